@@ -1,0 +1,79 @@
+"""The one error family. Each error is a cause and a next step."""
+
+from collections.abc import Iterable, Sequence
+
+from brain_git.findings import Finding, Severity
+
+
+class BrainError(Exception):
+    """The operation was refused or failed."""
+
+    def __init__(self, message: str, hint: str) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+
+class UsageError(BrainError):
+    """An argument is wrong, whatever the brain holds."""
+
+
+class NotFoundError(BrainError):
+    """Nothing goes by that name."""
+
+
+class AmbiguousError(BrainError):
+    """Several things go by that name."""
+
+
+class GitError(BrainError):
+    """The git program failed."""
+
+
+class FormatError(BrainError):
+    """A file cannot be read as what it should be."""
+
+    def __init__(
+        self, problem: str, hint: str, line: int | None = None, path: str | None = None
+    ) -> None:
+        place = f"{path}:{line}" if path and line else path or (line and f"line {line}")
+        super().__init__(f"{place}: {problem}" if place else problem, hint)
+        self.problem = problem
+        self.line = line
+        self.path = path
+
+    def at(self, path: str) -> "FormatError":
+        """The same error, once the caller knows which file the text came from."""
+        return FormatError(self.problem, self.hint, self.line, path)
+
+    def finding(self, check: str, severity: Severity = "fail") -> Finding:
+        return Finding(check, severity, self.path, self.line, self.problem, self.hint)
+
+
+class RefusedError(BrainError):
+    """A check stopped the write."""
+
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        super().__init__(
+            "the write fails a check, so nothing was changed",
+            "fix what is listed and run the command again",
+        )
+        self.findings = list(findings)
+
+
+def suggest(name: str, known: Iterable[str], otherwise: str) -> str:
+    """A hint that offers the known names nearest to a mistyped one."""
+    from rapidfuzz import fuzz, process
+
+    nearest = process.extract(
+        name, sorted(set(known)), scorer=fuzz.WRatio, processor=str.lower, limit=3, score_cutoff=70
+    )
+    close = [match for match, score, _ in nearest if score >= nearest[0][1] - 5]
+    return f"did you mean {' or '.join(close)}? If not, {otherwise}" if close else otherwise
+
+
+def one_of(what: str, value: str, allowed: Sequence[str]) -> str:
+    """The allowed value that `value` spells, in any letter case."""
+    if (spelled := value.strip().lower()) not in allowed:
+        raise UsageError(f"unknown {what} {value!r}", f"use one of: {', '.join(allowed)}")
+    return spelled

@@ -1,0 +1,122 @@
+"""Links in Markdown.
+
+A regex finds candidates quickly. Only a Markdown parser can tell which of them sit in code or in
+a comment, and it is slow, so callers ask it about the few pages where the answer matters.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from brain_git.formats.text import fold
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_WIKI = re.compile(r"\[\[(?<!\\\[\[)[ \t]*+([^\[\]|#\n]*+)[^\[\]\n]*+\]\](?!\()")
+_MARKDOWN = re.compile(
+    r"\]\([ \t]*+(?:<([^<>#\n]*+)[^<>\n]*+>|((?:[^\s()#]|\([^\s()]*+\))++)[^\s()]*+)"
+    r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'))?[ \t]*+\)"""
+)
+_ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//|www\.")
+_MAY_HIDE = re.compile(r"[`<]|%%|~~~|    |\t")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1>|\Z)", re.S | re.I)
+_DATED = re.compile(r"\d{4}-\d\d-\d\d-(?=.)")
+_TAG = "zqxlink"
+
+
+class Link(NamedTuple):
+    target: str
+    """The page or file, without a label or a heading."""
+    wiki: bool
+    start: int
+    end: int
+    """Where the target is spelled in the text."""
+
+    def __str__(self) -> str:
+        return f"[[{self.target}]]" if self.wiki else f"({self.target})"
+
+
+def candidates(text: str, start: int = 0, end: int | None = None) -> list[Link]:
+    """Everything that looks like a link to another file, in order."""
+    end = len(text) if end is None else end
+    found = []
+    for match in _WIKI.finditer(text, start, end):
+        if target := match[1].rstrip("\\ \t"):
+            found.append(Link(target, True, match.start(1), match.start(1) + len(target)))
+    if text.find("](", start, end) < 0:
+        return found
+    from urllib.parse import unquote
+
+    for match in _MARKDOWN.finditer(text, start, end):
+        group = 1 if match[2] is None else 2
+        if (target := match[group].partition("?")[0]) and not _ELSEWHERE.match(target):
+            begin = match.start(group)
+            found.append(Link(unquote(target), False, begin, begin + len(target)))
+    return sorted(found, key=lambda link: link.start)
+
+
+def find(text: str, start: int = 0, end: int | None = None) -> list[Link]:
+    """The real links: the candidates outside code and comments."""
+    end = len(text) if end is None else end
+    found = candidates(text, start, end)
+    if not found or (all(link.wiki for link in found) and not _MAY_HIDE.search(text, start, end)):
+        return found
+    # Tag each candidate, then see which tags the parser hands back as prose or as an address.
+    pieces, position = [], start
+    for number, link in enumerate(found):
+        pieces += [text[position : link.start], f"{_TAG}{number}{'w' if link.wiki else 'm'}"]
+        position = link.start
+    visible = "\n".join(_visible("".join([*pieces, text[position:end]])))
+    visible = re.sub(r"%%.*?%%", "", visible, flags=re.S)
+    seen = {int(wiki or url) for wiki, url in re.findall(rf"{_TAG}(\d+)w|\0{_TAG}(\d+)m", visible)}
+    return [link for number, link in enumerate(found) if number in seen]
+
+
+def rewrite(text: str, links: list[Link], new_target: Callable[[Link], str | None]) -> str:
+    """The text with some links pointing elsewhere. Labels and headings stay."""
+    from urllib.parse import quote
+
+    for link in reversed(links):
+        if (target := new_target(link)) is not None:
+            if not link.wiki:
+                target = re.sub(r"[\s()<>#?%]", lambda match: quote(match[0]), target)
+            text = text[: link.start] + target + text[link.end :]
+    return text
+
+
+def stem(target: str) -> str:
+    """A path or target as compared: folded, with no `.md`, and a folder for its `index.md`."""
+    return fold(target).rstrip("/").removesuffix(".md").removesuffix("/index")
+
+
+def name(target: str) -> str:
+    """What a link and its file have in common. A diary entry's date is no part of it."""
+    return undated(stem(target).rpartition("/")[2])
+
+
+def undated(file_name: str) -> str:
+    return file_name[11:] if _DATED.match(file_name) else file_name
+
+
+@cache
+def parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").enable("table")
+
+
+def _visible(markdown: str) -> Iterator[str]:
+    """The prose of a document, and its addresses, each of those after a NUL."""
+    for block in parser().parse(markdown):
+        if block.type == "html_block":
+            yield _COMMENT.sub("", block.content)
+        pending = list(reversed(block.children or ()))
+        while pending:
+            token = pending.pop()
+            if token.type == "text":
+                yield token.content
+            elif token.type in ("link_open", "image"):
+                yield f"\0{token.attrGet('href') or token.attrGet('src')}"
+                pending += reversed(token.children or ())

@@ -1,0 +1,149 @@
+"""A page: a header, a compiled truth and a timeline. Edits splice the text and keep the rest."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from brain_git.errors import FormatError
+from brain_git.formats import frontmatter, timeline, yaml_read, yaml_write
+from brain_git.formats.text import clean, decode, in_style_of
+from brain_git.formats.timeline import Entry
+
+MAX_BYTES = 10_000_000
+CATEGORIES = ("project", "concept", "decision", "person", "reference")
+STATUSES = ("active", "draft", "archived")
+TRUTH_MARKER = "<!-- compiled_truth -->"
+TIMELINE_MARKER = "## Timeline"
+
+_TRUTH_MARKER = re.compile(
+    r"^(?:<!--[ \t]*compiled_truth[ \t]*-->|##[ \t]+compiled_truth)[ \t]*(?=\r?$)", re.I | re.M
+)
+_HEADING = re.compile(r"\s*# +(.+)")
+
+Span = tuple[int, int]
+
+
+class Page:
+    """Any Markdown file of a brain. One with no markers is all truth and no timeline."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.header = frontmatter.parse(text)
+        start = self.header.body_start
+        marker = _TRUTH_MARKER.search(text, start)
+        self.truth_marker: Span | None = marker.span() if marker else None
+        start = marker.end() if marker else start
+        self.timeline_marker: Span | None = self._find_timeline(start)
+        self.truth_span: Span = (
+            start,
+            self.timeline_marker[0] if self.timeline_marker else len(text),
+        )
+
+    @classmethod
+    def from_bytes(cls, data: bytes, path: str | None = None) -> "Page":
+        check_size(len(data), path)
+        return cls(decode(data, path))
+
+    @classmethod
+    def new(cls, fields: Mapping[str, yaml_write.Value], truth: str, entry: Entry) -> "Page":
+        sections = [TRUTH_MARKER, trim(truth), TIMELINE_MARKER, entry.text]
+        return cls(frontmatter.render(fields) + "\n" + "\n\n".join(sections) + "\n")
+
+    def _find_timeline(self, start: int) -> Span | None:
+        """The last marker with entries under it, since a truth may quote a whole page."""
+        markers = list(timeline.MARKER.finditer(self.text, max(start - 1, 0)))
+        limit = len(self.text)
+        for marker in reversed(markers):
+            if timeline.ENTRY_START.search(self.text, marker.end(), limit):
+                return marker.start() + 1, marker.end()
+            limit = marker.start()
+        if markers and self.truth_marker:
+            return markers[-1].start() + 1, markers[-1].end()
+        return None
+
+    def get(self, name: str) -> str:
+        return yaml_read.as_text(self.header.fields.get(name))
+
+    def get_list(self, name: str) -> list[str]:
+        return yaml_read.as_list(self.header.fields.get(name))
+
+    @property
+    def title(self) -> str:
+        """The header's title, else a leading H1, else nothing."""
+        if title := self.get("title"):
+            return title
+        heading = _HEADING.match(self.text, self.header.body_start)
+        return heading[1].strip() if heading else ""
+
+    @property
+    def status(self) -> str:
+        return self.get("status").lower() or "active"
+
+    @property
+    def truth(self) -> str:
+        return trim(self.text[slice(*self.truth_span)])
+
+    @cached_property
+    def entry_spans(self) -> list[Span]:
+        return (
+            list(timeline.spans(self.text, self.timeline_marker[1])) if self.timeline_marker else []
+        )
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return [Entry(self.text[start:end]) for start, end in self.entry_spans]
+
+    @property
+    def last_entry(self) -> Entry | None:
+        span = self.timeline_marker and timeline.last_span(self.text, self.timeline_marker[1])
+        return Entry(self.text[slice(*span)]) if span else None
+
+    def with_fields(self, **fields: yaml_write.Value | None) -> "Page":
+        return Page(frontmatter.update(self.text, fields))
+
+    def with_entries(self, entries: Iterable[Entry]) -> "Page":
+        """Append entries. A plain page gains the two sections."""
+        added = "".join(f"\n\n{clean(entry.text)}" for entry in entries)
+        if not added:
+            return self
+        if self.timeline_marker:
+            last = timeline.last_span(self.text, self.timeline_marker[1])
+            end = last[1] if last else self.timeline_marker[1]
+            return self._splice(end, end, added if self.text[end:] else added + "\n")
+        end = len(self.text.rstrip("\r\n"))
+        page = self._splice(end, len(self.text), f"\n\n{TIMELINE_MARKER}{added}\n")
+        if page.truth_marker:
+            return page
+        start = page.header.body_start
+        return page._splice(start, start, f"\n{TRUTH_MARKER}\n")
+
+    def with_truth(self, truth: str) -> "Page":
+        """Replace the truth, under today's markers.
+
+        Append the entry first: only a timeline with entries outranks one quoted in the truth.
+        """
+        start = self.truth_marker[0] if self.truth_marker else self.header.body_start
+        gap = "" if self.truth_marker else "\n"
+        section = f"{gap}{TRUTH_MARKER}\n\n{trim(truth)}\n"
+        if not self.timeline_marker:
+            return self._splice(start, len(self.text), section)
+        return self._splice(start, self.timeline_marker[1], f"{section}\n{TIMELINE_MARKER}")
+
+    def _splice(self, start: int, end: int, new: str) -> "Page":
+        return Page(self.text[:start] + in_style_of(self.text, new) + self.text[end:])
+
+
+def trim(truth: str) -> str:
+    """A truth as it is stored: LF line ends, no blank lines around it, its indentation kept."""
+    text = re.sub(r"(?<!\r)\r++\n", "\n", truth) if "\r" in truth else truth
+    first = len(text) - len(text.lstrip())
+    return text[text.rfind("\n", 0, first) + 1 :].rstrip()
+
+
+def check_size(size: int, path: str | None) -> None:
+    if size > MAX_BYTES:
+        raise FormatError(
+            f"a page may hold at most {MAX_BYTES // 1_000_000} MB",
+            "split it into several pages",
+            path=path,
+        )

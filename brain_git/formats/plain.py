@@ -1,0 +1,31 @@
+"""Typed results as plain data, for every face that answers in JSON."""
+
+from dataclasses import fields, is_dataclass
+from datetime import date
+from pathlib import PurePath
+from typing import Any
+
+from brain_git.findings import Report
+
+
+def plain_data(value: Any) -> Any:
+    """The library's typed data as JSON's types."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Report):
+        return {"ok": value.ok, **_field_data(value)}
+    if is_dataclass(value):
+        return _field_data(value)
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {key: plain_data(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain_data(item) for item in value]
+    if isinstance(value, date):
+        return value.isoformat()
+    return value.as_posix() if isinstance(value, PurePath) else value
+
+
+def _field_data(value: Any) -> dict[str, Any]:
+    return {field.name: plain_data(getattr(value, field.name)) for field in fields(value)}

@@ -1,0 +1,65 @@
+"""Plain text as people save and type it."""
+
+import re
+import unicodedata
+
+from brain_git.errors import FormatError
+
+BOM = "\ufeff"
+_CONTROLS = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
+
+
+def decode(data: bytes, path: str | None = None) -> str:
+    """UTF-8 text with its BOM and line ends intact, so that an edit can keep them."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise FormatError("the text is not UTF-8", "save it as UTF-8", line, path) from None
+
+
+def clean(text: str) -> str:
+    """The text with no BOM and with LF line ends."""
+    return text.removeprefix(BOM).replace("\r\n", "\n")
+
+
+def in_style_of(original: str, addition: str) -> str:
+    """LF text, with the line ends of the file that it is going into."""
+    first_line, newline, _ = original.partition("\n")
+    return addition.replace("\n", "\r\n") if newline and first_line.endswith("\r") else addition
+
+
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def fold(name: str) -> str:
+    """A name as it is compared: without regard to case or Unicode form."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name.casefold())
+
+
+def printable(text: str) -> str:
+    """The text with anything that could steer a terminal replaced."""
+    return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, width: int | None = None) -> str:
+    """The text on one printable line, cut to `width` if that is given."""
+    line = printable(" ".join(text.split()))
+    return line if width is None or len(line) <= width else line[: width - 1].rstrip() + "…"
+
+
+def slug(title: str) -> str:
+    """Lower-case words joined by hyphens. Latin letters lose their accents; other scripts stay."""
+    kept = []
+    for char in fold(title).replace("'", "").replace("’", ""):
+        base = unicodedata.normalize("NFD", char)[0]
+        is_word = unicodedata.category(char)[0] in "LMN"
+        kept.append(" " if not is_word else base if base.isascii() else char)
+    return "-".join("".join(kept).split())
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -1,0 +1,92 @@
+"""Timeline entries. An entry that was read keeps its text, whether or not that is YAML."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any
+
+from brain_git.errors import FormatError
+from brain_git.formats import yaml_read, yaml_write
+from brain_git.formats.text import clean
+
+KINDS = ("decision", "evidence", "reversal", "note")
+
+_UNTYPED = r"(?:\*\*)?(\d{4}-\d\d(?:-\d\d)?)(?:\*\*)?[ \t]*[|:—–-]?"
+ENTRY_START = re.compile(rf"\n-[ \t]+(?:(?i:time|kind|summary):|{_UNTYPED})")
+MARKER = re.compile(r"\n(?:##[ \t]+timeline|<!--[ \t]*timeline[ \t]*-->)[ \t]*(?=\r?\n|\Z)", re.I)
+_FIELD = re.compile(r"\n[ \t]+[\w-]+:")
+_PROSE = re.compile(rf"\n[ \t\r]*\n(?=\S)|{MARKER.pattern}", re.I)
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    """As it stands in the file, without the last line end."""
+
+    @classmethod
+    def new(
+        cls, time: datetime, kind: str, summary: str, **more: yaml_write.Value | None
+    ) -> "Entry":
+        """An entry to append. Empty fields are left out."""
+        fields = {"kind": kind, "summary": summary} | {k: v for k, v in more.items() if v}
+        lines = [f"  {key}: {yaml_write.inline(value)}" for key, value in fields.items()]
+        return cls("\n".join([f"- time: {stamp(time)}", *lines]))
+
+    @cached_property
+    def key(self) -> str:
+        """What makes two entries the same one: their text, spacing at line ends aside."""
+        return "\n".join(line.rstrip() for line in self.text.split("\n") if line.strip())
+
+    @cached_property
+    def fields(self) -> dict[str, Any]:
+        text = clean(self.text)
+        if untyped := re.match(rf"-[ \t]+{_UNTYPED}", text):
+            return {"time": untyped[1], "summary": " ".join(text[untyped.end() :].split())}
+        body = text[1:].lstrip(" \t")
+        source = body.replace("\n" + " " * (len(text) - len(body)), "\n") + "\n"
+        try:
+            fields = yaml_read.load_mapping(source)
+        except FormatError:
+            fields = yaml_read.salvage(source)
+        return {key.lower(): value for key, value in fields.items()}
+
+    def get(self, name: str) -> str:
+        """A text field such as `time`, `summary`, `source`, `reverses` or `code`."""
+        return yaml_read.as_text(self.fields.get(name))
+
+    @property
+    def kind(self) -> str:
+        return self.get("kind").lower() or "note"
+
+    @property
+    def affects(self) -> list[str]:
+        return yaml_read.as_list(self.fields.get("affects"))
+
+
+def stamp(time: datetime) -> str:
+    return time.isoformat(timespec="seconds")
+
+
+def spans(text: str, start: int) -> Iterator[tuple[int, int]]:
+    """Where each entry is, in a timeline that begins at `start`."""
+    starts = [found.start() + 1 for found in ENTRY_START.finditer(text, start)]
+    for begin, limit in zip(starts, [*starts[1:], len(text)], strict=False):
+        yield begin, _end(text, begin, limit)
+
+
+def last_span(text: str, start: int) -> tuple[int, int] | None:
+    """Where the last entry is, without visiting the others."""
+    position = len(text)
+    while (position := text.rfind("\n-", start, position)) >= 0:
+        if ENTRY_START.match(text, position):
+            return position + 1, _end(text, position + 1, len(text))
+    return None
+
+
+def _end(text: str, begin: int, limit: int) -> int:
+    """An entry runs through its last field, and on until prose or a stray marker."""
+    last_field = max((found.end() for found in _FIELD.finditer(text, begin, limit)), default=begin)
+    prose = _PROSE.search(text, last_field, limit)
+    return begin + len(text[begin : prose.start() if prose else limit].rstrip("\r\n"))

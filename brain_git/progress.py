@@ -1,0 +1,23 @@
+"""Long work reports here, and whoever owns a terminal may listen."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+T = TypeVar("T")
+
+Listener = Callable[[str, int, int], None]
+"""Called with a label, the steps done and their total. Equal counts mean that it is over."""
+
+listeners: list[Listener] = []
+
+
+def track(items: Iterable[T], label: str, total: int) -> Iterator[T]:
+    """Yield the items, telling the listeners how far along they are."""
+    try:
+        for done, item in enumerate(items):
+            for listener in listeners:
+                listener(label, done, total)
+            yield item
+    finally:
+        for listener in listeners:
+            listener(label, total, total)
