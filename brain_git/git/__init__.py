@@ -1,0 +1,1 @@
+"""Git: the only code that runs the program or imports pygit2."""

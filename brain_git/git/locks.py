@@ -1,0 +1,95 @@
+"""The two locks of a write: the brain's own, and git's `index.lock`."""
+
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from brain_git.errors import BrainError
+from brain_git.git.repository import Repository
+
+QUEUE_SECONDS = 300.0
+INDEX_SECONDS = 10.0
+
+if sys.platform == "win32":
+    import msvcrt
+
+    def _lock(descriptor: int) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+
+    def _unlock(descriptor: int) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_UNLCK, 1)
+
+else:
+    import fcntl
+
+    def _lock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+    def _unlock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_UN)
+
+
+class BusyError(BrainError):
+    """Another process holds the lock."""
+
+
+@contextmanager
+def exclusive(file: Path, wait: float = QUEUE_SECONDS) -> Iterator[int]:
+    """Hold a lock that dies with its holders. Yields a descriptor for child processes to keep."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(file, os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        if not _keep_trying(lambda: _lock(descriptor), (BlockingIOError, PermissionError), wait):
+            raise BusyError("another git brain command is still writing", "wait for it, or stop it")
+        try:
+            yield descriptor
+        finally:
+            _unlock(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+class IndexLock:
+    """Git's `index.lock`, taken as a hard link so that the inode proves it ours after a crash."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._lock = repo.git_dir / "index.lock"
+        self.token = repo.index_token
+
+    def held(self) -> bool:
+        try:
+            return self.token.samefile(self._lock)
+        except FileNotFoundError:
+            return False
+
+    def acquire(self) -> None:
+        if self.held():
+            return
+        self.token.touch()
+        if not _keep_trying(
+            lambda: self._lock.hardlink_to(self.token), (FileExistsError,), INDEX_SECONDS
+        ):
+            raise BusyError(
+                f"another git process holds {self._lock}",
+                "let it finish; if none is running, delete that file",
+            )
+
+    def release(self) -> None:
+        if self.held():
+            self._lock.unlink()
+        self.token.unlink(missing_ok=True)
+
+
+def _keep_trying(action: Callable[[], None], busy: tuple[type[OSError], ...], wait: float) -> bool:
+    deadline, pause = time.monotonic() + wait, 0.002
+    while True:
+        with suppress(*busy):
+            action()
+            return True
+        if time.monotonic() >= deadline:
+            return False
+        time.sleep(pause)
+        pause = min(pause * 1.5, 0.02)

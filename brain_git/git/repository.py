@@ -1,0 +1,146 @@
+"""One work tree of a git repository: its folders, config, HEAD and clock."""
+
+import os
+from collections.abc import Sequence
+from datetime import datetime, timedelta, timezone
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from brain_git.errors import BrainError, GitError, NotFoundError
+from brain_git.git import process
+
+if TYPE_CHECKING:
+    from brain_git.git.objects import Objects
+
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+
+_IN_PROGRESS = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+class Head(NamedTuple):
+    commit: str | None
+    """None on an unborn branch."""
+    tree: str
+    ref: str
+    """The branch's full name, or `HEAD` when detached."""
+
+
+class Repository:
+    def __init__(self, start: Path) -> None:
+        """Open the repository that holds the folder `start`."""
+        asked = ["--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format"]
+        try:
+            output = process.run(["rev-parse", "--path-format=absolute", *asked], start)
+        except GitError as error:
+            if "not a git repository" not in error.message and "work tree" not in error.message:
+                raise
+            raise NotFoundError(
+                f"{start} is not in the work tree of a git repository",
+                "go into one, or make one with `git init`",
+            ) from None
+        answers = os.fsdecode(output).splitlines()
+        if len(answers) != len(asked):
+            raise BrainError("this git is too old", "upgrade to git 2.34 or newer")
+        if answers[3] != "sha1":
+            raise BrainError("SHA-256 repositories are not supported", "use a SHA-1 repository")
+        self.top, self.git_dir, self.common_dir = map(Path, answers[:3])
+        self.private_dir = self.git_dir / "brain"
+        self.pending_dir = self.private_dir / "pending"
+        self.index_token = self.private_dir / "index-token"
+
+    def has_pending_write(self) -> bool:
+        """Whether a write is under way, or was when its process died."""
+        return self.pending_dir.exists() or self.index_token.exists()
+
+    def git(
+        self,
+        *args: str,
+        stdin: bytes | None = None,
+        env: process.Env | None = None,
+        ok: Sequence[int] = (0,),
+    ) -> bytes:
+        return process.run(args, self.top, env, stdin=stdin, ok=ok)
+
+    def line(self, *args: str, env: process.Env | None = None, ok: Sequence[int] = (0,)) -> str:
+        return os.fsdecode(self.git(*args, env=env, ok=ok)).rstrip("\n")
+
+    @cached_property
+    def objects(self) -> "Objects":
+        from brain_git.git.objects import Objects
+
+        return Objects(self.common_dir)
+
+    @cached_property
+    def config(self) -> dict[str, str]:
+        """Every setting, with section and key in lower case."""
+        items = (item.partition("\n") for item in process.fields(self.git("config", "-z", "-l")))
+        return {key: value if has_value else "true" for key, has_value, value in items}
+
+    def set_config(self, key: str, value: str | None) -> None:
+        """Set or remove one of this clone's settings."""
+        if value is None:
+            self.git("config", "--local", "--unset-all", key, ok=(0, 5))
+        else:
+            self.git("config", "--local", "--replace-all", key, value)
+        self.__dict__.pop("config", None)
+
+    def flag(self, key: str, default: bool = False) -> bool:
+        value = self.config.get(key.lower())
+        return default if value is None else value.lower() not in ("false", "no", "off", "0", "")
+
+    def is_sparse(self) -> bool:
+        return (self.git_dir / "info/sparse-checkout").exists() and self.flag("core.sparseCheckout")
+
+    def head(self) -> Head:
+        """Where HEAD is now. Each call asks git."""
+        ref = self.line("symbolic-ref", "-q", "HEAD", ok=(0, 1)) or "HEAD"
+        ids = self.line("rev-list", "-1", "--format=%T", "--ignore-missing", ref, "--").split()
+        return Head(ids[1], ids[2], ref) if ids else Head(None, EMPTY_TREE, ref)
+
+    def resolve(self, revision: str, kind: str = "commit") -> str | None:
+        """The id of the commit or tree that a revision names."""
+        args = ["rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{{kind}}}"]
+        return self.line(*args, ok=(0, 1, 128)) or None
+
+    def is_ancestor(self, ancestor: str, commit: str) -> bool:
+        return self.line("merge-base", ancestor, commit, ok=(0, 1, 128)) == ancestor
+
+    def now(self) -> datetime:
+        """Git's idea of the time, which `GIT_AUTHOR_DATE` sets."""
+        if not os.environ.get("GIT_AUTHOR_DATE"):
+            return datetime.now().astimezone().replace(microsecond=0)
+        anyone = {"GIT_AUTHOR_NAME": "clock", "GIT_AUTHOR_EMAIL": "clock"}
+        seconds, zone = self.line("var", "GIT_AUTHOR_IDENT", env=anyone).split()[-2:]
+        offset = timedelta(hours=int(zone[:3]), minutes=int(zone[0] + zone[3:]))
+        return datetime.fromtimestamp(int(seconds), timezone(offset))
+
+    def in_progress(self) -> str | None:
+        """The git operation that is waiting to be finished, if any."""
+        for name, operation in _IN_PROGRESS.items():
+            if (self.git_dir / name).exists():
+                return operation
+        if self.config.get("extensions.refstorage") == "reftable":
+            for name in ("CHERRY_PICK_HEAD", "REVERT_HEAD"):
+                if self.resolve(name):
+                    return _IN_PROGRESS[name]
+        return None
+
+    def ignored(self, paths: Sequence[str]) -> set[str]:
+        """Those of the paths that are untracked and ignored."""
+        if not paths:
+            return set()
+        # check-ignore refuses literal mode; a leading "./" keeps a colon from being magic.
+        output = self.git(
+            *("check-ignore", "-z", "--stdin"),
+            stdin=process.listing([f"./{path}" for path in paths]),
+            env={"GIT_LITERAL_PATHSPECS": "0"},
+            ok=(0, 1, 128),
+        )
+        return {path.removeprefix("./") for path in process.fields(output)}
