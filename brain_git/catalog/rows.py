@@ -1,0 +1,105 @@
+"""What the catalog keeps about one file."""
+
+import json
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from brain_git.errors import FormatError
+from brain_git.formats import links, listing
+from brain_git.formats.page import Page
+from brain_git.formats.text import fold
+from brain_git.git.entries import EXECUTABLE, FILE, Entry
+from brain_git.layout import DOCUMENTS, Layout, Role, page_id
+
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+
+class Row(NamedTuple):
+    path: str
+    blob: str
+    role: Role
+    id: str
+    name: str
+    """What links to the file are matched against."""
+    alias: str | None = None
+    """A second name: the header's id, where that is not the file's."""
+    collection: str | None = None
+    shard: int | None = None
+    title: str = ""
+    category: str = ""
+    status: str = ""
+    tags: str = ""
+    """One to a line."""
+    summary: str = ""
+    links: str = ""
+    """Link candidates of the current text, one to a line. See `unpack_links`."""
+    header: str = "{}"
+    """As JSON."""
+    broken: bool = False
+    """The file or its header cannot be read; the other columns hold what could be."""
+    reverses: bool = False
+    """The timeline may record a reversed claim."""
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        fields: dict[str, Any] = json.loads(self.header)
+        return fields
+
+    @property
+    def tag_list(self) -> list[str]:
+        return self.tags.split("\n") if self.tags else []
+
+
+def describe(layout: Layout, path: str, entry: Entry, read: Callable[[str], bytes]) -> Row:
+    role = layout.role(path) if entry.mode in (FILE, EXECUTABLE) else "asset"
+    name = links.name(path)
+    if role not in DOCUMENTS:
+        is_markdown = path.endswith(".md")
+        return Row(path, entry.oid, role, page_id(path) if is_markdown else name, name)
+    try:
+        page, unreadable = Page.from_bytes(read(entry.oid)), False
+    except FormatError:
+        page, unreadable = Page(""), True
+    identity, declared = page_id(path), fold(page.get("id"))
+    collection = layout.collection(path) if role == "page" else None
+    kind = None if collection == layout.pages else layout.kind(path)
+    found = [link for span in linkable(page) for link in links.candidates(page.text, *span)]
+    return Row(
+        path,
+        entry.oid,
+        role,
+        identity,
+        name,
+        declared if declared and declared != name else None,
+        collection,
+        listing.shard_of(name) if collection else None,
+        page.title or identity,
+        kind or (page.get("category") or page.get("type")).lower(),
+        page.status,
+        "\n".join(page.get_list("tags")),
+        listing.summary(page.truth),
+        "\n".join([link.target if link.wiki else f"]{link.target}" for link in found]),
+        _encode(page.header.fields),
+        unreadable or page.header.error is not None,
+        "reverses:" in page.text,
+    )
+
+
+def linkable(page: Page) -> list[tuple[int, int]]:
+    """Where links count: in the truth, outside any generated list."""
+    start, end = page.truth_span
+    if listing.BLOCK.begin not in page.text:
+        return [(start, end)]
+    try:
+        block = listing.BLOCK.span(page.text)
+    except FormatError:
+        block = None
+    if not block or not start <= block[0] < block[1] <= end:
+        return [(start, end)]
+    return [(start, block[0]), (block[1], end)]
+
+
+def unpack_links(packed: str) -> list[links.Link]:
+    """A wiki link is stored as its target, a Markdown link after a `]`. Positions are not kept."""
+    lines = packed.split("\n") if packed else ()
+    return [links.Link(line.removeprefix("]"), not line.startswith("]"), 0, 0) for line in lines]

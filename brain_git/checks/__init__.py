@@ -1,0 +1,1 @@
+"""Checks: functions from a view, and sometimes an earlier one, to findings."""

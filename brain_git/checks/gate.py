@@ -1,0 +1,50 @@
+"""The gate that a write or a commit must pass. It judges only what that change brings in."""
+
+from collections import Counter
+from collections.abc import Callable, Collection
+
+from brain_git.checks import links, structure
+from brain_git.findings import Finding
+from brain_git.git.entries import Difference
+from brain_git.view import View
+
+Check = Callable[[View, Collection[str] | None], list[Finding]]
+"""Finds the problems in some files of a view, or in all of them."""
+
+
+def judge(before: View, after: View, changed: Difference) -> list[Finding]:
+    """Everything that the step from one view to the next gets wrong."""
+    own = {path: entry for path, entry in changed.items() if after.layout.holds(path)}
+    if not own:
+        return []
+    return [*brought_in(structure.check, before, after, own), *new_bad_links(before, after, own)]
+
+
+def new_bad_links(before: View, after: View, changed: Difference) -> list[Finding]:
+    """A file that goes can break a link anywhere; any other change, only the links in it."""
+    return brought_in(links.check, before, after, changed, everywhere=not all(changed.values()))
+
+
+def brought_in(
+    check: Check, before: View, after: View, changed: Collection[str], *, everywhere: bool = False
+) -> list[Finding]:
+    """What a check finds after a change and did not before. A problem that only moved is old."""
+    found = check(after, None if everywhere else changed)
+    if not found:
+        return []
+
+    def identity(finding: Finding) -> tuple[str | None, str, str]:
+        moved = finding.path in changed and finding.path not in stayed
+        return None if moved else finding.path, finding.check, finding.message
+
+    places = {*changed, *(finding.path for finding in found if finding.path)}
+    stayed = {
+        path for path in changed if before.snapshot.exists(path) and after.snapshot.exists(path)
+    }
+    old = Counter(map(identity, check(before, places)))
+    new = []
+    for finding in found:
+        old[identity(finding)] -= 1
+        if old[identity(finding)] < 0:
+            new.append(finding)
+    return new

@@ -1,0 +1,76 @@
+"""A brain as one snapshot has it. Operations, queries and checks all read through a view."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from brain_git.errors import NotFoundError
+from brain_git.formats.page import Page
+from brain_git.formats.text import decode
+from brain_git.git.change import Change
+from brain_git.git.snapshot import Snapshot
+from brain_git.layout import Layout
+
+if TYPE_CHECKING:
+    from brain_git.catalog.catalog import Catalog
+    from brain_git.catalog.database import Database
+    from brain_git.catalog.resolver import Resolver
+
+
+class View:
+    def __init__(
+        self, layout: Layout, snapshot: Snapshot, database: Callable[[], "Database"]
+    ) -> None:
+        self.layout = layout
+        self.snapshot = snapshot
+        self.repo = snapshot.repo
+        self._database = database
+
+    @cached_property
+    def now(self) -> datetime:
+        return self.repo.now()
+
+    @cached_property
+    def catalog(self) -> "Catalog":
+        from brain_git.catalog.catalog import Catalog
+
+        return Catalog(self._database(), self.layout, self.snapshot)
+
+    @cached_property
+    def resolver(self) -> "Resolver":
+        from brain_git.catalog.resolver import Resolver
+
+        return Resolver(self.layout, self.catalog)
+
+    def of(self, snapshot: Snapshot) -> "View":
+        """The same brain, as another snapshot has it."""
+        return View(self.layout, snapshot, self._database)
+
+    def after(self, change: Change) -> "View":
+        """The brain as a change would leave it, at the same moment. Operations chain this way."""
+        view = self.of(self.snapshot.with_edits(change.edits))
+        view.now = self.now
+        return view
+
+    def text(self, path: str) -> str | None:
+        """A file's text, BOM and line ends included; None if there is no such file."""
+        data = self.snapshot.read(path)
+        return None if data is None else decode(data, path)
+
+    def page(self, path: str) -> Page:
+        if (data := self.snapshot.read(path)) is None:
+            raise NotFoundError(f"there is no {path}", "`git brain list-pages` shows what there is")
+        return Page.from_bytes(data, path)
+
+    def has_brain(self) -> bool:
+        marks = (self.layout.index_of(self.layout.pages), self.layout.path("boot/brain.md"))
+        return any(map(self.snapshot.exists, marks)) or bool(
+            self.catalog.query("SELECT 1 FROM files LIMIT 1")
+        )
+
+    def require_brain(self) -> None:
+        if not self.has_brain():
+            raise NotFoundError(
+                f"there is no brain at {self.repo.top / self.layout.root}", "run `git brain init`"
+            )

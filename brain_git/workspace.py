@@ -1,0 +1,93 @@
+"""A brain in its repository: views of it for reading, and the one path by which it is written."""
+
+from collections.abc import Callable
+from copy import copy
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from brain_git import layout
+from brain_git.errors import UsageError
+from brain_git.git.change import Change
+from brain_git.git.repository import Repository
+from brain_git.git.result import Result
+from brain_git.git.snapshot import Snapshot, WorkTree
+from brain_git.view import View
+
+if TYPE_CHECKING:
+    from brain_git.catalog.database import Database
+
+Operation = Callable[[View], Change]
+"""Reads a view of the work tree and says what to write.
+
+It runs under the brain's lock and again after a lost race, so it must not prompt, use the network
+or write. Storing objects is harmless.
+"""
+
+
+class Options(NamedTuple):
+    dry_run: bool = False
+    commit: bool | None = None
+    """None follows the `brain.commit` setting."""
+    verify: bool = True
+    at: str | None = None
+
+
+class Workspace:
+    def __init__(self, start: Path, options: Options) -> None:
+        self.start = start.resolve()
+        self.options = options
+        self.home = Repository(self.start)
+        """Where the user is. Only a redirect to another repository makes it differ from `repo`."""
+        self.repo, self.layout = layout.locate(self.home)
+        self.notes: list[str] = []
+        """What readers have to tell the user, beside their answer."""
+        self._database = cache(self._open_database)
+
+    def with_options(self, options: Options) -> "Workspace":
+        other = copy(self)
+        other.options = options
+        return other
+
+    @property
+    def commits(self) -> bool:
+        wanted = self.options.commit
+        return self.repo.flag("brain.commit", True) if wanted is None else wanted
+
+    def view(self, *, recover: bool = True) -> View:
+        """The brain as the user sees it now, or as it was at the time that the options name."""
+        if self.options.at is not None:
+            from brain_git.git.revisions import tree_at
+
+            return self.view_of(Snapshot(self.repo, tree_at(self.repo, self.options.at)))
+        if recover and self.repo.has_pending_write():
+            from brain_git.git.transaction import finish_interrupted
+
+            self.notes += finish_interrupted(self.repo)
+        return self.view_of(WorkTree(self.repo))
+
+    def view_of(self, snapshot: Snapshot) -> View:
+        return View(self.layout, snapshot, self._database)
+
+    def write(self, operation: Operation, *, reindex: bool = False) -> Result:
+        """Land an operation as one commit, with the indexes it affects (or all) made anew."""
+        from brain_git import writing
+        from brain_git.git import transaction
+
+        if self.options.at is not None:
+            raise UsageError("the past cannot be written to", "leave out `at`")
+        plan = writing.plan(operation, self.view_of, verify=self.options.verify, reindex=reindex)
+        run = transaction.preview if self.options.dry_run else transaction.execute
+        return run(self.repo, plan, commit=self.commits)
+
+    def _open_database(self) -> "Database":
+        from brain_git.catalog.database import Database
+
+        return Database(self.repo.common_dir / "brain")
+
+
+class Part:
+    """One of the groups of methods that `Brain` offers."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace

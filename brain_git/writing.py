@@ -1,0 +1,69 @@
+"""From an operation to a draft: run it, regenerate the indexes, and put the result to the gate."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from brain_git import indexes
+from brain_git.checks import gate, links
+from brain_git.errors import RefusedError
+from brain_git.findings import Finding
+from brain_git.formats.page import check_size
+from brain_git.git.change import Change
+from brain_git.git.draft import Draft
+from brain_git.git.snapshot import Snapshot
+from brain_git.git.transaction import Plan
+from brain_git.layout import DOCUMENTS
+from brain_git.view import View
+
+
+def plan(
+    operation: Callable[[View], Change],
+    view_of: Callable[[Snapshot], View],
+    *,
+    verify: bool,
+    reindex: bool,
+) -> Plan:
+    def fill(draft: Draft) -> list[Finding]:
+        seen = view_of(draft.work)
+        draft.begin(operation(seen))
+        if draft.change.commit or not (draft.paths or reindex):
+            return []
+        for path, edit in draft.written.items():
+            if edit.data and seen.layout.holds(path) and seen.layout.role(path) in DOCUMENTS:
+                check_size(len(edit.data), path)
+        on_disk = view_of(draft.work.with_edits(draft.written))
+        before = view_of(draft.base) if draft.commits else seen
+        edits = dict(draft.committed if draft.commits else draft.written)
+        after = view_of(before.snapshot.with_edits(edits))
+        changed = {path: edit.entry for path, edit in edits.items()}
+        findings = gate.judge(before, after, changed) if verify else []
+        if any(finding.severity == "fail" for finding in findings):
+            raise RefusedError(_explain_uncommitted(findings, on_disk))
+        draft.add(_indexes(draft, after, on_disk, everything=reindex).edits)
+        return findings
+
+    return fill
+
+
+def _indexes(draft: Draft, committed: View, on_disk: View, *, everything: bool) -> Change:
+    """A committed index lists what is committed; one that git ignores, what is on disk."""
+    paths = None if everything else draft.paths
+    change = indexes.regenerate(committed, paths, prose=on_disk)
+    new = [path for path in change.edits if not draft.base.exists(path)]
+    if draft.commits and (ignored := draft.repo.ignored(new)):
+        local = indexes.regenerate(on_disk, paths).edits
+        change.edits |= {path: edit for path, edit in local.items() if path in ignored}
+    return change
+
+
+def _explain_uncommitted(findings: list[Finding], on_disk: View) -> list[Finding]:
+    """A link that works on disk is broken in the commit only because its target stays out."""
+    paths = {finding.path for finding in findings if finding.check == links.CHECK and finding.path}
+    still = {(finding.path, finding.message) for finding in links.check(on_disk, paths)}
+    hint = "the other end of this link is not committed: run `git brain commit -m WHY` first"
+    return [
+        replace(finding, hint=hint)
+        if finding.check == links.CHECK and (finding.path, finding.message) not in still
+        else finding
+        for finding in findings
+    ]
