@@ -1,0 +1,3 @@
+from brain_git.cli.main import run
+
+run()

@@ -1,0 +1,156 @@
+"""The library's front door. Each part is imported on first use, so that a command starts fast."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from brain_git.workspace import Options, Workspace
+
+if TYPE_CHECKING:
+    from brain_git.capabilities.api import Capabilities
+    from brain_git.diary.api import Diary
+    from brain_git.doctor.api import Checks
+    from brain_git.guard.api import Guard
+    from brain_git.history.api import History
+    from brain_git.pages.api import Pages
+    from brain_git.recall.api import Recall
+    from brain_git.research.api import Research
+    from brain_git.semantic.api import Semantic
+    from brain_git.setup.api import Setup
+    from brain_git.site.api import Site
+    from brain_git.skills.api import Skills
+    from brain_git.wiki.api import Wiki
+
+
+class Location(NamedTuple):
+    """Where a brain is, or would be."""
+
+    path: Path
+    kind: str
+    """`project` or `personal`."""
+    source: str
+    """`brainRoot` if the preferences file names the place, else `default`."""
+    exists: bool
+    populated: bool
+
+
+class Brain:
+    """The brain of the repository that holds `path`. It does all that the command line does.
+
+    Every read sees the present, and every write is one commit, so one instance can be kept for
+    long. Give each thread its own.
+
+    Args:
+        dry_run: Writers change nothing and return their diff.
+        commit: False writes the files only. None follows the `brain.commit` setting.
+        verify: False skips the checks on a write.
+        at: A revision or a date. Readers see the brain as it was then, and writers refuse.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] = ".",
+        *,
+        dry_run: bool = False,
+        commit: bool | None = None,
+        verify: bool = True,
+        at: str | None = None,
+    ) -> None:
+        self._workspace = Workspace(Path(path), Options(dry_run, commit, verify, at))
+
+    def take_notes(self) -> list[str]:
+        """What readers have had to say beside their answers, since the last call."""
+        notes = list(dict.fromkeys(self._workspace.notes))
+        self._workspace.notes.clear()
+        return notes
+
+    def location(self) -> Location:
+        view = self._workspace.view()
+        layout, path = view.layout, view.repo.top / view.layout.root
+        sql = "SELECT 1 FROM files WHERE role IN ('page', 'root', 'boot') LIMIT 1"
+        return Location(
+            path=path,
+            kind="personal" if layout.personal else "project",
+            source="brainRoot" if layout.redirected else "default",
+            exists=path.is_dir(),
+            populated=bool(view.catalog.query(sql)),
+        )
+
+    @cached_property
+    def pages(self) -> "Pages":
+        from brain_git.pages.api import Pages
+
+        return Pages(self._workspace)
+
+    @cached_property
+    def checks(self) -> "Checks":
+        from brain_git.doctor.api import Checks
+
+        return Checks(self._workspace)
+
+    @cached_property
+    def setup(self) -> "Setup":
+        from brain_git.setup.api import Setup
+
+        return Setup(self._workspace)
+
+    @cached_property
+    def skills(self) -> "Skills":
+        from brain_git.skills.api import Skills
+
+        return Skills(self._workspace)
+
+    @cached_property
+    def history(self) -> "History":
+        from brain_git.history.api import History
+
+        return History(self._workspace)
+
+    @cached_property
+    def recall(self) -> "Recall":
+        from brain_git.recall.api import Recall
+
+        return Recall(self._workspace)
+
+    @cached_property
+    def diary(self) -> "Diary":
+        from brain_git.diary.api import Diary
+
+        return Diary(self._workspace)
+
+    @cached_property
+    def wiki(self) -> "Wiki":
+        from brain_git.wiki.api import Wiki
+
+        return Wiki(self._workspace)
+
+    @cached_property
+    def semantic(self) -> "Semantic":
+        from brain_git.semantic.api import Semantic
+
+        return Semantic(self._workspace)
+
+    @cached_property
+    def capabilities(self) -> "Capabilities":
+        from brain_git.capabilities.api import Capabilities
+
+        return Capabilities(self._workspace)
+
+    @cached_property
+    def research(self) -> "Research":
+        from brain_git.research.api import Research
+
+        return Research(self._workspace)
+
+    @cached_property
+    def site(self) -> "Site":
+        from brain_git.site.api import Site
+
+        return Site(self._workspace)
+
+    @cached_property
+    def guard(self) -> "Guard":
+        from brain_git.guard.api import Guard
+
+        return Guard(self._workspace)

@@ -1,0 +1,1 @@
+"""What the installed skills can do, and how well they have done it."""

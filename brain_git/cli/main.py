@@ -1,0 +1,118 @@
+"""`git-brain`: find the command, run it, and turn any error into a cause and a next step."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from brain_git.cli import commands, output
+from brain_git.errors import BrainError, UsageError, suggest
+
+SECTIONS = (
+    "Set-up",
+    "Pages",
+    "Recall",
+    "Skills",
+    "Checks",
+    "History and teams",
+    "Diary and wiki",
+    "Research",
+)
+
+
+class Program(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        import pkgutil
+
+        return [module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        module = f"{commands.__name__}.{cmd_name.replace('-', '_')}"
+        if not cmd_name.replace("-", "").isalpha():
+            return None
+        try:
+            command: click.Command = import_module(module).command
+        except ModuleNotFoundError as error:
+            if error.name != module:
+                raise
+            return None
+        return command
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if not ctx.resilient_parsing and not self.get_command(ctx, args[0]):
+            hint = suggest(args[0], self.list_commands(ctx), "see `git brain -h`")
+            raise UsageError(f"unknown command {args[0]!r}", hint)
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        found = [(name, self.get_command(ctx, name)) for name in self.list_commands(ctx)]
+        for section in SECTIONS:
+            rows = [
+                (name.ljust(15), command.get_short_help_str(60))
+                for name, command in found
+                if command and not command.hidden and getattr(command, "section", None) == section
+            ]
+            if rows:
+                with formatter.section(section):
+                    formatter.write_dl(rows)
+
+
+@click.group(
+    "git brain",
+    cls=Program,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="`git brain COMMAND -h` explains a command. Each takes --json.",
+)
+@click.option("--json", "as_json", is_flag=True, hidden=True)
+@click.version_option(package_name="brain-git", message="git brain %(version)s")
+@click.pass_context
+def program(ctx: click.Context, as_json: bool) -> None:
+    """A coding agent's knowledge and skills as Markdown in git. Every operation is a commit."""
+    output.mode.json = as_json
+    if ctx.invoked_subcommand is None and (status := program.get_command(ctx, "status")):
+        with status.make_context("status", [], parent=ctx) as inner:
+            status.invoke(inner)
+
+
+def main(args: list[str]) -> int:
+    """Run one command line and return its exit status."""
+    try:
+        status = program.main(args, "git brain", "_GIT_BRAIN_COMPLETE", standalone_mode=False)
+    except click.UsageError as error:
+        where = error.ctx.command_path if error.ctx else "git brain"
+        problem: BrainError = UsageError(error.format_message(), f"see `{where} -h`")
+    except click.Abort:
+        output.error(BrainError("interrupted", "run the command again to finish"))
+        return 130
+    except BrainError as error:
+        problem = error
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        problem = BrainError(
+            f"{place}{error.strerror or error}", "check the free space and the permissions there"
+        )
+    else:
+        return status if isinstance(status, int) else 0
+    # A usage error can come before --json has been parsed.
+    output.mode.json = output.mode.json or "--json" in args
+    output.error(problem)
+    return 2 if isinstance(problem, UsageError) else 1
+
+
+def run() -> NoReturn:
+    """The console script. A short process gains little from frequent collection or a tidy exit."""
+    gc.set_threshold(200_000)
+    output.set_up()
+    status = main(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except BrokenPipeError:
+        status = status or 1
+    os._exit(status)

@@ -1,0 +1,135 @@
+"""Declaring a command. The flags that all readers or all writers share are defined once, here."""
+
+import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from brain_git.brain import Brain
+from brain_git.cli import output
+from brain_git.errors import UsageError
+from brain_git.formats.page import MAX_BYTES, check_size
+from brain_git.formats.text import BOM, decode
+
+Callback = Callable[..., int | None]
+"""A command's function. It returns its exit status, or None for success."""
+
+
+class Command(click.Command):
+    section: str | None = None
+    """Its heading in `git brain -h`."""
+
+
+class Group(click.Group):
+    def __init__(self, name: str, section: str, help: str) -> None:
+        super().__init__(name, help=help)
+        self.section = section
+
+
+def plain(
+    name: str, section: str | None = None, *, hidden: bool = False
+) -> Callable[[Callback], Command]:
+    """A command that needs no brain."""
+
+    def declare(function: Callback) -> Command:
+        command = click.command(name, cls=Command, hidden=hidden)(function)
+        command.section = section
+        command.params.append(
+            click.Option(
+                ["--json"],
+                is_flag=True,
+                is_eager=True,
+                expose_value=False,
+                callback=_note_json,
+                help="Print JSON.",
+            )
+        )
+        return command
+
+    return declare
+
+
+def reader(
+    name: str, section: str | None = None, *, past: bool = True
+) -> Callable[[Callback], Command]:
+    """A command that reads. Its function takes the brain first. `past` gives it --at."""
+    at = click.Option(["--at"], metavar="REV|DATE", help="Read the brain as it was then.")
+    return _with_brain(name, section, [at] if past else [])
+
+
+def writer(name: str, section: str | None = None) -> Callable[[Callback], Command]:
+    """A command that writes. Its function takes the brain first."""
+    flags = [
+        click.Option(["--dry-run"], is_flag=True, help="Show the diff and change nothing."),
+        click.Option(["--no-commit"], is_flag=True, help="Write the files and make no commit."),
+        click.Option(["--no-verify"], is_flag=True, help="Skip the checks."),
+    ]
+    return _with_brain(name, section, flags)
+
+
+def _with_brain(
+    name: str, section: str | None, flags: list[click.Option]
+) -> Callable[[Callback], Command]:
+    def declare(function: Callback) -> Command:
+        @wraps(function)
+        def callback(**values: Any) -> int | None:
+            brain = Brain(
+                dry_run=values.pop("dry_run", False),
+                commit=False if values.pop("no_commit", False) else None,
+                verify=not values.pop("no_verify", False),
+                at=values.pop("at", None),
+            )
+            try:
+                return function(brain, **values)
+            finally:
+                for note in brain.take_notes():
+                    output.note(note)
+
+        command = plain(name, section)(callback)
+        command.params += flags
+        return command
+
+    return declare
+
+
+def _note_json(_ctx: click.Context, _param: click.Parameter, wanted: bool) -> None:
+    output.mode.json = output.mode.json or wanted
+
+
+def commas(value: str | None) -> list[str]:
+    """The items of an `a,b` flag."""
+    return [item.strip() for item in (value or "").split(",") if item.strip()]
+
+
+def read_stdin(what: str, *, limit: bool = True) -> str:
+    """Text that is piped in. With `limit`, no more than a page may hold."""
+    if sys.stdin.isatty():
+        output.note(f"type the {what}, then Ctrl-D")
+    data = sys.stdin.buffer.read(MAX_BYTES + 1 if limit else -1)
+    if limit:
+        check_size(len(data), "standard input")
+    text = decode(data, "standard input").removeprefix(BOM)
+    if not text.strip():
+        raise UsageError(f"the {what} is read from standard input, which was empty", "pipe it in")
+    return text
+
+
+def text_or_stdin(value: str | None, what: str) -> str | None:
+    """The value of a `TEXT|-` flag."""
+    return read_stdin(what) if value == "-" else value
+
+
+def can_ask() -> bool:
+    """Whether there is a person to put a question to."""
+    return sys.stdin.isatty() and sys.stderr.isatty() and not output.mode.json
+
+
+page_id = click.option("--id", "id", required=True, help="The page.")
+source = click.option("--source", help="Where this comes from.")
+reverses = click.option("--reverses", metavar="CLAIM", help="The claim that is given up.")
+reinstate = click.option("--reinstate", metavar="WHY", help="Bring back a reversed claim.")
+covers = click.option(
+    "--covers", metavar="GLOB", multiple=True, help="Source files that the page is about."
+)

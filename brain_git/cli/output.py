@@ -1,0 +1,195 @@
+"""Printing. Answers go to stdout, all else to stderr, and no text can steer the terminal."""
+
+import io
+import os
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from types import SimpleNamespace
+from typing import NamedTuple
+
+import click
+
+from brain_git import progress
+from brain_git.errors import BrainError, RefusedError
+from brain_git.findings import Finding, Report
+from brain_git.formats.plain import plain_data
+from brain_git.formats.text import count, one_line, printable
+from brain_git.git.result import Result
+
+mode = SimpleNamespace(json=False)
+
+_SEVERITY_COLOURS = {"fail": "red", "warn": "yellow"}
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_PROGRESS_AFTER_SECONDS = 0.5
+
+
+class Styled(NamedTuple):
+    """A piece of a line, with a click colour name, `bold` or `dim`."""
+
+    text: str
+    style: str
+
+
+Piece = str | Styled
+
+
+def set_up() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if sys.stderr.isatty():
+        progress.listeners.append(_Meter())
+
+
+def line(*pieces: Piece, err: bool = False) -> None:
+    stream = sys.stderr if err else sys.stdout
+    colour = stream.isatty() and not os.environ.get("NO_COLOR")
+    stream.write("".join(_render(piece, colour) for piece in pieces) + "\n")
+
+
+def document(text: str) -> None:
+    """A file's text: exactly as it is into a pipe, made safe on a terminal."""
+    if sys.stdout.isatty():
+        line(text.rstrip("\r\n"))
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode())
+
+
+def table(rows: Iterable[Sequence[Piece]]) -> None:
+    """Aligned columns."""
+    cells = [[Styled(one_line(_text(cell)), _style(cell)) for cell in row] for row in rows]
+    widths = [max(_width(cell.text) for cell in column) for column in zip(*cells, strict=True)]
+    for row in cells:
+        while row and not row[-1].text:
+            row.pop()
+        padded = [
+            Styled(cell.text + " " * (width - _width(cell.text) + 2), cell.style)
+            for cell, width in zip(row[:-1], widths, strict=False)
+        ]
+        line(*padded, *row[-1:])
+
+
+def diff(patch: str) -> None:
+    for text in patch.removesuffix("\n").split("\n") if patch else ():
+        is_header = text.startswith(("diff ", "+++ ", "--- "))
+        line(Styled(text.rstrip("\r"), "bold" if is_header else _DIFF_COLOURS.get(text[:1], "")))
+
+
+def json(value: object) -> None:
+    import json
+
+    indent = 2 if sys.stdout.isatty() else None
+    sys.stdout.write(json.dumps(plain_data(value), ensure_ascii=False, indent=indent) + "\n")
+
+
+def note(text: str) -> None:
+    line(Styled("note: ", "cyan"), _runnable(text), err=True)
+
+
+def findings(found: Iterable[Finding], *, err: bool = False) -> None:
+    for finding in found:
+        place = f"{one_line(finding.place)}: " if finding.place else ""
+        severity = Styled(f"{finding.severity}: ", _SEVERITY_COLOURS[finding.severity])
+        line(Styled(place, "bold"), severity, one_line(finding.message), err=err)
+        line(Styled(f"  hint: {one_line(_runnable(finding.hint))}", "dim"), err=err)
+
+
+def report(name: str, outcome: Report, clean: str = "OK") -> int:
+    """Print a check's outcome and return its exit status."""
+    if mode.json:
+        json(outcome)
+    else:
+        findings(outcome.findings)
+        failures = sum(finding.severity == "fail" for finding in outcome.findings)
+        line(f"{name}: ", Styled(count(failures, "problem"), "red") if failures else clean)
+    return 0 if outcome.ok else 1
+
+
+def result(done: Result, nothing: str = "nothing to change") -> None:
+    """Print what a writer did."""
+    findings(done.findings, err=True)
+    for text in done.notes:
+        note(text)
+    if mode.json:
+        json(done)
+    elif not done.paths and not done.commit:
+        line(nothing)
+    elif done.diff is not None:
+        diff(done.diff)
+        note(f"dry run; nothing was changed ({done.subject})")
+    elif done.commit:
+        line(Styled(f"[{done.commit[:7]}] ", "yellow"), done.subject)
+        for tag in done.tags:
+            line("  tag ", Styled(tag, "green"))
+    else:
+        line(f"wrote {count(len(done.paths), 'file')}, not committed ({done.subject})")
+
+
+def error(problem: BrainError) -> None:
+    found = problem.findings if isinstance(problem, RefusedError) else []
+    findings(found, err=True)
+    line(Styled("error: ", "red"), problem.message, err=True)
+    line(Styled("hint: ", "yellow"), _runnable(problem.hint), err=True)
+    if mode.json:
+        json({"ok": False, "error": problem.message, "hint": problem.hint, "findings": found})
+
+
+def _runnable(text: str) -> str:
+    """Spell commands so that they run, even when only the pre-commit framework installed us."""
+    if "git brain " not in text:
+        return text
+    import shlex
+    import shutil
+
+    folders = os.get_exec_path()[1 if "PRE_COMMIT" in os.environ else 0 :]
+    if shutil.which("git-brain", path=os.pathsep.join(folders)):
+        return text
+    return text.replace("`git brain ", f"`{shlex.quote(sys.executable)} -m brain_git ")
+
+
+def _text(piece: Piece) -> str:
+    return piece if isinstance(piece, str) else piece.text
+
+
+def _style(piece: Piece) -> str:
+    return "" if isinstance(piece, str) else piece.style
+
+
+def _render(piece: Piece, colour: bool) -> str:
+    text, style = printable(_text(piece)), _style(piece)
+    if not (colour and style):
+        return text
+    if style in ("bold", "dim"):
+        return click.style(text, bold=style == "bold" or None, dim=style == "dim" or None)
+    return click.style(text, fg=style)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    import unicodedata
+
+    wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
+    return len(text) + wide - sum(bool(unicodedata.combining(char)) for char in text)
+
+
+class _Meter:
+    """One line of progress, once the command has kept the user waiting."""
+
+    def __init__(self) -> None:
+        self._next = time.monotonic() + _PROGRESS_AFTER_SECONDS
+        self._shown = False
+
+    def __call__(self, label: str, done: int, total: int) -> None:
+        if done == total and self._shown:
+            self._draw("")
+        elif done < total and time.monotonic() >= self._next:
+            self._next = time.monotonic() + 0.1
+            self._draw(f"{one_line(label)}: {done:,}/{total:,}")
+
+    def _draw(self, text: str) -> None:
+        self._shown = bool(text)
+        sys.stderr.write(f"\r\x1b[K{text}")
+        sys.stderr.flush()

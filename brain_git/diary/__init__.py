@@ -1,0 +1,1 @@
+"""Dated entries: what happened, and what to look at next."""

@@ -1,0 +1,1 @@
+"""Keeping history honest: verifying it, and mending it after a hand edit."""

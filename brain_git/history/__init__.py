@@ -1,0 +1,1 @@
+"""The brain's past and its other clones."""

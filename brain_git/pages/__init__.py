@@ -1,0 +1,1 @@
+"""Pages and root pages: reading them, and the operations that change them."""

@@ -1,0 +1,46 @@
+"""The source files that a page is about, and a digest that tells whether they have changed."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from brain_git.errors import UsageError
+from brain_git.git.entries import Entry, blob_id
+from brain_git.view import View
+
+_GLOB_PARTS = re.compile(r"\*\*/|\*\*|\*|\?|[^*?]+")
+_AS_REGEX = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+def normalise(globs: Sequence[str]) -> list[str]:
+    cleaned = [glob.strip().removeprefix("./").strip("/") for glob in globs]
+    for glob in cleaned:
+        if ".." in glob.split("/"):
+            raise UsageError(f"{glob!r} leaves the repository", "spell paths from its top")
+    return list(dict.fromkeys(filter(None, cleaned)))
+
+
+@cache
+def pattern(glob: str) -> re.Pattern[str]:
+    """`*` stays within a folder, `**` crosses folders, and a folder covers all that is in it."""
+    parts = (_AS_REGEX.get(part) or re.escape(part) for part in _GLOB_PARTS.findall(glob))
+    return re.compile("".join(parts) + "(?:/.*)?", re.S)
+
+
+def matches(globs: Sequence[str], path: str) -> bool:
+    return any(pattern(glob).fullmatch(path) for glob in globs)
+
+
+def covered(view: View, globs: Sequence[str]) -> dict[str, Entry]:
+    """The covered files, without ignored ones and without the brain itself."""
+    stems = {re.split(r"[*?]", glob + "/")[0].rpartition("/")[0] for glob in globs}
+    files = view.snapshot.files(*(() if "" in stems else sorted(stems)))
+    paths = [path for path in files if matches(globs, path) and not view.layout.holds(path)]
+    ignored = view.repo.ignored(paths)
+    return {path: files[path] for path in paths if path not in ignored}
+
+
+def digest(files: dict[str, Entry]) -> str:
+    """It depends on content alone, so a rebase, a squash or a shallow clone cannot change it."""
+    listing = "".join(f"{path}\0{entry.oid}\n" for path, entry in sorted(files.items()))
+    return blob_id(listing.encode(errors="surrogateescape"))[:16]

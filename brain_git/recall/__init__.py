@@ -1,0 +1,1 @@
+"""Getting knowledge back out of a brain."""

@@ -1,0 +1,1 @@
+"""The deterministic steps of research before coding, and its gate."""

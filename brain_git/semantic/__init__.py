@@ -1,0 +1,1 @@
+"""Content that is out of place, thin, stale or repeated, found without a model."""

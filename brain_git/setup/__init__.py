@@ -1,0 +1,1 @@
+"""Making a brain, wiring agents to it, and installing its hooks."""

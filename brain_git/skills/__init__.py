@@ -1,0 +1,1 @@
+"""Skills: registries, the lock, and the operations of a package manager."""

@@ -1,0 +1,1 @@
+"""Kinds of entities, and entities that outgrow a file."""

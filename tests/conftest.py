@@ -1,0 +1,86 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from brain_git.formats import listing
+from tests.support.sandbox import Sandbox
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+NOW = "2026-06-22T12:00:00+02:00"
+GIT_CONFIG = """\
+[user]
+name = Test
+email = test@example.invalid
+[init]
+defaultBranch = main
+[gc]
+auto = 0
+[maintenance]
+auto = false
+"""
+
+
+@pytest.fixture(autouse=True)
+def sealed(tmp_path_factory, monkeypatch):
+    """No test sees this machine's home, git config or clock. The result is the home folder."""
+    home = tmp_path_factory.mktemp("home")
+    (home / ".gitconfig").write_text(GIT_CONFIG)
+    unwanted = ("GIT_", "XDG_", "GITHUB_", "GH_", "BRAIN", "PRE_COMMIT", "NO_COLOR", "EMAIL")
+    for name in [name for name in os.environ if name.startswith(unwanted)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_AUTHOR_DATE", NOW)
+    monkeypatch.setenv("GIT_COMMITTER_DATE", NOW)
+    # Git must find this checkout's `git-brain`, for hooks and for the merge driver.
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parent.parent))
+    return home
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Call it with a time to make that the present."""
+
+    def set_to(moment):
+        monkeypatch.setenv("GIT_AUTHOR_DATE", moment)
+        monkeypatch.setenv("GIT_COMMITTER_DATE", moment)
+
+    return set_to
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A code repository with one commit and no brain."""
+    sandbox = Sandbox.create(tmp_path / "repo")
+    sandbox.commit({"src/app.py": "one\ntwo\nthree\n"}, "Start")
+    return sandbox
+
+
+@pytest.fixture
+def brain(repo):
+    """The smallest project brain: an empty index, and no hooks."""
+    repo.commit({"brain/index.md": listing.document("Brain index", listing.EMPTY)}, "Add a brain")
+    return repo
+
+
+@pytest.fixture
+def personal(tmp_path):
+    """A small personal brain with the kinds `people` and `projects`, and no hooks."""
+    sandbox = Sandbox.create(tmp_path / "personal")
+    files = {f"boot/{name}.md": f"# {name}\n" for name in ("brain", "soul", "user")}
+    for kind in ("people", "projects"):
+        files[f"wiki/{kind}/index.md"] = f"---\ntype: index\n---\n\n# {kind}\n\nOur {kind}.\n"
+    sandbox.commit(files, "Start")
+    return sandbox
