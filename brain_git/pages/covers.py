@@ -1,7 +1,8 @@
 """The source files that a page is about, and a digest that tells whether they have changed."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from brain_git.errors import UsageError
@@ -10,6 +11,7 @@ from brain_git.view import View
 
 _GLOB_PARTS = re.compile(r"\*\*/|\*\*|\*|\?|[^*?]+")
 _AS_REGEX = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_MAX_PATHSPECS = 100
 
 
 def normalise(globs: Sequence[str]) -> list[str]:
@@ -31,11 +33,33 @@ def matches(globs: Sequence[str], path: str) -> bool:
     return any(pattern(glob).fullmatch(path) for glob in globs)
 
 
+def stem(glob: str) -> str:
+    """The longest path above or at all that a glob can match."""
+    return re.split(r"[*?]", glob + "/")[0].rpartition("/")[0]
+
+
+def folders(globs: Iterable[str]) -> list[str]:
+    """Where git must look for these globs. None at all means everywhere."""
+    stems = set(map(stem, globs))
+    if len(stems) > _MAX_PATHSPECS:
+        stems = {path.partition("/")[0] for path in stems}
+    return [] if "" in stems else sorted(stems)
+
+
+def select(globs: Iterable[str], paths: Sequence[str]) -> list[str]:
+    """Those of the sorted paths that match. Each glob is tried only below its stem."""
+    found: set[str] = set()
+    for glob in globs:
+        first = bisect_left(paths, start := stem(glob))
+        last = bisect_left(paths, start + "0") if start else len(paths)  # "0" follows "/"
+        found.update(filter(pattern(glob).fullmatch, paths[first:last]))
+    return sorted(found)
+
+
 def covered(view: View, globs: Sequence[str]) -> dict[str, Entry]:
     """The covered files, without ignored ones and without the brain itself."""
-    stems = {re.split(r"[*?]", glob + "/")[0].rpartition("/")[0] for glob in globs}
-    files = view.snapshot.files(*(() if "" in stems else sorted(stems)))
-    paths = [path for path in files if matches(globs, path) and not view.layout.holds(path)]
+    files = view.snapshot.files(*folders(globs))
+    paths = [path for path in select(globs, sorted(files)) if not view.layout.holds(path)]
     ignored = view.repo.ignored(paths)
     return {path: files[path] for path in paths if path not in ignored}
 

@@ -1,0 +1,92 @@
+"""Beliefs tied to code: the pages that cover some files, and those whose code has moved on."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from brain_git.catalog.catalog import IN_LIST, as_list
+from brain_git.catalog.rows import Row
+from brain_git.errors import UsageError
+from brain_git.formats import timeline, yaml_read
+from brain_git.pages import covers
+from brain_git.pages.reading import PageInfo
+from brain_git.view import View
+
+
+class Covering(NamedTuple):
+    """A page, and those of the files asked about that it covers."""
+
+    id: str
+    title: str
+    category: str
+    status: str
+    tags: list[str]
+    path: str
+    files: list[str]
+
+
+class Drift(NamedTuple):
+    """A page whose covered code is not as it was when the page was last vouched for."""
+
+    id: str
+    title: str
+    category: str
+    status: str
+    tags: list[str]
+    path: str
+    covers: list[str]
+    since: str
+    """When its truth was last written or confirmed."""
+    digest: str
+    """Of the code as it was then."""
+
+
+def info(row: Row) -> PageInfo:
+    return PageInfo(row.id, row.title, row.category, row.status, row.tag_list, row.path)
+
+
+def claims(view: View, pages: Collection[str] | None = None) -> dict[Row, list[str]]:
+    """The pages that cover code, each with its globs. An archived page covers nothing."""
+    where = """role = 'page' AND status != 'archived' AND instr(header, '"covers"')"""
+    if pages is None:
+        rows = view.catalog.rows(where)
+    else:
+        rows = view.catalog.rows(f"path {IN_LIST} AND {where}", as_list(pages))
+    return {row: globs for row in rows if (globs := _globs(row))}
+
+
+def covering(view: View, paths: Iterable[str]) -> list[Covering]:
+    """The pages whose `covers` match any of these files."""
+    code = sorted({path for path in paths if not view.layout.holds(path)})
+    return [
+        Covering(*info(row), files)
+        for row, globs in claims(view).items()
+        if (files := covers.select(globs, code))
+    ]
+
+
+def stale(view: View, pages: Collection[str] | None = None) -> list[Drift]:
+    """The stale pages among those at these paths, or among all. It asks no history."""
+    claimed = claims(view, pages)
+    if not claimed:
+        return []
+    files = covers.covered(view, sorted({glob for globs in claimed.values() for glob in globs}))
+    paths, found = sorted(files), []
+    for row, globs in claimed.items():
+        if entry := last_vouched(view, row):
+            now = covers.digest({path: files[path] for path in covers.select(globs, paths)})
+            if now != (then := entry.get("code").lower()):
+                found.append(Drift(*info(row), globs, entry.get("time"), then))
+    return found
+
+
+def last_vouched(view: View, row: Row) -> timeline.Entry | None:
+    """The latest entry that holds a digest of the page's code."""
+    entries = reversed(view.page(row.path).entries)
+    return next((e for e in entries if "code" in e.text.lower() and e.get("code")), None)
+
+
+def _globs(row: Row) -> list[str]:
+    try:
+        return covers.normalise(yaml_read.as_list(row.fields.get("covers")))
+    except UsageError:
+        return []  # Written by hand, and outside the repository.
