@@ -1,0 +1,152 @@
+"""JSON read into frozen dataclasses, with every wrong field named at once.
+
+A field `must_know` is the key `mustKnow`. A field with a default may be missing or null.
+"""
+
+import json
+import re
+from dataclasses import MISSING, fields, is_dataclass
+from functools import cache
+from types import UnionType
+from typing import Any, Literal, NewType, TypeVar, Union, cast, get_args, get_origin, get_type_hints
+
+from brain_git.errors import FormatError, RefusedError, suggest
+from brain_git.findings import Finding
+from brain_git.formats.text import clean, one_line
+
+Url = NewType("Url", str)
+T = TypeVar("T")
+
+_URL = re.compile(r"https?://[^\s/?#<>@\\]+(?:[/?#][^\s<>]*)?", re.I)
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_SCALARS = {
+    str: "text in double quotes",
+    bool: "true or false",
+    int: "a whole number",
+    Url: "the address of the page that you fetched: http(s)://…, with no login in it",
+}
+_hints = cache(get_type_hints)
+
+
+class ShapeError(RefusedError):
+    """The JSON is sound, but some of its fields are not."""
+
+    def __init__(self, what: str, findings: list[Finding]) -> None:
+        super().__init__(findings)
+        self.message = f"{what} cannot be used"
+        self.args = (self.message,)
+
+
+def parse(text: str, where: str | None = None) -> dict[str, Any]:
+    """The object in a JSON text. A repeated key is an error: one of its values would be lost."""
+    hint = "write one JSON object: double quotes, no comments, no comma before } or ]"
+
+    def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        data: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in data:
+                raise FormatError(f"the key {key!r} appears twice", "keep one", path=where)
+            data[key] = value
+        return data
+
+    try:
+        data = json.loads(clean(text), object_pairs_hook=unique)
+    except json.JSONDecodeError as error:
+        raise FormatError(f"not valid JSON: {error.msg}", hint, error.lineno, where) from None
+    except (RecursionError, ValueError):
+        raise FormatError("a value is too deep or too long", hint, path=where) from None
+    if not isinstance(data, dict):
+        raise FormatError("not a JSON object", hint, path=where)
+    return data
+
+
+def load(
+    shape: type[T], data: object, what: str, *, path: str | None = None, lenient: bool = False
+) -> T:
+    """The data as a `shape`. `lenient` lets unknown keys pass."""
+    reader = _Reader(lenient)
+    value = reader.read(shape, data, "")
+    refuse(what, reader.problems, path)
+    return cast(T, value)
+
+
+def refuse(what: str, problems: list[tuple[str, str]], path: str | None = None) -> None:
+    """Raise if there are problems, each a cause and its fix."""
+    if problems:
+        raise ShapeError(what, [Finding("format", "fail", path, None, *each) for each in problems])
+
+
+def dump(value: Any) -> Any:
+    """What `load` reads back as the same value."""
+    if is_dataclass(value):
+        return {_key(field.name): dump(getattr(value, field.name)) for field in fields(value)}
+    return [dump(item) for item in value] if isinstance(value, tuple) else value
+
+
+def render(data: object) -> str:
+    return json.dumps(data, ensure_ascii=False, indent=2) + "\n"
+
+
+class _Reader:
+    def __init__(self, lenient: bool) -> None:
+        self._lenient = lenient
+        self.problems: list[tuple[str, str]] = []
+
+    def read(self, shape: Any, value: object, place: str) -> Any:
+        origin = get_origin(shape)
+        if origin in (Union, UnionType):
+            return None if value is None else self.read(get_args(shape)[0], value, place)
+        if is_dataclass(shape) and isinstance(value, dict):
+            return self._record(shape, value, place)
+        if origin is tuple and isinstance(value, list):
+            item = get_args(shape)[0]
+            return tuple(self.read(item, each, f"{place}[{n}]") for n, each in enumerate(value))
+        if (scalar := _scalar(shape, value)) is None:
+            shown = one_line(json.dumps(value, ensure_ascii=False, default=repr), 60)
+            self.problems.append((f"{place or 'it'} cannot be {shown}", f"give {_wanted(shape)}"))
+        return scalar
+
+    def _record(self, shape: Any, data: dict[str, Any], place: str) -> Any:
+        prefix, before, values = f"{place}." if place else "", len(self.problems), {}
+        known = {_key(field.name): field for field in fields(shape)}
+        for key, field in known.items():
+            kind, value = _hints(shape)[field.name], data.get(key)
+            if value is not None and not (isinstance(value, str) and not value.strip()):
+                values[field.name] = self.read(kind, value, prefix + key)
+            elif field.default is MISSING:
+                fix = field.metadata.get("fix") or f"give {_wanted(kind)}"
+                self.problems.append((f"{prefix}{key} is missing", fix))
+        for key in () if self._lenient else data:
+            if key not in known:
+                fix = suggest(str(key), known, f"use only: {', '.join(known)}")
+                self.problems.append((f"{prefix}{key} is not a known field", fix))
+        return shape(**values) if len(self.problems) == before else None
+
+
+def _scalar(shape: Any, value: object) -> object:
+    """The value, tidied, if it is of that shape."""
+    if not isinstance(value, str):
+        return value if type(value) is shape else None
+    text = _SURROGATE.sub("\ufffd", value.strip())
+    if get_origin(shape) is Literal:
+        spelled = re.sub(r"[ -]", "_", text.lower())
+        return next((choice for choice in get_args(shape) if choice.lower() == spelled), None)
+    if shape is Url:
+        return text if text.isprintable() and _URL.fullmatch(text) else None
+    return text if shape is str and text else None
+
+
+def _wanted(shape: Any) -> str:
+    if get_origin(shape) is Literal:
+        return f"one of: {', '.join(get_args(shape))}"
+    if get_origin(shape) is tuple:
+        return f"a list in [ ]; each item is {_wanted(get_args(shape)[0])}"
+    if is_dataclass(shape):
+        needed = (f'"{_key(field.name)}": …' for field in fields(shape) if field.default is MISSING)
+        return f"an object like {{{', '.join(needed)}}}"
+    return _SCALARS[shape]
+
+
+def _key(name: str) -> str:
+    first, *rest = name.split("_")
+    return first + "".join(word.title() for word in rest)

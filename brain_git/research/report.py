@@ -1,0 +1,159 @@
+"""Reading `report.json`, whichever program wrote it, and finding the newest."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, get_args
+
+from brain_git import bundled
+from brain_git.errors import FormatError
+from brain_git.formats import shapes
+from brain_git.formats.text import decode
+from brain_git.git.snapshot import Snapshot
+
+FOLDER = ".agent-research"
+RUNS = f"{FOLDER}/runs"
+SCHEMA_VERSION = "1.0"
+UNVERSIONED = "unversioned"
+
+Severity = Literal["critical", "high", "medium", "low"]
+Verdict = Literal["ready", "caution", "blocked"]
+SEVERITIES: tuple[Severity, ...] = get_args(Severity)
+"""The worst first."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    critical: int
+    high: int
+    medium: int
+    low: int
+
+    @classmethod
+    def of(cls, severities: Iterable[str]) -> "Counts":
+        found = list(severities)
+        return cls(*map(found.count, SEVERITIES))
+
+    def __str__(self) -> str:
+        return ", ".join(f"{getattr(self, severity)} {severity}" for severity in SEVERITIES)
+
+
+@dataclass(frozen=True)
+class Risk:
+    severity: Severity
+    title: str = "(untitled)"
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Component:
+    risks: tuple[Risk, ...] = ()
+    name: str = "(unnamed)"
+    type: str = "Other"
+    version: str = UNVERSIONED
+    status: str = ""
+
+    @property
+    def counts(self) -> Counts:
+        """Its row of the heat map."""
+        return Counts.of(risk.severity for risk in self.risks)
+
+
+@dataclass(frozen=True)
+class Check:
+    """The result of a rule that an auditor ran on the code."""
+
+    severity: Severity
+    result: Literal["pass", "fail", "cant_tell"]
+    title: str = "(untitled)"
+    file: str | None = None
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Stamp:
+    id: str = ""
+    date: str = ""
+
+
+@dataclass(frozen=True)
+class Summary:
+    verdict: Verdict
+    building: str = ""
+
+
+@dataclass(frozen=True)
+class Research:
+    """What the gate and the heat map need of a report."""
+
+    summary: Summary
+    components: tuple[Component, ...]
+    risk_totals: Counts
+    run: Stamp = Stamp()
+    checks: tuple[Check, ...] | None = None
+
+
+class Published(NamedTuple):
+    path: str
+    report: Research
+    data: dict[str, Any]
+    """The whole of the JSON."""
+
+
+def schema() -> dict[str, Any]:
+    return shapes.parse((bundled.FOLDER / "report.schema.json").read_text(encoding="utf-8"))
+
+
+def read(content: bytes, path: str) -> Published:
+    """A report whose totals can be trusted."""
+    data = shapes.parse(decode(content, path), path)
+    version = str(data.get("schemaVersion", SCHEMA_VERSION))
+    if version.partition(".")[0] != SCHEMA_VERSION.partition(".")[0]:
+        raise FormatError(f"unknown schemaVersion {version!r}", "upgrade git-brain", path=path)
+    report = shapes.load(Research, data, "the report", path=path, lenient=True)
+    shapes.refuse("the report", _miscounts(report, data.get("checkTotals")), path)
+    return Published(path, report, data)
+
+
+def latest(snapshot: Snapshot) -> Published | None:
+    """The newest report, by run id: a checkout gives every file the same age."""
+    in_runs = [run for run in runs(snapshot) if snapshot.exists(f"{RUNS}/{run}/report.json")]
+    paths = {_digits(run): f"{RUNS}/{run}/report.json" for run in in_runs}
+    if (content := snapshot.read(f"{FOLDER}/report.json")) is not None:
+        audit = read(content, f"{FOLDER}/report.json")
+        if _digits(audit.report.run.id) >= max(paths, default=""):
+            return audit
+    if not paths:
+        return None
+    path = paths[max(paths)]
+    return read(snapshot.read(path) or b"", path)
+
+
+def runs(snapshot: Snapshot) -> list[str]:
+    """The ids of all runs, oldest first."""
+    below = (path.removeprefix(f"{RUNS}/") for path in snapshot.files(RUNS))
+    return sorted({path.partition("/")[0] for path in below if "/" in path})
+
+
+def _digits(run: str) -> str:
+    return re.sub(r"\D", "", run)
+
+
+def _miscounts(report: Research, check_totals: object) -> list[tuple[str, str]]:
+    fix = "correct the total, or write the report again"
+    risks = Counts.of(risk.severity for each in report.components for risk in each.risks)
+    totals = [
+        (f"riskTotals.{severity}", getattr(report.risk_totals, severity), getattr(risks, severity))
+        for severity in SEVERITIES
+    ]
+    if report.checks is not None and isinstance(check_totals, dict):
+        results = [check.result for check in report.checks]
+        totals += [
+            (f"checkTotals.{name}", said, results.count(name))
+            for name, said in check_totals.items()
+        ]
+    return [
+        (f"{name} is {said!r}, but the report lists {listed}", fix)
+        for name, said, listed in totals
+        if said != listed
+    ]
