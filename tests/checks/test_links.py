@@ -1,0 +1,81 @@
+import pytest
+
+from brain_git.formats import links
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```sh\nif [[ -f x ]]; then\n```",
+        "~~~\n[[x]]\n~~~",
+        "Code:\n\n    [[x]]",
+        "- item\n\n  ```\n  [[x]]\n  ```",
+        "`[[x]]` and ``a ` [[y]]`` and [^1]",
+        "<!-- [[x]] -->\n\nText <!--\n[[y]]\n-->",
+        "%% [[x]]\n\n[[y]] %%",
+        r"\[[x]] and [[#heading]] and [top](#top)",
+        "[site](https://example.invalid/a.md), [[1]](https://example.invalid)",
+        "`[a](b.md)` and f[0](x y)",
+    ],
+)
+def test_what_is_not_a_link(text):
+    assert links.find(text) == []
+
+
+def test_every_form_of_link_is_found():
+    text = (
+        "[[a]] [[b|label]] [[dir/c#heading]] [[d#^block]] ![[e.png]] `code`\n\n"
+        "| x |\n|---|\n| [[f\\|label]] |\n\n"
+        '[g](g.md#top "title") ![h](<h i.png>) [j](j%20k)\n\n<div>[[l]]</div>'
+    )
+    targets = ["a", "b", "dir/c", "d", "e.png", "f", "g.md", "h i.png", "j k", "l"]
+    assert [link.target for link in links.find(text)] == targets
+
+
+@pytest.mark.parametrize(
+    ("link", "is_fine"),
+    [
+        ("[[CAFE\u0301]]", True),
+        ("[[café#anything]]", True),
+        ("[[pages/café|label]]", True),
+        ("[[missing|label]]", False),
+        ("[[elsewhere/café]]", False),
+        ("![[plan.png]]", True),
+        ("[x](caf%C3%A9.md) [y](./café) [z](../img/plan.png) [folder](../img/)", True),
+        ("[x](missing.md)", False),
+        ("[source](../../src/anything.py) [from the top](src/app.py)", True),
+        ("[[call]] [[2026-01-05-call]] [[2025-12-30-call]]", True),
+        ("[[2026-01-05-café]]", False),
+    ],
+)
+def test_what_a_link_resolves_to(brain, link, is_fine):
+    files = ("pages/café.md", "img/plan.png", "diary/2026/2026-01-05-call.md")
+    for path in files:
+        brain.write(f"brain/{path}", "Text.\n")
+    brain.write("brain/pages/source.md", f"---\ntitle: Source\n---\n\n{link}\n")
+    report = brain.run("lint-links", "--json", status=int(not is_fine)).json
+    places = [(finding["path"], finding["line"]) for finding in report["findings"]]
+    assert places == ([] if is_fine else [("brain/pages/source.md", 5)])
+
+
+def test_a_link_to_a_root_page_only_warns(brain):
+    brain.run("update-root", "stack", stdin="Python.")
+    assert "warn: [[stack]] is a root page" in brain.create_page("a", "[[stack]]").err
+
+
+def test_a_write_with_a_broken_link_is_refused_and_names_the_nearest(brain):
+    brain.create_page("load-forecast")
+    before = brain.state()
+    refused = brain.run("update-truth", "--id", "load-forecast", stdin="[[load-forcast]]", status=1)
+    assert "brain/pages/load-forecast.md:12: fail: broken link [[load-forcast]]" in refused.err
+    assert "did you mean load-forecast?" in refused.err
+    assert brain.state() == before
+
+
+def test_old_broken_links_block_nothing_and_timelines_are_never_linted(brain):
+    brain.create_page("a", "[[gone]]", "--no-verify")
+    brain.run("append-timeline", "--id", "a", "--kind", "note", "--summary", "was [[older]]")
+    brain.run("update-truth", "--id", "a", stdin="Moved down.\n\n[[gone]]")
+    brain.run("rename-page", "a", "b")
+    [finding] = brain.library.checks.links().findings
+    assert finding.message == "broken link [[gone]]"
