@@ -9,7 +9,8 @@ from brain_git.errors import NotFoundError
 from brain_git.formats.page import Page
 from brain_git.formats.text import decode
 from brain_git.git.change import Change
-from brain_git.git.snapshot import Snapshot
+from brain_git.git.repository import Repository
+from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.layout import Layout
 
 if TYPE_CHECKING:
@@ -20,12 +21,22 @@ if TYPE_CHECKING:
 
 class View:
     def __init__(
-        self, layout: Layout, snapshot: Snapshot, database: Callable[[], "Database"]
+        self,
+        layout: Layout,
+        snapshot: Snapshot,
+        database: Callable[[], "Database"],
+        home: Repository,
     ) -> None:
         self.layout = layout
         self.snapshot = snapshot
         self.repo = snapshot.repo
         self._database = database
+        self._home = home
+
+    @cached_property
+    def code(self) -> Snapshot:
+        """The code that pages cover, which a redirect can leave in another repository."""
+        return self.snapshot if self._home is self.repo else WorkTree(self._home)
 
     @cached_property
     def now(self) -> datetime:
@@ -45,7 +56,7 @@ class View:
 
     def of(self, snapshot: Snapshot) -> "View":
         """The same brain, as another snapshot has it."""
-        return View(self.layout, snapshot, self._database)
+        return View(self.layout, snapshot, self._database, self._home)
 
     def after(self, change: Change) -> "View":
         """The brain as a change would leave it, at the same moment. Operations chain this way."""

@@ -67,16 +67,21 @@ class Workspace:
         return self.view_of(WorkTree(self.repo))
 
     def view_of(self, snapshot: Snapshot) -> View:
-        return View(self.layout, snapshot, self._database)
+        return View(self.layout, snapshot, self._database, self.home)
 
-    def write(self, operation: Operation, *, reindex: bool = False) -> Result:
-        """Land an operation as one commit, with the indexes it affects (or all) made anew."""
+    def write(self, operation: Operation, *, reindex: bool = False, adopt: bool = False) -> Result:
+        """Land an operation as one commit, with the indexes it affects (or all) made anew.
+
+        With `adopt`, the files are taken as they are: their flaws warn, and only secrets refuse.
+        """
         from brain_git import writing
         from brain_git.git import transaction
 
         if self.options.at is not None:
             raise UsageError("the past cannot be written to", "leave out `at`")
-        plan = writing.plan(operation, self.view_of, verify=self.options.verify, reindex=reindex)
+        plan = writing.plan(
+            operation, self.view_of, verify=self.options.verify, reindex=reindex, adopt=adopt
+        )
         run = transaction.preview if self.options.dry_run else transaction.execute
         return run(self.repo, plan, commit=self.commits)
 

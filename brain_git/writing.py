@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from brain_git import indexes
-from brain_git.checks import gate, links
+from brain_git.checks import gate, links, structure
 from brain_git.errors import RefusedError
 from brain_git.findings import Finding
 from brain_git.formats.page import check_size
@@ -15,6 +15,8 @@ from brain_git.git.transaction import Plan
 from brain_git.layout import DOCUMENTS
 from brain_git.view import View
 
+_FLAWS = (links.CHECK, structure.HEADERS, structure.SECTIONS)
+
 
 def plan(
     operation: Callable[[View], Change],
@@ -22,6 +24,7 @@ def plan(
     *,
     verify: bool,
     reindex: bool,
+    adopt: bool,
 ) -> Plan:
     def fill(draft: Draft) -> list[Finding]:
         seen = view_of(draft.work)
@@ -37,6 +40,8 @@ def plan(
         after = view_of(before.snapshot.with_edits(edits))
         changed = {path: edit.entry for path, edit in edits.items()}
         findings = gate.judge(before, after, changed) if verify else []
+        if adopt:
+            findings = [replace(f, severity="warn") if f.check in _FLAWS else f for f in findings]
         if any(finding.severity == "fail" for finding in findings):
             raise RefusedError(_explain_uncommitted(findings, on_disk))
         draft.add(_indexes(draft, after, on_disk, everything=reindex).edits)

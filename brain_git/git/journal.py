@@ -78,7 +78,9 @@ class Journal(NamedTuple):
 
     @staticmethod
     def discard(repo: Repository) -> None:
-        (repo.pending_dir / _NAME).unlink(missing_ok=True)
+        """Never fails: the write's outcome is settled, and recovery clears what is left."""
+        with suppress(OSError):
+            (repo.pending_dir / _NAME).unlink()
         shutil.rmtree(repo.pending_dir, ignore_errors=True)
 
     def moved_files(self, repo: Repository) -> list[str]:

@@ -78,9 +78,11 @@ class IndexLock:
             )
 
     def release(self) -> None:
-        if self.held():
-            self._lock.unlink()
-        self.token.unlink(missing_ok=True)
+        """The token goes last, so that a lock left behind can still be told for ours."""
+        with suppress(OSError):
+            if self.held():
+                self._lock.unlink()
+            self.token.unlink()
 
 
 def _keep_trying(action: Callable[[], None], busy: tuple[type[OSError], ...], wait: float) -> bool:

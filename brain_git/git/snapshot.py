@@ -26,8 +26,8 @@ class Snapshot:
     def tree(self) -> str:
         return self._tree
 
-    def overlay(self, folders: Sequence[str] = ()) -> Difference:
-        """How the snapshot differs from its tree."""
+    def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
+        """How the snapshot differs from its tree, with or without the files that git ignores."""
         return {}
 
     def entry(self, path: str) -> Entry | None:
@@ -46,9 +46,10 @@ class Snapshot:
         entry = self.entry(path)
         return self.blob(entry.oid) if entry and entry.mode != SUBMODULE else None
 
-    def files(self, *folders: str) -> dict[str, Entry]:
+    def files(self, *folders: str, ignored: bool = True) -> dict[str, Entry]:
         """Every file in these folders, or everywhere."""
-        listed = entries.list_tree(self.repo.top, self.tree, folders) | self.overlay(folders)
+        stored = entries.list_tree(self.repo.top, self.tree, folders)
+        listed = stored | self.overlay(folders, ignored=ignored)
         return {path: entry for path, entry in listed.items() if entry}
 
     def changes_since(self, other: "Snapshot", *folders: str) -> Difference:
@@ -82,9 +83,9 @@ class _Edited(Snapshot):
         edits = self._edits.values()
         return {edit.entry.oid: edit.data for edit in edits if edit.entry and edit.data is not None}
 
-    def overlay(self, folders: Sequence[str] = ()) -> Difference:
+    def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
         own = {path: e.entry for path, e in self._edits.items() if entries.within(path, folders)}
-        return self._base.overlay(folders) | own
+        return self._base.overlay(folders, ignored=ignored) | own
 
     def entry(self, path: str) -> Entry | None:
         return self._edits[path].entry if path in self._edits else self._base.entry(path)
@@ -111,7 +112,7 @@ class Staged(Snapshot):
         output = repo.git(*args, "--", env={"GIT_INDEX_FILE": str(index)} if index else None)
         self._staged = dict(entries.parse_raw_diff(output))
 
-    def overlay(self, folders: Sequence[str] = ()) -> Difference:
+    def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
         return {path: e for path, e in self._staged.items() if entries.within(path, folders)}
 
     def entry(self, path: str) -> Entry | None:
@@ -124,7 +125,7 @@ class WorkTree(Snapshot):
     def __init__(self, repo: Repository, tree: str | None = None) -> None:
         self.repo = repo
         self._known_tree = tree
-        self._overlays: dict[tuple[str, ...], Difference] = {}
+        self._overlays: dict[tuple[tuple[str, ...], bool], Difference] = {}
         self._on_disk: dict[str, Path] = {}
         self.seen: dict[str, bytes | None] = {}
         """What `read` found on disk. The transaction overwrites no edit that it has not seen."""
@@ -136,11 +137,11 @@ class WorkTree(Snapshot):
         self._known_tree = self._known_tree or self.repo.head().tree
         return self._known_tree
 
-    def overlay(self, folders: Sequence[str] = ()) -> Difference:
-        key = tuple(folders)
+    def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
+        key = tuple(folders), ignored
         if key not in self._overlays:
             tree = self.tree
-            commit, paths = self._status(folders)
+            commit, paths = self._status(folders, ignored)
             if commit and (newer := self.repo.resolve(commit, "tree")) and newer != tree:
                 # Someone committed meanwhile, and the status is against their commit.
                 paths += entries.diff_trees(self.repo.top, tree, newer, folders)
@@ -166,12 +167,11 @@ class WorkTree(Snapshot):
             return super().blob(hidden.oid)
         return self.seen[path]
 
-    def _status(self, folders: Sequence[str]) -> tuple[str | None, list[str]]:
+    def _status(self, folders: Sequence[str], ignored: bool) -> tuple[str | None, list[str]]:
         """The commit that git compared with, and the paths that differ from it."""
         options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall"]
-        output = self.repo.git(
-            "status", *options, "--ignored", "--ignore-submodules=all", "--", *folders
-        )
+        options += ["--ignore-submodules=all", *(["--ignored"] if ignored else [])]
+        output = self.repo.git("status", *options, "--", *folders)
         items = process.fields(output)
         commit = items[0].removeprefix("# branch.oid ")
         self.ignored.update(item[2:] for item in items if item[0] == "!")
