@@ -1,19 +1,41 @@
 """The gate that a write or a commit must pass. It judges only what that change brings in."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 
-from brain_git.checks import links, structure
+from brain_git.checks import links, structure, timeline
 from brain_git.findings import Finding
 from brain_git.git.entries import Difference
+from brain_git.git.repository import Repository
 from brain_git.view import View
 
 Check = Callable[[View, Collection[str] | None], list[Finding]]
 """Finds the problems in some files of a view, or in all of them."""
 
 
-def judge(before: View, after: View, changed: Difference) -> list[Finding]:
-    """Everything that the step from one view to the next gets wrong."""
+def judge(
+    before: View, after: View, changed: Difference, parents: Sequence[str] = ()
+) -> list[Finding]:
+    """Everything that the step from one view to the next gets wrong.
+
+    For a merge, `parents` are all its parent commits, and `before` is the first. What any of them
+    already had is not the merge's doing.
+    """
+    found = _present(before, after, changed)
+    for side in timeline.other_sides(after, parents) if found else ():
+        new_there = set(_present(side, after, after.snapshot.changes_since(side.snapshot)))
+        found = [finding for finding in found if finding in new_there]
+    return [*found, *timeline.judge(before, after, changed, parents)]
+
+
+def pending_parents(repo: Repository) -> list[str]:
+    """The parents of the merge that is waiting to be committed; none if there is no merge."""
+    merging = repo.git_dir / "MERGE_HEAD"
+    return ["HEAD", *merging.read_text().split()] if merging.is_file() else []
+
+
+def _present(before: View, after: View, changed: Difference) -> list[Finding]:
+    """What a change gets wrong in the brain as it now stands."""
     own = {path: entry for path, entry in changed.items() if after.layout.holds(path)}
     if not own:
         return []

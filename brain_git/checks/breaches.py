@@ -1,0 +1,202 @@
+"""The history rule: no entry leaves the brain, and a truth changes only with a new entry.
+
+It looks at what two snapshots hold and never at the commits between them. That is why renames,
+merged pages, squashes and rebases pass, and why a later commit can mend an earlier one.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from brain_git import progress
+from brain_git.formats import sameness
+from brain_git.formats.page import Page
+from brain_git.formats.sameness import essence, essences
+from brain_git.formats.timeline import Entry
+from brain_git.git import entries as files
+from brain_git.git.snapshot import Snapshot
+from brain_git.layout import Layout
+from brain_git.view import View
+
+Pages = Mapping[str, Page]
+
+_TYPED_ENTRY = re.compile(r"\n-[ \t]+(?:time|kind|summary):", re.I)
+_CONFLICT = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: |\r?$)|^={7}\r?$", re.M)
+_SEARCH_BY_TEXT_UP_TO = 50
+
+
+@dataclass(frozen=True)
+class Breach:
+    """What a change did to one page that it should not have."""
+
+    path: str
+    """Where the page is now, or where it was if it is gone."""
+    old_path: str
+    before: Page
+    after: Page | None
+    lost: list[Entry]
+    unexplained: bool
+    """The truth changed, and no entry says why."""
+
+    def __bool__(self) -> bool:
+        return bool(self.lost) or self.unexplained
+
+    @cached_property
+    def rewordings(self) -> dict[Entry, Entry]:
+        """For each lost entry that was edited and not dropped, the one that stands in its place."""
+        known = essences(self.before)
+        fresh = [e for e in self.after.entries if essence(e) not in known] if self.after else []
+        found: dict[Entry, Entry] = {}
+        for name in ("time", "summary"):
+            alike = {entry.get(name): entry for entry in reversed(fresh) if entry.get(name)}
+            found |= {old: alike[old.get(name)] for old in self.lost if old.get(name) in alike}
+        return found
+
+
+def between(before: View, after: View, changed: Collection[str]) -> list[Breach]:
+    """The breaches of the step from one view to the next."""
+    found = compare(pages_at(before, changed), pages_at(after, changed))
+    elsewhere = holders(after, (entry for breach in found for entry in breach.lost))
+    return list(filter(None, (without(breach, elsewhere) for breach in found)))
+
+
+def compare(old: Pages, new: Pages) -> list[Breach]:
+    """The breaches among changed pages. A lost entry may yet be on a page that did not change."""
+    suspects = [
+        path
+        for path, page in old.items()
+        if _keeps_history(page) and not (path in new and _is_harmless(page, new[path]))
+    ]
+    if not suspects:
+        return []
+    arrivals = _arrivals(old, new)
+    found = (_breach(path, old[path], new, arrivals) for path in suspects)
+    return list(filter(None, found))
+
+
+def _is_harmless(old: Page, new: Page) -> bool:
+    rest = (page.text[page.truth_span[0] :] for page in (old, new))
+    return sameness.only_appends(old, new) or len(set(rest)) == 1
+
+
+def _arrivals(old: Pages, new: Pages) -> dict[str, list[str]]:
+    """The pages that each entry has newly come to."""
+    arrivals = defaultdict(list)
+    for path, page in new.items():
+        for key in essences(page) - essences(old.get(path)):
+            arrivals[key].append(path)
+    return arrivals
+
+
+def _breach(old_path: str, before: Page, new: Pages, arrivals: dict[str, list[str]]) -> Breach:
+    known = essences(before)
+    heirs = Counter(path for key in known for path in arrivals.get(key, ()))
+    path = old_path if old_path in new else max(sorted(heirs), key=heirs.__getitem__, default="")
+    after = new.get(path)
+    if not after and before.status == "archived":
+        return Breach(old_path, old_path, before, None, [], False)
+    guarded = [entry for entry in before.entries if not _CONFLICT.search(entry.text)]
+    lost = [entry for entry in missing(guarded, after, known) if essence(entry) not in arrivals]
+    return Breach(path or old_path, old_path, before, after, lost, owes(before, after, known))
+
+
+def missing(wanted: Iterable[Entry], page: Page | None, known: set[str]) -> list[Entry]:
+    """The entries that a page has neither as they were nor redacted, with a new entry saying so."""
+    held = essences(page)
+    lost = list({key: entry for entry in wanted if (key := essence(entry)) not in held}.values())
+    fresh = [entry for entry in page.entries if essence(entry) not in known] if page else []
+    if not (lost and any(map(sameness.announces_redaction, fresh))):
+        return lost
+    by_time = defaultdict(list)
+    for entry in fresh:
+        by_time[entry.get("time")].append(entry)
+    return [entry for entry in lost if not sameness.redacts(by_time[entry.get("time")], entry)]
+
+
+def owes(before: Page, after: Page | None, known: set[str]) -> bool:
+    """Whether a page believes something else than before, and has only the known entries."""
+    return bool(
+        after
+        and _is_compiled(before)
+        and essences(after) <= known
+        and not _CONFLICT.search(before.truth)
+        and not sameness.same_truth(before, after)
+    )
+
+
+def _is_compiled(page: Page) -> bool:
+    """A plain page is anyone's to edit, even with a list of dates under a Timeline heading."""
+    marker = page.timeline_marker
+    return bool(page.truth_marker or (marker and _TYPED_ENTRY.search(page.text, marker[1])))
+
+
+def _keeps_history(page: Page) -> bool:
+    marker = page.timeline_marker
+    return _is_compiled(page) or bool(marker and page.text.startswith("<!--", marker[0]))
+
+
+def without(breach: Breach, keys: Collection[str]) -> Breach:
+    return replace(breach, lost=[entry for entry in breach.lost if essence(entry) not in keys])
+
+
+def holders(view: View, wanted: Iterable[Entry]) -> dict[str, str]:
+    """For each of these entries that the brain has, a page that has it. This reads every page."""
+    keys = set(map(essence, wanted))
+    if not keys:
+        return {}
+    words = {max(re.findall(r"\w+", key), key=len).encode() for key in keys}
+    rows = view.catalog.query("SELECT path, blob FROM files WHERE role = 'page'")
+    found: dict[str, str] = {}
+    for path, blob in progress.track(rows, "Looking for lost entries", len(rows)):
+        data = view.snapshot.blob(blob)
+        if len(words) > _SEARCH_BY_TEXT_UP_TO or any(word in data for word in words):
+            found |= dict.fromkeys(essences(_parse(data)) & keys, path)
+    return found
+
+
+def own_to_merge(view: View, found: Iterable[Breach], parents: Sequence[str]) -> Iterator[Breach]:
+    """Of a merge's breaches against one parent, what another parent had not already done."""
+    repo = view.repo
+    trees = [repo.resolve(commit, "tree") for commit in parents]
+    shared = repo.line("merge-base", "--all", "--octopus", *parents, ok=(0, 1)).split()
+    sides = [view.of(Snapshot(repo, tree)) for tree in trees if tree]
+    bases = [view.of(Snapshot(repo, tree)) for c in shared if (tree := repo.resolve(c, "tree"))]
+    for breach in found:
+        paths = {breach.old_path, breach.path}
+        common = [page for base in bases for page in pages_at(base, paths).values()]
+        others = [list(pages_at(side, paths).values()) for side in sides]
+        kept = set.intersection(*(set[str]().union(*map(essences, pages)) for pages in others))
+        theirs = any(
+            page.text != breach.before.text and not sameness.same_truth(base, page)
+            for base in common
+            for pages in others
+            for page in pages
+        )
+        breach = without(breach, set[str]().union(*map(essences, common)) - kept)
+        if breach := replace(breach, unexplained=breach.unexplained and not theirs):
+            yield breach
+
+
+def pages_at(view: View, paths: Iterable[str]) -> dict[str, Page]:
+    wanted = [path for path in sorted(paths) if is_page(view.layout, path)]
+    return pages_of(view, {path: view.snapshot.entry(path) for path in wanted})
+
+
+def pages_of(view: View, listed: files.Difference) -> dict[str, Page]:
+    """The pages among some files of a view, or of its past."""
+    return {
+        path: _parse(view.snapshot.blob(entry.oid))
+        for path, entry in listed.items()
+        if entry and entry.mode in (files.FILE, files.EXECUTABLE) and is_page(view.layout, path)
+    }
+
+
+def is_page(layout: Layout, path: str) -> bool:
+    return layout.holds(path) and layout.role(path) == "page"
+
+
+def _parse(data: bytes) -> Page:
+    """A page that is not UTF-8 is another check's finding, and its history still counts."""
+    return Page(data.decode(errors="replace"))

@@ -1,0 +1,86 @@
+"""When two truths, or two timeline entries, say the same thing."""
+
+import re
+from collections.abc import Iterable
+
+from brain_git.formats import links, timeline
+from brain_git.formats.links import Link
+from brain_git.formats.page import Page
+from brain_git.formats.timeline import Entry
+
+REDACTED = "[REDACTED]"
+
+_QUOTING = str.maketrans("", "", "\"'\\")
+_SAYS_REDACTED = re.compile(r"(?<!\[)redact", re.I)
+
+
+def same_truth(old: Page, new: Page) -> bool:
+    """Spacing, section markers and where a link leads are no part of a belief."""
+    if old.truth == new.truth:
+        return True
+    texts = [_unmarked(page.truth) for page in (old, new)]
+    if texts[0].split() == texts[1].split():
+        return True
+    # The Markdown parser is slow, so it is asked only to confirm what the regex suggests.
+    return all(
+        _words(texts[0], find(texts[0])) == _words(texts[1], find(texts[1]))
+        for find in (links.candidates, links.find)
+    )
+
+
+def _unmarked(truth: str) -> str:
+    text = timeline.MARKER.sub("", f"\n{truth}")
+    while marker := Page(text).truth_marker:
+        text = text[: marker[0]] + text[marker[1] :]
+    return text
+
+
+def _words(text: str, found: list[Link]) -> list[str]:
+    return links.rewrite(text, found, lambda _: "").split()
+
+
+def essence(entry: Entry) -> str:
+    """An entry without the spacing and quoting that a formatter, or a redaction, may change."""
+    return " ".join(entry.text.translate(_QUOTING).split())
+
+
+def essences(page: Page | None) -> set[str]:
+    return set(map(essence, page.entries)) if page else set()
+
+
+def only_appends(old: Page, new: Page) -> bool:
+    """Whether a timeline only grew at its end. Then no entry needs a closer look."""
+    if not (old.timeline_marker and new.timeline_marker and (last := new.last_entry)):
+        return False
+    kept = old.text[old.timeline_marker[1] :].rstrip()
+    if not new.text.startswith(kept, new.timeline_marker[1]):
+        return False
+    end = new.timeline_marker[1] + len(kept)
+    following = timeline.ENTRY_START.search(new.text, end)
+    return bool(
+        following and not new.text[end : following.start()].strip() and last.key not in kept
+    )
+
+
+def announces_redaction(entry: Entry) -> bool:
+    return bool(_SAYS_REDACTED.search(entry.text))
+
+
+def redacts(candidates: Iterable[Entry], original: Entry) -> bool:
+    """Whether one of these is the original, but for stretches that became `[REDACTED]`."""
+    text = essence(original)
+    return any(
+        _fits(essence(entry).split(REDACTED), text) and entry.get("time") == original.get("time")
+        for entry in candidates
+    )
+
+
+def _fits(pieces: list[str], text: str) -> bool:
+    if len(pieces) < 2 or not text.startswith(pieces[0]):
+        return False
+    position = len(pieces[0])
+    for piece in pieces[1:-1]:
+        if (position := text.find(piece, position)) < 0:
+            return False
+        position += len(piece)
+    return text.endswith(pieces[-1], position)
