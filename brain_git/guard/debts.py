@@ -1,0 +1,140 @@
+"""The breaches that a range of commits made and has not mended by its end.
+
+Comparing only its two ends would miss an entry that came and went within the range, which is just
+what a revert does. So each commit is judged, and each breach is then held against the range's head.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from brain_git import progress
+from brain_git.checks import breaches
+from brain_git.checks.breaches import Breach, Pages
+from brain_git.formats.page import Page
+from brain_git.formats.sameness import essence, essences
+from brain_git.git.log import Commit
+from brain_git.guard.ranges import Range
+from brain_git.view import View
+
+OVERRIDE = "Brain-Override"
+
+
+@dataclass(frozen=True)
+class Debt:
+    breach: Breach
+    commits: list[Commit]
+    """The ones at fault, oldest first."""
+    override: str | None = None
+    """The reason that a `Brain-Override` trailer gives for letting it stand."""
+
+
+def steps(view: View, span: Range, paths: tuple[str, ...]) -> list[Commit]:
+    """The commits that touch these paths. A merge comes once for each parent."""
+    return list(span.commits(view.repo, "--diff-merges=separate", paths=paths, changes=True))
+
+
+def outstanding(head: View, span: Range, commits: Sequence[Commit]) -> list[Debt]:
+    ledger = _Ledger(head)
+    for commit in progress.track(commits, "Checking commits", len(commits)):
+        ledger.enter(commit)
+    debts = list(_still_owed(head, ledger.debts))
+    if not debts:
+        return []
+    overrides = list(span.commits(head.repo, "-i", f"--grep={OVERRIDE}"))
+    return [replace(debt, override=_override(head, debt, overrides)) for debt in debts]
+
+
+class _Ledger:
+    def __init__(self, view: View) -> None:
+        self.debts: list[Debt] = []
+        self._view = view
+        self._rewordings: set[str] = set()
+        """Entries that a breach put in place of others. Taking one out again mends."""
+        self._announced: set[str] = set()
+        """Pages whose last change was an entry written by hand, with the truth still to come."""
+
+    def enter(self, commit: Commit) -> None:
+        old = breaches.pages_of(self._view, {p: step.old for p, step in commit.changes.items()})
+        new = breaches.pages_of(self._view, {p: step.new for p, step in commit.changes.items()})
+        found = breaches.compare(old, new)
+        if found and commit.parents[1:]:
+            found = list(breaches.own_to_merge(self._view, found, commit.parents))
+        for breach in found:
+            self._charge(breach, commit)
+        if gone := {path for path in old.keys() - new.keys() if old[path].status == "archived"}:
+            self.debts = [debt for debt in self.debts if not _ends_with(debt, gone, commit)]
+        self._announced -= old.keys()
+        if not commit.operation:
+            self._announced.update(self._announcements(old, new))
+
+    def _charge(self, breach: Breach, commit: Commit) -> None:
+        breach = breaches.without(breach, self._rewordings)
+        if breach.after and breach.lost:
+            self._rewordings |= set(map(essence, breach.rewordings.values()))
+        if breach.unexplained and (
+            breach.old_path in self._announced or self._continues(breach, commit)
+        ):
+            breach = replace(breach, unexplained=False)
+        if breach:
+            self.debts.append(Debt(breach, [commit]))
+
+    def _continues(self, breach: Breach, commit: Commit) -> bool:
+        """A second hand edit joins the first, so that going back to the old truth mends both."""
+        for debt in reversed(self.debts):
+            earlier = debt.breach
+            if earlier.path == breach.old_path and earlier.unexplained and earlier.after:
+                if earlier.after.text != breach.before.text:
+                    return False
+                debt.commits.append(commit)
+                self.debts[self.debts.index(debt)] = replace(
+                    debt, breach=replace(earlier, path=breach.path, after=breach.after)
+                )
+                return True
+        return False
+
+    def _announcements(self, old: Pages, new: Pages) -> Iterator[str]:
+        indebted = {debt.breach.path for debt in self.debts}
+        for path in (old.keys() & new.keys()) - indebted:
+            if old[path].truth == new[path].truth and essences(old[path]) < essences(new[path]):
+                yield path
+
+
+def _ends_with(debt: Debt, deleted: set[str], commit: Commit) -> bool:
+    """A page that was archived and then deleted owes nothing more."""
+    return debt.breach.path in deleted and commit not in debt.commits
+
+
+def _still_owed(head: View, debts: list[Debt]) -> Iterator[Debt]:
+    """Each debt as it stands at the head, wherever its page has moved."""
+    wanted = [entry for debt in debts for entry in debt.breach.lost]
+    here = breaches.pages_at(head, {debt.breach.path for debt in debts})
+    moved = [debt.breach.before for debt in debts if debt.breach.path not in here]
+    where = breaches.holders(head, [*wanted, *(entry for page in moved for entry in page.entries)])
+    here |= breaches.pages_at(head, set(where.values()) - here.keys())
+    reported = set(where)
+    for debt in debts:
+        was = debt.breach
+        heirs = (where[key] for key in map(essence, was.before.entries) if key in where)
+        path = was.path if was.path in here else next(heirs, was.path)
+        now = breaches.without(_against(was, path, here.get(path)), reported)
+        reported |= set(map(essence, now.lost))
+        if now:
+            yield replace(debt, breach=now)
+
+
+def _against(breach: Breach, path: str, page: Page | None) -> Breach:
+    known = essences(breach.before)
+    owing = breach.unexplained and breaches.owes(
+        breach.before, page, known | essences(breach.after)
+    )
+    lost = breaches.missing(breach.lost, page, known)
+    return replace(breach, path=path, after=page, lost=lost, unexplained=owing)
+
+
+def _override(view: View, debt: Debt, commits: Iterable[Commit]) -> str | None:
+    """An override answers for what came before it, and is no licence for what follows."""
+    for commit in commits:
+        reason = next(filter(None, commit.values(OVERRIDE)), None)
+        if reason and view.repo.is_ancestor(debt.commits[-1].id, commit.id):
+            return reason
+    return None

@@ -1,0 +1,79 @@
+"""Which commits to look at."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from brain_git.errors import NotFoundError
+from brain_git.git import log
+from brain_git.git.repository import Repository
+
+
+class Range(NamedTuple):
+    name: str
+    """As the user is told."""
+    head: str
+    excluded: tuple[str, ...] = ()
+    """Commits that are left out, with their ancestors."""
+    unpushed: bool = False
+
+    def commits(
+        self, repo: Repository, *options: str, paths: tuple[str, ...] = (), changes: bool = False
+    ) -> Iterator[log.Commit]:
+        """Parents before children."""
+        pushed = ["--not", "--remotes", "--not"] if self.unpushed else []
+        return log.commits(
+            repo,
+            self.head,
+            *(f"^{commit}" for commit in self.excluded),
+            paths=paths,
+            options=["--topo-order", "--reverse", "--full-history", *pushed, *options],
+            changes=changes,
+        )
+
+
+def parse(repo: Repository, text: str) -> Range:
+    """`A..B` and `A...B` are what B has and A lacks. `A` alone is `A..HEAD`."""
+    base, *rest = re.split(r"\.{2,3}", text.strip(), maxsplit=1)
+    if not rest and _commit(repo, base) == repo.head().commit:
+        return since_init(repo)  # Nothing comes after HEAD, and checking nothing is no check.
+    return between(repo, base or "HEAD", "".join(rest) or "HEAD")
+
+
+def between(repo: Repository, base: str, head: str) -> Range:
+    names = (re.sub(r"^([0-9a-f]{7})[0-9a-f]{33}$", r"\1", end) for end in (base, head))
+    return Range("..".join(names), _commit(repo, head), (_commit(repo, base),))
+
+
+def since_init(repo: Repository, head: str = "HEAD") -> Range:
+    """History from before `init` was made under other rules."""
+    whole = Range("all history", _commit(repo, head))
+    # A squash quotes the messages that it replaces, so the trailer may be indented.
+    inits = [commit.id for commit in whole.commits(repo, "-E", "--grep=^ *Brain-Op: init *$")]
+    return Range("everything since init", whole.head, (inits[0],)) if inits else whole
+
+
+def unpushed(repo: Repository) -> Range:
+    """What no remote is known to have. With no remote, that is everything since `init`."""
+    everything = since_init(repo)
+    if not repo.line("for-each-ref", "--count=1", "refs/remotes"):
+        return everything
+    return everything._replace(name="what is unpushed", unpushed=True)
+
+
+def default(repo: Repository, folders: tuple[str, ...]) -> Range:
+    """What is unpushed, if any of it touches these folders; else everything since `init`."""
+    recent = unpushed(repo)
+    if not recent.unpushed or list(recent.commits(repo, "--max-count=1", paths=folders)):
+        return recent
+    return since_init(repo)
+
+
+def _commit(repo: Repository, revision: str) -> str:
+    if commit := repo.resolve(revision):
+        return commit
+    if (repo.common_dir / "shallow").exists():
+        hint = "this clone is shallow; `git fetch --unshallow` may bring it"
+    else:
+        hint = "name a commit, or a range such as origin/main..HEAD"
+    raise NotFoundError(f"{revision!r} is not a commit", hint)
