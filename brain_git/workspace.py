@@ -49,6 +49,15 @@ class Workspace:
         other.options = options
         return other
 
+    def at_home(self) -> "Workspace":
+        """For writing the files that agents read where the user is, wherever the brain may be."""
+        if self.home is self.repo:
+            return self
+        other = copy(self)
+        other.repo, other.layout = self.home, layout.Layout("brain", personal=False)
+        other._database = cache(other._open_database)
+        return other
+
     @property
     def commits(self) -> bool:
         wanted = self.options.commit

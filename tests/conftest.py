@@ -37,6 +37,7 @@ def sealed(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     (home / ".gitconfig").write_text(GIT_CONFIG)
     unwanted = ("GIT_", "XDG_", "GITHUB_", "GH_", "BRAIN", "PRE_COMMIT", "NO_COLOR", "EMAIL")
+    unwanted += ("PYTHONDONTWRITEBYTECODE",)
     for name in [name for name in os.environ if name.startswith(unwanted)]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))

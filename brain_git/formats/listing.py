@@ -32,11 +32,14 @@ def summary(truth: str) -> str:
     """The first sentence of prose, without links."""
     if not (prose := _FIRST_PROSE.search(truth, 0, 2000)):
         return ""
-    line = " ".join(prose[1][:400].split())
-    if "[" in line:
-        line = _LINK.sub(lambda link: link[1] or link[2] or "", line)
+    line = unlinked(" ".join(prose[1][:400].split()))
     end = _SENTENCE_END.search(line)
     return line[: end.end()] if end and end.end() <= 140 else one_line(line, 140)
+
+
+def unlinked(text: str) -> str:
+    """The text with each link replaced by its label."""
+    return _LINK.sub(lambda link: link[1] or link[2] or "", text) if "[" in text else text
 
 
 def entry(name: str, href: str, title: str, facts: Iterable[str], about: str) -> str:

@@ -29,12 +29,14 @@ def message(repo: Repository, change: Change) -> str:
     return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
-def create_commit(repo: Repository, tree: str, parents: Sequence[str], text: str) -> str:
+def create_commit(
+    repo: Repository, tree: str, parents: Sequence[str], text: str, env: process.Env | None = None
+) -> str:
     args = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", tree]
     args += [arg for parent in parents for arg in ("-p", parent)]
     args += ["-S"] if repo.flag("commit.gpgSign") else []
     try:
-        return repo.git(*args, stdin=text.encode()).decode().strip()
+        return repo.git(*args, stdin=text.encode(), env=env).decode().strip()
     except GitError as error:
         if "identity unknown" in error.message or "empty ident" in error.message:
             raise BrainError(
