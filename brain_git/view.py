@@ -31,12 +31,12 @@ class View:
         self.snapshot = snapshot
         self.repo = snapshot.repo
         self._database = database
-        self._home = home
+        self.home = home
 
     @cached_property
     def code(self) -> Snapshot:
         """The code that pages cover, which a redirect can leave in another repository."""
-        return self.snapshot if self._home is self.repo else WorkTree(self._home)
+        return self.snapshot if self.home is self.repo else WorkTree(self.home)
 
     @cached_property
     def now(self) -> datetime:
@@ -56,7 +56,7 @@ class View:
 
     def of(self, snapshot: Snapshot) -> "View":
         """The same brain, as another snapshot has it."""
-        return View(self.layout, snapshot, self._database, self._home)
+        return View(self.layout, snapshot, self._database, self.home)
 
     def after(self, change: Change) -> "View":
         """The brain as a change would leave it, at the same moment. Operations chain this way."""

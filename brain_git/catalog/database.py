@@ -10,7 +10,7 @@ from brain_git.errors import BrainError
 
 T = TypeVar("T")
 
-FILE_NAME = "catalog-1.sqlite"
+FILE_NAME = "catalog-2.sqlite"
 """Raise the number when the tables or what goes into them change."""
 
 _WAIT_SECONDS = 300
@@ -23,7 +23,7 @@ _SCHEMA = (
     "CREATE INDEX by_name ON files (name)",
     "CREATE INDEX by_alias ON files (alias) WHERE alias IS NOT NULL",
     "CREATE INDEX by_shard ON files (collection, shard)",
-    "CREATE INDEX by_reverses ON files (reverses) WHERE reverses",
+    "CREATE INDEX by_reverses ON files (path) WHERE reverses != ''",
 )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
-from brain_git.formats import links, listing
+from brain_git.formats import claims, links, listing
 from brain_git.formats.page import Page
 from brain_git.formats.text import fold
 from brain_git.git.entries import EXECUTABLE, FILE, Entry
@@ -37,8 +37,8 @@ class Row(NamedTuple):
     """As JSON."""
     broken: bool = False
     """The file or its header cannot be read; the other columns hold what could be."""
-    reverses: bool = False
-    """The timeline may record a reversed claim."""
+    reverses: str = ""
+    """The timeline's reversals and reinstatements. See `claims.events`."""
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -81,7 +81,7 @@ def describe(layout: Layout, path: str, entry: Entry, read: Callable[[str], byte
         "\n".join([link.target if link.wiki else f"]{link.target}" for link in found]),
         _encode(page.header.fields),
         unreadable or page.header.error is not None,
-        "reverses:" in page.text,
+        claims.record(page),
     )
 
 

@@ -54,6 +54,8 @@ class Draft:
             self.change.notes.append(f"ignored by git, so not committed: {left_out[0]}{more}")
 
     def _place(self, path: str, edit: Edit, *, commits: bool) -> None:
+        self.committed.pop(path, None)
+        self.written.pop(path, None)
         old, disk = self.base.entry(path), self.work.entry(path)
         if edit.entry and edit.data is not None:
             keeps_bit = edit.entry.mode == FILE and disk and disk.mode == EXECUTABLE
