@@ -9,6 +9,7 @@ from brain_git.formats import listing
 from brain_git.view import View
 
 CHECK = "index"
+STALE = "the index is out of date"
 _HINT = "run `git brain reindex`, with --no-commit if the pages are not committed yet"
 
 
@@ -27,7 +28,7 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
             adopted.add(collection)
             findings.append(Finding(CHECK, "warn", index, None, reason, _HINT))
     return findings + [
-        Finding(CHECK, "fail", path, None, "the index is out of date", _HINT)
+        Finding(CHECK, "fail", path, None, STALE, _HINT)
         for path in stale
         if view.layout.collection_indexed_by(path) not in adopted
     ]

@@ -1,0 +1,131 @@
+"""The commit hooks. They judge what is staged, and only what that brings in."""
+
+from copy import copy
+from dataclasses import dataclass, field, replace
+
+from brain_git import indexes
+from brain_git.checks import gate, hygiene, index, links
+from brain_git.clone import hook
+from brain_git.errors import one_of
+from brain_git.findings import Finding, Report
+from brain_git.formats import framework
+from brain_git.git import staging
+from brain_git.git.change import Edit
+from brain_git.git.snapshot import Snapshot, Staged, WorkTree
+from brain_git.layout import PREFERENCES
+from brain_git.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Verdict(Report):
+    """What a hook made of a commit."""
+
+    rewritten: list[str] = field(default_factory=list)
+    """The indexes that it made anew."""
+
+
+class Commit:
+    """The commit that is being made."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.repo = repo = workspace.repo
+        self.layout = workspace.layout
+        self._head = workspace.view_of(Snapshot(repo, repo.head().tree))
+        self.staged = Staged(repo, self._head.snapshot.tree, staging.commit_index())
+        self.view = self._head.of(self.staged)
+        self.on_disk = self._head.of(WorkTree(repo, self.staged.tree))
+        self.changed = self.staged.overlay()
+
+    @property
+    def is_sweep(self) -> bool:
+        """Whether a hook was run by hand with nothing staged, to check the whole brain."""
+        return not self.changed and not staging.commit_index()
+
+    def findings(self) -> list[Finding]:
+        step = self._head, self.view, self.changed
+        return [
+            *gate.judge(*step, gate.pending_parents(self.repo)),
+            *gate.brought_in(hygiene.conflicts, *step),
+            *gate.brought_in(hygiene.env_file, *step),
+        ]
+
+    def stale_indexes(self) -> dict[str, Edit]:
+        """The edits that the commit's indexes need."""
+        paths = self._paths
+        if not paths or not self.view.has_brain():
+            return {}
+        change = indexes.regenerate(self.view, paths)
+        stale = indexes.outdated(self.view, change)
+        ignored = self.repo.ignored([path for path in stale if not self.staged.exists(path)])
+        return {path: change.edits[path] for path in stale if path not in ignored}
+
+    def write_indexes(self, stale: dict[str, Edit]) -> None:
+        """Bring the work tree's copies in line, and keep unstaged prose around a list."""
+        if stale:
+            edits = indexes.regenerate(self.view, self._paths, prose=self.on_disk).edits
+            staging.write(self.repo, {path: edits[path] for path in stale if path in edits})
+
+    @property
+    def _paths(self) -> list[str]:
+        return [path for path in self.changed if self.layout.holds(path)]
+
+
+def run(workspace: Workspace, name: str) -> Verdict:
+    """Run the native hook, which is `pre-commit`, or one of the framework's."""
+    hooks = {"pre-commit": _native, "reindex": _reindex, "lint-links": _links, "doctor": _doctor}
+    chosen = hooks[one_of("hook", name, list(hooks))]
+    if workspace.repo.top != workspace.home.top:
+        return Verdict()  # The brain is in another repository, so this commit cannot change it.
+    own = copy(workspace)
+    own.layout = hook.guest_layout(own.repo) or own.layout
+    return chosen(Commit(own))
+
+
+def _native(commit: Commit) -> Verdict:
+    """The native hook: judge the commit, then fold the indexes into it."""
+    if PREFERENCES in commit.changed:
+        hook.configure(commit.repo, commit.layout)
+    verdict = Verdict(commit.findings())
+    if not verdict.ok:
+        return verdict
+    if stale := commit.stale_indexes():
+        commit.write_indexes(stale)
+        staging.stage(commit.staged, stale)
+    return replace(verdict, rewritten=sorted(stale))
+
+
+def _reindex(commit: Commit) -> Verdict:
+    """Rewrite stale indexes and fail. To stage under the framework could lose unstaged work."""
+    view = commit.on_disk if commit.is_sweep else commit.view
+    if not (commit.is_sweep or any(map(commit.layout.holds, commit.changed))):
+        return Verdict()
+    paths = None if commit.is_sweep else commit.changed
+    found = index.check(view, paths) if view.has_brain() else []
+    stale = {finding.path for finding in found if finding.message == index.STALE}
+    if not stale:
+        return Verdict(found)
+    edits = indexes.regenerate(view, paths, prose=commit.on_disk).edits
+    staging.write(commit.repo, {path: edit for path, edit in edits.items() if path in stale})
+    hint = "it has been rewritten: stage it with `git add`, and commit again"
+    found = [replace(item, hint=hint) if item.path in stale else item for item in found]
+    return Verdict(found, sorted(filter(None, stale)))
+
+
+def _links(commit: Commit) -> Verdict:
+    found = links.check(commit.on_disk) if commit.is_sweep else commit.findings()
+    return Verdict([finding for finding in found if finding.check == links.CHECK])
+
+
+def _doctor(commit: Commit) -> Verdict:
+    """Everything that the framework's other hooks are not there to report."""
+    if commit.is_sweep:
+        from brain_git.doctor.examining import examine
+
+        found = examine(commit.on_disk, machine=False).findings
+    else:
+        found = commit.findings()
+        if any(map(commit.layout.holds, commit.changed)) and commit.view.has_brain():
+            found += index.check(commit.view, commit.changed)
+    reported = {framework.REINDEX: index.CHECK, framework.LINT_LINKS: links.CHECK}
+    elsewhere = {reported.get(name) for name in hook.framework_gates(commit.repo)}
+    return Verdict([finding for finding in found if finding.check not in elsewhere])
