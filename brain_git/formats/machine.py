@@ -1,0 +1,32 @@
+"""`boot/local.yaml`: what the machine that runs a brain can do."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from brain_git.formats import yaml_read
+from brain_git.formats.text import fold
+
+
+class Machine(NamedTuple):
+    capabilities: tuple[str, ...] = ()
+    services: tuple[str, ...] = ()
+    fields: Mapping[str, Any] = {}
+    """The whole file, with lower-case keys."""
+
+    def has(self, name: str) -> bool:
+        """A service stands for the capability of the same name, and the other way round."""
+        return fold(name) in map(fold, self.capabilities + self.services)
+
+
+def parse(text: str) -> Machine:
+    fields = {key.lower(): value for key, value in yaml_read.load_mapping(text).items()}
+    return Machine(_enabled(fields.get("capabilities")), _enabled(fields.get("services")), fields)
+
+
+def _enabled(value: Any) -> tuple[str, ...]:
+    """The names in a list or a mapping, but for those switched off. A bare `name:` is on."""
+    if isinstance(value, dict):
+        return tuple(name for name, on in value.items() if not on or yaml_read.as_bool(on))
+    if isinstance(value, list):
+        return tuple(name for item in value for name in _enabled(item))
+    return tuple(yaml_read.as_list(value))

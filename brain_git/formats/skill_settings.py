@@ -1,0 +1,61 @@
+"""`boot/skills.yaml`: a team's registries, and where its agents look for skills."""
+
+from typing import Any, NamedTuple
+
+from brain_git.errors import FormatError
+from brain_git.formats import sources, yaml_read
+from brain_git.formats.sources import Source
+from brain_git.formats.text import clean, fold, line_at
+from brain_git.formats.yaml_lines import key_line
+from brain_git.formats.yaml_read import as_text
+
+_EXAMPLE = "write it like `- {name: team, type: github, repo: OWNER/REPO}`"
+
+
+class Settings(NamedTuple):
+    registries: tuple[Source, ...] = ()
+    skills_dir: str = ""
+    agents: tuple[str, ...] = ()
+    link: str = "symlink"
+
+    def registry(self, name: str) -> Source | None:
+        known = (*self.registries, sources.BUILTIN)
+        return next((source for source in known if fold(source.name) == fold(name)), None)
+
+
+def parse(text: str) -> Settings:
+    data = {key.lower(): value for key, value in yaml_read.load_mapping(text).items()}
+    link = as_text(data.get("link")).lower() or "symlink"
+    if link not in ("symlink", "copy"):
+        raise FormatError(f"unknown link {link!r}", "use symlink or copy", key_line(text, "link"))
+    items = data["registries"] if yaml_read.as_bool(data.get("registries")) else []
+    if not isinstance(items, list):
+        raise FormatError("`registries` is not a list", _EXAMPLE, key_line(text, "registries"))
+    registries: dict[str, Source] = {}
+    for item in items:
+        source = _registry(item, clean(text))
+        if registries.setdefault(fold(source.name), source) is not source:
+            raise FormatError(f"two registries are named {source.name}", "rename one of them")
+    folder = as_text(data.get("skills_dir")).strip().removeprefix("./").rstrip("/")
+    agents = tuple(yaml_read.as_list(data.get("agents")))
+    return Settings(tuple(registries.values()), folder, agents, link)
+
+
+def _registry(item: Any, text: str) -> Source:
+    pairs = item.items() if isinstance(item, dict) else ()
+    fields = {key.lower(): as_text(value).strip() for key, value in pairs}
+    if not (name := fields.get("name")):
+        raise FormatError("a registry has no name", _EXAMPLE, key_line(text, "registries"))
+    line = line_at(text, text.find(f"name: {name}")) if f"name: {name}" in text else None
+    implied = next((kind for kind, key in sources.TYPES.items() if key in fields), "")
+    kind = fields.get("type", implied).lower()
+    if kind not in sources.TYPES:
+        hint = f"use one of: {', '.join(sources.TYPES)}"
+        raise FormatError(f"the registry {name} has the unknown type {kind!r}", hint, line)
+    location = fields.get(sources.TYPES[kind], "")
+    if kind == "github":
+        location = sources.github_repo(location) or ""
+    if not location:
+        problem = f"the registry {name} has no usable `{sources.TYPES[kind]}`"
+        raise FormatError(problem, _EXAMPLE, line)
+    return Source(kind, location, name, fields.get("ref", ""))

@@ -1,0 +1,127 @@
+"""Editing a YAML mapping that a person keeps. Comments, order, BOM and line ends survive."""
+
+import io
+import re
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from difflib import SequenceMatcher
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.scalarstring import DoubleQuotedScalarString
+
+from brain_git.errors import FormatError
+from brain_git.formats import yaml_read, yaml_write
+from brain_git.formats.text import BOM, clean, in_style_of
+
+_DASH = re.compile(r"^( *)[^\s#-][^\n]*:[ \t]*(?:#.*)?\n(?:[ \t]*(?:#.*)?\n)*\1( *)- ", re.M)
+_NESTED = re.compile(r"^[^\s#-][^\n]*:[ \t]*(?:#.*)?\n(?:[ \t]*(?:#.*)?\n)*( +)[^\s#-]", re.M)
+
+
+def put(text: str, keys: Sequence[str], value: Any) -> str:
+    """Set the value under a path of keys, making the mappings on the way."""
+
+    def change(data: Any) -> None:
+        for key in keys[:-1]:
+            if not isinstance(data.get(key), Mapping):
+                data[key] = CommentedMap()
+            data = data[key]
+        data[keys[-1]] = _node(value)
+
+    return _edit(text, change)
+
+
+def append(text: str, key: str, item: Any) -> str:
+    """Add an item to the list under a top-level key."""
+
+    def change(data: Any) -> None:
+        if data.get(key):
+            data[key].append(_node(item))
+        else:
+            data[key] = _node([item])
+
+    return _edit(text, change)
+
+
+def remove(text: str, keys: Sequence[str | int]) -> str:
+    """Delete the key or list item at the end of a path, which must exist."""
+
+    def change(data: Any) -> None:
+        for key in keys[:-1]:
+            data = data[key]
+        del data[keys[-1]]
+
+    return _edit(text, change)
+
+
+def _node(value: Any) -> Any:
+    """Text is quoted wherever some reader would take it for a number, a date or a switch."""
+    if isinstance(value, str):
+        return value if yaml_write.scalar(value) == value else DoubleQuotedScalarString(value)
+    if isinstance(value, Mapping):
+        return CommentedMap((key, _node(item)) for key, item in value.items())
+    return CommentedSeq(map(_node, value)) if isinstance(value, list | tuple) else value
+
+
+def _edit(text: str, change: Callable[[Any], None]) -> str:
+    source = clean(text)
+    source += "\n" if source and not source.endswith("\n") else ""
+    # Our own reader goes first: it bounds the nesting, and names the line of a mistake.
+    is_empty = not yaml_read.load_mapping(source)
+    if is_empty:
+        source = re.sub(r"(?m)^\{ *\}.*\n", "", source)
+    yaml = _editor(source)
+    try:
+        data = CommentedMap() if is_empty else yaml.load(source)
+        change(data)
+        dumped = _dump(yaml, data)
+    except (YAMLError, ValueError):
+        raise FormatError("this YAML cannot be edited safely", "make the edit by hand") from None
+    edited = _splice(source, "" if is_empty else _dump(yaml, yaml.load(source)), dumped)
+    return (BOM if text.startswith(BOM) else "") + in_style_of(text, edited)
+
+
+def _editor(source: str) -> YAML:
+    yaml = YAML()
+    yaml.preserve_quotes = True
+    yaml.width = 1 << 30
+    dash, nested = _DASH.search(source), _NESTED.search(source)
+    offset = len(dash[2]) if dash else 2
+    yaml.indent(mapping=len(nested[1]) if nested else 2, sequence=offset + 2, offset=offset)
+    return yaml
+
+
+def _dump(yaml: YAML, data: Any) -> str:
+    stream = io.StringIO()
+    yaml.dump(data, stream)
+    return stream.getvalue() if data else ""
+
+
+def _splice(source: str, before: str, after: str) -> str:
+    """Carry the edit over to the source, because a dump also respells and drops other lines.
+
+    `before` and `after` are dumps without and with the edit. Comments are taken from the source
+    alone: ruamel hangs them on a neighbouring value, and loses them along with it.
+    """
+    lines = source.splitlines(keepends=True)
+    places = [number for number, line in enumerate(lines) if _is_content(line)]
+    old, new = (list(filter(_is_content, dump.splitlines(True))) for dump in (before, after))
+    if len(old) != len(places):
+        return after
+    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    for step, start, end, new_start, new_end in reversed(steps):
+        if step != "equal":
+            for number in reversed(places[start:end]):
+                del lines[number]
+            at = places[start] if end > start else places[start - 1] + 1 if start else len(lines)
+            lines[at:at] = new[new_start:new_end]
+    with suppress(YAMLError):
+        if YAML().load("".join(lines)) == YAML().load(after):
+            return "".join(lines)
+    return after
+
+
+def _is_content(line: str) -> bool:
+    return line.strip() not in ("", "---") and not line.lstrip().startswith("#")

@@ -1,0 +1,48 @@
+"""A folder as a flat mapping of paths to entries, and the tree that git would make of it."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+
+from brain_git.git import entries
+from brain_git.git.entries import TREE, Entry
+from brain_git.git.repository import Repository
+
+Files = Mapping[str, Entry]
+
+
+def tree_id(files: Files, store: Callable[[bytes, str], str] | None = None) -> str:
+    """The id of the tree that holds these files. With `store`, the trees are written too."""
+    here: dict[str, Entry] = {}
+    below: dict[str, dict[str, Entry]] = defaultdict(dict)
+    for path, entry in files.items():
+        name, slash, rest = path.partition("/")
+        if slash:
+            below[name][rest] = entry
+        else:
+            here[name] = entry
+    # Git sorts a folder as if its name ended in a slash.
+    here |= {f"{name}/": Entry(TREE, tree_id(inner, store)) for name, inner in below.items()}
+    rows = sorted((name.encode(errors="surrogateescape"), entry) for name, entry in here.items())
+    raw = b"".join(
+        b"%o %s\0%s" % (entry.mode, name.rstrip(b"/"), bytes.fromhex(entry.oid))
+        for name, entry in rows
+    )
+    if store:
+        return store(raw, "tree")
+    return hashlib.sha1(b"tree %d\0" % len(raw) + raw, usedforsecurity=False).hexdigest()
+
+
+def stored_files(repo: Repository, tree: str) -> Files | None:
+    """The files of a tree, if the repository has it."""
+    return entries.list_tree(repo.top, tree) if tree and tree in repo.objects else None
+
+
+def below(files: Files, folder: str) -> dict[str, Entry]:
+    """The files in a folder, by their paths inside it."""
+    prefix = f"{folder}/" if folder else ""
+    return {path[len(prefix) :]: entry for path, entry in files.items() if path.startswith(prefix)}
+
+
+def differing(old: Files, new: Files) -> list[str]:
+    return sorted(path for path in old.keys() | new.keys() if old.get(path) != new.get(path))

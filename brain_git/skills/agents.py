@@ -1,0 +1,103 @@
+"""Each agent finds a skill in a folder of its own, through a link or a copy."""
+
+import posixpath
+
+from brain_git.git import trees
+from brain_git.git.change import Change
+from brain_git.git.entries import SYMLINK
+from brain_git.git.trees import Files
+from brain_git.layout import CLAUDE_SKILLS
+from brain_git.skills.installed import Inventory, is_litter
+from brain_git.skills.placing import Content, put_files
+
+CLAUDE = "claude-code"
+SHARED_SKILLS = ".agents/skills"
+"""Where every agent but Claude Code looks."""
+
+_ALIASES = {"claude": CLAUDE, "gemini": "gemini-cli", "github-copilot": "copilot"}
+
+
+def name(spelled: str) -> str:
+    plain = "-".join(spelled.lower().replace("_", " ").split())
+    return _ALIASES.get(plain, plain)
+
+
+def configured(inventory: Inventory) -> list[str]:
+    return list(dict.fromkeys(map(name, inventory.settings.agents))) or [CLAUDE]
+
+
+def places(inventory: Inventory, skill: str) -> list[str]:
+    """Where the configured agents look for a skill, beside its own folder."""
+    agents = configured(inventory)
+    folders = {CLAUDE_SKILLS if agent == CLAUDE else SHARED_SKILLS for agent in agents}
+    return [f"{folder}/{skill}" for folder in _others(inventory) if folder in folders]
+
+
+def missing_links(inventory: Inventory, skill: str) -> list[str]:
+    """The places where an agent should find an enabled skill, and finds nothing."""
+    return [place for place in places(inventory, skill) if not _is_taken(inventory, place)]
+
+
+def link(inventory: Inventory, change: Change, skill: str, files: Files, content: Content) -> None:
+    """Show a skill, whose files will be these, to each agent. What is not ours stays."""
+    copies = inventory.settings.link == "copy"
+    for place in places(inventory, skill):
+        if _is_taken(inventory, place) and not _is_ours(inventory, place, skill):
+            change.notes.append(
+                f"{place} is neither a link to {skill} nor a copy of it, so it was left alone; "
+                "remove it and run `git brain install` to replace it"
+            )
+            continue
+        if copies and inventory.view.snapshot.read(place) is not None:
+            change.delete(place)
+        put_files(
+            inventory, change, place, _copy(inventory, place), files if copies else {}, content
+        )
+        if not copies:
+            change.write(place, _target(inventory, place, skill), mode=SYMLINK)
+
+
+def unlink(inventory: Inventory, change: Change, skill: str) -> None:
+    """Take a skill from every agent, those that are no longer configured too."""
+    snapshot = inventory.view.snapshot
+    for place in (f"{folder}/{skill}" for folder in _others(inventory)):
+        if not _is_taken(inventory, place):
+            continue
+        if not _is_ours(inventory, place, skill):
+            change.notes.append(f"{place} differs from the skill, so it was left alone")
+        elif snapshot.exists(place):
+            change.delete(place)
+        else:
+            put_files(inventory, change, place, inventory.everything_in(place), {})
+
+
+def _others(inventory: Inventory) -> list[str]:
+    """The agents' folders, but for the skills folder itself and any that is a link already."""
+    top = inventory.view.repo.top
+    return [
+        folder
+        for folder in (SHARED_SKILLS, CLAUDE_SKILLS)
+        if folder != inventory.folder and (top / folder).resolve() == top / folder
+    ]
+
+
+def _target(inventory: Inventory, place: str, skill: str) -> str:
+    return posixpath.relpath(f"/{inventory.folder}/{skill}", f"/{posixpath.dirname(place)}")
+
+
+def _is_taken(inventory: Inventory, place: str) -> bool:
+    return inventory.view.snapshot.exists(place) or bool(_copy(inventory, place))
+
+
+def _copy(inventory: Inventory, place: str) -> Files:
+    return {p: entry for p, entry in inventory.everything_in(place).items() if not is_litter(p)}
+
+
+def _is_ours(inventory: Inventory, place: str, skill: str) -> bool:
+    """Our link, or a copy that holds nothing but what the skill has or had."""
+    if (data := inventory.view.snapshot.read(place)) is not None:
+        return data.rstrip(b"/") == _target(inventory, place, skill).encode()
+    copy, locked = _copy(inventory, place), inventory.lock.installed.get(skill)
+    if locked and trees.tree_id(copy) == locked.tree:
+        return True
+    return copy == _copy(inventory, inventory.folder_of(skill))

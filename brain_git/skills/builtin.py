@@ -1,0 +1,48 @@
+"""Installing a skill that ships with the program. It needs no network, so any operation may."""
+
+from brain_git import bundled
+from brain_git.errors import NotFoundError, suggest
+from brain_git.formats import skill
+from brain_git.formats.lock import Locked
+from brain_git.formats.sources import BUILTIN
+from brain_git.git import trees
+from brain_git.git.change import Change
+from brain_git.git.entries import FILE, Entry
+from brain_git.skills import agents, config, placing
+from brain_git.skills.installed import Inventory, is_litter
+from brain_git.view import View
+
+
+def names() -> list[str]:
+    return sorted(file.parent.name for file in bundled.SKILLS.glob(f"*/{skill.FILE}"))
+
+
+def install_change(view: View, name: str) -> Change:
+    """Install a built-in skill, with its config and links. A second call changes nothing."""
+    if name not in names():
+        hint = suggest(name, names(), f"use one of: {', '.join(names())}")
+        raise NotFoundError(f"there is no built-in skill {name!r}", hint)
+    inventory, change = Inventory(view), Change(f"install {name}")
+    found = inventory.get(name)
+    if found.header and not found.locked:
+        change.notes.append(f"{found.folder} was not installed by git brain, so it was left alone")
+    elif found.header and not found.disabled and agents.missing_links(inventory, name):
+        own = inventory.files(name)
+        agents.link(inventory, change, name, own, placing.unstored(inventory, own))
+    if found.header or (found.locked and (found.disabled or found.locked.type != BUILTIN.type)):
+        return change
+    folder = bundled.SKILLS / name
+    paths = (file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file())
+    data = {path: (folder / path).read_bytes() for path in paths if not is_litter(path)}
+    files = {path: Entry(FILE, view.repo.objects.write(blob)) for path, blob in data.items()}
+    header = skill.parse(data[skill.FILE])
+    tree = trees.tree_id(files, view.repo.objects.write)
+    today = view.now.date().isoformat()
+    locked = Locked(BUILTIN.name, header.version, today, tree=tree, type=BUILTIN.type, path=name)
+    placing.put_files(inventory, change, found.folder, {}, files)
+    agents.link(inventory, change, name, files, {})
+    if not view.snapshot.exists(path := config.path_of(view, name)):
+        change.write(path, config.template(name, header, {}))
+    placing.write_lock(inventory, change, {name: locked})
+    placing.record(change, "install", name, locked)
+    return change

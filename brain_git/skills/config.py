@@ -1,0 +1,74 @@
+"""A skill's parameters, which belong to the brain and outlive updates."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from brain_git.errors import FormatError
+from brain_git.formats import frontmatter, yaml_read, yaml_write
+from brain_git.formats.skill import Parameter, SkillHeader
+from brain_git.formats.yaml_lines import flow, typed
+from brain_git.view import View
+
+
+def path_of(view: View, name: str) -> str:
+    """`NAME.yaml`, or the `NAME.md` with a header that some brains keep in its place."""
+    stem = f"{view.layout.skill_configs}/{name}"
+    is_markdown = view.snapshot.exists(f"{stem}.md") and not view.snapshot.exists(f"{stem}.yaml")
+    return f"{stem}.md" if is_markdown else f"{stem}.yaml"
+
+
+def values(view: View, name: str) -> dict[str, Any]:
+    path = path_of(view, name)
+    try:
+        return yaml_read.load_mapping(_split(path, view.text(path) or "")[1])
+    except FormatError as error:
+        raise error.at(path) from None
+
+
+def missing(header: SkillHeader, given: Mapping[str, Any]) -> list[Parameter]:
+    """The required parameters that have neither a value nor a default."""
+    return [
+        parameter
+        for parameter in header.parameters
+        if parameter.required and not parameter.default
+        if given.get(parameter.name, "") in ("", "null", "~")
+    ]
+
+
+def template(name: str, header: SkillHeader, given: Mapping[str, str]) -> str:
+    """A first config: each parameter with its description, and its value or default."""
+    lines = [f"# Parameters of the skill {name}. Updates leave this file alone."]
+    declared = {parameter.name: parameter for parameter in header.parameters}
+    for key in {**declared, **given}:
+        parameter = declared.get(key, Parameter(key))
+        about = f"{parameter.description}{' (required)' if parameter.required else ''}".strip()
+        value = flow(given.get(key, parameter.default or ""))
+        lines += ["", *([f"# {about}"] if about else []), f"{yaml_write.scalar(key)}: {value}"]
+    return "\n".join(lines) + "\n"
+
+
+def edited(view: View, name: str, changes: Mapping[str, str | None]) -> str:
+    """The config's text with values set, or removed where they are None."""
+    from brain_git.formats import yaml_edit
+
+    path, present = path_of(view, name), values(view, name)
+    before, source, after = _split(path, view.text(path) or "")
+    for key, value in changes.items():
+        if value is not None and present.get(key) != value:
+            source = yaml_edit.put(source, [key], typed(value))
+        elif value is None and key in present:
+            source = yaml_edit.remove(source, [key])
+    return before + source + after
+
+
+def _split(path: str, text: str) -> tuple[str, str, str]:
+    """What comes before the YAML of a config, the YAML, and what comes after."""
+    if path.endswith(".yaml"):
+        return "", text, ""
+    header = frontmatter.parse(text)
+    if header.error:
+        raise header.error
+    if header.span is None:
+        return f"{text[: header.body_start]}---\n", "", f"---\n\n{text[header.body_start :]}"
+    start, end = header.span
+    return text[:start], text[start:end], text[end:]

@@ -1,0 +1,168 @@
+"""The skills that a brain has on hand, and the files that describe them. Nothing here fetches."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from brain_git.errors import BrainError, FormatError, NotFoundError, suggest
+from brain_git.formats import lock, machine, skill, skill_settings
+from brain_git.formats.lock import Locked
+from brain_git.formats.skill import SkillHeader
+from brain_git.formats.text import fold
+from brain_git.git import trees
+from brain_git.git.entries import Entry, check_path
+from brain_git.git.trees import Files
+from brain_git.view import View
+
+T = TypeVar("T")
+
+DISABLED = ".disabled"
+"""Where disabled skills wait inside the skills folder, out of the agents' sight."""
+
+_CACHES = frozenset({"__pycache__", "node_modules", ".DS_Store", ".venv", ".pytest_cache"})
+
+
+class Skill(NamedTuple):
+    name: str
+    folder: str
+    locked: Locked | None
+    """None for a skill that was written or copied in by hand."""
+    header: SkillHeader | None
+    """None if the skill is in the lock but its `SKILL.md` is missing."""
+
+    @property
+    def disabled(self) -> bool:
+        return bool(self.locked and self.locked.disabled)
+
+
+class Inventory:
+    """One view's skills. Each file is read once, and a broken one raises `FormatError`."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self._listings: dict[str, dict[str, dict[str, Entry]]] = {}
+
+    @cached_property
+    def lock(self) -> lock.Lock:
+        return self.parse(self.view.layout.lock, lock.parse)
+
+    @cached_property
+    def settings(self) -> skill_settings.Settings:
+        return self.parse(self.view.layout.settings, skill_settings.parse)
+
+    @cached_property
+    def machine(self) -> machine.Machine:
+        return self.parse(self.view.layout.machine, machine.parse)
+
+    @cached_property
+    def folder(self) -> str:
+        """The skills folder. While skills are installed it stays where the lock has it."""
+        recorded = self.lock.skills_dir if self.lock.installed else ""
+        top = self.view.repo.top
+        chosen = check_path(recorded or self.settings.skills_dir or self.view.layout.skills(top))
+        real = (top / chosen).resolve()
+        if not real.is_relative_to(top) or real == top:
+            raise BrainError(
+                f"the skills folder {chosen} is a link that leaves the repository",
+                f"set `skills_dir` in {self.view.layout.settings} to a folder inside it",
+            )
+        return real.relative_to(top).as_posix()
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Every skill that is in the lock or in the skills folder."""
+        found = self._listing(self.folder)
+        on_hand = (name for name in found if self.view.snapshot.exists(self._file(name)))
+        return sorted({*self.lock.installed, *on_hand})
+
+    def all(self) -> list[Skill]:
+        return [self.get(name) for name in self.names]
+
+    def get(self, name: str) -> Skill:
+        data = self.view.snapshot.read(self._file(name))
+        header = None if data is None else skill.parse(data)
+        return Skill(name, self.folder_of(name), self.lock.installed.get(name), header)
+
+    def find(self, name: str) -> Skill:
+        """The skill that a user names, in any letter case."""
+        if name in self.lock.installed or name in self.names:
+            return self.get(name)
+        if spelled := [known for known in self.names if fold(known) == fold(name)]:
+            return self.get(spelled[0])
+        hint = suggest(name, self.names, "`git brain list` shows what is installed")
+        raise NotFoundError(f"the skill {name!r} is not installed", hint)
+
+    def folder_of(self, name: str, *, disabled: bool | None = None) -> str:
+        if disabled is None:
+            disabled = name in self.lock.installed and self.lock.installed[name].disabled
+        return f"{self.folder}/{DISABLED}/{name}" if disabled else f"{self.folder}/{name}"
+
+    def everything_in(self, folder: str) -> Files:
+        """All files in a skill's folder, or in an agent's copy of it."""
+        parent, name = posixpath.split(folder)
+        return self._listing(parent).get(name, {})
+
+    def files(self, name: str, base: Files | None = None) -> Files:
+        """A skill's own files, given what upstream had when it was installed.
+
+        What running the skill leaves behind is no part of it, nor is an added file that git
+        ignores. A file that git ignores is absent from a clone without anyone having deleted it.
+        """
+        folder, base = self.folder_of(name), base or {}
+        found = self.everything_in(folder)
+        files = {path: e for path, e in found.items() if path in base or not is_litter(path)}
+        if odd := files.keys() ^ base.keys():
+            ignored = self.view.repo.ignored([f"{folder}/{path}" for path in {*odd, skill.FILE}])
+            for path in (path for path in odd if f"{folder}/{path}" in ignored):
+                if path in files and f"{folder}/{skill.FILE}" not in ignored:
+                    del files[path]
+                elif path in base and skill.FILE in found:
+                    files[path] = base[path]
+        return files
+
+    def drift(self, name: str) -> list[str] | None:
+        """The paths in which a skill differs from what the lock says was installed.
+
+        None if it differs but this clone lacks upstream's tree to say where. An entry that records
+        no tree has no drift.
+        """
+        locked = self.lock.installed.get(name)
+        if not (locked and locked.tree):
+            return []
+        found = self.everything_in(self.folder_of(name))
+        if trees.tree_id({p: e for p, e in found.items() if not is_litter(p)}) == locked.tree:
+            return []
+        base = trees.stored_files(self.view.repo, locked.tree)
+        return None if base is None else trees.differing(base, self.files(name, base))
+
+    def parse(self, path: str, parser: Callable[[str], T]) -> T:
+        """One of the brain's files as data. A missing file reads as an empty one."""
+        try:
+            return parser(self.view.text(path) or "")
+        except FormatError as error:
+            raise error.at(path) from None
+
+    def _file(self, name: str) -> str:
+        return f"{self.folder_of(name)}/{skill.FILE}"
+
+    def _listing(self, parent: str) -> dict[str, dict[str, Entry]]:
+        """One listing serves all the skills in a folder, however many there are."""
+        if parent not in self._listings:
+            found: dict[str, dict[str, Entry]] = defaultdict(dict)
+            for path, entry in trees.below(self.view.snapshot.files(parent), parent).items():
+                name, _, rest = path.partition("/")
+                found[name] |= {rest: entry} if rest else {}
+            self._listings[parent] = dict(found)
+        return self._listings[parent]
+
+
+def is_cache(path: str) -> bool:
+    """Whether a file is one that tools make, and make again when it is gone."""
+    return not _CACHES.isdisjoint(path.split("/"))
+
+
+def is_litter(path: str) -> bool:
+    """Whether a file on disk must never be taken for a part of a skill."""
+    return is_cache(path) or posixpath.basename(path) == ".env"
