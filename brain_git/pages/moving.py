@@ -1,17 +1,19 @@
 """Moving files, with the links in current text following them. Timelines stay as they are."""
 
 import posixpath
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 
+from brain_git.catalog.entities import home, is_project
 from brain_git.catalog.rows import linkable, unpack_links
 from brain_git.errors import BrainError, FormatError
-from brain_git.formats import links
+from brain_git.formats import diary, frontmatter, links
 from brain_git.formats.links import Link
+from brain_git.formats.text import fold
 from brain_git.formats.timeline import Entry
 from brain_git.git.change import Change
 from brain_git.git.entries import FILE
-from brain_git.layout import DOCUMENTS, page_id
+from brain_git.layout import page_id
 from brain_git.pages import creating, editing, lookup
 from brain_git.view import View
 
@@ -22,34 +24,47 @@ def rename_page(view: View, old: str, new: str) -> Change:
     old, new = page_id(source), creating.check_id(new)
     if old == new:
         return Change()
-    folder, file_name = posixpath.split(source)
-    if file_name == "index.md":
-        to = creating.free_path(view, posixpath.dirname(folder), new).removesuffix(".md")
-        moves = {path: to + path.removeprefix(folder) for path in view.snapshot.files(folder)}
-    else:
-        moves = {source: creating.free_path(view, folder, new)}
-    target = moves[source]
+    target = creating.free_path(view, posixpath.dirname(home(source)), new)
     change = editing.change_for("rename-page", target, f"rename {old} to {new}")
     change.trailers.append(("Brain-Page", old))
-    change.include(move_files(view, moves))
-    page = view.after(change).page(target)
-    if page.timeline_marker:
-        note = f"Renamed from {old} to {new}"
-        entry = Entry.new(view.now, "note", note, source="git brain rename-page", affects=[new])
-        page = page.with_entries([entry])
-    if page.header.span:
-        editing.save(view, target, page, change, **({"id": new} if page.get("id") else {}))
-    else:
-        change.write(target, page.text)
+    change.include(move_page(view, source, target, "git brain rename-page"))
     return change
+
+
+def move_page(view: View, source: str, target: str, by: str) -> Change:
+    """Give a page another name or kind, and record that in it. `target` ends in `.md`."""
+    if (folder := home(source)) != source:
+        to = home(target).removesuffix(".md")
+        change, target = move_folder(view, folder, to), f"{to}/index.md"
+    else:
+        change = move_files(view, {source: target})
+    page = editing.open_page(view.after(change), target)
+    old, new = page_id(source), page_id(target)
+    old_kind, kind = view.layout.kind(source), view.layout.kind(target)
+    fields = {"id": new} if page.get("id") and old != new else {}
+    if kind and old_kind != kind and page.get("category"):
+        fields["category"] = kind
+    if page.timeline_marker:
+        note = f"Renamed from {old} to {new}" if old != new else f"Moved from {source} to {target}"
+        page = page.with_entries([Entry.new(view.now, "note", note, source=by, affects=[new])])
+    if page.header.span and (page.timeline_marker or page.get("updated")):
+        return editing.save(view, target, page, change, **fields)
+    change.write(target, page.with_fields(**fields).text if fields else page.text)
+    return change
+
+
+def move_folder(view: View, folder: str, to: str) -> Change:
+    files = view.snapshot.files(folder)
+    return move_files(view, {path: to + path.removeprefix(folder) for path in files})
 
 
 def move_files(view: View, moves: Mapping[str, str]) -> Change:
     """Move each file to a free path, and mend the links to it and in it."""
-    change = relink(view, moves)
-    for source, target in moves.items():
+    for target in moves.values():
         if view.snapshot.exists(target):
             raise BrainError(f"{target} already exists", "choose another name")
+    change = relink(view, moves)
+    for source, target in moves.items():
         edit, entry = change.edits.get(source), view.snapshot.entry(source)
         data = edit.data if edit else view.snapshot.read(source)
         change.delete(source)
@@ -57,20 +72,42 @@ def move_files(view: View, moves: Mapping[str, str]) -> Change:
     return change
 
 
+def is_taken(view: View, path: str) -> bool:
+    """Whether a file has this path, or one that some file systems cannot tell from it."""
+    namesakes = view.catalog.named([links.name(path)])
+    return any(links.stem(row.path) == links.stem(path) for row in namesakes)
+
+
 def relink(view: View, moves: Mapping[str, str]) -> Change:
-    """Rewrite links as if these files were at their new paths. Nothing is moved."""
+    """Rewrite links and `project` fields as if these files were at their new paths.
+
+    Nothing is moved.
+    """
     change = Change()
     after = view.after(_as_change(view, moves))
-    for path in _linking(view, moves):
+    renamed = _renamed_projects(view, moves)
+    for path in _linking(view, moves, renamed):
         try:
             page = view.page(path)
         except FormatError:
             continue  # It cannot be read, so it holds no link that we know of.
         found = [link for span in linkable(page) for link in links.find(page.text, *span)]
         text = links.rewrite(page.text, found, partial(_new_target, view, after, moves, path))
+        project = renamed.get(fold(diary.project(page.header.fields)))
+        if project and not page.header.error:
+            text = frontmatter.update(text, {"project": project})
         if text != page.text:
             change.write(path, text)
     return change
+
+
+def _renamed_projects(view: View, moves: Mapping[str, str]) -> dict[str, str]:
+    """The new id of each project that gets one, by its folded old id."""
+    return {
+        fold(row.id): page_id(moves[row.path])
+        for row in view.catalog.at(moves)
+        if is_project(view.layout, row) and page_id(moves[row.path]) != row.id
+    }
 
 
 def _as_change(view: View, moves: Mapping[str, str]) -> Change:
@@ -83,15 +120,23 @@ def _as_change(view: View, moves: Mapping[str, str]) -> Change:
     return change
 
 
-def _linking(view: View, moves: Mapping[str, str]) -> list[str]:
-    """The files that may hold a link to mend: the moved ones, and those that name one."""
-    moved = view.catalog.at(moves)
-    names = {name for row in moved for name in (row.name, row.alias)} | {"index", "..", "."}
-    linking = {row.path for row in moved if row.role in DOCUMENTS}
-    for path, packed in view.catalog.query("SELECT path, links FROM files WHERE links != ''"):
-        if any(links.name(link.target) in names for link in unpack_links(packed)):
-            linking.add(path)
+def _linking(view: View, moves: Mapping[str, str], renamed: Mapping[str, str]) -> list[str]:
+    """The files that may hold something to mend: the moved ones, and those that name one."""
+    names = {*map(links.name, moves), *(row.alias for row in view.catalog.at(moves))}
+    linking = {path for path in moves if path.lower().endswith(".md")}
+    linking |= set(naming(view, names))
+    if renamed:
+        rows = view.catalog.rows("header LIKE '%\"project\"%'")
+        linking |= {row.path for row in rows if fold(diary.project(row.fields)) in renamed}
     return sorted(linking)
+
+
+def naming(view: View, names: Collection[str | None]) -> Iterator[str]:
+    """The files with a link that may lead to a file with one of these names."""
+    wanted = {*names, "index", "..", "."}
+    for path, packed in view.catalog.query("SELECT path, links FROM files WHERE links != ''"):
+        if any(links.name(link.target) in wanted for link in unpack_links(packed)):
+            yield path
 
 
 def _new_target(
@@ -101,7 +146,7 @@ def _new_target(
     new_source = moves.get(source, source)
     meant = [row.path for row in before.resolver.resolve(source, link)]
     if not meant:
-        return _rebased(before, link, source, new_source)
+        return _rebased(before, moves, link, source)
     if len(meant) > 1 and not all(path in moves for path in meant):
         return None  # A shared name that still leads somewhere: no telling which was meant.
     target = moves.get(meant[0], meant[0])
@@ -120,13 +165,15 @@ def _has_old_date(link: Link, target: str) -> bool:
     return last != links.undated(last) and not links.stem(target).endswith(last)
 
 
-def _rebased(view: View, link: Link, source: str, new_source: str) -> str | None:
-    """A relative link out of the brain must still reach its file from the new folder."""
-    old_folder, new_folder = posixpath.dirname(source), posixpath.dirname(new_source)
+def _rebased(view: View, moves: Mapping[str, str], link: Link, source: str) -> str | None:
+    """A relative link to a file outside the brain must still reach it after either end moves."""
     place = view.resolver.places(source, link)[0]
-    if link.wiki or old_folder == new_folder or not link.target.startswith("../"):
+    if link.wiki or link.target.startswith("/") or view.layout.holds(place):
         return None
-    return None if view.layout.holds(place) else posixpath.relpath(f"/{place}", f"/{new_folder}")
+    old_folder, new_folder = posixpath.dirname(source), posixpath.dirname(moves.get(source, source))
+    if old_folder == new_folder and place not in moves:
+        return None
+    return posixpath.relpath(f"/top/{moves.get(place, place)}", f"/top/{new_folder}")
 
 
 def _shortest(view: View, source: str, target: str, parts: int) -> str:

@@ -1,7 +1,47 @@
 """`Brain.wiki`."""
 
+from collections.abc import Mapping, Sequence
+
+from brain_git.git.change import Change
+from brain_git.git.result import Result
+from brain_git.pages import lookup
+from brain_git.view import View
+from brain_git.wiki import entities, kinds, merging
+from brain_git.wiki.kinds import Kind
 from brain_git.workspace import Part
 
 
 class Wiki(Part):
-    """Kinds of entities, and entities that outgrow a file."""
+    """Kinds, and the shape of their entities. `Brain.pages` reads and writes the entities' text."""
+
+    def kinds(self) -> list[Kind]:
+        return kinds.list_kinds(self._workspace.view())
+
+    def add_kind(
+        self, name: str, description: str, *, fields: Sequence[str] | None = None
+    ) -> Result:
+        """Write a kind's `index.md`: what belongs there, and the fields that an entity needs."""
+
+        def operation(view: View) -> Change:
+            view.require_brain()
+            return kinds.add_kind(view, name, description, fields)
+
+        return self._workspace.write(operation)
+
+    def promote(self, id: str) -> Result:
+        """Turn an entity's file into a folder with an `index.md`. Links follow."""
+        return self._workspace.write(lambda view: entities.promote(view, id))
+
+    def move(self, id: str, kind: str) -> Result:
+        """File a page under another kind. Links follow."""
+        return self._workspace.write(lambda view: entities.move(view, id, kind))
+
+    def merge(self, source: str, target: str) -> Result:
+        """Fold one page into another. Both texts and both timelines are kept, and links follow."""
+        return self._workspace.write(
+            lambda view: merging.merge(view, lookup.find(view, source), lookup.find(view, target))
+        )
+
+    def set(self, id: str, fields: Mapping[str, str]) -> Result:
+        """Set header fields. An empty value removes one."""
+        return self._workspace.write(lambda view: entities.set_fields(view, id, fields))
