@@ -1,0 +1,160 @@
+"""A personal brain's first files, and the onboarding answers that fill them."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from brain_git import bundled
+from brain_git.errors import FormatError, UsageError, one_of
+from brain_git.formats import listing, machine, yaml_read
+from brain_git.formats.blocks import Block
+from brain_git.formats.text import clean, fold, one_line
+from brain_git.git.change import Change
+from brain_git.layout import CLAUDE_SKILLS
+from brain_git.pages import creating
+from brain_git.view import View
+from brain_git.wiki import kinds
+
+BOOT = ("brain.md", "soul.md", "user.md", "domain.md", "local.yaml", "skills.yaml")
+ANSWERS = Block("<!-- BEGIN git-brain setup -->", "<!-- END git-brain setup -->")
+STARTER_KINDS = {
+    "projects": "Work that outlasts one conversation: its goal, where it stands, and links to the "
+    "people and things involved.",
+    "people": "One person to a page: who they are, how to reach them, and what to remember.",
+}
+
+
+class Question(NamedTuple):
+    key: str
+    prompt: str
+    default: str
+    file: str
+    """The file in `boot/` that takes the answer."""
+    label: str
+    """What the answer is called there."""
+
+
+QUESTIONS = (
+    Question("name", "What should the assistant call you?", "", "user.md", "Name"),
+    Question("language", "Which language do you write in?", "", "user.md", "Language"),
+    Question("about", "What do you do?", "", "user.md", "About"),
+    Question("level", "How technical should answers be?", "", "user.md", "Technical level"),
+    Question("assistant", "What is the assistant called?", "", "soul.md", "Name"),
+    Question("tone", "How should it talk?", "", "soul.md", "Tone"),
+    Question("purpose", "What is this brain for?", "", "domain.md", "Purpose"),
+    Question("machine", "Where does it run (laptop, server)?", "", "local.yaml", "platform"),
+    Question(
+        "capabilities", "What can it use there (email, browser)?", "", "local.yaml", "capabilities"
+    ),
+    Question("plugs", "Which plugs are attached (storage=s3)?", "", "local.yaml", "plugs"),
+)
+
+
+class Plug(NamedTuple):
+    name: str
+    driver: str
+    """Empty if `local.yaml` names none."""
+
+
+def scaffold(view: View, answers: Mapping[str, str]) -> Change:
+    """Make what a personal brain lacks, and write down the answers that are not empty."""
+    keys = [question.key for question in QUESTIONS]
+    given = {one_of("question", key, keys): one_line(text) for key, text in answers.items()}
+    change = _missing(view)
+    for question in QUESTIONS:
+        if answer := given.get(question.key):
+            path = f"{view.layout.boot}/{question.file}"
+            text = view.after(change).text(path) or ""
+            put = _put_setting if path == view.layout.machine else _put_line
+            try:
+                change.write(path, put(text, question.label, answer))
+            except FormatError as error:
+                raise error.at(path) from None
+    return change
+
+
+def plugs(view: View) -> list[Plug]:
+    """The plugs that `local.yaml` says are attached. Older brains list them as `drivers`."""
+    try:
+        fields = machine.parse(view.text(view.layout.machine) or "").fields
+    except FormatError as error:
+        raise error.at(view.layout.machine) from None
+    return _plugs(fields.get("plugs") or fields.get("drivers"))
+
+
+def _missing(view: View) -> Change:
+    layout, change = view.layout, Change()
+    for name in BOOT:
+        if not view.snapshot.exists(path := f"{layout.boot}/{name}"):
+            change.write(path, bundled.template(f"personal/{name}"))
+    # A brain that has invented its own kinds, perhaps in another language, needs none of ours.
+    known = creating.kinds(view)
+    for kind, description in STARTER_KINDS.items():
+        undescribed = not view.snapshot.exists(layout.index_of(f"{layout.wiki}/{kind}"))
+        if not known or (kind in known and undescribed):
+            change.include(Change(edits=kinds.add_kind(view, kind, description).edits))
+    if not view.catalog.has_files_in(layout.diary):
+        change.write(f"{layout.diary}/.gitkeep", "")
+    # A second folder for skills would hide those that an older brain has.
+    if not view.snapshot.files(layout.path("skills"), layout.path(CLAUDE_SKILLS)):
+        change.write(layout.path("skills/.gitkeep"), "")
+    return change
+
+
+def _put_line(text: str, label: str, answer: str) -> str:
+    """Answers have a block to themselves, so that nothing which the user wrote is touched."""
+    span = ANSWERS.span(text)
+    lines = clean(text[slice(*span)]).split("\n")[1:-1] if span else []
+    start, line = f"- {label}:", f"- {label}: {listing.escape(answer)}"
+    if not any(old.startswith(start) for old in lines):
+        lines.append(line)
+    return ANSWERS.put(text, "\n".join(line if old.startswith(start) else old for old in lines))
+
+
+def _put_setting(text: str, key: str, answer: str) -> str:
+    from brain_git.formats import yaml_edit
+
+    if key == "platform":
+        return yaml_edit.put(text, [key], answer)
+    for item in yaml_read.as_list(answer):
+        known = machine.parse(text)
+        if key == "plugs":
+            text = _put_plug(text, known.fields, item)
+        elif known.has(item):
+            continue
+        elif isinstance(old := known.fields.get(key), dict):
+            text = yaml_edit.put(text, [key, item], True)
+        elif isinstance(old, str) and old:
+            text = yaml_edit.put(text, [key], [*yaml_read.as_list(old), item])
+        else:
+            text = yaml_edit.append(text, key, item)
+    return text
+
+
+def _put_plug(text: str, fields: Mapping[str, Any], item: str) -> str:
+    from brain_git.formats import yaml_edit
+
+    if not (pair := re.fullmatch(r"([\w-]+) *[=:] *(\S.*)", item)):
+        raise UsageError(f"the plug {item!r} has no driver", "write it like storage=s3")
+    key = "drivers" if fields.get("drivers") and not fields.get("plugs") else "plugs"
+    plug, old = Plug(fold(pair[1]), pair[2]), fields.get(key)
+    if plug in _plugs(old):
+        return text
+    if isinstance(old, list) and old:
+        return yaml_edit.append(text, key, {"name": plug.name, "driver": plug.driver})
+    return yaml_edit.put(text, [key, plug.name, "driver"], plug.driver)
+
+
+def _plugs(value: Any) -> list[Plug]:
+    """People write a map of names to drivers or to settings, or a list of either."""
+    if isinstance(value, list):
+        return list({plug.name: plug for item in value for plug in _plugs(item)}.values())
+    if not isinstance(value, dict):
+        return [Plug(name, "") for name in yaml_read.as_list(value)]
+    if isinstance(value.get("name"), str):
+        return [Plug(value["name"], yaml_read.as_text(value.get("driver")))]
+    return [
+        Plug(name, yaml_read.as_text(how.get("driver") if isinstance(how, dict) else how))
+        for name, how in value.items()
+        if not how or yaml_read.as_bool(how)
+    ]
