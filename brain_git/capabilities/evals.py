@@ -1,0 +1,72 @@
+"""How often each skill has run and how well, by the eval log."""
+
+import math
+from collections import defaultdict
+from datetime import datetime, timedelta
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from brain_git.capabilities import logs
+from brain_git.findings import Finding
+from brain_git.formats import dates
+from brain_git.formats.text import fold
+from brain_git.view import View
+
+WINDOW = timedelta(days=7)
+
+
+class Run(NamedTuple):
+    time: datetime
+    score: float
+    stamp: str
+    """The time as the log has it."""
+
+
+class Record(NamedTuple):
+    runs: int
+    mean: float | None
+    last_run: str | None
+    """Of all time, not only of the window."""
+
+
+class Evals:
+    def __init__(self, view: View) -> None:
+        self._now = view.now
+        self._runs: dict[str, list[Run]] = defaultdict(list)
+        self.damaged: list[Finding] = []
+        path = view.layout.path(logs.EVALS)
+        for number, line in logs.lines(view, logs.EVALS):
+            if problem := self._enter(logs.parse(line)):
+                hint = "mend that line; until then it is left out of the figures"
+                self.damaged.append(Finding("evals", "warn", path, number, problem, hint))
+
+    def record(self, *names: str) -> Record:
+        """The figures of a skill that goes by any of these names."""
+        known = (run for name in set(map(fold, names)) for run in self._runs[name])
+        past = [run for run in known if run.time <= self._now]
+        scores = [run.score for run in past if run.time >= self._now - WINDOW]
+        mean = round(fmean(scores), 3) if scores else None
+        return Record(len(scores), mean, max(past).stamp if past else None)
+
+    def _enter(self, row: dict[str, Any] | None) -> str | None:
+        """Take in a row, or say what is wrong with it."""
+        if row is None:
+            return "the line is not a JSON object"
+        name, stamp = row.get("skill") or row.get("verb"), row.get("ts")
+        if not isinstance(name, str):
+            return "the row has no `skill` or `verb`"
+        if not isinstance(stamp, str) or not (time := dates.parse_time(stamp, self._now.tzinfo)):
+            return "the row's `ts` is not a time like 2026-06-22T10:00:00Z"
+        if (score := _number(row.get("score"))) is None:
+            return "the row's `score` is not a number"
+        # The clock counts whole seconds, so a row from this very second is not in the future.
+        self._runs[fold(name.strip())].append(Run(time.replace(microsecond=0), score, stamp))
+        return None
+
+
+def _number(value: Any) -> float | None:
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) else None

@@ -1,0 +1,42 @@
+"""What an agent reports after using a skill: a score, or a gap in the skill's instructions."""
+
+from brain_git.capabilities import logs, survey
+from brain_git.errors import UsageError, suggest
+from brain_git.formats.text import fold, one_line
+from brain_git.git.change import Change
+from brain_git.skills.installed import Inventory
+from brain_git.view import View
+
+
+def score(view: View, name: str, value: float, note: str = "") -> Change:
+    if not 0 <= value <= 1:
+        raise UsageError(f"the score {value:g} is out of range", "give a number from 0 to 1")
+    name, change = _begin(view, "score", name)
+    change.subject = f"score {name}: {value:g}"
+    row = {"ts": logs.stamp(view.now), "skill": name, "score": float(value)}
+    logs.append_rows(view, change, logs.EVALS, [row | {"note": note} if note else row])
+    return change
+
+
+def feedback(view: View, name: str, text: str, *, fixed: bool) -> Change:
+    if not (text := one_line(text)):
+        raise UsageError("the feedback is empty", "say what the skill's instructions lacked")
+    name, change = _begin(view, "feedback", name)
+    change.subject = f"feedback on {name}: {text}"
+    line = f"[{logs.stamp(view.now, 'seconds')}] {name}: {text} [{'FIXED' if fixed else 'LOGGED'}]"
+    logs.append(view, change, logs.FEEDBACK, [line])
+    return change
+
+
+def _begin(view: View, operation: str, name: str) -> tuple[str, Change]:
+    """A skill that the brain does not hold may live in the user's home, so it only gets a note."""
+    view.require_brain()
+    if not (name := one_line(name)):
+        raise UsageError("the skill's name is empty", "`git brain list` shows the names")
+    known = {fold(other): other for other, _ in survey.skill_files(view, Inventory(view))}
+    name = known.get(fold(name), name)
+    change = Change(trailers=[("Brain-Op", operation), ("Brain-Skill", name)])
+    if fold(name) not in known:
+        hint = suggest(name, known.values(), "this counts once a skill of that name is here")
+        change.notes.append(f"this brain has no skill {name!r}: {hint}")
+    return name, change

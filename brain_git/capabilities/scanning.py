@@ -1,0 +1,113 @@
+"""The scan: a row for each skill goes into the log, and a second count audits the first."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+
+from brain_git.capabilities import logs, page, survey
+from brain_git.capabilities.families import OWN_KEYWORDS, UNCLASSIFIED
+from brain_git.capabilities.survey import Capability
+from brain_git.findings import Finding
+from brain_git.formats import skill
+from brain_git.formats.text import count
+from brain_git.git.change import Change, Owner
+from brain_git.git.result import Result
+from brain_git.skills.installed import Inventory
+from brain_git.view import View
+
+SCANNER = "git-brain-capabilities"
+"""The name under which the scan records its own eval."""
+
+
+@dataclass(frozen=True)
+class Scan(Result):
+    ok: bool = True
+    """Whether the log grew by as many rows as there are skills on disk."""
+    ts: str = ""
+    capabilities: list[Capability] = field(default_factory=list)
+    damaged_lines: int = 0
+    """Of the eval log. `findings` names them."""
+
+
+def scan(view: View, *, markdown: bool) -> tuple[Change, Scan]:
+    view.require_brain()
+    inventory = Inventory(view)
+    found, findings, damaged = survey.survey(view, inventory)
+    before = [line for _, line in logs.lines(view, logs.CAPABILITIES)]
+    stamp = _unused_stamp(view, before)
+    change = Change(
+        f"scan capabilities: {count(len(found), 'skill')}", trailers=[("Brain-Op", "capabilities")]
+    )
+    logs.append_rows(view, change, logs.CAPABILITIES, (_row(stamp, one) for one in found))
+    _queue_unclassified(view, change, stamp, found)
+    if markdown:
+        change.write(view.layout.path(page.PATH), page.render(found, stamp), Owner.GENERATED)
+
+    grown = sum(1 for _ in logs.lines(view.after(change), logs.CAPABILITIES)) - len(before)
+    on_disk = _files_on_disk(view, inventory.folder)
+    if not (ok := grown == len(on_disk)):
+        findings.append(_miscount(grown, on_disk, found))
+    audit = {"ts": stamp, "skill": SCANNER, "score": float(ok), "skills": len(on_disk)}
+    logs.append_rows(view, change, logs.EVALS, [audit | {"rows": grown, "damaged": damaged}])
+    change.notes += [
+        f"left out {name}: it is {why}" for name, why in survey.idle(inventory).items()
+    ]
+    return change, Scan(
+        findings=findings, ok=ok, ts=stamp, capabilities=found, damaged_lines=damaged
+    )
+
+
+def _row(stamp: str, capability: Capability) -> dict[str, Any]:
+    fields = capability._asdict()
+    del fields["keyword"], fields["path"]
+    return {"ts": stamp, **fields}
+
+
+def _unused_stamp(view: View, earlier: list[bytes]) -> str:
+    """Readers take the rows with the latest `ts`, so two scans in one second must differ."""
+    taken, time = {line[:40] for line in earlier}, view.now
+    while any(logs.stamp(time).encode() in start for start in taken):
+        time += timedelta(milliseconds=1)
+    return logs.stamp(time)
+
+
+def _queue_unclassified(view: View, change: Change, stamp: str, found: list[Capability]) -> None:
+    """Each waits for a spot check once, however many scans find it."""
+    rows = (logs.parse(line) for _, line in logs.lines(view, logs.PENDING))
+    queued = [row.get("skill") for row in rows if row]
+    new = [one for one in found if one.verb_family == UNCLASSIFIED and one.skill not in queued]
+    logs.append_rows(
+        view,
+        change,
+        logs.PENDING,
+        ({"ts": stamp, "skill": one.skill, "description": one.description} for one in new),
+    )
+    if new:
+        change.notes.append(
+            f"no keyword fits {', '.join(one.skill for one in new)}; "
+            f"add some to {view.layout.path(OWN_KEYWORDS)}"
+        )
+
+
+def _files_on_disk(view: View, skills_folder: str) -> list[str]:
+    """The audit asks the file system, where the scan asked the lock and git."""
+    top = view.repo.top
+    own = top / view.layout.path(survey.OWN_SKILLS)
+    files = [
+        *(top / skills_folder).glob(f"[!_]*/{skill.FILE}"),
+        *own.glob(f"[!_.]*/{skill.FILE}"),
+        *(file for file in own.glob("*") if survey.is_skill_page(file.name) and file.is_file()),
+    ]
+    return [file.relative_to(top).as_posix() for file in files]
+
+
+def _miscount(grown: int, on_disk: list[str], found: list[Capability]) -> Finding:
+    odd = min({one.path for one in found}.symmetric_difference(on_disk), default=None)
+    return Finding(
+        "capabilities",
+        "fail",
+        odd,
+        None,
+        f"the log grew by {count(grown, 'row')}, but the disk has {count(len(on_disk), 'skill')}",
+        "git and the disk disagree: look for a nested repository or a sparse checkout there",
+    )

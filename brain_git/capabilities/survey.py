@@ -1,0 +1,125 @@
+"""What a brain can do now: each skill with its family and its recent record."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from brain_git.capabilities.evals import Evals
+from brain_git.capabilities.families import Classifier
+from brain_git.findings import Finding
+from brain_git.formats import frontmatter, links, listing, skill
+from brain_git.formats.text import clean
+from brain_git.formats.yaml_read import as_text
+from brain_git.skills.installed import Inventory
+from brain_git.view import View
+
+OWN_SKILLS = "state/skills"
+SAMPLE_LENGTH = 500
+
+_OUTPUT_HEADING = re.compile(r"^#+ +(?:\w+ )?(?:outputs?|returns?|results?)\b.*\n", re.I | re.M)
+
+
+class Capability(NamedTuple):
+    """One skill. Up to `last_run_ts`, it is a row of the log."""
+
+    skill: str
+    description: str
+    graduation: str
+    verb_family: str
+    sample_input: str
+    sample_output_hint: str
+    runs_7d: int
+    mean_score_7d: float | None
+    last_run_ts: str | None
+    keyword: str
+    """What decided the family."""
+    path: str
+
+
+class Survey(NamedTuple):
+    capabilities: list[Capability]
+    findings: list[Finding]
+    """The damaged lines of the eval log, and headers that could be read only in part."""
+    damaged_lines: int
+
+
+def survey(view: View, inventory: Inventory) -> Survey:
+    classifier, evals = Classifier(view), Evals(view)
+    found, findings = [], list(evals.damaged)
+    for name, path in sorted(skill_files(view, inventory)):
+        data = view.snapshot.read(path) or b""
+        header = skill.parse(data)
+        if header.error:
+            findings.append(header.error.at(path).finding("skills", "warn"))
+        text = clean(data.decode(errors="replace"))
+        body = text[frontmatter.parse(text).body_start :]
+        description = header.description or listing.summary(body)
+        family, keyword = classifier.classify(name, description)
+        found.append(
+            Capability(
+                name,
+                description,
+                as_text(header.fields.get("graduation")),
+                family,
+                (_field(header, "re_test_input") or _first_code_block(body))[:SAMPLE_LENGTH],
+                (_field(header, "sample_output_hint") or _output_section(body))[:SAMPLE_LENGTH],
+                *evals.record(name, header.name or name),
+                keyword,
+                path,
+            )
+        )
+    return Survey(found, findings, len(evals.damaged))
+
+
+def skill_files(view: View, inventory: Inventory) -> Iterator[tuple[str, str]]:
+    """The name and file of each skill that an agent can use."""
+    for one in inventory.all():
+        if one.header and not one.disabled and not one.name.startswith("_"):
+            yield one.name, f"{one.folder}/{skill.FILE}"
+    folder = view.layout.path(OWN_SKILLS)
+    for path in view.snapshot.files(folder):
+        name, _, rest = path.removeprefix(f"{folder}/").partition("/")
+        if rest == skill.FILE and not name.startswith(("_", ".")):
+            yield name, path
+        elif not rest and is_skill_page(name):
+            yield name.removesuffix(".md"), path
+
+
+def idle(inventory: Inventory) -> dict[str, str]:
+    """The locked skills that no agent can use, each with the reason."""
+    return {
+        one.name: "disabled" if one.disabled else "missing from disk"
+        for one in inventory.all()
+        if one.disabled or not one.header
+    }
+
+
+def is_skill_page(file_name: str) -> bool:
+    """A template starts with `_`, and a loader ends with `AGENTS.md`."""
+    return (
+        file_name.endswith(".md")
+        and not file_name.startswith(("_", "."))
+        and not file_name.endswith("AGENTS.md")
+        and file_name.lower() not in ("readme.md", "index.md")
+    )
+
+
+def _field(header: skill.SkillHeader, name: str) -> str:
+    value = header.fields.get(name) or ""
+    return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _first_code_block(body: str) -> str:
+    if "```" not in body and "~~~" not in body:
+        return ""
+    fences = (token for token in links.parser().parse(body) if token.type == "fence")
+    return next((token.content.strip() for token in fences), "")
+
+
+def _output_section(body: str) -> str:
+    if not (heading := _OUTPUT_HEADING.search(body)):
+        return ""
+    return listing.summary(
+        re.split(r"^(?:#|```|~~~)", body[heading.end() :], maxsplit=1, flags=re.M)[0]
+    )
