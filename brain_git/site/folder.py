@@ -1,0 +1,66 @@
+"""The folder that a site goes into. Only files that an earlier build listed are ever replaced."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from brain_git import progress
+from brain_git.errors import BrainError
+from brain_git.git.entries import check_path, read_disk
+from brain_git.view import View
+
+MANIFEST = ".git-brain-site"
+_HEADING = "# Written by `git brain view`, which replaces the files below and no others."
+_ELSEWHERE = "give --out a new or empty folder"
+
+
+class Folder:
+    def __init__(self, view: View, wanted: Path | None) -> None:
+        """Refuses at once a folder that is someone else's."""
+        self.path = (wanted or view.repo.private_dir / "site").resolve()
+        if self.path.is_relative_to(view.repo.top) and view.layout.holds(
+            self.path.relative_to(view.repo.top).as_posix()
+        ):
+            raise BrainError(f"{self.path} is inside the brain", "give --out a folder outside it")
+        self._ours = self._read_manifest()
+
+    def replace_site(self, files: Mapping[str, bytes]) -> None:
+        self._refuse_obstacles(files)
+        self.path.mkdir(parents=True, exist_ok=True)
+        # Claim the new names first, so that a build that is cut short can be run again.
+        self._write_manifest(self._ours | files.keys())
+        for name, data in progress.track(files.items(), "Writing the site", len(files)):
+            if read_disk(file := self.path / name) != data:
+                file.parent.mkdir(exist_ok=True)
+                file.unlink(missing_ok=True)  # Never write through a link.
+                file.write_bytes(data)
+        for name in self._ours - files.keys():
+            (self.path / name).unlink(missing_ok=True)
+            with suppress(OSError):
+                (self.path / name).parent.rmdir()
+        self._write_manifest(files)
+
+    def _read_manifest(self) -> set[str]:
+        if self.path.exists() and not self.path.is_dir():
+            raise BrainError(f"{self.path} is not a folder", _ELSEWHERE)
+        lines = (read_disk(self.path / MANIFEST) or b"").decode("utf-8-sig", "replace").splitlines()
+        if lines[:1] == [_HEADING]:
+            return {check_path(line) for line in lines[1:] if line}
+        if self.path.exists() and any(self.path.iterdir()):
+            raise BrainError(f"{self.path} holds files that `view` did not write", _ELSEWHERE)
+        return set()
+
+    def _write_manifest(self, names: Iterable[str]) -> None:
+        text = "\n".join([_HEADING, *sorted(names), ""])
+        (self.path / MANIFEST).write_bytes(text.encode())
+
+    def _refuse_obstacles(self, files: Mapping[str, bytes]) -> None:
+        folders = {(self.path / name).parent for name in self._ours | files.keys()}
+        links = [folder for folder in folders if folder.resolve() != folder]
+        new = [self.path / name for name in files.keys() - self._ours]
+        if obstacles := links + list(filter(os.path.lexists, new)):
+            raise BrainError(
+                f"{min(obstacles)} is in the way: `view` did not write it",
+                f"move it, or {_ELSEWHERE}",
+            )

@@ -1,0 +1,101 @@
+"""The site's panels beside the pages. Each asks the part that owns its subject."""
+
+from collections.abc import Callable
+from typing import Generic, NamedTuple, TypeVar
+
+from brain_git.capabilities import survey
+from brain_git.capabilities.page import by_family
+from brain_git.capabilities.survey import Capability
+from brain_git.diary.agenda import Agenda, agenda
+from brain_git.doctor.examination import Examination
+from brain_git.doctor.examining import examine
+from brain_git.errors import BrainError
+from brain_git.findings import Finding
+from brain_git.git import log
+from brain_git.git.log import Commit
+from brain_git.recall import coverage
+from brain_git.research.api import Research
+from brain_git.research.report import Published
+from brain_git.skills.installed import Inventory
+from brain_git.view import View
+from brain_git.workspace import Workspace
+
+T = TypeVar("T")
+
+RECENT_COMMITS = 100
+
+
+class Panel(NamedTuple, Generic[T]):
+    """A broken file spoils its own panel and leaves the rest of the site standing."""
+
+    data: T | None
+    error: BrainError | None = None
+
+
+class SkillCard(NamedTuple):
+    capability: Capability
+    version: str
+    source: str
+    """Empty for a skill that was written here."""
+    drift: list[str] | None
+    """The files edited since the install; None if it was edited and this clone cannot say where."""
+
+
+class Skills(NamedTuple):
+    families: dict[str, list[SkillCard]]
+    idle: dict[str, str]
+    """The skills that no agent can use, each with the reason."""
+    findings: list[Finding]
+
+    @property
+    def cards(self) -> list[SkillCard]:
+        return [card for members in self.families.values() for card in members]
+
+
+class Panels(NamedTuple):
+    agenda: Panel[Agenda]
+    skills: Panel[Skills]
+    health: Panel[Examination]
+    stale: Panel[set[str]]
+    """The paths of the pages whose code has moved on."""
+    risks: Panel[Published | None]
+    history: Panel[list[Commit]]
+
+
+def gather(workspace: Workspace, view: View) -> Panels:
+    def attempt(name: str, read: Callable[[], T]) -> Panel[T]:
+        try:
+            return Panel(read())
+        except BrainError as error:
+            workspace.notes.append(f"the site shows no {name}: {error.message}")
+            return Panel(None, error)
+
+    return Panels(
+        attempt("agenda", lambda: agenda(view, notes=workspace.notes)),
+        attempt("skills", lambda: _skills(view)),
+        # A site may be read anywhere, so it says nothing of this machine's hooks and keys.
+        attempt("health", lambda: examine(view, machine=False)),
+        attempt("stale pages", lambda: {page.path for page in coverage.stale(view)}),
+        attempt("risks", Research(workspace).latest),
+        attempt("history", lambda: _history(workspace, view)),
+    )
+
+
+def _skills(view: View) -> Skills:
+    inventory = Inventory(view)
+    found = survey.survey(view, inventory)
+
+    def card(one: Capability) -> SkillCard:
+        locked = inventory.lock.installed.get(one.skill)
+        if locked and one.path.startswith(f"{inventory.folder}/"):
+            return SkillCard(one, locked.version, locked.source, inventory.drift(one.skill))
+        return SkillCard(one, "", "", [])
+
+    families = by_family(found.capabilities)
+    cards = {family: list(map(card, members)) for family, members in families.items()}
+    return Skills(cards, survey.idle(inventory), found.findings)
+
+
+def _history(workspace: Workspace, view: View) -> list[Commit]:
+    options = [f"--max-count={RECENT_COMMITS}"]
+    return list(log.commits(view.repo, paths=view.layout.folders, options=options))
