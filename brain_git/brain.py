@@ -68,13 +68,12 @@ class Brain:
     def location(self) -> Location:
         view = self._workspace.view()
         layout, path = view.layout, view.repo.top / view.layout.root
-        sql = "SELECT 1 FROM files WHERE role IN ('page', 'root', 'boot') LIMIT 1"
         return Location(
             path=path,
             kind="personal" if layout.personal else "project",
             source="brainRoot" if layout.redirected else "default",
             exists=path.is_dir(),
-            populated=bool(view.catalog.query(sql)),
+            populated=view.is_populated(),
         )
 
     @cached_property

@@ -9,7 +9,7 @@ from brain_git.errors import BrainError, FormatError, NotFoundError
 from brain_git.formats.text import clean, decode
 from brain_git.git.entries import within
 from brain_git.git.repository import Repository
-from brain_git.git.snapshot import WorkTree
+from brain_git.git.snapshot import Snapshot, WorkTree
 
 PREFERENCES = ".mindmux/preferences.json"
 CLAUDE_SKILLS = ".claude/skills"
@@ -59,6 +59,12 @@ class Layout:
 
     def root_page(self, slug: str) -> str:
         return self.path(f"{slug}.md")
+
+    def skills_folder(self, snapshot: Snapshot) -> str:
+        """Where skills go unless the settings or the lock say otherwise."""
+        own = self.path("skills")
+        exists = (snapshot.repo.top / own).is_dir() or snapshot.exists(f"{own}/.gitkeep")
+        return own if self.personal and exists else CLAUDE_SKILLS
 
     def skills(self, top: Path) -> str:
         """Where skills go unless the settings or the lock say otherwise."""

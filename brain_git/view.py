@@ -80,6 +80,11 @@ class View:
             self.catalog.query("SELECT 1 FROM files LIMIT 1")
         )
 
+    def is_populated(self) -> bool:
+        """Whether the brain holds any knowledge, as opposed to skills or settings alone."""
+        sql = "SELECT 1 FROM files WHERE role IN ('page', 'root', 'boot') LIMIT 1"
+        return bool(self.catalog.query(sql))
+
     def require_brain(self) -> None:
         if not self.has_brain():
             raise NotFoundError(

@@ -6,18 +6,18 @@ by reading only the files whose blob id differs.
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
 from brain_git import progress
 from brain_git.catalog.database import Database
-from brain_git.catalog.rows import Row, describe
+from brain_git.catalog.rows import Row, describe, role_of
 from brain_git.errors import FormatError, GitError
 from brain_git.git import entries
-from brain_git.git.entries import Difference
+from brain_git.git.entries import Difference, Entry
 from brain_git.git.snapshot import Snapshot
-from brain_git.layout import Layout
+from brain_git.layout import DOCUMENTS, Layout
 
 T = TypeVar("T")
 
@@ -102,13 +102,8 @@ class Catalog:
         for path, _ in fresh:
             _require_utf8(path)
         connection.executemany("DELETE FROM files WHERE path = ?", gone)
-        connection.executemany(
-            _INSERT,
-            (
-                describe(self._layout, path, entry, self._snapshot.blob)
-                for path, entry in progress.track(fresh, "Reading pages", len(fresh))
-            ),
-        )
+        rows = progress.track(self._describe(fresh), "Reading pages", len(fresh))
+        connection.executemany(_INSERT, rows)
         meta = {
             "state": self._state,
             "scope": self._scope,
@@ -116,6 +111,23 @@ class Catalog:
             "overlay": as_list(self._overlay),
         }
         connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", meta.items())
+
+    def _describe(self, files: list[tuple[str, Entry]]) -> Iterator[Row]:
+        layout, stored = self._layout, []
+        for path, entry in files:
+            role = role_of(layout, path, entry)
+            if role not in DOCUMENTS:
+                yield describe(layout, path, entry, role, b"")
+            elif path in self._overlay:
+                yield describe(layout, path, entry, role, self._snapshot.blob(entry.oid))
+            else:
+                stored.append((path, entry, role))
+        if stored:
+            from brain_git.git.streaming import blobs
+
+            contents = blobs(self._snapshot.repo, [entry.oid for _, entry, _ in stored])
+            for (path, entry, role), data in zip(stored, contents, strict=True):
+                yield describe(layout, path, entry, role, data)
 
     def _suspects(self, meta: dict[str, str]) -> Difference | None:
         """The paths where the table may be wrong, with what is right. None if any may be."""

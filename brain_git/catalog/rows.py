@@ -1,7 +1,6 @@
 """What the catalog keeps about one file."""
 
 import json
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
@@ -50,14 +49,19 @@ class Row(NamedTuple):
         return self.tags.split("\n") if self.tags else []
 
 
-def describe(layout: Layout, path: str, entry: Entry, read: Callable[[str], bytes]) -> Row:
-    role = layout.role(path) if entry.mode in (FILE, EXECUTABLE) else "asset"
+def role_of(layout: Layout, path: str, entry: Entry) -> Role:
+    """A link or a submodule is never read as a document, whatever its name."""
+    return layout.role(path) if entry.mode in (FILE, EXECUTABLE) else "asset"
+
+
+def describe(layout: Layout, path: str, entry: Entry, role: Role, data: bytes) -> Row:
+    """A file's row. `data` matters only for a document."""
     name = links.name(path)
     if role not in DOCUMENTS:
         is_markdown = path.endswith(".md")
         return Row(path, entry.oid, role, page_id(path) if is_markdown else name, name)
     try:
-        page, unreadable = Page.from_bytes(read(entry.oid)), False
+        page, unreadable = Page.from_bytes(data), False
     except FormatError:
         page, unreadable = Page(""), True
     identity, declared = page_id(path), fold(page.get("id"))

@@ -80,7 +80,9 @@ def _is_broken(view: View, source: str, link: Link) -> bool:
     if link.wiki:
         return True
     places = view.resolver.places(source, link)
-    in_brain = view.layout.holds(places[1 if link.target.startswith("/") else 0])
+    # `/blog/about.html` is some web site's address; `/people/editor.md` starts at the wiki.
+    from_wiki = link.target.startswith("/") and link.target.endswith(".md")
+    in_brain = view.layout.holds(places[1 if from_wiki else 0])
     from_top = link.target.lstrip("/")
     return (
         in_brain

@@ -133,3 +133,10 @@ reinstate = click.option("--reinstate", metavar="WHY", help="Bring back a revers
 covers = click.option(
     "--covers", metavar="GLOB", multiple=True, help="Source files that the page is about."
 )
+agents = click.option(
+    "--agent",
+    "agents",
+    metavar="NAME",
+    multiple=True,
+    help="claude-code, codex, copilot, cursor, gemini, opencode, pi or all.",
+)

@@ -85,7 +85,7 @@ def json(value: object) -> None:
 
 
 def note(text: str) -> None:
-    line(Styled("note: ", "cyan"), _runnable(text), err=True)
+    line(Styled("note: ", "cyan"), runnable(text), err=True)
 
 
 def findings(found: Iterable[Finding], *, err: bool = False) -> None:
@@ -93,7 +93,7 @@ def findings(found: Iterable[Finding], *, err: bool = False) -> None:
         place = f"{one_line(finding.place)}: " if finding.place else ""
         severity = Styled(f"{finding.severity}: ", _SEVERITY_COLOURS[finding.severity])
         line(Styled(place, "bold"), severity, one_line(finding.message), err=err)
-        line(Styled(f"  hint: {one_line(_runnable(finding.hint))}", "dim"), err=err)
+        line(Styled(f"  hint: {one_line(runnable(finding.hint))}", "dim"), err=err)
 
 
 def report(name: str, outcome: Report, clean: str = "OK") -> int:
@@ -131,12 +131,12 @@ def error(problem: BrainError) -> None:
     found = problem.findings if isinstance(problem, RefusedError) else []
     findings(found, err=True)
     line(Styled("error: ", "red"), problem.message, err=True)
-    line(Styled("hint: ", "yellow"), _runnable(problem.hint), err=True)
+    line(Styled("hint: ", "yellow"), runnable(problem.hint), err=True)
     if mode.json:
         json({"ok": False, "error": problem.message, "hint": problem.hint, "findings": found})
 
 
-def _runnable(text: str) -> str:
+def runnable(text: str) -> str:
     """Spell commands so that they run, even when only the pre-commit framework installed us."""
     if "git brain " not in text:
         return text
@@ -146,7 +146,7 @@ def _runnable(text: str) -> str:
     folders = os.get_exec_path()[1 if "PRE_COMMIT" in os.environ else 0 :]
     if shutil.which("git-brain", path=os.pathsep.join(folders)):
         return text
-    return text.replace("`git brain ", f"`{shlex.quote(sys.executable)} -m brain_git ")
+    return text.replace("`git brain ", f"`{shlex.quote(sys.executable)} -P -m brain_git ")
 
 
 def _text(piece: Piece) -> str:

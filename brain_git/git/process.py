@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import IO
 
 from brain_git.errors import BrainError, GitError
 
@@ -27,7 +28,7 @@ def start(
     cwd: Path,
     env: Env | None = None,
     *,
-    stdin: bool = False,
+    stdin: bool | IO[bytes] = False,
     inherit: Sequence[int] = (),
     detach: bool = False,
 ) -> "subprocess.Popen[bytes]":
@@ -40,7 +41,7 @@ def start(
             ["git", *args],
             cwd=cwd,
             env={**base, **fixed, **(env or {})},
-            stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
+            stdin=subprocess.PIPE if stdin is True else stdin or subprocess.DEVNULL,
             stdout=output,
             stderr=output,
             pass_fds=inherit if os.name == "posix" else (),

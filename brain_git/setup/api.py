@@ -1,7 +1,91 @@
 """`Brain.setup`."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from brain_git.clone import driver, hook
+from brain_git.git.change import Change
+from brain_git.git.result import Result
+from brain_git.setup import agent_settings, initialising, manual, status, wiring
+from brain_git.setup.status import Status
+from brain_git.view import View
 from brain_git.workspace import Part
 
 
 class Setup(Part):
     """Making a brain, wiring agents to it, and installing its hooks."""
+
+    def init(
+        self,
+        *,
+        personal: bool = False,
+        wire: bool = True,
+        agents: Sequence[str] = (),
+        replace_manual: bool = False,
+        github: bool = False,
+        pre_commit: bool = False,
+        source: str | None = None,
+        answers: Mapping[str, str] | None = None,
+    ) -> Result:
+        """Make a brain or adopt the one that is there, in one commit. Safe to repeat.
+
+        Args:
+            replace_manual: Write `BRAIN.md` even if there is one.
+            github: Add a workflow that runs the checks on push.
+            pre_commit: Add the hooks to `.pre-commit-config.yaml`.
+            source: The git URL of this program, as `URL[@REF]`, for those two.
+            answers: A personal brain's onboarding answers, by the names of `setup`'s flags.
+        """
+        wishes = initialising.Wishes(
+            personal, wire, agents, replace_manual, github, pre_commit, source, answers or {}
+        )
+        return initialising.init(self._workspace, wishes)
+
+    def fetch_prompt(self, url: str) -> str:
+        """The text of a set-up prompt on the web."""
+        from brain_git.setup.prompts import fetch
+
+        return fetch(url)
+
+    def manual_is_outdated(self) -> bool:
+        """Whether `BRAIN.md` sends agents to brain.md's Node program."""
+        return manual.points_at_node(self._workspace.at_home().view())
+
+    def wire(self, agents: Sequence[str] = (), *, mcp: bool = False) -> Result:
+        """Put the brain's block in the agents' instruction files, and with `mcp` its server."""
+        workspace = self._workspace
+
+        def operation(view: View) -> Change:
+            root = initialising.root_from_home(workspace)
+            change = wiring.wire(view, workspace.layout, root, agents)
+            if mcp:
+                change.include(agent_settings.add_mcp_server(view))
+            return change
+
+        return workspace.at_home().write(operation)
+
+    def ready_clone(self) -> list[str]:
+        """Install this clone's git hook and merge driver. Returns what was done."""
+        return initialising.ready_clone(self._workspace)
+
+    def install_hooks(self, *, git: bool = True, agent: bool = True) -> Result:
+        """Install the git hook and merge driver, and Claude Code's start hook."""
+        home = self._workspace.at_home()
+        done = home.write(agent_settings.add_start_hook) if agent else Result()
+        return replace(done, notes=done.notes + (self.ready_clone() if git else []))
+
+    def uninstall_hooks(self, *, git: bool = True, agent: bool = True) -> Result:
+        """Take them out again. A hook that was there before comes back."""
+        workspace = self._workspace
+        done = workspace.at_home().write(agent_settings.remove_start_hook) if agent else Result()
+        if not git or workspace.options.dry_run:
+            return done
+        notes = [
+            *hook.uninstall(workspace.repo, workspace.layout),
+            *driver.uninstall(workspace.repo),
+        ]
+        return replace(done, notes=done.notes + notes)
+
+    def status(self) -> Status:
+        """The brain at a glance."""
+        return status.gather(self._workspace)

@@ -43,7 +43,7 @@ def test_every_form_of_link_is_found():
         ("![[plan.png]]", True),
         ("[x](caf%C3%A9.md) [y](./café) [z](../img/plan.png) [folder](../img/)", True),
         ("[x](missing.md)", False),
-        ("[source](../../src/anything.py) [from the top](src/app.py)", True),
+        ("[source](../../src/anything.py) [from the top](src/app.py) [site](/blog/feed/)", True),
         ("[[call]] [[2026-01-05-call]] [[2025-12-30-call]]", True),
         ("[[2026-01-05-café]]", False),
     ],

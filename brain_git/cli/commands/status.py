@@ -1,0 +1,52 @@
+from collections.abc import Sequence
+
+from brain_git.brain import Brain
+from brain_git.cli import options, output
+from brain_git.cli.output import Styled
+from brain_git.cli.render import diary
+from brain_git.formats.text import count
+
+SHOWN = 5
+
+
+@options.reader("status", "Set-up")
+def command(brain: Brain) -> None:
+    """Show the brain, its skills, and what needs attention.
+
+    `git brain` alone does the same.
+    """
+    status = brain.setup.status()
+    if output.mode.json:
+        output.json(status)
+        return
+    if status.kind is None:
+        output.line("There is no brain here yet. `git brain init` makes one.")
+        return
+    others = [f"{n:,} {state}" for state, n in sorted(status.pages.items()) if state != "active"]
+    facts = {
+        "Brain": f"{status.path} ({status.kind})",
+        "Pages": f"{sum(status.pages.values()):,}" + (f" ({', '.join(others)})" if others else ""),
+        "Skills": _some(status.skills, 8) or "none",
+        "Plugs": _some([f"{name} ({driver or 'no driver'})" for name, driver in status.plugs], 8),
+        "Uncommitted": _some(status.uncommitted, 3),
+        "Problems": "" if status.findings else "none seen; `git brain doctor` checks more",
+    }
+    output.table([Styled(label, "bold"), text] for label, text in facts.items() if text)
+    if status.due:
+        output.line("\n", Styled("Due", "bold"))
+        diary.history(status.due[:SHOWN], indent=True)
+        _more(len(status.due), "task", "agenda")
+    if status.findings:
+        output.line("\n", Styled("Problems", "bold"))
+        output.findings(status.findings[:SHOWN])
+        _more(len(status.findings), "problem", "doctor")
+
+
+def _some(names: Sequence[str], most: int) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def _more(total: int, noun: str, command: str) -> None:
+    if total > SHOWN:
+        output.line(f"  and {count(total - SHOWN, f'more {noun}')}: see `git brain {command}`")

@@ -1,0 +1,34 @@
+"""BRAIN.md, which teaches an agent the commands."""
+
+from string import Template
+
+from brain_git import bundled
+from brain_git.git.change import Change, Owner
+from brain_git.layout import Layout
+from brain_git.view import View
+
+PATH = "BRAIN.md"
+
+
+def points_at_node(view: View) -> bool:
+    """Whether the manual tells agents to run brain.md's program, which makes no commits."""
+    return "brain.mjs" in (view.text(PATH) or "")
+
+
+def write(view: View, layout: Layout, root: str, *, replace: bool) -> Change:
+    change = Change()
+    outdated = points_at_node(view)
+    if outdated and not replace:
+        change.notes.append(
+            f"{PATH} tells agents to run brain.md's Node program; "
+            "`git brain init --replace-manual` replaces it"
+        )
+    elif replace or not view.snapshot.exists(PATH):
+        kind = "personal" if layout.personal else "project"
+        text = Template(bundled.template(PATH)).substitute(
+            root=root,
+            category="projects" if layout.personal else "decision",
+            kind=bundled.template(f"BRAIN-{kind}.md").rstrip(),
+        )
+        change.write(PATH, text, Owner.BRAIN)
+    return change

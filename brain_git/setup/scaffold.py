@@ -1,0 +1,55 @@
+"""The brain's own files: made where they are missing, adopted where they are not."""
+
+import posixpath
+
+from brain_git.clone import driver
+from brain_git.git.change import Change
+from brain_git.git.snapshot import Snapshot
+from brain_git.layout import ROOT_PAGES, Layout
+from brain_git.pages.roots import new_root
+from brain_git.setup.user_files import add_lines
+from brain_git.view import View
+
+_PROMPTS = {
+    "background": "why the project exists, who it is for, and what it will not do",
+    "architecture": "the main parts, and how they depend on each other",
+    "flow": "what happens, step by step, in the few paths that matter most",
+    "mindmap": "the features, grouped as users think of them",
+    "stack": "the languages, services and libraries, and why each was chosen",
+    "roadmap": "what is done, what is next, and what is put off",
+}
+
+
+def root_pages(view: View) -> Change:
+    """A brain that already has pages is left with the root pages that it has."""
+    change = Change()
+    if not view.is_populated():
+        for slug in ROOT_PAGES:
+            hint = f"<!-- To be written with `git brain update-root {slug}`: {_PROMPTS[slug]}. -->"
+            change.write(view.layout.root_page(slug), new_root(view, slug, hint))
+    return change
+
+
+def untracked_brain(view: View) -> Change:
+    """All the files of a brain of which git has no page yet, as they are."""
+    change, layout = Change(), view.layout
+    if view.of(Snapshot(view.repo, view.snapshot.tree)).is_populated():
+        return change
+    for path, entry in view.snapshot.overlay(layout.folders, ignored=False).items():
+        private = posixpath.basename(path).startswith(".env") or path in _local_files(layout)
+        if entry and not private:
+            change.write(path, view.snapshot.read(path) or b"", mode=entry.mode)
+    return change
+
+
+def git_files(view: View) -> Change:
+    """`.gitattributes` for the merge driver, and `.gitignore` for what must stay on one machine."""
+    layout = view.layout
+    change = add_lines(view, ".gitattributes", "git brain", driver.attributes(layout))
+    private = [".env", *(f"/{path}" for path in _local_files(layout))]
+    change.include(add_lines(view, ".gitignore", "git brain: secrets and this machine", private))
+    return change
+
+
+def _local_files(layout: Layout) -> list[str]:
+    return [] if layout.personal else [layout.machine]

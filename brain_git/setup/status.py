@@ -1,0 +1,69 @@
+"""The brain at a glance. It runs only the checks that need not read every page."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from brain_git.checks import index, links, structure
+from brain_git.diary import agenda
+from brain_git.diary.entries import DiaryEntry
+from brain_git.doctor import clone
+from brain_git.errors import FormatError
+from brain_git.findings import Finding
+from brain_git.setup import personal
+from brain_git.setup.personal import Plug
+from brain_git.skills.installed import Inventory
+from brain_git.view import View
+from brain_git.workspace import Workspace
+
+T = TypeVar("T")
+
+
+class Status(NamedTuple):
+    path: Path
+    kind: str | None
+    """`project` or `personal`; None where there is no brain yet."""
+    pages: dict[str, int]
+    """How many there are of each status."""
+    skills: list[str]
+    plugs: list[Plug]
+    due: list[DiaryEntry]
+    """The diary's late entries, then today's."""
+    uncommitted: list[str]
+    findings: list[Finding]
+
+
+def gather(workspace: Workspace) -> Status:
+    view = workspace.view()
+    layout, path = view.layout, view.repo.top / view.layout.root
+    if not view.has_brain():
+        return Status(path, None, {}, [], [], [], [], [])
+    findings = _problems(view)
+
+    def unless_broken(read: Callable[[], list[T]]) -> list[T]:
+        try:
+            return read()
+        except FormatError as error:
+            findings.append(error.finding("settings"))
+            return []
+
+    due = agenda.agenda(view, days=0, notes=workspace.notes)
+    sql = "SELECT status, count(*) FROM files WHERE role = 'page' GROUP BY status"
+    edited = view.snapshot.overlay(layout.folders)
+    return Status(
+        path=path,
+        kind="personal" if layout.personal else "project",
+        pages=dict(view.catalog.query(sql)),
+        skills=unless_broken(lambda: Inventory(view).names),
+        plugs=unless_broken(lambda: personal.plugs(view)),
+        due=due.late + due.today,
+        uncommitted=sorted(edited.keys() - view.repo.ignored(list(edited))),
+        findings=findings,
+    )
+
+
+def _problems(view: View) -> list[Finding]:
+    broken = [path for (path,) in view.catalog.query("SELECT path FROM files WHERE broken")]
+    found = [*structure.check(view, broken), *links.check(view), *index.check(view)]
+    found += [*clone.hooks(view), *clone.merge_driver(view)]
+    return sorted(found, key=lambda finding: finding.severity != "fail")

@@ -1,0 +1,77 @@
+"""The marked block that points coding agents at the brain."""
+
+from collections.abc import Sequence
+from string import Template
+
+from brain_git import bundled
+from brain_git.errors import FormatError, one_of
+from brain_git.formats import yaml_edit
+from brain_git.formats.blocks import Block
+from brain_git.git.change import Change, Owner
+from brain_git.layout import Layout
+from brain_git.setup.user_files import real_path
+from brain_git.skills import agents as skill_agents
+from brain_git.skills.installed import Inventory
+from brain_git.view import View
+
+BLOCK = Block("<!-- BEGIN brain.md -->", "<!-- END brain.md -->")
+CLAUDE, AGENTS = "CLAUDE.md", "AGENTS.md"
+INSTRUCTION_FILES = {
+    "claude-code": CLAUDE,
+    "codex": AGENTS,
+    "copilot": AGENTS,
+    "cursor": AGENTS,
+    "gemini": "GEMINI.md",
+    "opencode": AGENTS,
+    "pi": AGENTS,
+}
+
+
+def files_for(agents: Sequence[str]) -> list[str]:
+    names = [one_of("agent", agent, [*INSTRUCTION_FILES, "all"]) for agent in agents] or ["all"]
+    return list(dict.fromkeys(INSTRUCTION_FILES[name] for name in _expand(names)))
+
+
+def wire(view: View, layout: Layout, root: str, agents: Sequence[str]) -> Change:
+    """`view` is of the repository that agents work in, and `root` is the brain as seen from it."""
+    change = Change("wire agents", trailers=[("Brain-Op", "wire")])
+    wanted = files_for(agents)
+    claude = real_path(view, CLAUDE)
+    for path in dict.fromkeys(real_path(view, name) for name in wanted):
+        text = view.text(path)
+        if text is None and path == CLAUDE and view.snapshot.exists(AGENTS):
+            # Claude Code reads AGENTS.md only as long as there is no CLAUDE.md.
+            text = f"@{AGENTS}\n"
+        body = Template(bundled.template("wired.md")).substitute(
+            root=root,
+            imports=_imports(layout) if path == claude else "",
+            configs=root.removeprefix("./") + "wiki/skills",
+        )
+        try:
+            change.write(path, BLOCK.put(text or "", body.rstrip()), Owner.USER)
+        except FormatError as error:
+            raise error.at(path) from None
+    return change
+
+
+def record_agents(view: View, agents: Sequence[str]) -> Change:
+    """Add agents that were asked for by name to the team's settings, so that skills reach them."""
+    change, inventory = Change(), Inventory(view)
+    asked = _expand([agent.lower() for agent in agents])
+    known = skill_agents.configured(inventory)
+    if new := [name for name in dict.fromkeys(map(skill_agents.name, asked)) if name not in known]:
+        path = view.layout.settings
+        change.write(path, yaml_edit.put(view.text(path) or "", ["agents"], [*known, *new]))
+    return change
+
+
+def _expand(names: Sequence[str]) -> list[str]:
+    """`all` is one agent for each of the two files that between them serve nearly every agent."""
+    return [
+        one for name in names for one in (["claude-code", "codex"] if name == "all" else [name])
+    ]
+
+
+def _imports(layout: Layout) -> str:
+    boot = ("brain", "soul", "user") if layout.personal and not layout.redirected else ()
+    return "\n" + "".join(f"@{path}\n" for path in ["BRAIN.md", *(f"boot/{n}.md" for n in boot)])

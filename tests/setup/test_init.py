@@ -1,0 +1,96 @@
+import pytest
+
+from tests.support.sandbox import Sandbox
+
+OLD_PAGE = (
+    "---\nid: old\ntitle: Old\ncategory: decision\nstatus: active\n---\n\n## compiled_truth\n\n"
+    "See [[gone]].\n\n## timeline\n\n- time: 2026-01-01T10:00:00\n  kind: note\n  summary: - x\n"
+)
+OLD_BRAIN = {
+    "brain/pages/old.md": OLD_PAGE,
+    "brain/index.md": "# Brain Index\n\n_Auto-generated. Last updated 2026-01-01T10:00:00Z._\n",
+    "BRAIN.md": "Run `node bin/brain.mjs`.\n",
+}
+
+
+def test_init_is_one_commit_and_safe_to_repeat(repo):
+    start = repo.head
+    done = repo.run("init", "--json", cwd="src").json
+    assert repo.git("rev-parse", "HEAD^") == start
+    made = {"BRAIN.md", "CLAUDE.md", "AGENTS.md", ".gitattributes", "brain/stack.md"}
+    assert made | {".claude/skills/git-brain/SKILL.md", "brain/index.md"} < set(repo.changed())
+    assert done["tags"] == [repo.git("tag")]
+    assert (repo / ".git/hooks/pre-commit").exists()
+    assert repo.status == []
+    before = repo.state()
+    assert repo.run("init", "--json").json["commit"] is None
+    assert repo.state() == before
+
+
+@pytest.mark.parametrize("flags", [[], ["--personal"]])
+def test_a_fresh_brain_on_an_unborn_branch_has_no_warning(tmp_path, flags):
+    fresh = Sandbox.create(tmp_path / "fresh")
+    fresh.run("init", *flags)
+    assert fresh.run("doctor", "--offline", "--json").json["findings"] == []
+    assert fresh.status == []
+
+
+def test_a_dry_run_installs_nothing(repo):
+    before = repo.state(), repo.read(".git/config")
+    assert "+++ b/BRAIN.md" in repo.run("init", "--dry-run").out
+    assert (repo.state(), repo.read(".git/config")) == before
+    assert not (repo / ".git/hooks/pre-commit").exists()
+
+
+@pytest.mark.parametrize("tracked", [True, False])
+def test_a_brain_md_brain_is_adopted_flaws_and_all(repo, tracked):
+    for path, text in OLD_BRAIN.items():
+        repo.write(path, text)
+    if tracked:
+        repo.commit()
+    repo.write("brain/boot/local.yaml", "capabilities: []\n")
+    assert "--replace-manual" in repo.run("init").err
+    assert repo.git("show", "HEAD:brain/pages/old.md") + "\n" == OLD_PAGE
+    assert "[old](pages/old.md)" in repo.read("brain/index.md")
+    assert "local.yaml" not in repo.git("ls-files")
+    assert repo.read("BRAIN.md") == OLD_BRAIN["BRAIN.md"]
+    repo.run("init", "--replace-manual")
+    assert "git brain update-truth" in repo.git("show", "HEAD:BRAIN.md")
+
+
+def test_the_users_edited_and_ignored_files_stay_out_of_the_commit(repo):
+    repo.commit({"AGENTS.md": "Rules.\n", ".gitignore": ".claude/\nCLAUDE.md\n"})
+    repo.write("AGENTS.md", "Rules, being edited.\n")
+    assert "AGENTS.md has uncommitted edits" in repo.run("init").err
+    assert repo.status == [" M AGENTS.md"]
+    assert repo.read("AGENTS.md").startswith("Rules, being edited.\n\n<!-- BEGIN brain.md -->")
+    assert (repo / ".claude/skills/git-brain/SKILL.md").exists()
+    assert "claude" not in repo.git("ls-files").lower()
+
+
+def test_a_named_agent_is_wired_and_gets_the_skill(repo):
+    repo.run("init", "--agent", "Codex")
+    assert not (repo / "CLAUDE.md").exists()
+    assert "git brain" in repo.read(".agents/skills/git-brain/SKILL.md")
+
+
+def test_a_redirected_brain_is_made_there_and_wired_here(repo, tmp_path):
+    sidecar = Sandbox.create(tmp_path / "sidecar")
+    repo.commit({".mindmux/preferences.json": '{"brainRoot": "../sidecar/notes"}'})
+    repo.run("init")
+    assert "notes/stack.md" in sidecar.changed()
+    assert repo.changed() == ["AGENTS.md", "BRAIN.md", "CLAUDE.md"]
+    assert "`../sidecar/notes/`" in repo.read("AGENTS.md")
+
+
+def test_setup_takes_every_answer_as_a_flag(tmp_path):
+    fresh = Sandbox.create(tmp_path / "fresh")
+    fresh.run("setup", "--language", "Italian", "--plugs", "storage=s3")
+    assert "Italian" in fresh.read("boot/user.md")
+    assert (fresh / "skills/git-brain/SKILL.md").is_file()
+    assert (fresh / ".claude/skills/git-brain").is_symlink()
+    assert "storage (s3)" in fresh.run().out
+
+
+def test_a_project_brain_is_never_turned_into_a_personal_one(brain):
+    assert "already has a project brain" in brain.run("init", "--personal", status=1).err
