@@ -79,7 +79,8 @@ def refuse(what: str, problems: list[tuple[str, str]], path: str | None = None) 
 def dump(value: Any) -> Any:
     """What `load` reads back as the same value."""
     if is_dataclass(value):
-        return {_key(field.name): dump(getattr(value, field.name)) for field in fields(value)}
+        pairs = ((field, getattr(value, field.name)) for field in fields(value))
+        return {_key(field.name): dump(item) for field, item in pairs if item != field.default}
     return [dump(item) for item in value] if isinstance(value, tuple) else value
 
 

@@ -1,23 +1,148 @@
 """`Brain.research`."""
 
 import os
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from brain_git.errors import NotFoundError
-from brain_git.git.snapshot import Snapshot, WorkTree
+from brain_git.git.change import Change
 from brain_git.research import gate
 from brain_git.research import report as reports
 from brain_git.research.gate import Decision
 from brain_git.research.report import Published
-from brain_git.workspace import Part
+from brain_git.view import View
+from brain_git.workspace import Part, Workspace
+
+if TYPE_CHECKING:
+    from brain_git.research.results import Entered, Finished, Progress, Started
+    from brain_git.research.run import Run
+
+Json = str | Mapping[str, Any]
+"""A JSON object, as text or as data."""
 
 
 class Research(Part):
-    """The deterministic steps of research before coding, and its gate."""
+    """The deterministic steps of research before coding, and its gate.
+
+    The steps before `finish` write files and commit nothing. Each works on the newest run, unless
+    `run` gives the id of another.
+    """
+
+    def start(
+        self, file: str | os.PathLike[str] | None = None, *, fresh: bool = False, ci: bool = False
+    ) -> "Started":
+        """Begin a run on a requirements file, and propose the dependencies that it names.
+
+        Args:
+            file: By default it is looked for. With none or several, this raises.
+            fresh: Ignore the cache for the whole run.
+            ci: Of several files, take the first by precedence.
+        """
+        from brain_git.research import requirements, starting
+        from brain_git.research.results import Started
+
+        fresh, ci = starting.switched_on("FRESH", fresh), starting.switched_on("CI", ci)
+        home = self._uncommitted()
+        found = requirements.find(home.view(), home.start, Path(file) if file else None, ci=ci)
+        begun = []
+
+        def operation(view: View) -> Change:
+            begun.append(starting.start(view, found, fresh=fresh, ci=ci))
+            return begun[-1][0]
+
+        result = home.write(operation)
+        _, run, warnings = begun[-1]
+        return Started(
+            **vars(replace(result, findings=warnings)),
+            run=run.id,
+            folder=run.folder,
+            requirements=found.path,
+            why=found.why,
+            fresh=fresh,
+            ci=ci,
+            proposals=list(run.proposals),
+        )
+
+    def add(
+        self,
+        *names: str,
+        proposed: bool = False,
+        type: str | None = None,
+        version: str | None = None,
+        package: str | None = None,
+        role: str | None = None,
+        confidence: str | None = None,
+        priority: str | None = None,
+        fresh: bool = False,
+        run: str | None = None,
+    ) -> "Entered":
+        """Enter components, or change them, and tell whether the cache has each.
+
+        Args:
+            proposed: Also enter every proposal that is not in the inventory yet.
+            package: The dependency that pins the version, as `NAME` or `ECOSYSTEM:NAME`.
+        """
+        from brain_git.research import inventory, starting
+
+        details = inventory.Details(type, version, package, role, confidence, priority)
+        details.check_fits(names, proposed=proposed)
+        fresh = starting.switched_on("FRESH", fresh)
+
+        def step(view: View, state: "Run", change: Change) -> tuple["Run", list[str]]:
+            wanted = [*names, *(each.name for each in state.left_out if proposed)]
+            for name in wanted:
+                state = inventory.add(view, state, name, details, change, fresh=fresh)
+            return state, wanted
+
+        return self._step("add", run, step)
+
+    def remove(self, name: str, *, run: str | None = None) -> "Entered":
+        """Take a component out of the inventory. What is cached of it stays."""
+        from brain_git.research import inventory
+
+        return self._step(
+            "remove", run, lambda _, state, change: (inventory.remove(state, name, change), [])
+        )
+
+    def record(self, name: str, notes: Json, *, run: str | None = None) -> "Entered":
+        """Keep the notes on a component, in place of any earlier ones, and cache them."""
+        from brain_git.research import inventory
+        from brain_git.research.notes import read_notes
+
+        read = read_notes(notes)
+
+        def step(view: View, state: "Run", change: Change) -> tuple["Run", list[str]]:
+            return inventory.record(view, state, name, read, change), [name]
+
+        return self._step("record", run, step)
+
+    def finish(
+        self, conclusions: Json, *, run: str | None = None, reinstate: str | None = None
+    ) -> "Finished":
+        """Write the reports, the block in CLAUDE.md and the page of decisions, as one commit."""
+        from brain_git.research.ending import finish
+        from brain_git.research.notes import read_conclusions
+
+        return finish(self._workspace, read_conclusions(conclusions), run, reinstate)
+
+    def status(self, *, run: str | None = None) -> "Progress":
+        """A run's inventory, and what is left to do."""
+        from brain_git.research import run as runs
+        from brain_git.research.results import Progress, Standing
+
+        snapshot = self._workspace.at_home().view().snapshot
+        state = runs.load(snapshot, run)
+        components = [Standing.of(state, each) for each in state.components]
+        finished = runs.is_finished(snapshot, state)
+        return Progress(
+            state.id, state.folder, state.requirements, finished, components, state.left_out
+        )
 
     def latest(self) -> Published | None:
         """The newest report, or None. One that is damaged or miscounted raises."""
-        return reports.latest(self._snapshot())
+        return reports.latest(self._workspace.at_home().view().snapshot)
 
     def gate(
         self,
@@ -27,19 +152,45 @@ class Research(Part):
         strict: bool = False,
     ) -> Decision:
         """Judge a report, by default the newest. If there is no usable one, it raises."""
+        from brain_git.research import drift
+
         gate.threshold(fail_on)
-        if report is None:
-            published = self.latest()
-        else:
-            published = gate.read_file(self._workspace.start / report, Path(report).as_posix())
-        if not published:
+        home = self._workspace.at_home()
+        snapshot = home.view().snapshot
+        named = gate.read_named(snapshot, home.start / report) if report else None
+        if not (published := named or reports.latest(snapshot)):
             raise NotFoundError(
                 f"there is no report in {reports.FOLDER}",
                 "give the path of one, or begin with `git brain research start`",
             )
-        return gate.judge(published, fail_on, strict=strict)
+        warnings = drift.since(snapshot, published)
+        warnings += [] if named else drift.unfinished(snapshot)
+        return gate.judge(published, fail_on, strict=strict, warnings=warnings)
 
-    def _snapshot(self) -> Snapshot:
-        workspace = self._workspace
-        here = workspace.repo is workspace.home
-        return workspace.view().snapshot if here else WorkTree(workspace.home)
+    def _uncommitted(self) -> Workspace:
+        home = self._workspace.at_home()
+        return home.with_options(home.options._replace(commit=False))
+
+    def _step(
+        self,
+        verb: str,
+        run: str | None,
+        step: Callable[[View, "Run", Change], tuple["Run", list[str]]],
+    ) -> "Entered":
+        """Change an open run under the lock, so that agents can work on it side by side."""
+        from brain_git.research import inventory
+        from brain_git.research import run as runs
+        from brain_git.research.results import Entered, Standing
+
+        attempts = []
+
+        def operation(view: View) -> Change:
+            change = Change(f"research {verb}")
+            attempts.append(step(view, inventory.open_run(view, run, change), change))
+            runs.save(attempts[-1][0], change)
+            return change
+
+        result = self._uncommitted().write(operation)
+        state, names = attempts[-1]
+        components = [Standing.of(state, state.component(name)) for name in names]
+        return Entered(**vars(result), run=state.id, components=components)

@@ -7,6 +7,7 @@ from pathlib import Path
 from brain_git.errors import NotFoundError, one_of
 from brain_git.findings import Finding, Report
 from brain_git.formats.text import one_line
+from brain_git.git.snapshot import Snapshot
 from brain_git.research import report
 from brain_git.research.report import SEVERITIES, Counts, Published
 
@@ -27,14 +28,24 @@ def threshold(fail_on: str) -> str:
     return one_of("level", fail_on, SEVERITIES)
 
 
-def read_file(file: Path, shown: str) -> Published:
+def read_named(snapshot: Snapshot, file: Path) -> Published:
+    """The report at a path: as the snapshot has it, if the path is in the repository."""
+    file, top = file.resolve(), snapshot.repo.top
+    if not file.is_relative_to(top):
+        return read_file(file)
+    for path in (each.relative_to(top).as_posix() for each in (file, file / "report.json")):
+        if (content := snapshot.read(path)) is not None:
+            return report.read(content, path)
+    raise NotFoundError(f"there is no report at {file.relative_to(top)}", "check the path")
+
+
+def read_file(file: Path) -> Published:
     """The report in a file, or in a run's folder."""
-    if file.is_dir():
-        file, shown = file / "report.json", f"{shown}/report.json"
+    file = file / "report.json" if file.is_dir() else file
     try:
-        return report.read(file.read_bytes(), shown)
+        return report.read(file.read_bytes(), file.as_posix())
     except OSError as error:
-        raise NotFoundError(f"{shown}: {error.strerror}", "give the path of a report") from None
+        raise NotFoundError(f"{file}: {error.strerror}", "give the path of a report") from None
 
 
 def judge(

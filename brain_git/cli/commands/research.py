@@ -1,15 +1,170 @@
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
 from brain_git.brain import Brain
 from brain_git.cli import options, output
-from brain_git.cli.output import Styled
+from brain_git.cli.render import research as render
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats import shapes
+from brain_git.formats.text import decode
 from brain_git.research import gate, report
 
-command = options.Group("research", "Research", "Research before coding, and gate on its risks.")
+
+class Steps(options.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        """In the order in which they are used."""
+        return list(self.commands)
+
+
+command = Steps(
+    "research",
+    "Research",
+    """Research before coding, and gate on its risks.
+
+    An agent reads the web, and these steps keep the books: start, add each component, record
+    notes on each cache miss, finish. Only finish commits. The git-brain-research skill drives them.
+    """,
+)
+which_run = click.option("--run", metavar="ID", help="This run, not the newest.")
+json_file = click.option(
+    "--file", type=click.File("rb"), help="Read the JSON here, not from standard input."
+)
+
+
+@options.writer("start")
+@click.argument("file", required=False)
+@click.option("--fresh", is_flag=True, help="Ignore the cache. Or set BRAINBLAST_FRESH=1.")
+@click.option("--ci", is_flag=True, help="Never ask. Or set BRAINBLAST_CI=1.")
+def start(brain: Brain, file: str | None, fresh: bool, ci: bool) -> None:
+    """Begin a run, and propose an inventory.
+
+    Without FILE it looks here and one folder down for a name that begins with requirements, prd,
+    spec, brief, rfc, product, design-doc, overview, scope or functional. Of several, --ci takes
+    the first in that order.
+    """
+    from brain_git.research.requirements import BlockedError
+
+    try:
+        started = brain.research.start(file, fresh=fresh, ci=ci)
+    except BlockedError as error:
+        if not (error.choices and options.can_ask()):
+            raise
+        started = brain.research.start(render.choose(error.choices), fresh=fresh)
+    render.started(started)
+
+
+@options.writer("add")
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option("--proposed", is_flag=True, help="Enter all that `start` proposed.")
+@click.option("--type", help="API, SDK, Auth, Database, Infra, Blockchain or Other.")
+@click.option("--version", help="By default the locked one, or else unversioned.")
+@click.option("--package", metavar="[ECOSYSTEM:]NAME", help="Its package, if that is not NAME.")
+@click.option("--role", help="Why it is in scope.")
+@click.option("--confidence", help="high (named), medium (implied) or low (inferred).")
+@click.option("--priority", help="high, medium (the default) or low.")
+@click.option("--fresh", is_flag=True, help="Ignore the cache for it.")
+@which_run
+def add(
+    brain: Brain, names: tuple[str, ...], proposed: bool, fresh: bool, **details: str | None
+) -> None:
+    """Enter a component, and see if it is cached.
+
+    A HIT brings its notes along. A MISS (new, another version, unversioned or --fresh) needs
+    `record`. A dependency of the repository needs only its name; anything else needs --type.
+
+    \b
+      git brain research add stripe --role "Creates checkout sessions"
+      git brain research add "Stripe API" --type API --version 2026-05-27
+    """
+    render.added(brain.research.add(*names, proposed=proposed, fresh=fresh, **details))
+
+
+@options.writer("record")
+@click.argument("name")
+@json_file
+@which_run
+def record(brain: Brain, name: str, file: BinaryIO | None, run: str | None) -> None:
+    """Take a component's notes, and cache them.
+
+    The notes are one JSON object on standard input, and replace any earlier ones. Only facts is
+    required, and every fact needs the URL that it was read at.
+
+    \b
+      {
+        "status": "verified",
+        "sources": [{"title": "Reference", "url": "https://…"}],
+        "facts": [{"text": "…", "url": "https://…", "topic": "auth"}],
+        "assumptions": ["…"],
+        "inferences": [{"text": "…", "facts": [1]}],
+        "risks": [{"severity": "high", "title": "…", "detail": "…", "url": "https://…"}],
+        "answered": [{"question": "…", "answer": "…", "url": "https://…"}],
+        "unresolved": [{"question": "…", "matters": "…",
+                        "searched": ["https://…/a", "https://…/b"]}],
+        "flagged": [{"quote": "…", "url": "https://…"}],
+        "none": ["limits"]
+      }
+
+    \b
+    status    verified (the default), partial, or not_found: no official source, no facts needed
+    topic     auth, install, limits or changes; optional, but the coverage review wants each
+    facts     in an inference, the facts that it follows from, counted from 1
+    severity  critical, high, medium or low; a risk's url is optional
+    flagged   fetched text that tries to give instructions, word for word
+    none      topics with nothing to find, and "risks" if none is critical or high
+    """
+    render.recorded(brain.research.record(name, _json(file, "JSON of the notes"), run=run))
+
+
+@options.writer("remove")
+@click.argument("name")
+@which_run
+def remove(brain: Brain, name: str, run: str | None) -> None:
+    """Take a component out of the inventory."""
+    render.removed(brain.research.remove(name, run=run), name)
+
+
+@options.reader("status")
+@which_run
+def status(brain: Brain, run: str | None) -> None:
+    """Show the inventory, and what is left to do."""
+    render.progress(brain.research.status(run=run))
+
+
+@options.writer("finish")
+@json_file
+@which_run
+@options.reinstate
+def finish(brain: Brain, file: BinaryIO | None, run: str | None, reinstate: str | None) -> None:
+    """Write the reports, and commit the run.
+
+    It also points CLAUDE.md to the report, and keeps the decisions as a page. The conclusions are
+    one JSON object on standard input. Only building, verdict and why are required.
+
+    \b
+      {
+        "building": "…",
+        "verdict": "caution",
+        "why": "…",
+        "topRisk": "…",
+        "watchOutFor": "…",
+        "mustKnow": ["…"],
+        "decisions": [{"title": "…", "detail": "…", "immutable": true}],
+        "corrections": [{"kind": "wrong_assumption", "detail": "…"}],
+        "sound": ["…"],
+        "prevents": ["…"]
+      }
+
+    \b
+    verdict   ready, caution or blocked; why gives the reason
+    topRisk   by default, the first of the worst risks
+    kind      missing_constraint, wrong_assumption, underspecified or immutable_choice
+    sound     the requirements that the research confirmed
+    prevents  the failures that it caught
+    """
+    conclusions = _json(file, "JSON of the conclusions")
+    render.finished(brain.research.finish(conclusions, run=run, reinstate=reinstate))
 
 
 @options.plain("gate")
@@ -19,7 +174,7 @@ command = options.Group("research", "Research", "Research before coding, and gat
 )
 @click.option("--strict", is_flag=True, help="Fail on an auditor's undecided checks too.")
 @click.option("--quiet", "-q", is_flag=True, help="Print errors only.")
-@click.option("--at", metavar="REV|DATE", help="Judge the report that was the newest then.")
+@click.option("--at", metavar="REV|DATE", help="Judge the repository as it was then.")
 def run_gate(file: str | None, fail_on: str, strict: bool, quiet: bool, at: str | None) -> int:
     """Pass or fail on a report's risks.
 
@@ -31,16 +186,15 @@ def run_gate(file: str | None, fail_on: str, strict: bool, quiet: bool, at: str 
     except BrainError as error:
         output.error(error)
         return 2
-    if output.mode.json:
-        output.json(decision)
-    elif not quiet:
-        output.findings(decision.findings)
-        output.line(
-            "research gate: ",
-            Styled("PASS", "green") if decision.ok else Styled("FAIL", "red"),
-            f" at {decision.fail_on} (verdict {decision.verdict}; {decision.totals})",
-        )
+    if output.mode.json or not quiet:
+        render.decision(decision)
     return 0 if decision.ok else 1
+
+
+@options.plain("schema")
+def schema() -> None:
+    """Print the JSON Schema of report.json."""
+    output.document(shapes.render(report.schema()))
 
 
 def _decide(file: str | None, fail_on: str, strict: bool, at: str | None) -> gate.Decision:
@@ -50,15 +204,13 @@ def _decide(file: str | None, fail_on: str, strict: bool, at: str | None) -> gat
         if file is None or at:
             raise
         # A pipeline may hand the report to a job that has no checkout.
-        return gate.judge(gate.read_file(Path(file), file), fail_on, strict=strict)
+        return gate.judge(gate.read_file(Path(file)), fail_on, strict=strict)
     return brain.research.gate(file, fail_on=fail_on, strict=strict)
 
 
-@options.plain("schema")
-def schema() -> None:
-    """Print the JSON Schema of report.json."""
-    output.document(shapes.render(report.schema()))
+def _json(file: BinaryIO | None, what: str) -> str:
+    return decode(file.read(), file.name) if file else options.read_stdin(what, limit=False)
 
 
-for subcommand in (run_gate, schema):
-    command.add_command(subcommand)
+for step in (start, add, record, remove, status, finish, run_gate, schema):
+    command.add_command(step)

@@ -1,0 +1,1 @@
+"""What package managers' manifests declare and their lock files resolve."""

@@ -1,0 +1,37 @@
+"""composer.json and composer.lock."""
+
+from collections.abc import Iterator
+
+from brain_git.formats import shapes
+from brain_git.formats.packages.model import (
+    Declared,
+    Ecosystem,
+    Locked,
+    exact,
+    items,
+    string,
+    table,
+    version_of,
+)
+
+
+def manifest(text: str) -> Iterator[Declared]:
+    data = shapes.parse(text)
+    for name, spec in (table(data, "require") | table(data, "require-dev")).items():
+        # A name with no vendor is PHP itself, or one of its extensions.
+        if "/" in name:
+            yield Declared(name, exact(version_of(spec), "=*"))
+
+
+def lock(text: str) -> Iterator[Locked]:
+    data = shapes.parse(text)
+    for package in (*items(data.get("packages")), *items(data.get("packages-dev"))):
+        version = version_of(package).removeprefix("v")
+        commit = string(table(package, "source"), "reference")
+        if commit and (version.startswith("dev-") or version.endswith("-dev")):
+            version += f"#{commit[:12]}"  # A branch keeps its name as it moves.
+        local = string(table(package, "dist"), "type") == "path"
+        yield Locked(string(package, "name"), None if local else version)
+
+
+ECOSYSTEM = Ecosystem("composer", {"composer.json": manifest}, {"composer.lock": lock})

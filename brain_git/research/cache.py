@@ -1,0 +1,78 @@
+"""Notes kept across runs, by `name@version`: as JSON for the program and Markdown for people."""
+
+import re
+from dataclasses import replace
+
+from brain_git.errors import BrainError
+from brain_git.formats import shapes
+from brain_git.formats.text import decode
+from brain_git.git.change import Change, Owner
+from brain_git.git.snapshot import Snapshot
+from brain_git.research import documents, report
+from brain_git.research.run import Component
+
+FOLDER = f"{report.FOLDER}/cache"
+
+
+def consult(snapshot: Snapshot, component: Component, change: Change, *, fresh: bool) -> Component:
+    """The component with its disposition, and on a hit with the cache's notes."""
+    if fresh or component.version == report.UNVERSIONED:
+        return replace(component, cache="fresh" if fresh else "unversioned")
+    known = [
+        kept
+        for path in sorted(snapshot.files(FOLDER))
+        if path.startswith(f"{FOLDER}/{component.slug}@") and path.endswith(".json")
+        if (kept := _read(snapshot, path, change)) and _same_thing(kept, component)
+    ]
+    for kept in known:
+        if kept.version == component.version:
+            return replace(
+                component, cache="hit", notes=kept.notes, fetched=kept.fetched, reused=True
+            )
+    if not known:
+        return replace(component, cache="new")
+    newest = max(reversed(known), key=lambda kept: kept.fetched or "")
+    return replace(component, cache="bumped", previous=newest.version)
+
+
+def store(component: Component, change: Change) -> None:
+    if not is_kept(component):
+        return
+    stem, key = _stem(component), _safe(component.version)
+    mark = (
+        f"<!-- BRAINBLAST:CACHE slug={component.slug} version={key} fetched={component.fetched} -->"
+    )
+    change.write(f"{stem}.json", shapes.render(shapes.dump(component)), Owner.GENERATED)
+    change.write(f"{stem}.md", f"{mark}\n{documents.component(component)}", Owner.GENERATED)
+
+
+def is_kept(component: Component) -> bool:
+    """Nothing tells when unversioned notes go stale, and unverified ones deserve another try."""
+    return component.version != report.UNVERSIONED and component.status in ("fresh", "cached")
+
+
+def files(component: Component) -> list[str]:
+    return [f"{_stem(component)}.{suffix}" for suffix in ("json", "md")]
+
+
+def _stem(component: Component) -> str:
+    return f"{FOLDER}/{component.slug}@{_safe(component.version)}"
+
+
+def _safe(version: str) -> str:
+    return re.sub(r"[^a-z0-9._]+", "-", version.lower())
+
+
+def _same_thing(one: Component, other: Component) -> bool:
+    """npm's `redis` 5.0.0 is not Python's."""
+    return not (one.package and other.package) or one.package.ecosystem == other.package.ecosystem
+
+
+def _read(snapshot: Snapshot, path: str, change: Change) -> Component | None:
+    try:
+        data = shapes.parse(decode(snapshot.read(path) or b""))
+        kept = shapes.load(Component, data, path, lenient=True)
+    except BrainError:
+        change.notes.append(f"{path} is damaged, so it was passed over")
+        return None
+    return kept if kept.notes else None

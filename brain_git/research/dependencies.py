@@ -1,0 +1,146 @@
+"""A repository's dependencies, each at the version that its lock file holds."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+from typing import TypeVar
+
+from brain_git.errors import FormatError
+from brain_git.findings import Finding
+from brain_git.formats.packages import cargo, composer, go, npm, python, ruby
+from brain_git.formats.packages.model import Declared, Ecosystem, Locked
+from brain_git.formats.text import clean, decode
+from brain_git.git import project_files
+from brain_git.git.snapshot import Snapshot
+from brain_git.progress import track
+
+ECOSYSTEMS = [module.ECOSYSTEM for module in (npm, python, cargo, go, ruby, composer)]
+
+_NOT_OURS = re.compile(r"(?:^|/)(?:\.[^/]+|node_modules|vendor|site-packages|testdata|fixtures)/")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Dependency:
+    ecosystem: str
+    name: str
+    manifest: str
+    """The file that declares it; the lock file, if it is only a dependency's dependency."""
+    version: str | None = None
+    """None if nothing pins it."""
+    pinned_in: str | None = None
+
+
+def own_files(snapshot: Snapshot) -> list[str]:
+    """The project's files, less other people's code and test data."""
+    return [path for path in project_files.names(snapshot) if not _NOT_OURS.search(path)]
+
+
+class Dependencies:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._locks: dict[str, dict[str, list[Locked]]] = {}
+        self.unreadable: list[Finding] = []
+        """A file that cannot be read is named, and the others still count."""
+        self.direct: list[Dependency] = []
+        paths = own_files(snapshot)
+        for ecosystem in track(ECOSYSTEMS, "reading manifests", len(ECOSYSTEMS)):
+            self.direct += dict.fromkeys(self._declared(ecosystem, paths))
+
+    def named(self, package: str) -> list[Dependency]:
+        """Those called `NAME` or `ECOSYSTEM:NAME`. Indirect ones count if no direct one does."""
+        only, _, name = package.strip().rpartition(":")
+        wanted = [each for each in ECOSYSTEMS if only.lower() in ("", each.name)]
+        direct = [
+            found
+            for each in wanted
+            for found in self.direct
+            if found.ecosystem == each.name and each.normal(found.name) == each.normal(name)
+        ]
+        return direct or [
+            found
+            for each in wanted
+            for lock in self._locks
+            if posixpath.basename(lock) in each.locks
+            and (found := self._resolve(each, Declared(name), lock, lock))
+            and found.version
+        ]
+
+    def _declared(self, ecosystem: Ecosystem, paths: list[str]) -> Iterator[Dependency]:
+        used, likely = set(), tuple(glob.rpartition("*")[2] for glob in ecosystem.manifests)
+        for path in (path for path in paths if path.endswith(likely)):
+            readers = ecosystem.manifests.items()
+            if reader := next((r for glob, r in readers if PurePosixPath(path).match(glob)), None):
+                used.add(lock := self._nearest_lock(ecosystem, path))
+                found = (self._resolve(ecosystem, d, path, lock) for d in self._read(path, reader))
+                yield from filter(None, found)
+        folders = {posixpath.dirname(lock) for lock in used if lock}
+        for path in (path for path in paths if path.endswith(tuple(ecosystem.locks))):
+            folder, name = posixpath.split(path)
+            # With no manifest to say which are direct, all that a lock holds may be.
+            if name in ecosystem.locks and folder not in folders:
+                names = (entries[0].name for entries in self._lock(ecosystem, path).values())
+                found = (self._resolve(ecosystem, Declared(name), path, path) for name in names)
+                yield from filter(None, found)
+
+    def _nearest_lock(self, ecosystem: Ecosystem, manifest: str) -> str | None:
+        """It is looked for on disk, since libraries often have git ignore theirs."""
+        if posixpath.basename(manifest) in ecosystem.locks:
+            return manifest
+        folders = PurePosixPath(manifest).parents
+        places = (str(folder / name) for folder in folders for name in ecosystem.locks)
+        return next(filter(self._snapshot.exists, places), None)
+
+    def _resolve(
+        self, ecosystem: Ecosystem, declared: Declared, manifest: str, lock: str | None
+    ) -> Dependency | None:
+        """None for a package that is part of the repository."""
+        name = ecosystem.normal(declared.alias or declared.name)
+        entries = self._lock(ecosystem, lock).get(name) if lock else None
+        folder = PurePosixPath(manifest).parent.relative_to(posixpath.dirname(lock or ""))
+        if not entries or (declared.exact and not _governs(lock, manifest, folder)):
+            source = manifest if declared.exact else None
+            return Dependency(ecosystem.name, declared.name, manifest, declared.exact, source)
+        version = _pick(entries, [declared.scope, *map(str, (folder, *folder.parents))])
+        return (
+            Dependency(ecosystem.name, declared.name, manifest, version, lock) if version else None
+        )
+
+    def _lock(self, ecosystem: Ecosystem, path: str) -> dict[str, list[Locked]]:
+        if path not in self._locks:
+            self._locks[path] = {}
+            for entry in self._read(path, ecosystem.locks[posixpath.basename(path)]):
+                self._locks[path].setdefault(ecosystem.normal(entry.name), []).append(entry)
+        return self._locks[path]
+
+    def _read(self, path: str, reader: Callable[[str], Iterable[T]]) -> list[T]:
+        if (data := self._snapshot.read(path)) is None:
+            return []
+        try:
+            text = clean(decode(data))
+            if conflict := re.search(r"^<{7} ", text, re.M):
+                line = text.count("\n", 0, conflict.start()) + 1
+                raise FormatError("it has conflict markers", "finish the merge", line)
+            return list(reader(text))
+        except FormatError as error:
+            message = f"no versions were taken from it: {error.problem}"
+            finding = Finding("research", "warn", path, error.line, message, error.hint)
+            self.unreadable += [] if finding in self.unreadable else [finding]
+            return []
+
+
+def _governs(lock: str | None, manifest: str, folder: PurePosixPath) -> bool:
+    """Whether a lock outranks a pin. One in a folder above may be another project's."""
+    return not folder.parts and not manifest.endswith(".txt") and not (lock or "").endswith(".txt")
+
+
+def _pick(entries: list[Locked], scopes: list[str | None]) -> str | None:
+    """The version meant for the first of these scopes that has one, or else the highest."""
+    for scope in scopes:
+        for entry in entries:
+            if entry.scope == scope:
+                return entry.version
+    versions = [entry.version for entry in entries if entry.version]
+    return max(versions, key=lambda v: [*map(int, re.findall(r"\d{1,18}", v))], default=None)

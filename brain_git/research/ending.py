@@ -1,0 +1,60 @@
+"""Landing a finished run: one commit, or two if the brain has a repository of its own."""
+
+from dataclasses import replace
+
+from brain_git.formats import shapes
+from brain_git.git import user_files
+from brain_git.git.change import Change
+from brain_git.research import finishing, gate, report
+from brain_git.research import run as runs
+from brain_git.research.notes import Conclusions
+from brain_git.research.outcome import Outcome
+from brain_git.research.results import Finished, Standing
+from brain_git.view import View
+from brain_git.workspace import Workspace
+
+
+def finish(
+    workspace: Workspace, conclusions: Conclusions, id: str | None, reinstate: str | None
+) -> Finished:
+    home, has_brain = workspace.at_home(), workspace.view().has_brain()
+    attempts = []
+
+    def operation(view: View) -> Change:
+        attempts.append(outcome := Outcome(runs.load(view.snapshot, id), conclusions))
+        change = finishing.publish(view, outcome)
+        if not has_brain:
+            change.notes.append(
+                "there is no brain to keep the decisions: run `git brain init`, then finish again"
+            )
+        elif home is workspace:
+            finishing.include(change, finishing.record_decisions(view, outcome, reinstate))
+        return change
+
+    result = home.write(operation)
+    outcome, run = attempts[-1], attempts[-1].run
+    if has_brain and home is not workspace:
+        page = workspace.write(lambda view: finishing.record_decisions(view, outcome, reinstate))
+        result = replace(
+            result,
+            notes=[*result.notes, *page.notes],
+            findings=[*result.findings, *page.findings],
+            diff=result.diff and result.diff + (page.diff or ""),
+        )
+        if page.commit:
+            result.notes.append(f"the page is commit {page.commit[:7]} in {workspace.repo.top}")
+    published = report.read(shapes.render(outcome.report()).encode(), f"{run.folder}/report.json")
+    return Finished(
+        **vars(result),
+        run=run.id,
+        folder=run.folder,
+        status=outcome.status,
+        concerns=outcome.concerns,
+        verdict=conclusions.verdict,
+        totals=outcome.totals,
+        passes=gate.judge(published, "critical", strict=False).ok,
+        components=[Standing.of(run, each) for each in run.components],
+        corrections=len(conclusions.corrections),
+        instructions=user_files.follow(home.view().snapshot, finishing.INSTRUCTIONS),
+        page=finishing.page_id(outcome) if has_brain else None,
+    )

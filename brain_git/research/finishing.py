@@ -1,0 +1,114 @@
+"""Ending a run: its documents, the pointer for the next agent, and the page of decisions."""
+
+from pathlib import PurePosixPath
+
+from brain_git.errors import FormatError
+from brain_git.formats import shapes
+from brain_git.formats.blocks import Block
+from brain_git.formats.text import slug
+from brain_git.git import user_files
+from brain_git.git.change import Change, Owner
+from brain_git.git.snapshot import Snapshot
+from brain_git.pages import beliefs, creating
+from brain_git.research import cache, documents
+from brain_git.research import run as runs
+from brain_git.research.outcome import Outcome
+from brain_git.view import View
+from brain_git.wiki import kinds
+
+INSTRUCTIONS = "CLAUDE.md"
+POINTER = Block("<!-- BRAINBLAST:REPORT:START -->", "<!-- BRAINBLAST:REPORT:END -->")
+FINDINGS = Block("<!-- BEGIN git-brain research -->", "<!-- END git-brain research -->")
+_KINDS = ("research", "decisions", "decision")
+
+
+def publish(view: View, outcome: Outcome) -> Change:
+    """Everything of the run that belongs in the code's repository."""
+    run, change = outcome.run, _change(outcome)
+    for name in documents.OF_A_RUN:
+        change.write(f"{run.folder}/{name}", documents.of_run(name, outcome), Owner.GENERATED)
+    change.write(f"{run.folder}/report.json", shapes.render(outcome.report()), Owner.GENERATED)
+    runs.save(run, change)
+    # The earlier steps wrote these and committed nothing.
+    waiting = [f"{run.folder}/requirements.md"]
+    for component in run.components:
+        change.write(run.file_of(component), documents.component(component), Owner.GENERATED)
+        waiting += cache.files(component)
+    committed = Snapshot(view.repo, view.snapshot.tree)
+    for path in [*waiting, *committed.files(f"{run.folder}/components")]:
+        if path in change.edits:
+            continue
+        if (content := view.snapshot.read(path)) is None:
+            change.delete(path, Owner.GENERATED)
+        else:
+            change.write(path, content, Owner.GENERATED)
+    pointer = documents.of_run("pointer.md", outcome).rstrip()
+    user_files.put_block(view.snapshot, change, INSTRUCTIONS, POINTER, pointer)
+    return change
+
+
+def page_id(outcome: Outcome) -> str:
+    """One page for each requirements file, so its timeline is the history of that research."""
+    path = PurePosixPath(outcome.run.requirements)
+    return f"research-{slug(str(path.with_suffix('')))[-50:].strip('-')}".rstrip("-")
+
+
+def record_decisions(view: View, outcome: Outcome, reinstate: str | None) -> Change:
+    """Make or update the page. What people wrote around the generated block stays."""
+    name, change = page_id(outcome), _change(outcome)
+    body = documents.of_run("page.md", outcome).rstrip()
+    source = f"{outcome.run.folder}/final-report.md"
+    if rows := view.catalog.query("SELECT path FROM files WHERE role = 'page' AND id = ?", name):
+        path = rows[0][0]
+        old = view.page(path).truth
+        try:
+            truth = FINDINGS.put(old, body)
+        except FormatError as error:
+            raise FormatError(error.problem, error.hint, path=path) from None
+        if truth.strip() == old.strip():
+            return change
+        summary = f"Researched again: {outcome.conclusions.verdict}; {outcome.totals}"
+        page = beliefs.update_truth(
+            view, path, truth, summary=summary, source=source, reinstate=reinstate
+        )
+    else:
+        category = _category(view, change)
+        page = creating.create_page(
+            view.after(change),
+            id=name,
+            title=f"Research on {outcome.run.requirements}",
+            category=category,
+            tags=["research"],
+            source=source,
+            truth=FINDINGS.put("", body),
+            reinstate=reinstate,
+        )
+    include(change, page)
+    return change
+
+
+def include(change: Change, other: Change) -> None:
+    """Take in another change's files, and the trailers that say what it touched."""
+    other.trailers = [t for t in other.trailers if t[0] != "Brain-Op"]
+    change.include(other)
+
+
+def _category(view: View, change: Change) -> str:
+    """A personal brain files pages by kind, and may have none for this yet."""
+    if not view.layout.personal:
+        return "decision"
+    known = creating.kinds(view)
+    if kind := next((kind for kind in _KINDS if kind in known), None):
+        return kind
+    description = "What research before coding found, and the decisions that it calls for."
+    include(change, kinds.add_kind(view, _KINDS[0], description))
+    return _KINDS[0]
+
+
+def _change(outcome: Outcome) -> Change:
+    said = outcome.conclusions
+    return Change(
+        f"research {outcome.run.requirements}: {said.verdict}",
+        f"{said.why}\n\nRun {outcome.run.id}. Risks: {outcome.totals}.",
+        [("Brain-Op", "research finish")],
+    )

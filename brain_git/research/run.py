@@ -1,0 +1,135 @@
+"""A run's state. It is all in `run.json`, and every other file of the run is made from that."""
+
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
+
+from brain_git.errors import NotFoundError, suggest
+from brain_git.formats import shapes
+from brain_git.formats.text import decode, slug
+from brain_git.git.change import Change
+from brain_git.git.snapshot import Snapshot
+from brain_git.research import report
+from brain_git.research.dependencies import Dependency
+from brain_git.research.notes import Notes
+
+Type = Literal["API", "SDK", "Auth", "Database", "Infra", "Blockchain", "Other"]
+Level = Literal["high", "medium", "low"]
+Disposition = Literal["hit", "new", "bumped", "unversioned", "fresh"]
+TYPES: tuple[Type, ...] = get_args(Type)
+LEVELS: tuple[Level, ...] = get_args(Level)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A dependency that the requirements name."""
+
+    name: str
+    confidence: Level
+    line: int
+    package: Dependency
+
+
+@dataclass(frozen=True)
+class Component:
+    name: str
+    type: Type
+    version: str
+    role: str
+    confidence: Level
+    priority: Level
+    cache: Disposition
+    previous: str | None = None
+    """The version in the cache, if this one is bumped."""
+    package: Dependency | None = None
+    notes: Notes | None = None
+    fetched: str | None = None
+    reused: bool = False
+    """Whether its notes are the cache's."""
+    closed: tuple[str, ...] = ()
+    """The gaps that earlier notes had and these do not."""
+
+    @property
+    def slug(self) -> str:
+        return slug(self.name)
+
+    @property
+    def disposition(self) -> str:
+        reasons = {"bumped": f"version {self.previous} → {self.version}", "fresh": "--fresh"}
+        return "HIT" if self.cache == "hit" else f"MISS ({reasons.get(self.cache, self.cache)})"
+
+    @property
+    def status(self) -> str:
+        """As `report.json` has it, or `pending` until there are notes."""
+        if not self.notes or self.notes.status != "verified":
+            return self.notes.status if self.notes else "pending"
+        return "cached" if self.reused else "fresh"
+
+
+@dataclass(frozen=True)
+class Run:
+    id: str
+    date: str
+    requirements: str
+    fresh: bool = False
+    ci: bool = False
+    proposals: tuple[Proposal, ...] = ()
+    components: tuple[Component, ...] = ()
+
+    @property
+    def folder(self) -> str:
+        return f"{report.RUNS}/{self.id}"
+
+    @property
+    def left_out(self) -> list[Proposal]:
+        """The proposals that no component stands for."""
+        packages = [component.package for component in self.components]
+        names = {component.slug for component in self.components}
+        return [
+            p for p in self.proposals if p.package not in packages and slug(p.name) not in names
+        ]
+
+    def file_of(self, component: Component) -> str:
+        return f"{self.folder}/components/{component.slug}.md"
+
+    def get(self, name: str) -> Component | None:
+        return next((each for each in self.components if each.slug == slug(name)), None)
+
+    def component(self, name: str) -> Component:
+        if not (found := self.get(name)):
+            names = [each.name for each in self.components]
+            hint = suggest(name, names, "enter it with `git brain research add` first")
+            raise NotFoundError(f"run {self.id} has no component {name!r}", hint)
+        return found
+
+    def with_component(self, new: Component) -> "Run":
+        by_slug = {each.slug: each for each in (*self.components, new)}
+        return replace(self, components=tuple(by_slug.values()))
+
+
+def read(snapshot: Snapshot, folder: str) -> Run | None:
+    path = f"{folder}/run.json"
+    if (content := snapshot.read(path)) is None:
+        return None
+    data = shapes.parse(decode(content, path), path)
+    # The folder names the run, so a copy of one is a run of its own.
+    return shapes.load(Run, data | {"id": folder.rpartition("/")[2]}, path, path=path, lenient=True)
+
+
+def load(snapshot: Snapshot, id: str | None) -> Run:
+    """The run with this id, or the newest."""
+    ids = [i for i in report.runs(snapshot) if snapshot.exists(f"{report.RUNS}/{i}/run.json")]
+    chosen = id.rstrip("/").rpartition("/")[2] if id else max(ids, default="")
+    if chosen in ids and (run := read(snapshot, f"{report.RUNS}/{chosen}")):
+        return run
+    begin = "begin one with `git brain research start`"
+    if id:
+        raise NotFoundError(f"there is no run {id!r}", suggest(chosen, ids, begin))
+    raise NotFoundError("there is no research run", begin)
+
+
+def is_finished(snapshot: Snapshot, run: Run) -> bool:
+    return snapshot.exists(f"{run.folder}/report.json")
+
+
+def save(run: Run, change: Change) -> None:
+    change.write(f"{run.folder}/run.json", shapes.render(shapes.dump(run)))
