@@ -157,7 +157,7 @@ def _new_target(
     if not link.wiki:
         relative = posixpath.relpath(f"/{target}", posixpath.dirname(f"/{new_source}"))
         return relative if link.target.endswith(".md") else relative.removesuffix(".md")
-    return _shortest(after, new_source, target, parts=link.target.strip("./").count("/") + 1)
+    return shortest(after, new_source, target, parts=link.target.strip("./").count("/") + 1)
 
 
 def _has_old_date(link: Link, target: str) -> bool:
@@ -176,7 +176,7 @@ def _rebased(view: View, moves: Mapping[str, str], link: Link, source: str) -> s
     return posixpath.relpath(f"/top/{moves.get(place, place)}", f"/top/{new_folder}")
 
 
-def _shortest(view: View, source: str, target: str, parts: int) -> str:
+def shortest(view: View, source: str, target: str, parts: int = 1) -> str:
     """The shortest wiki spelling, of at least so many parts, that means the target alone."""
     segments = target.removesuffix(".md").removesuffix("/index").split("/")
     for length in range(min(parts, len(segments)), len(segments)):

@@ -8,6 +8,7 @@ from brain_git import bundled
 from brain_git.errors import FormatError, UsageError, one_of
 from brain_git.formats import listing, machine, yaml_read
 from brain_git.formats.blocks import Block
+from brain_git.formats.plugs import Plug, attached, section
 from brain_git.formats.text import clean, fold, one_line
 from brain_git.git.change import Change
 from brain_git.layout import CLAUDE_SKILLS
@@ -50,12 +51,6 @@ QUESTIONS = (
 )
 
 
-class Plug(NamedTuple):
-    name: str
-    driver: str
-    """Empty if `local.yaml` names none."""
-
-
 def scaffold(view: View, answers: Mapping[str, str]) -> Change:
     """Make what a personal brain lacks, and write down the answers that are not empty."""
     keys = [question.key for question in QUESTIONS]
@@ -74,12 +69,12 @@ def scaffold(view: View, answers: Mapping[str, str]) -> Change:
 
 
 def plugs(view: View) -> list[Plug]:
-    """The plugs that `local.yaml` says are attached. Older brains list them as `drivers`."""
+    """The plugs that `local.yaml` says are attached."""
     try:
         fields = machine.parse(view.text(view.layout.machine) or "").fields
     except FormatError as error:
         raise error.at(view.layout.machine) from None
-    return _plugs(fields.get("plugs") or fields.get("drivers"))
+    return attached(fields)
 
 
 def _missing(view: View) -> Change:
@@ -136,25 +131,10 @@ def _put_plug(text: str, fields: Mapping[str, Any], item: str) -> str:
 
     if not (pair := re.fullmatch(r"([\w-]+) *[=:] *(\S.*)", item)):
         raise UsageError(f"the plug {item!r} has no driver", "write it like storage=s3")
-    key = "drivers" if fields.get("drivers") and not fields.get("plugs") else "plugs"
+    key = section(fields)
     plug, old = Plug(fold(pair[1]), pair[2]), fields.get(key)
-    if plug in _plugs(old):
+    if plug in attached(fields):
         return text
     if isinstance(old, list) and old:
         return yaml_edit.append(text, key, {"name": plug.name, "driver": plug.driver})
     return yaml_edit.put(text, [key, plug.name, "driver"], plug.driver)
-
-
-def _plugs(value: Any) -> list[Plug]:
-    """People write a map of names to drivers or to settings, or a list of either."""
-    if isinstance(value, list):
-        return list({plug.name: plug for item in value for plug in _plugs(item)}.values())
-    if not isinstance(value, dict):
-        return [Plug(name, "") for name in yaml_read.as_list(value)]
-    if isinstance(value.get("name"), str):
-        return [Plug(value["name"], yaml_read.as_text(value.get("driver")))]
-    return [
-        Plug(name, yaml_read.as_text(how.get("driver") if isinstance(how, dict) else how))
-        for name, how in value.items()
-        if not how or yaml_read.as_bool(how)
-    ]

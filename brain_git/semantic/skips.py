@@ -1,0 +1,67 @@
+"""What the user has chosen to leave. It is committed, so that no other clone asks again."""
+
+import json
+from collections.abc import Iterable
+
+from brain_git.errors import FormatError
+from brain_git.formats.text import clean, count, in_style_of
+from brain_git.git.change import Change
+from brain_git.git.entries import blob_id
+from brain_git.git.visible import visible_files
+from brain_git.semantic.issues import Issue
+from brain_git.view import View
+
+Record = tuple[str, str, str]
+"""A category, a path, and the state of the files when the finding was skipped."""
+
+_KEYS = ("category", "path", "state")
+
+
+def path_of(view: View) -> str:
+    return f"{view.layout.state}/log/semantic-skips.ndjson"
+
+
+def unskipped(view: View, issues: list[Issue]) -> list[Issue]:
+    records = _read(view)
+    places = {record[:2] for record in records}
+    return [
+        issue
+        for issue in issues
+        if (issue.check, issue.path) not in places or _record(view, issue) not in records
+    ]
+
+
+def skip(view: View, issues: Iterable[Issue]) -> Change:
+    """The log only grows, which lets two clones' skips merge."""
+    known, path = _read(view), path_of(view)
+    new = sorted({_record(view, issue) for issue in issues} - known)
+    if not new:
+        return Change()
+    subject = f"skip {count(len(new), 'semantic finding')}"
+    change = Change(subject, trailers=[("Brain-Op", "doctor semantic")])
+    old = view.text(path) or ""
+    lines = (json.dumps(dict(zip(_KEYS, record, strict=True))) + "\n" for record in new)
+    gap = "\n" if old and not old.endswith("\n") else ""
+    change.write(path, old + in_style_of(old, gap + "".join(lines)))
+    return change
+
+
+def _record(view: View, issue: Issue) -> Record:
+    """A folder has changed when its list of files has; a file, when its content has."""
+    state: list[str] = []
+    for path in (issue.path, *issue.related):
+        entry = view.snapshot.entry(path)
+        state += [entry.oid] if entry else visible_files(view.repo, path)
+    return issue.check, issue.path, blob_id(json.dumps(state).encode())[:12]
+
+
+def _read(view: View) -> set[Record]:
+    records, path = set(), path_of(view)
+    for number, line in enumerate(clean(view.text(path) or "").split("\n"), 1):
+        try:
+            if line.strip():
+                category, place, state = (str(json.loads(line)[key]) for key in _KEYS)
+                records.add((category, place, state))
+        except (ValueError, KeyError, TypeError):
+            raise FormatError("not a record of a skip", "delete that line", number, path) from None
+    return records

@@ -1,0 +1,127 @@
+"""What the detectors share about one view of the brain. Each part is worked out on first use."""
+
+import posixpath
+from collections import defaultdict
+from contextlib import suppress
+from functools import cached_property
+
+from brain_git import progress
+from brain_git.catalog import entities
+from brain_git.catalog.rows import Row
+from brain_git.diary import entries, projects
+from brain_git.diary.entries import DiaryEntry
+from brain_git.errors import FormatError
+from brain_git.formats import diary
+from brain_git.formats.page import Page
+from brain_git.formats.text import fold
+from brain_git.git.snapshot import WorkTree
+from brain_git.git.visible import visible_files
+from brain_git.pages import creating
+from brain_git.semantic import wording
+from brain_git.semantic.issues import Action
+from brain_git.semantic.wording import Measure
+from brain_git.view import View
+
+DELETE = Action("delete", "delete it")
+ARCHIVE = Action("archive", "archive it")
+ENRICH = Action("enrich", "add to it now", asks="What should it say?")
+ASK_NAME = Action("rename", "give it a name of your choice", asks="New name?")
+
+_IRREGULAR = {"person": "people", "child": "children"}
+
+
+class Survey:
+    def __init__(self, view: View, measured: dict[str, Measure]) -> None:
+        """`measured` is kept by blob id, so a later survey reads only what has changed."""
+        self.view = view
+        self.layout = view.layout
+        self.today = view.now.date()
+        self._measured = measured
+
+    @cached_property
+    def files(self) -> list[Row]:
+        """The brain's files. What git ignores is private, and a commit could not bring it back."""
+        rows = self.view.catalog.rows("role != 'config' AND role != 'index'")
+        snapshot = self.view.snapshot
+        ignored = snapshot.ignored if isinstance(snapshot, WorkTree) else set()
+        return [row for row in rows if row.path not in ignored and "/." not in row.path]
+
+    @cached_property
+    def paths(self) -> set[str]:
+        return {row.path for row in self.files}
+
+    @cached_property
+    def pages(self) -> list[Row]:
+        """The pages to judge. An archived one is history, and a broken one is `doctor`'s."""
+        rows = (row for row in self.files if row.role == "page" and not row.broken)
+        return [row for row in rows if row.status != "archived"]
+
+    @cached_property
+    def measures(self) -> dict[str, Measure]:
+        fresh = [row for row in self.pages if row.blob not in self._measured]
+        for row in progress.track(fresh, "Weighing pages", len(fresh)):
+            self._measured[row.blob] = wording.measure(self.page(row))
+        return {row.path: self._measured[row.blob] for row in self.pages}
+
+    @cached_property
+    def below(self) -> dict[str, list[Row]]:
+        """The files in each folder, at any depth."""
+        found = defaultdict(list)
+        for row in self.files:
+            folder = row.path
+            while folder := folder.rpartition("/")[0]:
+                found[folder].append(row)
+        return dict(found)
+
+    @cached_property
+    def diary(self) -> list[DiaryEntry]:
+        return [entry for entry in entries.entries(self.view) if entry.path in self.paths]
+
+    @cached_property
+    def kinds(self) -> list[str]:
+        return creating.kinds(self.view)
+
+    @cached_property
+    def projects(self) -> dict[str, Row]:
+        """By folded id, archived ones too."""
+        return {fold(row.id): row for row in projects.rows(self.view)}
+
+    @cached_property
+    def named_projects(self) -> set[str]:
+        """The folded ids that `project` fields name."""
+        rows = (row for row in self.files if '"project"' in row.header)
+        return {fold(diary.project(row.fields)) for row in rows}
+
+    def page(self, row: Row) -> Page:
+        return Page.from_bytes(self.view.snapshot.blob(row.blob), row.path)
+
+    def outside(self, folder: str) -> dict[str, Page]:
+        """The readable Markdown in a folder, or at a path, that the catalog does not cover."""
+        found = {}
+        for path in visible_files(self.view.repo, folder):
+            if path.lower().endswith(".md") and not (self.view.repo.top / path).is_symlink():
+                with suppress(FormatError):
+                    found[path] = self.view.page(path)
+        return {path: page for path, page in found.items() if not page.header.error}
+
+    def kind_for(self, declared: str) -> str | None:
+        """The kind that a header's `type` stands for: `people` for `person`."""
+        plurals = (f"{declared}s", f"{declared}es", f"{declared[:-1]}ies", _IRREGULAR.get(declared))
+        found = (kind for kind in self.kinds if fold(kind) in (declared, *plurals))
+        return next(found, None) if declared else None
+
+    def has_siblings(self, row: Row) -> bool:
+        """Whether a page is the index of a folder that holds more."""
+        return entities.home(row.path) != row.path and len(self.below[entities.home(row.path)]) > 1
+
+    def removal(self, row: Row) -> Action | None:
+        """How a page may go, if nothing depends on it."""
+        if self.page(row).timeline_marker:
+            return Action("delete", "archive it (a page with a timeline is never deleted)")
+        is_needed = entities.is_project(self.layout, row) and fold(row.id) in self.named_projects
+        return None if is_needed or self.has_siblings(row) else DELETE
+
+
+def folder_of(row: Row) -> str:
+    """The folder among whose children a page stands."""
+    return posixpath.dirname(entities.home(row.path))
