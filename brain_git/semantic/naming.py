@@ -43,9 +43,9 @@ def _file(survey: Survey, row: Row) -> Issue | None:
     if fold(row.id) == "readme" and index not in survey.paths:
         return None  # It is MISPLACED: it should be the index.
     if _GENERIC.fullmatch(slug(row.id)):
-        why = f"{row.id!r} says nothing about what the file holds"
+        vague = f"{row.id!r} says nothing about what the file holds"
         actions = [by_title, ASK_NAME, survey.removal(row) or ARCHIVE]
-        return issue("naming", row.path, why, actions)
+        return issue("naming", row.path, vague, actions)
     if why := _fault(row.id):
         return issue("naming", row.path, why, [_rename(tidy(row.id)), by_title, ASK_NAME])
     return None
