@@ -1,6 +1,6 @@
 PYTHON ?= python3
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs
 
 demo: .venv-demo/ready
 	PATH="$(CURDIR)/.venv-demo/bin:$$PATH" sh docs/demo.sh
@@ -13,6 +13,9 @@ lint: .venv/ready
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
 	.venv/bin/lint-imports
+
+docs: .venv/ready
+	.venv/bin/python -m docs.generate
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -9,7 +9,7 @@ import click
 
 from brain_git.brain import Brain
 from brain_git.cli import output
-from brain_git.errors import UsageError
+from brain_git.errors import BrainError, UsageError
 from brain_git.formats.page import MAX_BYTES, check_size
 from brain_git.formats.text import BOM, decode
 
@@ -126,7 +126,14 @@ def can_ask() -> bool:
     return sys.stdin.isatty() and sys.stderr.isatty() and not output.mode.json
 
 
-page_id = click.option("--id", "id", required=True, help="The page.")
+def complete_page(_ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
+    try:
+        return [page.id for page in Brain().pages.list() if page.id.startswith(typed)]
+    except BrainError:
+        return []
+
+
+page_id = click.option("--id", "id", required=True, help="The page.", shell_complete=complete_page)
 source = click.option("--source", help="Where this comes from.")
 reverses = click.option("--reverses", metavar="CLAIM", help="The claim that is given up.")
 reinstate = click.option("--reinstate", metavar="WHY", help="Bring back a reversed claim.")

@@ -3,7 +3,7 @@
 from typing import Any
 
 from brain_git.git.change import Change
-from brain_git.setup.user_files import edit_json
+from brain_git.user_files import edit_json
 from brain_git.view import View
 
 SETTINGS, MCP = ".claude/settings.json", ".mcp.json"

@@ -7,7 +7,7 @@ from brain_git.git.change import Change
 from brain_git.git.snapshot import Snapshot
 from brain_git.layout import ROOT_PAGES, Layout
 from brain_git.pages.roots import new_root
-from brain_git.setup.user_files import add_lines
+from brain_git.user_files import add_lines
 from brain_git.view import View
 
 _PROMPTS = {

@@ -4,18 +4,17 @@ from collections.abc import Sequence
 from string import Template
 
 from brain_git import bundled
-from brain_git.errors import FormatError, one_of
+from brain_git.errors import one_of
 from brain_git.formats import yaml_edit
 from brain_git.formats.blocks import Block
-from brain_git.git.change import Change, Owner
+from brain_git.git.change import Change
 from brain_git.layout import Layout
-from brain_git.setup.user_files import real_path
 from brain_git.skills import agents as skill_agents
 from brain_git.skills.installed import Inventory
+from brain_git.user_files import AGENTS, CLAUDE, put_block, real_path
 from brain_git.view import View
 
 BLOCK = Block("<!-- BEGIN brain.md -->", "<!-- END brain.md -->")
-CLAUDE, AGENTS = "CLAUDE.md", "AGENTS.md"
 INSTRUCTION_FILES = {
     "claude-code": CLAUDE,
     "codex": AGENTS,
@@ -38,19 +37,12 @@ def wire(view: View, layout: Layout, root: str, agents: Sequence[str]) -> Change
     wanted = files_for(agents)
     claude = real_path(view, CLAUDE)
     for path in dict.fromkeys(real_path(view, name) for name in wanted):
-        text = view.text(path)
-        if text is None and path == CLAUDE and view.snapshot.exists(AGENTS):
-            # Claude Code reads AGENTS.md only as long as there is no CLAUDE.md.
-            text = f"@{AGENTS}\n"
         body = Template(bundled.template("wired.md")).substitute(
             root=root,
             imports=_imports(layout) if path == claude else "",
             configs=root.removeprefix("./") + "wiki/skills",
         )
-        try:
-            change.write(path, BLOCK.put(text or "", body.rstrip()), Owner.USER)
-        except FormatError as error:
-            raise error.at(path) from None
+        put_block(view, change, path, BLOCK, body.rstrip())
     return change
 
 

@@ -5,7 +5,7 @@ from brain_git.cli import options, output
 
 
 @options.reader("read-page", "Pages")
-@click.argument("id")
+@click.argument("id", shell_complete=options.complete_page)
 @click.option("--truth", is_flag=True, help="Only the compiled truth.")
 def command(brain: Brain, id: str, truth: bool) -> None:
     """Print a page."""

@@ -5,7 +5,7 @@ from brain_git.cli import options, output
 
 
 @options.writer("rename-page", "Pages")
-@click.argument("old")
+@click.argument("old", shell_complete=options.complete_page)
 @click.argument("new")
 def command(brain: Brain, old: str, new: str) -> None:
     """Rename a page and the links to it.

@@ -6,9 +6,12 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from brain_git.errors import BrainError, FormatError
+from brain_git.formats.blocks import Block
 from brain_git.formats.text import clean, in_style_of
 from brain_git.git.change import Change, Owner
 from brain_git.view import View
+
+CLAUDE, AGENTS = "CLAUDE.md", "AGENTS.md"
 
 
 def real_path(view: View, path: str) -> str:
@@ -17,9 +20,22 @@ def real_path(view: View, path: str) -> str:
     if not target.is_relative_to(view.repo.top):
         raise BrainError(
             f"{path} is a link to {target}, outside the repository",
-            "replace it with a file, or leave it out with --agent or --no-wire",
+            "replace the link with a file",
         )
     return target.relative_to(view.repo.top).as_posix()
+
+
+def put_block(view: View, change: Change, path: str, block: Block, body: str) -> None:
+    """Put a generated block in an agent's instruction file."""
+    path = real_path(view, path)
+    text = view.text(path)
+    if text is None and path == CLAUDE and view.snapshot.exists(AGENTS):
+        # Claude Code reads AGENTS.md only as long as there is no CLAUDE.md.
+        text = f"@{AGENTS}\n"
+    try:
+        change.write(path, block.put(text or "", body), Owner.USER)
+    except FormatError as error:
+        raise error.at(path) from None
 
 
 def add_lines(view: View, path: str, comment: str, lines: Sequence[str]) -> Change:

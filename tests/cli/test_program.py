@@ -1,0 +1,79 @@
+"""What holds for every command."""
+
+import shutil
+import sys
+
+import click
+import pytest
+
+from brain_git.cli.main import SECTIONS, program
+from docs.generate import walk
+
+HEAVY = {"dotenv", "jinja2", "jsonschema", "markdown_it", "mcp", "rapidfuzz", "ruamel", "yaml"}
+HEAVY |= {"pygit2", "semver", "sqlite3"}
+
+
+def test_every_command_has_a_section_help_and_json():
+    top = click.Context(program, info_name="git brain")
+    for command, context in list(walk(program, top))[1:]:
+        assert command.help, context.command_path
+        assert any("--json" in option.opts for option in command.params), context.command_path
+        assert context.parent is not top or command.section in SECTIONS, context.command_path
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["reed-page"], "did you mean read-page"),
+        (["list-pages", "--nope"], "see `git brain list-pages -h`"),
+        (["update-truth", "--id", "a"], "standard input, which was empty"),
+        (["append-timeline", "--id", "a", "--kind", "x", "--summary", "s"], "decision, evidence"),
+    ],
+)
+def test_wrong_usage_exits_2_with_a_next_step(brain, args, words):
+    run = brain.run(*args, status=2)
+    assert words in run.err
+    assert run.out == ""
+    assert brain.run(*args, "--json", status=2).json["ok"] is False
+
+
+def test_a_page_cannot_steer_the_terminal(brain):
+    brain.run("create-page", "--id", "a", "--category", "concept", "--title", "x\x1b[2J\ty\nz")
+    assert brain.run("list-pages").out == "a\tx\ufffd[2J y z\tconcept\tactive\n"
+
+
+def test_a_closed_pipe_is_no_error(brain):
+    brain.create_page("a", "word " * 200_000)
+    assert brain.process("sh", "-c", "git brain read-page a | head -c 3").text == "---"
+
+
+@pytest.mark.parametrize(
+    ("command", "allowed"),
+    [
+        ("read-page a", set()),
+        ("list-pages", {"sqlite3"}),
+        ("lint-links", {"sqlite3"}),
+        ("update-truth --id a --summary Why", {"pygit2", "sqlite3"}),
+    ],
+)
+def test_the_hot_commands_import_only_what_they_need(brain, command, allowed):
+    brain.create_page("a")
+    brain.run("list-pages")
+    python = [sys.executable, "-X", "importtime", "-m", "brain_git"]
+    report = brain.process(*python, *command.split(), stdin="See [[a]].").err
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in report.splitlines()}
+    assert imported & HEAVY == allowed
+
+
+@pytest.mark.skipif(not shutil.which("bash"), reason="needs bash")
+@pytest.mark.parametrize(
+    ("typed", "completed"),
+    [("git brain update-t", "update-truth"), ("git -C . brain read-page qu", "queue")],
+)
+def test_completion_works_after_git_brain(brain, typed, completed):
+    brain.create_page("queue")
+    script = (
+        f'eval "$(git brain completion bash)"; COMP_WORDS=({typed}); '
+        f"COMP_CWORD={typed.count(' ')}; _git_brain; echo ${{COMPREPLY[@]}}"
+    )
+    assert brain.process("bash", "-c", script).out.split() == [completed]
