@@ -34,30 +34,38 @@ _UNSPACED = re.compile(r"([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff])")
 class Rule(NamedTuple):
     family: str
     keyword: str
-    words: str
+    forms: tuple[str, str]
 
 
 class Classifier:
     def __init__(self, view: View) -> None:
         path = view.layout.path(OWN_KEYWORDS)
-        shipped = Path(__file__).with_name("keywords.yaml").read_text(encoding="utf-8")
         try:
-            self._tables = [list(_rules(view.text(path) or "")), list(_rules(shipped))]
+            self._own = list(_rules(yaml_read.load(view.text(path) or "") or []))
         except FormatError as error:
             raise error.at(path) from None
+        shipped = yaml_read.load(Path(__file__).with_name("keywords.yaml").read_text("utf-8"))
+        self._telling, self._loose = (
+            list(_rules(shipped["telling"])),
+            list(_rules(shipped["loose"])),
+        )
 
     def classify(self, name: str, description: str) -> tuple[str, str]:
         """A skill's family, and the keyword that decided it.
 
-        The user's table outranks ours. In each, the name speaks first and then the opening
-        sentence, since the rest of a description tends to list what the skill is not for.
+        The user's table outranks ours. The name and the opening sentence are asked before the rest,
+        which tends to list examples and what the skill is not for.
         """
-        parts = [name, _SENTENCE_END.split(description, 1)[0], description]
-        texts = [f"-{_words(part)}-" for part in parts]
-        for table in self._tables:
-            for text in texts:
+        opening = _SENTENCE_END.split(description, maxsplit=1)[0]
+        for table, texts in (
+            (self._own, (name, opening, description)),
+            (self._telling, (name, opening)),
+            (self._loose, (name, opening)),
+            (self._telling + self._loose, (description,)),
+        ):
+            for words in (f"-{_words(text)}-" for text in texts):
                 for rule in table:
-                    if any(f"-{rule.words}{ending}-" in text for ending in _endings(rule.words)):
+                    if any(form in words for form in rule.forms):
                         return rule.family, rule.keyword
         return UNCLASSIFIED, ""
 
@@ -67,13 +75,15 @@ def _words(text: str) -> str:
     return slug(_UNSPACED.sub(r" \1 ", re.sub(r"['’]", " ", text)))
 
 
-def _endings(word: str) -> tuple[str, str]:
-    return "", "es" if word.endswith(("s", "x", "ch", "sh")) else "s"
+def _forms(words: str) -> tuple[str, str]:
+    """A keyword and its plural, between the hyphens that mark whole words."""
+    if re.search(r"[^aeiou]y$", words):
+        return f"-{words}-", f"-{words[:-1]}ies-"
+    return f"-{words}-", f"-{words}{'es' if words.endswith(('s', 'x', 'ch', 'sh')) else 's'}-"
 
 
-def _rules(text: str) -> Iterator[Rule]:
+def _rules(data: object) -> Iterator[Rule]:
     """A table is `FAMILY: [KEYWORD…]` pairs, or a list of them if a family is to come twice."""
-    data = yaml_read.load(text) or []
     for row in data if isinstance(data, list) else [data]:
         if not isinstance(row, dict) or any(isinstance(value, dict) for value in row.values()):
             raise FormatError("this is no table of keywords", "write lines like `audit: [fuzz]`")
@@ -83,4 +93,4 @@ def _rules(text: str) -> Iterator[Rule]:
                 raise FormatError(f"unknown verb family {name!r}", suggest(name, FAMILIES, known))
             for keyword in yaml_read.as_list(keywords):
                 if words := _words(keyword):
-                    yield Rule(family, keyword, words)
+                    yield Rule(family, keyword, _forms(words))

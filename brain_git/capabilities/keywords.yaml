@@ -1,7 +1,8 @@
-# The verb families' keywords. The first row with a match wins, so a row of telling words comes
-# before a row of loose ones. A keyword matches whole words, in any letter case, and its plural.
-# Describe a kind of work here, never one skill.
+# The verb families' keywords. In each table the first row with a match wins. A keyword matches
+# whole words, in any letter case, and its plural. Describe a kind of work here, never one skill.
 
+# Words that name a kind of work.
+telling:
 - meeting_action: [meeting, transcript, meeting minutes, action item, standup, stand up,
     retrospective, attendee, conference call]
 - schedule: [calendar, schedule, scheduling, scheduler, cron, reminder, appointment, recurring,
@@ -27,17 +28,18 @@
 - browse_web: [scrape, scraper, scraping, crawl, crawler, browse, browsing, web search, research,
     playwright, puppeteer, selenium, osint]
 
-# Loose words, which decide only where nothing above did.
-- email_draft: [message, messaging, communication, reply, replies, draft, drafting, chat, sms,
-    slack, copywriting, prose, letter, proposal, announcement, documentation]
+# Words that turn up in many kinds of work, and count only where no telling one does.
+loose:
+- email_draft: [message, messaging, communication, reply, draft, drafting, chat, sms,
+    slack, copywriting, prose, letter, proposal, announcement, documentation, messaggio]
 - memory_ops: [note, notebook, session, inbox, archive, knowledge, history, organize, organise]
 - image: [visual, design system, theme, styling, font, brand, sketch, chart]
 - code_gen: [code, script, cli, command, library, framework, component, html, css, ui, server,
-    plugin, package manager, repo, repository, implement, app]
-- browse_web: [browser, web, website, url, search, fetch, download, lookup, news]
+    plugin, package manager, repo, repository, implement]
+- browse_web: [browser, web, website, url, search, fetch, download, lookup, news, ricerca]
 - publish: [post, article, site, upload, domain]
-- compute: [data, database, convert, parse, parser, extract, analyze, analyse, analysis, metric,
+- compute: [data, database, convert, parse, extract, analyze, analyse, analysis, metric,
     docker, container, kubernetes, terminal, shell, backup, slide, presentation]
-- audit: [check, monitor, monitoring, assess, benchmark]
+- audit: [check, monitor, monitoring, assess, benchmark, verifica]
 - email_draft: [write, rewrite, translate, proofread]
 - schedule: [plan, planning, task, todo]

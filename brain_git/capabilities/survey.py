@@ -9,7 +9,7 @@ from brain_git.capabilities.evals import Evals
 from brain_git.capabilities.families import Classifier
 from brain_git.findings import Finding
 from brain_git.formats import frontmatter, links, listing, skill
-from brain_git.formats.text import clean
+from brain_git.formats.text import clean, one_line
 from brain_git.formats.yaml_read import as_text
 from brain_git.skills.installed import Inventory
 from brain_git.view import View
@@ -18,6 +18,7 @@ OWN_SKILLS = "state/skills"
 SAMPLE_LENGTH = 500
 
 _OUTPUT_HEADING = re.compile(r"^#+ +(?:\w+ )?(?:outputs?|returns?|results?)\b.*\n", re.I | re.M)
+_PARAGRAPH_END = re.compile(r"\n(?:[ \t]*\n|#|```|~~~)")
 
 
 class Capability(NamedTuple):
@@ -120,6 +121,5 @@ def _first_code_block(body: str) -> str:
 def _output_section(body: str) -> str:
     if not (heading := _OUTPUT_HEADING.search(body)):
         return ""
-    return listing.summary(
-        re.split(r"^(?:#|```|~~~)", body[heading.end() :], maxsplit=1, flags=re.M)[0]
-    )
+    paragraph = _PARAGRAPH_END.split("\n" + body[heading.end() :].lstrip(), maxsplit=1)[0]
+    return one_line(paragraph, 200)

@@ -146,4 +146,4 @@ def _day(day: date) -> Markup:
 
 def _code_spans(text: str) -> Markup:
     """A message of ours, with its `commands` set as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))

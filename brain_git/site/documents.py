@@ -13,7 +13,7 @@ from markupsafe import Markup
 from brain_git import progress
 from brain_git.catalog.rows import Row, linkable, unpack_links
 from brain_git.errors import FormatError
-from brain_git.formats import dates
+from brain_git.formats import dates, diary
 from brain_git.formats.links import Link
 from brain_git.formats.page import Page
 from brain_git.formats.text import clean, slug
@@ -114,6 +114,8 @@ def _fill(view: View, library: Library, document: Document) -> None:
     truth = clean("".join(page.text[slice(*span)] for span in linkable(page)))
     present = _Targets(view, library, document)
     document.body = markdown.render(truth, document.title, present)
+    if document.row.role == "diary" and (project := diary.project(page.header.fields)):
+        present.page(Link(project, True, 0, 0))
     document.links = list(present.reached)
     # The past may be wrong, so its links are shown but count for nothing.
     past = _Targets(view, library, document)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple, Protocol
 from urllib.parse import unquote
 
@@ -72,6 +72,7 @@ def _parser() -> MarkdownIt:
     parser.inline.ruler.before("link", "wiki", _wiki_link)
     parser.inline.ruler.before("autolink", "comment", _comment_or_break)
     parser.add_render_rule("link_open", _link_open)
+    parser.add_render_rule("link_close", _link_close)
     parser.add_render_rule("image", _image)
     parser.add_render_rule("table_open", lambda *_: '<div class="scroll" tabindex="0"><table>')
     parser.add_render_rule("table_close", lambda *_: "</table></div>")
@@ -81,9 +82,16 @@ def _parser() -> MarkdownIt:
 def _comment_end(text: str, start: int) -> int | None:
     for opening, closing in _COMMENTS.items():
         if text.startswith(opening, start):
-            end = text.find(closing, start + len(opening))
-            return end + len(closing) if end >= 0 else None
+            inside = start + len(opening)
+            if _last(text, closing) >= inside:
+                return text.index(closing, inside) + len(closing)
     return None
+
+
+@lru_cache(maxsize=4)
+def _last(text: str, closing: str) -> int:
+    """Remembered, or each comment that is never closed would search the whole text again."""
+    return text.rfind(closing)
 
 
 def _comment_block(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
@@ -135,7 +143,7 @@ def _wiki_link(state: StateInline, silent: bool) -> bool:
 
 
 def _link_open(_self: Any, tokens: Sequence[Token], at: int, _options: Any, env: Any) -> str:
-    address = str(tokens[at].attrGet("href"))
+    address, env["in_link"] = str(tokens[at].attrGet("href")), True
     if _OUTSIDE.match(address):
         return _outside(address)
     heading = _fragment(unquote(address.partition("#")[2]))
@@ -146,6 +154,11 @@ def _link_open(_self: Any, tokens: Sequence[Token], at: int, _options: Any, env:
     return f'<a class="unlinked" title="{escape(unquote(address))}">'
 
 
+def _link_close(_self: Any, _tokens: Sequence[Token], _at: int, _options: Any, env: Any) -> str:
+    env["in_link"] = False
+    return "</a>"
+
+
 def _image(_self: Any, tokens: Sequence[Token], at: int, _options: Any, env: Any) -> str:
     """A picture from elsewhere becomes a link: showing it would tell its host who is reading."""
     address, words = str(tokens[at].attrGet("src")), _words(tokens[at].children or ())
@@ -154,8 +167,7 @@ def _image(_self: Any, tokens: Sequence[Token], at: int, _options: Any, env: Any
     if (link := _local(address)) and (picture := env["targets"].picture(link)):
         return _picture(picture, words)
     label = escape(f"Image: {words or unquote(address)}")
-    in_link = sum(token.nesting for token in tokens[:at] if token.tag == "a")
-    if _OUTSIDE.match(address) and not in_link:
+    if _OUTSIDE.match(address) and not env.get("in_link"):
         return f"{_outside(address)}{label}</a>"
     return f'<span class="unlinked">{label}</span>'
 

@@ -31,16 +31,15 @@
   function makeNode(page, links, crowded) {
     const letters = [...page.title];
     const label = letters.length > 30 ? `${letters.slice(0, 28).join("").trimEnd()}…` : page.title;
-    const radius = Math.min(15, 3.5 + Math.sqrt(links) * 2) * (crowded ? 0.7 : 1);
+    const radius = Math.min(15, 3.5 + Math.sqrt(links) * 2) * (crowded ? 0.6 : 1);
     const link = shape(
       "a",
       { href: brain.top + page.url, "aria-label": page.title, "data-tone": page.tone },
       shape("circle", { r: radius }),
-      shape("text", {}, label),
     );
     link.classList.toggle("archived", page.archived);
     const width = [...label].reduce((sum, letter) => sum + (letter > "\u2e7f" ? 11.5 : 6.1), 6);
-    const node = { link, radius, width, near: [] };
+    const node = { link, text: shape("text", { "aria-hidden": true }, label), radius, width, near: [] };
     for (const name of ["pointerenter", "focus"]) link.addEventListener(name, () => trace(node));
     for (const name of ["pointerleave", "blur"]) link.addEventListener(name, () => trace(null));
     return node;
@@ -60,7 +59,7 @@
     }
     drawn.get(centre)?.link.classList.add("centre");
     svg.classList.toggle("crowded", crowded);
-    svg.replaceChildren(...edges.map((edge) => edge[2]), ...nodes.map((node) => node.link));
+    svg.replaceChildren(...edges.map((edge) => edge[2]), ...nodes.map((n) => n.link), ...nodes.map((n) => n.text));
     brain.layOut(nodes, edges, svg.clientWidth / svg.clientHeight);
     fit();
     if (whole) describe(pages, centre);
@@ -81,7 +80,9 @@
 
   function trace(node) {
     svg.classList.toggle("tracing", Boolean(node));
-    for (const other of nodes) other.link.classList.toggle("lit", other === node || other.near.includes(node));
+    const lit = node ? [node, ...node.near] : nodes;
+    for (const other of nodes) other.link.classList.toggle("lit", lit.includes(other));
+    placeLabels(lit);
     for (const [a, b, line] of edges) line.classList.toggle("lit", a === node || b === node);
   }
 
@@ -104,25 +105,28 @@
       node.link.setAttribute("transform", `translate(${node.left} ${node.top})`);
     }
     for (const [a, b, line] of edges) brain.fill(line, { x1: a.left, y1: a.top, x2: b.left, y2: b.top });
-    placeLabels();
+    placeLabels(nodes);
   }
 
-  /** The best linked page chooses first: below, above, right or left of its dot, or nowhere. */
-  function placeLabels() {
+  /** Each in turn goes below, above, right or left of its dot. Only the first few may cover other dots. */
+  function placeLabels(wanted) {
     const { clientWidth, clientHeight } = svg;
     const overlap = (a, b) => Math.abs(a.x - b.x) < a.wide + b.wide && Math.abs(a.y - b.y) < a.high + b.high;
     const inside = ({ x, y, wide, high }) => x > wide && x < clientWidth - wide && y > high && y < clientHeight - high;
-    const taken = nodes.map((node) => ({ x: node.left, y: node.top, wide: node.radius, high: node.radius }));
-    nodes.forEach((node, rank) => {
+    const dots = wanted.map((node) => ({ x: node.left, y: node.top, wide: node.radius, high: node.radius }));
+    const labels = [];
+    const clearOf = (boxes) => (place) => !boxes.some((box) => overlap(box, place));
+    for (const node of nodes) node.text.classList.remove("shown");
+    wanted.forEach((node, rank) => {
       const [wide, down] = [node.width / 2, node.radius + 9];
       const across = node.radius + wide + 1;
       const places = [[0, down], [0, -down], [across, 0], [-across, 0]].map(([dx, dy]) => (
         { x: node.left + dx, y: node.top + dy, wide, high: 7.5 }
-      ));
-      const free = places.find((place) => inside(place) && !taken.some((box) => overlap(box, place)));
-      const place = free ?? places[0];
-      if (node.link.classList.toggle("named", Boolean(free) || rank === 0)) taken.push(place);
-      brain.fill(node.link.lastChild, { x: place.x - node.left, y: place.y - node.top + 4 });
+      )).filter(inside).filter(clearOf(labels));
+      const place = places.find(clearOf(dots)) ?? (rank <= wanted.length / 10 && places[0]);
+      if (!place) return;
+      labels.push(place);
+      brain.fill(node.text, { class: "shown", x: place.x, y: place.y + 4 });
     });
   }
 

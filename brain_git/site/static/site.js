@@ -62,8 +62,5 @@ const brain = {
 
   addEventListener("DOMContentLoaded", () => {
     document.querySelector(".theme").addEventListener("click", toggleTheme);
-    // On a phone the navigation scrolls sideways.
-    const here = document.querySelector(".side [aria-current]");
-    here.parentElement.scrollLeft = here.offsetLeft - innerWidth / 2;
   });
 }
