@@ -78,17 +78,18 @@ def merge_trees(
     markers: Markers | None = None,
     merge_file: FileMerger | None = None,
     renames: Renames | None = None,
+    is_list: Callable[[str], bool] = lambda _: False,
 ) -> TreeMerge:
     """Merge three trees, or subtrees, by their ids. The work follows what changed.
 
     An edit follows a file that the other side renamed. By default, files merge as text and
-    renames are those that git detects.
+    renames are those that git detects. For a path that `is_list`, absent and empty are the same.
     """
 
     def as_text(_path: str, old: bytes, here: bytes, there: bytes) -> Merged:
         return merge_text(old, here, there, markers)
 
-    merge = _Merge(repo, merge_file or as_text)
+    merge = _Merge(repo, merge_file or as_text, is_list)
     find = renames or (lambda old, new: detect_renames(repo, old, new))
     mine, other = (entries.diff_trees(repo.top, base, side) for side in (ours, theirs))
     moved_here = find(base, ours) if _deletes_any(mine, other) else {}
@@ -126,8 +127,11 @@ def detect_renames(repo: Repository, old: str, new: str) -> dict[str, str]:
 
 
 class _Merge:
-    def __init__(self, repo: Repository, merge_file: FileMerger) -> None:
+    def __init__(
+        self, repo: Repository, merge_file: FileMerger, is_list: Callable[[str], bool]
+    ) -> None:
         self._objects = repo.objects
+        self._is_list = is_list
         self._merge_file = merge_file
         self.conflicts: dict[str, str] = {}
 
@@ -136,20 +140,19 @@ class _Merge:
     ) -> Entry | None:
         if len(settled := agree(base, ours, theirs)) == 1:
             return settled[0]
-        if not (ours and theirs):
+        sides = base, ours, theirs
+        if not (ours and theirs) and not self._is_list(path):
             self.conflicts[path] = "one side changed it, the other deleted it"
             return ours or theirs
-        if not {side.mode for side in (base, ours, theirs) if side} <= {FILE, EXECUTABLE}:
+        if not {side.mode for side in sides if side} <= {FILE, EXECUTABLE}:
             self.conflicts[path] = "both sides changed it, and it is not a plain file"
             return ours
-        read = self._objects.read
-        data, conflict = self._merge_file(
-            path, read(base.oid) if base else b"", read(ours.oid), read(theirs.oid)
-        )
+        old, here, there = (self._objects.read(side.oid) if side else b"" for side in sides)
+        data, conflict = self._merge_file(path, old, here, there)
         if conflict:
             self.conflicts[path] = conflict
-        mode = agree(base.mode if base else FILE, ours.mode, theirs.mode)[0]
-        return Entry(mode, self._objects.write(data))
+        mode = agree(*(side.mode if side else FILE for side in sides))[0]
+        return Entry(mode, self._objects.write(data)) if data or (ours and theirs) else None
 
 
 def _deletes_any(side: Difference, other: Difference) -> bool:

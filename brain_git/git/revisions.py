@@ -1,10 +1,76 @@
-"""Turning what the user calls a moment into the tree that the repository had then."""
+"""Turning what the user calls a moment into the commit or tree that the repository had then."""
 
-from brain_git.errors import NotFoundError
+import re
+from datetime import datetime, time
+
+from brain_git.errors import AmbiguousError, NotFoundError, UsageError
+from brain_git.formats import dates
 from brain_git.git.repository import Repository
+
+DEEPEN = "fetch the rest with `git fetch --unshallow`"
 
 
 def tree_at(repo: Repository, moment: str) -> str:
-    if tree := repo.resolve(moment, "tree"):
-        return tree
-    raise NotFoundError(f"{moment!r} is not a revision", "give a commit, a branch or a tag")
+    return repo.resolve(moment, "tree") or repo.line(
+        "rev-parse", commit_at(repo, moment) + "^{tree}"
+    )
+
+
+def commit_at(repo: Repository, moment: str) -> str:
+    """The commit that a revision names, else the one that this branch was at on a date."""
+    if commit := repo.resolve(moment):
+        return commit
+    when = _time(repo, moment)
+    if when is None:
+        raise unknown(repo, moment, "a revision or a date", "a commit, a tag, 2026-06-22 or -3d")
+    if commit := _last_before(repo, when):
+        return commit
+    if is_shallow(repo):
+        raise NotFoundError(f"this shallow clone does not reach back to {moment}", DEEPEN)
+    raise NotFoundError(
+        f"this branch has no commit as old as {moment}", "`git brain log` shows how far it goes"
+    )
+
+
+def unknown(repo: Repository, name: str, what: str, examples: str) -> Exception:
+    """The error for a name that git does not know, which in a shallow clone it may only lack."""
+    if re.fullmatch(r"[0-9a-f]{4,39}", name) and repo.line("rev-parse", f"--disambiguate={name}"):
+        return AmbiguousError(f"{name} does not name one commit", "give more of its id")
+    if is_shallow(repo):
+        return NotFoundError(f"{name!r} is not in this shallow clone", DEEPEN)
+    return NotFoundError(f"{name!r} is not {what}", f"give {examples}")
+
+
+def is_shallow(repo: Repository) -> bool:
+    return (repo.common_dir / "shallow").exists()
+
+
+def _time(repo: Repository, moment: str) -> datetime | None:
+    """A time as it stands; a day at its end. Without an offset, both are the user's local time."""
+    now = repo.now()
+    if ":" in moment and (exact := dates.parse_time(moment, now.tzinfo)):
+        return exact
+    try:
+        day = dates.parse_day(moment, now.date(), past=True)
+    except UsageError as error:
+        if "ambiguous" in error.message:
+            raise
+        return None
+    return datetime.combine(day, time(23, 59, 59), now.tzinfo)
+
+
+def _last_before(repo: Repository, when: datetime) -> str | None:
+    """Only first parents count: a side branch's commit was never the state of this one.
+
+    A rebase gives a commit a new date. It still counts from when it was written, provided that
+    all below it was written by then too.
+    """
+    limit = when.timestamp()
+    args = ["rev-list", "--first-parent", "--no-commit-header", "--format=%H %at %ct"]
+    found = None
+    for line in repo.line(*args, "--ignore-missing", "HEAD", "--").splitlines():
+        commit, written, committed = line.split()
+        if int(committed) <= limit:
+            return found or commit
+        found = (found or commit) if int(written) <= limit else None
+    return found

@@ -1,0 +1,80 @@
+"""Printing the log, and what `sync` and `resolve` did."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from brain_git.cli import output
+from brain_git.cli.output import Styled
+from brain_git.formats.text import count, one_line
+
+if TYPE_CHECKING:
+    from brain_git.history.records import Record
+    from brain_git.history.resolving import Resolution
+    from brain_git.history.syncing import Synced
+
+_NAME_UP_TO = 3
+
+
+def log(records: Sequence["Record"]) -> None:
+    if not records:
+        output.line("(no commits yet)")
+    output.table(
+        [
+            Styled(record.commit[:7], "yellow"),
+            Styled(f"{record.time:%Y-%m-%d %H:%M}", "dim"),
+            one_line(record.author, 20),
+            _summary(record),
+        ]
+        for record in records
+    )
+
+
+def synced(done: "Synced") -> None:
+    output.findings(done.findings, err=True)
+    for text in done.notes:
+        output.note(text)
+    if output.mode.json:
+        output.json(done)
+        return
+    parts = [
+        f"{'take in' if done.dry_run else 'took in'} {count(done.received, 'commit')}"
+        if done.received
+        else "",
+        f"{'push' if done.dry_run else 'pushed'} {count(done.sent, 'commit')}" if done.sent else "",
+        f"pushed {count(len(done.sent_tags), 'tag')}" if done.sent_tags else "",
+    ]
+    output.diff(done.diff or "")
+    did = ", ".join(filter(None, parts))
+    output.line(
+        f"{done.upstream}: ", f"would {did}" if did and done.dry_run else did or "up to date"
+    )
+
+
+def resolution(done: "Resolution") -> None:
+    for text in done.notes:
+        output.note(text)
+    if output.mode.json:
+        output.json(done)
+        return
+    output.diff(done.diff or "")
+    for path in done.resolved:
+        output.line("resolved " if done.diff is None else "would resolve ", one_line(path))
+    for path, why in done.conflicts.items():
+        output.line(Styled("conflict ", "red"), f"{one_line(path)}: {why}")
+    if done.conflicts:
+        output.note(
+            "settle what is left and run `git brain resolve` again, or pass --ours or --theirs"
+        )
+    elif done.commit and done.finished:
+        output.line(Styled(f"[{done.commit[:7]}] ", "yellow"), f"finished the {done.finished}")
+    elif not done.resolved:
+        output.line("nothing to resolve")
+
+
+def _summary(record: "Record") -> str:
+    """An operation's subject says what it touched. Someone's own may not."""
+    if record.op:
+        return record.subject.removeprefix("brain: ")
+    names = [*record.pages, *record.skills] or record.paths
+    more = f" and {len(names) - _NAME_UP_TO} more" if names[_NAME_UP_TO:] else ""
+    return f"{record.subject} (by hand: {', '.join(names[:_NAME_UP_TO])}{more})"

@@ -1,0 +1,114 @@
+"""Fetching from and pushing to the branch that this one follows. Nothing here ever forces."""
+
+import os
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from brain_git.errors import BrainError, GitError, UsageError
+from brain_git.git import process
+from brain_git.git.repository import Repository
+
+TAGS = ("refs/tags/brain/", "refs/brain/")
+
+_RACE = re.compile(
+    r"fetch first|non-fast-forward|cannot lock ref|failed to (?:update ref|lock)"
+    r"|incorrect old value|reference already exists|unable to update local ref"
+)
+_STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "60"}
+
+
+class OvertakenError(BrainError):
+    """Someone else moved the ref first. Another round may succeed."""
+
+
+class RejectedError(BrainError):
+    """The remote, or a hook, will not take the push."""
+
+
+class Upstream(NamedTuple):
+    remote: str
+    branch: str
+
+    def __str__(self) -> str:
+        return f"{self.remote}/{self.branch}"
+
+
+def upstream(repo: Repository, ref: str) -> Upstream:
+    """What a branch follows; failing that, its namesake on `origin` or on the only remote."""
+    if ref == "HEAD":
+        raise BrainError("HEAD is detached, so it follows no remote", "switch to a branch")
+    branch, remotes = ref.removeprefix("refs/heads/"), repo.line("remote").split()
+    remote = repo.config.get(f"branch.{branch}.remote")
+    if remote in remotes and (followed := repo.config.get(f"branch.{branch}.merge")):
+        return Upstream(str(remote), followed.removeprefix("refs/heads/"))
+    if not remotes:
+        raise BrainError("this repository has no remote", "add one: `git remote add origin URL`")
+    if "origin" not in remotes and remotes[1:]:
+        raise BrainError(
+            f"{branch} follows none of the remotes", f"choose: `git push -u REMOTE {branch}`"
+        )
+    return Upstream("origin" if "origin" in remotes else remotes[0], branch)
+
+
+def check_branch(repo: Repository, name: str) -> None:
+    spelled = repo.line("check-ref-format", "--branch", name, ok=(0, 128, 129))
+    if not name or spelled != name or name.startswith("refs/"):
+        raise UsageError(f"{name!r} cannot be a branch's name", "use one like brain/notes")
+
+
+def fetch(repo: Repository, source: Upstream, *, tags: bool) -> str | None:
+    """The commit that the remote's branch is at; None if there is no such branch."""
+    tracking = f"refs/remotes/{source}"
+    refspecs = [f"+refs/heads/{source.branch}:{tracking}"]
+    refspecs += [f"{prefix}*:{prefix}*" for prefix in TAGS if tags]
+    # With the user's fetch.prune, git would delete the tags that are not pushed yet.
+    options = ["-q", "--no-prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc"]
+    args = ["fetch", *options, "--no-recurse-submodules", "--", source.remote, *refspecs]
+    try:
+        repo.git(*args, env=_patience())
+    except GitError as error:
+        if "couldn't find remote ref" in error.message:
+            return None
+        if _RACE.search(error.message):
+            raise OvertakenError(error.message, error.hint) from None
+        raise _unreachable(source.remote, error) from None
+    return repo.resolve(tracking)
+
+
+def push(repo: Repository, remote: str, refspecs: Sequence[str]) -> list[str]:
+    """Push, and return the remote's refs that moved."""
+    args = ["push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules"]
+    with process.start([*args, "--", remote, *refspecs], repo.top, _patience()) as child:
+        output, errors = child.communicate()
+    rows = [line.split("\t") for line in os.fsdecode(output).splitlines() if line.count("\t") == 2]
+    if not child.returncode:
+        return [refs.partition(":")[2] for flag, refs, _ in rows if flag != "="]
+    error = process.failure(args, errors)
+    verdicts = "; ".join(verdict for flag, _, verdict in rows if flag == "!")
+    if _RACE.search(f"{verdicts} {error.message}"):
+        raise OvertakenError(f"{remote} keeps moving", "run `git brain sync` again")
+    if not verdicts and "failed to push some refs" not in error.message:
+        raise _unreachable(remote, error)
+    said = re.findall(r"^(?:remote: *)?(\S.*?) *$", errors.decode(errors="replace"), re.M)
+    reasons = [line for line in said if not line.startswith(("hint:", "error: failed to push"))]
+    raise RejectedError("; ".join(filter(None, [verdicts, *reasons])) or "a hook refused", "")
+
+
+def tags_on(repo: Repository, commit: str) -> list[str]:
+    """The brain's tags on a commit and its ancestors. Any other would publish what it points to."""
+    return repo.line("for-each-ref", "--format=%(refname)", f"--merged={commit}", *TAGS).split()
+
+
+def _patience() -> process.Env:
+    """Git may ask a person for a password, but must not wait for one who is not there."""
+    wanted = _STALLED if os.isatty(0) else _STALLED | {"GIT_TERMINAL_PROMPT": "0"}
+    return {key: value for key, value in wanted.items() if key not in os.environ}
+
+
+def _unreachable(remote: str, error: GitError) -> BrainError:
+    reason = error.message.partition(" failed: ")[2].split("; ")[0]
+    return BrainError(
+        f"cannot reach {remote}: {reason}",
+        "your commits are safe here; check the network and your access, then sync again",
+    )

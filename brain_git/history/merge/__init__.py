@@ -1,0 +1,1 @@
+"""Three-way merges of the brain's files. No result depends on which side is ours."""

@@ -1,0 +1,96 @@
+"""Choosing the merge for one of the brain's files.
+
+The choice goes by path and content alone, so the driver need not open the repository.
+"""
+
+import re
+from contextlib import suppress
+
+from brain_git.errors import FormatError
+from brain_git.formats import listing
+from brain_git.formats.page import Page
+from brain_git.formats.text import BOM, clean, decode, in_style_of
+from brain_git.git.merging import Markers, Merged, agree, merge_text
+from brain_git.history.merge import index, page
+from brain_git.history.merge.page import Text
+from brain_git.history.merge.sequences import numbered, weave
+
+_TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?")
+
+
+class Merger:
+    """Merges files, and keeps what it has to say about them."""
+
+    def __init__(self, markers: Markers | None = None) -> None:
+        self.markers = markers or Markers()
+        self.overruled: dict[str, list[str]] = {}
+        """By path, the header fields that both sides set, and where one value had to give way."""
+
+    def __call__(self, path: str, base: bytes, ours: bytes, theirs: bytes) -> Merged:
+        if len(agree(base, ours, theirs)) > 1:
+            # What cannot be read as what it should be is merged as git would merge it.
+            with suppress(FormatError):
+                texts = [decode(side) for side in (base, ours, theirs)]
+                if merged := self._merge(path, *map(clean, texts)):
+                    return Merged(_in_style(texts, merged.text).encode(), merged.conflict)
+        return merge_text(base, ours, theirs, self.markers)
+
+    def _merge(self, path: str, base: str, ours: str, theirs: str) -> Text | None:
+        if is_lock(path):
+            from brain_git.history.merge import lock
+
+            return lock.merge(base, ours, theirs, self.markers)
+        if is_log(path):
+            return Text(_unite(base, ours, theirs))
+        if not path.lower().endswith(".md"):
+            return None
+        if re.search(r"(^|/)index(/\d+)?\.md$", path):
+            if all(index.is_index(side) for side in (ours, theirs) if side):
+                return Text(index.merge_document(base, ours, theirs))
+            if listing.BLOCK.begin in ours or listing.BLOCK.begin in theirs:
+                return self._guide(path, base, ours, theirs)
+        return self._page(path, base, ours, theirs)
+
+    def _page(self, path: str, *sides: str) -> Text:
+        base, ours, theirs = map(Page, sides)
+        return page.merge(base, ours, theirs, self.markers, self.overruled.setdefault(path, []))
+
+    def _guide(self, path: str, *sides: str) -> Text:
+        """Someone's prose around a generated list."""
+        block = listing.BLOCK
+        spans = [block.span(side) or (0, 0) for side in sides]
+        lists = [
+            side[start:end].removesuffix(block.end)
+            for side, (start, end) in zip(sides, spans, strict=True)
+        ]
+        prose = self._page(path, *(side and block.put(side, "") for side in sides))
+        return Text(block.put(prose.text, f"\n{index.merge_list(*lists)}\n"), prose.conflict)
+
+
+def notes(overruled: dict[str, list[str]]) -> list[str]:
+    return [
+        f"both sides set `{field}` in {path}; one value was kept, so check it"
+        for path, fields in overruled.items()
+        for field in fields
+    ]
+
+
+def is_lock(path: str) -> bool:
+    return f"/{path}".endswith("/wiki/skills/index.yaml")
+
+
+def is_log(path: str) -> bool:
+    return f"/{path}".rpartition("/")[0].endswith("/state/log")
+
+
+def _unite(*logs: str) -> str:
+    base, ours, theirs = (numbered(filter(str.strip, log.split("\n"))) for log in logs)
+    lines = weave(base, ours, theirs, lambda line: "".join(_TIME.findall(line)[:1]))
+    return "".join(f"{line}\n" for line, _ in lines)
+
+
+def _in_style(sides: list[str], text: str) -> str:
+    """A BOM and line ends are merged like any other change."""
+    bom = agree(*(BOM if side.startswith(BOM) else "" for side in sides))[0]
+    line_end = agree(*(in_style_of(side, "\n") for side in sides))[0]
+    return text and bom + in_style_of(line_end, text)

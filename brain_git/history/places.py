@@ -1,0 +1,62 @@
+"""Which of a repository's files are the brain's, and which are the user's own work."""
+
+from contextlib import suppress
+
+from brain_git.errors import BrainError
+from brain_git.git.entries import within
+from brain_git.git.log import Commit
+from brain_git.layout import CLAUDE_SKILLS, PREFERENCES
+from brain_git.skills.agents import SHARED_SKILLS
+from brain_git.skills.installed import DISABLED, Inventory
+from brain_git.view import View
+
+_WIRING = (
+    ".claude/settings.json",
+    ".gitattributes",
+    ".github/workflows/brain.yml",
+    ".gitignore",
+    ".mcp.json",
+    ".pre-commit-config.yaml",
+    "AGENTS.md",
+    "CLAUDE.md",
+    PREFERENCES,
+)
+"""Files of the user's that some operations edit. They are the brain's in such a commit only."""
+
+
+class Places:
+    def __init__(self, view: View) -> None:
+        self._layout = layout = view.layout
+        self._skills = [CLAUDE_SKILLS, SHARED_SKILLS]
+        # A lock that is broken now must not hide the history that would mend it.
+        with suppress(BrainError):
+            self._skills.append(Inventory(view).folder)
+        own = [layout.root] if layout.root else [*layout.folders, layout.state]
+        self.folders = (
+            [] if layout.personal and not layout.root else [*own, *self._skills, "BRAIN.md"]
+        )
+        """For git's commands. Empty when the whole repository is the brain."""
+
+    def holds(self, path: str) -> bool:
+        return within(path, self.folders)
+
+    def own(self, commit: Commit) -> list[str]:
+        """The paths of a commit that are the brain's.
+
+        A trailer proves little: code gets into an operation's commit by an amend or a squash.
+        """
+        return [
+            path
+            for path in commit.changes
+            if self.holds(path) or (commit.operation and path in _WIRING)
+        ]
+
+    def skill(self, path: str) -> str | None:
+        """The skill whose folder or config a file is in."""
+        for folder in self._skills:
+            if path.startswith(f"{folder}/"):
+                inside = path[len(folder) + 1 :].removeprefix(f"{DISABLED}/")
+                return inside.partition("/")[0] if "/" in inside else None
+        folder, _, name = path.rpartition("/")
+        stem = name.rpartition(".")[0]
+        return stem if folder == self._layout.skill_configs and stem != "index" else None

@@ -1,0 +1,104 @@
+"""Telling the brain's unpushed changes from the user's code, and taking them out for review."""
+
+from collections.abc import Sequence
+
+from brain_git.errors import BrainError
+from brain_git.git import commits, entries, log, remote
+from brain_git.git.log import Commit
+from brain_git.git.remote import Upstream
+from brain_git.history import joining
+from brain_git.history.merge.trees import merge_commits, tree_of
+from brain_git.history.places import Places
+from brain_git.view import View
+
+
+def code_commits(view: View, places: Places, tip: str | None, known: Sequence[str]) -> list[Commit]:
+    """The commits beyond the known ones that change anything but the brain, newest first."""
+    if not tip or not places.folders:
+        return []
+    return [
+        commit
+        for commit in log.commits(view.repo, tip, *(f"^{commit}" for commit in known))
+        if len(places.own(commit)) < len(commit.changes) or _slips_in_code(view, places, commit)
+    ]
+
+
+def proposal(
+    view: View, places: Places, theirs: str | None, published: str | None, target: Upstream
+) -> str | None:
+    """A commit with the brain's unpushed changes and nothing else, on top of upstream.
+
+    It also has what the branch held before, so pushing it needs no force. None if there is
+    nothing to propose.
+    """
+    repo = view.repo
+    head = repo.head()
+    source = remote.upstream(repo, head.ref)
+    if not theirs:
+        raise BrainError(
+            f"there is no {source} to put the changes on top of",
+            "name the branch to follow with `git branch --set-upstream-to REMOTE/BRANCH`",
+        )
+    tip = head.commit and _without_code(view, places, head.commit, theirs, published)
+    if not tip or not joining.count(repo, tip, theirs):
+        return None
+    tip = joining.join(view, tip, published, target).commit
+    return joining.join(view, tip, theirs, source).commit
+
+
+def _without_code(
+    view: View, places: Places, tip: str, theirs: str, published: str | None
+) -> str | None:
+    """Make the unpushed commits again with only their brain files, and drop those with none.
+
+    A commit that needs no change stays itself, and one that was made for an earlier push is used
+    again, so a later merge finds the right base.
+    """
+    repo = view.repo
+    earlier = log.commits(repo, published, f"^{theirs}", changes=False) if published else ()
+    made = {(commit.tree, *commit.parents): commit.id for commit in earlier}
+    twins: dict[str, str | None] = {}
+    for commit in log.commits(repo, tip, f"^{theirs}", options=["--topo-order", "--reverse"]):
+        parents = [*dict.fromkeys(filter(None, (twins.get(p, p) for p in commit.parents)))]
+        tree = _brain_of(view, places, commit, parents)
+        if (tree, parents) == (commit.tree, commit.parents):
+            twins[commit.id] = commit.id
+        elif not parents[1:] and tree == tree_of(repo, next(iter(parents), None)):
+            twins[commit.id] = next(iter(parents), None)
+        else:
+            twins[commit.id] = made.get((tree, *parents)) or _copy(view, commit, tree, parents)
+    return twins.get(tip, tip)
+
+
+def _brain_of(view: View, places: Places, commit: Commit, parents: list[str]) -> str:
+    """The tree that has a commit's brain files, and for the rest what the new parents have."""
+    repo = view.repo
+    if parents[1:]:
+        below = merge_commits(view, *parents[:2]).tree
+    else:
+        below = tree_of(repo, next(iter(parents), None))
+    own = set(places.own(commit))
+    differing = entries.diff_trees(repo.top, below, commit.tree)
+    taken = {path: entry for path, entry in differing.items() if path in own or places.holds(path)}
+    return repo.objects.edit_tree(below, taken)
+
+
+def _copy(view: View, commit: Commit, tree: str, parents: list[str]) -> str:
+    repo = view.repo
+    shown = repo.line("rev-list", "-1", "--no-commit-header", "--format=%ae", commit.id, "--")
+    author = {
+        "GIT_AUTHOR_NAME": commit.author,
+        "GIT_AUTHOR_EMAIL": shown,
+        "GIT_AUTHOR_DATE": commit.time.isoformat(),
+    }
+    message = f"{commit.subject}\n\n{commit.body}".strip() + "\n"
+    return commits.create_commit(repo, tree, parents, message, author)
+
+
+def _slips_in_code(view: View, places: Places, commit: Commit) -> bool:
+    """Whether a merge has code that none of its parents has."""
+    if not commit.parents[1:]:
+        return False
+    args = ["diff-tree", "-r", "-z", "-c", "--name-only", "--no-commit-id", commit.id]
+    paths = view.repo.line(*args).split("\0")
+    return not all(places.holds(path) for path in paths if path)

@@ -1,0 +1,109 @@
+"""Which commit to take back."""
+
+from collections.abc import Iterator
+
+from brain_git.errors import BrainError, NotFoundError, UsageError
+from brain_git.formats.text import one_line
+from brain_git.git import log, revisions
+from brain_git.git.entries import blob_id
+from brain_git.git.log import Commit
+from brain_git.git.repository import Repository
+
+TRAILER = "Brain-Undoes"
+
+_FOUNDING = ("init", "setup")
+_PASSED_OVER = ("undo", "reindex")
+
+
+def reference(commit: Commit) -> str:
+    """The trailer's value: the commit's id, and a mark by which it is known after a rebase."""
+    return f"{commit.id} {_mark(commit)}"
+
+
+def label(commit: Commit) -> str:
+    return f"{commit.id[:7]} ({one_line(commit.subject, 60)})"
+
+
+def latest(repo: Repository) -> Commit:
+    """The newest operation that still stands."""
+    for commit, undone_by in _walk(repo):
+        if commit.operation in _FOUNDING:
+            break
+        if not undone_by and commit.operation not in (None, *_PASSED_OVER):
+            _require_own(repo, commit)
+            return _checked(repo, log.read(repo, commit.id))
+    raise NotFoundError(
+        "there is no operation left to undo",
+        "to take back a commit made by hand, name it: `git brain undo COMMIT`",
+    )
+
+
+def named(repo: Repository, name: str) -> Commit:
+    if not (wanted := repo.resolve(name)):
+        raise revisions.unknown(repo, name, "a commit", "an id from `git brain log`")
+    commit = log.read(repo, wanted)
+    if commit.parents[1:]:
+        raise UsageError(
+            f"{label(commit)} is a merge", "name the operations that it brought, one at a time"
+        )
+    for other, undone_by in _walk(repo):
+        if other.id == wanted and undone_by:
+            raise BrainError(
+                f"{label(commit)} has already been undone",
+                f"`git brain undo {undone_by.id[:7]}` brings it back",
+            )
+        if other.id == wanted:
+            return _checked(repo, commit)
+    raise NotFoundError(f"{label(commit)} is not on this branch", "see `git brain log`")
+
+
+def _walk(repo: Repository) -> Iterator[tuple[Commit, Commit | None]]:
+    """Each commit, with the undo that has taken it back, if that undo still stands itself.
+
+    In topological order this clone's side of a sync comes before what it took in.
+    """
+    pending: dict[str, Commit] = {}
+    for commit in log.commits(repo, options=["--topo-order", "--no-merges"], changes=False):
+        match = next((value for value in pending if _means(repo, value, commit)), None)
+        yield commit, pending.pop(match) if match else None
+        if not match:
+            pending |= dict.fromkeys(commit.values(TRAILER), commit)
+
+
+def _means(repo: Repository, value: str, commit: Commit) -> bool:
+    id, _, mark = value.partition(" ")
+    return id == commit.id or (
+        mark == _mark(commit) and not (id.isalnum() and repo.is_ancestor(id, "HEAD"))
+    )
+
+
+def _mark(commit: Commit) -> str:
+    return blob_id(f"{commit.author} {commit.time} {commit.subject}".encode())[:8]
+
+
+def _require_own(repo: Repository, commit: Commit) -> None:
+    """After a sync the last operation may be a teammate's, and that is seldom what was meant."""
+    me = repo.line("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).partition(" <")[0]
+    if commit.author != me and repo.line("for-each-ref", "--contains", commit.id, "refs/remotes"):
+        raise BrainError(
+            f"the last operation, {label(commit)}, is by {one_line(commit.author)}",
+            f"to undo it all the same, name it: `git brain undo {commit.id[:7]}`",
+        )
+
+
+def _checked(repo: Repository, commit: Commit) -> Commit:
+    if not commit.parents and revisions.is_shallow(repo):
+        raise NotFoundError(
+            f"this shallow clone lacks what came before {label(commit)}", revisions.DEEPEN
+        )
+    if commit.operation in _FOUNDING:
+        raise BrainError(
+            f"{label(commit)} made the brain, and all else depends on it",
+            "to be rid of the brain, run `git brain uninstall-hooks` and delete its files",
+        )
+    if commit.operation == "redact":
+        raise BrainError(
+            f"undoing {label(commit)} would bring back what it redacted",
+            "to undo an earlier operation, name its commit: see `git brain log`",
+        )
+    return commit

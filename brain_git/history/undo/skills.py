@@ -1,0 +1,70 @@
+"""Undoing on skills: what the commit's own files do not show."""
+
+from brain_git.errors import BrainError
+from brain_git.formats.lock import Locked
+from brain_git.formats.text import fold
+from brain_git.git import trees
+from brain_git.git.change import Change
+from brain_git.git.log import Commit
+from brain_git.git.trees import Files
+from brain_git.history.undo.choosing import label
+from brain_git.skills import agents, placing
+from brain_git.skills.installed import Inventory
+from brain_git.skills.needs import skill_name
+from brain_git.view import View
+
+
+def follow_lock(work: View, head: View, merged: View, change: Change, commit: Commit) -> None:
+    """Hold the skills to the lock as the undo leaves it."""
+    if work.layout.lock not in change.edits:
+        return
+    disk, before, after = Inventory(work), Inventory(head), Inventory(merged)
+    for name in sorted({*before.lock.installed, *after.lock.installed}):
+        old, new = before.lock.installed.get(name), after.lock.installed.get(name)
+        if _state(old) == _state(new):
+            continue
+        if not new or new.disabled:
+            _refuse_if_needed(after, name, commit)
+        _mend_ignored(disk, after, change, name)
+
+
+def _state(locked: Locked | None) -> tuple[str, bool] | None:
+    return (locked.tree, locked.disabled) if locked else None
+
+
+def _refuse_if_needed(after: Inventory, name: str, commit: Commit) -> None:
+    for other in after.all():
+        needs = other.header.requires.skills if other.header and other.locked else ()
+        if not other.disabled and fold(name) in (fold(skill_name(spec)) for spec in needs):
+            raise BrainError(
+                f"{label(commit)} cannot be undone: the skill {other.name} depends on {name}",
+                f"uninstall {other.name} first",
+            )
+
+
+def _mend_ignored(disk: Inventory, after: Inventory, change: Change, name: str) -> None:
+    """Files that git ignores were never in the commit, so they follow the lock's tree."""
+    repo, new = disk.view.repo, after.lock.installed.get(name)
+    files = (trees.stored_files(repo, new.tree) if new else None) or {}
+    extra = Change()
+    if repo.ignored([f"{disk.folder_of(name)}/SKILL.md"]):
+        _replace_folder(disk, extra, name, after.folder_of(name), files)
+        if new and not files:
+            change.notes.append(f"run `git brain install` to fetch that version of {name}")
+    if new and not new.disabled:
+        agents.link(disk, extra, name, files, {})
+    else:
+        agents.unlink(disk, extra, name)
+    ignored = repo.ignored(list(extra.edits))
+    change.edits |= {path: edit for path, edit in extra.edits.items() if path in ignored}
+
+
+def _replace_folder(disk: Inventory, change: Change, name: str, to: str, files: Files) -> None:
+    folder, present = disk.folder_of(name), disk.files(name)
+    if present and (name not in disk.lock.installed or disk.drift(name) != []):
+        raise BrainError(
+            f"{folder} has edits that are in no commit, since git ignores it",
+            "move them out of the way, then undo again",
+        )
+    placing.put_files(disk, change, folder, present, {})
+    placing.put_files(disk, change, to, {}, files)
