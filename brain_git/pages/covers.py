@@ -58,10 +58,13 @@ def select(globs: Iterable[str], paths: Sequence[str]) -> list[str]:
 
 def covered(view: View, globs: Sequence[str]) -> dict[str, Entry]:
     """The covered files, without ignored ones and without the brain itself."""
-    files = view.snapshot.files(*folders(globs))
-    paths = [path for path in select(globs, sorted(files)) if not view.layout.holds(path)]
-    ignored = view.repo.ignored(paths)
-    return {path: files[path] for path in paths if path not in ignored}
+    files = view.code.files(*folders(globs), ignored=False)
+    return {path: files[path] for path in select(globs, sorted(files)) if is_code(view, path)}
+
+
+def is_code(view: View, path: str) -> bool:
+    """Whether a path of the code's repository is outside the brain."""
+    return view.home is not view.repo or not view.layout.holds(path)
 
 
 def digest(files: dict[str, Entry]) -> str:

@@ -1,7 +1,132 @@
-"""`Brain.recall`."""
+"""`Brain.recall`. Each method imports what it needs, so that a search starts fast."""
 
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from brain_git.git.result import Result
 from brain_git.workspace import Part
+
+if TYPE_CHECKING:
+    from brain_git.recall.blaming import StalePage
+    from brain_git.recall.briefing import Briefing
+    from brain_git.recall.events import Event
+    from brain_git.recall.explaining import Explanation
+    from brain_git.recall.index import Index
+    from brain_git.recall.linking import Links
+    from brain_git.recall.opening import WarmIndex
+    from brain_git.recall.searching import Hit
 
 
 class Recall(Part):
     """Getting knowledge back out of a brain."""
+
+    _warm: "WarmIndex | None" = None
+
+    def search(
+        self,
+        query: str,
+        *,
+        limit: int = 10,
+        category: str | None = None,
+        tag: str | None = None,
+        history: bool = False,
+    ) -> list["Hit"]:
+        """The best matches for keywords or a question. Words in double quotes must occur as given.
+
+        `history` adds timelines and archived pages.
+        """
+        from brain_git.pages.reading import unreadable
+        from brain_git.recall.ranking import Scope
+        from brain_git.recall.searching import search
+
+        index = self._index()
+        if not (hits := search(index, query, limit, Scope(history, category, tag))):
+            self._workspace.notes += unreadable(index.view)
+        return hits
+
+    def stay_warm(self) -> None:
+        """Make later searches quicker, and as current, by watching the brain's folders on Linux."""
+        from brain_git.recall.opening import WarmIndex
+
+        self._warm = self._warm or WarmIndex(self._workspace)
+
+    def timeline(
+        self,
+        id: str | None = None,
+        *,
+        kind: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        limit: int | None = None,
+    ) -> list["Event"]:
+        """The entries of one page or of all, oldest first. `limit` keeps the latest."""
+        from brain_git.formats.text import count
+        from brain_git.recall.events import Period, timeline
+
+        view = self._workspace.view()
+        events, undated = timeline(view, self._tip(), id, kind, Period(since, until), limit)
+        if undated:
+            left_out = count(undated, "entry", "entries")
+            self._workspace.notes.append(f"left out for want of a readable time: {left_out}")
+        return events
+
+    def links(self, id: str) -> "Links":
+        """What a page's current text links to, and what links to it."""
+        from brain_git.recall.linking import links_of
+
+        return links_of(self._workspace.view(), id)
+
+    def why(self, *paths: str | os.PathLike[str], staged: bool = False) -> list["Explanation"]:
+        """The pages that explain these files or folders, and with `staged` the staged files."""
+        from brain_git.recall import explaining
+
+        index, start = self._index(), self._workspace.start
+        asked = [explaining.from_top(index.view, start, os.fspath(path)) for path in paths]
+        asked += explaining.staged(index.view) if staged else []
+        return explaining.why(index, self._tip(code=True), asked)
+
+    def stale(self) -> list["StalePage"]:
+        """The pages whose covered code has changed since they were last written or confirmed."""
+        from brain_git.recall import blaming, coverage
+
+        view = self._workspace.view()
+        view.require_brain()
+        drifts = coverage.stale(view, notes=self._workspace.notes)
+        return blaming.explain(view, self._tip(code=True), drifts)
+
+    def confirm(
+        self,
+        id: str,
+        *,
+        summary: str | None = None,
+        source: str | None = None,
+        covers: Sequence[str] | None = None,
+    ) -> Result:
+        """Record that a page holds for the code as it is now. `covers` replaces its globs."""
+        from brain_git.recall.confirming import confirm
+
+        return self._workspace.write(
+            lambda view: confirm(view, id, summary=summary, source=source, globs=covers)
+        )
+
+    def context(self, words: str = "", *, budget: int | None = None) -> "Briefing":
+        """What an agent should read first, in at most `budget` characters (by default 10,000)."""
+        from brain_git.recall.briefing import BUDGET, brief, page_count
+
+        budget, found = BUDGET if budget is None else budget, None
+        if words.strip():
+            found = [hit.path for hit in self.search(words, limit=page_count(budget))]
+        return brief(self._workspace.view(), found, budget, self._workspace.notes)
+
+    def _index(self) -> "Index":
+        from brain_git.recall.opening import open_index
+
+        return self._warm.get() if self._warm else open_index(self._workspace)
+
+    def _tip(self, *, code: bool = False) -> str | None:
+        """The commit whose history is asked. `at` says nothing of code in another repository."""
+        workspace = self._workspace
+        if workspace.options.at is None or (code and workspace.home is not workspace.repo):
+            return "HEAD"
+        return workspace.repo.resolve(workspace.options.at)

@@ -7,6 +7,7 @@ from brain_git.catalog.catalog import IN_LIST, as_list
 from brain_git.catalog.rows import Row
 from brain_git.errors import UsageError
 from brain_git.formats import timeline, yaml_read
+from brain_git.formats.page import Page
 from brain_git.pages import covers
 from brain_git.pages.reading import PageInfo
 from brain_git.view import View
@@ -56,7 +57,7 @@ def claims(view: View, pages: Collection[str] | None = None) -> dict[Row, list[s
 
 def covering(view: View, paths: Iterable[str]) -> list[Covering]:
     """The pages whose `covers` match any of these files."""
-    code = sorted({path for path in paths if not view.layout.holds(path)})
+    code = sorted({path for path in paths if covers.is_code(view, path)})
     return [
         Covering(*info(row), files)
         for row, globs in claims(view).items()
@@ -64,24 +65,34 @@ def covering(view: View, paths: Iterable[str]) -> list[Covering]:
     ]
 
 
-def stale(view: View, pages: Collection[str] | None = None) -> list[Drift]:
-    """The stale pages among those at these paths, or among all. It asks no history."""
+def stale(
+    view: View, pages: Collection[str] | None = None, notes: list[str] | None = None
+) -> list[Drift]:
+    """The stale pages among those at these paths, or among all. It asks no history.
+
+    `notes` gains a line for each page that cannot be judged.
+    """
     claimed = claims(view, pages)
     if not claimed:
         return []
     files = covers.covered(view, sorted({glob for globs in claimed.values() for glob in globs}))
     paths, found = sorted(files), []
     for row, globs in claimed.items():
-        if entry := last_vouched(view, row):
+        if entry := last_vouched(view.page(row.path)):
             now = covers.digest({path: files[path] for path in covers.select(globs, paths)})
             if now != (then := entry.get("code").lower()):
                 found.append(Drift(*info(row), globs, entry.get("time"), then))
+        elif notes is not None:
+            notes.append(
+                f"{row.id} covers code but was never checked against it: "
+                f"if it holds, run `git brain confirm {row.id}`"
+            )
     return found
 
 
-def last_vouched(view: View, row: Row) -> timeline.Entry | None:
+def last_vouched(page: Page) -> timeline.Entry | None:
     """The latest entry that holds a digest of the page's code."""
-    entries = reversed(view.page(row.path).entries)
+    entries = reversed(page.entries)
     return next((e for e in entries if "code" in e.text.lower() and e.get("code")), None)
 
 

@@ -1,0 +1,109 @@
+"""What made a page stale. The verdict comes from the digest alone; history only explains it."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from brain_git.formats import dates
+from brain_git.git import log, tracing
+from brain_git.git.entries import Entry
+from brain_git.git.snapshot import Snapshot
+from brain_git.pages import covers
+from brain_git.recall.coverage import Drift
+from brain_git.view import View
+
+MAX_COMMITS = 2000
+"""How far back the code that a page was written for is looked for."""
+
+
+class Cause(NamedTuple):
+    commit: str
+    author: str
+    time: str
+    subject: str
+
+
+class StalePage(NamedTuple):
+    """A page whose covered code has changed since its truth was last written or confirmed."""
+
+    id: str
+    title: str
+    category: str
+    status: str
+    tags: list[str]
+    path: str
+    covers: list[str]
+    since: str
+    """When it was last written or confirmed."""
+    files: list[str]
+    """The covered files that changed, as far as this clone's history tells."""
+    commits: list[Cause]
+    """Newest first."""
+    uncommitted: bool
+    """Whether some of the change is not committed."""
+
+
+def explain(view: View, tip: str | None, drifts: Sequence[Drift]) -> list[StalePage]:
+    if not drifts:
+        return []
+    history = _History(view, tip, sorted({glob for drift in drifts for glob in drift.covers}))
+    return list(map(history.explain, drifts))
+
+
+class _History:
+    """The covered code of all stale pages, read once."""
+
+    def __init__(self, view: View, tip: str | None, globs: list[str]) -> None:
+        self._view, self._repo, self._folders = view, view.home, covers.folders(globs)
+        self._now = covers.covered(view, globs)
+        self._stored = Snapshot(view.home, view.code.tree).files(*self._folders)
+        self._paths = sorted(p for p in {*self._now, *self._stored} if covers.is_code(view, p))
+        options = ["--first-parent", "--diff-merges=first-parent", f"--max-count={MAX_COMMITS}"]
+        self._line = self._log(tip, options) if tip else []
+        self._merged = cache(lambda merge: self._log(f"{merge}^..{merge}", ["--no-merges"]))
+
+    def explain(self, drift: Drift) -> StalePage:
+        paths = covers.select(drift.covers, self._paths)
+        files = {path: self._stored[path] for path in paths if path in self._stored}
+        dirty = {path for path in paths if _oid(self._now.get(path)) != _oid(files.get(path))}
+        commits = self._since_digest(drift, files)
+        if commits is None:
+            # A rebase, a squash or a shallow clone has left no commit with just that code.
+            since = dates.parse_time(drift.since, self._view.now.tzinfo)
+            commits = [c for c in self._unmerged(self._line, drift) if since and c.time >= since]
+        changed = dirty.union(*(self._touched(commit, drift) for commit in commits))
+        causes = [Cause(c.id, c.author, c.time.isoformat(), c.subject) for c in commits]
+        return StalePage(*drift[:8], sorted(changed), causes, bool(dirty))
+
+    def _since_digest(self, drift: Drift, files: dict[str, Entry]) -> list[log.Commit] | None:
+        """Take commits back until the code is what the page was written for."""
+        undone: list[log.Commit] = []
+        matches = covers.digest(files) == drift.digest
+        for commit in self._line:
+            if matches:
+                break
+            if touched := self._touched(commit, drift):
+                undone.append(commit)
+                before = {**files, **{path: commit.changes[path].old for path in touched}}
+                files = {path: entry for path, entry in before.items() if entry}
+                matches = covers.digest(files) == drift.digest
+        return list(self._unmerged(undone, drift)) if matches else None
+
+    def _unmerged(self, line: list[log.Commit], drift: Drift) -> Iterator[log.Commit]:
+        """The commits that touch the page's code, each merge replaced by those that it brought."""
+        for commit in (commit for commit in line if self._touched(commit, drift)):
+            brought = self._merged(commit.id) if commit.parents[1:] else []
+            yield from [inner for inner in brought if self._touched(inner, drift)] or [commit]
+
+    def _touched(self, commit: log.Commit, drift: Drift) -> list[str]:
+        found = covers.select(drift.covers, sorted(commit.changes))
+        return [path for path in found if covers.is_code(self._view, path)]
+
+    def _log(self, revisions: str, options: list[str]) -> list[log.Commit]:
+        shallow = tracing.is_shallow(self._repo)
+        found = log.commits(self._repo, revisions, paths=self._folders, options=options)
+        return [commit for commit in found if commit.parents or not shallow]
+
+
+def _oid(entry: Entry | None) -> str | None:
+    return entry.oid if entry else None

@@ -1,0 +1,147 @@
+"""`context`: an agent's first read, within a budget of characters."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from brain_git.catalog.rows import Row
+from brain_git.diary.agenda import agenda
+from brain_git.errors import UsageError
+from brain_git.formats import dates
+from brain_git.formats.text import count, one_line, printable
+from brain_git.git import tracing
+from brain_git.git.snapshot import Snapshot
+from brain_git.layout import ROOT_PAGES
+from brain_git.recall import coverage, passages
+from brain_git.recall.budget import Piece, fit
+from brain_git.recall.index import stored_page
+from brain_git.view import View
+
+BUDGET = 10_000
+"""Claude Code shows only a preview of a start hook's output if it is longer."""
+
+_CHARACTERS_PER_PAGE = 1000
+_MAX_PAGES = 200
+_DUE_WITHIN_DAYS = 3
+_BOOT_ORDER = ("soul", "user", "domain", "brain")
+_HEADING = re.compile(r"^#{1,3}(?= )", re.M)
+_TITLE = re.compile(r"\A\s*# .*")
+_MORE = """\
+## To get more
+`git brain search WORDS` finds pages; `git brain read-page ID` prints one.
+`git brain why PATH` explains a source file; `git brain timeline ID` tells how a belief changed."""
+_IF_STALE = """
+A page marked STALE covers code that has changed: check it against the code, then run
+`git brain update-truth --id ID` or `git brain confirm ID`."""
+
+
+class Briefing(NamedTuple):
+    text: str
+    """Markdown, never longer than the budget."""
+    basis: str
+    """How the pages were chosen: `words`, `branch` or `recent`."""
+    pages: list[str]
+    """The ids of the pages in the text."""
+    stale: list[str]
+    """Those of them that are marked stale."""
+
+
+def page_count(budget: int) -> int:
+    """How many pages a budget has room for."""
+    if budget < 1:
+        raise UsageError("the budget is less than 1", f"give it in characters, like {BUDGET}")
+    return min(max(budget // _CHARACTERS_PER_PAGE, 2), _MAX_PAGES)
+
+
+def brief(view: View, found: Sequence[str] | None, budget: int, notes: list[str]) -> Briefing:
+    """`found` is the paths that a search for the user's words gave, if there were words."""
+    view.require_brain()
+    basis, heading, paths = _choose(view, found, page_count(budget))
+    by_path = {row.path: row for row in view.catalog.at(paths) if row.role != "root"}
+    rows = [by_path[path] for path in paths if path in by_path]
+    stale = {drift.path for drift in coverage.stale(view, paths)}
+    pages = {row.id: _page(view, row, row.path in stale) for row in rows}
+    [(total,)] = view.catalog.query("SELECT count(*) FROM files WHERE role = 'page'")
+    place = f"{view.layout.root}/" if view.layout.root else "this repository"
+    if view.home is not view.repo:
+        place = (view.repo.top / view.layout.root).as_posix()
+    opening = f"# The brain in {one_line(place)} ({count(total, 'page')})"
+    groups = [
+        (3, "", _foundations(view, found or ())),
+        (1, "## Due", _due(view, notes)),
+        (4, f"## {heading}", list(pages.values())),
+    ]
+    text, shown = fit(budget, opening, groups, _MORE + _IF_STALE * bool(stale))
+    ids = [id for id, piece in pages.items() if piece in shown]
+    return Briefing(text, basis, ids, [r.id for r in rows if r.path in stale and r.id in ids])
+
+
+def _choose(view: View, found: Sequence[str] | None, wanted: int) -> tuple[str, str, list[str]]:
+    if found is not None:
+        return "words", "Pages that match", list(found)
+    touched = _of_branch(view)
+    paths = list(dict.fromkeys([*touched, *_recent(view)]))[:wanted]
+    if touched:
+        return "branch", "Pages about the files changed on this branch, then recent ones", paths
+    return "recent", "Recent pages", paths
+
+
+def _of_branch(view: View) -> list[str]:
+    """The pages that cover what the branch and the work tree have changed."""
+    if not coverage.claims(view):
+        return []
+    code = view.code
+    base = Snapshot(code.repo, tracing.fork_point(code.repo) or code.tree)
+    changed = {*Snapshot(code.repo, code.tree).changes_since(base), *code.overlay(ignored=False)}
+    pages = coverage.covering(view, changed)
+    return [page.path for page in sorted(pages, key=lambda page: -len(page.files))]
+
+
+def _recent(view: View) -> list[str]:
+    fields = ", ".join(f"header ->> '{name}'" for name in ("updated", "date", "created"))
+    rows = view.catalog.query(
+        f"SELECT path, coalesce({fields}, '') FROM files"
+        " WHERE role = 'page' AND status != 'archived' ORDER BY path"
+    )
+    never, zone = datetime.min.replace(tzinfo=UTC), view.now.tzinfo
+    rows.sort(key=lambda row: dates.parse_time(row[1], zone) or never, reverse=True)
+    return [path for path, _ in rows]
+
+
+def _foundations(view: View, found: Sequence[str]) -> list[Piece]:
+    """Boot files and root pages. Those that a search found come first; blank ones are left out."""
+    order = [*_BOOT_ORDER, *ROOT_PAGES]
+    rows = view.catalog.with_role(["boot", "root"])
+    rows.sort(key=lambda row: (row.path not in found, (*order, row.id).index(row.id)))
+    return [
+        Piece(f"## {one_line(row.title, 100)} ({one_line(row.path)})", text)
+        for row in rows
+        if (text := _prose(view, row))
+    ]
+
+
+def _due(view: View, notes: list[str]) -> list[Piece]:
+    due = agenda(view, days=_DUE_WITHIN_DAYS, notes=notes)
+    labelled = (("today", due.today), ("late", due.late[::-1]), ("coming", due.coming))
+    lines = [
+        f"- {label}, {entry.date}: {one_line(entry.title, 100)} ({one_line(entry.id)})"
+        for label, entries in labelled
+        for entry in entries
+    ]
+    total = f"{count(len(lines), 'task')}; `git brain agenda` lists them."
+    return [Piece(total, "\n".join(lines))] if lines else []
+
+
+def _page(view: View, row: Row, stale: bool) -> Piece:
+    marks = " (draft)" * (row.status == "draft") + " (STALE)" * stale
+    return Piece(f"### [[{one_line(row.id)}]] {one_line(row.title, 100)}{marks}", _prose(view, row))
+
+
+def _prose(view: View, row: Row) -> str:
+    """A document's truth, with its headings put below ours."""
+    page = stored_page(view, row.blob)
+    text = printable(_TITLE.sub("", passages.truth(page))).strip()
+    parts = re.split(r"(^```.*?^```)", text, flags=re.M | re.S)
+    parts[::2] = [_HEADING.sub("####", prose) for prose in parts[::2]]
+    return "".join(parts)

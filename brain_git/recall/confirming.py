@@ -1,0 +1,46 @@
+"""Recording that a page still holds."""
+
+from collections.abc import Sequence
+
+from brain_git.errors import BrainError
+from brain_git.formats.timeline import Entry
+from brain_git.git.change import Change
+from brain_git.layout import page_id
+from brain_git.pages import beliefs, covers, editing, lookup
+from brain_git.recall import coverage
+from brain_git.view import View
+
+
+def confirm(
+    view: View,
+    id: str,
+    *,
+    summary: str | None = None,
+    source: str | None = None,
+    globs: Sequence[str] | None = None,
+) -> Change:
+    path = lookup.find(view, id)
+    page, name = editing.open_page(view, path), page_id(path)
+    if page.status == "archived":
+        raise BrainError(
+            f"{name} is archived, so it is no longer believed",
+            "write what holds now on a new page with `git brain create-page`",
+        )
+    old = covers.normalise(page.get_list("covers"))
+    new = old if globs is None else covers.normalise(globs)
+    change = editing.change_for("confirm", path, f"confirm {name}", summary or "", source or "")
+    code = beliefs.code_digest(view, new, change)
+    entry = Entry.new(
+        view.now,
+        "evidence",
+        summary or "Checked, and it still holds",
+        source=source or "git brain confirm",
+        affects=[name],
+        code=code,
+    )
+    last = coverage.last_vouched(page)
+    current = code and not summary and last and last.get("code") == code
+    if new == old and (current or beliefs._repeats(page.last_entry, entry)):
+        return Change(notes=change.notes)
+    fields: dict[str, list[str] | None] = {} if new == old else {"covers": new or None}
+    return editing.save(view, path, page.with_entries([entry]), change, **fields)

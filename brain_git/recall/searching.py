@@ -1,0 +1,81 @@
+"""Search: rank, spread along links, and describe the best."""
+
+import sqlite3
+from typing import NamedTuple
+
+from brain_git.errors import UsageError
+from brain_git.layout import page_id
+from brain_git.recall import query, snippets, spreading
+from brain_git.recall.index import Index, sections_of
+from brain_git.recall.passages import BREAK
+from brain_git.recall.ranking import Match, Ranker, Scope
+
+_POOL = 30
+
+
+class Hit(NamedTuple):
+    """A page, root page, diary entry or installed skill that a search found."""
+
+    id: str
+    title: str
+    category: str
+    """For what is not a page: `root`, `diary` or `skill`."""
+    status: str
+    tags: list[str]
+    path: str
+    score: float
+    """Comparable only within one search."""
+    snippet: str
+    matched: list[str]
+    """The words of the snippet that match, as they are spelled there."""
+    where: str
+    """`current`, or with history also `timeline` or `archived`."""
+    via: str | None
+    """If it holds none of the words: the id of the hit that it is linked with."""
+
+
+def search(index: Index, text: str, limit: int, scope: Scope) -> list[Hit]:
+    if limit < 1:
+        raise UsageError("the limit is less than 1", "ask for at least one result")
+    asked = query.parse(text)
+    limit = min(limit, 1_000_000)
+
+    def rank(connection: sqlite3.Connection) -> tuple[Ranker, list[Match]]:
+        ranker = Ranker(connection, asked, scope)
+        return ranker, sorted(ranker.best(connection, max(_POOL, 2 * limit)), key=_order)
+
+    ranker, direct = index.run(rank)
+    lifts = spreading.lifts(index, direct)
+
+    def finish(connection: sqlite3.Connection) -> list[Hit]:
+        matches = direct + ranker.score(connection, lifts.keys() - {m.path for m in direct})
+        via = {m.path: page_id(lifts[m.path].source) for m in matches if not m.score}
+        best = sorted(spreading.lifted(matches, lifts), key=_order)[:limit]
+        return [_describe(connection, ranker, scope, match, via.get(match.path)) for match in best]
+
+    return index.run(finish)
+
+
+def _order(match: Match) -> tuple[float, str]:
+    return -match.score, match.path
+
+
+def _describe(
+    connection: sqlite3.Connection, ranker: Ranker, scope: Scope, match: Match, via: str | None
+) -> Hit:
+    [(document, id, title, category, status, tags)] = connection.execute(
+        "SELECT number, id, title, category, status, tags FROM documents WHERE path = ?",
+        [match.path],
+    )
+    passages = [
+        (bool(number & 1), *passage)
+        for number, terms, text in sections_of(connection, document, "number, terms, text")
+        if scope.history or not number & 1
+        for passage in zip(terms.split(BREAK), text.split(BREAK), strict=True)
+    ]
+    # The present is shown unless the past says more.
+    past, line, text = max(passages, key=lambda p: (snippets.weight(ranker.terms, p[1]), not p[0]))
+    snippet, matched = snippets.make(ranker.terms, line, text)
+    where = "archived" if status == "archived" else "timeline" if past else "current"
+    about = (id, title, category, status, tags.split("\n") if tags else [], match.path)
+    return Hit(*about, round(match.score, 3), snippet, matched, where, via)

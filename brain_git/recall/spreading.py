@@ -1,0 +1,81 @@
+"""A strong hit lifts the pages linked with it: the answer is often next door to what was named."""
+
+import json
+import sqlite3
+from collections.abc import Collection
+from typing import NamedTuple
+
+from brain_git.catalog.rows import Row, unpack_links
+from brain_git.formats import links
+from brain_git.recall.index import Index
+from brain_git.recall.ranking import Match
+
+_SOURCES = 3
+_SHARE = 0.5
+_FEW = 8
+"""Up to this many neighbours each get a whole share. More of them divide it."""
+_HUB = 64
+"""A page with more neighbours than this is a list, and says nothing about any one of them."""
+
+
+class Lift(NamedTuple):
+    amount: float
+    source: str
+    """The path of the hit that gives it."""
+
+
+def lifts(index: Index, matches: list[Match]) -> dict[str, Lift]:
+    """What each neighbour of the best matches gains, by path. `matches` come best first."""
+    found: dict[str, Lift] = {}
+    for match in matches[:_SOURCES]:
+        near = _neighbours(index, match.path)
+        strength = (match.score / matches[0].score) ** 4
+        for path, closeness in near.items():
+            amount = _SHARE * match.score * strength * closeness * min(1, _FEW / len(near))
+            found[path] = max(found.get(path, Lift(0, "")), Lift(amount, match.path))
+    return found
+
+
+def lifted(matches: list[Match], found: dict[str, Lift]) -> list[Match]:
+    """The matches with their lifts. A lift closes part of the gap to the best, and never all."""
+    top = max((match.score for match in matches), default=0)
+    return [
+        match._replace(score=match.score + lift.amount * (1 - match.score / top))
+        if (lift := found.get(match.path))
+        else match
+        for match in matches
+    ]
+
+
+def _neighbours(index: Index, path: str) -> dict[str, float]:
+    view = index.view
+    rows = view.catalog.at([path])
+    if not rows:
+        return {}
+    names = {rows[0].name, rows[0].alias or rows[0].name}
+    sources = index.run(lambda connection: _mentioning(connection, names))
+    pairs = [(path, link) for link in set(unpack_links(rows[0].links))]
+    pairs += [
+        (row.path, link)
+        for row in sources
+        for link in set(unpack_links(row.links))
+        if links.name(link.target) in names
+    ]
+    if len(pairs) > 2 * _HUB:
+        return {}
+    view.resolver.prepare(pairs)
+    edges = {
+        (start, end.path) for start, link in pairs for end in view.resolver.resolve(start, link)
+    }
+    out = {end for start, end in edges if start == path != end}
+    back = {start for start, end in edges if end == path != start}
+    return {near: 1.0 if near in out & back else 0.8 for near in out | back}
+
+
+def _mentioning(connection: sqlite3.Connection, names: Collection[str]) -> list[Row]:
+    found = connection.execute(
+        "SELECT files.* FROM mentions JOIN documents ON document = number JOIN files USING (path)"
+        " WHERE mentions.name IN (SELECT value FROM json_each(?)) LIMIT ?",
+        [json.dumps(list(names)), 2 * _HUB + 1],
+    )
+    return list(map(Row._make, found))
