@@ -15,6 +15,8 @@ _GENERIC = re.compile(
     r"(readme|licen[cs]e|untitled|unnamed|new|temp|tmp|misc|stuff|copy|draft|doc|document|file"
     r"|page|note|(new|untitled)-(note|file|document|page))-?\d*"
 )
+_CODE = re.compile(r"(?=.*\d)[A-Z\d.-]+")
+"""An identifier from elsewhere, like RFC-9110, keeps the spelling that people search for."""
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
@@ -44,7 +46,9 @@ def _file(survey: Survey, row: Row) -> Issue | None:
         return None  # It is MISPLACED: it should be the index.
     if _GENERIC.fullmatch(slug(row.id)):
         vague = f"{row.id!r} says nothing about what the file holds"
-        actions = [by_title, ASK_NAME, survey.removal(row) or ARCHIVE]
+        is_entity = survey.layout.role(index) == "page" and index in survey.paths
+        merge = Action("merge", f"merge it into {index}", index) if is_entity else None
+        actions = [by_title, merge, ASK_NAME, survey.removal(row) or ARCHIVE]
         return issue("naming", row.path, vague, actions)
     if why := _fault(row.id):
         return issue("naming", row.path, why, [_rename(tidy(row.id)), by_title, ASK_NAME])
@@ -65,7 +69,7 @@ def _entry(survey: Survey, row: Row) -> Issue | None:
 
 def _fault(name: str) -> str | None:
     faults = {"capitals": name != name.lower(), "underscores": "_" in name, "spaces": " " in name}
-    if not any(faults.values()):
+    if not any(faults.values()) or _CODE.fullmatch(name):
         return None
     found = " and ".join(fault for fault, present in faults.items() if present)
     return f"the name has {found}; lower case and hyphens are easier to guess and to link"

@@ -12,7 +12,7 @@ from brain_git.formats.text import fold
 from brain_git.layout import page_id
 from brain_git.semantic import wording
 from brain_git.semantic.issues import Action, Issue, issue
-from brain_git.semantic.survey import ARCHIVE, Survey, folder_of
+from brain_git.semantic.survey import ARCHIVE, Survey, folder_of, is_record
 
 _ASK_PAGE = Action("link", "link it from a page of your choice", asks="From which page?")
 _TAG = Action("tag", "tag it", asks="Which tags?")
@@ -48,7 +48,9 @@ def _lonely(survey: Survey) -> list[Row]:
             continue
         obvious = {fold(row.category), entities.declared_type(row)}
         is_tagged = any(tags[tag] > 1 for tag in set(map(fold, row.tag_list)) - obvious)
-        is_tied = is_tagged or diary.project(row.fields) or row.fields.get("covers")
+        is_tied = (
+            is_tagged or is_record(row) or diary.project(row.fields) or row.fields.get("covers")
+        )
         if not (is_tied or survey.has_siblings(row) or _is_in_a_project(survey, row)):
             found.append(row)
     return found

@@ -87,6 +87,9 @@ def _buckets(keyed: Iterable[tuple[Hashable, Row]]) -> Iterable[list[Row]]:
 def _same_text(survey: Survey) -> Iterator[Pair]:
     measures = survey.measures
     pages = [row for row in survey.pages if measures[row.path].words >= STUB_BELOW]
+    for rows in _buckets(((measures[row.path].digest, row.title), row) for row in pages):
+        copies = (row for row in rows[1:] if not _are_distinct(rows[0], row))
+        yield from ((rows[0], row, "it has the same text as") for row in copies)
     shared = Counter[tuple[Row, Row]]()
     for rows in _buckets((code, row) for row in pages for code in measures[row.path].sketch):
         if len(rows) <= _TEMPLATE_ABOVE:

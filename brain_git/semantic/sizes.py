@@ -1,5 +1,6 @@
 """STUB and BLOAT: pages that hold too little, or too much."""
 
+import re
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -9,11 +10,12 @@ from brain_git.formats import yaml_read
 from brain_git.formats.text import count
 from brain_git.semantic import splitting, wording
 from brain_git.semantic.issues import Action, Issue, issue
-from brain_git.semantic.survey import ARCHIVE, ENRICH, Survey
+from brain_git.semantic.survey import ARCHIVE, ENRICH, Survey, is_record
 
 STUB_BELOW = 20
 BLOAT_ABOVE = 3000
 
+_LISTED_LINK = re.compile(r"^[ \t]*(?:[-*+]|\d+\.) +\[(?![ xX]\])", re.M)
 _TOPIC_WORDS = 100
 _TOPICS_UP_TO = 12
 _UNRELATED_BELOW = 0.04
@@ -24,6 +26,8 @@ def stub(survey: Survey) -> Iterator[Issue]:
     for row in survey.pages:
         measure = survey.measures[row.path]
         if measure.words >= STUB_BELOW or measure.has_media or survey.has_siblings(row):
+            continue
+        if (measure.words and is_record(row)) or _is_hub(survey, row):
             continue
         if measure.words + _words_elsewhere(survey, row) < STUB_BELOW:
             amount = f"only {count(measure.words, 'word')}" if measure.words else "no text"
@@ -49,6 +53,11 @@ def bloat(survey: Survey) -> Iterator[Issue]:
         is_file = survey.layout.kind(row.path) and home(row.path) == row.path
         actions = [split if parts > 1 else None, promote if is_file else None, ARCHIVE]
         yield issue("bloat", row.path, why, [*actions, survey.removal(row)])
+
+
+def _is_hub(survey: Survey, row: Row) -> bool:
+    """A list of links is short by nature."""
+    return len(_LISTED_LINK.findall(survey.page(row).truth)) > 1
 
 
 def _words_elsewhere(survey: Survey, row: Row) -> int:

@@ -1,6 +1,7 @@
 """What the detectors share about one view of the brain. Each part is worked out on first use."""
 
 import posixpath
+import re
 from collections import defaultdict
 from contextlib import suppress
 from functools import cached_property
@@ -27,6 +28,7 @@ ARCHIVE = Action("archive", "archive it")
 ENRICH = Action("enrich", "add to it now", asks="What should it say?")
 ASK_NAME = Action("rename", "give it a name of your choice", asks="New name?")
 
+_DAY = re.compile(r"\d{4}-\d\d-\d\d|\d\d-\d\d-\d{4}")
 _IRREGULAR = {"person": "people", "child": "children"}
 
 
@@ -120,6 +122,11 @@ class Survey:
             return Action("delete", "archive it (a page with a timeline is never deleted)")
         is_needed = entities.is_project(self.layout, row) and fold(row.id) in self.named_projects
         return None if is_needed or self.has_siblings(row) else DELETE
+
+
+def is_record(row: Row) -> bool:
+    """A page that is named for a day is one of a log: short, and found by its date."""
+    return bool(_DAY.search(row.id))
 
 
 def folder_of(row: Row) -> str:

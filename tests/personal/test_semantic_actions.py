@@ -1,0 +1,121 @@
+import pytest
+
+from tests.personal.clutter import EVERYTHING, PLANTED, note, prose
+
+PAINTER = "wiki/people/painter.md"
+ANSWERS = {"enrich": prose("news"), "tag": "a", "link": "kitchen", "postpone": "friday"}
+ANSWERS |= {"move": "people", "rename": "other-name"}
+
+
+def semantic(box, *args, **how):
+    return box.run("doctor", "semantic", *args, **how)
+
+
+@pytest.mark.parametrize("category", PLANTED)
+def test_every_offered_action_is_one_commit_that_undo_takes_back(tidy, category):
+    tidy.commit(PLANTED[category])
+    tidy.library.pages.reindex()
+    [issue] = tidy.library.semantic.scan(category)
+    files = tidy.state()[2]
+    for action in issue.actions:
+        head = tidy.head
+        answered = action._replace(to=ANSWERS[action.verb], asks=None) if action.asks else action
+        tidy.library.semantic.apply(issue, answered)
+        assert (tidy.git("rev-parse", "HEAD^"), tidy.status) == (head, [])
+        assert tidy.library.checks.links().findings == []
+        assert tidy.library.checks.index().ok
+        tidy.run("undo")
+        assert tidy.state()[2] == files
+
+
+def test_deleting_needs_consent_and_turns_links_into_words(tidy):
+    links = "[[painter]], [[painter#a|him]], [the *one*](painter.md 'T') and `[[painter]]`."
+    tidy.commit(PLANTED["stub"])
+    tidy.create_page("friend", f"{links} {prose(1)}", category="people")
+    args = ["--fix", "stub", "--action", "delete"]
+    assert "--yes" in semantic(tidy, *args, status=1).err
+    semantic(tidy, *args, "--yes")
+    assert not (tidy / PAINTER).exists()
+    truth = tidy.library.pages.read("friend").truth
+    assert truth.startswith("painter, him, the *one* and `[[painter]]`.")
+
+
+def test_deleting_archives_a_page_that_has_a_timeline(tidy):
+    tidy.create_page("painter", "TODO", category="people")
+    semantic(tidy, "--fix", "stub", "--action", "delete", "--yes")
+    assert tidy.library.pages.read("painter").status == "archived"
+    assert tidy.library.semantic.scan() == []
+
+
+def test_what_git_does_not_hold_is_never_deleted(tidy):
+    tidy.write("scraps/only-copy.txt", "precious")
+    run = semantic(tidy, "--fix", "rogue", "--action", "delete", "--yes", status=1)
+    assert "could not bring it back" in run.err
+    assert tidy.read("scraps/only-copy.txt") == "precious"
+
+
+def test_a_skip_holds_in_every_clone_until_the_file_changes(tidy, tmp_path):
+    tidy.commit(PLANTED["stub"])
+    semantic(tidy, "--fix", "stub", "--action", "skip")
+    assert tidy.clone(tmp_path / "other").library.semantic.scan() == []
+    assert PAINTER in semantic(tidy, "--skipped").out
+    tidy.replace(PAINTER, "TODO", "Later")
+    assert [issue.path for issue in tidy.library.semantic.scan()] == [PAINTER]
+
+
+def test_an_agent_answers_for_one_finding(tidy):
+    tidy.commit(PLANTED["stub"])
+    failed = semantic(tidy, "--fix", "STUB", "--json", status=1).json
+    assert (failed["ok"], failed["commit"]) == (False, None)
+    args = ["--fix", "stub", "--path", PAINTER, "--text", "-", "--json"]
+    done = semantic(tidy, *args, stdin=prose("p")).json
+    assert done["commit"] == tidy.head and PAINTER in done["paths"]
+    assert tidy.read(PAINTER).endswith(f"TODO\n\n{prose('p')}\n")
+
+
+def test_an_orphan_is_linked_from_the_project_that_mentions_it(tidy):
+    entry = note("Visit", "The old neighbour came by.", project="kitchen")
+    tidy.commit(PLANTED["orphan"] | {"diary/2026/2026-06-01-visit.md": entry})
+    semantic(tidy, "--fix", "orphan")
+    assert tidy.read("wiki/projects/kitchen.md").endswith("See also [[old-neighbour]].\n")
+
+
+def test_splitting_loses_no_word_and_keeps_headings_and_footnotes(tidy):
+    tidy.commit(PLANTED["bloat"])
+    semantic(tidy, "--fix", "bloat")
+    assert tidy.library.pages.read("house").truth == (
+        "Intro.\n\n## Roof\n\nSee [house-roof](house-roof.md).\n\n"
+        "## Cellar\n\nSee [house-cellar](house-cellar.md)."
+    )
+    roof = tidy.read("wiki/projects/house/house-roof.md")
+    assert roof.endswith(f"{prose(1, 1600)}[^1]\n\n[^1]: Slate.\n")
+    assert prose(2, 1600) in tidy.read("wiki/projects/house/house-cellar.md")
+
+
+def test_a_project_brains_page_is_split_into_pages(brain):
+    brain.create_page("big", f"## A\n\n{prose(1, 1600)}\n\n## B\n\n{prose(2, 1600)}")
+    semantic(brain, "--fix", "bloat")
+    assert brain.library.pages.read("big-b").truth == prose(2, 1600)
+
+
+def test_one_refusal_does_not_stop_the_rest_and_is_not_called_success(tidy):
+    names = ("A_b", "a-b", "C_d")
+    tidy.commit({f"wiki/projects/{name}.md": note(name) for name in names})
+    run = semantic(tidy, "--fix", "naming", status=1)
+    assert "a-b.md already exists" in run.err and "1 renamed, 1 not done" in run.out
+    assert (tidy / "wiki/projects/c-d.md").exists()
+
+
+@pytest.mark.parametrize("to", ["wiki/x.md", "../x.md", ".git/x.md", "wiki/people/x", "nokind"])
+def test_a_move_to_no_proper_place_is_refused(tidy, to):
+    tidy.commit(PLANTED["misplaced"])
+    before = tidy.state()
+    semantic(tidy, "--fix", "misplaced", "--to", to, status=1)
+    assert tidy.state() == before
+
+
+def test_a_dry_run_changes_nothing(tidy):
+    tidy.commit(EVERYTHING)
+    before = tidy.state()
+    assert "+++ b/wiki/people/tiler.md" in semantic(tidy, "--fix", "misplaced", "--dry-run").out
+    assert tidy.state() == before

@@ -1,0 +1,119 @@
+import pytest
+
+
+def create(box, title, truth="Someone.", kind="people", **more):
+    return box.library.pages.create(title=title, category=kind, truth=truth, **more)
+
+
+def test_a_new_kind_is_described_and_takes_entities(personal):
+    personal.run("wiki", "add-kind", "recipes", "--description", "Dishes: ours.", "--fields", "a,b")
+    create(personal, "Soup", kind="recipes")
+    index = personal.read("wiki/recipes/index.md")
+    assert "# Recipes\n\nDishes: ours.\n" in index and "[soup](soup.md)" in index
+    assert personal.library.wiki.kinds()[-1] == (
+        "recipes",
+        "Dishes: ours.",
+        ["a", "b"],
+        1,
+        "wiki/recipes",
+    )
+
+
+def test_describing_a_kind_again_keeps_its_prose_and_its_fields(personal):
+    personal.library.wiki.add_kind("people", "First.", fields=["role"])
+    personal.library.wiki.add_kind("People", "Second.")
+    index = personal.read("wiki/people/index.md")
+    assert "First" not in index and "fields: [role]" in index
+    assert "# people\n\nSecond.\n\nOur people.\n" in index
+    assert personal.library.wiki.add_kind("people", "Second.").commit is None
+
+
+@pytest.mark.parametrize("name", ["skills", "index", "../up", "Two Words", ""])
+def test_a_name_that_cannot_be_a_kind_is_refused(personal, name):
+    personal.run("wiki", "add-kind", name, "--description", "X", status=2)
+    assert personal.status == []
+
+
+def test_entities_are_checked_against_their_kind(personal):
+    personal.library.wiki.add_kind("people", "People.", fields=["role", "next call"])
+    warnings = create(personal, "Editor", "- **Next call:** Friday").findings
+    assert [finding.message for finding in warnings] == ["no role, which people should have"]
+    assert "no role" in personal.run("doctor", "--offline", status=None).out
+    personal.run("wiki", "set", "editor", "role=yes", "path=a: b")
+    assert 'role: "yes"\npath: "a: b"\n' in personal.read("wiki/people/editor.md")
+    assert "no role" not in personal.run("doctor", "--offline", status=None).out
+
+
+def test_promoting_keeps_links_to_and_from_the_page(personal):
+    personal.commit({"storage/plan.pdf": "x"})
+    create(personal, "Plumber")
+    own = "[p]({0}../people/plumber.md) [plan]({0}../../storage/plan.pdf) [[plumber]]"
+    create(personal, "Kitchen", own.format(""), "projects")
+    personal.library.pages.update_truth("plumber", "[[kitchen]] [k](../projects/kitchen.md)")
+    personal.run("wiki", "promote", "kitchen")
+    page = personal.library.pages.read("kitchen")
+    assert (page.path, page.truth) == ("wiki/projects/kitchen/index.md", own.format("../"))
+    truth = personal.library.pages.read("plumber").truth
+    assert truth == "[[kitchen]] [k](../projects/kitchen/index.md)"
+    assert "(kitchen/index.md)" in personal.read("wiki/projects/index.md")
+    assert "already" in personal.run("wiki", "promote", "kitchen").out
+
+
+def test_a_loose_file_cannot_become_a_kind_by_promotion(personal):
+    personal.commit({"wiki/loose.md": "Text.\n"})
+    assert "wiki move loose KIND" in personal.run("wiki", "promote", "loose", status=1).err
+
+
+def test_a_folder_moves_to_another_kind_whole(personal):
+    personal.commit(
+        {"wiki/projects/vet/index.md": "[c](card.png)\n", "wiki/projects/vet/card.png": "x"}
+    )
+    create(personal, "Cat", "See [[projects/vet]].", "projects")
+    personal.run("wiki", "move", "vet", "people")
+    assert personal.read("wiki/people/vet/card.png") == "x"
+    assert personal.library.pages.read("cat").truth == "See [[people/vet]]."
+
+
+def test_a_name_that_two_kinds_share_lists_both(personal):
+    create(personal, "Mercury")
+    create(personal, "Mercury", kind="projects")
+    error = personal.run("wiki", "promote", "mercury", status=1).err
+    assert "people/mercury or projects/mercury" in error
+    assert "exists" in personal.run("wiki", "move", "people/mercury", "projects", status=1).err
+
+
+def test_merging_keeps_both_texts_headers_and_timelines(personal):
+    create(personal, "Editor", "Edits books.", tags=["work"])
+    create(personal, "The editor", "Lives by the sea.", tags=["friend"])
+    personal.library.wiki.set("editor", {"phone": "1"})
+    personal.library.wiki.set("the-editor", {"phone": "2", "city": "Bari"})
+    personal.write(
+        "wiki/people/the-editor.md", personal.read("wiki/people/the-editor.md") + "\nPS.\n"
+    )
+    create(personal, "Book", "By [[the-editor|her]].", "projects")
+    personal.run("wiki", "merge", "the-editor", "editor")
+    page = personal.library.pages.read("editor")
+    assert page.truth == "Edits books.\n\n## The editor\n\n- phone: 2\n\nPS.\n\nLives by the sea."
+    assert page.tags == ["work", "friend"] and "city: Bari" in page.text
+    for summary in ("page: Editor", "page: The editor", "Merged the-editor"):
+        assert summary in page.text
+    assert personal.library.pages.read("book").truth == "By [[editor|her]]."
+    assert "the-editor" not in personal.read("wiki/people/index.md")
+    assert personal.status == []
+
+
+def test_a_plain_page_that_takes_in_a_timeline_gains_the_sections(personal):
+    personal.commit({"wiki/people/editor.md": "# Editor\n\nEdits books.\n"})
+    create(personal, "Reader", "Reads books.")
+    personal.library.wiki.merge("reader", "editor")
+    page = personal.library.pages.read("editor")
+    assert page.truth == "# Editor\n\nEdits books.\n\n## Reader\n\nReads books."
+    assert "Created this page: Reader" in page.text
+
+
+def test_merging_projects_joins_their_diaries(personal):
+    for title in ("Kitchen", "Galley"):
+        create(personal, title, kind="projects")
+    personal.library.diary.add("Paint", project="galley")
+    personal.library.wiki.merge("galley", "kitchen")
+    assert [entry.project for entry in personal.library.diary.list()] == ["kitchen"]
