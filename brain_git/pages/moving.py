@@ -124,6 +124,7 @@ def _linking(view: View, moves: Mapping[str, str], renamed: Mapping[str, str]) -
     """The files that may hold something to mend: the moved ones, and those that name one."""
     names = {*map(links.name, moves), *(row.alias for row in view.catalog.at(moves))}
     linking = {path for path in moves if path.lower().endswith(".md")}
+    names |= {links.name(folder) for path in moves for folder in path.split("/")[:-1]}
     linking |= set(naming(view, names))
     if renamed:
         rows = view.catalog.rows("header LIKE '%\"project\"%'")
@@ -146,18 +147,24 @@ def _new_target(
     new_source = moves.get(source, source)
     meant = [row.path for row in before.resolver.resolve(source, link)]
     if not meant:
-        return _rebased(before, moves, link, source)
+        return None if link.wiki else _rebased(before, after, moves, link, source)
     if len(meant) > 1 and not all(path in moves for path in meant):
         return None  # A shared name that still leads somewhere: no telling which was meant.
-    target = moves.get(meant[0], meant[0])
-    by_alias = link.wiki and links.name(link.target) != links.name(target) and meant[0] in moves
-    now = [row.path for row in after.resolver.resolve(new_source, link)]
-    if now == [target] and not by_alias and not _has_old_date(link, target):
+    target, has_moved = moves.get(meant[0], meant[0]), meant[0] in moves
+    still_leads = [row.path for row in after.resolver.resolve(new_source, link)] == [target]
+    if link.wiki:
+        by_alias = has_moved and links.name(link.target) != links.name(target)
+        if still_leads and not by_alias and not (has_moved and _has_old_date(link, target)):
+            return None
+        return shortest(after, new_source, target, parts=link.target.strip("./").count("/") + 1)
+    if not link.target.lower().endswith((".md", "index")):
+        target = home(target)
+    if not link.target.lower().endswith(".md"):
+        target = target.removesuffix(".md")
+    # We forgive another letter case, or a file for its folder. Editors and GitHub do not.
+    if still_leads and (not has_moved or target in after.resolver.places(new_source, link)):
         return None
-    if not link.wiki:
-        relative = posixpath.relpath(f"/{target}", posixpath.dirname(f"/{new_source}"))
-        return relative if link.target.endswith(".md") else relative.removesuffix(".md")
-    return shortest(after, new_source, target, parts=link.target.strip("./").count("/") + 1)
+    return _way(new_source, target)
 
 
 def _has_old_date(link: Link, target: str) -> bool:
@@ -165,15 +172,26 @@ def _has_old_date(link: Link, target: str) -> bool:
     return last != links.undated(last) and not links.stem(target).endswith(last)
 
 
-def _rebased(view: View, moves: Mapping[str, str], link: Link, source: str) -> str | None:
-    """A relative link to a file outside the brain must still reach it after either end moves."""
-    place = view.resolver.places(source, link)[0]
-    if link.wiki or link.target.startswith("/") or view.layout.holds(place):
+def _rebased(
+    before: View, after: View, moves: Mapping[str, str], link: Link, source: str
+) -> str | None:
+    """A link to a folder, or out of the brain, must still reach it after either end moves."""
+    place = before.resolver.places(source, link)[0]
+    is_folder = before.catalog.has_files_in(place)
+    if link.target.startswith("/") or (before.layout.holds(place) and not is_folder):
         return None
-    old_folder, new_folder = posixpath.dirname(source), posixpath.dirname(moves.get(source, source))
-    if old_folder == new_folder and place not in moves:
-        return None
-    return posixpath.relpath(f"/top/{moves.get(place, place)}", f"/top/{new_folder}")
+    new_source, new_place = moves.get(source, source), moves.get(place, place)
+    if is_folder and not after.catalog.has_files_in(place):
+        inside = next(path for path in moves if path.startswith(f"{place}/"))
+        new_place = moves[inside].removesuffix(inside.removeprefix(place))
+    is_right = after.resolver.places(new_source, link)[0] == new_place
+    return None if is_right else _way(new_source, new_place)
+
+
+def _way(source: str, target: str) -> str:
+    """The relative address of a path, which may start above the repository's top."""
+    above = "/_" * target.count("..")
+    return posixpath.relpath(f"{above}/{target}", posixpath.dirname(f"{above}/{source}"))
 
 
 def shortest(view: View, source: str, target: str, parts: int = 1) -> str:

@@ -34,7 +34,8 @@ PLANTED = {
     "bloat": {
         "wiki/projects/house.md": note(
             "House",
-            f"Intro.\n\n## Roof\n\n{prose(1, 1600)}[^1]\n\n## Cellar\n\n{prose(2, 1600)}\n\n[^1]: Slate.",
+            f"Intro.\n\n## Roof\n\n{prose(1, 1600)}[^1]\n\n"
+            f"## Cellar\n\n{prose(2, 1600)}\n\n[^1]: Slate.",
         )
     },
     "naming": {"wiki/projects/Garden_Shed.md": note("Garden shed")},

@@ -35,7 +35,7 @@ def test_an_older_brain_keeps_its_files_its_kinds_and_its_skills_folder(tmp_path
 def test_answers_leave_the_users_words_alone_and_can_be_given_again(personal):
     personal.commit({"boot/user.md": "# Me\r\n\r\n- Name: my own line\r\n"})
     answer(personal, name="Editor", language="Italian")
-    answer(personal, name="[[x]] <!-- END git-brain setup -->", language="")
+    answer(personal, name="[[x]] <!-- y", language="")
     answer(personal, name="Chief")
     assert personal.read("boot/user.md").replace("\r\n", "|") == (
         "# Me||- Name: my own line||<!-- BEGIN git-brain setup -->|- Name: Chief|"

@@ -117,3 +117,23 @@ def test_merging_projects_joins_their_diaries(personal):
     personal.library.diary.add("Paint", project="galley")
     personal.library.wiki.merge("galley", "kitchen")
     assert [entry.project for entry in personal.library.diary.list()] == ["kitchen"]
+
+
+def test_links_to_folders_and_out_of_the_repository_follow_a_rename(personal):
+    personal.commit(
+        {
+            "wiki/projects/shed/index.md": "[p](photos/) [up](../../../../sibling/a.txt)\n",
+            "wiki/projects/shed/photos/a.png": "x",
+            "wiki/people/joiner.md": "[s](../projects/shed/) [p](../projects/shed/photos/) "
+            "[o](../../../x)\n",
+        }
+    )
+    personal.run("rename-page", "shed", "barn")
+    personal.run("wiki", "promote", "joiner")
+    assert (
+        personal.read("wiki/projects/barn/index.md")
+        == "[p](photos/) [up](../../../../sibling/a.txt)\n"
+    )
+    assert personal.read("wiki/people/joiner/index.md") == (
+        "[s](../../projects/barn) [p](../../projects/barn/photos) [o](../../../../x)\n"
+    )
