@@ -10,7 +10,7 @@ from brain_git.errors import BrainError
 
 T = TypeVar("T")
 
-FILE_NAME = "catalog-2.sqlite"
+FILE_NAME = "catalog-3.sqlite"
 """Raise the number when the tables or what goes into them change."""
 
 _WAIT_SECONDS = 300
@@ -23,6 +23,7 @@ _SCHEMA = (
     "CREATE INDEX by_name ON files (name)",
     "CREATE INDEX by_alias ON files (alias) WHERE alias IS NOT NULL",
     "CREATE INDEX by_shard ON files (collection, shard)",
+    "CREATE INDEX by_broken ON files (path) WHERE broken",
     "CREATE INDEX by_reverses ON files (path) WHERE reverses != ''",
 )
 
@@ -81,5 +82,6 @@ def _connect(target: str) -> sqlite3.Connection:
         target, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
     )
     connection.execute("PRAGMA synchronous = OFF")
+    connection.execute("PRAGMA page_size = 16384")
     connection.execute("PRAGMA cache_size = -32000")
     return connection

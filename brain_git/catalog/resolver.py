@@ -20,7 +20,7 @@ class Resolver:
     def prepare(self, pairs: Iterable[tuple[str, Link]]) -> None:
         """Look up in one query what these links, each with its source, will need."""
         names = {name for source, link in pairs for name in self._names(source, link)}
-        if missing := names - self._named.keys():
+        if missing := names.difference(self._named):
             found = defaultdict(list)
             for row in self._catalog.named(missing):
                 for name in filter(None, (row.name, row.alias)):

@@ -71,6 +71,13 @@ def table(rows: Iterable[Sequence[Piece]]) -> None:
         line(*padded, *row[-1:])
 
 
+def tabbed(rows: Sequence[Sequence[str]]) -> None:
+    """Columns parted by tabs, for a program to read."""
+    if not "".join(map("".join, rows)).isprintable():
+        rows = [list(map(one_line, row)) for row in rows]
+    sys.stdout.write("\n".join(map("\t".join, rows)) + "\n")
+
+
 def diff(patch: str) -> None:
     for text in patch.removesuffix("\n").split("\n") if patch else ():
         is_header = text.startswith(("diff ", "+++ ", "--- "))

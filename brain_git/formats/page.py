@@ -42,6 +42,8 @@ class Page:
     @classmethod
     def from_bytes(cls, data: bytes, path: str | None = None) -> "Page":
         check_size(len(data), path)
+        if b"\n" not in data and b"\r" in data.strip():
+            raise FormatError("lines end with CR alone", "save it with LF or CRLF", 1, path)
         return cls(decode(data, path))
 
     @classmethod

@@ -1,5 +1,6 @@
 """Pages as data."""
 
+from operator import itemgetter
 from typing import NamedTuple
 
 from brain_git.formats.text import fold
@@ -38,10 +39,8 @@ def list_pages(
     view: View, category: str | None = None, status: str | None = None, tag: str | None = None
 ) -> list[PageInfo]:
     view.require_brain()
-    rows = view.catalog.query(
-        "SELECT id, title, category, status, tags, path FROM files"
-        " WHERE role = 'page' ORDER BY path"
-    )
+    sql = "SELECT id, title, category, status, tags, path FROM files WHERE role = 'page'"
+    rows = sorted(view.catalog.query(sql), key=itemgetter(5))
     for column, wanted in ((2, category), (3, status)):
         if wanted:
             rows = [row for row in rows if fold(row[column]) == fold(wanted)]

@@ -111,3 +111,12 @@ def test_a_broken_header_names_its_line_and_cannot_be_edited(text, line):
     with pytest.raises(FormatError) as caught:
         Page(text).with_fields(a="3")
     assert caught.value.line == line
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(PAGE.text.replace("\n", "\r").encode(), "CR alone"), (PAGE.text.encode("utf-16"), "UTF-8")],
+)
+def test_a_file_that_cannot_be_read_names_the_cause(data, cause):
+    with pytest.raises(FormatError, match=cause):
+        Page.from_bytes(data, "a.md")

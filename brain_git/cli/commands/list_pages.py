@@ -4,7 +4,6 @@ import click
 
 from brain_git.brain import Brain
 from brain_git.cli import options, output
-from brain_git.formats.text import one_line
 
 
 @options.reader("list-pages", "Pages")
@@ -24,8 +23,4 @@ def command(brain: Brain, category: str | None, status: str | None, tag: str | N
     elif sys.stdout.isatty():
         output.table(page[:4] for page in pages)
     else:
-        output.line("\n".join([_tabbed(page[:4]) for page in pages]))
-
-
-def _tabbed(cells: tuple[str, ...]) -> str:
-    return "\t".join(cells if "".join(cells).isprintable() else map(one_line, cells))
+        output.tabbed([page[:4] for page in pages])
