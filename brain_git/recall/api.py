@@ -124,9 +124,11 @@ class Recall(Part):
 
         return self._warm.get() if self._warm else open_index(self._workspace)
 
-    def _tip(self, *, code: bool = False) -> str | None:
+    def _tip(self, *, code: bool = False) -> str:
         """The commit whose history is asked. `at` says nothing of code in another repository."""
         workspace = self._workspace
         if workspace.options.at is None or (code and workspace.home is not workspace.repo):
             return "HEAD"
-        return workspace.repo.resolve(workspace.options.at)
+        from brain_git.git.revisions import commit_at
+
+        return commit_at(workspace.repo, workspace.options.at)

@@ -43,7 +43,7 @@ class StalePage(NamedTuple):
     """Whether some of the change is not committed."""
 
 
-def explain(view: View, tip: str | None, drifts: Sequence[Drift]) -> list[StalePage]:
+def explain(view: View, tip: str, drifts: Sequence[Drift]) -> list[StalePage]:
     if not drifts:
         return []
     history = _History(view, tip, sorted({glob for drift in drifts for glob in drift.covers}))
@@ -53,13 +53,13 @@ def explain(view: View, tip: str | None, drifts: Sequence[Drift]) -> list[StaleP
 class _History:
     """The covered code of all stale pages, read once."""
 
-    def __init__(self, view: View, tip: str | None, globs: list[str]) -> None:
+    def __init__(self, view: View, tip: str, globs: list[str]) -> None:
         self._view, self._repo, self._folders = view, view.home, covers.folders(globs)
         self._now = covers.covered(view, globs)
         self._stored = Snapshot(view.home, view.code.tree).files(*self._folders)
         self._paths = sorted(p for p in {*self._now, *self._stored} if covers.is_code(view, p))
         options = ["--first-parent", "--diff-merges=first-parent", f"--max-count={MAX_COMMITS}"]
-        self._line = self._log(tip, options) if tip else []
+        self._line = self._log(tip, options)
         self._merged = cache(lambda merge: self._log(f"{merge}^..{merge}", ["--no-merges"]))
 
     def explain(self, drift: Drift) -> StalePage:

@@ -45,7 +45,7 @@ class Period(NamedTuple):
 
 
 def timeline(
-    view: View, tip: str | None, id: str | None, kind: str | None, period: Period, limit: int | None
+    view: View, tip: str, id: str | None, kind: str | None, period: Period, limit: int | None
 ) -> tuple[list[Event], int]:
     """The events, oldest first, and how many the period left out for having no readable time."""
     if limit is not None and limit < 1:
@@ -66,9 +66,7 @@ def timeline(
         ]
     timed.sort(key=lambda item: item[0])
     chosen = [(event, key) for _, event, key in timed[-(limit or 0) :]]
-    commits = (
-        crediting.credit(view, tip, [(event.path, key) for event, key in chosen]) if tip else {}
-    )
+    commits = crediting.credit(view, tip, [(event.path, key) for event, key in chosen])
     events = [
         event._replace(commit=commit.id, author=commit.author)
         if (commit := commits.get((event.path, key)))

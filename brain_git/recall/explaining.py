@@ -70,7 +70,7 @@ def staged(view: View) -> list[str]:
     return [path for path in changed if covers.is_code(view, path)]
 
 
-def why(index: Index, tip: str | None, paths: Sequence[str]) -> list[Explanation]:
+def why(index: Index, tip: str, paths: Sequence[str]) -> list[Explanation]:
     """Pages that cover the files come first, the most specific ahead; then those that name them."""
     view = index.view
     files = sorted(view.code.files(ignored=False))
@@ -104,9 +104,7 @@ def _strength(reason: Reason) -> tuple[int, int]:
     return _WAYS.index(reason.way), -len(covers.stem(reason.name))
 
 
-def _names(
-    view: View, tip: str | None, paths: Sequence[str], files: list[str]
-) -> dict[str, set[str]]:
+def _names(view: View, tip: str, paths: Sequence[str], files: list[str]) -> dict[str, set[str]]:
     """Every name that the files have had, each with the files that it stands for."""
     repo, present, names = view.home, set(files), defaultdict(set)
     moved = tracing.uncommitted_renames(repo)
@@ -119,7 +117,7 @@ def _names(
                 names[file].add(file)
             continue
         own = [path, moved.get(path, path), moved_from.get(path, path)]
-        if tip and len(paths) <= FOLLOW_UP_TO:
+        if len(paths) <= FOLLOW_UP_TO:
             own += tracing.former_names(repo, own[2], tip)
             name: str | None = path
             while name and name not in present:

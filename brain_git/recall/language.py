@@ -26,6 +26,11 @@ PARTICLES = re.compile(
 )
 """What parts the words of a Chinese or Japanese question."""
 
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+
 _IRREGULAR = """
     become:became begin:began,begun break:broke,broken bring:brought build:built buy:bought
     catch:caught child:children choose:chose,chosen come:came draw:drew,drawn drink:drank,drunk

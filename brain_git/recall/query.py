@@ -1,12 +1,13 @@
 """From what was typed to the things to look for. No character is syntax but `"`."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from brain_git.errors import UsageError
 from brain_git.recall import words
-from brain_git.recall.language import PARTICLES, STOP_WORDS
+from brain_git.recall.language import MONTHS, PARTICLES, STOP_WORDS
 
 MAX_CHARACTERS = 10_000
 
@@ -15,6 +16,8 @@ Phrase = tuple[str, ...]
 
 _QUOTED = re.compile(r'["“]([^"“”]*)["”]')
 _JOINED = re.compile(r"\w+(?:[-_./:]+\w+)*(?:\+\+|#)?")
+_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
+_DATE = rf"\b(?:{_DAY} (?:of )?)?({'|'.join(MONTHS)}),? (?:{_DAY},? )?(\d{{4}})\b"
 _QUESTION_FROM = 5
 """An unspaced run of this many characters is taken for a sentence rather than a word."""
 
@@ -25,7 +28,7 @@ class Query(NamedTuple):
     required: list[Phrase]
     """Those that were in quotes."""
     extras: list[Phrase]
-    """Other spellings: `foo-bar` whole, `fooBar` in parts."""
+    """Other spellings: `foo-bar` whole, `fooBar` in parts, `June 2026` as `2026-06`."""
 
 
 def parse(text: str) -> Query:
@@ -48,7 +51,16 @@ def parse(text: str) -> Query:
     joined = map(words.split, _JOINED.findall(" ".join(runs[::2])))
     extras = [tuple(analyser.terms(found)) for found in joined if found[1:]]
     extras += [tuple(parts) for unit in topical if (parts := analyser.parts(unit[0]))]
+    extras += _dates(loose)
     return Query(list(dict.fromkeys(phrases + required)), required, list(dict.fromkeys(extras)))
+
+
+def _dates(text: str) -> Iterator[Phrase]:
+    """Timelines and the diary spell dates in numbers, and questions in words."""
+    for before, name, after, year in re.findall(_DATE, text.lower()):
+        yield (month := (year, f"{MONTHS.index(name) + 1:02d}"))
+        if day := before or after:
+            yield (*month, day.zfill(2))
 
 
 def _units(runs: list[str]) -> list[list[str]]:

@@ -38,8 +38,10 @@ class Scope(NamedTuple):
 class Match(NamedTuple):
     score: float
     path: str
-    named: float
-    """How much of the title the query spells out, from 0 to 1."""
+    complete: bool
+    """Whether it has every word of the query that occurs anywhere."""
+    subject: float
+    """From 0 to 1: how fully the query names the page, if it also asks for something more."""
 
 
 class Ranker:
@@ -58,9 +60,8 @@ class Ranker:
         found = sorted((term for term in typed + more if term.rows), key=lambda term: term.rows)
         self.terms = found[:_MAX_TERMS]
         """Rarest first."""
-        self._pairs = [
-            Pair(*pair) for pair in pairwise(term for term in typed if term in self.terms)
-        ]
+        self._typed = [term for term in typed if term in self.terms]
+        self._pairs = [Pair(*pair) for pair in pairwise(self._typed)]
         self._words = {word for phrase in query.phrases for word in phrase}
 
     def best(self, connection: Connection, count: int) -> list[Match]:
@@ -140,7 +141,8 @@ class Ranker:
             for terms in section.split(BREAK)
         ]
         body = BREAK.join(passages)
-        if not all(term.needle in f"{title}|{labels}|{body}" for term in self._required):
+        everything = f"{title}|{labels}|{body}"
+        if not all(term.needle in everything for term in self._required):
             return None
         damping = _K1 * (1 - _B + _B * len(body) / self._usual_size)
         whole = named = 0.0
@@ -160,7 +162,9 @@ class Ranker:
             local[n] += sum(pair.bonus(f"{title}\n{passages[n]}") for pair in self._pairs)
         spelled = sum(map(self._words.__contains__, own := title.split())) / max(len(own), 1)
         score = (1 - _PASSAGE_SHARE) * whole + _PASSAGE_SHARE * max(local)
-        return Match(score + _NAMED * spelled * named, path, spelled)
+        complete = all(term.needle in everything for term in self._typed)
+        subject = spelled * (not self._words.issubset(own))
+        return Match(score + _NAMED * spelled * named, path, complete, subject)
 
 
 def _saturated(mentions: float) -> float:

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from brain_git.catalog.rows import Row, unpack_links
@@ -11,7 +11,8 @@ from brain_git.recall.index import Index
 from brain_git.recall.ranking import Match
 
 _SOURCES = 3
-_SHARE = 0.5
+_SHARE, _SUBJECT_SHARE = 0.4, 0.4
+"""Of a hit's score. The second is added as far as the question is about that very page."""
 _FEW = 8
 """Up to this many neighbours each get a whole share. More of them divide it."""
 _HUB = 64
@@ -30,21 +31,25 @@ def lifts(index: Index, matches: list[Match]) -> dict[str, Lift]:
     for match in matches[:_SOURCES]:
         near = _neighbours(index, match.path)
         strength = (match.score / matches[0].score) ** 4
+        share = (_SHARE + _SUBJECT_SHARE * match.subject) * strength
         for path, closeness in near.items():
-            amount = _SHARE * match.score * strength * closeness * min(1, _FEW / len(near))
+            amount = share * match.score * closeness * min(1, _FEW / len(near))
             found[path] = max(found.get(path, Lift(0, "")), Lift(amount, match.path))
     return found
 
 
-def lifted(matches: list[Match], found: dict[str, Lift]) -> list[Match]:
-    """The matches with their lifts. A lift closes part of the gap to the best, and never all."""
+def lifted(matches: list[Match], found: dict[str, Lift]) -> Iterator[Match]:
+    """The matches with their lifts, which never drown a direct hit.
+
+    A lift closes only part of the gap to the best match, and a page with none of the words stays
+    below every page that has them all.
+    """
     top = max((match.score for match in matches), default=0)
-    return [
-        match._replace(score=match.score + lift.amount * (1 - match.score / top))
-        if (lift := found.get(match.path))
-        else match
-        for match in matches
-    ]
+    ceiling = 0.99 * min((match.score for match in matches if match.complete), default=top)
+    squeeze = min([1, *(ceiling / lift.amount for lift in found.values())])
+    for match in matches:
+        gain = found[match.path].amount * (1 - match.score / top) if match.path in found else 0
+        yield match._replace(score=match.score + gain if match.score else gain * squeeze)
 
 
 def _neighbours(index: Index, path: str) -> dict[str, float]:
