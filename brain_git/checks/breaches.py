@@ -13,7 +13,7 @@ from functools import cached_property
 from brain_git import progress
 from brain_git.formats import sameness
 from brain_git.formats.page import Page
-from brain_git.formats.sameness import essence, essences
+from brain_git.formats.sameness import essence, essences, tally
 from brain_git.formats.timeline import Entry
 from brain_git.git import entries as files
 from brain_git.git.snapshot import Snapshot
@@ -67,7 +67,7 @@ def compare(old: Pages, new: Pages) -> list[Breach]:
     suspects = [
         path
         for path, page in old.items()
-        if _keeps_history(page) and not (path in new and _is_harmless(page, new[path]))
+        if keeps_history(page) and not (path in new and _is_harmless(page, new[path]))
     ]
     if not suspects:
         return []
@@ -99,7 +99,9 @@ def _breach(old_path: str, before: Page, new: Pages, arrivals: dict[str, list[st
         return Breach(old_path, old_path, before, None, [], False)
     guarded = [entry for entry in before.entries if not _CONFLICT.search(entry.text)]
     lost = [entry for entry in missing(guarded, after, known) if essence(entry) not in arrivals]
-    return Breach(path or old_path, old_path, before, after, lost, owes(before, after, known))
+    return Breach(
+        path or old_path, old_path, before, after, lost, owes(before, after, tally(before))
+    )
 
 
 def missing(wanted: Iterable[Entry], page: Page | None, known: set[str]) -> list[Entry]:
@@ -115,12 +117,12 @@ def missing(wanted: Iterable[Entry], page: Page | None, known: set[str]) -> list
     return [entry for entry in lost if not sameness.redacts(by_time[entry.get("time")], entry)]
 
 
-def owes(before: Page, after: Page | None, known: set[str]) -> bool:
+def owes(before: Page, after: Page | None, known: Counter[str]) -> bool:
     """Whether a page believes something else than before, and has only the known entries."""
     return bool(
         after
         and _is_compiled(before)
-        and essences(after) <= known
+        and tally(after) <= known
         and not _CONFLICT.search(before.truth)
         and not sameness.same_truth(before, after)
     )
@@ -132,7 +134,7 @@ def _is_compiled(page: Page) -> bool:
     return bool(page.truth_marker or (marker and _TYPED_ENTRY.search(page.text, marker[1])))
 
 
-def _keeps_history(page: Page) -> bool:
+def keeps_history(page: Page) -> bool:
     marker = page.timeline_marker
     return _is_compiled(page) or bool(marker and page.text.startswith("<!--", marker[0]))
 

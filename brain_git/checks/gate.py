@@ -3,14 +3,17 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
-from brain_git.checks import links, structure, timeline
+from brain_git.checks import claims, links, secrets, structure, territory, timeline
 from brain_git.findings import Finding
+from brain_git.git.change import Change
 from brain_git.git.entries import Difference
 from brain_git.git.repository import Repository
 from brain_git.view import View
 
 Check = Callable[[View, Collection[str] | None], list[Finding]]
 """Finds the problems in some files of a view, or in all of them."""
+
+Stage = Callable[[View, View, Difference], list[Finding]]
 
 
 def judge(
@@ -21,11 +24,29 @@ def judge(
     For a merge, `parents` are all its parent commits, and `before` is the first. What any of them
     already had is not the merge's doing.
     """
-    found = _present(before, after, changed)
-    for side in timeline.other_sides(after, parents) if found else ():
-        new_there = set(_present(side, after, after.snapshot.changes_since(side.snapshot)))
-        found = [finding for finding in found if finding in new_there]
-    return [*found, *timeline.judge(before, after, changed, parents)]
+    sides = timeline.other_sides(after, parents)
+
+    def new_on_every_side(stage: Stage) -> list[Finding]:
+        found = stage(before, after, changed)
+        for side in sides if found else ():
+            new_there = set(stage(side, after, after.snapshot.changes_since(side.snapshot)))
+            found = [finding for finding in found if finding in new_there]
+        return found
+
+    # A new secret stops everything: another check might quote it, and the catalog would keep it.
+    return new_on_every_side(_leaks) or secrets.mask_findings(
+        after, [*new_on_every_side(_flaws), *timeline.judge(before, after, changed, parents)]
+    )
+
+
+def judge_write(before: View, after: View, changed: Difference, change: Change) -> list[Finding]:
+    """The same for a write of ours, which also answers for its message and for files elsewhere."""
+    elsewhere = changed.keys() - territory.among(after, changed)
+    return (
+        secrets.in_message(after, change)
+        or secrets.judge(before, after, elsewhere)
+        or judge(before, after, changed)
+    )
 
 
 def pending_parents(repo: Repository) -> list[str]:
@@ -34,12 +55,19 @@ def pending_parents(repo: Repository) -> list[str]:
     return ["HEAD", *merging.read_text().split()] if merging.is_file() else []
 
 
-def _present(before: View, after: View, changed: Difference) -> list[Finding]:
-    """What a change gets wrong in the brain as it now stands."""
+def _leaks(before: View, after: View, changed: Difference) -> list[Finding]:
+    return secrets.judge(before, after, territory.among(after, changed))
+
+
+def _flaws(before: View, after: View, changed: Difference) -> list[Finding]:
     own = {path: entry for path, entry in changed.items() if after.layout.holds(path)}
     if not own:
         return []
-    return [*brought_in(structure.check, before, after, own), *new_bad_links(before, after, own)]
+    return [
+        *brought_in(structure.check, before, after, own),
+        *new_bad_links(before, after, own),
+        *claims.judge(before, after, own),
+    ]
 
 
 def new_bad_links(before: View, after: View, changed: Difference) -> list[Finding]:

@@ -3,12 +3,16 @@
 import json
 import re
 import unicodedata
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from brain_git.formats import timeline
 from brain_git.formats.page import Page
+from brain_git.formats.timeline import Entry
 
 FIELDS = ("reverses", "reinstates")
 
+_FIELD = re.compile(r"re(?:verses|instates):")
 _BLOCK_START = (
     r"(?m)^[ \t>]*(?:#{1,6} +(.*?)[ #]*$|(?:[-*+]|\d+[.)]) +(?:\[[ xX]\] +)?|```.*|~~~.*)"
 )
@@ -24,21 +28,33 @@ class Event(NamedTuple):
 
     field: str
     claim: str
+    key: str
     time: str
     summary: str
 
 
 def record(page: Page) -> str:
     """A page's events in order, as the catalog keeps them. Empty if it has none."""
-    if not any(f"{field}:" in page.text for field in FIELDS):
-        return ""
     found = [
-        Event(field, claim, entry.get("time"), entry.get("summary"))
-        for entry in page.entries
+        Event(field, claim, key(claim), entry.get("time"), entry.get("summary"))
+        for entry in _entries_naming_claims(page)
         for field in FIELDS
-        if f"{field}:" in entry.text and (claim := entry.get(field))
+        if (claim := entry.get(field))
     ]
     return json.dumps(found) if found else ""
+
+
+def _entries_naming_claims(page: Page) -> Iterator[Entry]:
+    """Found from the field outwards, so that the length of a timeline hardly matters."""
+    if not page.timeline_marker:
+        return
+    text, start = page.text, page.timeline_marker[1]
+    while field := _FIELD.search(text, start):
+        following = timeline.ENTRY_START.search(text, field.end())
+        end = following.start() if following else len(text)
+        if span := timeline.last_span(stretch := text[start:end], 0):
+            yield Entry(stretch[slice(*span)])
+        start = end
 
 
 def events(recorded: str) -> list[Event]:

@@ -1,6 +1,7 @@
 """When two truths, or two timeline entries, say the same thing."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from brain_git.formats import links, timeline
@@ -48,18 +49,21 @@ def essences(page: Page | None) -> set[str]:
     return set(map(essence, page.entries)) if page else set()
 
 
+def tally(page: Page | None) -> Counter[str]:
+    """Two writes in one second can make the same entry, and the second copy is a new one."""
+    return Counter(map(essence, page.entries if page else ()))
+
+
 def only_appends(old: Page, new: Page) -> bool:
     """Whether a timeline only grew at its end. Then no entry needs a closer look."""
-    if not (old.timeline_marker and new.timeline_marker and (last := new.last_entry)):
+    if not (old.timeline_marker and new.timeline_marker):
         return False
     kept = old.text[old.timeline_marker[1] :].rstrip()
     if not new.text.startswith(kept, new.timeline_marker[1]):
         return False
     end = new.timeline_marker[1] + len(kept)
     following = timeline.ENTRY_START.search(new.text, end)
-    return bool(
-        following and not new.text[end : following.start()].strip() and last.key not in kept
-    )
+    return bool(following and not new.text[end : following.start()].strip())
 
 
 def announces_redaction(entry: Entry) -> bool:

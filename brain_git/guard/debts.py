@@ -11,7 +11,7 @@ from brain_git import progress
 from brain_git.checks import breaches
 from brain_git.checks.breaches import Breach, Pages
 from brain_git.formats.page import Page
-from brain_git.formats.sameness import essence, essences
+from brain_git.formats.sameness import essence, essences, tally
 from brain_git.git.log import Commit
 from brain_git.guard.ranges import Range
 from brain_git.view import View
@@ -123,11 +123,9 @@ def _still_owed(head: View, debts: list[Debt]) -> Iterator[Debt]:
 
 
 def _against(breach: Breach, path: str, page: Page | None) -> Breach:
-    known = essences(breach.before)
-    owing = breach.unexplained and breaches.owes(
-        breach.before, page, known | essences(breach.after)
-    )
-    lost = breaches.missing(breach.lost, page, known)
+    known = tally(breach.before) | tally(breach.after)
+    owing = breach.unexplained and breaches.owes(breach.before, page, known)
+    lost = breaches.missing(breach.lost, page, essences(breach.before))
     return replace(breach, path=path, after=page, lost=lost, unexplained=owing)
 
 

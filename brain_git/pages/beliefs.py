@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from brain_git.checks import claims
 from brain_git.errors import BrainError, UsageError, one_of
+from brain_git.formats.claims import sentences
 from brain_git.formats.page import trim
 from brain_git.formats.timeline import KINDS, Entry
 from brain_git.git.change import Change
@@ -41,12 +43,15 @@ def update_truth(
         summary or "Updated the compiled truth",
         source=source or "git brain update-truth",
         affects=[name],
-        reverses=reverses,
+        reverses=_claim(reverses),
         code=code_digest(view, globs, change),
     )
     same = page.truth_marker and trim(truth) == page.truth and globs == old_globs
-    if same and (not (summary or reverses) or _repeats(page.last_entry, entry)):
-        return Change()
+    if same and not (reinstate and claims.returning(view, truth, truth)):
+        # A reinstatement follows the entry that it came with.
+        own = [e for e in page.entries if not e.get("reinstates")] if reinstate else []
+        if not (summary or reverses) or _repeats(own[-1] if own else page.last_entry, entry):
+            return Change()
     entries = [entry, *reinstatements(view, page.truth, truth, reinstate)]
     fields: dict[str, str | list[str] | None] = (
         {} if globs == old_globs else {"covers": globs or None}
@@ -71,7 +76,7 @@ def append_timeline(
     path = lookup.find(view, id)
     page, name = editing.open_page(view, path), page_id(path)
     entry = Entry.new(
-        view.now, kind, summary, source=source, affects=affects or [name], reverses=reverses
+        view.now, kind, summary, source=source, affects=affects or [name], reverses=_claim(reverses)
     )
     if _repeats(page.last_entry, entry):
         return Change()
@@ -124,7 +129,16 @@ def reinstatements(view: View, old_truth: str, truth: str, why: str | None) -> l
     """An entry for each reversed claim that a new truth brings back on purpose."""
     if why is None:
         return []
-    raise UsageError("the new truth brings back no reversed claim", "leave out --reinstate")
+    editing.required("reason for --reinstate", why)
+    if not (returning := claims.returning(view, old_truth, truth)):
+        raise UsageError("the new truth brings back no reversed claim", "leave out --reinstate")
+    return [Entry.new(view.now, "decision", why, reinstates=claim) for claim in returning]
+
+
+def _claim(text: str | None) -> str | None:
+    if text is not None and not sentences(text):
+        raise UsageError("--reverses has no claim in it", "quote the sentence that is given up")
+    return text
 
 
 def _repeats(last: Entry | None, new: Entry) -> bool:

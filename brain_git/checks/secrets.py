@@ -1,0 +1,195 @@
+"""Secrets stay out of the brain, and out of everything that we print."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+
+from brain_git import progress
+from brain_git.checks import territory
+from brain_git.findings import Finding
+from brain_git.formats import tokens
+from brain_git.formats.text import clean, line_at
+from brain_git.formats.tokens import Secret
+from brain_git.git import entries
+from brain_git.git.change import Change
+from brain_git.git.result import Result
+from brain_git.git.snapshot import Snapshot
+from brain_git.layout import DOCUMENTS
+from brain_git.view import View
+
+CHECK = "secrets"
+HIDDEN = "[HIDDEN]"
+"""What output shows in place of a secret."""
+
+_BINARY_WITHIN = 8000
+_SHORTEST_LINE = 8
+
+
+class Scanner:
+    """Finds the secrets that one brain minds, given its `.env` and its allow-list."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+
+    def in_text(self, text: str, path: str = "") -> list[Secret]:
+        return [s for s in tokens.in_text(text, self._known) if not self._allows(s, path)]
+
+    def in_file(self, snapshot: Snapshot, path: str) -> list[Secret]:
+        return self.in_text(text_of(snapshot, path), path)
+
+    @cached_property
+    def _known(self) -> dict[str, str]:
+        view = self._view
+        folders = {view.home.top, view.repo.top, view.repo.top / view.layout.root}
+        known: dict[str, str] = {}
+        for folder in sorted(folder for folder in folders if (folder / ".env").is_file()):
+            from brain_git.formats import env
+
+            values, samples = (
+                env.parse(file.read_text("utf-8", "replace")) if file.is_file() else {}
+                for file in (folder / ".env", folder / ".env.example")
+            )
+            known |= tokens.of_env({k: v for k, v in values.items() if v != samples.get(k)})
+        return known
+
+    @cached_property
+    def _allowed(self) -> list[str]:
+        """The copy on disk counts too, so that a line works before it is committed."""
+        path = territory.allow_list(self._view.layout)
+        copies = (self._view.snapshot.read(path), entries.read_disk(self._view.repo.top / path))
+        text = "\n".join(clean(copy.decode(errors="replace")) for copy in copies if copy)
+        return [item for line in text.split("\n") if (item := line.partition("#")[0].strip())]
+
+    def _allows(self, secret: Secret, path: str) -> bool:
+        from fnmatch import fnmatchcase
+
+        names = {(secret.key or "").lower(), fingerprint(secret)}
+        return any(
+            item.lower() in names or fnmatchcase(path, item) or path.startswith(f"{item}/")
+            for item in (item.removeprefix("./").rstrip("/") for item in self._allowed)
+            if item
+        )
+
+
+def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:
+    """The secrets that a change adds to these files. One that only moved is old."""
+    scanner = Scanner(after)
+    if not (found := found_in(after, changed, scanner)):
+        return []
+    old = Counter(s.text for path in changed for s in scanner.in_file(before.snapshot, path))
+    new = Counter(secret.text for secrets in found.values() for secret in secrets) - old
+    findings = []
+    for path, secrets in found.items():
+        had = Counter(secret.text for secret in scanner.in_file(before.snapshot, path))
+        for secret in secrets:
+            had[secret.text] -= 1
+            if had[secret.text] < 0 and secret.text in new:
+                findings.append(_finding(after, path, secret, "name it and leave its value out"))
+    return mask_findings(after, findings)
+
+
+def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
+    """The secrets in these files, or in all of the brain's."""
+    found = found_in(view, territory.files(view) if paths is None else paths, Scanner(view))
+    advice = "revoke it, then run `git brain redact --found`"
+    findings = [_finding(view, path, s, advice) for path in found for s in found[path]]
+    return mask_findings(view, findings)
+
+
+def in_message(view: View, change: Change) -> list[Finding]:
+    parts = [change.subject, change.body, *(value for _, value in change.trailers)]
+    found = Scanner(view).in_text("\n".join([*parts, *(tag.message for tag in change.tags)]))
+    hint = "name it and leave its value out"
+    return [
+        Finding(CHECK, "fail", None, None, f"the message holds {s.name}", _hint(view, s, hint))
+        for s in {secret.text: secret for secret in found}.values()
+    ]
+
+
+def found_in(view: View, paths: Collection[str], scanner: Scanner) -> dict[str, list[Secret]]:
+    """The secrets in each of these files that has some, and that the brain answers for."""
+    found = {}
+    for path in progress.track(sorted(paths), "Looking for secrets", len(paths)):
+        if secrets := scanner.in_file(view.snapshot, path):
+            found[path] = secrets
+    if not found:
+        return {}
+    exempt = territory.as_upstream_has_them(view, found) | private(view, found)
+    layout = view.layout
+    # An index only repeats its pages.
+    exempt |= {path for path in found if layout.holds(path) and layout.role(path) == "index"}
+    return {path: secrets for path, secrets in found.items() if path not in exempt}
+
+
+def private(view: View, paths: Iterable[str]) -> set[str]:
+    """The files that git ignores and that are no documents, which is where secrets belong."""
+    layout = view.layout
+    return view.repo.ignored(
+        [path for path in paths if not (layout.holds(path) and layout.role(path) in DOCUMENTS)]
+    )
+
+
+def text_of(snapshot: Snapshot, path: str) -> str:
+    """A file's text; empty if it is missing or binary."""
+    data = snapshot.read(path) or b""
+    return "" if b"\0" in data[:_BINARY_WITHIN] else data.decode(errors="surrogateescape")
+
+
+def fingerprint(secret: Secret) -> str:
+    """Names a token in the allow-list without giving it away."""
+    return entries.blob_id("".join(secret.text.split()).encode(errors="replace"))[:12]
+
+
+def mask_findings(view: View, findings: list[Finding]) -> list[Finding]:
+    """Findings quote the files that they are about."""
+    if not findings:
+        return []
+    said = "\n".join(f"{f.path}\n{f.message}\n{f.hint}" for f in findings)
+    hidden = [secret.text for secret in Scanner(view).in_text(said)]
+    return [
+        replace(
+            finding,
+            path=finding.path and hide(finding.path, hidden),
+            message=hide(finding.message, hidden),
+            hint=hide(finding.hint, hidden),
+        )
+        for finding in findings
+    ]
+
+
+def mask_result(view: View, result: Result) -> Result:
+    """A dry run's diff shows old lines too, and maybe only the middle of a key."""
+    scanner = Scanner(view)
+    found = scanner.in_text(f"{result.subject}\n{result.diff}")
+    for snapshot in (view.snapshot, Snapshot(view.repo, view.snapshot.tree)):
+        found += [secret for path in result.paths for secret in scanner.in_file(snapshot, path)]
+    hidden = [secret.text for secret in found]
+    diff = result.diff and hide(result.diff, hidden)
+    return replace(result, subject=hide(result.subject, hidden), diff=diff)
+
+
+def hide(text: str, secrets: Iterable[str]) -> str:
+    for part in sorted(set(_parts(secrets)), key=lambda part: (-len(part), part)):
+        text = text.replace(part, HIDDEN)
+    return text
+
+
+def _parts(secrets: Iterable[str]) -> Iterator[str]:
+    for secret in secrets:
+        lines = [line.strip() for line in secret.splitlines()]
+        yield from (line for line in lines if len(line) >= _SHORTEST_LINE or not lines[1:])
+
+
+def _finding(view: View, path: str, secret: Secret, advice: str) -> Finding:
+    if posixpath.basename(path) == ".env":
+        advice = "keep the file out of git: `git rm --cached` it and add it to .gitignore"
+    line = line_at(text_of(view.snapshot, path), secret.start)
+    return Finding(CHECK, "fail", path, line, f"this is {secret.name}", _hint(view, secret, advice))
+
+
+def _hint(view: View, secret: Secret, advice: str) -> str:
+    """A short value could be guessed from its fingerprint, so one from `.env` goes by its key."""
+    name, file = secret.key or fingerprint(secret), territory.allow_list(view.layout)
+    return f"{advice}; if it is no secret, add the line {name} to {file}"

@@ -1,0 +1,132 @@
+"""What a secret looks like: the shapes of well-known tokens, and the `.env` values that are one."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from brain_git.formats import yaml_write
+
+SHORTEST_VALUE = 8
+
+
+class Shape(NamedTuple):
+    name: str
+    prefix: str
+    """Literal text. The pattern is compiled only when this occurs, which keeps writes quick."""
+    rest: str
+
+
+class Secret(NamedTuple):
+    name: str
+    """What it is, in words that can be shown."""
+    text: str
+    start: int
+    key: str | None = None
+    """Its key in `.env`, if it comes from there."""
+
+
+_PEM_GAP = r"(?:[\s>]|\\[rn])"
+SHAPES = (
+    Shape(
+        "a private key",
+        "-----BEGIN ",
+        rf"[A-Z0-9 ]{{0,20}}PRIVATE KEY(?: BLOCK)?-----{_PEM_GAP}*+"
+        rf"(?:[A-Za-z-]+: [^\n\\]*+{_PEM_GAP}++)*+[\w+/=]{{40,}}+(?:(?:{_PEM_GAP}++[\w+/=]++)*+"
+        rf"{_PEM_GAP}*+-----END [A-Z0-9 ]{{1,40}}-----|(?:{_PEM_GAP}++[\w+/=]{{40,}}+)*+)",
+    ),
+    Shape("a private key", "AGE-SECRET-KEY-1", r"[A-Z0-9]{58}"),
+    Shape("an AWS access key", "AKIA", r"[A-Z0-9]{16}"),
+    Shape("an AWS access key", "ASIA", r"(?=[A-Z]*\d)[A-Z0-9]{16}"),
+    *(Shape("a GitHub token", f"gh{kind}_", r"[A-Za-z0-9]{36,255}") for kind in "pousr"),
+    Shape("a GitHub token", "github_pat_", r"\w{82}"),
+    Shape("a GitLab token", "glpat-", r"(?=[\w-]*[A-Z\d])[\w-]{20,}(?:\.\w+)*"),
+    Shape("a Slack token", "xox", r"[abprs]-\d{8,}-[A-Za-z0-9-]{16,}"),
+    Shape("a Slack webhook", "hooks.slack.com/services/", r"T\w{8,}/B\w{8,}/[A-Za-z0-9]{24}"),
+    *(Shape("a Stripe key", f"{kind}k_live_", r"[A-Za-z0-9]{24,}") for kind in "sr"),
+    Shape("an Anthropic key", "sk-ant-", r"[a-z]+\d\d-[\w-]{40,}"),
+    Shape("an OpenAI key", "sk-", r"(?:(?:proj|svcacct|admin)-[\w-]{40,}|[A-Za-z0-9]{48})"),
+    Shape("a Google API key", "AIza", r"[\w-]{35}"),
+    Shape("a Google OAuth secret", "GOCSPX-", r"[\w-]{28}"),
+    Shape("an npm token", "npm_", r"[A-Za-z0-9]{36}"),
+    Shape("a PyPI token", "pypi-AgE", r"[\w-]{50,}"),
+    Shape("a Hugging Face token", "hf_", r"[A-Za-z0-9]{34}"),
+    Shape("a SendGrid key", "SG.", r"[\w-]{22}\.[\w-]{43}"),
+    Shape("a DigitalOcean token", "dop_v1_", r"[a-f0-9]{64}"),
+)
+
+_PLACEHOLDER = (
+    r"(?i)example|placeholder|redacted|change[-_ ]?(?:me|this)|replace[-_ ]?(?:me|this)|dummy"
+    r"|your[-_ ]|[-_ ]here\b|x{6}|0{12}|\*{3}|\.{3}|^<.*>$|^\$\{?\w+\}?$|\$\{|\{\{"
+)
+_SECRET_KEY = (
+    r"SECRET|TOKEN(?!S|IZ)|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|APIKEY"
+    r"|(?:^|_)(?:KEY|PASS|PWD|PAT|SALT)\d*(?:_|$)"
+)
+_HARMLESS_KEY = (
+    r"PUBLIC|PUBLISHABLE|(?:SORT|PRIMARY|PARTITION|CACHE|PROJECT)_KEY"
+    r"|_(?:URL|URI|ENDPOINT|HOST|PATH|FILE|DIR|NAME|USER|USERNAME|EMAIL|ID|TYPE|HEADER|PREFIX|TTL"
+    r"|EXPIRY|EXPIRES|TIMEOUT|LIMIT|LENGTH|ALGORITHM|REGION|PROVIDER|MODEL)$"
+)
+_HARMLESS_VALUE = r"(?:[A-Z]?[a-z]{1,11}|[A-Z]{1,11}|[.~]{1,2}/.*|.*\.(?:json|pem|key|p12))$"
+_URL_PASSWORD = r"://[^\s/:@]*:([^\s/@]+)@"
+
+
+def in_text(text: str, known: Mapping[str, str]) -> list[Secret]:
+    """The secrets in a text, in order. `known` is what `of_env` gives."""
+    found = [*_known(text, known), *_shaped(text)]
+    whole: list[Secret] = []
+    for secret in sorted(found, key=lambda secret: (secret.start, -len(secret.text))):
+        if not whole or secret.start >= whole[-1].start + len(whole[-1].text):
+            whole.append(secret)
+    return whole
+
+
+def _shaped(text: str) -> Iterator[Secret]:
+    for shape in (shape for shape in SHAPES if shape.prefix in text):
+        pattern = rf"{re.escape(shape.prefix)}{shape.rest}(?![A-Za-z0-9])"
+        for match in re.finditer(pattern, text, re.ASCII):
+            # The longer a random text, the likelier that it spells a word by chance.
+            if _starts_word(text, match.start()) and not re.search(_PLACEHOLDER, match[0][:100]):
+                yield Secret(shape.name, match[0], match.start())
+
+
+def _known(text: str, known: Mapping[str, str]) -> Iterator[Secret]:
+    for value, key in known.items():
+        start = -1
+        while (start := text.find(value, start + 1)) >= 0:
+            if _starts_word(text, start) and not _is_word(
+                text[start + len(value) : start + len(value) + 1]
+            ):
+                yield Secret(f"the value of {key} from .env", value, start, key)
+
+
+def _starts_word(text: str, start: int) -> bool:
+    """A word also starts after an escape, such as a quoted `\\n` or a URL's `%3D`."""
+    lead = text[max(start - 3, 0) : start]
+    return not _is_word(lead[-1:]) or bool(re.search(r"(?:\\[nrt]|%\w\w)$", lead))
+
+
+def _is_word(char: str) -> bool:
+    return char.isascii() and char.isalnum()
+
+
+def of_env(values: Mapping[str, str]) -> dict[str, str]:
+    """The secret values among these, in each spelling that a page may have, with their keys."""
+    found: dict[str, str] = {}
+    for key, value in values.items():
+        name = re.sub(r"(?<=[a-z])(?=[A-Z])|\W", "_", key).upper()
+        is_secret = re.search(_SECRET_KEY, name) and not re.search(_HARMLESS_KEY, name)
+        for secret in [*([value.strip()] if is_secret else []), *re.findall(_URL_PASSWORD, value)]:
+            if len(secret) >= SHORTEST_VALUE and not _is_harmless(secret):
+                found |= dict.fromkeys(spellings(secret), key)
+    return found
+
+
+def _is_harmless(value: str) -> bool:
+    return bool(re.match(_HARMLESS_VALUE, value) or re.search(_PLACEHOLDER, value[:100]))
+
+
+def spellings(text: str) -> list[str]:
+    """A text as it is, with CRLF, and as it stands within a quoted YAML value."""
+    escaped = yaml_write.scalar(f"'{text}")[2:-1]
+    return list(dict.fromkeys([text, text.replace("\n", "\r\n"), escaped]))
