@@ -1,0 +1,67 @@
+"""Putting `[REDACTED]` in place of a text, so that headers and entries still read as before."""
+
+import re
+from collections.abc import Iterable
+
+from brain_git.formats import tokens
+from brain_git.formats.page import Page
+from brain_git.formats.sameness import REDACTED
+
+Pattern = re.Pattern[str]
+
+_GAP = r"(?:\s|\\[rn]|(?<=\n)>)+"
+_UNQUOTED_VALUE = re.compile(
+    r"^([ \t]*(?:(?:- +)?[\w-]+: +|- +))(\[[^\r\n]*?)(?=(?: +#.*)?[ \t]*\r?$)", re.M
+)
+_FLOW_ITEM = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|[^\s,][^,]*""")
+
+
+def pattern(texts: Iterable[str]) -> Pattern:
+    """Matches any of the texts, however it was wrapped, indented or escaped for YAML."""
+    spelled = {
+        spelling
+        for text in texts
+        for spelling in (*tokens.spellings(text), text.replace("'", "''"))
+    }
+    longest_first = sorted(spelled, key=lambda text: (-len(text), text))
+    # A marker that is already there is matched as a whole, and so stays whole.
+    choices = [_GAP.join(map(re.escape, text.split())) for text in longest_first]
+    return re.compile("|".join([*choices, re.escape(REDACTED)]))
+
+
+def in_prose(text: str, unwanted: Pattern) -> str:
+    return unwanted.sub(REDACTED, text)
+
+
+def in_yaml(text: str, unwanted: Pattern) -> str:
+    """YAML would take the marker for a list, so a value that it would mislead gets quotes."""
+    replaced = in_prose(text, unwanted)
+    if replaced == text:
+        return text
+    return _UNQUOTED_VALUE.sub(lambda line: line[1] + _quoted(line[2]), replaced)
+
+
+def in_page(page: Page, unwanted: Pattern) -> Page:
+    header = page.header.body_start
+    timeline = page.timeline_marker[1] if page.timeline_marker else len(page.text)
+    return Page(
+        in_yaml(page.text[:header], unwanted)
+        + in_prose(page.text[header:timeline], unwanted)
+        + in_yaml(page.text[timeline:], unwanted)
+    )
+
+
+def _quoted(value: str) -> str:
+    if value.startswith(REDACTED):
+        return _single_quoted(value)
+    if REDACTED not in value or not value.endswith("]"):
+        return value
+    return f"[{_FLOW_ITEM.sub(lambda item: _quoted_item(item[0]), value[1:-1])}]"
+
+
+def _quoted_item(item: str) -> str:
+    return _single_quoted(item) if REDACTED in item and item[0] not in "\"'" else item
+
+
+def _single_quoted(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
