@@ -37,8 +37,8 @@ class ShapeError(RefusedError):
         self.args = (self.message,)
 
 
-def parse(text: str, where: str | None = None) -> dict[str, Any]:
-    """The object in a JSON text. A repeated key is an error: one of its values would be lost."""
+def parse(text: str, where: str | None = None, *, repeats: bool = False) -> dict[str, Any]:
+    """The object in a JSON text. Unless `repeats`, a key that would hide its twin is an error."""
     hint = "write one JSON object: double quotes, no comments, no comma before } or ]"
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -50,7 +50,7 @@ def parse(text: str, where: str | None = None) -> dict[str, Any]:
         return data
 
     try:
-        data = json.loads(clean(text), object_pairs_hook=unique)
+        data = json.loads(clean(text), object_pairs_hook=None if repeats else unique)
     except json.JSONDecodeError as error:
         raise FormatError(f"not valid JSON: {error.msg}", hint, error.lineno, where) from None
     except (RecursionError, ValueError):

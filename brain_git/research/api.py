@@ -84,16 +84,20 @@ class Research(Part):
             proposed: Also enter every proposal that is not in the inventory yet.
             package: The dependency that pins the version, as `NAME` or `ECOSYSTEM:NAME`.
         """
-        from brain_git.research import inventory, starting
+        from brain_git.research import describing, inventory, starting
+        from brain_git.research.dependencies import Dependencies
 
-        details = inventory.Details(type, version, package, role, confidence, priority)
+        details = describing.Details(type, version, package, role, confidence, priority)
         details.check_fits(names, proposed=proposed)
         fresh = starting.switched_on("FRESH", fresh)
 
         def step(view: View, state: "Run", change: Change) -> tuple["Run", list[str]]:
             wanted = [*names, *(each.name for each in state.left_out if proposed)]
+            dependencies = Dependencies(view.snapshot)
+            change.notes += [f"{each.place}: {each.message}" for each in dependencies.unreadable]
             for name in wanted:
-                state = inventory.add(view, state, name, details, change, fresh=fresh)
+                new = describing.describe(state, name, details, dependencies)
+                state = inventory.add(view, state, new, change, fresh=fresh)
             return state, wanted
 
         return self._step("add", run, step)
@@ -135,7 +139,7 @@ class Research(Part):
         snapshot = self._workspace.at_home().view().snapshot
         state = runs.load(snapshot, run)
         components = [Standing.of(state, each) for each in state.components]
-        finished = runs.is_finished(snapshot, state)
+        finished = reports.is_finished(snapshot, state.id)
         return Progress(
             state.id, state.folder, state.requirements, finished, components, state.left_out
         )

@@ -1,22 +1,25 @@
 """A repository's dependencies, each at the version that its lock file holds."""
 
+import os
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
 from brain_git.formats.packages import cargo, composer, go, npm, python, ruby
 from brain_git.formats.packages.model import Declared, Ecosystem, Locked
-from brain_git.formats.text import clean, decode
+from brain_git.formats.text import clean, decode, line_at
 from brain_git.git import project_files
 from brain_git.git.snapshot import Snapshot
 from brain_git.progress import track
 
-ECOSYSTEMS = [module.ECOSYSTEM for module in (npm, python, cargo, go, ruby, composer)]
+ECOSYSTEMS = {
+    each.ECOSYSTEM.name: each.ECOSYSTEM for each in (npm, python, cargo, go, ruby, composer)
+}
 
 _NOT_OURS = re.compile(r"(?:^|/)(?:\.[^/]+|node_modules|vendor|site-packages|testdata|fixtures)/")
 T = TypeVar("T")
@@ -38,6 +41,20 @@ def own_files(snapshot: Snapshot) -> list[str]:
     return [path for path in project_files.names(snapshot) if not _NOT_OURS.search(path)]
 
 
+def distinct(found: Sequence[Dependency]) -> list[Dependency]:
+    """Each version of a package once. A manifest that leaves it open adds nothing to a pin."""
+    first: dict[tuple[str, str], dict[str | None, Dependency]] = {}
+    for each in sorted(found, key=lambda each: each.manifest.count("/")):
+        name = ECOSYSTEMS[each.ecosystem].normal(each.name)
+        first.setdefault((each.ecosystem, name), {}).setdefault(each.version, each)
+    return [
+        each
+        for versions in first.values()
+        for each in versions.values()
+        if each.version or len(versions) == 1
+    ]
+
+
 class Dependencies:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -46,13 +63,13 @@ class Dependencies:
         """A file that cannot be read is named, and the others still count."""
         self.direct: list[Dependency] = []
         paths = own_files(snapshot)
-        for ecosystem in track(ECOSYSTEMS, "reading manifests", len(ECOSYSTEMS)):
+        for ecosystem in track(ECOSYSTEMS.values(), "reading manifests", len(ECOSYSTEMS)):
             self.direct += dict.fromkeys(self._declared(ecosystem, paths))
 
     def named(self, package: str) -> list[Dependency]:
         """Those called `NAME` or `ECOSYSTEM:NAME`. Indirect ones count if no direct one does."""
         only, _, name = package.strip().rpartition(":")
-        wanted = [each for each in ECOSYSTEMS if only.lower() in ("", each.name)]
+        wanted = [each for each in ECOSYSTEMS.values() if only.lower() in ("", each.name)]
         direct = [
             found
             for each in wanted
@@ -67,6 +84,11 @@ class Dependencies:
             and (found := self._resolve(each, Declared(name), lock, lock))
             and found.version
         ]
+
+    def successors(self, then: Dependency) -> list[Dependency]:
+        """What has become of a dependency that was seen earlier."""
+        now = self.named(f"{then.ecosystem}:{then.name}")
+        return [then] if then in now else [e for e in now if e.manifest == then.manifest] or now
 
     def _declared(self, ecosystem: Ecosystem, paths: list[str]) -> Iterator[Dependency]:
         used, likely = set(), tuple(glob.rpartition("*")[2] for glob in ecosystem.manifests)
@@ -116,12 +138,16 @@ class Dependencies:
         return self._locks[path]
 
     def _read(self, path: str, reader: Callable[[str], Iterable[T]]) -> list[T]:
-        if (data := self._snapshot.read(path)) is None:
+        top = self._snapshot.repo.top
+        target = Path(os.path.realpath(top / path))
+        # A link's target is read where the repository holds it.
+        inside = target.is_relative_to(top)
+        if not (data := inside and self._snapshot.read(target.relative_to(top).as_posix())):
             return []
         try:
             text = clean(decode(data))
             if conflict := re.search(r"^<{7} ", text, re.M):
-                line = text.count("\n", 0, conflict.start()) + 1
+                line = line_at(text, conflict.start())
                 raise FormatError("it has conflict markers", "finish the merge", line)
             return list(reader(text))
         except FormatError as error:
@@ -142,5 +168,7 @@ def _pick(entries: list[Locked], scopes: list[str | None]) -> str | None:
         for entry in entries:
             if entry.scope == scope:
                 return entry.version
-    versions = [entry.version for entry in entries if entry.version]
+    # A scope shows that the repository's own code asked for it, as in a Cargo workspace.
+    asked_for = [entry for entry in entries if entry.scope] or entries
+    versions = [entry.version for entry in asked_for if entry.version]
     return max(versions, key=lambda v: [*map(int, re.findall(r"\d{1,18}", v))], default=None)

@@ -34,12 +34,11 @@ def since(snapshot: Snapshot, published: Published) -> list[Finding]:
 
 def unfinished(snapshot: Snapshot) -> list[Finding]:
     """A run that came to no report leaves an older one to be judged."""
-    newest = [f"{report.RUNS}/{id}" for id in report.runs(snapshot)[-1:]]
     hint = "end it with `git brain research finish`, or delete its folder"
     return [
-        Finding(CHECK, "warn", folder, None, "the newest run has no report", hint)
-        for folder in newest
-        if not snapshot.exists(f"{folder}/report.json")
+        Finding(CHECK, "warn", f"{report.RUNS}/{id}", None, "the newest run has no report", hint)
+        for id in report.runs(snapshot)[-1:]
+        if not report.is_finished(snapshot, id)
     ]
 
 
@@ -48,9 +47,7 @@ def _packages(run: Run, dependencies: Dependencies) -> Iterator[Finding]:
     for component in run.components:
         if not (then := component.package) or unreadable & {then.manifest, then.pinned_in}:
             continue
-        now = dependencies.named(f"{then.ecosystem}:{then.name}")
-        now = [each for each in now if each.manifest == then.manifest] or now
-        if not now:
+        if not (now := dependencies.successors(then)):
             message = f"{then.name} was researched, but is no longer a dependency"
             yield Finding(CHECK, "warn", then.manifest, None, message, _AGAIN)
         yield from _moved(component.version, now, also=then.version)

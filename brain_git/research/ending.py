@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from brain_git import user_files
 from brain_git.formats import shapes
-from brain_git.git import user_files
 from brain_git.git.change import Change
 from brain_git.research import finishing, gate, report
 from brain_git.research import run as runs
@@ -55,6 +55,6 @@ def finish(
         passes=gate.judge(published, "critical", strict=False).ok,
         components=[Standing.of(run, each) for each in run.components],
         corrections=len(conclusions.corrections),
-        instructions=user_files.follow(home.view().snapshot, finishing.INSTRUCTIONS),
+        instructions=user_files.real_path(home.view(), user_files.CLAUDE),
         page=finishing.page_id(outcome) if has_brain else None,
     )

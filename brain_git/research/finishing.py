@@ -2,21 +2,20 @@
 
 from pathlib import PurePosixPath
 
+from brain_git import user_files
 from brain_git.errors import FormatError
 from brain_git.formats import shapes
 from brain_git.formats.blocks import Block
-from brain_git.formats.text import slug
-from brain_git.git import user_files
+from brain_git.formats.text import clean, decode, slug
 from brain_git.git.change import Change, Owner
 from brain_git.git.snapshot import Snapshot
 from brain_git.pages import beliefs, creating
-from brain_git.research import cache, documents
+from brain_git.research import cache, documents, report
 from brain_git.research import run as runs
 from brain_git.research.outcome import Outcome
 from brain_git.view import View
 from brain_git.wiki import kinds
 
-INSTRUCTIONS = "CLAUDE.md"
 POINTER = Block("<!-- BRAINBLAST:REPORT:START -->", "<!-- BRAINBLAST:REPORT:END -->")
 FINDINGS = Block("<!-- BEGIN git-brain research -->", "<!-- END git-brain research -->")
 _KINDS = ("research", "decisions", "decision")
@@ -34,16 +33,18 @@ def publish(view: View, outcome: Outcome) -> Change:
     for component in run.components:
         change.write(run.file_of(component), documents.component(component), Owner.GENERATED)
         waiting += cache.files(component)
-    committed = Snapshot(view.repo, view.snapshot.tree)
-    for path in [*waiting, *committed.files(f"{run.folder}/components")]:
+    for path in [*waiting, *_committed(view).files(f"{run.folder}/components")]:
         if path in change.edits:
             continue
         if (content := view.snapshot.read(path)) is None:
             change.delete(path, Owner.GENERATED)
         else:
             change.write(path, content, Owner.GENERATED)
-    pointer = documents.of_run("pointer.md", outcome).rstrip()
-    user_files.put_block(view.snapshot, change, INSTRUCTIONS, POINTER, pointer)
+    if (newest := max([run.id, *report.finished_runs(view.snapshot)])) == run.id:
+        pointer = documents.of_run("pointer.md", outcome).rstrip()
+        user_files.put_block(view, change, user_files.CLAUDE, POINTER, pointer)
+    else:
+        change.notes.append(f"{user_files.CLAUDE} and the gate stay with the newer run {newest}")
     return change
 
 
@@ -66,6 +67,8 @@ def record_decisions(view: View, outcome: Outcome, reinstate: str | None) -> Cha
         except FormatError as error:
             raise FormatError(error.problem, error.hint, path=path) from None
         if truth.strip() == old.strip():
+            if body not in clean(decode(_committed(view).read(path) or b"", path)):
+                change.write(path, view.page(path).text)  # `finish --no-commit` wrote it.
             return change
         summary = f"Researched again: {outcome.conclusions.verdict}; {outcome.totals}"
         page = beliefs.update_truth(
@@ -103,6 +106,10 @@ def _category(view: View, change: Change) -> str:
     description = "What research before coding found, and the decisions that it calls for."
     include(change, kinds.add_kind(view, _KINDS[0], description))
     return _KINDS[0]
+
+
+def _committed(view: View) -> Snapshot:
+    return Snapshot(view.repo, view.snapshot.tree)
 
 
 def _change(outcome: Outcome) -> Change:

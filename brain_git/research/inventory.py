@@ -1,49 +1,21 @@
 """Entering components in a run, and recording what was learned of them."""
 
-import re
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from dataclasses import replace
 
-from brain_git.errors import AmbiguousError, BrainError, NotFoundError, UsageError, one_of, suggest
-from brain_git.formats.text import fold, one_line, slug
+from brain_git.errors import BrainError
 from brain_git.git.change import Change, Owner
-from brain_git.research import cache, documents
+from brain_git.research import cache, documents, report
 from brain_git.research import run as runs
-from brain_git.research.dependencies import Dependencies, Dependency
 from brain_git.research.notes import Notes
 from brain_git.research.report import UNVERSIONED
-from brain_git.research.run import LEVELS, TYPES, Component, Proposal, Run
+from brain_git.research.run import Component, Run
 from brain_git.view import View
-
-MAX_NAME_BYTES = 150
-MAX_VERSION = 80
-_MOVING = re.compile(r"latest|current|stable|next|[~^<>=*].*|.*\.[x*]", re.I)
-S = TypeVar("S", bound=str)
-
-
-@dataclass(frozen=True)
-class Details:
-    """What `add` was told. The rest comes from an earlier `add`, the proposal or the repository."""
-
-    type: str | None = None
-    version: str | None = None
-    package: str | None = None
-    role: str | None = None
-    confidence: str | None = None
-    priority: str | None = None
-
-    def check_fits(self, names: Sequence[str], *, proposed: bool) -> None:
-        if not (names or proposed):
-            raise UsageError("no component was named", "give its name, or --proposed")
-        if (proposed or names[1:]) and (self.version or self.package):
-            raise UsageError("a version or a package is for one component", "add it on its own")
 
 
 def open_run(view: View, id: str | None, change: Change) -> Run:
     """The run to add to. A finished one must be named, lest a forgotten `start` rewrite it."""
     run = runs.load(view.snapshot, id)
-    if runs.is_finished(view.snapshot, run):
+    if report.is_finished(view.snapshot, run.id):
         if not id:
             hint = f"begin another with `git brain research start`, or amend it with --run {run.id}"
             raise BrainError(f"run {run.id} is finished", hint)
@@ -51,16 +23,20 @@ def open_run(view: View, id: str | None, change: Change) -> Run:
     return run
 
 
-def add(view: View, run: Run, name: str, given: Details, change: Change, *, fresh: bool) -> Run:
-    name = _check_name(run, name)
-    old = run.get(name)
-    new = _describe(view, run, name, given, change)
+def add(view: View, run: Run, new: Component, change: Change, *, fresh: bool) -> Run:
+    old, package = run.get(new.name), new.package
+    if package and package.version not in (None, new.version):
+        locked = f"{package.pinned_in} has {package.name} at {package.version}"
+        change.notes.append(f"{locked}, not {new.version}")
+    if old and old.version != new.version:
+        change.notes.append(f"this takes the place of {old.name}@{old.version}")
     if old and old.notes and not old.reused and old.version in (new.version, UNVERSIONED):
         # Notes from this run stand, also when it is the research that turned up the version.
         kept = {key: getattr(old, key) for key in ("cache", "previous", "fetched", "closed")}
         new = replace(new, notes=old.notes, **kept)
     else:
-        new = cache.consult(view.snapshot, new, change, fresh=fresh or run.fresh)
+        fresh = fresh or run.fresh or bool(old and old.cache == "fresh")
+        new = cache.consult(view.snapshot, new, change, fresh=fresh)
     return _put(view, run, new, change)
 
 
@@ -90,83 +66,3 @@ def _put(view: View, run: Run, component: Component, change: Change) -> Run:
     if not component.reused:
         cache.store(component, change)
     return run.with_component(component)
-
-
-def _describe(view: View, run: Run, name: str, given: Details, change: Change) -> Component:
-    old = run.get(name)
-    proposal = next((each for each in run.proposals if slug(each.name) == slug(name)), None)
-    type = _choice("type", given.type, TYPES) or (old.type if old else None)
-    version = _check_version(given.version)
-    package = None
-    if given.package:
-        package = _package(view, given.package, version, change, required=True)
-    elif old and not given.type:
-        package = old.package
-    elif type in (None, "SDK") or not version:
-        # Given a version of its own, Stripe the API is not `stripe` the package.
-        package = proposal.package if proposal else _package(view, name, version, change)
-    if not (type or package):
-        hint = f"give --type: {', '.join(TYPES)}; or --package, if it has another name there"
-        raise UsageError(f"{name!r} is no dependency of this repository, so it needs a type", hint)
-    locked = package.version if package else None
-    if package and locked and version not in (None, locked):
-        change.notes.append(f"{package.pinned_in} has {package.name} at {locked}, not {version}")
-    earlier = old.version if old and not given.package else None
-    return Component(
-        name=name,
-        type=type or "SDK",
-        version=version or earlier or locked or UNVERSIONED,
-        role=one_line(given.role or "") or (old.role if old else _role(run, proposal)),
-        confidence=_choice("confidence", given.confidence, LEVELS)
-        or (known.confidence if (known := old or proposal) else "high"),
-        priority=_choice("priority", given.priority, LEVELS) or (old.priority if old else "medium"),
-        cache="new",
-        package=package,
-    )
-
-
-def _role(run: Run, proposal: Proposal | None) -> str:
-    return f"Named on line {proposal.line} of {run.requirements}" if proposal else "Not stated"
-
-
-def _package(
-    view: View, name: str, version: str | None, change: Change, *, required: bool = False
-) -> Dependency | None:
-    dependencies = Dependencies(view.snapshot)
-    change.notes += [f"{each.place}: {each.message}" for each in dependencies.unreadable]
-    found = dependencies.named(name)
-    if not found and required:
-        hint = suggest(name, (each.name for each in dependencies.direct), "give --version instead")
-        raise NotFoundError(f"no manifest or lock file has the package {name!r}", hint)
-    found = [e for e in found if e.version and e.version == version] or found
-    found = [each for each in found if each.version] or found
-    kinds = {f"{e.ecosystem}:{e.name} {e.version or UNVERSIONED}": e.manifest for e in found}
-    if len(kinds) > 1:
-        listed = ", ".join(f"{kind} ({manifest})" for kind, manifest in kinds.items())
-        hint = "say which with --package ECOSYSTEM:NAME or --version"
-        raise AmbiguousError(f"the repository has several: {listed}", hint)
-    return found[0] if found else None
-
-
-def _choice(what: str, value: str | None, allowed: tuple[S, ...]) -> S | None:
-    by_spelling = {each.lower(): each for each in allowed}
-    return by_spelling[one_of(what, value, [*by_spelling])] if value else None
-
-
-def _check_name(run: Run, name: str) -> str:
-    name = one_line(name)
-    if not slug(name) or len(name.encode()) > MAX_NAME_BYTES:
-        hint = f"use a letter or a digit, and at most {MAX_NAME_BYTES} bytes"
-        raise UsageError(f"{one_line(name, 60)!r} cannot be a component's name", hint)
-    if (other := run.get(name)) and fold(other.name) != fold(name):
-        hint = f"write {other.name!r} if you mean that one, or else add a word to the name"
-        raise BrainError(f"{name!r} would have the same file as {other.name!r}", hint)
-    return name
-
-
-def _check_version(version: str | None) -> str | None:
-    version = one_line(version or "")
-    if _MOVING.fullmatch(version) or len(version) > MAX_VERSION:
-        hint = f"give the number itself, in at most {MAX_VERSION} characters, or {UNVERSIONED}"
-        raise UsageError(f"{one_line(version, 60)!r} is not one version", hint)
-    return UNVERSIONED if version.lower() == UNVERSIONED else version or None

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from brain_git.formats.text import line_at, slug
-from brain_git.research.dependencies import Dependency
+from brain_git.research.dependencies import Dependency, distinct
 from brain_git.research.run import Proposal
 
 _AFFIXES = frozenset(
@@ -17,9 +17,8 @@ _AFFIXES = frozenset(
 def propose(requirements: str, dependencies: Sequence[Dependency]) -> tuple[Proposal, ...]:
     """In the order of their first mention."""
     text = "\n".join(f" {' '.join(_words(line))} " for line in requirements.split("\n"))
-    unique = {(each.ecosystem, each.name, each.version): each for each in reversed(dependencies)}
     found = []
-    for package in reversed(unique.values()):
+    for package in distinct(dependencies):
         for number, words in enumerate(_spellings(package)):
             if words and (at := text.find(f" {' '.join(words)} ")) >= 0:
                 found.append((line_at(text, at), number, package))
@@ -60,7 +59,7 @@ def _spellings(package: Dependency) -> Iterator[list[str]]:
 def _distinct_names(packages: list[Dependency]) -> list[str]:
     """A name is a file's name too, so two packages cannot share one."""
     names = [package.name for package in packages]
-    for detail in ("ecosystem", "manifest"):
+    for detail in ("ecosystem", "manifest", "version"):
         uses = Counter(map(slug, names))
         names = [
             f"{package.name} ({getattr(package, detail)})" if uses[slug(name)] > 1 else name

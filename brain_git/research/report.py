@@ -117,8 +117,7 @@ def read(content: bytes, path: str) -> Published:
 
 def latest(snapshot: Snapshot) -> Published | None:
     """The newest report, by run id: a checkout gives every file the same age."""
-    in_runs = [run for run in runs(snapshot) if snapshot.exists(f"{RUNS}/{run}/report.json")]
-    paths = {_digits(run): f"{RUNS}/{run}/report.json" for run in in_runs}
+    paths = {_digits(run): f"{RUNS}/{run}/report.json" for run in finished_runs(snapshot)}
     if (content := snapshot.read(f"{FOLDER}/report.json")) is not None:
         audit = read(content, f"{FOLDER}/report.json")
         if _digits(audit.report.run.id) >= max(paths, default=""):
@@ -133,6 +132,14 @@ def runs(snapshot: Snapshot) -> list[str]:
     """The ids of all runs, oldest first."""
     below = (path.removeprefix(f"{RUNS}/") for path in snapshot.files(RUNS))
     return sorted({path.partition("/")[0] for path in below if "/" in path})
+
+
+def finished_runs(snapshot: Snapshot) -> list[str]:
+    return [run for run in runs(snapshot) if is_finished(snapshot, run)]
+
+
+def is_finished(snapshot: Snapshot, run: str) -> bool:
+    return snapshot.exists(f"{RUNS}/{run}/report.json")
 
 
 def _digits(run: str) -> str:

@@ -127,9 +127,5 @@ def load(snapshot: Snapshot, id: str | None) -> Run:
     raise NotFoundError("there is no research run", begin)
 
 
-def is_finished(snapshot: Snapshot, run: Run) -> bool:
-    return snapshot.exists(f"{run.folder}/report.json")
-
-
 def save(run: Run, change: Change) -> None:
     change.write(f"{run.folder}/run.json", shapes.render(shapes.dump(run)))

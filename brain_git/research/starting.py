@@ -38,7 +38,7 @@ def start(
     change = Change(f"start research {run.id}")
     change.write(f"{run.folder}/requirements.md", requirements.text)
     runs.save(run, change)
-    if earlier and not view.snapshot.exists(f"{report.RUNS}/{earlier[-1]}/report.json"):
+    if earlier and not report.is_finished(view.snapshot, earlier[-1]):
         change.notes.append(f"run {earlier[-1]} was never finished; what it cached still counts")
     if not requirements.inside or view.repo.ignored([requirements.path]):
         change.notes.append(f"git does not hold {requirements.path}, but `finish` commits a copy")

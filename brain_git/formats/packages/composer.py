@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from brain_git.formats import shapes
 from brain_git.formats.packages.model import (
     Declared,
     Ecosystem,
     Locked,
     exact,
     items,
+    json,
     string,
     table,
     version_of,
@@ -16,7 +16,7 @@ from brain_git.formats.packages.model import (
 
 
 def manifest(text: str) -> Iterator[Declared]:
-    data = shapes.parse(text)
+    data = json(text)
     for name, spec in (table(data, "require") | table(data, "require-dev")).items():
         # A name with no vendor is PHP itself, or one of its extensions.
         if "/" in name:
@@ -24,7 +24,7 @@ def manifest(text: str) -> Iterator[Declared]:
 
 
 def lock(text: str) -> Iterator[Locked]:
-    data = shapes.parse(text)
+    data = json(text)
     for package in (*items(data.get("packages")), *items(data.get("packages-dev"))):
         version = version_of(package).removeprefix("v")
         commit = string(table(package, "source"), "reference")

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
+from brain_git.formats import shapes
 
 Tree = dict[str, Any]
 
@@ -40,6 +41,11 @@ class Ecosystem(NamedTuple):
     """Readers by file name, the most trusted first."""
     normal: Callable[[str], str] = str.lower
     """A package's name as it is compared."""
+
+
+def json(text: str) -> Tree:
+    """People repeat the key "//" for comments, which package managers allow."""
+    return shapes.parse(text, repeats=True)
 
 
 def toml(text: str) -> Tree:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from brain_git.formats import shapes, yaml_read
+from brain_git.formats import yaml_read
 from brain_git.formats.packages.model import (
     Declared,
     Ecosystem,
     Locked,
     exact,
+    json,
     string,
     table,
     version_of,
@@ -22,7 +23,7 @@ _PNPM_VERSION = re.compile(r"(?:/?(?:@[^/]+/)?[^@/(_\d][^@/(]*[@/])?(\d[^(_]*)")
 
 
 def manifest(text: str) -> Iterator[Declared]:
-    data = shapes.parse(text)
+    data = json(text)
     for group in _GROUPS:
         for name, value in table(data, group).items():
             if (spec := version_of(value)).startswith(_LOCAL):
@@ -35,7 +36,7 @@ def manifest(text: str) -> Iterator[Declared]:
 
 
 def package_lock(text: str) -> Iterator[Locked]:
-    data = shapes.parse(text)
+    data = json(text)
     for path, entry in table(data, "packages").items():
         owner, installed, name = path.rpartition("node_modules/")
         if installed:

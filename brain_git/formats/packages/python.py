@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from brain_git.formats import shapes
 from brain_git.formats.packages.model import (
     Declared,
     Ecosystem,
@@ -11,6 +10,7 @@ from brain_git.formats.packages.model import (
     Tree,
     exact,
     items,
+    json,
     string,
     table,
     toml,
@@ -77,7 +77,7 @@ def toml_lock(text: str) -> Iterator[Locked]:
 
 
 def pipfile_lock(text: str) -> Iterator[Locked]:
-    for category in shapes.parse(text).values():
+    for category in json(text).values():
         for name, entry in table(category).items():
             if version := exact(string(entry, "version"), "===?"):
                 yield Locked(name, version)
