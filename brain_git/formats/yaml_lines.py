@@ -32,3 +32,8 @@ def flow(value: Any) -> str:
         return "[" + ", ".join(map(flow, value)) + "]"
     text = "true" if value is True else value
     return text if _BARE.fullmatch(text) else yaml_write.scalar(text)
+
+
+def shown(value: Any) -> str:
+    """A value for a person to read: text as it is, a list or a mapping as YAML."""
+    return value if isinstance(value, str) else flow(value)

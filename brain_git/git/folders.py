@@ -1,0 +1,31 @@
+"""Listing a folder outside the brain as git would publish it."""
+
+import os
+from pathlib import Path
+
+from brain_git.git import process
+from brain_git.git.entries import EXECUTABLE, FILE, SYMLINK
+
+
+def is_bare_repository(folder: Path) -> bool:
+    return (folder / "HEAD").is_file() and (folder / "objects").is_dir()
+
+
+def list_files(folder: Path, skip: frozenset[str]) -> dict[str, int]:
+    """The mode of each file, but for those that git ignores there and the folders in `skip`."""
+    modes = {}
+    for parent, folders, files in os.walk(folder):
+        links = [name for name in folders if Path(parent, name).is_symlink()]
+        folders[:] = [name for name in folders if name != ".git" and name not in skip]
+        inside = Path(parent).relative_to(folder)
+        for name in (name for name in files + links if name != ".git"):
+            file = Path(parent, name)
+            if file.is_symlink():
+                modes[(inside / name).as_posix()] = SYMLINK
+            elif file.is_file():
+                is_executable = file.stat().st_mode & 0o100
+                modes[(inside / name).as_posix()] = EXECUTABLE if is_executable else FILE
+    args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard"]
+    ignored = set(process.fields(process.run(args, folder, ok=(0, 128))))
+    # A folder that is ignored as a whole is merely not published from the repository around it.
+    return {path: mode for path, mode in modes.items() if path not in ignored} or modes

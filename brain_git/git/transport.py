@@ -1,0 +1,124 @@
+"""Running git against a registry: it never prompts, never hangs and never repeats a credential."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from brain_git.errors import BrainError, UsageError
+from brain_git.formats.sources import GITHUB, without_credentials
+from brain_git.git import process
+from brain_git.git.repository import Repository
+
+REMOTE = "registry"
+NETWORK_HINT = "check the address and the network, or pass --offline to use the cache"
+LOGIN_HINT = "if it is private, sign in with git's credential helper or `gh auth login`"
+
+_NO_PROMPT = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
+_REFUSED = re.compile(r"Authentication|could not read (?:User|Pass)|denied|error: 40[13]")
+
+
+class Network(NamedTuple):
+    offline: bool
+    timeout: float
+    """Seconds of silence after which a registry counts as gone."""
+
+    @classmethod
+    def of(cls, repo: Repository, *, offline: bool = False) -> "Network":
+        setting = repo.config.get("brain.timeout", "30")
+        with suppress(ValueError):
+            if 0 < float(setting) <= 86_400:
+                return cls(offline, float(setting))
+        raise UsageError(f"brain.timeout is {setting!r}", "set it to a number of seconds")
+
+
+class UnreachableError(BrainError):
+    """A registry did not answer, or would not let us in."""
+
+
+def talk(
+    args: Sequence[str],
+    folder: Path,
+    address: str,
+    network: Network,
+    *,
+    stdin: bytes | None = None,
+    inherit: Sequence[int] = (),
+) -> bytes:
+    """Run a git command whose `REMOTE` is at `address`, and return its output."""
+    env = _environment(address, network)
+    child = process.start(args, folder, env, stdin=stdin is not None, inherit=inherit)
+    heard = 0
+    with child:
+        while True:
+            try:
+                output, errors = child.communicate(stdin, network.timeout)
+                break
+            except subprocess.TimeoutExpired as wait:
+                # A slow transfer reports its progress, so only silence ends it.
+                stdin, before, heard = None, heard, len(wait.stderr or b"")
+                if heard == before:
+                    child.kill()
+                    raise silence(address, network) from None
+    if child.returncode:
+        raise _failure(address, errors)
+    return output
+
+
+def silence(address: str, network: Network) -> UnreachableError:
+    return UnreachableError(
+        f"{without_credentials(address)} gave no answer for {network.timeout:g} seconds",
+        "check the network, raise `git config brain.timeout`, or pass --offline to use the cache",
+    )
+
+
+def not_cached(address: str) -> UnreachableError:
+    return UnreachableError(
+        f"what is needed from {without_credentials(address)} is not in the cache",
+        "run the command once without --offline",
+    )
+
+
+def login(url: str, folder: Path) -> tuple[str, str] | None:
+    """The user name and password that git's credential helpers have for a URL."""
+    answer = process.run(
+        ["credential", "fill"], folder, _NO_PROMPT, stdin=f"url={url}\n\n".encode(), ok=(0, 128)
+    )
+    found = dict(line.partition("=")[::2] for line in os.fsdecode(answer).splitlines())
+    return (found.get("username", ""), found["password"]) if "password" in found else None
+
+
+def _environment(address: str, network: Network) -> dict[str, str]:
+    """Settings travel in the environment, so the address is in no file and no process listing."""
+    settings = {
+        f"remote.{REMOTE}.url": address,
+        f"remote.{REMOTE}.promisor": "true",
+        f"remote.{REMOTE}.partialclonefilter": "blob:none",
+        "http.lowSpeedLimit": "1",
+        "http.lowSpeedTime": str(int(network.timeout) + 1),
+        "fetch.unpackLimit": "1",
+        "core.hooksPath": os.devnull,
+    }
+    if address.startswith(GITHUB) and shutil.which("gh"):
+        # Git asks this helper last, and only once the server has demanded a login.
+        settings["credential.helper"] = "!gh auth git-credential"
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    env = {**_NO_PROMPT, "GIT_CONFIG_COUNT": str(first + len(settings))}
+    for number, (key, value) in enumerate(settings.items(), first):
+        env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return env
+
+
+def _failure(address: str, errors: bytes) -> UnreachableError:
+    lines = without_credentials(errors.decode(errors="replace")).splitlines()
+    causes = [line for line in lines if re.match("fatal: |error: |ssh: |.*denied", line)] or lines
+    said = re.sub(r"^(?:fatal|error): (?:unable to access '.*?': )?", "", "".join(causes[:1]))
+    if _REFUSED.search(said):
+        said, hint = "it asks for a login that git does not have, or does not exist", LOGIN_HINT
+    else:
+        hint = NETWORK_HINT
+    return UnreachableError(f"cannot fetch {without_credentials(address)}: {said.strip()}", hint)

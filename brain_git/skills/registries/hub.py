@@ -1,0 +1,175 @@
+"""One command's dealings with registries. Each is asked once, and several at a time."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from brain_git import bundled, progress
+from brain_git.errors import BrainError
+from brain_git.formats import sources
+from brain_git.formats.manifest import Plugin
+from brain_git.formats.sources import Source
+from brain_git.git.mirror import Mirror
+from brain_git.git.repository import Repository
+from brain_git.git.transport import Network, UnreachableError
+from brain_git.skills.registries import locating, offers, package
+from brain_git.skills.registries.offers import Listing, Offer
+from brain_git.skills.registries.package import Package
+from brain_git.skills.registries.shelves import Commit, Folder, Shelf
+
+if TYPE_CHECKING:
+    from brain_git.skills.registries.web import Server
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_AT_ONCE = 8
+
+
+class Hub:
+    def __init__(self, repo: Repository, *, offline: bool = False, whole: bool = False) -> None:
+        """`whole` says that every file will be wanted, so one fetch should bring them all."""
+        self.repo = repo
+        self._network = Network.of(repo, offline=offline)
+        self._whole = whole
+        self._known: dict[Hashable, Any] = {}
+        self._locks: dict[Hashable, threading.Lock] = {}
+
+    def tip(self, source: Source) -> str | None:
+        """The commit that a git registry is at, without fetching it. None for other kinds."""
+        if not _is_git(source):
+            return None
+        return self._once(
+            ("tip", source.url, source.ref), lambda: self._mirror(source).tip(source.ref)
+        )
+
+    def shelf(self, source: Source) -> Shelf:
+        return self._once(("shelf", source.url, source.ref), lambda: self._open(source))
+
+    def listing(self, source: Source) -> Listing:
+        def read() -> Listing:
+            if source.type != "api":
+                return offers.discover(self.shelf(source), source)
+            if source.ref:
+                raise _no_history(source)
+            return self._server(source).listing()
+
+        return self._once(("listing", source), read)
+
+    def pointed_to(self, registry: Source, plugin: Plugin) -> Listing:
+        """The skills of a marketplace's plugin that lives in another repository."""
+
+        def read() -> Listing:
+            home = plugin.elsewhere
+            assert home
+            if _is_remote(registry.address) and not _is_remote(home.address):
+                problem = (
+                    f"{registry.title}: {plugin.name} points to {home.url}, which is no server"
+                )
+                raise BrainError(problem, offers.TELL_OWNER)
+            folder = offers.safe_folder(plugin.folders[0])
+            return offers.from_folders(self.shelf(home), registry, home, [plugin], folder)
+
+        return self._once(("plugin", registry, repr(plugin)), read)
+
+    def package(self, offer: Offer) -> Package:
+        def make() -> Package:
+            if offer.shelf:
+                return package.pack(offer, offer.shelf, offer.path)
+            return self._server(offer.home).package(offer)
+
+        return self._once(("package", offer.name, offer.path, offer.registry, offer.home), make)
+
+    def prefetch(self, wanted: Sequence[Offer]) -> None:
+        """Get the files of many skills with one request to each repository.
+
+        A failure is left for `package` to raise, which can name the skill that it costs.
+        """
+        paths: dict[Shelf, list[str]] = defaultdict(list)
+        for offer in wanted:
+            if offer.shelf and len(own := offer.shelf.under(offer.path)) <= package.MAX_FILES:
+                paths[offer.shelf] += own
+        each(lambda shelf: shelf.load(paths[shelf]), list(paths), "Fetching skills")
+        each(self.package, [offer for offer in wanted if not offer.shelf], "Downloading skills")
+
+    def _open(self, source: Source) -> Shelf:
+        if source.type == sources.BUILTIN.type:
+            if source.ref:
+                raise _no_history(source)
+            return Folder(bundled.SKILLS, plain=True)
+        if source.type == "local":
+            folder = locating.folder_of(source.location, self.repo.top)
+            if not folder.is_dir():
+                problem = f"cannot read {source.location}: there is no such folder"
+                raise UnreachableError(problem, "put it back, or correct the registry's path")
+            if not source.ref:
+                return Folder(folder)
+            if not (folder / ".git").exists():
+                raise _no_history(source)
+        mirror = self._mirror(source)
+        return Commit(mirror, mirror.commit(source.ref, whole=self._whole))
+
+    def _mirror(self, source: Source) -> Mirror:
+        address = source.address
+        if not sources.is_url(address):
+            address = str(locating.folder_of(address, self.repo.top))
+        return self._once(("mirror", source.url), lambda: Mirror(address, self._network))
+
+    def _server(self, source: Source) -> "Server":
+        from brain_git.skills.registries.web import Server
+
+        return self._once(("server", source), lambda: Server(source, self._network, self.repo))
+
+    def _once(self, key: Hashable, make: Callable[[], R]) -> R:
+        """A failure is remembered too, so that a dead registry costs one wait."""
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._known:
+                self._known[key] = attempt(make)
+        found: R | BrainError = self._known[key]
+        if isinstance(found, BrainError):
+            raise found
+        return found
+
+
+def attempt(work: Callable[[], R]) -> R | BrainError:
+    try:
+        return work()
+    except BrainError as error:
+        return error
+
+
+def each(work: Callable[[T], R], items: Sequence[T], label: str) -> list[R | BrainError]:
+    """Work on several items at a time. One that fails gives its error and stops no other."""
+
+    def collect(results: Iterable[R | BrainError]) -> list[R | BrainError]:
+        return list(progress.track(results, label, len(items)))
+
+    if len(items) < 2:
+        return collect(attempt(lambda: work(items[0])) for _ in items)
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(_AT_ONCE)
+    try:
+        return collect(pool.map(lambda item: attempt(lambda: work(item)), items))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _is_git(source: Source) -> bool:
+    return source.type in ("git", "github")
+
+
+def _is_remote(address: str) -> bool:
+    """A stranger's marketplace must not make us read this machine's files or run a helper."""
+    scheme, found, _ = address.partition("://")
+    if found:
+        return scheme in ("http", "https", "ssh", "git")
+    return sources.is_url(address) and "::" not in address
+
+
+def _no_history(source: Source) -> BrainError:
+    return BrainError(
+        f"{source.title} is not a git repository, so it has no {source.ref!r}",
+        "leave out the ref; `git brain undo` takes back an update",
+    )

@@ -1,0 +1,114 @@
+"""From what a user types, or the lock records, to the place that is meant."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from brain_git.errors import NotFoundError, UsageError, suggest
+from brain_git.formats import sources
+from brain_git.formats.lock import Locked
+from brain_git.formats.skill import is_legal_name
+from brain_git.formats.skill_settings import Settings
+from brain_git.formats.sources import Source, without_credentials
+from brain_git.git.folders import is_bare_repository
+
+EXAMPLE = "`git brain install pdf --from anthropics/skills`"
+
+
+class Spec(NamedTuple):
+    name: str
+    source: Source | None = None
+    """None searches the registries in order."""
+    ref: str = ""
+
+
+def parse_spec(text: str, settings: Settings, source: Source | None = None) -> Spec:
+    """`NAME`, `REGISTRY/NAME` or `OWNER/REPO/NAME`, with an optional `@REF`."""
+    body, at, ref = text.strip().partition("@")
+    where, _, name = body.rpartition("/")
+    is_path = "/" in body and not (is_legal_name(where) or sources.OWNER_REPO.fullmatch(where))
+    if sources.is_url(text) or is_path or not is_legal_name(name) or (at and not ref):
+        raise UsageError(
+            f"{without_credentials(text)!r} does not name a skill",
+            "write NAME, REGISTRY/NAME or OWNER/REPO/NAME; a URL or a folder goes after --from",
+        )
+    if "/" in where:
+        source = as_configured(Source("github", where), settings)
+    elif where and not (source := settings.registry(where)):
+        otherwise = f"for a GitHub repository run `git brain install --all --from {body}`"
+        known = [registry.name for registry in settings.registries]
+        raise NotFoundError(f"there is no registry {where!r}", suggest(where, known, otherwise))
+    return Spec(name, source, ref)
+
+
+def parse_source(text: str, start: Path, top: Path) -> Source:
+    """A git URL, a folder or `OWNER/REPO`. A folder that exists wins over a repository."""
+    text = text.strip()
+    if text.startswith("-") or not text.isprintable() or not text:
+        raise UsageError(f"{text!r} is not a source", "give a git URL, OWNER/REPO or a folder")
+    folder = folder_of(text, start)
+    if not sources.is_url(text) and folder.is_dir():
+        if is_bare_repository(folder):
+            return Source("git", str(folder))
+        inside = folder.is_relative_to(top)
+        return Source("local", folder.relative_to(top).as_posix() if inside else str(folder))
+    if repo := sources.github_repo(text):
+        return Source("github", repo)
+    if without_credentials(text).endswith("/manifest.yaml") and text.startswith("http"):
+        return Source("api", text.replace("/manifest.yaml", ""))
+    if sources.is_url(text):
+        return Source("git", text)
+    raise NotFoundError(f"there is no folder {text}", "give a git URL, OWNER/REPO or a folder")
+
+
+def as_type(source: Source, kind: str) -> Source:
+    """The same place, read as another type of registry."""
+    is_web = source.address.startswith(("http://", "https://"))
+    if kind != source.type and not (kind == "git" or (kind == "api" and is_web)):
+        raise UsageError(f"{source.title} cannot be a {kind} registry", "leave out --type")
+    return source if kind == source.type else Source(kind, source.address)
+
+
+def folder_of(location: str, start: Path) -> Path:
+    home = location == "~" or location.startswith("~/")
+    return (Path.home() / location[2:] if home else start / location).resolve()
+
+
+def as_configured(source: Source, settings: Settings) -> Source:
+    """The registry at this place, if the settings list one. A login that was given is kept."""
+    for known in settings.registries:
+        if same_place(known.url, source.url):
+            has_login = source.address != source.url
+            return source._replace(name=known.name, ref=known.ref) if has_login else known
+    return source
+
+
+def same_place(first: str, second: str) -> bool:
+    return first.rstrip("/").removesuffix(".git") == second.rstrip("/").removesuffix(".git")
+
+
+def origin(locked: Locked, settings: Settings) -> Source | None:
+    """Where to look for a newer version. None if an old entry does not say."""
+    first, _, rest = locked.source.partition("/")
+    known = settings.registry(first)
+    was_named = locked.source not in (locked.url, locked.via) and not sources.is_url(locked.source)
+    if known and was_named and (not rest or "/" in rest):
+        return known
+    if locked.via:
+        kind = "git" if sources.is_url(locked.via) or locked.via.endswith(".git") else "local"
+        return _unlisted(kind, locked.via, locked.follows)
+    if locked.url:
+        return home(locked)._replace(ref=locked.follows)
+    repo = sources.github_repo(rest if "/" in rest else locked.source)
+    return Source("github", repo) if repo else None
+
+
+def home(locked: Locked) -> Source:
+    """Where an installed skill's own files came from."""
+    if locked.type == sources.BUILTIN.type:
+        return sources.BUILTIN
+    return _unlisted(locked.type or "git", locked.url, "")
+
+
+def _unlisted(kind: str, url: str, ref: str) -> Source:
+    repo = sources.github_repo(url) if url.startswith(sources.GITHUB) else None
+    return Source("github", repo, ref=ref) if repo else Source(kind, url, ref=ref)

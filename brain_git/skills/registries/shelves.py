@@ -1,0 +1,99 @@
+"""A shelf is the files of a registry at one moment, whatever holds them."""
+
+from abc import ABC, abstractmethod
+from bisect import bisect_left
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from brain_git.git import entries, folders
+from brain_git.git.entries import FILE, SUBMODULE, Entry
+from brain_git.git.mirror import Mirror
+from brain_git.git.repository import Repository
+from brain_git.skills.installed import CACHES, is_litter
+
+
+class Shelf(ABC):
+    modes: Mapping[str, int]
+    commit = ""
+
+    @abstractmethod
+    def load(self, paths: Collection[str]) -> dict[str, int]:
+        """Make files readable, all in one go, and return their sizes."""
+
+    @abstractmethod
+    def read(self, path: str) -> bytes:
+        """A loaded file, or the target of a link."""
+
+    def entry(self, path: str) -> Entry:
+        return Entry(self.modes[path], entries.blob_id(self.read(path)))
+
+    def store(self, paths: Collection[str], repo: Repository) -> None:
+        for path in paths:
+            repo.objects.write(self.read(path))
+
+    def under(self, folder: str) -> list[str]:
+        if not folder:
+            return self._sorted
+        # "0" is the character after "/".
+        start, end = (bisect_left(self._sorted, folder + edge) for edge in "/0")
+        return self._sorted[start:end]
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        return sorted(self.modes)
+
+
+class Commit(Shelf):
+    def __init__(self, mirror: Mirror, commit: str) -> None:
+        self.commit = commit
+        self._mirror = mirror
+        self._files = mirror.files(commit)
+        self._sizes: dict[str, int] = {}
+        self.modes = {path: entry.mode for path, entry in self._files.items()}
+
+    def load(self, paths: Collection[str]) -> dict[str, int]:
+        oids = {path: self._files[path].oid for path in paths if self.modes[path] != SUBMODULE}
+        self._sizes |= self._mirror.load({oid for oid in oids.values() if oid not in self._sizes})
+        return {path: self._sizes[oid] for path, oid in oids.items()}
+
+    def read(self, path: str) -> bytes:
+        return self._mirror.objects.read(self._files[path].oid)
+
+    def entry(self, path: str) -> Entry:
+        return self._files[path]
+
+    def store(self, paths: Collection[str], repo: Repository) -> None:
+        oids = {self._files[path].oid for path in paths}
+        self._mirror.copy([oid for oid in oids if oid not in repo.objects], repo)
+
+
+class Folder(Shelf):
+    """A folder as it is on disk. `plain` drops executable bits, which a wheel may not keep."""
+
+    def __init__(self, root: Path, *, plain: bool = False) -> None:
+        self._root = root
+        self._read: dict[str, bytes] = {}
+        found = folders.list_files(root, CACHES).items()
+        self.modes = {path: FILE if plain else mode for path, mode in found if not is_litter(path)}
+
+    def load(self, paths: Collection[str]) -> dict[str, int]:
+        return {path: (self._root / path).lstat().st_size for path in paths}
+
+    def read(self, path: str) -> bytes:
+        # Read once, so that what is installed is what was inspected.
+        if path not in self._read:
+            self._read[path] = entries.read_disk(self._root / path) or b""
+        return self._read[path]
+
+
+class Download(Shelf):
+    def __init__(self, files: Mapping[str, tuple[int, bytes]]) -> None:
+        self._files = files
+        self.modes = {path: mode for path, (mode, _) in files.items()}
+
+    def load(self, paths: Collection[str]) -> dict[str, int]:
+        return {path: len(self.read(path)) for path in paths}
+
+    def read(self, path: str) -> bytes:
+        return self._files[path][1]
