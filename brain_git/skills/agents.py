@@ -7,7 +7,7 @@ from brain_git.git.change import Change
 from brain_git.git.entries import SYMLINK
 from brain_git.git.trees import Files
 from brain_git.layout import CLAUDE_SKILLS
-from brain_git.skills.installed import Inventory, is_litter
+from brain_git.skills.installed import Inventory
 from brain_git.skills.placing import Content, put_files
 
 CLAUDE = "claude-code"
@@ -48,11 +48,10 @@ def link(inventory: Inventory, change: Change, skill: str, files: Files, content
                 "remove it and run `git brain install` to replace it"
             )
             continue
-        if copies and inventory.view.snapshot.read(place) is not None:
-            change.delete(place)
-        put_files(
-            inventory, change, place, _copy(inventory, place), files if copies else {}, content
-        )
+        if copies and inventory.view.snapshot.exists(place):
+            continue  # A link from before the setting changed serves as well.
+        old = inventory.contents(place)
+        put_files(inventory, change, place, old, files if copies else {}, content)
         if not copies:
             change.write(place, _target(inventory, place, skill), mode=SYMLINK)
 
@@ -86,18 +85,14 @@ def _target(inventory: Inventory, place: str, skill: str) -> str:
 
 
 def _is_taken(inventory: Inventory, place: str) -> bool:
-    return inventory.view.snapshot.exists(place) or bool(_copy(inventory, place))
-
-
-def _copy(inventory: Inventory, place: str) -> Files:
-    return {p: entry for p, entry in inventory.everything_in(place).items() if not is_litter(p)}
+    return inventory.view.snapshot.exists(place) or bool(inventory.contents(place))
 
 
 def _is_ours(inventory: Inventory, place: str, skill: str) -> bool:
     """Our link, or a copy that holds nothing but what the skill has or had."""
     if (data := inventory.view.snapshot.read(place)) is not None:
         return data.rstrip(b"/") == _target(inventory, place, skill).encode()
-    copy, locked = _copy(inventory, place), inventory.lock.installed.get(skill)
+    copy, locked = inventory.contents(place), inventory.lock.installed.get(skill)
     if locked and trees.tree_id(copy) == locked.tree:
         return True
-    return copy == _copy(inventory, inventory.folder_of(skill))
+    return copy == inventory.contents(inventory.folder_of(skill))

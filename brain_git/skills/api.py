@@ -1,7 +1,281 @@
-"""`Brain.skills`."""
+"""`Brain.skills`. Each method imports its work when called, so that listing starts fast.
 
+`offline` answers from the cache and touches no network. A `source` is a registry's name, a git
+URL, `OWNER/REPO` or a folder.
+"""
+
+from __future__ import annotations
+
+import builtins
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from brain_git.errors import NotFoundError, UsageError, one_of
+from brain_git.formats import sources
+from brain_git.git.result import Result
+from brain_git.skills.installed import Inventory
 from brain_git.workspace import Part
+
+if TYPE_CHECKING:
+    from brain_git.skills.comparing import Comparison
+    from brain_git.skills.intents import Intent
+    from brain_git.skills.looking import Available, SkillInfo, SkillRow, WhatsNew
+    from brain_git.skills.registries.hub import Hub
+    from brain_git.skills.reports import Ask, Review, SkillsResult
+
+
+class Registry(NamedTuple):
+    name: str
+    type: str
+    source: str
+    ref: str | None
 
 
 class Skills(Part):
     """Skills: registries, the lock, and the operations of a package manager."""
+
+    def install(
+        self,
+        *specs: str,
+        source: str | None = None,
+        all: bool = False,
+        values: Mapping[str, str] | None = None,
+        adopt: bool = False,
+        allow_hidden: bool = False,
+        offline: bool = False,
+        review: Review | None = None,
+        ask: Ask | None = None,
+    ) -> SkillsResult:
+        """Install skills and what they depend on, as one commit.
+
+        Named skills land all or none. With `all`, what cannot land is in the result's `skipped`.
+        A spec is `NAME`, `REGISTRY/NAME` or `OWNER/REPO/NAME`; `@REF` after it pins the skill.
+        """
+        from brain_git.skills import installing, restoring
+        from brain_git.skills.planning import Plan
+        from brain_git.skills.registries import locating
+
+        if bool(specs) == all:
+            raise UsageError("name the skills to install, or ask for --all", "give one of the two")
+        inventory, hub = self._inventory(), self._hub(offline, whole=all)
+        where = self._source(inventory, source)
+        plan = Plan(inventory, hub, strict=not all, allow_hidden=allow_hidden)
+        if all:
+            installing.plan_all(plan, where, adopt=adopt)
+        else:
+            parsed = [locating.parse_spec(spec, inventory.settings, where) for spec in specs]
+            installing.plan_named(plan, parsed, adopt=adopt)
+        extra = installing.fill_parameters(plan, values or {}, ask)
+        if not plan.landings and not extra:
+            done = restoring.restore(self._workspace, hub, plan.unchanged)
+            return replace(done, skipped=plan.skipped + done.skipped, notes=plan.notes + done.notes)
+        return plan.land(self._workspace, "install", review, extra)
+
+    def restore(self, *, offline: bool = False) -> SkillsResult:
+        """Put back the locked skills, and the agents' links, that this clone lacks."""
+        from brain_git.skills import restoring
+
+        return restoring.restore(self._workspace, self._hub(offline))
+
+    def update(
+        self,
+        *names: str,
+        to: str | None = None,
+        conflicts: str = "refuse",
+        force: bool = False,
+        allow_hidden: bool = False,
+        offline: bool = False,
+        review: Review | None = None,
+    ) -> SkillsResult:
+        """Merge upstream's changes with local edits, as one commit.
+
+        Named skills are updated all or none; with no name, all that can be. `to` moves to a ref,
+        forwards or back, and pins there. `conflicts` is `refuse`, `ours`, `theirs`, or `markers`
+        to write the files uncommitted for `finish_update`. `force` drops all local edits.
+        """
+        from brain_git.skills import updating
+        from brain_git.skills.planning import Plan
+
+        if to is not None and not (names and to):
+            raise UsageError("--to needs a ref, and the name of a skill", "give both")
+        inventory, workspace = self._inventory(), self._workspace
+        chosen = list(dict.fromkeys(inventory.managed(name)[0] for name in names))
+        plan = Plan(inventory, self._hub(offline), strict=bool(names), allow_hidden=allow_hidden)
+        choice = one_of("way to settle conflicts", conflicts, updating.CHOICES)
+        everything = sorted(inventory.lock.installed)
+        updating.plan_update(plan, chosen or everything, to or "", choice, force=force)
+        if any(landing.conflicts for landing in plan.landings.values()):
+            workspace = workspace.with_options(workspace.options._replace(commit=False))
+        return plan.land(workspace, "update", review)
+
+    def finish_update(self, *names: str) -> Result:
+        """Commit and tag an update whose conflicts have been settled by hand."""
+        from brain_git.skills import updating
+
+        return self._workspace.write(lambda view: updating.finish(view, names))
+
+    def uninstall(self, *names: str, purge: bool = False, force: bool = False) -> Result:
+        """Remove skills; with `purge`, their configs too. `force` deletes uncommitted edits."""
+        from brain_git.skills import keeping
+
+        return self._workspace.write(
+            lambda view: keeping.uninstall(view, names, purge=purge, force=force)
+        )
+
+    def pin(self, name: str) -> Result:
+        """Hold a skill where it is: `update` passes over it."""
+        from brain_git.skills import keeping
+
+        return self._workspace.write(lambda view: keeping.pin(view, name, pinned=True))
+
+    def unpin(self, name: str) -> Result:
+        from brain_git.skills import keeping
+
+        return self._workspace.write(lambda view: keeping.pin(view, name, pinned=False))
+
+    def disable(self, name: str) -> Result:
+        """Hide a skill from the agents. Its files, edits and config are kept."""
+        from brain_git.skills import keeping
+
+        return self._workspace.write(lambda view: keeping.switch(view, name, disabled=True))
+
+    def enable(self, name: str) -> Result:
+        from brain_git.skills import keeping
+
+        return self._workspace.write(lambda view: keeping.switch(view, name, disabled=False))
+
+    def config(self, name: str) -> dict[str, Any]:
+        """A skill's parameters: the defaults that it declares, under what its config sets."""
+        from brain_git.skills import config
+
+        found = (inventory := self._inventory()).find(name)
+        declared = found.header.parameters if found.header else ()
+        defaults = {parameter.name: parameter.default or "" for parameter in declared}
+        return defaults | config.values(inventory.view, found.name)
+
+    def config_files(self, *names: str) -> builtins.list[str]:
+        """The configs that these skills have."""
+        from brain_git.skills import config
+
+        view = (inventory := self._inventory()).view
+        paths = (config.path_of(view, inventory.find(name).name) for name in names)
+        return list(filter(view.snapshot.exists, paths))
+
+    def configure(self, name: str, values: Mapping[str, str | None]) -> Result:
+        """Set parameters, or remove those given as None. Comments are kept."""
+        from brain_git.skills import keeping
+
+        return self._workspace.write(lambda view: keeping.configure(view, name, values))
+
+    def list(self) -> builtins.list[SkillRow]:
+        """The skills in the lock. Those that were put there by hand are named in a note."""
+        from brain_git.skills import looking
+
+        inventory = self._inventory()
+        if others := [name for name in inventory.names if name not in inventory.lock.installed]:
+            self._workspace.notes.append(f"here but not from a registry: {', '.join(others)}")
+        return looking.installed(inventory)
+
+    def available(self, *, source: str | None = None, offline: bool = False) -> Available:
+        """What the registries offer, or one source, and what of that could not be read."""
+        from brain_git.skills import looking
+
+        where = self._source(inventory := self._inventory(), source)
+        registries = [where] if where else inventory.registries
+        return looking.available(inventory, self._hub(offline), registries)
+
+    def whats_new(self, *, offline: bool = False) -> WhatsNew:
+        """Skills that are not installed, and installed ones that have changed upstream."""
+        from brain_git.skills import looking
+
+        return looking.whats_new(self._inventory(), self._hub(offline))
+
+    def info(self, spec: str, *, source: str | None = None, offline: bool = False) -> SkillInfo:
+        """An installed skill, or else one that a registry offers."""
+        from brain_git.skills import looking
+        from brain_git.skills.registries import locating
+
+        inventory = self._inventory()
+        parsed = locating.parse_spec(spec, inventory.settings, self._source(inventory, source))
+        if not (parsed.source or parsed.ref) and (name := inventory.spelled(parsed.name)):
+            return looking.info(inventory, inventory.get(name))
+        return looking.preview(inventory, self._hub(offline), parsed, self._workspace.notes)
+
+    def diff(
+        self, name: str | None = None, *, side: str = "both", offline: bool = False
+    ) -> builtins.list[Comparison]:
+        """Compare one skill, or all, with upstream.
+
+        The side `local` shows only the edits made here since the install, `upstream` only theirs.
+        """
+        from brain_git.skills import comparing
+
+        inventory = self._inventory()
+        names = [inventory.find(name).name] if name else inventory.names
+        side = one_of("side", side, ("both", "local", "upstream"))
+        return comparing.compare(inventory, self._hub(offline), names, side)
+
+    def registries(self) -> builtins.list[Registry]:
+        """In the order in which they are searched."""
+        return [
+            Registry(name, kind, sources.without_credentials(location), ref or None)
+            for kind, location, name, ref in self._inventory().registries
+        ]
+
+    def add_registry(
+        self, name: str, source: str, *, type: str | None = None, ref: str | None = None
+    ) -> Result:
+        """Add a registry after the others. Its type follows from the source, unless given."""
+        from brain_git.skills.registries import editing, locating
+
+        found = locating.parse_source(source, self._workspace.start, self._workspace.repo.top)
+        found = locating.as_type(found, one_of("type", type or found.type, list(sources.TYPES)))
+        named = found._replace(name=name, ref=ref or "")
+        return self._workspace.write(lambda view: editing.add(view, named))
+
+    def remove_registry(self, name: str) -> Result:
+        from brain_git.skills.registries import editing
+
+        return self._workspace.write(lambda view: editing.remove(view, name))
+
+    def build_registry(self, folder: str | None = None, *, files: bool = False) -> Result:
+        """Write the `manifest.yaml` of the skills in this repository, or in a folder of it.
+
+        With `files` it lists every file and its digest, which any web server can then publish.
+        """
+        from brain_git.skills.registries import editing
+
+        top = self._workspace.repo.top
+        root = (self._workspace.start / folder).resolve() if folder else top
+        if not root.is_dir() or not root.is_relative_to(top):
+            raise NotFoundError(f"this repository has no folder {folder}", "name one that it has")
+        inside = "/".join(root.relative_to(top).parts)
+        return self._workspace.write(lambda view: editing.build(view, inside, files=files))
+
+    @staticmethod
+    def interpret(words: str) -> Intent:
+        """The command that a request in plain English or Italian asks for. It is not run."""
+        from brain_git.skills import intents
+
+        return intents.interpret(words)
+
+    def _inventory(self) -> Inventory:
+        return Inventory(self._workspace.view())
+
+    def _hub(self, offline: bool, *, whole: bool = False) -> Hub:
+        from brain_git.skills.registries.hub import Hub
+
+        if offline:
+            self._workspace.notes.append("offline: registries are as they were last fetched")
+        return Hub(self._workspace.repo, offline=offline, whole=whole)
+
+    def _source(self, inventory: Inventory, text: str | None) -> sources.Source | None:
+        from brain_git.skills.registries import locating
+
+        if text is None:
+            return None
+        settings, workspace = inventory.settings, self._workspace
+        return settings.registry(text) or locating.as_configured(
+            locating.parse_source(text, workspace.start, workspace.repo.top), settings
+        )

@@ -10,6 +10,7 @@ from brain_git.errors import BrainError, FormatError, NotFoundError, suggest
 from brain_git.formats import lock, machine, skill, skill_settings
 from brain_git.formats.lock import Locked
 from brain_git.formats.skill import SkillHeader
+from brain_git.formats.sources import BUILTIN, Source
 from brain_git.formats.text import fold
 from brain_git.git import trees
 from brain_git.git.entries import Entry, check_path
@@ -21,7 +22,7 @@ T = TypeVar("T")
 DISABLED = ".disabled"
 """Where disabled skills wait inside the skills folder, out of the agents' sight."""
 
-_CACHES = frozenset({"__pycache__", "node_modules", ".DS_Store", ".venv", ".pytest_cache"})
+CACHES = frozenset({"__pycache__", "node_modules", ".DS_Store", ".venv", ".pytest_cache"})
 
 
 class Skill(NamedTuple):
@@ -52,6 +53,11 @@ class Inventory:
     def settings(self) -> skill_settings.Settings:
         return self.parse(self.view.layout.settings, skill_settings.parse)
 
+    @property
+    def registries(self) -> list[Source]:
+        """In the order in which they are searched."""
+        return [*self.settings.registries, BUILTIN]
+
     @cached_property
     def machine(self) -> machine.Machine:
         return self.parse(self.view.layout.machine, machine.parse)
@@ -60,8 +66,8 @@ class Inventory:
     def folder(self) -> str:
         """The skills folder. While skills are installed it stays where the lock has it."""
         recorded = self.lock.skills_dir if self.lock.installed else ""
-        top = self.view.repo.top
-        chosen = check_path(recorded or self.settings.skills_dir or self.view.layout.skills(top))
+        top, default = self.view.repo.top, self.view.layout.skills_folder(self.view.snapshot)
+        chosen = check_path(recorded or self.settings.skills_dir or default)
         real = (top / chosen).resolve()
         if not real.is_relative_to(top) or real == top:
             raise BrainError(
@@ -87,12 +93,24 @@ class Inventory:
 
     def find(self, name: str) -> Skill:
         """The skill that a user names, in any letter case."""
-        if name in self.lock.installed or name in self.names:
-            return self.get(name)
-        if spelled := [known for known in self.names if fold(known) == fold(name)]:
-            return self.get(spelled[0])
+        if spelled := self.spelled(name):
+            return self.get(spelled)
         hint = suggest(name, self.names, "`git brain list` shows what is installed")
         raise NotFoundError(f"the skill {name!r} is not installed", hint)
+
+    def spelled(self, name: str) -> str | None:
+        """A skill's name in the letter case that this brain has it in; None if it has not."""
+        return name if name in self.lock.installed else self._by_folded_name.get(fold(name))
+
+    def managed(self, name: str) -> tuple[str, Locked]:
+        """The name and entry of a skill that must be in the lock."""
+        found = self.find(name)
+        if not found.locked:
+            raise NotFoundError(
+                f"{found.folder} was not installed by git brain",
+                f"`git brain install {found.name} --adopt` takes it over",
+            )
+        return found.name, found.locked
 
     def folder_of(self, name: str, *, disabled: bool | None = None) -> str:
         if disabled is None:
@@ -113,7 +131,7 @@ class Inventory:
         folder, base = self.folder_of(name), base or {}
         found = self.everything_in(folder)
         files = {path: e for path, e in found.items() if path in base or not is_litter(path)}
-        if odd := files.keys() ^ base.keys():
+        if files and (odd := files.keys() ^ base.keys()):
             ignored = self.view.repo.ignored([f"{folder}/{path}" for path in {*odd, skill.FILE}])
             for path in (path for path in odd if f"{folder}/{path}" in ignored):
                 if path in files and f"{folder}/{skill.FILE}" not in ignored:
@@ -122,6 +140,15 @@ class Inventory:
                     files[path] = base[path]
         return files
 
+    def contents(self, folder: str) -> Files:
+        """The files in a folder, less what running a skill leaves behind."""
+        return {path: e for path, e in self.everything_in(folder).items() if not is_litter(path)}
+
+    def is_intact(self, name: str) -> bool:
+        """Whether a locked skill's folder is just what upstream had, as far as the lock tells."""
+        tree = self.lock.installed[name].tree
+        return not tree or trees.tree_id(self.contents(self.folder_of(name))) == tree
+
     def drift(self, name: str) -> list[str] | None:
         """The paths in which a skill differs from what the lock says was installed.
 
@@ -129,10 +156,7 @@ class Inventory:
         no tree has no drift.
         """
         locked = self.lock.installed.get(name)
-        if not (locked and locked.tree):
-            return []
-        found = self.everything_in(self.folder_of(name))
-        if trees.tree_id({p: e for p, e in found.items() if not is_litter(p)}) == locked.tree:
+        if not locked or self.is_intact(name):
             return []
         base = trees.stored_files(self.view.repo, locked.tree)
         return None if base is None else trees.differing(base, self.files(name, base))
@@ -143,6 +167,10 @@ class Inventory:
             return parser(self.view.text(path) or "")
         except FormatError as error:
             raise error.at(path) from None
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, str]:
+        return {fold(name): name for name in self.names}
 
     def _file(self, name: str) -> str:
         return f"{self.folder_of(name)}/{skill.FILE}"
@@ -160,7 +188,7 @@ class Inventory:
 
 def is_cache(path: str) -> bool:
     """Whether a file is one that tools make, and make again when it is gone."""
-    return not _CACHES.isdisjoint(path.split("/"))
+    return not CACHES.isdisjoint(path.split("/"))
 
 
 def is_litter(path: str) -> bool:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from brain_git.errors import BrainError
 from brain_git.formats import env
 from brain_git.formats.skill import SkillHeader
-from brain_git.formats.text import fold
 from brain_git.skills import agents, config
 from brain_git.skills.installed import Inventory
 
@@ -75,8 +74,8 @@ class Needs:
             )
 
     def _is_active(self, name: str) -> bool:
-        known = [known for known in self._inventory.names if fold(known) == fold(name)]
-        found = self._inventory.get(known[0]) if known else None
+        known = self._inventory.spelled(name)
+        found = self._inventory.get(known) if known else None
         return bool(found and found.header and not found.disabled)
 
     @cached_property

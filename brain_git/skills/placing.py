@@ -7,9 +7,9 @@ from brain_git.formats import lock
 from brain_git.formats.lock import Locked
 from brain_git.formats.text import in_style_of
 from brain_git.git.change import Change, Tag
-from brain_git.git.entries import Entry
 from brain_git.git.trees import Files
 from brain_git.skills.installed import Inventory
+from brain_git.view import View
 
 Content = Mapping[str, bytes]
 """The bytes, by blob id, of files that are not yet in the repository."""
@@ -42,7 +42,7 @@ def put_files(
 def unstored(inventory: Inventory, files: Files) -> Content:
     """The bytes of those of the work tree's files that git has never stored."""
     view = inventory.view
-    fresh: list[Entry] = [entry for entry in files.values() if entry.oid not in view.repo.objects]
+    fresh = [entry for entry in files.values() if entry.oid not in view.repo.objects]
     return {entry.oid: view.snapshot.blob(entry.oid) for entry in fresh}
 
 
@@ -67,3 +67,8 @@ def record(change: Change, operation: str, name: str, locked: Locked) -> None:
 def _heading(inventory: Inventory) -> str:
     is_new = not inventory.view.snapshot.exists(inventory.view.layout.lock)
     return lock.HEADING if is_new else inventory.lock.heading
+
+
+def base_folder(view: View, name: str) -> str:
+    """Where upstream's version of an edited skill is kept, if its registry has no history."""
+    return f"{view.layout.skill_configs}/.upstream/{name}"

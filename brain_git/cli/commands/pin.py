@@ -1,0 +1,18 @@
+import click
+
+from brain_git.brain import Brain
+from brain_git.cli import options, output
+from brain_git.cli.render import skills as render
+
+
+@options.writer("pin", "Skills")
+@click.argument("name")
+@click.argument("ref", required=False)
+def command(brain: Brain, name: str, ref: str | None) -> int:
+    """Hold a skill where it is, or at REF, so that update passes over it."""
+    name, _, attached = name.partition("@")
+    if ref := ref or attached:
+        done = brain.skills.update(name, to=ref, review=render.review)
+        return render.result(done, f"{name} is already pinned to {ref}")
+    output.result(brain.skills.pin(name), f"{name} is already pinned")
+    return 0

@@ -1,0 +1,110 @@
+"""`diff`: a skill as it is here, as it was installed, and as upstream has it now."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from brain_git.errors import BrainError
+from brain_git.formats.text import count
+from brain_git.git import trees
+from brain_git.git.objects import patch
+from brain_git.git.trees import Files
+from brain_git.skills import merging, upstream
+from brain_git.skills.installed import Inventory
+from brain_git.skills.registries.hub import Hub
+from brain_git.skills.upstream import GoneError, News
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    status: str
+    """`up to date`, `changed`, `not in registry`, or `failed` if it could not be compared."""
+    version: str
+    detail: str
+    files: list[str] = field(default_factory=list)
+    """Where the two sides differ."""
+    local: list[str] = field(default_factory=list)
+    """The files that were edited here since the install."""
+    upstream: list[str] = field(default_factory=list)
+    """The files that upstream has changed since."""
+    patch: str = ""
+    hint: str = ""
+
+
+class _Side(NamedTuple):
+    files: Files
+    read: Callable[[str], bytes]
+
+    def get(self, path: str) -> bytes | None:
+        return self.read(path) if path in self.files else None
+
+
+def compare(inventory: Inventory, hub: Hub, names: Sequence[str], side: str) -> list[Comparison]:
+    """`both` goes from here to upstream. `local` and `upstream` start from what was installed."""
+    entries = inventory.lock.installed
+    asked = [
+        name for name in names if name in entries and (side != "local" or not entries[name].tree)
+    ]
+    news = upstream.news(inventory, hub, asked)
+    results = []
+    for name in names:
+        if name not in entries:
+            results.append(Comparison(name, "not in registry", "", "not installed by git brain"))
+            continue
+        try:
+            results.append(_compare(inventory, hub, name, news.get(name), side))
+        except BrainError as error:
+            status = "not in registry" if isinstance(error, GoneError) else "failed"
+            results.append(
+                Comparison(name, status, entries[name].version, error.message, hint=error.hint)
+            )
+    return results
+
+
+def _compare(inventory: Inventory, hub: Hub, name: str, new: News, side: str) -> Comparison:
+    if isinstance(new, BrainError):
+        raise new
+    locked = inventory.lock.installed[name]
+    if not new and inventory.is_intact(name):
+        return Comparison(name, "up to date", locked.version, "")
+
+    def stored(files: Files) -> _Side:
+        return _Side(files, lambda path: inventory.view.repo.objects.read(files[path].oid))
+
+    if new and not locked.tree:
+        # Another tool's entry has no base, so every difference is taken for a local edit.
+        base = _Side(new.files, new.read)
+    else:
+        base = stored(upstream.base_files(inventory, hub, name))
+    here, there = (
+        stored(inventory.files(name, base.files)),
+        _Side(new.files, new.read) if new else base,
+    )
+    merging.store_local(inventory, name, here.files)
+    old, now = {"both": (here, there), "local": (base, here), "upstream": (base, there)}[side]
+    files = trees.differing(old.files, now.files)
+    patches = [_patch(path, old, now) for path in files]
+    mine, theirs = (trees.differing(base.files, other.files) for other in (here, there))
+    whose = " and ".join(who for who, paths in (("here", mine), ("upstream", theirs)) if paths)
+    detail = f"{_summary(files, patches)} (changed {whose})" if files else ""
+    status = "changed" if files else "up to date"
+    return Comparison(name, status, locked.version, detail, files, mine, theirs, "".join(patches))
+
+
+def _patch(path: str, old: _Side, new: _Side) -> str:
+    before, after = old.get(path), new.get(path)
+    text = patch(path, before, after) if before != after else ""
+    head, _, rest = (text or f"diff --git a/{path} b/{path}\n").partition("\n")
+    if before is not None and after is not None and old.files[path].mode != new.files[path].mode:
+        head += f"\nold mode {old.files[path].mode:o}\nnew mode {new.files[path].mode:o}"
+    return f"{head}\n{rest}"
+
+
+def _summary(files: list[str], patches: list[str]) -> str:
+    hunks = (text.partition("\n@@")[2] for text in patches)
+    lines = sum(text.count("\n+") + text.count("\n-") for text in hunks)
+    where = files[0] if len(files) == 1 else count(len(files), "file")
+    if not lines:
+        return f"{where} {'differs' if len(files) == 1 else 'differ'}"
+    return f"{count(lines, 'line differs', 'lines differ')} in {where}"

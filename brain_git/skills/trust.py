@@ -1,0 +1,60 @@
+"""What a person should know of a stranger's files before they land."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+
+from brain_git.errors import BrainError
+from brain_git.formats.text import line_at
+from brain_git.git.entries import EXECUTABLE, SYMLINK
+from brain_git.git.trees import Files
+from brain_git.skills.registries.package import Package
+
+_SCRIPT = re.compile(r"\.(?:py|sh|bash|zsh|[cm]?[jt]s|rb|pl|php|ps1|bat|cmd|exe)$", re.IGNORECASE)
+_PROSE = re.compile(r"\.(?:mdx?|txt|ya?ml|json|html?)$", re.IGNORECASE)
+
+_TAG = 0xE0000
+_FLAGS = [
+    "\U0001f3f4" + "".join(chr(_TAG + ord(letter)) for letter in region) + chr(_TAG + 0x7F)
+    for region in ("gbeng", "gbsct", "gbwls")
+]
+"""The only emoji that are spelled with tag characters."""
+
+# Controls that reorder text, tag characters, and runs of selectors, which can spell a message.
+_HIDDEN = re.compile(
+    "[\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4}"
+)
+
+
+def executables(files: Files, read: Callable[[str], bytes]) -> list[str]:
+    """Those of the files that are marked as programs, or are scripts."""
+    return [
+        path
+        for path, (mode, _) in sorted(files.items())
+        if mode != SYMLINK
+        if mode == EXECUTABLE or _SCRIPT.search(path) or read(path).startswith(b"#!")
+    ]
+
+
+def refuse_hidden_text(package: Package, paths: Iterable[str]) -> None:
+    """Raise if a file says something to a model that a reviewer would not see."""
+    for path in sorted(paths):
+        if found := _HIDDEN.search(path):
+            raise _refusal(package, f"the name of {path!a}", found[0])
+        data = package.read(path)
+        is_binary = b"\0" in data[:8000] and not (_PROSE.search(path) or _SCRIPT.search(path))
+        if is_binary or data.isascii():
+            continue
+        text = data.decode(errors="replace")
+        for flag in _FLAGS:
+            text = text.replace(flag, "")
+        if found := _HIDDEN.search(text):
+            raise _refusal(package, f"{path}:{line_at(text, found.start())}", found[0])
+
+
+def _refusal(package: Package, place: str, hidden: str) -> BrainError:
+    character = f"U+{ord(hidden[0]):04X} {unicodedata.name(hidden[0], '')}".strip()
+    return BrainError(
+        f"{package.name} holds hidden Unicode: {place} has {character}",
+        "it can hide instructions from a reader; if you trust the skill, pass --allow-hidden",
+    )

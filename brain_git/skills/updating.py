@@ -1,0 +1,176 @@
+"""`update`: upstream's changes merged with the user's, and the way out of a conflict."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from brain_git import progress
+from brain_git.errors import BrainError, NotFoundError
+from brain_git.formats import skill
+from brain_git.git import trees
+from brain_git.git.change import Change
+from brain_git.git.snapshot import Snapshot
+from brain_git.git.trees import Files
+from brain_git.skills import agents, config, landing, merging, placing, upstream
+from brain_git.skills.installed import Inventory
+from brain_git.skills.landing import Landing
+from brain_git.skills.planning import Plan
+from brain_git.skills.registries import package
+from brain_git.skills.registries.package import Package
+from brain_git.view import View
+
+CHOICES = ("refuse", "ours", "theirs", "markers")
+
+
+def plan_update(plan: Plan, names: Sequence[str], to: str, conflicts: str, *, force: bool) -> None:
+    inventory, asked = plan.inventory, []
+    waiting = _uncommitted(inventory)
+    for name in names:
+        locked = inventory.lock.installed[name]
+        with plan.trying(name):
+            if name in waiting and not force:
+                _refuse_markers(inventory, name)
+            if locked.ref and not (to or force):
+                plan.notes.append(f"{name} is pinned to {locked.ref}; see `git brain unpin`")
+                plan.pinned.append(name)
+                plan.unchanged.append(name)
+            else:
+                asked.append(name)
+    held = [name for name in asked if inventory.lock.installed[name].ref and not to]
+    found = upstream.news(inventory, plan.hub, [name for name in asked if name not in held], to)
+    package.store([new for new in found.values() if isinstance(new, Package)], inventory.view.repo)
+    for name in progress.track(asked, "Merging skills", len(asked)):
+        with plan.trying(name):
+            if isinstance(new := found.get(name), BrainError):
+                raise new
+            if new is None and force and inventory.drift(name) != []:
+                new = upstream.unedited(inventory, plan.hub, name)
+            if new is None or _is_there(inventory, name, new, to, force=force):
+                plan.unchanged.append(name)
+                if not inventory.view.snapshot.exists(f"{inventory.folder_of(name)}/{skill.FILE}"):
+                    plan.notes.append(f"the files of {name} are missing: run `git brain install`")
+            else:
+                plan.add(_landing(plan, name, new, to, "force" if force else conflicts))
+
+
+def finish(view: View, names: Sequence[str]) -> Change:
+    """Commit the updates that were written with conflict markers, and have been settled since."""
+    inventory = Inventory(view)
+    waiting = _uncommitted(inventory)
+    chosen = [inventory.find(name).name for name in names] or waiting
+    if not chosen or not set(chosen) <= set(waiting):
+        raise NotFoundError(
+            "no such update is waiting to be finished", "`git brain update --markers` starts one"
+        )
+    committed = Inventory(view.of(Snapshot(view.repo, view.snapshot.tree)))
+    change = Change(landing.subject("update", chosen), trailers=[("Brain-Op", "update")])
+    # The lock goes in whole, so all that it describes must go with it.
+    for name in waiting:
+        _refuse_markers(inventory, name)
+        locked = inventory.lock.installed[name]
+        files = inventory.files(name, trees.stored_files(view.repo, locked.tree))
+        kept = placing.base_folder(view, name)
+        for folder, now in (
+            (inventory.folder_of(name), files),
+            (kept, inventory.everything_in(kept)),
+        ):
+            old = {**committed.everything_in(folder), **now}
+            placing.put_files(inventory, change, folder, old, now, placing.unstored(inventory, now))
+        if not locked.disabled:
+            agents.link(inventory, change, name, files, placing.unstored(inventory, files))
+        if name not in committed.lock.installed:
+            path = config.path_of(view, name)
+            change.write(path, view.text(path) or "")
+        placing.record(change, "update", name, locked)
+    placing.write_lock(inventory, change, {})
+    return change
+
+
+def _is_there(inventory: Inventory, name: str, new: Package, to: str, *, force: bool) -> bool:
+    locked = inventory.lock.installed[name]
+    is_same = new.tree == locked.tree and to in ("", locked.ref)
+    return is_same and not (force and inventory.drift(name) != [])
+
+
+def _landing(plan: Plan, name: str, new: Package, to: str, choice: str) -> Landing:
+    inventory = plan.inventory
+    was = inventory.lock.installed[name]
+    if not was.tree and choice != "force":
+        raise BrainError(
+            f"{name} was installed by another tool, so your edits cannot be told from upstream's",
+            f"`git brain install {name} --adopt` keeps the differences; --force drops them",
+        )
+    base = _base(plan, name, needed=choice != "force")
+    local = inventory.files(name, base)
+    result = Landing(name, new, "updated", to or was.ref, was=was, base=base, local=local)
+    if skill.FILE in base:
+        result.old_header = skill.parse(inventory.view.snapshot.blob(base[skill.FILE].oid))
+    if choice == "force":
+        plan.notes += _dropped(inventory, name, base, local)
+    elif local and local != base:
+        side = choice if choice in ("ours", "theirs") else None
+        result.merged, result.conflicts = merging.merge(
+            inventory, name, base, local, new.files, side
+        )
+        if result.conflicts and choice != "markers":
+            raise _conflict(inventory, result, to)
+    return result
+
+
+def _base(plan: Plan, name: str, *, needed: bool) -> Files:
+    if not needed:
+        with suppress(BrainError):
+            if plan.inventory.lock.installed[name].tree:
+                return upstream.base_files(plan.inventory, plan.hub, name)
+        return {}
+    try:
+        return upstream.base_files(plan.inventory, plan.hub, name)
+    except NotFoundError:
+        if plan.inventory.files(name):
+            plan.notes.append(
+                f"the version that {name} was installed from is gone upstream and is not in this "
+                "clone, so every file that differs counts as a conflict"
+            )
+        return {}
+
+
+def _dropped(inventory: Inventory, name: str, base: Files, local: Files) -> list[str]:
+    """Even on request, an edit is not destroyed without a way back."""
+    if not local or local == base:
+        return []
+    merging.store_local(inventory, name, local)
+    tree = trees.tree_id(local, inventory.view.repo.objects.write)
+    return [
+        f"your edits to {name} were dropped (`git show {tree[:10]}:FILE` prints what was there)"
+    ]
+
+
+def _conflict(inventory: Inventory, failed: Landing, to: str) -> BrainError:
+    folder = inventory.folder_of(failed.name)
+    files = "".join(f"\n  {folder}/{path}: {why}" for path, why in sorted(failed.conflicts.items()))
+    command = f"git brain update {failed.name}{f' --to {to}' if to else ''}"
+    return BrainError(
+        f"your edits to {failed.name} conflict with upstream's, so it was not updated:{files}",
+        f"settle it by hand with `{command} --markers`, or take a side with --ours or --theirs; "
+        "--force drops all your edits",
+    )
+
+
+def _uncommitted(inventory: Inventory) -> list[str]:
+    """The skills whose entry in the lock has files that HEAD's has not."""
+    view, path = inventory.view, inventory.view.layout.lock
+    head = Snapshot(view.repo, view.snapshot.tree)
+    if head.read(path) == view.snapshot.read(path):
+        return []
+    before = Inventory(view.of(head)).lock.installed
+    now = inventory.lock.installed.items()
+    return [name for name, entry in now if name not in before or before[name].tree != entry.tree]
+
+
+def _refuse_markers(inventory: Inventory, name: str) -> None:
+    folder, snapshot = inventory.folder_of(name), inventory.view.snapshot
+    paths = (f"{folder}/{path}" for path in sorted(inventory.files(name)))
+    if marked := [path for path in paths if merging.has_markers(snapshot.read(path) or b"")]:
+        raise BrainError(
+            f"conflict markers are left in {', '.join(marked)}",
+            f"settle them, then run `git brain update {name} --continue`",
+        )
