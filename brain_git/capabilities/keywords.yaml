@@ -21,7 +21,7 @@ telling:
     statistics, statistical, calculate, calculation, machine learning, data analysis, etl,
     simulation, forecast]
 - code_gen: [codebase, coding, programming, refactor, refactoring, scaffold, sdk, frontend,
-    backend, typescript, javascript, python, react, pull request, github, gitlab, git,
+    backend, typescript, javascript, python, react, pull request, github, gitlab,
     implementation, development]
 - audit: [test, testing, verify, validate, validation, review, reviewing, critique, evaluate,
     evaluation, inspect, bug]
@@ -35,7 +35,7 @@ loose:
 - memory_ops: [note, notebook, session, inbox, archive, knowledge, history, organize, organise]
 - image: [visual, design system, theme, styling, font, brand, sketch, chart]
 - code_gen: [code, script, cli, command, library, framework, component, html, css, ui, server,
-    plugin, package manager, repo, repository, implement]
+    plugin, package manager, git, repo, repository, implement]
 - browse_web: [browser, web, website, url, search, fetch, download, lookup, news, ricerca]
 - publish: [post, article, site, upload, domain]
 - compute: [data, database, convert, parse, extract, analyze, analyse, analysis, metric,

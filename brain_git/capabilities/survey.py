@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from brain_git.capabilities.evals import Evals
 from brain_git.capabilities.families import Classifier
+from brain_git.checks import secrets
 from brain_git.findings import Finding
 from brain_git.formats import frontmatter, links, listing, skill
 from brain_git.formats.text import clean, one_line
 from brain_git.formats.yaml_read import as_text
+from brain_git.git.snapshot import Snapshot
 from brain_git.skills.installed import Inventory
 from brain_git.view import View
 
@@ -46,10 +48,10 @@ class Survey(NamedTuple):
 
 
 def survey(view: View, inventory: Inventory) -> Survey:
-    classifier, evals = Classifier(view), Evals(view)
+    classifier, evals, scanner = Classifier(view), Evals(view), secrets.Scanner(view)
     found, findings = [], list(evals.damaged)
     for name, path in sorted(skill_files(view, inventory)):
-        data = view.snapshot.read(path) or b""
+        data = _without_secrets(scanner, view.snapshot, path)
         header = skill.parse(data)
         if header.error:
             findings.append(header.error.at(path).finding("skills", "warn"))
@@ -104,6 +106,13 @@ def is_skill_page(file_name: str) -> bool:
         and not file_name.endswith("AGENTS.md")
         and file_name.lower() not in ("readme.md", "index.md")
     )
+
+
+def _without_secrets(scanner: secrets.Scanner, snapshot: Snapshot, path: str) -> bytes:
+    """A skill's example may hold a token, which must not be copied into the log."""
+    text = secrets.text_of(snapshot, path)
+    found = (secret.text for secret in scanner.in_text(text))
+    return secrets.hide(text, found).encode(errors="surrogateescape")
 
 
 def _field(header: skill.SkillHeader, name: str) -> str:

@@ -11,8 +11,7 @@ from brain_git.doctor.examination import Examination
 from brain_git.doctor.examining import examine
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
-from brain_git.git import log
-from brain_git.git.log import Commit
+from brain_git.history.records import Record, history
 from brain_git.recall import coverage
 from brain_git.research.api import Research
 from brain_git.research.report import Published
@@ -59,7 +58,7 @@ class Panels(NamedTuple):
     stale: Panel[set[str]]
     """The paths of the pages whose code has moved on."""
     risks: Panel[Published | None]
-    history: Panel[list[Commit]]
+    history: Panel[list[Record]]
 
 
 def gather(workspace: Workspace, view: View) -> Panels:
@@ -77,7 +76,7 @@ def gather(workspace: Workspace, view: View) -> Panels:
         attempt("health", lambda: examine(view, machine=False)),
         attempt("stale pages", lambda: {page.path for page in coverage.stale(view)}),
         attempt("risks", Research(workspace).latest),
-        attempt("history", lambda: _history(workspace, view)),
+        attempt("history", lambda: history(workspace, None, RECENT_COMMITS)),
     )
 
 
@@ -94,8 +93,3 @@ def _skills(view: View) -> Skills:
     families = by_family(found.capabilities)
     cards = {family: list(map(card, members)) for family, members in families.items()}
     return Skills(cards, survey.idle(inventory), found.findings)
-
-
-def _history(workspace: Workspace, view: View) -> list[Commit]:
-    options = [f"--max-count={RECENT_COMMITS}"]
-    return list(log.commits(view.repo, paths=view.layout.folders, options=options))

@@ -1,0 +1,75 @@
+import pytest
+
+
+def test_by_default_the_work_tree_is_untouched(brain):
+    brain.create_page("one")
+    before = brain.state()
+    answer = brain.run("view", "--json", cwd="src").json
+    assert answer["url"] == (brain / ".git/brain/site/index.html").as_uri()
+    assert answer["pages"] == 1
+    assert brain.state() == before
+
+
+@pytest.mark.parametrize(
+    ("out", "complaint"),
+    [
+        ("src", "did not write"),
+        (".", "did not write"),
+        ("src/app.py", "not a folder"),
+        ("brain/site", "inside the brain"),
+    ],
+)
+def test_a_place_that_is_someone_elses_is_refused(brain, out, complaint):
+    before = brain.state()
+    assert complaint in brain.run("view", "--out", out, status=1).err
+    assert brain.state() == before
+
+
+def test_a_rebuild_drops_its_own_old_files_and_keeps_the_users(brain, tmp_path):
+    out = tmp_path / "new/site"
+    brain.create_page("old")
+    brain.run("view", "--out", out)
+    (out / "CNAME").write_text("mine")
+    (out / "pages/mine.html").write_text("mine")
+    brain.run("rename-page", "old", "new")
+    brain.run("view", "--out", out)
+    assert sorted(file.name for file in (out / "pages").iterdir()) == ["mine.html", "new.html"]
+    assert (out / "CNAME").read_text() == "mine"
+
+    brain.create_page("mine")
+    assert "mine.html is in the way" in brain.run("view", "--out", out, status=1).err
+    assert (out / "pages/mine.html").read_text() == "mine"
+
+
+def test_nothing_is_written_through_a_link(brain, tmp_path):
+    out = tmp_path / "site"
+    brain.create_page("one")
+    brain.run("view", "--out", out)
+    (out / "index.html").unlink()
+    (out / "index.html").symlink_to(brain / "src/app.py")
+    brain.run("view", "--out", out)
+    assert brain.status == []
+    (out / "pages").rename(tmp_path / "moved")
+    (out / "pages").symlink_to(tmp_path / "moved")
+    assert "pages is in the way" in brain.run("view", "--out", out, status=1).err
+
+
+def test_an_edited_list_of_files_cannot_reach_outside(brain, tmp_path):
+    brain.run("view", "--out", tmp_path / "site")
+    with (tmp_path / "site/.git-brain-site").open("a") as manifest:
+        manifest.write("../repo/src/app.py\n")
+    brain.run("view", "--out", tmp_path / "site", status=1)
+    assert brain.status == []
+
+
+def test_open_hands_the_address_to_the_browser(brain, tmp_path):
+    script = tmp_path / "browser"
+    script.write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/opened\n')
+    script.chmod(0o755)
+    brain.process("git", "brain", "view", "--open", env={"BROWSER": str(script)})
+    address = (brain / ".git/brain/site/index.html").as_uri()
+    assert (tmp_path / "opened").read_text().strip() == address
+
+
+def test_there_must_be_a_brain(repo):
+    assert "git brain init" in repo.run("view", status=1).err

@@ -1,0 +1,123 @@
+import re
+from html.parser import HTMLParser
+
+import pytest
+
+from brain_git.site import lists
+from tests.site import sample
+
+
+def prose(html):
+    return html.partition('<div class="prose" dir="auto">')[2].partition("</article>")[0]
+
+
+def backlinks(html):
+    section = html.partition('id="backlinks"')[2].partition("</section>")[0]
+    return re.findall(r'href="\.\./pages/(.*?)\.html"', section)
+
+
+class Addresses(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.found = []
+        self.feed(text)
+
+    def handle_starttag(self, tag, attrs):
+        self.found += [value for name, value in attrs if name in ("href", "src")]
+
+
+def test_every_address_in_the_site_leads_to_a_file(brain, clock):
+    sample.fill(brain, clock)
+    top = brain.library.site.build().path.parent
+    targets = {
+        (file.parent / re.split("[#?]", address)[0]).resolve()
+        for file in top.rglob("*.html")
+        for address in Addresses(file.read_text()).found
+        if not address.startswith("#")
+    }
+    assert [target for target in targets if not target.is_file()] == []
+    assert set(top.rglob("*.html")) <= targets
+
+
+@pytest.mark.parametrize(
+    ("markdown", "html"),
+    [
+        ("[[target]]", '<a href="target.html">Target</a>'),
+        ("[[TARGET#A part|label]]", '<a href="target.html#h-a-part">label</a>'),
+        ("| a |\n|--:|\n| [[target\\|x]] |", '<td class="right"><a href="target.html">x</a>'),
+        ("[words](target.md#a-part)", '<a href="target.html#h-a-part">words</a>'),
+        ("[[#Own]]\n\n## Own", '<a href="#h-own">Own</a></p>\n<h2 id="h-own">'),
+        ("[[absent]]", '<span class="missing" title="No such page">absent</span>'),
+        ("`[[target]]`", "<code>[[target]]</code>"),
+        ("a<!-- b -->%% c %%d<br>e", "<p>ad<br />\ne</p>"),
+        ("a\n\n<!-- b\n\nc -->\n\nd", "<p>a</p>\n<p>d</p>"),
+        ("100%% and <!-- open", "<p>100%% and &lt;!-- open</p>"),
+        ("- [x] done", 'aria-label="Done" checked>done'),
+        ("<b>bold</b>", "&lt;b&gt;bold&lt;/b&gt;"),
+        ("[x](javascript:alert(1))", "<p>[x](javascript:alert(1))</p>"),
+        ("[code](../../src/app.py)", '<a class="unlinked" title="../../src/app.py">code</a>'),
+        ("![far](https://example.invalid/a.png)", 'invalid/a.png">Image: far</a>'),
+    ],
+)
+def test_markdown_becomes_html(brain, built, markdown, html):
+    brain.write("brain/pages/target.md", "# Target\n")
+    brain.write("brain/pages/source.md", markdown)
+    assert html in prose(built(brain)("pages/source.html"))
+
+
+def test_backlinks_come_from_current_prose_alone(brain, built):
+    brain.create_page("target", "See [[target]].")
+    brain.create_page("linking", "See [[target]] and [[target]].")
+    brain.create_page("quoting", "Type `[[target]]`. <!-- [[target]] -->")
+    brain.run("append-timeline", "--id", "quoting", "--kind", "note", "--summary", "[[target]]")
+    site = built(brain)
+    assert backlinks(site("pages/target.html")) == ["linking"]
+    timeline = site("pages/quoting.html").partition("Timeline")[2]
+    assert timeline.index('href="target.html"') < timeline.index(">decision<")
+
+
+def test_pictures_in_the_brain_are_copied_but_links_are_not_followed(brain, built):
+    brain.write("brain/pages/a b.png", "picture")
+    (brain / "brain/pages/link.png").symlink_to(brain / "src/app.py")
+    brain.write("brain/pages/one.md", "![[a b.png]] ![alt](a%20b.png) ![alt](link.png)")
+    site = built(brain)
+    first, second = re.findall(r'<img src="\.\./(.*?)"', site("pages/one.html"))
+    assert first == second and site(first) == "picture"
+
+
+def test_names_that_clash_or_use_other_scripts_stay_apart(personal):
+    names = ["people/ada", "projects/ada", "people/召回", "people/+++", "people/" + "é" * 100]
+    for name in names:
+        personal.write(f"wiki/{name}.md", f"Of {name}.")
+    pages = personal.library.site.build().path.parent / "pages"
+    texts = [prose(file.read_text()) for file in pages.iterdir()]
+    assert [sum(f"Of {name}." in text for text in texts) for name in names] == [1] * len(names)
+
+
+def test_a_page_saved_on_windows_looks_the_same(brain, built):
+    brain.create_page("one", "A\n\n- b\n\n```\nc\n```")
+    clean = built(brain)("pages/one.html")
+    text = brain.read("brain/pages/one.md")
+    brain.write("brain/pages/one.md", "\ufeff" + text.replace("\n", "\r\n"))
+    assert built(brain)("pages/one.html") == clean
+
+
+def test_a_broken_page_says_why_and_spoils_no_other(brain, built):
+    brain.create_page("good")
+    brain.write("brain/pages/header.md", "---\ntitle: [\n---\nStill here.\n")
+    brain.write("brain/pages/bytes.md", b"caf\xe9")
+    assert "bytes.md:1" in brain.run("view").err
+    site = built(brain)
+    assert "not valid YAML" in site("pages/header.html") and "Still" in site("pages/header.html")
+    assert "not UTF-8" in site("pages/bytes.html")
+    assert "It holds." in site("pages/good.html")
+
+
+def test_a_long_list_is_split_and_loses_no_page(brain, built, monkeypatch):
+    monkeypatch.setattr(lists, "PAGE_LENGTH", 2)
+    for name in "abcde":
+        brain.write(f"brain/pages/{name}.md", "Text.")
+    site = built(brain)
+    parts = [site(f"lists/_all{part}.html") for part in ("", "_2", "_3")]
+    assert [re.findall(r"pages/(\w)\.html", part) for part in parts] == [[*"ab"], [*"cd"], ["e"]]
+    assert "lists/_all_3.html" in parts[0]
