@@ -1,0 +1,126 @@
+from functools import partial
+
+import pytest
+
+from tests.support.teams import assert_sound, believe, diverge, note, page_of, summaries
+
+PAGE = "brain/pages/queue.md"
+
+
+def collide(sandbox):
+    """Two commits on each branch, whose insertions meet in a timeline and in the index."""
+
+    def work(name):
+        note(sandbox, name)
+        sandbox.create_page(name.lower())
+
+    diverge(sandbox, partial(work, "Alpha"), partial(work, "Beta"))
+
+
+@pytest.fixture
+def disagreeing(shared):
+    redis, kafka = (partial(believe, shared, f"{x}.", summary=x) for x in ("Redis", "Kafka"))
+    diverge(shared, redis, kafka)
+    shared.git("merge", "side", status=1)
+    return shared
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3"])
+@pytest.mark.parametrize("command", ["merge side", "rebase side", "cherry-pick main..side"])
+def test_one_resolve_finishes_what_git_stopped(shared, command, style):
+    collide(shared)
+    shared.git("-c", f"merge.conflictStyle={style}", *command.split(), status=1)
+    done = shared.run("resolve", "--json").json
+    assert (done["commit"], done["finished"]) == (shared.head, command.split()[0])
+    assert summaries(shared) == ["Alpha", "Beta"]
+    assert "#" not in shared.git("log", "-1", "--format=%B")
+    assert_sound(shared)
+
+
+def test_a_dry_run_changes_nothing_and_no_commit_only_stages(shared):
+    collide(shared)
+    shared.git("merge", "side", status=1)
+    before, head = shared.state(), shared.head
+    assert f"would resolve {PAGE}" in shared.run("resolve", "--dry-run").out
+    assert shared.state() == before
+    shared.run("resolve", "--no-commit")
+    assert (shared.head, shared.git("ls-files", "-u")) == (head, "")
+
+
+def test_unrelated_and_untracked_files_stay_out_of_the_merge(shared):
+    collide(shared)
+    shared.write("src/app.py", "unfinished\n")
+    shared.write("brain/pages/draft.md", "# Draft\n")
+    shared.git("merge", "side", status=1)
+    shared.run("resolve")
+    assert shared.status == [" M src/app.py", "?? brain/pages/draft.md"]
+    assert "draft" not in shared.git("show", "HEAD:brain/index.md")
+
+
+def test_a_disagreement_is_narrowed_to_the_truth_and_waits_for_a_person(disagreeing):
+    assert f"conflict {PAGE}" in disagreeing.run("resolve", status=1).out
+    assert summaries(disagreeing) == ["Kafka", "Redis"]
+    disagreeing.replace(PAGE, page_of(disagreeing).truth, "Both.")
+    disagreeing.run("resolve")
+    assert page_of(disagreeing).truth == "Both."
+    assert_sound(disagreeing)
+
+
+def test_an_edit_made_before_resolve_is_kept(disagreeing):
+    disagreeing.replace(PAGE, "<<<<<<< HEAD\nKafka.\n=======\nRedis.\n>>>>>>> side\n", "Both.\n")
+    disagreeing.run("resolve")
+    assert (page_of(disagreeing).truth, summaries(disagreeing)) == ("Both.", ["Kafka", "Redis"])
+
+
+def test_half_a_conflict_is_not_taken_for_a_decision(disagreeing):
+    disagreeing.run("resolve", status=1)
+    disagreeing.replace(PAGE, "=======\n", "")
+    assert "marker is left" in disagreeing.run("resolve", status=1).out
+
+
+@pytest.mark.parametrize(("flag", "truth"), [("--ours", "Kafka."), ("--theirs", "Redis.")])
+def test_a_side_can_be_chosen_and_both_reasons_stay(disagreeing, flag, truth):
+    disagreeing.run("resolve", flag)
+    assert (page_of(disagreeing).truth, summaries(disagreeing)) == (truth, ["Kafka", "Redis"])
+    assert_sound(disagreeing)
+
+
+def test_checking_out_one_side_loses_none_of_the_others_entries(disagreeing):
+    disagreeing.git("checkout", "--ours", PAGE)
+    disagreeing.run("resolve")
+    assert (page_of(disagreeing).truth, summaries(disagreeing)) == ("Kafka.", ["Kafka", "Redis"])
+
+
+def test_a_conflict_in_code_is_left_alone(shared):
+    def work(name):
+        note(shared, name)
+        shared.commit({"src/app.py": name})
+
+    diverge(shared, partial(work, "A"), partial(work, "B"))
+    shared.git("merge", "side", status=1)
+    code = shared.read("src/app.py")
+    assert list(shared.run("resolve", "--json", "--ours", status=1).json["conflicts"]) == [
+        "src/app.py"
+    ]
+    assert (shared.read("src/app.py"), summaries(shared)) == (code, ["A", "B"])
+
+
+def test_markers_that_were_committed_in_the_lock_are_mended(shared):
+    def install(name):
+        lock = f"format: 1\ninstalled:\n\n  {name}:\n    source: team\n"
+        shared.commit({"brain/wiki/skills/index.yaml": lock})
+
+    diverge(shared, partial(install, "lint"), partial(install, "deploy"))
+    shared.git("merge", "side", status=1)
+    shared.commit()
+    shared.run("resolve")
+    both = "installed:\n\n  deploy:\n    source: team\n\n  lint:\n    source: team\n"
+    assert shared.read("brain/wiki/skills/index.yaml").endswith(both)
+    assert shared.status == []
+
+
+def test_a_page_that_explains_conflicts_is_not_one(shared):
+    believe(shared, "```\n<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n```")
+    before = shared.state()
+    assert shared.run("resolve").out == "nothing to resolve\n"
+    assert shared.state() == before

@@ -1,0 +1,221 @@
+import pytest
+
+from tests.support.sandbox import Sandbox
+from tests.support.teams import assert_sound, believe, note, page_of, summaries
+
+
+def hook(sandbox, path, script):
+    sandbox.write(path, f"#!/bin/sh\n{script}\n")
+    (sandbox / path).chmod(0o755)
+
+
+def test_both_clones_end_up_with_everything_and_need_no_driver(team):
+    for clone, name in ((team.editor, "alpha"), (team.reviewer, "beta")):
+        note(clone, name)
+        clone.create_page(name)
+    assert team.editor.run("sync").out == "origin/main: pushed 2 commits\n"
+    assert team.reviewer.run("sync").out == "origin/main: took in 2 commits, pushed 2 commits\n"
+    team.editor.run("sync")
+    assert team.editor.run("sync").out == "origin/main: up to date\n"
+    assert team.editor.head == team.reviewer.head == team.hub.head
+    assert summaries(team.editor) == ["alpha", "beta"]
+    assert_sound(team.editor)
+    assert_sound(team.reviewer)
+
+
+def test_unrelated_work_is_no_obstacle_and_stays_as_it_was(team):
+    team.editor.commit({"src/other.py": "new\n"})
+    team.editor.git("push", "-q")
+    clone = team.reviewer
+    note(clone, "Mine")
+    clone.write("src/app.py", "staged\n")
+    clone.git("add", "src/app.py")
+    clone.write("src/app.py", "and edited\n")
+    clone.write(".env", "KEY=1\n")
+    clone.run("sync")
+    assert clone.status == ["MM src/app.py", "?? .env"]
+    assert (clone.git("show", ":src/app.py"), clone.read("src/other.py")) == ("staged", "new\n")
+
+
+def test_an_edit_to_an_incoming_file_stops_it(team):
+    team.editor.commit({"src/app.py": "theirs\n"})
+    team.editor.git("push", "-q")
+    team.reviewer.write("src/app.py", "mine\n")
+    assert "src/app.py is in the way" in team.reviewer.run("sync", status=1).err
+    assert team.reviewer.read("src/app.py") == "mine\n"
+
+
+def test_an_entry_follows_a_page_that_was_renamed_and_rewritten(team):
+    team.editor.library.pages.rename("queue", "jobs")
+    believe(team.editor, "Nothing like it was.\n" * 100, "jobs")
+    team.editor.run("sync")
+    note(team.reviewer, "Late")
+    team.reviewer.run("sync")
+    assert "Late" in summaries(team.reviewer, "jobs")
+    assert_sound(team.reviewer)
+
+
+def test_a_link_that_the_two_sides_broke_together_is_named(team):
+    team.editor.library.pages.rename("queue", "jobs")
+    team.editor.run("sync")
+    team.reviewer.create_page("retries", "See [[queue]].")
+    assert "broken link [[queue]]" in team.reviewer.run("sync").err
+
+
+def test_a_disagreement_changes_nothing_and_the_hint_works(team):
+    believe(team.editor, "Redis.")
+    team.editor.run("sync")
+    believe(team.reviewer, "Kafka.", summary="Volume")
+    head = team.reviewer.head
+    refused = team.reviewer.run("sync", status=1).err
+    assert "brain/pages/queue.md" in refused and "git merge origin/main" in refused
+    assert (team.reviewer.head, team.reviewer.status) == (head, [])
+    team.reviewer.git("merge", "origin/main", status=1)
+    team.reviewer.run("resolve", "--ours")
+    team.reviewer.run("sync")
+    assert team.hub.head == team.reviewer.head
+
+
+def test_it_tries_again_when_another_clone_gets_there_first(team):
+    note(team.editor, "First")
+    note(team.reviewer, "Second")
+    overtake = f'rm "$0"; unset GIT_DIR; git -C "{team.editor.path}" push -q'
+    hook(team.reviewer, ".git/hooks/pre-push", overtake)
+    assert team.reviewer.run("sync", "--json").json["rounds"] == 2
+    assert team.hub.head == team.reviewer.head
+    assert summaries(team.reviewer) == ["First", "Second"]
+
+
+@pytest.mark.parametrize("how", ["commit", "amend", "merge", "instructions"])
+def test_unpushed_code_is_never_published(team, how):
+    clone, published = team.editor, team.hub.head
+    note(clone, "Mine")
+    if how == "merge":
+        clone.git("switch", "-qc", "side", "HEAD~")
+        clone.create_page("other")
+        clone.git("switch", "-q", "main")
+        clone.git("merge", "--no-commit", "side")
+    clone.write("CLAUDE.md" if how == "instructions" else "src/app.py", "not ready\n")
+    clone.git("add", "-A")
+    clone.git("commit", "-q", *(["--amend", "--no-edit"] if how == "amend" else ["-m", "Code"]))
+    refused = clone.run("sync", status=1).err
+    assert clone.head[:7] in refused and "--branch" in refused
+    assert team.hub.head == published
+
+
+def test_lost_history_is_not_published(team):
+    team.editor.replace("brain/pages/queue.md", "First.", "Quietly changed.")
+    team.editor.commit()
+    assert "no new timeline entry" in team.editor.run("sync", status=1).err
+    team.editor.run("sync", "--no-verify")
+    assert team.hub.head == team.editor.head
+
+
+def test_it_carries_the_brains_tags_and_no_others(team):
+    clone = team.editor
+    clone.git("config", "fetch.prune", "true")
+    note(clone, "Mine")
+    clone.git("tag", "-am", "Skill", "brain/lint/1-abc")
+    clone.git("update-ref", "refs/brain/deploy/1-abc", "HEAD")
+    clone.git("tag", "-am", "Release", "v1")
+    elsewhere = clone.git("commit-tree", "-m", "Code", "-p", "HEAD", "HEAD^{tree}")
+    clone.git("tag", "brain/lint/2-def", elsewhere)
+    assert len(clone.run("sync", "--json").json["sent_tags"]) == 2
+    team.reviewer.run("sync")
+    for other in (team.hub, team.reviewer):
+        refs = other.git("for-each-ref", "--format=%(refname)", "refs/tags", "refs/brain").split()
+        assert refs == ["refs/brain/deploy/1-abc", "refs/tags/brain/lint/1-abc"]
+
+
+def test_offline_it_keeps_the_commits_and_says_so(team, tmp_path):
+    note(team.editor, "Mine")
+    team.editor.git("remote", "set-url", "origin", tmp_path / "gone.git")
+    before = team.editor.state()
+    assert "cannot reach origin" in team.editor.run("sync", status=1).err
+    assert team.editor.state() == before
+
+
+def test_a_protected_branch_refuses_and_a_proposal_goes_through(team):
+    hook(team.hub, "hooks/update", '[ "$1" != refs/heads/main ] || { echo Reviews only; exit 1; }')
+    note(team.editor, "Mine")
+    team.editor.git("tag", "brain/lint/1-abc")
+    refused = team.editor.run("sync", status=1).err
+    assert "Reviews only" in refused and "sync --branch" in refused
+    assert team.hub.git("tag") == ""
+    team.editor.run("sync", "--branch", "notes")
+    assert team.hub.git("rev-parse", "notes") == team.editor.head
+
+
+def test_a_proposal_has_the_brains_changes_alone_and_can_be_added_to(team):
+    clone = team.editor
+    clone.commit({"src/app.py": "not ready\n"}, "Code")
+    believe(clone, "Redis.", summary="One")
+    note(team.reviewer, "Upstream")
+    team.reviewer.run("sync")
+    head = clone.head
+    clone.run("sync", "--branch", "notes")
+    assert clone.head == head
+    first = team.hub.git("rev-parse", "notes")
+    assert clone.run("sync", "--branch", "notes").out == "origin/notes: up to date\n"
+    believe(clone, "Kafka.", summary="Two")
+    assert clone.run("sync", "--branch", "notes").out == "origin/notes: pushed 1 commit\n"
+    for older in ("main", first):
+        team.hub.git("merge-base", "--is-ancestor", older, "notes")
+    assert team.hub.git("log", "--oneline", "main..notes", "--", "src") == ""
+    team.reviewer.git("pull", "-q", "--ff-only", "origin", "notes")
+    assert page_of(team.reviewer).truth == "Kafka."
+    assert sorted(summaries(team.reviewer)) == ["One", "Two", "Upstream"]
+    assert_sound(team.reviewer)
+
+
+def test_with_only_code_to_offer_no_branch_is_made(team):
+    team.editor.commit({"src/app.py": "not ready\n"})
+    team.editor.run("sync", "--branch", "notes")
+    assert team.hub.git("branch", "--format=%(refname:short)") == "main"
+
+
+def test_a_dry_run_moves_no_branch(team):
+    note(team.editor, "First")
+    team.editor.run("sync")
+    note(team.reviewer, "Second")
+    heads = team.hub.head, team.reviewer.head
+    shown = team.reviewer.run("sync", "--dry-run").out
+    assert "+  summary: First" in shown and "would take in 1 commit, push 1 commit" in shown
+    assert (team.hub.head, team.reviewer.head, team.reviewer.status) == (*heads, [])
+
+
+def test_a_personal_brain_goes_whole_to_an_empty_remote(personal, tmp_path):
+    hub = Sandbox.create(tmp_path / "hub.git", "--bare")
+    personal.git("remote", "add", "origin", hub.path)
+    personal.commit({"storage/list.txt": "Anything\n"})
+    personal.run("sync")
+    assert hub.head == personal.head
+
+
+def test_a_shallow_clone_syncs(team):
+    clone = team.join("shallow", "--depth", "1")
+    for member in (team.editor, clone):
+        note(member, member.path.name)
+        member.run("sync")
+    assert summaries(clone) == ["editor", "shallow"]
+
+
+@pytest.mark.parametrize(
+    ("setup", "flags", "status", "said"),
+    [
+        ("switch -q --detach", [], 1, "detached"),
+        ("remote remove origin", [], 1, "no remote"),
+        ("switch -qc topic --track origin/main", [], 1, "push.default"),
+        ("config brain.commit false", [], 1, "commits are turned off"),
+        ("status", ["--no-commit"], 1, "commits are turned off"),
+        ("status", ["--branch", "main"], 2, "upstream itself"),
+        ("status", ["--branch", "--force"], 2, "branch's name"),
+        ("status", ["--branch", "a:b"], 2, "branch's name"),
+    ],
+)
+def test_a_request_that_cannot_be_met_is_explained(team, setup, flags, status, said):
+    note(team.editor, "Mine")
+    team.editor.git(*setup.split())
+    published = team.hub.git("show-ref")
+    assert said in team.editor.run("sync", *flags, status=status).err
+    assert team.hub.git("show-ref") == published
