@@ -53,7 +53,10 @@ class Folder:
 
     def _write_manifest(self, names: Iterable[str]) -> None:
         text = "\n".join([_HEADING, *sorted(names), ""])
-        (self.path / MANIFEST).write_bytes(text.encode())
+        draft = self.path / f"{MANIFEST}.new"
+        draft.unlink(missing_ok=True)
+        draft.write_bytes(text.encode())
+        draft.replace(self.path / MANIFEST)
 
     def _refuse_obstacles(self, files: Mapping[str, bytes]) -> None:
         folders = {(self.path / name).parent for name in self._ours | files.keys()}

@@ -3,6 +3,7 @@
 import json
 
 from brain_git.formats import listing
+from brain_git.layout import ROOT_PAGES
 
 LEDGER = """\
 Every movement of money is a pair of rows that sum to zero, and a row is never changed. A mistake
@@ -29,8 +30,8 @@ REVOKE UPDATE, DELETE ON ledger_rows FROM app;
 """
 _SHORT_PAGES = """\
 job-queue | decision | Jobs go through Postgres
-One database is enough at the [[load-forecast|load we expect]], and a job commits with its
-[[ledger]] rows. See [[outbox]].
+One database is enough at the [[load-forecast|load we expect]], and a job commits with
+its [[ledger]] rows. See [[outbox]].
 
 minor-units | decision | Money is whole cents
 No amount is ever a float. See [[tax-rules]].
@@ -109,6 +110,9 @@ TASKS = [
 
 def fill(sandbox, clock):
     files = {"brain/index.md": listing.document("Brain index", listing.EMPTY)}
+    for slug, (title, role) in ROOT_PAGES.items():
+        header = f"---\nslug: {slug}\ntitle: {title}\nrole: {role}\n---\n"
+        files[f"brain/{slug}.md"] = f"{header}\n# {title}\n\nWe sell tickets for small venues.\n"
     for name, (description, _) in SKILLS.items():
         header = f"---\nname: {name}\ndescription: {description}\n---\n"
         files[f"brain/state/skills/{name}.md"] = header

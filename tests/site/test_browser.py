@@ -5,6 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from brain_git.layout import ROOT_PAGES
 from tests.site import sample
 from tests.support import browser
 
@@ -88,8 +89,9 @@ def test_search_knows_phrases_tags_accents_and_chinese(tab, brain):
 def test_the_graph_filters_moves_and_leads_to_pages(tab, site):
     tab.goto(f"{site}/graph.html")
     nodes = tab.locator(".graph a")
-    expect(nodes).to_have_count(len(sample.PAGES) + len(sample.TASKS))
-    tab.get_by_role("button", name="diary").click()
+    expect(nodes).to_have_count(len(sample.PAGES) + len(sample.TASKS) + len(ROOT_PAGES))
+    for group in ("diary", "foundation"):
+        tab.get_by_role("button", name=group).click()
     expect(nodes).to_have_count(len(sample.PAGES))
     nodes.first.focus()
     before = nodes.first.bounding_box()["x"]

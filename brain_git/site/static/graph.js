@@ -87,7 +87,7 @@
   }
 
   function fit() {
-    const margin = { x: Math.min(95, svg.clientWidth / 6), y: 36 };
+    const margin = { x: Math.min(70, svg.clientWidth / 6), y: 36 };
     for (const [axis, scale, room] of [["x", "width", svg.clientWidth], ["y", "height", svg.clientHeight]]) {
       const low = Math.min(...nodes.map((node) => node[axis]));
       const high = Math.max(...nodes.map((node) => node[axis]));
@@ -123,7 +123,7 @@
       const places = [[0, down], [0, -down], [across, 0], [-across, 0]].map(([dx, dy]) => (
         { x: node.left + dx, y: node.top + dy, wide, high: 7.5 }
       )).filter(inside).filter(clearOf(labels));
-      const place = places.find(clearOf(dots)) ?? (rank <= wanted.length / 10 && places[0]);
+      const place = places.find(clearOf(dots)) ?? (rank <= wanted.length / 25 && places[0]);
       if (!place) return;
       labels.push(place);
       brain.fill(node.text, { class: "shown", x: place.x, y: place.y + 4 });
