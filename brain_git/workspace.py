@@ -84,6 +84,7 @@ class Workspace:
         With `adopt`, the files are taken as they are: their flaws warn, and only secrets refuse.
         """
         from brain_git import writing
+        from brain_git.checks import secrets
         from brain_git.git import transaction
 
         if self.options.at is not None:
@@ -91,8 +92,10 @@ class Workspace:
         plan = writing.plan(
             operation, self.view_of, verify=self.options.verify, reindex=reindex, adopt=adopt
         )
-        run = transaction.preview if self.options.dry_run else transaction.execute
-        return run(self.repo, plan, commit=self.commits)
+        if not self.options.dry_run:
+            return transaction.execute(self.repo, plan, commit=self.commits)
+        preview = transaction.preview(self.repo, plan, commit=self.commits)
+        return secrets.mask_result(self.view(recover=False), preview)
 
     def _open_database(self) -> "Database":
         from brain_git.catalog.database import Database

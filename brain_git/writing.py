@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from brain_git import indexes
-from brain_git.checks import gate, links, structure
+from brain_git.checks import gate, links, secrets
 from brain_git.errors import RefusedError
 from brain_git.findings import Finding
 from brain_git.formats.page import check_size
@@ -14,8 +14,6 @@ from brain_git.git.snapshot import Snapshot
 from brain_git.git.transaction import Plan
 from brain_git.layout import DOCUMENTS
 from brain_git.view import View
-
-_FLAWS = (links.CHECK, structure.HEADERS, structure.SECTIONS)
 
 
 def plan(
@@ -39,9 +37,11 @@ def plan(
         edits = dict(draft.committed if draft.commits else draft.written)
         after = view_of(before.snapshot.with_edits(edits))
         changed = {path: edit.entry for path, edit in edits.items()}
-        findings = gate.judge(before, after, changed) if verify else []
+        findings = gate.judge_write(before, after, changed, draft.change) if verify else []
         if adopt:
-            findings = [replace(f, severity="warn") if f.check in _FLAWS else f for f in findings]
+            findings = [
+                f if f.check == secrets.CHECK else replace(f, severity="warn") for f in findings
+            ]
         if any(finding.severity == "fail" for finding in findings):
             raise RefusedError(_explain_uncommitted(findings, on_disk))
         draft.add(_indexes(draft, after, on_disk, everything=reindex).edits)

@@ -1,5 +1,6 @@
 """A generated block between two markers, in a file that is otherwise someone's own."""
 
+import re
 from typing import NamedTuple
 
 from brain_git.errors import FormatError
@@ -11,17 +12,23 @@ class Block(NamedTuple):
     end: str
 
     def span(self, text: str) -> tuple[int, int] | None:
-        """Where the block is, markers included."""
-        start, stop = text.find(self.begin), text.find(self.end)
-        if start < 0 and stop < 0:
+        """Where the block is, markers included. A marker counts only at the start of a line."""
+        starts, stops = (
+            [
+                found.start(1)
+                for found in re.finditer(rf"(?m)^\ufeff?[ \t]*({re.escape(mark)})", text)
+            ]
+            for mark in self
+        )
+        if not starts and not stops:
             return None
-        if text.count(self.begin) != 1 or text.count(self.end) != 1 or stop < start:
+        if len(starts) != 1 or len(stops) != 1 or stops < starts:
             raise FormatError(
                 "the markers of a generated block are not one pair",
                 f"leave one {self.begin} followed by one {self.end}, or remove them all",
-                line_at(text, max(start, stop)),
+                line_at(text, max(starts + stops)),
             )
-        return start, stop + len(self.end)
+        return starts[0], stops[0] + len(self.end)
 
     def put(self, text: str, body: str) -> str:
         """The text with `body` in the block, which is appended if there was none."""

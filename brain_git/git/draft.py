@@ -17,7 +17,7 @@ class RaceError(BrainError):
 
 
 class Draft:
-    """One attempt at a write. It stores objects, and changes nothing that anyone can see."""
+    """One attempt at a write. It changes nothing that anyone can see."""
 
     def __init__(self, repo: Repository, head: Head, *, commits: bool) -> None:
         self.repo = repo
@@ -30,6 +30,7 @@ class Draft:
         """The edits that make the commit differ from HEAD."""
         self.written: dict[str, Edit] = {}
         """The edits that make the work tree differ from what it is."""
+        self._replaced: list[bytes] = []
         self._staged: Staged | None = None
 
     @property
@@ -59,7 +60,7 @@ class Draft:
         old, disk = self.base.entry(path), self.work.entry(path)
         if edit.entry and edit.data is not None:
             keeps_bit = edit.entry.mode == FILE and disk and disk.mode == EXECUTABLE
-            oid = stored_id(self.repo, self.head.tree, path, edit.data, write=True)
+            oid = stored_id(self.repo, self.head.tree, path, edit.data)
             edit = edit._replace(entry=Entry(EXECUTABLE if keeps_bit else edit.entry.mode, oid))
         if disk != edit.entry and not _is_submodule(old, edit.entry):
             self._refuse_obstacles(path, edit, old, disk)
@@ -73,7 +74,8 @@ class Draft:
                 )
             return
         if edit.owner is Owner.BRAIN and path in self.written and disk not in (old, None):
-            kept = self.repo.objects.write(self.work.seen.get(path) or b"")
+            self._replaced.append(self.work.seen.get(path) or b"")
+            kept = entries.blob_id(self._replaced[-1])
             self.change.notes.append(
                 f"{path} had uncommitted edits, which this commit takes in "
                 f"(`git show {kept[:10]}` prints the file as it was)"
@@ -129,6 +131,15 @@ class Draft:
                     f"{path} goes through the git filter {driver!r}, which git brain does not run",
                     "pass --no-commit and commit with git, or exempt the file in .gitattributes",
                 )
+
+    def store(self) -> None:
+        """Write the blobs. It follows the checks, so that a refused secret is stored nowhere."""
+        for data in self._replaced:
+            self.repo.objects.write(data)
+        for path, edit in (self.written | self.committed).items():
+            needed = path in self.committed or (edit.entry and edit.entry.mode == SYMLINK)
+            if needed and edit.data is not None:
+                stored_id(self.repo, self.head.tree, path, edit.data, write=True)
 
     def check_unmoved(self) -> None:
         """Make sure, now that the index is locked, that no one's work is about to be replaced."""

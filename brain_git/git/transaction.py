@@ -92,6 +92,7 @@ def _attempt(repo: Repository, plan: Plan, lock: int, *, commit: bool) -> Result
     draft = Draft(repo, repo.head(), commits=commit)
     findings = plan(draft)
     change, subject = draft.change, commits.subject(repo, draft.change)
+    draft.store()
     new, tags = _write_commit(draft)
     if new or draft.written:
         if new:

@@ -10,8 +10,8 @@ from brain_git.diary.entries import DiaryEntry
 from brain_git.doctor import clone
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
+from brain_git.formats.plugs import Plug
 from brain_git.setup import personal
-from brain_git.setup.personal import Plug
 from brain_git.skills.installed import Inventory
 from brain_git.view import View
 from brain_git.workspace import Workspace

@@ -241,6 +241,11 @@ class TestRefusals:
         assert words in sandbox.run(*(command or NOTE), status=1).err
         assert sandbox.state() == before
 
+    def test_a_refused_write_stores_nothing(self, queue):
+        before = queue.git("count-objects")
+        queue.run("update-truth", "--id", "queue", stdin="[[missing]]", status=1)
+        assert queue.git("count-objects") == before
+
     def test_no_repository(self, tmp_path):
         assert "git init" in Sandbox(tmp_path).run("list-pages", status=1).err
 

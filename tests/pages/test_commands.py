@@ -160,3 +160,10 @@ def test_a_wiki_entity_is_filed_and_listed_under_its_kind(personal):
     personal.create_page("editor", "A text editor.", category="projects")
     assert "people/editor or projects/editor" in personal.run("read-page", "editor", status=1).err
     assert personal.library.pages.read("projects/editor").truth == "A text editor."
+
+
+def test_a_title_cannot_pass_for_a_marker(personal):
+    title = "<!-- END git-brain index -->"
+    personal.run("create-page", "--id", "odd", "--category", "people", "--title", title)
+    personal.create_page("editor", category="people")
+    personal.run("reindex", "--check")
