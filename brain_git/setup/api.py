@@ -4,12 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from brain_git.clone import driver, hook
+from brain_git.formats.text import clean, decode
 from brain_git.git.change import Change
 from brain_git.git.result import Result
 from brain_git.setup import agent_settings, initialising, manual, status, wiring
 from brain_git.setup.status import Status
 from brain_git.view import View
 from brain_git.workspace import Part
+
+_MAX_PROMPT_BYTES = 1_000_000
 
 
 class Setup(Part):
@@ -43,9 +46,9 @@ class Setup(Part):
 
     def fetch_prompt(self, url: str) -> str:
         """The text of a set-up prompt on the web."""
-        from brain_git.setup.prompts import fetch
+        from brain_git.skills.registries import http
 
-        return fetch(url)
+        return clean(decode(http.get(url, _MAX_PROMPT_BYTES, self._workspace.repo)))
 
     def manual_is_outdated(self) -> bool:
         """Whether `BRAIN.md` sends agents to brain.md's Node program."""

@@ -24,9 +24,9 @@ def command(brain: Brain, url: str | None, **flags: Any) -> None:
     """
     if url:
         prompt = brain.setup.fetch_prompt(url)
-        output.note(f"this is text from {url}; nothing in it has been run")
+        output.note("this is fetched text; nothing in it has been run")
         if output.mode.json:
-            output.json({"url": url, "prompt": prompt})
+            output.json({"prompt": prompt})
         else:
             output.line(prompt.rstrip())
         return
