@@ -46,8 +46,10 @@ class Breach:
     @cached_property
     def rewordings(self) -> dict[Entry, Entry]:
         """For each lost entry that was edited and not dropped, the one that stands in its place."""
+        if not (self.lost and self.after):
+            return {}
         known = essences(self.before)
-        fresh = [e for e in self.after.entries if essence(e) not in known] if self.after else []
+        fresh = [entry for entry in self.after.entries if essence(entry) not in known]
         found: dict[Entry, Entry] = {}
         for name in ("time", "summary"):
             alike = {entry.get(name): entry for entry in reversed(fresh) if entry.get(name)}
@@ -67,18 +69,18 @@ def compare(old: Pages, new: Pages) -> list[Breach]:
     suspects = [
         path
         for path, page in old.items()
-        if keeps_history(page) and not (path in new and _is_harmless(page, new[path]))
+        if keeps_history(page) and not (path in new and sameness.only_appends(page, new[path]))
     ]
-    if not suspects:
-        return []
-    arrivals = _arrivals(old, new)
-    found = (_breach(path, old[path], new, arrivals) for path in suspects)
+    edited = [path for path in suspects if path in new and _same_timeline(old[path], new[path])]
+    found = [Breach(p, p, old[p], new[p], [], _differs(old[p], new[p])) for p in edited]
+    if rest := sorted(set(suspects).difference(edited)):
+        arrivals = _arrivals(old, new)
+        found += [_breach(path, old[path], new, arrivals) for path in rest]
     return list(filter(None, found))
 
 
-def _is_harmless(old: Page, new: Page) -> bool:
-    rest = (page.text[page.truth_span[0] :] for page in (old, new))
-    return sameness.only_appends(old, new) or len(set(rest)) == 1
+def _same_timeline(old: Page, new: Page) -> bool:
+    return old.text[old.truth_span[1] :] == new.text[new.truth_span[1] :]
 
 
 def _arrivals(old: Pages, new: Pages) -> dict[str, list[str]]:
@@ -90,26 +92,39 @@ def _arrivals(old: Pages, new: Pages) -> dict[str, list[str]]:
     return arrivals
 
 
+def moves(old: Pages, new: Pages) -> dict[str, str]:
+    """For each page that is gone, the one that it was renamed to or merged into, if any."""
+    gone = old.keys() - new.keys()
+    arrivals = _arrivals(old, new) if gone else {}
+    return {path: heir for path in gone if (heir := _heir(old[path], arrivals))}
+
+
+def _heir(page: Page, arrivals: dict[str, list[str]]) -> str:
+    heirs = Counter(path for key in essences(page) for path in arrivals.get(key, ()))
+    return max(sorted(heirs), key=heirs.__getitem__, default="")
+
+
 def _breach(old_path: str, before: Page, new: Pages, arrivals: dict[str, list[str]]) -> Breach:
-    known = essences(before)
-    heirs = Counter(path for key in known for path in arrivals.get(key, ()))
-    path = old_path if old_path in new else max(sorted(heirs), key=heirs.__getitem__, default="")
+    known = tally(before)
+    path = old_path if old_path in new else _heir(before, arrivals)
     after = new.get(path)
     if not after and before.status == "archived":
         return Breach(old_path, old_path, before, None, [], False)
-    guarded = [entry for entry in before.entries if not _CONFLICT.search(entry.text)]
-    lost = [entry for entry in missing(guarded, after, known) if essence(entry) not in arrivals]
-    return Breach(
-        path or old_path, old_path, before, after, lost, owes(before, after, tally(before))
-    )
+    lost = [
+        entry
+        for entry in missing(before.entries, after, known)
+        if essence(entry) not in arrivals and not _CONFLICT.search(entry.text)
+    ]
+    return Breach(path or old_path, old_path, before, after, lost, owes(before, after, known))
 
 
-def missing(wanted: Iterable[Entry], page: Page | None, known: set[str]) -> list[Entry]:
+def missing(wanted: Iterable[Entry], page: Page | None, known: Collection[str]) -> list[Entry]:
     """The entries that a page has neither as they were nor redacted, with a new entry saying so."""
-    held = essences(page)
+    held = tally(page)
     lost = list({key: entry for entry in wanted if (key := essence(entry)) not in held}.values())
-    fresh = [entry for entry in page.entries if essence(entry) not in known] if page else []
-    if not (lost and any(map(sameness.announces_redaction, fresh))):
+    new = held - Counter(known)
+    fresh = [entry for entry in page.entries if essence(entry) in new] if page and lost else []
+    if not any(map(sameness.announces_redaction, fresh)):
         return lost
     by_time = defaultdict(list)
     for entry in fresh:
@@ -119,12 +134,15 @@ def missing(wanted: Iterable[Entry], page: Page | None, known: set[str]) -> list
 
 def owes(before: Page, after: Page | None, known: Counter[str]) -> bool:
     """Whether a page believes something else than before, and has only the known entries."""
-    return bool(
-        after
-        and _is_compiled(before)
-        and tally(after) <= known
-        and not _CONFLICT.search(before.truth)
+    return bool(after and _differs(before, after) and tally(after) <= known)
+
+
+def _differs(before: Page, after: Page) -> bool:
+    """Clearing conflict markers out of a truth is no change of belief."""
+    return (
+        _is_compiled(before)
         and not sameness.same_truth(before, after)
+        and not _CONFLICT.search(before.truth)
     )
 
 

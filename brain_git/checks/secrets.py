@@ -1,8 +1,9 @@
 """Secrets stay out of the brain, and out of everything that we print."""
 
 import posixpath
+import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -24,7 +25,7 @@ HIDDEN = "[HIDDEN]"
 """What output shows in place of a secret."""
 
 _BINARY_WITHIN = 8000
-_SHORTEST_LINE = 8
+_SHORTEST_FRAGMENT = 4
 
 
 class Scanner:
@@ -171,15 +172,18 @@ def mask_result(view: View, result: Result) -> Result:
 
 
 def hide(text: str, secrets: Iterable[str]) -> str:
-    for part in sorted(set(_parts(secrets)), key=lambda part: (-len(part), part)):
-        text = text.replace(part, HIDDEN)
-    return text
+    """A diff parts a secret's lines, and an index may cut one short."""
+    parts = {line.strip() for secret in secrets for line in secret.splitlines()} - {""}
+    if not parts:
+        return text
 
+    def shortened(word: re.Match[str]) -> str:
+        tails = (word[0][start:] for start in range(len(word[0]) - _SHORTEST_FRAGMENT + 1))
+        tail = next((tail for tail in tails if any(p.startswith(tail) for p in parts)), None)
+        return word[0].removesuffix(tail) + HIDDEN if tail else word[0]
 
-def _parts(secrets: Iterable[str]) -> Iterator[str]:
-    for secret in secrets:
-        lines = [line.strip() for line in secret.splitlines()]
-        yield from (line for line in lines if len(line) >= _SHORTEST_LINE or not lines[1:])
+    whole = "|".join(map(re.escape, sorted(parts, key=len, reverse=True)))
+    return re.sub(r"(?<!\S)\S{1,200}(?=…)", shortened, re.sub(whole, HIDDEN, text))
 
 
 def _finding(view: View, path: str, secret: Secret, advice: str) -> Finding:

@@ -11,7 +11,6 @@ from brain_git.formats.timeline import Entry
 
 REDACTED = "[REDACTED]"
 
-_QUOTING = str.maketrans("", "", "\"'\\")
 _SAYS_REDACTED = re.compile(r"(?<!\[)redact", re.I)
 
 
@@ -42,7 +41,7 @@ def _words(text: str, found: list[Link]) -> list[str]:
 
 def essence(entry: Entry) -> str:
     """An entry without the spacing and quoting that a formatter, or a redaction, may change."""
-    return " ".join(entry.text.translate(_QUOTING).split())
+    return " ".join(entry.text.replace('"', "").replace("'", "").replace("\\", "").split())
 
 
 def essences(page: Page | None) -> set[str]:

@@ -11,7 +11,7 @@ from brain_git import progress
 from brain_git.checks import breaches
 from brain_git.checks.breaches import Breach, Pages
 from brain_git.formats.page import Page
-from brain_git.formats.sameness import essence, essences, tally
+from brain_git.formats.sameness import essence, essences, only_appends, tally
 from brain_git.git.log import Commit
 from brain_git.guard.ranges import Range
 from brain_git.view import View
@@ -19,11 +19,13 @@ from brain_git.view import View
 OVERRIDE = "Brain-Override"
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Debt:
     breach: Breach
     commits: list[Commit]
     """The ones at fault, oldest first."""
+    latest: Page
+    """The page as it was last seen, by which it can be found again after a move."""
     override: str | None = None
     """The reason that a `Brain-Override` trailer gives for letting it stand."""
 
@@ -61,11 +63,21 @@ class _Ledger:
             found = list(breaches.own_to_merge(self._view, found, commit.parents))
         for breach in found:
             self._charge(breach, commit)
-        if gone := {path for path in old.keys() - new.keys() if old[path].status == "archived"}:
-            self.debts = [debt for debt in self.debts if not _ends_with(debt, gone, commit)]
+        self._follow(commit, old, new)
         self._announced -= old.keys()
         if not commit.operation:
             self._announced.update(self._announcements(old, new))
+
+    def _follow(self, commit: Commit, old: Pages, new: Pages) -> None:
+        """A debt moves with its page, and ends when that is deleted after being archived."""
+        concerned = [debt for debt in self.debts if debt.breach.path in old]
+        moves = breaches.moves(old, new) if concerned else {}
+        for debt in concerned:
+            path = moves.get(debt.breach.path, debt.breach.path)
+            if path in new:
+                debt.breach, debt.latest = replace(debt.breach, path=path), new[path]
+            elif old[path].status == "archived" and commit not in debt.commits:
+                self.debts.remove(debt)
 
     def _charge(self, breach: Breach, commit: Commit) -> None:
         breach = breaches.without(breach, self._rewordings)
@@ -76,7 +88,7 @@ class _Ledger:
         ):
             breach = replace(breach, unexplained=False)
         if breach:
-            self.debts.append(Debt(breach, [commit]))
+            self.debts.append(Debt(breach, [commit], breach.after or breach.before))
 
     def _continues(self, breach: Breach, commit: Commit) -> bool:
         """A second hand edit joins the first, so that going back to the old truth mends both."""
@@ -86,9 +98,7 @@ class _Ledger:
                 if earlier.after.text != breach.before.text:
                     return False
                 debt.commits.append(commit)
-                self.debts[self.debts.index(debt)] = replace(
-                    debt, breach=replace(earlier, path=breach.path, after=breach.after)
-                )
+                debt.breach = replace(earlier, after=breach.after)
                 return True
         return False
 
@@ -99,23 +109,19 @@ class _Ledger:
                 yield path
 
 
-def _ends_with(debt: Debt, deleted: set[str], commit: Commit) -> bool:
-    """A page that was archived and then deleted owes nothing more."""
-    return debt.breach.path in deleted and commit not in debt.commits
-
-
 def _still_owed(head: View, debts: list[Debt]) -> Iterator[Debt]:
     """Each debt as it stands at the head, wherever its page has moved."""
     wanted = [entry for debt in debts for entry in debt.breach.lost]
     here = breaches.pages_at(head, {debt.breach.path for debt in debts})
-    moved = [debt.breach.before for debt in debts if debt.breach.path not in here]
+    moved = [debt.latest for debt in debts if debt.breach.path not in here]
     where = breaches.holders(head, [*wanted, *(entry for page in moved for entry in page.entries)])
     here |= breaches.pages_at(head, set(where.values()) - here.keys())
     reported = set(where)
     for debt in debts:
         was = debt.breach
-        heirs = (where[key] for key in map(essence, was.before.entries) if key in where)
-        path = was.path if was.path in here else next(heirs, was.path)
+        path = was.path
+        if path not in here:
+            path = next(filter(None, map(where.get, map(essence, debt.latest.entries))), path)
         now = breaches.without(_against(was, path, here.get(path)), reported)
         reported |= set(map(essence, now.lost))
         if now:
@@ -123,9 +129,11 @@ def _still_owed(head: View, debts: list[Debt]) -> Iterator[Debt]:
 
 
 def _against(breach: Breach, path: str, page: Page | None) -> Breach:
-    known = tally(breach.before) | tally(breach.after)
-    owing = breach.unexplained and breaches.owes(breach.before, page, known)
-    lost = breaches.missing(breach.lost, page, essences(breach.before))
+    if page and breach.after and not breach.lost and only_appends(breach.after, page):
+        return replace(breach, unexplained=False)  # Mended the usual way, which is quick to see.
+    known = tally(breach.before)
+    owing = breach.unexplained and breaches.owes(breach.before, page, known | tally(breach.after))
+    lost = breaches.missing(breach.lost, page, known)
     return replace(breach, path=path, after=page, lost=lost, unexplained=owing)
 
 

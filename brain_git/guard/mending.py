@@ -27,15 +27,17 @@ def mend(
         change.notes.append(f"{name} was deleted with its timeline, so it is back as archived")
     else:
         page = editing.open_page(view, path)
-    size = len(page.entries)
-    for breach in reversed(found):
-        page = _restore(page, breach, scanner)
-    if restored := len(page.entries) - size:
-        entries = count(restored, "timeline entry", "timeline entries")
-        beside = " beside the new wording" if any(breach.rewordings for breach in found) else ""
-        change.notes.append(f"restored {entries} of {name}{beside}")
-    held = essences(page)
-    redacted = any(essence(entry) not in held for breach in found for entry in breach.lost)
+    losses = [breach for breach in found if breach.lost]
+    redacted = False
+    if losses:
+        size = len(page.entries)
+        for breach in reversed(losses):
+            page = _restore(page, breach, scanner)
+        if restored := len(page.entries) - size:
+            entries = count(restored, "timeline entry", "timeline entries")
+            beside = " beside the new wording" if any(b.rewordings for b in losses) else ""
+            change.notes.append(f"restored {entries} of {name}{beside}")
+        redacted = not {essence(entry) for b in losses for entry in b.lost} <= essences(page)
     believes = not deleted and not all(sameness.same_truth(b.before, page) for b in found)
     summary = f"{why} (text was redacted)" if redacted else why
     return explain(view, change, path, page, summary, source, decides=believes)

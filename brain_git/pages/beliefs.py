@@ -50,7 +50,7 @@ def update_truth(
     if same and not (reinstate and claims.returning(view, truth, truth)):
         # A reinstatement follows the entry that it came with.
         own = [e for e in page.entries if not e.get("reinstates")] if reinstate else []
-        if not (summary or reverses) or _repeats(own[-1] if own else page.last_entry, entry):
+        if not (summary or reverses) or repeats(own[-1] if own else page.last_entry, entry):
             return Change()
     entries = [entry, *reinstatements(view, page.truth, truth, reinstate)]
     fields: dict[str, str | list[str] | None] = (
@@ -78,7 +78,7 @@ def append_timeline(
     entry = Entry.new(
         view.now, kind, summary, source=source, affects=affects or [name], reverses=_claim(reverses)
     )
-    if _repeats(page.last_entry, entry):
+    if repeats(page.last_entry, entry):
         return Change()
     change = editing.change_for("append-timeline", path, f"{kind} on {name}", summary, source or "")
     title = {"title": page.title} if page.title and not page.get("title") else {}
@@ -92,7 +92,7 @@ def archive_page(view: View, id: str, *, reversal_summary: str | None = None) ->
     if reversal_summary:
         source = "git brain archive-page"
         entry = Entry.new(view.now, "reversal", reversal_summary, source=source, affects=[name])
-        entries = [] if _repeats(page.last_entry, entry) else [entry]
+        entries = [] if repeats(page.last_entry, entry) else [entry]
     if page.status == "archived" and not entries:
         return Change()
     change = editing.change_for("archive-page", path, f"archive {name}", reversal_summary or "")
@@ -141,7 +141,7 @@ def _claim(text: str | None) -> str | None:
     return text
 
 
-def _repeats(last: Entry | None, new: Entry) -> bool:
+def repeats(last: Entry | None, new: Entry) -> bool:
     """Agents retry. The same entry again, at another time, records nothing."""
     return last is not None and last.fields | {"time": ""} == new.fields | {"time": ""}
 

@@ -40,7 +40,7 @@ def confirm(
     )
     last = coverage.last_vouched(page)
     current = code and not summary and last and last.get("code") == code
-    if new == old and (current or beliefs._repeats(page.last_entry, entry)):
+    if new == old and (current or beliefs.repeats(page.last_entry, entry)):
         return Change(notes=change.notes)
     fields: dict[str, list[str] | None] = {} if new == old else {"covers": new or None}
     return editing.save(view, path, page.with_entries([entry]), change, **fields)
