@@ -1,0 +1,187 @@
+import re
+
+import pytest
+
+from tests.support.guarding import (
+    PAGE,
+    POSTGRES,
+    REDIS,
+    TOKEN,
+    drop_entry,
+    note,
+    summaries,
+    update,
+    verify_says,
+)
+from tests.support.sandbox import Sandbox
+
+HISTORY = ["Created this page: Queue", "Load is low", "Memory is tight"]
+
+
+def test_a_hand_edit_lands_with_its_entry_and_the_index(queue):
+    queue.replace(PAGE, REDIS, POSTGRES)
+    queue.git("add", PAGE)
+    queue.run("commit", "-m", "One fewer service", "--source", "review")
+    assert queue.read(PAGE).endswith(
+        "- time: 2026-06-25T12:00:00+02:00\n  kind: decision\n  summary: One fewer service\n"
+        "  source: review\n  affects: [queue]\n"
+    )
+    assert queue.git("log", "-1", "--format=%B").strip() == (
+        "brain: edit queue: One fewer service\n\n"
+        "Brain-Op: commit\nBrain-Source: review\nBrain-Page: queue"
+    )
+    assert (queue.changed(), queue.status) == (["brain/index.md", PAGE], [])
+    assert verify_says(queue) == []
+    assert queue.run("commit", "-m", "Again").out == "nothing to commit or mend\n"
+
+
+def test_other_work_stays_as_it_was(queue):
+    queue.commit({".gitignore": "*.tmp\n"})
+    for path in ("src/app.py", "brain/.env", "brain/scratch.tmp", ".claude/skills/own/SKILL.md"):
+        queue.write(path, "edited\n")
+    queue.git("add", "src/app.py")
+    before = queue.status
+    queue.replace(PAGE, REDIS, POSTGRES)
+    queue.run("commit", "-m", "Why")
+    assert (queue.changed(), queue.status) == (["brain/index.md", PAGE], before)
+
+
+def test_an_edit_that_owes_nothing_is_committed_as_it_is(queue):
+    queue.replace(PAGE, "title: Queue", "title: The queue")
+    queue.write("brain/stack.md", "# Tech stack\n\nPython.\n")
+    text = queue.read(PAGE)
+    queue.run("commit", "-m", "Tidy")
+    assert (queue.read(PAGE), queue.status) == (text, [])
+
+
+@pytest.mark.parametrize("committed", [False, True])
+class TestMending:
+    def mend(self, sandbox, committed):
+        if committed:
+            sandbox.commit()
+            assert verify_says(sandbox)
+        done = sandbox.run("commit", "-m", "Why")
+        assert (verify_says(sandbox), sandbox.status) == ([], [])
+        return done
+
+    def test_a_dropped_entry_returns_to_its_place(self, queue, committed):
+        drop_entry(queue, "Load is low")
+        queue.write(PAGE, queue.read(PAGE).replace("\n", "\r\n"))
+        assert "restored 1 timeline entry of queue" in self.mend(queue, committed).err
+        assert summaries(queue) == [*HISTORY, "Why"]
+        assert not re.search(r"(?<!\r)\n", queue.read(PAGE))
+
+    def test_an_altered_entry_keeps_both_wordings(self, queue, committed):
+        queue.replace(PAGE, "Load is low", "Load is high")
+        self.mend(queue, committed)
+        assert summaries(queue) == [*HISTORY[:2], "Load is high", HISTORY[2], "Why"]
+
+    def test_a_page_overwritten_with_plain_text_gets_its_timeline_back(self, queue, committed):
+        queue.write(PAGE, f"{POSTGRES}\n")
+        self.mend(queue, committed)
+        assert summaries(queue) == [*HISTORY, "Why"]
+        assert queue.run("read-page", "queue", "--truth").out == f"{POSTGRES}\n"
+
+    def test_a_deleted_page_comes_back_archived(self, queue, committed):
+        queue.git("rm", "-q", PAGE)
+        self.mend(queue, committed)
+        assert summaries(queue) == [*HISTORY, "Why"]
+        assert [page.status for page in queue.library.pages.list()] == ["archived"]
+
+    def test_a_redaction_by_hand_is_announced_and_not_undone(self, queue, committed):
+        queue.replace(PAGE, "Load is low", "Load is [REDACTED]")
+        self.mend(queue, committed)
+        assert summaries(queue)[1:] == ["Load is [REDACTED]", HISTORY[2], "Why (text was redacted)"]
+
+    def test_an_entry_dropped_for_its_secret_returns_without_it(self, queue, committed):
+        note(queue, TOKEN, "--no-verify")
+        drop_entry(queue, TOKEN)
+        assert TOKEN not in self.mend(queue, committed).text + queue.read(PAGE)
+        assert summaries(queue) == [*HISTORY, "[REDACTED]", "Why (text was redacted)"]
+
+
+def test_a_commit_that_silently_reverted_a_write_is_mended(queue):
+    update(queue, POSTGRES)
+    queue.git("checkout", "HEAD~", "--", "brain")
+    queue.commit({"src/app.py": "four\n"}, "Unrelated work, on a stale index")
+    queue.run("verify", status=1)
+    queue.run("commit", "-m", "Back to Redis")
+    assert summaries(queue) == [*HISTORY, "Second thoughts", "Back to Redis"]
+    assert verify_says(queue) == []
+
+
+def test_a_pushed_breach_does_not_take_the_reason_of_another_edit(queue, push):
+    queue.create_page("other")
+    queue.replace(PAGE, REDIS, POSTGRES)
+    queue.commit()
+    push(queue)
+    hint = queue.library.guard.verify().findings[0].hint
+    queue.replace("brain/pages/other.md", "It holds.", "It held.")
+    queue.run("commit", "-m", "Tense")
+    assert summaries(queue) == HISTORY
+    queue.run(*re.search("`git brain (.*?)`", hint)[1].split())
+    assert summaries(queue) == [*HISTORY, "WHY"]
+    assert verify_says(queue, "HEAD") == []
+
+
+def test_with_nothing_else_to_do_pushed_commits_are_mended(queue, push):
+    queue.replace(PAGE, REDIS, POSTGRES)
+    queue.commit()
+    push(queue)
+    queue.run("commit", "-m", "Why")
+    assert verify_says(queue, "HEAD") == []
+
+
+@pytest.mark.parametrize(("cwd", "name"), [("", PAGE), ("src", f"../{PAGE}"), ("src", "queue")])
+def test_paths_limit_what_is_committed(queue, cwd, name):
+    queue.create_page("other")
+    queue.replace("brain/pages/other.md", "It holds.", "It held.")
+    queue.replace(PAGE, REDIS, POSTGRES)
+    queue.run("commit", "-m", "Why", name, cwd=cwd)
+    assert queue.status == [" M brain/pages/other.md"]
+    queue.write("src/app.py", "edited\n")
+    queue.run("commit", "-m", "Why", ".")
+    assert queue.status == [" M src/app.py"]
+
+
+def test_bad_arguments_change_nothing(queue):
+    queue.replace(PAGE, REDIS, POSTGRES)
+    before = queue.state()
+    for args, status, message in (
+        (["-m", " "], 2, "the reason is empty"),
+        (["-m", "Why", "src/app.py"], 2, "not in the brain"),
+        (["-m", "Why", "../elsewhere"], 2, "not in the brain"),
+        (["-m", "Why", "quue"], 1, "did you mean queue"),
+        (["-m", "Why", "--since", "nowhere"], 1, "not a commit"),
+        (["-m", "Why", "--reinstate", "Because"], 2, "leave out --reinstate"),
+        (["-m", "Why", "--dry-run"], 0, "+  summary: Why"),
+    ):
+        assert message in queue.run("commit", *args, status=status).text
+    assert queue.state() == before
+
+
+def test_no_commit_adds_the_entry_once(queue):
+    head = queue.head
+    queue.replace(PAGE, REDIS, POSTGRES)
+    queue.run("commit", "-m", "Why", "--no-commit")
+    assert queue.head == head
+    queue.run("commit", "-m", "Now for real")
+    assert (summaries(queue), queue.status) == ([*HISTORY, "Why"], [])
+
+
+def test_a_new_page_gets_its_first_entry_even_on_an_unborn_branch(tmp_path):
+    fresh = Sandbox.create(tmp_path / "fresh")
+    header = "---\ntitle: Queue\ncategory: decision\n---\n"
+    fresh.write(PAGE, f"{header}\n<!-- compiled_truth -->\n\n{REDIS}\n\n## Timeline\n")
+    fresh.run("verify")
+    fresh.run("commit", "-m", "Written by hand")
+    assert (summaries(fresh), fresh.status) == (["Written by hand"], [])
+
+
+def test_the_entry_vouches_for_the_covered_code(brain):
+    brain.create_page("queue", REDIS, "--covers", "src/*")
+    brain.commit({"src/app.py": "rewritten\n"})
+    brain.replace(PAGE, REDIS, POSTGRES)
+    brain.run("commit", "-m", "Why")
+    first, second = re.findall(r"code: (.+)", brain.read(PAGE))
+    assert first != second

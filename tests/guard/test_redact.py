@@ -1,0 +1,109 @@
+import pytest
+
+from brain_git.formats import yaml_read
+from tests.support.guarding import (
+    KEY_LINES,
+    PAGE,
+    PRIVATE_KEY,
+    REDIS,
+    TOKEN,
+    gate_says,
+    note,
+    summaries,
+    update,
+)
+
+
+def holders(sandbox, text):
+    return sandbox.git("grep", "-lF", "-e", text, "HEAD", status=None).split()
+
+
+def test_a_secret_goes_from_truth_timeline_header_and_index(queue):
+    update(queue, f"Use {TOKEN}.", "--no-verify", summary=f"{TOKEN} is the one")
+    queue.run("set-tags", "--id", "queue", "--tags", f"a,{TOKEN},b-{TOKEN}", "--no-verify")
+    queue.commit({"brain/wiki/skills/mail.yaml": f"key: {TOKEN}  # mine\n"})
+    queue.run("verify", status=1)
+    done = queue.run("redact", "-m", f"Pasted {TOKEN} by mistake", stdin=f"{TOKEN}\n")
+    assert "history still holds" in done.err
+    assert TOKEN not in done.text + queue.git("log", "-1", "--format=%B")
+    assert (holders(queue, TOKEN), queue.status) == ([], [])
+    assert summaries(queue)[-2:] == [
+        "[REDACTED] is the one",
+        "Redacted text: Pasted [REDACTED] by mistake",
+    ]
+    assert queue.library.pages.list()[0].tags == ["a", "[REDACTED]", "b-[REDACTED]"]
+    assert yaml_read.load(queue.read(PAGE).partition("## Timeline")[2])
+    assert queue.read("brain/wiki/skills/mail.yaml") == "key: '[REDACTED]'  # mine\n"
+    queue.run("verify")
+
+
+@pytest.mark.parametrize("text", ['it\'s "the" c:\\word', "two\nlines", "a.*b", "密码是这个"])
+def test_any_text_is_found_however_it_is_quoted(queue, text):
+    update(queue, f"Say {text} now.", summary=f"Heard {text}")
+    queue.write(PAGE, queue.read(PAGE).replace("\n", "\r\n"))
+    queue.commit()
+    before = queue.state()
+    diff = queue.run("redact", "--dry-run", stdin=text).out
+    assert "-Say [HIDDEN]" in diff and "+Say [REDACTED] now." in diff
+    assert text.split()[-1] not in diff
+    assert queue.state() == before
+    queue.run("redact", stdin=text)
+    assert queue.run("read-page", "queue", "--truth").out == "Say [REDACTED] now.\n"
+    assert summaries(queue)[-2] == "Heard [REDACTED]"
+    queue.run("verify")
+
+
+def test_found_redacts_all_that_the_check_finds(queue):
+    assert queue.run("redact", "--found").out == "no secret was found\n"
+    update(queue, f"The key:\n\n{PRIVATE_KEY}\n", "--no-verify", summary=f"Added {PRIVATE_KEY}")
+    note(queue, f"And {TOKEN}", "--no-verify")
+    queue.run("redact", "--found")
+    assert holders(queue, KEY_LINES[-1]) == holders(queue, TOKEN) == []
+    assert summaries(queue)[-3:] == ["Added [REDACTED]", "And [REDACTED]", "Redacted text"]
+    queue.run("verify")
+
+
+def test_a_second_redaction_leaves_the_first_marker_whole(queue):
+    note(queue, "Codes ALPHA and RED")
+    queue.run("redact", stdin="ALPHA")
+    queue.run("redact", stdin="RED")
+    assert summaries(queue)[3] == "Codes [REDACTED] and [REDACTED]"
+    queue.run("verify")
+
+
+def test_a_secret_that_was_never_committed_is_only_removed_from_the_file(queue):
+    head = queue.head
+    queue.replace(PAGE, REDIS, f"Use {TOKEN}.")
+    done = queue.run("redact", stdin=TOKEN)
+    assert "history" not in done.err
+    assert (queue.head, len(summaries(queue))) == (head, 3)
+    assert gate_says(queue) == ["the truth changed with no new timeline entry"]
+
+
+def test_no_commit_leaves_files_that_pass_the_gate(queue):
+    note(queue, f"Use {TOKEN}", "--no-verify")
+    queue.run("redact", "--no-commit", stdin=TOKEN)
+    assert gate_says(queue) == []
+
+
+def test_env_and_code_are_left_alone(personal):
+    personal.commit({".gitignore": ".env\n", "boot/tools.md": f"Use {TOKEN}\n"})
+    personal.write(".env", f"TOKEN={TOKEN}\n")
+    personal.run("redact", stdin=TOKEN)
+    assert personal.read("boot/tools.md") == "Use [REDACTED]\n"
+    assert personal.read(".env") == f"TOKEN={TOKEN}\n"
+
+
+def test_text_that_cannot_be_redacted_changes_nothing(queue):
+    before = queue.state()
+    for text, status, message in (
+        ("", 2, "empty"),
+        ("ab", 2, "3 to 100,000 characters"),
+        ("not in there", 1, "no file of the brain holds that text"),
+        ("Timeline", 1, "part of the structure"),
+        ("summary", 1, "part of the structure"),
+        ("2026-06-23", 1, "part of the structure"),
+        ("queue", 1, "name of a file"),
+    ):
+        assert message in queue.run("redact", stdin=text, status=status).err
+    assert queue.state() == before
