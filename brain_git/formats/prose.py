@@ -5,9 +5,7 @@ import re
 from brain_git.formats.text import one_line
 
 _CODE = re.compile(r"(?<![`\\])(`[^`]++`)(?!`)")
-_ACTIVE = re.compile(
-    r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=--)>|(?<=%)%|#(?=#*$)"
-)
+_ACTIVE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=--)>|(?<=%)%|#$")
 _UNSAFE_AS_CODE = re.compile(r"<!--|\|")
 _OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>+=-]))")
 

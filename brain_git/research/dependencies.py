@@ -13,8 +13,8 @@ from brain_git.findings import Finding
 from brain_git.formats.packages import cargo, composer, go, npm, python, ruby
 from brain_git.formats.packages.model import Declared, Ecosystem, Locked
 from brain_git.formats.text import clean, decode, line_at
-from brain_git.git import project_files
-from brain_git.git.snapshot import Snapshot
+from brain_git.git.snapshot import Snapshot, WorkTree
+from brain_git.git.visible import visible_files
 from brain_git.progress import track
 
 ECOSYSTEMS = {
@@ -38,7 +38,9 @@ class Dependency:
 
 def own_files(snapshot: Snapshot) -> list[str]:
     """The project's files, less other people's code and test data."""
-    return [path for path in project_files.names(snapshot) if not _NOT_OURS.search(path)]
+    on_disk = isinstance(snapshot, WorkTree)
+    paths = visible_files(snapshot.repo, ".") if on_disk else sorted(snapshot.files())
+    return [path for path in paths if not _NOT_OURS.search(path)]
 
 
 def distinct(found: Sequence[Dependency]) -> list[Dependency]:
@@ -141,11 +143,12 @@ class Dependencies:
         top = self._snapshot.repo.top
         target = Path(os.path.realpath(top / path))
         # A link's target is read where the repository holds it.
-        inside = target.is_relative_to(top)
-        if not (data := inside and self._snapshot.read(target.relative_to(top).as_posix())):
+        if not target.is_relative_to(top):
+            return []
+        if (data := self._snapshot.read(target.relative_to(top).as_posix())) is None:
             return []
         try:
-            text = clean(decode(data))
+            text = "".join(f"{line.rstrip()}\n" for line in re.split("[\r\n]", clean(decode(data))))
             if conflict := re.search(r"^<{7} ", text, re.M):
                 line = line_at(text, conflict.start())
                 raise FormatError("it has conflict markers", "finish the merge", line)

@@ -156,6 +156,15 @@ def test_notes_can_come_from_a_file_as_windows_saves_it(shop):
     assert "1 critical" in step(shop, "record", "stripe", "--file", "n.json").out
 
 
+def test_notes_that_hold_a_secret_are_refused(shop):
+    researched(shop)
+    shop.write(".env", "SHOP_API_KEY=f3a9c1d77be04a5f9d21\n")
+    before = shop.state()
+    leaky = notes(assumptions=["Our key is f3a9c1d77be04a5f9d21."])
+    assert "f3a9c1" not in step(shop, "record", "stripe", given=leaky, status=1).text
+    assert shop.state() == before
+
+
 def test_status_says_what_is_left(shop):
     assert "research start" in step(shop, "status", status=1).err
     step(shop, "start")

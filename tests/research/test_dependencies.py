@@ -229,7 +229,8 @@ def versions(dependencies):
 @pytest.mark.parametrize(("files", "expected"), CASES.values(), ids=CASES)
 def test_each_dependency_has_the_version_that_is_locked_for_it(repo, files, expected):
     from_windows = {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in files.items()}
-    for saved in (files, from_windows):
+    untidy = {path: text.replace("\n", " \r") for path, text in files.items()}
+    for saved in (files, from_windows, untidy):
         found = read(repo, saved)
         assert (versions(found.direct), found.unreadable) == (expected, [])
 
