@@ -13,6 +13,7 @@ from brain_git.diary import changes as diary
 from brain_git.errors import BrainError, FormatError, RefusedError, UsageError, suggest
 from brain_git.formats.text import clean, count
 from brain_git.git.change import Change
+from brain_git.git.checkpoint import Checkpoint
 from brain_git.git.result import Result
 from brain_git.pages import beliefs, creating, moving, roots
 from brain_git.view import View
@@ -42,6 +43,7 @@ _LISTS = ("tags", "covers", "affects", "fields")
 _ALSO_CALLED = {"body": ("text", "truth"), "to": ("date",), "name": ("kind",)}
 _EXAMPLE = 'write one object a line, like {"op": "set-tags", "id": "queue", "tags": ["jobs"]}'
 _LISTED_UP_TO = 50
+_CHECKPOINT_EVERY = 100
 
 
 class Step(NamedTuple):
@@ -74,20 +76,25 @@ def _chain(
     view: View, steps: list[Step], message: str | None, writers: dict[str, list[int]]
 ) -> Change:
     whole, subjects, names = Change(trailers=[("Brain-Op", "batch")]), [], Counter[str]()
+    recent, now = Change(), view.now
     writers.clear()
     for step in progress.track(steps, "Running the batch", len(steps)):
+        if len(recent.edits) >= _CHECKPOINT_EVERY:
+            view, recent = view.of(Checkpoint(view.snapshot, recent.edits)), Change()
+            view.now = now
         try:
-            change = OPERATIONS[step.operation](view.after(whole), **step.arguments)
+            change = OPERATIONS[step.operation](view.after(recent), **step.arguments)
         except BrainError as error:
             raise _failed(step.line, f"{step.operation}: {error.message}", error.hint) from None
         change.trailers = [pair for pair in change.trailers if pair[0] != "Brain-Op"]
         whole.include(change)
+        recent.edits |= change.edits
         for path in change.edits:
             writers.setdefault(path, []).append(step.line)
         if change.edits:
             subjects.append(change.subject)
             names[step.operation] += 1
-    tally = ", ".join(f"{number} {name}" for name, number in names.items())
+    tally = ", ".join(f"{number:,} {name}" for name, number in names.items())
     whole.subject = message or f"batch of {count(len(subjects), 'operation')}: {tally}"
     rest = [f"and {len(subjects) - _LISTED_UP_TO} more"] if subjects[_LISTED_UP_TO:] else []
     whole.body = "\n".join([f"- {subject}" for subject in subjects[:_LISTED_UP_TO]] + rest)

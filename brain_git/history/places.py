@@ -3,13 +3,17 @@
 from contextlib import suppress
 
 from brain_git.errors import BrainError
+from brain_git.formats.manifest import MANIFEST
 from brain_git.git.entries import within
 from brain_git.git.log import Commit
 from brain_git.layout import CLAUDE_SKILLS, PREFERENCES
 from brain_git.skills.agents import SHARED_SKILLS
 from brain_git.skills.installed import DISABLED, Inventory
+from brain_git.user_files import real_path
 from brain_git.view import View
 
+RESEARCH = ".agent-research"
+INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _WIRING = (
     ".claude/settings.json",
     ".gitattributes",
@@ -17,8 +21,6 @@ _WIRING = (
     ".gitignore",
     ".mcp.json",
     ".pre-commit-config.yaml",
-    "AGENTS.md",
-    "CLAUDE.md",
     PREFERENCES,
 )
 """Files of the user's that some operations edit. They are the brain's in such a commit only."""
@@ -28,12 +30,18 @@ class Places:
     def __init__(self, view: View) -> None:
         self._layout = layout = view.layout
         self._skills = [CLAUDE_SKILLS, SHARED_SKILLS]
-        # A lock that is broken now must not hide the history that would mend it.
+        self._wiring = {*_WIRING, *INSTRUCTIONS}
+        # A lock or a link that is broken now must not hide the history that would mend it.
         with suppress(BrainError):
             self._skills.append(Inventory(view).folder)
+        for name in INSTRUCTIONS:
+            with suppress(BrainError):
+                self._wiring.add(real_path(view, name))
         own = [layout.root] if layout.root else [*layout.folders, layout.state]
         self.folders = (
-            [] if layout.personal and not layout.root else [*own, *self._skills, "BRAIN.md"]
+            []
+            if layout.personal and not layout.root
+            else [*own, *self._skills, "BRAIN.md", RESEARCH]
         )
         """For git's commands. Empty when the whole repository is the brain."""
 
@@ -48,7 +56,9 @@ class Places:
         return [
             path
             for path in commit.changes
-            if self.holds(path) or (commit.operation and path in _WIRING)
+            if self.holds(path)
+            or (commit.operation and path in self._wiring)
+            or (commit.operation == "registry build" and f"/{path}".endswith(f"/{MANIFEST}"))
         ]
 
     def skill(self, path: str) -> str | None:

@@ -89,3 +89,18 @@ def test_a_batch_that_changes_nothing_makes_no_commit(shared):
 
 def test_too_long_a_batch_is_refused(shared):
     assert "10,000" in shared.run("batch", stdin=lines(create("a")) * 10_001, status=2).err
+
+
+def test_a_long_batch_sees_its_first_lines_and_uncommitted_edits(personal):
+    personal.create_page("editor", category="people")
+    personal.replace("wiki/people/editor.md", "It holds.", "Edited by hand.")
+    made = [create(f"person-{number}", category="people") for number in range(210)]
+    notes = [
+        {"op": "append-timeline", "id": id, "kind": "note", "summary": "Late"}
+        for id in ("person-0", "editor")
+    ]
+    personal.run("batch", stdin=lines(*made, *notes))
+    for id in ("person-0", "editor"):
+        assert "summary: Late" in personal.read(f"wiki/people/{id}.md")
+    assert "Edited by hand." in personal.read("wiki/people/editor.md")
+    assert_sound(personal)

@@ -1,7 +1,12 @@
 import pytest
 
+from brain_git.capabilities import page
+from brain_git.clone import driver
+from brain_git.history.places import INSTRUCTIONS, Places
+from brain_git.research import report
+from brain_git.setup import wiring
 from tests.support.sandbox import Sandbox
-from tests.support.teams import assert_sound, believe, note, page_of, summaries
+from tests.support.teams import Team, assert_sound, believe, note, page_of, summaries
 
 
 def hook(sandbox, path, script):
@@ -219,3 +224,25 @@ def test_a_request_that_cannot_be_met_is_explained(team, setup, flags, status, s
     published = team.hub.git("show-ref")
     assert said in team.editor.run("sync", *flags, status=status).err
     assert team.hub.git("show-ref") == published
+
+
+def test_what_any_operation_writes_counts_as_the_brains(brain):
+    places = Places(brain.library._workspace.view())
+    assert places.holds(f"{report.FOLDER}/runs/one/report.json")
+    assert set(wiring.INSTRUCTION_FILES.values()) == set(INSTRUCTIONS)
+    assert driver.REPORT == page.PATH
+
+
+def test_a_new_brain_with_skills_and_scans_on_both_sides_syncs(repo, tmp_path, clock):
+    team = Team(repo, tmp_path)
+    team.editor.run("init")
+    team.editor.run("sync")
+    team.reviewer.run("sync")
+    for day, clone, skill in ((1, team.editor, "capabilities"), (2, team.reviewer, "research")):
+        clock(f"2026-07-0{day}T12:00:00Z")
+        clone.run("install", f"git-brain-{skill}")
+        clone.run("capabilities", "--markdown")
+        clone.run("sync")
+    assert len(team.reviewer.run("list", "--json").json) == 3
+    assert "2026-07-02" in team.reviewer.read(f"brain/{page.PATH}")
+    assert len(team.hub.git("tag").split()) == 3

@@ -65,8 +65,9 @@ def resolution(done: "Resolution") -> None:
         output.note(
             "settle what is left and run `git brain resolve` again, or pass --ours or --theirs"
         )
-    elif done.commit and done.finished:
-        output.line(Styled(f"[{done.commit[:7]}] ", "yellow"), f"finished the {done.finished}")
+    elif done.commit:
+        what = f"finished the {done.finished}" if done.finished else done.subject
+        output.line(Styled(f"[{done.commit[:7]}] ", "yellow"), what)
     elif not done.resolved:
         output.line("nothing to resolve")
 

@@ -6,6 +6,7 @@ The choice goes by path and content alone, so the driver need not open the repos
 import re
 from contextlib import suppress
 
+from brain_git.clone.driver import REPORT
 from brain_git.errors import FormatError
 from brain_git.formats import listing
 from brain_git.formats.page import Page
@@ -13,7 +14,7 @@ from brain_git.formats.text import BOM, clean, decode, in_style_of
 from brain_git.git.merging import Markers, Merged, agree, merge_text
 from brain_git.history.merge import index, page
 from brain_git.history.merge.page import Text
-from brain_git.history.merge.sequences import numbered, weave
+from brain_git.history.merge.sequences import instant, numbered, weave
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?")
 
@@ -42,6 +43,8 @@ class Merger:
             return lock.merge(base, ours, theirs, self.markers)
         if is_log(path):
             return Text(_unite(base, ours, theirs))
+        if is_report(path):
+            return Text(max(ours, theirs, key=lambda text: (instant(_first_time(text)), text)))
         if not path.lower().endswith(".md"):
             return None
         if re.search(r"(^|/)index(/\d+)?\.md$", path):
@@ -83,9 +86,18 @@ def is_log(path: str) -> bool:
     return f"/{path}".rpartition("/")[0].endswith("/state/log")
 
 
+def is_report(path: str) -> bool:
+    """The page that each scan of capabilities writes anew. The later scan stands."""
+    return f"/{path}".endswith(f"/{REPORT}")
+
+
+def _first_time(text: str) -> str:
+    return found[0] if (found := _TIME.search(text)) else ""
+
+
 def _unite(*logs: str) -> str:
     base, ours, theirs = (numbered(filter(str.strip, log.split("\n"))) for log in logs)
-    lines = weave(base, ours, theirs, lambda line: "".join(_TIME.findall(line)[:1]))
+    lines = weave(base, ours, theirs, _first_time)
     return "".join(f"{line}\n" for line, _ in lines)
 
 

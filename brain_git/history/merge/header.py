@@ -25,12 +25,15 @@ def merge(base: Page, ours: Page, theirs: Page, overruled: list[str]) -> str:
     if len(settled := agree(*(page.text[: page.header.body_start] for page in pages))) == 1:
         return settled[0]
     old, mine, other = map(_fields, pages)
-    keys = members(list(old), list(mine), list(other))
-    keys += sorted({*mine, *other}.difference(keys))  # Removed here, but perhaps changed there.
     texts = {
-        key: _field(key, old.get(key), mine.get(key), other.get(key), overruled) for key in keys
+        key: text
+        for key in sorted({*mine, *other})
+        if (text := _field(key, old.get(key), mine.get(key), other.get(key), overruled))
     }
-    return "---\n" + texts.pop("", "") + "".join(texts.values()) + "---\n"
+    order, *rival = agree(*([key for key in side if key in texts] for side in (old, mine, other)))
+    if rival or len(order) < len(texts):
+        order = [key for key in dict.fromkeys(["", *old, *texts]) if key in texts]
+    return f"---\n{''.join(texts[key] for key in order)}---\n"
 
 
 def firmer_status(*statuses: str) -> str:

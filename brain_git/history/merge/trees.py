@@ -12,7 +12,7 @@ from brain_git.git.entries import Difference, Entry
 from brain_git.git.merging import Markers, Merged
 from brain_git.git.repository import EMPTY_TREE, Repository
 from brain_git.git.snapshot import Snapshot
-from brain_git.history.merge.files import Merger, is_lock, is_log
+from brain_git.history.merge.files import Merger, is_lock, is_log, is_report
 from brain_git.layout import Layout
 from brain_git.view import View
 
@@ -96,7 +96,8 @@ def moves(view: View, old: str, new: str) -> dict[str, str]:
 
 
 def is_merged_by_key(layout: Layout, path: str) -> bool:
-    return layout.holds(path) or (is_log(path) and entries.within(path, [layout.state]))
+    kept = (is_log(path) or is_report(path)) and entries.within(path, [layout.state])
+    return layout.holds(path) or kept
 
 
 def is_list(layout: Layout, path: str) -> bool:

@@ -11,7 +11,6 @@ from brain_git.git.repository import Repository
 
 TRAILER = "Brain-Undoes"
 
-_FOUNDING = ("init", "setup")
 _PASSED_OVER = ("undo", "reindex")
 
 
@@ -27,7 +26,7 @@ def label(commit: Commit) -> str:
 def latest(repo: Repository) -> Commit:
     """The newest operation that still stands."""
     for commit, undone_by in _walk(repo):
-        if commit.operation in _FOUNDING:
+        if _is_founding(repo, commit):
             break
         if not undone_by and commit.operation not in (None, *_PASSED_OVER):
             _require_own(repo, commit)
@@ -81,6 +80,14 @@ def _mark(commit: Commit) -> str:
     return blob_id(f"{commit.author} {commit.time} {commit.subject}".encode())[:8]
 
 
+def _is_founding(repo: Repository, commit: Commit) -> bool:
+    """The first `init`. A later one only adds to the brain, like any operation."""
+    if commit.operation != "init":
+        return False
+    earlier = log.commits(repo, commit.id, options=["--grep=^Brain-Op: init$"], changes=False)
+    return all(other.id == commit.id for other in earlier)
+
+
 def _require_own(repo: Repository, commit: Commit) -> None:
     """After a sync the last operation may be a teammate's, and that is seldom what was meant."""
     me = repo.line("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).partition(" <")[0]
@@ -96,7 +103,7 @@ def _checked(repo: Repository, commit: Commit) -> Commit:
         raise NotFoundError(
             f"this shallow clone lacks what came before {label(commit)}", revisions.DEEPEN
         )
-    if commit.operation in _FOUNDING:
+    if _is_founding(repo, commit):
         raise BrainError(
             f"{label(commit)} made the brain, and all else depends on it",
             "to be rid of the brain, run `git brain uninstall-hooks` and delete its files",
