@@ -2,10 +2,14 @@
 
 import os
 import sys
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from brain_git.checks import territory
+from brain_git.errors import FormatError
 from brain_git.formats import framework
+from brain_git.formats.text import decode
 from brain_git.git.entries import read_disk
 from brain_git.git.repository import Repository
 from brain_git.layout import CLAUDE_SKILLS, PREFERENCES, Layout
@@ -50,7 +54,7 @@ def problem(repo: Repository, layout: Layout) -> tuple[str, str] | None:
         return "the pre-commit framework is not installed in this clone", "run `pre-commit install`"
     if not _is_active(repo, slot):
         return "the pre-commit hook is not installed", fix
-    if repo.config["brain.hook.watch"] != _watch(layout):
+    if repo.config["brain.hook.watch"] != _watch(repo, layout):
         return "the pre-commit hook watches folders that the brain has left", fix
     return None
 
@@ -66,7 +70,7 @@ def configure(repo: Repository, layout: Layout) -> None:
     # A repository that holds another one's brain has no file that says where that is.
     guest = layout.redirected and not (repo.top / PREFERENCES).exists()
     values = (
-        _watch(layout),
+        _watch(repo, layout),
         sys.executable,
         layout.root or "." if guest else None,
         "true" if guest and layout.personal else None,
@@ -84,10 +88,21 @@ def guest_layout(repo: Repository) -> Layout | None:
     return Layout("" if root == "." else root, personal=personal, redirected=True)
 
 
-def _watch(layout: Layout) -> str:
+def _watch(repo: Repository, layout: Layout) -> str:
     """The paths whose change starts the checks. All of a personal brain may hide a secret."""
-    folders = [layout.root or "."] if layout.personal else layout.folders
-    return "\n".join([*folders, CLAUDE_SKILLS, ".env", PREFERENCES])
+    folders = [layout.root or "."] if layout.personal else territory.knowledge(layout)
+    return "\n".join(
+        [*folders, CLAUDE_SKILLS, *_own_skills_folder(repo, layout), ".env", PREFERENCES]
+    )
+
+
+def _own_skills_folder(repo: Repository, layout: Layout) -> list[str]:
+    from brain_git.formats import skill_settings
+
+    with suppress(FormatError):
+        settings = skill_settings.parse(decode(read_disk(repo.top / layout.settings) or b""))
+        return [settings.skills_dir] if settings.skills_dir else []
+    return []
 
 
 def _script() -> bytes:

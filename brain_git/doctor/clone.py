@@ -1,11 +1,16 @@
-"""The checks on this clone, which no commit can mend."""
+"""The checks on what this clone alone has: its set-up, and work that it has not pushed."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from brain_git.checks import timeline
 from brain_git.clone import driver, hook
 from brain_git.findings import Finding
 from brain_git.git import transaction
+from brain_git.git.snapshot import Snapshot, Staged
+from brain_git.guard import ranges, verifying
 from brain_git.view import View
+from brain_git.workspace import Workspace
 
 TRANSACTION, HOOKS, DRIVER = "transaction", "hooks", "merge-driver"
 
@@ -17,6 +22,27 @@ def interrupted(view: View) -> Iterator[Finding]:
             "`git brain doctor --fix` finishes it",
         )
         yield Finding(TRANSACTION, "fail", place, None, "a write was cut short", hint)
+
+
+def hand_edits(view: View) -> list[Finding]:
+    """What the hook would stop. A commit that lost a race can leave an undone write staged."""
+    tree, found = view.snapshot.tree, []
+    head = view.of(Snapshot(view.repo, tree))
+    for after in (view, view.of(Staged(view.repo, tree))):
+        found += timeline.judge(head, after, after.snapshot.overlay(view.layout.folders))
+    return [replace(finding, severity="warn") for finding in dict.fromkeys(found)]
+
+
+def unpushed(workspace: Workspace) -> list[Finding]:
+    """What `verify` would fail. The brain itself still works, so here it is a warning."""
+    if not workspace.repo.head().commit:
+        return []
+    found = verifying.verify_range(workspace, ranges.unpushed(workspace.repo)).findings
+    return [
+        replace(finding, severity="warn")
+        for finding in found
+        if finding.check == timeline.CHECK and finding.severity == "fail"
+    ]
 
 
 def hooks(view: View) -> Iterator[Finding]:

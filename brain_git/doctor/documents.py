@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from brain_git.catalog.rows import Row
 from brain_git.checks import structure
 from brain_git.findings import Finding
+from brain_git.formats import diary
 from brain_git.layout import DOCUMENTS, ROOT_PAGES
 from brain_git.view import View
 
@@ -82,7 +83,7 @@ def unindexed_folders(view: View) -> list[str]:
 
 def diary_projects(view: View) -> Iterator[Finding]:
     for row in view.catalog.with_role(["diary"]):
-        if not row.broken and not row.fields.get("project"):
+        if not row.broken and not diary.project(row.fields):
             hint = "add `project:` to its header"
             yield Finding(PROJECTS, "warn", row.path, 1, "the entry names no project", hint)
 

@@ -1,76 +1,143 @@
 """`doctor`: every check, over the whole brain."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
-from brain_git.checks import hygiene, index, links, structure
-from brain_git.doctor import clone, documents
+from brain_git.checks import claims, hygiene, index, kinds, links, secrets, structure, timeline
+from brain_git.doctor import clone, documents, skills
 from brain_git.doctor.examination import Examination, Outcome, score
-from brain_git.errors import FormatError
+from brain_git.errors import BrainError, FormatError
 from brain_git.findings import Finding
 from brain_git.git.snapshot import Staged, WorkTree
 from brain_git.view import View
 
+Run = Callable[[], Iterable[Finding]]
+
 
 class Check(NamedTuple):
     name: str
-    passed: str
-    """What its line says when it finds nothing."""
-    failed: str
-    run: Callable[[View], Iterable[Finding]]
+    run: Run
     needs: Literal["files", "machine", "network"] = "files"
 
 
+# What each check's line says when it finds nothing, and when it finds something.
+_LINES = {
+    documents.BOOT: ("{boot} complete", "{boot} missing"),
+    structure.HEADERS: ("Frontmatter valid ({total:,}/{total:,} files)", "Frontmatter problems"),
+    structure.SECTIONS: ("Pages have their sections", "Pages with a section missing"),
+    documents.FOLDERS: ("Every wiki folder has an index", "Wiki folders without an index"),
+    kinds.CHECK: ("Entities have their kind's fields", "Fields missing from entities"),
+    documents.PROJECTS: ("Diary entries name their project", "Diary entries without a project"),
+    documents.DOTTED: ("No dotted index files", "Dotted index files"),
+    links.CHECK: ("Links resolve", "Bad links"),
+    index.CHECK: ("Indexes are up to date", "Stale indexes"),
+    hygiene.CONFLICTS: ("No conflict markers", "Files with conflict markers"),
+    hygiene.ENV_FILE: ("No .env in git", "A .env is in git"),
+    secrets.CHECK: ("No secrets in the brain", "Secrets"),
+    claims.CHECK: ("No reversed claim is still held", "Reversed claims still held"),
+    timeline.CHECK: ("Unpushed work keeps the timelines", "Edits that bypass a timeline"),
+    skills.LOCK: ("Skills match the lock", "Skills and the lock disagree"),
+    skills.ORPHANS: ("No orphan skills", "Orphan skills"),
+    skills.REQUIRES: ("All skill requires satisfied", "Skill requires unmet"),
+    skills.ENV: ("All env keys present", "Env keys missing"),
+    skills.PARAMETERS: ("All required parameters set", "Required parameters missing"),
+    skills.LINKS: ("Agents can see every skill", "Agent links missing or dangling"),
+    skills.REGISTRIES: ("All registries reachable", "Registries unreachable"),
+    clone.TRANSACTION: ("No interrupted write", "An interrupted write"),
+    clone.HOOKS: ("Commit hook installed", "Commit hook missing"),
+    clone.DRIVER: ("Merge driver installed", "Merge driver missing"),
+}
+
+
 def examine(
-    view: View, *, machine: bool = True, network: bool = False, strict: bool = False
+    view: View,
+    *,
+    machine: bool = True,
+    network: bool = False,
+    strict: bool = False,
+    history: Run = list,
 ) -> Examination:
-    """Run the checks. Without `machine`, only those that give the same answer in every clone."""
+    """Run the checks. Without `machine`, only those that give the same answer in every clone.
+
+    `history` gives what unpushed commits owe their timelines, which no one view can tell.
+    """
     allowed = {"files": True, "machine": machine, "network": machine and network}
-    findings, outcomes = [], []
-    for check in _checks(view):
-        if not allowed[check.needs]:
-            outcomes.append(Outcome(check.name, "skip", f"{check.passed}: not checked"))
-            continue
-        try:
-            found = list(check.run(view))
-        except FormatError as error:
-            found = [error.finding(check.name)]
-        findings += found
-        outcomes.append(_outcome(check, found))
-    return Examination(findings, outcomes, score(outcomes), strict)
+    words = {
+        "boot": "Boot files" if view.layout.personal else "Root pages",
+        "total": documents.count_documents(view),
+    }
+    findings: list[Finding] = []
+    outcomes = []
+    for check in _checks(view, history):
+        passed, failed = (line.format_map(words) for line in _LINES[check.name])
+        found = _run(check, findings) if allowed[check.needs] else None
+        if found is None:
+            outcomes.append(Outcome(check.name, "skip", f"Not checked: {passed.lower()}"))
+        elif not found:
+            outcomes.append(Outcome(check.name, "pass", passed))
+        else:
+            worst = min(finding.severity for finding in found)
+            outcomes.append(Outcome(check.name, worst, f"{failed} ({len(found):,})"))
+            findings += found
+    return Examination(secrets.mask_findings(view, findings), outcomes, score(outcomes), strict)
 
 
-def _outcome(check: Check, found: list[Finding]) -> Outcome:
-    if not found:
-        return Outcome(check.name, "pass", check.passed)
-    broken = any(finding.severity == "fail" for finding in found)
-    return Outcome(check.name, "fail" if broken else "warn", f"{check.failed} ({len(found):,})")
+def attempt(name: str, run: Run) -> list[Finding]:
+    """A check's findings. A file that stops the check is one."""
+    try:
+        return list(run())
+    except FormatError as error:
+        return [error.finding(name)]
+    except BrainError as error:
+        return [Finding(name, "fail", None, None, error.message, error.hint)]
 
 
-def _checks(view: View) -> Iterator[Check]:
-    pages = structure.check(view)
+def _run(check: Check, known: Sequence[Finding]) -> list[Finding] | None:
+    """None if the check was stopped by a fault that another has reported."""
+    found = attempt(check.name, check.run)
+    if len(found) == 1 and any(replace(old, check=check.name) == found[0] for old in known):
+        return None
+    return found
+
+
+def _checks(view: View, history: Run) -> Iterator[Check]:
+    pages = cache(partial(structure.check, view))
 
     def of_pages(name: str) -> list[Finding]:
-        return [finding for finding in pages if finding.check == name]
+        return [finding for finding in pages() if finding.check == name]
 
-    what, total = (
-        "Boot files" if view.layout.personal else "Root pages",
-        documents.count_documents(view),
-    )
-    yield Check(documents.BOOT, f"{what} complete", f"{what} missing", documents.boot_files)
+    yield Check(documents.BOOT, partial(documents.boot_files, view))
     yield Check(
-        structure.HEADERS,
-        f"Frontmatter valid ({total:,}/{total:,} files)",
-        "Frontmatter problems",
-        lambda view: [*of_pages(structure.HEADERS), *documents.conventions(view)],
+        structure.HEADERS, lambda: [*of_pages(structure.HEADERS), *documents.conventions(view)]
     )
-    yield Check(
-        structure.SECTIONS,
-        "Pages have their truth and timeline",
-        "Pages with a section missing",
-        lambda _: of_pages(structure.SECTIONS),
-    )
-    yield from _CHECKS
+    yield Check(structure.SECTIONS, partial(of_pages, structure.SECTIONS))
+    for name, check in (
+        (documents.FOLDERS, documents.folder_indexes),
+        (kinds.CHECK, kinds.check),
+        (documents.PROJECTS, documents.diary_projects),
+        (documents.DOTTED, documents.dotted_files),
+        (links.CHECK, links.check),
+        (index.CHECK, _stale_indexes),
+        (hygiene.CONFLICTS, hygiene.conflicts),
+        (hygiene.ENV_FILE, _tracked_env),
+        (secrets.CHECK, secrets.check),
+        (claims.CHECK, claims.check),
+    ):
+        yield Check(name, partial(check, view))
+    yield Check(timeline.CHECK, lambda: [*clone.hand_edits(view), *history()], "machine")
+    own = skills.SkillChecks(view)
+    yield Check(skills.LOCK, own.lock)
+    yield Check(skills.ORPHANS, own.orphans)
+    yield Check(skills.REQUIRES, own.requires, "machine")
+    yield Check(skills.ENV, own.env, "machine")
+    yield Check(skills.PARAMETERS, own.parameters, "machine")
+    yield Check(skills.LINKS, own.links, "machine")
+    yield Check(skills.REGISTRIES, own.registries, "network")
+    yield Check(clone.TRANSACTION, partial(clone.interrupted, view), "machine")
+    yield Check(clone.HOOKS, partial(clone.hooks, view), "machine")
+    yield Check(clone.DRIVER, partial(clone.merge_driver, view), "machine")
 
 
 def _stale_indexes(view: View) -> list[Finding]:
@@ -83,41 +150,3 @@ def _tracked_env(view: View) -> list[Finding]:
     if isinstance(view.snapshot, WorkTree):
         view = view.of(Staged(view.repo, view.snapshot.tree))
     return hygiene.env_file(view)
-
-
-_CHECKS = (
-    Check(
-        documents.FOLDERS,
-        "Every wiki folder has an index",
-        "Wiki folders without an index",
-        documents.folder_indexes,
-    ),
-    Check(
-        documents.PROJECTS,
-        "Diary entries name their project",
-        "Diary entries without a project",
-        documents.diary_projects,
-    ),
-    Check(documents.DOTTED, "No dotted index files", "Dotted index files", documents.dotted_files),
-    Check(links.CHECK, "Links resolve", "Bad links", links.check),
-    Check(index.CHECK, "Indexes are up to date", "Stale indexes", _stale_indexes),
-    Check(
-        hygiene.CONFLICTS, "No conflict markers", "Files with conflict markers", hygiene.conflicts
-    ),
-    Check(hygiene.ENV_FILE, "No .env in git", "A .env is in git", _tracked_env),
-    Check(
-        clone.TRANSACTION,
-        "No interrupted write",
-        "An interrupted write",
-        clone.interrupted,
-        "machine",
-    ),
-    Check(clone.HOOKS, "Commit hook installed", "Commit hook missing", clone.hooks, "machine"),
-    Check(
-        clone.DRIVER,
-        "Merge driver installed",
-        "Merge driver missing",
-        clone.merge_driver,
-        "machine",
-    ),
-)

@@ -1,18 +1,21 @@
 """The commit hooks. They judge what is staged, and only what that brings in."""
 
+from collections.abc import Collection
 from copy import copy
 from dataclasses import dataclass, field, replace
 
 from brain_git import indexes
-from brain_git.checks import gate, hygiene, index, links
+from brain_git.checks import gate, hygiene, index, links, secrets
 from brain_git.clone import hook
 from brain_git.errors import one_of
 from brain_git.findings import Finding, Report
 from brain_git.formats import framework
 from brain_git.git import staging
 from brain_git.git.change import Edit
+from brain_git.git.entries import within
 from brain_git.git.snapshot import Snapshot, Staged, WorkTree
 from brain_git.layout import PREFERENCES
+from brain_git.view import View
 from brain_git.workspace import Workspace
 
 
@@ -47,6 +50,7 @@ class Commit:
             *gate.judge(*step, gate.pending_parents(self.repo)),
             *gate.brought_in(hygiene.conflicts, *step),
             *gate.brought_in(hygiene.env_file, *step),
+            *(gate.brought_in(_setup, *step) if any(map(self._is_setup, self.changed)) else ()),
         ]
 
     def stale_indexes(self) -> dict[str, Edit]:
@@ -65,6 +69,10 @@ class Commit:
             edits = indexes.regenerate(self.view, self._paths, prose=self.on_disk).edits
             staging.write(self.repo, {path: edits[path] for path in stale if path in edits})
 
+    def _is_setup(self, path: str) -> bool:
+        """Whether a file may be a boot file or part of a skill. Most commits have neither."""
+        return within(path, [self.layout.boot]) or "skills/" in path or path.endswith("/SKILL.md")
+
     @property
     def _paths(self) -> list[str]:
         return [path for path in self.changed if self.layout.holds(path)]
@@ -81,9 +89,16 @@ def run(workspace: Workspace, name: str) -> Verdict:
     return chosen(Commit(own))
 
 
+def _setup(view: View, _paths: Collection[str] | None) -> list[Finding]:
+    from brain_git.doctor import documents, examining, skills
+
+    broken = [finding for finding in documents.boot_files(view) if finding.severity == "fail"]
+    return broken + examining.attempt(skills.LOCK, skills.SkillChecks(view).lock)
+
+
 def _native(commit: Commit) -> Verdict:
     """The native hook: judge the commit, then fold the indexes into it."""
-    if PREFERENCES in commit.changed:
+    if PREFERENCES in commit.changed or commit.layout.settings in commit.changed:
         hook.configure(commit.repo, commit.layout)
     verdict = Verdict(commit.findings())
     if not verdict.ok:
@@ -112,8 +127,12 @@ def _reindex(commit: Commit) -> Verdict:
 
 
 def _links(commit: Commit) -> Verdict:
-    found = links.check(commit.on_disk) if commit.is_sweep else commit.findings()
-    return Verdict([finding for finding in found if finding.check == links.CHECK])
+    if commit.is_sweep:
+        return Verdict(secrets.mask_findings(commit.on_disk, links.check(commit.on_disk)))
+    # A new secret stops the gate before it comes to the links, which is no pass.
+    return Verdict(
+        [item for item in commit.findings() if item.check in (links.CHECK, secrets.CHECK)]
+    )
 
 
 def _doctor(commit: Commit) -> Verdict:

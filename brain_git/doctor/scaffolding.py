@@ -66,30 +66,31 @@ def framework_change(view: View, source: str | None) -> Change:
     if not (missing := [gate for gate in framework.GATES if gate not in present]):
         return change
     if found := origin.find(source):
-        repo, hooks = {"repo": found.url, "rev": found.ref}, [{"id": gate} for gate in missing]
+        hooks: list[dict[str, object]] = [{"id": gate} for gate in missing]
+        repo = {"repo": found.url, "rev": found.ref, "hooks": hooks}
         change.notes += _caveats(found, framework.CONFIG)
     else:
-        repo, hooks = {"repo": "local"}, list(map(_local_hook, missing))
+        repo = {"repo": "local", "hooks": list(map(_local_hook, missing))}
         change.notes.append(
             f"the hooks in {framework.CONFIG} need git-brain on PATH; "
             "with --source URL the framework installs it by itself"
         )
     try:
-        text = framework.with_repo(view.text(framework.CONFIG) or "", repo, hooks)
+        text = framework.with_repo(view.text(framework.CONFIG) or "", repo)
     except FormatError as error:
         raise error.at(framework.CONFIG) from None
     change.write(framework.CONFIG, text, Owner.USER)
     return change
 
 
-def _local_hook(gate: str) -> dict[str, str]:
+def _local_hook(gate: str) -> dict[str, object]:
     return {
         "id": gate,
         "name": gate,
         "entry": f"git-brain hook {gate.removeprefix('brain-')}",
         "language": "system",
-        "always_run": "true",
-        "pass_filenames": "false",
+        "always_run": True,
+        "pass_filenames": False,
     }
 
 

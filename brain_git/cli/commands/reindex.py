@@ -6,6 +6,7 @@ from brain_git.cli import options, output
 
 @options.writer("reindex", "Checks")
 @click.option("--check", is_flag=True, help="Change nothing; fail if an index is out of date.")
+@click.option("--at", metavar="REV|DATE", help="With --check, the brain as it was then.")
 def command(brain: Brain, check: bool) -> int:
     """Make the index of pages anew."""
     if check:

@@ -1,0 +1,1 @@
+"""`git brain ci`: all the checks, for an event on GitHub."""

@@ -1,0 +1,142 @@
+"""Running every check for one event."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from brain_git.checks import claims, index, links, secrets, timeline
+from brain_git.doctor.ci import changes, events, scope
+from brain_git.doctor.ci.changes import Belief, Changes, Covered, SkillChange
+from brain_git.doctor.ci.scope import Scope
+from brain_git.doctor.examination import Examination, Outcome, score
+from brain_git.doctor.examining import attempt, examine
+from brain_git.errors import BrainError, RefusedError
+from brain_git.findings import Finding, Severity
+from brain_git.formats.text import count
+from brain_git.git.repository import EMPTY_TREE
+from brain_git.git.snapshot import Snapshot
+from brain_git.guard import debts, ranges, verifying
+from brain_git.research import gate as research
+from brain_git.research.api import Research
+from brain_git.view import View
+from brain_git.workspace import Workspace
+
+RANGE = "range"
+
+
+@dataclass(frozen=True)
+class Run(Examination):
+    """Its `checks` are the steps: reindex, lint-links, doctor, verify and research."""
+
+    range: str | None = None
+    """The commits that were verified. None if there were none to, or they could not be had."""
+    beliefs: list[Belief] = field(default_factory=list)
+    skills: list[SkillChange] = field(default_factory=list)
+    covered: list[Covered] = field(default_factory=list)
+
+
+def run(
+    workspace: Workspace,
+    event_file: Path | None,
+    commits: str | None,
+    *,
+    strict: bool,
+    research_gate: str | None,
+) -> Run:
+    if research_gate is not None:
+        research.threshold(research_gate)
+    event = events.read(event_file) if event_file and not commits else None
+    if isinstance(event, events.Push) and not event.after:
+        return Run(checks=[Outcome("verify", "skip", f"{event.ref} was deleted: nothing to check")])
+    steps = _state(workspace.view())
+    chosen, changed = None, Changes([], [], [])
+    try:
+        chosen = scope.of(workspace.repo, event, commits)
+    except BrainError as error:
+        problem = f"history was not verified: {error.message}"
+        steps["verify"] = [Finding(RANGE, "fail", None, None, problem, error.hint)]
+    else:
+        steps["verify"] = verifying.verify_range(workspace, chosen.range).findings
+        steps["verify"] += _force_push(workspace, chosen)
+        steps["doctor"] = _without_doubles(steps["doctor"], steps["verify"])
+        changed = changes.between(*_ends(workspace, chosen.range))
+    if research_gate is not None:
+        steps["research"] = attempt("research", partial(_research, workspace, research_gate))
+    findings = [finding for found in steps.values() for finding in found]
+    outcomes = [_outcome(name, found) for name, found in steps.items()]
+    name = chosen.range.name if chosen else None
+    return Run(findings, outcomes, score(outcomes), strict, name, *_discreet(changed, findings))
+
+
+def _state(view: View) -> dict[str, list[Finding]]:
+    view.require_brain()
+    steps: dict[str, list[Finding]] = {"reindex": [], "lint-links": [], "doctor": []}
+    own = {index.CHECK: "reindex", links.CHECK: "lint-links"}
+    for finding in examine(view, machine=False).findings:
+        steps[own.get(finding.check, "doctor")].append(finding)
+    return steps
+
+
+def _without_doubles(found: list[Finding], verified: list[Finding]) -> list[Finding]:
+    """`verify` reports a new secret or a returned claim too, and names its commit."""
+    known = {(f.check, f.place) for f in verified if f.check in (secrets.CHECK, claims.CHECK)}
+    return [finding for finding in found if (finding.check, finding.place) not in known]
+
+
+def _research(workspace: Workspace, level: str) -> list[Finding]:
+    try:
+        return Research(workspace).gate(fail_on=level).findings
+    except RefusedError as error:
+        return error.findings
+
+
+def _force_push(workspace: Workspace, chosen: Scope) -> Iterator[Finding]:
+    """A rewritten history can be sound in itself, and still have lost what the old one held.
+
+    People rewrite their own branches all day, so only on the default branch is that a failure.
+    """
+    if not (old := chosen.replaced):
+        return
+    repo, head = workspace.repo, chosen.range.head
+    marked = chosen.range.commits(repo, "-i", f"--grep={debts.OVERRIDE}")
+    excused = not chosen.is_default_branch or any(c.values(debts.OVERRIDE) for c in marked)
+    severity: Severity = "warn" if excused else "fail"
+    if not repo.resolve(old):
+        message = f"{old[:7]}, which the force-push replaced, is gone: what it held is unchecked"
+        hint = f"in a clone that has it, read `git diff {old[:7]} {head[:7]}`; the next push passes"
+        yield Finding(RANGE, severity, None, None, message, hint)
+        return
+    before, after = _view_at(workspace, old), _view_at(workspace, head)
+    differing = after.snapshot.changes_since(before.snapshot, *after.layout.folders)
+    for breach in timeline.find(before, after, differing):
+        if breach.lost:
+            lost = count(len(breach.lost), "timeline entry", "timeline entries")
+            hint = f"`git fetch origin {old} && git merge FETCH_HEAD` brings back what was lost"
+            message = f"the force-push dropped {lost}"
+            yield Finding(timeline.CHECK, severity, breach.path, None, message, hint)
+
+
+def _ends(workspace: Workspace, span: ranges.Range) -> tuple[View, View]:
+    """Where the range forked off, and its tip."""
+    fork = span.excluded and workspace.repo.line("merge-base", span.head, *span.excluded, ok=(0, 1))
+    return _view_at(workspace, fork or EMPTY_TREE), _view_at(workspace, span.head)
+
+
+def _view_at(workspace: Workspace, commit: str) -> View:
+    tree = workspace.repo.resolve(commit, "tree") or EMPTY_TREE
+    return workspace.view_of(Snapshot(workspace.repo, tree))
+
+
+def _discreet(changed: Changes, findings: list[Finding]) -> Changes:
+    """Never quote a page that holds a secret."""
+    leaking = {finding.path for finding in findings if finding.check == secrets.CHECK}
+    beliefs = [item._replace(why=[]) if item.path in leaking else item for item in changed.beliefs]
+    return changed._replace(beliefs=beliefs)
+
+
+def _outcome(name: str, found: list[Finding]) -> Outcome:
+    failures = sum(finding.severity == "fail" for finding in found)
+    parts = ((failures, "problem"), (len(found) - failures, "warning"))
+    summary = ", ".join(count(number, noun) for number, noun in parts if number)
+    return Outcome(name, "fail" if failures else "warn" if found else "pass", summary or "OK")

@@ -1,0 +1,89 @@
+"""From an event to the commits that it brings, fetching what the checkout lacks."""
+
+from typing import NamedTuple
+
+from brain_git.doctor.ci.events import Event, Proposal, Push
+from brain_git.errors import BrainError, GitError
+from brain_git.git.repository import Repository
+from brain_git.guard import ranges
+from brain_git.guard.ranges import Range
+
+_HINT = "give actions/checkout `fetch-depth: 0`, and leave `persist-credentials` on"
+
+
+class Scope(NamedTuple):
+    range: Range
+    replaced: str | None = None
+    """The old tip that a force-push has left behind. The checkout may lack it."""
+    is_default_branch: bool = False
+
+
+def of(repo: Repository, event: Event, commits: str | None) -> Scope:
+    """Raises if the history cannot be had: a range that was cut short must never pass."""
+    _deepen(repo)
+    if commits:
+        return Scope(ranges.parse(repo, commits))
+    if isinstance(event, Proposal):
+        return Scope(_proposed(repo, event))
+    if isinstance(event, Push) and event.after:
+        return _pushed(repo, event, _require(repo, event.after))
+    return Scope(ranges.since_init(repo))
+
+
+def _proposed(repo: Repository, event: Proposal) -> Range:
+    """The payload's base can be older than the one that GitHub's trial merge was made on."""
+    head = _require(repo, event.head)
+    base = repo.resolve("HEAD^1") if repo.resolve("HEAD^2") == head else None
+    return ranges.between(repo, base or _require(repo, event.base), head)
+
+
+def _pushed(repo: Repository, event: Push, head: str) -> Scope:
+    is_tag = event.ref.startswith("refs/tags/")
+    is_default = not is_tag and event.default_branch in (None, event.ref.split("/", 2)[-1])
+    old = None if is_tag else event.before
+    found = old and _obtain(repo, old)
+    if found and repo.is_ancestor(found, head):
+        return Scope(ranges.between(repo, found, head))
+    if is_default or not event.default_branch:
+        span = ranges.between(repo, found, head) if found else ranges.since_init(repo, head)
+    else:
+        span = ranges.between(repo, _branch(repo, event.default_branch), head)
+    return Scope(span, old, is_default)
+
+
+def _deepen(repo: Repository) -> None:
+    shallow = repo.common_dir / "shallow"
+    if shallow.exists():
+        problem = _fetch(repo, "--unshallow", repo.head().commit or "HEAD")
+        if problem or shallow.exists():
+            reason = f" ({problem})" if problem else ""
+            raise BrainError(f"the checkout is shallow and cannot be deepened{reason}", _HINT)
+
+
+def _branch(repo: Repository, name: str) -> str:
+    tracking = f"refs/remotes/origin/{name}"
+    if not repo.resolve(tracking) and (problem := _fetch(repo, f"refs/heads/{name}:{tracking}")):
+        raise BrainError(f"the branch {name} cannot be fetched ({problem})", _HINT)
+    return f"origin/{name}"
+
+
+def _obtain(repo: Repository, commit: str) -> str | None:
+    if not repo.resolve(commit):
+        _fetch(repo, commit)
+    return repo.resolve(commit)
+
+
+def _require(repo: Repository, commit: str) -> str:
+    if found := _obtain(repo, commit):
+        return found
+    raise BrainError(f"the commit {commit[:7]} is not here and cannot be fetched", _HINT)
+
+
+def _fetch(repo: Repository, *args: str) -> str | None:
+    """Why the fetch failed, if it did."""
+    options = ("--quiet", "--no-tags", "--no-recurse-submodules")
+    try:
+        repo.git("fetch", *options, "origin", *args, env={"GIT_TERMINAL_PROMPT": "0"})
+    except GitError as error:
+        return error.message
+    return None
