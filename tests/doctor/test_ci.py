@@ -1,0 +1,203 @@
+import re
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support.github import Hub
+from tests.support.hooks import TOKEN, new_page, published
+
+PAGE = "brain/pages/queue.md"
+BREACH = f"::error file={PAGE},line=12,title=git brain%3A timeline::the truth changed"
+
+
+@pytest.fixture
+def hub(brain, tmp_path):
+    brain.create_page("queue", "Postgres. It is enough.")
+    return Hub(brain, tmp_path)
+
+
+@pytest.fixture
+def ci(hub, monkeypatch):
+    """Run `ci` for an event. Returns what it printed and the job's summary."""
+
+    def run(event, *flags, status=0, prepare=lambda checkout: None):
+        checkout, env = hub.job(event)
+        prepare(checkout)
+        for name, value in env.items():
+            monkeypatch.setenv(name, value)
+        done = checkout.run("ci", *flags, status=status)
+        summary = Path(env["GITHUB_STEP_SUMMARY"])
+        return done.text, summary.read_text() if summary.exists() else ""
+
+    return run
+
+
+def force_in_an_edit(desk):
+    desk.replace(PAGE, "It is enough.", "It is not enough.")
+    desk.commit()
+    desk.commit({"src/app.py": "later\n"})
+
+
+def note(desk, summary="Still fine"):
+    desk.run("append-timeline", "--id", "queue", "--kind", "note", "--summary", summary)
+
+
+def test_the_actions_own_steps(hub, brain, tmp_path, pip_settings):
+    """One test, because the first step installs the program."""
+    source = published(tmp_path / "action")
+    action = yaml.safe_load(source.read("action.yml"))
+    install, check = action["runs"]["steps"]
+    defaults = {name: spec["default"] for name, spec in action["inputs"].items()}
+    runner = {
+        "GITHUB_ACTION_PATH": str(source.path),
+        "RUNNER_TEMP": str(tmp_path),
+        "PYTHONPATH": "",
+    }
+
+    def step(spec, event, status=0, **inputs):
+        checkout, env = hub.job(event)
+        for name, value in spec["env"].items():
+            env[name] = (defaults | inputs)[re.fullmatch(r"\$\{\{ inputs\.(.+) \}\}", value)[1]]
+        shell = ("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", spec["run"])
+        return checkout.process(*shell, env=env | runner | pip_settings, status=status).text
+
+    force_in_an_edit(brain)
+    event = hub.push()
+    assert "needs Python 3.11" in step(install, event, 1, python="false")
+    step(install, event, python=sys.executable)
+    assert BREACH in step(check, event, 1)
+
+    brain.run("commit", "-m", "The queue outgrew it", "--since", event["before"])
+    event = hub.push()
+    assert "PASS  verify" in step(check, event)
+    assert "WARN  doctor" in step(check, event, 1, strict="true")
+    assert "there is no report" in step(check, event, 1, **{"research-gate": "high"})
+
+
+@pytest.mark.parametrize("ref", ["refs/heads/main", "refs/heads/new", "refs/tags/v1"])
+def test_a_breach_below_the_tip_of_a_shallow_checkout_is_annotated(hub, brain, ci, ref):
+    force_in_an_edit(brain)
+    brain.git("tag", "-am", "Release", "release")
+    out, summary = ci(hub.push(ref, "release" if "tags" in ref else "HEAD"), status=1)
+    assert BREACH in out
+    assert summary.startswith("## git brain: failed")
+
+
+@pytest.mark.parametrize("ref", ["refs/heads/main", "refs/heads/new", "refs/tags/v1"])
+def test_a_breach_that_main_already_had_is_not_this_pushs(hub, brain, ci, ref):
+    force_in_an_edit(brain)
+    hub.push()
+    note(brain)
+    assert "| queue | noted | Still fine |" in ci(hub.push(ref))[1]
+
+
+def test_the_first_push_and_a_schedule_verify_everything(hub, brain, ci):
+    force_in_an_edit(brain)
+    assert BREACH in ci(hub.push() | {"before": "0" * 40}, status=1)[0]
+    assert BREACH in ci({"schedule": "0 0 * * *"}, status=1)[0]
+
+
+def test_a_pull_request_answers_for_its_own_commits(hub, brain, ci):
+    stale_base = brain.head
+    force_in_an_edit(brain)
+    hub.push()
+    brain.git("switch", "-qc", "topic")
+    brain.create_page("cache")
+    event = hub.propose("topic")
+    event["pull_request"]["base"]["sha"] = stale_base
+    summary = ci(event)[1]
+    assert "| cache | new |" in summary
+    assert "| queue |" not in summary
+
+    brain.git("switch", "-q", "topic")
+    brain.replace(PAGE, "not enough", "too much")
+    brain.commit()
+    assert BREACH in ci(hub.propose("topic"), status=1)[0]
+
+
+def test_a_deleted_branch_says_that_nothing_was_checked(hub, ci):
+    hub.push("refs/heads/topic")
+    assert "SKIP  verify: refs/heads/topic was deleted" in ci(hub.push("refs/heads/topic", ""))[0]
+
+
+@pytest.mark.parametrize(
+    ("branch", "status", "level"), [("main", 1, "error"), ("own", 0, "warning")]
+)
+def test_a_force_push_that_drops_entries(hub, brain, ci, branch, status, level):
+    note(brain)
+    hub.push(f"refs/heads/{branch}")
+    brain.git("reset", "-q", "--hard", "HEAD~")
+    brain.commit({"src/app.py": "instead\n"})
+    event = hub.push(f"refs/heads/{branch}")
+    out, _ = ci(event, status=status)
+    assert f"::{level} file={PAGE},title=git brain%3A timeline::the force-push dropped 1" in out
+    hub.remote.git("gc", "-q", "--prune=now")
+    assert re.search(rf"::{level} .*what it held is unchecked", ci(event, status=status)[0])
+
+
+def test_a_force_push_that_only_rewords_a_commit_passes(hub, brain, ci):
+    note(brain)
+    hub.push()
+    brain.git("commit", "-q", "--amend", "-m", "Reworded")
+    assert "PASS  verify" in ci(hub.push())[0]
+
+
+def test_history_that_cannot_be_fetched_fails(hub, brain, ci):
+    note(brain)
+    out, _ = ci(hub.push(), status=1, prepare=lambda _: shutil.rmtree(hub.remote.path))
+    assert "history was not verified: the checkout is shallow" in out
+
+
+def test_a_stale_index_and_a_broken_link_fail_their_steps(hub, brain, ci):
+    brain.commit({"brain/pages/a,b%.md": new_page("a", "[[##[error]x]] [[100%]]")})
+    out, _ = ci(hub.push(), status=1)
+    assert "::error file=brain/pages/a%2Cb%25.md,line=10," in out
+    assert "broken link [[100%25]]%0Ahint: " in out
+    token, quoted = re.search(r"^::stop-commands::(\w+)\n(.*)", out, re.S | re.M).groups()
+    assert "FAIL  reindex: 1 problem\nFAIL  lint-links: 1 problem\n" in quoted
+    assert quoted.endswith(f"::{token}::\n")
+
+
+def test_the_summary_lists_beliefs_skills_and_covering_pages(hub, brain, ci):
+    brain.create_page("app", "It counts.", "--covers", "src/**")
+    brain.create_page("old")
+    brain.create_page("misnamed")
+    hub.push()
+    brain.run("update-truth", "--id", "queue", "--summary", "a | <b>\n# c", stdin="Redis.")
+    brain.run("archive-page", "--id", "old")
+    brain.run("rename-page", "misnamed", "named")
+    brain.run("install", "git-brain")
+    brain.commit({"src/app.py": "changed\n"})
+    summary = ci(hub.push())[1]
+    for row in (
+        r"| queue | changed | a \| \<b\> \# c |",
+        "| old | archived |",
+        "| named | moved |",
+        "| git-brain | installed |",
+        "| app | src/app.py | may be out of date |",
+    ):
+        assert row in summary
+    assert "| misnamed |" not in summary
+
+
+def test_a_secret_is_quoted_nowhere(hub, brain, ci):
+    brain.run("append-timeline", "--id=queue", "--kind=note", "--summary", TOKEN, "--no-verify")
+    out, summary = ci(hub.push(), status=1)
+    assert TOKEN not in out + summary.replace("\\", "")
+    assert out.count("::error") == 1
+
+
+@pytest.mark.parametrize("event", [[], {"before": "--all", "after": "x"}, {"pull_request": {}}])
+def test_a_payload_that_names_no_commits_is_an_error(brain, tmp_path, monkeypatch, event):
+    (tmp_path / "event.json").write_text(str(event).replace("'", '"'))
+    monkeypatch.setenv("GITHUB_EVENT_PATH", str(tmp_path / "event.json"))
+    assert "event.json: the event" in brain.run("ci", status=1).err
+
+
+def test_away_from_github_it_takes_a_range(hub, brain):
+    force_in_an_edit(brain)
+    assert "::" not in brain.run("ci", status=1).out
+    assert brain.run("ci", "--range", "HEAD~..HEAD", "--json").json["range"] == "HEAD~..HEAD"
