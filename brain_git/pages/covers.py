@@ -15,7 +15,8 @@ _MAX_PATHSPECS = 100
 
 
 def normalise(globs: Sequence[str]) -> list[str]:
-    cleaned = [glob.strip().removeprefix("./").strip("/") for glob in globs]
+    spelled = (glob.strip().replace("\\", "/").removeprefix("./").strip("/") for glob in globs)
+    cleaned = ["**" if glob == "." else glob for glob in spelled]
     for glob in cleaned:
         if ".." in glob.split("/"):
             raise UsageError(f"{glob!r} leaves the repository", "spell paths from its top")

@@ -67,6 +67,8 @@ def brief(view: View, found: Sequence[str] | None, budget: int, notes: list[str]
     if view.home is not view.repo:
         place = (view.repo.top / view.layout.root).as_posix()
     opening = f"# The brain in {one_line(place)} ({count(total, 'page')})"
+    if found is not None and not found:
+        opening += "\nNothing matches those words."
     groups = [
         (3, "", _foundations(view, found or ())),
         (1, "## Due", _due(view, notes)),
@@ -99,7 +101,9 @@ def _of_branch(view: View) -> list[str]:
 
 
 def _recent(view: View) -> list[str]:
-    fields = ", ".join(f"header ->> '{name}'" for name in ("updated", "date", "created"))
+    fields = ", ".join(
+        f"json_extract(header, '$.{name}')" for name in ("updated", "date", "created")
+    )
     rows = view.catalog.query(
         f"SELECT path, coalesce({fields}, '') FROM files"
         " WHERE role = 'page' AND status != 'archived' ORDER BY path"

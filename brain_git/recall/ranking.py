@@ -5,7 +5,7 @@ bonuses for words that stand together and for a title that the query spells out.
 """
 
 from collections.abc import Iterable
-from itertools import pairwise
+from itertools import chain, pairwise
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -17,6 +17,8 @@ from brain_git.recall.query import Query
 from brain_git.recall.terms import Pair, Term, TermMaker
 
 _K1, _B = 1.2, 0.6
+_PASSAGE_K1 = 0.5
+"""Within a passage, having more of the words counts for more than repeating one."""
 _TITLE, _LABEL = 5.0, 3.0
 """How many mentions in the text one in the title, or in a tag or id, is worth."""
 _PASSAGE_SHARE = 0.5
@@ -75,9 +77,12 @@ class Ranker:
                 break
             rare.append(term)
             rows += term.rows
-        documents = self._pick(connection, rare, count)
+        documents = self._pick(connection, self._any_of(rare), count)
         if len(documents) < count and rare != self.terms:
-            documents = self._pick(connection, self.terms, count)
+            documents = self._pick(connection, self._any_of(self.terms), count)
+        if len(documents) == count and len(telling := self._telling(self._typed)) > 1:
+            # The index favours short rows, even over a long one that has all of the words.
+            documents += self._pick(connection, [[term] for term in telling], count // 4)
         paths = connection.execute(
             f"SELECT path FROM documents WHERE number {IN_LIST}", [str(documents)]
         )
@@ -93,13 +98,18 @@ class Ranker:
         found = (self._match(connection, *row[:4]) for row in rows if self._admits(*row[4:]))
         return [match for match in found if match]
 
-    def _pick(self, connection: Connection, needed: list[Term], count: int) -> list[int]:
-        """The documents that the index ranks best, of those with any of the needed terms."""
+    def _telling(self, terms: list[Term]) -> list[Term]:
+        """The index gives no weight to a term that is in half of its rows, but takes its time."""
+        return [term for term in terms if term.rows < self._rows / 2]
+
+    def _any_of(self, needed: list[Term]) -> list[list[Term]]:
+        """Groups that find the rows with a needed term, and let the other terms rank them."""
         groups = [[term] for term in self._required] or [needed]
-        # The index gives no weight to a term that is in half of its rows, but it takes its time.
-        telling = [t for t in self.terms if t.rows < self._rows / 2 or any(t in g for g in groups)]
-        if groups != [telling]:
-            groups.append(telling)
+        ranking = list(dict.fromkeys([*chain(*groups), *self._telling(self.terms)]))
+        return groups if groups == [ranking] else [*groups, ranking]
+
+    def _pick(self, connection: Connection, groups: list[list[Term]], count: int) -> list[int]:
+        """The documents that the index ranks best, of those with a term of every group."""
         either = (" OR ".join(term.expression for term in group) for group in groups)
         expression = " AND ".join(f"({part})" for part in either)
         sql = (
@@ -156,7 +166,7 @@ class Ranker:
                 named += term.weight * in_title
                 for n, terms in enumerate(passages):
                     if here := head + (mentions and term.count(terms)):
-                        local[n] += term.weight * _saturated(here / _K1)
+                        local[n] += term.weight * _saturated(here / _PASSAGE_K1)
         leaders = sorted(range(len(passages)), key=local.__getitem__, reverse=True)
         for n in leaders[:_PASSAGES_TO_WEIGH]:
             local[n] += sum(pair.bonus(f"{title}\n{passages[n]}") for pair in self._pairs)
