@@ -1,0 +1,1 @@
+"""The MCP server: a thin face over `Brain`. No rules live here."""
