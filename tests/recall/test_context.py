@@ -1,0 +1,97 @@
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from brain_git.recall.budget import Piece, fit, size
+from tests.support.sandbox import Sandbox
+
+
+def test_it_holds_the_outline_what_is_due_recent_pages_and_the_way_to_more(brain, clock):
+    brain.run("update-root", "background", stdin="A shop for tea.\n\n## Goals\n\nSell it.")
+    brain.write("brain/roadmap.md", "# Roadmap\n\n<!-- Not written yet. -->\n")
+    brain.create_page("older", "An older belief.", category="project")
+    brain.run("diary", "add", "Renew the lease", "--project", "older", "--due", "tomorrow")
+    brain.run("diary", "add", "Far off", "--project", "older", "--due", "+30d")
+    brain.create_page("retired", "No longer.")
+    clock("2026-06-25T12:00:00+02:00")
+    brain.run("archive-page", "--id", "retired")
+    brain.create_page("younger", "A younger belief.", "--status", "draft")
+    text, more = brain.run("context").out.split("## To get more\n")
+    assert text.split("\n\n") == [
+        "# The brain in brain/ (3 pages)",
+        "## Project background (brain/background.md)\nA shop for tea.",
+        "#### Goals",
+        "Sell it.",
+        "## Due",
+        "1 task; `git brain agenda` lists them.\n"
+        "- late, 2026-06-23: Renew the lease (renew-the-lease)",
+        "## Recent pages",
+        "### [[younger]] Younger (draft)\nA younger belief.",
+        "### [[older]] Older\nAn older belief.",
+        "",
+    ]
+    assert "git brain search" in more
+
+
+def test_words_then_the_branch_decide_which_pages_matter(brain, clock):
+    brain.create_page("app", "Three lines.", "--covers", "src/app.py")
+    clock("2026-06-25T12:00:00+02:00")
+    brain.create_page("tea", "Oolong is brewed hot.")
+    recall = brain.library.recall
+    assert recall.context()[1:] == ("recent", ["tea", "app"], [])
+    brain.git("switch", "-qc", "side")
+    brain.write("src/app.py", "one line")
+    assert recall.context()[1:] == ("branch", ["app", "tea"], ["app"])
+    brain.commit()
+    assert recall.context()[1:] == ("branch", ["app", "tea"], ["app"])
+    assert "### [[app]] App (STALE)" in recall.context().text
+    assert brain.run("context", "how", "to", "brew", "--json").json["pages"] == ["tea"]
+    assert "Nothing matches" in recall.context("coffee").text
+
+
+def test_a_personal_brain_starts_with_its_boot_files(personal):
+    personal.write("boot/brain.md", "# Protocol\n" + "A long rule. " * 2000)
+    personal.write("boot/user.md", "# User\nWrites in Italian.")
+    personal.write("boot/local.yaml", "token: not for agents")
+    personal.write("wiki/people/editor.md", "Edits.")
+    text = personal.run("context", "--budget", "1500").out
+    assert 1300 < len(text) <= 1500
+    assert text.index("Writes in Italian.") < text.index("A long rule. […]") < text.index("Edits.")
+    assert "not for agents" not in text
+
+
+pieces = st.lists(st.builds(Piece, st.text("h😀", min_size=1), st.text("ab .\n😀`", max_size=400)))
+
+
+@given(st.integers(1, 2000), pieces, pieces)
+def test_the_budget_holds_and_the_ending_survives(budget, first, second):
+    text, shown = fit(budget, "# Top", [(3, "", first), (1, "## More", second)], "The end.")
+    assert len(text) <= size(text) <= budget
+    assert all(piece.head in text for piece in shown)
+    assert budget < 20 or text.endswith("The end.\n")
+
+
+def test_the_start_hook_on_ten_thousand_pages_stays_within_its_limit(brain):
+    belief = "A belief, stated at length. " * 50
+    pages = "".join(f"M 644 :1 brain/pages/page-{n}.md\n" for n in range(10_000))
+    commit = f"commit refs/heads/main\ncommitter Test <> 0 +0000\ndata 0\nfrom {brain.head}\n"
+    brain.git("fast-import", stdin=f"blob\nmark :1\ndata {len(belief)}\n{belief}\n{commit}{pages}")
+    brain.git("reset", "-q", "--hard")
+    brain.write("brain/background.md", "# Project background\n\n" + "😀 A long story. " * 5000)
+    brain.run("install-hooks", "--agent", "--no-commit")
+    [group] = json.loads(brain.read(".claude/settings.json"))["hooks"]["SessionStart"]
+    text = brain.process("sh", "-c", group["hooks"][0]["command"], stdin="{}").out
+    assert 9000 < size(text) <= 10_000
+    assert text.count("### [[page-") == 10
+    assert "git brain search" in text
+
+
+def test_the_hook_is_silent_where_there_is_no_brain(repo, tmp_path):
+    for place in (repo, Sandbox(tmp_path)):
+        assert place.run("context", "--hook").text == ""
+        assert "hint:" in place.run("context", status=1).err
+
+
+def test_a_budget_of_nothing_is_refused(brain):
+    assert "less than 1" in brain.run("context", "--budget", "0", status=2).err

@@ -1,0 +1,132 @@
+"""The server as a process of its own, with the SDK's client on real standard input and output."""
+
+import asyncio
+import json
+import os
+import sys
+
+from mcp import Client, StdioServerParameters
+
+READERS = {"search", "context", "read_page", "list_pages", "timeline", "links", "why", "stale"}
+
+
+def client(sandbox, *flags):
+    args = ["brain", "mcp", *flags]
+    return Client(
+        StdioServerParameters(command="git", args=args, cwd=sandbox.path, env=dict(os.environ))
+    )
+
+
+async def call(session, tool, *, fails=False, **arguments):
+    result = await session.call_tool(tool, arguments)
+    text = result.content[0].text
+    assert result.is_error == fails, text
+    return text if fails or tool == "context" else json.loads(text)
+
+
+async def tools(session):
+    return {tool.name: tool for tool in (await session.list_tools()).tools}
+
+
+def test_an_agent_can_recall_and_write(repo):
+    async def work():
+        async with client(repo) as session:
+            offered = await tools(session)
+            assert {n for n, tool in offered.items() if tool.annotations.read_only_hint} == READERS
+            for tool in offered.values():
+                assert tool.description
+                assert all(p["description"] for p in tool.input_schema["properties"].values())
+            assert "Unknown tool" in await call(session, "install_skill", fails=True, name="x")
+            assert "git brain init" in await call(session, "search", fails=True, query="jobs")
+            repo.commit({"brain/pages/first.md": "First.\n"})
+            await write(session)
+            await read(session)
+            await fail(session)
+
+    async def write(session):
+        repo.write("src/other.py", "the user's own work")
+        page = {"title": "Queue", "category": "project", "covers": ["src/app.py"]}
+        done = await call(session, "create_page", truth="Jobs use Redis.", tags=["null"], **page)
+        assert (done["commit"], repo.status) == (repo.head, ["?? src/other.py"])
+        assert "Brain-Op: create-page" in repo.git("log", "-1", "--format=%B")
+        blob = (await call(session, "read_page", id="queue"))["blob"]
+        change = {"id": "queue", "summary": "[1]", "expect": blob}
+        await call(session, "update_truth", truth="Postgres, as in [[first]].", **change)
+        assert "has changed" in await call(session, "update_truth", fails=True, truth="x", **change)
+        await call(session, "update_root", slug="stack", text="Tea. " * 5000)
+        await call(session, "add_diary_entry", title="Tune it", project="queue", due="today")
+        repo.write("src/app.py", "changed")
+        assert [page["id"] for page in await call(session, "stale")] == ["queue"]
+        await call(session, "confirm", id="queue", summary="Read it")
+        await call(session, "archive_page", id="first", reason="Done with")
+
+    async def read(session):
+        assert [hit["id"] for hit in await call(session, "search", query="postgres")] == ["queue"]
+        repo.replace("brain/pages/queue.md", "Postgres", "SQLite")
+        assert await call(session, "search", query="postgres") == []
+        entries = await call(session, "timeline", id="queue", limit=2)
+        assert [entry["summary"] for entry in entries] == ["[1]", "Read it"]
+        assert (await call(session, "links", id="first"))["incoming"][0]["id"] == "queue"
+        assert (await call(session, "why", path="src/app.py"))[0]["stale"] is False
+        assert "Tune it" in await call(session, "context")
+        listed = await call(session, "list_pages", limit=1)
+        assert (listed["total"], len(listed["pages"]), listed["next_offset"]) == (2, 1, 1)
+        start = await call(session, "read_page", id="stack")
+        rest = await call(session, "read_page", id="stack", offset=start["next_offset"])
+        assert start["truth"] + rest["truth"] == repo.library.pages.read_root("stack").truth
+
+    async def fail(session):
+        before = repo.state()
+        assert "did you mean queue" in await call(session, "read_page", fails=True, id="qeueu")
+        page = {"title": "New", "category": "decision", "fails": True}
+        assert "broken link [[gone]]" in await call(
+            session, "create_page", truth="[[gone]]", **page
+        )
+        assert "'dry_run'" in await call(session, "create_page", truth="x", dry_run=True, **page)
+        assert repo.state() == before
+
+    asyncio.run(work())
+
+
+def test_two_servers_and_the_command_line_work_at_once(brain):
+    brain.create_page("log")
+
+    async def note(session, word):
+        await call(session, "append_timeline", id="log", kind="note", summary=word)
+        assert await call(session, "search", query=word, history=True)
+
+    def note_by_hand(word):
+        brain.git("brain", "append-timeline", "--id", "log", "--kind", "note", "--summary", word)
+
+    async def work():
+        async with client(brain) as one, client(brain) as two:
+            await asyncio.gather(
+                *(note(one, f"a{n}") for n in range(4)),
+                *(note(two, f"b{n}") for n in range(4)),
+                *(asyncio.to_thread(note_by_hand, f"c{n}") for n in range(4)),
+            )
+
+    asyncio.run(work())
+    notes = [event.summary for event in brain.library.recall.timeline(kind="note")]
+    assert sorted(notes) == [f"{who}{n}" for who in "abc" for n in range(4)]
+    assert brain.status == []
+
+
+def test_flags_decide_what_is_offered(brain):
+    async def work():
+        async with client(brain, "--read-only") as session:
+            assert set(await tools(session)) == READERS
+        async with client(brain, "--allow-install") as session:
+            assert (await call(session, "install_skill", name="git-brain-ingest"))["commit"]
+
+    asyncio.run(work())
+    assert (brain / ".claude/skills/git-brain-ingest/SKILL.md").is_file()
+
+
+def test_the_server_exits_when_its_input_closes(brain):
+    assert brain.process("git", "brain", "mcp").text == ""
+
+
+def test_without_the_sdk_it_says_what_to_install(brain, monkeypatch):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    assert "brain-git[mcp]" in brain.run("mcp", status=1).err
