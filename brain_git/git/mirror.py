@@ -12,7 +12,7 @@ from brain_git.errors import NotFoundError, UsageError
 from brain_git.formats.sources import without_credentials
 from brain_git.git import entries, locks, process, transport
 from brain_git.git.repository import Repository
-from brain_git.git.transport import REMOTE, Network, UnreachableError
+from brain_git.git.transport import BLOBLESS, REMOTE, Network, UnreachableError
 from brain_git.git.trees import Files
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class Mirror:
             return known
         is_new = not any(self._git_dir.glob("objects/pack/*.pack"))
         try:
-            blobs = "--no-filter" if whole and is_new else "--filter=blob:none"
+            blobs = "--no-filter" if whole and is_new else BLOBLESS
             self._fetch_shallow(blobs, f"+{ref or 'HEAD'}:{_slot(ref)}")
         except UnreachableError as error:
             if not re.search("find remote ref|not our ref|unadvertised object", error.message):
@@ -90,7 +90,7 @@ class Mirror:
         """Fetch those of the blobs that are missing, in one go, and return the size of each."""
         sizes = self._sizes(oids)
         if missing := [oid for oid in oids if oid not in sizes]:
-            self._fetch("--filter=blob:none", "--stdin", REMOTE, wanted=missing)
+            self._fetch(BLOBLESS, "--stdin", REMOTE, wanted=missing)
             sizes |= self._sizes(missing)
         if any(oid not in sizes for oid in missing):
             raise UnreachableError(f"{self._url} did not send all files", "try again")
@@ -112,9 +112,11 @@ class Mirror:
     def _search_history(self, ref: str) -> str:
         """A server takes no short id and may refuse a full one, so look in all its history."""
         if _ABBREVIATED.fullmatch(ref):
+            self.commit("")
             deep = ["--unshallow"] if (self._git_dir / "shallow").exists() else []
             specs = [f"+refs/{kind}/*:refs/all/{kind}/*" for kind in ("heads", "tags")]
-            self._fetch("--filter=blob:none", "--prune", *deep, REMOTE, *specs)
+            blobs = [BLOBLESS] if any(self._git_dir.glob("objects/pack/*.promisor")) else []
+            self._fetch(*blobs, *deep, REMOTE, *specs)
             if found := self._resolve(ref):
                 return found
         what = f"branch, tag or commit {ref!r}" if ref else "default branch"

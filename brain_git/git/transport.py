@@ -15,6 +15,7 @@ from brain_git.git import process
 from brain_git.git.repository import Repository
 
 REMOTE = "registry"
+BLOBLESS = "--filter=blob:none"
 NETWORK_HINT = "check the address and the network, or pass --offline to use the cache"
 LOGIN_HINT = "if it is private, sign in with git's credential helper or `gh auth login`"
 
@@ -50,7 +51,7 @@ def talk(
     inherit: Sequence[int] = (),
 ) -> bytes:
     """Run a git command whose `REMOTE` is at `address`, and return its output."""
-    env = _environment(address, network)
+    env = _environment(address, network, partial=BLOBLESS in args)
     child = process.start(args, folder, env, stdin=stdin is not None, inherit=inherit)
     heard = 0
     with child:
@@ -92,22 +93,24 @@ def login(url: str, folder: Path) -> tuple[str, str] | None:
     return (found.get("username", ""), found["password"]) if "password" in found else None
 
 
-def _environment(address: str, network: Network) -> dict[str, str]:
+def _environment(address: str, network: Network, *, partial: bool) -> dict[str, str]:
     """Settings travel in the environment, so the address is in no file and no process listing."""
     settings = {
         f"remote.{REMOTE}.url": address,
-        f"remote.{REMOTE}.promisor": "true",
-        f"remote.{REMOTE}.partialclonefilter": "blob:none",
         "http.lowSpeedLimit": "1",
         "http.lowSpeedTime": str(int(network.timeout) + 1),
         "fetch.unpackLimit": "1",
         "core.hooksPath": os.devnull,
     }
+    if partial:
+        # Only then: over dumb HTTP, a promisor remote makes each fetch start another without end.
+        settings[f"remote.{REMOTE}.promisor"] = "true"
+        settings[f"remote.{REMOTE}.partialclonefilter"] = "blob:none"
     if address.startswith(GITHUB) and shutil.which("gh"):
         # Git asks this helper last, and only once the server has demanded a login.
         settings["credential.helper"] = "!gh auth git-credential"
     first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-    env = {**_NO_PROMPT, "GIT_CONFIG_COUNT": str(first + len(settings))}
+    env = {**_NO_PROMPT, "GIT_NO_LAZY_FETCH": "1", "GIT_CONFIG_COUNT": str(first + len(settings))}
     for number, (key, value) in enumerate(settings.items(), first):
         env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     return env
