@@ -67,6 +67,8 @@ def interpret(text: str) -> Intent:
         pair for pair in found if pair[0][0] == 0 and pair[1] not in ("list", "doctor", "start")
     ]
     (_, end), command = (leading or found)[0]
+    if command == "info" and _find(plain, _CUES["whats-new"]):
+        command = "whats-new"
     if command in ("setup", "start"):
         return Intent(["setup"], True)
     if command == "doctor":
@@ -105,9 +107,9 @@ def _objects(command: str, words: list[str], plain: list[str]) -> list[str]:
         and _find(plain, _phrases("all, everything, tutte, tutto"))
     ):
         names = ["--all"]
-    if not names and plain[-1:] == ["brain"] and command not in ("update", "diff"):
-        names = words[-1:]
     if not names and command not in ("update", "diff"):
+        if "brain" in plain:
+            return ["brain", *source]
         raise UsageError(f"{command} which skill?", f"name it, as in `{command} pdf`")
     return (names if command in _TAKE_NAMES else names[-1:]) + source
 

@@ -1,0 +1,120 @@
+"""Time installs and updates beside another installer, with git served over loopback.
+
+    python -m benchmarks.skills REGISTRY --peer "node node_modules/skills/bin/cli.mjs"
+
+REGISTRY is a clone of a repository of skills. The peer is npm's `skills`; give its command with
+absolute paths. Every install starts with an empty cache. `--many N` adds a made-up registry of N
+skills, for git brain alone.
+"""
+
+import argparse
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from benchmarks import timing
+from tests.support.servers import Server
+
+GIT_CONFIG = "[user]\nname = Benchmark\nemail = benchmark@example.invalid\n"
+
+
+class Installer:
+    """One program, with a home and a project that each install makes anew."""
+
+    def __init__(self, folder, program):
+        self.home, self.project = folder / "home", folder / "project"
+        self.program = program
+
+    def install(self, args, expected):
+        shutil.rmtree(self.home.parent, ignore_errors=True)
+        self.home.mkdir(parents=True)
+        (self.home / ".gitconfig").write_text(GIT_CONFIG)
+        git("init", "-q", self.project)
+        sample = self.run(args)
+        found = len(list(self.project.glob(".claude/skills/*/SKILL.md")))
+        if found < expected:
+            raise SystemExit(f"{self.program} installed {found} skills, not {expected}")
+        self.installed = found
+        return sample
+
+    def run(self, args):
+        quiet = "DISABLE_TELEMETRY=1 DO_NOT_TRACK=1"
+        homes = f"HOME={self.home} XDG_CACHE_HOME={self.home}/.cache"
+        return timing.measure(f"{homes} {quiet} {self.program} {args}", self.project)
+
+
+def git(*args):
+    subprocess.run(["git", *map(str, args)], check=True)
+
+
+def compare(scratch, url, options):
+    ours = Installer(scratch / "ours", "git brain")
+    peer = options.peer and Installer(scratch / "peer", options.peer)
+    add = f"add {url} -y -a claude-code --skill"
+    jobs = {
+        "Install one": (
+            lambda: ours.install(f"install {options.skill} --from {url}", 1),
+            lambda: peer.install(f"{add} {options.skill}", 1),
+        ),
+        "Install all": (
+            lambda: ours.install(f"install --all --from {url}", 2),
+            lambda: peer.install(f"{add} '*'", 2),
+        ),
+        "Update, nothing new": (lambda: ours.run("update"), lambda: peer.run("update -p -y")),
+        "List": (lambda: ours.run("list"), lambda: peer.run("list")),
+    }
+    print("| Seconds | git brain | peer | Times as fast |\n|---|---|---|---|")
+    for label, contestants in jobs.items():
+        samples = timing.in_turn(options.rounds, *contestants[: 2 if peer else 1])
+        mine, theirs = samples[0].seconds, samples[-1].seconds
+        rest = f"{theirs:.2f} | {theirs / mine:.1f}" if peer else " | "
+        print(f"| {label} | {mine:.2f} | {rest} |", flush=True)
+    print(f"\nSkills installed: {ours.installed}", f"and {peer.installed}" if peer else "")
+
+
+def at_scale(scratch, url, count):
+    registry = scratch / "served/many"
+    for number in range(count):
+        folder = registry / f"skills/skill-{number}"
+        folder.mkdir(parents=True)
+        header = f"---\nname: skill-{number}\ndescription: Job {number}\n---\n"
+        for name in ("SKILL.md", "reference.md", "examples.md", "run.py"):
+            (folder / name).write_text(header + f"A line of {name}.\n" * 100)
+    commit = ["-C", registry, "-c", "user.name=B", "-c", "user.email=b@example.invalid", "commit"]
+    git("init", "-q", registry)
+    git("-C", registry, "add", "-A")
+    git(*commit, "-qm", "Start")
+    ours = Installer(scratch / "ours", "git brain")
+    times = {"install --all": ours.install(f"install --all --from {url}", count)}
+    times["update, nothing new"] = ours.run("update")
+    (registry / "skills/skill-0/run.py").write_text("changed\n")
+    git(*commit, "-qam", "Change one")
+    for args in ("diff", "update", "list", "info skill-1", "uninstall skill-1", "install"):
+        times[args] = ours.run(args)
+    print(f"\n| {count} skills | Seconds |\n|---|---|")
+    for label, sample in times.items():
+        print(f"| {label} | {sample.seconds:.2f} |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("registry", type=Path)
+    parser.add_argument("--peer", help="the command that runs npm's skills")
+    parser.add_argument("--skill", default="pdf", help="the one to install alone")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--many", type=int, metavar="N")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        bare = scratch / "served/registry.git"
+        git("clone", "-q", "--bare", options.registry.resolve().as_uri(), bare)
+        with Server(scratch / "served", git=True) as server:
+            if options.rounds:
+                compare(scratch, f"{server.url}/registry.git", options)
+            if options.many:
+                at_scale(scratch, f"{server.url}/many", options.many)
+
+
+if __name__ == "__main__":
+    main()

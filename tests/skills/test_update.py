@@ -1,0 +1,229 @@
+import shutil
+
+import pytest
+
+from tests.support.skills import MACHINE, locked, skill, tree
+
+ALPHA = ".claude/skills/alpha"
+FILE = f"{ALPHA}/SKILL.md"
+CONFIG = "brain/wiki/skills/alpha.yaml"
+
+
+@pytest.fixture
+def installed(repo, team):
+    team.publish("alpha", **{"old.md": "old\n", "notes.md": "notes\n"})
+    repo.run("install", "alpha")
+    return repo
+
+
+@pytest.fixture
+def conflicting(installed, team):
+    installed.replace(FILE, "step 1\n", "my first\n")
+    installed.replace(FILE, "step 6\n", "mine\n")
+    installed.commit()
+    team.change("alpha", "step 6\n", "theirs\n")
+    team.change("alpha", "step 12\n", "their last\n")
+    return installed
+
+
+def merged(middle):
+    text = skill("alpha").replace("step 1\n", "my first\n").replace("step 12\n", "their last\n")
+    return text.replace("step 6\n", middle)
+
+
+def test_new_content_under_the_same_version_lands_tagged(installed, team):
+    installed.commit({CONFIG: "tone: mine  # keep\n"})
+    team.change("alpha", "step 2\n", "better\n")
+    assert "new content" in installed.run("whats-new").out
+
+    run = installed.run("update", "--json")
+
+    assert run.json["tags"] == [f"brain/alpha/1.0.0-{installed.head[:7]}"]
+    assert tree(installed, ALPHA) == tree(team, "skills/alpha")
+    assert list(locked(installed)) == ["alpha"]
+    assert installed.read(CONFIG) == "tone: mine  # keep\n"
+
+
+def test_a_change_to_another_skill_is_nothing_new(installed, team):
+    team.change("beta", "step 2\n", "better\n")
+    before = installed.state()
+    assert "1 skill up to date" in installed.run("update").out
+    assert installed.state() == before
+
+
+@pytest.mark.parametrize("commit", [True, False])
+def test_local_edits_and_upstreams_are_both_kept(installed, team, commit):
+    installed.replace(FILE, "step 1\n", "mine\n")
+    installed.write(f"{ALPHA}/extra.md", "extra\n")
+    (installed / ALPHA / "notes.md").unlink()
+    if commit:
+        installed.commit()
+    installed.write(f"{ALPHA}/.env", "KEY=secret\n")
+    (team / "skills/alpha/old.md").unlink()
+    team.write("skills/alpha/new.md", "new\n")
+    team.change("alpha", "step 12\n", "theirs\n")
+
+    installed.run("update")
+
+    both = skill("alpha").replace("step 1\n", "mine\n").replace("step 12\n", "theirs\n")
+    assert installed.read(FILE) == both
+    names = {file.name for file in (installed / ALPHA).iterdir()}
+    assert names == {"SKILL.md", "extra.md", "new.md", ".env"}
+    left = [] if commit else [f" D {ALPHA}/notes.md", f"?? {ALPHA}/extra.md"]
+    assert sorted(installed.status) == sorted([*left, f"?? {ALPHA}/.env"])
+
+
+@pytest.mark.parametrize("kind", ["git", "local"])
+def test_a_second_merge_works_in_a_fresh_clone(repo, make_registry, sealed, tmp_path, kind):
+    team = make_registry("team", "alpha")
+    repo.run("install", "alpha", "--from", team.url if kind == "git" else team.path)
+    repo.replace(FILE, "step 1\n", "my first\n")
+    team.change("alpha", "step 6\n", "second\n")
+    repo.run("update")
+    team.change("alpha", "second\n", "third\n")
+    team.change("alpha", "step 12\n", "their last\n")
+    clone = repo.clone(tmp_path / "clone", "--depth=1")
+    shutil.rmtree(sealed / ".cache", ignore_errors=True)
+
+    clone.run("update")
+
+    assert (clone.read(FILE), clone.status) == (merged("third\n"), [])
+    clone.run("uninstall", "alpha", "--purge")
+    assert clone.git("ls-files") == "src/app.py"
+
+
+def test_saving_with_crlf_is_no_conflict(installed, team):
+    installed.write(FILE, skill("alpha").replace("step 1\n", "my first\n").replace("\n", "\r\n"))
+    team.change("alpha", "step 12\n", "their last\n")
+    installed.run("update")
+    assert installed.read(FILE).replace("\r\n", "\n") == merged("step 6\n")
+
+
+def test_a_conflict_changes_nothing_and_names_the_file(conflicting):
+    before = conflicting.state()
+    err = conflicting.run("update", "alpha", status=1).err
+    assert f"{FILE}: both sides changed the same lines" in err
+    assert "--markers" in err
+    assert conflicting.state() == before
+
+
+@pytest.mark.parametrize(("flag", "middle"), [("--ours", "mine\n"), ("--theirs", "theirs\n")])
+def test_taking_a_side_settles_only_the_conflict(conflicting, flag, middle):
+    conflicting.run("update", "alpha", flag)
+    assert (conflicting.read(FILE), conflicting.status) == (merged(middle), [])
+
+
+def test_a_conflict_is_finished_by_hand(conflicting):
+    before = conflicting.head
+    conflicting.run("update", "alpha", "--markers", status=1)
+    marked = "<<<<<<< local\nmine\n=======\ntheirs\n>>>>>>> upstream\n"
+    assert (conflicting.read(FILE), conflicting.head) == (merged(marked), before)
+    for args in (["--continue"], []):
+        assert "markers are left" in conflicting.run("update", *args, status=1).err
+
+    conflicting.write(FILE, merged("both\n"))
+    assert conflicting.run("update", "alpha", "--continue", "--json").json["tags"]
+
+    assert (conflicting.read(FILE), conflicting.status) == (merged("both\n"), [])
+    assert "up to date" in conflicting.run("update").out
+    conflicting.run("update", "--continue", status=1)
+
+
+def test_an_edit_to_a_file_that_upstream_deleted_is_a_conflict(installed, team):
+    installed.write(f"{ALPHA}/old.md", "still wanted\n")
+    (team / "skills/alpha/old.md").unlink()
+    team.commit()
+    assert "old.md" in installed.run("update", status=1).err
+    installed.run("update", "--theirs")
+    assert (tree(installed, ALPHA), installed.status) == (tree(team, "skills/alpha"), [])
+
+
+def test_force_drops_edits_but_says_how_to_see_them(installed):
+    installed.replace(FILE, "step 1\n", "mine\n")
+    err = installed.run("update", "--force").err
+    assert installed.read(FILE) == skill("alpha")
+    saved = err.split("`git show ")[1].split(":")[0]
+    assert "mine" in installed.git("show", f"{saved}:SKILL.md")
+
+
+def test_one_conflict_does_not_hold_back_the_others(conflicting, team):
+    conflicting.run("install", "beta")
+    team.change("beta", "step 1\n", "new\n")
+    conflicting.run("update", "alpha", "beta", status=1)
+    assert "new\n" not in conflicting.read(".claude/skills/beta/SKILL.md")
+    run = conflicting.run("update", "--json", status=1)
+    assert [each["name"] for each in run.json["skills"] + run.json["skipped"]] == ["beta", "alpha"]
+
+
+def test_what_is_new_in_a_skill_is_gated_and_reported(installed, team):
+    header = "depends: [beta]\nrequires: [docker]\nparameters:\n  - {name: port, required: true}"
+    team.publish("alpha", header, **{"POSTINSTALL.md": "Pick a port.\n", "up.sh": "true\n"})
+    assert "alpha requires docker" in installed.run("update", status=1).err
+    installed.write(MACHINE, "capabilities:\n  docker:\n    version: 27\n")
+
+    text = installed.run("update").text
+
+    for said in ("Pick a port.", "New parameters: port", "docker, beta", "up.sh", "for alpha"):
+        assert said in text
+    assert "port" not in installed.read(CONFIG)
+    (installed / MACHINE).unlink()
+    team.change("alpha", "step 1\n", "new\n")
+    assert "Pick a port." not in installed.run("update").text
+
+
+def test_a_pinned_skill_stays_and_can_be_rolled_back(repo, team):
+    first = team.head
+    team.git("tag", "-a", "-m", "One", "v1")
+    team.change("alpha", "1.0.0", "2.0.0")
+    repo.run("install", "alpha@v1")
+    assert "1 pinned" in repo.run("update").out
+    assert locked(repo)["alpha"]["commit"] == first
+
+    repo.run("unpin", "alpha")
+    assert "v1.0.0 -> v2.0.0" in repo.run("update").out
+    repo.run("pin", "alpha")
+    team.change("alpha", "2.0.0", "3.0.0")
+    repo.run("update")
+    assert locked(repo)["alpha"]["version"] == "2.0.0"
+
+    repo.run("update", "alpha", "--to", first[:7])
+    assert (repo.read(FILE), locked(repo)["alpha"]["ref"]) == (skill("alpha"), first[:7])
+    assert "no branch, tag or commit 'v9'" in repo.run("pin", "alpha", "v9", status=1).err
+
+
+def test_a_short_commit_id_is_found_with_an_empty_cache(repo, team):
+    first = team.head
+    team.change("alpha", "1.0.0", "2.0.0")
+    repo.run("install", f"alpha@{first[:8]}")
+    assert locked(repo)["alpha"]["commit"] == first
+
+
+def test_a_skill_that_moved_is_followed_and_one_that_is_gone_is_named(installed, team):
+    team.git("mv", "skills/alpha", "alpha")
+    team.commit({"alpha/new.md": "new\n"})
+    installed.run("update")
+    assert locked(installed)["alpha"]["path"] == "alpha"
+    team.git("rm", "-rq", "alpha")
+    team.commit()
+    assert "team no longer has alpha" in installed.run("update", status=1).err
+    assert "NOT IN REGISTRY" in installed.run("diff").out
+
+
+def test_diff_tells_my_edits_from_theirs(installed, team):
+    installed.run("install", "beta")
+    installed.write(".claude/skills/own/SKILL.md", skill("own"))
+    installed.replace(FILE, "step 1\n", "mine\n")
+    team.change("alpha", "step 12\n", "theirs\n")
+
+    def changed_lines(*flags):
+        lines = installed.run("diff", "alpha", *flags).out.splitlines()[4:]
+        return [line for line in lines if line[0] in "+-"]
+
+    assert changed_lines("--local") == ["-step 1", "+mine"]
+    assert changed_lines("--upstream") == ["-step 12", "+theirs"]
+    assert changed_lines() == ["-mine", "+step 1", "-step 12", "+theirs"]
+    assert [" ".join(line.split()) for line in installed.run("diff").out.splitlines()] == [
+        "alpha CHANGED 4 lines differ in SKILL.md (changed here and upstream)",
+        "beta UP TO DATE v1.0.0",
+        "own NOT IN REGISTRY not installed by git brain",
+    ]
