@@ -61,6 +61,7 @@ class Dialogue:
             if key in _KEYS:
                 return key
             if key not in numbers:
+                output.line("  Type one of those keys, then Enter.")
                 continue
             action = _answered(issue.actions[int(key) - 1])
             if action and (action.verb != "delete" or _agrees(f"{issue.path}: {action.label}?")):

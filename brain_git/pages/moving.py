@@ -9,6 +9,7 @@ from brain_git.catalog.rows import linkable, unpack_links
 from brain_git.errors import BrainError, FormatError
 from brain_git.formats import diary, frontmatter, links
 from brain_git.formats.links import Link
+from brain_git.formats.page import Page
 from brain_git.formats.text import fold
 from brain_git.formats.timeline import Entry
 from brain_git.git.change import Change
@@ -84,14 +85,15 @@ def relink(view: View, moves: Mapping[str, str]) -> Change:
     Nothing is moved.
     """
     change = Change()
-    after = view.after(_as_change(view, moves))
     renamed = _renamed_projects(view, moves)
-    for path in _linking(view, moves, renamed):
-        try:
-            page = view.page(path)
-        except FormatError:
-            continue  # It cannot be read, so it holds no link that we know of.
-        found = [link for span in linkable(page) for link in links.find(page.text, *span)]
+    pages = dict(_with_links(view, _linking(view, moves, renamed)))
+    pairs = [(path, link) for path, (_, found) in pages.items() for link in found]
+    # The catalog mirrors one view at a time, so each view is asked everything at once.
+    view.resolver.prepare(pairs)
+    after = view.after(_as_change(view, moves))
+    pairs += [("", Link(target, True, 0, 0)) for target in moves.values()]
+    after.resolver.prepare((moves.get(path, path), link) for path, link in pairs)
+    for path, (page, found) in pages.items():
         text = links.rewrite(page.text, found, partial(_new_target, view, after, moves, path))
         project = renamed.get(fold(diary.project(page.header.fields)))
         if project and not page.header.error:
@@ -99,6 +101,18 @@ def relink(view: View, moves: Mapping[str, str]) -> Change:
         if text != page.text:
             change.write(path, text)
     return change
+
+
+def _with_links(view: View, paths: list[str]) -> Iterator[tuple[str, tuple[Page, list[Link]]]]:
+    for path in paths:
+        try:
+            page = view.page(path)
+        except FormatError:
+            continue  # It cannot be read, so it holds no link that we know of.
+        yield (
+            path,
+            (page, [link for span in linkable(page) for link in links.find(page.text, *span)]),
+        )
 
 
 def _renamed_projects(view: View, moves: Mapping[str, str]) -> dict[str, str]:
@@ -124,7 +138,8 @@ def _linking(view: View, moves: Mapping[str, str], renamed: Mapping[str, str]) -
     """The files that may hold something to mend: the moved ones, and those that name one."""
     names = {*map(links.name, moves), *(row.alias for row in view.catalog.at(moves))}
     linking = {path for path in moves if path.lower().endswith(".md")}
-    names |= {links.name(folder) for path in moves for folder in path.split("/")[:-1]}
+    for source, target in moves.items():
+        names.update(map(links.name, set(source.split("/")) - set(target.split("/"))))
     linking |= set(naming(view, names))
     if renamed:
         rows = view.catalog.rows("header LIKE '%\"project\"%'")

@@ -44,7 +44,7 @@ def fix(view: View, issue: Issue, action: Action) -> Change:
     if not (view.snapshot.exists(issue.path) or visible_files(view.repo, issue.path)):
         raise NotFoundError(f"{issue.path} is no longer there", "run `git brain doctor semantic`")
     if action.to is not None:
-        editing.required("text" if action.verb == "enrich" else "target", action.to)
+        editing.required("target or text", action.to)
     change = _VERBS[action.verb](view, issue.path, action.to or "")
     pages = [trailer for trailer in change.trailers if trailer[0] == "Brain-Page"]
     if not pages and issue.path.endswith(".md"):
@@ -115,6 +115,10 @@ def _enrich(view: View, path: str, text: str) -> Change:
     return revise(view, path, page, joined(written(page), text), "Added to this page", _BY)
 
 
+def _rewrite(view: View, path: str, text: str) -> Change:
+    return revise(view, path, editing.open_page(view, path), text, "Rewrote this page", _BY)
+
+
 def _link(view: View, path: str, origin: str) -> Change:
     source = origin if origin.endswith("/index.md") and view.snapshot.exists(origin) else None
     source = source or lookup.find(view, origin)
@@ -155,6 +159,7 @@ _VERBS: dict[str, Callable[[View, str, str], Change]] = {
     "delete": _delete,
     "archive": _archive,
     "enrich": _enrich,
+    "rewrite": _rewrite,
     "link": _link,
     "tag": _tag,
     "split": lambda view, path, _: splitting.split(view, path, _BY),

@@ -9,7 +9,7 @@ from brain_git.catalog.rows import Row
 from brain_git.formats import diary
 from brain_git.formats.text import fold, slug
 from brain_git.semantic.issues import Action, Issue, issue
-from brain_git.semantic.survey import ARCHIVE, ASK_NAME, Survey
+from brain_git.semantic.survey import ASK_NAME, Survey
 
 _GENERIC = re.compile(
     r"(readme|licen[cs]e|untitled|unnamed|new|temp|tmp|misc|stuff|copy|draft|doc|document|file"
@@ -48,7 +48,7 @@ def _file(survey: Survey, row: Row) -> Issue | None:
         vague = f"{row.id!r} says nothing about what the file holds"
         is_entity = survey.layout.role(index) == "page" and index in survey.paths
         merge = Action("merge", f"merge it into {index}", index) if is_entity else None
-        actions = [by_title, merge, ASK_NAME, survey.removal(row) or ARCHIVE]
+        actions = [by_title, merge, ASK_NAME, survey.removal(row)]
         return issue("naming", row.path, vague, actions)
     if why := _fault(row.id):
         return issue("naming", row.path, why, [_rename(tidy(row.id)), by_title, ASK_NAME])

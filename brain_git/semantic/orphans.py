@@ -12,7 +12,7 @@ from brain_git.formats.text import fold
 from brain_git.layout import page_id
 from brain_git.semantic import wording
 from brain_git.semantic.issues import Action, Issue, issue
-from brain_git.semantic.survey import ARCHIVE, Survey, folder_of, is_record
+from brain_git.semantic.survey import Survey, folder_of, is_record
 
 _ASK_PAGE = Action("link", "link it from a page of your choice", asks="From which page?")
 _TAG = Action("tag", "tag it", asks="Which tags?")
@@ -29,9 +29,7 @@ def orphan(survey: Survey) -> Iterator[Issue]:
         elif not entities.is_entity(survey.layout, row.path) and index in survey.paths:
             origin = index
         link = Action("link", f"link it from {origin}", origin) if origin else None
-        yield issue(
-            "orphan", row.path, why, [link, _ASK_PAGE, _TAG, survey.removal(row) or ARCHIVE]
-        )
+        yield issue("orphan", row.path, why, [link, _ASK_PAGE, _TAG, survey.removal(row)])
 
 
 def _lonely(survey: Survey) -> list[Row]:

@@ -10,7 +10,7 @@ from brain_git.formats import yaml_read
 from brain_git.formats.text import count
 from brain_git.semantic import splitting, wording
 from brain_git.semantic.issues import Action, Issue, issue
-from brain_git.semantic.survey import ARCHIVE, ENRICH, Survey, is_record
+from brain_git.semantic.survey import ARCHIVE, ENRICH, REWRITE, Survey, is_record
 
 STUB_BELOW = 20
 BLOAT_ABOVE = 3000
@@ -32,7 +32,7 @@ def stub(survey: Survey) -> Iterator[Issue]:
         if measure.words + _words_elsewhere(survey, row) < STUB_BELOW:
             amount = f"only {count(measure.words, 'word')}" if measure.words else "no text"
             why = f"it has {amount}, so whoever opens it learns nothing"
-            yield issue("stub", row.path, why, [ENRICH, survey.removal(row) or ARCHIVE])
+            yield issue("stub", row.path, why, [ENRICH, survey.removal(row)])
 
 
 def bloat(survey: Survey) -> Iterator[Issue]:
@@ -51,8 +51,8 @@ def bloat(survey: Survey) -> Iterator[Issue]:
         split = Action("split", f"split it into {parts} pages, one for each section")
         promote = Action("promote", "make it a folder, to divide by hand")
         is_file = survey.layout.kind(row.path) and home(row.path) == row.path
-        actions = [split if parts > 1 else None, promote if is_file else None, ARCHIVE]
-        yield issue("bloat", row.path, why, [*actions, survey.removal(row)])
+        actions = [split if parts > 1 else None, promote if is_file else None]
+        yield issue("bloat", row.path, why, [*actions, REWRITE, ARCHIVE])
 
 
 def _is_hub(survey: Survey, row: Row) -> bool:

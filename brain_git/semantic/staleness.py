@@ -13,7 +13,7 @@ from brain_git.formats.text import fold, slug
 from brain_git.git import log
 from brain_git.layout import page_id
 from brain_git.semantic.issues import Action, Issue, issue
-from brain_git.semantic.survey import ARCHIVE, DELETE, ENRICH, Survey
+from brain_git.semantic.survey import ARCHIVE, DELETE, ENRICH, REWRITE, Survey
 
 LATE_DAYS = 30
 QUIET_DAYS = 180
@@ -78,11 +78,13 @@ def _todo(survey: Survey, path: str, page: Page, namesakes: list[DiaryEntry]) ->
 
 def _projects(survey: Survey) -> Iterator[Issue]:
     last_entry = {fold(entry.project or ""): entry.date for entry in survey.diary}
+    # An open task is raised by itself, and settling it moves the project.
+    busy = {fold(entry.project or "") for entry in survey.diary if entry.state in PENDING}
     quiet: list[tuple[Row, date]] = []
     for name, row in survey.projects.items():
-        if row.status not in _UNDER_WAY or row.broken or row.path not in survey.paths:
+        if row.status not in _UNDER_WAY or name in busy or row.broken:
             continue
-        if row.collection == survey.layout.pages:
+        if row.collection == survey.layout.pages or row.path not in survey.paths:
             continue  # Beside code, a page is stale when the code moves: see `git brain stale`.
         page = survey.page(row)
         said = [dates.parse_time(entry.get("time")) for entry in page.entries]
@@ -94,7 +96,7 @@ def _projects(survey: Survey) -> Iterator[Issue]:
     for row, last in quiet:
         if home(row.path) not in edited:
             why = f"it is {row.status}, but neither its page nor its diary has moved since {last}"
-            yield issue("stale", row.path, why, [ARCHIVE, ENRICH])
+            yield issue("stale", row.path, why, [ARCHIVE, ENRICH, REWRITE])
 
 
 def _latest(page: Page, fields: tuple[str, ...]) -> date | None:

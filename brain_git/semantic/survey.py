@@ -26,6 +26,7 @@ from brain_git.view import View
 DELETE = Action("delete", "delete it")
 ARCHIVE = Action("archive", "archive it")
 ENRICH = Action("enrich", "add to it now", asks="What should it say?")
+REWRITE = Action("rewrite", "replace its text", asks="What should it say instead?")
 ASK_NAME = Action("rename", "give it a name of your choice", asks="New name?")
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d|\d\d-\d\d-\d{4}")
@@ -116,12 +117,12 @@ class Survey:
         """Whether a page is the index of a folder that holds more."""
         return entities.home(row.path) != row.path and len(self.below[entities.home(row.path)]) > 1
 
-    def removal(self, row: Row) -> Action | None:
-        """How a page may go, if nothing depends on it."""
+    def removal(self, row: Row) -> Action:
+        """How a page may go. One that other files depend on can only be archived."""
         if self.page(row).timeline_marker:
             return Action("delete", "archive it (a page with a timeline is never deleted)")
         is_needed = entities.is_project(self.layout, row) and fold(row.id) in self.named_projects
-        return None if is_needed or self.has_siblings(row) else DELETE
+        return ARCHIVE if is_needed or self.has_siblings(row) else DELETE
 
 
 def is_record(row: Row) -> bool:

@@ -40,7 +40,10 @@ def list_kinds(view: View) -> list[Kind]:
         entities = sum(is_entity(view.layout, path) for (path,) in pages)
         description, fields = "", []
         for guide in view.catalog.at([view.layout.index_of(folder)]):
-            description = yaml_read.as_text(guide.fields.get("description")) or guide.summary
+            description = yaml_read.as_text(guide.fields.get("description"))
+            if not (description or guide.broken):
+                prose = view.page(guide.path).truth.partition(listing.BLOCK.begin)[0]
+                description = listing.summary(prose)
             fields = kind_check.fields(guide)
         found.append(Kind(name, description, fields, entities, folder))
     return found

@@ -4,7 +4,7 @@ from tests.personal.clutter import EVERYTHING, PLANTED, note, prose
 
 PAINTER = "wiki/people/painter.md"
 ANSWERS = {"enrich": prose("news"), "tag": "a", "link": "kitchen", "postpone": "friday"}
-ANSWERS |= {"move": "people", "rename": "other-name"}
+ANSWERS |= {"move": "people", "rename": "other-name", "rewrite": "Short."}
 
 
 def semantic(box, *args, **how):

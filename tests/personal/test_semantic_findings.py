@@ -122,6 +122,11 @@ def test_a_hand_edit_keeps_a_project_alive(tidy):
     assert found(tidy, {path: note("Old", prose("news"), created="2020-01-01")}) == []
 
 
+def test_a_forgotten_task_is_raised_and_its_project_is_not(tidy):
+    path = "diary/2025/2025-01-01-a.md"
+    assert found(tidy, {path: task("A")}) == [("stale", path)]
+
+
 def test_many_copies_are_not_taken_for_a_template(tidy):
     copies = {f"wiki/projects/{name}/brief.md": note("Brief") for name in "abcdefghijk"}
     assert len(found(tidy, copies, "duplicate")) == 10

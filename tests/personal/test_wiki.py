@@ -137,3 +137,10 @@ def test_links_to_folders_and_out_of_the_repository_follow_a_rename(personal):
     assert personal.read("wiki/people/joiner/index.md") == (
         "[s](../../projects/barn) [p](../../projects/barn/photos) [o](../../../../x)\n"
     )
+
+
+def test_a_kind_is_described_by_its_prose_and_never_by_its_list(personal):
+    personal.commit({"wiki/tools/saw.md": "It cuts.\n"})
+    personal.library.pages.reindex()
+    described = [kind.description for kind in personal.library.wiki.kinds()]
+    assert described == ["Our people.", "Our projects.", ""]

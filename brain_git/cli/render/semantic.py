@@ -12,6 +12,7 @@ from brain_git.semantic.issues import CATEGORIES, Issue
 
 _PAST = {
     "absorb": "merged",
+    "rewrite": "rewritten",
     "split": "split",
     "done": "marked as done",
     "close": "marked as done",
