@@ -23,7 +23,7 @@ def stamp(time: datetime, precision: str = "milliseconds") -> str:
 def lines(view: View, log: str) -> Iterator[tuple[int, bytes]]:
     """Each line that is not blank, with its number."""
     content = (view.snapshot.read(view.layout.path(log)) or b"").removeprefix(BOM.encode())
-    return ((n, line) for n, line in enumerate(content.split(b"\n"), 1) if line.strip())
+    return ((n, line) for n, line in enumerate(content.splitlines(), 1) if line.strip())
 
 
 def parse(line: bytes) -> dict[str, Any] | None:

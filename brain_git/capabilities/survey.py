@@ -12,7 +12,6 @@ from brain_git.findings import Finding
 from brain_git.formats import frontmatter, links, listing, skill
 from brain_git.formats.text import clean, one_line
 from brain_git.formats.yaml_read import as_text
-from brain_git.git.snapshot import Snapshot
 from brain_git.skills.installed import Inventory
 from brain_git.view import View
 
@@ -51,7 +50,7 @@ def survey(view: View, inventory: Inventory) -> Survey:
     classifier, evals, scanner = Classifier(view), Evals(view), secrets.Scanner(view)
     found, findings = [], list(evals.damaged)
     for name, path in sorted(skill_files(view, inventory)):
-        data = _without_secrets(scanner, view.snapshot, path)
+        data = _without_secrets(scanner, view.snapshot.read(path) or b"")
         header = skill.parse(data)
         if header.error:
             findings.append(header.error.at(path).finding("skills", "warn"))
@@ -108,9 +107,9 @@ def is_skill_page(file_name: str) -> bool:
     )
 
 
-def _without_secrets(scanner: secrets.Scanner, snapshot: Snapshot, path: str) -> bytes:
+def _without_secrets(scanner: secrets.Scanner, data: bytes) -> bytes:
     """A skill's example may hold a token, which must not be copied into the log."""
-    text = secrets.text_of(snapshot, path)
+    text = data.decode(errors="surrogateescape")
     found = (secret.text for secret in scanner.in_text(text))
     return secrets.hide(text, found).encode(errors="surrogateescape")
 

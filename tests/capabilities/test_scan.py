@@ -146,6 +146,12 @@ def test_a_header_that_is_not_yaml_still_gives_a_row(brain):
     assert "odd/SKILL.md:2: warn" in run.err
 
 
+@pytest.mark.parametrize("stray", [b"\0", b"\xe9"])
+def test_a_skill_with_a_stray_byte_is_named(brain, stray):
+    brain.write("brain/state/skills/odd.md", b"---\ndescription: [a" + stray + b"\n---\n")
+    assert "skills/odd.md:" in brain.run("capabilities").err
+
+
 def test_a_token_in_an_example_stays_out_of_the_log(brain, add_skill, log):
     token = "ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"
     add_skill("login", body=f"```\nlogin --token {token}\n```\n")
