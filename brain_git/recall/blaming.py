@@ -1,6 +1,7 @@
 """What made a page stale. The verdict comes from the digest alone; history only explains it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from brain_git.git.entries import Entry
 from brain_git.git.snapshot import Snapshot
 from brain_git.pages import covers
 from brain_git.recall.coverage import Drift
+from brain_git.recall.listed import Listed
 from brain_git.view import View
 
 MAX_COMMITS = 2000
@@ -23,15 +25,10 @@ class Cause(NamedTuple):
     subject: str
 
 
-class StalePage(NamedTuple):
+@dataclass(frozen=True)
+class StalePage(Listed):
     """A page whose covered code has changed since its truth was last written or confirmed."""
 
-    id: str
-    title: str
-    category: str
-    status: str
-    tags: list[str]
-    path: str
     covers: list[str]
     since: str
     """When it was last written or confirmed."""
@@ -73,7 +70,8 @@ class _History:
             commits = [c for c in self._unmerged(self._line, drift) if since and c.time >= since]
         changed = dirty.union(*(self._touched(commit, drift) for commit in commits))
         causes = [Cause(c.id, c.author, c.time.isoformat(), c.subject) for c in commits]
-        return StalePage(*drift[:8], sorted(changed), causes, bool(dirty))
+        page = (drift.id, drift.title, drift.category, drift.status, drift.tags, drift.path)
+        return StalePage(*page, drift.covers, drift.since, sorted(changed), causes, bool(dirty))
 
     def _since_digest(self, drift: Drift, files: dict[str, Entry]) -> list[log.Commit] | None:
         """Take commits back until the code is what the page was written for."""

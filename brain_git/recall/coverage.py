@@ -1,7 +1,7 @@
 """Beliefs tied to code: the pages that cover some files, and those whose code has moved on."""
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from brain_git.catalog.catalog import IN_LIST, as_list
 from brain_git.catalog.rows import Row
@@ -9,40 +9,26 @@ from brain_git.errors import UsageError
 from brain_git.formats import timeline, yaml_read
 from brain_git.formats.page import Page
 from brain_git.pages import covers
-from brain_git.pages.reading import PageInfo
+from brain_git.recall.listed import Listed, info
 from brain_git.view import View
 
 
-class Covering(NamedTuple):
+@dataclass(frozen=True)
+class Covering(Listed):
     """A page, and those of the files asked about that it covers."""
 
-    id: str
-    title: str
-    category: str
-    status: str
-    tags: list[str]
-    path: str
     files: list[str]
 
 
-class Drift(NamedTuple):
+@dataclass(frozen=True)
+class Drift(Listed):
     """A page whose covered code is not as it was when the page was last vouched for."""
 
-    id: str
-    title: str
-    category: str
-    status: str
-    tags: list[str]
-    path: str
     covers: list[str]
     since: str
     """When its truth was last written or confirmed."""
     digest: str
     """Of the code as it was then."""
-
-
-def info(row: Row) -> PageInfo:
-    return PageInfo(row.id, row.title, row.category, row.status, row.tag_list, row.path)
 
 
 def claims(view: View, pages: Collection[str] | None = None) -> dict[Row, list[str]]:

@@ -5,6 +5,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from brain_git.git.snapshot import Staged
 from brain_git.pages import covers
 from brain_git.recall import coverage, words
 from brain_git.recall.index import SHIFT, Index, stored_page
+from brain_git.recall.listed import Listed, info
 from brain_git.view import View
 
 FOLLOW_UP_TO = 20
@@ -33,15 +35,10 @@ class Reason(NamedTuple):
     """For an entry, its day and summary."""
 
 
-class Explanation(NamedTuple):
+@dataclass(frozen=True)
+class Explanation(Listed):
     """A page that says something about the files asked about."""
 
-    id: str
-    title: str
-    category: str
-    status: str
-    tags: list[str]
-    path: str
     summary: str
     """The first sentence of its truth."""
     stale: bool
@@ -89,7 +86,7 @@ def why(index: Index, tip: str, paths: Sequence[str]) -> list[Explanation]:
     stale = {drift.path for drift in coverage.stale(view, [row.path for row in reasons])}
     found = [
         Explanation(
-            *coverage.info(row),
+            *info(row),
             row.summary,
             row.path in stale,
             sorted(set().union(*why.values())),

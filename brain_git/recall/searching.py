@@ -1,28 +1,23 @@
 """Search: rank, spread along links, and describe the best."""
 
 import sqlite3
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from brain_git.errors import UsageError
 from brain_git.layout import page_id
 from brain_git.recall import query, snippets, spreading
 from brain_git.recall.index import Index, sections_of
+from brain_git.recall.listed import Listed
 from brain_git.recall.passages import BREAK
 from brain_git.recall.ranking import Match, Ranker, Scope
 
 _POOL = 30
 
 
-class Hit(NamedTuple):
+@dataclass(frozen=True)
+class Hit(Listed):
     """A page, root page, diary entry or installed skill that a search found."""
 
-    id: str
-    title: str
-    category: str
-    """For what is not a page: `root`, `diary` or `skill`."""
-    status: str
-    tags: list[str]
-    path: str
     score: float
     """Comparable only within one search."""
     snippet: str

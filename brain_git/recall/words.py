@@ -83,7 +83,7 @@ class Analyser:
         Each term has a space of its own on either side, so `str.count` finds terms and phrases.
         """
         terms = list(map(self._terms.__getitem__, words))
-        for word in sorted(self._parts.keys() & words):
+        for word in sorted(self._parts.keys() & words) if self._parts else ():
             terms += self.parts(word)
         return padded(terms)
 
