@@ -20,6 +20,7 @@ NEAR = 85
 
 _ROLES = ("page", "root")
 _SHORTEST_PART = 12
+_RULE_OUT_UP_TO = 5000
 _HINT = "take it out, or pass --reinstate WHY to `git brain update-truth` or `git brain commit`"
 
 
@@ -32,12 +33,16 @@ class Recorded(NamedTuple):
 def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:
     """The overturned claims that a change adds to a truth, or comes close to adding."""
     old, new = _pages(before, changed), _pages(after, changed)
-    edited = [path for path in new if path not in old or old[path].truth != new[path].truth]
+    fresh = _events(new.values()) - _events(old.values())
+    edited = [
+        path
+        for path, page in new.items()
+        if path not in old or old[path].truth != page.truth or (fresh and fresh & _events([page]))
+    ]
     if not edited or not (reversals := overturned(after)):
         return []
     # What a page that is gone used to say may move, as in a rename or a merge of pages.
     moved = "".join(claims.key(old[path].truth) for path in old.keys() - new.keys())
-    fresh = _events(new.values()) - _events(old.values())
     # A brain that is committed for the first time brings its reversals with it.
     imported = {r for r in reversals if r.event in fresh and r.path not in old}
     findings: list[Finding] = []
@@ -141,21 +146,34 @@ def _held(path: str, page: Page, reversal: Recorded, severity: Severity) -> Find
 def _near(
     path: str, page: Page, sentences: set[str], reversals: list[Recorded]
 ) -> Iterator[Finding]:
-    if not (sentences and reversals):
-        return
-    from rapidfuzz import fuzz, process
-
     added = sorted(sentences)
     for reversal in reversals:
         claim = "".join(reversal.event.key.split())
-        parts = [
-            sentence for sentence in added if len(claim) >= _SHORTEST_PART and claim in sentence
-        ]
-        best = process.extractOne(claim, parts or added, scorer=fuzz.ratio, score_cutoff=NEAR)
-        if parts or best:
-            line = _line(page, best[0] if best else parts[0])
+        within = (s for s in added if len(claim) >= _SHORTEST_PART and claim in s)
+        if sentence := next(within, None) or _nearest(claim, added, len(reversals)):
+            message = f"this is close to {_quote(reversal)}"
             hint = "make sure that it does not bring the claim back"
-            yield Finding(CHECK, "warn", path, line, f"this is close to {_quote(reversal)}", hint)
+            yield Finding(CHECK, "warn", path, _line(page, sentence), message, hint)
+
+
+def _nearest(claim: str, sentences: list[str], rounds: int) -> str | None:
+    """Loading the matcher costs more than an everyday write's sentences take to rule out."""
+    if len(sentences) * rounds < _RULE_OUT_UP_TO and not any(
+        _may_be_near(claim, sentence) for sentence in sentences
+    ):
+        return None
+    from rapidfuzz import fuzz, process
+
+    best = process.extractOne(claim, sentences, scorer=fuzz.ratio, score_cutoff=NEAR)
+    return best[0] if best else None
+
+
+def _may_be_near(claim: str, sentence: str) -> bool:
+    """Each letter that is added or removed parts at most one pair of the letters that are kept."""
+    total = len(claim) + len(sentence)
+    kept, edits = total * NEAR / 200, total * (100 - NEAR) / 100
+    pairs = (claim[start : start + 2] in sentence for start in range(len(claim) - 1))
+    return min(len(claim), len(sentence)) >= kept and sum(pairs) >= kept - 1 - edits
 
 
 def _quote(reversal: Recorded) -> str:

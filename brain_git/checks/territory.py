@@ -22,7 +22,7 @@ def knowledge(layout: Layout) -> tuple[str, ...]:
 
 
 def folders(view: View) -> tuple[str, ...]:
-    skills = (CLAUDE_SKILLS, view.layout.skills(view.repo.top), _lock(view).skills_dir)
+    skills = (CLAUDE_SKILLS, view.layout.skills_folder(view.snapshot), _lock(view).skills_dir)
     return tuple(dict.fromkeys([*knowledge(view.layout), *filter(None, skills)]))
 
 

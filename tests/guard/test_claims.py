@@ -1,3 +1,6 @@
+import re
+import sys
+
 import pytest
 
 from brain_git.checks import claims as check
@@ -74,7 +77,7 @@ def test_a_reinstated_claim_is_free_everywhere_until_it_is_reversed_again(revers
     reversed_.create_page("other", REDIS, "--reinstate", "It has a log now")
     reversed_.create_page("third", REDIS)
     done = note(reversed_, "Lost again", "--reverses", REDIS, id="other")
-    assert done.err == ""
+    assert "warn: the truth states" in done.err
     assert "which other reversed" in update(reversed_, REDIS, status=1).err
 
 
@@ -91,6 +94,13 @@ def test_a_near_match_only_warns(reversed_):
         [finding] = update(reversed_, near, "--json").json["findings"]
         assert (finding["severity"], finding["line"]) == ("warn", 12)
     assert update(reversed_, "The jobs live in a key-value store.").err == ""
+
+
+def test_an_everyday_write_loads_no_heavy_library(reversed_):
+    command = [sys.executable, "-X", "importtime", "-m", "brain_git", "update-truth"]
+    loaded = reversed_.process(*command, "--id", "queue", stdin="One database is enough.").err
+    assert "brain_git.checks.claims" in loaded
+    assert not re.search(r"\| +(yaml|dotenv|rapidfuzz|markdown_it)\b", loaded)
 
 
 def test_a_page_that_said_it_before_can_still_be_edited_and_renamed(queue):

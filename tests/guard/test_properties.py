@@ -6,8 +6,9 @@ from datetime import datetime
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from rapidfuzz import fuzz
 
-from brain_git.checks import breaches
+from brain_git.checks import breaches, claims
 from brain_git.formats import redaction
 from brain_git.formats.page import Page
 from brain_git.formats.timeline import Entry
@@ -75,6 +76,12 @@ def test_a_redacted_entry_reads_as_before_and_is_no_breach(around, inner, leadin
     assert breaches.compare({"a": old}, {"a": new})
     announced = new.with_entries([Entry.new(now, "note", "Redacted text")])
     assert breaches.compare({"a": old}, {"a": announced}) == []
+
+
+@given(st.text("abcdefgh", min_size=5, max_size=40), st.randoms(use_true_random=False))
+def test_the_shortcut_past_the_matcher_misses_no_near_match(claim, rng):
+    sentence = "".join(rng.choice([c] * 10 + ["", f"{c}z"]) for c in claim)
+    assert claims._may_be_near(claim, sentence) or fuzz.ratio(claim, sentence) < claims.NEAR
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -130,6 +130,12 @@ def test_a_dry_run_hides_the_secrets_that_its_diff_passes(queue):
         assert not any(part in diff for part in (TOKEN, *KEY_LINES))
 
 
+def test_a_dry_run_hides_a_token_that_the_index_cut_short(queue):
+    update(queue, f"{'word ' * 22}{TOKEN}", "--no-verify")
+    assert f"{TOKEN[:29]}…" in queue.read("brain/index.md")
+    assert TOKEN[4:12] not in update(queue, "Gone.", "--dry-run").out
+
+
 def test_an_old_secret_blocks_nothing_but_may_not_spread(queue):
     update(queue, f"Use {TOKEN} here.", "--no-verify")
     culprit = queue.head
