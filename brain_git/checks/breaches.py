@@ -17,7 +17,7 @@ from brain_git.formats.sameness import essence, essences, tally
 from brain_git.formats.timeline import Entry
 from brain_git.git import entries as files
 from brain_git.git.snapshot import Snapshot
-from brain_git.layout import Layout
+from brain_git.layout import Layout, page_id
 from brain_git.view import View
 
 Pages = Mapping[str, Page]
@@ -155,6 +155,13 @@ def _is_compiled(page: Page) -> bool:
 def keeps_history(page: Page) -> bool:
     marker = page.timeline_marker
     return _is_compiled(page) or bool(marker and page.text.startswith("<!--", marker[0]))
+
+
+def archived_in_squash(breach: Breach, message: str) -> bool:
+    """A squash hides that a deleted page was archived first, but its message quotes that commit."""
+    name = re.escape(page_id(breach.path))
+    archiving = rf"^ *Brain-Op: archive-page\s+Brain-Page: {name}\s*$"
+    return not breach.after and bool(re.search(archiving, message, re.M))
 
 
 def without(breach: Breach, keys: Collection[str]) -> Breach:

@@ -28,6 +28,9 @@ def find(
     before: View, after: View, changed: Collection[str], parents: Sequence[str] = ()
 ) -> list[Breach]:
     found = breaches.between(before, after, changed)
+    if found and (squash := after.repo.git_dir / "SQUASH_MSG").is_file():
+        message = squash.read_text("utf-8", "replace")
+        found = [breach for breach in found if not breaches.archived_in_squash(breach, message)]
     for side in other_sides(after, parents):
         differing = after.snapshot.changes_since(side.snapshot, *after.layout.folders)
         found += breaches.between(side, after, differing)

@@ -4,6 +4,7 @@ Comparing only its two ends would miss an entry that came and went within the ra
 what a revert does. So each commit is judged, and each breach is then held against the range's head.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -62,7 +63,8 @@ class _Ledger:
         if found and commit.parents[1:]:
             found = list(breaches.own_to_merge(self._view, found, commit.parents))
         for breach in found:
-            self._charge(breach, commit)
+            if not breaches.archived_in_squash(breach, commit.body):
+                self._charge(breach, commit)
         self._follow(commit, old, new)
         self._announced -= old.keys()
         if not commit.operation:
@@ -140,7 +142,8 @@ def _against(breach: Breach, path: str, page: Page | None) -> Breach:
 def _override(view: View, debt: Debt, commits: Iterable[Commit]) -> str | None:
     """An override answers for what came before it, and is no licence for what follows."""
     for commit in commits:
-        reason = next(filter(None, commit.values(OVERRIDE)), None)
+        # A squash quotes the trailer, indented, in the middle of its own message.
+        reason = re.search(rf"^ *{OVERRIDE}: *(\S.*)", commit.body, re.M | re.I)
         if reason and view.repo.is_ancestor(debt.commits[-1].id, commit.id):
-            return reason
+            return reason[1]
     return None

@@ -12,7 +12,6 @@ from brain_git.git.snapshot import Snapshot
 from brain_git.guard import debts, forced, ranges
 from brain_git.guard.debts import Debt
 from brain_git.guard.ranges import Range
-from brain_git.view import View
 from brain_git.workspace import Workspace
 
 _NAME_UP_TO = 3
@@ -48,17 +47,21 @@ def verify_range(workspace: Workspace, span: Range) -> Verification:
     head = workspace.view_of(Snapshot(workspace.repo, tree))
     commits = debts.steps(head, span, territory.folders(head))
     owed = debts.outstanding(head, span, commits)
-    findings = [finding for debt in owed for finding in _describe(head, debt)]
+    mends = {first: _mend(head.repo, first) for first in {debt.commits[0].id for debt in owed}}
+    findings = [found for debt in owed for found in _describe(debt, mends[debt.commits[0].id])]
     findings += [_blamed(found, [commit]) for found, commit in forced.past_the_gate(head, commits)]
     findings += _cut_short(head.repo, commits)
     findings = secrets.mask_findings(head, list(dict.fromkeys(findings)))
     return Verification(findings, span.name, len({commit.id for commit in commits}))
 
 
-def _describe(view: View, debt: Debt) -> Iterator[Finding]:
-    first = debt.commits[0].id
-    pushed = view.repo.line("for-each-ref", "--count=1", "--contains", first, "refs/remotes")
-    mend = f"{timeline.MEND} --since {first[:7]}~" if pushed else timeline.MEND
+def _mend(repo: Repository, commit: str) -> str:
+    """The command that mends a commit, whatever else is waiting to be committed."""
+    pushed = repo.line("for-each-ref", "--count=1", "--contains", commit, "refs/remotes")
+    return f"{timeline.MEND} --since {commit[:7]}~" if pushed else timeline.MEND
+
+
+def _describe(debt: Debt, mend: str) -> Iterator[Finding]:
     for finding in timeline.describe(debt.breach, mend):
         if debt.override:
             hint = f"nothing to do: {debts.OVERRIDE} says {one_line(debt.override)!r}"

@@ -179,14 +179,22 @@ class TestMerges:
         findings = side.library.guard.verify().findings
         assert [f.message[-8:-1] for f in findings] == [culprit[:7]] * 2
 
-    def test_a_page_archived_and_deleted_on_the_other_side(self, side):
+    @pytest.mark.parametrize("how", ["--no-ff", "--squash"])
+    def test_a_page_archived_and_deleted_on_the_other_side(self, side, how):
         side.run("archive-page", "--id", "queue")
         (side / PAGE).unlink()
         side.commit()
-        self.merge(side)
+        self.merge(side, how)
         assert gate_says(side) == []
-        side.commit()
+        side.git("commit", "-q", "--no-edit")
         assert verify_says(side) == []
+
+    def test_an_override_survives_a_squash(self, side):
+        drop_entry(side, "Load is low")
+        side.commit(message="Tidy\n\nBrain-Override: imported by mistake")
+        self.merge(side, "--squash")
+        side.git("commit", "-q", "--no-edit")
+        assert [finding.severity for finding in side.library.guard.verify().findings] == ["warn"]
 
     def test_a_merge_that_discards_the_other_sides_entry_is_caught(self, side):
         note(side, "From the side")
