@@ -1,8 +1,9 @@
 """A change laid against HEAD and the work tree: what is committed, and what is only written."""
 
 import os
+import posixpath
 from collections.abc import Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from brain_git.errors import BrainError
 from brain_git.git import entries, process
@@ -30,6 +31,7 @@ class Draft:
         """The edits that make the commit differ from HEAD."""
         self.written: dict[str, Edit] = {}
         """The edits that make the work tree differ from what it is."""
+        self._sound_folders = {""}
         self._replaced: list[bytes] = []
         self._staged: Staged | None = None
 
@@ -101,15 +103,22 @@ class Draft:
             and edit.entry.mode != SYMLINK
         ):
             raise _in_the_way(path, "is a symbolic link")
-        for parent in map(str, PurePosixPath(path).parents[:-1]):
-            folder = self.repo.top / parent
-            is_folder = folder.is_dir() and not folder.is_symlink()
-            if not is_folder and os.path.lexists(folder) and not self._deletes(parent):
-                raise _in_the_way(parent, "is not a folder")
+        self._refuse_non_folders(posixpath.dirname(path))
         if edit.entry and file.is_dir() and not file.is_symlink():
             inside = (item for item in file.rglob("*") if item.is_symlink() or not item.is_dir())
             if not all(self._deletes(self._relative(item)) for item in inside):
                 raise _in_the_way(path, "is a folder")
+
+    def _refuse_non_folders(self, path: str) -> None:
+        """A link among a file's parents could lead the write out of the repository."""
+        if path in self._sound_folders:
+            return
+        self._refuse_non_folders(posixpath.dirname(path))
+        folder = self.repo.top / path
+        is_folder = folder.is_dir() and not folder.is_symlink()
+        if not is_folder and os.path.lexists(folder) and not self._deletes(path):
+            raise _in_the_way(path, "is not a folder")
+        self._sound_folders.add(path)
 
     def _deletes(self, path: str) -> bool:
         return path in self.change.edits and self.change.edits[path].entry is None

@@ -184,10 +184,11 @@ def _create(file: Path, data: bytes, mode: int, like: Path) -> None:
 
 
 def _move(source: Path, target: Path) -> None:
-    if target.is_dir() and not target.is_symlink():
+    if not target.parent.is_dir():
+        target.parent.mkdir(parents=True)
+    elif target.is_dir() and not target.is_symlink():
         for folder, _, _ in os.walk(target, topdown=False):
             Path(folder).rmdir()
-    target.parent.mkdir(parents=True, exist_ok=True)
     try:
         source.replace(target)
     except OSError as error:
