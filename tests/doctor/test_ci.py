@@ -151,6 +151,15 @@ def test_history_that_cannot_be_fetched_fails(hub, brain, ci):
     assert "history was not verified: the checkout is shallow" in out
 
 
+def test_a_shallow_checkout_that_holds_the_range_needs_no_fetch(hub, brain, ci):
+    def cut_off(checkout):
+        checkout.git("fetch", "-q", "--depth=2", "origin", "main")
+        checkout.git("remote", "remove", "origin")
+
+    note(brain)
+    assert "PASS  verify" in ci(hub.push(), prepare=cut_off)[0]
+
+
 def test_a_stale_index_and_a_broken_link_fail_their_steps(hub, brain, ci):
     brain.commit({"brain/pages/a,b%.md": new_page("a", "[[##[error]x]] [[100%]]")})
     out, _ = ci(hub.push(), status=1)

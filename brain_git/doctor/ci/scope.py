@@ -20,7 +20,15 @@ class Scope(NamedTuple):
 
 def of(repo: Repository, event: Event, commits: str | None) -> Scope:
     """Raises if the history cannot be had: a range that was cut short must never pass."""
-    _deepen(repo)
+    problem = _deepen(repo)
+    scope, edges = _choose(repo, event, commits), _edges(repo)
+    if edges and any(commit.id in edges for commit in scope.range.commits(repo)):
+        reason = f" ({problem})" if problem else ""
+        raise BrainError(f"the checkout is shallow and cannot be deepened{reason}", _HINT)
+    return scope
+
+
+def _choose(repo: Repository, event: Event, commits: str | None) -> Scope:
     if commits:
         return Scope(ranges.parse(repo, commits))
     if isinstance(event, Proposal):
@@ -51,13 +59,19 @@ def _pushed(repo: Repository, event: Push, head: str) -> Scope:
     return Scope(span, old, is_default)
 
 
-def _deepen(repo: Repository) -> None:
-    shallow = repo.common_dir / "shallow"
-    if shallow.exists():
-        problem = _fetch(repo, "--unshallow", repo.head().commit or "HEAD")
-        if problem or shallow.exists():
-            reason = f" ({problem})" if problem else ""
-            raise BrainError(f"the checkout is shallow and cannot be deepened{reason}", _HINT)
+def _deepen(repo: Repository) -> str | None:
+    """A pull request's trial merge is on no branch, so the checkout is asked for by its id."""
+    problem = None
+    for wanted in ([repo.head().commit or "HEAD"], []):
+        if _edges(repo):
+            problem = _fetch(repo, "--unshallow", *wanted)
+    return problem
+
+
+def _edges(repo: Repository) -> set[str]:
+    """The commits at which a shallow clone's history is cut."""
+    file = repo.common_dir / "shallow"
+    return set(file.read_text(encoding="ascii").split()) if file.exists() else set()
 
 
 def _branch(repo: Repository, name: str) -> str:
