@@ -26,7 +26,7 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
             adopted.add(collection)
         elif reason := _not_ours_yet(view, index):
             adopted.add(collection)
-            findings.append(Finding(CHECK, "warn", index, None, reason, _HINT))
+            findings.append(Finding(CHECK, "warn", index, None, reason, "run `git brain reindex`"))
     return findings + [
         Finding(CHECK, "fail", path, None, STALE, _HINT)
         for path in stale

@@ -26,9 +26,12 @@ def stage(staged: Staged, edits: Mapping[str, Edit]) -> None:
         else:
             oid = stored_id(repo, staged.tree, path, edit.data, write=True)
             lines.append(f"{FILE:o} {oid}\t{path}")
+    written = [path for path, edit in edits.items() if edit.entry]
     for index in _indexes(repo):
         env = {"GIT_INDEX_FILE": str(index)}
         repo.git("update-index", "-z", "--index-info", stdin=process.listing(lines), env=env)
+        # Until git has looked at a file again, its plumbing takes it for changed.
+        repo.git("add", "--refresh", "--", *written, env=env, ok=(0, 1))
 
 
 def write(repo: Repository, edits: Mapping[str, Edit]) -> None:

@@ -60,6 +60,7 @@ def test_the_index_is_folded_into_any_form_of_commit(hooked, flags):
     commit(hooked, *flags)
     assert hooked.changed() == ["brain/index.md", PAGE]
     assert "The job queue" in hooked.git("show", "HEAD:brain/index.md")
+    hooked.git("diff-index", "--quiet", "HEAD")
     assert hooked.status == []
 
 
