@@ -8,7 +8,6 @@ One commit in ten is a merge. One in a hundred edits a truth with no entry, and 
 
 import argparse
 import json
-import os
 import random
 import resource
 import statistics
@@ -19,6 +18,7 @@ import time
 from pathlib import Path
 
 from benchmarks.generate import generate, git, page_id, words
+from benchmarks.timing import ENV
 
 RUNS = 3
 
@@ -66,8 +66,7 @@ def add_history(folder, pages, commits):
 
 def brain(folder, *args, stdin="", status=0):
     """The command's output, and its wall and CPU seconds."""
-    env = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
-    env["PYTHONPATH"] = str(Path(__file__).parent.parent)
+    env = ENV | {"PYTHONPATH": str(Path(__file__).parent.parent)}
     command = [sys.executable, "-m", "brain_git", *args]
     start, cpu = time.perf_counter(), children_cpu()
     done = subprocess.run(command, cwd=folder, env=env, input=stdin, capture_output=True, text=True)

@@ -13,9 +13,7 @@ from brain_git.formats.timeline import Entry
 FIELDS = ("reverses", "reinstates")
 
 _FIELD = re.compile(r"re(?:verses|instates):")
-_BLOCK_START = (
-    r"(?m)^[ \t>]*(?:#{1,6} +(.*?)[ #]*$|(?:[-*+]|\d+[.)]) +(?:\[[ xX]\] +)?|```.*|~~~.*)"
-)
+_BLOCK_START = r"(?m)^[ \t>]*(?:#{1,6} +(.*)|(?:[-*+]|\d+[.)]) +(?:\[[ xX]\] +)?|```.*|~~~.*)"
 _QUOTED_LINE = r"(?m)^[ \t]*>[ \t>]*"
 _LINK = r"!?\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]|!?\[([^\[\]]*+)\](?:\([^()]*+\)|\[[^\[\]]*+\])"
 _BREAKS = r"(?i)<!--|-->|</?(?:p|br|li|td|th|div|h\d|blockquote)\b[^<>]*+>|\||\n[ \t=-]*\n"
