@@ -15,6 +15,7 @@ _RACE = re.compile(
     r"fetch first|non-fast-forward|cannot lock ref|failed to (?:update ref|lock)"
     r"|incorrect old value|reference already exists|unable to update local ref"
 )
+_AGAIN = "your commits are safe here; sync again, and if it stays so, mend what git names"
 _STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "60"}
 
 
@@ -71,7 +72,7 @@ def fetch(repo: Repository, source: Upstream, *, tags: bool) -> str | None:
         if "couldn't find remote ref" in error.message:
             return None
         if _RACE.search(error.message):
-            raise OvertakenError(error.message, error.hint) from None
+            raise OvertakenError(error.message, _AGAIN) from None
         raise _unreachable(source.remote, error) from None
     return repo.resolve(tracking)
 
@@ -86,13 +87,14 @@ def push(repo: Repository, remote: str, refspecs: Sequence[str]) -> list[str]:
         return [refs.partition(":")[2] for flag, refs, _ in rows if flag != "="]
     error = process.failure(args, errors)
     verdicts = "; ".join(verdict for flag, _, verdict in rows if flag == "!")
-    if _RACE.search(f"{verdicts} {error.message}"):
-        raise OvertakenError(f"{remote} keeps moving", "run `git brain sync` again")
     if not verdicts and "failed to push some refs" not in error.message:
         raise _unreachable(remote, error)
     said = re.findall(r"^(?:remote: *)?(\S.*?) *$", errors.decode(errors="replace"), re.M)
     reasons = [line for line in said if not line.startswith(("hint:", "error: failed to push"))]
-    raise RejectedError("; ".join(filter(None, [verdicts, *reasons])) or "a hook refused", "")
+    why = "; ".join(filter(None, [verdicts, *reasons])) or "the pre-push hook said no"
+    if _RACE.search(why):
+        raise OvertakenError(f"the push to {remote} failed: {why}", _AGAIN)
+    raise RejectedError(why, "mend what it names and sync again")
 
 
 def tags_on(repo: Repository, commit: str) -> list[str]:

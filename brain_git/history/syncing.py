@@ -2,6 +2,7 @@
 
 import random
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from brain_git.checks import gate
@@ -17,10 +18,12 @@ from brain_git.guard.verifying import verify
 from brain_git.history import joining, proposing
 from brain_git.history.merge.trees import tree_of
 from brain_git.history.places import Places
+from brain_git.layout import CLAUDE_SKILLS
 from brain_git.view import View
 from brain_git.workspace import Workspace
 
 ROUNDS = 40
+_STANDSTILL_ROUNDS = 5
 _FIRST_PAUSE_SECONDS = 0.1
 _LONGEST_PAUSE_SECONDS = 3.0
 
@@ -43,14 +46,16 @@ def sync(workspace: Workspace, branch: str | None) -> Synced:
     if workspace.options.at is not None:
         raise UsageError("the past cannot be synced", "leave out `at`")
     run = _Sync(workspace, branch)
-    for number in range(1, ROUNDS):
+    while True:
         try:
-            return replace(run.round(), rounds=number)
+            return run.round()
         except remote.OvertakenError:
-            # Random pauses keep a crowd from colliding again in step.
-            longest = min(_FIRST_PAUSE_SECONDS * 2**number, _LONGEST_PAUSE_SECONDS)
-            time.sleep(random.uniform(0, longest))
-    return replace(run.round(), rounds=ROUNDS)
+            # If the remote stands still, no one is overtaking us, and waiting will not help.
+            if len(run.tips) == ROUNDS or run.tips.count(run.tips[-1]) == _STANDSTILL_ROUNDS:
+                raise
+        # Random pauses keep a crowd from colliding again in step.
+        longest = min(_FIRST_PAUSE_SECONDS * 2 ** len(run.tips), _LONGEST_PAUSE_SECONDS)
+        time.sleep(random.uniform(0, longest))
 
 
 class _Sync:
@@ -67,20 +72,25 @@ class _Sync:
         self._target = self._upstream if branch is None else Upstream(self._upstream.remote, branch)
         self._check_request()
         self._done = Synced(upstream=str(self._target), dry_run=self._dry_run)
+        self.tips: list[str | None] = []
+        """Where each round found the remote branch."""
 
     def round(self) -> Synced:
         """Fetch, merge and push once. What earlier rounds took in is part of the result."""
+        self.tips.append(None)
         theirs = remote.fetch(self._repo, self._upstream, tags=not self._dry_run)
         if self._proposes:
             published = remote.fetch(self._repo, self._target, tags=False)
             ours = proposing.proposal(self._view, self._places, theirs, published, self._target)
         else:
             ours, published = self._take_in(theirs), theirs
+        self.tips[-1] = published
         if ours and ours != published:
             self._publish(ours, theirs, published)
         if ours and not self._dry_run:
             self._publish_tags(ours)
-        return replace(self._done, notes=[*dict.fromkeys(self._done.notes), *self._left_behind()])
+        notes = [*dict.fromkeys(self._done.notes), *_reminders(self._workspace.view(), self._done)]
+        return replace(self._done, notes=notes, rounds=len(self.tips))
 
     def _check_request(self) -> None:
         own = self._ref.removeprefix("refs/heads/")
@@ -201,10 +211,15 @@ class _Sync:
         names = [ref.removeprefix("refs/").removeprefix("tags/") for ref in moved]
         self._done = replace(self._done, sent_tags=names)
 
-    def _left_behind(self) -> list[str]:
-        layout, snapshot = self._view.layout, self._workspace.view().snapshot
-        edited = [p for p in snapshot.overlay(layout.folders) if layout.role(p) == "page"]
-        if not (kept := set(edited) - self._repo.ignored(edited)):
-            return []
-        pages = count(len(kept), "page")
-        return [f"uncommitted edits to {pages} stay here; `git brain commit -m WHY` commits them"]
+
+def _reminders(view: View, done: Synced) -> Iterator[str]:
+    """What a sync cannot carry."""
+    layout = view.layout
+    edited = view.snapshot.overlay(layout.folders, ignored=False)
+    if pages := sum(layout.role(path) == "page" for path in edited):
+        yield (
+            f"uncommitted edits to {count(pages, 'page')} stay here; "
+            "`git brain commit -m WHY` commits them"
+        )
+    if layout.lock in done.paths and view.repo.ignored([f"{CLAUDE_SKILLS}/any"]):
+        yield "the lock changed and git ignores the skills here; `git brain install` fetches them"

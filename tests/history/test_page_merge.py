@@ -178,3 +178,32 @@ def test_two_versions_of_one_skill_conflict_in_its_entry_alone():
     merged = Merger()(LOCK, *(side.encode() for side in sides))
     assert merged.conflict == "the two sides disagree about a"
     assert merged.data.decode().endswith(locked(b=one, c=one).partition("installed:\n")[2])
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "wanted"),
+    [
+        (
+            "Key abc.",
+            "Key [REDACTED].",
+            "New key abc.\nOr abc.",
+            "New key [REDACTED].\nOr [REDACTED].",
+        ),
+        ("See [[old]].", "See [[new]].", "Read [[old|this]].", "Read [[new|this]]."),
+        ("- a\n- b", "- A\n- b", "- a\n- B", "- A\n- B"),
+    ],
+    ids=["redaction", "rename", "neighbouring items"],
+)
+def test_edits_that_only_touch_are_no_disagreement(base, ours, theirs, wanted):
+    assert merge(page(truth=base), page(truth=ours), page(truth=theirs)) == page(truth=wanted)
+
+
+def test_two_halves_of_one_sentence_are_not_joined_into_a_claim_that_no_one_made():
+    truths = "We use\nPostgres.", "We avoid\nPostgres.", "We use\nRedis."
+    assert Merger()(PATH, *(page(truth=truth).encode() for truth in truths)).conflict
+
+
+@pytest.mark.parametrize(("entries", "other"), [([], "[[sqs]]"), ([entry("Why")], "Not [[redis]]")])
+def test_a_link_that_was_changed_on_purpose_is_not_taken_for_a_rename(entries, other):
+    sides = page(truth="[[redis]]"), page(*entries, truth="[[kafka]]"), page(truth=other)
+    assert Merger()(PATH, *(side.encode() for side in sides)).conflict

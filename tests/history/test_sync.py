@@ -246,3 +246,11 @@ def test_a_new_brain_with_skills_and_scans_on_both_sides_syncs(repo, tmp_path, c
     assert len(team.reviewer.run("list", "--json").json) == 3
     assert "2026-07-02" in team.reviewer.read(f"brain/{page.PATH}")
     assert len(team.hub.git("tag").split()) == 3
+
+
+def test_a_failure_that_only_looks_like_a_race_is_not_retried_for_long(team):
+    team.hub.git("branch", "notes")
+    note(team.editor, "Mine")
+    assert (
+        "'refs/heads/notes' exists" in team.editor.run("sync", "--branch", "notes/x", status=1).err
+    )

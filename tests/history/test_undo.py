@@ -3,8 +3,6 @@ import pytest
 from tests.support.sandbox import Sandbox
 from tests.support.teams import assert_sound, believe, note, page_of, summaries
 
-LOCK = "brain/wiki/skills/index.yaml"
-
 
 def tree(sandbox):
     return sandbox.git("rev-parse", "HEAD^{tree}")
@@ -177,6 +175,14 @@ def test_what_cannot_be_undone_is_explained(repo):
     assert "made the brain" in repo.run("undo", founding, status=1).err
     assert "not a commit" in repo.run("undo", "nonsense", status=1).err
     assert "git revert" in repo.run("undo", f"{founding}~", status=1).err
+
+
+def test_an_undo_does_not_quote_what_has_been_redacted(shared):
+    note(shared, "The word is swordfish")
+    shared.run("redact", stdin="swordfish")
+    shared.run("undo", "HEAD~")
+    assert page_of(shared).last_entry.kind == "reversal"
+    assert "swordfish" not in page_of(shared).text
 
 
 class Registry(Sandbox):

@@ -13,7 +13,7 @@ from brain_git.formats.page import Page
 from brain_git.formats.text import BOM, clean, decode, in_style_of
 from brain_git.git.merging import Markers, Merged, agree, merge_text
 from brain_git.history.merge import index, page
-from brain_git.history.merge.page import Text
+from brain_git.history.merge.prose import Text
 from brain_git.history.merge.sequences import instant, numbered, weave
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?")

@@ -1,16 +1,11 @@
 """Merging a page: header, truth and timeline, each by its own rule."""
 
-from typing import NamedTuple
-
 from brain_git.formats.page import Page
-from brain_git.git.merging import Markers, agree, merge_text
-from brain_git.history.merge import header, timeline
+from brain_git.formats.sameness import essences
+from brain_git.git.merging import Markers, agree
+from brain_git.history.merge import header, prose, timeline
+from brain_git.history.merge.prose import Text, lines
 from brain_git.pages.creating import PLACEHOLDER
-
-
-class Text(NamedTuple):
-    text: str
-    conflict: str | None = None
 
 
 def merge(base: Page, ours: Page, theirs: Page, markers: Markers, overruled: list[str]) -> Text:
@@ -31,18 +26,14 @@ def merge(base: Page, ours: Page, theirs: Page, markers: Markers, overruled: lis
     return Text("".join(parts), conflict or tail.conflict)
 
 
-def lines(sides: list[str], markers: Markers) -> Text:
-    base, ours, theirs = (side.encode() for side in sides)
-    merged = merge_text(base, ours, theirs, markers)
-    return Text(merged.data.decode(), merged.conflict)
-
-
 def _truth(pages: tuple[Page, Page, Page], markers: Markers) -> Text:
     """All that is between the header and the timeline."""
     sections = [page.text[page.header.body_start : page.truth_span[1]] for page in pages]
     marker = _marker([_at(page, page.truth_marker) for page in pages])
-    if not marker or len(agree(*sections)) == 1:
+    if len(agree(*sections)) == 1:
         return lines(sections, markers)
+    if not marker:
+        return prose.merge(sections, markers, deliberate=())
     leads = [
         page.text[page.header.body_start : page.truth_marker[0]] if page.truth_marker else "\n"
         for page in pages
@@ -50,7 +41,9 @@ def _truth(pages: tuple[Page, Page, Page], markers: Markers) -> Text:
     truths = [f"{page.truth}\n" for page in pages]
     if not pages[0].text:
         truths[0] = f"{PLACEHOLDER}\n"  # Both made the page, and one may have said nothing yet.
-    lead, truth = lines(leads, markers), lines(truths, markers)
+    known = essences(pages[0])
+    deliberate = [text for text, page in zip(truths, pages, strict=True) if essences(page) - known]
+    lead, truth = lines(leads, markers), prose.merge(truths, markers, deliberate)
     return Text(f"{lead.text}{marker}\n\n{truth.text}\n", lead.conflict or truth.conflict)
 
 

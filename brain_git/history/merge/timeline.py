@@ -8,6 +8,7 @@ from brain_git.formats.page import Page
 from brain_git.formats.sameness import REDACTED, essence, redacts
 from brain_git.formats.timeline import ENTRY_START, Entry
 from brain_git.git.merging import agree
+from brain_git.history.merge.prose import taken_out
 from brain_git.history.merge.sequences import Item, numbered, weave
 
 
@@ -86,19 +87,9 @@ def _most_redacted(whole: str, versions: list[Block]) -> Block:
     best, *others = sorted(versions, key=lambda block: (-block.text.count(REDACTED), block))
     text = best.text
     for other in (other for other in others if REDACTED in other.text):
-        for secret in _taken_out(essence(Entry(other.text)), whole):
+        for secret in taken_out(essence(Entry(other.text)), whole):
             # An essence has lost its quotes and line breaks, and the text has not.
-            text = re.sub(r"""[\s"'\\]*""".join(map(re.escape, secret)), REDACTED, text)
+            text = re.sub(
+                r"""[\s"'\\]*""".join(map(re.escape, secret.replace(" ", ""))), REDACTED, text
+            )
     return best._replace(text=text)
-
-
-def _taken_out(redacted: str, whole: str) -> Iterator[str]:
-    """What stood in each redacted stretch, without its spaces."""
-    first, *middle, last = redacted.split(REDACTED)
-    if not (whole.startswith(first) and whole.endswith(last)):
-        return
-    rest = whole[len(first) :].removesuffix(last)
-    for piece in filter(None, middle):
-        secret, _, rest = rest.partition(piece)
-        yield from filter(None, [secret.replace(" ", "")])
-    yield from filter(None, [rest.replace(" ", "")])

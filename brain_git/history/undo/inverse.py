@@ -84,7 +84,7 @@ def _inverse(view: View, commit: Commit, paths: list[str], steps: list[PageStep]
 
 
 def _depended_on(view: View, commit: Commit, paths: list[str]) -> BrainError:
-    options = ["--no-merges", "--topo-order", f"--max-count={_NAME_UP_TO}"]
+    options = ["--no-merges", "--full-history", "--topo-order", f"--max-count={_NAME_UP_TO}"]
     later = list(log.commits(view.repo, f"{commit.id}..HEAD", paths=paths, options=options))
     more = f" and {len(paths) - _NAME_UP_TO} more" if paths[_NAME_UP_TO:] else ""
     first = f"undo those first ({', '.join(c.id[:7] for c in later)}), or " if later else ""

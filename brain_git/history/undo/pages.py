@@ -66,17 +66,19 @@ def _reversals(
     view: View, commit: Commit, step: PageStep, page: Page, name: str
 ) -> Iterator[Entry]:
     """One entry, or one for each claim that the commit had given up or brought back."""
+    # An entry that has been redacted since must not be quoted back from the commit's message.
+    quotable = set(map(essence, step.added)) <= essences(page)
     claims = [
         {opposite: claim}
         for entry in reversed(step.added)
         for field, opposite in _OPPOSITES.items()
-        if (claim := entry.get(field))
+        if quotable and (claim := entry.get(field))
     ]
     for fields in claims or [{}]:
         yield Entry.new(
             view.now,
             "reversal",
-            f"Undid {commit.id[:7]}: {what(view, commit)}",
+            f"Undid {commit.id[:7]}" + (f": {what(view, commit)}" if quotable else ""),
             source="git brain undo",
             affects=[name],
             code=_earlier_code(step, page),

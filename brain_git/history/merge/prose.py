@@ -1,0 +1,87 @@
+"""Merging a truth as text, without the conflicts that are no disagreement."""
+
+import re
+from collections.abc import Callable, Collection
+from functools import partial
+from typing import NamedTuple
+
+from brain_git.formats import links
+from brain_git.formats.sameness import REDACTED
+from brain_git.git.merging import Markers, agree, merge_text
+
+Rewrite = Callable[[str], str]
+
+_STANDS_ALONE = re.compile(r"\s*(?:[-*+|#]|\d+[.)] )|.*[.!?。！？]\s*$")
+
+
+class Text(NamedTuple):
+    text: str
+    conflict: str | None = None
+
+
+def lines(sides: list[str], markers: Markers) -> Text:
+    """Git's merge of a base, ours and theirs."""
+    base, ours, theirs = (side.encode() for side in sides)
+    merged = merge_text(base, ours, theirs, markers)
+    return Text(merged.data.decode(), merged.conflict)
+
+
+def merge(sides: list[str], markers: Markers, deliberate: Collection[str]) -> Text:
+    """`deliberate` has the sides that came with a new timeline entry."""
+    base, *edited = sides
+    if len(agree(*sides)) > 1:
+        # A redaction or a rename changes no belief, so it is made to the other versions too.
+        first, second = sorted(edited)
+        for side, other in ((first, second), (second, first)):
+            renames = None if side in deliberate else _renames(base, side, other)
+            if rewrite := _redaction(base, side) or renames:
+                sides = list(map(rewrite, sides))
+    merged = lines(sides, markers)
+    return (merged.conflict and _line_by_line(sides)) or merged
+
+
+def taken_out(redacted: str, whole: str) -> list[str]:
+    """What stood in each redacted stretch."""
+    first, *middle, last = redacted.split(REDACTED)
+    if not (whole.startswith(first) and whole.endswith(last)):
+        return []
+    rest, secrets = whole[len(first) :].removesuffix(last), []
+    for piece in filter(None, middle):
+        secret, _, rest = rest.partition(piece)
+        secrets.append(secret)
+    return [secret for secret in (*secrets, rest) if secret.strip() and secret != REDACTED]
+
+
+def _redaction(base: str, side: str) -> Rewrite | None:
+    """The redaction that accounts for all that a side did, if there is one."""
+    if not (REDACTED in side and (secrets := taken_out(side, base))):
+        return None
+    pattern = re.compile("|".join(map(re.escape, sorted(secrets, key=len, reverse=True))))
+    redact = partial(pattern.sub, REDACTED)
+    return redact if redact(base) == side else None
+
+
+def _renames(base: str, side: str, other: str) -> Rewrite | None:
+    """Likewise for links that followed their pages, provided that the other side still has them."""
+    pairs = zip(links.candidates(base), links.candidates(side), strict=False)
+    renamed = {old.target: new.target for old, new in pairs if old.target != new.target}
+
+    def relink(text: str) -> str:
+        return links.rewrite(text, links.find(text), lambda link: renamed.get(link.target))
+
+    kept = renamed and renamed.keys() <= {link.target for link in links.candidates(other)}
+    return relink if kept and relink(base) == side else None
+
+
+def _line_by_line(sides: list[str]) -> Text | None:
+    """Git takes edits to neighbouring lines for a conflict. Between list items they are not."""
+    split = [side.split("\n") for side in sides]
+    if len(set(map(len, split))) > 1:
+        return None
+    merged = []
+    for versions in zip(*split, strict=True):
+        line, *rival = agree(*versions)
+        if rival or (line != versions[0] and not all(map(_STANDS_ALONE.match, versions))):
+            return None
+        merged.append(line)
+    return Text("\n".join(merged))
