@@ -27,6 +27,8 @@ _OF_A_REPOSITORY = re.compile(
     r"|security|code_of_conduct|claude|agents|gemini|brain)([.-].*)?"
 )
 _EVENTS = ("diary", "log", "journal", "event", "meeting")
+_OF_ANY_FILE = ("note", "page", "doc", "document", "reference")
+"""Types that name a form and not a subject, and so are at home in every kind."""
 _OF_A_PERSON = {"email", "phone", "birthday", "role"}
 _CATCH_ALL = "notes"
 _ASK_KIND = Action("move", "move it to a kind of your choice", asks="Which kind?")
@@ -120,7 +122,7 @@ def _in_wiki(survey: Survey, row: Row, *, is_series: bool) -> Issue | None:
     declared, kind = entities.declared_type(row), layout.kind(row.path)
     if not declared and kind == "projects" and len(_OF_A_PERSON & row.fields.keys()) > 1:
         declared = "person"
-    if (proper := survey.kind_for(declared)) and proper != kind:
+    if (proper := survey.kind_for(declared)) and proper != kind and declared not in _OF_ANY_FILE:
         why = f"its header describes it as {declared!r}, but it is filed under {kind}"
         return issue("misplaced", row.path, why, [_to_kind(survey, row.path, proper), _ASK_KIND])
     day = diary.split_name(row.id)[0]

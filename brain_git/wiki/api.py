@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from brain_git.git.change import Change
 from brain_git.git.result import Result
-from brain_git.pages import lookup
+from brain_git.pages import lookup, reading
 from brain_git.view import View
 from brain_git.wiki import entities, kinds, merging
 from brain_git.wiki.kinds import Kind
@@ -15,7 +15,11 @@ class Wiki(Part):
     """Kinds, and the shape of their entities. `Brain.pages` reads and writes the entities' text."""
 
     def kinds(self) -> list[Kind]:
-        return kinds.list_kinds(self._workspace.view())
+        """Every kind, by name. A file that cannot be read is named in a note."""
+        view = self._workspace.view()
+        found = kinds.list_kinds(view)
+        self._workspace.notes += reading.unreadable(view)
+        return found
 
     def add_kind(
         self, name: str, description: str, *, fields: Sequence[str] | None = None

@@ -104,6 +104,8 @@ def test_what_only_looks_like_clutter_raises_nothing(tidy):
         "wiki/people/hub.md": note("Hub", "- [[twin-a]]\n- [[twin-b]]"),
         "wiki/people/gone.md": note("Gone", "", status="archived"),
         "wiki/people/RFC-9110.md": note("RFC", **tied),
+        "wiki/notes/index.md": "Notes.\n",
+        "wiki/people/jotting.md": note("Jotting", type="note", **tied),
         "wiki/people/one.md": note("One", tags="[choir]"),
         "wiki/people/two.md": note("Two", tags="[choir]"),
         "wiki/projects/promoted/index.md": note("Promoted"),
