@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from brain_git.git.result import Result
+from brain_git.pages.reading import unreadable
 from brain_git.workspace import Part
 
 if TYPE_CHECKING:
@@ -36,7 +37,6 @@ class Recall(Part):
 
         `history` adds timelines and archived pages.
         """
-        from brain_git.pages.reading import unreadable
         from brain_git.recall.ranking import Scope
         from brain_git.recall.searching import search
 
@@ -66,6 +66,7 @@ class Recall(Part):
 
         view = self._workspace.view()
         events, undated = timeline(view, self._tip(), id, kind, Period(since, until), limit)
+        self._workspace.notes += [] if id else unreadable(view)
         if undated:
             left_out = count(undated, "entry", "entries")
             self._workspace.notes.append(f"left out for want of a readable time: {left_out}")
@@ -92,6 +93,7 @@ class Recall(Part):
 
         view = self._workspace.view()
         view.require_brain()
+        self._workspace.notes += unreadable(view)
         drifts = coverage.stale(view, notes=self._workspace.notes)
         return blaming.explain(view, self._tip(code=True), drifts)
 

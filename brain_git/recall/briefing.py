@@ -11,7 +11,7 @@ from brain_git.errors import UsageError
 from brain_git.formats import dates
 from brain_git.formats.text import count, one_line, printable
 from brain_git.git import tracing
-from brain_git.git.snapshot import Snapshot
+from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.layout import ROOT_PAGES
 from brain_git.recall import coverage, passages
 from brain_git.recall.budget import Piece, fit
@@ -90,10 +90,10 @@ def _choose(view: View, found: Sequence[str] | None, wanted: int) -> tuple[str, 
 
 
 def _of_branch(view: View) -> list[str]:
-    """The pages that cover what the branch and the work tree have changed."""
-    if not coverage.claims(view):
-        return []
+    """The pages that cover what the branch and the work tree have changed. None in the past."""
     code = view.code
+    if not (isinstance(code, WorkTree) and coverage.claims(view)):
+        return []
     base = Snapshot(code.repo, tracing.fork_point(code.repo) or code.tree)
     changed = {*Snapshot(code.repo, code.tree).changes_since(base), *code.overlay(ignored=False)}
     pages = coverage.covering(view, changed)

@@ -49,6 +49,8 @@ def open_index(workspace: Workspace, watcher: "Watcher | None" = None) -> Index:
     try:
         if watcher:
             watcher.watch_tree(view.repo.top, inventory.folder, depth=1)
+            # A skill's folder may be a link, which the walk above does not follow.
+            watcher.watch(view.repo.top / inventory.folder_of(name) for name in inventory.names)
         skills = [
             _outsider(found.name, f"{found.folder}/{skill.FILE}", found.header.description)
             for found in inventory.all()

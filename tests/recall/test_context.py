@@ -45,6 +45,7 @@ def test_words_then_the_branch_decide_which_pages_matter(brain, clock):
     assert recall.context()[1:] == ("branch", ["app", "tea"], ["app"])
     brain.commit()
     assert recall.context()[1:] == ("branch", ["app", "tea"], ["app"])
+    assert brain.run("context", "--at", "HEAD", "--json").json["basis"] == "recent"
     assert "### [[app]] App (STALE)" in recall.context().text
     assert brain.run("context", "how", "to", "brew", "--json").json["pages"] == ["tea"]
     assert "Nothing matches" in recall.context("coffee").text

@@ -254,6 +254,10 @@ def test_results_are_current_after_any_change(brain, warm):
     for description in ("Sigma", "Kappa"):
         brain.write(".claude/skills/tool/SKILL.md", f"---\ndescription: {description}\n---\n")
         assert ids(description) == ["tool"]
+    (brain / ".claude/skills/linked").symlink_to("../../src")
+    for description in ("Theta", "Lambda"):
+        brain.write("src/SKILL.md", f"---\ndescription: {description}\n---\n")
+        assert ids(description) == ["linked"]
     brain.commit()
     brain.git("switch", "-q", "main")
     assert (ids("alpha"), ids("omega delta kappa")) == (["one"], [])
@@ -318,7 +322,8 @@ def test_files_as_people_save_them(brain):
         hits = {h.id: h.snippet for h in brain.library.recall.search(query, history=True)}
         assert hits["windows"] == hits["clean"]
     assert "broken" in found(brain, "alpha")
-    assert "latin.md:1: the text is not UTF-8" in brain.run("search", "café").err
+    for command in (["search", "café"], ["timeline"], ["stale"]):
+        assert "latin.md:1: the text is not UTF-8" in brain.run(*command).err
 
 
 def test_bad_requests_get_a_next_step(brain, tmp_path):
