@@ -7,7 +7,7 @@ from typing import Any
 
 from brain_git.errors import FormatError
 from brain_git.formats import yaml_read, yaml_write
-from brain_git.formats.skill import is_legal_name
+from brain_git.formats.skill import SkillHeader, from_fields, is_legal_name
 from brain_git.formats.text import clean, line_at
 from brain_git.formats.yaml_lines import flow, key_line
 
@@ -56,6 +56,11 @@ class Locked:
     url: str = ""
     path: str = ""
     other: Mapping[str, Any] = field(default_factory=dict)
+    """Other tools' fields, and the `requires` that only the registry's manifest stated."""
+
+    def completing(self, header: SkillHeader) -> SkillHeader:
+        """A skill's own header, with the needs that its registry added."""
+        return header.over(from_fields(self.other)) if "requires" in self.other else header
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,13 @@ class Requires(NamedTuple):
         pairs = zip(self, other, strict=True)
         return Requires(*(tuple(dict.fromkeys(mine + theirs)) for mine, theirs in pairs))
 
+    def without(self, other: "Requires") -> "Requires":
+        pairs = zip(self, other, strict=True)
+        return Requires(*(tuple(n for n in mine if n not in theirs) for mine, theirs in pairs))
+
+    def as_fields(self) -> dict[str, list[str]]:
+        return {kind: list(names) for kind, names in self._asdict().items() if names}
+
 
 class Parameter(NamedTuple):
     name: str

@@ -2,9 +2,11 @@
 
 import hashlib
 import re
+import threading
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -73,6 +75,8 @@ class Mirror:
             return known
         if (known := self._resolve(_slot(ref))) and known == self.tip(ref):
             return known
+        # The object reader is slow to import and needed next, so load it while git waits.
+        threading.Thread(target=import_module, args=["brain_git.git.objects"]).start()
         is_new = not any(self._git_dir.glob("objects/pack/*.pack"))
         try:
             blobs = "--no-filter" if whole and is_new else BLOBLESS

@@ -52,13 +52,14 @@ class Skills(Part):
         Named skills land all or none. With `all`, what cannot land is in the result's `skipped`.
         A spec is `NAME`, `REGISTRY/NAME` or `OWNER/REPO/NAME`; `@REF` after it pins the skill.
         """
-        from brain_git.skills import installing, restoring
+        from brain_git.skills import installing, merging, restoring
         from brain_git.skills.planning import Plan
         from brain_git.skills.registries import locating
 
         if bool(specs) == all:
             raise UsageError("name the skills to install, or ask for --all", "give one of the two")
         inventory, hub = self._inventory(), self._hub(offline, whole=all)
+        merging.refuse_markers(inventory)
         where = self._source(inventory, source)
         plan = Plan(inventory, hub, strict=not all, allow_hidden=allow_hidden)
         if all:

@@ -14,6 +14,7 @@ from brain_git.formats.sources import BUILTIN, Source
 from brain_git.formats.text import fold
 from brain_git.git import trees
 from brain_git.git.entries import Entry, check_path
+from brain_git.git.snapshot import Snapshot
 from brain_git.git.trees import Files
 from brain_git.view import View
 
@@ -53,6 +54,11 @@ class Inventory:
     def settings(self) -> skill_settings.Settings:
         return self.parse(self.view.layout.settings, skill_settings.parse)
 
+    @cached_property
+    def committed(self) -> "Inventory":
+        """The same without uncommitted edits."""
+        return Inventory(self.view.of(Snapshot(self.view.repo, self.view.snapshot.tree)))
+
     @property
     def registries(self) -> list[Source]:
         """In the order in which they are searched."""
@@ -88,8 +94,11 @@ class Inventory:
 
     def get(self, name: str) -> Skill:
         data = self.view.snapshot.read(self._file(name))
+        locked = self.lock.installed.get(name)
         header = None if data is None else skill.parse(data)
-        return Skill(name, self.folder_of(name), self.lock.installed.get(name), header)
+        if header and locked:
+            header = locked.completing(header)
+        return Skill(name, self.folder_of(name), locked, header)
 
     def find(self, name: str) -> Skill:
         """The skill that a user names, in any letter case."""

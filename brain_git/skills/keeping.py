@@ -7,8 +7,7 @@ from brain_git.errors import BrainError, UsageError
 from brain_git.formats.text import fold
 from brain_git.git import trees
 from brain_git.git.change import Change
-from brain_git.git.snapshot import Snapshot
-from brain_git.skills import agents, config, landing, placing
+from brain_git.skills import agents, config, landing, merging, placing
 from brain_git.skills.installed import Inventory, is_cache
 from brain_git.skills.needs import skill_name
 from brain_git.view import View
@@ -17,14 +16,17 @@ from brain_git.view import View
 def uninstall(view: View, names: Sequence[str], *, purge: bool, force: bool) -> Change:
     inventory = Inventory(view)
     names = list(dict.fromkeys(inventory.managed(name)[0] for name in names))
+    merging.refuse_markers(inventory, but=names)
     change = _change("uninstall", names)
     for name in names:
         if not force:
             _refuse_to_lose_work(inventory, name)
         agents.unlink(inventory, change, name)
         for folder in (inventory.folder_of(name), placing.base_folder(view, name)):
-            files = {**_committed(view, folder), **inventory.everything_in(folder)}
+            files = {**inventory.committed.everything_in(folder), **inventory.everything_in(folder)}
             placing.put_files(inventory, change, folder, files, {})
+            if force:
+                placing.discard_edits(change, folder)
         path = config.path_of(view, name)
         if view.snapshot.read(path) is not None:
             if purge:
@@ -40,18 +42,21 @@ def switch(view: View, name: str, *, disabled: bool) -> Change:
     """Move a skill out of the agents' sight, edits and all, or back."""
     inventory = Inventory(view)
     name, locked = inventory.managed(name)
+    merging.refuse_markers(inventory)
     change = _change("disable" if disabled else "enable", [name])
     if locked.disabled == disabled:
         return change
     old, new = inventory.folder_of(name), inventory.folder_of(name, disabled=disabled)
     on_disk = inventory.everything_in(old)
-    own = inventory.files(name, _committed(view, old))
+    own = inventory.files(name, inventory.committed.everything_in(old))
     files = {path: entry for path, entry in own.items() if path in on_disk}
     if clash := sorted(files.keys() & inventory.everything_in(new).keys()):
         raise BrainError(f"{new}/{clash[0]} is in the way", "move that folder, then try again")
     content = placing.unstored(inventory, files)
     caches = {path: entry for path, entry in on_disk.items() if is_cache(path)}
-    placing.put_files(inventory, change, old, {**_committed(view, old), **caches, **files}, {})
+    placing.put_files(
+        inventory, change, old, {**inventory.committed.everything_in(old), **caches, **files}, {}
+    )
     placing.put_files(inventory, change, new, {}, files, content)
     if disabled:
         agents.unlink(inventory, change, name)
@@ -65,6 +70,7 @@ def switch(view: View, name: str, *, disabled: bool) -> Change:
 def pin(view: View, name: str, *, pinned: bool) -> Change:
     inventory = Inventory(view)
     name, locked = inventory.managed(name)
+    merging.refuse_markers(inventory)
     ref = locked.ref or locked.commit or locked.tree or locked.version or "installed"
     change = _change("pin" if pinned else "unpin", [name])
     if pinned != bool(locked.ref):
@@ -78,10 +84,9 @@ def configure(view: View, name: str, values: Mapping[str, str | None]) -> Change
         raise UsageError("a parameter needs a name on one line", "give one, such as `tone`")
     change = _change("config", [found.name])
     change.subject = f"configure {found.name}: {', '.join(values)}"
-    if text := config.edited(view, found.name, values):
-        change.write(config.path_of(view, found.name), text)
-    elif view.snapshot.exists(path := config.path_of(view, found.name)):
-        change.write(path, "")
+    path, text = config.path_of(view, found.name), config.edited(view, found.name, values)
+    if text or view.snapshot.exists(path):
+        change.write(path, text)
     return change
 
 
@@ -90,14 +95,13 @@ def _change(operation: str, names: Sequence[str]) -> Change:
     return Change(landing.subject(operation, names), trailers=trailers)
 
 
-def _committed(view: View, folder: str) -> trees.Files:
-    return trees.below(Snapshot(view.repo, view.snapshot.tree).files(folder), folder)
-
-
 def _refuse_to_lose_work(inventory: Inventory, name: str) -> None:
     view, folder = inventory.view, inventory.folder_of(name)
     locked = inventory.lock.installed[name]
-    safe = [_committed(view, folder), trees.stored_files(view.repo, locked.tree) or {}]
+    safe = [
+        inventory.committed.everything_in(folder),
+        trees.stored_files(view.repo, locked.tree) or {},
+    ]
     unsaved = [
         path
         for path, entry in sorted(inventory.everything_in(folder).items())

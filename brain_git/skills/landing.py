@@ -14,6 +14,7 @@ from brain_git.git.trees import Files
 from brain_git.skills import agents, config, placing, trust
 from brain_git.skills.installed import Inventory
 from brain_git.skills.needs import Needs
+from brain_git.skills.registries import locating
 from brain_git.skills.registries.package import Package
 from brain_git.skills.reports import Arrival
 from brain_git.view import View
@@ -53,9 +54,7 @@ class Landing:
     def demands(self) -> SkillHeader:
         """The header, less the requirements that were accepted when the skill was installed."""
         header = self.package.header
-        pairs = zip(header.requires, self.old_header.requires, strict=True)
-        new = (tuple(name for name in now if name not in before) for now, before in pairs)
-        return header._replace(requires=skill.Requires(*new))
+        return header._replace(requires=header.requires.without(self.old_header.requires))
 
     def vet(self, needs: Needs, *, allow_hidden: bool) -> None:
         needs.refuse_unmet(self.name, self.demands)
@@ -99,8 +98,11 @@ def change_for(view: View, operation: str, landings: Sequence[Landing]) -> Chang
             continue  # Another process has just done the same.
         if was != landing.was or inventory.files(name, landing.base) != landing.local:
             raise BrainError(f"{name} changed while it was being fetched", "run the command again")
-        entries[name] = replace(locked, disabled=was.disabled, other=was.other) if was else locked
-        _place(inventory, change, landing, entries[name])
+        if was:
+            foreign = {key: value for key, value in was.other.items() if key != "requires"}
+            locked = replace(locked, disabled=was.disabled, other={**foreign, **locked.other})
+        entries[name] = locked
+        _place(inventory, change, landing, locked)
         placing.record(change, operation, name, locked)
         change.notes += _remarks(landing)
     if entries:
@@ -133,6 +135,8 @@ def _place(inventory: Inventory, change: Change, landing: Landing, locked: Locke
     )
     dropped = {path: e for path, e in landing.base.items() if path not in files.keys() | apart}
     placing.put_files(inventory, change, folder, dropped | old, new, content)
+    if landing.merged is None and landing.local not in ({}, landing.base):
+        placing.discard_edits(change, folder)
     if not locked.disabled:
         agents.link(inventory, change, name, files, content)
     # Only git can give an old version again, so the next merge's base is otherwise kept here.
@@ -157,4 +161,7 @@ def _remarks(landing: Landing) -> list[str]:
         remarks.append(
             f"{name}: its folder is {folder!r} upstream, and its header says {own.name!r}"
         )
+    was, url = landing.was and landing.was.url, landing.package.offer.home.url
+    if was and not locating.same_place(was, url):
+        remarks.append(f"{name} now comes from {url}, not from {was}")
     return remarks

@@ -6,7 +6,7 @@ from dataclasses import replace
 from brain_git.formats import lock
 from brain_git.formats.lock import Locked
 from brain_git.formats.text import in_style_of
-from brain_git.git.change import Change, Tag
+from brain_git.git.change import Change, Owner, Tag
 from brain_git.git.trees import Files
 from brain_git.skills.installed import Inventory
 from brain_git.view import View
@@ -37,6 +37,13 @@ def put_files(
             change.write(target, content[entry.oid], mode=entry.mode)
         else:
             change.graft(target, entry)
+
+
+def discard_edits(change: Change, folder: str) -> None:
+    """Mark a folder's uncommitted edits as overwritten, not as taken into the commit."""
+    for path, edit in change.edits.items():
+        if path.startswith(f"{folder}/"):
+            change.edits[path] = edit._replace(owner=Owner.GENERATED)
 
 
 def unstored(inventory: Inventory, files: Files) -> Content:

@@ -4,10 +4,8 @@ from collections.abc import Sequence
 
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats import skill
-from brain_git.git import trees
 from brain_git.git.change import Change
 from brain_git.git.result import Result
-from brain_git.git.snapshot import Snapshot
 from brain_git.git.trees import Files
 from brain_git.skills import agents, config, landing, placing, upstream
 from brain_git.skills.installed import Inventory
@@ -21,14 +19,15 @@ from brain_git.workspace import Workspace
 def restore(workspace: Workspace, hub: Hub, names: Sequence[str] | None = None) -> SkillsResult:
     inventory = Inventory(view := workspace.view())
     names = sorted(inventory.lock.installed) if names is None else names
-    committed = Inventory(view.of(Snapshot(view.repo, view.snapshot.tree)))
     # An entry may be short of files that git ignores, or of all of them.
     suspects = [
         name for name in names if _is_gone(inventory, name) or not inventory.is_intact(name)
     ]
     lacking: dict[str, Files] = {}
     skipped = []
-    found = each(lambda name: _lacking(inventory, committed, hub, name), suspects, "Restoring")
+    found = each(
+        lambda name: _lacking(inventory, hub, name, workspace.notes), suspects, "Restoring"
+    )
     for name, files in zip(suspects, found, strict=True):
         if isinstance(files, BrainError):
             skipped.append(Problem.of(name, files))
@@ -73,20 +72,20 @@ def _is_gone(inventory: Inventory, name: str) -> bool:
     return not inventory.view.snapshot.exists(f"{inventory.folder_of(name)}/{skill.FILE}")
 
 
-def _lacking(inventory: Inventory, committed: Inventory, hub: Hub, name: str) -> Files:
+def _lacking(inventory: Inventory, hub: Hub, name: str, notes: list[str]) -> Files:
     """The files to put back. One that was deleted on purpose, as a local edit, is not."""
     folder, locked = inventory.folder_of(name), inventory.lock.installed[name]
     present = inventory.everything_in(folder)
     if _is_gone(inventory, name):
-        if skill.FILE in (kept := committed.everything_in(folder)):
+        if skill.FILE in (kept := inventory.committed.everything_in(folder)):
             return kept
         if not locked.tree:
             problem = f"{name} is missing, and the lock does not say which files it had"
             raise NotFoundError(problem, f"run `git brain install {name} --adopt`")
         return upstream.base_files(inventory, hub, name)
-    if (base := trees.stored_files(inventory.view.repo, locked.tree)) is None:
-        try:
-            base = upstream.base_files(inventory, hub, name)
-        except NotFoundError:
-            return {}  # The skill works, and no one can say any longer what else it had.
+    try:
+        base = upstream.base_files(inventory, hub, name)
+    except BrainError as error:
+        notes.append(f"{name} is here, but could not be compared with the lock: {error.message}")
+        return {}
     return {path: e for path, e in inventory.files(name, base).items() if path not in present}

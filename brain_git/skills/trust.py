@@ -12,6 +12,20 @@ from brain_git.skills.registries.package import Package
 
 _SCRIPT = re.compile(r"\.(?:py|sh|bash|zsh|[cm]?[jt]s|rb|pl|php|ps1|bat|cmd|exe)$", re.IGNORECASE)
 _PROSE = re.compile(r"\.(?:mdx?|txt|ya?ml|json|html?)$", re.IGNORECASE)
+_MEDIA = (
+    ".ttf",
+    ".otf",
+    ".woff",
+    ".woff2",
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".webp",
+    ".pdf",
+    ".gz",
+)
+"""Neither text nor scripts, and most of a large skill's bytes, so they are not read."""
 
 _TAG = 0xE0000
 _FLAGS = [
@@ -32,7 +46,9 @@ def executables(files: Files, read: Callable[[str], bytes]) -> list[str]:
         path
         for path, (mode, _) in sorted(files.items())
         if mode != SYMLINK
-        if mode == EXECUTABLE or _SCRIPT.search(path) or read(path).startswith(b"#!")
+        if mode == EXECUTABLE
+        or _SCRIPT.search(path)
+        or (not path.endswith(_MEDIA) and read(path).startswith(b"#!"))
     ]
 
 
@@ -40,8 +56,8 @@ def refuse_hidden_text(package: Package, paths: Iterable[str]) -> None:
     """Raise if a file says something to a model that a reviewer would not see."""
     for path in sorted(paths):
         if found := _HIDDEN.search(path):
-            raise _refusal(package, f"the name of {path!a}", found[0])
-        data = package.read(path)
+            raise _refusal(package, f"the name {path!a}", found[0])
+        data = b"" if path.endswith(_MEDIA) else package.read(path)
         is_binary = b"\0" in data[:8000] and not (_PROSE.search(path) or _SCRIPT.search(path))
         if is_binary or data.isascii():
             continue

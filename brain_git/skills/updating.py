@@ -8,7 +8,6 @@ from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats import skill
 from brain_git.git import trees
 from brain_git.git.change import Change
-from brain_git.git.snapshot import Snapshot
 from brain_git.git.trees import Files
 from brain_git.skills import agents, config, landing, merging, placing, upstream
 from brain_git.skills.installed import Inventory
@@ -23,18 +22,15 @@ CHOICES = ("refuse", "ours", "theirs", "markers")
 
 def plan_update(plan: Plan, names: Sequence[str], to: str, conflicts: str, *, force: bool) -> None:
     inventory, asked = plan.inventory, []
-    waiting = _uncommitted(inventory)
+    merging.refuse_markers(inventory, but=names if force else ())
     for name in names:
         locked = inventory.lock.installed[name]
-        with plan.trying(name):
-            if name in waiting and not force:
-                _refuse_markers(inventory, name)
-            if locked.ref and not (to or force):
-                plan.notes.append(f"{name} is pinned to {locked.ref}; see `git brain unpin`")
-                plan.pinned.append(name)
-                plan.unchanged.append(name)
-            else:
-                asked.append(name)
+        if locked.ref and not (to or force):
+            plan.notes.append(f"{name} is pinned to {locked.ref}; see `git brain unpin`")
+            plan.pinned.append(name)
+            plan.unchanged.append(name)
+        else:
+            asked.append(name)
     held = [name for name in asked if inventory.lock.installed[name].ref and not to]
     found = upstream.news(inventory, plan.hub, [name for name in asked if name not in held], to)
     package.store([new for new in found.values() if isinstance(new, Package)], inventory.view.repo)
@@ -55,17 +51,17 @@ def plan_update(plan: Plan, names: Sequence[str], to: str, conflicts: str, *, fo
 def finish(view: View, names: Sequence[str]) -> Change:
     """Commit the updates that were written with conflict markers, and have been settled since."""
     inventory = Inventory(view)
-    waiting = _uncommitted(inventory)
+    merging.refuse_markers(inventory)
+    waiting = merging.uncommitted(inventory)
     chosen = [inventory.find(name).name for name in names] or waiting
     if not chosen or not set(chosen) <= set(waiting):
         raise NotFoundError(
             "no such update is waiting to be finished", "`git brain update --markers` starts one"
         )
-    committed = Inventory(view.of(Snapshot(view.repo, view.snapshot.tree)))
+    committed = inventory.committed
     change = Change(landing.subject("update", chosen), trailers=[("Brain-Op", "update")])
     # The lock goes in whole, so all that it describes must go with it.
     for name in waiting:
-        _refuse_markers(inventory, name)
         locked = inventory.lock.installed[name]
         files = inventory.files(name, trees.stored_files(view.repo, locked.tree))
         kept = placing.base_folder(view, name)
@@ -103,7 +99,8 @@ def _landing(plan: Plan, name: str, new: Package, to: str, choice: str) -> Landi
     local = inventory.files(name, base)
     result = Landing(name, new, "updated", to or was.ref, was=was, base=base, local=local)
     if skill.FILE in base:
-        result.old_header = skill.parse(inventory.view.snapshot.blob(base[skill.FILE].oid))
+        data = inventory.view.repo.objects.read(base[skill.FILE].oid)
+        result.old_header = was.completing(skill.parse(data))
     if choice == "force":
         plan.notes += _dropped(inventory, name, base, local)
     elif local and local != base:
@@ -153,24 +150,3 @@ def _conflict(inventory: Inventory, failed: Landing, to: str) -> BrainError:
         f"settle it by hand with `{command} --markers`, or take a side with --ours or --theirs; "
         "--force drops all your edits",
     )
-
-
-def _uncommitted(inventory: Inventory) -> list[str]:
-    """The skills whose entry in the lock has files that HEAD's has not."""
-    view, path = inventory.view, inventory.view.layout.lock
-    head = Snapshot(view.repo, view.snapshot.tree)
-    if head.read(path) == view.snapshot.read(path):
-        return []
-    before = Inventory(view.of(head)).lock.installed
-    now = inventory.lock.installed.items()
-    return [name for name, entry in now if name not in before or before[name].tree != entry.tree]
-
-
-def _refuse_markers(inventory: Inventory, name: str) -> None:
-    folder, snapshot = inventory.folder_of(name), inventory.view.snapshot
-    paths = (f"{folder}/{path}" for path in sorted(inventory.files(name)))
-    if marked := [path for path in paths if merging.has_markers(snapshot.read(path) or b"")]:
-        raise BrainError(
-            f"conflict markers are left in {', '.join(marked)}",
-            f"settle them, then run `git brain update {name} --continue`",
-        )

@@ -69,7 +69,9 @@ def unedited(inventory: Inventory, hub: Hub, name: str) -> Package:
     locked = inventory.lock.installed[name]
     found = search.as_locked(hub, name, locked)
     registry = locating.origin(locked, inventory.settings) or found.offer.registry
-    offer = found.offer._replace(registry=registry, header=SkillHeader(version=locked.version))
+    offer = found.offer._replace(
+        registry=registry, header=locked.completing(SkillHeader(version=locked.version))
+    )
     return replace(found, offer=offer)
 
 

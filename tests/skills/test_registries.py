@@ -194,6 +194,7 @@ def test_a_manifest_rules_and_one_bad_entry_hides_no_other(repo, team):
     assert "manifest.yaml:4: ghost" in repo.run("install", "ghost", status=1).err
     assert "A_KEY" in repo.run("install", "alpha").err
     assert offered(repo, status=1)["alpha"]["installed"]
+    assert repo.run("info", "alpha", "--json").json["unmet"]["env"] == ["A_KEY"]
 
 
 @pytest.mark.parametrize(

@@ -20,7 +20,7 @@ def test_hidden_unicode_is_refused_unless_allowed(repo, team, hidden):
 
 def test_emoji_and_other_scripts_pass_and_an_update_is_inspected_too(repo, team):
     text = f"👩\u200d💻 ❤\ufe0f {SCOTLAND} 召回 שלום\u200f می\u200cخواهم\n"
-    team.publish("alpha", **{"notes.md": text, "font.ttf": "\0\u202e"})
+    team.publish("alpha", **{"notes.md": text, "data.bin": "\0\u202e"})
     repo.run("install", "alpha")
     team.change("alpha", "step 1\n", "\u202e\n")
     assert "hidden Unicode" in repo.run("update", status=1).err
@@ -65,6 +65,12 @@ def test_a_manifest_cannot_name_an_unsafe_place(repo, team, name, path):
     before = repo.state()
     assert "not a safe" in repo.run("install", "--all", status=1).err
     assert repo.state() == before
+
+
+@pytest.mark.parametrize("name", ["\udcff.md", "a\nb", "\x1b[2J"], ids=["bytes", "line", "escape"])
+def test_a_file_name_that_cannot_be_shown_is_refused(repo, team, name):
+    team.publish("alpha", **{name: "text"})
+    assert "control character in its name" in repo.run("install", "alpha", status=1).err
 
 
 def test_a_submodule_is_refused_rather_than_left_empty(repo, team):

@@ -118,8 +118,8 @@ def test_a_conflict_is_finished_by_hand(conflicting):
     conflicting.run("update", "alpha", "--markers", status=1)
     marked = "<<<<<<< local\nmine\n=======\ntheirs\n>>>>>>> upstream\n"
     assert (conflicting.read(FILE), conflicting.head) == (merged(marked), before)
-    for args in (["--continue"], []):
-        assert "markers are left" in conflicting.run("update", *args, status=1).err
+    for args in (["update", "--continue"], ["update"], ["install", "beta"], ["pin", "alpha"]):
+        assert "markers are left" in conflicting.run(*args, status=1).err
 
     conflicting.write(FILE, merged("both\n"))
     assert conflicting.run("update", "alpha", "--continue", "--json").json["tags"]
@@ -142,6 +142,7 @@ def test_force_drops_edits_but_says_how_to_see_them(installed):
     installed.replace(FILE, "step 1\n", "mine\n")
     err = installed.run("update", "--force").err
     assert installed.read(FILE) == skill("alpha")
+    assert "takes in" not in err
     saved = err.split("`git show ")[1].split(":")[0]
     assert "mine" in installed.git("show", f"{saved}:SKILL.md")
 

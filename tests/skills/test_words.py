@@ -20,6 +20,7 @@ PHRASES = {
     "What’s new?": "whats-new",
     "what is new": "whats-new",
     "cose nuove": "whats-new",
+    "deep check": "doctor semantic",
     "novita": "whats-new",
     "cosa c'è": "whats-new",
     "check for updates": "whats-new",

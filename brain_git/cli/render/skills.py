@@ -51,7 +51,7 @@ def problems(found: "Sequence[Problem]") -> int:
         causes.setdefault((problem.message, problem.hint), []).append(problem.name)
     for (message, hint), names in causes.items():
         who = ", ".join(dict.fromkeys(names))
-        text = message if message.startswith(who) else f"{who}: {message}"
+        text = message if f" {who} " in f" {message}".replace(":", " ") else f"{who}: {message}"
         output.line(Styled("error: ", "red"), text, err=True)
         output.line(Styled("hint: ", "yellow"), output.runnable(hint), err=True)
     return 1 if found else 0

@@ -91,13 +91,12 @@ def build(view: View, folder: str, *, files: bool) -> Change:
 
 def _entry(found: Package, old: Any, files: bool) -> dict[str, Any]:
     header, kept = found.header, dict(old) if isinstance(old, dict) else {}
-    requires = {kind: list(names) for kind, names in header.requires._asdict().items() if names}
     fields: dict[str, Any] = {
         "version": header.version,
         "description": header.description,
         "min_brain": header.min_brain,
         "engines": list(header.engines),
-        "requires": requires,
+        "requires": header.requires.as_fields(),
         "path": found.offer.path or ".",
     }
     if kept.pop("files", None) or files:

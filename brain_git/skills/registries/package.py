@@ -11,6 +11,7 @@ from brain_git.errors import BrainError
 from brain_git.formats import skill
 from brain_git.formats.lock import Locked
 from brain_git.formats.skill import SkillHeader
+from brain_git.formats.text import printable
 from brain_git.git import trees
 from brain_git.git.entries import SUBMODULE, SYMLINK, check_path, within
 from brain_git.git.repository import Repository
@@ -55,6 +56,7 @@ class Package:
 
     def locked(self, today: str, pin: str = "") -> Locked:
         registry, home = self.offer.registry, self.offer.home
+        added = self.header.requires.without(self.own_header.requires).as_fields()
         return Locked(
             source=registry.label,
             version=self.header.version,
@@ -67,6 +69,7 @@ class Package:
             follows=registry.ref,
             url=home.url,
             path=self.offer.path or ".",
+            other={"requires": added} if added else {},
         )
 
 
@@ -124,6 +127,8 @@ class _Packer:
     def _add(self, path: str, place: str) -> None:
         if self._shelf.modes[place] == SUBMODULE:
             raise self._refusal(path, "is a submodule, which git brain does not fetch")
+        if printable(path) != path or "\n" in path:
+            raise self._refusal(ascii(path), "has a control character in its name, or is not UTF-8")
         try:
             self._places[check_path(path)] = place
         except BrainError:

@@ -50,6 +50,7 @@ class Commit(Shelf):
         self._mirror = mirror
         self._files = mirror.files(commit)
         self._sizes: dict[str, int] = {}
+        self._read: dict[str, bytes] = {}
         self.modes = {path: entry.mode for path, entry in self._files.items()}
 
     def load(self, paths: Collection[str]) -> dict[str, int]:
@@ -58,7 +59,9 @@ class Commit(Shelf):
         return {path: self._sizes[oid] for path, oid in oids.items()}
 
     def read(self, path: str) -> bytes:
-        return self._mirror.objects.read(self._files[path].oid)
+        if (oid := self._files[path].oid) not in self._read:
+            self._read[oid] = self._mirror.objects.read(oid)
+        return self._read[oid]
 
     def entry(self, path: str) -> Entry:
         return self._files[path]
