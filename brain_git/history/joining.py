@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from brain_git.errors import BrainError
-from brain_git.git import commits, revisions
-from brain_git.git.change import Change
+from brain_git.git import commits, entries, revisions
+from brain_git.git.change import Change, Owner
 from brain_git.git.remote import Upstream
-from brain_git.git.repository import Repository
+from brain_git.git.repository import Head, Repository
 from brain_git.history.merge import files
-from brain_git.history.merge.trees import merge_commits
+from brain_git.history.merge.trees import merge_commits, tree_of
 from brain_git.view import View
 
 _NAME_UP_TO = 5
@@ -40,6 +40,24 @@ def join(view: View, ours: str | None, theirs: str | None, source: Upstream) -> 
     # Theirs comes first, so that the shared branch's first parents are the states that it had.
     merge = commits.create_commit(repo, outcome.tree, [theirs, ours], message)
     return Joined(merge, files.notes(outcome.overruled))
+
+
+def landing(view: View, head: Head, joined: Joined, source: Upstream) -> Change:
+    """The change that moves this branch on to a joined commit."""
+    repo, layout = view.repo, view.layout
+    change = Change(f"sync with {source}", notes=joined.notes)
+    if joined.commit == head.commit:
+        return change
+    change.commit = joined.commit
+    differing = entries.diff_trees(repo.top, head.tree, tree_of(repo, joined.commit))
+    for path, entry in differing.items():
+        generated = layout.holds(path) and layout.role(path) == "index"
+        owner = Owner.GENERATED if generated else Owner.BRAIN
+        if entry:
+            change.graft(path, entry, owner)
+        else:
+            change.delete(path, owner)
+    return change
 
 
 def count(repo: Repository, tip: str | None, *known: str | None) -> int:

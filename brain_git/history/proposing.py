@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from brain_git.errors import BrainError
+from brain_git.formats.text import count, one_line
 from brain_git.git import commits, entries, log, remote
 from brain_git.git.log import Commit
 from brain_git.git.remote import Upstream
@@ -12,15 +13,23 @@ from brain_git.history.places import Places
 from brain_git.view import View
 
 
-def code_commits(view: View, places: Places, tip: str | None, known: Sequence[str]) -> list[Commit]:
-    """The commits beyond the known ones that change anything but the brain, newest first."""
+def refuse_code(view: View, places: Places, tip: str | None, known: Sequence[str]) -> None:
+    """Raise if any commit beyond the known ones changes more than the brain."""
     if not tip or not places.folders:
-        return []
-    return [
+        return
+    code = [
         commit
         for commit in log.commits(view.repo, tip, *(f"^{commit}" for commit in known))
         if len(places.own(commit)) < len(commit.changes) or _slips_in_code(view, places, commit)
     ]
+    if code:
+        first = f"{code[-1].id[:7]} ({one_line(code[-1].subject, 50)})"
+        more = f" and {count(len(code) - 1, 'other commit')}" if code[1:] else ""
+        raise BrainError(
+            f"sync would publish work outside the brain, so it did nothing: {first}{more}",
+            "push that yourself when it is ready; "
+            "`git brain sync --branch NAME` pushes the brain's changes alone",
+        )
 
 
 def proposal(

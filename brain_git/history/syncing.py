@@ -1,4 +1,11 @@
-"""`sync`: take in what the team has written, and publish what this clone has."""
+"""`sync`: take in what the team has written, and publish what this clone has.
+
+    fetch -> merge and land -> check -> push
+    overtaken: fetch -> merge in memory -> push, until one wins; then land that merge
+
+A push wins only if no one else pushes during its round. Were a later round as long as the first,
+a clone that fell behind would lose for ever to those that have nothing to merge.
+"""
 
 import random
 import time
@@ -8,9 +15,9 @@ from dataclasses import dataclass, field, replace
 from brain_git.checks import gate
 from brain_git.errors import BrainError, RefusedError, UsageError
 from brain_git.findings import Finding
-from brain_git.formats.text import count, one_line
-from brain_git.git import entries, remote, transaction
-from brain_git.git.change import Change, Owner
+from brain_git.formats.text import count
+from brain_git.git import remote, transaction
+from brain_git.git.change import Change
 from brain_git.git.remote import Upstream
 from brain_git.git.result import Result
 from brain_git.git.snapshot import Snapshot
@@ -22,10 +29,10 @@ from brain_git.layout import CLAUDE_SKILLS
 from brain_git.view import View
 from brain_git.workspace import Workspace
 
-ROUNDS = 40
+ROUNDS = 100
 _STANDSTILL_ROUNDS = 5
-_FIRST_PAUSE_SECONDS = 0.1
-_LONGEST_PAUSE_SECONDS = 3.0
+_FIRST_PAUSE_SECONDS = 0.05
+_LONGEST_PAUSE_SECONDS = 1.5
 
 
 @dataclass(frozen=True)
@@ -48,7 +55,8 @@ def sync(workspace: Workspace, branch: str | None) -> Synced:
     run = _Sync(workspace, branch)
     while True:
         try:
-            return run.round()
+            run.round()
+            return run.finish()
         except remote.OvertakenError:
             # If the remote stands still, no one is overtaking us, and waiting will not help.
             if len(run.tips) == ROUNDS or run.tips.count(run.tips[-1]) == _STANDSTILL_ROUNDS:
@@ -72,25 +80,41 @@ class _Sync:
         self._target = self._upstream if branch is None else Upstream(self._upstream.remote, branch)
         self._check_request()
         self._done = Synced(upstream=str(self._target), dry_run=self._dry_run)
+        self._vetted: str | None = None
+        """This clone's work, once it is known to be fit for the remote."""
+        self._ours: str | None = None
+        self._theirs: str | None = None
         self.tips: list[str | None] = []
         """Where each round found the remote branch."""
 
-    def round(self) -> Synced:
-        """Fetch, merge and push once. What earlier rounds took in is part of the result."""
+    def round(self) -> None:
+        """Fetch, merge and push once."""
         self.tips.append(None)
-        theirs = remote.fetch(self._repo, self._upstream, tags=not self._dry_run)
+        self._theirs = published = remote.fetch(self._repo, self._upstream, tags=not self._dry_run)
         if self._proposes:
             published = remote.fetch(self._repo, self._target, tags=False)
-            ours = proposing.proposal(self._view, self._places, theirs, published, self._target)
-        else:
-            ours, published = self._take_in(theirs), theirs
         self.tips[-1] = published
+        self._ours = ours = self._offer(published)
         if ours and ours != published:
-            self._publish(ours, theirs, published)
+            sent = joining.count(self._repo, ours, published, *self._known())
+            self._push(ours)
+            self._done = replace(self._done, sent=sent)
+
+    def finish(self) -> Synced:
+        ours, findings = self._ours, []
         if ours and not self._dry_run:
-            self._publish_tags(ours)
-        notes = [*dict.fromkeys(self._done.notes), *_reminders(self._workspace.view(), self._done)]
-        return replace(self._done, notes=notes, rounds=len(self.tips))
+            self._push_tags(ours)
+        if ours != self._vetted and not self._proposes:
+            try:
+                self._land(ours, vet=False)
+            except BrainError as error:
+                problem = f"your commits are on {self._target}, but {error.message}"
+                raise BrainError(problem, error.hint) from None
+        if ours and self._theirs and self._done.sent and self._workspace.options.verify:
+            findings = _broken_together(self._view, self._theirs, ours)
+        done = self._done
+        notes = [*dict.fromkeys(done.notes), *_reminders(self._workspace.view(), done)]
+        return replace(done, notes=notes, findings=done.findings + findings, rounds=len(self.tips))
 
     def _check_request(self) -> None:
         own = self._ref.removeprefix("refs/heads/")
@@ -110,8 +134,27 @@ class _Sync:
                 "leave out --no-commit, or run `git -c brain.commit=true brain sync`",
             )
 
-    def _take_in(self, theirs: str | None) -> str | None:
-        """Land upstream's commits. Returns the commit that has both sides', and no code of ours."""
+    def _offer(self, published: str | None) -> str | None:
+        """The commit to push. It has what the remote has, so no push needs force."""
+        view, theirs = self._view, self._theirs
+        if self._proposes:
+            ours = proposing.proposal(view, self._places, theirs, published, self._target)
+        elif self._vetted:
+            joined = joining.join(view, self._vetted, theirs, self._upstream)
+            self._done.notes.extend(joined.notes)
+            return joined.commit
+        else:
+            ours = self._land(theirs, vet=True)
+        if ours and ours != published and self._workspace.options.verify:
+            report = verify(self._workspace, theirs, ours)
+            if not report.ok:
+                raise RefusedError(report.findings)
+            self._done = replace(self._done, findings=report.findings)
+        self._vetted = ours
+        return ours
+
+    def _land(self, theirs: str | None, *, vet: bool) -> str | None:
+        """Bring a commit into this branch. Returns the commit that has both."""
         tip, received = None, 0
 
         def operation(view: View) -> Change:
@@ -119,14 +162,11 @@ class _Sync:
             head = self._repo.head()
             if head.ref != self._ref:
                 raise BrainError("the branch was switched during the sync", "sync again")
-            self._refuse_code(head.commit, theirs)
+            if vet:
+                proposing.refuse_code(view, self._places, head.commit, self._known())
             joined = joining.join(view, head.commit, theirs, self._upstream)
             tip, received = joined.commit, joining.count(self._repo, theirs, head.commit)
-            change = Change(f"sync with {self._upstream}", notes=joined.notes)
-            if tip != head.commit:
-                change.commit = tip
-                self._lay_out(change, head.tree, tree_of(self._repo, tip))
-            return change
+            return joining.landing(view, head, joined, self._upstream)
 
         landed, done = self._workspace.write(operation), self._done
         self._done = replace(
@@ -140,64 +180,29 @@ class _Sync:
         )
         return tip
 
-    def _lay_out(self, change: Change, old: str, new: str) -> None:
-        layout = self._view.layout
-        for path, entry in entries.diff_trees(self._repo.top, old, new).items():
-            generated = layout.holds(path) and layout.role(path) == "index"
-            owner = Owner.GENERATED if generated else Owner.BRAIN
-            if entry:
-                change.graft(path, entry, owner)
-            else:
-                change.delete(path, owner)
-
-    def _refuse_code(self, ours: str | None, theirs: str | None) -> None:
-        code = proposing.code_commits(self._view, self._places, ours, self._known(theirs))
-        if code:
-            first = f"{code[-1].id[:7]} ({one_line(code[-1].subject, 50)})"
-            more = f" and {count(len(code) - 1, 'other commit')}" if code[1:] else ""
-            raise BrainError(
-                f"sync would publish work outside the brain, so it did nothing: {first}{more}",
-                "push that yourself when it is ready; "
-                "`git brain sync --branch NAME` pushes the brain's changes alone",
-            )
-
-    def _known(self, theirs: str | None) -> list[str]:
+    def _known(self) -> list[str]:
         """The commits that need no publishing. A new branch starts from any of the remote's."""
-        if theirs:
-            return [theirs]
-        pattern = f"refs/remotes/{self._upstream.remote}/"
-        return self._repo.line("for-each-ref", "--format=%(objectname)", pattern).split()
+        if self._theirs:
+            return [self._theirs]
+        tracking = f"refs/remotes/{self._upstream.remote}/"
+        return self._repo.line("for-each-ref", "--format=%(objectname)", tracking).split()
 
-    def _publish(self, ours: str, theirs: str | None, published: str | None) -> None:
-        findings = self._check(ours, theirs) if self._workspace.options.verify else []
-        sent = joining.count(self._repo, ours, published, *self._known(theirs))
-        if not self._dry_run:
-            try:
-                # The commit that was checked, by its id: HEAD may have gained code since.
-                refspec = f"{ours}:refs/heads/{self._target.branch}"
-                remote.push(self._repo, self._target.remote, [refspec])
-            except remote.RejectedError as error:
-                raise BrainError(
-                    f"the push to {self._target} was refused: {error.message}",
-                    "your commits are safe here; if the branch is protected, "
-                    "`git brain sync --branch NAME` pushes them for a pull request",
-                ) from None
-        self._done = replace(self._done, sent=sent, findings=findings)
+    def _push(self, ours: str) -> None:
+        """It goes by its id, since HEAD may have gained code since the check."""
+        if self._dry_run:
+            return
+        try:
+            remote.push(
+                self._repo, self._target.remote, [f"{ours}:refs/heads/{self._target.branch}"]
+            )
+        except remote.RejectedError as error:
+            raise BrainError(
+                f"the push to {self._target} was refused: {error.message}",
+                "your commits are safe here; if the branch is protected, "
+                "`git brain sync --branch NAME` pushes them for a pull request",
+            ) from None
 
-    def _check(self, ours: str, theirs: str | None) -> list[Finding]:
-        """Lost history stops the push. A link that the two sides broke together only warns."""
-        report = verify(self._workspace, theirs, ours)
-        if not report.ok:
-            raise RefusedError(report.findings)
-        if not theirs:
-            return report.findings
-        trees = (tree_of(self._repo, commit) for commit in (theirs, ours))
-        before, after = (self._view.of(Snapshot(self._repo, tree)) for tree in trees)
-        changed = after.snapshot.changes_since(before.snapshot, *after.layout.folders)
-        links = gate.new_bad_links(before, after, changed) if changed else []
-        return report.findings + [replace(finding, severity="warn") for finding in links]
-
-    def _publish_tags(self, ours: str) -> None:
+    def _push_tags(self, ours: str) -> None:
         """After the branch and not with it: a tag would carry a refused commit past the refusal."""
         if not (tags := remote.tags_on(self._repo, ours)):
             return
@@ -210,6 +215,15 @@ class _Sync:
             ) from None
         names = [ref.removeprefix("refs/").removeprefix("tags/") for ref in moved]
         self._done = replace(self._done, sent_tags=names)
+
+
+def _broken_together(view: View, theirs: str, ours: str) -> list[Finding]:
+    """Links that each side had right. No one is at fault, so they only warn."""
+    trees = (tree_of(view.repo, commit) for commit in (theirs, ours))
+    before, after = (view.of(Snapshot(view.repo, tree)) for tree in trees)
+    changed = after.snapshot.changes_since(before.snapshot, *view.layout.folders)
+    found = gate.new_bad_links(before, after, changed) if changed else []
+    return [replace(finding, severity="warn") for finding in found]
 
 
 def _reminders(view: View, done: Synced) -> Iterator[str]:

@@ -86,7 +86,8 @@ def test_it_tries_again_when_another_clone_gets_there_first(team):
     note(team.reviewer, "Second")
     overtake = f'rm "$0"; unset GIT_DIR; git -C "{team.editor.path}" push -q'
     hook(team.reviewer, ".git/hooks/pre-push", overtake)
-    assert team.reviewer.run("sync", "--json").json["rounds"] == 2
+    done = team.reviewer.run("sync", "--json").json
+    assert (done["rounds"], done["received"], done["sent"]) == (2, 1, 1)
     assert team.hub.head == team.reviewer.head
     assert summaries(team.reviewer) == ["First", "Second"]
 
@@ -193,7 +194,7 @@ def test_a_personal_brain_goes_whole_to_an_empty_remote(personal, tmp_path):
     hub = Sandbox.create(tmp_path / "hub.git", "--bare")
     personal.git("remote", "add", "origin", hub.path)
     personal.commit({"storage/list.txt": "Anything\n"})
-    personal.run("sync")
+    assert personal.run("sync").out == "origin/main: pushed 2 commits\n"
     assert hub.head == personal.head
 
 
