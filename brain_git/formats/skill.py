@@ -71,7 +71,7 @@ def is_legal_name(name: str) -> bool:
 def parse(data: bytes) -> SkillHeader:
     """Never raises: agents load skills whose header is not YAML, and so must we."""
     try:
-        header = frontmatter.parse(decode(data))
+        header = frontmatter.parse(decode(b"\n".join(data.splitlines())))
     except FormatError as error:
         return SkillHeader(error=error)
     return from_fields(header.fields)._replace(error=header.error)

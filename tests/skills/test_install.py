@@ -81,6 +81,13 @@ def test_a_capability_blocks_until_declared_and_dependencies_join_the_commit(rep
     assert list(locked(repo)) == ["alpha", "beta", "gamma"]
 
 
+@pytest.mark.parametrize("newline", ["\r\n", "\r"], ids=["crlf", "cr"])
+def test_a_header_counts_however_it_was_saved(repo, team, newline):
+    text = "\ufeff\n" + skill("alpha", "Requires:\n  Capabilities: web, docker")
+    team.commit({"skills/alpha/SKILL.md": text.replace("\n", newline)})
+    assert "requires web, docker" in repo.run("install", "alpha", status=1).err
+
+
 def test_a_missing_env_key_warns_and_no_value_is_printed(repo, team):
     team.publish("alpha", 'requires:\n  env: [SET_KEY, EMPTY_KEY, NO_KEY, "{SITE}_URL"]')
     repo.write(".env", "\ufeffexport SET_KEY=hunter2\r\nEMPTY_KEY=\r\n# NO_KEY=1\r\nBLOG_URL=x\r\n")
