@@ -26,6 +26,7 @@ HIDDEN = "[HIDDEN]"
 
 _BINARY_WITHIN = 8000
 _SHORTEST_FRAGMENT = 4
+_READ_ALL_UP_TO = 50
 
 
 class Scanner:
@@ -111,6 +112,8 @@ def in_message(view: View, change: Change) -> list[Finding]:
 
 def found_in(view: View, paths: Collection[str], scanner: Scanner) -> dict[str, list[Secret]]:
     """The secrets in each of these files that has some, and that the brain answers for."""
+    if len(paths) > _READ_ALL_UP_TO:
+        paths = set(paths) - territory.in_intact_skills(view, paths)
     found = {}
     for path in progress.track(sorted(paths), "Looking for secrets", len(paths)):
         if secrets := scanner.in_file(view.snapshot, path):

@@ -1,5 +1,6 @@
 """The files that a brain answers for: its knowledge, its state and its skills."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
@@ -41,6 +42,24 @@ def files(view: View) -> list[str]:
     if view.layout.personal:
         found.update(among(view, entries.list_tree(view.repo.top, view.snapshot.tree)))
     return sorted(found)
+
+
+def in_intact_skills(view: View, paths: Collection[str]) -> set[str]:
+    """The files of skills that are wholly as upstream has them. One listing answers for all."""
+    from brain_git.git import trees
+
+    if all(map(view.layout.holds, paths)) or not (lock := _lock(view)).skills_dir:
+        return set()
+    skills: dict[str, dict[str, entries.Entry]] = defaultdict(dict)
+    for path, entry in trees.below(view.snapshot.files(lock.skills_dir), lock.skills_dir).items():
+        name, _, rest = path.partition("/")
+        skills[name][rest] = entry
+    return {
+        f"{lock.skills_dir}/{name}/{path}"
+        for name, files in skills.items()
+        if name in lock.installed and trees.tree_id(files) == lock.installed[name].tree
+        for path in files
+    }
 
 
 def as_upstream_has_them(view: View, paths: Collection[str]) -> set[str]:

@@ -163,13 +163,17 @@ def test_a_personal_brain_answers_for_every_file(personal):
     assert ".gitignore" in dotenv.hint
 
 
-def test_a_skill_is_exempt_only_where_it_is_as_upstream_has_it(queue):
+@pytest.mark.parametrize("more_files", [0, 60])
+def test_a_skill_is_exempt_only_where_it_is_as_upstream_has_it(queue, more_files):
     folder = ".claude/skills/scanner"
+    for number in range(more_files):
+        queue.write(f"{folder}/rules/{number}.txt", "A rule.\n")
     queue.write(f"{folder}/SKILL.md", "Finds tokens.\n")
     queue.write(f"{folder}/sample.txt", f"{TOKEN}\n")
     assert gate_says(queue) == ["this is a GitHub token"]
     tree = queue.git("write-tree", f"--prefix={folder}")
-    queue.write("brain/wiki/skills/index.yaml", f"installed:\n  scanner:\n    tree: {tree}\n")
+    lock = f"skills_dir: .claude/skills\ninstalled:\n  scanner:\n    tree: {tree}\n"
+    queue.write("brain/wiki/skills/index.yaml", lock)
     assert gate_says(queue) == []
     queue.write(f"{folder}/SKILL.md", f"Mine is {TOKEN}\n")
     assert [finding.path for finding in gate_findings(queue)] == [f"{folder}/SKILL.md"]
