@@ -23,6 +23,9 @@ def regenerate(view: View, paths: Iterable[str] | None = None, prose: View | Non
     for collection, shards in sorted(_affected(view, paths).items()):
         for path, text in _files(view, prose or view, collection, shards):
             owner = Owner.BRAIN if view.layout.role(path) == "guide" else Owner.GENERATED
+            if owner is Owner.GENERATED and _is_hand_written(prose or view, path):
+                owner = Owner.BRAIN  # Then the write keeps a copy of any uncommitted text.
+                change.notes.append(f"{path} was written by hand, and the index has replaced it")
             if text is None:
                 change.delete(path, owner)
             else:
@@ -38,6 +41,10 @@ def outdated(view: View, change: Change) -> list[str]:
         if _comparable(current) != _comparable(edit.data):
             stale.append(path)
     return stale
+
+
+def _is_hand_written(view: View, path: str) -> bool:
+    return listing.is_hand_written((view.snapshot.read(path) or b"").decode(errors="replace"))
 
 
 def _comparable(data: bytes | None) -> str | None:

@@ -1,5 +1,6 @@
 """A brain in its repository: views of it for reading, and the one path by which it is written."""
 
+import os
 from collections.abc import Callable
 from copy import copy
 from functools import cache
@@ -39,6 +40,7 @@ class Workspace:
         self.options = options
         self.home = Repository(self.start)
         """Where the user is. Only a redirect to another repository makes it differ from `repo`."""
+        _refuse_other_git_dir(self.start, self.home)
         self.repo, self.layout = layout.locate(self.home)
         self.notes: list[str] = []
         """What readers have to tell the user, beside their answer."""
@@ -101,6 +103,16 @@ class Workspace:
         from brain_git.catalog.database import Database
 
         return Database(self.repo.common_dir / "brain")
+
+
+def _refuse_other_git_dir(start: Path, found: Repository) -> None:
+    """We find a repository by its folder, and must not write to one that the user did not mean."""
+    named = os.environ.get("GIT_DIR")
+    if named and start == Path.cwd() and Path(named).resolve() != found.git_dir:
+        raise UsageError(
+            f"--git-dir and GIT_DIR are not supported, and {named} is not this folder's repository",
+            "run the command inside that repository's work tree",
+        )
 
 
 class Part:

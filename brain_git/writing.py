@@ -27,7 +27,10 @@ def plan(
     def fill(draft: Draft) -> list[Finding]:
         seen = view_of(draft.work)
         draft.begin(operation(seen))
-        if draft.change.commit or not (draft.paths or reindex):
+        if draft.change.commit:
+            return []
+        if not (draft.paths or reindex):
+            draft.change.notes += _still_uncommitted(draft, seen)
             return []
         for path, edit in draft.written.items():
             if edit.data and seen.layout.holds(path) and seen.layout.role(path) in DOCUMENTS:
@@ -44,10 +47,22 @@ def plan(
             ]
         if any(finding.severity == "fail" for finding in findings):
             raise RefusedError(_explain_uncommitted(findings, on_disk))
-        draft.add(_indexes(draft, after, on_disk, everything=reindex).edits)
+        generated = _indexes(draft, after, on_disk, everything=reindex)
+        draft.change.notes += generated.notes
+        draft.add(generated.edits)
         return findings
 
     return fill
+
+
+def _still_uncommitted(draft: Draft, seen: View) -> list[str]:
+    """After a `--no-commit`, the same command finds its work done, though not committed."""
+    read = [path for path in draft.work.seen if draft.commits and seen.layout.holds(path)]
+    edited = [path for path in read if draft.work.entry(path) != draft.base.entry(path)]
+    return [
+        f"{path} has edits that are not committed; `git brain commit -m WHY` commits them"
+        for path in sorted(set(edited) - draft.repo.ignored(edited))
+    ]
 
 
 def _indexes(draft: Draft, committed: View, on_disk: View, *, everything: bool) -> Change:

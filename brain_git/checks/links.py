@@ -9,7 +9,6 @@ from brain_git.errors import suggest
 from brain_git.findings import Finding
 from brain_git.formats import links
 from brain_git.formats.links import Link
-from brain_git.formats.text import line_at
 from brain_git.view import View
 
 CHECK = "links"
@@ -21,9 +20,9 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     findings = []
     known = cache(lambda: [name for (name,) in view.catalog.query("SELECT id FROM files")])
     for path in _suspects(view, paths):
-        page = view.page(path)
+        page, line, counted = view.page(path), 1, 0
         for link in (link for span in linkable(page) for link in links.find(page.text, *span)):
-            line = line_at(page.text, link.start)
+            line, counted = line + page.text.count("\n", counted, link.start), link.start
             if _means_root_page(view, path, link):
                 hint = "name a root page in words; links are for pages"
                 findings.append(Finding(CHECK, "warn", path, line, f"{link} is a root page", hint))

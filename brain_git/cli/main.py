@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import sys
 from importlib import import_module
 from typing import NoReturn
@@ -83,6 +84,8 @@ def program(ctx: click.Context, as_json: bool) -> None:
 def main(args: list[str]) -> int:
     """Run one command line and return its exit status."""
     try:
+        if re.search(r"[\ud800-\udfff]", "".join(args)):
+            raise UsageError("an argument is not UTF-8", "check the terminal's encoding")
         status = program.main(args, "git brain", "_GIT_BRAIN_COMPLETE", standalone_mode=False)
     except click.UsageError as error:
         where = error.ctx.command_path if error.ctx else "git brain"

@@ -24,6 +24,9 @@ class Header(NamedTuple):
 def parse(text: str) -> Header:
     no_header = int(text.startswith(BOM))
     if not (opening := _OPENING.match(text)):
+        if text.startswith("---\r", no_header):
+            error = FormatError("lines end with CR alone", "save it with LF or CRLF", 1)
+            return Header({}, None, no_header, error)
         return Header({}, None, no_header)
     start = opening.end()
     first_line = line_at(text, start)

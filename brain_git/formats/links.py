@@ -78,12 +78,14 @@ def rewrite(text: str, links: list[Link], new_target: Callable[[Link], str | Non
     """The text with some links pointing elsewhere. Labels and headings stay."""
     from urllib.parse import quote
 
-    for link in reversed(links):
+    pieces, position = [], 0
+    for link in links:
         if (target := new_target(link)) is not None:
             if not link.wiki:
                 target = re.sub(r"[\s()<>#?%]", lambda match: quote(match[0]), target)
-            text = text[: link.start] + target + text[link.end :]
-    return text
+            pieces += [text[position : link.start], target]
+            position = link.end
+    return "".join([*pieces, text[position:]])
 
 
 def stem(target: str) -> str:

@@ -81,7 +81,11 @@ def value_span(text: str, key: str) -> tuple[int, int] | None:
     """Where a top-level key's value is in valid YAML, from just after the colon."""
     import yaml
 
-    root = yaml.compose(text, Loader=yaml.BaseLoader)
+    try:
+        # This loader refuses a few odd texts that the C one takes.
+        root = yaml.compose(text, Loader=yaml.BaseLoader)
+    except yaml.YAMLError:
+        return None
     for name, node in root.value if root else ():
         if name.value == key:
             while isinstance(node.value, list) and node.value and not node.flow_style:

@@ -67,6 +67,8 @@ class Draft:
         if disk != edit.entry and not _is_submodule(old, edit.entry):
             self._refuse_obstacles(path, edit, old, disk)
             self.written[path] = edit
+        if edit.owner is Owner.BRAIN and path in self.written and disk not in (old, None):
+            self._keep_copy(path, edit, commits=commits)
         if not commits or old == edit.entry:
             return
         if edit.owner is Owner.USER and (disk != old or self._is_staged(path)):
@@ -75,14 +77,17 @@ class Draft:
                     f"{path} has uncommitted edits, so it was changed on disk but not committed"
                 )
             return
-        if edit.owner is Owner.BRAIN and path in self.written and disk not in (old, None):
-            self._replaced.append(self.work.seen.get(path) or b"")
-            kept = entries.blob_id(self._replaced[-1])
-            self.change.notes.append(
-                f"{path} had uncommitted edits, which this commit takes in "
-                f"(`git show {kept[:10]}` prints the file as it was)"
-            )
         self.committed[path] = edit
+
+    def _keep_copy(self, path: str, edit: Edit, *, commits: bool) -> None:
+        """Uncommitted text that an edit replaces would otherwise be nowhere."""
+        if commits or edit.data is not None:
+            self._replaced.append(self.work.seen.get(path) or b"")
+            copy = entries.blob_id(self._replaced[-1])[:10]
+            self.change.notes.append(
+                f"{path} had uncommitted edits, which this {'commit' if commits else 'write'} "
+                f"takes in (`git show {copy}` prints the file as it was)"
+            )
 
     def _is_staged(self, path: str) -> bool:
         self._staged = self._staged or Staged(self.repo, self.head.tree)
@@ -167,6 +172,10 @@ class Draft:
                 if self.repo.head() != self.head:
                     raise RaceError("HEAD keeps moving", "try again")
                 raise _in_the_way(path, "has staged changes")
+            if staged and staged != disk:
+                self.change.notes.append(
+                    f"{path} was staged in an older state (`git show {staged.oid[:10]}` prints it)"
+                )
 
     def patch(self) -> str:
         from brain_git.git.objects import patch

@@ -106,6 +106,8 @@ def _attempt(repo: Repository, plan: Plan, lock: int, *, commit: bool) -> Result
             Journal.discard(repo)
     if new:
         housekeeping.after_commit(repo)
+        if draft.head.ref == "HEAD":
+            change.notes.append("HEAD is detached, so this commit is on no branch")
     names = [ref.removeprefix("refs/").removeprefix("tags/") for ref in tags]
     return Result(new, names, draft.paths, subject, change.notes, findings)
 

@@ -83,6 +83,7 @@ def _become_personal(workspace: Workspace) -> None:
 
 
 def _brain_files(view: View, wishes: Wishes) -> Change:
+    scaffold.refuse_foreign_folder(view)
     change = Change("adopt the brain" if view.is_populated() else "start the brain")
     change.trailers.append(("Brain-Op", "init"))
     change.include(scaffold.untracked_brain(view))

@@ -3,9 +3,11 @@
 import posixpath
 
 from brain_git.clone import driver
+from brain_git.errors import BrainError
 from brain_git.git.change import Change
+from brain_git.git.entries import within
 from brain_git.git.snapshot import Snapshot
-from brain_git.layout import ROOT_PAGES, Layout
+from brain_git.layout import PREFERENCES, ROOT_PAGES, Layout
 from brain_git.pages.roots import new_root
 from brain_git.user_files import add_lines
 from brain_git.view import View
@@ -30,14 +32,29 @@ def root_pages(view: View) -> Change:
     return change
 
 
+def refuse_foreign_folder(view: View) -> None:
+    """`brain/` may be the user's own, such as a Python package."""
+    layout = view.layout
+    if layout.personal or layout.redirected or view.is_populated():
+        return
+    roles = dict(view.catalog.query("SELECT path, role FROM files WHERE path NOT LIKE '%/.%'"))
+    ours = (layout.boot, layout.state, layout.wiki)
+    if roles and all(role == "asset" and not within(path, ours) for path, role in roles.items()):
+        raise BrainError(
+            f"{layout.root}/ is in use, and holds no brain",
+            f'put {{"brainRoot": "docs/brain"}} in {PREFERENCES} to keep the brain elsewhere',
+        )
+
+
 def untracked_brain(view: View) -> Change:
-    """All the files of a brain of which git has no page yet, as they are."""
+    """The untracked files of a brain of which git has no page yet, as they are."""
     change, layout = Change(), view.layout
-    if view.of(Snapshot(view.repo, view.snapshot.tree)).is_populated():
+    committed = Snapshot(view.repo, view.snapshot.tree)
+    if not view.is_populated() or view.of(committed).is_populated():
         return change
     for path, entry in view.snapshot.overlay(layout.folders, ignored=False).items():
         private = posixpath.basename(path).startswith(".env") or path in _local_files(layout)
-        if entry and not private:
+        if entry and not private and not committed.exists(path):
             change.write(path, view.snapshot.read(path) or b"", mode=entry.mode)
     return change
 

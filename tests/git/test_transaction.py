@@ -92,6 +92,27 @@ class TestUsersWork:
         blob = said.split("git show ")[1].split("`")[0]
         assert "A draft of mine." in queue.git("show", blob)
 
+    def test_a_write_without_a_commit_keeps_a_copy_too(self, queue):
+        queue.replace(PAGE, "It holds.", "A draft of mine.")
+        said = queue.run("update-truth", "--id", "queue", "--no-commit", stdin="New.").err
+        assert "A draft of mine." in queue.git("show", said.split("git show ")[1][:10])
+
+    def test_a_hand_written_index_can_be_had_back(self, queue):
+        queue.write("brain/index.md", "# My own list\n")
+        said = queue.run("reindex").err
+        assert "written by hand" in said
+        assert queue.git("show", said.split("git show ")[1][:10]) == "# My own list"
+
+    def test_a_superseded_staged_version_is_named(self, queue):
+        queue.replace(PAGE, "title: Queue", "title: First")
+        queue.git("add", PAGE)
+        queue.replace(PAGE, "title: First", "title: Second")
+        assert "title: First" in queue.git("show", queue.run(*NOTE).err.split("git show ")[2][:10])
+
+    def test_repeating_an_uncommitted_write_says_that_it_is_still_uncommitted(self, queue):
+        queue.run(*NOTE, "--no-commit")
+        assert "git brain commit" in queue.run(*NOTE).err
+
     def test_uncommitted_writes_stack_up(self, queue):
         queue.run(*NOTE, "--no-commit")
         queue.run(*NOTE[:-1], "Again", "--no-commit")
@@ -266,6 +287,17 @@ class TestRefusals:
         queue.git("merge", "--no-ff", "--no-commit", "side")
         self.refuses(queue, "--no-commit")
         queue.run(*NOTE, "--no-commit")
+
+    def test_a_bisect_in_progress(self, queue):
+        queue.git("bisect", "start")
+        self.refuses(queue, "bisect")
+
+    def test_a_git_dir_that_is_another_repository(self, queue, tmp_path):
+        other = Sandbox.create(tmp_path / "other") / ".git"
+        assert "--git-dir" in queue.process("git", "--git-dir", other, "brain", *NOTE, status=2).err
+
+    def test_an_argument_that_is_not_utf8(self, queue):
+        assert "not UTF-8" in queue.run(*NOTE[:-1], "caf\udce9", status=2).err
 
     def test_inside_a_commit_hook(self, queue, monkeypatch):
         monkeypatch.setenv("GIT_INDEX_FILE", ".git/index")

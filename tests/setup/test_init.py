@@ -94,3 +94,10 @@ def test_setup_takes_every_answer_as_a_flag(tmp_path):
 
 def test_a_project_brain_is_never_turned_into_a_personal_one(brain):
     assert "already has a project brain" in brain.run("init", "--personal", status=1).err
+
+
+def test_a_folder_called_brain_that_is_the_users_own_is_left_alone(repo):
+    repo.write("brain/model.py", "work in progress\n")
+    before = repo.state()
+    assert "brainRoot" in repo.run("init", status=1).err
+    assert repo.state() == before
