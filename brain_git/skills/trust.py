@@ -38,6 +38,8 @@ _FLAGS = [
 _HIDDEN = re.compile(
     "[\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4}"
 )
+# How each of those begins in UTF-8. Looking for these first spares decoding nearly every file.
+_STARTS = (*(b"\xe2\x80%c" % last for last in range(0xAA, 0xAF)), b"\xe2\x81", b"\xef\xb8", b"\xf3")
 
 
 def executables(files: Files, read: Callable[[str], bytes]) -> list[str]:
@@ -59,7 +61,7 @@ def refuse_hidden_text(package: Package, paths: Iterable[str]) -> None:
             raise _refusal(package, f"the name {path!a}", found[0])
         data = b"" if path.endswith(_MEDIA) else package.read(path)
         is_binary = b"\0" in data[:8000] and not (_PROSE.search(path) or _SCRIPT.search(path))
-        if is_binary or data.isascii():
+        if is_binary or data.isascii() or not any(start in data for start in _STARTS):
             continue
         text = data.decode(errors="replace")
         for flag in _FLAGS:
