@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from brain_git.errors import BrainError
+from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats.text import count
 from brain_git.git import trees
 from brain_git.git.objects import patch
@@ -72,11 +72,14 @@ def _compare(inventory: Inventory, hub: Hub, name: str, new: News, side: str) ->
     def stored(files: Files) -> _Side:
         return _Side(files, lambda path: inventory.view.repo.objects.read(files[path].oid))
 
-    if new and not locked.tree:
-        # Another tool's entry has no base, so every difference is taken for a local edit.
-        base = _Side(new.files, new.read)
-    else:
-        base = stored(upstream.base_files(inventory, hub, name))
+    try:
+        installed = upstream.base_files(inventory, hub, name) if locked.tree else None
+    except NotFoundError:
+        if not new or side != "both":
+            raise
+        installed = None
+    # With no base, the two sides can still be compared, but not told whose a change is.
+    base = _Side(new.files, new.read) if new and not installed else stored(installed or {})
     here, there = (
         stored(inventory.files(name, base.files)),
         _Side(new.files, new.read) if new else base,
@@ -87,7 +90,8 @@ def _compare(inventory: Inventory, hub: Hub, name: str, new: News, side: str) ->
     patches = [_patch(path, old, now) for path in files]
     mine, theirs = (trees.differing(base.files, other.files) for other in (here, there))
     whose = " and ".join(who for who, paths in (("here", mine), ("upstream", theirs)) if paths)
-    detail = f"{_summary(files, patches)} (changed {whose})" if files else ""
+    whose = f"(changed {whose})" if installed else ""
+    detail = f"{_summary(files, patches)} {whose}".rstrip() if files else ""
     status = "changed" if files else "up to date"
     return Comparison(name, status, locked.version, detail, files, mine, theirs, "".join(patches))
 

@@ -114,20 +114,11 @@ def _landing(plan: Plan, name: str, new: Package, to: str, choice: str) -> Landi
 
 
 def _base(plan: Plan, name: str, *, needed: bool) -> Files:
-    if not needed:
-        with suppress(BrainError):
-            if plan.inventory.lock.installed[name].tree:
-                return upstream.base_files(plan.inventory, plan.hub, name)
-        return {}
-    try:
-        return upstream.base_files(plan.inventory, plan.hub, name)
-    except NotFoundError:
-        if plan.inventory.files(name):
-            plan.notes.append(
-                f"the version that {name} was installed from is gone upstream and is not in this "
-                "clone, so every file that differs counts as a conflict"
-            )
-        return {}
+    """Empty if no one has the old version any more. A registry that is merely down is an error."""
+    with suppress(NotFoundError if needed else BrainError):
+        if plan.inventory.lock.installed[name].tree:
+            return upstream.base_files(plan.inventory, plan.hub, name)
+    return {}
 
 
 def _dropped(inventory: Inventory, name: str, base: Files, local: Files) -> list[str]:
@@ -144,6 +135,8 @@ def _dropped(inventory: Inventory, name: str, base: Files, local: Files) -> list
 def _conflict(inventory: Inventory, failed: Landing, to: str) -> BrainError:
     folder = inventory.folder_of(failed.name)
     files = "".join(f"\n  {folder}/{path}: {why}" for path, why in sorted(failed.conflicts.items()))
+    if not failed.base:
+        files += "\nthe version that was installed is gone upstream, so every difference counts"
     command = f"git brain update {failed.name}{f' --to {to}' if to else ''}"
     return BrainError(
         f"your edits to {failed.name} conflict with upstream's, so it was not updated:{files}",

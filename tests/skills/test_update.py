@@ -92,6 +92,21 @@ def test_a_second_merge_works_in_a_fresh_clone(repo, make_registry, sealed, tmp_
     assert clone.git("ls-files") == "src/app.py"
 
 
+def test_a_base_that_is_gone_everywhere_loses_no_edit(repo, team, sealed, tmp_path):
+    repo.write(FILE, merged("mine\n"))
+    repo.run("install", "alpha", "--adopt")
+    team.replace("skills/alpha/SKILL.md", "step 3\n", "rewritten\n")
+    team.git("commit", "-qa", "--amend", "-m", "Rewrite history")
+    team.git("reflog", "expire", "--expire=now", "--all")
+    team.git("gc", "-q", "--prune=now")
+    clone = repo.clone(tmp_path / "clone")
+    shutil.rmtree(sealed / ".cache")
+
+    assert "gone upstream" in clone.run("update", "alpha", status=1).err
+    assert "+rewritten" in clone.run("diff", "alpha").out
+    assert clone.read(FILE) == merged("mine\n")
+
+
 def test_saving_with_crlf_is_no_conflict(installed, team):
     installed.write(FILE, skill("alpha").replace("step 1\n", "my first\n").replace("\n", "\r\n"))
     team.change("alpha", "step 12\n", "their last\n")
