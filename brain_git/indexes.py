@@ -85,7 +85,7 @@ def _files(
                 yield path, listing.document(f"Index, part {shard:02d}", _entries(view, rows, path))
     else:
         body = _entries(view, view.catalog.rows("collection = ?", collection), index)
-        yield from ((path, None) for path in sorted(present))
+        yield from ((path, None) for path in sorted(present) if not _is_hand_written(prose, path))
     text = _index(prose, collection, body)
     if text is not None:
         yield index, text

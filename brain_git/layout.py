@@ -66,11 +66,6 @@ class Layout:
         exists = (snapshot.repo.top / own).is_dir() or snapshot.exists(f"{own}/.gitkeep")
         return own if self.personal and exists else CLAUDE_SKILLS
 
-    def skills(self, top: Path) -> str:
-        """Where skills go unless the settings or the lock say otherwise."""
-        own = self.path("skills")
-        return own if self.personal and (top / own).is_dir() else CLAUDE_SKILLS
-
     @cached_property
     def folders(self) -> tuple[str, ...]:
         """The folders and files that hold the brain's knowledge."""

@@ -20,7 +20,7 @@ def real_path(view: View, path: str) -> str:
     if not target.is_relative_to(view.repo.top):
         raise BrainError(
             f"{path} is a link to {target}, outside the repository",
-            "replace the link with a file",
+            "replace the link with a file, or pass --no-wire or --agent to `init`",
         )
     return target.relative_to(view.repo.top).as_posix()
 
@@ -39,10 +39,10 @@ def put_block(view: View, change: Change, path: str, block: Block, body: str) ->
 
 
 def add_lines(view: View, path: str, comment: str, lines: Sequence[str]) -> Change:
-    """Append the lines that a file does not have yet."""
+    """Append the lines that a file does not have yet, unless it negates them."""
     change, text = Change(), view.text(path) or ""
     present = {" ".join(line.split()) for line in clean(text).splitlines()}
-    if missing := [line for line in lines if line not in present]:
+    if missing := [line for line in lines if present.isdisjoint((line, f"!{line}"))]:
         gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
         addition = gap + "".join(f"{line}\n" for line in [f"# {comment}", *missing])
         change.write(path, text + in_style_of(text, addition), Owner.USER)

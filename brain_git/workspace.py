@@ -91,6 +91,7 @@ class Workspace:
 
         if self.options.at is not None:
             raise UsageError("the past cannot be written to", "leave out `at`")
+        self.repo.forget_config()  # A long-lived Brain must follow today's settings.
         plan = writing.plan(
             operation, self.view_of, verify=self.options.verify, reindex=reindex, adopt=adopt
         )

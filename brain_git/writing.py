@@ -41,6 +41,7 @@ def plan(
         after = view_of(before.snapshot.with_edits(edits))
         changed = {path: edit.entry for path, edit in edits.items()}
         findings = gate.judge_write(before, after, changed, draft.change) if verify else []
+        findings += _links_on_disk(draft, seen, on_disk) if verify and draft.commits else []
         if adopt:
             findings = [
                 f if f.check == secrets.CHECK else replace(f, severity="warn") for f in findings
@@ -53,6 +54,15 @@ def plan(
         return findings
 
     return fill
+
+
+def _links_on_disk(draft: Draft, seen: View, on_disk: View) -> list[Finding]:
+    """An ignored page is in no commit for the gate to judge, but its links must hold too."""
+    written = {path: edit.entry for path, edit in draft.written.items() if seen.layout.holds(path)}
+    if written.keys() <= draft.committed.keys():
+        return []
+    found = gate.new_bad_links(seen, on_disk, written)
+    return [finding for finding in found if finding.path not in draft.committed]
 
 
 def _still_uncommitted(draft: Draft, seen: View) -> list[str]:

@@ -1,6 +1,7 @@
 """What the catalog keeps about one file."""
 
 import json
+import re
 from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
@@ -10,6 +11,7 @@ from brain_git.formats.text import fold
 from brain_git.git.entries import EXECUTABLE, FILE, Entry
 from brain_git.layout import DOCUMENTS, Layout, Role, page_id
 
+_LINK_END = re.compile(r"\][\](]")
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
@@ -67,7 +69,7 @@ def describe(layout: Layout, path: str, entry: Entry, role: Role, data: bytes) -
     identity, declared = page_id(path), fold(page.get("id"))
     collection = layout.collection(path) if role == "page" else None
     kind = None if collection == layout.pages else layout.kind(path)
-    found = [link for span in linkable(page) for link in links.candidates(page.text, *span)]
+    found = [link for span in _current(page) for link in links.candidates(page.text, *span)]
     return Row(
         path,
         entry.oid,
@@ -89,8 +91,24 @@ def describe(layout: Layout, path: str, entry: Entry, role: Role, data: bytes) -
     )
 
 
+def links_in(page: Page) -> list[links.Link]:
+    """The links that must hold: all but those in the timeline and in a generated list."""
+    return [link for span in _current(page) for link in links.find(page.text, *span)]
+
+
+def _current(page: Page) -> list[tuple[int, int]]:
+    """The truth, and whatever was written above it or below the timeline."""
+    spans, text = linkable(page), page.text
+    if page.truth_marker and text.find("]", page.header.body_start, page.truth_marker[0]) >= 0:
+        spans.insert(0, (page.header.body_start, page.truth_marker[0]))
+    if page.timeline_marker and _LINK_END.search(text, page.timeline_marker[1]):
+        end = page.entry_spans[-1][1] if page.entry_spans else page.timeline_marker[1]
+        spans.append((end, len(text)))
+    return spans
+
+
 def linkable(page: Page) -> list[tuple[int, int]]:
-    """Where links count: in the truth, outside any generated list."""
+    """Where the truth is, without any generated list."""
     start, end = page.truth_span
     if listing.BLOCK.begin not in page.text:
         return [(start, end)]

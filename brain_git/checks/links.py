@@ -4,10 +4,9 @@ from collections.abc import Collection, Iterator
 from functools import cache
 
 from brain_git.catalog.catalog import IN_LIST, as_list
-from brain_git.catalog.rows import linkable, unpack_links
+from brain_git.catalog.rows import links_in, unpack_links
 from brain_git.errors import suggest
 from brain_git.findings import Finding
-from brain_git.formats import links
 from brain_git.formats.links import Link
 from brain_git.view import View
 
@@ -21,7 +20,7 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     known = cache(lambda: [name for (name,) in view.catalog.query("SELECT id FROM files")])
     for path in _suspects(view, paths):
         page, line, counted = view.page(path), 1, 0
-        for link in (link for span in linkable(page) for link in links.find(page.text, *span)):
+        for link in links_in(page):
             line, counted = line + page.text.count("\n", counted, link.start), link.start
             if _means_root_page(view, path, link):
                 hint = "name a root page in words; links are for pages"

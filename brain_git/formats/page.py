@@ -18,6 +18,8 @@ TIMELINE_MARKER = "## Timeline"
 _TRUTH_MARKER = re.compile(
     r"^(?:<!--[ \t]*compiled_truth[ \t]*-->|##[ \t]+compiled_truth)[ \t]*(?=\r?$)", re.I | re.M
 )
+_FENCE = re.compile(r"^(?:```|~~~)", re.M)
+_TOUCHING = re.compile(r"\Z|\r?\n[ \t]*\S")
 _HEADING = re.compile(r"\s*# +(.+)")
 
 Span = tuple[int, int]
@@ -30,7 +32,7 @@ class Page:
         self.text = text
         self.header = frontmatter.parse(text)
         start = self.header.body_start
-        marker = _TRUTH_MARKER.search(text, start)
+        marker = _find_truth(text, start)
         self.truth_marker: Span | None = marker.span() if marker else None
         start = marker.end() if marker else start
         self.timeline_marker: Span | None = self._find_timeline(start)
@@ -111,7 +113,9 @@ class Page:
         if self.timeline_marker:
             last = timeline.last_span(self.text, self.timeline_marker[1])
             end = last[1] if last else self.timeline_marker[1]
-            return self._splice(end, end, added if self.text[end:] else added + "\n")
+            return self._splice(
+                end, end, added + "\n" if _TOUCHING.match(self.text, end) else added
+            )
         end = len(self.text.rstrip("\r\n"))
         page = self._splice(end, len(self.text), f"\n\n{TIMELINE_MARKER}{added}\n")
         if page.truth_marker:
@@ -133,6 +137,16 @@ class Page:
 
     def _splice(self, start: int, end: int, new: str) -> "Page":
         return Page(self.text[:start] + in_style_of(self.text, new) + self.text[end:])
+
+
+def _find_truth(text: str, start: int) -> re.Match[str] | None:
+    """The first truth marker that is not an example in a code block."""
+    fences = 0
+    for marker in _TRUTH_MARKER.finditer(text, start):
+        fences, start = fences + len(_FENCE.findall(text, start, marker.start())), marker.start()
+        if fences % 2 == 0:
+            return marker
+    return None
 
 
 def trim(truth: str) -> str:

@@ -16,6 +16,8 @@ class Owner(Enum):
     """They are overwritten."""
     USER = auto()
     """They stay uncommitted, and so does our edit."""
+    LOCAL = auto()
+    """An untracked file that the operation only carries along. It stays untracked."""
 
 
 class Edit(NamedTuple):
@@ -62,7 +64,9 @@ class Change:
 
     def include(self, other: "Change") -> None:
         """Make another change part of this one, under this one's message."""
-        self.edits |= other.edits
+        for path, edit in other.edits.items():
+            ours = edit.owner is Owner.LOCAL and path in self.edits
+            self.edits[path] = edit._replace(owner=self.edits[path].owner) if ours else edit
         self.trailers += other.trailers
         self.tags += other.tags
         self.notes += other.notes

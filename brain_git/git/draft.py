@@ -69,8 +69,10 @@ class Draft:
             self.written[path] = edit
         if edit.owner is Owner.BRAIN and path in self.written and disk not in (old, None):
             self._keep_copy(path, edit, commits=commits)
-        if not commits or old == edit.entry:
+        if not commits or old == edit.entry or edit.owner is Owner.LOCAL:
             return
+        if edit.entry:
+            self._refuse_non_folders(posixpath.dirname(path))
         if edit.owner is Owner.USER and (disk != old or self._is_staged(path)):
             if path in self.written:
                 self.change.notes.append(
@@ -100,13 +102,8 @@ class Draft:
         unseen = edit.owner is not Owner.GENERATED and path not in self.work.seen
         if unseen and disk not in (old, None):
             raise _in_the_way(path, "has uncommitted changes" if old else "is not tracked by git")
-        if (
-            disk
-            and disk.mode == SYMLINK
-            and edit.entry
-            and edit.data
-            and edit.entry.mode != SYMLINK
-        ):
+        is_text = edit.entry and edit.data and edit.entry.mode != SYMLINK
+        if is_text and disk and disk.mode == SYMLINK:
             raise _in_the_way(path, "is a symbolic link")
         self._refuse_non_folders(posixpath.dirname(path))
         if edit.entry and file.is_dir() and not file.is_symlink():
@@ -115,13 +112,19 @@ class Draft:
                 raise _in_the_way(path, "is a folder")
 
     def _refuse_non_folders(self, path: str) -> None:
-        """A link among a file's parents could lead the write out of the repository."""
+        """A link or another repository among a file's parents would lead the write astray."""
         if path in self._sound_folders:
             return
         self._refuse_non_folders(posixpath.dirname(path))
         folder = self.repo.top / path
-        is_folder = folder.is_dir() and not folder.is_symlink()
-        if not is_folder and os.path.lexists(folder) and not self._deletes(path):
+        stored, is_folder = self.base.entry(path), folder.is_dir() and not folder.is_symlink()
+        if _is_submodule(stored) or (is_folder and (folder / ".git").exists()):
+            raise BrainError(
+                f"{path} is a submodule or a repository of its own, which this write cannot enter",
+                "for a brain there, run `git submodule update --init`; "
+                "for skills, set `skills_dir` in boot/skills.yaml to another folder",
+            )
+        if (stored or (not is_folder and os.path.lexists(folder))) and not self._deletes(path):
             raise _in_the_way(path, "is not a folder")
         self._sound_folders.add(path)
 

@@ -90,6 +90,9 @@ class Repository:
             self.git("config", "--local", "--unset-all", key, ok=(0, 5))
         else:
             self.git("config", "--local", "--replace-all", key, value)
+        self.forget_config()
+
+    def forget_config(self) -> None:
         self.__dict__.pop("config", None)
 
     def flag(self, key: str, default: bool = False) -> bool:

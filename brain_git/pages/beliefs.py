@@ -1,12 +1,12 @@
 """Changing what a page believes, and recording why."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from brain_git.checks import claims
 from brain_git.errors import BrainError, UsageError, one_of
 from brain_git.formats.claims import sentences
-from brain_git.formats.page import trim
-from brain_git.formats.timeline import KINDS, Entry
+from brain_git.formats.page import Page, trim
+from brain_git.formats.timeline import KINDS, MARKER, Entry
 from brain_git.git.change import Change
 from brain_git.git.entries import blob_id
 from brain_git.layout import page_id
@@ -52,6 +52,7 @@ def update_truth(
         own = [e for e in page.entries if not e.get("reinstates")] if reinstate else []
         if not (summary or reverses) or repeats(own[-1] if own else page.last_entry, entry):
             return Change()
+    change.notes += _about_timelines(page, truth)
     entries = [entry, *reinstatements(view, page.truth, truth, reinstate)]
     fields: dict[str, str | list[str] | None] = (
         {} if globs == old_globs else {"covers": globs or None}
@@ -59,6 +60,14 @@ def update_truth(
     if page.title and not page.get("title"):
         fields["title"] = page.title  # It was the H1 of the text that is being replaced.
     return editing.save(view, path, page.with_entries(entries).with_truth(truth), change, **fields)
+
+
+def _about_timelines(page: Page, truth: str) -> Iterator[str]:
+    """A timeline inside a truth is only text, which people rarely mean."""
+    if MARKER.search("\n" + page.truth) and not MARKER.search("\n" + truth):
+        yield "the replaced truth held a Timeline section of its own, now only in git's history"
+    if Page(truth).entries:
+        yield "the new truth holds a timeline, kept as text; `read-page --truth` leaves that out"
 
 
 def append_timeline(

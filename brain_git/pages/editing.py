@@ -36,7 +36,7 @@ def change_for(operation: str, path: str, subject: str, why: str = "", source: s
 
 def required(what: str, text: str) -> str:
     if not text.strip():
-        raise UsageError(f"the {what} is empty", f"give a {what}")
+        raise UsageError(f"the {what} is empty", f"give the {what}")
     return text
 
 

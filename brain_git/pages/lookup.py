@@ -12,7 +12,13 @@ def find(view: View, name: str) -> str:
     direct = f"{view.layout.pages}/{name}.md"
     # Without a wiki no name can be ambiguous, and one look at the disk replaces the catalog.
     only_pages = not view.layout.personal and not _has_kinds(view)
-    if only_pages and name.replace("-", "").isalnum() and view.snapshot.exists(direct):
+    is_link = (view.repo.top / direct).is_symlink()
+    if (
+        only_pages
+        and name.replace("-", "").isalnum()
+        and view.snapshot.exists(direct)
+        and not is_link
+    ):
         return direct
     view.require_brain()
     found = [row for row in view.resolver.resolve("", Link(name, True, 0, 0)) if row.role == "page"]

@@ -5,15 +5,16 @@ from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 
 from brain_git.catalog.entities import home, is_project
-from brain_git.catalog.rows import linkable, unpack_links
+from brain_git.catalog.rows import links_in, unpack_links
 from brain_git.errors import BrainError, FormatError
 from brain_git.formats import diary, frontmatter, links
 from brain_git.formats.links import Link
 from brain_git.formats.page import Page
 from brain_git.formats.text import fold
 from brain_git.formats.timeline import Entry
-from brain_git.git.change import Change
+from brain_git.git.change import Change, Owner
 from brain_git.git.entries import FILE
+from brain_git.git.snapshot import Snapshot
 from brain_git.layout import page_id
 from brain_git.pages import creating, editing, lookup
 from brain_git.view import View
@@ -64,13 +65,31 @@ def move_files(view: View, moves: Mapping[str, str]) -> Change:
     for target in moves.values():
         if view.snapshot.exists(target):
             raise BrainError(f"{target} already exists", "choose another name")
+    _refuse_to_expose(view, moves)
     change = relink(view, moves)
     for source, target in moves.items():
         edit, entry = change.edits.get(source), view.snapshot.entry(source)
         data = edit.data if edit else view.snapshot.read(source)
         change.delete(source)
-        change.write(target, data or b"", mode=entry.mode if entry else FILE)
+        owner = _bystander(view, source) if len(moves) > 1 else Owner.BRAIN
+        change.write(target, data or b"", owner, entry.mode if entry else FILE)
     return change
+
+
+def _refuse_to_expose(view: View, moves: Mapping[str, str]) -> None:
+    ignored = view.repo.ignored([*moves, *moves.values()])
+    for source, target in moves.items():
+        if source in ignored and target not in ignored:
+            raise BrainError(
+                f"git ignores {source}, and would not ignore it as {target}",
+                "add the new path to the ignore rules first",
+            )
+
+
+def _bystander(view: View, path: str) -> Owner:
+    """Someone's untracked draft follows a move, but it is not ours to commit."""
+    is_tracked = Snapshot(view.repo, view.snapshot.tree).exists(path)
+    return Owner.LOCAL if not is_tracked and (view.repo.top / path).exists() else Owner.BRAIN
 
 
 def is_taken(view: View, path: str) -> bool:
@@ -99,7 +118,7 @@ def relink(view: View, moves: Mapping[str, str]) -> Change:
         if project and not page.header.error:
             text = frontmatter.update(text, {"project": project})
         if text != page.text:
-            change.write(path, text)
+            change.write(path, text, _bystander(view, path))
     return change
 
 
@@ -109,10 +128,7 @@ def _with_links(view: View, paths: list[str]) -> Iterator[tuple[str, tuple[Page,
             page = view.page(path)
         except FormatError:
             continue  # It cannot be read, so it holds no link that we know of.
-        yield (
-            path,
-            (page, [link for span in linkable(page) for link in links.find(page.text, *span)]),
-        )
+        yield path, (page, links_in(page))
 
 
 def _renamed_projects(view: View, moves: Mapping[str, str]) -> dict[str, str]:
@@ -214,8 +230,7 @@ def shortest(view: View, source: str, target: str, parts: int = 1) -> str:
     segments = target.removesuffix(".md").removesuffix("/index").split("/")
     for length in range(min(parts, len(segments)), len(segments)):
         spelled = "/".join(segments[-length:])
-        if [row.path for row in view.resolver.resolve(source, Link(spelled, True, 0, 0))] == [
-            target
-        ]:
+        found = view.resolver.resolve(source, Link(spelled, True, 0, 0))
+        if [row.path for row in found] == [target]:
             return spelled
     return "/".join(segments)

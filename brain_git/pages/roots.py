@@ -15,7 +15,8 @@ def update_root(view: View, slug: str, body: str) -> Change:
     path = lookup.find_root(view, slug)
     view.require_brain()
     slug = page_id(path)
-    body = _titled(slug, editing.required("text", body))
+    body = _titled(slug, body)
+    editing.required("text under the heading", body.partition("\n")[2])
     change = editing.change_for("update-root", path, f"update root page {slug}")
     if not view.snapshot.exists(path):
         change.write(path, new_root(view, slug, body))

@@ -7,6 +7,7 @@ from brain_git import bundled
 from brain_git.errors import one_of
 from brain_git.formats import yaml_edit
 from brain_git.formats.blocks import Block
+from brain_git.formats.yaml_read import as_list
 from brain_git.git.change import Change
 from brain_git.layout import Layout
 from brain_git.skills import agents as skill_agents
@@ -27,15 +28,14 @@ INSTRUCTION_FILES = {
 
 
 def files_for(agents: Sequence[str]) -> list[str]:
-    names = [one_of("agent", agent, [*INSTRUCTION_FILES, "all"]) for agent in agents] or ["all"]
-    return list(dict.fromkeys(INSTRUCTION_FILES[name] for name in _expand(names)))
+    return list(dict.fromkeys(INSTRUCTION_FILES[name] for name in _names(agents or ["all"])))
 
 
 def wire(view: View, layout: Layout, root: str, agents: Sequence[str]) -> Change:
     """`view` is of the repository that agents work in, and `root` is the brain as seen from it."""
     change = Change("wire agents", trailers=[("Brain-Op", "wire")])
     wanted = files_for(agents)
-    claude = real_path(view, CLAUDE)
+    claude = real_path(view, CLAUDE) if CLAUDE in wanted else None
     for path in dict.fromkeys(real_path(view, name) for name in wanted):
         body = Template(bundled.template("wired.md")).substitute(
             root=root,
@@ -49,7 +49,7 @@ def wire(view: View, layout: Layout, root: str, agents: Sequence[str]) -> Change
 def record_agents(view: View, agents: Sequence[str]) -> Change:
     """Add agents that were asked for by name to the team's settings, so that skills reach them."""
     change, inventory = Change(), Inventory(view)
-    asked = _expand([agent.lower() for agent in agents])
+    asked = _names(agents)
     known = skill_agents.configured(inventory)
     if new := [name for name in dict.fromkeys(map(skill_agents.name, asked)) if name not in known]:
         path = view.layout.settings
@@ -57,8 +57,9 @@ def record_agents(view: View, agents: Sequence[str]) -> Change:
     return change
 
 
-def _expand(names: Sequence[str]) -> list[str]:
+def _names(agents: Sequence[str]) -> list[str]:
     """`all` is one agent for each of the two files that between them serve nearly every agent."""
+    names = [one_of("agent", agent, [*INSTRUCTION_FILES, "all"]) for agent in as_list(agents)]
     return [
         one for name in names for one in (["claude-code", "codex"] if name == "all" else [name])
     ]

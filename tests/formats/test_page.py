@@ -120,3 +120,13 @@ def test_a_broken_header_names_its_line_and_cannot_be_edited(text, line):
 def test_a_file_that_cannot_be_read_names_the_cause(data, cause):
     with pytest.raises(FormatError, match=cause):
         Page.from_bytes(data, "a.md")
+
+
+def test_a_new_entry_does_not_swallow_the_prose_under_an_empty_timeline():
+    page = Page("<!-- compiled_truth -->\nA.\n## Timeline\nNothing yet.\n").with_entries([FIRST])
+    assert [entry.text for entry in page.entries] == [FIRST.text]
+
+
+def test_a_marker_in_a_code_block_is_an_example():
+    text = "Write:\n\n```\n<!-- compiled_truth -->\n```"
+    assert Page(text).truth == text

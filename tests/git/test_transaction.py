@@ -149,6 +149,13 @@ class TestUsersWork:
         repo.create_page("cache", "See [[queue]].")
         assert repo.head == head
         assert "[queue]" in repo.read("brain/index.md")
+        repo.run("update-truth", "--id", "queue", stdin="[[missing]]", status=1)
+
+    def test_a_kept_brain_follows_a_changed_setting(self, queue):
+        pages = queue.library.pages
+        assert pages.set_tags("queue", ["a"]).commit
+        queue.git("config", "brain.commit", "false")
+        assert pages.set_tags("queue", ["b"]).commit is None
 
     def test_an_edit_made_while_computing_is_not_overwritten(self, queue):
         queue.commit({"log.txt": "a\n"})
@@ -313,6 +320,17 @@ class TestRefusals:
         brain.write("brain/pages", "mine\n")
         create = ["create-page", "--category", "concept", "--title", "T"]
         self.refuses(brain, "brain/pages is in the way", *create)
+
+    @pytest.mark.parametrize("checked_out", [True, False])
+    def test_a_submodule_is_never_replaced(self, queue, checked_out):
+        if checked_out:
+            Sandbox.create(queue / "skill").commit()
+        queue.git("update-index", "--add", "--cacheinfo", f"160000,{queue.head},skill")
+        queue.git("commit", "-qm", "Add a submodule")
+        head = queue.head
+        with pytest.raises(BrainError, match="submodule"):
+            land(queue, tagged)
+        assert queue.head == head
 
     def test_a_clean_filter(self, queue):
         queue.commit({".gitattributes": "brain/** filter=cipher\n"})

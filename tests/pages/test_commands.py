@@ -167,3 +167,38 @@ def test_a_title_cannot_pass_for_a_marker(personal):
     personal.run("create-page", "--id", "odd", "--category", "people", "--title", title)
     personal.create_page("editor", category="people")
     personal.run("reindex", "--check")
+
+
+def test_a_rename_mends_an_untracked_draft_and_leaves_it_untracked(queue):
+    queue.write("brain/pages/draft.md", "See [[queue]].\n")
+    queue.run("rename-page", "queue", "jobs")
+    assert queue.read("brain/pages/draft.md") == "See [[jobs]].\n"
+    assert queue.status == ["?? brain/pages/draft.md"]
+
+
+def test_a_folder_takes_its_untracked_files_along_uncommitted(personal):
+    personal.commit({"wiki/people/editor/index.md": "Edits.\n"})
+    personal.write("wiki/people/editor/draft.txt", "Mine.\n")
+    personal.run("rename-page", "editor", "chief")
+    assert personal.status == ["?? wiki/people/chief/draft.txt"]
+
+
+def test_a_rename_never_exposes_an_ignored_page(queue):
+    queue.write(".git/info/exclude", "private.md\n")
+    queue.create_page("private")
+    assert "would not ignore" in queue.run("rename-page", "private", "open", status=1).err
+
+
+def test_links_above_the_truth_and_below_the_timeline_count(queue):
+    queue.create_page("other")
+    queue.replace("brain/pages/other.md", "<!-- compiled", "Above [[queue]].\n\n<!-- compiled")
+    queue.commit(
+        {"brain/pages/other.md": queue.read("brain/pages/other.md") + "\nAlso [[queue]].\n"}
+    )
+    queue.run("rename-page", "queue", "jobs")
+    assert queue.read("brain/pages/other.md").count("[[jobs]]") == 2
+
+
+def test_a_timeline_inside_a_truth_is_pointed_out(queue):
+    assert "kept as text" in queue.run("update-truth", "--id", "queue", stdin=queue.read(PAGE)).err
+    assert "held a Timeline" in queue.run("update-truth", "--id", "queue", stdin="Short.").err

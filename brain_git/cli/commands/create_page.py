@@ -39,7 +39,7 @@ def command(
         status=status,
         source=source,
         truth=options.text_or_stdin(truth, "truth"),
-        covers=options.commas(",".join(covers)),
+        covers=covers,
         reinstate=reinstate,
     )
     output.result(done)

@@ -20,5 +20,4 @@ def command(brain: Brain, id: str, covers: tuple[str, ...], **details: str | Non
     index.
     """
     truth = options.read_stdin("new truth")
-    globs = options.commas(",".join(covers)) if covers else None
-    output.result(brain.pages.update_truth(id, truth, covers=globs, **details))
+    output.result(brain.pages.update_truth(id, truth, covers=covers or None, **details))
