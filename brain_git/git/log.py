@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import IO, NamedTuple
 
 from brain_git.git import process
 from brain_git.git.entries import Entry
 from brain_git.git.repository import Repository
 
-_FIELDS = ("%H", "%T", "%P", "%an", "%aI", "%s", "%b", "%(trailers:only,unfold)")
+_FIELDS = ("%H", "%T", "%P", "%an", "%at %aI", "%s", "%b", "%(trailers:only,unfold)")
 # Each of these overrides a setting with which the user may have changed what `git log` prints.
 _PLAIN = ("--no-show-signature", "--no-follow", "--root", "--encoding=UTF-8", "--no-color")
 
@@ -110,12 +110,20 @@ def _commit(fields: list[str]) -> Commit:
         tree,
         parents.split(),
         author,
-        datetime.fromisoformat(time),
+        _time(time),
         subject,
         body.strip(),
         [(key.strip(), value.strip()) for key, _, value in pairs],
         {},
     )
+
+
+def _time(field: str) -> datetime:
+    seconds, _, spelled = field.partition(" ")
+    try:
+        return datetime.fromisoformat(spelled)
+    except ValueError:  # Old histories hold commits with impossible time zones.
+        return datetime.fromtimestamp(int(seconds or 0), UTC)
 
 
 def _entry(mode: str, oid: str) -> Entry | None:

@@ -102,6 +102,9 @@ def _chain(
 
 
 def _parse(text: str) -> Iterable[tuple[int, Any]]:
+    if clean(text).lstrip().startswith("["):
+        hint = "give one object a line; `jq -c '.[]'` turns an array into that"
+        raise _failed(1, "the input is a JSON array", hint)
     for number, line in enumerate(clean(text).split("\n"), 1):
         try:
             if line.strip():

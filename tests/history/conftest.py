@@ -1,17 +1,26 @@
+import shutil
+
 import pytest
 
 from brain_git.clone import driver
 from brain_git.layout import Layout
+from tests.support.sandbox import Sandbox
 from tests.support.teams import Team, with_driver
 
 
 @pytest.fixture
-def shared(brain):
+def shared(request, tmp_path, tmp_path_factory):
     """A brain with the page `queue`, whose attributes ask for a driver that is not set up."""
-    lines = driver.attributes(Layout("brain", personal=False))
-    brain.commit({".gitattributes": "\n".join(lines) + "\n"}, "Ask for the driver")
-    brain.create_page("queue", "First.\n\nSecond.\n\nThird.", "--tags", "jobs,old")
-    return brain
+    template = tmp_path_factory.getbasetemp() / "shared-brain"
+    if not template.exists():
+        brain = request.getfixturevalue("brain")
+        lines = driver.attributes(Layout("brain", personal=False))
+        brain.commit({".gitattributes": "\n".join(lines) + "\n"}, "Ask for the driver")
+        brain.create_page("queue", "First.\n\nSecond.\n\nThird.", "--tags", "jobs,old")
+        shutil.copytree(brain.path, template, ignore=shutil.ignore_patterns("*.sample"))
+    copy = Sandbox(shutil.copytree(template, tmp_path / "shared"))
+    copy.git("update-index", "--refresh")
+    return copy
 
 
 @pytest.fixture

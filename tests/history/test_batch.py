@@ -87,6 +87,10 @@ def test_a_batch_that_changes_nothing_makes_no_commit(shared):
     assert shared.run("batch", "--json", stdin=same).json["commit"] is None
 
 
+def test_an_array_is_told_from_lines(shared):
+    assert "JSON array" in shared.run("batch", stdin=json.dumps([create("a")]), status=1).err
+
+
 def test_too_long_a_batch_is_refused(shared):
     assert "10,000" in shared.run("batch", stdin=lines(create("a")) * 10_001, status=2).err
 

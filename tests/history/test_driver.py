@@ -106,3 +106,19 @@ def test_attributes_select_the_brains_files_alone(repo, root):
     others = ["README.md", "src/index.md", layout.path("pages/a.png")]
     found = repo.git("check-attr", "-z", "merge", "--", *own, *others).split("\0")[2::3]
     assert found == ["brain"] * len(own) + ["unspecified"] * len(others)
+
+
+def test_branches_that_install_different_skills_merge(driven, tmp_path):
+    def install(name):
+        (folder := tmp_path / name).mkdir()
+        (folder / "SKILL.md").write_text(f"---\nname: {name}\ndescription: A skill\n---\n")
+        driven.run("install", name, "--from", folder)
+
+    diverge(driven, partial(install, "lint"), partial(install, "deploy"))
+    driven.git("merge", "side")
+    assert [row["name"] for row in driven.run("list", "--json").json] == ["deploy", "lint"]
+    driven.git("reset", "-q", "--hard", "HEAD~")
+    driver.uninstall(Repository(driven.path))
+    driven.git("merge", "side", status=1)
+    driven.run("resolve")
+    assert driven.git("diff", "HEAD@{2}") == ""

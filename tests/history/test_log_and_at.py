@@ -108,3 +108,9 @@ def test_a_shallow_clone_says_what_it_lacks(aged, tmp_path):
         assert "--unshallow" in clone.run("list-pages", "--at", moment, status=1).err
     assert "--unshallow" in clone.run("log").err
     assert "--unshallow" in clone.run("undo", status=1).err
+
+
+def test_a_commit_with_an_impossible_time_zone_is_listed(shared):
+    raw = shared.git("cat-file", "commit", "HEAD").replace("+0200", "+5180")
+    odd = shared.git("hash-object", "-w", "--literally", "-t", "commit", "--stdin", stdin=raw)
+    assert shared.run("log", "--at", odd, "--json").json[0]["time"] == "2026-06-22T10:00:00+00:00"

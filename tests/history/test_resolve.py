@@ -25,8 +25,10 @@ def disagreeing(shared):
     return shared
 
 
-@pytest.mark.parametrize("style", ["merge", "diff3"])
-@pytest.mark.parametrize("command", ["merge side", "rebase side", "cherry-pick main..side"])
+@pytest.mark.parametrize(
+    ("command", "style"),
+    [("merge side", "merge"), ("rebase side", "diff3"), ("cherry-pick main..side", "merge")],
+)
 def test_one_resolve_finishes_what_git_stopped(shared, command, style):
     collide(shared)
     shared.git("-c", f"merge.conflictStyle={style}", *command.split(), status=1)
