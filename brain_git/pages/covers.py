@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import chain, islice
 
 from brain_git.errors import UsageError
 from brain_git.git.entries import Entry, blob_id
@@ -11,16 +12,58 @@ from brain_git.view import View
 
 _GLOB_PARTS = re.compile(r"\*\*/|\*\*|\*|\?|[^*?]+")
 _AS_REGEX = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MAX_PATHSPECS = 100
+MAX_GLOBS = 1000
 
 
-def normalise(globs: Sequence[str]) -> list[str]:
-    spelled = (glob.strip().replace("\\", "/").removeprefix("./").strip("/") for glob in globs)
-    cleaned = ["**" if glob == "." else glob for glob in spelled]
-    for glob in cleaned:
-        if ".." in glob.split("/"):
-            raise UsageError(f"{glob!r} leaves the repository", "spell paths from its top")
-    return list(dict.fromkeys(filter(None, cleaned)))
+def normalise(typed: str | Sequence[str]) -> list[str]:
+    """Globs as a page keeps them. Commas part them, and `{a,b}` stands for one with each."""
+    globs = _spelled(typed)
+    if len(globs) > MAX_GLOBS:
+        raise UsageError(f"a page may have at most {MAX_GLOBS:,} globs", "name a folder instead")
+    if outside := next(filter(_leaves, globs), None):
+        raise UsageError(f"{outside!r} leaves the repository", "spell paths from its top")
+    return list(dict.fromkeys(globs))
+
+
+def declared(field: Sequence[str]) -> list[str]:
+    """The globs in a header. One that was typed in by hand and leads outside covers nothing."""
+    return list(dict.fromkeys(glob for glob in _spelled(field) if not _leaves(glob)))
+
+
+def _spelled(typed: str | Sequence[str]) -> list[str]:
+    # Joining first mends a list that was split at the comma of `{a,b}`.
+    parts = _parted(typed if isinstance(typed, str) else ",".join(typed))
+    globs = islice(chain.from_iterable(map(_expanded, filter(None, parts))), MAX_GLOBS + 1)
+    plain = (glob.strip().replace("\\", "/").strip("/").removeprefix("./") for glob in globs)
+    return ["**" if glob == "." else glob for glob in plain if glob]
+
+
+def _parted(text: str) -> Iterator[str]:
+    """The stretches between the commas that no braces hold."""
+    start = depth = 0
+    for mark in re.finditer("[{},]", text):
+        depth = max(depth + (mark[0] == "{") - (mark[0] == "}"), 0)
+        if mark[0] == "," and not depth:
+            yield text[start : mark.start()]
+            start = mark.end()
+    yield from [text[start:]] if not depth else text[start:].split(",")
+
+
+def _expanded(glob: str) -> Iterator[str]:
+    """Braces with no comma, as in `{{name}}/`, are part of a name."""
+    waiting = [glob]
+    while waiting:
+        if choice := _CHOICE.search(glob := waiting.pop()):
+            before, after = glob[: choice.start()], glob[choice.end() :]
+            waiting += [before + one.strip() + after for one in reversed(choice[1].split(","))]
+        else:
+            yield glob
+
+
+def _leaves(glob: str) -> bool:
+    return ".." in glob.split("/")
 
 
 @cache

@@ -26,7 +26,7 @@ def confirm(
             f"{name} is archived, so it is no longer believed",
             "write what holds now on a new page with `git brain create-page`",
         )
-    old = covers.normalise(page.get_list("covers"))
+    old = covers.declared(page.get_list("covers"))
     new = old if globs is None else covers.normalise(globs)
     change = editing.change_for("confirm", path, f"confirm {name}", summary or "", source or "")
     code = beliefs.code_digest(view, new, change)

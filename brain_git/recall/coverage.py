@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from brain_git.catalog.catalog import IN_LIST, as_list
 from brain_git.catalog.rows import Row
-from brain_git.errors import UsageError
 from brain_git.formats import timeline, yaml_read
 from brain_git.formats.page import Page
 from brain_git.pages import covers
@@ -83,7 +82,4 @@ def last_vouched(page: Page) -> timeline.Entry | None:
 
 
 def _globs(row: Row) -> list[str]:
-    try:
-        return covers.normalise(yaml_read.as_list(row.fields.get("covers")))
-    except UsageError:
-        return []  # Written by hand, and outside the repository.
+    return covers.declared(yaml_read.as_list(row.fields.get("covers")))

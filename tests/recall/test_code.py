@@ -32,6 +32,10 @@ def why(brain, *args, **how):
         ("src/*.py", ["src/[id].py", "src/a.py"]),
         ("src/[id].py", ["src/[id].py"]),
         ("**/c.py", ["c.py", "src/b/c.py"]),
+        ("src/{a,b/c}.py", ["src/a.py", "src/b/c.py"]),
+        ("{src{,2}/a,c}.py", ["c.py", "src/a.py", "src2/a.py"]),
+        ("c.py, src/{a, z}.py,", ["c.py", "src/a.py"]),
+        ("./", ["c.py", "src/[id].py", "src/a.py", "src/b/c.py", "src2/a.py"]),
         ("src?/a.py", ["src2/a.py"]),
         (".\\src\\b\\", ["src/b/c.py"]),
         (".", ["c.py", "src/[id].py", "src/a.py", "src/b/c.py", "src2/a.py"]),
@@ -40,6 +44,23 @@ def why(brain, *args, **how):
 def test_globs(glob, matched):
     paths = ["c.py", "src/[id].py", "src/a.py", "src/b/c.py", "src2/a.py"]
     assert covers.select(covers.normalise([glob]), paths) == matched
+    assert covers.normalise(glob) == covers.normalise(glob.split(",")) == covers.normalise([glob])
+
+
+def test_braces_without_a_choice_are_part_of_a_name():
+    assert covers.normalise("{{name}}/a.py,b{,c") == ["{{name}}/a.py", "b{", "c"]
+
+
+def test_covers_may_hold_braces_or_be_one_string(tied):
+    tied.create_page("both", "Both.", "--covers", "src/{app.py,jobs/**}")
+    assert "covers: [src/app.py, " in tied.read("brain/pages/both.md")
+    tied.library.recall.confirm("queue", covers="src/app.py")
+    tied.write("brain/pages/hand.md", "---\ncovers: src/{app,cli}.py, ../other\n---\nBy hand.\n")
+    assert (why(tied, "src/app.py"), why(tied, "src/jobs")) == (["both", "hand", "queue"], ["both"])
+    tied.run("confirm", "hand", "--covers", "src")
+    assert "../other" not in tied.read("brain/pages/hand.md")
+    assert "leaves the repository" in tied.run("confirm", "hand", "--covers", "../x", status=2).err
+    assert "at most 1,000" in tied.run("confirm", "hand", "--covers", "{a,b}" * 40, status=2).err
 
 
 def test_a_change_makes_a_page_stale_and_confirm_clears_it(tied):

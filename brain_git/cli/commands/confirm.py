@@ -17,6 +17,5 @@ def command(
     It is no longer stale until the code that it covers changes again. --covers replaces its globs,
     as after a rename.
     """
-    globs = options.commas(",".join(covers)) if covers else None
-    done = brain.recall.confirm(id, summary=summary, source=source, covers=globs)
+    done = brain.recall.confirm(id, summary=summary, source=source, covers=covers or None)
     output.result(done, nothing="nothing to change: the page is already confirmed as things stand")
