@@ -49,10 +49,12 @@ class Settlement:
             merged.conflict and conflicts.split(merged.data) == conflicts.split(current)
         ):
             return  # Git's own markers name the branches, so they stay if they say the same.
+        # What git left in an unmerged file is no uncommitted edit to tell the user about.
+        owner = Owner.GENERATED if stages else Owner.BRAIN
         if merged.data:
-            self.change.write(path, merged.data)
+            self.change.write(path, merged.data, owner)
         else:
-            self.change.delete(path)
+            self.change.delete(path, owner)
 
     def _unmerged(self, path: str, current: bytes, stages: Stages) -> Merged:
         """What is on disk counts, since the user may have begun to edit it."""
@@ -108,12 +110,9 @@ class Settlement:
         stale = [path for path in indexes.outdated(staged, fresh) if path not in self.conflicts]
         stale = sorted(set(stale) - repo.ignored(stale))
         for path in stale:
-            if fresh.edits[path].owner is not Owner.GENERATED:
-                self._claim(path, staged)
-            self.change.edits[path] = fresh.edits[path]
+            edit = fresh.edits[path]
+            # A guide has prose too, so unstaged edits to one stay in the way.
+            if path in self.resolved or view.snapshot.entry(path) == staged.snapshot.entry(path):
+                edit = edit._replace(owner=Owner.GENERATED)
+            self.change.edits[path] = edit
         self.to_stage += stale
-
-    def _claim(self, path: str, staged: View) -> None:
-        """A guide may be rewritten only if it has no edits beyond the staged ones."""
-        if self._view.snapshot.entry(path) == staged.snapshot.entry(path):
-            self._view.snapshot.read(path)

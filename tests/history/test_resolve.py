@@ -35,6 +35,7 @@ def test_one_resolve_finishes_what_git_stopped(shared, command, style):
     done = shared.run("resolve", "--json").json
     assert (done["commit"], done["finished"]) == (shared.head, command.split()[0])
     assert summaries(shared) == ["Alpha", "Beta"]
+    assert ["git brain install" in text for text in done["notes"]] == [True]
     assert "#" not in shared.git("log", "-1", "--format=%B")
     assert_sound(shared)
 
@@ -126,3 +127,21 @@ def test_a_page_that_explains_conflicts_is_not_one(shared):
     before = shared.state()
     assert shared.run("resolve").out == "nothing to resolve\n"
     assert shared.state() == before
+
+
+def test_a_kinds_list_is_made_anew_around_its_prose(personal):
+    personal.create_page("editor", category="people")
+
+    def side():
+        personal.create_page("author", category="people")
+        believe(personal, "Changed.", "editor")
+
+    def main():
+        personal.create_page("agent", category="people")
+        personal.library.pages.rename("editor", "publisher")
+
+    diverge(personal, side, main)
+    personal.git("merge", "side", status=1)
+    personal.run("resolve")
+    assert "Our people." in personal.read("wiki/people/index.md")
+    assert_sound(personal)

@@ -156,6 +156,19 @@ def test_a_page_that_was_merged_away_comes_back(personal):
     assert_sound(personal)
 
 
+@pytest.mark.parametrize("fix", ["duplicate", "stub --action delete --yes"])
+def test_the_semantic_doctors_merges_and_deletions_are_taken_back(personal, fix):
+    twins = {f"wiki/people/{name}.md": f"# Editor\n\n{name}\n" for name in ("editor", "editor-2")}
+    start = personal.commit(twins)
+    personal.run("doctor", "semantic", "--fix", *fix.split())
+    assert not all((personal / path).exists() for path in twins)
+    for _ in personal.git("rev-list", f"{start}..").split():
+        personal.run("undo")
+    for path, text in twins.items():
+        assert personal.run("read-page", path, "--truth").out == text
+    assert_sound(personal)
+
+
 def test_it_does_not_assume_that_a_teammates_work_is_meant(team):
     team.editor.git("config", "user.name", "Editor")
     note(team.editor, "Theirs")
