@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from brain_git.catalog.entities import home
 from brain_git.errors import BrainError
-from brain_git.formats import frontmatter, listing, tasks
+from brain_git.formats import frontmatter, listing, references, tasks
 from brain_git.formats.page import trim
 from brain_git.formats.text import slug
 from brain_git.git.change import Change
 from brain_git.layout import page_id
 from brain_git.pages import creating, editing, moving
-from brain_git.semantic.wording import DEFINITION
 from brain_git.view import View
 from brain_git.wiki.revising import joined, revise
 
@@ -57,22 +56,20 @@ def split(view: View, path: str, by: str) -> Change:
     intro, parts = sections(page.truth)
     if not parts:
         raise BrainError(f"{path} has no sections to split it at", "add headings to it first")
-    definitions, kept = list(DEFINITION.finditer(page.truth)), []
+    kept = []
     for part in parts:
         kept.append(f"{'#' * part.level} {part.title}")
         if part.text:
-            text = _with_definitions(part.text, definitions)
+            text = _with_definitions(part.text, page.truth)
             name = _add_part(view.after(change), path, part.title, text, change)
             kept.append(f"See [{name}]({listing.address(name)}.md).")
-    truth, why = joined(_with_definitions(intro, definitions), *kept), "Split at its headings"
+    truth, why = joined(_with_definitions(intro, page.truth), *kept), "Split at its headings"
     change.include(revise(view, path, page, truth, why, by))
     return change
 
 
-def _with_definitions(text: str, definitions: list[re.Match[str]]) -> str:
-    """Footnotes and reference links are defined at the end of a page, far from their use."""
-    used = [found[0] for found in definitions if f"[{found[1]}]" in text and found[0] not in text]
-    return joined(text, "\n".join(used))
+def _with_definitions(part: str, whole: str) -> str:
+    return joined(part, "\n".join(references.needed(part, whole)))
 
 
 def _add_part(view: View, parent: str, title: str, text: str, change: Change) -> str:

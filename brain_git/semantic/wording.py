@@ -5,6 +5,7 @@ import zlib
 from typing import NamedTuple
 
 from brain_git.formats.page import Page
+from brain_git.formats.references import DEFINITION
 from brain_git.formats.text import fold
 
 SKETCH_SIZE = 32
@@ -14,8 +15,6 @@ _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\s!-/:-@\[-`{{-~\u2000-\u206f\u3000-\u303f{_UNSPACED}]+")
 _ADDRESS = re.compile(r"\]\([^()\s]*+\)|://\S++")
 _UNSEEN = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
-DEFINITION = re.compile(r"^\[([^\[\]\n]++)\]:[ \t].*", re.M)
-"""A reference link's address, or a footnote."""
 _MEDIA = re.compile(r"!\[|<(?:img|iframe|video|audio|svg|script)\b|\{\{|\{%", re.I)
 
 

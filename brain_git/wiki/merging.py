@@ -6,7 +6,7 @@ from typing import Any
 
 from brain_git.catalog.entities import home
 from brain_git.errors import BrainError, FormatError, UsageError
-from brain_git.formats import frontmatter, listing, yaml_write
+from brain_git.formats import frontmatter, listing, references, yaml_write
 from brain_git.formats.page import Page, trim
 from brain_git.formats.text import clean, one_line
 from brain_git.git.change import Change
@@ -22,13 +22,7 @@ _LISTS = ("tags", "covers", "aliases")
 
 def merge(view: View, source: str, target: str, by: str = "wiki merge") -> Change:
     """Merge the page at one path into the page at another."""
-    if source == target:
-        raise UsageError("a page cannot be merged into itself", "name two pages")
-    if home(source) != source and len(view.snapshot.files(home(source))) > 1:
-        raise BrainError(
-            f"{home(source)} holds other files, which would be left without an index",
-            "merge the other way round, or move those files first",
-        )
+    _require_safe(view, source, target)
     name = page_id(source)
     change = editing.change_for(by, target, f"merge {name} into {page_id(target)}")
     change.trailers.append(("Brain-Page", name))
@@ -49,6 +43,26 @@ def merge(view: View, source: str, target: str, by: str = "wiki merge") -> Chang
     return change
 
 
+def _require_safe(view: View, source: str, target: str) -> None:
+    if source == target:
+        raise UsageError("a page cannot be merged into itself", "name two pages")
+    if home(source) != source and len(view.snapshot.files(home(source))) > 1:
+        raise BrainError(
+            f"{home(source)} holds other files, which would be left without an index",
+            "merge the other way round, or move those files first",
+        )
+    if view.repo.ignored([source, target]) == {source}:
+        raise BrainError(
+            f"git ignores {source}, and merging would commit its text",
+            "stop ignoring it first, or copy by hand what may be shared",
+        )
+    if view.page(target).status == "archived" != view.page(source).status:
+        raise BrainError(
+            f"{target} is archived, so what is merged into it would drop out of search",
+            "merge the other way round",
+        )
+
+
 def _section(old: Page, name: str, page: Page, clashes: list[str]) -> str:
     """All that the old page says and the other does not, under the old one's title."""
     text = joined(*_outside_sections(old), written(old))
@@ -58,7 +72,7 @@ def _section(old: Page, name: str, page: Page, clashes: list[str]) -> str:
         text = ""
     if not (text := joined("\n".join(clashes), text)):
         return ""
-    return joined(f"## {listing.escape(one_line(title))}", text)
+    return joined(f"## {listing.escape(one_line(title))}", references.relabelled(text, page.truth))
 
 
 def _outside_sections(page: Page) -> list[str]:

@@ -144,3 +144,35 @@ def test_a_kind_is_described_by_its_prose_and_never_by_its_list(personal):
     personal.library.pages.reindex()
     described = [kind.description for kind in personal.library.wiki.kinds()]
     assert described == ["Our people.", "Our projects.", ""]
+
+
+def test_a_merge_never_commits_the_text_of_an_ignored_file(personal):
+    personal.commit({".gitignore": "private.md\n", "wiki/people/editor.md": "Edits.\n"})
+    personal.write("wiki/people/private.md", "For my eyes.\n")
+    before = personal.state()
+    assert "git ignores" in personal.run("wiki", "merge", "private", "editor", status=1).err
+    assert personal.state() == before
+    assert personal.read("wiki/people/private.md") == "For my eyes.\n"
+
+
+def test_a_current_page_is_not_merged_into_an_archived_one(personal):
+    old = "---\nstatus: archived\n---\nOld.\n"
+    personal.commit({"wiki/people/old.md": old, "wiki/people/current.md": "Current.\n"})
+    assert "is archived" in personal.run("wiki", "merge", "current", "old", status=1).err
+    personal.run("wiki", "merge", "old", "current")
+
+
+def test_merged_footnotes_and_references_still_lead_to_their_own_definitions(personal):
+    same = "[home]: https://example.invalid/"
+    target = f"A[^1].\n\n[^1]: First.\n[doc]: https://example.invalid/a\n{same}"
+    source = (
+        "B[^1][^2], [it][Doc], [doc], [doc][], [home], [doc](https://example.invalid), `[^1]`.\n\n"
+        f"[^1]: Second.\n[^2]: Third.\n[doc]: https://example.invalid/b\n{same}"
+    )
+    personal.commit({"wiki/people/a.md": target, "wiki/people/b.md": source})
+    personal.library.wiki.merge("b", "a")
+    assert personal.read("wiki/people/a.md") == (
+        f"{target}\n\n## b\n\nB[^1-2][^2], [it][doc-2], [doc][doc-2], [doc][doc-2], [home], "
+        "[doc](https://example.invalid), `[^1]`.\n\n"
+        f"[^1-2]: Second.\n[^2]: Third.\n[doc-2]: https://example.invalid/b\n{same}\n"
+    )
