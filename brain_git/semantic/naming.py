@@ -51,7 +51,9 @@ def _file(survey: Survey, row: Row) -> Issue | None:
         actions = [by_title, merge, ASK_NAME, survey.removal(row)]
         return issue("naming", row.path, vague, actions)
     if why := _fault(row.id):
-        return issue("naming", row.path, why, [_rename(tidy(row.id)), by_title, ASK_NAME])
+        # A name that the title spells the same way is one word, like GitHub.
+        name = slug(row.id) if row.id in survey.page(row).title.split() else tidy(row.id)
+        return issue("naming", row.path, why, [_rename(name), by_title, ASK_NAME])
     return None
 
 

@@ -45,7 +45,9 @@ def _lonely(survey: Survey) -> list[Row]:
         if row.path in linked or not row.collection or entities.is_project(layout, row):
             continue
         obvious = {fold(row.category), entities.declared_type(row)}
-        is_tagged = any(tags[tag] > 1 for tag in set(map(fold, row.tag_list)) - obvious)
+        # An agent finds a project brain's pages by their tags, in the index that it reads first.
+        sharers = 1 if row.collection == layout.pages else 2
+        is_tagged = any(tags[tag] >= sharers for tag in set(map(fold, row.tag_list)) - obvious)
         is_tied = (
             is_tagged or is_record(row) or diary.project(row.fields) or row.fields.get("covers")
         )

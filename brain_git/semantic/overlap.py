@@ -12,9 +12,8 @@ from itertools import combinations
 
 from brain_git.catalog.entities import home, is_entity
 from brain_git.catalog.rows import Row
-from brain_git.formats import yaml_read
-from brain_git.formats.text import count, fold, slug
-from brain_git.semantic import wording
+from brain_git.formats.text import count, slug
+from brain_git.semantic import identity, wording
 from brain_git.semantic.issues import Action, Issue, issue
 from brain_git.semantic.sizes import STUB_BELOW
 from brain_git.semantic.survey import Survey, folder_of
@@ -26,8 +25,10 @@ SMALL = 300
 _TEMPLATE_ABOVE = 8
 """A phrase that more pages than this share comes from a template."""
 _SERIES_ABOVE = 3
-_FILLER = {"the", "inc", "corp", "corporation", "co", "ltd", "llc", "gmbh", "srl", "spa", "dr"}
-_COPY = re.compile(r"(.+)-(?:copy(?:-\d)?|old|new|bak|backup|duplicate)")
+_SIGNS = {
+    "it has the same email address as": identity.emails,
+    "it goes by the same name as": identity.names,
+}
 _SATELLITE = re.compile(r"(.+)-(?:notes?|ideas|misc|extras?|more|details|info|addendum|continued)")
 
 Pair = tuple[Row, Row, str]
@@ -72,7 +73,7 @@ def _merge_into(row: Row) -> Action:
 
 def _rank(survey: Survey, row: Row, staying: set[str]) -> tuple[object, ...]:
     """The page that should stay sorts first."""
-    is_untidy = bool(_COPY.fullmatch(row.id)) or row.id != slug(row.id) or not row.collection
+    is_untidy = identity.is_copy(row) or row.id != slug(row.id) or not row.collection
     words = survey.measures[row.path].words
     return row.path not in staying, not survey.has_siblings(row), is_untidy, -words, len(row.id)
 
@@ -88,7 +89,7 @@ def _same_text(survey: Survey) -> Iterator[Pair]:
     measures = survey.measures
     pages = [row for row in survey.pages if measures[row.path].words >= STUB_BELOW]
     for rows in _buckets(((measures[row.path].digest, row.title), row) for row in pages):
-        copies = (row for row in rows[1:] if not _are_distinct(rows[0], row))
+        copies = (row for row in rows[1:] if not identity.are_distinct(rows[0], row))
         yield from ((rows[0], row, "it has the same text as") for row in copies)
     shared = Counter[tuple[Row, Row]]()
     for rows in _buckets((code, row) for row in pages for code in measures[row.path].sketch):
@@ -97,55 +98,19 @@ def _same_text(survey: Survey) -> Iterator[Pair]:
     phrases = cache(lambda row: wording.phrases(wording.body_words(survey.page(row))))
     for (first, second), codes in shared.items():
         size = max(len(measures[row.path].sketch) for row in (first, second))
-        needed = SAME_TEXT_UNDER_ONE_TITLE if _is_namesake(first, second) else SAME_TEXT
-        if codes < size * needed * 0.6 or _are_distinct(first, second):
+        needed = SAME_TEXT_UNDER_ONE_TITLE if identity.share_a_title(first, second) else SAME_TEXT
+        if codes < size * needed * 0.6 or identity.are_distinct(first, second):
             continue
         if (share := wording.likeness(phrases(first), phrases(second))) >= needed:
             yield first, second, f"it shares {share:.0%} of its wording with"
 
 
 def _same_subject(survey: Survey) -> Iterator[Pair]:
-    keys = {
-        "it has the same email address as": _emails,
-        "it goes by the same name as": _names,
-    }
-    for why, keys_of in keys.items():
-        keyed = (((folder_of(row), key), row) for row in survey.pages for key in keys_of(row))
-        for rows in _buckets(keyed):
+    entities = [row for row in survey.pages if is_entity(survey.layout, row.path)]
+    for why, keys_of in _SIGNS.items():
+        for rows in _buckets(
+            ((row.collection, key), row) for row in entities for key in keys_of(row)
+        ):
             for first, second in combinations(rows, 2) if len(rows) <= _SERIES_ABOVE else ():
-                if not _are_distinct(first, second) and is_entity(survey.layout, first.path):
+                if not identity.are_distinct(first, second):
                     yield first, second, why
-
-
-def _emails(row: Row) -> set[str]:
-    return (
-        set(map(fold, yaml_read.as_list(row.fields.get("email")))) if "@" in row.header else set()
-    )
-
-
-def _names(row: Row) -> set[str]:
-    """A page's names, without regard to the order of their words."""
-    copy = _COPY.fullmatch(slug(row.id))
-    names = [row.title, copy[1] if copy else row.id, *yaml_read.as_list(row.fields.get("aliases"))]
-    return set(filter(None, map(_words_of, names)))
-
-
-def _words_of(name: str) -> str:
-    words = [word for word in slug(name).split("-") if word not in _FILLER]
-    is_short = len(words) < 4 and not any(map(str.isdigit, words))
-    return " ".join(sorted(words) if is_short else words)
-
-
-def _is_namesake(first: Row, second: Row) -> bool:
-    from rapidfuzz import fuzz
-
-    return fuzz.ratio(_words_of(first.title), _words_of(second.title)) >= 85
-
-
-def _are_distinct(first: Row, second: Row) -> bool:
-    """Two of a numbered or dated series, or two people who differ in their addresses."""
-    for column in ("id", "title"):
-        numbers = [re.findall(r"\d+", getattr(row, column)) for row in (first, second)]
-        if all(numbers) and numbers[0] != numbers[1]:
-            return True
-    return bool(_emails(first) and _emails(second)) and not _emails(first) & _emails(second)

@@ -2,8 +2,8 @@
 
 import posixpath
 import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import suppress
 from datetime import date
 
@@ -13,6 +13,7 @@ from brain_git.errors import FormatError
 from brain_git.formats import diary, plugs
 from brain_git.formats.page import Page
 from brain_git.formats.text import count, fold, slug
+from brain_git.git.snapshot import Snapshot
 from brain_git.git.visible import visible_files
 from brain_git.layout import ROOT_PAGES, page_id
 from brain_git.semantic.issues import Action, Issue, issue
@@ -24,12 +25,16 @@ _PLUGS = ("todo", "inbox", "public", "storage", "artifact", "state")
 _OF_A_PROJECT_BRAIN = ("pages", "index", "index.md", *(f"{name}.md" for name in ROOT_PAGES))
 _OF_A_REPOSITORY = re.compile(
     r"\..*|brain\.sqlite.*|makefile|justfile|(readme|licen[cs]e|copying|changelog|contributing"
-    r"|security|code_of_conduct|claude|agents|gemini|brain)([.-].*)?"
+    r"|security|code_of_conduct|claude|agents|gemini|brain|dockerfile)([.-].*)?"
+    # A tool looks for its settings at the top, and breaks if they move.
+    r"|.*\.(toml|lock|cfg|ini)|package(-lock)?\.json|requirements.*\.txt|cname"
+    r"|(mkdocs|_config|(docker-)?compose)\.ya?ml"
 )
 _EVENTS = ("diary", "log", "journal", "event", "meeting")
 _OF_ANY_FILE = ("note", "page", "doc", "document", "reference")
 """Types that name a form and not a subject, and so are at home in every kind."""
 _OF_A_PERSON = {"email", "phone", "birthday", "role"}
+_YEAR = re.compile(r"\d{4}")
 _CATCH_ALL = "notes"
 _ASK_KIND = Action("move", "move it to a kind of your choice", asks="Which kind?")
 
@@ -57,15 +62,29 @@ def rogue(survey: Survey) -> Iterator[Issue]:
 
 def misplaced(survey: Survey) -> Iterator[Issue]:
     yield from _outside(survey)
-    dated = Counter(folder_of(row) for row in survey.pages if diary.split_name(row.id)[0])
-    sizes = Counter(map(folder_of, survey.pages))
-    for row in survey.pages:
-        is_series = dated[folder_of(row)] > 2 and dated[folder_of(row)] * 2 > sizes[folder_of(row)]
-        if found := _in_wiki(survey, row, is_series=is_series):
-            yield found
-    for row in survey.files:
-        if row.role == "diary" and not row.broken and (found := _in_diary(survey, row)):
-            yield found
+    entries = [row for row in survey.files if row.role == "diary" and not row.broken]
+    series = _customary([*survey.pages, *entries], _is_dated, at_least=3)
+    typed = _customary(survey.pages, entities.declared_type, at_least=2)
+    found = [_in_wiki(survey, row, series, typed) for row in survey.pages]
+    yield from filter(None, [*found, *(_in_diary(survey, row, series) for row in entries)])
+
+
+def _customary(rows: list[Row], trait: Callable[[Row], Hashable], at_least: int) -> set[str]:
+    """The files with a trait that most of their folder shares: its owner's custom, and no slip."""
+    sizes = Counter(map(folder_of, rows))
+    groups = defaultdict(list)
+    for row in filter(trait, rows):
+        groups[folder_of(row), trait(row)].append(row.path)
+    return {
+        path
+        for (folder, _), paths in groups.items()
+        if len(paths) >= at_least and len(paths) * 2 > sizes[folder]
+        for path in paths
+    }
+
+
+def _is_dated(row: Row) -> bool:
+    return diary.split_name(row.id)[0] is not None
 
 
 def _strays(survey: Survey) -> dict[str, list[str]]:
@@ -100,12 +119,14 @@ def _outside(survey: Survey) -> Iterator[Issue]:
             why = "a note at the top of the brain is outside search, links and indexes"
             yield issue("misplaced", path, why, [*_homes(survey, path, page), DELETE])
     for path, page in survey.outside(survey.layout.path("storage")).items():
-        if page.get("type") or page.get("category") or _project_of(survey, path, page):
+        declared = _declared(page)
+        is_ours = survey.kind_for(declared) or declared in (*_EVENTS, *_OF_ANY_FILE)
+        if is_ours or _project_of(survey, path, page):
             why = "this reads as a page of the brain, and storage/ is outside search and links"
             yield issue("misplaced", path, why, [*_homes(survey, path, page), DELETE])
 
 
-def _in_wiki(survey: Survey, row: Row, *, is_series: bool) -> Issue | None:
+def _in_wiki(survey: Survey, row: Row, series: set[str], typed: set[str]) -> Issue | None:
     layout, folder = survey.layout, posixpath.dirname(row.path)
     if row.collection == layout.pages:
         return None
@@ -122,23 +143,27 @@ def _in_wiki(survey: Survey, row: Row, *, is_series: bool) -> Issue | None:
     declared, kind = entities.declared_type(row), layout.kind(row.path)
     if not declared and kind == "projects" and len(_OF_A_PERSON & row.fields.keys()) > 1:
         declared = "person"
-    if (proper := survey.kind_for(declared)) and proper != kind and declared not in _OF_ANY_FILE:
+    # `family` may well hold nothing but pages of the type person; `projects` may not.
+    is_at_home = declared in _OF_ANY_FILE or (row.path in typed and kind != "projects")
+    if (proper := survey.kind_for(declared)) and proper != kind and not is_at_home:
         why = f"its header describes it as {declared!r}, but it is filed under {kind}"
         return issue("misplaced", row.path, why, [_to_kind(survey, row.path, proper), _ASK_KIND])
     day = diary.split_name(row.id)[0]
     is_folder = entities.home(row.path) != row.path
-    if not day or proper or is_series or is_folder or survey.page(row).timeline_marker:
+    if not day or proper or row.path in series or is_folder or survey.page(row).timeline_marker:
         return None
     why = f"it is named for a day, like an event, among the entities of {kind}"
     return issue("misplaced", row.path, why, [_to_diary(survey, row.path, day), _ASK_KIND])
 
 
-def _in_diary(survey: Survey, row: Row) -> Issue | None:
+def _in_diary(survey: Survey, row: Row, series: set[str]) -> Issue | None:
     day, declared = diary.split_name(row.id)[0], entities.declared_type(row)
     if not day and declared not in _EVENTS and (kind := survey.kind_for(declared)):
         why = f"it has no date and its header describes it as {declared!r}: an entity, not an event"
         return issue("misplaced", row.path, why, [_to_kind(survey, row.path, kind), _ASK_KIND])
-    if day and not row.path.startswith(f"{survey.layout.diary}/{day.year}/"):
+    folder = row.path.removeprefix(f"{survey.layout.diary}/").partition("/")[0]
+    # Older brains keep all their entries in one folder, or in one for each month.
+    if day and folder != str(day.year) and (_YEAR.fullmatch(folder) or row.path not in series):
         why = f"an entry of {day.year} is looked for in that year's folder"
         return issue("misplaced", row.path, why, [_to_diary(survey, row.path, day), DELETE])
     return None
@@ -146,16 +171,22 @@ def _in_diary(survey: Survey, row: Row) -> Issue | None:
 
 def _homes(survey: Survey, path: str, page: Page) -> list[Action | None]:
     """Where a file with no proper place might go, likeliest first."""
-    declared = fold(page.get("type") or page.get("category"))
+    declared = _declared(page)
     day = diary.split_name(page_id(path))[0] or (diary.born(page) if declared in _EVENTS else None)
     kind, project = survey.kind_for(declared), _project_of(survey, path, page)
+    # A merge would commit the text of a file that its owner has kept out of git.
+    can_merge = project and not day and Snapshot.entry(survey.view.snapshot, path)
     found = [
         _to_diary(survey, path, day) if day else None,
-        Action("merge", f"merge it into {project}", project) if project and not day else None,
+        Action("merge", f"merge it into {project}", project) if can_merge else None,
         _to_kind(survey, path, kind) if kind else None,
     ]
     likely = [action for action in found if action] or [_to_kind(survey, path, _CATCH_ALL)]
     return [*likely[:2], _ASK_KIND]
+
+
+def _declared(page: Page) -> str:
+    return fold(page.get("type") or page.get("category"))
 
 
 def _project_of(survey: Survey, path: str, page: Page) -> str | None:

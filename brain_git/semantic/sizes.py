@@ -31,7 +31,7 @@ def stub(survey: Survey) -> Iterator[Issue]:
             continue
         if measure.words + _words_elsewhere(survey, row) < STUB_BELOW:
             amount = f"only {count(measure.words, 'word')}" if measure.words else "no text"
-            why = f"it has {amount}, so whoever opens it learns nothing"
+            why = f"it has {amount}, so whoever opens it learns little"
             yield issue("stub", row.path, why, [ENRICH, survey.removal(row)])
 
 

@@ -33,6 +33,7 @@ CASES = {
             "wiki/people/b.md": note("B", prose(1, 95)),
         },
         {"wiki/people/a.md": note("A", email="e@x"), "wiki/people/b.md": note("B", email="E@x")},
+        {"wiki/projects/a.md": note("A"), "wiki/projects/a-old.md": note("A", prose("old"))},
         {"wiki/projects/acme.md": note("Acme"), "wiki/projects/acme-inc.md": note("Acme Inc.")},
     ],
     "misplaced": [
@@ -90,6 +91,10 @@ def test_what_only_looks_like_clutter_raises_nothing(tidy):
         "wiki/people/private.md": "",
         "README.md": "Mine.\n",
         "LICENSE": "Mine.\n",
+        "package.json": "{}\n",
+        "pyproject.toml": "",
+        "requirements-dev.txt": "",
+        "storage/site/post.md": note("Post", type="post"),
         "inbox/x.md": "x\n",
         "storage/manual.md": "A manual.\n",
         "boot/local.yaml": "plugs: {photos: s3}\n",
@@ -116,6 +121,47 @@ def test_what_only_looks_like_clutter_raises_nothing(tidy):
     }
     files |= {f"wiki/projects/week-{n}.md": note(f"Week {n}", template) for n in range(3)}
     assert found(tidy, files) == []
+
+
+@pytest.mark.parametrize(
+    ("category", "files"),
+    [
+        ("duplicate", {"a": note("CSV to JSON"), "b": note("JSON to CSV")}),
+        ("duplicate", {"c": note("C"), "cpp": note("C++"), "csharp": note("C#")}),
+        ("duplicate", {"postgres": note("Postgres"), "postgres-backup": note("Postgres backup")}),
+        ("duplicate", {"founder": note("Founder"), "co-founder": note("Co-founder")}),
+        ("duplicate", {f"mars-{what}": note("Mars", prose(what)) for what in ("god", "planet")}),
+        ("duplicate", {name: note(name, email="info@example.invalid") for name in "ab"}),
+        ("duplicate", {name: note(name, email="unknown", chat="x@y") for name in "ab"}),
+        ("misplaced", {name: note(name, type="person") for name in ("aunt", "uncle")}),
+    ],
+)
+def test_neighbours_in_a_kind_that_only_look_wrong(tidy, category, files):
+    assert found(tidy, {f"wiki/own/{id}.md": text for id, text in files.items()}, category) == []
+
+
+def test_an_older_diary_without_year_folders_is_left_alone_but_a_wrong_year_is_not(tidy):
+    days = [f"2026-01-0{n}-party.md" for n in (1, 2, 3)]
+    assert found(tidy, {f"diary/{name}": "Some.\n" for name in days}) == []
+    assert len(found(tidy, {f"diary/2025/{name}": "Some.\n" for name in days})) == 3
+
+
+def test_a_name_that_is_one_word_is_not_cut_at_its_capitals(tidy):
+    tidy.commit({"wiki/own/GitHub.md": note("GitHub"), "wiki/own/toolShed.md": note("Shed")})
+    issues = tidy.library.semantic.scan("naming")
+    assert [issue.actions[0].to for issue in issues] == ["github", "tool-shed"]
+
+
+def test_an_untracked_file_in_storage_is_never_offered_for_merging(tidy):
+    tidy.write("storage/kitchen/quote.md", "Some.\n")
+    [issue] = tidy.library.semantic.scan("misplaced")
+    assert "merge" not in [action.verb for action in issue.actions]
+
+
+def test_in_a_project_brain_any_tag_makes_a_page_findable(brain):
+    brain.create_page("tagged", prose(1), "--tags", "queue")
+    brain.create_page("bare", prose(2))
+    assert [issue.path for issue in brain.library.semantic.scan()] == ["brain/pages/bare.md"]
 
 
 def test_a_hand_edit_keeps_a_project_alive(tidy):
