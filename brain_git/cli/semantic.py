@@ -45,6 +45,11 @@ def command(
         raise UsageError("an action takes one answer", "give --to or --text, not both")
     answer = options.text_or_stdin(text, "text") if to is None else to
     if fix is not None:
+        if only is not None or listing or skipped:
+            raise UsageError(
+                "--only, --list and --skipped only show findings",
+                "leave them out, or leave out --fix",
+            )
         fixes = brain.semantic.fix(fix, path=path, action=action, answer=answer, delete=yes)
         render.fixes(fixes)
         return 0 if fixes.ok else 1

@@ -25,6 +25,7 @@ _DETECTORS: dict[str, Callable[[Survey], Iterable[Issue]]] = {
     "bloat": sizes.bloat,
     "naming": naming.naming,
 }
+_ONE_AT_A_TIME = ("enrich", "rewrite", "rename", "merge", "absorb")
 
 
 class Step(NamedTuple):
@@ -98,6 +99,8 @@ class Semantic(Part):
         issues = self.scan(category, skipped=path is not None)
         if path is not None:
             issues = [_at(issues, category, path)]
+        if answer is not None and len(issues) > 1:
+            _require_shareable([verb or issue.actions[0].verb for issue in issues])
         if verb == SKIP.verb:
             result = self.skip(issues)
             return _summed([Step(issue.check, issue.path, verb, result) for issue in issues])
@@ -125,6 +128,14 @@ def _at(issues: list[Issue], category: str, path: str) -> Issue:
             return issue
     hint = suggest(wanted, [issue.path for issue in issues], "see `git brain doctor semantic`")
     raise NotFoundError(f"there is no {category.upper()} finding at {path}", hint)
+
+
+def _require_shareable(verbs: list[str]) -> None:
+    """One date, tag or kind may suit many findings. One text, name or merge target does not."""
+    if personal := next((verb for verb in verbs if verb in _ONE_AT_A_TIME), None):
+        raise UsageError(
+            f"one answer to {personal} cannot serve {len(verbs):,} findings", "name one with --path"
+        )
 
 
 def _failed(issue: Issue, verb: str, error: BrainError) -> Step:

@@ -119,3 +119,17 @@ def test_a_dry_run_changes_nothing(tidy):
     before = tidy.state()
     assert "+++ b/wiki/people/tiler.md" in semantic(tidy, "--fix", "misplaced", "--dry-run").out
     assert tidy.state() == before
+
+
+def test_one_text_is_never_written_into_several_pages(tidy):
+    tidy.commit(PLANTED["stub"] | {"wiki/people/tiler.md": ""})
+    before = tidy.state()
+    assert "--path" in semantic(tidy, "--fix", "stub", "--text", "Paints.", status=2).err
+    assert tidy.state() == before
+
+
+def test_asking_for_a_list_never_fixes(tidy):
+    tidy.commit(PLANTED["naming"])
+    before = tidy.state()
+    semantic(tidy, "--list", "--fix", "naming", status=2)
+    assert tidy.state() == before
