@@ -1,8 +1,8 @@
 """Writing the diary. An entry's file moves to the next day on which it must be looked at."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
-from itertools import count
+from itertools import count, takewhile
 
 from brain_git.diary import entries, projects
 from brain_git.diary.agenda import OFTEN
@@ -10,8 +10,9 @@ from brain_git.diary.entries import PENDING, DiaryEntry
 from brain_git.errors import BrainError, FormatError, UsageError
 from brain_git.formats import dates, diary, frontmatter, tasks, yaml_write
 from brain_git.formats.page import Page, trim
-from brain_git.formats.text import one_line, slug
+from brain_git.formats.text import clean, one_line, slug
 from brain_git.git.change import Change
+from brain_git.layout import page_id
 from brain_git.pages import beliefs, editing, moving
 from brain_git.view import View
 
@@ -47,16 +48,19 @@ def add(
     text = frontmatter.render(fields) + "\n" + "\n\n".join(parts) + "\n"
     name = _slug(title)
     # Agents retry. The same entry again records nothing.
-    if view.snapshot.read(path_for(view, day, name)) == text.encode():
+    namesakes = takewhile(view.snapshot.exists, _places(view, day, name))
+    if any(clean(view.text(path) or "") == text for path in namesakes):
         return Change()
     change = Change()
-    path = free_path(view, day, name, change)
-    name = diary.split_name(path.rpartition("/")[2][:-3])[1]
+    path = _free_path(view, day, name, change)
+    name = diary.split_name(page_id(path))[1]
     change.subject = f"diary: add {name}" + (f", due {day}" if due is not None else "")
     change.trailers = [("Brain-Op", "diary add"), ("Brain-Page", name)]
     change.write(path, text)
     if due is not None and day < today:
         change.notes.append(f"{day} is in the past, so the task is already late")
+    if due is None and tasks.unticked(text):
+        change.notes.append("its text has an unticked box, so it is a task and stays open")
     return change
 
 
@@ -97,11 +101,14 @@ def path_for(view: View, day: date, name: str) -> str:
     return f"{view.layout.diary}/{diary.relative_path(day, name)}"
 
 
-def free_path(view: View, day: date, name: str, change: Change) -> str:
-    """The place for an entry on that day. A namesake that is there already keeps its own."""
+def _places(view: View, day: date, name: str) -> Iterator[str]:
     names = (name if number == 1 else f"{name}-{number}" for number in count(1))
-    paths = (path_for(view, day, candidate) for candidate in names)
-    path = next(path for path in paths if not moving.is_taken(view, path))
+    return (path_for(view, day, candidate) for candidate in names)
+
+
+def _free_path(view: View, day: date, name: str, change: Change) -> str:
+    """The place for an entry on that day. A namesake that is there already keeps its own."""
+    path = next(path for path in _places(view, day, name) if not moving.is_taken(view, path))
     if path != path_for(view, day, name):
         change.notes.append(f"{day} already has an entry called {name}, so this one is {path}")
     return path
@@ -148,6 +155,6 @@ def _land(view: View, entry: DiaryEntry, text: str, day: date, change: Change) -
     change.write(entry.path, text)
     if day != entry.date:
         is_bare_date = diary.split_name(entry.id) == (entry.date, "")
-        target = free_path(view, day, _slug(entry.title) if is_bare_date else entry.id, change)
+        target = _free_path(view, day, _slug(entry.title) if is_bare_date else entry.id, change)
         change.include(moving.move_files(view.after(change), {entry.path: target}))
     return change

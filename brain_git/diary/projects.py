@@ -10,7 +10,7 @@ from brain_git.catalog.graph import edges
 from brain_git.catalog.rows import Row
 from brain_git.diary import entries
 from brain_git.diary.entries import PENDING, DiaryEntry
-from brain_git.errors import NotFoundError, suggest
+from brain_git.errors import AmbiguousError, NotFoundError, suggest
 from brain_git.formats import diary
 from brain_git.formats.text import fold, slug
 from brain_git.pages import reading
@@ -51,6 +51,10 @@ def find(view: View, name: str) -> Row:
     known, wanted = rows(view), fold(diary.project({"project": name}))
     for column in ("id", "title"):
         if found := [row for row in known if fold(getattr(row, column)) in (wanted, slug(wanted))]:
+            if len(ids := sorted({row.id for row in found})) > 1:
+                raise AmbiguousError(
+                    f"several projects are called {name!r}", f"say which: {' or '.join(ids)}"
+                )
             return found[0]
     category = "projects" if view.layout.personal else "project"
     make = f"make it with `git brain create-page --category {category} --title TITLE`"

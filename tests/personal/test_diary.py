@@ -217,3 +217,19 @@ def test_a_project_brain_has_a_diary_too(brain):
 )
 def test_what_counts_as_a_box(text, boxes):
     assert len(tasks.unticked(text)) == boxes
+
+
+def test_a_retry_adds_nothing_when_a_namesake_took_the_name(diary):
+    for body in ("First.", "Second.", "Second."):
+        diary.library.diary.add("Call", project="kitchen", body=body)
+    assert set(states(diary)) == {"call", "call-2"}
+
+
+def test_a_note_with_an_unticked_box_is_said_to_stay_open(diary):
+    run = diary.run("diary", "add", "Met", "--project", "kitchen", "--body", "- [ ] Call back")
+    assert "stays open" in run.err and states(diary) == {"met": "open"}
+
+
+def test_a_title_that_two_projects_share_picks_neither(diary):
+    diary.commit({f"wiki/projects/{id}.md": "# Trip\n" for id in ("north", "south")})
+    assert "north or south" in add(diary, "Pack", project="Trip", status=1).err
