@@ -20,22 +20,28 @@ class BuiltSite(NamedTuple):
 class Site(Part):
     """A static site of the whole brain."""
 
-    def build(self, out: str | os.PathLike[str] | None = None) -> BuiltSite:
+    def build(
+        self, out: str | os.PathLike[str] | None = None, *, ignored: bool = False
+    ) -> BuiltSite:
         """Write the site. It opens from disk and uses no network.
 
         Args:
             out: A folder that is new, empty, or holds an earlier site. The default is inside the
                 git directory, where `git status` never looks.
+            ignored: Also show the files that git ignores.
         """
-        from brain_git.site import building, documents
+        from brain_git.site import building, documents, panels, sharing
         from brain_git.site.folder import Folder
 
         workspace = self._workspace
         view = workspace.view()
         view.require_brain()
         folder = Folder(view, None if out is None else Path(out))
+        home = view if workspace.home is workspace.repo else workspace.at_home().view()
+        if not ignored:
+            view, home = sharing.without_ignored(view, home, workspace.notes)
         library = documents.load(view)
-        files = building.render(workspace, view, library)
+        files = building.render(workspace, view, library, panels.gather(workspace, view, home))
         folder.replace_site(files)
         workspace.notes += library.problems
         return BuiltSite(folder.path / "index.html", len(library.documents), len(files))

@@ -15,7 +15,7 @@ from brain_git.capabilities.families import FAMILIES
 from brain_git.formats.text import count, printable
 from brain_git.layout import ROOT_PAGES
 from brain_git.research.report import SEVERITIES
-from brain_git.site import data, lists, panels
+from brain_git.site import data, lists
 from brain_git.site.documents import Document, Library
 from brain_git.site.lists import Group
 from brain_git.site.panels import Panels
@@ -44,10 +44,10 @@ class Section(NamedTuple):
     tone: str = ""
 
 
-def render(workspace: Workspace, view: View, library: Library) -> dict[str, bytes]:
+def render(workspace: Workspace, view: View, library: Library, shown: Panels) -> dict[str, bytes]:
     """Every file of the site, by its path in it."""
     everything = lists.everything(list(library.documents.values()))
-    groups, shown = lists.by_group(everything.documents), panels.gather(workspace, view)
+    groups = lists.by_group(everything.documents)
     shared = {
         "name": workspace.home.top.name,
         "at": workspace.options.at,

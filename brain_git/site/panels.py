@@ -13,8 +13,7 @@ from brain_git.errors import BrainError
 from brain_git.findings import Finding
 from brain_git.history.records import Record, history
 from brain_git.recall import coverage
-from brain_git.research.api import Research
-from brain_git.research.report import Published
+from brain_git.research.report import Published, latest
 from brain_git.skills.installed import Inventory
 from brain_git.view import View
 from brain_git.workspace import Workspace
@@ -61,7 +60,9 @@ class Panels(NamedTuple):
     history: Panel[list[Record]]
 
 
-def gather(workspace: Workspace, view: View) -> Panels:
+def gather(workspace: Workspace, view: View, home: View) -> Panels:
+    """`home` has the code and its research, which a redirect leaves in another repository."""
+
     def attempt(name: str, read: Callable[[], T]) -> Panel[T]:
         try:
             return Panel(read())
@@ -75,7 +76,7 @@ def gather(workspace: Workspace, view: View) -> Panels:
         # A site may be read anywhere, so it says nothing of this machine's hooks and keys.
         attempt("health", lambda: examine(view, machine=False)),
         attempt("stale pages", lambda: {page.path for page in coverage.stale(view)}),
-        attempt("risks", Research(workspace).latest),
+        attempt("risks", lambda: latest(home.snapshot)),
         attempt("history", lambda: history(workspace, None, RECENT_COMMITS)),
     )
 

@@ -1,4 +1,9 @@
+import json
+import re
+
 import pytest
+
+from tests.site import sample
 
 
 def test_by_default_the_work_tree_is_untouched(brain):
@@ -73,3 +78,41 @@ def test_open_hands_the_address_to_the_browser(brain, tmp_path):
 
 def test_there_must_be_a_brain(repo):
     assert "git brain init" in repo.run("view", status=1).err
+
+
+def test_what_git_ignores_is_published_only_on_request(brain, tmp_path):
+    brain.run("install", "git-brain-capabilities", "--no-commit")
+    brain.commit({".gitignore": "*private*\n.claude/\n.agent-research/\n.env\n"})
+    brain.write("brain/pages/open.md", "Not committed yet. ![chart](private.png)")
+    report = sample.report()
+    report["summary"]["building"] = "hush-report"
+    files = {
+        "brain/pages/private.md": "hush-page [[open]]",
+        "brain/pages/private.png": "hush-picture",
+        "brain/diary/2026/2026-06-22-private.md": "# hush-task\n\n- [ ] Do it\n",
+        "brain/state/skills/private.md": "hush-routine",
+        ".claude/skills/hush-skill/SKILL.md": "Mine.",
+        ".agent-research/runs/1/report.json": json.dumps(report),
+    }
+    for path, text in (files | {"brain/.env": "A=b\n"}).items():
+        brain.write(path, text)
+
+    def published(*flags):
+        said = brain.run("view", "--out", tmp_path / "site", *flags).err
+        written = (file for file in (tmp_path / "site").rglob("*") if file.is_file())
+        return said, "".join(file.read_text(encoding="utf-8") for file in written)
+
+    said, site = published("--ignored")
+    assert (said, len(set(re.findall(r"hush-[a-z]+", site)))) == ("", len(files))
+    said, site = published()
+    assert "without --ignored: .agent-research/runs/1/report.json and 4 more" in said
+    assert "hush" not in site
+    for shown in ("Not committed yet.", "Audit what this brain can do", "No .env in git"):
+        assert shown in site
+
+
+def test_a_page_that_is_being_taken_out_of_git_is_left_out_at_once(brain):
+    brain.create_page("private")
+    brain.write(".gitignore", "private.md\n")
+    brain.git("rm", "--cached", "brain/pages/private.md")
+    assert brain.library.site.build().pages == 0

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -67,3 +68,10 @@ def test_a_brain_with_no_commit_yet_has_a_site(repo, built):
     repo.git("checkout", "--orphan", "unborn")
     repo.write("brain/pages/one.md", "Text.")
     assert "Nothing is committed yet" in built(repo)("history.html")
+
+
+def test_a_component_with_no_source_does_not_look_free_of_risk(brain, built):
+    report = sample.report()
+    report["components"].append({"name": "Mail", "status": "not_found"})
+    brain.write(".agent-research/runs/1/report.json", json.dumps(report))
+    assert "unversioned No official source was found, so" in words(built(brain)("risks.html"))
