@@ -81,7 +81,7 @@ class Research(Part):
         """Enter components, or change them, and tell whether the cache has each.
 
         Args:
-            proposed: Also enter every proposal that is not in the inventory yet.
+            proposed: Also enter every proposal that has been neither entered nor removed.
             package: The dependency that pins the version, as `NAME` or `ECOSYSTEM:NAME`.
         """
         from brain_git.research import describing, inventory, starting
@@ -92,7 +92,7 @@ class Research(Part):
         fresh = starting.switched_on("FRESH", fresh)
 
         def step(view: View, state: "Run", change: Change) -> tuple["Run", list[str]]:
-            wanted = [*names, *(each.name for each in state.left_out if proposed)]
+            wanted = [*names, *(each.name for each in state.undecided if proposed)]
             dependencies = Dependencies(view.snapshot)
             change.notes += [f"{each.place}: {each.message}" for each in dependencies.unreadable]
             for name in wanted:
@@ -103,7 +103,7 @@ class Research(Part):
         return self._step("add", run, step)
 
     def remove(self, name: str, *, run: str | None = None) -> "Entered":
-        """Take a component out of the inventory. What is cached of it stays."""
+        """Drop a component or a proposal. What is cached of it stays."""
         from brain_git.research import inventory
 
         return self._step(
@@ -141,7 +141,7 @@ class Research(Part):
         components = [Standing.of(state, each) for each in state.components]
         finished = reports.is_finished(snapshot, state.id)
         return Progress(
-            state.id, state.folder, state.requirements, finished, components, state.left_out
+            state.id, state.folder, state.requirements, finished, components, state.undecided
         )
 
     def latest(self) -> Published | None:

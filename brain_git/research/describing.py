@@ -14,6 +14,7 @@ from brain_git.research.run import LEVELS, TYPES, Component, Proposal, Run
 MAX_NAME_BYTES = 150
 MAX_VERSION = 80
 _MOVING = re.compile(r"latest|current|stable|next|[~^<>=*].*|.*\.[x*]", re.I)
+_WITH_VERSION = re.compile(r"(.+?)(?:@|==)(v?\d[\w.+-]*|unversioned)")
 S = TypeVar("S", bound=str)
 
 
@@ -100,6 +101,9 @@ def _check_name(run: Run, name: str) -> str:
     if not slug(name) or len(name.encode()) > MAX_NAME_BYTES:
         hint = f"use a letter or a digit, and at most {MAX_NAME_BYTES} bytes"
         raise UsageError(f"{one_line(name, 60)!r} cannot be a component's name", hint)
+    if pinned := _WITH_VERSION.fullmatch(name):
+        hint = f"write {pinned[1]!r}, with --version {pinned[2]} unless that is the locked one"
+        raise UsageError(f"{name!r} has a version in its name", hint)
     if (other := run.get(name)) and other.name != name:
         hint = f"write {other.name!r} if you mean that one, or else add a word to the name"
         raise BrainError(f"{name!r} would have the same file as {other.name!r}", hint)

@@ -21,19 +21,24 @@ def finish(
     attempts = []
 
     def operation(view: View) -> Change:
-        attempts.append(outcome := Outcome(runs.load(view.snapshot, id), conclusions))
+        outcome = Outcome(runs.load(view.snapshot, id), conclusions)
+        newer = finishing.superseded_by(view.snapshot, outcome.run)
+        attempts.append((outcome, newer))
         change = finishing.publish(view, outcome)
         if not has_brain:
             change.notes.append(
                 "there is no brain to keep the decisions: run `git brain init`, then finish again"
             )
+        elif newer:
+            change.notes.append(f"the page keeps the decisions of the newer run {newer}")
         elif home is workspace:
             finishing.include(change, finishing.record_decisions(view, outcome, reinstate))
         return change
 
     result = home.write(operation)
-    outcome, run = attempts[-1], attempts[-1].run
-    if has_brain and home is not workspace:
+    outcome, newer = attempts[-1]
+    run = outcome.run
+    if has_brain and not newer and home is not workspace:
         page = workspace.write(lambda view: finishing.record_decisions(view, outcome, reinstate))
         result = replace(
             result,
@@ -56,5 +61,5 @@ def finish(
         components=[Standing.of(run, each) for each in run.components],
         corrections=len(conclusions.corrections),
         instructions=user_files.real_path(home.view(), user_files.CLAUDE),
-        page=finishing.page_id(outcome) if has_brain else None,
+        page=finishing.page_id(run) if has_brain else None,
     )

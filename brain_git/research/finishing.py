@@ -13,6 +13,7 @@ from brain_git.pages import beliefs, creating
 from brain_git.research import cache, documents, report
 from brain_git.research import run as runs
 from brain_git.research.outcome import Outcome
+from brain_git.research.run import Run
 from brain_git.view import View
 from brain_git.wiki import kinds
 
@@ -48,15 +49,22 @@ def publish(view: View, outcome: Outcome) -> Change:
     return change
 
 
-def page_id(outcome: Outcome) -> str:
+def page_id(run: Run) -> str:
     """One page for each requirements file, so its timeline is the history of that research."""
-    path = PurePosixPath(outcome.run.requirements)
+    path = PurePosixPath(run.requirements)
     return f"research-{slug(str(path.with_suffix('')))[-50:].strip('-')}".rstrip("-")
+
+
+def superseded_by(snapshot: Snapshot, run: Run) -> str | None:
+    """The newest later run on the same requirements. The page holds its decisions."""
+    later = (id for id in reversed(report.finished_runs(snapshot)) if id > run.id)
+    others = (runs.read(snapshot, f"{report.RUNS}/{id}") for id in later)
+    return next((other.id for other in others if other and page_id(other) == page_id(run)), None)
 
 
 def record_decisions(view: View, outcome: Outcome, reinstate: str | None) -> Change:
     """Make or update the page. What people wrote around the generated block stays."""
-    name, change = page_id(outcome), _change(outcome)
+    name, change = page_id(outcome.run), _change(outcome)
     body = documents.of_run("page.md", outcome).rstrip()
     source = f"{outcome.run.folder}/final-report.md"
     if rows := view.catalog.query("SELECT path FROM files WHERE role = 'page' AND id = ?", name):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from brain_git.errors import BrainError
+from brain_git.formats.text import slug
 from brain_git.git.change import Change, Owner
 from brain_git.research import cache, documents, report
 from brain_git.research import run as runs
@@ -29,7 +30,7 @@ def add(view: View, run: Run, new: Component, change: Change, *, fresh: bool) ->
         locked = f"{package.pinned_in} has {package.name} at {package.version}"
         change.notes.append(f"{locked}, not {new.version}")
     if old and old.version != new.version:
-        change.notes.append(f"this takes the place of {old.name}@{old.version}")
+        change.notes.append(f"this takes the place of {old.key}")
     if old and old.notes and not old.reused and old.version in (new.version, UNVERSIONED):
         # Notes from this run stand, also when it is the research that turned up the version.
         kept = {key: getattr(old, key) for key in ("cache", "previous", "fetched", "closed")}
@@ -41,9 +42,17 @@ def add(view: View, run: Run, new: Component, change: Change, *, fresh: bool) ->
 
 
 def remove(run: Run, name: str, change: Change) -> Run:
-    gone = run.component(name)
-    change.delete(run.file_of(gone), Owner.GENERATED)
-    return replace(run, components=tuple(each for each in run.components if each is not gone))
+    """Drop a component, or a proposal that is a coincidence. Neither is proposed again."""
+    if not any(slug(proposal.name) == slug(name) for proposal in run.left_out):
+        gone = run.component(name)
+        change.delete(run.file_of(gone), Owner.GENERATED)
+        run = replace(run, components=tuple(each for each in run.components if each is not gone))
+        name = gone.name
+    proposals = (
+        replace(each, declined=True) if slug(each.name) == slug(name) else each
+        for each in run.proposals
+    )
+    return replace(run, proposals=tuple(proposals))
 
 
 def record(view: View, run: Run, name: str, notes: Notes, change: Change) -> Run:

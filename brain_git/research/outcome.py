@@ -19,9 +19,10 @@ class Outcome:
         if pending := [each.name for each in self.run.components if not each.notes]:
             hint = "give each to `git brain research record`, or to `git brain research remove`"
             raise BrainError(f"there are no notes on {', '.join(pending)}", hint)
-        if self.run.proposals and not self.run.components:
-            hint = "enter components with `git brain research add`"
-            raise BrainError("the inventory is empty, yet the requirements name dependencies", hint)
+        if self.run.undecided and not self.run.components:
+            named = ", ".join(each.name for each in self.run.undecided)
+            hint = "give each to `git brain research add`, or to `git brain research remove`"
+            raise BrainError(f"the inventory is empty, yet the requirements name {named}", hint)
 
     @property
     def researched(self) -> list[tuple[Component, Notes]]:

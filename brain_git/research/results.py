@@ -52,7 +52,7 @@ class Progress(NamedTuple):
     finished: bool
     components: list[Standing]
     proposals: list[Proposal]
-    """Those that have not been entered."""
+    """Those that have been neither entered nor removed."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from brain_git.errors import NotFoundError, suggest
 from brain_git.formats import shapes
 from brain_git.formats.text import decode, slug
-from brain_git.git.change import Change
+from brain_git.git.change import Change, Owner
 from brain_git.git.snapshot import Snapshot
 from brain_git.research import report
 from brain_git.research.dependencies import Dependency
@@ -27,6 +27,8 @@ class Proposal:
     confidence: Level
     line: int
     package: Dependency
+    declined: bool = False
+    """Whether `remove` was given it."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,10 @@ class Component:
     @property
     def slug(self) -> str:
         return slug(self.name)
+
+    @property
+    def key(self) -> str:
+        return f"{self.name}@{self.version}"
 
     @property
     def disposition(self) -> str:
@@ -88,6 +94,11 @@ class Run:
             p for p in self.proposals if p.package not in packages and slug(p.name) not in names
         ]
 
+    @property
+    def undecided(self) -> list[Proposal]:
+        """The proposals that have been neither entered nor removed."""
+        return [proposal for proposal in self.left_out if not proposal.declined]
+
     def file_of(self, component: Component) -> str:
         return f"{self.folder}/components/{component.slug}.md"
 
@@ -95,7 +106,9 @@ class Run:
         return next((each for each in self.components if each.slug == slug(name)), None)
 
     def component(self, name: str) -> Component:
-        if not (found := self.get(name)):
+        """By its name, or by `name@version` as the steps print it."""
+        by_key = {each.key: each for each in self.components}
+        if not (found := by_key.get(name) or self.get(name)):
             names = [each.name for each in self.components]
             hint = suggest(name, names, "enter it with `git brain research add` first")
             raise NotFoundError(f"run {self.id} has no component {name!r}", hint)
@@ -128,4 +141,5 @@ def load(snapshot: Snapshot, id: str | None) -> Run:
 
 
 def save(run: Run, change: Change) -> None:
-    change.write(f"{run.folder}/run.json", shapes.render(shapes.dump(run)))
+    """Each step leaves it uncommitted for the next, so that is nobody's edit to remark on."""
+    change.write(f"{run.folder}/run.json", shapes.render(shapes.dump(run)), Owner.GENERATED)

@@ -42,6 +42,13 @@ def test_a_second_run_hits_the_cache_and_a_bump_misses_it(shop, clock):
     assert add(shop, "stripe") == ("15.0.0", "MISS (version 14.1.0 → 15.0.0)", "pending")
 
 
+def test_the_steps_make_no_remarks_and_take_a_component_as_they_print_it(shop):
+    assert step(shop, "start").err == ""
+    key = step(shop, "add", "stripe").out.split()[0]
+    assert step(shop, "record", key, given=notes()).err == ""
+    assert step(shop, "remove", key).err == ""
+
+
 def test_fresh_ignores_the_cache_for_a_run_a_component_or_the_environment(shop, monkeypatch):
     researched(shop)
     step(shop, "start", "--fresh")
@@ -97,6 +104,7 @@ def test_a_damaged_cache_or_another_ecosystems_package_is_a_miss(shop):
         (["Mail", "--type", "API", "--version", "latest"], 2, "not one version"),
         (["express", "--version", "^4.0.0"], 2, "not one version"),
         (["../..", "--type", "API"], 2, "cannot be a component's name"),
+        (["express@5.0.0", "--type", "SDK"], 2, "write 'express', with --version 5.0.0"),
         (["a", "b", "--version", "1"], 2, "for one component"),
         (["Web", "--package", "expres"], 1, "did you mean express"),
         (["Stripe", "--type", "API"], 1, "same file as 'stripe'"),

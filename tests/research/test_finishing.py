@@ -72,6 +72,16 @@ def test_a_skipped_step_gives_no_report(shop):
     step(shop, "gate", status=2)
 
 
+def test_a_run_can_finish_when_every_proposal_is_a_coincidence(shop):
+    step(shop, "start")
+    step(shop, "remove", "Express")
+    assert "the requirements name stripe\n" in finish(shop, status=1).err
+    assert "express" not in step(shop, "add", "--proposed").out
+    step(shop, "remove", "stripe")
+    assert finish(shop, "--json").json["concerns"] == ["no component was researched"]
+    assert "express, named on line 4" in shop.read(f"{RUN}/component-inventory.md")
+
+
 def test_gaps_and_missing_sources_are_concerns(shop):
     researched(shop, notes(none=[]))
     open_one = {"question": "How big?", "matters": "Limits.", "searched": [DOCS, f"{DOCS}/b"]}
@@ -108,6 +118,7 @@ def test_a_later_run_replaces_both_blocks_and_keeps_what_people_wrote(shop):
     assert "We chose EUR." in shop.read(PAGE)
     assert "Researched again: ready" in shop.read(PAGE)
     assert "Build with caution" not in shop.read(PAGE)
+    assert "Ready to build" in shop.read(PAGE) and "Blocked" not in shop.read(PAGE)
 
 
 def test_uncommitted_instructions_and_ignored_research_stay_out_of_the_commit(shop):

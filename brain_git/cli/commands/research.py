@@ -121,7 +121,7 @@ def record(brain: Brain, name: str, file: BinaryIO | None, run: str | None) -> N
 @click.argument("name")
 @which_run
 def remove(brain: Brain, name: str, run: str | None) -> None:
-    """Take a component out of the inventory."""
+    """Drop a component, or a proposal."""
     render.removed(brain.research.remove(name, run=run), name)
 
 
