@@ -1,11 +1,13 @@
 """Deleting a file or a folder. A link to it becomes the words that it showed."""
 
 import re
+from functools import reduce
 
-from brain_git.catalog.rows import linkable
+from brain_git.catalog.rows import links_in
 from brain_git.errors import BrainError
 from brain_git.formats import links
 from brain_git.formats.links import Link
+from brain_git.formats.page import Page
 from brain_git.git.change import Change
 from brain_git.git.snapshot import Snapshot
 from brain_git.git.visible import visible_files
@@ -28,25 +30,12 @@ def delete(view: View, path: str, by: str) -> Change:
             )
         change.delete(file)
     for source in sorted(set(moving.naming(view, list(map(links.name, gone)))) - gone):
-        truth = _unlinked(view, source, gone)
-        if truth is not None:
+        found = links_in(view.page(source))
+        if dead := [link for link in found if _leads_only_to(view, source, link, gone)]:
+            page = Page(reduce(_as_words, reversed(dead), editing.open_page(view, source).text))
             why = f"Removed the links to {page_id(path) if path.endswith('.md') else path}"
-            change.include(revise(view, source, editing.open_page(view, source), truth, why, by))
+            change.include(revise(view, source, page, page.truth, why, by))
     return change
-
-
-def _unlinked(view: View, source: str, gone: set[str]) -> str | None:
-    """A file's truth without its links to what is going; None if it has none."""
-    page = view.page(source)
-    found = [link for span in linkable(page) for link in links.find(page.text, *span)]
-    dead = [link for link in found if _leads_only_to(view, source, link, gone)]
-    if not dead:
-        return None
-    start, end = page.truth_span
-    text = page.text[:end]
-    for link in reversed(dead):
-        text = _as_words(text, link)
-    return text[start:]
 
 
 def _leads_only_to(view: View, source: str, link: Link, gone: set[str]) -> bool:

@@ -26,7 +26,7 @@ from brain_git.view import View
 DELETE = Action("delete", "delete it")
 ARCHIVE = Action("archive", "archive it")
 ENRICH = Action("enrich", "add to it now", asks="What should it say?")
-REWRITE = Action("rewrite", "replace its text", asks="What should it say instead?")
+REWRITE = Action("rewrite", "replace all of its text", asks="What should it say instead?")
 ASK_NAME = Action("rename", "give it a name of your choice", asks="New name?")
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d|\d\d-\d\d-\d{4}")

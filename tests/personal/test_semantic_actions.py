@@ -133,3 +133,13 @@ def test_asking_for_a_list_never_fixes(tidy):
     before = tidy.state()
     semantic(tidy, "--list", "--fix", "naming", status=2)
     assert tidy.state() == before
+
+
+def test_deleting_also_frees_the_links_above_a_truth_and_below_a_timeline(tidy):
+    tidy.commit(PLANTED["stub"])
+    tidy.create_page("friend", prose(1), category="people")
+    path, marker = "wiki/people/friend.md", "<!-- compiled_truth -->"
+    text = tidy.read(path).replace(marker, f"Above [[painter]].\n\n{marker}")
+    tidy.commit({path: f"{text}\n## More\n\nBelow [[painter]].\n"})
+    semantic(tidy, "--fix", "stub", "--action", "delete", "--yes")
+    assert "Above painter." in tidy.read(path) and "Below painter." in tidy.read(path)
