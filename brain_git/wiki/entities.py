@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from brain_git.catalog.entities import home
+from brain_git.catalog.entities import home, is_project
 from brain_git.errors import BrainError, FormatError, UsageError
 from brain_git.formats import frontmatter, yaml_write
 from brain_git.formats.page import Page
@@ -43,7 +43,17 @@ def move(view: View, id: str, kind: str) -> Change:
     target = creating.free_path(view, folder, name)
     change = editing.change_for("wiki move", path, f"wiki: move {name} to {kind}")
     change.include(moving.move_page(view, path, target, "git brain wiki move"))
+    landed = target if home(path) == path else f"{target.removesuffix('.md')}/index.md"
+    if _is_project(view, path) and not _is_project(view.after(change), landed):
+        change.notes.append(
+            f"{name} is no longer a project, so it can have no new diary entries;"
+            f" `git brain wiki set {kind}/{name} type=project` makes it one again"
+        )
     return change
+
+
+def _is_project(view: View, path: str) -> bool:
+    return any(is_project(view.layout, row) for row in view.catalog.at([path]))
 
 
 def set_fields(view: View, id: str, values: Mapping[str, str]) -> Change:

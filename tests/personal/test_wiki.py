@@ -176,3 +176,10 @@ def test_merged_footnotes_and_references_still_lead_to_their_own_definitions(per
         "[doc](https://example.invalid), `[^1]`.\n\n"
         f"[^1-2]: Second.\n[^2]: Third.\n[doc-2]: https://example.invalid/b\n{same}\n"
     )
+
+
+def test_moving_a_project_to_another_kind_says_how_to_keep_it_one(personal):
+    personal.commit({"wiki/projects/shed/index.md": "A shed.\n"})
+    assert "people/shed type=project" in personal.run("wiki", "move", "shed", "people").err
+    personal.run("wiki", "set", "people/shed", "type=project")
+    assert [project.id for project in personal.library.diary.projects()] == ["shed"]
