@@ -20,7 +20,7 @@ from brain_git.view import View
 
 T = TypeVar("T")
 
-VERSION = "1"
+VERSION = "2"
 """Raise it when the tables, or the way that text becomes terms, change."""
 
 SHIFT = 16

@@ -21,6 +21,15 @@ _ITALIAN = """
 STOP_WORDS = (frozenset(_ENGLISH.split()), frozenset(_ITALIAN.split()))
 """A list for each language. They stay apart because Italian's `ai` and `era` are English topics."""
 
+_FRAMING = """
+    ask asked asking back chat chatted conversation conversations describe described discuss
+    discussed discussing earlier explain happen happened know mention mentioned mentions previous
+    previously recall regarding remember remind said say talk talked talking think thinking told
+    want wanted wonder wondered wondering
+"""
+FRAMING = rf"\b(?:{'|'.join(_FRAMING.split())}|(?:kind|sort|type)s?(?= of\b))\b"
+"""How people lead up to a question: "remind me what we said". Rare in a brain, yet no topic."""
+
 PARTICLES = re.compile(
     "为什么|什么|怎么样?|如何|哪[些里个]?|我们|是否|[的了吗呢]|[はがをの]|ですか|ますか"
 )

@@ -8,12 +8,15 @@ from brain_git.catalog.rows import Row, linkable
 from brain_git.formats import yaml_read
 from brain_git.formats.page import Page
 from brain_git.formats.text import clean
+from brain_git.recall import days
 from brain_git.recall.words import composed
 
 BREAK = "\f"
 """Parts passages where several are stored together."""
 
 _SHORTEST, _LONGEST, _OVERLAP = 250, 700, 80
+_OPENING = 120
+"""Minutes and transcripts give their day within this many characters."""
 _CLEAN_ENDS = ("\n\n", ". ", ".\n", "? ", "! ", "。")
 _COMMENT = re.compile(r"<!--(?<!`<!--)(?:(?!<!--).)*?-->", re.S)
 _ENTRY_AS_TEXT = (
@@ -31,7 +34,7 @@ _NOT_TEXT = {
 class Content(NamedTuple):
     title: str
     labels: str
-    """The other names of a page: its id, tags and aliases."""
+    """The other names of a page: its id, tags and aliases, and the marks of its day."""
     present: list[str]
     past: list[str]
     """The timeline."""
@@ -39,10 +42,13 @@ class Content(NamedTuple):
 
 def of_page(row: Row, page: Page) -> Content:
     names = (name for field in _NAMES for name in page.get_list(field))
+    text = truth(page)
+    made = page.get("created") or page.get("created_at")
+    day = days.marks_of(page.get("date"), row.id, row.title, text.lstrip()[:_OPENING], made)
     return Content(
         composed(row.title),
-        composed(" ".join([row.id, row.tags, *names])),
-        cut(truth(page)) + cut("\n".join(_facts(page))),
+        composed(" ".join([row.id, row.tags, *names, *day])),
+        cut(text) + cut("\n".join(_facts(page))),
         cut(_timeline(page, row.id)),
     )
 

@@ -1,13 +1,12 @@
 """From what was typed to the things to look for. No character is syntax but `"`."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from brain_git.errors import UsageError
-from brain_git.recall import words
-from brain_git.recall.language import MONTHS, PARTICLES, STOP_WORDS
+from brain_git.recall import days, words
+from brain_git.recall.language import FRAMING, PARTICLES, STOP_WORDS
 
 MAX_CHARACTERS = 10_000
 
@@ -16,8 +15,7 @@ Phrase = tuple[str, ...]
 
 _QUOTED = re.compile(r'["“]([^"“”]*)["”]')
 _JOINED = re.compile(r"\w+(?:[-_./:]+\w+)*(?:\+\+|#)?")
-_DAY = r"(\d\d?)(?:st|nd|rd|th)?"
-_DATE = rf"\b(?:{_DAY} (?:of )?)?({'|'.join(MONTHS)}),? (?:{_DAY},? )?(\d{{4}})\b"
+_SPELLING, _ASIDE = 0.5, 0.25
 _QUESTION_FROM = 5
 """An unspaced run of this many characters is taken for a sentence rather than a word."""
 
@@ -27,8 +25,8 @@ class Query(NamedTuple):
     """All that counts, in the order typed."""
     required: list[Phrase]
     """Those that were in quotes."""
-    extras: list[Phrase]
-    """Other spellings: `foo-bar` whole, `fooBar` in parts, `June 2026` as `2026-06`."""
+    extras: dict[Phrase, float]
+    """What else counts, and for how much of a word: other spellings, dates, and asides."""
 
 
 def parse(text: str) -> Query:
@@ -47,20 +45,34 @@ def parse(text: str) -> Query:
     runs = [loose] if loose.isascii() else re.split(f"({words.UNSPACED})", loose)
     units = _units(runs)
     topical = _without_stop_words(units)
-    phrases = [tuple(analyser.terms(unit)) for unit in topical or ([] if required else units)]
+    asides = _asides(loose, units, topical)
+    wanted = [unit for unit in topical if unit not in asides] or ([] if required else units)
+    phrases = [tuple(analyser.terms(unit)) for unit in wanted]
+    # `foo-bar` is also looked for whole, and `fooBar` in parts.
     joined = map(words.split, _JOINED.findall(" ".join(runs[::2])))
-    extras = [tuple(analyser.terms(found)) for found in joined if found[1:]]
-    extras += [tuple(parts) for unit in topical if (parts := analyser.parts(unit[0]))]
-    extras += _dates(loose)
-    return Query(list(dict.fromkeys(phrases + required)), required, list(dict.fromkeys(extras)))
+    spellings = [tuple(analyser.terms(found)) for found in joined if found[1:]]
+    spellings += [tuple(parts) for unit in topical if (parts := analyser.parts(unit[0]))]
+    extras = {tuple(analyser.terms(unit)): _ASIDE for unit in asides}
+    extras |= dict.fromkeys(spellings, _SPELLING) | _dates(loose)
+    return Query(list(dict.fromkeys(phrases + required)), required, extras)
 
 
-def _dates(text: str) -> Iterator[Phrase]:
-    """Timelines and the diary spell dates in numbers, and questions in words."""
-    for before, name, after, year in re.findall(_DATE, text.lower()):
-        yield (month := (year, f"{MONTHS.index(name) + 1:02d}"))
-        if day := before or after:
-            yield (*month, day.zfill(2))
+def _asides(text: str, units: list[list[str]], topical: list[list[str]]) -> list[list[str]]:
+    """The words that only frame a question. Among keywords, or by themselves, they are a topic."""
+    if len(units) - len(topical) < 2:
+        return []
+    framing = set(re.findall(FRAMING, text.lower()))
+    found = [unit for unit in topical if unit[0].lower() in framing]
+    return found if found != topical else []
+
+
+def _dates(text: str) -> dict[Phrase, float]:
+    """A date finds the documents of that day or month, and the text that has it in numbers."""
+    found: dict[Phrase, float] = {}
+    for date in days.named(text):
+        found |= dict.fromkeys(date.spellings(), _SPELLING)
+        found |= {(mark,): 1 / len(date.marks()) for mark in date.marks()}
+    return found
 
 
 def _units(runs: list[str]) -> list[list[str]]:

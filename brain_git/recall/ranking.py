@@ -23,7 +23,6 @@ _TITLE, _LABEL = 5.0, 3.0
 """How many mentions in the text one in the title, or in a tag or id, is worth."""
 _PASSAGE_SHARE = 0.5
 _NAMED = 0.3
-_EXTRA = 0.5
 _MAX_TERMS = 32
 _ROWS_TO_RANK = 1500
 _PASSAGES_TO_WEIGH = 3
@@ -56,7 +55,7 @@ class Ranker:
         self._usual_size = max(present + past * scope.history, 1)
         self._required = [make.whole(phrase) for phrase in query.required]
         typed = [make.whole(phrase) for phrase in query.phrases]
-        more = [make.whole(extra, _EXTRA) for extra in query.extras if extra not in query.phrases]
+        more = [make.whole(*item) for item in query.extras.items() if item[0] not in query.phrases]
         loose = (term for term in typed if term not in self._required)
         more += filter(None, map(make.prefix, loose))
         found = sorted((term for term in typed + more if term.rows), key=lambda term: term.rows)

@@ -12,11 +12,15 @@ _UNSPACED = "\u0e00-\u0eff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af\U0002000
 UNSPACED = f"[{_UNSPACED}]+"
 """Scripts in which no space marks a word's end. Each character is a term; a word is a phrase."""
 
+_INDIC = "\u0900-\u0963\u0966-\u0dff"
+_POINTS = "\u05b0-\u05bd\u05c1\u05c2\u064b-\u0652\u0670"
+"""Vowel signs, which `\\w` takes for a word's end. Hebrew and Arabic may leave theirs out."""
+
 # Patterns with these ranges take milliseconds to compile, so ASCII text never asks for them.
 _LANGUAGE = r"[a-zA-Z](?:\+\+|#(?!\w))"
-_WORD = rf"{_LANGUAGE}|[^\W_{_UNSPACED}]+|[{_UNSPACED}]"
+_WORD = rf"{_LANGUAGE}|(?:[^\W_{_UNSPACED}]+|[{_INDIC}{_POINTS}])+|[{_UNSPACED}]"
 _ASCII_WORD = rf"{_LANGUAGE}|[a-zA-Z0-9]+"
-_NOISE = rf"[^\w+#{_UNSPACED}]|_"
+_NOISE = rf"[^\w+#{_UNSPACED}{_INDIC}]|_"
 _TO_SPACES = {code: chr(code) if chr(code).isalnum() else " " for code in range(128)}
 _SIGNED = re.compile(r"[+#](?<=[a-zA-Z].)")
 _ACCENTS = re.compile("[\u0300-\u036f]")

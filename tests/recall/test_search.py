@@ -62,6 +62,9 @@ def test_words_are_found_however_they_are_spelled(brain):
         longer="PostgreSQL runs it.",
         dated="Signed on 2026-06-22.",
         italian="Una frase sola.",
+        hindi="यह भाषा है।",
+        letters="भेष और भूषण",
+        arabic="هذا كِتَاب جديد",
     )
     expected = {
         "retries": "stems",
@@ -79,6 +82,8 @@ def test_words_are_found_however_they_are_spelled(brain):
         "postgres": "longer",
         "22 June 2026": "dated",
         "frasi": "italian",
+        "भाषा": "hindi",
+        "كتاب": "arabic",
     }
     recall = brain.library.recall
     recall.stay_warm()
@@ -97,6 +102,44 @@ def test_a_question_is_ranked_by_its_topic(brain):
     assert found(brain, "Why did we keep the cache in memory?") == ["cache"]
     assert found(brain, "why did we") == ["chatter"]
     assert "it" in found(brain, "what does IT do with the cache")
+
+
+def test_the_words_that_frame_a_question_count_for_little(brain):
+    fill(
+        brain,
+        talk="Remind me to be kind. You mentioned that in an earlier conversation.",
+        cello="I bought a cello.",
+    )
+    question = "Remind me what kind of cello I mentioned in our earlier conversation"
+    assert found(brain, question) == ["cello", "talk"]
+    assert found(brain, "remind conversation cello")[0] == "talk"
+    assert found(brain, "what did we mention") == ["talk"]
+
+
+def test_a_date_in_a_question_favours_the_documents_of_that_day(brain):
+    said = f"{FILLER * 30}We went camping."
+    fill(
+        brain,
+        a=page(f"{said} Camping, 11 of us."),
+        header=page(said, date="2024/03/28"),
+        opening=page(f"Held at 1:56 pm on 11 June, 2024\n\n{said}", created="2026-01-01"),
+        made=page(said, created='"2023-06-05T12:00:00+02:00"'),
+    )
+    brain.write("brain/diary/2024/2024-05-19-chat.md", said)
+    expected = {
+        "in March": "header",
+        "on March 28th, 2024": "header",
+        "on 2024-06-11": "opening",
+        "on the 11th of June": "opening",
+        "in Jun 2023": "made",
+        "in May": "2024-05-19-chat",
+        "if we may": "a",
+    }
+    recall = brain.library.recall
+    recall.stay_warm()
+    assert {
+        when: recall.search(f"Where did we camp {when}?")[0].id for when in expected
+    } == expected
 
 
 def test_a_quoted_phrase_is_required(brain):
