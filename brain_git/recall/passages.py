@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from brain_git.catalog.rows import Row, linkable
-from brain_git.formats import yaml_read
+from brain_git.formats import timeline, yaml_read
 from brain_git.formats.page import Page
 from brain_git.formats.text import clean
 from brain_git.recall import days
@@ -42,14 +42,14 @@ class Content(NamedTuple):
 
 def of_page(row: Row, page: Page) -> Content:
     names = (name for field in _NAMES for name in page.get_list(field))
-    text = truth(page)
+    text, past = _present_and_past(row, page)
     made = page.get("created") or page.get("created_at")
-    day = days.marks_of(page.get("date"), row.id, row.title, text.lstrip()[:_OPENING], made)
+    day = days.marks_of(page.get("date"), row.id, row.title, text[:_OPENING], made)
     return Content(
         composed(row.title),
         composed(" ".join([row.id, row.tags, *names, *day])),
         cut(text) + cut("\n".join(_facts(page))),
-        cut(_timeline(page, row.id)),
+        cut(_as_lines(past, row.id)),
     )
 
 
@@ -90,11 +90,22 @@ def _facts(page: Page) -> Iterator[str]:
             yield f"{key}: {text}"
 
 
-def _timeline(page: Page, id: str) -> str:
+def _present_and_past(row: Row, page: Page) -> tuple[str, str]:
+    """Only a page's entries are the past: not what is above its truth or below its last entry."""
+    start = page.header.body_start
+    above = page.text[start : page.truth_marker[0] if page.truth_marker else start]
+    entries = below = ""
+    if marker := page.timeline_marker:
+        last = timeline.last_span(page.text, marker[1])
+        end = marker[1] if row.role != "page" else last[1] if last else len(page.text)
+        entries, below = page.text[marker[1] : end], page.text[end:]
+    parts = _COMMENT.sub("", above), truth(page), _COMMENT.sub("", below)
+    return "\n".join(parts).strip(), entries
+
+
+def _as_lines(entries: str, id: str) -> str:
     """An entry on each line, without the field names. Parsing each as YAML would take seconds."""
-    if not page.timeline_marker:
-        return ""
-    text = clean(page.text[page.timeline_marker[1] :]).replace(f"\n  affects: [{id}]", "")
+    text = clean(entries).replace(f"\n  affects: [{id}]", "")
     for pattern, replacement in _ENTRY_AS_TEXT:
         text = pattern.sub(replacement, text)
     return text.replace("\\n", " ").replace('\\"', '"')

@@ -34,7 +34,8 @@ def composed(text: str) -> str:
 
 
 def split(text: str) -> list[str]:
-    """The words of composed text. `c++` and `c#` are words."""
+    """The words of composed text. `c++` and `c#` are words, and "won't" is no form of "win"."""
+    text = text.replace("won't", "will t").replace("won\u2019t", "will t")
     if text.isascii() and not (("+" in text or "#" in text) and _SIGNED.search(text)):
         return text.translate(_TO_SPACES).split()  # The same, several times as fast.
     return re.findall(_ASCII_WORD if text.isascii() else _WORD, text)

@@ -61,6 +61,8 @@ def test_words_are_found_however_they_are_spelled(brain):
         camel="It calls parseHeaderLine once.",
         longer="PostgreSQL runs it.",
         dated="Signed on 2026-06-22.",
+        victory="She won it.",
+        refusal="She won't.",
         italian="Una frase sola.",
         hindi="यह भाषा है।",
         letters="भेष और भूषण",
@@ -82,6 +84,7 @@ def test_words_are_found_however_they_are_spelled(brain):
         "postgres": "longer",
         "22 June 2026": "dated",
         "frasi": "italian",
+        "win": "victory",
         "भाषा": "hindi",
         "كتاب": "arabic",
     }
@@ -247,6 +250,16 @@ def test_history_adds_timelines_and_archived_pages_with_labels(brain):
     assert "[archived]" in shown
     assert [h["id"] for h in brain.run("search", "redis", "--at", "HEAD~3", "--json").json] == [
         "queue"
+    ]
+
+
+def test_all_but_a_pages_entries_is_current(brain):
+    entries = "- time: 2026-01-01\n  summary: Gamma\n\n## Notes\n\nDelta."
+    fill(brain, one=page("Beta.", entries=entries).replace("\n<!--", "Alpha.\n\n<!--"))
+    brain.write("brain/diary/2026/2026-06-01-trip.md", "## Timeline\n\n- 2026-06-02: Omega\n")
+    assert [found(brain, word) for word in ("alpha", "beta", "gamma", "delta", "omega")] == [
+        *(["one"], ["one"], [], ["one"]),
+        ["2026-06-01-trip"],
     ]
 
 
