@@ -18,6 +18,7 @@ PRECEDENCE = (
     *("product", "design-doc", "overview", "scope", "functional"),
 )
 _PROSE = (".md", ".markdown", ".txt", ".rst", ".adoc", "")
+_FOR_AGENTS = ("AGENTS.md", "BRAIN.md", "CLAUDE.md")
 _OFFERED = 10
 _NAME_ONE = "`git brain research start FILE`"
 
@@ -51,16 +52,15 @@ def find(view: View, start: Path, file: Path | None, *, ci: bool) -> Requirement
     if found and ci:
         return _read(top, top / found[0], f"it takes precedence over {', '.join(found[1:])}")
     others = [path for path in paths if "/" not in path and path.lower().endswith(".md")]
+    others = [path for path in others if path not in _FOR_AGENTS]
     choices = [os.path.relpath(top / path, start) for path in found or others[:_OFFERED]]
     if found:
         problem = f"several files could be the requirements: {', '.join(choices)}"
         raise BlockedError(problem, f"name one with {_NAME_ONE}; --ci takes the first", choices)
-    hint = f"write requirements.md, or name a file with {_NAME_ONE}"
-    if choices and not ci:
-        raise BlockedError(
-            "no requirements file was found", f"{hint}: {', '.join(choices)}", choices
-        )
-    raise BlockedError("no requirements file was found", hint)
+    choices = [] if ci else choices
+    maybe = f", such as {', '.join(choices)}," if choices else ""
+    hint = f"write requirements.md, or name a file{maybe} with {_NAME_ONE}"
+    raise BlockedError("no requirements file was found", hint, choices)
 
 
 def _candidates(top: Path, paths: list[str], folder: str) -> list[str]:

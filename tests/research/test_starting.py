@@ -112,3 +112,9 @@ def test_proposals_are_the_dependencies_that_the_prose_names(repo):
         ("example.invalid/a/twilio-go/v2", "v2.1.0", 4, "medium"),
     ]
     assert len(repo.library.research.add(proposed=True).components) == 5
+
+
+def test_the_agents_own_files_are_not_offered_as_requirements(repo):
+    repo.commit({"AGENTS.md": "Rules.\n", "CLAUDE.md": "Rules.\n", "idea.md": "A shop.\n"})
+    hint = step(repo, "start", status=1).err
+    assert "idea.md" in hint and "AGENTS.md" not in hint and "CLAUDE.md" not in hint
