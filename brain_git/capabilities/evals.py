@@ -1,6 +1,5 @@
 """How often each skill has run and how well, by the eval log."""
 
-import math
 from collections import defaultdict
 from datetime import datetime, timedelta
 from statistics import fmean
@@ -57,16 +56,16 @@ class Evals:
             return "the row has no `skill` or `verb`"
         if not isinstance(stamp, str) or not (time := dates.parse_time(stamp, self._now.tzinfo)):
             return "the row's `ts` is not a time like 2026-06-22T10:00:00Z"
-        if (score := _number(row.get("score"))) is None:
-            return "the row's `score` is not a number"
+        if (score := _score(row.get("score"))) is None:
+            return "the row's `score` is not a number from 0 to 1"
         # The clock counts whole seconds, so a row from this very second is not in the future.
         self._runs[fold(name.strip())].append(Run(time.replace(microsecond=0), score, stamp))
         return None
 
 
-def _number(value: Any) -> float | None:
+def _score(value: Any) -> float | None:
     try:
         number = float(value)
     except (TypeError, ValueError, OverflowError):
         return None
-    return number if math.isfinite(number) else None
+    return number if 0 <= number <= 1 else None

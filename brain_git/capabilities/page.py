@@ -2,7 +2,7 @@
 
 from brain_git.capabilities.families import FAMILIES
 from brain_git.capabilities.survey import Capability
-from brain_git.formats import listing
+from brain_git.formats import prose
 from brain_git.formats.text import count, one_line
 
 PATH = "state/docs/brain-capabilities.md"
@@ -46,4 +46,4 @@ def render(capabilities: list[Capability], stamp: str) -> str:
 
 
 def _row(*cells: str) -> str:
-    return "| " + " | ".join(listing.escape(cell).replace("|", "\\|") for cell in cells) + " |"
+    return "| " + " | ".join(map(prose.inline, cells)) + " |"

@@ -31,7 +31,7 @@ def feedback(view: View, name: str, text: str, *, fixed: bool) -> Change:
 def _begin(view: View, operation: str, name: str) -> tuple[str, Change]:
     """A skill that the brain does not hold may live in the user's home, so it only gets a note."""
     view.require_brain()
-    if not (name := one_line(name)):
+    if not (name := one_line(name).removeprefix("/")):
         raise UsageError("the skill's name is empty", "`git brain list` shows the names")
     known = {fold(other): other for other, _ in survey.skill_files(view, Inventory(view))}
     name = known.get(fold(name), name)

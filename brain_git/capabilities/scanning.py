@@ -38,10 +38,11 @@ def scan(view: View, *, markdown: bool) -> tuple[Change, Scan]:
     change = Change(
         f"scan capabilities: {count(len(found), 'skill')}", trailers=[("Brain-Op", "capabilities")]
     )
-    logs.append_rows(view, change, logs.CAPABILITIES, (_row(stamp, one) for one in found))
-    _queue_unclassified(view, change, stamp, found)
+    shared = _shared(inventory, found, change)
+    logs.append_rows(view, change, logs.CAPABILITIES, (_row(stamp, one) for one in shared))
+    _queue_unclassified(view, change, stamp, shared)
     if markdown:
-        change.write(view.layout.path(page.PATH), page.render(found, stamp), Owner.GENERATED)
+        change.write(view.layout.path(page.PATH), page.render(shared, stamp), Owner.GENERATED)
 
     grown = sum(1 for _ in logs.lines(view.after(change), logs.CAPABILITIES)) - len(before)
     on_disk = _files_on_disk(view, inventory.folder)
@@ -55,6 +56,20 @@ def scan(view: View, *, markdown: bool) -> tuple[Change, Scan]:
     return change, Scan(
         findings=findings, ok=ok, ts=stamp, capabilities=found, damaged_lines=damaged
     )
+
+
+def _shared(inventory: Inventory, found: list[Capability], change: Change) -> list[Capability]:
+    """The logs are committed, so they quote nothing of a skill that its author keeps out of git."""
+    installed = {f"{inventory.folder_of(name)}/{skill.FILE}" for name in inventory.lock.installed}
+    private = inventory.view.repo.ignored([one.path for one in found]) - installed
+    if names := [one.skill for one in found if one.path in private]:
+        change.notes.append(f"ignored by git, so logged with no text: {', '.join(names)}")
+    return [
+        one._replace(description="", sample_input="", sample_output_hint="")
+        if one.path in private
+        else one
+        for one in found
+    ]
 
 
 def _row(stamp: str, capability: Capability) -> dict[str, Any]:

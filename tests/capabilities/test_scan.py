@@ -187,3 +187,22 @@ def test_a_dry_run_changes_nothing(brain, add_skill):
 
 def test_there_must_be_a_brain(repo):
     assert "git brain init" in repo.run("capabilities", status=1).err
+
+
+def test_no_text_of_an_ignored_skill_is_committed_unless_it_was_installed(brain, add_skill, log):
+    brain.commit({".gitignore": ".claude/\n"})
+    brain.run("install", "git-brain-capabilities")
+    add_skill("mine", "Hush.", body="```\nhush\n```\n## Output\nhush\n")
+    scan = brain.run("capabilities", "--markdown")
+    assert "Hush." in scan.out and "logged with no text: mine" in scan.err
+    assert "hush" not in brain.git("show").lower()
+    described = {row["skill"]: bool(row["description"]) for row in log("capabilities")}
+    assert described == {"git-brain-capabilities": True, "mine": False}
+
+
+def test_a_score_on_another_scale_is_named_and_spoils_no_mean(brain, add_skill):
+    add_skill("mine")
+    brain.write("brain/state/log/evals.ndjson", '{"ts": "2026-06-21", "verb": "mine", "score": 85}')
+    brain.run("score", "/mine", "0.5")
+    scan = brain.library.capabilities.scan()
+    assert (scan.damaged_lines, scan.capabilities[0].mean_score_7d) == (1, 0.5)
