@@ -129,4 +129,3 @@ TOOLS: list[Callable[..., object]] = [
     why,
     stale,
 ]
-SEARCHING = (search, why)

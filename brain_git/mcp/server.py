@@ -58,7 +58,7 @@ def _served(access: Access, tool: Callable[..., object]) -> Callable[..., CallTo
     @wraps(tool)
     def call(**arguments: Any) -> CallToolResult:
         try:
-            with access.brain(warm=tool in reading.SEARCHING) as brain:
+            with access.brain(warm=tool is reading.search) as brain:
                 texts = [_text(tool(brain, **arguments))]
                 texts += [f"note: {note}" for note in brain.take_notes()]
         except BrainError as error:

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from brain_git.recall.briefing import Briefing
     from brain_git.recall.events import Event
     from brain_git.recall.explaining import Explanation
-    from brain_git.recall.index import Index
     from brain_git.recall.linking import Links
     from brain_git.recall.opening import WarmIndex
     from brain_git.recall.searching import Hit
@@ -37,10 +36,11 @@ class Recall(Part):
 
         `history` adds timelines and archived pages.
         """
+        from brain_git.recall.opening import open_index
         from brain_git.recall.ranking import Scope
         from brain_git.recall.searching import search
 
-        index = self._index()
+        index = self._warm.get() if self._warm else open_index(self._workspace)
         if not (hits := search(index, query, limit, Scope(history, category, tag))):
             self._workspace.notes += unreadable(index.view)
         return hits
@@ -62,10 +62,10 @@ class Recall(Part):
     ) -> list["Event"]:
         """The entries of one page or of all, oldest first. `limit` keeps the latest."""
         from brain_git.formats.text import count
-        from brain_git.recall.events import Period, timeline
+        from brain_git.recall.events import timeline
 
         view = self._workspace.view()
-        events, undated = timeline(view, self._tip(), id, kind, Period(since, until), limit)
+        events, undated = timeline(view, self._tip(), id, kind, since, until, limit)
         self._workspace.notes += [] if id else unreadable(view)
         if undated:
             left_out = count(undated, "entry", "entries")
@@ -81,8 +81,10 @@ class Recall(Part):
     def why(self, *paths: str | os.PathLike[str], staged: bool = False) -> list["Explanation"]:
         """The pages that explain these files or folders, and with `staged` the staged files."""
         from brain_git.recall import explaining
+        from brain_git.recall.opening import open_index
 
-        index, start = self._index(), self._workspace.start
+        # Not the warm index: it watches the brain, and would miss a change to the code.
+        index, start = open_index(self._workspace), self._workspace.start
         asked = [explaining.from_top(index.view, start, os.fspath(path)) for path in paths]
         asked += explaining.staged(index.view) if staged else []
         return explaining.why(index, self._tip(code=True), asked)
@@ -120,11 +122,6 @@ class Recall(Part):
         if words.strip():
             found = [hit.path for hit in self.search(words, limit=page_count(budget))]
         return brief(self._workspace.view(), found, budget, self._workspace.notes)
-
-    def _index(self) -> "Index":
-        from brain_git.recall.opening import open_index
-
-        return self._warm.get() if self._warm else open_index(self._workspace)
 
     def _tip(self, *, code: bool = False) -> str:
         """The commit whose history is asked. `at` says nothing of code in another repository."""

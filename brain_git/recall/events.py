@@ -39,18 +39,19 @@ class Event(NamedTuple):
     author: str | None = None
 
 
-class Period(NamedTuple):
-    since: str | None = None
-    until: str | None = None
-
-
 def timeline(
-    view: View, tip: str, id: str | None, kind: str | None, period: Period, limit: int | None
+    view: View,
+    tip: str,
+    id: str | None,
+    kind: str | None,
+    first: str | None,
+    last: str | None,
+    limit: int | None,
 ) -> tuple[list[Event], int]:
     """The events, oldest first, and how many the period left out for having no readable time."""
     if limit is not None and limit < 1:
         raise UsageError("the limit is less than 1", "ask for at least one entry")
-    since, until = _bound(view, period.since, time.min), _bound(view, period.until, time.max)
+    since, until = _bound(view, first, time.min), _bound(view, last, time.max)
     if since and until and since > until:
         raise UsageError("--since is later than --until", "swap them")
     found = list(_entries(view, id))
@@ -101,12 +102,12 @@ def _entries(view: View, id: str | None) -> Iterator[tuple[Event, str]]:
         path = lookup.find(view, id)
         timelines = [(path, _as_data(view.page(path)))]
     for path, entries in timelines:
-        for key, when, kind, summary, source, affects, reverses, reinstates in entries:
-            about = (when, kind, summary, source, affects, reverses, reinstates)
-            yield Event(page_id(path), *about, path), key
+        for key, *fields in entries:
+            yield Event._make([page_id(path), *fields, path, None, None]), key
 
 
 def _as_data(page: Page) -> list[list[Any]]:
+    """Each entry's essence, then its fields in the order of `Event`."""
     return [
         [
             sameness.essence(e),

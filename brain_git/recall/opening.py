@@ -40,7 +40,8 @@ class WarmIndex:
 def open_index(workspace: Workspace, watcher: "Watcher | None" = None) -> Index:
     """With a watcher, everything is watched before it is read."""
     if watcher:
-        watcher.watch([workspace.repo.git_dir])
+        # In a linked worktree, HEAD is in the one, and git's config and our cache in the other.
+        watcher.watch([workspace.repo.git_dir, workspace.repo.common_dir])
         for folder in workspace.layout.folders:
             watcher.watch_tree(workspace.repo.top, folder)
     view = workspace.view()

@@ -200,3 +200,13 @@ def test_why_staged_names_pages_and_never_blocks(tied):
     tied.git("rm", "-q", "src/jobs/queue.py")
     [page] = tied.run("why", "--staged", "--json").json
     assert (page["id"], page["files"], page["stale"]) == ("queue", ["src/jobs/queue.py"], True)
+
+
+def test_a_brain_that_is_kept_warm_sees_changed_code(tied):
+    recall = tied.library.recall
+    recall.stay_warm()
+    for _ in range(2):  # So that the change meets a quiet watcher.
+        recall.search("jobs")
+        assert [page.stale for page in recall.why("src/jobs")] == [False]
+    tied.write("src/jobs/queue.py", "new")
+    assert [page.stale for page in recall.why("src/jobs")] == [True]

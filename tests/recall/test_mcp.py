@@ -42,6 +42,7 @@ def test_an_agent_can_recall_and_write(repo):
             await write(session)
             await read(session)
             await fail(session)
+            await follow_the_settings(session)
 
     async def write(session):
         repo.write("src/other.py", "the user's own work")
@@ -84,6 +85,14 @@ def test_an_agent_can_recall_and_write(repo):
         )
         assert "'dry_run'" in await call(session, "create_page", truth="x", dry_run=True, **page)
         assert repo.state() == before
+
+    async def follow_the_settings(session):
+        note = {"id": "queue", "kind": "note"}
+        repo.git("config", "brain.subjectPrefix", "docs:")
+        await call(session, "append_timeline", summary="One", **note)
+        assert repo.git("log", "-1", "--format=%s").startswith("docs: ")
+        repo.git("config", "brain.commit", "false")
+        assert (await call(session, "append_timeline", summary="Two", **note))["commit"] is None
 
     asyncio.run(work())
 
