@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from brain_git.brain import Brain
+from brain_git.formats.plain import plain_data
 from brain_git.layout import ROOT_PAGES
 from brain_git.mcp.access import MAX_CHARACTERS
 
@@ -31,7 +32,7 @@ def search(
     """Find what the brain knows: pages, root pages, diary entries and installed skills, best first.
 
     Search before you decide something or create a page. A hit whose `where` is `timeline` or
-    `archived` is what was once believed. `read_page` gives a page or root page in full.
+    `archived` is what was once believed. `read_page` gives all but a skill in full.
     """
     return brain.recall.search(query, limit=limit, category=category, tag=tag, history=history)
 
@@ -50,17 +51,18 @@ def context(
 
 def read_page(
     brain: Brain,
-    id: Annotated[str, Field(description=f"A page's id, or one of: {', '.join(ROOT_PAGES)}.")],
+    id: Annotated[
+        str, Field(description=f"An id from `search`, or one of: {', '.join(ROOT_PAGES)}.")
+    ],
     offset: Offset = 0,
 ) -> object:
-    """Read what a page or root page holds to be true now. `timeline` tells how it came to.
+    """Read what a page, root page or diary entry says now. `timeline` tells how a page came to.
 
     Pass its `blob` to `update_truth` as `expect`. A long truth comes in parts: read them all before
     you rewrite it.
     """
-    is_root = id in ROOT_PAGES and brain.location().kind == "project"
-    page = brain.pages.read_root(id) if is_root else brain.pages.read(id)
-    about = {key: value for key, value in page._asdict().items() if key != "text"}
+    page = brain.recall.read(id)
+    about = {key: value for key, value in plain_data(page).items() if key != "text"}
     more = {"next_offset": offset + _PART} if page.truth[offset + _PART :] else {}
     return about | {"truth": page.truth[offset : offset + _PART]} | more
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from brain_git.git.result import Result
-from brain_git.pages.reading import unreadable
+from brain_git.pages.reading import PageContent, read, unreadable
 from brain_git.workspace import Part
 
 if TYPE_CHECKING:
@@ -44,6 +44,13 @@ class Recall(Part):
         if not (hits := search(index, query, limit, Scope(history, category, tag))):
             self._workspace.notes += unreadable(index.view)
         return hits
+
+    def read(self, id: str) -> PageContent:
+        """The page, root page or diary entry that a search found, by its id or its path."""
+        from brain_git.recall.linking import find_document
+
+        view = self._workspace.view()
+        return read(view, find_document(view, id).path)
 
     def stay_warm(self) -> None:
         """Make later searches quicker, and as current, by watching the brain's folders on Linux."""
@@ -120,7 +127,7 @@ class Recall(Part):
 
         budget, found = BUDGET if budget is None else budget, None
         if words.strip():
-            found = [hit.path for hit in self.search(words, limit=page_count(budget))]
+            found = self.search(words, limit=page_count(budget))
         return brief(self._workspace.view(), found, budget, self._workspace.notes)
 
     def _tip(self, *, code: bool = False) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.catalog.rows import Row
 from brain_git.diary.agenda import agenda
@@ -18,10 +18,14 @@ from brain_git.recall.budget import Piece, fit
 from brain_git.recall.index import stored_page
 from brain_git.view import View
 
+if TYPE_CHECKING:
+    from brain_git.recall.searching import Hit
+
 BUDGET = 10_000
 """Claude Code shows only a preview of a start hook's output if it is longer."""
 
 _CHARACTERS_PER_PAGE = 1000
+_SURELY_SHOWN = 400
 _MAX_PAGES = 200
 _DUE_WITHIN_DAYS = 3
 _BOOT_ORDER = ("soul", "user", "domain", "brain")
@@ -54,14 +58,16 @@ def page_count(budget: int) -> int:
     return min(max(budget // _CHARACTERS_PER_PAGE, 2), _MAX_PAGES)
 
 
-def brief(view: View, found: Sequence[str] | None, budget: int, notes: list[str]) -> Briefing:
-    """`found` is the paths that a search for the user's words gave, if there were words."""
+def brief(view: View, hits: Sequence["Hit"] | None, budget: int, notes: list[str]) -> Briefing:
+    """`hits` are what a search for the user's words gave, if there were words."""
     view.require_brain()
+    by_words = {hit.path: hit for hit in hits or ()}
+    found = None if hits is None else list(by_words)
     basis, heading, paths = _choose(view, found, page_count(budget))
     by_path = {row.path: row for row in view.catalog.at(paths) if row.role != "root"}
     rows = [by_path[path] for path in paths if path in by_path]
     stale = {drift.path for drift in coverage.stale(view, paths)}
-    pages = {row.id: _page(view, row, row.path in stale) for row in rows}
+    pages = {row.id: _page(view, row, row.path in stale, by_words.get(row.path)) for row in rows}
     [(total,)] = view.catalog.query("SELECT count(*) FROM files WHERE role = 'page'")
     place = f"{view.layout.root}/" if view.layout.root else "this repository"
     if view.home is not view.repo:
@@ -137,9 +143,18 @@ def _due(view: View, notes: list[str]) -> list[Piece]:
     return [Piece(total, "\n".join(lines))] if lines else []
 
 
-def _page(view: View, row: Row, stale: bool) -> Piece:
+def _page(view: View, row: Row, stale: bool, hit: "Hit | None") -> Piece:
+    """A long page may be cut before the place that a search found, so that place comes first."""
     marks = " (draft)" * (row.status == "draft") + " (STALE)" * stale
-    return Piece(f"### [[{one_line(row.id)}]] {one_line(row.title, 100)}{marks}", _prose(view, row))
+    marks += f" ({one_line(row.path)})" * (row.role != "page")  # `read-page` does not print it.
+    text = _prose(view, row)
+    if (
+        hit
+        and text[_SURELY_SHOWN:]
+        and not all(word in text[:_SURELY_SHOWN] for word in hit.matched)
+    ):
+        text = f"> {hit.snippet}\n\n{text}"
+    return Piece(f"### [[{one_line(row.id)}]] {one_line(row.title, 100)}{marks}", text)
 
 
 def _prose(view: View, row: Row) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 _GAP = "\n\n"
 _CUT = " […]"
+_FENCE = "\n```"
 _WORTH_SHOWING = 80
 _LAST_HEADINGS = re.compile(r"(?:^#### .*\s*)+\Z", re.M)
 _SENTENCES = re.compile(r".*(?:\n|[.!?](?= )|[。！？])", re.S)
@@ -79,18 +80,20 @@ def _share(room: int, needs: Sequence[int], weights: Sequence[float]) -> list[in
 
 
 def _shorten(text: str, room: int) -> str:
-    """Cut at a sentence's end where that loses little, never in a code block or after a heading."""
+    """Cut at a sentence's end where that loses little, and never after a heading."""
     if size(text) <= room:
         return text
-    text = _prefix(text, room - len(_CUT))
+    text = _prefix(text, room - len(_CUT + _FENCE))
     if (whole := _SENTENCES.match(text)) and whole.end() > len(text) // 2:
         text = whole[0]
     elif " " in text[-20:]:
         text = text.rpartition(" ")[0]
     if text.count("```") % 2:
-        text = text.rpartition("```")[0]
-    text = _LAST_HEADINGS.sub("", text)
-    return (text.rstrip() + ("\n" + _CUT[1:] if text.rstrip().endswith("```") else _CUT)).lstrip()
+        # A root page is often one diagram, whose start is worth more than nothing.
+        before, _, code = text.rpartition("```")
+        text = text.rstrip() + _FENCE if "\n" in code.strip() else before
+    text = _LAST_HEADINGS.sub("", text).rstrip()
+    return (text + ("\n" + _CUT[1:] if text.endswith("```") else _CUT)).lstrip()
 
 
 def _prefix(text: str, room: int) -> str:

@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from brain_git.catalog.rows import Row, linkable, unpack_links
+from brain_git.catalog.rows import Row, links_in, unpack_links
 from brain_git.errors import NotFoundError
 from brain_git.formats import links
 from brain_git.formats.links import Link
 from brain_git.formats.text import line_at
+from brain_git.layout import DOCUMENTS
 from brain_git.pages import lookup
 from brain_git.recall.index import stored_page
 from brain_git.view import View
@@ -32,7 +33,7 @@ class Links(NamedTuple):
 
 
 def links_of(view: View, id: str) -> Links:
-    row = _find(view, id)
+    row = find_document(view, id)
     outgoing: dict[str, Neighbour] = {}
     for link, line in _real_links(view, row):
         ends = view.resolver.resolve(row.path, link)
@@ -49,12 +50,13 @@ def links_of(view: View, id: str) -> Links:
     return Links(row.id, row.path, list(outgoing.values()), incoming)
 
 
-def _find(view: View, id: str) -> Row:
+def find_document(view: View, id: str) -> Row:
     """A page, or else any one document that a link could name, such as a root page."""
     try:
         return view.catalog.at([lookup.find(view, id)])[0]
     except NotFoundError:
-        if len(found := view.resolver.resolve("", Link(id, True, 0, 0))) != 1:
+        named = view.resolver.resolve("", Link(id, True, 0, 0))
+        if len(found := [row for row in named if row.role in DOCUMENTS]) != 1:
             raise
         return found[0]
 
@@ -82,7 +84,7 @@ def _real_links(view: View, row: Row) -> list[tuple[Link, int]]:
     if not row.links:
         return []
     page = stored_page(view, row.blob)
-    found = [link for span in linkable(page) for link in links.find(page.text, *span)]
+    found = links_in(page)
     view.resolver.prepare((row.path, link) for link in found)
     return [(link, line_at(page.text, link.start)) for link in found]
 

@@ -51,6 +51,15 @@ def test_words_then_the_branch_decide_which_pages_matter(brain, clock):
     assert "Nothing matches" in recall.context("coffee").text
 
 
+def test_a_cut_keeps_the_place_that_matched_and_the_start_of_a_diagram(brain):
+    brain.write("brain/flow.md", "# Key flows\n\n```mermaid\n" + "cart --> till\n" * 500 + "```\n")
+    chat = "# Chat\n\n" + "How are you? " * 500 + "I brew oolong hot."
+    brain.write("brain/diary/2026/2026-06-01-chat.md", chat)
+    text = brain.run("context", "oolong", "--budget", "1000").out
+    assert "cart --> till\n```\n[…]" in text
+    assert "Chat (brain/diary/2026/2026-06-01-chat.md)\n> I brew oolong hot.\n\nHow are" in text
+
+
 def test_a_personal_brain_starts_with_its_boot_files(personal):
     personal.write("boot/brain.md", "# Protocol\n" + "A long rule. " * 2000)
     personal.write("boot/user.md", "# User\nWrites in Italian.")

@@ -70,6 +70,8 @@ def test_an_agent_can_recall_and_write(repo):
         assert (await call(session, "links", id="first"))["incoming"][0]["id"] == "queue"
         assert (await call(session, "why", path="src/app.py"))[0]["stale"] is False
         assert "Tune it" in await call(session, "context")
+        [task] = await call(session, "search", query="tune")
+        assert "Tune it" in (await call(session, "read_page", id=task["id"]))["truth"]
         listed = await call(session, "list_pages", limit=1)
         assert (listed["total"], len(listed["pages"]), listed["next_offset"]) == (2, 1, 1)
         start = await call(session, "read_page", id="stack")
@@ -77,7 +79,9 @@ def test_an_agent_can_recall_and_write(repo):
         assert start["truth"] + rest["truth"] == repo.library.pages.read_root("stack").truth
 
     async def fail(session):
+        repo.write("brain/boot/local.yaml", "machine: laptop")
         before = repo.state()
+        assert "no page" in await call(session, "read_page", fails=True, id="local.yaml")
         assert "did you mean queue" in await call(session, "read_page", fails=True, id="qeueu")
         page = {"title": "New", "category": "decision", "fails": True}
         assert "broken link [[gone]]" in await call(
