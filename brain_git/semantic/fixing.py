@@ -11,7 +11,7 @@ from brain_git.git.change import Change
 from brain_git.git.visible import visible_files
 from brain_git.layout import page_id
 from brain_git.pages import beliefs, creating, editing, lookup, moving
-from brain_git.semantic import removing, splitting
+from brain_git.semantic import drafts, removing, splitting
 from brain_git.semantic.issues import Action, Issue
 from brain_git.view import View
 from brain_git.wiki import entities, kinds, merging
@@ -85,15 +85,17 @@ def _rename(view: View, path: str, name: str) -> Change:
 
 
 def _relocate(view: View, path: str, to: str, verb: str) -> Change:
-    if not view.snapshot.exists(path):
-        files = visible_files(view.repo, path)
-        change = moving.move_files(view, {file: to + file.removeprefix(path) for file in files})
-    elif not path.lower().endswith(".md"):
-        change = moving.move_files(view, {path: to})
-    elif not to.endswith(".md"):
-        raise UsageError(f"{to} is neither a folder nor a Markdown file", "end the path in .md")
-    else:
+    moves = {file: to + file.removeprefix(path) for file in visible_files(view.repo, path)}
+    if path not in moves or not path.lower().endswith(".md"):
+        change = moving.move_files(view, moves)
+    elif to.endswith(".md"):
         change = moving.move_page(view, path, to, _BY)
+    else:
+        raise UsageError(f"{to} is neither a folder nor a Markdown file", "end the path in .md")
+    for source, target in moves.items():
+        if not view.layout.holds(source) and drafts.is_draft(view, source):
+            drafts.leave_untracked(change, source, target)
+            change.notes.append(f"{source} was not in git, and {target} is not either")
     change.subject = f"{verb} {path} to {to}"
     return change
 

@@ -13,9 +13,9 @@ from brain_git.errors import FormatError
 from brain_git.formats import diary, plugs
 from brain_git.formats.page import Page
 from brain_git.formats.text import count, fold, slug
-from brain_git.git.snapshot import Snapshot
 from brain_git.git.visible import visible_files
 from brain_git.layout import ROOT_PAGES, page_id
+from brain_git.semantic import drafts
 from brain_git.semantic.issues import Action, Issue, issue
 from brain_git.semantic.survey import ASK_NAME, DELETE, Survey, folder_of
 from brain_git.skills.installed import Inventory
@@ -175,7 +175,7 @@ def _homes(survey: Survey, path: str, page: Page) -> list[Action | None]:
     day = diary.split_name(page_id(path))[0] or (diary.born(page) if declared in _EVENTS else None)
     kind, project = survey.kind_for(declared), _project_of(survey, path, page)
     # A merge would commit the text of a file that its owner has kept out of git.
-    can_merge = project and not day and Snapshot.entry(survey.view.snapshot, path)
+    can_merge = project and not day and not drafts.is_draft(survey.view, path)
     found = [
         _to_diary(survey, path, day) if day else None,
         Action("merge", f"merge it into {project}", project) if can_merge else None,

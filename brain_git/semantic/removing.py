@@ -13,6 +13,7 @@ from brain_git.git.snapshot import Snapshot
 from brain_git.git.visible import visible_files
 from brain_git.layout import page_id
 from brain_git.pages import editing, moving
+from brain_git.semantic import drafts
 from brain_git.view import View
 from brain_git.wiki.revising import revise
 
@@ -35,6 +36,8 @@ def delete(view: View, path: str, by: str) -> Change:
             page = Page(reduce(_as_words, reversed(dead), editing.open_page(view, source).text))
             why = f"Removed the links to {page_id(path) if path.endswith('.md') else path}"
             change.include(revise(view, source, page, page.truth, why, by))
+            if drafts.is_draft(view, source):
+                drafts.leave_untracked(change, source)
     return change
 
 

@@ -143,3 +143,26 @@ def test_deleting_also_frees_the_links_above_a_truth_and_below_a_timeline(tidy):
     tidy.commit({path: f"{text}\n## More\n\nBelow [[painter]].\n"})
     semantic(tidy, "--fix", "stub", "--action", "delete", "--yes")
     assert "Above painter." in tidy.read(path) and "Below painter." in tidy.read(path)
+
+
+@pytest.mark.parametrize(
+    ("category", "path", "to"),
+    [
+        ("rogue", "export.csv", "storage/export.csv"),
+        ("rogue", "scraps/idea.md", "wiki/scraps/idea.md"),
+        ("misplaced", "scratch.md", "wiki/notes/scratch.md"),
+    ],
+)
+def test_an_untracked_stray_is_moved_and_stays_out_of_git(tidy, category, path, to):
+    tidy.write(path, "Not for sharing.\n")
+    assert "not in git" in semantic(tidy, "--fix", category).err
+    assert tidy.read(to) == "Not for sharing.\n" and not (tidy / path).exists()
+    assert "Not for sharing" not in tidy.git("log", "-p")
+
+
+def test_a_draft_loses_its_link_to_a_deleted_page_and_stays_out_of_git(tidy):
+    tidy.commit(PLANTED["stub"])
+    tidy.write("wiki/people/draft.md", "Ask [[painter]].\n")
+    semantic(tidy, "--fix", "stub", "--path", PAINTER, "--action", "delete", "--yes")
+    assert tidy.read("wiki/people/draft.md") == "Ask painter.\n"
+    assert "Ask painter" not in tidy.git("log", "-p")
