@@ -38,11 +38,12 @@ class Recall(Part):
         """
         from brain_git.recall.opening import open_index
         from brain_git.recall.ranking import Scope
-        from brain_git.recall.searching import search
+        from brain_git.recall.searching import search, unused_filters
 
         index = self._warm.get() if self._warm else open_index(self._workspace)
-        if not (hits := search(index, query, limit, Scope(history, category, tag))):
-            self._workspace.notes += unreadable(index.view)
+        scope = Scope(history, category, tag)
+        if not (hits := search(index, query, limit, scope)):
+            self._workspace.notes += unreadable(index.view) + unused_filters(index, scope)
         return hits
 
     def read(self, id: str) -> PageContent:
@@ -93,8 +94,11 @@ class Recall(Part):
         # Not the warm index: it watches the brain, and would miss a change to the code.
         index, start = open_index(self._workspace), self._workspace.start
         asked = [explaining.from_top(index.view, start, os.fspath(path)) for path in paths]
-        asked += explaining.staged(index.view) if staged else []
-        return explaining.why(index, self._tip(code=True), asked)
+        changed = explaining.staged(index.view) if staged else []
+        if not (pages := explaining.why(index, self._tip(code=True), asked + changed)):
+            absent = (path for path in asked if not os.path.lexists(index.view.home.top / path))
+            self._workspace.notes += [f"there is no {path} in the work tree" for path in absent]
+        return pages
 
     def stale(self) -> list["StalePage"]:
         """The pages whose covered code has changed since they were last written or confirmed."""

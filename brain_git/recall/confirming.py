@@ -19,7 +19,7 @@ def confirm(
     source: str | None = None,
     globs: Sequence[str] | None = None,
 ) -> Change:
-    path = lookup.find(view, id)
+    path, summary = lookup.find(view, id), (summary or "").strip()
     page, name = editing.open_page(view, path), page_id(path)
     if page.status == "archived":
         raise BrainError(
@@ -28,7 +28,13 @@ def confirm(
         )
     old = covers.declared(page.get_list("covers"))
     new = old if globs is None else covers.normalise(globs)
-    change = editing.change_for("confirm", path, f"confirm {name}", summary or "", source or "")
+    if globs is None and old and not covers.covered(view, old):
+        # After a rename, confirming the old globs would keep the page fresh for ever.
+        raise BrainError(
+            f"no file is left of what {name} covers: {', '.join(old)}",
+            "name the files with --covers GLOB, or cover none with --covers ''",
+        )
+    change = editing.change_for("confirm", path, f"confirm {name}", summary, source or "")
     code = beliefs.code_digest(view, new, change)
     entry = Entry.new(
         view.now,

@@ -23,6 +23,7 @@ from brain_git.view import View
 FOLLOW_UP_TO = 20
 """Each file's history is a walk of its own, so with more files only staged renames are followed."""
 
+_LINES = re.compile(r"(?:(?::|#L)\d+(?:-L?\d+)?)+$")
 _WAYS = ("covers", "entry", "text")
 
 
@@ -51,9 +52,7 @@ def from_top(view: View, start: Path, typed: str) -> str:
     if not typed.strip() or "\0" in typed:
         raise UsageError(f"{typed!r} is not a path", "name a file or a folder")
     top = view.home.top
-    places = [
-        folder / name for name in (typed, re.sub(r"(:\d+)+$", "", typed)) for folder in (start, top)
-    ]
+    places = [folder / name for name in (typed, _LINES.sub("", typed)) for folder in (start, top)]
     place = Path(os.path.normpath(next(filter(os.path.lexists, places), places[2])))
     if not place.is_relative_to(top):
         place = place.resolve()

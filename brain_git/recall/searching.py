@@ -3,7 +3,8 @@
 import sqlite3
 from dataclasses import dataclass
 
-from brain_git.errors import UsageError
+from brain_git.errors import UsageError, suggest
+from brain_git.formats.text import fold
 from brain_git.layout import page_id
 from brain_git.recall import query, snippets, spreading
 from brain_git.recall.index import Index, sections_of
@@ -49,6 +50,22 @@ def search(index: Index, text: str, limit: int, scope: Scope) -> list[Hit]:
         return [_describe(connection, ranker, scope, match, via.get(match.path)) for match in best]
 
     return index.run(finish)
+
+
+def unused_filters(index: Index, scope: Scope) -> list[str]:
+    """A line for a category or tag that nothing has, since a typo looks like "nothing is known"."""
+    if not (scope.category or scope.tag):
+        return []
+    sql = "SELECT DISTINCT category, tags FROM documents"
+    rows = index.run(lambda connection: connection.execute(sql).fetchall())
+    categories = {fold(category) for category, _ in rows}
+    tags = {tag for _, own in rows for tag in fold(own).splitlines()}
+    filters = (("category", scope.category, categories), ("tag", scope.tag, tags))
+    return [
+        f"nothing has the {what} {name!r}: {suggest(name, sorted(used), f'leave out --{what}')}"
+        for what, name, used in filters
+        if name and fold(name) not in used
+    ]
 
 
 def _order(match: Match) -> tuple[float, str]:

@@ -173,11 +173,13 @@ def test_why_gives_covering_pages_then_those_that_name_the_file(tied):
     expected = ["queue", "all", "incident", "prose"]
     assert why(tied, "src/jobs/queue.py") == expected
     assert why(tied, "./queue.py:12", cwd="src/jobs") == expected
-    assert why(tied, "src/jobs/queue.py", cwd="brain") == expected
+    assert why(tied, "src/jobs/queue.py#L3-L9", cwd="brain") == expected
     assert why(tied, tied / "src/jobs/queue.py") == expected
     assert why(tied, "src/jobs/")[:2] == why(tied, "src/jobs/planned.py") == ["queue", "all"]
     assert "an entry names src/jobs/queue.py: 2026-06-22 It hung" in tied.run("why", "src").out
-    assert tied.run("why", "README").out == "(no page covers or names README)\n"
+    nothing = tied.run("why", "README")
+    assert nothing.out == "(no page covers or names README)\n"
+    assert "there is no README in the work tree" in nothing.err
     assert "outside the repository" in tied.run("why", "../elsewhere", status=2).err
     assert "--staged" in tied.run("why", status=2).err
 
@@ -189,7 +191,9 @@ def test_why_follows_renames_both_ways(tied):
     tied.git("mv", "src/tasks.py", "src/work [1].py")
     tied.commit()
     assert tied.run("why", "src/work [1].py").out.splitlines()[0] == "queue  Queue  [stale]"
-    tied.run("confirm", "queue", "--covers", "src/work [1].py")
+    assert "no file is left" in tied.run("confirm", "queue", status=1).err
+    tied.run("confirm", "queue", "--covers", "src/work [1].py", "--summary", " ")
+    assert tied.library.recall.timeline("queue")[-1].summary == "Checked, and it still holds"
     assert (stale(tied), why(tied, "src/jobs/queue.py")) == ({}, ["queue"])
 
 

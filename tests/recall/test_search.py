@@ -269,6 +269,9 @@ def test_filters_apply_before_the_limit(brain):
     assert found(brain, "cache", category="Concept", limit=1) == ["wanted"]
     assert found(brain, "cache", tag="über") == ["wanted"]
     assert len(found(brain, "cache", limit=100)) == 71
+    assert "did you mean decision" in brain.run("search", "cache", "--category", "decisions").err
+    assert "nothing has the tag 'x'" in brain.run("search", "cache", "--tag", "x").err
+    assert brain.run("search", "absent", "--tag", "ÜBER").err == ""
 
 
 def test_root_pages_wiki_diary_and_skills_are_searched(brain):
