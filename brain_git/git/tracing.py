@@ -18,9 +18,8 @@ def former_names(repo: Repository, path: str, tip: str) -> list[str]:
 def later_name(repo: Repository, path: str, tip: str) -> str | None:
     """What a file that is gone was renamed to."""
     if last := repo.line("rev-list", "-1", "--ignore-missing", tip, "--", path):
-        return dict(_pairs(repo.git("diff-tree", "-r", "--no-commit-id", *_RENAMES, last))).get(
-            path
-        )
+        renames = repo.git("diff-tree", "-r", "--no-commit-id", *_RENAMES, last)
+        return dict(_pairs(renames)).get(path)
     return None
 
 
@@ -34,11 +33,6 @@ def fork_point(repo: Repository) -> str | None:
     main = next(filter(None, map(repo.resolve, _MAIN_LINES)), None)
     base = main and repo.line("merge-base", "HEAD", main, ok=(0, 1, 128))
     return repo.resolve(base, "tree") if base else None
-
-
-def is_shallow(repo: Repository) -> bool:
-    """If so, a commit with no parents may only seem to have added all that it holds."""
-    return (repo.common_dir / "shallow").exists()
 
 
 def _pairs(output: bytes) -> Iterator[tuple[str, str]]:

@@ -6,8 +6,9 @@ from functools import cache
 from typing import NamedTuple
 
 from brain_git.formats import dates
-from brain_git.git import log, tracing
+from brain_git.git import log
 from brain_git.git.entries import Entry
+from brain_git.git.revisions import is_shallow
 from brain_git.git.snapshot import Snapshot
 from brain_git.pages import covers
 from brain_git.recall.coverage import Drift
@@ -98,7 +99,8 @@ class _History:
         return [path for path in found if covers.is_code(self._view, path)]
 
     def _log(self, revisions: str, options: list[str]) -> list[log.Commit]:
-        shallow = tracing.is_shallow(self._repo)
+        """A shallow clone's oldest commit only seems to add all that it holds, and is left out."""
+        shallow = is_shallow(self._repo)
         found = log.commits(self._repo, revisions, paths=self._folders, options=options)
         return [commit for commit in found if commit.parents or not shallow]
 

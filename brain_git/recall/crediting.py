@@ -6,8 +6,9 @@ from functools import lru_cache
 
 from brain_git import progress
 from brain_git.formats import sameness
-from brain_git.git import log, tracing
+from brain_git.git import log
 from brain_git.git.entries import EXECUTABLE, FILE, Entry
+from brain_git.git.revisions import is_shallow
 from brain_git.recall.index import stored_page
 from brain_git.view import View
 
@@ -24,7 +25,7 @@ def credit(view: View, tip: str, entries: Iterable[Place]) -> dict[Place, log.Co
 class _Search:
     def __init__(self, view: View) -> None:
         self._view = view
-        self._shallow = tracing.is_shallow(view.repo)
+        self._shallow = is_shallow(view.repo)
         self._held = lru_cache(maxsize=256)(self._read)
 
     def trace(self, tip: str, entries: list[Place]) -> dict[Place, log.Commit]:

@@ -1,10 +1,10 @@
 """A strong hit lifts the pages linked with it: the answer is often next door to what was named."""
 
-import json
 import sqlite3
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from brain_git.catalog.catalog import IN_LIST, as_list
 from brain_git.catalog.rows import Row, unpack_links
 from brain_git.formats import links
 from brain_git.recall.index import Index
@@ -15,8 +15,8 @@ _SHARE, _SUBJECT_SHARE = 0.4, 0.4
 """Of a hit's score. The second is added as far as the question is about that very page."""
 _FEW = 8
 """Up to this many neighbours each get a whole share. More of them divide it."""
-_HUB = 64
-"""A page with more neighbours than this is a list, and says nothing about any one of them."""
+_HUB = 128
+"""A page with more links than this, in and out, is a list and says nothing of any neighbour."""
 
 
 class Lift(NamedTuple):
@@ -66,7 +66,7 @@ def _neighbours(index: Index, path: str) -> dict[str, float]:
         for link in set(unpack_links(row.links))
         if links.name(link.target) in names
     ]
-    if len(pairs) > 2 * _HUB:
+    if len(pairs) > _HUB:
         return {}
     view.resolver.prepare(pairs)
     edges = {
@@ -80,7 +80,7 @@ def _neighbours(index: Index, path: str) -> dict[str, float]:
 def _mentioning(connection: sqlite3.Connection, names: Collection[str]) -> list[Row]:
     found = connection.execute(
         "SELECT files.* FROM mentions JOIN documents ON document = number JOIN files USING (path)"
-        " WHERE mentions.name IN (SELECT value FROM json_each(?)) LIMIT ?",
-        [json.dumps(list(names)), 2 * _HUB + 1],
+        f" WHERE mentions.name {IN_LIST} LIMIT ?",
+        [as_list(names), _HUB + 1],
     )
     return list(map(Row._make, found))
