@@ -6,10 +6,10 @@ import subprocess
 import time
 from typing import NamedTuple
 
-# An installed program has its bytecode cached, and its output is buffered.
-ENV = {
-    k: v for k, v in os.environ.items() if k not in ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED")
-}
+# An installed program has its bytecode cached and its output buffered. Extra certificates would
+# double the time that Node takes to start.
+_UNUSUAL = ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED", "NODE_EXTRA_CA_CERTS")
+ENV = {name: value for name, value in os.environ.items() if name not in _UNUSUAL}
 
 
 class Sample(NamedTuple):

@@ -6,9 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from brain_git.errors import NotFoundError
-from brain_git.formats.page import Page
 from brain_git.formats.text import decode
-from brain_git.git.change import Change
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.layout import Layout
@@ -17,6 +15,8 @@ if TYPE_CHECKING:
     from brain_git.catalog.catalog import Catalog
     from brain_git.catalog.database import Database
     from brain_git.catalog.resolver import Resolver
+    from brain_git.formats.page import Page
+    from brain_git.git.change import Change
 
 
 class View:
@@ -58,7 +58,7 @@ class View:
         """The same brain, as another snapshot has it."""
         return View(self.layout, snapshot, self._database, self.home)
 
-    def after(self, change: Change) -> "View":
+    def after(self, change: "Change") -> "View":
         """The brain as a change would leave it, at the same moment. Operations chain this way."""
         view = self.of(self.snapshot.with_edits(change.edits))
         view.now = self.now
@@ -69,7 +69,9 @@ class View:
         data = self.snapshot.read(path)
         return None if data is None else decode(data, path)
 
-    def page(self, path: str) -> Page:
+    def page(self, path: str) -> "Page":
+        from brain_git.formats.page import Page
+
         if (data := self.snapshot.read(path)) is None:
             raise NotFoundError(f"there is no {path}", "`git brain list-pages` shows what there is")
         return Page.from_bytes(data, path)

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git import layout
 from brain_git.errors import UsageError
-from brain_git.git.change import Change
 from brain_git.git.repository import Repository
 from brain_git.git.result import Result
 from brain_git.git.snapshot import Snapshot, WorkTree
@@ -17,8 +16,9 @@ from brain_git.view import View
 
 if TYPE_CHECKING:
     from brain_git.catalog.database import Database
+    from brain_git.git.change import Change
 
-Operation = Callable[[View], Change]
+Operation = Callable[[View], "Change"]
 """Reads a view of the work tree and says what to write.
 
 It runs under the brain's lock and again after a lost race, so it must not prompt, use the network

@@ -1,11 +1,7 @@
 """`git-brain`: find the command, run it, and turn any error into a cause and a next step."""
 
-import gc
-import os
 import re
-import sys
 from importlib import import_module
-from typing import NoReturn
 
 import click
 
@@ -106,16 +102,3 @@ def main(args: list[str]) -> int:
     output.mode.json = output.mode.json or "--json" in args
     output.error(problem)
     return 2 if isinstance(problem, UsageError) else 1
-
-
-def run() -> NoReturn:
-    """The console script. A short process gains little from frequent collection or a tidy exit."""
-    gc.set_threshold(200_000)
-    output.set_up()
-    status = main(sys.argv[1:])
-    try:
-        sys.stdout.flush()
-        sys.stderr.flush()
-    except BrokenPipeError:
-        status = status or 1
-    os._exit(status)

@@ -10,7 +10,6 @@ import click
 from brain_git.brain import Brain
 from brain_git.cli import output
 from brain_git.errors import BrainError, UsageError
-from brain_git.formats.page import MAX_BYTES, check_size
 from brain_git.formats.text import BOM, decode
 
 Callback = Callable[..., int | None]
@@ -105,6 +104,8 @@ def commas(value: str | None) -> list[str]:
 
 def read_stdin(what: str, *, limit: bool = True) -> str:
     """Text that is piped in. With `limit`, no more than a page may hold."""
+    from brain_git.formats.page import MAX_BYTES, check_size
+
     if sys.stdin.isatty():
         output.note(f"type the {what}, then Ctrl-D")
     data = sys.stdin.buffer.read(MAX_BYTES + 1 if limit else -1)

@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta, tzinfo
 from brain_git.errors import UsageError
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_NEAR = {"yesterday": -1, "today": 0, "tomorrow": 1}
+_NEAR = {"yesterday": -1, "today": 0, "tomorrow": 1, "last week": -7, "next week": 7}
 _UNITS = {"d": 1, "w": 7}
 _OFFSET = re.compile(r"(\+|-|in )?(\d{1,5}) ?(d|w)(?:ays?|eeks?)?( ago)?")
 _YEAR_FIRST = re.compile(r"(\d{4})[/.-](\d\d?)[/.-](\d\d?)(?:[ T]+(\d\d?):(.*))?", re.I)
@@ -33,7 +33,8 @@ def parse_day(text: str, today: date, *, past: bool = False) -> date:
         raise UsageError(
             f"{text!r} is ambiguous", f"write {' or '.join(map(date.isoformat, sorted(days)))}"
         )
-    raise UsageError(f"{text!r} is not a date", "write it like 2026-06-22, tomorrow, friday or +3d")
+    examples = "yesterday, friday or 3d" if past else "tomorrow, friday or +3d"
+    raise UsageError(f"{text!r} is not a date", f"write it like 2026-06-22, {examples}")
 
 
 def parse_time(text: str, zone: tzinfo | None = None) -> datetime | None:

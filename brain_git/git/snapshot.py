@@ -8,11 +8,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from brain_git.git import entries, process
-from brain_git.git.change import Edit
 from brain_git.git.entries import EXECUTABLE, FILE, SUBMODULE, SYMLINK, TREE, Difference, Entry
 from brain_git.git.repository import Repository
+
+if TYPE_CHECKING:
+    from brain_git.git.change import Edit
 
 
 class Snapshot:
@@ -63,13 +66,13 @@ class Snapshot:
                 changes[path] = new
         return changes
 
-    def with_edits(self, edits: Mapping[str, Edit]) -> "Snapshot":
+    def with_edits(self, edits: Mapping[str, "Edit"]) -> "Snapshot":
         """The snapshot as it would be after a change."""
         return _Edited(self, dict(edits))
 
 
 class _Edited(Snapshot):
-    def __init__(self, base: Snapshot, edits: dict[str, Edit]) -> None:
+    def __init__(self, base: Snapshot, edits: dict[str, "Edit"]) -> None:
         self.repo = base.repo
         self._base = base
         self._edits = edits
@@ -99,7 +102,7 @@ class _Edited(Snapshot):
         data = self._edits[path].data
         return super().read(path) if data is None else data
 
-    def with_edits(self, edits: Mapping[str, Edit]) -> Snapshot:
+    def with_edits(self, edits: Mapping[str, "Edit"]) -> Snapshot:
         return _Edited(self._base, {**self._edits, **edits})
 
 

@@ -24,6 +24,11 @@ class Pages(Part):
         view = self._workspace.view()
         return reading.read(view, lookup.find(view, id))
 
+    def text(self, id: str) -> str:
+        """A page's file as it is, without the cost of parsing it."""
+        view = self._workspace.view()
+        return view.text(lookup.find(view, id)) or ""
+
     def read_root(self, slug: str) -> PageContent:
         view = self._workspace.view()
         path = lookup.find_root(view, slug)

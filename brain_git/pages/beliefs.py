@@ -34,7 +34,7 @@ def update_truth(
     page, name = editing.open_page(view, path), page_id(path)
     if expect is not None:
         _check_expected(name, blob_id(page.text.encode()), expect)
-    old_globs = coverage.normalise(page.get_list("covers"))
+    old_globs = coverage.declared(page.get_list("covers"))
     globs = old_globs if covers is None else coverage.normalise(covers)
     change = editing.change_for("update-truth", path, f"update {name}", summary or "", source or "")
     entry = Entry.new(

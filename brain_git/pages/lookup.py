@@ -1,7 +1,6 @@
 """From the name that a user gave to the page that they mean."""
 
 from brain_git.errors import AmbiguousError, NotFoundError, UsageError, suggest
-from brain_git.formats.links import Link, stem
 from brain_git.layout import ROOT_PAGES
 from brain_git.view import View
 
@@ -20,6 +19,12 @@ def find(view: View, name: str) -> str:
         and not is_link
     ):
         return direct
+    return _search(view, name)
+
+
+def _search(view: View, name: str) -> str:
+    from brain_git.formats.links import Link, stem
+
     view.require_brain()
     found = [row for row in view.resolver.resolve("", Link(name, True, 0, 0)) if row.role == "page"]
     if len(found) == 1:

@@ -70,8 +70,8 @@ def move_files(view: View, moves: Mapping[str, str]) -> Change:
     for source, target in moves.items():
         edit, entry = change.edits.get(source), view.snapshot.entry(source)
         data = edit.data if edit else view.snapshot.read(source)
-        change.delete(source)
         owner = _bystander(view, source) if len(moves) > 1 else Owner.BRAIN
+        change.delete(source, owner)
         change.write(target, data or b"", owner, entry.mode if entry else FILE)
     return change
 

@@ -84,7 +84,8 @@ def _become_personal(workspace: Workspace) -> None:
 
 def _brain_files(view: View, wishes: Wishes) -> Change:
     scaffold.refuse_foreign_folder(view)
-    change = Change("adopt the brain" if view.is_populated() else "start the brain")
+    verb = "set up" if view.snapshot.exists(view.layout.lock) else "adopt"
+    change = Change(f"{verb if view.is_populated() else 'start'} the brain")
     change.trailers.append(("Brain-Op", "init"))
     change.include(scaffold.untracked_brain(view))
     if view.layout.personal:

@@ -13,6 +13,7 @@ MONDAY = date(2026, 6, 22)
     [
         ("Tomorrow", 23),
         ("friday", 26),
+        ("next week", 29),
         ("mon", 29),
         ("+3d", 25),
         ("1 week ago", 15),

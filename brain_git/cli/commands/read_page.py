@@ -9,8 +9,8 @@ from brain_git.cli import options, output
 @click.option("--truth", is_flag=True, help="Only the compiled truth.")
 def command(brain: Brain, id: str, truth: bool) -> None:
     """Print a page."""
-    page = brain.pages.read(id)
     if output.mode.json:
-        output.json({k: v for k, v in page._asdict().items() if not (truth and k == "text")})
+        page = brain.pages.read(id)._asdict()
+        output.json({key: value for key, value in page.items() if not (truth and key == "text")})
     else:
-        output.document(page.truth + "\n" if truth else page.text)
+        output.document(brain.pages.read(id).truth + "\n" if truth else brain.pages.text(id))
