@@ -27,14 +27,15 @@ def install(repo: Repository, layout: Layout) -> list[str]:
     slot = location(repo)
     if framework_gates(repo):
         return _leave_to_framework(repo, layout, slot)
-    notes = _make_room(repo, slot)
+    was_sound, notes = not problem(repo, layout), _make_room(repo, slot)
     if read_disk(slot) != (script := _script()) or not os.access(slot, os.X_OK):
         slot.parent.mkdir(parents=True, exist_ok=True)
         slot.write_bytes(script)
         slot.chmod(0o755)
+        was_sound = False
         notes += _about_folder(repo, slot)
     configure(repo, layout)
-    return notes
+    return notes if was_sound else [*notes, "installed the pre-commit hook"]
 
 
 def uninstall(repo: Repository, layout: Layout) -> list[str]:
@@ -48,10 +49,16 @@ def uninstall(repo: Repository, layout: Layout) -> list[str]:
 def problem(repo: Repository, layout: Layout) -> tuple[str, str] | None:
     """Why a commit in this clone would go unchecked, and the fix. None if it would be checked."""
     slot, fix = location(repo), "run `git brain install-hooks --git`"
-    if framework_gates(repo):
-        if _framework_runs(slot) or _is_active(repo, slot):
+    if gates := framework_gates(repo):
+        if _is_active(repo, slot):
             return None
-        return "the pre-commit framework is not installed in this clone", "run `pre-commit install`"
+        if not _framework_runs(slot):
+            absent = "the pre-commit framework is not installed in this clone"
+            return absent, "run `pre-commit install`"
+        if framework.DOCTOR not in gates:
+            unguarded = f"without {framework.DOCTOR}, no hook guards timelines or stops secrets"
+            return unguarded, "run `git brain init --pre-commit`"
+        return None
     if not _is_active(repo, slot):
         return "the pre-commit hook is not installed", fix
     if repo.config["brain.hook.watch"] != _watch(repo, layout):
@@ -147,10 +154,8 @@ def _make_room(repo: Repository, slot: Path) -> list[str]:
     if _is(slot, _BRAIN_MD):
         kept, note = slot.with_name(_REPLACED), "brain.md's hook no longer runs; it is kept as"
     else:
-        kept, note = (
-            slot.with_name(_EARLIER),
-            "your own pre-commit hook still runs, first; it is now",
-        )
+        kept = slot.with_name(_EARLIER)
+        note = "your own pre-commit hook still runs, first; it is now"
     notes = [f"{note} {shown(repo, kept)}"]
     if os.path.lexists(kept) and read_disk(kept) != read_disk(slot):
         names = (kept.with_name(f"{kept.name}.{number}") for number in count(1))
@@ -168,7 +173,7 @@ def _remove(repo: Repository, restore: tuple[str, ...]) -> list[str]:
     if not _is(slot, _OURS):
         return []
     slot.unlink()
-    notes = []
+    notes = ["removed the pre-commit hook"]
     if kept := next(filter(os.path.lexists, map(slot.with_name, restore)), None):
         kept.rename(slot)
         notes.append(f"the earlier hook is back at {shown(repo, slot)}")

@@ -22,8 +22,6 @@ def fix(workspace: Workspace) -> Result:
     if not workspace.options.dry_run and clone.needs_tools(view):
         if hook.problem(view.repo, view.layout):
             result.notes.extend(hook.install(view.repo, view.layout))
-            if not hook.problem(view.repo, view.layout):
-                result.notes.append("installed the pre-commit hook")
         result.notes.extend(driver.install(view.repo))
     return result
 
