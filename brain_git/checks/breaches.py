@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from brain_git import progress
-from brain_git.formats import sameness
+from brain_git.formats import conflicts, sameness
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, tally
 from brain_git.formats.timeline import Entry
@@ -23,7 +23,7 @@ from brain_git.view import View
 Pages = Mapping[str, Page]
 
 _TYPED_ENTRY = re.compile(r"\n-[ \t]+(?:time|kind|summary):", re.I)
-_CONFLICT = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: |\r?$)|^={7}\r?$", re.M)
+_CONFLICT_LINE = r"(?m)^(?:<{7}|>{7}|\|{7})(?: |\r?$)|^={7}\r?$"
 _SEARCH_BY_TEXT_UP_TO = 50
 
 
@@ -113,7 +113,7 @@ def _breach(old_path: str, before: Page, new: Pages, arrivals: dict[str, list[st
     lost = [
         entry
         for entry in missing(before.entries, after, known)
-        if essence(entry) not in arrivals and not _CONFLICT.search(entry.text)
+        if essence(entry) not in arrivals and not _is_torn(before, entry.text)
     ]
     return Breach(path or old_path, old_path, before, after, lost, owes(before, after, known))
 
@@ -142,8 +142,13 @@ def _differs(before: Page, after: Page) -> bool:
     return (
         _is_compiled(before)
         and not sameness.same_truth(before, after)
-        and not _CONFLICT.search(before.truth)
+        and not _is_torn(before, before.truth)
     )
+
+
+def _is_torn(page: Page, part: str) -> bool:
+    """Whether a conflict runs through part of a page. A heading's underline is no sign of one."""
+    return bool(re.search(_CONFLICT_LINE, part)) and not conflicts.are_quoted(page.text.encode())
 
 
 def _is_compiled(page: Page) -> bool:

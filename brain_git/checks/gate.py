@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
-from brain_git.checks import claims, kinds, links, secrets, structure, territory, timeline
+from brain_git.checks import claims, hygiene, kinds, links, secrets, structure, territory, timeline
 from brain_git.findings import Finding
 from brain_git.git.change import Change
 from brain_git.git.entries import Difference
@@ -65,6 +65,7 @@ def _flaws(before: View, after: View, changed: Difference) -> list[Finding]:
         return []
     return [
         *brought_in(structure.check, before, after, own),
+        *brought_in(hygiene.conflicts, before, after, own),
         *brought_in(kinds.check, before, after, own),
         *new_bad_links(before, after, own),
         *claims.judge(before, after, own),

@@ -21,7 +21,9 @@ def judge(
 ) -> list[Finding]:
     """The history that a change loses. For a merge, `parents` are all its parent commits."""
     found = find(before, after, changed, parents)
-    return list(dict.fromkeys(finding for breach in found for finding in describe(breach)))
+    # In the middle of a merge, only git can make the commit.
+    mend = f"{MEND} --no-commit" if found and after.repo.in_progress() else MEND
+    return list(dict.fromkeys(finding for breach in found for finding in describe(breach, mend)))
 
 
 def find(
@@ -43,7 +45,7 @@ def other_sides(view: View, parents: Sequence[str]) -> list[View]:
     return [view.of(Snapshot(view.repo, tree)) for tree in trees if tree]
 
 
-def describe(breach: Breach, mend: str = MEND) -> Iterator[Finding]:
+def describe(breach: Breach, mend: str) -> Iterator[Finding]:
     def fail(line: int | None, message: str, hint: str) -> Finding:
         return Finding(CHECK, "fail", breach.path, line, message, f"`{mend}` {hint}")
 

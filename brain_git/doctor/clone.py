@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from brain_git.checks import timeline
+from brain_git.checks import gate, timeline
 from brain_git.clone import driver, hook
 from brain_git.findings import Finding
-from brain_git.git import transaction
+from brain_git.git import transaction, unmerged
 from brain_git.git.snapshot import Snapshot, Staged
 from brain_git.guard import ranges, verifying
 from brain_git.view import View
@@ -17,19 +17,19 @@ TRANSACTION, HOOKS, DRIVER = "transaction", "hooks", "merge-driver"
 
 def interrupted(view: View) -> Iterator[Finding]:
     if transaction.is_interrupted(view.repo):
-        place, hint = (
-            hook.shown(view.repo, view.repo.pending_dir),
-            "`git brain doctor --fix` finishes it",
-        )
+        place = hook.shown(view.repo, view.repo.pending_dir)
+        hint = "`git brain doctor --fix` finishes it"
         yield Finding(TRANSACTION, "fail", place, None, "a write was cut short", hint)
 
 
 def hand_edits(view: View) -> list[Finding]:
     """What the hook would stop. A commit that lost a race can leave an undone write staged."""
-    tree, found = view.snapshot.tree, []
-    head = view.of(Snapshot(view.repo, tree))
-    for after in (view, view.of(Staged(view.repo, tree))):
-        found += timeline.judge(head, after, after.snapshot.overlay(view.layout.folders))
+    repo, tree, found = view.repo, view.snapshot.tree, []
+    if unmerged.files(repo):
+        return []  # Until a conflict is settled, there is no commit to judge.
+    head, parents = view.of(Snapshot(repo, tree)), gate.pending_parents(repo)
+    for after in (view, view.of(Staged(repo, tree))):
+        found += timeline.judge(head, after, after.snapshot.overlay(view.layout.folders), parents)
     return [replace(finding, severity="warn") for finding in dict.fromkeys(found)]
 
 
@@ -47,9 +47,8 @@ def unpushed(workspace: Workspace) -> list[Finding]:
 
 def hooks(view: View) -> Iterator[Finding]:
     if needs_tools(view) and (problem := hook.problem(view.repo, view.layout)):
-        yield Finding(
-            HOOKS, "warn", hook.shown(view.repo, hook.location(view.repo)), None, *problem
-        )
+        place = hook.shown(view.repo, hook.location(view.repo))
+        yield Finding(HOOKS, "warn", place, None, *problem)
 
 
 def merge_driver(view: View) -> Iterator[Finding]:

@@ -48,7 +48,6 @@ class Commit:
         step = self._head, self.view, self.changed
         return [
             *gate.judge(*step, gate.pending_parents(self.repo)),
-            *gate.brought_in(hygiene.conflicts, *step),
             *gate.brought_in(hygiene.env_file, *step),
             *(gate.brought_in(_setup, *step) if any(map(self._is_setup, self.changed)) else ()),
         ]

@@ -1,15 +1,16 @@
 """Git's conflict markers in a text."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
-_HUNK = re.compile(
-    rb"^(<{7,})(?: [^\n]*|\r)?\n(?P<ours>(?:.*\n)*?)"
+_HUNK = (
+    rb"(?m)^(<{7,})(?: [^\n]*|\r)?\n(?P<ours>(?:.*\n)*?)"
     rb"(?:\|{7,}(?: [^\n]*|\r)?\n(?:.*\n)*?)?"
-    rb"={7,}\r?\n(?P<theirs>(?:.*\n)*?)>{7,}(?: [^\n]*|\r)?(?:\n|\Z)",
-    re.M,
+    rb"={7,}\r?\n(?P<theirs>(?:.*\n)*?)>{7,}(?: [^\n]*|\r)?(?:\n|\Z)"
 )
-_OPENING = re.compile(rb"^<{7,}(?: |\r?$)", re.M)
+_MARKER = rb"(?m)^(?:\xef\xbb\xbf)?(?:(?P<opening><{7,})|>{7,})(?: .*|\r)?$"
+_MARKER_OR_FENCE = _MARKER + rb"|^[ \t]*(?P<fence>`{3,}|~{3,})(?P<info>.*)"
 
 
 class Sides(NamedTuple):
@@ -19,19 +20,41 @@ class Sides(NamedTuple):
 
 def split(data: bytes) -> Sides | None:
     """The text with every conflict settled for one side, and for the other. None if it has none."""
-    if b"\n>>>>>>>" not in data or not _HUNK.search(data):
+    if b"\n>>>>>>>" not in data or not re.search(_HUNK, data):
         return None
-    return Sides(_HUNK.sub(rb"\g<ours>", data), _HUNK.sub(rb"\g<theirs>", data))
-
-
-def are_quoted(data: bytes) -> bool:
-    """Whether every marker is in a code block, as on a page that explains conflicts."""
-    return all(
-        len(re.findall(rb"^[ \t]*(?:```|~~~)", data[: opening.start()], re.M)) % 2
-        for opening in _OPENING.finditer(data)
-    )
+    return Sides(re.sub(_HUNK, rb"\g<ours>", data), re.sub(_HUNK, rb"\g<theirs>", data))
 
 
 def has_marker(data: bytes) -> bool:
     """Whether any marker is left, even of a conflict that was half removed."""
-    return bool(_OPENING.search(data) or re.search(rb"^>{7,}(?: |\r?$)", data, re.M))
+    return bool(re.search(_MARKER, data))
+
+
+def are_quoted(data: bytes) -> bool:
+    """Whether every marker is in a code block, as on a page that explains conflicts."""
+    return not any(_unquoted(data))
+
+
+def first_line(data: bytes) -> int | None:
+    """The line on which the first conflict opens that is no example."""
+    start = None
+    for marker in _unquoted(data):
+        if start is None and marker["opening"]:
+            start = marker.start()
+        elif start is not None and not marker["opening"]:
+            return data.count(b"\n", 0, start) + 1
+    return None
+
+
+def _unquoted(data: bytes) -> Iterator[re.Match[bytes]]:
+    """The markers outside code blocks. Within a conflict, fences need not pair up."""
+    if b"<<<<<<<" not in data and b">>>>>>>" not in data:
+        return
+    fence, in_conflict = b"", False
+    for match in re.finditer(_MARKER_OR_FENCE, data):
+        if not (match["fence"] or fence):
+            in_conflict = bool(match["opening"])
+            yield match
+        elif match["fence"] and not in_conflict:
+            closes = fence and match["fence"].startswith(fence) and not match["info"].strip()
+            fence = b"" if closes else fence or match["fence"]

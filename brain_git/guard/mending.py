@@ -54,7 +54,7 @@ def explain(
     decides: bool,
 ) -> Page:
     """Append the entry for a hand edit. One that `decides` vouches for the truth as it now is."""
-    globs = covers.normalise(page.get_list("covers")) if decides else []
+    globs = covers.declared(page.get_list("covers")) if decides else []
     entry = Entry.new(
         view.now,
         "decision" if decides else "note",

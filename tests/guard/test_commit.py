@@ -185,3 +185,15 @@ def test_the_entry_vouches_for_the_covered_code(brain):
     brain.run("commit", "-m", "Why")
     first, second = re.findall(r"code: (.+)", brain.read(PAGE))
     assert first != second
+
+
+def test_a_conflict_that_a_stash_left_is_neither_committed_nor_taken_for_a_deletion(queue):
+    queue.replace(PAGE, REDIS, "SQS holds the jobs.")
+    queue.git("stash")
+    update(queue, POSTGRES)
+    queue.git("stash", "pop", status=1)
+    before = queue.state()
+    assert "conflict markers" in queue.run("commit", "-m", "Both", status=1).err
+    assert queue.state() == before
+    found = queue.library.checks.doctor().findings
+    assert "timeline" not in {finding.check for finding in found}

@@ -15,6 +15,7 @@ from tests.support.guarding import (
 UNEXPLAINED = "the truth changed with no new timeline entry"
 DROPPED = "the timeline entry of 2026-06-23T12:00:00+02:00 (note) was dropped"
 ALTERED = DROPPED.replace("dropped", "altered")
+CONFLICT = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n"
 ENTRY = "\n- time: 2026-06-25T12:00:00\n  kind: note\n  summary: {}\n"
 
 
@@ -114,6 +115,20 @@ def test_what_only_looks_like_a_link_target_is_part_of_the_truth(queue):
         assert gate_says(queue) == [UNEXPLAINED]
 
 
+@pytest.mark.parametrize("likeness", ["Summary\n=======", f"```\n{CONFLICT}```"])
+def test_what_only_looks_like_a_conflict_frees_no_truth(queue, likeness):
+    update(queue, f"{likeness}\n\n{REDIS}")
+    queue.replace(PAGE, REDIS, POSTGRES)
+    assert gate_says(queue) == [UNEXPLAINED]
+
+
+@pytest.mark.parametrize("left", [CONFLICT, "b\n>>>>>>> topic\n"])
+def test_clearing_committed_markers_owes_no_entry(queue, left):
+    queue.commit({PAGE: queue.read(PAGE).replace(f"{REDIS}\n", left)})
+    queue.replace(PAGE, left, "b\n")
+    assert gate_says(queue) == []
+
+
 def test_a_rename_passes_but_hides_no_edit(queue):
     moved = "brain/pages/jobs.md"
     queue.git("mv", PAGE, moved)
@@ -206,6 +221,13 @@ class TestMerges:
         side.run("commit", "-m", "Lost in a merge")
         assert "From the side" in side.read(PAGE)
         assert verify_says(side) == []
+
+    def test_the_hint_within_a_merge_works_there(self, side):
+        note(side, "From the side")
+        self.merge(side, "-s", "ours")
+        [finding] = gate_findings(side)
+        side.run(*finding.hint.split("`")[1].split()[2:])
+        assert gate_says(side) == []
 
     def test_a_truth_edited_within_a_merge_is_caught(self, side):
         update(side, POSTGRES)
