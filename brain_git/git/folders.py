@@ -1,4 +1,4 @@
-"""Listing a folder outside the brain as git would publish it."""
+"""What is in a folder on disk, where `git status` does not say."""
 
 import os
 from pathlib import Path
@@ -9,6 +9,13 @@ from brain_git.git.entries import EXECUTABLE, FILE, SYMLINK
 
 def is_bare_repository(folder: Path) -> bool:
     return (folder / "HEAD").is_file() and (folder / "objects").is_dir()
+
+
+def unwatched(top: Path, folder: str) -> list[str]:
+    """The files in a folder whose edits git was told to overlook, as by `--assume-unchanged`."""
+    rows = process.fields(process.run(["ls-files", "-v", "-z", "--", folder], top))
+    marked = (row[2:] for row in rows if row[0] == "S" or row[0].islower())
+    return [path for path in marked if os.path.lexists(top / path)]
 
 
 def list_files(folder: Path, skip: frozenset[str]) -> dict[str, int]:

@@ -7,22 +7,25 @@ URL, `OWNER/REPO` or a folder.
 from __future__ import annotations
 
 import builtins
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from brain_git.errors import NotFoundError, UsageError, one_of
 from brain_git.formats import sources
 from brain_git.git.result import Result
+from brain_git.skills import unfinished
 from brain_git.skills.installed import Inventory
-from brain_git.workspace import Part
+from brain_git.workspace import Operation, Part
 
 if TYPE_CHECKING:
+    from brain_git.git.change import Change
     from brain_git.skills.comparing import Comparison
     from brain_git.skills.intents import Intent
     from brain_git.skills.looking import Available, SkillInfo, SkillRow, WhatsNew
     from brain_git.skills.registries.hub import Hub
     from brain_git.skills.reports import Ask, Review, SkillsResult
+    from brain_git.view import View
 
 
 class Registry(NamedTuple):
@@ -52,14 +55,14 @@ class Skills(Part):
         Named skills land all or none. With `all`, what cannot land is in the result's `skipped`.
         A spec is `NAME`, `REGISTRY/NAME` or `OWNER/REPO/NAME`; `@REF` after it pins the skill.
         """
-        from brain_git.skills import installing, merging, restoring
+        from brain_git.skills import installing, restoring
         from brain_git.skills.planning import Plan
         from brain_git.skills.registries import locating
 
         if bool(specs) == all:
             raise UsageError("name the skills to install, or ask for --all", "give one of the two")
         inventory, hub = self._inventory(), self._hub(offline, whole=all)
-        merging.refuse_markers(inventory)
+        unfinished.refuse(inventory, commits=self._workspace.commits)
         where = self._source(inventory, source)
         plan = Plan(inventory, hub, strict=not all, allow_hidden=allow_hidden)
         if all:
@@ -102,10 +105,11 @@ class Skills(Part):
             raise UsageError("--to needs a ref, and the name of a skill", "give both")
         inventory, workspace = self._inventory(), self._workspace
         chosen = list(dict.fromkeys(inventory.managed(name)[0] for name in names))
+        chosen = chosen or sorted(inventory.lock.installed)
+        unfinished.refuse(inventory, commits=workspace.commits, but=chosen if force else ())
         plan = Plan(inventory, self._hub(offline), strict=bool(names), allow_hidden=allow_hidden)
         choice = one_of("way to settle conflicts", conflicts, updating.CHOICES)
-        everything = sorted(inventory.lock.installed)
-        updating.plan_update(plan, chosen or everything, to or "", choice, force=force)
+        updating.plan_update(plan, chosen, to or "", choice, force=force)
         if any(landing.conflicts for landing in plan.landings.values()):
             workspace = workspace.with_options(workspace.options._replace(commit=False))
         return plan.land(workspace, "update", review)
@@ -120,31 +124,31 @@ class Skills(Part):
         """Remove skills; with `purge`, their configs too. `force` deletes uncommitted edits."""
         from brain_git.skills import keeping
 
-        return self._workspace.write(
-            lambda view: keeping.uninstall(view, names, purge=purge, force=force)
+        return self._write_lock(
+            lambda view: keeping.uninstall(view, names, purge=purge, force=force), but=names
         )
 
     def pin(self, name: str) -> Result:
         """Hold a skill where it is: `update` passes over it."""
         from brain_git.skills import keeping
 
-        return self._workspace.write(lambda view: keeping.pin(view, name, pinned=True))
+        return self._write_lock(lambda view: keeping.pin(view, name, pinned=True))
 
     def unpin(self, name: str) -> Result:
         from brain_git.skills import keeping
 
-        return self._workspace.write(lambda view: keeping.pin(view, name, pinned=False))
+        return self._write_lock(lambda view: keeping.pin(view, name, pinned=False))
 
     def disable(self, name: str) -> Result:
         """Hide a skill from the agents. Its files, edits and config are kept."""
         from brain_git.skills import keeping
 
-        return self._workspace.write(lambda view: keeping.switch(view, name, disabled=True))
+        return self._write_lock(lambda view: keeping.switch(view, name, disabled=True))
 
     def enable(self, name: str) -> Result:
         from brain_git.skills import keeping
 
-        return self._workspace.write(lambda view: keeping.switch(view, name, disabled=False))
+        return self._write_lock(lambda view: keeping.switch(view, name, disabled=False))
 
     def config(self, name: str) -> dict[str, Any]:
         """A skill's parameters: the defaults that it declares, under what its config sets."""
@@ -263,6 +267,13 @@ class Skills(Part):
 
     def _inventory(self) -> Inventory:
         return Inventory(self._workspace.view())
+
+    def _write_lock(self, operation: Operation, but: Sequence[str] = ()) -> Result:
+        def checked(view: View) -> Change:
+            unfinished.refuse(Inventory(view), commits=self._workspace.commits, but=but)
+            return operation(view)
+
+        return self._workspace.write(checked)
 
     def _hub(self, offline: bool, *, whole: bool = False) -> Hub:
         from brain_git.skills.registries.hub import Hub

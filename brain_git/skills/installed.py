@@ -12,9 +12,9 @@ from brain_git.formats.lock import Locked
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import BUILTIN, Source
 from brain_git.formats.text import fold
-from brain_git.git import trees
-from brain_git.git.entries import Entry, check_path
-from brain_git.git.snapshot import Snapshot
+from brain_git.git import folders, trees
+from brain_git.git.entries import SYMLINK, Entry, check_path
+from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.git.trees import Files
 from brain_git.view import View
 
@@ -86,7 +86,7 @@ class Inventory:
     def names(self) -> list[str]:
         """Every skill that is in the lock or in the skills folder."""
         found = self._listing(self.folder)
-        on_hand = (name for name in found if self.view.snapshot.exists(self._file(name)))
+        on_hand = (name for name in found if not self.is_missing(name))
         return sorted({*self.lock.installed, *on_hand})
 
     def all(self) -> list[Skill]:
@@ -136,22 +136,28 @@ class Inventory:
 
         What running the skill leaves behind is no part of it, nor is an added file that git
         ignores. A file that git ignores is absent from a clone without anyone having deleted it.
+        Neither rule about git holds for a skill that it ignores as a whole.
         """
         folder, base = self.folder_of(name), base or {}
         found = self.everything_in(folder)
         files = {path: e for path, e in found.items() if path in base or not is_litter(path)}
         if files and (odd := files.keys() ^ base.keys()):
             ignored = self.view.repo.ignored([f"{folder}/{path}" for path in {*odd, skill.FILE}])
+            if f"{folder}/{skill.FILE}" in ignored:
+                return files
             for path in (path for path in odd if f"{folder}/{path}" in ignored):
-                if path in files and f"{folder}/{skill.FILE}" not in ignored:
+                if path in files:
                     del files[path]
-                elif path in base and skill.FILE in found:
+                elif skill.FILE in found:
                     files[path] = base[path]
         return files
 
     def contents(self, folder: str) -> Files:
         """The files in a folder, less what running a skill leaves behind."""
         return {path: e for path, e in self.everything_in(folder).items() if not is_litter(path)}
+
+    def is_missing(self, name: str) -> bool:
+        return not self.view.snapshot.exists(self._file(name))
 
     def is_intact(self, name: str) -> bool:
         """Whether a locked skill's folder is just what upstream had, as far as the lock tells."""
@@ -188,11 +194,21 @@ class Inventory:
         """One listing serves all the skills in a folder, however many there are."""
         if parent not in self._listings:
             found: dict[str, dict[str, Entry]] = defaultdict(dict)
-            for path, entry in trees.below(self.view.snapshot.files(parent), parent).items():
+            for path, entry in trees.below(self._files_in(parent), parent).items():
                 name, _, rest = path.partition("/")
                 found[name] |= {rest: entry} if rest else {}
             self._listings[parent] = dict(found)
         return self._listings[parent]
+
+    def _files_in(self, parent: str) -> Files:
+        """An edit counts though git overlooks it, and a file beyond a link is no longer here."""
+        snapshot = self.view.snapshot
+        files = snapshot.files(parent)
+        if files and isinstance(snapshot, WorkTree):
+            marked = folders.unwatched(snapshot.repo.top, parent)
+            files |= {path: entry for path in marked if (entry := snapshot.entry(path))}
+        links = tuple(f"{path}/" for path, entry in files.items() if entry.mode == SYMLINK)
+        return {path: entry for path, entry in files.items() if not path.startswith(links)}
 
 
 def is_cache(path: str) -> bool:

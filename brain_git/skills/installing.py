@@ -117,8 +117,7 @@ def _take(plan: Plan, wanted: Sequence[tuple[Offer, str]], *, adopt: bool) -> No
 
 def _adopted(plan: Plan, landing: Landing) -> Landing:
     inventory, name = plan.inventory, landing.name
-    if inventory.view.snapshot.exists(folder := inventory.folder_of(name)):
-        raise BrainError(f"{folder} is a file or a link", "put the skill's own folder in its place")
+    plan.refuse_odd_folder(name)
     landing.was = inventory.lock.installed.get(name)
     if local := inventory.files(name):
         kept = inventory.files(name, landing.package.files)

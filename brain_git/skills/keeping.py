@@ -7,7 +7,7 @@ from brain_git.errors import BrainError, UsageError
 from brain_git.formats.text import fold
 from brain_git.git import trees
 from brain_git.git.change import Change
-from brain_git.skills import agents, config, landing, merging, placing
+from brain_git.skills import agents, config, landing, placing
 from brain_git.skills.installed import Inventory, is_cache
 from brain_git.skills.needs import skill_name
 from brain_git.view import View
@@ -16,7 +16,6 @@ from brain_git.view import View
 def uninstall(view: View, names: Sequence[str], *, purge: bool, force: bool) -> Change:
     inventory = Inventory(view)
     names = list(dict.fromkeys(inventory.managed(name)[0] for name in names))
-    merging.refuse_markers(inventory, but=names)
     change = _change("uninstall", names)
     for name in names:
         if not force:
@@ -27,6 +26,9 @@ def uninstall(view: View, names: Sequence[str], *, purge: bool, force: bool) -> 
             placing.put_files(inventory, change, folder, files, {})
             if force:
                 placing.discard_edits(change, folder)
+        enabled = inventory.folder_of(name, disabled=False)
+        if inventory.lock.installed[name].disabled and (left := inventory.everything_in(enabled)):
+            change.notes.append(f"{enabled}/{min(left)} is no part of the skill, so it stays")
         path = config.path_of(view, name)
         if view.snapshot.read(path) is not None:
             if purge:
@@ -42,7 +44,6 @@ def switch(view: View, name: str, *, disabled: bool) -> Change:
     """Move a skill out of the agents' sight, edits and all, or back."""
     inventory = Inventory(view)
     name, locked = inventory.managed(name)
-    merging.refuse_markers(inventory)
     change = _change("disable" if disabled else "enable", [name])
     if locked.disabled == disabled:
         return change
@@ -70,7 +71,6 @@ def switch(view: View, name: str, *, disabled: bool) -> Change:
 def pin(view: View, name: str, *, pinned: bool) -> Change:
     inventory = Inventory(view)
     name, locked = inventory.managed(name)
-    merging.refuse_markers(inventory)
     ref = locked.ref or locked.commit or locked.tree or locked.version or "installed"
     change = _change("pin" if pinned else "unpin", [name])
     if pinned != bool(locked.ref):

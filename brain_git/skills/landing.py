@@ -107,10 +107,14 @@ def change_for(view: View, operation: str, landings: Sequence[Landing]) -> Chang
         change.notes += _remarks(landing)
     if entries:
         placing.write_lock(inventory, change, entries)
+    describe(change, operation, entries)
+    return change
+
+
+def describe(change: Change, operation: str, entries: Mapping[str, Locked]) -> None:
     lines = {name: f"{name} {entry.version}".strip() for name, entry in entries.items()}
     change.subject = subject(operation, list(lines.values() if len(lines) == 1 else lines))
     change.body = "\n".join(f"- {lines[name]} from {e.source}" for name, e in entries.items())
-    return change
 
 
 def subject(operation: str, names: Sequence[str]) -> str:
@@ -160,6 +164,11 @@ def _remarks(landing: Landing) -> list[str]:
     if landing.action != "updated" and own.name and not own.name == name == folder:
         remarks.append(
             f"{name}: its folder is {folder!r} upstream, and its header says {own.name!r}"
+        )
+    if landing.action == "adopted" and landing.files != landing.package.files:
+        remarks.append(
+            f"what differs in {name} now counts as your edits, and no update replaces it; "
+            f"if the copy is only old, run `git brain update {name} --force`"
         )
     was, url = landing.was and landing.was.url, landing.package.offer.home.url
     if was and not locating.same_place(was, url):

@@ -1,10 +1,8 @@
 """The three-way merge of a skill: what upstream had, what the user made of it, and what is new."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from brain_git.errors import BrainError
 from brain_git.git import entries, merging, trees
 from brain_git.git.merging import Markers, Merged
 from brain_git.git.snapshot import stored_id
@@ -19,7 +17,6 @@ _HUNK = re.compile(
     rb"^<{41} local\r?\n(.*?)(?:^\|{41} base\r?\n.*?)?^={41}\r?\n(.*?)^>{41} upstream\r?\n",
     re.MULTILINE | re.DOTALL,
 )
-_UNSETTLED = re.compile(rb"^(?:<{7} local|>{7} upstream)\r?$", re.MULTILINE)
 
 
 class Outcome(NamedTuple):
@@ -53,26 +50,6 @@ def merge(
         files = {path: e for path, e in files.items() if not entries.within(path, unsettled)}
         files |= {path: e for path, e in winner.items() if entries.within(path, unsettled)}
     return Outcome(files, {})
-
-
-def uncommitted(inventory: Inventory) -> list[str]:
-    """The skills whose entry in the lock has other files than HEAD's."""
-    if not inventory.view.snapshot.overlay([inventory.view.layout.lock]):
-        return []
-    before, now = inventory.committed.lock.installed, inventory.lock.installed.items()
-    return [name for name, entry in now if name not in before or before[name].tree != entry.tree]
-
-
-def refuse_markers(inventory: Inventory, but: Sequence[str] = ()) -> None:
-    """To commit the lock now would record an update that is only half done."""
-    for name in (name for name in uncommitted(inventory) if name not in but):
-        folder, snapshot = inventory.folder_of(name), inventory.view.snapshot
-        files = sorted(inventory.contents(folder).items())
-        if marked := [f"{folder}/{p}" for p, e in files if _UNSETTLED.search(snapshot.blob(e.oid))]:
-            raise BrainError(
-                f"conflict markers are left in {', '.join(marked)}",
-                f"settle them, then run `git brain update {name} --continue`",
-            )
 
 
 def store_local(inventory: Inventory, name: str, files: Files) -> None:

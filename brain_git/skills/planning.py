@@ -64,13 +64,29 @@ class Plan:
     def fresh(self, wanted: Landing) -> Landing:
         """A first install, once it is sure that nothing is in its place."""
         folder = self.inventory.folder_of(wanted.name)
-        if self.inventory.view.snapshot.exists(folder) or self.inventory.files(wanted.name):
+        self.refuse_odd_folder(wanted.name)
+        if self.inventory.files(wanted.name):
             raise BrainError(
                 f"{folder} is already there, so {wanted.name} of "
                 f"{wanted.package.offer.registry.title} would overwrite it",
                 "pass --adopt to take it over and keep its differences as local edits, or move it",
             )
         return wanted
+
+    def refuse_odd_folder(self, name: str) -> None:
+        """What stands in a skill's place and could not be adopted either."""
+        view, folder = self.inventory.view, self.inventory.folder_of(name)
+        if view.snapshot.exists(folder):
+            raise BrainError(
+                f"{folder} is already there, as a file or a link",
+                f"move it; or, to adopt the folder that it links to, set `skills_dir` in "
+                f"{view.layout.settings} to that folder's parent",
+            )
+        if (view.repo.top / folder / ".git").exists():
+            raise BrainError(
+                f"{folder} is already there, as a git repository of its own",
+                "move its .git folder away, then pass --adopt to keep what differs as local edits",
+            )
 
     def land(
         self,

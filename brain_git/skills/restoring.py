@@ -21,7 +21,7 @@ def restore(workspace: Workspace, hub: Hub, names: Sequence[str] | None = None) 
     names = sorted(inventory.lock.installed) if names is None else names
     # An entry may be short of files that git ignores, or of all of them.
     suspects = [
-        name for name in names if _is_gone(inventory, name) or not inventory.is_intact(name)
+        name for name in names if inventory.is_missing(name) or not inventory.is_intact(name)
     ]
     lacking: dict[str, Files] = {}
     skipped = []
@@ -68,15 +68,11 @@ def restore(workspace: Workspace, hub: Hub, names: Sequence[str] | None = None) 
     return SkillsResult(**vars(done), skills=arrivals, unchanged=unchanged, skipped=skipped)
 
 
-def _is_gone(inventory: Inventory, name: str) -> bool:
-    return not inventory.view.snapshot.exists(f"{inventory.folder_of(name)}/{skill.FILE}")
-
-
 def _lacking(inventory: Inventory, hub: Hub, name: str, notes: list[str]) -> Files:
     """The files to put back. One that was deleted on purpose, as a local edit, is not."""
     folder, locked = inventory.folder_of(name), inventory.lock.installed[name]
     present = inventory.everything_in(folder)
-    if _is_gone(inventory, name):
+    if inventory.is_missing(name):
         if skill.FILE in (kept := inventory.committed.everything_in(folder)):
             return kept
         if not locked.tree:

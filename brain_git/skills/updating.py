@@ -9,7 +9,7 @@ from brain_git.formats import skill
 from brain_git.git import trees
 from brain_git.git.change import Change
 from brain_git.git.trees import Files
-from brain_git.skills import agents, config, landing, merging, placing, upstream
+from brain_git.skills import agents, config, landing, merging, placing, unfinished, upstream
 from brain_git.skills.installed import Inventory
 from brain_git.skills.landing import Landing
 from brain_git.skills.planning import Plan
@@ -22,7 +22,6 @@ CHOICES = ("refuse", "ours", "theirs", "markers")
 
 def plan_update(plan: Plan, names: Sequence[str], to: str, conflicts: str, *, force: bool) -> None:
     inventory, asked = plan.inventory, []
-    merging.refuse_markers(inventory, but=names if force else ())
     for name in names:
         locked = inventory.lock.installed[name]
         if locked.ref and not (to or force):
@@ -42,7 +41,7 @@ def plan_update(plan: Plan, names: Sequence[str], to: str, conflicts: str, *, fo
                 new = upstream.unedited(inventory, plan.hub, name)
             if new is None or _is_there(inventory, name, new, to, force=force):
                 plan.unchanged.append(name)
-                if not inventory.view.snapshot.exists(f"{inventory.folder_of(name)}/{skill.FILE}"):
+                if inventory.is_missing(name):
                     plan.notes.append(f"the files of {name} are missing: run `git brain install`")
             else:
                 plan.add(_landing(plan, name, new, to, "force" if force else conflicts))
@@ -51,15 +50,15 @@ def plan_update(plan: Plan, names: Sequence[str], to: str, conflicts: str, *, fo
 def finish(view: View, names: Sequence[str]) -> Change:
     """Commit the updates that were written with conflict markers, and have been settled since."""
     inventory = Inventory(view)
-    merging.refuse_markers(inventory)
-    waiting = merging.uncommitted(inventory)
-    chosen = [inventory.find(name).name for name in names] or waiting
-    if not chosen or not set(chosen) <= set(waiting):
+    waiting = unfinished.names(inventory)
+    unfinished.refuse_markers(inventory, waiting)
+    if not waiting or any(inventory.find(name).name not in waiting for name in names):
         raise NotFoundError(
             "no such update is waiting to be finished", "`git brain update --markers` starts one"
         )
     committed = inventory.committed
-    change = Change(landing.subject("update", chosen), trailers=[("Brain-Op", "update")])
+    change = Change(trailers=[("Brain-Op", "update")])
+    landing.describe(change, "update", {name: inventory.lock.installed[name] for name in waiting})
     # The lock goes in whole, so all that it describes must go with it.
     for name in waiting:
         locked = inventory.lock.installed[name]
@@ -97,6 +96,8 @@ def _landing(plan: Plan, name: str, new: Package, to: str, choice: str) -> Landi
         )
     base = _base(plan, name, needed=choice != "force")
     local = inventory.files(name, base)
+    if not local and choice != "force":
+        _refuse_to_drop_committed(inventory, name, base)
     result = Landing(name, new, "updated", to or was.ref, was=was, base=base, local=local)
     if skill.FILE in base:
         data = inventory.view.repo.objects.read(base[skill.FILE].oid)
@@ -111,6 +112,16 @@ def _landing(plan: Plan, name: str, new: Package, to: str, choice: str) -> Landi
         if result.conflicts and choice != "markers":
             raise _conflict(inventory, result, to)
     return result
+
+
+def _refuse_to_drop_committed(inventory: Inventory, name: str, base: Files) -> None:
+    """A folder that is gone from the disk may still have the user's edits in HEAD."""
+    folder = inventory.folder_of(name)
+    if any(base.get(path) != e for path, e in inventory.committed.everything_in(folder).items()):
+        raise BrainError(
+            f"{folder} is missing, and the last commit has your edits to it",
+            "`git brain install` puts it back with them; --force drops them",
+        )
 
 
 def _base(plan: Plan, name: str, *, needed: bool) -> Files:

@@ -249,3 +249,18 @@ brain_git.Brain().skills.install("alpha")
     repo.run("install", "alpha")
     assert repo.run("list", "--json").json[0]["state"] == []
     assert (tree(repo, ALPHA), repo.status) == (tree(team, "skills/alpha"), [])
+
+
+@pytest.mark.parametrize("flags", [[], ["--adopt"]])
+def test_what_cannot_be_adopted_is_named_with_the_way_out(repo, team, flags):
+    repo.write(".agents/skills/alpha/SKILL.md", skill("alpha"))
+    repo.git("init", "-q", ".claude/skills/beta")
+    (repo / ".claude/skills/alpha").symlink_to("../../.agents/skills/alpha")
+
+    assert "set `skills_dir`" in repo.run("install", "alpha", *flags, status=1).err
+    assert "move its .git folder" in repo.run("install", "beta", *flags, status=1).err
+
+
+def test_adopting_a_copy_that_differs_says_how_to_take_upstreams(repo, team):
+    repo.write(".claude/skills/alpha/SKILL.md", skill("alpha", version="0.9.0"))
+    assert "update alpha --force" in repo.run("install", "alpha", "--adopt").err

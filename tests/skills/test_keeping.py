@@ -133,3 +133,10 @@ def test_two_installs_into_one_gap_merge_or_resolve(installed, team, driver):
 def test_a_newer_lock_is_refused(installed):
     installed.replace(LOCK, "format: 1", "format: 2")
     assert "upgrade git-brain" in installed.run("update", status=1).err
+
+
+def test_uninstalling_a_disabled_skill_names_the_secrets_left_behind(repo, team):
+    repo.run("install", "alpha")
+    repo.write(".claude/skills/alpha/.env", "KEY=secret\n")
+    repo.run("disable", "alpha")
+    assert ".claude/skills/alpha/.env" in repo.run("uninstall", "alpha").err

@@ -243,3 +243,83 @@ def test_diff_tells_my_edits_from_theirs(installed, team):
         "beta UP TO DATE v1.0.0",
         "own NOT IN REGISTRY not installed by git brain",
     ]
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_overlooks_is_kept(installed, team, flag):
+    installed.git("update-index", flag, FILE)
+    installed.replace(FILE, "step 1\n", "my first\n")
+    team.change("alpha", "step 12\n", "their last\n")
+
+    assert "edited" in installed.run("list").out
+    assert "would be lost" in installed.run("uninstall", "alpha", status=1).err
+    installed.run("update")
+
+    assert installed.read(FILE) == merged("step 6\n")
+
+
+def test_a_deleted_folder_does_not_cost_its_committed_edits(installed, team):
+    installed.replace(FILE, "step 1\n", "my first\n")
+    installed.commit()
+    shutil.rmtree(installed / ALPHA)
+    team.change("alpha", "step 12\n", "their last\n")
+
+    assert "`git brain install` puts it back" in installed.run("update", status=1).err
+    installed.run("install")
+    installed.run("update")
+
+    assert (installed.read(FILE), installed.status) == (merged("step 6\n"), [])
+
+
+def test_a_deletion_in_a_wholly_ignored_skill_is_an_edit(repo, team):
+    team.publish("alpha", **{"notes.md": "notes\n"})
+    repo.commit({".gitignore": ".claude/\n"})
+    repo.run("install", "alpha")
+    (repo / ALPHA / "notes.md").unlink()
+    team.change("alpha", "step 12\n", "their last\n")
+
+    assert "Your edits, kept: notes.md" in repo.run("update").out
+    assert not (repo / ALPHA / "notes.md").exists()
+
+
+def test_a_subfolder_that_became_a_link_is_an_edit_and_is_not_entered(installed, team, tmp_path):
+    team.publish("alpha", **{"sub/file.md": "old\n"})
+    installed.run("update")
+    outside = (installed / ALPHA / "sub").rename(tmp_path / "outside")
+    (installed / ALPHA / "sub").symlink_to(outside)
+    team.publish("alpha", **{"sub/file.md": "new\n"})
+
+    assert "conflict with upstream's" in installed.run("update", status=1).err
+    installed.run("update", "--theirs")
+
+    assert installed.read(f"{ALPHA}/sub/file.md") == "new\n"
+    assert (outside / "file.md").read_text() == "old\n"
+
+
+def test_no_other_command_commits_half_of_a_settled_update(conflicting):
+    conflicting.run("install", "beta")
+    conflicting.run("update", "alpha", "--markers", status=1)
+    conflicting.write(FILE, merged("both\n"))
+    before = conflicting.state()
+
+    for command in ("update", "install gamma", "pin beta", "disable beta", "uninstall beta"):
+        assert "update --continue" in conflicting.run(*command.split(), status=1).err
+    assert conflicting.state() == before
+
+    assert "brain: update alpha 1.0.0" in conflicting.run("update", "--continue").out
+    assert conflicting.status == []
+
+
+def test_uncommitted_installs_may_follow_each_other(repo, team):
+    repo.run("install", "alpha", "--no-commit")
+    repo.run("install", "beta", "--no-commit")
+    assert "alpha, beta is not committed" in repo.run("install", "gamma", status=1).err
+    repo.run("update", "--continue")
+    assert (list(locked(repo)), repo.status) == (["alpha", "beta"], [])
+
+
+def test_an_ignored_lock_holds_up_nothing(repo, team):
+    repo.commit({".gitignore": "brain/wiki/\n"})
+    repo.run("install", "alpha")
+    repo.run("install", "beta")
+    assert list(locked(repo)) == ["alpha", "beta"]

@@ -1,0 +1,42 @@
+"""Installs and updates that are written and not committed, as `update --markers` leaves them."""
+
+import re
+from collections.abc import Sequence
+
+from brain_git.errors import BrainError
+from brain_git.formats.text import fold
+from brain_git.skills.installed import Inventory
+
+_UNSETTLED = re.compile(rb"^(?:<{7} local|>{7} upstream)\r?$", re.MULTILINE)
+
+
+def names(inventory: Inventory) -> list[str]:
+    """The skills whose entry in the lock has other files than HEAD's."""
+    if not inventory.view.snapshot.overlay([inventory.view.layout.lock]):
+        return []
+    before = {name: entry.tree for name, entry in inventory.committed.lock.installed.items()}
+    now = inventory.lock.installed.items()
+    return [name for name, entry in now if entry.tree not in ("", before.get(name))]
+
+
+def refuse(inventory: Inventory, *, commits: bool, but: Sequence[str] = ()) -> None:
+    """The lock is committed whole, and must not record files that the commit lacks."""
+    repo, lock = inventory.view.repo, inventory.view.layout.lock
+    waiting = [name for name in names(inventory) if fold(name) not in map(fold, but)]
+    refuse_markers(inventory, waiting)
+    if waiting and commits and not repo.in_progress() and not repo.ignored([lock]):
+        raise BrainError(
+            f"the install or update of {', '.join(waiting)} is not committed yet",
+            f"run `git brain update --continue`, or take back its changes to {lock} and the skill",
+        )
+
+
+def refuse_markers(inventory: Inventory, waiting: Sequence[str]) -> None:
+    for name in waiting:
+        folder, snapshot = inventory.folder_of(name), inventory.view.snapshot
+        files = sorted(inventory.contents(folder).items())
+        if marked := [f"{folder}/{p}" for p, e in files if _UNSETTLED.search(snapshot.blob(e.oid))]:
+            raise BrainError(
+                f"conflict markers are left in {', '.join(marked)}",
+                f"settle them, then run `git brain update {name} --continue`",
+            )
