@@ -23,6 +23,7 @@ def reversed_(queue):
     [
         "redis  HOLDS the\r\njobs",
         "First. **Redis** holds `the` _jobs_! Last.",
+        "(An aside.) Redis holds the jobs.",
         "# Queue\nRedis holds the jobs.",
         "## Redis holds the jobs",
         "Facts:\n\n- one\n- [x] Redis holds the jobs\n- three",
