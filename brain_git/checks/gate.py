@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 
 from brain_git.checks import claims, hygiene, kinds, links, secrets, structure, territory, timeline
 from brain_git.findings import Finding
@@ -17,12 +18,16 @@ Stage = Callable[[View, View, Difference], list[Finding]]
 
 
 def judge(
-    before: View, after: View, changed: Difference, parents: Sequence[str] = ()
+    before: View,
+    after: View,
+    changed: Difference,
+    parents: Sequence[str] = (),
+    also: Sequence[Check] = (),
 ) -> list[Finding]:
     """Everything that the step from one view to the next gets wrong.
 
     For a merge, `parents` are all its parent commits, and `before` is the first. What any of them
-    already had is not the merge's doing.
+    already had is not the merge's doing. `also` are more checks to run in the same way.
     """
     sides = timeline.other_sides(after, parents)
 
@@ -34,9 +39,11 @@ def judge(
         return found
 
     # A new secret stops everything: another check might quote it, and the catalog would keep it.
-    return new_on_every_side(_leaks) or secrets.mask_findings(
-        after, [*new_on_every_side(_flaws), *timeline.judge(before, after, changed, parents)]
-    )
+    if leaks := new_on_every_side(_leaks):
+        return leaks
+    stages = [_flaws, *(partial(brought_in, check) for check in also)]
+    found = [finding for stage in stages for finding in new_on_every_side(stage)]
+    return secrets.mask_findings(after, found + timeline.judge(before, after, changed, parents))
 
 
 def judge_write(before: View, after: View, changed: Difference, change: Change) -> list[Finding]:

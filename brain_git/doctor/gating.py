@@ -45,12 +45,9 @@ class Commit:
         return not self.changed and not staging.commit_index()
 
     def findings(self) -> list[Finding]:
-        step = self._head, self.view, self.changed
-        return [
-            *gate.judge(*step, gate.pending_parents(self.repo)),
-            *gate.brought_in(hygiene.env_file, *step),
-            *(gate.brought_in(_setup, *step) if any(map(self._is_setup, self.changed)) else ()),
-        ]
+        also = [hygiene.env_file, *([_setup] if any(map(self._is_setup, self.changed)) else [])]
+        parents = gate.pending_parents(self.repo)
+        return gate.judge(self._head, self.view, self.changed, parents, also)
 
     def stale_indexes(self) -> dict[str, Edit]:
         """The edits that the commit's indexes need."""

@@ -184,3 +184,12 @@ def test_a_redirected_brain_is_guarded_where_it_lives(repo, tmp_path, root):
     Sandbox(Path(repo.path, root).resolve()).write("pages/a.md", new_page("a", "[[nowhere]]"))
     holder.git("add", "-A")
     assert "broken link" in commit(holder, status=1).err
+
+
+def test_a_merge_is_not_blamed_for_the_other_sides_env_file_or_lock(hooked):
+    hooked.git("switch", "-qc", "side")
+    lock = "installed:\n  gone: {}\n"
+    hooked.commit({"brain/.env": "A=b\n", "brain/wiki/skills/index.yaml": lock})
+    hooked.git("switch", "-q", "main")
+    hooked.git("merge", "--no-ff", "--no-commit", "side")
+    commit(hooked)
