@@ -5,7 +5,7 @@ what a revert does. So each commit is judged, and each breach is then held again
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from brain_git import progress
@@ -14,6 +14,7 @@ from brain_git.checks.breaches import Breach, Pages
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, only_appends, tally
 from brain_git.git.log import Commit
+from brain_git.git.repository import Repository
 from brain_git.guard.ranges import Range
 from brain_git.view import View
 
@@ -43,8 +44,17 @@ def outstanding(head: View, span: Range, commits: Sequence[Commit]) -> list[Debt
     debts = list(_still_owed(head, ledger.debts))
     if not debts:
         return []
-    overrides = list(span.commits(head.repo, "-i", f"--grep={OVERRIDE}"))
-    return [replace(debt, override=_override(head, debt, overrides)) for debt in debts]
+    reasons = overrides(head.repo, span)
+    return [replace(debt, override=_override(head.repo, debt, reasons)) for debt in debts]
+
+
+def overrides(repo: Repository, span: Range) -> dict[str, str]:
+    """The commits that have the trailer, with their reasons. A squash quotes it, indented."""
+    return {
+        commit.id: reason[1]
+        for commit in span.commits(repo, "-i", f"--grep={OVERRIDE}")
+        if (reason := re.search(rf"^ *{OVERRIDE}: *(\S.*)", commit.body, re.M | re.I))
+    }
 
 
 class _Ledger:
@@ -139,11 +149,7 @@ def _against(breach: Breach, path: str, page: Page | None) -> Breach:
     return replace(breach, path=path, after=page, lost=lost, unexplained=owing)
 
 
-def _override(view: View, debt: Debt, commits: Iterable[Commit]) -> str | None:
+def _override(repo: Repository, debt: Debt, reasons: dict[str, str]) -> str | None:
     """An override answers for what came before it, and is no licence for what follows."""
-    for commit in commits:
-        # A squash quotes the trailer, indented, in the middle of its own message.
-        reason = re.search(rf"^ *{OVERRIDE}: *(\S.*)", commit.body, re.M | re.I)
-        if reason and view.repo.is_ancestor(debt.commits[-1].id, commit.id):
-            return reason[1]
-    return None
+    last = debt.commits[-1].id
+    return next((why for commit, why in reasons.items() if repo.is_ancestor(last, commit)), None)

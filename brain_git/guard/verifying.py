@@ -80,8 +80,8 @@ def _blamed(finding: Finding, commits: Sequence[Commit]) -> Finding:
 
 def _cut_short(repo: Repository, commits: Sequence[Commit]) -> Iterator[Finding]:
     """At the edge of a shallow clone a commit seems to add everything, and so to break no rule."""
-    edges = repo.common_dir / "shallow"
-    for commit in commits if edges.exists() else ():
-        if not commit.parents and commit.id in edges.read_text():
+    edges = ranges.shallow_edges(repo)
+    for commit in commits:
+        if commit.id in edges:
             message = f"this clone is shallow, so {commit.id[:7]} and older commits went unchecked"
             yield Finding(timeline.CHECK, "warn", None, None, message, "`git fetch --unshallow`")

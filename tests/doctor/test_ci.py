@@ -210,3 +210,8 @@ def test_away_from_github_it_takes_a_range(hub, brain):
     force_in_an_edit(brain)
     assert "::" not in brain.run("ci", status=1).out
     assert brain.run("ci", "--range", "HEAD~..HEAD", "--json").json["range"] == "HEAD~..HEAD"
+
+
+def test_a_missing_payload_names_the_variable(brain, tmp_path, monkeypatch):
+    monkeypatch.setenv("GITHUB_EVENT_PATH", str(tmp_path / "none.json"))
+    assert "GITHUB_EVENT_PATH" in brain.run("ci", status=1).err

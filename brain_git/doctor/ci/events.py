@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from brain_git.errors import FormatError
+from brain_git.errors import FormatError, NotFoundError
 from brain_git.formats.text import clean, decode
 
 _HINT = "GITHUB_EVENT_PATH should name the JSON payload of the event"
@@ -35,6 +35,8 @@ def read(file: Path) -> Event:
     """The payload's shape tells its kind, so `pull_request_target` and its like need no name."""
     try:
         return _parse(json.loads(clean(decode(file.read_bytes()))))
+    except FileNotFoundError:
+        raise NotFoundError(f"there is no {file}", _HINT) from None
     except json.JSONDecodeError as error:
         raise FormatError(f"not valid JSON: {error.msg}", _HINT, error.lineno, str(file)) from None
     except FormatError as error:

@@ -99,8 +99,7 @@ def _force_push(workspace: Workspace, chosen: Scope) -> Iterator[Finding]:
     if not (old := chosen.replaced):
         return
     repo, head = workspace.repo, chosen.range.head
-    marked = chosen.range.commits(repo, "-i", f"--grep={debts.OVERRIDE}")
-    excused = not chosen.is_default_branch or any(c.values(debts.OVERRIDE) for c in marked)
+    excused = not chosen.is_default_branch or debts.overrides(repo, chosen.range)
     severity: Severity = "warn" if excused else "fail"
     if not repo.resolve(old):
         message = f"{old[:7]}, which the force-push replaced, is gone: what it held is unchecked"

@@ -21,7 +21,7 @@ class Scope(NamedTuple):
 def of(repo: Repository, event: Event, commits: str | None) -> Scope:
     """Raises if the history cannot be had: a range that was cut short must never pass."""
     problem = _deepen(repo)
-    scope, edges = _choose(repo, event, commits), _edges(repo)
+    scope, edges = _choose(repo, event, commits), ranges.shallow_edges(repo)
     if edges and any(commit.id in edges for commit in scope.range.commits(repo)):
         reason = f" ({problem})" if problem else ""
         raise BrainError(f"the checkout is shallow and cannot be deepened{reason}", _HINT)
@@ -63,15 +63,9 @@ def _deepen(repo: Repository) -> str | None:
     """A pull request's trial merge is on no branch, so the checkout is asked for by its id."""
     problem = None
     for wanted in ([repo.head().commit or "HEAD"], []):
-        if _edges(repo):
+        if ranges.shallow_edges(repo):
             problem = _fetch(repo, "--unshallow", *wanted)
     return problem
-
-
-def _edges(repo: Repository) -> set[str]:
-    """The commits at which a shallow clone's history is cut."""
-    file = repo.common_dir / "shallow"
-    return set(file.read_text(encoding="ascii").split()) if file.exists() else set()
 
 
 def _branch(repo: Repository, name: str) -> str:
