@@ -41,7 +41,7 @@ def judge(
     # A new secret stops everything: another check might quote it, and the catalog would keep it.
     if leaks := new_on_every_side(_leaks):
         return leaks
-    stages = [_flaws, *(partial(brought_in, check) for check in also)]
+    stages: list[Stage] = [_flaws, *(partial(brought_in, check) for check in also)]
     found = [finding for stage in stages for finding in new_on_every_side(stage)]
     return secrets.mask_findings(after, found + timeline.judge(before, after, changed, parents))
 
