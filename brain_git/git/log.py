@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import IO, NamedTuple
 
+from brain_git.formats.text import one_line
 from brain_git.git import process
 from brain_git.git.entries import Entry
 from brain_git.git.repository import Repository
@@ -38,6 +39,11 @@ class Commit(NamedTuple):
     @property
     def paths(self) -> list[str]:
         return list(self.changes)
+
+    @property
+    def label(self) -> str:
+        """How a message names it."""
+        return f"{self.id[:7]} ({one_line(self.subject, 60)})"
 
     def values(self, trailer: str) -> list[str]:
         """The values of every trailer with this key."""

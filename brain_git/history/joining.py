@@ -9,6 +9,7 @@ from brain_git.git.remote import Upstream
 from brain_git.git.repository import Head, Repository
 from brain_git.history.merge import files
 from brain_git.history.merge.trees import merge_commits, tree_of
+from brain_git.history.places import is_index
 from brain_git.view import View
 
 _NAME_UP_TO = 5
@@ -51,8 +52,7 @@ def landing(view: View, head: Head, joined: Joined, source: Upstream) -> Change:
     change.commit = joined.commit
     differing = entries.diff_trees(repo.top, head.tree, tree_of(repo, joined.commit))
     for path, entry in differing.items():
-        generated = layout.holds(path) and layout.role(path) == "index"
-        owner = Owner.GENERATED if generated else Owner.BRAIN
+        owner = Owner.GENERATED if is_index(layout, path) else Owner.BRAIN
         if entry:
             change.graft(path, entry, owner)
         else:

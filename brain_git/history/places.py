@@ -2,28 +2,35 @@
 
 from contextlib import suppress
 
+from brain_git.checks import territory
 from brain_git.errors import BrainError
+from brain_git.formats import framework
 from brain_git.formats.manifest import MANIFEST
 from brain_git.git.entries import within
 from brain_git.git.log import Commit
-from brain_git.layout import CLAUDE_SKILLS, PREFERENCES
+from brain_git.layout import CLAUDE_SKILLS, PREFERENCES, Layout
 from brain_git.skills.agents import SHARED_SKILLS
 from brain_git.skills.installed import DISABLED, Inventory
-from brain_git.user_files import real_path
+from brain_git.user_files import AGENTS, CLAUDE, real_path
 from brain_git.view import View
 
 RESEARCH = ".agent-research"
-INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+INSTRUCTIONS = (AGENTS, CLAUDE, "GEMINI.md")
 _WIRING = (
     ".claude/settings.json",
     ".gitattributes",
     ".github/workflows/brain.yml",
     ".gitignore",
     ".mcp.json",
-    ".pre-commit-config.yaml",
+    framework.CONFIG,
     PREFERENCES,
 )
 """Files of the user's that some operations edit. They are the brain's in such a commit only."""
+_WIRERS = {"doctor", "init", "install-hooks", "research finish", "undo", "uninstall-hooks", "wire"}
+
+
+def is_index(layout: Layout, path: str) -> bool:
+    return layout.holds(path) and layout.role(path) == "index"
 
 
 class Places:
@@ -37,7 +44,7 @@ class Places:
         for name in INSTRUCTIONS:
             with suppress(BrainError):
                 self._wiring.add(real_path(view, name))
-        own = [layout.root] if layout.root else [*layout.folders, layout.state]
+        own = [layout.root] if layout.root else territory.knowledge(layout)
         self.folders = (
             []
             if layout.personal and not layout.root
@@ -53,11 +60,12 @@ class Places:
 
         A trailer proves little: code gets into an operation's commit by an amend or a squash.
         """
+        wires = not _WIRERS.isdisjoint(commit.values("Brain-Op"))
         return [
             path
             for path in commit.changes
             if self.holds(path)
-            or (commit.operation and path in self._wiring)
+            or (wires and path in self._wiring)
             or (commit.operation == "registry build" and f"/{path}".endswith(f"/{MANIFEST}"))
         ]
 

@@ -195,7 +195,22 @@ def test_an_undo_does_not_quote_what_has_been_redacted(shared):
     shared.run("redact", stdin="swordfish")
     shared.run("undo", "HEAD~")
     assert page_of(shared).last_entry.kind == "reversal"
-    assert "swordfish" not in page_of(shared).text
+    assert "swordfish" not in page_of(shared).text + shared.git("log", "-1")
+
+
+def test_an_undo_does_not_bring_back_what_has_been_redacted(shared):
+    believe(shared, "The word is swordfish.", summary="Chose swordfish")
+    believe(shared, "There is no word.")
+    shared.run("redact", stdin="swordfish")
+    assert "would bring back" in shared.run("undo", "HEAD~", status=1).err
+
+
+def test_an_operation_that_was_reverted_by_hand_does_not_block_the_way(shared):
+    note(shared, "Earlier")
+    shared.run("update-root", "stack", stdin="Python.")
+    shared.git("revert", "--no-edit", "HEAD")
+    done = shared.run("undo")
+    assert "Earlier" in done.out and "passed over" in done.err
 
 
 class Registry(Sandbox):

@@ -19,22 +19,14 @@ def reference(commit: Commit) -> str:
     return f"{commit.id} {_mark(commit)}"
 
 
-def label(commit: Commit) -> str:
-    return f"{commit.id[:7]} ({one_line(commit.subject, 60)})"
-
-
-def latest(repo: Repository) -> Commit:
-    """The newest operation that still stands."""
+def standing(repo: Repository) -> Iterator[Commit]:
+    """The operations that have not been undone, newest first."""
     for commit, undone_by in _walk(repo):
         if _is_founding(repo, commit):
-            break
+            return
         if not undone_by and commit.operation not in (None, *_PASSED_OVER):
             _require_own(repo, commit)
-            return _checked(repo, log.read(repo, commit.id))
-    raise NotFoundError(
-        "there is no operation left to undo",
-        "to take back a commit made by hand, name it: `git brain undo COMMIT`",
-    )
+            yield _checked(repo, log.read(repo, commit.id))
 
 
 def named(repo: Repository, name: str) -> Commit:
@@ -43,17 +35,17 @@ def named(repo: Repository, name: str) -> Commit:
     commit = log.read(repo, wanted)
     if commit.parents[1:]:
         raise UsageError(
-            f"{label(commit)} is a merge", "name the operations that it brought, one at a time"
+            f"{commit.label} is a merge", "name the operations that it brought, one at a time"
         )
     for other, undone_by in _walk(repo):
         if other.id == wanted and undone_by:
             raise BrainError(
-                f"{label(commit)} has already been undone",
+                f"{commit.label} has already been undone",
                 f"`git brain undo {undone_by.id[:7]}` brings it back",
             )
         if other.id == wanted:
             return _checked(repo, commit)
-    raise NotFoundError(f"{label(commit)} is not on this branch", "see `git brain log`")
+    raise NotFoundError(f"{commit.label} is not on this branch", "see `git brain log`")
 
 
 def _walk(repo: Repository) -> Iterator[tuple[Commit, Commit | None]]:
@@ -93,7 +85,7 @@ def _require_own(repo: Repository, commit: Commit) -> None:
     me = repo.line("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).partition(" <")[0]
     if commit.author != me and repo.line("for-each-ref", "--contains", commit.id, "refs/remotes"):
         raise BrainError(
-            f"the last operation, {label(commit)}, is by {one_line(commit.author)}",
+            f"the last operation, {commit.label}, is by {one_line(commit.author)}",
             f"to undo it all the same, name it: `git brain undo {commit.id[:7]}`",
         )
 
@@ -101,16 +93,16 @@ def _require_own(repo: Repository, commit: Commit) -> None:
 def _checked(repo: Repository, commit: Commit) -> Commit:
     if not commit.parents and revisions.is_shallow(repo):
         raise NotFoundError(
-            f"this shallow clone lacks what came before {label(commit)}", revisions.DEEPEN
+            f"this shallow clone lacks what came before {commit.label}", revisions.DEEPEN
         )
     if _is_founding(repo, commit):
         raise BrainError(
-            f"{label(commit)} made the brain, and all else depends on it",
+            f"{commit.label} made the brain, and all else depends on it",
             "to be rid of the brain, run `git brain uninstall-hooks` and delete its files",
         )
     if commit.operation == "redact":
         raise BrainError(
-            f"undoing {label(commit)} would bring back what it redacted",
+            f"undoing {commit.label} would bring back what it redacted",
             "to undo an earlier operation, name its commit: see `git brain log`",
         )
     return commit

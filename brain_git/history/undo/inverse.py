@@ -1,15 +1,17 @@
 """A commit's inverse, merged into the present. A conflict means that later work depends on it."""
 
 from brain_git.checks import breaches
-from brain_git.errors import BrainError
+from brain_git.errors import BrainError, NotFoundError
 from brain_git.git import log
 from brain_git.git.change import Change
 from brain_git.git.entries import Difference, Entry
-from brain_git.git.log import Commit
+from brain_git.git.log import Commit, Step
 from brain_git.git.merging import agree
 from brain_git.git.snapshot import Snapshot
+from brain_git.history import redactions
 from brain_git.history.merge.trees import merge_trees, moves, tree_of
-from brain_git.history.places import Places
+from brain_git.history.places import Places, is_index
+from brain_git.history.redactions import Redaction
 from brain_git.history.undo import choosing, pages, skills
 from brain_git.history.undo.pages import PageStep
 from brain_git.view import View
@@ -18,19 +20,35 @@ _NAME_UP_TO = 3
 
 
 def undo(view: View, name: str | None) -> Change:
+    if name is not None:
+        return _take_back(view, choosing.named(view.repo, name))
+    passed: list[str] = []
+    for commit in choosing.standing(view.repo):
+        # One that was reverted by hand leaves nothing to commit, and would block the way for ever.
+        if (change := _take_back(view, commit)).edits:
+            change.notes[:0] = passed
+            return change
+        passed.append(f"passed over {commit.id[:7]}, whose effect is gone")
+    raise NotFoundError(
+        "there is no operation left to undo",
+        "to take back a commit made by hand, name it: `git brain undo COMMIT`",
+    )
+
+
+def _take_back(view: View, commit: Commit) -> Change:
     """It starts from HEAD, so an uncommitted edit to one of the files is in the way."""
     repo = view.repo
-    commit = choosing.latest(repo) if name is None else choosing.named(repo, name)
     own = Places(view).own(commit)
     if not own:
         raise BrainError(
-            f"{choosing.label(commit)} changed nothing of the brain's", "use `git revert` for code"
+            f"{commit.label} changed nothing of the brain's", "use `git revert` for code"
         )
-    change = _record(view, commit)
+    redacted = redactions.among(view, f"{commit.id}..HEAD")
+    change = _record(view, commit, redacted)
     if left := len(commit.changes) - len(own):
         change.notes.append(f"only the brain's files were taken back; {left} more are as they were")
     head = view.of(Snapshot(repo, view.snapshot.tree))
-    paths = [p for p in own if not (view.layout.holds(p) and view.layout.role(p) == "index")]
+    paths = [p for p in own if not is_index(view.layout, p)]
     steps = _page_steps(view, commit, paths)
     inverse = repo.objects.edit_tree(commit.tree, _inverse(view, commit, paths, steps))
     outcome = merge_trees(view, commit.tree, head.snapshot.tree, inverse)
@@ -39,6 +57,7 @@ def undo(view: View, name: str | None) -> Change:
     clashes += [s.path for s in steps if pages.is_built_on(head, s, later.get(s.path, s.path))]
     if clashes:
         raise _depended_on(view, commit, sorted(set(clashes)))
+    _refuse_redacted(head, commit, outcome.edits, redacted)
     for path, entry in outcome.edits.items():
         if entry:
             change.graft(path, entry)
@@ -53,10 +72,24 @@ def undo(view: View, name: str | None) -> Change:
     return change
 
 
-def _record(view: View, commit: Commit) -> Change:
+def _record(view: View, commit: Commit, redacted: list[Redaction]) -> Change:
     trailers = [("Brain-Op", "undo"), (choosing.TRAILER, choosing.reference(commit))]
     trailers += [pair for pair in commit.trailers if pair[0] in ("Brain-Page", "Brain-Skill")]
-    return Change(f"undo {commit.id[:7]}: {pages.what(view, commit)}", trailers=trailers)
+    quotable = not any(redaction.is_in(commit.subject) for redaction in redacted)
+    what = f": {pages.what(view, commit)}" if quotable else ""
+    return Change(f"undo {commit.id[:7]}{what}", trailers=trailers)
+
+
+def _refuse_redacted(
+    head: View, commit: Commit, edits: Difference, redacted: list[Redaction]
+) -> None:
+    for redaction in redacted:
+        steps = {path: Step(head.snapshot.entry(path), entry) for path, entry in edits.items()}
+        if redaction.is_added_by(steps):
+            raise BrainError(
+                f"undoing {commit.id[:7]} would bring back what {redaction.commit.id[:7]} redacted",
+                "make the change that you want directly",
+            )
 
 
 def _page_steps(view: View, commit: Commit, paths: list[str]) -> list[PageStep]:
@@ -89,7 +122,7 @@ def _depended_on(view: View, commit: Commit, paths: list[str]) -> BrainError:
     more = f" and {len(paths) - _NAME_UP_TO} more" if paths[_NAME_UP_TO:] else ""
     first = f"undo those first ({', '.join(c.id[:7] for c in later)}), or " if later else ""
     return BrainError(
-        f"{choosing.label(commit)} cannot be undone: later changes to "
+        f"{commit.label} cannot be undone: later changes to "
         f"{', '.join(paths[:_NAME_UP_TO])}{more} depend on it",
         f"{first}make the change that you want directly",
     )

@@ -7,7 +7,6 @@ from brain_git.git import trees
 from brain_git.git.change import Change
 from brain_git.git.log import Commit
 from brain_git.git.trees import Files
-from brain_git.history.undo.choosing import label
 from brain_git.skills import agents, placing
 from brain_git.skills.installed import Inventory
 from brain_git.skills.needs import skill_name
@@ -37,7 +36,7 @@ def _refuse_if_needed(after: Inventory, name: str, commit: Commit) -> None:
         needs = other.header.requires.skills if other.header and other.locked else ()
         if not other.disabled and fold(name) in (fold(skill_name(spec)) for spec in needs):
             raise BrainError(
-                f"{label(commit)} cannot be undone: the skill {other.name} depends on {name}",
+                f"{commit.label} cannot be undone: the skill {other.name} depends on {name}",
                 f"uninstall {other.name} first",
             )
 
