@@ -1,12 +1,14 @@
 """Fetching from and pushing to the branch that this one follows. Nothing here ever forces."""
 
+import math
 import os
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from brain_git.errors import BrainError, GitError, UsageError
-from brain_git.git import process
+from brain_git.formats.sources import without_credentials
+from brain_git.git import process, transport
 from brain_git.git.repository import Repository
 
 TAGS = ("refs/tags/brain/", "refs/brain/")
@@ -15,8 +17,8 @@ _RACE = re.compile(
     r"fetch first|non-fast-forward|cannot lock ref|failed to (?:update ref|lock)"
     r"|incorrect old value|reference already exists|unable to update local ref"
 )
+_LOCKED_OUT = re.compile(r"Authentication|could not read (?:User|Pass)|denied|error: 40[13]")
 _AGAIN = "your commits are safe here; sync again, and if it stays so, mend what git names"
-_STALLED = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": "60"}
 
 
 class OvertakenError(BrainError):
@@ -33,6 +35,10 @@ class Upstream(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.remote}/{self.branch}"
+
+    @property
+    def tracking(self) -> str:
+        return f"refs/remotes/{self}"
 
 
 def upstream(repo: Repository, ref: str) -> Upstream:
@@ -60,27 +66,26 @@ def check_branch(repo: Repository, name: str) -> None:
 
 def fetch(repo: Repository, source: Upstream, *, tags: bool) -> str | None:
     """The commit that the remote's branch is at; None if there is no such branch."""
-    tracking = f"refs/remotes/{source}"
-    refspecs = [f"+refs/heads/{source.branch}:{tracking}"]
+    refspecs = [f"+refs/heads/{source.branch}:{source.tracking}"]
     refspecs += [f"{prefix}*:{prefix}*" for prefix in TAGS if tags]
     # With the user's fetch.prune, git would delete the tags that are not pushed yet.
     options = ["-q", "--no-prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc"]
     args = ["fetch", *options, "--no-recurse-submodules", "--", source.remote, *refspecs]
     try:
-        repo.git(*args, env=_patience())
+        repo.git(*args, env=_environment(repo))
     except GitError as error:
         if "couldn't find remote ref" in error.message:
             return None
         if _RACE.search(error.message):
             raise OvertakenError(error.message, _AGAIN) from None
         raise _unreachable(source.remote, error) from None
-    return repo.resolve(tracking)
+    return repo.resolve(source.tracking)
 
 
 def push(repo: Repository, remote: str, refspecs: Sequence[str]) -> list[str]:
     """Push, and return the remote's refs that moved."""
     args = ["push", "--porcelain", "--no-follow-tags", "--no-recurse-submodules"]
-    with process.start([*args, "--", remote, *refspecs], repo.top, _patience()) as child:
+    with process.start([*args, "--", remote, *refspecs], repo.top, _environment(repo)) as child:
         output, errors = child.communicate()
     rows = [line.split("\t") for line in os.fsdecode(output).splitlines() if line.count("\t") == 2]
     if not child.returncode:
@@ -89,7 +94,8 @@ def push(repo: Repository, remote: str, refspecs: Sequence[str]) -> list[str]:
     verdicts = "; ".join(verdict for flag, _, verdict in rows if flag == "!")
     if not verdicts and "failed to push some refs" not in error.message:
         raise _unreachable(remote, error)
-    said = re.findall(r"^(?:remote: *)?(\S.*?) *$", errors.decode(errors="replace"), re.M)
+    text = without_credentials(errors.decode(errors="replace"))
+    said = re.findall(r"^(?:remote: *)?(\S.*?) *$", text, re.M)
     reasons = [line for line in said if not line.startswith(("hint:", "error: failed to push"))]
     why = "; ".join(filter(None, [verdicts, *reasons])) or "the pre-push hook said no"
     if _RACE.search(why):
@@ -102,15 +108,25 @@ def tags_on(repo: Repository, commit: str) -> list[str]:
     return repo.line("for-each-ref", "--format=%(refname)", f"--merged={commit}", *TAGS).split()
 
 
-def _patience() -> process.Env:
+def _environment(repo: Repository) -> process.Env:
     """Git may ask a person for a password, but must not wait for one who is not there."""
-    wanted = _STALLED if os.isatty(0) else _STALLED | {"GIT_TERMINAL_PROMPT": "0"}
-    return {key: value for key, value in wanted.items() if key not in os.environ}
+    seconds = math.ceil(transport.Network.of(repo).timeout)
+    wanted = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": str(seconds)}
+    if not os.isatty(0):
+        wanted |= {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
+    # The user's pre-push hook expects git as the user has it: `*.py` must match.
+    return {"GIT_LITERAL_PATHSPECS": "0"} | {k: v for k, v in wanted.items() if k not in os.environ}
 
 
 def _unreachable(remote: str, error: GitError) -> BrainError:
-    reason = error.message.partition(" failed: ")[2].split("; ")[0]
+    said = without_credentials(error.message.partition(" failed: ")[2])
+    reason = said.split("; ")[0]
+    if _LOCKED_OUT.search(said):
+        return BrainError(
+            f"{remote} does not let you in: {reason}",
+            "your commits are safe here; check the login that git has for it, then sync again",
+        )
     return BrainError(
         f"cannot reach {remote}: {reason}",
-        "your commits are safe here; check the network and your access, then sync again",
+        "your commits are safe here; check the address and the network, then sync again",
     )

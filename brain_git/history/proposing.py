@@ -1,35 +1,13 @@
-"""Telling the brain's unpushed changes from the user's code, and taking them out for review."""
-
-from collections.abc import Sequence
+"""Taking the brain's unpushed changes out from among the user's code, for a pull request."""
 
 from brain_git.errors import BrainError
-from brain_git.formats.text import count, one_line
 from brain_git.git import commits, entries, log, remote
 from brain_git.git.log import Commit
 from brain_git.git.remote import Upstream
-from brain_git.history import joining
+from brain_git.history import joining, vetting
 from brain_git.history.merge.trees import merge_commits, tree_of
 from brain_git.history.places import Places
 from brain_git.view import View
-
-
-def refuse_code(view: View, places: Places, tip: str | None, known: Sequence[str]) -> None:
-    """Raise if any commit beyond the known ones changes more than the brain."""
-    if not tip or not places.folders:
-        return
-    code = [
-        commit
-        for commit in log.commits(view.repo, tip, *(f"^{commit}" for commit in known))
-        if len(places.own(commit)) < len(commit.changes) or _slips_in_code(view, places, commit)
-    ]
-    if code:
-        first = f"{code[-1].id[:7]} ({one_line(code[-1].subject, 50)})"
-        more = f" and {count(len(code) - 1, 'other commit')}" if code[1:] else ""
-        raise BrainError(
-            f"sync would publish work outside the brain, so it did nothing: {first}{more}",
-            "push that yourself when it is ready; "
-            "`git brain sync --branch NAME` pushes the brain's changes alone",
-        )
 
 
 def proposal(
@@ -48,6 +26,7 @@ def proposal(
             f"there is no {source} to put the changes on top of",
             "name the branch to follow with `git branch --set-upstream-to REMOTE/BRANCH`",
         )
+    vetting.refuse_code_branch(view, places, published, theirs, target)
     tip = head.commit and _without_code(view, places, head.commit, theirs, published)
     if not tip or not joining.count(repo, tip, theirs):
         return None
@@ -102,12 +81,3 @@ def _copy(view: View, commit: Commit, tree: str, parents: list[str]) -> str:
     }
     message = f"{commit.subject}\n\n{commit.body}".strip() + "\n"
     return commits.create_commit(repo, tree, parents, message, author)
-
-
-def _slips_in_code(view: View, places: Places, commit: Commit) -> bool:
-    """Whether a merge has code that none of its parents has."""
-    if not commit.parents[1:]:
-        return False
-    args = ["diff-tree", "-r", "-z", "-c", "--name-only", "--no-commit-id", commit.id]
-    paths = view.repo.line(*args).split("\0")
-    return not all(places.holds(path) for path in paths if path)

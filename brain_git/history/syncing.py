@@ -22,7 +22,7 @@ from brain_git.git.remote import Upstream
 from brain_git.git.result import Result
 from brain_git.git.snapshot import Snapshot
 from brain_git.guard.verifying import verify
-from brain_git.history import joining, proposing
+from brain_git.history import joining, proposing, vetting
 from brain_git.history.merge.trees import tree_of
 from brain_git.history.places import Places
 from brain_git.layout import CLAUDE_SKILLS
@@ -137,6 +137,8 @@ class _Sync:
     def _offer(self, published: str | None) -> str | None:
         """The commit to push. It has what the remote has, so no push needs force."""
         view, theirs = self._view, self._theirs
+        if not self._vetted:
+            vetting.refuse_dropped(view, theirs, self._upstream)
         if self._proposes:
             ours = proposing.proposal(view, self._places, theirs, published, self._target)
         elif self._vetted:
@@ -146,12 +148,19 @@ class _Sync:
         else:
             ours = self._land(theirs, vet=True)
         if ours and ours != published and self._workspace.options.verify:
-            report = verify(self._workspace, theirs, ours)
-            if not report.ok:
-                raise RefusedError(report.findings)
-            self._done = replace(self._done, findings=report.findings)
+            self._verify(ours, published)
         self._vetted = ours
         return ours
+
+    def _verify(self, ours: str, published: str | None) -> None:
+        report = verify(self._workspace, self._theirs, ours)
+        if not report.ok:
+            refusal = RefusedError(report.findings)
+            refusal.message = "the unpushed commits fail a check, so nothing was pushed"
+            raise refusal
+        known = [*self._known(), *filter(None, [published])]
+        vetting.refuse_buried_secrets(self._view, ours, known)
+        self._done = replace(self._done, findings=report.findings)
 
     def _land(self, theirs: str | None, *, vet: bool) -> str | None:
         """Bring a commit into this branch. Returns the commit that has both."""
@@ -163,7 +172,7 @@ class _Sync:
             if head.ref != self._ref:
                 raise BrainError("the branch was switched during the sync", "sync again")
             if vet:
-                proposing.refuse_code(view, self._places, head.commit, self._known())
+                vetting.refuse_code(view, self._places, head.commit, self._known())
             joined = joining.join(view, head.commit, theirs, self._upstream)
             tip, received = joined.commit, joining.count(self._repo, theirs, head.commit)
             return joining.landing(view, head, joined, self._upstream)

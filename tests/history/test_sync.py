@@ -6,6 +6,7 @@ from brain_git.history.places import INSTRUCTIONS, Places
 from brain_git.research import report
 from brain_git.setup import wiring
 from tests.support.sandbox import Sandbox
+from tests.support.servers import Server
 from tests.support.teams import Team, assert_sound, believe, note, page_of, summaries
 
 
@@ -92,7 +93,7 @@ def test_it_tries_again_when_another_clone_gets_there_first(team):
     assert summaries(team.reviewer) == ["First", "Second"]
 
 
-@pytest.mark.parametrize("how", ["commit", "amend", "merge", "instructions"])
+@pytest.mark.parametrize("how", ["commit", "amend", "merge", "instructions", "amended settings"])
 def test_unpushed_code_is_never_published(team, how):
     clone, published = team.editor, team.hub.head
     note(clone, "Mine")
@@ -101,12 +102,92 @@ def test_unpushed_code_is_never_published(team, how):
         clone.create_page("other")
         clone.git("switch", "-q", "main")
         clone.git("merge", "--no-commit", "side")
-    clone.write("CLAUDE.md" if how == "instructions" else "src/app.py", "not ready\n")
+    wiring_files = {"instructions": "CLAUDE.md", "amended settings": ".mcp.json"}
+    clone.write(wiring_files.get(how, "src/app.py"), "not ready\n")
     clone.git("add", "-A")
-    clone.git("commit", "-q", *(["--amend", "--no-edit"] if how == "amend" else ["-m", "Code"]))
+    clone.git("commit", "-q", *(["--amend", "--no-edit"] if "amend" in how else ["-m", "Code"]))
     refused = clone.run("sync", status=1).err
     assert clone.head[:7] in refused and "--branch" in refused
     assert team.hub.head == published
+
+
+def test_a_merge_that_throws_away_the_teams_code_is_not_published(team):
+    published = team.editor.commit({"src/app.py": "new\n"})
+    team.editor.git("push", "-q")
+    note(team.reviewer, "Mine")
+    team.reviewer.git("pull", "-q", "--no-rebase", "--no-edit", "-s", "ours")
+    assert "outside the brain" in team.reviewer.run("sync", status=1).err
+    assert team.hub.head == published
+
+
+def test_what_a_forced_push_removed_is_not_put_back(team):
+    note(team.editor, "Private")
+    team.editor.run("sync")
+    team.reviewer.run("sync")
+    team.reviewer.create_page("retries")
+    team.editor.git("push", "-qf", "origin", "HEAD~:main")
+    for flags in ([], ["--branch", "notes"]):
+        assert "git pull --rebase" in team.reviewer.run("sync", *flags, status=1).err
+    team.reviewer.git("pull", "-q", "--rebase")
+    assert team.reviewer.run("sync").out == "origin/main: pushed 1 commit\n"
+    assert "Private" not in team.hub.git("log", "--all", "-p")
+
+
+@pytest.mark.parametrize("secret", ["swordfish", "ghp_" + "aB3dE5gH7jK9" * 3])
+def test_a_secret_that_only_unpushed_commits_hold_is_not_published(team, secret):
+    clone = team.editor
+    if secret == "swordfish":
+        note(clone, f"The word is {secret}.")
+        clone.run("redact", stdin=secret)
+    else:
+        clone.commit({"brain/notes.txt": secret})
+        clone.commit({"brain/notes.txt": "Gone"})
+    clone.run("sync", "--branch", "notes", status=1)
+    refused = clone.run("sync", status=1).err
+    assert f"git reset --soft {team.hub.head[:7]}" in refused and secret not in refused
+    clone.git("reset", "--soft", team.hub.head)
+    clone.commit()
+    clone.run("sync")
+    assert secret not in team.hub.git("log", "--all", "-p")
+
+
+def test_the_redaction_of_a_published_text_goes_out_at_once(team):
+    note(team.editor, "The word is swordfish")
+    team.editor.run("sync")
+    note(team.editor, "Later")
+    team.editor.run("redact", stdin="swordfish")
+    assert team.editor.run("sync").out == "origin/main: pushed 2 commits\n"
+
+
+def test_a_pre_push_hook_has_git_as_the_user_has_it(team):
+    script = 'git diff --quiet origin/main HEAD -- "*.md" || { echo Not yet >&2; exit 1; }'
+    hook(team.editor, ".git/hooks/pre-push", script)
+    note(team.editor, "Mine")
+    assert "Not yet" in team.editor.run("sync", status=1).err
+
+
+def test_over_http_a_refusal_is_explained_and_shows_no_credential(team, tmp_path):
+    clone = team.editor
+    note(clone, "Mine")
+
+    def sync(login, status):
+        clone.git(
+            "remote", "set-url", "origin", server.url.replace("//", f"//{login}") + "/hub.git"
+        )
+        return clone.run("sync", status=status).text
+
+    with Server(tmp_path, git=True) as server:
+        assert "does not let you in" in sync("", 1)  # It may be read, but not pushed to.
+        team.hub.git("config", "http.receivepack", "true")
+        server.login = "editor:sesame"
+        for login in ("", "editor:barley@", "barley@"):
+            refused = sync(login, 1)
+            assert "does not let you in" in refused and "barley" not in refused
+        assert sync("editor:sesame@", 0) == "origin/main: pushed 1 commit\n"
+        clone.git("config", "brain.timeout", "1")
+        server.silent = True
+        assert "cannot reach origin" in sync("", 1)
+    assert team.hub.head == clone.head
 
 
 def test_lost_history_is_not_published(team):
@@ -172,6 +253,14 @@ def test_a_proposal_has_the_brains_changes_alone_and_can_be_added_to(team):
     assert page_of(team.reviewer).truth == "Kafka."
     assert sorted(summaries(team.reviewer)) == ["One", "Two", "Upstream"]
     assert_sound(team.reviewer)
+
+
+def test_a_proposal_does_not_bring_upstream_into_a_branch_of_code(team):
+    release = team.editor.commit({"src/app.py": "fixed\n"})
+    team.editor.git("push", "-q", "origin", "HEAD:release")
+    note(team.reviewer, "Mine")
+    assert "name a new branch" in team.reviewer.run("sync", "--branch", "release", status=1).err
+    assert team.hub.git("rev-parse", "release") == release
 
 
 def test_with_only_code_to_offer_no_branch_is_made(team):
