@@ -20,10 +20,15 @@ Difference = dict[str, Entry | None]
 """For each path that differs, what is there now; None if it is gone."""
 
 
-def blob_id(data: bytes) -> str:
+def object_id(data: bytes, kind: str) -> str:
     import hashlib
 
-    return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
+    header = b"%s %d\0" % (kind.encode(), len(data))
+    return hashlib.sha1(header + data, usedforsecurity=False).hexdigest()
+
+
+def blob_id(data: bytes) -> str:
+    return object_id(data, "blob")
 
 
 def within(path: str, folders: Sequence[str]) -> bool:

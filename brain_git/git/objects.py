@@ -1,67 +1,83 @@
-"""Reading and writing git's objects, through pygit2."""
+"""Reading and writing git's objects.
 
+Importing pygit2 costs as much as twenty runs of git, and a third of an everyday write. So the first
+few reads go through the git program, and pygit2 takes over when there are more.
+"""
+
+import os
+import re
+import sys
+import zlib
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import pygit2
-from pygit2.enums import ObjectType
-
-from brain_git.errors import BrainError
 from brain_git.git import process
-from brain_git.git.entries import TREE, Entry
+from brain_git.git.entries import TREE, Entry, object_id
 from brain_git.git.repository import EMPTY_TREE
+
+if TYPE_CHECKING:
+    import pygit2
+
+_FEW_READS = 10
+_RECORD = re.compile(rb"(\d+ ([^\0]+)\0.{20})", re.S)
+
+Records = dict[bytes, bytes]
+"""A tree's entries as git stores them, by name and in git's order."""
 
 
 class Objects:
-    """The object store alone: pygit2 cannot open a reftable repository, but can its objects."""
-
     def __init__(self, git_dir: Path) -> None:
         self._git_dir = git_dir
-        self._odb = pygit2.Odb(str(git_dir / "objects"))
-        self.store = pygit2.Repository()
-        self.store.set_odb(self._odb)
-        # libgit2 does not cache large trees, and a folder of pages is one.
-        self._tree = lru_cache(maxsize=32)(self._load_tree)
+        self._reads = 0
+        self._records = lru_cache(maxsize=32)(self._read_tree)
 
-    def read(self, oid: str) -> bytes:
-        try:
-            return self._odb.read(oid)[1]
-        except KeyError:
-            # A partial clone fetches what it lacks when the git program asks.
-            return process.run(["--git-dir=.", "cat-file", "blob", oid], self._git_dir)
+    @cached_property
+    def _odb(self) -> "pygit2.Odb":
+        """The object folder alone: pygit2 cannot open a reftable repository, but can this."""
+        import pygit2
+
+        return pygit2.Odb(str(self._git_dir / "objects"))
 
     def __contains__(self, oid: str) -> bool:
         return oid in self._odb
 
+    def read(self, oid: str, kind: str = "blob") -> bytes:
+        self._reads += 1
+        # What a partial clone lacks, only the git program can fetch.
+        if (self._reads > _FEW_READS or "pygit2" in sys.modules) and oid in self._odb:
+            return self._odb.read(oid)[1]
+        args = ["--git-dir=.", "--no-replace-objects", "cat-file", kind, oid]
+        return process.run(args, self._git_dir)
+
     def write(self, data: bytes, kind: str = "blob") -> str:
+        """Store a loose object. It gets its name only once it is whole."""
+        oid = object_id(data, kind)
+        file = self._git_dir / "objects" / oid[:2] / oid[2:]
+        if file.exists():
+            return oid
+        file.parent.mkdir(exist_ok=True)
+        partial = file.with_name(f"tmp_obj_{os.urandom(6).hex()}")
         try:
-            return str(self._odb.write(ObjectType[kind.upper()], data))
-        except (pygit2.GitError, OSError) as error:
-            raise _unwritable(error) from None
+            partial.write_bytes(zlib.compress(b"%s %d\0%s" % (kind.encode(), len(data), data), 1))
+            partial.replace(file)
+        finally:
+            partial.unlink(missing_ok=True)
+        return oid
 
     def entry(self, tree: str, path: str) -> Entry | None:
         """The file or folder at a path."""
         found = Entry(TREE, tree)
-        for name in path.split("/"):
-            if found.mode != TREE or found.oid == EMPTY_TREE:
+        for name in os.fsencode(path).split(b"/"):
+            if found.mode != TREE or not (record := self._records(found.oid).get(name)):
                 return None
-            try:
-                child = self._tree(found.oid)[name]
-            except KeyError:
-                return None
-            found = Entry(int(child.filemode), str(child.id))
+            found = Entry(int(record[: record.index(b" ")], 8), record[-20:].hex())
         return found
 
     def edit_tree(self, tree: str, edits: Mapping[str, Entry | None]) -> str:
         """Write the tree that has these paths set or removed. Emptied folders go too."""
-        try:
-            return self._edit_tree(tree, edits)
-        except (pygit2.GitError, OSError) as error:
-            raise _unwritable(error) from None
-
-    def _edit_tree(self, tree: str, edits: Mapping[str, Entry | None]) -> str:
         here: dict[str, Entry | None] = {}
         below: dict[str, dict[str, Entry | None]] = defaultdict(dict)
         for path, entry in edits.items():
@@ -72,33 +88,39 @@ class Objects:
                 here[name] = entry
         for name, inner in below.items():
             old = self.entry(tree, name)
-            new = self._edit_tree(old.oid if old and old.mode == TREE else EMPTY_TREE, inner)
+            new = self.edit_tree(old.oid if old and old.mode == TREE else EMPTY_TREE, inner)
             if new != EMPTY_TREE:
                 here[name] = Entry(TREE, new)
             elif old and old.mode == TREE:
                 here.setdefault(name, None)
-        store = self.store
-        builder = store.TreeBuilder() if tree == EMPTY_TREE else store.TreeBuilder(self._tree(tree))
-        for name, entry in here.items():
-            if entry:
-                builder.insert(name, entry.oid, entry.mode)
-            elif builder.get(name) is not None:
-                builder.remove(name)
-        return str(builder.write())
+        return self.write(tree_bytes(here, self._records(tree)), "tree")
 
-    def _load_tree(self, oid: str) -> pygit2.Tree:
-        if oid not in self._odb:
-            process.run(["--git-dir=.", "cat-file", "-e", oid], self._git_dir)
-        return self.store[oid].peel(pygit2.Tree)
+    def _read_tree(self, oid: str) -> Records:
+        data = b"" if oid == EMPTY_TREE else self.read(oid, "tree")
+        return {name: record for record, name in _RECORD.findall(data)}
+
+
+def tree_bytes(entries: Mapping[str, Entry | None], start: Records | None = None) -> bytes:
+    """A tree object of these entries, or of `start` with them set and removed."""
+    records, in_order = dict(start or {}), True
+    for spelled, entry in entries.items():
+        name = os.fsencode(spelled)
+        if entry:
+            record = b"%o %s\0%s" % (entry.mode, name, bytes.fromhex(entry.oid))
+            in_order = in_order and records.get(name, b"")[:1] == record[:1]
+            records[name] = record
+        else:
+            records.pop(name, None)
+    if in_order:
+        return b"".join(records.values())
+    # Git sorts a folder, whose mode alone starts with a 4, as if its name ended in a slash.
+    order = sorted(records, key=lambda name: name + b"/" if records[name][:1] == b"4" else name)
+    return b"".join([records[name] for name in order])
 
 
 def patch(path: str, old: bytes | None, new: bytes | None) -> str:
     """One file's change as a unified diff."""
+    import pygit2
+
     made = pygit2.Patch.create_from(old, new, old_as_path=path, new_as_path=path)
     return made.data.decode(errors="replace")
-
-
-def _unwritable(error: Exception) -> BrainError:
-    return BrainError(
-        f"cannot write to the repository: {error}", "check its free space and permissions"
-    )
