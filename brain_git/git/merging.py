@@ -92,21 +92,27 @@ def merge_trees(
     merge = _Merge(repo, merge_file or as_text, is_list)
     find = renames or (lambda old, new: detect_renames(repo, old, new))
     mine, other = (entries.diff_trees(repo.top, base, side) for side in (ours, theirs))
-    moved_here = find(base, ours) if _deletes_any(mine, other) else {}
-    moved_there = find(base, theirs) if _deletes_any(other, mine) else {}
+    both = mine.keys() & other.keys()
 
     def at(tree: str, path: str) -> Entry | None:
         found = repo.objects.entry(tree, path)
         return found if found and found.mode != TREE else None
 
+    def moved(tree: str, side: Difference) -> Mapping[str, str]:
+        """A rename adds a file, and matters only if the other side touched the path it left."""
+        return find(base, tree) if both and not all(at(base, path) for path in side) else {}
+
+    moved_here, moved_there = moved(ours, mine), moved(theirs, other)
     plain, merged = set(other), Difference()
-    for old in sorted((moved_here.keys() | moved_there.keys()) & mine.keys() & other.keys()):
+    for old in sorted((moved_here.keys() | moved_there.keys()) & both):
         here, there = moved_here.get(old, old), moved_there.get(old, old)
         new, *rival = agree(old, here, there)
         if rival:
             merge.conflicts[old] = f"one side renamed it to {here}, the other to {there}"
         elif here == there or not at(ours if here == old else theirs, new):
-            merged[old] = None
+            # A side that moved the file may have put another in its place.
+            heirs = (mine[old] if here != old else None), (other[old] if there != old else None)
+            merged[old] = merge.entry(old, None, *heirs)
             merged[new] = merge.entry(new, at(base, old), at(ours, here), at(theirs, there))
             plain -= {old, new}
     for path in sorted(plain):
@@ -153,11 +159,6 @@ class _Merge:
             self.conflicts[path] = conflict
         mode = agree(*(side.mode if side else FILE for side in sides))[0]
         return Entry(mode, self._objects.write(data)) if data or (ours and theirs) else None
-
-
-def _deletes_any(side: Difference, other: Difference) -> bool:
-    """A rename matters only if the other side touched the path that it left."""
-    return any(entry is None and path in other for path, entry in side.items())
 
 
 def _keep_ours_where_folders_clash(

@@ -9,6 +9,7 @@ from brain_git.findings import Finding
 from brain_git.git import transaction, unmerged
 from brain_git.git.change import Change
 from brain_git.git.draft import Draft
+from brain_git.git.repository import Repository
 from brain_git.git.result import Result
 from brain_git.history.settling import Settlement
 from brain_git.view import View
@@ -23,7 +24,7 @@ class Resolution(Result):
     conflicts: dict[str, str] = field(default_factory=dict)
     """What a person must still decide: the reason, by path."""
     finished: str | None = None
-    """The git operation that this brought to its end."""
+    """The git operation that this brought to its end, or in a dry run would let go on."""
 
 
 def resolve(workspace: Workspace, prefer: Side | None) -> Resolution:
@@ -33,7 +34,7 @@ def resolve(workspace: Workspace, prefer: Side | None) -> Resolution:
     repo, total = workspace.repo, Resolution()
     side = prefer and one_of("side", prefer, ("ours", "theirs"))
     while True:
-        operation = repo.in_progress()
+        operation = _awaited(repo)
         step = _settle(workspace, side)
         total = replace(
             step,
@@ -43,16 +44,25 @@ def resolve(workspace: Workspace, prefer: Side | None) -> Resolution:
         )
         # A rebase with no conflict has stopped because the user asked it to.
         ready = operation and not step.conflicts and (step.resolved or operation != "rebase")
-        if not (operation and ready and workspace.commits) or workspace.options.dry_run:
+        if not (operation and ready and workspace.commits):
+            break
+        if workspace.options.dry_run:
+            total = replace(total, finished=operation)
             break
         unmerged.carry_on(repo, operation, verify=workspace.options.verify)
         if not unmerged.files(repo):
-            finished = None if repo.in_progress() else operation
+            finished = None if _awaited(repo) else operation
             total = replace(total, commit=repo.head().commit, finished=finished)
             break
     if total.resolved and not driver.is_installed(repo):
         total.notes.append("`git brain install` sets up the merge driver, which avoids this")
     return total
+
+
+def _awaited(repo: Repository) -> str | None:
+    """The operation that a resolution lets go on. A bisect waits for something else."""
+    operation = repo.in_progress()
+    return None if operation == "bisect" else operation
 
 
 def _settle(workspace: Workspace, side: str | None) -> Resolution:

@@ -4,15 +4,18 @@ from brain_git import indexes
 from brain_git.checks import breaches
 from brain_git.formats import conflicts
 from brain_git.formats.page import Page
-from brain_git.formats.sameness import essences
+from brain_git.formats.sameness import essence, essences
 from brain_git.git import unmerged
 from brain_git.git.change import Change, Owner
 from brain_git.git.merging import Merged
 from brain_git.git.snapshot import Staged
 from brain_git.git.unmerged import Stages
 from brain_git.history.merge import files
-from brain_git.history.merge.trees import is_list, is_merged_by_key
+from brain_git.history.merge.trees import is_list, is_merged_by_key, origins
+from brain_git.layout import page_id
 from brain_git.view import View
+
+_BY_HAND = "`git add` or `git rm` it"
 
 
 class Settlement:
@@ -25,7 +28,7 @@ class Settlement:
         self.resolved: list[str] = []
         self.conflicts: dict[str, str] = {}
         repo, layout = view.repo, view.layout
-        stages = unmerged.files(repo)
+        self._stages = stages = unmerged.files(repo)
         for path in sorted({*stages, *unmerged.marked(repo, [*layout.folders, layout.state])}):
             if is_merged_by_key(layout, path):
                 self._file(path, stages.get(path))
@@ -39,9 +42,7 @@ class Settlement:
         merged = self._unmerged(path, current, stages) if stages else self._marked(path, current)
         if merged is None:
             return
-        if merged.conflict and self._side and (sides := conflicts.split(merged.data)):
-            merged = Merged(getattr(sides, self._side))
-        if merged.conflict:
+        if (merged := self._decided(merged)).conflict:
             self.conflicts[path] = merged.conflict
         else:
             self.resolved.append(path)
@@ -62,9 +63,7 @@ class Settlement:
         if not (stages.ours and stages.theirs):
             if is_list(self._view.layout, path):
                 return self._merger(path, base, ours, theirs)
-            if self._side:
-                return Merged(ours if self._side == "ours" else theirs)
-            return Merged(current, "one side deleted or moved it: `git add` or `git rm` it")
+            return self._on_one_side(path, current, base, ours, theirs)
         if b"\0" in current:
             chosen = {"ours": ours, "theirs": theirs}.get(self._side or "")
             return Merged(chosen) if chosen else Merged(current, "both sides changed this binary")
@@ -75,6 +74,48 @@ class Settlement:
         if conflicts.has_marker(current):
             return Merged(current, "a conflict marker is left in it")
         return Merged(self._with_every_entry(path, current, base, ours, theirs))
+
+    def _on_one_side(self, path: str, current: bytes, *sides: bytes) -> Merged:
+        """One side deleted the file, or moved it further than git could follow."""
+        base, ours, theirs = sides
+        kept = ours or theirs
+        if base and kept and (home := self._new_home(path, base)):
+            moved = self._view.snapshot.read(home) or b""
+            merged = self._decided(self._merger(home, base, ours or moved, theirs or moved))
+            if merged.conflict:
+                return Merged(current, f"one side moved it to {home}, and both changed its text")
+            self.change.write(home, merged.data, Owner.GENERATED)
+            self.resolved.append(home)
+            return Merged(b"")
+        chosen = {"ours": ours, "theirs": theirs}.get(self._side or "")
+        if chosen:  # If each side gave it a name of its own, git has put both texts in it.
+            merged = self._decided(self._marked(path, chosen) or Merged(chosen))
+            return merged._replace(data=self._named(path, merged.data))
+        if base and essences(_page(kept)) - essences(_page(base)):
+            return Merged(current, f"one side deleted it, the other added entries: {_BY_HAND}")
+        if chosen is None:
+            return Merged(current, f"one side deleted or moved it: {_BY_HAND}")
+        return Merged(b"")
+
+    def _new_home(self, path: str, base: bytes) -> str | None:
+        view, entries = self._view, _page(base).entries
+        if not (entries and breaches.is_page(view.layout, path)):
+            return None
+        staged = view.of(Staged(view.repo, view.snapshot.tree))
+        others = staged.snapshot.files(*view.layout.folders).keys() - self._stages.keys()
+        known = origins(view, others).items()
+        return next((home for home, origin in known if origin == essence(entries[0])), None)
+
+    def _named(self, path: str, data: bytes) -> bytes:
+        page = _page(data)
+        if breaches.is_page(self._view.layout, path) and page.get("id") not in ("", page_id(path)):
+            return page.with_fields(id=page_id(path)).text.encode(errors="surrogateescape")
+        return data
+
+    def _decided(self, merged: Merged) -> Merged:
+        if merged.conflict and self._side and (sides := conflicts.split(merged.data)):
+            return Merged(getattr(sides, self._side))
+        return merged
 
     def _marked(self, path: str, current: bytes) -> Merged | None:
         """A file that was added or committed with its markers. Its base is no longer known."""
@@ -87,12 +128,8 @@ class Settlement:
         """Whoever settles a truth by taking one side's file must not lose the other's entries."""
         if not (current and breaches.is_page(self._view.layout, path)):
             return current
-        page, whole = (
-            Page(data.decode(errors="surrogateescape"))
-            for data in (current, self._merger(path, *sides).data)
-        )
-        known = essences(Page(sides[0].decode(errors="surrogateescape")))
-        lost = breaches.missing(whole.entries, page, known)
+        page, whole = _page(current), _page(self._merger(path, *sides).data)
+        lost = breaches.missing(whole.entries, page, essences(_page(sides[0])))
         return page.with_entries(lost).text.encode(errors="surrogateescape")
 
     def reindex(self) -> None:
@@ -116,3 +153,7 @@ class Settlement:
                 edit = edit._replace(owner=Owner.GENERATED)
             self.change.edits[path] = edit
         self.to_stage += stale
+
+
+def _page(data: bytes) -> Page:
+    return Page(data.decode(errors="surrogateescape"))

@@ -44,7 +44,8 @@ def test_a_dry_run_changes_nothing_and_no_commit_only_stages(shared):
     collide(shared)
     shared.git("merge", "side", status=1)
     before, head = shared.state(), shared.head
-    assert f"would resolve {PAGE}" in shared.run("resolve", "--dry-run").out
+    shown = shared.run("resolve", "--dry-run").out
+    assert f"would resolve {PAGE}" in shown and "would continue the merge" in shown
     assert shared.state() == before
     shared.run("resolve", "--no-commit")
     assert (shared.head, shared.git("ls-files", "-u")) == (head, "")
@@ -92,6 +93,57 @@ def test_checking_out_one_side_loses_none_of_the_others_entries(disagreeing):
     disagreeing.git("checkout", "--ours", PAGE)
     disagreeing.run("resolve")
     assert (page_of(disagreeing).truth, summaries(disagreeing)) == ("Kafka.", ["Kafka", "Redis"])
+
+
+@pytest.mark.parametrize("disputed", [False, True])
+def test_an_entry_follows_a_rename_that_git_cannot_see(shared, disputed):
+    def rewrite():
+        shared.library.pages.rename("queue", "jobs")
+        believe(shared, "Nothing like it was.\n" * 100, "jobs")
+
+    late = partial(believe, truth="Other.") if disputed else note
+    diverge(shared, rewrite, lambda: late(shared, summary="Late"))
+    assert "modify/delete" in shared.git("merge", "side", status=1)
+    if disputed:
+        assert "moved it to brain/pages/jobs.md" in shared.run("resolve", status=1).out
+    shared.run("resolve", *["--theirs"] * disputed)
+    assert "Late" in summaries(shared, "jobs") and not (shared / PAGE).exists()
+    assert page_of(shared, "jobs").truth.startswith("Nothing")
+    assert_sound(shared)
+
+
+@pytest.mark.parametrize(("flag", "name"), [("--ours", "tasks"), ("--theirs", "jobs")])
+def test_of_two_new_names_one_is_chosen_and_gets_every_entry(shared, flag, name):
+    def rename(to):
+        shared.library.pages.rename("queue", to)
+        note(shared, to, to)
+
+    believe(shared, "Long enough for git to follow.\n" * 30)
+    diverge(shared, partial(rename, "jobs"), partial(rename, "tasks"))
+    shared.git("merge", "side", status=1)
+    shared.run("resolve", flag)
+    assert shared.git("ls-files", "brain/pages") == f"brain/pages/{name}.md"
+    assert {"jobs", "tasks"} <= set(summaries(shared, name))
+    assert page_of(shared, name).get("id") == name
+    assert "<<<" not in page_of(shared, name).text
+    assert_sound(shared)
+
+
+def test_choosing_a_side_does_not_delete_the_others_new_entries(shared):
+    def delete():
+        (shared / PAGE).unlink()
+        shared.commit()
+
+    diverge(shared, delete, partial(note, shared, "Late"))
+    shared.git("merge", "side", status=1)
+    assert "added entries" in shared.run("resolve", "--theirs", status=1).out
+    shared.run("resolve", "--ours")
+    assert summaries(shared) == ["Late"]
+
+
+def test_a_bisect_is_left_alone(shared):
+    shared.git("bisect", "start")
+    assert shared.run("resolve").out == "nothing to resolve\n"
 
 
 def test_a_conflict_in_code_is_left_alone(shared):

@@ -61,6 +61,18 @@ def test_an_entry_follows_a_page_that_was_renamed_and_rewritten(team):
     assert_sound(team.reviewer)
 
 
+@pytest.mark.parametrize("first", ["editor", "reviewer"])
+def test_an_entry_follows_its_page_when_another_takes_the_old_name(team, first):
+    team.editor.library.pages.rename("queue", "jobs")
+    team.editor.create_page("queue", "Another subject.", "--title", "Waiting lines")
+    note(team.reviewer, "Late")
+    for name in (first, "editor", "reviewer"):
+        getattr(team, name).run("sync")
+    assert "Late" in summaries(team.reviewer, "jobs")
+    assert (page_of(team.reviewer).truth, summaries(team.reviewer)) == ("Another subject.", [])
+    assert_sound(team.reviewer)
+
+
 def test_a_link_that_the_two_sides_broke_together_is_named(team):
     team.editor.library.pages.rename("queue", "jobs")
     team.editor.run("sync")

@@ -63,11 +63,14 @@ def resolution(done: "Resolution") -> None:
         output.line(Styled("conflict ", "red"), f"{one_line(path)}: {why}")
     if done.conflicts:
         output.note(
-            "settle what is left and run `git brain resolve` again, or pass --ours or --theirs"
+            "settle what is left and run `git brain resolve` again; "
+            "--ours or --theirs chooses between two texts of a page"
         )
     elif done.commit:
         what = f"finished the {done.finished}" if done.finished else done.subject
         output.line(Styled(f"[{done.commit[:7]}] ", "yellow"), what)
+    elif done.finished:
+        output.line(f"would continue the {done.finished}")
     elif not done.resolved:
         output.line("nothing to resolve")
 

@@ -1,6 +1,6 @@
 """Merging whole states of a brain in memory. Here all pages are known, so indexes are exact."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import partial, reduce
 from typing import NamedTuple
 
@@ -77,19 +77,19 @@ def moves(view: View, old: str, new: str) -> dict[str, str]:
     """The files that moved between two trees, by old path.
 
     A page is known by the first entry of its timeline, however much else has changed. Two pages
-    that only look alike are not one page.
+    that only look alike are not one page, nor is one that took over a name the page that had it.
     """
     repo = view.repo
     changed = entries.diff_trees(repo.top, old, new)
     before, after = (view.of(Snapshot(repo, tree)) for tree in (old, new))
-    gone = [path for path, entry in changed.items() if not entry]
     added = [path for path, entry in changed.items() if entry and not before.snapshot.exists(path)]
-    if not (gone and added):
+    if len(added) in (0, len(changed)):
         return {}
-    left, arrived = _origins(before, gone), _origins(after, added)
-    homes = {origin: path for path, origin in arrived.items()}
+    had, has = origins(before, changed), origins(after, changed)
+    left = {path: origin for path, origin in had.items() if has.get(path) != origin}
+    homes = {has[path]: path for path in added if path in has}
     found = {path: homes.pop(origin) for path, origin in left.items() if origin in homes}
-    alike = merging.detect_renames(repo, old, new)
+    alike = {} if all(changed.values()) else merging.detect_renames(repo, old, new)
     return found | {
         path: to for path, to in alike.items() if path not in left and to not in found.values()
     }
@@ -111,7 +111,8 @@ def tree_of(repo: Repository, commit: str | None) -> str:
     return repo.line("rev-parse", f"{commit}^{{tree}}") if commit else EMPTY_TREE
 
 
-def _origins(view: View, paths: list[str]) -> dict[str, str]:
+def origins(view: View, paths: Iterable[str]) -> dict[str, str]:
+    """What each of these pages is known by."""
     pages = breaches.pages_at(view, paths)
     return {path: essence(page.entries[0]) for path, page in pages.items() if page.entries}
 
