@@ -98,6 +98,13 @@ def test_it_refuses_to_break_a_later_link(shared):
     assert "broken link [[jobs]]" in shared.run("undo", "HEAD~", status=1).err
 
 
+def test_it_does_not_mix_up_two_pages_that_had_one_name(shared):
+    rename = {"op": "rename-page", "old": "queue", "new": "jobs"}
+    create = {"op": "create-page", "id": "queue", "title": "Waiting lines", "category": "concept"}
+    shared.library.history.batch([rename, create])
+    assert "made another page there" in shared.run("undo", status=1).err
+
+
 def test_an_uncommitted_edit_is_in_the_way(shared):
     believe(shared, "Redis.")
     shared.replace("brain/pages/queue.md", "Redis.", "Unsaved.")
@@ -187,6 +194,7 @@ def test_what_cannot_be_undone_is_explained(repo):
     assert "bring back what it redacted" in repo.run("undo", status=1).err
     assert "made the brain" in repo.run("undo", founding, status=1).err
     assert "not a commit" in repo.run("undo", "nonsense", status=1).err
+    assert "is a range" in repo.run("undo", "HEAD~2..HEAD", status=2).err
     assert "git revert" in repo.run("undo", f"{founding}~", status=1).err
 
 
@@ -260,6 +268,12 @@ def test_an_install_stays_while_an_update_or_another_skill_depends_on_it(brain, 
     registry.publish("lint", "Two.")
     brain.run("update", "lint")
     assert brain.head[:7] in brain.run("undo", first, status=1).err
+
+
+def test_an_install_stays_once_a_file_has_been_added_to_the_skill(brain, registry):
+    install(brain, registry, "lint")
+    brain.commit({".claude/skills/lint/mine.md": "Mine.\n"})
+    assert "mine.md was added" in brain.run("undo", status=1).err
 
 
 def test_skill_files_that_git_ignores_follow_the_lock(brain, registry):

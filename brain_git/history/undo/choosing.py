@@ -30,6 +30,8 @@ def standing(repo: Repository) -> Iterator[Commit]:
 
 
 def named(repo: Repository, name: str) -> Commit:
+    if ".." in name:
+        raise UsageError(f"{name} is a range", "undo its commits one at a time, newest first")
     if not (wanted := repo.resolve(name)):
         raise revisions.unknown(repo, name, "a commit", "an id from `git brain log`")
     commit = log.read(repo, wanted)

@@ -97,7 +97,12 @@ def _page_steps(view: View, commit: Commit, paths: list[str]) -> list[PageStep]:
     parent = tree_of(view.repo, next(iter(commit.parents), None))
     old = breaches.pages_of(view, {path: commit.changes[path].old for path in paths})
     new = breaches.pages_of(view, {path: commit.changes[path].new for path in paths})
-    moved = moves(view, parent, commit.tree) if old.keys() - new.keys() else {}
+    moved = moves(view, parent, commit.tree) if old else {}
+    for path in moved.keys() & new.keys():
+        raise BrainError(
+            f"{commit.label} cannot be undone: it moved {path} and made another page there",
+            "archive and rename the two directly",
+        )
     origins = {to: path for path, to in moved.items() if path in old}
     return [
         PageStep(origins.get(path, path), path, old.get(origins.get(path, path)), page)

@@ -24,6 +24,8 @@ def follow_lock(work: View, head: View, merged: View, change: Change, commit: Co
             continue
         if not new or new.disabled:
             _refuse_if_needed(after, name, commit)
+        if not new:
+            _refuse_if_added_to(merged, before.folder_of(name), commit)
         _mend_ignored(disk, after, change, name)
 
 
@@ -39,6 +41,16 @@ def _refuse_if_needed(after: Inventory, name: str, commit: Commit) -> None:
                 f"{commit.label} cannot be undone: the skill {other.name} depends on {name}",
                 f"uninstall {other.name} first",
             )
+
+
+def _refuse_if_added_to(merged: View, folder: str, commit: Commit) -> None:
+    """Files that were committed into the skill later would be left with no skill around them."""
+    left = sorted(merged.snapshot.files(folder))
+    if left and f"{folder}/SKILL.md" not in left:
+        raise BrainError(
+            f"{commit.label} cannot be undone: {left[0]} was added to the skill later",
+            "use `git brain uninstall`",
+        )
 
 
 def _mend_ignored(disk: Inventory, after: Inventory, change: Change, name: str) -> None:
