@@ -133,13 +133,15 @@ def page_id(path: str) -> str:
     return folder.rpartition("/")[2] if name == "index.md" and folder else name[:-3]
 
 
-def locate(home: Repository) -> tuple[Repository, Layout]:
-    """The brain that serves a repository, and the repository that holds it."""
-    target = _redirect(home)
-    if target is None:
-        work = WorkTree(home)
-        if work.exists("boot/brain.md") or work.exists("boot/skills.yaml"):
-            return home, Layout("", personal=True)
+def locate(home: Repository, files: Snapshot | None = None) -> tuple[Repository, Layout]:
+    """The brain that serves a repository, and the repository that holds it.
+
+    Its signs are looked for in `files`, by default the work tree.
+    """
+    files = files or WorkTree(home)
+    target = _redirect(home, files)
+    if target is None and (files.exists("boot/brain.md") or files.exists("boot/skills.yaml")):
+        return home, Layout("", personal=True)
     folder = (target or home.top / "brain").resolve()
     nearest = next(parent for parent in (folder, *folder.parents) if parent.exists())
     if not nearest.is_dir():
@@ -161,9 +163,9 @@ def locate(home: Repository) -> tuple[Repository, Layout]:
     return repo, layout
 
 
-def _redirect(home: Repository) -> Path | None:
+def _redirect(home: Repository, files: Snapshot) -> Path | None:
     """A broken preferences file is an error: ignoring it would start a second brain."""
-    data = WorkTree(home).read(PREFERENCES)
+    data = files.read(PREFERENCES)
     if not data or not (text := clean(decode(data, PREFERENCES))).strip():
         return None
     import json

@@ -62,7 +62,7 @@ def _load_flat(text: str) -> dict[str, Any] | None:
         key: items.split(", ") if items else plain.rstrip(" ") or quoted
         for key, plain, quoted, items in _FLAT_LINE.findall(text)
     }
-    return data if text.endswith("\n") and len(data) == text.count("\n") else None
+    return data if (text.endswith("\n") or not text) and len(data) == text.count("\n") else None
 
 
 def salvage(text: str) -> dict[str, Any]:

@@ -38,7 +38,7 @@ def within(path: str, folders: Sequence[str]) -> bool:
 
 def check_path(path: str) -> str:
     """The one guard on where a write may go: below the top, and never into a git directory."""
-    if any("\ud800" <= char <= "\udfff" for char in path):
+    if not path.isascii() and any("\ud800" <= char <= "\udfff" for char in path):
         raise BrainError(f"the name {path!r} is not UTF-8", "rename that file")
     for part in path.replace("\\", "/").split("/"):
         # Windows and macOS have more spellings of ".git" than one.

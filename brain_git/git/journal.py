@@ -96,6 +96,7 @@ class Journal(NamedTuple):
         """Bring the work tree to the new state. Safe to repeat."""
         for path in self.deletes:
             _remove(repo.top, path)
+        _move_new_folders(self.folder / "new", repo.top)
         for path in self.writes:
             if os.path.lexists(self._new(path)):
                 _move(self._new(path), repo.top / path)
@@ -181,6 +182,19 @@ def _create(file: Path, data: bytes, mode: int, like: Path) -> None:
     file.write_bytes(data)
     if like.is_file() and bool(like.stat().st_mode & 0o100) == (mode == EXECUTABLE):
         shutil.copymode(like, file)
+
+
+def _move_new_folders(source: Path, target: Path) -> None:
+    """One rename for a folder that is not there yet. What this cannot move goes file by file."""
+    for folder in source.iterdir() if source.is_dir() else ():
+        place = target / folder.name
+        if folder.is_symlink() or not folder.is_dir() or place.is_symlink():
+            continue
+        if place.exists():
+            _move_new_folders(folder, place)
+        else:
+            with suppress(OSError):
+                folder.rename(place)
 
 
 def _move(source: Path, target: Path) -> None:

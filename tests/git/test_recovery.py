@@ -20,7 +20,7 @@ pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs fork")
 
 EFFECTS = {"os.rename", "os.link", "os.remove", "os.mkdir", "subprocess.Popen", "open"}
 OLD = {"skill/kept": b"old\n", "skill/gone": b"gone\n"}
-NEW = {"skill/kept": b"new\n", "skill/added": b"added\n"}
+NEW = {"skill/kept": b"new\n", "skill/added": b"added\n", "skill/new/deep": b"deep\n"}
 FINISHED, FAILED, SURVIVED = 0, 1, 2
 
 
@@ -36,6 +36,7 @@ def template(repo, monkeypatch):
 def plan(draft):
     change = Change("update", tags=[Tag("skill", "2", "Update")])
     change.write("skill/kept", NEW["skill/kept"])
+    change.write("skill/new/deep", NEW["skill/new/deep"])
     change.delete("skill/gone")
     change.graft("skill/added", Entry(FILE, draft.repo.objects.write(NEW["skill/added"])))
     draft.begin(change)
@@ -88,7 +89,7 @@ def at_every_step(template, fault):
 
 def landed(sandbox):
     """Whether the write is there. It must be whole or absent, with nothing else disturbed."""
-    files = {f"skill/{file.name}": file.read_bytes() for file in (sandbox / "skill").iterdir()}
+    files = {path: data for path, data in sandbox.state()[2].items() if path.startswith("skill/")}
     assert files in (OLD, NEW)
     assert sandbox.status == ["M  src/app.py"]
     assert bool(sandbox.git("tag")) == (files == NEW)
