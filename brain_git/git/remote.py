@@ -58,6 +58,12 @@ def upstream(repo: Repository, ref: str) -> Upstream:
     return Upstream("origin" if "origin" in remotes else remotes[0], branch)
 
 
+def push_remote(repo: Repository, ref: str) -> str | None:
+    """Where the user has told git to push this branch, such as a fork."""
+    own = repo.config.get(f"branch.{ref.removeprefix('refs/heads/')}.pushremote")
+    return own or repo.config.get("remote.pushdefault")
+
+
 def check_branch(repo: Repository, name: str) -> None:
     spelled = repo.line("check-ref-format", "--branch", name, ok=(0, 128, 129))
     if not name or spelled != name or name.startswith("refs/"):
@@ -69,17 +75,34 @@ def fetch(repo: Repository, source: Upstream, *, tags: bool) -> str | None:
     refspecs = [f"+refs/heads/{source.branch}:{source.tracking}"]
     refspecs += [f"{prefix}*:{prefix}*" for prefix in TAGS if tags]
     # With the user's fetch.prune, git would delete the tags that are not pushed yet.
-    options = ["-q", "--no-prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc"]
+    options = ["--no-prune", "--no-tags", "--no-write-fetch-head", "--no-auto-gc"]
     args = ["fetch", *options, "--no-recurse-submodules", "--", source.remote, *refspecs]
     try:
         repo.git(*args, env=_environment(repo))
     except GitError as error:
         if "couldn't find remote ref" in error.message:
             return None
+        if clash := re.search(r"\[rejected\] +(\S+)", error.message):
+            raise BrainError(
+                f"the tag {clash[1]} differs between this clone and {source.remote}",
+                "delete it here, then sync again",
+            ) from None
         if _RACE.search(error.message):
             raise OvertakenError(error.message, _AGAIN) from None
         raise _unreachable(source.remote, error) from None
     return repo.resolve(source.tracking)
+
+
+def known_tips(repo: Repository, remote: str) -> list[str]:
+    """Where this clone last saw the remote's branches, but for those that it no longer has."""
+    try:
+        listed = repo.line("ls-remote", "--heads", "--", remote, env=_environment(repo))
+    except GitError as error:
+        raise _unreachable(remote, error) from None
+    branches = re.findall(r"\trefs/heads/(.*)", listed)
+    live = {Upstream(remote, branch).tracking for branch in branches}
+    seen = repo.line("for-each-ref", "--format=%(objectname) %(refname)", "refs/remotes")
+    return [commit for commit, ref in re.findall(r"(\w+) (.*)", seen) if ref in live]
 
 
 def push(repo: Repository, remote: str, refspecs: Sequence[str]) -> list[str]:
@@ -120,7 +143,7 @@ def _environment(repo: Repository) -> process.Env:
 
 def _unreachable(remote: str, error: GitError) -> BrainError:
     said = without_credentials(error.message.partition(" failed: ")[2])
-    reason = said.split("; ")[0]
+    reason = re.sub(r"^From .*?; ", "", said).partition("; ")[0]
     if _LOCKED_OUT.search(said):
         return BrainError(
             f"{remote} does not let you in: {reason}",

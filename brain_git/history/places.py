@@ -16,7 +16,7 @@ from brain_git.view import View
 
 RESEARCH = ".agent-research"
 INSTRUCTIONS = (AGENTS, CLAUDE, "GEMINI.md")
-_WIRING = (
+WIRING = (
     ".claude/settings.json",
     ".gitattributes",
     ".github/workflows/brain.yml",
@@ -37,7 +37,7 @@ class Places:
     def __init__(self, view: View) -> None:
         self._layout = layout = view.layout
         self._skills = [CLAUDE_SKILLS, SHARED_SKILLS]
-        self._wiring = {*_WIRING, *INSTRUCTIONS}
+        self._wiring = {*WIRING, *INSTRUCTIONS}
         # A lock or a link that is broken now must not hide the history that would mend it.
         with suppress(BrainError):
             self._skills.append(Inventory(view).folder)

@@ -44,6 +44,8 @@ def history(workspace: Workspace, name: str | None, limit: int | None) -> list[R
     pairs = ((commit, _record(view.layout, places, commit)) for commit in commits)
     wanted = (record for _, record in pairs) if name is None else _about(view, name, pairs)
     records = list(islice(wanted, limit))
+    if not records:
+        view.require_brain()
     if revisions.is_shallow(view.repo) and len(records) != limit:
         workspace.notes.append("this clone is shallow; `git fetch --unshallow` gets older commits")
     return records

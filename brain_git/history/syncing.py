@@ -77,27 +77,35 @@ class _Sync:
         self._ref = repo.head().ref
         self._upstream = remote.upstream(repo, self._ref)
         self._proposes = branch is not None
-        self._target = self._upstream if branch is None else Upstream(self._upstream.remote, branch)
+        self._target = Upstream(
+            remote.push_remote(repo, self._ref) or self._upstream.remote,
+            self._upstream.branch if branch is None else branch,
+        )
         self._check_request()
         self._done = Synced(upstream=str(self._target), dry_run=self._dry_run)
         self._vetted: str | None = None
         """This clone's work, once it is known to be fit for the remote."""
         self._ours: str | None = None
         self._theirs: str | None = None
+        self._known: list[str] = []
+        """The commits that need no publishing. A new branch starts from any of the remote's."""
         self.tips: list[str | None] = []
         """Where each round found the remote branch."""
 
     def round(self) -> None:
         """Fetch, merge and push once."""
         self.tips.append(None)
-        self._theirs = published = remote.fetch(self._repo, self._upstream, tags=not self._dry_run)
+        repo, source = self._repo, self._upstream
+        self._theirs = published = remote.fetch(repo, source, tags=not self._dry_run)
+        self._known = [published] if published else remote.known_tips(repo, source.remote)
         if self._proposes:
-            published = remote.fetch(self._repo, self._target, tags=False)
+            published = remote.fetch(repo, self._target, tags=False)
         self.tips[-1] = published
         self._ours = ours = self._offer(published)
         if ours and ours != published:
-            sent = joining.count(self._repo, ours, published, *self._known())
-            self._push(ours)
+            sent = joining.count(repo, ours, published, *self._known)
+            if sent or published:  # With nothing to put on it, no branch is made.
+                self._push(ours)
             self._done = replace(self._done, sent=sent)
 
     def finish(self) -> Synced:
@@ -122,6 +130,11 @@ class _Sync:
             remote.check_branch(self._repo, self._target.branch)
             if self._target == self._upstream:
                 raise UsageError(f"{self._target} is the upstream itself", "name another branch")
+        elif self._target != self._upstream:
+            raise BrainError(
+                f"{own} follows {self._upstream}, but git is set to push to {self._target.remote}",
+                "`git brain sync --branch NAME` pushes there, for a pull request",
+            )
         elif own != self._target.branch and self._repo.config.get("push.default") != "upstream":
             raise BrainError(
                 f"{own} follows {self._target}, a branch of another name",
@@ -158,7 +171,7 @@ class _Sync:
             refusal = RefusedError(report.findings)
             refusal.message = "the unpushed commits fail a check, so nothing was pushed"
             raise refusal
-        known = [*self._known(), *filter(None, [published])]
+        known = [*self._known, *filter(None, [published])]
         vetting.refuse_buried_secrets(self._view, ours, known)
         self._done = replace(self._done, findings=report.findings)
 
@@ -172,7 +185,7 @@ class _Sync:
             if head.ref != self._ref:
                 raise BrainError("the branch was switched during the sync", "sync again")
             if vet:
-                vetting.refuse_code(view, self._places, head.commit, self._known())
+                vetting.refuse_code(view, self._places, head.commit, self._known)
             joined = joining.join(view, head.commit, theirs, self._upstream)
             tip, received = joined.commit, joining.count(self._repo, theirs, head.commit)
             return joining.landing(view, head, joined, self._upstream)
@@ -188,13 +201,6 @@ class _Sync:
             received=done.received + received,
         )
         return tip
-
-    def _known(self) -> list[str]:
-        """The commits that need no publishing. A new branch starts from any of the remote's."""
-        if self._theirs:
-            return [self._theirs]
-        tracking = f"refs/remotes/{self._upstream.remote}/"
-        return self._repo.line("for-each-ref", "--format=%(objectname)", tracking).split()
 
     def _push(self, ours: str) -> None:
         """It goes by its id, since HEAD may have gained code since the check."""

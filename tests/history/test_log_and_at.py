@@ -114,3 +114,7 @@ def test_a_commit_with_an_impossible_time_zone_is_listed(shared):
     raw = shared.git("cat-file", "commit", "HEAD").replace("+0200", "+5180")
     odd = shared.git("hash-object", "-w", "--literally", "-t", "commit", "--stdin", stdin=raw)
     assert shared.run("log", "--at", odd, "--json").json[0]["time"] == "2026-06-22T10:00:00+00:00"
+
+
+def test_with_no_brain_the_log_says_so(repo):
+    assert "git brain init" in repo.run("log", status=1).err

@@ -2,9 +2,10 @@ import pytest
 
 from brain_git.capabilities import page
 from brain_git.clone import driver
-from brain_git.history.places import INSTRUCTIONS, Places
+from brain_git.doctor import scaffolding
+from brain_git.history.places import INSTRUCTIONS, WIRING, Places
 from brain_git.research import report
-from brain_git.setup import wiring
+from brain_git.setup import agent_settings, manual, wiring
 from tests.support.sandbox import Sandbox
 from tests.support.servers import Server
 from tests.support.teams import Team, assert_sound, believe, note, page_of, summaries
@@ -281,6 +282,39 @@ def test_with_only_code_to_offer_no_branch_is_made(team):
     assert team.hub.git("branch", "--format=%(refname:short)") == "main"
 
 
+def test_a_branch_with_nothing_of_its_own_is_not_published(team):
+    team.editor.git("switch", "-qc", "idea")
+    team.editor.run("sync")
+    assert team.hub.git("branch", "--list", "idea") == ""
+    note(team.editor, "Mine")
+    assert team.editor.run("sync").out == "origin/idea: pushed 1 commit\n"
+
+
+def test_code_does_not_count_as_published_where_the_remote_lacks_it(team, tmp_path):
+    empty = Sandbox.create(tmp_path / "empty.git", "--bare")
+    team.editor.git("remote", "set-url", "origin", empty.path)
+    assert "outside the brain" in team.editor.run("sync", status=1).err
+    assert empty.git("branch") == ""
+
+
+def test_a_clone_that_pushes_to_a_fork_leaves_upstream_alone(team, tmp_path):
+    clone, published = team.editor, team.hub.git("show-ref")
+    fork = team.hub.clone(tmp_path / "fork.git", "--bare")
+    clone.git("remote", "add", "fork", fork.path)
+    clone.git("config", "remote.pushDefault", "fork")
+    note(clone, "Mine")
+    assert "set to push to fork" in clone.run("sync", status=1).err
+    assert clone.run("sync", "--branch", "notes").out == "fork/notes: pushed 1 commit\n"
+    assert (fork.git("rev-parse", "notes"), team.hub.git("show-ref")) == (clone.head, published)
+
+
+def test_a_tag_that_differs_is_named(team):
+    for clone in (team.editor, team.reviewer):
+        clone.git("tag", "-am", clone.path.name, "brain/lint/1-abc")
+    team.editor.run("sync")
+    assert "the tag brain/lint/1-abc differs" in team.reviewer.run("sync", status=1).err
+
+
 def test_a_dry_run_moves_no_branch(team):
     note(team.editor, "First")
     team.editor.run("sync")
@@ -332,6 +366,8 @@ def test_what_any_operation_writes_counts_as_the_brains(brain):
     places = Places(brain.library._workspace.view())
     assert places.holds(f"{report.FOLDER}/runs/one/report.json")
     assert set(wiring.INSTRUCTION_FILES.values()) == set(INSTRUCTIONS)
+    edited = [agent_settings.SETTINGS, agent_settings.MCP, scaffolding.WORKFLOW]
+    assert set(edited) <= set(WIRING) and places.holds(manual.PATH)
     assert driver.REPORT == page.PATH
 
 
