@@ -194,7 +194,8 @@ def test_what_cannot_be_undone_is_explained(repo):
     assert "bring back what it redacted" in repo.run("undo", status=1).err
     assert "made the brain" in repo.run("undo", founding, status=1).err
     assert "not a commit" in repo.run("undo", "nonsense", status=1).err
-    assert "is a range" in repo.run("undo", "HEAD~2..HEAD", status=2).err
+    for span in ("HEAD~2..HEAD", "^HEAD"):
+        assert "is a range" in repo.run("undo", span, status=2).err
     assert "git revert" in repo.run("undo", f"{founding}~", status=1).err
 
 

@@ -30,7 +30,7 @@ def standing(repo: Repository) -> Iterator[Commit]:
 
 
 def named(repo: Repository, name: str) -> Commit:
-    if ".." in name:
+    if ".." in name or name.startswith("^"):
         raise UsageError(f"{name} is a range", "undo its commits one at a time, newest first")
     if not (wanted := repo.resolve(name)):
         raise revisions.unknown(repo, name, "a commit", "an id from `git brain log`")
