@@ -7,7 +7,7 @@ from functools import partial
 from brain_git.checks import claims, hygiene, kinds, links, secrets, structure, territory, timeline
 from brain_git.findings import Finding
 from brain_git.git.change import Change
-from brain_git.git.entries import Difference
+from brain_git.git.entries import Difference, within
 from brain_git.git.repository import Repository
 from brain_git.view import View
 
@@ -67,7 +67,8 @@ def _leaks(before: View, after: View, changed: Difference) -> list[Finding]:
 
 
 def _flaws(before: View, after: View, changed: Difference) -> list[Finding]:
-    own = {path: entry for path, entry in changed.items() if after.layout.holds(path)}
+    folders = (*before.layout.folders, *after.layout.folders)  # A commit may move the brain.
+    own = {path: entry for path, entry in changed.items() if within(path, folders)}
     if not own:
         return []
     return [

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field, replace
 from brain_git import indexes
 from brain_git.checks import gate, hygiene, index, links, secrets
 from brain_git.clone import hook
-from brain_git.errors import one_of
+from brain_git.errors import BrainError, one_of
 from brain_git.findings import Finding, Report
 from brain_git.formats import framework
 from brain_git.git import staging
 from brain_git.git.change import Edit
 from brain_git.git.entries import within
 from brain_git.git.snapshot import Snapshot, Staged, WorkTree
-from brain_git.layout import PREFERENCES
+from brain_git.layout import PREFERENCES, Layout, locate
 from brain_git.view import View
 from brain_git.workspace import Workspace
 
@@ -32,12 +32,27 @@ class Commit:
 
     def __init__(self, workspace: Workspace) -> None:
         self.repo = repo = workspace.repo
-        self.layout = workspace.layout
-        self._head = workspace.view_of(Snapshot(repo, repo.head().tree))
-        self.staged = Staged(repo, self._head.snapshot.tree, staging.commit_index())
-        self.view = self._head.of(self.staged)
-        self.on_disk = self._head.of(WorkTree(repo, self.staged.tree))
+        head = Snapshot(repo, repo.head().tree)
+        self.staged = Staged(repo, head.tree, staging.commit_index())
         self.changed = self.staged.overlay()
+        former = copy(workspace)
+        former.layout = self._layout_at(head) or workspace.layout
+        self._head, self.view = former.view_of(head), workspace.view_of(self.staged)
+        if former.layout is not workspace.layout and not self.view.has_brain():
+            self.view = former.view_of(self.staged)  # Removing a brain does not end its rules.
+        self.layout = self.view.layout
+        self.on_disk = self.view.of(WorkTree(repo, head.tree))
+
+    def _layout_at(self, head: Snapshot) -> Layout | None:
+        """Where the brain was, if this commit may move it or take away the signs of it."""
+        signs = (PREFERENCES, "boot")
+        if hook.guest_layout(self.repo) or not any(within(path, signs) for path in self.changed):
+            return None
+        try:
+            repo, layout = locate(self.repo, head)
+        except BrainError:
+            return None  # This may be the commit that mends the redirect.
+        return layout if repo is self.repo else None
 
     @property
     def is_sweep(self) -> bool:

@@ -193,3 +193,23 @@ def test_a_merge_is_not_blamed_for_the_other_sides_env_file_or_lock(hooked):
     hooked.git("switch", "-q", "main")
     hooked.git("merge", "--no-ff", "--no-commit", "side")
     commit(hooked)
+
+
+def test_moving_the_brain_hides_no_edit_and_revives_no_old_problem(hooked):
+    hooked.commit({"brain/pages/old.md": new_page("old", "See [[nowhere]].")})
+    hooked.git("mv", "brain", "notes")
+    hooked.write(".mindmux/preferences.json", '{"brainRoot": "notes"}')
+    hooked.git("add", "-A")
+    hooked.replace("notes/pages/queue.md", "Postgres", "Redis")
+    assert "queue.md:12: fail: the truth changed" in commit(hooked, "-a", status=1).err
+    commit(hooked)
+    commit(hooked, "-a", status=1)
+
+
+def test_removing_a_personal_brain_is_judged(personal):
+    personal.commit({"wiki/people/editor.md": new_page("editor")})
+    install(personal)
+    personal.git("rm", "-rq", "boot", "wiki")
+    said = commit(personal, status=1).err
+    assert "boot file is missing" in said
+    assert "the page was deleted" in said
