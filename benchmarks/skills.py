@@ -5,12 +5,17 @@
 REGISTRY is a clone of a repository of skills. The peer is npm's `skills`; give its command with
 absolute paths. Every install starts with an empty cache. `--many N` adds a made-up registry of N
 skills, for git brain alone.
+
+The peer's update has two costs, and each gets its rows. It clones the registry and compares a hash
+of each skill with its lock: that is all when nothing is new. Then, for each skill whose hash
+differs, it starts itself again and clones again. That is slow, so those rows are from one run.
 """
 
 import argparse
 import shutil
 import subprocess
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchmarks import timing
@@ -38,6 +43,13 @@ class Installer:
         self.installed = found
         return sample
 
+    def update(self, args, line, expected):
+        sample = self.run(args)
+        files = self.project.glob(".claude/skills/*/SKILL.md")
+        if (found := sum(line in file.read_text() for file in files)) != expected:
+            raise SystemExit(f"{self.program} updated {found} skills, not {expected}")
+        return sample
+
     def run(self, args):
         quiet = "DISABLE_TELEMETRY=1 DO_NOT_TRACK=1"
         homes = f"HOME={self.home} XDG_CACHE_HOME={self.home}/.cache"
@@ -46,6 +58,25 @@ class Installer:
 
 def git(*args):
     subprocess.run(["git", *map(str, args)], check=True)
+
+
+def commit(registry):
+    git("-C", registry, "add", "-A")
+    author = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid"]
+    git("-C", registry, *author, "commit", "-qm", "Change")
+
+
+def publish(registry, pattern, line):
+    """Add a line to the skills in the folders that match."""
+    for file in registry.glob(f"**/{pattern}/SKILL.md"):
+        file.write_text(f"{file.read_text()}\n{line}\n")
+    commit(registry)
+
+
+def row(label, rounds, contestants):
+    mine, *theirs = (sample.seconds for sample in timing.in_turn(rounds, *contestants))
+    rest = f"{theirs[0]:.2f} | {theirs[0] / mine:.1f}" if theirs else " | "
+    print(f"| {label} | {mine:.2f} | {rest} |", flush=True)
 
 
 def compare(scratch, url, options):
@@ -66,10 +97,12 @@ def compare(scratch, url, options):
     }
     print("| Seconds | git brain | peer | Times as fast |\n|---|---|---|---|")
     for label, contestants in jobs.items():
-        samples = timing.in_turn(options.rounds, *contestants[: 2 if peer else 1])
-        mine, theirs = samples[0].seconds, samples[-1].seconds
-        rest = f"{theirs:.2f} | {theirs / mine:.1f}" if peer else " | "
-        print(f"| {label} | {mine:.2f} | {rest} |", flush=True)
+        row(label, options.rounds, contestants[: 2 if peer else 1])
+    for which, pattern, changed in (("one", options.skill, 1), ("all", "*", ours.installed)):
+        publish(scratch / "served/registry.git", pattern, line := f"A change to {which}.")
+        contestants = [partial(ours.update, "update", line, changed)]
+        contestants += [partial(peer.update, "update -p -y", line, changed)] if peer else []
+        row(f"Update, {which} changed", 1, contestants)
     print(f"\nSkills installed: {ours.installed}", f"and {peer.installed}" if peer else "")
 
 
@@ -81,15 +114,13 @@ def at_scale(scratch, url, count):
         header = f"---\nname: skill-{number}\ndescription: Job {number}\n---\n"
         for name in ("SKILL.md", "reference.md", "examples.md", "run.py"):
             (folder / name).write_text(header + f"A line of {name}.\n" * 100)
-    commit = ["-C", registry, "-c", "user.name=B", "-c", "user.email=b@example.invalid", "commit"]
     git("init", "-q", registry)
-    git("-C", registry, "add", "-A")
-    git(*commit, "-qm", "Start")
+    commit(registry)
     ours = Installer(scratch / "ours", "git brain")
     times = {"install --all": ours.install(f"install --all --from {url}", count)}
     times["update, nothing new"] = ours.run("update")
     (registry / "skills/skill-0/run.py").write_text("changed\n")
-    git(*commit, "-qam", "Change one")
+    commit(registry)
     for args in ("diff", "update", "list", "info skill-1", "uninstall skill-1", "install"):
         times[args] = ours.run(args)
     print(f"\n| {count} skills | Seconds |\n|---|---|")
@@ -107,8 +138,7 @@ def main():
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        bare = scratch / "served/registry.git"
-        git("clone", "-q", "--bare", options.registry.resolve().as_uri(), bare)
+        git("clone", "-q", options.registry.resolve().as_uri(), scratch / "served/registry.git")
         with Server(scratch / "served", git=True) as server:
             if options.rounds:
                 compare(scratch, f"{server.url}/registry.git", options)

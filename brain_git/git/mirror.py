@@ -2,11 +2,9 @@
 
 import hashlib
 import re
-import threading
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,7 +35,9 @@ def cache_folder(kind: str, key: str) -> Path:
 class Mirror:
     """An empty `ref` means the remote's own default branch."""
 
-    def __init__(self, address: str, network: Network) -> None:
+    def __init__(self, address: str, network: Network, meanwhile: Callable[[], None]) -> None:
+        """`meanwhile` is called as a fetch begins, to start work that need not wait for it."""
+        self._meanwhile = meanwhile
         self._address = address
         self._url = without_credentials(address)
         self._network = network
@@ -75,8 +75,6 @@ class Mirror:
             return known
         if (known := self._resolve(_slot(ref))) and known == self.tip(ref):
             return known
-        # The object reader is slow to import and needed next, so load it while git waits.
-        threading.Thread(target=import_module, args=["brain_git.git.objects"]).start()
         is_new = not any(self._git_dir.glob("objects/pack/*.pack"))
         try:
             blobs = "--no-filter" if whole and is_new else BLOBLESS
@@ -138,6 +136,7 @@ class Mirror:
         if self._network.offline:
             raise transport.not_cached(self._address)
         self._create()
+        self._meanwhile()
         # Telling the server of our commits would make it think that we have their blobs.
         options = ["-c", "fetch.negotiationAlgorithm=noop"] if wanted else []
         with self._locked() as lock:

@@ -38,6 +38,11 @@ def stored_files(repo: Repository, tree: str) -> Files | None:
     return entries.list_tree(repo.top, tree) if tree and tree in repo.objects else None
 
 
+def committed_bytes(repo: Repository, path: str) -> bytes:
+    """A file as HEAD has it, or nothing, for the price of one process and no import."""
+    return repo.git("cat-file", "blob", f"HEAD:{path}", ok=(0, 128))
+
+
 def below(files: Files, folder: str) -> dict[str, Entry]:
     """The files in a folder, by their paths inside it."""
     prefix = f"{folder}/" if folder else ""

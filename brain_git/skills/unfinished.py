@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from brain_git.errors import BrainError
 from brain_git.formats.text import fold
+from brain_git.git import trees
 from brain_git.skills.installed import Inventory
 
 _UNSETTLED = re.compile(rb"^(?:<{7} local|>{7} upstream)\r?$", re.MULTILINE)
@@ -12,7 +13,9 @@ _UNSETTLED = re.compile(rb"^(?:<{7} local|>{7} upstream)\r?$", re.MULTILINE)
 
 def names(inventory: Inventory) -> list[str]:
     """The skills whose entry in the lock has other files than HEAD's."""
-    if not inventory.view.snapshot.overlay([inventory.view.layout.lock]):
+    view = inventory.view
+    text = view.snapshot.read(view.layout.lock)
+    if not text or text == trees.committed_bytes(view.repo, view.layout.lock):
         return []
     before = {name: entry.tree for name, entry in inventory.committed.lock.installed.items()}
     now = inventory.lock.installed.items()

@@ -3,6 +3,7 @@
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from brain_git import bundled, progress
@@ -25,6 +26,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _AT_ONCE = 8
+_NEEDED_AFTER_A_FETCH = ("brain_git.git.objects", "yaml", "brain_git.writing")
 
 
 class Hub:
@@ -114,7 +116,9 @@ class Hub:
         address = source.address
         if not sources.is_url(address):
             address = str(locating.folder_of(address, self.repo.top))
-        return self._once(("mirror", source.url), lambda: Mirror(address, self._network))
+        return self._once(
+            ("mirror", source.url), lambda: Mirror(address, self._network, _import_ahead)
+        )
 
     def _server(self, source: Source) -> "Server":
         from brain_git.skills.registries.web import Server
@@ -154,6 +158,11 @@ def each(work: Callable[[T], R], items: Sequence[T], label: str) -> list[R | Bra
         return collect(pool.map(lambda item: attempt(lambda: work(item)), items))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def _import_ahead() -> None:
+    """These are slow to import, and this process is idle while git fetches."""
+    threading.Thread(target=lambda: list(map(import_module, _NEEDED_AFTER_A_FETCH))).start()
 
 
 def _is_git(source: Source) -> bool:
