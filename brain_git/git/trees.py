@@ -43,6 +43,16 @@ def committed_bytes(repo: Repository, path: str) -> bytes:
     return repo.git("cat-file", "blob", f"HEAD:{path}", ok=(0, 128))
 
 
+def last_in_step(repo: Repository, copy: str, original: str) -> str | None:
+    """The tree of a copied folder, if the commit that last changed it had the original the same."""
+    commit = repo.line("rev-list", "-1", "--ignore-missing", "HEAD", "--", copy)
+    if not commit:
+        return None
+    args = ["rev-parse", f"{commit}:{copy}", f"{commit}:{original}"]
+    found = repo.line(*args, ok=(0, 128)).split()
+    return found[0] if len(found) == 2 and found[0] == found[1] else None
+
+
 def below(files: Files, folder: str) -> dict[str, Entry]:
     """The files in a folder, by their paths inside it."""
     prefix = f"{folder}/" if folder else ""

@@ -93,6 +93,7 @@ def _is_ours(inventory: Inventory, place: str, skill: str) -> bool:
     if (data := inventory.view.snapshot.read(place)) is not None:
         return data.rstrip(b"/") == _target(inventory, place, skill).encode()
     copy, locked = inventory.contents(place), inventory.lock.installed.get(skill)
-    if locked and trees.tree_id(copy) == locked.tree:
+    tree, folder = trees.tree_id(copy), inventory.folder_of(skill)
+    if (locked and tree == locked.tree) or copy == inventory.contents(folder):
         return True
-    return copy == inventory.contents(inventory.folder_of(skill))
+    return tree == trees.last_in_step(inventory.view.repo, place, folder)

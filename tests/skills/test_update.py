@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from tests.support.skills import MACHINE, locked, skill, tree
+from tests.support.skills import MACHINE, SETTINGS, locked, skill, tree
 
 ALPHA = ".claude/skills/alpha"
 FILE = f"{ALPHA}/SKILL.md"
@@ -323,3 +323,20 @@ def test_an_ignored_lock_holds_up_nothing(repo, team):
     repo.run("install", "alpha")
     repo.run("install", "beta")
     assert list(locked(repo)) == ["alpha", "beta"]
+
+
+def test_an_agents_copy_follows_edit_after_edit_until_it_is_edited_itself(repo, team):
+    repo.commit({SETTINGS: repo.read(SETTINGS) + "agents: [codex]\nlink: copy\n"})
+    repo.run("install", "alpha")
+    copy = ".agents/skills/alpha/SKILL.md"
+    for mine, theirs in ((1, 12), (3, 10)):
+        repo.replace(FILE, f"step {mine}\n", "mine\n")
+        repo.commit()
+        team.change("alpha", f"step {theirs}\n", "theirs\n")
+        repo.run("update")
+        assert repo.read(copy) == repo.read(FILE)
+
+    repo.commit({copy: "the agent's own\n"})
+    team.change("alpha", "step 8\n", "theirs\n")
+    assert "left alone" in repo.run("update").err
+    assert repo.read(copy) == "the agent's own\n"
