@@ -47,11 +47,25 @@ _FILLER = _phrases(
     "di, e, favore, gli, il, la, le, lo, mi, mia, mie, mostra, per, puoi, su, tutte, tutti, tutto,"
     "un, una, voglio, vorrei"
 )
+_NEGATION = re.compile(
+    r"(?<!\S)(?:not|never|except|but|without|dont|\w+n['\u2019]t|non|mai|tranne|eccetto|senza)(?!\S)",
+    re.IGNORECASE,
+)
 _TAKE_NAMES = ("install", "uninstall", "update")
 _READERS = ("whats-new", "diff", "info", "doctor", "list")
 
 
 def interpret(text: str) -> Intent:
+    intent = _match(text)
+    if intent.writes and (negation := _NEGATION.search(text)):
+        raise UsageError(
+            f"`do` does not understand {negation[0]!r}, and might do the opposite",
+            "say only what should be done",
+        )
+    return intent
+
+
+def _match(text: str) -> Intent:
     text = re.sub(r"^\s*(?:git brain|/(?:git-)?brain)(?!\S)", "", text)
     words = [word for word in (word.strip('?!,;"“”`') for word in text.split()) if word]
     # Each word is compared whole, so the `new` of `new-relic` is no cue.

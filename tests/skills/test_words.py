@@ -78,3 +78,10 @@ def test_the_agents_manual_names_only_real_commands_and_flags():
             assert command, line
         flags = {flag for param in command.params for flag in param.opts}
         assert {word for word in words if re.match(r"--?\w", word)} <= flags, line
+
+
+@pytest.mark.parametrize(
+    "words", ["don't remove pdf", "update all except pdf", "Non rimuovere, rimuovi pdf"]
+)
+def test_a_negated_write_is_refused(repo, words):
+    assert "opposite" in repo.run("do", words, "--yes", status=2).err

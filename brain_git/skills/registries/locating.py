@@ -1,5 +1,6 @@
 """From what a user types, or the lock records, to the place that is meant."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from brain_git.formats.sources import Source, without_credentials
 from brain_git.git.folders import is_bare_repository
 
 EXAMPLE = "`git brain install pdf --from anthropics/skills`"
+_GITHUB_PAGE = re.compile(rf"{re.escape(sources.GITHUB)}([\w-]+/[\w.-]+)/(?:tree|blob)/")
 
 
 class Spec(NamedTuple):
@@ -53,6 +55,8 @@ def parse_source(text: str, start: Path, top: Path) -> Source:
         return Source("local", folder.relative_to(top).as_posix() if inside else str(folder))
     if repo := sources.github_repo(text):
         return Source("github", repo)
+    if page := _GITHUB_PAGE.match(text):
+        raise UsageError(f"that is a web page of {page[1]}", f"give {page[1]} as the source")
     if without_credentials(text).endswith("/manifest.yaml") and text.startswith("http"):
         return Source("api", text.replace("/manifest.yaml", ""))
     if sources.is_url(text):
