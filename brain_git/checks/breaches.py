@@ -11,13 +11,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from brain_git import progress
+from brain_git.checks import territory
 from brain_git.formats import conflicts, sameness
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, tally
 from brain_git.formats.timeline import Entry
 from brain_git.git import entries as files
 from brain_git.git.snapshot import Snapshot
-from brain_git.layout import Layout, page_id
+from brain_git.layout import page_id
 from brain_git.view import View
 
 Pages = Mapping[str, Page]
@@ -212,7 +213,7 @@ def own_to_merge(view: View, found: Iterable[Breach], parents: Sequence[str]) ->
 
 
 def pages_at(view: View, paths: Iterable[str]) -> dict[str, Page]:
-    wanted = [path for path in sorted(paths) if is_page(view.layout, path)]
+    wanted = [path for path in sorted(paths) if territory.is_page(view.layout, path)]
     return pages_of(view, {path: view.snapshot.entry(path) for path in wanted})
 
 
@@ -221,12 +222,10 @@ def pages_of(view: View, listed: files.Difference) -> dict[str, Page]:
     return {
         path: _parse(view.snapshot.blob(entry.oid))
         for path, entry in listed.items()
-        if entry and entry.mode in (files.FILE, files.EXECUTABLE) and is_page(view.layout, path)
+        if entry
+        and entry.mode in (files.FILE, files.EXECUTABLE)
+        and territory.is_page(view.layout, path)
     }
-
-
-def is_page(layout: Layout, path: str) -> bool:
-    return layout.holds(path) and layout.role(path) == "page"
 
 
 def _parse(data: bytes) -> Page:

@@ -5,20 +5,21 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from brain_git import progress
+from brain_git.checks import territory
 from brain_git.errors import FormatError
 from brain_git.findings import Finding, Severity
 from brain_git.formats import claims
 from brain_git.formats.claims import Event
 from brain_git.formats.page import Page
 from brain_git.formats.text import line_at, one_line
-from brain_git.layout import page_id
+from brain_git.layout import Role, page_id
 from brain_git.view import View
 
 CHECK = "claims"
 NEAR = 85
 """The similarity, out of 100, from which a sentence draws a warning."""
 
-_ROLES = ("page", "root")
+_ROLES: tuple[Role, ...] = ("page", "root")
 _SHORTEST_PART = 12
 _RULE_OUT_UP_TO = 5000
 _HINT = "take it out, or pass --reinstate WHY to `git brain update-truth` or `git brain commit`"
@@ -125,8 +126,7 @@ def _follows(view: View, later: Recorded, earlier: Recorded) -> bool:
 def _pages(view: View, paths: Collection[str]) -> dict[str, Page]:
     pages = {}
     for path in sorted(paths):
-        layout = view.layout
-        if layout.holds(path) and layout.role(path) in _ROLES and view.snapshot.exists(path):
+        if territory.has_role(view.layout, path, *_ROLES) and view.snapshot.exists(path):
             try:
                 pages[path] = view.page(path)
             except FormatError:

@@ -121,17 +121,15 @@ def found_in(view: View, paths: Collection[str], scanner: Scanner) -> dict[str, 
     if not found:
         return {}
     exempt = territory.as_upstream_has_them(view, found) | private(view, found)
-    layout = view.layout
     # An index only repeats its pages.
-    exempt |= {path for path in found if layout.holds(path) and layout.role(path) == "index"}
+    exempt |= {path for path in found if territory.is_index(view.layout, path)}
     return {path: secrets for path, secrets in found.items() if path not in exempt}
 
 
 def private(view: View, paths: Iterable[str]) -> set[str]:
     """The files that git ignores and that are no documents, which is where secrets belong."""
-    layout = view.layout
     return view.repo.ignored(
-        [path for path in paths if not (layout.holds(path) and layout.role(path) in DOCUMENTS)]
+        [path for path in paths if not territory.has_role(view.layout, path, *DOCUMENTS)]
     )
 
 

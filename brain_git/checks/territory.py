@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from brain_git.errors import FormatError
 from brain_git.git import entries
-from brain_git.layout import CLAUDE_SKILLS, Layout
+from brain_git.layout import CLAUDE_SKILLS, Layout, Role
 from brain_git.view import View
 
 if TYPE_CHECKING:
@@ -20,6 +20,19 @@ def allow_list(layout: Layout) -> str:
 def knowledge(layout: Layout) -> tuple[str, ...]:
     """The folders and files that are the brain's alone."""
     return (*layout.folders, layout.state, allow_list(layout))
+
+
+def has_role(layout: Layout, path: str, *roles: Role) -> bool:
+    """For any path in the repository. `Layout.role` takes for granted that it is the brain's."""
+    return layout.holds(path) and layout.role(path) in roles
+
+
+def is_page(layout: Layout, path: str) -> bool:
+    return has_role(layout, path, "page")
+
+
+def is_index(layout: Layout, path: str) -> bool:
+    return has_role(layout, path, "index")
 
 
 def folders(view: View) -> tuple[str, ...]:

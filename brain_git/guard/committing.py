@@ -90,7 +90,7 @@ def _edited(view: View, head: View, scope: Sequence[str]) -> Difference:
         for path, entry in changed.items()
         if path not in ignored
         and path.rpartition("/")[2] != ".env"
-        and not (layout.holds(path) and layout.role(path) == "index")
+        and not territory.is_index(layout, path)
     }
 
 
@@ -117,7 +117,7 @@ def _stating_reversed_claims(
     """The pages whose edits the gate would refuse; failing those, the ones forced past it."""
     refused = [found for found in claims.judge(head, view, edited) if found.severity == "fail"]
     paths = {found.path or "" for found in refused or claims.check(view, committed)}
-    if not (pages := sorted(path for path in paths if breaches.is_page(view.layout, path))):
+    if not (pages := sorted(path for path in paths if territory.is_page(view.layout, path))):
         raise UsageError("no edit brings back a reversed claim", "leave out --reinstate")
     return pages
 
@@ -132,7 +132,7 @@ def _take(view: View, change: Change, edited: Difference) -> None:
 
 
 def _titled(view: View, change: Change, why: str, source: str | None) -> Change:
-    ids = sorted({page_id(path) for path in change.edits if breaches.is_page(view.layout, path)})
+    ids = sorted({page_id(path) for path in change.edits if territory.is_page(view.layout, path)})
     what = ids[0] if len(ids) == len(change.edits) == 1 else count(len(change.edits), "file")
     titled = editing.change_for("commit", "", f"edit {what}", why, source or "")
     titled.trailers += [("Brain-Page", name) for name in ids[:_TRAILERS_UP_TO]]

@@ -93,7 +93,7 @@ def _holding(view: View, unwanted: Pattern) -> list[str]:
         path
         for path in progress.track(files, "Looking for the text", len(files))
         if _holds(view.snapshot, path, unwanted)
-        and not (layout.holds(path) and layout.role(path) == "index")
+        and not territory.is_index(layout, path)
         and path.rpartition("/")[2] != ".env"
     ]
     if not (paths := sorted(set(paths) - secrets.private(view, paths))):
@@ -113,7 +113,7 @@ def _holds(snapshot: Snapshot, path: str, unwanted: Pattern) -> bool:
 
 def _rewrite(view: View, change: Change, path: str, unwanted: Pattern, why: str) -> None:
     text = _without(view, path, unwanted)
-    if not breaches.is_page(view.layout, path):
+    if not territory.is_page(view.layout, path):
         change.write(path, text)
         return
     change.trailers.append(("Brain-Page", page_id(path)))

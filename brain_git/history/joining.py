@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from brain_git.checks.territory import is_index
 from brain_git.errors import BrainError
 from brain_git.git import commits, entries, revisions
 from brain_git.git.change import Change, Owner
@@ -9,7 +10,6 @@ from brain_git.git.remote import Upstream
 from brain_git.git.repository import Head, Repository
 from brain_git.history.merge import files
 from brain_git.history.merge.trees import merge_commits, tree_of
-from brain_git.history.places import is_index
 from brain_git.view import View
 
 _NAME_UP_TO = 5

@@ -8,7 +8,7 @@ from brain_git.formats import framework
 from brain_git.formats.manifest import MANIFEST
 from brain_git.git.entries import within
 from brain_git.git.log import Commit
-from brain_git.layout import CLAUDE_SKILLS, PREFERENCES, Layout
+from brain_git.layout import CLAUDE_SKILLS, PREFERENCES
 from brain_git.skills.agents import SHARED_SKILLS
 from brain_git.skills.installed import DISABLED, Inventory
 from brain_git.user_files import AGENTS, CLAUDE, real_path
@@ -27,10 +27,6 @@ WIRING = (
 )
 """Files of the user's that some operations edit. They are the brain's in such a commit only."""
 _WIRERS = {"doctor", "init", "install-hooks", "research finish", "undo", "uninstall-hooks", "wire"}
-
-
-def is_index(layout: Layout, path: str) -> bool:
-    return layout.holds(path) and layout.role(path) == "index"
 
 
 class Places:

@@ -6,6 +6,7 @@ from datetime import datetime
 from itertools import islice
 from typing import NamedTuple
 
+from brain_git.checks import territory
 from brain_git.errors import NotFoundError, UsageError, suggest
 from brain_git.formats import links
 from brain_git.formats.text import fold
@@ -97,7 +98,7 @@ def _earlier_paths(view: View, commit: Commit, paths: set[str]) -> set[str]:
 
 
 def _is_named(layout: Layout, path: str) -> bool:
-    return layout.holds(path) and layout.role(path) in ("page", "root", "diary", "boot")
+    return territory.has_role(layout, path, "page", "root", "diary", "boot")
 
 
 def _is(name: str, path: str) -> bool:

@@ -1,7 +1,7 @@
 """Merging the files that git has left conflicted, from what is on disk and in its index."""
 
 from brain_git import indexes
-from brain_git.checks import breaches
+from brain_git.checks import breaches, territory
 from brain_git.formats import conflicts
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences
@@ -99,7 +99,7 @@ class Settlement:
 
     def _new_home(self, path: str, base: bytes) -> str | None:
         view, entries = self._view, _page(base).entries
-        if not (entries and breaches.is_page(view.layout, path)):
+        if not (entries and territory.is_page(view.layout, path)):
             return None
         staged = view.of(Staged(view.repo, view.snapshot.tree))
         others = staged.snapshot.files(*view.layout.folders).keys() - self._stages.keys()
@@ -108,7 +108,7 @@ class Settlement:
 
     def _named(self, path: str, data: bytes) -> bytes:
         page = _page(data)
-        if breaches.is_page(self._view.layout, path) and page.get("id") not in ("", page_id(path)):
+        if territory.is_page(self._view.layout, path) and page.get("id") not in ("", page_id(path)):
             return page.with_fields(id=page_id(path)).text.encode(errors="surrogateescape")
         return data
 
@@ -126,7 +126,7 @@ class Settlement:
 
     def _with_every_entry(self, path: str, current: bytes, *sides: bytes) -> bytes:
         """Whoever settles a truth by taking one side's file must not lose the other's entries."""
-        if not (current and breaches.is_page(self._view.layout, path)):
+        if not (current and territory.is_page(self._view.layout, path)):
             return current
         page, whole = _page(current), _page(self._merger(path, *sides).data)
         lost = breaches.missing(whole.entries, page, essences(_page(sides[0])))

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Callable
 
 from brain_git.catalog.entities import home
+from brain_git.checks import territory
 from brain_git.diary import changes
 from brain_git.errors import BrainError, NotFoundError, UsageError
 from brain_git.formats import diary, frontmatter, listing, tasks
@@ -101,7 +102,7 @@ def _relocate(view: View, path: str, to: str, verb: str) -> Change:
 
 
 def _delete(view: View, path: str, _: str) -> Change:
-    if _is_page(view, path) and view.page(path).timeline_marker:
+    if territory.is_page(view.layout, path) and view.page(path).timeline_marker:
         change = _archive(view, path, "")
         change.notes.append(f"{path} has a timeline, so it was archived instead")
         return change
@@ -147,10 +148,6 @@ def _close(view: View, path: str, _: str) -> Change:
     change, text = Change(), tasks.tick(editing.open_page(view, path).text)
     change.write(path, frontmatter.update(text, {"status": "done"}))
     return change
-
-
-def _is_page(view: View, path: str) -> bool:
-    return view.layout.holds(path) and view.layout.role(path) == "page"
 
 
 _VERBS: dict[str, Callable[[View, str, str], Change]] = {

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from brain_git.capabilities.survey import OWN_SKILLS
+from brain_git.checks import territory
 from brain_git.errors import BrainError
 from brain_git.formats import skill
 from brain_git.git.entries import Difference, Entry, within
@@ -55,7 +56,7 @@ def _shared(view: View) -> tuple[View, set[str]]:
     missed = {
         path
         for path in hidden
-        if (layout.holds(path) and layout.role(path) in DOCUMENTS)
+        if territory.has_role(layout, path, *DOCUMENTS)
         or (within(path, [layout.path(OWN_SKILLS)]) and path.endswith(".md"))
         or path.endswith((f"/{skill.FILE}", "/report.json"))
     }

@@ -1,6 +1,7 @@
 """A commit's inverse, merged into the present. A conflict means that later work depends on it."""
 
 from brain_git.checks import breaches
+from brain_git.checks.territory import is_index
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.git import log
 from brain_git.git.change import Change
@@ -10,7 +11,7 @@ from brain_git.git.merging import agree
 from brain_git.git.snapshot import Snapshot
 from brain_git.history import redactions
 from brain_git.history.merge.trees import merge_trees, moves, tree_of
-from brain_git.history.places import Places, is_index
+from brain_git.history.places import Places
 from brain_git.history.redactions import Redaction
 from brain_git.history.undo import choosing, pages, skills
 from brain_git.history.undo.pages import PageStep
