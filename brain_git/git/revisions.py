@@ -45,6 +45,12 @@ def is_shallow(repo: Repository) -> bool:
     return (repo.common_dir / "shallow").exists()
 
 
+def shallow_edges(repo: Repository) -> set[str]:
+    """The commits at which a shallow clone's history is cut."""
+    file = repo.common_dir / "shallow"
+    return set(file.read_text(encoding="ascii").split()) if file.exists() else set()
+
+
 def _time(repo: Repository, moment: str) -> datetime | None:
     """A time as it stands; a day at its end. Without an offset, both are the user's local time."""
     now = repo.now()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from brain_git.errors import NotFoundError
-from brain_git.git import log
+from brain_git.git import log, revisions
 from brain_git.git.repository import Repository
 
 
@@ -69,16 +69,10 @@ def default(repo: Repository, folders: tuple[str, ...]) -> Range:
     return since_init(repo)
 
 
-def shallow_edges(repo: Repository) -> set[str]:
-    """The commits at which a shallow clone's history is cut."""
-    file = repo.common_dir / "shallow"
-    return set(file.read_text(encoding="ascii").split()) if file.exists() else set()
-
-
 def _commit(repo: Repository, revision: str) -> str:
     if commit := repo.resolve(revision):
         return commit
-    if shallow_edges(repo):
+    if revisions.shallow_edges(repo):
         hint = "this clone is shallow; `git fetch --unshallow` may bring it"
     else:
         hint = "name a commit, or a range such as origin/main..HEAD"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from brain_git.checks import secrets, territory, timeline
 from brain_git.findings import Finding, Report
 from brain_git.formats.text import one_line
+from brain_git.git import revisions
 from brain_git.git.log import Commit
 from brain_git.git.repository import EMPTY_TREE, Repository
 from brain_git.git.snapshot import Snapshot
@@ -80,7 +81,7 @@ def _blamed(finding: Finding, commits: Sequence[Commit]) -> Finding:
 
 def _cut_short(repo: Repository, commits: Sequence[Commit]) -> Iterator[Finding]:
     """At the edge of a shallow clone a commit seems to add everything, and so to break no rule."""
-    edges = ranges.shallow_edges(repo)
+    edges = revisions.shallow_edges(repo)
     for commit in commits:
         if commit.id in edges:
             message = f"this clone is shallow, so {commit.id[:7]} and older commits went unchecked"

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from brain_git.doctor.ci.events import Event, Proposal, Push
 from brain_git.errors import BrainError, GitError
+from brain_git.git import revisions
 from brain_git.git.repository import Repository
 from brain_git.guard import ranges
 from brain_git.guard.ranges import Range
@@ -21,7 +22,7 @@ class Scope(NamedTuple):
 def of(repo: Repository, event: Event, commits: str | None) -> Scope:
     """Raises if the history cannot be had: a range that was cut short must never pass."""
     problem = _deepen(repo)
-    scope, edges = _choose(repo, event, commits), ranges.shallow_edges(repo)
+    scope, edges = _choose(repo, event, commits), revisions.shallow_edges(repo)
     if edges and any(commit.id in edges for commit in scope.range.commits(repo)):
         reason = f" ({problem})" if problem else ""
         raise BrainError(f"the checkout is shallow and cannot be deepened{reason}", _HINT)
@@ -63,7 +64,7 @@ def _deepen(repo: Repository) -> str | None:
     """A pull request's trial merge is on no branch, so the checkout is asked for by its id."""
     problem = None
     for wanted in ([repo.head().commit or "HEAD"], []):
-        if ranges.shallow_edges(repo):
+        if revisions.shallow_edges(repo):
             problem = _fetch(repo, "--unshallow", *wanted)
     return problem
 
