@@ -11,13 +11,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from brain_git import progress
-from brain_git.checks import territory
+from brain_git.checks import territory, views
 from brain_git.formats import conflicts, sameness
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, tally
 from brain_git.formats.timeline import Entry
 from brain_git.git import entries as files
-from brain_git.git.snapshot import Snapshot
 from brain_git.layout import page_id
 from brain_git.view import View
 
@@ -192,10 +191,8 @@ def holders(view: View, wanted: Iterable[Entry]) -> dict[str, str]:
 def own_to_merge(view: View, found: Iterable[Breach], parents: Sequence[str]) -> Iterator[Breach]:
     """Of a merge's breaches against one parent, what another parent had not already done."""
     repo = view.repo
-    trees = [repo.resolve(commit, "tree") for commit in parents]
     shared = repo.line("merge-base", "--all", "--octopus", *parents, ok=(0, 1)).split()
-    sides = [view.of(Snapshot(repo, tree)) for tree in trees if tree]
-    bases = [view.of(Snapshot(repo, tree)) for c in shared if (tree := repo.resolve(c, "tree"))]
+    sides, bases = views.at_each(view, parents), views.at_each(view, shared)
     for breach in found:
         paths = {breach.old_path, breach.path}
         common = [page for base in bases for page in pages_at(base, paths).values()]

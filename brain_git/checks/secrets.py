@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from brain_git import progress
-from brain_git.checks import territory
+from brain_git.checks import territory, views
 from brain_git.findings import Finding
 from brain_git.formats import tokens
 from brain_git.formats.text import clean, line_at
@@ -165,7 +165,7 @@ def mask_result(view: View, result: Result) -> Result:
     """A dry run's diff shows old lines too, and maybe only the middle of a key."""
     scanner = Scanner(view)
     found = scanner.in_text(f"{result.subject}\n{result.diff}")
-    for snapshot in (view.snapshot, Snapshot(view.repo, view.snapshot.tree)):
+    for snapshot in (view.snapshot, views.committed(view).snapshot):
         found += [secret for path in result.paths for secret in scanner.in_file(snapshot, path)]
     hidden = [secret.text for secret in found]
     diff = result.diff and hide(result.diff, hidden)

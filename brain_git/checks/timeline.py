@@ -2,13 +2,12 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from brain_git.checks import breaches
+from brain_git.checks import breaches, views
 from brain_git.checks.breaches import Breach
 from brain_git.findings import Finding
 from brain_git.formats.page import Page
 from brain_git.formats.text import count, line_at, one_line
 from brain_git.formats.timeline import Entry
-from brain_git.git.snapshot import Snapshot
 from brain_git.view import View
 
 CHECK = "timeline"
@@ -41,8 +40,7 @@ def find(
 
 def other_sides(view: View, parents: Sequence[str]) -> list[View]:
     """The brain as each commit that is being merged in has it."""
-    trees = (view.repo.resolve(commit, "tree") for commit in parents[1:])
-    return [view.of(Snapshot(view.repo, tree)) for tree in trees if tree]
+    return views.at_each(view, parents[1:])
 
 
 def describe(breach: Breach, mend: str) -> Iterator[Finding]:

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from brain_git.checks import gate, timeline
+from brain_git.checks import gate, timeline, views
 from brain_git.clone import driver, hook
 from brain_git.findings import Finding
 from brain_git.git import transaction, unmerged
-from brain_git.git.snapshot import Snapshot, Staged
+from brain_git.git.snapshot import Staged
 from brain_git.guard import ranges, verifying
 from brain_git.view import View
 from brain_git.workspace import Workspace
@@ -27,7 +27,7 @@ def hand_edits(view: View) -> list[Finding]:
     repo, tree, found = view.repo, view.snapshot.tree, []
     if unmerged.files(repo):
         return []  # Until a conflict is settled, there is no commit to judge.
-    head, parents = view.of(Snapshot(repo, tree)), gate.pending_parents(repo)
+    head, parents = views.committed(view), gate.pending_parents(repo)
     for after in (view, view.of(Staged(repo, tree))):
         found += timeline.judge(head, after, after.snapshot.overlay(view.layout.folders), parents)
     return [replace(finding, severity="warn") for finding in dict.fromkeys(found)]

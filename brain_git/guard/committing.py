@@ -5,13 +5,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from brain_git.checks import breaches, claims, gate, territory, timeline
+from brain_git.checks import breaches, claims, gate, territory, timeline, views
 from brain_git.checks.breaches import Breach
 from brain_git.errors import NotFoundError, UsageError
 from brain_git.formats.text import count
 from brain_git.git.change import Change
 from brain_git.git.entries import Difference, within
-from brain_git.git.snapshot import Snapshot
 from brain_git.guard import debts, mending, ranges
 from brain_git.layout import page_id
 from brain_git.pages import beliefs, editing, lookup
@@ -33,7 +32,7 @@ def commit(
     """`names` are pages, or paths from the folder `start`. With none, all of the brain is meant."""
     why = editing.required("reason", why).strip()
     view.require_brain()
-    head = view.of(Snapshot(view.repo, view.snapshot.tree))
+    head = views.committed(view)
     scope = [path for name in names for path in _places(view, head, start, name)]
     scope = scope or list(territory.knowledge(view.layout))
     edited = _edited(view, head, scope)

@@ -4,11 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
-from brain_git.checks import claims, secrets
+from brain_git.checks import claims, secrets, views
 from brain_git.findings import Finding
-from brain_git.git.change import Edit, Owner
 from brain_git.git.log import Commit
-from brain_git.git.snapshot import Snapshot
 from brain_git.view import View
 
 Judge = Callable[[View, View, Collection[str]], list[Finding]]
@@ -46,7 +44,5 @@ def _trace(
 
 
 def _refusals(head: View, commit: Commit, judge: Judge) -> set[tuple[str | None, str]]:
-    after = Snapshot(head.repo, commit.tree)
-    undo = {path: Edit(step.old, None, Owner.BRAIN) for path, step in commit.changes.items()}
-    found = judge(head.of(after.with_edits(undo)), head.of(after), commit.changes)
+    found = judge(*views.around(head, commit), commit.changes)
     return {(finding.path, finding.message) for finding in found if finding.severity == "fail"}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from brain_git import progress
-from brain_git.checks import breaches, secrets, territory
+from brain_git.checks import breaches, secrets, territory, views
 from brain_git.errors import BrainError, NotFoundError, UsageError
 from brain_git.formats import redaction, tokens
 from brain_git.formats.page import Page
@@ -57,7 +57,7 @@ def _found(view: View) -> list[str]:
 
 def _occurrences(view: View, result: Result, texts: list[str]) -> Iterator[str]:
     """The text as the changed files spell it, which is how their diff shows it."""
-    for snapshot in (view.snapshot, Snapshot(view.repo, view.snapshot.tree)):
+    for snapshot in (view.snapshot, views.committed(view).snapshot):
         for path in result.paths:
             found = redaction.pattern(texts).findall(secrets.text_of(snapshot, path))
             yield from (spelled for spelled in found if spelled != REDACTED)
@@ -71,7 +71,7 @@ def _redaction(view: View, texts: Sequence[str], why: str, *, commits: bool) -> 
     paths = _holding(view, unwanted)
     subject = f"redact text in {count(len(paths), 'file')}" + (f": {why}" if why else "")
     change = Change(subject, trailers=[("Brain-Op", "redact")])
-    head = Snapshot(view.repo, view.snapshot.tree)
+    head = views.committed(view).snapshot
     for path in paths:
         if _holds(head, path, unwanted) or not commits:
             _rewrite(view, change, path, unwanted, why)

@@ -13,6 +13,7 @@ from brain_git.git.snapshot import Snapshot
 from brain_git.guard import debts, forced, ranges
 from brain_git.guard.debts import Debt
 from brain_git.guard.ranges import Range
+from brain_git.view import View
 from brain_git.workspace import Workspace
 
 _NAME_UP_TO = 3
@@ -44,8 +45,7 @@ def verify_named(workspace: Workspace, text: str | None) -> Verification:
 
 
 def verify_range(workspace: Workspace, span: Range) -> Verification:
-    tree = workspace.repo.resolve(span.head, "tree") or EMPTY_TREE
-    head = workspace.view_of(Snapshot(workspace.repo, tree))
+    head = view_at(workspace, span.head)
     commits = debts.steps(head, span, territory.folders(head))
     owed = debts.outstanding(head, span, commits)
     mends = {first: _mend(head.repo, first) for first in {debt.commits[0].id for debt in owed}}
@@ -54,6 +54,11 @@ def verify_range(workspace: Workspace, span: Range) -> Verification:
     findings += _cut_short(head.repo, commits)
     findings = secrets.mask_findings(head, list(dict.fromkeys(findings)))
     return Verification(findings, span.name, len({commit.id for commit in commits}))
+
+
+def view_at(workspace: Workspace, commit: str) -> View:
+    tree = workspace.repo.resolve(commit, "tree") or EMPTY_TREE
+    return workspace.view_of(Snapshot(workspace.repo, tree))
 
 
 def _mend(repo: Repository, commit: str) -> str:

@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-from brain_git.checks import secrets, territory
+from brain_git.checks import secrets, territory, views
 from brain_git.errors import BrainError
 from brain_git.formats.text import count
 from brain_git.git import entries, log, remote
-from brain_git.git.change import Edit, Owner
 from brain_git.git.log import Commit
 from brain_git.git.remote import Upstream
-from brain_git.git.snapshot import Snapshot
 from brain_git.history import redactions
 from brain_git.history.merge.trees import merge_commits
 from brain_git.history.places import Places
@@ -90,10 +88,8 @@ def _merge_alters_code(view: View, places: Places, commit: Commit) -> bool:
 
 
 def _adds_secret(view: View, commit: Commit) -> bool:
-    after = Snapshot(view.repo, commit.tree)
-    undo = {path: Edit(step.old, None, Owner.BRAIN) for path, step in commit.changes.items()}
     paths = territory.among(view, commit.changes)
-    return bool(secrets.judge(view.of(after.with_edits(undo)), view.of(after), paths))
+    return bool(secrets.judge(*views.around(view, commit), paths))
 
 
 def _buried(view: View, commit: Commit, known: Sequence[str], what: str) -> BrainError:

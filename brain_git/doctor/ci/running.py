@@ -15,8 +15,8 @@ from brain_git.errors import BrainError, RefusedError
 from brain_git.findings import Finding, Severity
 from brain_git.formats.text import count
 from brain_git.git.repository import EMPTY_TREE
-from brain_git.git.snapshot import Snapshot
 from brain_git.guard import debts, ranges, verifying
+from brain_git.guard.verifying import view_at
 from brain_git.research import gate as research
 from brain_git.research.api import Research
 from brain_git.view import View
@@ -106,7 +106,7 @@ def _force_push(workspace: Workspace, chosen: Scope) -> Iterator[Finding]:
         hint = f"in a clone that has it, read `git diff {old[:7]} {head[:7]}`; the next push passes"
         yield Finding(RANGE, severity, None, None, message, hint)
         return
-    before, after = _view_at(workspace, old), _view_at(workspace, head)
+    before, after = view_at(workspace, old), view_at(workspace, head)
     differing = after.snapshot.changes_since(before.snapshot, *after.layout.folders)
     for breach in timeline.find(before, after, differing):
         if breach.lost:
@@ -119,12 +119,7 @@ def _force_push(workspace: Workspace, chosen: Scope) -> Iterator[Finding]:
 def _ends(workspace: Workspace, span: ranges.Range) -> tuple[View, View]:
     """Where the range forked off, and its tip."""
     fork = span.excluded and workspace.repo.line("merge-base", span.head, *span.excluded, ok=(0, 1))
-    return _view_at(workspace, fork or EMPTY_TREE), _view_at(workspace, span.head)
-
-
-def _view_at(workspace: Workspace, commit: str) -> View:
-    tree = workspace.repo.resolve(commit, "tree") or EMPTY_TREE
-    return workspace.view_of(Snapshot(workspace.repo, tree))
+    return view_at(workspace, fork or EMPTY_TREE), view_at(workspace, span.head)
 
 
 def _discreet(changed: Changes, findings: list[Finding]) -> Changes:

@@ -1,6 +1,6 @@
 """A commit's inverse, merged into the present. A conflict means that later work depends on it."""
 
-from brain_git.checks import breaches
+from brain_git.checks import breaches, views
 from brain_git.checks.territory import is_index
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.git import log
@@ -48,7 +48,7 @@ def _take_back(view: View, commit: Commit) -> Change:
     change = _record(view, commit, redacted)
     if left := len(commit.changes) - len(own):
         change.notes.append(f"only the brain's files were taken back; {left} more are as they were")
-    head = view.of(Snapshot(repo, view.snapshot.tree))
+    head = views.committed(view)
     paths = [p for p in own if not is_index(view.layout, p)]
     steps = _page_steps(view, commit, paths)
     inverse = repo.objects.edit_tree(commit.tree, _inverse(view, commit, paths, steps))
