@@ -3,8 +3,9 @@
 import json
 from collections.abc import Iterable
 
+from brain_git.capabilities import logs
 from brain_git.errors import FormatError
-from brain_git.formats.text import clean, count, in_style_of
+from brain_git.formats.text import clean, count
 from brain_git.git.change import Change
 from brain_git.git.entries import blob_id
 from brain_git.git.visible import visible_files
@@ -14,11 +15,8 @@ from brain_git.view import View
 Record = tuple[str, str, str]
 """A category, a path, and the state of the files when the finding was skipped."""
 
+_LOG = "state/log/semantic-skips.ndjson"
 _KEYS = ("category", "path", "state")
-
-
-def path_of(view: View) -> str:
-    return f"{view.layout.state}/log/semantic-skips.ndjson"
 
 
 def unskipped(view: View, issues: list[Issue]) -> list[Issue]:
@@ -33,16 +31,14 @@ def unskipped(view: View, issues: list[Issue]) -> list[Issue]:
 
 def skip(view: View, issues: Iterable[Issue]) -> Change:
     """The log only grows, which lets two clones' skips merge."""
-    known, path = _read(view), path_of(view)
+    known = _read(view)
     new = sorted({_record(view, issue) for issue in issues} - known)
     if not new:
         return Change()
     subject = f"skip {count(len(new), 'semantic finding')}"
     change = Change(subject, trailers=[("Brain-Op", "doctor semantic")])
-    old = view.text(path) or ""
-    lines = (json.dumps(dict(zip(_KEYS, record, strict=True))) + "\n" for record in new)
-    gap = "\n" if old and not old.endswith("\n") else ""
-    change.write(path, old + in_style_of(old, gap + "".join(lines)))
+    lines = (json.dumps(dict(zip(_KEYS, record, strict=True))) for record in new)
+    logs.append(view, change, _LOG, lines)
     return change
 
 
@@ -56,7 +52,7 @@ def _record(view: View, issue: Issue) -> Record:
 
 
 def _read(view: View) -> set[Record]:
-    records, path = set(), path_of(view)
+    records, path = set(), view.layout.path(_LOG)
     for number, line in enumerate(clean(view.text(path) or "").split("\n"), 1):
         try:
             if line.strip():
