@@ -41,7 +41,7 @@ def judge(
     # A new secret stops everything: another check might quote it, and the catalog would keep it.
     if leaks := new_on_every_side(_leaks):
         return leaks
-    stages: list[Stage] = [_flaws, *(partial(brought_in, check) for check in also)]
+    stages: list[Stage] = [_flaws, *(partial(_brought_in, check) for check in also)]
     found = [finding for stage in stages for finding in new_on_every_side(stage)]
     return secrets.mask_findings(after, found + timeline.judge(before, after, changed, parents))
 
@@ -72,9 +72,9 @@ def _flaws(before: View, after: View, changed: Difference) -> list[Finding]:
     if not own:
         return []
     return [
-        *brought_in(structure.check, before, after, own),
-        *brought_in(hygiene.conflicts, before, after, own),
-        *brought_in(kinds.check, before, after, own),
+        *_brought_in(structure.check, before, after, own),
+        *_brought_in(hygiene.conflicts, before, after, own),
+        *_brought_in(kinds.check, before, after, own),
         *new_bad_links(before, after, own),
         *claims.judge(before, after, own),
     ]
@@ -82,10 +82,10 @@ def _flaws(before: View, after: View, changed: Difference) -> list[Finding]:
 
 def new_bad_links(before: View, after: View, changed: Difference) -> list[Finding]:
     """A file that goes can break a link anywhere; any other change, only the links in it."""
-    return brought_in(links.check, before, after, changed, everywhere=not all(changed.values()))
+    return _brought_in(links.check, before, after, changed, everywhere=not all(changed.values()))
 
 
-def brought_in(
+def _brought_in(
     check: Check, before: View, after: View, changed: Collection[str], *, everywhere: bool = False
 ) -> list[Finding]:
     """What a check finds after a change and did not before. A problem that only moved is old."""

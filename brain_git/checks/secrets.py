@@ -67,7 +67,7 @@ class Scanner:
     def _allows(self, secret: Secret, path: str) -> bool:
         from fnmatch import fnmatchcase
 
-        names = {(secret.key or "").lower(), fingerprint(secret)}
+        names = {(secret.key or "").lower(), _fingerprint(secret)}
         return any(
             item.lower() in names or fnmatchcase(path, item) or path.startswith(f"{item}/")
             for item in (item.removeprefix("./").rstrip("/") for item in self._allowed)
@@ -139,7 +139,7 @@ def text_of(snapshot: Snapshot, path: str) -> str:
     return "" if b"\0" in data[:_BINARY_WITHIN] else data.decode(errors="surrogateescape")
 
 
-def fingerprint(secret: Secret) -> str:
+def _fingerprint(secret: Secret) -> str:
     """Names a token in the allow-list without giving it away."""
     return entries.blob_id("".join(secret.text.split()).encode(errors="replace"))[:12]
 
@@ -196,5 +196,5 @@ def _finding(view: View, path: str, secret: Secret, advice: str) -> Finding:
 
 def _hint(view: View, secret: Secret, advice: str) -> str:
     """A short value could be guessed from its fingerprint, so one from `.env` goes by its key."""
-    name, file = secret.key or fingerprint(secret), territory.allow_list(view.layout)
+    name, file = secret.key or _fingerprint(secret), territory.allow_list(view.layout)
     return f"{advice}; if it is no secret, add the line {name} to {file}"

@@ -26,7 +26,7 @@ def install(repo: Repository, layout: Layout) -> list[str]:
     """Install the hook or bring it up to date. Returns what the user should know."""
     slot = location(repo)
     if framework_gates(repo):
-        return _leave_to_framework(repo, layout, slot)
+        return _leave_to_framework(repo, slot)
     was_sound, notes = not problem(repo, layout), _make_room(repo, slot)
     if read_disk(slot) != (script := _script()) or not os.access(slot, os.X_OK):
         slot.parent.mkdir(parents=True, exist_ok=True)
@@ -139,7 +139,7 @@ def _is_active(repo: Repository, slot: Path) -> bool:
     return _is(slot, _OURS) and os.access(slot, os.X_OK) and "brain.hook.watch" in repo.config
 
 
-def _leave_to_framework(repo: Repository, layout: Layout, slot: Path) -> list[str]:
+def _leave_to_framework(repo: Repository, slot: Path) -> list[str]:
     notes = _remove(repo, restore=(_EARLIER,))
     if _is(slot, _BRAIN_MD):
         notes += _make_room(repo, slot)

@@ -27,7 +27,7 @@ class Verdict(Report):
     """The indexes that it made anew."""
 
 
-class Commit:
+class _StagedCommit:
     """The commit that is being made."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -97,7 +97,7 @@ def run(workspace: Workspace, name: str) -> Verdict:
         return Verdict()  # The brain is in another repository, so this commit cannot change it.
     own = copy(workspace)
     own.layout = hook.guest_layout(own.repo) or own.layout
-    return chosen(Commit(own))
+    return chosen(_StagedCommit(own))
 
 
 def _setup(view: View, _paths: Collection[str] | None) -> list[Finding]:
@@ -107,7 +107,7 @@ def _setup(view: View, _paths: Collection[str] | None) -> list[Finding]:
     return broken + examining.attempt(skills.LOCK, skills.SkillChecks(view).lock)
 
 
-def _native(commit: Commit) -> Verdict:
+def _native(commit: _StagedCommit) -> Verdict:
     """The native hook: judge the commit, then fold the indexes into it."""
     if PREFERENCES in commit.changed or commit.layout.settings in commit.changed:
         hook.configure(commit.repo, commit.layout)
@@ -120,7 +120,7 @@ def _native(commit: Commit) -> Verdict:
     return replace(verdict, rewritten=sorted(stale))
 
 
-def _reindex(commit: Commit) -> Verdict:
+def _reindex(commit: _StagedCommit) -> Verdict:
     """Rewrite stale indexes and fail. To stage under the framework could lose unstaged work."""
     view = commit.on_disk if commit.is_sweep else commit.view
     if not (commit.is_sweep or any(map(commit.layout.holds, commit.changed))):
@@ -137,7 +137,7 @@ def _reindex(commit: Commit) -> Verdict:
     return Verdict(found, sorted(filter(None, stale)))
 
 
-def _links(commit: Commit) -> Verdict:
+def _links(commit: _StagedCommit) -> Verdict:
     if commit.is_sweep:
         return Verdict(secrets.mask_findings(commit.on_disk, links.check(commit.on_disk)))
     # A new secret stops the gate before it comes to the links, which is no pass.
@@ -146,7 +146,7 @@ def _links(commit: Commit) -> Verdict:
     )
 
 
-def _doctor(commit: Commit) -> Verdict:
+def _doctor(commit: _StagedCommit) -> Verdict:
     """Everything that the framework's other hooks are not there to report."""
     if commit.is_sweep:
         from brain_git.doctor.examining import examine

@@ -33,7 +33,7 @@ def join(view: View, ours: str | None, theirs: str | None, source: Upstream) -> 
     if outcome.conflicts:
         raise BrainError(
             f"this branch and {source} disagree, so nothing was merged: "
-            + describe(outcome.conflicts),
+            + _describe(outcome.conflicts),
             f"run `git merge {source}`, choose between the marked lines, "
             "then `git brain resolve` and sync again",
         )
@@ -68,7 +68,7 @@ def count(repo: Repository, tip: str | None, *known: str | None) -> int:
     return int(repo.line("rev-list", "--count", "--no-merges", tip, *others, "--"))
 
 
-def describe(conflicts: dict[str, str]) -> str:
+def _describe(conflicts: dict[str, str]) -> str:
     named = [f"{path} ({why})" for path, why in sorted(conflicts.items())[:_NAME_UP_TO]]
     more = len(conflicts) - len(named)
     return ", ".join(named) + (f" and {more} more" if more else "")

@@ -54,11 +54,11 @@ def merge_commits(view: View, ours: str, theirs: str) -> Outcome:
     if outcome.conflicts or outcome.tree in (mine, other):
         return outcome
     changed = entries.diff_trees(repo.top, base, outcome.tree, view.layout.folders)
-    tree = reindexed(view, outcome.tree, changed)
+    tree = _reindexed(view, outcome.tree, changed)
     return outcome._replace(tree=tree, edits=entries.diff_trees(repo.top, mine, tree))
 
 
-def reindexed(view: View, tree: str, changed: Mapping[str, object]) -> str:
+def _reindexed(view: View, tree: str, changed: Mapping[str, object]) -> str:
     """A tree with its indexes up to date. One that the team keeps out of git stays out."""
     repo, stored = view.repo, Snapshot(view.repo, tree)
     after = view.of(stored)

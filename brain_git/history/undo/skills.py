@@ -2,6 +2,7 @@
 
 from brain_git.errors import BrainError
 from brain_git.formats.lock import Locked
+from brain_git.formats.skill import FILE
 from brain_git.formats.text import fold
 from brain_git.git import trees
 from brain_git.git.change import Change
@@ -46,7 +47,7 @@ def _refuse_if_needed(after: Inventory, name: str, commit: Commit) -> None:
 def _refuse_if_added_to(merged: View, folder: str, commit: Commit) -> None:
     """Files that were committed into the skill later would be left with no skill around them."""
     left = sorted(merged.snapshot.files(folder))
-    if left and f"{folder}/SKILL.md" not in left:
+    if left and f"{folder}/{FILE}" not in left:
         raise BrainError(
             f"{commit.label} cannot be undone: {left[0]} was added to the skill later",
             "use `git brain uninstall`",
@@ -58,7 +59,7 @@ def _mend_ignored(disk: Inventory, after: Inventory, change: Change, name: str) 
     repo, new = disk.view.repo, after.lock.installed.get(name)
     files = (trees.stored_files(repo, new.tree) if new else None) or {}
     extra = Change()
-    if repo.ignored([f"{disk.folder_of(name)}/SKILL.md"]):
+    if repo.ignored([f"{disk.folder_of(name)}/{FILE}"]):
         _replace_folder(disk, extra, name, after.folder_of(name), files)
         if new and not files:
             change.notes.append(f"run `git brain install` to fetch that version of {name}")
