@@ -37,7 +37,7 @@ class Resolver:
                     return list(dict.fromkeys(found))
             return []
         wanted = links.stem(link.target).lstrip("/")
-        exact = [row for row in rows if f"/{links.stem(row.path)}".endswith(f"/{wanted}")]
+        exact = [row for row in rows if links.ends_in(row.path, wanted)]
         return exact or [row for row in rows if row.alias == wanted or _is_moved(row, wanted)]
 
     def places(self, source: str, link: Link) -> list[str]:

@@ -49,7 +49,7 @@ def find(view: View, name: str) -> DiaryEntry:
     wanted = links.stem(name.strip().removeprefix("[[").removesuffix("]]")).lstrip("./")
     rows = view.catalog.with_role(["diary"])
     named = [row for row in rows if _id(row) and fold(_id(row)) == links.name(wanted)]
-    exact = [row for row in rows if f"/{links.stem(row.path)}".endswith(f"/{wanted}")]
+    exact = [row for row in rows if links.ends_in(row.path, wanted)]
     problems: list[str] = []
     found = _read(view, exact or named, problems)
     # An old date may stand for an entry that has moved since, but not for its namesake.

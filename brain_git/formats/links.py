@@ -93,6 +93,11 @@ def stem(target: str) -> str:
     return fold(target).rstrip("/").removesuffix(".md").removesuffix("/index")
 
 
+def ends_in(path: str, tail: str) -> bool:
+    """Whether the last parts of a path, whole, are this stem."""
+    return f"/{stem(path)}".endswith(f"/{tail}")
+
+
 def name(target: str) -> str:
     """What a link and its file have in common. A diary entry's date is no part of it."""
     return undated(stem(target).rpartition("/")[2])

@@ -102,4 +102,4 @@ def _is_named(layout: Layout, path: str) -> bool:
 
 
 def _is(name: str, path: str) -> bool:
-    return f"/{links.stem(path)}".endswith(f"/{links.stem(name)}") or links.name(path) == fold(name)
+    return links.ends_in(path, links.stem(name)) or links.name(path) == fold(name)
