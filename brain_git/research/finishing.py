@@ -3,6 +3,7 @@
 from pathlib import PurePosixPath
 
 from brain_git import user_files
+from brain_git.checks import views
 from brain_git.errors import FormatError
 from brain_git.formats import shapes
 from brain_git.formats.blocks import Block
@@ -34,7 +35,7 @@ def publish(view: View, outcome: Outcome) -> Change:
     for component in run.components:
         change.write(run.file_of(component), documents.component(component), Owner.GENERATED)
         waiting += cache.files(component)
-    for path in [*waiting, *_committed(view).files(f"{run.folder}/components")]:
+    for path in [*waiting, *views.committed(view).snapshot.files(f"{run.folder}/components")]:
         if path in change.edits:
             continue
         if (content := view.snapshot.read(path)) is None:
@@ -75,7 +76,7 @@ def record_decisions(view: View, outcome: Outcome, reinstate: str | None) -> Cha
         except FormatError as error:
             raise FormatError(error.problem, error.hint, path=path) from None
         if truth.strip() == old.strip():
-            if body not in clean(decode(_committed(view).read(path) or b"", path)):
+            if body not in clean(decode(views.committed(view).snapshot.read(path) or b"", path)):
                 change.write(path, view.page(path).text)  # `finish --no-commit` wrote it.
             return change
         summary = f"Researched again: {outcome.conclusions.verdict}; {outcome.totals}"
@@ -114,10 +115,6 @@ def _category(view: View, change: Change) -> str:
     description = "What research before coding found, and the decisions that it calls for."
     include(change, kinds.add_kind(view, _KINDS[0], description))
     return _KINDS[0]
-
-
-def _committed(view: View) -> Snapshot:
-    return Snapshot(view.repo, view.snapshot.tree)
 
 
 def _change(outcome: Outcome) -> Change:
