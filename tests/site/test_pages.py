@@ -86,7 +86,7 @@ def test_pictures_in_the_brain_are_copied_but_links_are_not_followed(brain, buil
 
 
 def test_names_that_clash_or_use_other_scripts_stay_apart(personal):
-    names = ["people/ada", "projects/ada", "people/召回", "people/+++", "people/" + "é" * 100]
+    names = ["people/qa", "projects/qa", "people/召回", "people/+++", "people/" + "é" * 100]
     for name in names:
         personal.write(f"wiki/{name}.md", f"Of {name}.")
     pages = personal.library.site.build().path.parent / "pages"
