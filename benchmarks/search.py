@@ -9,43 +9,29 @@ nearly every page holds. It needs the `mcp` extra.
 import argparse
 import asyncio
 import json
-import os
 import random
 import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
 from mcp import Client, StdioServerParameters
 
-from benchmarks import generate
-
-PROGRAM = [sys.executable, "-m", "brain_git"]
-ENVIRONMENT = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
-ENVIRONMENT["PYTHONPATH"] = str(Path(__file__).parent.parent)
-
-
-def run(folder, *args):
-    start = time.perf_counter()
-    done = subprocess.run(
-        [*PROGRAM, *args], cwd=folder, env=ENVIRONMENT, check=True, stdout=subprocess.PIPE
-    )
-    return time.perf_counter() - start, done.stdout
+from benchmarks import generate, program
 
 
 def search(folder, query):
-    seconds, output = run(folder, "search", "--json", query)
+    output, seconds, _ = program.run(folder, "search", "--json", query)
     assert json.loads(output), f"nothing found for {query!r}"
     return seconds
 
 
 async def over_mcp(folder, queries):
     """Round trips as the client sees them: with nothing changed, and each after an edit."""
+    command, *args = program.COMMAND
     server = StdioServerParameters(
-        command=PROGRAM[0], args=[*PROGRAM[1:], "mcp"], cwd=folder, env=ENVIRONMENT
+        command=command, args=[*args, "mcp"], cwd=folder, env=program.ENV
     )
     async with Client(server) as client:
 
@@ -78,7 +64,7 @@ def main():
     queries = [generate.words(rng, rng.randint(1, 6)) for _ in range(200)]
     with tempfile.TemporaryDirectory() as parent:
         generate.generate(folder := Path(parent) / "repo", pages)
-        run(folder, "reindex")
+        program.run(folder, "reindex")
         # Git reads every file that is as young as its index, which is not what users live with.
         time.sleep(1)
         generate.git(folder, "update-index", "--really-refresh")

@@ -11,15 +11,11 @@ import argparse
 import json
 import random
 import re
-import resource
 import string
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
-from benchmarks import generate
+from benchmarks import generate, program
 
 FACTOR = 10
 KEPT = ("md", "index", "title", "type", "tags", "http", "https")
@@ -58,20 +54,12 @@ def make_brain(folder, notes):
     generate.git(folder, *identity, "-c", "gc.auto=0", "commit", "-qm", "Notes")
 
 
-def cpu_seconds():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def measure(notes):
     """One whole process, with no catalog to start from."""
     with tempfile.TemporaryDirectory() as folder:
         make_brain(Path(folder), notes)
-        command = [sys.executable, "-m", "brain_git", "doctor", "semantic", "--json"]
-        wall, cpu = time.perf_counter(), cpu_seconds()
-        done = subprocess.run(command, cwd=folder, check=True, capture_output=True)
-        wall, cpu = time.perf_counter() - wall, cpu_seconds() - cpu
-    findings = len(json.loads(done.stdout)["findings"])
+        output, wall, cpu = program.run(folder, "doctor", "semantic", "--json")
+    findings = len(json.loads(output)["findings"])
     print(f"{len(notes):>7,} pages  {wall:6.2f} s  {cpu:6.2f} s CPU  {findings:>6,} findings")
     return cpu
 

@@ -9,16 +9,13 @@ One commit in ten is a merge. One in a hundred edits a truth with no entry, and 
 import argparse
 import json
 import random
-import resource
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+from benchmarks import program
 from benchmarks.generate import generate, git, page_id, words
-from benchmarks.timing import ENV
 
 RUNS = 3
 
@@ -64,36 +61,21 @@ def add_history(folder, pages, commits):
     return forced
 
 
-def brain(folder, *args, stdin="", status=0):
-    """The command's output, and its wall and CPU seconds."""
-    env = ENV | {"PYTHONPATH": str(Path(__file__).parent.parent)}
-    command = [sys.executable, "-m", "brain_git", *args]
-    start, cpu = time.perf_counter(), children_cpu()
-    done = subprocess.run(command, cwd=folder, env=env, input=stdin, capture_output=True, text=True)
-    if done.returncode != status:
-        sys.exit(f"{' '.join(args)} exited with {done.returncode}\n{done.stdout}{done.stderr}")
-    return done.stdout, time.perf_counter() - start, children_cpu() - cpu
-
-
-def children_cpu():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 def report(label, runs):
-    wall, cpu = (statistics.median(run[column] for run in runs) for column in (1, 2))
+    wall = statistics.median(run.seconds for run in runs)
+    cpu = statistics.median(run.cpu for run in runs)
     print(f"{label:<52}{wall:7.2f} s{cpu:7.2f} s CPU")
 
 
 def time_verify(folder, pages, commits):
     generate(folder, pages)
     forced = add_history(folder, pages, commits)
-    runs = [brain(folder, "verify", "--json", status=1) for _ in range(RUNS)]
-    if {finding["path"] for finding in json.loads(runs[0][0])["findings"]} != forced:
+    runs = [program.run(folder, "verify", "--json", status=1) for _ in range(RUNS)]
+    if {finding["path"] for finding in json.loads(runs[0].output)["findings"]} != forced:
         sys.exit("verify did not name the planted edits")
     report(f"verify, {commits:,} commits on {pages:,} pages", runs)
-    report("commit, mending them", [brain(folder, "commit", "-m", "Mended")])
-    brain(folder, "verify")
+    report("commit, mending them", [program.run(folder, "commit", "-m", "Mended")])
+    program.run(folder, "verify")
 
 
 def time_long_page(folder, entries):
@@ -102,15 +84,15 @@ def time_long_page(folder, entries):
     file = folder / f"brain/pages/{name}.md"
     file.write_text(file.read_text() + "".join(entry(rng, number) for number in range(entries)))
     git(folder, "commit", "-qam", "A long timeline")
-    brain(folder, "reindex")
+    program.run(folder, "reindex")
     for flags in ([], ["--no-verify"]):
         update = ["update-truth", "--id", name, *flags]
-        runs = [brain(folder, *update, stdin=words(rng, 50)) for _ in range(RUNS)]
+        runs = [program.run(folder, *update, stdin=words(rng, 50)) for _ in range(RUNS)]
         report(f"{' '.join(['update-truth', *flags])}, {entries:,} entries", runs)
     runs = []
     for _ in range(RUNS):
         file.write_text(with_sentence(rng, file.read_text()))
-        runs.append(brain(folder, "commit", "-m", "By hand"))
+        runs.append(program.run(folder, "commit", "-m", "By hand"))
     report(f"commit of a hand edit, {entries:,} entries", runs)
 
 

@@ -6,10 +6,6 @@ The first build starts with no catalog and no site. The browser's part needs `ch
 """
 
 import argparse
-import os
-import resource
-import subprocess
-import sys
 import tempfile
 import time
 from contextlib import contextmanager
@@ -17,7 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from benchmarks import generate
+from benchmarks import generate, program
 from tests.support import browser
 
 
@@ -29,14 +25,8 @@ def timed(label):
 
 
 def build(label, repository):
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent)}
-    environment.pop("PYTHONDONTWRITEBYTECODE", None)
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
     with timed(label):
-        command = [sys.executable, "-m", "brain_git", "view"]
-        subprocess.run(command, cwd=repository, env=environment, check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    cpu = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+        cpu = program.run(repository, "view").cpu
     print(f"{'  of CPU':<34}{cpu:8.2f} s")
 
 
