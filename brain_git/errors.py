@@ -53,11 +53,12 @@ class FormatError(BrainError):
 class RefusedError(BrainError):
     """A check stopped the write."""
 
-    def __init__(self, findings: Sequence[Finding]) -> None:
-        super().__init__(
-            "the write fails a check, so nothing was changed",
-            "fix what is listed and run the command again",
-        )
+    def __init__(
+        self,
+        findings: Sequence[Finding],
+        message: str = "the write fails a check, so nothing was changed",
+    ) -> None:
+        super().__init__(message, "fix what is listed and run the command again")
         self.findings = list(findings)
 
 

@@ -41,6 +41,11 @@ class Program(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] == "help" and not ctx.resilient_parsing:
+            if not args[1:]:
+                output.line(ctx.get_help())
+                ctx.exit()
+            args = [*args[1:], "-h"]
         if not ctx.resilient_parsing and not self.get_command(ctx, args[0]):
             hint = suggest(args[0], self.list_commands(ctx), "see `git brain -h`")
             raise UsageError(f"unknown command {args[0]!r}", hint)

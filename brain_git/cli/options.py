@@ -20,6 +20,15 @@ class Command(click.Command):
     section: str | None = None
     """Its heading in `git brain -h`."""
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """brain.md names a page by `--id` here and by position there. Both work everywhere."""
+        takes = next((param for param in self.params if param.name == "id"), None)
+        if isinstance(takes, click.Argument) and args[:1] == ["--id"]:
+            args = args[1:]
+        elif takes is not None and takes.opts == ["--id"] and args and not args[0].startswith("-"):
+            args = ["--id", *args] if takes.required else args
+        return super().parse_args(ctx, args)
+
 
 class Group(click.Group):
     def __init__(self, name: str, section: str, help: str) -> None:

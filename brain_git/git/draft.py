@@ -88,7 +88,8 @@ class Draft:
             copy = entries.blob_id(self._replaced[-1])[:10]
             self.change.notes.append(
                 f"{path} had uncommitted edits, which this {'commit' if commits else 'write'} "
-                f"takes in (`git show {copy}` prints the file as it was)"
+                f"{'replaces' if edit.data is None else 'takes in'} "
+                f"(`git show {copy}` prints the file as it was)"
             )
 
     def _is_staged(self, path: str) -> bool:

@@ -111,7 +111,8 @@ class Repository:
     def resolve(self, revision: str, kind: str = "commit") -> str | None:
         """The id of the commit or tree that a revision names."""
         args = ["rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{{kind}}}"]
-        return self.line(*args, ok=(0, 1, 128)) or None
+        found = self.line(*args, ok=(0, 1, 128))
+        return found if found.isalnum() else None  # A range or a negation is no single object.
 
     def is_ancestor(self, ancestor: str, commit: str) -> bool:
         return self.line("merge-base", ancestor, commit, ok=(0, 1, 128)) == ancestor

@@ -30,7 +30,7 @@ def preview(repo: Repository, plan: Plan, *, commit: bool) -> Result:
     """What `execute` would do."""
     draft = Draft(repo, repo.head(), commits=commit)
     findings = plan(draft)
-    subject = commits.subject(repo, draft.change)
+    subject = _subject(draft)
     return Result(None, [], draft.paths, subject, draft.change.notes, findings, draft.patch())
 
 
@@ -91,7 +91,7 @@ def refuse_unfinished_business(repo: Repository) -> None:
 def _attempt(repo: Repository, plan: Plan, lock: int, *, commit: bool) -> Result:
     draft = Draft(repo, repo.head(), commits=commit)
     findings = plan(draft)
-    change, subject = draft.change, commits.subject(repo, draft.change)
+    change, subject = draft.change, _subject(draft)
     draft.store()
     new, tags = _write_commit(draft)
     if new or draft.written:
@@ -110,6 +110,10 @@ def _attempt(repo: Repository, plan: Plan, lock: int, *, commit: bool) -> Result
             change.notes.append("HEAD is detached, so this commit is on no branch")
     names = [ref.removeprefix("refs/").removeprefix("tags/") for ref in tags]
     return Result(new, names, draft.paths, subject, change.notes, findings)
+
+
+def _subject(draft: Draft) -> str:
+    return commits.subject(draft.repo, draft.change) if draft.paths or draft.change.commit else ""
 
 
 def _write_commit(draft: Draft) -> tuple[str | None, dict[str, str]]:

@@ -53,6 +53,8 @@ def update_truth(
         if not (summary or reverses) or repeats(own[-1] if own else page.last_entry, entry):
             return Change()
     change.notes += _about_timelines(page, truth)
+    if not summary:
+        change.notes.append("no reason was recorded; --summary gives one")
     entries = [entry, *reinstatements(view, page.truth, truth, reinstate)]
     fields: dict[str, str | list[str] | None] = (
         {} if globs == old_globs else {"covers": globs or None}

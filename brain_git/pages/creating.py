@@ -47,7 +47,9 @@ def create_page(
         "updated": now,
     }
     change = editing.change_for("create-page", path, f"create {name}", title, source or "")
-    truth = truth if truth and truth.strip() else PLACEHOLDER
+    if not (truth and truth.strip()):
+        truth = PLACEHOLDER
+        change.notes.append(f"{name} has no truth yet: `git brain update-truth {name}` writes it")
     entry = Entry.new(
         view.now,
         "decision",

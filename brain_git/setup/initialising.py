@@ -84,8 +84,7 @@ def _become_personal(workspace: Workspace) -> None:
 
 def _brain_files(view: View, wishes: Wishes) -> Change:
     scaffold.refuse_foreign_folder(view)
-    verb = "set up" if view.snapshot.exists(view.layout.lock) else "adopt"
-    change = Change(f"{verb if view.is_populated() else 'start'} the brain")
+    change = Change(_subject(view, wishes))
     change.trailers.append(("Brain-Op", "init"))
     change.include(scaffold.untracked_brain(view))
     if view.layout.personal:
@@ -100,3 +99,13 @@ def _brain_files(view: View, wishes: Wishes) -> Change:
     if wishes.pre_commit:
         change.include(scaffolding.framework_change(view, wishes.source))
     return change
+
+
+def _subject(view: View, wishes: Wishes) -> str:
+    if not view.is_populated():
+        return "start the brain"
+    if not view.snapshot.exists(view.layout.lock):
+        return "adopt the brain"
+    asked = {"workflow": wishes.github, "pre-commit hooks": wishes.pre_commit}
+    added = " and the ".join(name for name, wanted in asked.items() if wanted)
+    return f"add the {added}" if added else "set up the brain"

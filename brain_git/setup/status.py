@@ -1,10 +1,11 @@
 """The brain at a glance. It runs only the checks that need not read every page."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from brain_git.checks import index, links, structure
+from brain_git.checks import hygiene, index, links, structure, territory
 from brain_git.diary import agenda
 from brain_git.diary.entries import DiaryEntry
 from brain_git.doctor import clone
@@ -63,7 +64,14 @@ def gather(workspace: Workspace) -> Status:
 
 
 def _problems(view: View) -> list[Finding]:
+    edited = sorted(view.snapshot.overlay(territory.folders(view), ignored=False))
+    if conflicts := hygiene.conflicts(view, edited):
+        return conflicts  # All else is noise until these are settled.
     broken = [path for (path,) in view.catalog.query("SELECT path FROM files WHERE broken")]
     found = [*structure.check(view, broken), *links.check(view), *index.check(view)]
-    found += [*clone.hooks(view), *clone.merge_driver(view)]
+    if unready := [*clone.hooks(view), *clone.merge_driver(view)]:
+        is_set_up = view.snapshot.exists(view.layout.lock)
+        hint = "run `git brain install`" if is_set_up else "run `git brain init`"
+        # With both missing the clone is simply new, and one command readies it.
+        found += [replace(unready[0], hint=hint)] if unready[1:] else unready
     return sorted(found, key=lambda finding: finding.severity != "fail")

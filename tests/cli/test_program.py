@@ -77,3 +77,24 @@ def test_completion_works_after_git_brain(brain, typed, completed):
         f"COMP_CWORD={typed.count(' ')}; _git_brain; echo ${{COMPREPLY[@]}}"
     )
     assert brain.process("bash", "-c", script).out.split() == [completed]
+
+
+def test_a_page_is_named_by_flag_or_by_position_alike(brain):
+    brain.create_page("a")
+    brain.run("update-truth", "a", "--truth", "Given.", "--summary", "Why")
+    assert brain.run("read-page", "--id", "a", "--truth").out == "Given.\n"
+
+
+def test_help_is_a_command_too(brain):
+    assert brain.run("help").out == brain.run("-h").out
+    assert brain.run("help", "sync").out == brain.run("sync", "-h").out
+
+
+def test_what_is_left_out_of_a_write_is_said(brain):
+    assert "no truth yet" in brain.run("create-page", "--category", "concept", "--title", "A").err
+    assert "no reason" in brain.run("update-truth", "a", stdin="Piped.").err
+
+
+@pytest.mark.parametrize("moment", ["HEAD~1..HEAD", "^HEAD"])
+def test_a_range_is_no_moment(brain, moment):
+    assert "git " not in brain.run("list-pages", "--at", moment, status=None).err.split("\n")[0]

@@ -209,7 +209,10 @@ class TestCheckouts:
 
     def test_autocrlf(self, queue, tmp_path):
         clone = queue.clone(tmp_path / "clone", "-c", "core.autocrlf=true")
-        assert clone.run("update-truth", "--id", "queue", stdin="One.\nTwo.\n").err == ""
+        assert (
+            clone.run("update-truth", "--id", "queue", "--summary", "Why", stdin="One.\nTwo.\n").err
+            == ""
+        )
         assert "\n" not in clone.read(PAGE).replace("\r\n", "")
         assert "\r" not in clone.git("show", f"HEAD:{PAGE}", "HEAD:brain/index.md")
         assert clone.status == []

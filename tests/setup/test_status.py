@@ -13,3 +13,13 @@ def test_it_shows_pages_what_is_due_and_what_is_wrong(personal):
     for expected in ("2 (1 draft)", "boot/user.md", "Send the proofs", "broken link [[gone]]"):
         assert expected in shown
     assert "boot/local.yaml:1: fail: not valid YAML" in shown
+
+
+def test_a_conflict_comes_before_all_else(brain):
+    brain.create_page("a")
+    brain.git("switch", "-qc", "side")
+    brain.run("update-truth", "a", stdin="Theirs.")
+    brain.git("switch", "-q", "main")
+    brain.run("update-truth", "a", stdin="Ours.")
+    brain.git("merge", "side", status=1)
+    assert {finding["check"] for finding in brain.run("--json").json["findings"]} == {"conflicts"}
