@@ -1,11 +1,11 @@
 """A folder as a flat mapping of paths to entries, and the tree that git would make of it."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 
 from brain_git.git import entries
 from brain_git.git.entries import TREE, Entry
+from brain_git.git.objects import tree_bytes
 from brain_git.git.repository import Repository
 
 Files = Mapping[str, Entry]
@@ -21,16 +21,8 @@ def tree_id(files: Files, store: Callable[[bytes, str], str] | None = None) -> s
             below[name][rest] = entry
         else:
             here[name] = entry
-    # Git sorts a folder as if its name ended in a slash.
-    here |= {f"{name}/": Entry(TREE, tree_id(inner, store)) for name, inner in below.items()}
-    rows = sorted((name.encode(errors="surrogateescape"), entry) for name, entry in here.items())
-    raw = b"".join(
-        b"%o %s\0%s" % (entry.mode, name.rstrip(b"/"), bytes.fromhex(entry.oid))
-        for name, entry in rows
-    )
-    if store:
-        return store(raw, "tree")
-    return hashlib.sha1(b"tree %d\0" % len(raw) + raw, usedforsecurity=False).hexdigest()
+    here |= {name: Entry(TREE, tree_id(inner, store)) for name, inner in below.items()}
+    return (store or entries.object_id)(tree_bytes(here), "tree")
 
 
 def stored_files(repo: Repository, tree: str) -> Files | None:
