@@ -232,17 +232,22 @@ def test_a_built_in_skill_installs_once_and_as_the_command_would(repo):
     assert tree(repo, "") == first
 
 
-def test_a_killed_install_is_finished_by_the_next_command(repo, team):
+@pytest.mark.parametrize("moved_as", ["files", "folders"])
+def test_a_killed_install_is_finished_by_the_next_command(repo, team, moved_as):
     team.publish("alpha", **{f"{number}.md": str(number) for number in range(5)})
-    script = """\
-import os, brain_git
-from brain_git.git import journal
-real, moved = journal._move, []
-def move(*paths):
-    if len(moved) == 3:
-        os.kill(os.getpid(), 9)
-    moved.append(real(*paths))
-journal._move = move
+    if moved_as == "files":
+        (repo / ALPHA).mkdir(parents=True)
+    method, survived = ("replace", 3) if moved_as == "files" else ("rename", 1)
+    script = f"""\
+import os, pathlib, brain_git
+real, moved = pathlib.Path.{method}, []
+def move(source, target):
+    if "pending/new" in str(source):
+        if len(moved) == {survived}:
+            os.kill(os.getpid(), 9)
+        moved.append(source)
+    return real(source, target)
+pathlib.Path.{method} = move
 brain_git.Brain().skills.install("alpha")
 """
     repo.process("python", "-c", script, status=-9)
