@@ -5,15 +5,18 @@ from datetime import datetime, time
 
 from brain_git.errors import AmbiguousError, NotFoundError, UsageError
 from brain_git.formats import dates
-from brain_git.git.repository import Repository
+from brain_git.git.repository import EMPTY_TREE, Repository
 
 DEEPEN = "fetch the rest with `git fetch --unshallow`"
 
 
 def tree_at(repo: Repository, moment: str) -> str:
-    return repo.resolve(moment, "tree") or repo.line(
-        "rev-parse", commit_at(repo, moment) + "^{tree}"
-    )
+    return repo.resolve(moment, "tree") or tree_of(repo, commit_at(repo, moment))
+
+
+def tree_of(repo: Repository, commit: str | None) -> str:
+    """The tree of a commit that is known to exist. No commit has the empty tree."""
+    return repo.line("rev-parse", f"{commit}^{{tree}}") if commit else EMPTY_TREE
 
 
 def commit_at(repo: Repository, moment: str) -> str:

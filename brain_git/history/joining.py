@@ -8,8 +8,9 @@ from brain_git.git import commits, entries, revisions
 from brain_git.git.change import Change, Owner
 from brain_git.git.remote import Upstream
 from brain_git.git.repository import Head, Repository
+from brain_git.git.revisions import tree_of
 from brain_git.history.merge import files
-from brain_git.history.merge.trees import merge_commits, tree_of
+from brain_git.history.merge.trees import merge_commits
 from brain_git.view import View
 
 _NAME_UP_TO = 5

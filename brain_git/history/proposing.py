@@ -4,8 +4,9 @@ from brain_git.errors import BrainError
 from brain_git.git import commits, entries, log, remote
 from brain_git.git.log import Commit
 from brain_git.git.remote import Upstream
+from brain_git.git.revisions import tree_of
 from brain_git.history import joining, vetting
-from brain_git.history.merge.trees import merge_commits, tree_of
+from brain_git.history.merge.trees import merge_commits
 from brain_git.history.places import Places
 from brain_git.view import View
 

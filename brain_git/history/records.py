@@ -12,7 +12,8 @@ from brain_git.formats import links
 from brain_git.formats.text import fold
 from brain_git.git import log, revisions
 from brain_git.git.log import Commit
-from brain_git.history.merge.trees import moves, tree_of
+from brain_git.git.revisions import tree_of
+from brain_git.history.merge.trees import moves
 from brain_git.history.places import Places
 from brain_git.layout import Layout, page_id
 from brain_git.pages import lookup

@@ -20,10 +20,10 @@ from brain_git.git import remote, transaction
 from brain_git.git.change import Change
 from brain_git.git.remote import Upstream
 from brain_git.git.result import Result
+from brain_git.git.revisions import tree_of
 from brain_git.git.snapshot import Snapshot
 from brain_git.guard.verifying import verify
 from brain_git.history import joining, proposing, vetting
-from brain_git.history.merge.trees import tree_of
 from brain_git.history.places import Places
 from brain_git.layout import CLAUDE_SKILLS
 from brain_git.view import View

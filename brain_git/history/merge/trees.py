@@ -10,7 +10,7 @@ from brain_git.formats.sameness import essence
 from brain_git.git import entries, merging
 from brain_git.git.entries import Difference, Entry
 from brain_git.git.merging import Markers, Merged
-from brain_git.git.repository import EMPTY_TREE, Repository
+from brain_git.git.revisions import tree_of
 from brain_git.git.snapshot import Snapshot
 from brain_git.history.merge.files import Merger, is_lock, is_log, is_report
 from brain_git.layout import Layout
@@ -105,10 +105,6 @@ def is_list(layout: Layout, path: str) -> bool:
     return is_merged_by_key(layout, path) and (
         is_lock(path) or is_log(path) or layout.role(path) == "index"
     )
-
-
-def tree_of(repo: Repository, commit: str | None) -> str:
-    return repo.line("rev-parse", f"{commit}^{{tree}}") if commit else EMPTY_TREE
 
 
 def origins(view: View, paths: Iterable[str]) -> dict[str, str]:

@@ -8,9 +8,10 @@ from brain_git.git.change import Change
 from brain_git.git.entries import Difference, Entry
 from brain_git.git.log import Commit, Step
 from brain_git.git.merging import agree
+from brain_git.git.revisions import tree_of
 from brain_git.git.snapshot import Snapshot
 from brain_git.history import redactions
-from brain_git.history.merge.trees import merge_trees, moves, tree_of
+from brain_git.history.merge.trees import merge_trees, moves
 from brain_git.history.places import Places
 from brain_git.history.redactions import Redaction
 from brain_git.history.undo import choosing, pages, skills
