@@ -48,7 +48,7 @@ def finish(
         )
         if page.commit:
             result.notes.append(f"the page is commit {page.commit[:7]} in {workspace.repo.top}")
-    published = report.read(shapes.render(outcome.report()).encode(), f"{run.folder}/report.json")
+    published = report.read(shapes.render(outcome.report()).encode(), f"{run.folder}/{report.FILE}")
     return Finished(
         **vars(result),
         run=run.id,

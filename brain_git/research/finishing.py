@@ -28,7 +28,7 @@ def publish(view: View, outcome: Outcome) -> Change:
     run, change = outcome.run, _change(outcome)
     for name in documents.OF_A_RUN:
         change.write(f"{run.folder}/{name}", documents.of_run(name, outcome), Owner.GENERATED)
-    change.write(f"{run.folder}/report.json", shapes.render(outcome.report()), Owner.GENERATED)
+    change.write(f"{run.folder}/{report.FILE}", shapes.render(outcome.report()), Owner.GENERATED)
     runs.save(run, change)
     # The earlier steps wrote these and committed nothing.
     waiting = [f"{run.folder}/requirements.md"]

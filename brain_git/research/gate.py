@@ -33,7 +33,7 @@ def read_named(snapshot: Snapshot, file: Path) -> Published:
     file, top = file.resolve(), snapshot.repo.top
     if not file.is_relative_to(top):
         return read_file(file)
-    for path in (each.relative_to(top).as_posix() for each in (file, file / "report.json")):
+    for path in (each.relative_to(top).as_posix() for each in (file, file / report.FILE)):
         if (content := snapshot.read(path)) is not None:
             return report.read(content, path)
     raise NotFoundError(f"there is no report at {file.relative_to(top)}", "check the path")
@@ -41,7 +41,7 @@ def read_named(snapshot: Snapshot, file: Path) -> Published:
 
 def read_file(file: Path) -> Published:
     """The report in a file, or in a run's folder."""
-    file = file / "report.json" if file.is_dir() else file
+    file = file / report.FILE if file.is_dir() else file
     try:
         return report.read(file.read_bytes(), file.as_posix())
     except OSError as error:

@@ -13,6 +13,7 @@ from brain_git.git.snapshot import Snapshot
 
 FOLDER = ".agent-research"
 RUNS = f"{FOLDER}/runs"
+FILE = "report.json"
 SCHEMA_VERSION = "1.0"
 UNVERSIONED = "unversioned"
 
@@ -117,9 +118,9 @@ def read(content: bytes, path: str) -> Published:
 
 def latest(snapshot: Snapshot) -> Published | None:
     """The newest report, by run id: a checkout gives every file the same age."""
-    paths = {_digits(run): f"{RUNS}/{run}/report.json" for run in finished_runs(snapshot)}
-    if (content := snapshot.read(f"{FOLDER}/report.json")) is not None:
-        audit = read(content, f"{FOLDER}/report.json")
+    paths = {_digits(run): f"{RUNS}/{run}/{FILE}" for run in finished_runs(snapshot)}
+    if (content := snapshot.read(f"{FOLDER}/{FILE}")) is not None:
+        audit = read(content, f"{FOLDER}/{FILE}")
         if _digits(audit.report.run.id) >= max(paths, default=""):
             return audit
     if not paths:
@@ -139,7 +140,7 @@ def finished_runs(snapshot: Snapshot) -> list[str]:
 
 
 def is_finished(snapshot: Snapshot, run: str) -> bool:
-    return snapshot.exists(f"{RUNS}/{run}/report.json")
+    return snapshot.exists(f"{RUNS}/{run}/{FILE}")
 
 
 def _digits(run: str) -> str:

@@ -58,7 +58,7 @@ def _shared(view: View) -> tuple[View, set[str]]:
         for path in hidden
         if territory.has_role(layout, path, *DOCUMENTS)
         or (within(path, [layout.path(OWN_SKILLS)]) and path.endswith(".md"))
-        or path.endswith((f"/{skill.FILE}", "/report.json"))
+        or path.endswith((f"/{skill.FILE}", f"/{report.FILE}"))
     }
     return (view.of(_Without(work, hidden)) if hidden else view), missed
 
