@@ -61,5 +61,5 @@ def finish(
         components=[Standing.of(run, each) for each in run.components],
         corrections=len(conclusions.corrections),
         instructions=user_files.real_path(home.view(), user_files.CLAUDE),
-        page=finishing.page_id(run) if has_brain else None,
+        page=finishing.page_for(run) if has_brain else None,
     )

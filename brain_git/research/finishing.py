@@ -50,7 +50,7 @@ def publish(view: View, outcome: Outcome) -> Change:
     return change
 
 
-def page_id(run: Run) -> str:
+def page_for(run: Run) -> str:
     """One page for each requirements file, so its timeline is the history of that research."""
     path = PurePosixPath(run.requirements)
     return f"research-{slug(str(path.with_suffix('')))[-50:].strip('-')}".rstrip("-")
@@ -60,12 +60,12 @@ def superseded_by(snapshot: Snapshot, run: Run) -> str | None:
     """The newest later run on the same requirements. The page holds its decisions."""
     later = (id for id in reversed(report.finished_runs(snapshot)) if id > run.id)
     others = (runs.read(snapshot, f"{report.RUNS}/{id}") for id in later)
-    return next((other.id for other in others if other and page_id(other) == page_id(run)), None)
+    return next((other.id for other in others if other and page_for(other) == page_for(run)), None)
 
 
 def record_decisions(view: View, outcome: Outcome, reinstate: str | None) -> Change:
     """Make or update the page. What people wrote around the generated block stays."""
-    name, change = page_id(outcome.run), _change(outcome)
+    name, change = page_for(outcome.run), _change(outcome)
     body = documents.of_run("page.md", outcome).rstrip()
     source = f"{outcome.run.folder}/final-report.md"
     if rows := view.catalog.query("SELECT path FROM files WHERE role = 'page' AND id = ?", name):

@@ -48,7 +48,7 @@ class Merger:
         if not path.lower().endswith(".md"):
             return None
         if re.search(r"(^|/)index(/\d+)?\.md$", path):
-            if all(index.is_index(side) for side in (ours, theirs) if side):
+            if all(index.is_generated(side) for side in (ours, theirs) if side):
                 return Text(index.merge_document(base, ours, theirs))
             if listing.BLOCK.begin in ours or listing.BLOCK.begin in theirs:
                 return self._guide(path, base, ours, theirs)

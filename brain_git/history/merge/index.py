@@ -28,7 +28,7 @@ class Line(NamedTuple):
     about: str
 
 
-def is_index(text: str) -> bool:
+def is_generated(text: str) -> bool:
     return listing.document("", "").strip("# \n") in text or listing.is_foreign(text)
 
 
