@@ -103,7 +103,7 @@ def _run(check: Check, known: Sequence[Finding]) -> list[Finding] | None:
 
 
 def _checks(view: View, history: Run) -> Iterator[Check]:
-    pages = cache(partial(structure.check, view))
+    pages, own = cache(partial(structure.check, view)), skills.SkillChecks(view)
 
     def of_pages(name: str) -> list[Finding]:
         return [finding for finding in pages() if finding.check == name]
@@ -120,14 +120,13 @@ def _checks(view: View, history: Run) -> Iterator[Check]:
         (documents.DOTTED, documents.dotted_files),
         (links.CHECK, links.check),
         (index.CHECK, _stale_indexes),
-        (hygiene.CONFLICTS, hygiene.conflicts),
+        (hygiene.CONFLICTS, partial(_conflicts, own)),
         (hygiene.ENV_FILE, _tracked_env),
         (secrets.CHECK, secrets.check),
         (claims.CHECK, claims.check),
     ):
         yield Check(name, partial(check, view))
     yield Check(timeline.CHECK, lambda: [*clone.hand_edits(view), *history()], "machine")
-    own = skills.SkillChecks(view)
     yield Check(skills.LOCK, own.lock)
     yield Check(skills.ORPHANS, own.orphans)
     yield Check(skills.REQUIRES, own.requires, "machine")
@@ -144,6 +143,11 @@ def _stale_indexes(view: View) -> list[Finding]:
     """A wiki kind with no index at all has a check of its own."""
     absent = {f"{folder}/index.md" for folder in documents.unindexed_folders(view)}
     return [finding for finding in index.check(view) if finding.path not in absent]
+
+
+def _conflicts(own: skills.SkillChecks, view: View) -> list[Finding]:
+    """Skills may be kept among the brain's files, where both checks would name one."""
+    return list({item.path: item for item in hygiene.conflicts(view) + own.conflicts()}.values())
 
 
 def _tracked_env(view: View) -> list[Finding]:

@@ -104,7 +104,8 @@ def _setup(view: View, _paths: Collection[str] | None) -> list[Finding]:
     from brain_git.doctor import documents, examining, skills
 
     broken = [finding for finding in documents.boot_files(view) if finding.severity == "fail"]
-    return broken + examining.attempt(skills.LOCK, skills.SkillChecks(view).lock)
+    own = skills.SkillChecks(view)
+    return broken + examining.attempt(skills.LOCK, own.lock) + own.conflicts()
 
 
 def _native(commit: _StagedCommit) -> Verdict:

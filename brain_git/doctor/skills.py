@@ -2,12 +2,18 @@
 
 import os
 from collections.abc import Iterator
-from functools import cached_property
+from contextlib import suppress
+from functools import cache, cached_property
 from pathlib import Path
 
+from brain_git.checks import hygiene
+from brain_git.errors import BrainError
 from brain_git.findings import Finding
+from brain_git.formats import conflicts
 from brain_git.formats.skill import FILE
 from brain_git.formats.text import count
+from brain_git.git import trees
+from brain_git.git.entries import SUBMODULE
 from brain_git.layout import CLAUDE_SKILLS
 from brain_git.skills import agents, config
 from brain_git.skills.installed import Inventory, Skill
@@ -25,6 +31,7 @@ class SkillChecks:
     def __init__(self, view: View) -> None:
         self._view = view
         self.inventory = Inventory(view)
+        self._drift = cache(self.inventory.drift)
 
     def lock(self) -> Iterator[Finding]:
         """An ignored skill is absent from a fresh clone, which is no fault of the brain."""
@@ -33,7 +40,7 @@ class SkillChecks:
                 hint = f"restore it with `git brain install`, or `git brain uninstall {skill.name}`"
                 message = f"{skill.name} is in the lock, but its {FILE} is missing"
                 yield Finding(LOCK, "fail", f"{skill.folder}/{FILE}", None, message, hint)
-            elif skill.header and (drift := self.inventory.drift(skill.name)) != []:
+            elif skill.header and (drift := self._drift(skill.name)) != []:
                 place = f"{skill.folder}/{drift[0] if drift else FILE}"
                 extent = f" in {count(len(drift), 'file')}" if drift else ""
                 hint = (
@@ -42,6 +49,29 @@ class SkillChecks:
                 )
                 message = f"{skill.name} differs from the lock{extent}"
                 yield Finding(LOCK, "warn", place, None, message, hint)
+
+    def conflicts(self) -> list[Finding]:
+        """The markers in edited skills. An unreadable lock is for `lock` to report."""
+        with suppress(BrainError):
+            return [found for skill in self._locked for found in self._markers(skill)]
+        return []
+
+    def _markers(self, skill: Skill) -> Iterator[Finding]:
+        """A skill may explain conflicts, so git's own markers count only if upstream had none."""
+        if self._drift(skill.name) == []:
+            return
+        snapshot, locked = self._view.snapshot, self.inventory.lock.installed[skill.name]
+        base = trees.stored_files(self._view.repo, locked.tree)
+        for path, entry in sorted(self.inventory.contents(skill.folder).items()):
+            if entry.mode == SUBMODULE or (was := base.get(path) if base else None) == entry:
+                continue
+            data = snapshot.blob(entry.oid)
+            line = conflicts.first_line_of_update(data)
+            if not line and base and not (was and conflicts.first_line(snapshot.blob(was.oid))):
+                line = conflicts.first_line(data)
+            if line:
+                place, hint = f"{skill.folder}/{path}", "keep what should stay, without the markers"
+                yield Finding(hygiene.CONFLICTS, "fail", place, line, "conflict markers", hint)
 
     def orphans(self) -> Iterator[Finding]:
         for skill in self._all:

@@ -11,6 +11,7 @@ _HUNK = (
 )
 _MARKER = rb"(?m)^(?:\xef\xbb\xbf)?(?:(?P<opening><{7,})|>{7,})(?: .*|\r)?$"
 _MARKER_OR_FENCE = _MARKER + rb"|^[ \t]*(?P<fence>`{3,}|~{3,})(?P<info>.*)"
+_OF_UPDATE = rb"(?m)^(?:<{7} local|>{7} upstream)\r?$"
 
 
 class Sides(NamedTuple):
@@ -44,6 +45,12 @@ def first_line(data: bytes) -> int | None:
         elif start is not None and not marker["opening"]:
             return data.count(b"\n", 0, start) + 1
     return None
+
+
+def first_line_of_update(data: bytes) -> int | None:
+    """The line of the first marker that a skill's update left, be it in a code block."""
+    marker = re.search(_OF_UPDATE, data)
+    return data.count(b"\n", 0, marker.start()) + 1 if marker else None
 
 
 def _unquoted(data: bytes) -> Iterator[re.Match[bytes]]:
