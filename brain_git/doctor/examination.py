@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from brain_git.findings import Report
+from brain_git.findings import Finding, Report
+
+LOCK = "lock"
 
 
 class Outcome(NamedTuple):
@@ -28,11 +30,16 @@ class Examination(Report):
     checks: list[Outcome] = field(default_factory=list)
     score: Score = field(default=Score(0, 0, 0))
     strict: bool = False
-    """Whether a warning counts against `ok`."""
+    """Whether a warning counts against `ok`. That of an edited skill never does."""
 
     @property
     def ok(self) -> bool:
-        return not self.findings if self.strict else super().ok
+        return all(map(is_skill_edit, self.findings)) if self.strict else super().ok
+
+
+def is_skill_edit(finding: Finding) -> bool:
+    """A team may edit a skill for good, and could clear this warning only by losing its work."""
+    return finding.check == LOCK and finding.severity == "warn"
 
 
 def score(outcomes: list[Outcome]) -> Score:

@@ -3,10 +3,12 @@
 from collections.abc import Collection
 from copy import copy
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 
 from brain_git import indexes
 from brain_git.checks import gate, hygiene, index, links, secrets
 from brain_git.clone import hook
+from brain_git.doctor.examination import is_skill_edit
 from brain_git.errors import BrainError, one_of
 from brain_git.findings import Finding, Report
 from brain_git.formats import framework
@@ -97,7 +99,8 @@ def run(workspace: Workspace, name: str) -> Verdict:
         return Verdict()  # The brain is in another repository, so this commit cannot change it.
     own = copy(workspace)
     own.layout = hook.guest_layout(own.repo) or own.layout
-    return chosen(_StagedCommit(own))
+    verdict = chosen(_StagedCommit(own))
+    return replace(verdict, findings=list(filterfalse(is_skill_edit, verdict.findings)))
 
 
 def _setup(view: View, _paths: Collection[str] | None) -> list[Finding]:

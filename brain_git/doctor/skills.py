@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from brain_git.checks import hygiene
+from brain_git.doctor.examination import LOCK
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
 from brain_git.formats import conflicts
@@ -20,7 +21,7 @@ from brain_git.skills.installed import Inventory, Skill
 from brain_git.skills.needs import Needs, Unmet
 from brain_git.view import View
 
-LOCK, ORPHANS, REQUIRES, ENV = "lock", "orphan-skills", "requires", "env"
+ORPHANS, REQUIRES, ENV = "orphan-skills", "requires", "env"
 PARAMETERS, LINKS, REGISTRIES = "parameters", "agent-links", "registries"
 
 _FROM_TEMPLATE = ("brain", "devil")
@@ -44,8 +45,8 @@ class SkillChecks:
                 place = f"{skill.folder}/{drift[0] if drift else FILE}"
                 extent = f" in {count(len(drift), 'file')}" if drift else ""
                 hint = (
-                    f"`git brain diff {skill.name} --local` shows the edits; "
-                    f"`git brain update {skill.name} --force` drops them"
+                    "none is needed: updates keep the edits, "
+                    f"and `git brain diff {skill.name} --local` shows them"
                 )
                 message = f"{skill.name} differs from the lock{extent}"
                 yield Finding(LOCK, "warn", place, None, message, hint)

@@ -45,3 +45,13 @@ def test_the_markers_of_a_merge_fail_unless_upstream_shows_some_there(installed)
     assert installed.library.checks.doctor(offline=True).ok
     installed.write(f"{FOLDER}/run.sh", EXAMPLE)
     assert "run.sh:1: conflict markers" in installed.run("doctor", "--offline", status=1).out
+
+
+def test_an_edit_is_a_warning_that_asks_for_nothing(installed):
+    installed.write(f"{FOLDER}/run.sh", "mine\n")
+    assert "differs" not in commit(installed, "-a").text
+    assert "differs" not in installed.run("hook", "doctor").text
+    out = installed.run("doctor", "--offline", "--strict").out
+    assert "WARN  Skills and the lock disagree" in out
+    assert "updates keep the edits" in out and "--force" not in out
+    installed.run("ci", "--strict")
