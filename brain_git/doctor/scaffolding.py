@@ -64,6 +64,12 @@ def framework_change(view: View, source: str | None) -> Change:
     """Add those of our hooks that `.pre-commit-config.yaml` lacks, and keep all that it has."""
     change, present = Change(), framework.gates_in(view.snapshot.read(framework.CONFIG))
     if not (missing := [gate for gate in framework.GATES if gate not in present]):
+        named = None if source is None else origin.require(source)
+        if named and named not in framework.sources_in(view.text(framework.CONFIG) or ""):
+            change.notes.append(
+                f"{framework.CONFIG} has the hooks already, so --source was not used; "
+                "change `repo` and `rev` there, or delete the hooks to have them written anew"
+            )
         return change
     if found := origin.find(source):
         hooks: list[dict[str, object]] = [{"id": gate} for gate in missing]
@@ -99,7 +105,7 @@ def _caveats(found: Origin, path: str) -> list[str]:
     if found.is_local:
         notes.append(
             f"{path} takes git brain from {found.url}, which other machines cannot reach; "
-            "put a URL there before you share it"
+            "put a URL there before you share it, or write it anew with --source URL@REF"
         )
     if found.ref == origin.UNPINNED:
         notes.append(f"{path} follows the newest git brain; put a tag or a commit in place of HEAD")

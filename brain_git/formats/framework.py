@@ -22,6 +22,12 @@ def gates_in(data: bytes | None) -> set[str]:
     return {yaml_read.as_text(hook.get("id")) for hook in hooks}.intersection(GATES)
 
 
+def sources_in(text: str) -> set[tuple[str, str]]:
+    """The address and the revision of each repository that a configuration names."""
+    repos = _maps(_repos(text))
+    return {(yaml_read.as_text(r.get("repo")), yaml_read.as_text(r.get("rev"))) for r in repos}
+
+
 def with_repo(text: str, repo: dict[str, Any]) -> str:
     """The configuration with one more item at the end of `repos`."""
     from brain_git.formats import yaml_edit

@@ -110,3 +110,14 @@ def test_a_broken_configuration_is_named(brain):
     brain.write(CONFIG, "repos: [\n")
     with pytest.raises(FormatError, match=CONFIG):
         written(brain, scaffolding.framework_change)
+
+
+def test_a_source_that_cannot_be_used_is_remarked_on(repo):
+    def init(source):
+        return repo.run("init", "--pre-commit", "--source", source).err
+
+    assert "--source URL@REF" in init(str(repo.path))
+    assert "--source was not used" in init("acme/tool@1.10")
+    (repo / CONFIG).unlink()
+    repo.commit()
+    assert "--source" not in init("acme/tool@1.10") + init("acme/tool@1.10")
