@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from brain_git.checks import claims, hygiene, index, kinds, links, secrets, structure, timeline
 from brain_git.doctor import clone, documents, skills
-from brain_git.doctor.examination import Examination, Outcome, score
+from brain_git.doctor.examination import LOCK, Examination, Outcome, score
 from brain_git.errors import BrainError, FormatError
 from brain_git.findings import Finding
 from brain_git.git.snapshot import Staged, WorkTree
@@ -38,7 +38,7 @@ _LINES = {
     secrets.CHECK: ("No secrets in the brain", "Secrets"),
     claims.CHECK: ("No reversed claim is still held", "Reversed claims still held"),
     timeline.CHECK: ("Unpushed work keeps the timelines", "Edits that bypass a timeline"),
-    skills.LOCK: ("Skills match the lock", "Skills and the lock disagree"),
+    LOCK: ("Skills match the lock", "Skills and the lock disagree"),
     skills.ORPHANS: ("No orphan skills", "Orphan skills"),
     skills.REQUIRES: ("All skill requires satisfied", "Skill requires unmet"),
     skills.ENV: ("All env keys present", "Env keys missing"),
@@ -127,7 +127,7 @@ def _checks(view: View, history: Run) -> Iterator[Check]:
     ):
         yield Check(name, partial(check, view))
     yield Check(timeline.CHECK, lambda: [*clone.hand_edits(view), *history()], "machine")
-    yield Check(skills.LOCK, own.lock)
+    yield Check(LOCK, own.lock)
     yield Check(skills.ORPHANS, own.orphans)
     yield Check(skills.REQUIRES, own.requires, "machine")
     yield Check(skills.ENV, own.env, "machine")

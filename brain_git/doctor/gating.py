@@ -8,7 +8,7 @@ from itertools import filterfalse
 from brain_git import indexes
 from brain_git.checks import gate, hygiene, index, links, secrets
 from brain_git.clone import hook
-from brain_git.doctor.examination import is_skill_edit
+from brain_git.doctor.examination import LOCK, is_skill_edit
 from brain_git.errors import BrainError, one_of
 from brain_git.findings import Finding, Report
 from brain_git.formats import framework
@@ -108,7 +108,7 @@ def _setup(view: View, _paths: Collection[str] | None) -> list[Finding]:
 
     broken = [finding for finding in documents.boot_files(view) if finding.severity == "fail"]
     own = skills.SkillChecks(view)
-    return broken + examining.attempt(skills.LOCK, own.lock) + own.conflicts()
+    return broken + examining.attempt(LOCK, own.lock) + own.conflicts()
 
 
 def _native(commit: _StagedCommit) -> Verdict:
