@@ -168,9 +168,8 @@ class _Sync:
     def _verify(self, ours: str, published: str | None) -> None:
         report = verify(self._workspace, self._theirs, ours)
         if not report.ok:
-            refusal = RefusedError(report.findings)
-            refusal.message = "the unpushed commits fail a check, so nothing was pushed"
-            raise refusal
+            message = "the unpushed commits fail a check, so nothing was pushed"
+            raise RefusedError(report.findings, message)
         known = [*self._known, *filter(None, [published])]
         vetting.refuse_buried_secrets(self._view, ours, known)
         self._done = replace(self._done, findings=report.findings)
