@@ -20,7 +20,7 @@ def upstream(tmp_path):
 @pytest.fixture
 def installed(repo, upstream):
     repo.run("init")
-    repo.run("install", upstream.path.as_uri())
+    repo.run("install", "alpha", "--from", upstream.path.as_uri())
     install(repo)
     return repo
 
