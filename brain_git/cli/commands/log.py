@@ -7,7 +7,7 @@ from brain_git.cli.render import history
 
 @options.reader("log", "History and teams")
 @click.argument("name", metavar="[PAGE|SKILL]", required=False)
-@click.option("-n", "--limit", type=click.IntRange(1), metavar="N", help="Only the last N.")
+@click.option("-n", "--limit", type=int, metavar="N", help="Only the last N.")
 def command(brain: Brain, name: str | None, limit: int | None) -> None:
     """Show the brain's history, or a page's or a skill's.
 
