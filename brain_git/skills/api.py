@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 class Registry(NamedTuple):
     name: str
     type: str
-    source: str
+    source: str | None
     ref: str | None
 
 
@@ -114,11 +114,21 @@ class Skills(Part):
             workspace = workspace.with_options(workspace.options._replace(commit=False))
         return plan.land(workspace, "update", review)
 
-    def finish_update(self, *names: str) -> Result:
+    def finish_update(self, *names: str) -> SkillsResult:
         """Commit and tag an update whose conflicts have been settled by hand."""
-        from brain_git.skills import updating
+        from brain_git.skills import settling
+        from brain_git.skills.reports import SkillsResult
 
-        return self._workspace.write(lambda view: updating.finish(view, names))
+        arrivals = settling.arrivals(self._inventory())
+        done = self._workspace.write(lambda view: settling.finish(view, names))
+        return SkillsResult(**vars(done), skills=arrivals)
+
+    def abort_update(self, *names: str) -> Result:
+        """Take back an update that wrote conflict markers. It makes no commit."""
+        from brain_git.skills import settling
+
+        workspace = self._workspace.with_options(self._workspace.options._replace(commit=False))
+        return workspace.write(lambda view: settling.abort(view, names))
 
     def uninstall(self, *names: str, purge: bool = False, force: bool = False) -> Result:
         """Remove skills; with `purge`, their configs too. `force` deletes uncommitted edits."""
@@ -224,7 +234,7 @@ class Skills(Part):
     def registries(self) -> builtins.list[Registry]:
         """In the order in which they are searched."""
         return [
-            Registry(name, kind, sources.without_credentials(location), ref or None)
+            Registry(name, kind, sources.without_credentials(location) or None, ref or None)
             for kind, location, name, ref in self._inventory().registries
         ]
 

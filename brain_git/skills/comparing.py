@@ -19,17 +19,17 @@ from brain_git.skills.upstream import GoneError, News
 class Comparison:
     name: str
     status: str
-    """`up to date`, `changed`, `not in registry`, or `failed` if it could not be compared."""
-    version: str
-    detail: str
+    """`up to date`, `edited` (here only), `changed`, `not in registry` or `failed`."""
+    version: str | None
+    detail: str | None
     files: list[str] = field(default_factory=list)
     """Where the two sides differ."""
     local: list[str] = field(default_factory=list)
     """The files that were edited here since the install."""
     upstream: list[str] = field(default_factory=list)
     """The files that upstream has changed since."""
-    patch: str = ""
-    hint: str = ""
+    patch: str | None = None
+    hint: str | None = None
 
 
 class _Side(NamedTuple):
@@ -50,14 +50,16 @@ def compare(inventory: Inventory, hub: Hub, names: Sequence[str], side: str) -> 
     results = []
     for name in names:
         if name not in entries:
-            results.append(Comparison(name, "not in registry", "", "not installed by git brain"))
+            results.append(Comparison(name, "not in registry", None, "not installed by git brain"))
             continue
         try:
             results.append(_compare(inventory, hub, name, news.get(name), side))
         except BrainError as error:
             status = "not in registry" if isinstance(error, GoneError) else "failed"
             results.append(
-                Comparison(name, status, entries[name].version, error.message, hint=error.hint)
+                Comparison(
+                    name, status, entries[name].version or None, error.message, hint=error.hint
+                )
             )
     return results
 
@@ -67,7 +69,7 @@ def _compare(inventory: Inventory, hub: Hub, name: str, new: News, side: str) ->
         raise new
     locked = inventory.lock.installed[name]
     if not new and inventory.is_intact(name):
-        return Comparison(name, "up to date", locked.version, "")
+        return Comparison(name, "up to date", locked.version or None, None)
 
     def stored(files: Files) -> _Side:
         return _Side(files, lambda path: inventory.view.repo.objects.read(files[path].oid))
@@ -91,9 +93,11 @@ def _compare(inventory: Inventory, hub: Hub, name: str, new: News, side: str) ->
     mine, theirs = (trees.differing(base.files, other.files) for other in (here, there))
     whose = " and ".join(who for who, paths in (("here", mine), ("upstream", theirs)) if paths)
     whose = f"(changed {whose})" if installed else ""
-    detail = f"{_summary(files, patches)} {whose}".rstrip() if files else ""
-    status = "changed" if files else "up to date"
-    return Comparison(name, status, locked.version, detail, files, mine, theirs, "".join(patches))
+    detail = f"{_summary(files, patches)} {whose}".rstrip() if files else None
+    status = "up to date" if not files else "edited" if installed and not theirs else "changed"
+    return Comparison(
+        name, status, locked.version or None, detail, files, mine, theirs, "".join(patches) or None
+    )
 
 
 def _patch(path: str, old: _Side, new: _Side) -> str:

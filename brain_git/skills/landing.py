@@ -11,7 +11,7 @@ from brain_git.formats.text import clean, count
 from brain_git.git import trees
 from brain_git.git.change import Change
 from brain_git.git.trees import Files
-from brain_git.skills import agents, config, placing, trust
+from brain_git.skills import agents, config, merging, placing, trust, unfinished
 from brain_git.skills.installed import Inventory
 from brain_git.skills.needs import Needs
 from brain_git.skills.registries import locating
@@ -20,6 +20,7 @@ from brain_git.skills.reports import Arrival
 from brain_git.view import View
 
 _NAMED_IN_SUBJECT = 3
+_OUR_FIELDS = ("requires", unfinished.BEFORE)
 
 
 @dataclass
@@ -70,13 +71,15 @@ class Landing:
         return Arrival(
             name=self.name,
             action=self.action,
-            version=header.version,
+            version=header.version or None,
             source=package.offer.registry.title,
             config=config.path_of(view, self.name),
-            previous_version=self.was.version if self.was else "",
-            needed_by=self.needed_by,
+            commit=package.shelf.commit or None,
+            previous_version=(self.was and self.was.version) or None,
+            previous_commit=(self.was and self.was.commit) or None,
+            needed_by=self.needed_by or None,
             executables=trust.executables(self.incoming, package.read),
-            postinstall=clean(notice.decode(errors="replace")),
+            postinstall=clean(notice.decode(errors="replace")) or None,
             packages=list(demands.packages),
             new_requirements=[name for names in demands[:4] for name in names if is_update],
             new_parameters=[p.name for p in header.parameters if is_update and p.name not in known],
@@ -99,8 +102,11 @@ def change_for(view: View, operation: str, landings: Sequence[Landing]) -> Chang
         if was != landing.was or inventory.files(name, landing.base) != landing.local:
             raise BrainError(f"{name} changed while it was being fetched", "run the command again")
         if was:
-            foreign = {key: value for key, value in was.other.items() if key != "requires"}
+            foreign = {key: value for key, value in was.other.items() if key not in _OUR_FIELDS}
             locked = replace(locked, disabled=was.disabled, other={**foreign, **locked.other})
+        if any(each.conflicts for each in landings):
+            before = merging.stored_tree(inventory, name, landing.local)
+            locked = replace(locked, other={**locked.other, unfinished.BEFORE: before})
         entries[name] = locked
         _place(inventory, change, landing, locked)
         placing.record(change, operation, name, locked)

@@ -20,11 +20,11 @@ from brain_git.skills.registries.search import Problem
 
 class SkillRow(NamedTuple):
     name: str
-    version: str
-    source: str
+    version: str | None
+    source: str | None
     installed: bool
     installed_at: str | None
-    description: str
+    description: str | None
     state: list[str]
     """Any of `edited`, `pinned`, `disabled` and `missing`."""
 
@@ -36,8 +36,8 @@ class Available(NamedTuple):
 
 class Update(NamedTuple):
     name: str
-    installed_version: str
-    version: str
+    installed_version: str | None
+    version: str | None
     source: str
     pinned: bool
 
@@ -45,25 +45,25 @@ class Update(NamedTuple):
 class WhatsNew(NamedTuple):
     new: list[SkillRow]
     updates: list[Update]
-    installed: int
+    installed_count: int
     problems: list[Problem]
 
 
 @dataclass(frozen=True)
 class SkillInfo:
     name: str
-    version: str
-    description: str
-    source: str
+    version: str | None
+    description: str | None
+    source: str | None
     installed: bool
     requires: Requires
     unmet: Unmet
     parameters: list[Parameter]
     executables: list[str]
     installed_at: str | None = None
-    url: str = ""
-    commit: str = ""
-    ref: str = ""
+    url: str | None = None
+    commit: str | None = None
+    ref: str | None = None
     folder: str | None = None
     config: str | None = None
     values: dict[str, Any] = field(default_factory=dict)
@@ -83,7 +83,9 @@ def available(inventory: Inventory, hub: Hub, registries: list[Source]) -> Avail
         entry = locked.get(fold(offer.name))
         source = entry and locating.origin(entry, inventory.settings)
         if entry and (not source or locating.same_place(source.url, offer.registry.url)):
-            rows.append(_offered(offer)._replace(installed=True, installed_at=entry.installed_at))
+            rows.append(
+                _offered(offer)._replace(installed=True, installed_at=entry.installed_at or None)
+            )
         else:
             rows.append(_offered(offer))
     return Available(rows, problems)
@@ -102,7 +104,13 @@ def whats_new(inventory: Inventory, hub: Hub) -> WhatsNew:
         elif found and (entry.tree or found.files != inventory.files(name)):
             source = found.offer.registry.title
             updates.append(
-                Update(name, entry.version, found.header.version, source, bool(entry.ref))
+                Update(
+                    name,
+                    entry.version or None,
+                    found.header.version or None,
+                    source,
+                    bool(entry.ref),
+                )
             )
     return WhatsNew(new, updates, len(entries), problems)
 
@@ -122,9 +130,9 @@ def info(inventory: Inventory, found: Skill) -> SkillInfo:
         parameters=list(header.parameters),
         executables=trust.executables(files, lambda path: view.snapshot.blob(files[path].oid)),
         installed_at=row.installed_at,
-        url=locked.url if locked else "",
-        commit=locked.commit if locked else "",
-        ref=locked.ref if locked else "",
+        url=(locked and locked.url) or None,
+        commit=(locked and locked.commit) or None,
+        ref=(locked and locked.ref) or None,
         folder=found.folder,
         config=path if view.snapshot.exists(path) else None,
         values=config.values(view, found.name),
@@ -138,16 +146,16 @@ def preview(inventory: Inventory, hub: Hub, spec: Spec, notes: list[str]) -> Ski
     header = found.header
     return SkillInfo(
         name=found.name,
-        version=header.version,
-        description=header.description,
+        version=header.version or None,
+        description=header.description or None,
         source=found.offer.registry.label,
         installed=False,
         requires=header.requires,
         unmet=Needs(inventory).unmet(found.name, header),
         parameters=list(header.parameters),
         executables=trust.executables(found.files, found.read),
-        url=found.offer.home.url,
-        commit=found.shelf.commit,
+        url=found.offer.home.url or None,
+        commit=found.shelf.commit or None,
     )
 
 
@@ -161,11 +169,11 @@ def _row(inventory: Inventory, found: Skill) -> SkillRow:
     }
     return SkillRow(
         found.name,
-        locked.version if locked else header.version,
-        locked.source if locked else "",
+        (locked.version if locked else header.version) or None,
+        (locked and locked.source) or None,
         True,
-        locked.installed_at if locked else None,
-        header.description,
+        (locked and locked.installed_at) or None,
+        header.description or None,
         [state for state, holds in states.items() if holds],
     )
 
@@ -173,5 +181,11 @@ def _row(inventory: Inventory, found: Skill) -> SkillRow:
 def _offered(offer: Offer) -> SkillRow:
     header = offer.header
     return SkillRow(
-        offer.name, header.version, offer.registry.label, False, None, header.description, []
+        offer.name,
+        header.version or None,
+        offer.registry.label,
+        False,
+        None,
+        header.description or None,
+        [],
     )

@@ -62,6 +62,12 @@ def store_local(inventory: Inventory, name: str, files: Files) -> None:
             stored_id(view.repo, view.snapshot.tree, f"{folder}/{path}", data, write=True)
 
 
+def stored_tree(inventory: Inventory, name: str, files: Files) -> str:
+    """Store a skill's files as a tree, by whose id they can be had again."""
+    store_local(inventory, name, files)
+    return trees.tree_id(files, inventory.view.repo.objects.write)
+
+
 def _with_line_ends_of(base: bytes, edited: bytes) -> bytes:
     """An editor that saves CRLF has not thereby changed every line."""
     return edited.replace(b"\r\n", b"\n") if base and b"\r\n" not in base else edited

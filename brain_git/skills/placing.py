@@ -27,7 +27,7 @@ def put_files(
 
     The caller has weighed the old files, so they may be replaced even if they are uncommitted.
     """
-    for path in old.keys() | new.keys():
+    for path in {**new, **old}:
         target, entry = f"{folder}/{path}", new.get(path)
         if path in old:
             inventory.view.snapshot.read(target)

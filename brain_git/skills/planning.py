@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from brain_git.errors import BrainError, UsageError
+from brain_git.errors import BrainError, RefusedError, UsageError
+from brain_git.findings import Finding
 from brain_git.formats.text import fold
 from brain_git.git.change import Change
 from brain_git.skills import config, landing
@@ -31,6 +32,7 @@ class Plan:
         self.pinned: list[str] = []
         self.skipped: list[Problem] = []
         self.notes: list[str] = []
+        self.findings: list[Finding] = []
         self._strict = strict
         self._allow_hidden = allow_hidden
 
@@ -46,6 +48,7 @@ class Plan:
             if self._strict:
                 raise
             self.skipped.append(Problem.of(name, error))
+            self.findings += error.findings if isinstance(error, RefusedError) else []
 
     def add(self, wanted: Landing) -> None:
         """Take a skill with all that it depends on, or raise and take none of them."""
@@ -116,6 +119,7 @@ class Plan:
         return replace(
             done,
             notes=notes,
+            findings=self.findings + done.findings,
             skills=arrivals,
             unchanged=self.unchanged,
             pinned=self.pinned,

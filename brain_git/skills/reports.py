@@ -15,15 +15,17 @@ class Arrival:
     name: str
     action: str
     """`installed`, `adopted`, `updated` or `restored`."""
-    version: str
+    version: str | None
     source: str
     config: str
-    previous_version: str = ""
-    needed_by: str = ""
+    commit: str | None = None
+    previous_version: str | None = None
+    previous_commit: str | None = None
+    needed_by: str | None = None
     """The skill that depends on it, if it was not asked for."""
     executables: list[str] = field(default_factory=list)
     """Programs and scripts; for an update, those that are new or changed."""
-    postinstall: str = ""
+    postinstall: str | None = None
     """The text of `POSTINSTALL.md`; for an update, only if that changed."""
     packages: list[str] = field(default_factory=list)
     new_requirements: list[str] = field(default_factory=list)

@@ -57,7 +57,7 @@ def restore(workspace: Workspace, hub: Hub, names: Sequence[str] | None = None) 
         Arrival(
             name,
             "restored",
-            entries[name].version,
+            entries[name].version or None,
             entries[name].source,
             config.path_of(view, name),
         )

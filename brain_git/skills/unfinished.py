@@ -8,6 +8,9 @@ from brain_git.formats.text import fold
 from brain_git.git import trees
 from brain_git.skills.installed import Inventory
 
+BEFORE = "before_markers"
+"""In a lock entry that `--markers` wrote: the tree of the user's files, to go back to."""
+
 _UNSETTLED = re.compile(rb"^(?:<{7} local|>{7} upstream)\r?$", re.MULTILINE)
 
 
@@ -41,5 +44,5 @@ def refuse_markers(inventory: Inventory, waiting: Sequence[str]) -> None:
         if marked := [f"{folder}/{p}" for p, e in files if _UNSETTLED.search(snapshot.blob(e.oid))]:
             raise BrainError(
                 f"conflict markers are left in {', '.join(marked)}",
-                f"settle them, then run `git brain update {name} --continue`",
+                f"settle them, then run `git brain update {name} --continue`; --abort goes back",
             )

@@ -1,21 +1,19 @@
-"""`update`: upstream's changes merged with the user's, and the way out of a conflict."""
+"""`update`: upstream's changes merged with the user's."""
 
 from collections.abc import Sequence
 from contextlib import suppress
 
 from brain_git import progress
-from brain_git.errors import BrainError, NotFoundError
+from brain_git.errors import BrainError, NotFoundError, RefusedError
+from brain_git.findings import Finding
 from brain_git.formats import skill
-from brain_git.git import trees
-from brain_git.git.change import Change
 from brain_git.git.trees import Files
-from brain_git.skills import agents, config, landing, merging, placing, unfinished, upstream
+from brain_git.skills import merging, upstream
 from brain_git.skills.installed import Inventory
 from brain_git.skills.landing import Landing
 from brain_git.skills.planning import Plan
 from brain_git.skills.registries import package
 from brain_git.skills.registries.package import Package
-from brain_git.view import View
 
 CHOICES = ("refuse", "ours", "theirs", "markers")
 
@@ -45,39 +43,6 @@ def plan_update(plan: Plan, names: Sequence[str], to: str, conflicts: str, *, fo
                     plan.notes.append(f"the files of {name} are missing: run `git brain install`")
             else:
                 plan.add(_landing(plan, name, new, to, "force" if force else conflicts))
-
-
-def finish(view: View, names: Sequence[str]) -> Change:
-    """Commit the updates that were written with conflict markers, and have been settled since."""
-    inventory = Inventory(view)
-    waiting = unfinished.names(inventory)
-    unfinished.refuse_markers(inventory, waiting)
-    if not waiting or any(inventory.find(name).name not in waiting for name in names):
-        raise NotFoundError(
-            "no such update is waiting to be finished", "`git brain update --markers` starts one"
-        )
-    committed = inventory.committed
-    change = Change(trailers=[("Brain-Op", "update")])
-    landing.describe(change, "update", {name: inventory.lock.installed[name] for name in waiting})
-    # The lock goes in whole, so all that it describes must go with it.
-    for name in waiting:
-        locked = inventory.lock.installed[name]
-        files = inventory.files(name, trees.stored_files(view.repo, locked.tree))
-        kept = placing.base_folder(view, name)
-        for folder, now in (
-            (inventory.folder_of(name), files),
-            (kept, inventory.everything_in(kept)),
-        ):
-            old = {**committed.everything_in(folder), **now}
-            placing.put_files(inventory, change, folder, old, now, placing.unstored(inventory, now))
-        if not locked.disabled:
-            agents.link(inventory, change, name, files, placing.unstored(inventory, files))
-        if name not in committed.lock.installed:
-            path = config.path_of(view, name)
-            change.write(path, view.text(path) or "")
-        placing.record(change, "update", name, locked)
-    placing.write_lock(inventory, change, {})
-    return change
 
 
 def _is_there(inventory: Inventory, name: str, new: Package, to: str, *, force: bool) -> bool:
@@ -136,8 +101,7 @@ def _dropped(inventory: Inventory, name: str, base: Files, local: Files) -> list
     """Even on request, an edit is not destroyed without a way back."""
     if not local or local == base:
         return []
-    merging.store_local(inventory, name, local)
-    tree = trees.tree_id(local, inventory.view.repo.objects.write)
+    tree = merging.stored_tree(inventory, name, local)
     return [
         f"your edits to {name} were dropped (`git show {tree[:10]}:FILE` prints what was there)"
     ]
@@ -145,12 +109,17 @@ def _dropped(inventory: Inventory, name: str, base: Files, local: Files) -> list
 
 def _conflict(inventory: Inventory, failed: Landing, to: str) -> BrainError:
     folder = inventory.folder_of(failed.name)
-    files = "".join(f"\n  {folder}/{path}: {why}" for path, why in sorted(failed.conflicts.items()))
+    findings = [
+        Finding("skill-conflict", "fail", f"{folder}/{path}", None, why, "settle it or take a side")
+        for path, why in sorted(failed.conflicts.items())
+    ]
+    message = f"your edits to {failed.name} conflict with upstream's, so it was not updated"
     if not failed.base:
-        files += "\nthe version that was installed is gone upstream, so every difference counts"
+        message += "; the version that was installed is gone upstream, so every difference counts"
     command = f"git brain update {failed.name}{f' --to {to}' if to else ''}"
-    return BrainError(
-        f"your edits to {failed.name} conflict with upstream's, so it was not updated:{files}",
+    error = RefusedError(findings, message)
+    error.hint = (
         f"settle it by hand with `{command} --markers`, or take a side with --ours or --theirs; "
-        "--force drops all your edits",
+        "--force drops all your edits"
     )
+    return error

@@ -117,7 +117,7 @@ def test_saving_with_crlf_is_no_conflict(installed, team):
 def test_a_conflict_changes_nothing_and_names_the_file(conflicting):
     before = conflicting.state()
     err = conflicting.run("update", "alpha", status=1).err
-    assert f"{FILE}: both sides changed the same lines" in err
+    assert f"{FILE}: fail: both sides changed the same lines" in err
     assert "--markers" in err
     assert conflicting.state() == before
 
@@ -340,3 +340,43 @@ def test_an_agents_copy_follows_edit_after_edit_until_it_is_edited_itself(repo, 
     team.change("alpha", "step 8\n", "theirs\n")
     assert "left alone" in repo.run("update").err
     assert repo.read(copy) == "the agent's own\n"
+
+
+def test_abort_brings_back_even_uncommitted_edits(conflicting, team):
+    conflicting.replace(FILE, "step 9\n", "not committed\n")
+    team.commit({"skills/alpha/new.md": "new\n"})
+    before = conflicting.read(FILE), conflicting.status, conflicting.head
+    conflicting.run("update", "--markers", status=1)
+
+    conflicting.run("update", "--abort")
+
+    assert (conflicting.read(FILE), conflicting.status, conflicting.head) == before
+    assert "no such update" in conflicting.run("update", "--abort", status=1).err
+
+
+def test_a_restored_folder_cannot_be_recorded_as_updated(conflicting):
+    conflicting.run("update", "--markers", status=1)
+    conflicting.git("restore", ".claude")
+    assert "--abort" in conflicting.run("update", "--continue", status=1).err
+    conflicting.run("update", "--abort")
+    assert conflicting.status == []
+
+    conflicting.run("update", "--markers", status=1)
+    conflicting.write(FILE, merged("both\n"))
+    assert "Updated: alpha v1.0.0 (" in conflicting.run("update", "--continue").out
+    assert "before_markers" not in locked(conflicting)["alpha"]
+    assert conflicting.run("diff", "--json").json[0]["status"] == "edited"
+
+
+@pytest.mark.parametrize("names", [[], ["alpha"]])
+def test_json_lists_the_files_in_conflict(conflicting, names):
+    found = conflicting.run("update", *names, "--json", status=1).json["findings"]
+    assert [finding["path"] for finding in found] == [FILE]
+
+
+def test_json_has_null_for_what_is_absent(repo, team):
+    team.commit({"skills/bare/SKILL.md": "No header.\n", "skills/bare/run.sh": "true\n"})
+    for command in ("whats-new", "info bare", "install bare", "list", "info bare", "diff"):
+        run = repo.run(*command.split(), "--json")
+        assert ': ""' not in run.out
+        assert ("brings 1 executable" in run.out) == command.startswith("install")

@@ -7,7 +7,13 @@ from brain_git.cli.render import skills as render
 from brain_git.errors import UsageError
 from brain_git.skills.registries.search import Problem
 
-_COLOURS = {"up to date": "green", "changed": "yellow", "not in registry": "dim", "failed": "red"}
+_COLOURS = {
+    "up to date": "green",
+    "edited": "cyan",
+    "changed": "yellow",
+    "not in registry": "dim",
+    "failed": "red",
+}
 
 
 @options.reader("diff", "Skills")
@@ -16,9 +22,9 @@ _COLOURS = {"up to date": "green", "changed": "yellow", "not in registry": "dim"
 @click.option("--upstream", is_flag=True, help="Only upstream's changes since the install.")
 @render.offline
 def command(brain: Brain, name: str | None, local: bool, upstream: bool, offline: bool) -> int:
-    """Compare skills with upstream: a table of all, or a patch for one.
+    """Compare skills with upstream.
 
-    The patch leads from your files to upstream's.
+    With no NAME it prints a table. For one skill it prints the patch from your files to upstream's.
     """
     if local and upstream:
         raise UsageError("--local and --upstream exclude each other", "give one, or neither")
@@ -41,4 +47,4 @@ def command(brain: Brain, name: str | None, local: bool, upstream: bool, offline
     else:
         output.line("no skill is installed")
     failed = (row for row in found if row.status == "failed")
-    return render.problems([Problem(row.name, row.detail, row.hint) for row in failed])
+    return render.problems([Problem(row.name, row.detail or "", row.hint or "") for row in failed])

@@ -36,7 +36,7 @@ def command(
     if not (specs or everything or source or pairs or adopt):
         notes = brain.setup.ready_clone()
         done = brain.skills.restore(offline=offline)
-        nothing = f"nothing to restore ({count(len(done.unchanged), 'skill')} in the lock)"
+        nothing = f"this clone is ready ({count(len(done.unchanged), 'skill')} in the lock)"
         return render.result(replace(done, notes=notes + done.notes), nothing)
     if not all(pair.partition("=")[0].strip() and "=" in pair for pair in pairs):
         raise UsageError("--set takes KEY=VALUE", "write it like --set tone=formal")

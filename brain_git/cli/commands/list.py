@@ -24,11 +24,11 @@ def command(brain: Brain, available: bool, source: str | None, offline: bool) ->
     if output.mode.json:
         output.json(rows)
     elif available or source:
-        _on_offer(rows)
+        _on_offer(rows, with_source=not source)
     elif rows:
         head = [Styled(title, "bold") for title in ("Skill", "Version", "Source", "Installed", "")]
         body = (
-            [r.name, r.version or "-", r.source, r.installed_at or "", ", ".join(r.state)]
+            [r.name, r.version or "-", r.source or "", r.installed_at or "", ", ".join(r.state)]
             for r in rows
         )
         output.table([head, *body])
@@ -37,8 +37,8 @@ def command(brain: Brain, available: bool, source: str | None, offline: bool) ->
     return render.problems(problems)
 
 
-def _on_offer(rows: "list[SkillRow]") -> None:
-    cells = [(row.name, row.version or "-", row.source) for row in rows]
+def _on_offer(rows: "list[SkillRow]", *, with_source: bool) -> None:
+    cells = [(row.name, row.version or "-", *[row.source or ""] * with_source) for row in rows]
     used = sum(max(map(len, column)) + 2 for column in zip(*cells, strict=True)) + 4
     output.table(
         [Styled("✓" * row.installed, "green"), *start, render.description(row.description, used)]

@@ -9,7 +9,7 @@ from brain_git.cli.render import skills as render
 @click.argument("name")
 @click.argument("ref", required=False)
 def command(brain: Brain, name: str, ref: str | None) -> int:
-    """Hold a skill where it is, or at REF, so that update passes over it."""
+    """Hold a skill where it is, or at REF, against updates."""
     name, _, attached = name.partition("@")
     if ref := ref or attached:
         done = brain.skills.update(name, to=ref, review=render.review)

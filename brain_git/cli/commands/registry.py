@@ -34,7 +34,9 @@ def show(brain: Brain) -> None:
     if output.mode.json:
         output.json(registries)
     else:
-        output.table([each.name, each.type, each.source, each.ref or ""] for each in registries)
+        output.table(
+            [each.name, each.type, each.source or "", each.ref or ""] for each in registries
+        )
 
 
 @options.writer("build")

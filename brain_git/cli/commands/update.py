@@ -14,6 +14,7 @@ from brain_git.formats.text import count
 @click.option("--theirs", is_flag=True, help="Where edits conflict, take upstream's.")
 @click.option("--markers", is_flag=True, help="Write conflicts into the files, uncommitted.")
 @click.option("--continue", "finish", is_flag=True, help="Commit the conflicts that you settled.")
+@click.option("--abort", is_flag=True, help="Go back to how it was before --markers.")
 @click.option("--force", is_flag=True, help="Drop all local edits.")
 @render.allow_hidden
 @render.offline
@@ -22,6 +23,7 @@ def command(
     names: tuple[str, ...],
     to: str | None,
     finish: bool,
+    abort: bool,
     force: bool,
     allow_hidden: bool,
     offline: bool,
@@ -29,12 +31,15 @@ def command(
 ) -> int:
     """Update skills, keeping your edits to them."""
     chosen = [way for way, wanted in ways.items() if wanted]
-    if len(chosen) + finish + force > 1 or (finish and to):
+    if len(chosen) + finish + abort + force > 1 or ((finish or abort) and to):
         raise UsageError(
-            "--ours, --theirs, --markers, --continue and --force exclude each other", "give one"
+            "--ours, --theirs, --markers, --continue, --abort and --force exclude each other",
+            "give one",
         )
     if finish:
-        output.result(brain.skills.finish_update(*names))
+        return render.result(brain.skills.finish_update(*names), "nothing to commit")
+    if abort:
+        output.result(brain.skills.abort_update(*names))
         return 0
     done = brain.skills.update(
         *names,

@@ -15,7 +15,9 @@ def command(brain: Brain, offline: bool) -> int:
         return render.problems(news.problems)
     if news.new:
         output.line(Styled(f"New skills available ({len(news.new)}):", "bold"))
-        used = max(len(row.name) for row in news.new) + max(len(r.source) for r in news.new) + 9
+        used = (
+            max(len(row.name) for row in news.new) + max(len(r.source or "") for r in news.new) + 9
+        )
         output.table(
             ["", row.name, render.description(row.description, used), f"[{row.source}]"]
             for row in news.new
@@ -37,11 +39,13 @@ def command(brain: Brain, offline: bool) -> int:
         )
         output.line("To update all: git brain update")
     if not (news.new or news.updates or news.problems):
-        output.line(f"All up to date: {count(news.installed, 'skill')} installed, nothing new")
+        output.line(
+            f"All up to date: {count(news.installed_count, 'skill')} installed, nothing new"
+        )
     return render.problems(news.problems)
 
 
-def _step(old: str, new: str) -> str:
+def _step(old: str | None, new: str | None) -> str:
     if old == new:
         return f"{render.version(old)}, new content" if old else "new content"
     return f"{render.version(old) or '-'} -> {render.version(new) or '-'}"

@@ -2,7 +2,8 @@
 
 import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
@@ -26,22 +27,28 @@ allow_hidden = click.option(
 )
 
 
-def version(text: str) -> str:
-    return f"v{text}" if text[:1].isdigit() else text
+def version(text: str | None) -> str:
+    return f"v{text}" if text and text[0].isdigit() else text or ""
 
 
-def description(text: str, beside: int) -> Styled:
+def description(text: str | None, beside: int) -> Styled:
     """Cut to what is left of a terminal's line. A pipe gets the first hundred characters."""
     room = shutil.get_terminal_size().columns - beside if sys.stdout.isatty() else 100
-    return Styled(one_line(text, max(room, 20)), "dim")
+    return Styled(one_line(text or "", max(room, 20)), "dim")
 
 
 def review(arrivals: "list[Arrival]") -> None:
+    """With --json the same notes come in the result."""
+    for text in () if output.mode.json else _executables(arrivals):
+        output.note(text)
+
+
+def _executables(arrivals: "list[Arrival]") -> Iterator[str]:
     for arrival in (arrival for arrival in arrivals if arrival.executables):
         found = arrival.executables
         more = f" and {len(found) - _EXECUTABLES_SHOWN} more" if found[_EXECUTABLES_SHOWN:] else ""
         shown = one_line(", ".join(found[:_EXECUTABLES_SHOWN]))
-        output.note(f"{arrival.name} brings {count(len(found), 'executable')}: {shown}{more}")
+        yield f"{arrival.name} brings {count(len(found), 'executable')}: {shown}{more}"
 
 
 def problems(found: "Sequence[Problem]") -> int:
@@ -59,9 +66,12 @@ def problems(found: "Sequence[Problem]") -> int:
 
 def result(done: "SkillsResult", nothing: str) -> int:
     """Print an install or an update, and return the exit status."""
+    if output.mode.json:
+        done = replace(done, notes=[*_executables(done.skills), *done.notes])
     if done.skills or done.paths or not done.skipped or output.mode.json:
         output.result(done, nothing)
     else:
+        output.findings(done.findings, err=True)
         for text in done.notes:
             output.note(text)
     if done.diff is None and not output.mode.json:
@@ -75,8 +85,10 @@ def result(done: "SkillsResult", nothing: str) -> int:
 
 def _arrival(arrival: "Arrival", *, brief: bool) -> None:
     versions = version(arrival.version)
-    if arrival.previous_version not in ("", arrival.version):
+    if arrival.previous_version not in (None, arrival.version):
         versions = f"{version(arrival.previous_version)} -> {versions or 'no version'}"
+    elif arrival.commit and arrival.previous_commit and arrival.commit != arrival.previous_commit:
+        versions = f"{versions} ({arrival.previous_commit[:7]} -> {arrival.commit[:7]})".lstrip()
     why = f", for {arrival.needed_by}" if arrival.needed_by else ""
     verb = "Merged with conflicts" if arrival.conflicts else arrival.action.capitalize()
     origin = (
@@ -96,7 +108,7 @@ def _arrival(arrival: "Arrival", *, brief: bool) -> None:
     for label, items in details.items():
         if items:
             output.line(f"  {label}: {one_line(', '.join(items))}")
-    if arrival.postinstall.strip():
+    if arrival.postinstall and arrival.postinstall.strip():
         changed = " has changed" if arrival.action == "updated" else ""
         output.line(Styled(f"  POSTINSTALL.md{changed} (nothing in it was run):", "bold"))
         for text in arrival.postinstall.strip().split("\n"):

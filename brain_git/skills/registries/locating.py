@@ -12,7 +12,6 @@ from brain_git.formats.skill_settings import Settings
 from brain_git.formats.sources import Source, without_credentials
 from brain_git.git.folders import is_bare_repository
 
-EXAMPLE = "`git brain install pdf --from anthropics/skills`"
 _GITHUB_PAGE = re.compile(rf"{re.escape(sources.GITHUB)}([\w-]+/[\w.-]+)/(?:tree|blob)/")
 
 

@@ -139,7 +139,10 @@ def _unknown(hub: Hub, spec: Spec, order: Sequence[Source]) -> NotFoundError:
     if not names:
         otherwise = "no folder there holds a SKILL.md"
     elif list(order) == [BUILTIN] and not spec.source:
-        otherwise = f"no registry is set up, so say where it is, as in {locating.EXAMPLE}"
+        otherwise = (
+            f"no registry is set up: run `git brain install {spec.name} --from anthropics/skills` "
+            "with its source, or keep one with `git brain registry add NAME SOURCE`"
+        )
     else:
         otherwise = "choose one of those"
     available = f"; available: {', '.join(names[:_SHOWN])}{more}" if names else ""
