@@ -13,6 +13,11 @@ from brain_git.git.snapshot import Snapshot, WorkTree
 
 PREFERENCES = ".mindmux/preferences.json"
 CLAUDE_SKILLS = ".claude/skills"
+MANUAL = "BRAIN.md"
+RESEARCH = ".agent-research"
+WORKFLOW = ".github/workflows/brain.yml"
+CAPABILITIES_PAGE = "state/docs/brain-capabilities.md"
+"""From the brain's root, where the paths above are from the repository's top."""
 
 Role = Literal["page", "root", "diary", "boot", "guide", "config", "index", "asset"]
 """A guide is the `index.md` of the wiki, a wiki kind or a diary folder. An index is generated."""

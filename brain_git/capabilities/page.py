@@ -5,8 +5,6 @@ from brain_git.capabilities.survey import Capability
 from brain_git.formats import prose
 from brain_git.formats.text import count, one_line
 
-PATH = "state/docs/brain-capabilities.md"
-
 _COLUMNS = ("Skill", "What it does", "Graduation", "Runs, 7 days", "Mean score", "Last run")
 
 

@@ -12,6 +12,7 @@ from brain_git.formats import skill
 from brain_git.formats.text import count
 from brain_git.git.change import Change, Owner
 from brain_git.git.result import Result
+from brain_git.layout import CAPABILITIES_PAGE
 from brain_git.skills.installed import Inventory
 from brain_git.view import View
 
@@ -42,7 +43,9 @@ def scan(view: View, *, markdown: bool) -> tuple[Change, Scan]:
     logs.append_rows(view, change, logs.CAPABILITIES, (_row(stamp, one) for one in shared))
     _queue_unclassified(view, change, stamp, shared)
     if markdown:
-        change.write(view.layout.path(page.PATH), page.render(shared, stamp), Owner.GENERATED)
+        change.write(
+            view.layout.path(CAPABILITIES_PAGE), page.render(shared, stamp), Owner.GENERATED
+        )
 
     grown = sum(1 for _ in logs.lines(view.after(change), logs.CAPABILITIES)) - len(before)
     on_disk = _files_on_disk(view, inventory.folder)

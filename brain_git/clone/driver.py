@@ -3,9 +3,8 @@
 import re
 
 from brain_git.git.repository import Repository
-from brain_git.layout import Layout
+from brain_git.layout import CAPABILITIES_PAGE, Layout
 
-REPORT = "state/docs/brain-capabilities.md"
 CONFLICT_STATUS = 3
 """How `merge-driver` reports a conflict that it has marked. A crash exits 1, so 1 would not do."""
 
@@ -49,7 +48,7 @@ def attributes(layout: Layout) -> list[str]:
         for place in layout.folders
     ]
     patterns += [_literal(layout.lock), f"{_literal(layout.state)}/log/*"]
-    patterns += [] if layout.holds(layout.state) else [_literal(layout.path(REPORT))]
+    patterns += [] if layout.holds(layout.state) else [_literal(layout.path(CAPABILITIES_PAGE))]
     return [f"{_quoted(pattern)} merge=brain" for pattern in patterns]
 
 

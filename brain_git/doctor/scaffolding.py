@@ -7,9 +7,8 @@ from brain_git.formats import framework
 from brain_git.formats.text import clean
 from brain_git.formats.yaml_write import scalar
 from brain_git.git.change import Change, Owner
+from brain_git.layout import WORKFLOW
 from brain_git.view import View
-
-WORKFLOW = ".github/workflows/brain.yml"
 
 _WORKFLOW = """\
 name: Brain

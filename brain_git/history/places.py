@@ -8,18 +8,17 @@ from brain_git.formats import framework
 from brain_git.formats.manifest import MANIFEST
 from brain_git.git.entries import within
 from brain_git.git.log import Commit
-from brain_git.layout import CLAUDE_SKILLS, PREFERENCES
+from brain_git.layout import CLAUDE_SKILLS, MANUAL, PREFERENCES, RESEARCH, WORKFLOW
 from brain_git.skills.agents import SHARED_SKILLS
 from brain_git.skills.installed import DISABLED, Inventory
 from brain_git.user_files import AGENTS, CLAUDE, real_path
 from brain_git.view import View
 
-RESEARCH = ".agent-research"
 INSTRUCTIONS = (AGENTS, CLAUDE, "GEMINI.md")
 WIRING = (
     ".claude/settings.json",
     ".gitattributes",
-    ".github/workflows/brain.yml",
+    WORKFLOW,
     ".gitignore",
     ".mcp.json",
     framework.CONFIG,
@@ -42,9 +41,7 @@ class Places:
                 self._wiring.add(real_path(view, name))
         own = [layout.root] if layout.root else territory.knowledge(layout)
         self.folders = (
-            []
-            if layout.personal and not layout.root
-            else [*own, *self._skills, "BRAIN.md", RESEARCH]
+            [] if layout.personal and not layout.root else [*own, *self._skills, MANUAL, RESEARCH]
         )
         """For git's commands. Empty when the whole repository is the brain."""
 

@@ -10,8 +10,9 @@ from brain_git.errors import FormatError
 from brain_git.formats import shapes
 from brain_git.formats.text import decode
 from brain_git.git.snapshot import Snapshot
+from brain_git.layout import RESEARCH
 
-FOLDER = ".agent-research"
+FOLDER = RESEARCH
 RUNS = f"{FOLDER}/runs"
 FILE = "report.json"
 SCHEMA_VERSION = "1.0"

@@ -10,7 +10,9 @@ from brain_git.errors import BrainError
 from brain_git.formats.packages.python import is_pip_file
 from brain_git.formats.page import MAX_BYTES
 from brain_git.formats.text import clean, decode
+from brain_git.layout import MANUAL
 from brain_git.research.dependencies import own_files
+from brain_git.user_files import AGENTS, CLAUDE
 from brain_git.view import View
 
 PRECEDENCE = (
@@ -18,7 +20,7 @@ PRECEDENCE = (
     *("product", "design-doc", "overview", "scope", "functional"),
 )
 _PROSE = (".md", ".markdown", ".txt", ".rst", ".adoc", "")
-_FOR_AGENTS = ("AGENTS.md", "BRAIN.md", "CLAUDE.md")
+_FOR_AGENTS = (AGENTS, CLAUDE, MANUAL)
 _OFFERED = 10
 _NAME_ONE = "`git brain research start FILE`"
 

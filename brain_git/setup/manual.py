@@ -4,15 +4,13 @@ from string import Template
 
 from brain_git import bundled
 from brain_git.git.change import Change, Owner
-from brain_git.layout import Layout
+from brain_git.layout import MANUAL, Layout
 from brain_git.view import View
-
-PATH = "BRAIN.md"
 
 
 def points_at_node(view: View) -> bool:
     """Whether the manual tells agents to run brain.md's program, which makes no commits."""
-    return "brain.mjs" in (view.text(PATH) or "")
+    return "brain.mjs" in (view.text(MANUAL) or "")
 
 
 def write(view: View, layout: Layout, root: str, *, replace: bool) -> Change:
@@ -20,15 +18,15 @@ def write(view: View, layout: Layout, root: str, *, replace: bool) -> Change:
     outdated = points_at_node(view)
     if outdated and not replace:
         change.notes.append(
-            f"{PATH} tells agents to run brain.md's Node program; "
+            f"{MANUAL} tells agents to run brain.md's Node program; "
             "`git brain init --replace-manual` replaces it"
         )
-    elif replace or not view.snapshot.exists(PATH):
+    elif replace or not view.snapshot.exists(MANUAL):
         kind = "personal" if layout.personal else "project"
-        text = Template(bundled.template(PATH)).substitute(
+        text = Template(bundled.template(MANUAL)).substitute(
             root=root,
             category="projects" if layout.personal else "decision",
             kind=bundled.template(f"BRAIN-{kind}.md").rstrip(),
         )
-        change.write(PATH, text, Owner.BRAIN)
+        change.write(MANUAL, text, Owner.BRAIN)
     return change

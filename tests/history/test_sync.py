@@ -1,11 +1,10 @@
 import pytest
 
-from brain_git.capabilities import page
-from brain_git.clone import driver
 from brain_git.doctor import scaffolding
 from brain_git.history.places import INSTRUCTIONS, WIRING, Places
+from brain_git.layout import CAPABILITIES_PAGE, MANUAL
 from brain_git.research import report
-from brain_git.setup import agent_settings, manual, wiring
+from brain_git.setup import agent_settings, wiring
 from tests.support.sandbox import Sandbox
 from tests.support.servers import Server
 from tests.support.teams import Team, assert_sound, believe, note, page_of, summaries
@@ -367,8 +366,7 @@ def test_what_any_operation_writes_counts_as_the_brains(brain):
     assert places.holds(f"{report.FOLDER}/runs/one/report.json")
     assert set(wiring.INSTRUCTION_FILES.values()) == set(INSTRUCTIONS)
     edited = [agent_settings.SETTINGS, agent_settings.MCP, scaffolding.WORKFLOW]
-    assert set(edited) <= set(WIRING) and places.holds(manual.PATH)
-    assert driver.REPORT == page.PATH
+    assert set(edited) <= set(WIRING) and places.holds(MANUAL)
 
 
 def test_a_new_brain_with_skills_and_scans_on_both_sides_syncs(repo, tmp_path, clock):
@@ -382,7 +380,7 @@ def test_a_new_brain_with_skills_and_scans_on_both_sides_syncs(repo, tmp_path, c
         clone.run("capabilities", "--markdown")
         clone.run("sync")
     assert len(team.reviewer.run("list", "--json").json) == 3
-    assert "2026-07-02" in team.reviewer.read(f"brain/{page.PATH}")
+    assert "2026-07-02" in team.reviewer.read(f"brain/{CAPABILITIES_PAGE}")
     assert len(team.hub.git("tag").split()) == 3
 
 

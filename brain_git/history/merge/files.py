@@ -6,7 +6,6 @@ The choice goes by path and content alone, so the driver need not open the repos
 import re
 from contextlib import suppress
 
-from brain_git.clone.driver import REPORT
 from brain_git.errors import FormatError
 from brain_git.formats import listing
 from brain_git.formats.page import Page
@@ -15,6 +14,7 @@ from brain_git.git.merging import Markers, Merged, agree, merge_text
 from brain_git.history.merge import index, page
 from brain_git.history.merge.prose import Text
 from brain_git.history.merge.sequences import instant, numbered, weave
+from brain_git.layout import CAPABILITIES_PAGE
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?")
 
@@ -88,7 +88,7 @@ def is_log(path: str) -> bool:
 
 def is_report(path: str) -> bool:
     """The page that each scan of capabilities writes anew. The later scan stands."""
-    return f"/{path}".endswith(f"/{REPORT}")
+    return f"/{path}".endswith(f"/{CAPABILITIES_PAGE}")
 
 
 def _first_time(text: str) -> str:
