@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from brain_git.checks import secrets, territory, timeline
 from brain_git.findings import Finding, Report
-from brain_git.formats.text import one_line
+from brain_git.formats.text import one_line, some
 from brain_git.git import revisions
 from brain_git.git.log import Commit
 from brain_git.git.repository import EMPTY_TREE, Repository
@@ -78,10 +78,9 @@ def _describe(debt: Debt, mend: str) -> Iterator[Finding]:
 
 
 def _blamed(finding: Finding, commits: Sequence[Commit]) -> Finding:
-    ids = ", ".join(commit.id[:7] for commit in commits[:_NAME_UP_TO])
-    more = f" and {len(commits) - _NAME_UP_TO} more" if commits[_NAME_UP_TO:] else ""
+    ids = some([commit.id[:7] for commit in commits], _NAME_UP_TO)
     noun = "commits" if commits[1:] else "commit"
-    return replace(finding, message=f"{finding.message} ({noun} {ids}{more})")
+    return replace(finding, message=f"{finding.message} ({noun} {ids})")
 
 
 def _cut_short(repo: Repository, commits: Sequence[Commit]) -> Iterator[Finding]:

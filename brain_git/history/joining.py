@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from brain_git.checks.territory import is_index
 from brain_git.errors import BrainError
+from brain_git.formats.text import some
 from brain_git.git import commits, entries, revisions
 from brain_git.git.change import Change, Owner
 from brain_git.git.remote import Upstream
@@ -70,9 +71,7 @@ def count(repo: Repository, tip: str | None, *known: str | None) -> int:
 
 
 def _describe(conflicts: dict[str, str]) -> str:
-    named = [f"{path} ({why})" for path, why in sorted(conflicts.items())[:_NAME_UP_TO]]
-    more = len(conflicts) - len(named)
-    return ", ".join(named) + (f" and {more} more" if more else "")
+    return some([f"{path} ({why})" for path, why in sorted(conflicts.items())], _NAME_UP_TO)
 
 
 def _unrelated(repo: Repository, source: Upstream) -> BrainError:

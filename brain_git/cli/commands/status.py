@@ -1,10 +1,8 @@
-from collections.abc import Sequence
-
 from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.cli.output import Styled
 from brain_git.cli.render import diary
-from brain_git.formats.text import count
+from brain_git.formats.text import count, some
 
 SHOWN = 5
 
@@ -26,9 +24,9 @@ def command(brain: Brain) -> None:
     facts = {
         "Brain": f"{status.path} ({status.kind})",
         "Pages": f"{sum(status.pages.values()):,}" + (f" ({', '.join(others)})" if others else ""),
-        "Skills": _some(status.skills, 8) or "none",
-        "Plugs": _some([f"{name} ({driver or 'no driver'})" for name, driver in status.plugs], 8),
-        "Uncommitted": _some(status.uncommitted, 3),
+        "Skills": some(status.skills, 8) or "none",
+        "Plugs": some([f"{name} ({driver or 'no driver'})" for name, driver in status.plugs], 8),
+        "Uncommitted": some(status.uncommitted, 3),
         "Problems": "" if status.findings else "none seen; `git brain doctor` checks more",
     }
     output.table([Styled(label, "bold"), text] for label, text in facts.items() if text)
@@ -40,11 +38,6 @@ def command(brain: Brain) -> None:
         output.line("\n", Styled("Problems", "bold"))
         output.findings(status.findings[:SHOWN])
         _more(len(status.findings), "problem", "doctor")
-
-
-def _some(names: Sequence[str], most: int) -> str:
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
 
 
 def _more(total: int, noun: str, command: str) -> None:

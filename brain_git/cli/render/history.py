@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from brain_git.cli import output
 from brain_git.cli.output import Styled
-from brain_git.formats.text import count, one_line
+from brain_git.formats.text import count, one_line, some
 
 if TYPE_CHECKING:
     from brain_git.history.records import Record
@@ -80,5 +80,4 @@ def _summary(record: "Record") -> str:
     if record.op:
         return record.subject.removeprefix("brain: ")
     names = [*record.pages, *record.skills] or record.paths
-    more = f" and {len(names) - _NAME_UP_TO} more" if names[_NAME_UP_TO:] else ""
-    return f"{record.subject} (by hand: {', '.join(names[:_NAME_UP_TO])}{more})"
+    return f"{record.subject} (by hand: {some(names, _NAME_UP_TO)})"

@@ -3,6 +3,7 @@
 from brain_git.checks import breaches, views
 from brain_git.checks.territory import is_index
 from brain_git.errors import BrainError, NotFoundError
+from brain_git.formats.text import some
 from brain_git.git import log
 from brain_git.git.change import Change
 from brain_git.git.entries import Difference, Entry
@@ -126,10 +127,9 @@ def _inverse(view: View, commit: Commit, paths: list[str], steps: list[PageStep]
 def _depended_on(view: View, commit: Commit, paths: list[str]) -> BrainError:
     options = ["--no-merges", "--full-history", "--topo-order", f"--max-count={_NAME_UP_TO}"]
     later = list(log.commits(view.repo, f"{commit.id}..HEAD", paths=paths, options=options))
-    more = f" and {len(paths) - _NAME_UP_TO} more" if paths[_NAME_UP_TO:] else ""
     first = f"undo those first ({', '.join(c.id[:7] for c in later)}), or " if later else ""
     return BrainError(
         f"{commit.label} cannot be undone: later changes to "
-        f"{', '.join(paths[:_NAME_UP_TO])}{more} depend on it",
+        f"{some(paths, _NAME_UP_TO)} depend on it",
         f"{first}make the change that you want directly",
     )
