@@ -95,9 +95,5 @@ def gather(view: View, name: str, found: list[DiaryEntry]) -> Project:
             tied.add(target)
         elif target in own:
             tied.add(source)
-    entities = [
-        PageInfo(row.id, row.title, row.category, row.status, row.tag_list, row.path)
-        for row in pages
-        if row.path in tied and row != project
-    ]
+    entities = [reading.info(row) for row in pages if row.path in tied and row != project]
     return Project(reading.read(view, project.path), entities, own_entries)

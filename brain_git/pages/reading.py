@@ -1,12 +1,15 @@
 """Pages as data."""
 
 from operator import itemgetter
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.formats.text import fold
 from brain_git.git.entries import blob_id
 from brain_git.layout import page_id
 from brain_git.view import View
+
+if TYPE_CHECKING:
+    from brain_git.catalog.rows import Row
 
 
 class PageInfo(NamedTuple):
@@ -33,6 +36,10 @@ class PageContent(NamedTuple):
     """Give it to `update_truth` as `expect` to be sure of replacing the text that you read."""
     truth: str
     text: str
+
+
+def info(row: "Row") -> PageInfo:
+    return PageInfo(row.id, row.title, row.category, row.status, row.tag_list, row.path)
 
 
 def list_pages(

@@ -8,7 +8,8 @@ from brain_git.catalog.rows import Row
 from brain_git.formats import timeline, yaml_read
 from brain_git.formats.page import Page
 from brain_git.pages import covers
-from brain_git.recall.listed import Listed, info
+from brain_git.pages.reading import info
+from brain_git.recall.listed import Listed
 from brain_git.view import View
 
 

@@ -15,9 +15,10 @@ from brain_git.git import tracing
 from brain_git.git.entries import within
 from brain_git.git.snapshot import Staged
 from brain_git.pages import covers
+from brain_git.pages.reading import info
 from brain_git.recall import coverage, words
 from brain_git.recall.index import SHIFT, Index, stored_page
-from brain_git.recall.listed import Listed, info
+from brain_git.recall.listed import Listed
 from brain_git.view import View
 
 FOLLOW_UP_TO = 20

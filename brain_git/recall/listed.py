@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass
 
-from brain_git.catalog.rows import Row
-from brain_git.pages.reading import PageInfo
-
 
 @dataclass(frozen=True)
 class Listed:
@@ -15,7 +12,3 @@ class Listed:
     status: str
     tags: list[str]
     path: str
-
-
-def info(row: Row) -> PageInfo:
-    return PageInfo(row.id, row.title, row.category, row.status, row.tag_list, row.path)
