@@ -38,7 +38,7 @@ def install(repo: Repository, layout: Layout) -> list[str]:
     return notes if was_sound else [*notes, "installed the pre-commit hook"]
 
 
-def uninstall(repo: Repository, layout: Layout) -> list[str]:
+def uninstall(repo: Repository) -> list[str]:
     """Remove the hook and put back the one that it displaced. Returns what the user should know."""
     notes = _remove(repo, restore=(_EARLIER, _REPLACED))
     if framework_gates(repo):

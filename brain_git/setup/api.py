@@ -83,10 +83,7 @@ class Setup(Part):
         done = workspace.at_home().write(agent_settings.remove_start_hook) if agent else Result()
         if not git or workspace.options.dry_run:
             return done
-        notes = [
-            *hook.uninstall(workspace.repo, workspace.layout),
-            *driver.uninstall(workspace.repo),
-        ]
+        notes = [*hook.uninstall(workspace.repo), *driver.uninstall(workspace.repo)]
         return replace(done, notes=done.notes + notes)
 
     def status(self) -> Status:

@@ -21,8 +21,7 @@ def install(sandbox):
 
 
 def uninstall(sandbox):
-    opened = workspace(sandbox)
-    return hook.uninstall(opened.repo, opened.layout)
+    return hook.uninstall(workspace(sandbox).repo)
 
 
 def commit(sandbox, *flags, **how):
