@@ -1,17 +1,15 @@
 """Installs and updates that are written and not committed, as `update --markers` leaves them."""
 
-import re
 from collections.abc import Sequence
 
 from brain_git.errors import BrainError
+from brain_git.formats import conflicts
 from brain_git.formats.text import fold
 from brain_git.git import trees
 from brain_git.skills.installed import Inventory
 
 BEFORE = "before_markers"
 """In a lock entry that `--markers` wrote: the tree of the user's files, to go back to."""
-
-_UNSETTLED = re.compile(rb"^(?:<{7} local|>{7} upstream)\r?$", re.MULTILINE)
 
 
 def names(inventory: Inventory) -> list[str]:
@@ -41,7 +39,11 @@ def refuse_markers(inventory: Inventory, waiting: Sequence[str]) -> None:
     for name in waiting:
         folder, snapshot = inventory.folder_of(name), inventory.view.snapshot
         files = sorted(inventory.contents(folder).items())
-        if marked := [f"{folder}/{p}" for p, e in files if _UNSETTLED.search(snapshot.blob(e.oid))]:
+        if marked := [
+            f"{folder}/{p}"
+            for p, e in files
+            if conflicts.first_line_of_update(snapshot.blob(e.oid))
+        ]:
             raise BrainError(
                 f"conflict markers are left in {', '.join(marked)}",
                 f"settle them, then run `git brain update {name} --continue`; --abort goes back",
