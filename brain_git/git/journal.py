@@ -149,7 +149,7 @@ class Journal(NamedTuple):
         repo, checkouts = draft.repo, []
         for path, edit in draft.written.items():
             file = repo.top / path
-            if file.is_symlink() or file.is_file():
+            if _is_there(file):
                 self._old(path).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(file, self._old(path), follow_symlinks=False)
             if not edit.entry:
@@ -218,15 +218,18 @@ def _move(source: Path, target: Path) -> None:
         source.unlink()
 
 
+def _is_there(file: Path) -> bool:
+    """A file that is reached through a link, where a folder was or will be, is another file."""
+    return (file.is_symlink() or file.is_file()) and file.parent.resolve() == file.parent
+
+
 def _remove(top: Path, path: str) -> None:
     """Delete a file, and the folders that this empties, as git does."""
     file = top / path
-    if file.parent.resolve() != file.parent:
-        return  # A link has taken the folder's place, so the file is gone already.
-    if file.is_symlink() or file.is_file():
+    if _is_there(file):
         file.unlink()
     with suppress(OSError):
         for parent in file.parents:
-            if parent in (top, Path.cwd()):
+            if parent in (top, Path.cwd()) or parent.resolve() != parent:
                 break
             parent.rmdir()
