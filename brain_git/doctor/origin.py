@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from brain_git.errors import BrainError, UsageError
+from brain_git.formats.sources import without_credentials
 from brain_git.git.repository import Repository
 
 UNPINNED = "HEAD"
@@ -53,7 +54,7 @@ def _parse(source: str) -> Origin:
     if ref and not _REF.fullmatch(ref):
         raise UsageError(f"{ref!r} is not a tag, a branch or a commit", _HINT)
     if host:
-        return Origin(_without_credentials(host + path), ref or UNPINNED)
+        return Origin(without_credentials(host + path), ref or UNPINNED)
     folder = Path(path).expanduser()
     if not folder.is_dir() and _SHORTHAND.fullmatch(path):
         return Origin(f"https://github.com/{path}", ref or UNPINNED)
@@ -70,7 +71,7 @@ def _installed() -> Origin | None:
 
     record = json.loads(distribution("brain-git").read_text("direct_url.json") or "{}")
     if "vcs_info" in record:
-        return Origin(_without_credentials(record["url"]), record["vcs_info"]["commit_id"])
+        return Origin(without_credentials(record["url"]), record["vcs_info"]["commit_id"])
     if "dir_info" not in record:
         return None
     checkout = _checkout(Path(url2pathname(urlsplit(record["url"]).path)))
@@ -80,13 +81,9 @@ def _installed() -> Origin | None:
     shared = checkout.line("merge-base", "HEAD", "@{upstream}", ok=(0, 1, 128))
     remote = checkout.line("ls-remote", "--get-url", ok=(0, 128)) if shared else ""
     if remote and (match := _HOST.match(remote)) and match[0]:
-        return Origin(_without_credentials(remote), shared)
+        return Origin(without_credentials(remote), shared)
     return Origin(str(checkout.top), commit)
 
 
 def _checkout(folder: Path) -> Repository | None:
     return Repository(folder) if (folder / ".git").exists() else None
-
-
-def _without_credentials(url: str) -> str:
-    return re.sub(r"^(https?://)[^/]*@", r"\1", url)
