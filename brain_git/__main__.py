@@ -7,7 +7,7 @@ import sys
 
 def run() -> None:
     # Before the imports, which would otherwise set off dozens of collections that free nothing.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     from brain_git.cli import main, output
 
     output.set_up()

@@ -3,7 +3,6 @@
 import posixpath
 from collections.abc import Iterable, Iterator
 
-from brain_git.catalog.rows import Row
 from brain_git.errors import FormatError
 from brain_git.formats import frontmatter, links, listing
 from brain_git.formats.text import clean, in_style_of
@@ -81,10 +80,10 @@ def _files(
         body = listing.contents(posixpath.basename(folder))
         for shard, path in enumerate(shard_files):
             if shards is None or shard in shards or path not in present:
-                rows = view.catalog.rows("collection = ? AND shard = ?", collection, shard)
-                yield path, listing.document(f"Index, part {shard:02d}", _entries(view, rows, path))
+                entries = _entries(view, collection, path, shard)
+                yield path, listing.document(f"Index, part {shard:02d}", entries)
     else:
-        body = _entries(view, view.catalog.rows("collection = ?", collection), index)
+        body = _entries(view, collection, index)
         yield from ((path, None) for path in sorted(present) if not _is_hand_written(prose, path))
     text = _index(prose, collection, body)
     if text is not None:
@@ -108,19 +107,22 @@ def _index(view: View, collection: str, body: str) -> str | None:
         raise error.at(path) from None
 
 
-def _entries(view: View, rows: list[Row], index: str) -> str:
-    if not rows or not (collection := rows[0].collection):
-        return listing.EMPTY
+def _entries(view: View, collection: str, index: str, shard: int | None = None) -> str:
+    sql = "SELECT path, id, title, category, status, tags, summary FROM files WHERE collection = ?"
+    if shard is None:
+        rows = view.catalog.query(sql, collection)
+    else:
+        rows = view.catalog.query(f"{sql} AND shard = ?", collection, shard)
     way = posixpath.relpath(f"/{collection}", posixpath.dirname(f"/{index}")) + "/"
     way, with_category = way.removeprefix("./"), collection == view.layout.pages
     lines = []
-    for row in rows:
-        facts = [
-            row.category if with_category else "",
-            "" if row.status == "active" else row.status,
-            "tags: " + row.tags.replace("\n", ", ") if row.tags else "",
-        ]
-        href = way + row.path[len(collection) + 1 :]
-        title = "" if row.title == row.id else row.title
-        lines.append(listing.entry(row.id, href, title, facts, row.summary))
+    for path, name, title, category, status, tags, summary in sorted(rows):
+        facts = (
+            "" if title == name else title,
+            category if with_category else "",
+            "" if status == "active" else status,
+            tags and "tags: " + tags.replace("\n", ", "),
+            summary,
+        )
+        lines.append(listing.entry(name, way + path[len(collection) + 1 :], facts))
     return listing.body(lines)

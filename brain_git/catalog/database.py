@@ -10,7 +10,7 @@ from brain_git.errors import BrainError
 
 T = TypeVar("T")
 
-FILE_NAME = "catalog-5.sqlite"
+FILE_NAME = "catalog-6.sqlite"
 """Raise the number when the tables or what goes into them change."""
 
 _WAIT_SECONDS = 300
@@ -23,6 +23,9 @@ _SCHEMA = (
     "CREATE INDEX by_name ON files (name)",
     "CREATE INDEX by_alias ON files (alias) WHERE alias IS NOT NULL",
     "CREATE INDEX by_shard ON files (collection, shard)",
+    # It holds all that a list of pages shows, in order, so that listing reads no wide rows.
+    """CREATE INDEX page_list ON files (path, id, title, category, status, tags, role)
+        WHERE role = 'page'""",
     "CREATE INDEX by_broken ON files (path) WHERE broken",
     "CREATE INDEX by_reverses ON files (path) WHERE reverses != ''",
 )

@@ -18,6 +18,7 @@ _GOES_ON = rf"\n[ \t]*+(?![-*+>] |\d+[.)] |{_NOT_PROSE})\S.*"
 _FIRST_PROSE = re.compile(rf"^[ \t]*+(?:[-*+>] +)?+(?!{_NOT_PROSE})(\S.*(?:{_GOES_ON})*)", re.M)
 _SENTENCE_END = re.compile(r"[.!?](?= |$)|[。！？]")
 _LINK = re.compile(r"!?\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]|!?\[([^\[\]]*+)\]\([^()]*+\)")
+_UNSAFE_IN_ADDRESS = re.compile(r"[\s()<>#?%\\]")
 _SPECIAL = re.compile(r"[\\\[\]<]")
 
 
@@ -44,8 +45,8 @@ def unlinked(text: str) -> str:
     return _LINK.sub(lambda link: link[1] or link[2] or "", text) if "[" in text else text
 
 
-def entry(name: str, href: str, title: str, facts: Iterable[str], about: str) -> str:
-    parts = " | ".join(part for part in (title, *facts, about) if part)
+def entry(name: str, href: str, facts: Iterable[str]) -> str:
+    parts = " | ".join(filter(None, facts))
     link = f"- [{escape(name)}]({address(href)})"
     return f"{link} — {escape(parts)}" if parts else link
 
@@ -57,7 +58,7 @@ def escape(text: str) -> str:
 
 
 def address(path: str) -> str:
-    if not re.search(r"[\s()<>#?%\\]", path):
+    if not _UNSAFE_IN_ADDRESS.search(path):
         return path
     from urllib.parse import quote
 

@@ -1,7 +1,7 @@
 """Reading and writing git's objects.
 
-Importing pygit2 costs as much as twenty runs of git, and a third of an everyday write. So the first
-few reads go through the git program, and pygit2 takes over when there are more.
+Importing pygit2 costs as much as twenty runs of git, and a third of an everyday write. So loose
+objects are handled here, the first few packed ones by the git program, and only more by pygit2.
 """
 
 import os
@@ -10,6 +10,7 @@ import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -45,6 +46,8 @@ class Objects:
         return oid in self._odb
 
     def read(self, oid: str, kind: str = "blob") -> bytes:
+        with suppress(FileNotFoundError, zlib.error):
+            return zlib.decompress(self._loose(oid).read_bytes()).partition(b"\0")[2]
         self._reads += 1
         # What a partial clone lacks, only the git program can fetch.
         if (self._reads > _FEW_READS or "pygit2" in sys.modules) and oid in self._odb:
@@ -55,14 +58,17 @@ class Objects:
     def write(self, data: bytes, kind: str = "blob") -> str:
         """Store a loose object. It gets its name only once it is whole."""
         oid = object_id(data, kind)
-        file = self._git_dir / "objects" / oid[:2] / oid[2:]
+        file = self._loose(oid)
         if file.exists():
             return oid
-        file.parent.mkdir(exist_ok=True)
-        partial = file.with_name(f"tmp_obj_{os.urandom(6).hex()}")
+        partial = self._git_dir / "objects" / f"tmp_obj_{os.urandom(6).hex()}"
         try:
             partial.write_bytes(zlib.compress(b"%s %d\0%s" % (kind.encode(), len(data), data), 1))
-            partial.replace(file)
+            # A repack that runs beside us removes each folder that it finds empty.
+            while partial.exists():
+                file.parent.mkdir(exist_ok=True)
+                with suppress(FileNotFoundError):
+                    partial.replace(file)
         finally:
             partial.unlink(missing_ok=True)
         return oid
@@ -94,6 +100,9 @@ class Objects:
             elif old and old.mode == TREE:
                 here.setdefault(name, None)
         return self.write(tree_bytes(here, self._records(tree)), "tree")
+
+    def _loose(self, oid: str) -> Path:
+        return self._git_dir.joinpath("objects", oid[:2], oid[2:])
 
     def _read_tree(self, oid: str) -> Records:
         data = b"" if oid == EMPTY_TREE else self.read(oid, "tree")

@@ -104,9 +104,11 @@ class Repository:
 
     def head(self) -> Head:
         """Where HEAD is now. Each call asks git."""
-        ref = self.line("symbolic-ref", "-q", "HEAD", ok=(0, 1)) or "HEAD"
-        ids = self.line("rev-list", "-1", "--format=%T", "--ignore-missing", ref, "--").split()
-        return Head(ids[1], ids[2], ref) if ids else Head(None, EMPTY_TREE, ref)
+        args = ["rev-parse", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD", "--"]
+        found = self.line(*args, ok=(0, 128)).split("\n")
+        if len(found) > 3:
+            return Head(*found[:3])
+        return Head(None, EMPTY_TREE, self.line("symbolic-ref", "HEAD"))
 
     def resolve(self, revision: str, kind: str = "commit") -> str | None:
         """The id of the commit or tree that a revision names."""

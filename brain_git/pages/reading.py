@@ -1,6 +1,5 @@
 """Pages as data."""
 
-from operator import itemgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.formats.text import fold
@@ -47,7 +46,7 @@ def list_pages(
 ) -> list[PageInfo]:
     view.require_brain()
     sql = "SELECT id, title, category, status, tags, path FROM files WHERE role = 'page'"
-    rows = sorted(view.catalog.query(sql), key=itemgetter(5))
+    rows = view.catalog.query(f"{sql} ORDER BY path")
     for column, wanted in ((2, category), (3, status)):
         if wanted:
             rows = [row for row in rows if fold(row[column]) == fold(wanted)]

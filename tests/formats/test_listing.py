@@ -21,5 +21,5 @@ def test_a_summary_is_the_first_sentence_of_prose(truth, summary):
 
 
 def test_an_entry_holds_no_link_or_html_of_the_users():
-    entry = listing.entry("a", "a (1).md", "[[x]] <b>\n- [y](z)", [], "")
+    entry = listing.entry("a", "a (1).md", ["[[x]] <b>\n- [y](z)", ""])
     assert entry == r"- [a](a%20%281%29.md) — \[\[x\]\] \<b> - \[y\](z)"

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -33,3 +34,16 @@ def test_edited_trees_are_the_ones_git_would_write(repo, edits):
     assert tree == repo.git("write-tree", env=env)
     assert {path: objects.entry(tree, path) for path in files} == files
     assert repo.git("cat-file", "blob", blob) == "text"
+
+
+def test_a_write_survives_a_repack_that_removes_its_folder(repo, monkeypatch):
+    replace = Path.replace
+
+    def after_a_repack(source, target):
+        monkeypatch.setattr(Path, "replace", replace)
+        repo.git("repack", "-adq")
+        assert not target.parent.exists()
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", after_a_repack)
+    assert repo.git("cat-file", "blob", Objects(repo / ".git").write(b"raced\n")) == "raced"
