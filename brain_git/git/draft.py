@@ -86,10 +86,10 @@ class Draft:
         if commits or edit.data is not None:
             self._replaced.append(self.work.seen.get(path) or b"")
             copy = entries.blob_id(self._replaced[-1])[:10]
+            # A stored blob may be a merge that keeps the edits, or a replacement that does not.
+            fate = f", which this {'commit' if commits else 'write'} takes in" if edit.data else ""
             self.change.notes.append(
-                f"{path} had uncommitted edits, which this {'commit' if commits else 'write'} "
-                f"{'replaces' if edit.data is None else 'takes in'} "
-                f"(`git show {copy}` prints the file as it was)"
+                f"{path} had uncommitted edits{fate} (`git show {copy}` prints the file as it was)"
             )
 
     def _is_staged(self, path: str) -> bool:
