@@ -7,13 +7,15 @@ by reading only the files whose blob id differs.
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
+from threading import Thread
 from typing import Any, TypeVar
 
 from brain_git import progress
 from brain_git.catalog.database import Database
 from brain_git.catalog.rows import Row, describe, role_of
-from brain_git.errors import FormatError, GitError
+from brain_git.errors import BrainError, FormatError, GitError
 from brain_git.git import entries
 from brain_git.git.entries import Difference, Entry
 from brain_git.git.snapshot import Snapshot
@@ -51,6 +53,28 @@ class Catalog:
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
         return self.run(lambda connection: connection.execute(sql, parameters).fetchall())
+
+    def scan(self, sql: str) -> list[Any]:
+        """A query over every file. It starts while git is still looking at the work tree.
+
+        The table usually mirrors this snapshot already. If it did not, the query is redone.
+        """
+
+        def look() -> None:
+            with suppress(BrainError, OSError):  # It is raised again below.
+                _ = self._state
+
+        def guess(connection: sqlite3.Connection) -> tuple[Any, list[Any]]:
+            state = connection.execute("SELECT value FROM meta WHERE key = 'state'").fetchone()
+            return state, connection.execute(sql).fetchall()
+
+        looking = Thread(target=look)
+        looking.start()
+        try:
+            state, found = self._database.run(guess)
+        finally:
+            looking.join()
+        return found if state == (self._state,) else self.query(sql)
 
     def rows(self, where: str = "1", *parameters: object) -> list[Row]:
         found = self.query(f"SELECT * FROM files WHERE {where} ORDER BY +path", *parameters)

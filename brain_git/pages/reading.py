@@ -46,7 +46,7 @@ def list_pages(
 ) -> list[PageInfo]:
     view.require_brain()
     sql = "SELECT id, title, category, status, tags, path FROM files WHERE role = 'page'"
-    rows = view.catalog.query(f"{sql} ORDER BY path")
+    rows = view.catalog.scan(f"{sql} ORDER BY path")
     for column, wanted in ((2, category), (3, status)):
         if wanted:
             rows = [row for row in rows if fold(row[column]) == fold(wanted)]
