@@ -10,6 +10,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.resolver import VersionedResolver
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from brain_git.errors import FormatError
@@ -26,9 +27,9 @@ def put(text: str, keys: Sequence[str], value: Any) -> str:
     def change(data: Any) -> None:
         for key in keys[:-1]:
             if not isinstance(data.get(key), Mapping):
-                data[key] = CommentedMap()
+                data[_node(key)] = CommentedMap()
             data = data[key]
-        data[keys[-1]] = _node(value)
+        data[_node(keys[-1])] = _node(value)
 
     return _edit(text, change)
 
@@ -37,7 +38,7 @@ def append(text: str, key: str, item: Any) -> str:
     """Add an item to the list under a top-level key."""
 
     def change(data: Any) -> None:
-        if data.get(key):
+        if yaml_read.as_bool(data.get(key)):
             data[key].append(_node(item))
         else:
             data[key] = _node([item])
@@ -60,8 +61,10 @@ def _node(value: Any) -> Any:
     """Text is quoted wherever some reader would take it for a number, a date or a switch."""
     if isinstance(value, str):
         return value if yaml_write.scalar(value) == value else DoubleQuotedScalarString(value)
+    if isinstance(value, int):
+        return str(value).lower()
     if isinstance(value, Mapping):
-        return CommentedMap((key, _node(item)) for key, item in value.items())
+        return CommentedMap((_node(key), _node(item)) for key, item in value.items())
     return CommentedSeq(map(_node, value)) if isinstance(value, list | tuple) else value
 
 
@@ -83,8 +86,16 @@ def _edit(text: str, change: Callable[[Any], None]) -> str:
     return (BOM if text.startswith(BOM) else "") + in_style_of(text, edited)
 
 
+class _AsSpelled(VersionedResolver):
+    """Takes scalars for text, as our reader does, so that the key `8080` is found by its name."""
+
+    def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
+        return super().resolve(kind, value, implicit if value in ("", "<<") else (False, True))
+
+
 def _editor(source: str) -> YAML:
     yaml = YAML()
+    yaml.Resolver = _AsSpelled
     yaml.preserve_quotes = True
     yaml.width = 1 << 30
     dash, nested = _DASH.search(source), _NESTED.search(source)
@@ -117,8 +128,8 @@ def _splice(source: str, before: str, after: str) -> str:
                 del lines[number]
             at = places[start] if end > start else places[start - 1] + 1 if start else len(lines)
             lines[at:at] = new[new_start:new_end]
-    with suppress(YAMLError):
-        if YAML().load("".join(lines)) == YAML().load(after):
+    with suppress(FormatError):
+        if yaml_read.load("".join(lines)) == yaml_read.load(after):
             return "".join(lines)
     return after
 

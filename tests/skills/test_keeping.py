@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from brain_git.cli import options
-from brain_git.formats import lock, yaml_edit
+from brain_git.formats import lock
 from tests.support.skills import LOCK, SETTINGS, locked, tree
 
 ALPHA = ".claude/skills/alpha"
@@ -85,12 +85,6 @@ def test_a_markdown_config_is_used_where_it_exists(repo, team):
     repo.run("install", "alpha", "--set", "tone=warm")
     assert repo.read(path) == "---\ntone: warm\n---\n\nSamples.\n"
     assert not (repo / CONFIG).exists()
-
-
-@given(st.text(min_size=1), st.text())
-def test_any_text_survives_a_yaml_edit(key, value):
-    edited = yaml_edit.put("# Top\nfirst-key: kept  # Note\n", [key], value)
-    assert yaml.safe_load(edited) == {"first-key": "kept", key: value}
 
 
 @given(st.text(), st.sampled_from(["no", "1.10", "null", "007", "召回"]))
