@@ -1,10 +1,13 @@
 import os
+import pkgutil
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+import brain_git
 from brain_git.formats import listing
 from tests.support.sandbox import Sandbox
 
@@ -16,6 +19,10 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+# Hypothesis draws on the constants of the modules loaded so far. With all of them loaded, a test
+# gets the same examples whichever tests its worker ran before it.
+for module in pkgutil.walk_packages(brain_git.__path__, "brain_git."):
+    import_module(module.name)
 
 NOW = "2026-06-22T12:00:00+02:00"
 GIT_CONFIG = """\

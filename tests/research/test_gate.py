@@ -71,7 +71,7 @@ def test_an_undecided_check_warns_unless_strict(repo):
         ("{}", "riskTotals is missing"),
         ("[]", "not a JSON object"),
         ("", "not valid JSON"),
-        ("[" * 10_000, "too deep"),
+        pytest.param("[" * 400_000, "too deep", id="deep"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
 )
