@@ -10,7 +10,7 @@ from brain_git.errors import BrainError
 
 T = TypeVar("T")
 
-FILE_NAME = "catalog-6.sqlite"
+FILE_NAME = "catalog-7.sqlite"
 """Raise the number when the tables or what goes into them change."""
 
 _WAIT_SECONDS = 300

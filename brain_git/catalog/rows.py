@@ -11,7 +11,7 @@ from brain_git.formats.text import fold
 from brain_git.git.entries import EXECUTABLE, FILE, Entry
 from brain_git.layout import DOCUMENTS, Layout, Role, page_id
 
-_LINK_END = re.compile(r"\][\](]")
+_LINK_END = re.compile(r"\][\](:]")
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 

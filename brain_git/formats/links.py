@@ -7,7 +7,7 @@ a comment, and it is slow, so callers ask it about the few pages where the answe
 import re
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from brain_git.formats.text import fold
 
@@ -18,6 +18,10 @@ _WIKI = re.compile(r"\[\[(?<!\\\[\[)[ \t]*+([^\[\]|#\n]*+)[^\[\]\n]*+\]\](?!\()"
 _MARKDOWN = re.compile(
     r"\]\([ \t]*+(?:<([^<>#\n]*+)[^<>\n]*+>|((?:[^\s()#]|\([^\s()]*+\))++)[^\s()]*+)"
     r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'))?[ \t]*+\)"""
+)
+_DEFINITION = re.compile(
+    r"(?m)^ {0,3}\[(?!\^)[^\[\]\n]++\]:[ \t]*+(?:<([^<>#\n]*+)[^<>\n]*+>|([^\s#]++)\S*+)"
+    r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'|\([^()\n]*+\)))?[ \t]*+\r?$"""
 )
 _ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//|www\.")
 _MAY_HIDE = re.compile(r"[`<]|%%|~~~|    |\t")
@@ -45,11 +49,17 @@ def candidates(text: str, start: int = 0, end: int | None = None) -> list[Link]:
     for match in _WIKI.finditer(text, start, end):
         if target := match[1].rstrip("\\ \t"):
             found.append(Link(target, True, match.start(1), match.start(1) + len(target)))
-    if text.find("](", start, end) < 0:
+    matches = [
+        match
+        for sign, form in (("](", _MARKDOWN), ("]:", _DEFINITION))
+        if text.find(sign, start, end) >= 0
+        for match in form.finditer(text, start, end)
+    ]
+    if not matches:
         return found
     from urllib.parse import unquote
 
-    for match in _MARKDOWN.finditer(text, start, end):
+    for match in matches:
         group = 1 if match[2] is None else 2
         if (target := match[group].partition("?")[0]) and not _ELSEWHERE.match(target):
             begin = match.start(group)
@@ -116,7 +126,13 @@ def parser() -> "MarkdownIt":
 
 def _visible(markdown: str) -> Iterator[str]:
     """The prose of a document, and its addresses, each of those after a NUL."""
-    for block in parser().parse(markdown):
+    environment: dict[str, Any] = {}
+    blocks = parser().parse(markdown, environment)
+    # `[version]: 2` may be prose. Unused, a definition counts only if it names a Markdown file.
+    for definition in environment.get("references", {}).values():
+        if definition["href"].partition("#")[0].lower().endswith(".md"):
+            yield f"\0{definition['href']}"
+    for block in blocks:
         if block.type == "html_block":
             yield _COMMENT.sub("", block.content)
         pending = list(reversed(block.children or ()))

@@ -16,6 +16,8 @@ from brain_git.formats import links
         r"\[[x]] and [[#heading]] and [top](#top)",
         "[site](https://example.invalid/a.md), [[1]](https://example.invalid)",
         "`[a](b.md)` and f[0](x y)",
+        "[version]: 1.2\n\n[^1]: notes.md\n\n[//]: # (remark)\n\n[todo]: ask about it",
+        "```\n[a]: b.md\n```",
     ],
 )
 def test_what_is_not_a_link(text):
@@ -43,6 +45,9 @@ def test_every_form_of_link_is_found():
         ("![[plan.png]]", True),
         ("[x](caf%C3%A9.md) [y](./café) [z](../img/plan.png) [folder](../img/)", True),
         ("[x](missing.md)", False),
+        ("[x]: <café.md#top> 'Title'\r\n\r\nSee [x].", True),
+        ("[x]: missing\n\nSee [this][x].", False),
+        ("[unused]: missing.md", False),
         ("[source](../../src/anything.py) [from the top](src/app.py) [site](/blog/feed/)", True),
         ("[[call]] [[2026-01-05-call]] [[2025-12-30-call]]", True),
         ("[[2026-01-05-café]]", False),
@@ -79,3 +84,11 @@ def test_old_broken_links_block_nothing_and_timelines_are_never_linted(brain):
     brain.run("rename-page", "a", "b")
     [finding] = brain.library.checks.links().findings
     assert finding.message == "broken link [[gone]]"
+
+
+def test_a_rename_mends_a_reference_definition(brain):
+    brain.create_page("a")
+    brain.create_page("source", 'See [it].\n\n[it]: a.md#why "Reasons"')
+    brain.run("rename-page", "a", "b")
+    truth = brain.run("read-page", "source", "--truth").out
+    assert truth == 'See [it].\n\n[it]: b.md#why "Reasons"\n'
