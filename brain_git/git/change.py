@@ -12,6 +12,8 @@ class Owner(Enum):
 
     BRAIN = auto()
     """If the operation read the file they join the commit; if not, they are in the way."""
+    OFFERED = auto()
+    """The user asked for them to be committed, and the edit keeps them all."""
     GENERATED = auto()
     """They are overwritten."""
     USER = auto()

@@ -9,7 +9,7 @@ from brain_git.checks import breaches, claims, gate, territory, timeline, views
 from brain_git.checks.breaches import Breach
 from brain_git.errors import NotFoundError, UsageError
 from brain_git.formats.text import count
-from brain_git.git.change import Change
+from brain_git.git.change import Change, Owner
 from brain_git.git.entries import Difference, within
 from brain_git.guard import debts, mending, ranges
 from brain_git.layout import page_id
@@ -57,6 +57,8 @@ def commit(
     _take(view, change, edited)
     for path, page in pages.items():
         editing.save(view, path, page, change)
+        if not any(breach.lost for breach in owed.get(path, ())):
+            change.edits[path] = change.edits[path]._replace(owner=Owner.OFFERED)
     return _titled(view, change, why, source)
 
 

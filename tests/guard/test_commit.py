@@ -197,3 +197,8 @@ def test_a_conflict_that_a_stash_left_is_neither_committed_nor_taken_for_a_delet
     assert queue.state() == before
     found = queue.library.checks.doctor().findings
     assert "timeline" not in {finding.check for finding in found}
+
+
+def test_edits_that_were_meant_to_be_committed_draw_no_remark(queue):
+    queue.replace(PAGE, REDIS, POSTGRES)
+    assert queue.run("commit", "-m", "One fewer service").err == ""
