@@ -290,3 +290,11 @@ def test_skill_files_that_git_ignores_follow_the_lock(brain, registry):
     assert brain.state()[2] == first
     brain.run("undo")
     assert not (brain / skill).exists()
+
+
+def test_removing_a_plain_page_that_the_operation_took_in_is_said(shared):
+    shared.write("brain/pages/draft.md", "My own words.\n")
+    shared.run("set-tags", "--id", "draft", "--tags", "x")
+    assert "removed brain/pages/draft.md; `git brain undo HEAD`" in shared.run("undo").err
+    shared.run("undo", "HEAD")
+    assert shared.read("brain/pages/draft.md").endswith("My own words.\n")

@@ -1,7 +1,7 @@
 """A commit's inverse, merged into the present. A conflict means that later work depends on it."""
 
 from brain_git.checks import breaches, views
-from brain_git.checks.territory import is_index
+from brain_git.checks.territory import is_index, is_page
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats.text import some
 from brain_git.git import log
@@ -71,6 +71,7 @@ def _take_back(view: View, commit: Commit) -> Change:
     for step in steps:
         now = later.get(step.path, step.path)
         pages.explain(merged, change, commit, step, agree(step.path, now, step.old_path)[0])
+    change.notes += _removals(view, commit, change)
     skills.follow_lock(view, head, merged, change, commit)
     return change
 
@@ -81,6 +82,14 @@ def _record(view: View, commit: Commit, redacted: list[Redaction]) -> Change:
     quotable = not any(redaction.is_in(commit.subject) for redaction in redacted)
     what = f": {pages.what(view, commit)}" if quotable else ""
     return Change(f"undo {commit.id[:7]}{what}", trailers=trailers)
+
+
+def _removals(view: View, commit: Commit, change: Change) -> list[str]:
+    """The commit may have taken in someone's untracked page, which has no earlier state."""
+    gone = [p for p, edit in change.edits.items() if not edit.entry and is_page(view.layout, p)]
+    if not gone or any(not step.new for step in commit.changes.values()):
+        return []
+    return [f"removed {some(gone, _NAME_UP_TO)}; `git brain undo HEAD` takes that back"]
 
 
 def _refuse_redacted(
