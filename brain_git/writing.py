@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from brain_git import indexes
-from brain_git.checks import gate, links, secrets
-from brain_git.errors import RefusedError
+from brain_git.checks import breaches, gate, links, secrets
+from brain_git.errors import BrainError, RefusedError
 from brain_git.findings import Finding
 from brain_git.formats.page import check_size
 from brain_git.git.change import Change
@@ -41,6 +41,8 @@ def plan(
         after = view_of(before.snapshot.with_edits(edits))
         changed = {path: edit.entry for path, edit in edits.items()}
         findings = gate.judge_write(before, after, changed, draft.change) if verify else []
+        if verify and draft.commits and not adopt:
+            _refuse_half_a_move(draft, before, seen)
         findings += _links_on_disk(draft, seen, on_disk) if verify and draft.commits else []
         if adopt:
             findings = [
@@ -54,6 +56,20 @@ def plan(
         return findings
 
     return fill
+
+
+def _refuse_half_a_move(draft: Draft, head: View, seen: View) -> None:
+    """Committed without the removal of its old file, a moved page would be there twice."""
+    taken = [p for p in draft.committed if draft.work.seen.get(p) and not draft.base.exists(p)]
+    if not (new := breaches.pages_at(seen, taken)):
+        return
+    edited = draft.work.overlay(seen.layout.folders, ignored=False)
+    gone = [path for path, entry in edited.items() if not entry and path not in draft.committed]
+    for old, path in breaches.moves(breaches.pages_at(head, gone), new).items():
+        raise BrainError(
+            f"{old} was moved to {path}, and that is not committed",
+            "run `git brain commit -m WHY` first",
+        )
 
 
 def _links_on_disk(draft: Draft, seen: View, on_disk: View) -> list[Finding]:

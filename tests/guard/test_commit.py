@@ -202,3 +202,17 @@ def test_a_conflict_that_a_stash_left_is_neither_committed_nor_taken_for_a_delet
 def test_edits_that_were_meant_to_be_committed_draw_no_remark(queue):
     queue.replace(PAGE, REDIS, POSTGRES)
     assert queue.run("commit", "-m", "One fewer service").err == ""
+
+
+def test_a_page_moved_by_hand_is_never_committed_at_both_places(queue):
+    moved = "brain/pages/old/queue.md"
+    (queue / "brain/pages/old").mkdir()
+    queue.git("mv", PAGE, moved)
+    before = queue.state()
+    refused = queue.run("set-tags", "--id", "queue", "--tags", "x", status=1)
+    assert f"{PAGE} was moved to {moved}" in refused.err
+    assert queue.state() == before
+
+    queue.run("commit", "-m", "Tidy up")
+    queue.run("set-tags", "--id", "queue", "--tags", "x")
+    assert (queue.changed(), queue.status) == (["brain/index.md", moved], [])
