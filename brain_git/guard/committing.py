@@ -14,6 +14,7 @@ from brain_git.git.entries import Difference, within
 from brain_git.guard import debts, mending, ranges
 from brain_git.layout import page_id
 from brain_git.pages import beliefs, editing, lookup
+from brain_git.skills import unfinished
 from brain_git.view import View
 
 _TRAILERS_UP_TO = 100
@@ -55,6 +56,7 @@ def commit(
             entries = beliefs.reinstatements(view, was, page.truth, reinstate)
             pages[path] = page.with_entries(entries)
     _take(view, change, edited)
+    unfinished.hold_back(view, change)
     for path, page in pages.items():
         editing.save(view, path, page, change)
         if not any(breach.lost for breach in owed.get(path, ())):

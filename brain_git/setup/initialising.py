@@ -11,7 +11,7 @@ from brain_git.git.change import Change
 from brain_git.git.result import Result
 from brain_git.layout import Layout
 from brain_git.setup import manual, personal, scaffold, wiring
-from brain_git.skills import builtin
+from brain_git.skills import builtin, unfinished
 from brain_git.view import View
 from brain_git.workspace import Workspace
 
@@ -44,6 +44,8 @@ def init(workspace: Workspace, wishes: Wishes) -> Result:
 
     def everything(view: View) -> Change:
         change = _brain_files(view, wishes)
+        if workspace.commits:
+            unfinished.hold_back(view, change)
         if together:
             change.include(for_agents(view))
         return change

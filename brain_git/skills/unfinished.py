@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
-from brain_git.errors import BrainError
+from brain_git.errors import BrainError, FormatError
 from brain_git.formats import conflicts
 from brain_git.formats.text import fold
 from brain_git.git import trees
+from brain_git.git.change import Change
 from brain_git.skills.installed import Inventory
+from brain_git.view import View
 
 BEFORE = "before_markers"
 """In a lock entry that `--markers` wrote: the tree of the user's files, to go back to."""
@@ -32,6 +34,23 @@ def refuse(inventory: Inventory, *, commits: bool, but: Sequence[str] = ()) -> N
         raise BrainError(
             f"the install or update of {', '.join(waiting)} is not committed yet",
             f"run `git brain update --continue`, or take back its changes to {lock} and the skill",
+        )
+
+
+def hold_back(view: View, change: Change) -> None:
+    """Keep the lock out of a change that would commit it without the skills that it waits for."""
+    lock, inventory = view.layout.lock, Inventory(view)
+    try:
+        waiting = names(inventory) if lock in change.edits else []
+    except FormatError:
+        return  # The change may be what mends the lock.
+    if waiting and change.edits[lock].data != view.snapshot.read(lock):
+        refuse(inventory, commits=True)
+    elif waiting:
+        del change.edits[lock]
+        change.notes.append(
+            f"{lock} was left out: `git brain update --continue` commits it "
+            f"with {', '.join(waiting)}"
         )
 
 

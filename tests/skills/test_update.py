@@ -310,6 +310,20 @@ def test_no_other_command_commits_half_of_a_settled_update(conflicting):
     assert conflicting.status == []
 
 
+def test_no_other_command_commits_the_lock_of_a_waiting_update(conflicting):
+    conflicting.run("update", "alpha", "--markers", status=1)
+    conflicting.write(FILE, merged("both\n"))
+    before = conflicting.state()
+    assert "update --continue" in conflicting.run("init", status=1).err
+    assert conflicting.state() == before
+
+    conflicting.write("brain/pages/plain.md", "Text.\n")
+    assert "update --continue" in conflicting.run("commit", "-m", "A note").err
+    assert conflicting.changed() == ["brain/index.md", "brain/pages/plain.md"]
+    assert conflicting.run("update", "--continue", "--json").json["tags"]
+    assert conflicting.status == []
+
+
 def test_uncommitted_installs_may_follow_each_other(repo, team):
     repo.run("install", "alpha", "--no-commit")
     repo.run("install", "beta", "--no-commit")
