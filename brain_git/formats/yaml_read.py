@@ -1,14 +1,11 @@
 """The one place that reads YAML. Every scalar stays a string: `no`, `1.10` and `null` too."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from brain_git.errors import FormatError
-from brain_git.formats.text import clean
-
-MAX_DEPTH = 50
-MAX_NODES = 1_000_000
+from brain_git.formats.text import clean, line_at
+from brain_git.formats.yaml_build import MAX_NODES, NO_BREAK, TOO_DEEP, Builder
 
 _UNUSUAL = r"\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff"
 _PLAIN = rf"\w[^:#{_UNUSUAL}]*+(?::[^\s:#{_UNUSUAL}][^:#{_UNUSUAL}]*+)*+"
@@ -18,6 +15,14 @@ _FLAT_LINE = re.compile(
     rf"\[({_WORD}(?:, {_WORD})*+)\])\n",
     re.MULTILINE,
 )
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+_SLIPS = {
+    r"^```": "remove the ``` lines around the YAML",
+    r"^ *\t": "indent with spaces, not tabs",
+    r"^[^:\n]*:?\xa0": NO_BREAK,
+    r"^[ -]*[\w-]+:[^\s/]": "put a space after the colon",
+}
+"""What to do about a line that looks like this. The parser's own words do not say."""
 
 
 def load(text: str, first_line: int = 1) -> Any:
@@ -27,25 +32,36 @@ def load(text: str, first_line: int = 1) -> Any:
     text = clean(text)
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
-        return _Builder(yaml.parse(text, Loader=loader), first_line).document()
+        return Builder(yaml.parse(text, Loader=loader), first_line).document()
     except yaml.MarkedYAMLError as error:
+        if "nesting depth" in (error.problem or ""):  # The parser looks ahead of our own count.
+            line = error.problem_mark.line if error.problem_mark else 0
+            raise FormatError(TOO_DEEP, "flatten it", first_line + line) from None
         # An unclosed quote or bracket is noticed late; its opening is the place to look.
         unclosed = "flow" in (error.context or "") or "scanning" in (error.context or "")
         mark = error.context_mark if unclosed else error.problem_mark
-        raise FormatError(
-            f"not valid YAML: {error.problem}",
-            "quote a value that holds ': ' or starts with punctuation, and indent with spaces",
-            first_line + (mark.line if mark else 0),
-        ) from None
+        line = mark.line if mark else 0
+        problem = f"not valid YAML: {error.problem}"
+        raise FormatError(problem, _advice(text, line), first_line + line) from None
     except yaml.YAMLError:
-        raise FormatError(
-            "not valid YAML: it holds a control character", "remove that character", first_line
-        ) from None
+        control = _CONTROL.search(text)
+        line = first_line + (line_at(text, control.start()) - 1 if control else 0)
+        problem = "not valid YAML: it holds a control character"
+        raise FormatError(problem, "remove that character", line) from None
+
+
+def _advice(text: str, line: int) -> str:
+    """A slip is often noticed only on the line after it."""
+    near = "\n".join(text.split("\n")[max(line - 1, 0) : line + 1])
+    return next(
+        (advice for slip, advice in _SLIPS.items() if re.search(slip, near, re.MULTILINE)),
+        "quote a value that holds ': ' or starts with punctuation, and indent with spaces",
+    )
 
 
 def load_mapping(text: str, first_line: int = 1) -> dict[str, Any]:
     """A document that must be `key: value` pairs, or empty."""
-    if (flat := _load_flat(text)) is not None:
+    if len(text) < MAX_NODES and (flat := _load_flat(text)) is not None:
         return flat
     data = load(text, first_line) or {}
     if not isinstance(data, dict):
@@ -112,67 +128,3 @@ def as_bool(value: Any) -> bool:
     if isinstance(value, str):
         return value.strip().lower() not in ("", "false", "no", "off", "0", "null", "~")
     return bool(value)
-
-
-class _Builder:
-    """Builds data from parser events, which lets it stop a bomb before it expands."""
-
-    def __init__(self, events: Iterator[Any], first_line: int) -> None:
-        self._events = events
-        self._first_line = first_line
-        self._anchors: dict[str, tuple[Any, int]] = {}
-        self._nodes = 0
-
-    def document(self) -> Any:
-        data = None
-        for event in self._events:
-            if type(event).__name__ == "DocumentStartEvent":
-                value = self._node(next(self._events), 0)
-                if data and value:
-                    raise self._error(event, "a second YAML document", "remove the `---` line")
-                data = data or value
-        return data or None
-
-    def _node(self, event: Any, depth: int) -> Any:
-        if depth > MAX_DEPTH:
-            raise self._error(event, f"YAML nests over {MAX_DEPTH} levels deep", "flatten it")
-        kind, before = type(event).__name__, self._nodes
-        if kind == "AliasEvent":
-            if event.anchor not in self._anchors:
-                raise self._error(event, f"unknown YAML alias *{event.anchor}", "quote the value")
-            value, size = self._anchors[event.anchor]
-            self._count(event, size)
-            return value
-        self._count(event, 1)
-        if kind == "ScalarEvent":
-            value = event.value
-        elif kind == "SequenceStartEvent":
-            value = [self._node(item, depth + 1) for item in self._until("SequenceEndEvent")]
-        else:
-            value = self._mapping(depth + 1)
-        if event.anchor:
-            self._anchors[event.anchor] = value, self._nodes - before
-        return value
-
-    def _mapping(self, depth: int) -> dict[str, Any]:
-        data: dict[str, Any] = {}
-        for event in self._until("MappingEndEvent"):
-            key = self._node(event, depth)
-            if not isinstance(key, str):
-                raise self._error(event, "a YAML key is not text", "quote a value that has braces")
-            if key in data:
-                raise self._error(event, f"the key {key!r} appears twice", "keep one of them")
-            data[key] = self._node(next(self._events), depth)
-        return {**data.pop("<<"), **data} if isinstance(data.get("<<"), dict) else data
-
-    def _until(self, end: str) -> Iterator[Any]:
-        while type(event := next(self._events)).__name__ != end:
-            yield event
-
-    def _count(self, event: Any, nodes: int) -> None:
-        self._nodes += nodes
-        if self._nodes > MAX_NODES:
-            raise self._error(event, f"YAML expands to over {MAX_NODES:,} values", "shorten it")
-
-    def _error(self, event: Any, problem: str, hint: str) -> FormatError:
-        return FormatError(problem, hint, self._first_line + event.start_mark.line)
