@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from brain_git import progress
 from brain_git.checks import territory, views
+from brain_git.errors import FormatError
 from brain_git.findings import Finding
 from brain_git.formats import tokens
-from brain_git.formats.text import clean, line_at
+from brain_git.formats.text import clean, decode, line_at
 from brain_git.formats.tokens import Secret
 from brain_git.git import entries
 from brain_git.git.change import Change
@@ -49,12 +51,29 @@ class Scanner:
         for folder in sorted(folder for folder in folders if (folder / ".env").is_file()):
             from brain_git.formats import env
 
-            values, samples = (
-                env.parse(file.read_text("utf-8", "replace")) if file.is_file() else {}
-                for file in (folder / ".env", folder / ".env.example")
-            )
-            known |= tokens.of_env({k: v for k, v in values.items() if v != samples.get(k)})
+            example = folder / ".env.example"
+            shown = example.read_text("utf-8", "replace") if example.is_file() else ""
+            samples = set(env.assignments(shown, loose=True))
+            # A value that a later line overrides, or that is badly quoted, is still a secret.
+            for key, value in env.assignments(self._env_text(folder / ".env"), loose=True):
+                if (key, value) not in samples:
+                    known |= tokens.of_env({key: value})
         return known
+
+    def _env_text(self, file: Path) -> str:
+        """To read past a file in another encoding would let its secrets through unseen."""
+        top = self._view.repo.top
+        path = file.relative_to(top).as_posix() if file.is_relative_to(top) else file.as_posix()
+        try:
+            return decode(file.read_bytes(), path)
+        except FormatError as error:
+            if self._lists(path):
+                return ""
+            hint = (
+                f"{error.hint}, so that its secrets can be kept out of the brain; if it is "
+                f"encrypted, add the line {path} to {territory.allow_list(self._view.layout)}"
+            )
+            raise FormatError(error.problem, hint, error.line, path) from None
 
     @cached_property
     def _allowed(self) -> list[str]:
@@ -65,9 +84,11 @@ class Scanner:
         return [item for line in text.split("\n") if (item := line.partition("#")[0].strip())]
 
     def _allows(self, secret: Secret, path: str) -> bool:
+        return self._lists(path, (secret.key or "").lower(), _fingerprint(secret))
+
+    def _lists(self, path: str, *names: str) -> bool:
         from fnmatch import fnmatchcase
 
-        names = {(secret.key or "").lower(), _fingerprint(secret)}
         return any(
             item.lower() in names or fnmatchcase(path, item) or path.startswith(f"{item}/")
             for item in (item.removeprefix("./").rstrip("/") for item in self._allowed)

@@ -105,6 +105,34 @@ def test_a_write_is_refused_without_an_echo(env, flags):
     assert env.state() == before
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "API_KEY={}\nAPI_KEY=\n",
+        "API_KEY: {}\n",
+        "API_KEY:{}\n",
+        'A=b\n\nAPI_KEY="{}\nB=c\n',
+        "set API_KEY={}\r\n",
+        '$env:API_KEY = "{}"\r\n',
+    ],
+)
+def test_a_value_is_kept_out_however_its_line_was_typed(env, lines):
+    env.write(".env", lines.format(noise(20)))
+    assert "the value of API_KEY" in update(env, f"Use {noise(20)}.", status=1).err
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "latin-1"])
+def test_a_file_of_secrets_that_cannot_be_read_stops_a_write(env, encoding):
+    env.write(".env", f"API_KEY=é{noise(20)}\n".encode(encoding))
+    assert ".env:1: the text is not UTF-8" in update(env, f"Use é{noise(20)}.", status=1).err
+    assert ".env:1: the text is not UTF-8" in env.run("doctor", status=1).text
+    env.commit({"src/app.py": "four\n"})
+    env.write("src/app.py", "five\n")
+    assert gate_findings(env) == []
+    env.write("brain/.secrets-allow", ".env\n")
+    update(env, "It is encrypted.")
+
+
 def test_harmless_values_pass(env):
     env.write(".env.example", "APP_KEY=local-dev-1234\n")
     env.write(".env", env.read(".env") + "APP_KEY=local-dev-1234\n")
