@@ -36,7 +36,7 @@ def project(fields: dict[str, Any]) -> str:
         value = value[0] if value else None
     name = yaml_read.as_text(value).strip("[] ").partition("|")[0].rstrip("/")
     name = name.removesuffix(".md").removesuffix("/index").rpartition("/")[2]
-    return "" if name in ("null", "~") else name
+    return yaml_read.as_setting(name)
 
 
 def is_dropped(page: Page) -> bool:

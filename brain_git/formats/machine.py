@@ -26,7 +26,15 @@ def parse(text: str) -> Machine:
 def _enabled(value: Any) -> tuple[str, ...]:
     """The names in a list or a mapping, but for those switched off. A bare `name:` is on."""
     if isinstance(value, dict):
-        return tuple(name for name, on in value.items() if not on or yaml_read.as_bool(on))
+        named = yaml_read.as_text(value.get("name"))
+        switches = {named: value} if named else value
+        return tuple(name for name, switch in switches.items() if _is_on(switch))
     if isinstance(value, list):
         return tuple(name for item in value for name in _enabled(item))
     return tuple(yaml_read.as_list(value))
+
+
+def _is_on(switch: Any) -> bool:
+    if isinstance(switch, dict):
+        return _is_on(switch.get("enabled")) and not yaml_read.as_bool(switch.get("disabled"))
+    return not switch or yaml_read.as_bool(switch)

@@ -40,7 +40,7 @@ def parse(text: str) -> dict[str, Any] | None:
     fields = {key.lower(): value for key, value in data.items()} if isinstance(data, dict) else {}
     if "skills" not in fields:
         return None
-    skills = fields["skills"] or {}
+    skills = fields["skills"] if yaml_read.as_bool(fields["skills"]) else {}
     if isinstance(skills, list) and all(isinstance(s, dict) and s.get("name") for s in skills):
         return {as_text(item["name"]): item for item in skills}
     if not isinstance(skills, dict):
@@ -65,11 +65,11 @@ def render(top: Mapping[str, Any], skills: Mapping[str, Mapping[str, Any]]) -> s
 def parse_marketplace(text: str) -> list[Plugin]:
     hint = "ask the registry's owner to mend it"
     try:
-        data = json.loads(clean(text))
+        data = json.loads(clean(text), parse_int=str, parse_float=str)
     except json.JSONDecodeError as error:
         raise FormatError(f"not valid JSON: {error.msg}", hint, error.lineno) from None
-    except (RecursionError, ValueError):
-        raise FormatError("the JSON nests too deeply, or a number is too long", hint) from None
+    except RecursionError:
+        raise FormatError("the JSON nests too deeply", hint) from None
     plugins = data.get("plugins", []) if isinstance(data, dict) else None
     if not isinstance(plugins, list):
         raise FormatError("`plugins` is not a list", hint, key_line(text, "plugins"))

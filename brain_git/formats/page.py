@@ -81,7 +81,7 @@ class Page:
 
     @property
     def status(self) -> str:
-        return self.get("status").lower() or "active"
+        return yaml_read.as_setting(self.get("status")).lower() or "active"
 
     @property
     def truth(self) -> str:

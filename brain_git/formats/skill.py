@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from brain_git.errors import FormatError
 from brain_git.formats import frontmatter
 from brain_git.formats.text import decode, one_line
-from brain_git.formats.yaml_read import as_bool, as_list, as_text
+from brain_git.formats.yaml_read import as_bool, as_list, as_setting, as_text
 
 FILE = "SKILL.md"
 POSTINSTALL = "POSTINSTALL.md"
@@ -99,15 +99,37 @@ def _lowered(value: Any) -> dict[str, Any]:
 
 
 def _names(value: Any) -> tuple[str, ...]:
+    """The names in a list, whose items may also be `name: NAME` or `NAME: what it is for`."""
+    if isinstance(value, list):
+        value = [name for item in value for name in _named(item)]
     return tuple(dict.fromkeys(map(one_line, as_list(value)))) if as_bool(value) else ()
+
+
+def _named(item: Any) -> list[Any]:
+    if not isinstance(item, dict):
+        return [item]
+    name = _lowered(item).get("name")
+    return [name] if name else list(item) if len(item) == 1 else []
 
 
 def _requires(value: Any) -> Requires:
     if isinstance(value, dict):
         return Requires(*(_names(_lowered(value).get(kind)) for kind in Requires._fields))
+    # An item such as `- env: [KEY]` or `- python: ">=3.9"` gives a kind, not a name.
+    if isinstance(value, list) and (kinds := list(filter(_gives_kind, value))):
+        rest = _requires([item for item in value if not _gives_kind(item)])
+        return _requires({kind: _names_of(kind, kinds) for kind in Requires._fields}).union(rest)
     # A bare list does not say what its items are. Those spelled like variables are env keys.
     env = tuple(filter(_ENV_KEY.fullmatch, _names(value)))
     return Requires(capabilities=tuple(name for name in _names(value) if name not in env), env=env)
+
+
+def _gives_kind(item: Any) -> bool:
+    return isinstance(item, dict) and "name" not in _lowered(item)
+
+
+def _names_of(kind: str, items: list[Any]) -> list[str]:
+    return [name for item in items for name in _names(_lowered(item).get(kind))]
 
 
 def _parameters(value: Any) -> tuple[Parameter, ...]:
@@ -115,9 +137,21 @@ def _parameters(value: Any) -> tuple[Parameter, ...]:
         value = [{**_lowered(fields), "name": name} for name, fields in value.items()]
     found = {}
     for item in value if isinstance(value, list) else ():
-        fields = {"name": item} if isinstance(item, str) else _lowered(item)
+        fields = _parameter_fields(item)
         if name := one_line(as_text(fields.get("name"))):
             description = one_line(as_text(fields.get("description")))
             required = as_bool(fields.get("required"))
-            found[name] = Parameter(name, description, required, fields.get("default"))
+            default = fields.get("default")
+            is_unset = isinstance(default, str) and default.strip() and not as_setting(default)
+            found[name] = Parameter(name, description, required, None if is_unset else default)
     return tuple(found.values())
+
+
+def _parameter_fields(item: Any) -> dict[str, Any]:
+    """A list's item is a name, a mapping with a `name`, or `NAME:` with its fields under it."""
+    if isinstance(item, str):
+        return {"name": item}
+    if "name" in (fields := _lowered(item)) or len(fields) != 1:
+        return fields
+    [(name, under)] = item.items()
+    return {**_lowered(under), "name": name}

@@ -7,7 +7,7 @@ from brain_git.formats import sources, yaml_read
 from brain_git.formats.sources import Source
 from brain_git.formats.text import clean, fold, line_at
 from brain_git.formats.yaml_lines import key_line
-from brain_git.formats.yaml_read import as_text
+from brain_git.formats.yaml_read import as_setting, as_text
 
 _EXAMPLE = "write it like `- {name: team, type: github, repo: OWNER/REPO}`"
 
@@ -25,7 +25,7 @@ class Settings(NamedTuple):
 
 def parse(text: str) -> Settings:
     data = {key.lower(): value for key, value in yaml_read.load_mapping(text).items()}
-    link = as_text(data.get("link")).lower() or "symlink"
+    link = as_setting(data.get("link")).lower() or "symlink"
     if link not in ("symlink", "copy"):
         raise FormatError(f"unknown link {link!r}", "use symlink or copy", key_line(text, "link"))
     items = data["registries"] if yaml_read.as_bool(data.get("registries")) else []
@@ -36,7 +36,7 @@ def parse(text: str) -> Settings:
         source = _registry(item, clean(text))
         if registries.setdefault(fold(source.name), source) is not source:
             raise FormatError(f"two registries are named {source.name}", "rename one of them")
-    folder = as_text(data.get("skills_dir")).strip().removeprefix("./").rstrip("/")
+    folder = as_setting(data.get("skills_dir")).removeprefix("./").rstrip("/")
     agents = tuple(yaml_read.as_list(data.get("agents")))
     return Settings(tuple(registries.values()), folder, agents, link)
 
@@ -58,4 +58,4 @@ def _registry(item: Any, text: str) -> Source:
     if not location:
         problem = f"the registry {name} has no usable `{sources.TYPES[kind]}`"
         raise FormatError(problem, _EXAMPLE, line)
-    return Source(kind, location, name, fields.get("ref", ""))
+    return Source(kind, location, name, as_setting(fields.get("ref")))

@@ -15,6 +15,8 @@ _FLAT_LINE = re.compile(
     rf"\[({_WORD}(?:, {_WORD})*+)\])\n",
     re.MULTILINE,
 )
+_NOTHING = ("", "null", "~")
+_NO = ("false", "no", "n", "off", "0", "none", "disabled")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _SLIPS = {
     r"^```": "remove the ``` lines around the YAML",
@@ -86,11 +88,15 @@ def salvage(text: str) -> dict[str, Any]:
     data: dict[str, Any] = {}
     for key, value in re.findall(r"^([\w-]+):(.*(?:\n(?![\w-]+:).*)*)", clean(text), re.MULTILINE):
         try:
-            data[key] = load_mapping(f"{key}:{value}\n")[key]
+            data[key] = load_mapping(f"{key}:{_untabbed(value)}\n")[key]
         except (FormatError, KeyError):
             value = value.strip()
             data[key] = value[1:-1] if value[:1] == value[-1:] == '"' else value
     return data
+
+
+def _untabbed(text: str) -> str:
+    return re.sub(r"\n[ \t]+", lambda indent: indent[0].expandtabs(2), text)
 
 
 def value_span(text: str, key: str) -> tuple[int, int] | None:
@@ -117,14 +123,20 @@ def as_text(value: Any) -> str:
     return value if isinstance(value, str) else ""
 
 
+def as_setting(value: Any) -> str:
+    """A field in which `null` can only mean that it is not set, unlike a name or a title."""
+    text = as_text(value).strip()
+    return "" if text.lower() in _NOTHING else text
+
+
 def as_list(value: Any) -> list[str]:
     """A field that should be a list of strings, which people also write as `a, b`."""
-    items = value.split(",") if isinstance(value, str) else value or ()
+    items = as_setting(value).split(",") if isinstance(value, str) else value or ()
     return [item.strip() for item in items if isinstance(item, str) and item.strip()]
 
 
 def as_bool(value: Any) -> bool:
-    """A switch. Anything but YAML's ways to say no or nothing turns it on."""
+    """A switch. Anything but the usual ways to say no or nothing turns it on."""
     if isinstance(value, str):
-        return value.strip().lower() not in ("", "false", "no", "off", "0", "null", "~")
+        return value.strip().lower() not in _NOTHING + _NO
     return bool(value)

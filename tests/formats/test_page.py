@@ -130,3 +130,9 @@ def test_a_new_entry_does_not_swallow_the_prose_under_an_empty_timeline():
 def test_a_marker_in_a_code_block_is_an_example():
     text = "Write:\n\n```\n<!-- compiled_truth -->\n```"
     assert Page(text).truth == text
+
+
+def test_null_is_no_tag_and_no_status_but_may_be_a_title():
+    page = Page("---\ntitle: null\ntags: null\nstatus: ~\n---\n")
+    assert (page.title, page.get_list("tags"), page.status) == ("null", [], "active")
+    assert page.with_fields(tags=["null"]).get_list("tags") == ["null"]
