@@ -1,5 +1,6 @@
 """The brain's own history: its operations, and the commits in which people edited it by hand."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
@@ -15,6 +16,7 @@ from brain_git.git.log import Commit
 from brain_git.git.revisions import tree_of
 from brain_git.history.merge.trees import moves
 from brain_git.history.places import Places
+from brain_git.history.undo.pages import what
 from brain_git.layout import Layout, page_id
 from brain_git.pages import lookup
 from brain_git.view import View
@@ -30,22 +32,24 @@ class Record(NamedTuple):
     op: str | None
     """The command that made it; None for a commit made by hand."""
     subject: str
-    pages: list[str]
-    skills: list[str]
+    summary: str
+    """An operation's subject without its prefix; else the subject."""
+    page_ids: list[str]
+    skill_names: list[str]
     paths: list[str]
 
 
 def history(workspace: Workspace, name: str | None, limit: int | None) -> list[Record]:
     if limit is not None and limit < 1:
-        raise UsageError("the limit must be at least 1", "leave it out to see everything")
+        raise UsageError("the limit is less than 1", "leave it out to see everything")
     view, at = workspace.view(), workspace.options.at
     start = "HEAD" if at is None else revisions.commit_at(view.repo, at)
     places = Places(view)
     options = ["--no-merges", "--full-history", "--date-order"]
     commits = log.commits(view.repo, start, paths=places.folders, options=options)
-    pairs = ((commit, _record(view.layout, places, commit)) for commit in commits)
+    pairs = ((commit, _record(view, places, commit)) for commit in commits)
     wanted = (record for _, record in pairs) if name is None else _about(view, name, pairs)
-    records = list(islice(wanted, limit))
+    records = list(islice(wanted, limit and min(limit, sys.maxsize)))
     if not records:
         view.require_brain()
     if revisions.is_shallow(view.repo) and len(records) != limit:
@@ -53,8 +57,8 @@ def history(workspace: Workspace, name: str | None, limit: int | None) -> list[R
     return records
 
 
-def _record(layout: Layout, places: Places, commit: Commit) -> Record:
-    pages = [page_id(path) for path in commit.changes if _is_named(layout, path)]
+def _record(view: View, places: Places, commit: Commit) -> Record:
+    pages = [page_id(path) for path in commit.changes if _is_named(view.layout, path)]
     skills = [skill for path in commit.changes if (skill := places.skill(path))]
     return Record(
         commit.id,
@@ -62,6 +66,7 @@ def _record(layout: Layout, places: Places, commit: Commit) -> Record:
         commit.author,
         commit.operation,
         commit.subject,
+        what(view, commit) if commit.operation else commit.subject,
         list(dict.fromkeys(pages)),
         list(dict.fromkeys(commit.values("Brain-Skill") + skills)),
         commit.paths,
@@ -80,10 +85,10 @@ def _about(view: View, name: str, pairs: Iterator[tuple[Commit, Record]]) -> Ite
         touched = paths.intersection(record.paths)
         if any(not commit.changes[path].old for path in touched):
             paths |= _earlier_paths(view, commit, touched)
-        if touched or fold(name) in map(fold, record.skills):
+        if touched or fold(name) in map(fold, record.skill_names):
             found = True
             yield record
-        seen.update(record.pages, record.skills)
+        seen.update(record.page_ids, record.skill_names)
     if not (found or exists):
         raise NotFoundError(
             f"no page or skill has ever been called {name!r}",

@@ -118,3 +118,15 @@ def test_a_commit_with_an_impossible_time_zone_is_listed(shared):
 
 def test_with_no_brain_the_log_says_so(repo):
     assert "git brain init" in repo.run("log", status=1).err
+
+
+def test_the_log_leaves_out_the_prefix_that_is_set(shared):
+    shared.git("config", "brain.subjectPrefix", "docs(brain):")
+    note(shared, "Fast")
+    assert shared.run("log", "-n", 1).out.endswith("  Test  note on queue: Fast\n")
+    [row] = shared.run("log", "-n", 1, "--json").json
+    assert (row["subject"], row["page_ids"]) == ("docs(brain): note on queue: Fast", ["queue"])
+
+
+def test_a_huge_limit_is_no_limit(shared):
+    assert subjects(shared, "-n", 10**30) == subjects(shared)

@@ -78,6 +78,6 @@ def resolution(done: "Resolution") -> None:
 def _summary(record: "Record") -> str:
     """An operation's subject says what it touched. Someone's own may not."""
     if record.op:
-        return record.subject.removeprefix("brain: ")
-    names = [*record.pages, *record.skills] or record.paths
+        return record.summary
+    names = [*record.page_ids, *record.skill_names] or record.paths
     return f"{record.subject} (by hand: {some(names, _NAME_UP_TO)})"
