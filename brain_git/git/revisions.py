@@ -54,18 +54,20 @@ def shallow_edges(repo: Repository) -> set[str]:
     return set(file.read_text(encoding="ascii").split()) if file.exists() else set()
 
 
-def _time(repo: Repository, moment: str) -> datetime | None:
-    """A time as it stands; a day at its end. Without an offset, both are the user's local time."""
-    now = repo.now()
-    if ":" in moment and (exact := dates.parse_time(moment, now.tzinfo)):
+def past_time(text: str, now: datetime, clock: time) -> datetime:
+    """A time as it stands, or a day at `clock`. With no offset, both are in the zone of `now`."""
+    if ":" in text and (exact := dates.parse_time(text, now.tzinfo)):
         return exact
+    return datetime.combine(dates.parse_day(text, now.date(), past=True), clock, now.tzinfo)
+
+
+def _time(repo: Repository, moment: str) -> datetime | None:
     try:
-        day = dates.parse_day(moment, now.date(), past=True)
+        return past_time(moment, repo.now(), time.max)
     except UsageError as error:
         if "ambiguous" in error.message:
             raise
         return None
-    return datetime.combine(day, time(23, 59, 59), now.tzinfo)
 
 
 def _last_before(repo: Repository, when: datetime) -> str | None:

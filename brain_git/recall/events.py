@@ -12,6 +12,7 @@ from brain_git.errors import UsageError, one_of
 from brain_git.formats import dates, sameness
 from brain_git.formats.page import Page
 from brain_git.formats.timeline import KINDS
+from brain_git.git.revisions import past_time
 from brain_git.layout import page_id
 from brain_git.pages import lookup
 from brain_git.recall import crediting
@@ -51,7 +52,8 @@ def timeline(
     """The events, oldest first, and how many the period left out for having no readable time."""
     if limit is not None and limit < 1:
         raise UsageError("the limit is less than 1", "ask for at least one entry")
-    since, until = _bound(view, first, time.min), _bound(view, last, time.max)
+    since = None if first is None else past_time(first, view.now, time.min)
+    until = None if last is None else past_time(last, view.now, time.max)
     if since and until and since > until:
         raise UsageError("--since is later than --until", "swap them")
     found = list(_entries(view, id))
@@ -75,16 +77,6 @@ def timeline(
         for event, key in chosen
     ]
     return events, undated
-
-
-def _bound(view: View, text: str | None, clock: time) -> datetime | None:
-    """A whole day counts, unless a time is given."""
-    if text is None:
-        return None
-    if ":" in text and (moment := dates.parse_time(text, view.now.tzinfo)):
-        return moment
-    day = dates.parse_day(text, view.now.date(), past=True)
-    return datetime.combine(day, clock, view.now.tzinfo)
 
 
 def _moment(view: View, text: str) -> datetime:
