@@ -14,13 +14,11 @@ from brain_git.git import log
 from brain_git.layout import page_id
 from brain_git.semantic.issues import Action, Issue, issue
 from brain_git.semantic.survey import ARCHIVE, DELETE, ENRICH, REWRITE, Survey
+from brain_git.wiki.fields import OVER, TOUCHED, UNDER_WAY
 
 LATE_DAYS = 30
 QUIET_DAYS = 180
 
-_OVER = ("archived", "done", "completed", "closed", "finished", "cancelled", "dropped")
-_UNDER_WAY = ("active", "open", "in-progress", "in progress", "ongoing", "wip", "todo", "pending")
-_TOUCHED = ("updated", "updated_at", "modified", "created", "created_at", "date")
 _DONE = Action("done", "mark it as done")
 _DROP = Action("drop", "drop it")
 _POSTPONE = Action("postpone", "postpone it", asks="To when?")
@@ -49,7 +47,7 @@ def _task(survey: Survey, entry: DiaryEntry, namesakes: list[DiaryEntry]) -> Iss
             why = f"it is still open, but {done.path} records the same thing as done"
             return issue("stale", entry.path, why, [_DONE, _DROP, _POSTPONE], done.path)
     project = survey.projects.get(fold(entry.project or ""))
-    if project and project.status in _OVER:
+    if project and project.status in OVER:
         why = f"it is still open, but its project {project.id} is {project.status}"
         return issue("stale", entry.path, why, [_DROP, _DONE, _POSTPONE], project.path)
     if (days := (survey.today - entry.date).days) > LATE_DAYS:
@@ -60,7 +58,7 @@ def _task(survey: Survey, entry: DiaryEntry, namesakes: list[DiaryEntry]) -> Iss
 
 def _todo(survey: Survey, path: str, page: Page, namesakes: list[DiaryEntry]) -> Issue | None:
     """Older brains keep tasks in `todo/`, with a status."""
-    if page.get("status").lower() not in _UNDER_WAY:
+    if page.get("status").lower() not in UNDER_WAY:
         return None
     born = diary.split_name(page_id(path))[0] or diary.born(page)
     if done := next((entry for entry in namesakes if not born or entry.date >= born), None):
@@ -69,7 +67,7 @@ def _todo(survey: Survey, path: str, page: Page, namesakes: list[DiaryEntry]) ->
     if tasks.boxes(page.text) and not tasks.unticked(page.text):
         why = f"its status is {page.status}, but every box in it is ticked"
         return issue("stale", path, why, [_CLOSE, DELETE])
-    last = max(filter(None, (born, _latest(page, ("due", *_TOUCHED)))), default=survey.today)
+    last = max(filter(None, (born, _latest(page, ("due", *TOUCHED)))), default=survey.today)
     if (survey.today - last).days > QUIET_DAYS:
         why = f"its status is {page.status}, but it has not been touched since {last}"
         return issue("stale", path, why, [ENRICH, _CLOSE, DELETE])
@@ -82,13 +80,13 @@ def _projects(survey: Survey) -> Iterator[Issue]:
     busy = {fold(entry.project or "") for entry in survey.diary if entry.state in PENDING}
     quiet: list[tuple[Row, date]] = []
     for name, row in survey.projects.items():
-        if row.status not in _UNDER_WAY or name in busy or row.broken:
+        if row.status not in UNDER_WAY or name in busy or row.broken:
             continue
         if row.collection == survey.layout.pages or row.path not in survey.paths:
             continue  # Beside code, a page is stale when the code moves: see `git brain stale`.
         page = survey.page(row)
         said = [dates.parse_time(entry.get("time")) for entry in page.entries]
-        days = [last_entry.get(name), _latest(page, _TOUCHED), *(t.date() for t in said if t)]
+        days = [last_entry.get(name), _latest(page, TOUCHED), *(t.date() for t in said if t)]
         last = max(filter(None, days), default=None)
         if last and (survey.today - last).days > QUIET_DAYS:
             quiet.append((row, last))

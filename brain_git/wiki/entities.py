@@ -10,7 +10,7 @@ from brain_git.git.change import Change
 from brain_git.layout import page_id
 from brain_git.pages import creating, editing, lookup, moving
 from brain_git.view import View
-from brain_git.wiki import kinds
+from brain_git.wiki import fields, kinds
 
 _SET_BY = {
     "id": "`git brain rename-page`",
@@ -59,21 +59,22 @@ def _is_project(view: View, path: str) -> bool:
 def set_fields(view: View, id: str, values: Mapping[str, str]) -> Change:
     """Set header fields. An empty value removes one."""
     wanted = {kinds.check_field(key): value.strip() for key, value in values.items()}
-    for key in wanted.keys() & _SET_BY.keys():
+    for key in sorted(wanted.keys() & _SET_BY.keys()):
         raise UsageError(f"{key} is not a field to set by name", f"{_SET_BY[key]} changes it")
     path = lookup.find(view, id)
     page = editing.open_page(view, path)
-    fields: dict[str, yaml_write.Value | None] = {
+    wanted = {key: text and fields.checked(view, path, key, text) for key, text in wanted.items()}
+    changed: dict[str, yaml_write.Value | None] = {
         key: value or None
         for key, value in wanted.items()
         if page.header.fields.get(key, "") != value
     }
-    if not fields:
+    if not changed:
         return Change()
-    subject = f"wiki: set {', '.join(fields)} on {page_id(path)}"
+    subject = f"wiki: set {', '.join(changed)} on {page_id(path)}"
     change = editing.change_for("wiki set", path, subject)
     try:
-        page = Page(frontmatter.update(page.text, fields))
+        page = Page(frontmatter.update(page.text, changed))
     except FormatError as error:
         raise error.at(path) from None
     return editing.save(view, path, page, change)

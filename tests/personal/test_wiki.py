@@ -183,3 +183,34 @@ def test_moving_a_project_to_another_kind_says_how_to_keep_it_one(personal):
     assert "people/shed type=project" in personal.run("wiki", "move", "shed", "people").err
     personal.run("wiki", "set", "people/shed", "type=project")
     assert [project.id for project in personal.library.diary.projects()] == ["shed"]
+
+
+@pytest.mark.parametrize("pair", ["status=archvied", "created_at=soon", "due=2026-02-30"])
+def test_a_field_that_the_program_reads_takes_no_nonsense(personal, pair):
+    create(personal, "Editor")
+    before = personal.state()
+    personal.run("wiki", "set", "editor", pair, status=2)
+    assert personal.state() == before
+
+
+def test_days_and_statuses_are_stored_in_one_spelling(personal):
+    create(personal, "Editor")
+    personal.run("wiki", "set", "editor", "status=Done", "date=friday", "due=friday")
+    header = set(personal.read("wiki/people/editor.md").replace('"', "").splitlines())
+    assert {"status: done", "date: 2026-06-19", "due: 2026-06-26"} <= header
+
+
+def test_a_kind_may_have_statuses_of_its_own(personal):
+    personal.commit({"wiki/people/tiler.md": "---\nstatus: retired\n---\n"})
+    create(personal, "Editor")
+    personal.run("wiki", "set", "editor", "status=retired")
+    personal.run("wiki", "set", "editor", "status=customer", status=2)
+    personal.library.wiki.add_kind("people", "People.", fields=["status"])
+    personal.run("wiki", "set", "editor", "status=customer")
+    assert personal.library.pages.read("editor").status == "customer"
+
+
+def test_a_project_brains_page_has_only_the_three_statuses(brain):
+    brain.create_page("queue")
+    refused = brain.run("wiki", "set", "queue", "status=done", status=2)
+    assert "use one of: active, draft, archived\n" in refused.err

@@ -64,7 +64,10 @@ def merge(brain: Brain, source: str, target: str) -> None:
 @click.argument("id")
 @click.argument("pairs", metavar="FIELD=VALUE...", nargs=-1, required=True)
 def set_fields(brain: Brain, id: str, pairs: tuple[str, ...]) -> None:
-    """Set header fields. An empty value removes one."""
+    """Set header fields. An empty value removes one.
+
+    A status must be one that the page's kind knows, and a date is like 2026-06-22 or friday.
+    """
     for pair in pairs:
         if "=" not in pair:
             raise UsageError(f"{pair!r} has no value", f"write it as {pair}=VALUE")
