@@ -1,6 +1,8 @@
 """`context`: an agent's first read, within a budget of characters."""
 
 import re
+import sys
+from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, NamedTuple
@@ -17,6 +19,7 @@ from brain_git.recall import coverage, passages
 from brain_git.recall.budget import Piece, fit
 from brain_git.recall.index import stored_page
 from brain_git.view import View
+from brain_git.wiki.fields import TOUCHED
 
 if TYPE_CHECKING:
     from brain_git.recall.searching import Hit
@@ -45,9 +48,9 @@ class Briefing(NamedTuple):
     """Markdown, never longer than the budget."""
     basis: str
     """How the pages were chosen: `words`, `branch` or `recent`."""
-    pages: list[str]
-    """The ids of the pages in the text."""
-    stale: list[str]
+    page_ids: list[str]
+    """The pages in the text."""
+    stale_ids: list[str]
     """Those of them that are marked stale."""
 
 
@@ -67,7 +70,11 @@ def brief(view: View, hits: Sequence["Hit"] | None, budget: int, notes: list[str
     by_path = {row.path: row for row in view.catalog.at(paths) if row.role != "root"}
     rows = [by_path[path] for path in paths if path in by_path]
     stale = {drift.path for drift in coverage.stale(view, paths)}
-    pages = {row.id: _page(view, row, row.path in stale, by_words.get(row.path)) for row in rows}
+    uses = Counter(row.id for row in rows)
+    pages = {
+        row: _page(view, row, by_words.get(row.path), row.path in stale, uses[row.id] > 1)
+        for row in rows
+    }
     [(total,)] = view.catalog.query("SELECT count(*) FROM files WHERE role = 'page'")
     place = f"{view.layout.root}/" if view.layout.root else "this repository"
     if view.home is not view.repo:
@@ -80,9 +87,9 @@ def brief(view: View, hits: Sequence["Hit"] | None, budget: int, notes: list[str
         (1, "## Due", _due(view, notes)),
         (4, f"## {heading}", list(pages.values())),
     ]
-    text, shown = fit(budget, opening, groups, _MORE + _IF_STALE * bool(stale))
-    ids = [id for id, piece in pages.items() if piece in shown]
-    return Briefing(text, basis, ids, [r.id for r in rows if r.path in stale and r.id in ids])
+    text, shown = fit(min(budget, sys.maxsize), opening, groups, _MORE + _IF_STALE * bool(stale))
+    rows = [row for row, piece in pages.items() if piece in shown]
+    return Briefing(text, basis, [r.id for r in rows], [r.id for r in rows if r.path in stale])
 
 
 def _choose(view: View, found: Sequence[str] | None, wanted: int) -> tuple[str, str, list[str]]:
@@ -107,9 +114,7 @@ def _of_branch(view: View) -> list[str]:
 
 
 def _recent(view: View) -> list[str]:
-    fields = ", ".join(
-        f"json_extract(header, '$.{name}')" for name in ("updated", "date", "created")
-    )
+    fields = ", ".join(f"nullif(json_extract(header, '$.{name}'), '')" for name in TOUCHED)
     rows = view.catalog.query(
         f"SELECT path, coalesce({fields}, '') FROM files"
         " WHERE role = 'page' AND status != 'archived' ORDER BY path"
@@ -143,10 +148,11 @@ def _due(view: View, notes: list[str]) -> list[Piece]:
     return [Piece(total, "\n".join(lines))] if lines else []
 
 
-def _page(view: View, row: Row, stale: bool, hit: "Hit | None") -> Piece:
+def _page(view: View, row: Row, hit: "Hit | None", stale: bool, has_namesake: bool) -> Piece:
     """A long page may be cut before the place that a search found, so that place comes first."""
     marks = " (draft)" * (row.status == "draft") + " (STALE)" * stale
-    marks += f" ({one_line(row.path)})" * (row.role != "page")  # `read-page` does not print it.
+    if has_namesake or row.role != "page":  # Then its id is not enough for `read-page`.
+        marks += f" ({one_line(row.path)})"
     text = _prose(view, row)
     if (
         hit

@@ -23,6 +23,7 @@ from brain_git.layout import DOCUMENTS
 from brain_git.pages import reading
 from brain_git.site import markdown
 from brain_git.view import View
+from brain_git.wiki.fields import TOUCHED
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
 _GROUPS = {"root": "foundation", "boot": "foundation", "diary": "diary", "guide": "guide"}
@@ -121,7 +122,7 @@ def _fill(view: View, library: Library, document: Document) -> None:
     past = _Targets(view, library, document)
     document.events = [_event(entry, past) for entry in reversed(page.entries)]
     document.covers = page.get_list("covers")
-    stamps = [page.get(name) for name in ("updated", "updated_at", "date", "created", "created_at")]
+    stamps = [page.get(name) for name in TOUCHED]
     stamps.insert(1, page.entries[-1].get("time") if page.entries else "")
     times = (dates.parse_time(stamp, view.now.tzinfo) for stamp in stamps if stamp)
     document.updated = next(filter(None, times), None)

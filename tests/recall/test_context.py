@@ -47,7 +47,7 @@ def test_words_then_the_branch_decide_which_pages_matter(brain, clock):
     assert recall.context()[1:] == ("branch", ["app", "tea"], ["app"])
     assert brain.run("context", "--at", "HEAD", "--json").json["basis"] == "recent"
     assert "### [[app]] App (STALE)" in recall.context().text
-    assert brain.run("context", "how", "to", "brew", "--json").json["pages"] == ["tea"]
+    assert brain.run("context", "how", "to", "brew", "--json").json["page_ids"] == ["tea"]
     assert "Nothing matches" in recall.context("coffee").text
 
 
@@ -105,3 +105,23 @@ def test_the_hook_is_silent_where_there_is_no_brain(repo, tmp_path):
 
 def test_a_budget_of_nothing_is_refused(brain):
     assert "less than 1" in brain.run("context", "--budget", "0", status=2).err
+
+
+def test_two_pages_of_one_name_are_both_shown(personal):
+    personal.commit(
+        {"wiki/people/mercury.md": "A singer.", "wiki/projects/mercury.md": "A spacecraft."}
+    )
+    text = personal.run("context").out
+    assert "(wiki/people/mercury.md)\nA singer." in text
+    assert "(wiki/projects/mercury.md)\nA spacecraft." in text
+
+
+def test_recent_pages_go_by_the_dates_that_a_personal_brain_writes(personal):
+    dated = {"a": "created_at: 2026-01-01", "b": "updated_at: 2026-05-01", "c": "date: 2026-03-01"}
+    personal.commit({f"wiki/people/{id}.md": f"---\n{when}\n---\n" for id, when in dated.items()})
+    assert personal.library.recall.context().page_ids == ["b", "c", "a"]
+
+
+def test_a_huge_budget_shows_everything(brain):
+    brain.create_page("queue")
+    assert brain.run("context", "--budget", 10**400).out == brain.run("context").out
