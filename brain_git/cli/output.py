@@ -114,11 +114,16 @@ def report(name: str, outcome: Report, clean: str = "OK") -> int:
     return 0 if outcome.ok else 1
 
 
+def remarks(done: Result) -> None:
+    """A writer's warnings and notes."""
+    findings(done.findings, err=True)
+    for text in dict.fromkeys(done.notes):
+        note(text)
+
+
 def result(done: Result, nothing: str = "nothing to change") -> None:
     """Print what a writer did."""
-    findings(done.findings, err=True)
-    for text in done.notes:
-        note(text)
+    remarks(done)
     if mode.json:
         json(done)
     elif not done.paths and not done.commit:
@@ -134,11 +139,15 @@ def result(done: Result, nothing: str = "nothing to change") -> None:
         line(f"wrote {count(len(done.paths), 'file')}, not committed ({done.subject})")
 
 
+def failure(message: str, hint: str) -> None:
+    line(Styled("error: ", "red"), message, err=True)
+    line(Styled("hint: ", "yellow"), runnable(hint), err=True)
+
+
 def error(problem: BrainError) -> None:
     found = problem.findings if isinstance(problem, RefusedError) else []
     findings(found, err=True)
-    line(Styled("error: ", "red"), problem.message, err=True)
-    line(Styled("hint: ", "yellow"), runnable(problem.hint), err=True)
+    failure(problem.message, problem.hint)
     if mode.json:
         json({"ok": False, "error": problem.message, "hint": problem.hint, "findings": found})
 

@@ -13,12 +13,11 @@ from brain_git.git.visible import visible_files
 from brain_git.layout import page_id
 from brain_git.pages import beliefs, creating, editing, lookup, moving
 from brain_git.semantic import drafts, removing, splitting
-from brain_git.semantic.issues import Action, Issue
+from brain_git.semantic.issues import OPERATION, SKIP, Action, Issue
 from brain_git.view import View
 from brain_git.wiki import entities, kinds, merging
 from brain_git.wiki.revising import joined, revise, written
 
-OPERATION = "doctor semantic"
 _BY = f"git brain {OPERATION}"
 
 
@@ -168,4 +167,4 @@ _VERBS: dict[str, Callable[[View, str, str], Change]] = {
     "postpone": changes.postpone,
     "close": _close,
 }
-VERBS = (*_VERBS, "skip")
+VERBS = (*_VERBS, SKIP.verb)

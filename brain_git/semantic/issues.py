@@ -20,6 +20,8 @@ CATEGORIES = {
 """Worst first: what makes an agent believe the wrong thing, then what it will fail to find."""
 
 MAX_ACTIONS = 4
+OPERATION = "doctor semantic"
+"""The `Brain-Op` of every action's commit."""
 
 
 class Action(NamedTuple):

@@ -9,6 +9,7 @@ from datetime import date
 
 from brain_git.catalog import entities
 from brain_git.catalog.rows import Row
+from brain_git.diary.changes import path_for
 from brain_git.errors import FormatError
 from brain_git.formats import diary, plugs
 from brain_git.formats.page import Page
@@ -203,5 +204,5 @@ def _to_kind(survey: Survey, path: str, kind: str) -> Action:
 
 def _to_diary(survey: Survey, path: str, day: date) -> Action:
     name = slug(diary.split_name(page_id(path))[1])
-    target = f"{survey.layout.diary}/{diary.relative_path(day, name)}"
+    target = path_for(survey.view, day, name)
     return Action("move", f"move it to {target}", target)

@@ -9,7 +9,7 @@ from brain_git.formats.text import clean, count
 from brain_git.git.change import Change
 from brain_git.git.entries import blob_id
 from brain_git.git.visible import visible_files
-from brain_git.semantic.issues import Issue
+from brain_git.semantic.issues import OPERATION, Issue
 from brain_git.view import View
 
 Record = tuple[str, str, str]
@@ -36,7 +36,7 @@ def skip(view: View, issues: Iterable[Issue]) -> Change:
     if not new:
         return Change()
     subject = f"skip {count(len(new), 'semantic finding')}"
-    change = Change(subject, trailers=[("Brain-Op", "doctor semantic")])
+    change = Change(subject, trailers=[("Brain-Op", OPERATION)])
     lines = (json.dumps(dict(zip(_KEYS, record, strict=True))) for record in new)
     logs.append(view, change, _LOG, lines)
     return change

@@ -7,6 +7,7 @@ from brain_git.capabilities.survey import OWN_SKILLS
 from brain_git.checks import territory
 from brain_git.errors import BrainError
 from brain_git.formats import skill
+from brain_git.formats.text import some
 from brain_git.git.entries import Difference, Entry, within
 from brain_git.git.snapshot import WorkTree
 from brain_git.layout import DOCUMENTS
@@ -40,8 +41,7 @@ def without_ignored(brain: View, home: View, notes: list[str]) -> tuple[View, Vi
     """The views to publish: of the brain, and of the repository that holds the research."""
     shared = {view: _shared(view) for view in {brain, home}}
     if missed := sorted(path for _, paths in shared.values() for path in paths):
-        more = f" and {len(missed) - 1:,} more" if missed[1:] else ""
-        notes.append(f"ignored by git, so not shown without --ignored: {missed[0]}{more}")
+        notes.append(f"ignored by git, so not shown without --ignored: {some(missed, 1)}")
     return shared[brain][0], shared[home][0]
 
 

@@ -27,7 +27,7 @@ def command(brain: Brain, name: str | None, local: bool, upstream: bool, offline
     With no NAME it prints a table. For one skill it prints the patch from your files to upstream's.
     """
     if local and upstream:
-        raise UsageError("--local and --upstream exclude each other", "give one, or neither")
+        raise UsageError("--local and --upstream exclude each other", "give one")
     side = "local" if local else "upstream" if upstream else "both"
     found = brain.skills.diff(name, side=side, offline=offline)
     if output.mode.json:

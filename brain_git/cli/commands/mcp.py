@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from brain_git.cli import options
-from brain_git.errors import BrainError
+from brain_git.errors import BrainError, UsageError
 
 
 @options.plain("mcp", "Recall")
@@ -17,7 +17,7 @@ def command(read_only: bool, allow_install: bool) -> None:
     adds it to .mcp.json.
     """
     if read_only and allow_install:
-        raise click.UsageError("--read-only and --allow-install exclude each other")
+        raise UsageError("--read-only and --allow-install exclude each other", "give one")
     if not find_spec("mcp"):
         raise BrainError("the MCP SDK is not installed", "run `pip install 'brain-git[mcp]'`")
     from brain_git.mcp.server import build

@@ -16,7 +16,7 @@ def command(brain: Brain, ours: bool, theirs: bool) -> int:
     merge or continues the rebase; with --no-commit it only stages the files.
     """
     if ours and theirs:
-        raise UsageError("--ours and --theirs contradict each other", "give one of them")
+        raise UsageError("--ours and --theirs exclude each other", "give one")
     done = brain.history.resolve(prefer="ours" if ours else "theirs" if theirs else None)
     history.resolution(done)
     return 1 if done.conflicts else 0

@@ -30,9 +30,7 @@ def log(records: Sequence["Record"]) -> None:
 
 
 def synced(done: "Synced") -> None:
-    output.findings(done.findings, err=True)
-    for text in done.notes:
-        output.note(text)
+    output.remarks(done)
     if output.mode.json:
         output.json(done)
         return
@@ -51,8 +49,7 @@ def synced(done: "Synced") -> None:
 
 
 def resolution(done: "Resolution") -> None:
-    for text in done.notes:
-        output.note(text)
+    output.remarks(done)
     if output.mode.json:
         output.json(done)
         return

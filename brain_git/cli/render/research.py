@@ -123,9 +123,7 @@ def _said_all(done: Result) -> bool:
     if output.mode.json or done.diff is not None:
         output.result(done)
         return True
-    output.findings(done.findings, err=True)
-    for text in dict.fromkeys(done.notes):
-        output.note(text)
+    output.remarks(done)
     return False
 
 

@@ -53,8 +53,7 @@ def step(done: Step) -> None:
     if done.result:
         output.result(done.result)
     else:
-        output.line(Styled("error: ", "red"), one_line(f"{done.path}: {done.error}"), err=True)
-        output.line(Styled("hint: ", "yellow"), done.hint or "", err=True)
+        output.failure(one_line(f"{done.path}: {done.error}"), done.hint or "")
 
 
 def fixes(outcome: Fixes) -> None:

@@ -10,7 +10,7 @@ import click
 
 from brain_git.cli import output
 from brain_git.cli.output import Styled
-from brain_git.formats.text import count, one_line
+from brain_git.formats.text import count, one_line, some
 
 if TYPE_CHECKING:
     from brain_git.skills.registries.search import Problem
@@ -45,10 +45,8 @@ def review(arrivals: "list[Arrival]") -> None:
 
 def _executables(arrivals: "list[Arrival]") -> Iterator[str]:
     for arrival in (arrival for arrival in arrivals if arrival.executables):
-        found = arrival.executables
-        more = f" and {len(found) - _EXECUTABLES_SHOWN} more" if found[_EXECUTABLES_SHOWN:] else ""
-        shown = one_line(", ".join(found[:_EXECUTABLES_SHOWN]))
-        yield f"{arrival.name} brings {count(len(found), 'executable')}: {shown}{more}"
+        shown = one_line(some(arrival.executables, _EXECUTABLES_SHOWN))
+        yield f"{arrival.name} brings {count(len(arrival.executables), 'executable')}: {shown}"
 
 
 def problems(found: "Sequence[Problem]") -> int:
@@ -59,8 +57,7 @@ def problems(found: "Sequence[Problem]") -> int:
     for (message, hint), names in causes.items():
         who = ", ".join(dict.fromkeys(names))
         text = message if f" {who} " in f" {message}".replace(":", " ") else f"{who}: {message}"
-        output.line(Styled("error: ", "red"), text, err=True)
-        output.line(Styled("hint: ", "yellow"), output.runnable(hint), err=True)
+        output.failure(text, hint)
     return 1 if found else 0
 
 
@@ -71,9 +68,7 @@ def result(done: "SkillsResult", nothing: str) -> int:
     if done.skills or done.paths or not done.skipped or output.mode.json:
         output.result(done, nothing)
     else:
-        output.findings(done.findings, err=True)
-        for text in done.notes:
-            output.note(text)
+        output.remarks(done)
     if done.diff is None and not output.mode.json:
         for arrival in done.skills:
             _arrival(arrival, brief=len(done.skills) > 3)
