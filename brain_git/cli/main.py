@@ -90,7 +90,7 @@ def main(args: list[str]) -> int:
         status = program.main(args, "git brain", "_GIT_BRAIN_COMPLETE", standalone_mode=False)
     except click.UsageError as error:
         where = error.ctx.command_path if error.ctx else "git brain"
-        problem: BrainError = UsageError(error.format_message(), f"see `{where} -h`")
+        problem: BrainError = UsageError(_in_our_style(error.format_message()), f"see `{where} -h`")
     except click.Abort:
         output.error(BrainError("interrupted", "run the command again to finish"))
         return 130
@@ -107,3 +107,9 @@ def main(args: list[str]) -> int:
     output.mode.json = output.mode.json or "--json" in args
     output.error(problem)
     return 2 if isinstance(problem, UsageError) else 1
+
+
+def _in_our_style(message: str) -> str:
+    """Click's message on one line, with no capital and no full stop."""
+    line = " ".join(message.split()).removesuffix(".")
+    return line[:1].lower() + line[1:]

@@ -23,17 +23,52 @@ class Command(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """brain.md names a page by `--id` here and by position there. Both work everywhere."""
         takes = next((param for param in self.params if param.name == "id"), None)
-        if isinstance(takes, click.Argument) and args[:1] == ["--id"]:
-            args = args[1:]
-        elif takes is not None and takes.opts == ["--id"] and args and not args[0].startswith("-"):
-            args = ["--id", *args] if takes.required else args
+        if takes is not None and (place := self._place_of_id(args)) is not None:
+            if isinstance(takes, click.Argument) and _is_id_flag(args[place]):
+                args = [*args[:place], *args[place].split("=", 1)[1:], *args[place + 1 :]]
+            elif takes.opts == ["--id"] and takes.required and not any(map(_is_id_flag, args)):
+                args = [*args[:place], "--id", *args[place:]]
         return super().parse_args(ctx, args)
+
+    def _place_of_id(self, args: list[str]) -> int | None:
+        """Where `--id` stands, or else the first word that is neither a flag nor a flag's value."""
+        place = 0
+        while place < len(args) and args[place] != "--":
+            if _is_id_flag(args[place]) or not args[place].startswith("-"):
+                return place
+            flags = (p for p in self.params if isinstance(p, click.Option) and not p.is_flag)
+            place += 2 if any(args[place] in flag.opts for flag in flags) else 1
+        return None
+
+
+def _is_id_flag(word: str) -> bool:
+    return word.partition("=")[0] == "--id"
 
 
 class Group(click.Group):
+    """Subcommands, listed in the order in which they are added."""
+
     def __init__(self, name: str, section: str, help: str) -> None:
-        super().__init__(name, help=help)
+        super().__init__(name, help=help, params=[_json_flag()], no_args_is_help=False)
         self.section = section
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in self.commands and not ctx.resilient_parsing:
+            raise UsageError(f"unknown subcommand {args[0]!r}", self._choices())
+        return super().resolve_command(ctx, args)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if set(args) <= {"--json"} and not (self.invoke_without_command or ctx.resilient_parsing):
+            raise UsageError(f"`{ctx.command_path}` needs a subcommand", self._choices())
+        return super().parse_args(ctx, args)
+
+    def _choices(self) -> str:
+        return f"use one of: {', '.join(self.commands)}"
 
 
 def plain(
@@ -44,16 +79,7 @@ def plain(
     def declare(function: Callback) -> Command:
         command = click.command(name, cls=Command, hidden=hidden)(function)
         command.section = section
-        command.params.append(
-            click.Option(
-                ["--json"],
-                is_flag=True,
-                is_eager=True,
-                expose_value=False,
-                callback=_note_json,
-                help="Print JSON.",
-            )
-        )
+        command.params.append(_json_flag())
         return command
 
     return declare
@@ -100,6 +126,17 @@ def _with_brain(
         return command
 
     return declare
+
+
+def _json_flag() -> click.Option:
+    return click.Option(
+        ["--json"],
+        is_flag=True,
+        is_eager=True,
+        expose_value=False,
+        callback=_note_json,
+        help="Print JSON.",
+    )
 
 
 def _note_json(_ctx: click.Context, _param: click.Parameter, wanted: bool) -> None:

@@ -19,7 +19,7 @@ from brain_git.findings import Report
 @click.option("--action", metavar="VERB", help="With --fix: this action instead, or skip.")
 @click.option("--to", metavar="TARGET", help="With --fix: the path, kind, name, page or date.")
 @click.option("--text", metavar="TEXT|-", help="With --fix: the text or the tags to add.")
-@click.option("--yes", is_flag=True, help="With --fix: agree to deletions.")
+@click.option("--yes", "-y", is_flag=True, help="With --fix: agree to deletions.")
 def command(
     brain: Brain,
     only: str | None,

@@ -8,7 +8,7 @@ from brain_git.diary import entries, projects
 from brain_git.diary.agenda import Agenda, agenda
 from brain_git.diary.entries import STATES, DiaryEntry
 from brain_git.diary.projects import Project, ProjectInfo
-from brain_git.errors import one_of
+from brain_git.errors import UsageError, one_of
 from brain_git.git.result import Result
 from brain_git.view import View
 from brain_git.workspace import Part
@@ -30,6 +30,8 @@ class Diary(Part):
 
     def agenda(self, *, project: str | None = None, days: int | None = None) -> Agenda:
         """What is late, due today and coming, within `days` if that is given."""
+        if days is not None and days < 0:
+            raise UsageError("the number of days is less than 0", "give 0 to look at today alone")
         return agenda(self._view(), project, days, self._workspace.notes)
 
     def projects(self) -> builtins.list[ProjectInfo]:

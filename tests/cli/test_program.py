@@ -26,6 +26,12 @@ def test_every_command_has_a_section_help_and_json():
     [
         (["reed-page"], "did you mean read-page"),
         (["list-pages", "--nope"], "see `git brain list-pages -h`"),
+        (["list-pages", "--nope"], "error: no such option"),
+        (["completion"], "bash, zsh, fish\n"),
+        (["registry"], "needs a subcommand\nhint: use one of: add, remove, list, build\n"),
+        (["diary", "lst"], "unknown subcommand 'lst'\nhint: use one of: add, postpone"),
+        (["agenda", "--days", "-1"], "less than 0"),
+        (["set-tags", "a", "--id", "b", "--tags", "x"], "unexpected extra argument (a)"),
         (["update-truth", "--id", "a"], "standard input, which was empty"),
         (["append-timeline", "--id", "a", "--kind", "x", "--summary", "s"], "decision, evidence"),
     ],
@@ -34,7 +40,13 @@ def test_wrong_usage_exits_2_with_a_next_step(brain, args, words):
     run = brain.run(*args, status=2)
     assert words in run.err
     assert run.out == ""
-    assert brain.run(*args, "--json", status=2).json["ok"] is False
+    answer = brain.run(*args, "--json", status=2).json
+    assert run.err == f"error: {answer['error']}\nhint: {answer['hint']}\n"
+
+
+def test_json_may_be_asked_for_at_any_level(brain):
+    lines = ["--json wiki kinds", "wiki --json kinds", "wiki kinds --json"]
+    assert [brain.run(*line.split()).json for line in lines] == [[], [], []]
 
 
 def test_a_page_cannot_steer_the_terminal(brain):
@@ -83,6 +95,8 @@ def test_a_page_is_named_by_flag_or_by_position_alike(brain):
     brain.create_page("a")
     brain.run("update-truth", "a", "--truth", "Given.", "--summary", "Why")
     assert brain.run("read-page", "--id", "a", "--truth").out == "Given.\n"
+    brain.run("update-truth", "--summary", "Why", "--json", "a", "--truth", "Later.")
+    assert brain.run("read-page", "--at", "HEAD", "--id=a", "--truth").out == "Later.\n"
 
 
 def test_help_is_a_command_too(brain):

@@ -11,7 +11,7 @@ from brain_git.cli.render import diary
 @options.reader("agenda", "Diary and wiki")
 @click.option("--project", help="Only this project.")
 @click.option("--by-project", is_flag=True, help="Group by project instead of by urgency.")
-@click.option("--days", type=click.IntRange(0), metavar="N", help="Look only so far ahead.")
+@click.option("--days", type=int, metavar="N", help="Look only N days ahead.")
 def command(brain: Brain, project: str | None, by_project: bool, days: int | None) -> None:
     """Show what is late, due today and coming."""
     agenda = brain.diary.agenda(project=project, days=days)

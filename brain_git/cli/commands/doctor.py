@@ -46,6 +46,6 @@ def _unless_subcommand(ctx: click.Context, /, **values: object) -> object:
 
 command = options.Group("doctor", "Checks", _doctor.help or "")
 command.params, command.callback = _doctor.params, _unless_subcommand
-command.invoke_without_command, command.no_args_is_help = True, False
+command.invoke_without_command = True
 command.subcommand_metavar = "[semantic]"
 command.add_command(semantic.command)

@@ -8,11 +8,15 @@ from brain_git.cli.render import skills as render
 @options.writer("pin", "Skills")
 @click.argument("name")
 @click.argument("ref", required=False)
-def command(brain: Brain, name: str, ref: str | None) -> int:
+@render.allow_hidden
+@render.offline
+def command(brain: Brain, name: str, ref: str | None, allow_hidden: bool, offline: bool) -> int:
     """Hold a skill where it is, or at REF, against updates."""
     name, _, attached = name.partition("@")
     if ref := ref or attached:
-        done = brain.skills.update(name, to=ref, review=render.review)
+        done = brain.skills.update(
+            name, to=ref, allow_hidden=allow_hidden, offline=offline, review=render.review
+        )
         return render.result(done, f"{name} is already pinned to {ref}")
     output.result(brain.skills.pin(name), f"{name} is already pinned")
     return 0

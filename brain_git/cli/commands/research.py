@@ -11,14 +11,7 @@ from brain_git.formats import shapes
 from brain_git.formats.text import decode
 from brain_git.research import gate, report
 
-
-class Steps(options.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        """In the order in which they are used."""
-        return list(self.commands)
-
-
-command = Steps(
+command = options.Group(
     "research",
     "Research",
     """Research before coding, and gate on its risks.
