@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Iterable, Sequence
 from types import SimpleNamespace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
@@ -91,6 +91,16 @@ def json(value: object) -> None:
     sys.stdout.write(json.dumps(plain_data(value), ensure_ascii=False, indent=indent) + "\n")
 
 
+def renamed(value: object, **names: str) -> dict[str, Any]:
+    """A result as JSON's data. A key has one type in every answer, so some fields change name."""
+    return {names.get(key, key): item for key, item in plain_data(value).items()}
+
+
+def written(done: Result | dict[str, Any], *, ok: bool = True) -> None:
+    """A writer's JSON. `ok` says whether the command exits 0."""
+    json({"ok": ok, **plain_data(done)})
+
+
 def note(text: str) -> None:
     line(Styled("note: ", "cyan"), runnable(text), err=True)
 
@@ -121,11 +131,11 @@ def remarks(done: Result) -> None:
         note(text)
 
 
-def result(done: Result, nothing: str = "nothing to change") -> None:
+def result(done: Result, nothing: str = "nothing to change", *, ok: bool = True) -> None:
     """Print what a writer did."""
     remarks(done)
     if mode.json:
-        json(done)
+        written(done, ok=ok)
     elif not done.paths and not done.commit:
         line(nothing)
     elif done.diff is not None:

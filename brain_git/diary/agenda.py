@@ -18,7 +18,7 @@ class Agenda(NamedTuple):
     late: list[DiaryEntry]
     today: list[DiaryEntry]
     coming: list[DiaryEntry]
-    postponed: list[DiaryEntry]
+    often_postponed: list[DiaryEntry]
     """Those of the others that keep being postponed, the most often first."""
 
 

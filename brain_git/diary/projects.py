@@ -25,9 +25,9 @@ class ProjectInfo(NamedTuple):
     title: str
     status: str
     path: str
-    open: int
+    open_count: int
     """Its diary entries that are not closed."""
-    next: datetime.date | None
+    next_date: datetime.date | None
     """The date of the first of those."""
 
 

@@ -14,6 +14,7 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from brain_git.errors import BrainError, RefusedError
 from brain_git.formats.plain import plain_data
+from brain_git.git.result import Result
 from brain_git.mcp import reading, writing
 from brain_git.mcp.access import MAX_CHARACTERS, Access
 
@@ -77,7 +78,8 @@ def _text(answer: object) -> str:
     """JSON, as the command line prints it, unless it is a list that a client would refuse."""
     if isinstance(answer, str):
         return answer
-    text = json.dumps(data := plain_data(answer), ensure_ascii=False)
+    data = {"ok": True, **plain_data(answer)} if isinstance(answer, Result) else plain_data(answer)
+    text = json.dumps(data, ensure_ascii=False)
     if len(text) > MAX_CHARACTERS and isinstance(data, list):
         raise BrainError(
             f"the answer has {len(data):,} items, too many to send", "narrow it, or lower the limit"

@@ -31,7 +31,8 @@ _ONE_AT_A_TIME = ("enrich", "rewrite", "rename", "merge", "absorb")
 class Step(NamedTuple):
     """What became of one finding."""
 
-    category: str
+    check: str
+    """Its category."""
     path: str
     verb: str
     result: Result | None
@@ -42,7 +43,7 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Fixes(Result):
-    """Several actions, each a commit. `commit` is the last of them."""
+    """Several actions, each a commit. `commit` and `subject` are those of the last."""
 
     ok: bool = True
     steps: list[Step] = field(default_factory=list)
@@ -148,6 +149,16 @@ def _failed(issue: Issue, verb: str, error: BrainError) -> Step:
 
 def _summed(steps: list[Step]) -> Fixes:
     done = [step.result for step in steps if step.result]
-    commit = next((result.commit for result in reversed(done) if result.commit), None)
-    paths = sorted({path for result in done for path in result.paths})
-    return Fixes(commit=commit, paths=paths, ok=len(done) == len(steps), steps=steps)
+    last = next((result for result in reversed(done) if result.paths), Result())
+    # Findings that are skipped together share one result.
+    diffs = dict.fromkeys(result.diff for result in done if result.diff)
+    return Fixes(
+        commit=next((result.commit for result in reversed(done) if result.commit), None),
+        paths=sorted({path for result in done for path in result.paths}),
+        subject=last.subject,
+        notes=list(dict.fromkeys(note for result in done for note in result.notes)),
+        findings=list(dict.fromkeys(found for result in done for found in result.findings)),
+        diff="".join(diffs) or None,
+        ok=len(done) == len(steps),
+        steps=steps,
+    )

@@ -12,9 +12,9 @@ class BuiltSite(NamedTuple):
 
     path: Path
     """The file to open."""
-    pages: int
+    page_count: int
     """How many of the brain's documents it shows."""
-    files: int
+    file_count: int
 
 
 class Site(Part):

@@ -27,7 +27,7 @@ class Kind(NamedTuple):
     name: str
     description: str
     fields: list[str]
-    entities: int
+    entity_count: int
     path: str
 
 

@@ -16,7 +16,7 @@ def test_a_clean_history_says_what_was_checked(queue):
         "ok": True,
         "findings": [],
         "range": "HEAD~2..HEAD",
-        "commits": 2,
+        "commit_count": 2,
     }
 
 

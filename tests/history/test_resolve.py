@@ -33,7 +33,7 @@ def test_one_resolve_finishes_what_git_stopped(shared, command, style):
     collide(shared)
     shared.git("-c", f"merge.conflictStyle={style}", *command.split(), status=1)
     done = shared.run("resolve", "--json").json
-    assert (done["commit"], done["finished"]) == (shared.head, command.split()[0])
+    assert (done["commit"], done["finished_operation"]) == (shared.head, command.split()[0])
     assert summaries(shared) == ["Alpha", "Beta"]
     assert ["git brain install" in text for text in done["notes"]] == [True]
     assert "#" not in shared.git("log", "-1", "--format=%B")
@@ -154,9 +154,8 @@ def test_a_conflict_in_code_is_left_alone(shared):
     diverge(shared, partial(work, "A"), partial(work, "B"))
     shared.git("merge", "side", status=1)
     code = shared.read("src/app.py")
-    assert list(shared.run("resolve", "--json", "--ours", status=1).json["conflicts"]) == [
-        "src/app.py"
-    ]
+    left = shared.run("resolve", "--json", "--ours", status=1).json
+    assert left["conflicts"] == [finding["path"] for finding in left["findings"]] == ["src/app.py"]
     assert (shared.read("src/app.py"), summaries(shared)) == (code, ["A", "B"])
 
 

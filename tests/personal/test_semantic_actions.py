@@ -166,3 +166,10 @@ def test_a_draft_loses_its_link_to_a_deleted_page_and_stays_out_of_git(tidy):
     semantic(tidy, "--fix", "stub", "--path", PAINTER, "--action", "delete", "--yes")
     assert tidy.read("wiki/people/draft.md") == "Ask painter.\n"
     assert "Ask painter" not in tidy.git("log", "-p")
+
+
+def test_a_dry_run_of_fixes_has_the_diff_and_subject_of_any_writer(tidy):
+    tidy.commit(PLANTED["naming"])
+    done = semantic(tidy, "--fix", "naming", "--dry-run", "--json").json
+    assert "+++ b/wiki/projects/garden-shed.md" in done["diff"]
+    assert done["subject"].startswith("brain: rename wiki/projects/Garden_Shed.md to ")

@@ -130,7 +130,8 @@ def test_flags_decide_what_is_offered(brain):
         async with client(brain, "--read-only") as session:
             assert set(await tools(session)) == READERS
         async with client(brain, "--allow-install") as session:
-            assert (await call(session, "install_skill", name="git-brain-ingest"))["commit"]
+            done = await call(session, "install_skill", name="git-brain-ingest")
+            assert (done["ok"], done["commit"]) == (True, brain.head)
 
     asyncio.run(work())
     assert (brain / ".claude/skills/git-brain-ingest/SKILL.md").is_file()

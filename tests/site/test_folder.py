@@ -11,7 +11,7 @@ def test_by_default_the_work_tree_is_untouched(brain):
     before = brain.state()
     answer = brain.run("view", "--json", cwd="src").json
     assert answer["url"] == (brain / ".git/brain/site/index.html").as_uri()
-    assert answer["pages"] == 1
+    assert answer["page_count"] == 1
     assert brain.state() == before
 
 
@@ -115,4 +115,4 @@ def test_a_page_that_is_being_taken_out_of_git_is_left_out_at_once(brain):
     brain.create_page("private")
     brain.write(".gitignore", "private.md\n")
     brain.git("rm", "--cached", "brain/pages/private.md")
-    assert brain.library.site.build().pages == 0
+    assert brain.library.site.build().page_count == 0

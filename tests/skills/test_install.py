@@ -32,7 +32,7 @@ def test_an_install_is_one_tagged_commit_with_upstreams_tree(repo, team):
     assert f"Brain-Source: {team.url}@{commit}" in repo.git("log", "-1", "--format=%B")
     assert "alpha brings 1 executable: run.sh" in run.err
     assert repo.status == []
-    assert repo.run("list", "--json").json[0]["state"] == []
+    assert repo.run("list", "--json").json[0]["states"] == []
 
 
 def test_installing_twice_changes_nothing(repo, team):
@@ -252,7 +252,7 @@ brain_git.Brain().skills.install("alpha")
 """
     repo.process("python", "-c", script, status=-9)
     repo.run("install", "alpha")
-    assert repo.run("list", "--json").json[0]["state"] == []
+    assert repo.run("list", "--json").json[0]["states"] == []
     assert (tree(repo, ALPHA), repo.status) == (tree(team, "skills/alpha"), [])
 
 

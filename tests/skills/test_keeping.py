@@ -37,7 +37,7 @@ def test_uninstall_asks_about_the_config(installed, monkeypatch):
 
 def test_uninstall_cleans_up_after_a_folder_deleted_by_hand(installed):
     shutil.rmtree(installed / ALPHA)
-    assert installed.run("list", "--json").json[0]["state"] == ["missing"]
+    assert installed.run("list", "--json").json[0]["states"] == ["missing"]
     installed.run("uninstall", "alpha")
     assert not (installed / ".agents/skills/alpha").is_symlink()
     assert (list(locked(installed)), installed.status) == (["beta"], [])
@@ -59,7 +59,7 @@ def test_a_disabled_skill_is_hidden_updated_and_comes_back_with_its_edits(instal
     installed.run("update")
     installed.run("install")
     assert not (installed / ALPHA).exists()
-    assert installed.run("info", "alpha", "--json").json["state"] == ["edited", "disabled"]
+    assert installed.run("info", "alpha", "--json").json["states"] == ["edited", "disabled"]
 
     installed.run("enable", "alpha")
 

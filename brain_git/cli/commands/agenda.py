@@ -27,10 +27,10 @@ def command(brain: Brain, project: str | None, by_project: bool, days: int | Non
             projects[entry.project or "(no project)"].append(entry)
         groups = dict(projects)
     diary.schedule(groups, agenda.date, project=not (by_project or project))
-    if agenda.postponed:
+    if agenda.often_postponed:
         output.line("\n", Styled("Keeps being postponed", "bold"), ": do it, shrink it or drop it")
         output.table(
             ["", entry.id, f"{entry.postponed} times" + (f" since {born}" if born else "")]
-            for entry in agenda.postponed
+            for entry in agenda.often_postponed
             for born in [entry.created_at]
         )

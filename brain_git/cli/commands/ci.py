@@ -29,7 +29,8 @@ def command(brain: Brain, commits: str | None, strict: bool, research_gate: str 
         with Path(summary).open("a", encoding="utf-8") as file:
             file.write(github.summary(run))
     if output.mode.json:
-        output.json(run)
+        beliefs = [output.renamed(belief, why="summaries") for belief in run.beliefs]
+        output.json(doctor.data(run) | {"beliefs": beliefs})
     elif event or os.environ.get("GITHUB_ACTIONS"):
         _print_on_github(run)
     else:

@@ -28,7 +28,7 @@ def command(brain: Brain, name: str, key: str | None, value: str | None, unset: 
         hint = suggest(key, values, f"`git brain config {name}` shows what it has")
         raise NotFoundError(f"{name} has no parameter {key!r}", hint)
     if output.mode.json:
-        output.json(values if key is None else values[key])
+        output.json({"name": name, "values": values if key is None else {key: values[key]}})
     elif key is not None:
         output.line(shown(values[key]))
     elif values:

@@ -31,7 +31,8 @@ def command(brain: Brain, name: str | None, local: bool, upstream: bool, offline
     side = "local" if local else "upstream" if upstream else "both"
     found = brain.skills.diff(name, side=side, offline=offline)
     if output.mode.json:
-        output.json(found)
+        names = {"local": "local_edits", "upstream": "upstream_edits", "patch": "diff"}
+        output.json([output.renamed(row, **names) for row in found])
     elif name and found[0].patch:
         output.note(f"{found[0].name}: {found[0].detail}")
         output.diff(found[0].patch)

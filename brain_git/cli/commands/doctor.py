@@ -23,7 +23,7 @@ def _doctor(brain: Brain, offline: bool, strict: bool, fix: bool, everything: bo
     fixed = brain.checks.fix() if fix else None
     result = brain.checks.doctor(offline=offline, strict=strict)
     if output.mode.json:
-        output.json((plain_data(fixed) or {}) | plain_data(result))
+        output.json((plain_data(fixed) or {}) | render.data(result))
     else:
         if fixed:
             output.result(fixed, nothing="no file needs a mechanical repair")

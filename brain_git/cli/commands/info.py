@@ -20,7 +20,7 @@ def command(brain: Brain, name: str, source: str | None, offline: bool) -> None:
     """
     info = brain.skills.info(name, source=source, offline=offline)
     if output.mode.json:
-        output.json(info)
+        output.json(render.row(info))
         return
     output.line(Styled(info.name, "bold"), f" {render.version(info.version)}".rstrip())
     output.line(info.description or "(no description)", "\n")

@@ -22,7 +22,7 @@ def command(brain: Brain, available: bool, source: str | None, offline: bool) ->
     else:
         rows, problems = brain.skills.list(), []
     if output.mode.json:
-        output.json(rows)
+        output.json(list(map(render.row, rows)))
     elif available or source:
         _on_offer(rows, with_source=not source)
     elif rows:

@@ -1,7 +1,7 @@
 import click
 
 from brain_git.brain import Brain
-from brain_git.cli import options, output
+from brain_git.cli import options
 from brain_git.cli.render import skills as render
 
 
@@ -18,5 +18,4 @@ def command(brain: Brain, name: str, ref: str | None, allow_hidden: bool, offlin
             name, to=ref, allow_hidden=allow_hidden, offline=offline, review=render.review
         )
         return render.result(done, f"{name} is already pinned to {ref}")
-    output.result(brain.skills.pin(name), f"{name} is already pinned")
-    return 0
+    return render.without_arrivals(brain.skills.pin(name), f"{name} is already pinned")

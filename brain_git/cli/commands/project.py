@@ -16,7 +16,9 @@ def command(brain: Brain, id: str | None) -> None:
     With no ID, list the projects.
     """
     found = brain.diary.projects() if id is None else brain.diary.project(id)
-    if output.mode.json:
+    if output.mode.json and isinstance(found, Project):
+        output.json(found.page._asdict() | {"entities": found.entities, "diary": found.diary})
+    elif output.mode.json:
         output.json(found)
     elif isinstance(found, Project):
         _show(found)
@@ -27,7 +29,7 @@ def command(brain: Brain, id: str | None) -> None:
 
 
 def _due(info: ProjectInfo) -> str:
-    return f"{info.open} open, next on {info.next}" if info.open else ""
+    return f"{info.open_count} open, next on {info.next_date}" if info.open_count else ""
 
 
 def _show(project: Project) -> None:

@@ -15,7 +15,7 @@ def command(brain: Brain) -> None:
     """
     status = brain.setup.status()
     if output.mode.json:
-        output.json(status)
+        output.json(output.renamed(status, pages="page_counts", skills="skill_names"))
         return
     if status.kind is None:
         output.line("There is no brain here yet. `git brain init` makes one.")

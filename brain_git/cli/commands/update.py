@@ -1,7 +1,7 @@
 import click
 
 from brain_git.brain import Brain
-from brain_git.cli import options, output
+from brain_git.cli import options
 from brain_git.cli.render import skills as render
 from brain_git.errors import UsageError
 from brain_git.formats.text import count
@@ -39,8 +39,7 @@ def command(
     if finish:
         return render.result(brain.skills.finish_update(*names), "nothing to commit")
     if abort:
-        output.result(brain.skills.abort_update(*names))
-        return 0
+        return render.without_arrivals(brain.skills.abort_update(*names))
     done = brain.skills.update(
         *names,
         to=to,

@@ -17,5 +17,8 @@ def command(brain: Brain, range: str | None) -> int:
     everything since init.
     """
     done = brain.guard.verify(range)
+    if output.mode.json:
+        output.json(output.renamed(done, commits="commit_count"))
+        return int(not done.ok)
     clean = f"OK ({done.range}: {count(done.commits, 'commit')} to the brain)"
     return output.report("verify", done, clean)

@@ -27,7 +27,7 @@ def command(brain: Brain, out: Path | None, ignored: bool, show: bool) -> int:
     if output.mode.json:
         output.json({**site._asdict(), "url": address})
     else:
-        output.line(f"view: {count(site.pages, 'page')} at ", output.Styled(address, "cyan"))
+        output.line(f"view: {count(site.page_count, 'page')} at ", output.Styled(address, "cyan"))
     if show:
         import webbrowser
 

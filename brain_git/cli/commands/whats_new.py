@@ -11,7 +11,8 @@ def command(brain: Brain, offline: bool) -> int:
     """Show new skills and updates in the registries."""
     news = brain.skills.whats_new(offline=offline)
     if output.mode.json:
-        output.json(news)
+        updates = [output.renamed(update, pinned="is_pinned") for update in news.updates]
+        output.json(news._asdict() | {"new": list(map(render.row, news.new)), "updates": updates})
         return render.problems(news.problems)
     if news.new:
         output.line(Styled(f"New skills available ({len(news.new)}):", "bold"))

@@ -30,7 +30,7 @@ def kinds(brain: Brain) -> None:
         output.table(
             [
                 kind.name,
-                count(kind.entities, "entity", "entities"),
+                count(kind.entity_count, "entity", "entities"),
                 kind.description + (f" Fields: {', '.join(kind.fields)}" if kind.fields else ""),
             ]
             for kind in found

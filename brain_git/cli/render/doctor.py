@@ -1,5 +1,7 @@
 """An examination as PASS, WARN and FAIL lines and a score."""
 
+from typing import Any
+
 from brain_git.cli import output
 from brain_git.cli.output import Styled
 from brain_git.doctor.examination import Examination, Outcome
@@ -11,6 +13,10 @@ _STYLES = {"pass": "green", "warn": "yellow", "fail": "red", "skip": "dim"}
 
 def status(outcome: Outcome) -> Styled:
     return Styled(outcome.status.upper(), _STYLES[outcome.status])
+
+
+def data(result: Examination) -> dict[str, Any]:
+    return output.renamed(result, score="check_counts")
 
 
 def examination(result: Examination, limit: int | None) -> None:

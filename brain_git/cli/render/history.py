@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from brain_git.cli import output
 from brain_git.cli.output import Styled
+from brain_git.findings import Finding
 from brain_git.formats.text import count, one_line, some
 
 if TYPE_CHECKING:
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
     from brain_git.history.syncing import Synced
 
 _NAME_UP_TO = 3
+_SETTLE = (
+    "settle what is left and run `git brain resolve` again; "
+    "--ours or --theirs chooses between two texts of a page"
+)
 
 
 def log(records: Sequence["Record"]) -> None:
@@ -32,7 +37,7 @@ def log(records: Sequence["Record"]) -> None:
 def synced(done: "Synced") -> None:
     output.remarks(done)
     if output.mode.json:
-        output.json(done)
+        output.written(done)
         return
     parts = [
         f"{'take in' if done.dry_run else 'took in'} {count(done.received, 'commit')}"
@@ -51,7 +56,13 @@ def synced(done: "Synced") -> None:
 def resolution(done: "Resolution") -> None:
     output.remarks(done)
     if output.mode.json:
-        output.json(done)
+        left = [
+            Finding("conflicts", "fail", path, None, why, _SETTLE)
+            for path, why in done.conflicts.items()
+        ]
+        data = output.renamed(done, finished="finished_operation")
+        data |= {"conflicts": list(done.conflicts), "findings": done.findings + left}
+        output.written(data, ok=not left)
         return
     output.diff(done.diff or "")
     for path in done.resolved:
@@ -59,10 +70,7 @@ def resolution(done: "Resolution") -> None:
     for path, why in done.conflicts.items():
         output.line(Styled("conflict ", "red"), f"{one_line(path)}: {why}")
     if done.conflicts:
-        output.note(
-            "settle what is left and run `git brain resolve` again; "
-            "--ours or --theirs chooses between two texts of a page"
-        )
+        output.note(_SETTLE)
     elif done.commit:
         what = f"finished the {done.finished}" if done.finished else done.subject
         output.line(Styled(f"[{done.commit[:7]}] ", "yellow"), what)

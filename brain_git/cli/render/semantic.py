@@ -58,7 +58,7 @@ def step(done: Step) -> None:
 
 def fixes(outcome: Fixes) -> None:
     if output.mode.json:
-        output.json(outcome)
+        output.written(outcome)
     elif not outcome.steps:
         output.line("nothing to fix")
     else:

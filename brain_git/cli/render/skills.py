@@ -4,13 +4,14 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from brain_git.cli import output
 from brain_git.cli.output import Styled
 from brain_git.formats.text import count, one_line, some
+from brain_git.git.result import Result
 
 if TYPE_CHECKING:
     from brain_git.skills.registries.search import Problem
@@ -29,6 +30,11 @@ allow_hidden = click.option(
 
 def version(text: str | None) -> str:
     return f"v{text}" if text and text[0].isdigit() else text or ""
+
+
+def row(skill: object) -> dict[str, Any]:
+    """A skill in JSON."""
+    return output.renamed(skill, state="states")
 
 
 def description(text: str | None, beside: int) -> Styled:
@@ -63,10 +69,11 @@ def problems(found: "Sequence[Problem]") -> int:
 
 def result(done: "SkillsResult", nothing: str) -> int:
     """Print an install or an update, and return the exit status."""
+    unsettled = any(arrival.conflicts for arrival in done.skills)
     if output.mode.json:
         done = replace(done, notes=[*_executables(done.skills), *done.notes])
     if done.skills or done.paths or not done.skipped or output.mode.json:
-        output.result(done, nothing)
+        output.result(done, nothing, ok=not (done.skipped or unsettled))
     else:
         output.remarks(done)
     if done.diff is None and not output.mode.json:
@@ -74,8 +81,14 @@ def result(done: "SkillsResult", nothing: str) -> int:
             _arrival(arrival, brief=len(done.skills) > 3)
     for arrival in done.skills:
         _warnings(arrival)
-    unsettled = any(arrival.conflicts for arrival in done.skills)
     return problems(done.skipped) or int(unsettled)
+
+
+def without_arrivals(done: Result, nothing: str = "nothing to change") -> int:
+    """For a command that brings skills in at other times, and keeps its keys when it does not."""
+    from brain_git.skills.reports import SkillsResult
+
+    return result(SkillsResult(**vars(done)), nothing)
 
 
 def _arrival(arrival: "Arrival", *, brief: bool) -> None:
