@@ -14,6 +14,7 @@ PageId = Annotated[str, Field(description="The page's id, such as queue-choice."
 Category = Annotated[str | None, Field(description="Only this category or wiki kind.")]
 Tag = Annotated[str | None, Field(description="Only pages with this tag.")]
 Limit = Annotated[int, Field(ge=1, description="The most items to return.")]
+Cap = Annotated[int | None, Field(ge=1, description="The most items to return. By default, all.")]
 Offset = Annotated[int, Field(ge=0, description="Where to go on from: an answer's `next_offset`.")]
 Day = Annotated[str | None, Field(description="A day, included: 2026-06-22, yesterday or 2w.")]
 
@@ -39,14 +40,14 @@ def search(
 
 def context(
     brain: Brain,
-    words: Annotated[str, Field(description="The task, to choose pages by.")] = "",
+    query: Annotated[str, Field(description="The task, to choose pages by.")] = "",
     budget: Annotated[int, Field(ge=1, le=MAX_CHARACTERS, description="In characters.")] = 10_000,
 ) -> object:
     """What to read first: the project's outline, what is due, and the pages that matter most.
 
-    Without words, those are the pages about the files that this branch changes, else recent ones.
+    Without a query, those are the pages about the files that this branch changes, else recent ones.
     """
-    return brain.recall.context(words, budget=budget).text
+    return brain.recall.context(query, budget=budget).text
 
 
 def read_page(
@@ -105,20 +106,21 @@ def links(brain: Brain, id: PageId) -> object:
 def why(
     brain: Brain,
     path: Annotated[str, Field(description="A source file or folder, from the repository's top.")],
+    limit: Cap = None,
 ) -> object:
     """The pages that explain a source file, through renames. Ask before you change the file.
 
     A page with `stale` set was written for an older state of its code.
     """
-    return brain.recall.why(path)
+    return brain.recall.why(path)[:limit]
 
 
-def stale(brain: Brain) -> object:
+def stale(brain: Brain, limit: Cap = None) -> object:
     """The pages whose code changed after they were written or confirmed, and by which commits.
 
     Check each against the code, then call `update_truth` or `confirm`.
     """
-    return brain.recall.stale()
+    return brain.recall.stale()[:limit]
 
 
 TOOLS: list[Callable[..., object]] = [

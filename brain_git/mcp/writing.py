@@ -9,6 +9,8 @@ from brain_git.brain import Brain
 from brain_git.layout import ROOT_PAGES
 from brain_git.mcp.reading import PageId
 
+_KINDS = "decision, evidence, reversal or note."
+
 Truth = Annotated[str, Field(description="All that holds now, in Markdown. Link pages as [[id]].")]
 Source = Annotated[
     str | None, Field(description="Where this comes from: a review, a commit, a URL.")
@@ -58,6 +60,7 @@ def update_truth(
     id: PageId,
     truth: Truth,
     summary: Annotated[str, Field(description="Why the belief changed, for the timeline.")],
+    kind: Annotated[str | None, Field(description=_KINDS)] = None,
     expect: Annotated[
         str | None,
         Field(description="The `blob` from `read_page`. Refuses if the page has changed."),
@@ -72,6 +75,7 @@ def update_truth(
         id,
         truth,
         summary=summary,
+        kind=kind,
         expect=expect,
         covers=covers,
         reverses=reverses,
@@ -83,7 +87,7 @@ def update_truth(
 def append_timeline(
     brain: Brain,
     id: PageId,
-    kind: Annotated[str, Field(description="decision, evidence, reversal or note.")],
+    kind: Annotated[str, Field(description=_KINDS)],
     summary: Annotated[str, Field(description="What happened.")],
     affects: Annotated[list[str] | None, Field(description="Pages or files it bears on.")] = None,
     reverses: Reverses = None,
@@ -100,18 +104,19 @@ def confirm(
     id: PageId,
     summary: Annotated[str | None, Field(description="What you checked.")] = None,
     covers: Covers = None,
+    source: Source = None,
 ) -> object:
     """Record that a stale page still holds. Call it only after checking it against the code."""
-    return brain.recall.confirm(id, summary=summary, covers=covers)
+    return brain.recall.confirm(id, summary=summary, covers=covers, source=source)
 
 
 def archive_page(
     brain: Brain,
     id: PageId,
-    reason: Annotated[str | None, Field(description="Why it no longer holds.")] = None,
+    reversal_summary: Annotated[str | None, Field(description="Why it no longer holds.")] = None,
 ) -> object:
     """Retire a page. It keeps its timeline, and only a search with `history` finds it."""
-    return brain.pages.archive(id, reversal_summary=reason)
+    return brain.pages.archive(id, reversal_summary=reversal_summary)
 
 
 def update_root(

@@ -51,15 +51,15 @@ def test_an_agent_can_recall_and_write(repo):
         assert (done["commit"], repo.status) == (repo.head, ["?? src/other.py"])
         assert "Brain-Op: create-page" in repo.git("log", "-1", "--format=%B")
         blob = (await call(session, "read_page", id="queue"))["blob"]
-        change = {"id": "queue", "summary": "[1]", "expect": blob}
+        change = {"id": "queue", "summary": "[1]", "expect": blob, "kind": "evidence"}
         await call(session, "update_truth", truth="Postgres, as in [[first]].", **change)
         assert "has changed" in await call(session, "update_truth", fails=True, truth="x", **change)
         await call(session, "update_root", slug="stack", text="Tea. " * 5000)
         await call(session, "add_diary_entry", title="Tune it", project="queue", due="today")
         repo.write("src/app.py", "changed")
         assert [page["id"] for page in await call(session, "stale")] == ["queue"]
-        await call(session, "confirm", id="queue", summary="Read it")
-        await call(session, "archive_page", id="first", reason="Done with")
+        await call(session, "confirm", id="queue", summary="Read it", source="A review")
+        await call(session, "archive_page", id="first", reversal_summary="Done with")
 
     async def read(session):
         assert [hit["id"] for hit in await call(session, "search", query="postgres")] == ["queue"]
@@ -67,9 +67,10 @@ def test_an_agent_can_recall_and_write(repo):
         assert await call(session, "search", query="postgres") == []
         entries = await call(session, "timeline", id="queue", limit=2)
         assert [entry["summary"] for entry in entries] == ["[1]", "Read it"]
+        assert (entries[0]["kind"], entries[1]["source"]) == ("evidence", "A review")
         assert (await call(session, "links", id="first"))["incoming"][0]["id"] == "queue"
         assert (await call(session, "why", path="src/app.py"))[0]["stale"] is False
-        assert "Tune it" in await call(session, "context")
+        assert "Tune it" in await call(session, "context", query="tune")
         [task] = await call(session, "search", query="tune")
         assert "Tune it" in (await call(session, "read_page", id=task["id"]))["truth"]
         listed = await call(session, "list_pages", limit=1)
@@ -135,6 +136,20 @@ def test_flags_decide_what_is_offered(brain):
 
     asyncio.run(work())
     assert (brain / ".claude/skills/git-brain-ingest/SKILL.md").is_file()
+
+
+def test_a_list_that_is_too_long_can_be_cut_as_the_hint_says(brain):
+    for id in "ab":
+        brain.create_page(id, "It holds.", "--covers", "src/*", "--tags", id * 40_000)
+    brain.write("src/app.py", "changed")
+
+    async def work():
+        async with client(brain) as session:
+            for tool, asked in (("stale", {}), ("why", {"path": "src/app.py"})):
+                assert "lower the limit" in await call(session, tool, fails=True, **asked)
+                assert [row["id"] for row in await call(session, tool, limit=1, **asked)] == ["a"]
+
+    asyncio.run(work())
 
 
 def test_the_server_exits_when_its_input_closes(brain):
