@@ -44,7 +44,7 @@ def describe(command, context):
 
 
 def sections():
-    top = click.Context(program, info_name="git brain")
+    top = click.Context(program, info_name="git brain", **program.context_settings)
     commands = {name: program.get_command(top, name) for name in program.list_commands(top)}
     for section in SECTIONS:
         members = [(n, c) for n, c in commands.items() if getattr(c, "section", None) == section]

@@ -37,7 +37,7 @@ class StalePage(Listed):
     """The covered files that changed, as far as this clone's history tells."""
     commits: list[Cause]
     """Newest first."""
-    uncommitted: bool
+    has_uncommitted: bool
     """Whether some of the change is not committed."""
 
 

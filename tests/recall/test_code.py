@@ -89,7 +89,7 @@ def test_a_change_makes_a_page_stale_and_confirm_clears_it(tied):
 def test_uncommitted_code_counts_and_committing_it_changes_nothing(tied):
     tied.write("src/jobs/worker.py", "new")
     [page] = tied.library.recall.stale()
-    assert (page.files, page.commits, page.uncommitted) == (["src/jobs/worker.py"], [], True)
+    assert (page.files, page.commits, page.has_uncommitted) == (["src/jobs/worker.py"], [], True)
     tied.run("update-truth", "--id", "queue", stdin="Workers take the rows.")
     assert (stale(tied), tied.status) == ({}, ["?? src/jobs/worker.py"])
     tied.commit()

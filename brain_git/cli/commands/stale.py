@@ -23,7 +23,7 @@ def command(brain: Brain, check: bool) -> int:
         heading(page.id, page.title)
         changed = ", ".join(some(page.files or page.covers))
         output.line(f"  changed since {one_line(page.since[:10])}: {changed}")
-        causes = ["not committed yet"] if page.uncommitted else []
+        causes = ["not committed yet"] if page.has_uncommitted else []
         causes += [f"{c.commit[:7]} {c.subject} ({c.author})" for c in page.commits]
         for cause in some(causes or ["this clone's history does not show by which commit"]):
             output.line(Styled(f"  {cause}", "dim"))

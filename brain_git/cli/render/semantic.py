@@ -6,6 +6,7 @@ from itertools import groupby
 
 from brain_git.cli import output
 from brain_git.cli.output import Styled
+from brain_git.formats.plain import plain_data
 from brain_git.formats.text import count, one_line
 from brain_git.semantic.api import Fixes, Step
 from brain_git.semantic.issues import CATEGORIES, Issue
@@ -58,7 +59,11 @@ def step(done: Step) -> None:
 
 def fixes(outcome: Fixes) -> None:
     if output.mode.json:
-        output.written(outcome)
+        steps = [
+            done._asdict() | {"result": done.result and {"ok": True, **plain_data(done.result)}}
+            for done in outcome.steps
+        ]
+        output.written(plain_data(outcome) | {"steps": steps})
     elif not outcome.steps:
         output.line("nothing to fix")
     else:
