@@ -122,7 +122,8 @@ def _field(header: skill.SkillHeader, name: str) -> str:
 def _first_code_block(body: str) -> str:
     if "```" not in body and "~~~" not in body:
         return ""
-    fences = (token for token in links.parser().parse(body) if token.type == "fence")
+    blocks = links.parser(inline=False).parse(body)
+    fences = (token for token in blocks if token.type == "fence")
     return next((token.content.strip() for token in fences), "")
 
 

@@ -118,10 +118,11 @@ def undated(file_name: str) -> str:
 
 
 @cache
-def parser() -> "MarkdownIt":
+def parser(*, inline: bool = True) -> "MarkdownIt":
+    """Without `inline` it finds only the blocks, which is far quicker on a line full of markup."""
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").enable("table")
+    return MarkdownIt("commonmark").enable("table").disable([] if inline else ["inline"])
 
 
 def _visible(markdown: str) -> Iterator[str]:

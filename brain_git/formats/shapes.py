@@ -126,6 +126,8 @@ class _Reader:
 
 def _scalar(shape: Any, value: object) -> object:
     """The value, tidied, if it is of that shape."""
+    if shape is int and isinstance(value, float) and value.is_integer():
+        return int(value)
     if not isinstance(value, str):
         return value if type(value) is shape else None
     text = _SURROGATE.sub("\ufffd", value.strip())

@@ -38,7 +38,7 @@ def literal_spans(body: str) -> list[tuple[int, int]]:
     """Where the code blocks and the comments are."""
     starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", body)), len(body)]
     spans = []
-    for token in links.parser().parse(body):
+    for token in links.parser(inline=False).parse(body):
         if token.map and token.type in (*_LITERAL, "html_block"):
             begin, end = starts[token.map[0]], starts[token.map[1]]
             if token.type in _LITERAL:

@@ -21,8 +21,8 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\ufff
 _SLIPS = {
     r"^```": "remove the ``` lines around the YAML",
     r"^ *\t": "indent with spaces, not tabs",
-    r"^[^:\n]*:?\xa0": NO_BREAK,
-    r"^[ -]*[\w-]+:[^\s/]": "put a space after the colon",
+    r"^[^:\n\xa0]*+:?\xa0": NO_BREAK,
+    r"^[ -]*+[\w-]++:[^\s/]": "put a space after the colon",
 }
 """What to do about a line that looks like this. The parser's own words do not say."""
 
@@ -55,10 +55,12 @@ def load(text: str, first_line: int = 1) -> Any:
 def _advice(text: str, line: int) -> str:
     """A slip is often noticed only on the line after it."""
     near = "\n".join(text.split("\n")[max(line - 1, 0) : line + 1])
-    return next(
-        (advice for slip, advice in _SLIPS.items() if re.search(slip, near, re.MULTILINE)),
-        "quote a value that holds ': ' or starts with punctuation, and indent with spaces",
-    )
+    otherwise = "quote a value that holds ': ' or starts with punctuation, and indent with spaces"
+    return _slip(near) or otherwise
+
+
+def _slip(text: str) -> str | None:
+    return next((fix for slip, fix in _SLIPS.items() if re.search(slip, text, re.MULTILINE)), None)
 
 
 def load_mapping(text: str, first_line: int = 1) -> dict[str, Any]:
@@ -67,7 +69,8 @@ def load_mapping(text: str, first_line: int = 1) -> dict[str, Any]:
         return flat
     data = load(text, first_line) or {}
     if not isinstance(data, dict):
-        raise FormatError("expected `key: value` lines", "write a YAML mapping", first_line)
+        hint = _slip(text) or "write a YAML mapping"
+        raise FormatError("expected `key: value` lines", hint, first_line)
     return data
 
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 from brain_git.errors import UsageError
 from brain_git.formats.text import slug
 
+MAX_CHARACTERS = 1_000
+
 
 class Intent(NamedTuple):
     args: list[str]
@@ -56,6 +58,10 @@ _READERS = ("whats-new", "diff", "info", "doctor", "list")
 
 
 def interpret(text: str) -> Intent:
+    if len(text) > MAX_CHARACTERS:
+        raise UsageError(
+            f"`do` takes at most {MAX_CHARACTERS:,} characters", "ask for one thing at a time"
+        )
     intent = _match(text)
     if intent.writes and (negation := _NEGATION.search(text)):
         raise UsageError(

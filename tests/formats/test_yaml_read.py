@@ -62,6 +62,8 @@ def test_aliases_may_repeat_only_so_much_text():
         ("a:\n\tb: c\n", 2, "not tabs"),
         ("a: b\nc:\xa0d\ne: f\n", 2, "no-break"),
         ("a:\n\xa0\xa0b: c\n", 2, "no-break"),
+        ("a:\xa0b\n", 1, "no-break"),
+        ("a:b\n", 1, "space after the colon"),
         ("a:b\nc: d\n", 2, "space after the colon"),
         ("a: b\nc: Use when: x\n", 2, "quote a value"),
         ("a: é\nb: c\nd: \x1b[0m\n", 3, "remove that character"),

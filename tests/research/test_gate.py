@@ -37,6 +37,7 @@ def gate(repo, data, *flags):
         (report("low"), [0, 0, 0, 1]),
         (report("medium", "low"), [0, 0, 1, 1]),
         (report("high"), [0, 1, 1, 1]),
+        (report("high", riskTotals=dict.fromkeys(LEVELS, 0.0) | {"high": 1.0}), [0, 1, 1, 1]),
         (report("critical"), [1, 1, 1, 1]),
         (report(verdict="blocked"), [1, 1, 1, 1]),
         (report("critical", checks=[]), [0, 0, 0, 0]),

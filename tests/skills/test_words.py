@@ -59,6 +59,10 @@ def test_words_that_are_not_understood_run_nothing(repo, words):
     repo.run("do", "--yes", "--", words, status=2)
 
 
+def test_a_request_has_a_limit(repo):
+    assert "at most 1,000" in repo.run("do", "install", *["alpha"] * 200, status=2).err
+
+
 def test_a_write_needs_a_yes_and_a_read_does_not(repo, team):
     assert "git brain install alpha" in repo.run("do", "installa", "alpha", status=1).out
     assert not (repo / LOCK).exists()
