@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import wraps
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 
@@ -14,6 +14,7 @@ from brain_git.formats.text import BOM, decode
 
 Callback = Callable[..., int | None]
 """A command's function. It returns its exit status, or None for success."""
+_MAX_JSON_BYTES = 100_000_000
 
 
 class Command(click.Command):
@@ -148,16 +149,26 @@ def commas(value: str | None) -> list[str]:
     return [item.strip() for item in (value or "").split(",") if item.strip()]
 
 
-def read_stdin(what: str, *, limit: bool = True) -> str:
-    """Text that is piped in. With `limit`, no more than a page may hold."""
+def read_json(stream: BinaryIO, where: str) -> str:
+    data = stream.read(_MAX_JSON_BYTES + 1)
+    if len(data) > _MAX_JSON_BYTES:
+        raise UsageError(f"{where} holds over {_MAX_JSON_BYTES // 10**6} MB of JSON", "split it")
+    return decode(data, where)
+
+
+def _read_page(stream: BinaryIO, where: str) -> str:
     from brain_git.formats.page import MAX_BYTES, check_size
 
+    data = stream.read(MAX_BYTES + 1)
+    check_size(len(data), where)
+    return decode(data, where)
+
+
+def read_stdin(what: str, read: Callable[[BinaryIO, str], str] = _read_page) -> str:
+    """Text that is piped in."""
     if sys.stdin.isatty():
         output.note(f"type the {what}, then Ctrl-D")
-    data = sys.stdin.buffer.read(MAX_BYTES + 1 if limit else -1)
-    if limit:
-        check_size(len(data), "standard input")
-    text = decode(data, "standard input").removeprefix(BOM)
+    text = read(sys.stdin.buffer, "standard input").removeprefix(BOM)
     if not text.strip():
         raise UsageError(f"the {what} is read from standard input, which was empty", "pipe it in")
     return text

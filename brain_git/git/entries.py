@@ -9,6 +9,7 @@ from brain_git.errors import BrainError
 from brain_git.git import process
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE, TREE = 0o100644, 0o100755, 0o120000, 0o160000, 0o040000
+_HUGE_OVER = 100_000_000
 
 
 class Entry(NamedTuple):
@@ -29,6 +30,23 @@ def object_id(data: bytes, kind: str) -> str:
 
 def blob_id(data: bytes) -> str:
     return object_id(data, "blob")
+
+
+def size_if_huge(file: Path) -> int | None:
+    """The size of a file that should not be held in memory, such as a video beside a page."""
+    try:
+        size = file.lstat().st_size
+    except OSError:
+        return None
+    return size if size > _HUGE_OVER else None
+
+
+def streamed_id(file: Path, size: int) -> str:
+    import hashlib
+
+    digest = hashlib.sha1(b"blob %d\0" % size, usedforsecurity=False)
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, lambda: digest).hexdigest()
 
 
 def within(path: str, folders: Sequence[str]) -> bool:

@@ -129,7 +129,7 @@ class WorkTree(Snapshot):
         self.repo = repo
         self._known_tree = tree
         self._overlays: dict[tuple[tuple[str, ...], bool], Difference] = {}
-        self._on_disk: dict[str, Path] = {}
+        self._on_disk: dict[str, str] = {}
         self.seen: dict[str, bytes | None] = {}
         """What `read` found on disk. The transaction overwrites no edit that it has not seen."""
         self.ignored: set[str] = set()
@@ -160,15 +160,23 @@ class WorkTree(Snapshot):
 
     def blob(self, oid: str) -> bytes:
         if oid in self._on_disk:
-            return entries.read_disk(self._on_disk[oid]) or b""
+            return self._load(self._on_disk[oid]) or b""
         return super().blob(oid)
 
     def read(self, path: str) -> bytes | None:
         if path not in self.seen:
-            self.seen[path] = entries.read_disk(self.repo.top / path)
+            self.seen[path] = self._load(path)
         if self.seen[path] is None and (hidden := self._hidden_entry(path)):
             return super().blob(hidden.oid)
         return self.seen[path]
+
+    def _load(self, path: str) -> bytes | None:
+        file = self.repo.top / path
+        if path.endswith(".md") and (size := entries.size_if_huge(file)):
+            from brain_git.formats.page import check_size
+
+            check_size(size, path)
+        return entries.read_disk(file)
 
     def _status(self, folders: Sequence[str], ignored: bool) -> tuple[str | None, list[str]]:
         """The commit that git compared with, and the paths that differ from it."""
@@ -182,13 +190,15 @@ class WorkTree(Snapshot):
 
     def _disk_entry(self, path: str) -> Entry | None:
         file = self.repo.top / path
-        if (data := entries.read_disk(file)) is None:
+        if size := entries.size_if_huge(file):
+            entry = Entry(self._mode(path), entries.streamed_id(file, size))
+        elif (data := entries.read_disk(file)) is None:
             return None
-        if file.is_symlink():
+        elif file.is_symlink():
             entry = Entry(SYMLINK, entries.blob_id(data))
         else:
             entry = Entry(self._mode(path), stored_id(self.repo, self.tree, path, data))
-        self._on_disk[entry.oid] = file
+        self._on_disk[entry.oid] = path
         return entry
 
     def _mode(self, path: str) -> int:

@@ -64,7 +64,9 @@ def create_page(
 
 
 def check_id(name: str) -> str:
-    if not name or name != slug(name) or len(name.encode()) > MAX_ID_BYTES:
+    if len(name.encode()) > MAX_ID_BYTES:
+        raise UsageError(f"a page id may have at most {MAX_ID_BYTES} bytes", "give a shorter --id")
+    if not name or name != slug(name):
         example = slug(name)[:60].rstrip("-") or "queue-choice"
         raise UsageError(
             f"{name!r} cannot be a page id",

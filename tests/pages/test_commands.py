@@ -1,4 +1,10 @@
+import os
+import tracemalloc
+
 import pytest
+
+from brain_git.git.repository import Repository
+from brain_git.git.snapshot import WorkTree
 
 PAGE = "brain/pages/queue.md"
 
@@ -150,6 +156,29 @@ def test_renaming_mends_current_links_and_leaves_timelines_and_code(queue):
 def test_a_page_over_the_limit_is_refused(queue):
     refused = queue.run("update-truth", "--id", "queue", stdin="x" * 10_000_001, status=1)
     assert "at most 10 MB" in refused.err
+
+
+def test_an_id_over_the_limit_is_refused(queue):
+    assert "at most 200 bytes" in queue.run("rename-page", "queue", "é" * 101, status=2).err
+
+
+def test_json_over_the_limit_is_refused(queue):
+    assert "over 100 MB" in queue.run("batch", stdin=b" " * 100_000_001, status=2).err
+
+
+def test_a_huge_file_is_not_held_in_memory(queue):
+    queue.write("brain/pages/film.mp4", "")
+    os.truncate(queue / "brain/pages/film.mp4", 100_000_001)
+    tracemalloc.start()
+    try:
+        entry = WorkTree(Repository(queue.path)).entry("brain/pages/film.mp4")
+        assert entry.oid == queue.git("hash-object", "brain/pages/film.mp4")
+        queue.run("lint-links")
+        (queue / "brain/pages/film.mp4").rename(queue / "brain/pages/film.md")
+        assert "film.md: a page may hold at most 10 MB" in queue.run("lint-links", status=1).err
+        assert tracemalloc.get_traced_memory()[1] < 50_000_000
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_wiki_entity_is_filed_and_listed_under_its_kind(personal):

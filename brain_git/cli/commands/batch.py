@@ -16,5 +16,5 @@ def command(brain: Brain, message: str | None) -> None:
       {"op": "create-page", "id": "queue", "category": "decision", "title": "Queue"}
       {"op": "update-truth", "id": "queue", "truth": "Postgres.", "summary": "It is enough"}
     """
-    lines = options.read_stdin("list of operations", limit=False)
+    lines = options.read_stdin("list of operations", options.read_json)
     output.result(brain.history.batch(lines, message=message))

@@ -8,7 +8,6 @@ from brain_git.cli import options, output
 from brain_git.cli.render import research as render
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats import shapes
-from brain_git.formats.text import decode
 from brain_git.research import gate, report
 
 command = options.Group(
@@ -202,7 +201,9 @@ def _decide(file: str | None, fail_on: str, strict: bool, at: str | None) -> gat
 
 
 def _json(file: BinaryIO | None, what: str) -> str:
-    return decode(file.read(), file.name) if file else options.read_stdin(what, limit=False)
+    if file:
+        return options.read_json(file, file.name)
+    return options.read_stdin(what, options.read_json)
 
 
 for step in (start, add, record, remove, status, finish, run_gate, schema):
