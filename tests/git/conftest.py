@@ -1,0 +1,7 @@
+import pytest
+
+
+@pytest.fixture
+def queue(brain):
+    brain.create_page("queue")
+    return brain

@@ -1,0 +1,98 @@
+"""A write lands in any kind of checkout."""
+
+import pytest
+
+from brain_git.git.entries import EXECUTABLE, SYMLINK, Entry
+from tests.git.writes import NOTE, PAGE, half_stage, land, tagged, users_work
+from tests.support.sandbox import Sandbox
+
+
+def test_a_subfolder(queue):
+    assert queue.run(*NOTE, "--json", cwd="src").json["paths"] == [PAGE]
+
+
+def test_a_detached_head(queue):
+    queue.git("switch", "-q", "--detach")
+    queue.run(*NOTE)
+    assert queue.git("rev-parse", "HEAD^") == queue.git("rev-parse", "main")
+
+
+def test_an_unborn_branch(tmp_path):
+    fresh = Sandbox.create(tmp_path / "fresh")
+    fresh.write("staged.txt", "mine\n")
+    fresh.git("add", "staged.txt")
+    land(fresh, tagged)
+    assert (fresh.changed(), fresh.status) == (["skill/SKILL.md"], ["A  staged.txt"])
+
+
+def test_a_linked_work_tree(queue, tmp_path):
+    main = queue.head
+    queue.git("worktree", "add", "-q", tmp_path / "linked")
+    linked = Sandbox(tmp_path / "linked")
+    linked.run(*NOTE)
+    assert (queue.head, linked.git("rev-parse", "HEAD^")) == (main, main)
+    assert queue.status == linked.status == []
+
+
+def test_autocrlf(queue, tmp_path):
+    clone = queue.clone(tmp_path / "clone", "-c", "core.autocrlf=true")
+    assert (
+        clone.run("update-truth", "--id", "queue", "--summary", "Why", stdin="One.\nTwo.\n").err
+        == ""
+    )
+    assert "\n" not in clone.read(PAGE).replace("\r\n", "")
+    assert "\r" not in clone.git("show", f"HEAD:{PAGE}", "HEAD:brain/index.md")
+    assert clone.status == []
+    clone.run("reindex", "--check")
+
+
+@pytest.mark.parametrize("index", ["--sparse-index", "--no-sparse-index"])
+def test_a_sparse_checkout_without_the_brain(queue, index):
+    queue.create_page("cache")
+    queue.git("sparse-checkout", "set", "--cone", index, "src")
+    assert not (queue / "brain").exists()
+    queue.run("update-truth", "--id", "queue", stdin="See [[cache]].")
+    assert queue.changed() == ["brain/index.md", PAGE]
+    assert queue.status == []
+    assert [page.id for page in queue.library.pages.list()] == ["cache", "queue"]
+
+
+def test_a_split_index(queue):
+    queue.git("config", "core.splitIndex", "true")
+    before = half_stage(queue)
+    queue.run(*NOTE)
+    assert users_work(queue) == before
+
+
+def test_a_partial_clone(queue, tmp_path):
+    queue.run("update-truth", "--id", "queue", stdin="Newer.")
+    queue.git("config", "uploadpack.allowFilter", "true")
+    clone = queue.clone(tmp_path / "clone", "--filter=blob:none")
+    assert clone.run("read-page", "queue", "--truth", "--at", "HEAD^").out == "It holds.\n"
+
+
+def test_reftable(tmp_path):
+    fresh = Sandbox(tmp_path)
+    if fresh.process("git", "init", "--ref-format=reftable", status=None).status:
+        pytest.skip("this git has no reftable")
+    fresh.commit({"brain/index.md": ""})
+    fresh.create_page("queue")
+    done = land(fresh, tagged)
+    assert fresh.git("tag") == done.tags[0]
+    assert fresh.status == []
+
+
+def test_modes_links_and_a_folder_that_becomes_a_file(queue):
+    queue.commit({"a/inner": "x\n", "b": "y\n"})
+
+    def swap(change, view):
+        write = view.repo.objects.write
+        change.delete("a/inner")
+        change.delete("b")
+        change.graft("a", Entry(EXECUTABLE, write(b"#!/bin/sh\n")))
+        change.graft("b/link", Entry(SYMLINK, write(b"../a")))
+
+    land(queue, swap)
+    assert (queue / "b/link").read_text() == "#!/bin/sh\n"
+    assert queue.git("ls-tree", "HEAD", "a").startswith("100755")
+    assert queue.status == []
