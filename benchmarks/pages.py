@@ -39,7 +39,7 @@ def prepare(folder, pages, peer):
 
 def compare(folder, pages, peer):
     ours, theirs, plain = prepare(folder, pages, peer)
-    rng, rounds = random.Random(0), 15 if pages <= 10_000 else 3
+    rng, rounds = random.Random(0), 31 if pages <= 10_000 else 5
     page = generate.page_id(pages // 2)
     update = f"update-truth --id {page} --summary Measured"
     commit = "git add brain && git commit -qm Measured"

@@ -20,6 +20,13 @@ class Pages(Part):
         self._workspace.notes += reading.unreadable(view)
         return pages
 
+    def overview(self) -> Sequence[tuple[str, str, str, str]]:
+        """Every page's id, title, category and status. On a large brain it beats `list`."""
+        view = self._workspace.view()
+        rows = reading.overview(view)
+        self._workspace.notes += reading.unreadable(view)
+        return rows
+
     def read(self, id: str) -> PageContent:
         view = self._workspace.view()
         return reading.read(view, lookup.find(view, id))

@@ -1,6 +1,6 @@
 """Pages as data."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from brain_git.formats.text import fold
 from brain_git.git.entries import blob_id
@@ -44,9 +44,7 @@ def info(row: "Row") -> PageInfo:
 def list_pages(
     view: View, category: str | None = None, status: str | None = None, tag: str | None = None
 ) -> list[PageInfo]:
-    view.require_brain()
-    sql = "SELECT id, title, category, status, tags, path FROM files WHERE role = 'page'"
-    rows = view.catalog.scan(f"{sql} ORDER BY path")
+    rows = _columns(view, "id, title, category, status, tags, path")
     for column, wanted in ((2, category), (3, status)):
         if wanted:
             rows = [row for row in rows if fold(row[column]) == fold(wanted)]
@@ -56,6 +54,15 @@ def list_pages(
         PageInfo(name, title, kind, state, tags.split("\n") if tags else [], path)
         for name, title, kind, state, tags, path in rows
     ]
+
+
+def overview(view: View) -> list[tuple[str, str, str, str]]:
+    return _columns(view, "id, title, category, status")
+
+
+def _columns(view: View, names: str) -> list[Any]:
+    view.require_brain()
+    return view.catalog.scan(f"SELECT {names} FROM files WHERE role = 'page' ORDER BY path")
 
 
 def unreadable(view: View) -> list[str]:

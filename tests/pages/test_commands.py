@@ -95,6 +95,7 @@ def test_listing_filters_and_counts_uncommitted_edits(queue):
     )
     for flags in (["--tag", "speed"], ["--status", "draft"], ["--category", "concept"]):
         assert [row["id"] for row in queue.run("list-pages", "--json", *flags).json] == ["cache"]
+        assert queue.run("list-pages", *flags).out == "cache\tCache\tconcept\tdraft\n"
     (queue / PAGE).unlink()
     assert [page.id for page in queue.library.pages.list()] == ["cache"]
 

@@ -1,4 +1,5 @@
 import sys
+from collections.abc import Sequence
 
 import click
 
@@ -15,12 +16,19 @@ def command(brain: Brain, category: str | None, status: str | None, tag: str | N
 
     In a pipe the columns are parted by tabs.
     """
-    pages = brain.pages.list(category=category, status=status, tag=tag)
     if output.mode.json:
-        output.json(pages)
-    elif not pages:
-        output.line("(no pages match)" if category or status or tag else "(no pages yet)")
-    elif sys.stdout.isatty():
-        output.table(page[:4] for page in pages)
+        output.json(brain.pages.list(category=category, status=status, tag=tag))
+    elif category or status or tag:
+        pages = brain.pages.list(category=category, status=status, tag=tag)
+        _show([page[:4] for page in pages], "(no pages match)")
     else:
-        output.tabbed([page[:4] for page in pages])
+        _show(brain.pages.overview(), "(no pages yet)")
+
+
+def _show(rows: Sequence[Sequence[str]], when_empty: str) -> None:
+    if not rows:
+        output.line(when_empty)
+    elif sys.stdout.isatty():
+        output.table(rows)
+    else:
+        output.tabbed(rows)
