@@ -41,7 +41,7 @@ _TABLES = {
     "totals": "TABLE totals (sections, present_size, past_size)",
 }
 _SEARCHED = "role IN ('page', 'root', 'diary', 'guide')"
-_ITS_SECTIONS = f"number BETWEEN ?1 << {SHIFT} AND ((?1 + 1) << {SHIFT}) - 1"
+_ITS_SECTIONS = f"number BETWEEN :document << {SHIFT} AND ((:document + 1) << {SHIFT}) - 1"
 
 
 Document = tuple[Row, Content]
@@ -138,7 +138,8 @@ def stored_page(view: View, blob: str) -> Page:
 
 
 def sections_of(connection: sqlite3.Connection, document: int, columns: str) -> sqlite3.Cursor:
-    return connection.execute(f"SELECT {columns} FROM sections WHERE {_ITS_SECTIONS}", [document])
+    sql = f"SELECT {columns} FROM sections WHERE {_ITS_SECTIONS}"
+    return connection.execute(sql, {"document": document})
 
 
 def _sections(lines: list[str], texts: list[str], past: int = 0) -> Iterator[tuple[int, str, str]]:
@@ -163,7 +164,8 @@ def _forget(connection: sqlite3.Connection, where: str) -> None:
     connection.executemany(
         "INSERT INTO postings (postings, rowid, head, terms) VALUES ('delete', ?, ?, ?)", old
     )
-    connection.executemany(f"DELETE FROM sections WHERE {_ITS_SECTIONS}", gone)
+    named = [{"document": n} for (n,) in gone]
+    connection.executemany(f"DELETE FROM sections WHERE {_ITS_SECTIONS}", named)
     connection.executemany("DELETE FROM mentions WHERE document = ?", gone)
     connection.executemany("DELETE FROM documents WHERE number = ?", gone)
 
