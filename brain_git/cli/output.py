@@ -13,7 +13,7 @@ import click
 from brain_git import progress
 from brain_git.errors import BrainError, RefusedError
 from brain_git.findings import Finding, Report
-from brain_git.formats.plain import plain_data
+from brain_git.formats.plain import plain_data, writer_data
 from brain_git.formats.text import count, one_line, printable
 from brain_git.git.result import Result
 
@@ -98,7 +98,7 @@ def renamed(value: object, **names: str) -> dict[str, Any]:
 
 def written(done: Result | dict[str, Any], *, ok: bool = True) -> None:
     """A writer's JSON. `ok` says whether the command exits 0."""
-    json({"ok": ok, **plain_data(done)})
+    json(writer_data(done, ok=ok))
 
 
 def note(text: str) -> None:

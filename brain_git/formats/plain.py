@@ -27,5 +27,10 @@ def plain_data(value: Any) -> Any:
     return value.as_posix() if isinstance(value, PurePath) else value
 
 
+def writer_data(result: Any, *, ok: bool = True) -> dict[str, Any]:
+    """What a write did, as JSON's types. `ok` says whether all of it succeeded."""
+    return {"ok": ok, **plain_data(result)}
+
+
 def _field_data(value: Any) -> dict[str, Any]:
     return {field.name: plain_data(getattr(value, field.name)) for field in fields(value)}

@@ -13,7 +13,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from brain_git.errors import BrainError, RefusedError
-from brain_git.formats.plain import plain_data
+from brain_git.formats.plain import plain_data, writer_data
 from brain_git.git.result import Result
 from brain_git.mcp import reading, writing
 from brain_git.mcp.access import MAX_CHARACTERS, Access
@@ -78,7 +78,7 @@ def _text(answer: object) -> str:
     """JSON, as the command line prints it, unless it is a list that a client would refuse."""
     if isinstance(answer, str):
         return answer
-    data = {"ok": True, **plain_data(answer)} if isinstance(answer, Result) else plain_data(answer)
+    data = writer_data(answer) if isinstance(answer, Result) else plain_data(answer)
     text = json.dumps(data, ensure_ascii=False)
     if len(text) > MAX_CHARACTERS and isinstance(data, list):
         raise BrainError(

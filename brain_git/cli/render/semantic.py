@@ -6,7 +6,7 @@ from itertools import groupby
 
 from brain_git.cli import output
 from brain_git.cli.output import Styled
-from brain_git.formats.plain import plain_data
+from brain_git.formats.plain import plain_data, writer_data
 from brain_git.formats.text import count, one_line
 from brain_git.semantic.api import Fixes, Step
 from brain_git.semantic.issues import CATEGORIES, Issue
@@ -60,7 +60,7 @@ def step(done: Step) -> None:
 def fixes(outcome: Fixes) -> None:
     if output.mode.json:
         steps = [
-            done._asdict() | {"result": done.result and {"ok": True, **plain_data(done.result)}}
+            done._asdict() | {"result": done.result and writer_data(done.result)}
             for done in outcome.steps
         ]
         output.written(plain_data(outcome) | {"steps": steps})
