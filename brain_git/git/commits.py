@@ -16,8 +16,17 @@ _VERSION_FROM_TAGS = re.compile(
 
 
 def subject(repo: Repository, change: Change) -> str:
-    prefix = repo.config.get("brain.subjectprefix", "brain:").strip()
+    prefix = _prefix(repo)
     return one_line(f"{prefix} {change.subject}", 100)
+
+
+def unprefixed(repo: Repository, subject: str) -> str:
+    """A commit's subject without the prefix that ours have."""
+    return subject.removeprefix(_prefix(repo)).strip()
+
+
+def _prefix(repo: Repository) -> str:
+    return repo.config.get("brain.subjectprefix", "brain:").strip()
 
 
 def message(repo: Repository, change: Change) -> str:

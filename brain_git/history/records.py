@@ -12,11 +12,11 @@ from brain_git.errors import NotFoundError, UsageError, suggest
 from brain_git.formats import links
 from brain_git.formats.text import fold
 from brain_git.git import log, revisions
+from brain_git.git.commits import unprefixed
 from brain_git.git.log import Commit
 from brain_git.git.revisions import tree_of
 from brain_git.history.merge.trees import moves
 from brain_git.history.places import Places
-from brain_git.history.undo.pages import what
 from brain_git.layout import Layout, page_id
 from brain_git.pages import lookup
 from brain_git.view import View
@@ -66,7 +66,7 @@ def _record(view: View, places: Places, commit: Commit) -> Record:
         commit.author,
         commit.operation,
         commit.subject,
-        what(view, commit) if commit.operation else commit.subject,
+        unprefixed(view.repo, commit.subject) if commit.operation else commit.subject,
         list(dict.fromkeys(pages)),
         list(dict.fromkeys(commit.values("Brain-Skill") + skills)),
         commit.paths,

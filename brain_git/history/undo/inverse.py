@@ -6,6 +6,7 @@ from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats.text import some
 from brain_git.git import log
 from brain_git.git.change import Change
+from brain_git.git.commits import unprefixed
 from brain_git.git.entries import Difference, Entry
 from brain_git.git.log import Commit, Step
 from brain_git.git.merging import agree
@@ -80,7 +81,7 @@ def _record(view: View, commit: Commit, redacted: list[Redaction]) -> Change:
     trailers = [("Brain-Op", "undo"), (choosing.TRAILER, choosing.reference(commit))]
     trailers += [pair for pair in commit.trailers if pair[0] in ("Brain-Page", "Brain-Skill")]
     quotable = not any(redaction.is_in(commit.subject) for redaction in redacted)
-    what = f": {pages.what(view, commit)}" if quotable else ""
+    what = f": {unprefixed(view.repo, commit.subject)}" if quotable else ""
     return Change(f"undo {commit.id[:7]}{what}", trailers=trailers)
 
 

@@ -7,6 +7,7 @@ from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, same_truth
 from brain_git.formats.timeline import Entry
 from brain_git.git.change import Change
+from brain_git.git.commits import unprefixed
 from brain_git.git.log import Commit
 from brain_git.layout import page_id
 from brain_git.pages import editing
@@ -27,12 +28,6 @@ class PageStep(NamedTuple):
     def added(self) -> list[Entry]:
         known = essences(self.old)
         return [entry for entry in self.new.entries if essence(entry) not in known]
-
-
-def what(view: View, commit: Commit) -> str:
-    """A commit's subject without the prefix that ours have."""
-    prefix = view.repo.config.get("brain.subjectprefix", "brain:").strip()
-    return commit.subject.removeprefix(prefix).strip()
 
 
 def taken_back(step: PageStep) -> Page:
@@ -78,7 +73,8 @@ def _reversals(
         yield Entry.new(
             view.now,
             "reversal",
-            f"Undid {commit.id[:7]}" + (f": {what(view, commit)}" if quotable else ""),
+            f"Undid {commit.id[:7]}"
+            + (f": {unprefixed(view.repo, commit.subject)}" if quotable else ""),
             source="git brain undo",
             affects=[name],
             code=_earlier_code(step, page),
