@@ -123,12 +123,14 @@ class Skills(Part):
         done = self._workspace.write(lambda view: settling.finish(view, names))
         return SkillsResult(**vars(done), skills=arrivals)
 
-    def abort_update(self, *names: str) -> Result:
+    def abort_update(self, *names: str) -> SkillsResult:
         """Take back an update that wrote conflict markers. It makes no commit."""
         from brain_git.skills import settling
+        from brain_git.skills.reports import SkillsResult
 
         workspace = self._workspace.with_options(self._workspace.options._replace(commit=False))
-        return workspace.write(lambda view: settling.abort(view, names))
+        done = workspace.write(lambda view: settling.abort(view, names))
+        return SkillsResult(**vars(done))
 
     def uninstall(self, *names: str, purge: bool = False, force: bool = False) -> Result:
         """Remove skills; with `purge`, their configs too. `force` deletes uncommitted edits."""
@@ -138,11 +140,13 @@ class Skills(Part):
             lambda view: keeping.uninstall(view, names, purge=purge, force=force), but=names
         )
 
-    def pin(self, name: str) -> Result:
+    def pin(self, name: str) -> SkillsResult:
         """Hold a skill where it is: `update` passes over it."""
         from brain_git.skills import keeping
+        from brain_git.skills.reports import SkillsResult
 
-        return self._write_lock(lambda view: keeping.pin(view, name, pinned=True))
+        done = self._write_lock(lambda view: keeping.pin(view, name, pinned=True))
+        return SkillsResult(**vars(done))
 
     def unpin(self, name: str) -> Result:
         from brain_git.skills import keeping

@@ -18,4 +18,4 @@ def command(brain: Brain, name: str, ref: str | None, allow_hidden: bool, offlin
             name, to=ref, allow_hidden=allow_hidden, offline=offline, review=render.review
         )
         return render.result(done, f"{name} is already pinned to {ref}")
-    return render.without_arrivals(brain.skills.pin(name), f"{name} is already pinned")
+    return render.result(brain.skills.pin(name), f"{name} is already pinned")

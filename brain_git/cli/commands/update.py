@@ -39,7 +39,7 @@ def command(
     if finish:
         return render.result(brain.skills.finish_update(*names), "nothing to commit")
     if abort:
-        return render.without_arrivals(brain.skills.abort_update(*names))
+        return render.result(brain.skills.abort_update(*names), "nothing to change")
     done = brain.skills.update(
         *names,
         to=to,

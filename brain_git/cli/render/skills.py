@@ -11,7 +11,6 @@ import click
 from brain_git.cli import output
 from brain_git.cli.output import Styled
 from brain_git.formats.text import count, one_line, some
-from brain_git.git.result import Result
 
 if TYPE_CHECKING:
     from brain_git.skills.registries.search import Problem
@@ -82,13 +81,6 @@ def result(done: "SkillsResult", nothing: str) -> int:
     for arrival in done.skills:
         _warnings(arrival)
     return problems(done.skipped) or int(unsettled)
-
-
-def without_arrivals(done: Result, nothing: str = "nothing to change") -> int:
-    """For a command that brings skills in at other times, and keeps its keys when it does not."""
-    from brain_git.skills.reports import SkillsResult
-
-    return result(SkillsResult(**vars(done)), nothing)
 
 
 def _arrival(arrival: "Arrival", *, brief: bool) -> None:
