@@ -33,12 +33,13 @@ class Command(click.Command):
 
     def _place_of_id(self, args: list[str]) -> int | None:
         """Where `--id` stands, or else the first word that is neither a flag nor a flag's value."""
+        options = (param for param in self.params if isinstance(param, click.Option))
+        with_value = {name for option in options if not option.is_flag for name in option.opts}
         place = 0
         while place < len(args) and args[place] != "--":
             if _is_id_flag(args[place]) or not args[place].startswith("-"):
                 return place
-            flags = (p for p in self.params if isinstance(p, click.Option) and not p.is_flag)
-            place += 2 if any(args[place] in flag.opts for flag in flags) else 1
+            place += 2 if args[place] in with_value else 1
         return None
 
 
