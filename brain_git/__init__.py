@@ -14,7 +14,7 @@ from brain_git.errors import (
     UsageError,
 )
 from brain_git.findings import Finding, Report
-from brain_git.git.result import Result
+from brain_git.store.change import Result
 
 if TYPE_CHECKING:
     from brain_git.brain import Brain

@@ -5,22 +5,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from brain_git.workspace import Options, Workspace
+from brain_git.write.workspace import Options, Workspace
 
 if TYPE_CHECKING:
+    from brain_git.audit.checks_api import Checks
+    from brain_git.audit.guard_api import Guard
+    from brain_git.audit.semantic.api import Semantic
     from brain_git.capabilities.api import Capabilities
-    from brain_git.diary.api import Diary
-    from brain_git.doctor.api import Checks
-    from brain_git.guard.api import Guard
     from brain_git.history.api import History
-    from brain_git.pages.api import Pages
+    from brain_git.knowledge.diary.api import Diary
+    from brain_git.knowledge.pages.api import Pages
+    from brain_git.knowledge.wiki.api import Wiki
     from brain_git.recall.api import Recall
     from brain_git.research.api import Research
-    from brain_git.semantic.api import Semantic
     from brain_git.setup.api import Setup
     from brain_git.site.api import Site
     from brain_git.skills.api import Skills
-    from brain_git.wiki.api import Wiki
 
 
 class Location(NamedTuple):
@@ -78,13 +78,13 @@ class Brain:
 
     @cached_property
     def pages(self) -> "Pages":
-        from brain_git.pages.api import Pages
+        from brain_git.knowledge.pages.api import Pages
 
         return Pages(self._workspace)
 
     @cached_property
     def checks(self) -> "Checks":
-        from brain_git.doctor.api import Checks
+        from brain_git.audit.checks_api import Checks
 
         return Checks(self._workspace)
 
@@ -114,19 +114,19 @@ class Brain:
 
     @cached_property
     def diary(self) -> "Diary":
-        from brain_git.diary.api import Diary
+        from brain_git.knowledge.diary.api import Diary
 
         return Diary(self._workspace)
 
     @cached_property
     def wiki(self) -> "Wiki":
-        from brain_git.wiki.api import Wiki
+        from brain_git.knowledge.wiki.api import Wiki
 
         return Wiki(self._workspace)
 
     @cached_property
     def semantic(self) -> "Semantic":
-        from brain_git.semantic.api import Semantic
+        from brain_git.audit.semantic.api import Semantic
 
         return Semantic(self._workspace)
 
@@ -150,6 +150,6 @@ class Brain:
 
     @cached_property
     def guard(self) -> "Guard":
-        from brain_git.guard.api import Guard
+        from brain_git.audit.guard_api import Guard
 
         return Guard(self._workspace)

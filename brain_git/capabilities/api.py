@@ -5,11 +5,10 @@ from dataclasses import replace
 from brain_git.capabilities import reporting, scanning, survey
 from brain_git.capabilities.scanning import Scan
 from brain_git.capabilities.survey import Capability
-from brain_git.git.change import Change
-from brain_git.git.result import Result
-from brain_git.skills.installed import Inventory
-from brain_git.view import View
-from brain_git.workspace import Part
+from brain_git.skills.inventory import Inventory
+from brain_git.store.change import Change, Result
+from brain_git.store.view import View
+from brain_git.write.workspace import Part
 
 
 class Capabilities(Part):

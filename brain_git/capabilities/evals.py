@@ -9,7 +9,7 @@ from brain_git.capabilities import logs
 from brain_git.findings import Finding
 from brain_git.formats import dates
 from brain_git.formats.text import fold
-from brain_git.view import View
+from brain_git.store.view import View
 
 WINDOW = timedelta(days=7)
 

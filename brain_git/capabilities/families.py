@@ -8,7 +8,7 @@ from typing import NamedTuple
 from brain_git.errors import FormatError, suggest
 from brain_git.formats import yaml_read
 from brain_git.formats.text import slug
-from brain_git.view import View
+from brain_git.store.view import View
 
 UNCLASSIFIED = "unclassified"
 FAMILIES = {

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from brain_git.formats.text import BOM, in_style_of
-from brain_git.git.change import Change
-from brain_git.view import View
+from brain_git.store.change import Change
+from brain_git.store.view import View
 
 CAPABILITIES = "state/log/capabilities.ndjson"
 EVALS = "state/log/evals.ndjson"

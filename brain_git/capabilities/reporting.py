@@ -3,9 +3,9 @@
 from brain_git.capabilities import logs, survey
 from brain_git.errors import UsageError, suggest
 from brain_git.formats.text import fold, one_line
-from brain_git.git.change import Change
-from brain_git.skills.installed import Inventory
-from brain_git.view import View
+from brain_git.skills.inventory import Inventory
+from brain_git.store.change import Change
+from brain_git.store.view import View
 
 
 def score(view: View, name: str, value: float, note: str = "") -> Change:

@@ -10,11 +10,10 @@ from brain_git.capabilities.survey import Capability
 from brain_git.findings import Finding
 from brain_git.formats import skill
 from brain_git.formats.text import count
-from brain_git.git.change import Change, Owner
-from brain_git.git.result import Result
-from brain_git.layout import CAPABILITIES_PAGE
-from brain_git.skills.installed import Inventory
-from brain_git.view import View
+from brain_git.skills.inventory import Inventory
+from brain_git.store.change import Change, Owner, Result
+from brain_git.store.layout import CAPABILITIES_PAGE
+from brain_git.store.view import View
 
 SCANNER = "git-brain-capabilities"
 """The name under which the scan records its own eval."""

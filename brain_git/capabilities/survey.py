@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 from brain_git.capabilities.evals import Evals
 from brain_git.capabilities.families import Classifier
-from brain_git.checks import secrets
 from brain_git.findings import Finding
 from brain_git.formats import frontmatter, links, listing, skill
 from brain_git.formats.text import clean, one_line
 from brain_git.formats.yaml_read import as_text
-from brain_git.skills.installed import Inventory
-from brain_git.view import View
+from brain_git.rules import secrets
+from brain_git.skills.inventory import Inventory
+from brain_git.store.view import View
 
 OWN_SKILLS = "state/skills"
 SAMPLE_LENGTH = 500

@@ -2,12 +2,12 @@
 
 import click
 
+from brain_git.audit.semantic.api import Semantic, Step
+from brain_git.audit.semantic.issues import CATEGORIES, SKIP, Action, Issue
 from brain_git.cli import output
 from brain_git.cli.output import Styled
 from brain_git.cli.render import semantic as render
 from brain_git.formats.text import count, one_line
-from brain_git.semantic.api import Semantic, Step
-from brain_git.semantic.issues import CATEGORIES, SKIP, Action, Issue
 
 _KEYS = {"s": "skip", "a": "fix all", "n": "next category", "q": "quit"}
 

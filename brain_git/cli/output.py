@@ -15,7 +15,7 @@ from brain_git.errors import BrainError, RefusedError
 from brain_git.findings import Finding, Report
 from brain_git.formats.plain import plain_data, writer_data
 from brain_git.formats.text import count, one_line, printable
-from brain_git.git.result import Result
+from brain_git.store.change import Result
 
 mode = SimpleNamespace(json=False)
 

@@ -6,9 +6,9 @@ squared. A checkpoint stores the edits so far in a tree of its own.
 
 from collections.abc import Mapping, Sequence
 
-from brain_git.git.change import Edit
 from brain_git.git.entries import Difference, Entry
 from brain_git.git.snapshot import Snapshot
+from brain_git.store.change import Edit
 
 
 class Checkpoint(Snapshot):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from brain_git.errors import BrainError, GitError, one_of
 from brain_git.formats.text import one_line
 from brain_git.git import process
-from brain_git.git.change import Change, Tag
 from brain_git.git.repository import Repository
+from brain_git.store.change import Change, Tag
 
 _VERSION_FROM_TAGS = re.compile(
     rb"setuptools[-_]scm|hatch-vcs|dynamic-versioning|versioneer|versioningit|dunamai"

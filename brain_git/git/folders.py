@@ -1,10 +1,14 @@
-"""What is in a folder on disk, where `git status` does not say."""
+"""What is in a folder on disk, where `git status` does not say.
+
+Listing a folder without reading it, since an ignored one may hold a whole disk.
+"""
 
 import os
 from pathlib import Path
 
 from brain_git.git import process
 from brain_git.git.entries import EXECUTABLE, FILE, SYMLINK
+from brain_git.git.repository import Repository
 
 
 def is_bare_repository(folder: Path) -> bool:
@@ -36,3 +40,10 @@ def list_files(folder: Path, skip: frozenset[str]) -> dict[str, int]:
     ignored = set(process.fields(process.run(args, folder, ok=(0, 128))))
     # A folder that is ignored as a whole is merely not published from the repository around it.
     return {path: mode for path, mode in modes.items() if path not in ignored} or modes
+
+
+def visible_files(repo: Repository, folder: str) -> list[str]:
+    """The files on disk at or below a path, but for those that git ignores."""
+    output = repo.git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", folder)
+    places = {path: repo.top / path for path in process.fields(output)}
+    return sorted(path for path, file in places.items() if file.is_symlink() or file.is_file())

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from brain_git.git import process
-from brain_git.git.draft import RaceError
-from brain_git.git.journal import Journal
 from brain_git.git.repository import Repository
+from brain_git.write.draft import RaceError
+from brain_git.write.journal import Journal
 
 _GRACE_SECONDS = 0.3
 _OURS_WITHIN_SECONDS = 30

@@ -15,7 +15,7 @@ from brain_git.git.entries import EXECUTABLE, FILE, SUBMODULE, SYMLINK, TREE, Di
 from brain_git.git.repository import Repository
 
 if TYPE_CHECKING:
-    from brain_git.git.change import Edit
+    from brain_git.store.change import Edit
 
 
 class Snapshot:

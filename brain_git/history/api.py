@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
-from brain_git.git.result import Result
-from brain_git.workspace import Part
+from brain_git.store.change import Result
+from brain_git.write.workspace import Part
 
 if TYPE_CHECKING:
-    from brain_git.history.records import Record
-    from brain_git.history.resolving import Resolution
-    from brain_git.history.syncing import Synced
+    from brain_git.history.log import Record
+    from brain_git.history.resolve import Resolution
+    from brain_git.history.sync import Synced
 
 
 class History(Part):
@@ -17,7 +17,7 @@ class History(Part):
 
     def log(self, name: str | None = None, *, limit: int | None = None) -> list["Record"]:
         """The commits that touched the brain, or one page or skill, newest first."""
-        from brain_git.history.records import history
+        from brain_git.history.log import history
 
         return history(self._workspace, name, limit)
 
@@ -35,7 +35,7 @@ class History(Part):
         Each is a mapping like `{"op": "set-tags", "id": "queue", "tags": ["jobs"]}`, or a line of
         a text that has one as JSON. A `FormatError` has the number of the one that failed.
         """
-        from brain_git.history.batching import batch
+        from brain_git.history.batch import batch
 
         return batch(self._workspace, operations, message)
 
@@ -44,7 +44,7 @@ class History(Part):
 
         With `prefer`, that side also wins each real disagreement.
         """
-        from brain_git.history.resolving import resolve
+        from brain_git.history.resolve import resolve
 
         return resolve(self._workspace, prefer)
 
@@ -53,6 +53,6 @@ class History(Part):
 
         With `branch`, this clone stays as it is, and the brain's changes go to that remote branch.
         """
-        from brain_git.history.syncing import sync
+        from brain_git.history.sync import sync
 
         return sync(self._workspace, branch)

@@ -2,17 +2,17 @@
 
 from contextlib import suppress
 
-from brain_git.checks import territory
 from brain_git.errors import BrainError
 from brain_git.formats import framework
 from brain_git.formats.manifest import MANIFEST
 from brain_git.git.entries import within
 from brain_git.git.log import Commit
-from brain_git.layout import CLAUDE_SKILLS, MANUAL, PREFERENCES, RESEARCH, WORKFLOW
 from brain_git.skills.agents import SHARED_SKILLS
-from brain_git.skills.installed import DISABLED, Inventory
-from brain_git.user_files import AGENTS, CLAUDE, real_path
-from brain_git.view import View
+from brain_git.skills.inventory import DISABLED, Inventory
+from brain_git.store import places
+from brain_git.store.layout import CLAUDE_SKILLS, MANUAL, PREFERENCES, RESEARCH, WORKFLOW
+from brain_git.store.user_files import AGENTS, CLAUDE, real_path
+from brain_git.store.view import View
 
 INSTRUCTIONS = (AGENTS, CLAUDE, "GEMINI.md")
 WIRING = (
@@ -39,7 +39,7 @@ class Places:
         for name in INSTRUCTIONS:
             with suppress(BrainError):
                 self._wiring.add(real_path(view, name))
-        own = [layout.root] if layout.root else territory.knowledge(layout)
+        own = [layout.root] if layout.root else places.knowledge(layout)
         self.folders = (
             [] if layout.personal and not layout.root else [*own, *self._skills, MANUAL, RESEARCH]
         )

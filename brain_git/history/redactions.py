@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from difflib import SequenceMatcher
 
-from brain_git.checks.territory import is_index
 from brain_git.formats.sameness import REDACTED, essence
 from brain_git.formats.timeline import Entry as TimelineEntry
 from brain_git.git import log
 from brain_git.git.entries import EXECUTABLE, FILE, Entry
 from brain_git.git.log import Commit, Step
 from brain_git.history.merge.prose import taken_out
-from brain_git.view import View
+from brain_git.store.places import is_index
+from brain_git.store.view import View
 
 
 class Redaction:

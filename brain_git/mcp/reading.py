@@ -7,8 +7,8 @@ from pydantic import Field
 
 from brain_git.brain import Brain
 from brain_git.formats.plain import plain_data
-from brain_git.layout import ROOT_PAGES
 from brain_git.mcp.access import MAX_CHARACTERS
+from brain_git.store.layout import ROOT_PAGES
 
 PageId = Annotated[str, Field(description="The page's id, such as queue-choice.")]
 Category = Annotated[str | None, Field(description="Only this category or wiki kind.")]

@@ -14,9 +14,9 @@ from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from brain_git.errors import BrainError, RefusedError
 from brain_git.formats.plain import plain_data, writer_data
-from brain_git.git.result import Result
 from brain_git.mcp import reading, writing
 from brain_git.mcp.access import MAX_CHARACTERS, Access
+from brain_git.store.change import Result
 
 _INSTRUCTIONS = """\
 This repository's long-term memory: decisions, knowledge and a diary, kept as Markdown in git.

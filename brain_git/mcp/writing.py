@@ -6,8 +6,8 @@ from typing import Annotated
 from pydantic import Field
 
 from brain_git.brain import Brain
-from brain_git.layout import ROOT_PAGES
 from brain_git.mcp.reading import PageId
+from brain_git.store.layout import ROOT_PAGES
 
 _KINDS = "decision, evidence, reversal or note."
 

@@ -4,18 +4,17 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from brain_git.git.result import Result
-from brain_git.pages.reading import PageContent, read, unreadable
-from brain_git.workspace import Part
+from brain_git.knowledge.pages.read import PageContent, read, unreadable
+from brain_git.store.change import Result
+from brain_git.write.workspace import Part
 
 if TYPE_CHECKING:
-    from brain_git.recall.blaming import StalePage
-    from brain_git.recall.briefing import Briefing
-    from brain_git.recall.events import Event
-    from brain_git.recall.explaining import Explanation
-    from brain_git.recall.linking import Links
-    from brain_git.recall.opening import WarmIndex
-    from brain_git.recall.searching import Hit
+    from brain_git.recall.context import Briefing
+    from brain_git.recall.links import Links
+    from brain_git.recall.search import Hit, WarmIndex
+    from brain_git.recall.stale import StalePage
+    from brain_git.recall.timeline import Event
+    from brain_git.recall.why import Explanation
 
 
 class Recall(Part):
@@ -36,9 +35,8 @@ class Recall(Part):
 
         `history` adds timelines and archived pages.
         """
-        from brain_git.recall.opening import open_index
         from brain_git.recall.ranking import Scope
-        from brain_git.recall.searching import search, unused_filters
+        from brain_git.recall.search import open_index, search, unused_filters
 
         index = self._warm.get() if self._warm else open_index(self._workspace)
         scope = Scope(history, category, tag)
@@ -48,14 +46,14 @@ class Recall(Part):
 
     def read(self, id: str) -> PageContent:
         """The page, root page or diary entry that a search found, by its id or its path."""
-        from brain_git.recall.linking import find_document
+        from brain_git.recall.links import find_document
 
         view = self._workspace.view()
         return read(view, find_document(view, id).path)
 
     def stay_warm(self) -> None:
         """Make later searches quicker, and as current, by watching the brain's folders on Linux."""
-        from brain_git.recall.opening import WarmIndex
+        from brain_git.recall.search import WarmIndex
 
         self._warm = self._warm or WarmIndex(self._workspace)
 
@@ -70,7 +68,7 @@ class Recall(Part):
     ) -> list["Event"]:
         """The entries of one page or of all, oldest first. `limit` keeps the latest."""
         from brain_git.formats.text import count
-        from brain_git.recall.events import timeline
+        from brain_git.recall.timeline import timeline
 
         view = self._workspace.view()
         events, undated = timeline(view, self._tip(), id, kind, since, until, limit)
@@ -82,33 +80,33 @@ class Recall(Part):
 
     def links(self, id: str) -> "Links":
         """What a page's current text links to, and what links to it."""
-        from brain_git.recall.linking import links_of
+        from brain_git.recall.links import links_of
 
         return links_of(self._workspace.view(), id)
 
     def why(self, *paths: str | os.PathLike[str], staged: bool = False) -> list["Explanation"]:
         """The pages that explain these files or folders, and with `staged` the staged files."""
-        from brain_git.recall import explaining
-        from brain_git.recall.opening import open_index
+        from brain_git.recall import why
+        from brain_git.recall.search import open_index
 
         # Not the warm index: it watches the brain, and would miss a change to the code.
         index, start = open_index(self._workspace), self._workspace.start
-        asked = [explaining.from_top(index.view, start, os.fspath(path)) for path in paths]
-        changed = explaining.staged(index.view) if staged else []
-        if not (pages := explaining.why(index, self._tip(code=True), asked + changed)):
+        asked = [why.from_top(index.view, start, os.fspath(path)) for path in paths]
+        changed = why.staged(index.view) if staged else []
+        if not (pages := why.why(index, self._tip(code=True), asked + changed)):
             absent = (path for path in asked if not os.path.lexists(index.view.home.top / path))
             self._workspace.notes += [f"there is no {path} in the work tree" for path in absent]
         return pages
 
     def stale(self) -> list["StalePage"]:
         """The pages whose covered code has changed since they were last written or confirmed."""
-        from brain_git.recall import blaming, coverage
+        from brain_git.recall import stale
 
         view = self._workspace.view()
         view.require_brain()
         self._workspace.notes += unreadable(view)
-        drifts = coverage.stale(view, notes=self._workspace.notes)
-        return blaming.explain(view, self._tip(code=True), drifts)
+        drifts = stale.stale(view, notes=self._workspace.notes)
+        return stale.explain(view, self._tip(code=True), drifts)
 
     def confirm(
         self,
@@ -119,7 +117,7 @@ class Recall(Part):
         covers: Sequence[str] | None = None,
     ) -> Result:
         """Record that a page holds for the code as it is now. `covers` replaces its globs."""
-        from brain_git.recall.confirming import confirm
+        from brain_git.recall.confirm import confirm
 
         return self._workspace.write(
             lambda view: confirm(view, id, summary=summary, source=source, globs=covers)
@@ -127,7 +125,7 @@ class Recall(Part):
 
     def context(self, words: str = "", *, budget: int | None = None) -> "Briefing":
         """What an agent should read first, in at most `budget` characters (by default 10,000)."""
-        from brain_git.recall.briefing import BUDGET, brief, page_count
+        from brain_git.recall.context import BUDGET, brief, page_count
 
         budget, found = BUDGET if budget is None else budget, None
         if words.strip():

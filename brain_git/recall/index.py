@@ -9,14 +9,14 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from brain_git import progress
-from brain_git.catalog.rows import Row, unpack_links
 from brain_git.errors import FormatError
 from brain_git.formats import links
 from brain_git.formats.page import Page
 from brain_git.git.entries import blob_id
 from brain_git.recall import passages, words
 from brain_git.recall.passages import BREAK, Content
-from brain_git.view import View
+from brain_git.store.rows import Row, unpack_links
+from brain_git.store.view import View
 
 T = TypeVar("T")
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from brain_git.catalog.rows import Row, linkable
 from brain_git.formats import timeline, yaml_read
 from brain_git.formats.page import Page
 from brain_git.formats.text import clean
 from brain_git.recall import days
 from brain_git.recall.words import composed
+from brain_git.store.rows import Row, linkable
 
 BREAK = "\f"
 """Parts passages where several are stored together."""

@@ -9,12 +9,12 @@ from itertools import chain, pairwise
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from brain_git.catalog.catalog import IN_LIST, as_list
 from brain_git.formats.text import fold
 from brain_git.recall.index import SHIFT, sections_of
 from brain_git.recall.passages import BREAK
 from brain_git.recall.query import Query
 from brain_git.recall.terms import Pair, Term, TermMaker
+from brain_git.store.catalog import IN_LIST, as_list
 
 _K1, _B = 1.2, 0.6
 _PASSAGE_K1 = 0.5

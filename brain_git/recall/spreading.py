@@ -4,11 +4,11 @@ import sqlite3
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from brain_git.catalog.catalog import IN_LIST, as_list
-from brain_git.catalog.rows import Row, unpack_links
 from brain_git.formats import links
 from brain_git.recall.index import Index
 from brain_git.recall.ranking import Match
+from brain_git.store.catalog import IN_LIST, as_list
+from brain_git.store.rows import Row, unpack_links
 
 _SOURCES = 3
 _SHARE, _SUBJECT_SHARE = 0.4, 0.4

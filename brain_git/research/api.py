@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from brain_git.errors import NotFoundError
-from brain_git.git.change import Change
 from brain_git.research import gate
 from brain_git.research import report as reports
 from brain_git.research.gate import Decision
 from brain_git.research.report import Published
-from brain_git.view import View
-from brain_git.workspace import Part, Workspace
+from brain_git.store.change import Change
+from brain_git.store.view import View
+from brain_git.write.workspace import Part, Workspace
 
 if TYPE_CHECKING:
     from brain_git.research.results import Entered, Finished, Progress, Started

@@ -6,10 +6,10 @@ from dataclasses import replace
 from brain_git.errors import BrainError
 from brain_git.formats import shapes
 from brain_git.formats.text import decode
-from brain_git.git.change import Change, Owner
 from brain_git.git.snapshot import Snapshot
 from brain_git.research import documents, report
 from brain_git.research.run import Component
+from brain_git.store.change import Change, Owner
 
 FOLDER = f"{report.FOLDER}/cache"
 

@@ -13,8 +13,8 @@ from brain_git.findings import Finding
 from brain_git.formats.packages import cargo, composer, go, npm, python, ruby
 from brain_git.formats.packages.model import Declared, Ecosystem, Locked
 from brain_git.formats.text import clean, decode, line_at
+from brain_git.git.folders import visible_files
 from brain_git.git.snapshot import Snapshot, WorkTree
-from brain_git.git.visible import visible_files
 from brain_git.progress import track
 
 ECOSYSTEMS = {

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from brain_git import user_files
 from brain_git.formats import shapes
-from brain_git.git.change import Change
 from brain_git.research import finishing, gate, report
 from brain_git.research import run as runs
 from brain_git.research.notes import Conclusions
 from brain_git.research.outcome import Outcome
 from brain_git.research.results import Finished, Standing
-from brain_git.view import View
-from brain_git.workspace import Workspace
+from brain_git.store import user_files
+from brain_git.store.change import Change
+from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
 
 
 def finish(

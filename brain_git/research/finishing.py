@@ -2,21 +2,21 @@
 
 from pathlib import PurePosixPath
 
-from brain_git import user_files
-from brain_git.checks import views
 from brain_git.errors import FormatError
 from brain_git.formats import shapes
 from brain_git.formats.blocks import Block
 from brain_git.formats.text import clean, decode, slug
-from brain_git.git.change import Change, Owner
 from brain_git.git.snapshot import Snapshot
-from brain_git.pages import beliefs, creating
+from brain_git.knowledge.pages import beliefs, create
+from brain_git.knowledge.wiki import kinds
 from brain_git.research import cache, documents, report
 from brain_git.research import run as runs
 from brain_git.research.outcome import Outcome
 from brain_git.research.run import Run
-from brain_git.view import View
-from brain_git.wiki import kinds
+from brain_git.store import user_files
+from brain_git.store import view as views
+from brain_git.store.change import Change, Owner
+from brain_git.store.view import View
 
 POINTER = Block("<!-- BRAINBLAST:REPORT:START -->", "<!-- BRAINBLAST:REPORT:END -->")
 FINDINGS = Block("<!-- BEGIN git-brain research -->", "<!-- END git-brain research -->")
@@ -85,7 +85,7 @@ def record_decisions(view: View, outcome: Outcome, reinstate: str | None) -> Cha
         )
     else:
         category = _category(view, change)
-        page = creating.create_page(
+        page = create.create_page(
             view.after(change),
             id=name,
             title=f"Research on {outcome.run.requirements}",
@@ -109,7 +109,7 @@ def _category(view: View, change: Change) -> str:
     """A personal brain files pages by kind, and may have none for this yet."""
     if not view.layout.personal:
         return "decision"
-    known = creating.kinds(view)
+    known = create.kinds(view)
     if kind := next((kind for kind in _KINDS if kind in known), None):
         return kind
     description = "What research before coding found, and the decisions that it calls for."

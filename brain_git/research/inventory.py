@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from brain_git.errors import BrainError
 from brain_git.formats.text import slug
-from brain_git.git.change import Change, Owner
 from brain_git.research import cache, documents, report
 from brain_git.research import run as runs
 from brain_git.research.notes import Notes
 from brain_git.research.report import UNVERSIONED
 from brain_git.research.run import Component, Run
-from brain_git.view import View
+from brain_git.store.change import Change, Owner
+from brain_git.store.view import View
 
 
 def open_run(view: View, id: str | None, change: Change) -> Run:

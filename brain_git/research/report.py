@@ -10,7 +10,7 @@ from brain_git.errors import FormatError
 from brain_git.formats import shapes
 from brain_git.formats.text import decode
 from brain_git.git.snapshot import Snapshot
-from brain_git.layout import RESEARCH
+from brain_git.store.layout import RESEARCH
 
 FOLDER = RESEARCH
 RUNS = f"{FOLDER}/runs"

@@ -10,10 +10,10 @@ from brain_git.errors import BrainError
 from brain_git.formats.packages.python import is_pip_file
 from brain_git.formats.page import MAX_BYTES
 from brain_git.formats.text import clean, decode
-from brain_git.layout import MANUAL
 from brain_git.research.dependencies import own_files
-from brain_git.user_files import AGENTS, CLAUDE
-from brain_git.view import View
+from brain_git.store.layout import MANUAL
+from brain_git.store.user_files import AGENTS, CLAUDE
+from brain_git.store.view import View
 
 PRECEDENCE = (
     *("requirements", "prd", "spec", "brief", "rfc"),

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from brain_git.git.result import Result
 from brain_git.research import cache
 from brain_git.research.report import Counts
 from brain_git.research.run import Component, Proposal, Run
+from brain_git.store.change import Result
 
 
 class Standing(NamedTuple):

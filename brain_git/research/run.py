@@ -6,11 +6,11 @@ from typing import Literal, get_args
 from brain_git.errors import NotFoundError, suggest
 from brain_git.formats import shapes
 from brain_git.formats.text import decode, slug
-from brain_git.git.change import Change, Owner
 from brain_git.git.snapshot import Snapshot
 from brain_git.research import report
 from brain_git.research.dependencies import Dependency
 from brain_git.research.notes import Notes
+from brain_git.store.change import Change, Owner
 
 Type = Literal["API", "SDK", "Auth", "Database", "Infra", "Blockchain", "Other"]
 Level = Literal["high", "medium", "low"]

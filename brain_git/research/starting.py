@@ -6,13 +6,13 @@ from datetime import datetime, timedelta
 
 from brain_git.findings import Finding
 from brain_git.formats.yaml_read import as_bool
-from brain_git.git.change import Change
 from brain_git.research import proposing, report
 from brain_git.research import run as runs
 from brain_git.research.dependencies import Dependencies
 from brain_git.research.requirements import Requirements
 from brain_git.research.run import Run
-from brain_git.view import View
+from brain_git.store.change import Change
+from brain_git.store.view import View
 
 _ID = "%Y%m%d-%H%M%S"
 _TIME = re.compile(r"[12]\d{7}-\d{6}")

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from brain_git.git.change import Change
-from brain_git.user_files import edit_json
-from brain_git.view import View
+from brain_git.store.change import Change
+from brain_git.store.user_files import edit_json
+from brain_git.store.view import View
 
 SETTINGS, MCP = ".claude/settings.json", ".mcp.json"
 START_COMMAND = "git brain context --hook"

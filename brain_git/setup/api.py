@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from brain_git.clone import driver, hook
+from brain_git.clone import hooks, merge_driver
 from brain_git.formats.text import clean, decode
-from brain_git.git.change import Change
-from brain_git.git.result import Result
-from brain_git.setup import agent_settings, initialising, manual, status, wiring
+from brain_git.setup import agent_settings, init, manual, status
+from brain_git.setup import wire as wiring
 from brain_git.setup.status import Status
-from brain_git.view import View
-from brain_git.workspace import Part
+from brain_git.store.change import Change, Result
+from brain_git.store.view import View
+from brain_git.write.workspace import Part
 
 _MAX_PROMPT_BYTES = 1_000_000
 
@@ -39,10 +39,10 @@ class Setup(Part):
             source: The git URL of this program, as `URL[@REF]`, for those two.
             answers: A personal brain's onboarding answers, by the names of `setup`'s flags.
         """
-        wishes = initialising.Wishes(
+        wishes = init.Wishes(
             personal, wire, agents, replace_manual, github, pre_commit, source, answers or {}
         )
-        return initialising.init(self._workspace, wishes)
+        return init.init(self._workspace, wishes)
 
     def fetch_prompt(self, url: str) -> str:
         """The text of a set-up prompt on the web."""
@@ -59,7 +59,7 @@ class Setup(Part):
         workspace = self._workspace
 
         def operation(view: View) -> Change:
-            root = initialising.root_from_home(workspace)
+            root = init.root_from_home(workspace)
             change = wiring.wire(view, workspace.layout, root, agents)
             if mcp:
                 change.include(agent_settings.add_mcp_server(view))
@@ -69,7 +69,7 @@ class Setup(Part):
 
     def ready_clone(self) -> list[str]:
         """Install this clone's git hook and merge driver. Returns what was done."""
-        return initialising.ready_clone(self._workspace)
+        return init.ready_clone(self._workspace)
 
     def install_hooks(self, *, git: bool = True, agent: bool = True) -> Result:
         """Install the git hook and merge driver, and Claude Code's start hook."""
@@ -83,7 +83,7 @@ class Setup(Part):
         done = workspace.at_home().write(agent_settings.remove_start_hook) if agent else Result()
         if not git or workspace.options.dry_run:
             return done
-        notes = [*hook.uninstall(workspace.repo), *driver.uninstall(workspace.repo)]
+        notes = [*hooks.uninstall(workspace.repo), *merge_driver.uninstall(workspace.repo)]
         return replace(done, notes=done.notes + notes)
 
     def status(self) -> Status:

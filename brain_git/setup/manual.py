@@ -3,9 +3,9 @@
 from string import Template
 
 from brain_git import bundled
-from brain_git.git.change import Change, Owner
-from brain_git.layout import MANUAL, Layout
-from brain_git.view import View
+from brain_git.store.change import Change, Owner
+from brain_git.store.layout import MANUAL, Layout
+from brain_git.store.view import View
 
 
 def points_at_node(view: View) -> bool:

@@ -10,11 +10,11 @@ from brain_git.formats import listing, machine, yaml_read
 from brain_git.formats.blocks import Block
 from brain_git.formats.plugs import Plug, attached, section
 from brain_git.formats.text import clean, fold, one_line
-from brain_git.git.change import Change
-from brain_git.layout import CLAUDE_SKILLS
-from brain_git.pages import creating
-from brain_git.view import View
-from brain_git.wiki import kinds
+from brain_git.knowledge.pages import create
+from brain_git.knowledge.wiki import kinds
+from brain_git.store.change import Change
+from brain_git.store.layout import CLAUDE_SKILLS
+from brain_git.store.view import View
 
 BOOT = ("brain.md", "soul.md", "user.md", "domain.md", "local.yaml", "skills.yaml")
 ANSWERS = Block("<!-- BEGIN git-brain setup -->", "<!-- END git-brain setup -->")
@@ -83,7 +83,7 @@ def _missing(view: View) -> Change:
         if not view.snapshot.exists(path := f"{layout.boot}/{name}"):
             change.write(path, bundled.template(f"personal/{name}"))
     # A brain that has invented its own kinds, perhaps in another language, needs none of ours.
-    known = creating.kinds(view)
+    known = create.kinds(view)
     for kind, description in STARTER_KINDS.items():
         undescribed = not view.snapshot.exists(layout.index_of(f"{layout.wiki}/{kind}"))
         if not known or (kind in known and undescribed):

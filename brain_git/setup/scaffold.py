@@ -2,15 +2,15 @@
 
 import posixpath
 
-from brain_git.clone import driver
+from brain_git.clone import merge_driver
 from brain_git.errors import BrainError
-from brain_git.git.change import Change
 from brain_git.git.entries import within
 from brain_git.git.snapshot import Snapshot
-from brain_git.layout import PREFERENCES, ROOT_PAGES, Layout
-from brain_git.pages.roots import new_root
-from brain_git.user_files import add_lines
-from brain_git.view import View
+from brain_git.knowledge.pages.roots import new_root
+from brain_git.store.change import Change
+from brain_git.store.layout import PREFERENCES, ROOT_PAGES, Layout
+from brain_git.store.user_files import add_lines
+from brain_git.store.view import View
 
 _PROMPTS = {
     "background": "why the project exists, who it is for, and what it will not do",
@@ -62,7 +62,7 @@ def untracked_brain(view: View) -> Change:
 def git_files(view: View) -> Change:
     """`.gitattributes` for the merge driver, and `.gitignore` for what must stay on one machine."""
     layout = view.layout
-    change = add_lines(view, ".gitattributes", "git brain", driver.attributes(layout))
+    change = add_lines(view, ".gitattributes", "git brain", merge_driver.attributes(layout))
     private = [".env", *(f"/{path}" for path in _local_files(layout))]
     change.include(add_lines(view, ".gitignore", "git brain: secrets and this machine", private))
     return change

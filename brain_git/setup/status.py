@@ -5,17 +5,18 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from brain_git.checks import hygiene, index, links, structure, territory
-from brain_git.diary import agenda
-from brain_git.diary.entries import DiaryEntry
-from brain_git.doctor import clone
+from brain_git.audit import doctor_clone
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
 from brain_git.formats.plugs import Plug
+from brain_git.knowledge.diary import agenda
+from brain_git.knowledge.diary.entries import DiaryEntry
+from brain_git.rules import hygiene, index, links, structure
 from brain_git.setup import personal
-from brain_git.skills.installed import Inventory
-from brain_git.view import View
-from brain_git.workspace import Workspace
+from brain_git.skills.inventory import Inventory
+from brain_git.store import places
+from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
 
 T = TypeVar("T")
 
@@ -64,12 +65,12 @@ def gather(workspace: Workspace) -> Status:
 
 
 def _problems(view: View) -> list[Finding]:
-    edited = sorted(view.snapshot.overlay(territory.folders(view), ignored=False))
+    edited = sorted(view.snapshot.overlay(places.folders(view), ignored=False))
     if conflicts := hygiene.conflicts(view, edited):
         return conflicts  # All else is noise until these are settled.
     broken = [path for (path,) in view.catalog.query("SELECT path FROM files WHERE broken")]
     found = [*structure.check(view, broken), *links.check(view), *index.check(view)]
-    if unready := [*clone.hooks(view), *clone.merge_driver(view)]:
+    if unready := [*doctor_clone.hooks(view), *doctor_clone.merge_driver(view)]:
         is_set_up = view.snapshot.exists(view.layout.lock)
         hint = "run `git brain install`" if is_set_up else "run `git brain init`"
         # With both missing the clone is simply new, and one command readies it.

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from brain_git.workspace import Part
+from brain_git.write.workspace import Part
 
 
 class BuiltSite(NamedTuple):
@@ -30,7 +30,7 @@ class Site(Part):
                 git directory, where `git status` never looks.
             ignored: Also show the files that git ignores.
         """
-        from brain_git.site import building, documents, panels, sharing
+        from brain_git.site import build, documents, panels, sharing
         from brain_git.site.folder import Folder
 
         workspace = self._workspace
@@ -41,7 +41,7 @@ class Site(Part):
         if not ignored:
             view, home = sharing.without_ignored(view, home, workspace.notes)
         library = documents.load(view)
-        files = building.render(workspace, view, library, panels.gather(workspace, view, home))
+        files = build.render(workspace, view, library, panels.gather(workspace, view, home))
         folder.replace_site(files)
         workspace.notes += library.problems
         return BuiltSite(folder.path / "index.html", len(library.documents), len(files))

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from brain_git import progress
-from brain_git.catalog.rows import Row, linkable, unpack_links
 from brain_git.errors import FormatError
 from brain_git.formats import dates, diary
 from brain_git.formats.links import Link
@@ -19,11 +18,12 @@ from brain_git.formats.page import Page
 from brain_git.formats.text import clean, slug
 from brain_git.formats.timeline import Entry
 from brain_git.git.entries import SYMLINK
-from brain_git.layout import DOCUMENTS
-from brain_git.pages import reading
+from brain_git.knowledge.pages import read
+from brain_git.knowledge.wiki.fields import TOUCHED
 from brain_git.site import markdown
-from brain_git.view import View
-from brain_git.wiki.fields import TOUCHED
+from brain_git.store.layout import DOCUMENTS
+from brain_git.store.rows import Row, linkable, unpack_links
+from brain_git.store.view import View
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
 _GROUPS = {"root": "foundation", "boot": "foundation", "diary": "diary", "guide": "guide"}
@@ -81,7 +81,7 @@ class Library:
 
 def load(view: View) -> Library:
     rows = view.catalog.with_role(DOCUMENTS)
-    library = Library(_addressed(rows), problems=reading.unreadable(view))
+    library = Library(_addressed(rows), problems=read.unreadable(view))
     view.resolver.prepare((row.path, link) for row in rows for link in unpack_links(row.links))
     for document in progress.track(library.documents.values(), "Rendering pages", len(rows)):
         try:

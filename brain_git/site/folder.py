@@ -8,7 +8,7 @@ from pathlib import Path
 from brain_git import progress
 from brain_git.errors import BrainError
 from brain_git.git.entries import check_path, read_disk
-from brain_git.view import View
+from brain_git.store.view import View
 
 MANIFEST = ".git-brain-site"
 _HEADING = "# Written by `git brain view`, which replaces the files below and no others."

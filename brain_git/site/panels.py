@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
 
+from brain_git.audit.doctor import examine
+from brain_git.audit.examination import Examination
 from brain_git.capabilities import survey
 from brain_git.capabilities.page import by_family
 from brain_git.capabilities.survey import Capability
-from brain_git.diary.agenda import Agenda, agenda
-from brain_git.doctor.examination import Examination
-from brain_git.doctor.examining import examine
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
-from brain_git.history.records import Record, history
-from brain_git.recall import coverage
+from brain_git.history.log import Record, history
+from brain_git.knowledge.diary.agenda import Agenda, agenda
+from brain_git.recall import stale as coverage
 from brain_git.research.report import Published, latest
-from brain_git.skills.installed import Inventory
-from brain_git.view import View
-from brain_git.workspace import Workspace
+from brain_git.skills.inventory import Inventory
+from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
 
 T = TypeVar("T")
 

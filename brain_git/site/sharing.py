@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from brain_git.capabilities.survey import OWN_SKILLS
-from brain_git.checks import territory
 from brain_git.errors import BrainError
 from brain_git.formats import skill
 from brain_git.formats.text import some
 from brain_git.git.entries import Difference, Entry, within
 from brain_git.git.snapshot import WorkTree
-from brain_git.layout import DOCUMENTS
 from brain_git.research import report
-from brain_git.skills.installed import Inventory
-from brain_git.view import View
+from brain_git.skills.inventory import Inventory
+from brain_git.store import places
+from brain_git.store.layout import DOCUMENTS
+from brain_git.store.view import View
 
 
 class _Without(WorkTree):
@@ -56,7 +56,7 @@ def _shared(view: View) -> tuple[View, set[str]]:
     missed = {
         path
         for path in hidden
-        if territory.has_role(layout, path, *DOCUMENTS)
+        if places.has_role(layout, path, *DOCUMENTS)
         or (within(path, [layout.path(OWN_SKILLS)]) and path.endswith(".md"))
         or path.endswith((f"/{skill.FILE}", f"/{report.FILE}"))
     }

@@ -3,12 +3,12 @@
 import posixpath
 
 from brain_git.git import trees
-from brain_git.git.change import Change
 from brain_git.git.entries import SYMLINK
 from brain_git.git.trees import Files
-from brain_git.layout import CLAUDE_SKILLS
-from brain_git.skills.installed import Inventory
+from brain_git.skills.inventory import Inventory
 from brain_git.skills.placing import Content, put_files
+from brain_git.store.change import Change
+from brain_git.store.layout import CLAUDE_SKILLS
 
 CLAUDE = "claude-code"
 SHARED_SKILLS = ".agents/skills"

@@ -13,19 +13,19 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from brain_git.errors import NotFoundError, UsageError, one_of
 from brain_git.formats import sources
-from brain_git.git.result import Result
 from brain_git.skills import unfinished
-from brain_git.skills.installed import Inventory
-from brain_git.workspace import Operation, Part
+from brain_git.skills.inventory import Inventory
+from brain_git.store.change import Result
+from brain_git.write.workspace import Operation, Part
 
 if TYPE_CHECKING:
-    from brain_git.git.change import Change
-    from brain_git.skills.comparing import Comparison
+    from brain_git.skills.diff import Comparison
+    from brain_git.skills.info import Available, SkillInfo, SkillRow, WhatsNew
     from brain_git.skills.intents import Intent
-    from brain_git.skills.looking import Available, SkillInfo, SkillRow, WhatsNew
     from brain_git.skills.registries.hub import Hub
-    from brain_git.skills.reports import Ask, Review, SkillsResult
-    from brain_git.view import View
+    from brain_git.skills.results import Ask, Review, SkillsResult
+    from brain_git.store.change import Change
+    from brain_git.store.view import View
 
 
 class Registry(NamedTuple):
@@ -55,8 +55,8 @@ class Skills(Part):
         Named skills land all or none. With `all`, what cannot land is in the result's `skipped`.
         A spec is `NAME`, `REGISTRY/NAME` or `OWNER/REPO/NAME`; `@REF` after it pins the skill.
         """
-        from brain_git.skills import installing, restoring
-        from brain_git.skills.planning import Plan
+        from brain_git.skills import install, restore
+        from brain_git.skills.plan import Plan
         from brain_git.skills.registries import locating
 
         if bool(specs) == all:
@@ -66,21 +66,21 @@ class Skills(Part):
         where = self._source(inventory, source)
         plan = Plan(inventory, hub, strict=not all, allow_hidden=allow_hidden)
         if all:
-            installing.plan_all(plan, where, adopt=adopt)
+            install.plan_all(plan, where, adopt=adopt)
         else:
             parsed = [locating.parse_spec(spec, inventory.settings, where) for spec in specs]
-            installing.plan_named(plan, parsed, adopt=adopt)
-        extra = installing.fill_parameters(plan, values or {}, ask)
+            install.plan_named(plan, parsed, adopt=adopt)
+        extra = install.fill_parameters(plan, values or {}, ask)
         if not plan.landings and not extra:
-            done = restoring.restore(self._workspace, hub, plan.unchanged)
+            done = restore.restore(self._workspace, hub, plan.unchanged)
             return replace(done, skipped=plan.skipped + done.skipped, notes=plan.notes + done.notes)
         return plan.land(self._workspace, "install", review, extra)
 
     def restore(self, *, offline: bool = False) -> SkillsResult:
         """Put back the locked skills, and the agents' links, that this clone lacks."""
-        from brain_git.skills import restoring
+        from brain_git.skills import restore
 
-        return restoring.restore(self._workspace, self._hub(offline))
+        return restore.restore(self._workspace, self._hub(offline))
 
     def update(
         self,
@@ -98,8 +98,8 @@ class Skills(Part):
         forwards or back, and pins there. `conflicts` is `refuse`, `ours`, `theirs`, or `markers`
         to write the files uncommitted for `finish_update`. `force` drops all local edits.
         """
-        from brain_git.skills import updating
-        from brain_git.skills.planning import Plan
+        from brain_git.skills import update
+        from brain_git.skills.plan import Plan
 
         if to is not None and not (names and to):
             raise UsageError("--to needs a ref, and the name of a skill", "give both")
@@ -108,8 +108,8 @@ class Skills(Part):
         chosen = chosen or sorted(inventory.lock.installed)
         unfinished.refuse(inventory, commits=workspace.commits, but=chosen if force else ())
         plan = Plan(inventory, self._hub(offline), strict=bool(names), allow_hidden=allow_hidden)
-        choice = one_of("way to settle conflicts", conflicts, updating.CHOICES)
-        updating.plan_update(plan, chosen, to or "", choice, force=force)
+        choice = one_of("way to settle conflicts", conflicts, update.CHOICES)
+        update.plan_update(plan, chosen, to or "", choice, force=force)
         if any(landing.conflicts for landing in plan.landings.values()):
             workspace = workspace.with_options(workspace.options._replace(commit=False))
         return plan.land(workspace, "update", review)
@@ -117,7 +117,7 @@ class Skills(Part):
     def finish_update(self, *names: str) -> SkillsResult:
         """Commit and tag an update whose conflicts have been settled by hand."""
         from brain_git.skills import settling
-        from brain_git.skills.reports import SkillsResult
+        from brain_git.skills.results import SkillsResult
 
         arrivals = settling.arrivals(self._inventory())
         done = self._workspace.write(lambda view: settling.finish(view, names))
@@ -126,7 +126,7 @@ class Skills(Part):
     def abort_update(self, *names: str) -> SkillsResult:
         """Take back an update that wrote conflict markers. It makes no commit."""
         from brain_git.skills import settling
-        from brain_git.skills.reports import SkillsResult
+        from brain_git.skills.results import SkillsResult
 
         workspace = self._workspace.with_options(self._workspace.options._replace(commit=False))
         done = workspace.write(lambda view: settling.abort(view, names))
@@ -143,7 +143,7 @@ class Skills(Part):
     def pin(self, name: str) -> SkillsResult:
         """Hold a skill where it is: `update` passes over it."""
         from brain_git.skills import keeping
-        from brain_git.skills.reports import SkillsResult
+        from brain_git.skills.results import SkillsResult
 
         done = self._write_lock(lambda view: keeping.pin(view, name, pinned=True))
         return SkillsResult(**vars(done))
@@ -189,37 +189,37 @@ class Skills(Part):
 
     def list(self) -> builtins.list[SkillRow]:
         """The skills in the lock. Those that were put there by hand are named in a note."""
-        from brain_git.skills import looking
+        from brain_git.skills import info
 
         inventory = self._inventory()
         if others := [name for name in inventory.names if name not in inventory.lock.installed]:
             self._workspace.notes.append(f"here but not from a registry: {', '.join(others)}")
-        return looking.installed(inventory)
+        return info.installed(inventory)
 
     def available(self, *, source: str | None = None, offline: bool = False) -> Available:
         """What the registries offer, or one source, and what of that could not be read."""
-        from brain_git.skills import looking
+        from brain_git.skills import info
 
         where = self._source(inventory := self._inventory(), source)
         registries = [where] if where else inventory.registries
-        return looking.available(inventory, self._hub(offline), registries)
+        return info.available(inventory, self._hub(offline), registries)
 
     def whats_new(self, *, offline: bool = False) -> WhatsNew:
         """Skills that are not installed, and installed ones that have changed upstream."""
-        from brain_git.skills import looking
+        from brain_git.skills import info
 
-        return looking.whats_new(self._inventory(), self._hub(offline))
+        return info.whats_new(self._inventory(), self._hub(offline))
 
     def info(self, spec: str, *, source: str | None = None, offline: bool = False) -> SkillInfo:
         """An installed skill, or else one that a registry offers."""
-        from brain_git.skills import looking
+        from brain_git.skills import info
         from brain_git.skills.registries import locating
 
         inventory = self._inventory()
         parsed = locating.parse_spec(spec, inventory.settings, self._source(inventory, source))
         if not (parsed.source or parsed.ref) and (name := inventory.spelled(parsed.name)):
-            return looking.info(inventory, inventory.get(name))
-        return looking.preview(inventory, self._hub(offline), parsed, self._workspace.notes)
+            return info.info(inventory, inventory.get(name))
+        return info.preview(inventory, self._hub(offline), parsed, self._workspace.notes)
 
     def diff(
         self, name: str | None = None, *, side: str = "both", offline: bool = False
@@ -228,12 +228,12 @@ class Skills(Part):
 
         The side `local` shows only the edits made here since the install, `upstream` only theirs.
         """
-        from brain_git.skills import comparing
+        from brain_git.skills import diff
 
         inventory = self._inventory()
         names = [inventory.find(name).name] if name else inventory.names
         side = one_of("side", side, ("both", "local", "upstream"))
-        return comparing.compare(inventory, self._hub(offline), names, side)
+        return diff.compare(inventory, self._hub(offline), names, side)
 
     def registries(self) -> builtins.list[Registry]:
         """In the order in which they are searched."""

@@ -6,11 +6,11 @@ from brain_git.formats import skill
 from brain_git.formats.lock import Locked
 from brain_git.formats.sources import BUILTIN
 from brain_git.git import trees
-from brain_git.git.change import Change
 from brain_git.git.entries import FILE, Entry
 from brain_git.skills import agents, config, placing
-from brain_git.skills.installed import Inventory, is_litter
-from brain_git.view import View
+from brain_git.skills.inventory import Inventory, is_litter
+from brain_git.store.change import Change
+from brain_git.store.view import View
 
 
 def names() -> list[str]:

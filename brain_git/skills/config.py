@@ -7,7 +7,7 @@ from brain_git.errors import FormatError
 from brain_git.formats import frontmatter, yaml_read, yaml_write
 from brain_git.formats.skill import Parameter, SkillHeader
 from brain_git.formats.yaml_lines import flow, typed
-from brain_git.view import View
+from brain_git.store.view import View
 
 
 def path_of(view: View, name: str) -> str:

@@ -6,11 +6,11 @@ from dataclasses import replace
 from brain_git.errors import BrainError, UsageError
 from brain_git.formats.text import fold
 from brain_git.git import trees
-from brain_git.git.change import Change
 from brain_git.skills import agents, config, landing, placing
-from brain_git.skills.installed import Inventory, is_cache
+from brain_git.skills.inventory import Inventory, is_cache
 from brain_git.skills.needs import skill_name
-from brain_git.view import View
+from brain_git.store.change import Change
+from brain_git.store.view import View
 
 
 def uninstall(view: View, names: Sequence[str], *, purge: bool, force: bool) -> Change:

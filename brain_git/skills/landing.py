@@ -9,15 +9,15 @@ from brain_git.formats.lock import Locked
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.text import clean, count
 from brain_git.git import trees
-from brain_git.git.change import Change
 from brain_git.git.trees import Files
-from brain_git.skills import agents, config, merging, placing, trust, unfinished
-from brain_git.skills.installed import Inventory
+from brain_git.skills import agents, config, merge, placing, trust, unfinished
+from brain_git.skills.inventory import Inventory
 from brain_git.skills.needs import Needs
 from brain_git.skills.registries import locating
 from brain_git.skills.registries.package import Package
-from brain_git.skills.reports import Arrival
-from brain_git.view import View
+from brain_git.skills.results import Arrival
+from brain_git.store.change import Change
+from brain_git.store.view import View
 
 _NAMED_IN_SUBJECT = 3
 _OUR_FIELDS = ("requires", unfinished.BEFORE)
@@ -105,7 +105,7 @@ def change_for(view: View, operation: str, landings: Sequence[Landing]) -> Chang
             foreign = {key: value for key, value in was.other.items() if key not in _OUR_FIELDS}
             locked = replace(locked, disabled=was.disabled, other={**foreign, **locked.other})
         if any(each.conflicts for each in landings):
-            before = merging.stored_tree(inventory, name, landing.local)
+            before = merge.stored_tree(inventory, name, landing.local)
             locked = replace(locked, other={**locked.other, unfinished.BEFORE: before})
         entries[name] = locked
         _place(inventory, change, landing, locked)

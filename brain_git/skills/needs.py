@@ -9,7 +9,7 @@ from brain_git.errors import BrainError
 from brain_git.formats import env
 from brain_git.formats.skill import SkillHeader
 from brain_git.skills import agents, config
-from brain_git.skills.installed import Inventory
+from brain_git.skills.inventory import Inventory
 
 PROTOCOL = 6
 

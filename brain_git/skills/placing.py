@@ -6,10 +6,10 @@ from dataclasses import replace
 from brain_git.formats import lock
 from brain_git.formats.lock import Locked
 from brain_git.formats.text import in_style_of
-from brain_git.git.change import Change, Owner, Tag
 from brain_git.git.trees import Files
-from brain_git.skills.installed import Inventory
-from brain_git.view import View
+from brain_git.skills.inventory import Inventory
+from brain_git.store.change import Change, Owner, Tag
+from brain_git.store.view import View
 
 Content = Mapping[str, bytes]
 """The bytes, by blob id, of files that are not yet in the repository."""

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.git import trees
-from brain_git.git.change import Change
-from brain_git.skills import agents, config, landing, merging, placing, unfinished
-from brain_git.skills.installed import Inventory
-from brain_git.skills.reports import Arrival
+from brain_git.skills import agents, config, landing, merge, placing, unfinished
+from brain_git.skills.inventory import Inventory
+from brain_git.skills.results import Arrival
 from brain_git.skills.unfinished import BEFORE
-from brain_git.view import View
+from brain_git.store.change import Change
+from brain_git.store.view import View
 
 
 def finish(view: View, names: Sequence[str]) -> Change:
@@ -82,7 +82,7 @@ def abort(view: View, names: Sequence[str]) -> Change:
             agents.unlink(inventory, change, name)
         elif not locked.disabled:
             agents.link(inventory, change, name, before, {})
-        tree = merging.stored_tree(inventory, name, now)
+        tree = merge.stored_tree(inventory, name, now)
         change.notes.append(
             f"`git show {tree[:10]}:FILE` prints the files of {name} as you left them"
         )

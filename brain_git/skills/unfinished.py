@@ -6,9 +6,9 @@ from brain_git.errors import BrainError, FormatError
 from brain_git.formats import conflicts
 from brain_git.formats.text import fold
 from brain_git.git import trees
-from brain_git.git.change import Change
-from brain_git.skills.installed import Inventory
-from brain_git.view import View
+from brain_git.skills.inventory import Inventory
+from brain_git.store.change import Change
+from brain_git.store.view import View
 
 BEFORE = "before_markers"
 """In a lock entry that `--markers` wrote: the tree of the user's files, to go back to."""

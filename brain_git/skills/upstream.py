@@ -9,7 +9,7 @@ from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import Source
 from brain_git.git import trees
 from brain_git.git.trees import Files
-from brain_git.skills.installed import Inventory
+from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries import locating, package, search
 from brain_git.skills.registries.hub import Hub, attempt, each
 from brain_git.skills.registries.offers import Offer

@@ -1,7 +1,7 @@
 import pytest
 
-from brain_git.catalog import catalog
-from brain_git.catalog.database import FILE_NAME
+from brain_git.store import catalog
+from brain_git.store.database import FILE_NAME
 
 
 def ids(sandbox):

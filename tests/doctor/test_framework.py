@@ -4,7 +4,7 @@ import os
 import sys
 from pathlib import Path
 
-from brain_git.doctor import scaffolding
+from brain_git.clone import ci_files
 from tests.support.hooks import commit, new_page, published, workspace
 
 PAGE = "brain/pages/queue.md"
@@ -14,7 +14,7 @@ def test_the_real_framework_installs_and_runs_this_repository(brain, tmp_path, p
     """One test, because the framework takes long to make its environment."""
     source = published(tmp_path / "source")
     brain.create_page("queue", "Jobs go through Postgres.")
-    change = scaffolding.framework_change(workspace(brain).view(), str(source.path))
+    change = ci_files.framework_change(workspace(brain).view(), str(source.path))
     [(path, edit)] = change.edits.items()
     brain.commit({path: edit.data + b"      - {id: brain-research-gate, stages: [manual]}\n"})
     elsewhere = [folder for folder in os.get_exec_path() if not Path(folder, "git-brain").exists()]

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 from brain_git import BrainError, FormatError, UsageError
-from brain_git.doctor import origin, scaffolding
+from brain_git.clone import ci_files
 from tests.support.hooks import workspace
 
 CONFIG = ".pre-commit-config.yaml"
@@ -40,19 +40,19 @@ def installed_from(tmp_path, monkeypatch):
     ],
 )
 def test_a_source_is_an_address_and_a_ref(source, url, ref, github):
-    found = origin.find(source)
+    found = ci_files.find(source)
     assert (found.url, found.ref, found.github) == (url, ref, github)
 
 
 @pytest.mark.parametrize("source", ["", "/no/where", "a/b@x y", "https://h/${{ x }}", "a/b\nc: d"])
 def test_a_bad_source_is_refused(source):
     with pytest.raises(UsageError):
-        origin.find(source)
+        ci_files.find(source)
 
 
 def test_the_source_is_where_the_program_was_installed_from(brain, installed_from):
     installed_from(url="https://github.com/acme/tool", vcs_info={"commit_id": "a" * 40})
-    assert f"uses: acme/tool@{'a' * 40}\n" in written(brain, scaffolding.workflow_change, None)
+    assert f"uses: acme/tool@{'a' * 40}\n" in written(brain, ci_files.workflow_change, None)
 
 
 def test_a_checkout_gives_its_remote_at_a_commit_that_was_pushed(repo, tmp_path, installed_from):
@@ -60,28 +60,28 @@ def test_a_checkout_gives_its_remote_at_a_commit_that_was_pushed(repo, tmp_path,
     checkout.commit({"unpushed": "x"})
     installed_from(url=checkout.path.as_uri(), dir_info={})
     checkout.git("remote", "set-url", "origin", "https://token@example.invalid/tool")
-    assert origin.find(None) == ("https://example.invalid/tool", repo.head)
+    assert ci_files.find(None) == ("https://example.invalid/tool", repo.head)
     checkout.git("remote", "remove", "origin")
-    assert origin.find(None) == (str(checkout.path), checkout.head)
+    assert ci_files.find(None) == (str(checkout.path), checkout.head)
 
 
 def test_a_wheel_invents_no_address(brain, installed_from):
     installed_from(url="file:///wheels/brain_git.whl", archive_info={})
     with pytest.raises(BrainError) as refusal:
-        written(brain, scaffolding.workflow_change, None)
+        written(brain, ci_files.workflow_change, None)
     assert "--source" in refusal.value.hint
-    brain.commit({CONFIG: written(brain, scaffolding.framework_change, None)})
+    brain.commit({CONFIG: written(brain, ci_files.framework_change, None)})
     assert brain.process("pre-commit", "run", "--all-files").out.count("Passed") == 3
 
 
 def test_a_workflow_that_is_there_is_left_alone(brain):
-    brain.write(scaffolding.WORKFLOW, "name: Mine\n")
-    assert written(brain, scaffolding.workflow_change) == ""
+    brain.write(ci_files.WORKFLOW, "name: Mine\n")
+    assert written(brain, ci_files.workflow_change) == ""
 
 
 def test_a_source_outside_github_is_fetched_by_the_workflow(brain, repo, tmp_path):
     source = repo.clone(tmp_path / "it's a: source")
-    workflow = yaml.safe_load(written(brain, scaffolding.workflow_change, f"{source.path}@main"))
+    workflow = yaml.safe_load(written(brain, ci_files.workflow_change, f"{source.path}@main"))
     _, fetch, use = workflow["jobs"]["brain"]["steps"]
     brain.process("bash", "-ec", fetch["run"], env=fetch["env"])
     assert (brain / use["uses"] / "src/app.py").is_file()
@@ -98,18 +98,18 @@ def test_a_source_outside_github_is_fetched_by_the_workflow(brain, repo, tmp_pat
 )
 def test_the_frameworks_configuration_keeps_every_line(brain, text):
     brain.write(CONFIG, text)
-    edited = written(brain, scaffolding.framework_change, "acme/tool@1.10")
+    edited = written(brain, ci_files.framework_change, "acme/tool@1.10")
     ours = {"repo": "https://github.com/acme/tool", "rev": "1.10", "hooks": IDS}
     assert yaml.safe_load(edited)["repos"][-1] == ours
     assert [line for line in edited.splitlines() if line in text.splitlines()] == text.splitlines()
     brain.write(CONFIG, edited)
-    assert written(brain, scaffolding.framework_change) == ""
+    assert written(brain, ci_files.framework_change) == ""
 
 
 def test_a_broken_configuration_is_named(brain):
     brain.write(CONFIG, "repos: [\n")
     with pytest.raises(FormatError, match=CONFIG):
-        written(brain, scaffolding.framework_change)
+        written(brain, ci_files.framework_change)
 
 
 def test_a_source_that_cannot_be_used_is_remarked_on(repo):

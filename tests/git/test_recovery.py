@@ -10,10 +10,11 @@ import sys
 import pytest
 
 from brain_git import BrainError
-from brain_git.git import refs, transaction
-from brain_git.git.change import Change, Tag
+from brain_git.git import refs
 from brain_git.git.entries import FILE, Entry
 from brain_git.git.repository import Repository
+from brain_git.store.change import Change, Tag
+from brain_git.write import transaction
 from tests.support.sandbox import Sandbox
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs fork")

@@ -4,7 +4,7 @@ import pytest
 
 from brain_git import BrainError
 from brain_git.git import locks
-from brain_git.git.change import Change
+from brain_git.store.change import Change
 from tests.git.writes import NOTE, land, tagged
 from tests.support.sandbox import Sandbox
 

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from brain_git.git.change import Owner
+from brain_git.store.change import Owner
 from tests.git.writes import NOTE, PAGE, half_stage, land, users_work
 
 

@@ -1,7 +1,7 @@
 """Small writes, and the work of a user that they must leave alone."""
 
-from brain_git.git.change import Change, Tag
-from brain_git.workspace import Options, Workspace
+from brain_git.store.change import Change, Tag
+from brain_git.write.workspace import Options, Workspace
 
 PAGE = "brain/pages/queue.md"
 NOTE = ["append-timeline", "--id", "queue", "--kind", "note", "--summary", "Seen"]

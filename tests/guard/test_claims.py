@@ -3,9 +3,9 @@ import sys
 
 import pytest
 
-from brain_git.checks import claims as check
 from brain_git.formats import claims
-from brain_git.workspace import Options, Workspace
+from brain_git.rules import claims as check
+from brain_git.write.workspace import Options, Workspace
 from tests.support.guarding import PAGE, POSTGRES, REDIS, gate_findings, gate_says, note, update
 
 QUOTE = 'the truth states "Redis holds the jobs.", which queue reversed on 2026-06-25: It lost jobs'
@@ -100,7 +100,7 @@ def test_a_near_match_only_warns(reversed_):
 def test_an_everyday_write_loads_no_heavy_library(reversed_):
     command = [sys.executable, "-X", "importtime", "-m", "brain_git", "update-truth"]
     loaded = reversed_.process(*command, "--id", "queue", stdin="One database is enough.").err
-    assert "brain_git.checks.claims" in loaded
+    assert "brain_git.rules.claims" in loaded
     assert not re.search(r"\| +(yaml|dotenv|rapidfuzz|markdown_it)\b", loaded)
 
 

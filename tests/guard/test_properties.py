@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz import fuzz
 
-from brain_git.checks import breaches, claims
 from brain_git.formats import redaction
 from brain_git.formats.page import Page
 from brain_git.formats.timeline import Entry
+from brain_git.rules import append_only, claims
 from tests.support.guarding import gate_says, verify_says
 
 NAMES = ("a", "b", "c")
@@ -46,7 +46,7 @@ def parsed(brain, style=PLAIN):
 
 @given(brains, brains, styles, styles)
 def test_breaches_are_exactly_those_of_the_model(old, new, old_style, new_style):
-    found = breaches.compare(parsed(old, old_style), parsed(new, new_style))
+    found = append_only.compare(parsed(old, old_style), parsed(new, new_style))
     kept = {number for _, entries in new.values() for number in entries}
     lost = {int(e.get("summary").split()[1]) for breach in found for e in breach.lost}
     # An entry that another page had all along is looked for later, in the whole brain.
@@ -62,7 +62,7 @@ def test_breaches_are_exactly_those_of_the_model(old, new, old_style, new_style)
 def test_renaming_pages_in_any_way_is_no_breach(truths, names, style):
     contents = [(truth, [10 * n, 10 * n + 1]) for n, truth in enumerate(truths)]
     old, new = (dict(zip(keys, contents, strict=False)) for keys in (NAMES, names))
-    assert breaches.compare(parsed(old), parsed(new, style)) == []
+    assert append_only.compare(parsed(old), parsed(new, style)) == []
 
 
 @settings(max_examples=200)
@@ -73,9 +73,9 @@ def test_a_redacted_entry_reads_as_before_and_is_no_breach(around, inner, leadin
     old = Page(render(0, [])).with_entries([Entry.new(now, "note", f"{lead}{secret}{around}")])
     new = redaction.in_page(old, redaction.pattern([secret]))
     assert new.entries[0].get("summary") == f"{lead}[REDACTED]{around}"
-    assert breaches.compare({"a": old}, {"a": new})
+    assert append_only.compare({"a": old}, {"a": new})
     announced = new.with_entries([Entry.new(now, "note", "Redacted text")])
-    assert breaches.compare({"a": old}, {"a": announced}) == []
+    assert append_only.compare({"a": old}, {"a": announced}) == []
 
 
 @given(st.text("abcdefgh", min_size=5, max_size=40), st.randoms(use_true_random=False))

@@ -2,9 +2,9 @@ import string
 
 import pytest
 
-from brain_git.checks import secrets
 from brain_git.formats import tokens
-from brain_git.workspace import Options, Workspace
+from brain_git.rules import secrets
+from brain_git.write.workspace import Options, Workspace
 from tests.support.guarding import (
     KEY_LINES,
     PAGE,

@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from brain_git.clone import driver
-from brain_git.layout import Layout
+from brain_git.clone import merge_driver
+from brain_git.store.layout import Layout
 from tests.support.sandbox import Sandbox
 from tests.support.teams import Team, with_driver
 
@@ -14,7 +14,7 @@ def shared(request, tmp_path, tmp_path_factory):
     template = tmp_path_factory.getbasetemp() / "shared-brain"
     if not template.exists():
         brain = request.getfixturevalue("brain")
-        lines = driver.attributes(Layout("brain", personal=False))
+        lines = merge_driver.attributes(Layout("brain", personal=False))
         brain.commit({".gitattributes": "\n".join(lines) + "\n"}, "Ask for the driver")
         brain.create_page("queue", "First.\n\nSecond.\n\nThird.", "--tags", "jobs,old")
         shutil.copytree(brain.path, template, ignore=shutil.ignore_patterns("*.sample"))

@@ -3,9 +3,9 @@ from functools import partial
 
 import pytest
 
-from brain_git.clone import driver
+from brain_git.clone import merge_driver
 from brain_git.git.repository import Repository
-from brain_git.layout import Layout
+from brain_git.store.layout import Layout
 from tests.support.teams import (
     assert_sound,
     believe,
@@ -52,7 +52,7 @@ def test_the_index_comes_out_as_reindex_would_make_it(driven):
 
 
 def test_a_kinds_list_and_the_prose_around_it_both_merge(personal):
-    lines = driver.attributes(Layout("", personal=True))
+    lines = merge_driver.attributes(Layout("", personal=True))
     with_driver(personal).commit({".gitattributes": "\n".join(lines)})
 
     def main():
@@ -93,15 +93,15 @@ def test_without_the_driver_edits_to_neighbouring_pages_merge_as_text(shared):
 
 def test_install_and_uninstall_can_be_repeated(repo):
     opened = Repository(repo.path)
-    assert [bool(driver.install(opened)) for _ in range(2)] == [True, False]
-    assert [bool(driver.uninstall(opened)) for _ in range(2)] == [True, False]
+    assert [bool(merge_driver.install(opened)) for _ in range(2)] == [True, False]
+    assert [bool(merge_driver.uninstall(opened)) for _ in range(2)] == [True, False]
     assert "merge" not in repo.read(".git/config")
 
 
 @pytest.mark.parametrize("root", ["brain", "team notes/[x]", ""])
 def test_attributes_select_the_brains_files_alone(repo, root):
     layout = Layout(root, personal=False)
-    repo.write(".gitattributes", "\n".join(driver.attributes(layout)))
+    repo.write(".gitattributes", "\n".join(merge_driver.attributes(layout)))
     own = [layout.lock, *map(layout.path, ["index.md", "pages/a.md", "state/log/evals.ndjson"])]
     others = ["README.md", "src/index.md", layout.path("pages/a.png")]
     found = repo.git("check-attr", "-z", "merge", "--", *own, *others).split("\0")[2::3]
@@ -118,7 +118,7 @@ def test_branches_that_install_different_skills_merge(driven, tmp_path):
     driven.git("merge", "side")
     assert [row["name"] for row in driven.run("list", "--json").json] == ["deploy", "lint"]
     driven.git("reset", "-q", "--hard", "HEAD~")
-    driver.uninstall(Repository(driven.path))
+    merge_driver.uninstall(Repository(driven.path))
     driven.git("merge", "side", status=1)
     driven.run("resolve")
     assert driven.git("diff", "HEAD@{2}") == ""

@@ -1,10 +1,10 @@
 import pytest
 
-from brain_git.doctor import scaffolding
+from brain_git.clone import ci_files
 from brain_git.history.places import INSTRUCTIONS, WIRING, Places
-from brain_git.layout import CAPABILITIES_PAGE, MANUAL
 from brain_git.research import report
-from brain_git.setup import agent_settings, wiring
+from brain_git.setup import agent_settings, wire
+from brain_git.store.layout import CAPABILITIES_PAGE, MANUAL
 from tests.support.sandbox import Sandbox
 from tests.support.servers import Server
 from tests.support.teams import Team, assert_sound, believe, note, page_of, summaries
@@ -364,8 +364,8 @@ def test_a_request_that_cannot_be_met_is_explained(team, setup, flags, status, s
 def test_what_any_operation_writes_counts_as_the_brains(brain):
     places = Places(brain.library._workspace.view())
     assert places.holds(f"{report.FOLDER}/runs/one/report.json")
-    assert set(wiring.INSTRUCTION_FILES.values()) == set(INSTRUCTIONS)
-    edited = [agent_settings.SETTINGS, agent_settings.MCP, scaffolding.WORKFLOW]
+    assert set(wire.INSTRUCTION_FILES.values()) == set(INSTRUCTIONS)
+    edited = [agent_settings.SETTINGS, agent_settings.MCP, ci_files.WORKFLOW]
     assert set(edited) <= set(WIRING) and places.holds(MANUAL)
 
 

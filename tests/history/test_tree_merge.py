@@ -1,6 +1,6 @@
 import pytest
 
-from brain_git.git import merging
+from brain_git.git import merge as merging
 from brain_git.git.entries import EXECUTABLE, FILE, SYMLINK, Entry, list_tree
 from brain_git.git.repository import EMPTY_TREE, Repository
 from tests.support.teams import believe, diverge, note, page_of, summaries, with_driver

@@ -2,7 +2,7 @@ import pytest
 
 from brain_git import UsageError
 from brain_git.setup import personal as scaffolding
-from brain_git.workspace import Options, Workspace
+from brain_git.write.workspace import Options, Workspace
 from tests.support.sandbox import Sandbox
 
 

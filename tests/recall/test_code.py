@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from brain_git.pages import covers
+from brain_git.knowledge.pages import covers
 from tests.support.sandbox import Sandbox
 
 LONG = "".join(f"line {n}\n" for n in range(30))

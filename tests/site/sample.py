@@ -3,7 +3,7 @@
 import json
 
 from brain_git.formats import listing
-from brain_git.layout import ROOT_PAGES
+from brain_git.store.layout import ROOT_PAGES
 
 LEDGER = """\
 Every movement of money is a pair of rows that sum to zero, and a row is never changed. A mistake

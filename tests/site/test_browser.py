@@ -5,7 +5,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from brain_git.layout import ROOT_PAGES
+from brain_git.store.layout import ROOT_PAGES
 from tests.site import sample
 from tests.support import browser
 

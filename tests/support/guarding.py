@@ -3,9 +3,9 @@
 import random
 import string
 
-from brain_git.checks import gate
 from brain_git.git.snapshot import Snapshot, Staged
-from brain_git.workspace import Options, Workspace
+from brain_git.rules import gate
+from brain_git.write.workspace import Options, Workspace
 
 PAGE = "brain/pages/queue.md"
 REDIS, POSTGRES = "Redis holds the jobs.", "Postgres holds the jobs."

@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from brain_git.clone import hook
-from brain_git.workspace import Options, Workspace
+from brain_git.clone import hooks
+from brain_git.write.workspace import Options, Workspace
 from tests.support.sandbox import Sandbox
 
 PROJECT = Path(__file__).parents[2]
@@ -17,11 +17,11 @@ def workspace(sandbox):
 
 def install(sandbox):
     opened = workspace(sandbox)
-    return hook.install(opened.repo, opened.layout)
+    return hooks.install(opened.repo, opened.layout)
 
 
 def uninstall(sandbox):
-    return hook.uninstall(workspace(sandbox).repo)
+    return hooks.uninstall(workspace(sandbox).repo)
 
 
 def commit(sandbox, *flags, **how):

@@ -1,6 +1,6 @@
 """Branches and clones of one brain."""
 
-from brain_git.clone import driver
+from brain_git.clone import merge_driver
 from brain_git.formats.page import Page
 from brain_git.git.repository import Repository
 from tests.support.sandbox import Sandbox
@@ -19,7 +19,7 @@ class Team:
 
 
 def with_driver(sandbox):
-    driver.install(Repository(sandbox.path))
+    merge_driver.install(Repository(sandbox.path))
     return sandbox
 
 

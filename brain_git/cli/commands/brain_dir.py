@@ -1,6 +1,6 @@
 from brain_git.brain import Brain
 from brain_git.cli import options, output
-from brain_git.layout import PREFERENCES
+from brain_git.store.layout import PREFERENCES
 
 
 @options.reader("brain-dir", "Set-up")

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import click
 
+from brain_git.audit.ci import Run
 from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.cli.render import doctor, github
-from brain_git.doctor.ci.running import Run
 
 
 @options.reader("ci", "Checks", past=False)

@@ -8,7 +8,7 @@ from brain_git.cli.output import Styled
 from brain_git.cli.render import skills as render
 
 if TYPE_CHECKING:
-    from brain_git.skills.looking import SkillRow
+    from brain_git.skills.info import SkillRow
 
 
 @options.reader("list", "Skills")

@@ -3,8 +3,8 @@ from pathlib import Path
 import click
 
 from brain_git.cli import options, output
-from brain_git.clone.driver import CONFLICT_STATUS
-from brain_git.git.merging import Markers
+from brain_git.clone.merge_driver import CONFLICT_STATUS
+from brain_git.git.merge import Markers
 from brain_git.history.merge.files import Merger, notes
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

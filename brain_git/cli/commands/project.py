@@ -4,8 +4,8 @@ from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.cli.output import Styled
 from brain_git.cli.render import diary
-from brain_git.diary.projects import Project, ProjectInfo
 from brain_git.formats.text import one_line
+from brain_git.knowledge.diary.projects import Project, ProjectInfo
 
 
 @options.reader("project", "Diary and wiki")

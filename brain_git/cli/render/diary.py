@@ -5,8 +5,8 @@ from datetime import date
 
 from brain_git.cli import output
 from brain_git.cli.output import Piece, Styled
-from brain_git.diary.entries import DiaryEntry
 from brain_git.formats.text import count, one_line
+from brain_git.knowledge.diary.entries import DiaryEntry
 
 STYLES = {"late": "red", "open": "yellow", "coming": "cyan", "done": "green", "dropped": "dim"}
 _TITLE_WIDTH = 60

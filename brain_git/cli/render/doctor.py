@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from brain_git.audit.examination import Examination, Outcome
 from brain_git.cli import output
 from brain_git.cli.output import Styled
-from brain_git.doctor.examination import Examination, Outcome
 from brain_git.findings import Finding
 from brain_git.formats.text import count, one_line
 

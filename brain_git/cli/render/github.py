@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from brain_git.doctor.ci.running import Run
+from brain_git.audit.ci import Run
 from brain_git.findings import Finding
 from brain_git.formats.text import one_line
 

@@ -9,9 +9,9 @@ from brain_git.findings import Finding
 from brain_git.formats.text import count, one_line, some
 
 if TYPE_CHECKING:
-    from brain_git.history.records import Record
-    from brain_git.history.resolving import Resolution
-    from brain_git.history.syncing import Synced
+    from brain_git.history.log import Record
+    from brain_git.history.resolve import Resolution
+    from brain_git.history.sync import Synced
 
 _NAME_UP_TO = 3
 _SETTLE = (

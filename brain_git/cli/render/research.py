@@ -9,9 +9,9 @@ import click
 from brain_git.cli import output
 from brain_git.cli.output import Styled
 from brain_git.formats.text import count
-from brain_git.git.result import Result
 from brain_git.research.gate import Decision
 from brain_git.research.report import FOLDER, UNVERSIONED
+from brain_git.store.change import Result
 
 if TYPE_CHECKING:
     from brain_git.research.results import Entered, Finished, Progress, Standing, Started

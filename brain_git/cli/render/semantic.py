@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
+from brain_git.audit.semantic.api import Fixes, Step
+from brain_git.audit.semantic.issues import CATEGORIES, Issue
 from brain_git.cli import output
 from brain_git.cli.output import Styled
 from brain_git.formats.plain import plain_data, writer_data
 from brain_git.formats.text import count, one_line
-from brain_git.semantic.api import Fixes, Step
-from brain_git.semantic.issues import CATEGORIES, Issue
 
 _PAST = {
     "absorb": "merged",

@@ -14,7 +14,7 @@ from brain_git.formats.text import count, one_line, some
 
 if TYPE_CHECKING:
     from brain_git.skills.registries.search import Problem
-    from brain_git.skills.reports import Arrival, SkillsResult
+    from brain_git.skills.results import Arrival, SkillsResult
 
 _EXECUTABLES_SHOWN = 8
 

@@ -10,11 +10,11 @@ from brain_git.errors import FormatError
 from brain_git.formats import listing
 from brain_git.formats.page import Page
 from brain_git.formats.text import BOM, clean, decode, in_style_of
-from brain_git.git.merging import Markers, Merged, agree, merge_text
+from brain_git.git.merge import Markers, Merged, agree, merge_text
 from brain_git.history.merge import index, page
 from brain_git.history.merge.prose import Text
 from brain_git.history.merge.sequences import instant, numbered, weave
-from brain_git.layout import CAPABILITIES_PAGE
+from brain_git.store.layout import CAPABILITIES_PAGE
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?")
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from brain_git.formats import frontmatter, yaml_read
 from brain_git.formats.page import Page
-from brain_git.git.merging import agree
+from brain_git.git.merge import agree
 from brain_git.history.merge.sequences import instant, members
 
 _KEY = re.compile(r"""^["']?([^\s#"':-][^\n"':]*?)["']?[ \t]*:(?=\s)""", re.M)

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from brain_git.formats import listing
 from brain_git.formats.page import CATEGORIES
-from brain_git.git.merging import agree
+from brain_git.git.merge import agree
 from brain_git.history.merge.header import firmer_status
 from brain_git.history.merge.sequences import members
 

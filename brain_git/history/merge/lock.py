@@ -6,7 +6,7 @@ from typing import Any
 
 from brain_git.formats import lock
 from brain_git.formats.lock import Lock, Locked
-from brain_git.git.merging import Markers, agree
+from brain_git.git.merge import Markers, agree
 from brain_git.history.merge.prose import Text, lines
 
 _CONTENT = ("source", "version", "commit", "tree", "type", "via", "follows", "url", "path")

@@ -2,10 +2,10 @@
 
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essences
-from brain_git.git.merging import Markers, agree
+from brain_git.git.merge import Markers, agree
 from brain_git.history.merge import header, prose, timeline
 from brain_git.history.merge.prose import Text, lines
-from brain_git.pages.creating import PLACEHOLDER
+from brain_git.knowledge.pages.create import PLACEHOLDER
 
 
 def merge(base: Page, ours: Page, theirs: Page, markers: Markers, overruled: list[str]) -> Text:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from brain_git.formats import links
 from brain_git.formats.sameness import REDACTED
-from brain_git.git.merging import Markers, agree, merge_text
+from brain_git.git.merge import Markers, agree, merge_text
 
 Rewrite = Callable[[str], str]
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 
 from brain_git.formats.dates import parse_time
-from brain_git.git.merging import agree
+from brain_git.git.merge import agree
 
 Item = tuple[str, int]
 """A text, and how many like it come before it."""

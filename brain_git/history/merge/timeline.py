@@ -7,7 +7,7 @@ from typing import NamedTuple
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import REDACTED, essence, redacts
 from brain_git.formats.timeline import ENTRY_START, Entry
-from brain_git.git.merging import agree
+from brain_git.git.merge import agree
 from brain_git.history.merge.prose import taken_out
 from brain_git.history.merge.sequences import Item, numbered, weave
 

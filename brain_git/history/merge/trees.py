@@ -4,17 +4,17 @@ from collections.abc import Iterable, Mapping
 from functools import partial, reduce
 from typing import NamedTuple
 
-from brain_git import indexes
-from brain_git.checks import breaches
 from brain_git.formats.sameness import essence
-from brain_git.git import entries, merging
+from brain_git.git import entries, merge
 from brain_git.git.entries import Difference, Entry
-from brain_git.git.merging import Markers, Merged
+from brain_git.git.merge import Markers, Merged
 from brain_git.git.revisions import tree_of
 from brain_git.git.snapshot import Snapshot
 from brain_git.history.merge.files import Merger, is_lock, is_log, is_report
-from brain_git.layout import Layout
-from brain_git.view import View
+from brain_git.rules import append_only
+from brain_git.store import indexes
+from brain_git.store.layout import Layout
+from brain_git.store.view import View
 
 
 class Outcome(NamedTuple):
@@ -32,9 +32,9 @@ def merge_trees(view: View, base: str, ours: str, theirs: str) -> Outcome:
     def merge_file(path: str, old: bytes, here: bytes, there: bytes) -> Merged:
         if is_merged_by_key(view.layout, path):
             return merger(path, old, here, there)
-        return merging.merge_text(old, here, there, Markers())
+        return merge.merge_text(old, here, there, Markers())
 
-    merged = merging.merge_trees(
+    merged = merge.merge_trees(
         view.repo,
         base,
         ours,
@@ -89,7 +89,7 @@ def moves(view: View, old: str, new: str) -> dict[str, str]:
     left = {path: origin for path, origin in had.items() if has.get(path) != origin}
     homes = {has[path]: path for path in added if path in has}
     found = {path: homes.pop(origin) for path, origin in left.items() if origin in homes}
-    alike = {} if all(changed.values()) else merging.detect_renames(repo, old, new)
+    alike = {} if all(changed.values()) else merge.detect_renames(repo, old, new)
     return found | {
         path: to for path, to in alike.items() if path not in left and to not in found.values()
     }
@@ -109,7 +109,7 @@ def is_list(layout: Layout, path: str) -> bool:
 
 def origins(view: View, paths: Iterable[str]) -> dict[str, str]:
     """What each of these pages is known by."""
-    pages = breaches.pages_at(view, paths)
+    pages = append_only.pages_at(view, paths)
     return {path: essence(page.entries[0]) for path, page in pages.items() if page.entries}
 
 

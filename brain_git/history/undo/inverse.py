@@ -1,15 +1,12 @@
 """A commit's inverse, merged into the present. A conflict means that later work depends on it."""
 
-from brain_git.checks import breaches, views
-from brain_git.checks.territory import is_index, is_page
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats.text import some
 from brain_git.git import log
-from brain_git.git.change import Change
 from brain_git.git.commits import unprefixed
 from brain_git.git.entries import Difference, Entry
 from brain_git.git.log import Commit, Step
-from brain_git.git.merging import agree
+from brain_git.git.merge import agree
 from brain_git.git.revisions import tree_of
 from brain_git.git.snapshot import Snapshot
 from brain_git.history import redactions
@@ -18,7 +15,11 @@ from brain_git.history.places import Places
 from brain_git.history.redactions import Redaction
 from brain_git.history.undo import choosing, pages, skills
 from brain_git.history.undo.pages import PageStep
-from brain_git.view import View
+from brain_git.rules import append_only
+from brain_git.store import view as views
+from brain_git.store.change import Change
+from brain_git.store.places import is_index, is_page
+from brain_git.store.view import View
 
 _NAME_UP_TO = 3
 
@@ -108,8 +109,8 @@ def _refuse_redacted(
 def _page_steps(view: View, commit: Commit, paths: list[str]) -> list[PageStep]:
     """What the commit did to each page that it left with a timeline."""
     parent = tree_of(view.repo, next(iter(commit.parents), None))
-    old = breaches.pages_of(view, {path: commit.changes[path].old for path in paths})
-    new = breaches.pages_of(view, {path: commit.changes[path].new for path in paths})
+    old = append_only.pages_of(view, {path: commit.changes[path].old for path in paths})
+    new = append_only.pages_of(view, {path: commit.changes[path].new for path in paths})
     moved = moves(view, parent, commit.tree) if old else {}
     for path in moved.keys() & new.keys():
         raise BrainError(

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, same_truth
 from brain_git.formats.timeline import Entry
-from brain_git.git.change import Change
 from brain_git.git.commits import unprefixed
 from brain_git.git.log import Commit
-from brain_git.layout import page_id
-from brain_git.pages import editing
-from brain_git.view import View
+from brain_git.knowledge.pages import edit
+from brain_git.store.change import Change
+from brain_git.store.layout import page_id
+from brain_git.store.view import View
 
 _OPPOSITES = {"reverses": "reinstates", "reinstates": "reverses"}
 
@@ -45,14 +45,14 @@ def explain(merged: View, change: Change, commit: Commit, step: PageStep, path: 
     """Stamp a page that has been taken back, and say so in its timeline if a belief changed."""
     if not merged.snapshot.exists(path):
         return
-    page = editing.open_page(merged, path)
+    page = edit.open_page(merged, path)
     old = step.old
     if step.added or not old or old.status != step.new.status or not same_truth(old, step.new):
         page = page.with_entries(_reversals(merged, commit, step, page, page_id(path)))
     elif old.header.fields == step.new.header.fields:
         return  # Only its links followed another page.
     if page.header.span:
-        editing.save(merged, path, page, change)
+        edit.save(merged, path, page, change)
     else:
         change.write(path, page.text)
 

@@ -5,13 +5,13 @@ from brain_git.formats.lock import Locked
 from brain_git.formats.skill import FILE
 from brain_git.formats.text import fold
 from brain_git.git import trees
-from brain_git.git.change import Change
 from brain_git.git.log import Commit
 from brain_git.git.trees import Files
 from brain_git.skills import agents, placing
-from brain_git.skills.installed import Inventory
+from brain_git.skills.inventory import Inventory
 from brain_git.skills.needs import skill_name
-from brain_git.view import View
+from brain_git.store.change import Change
+from brain_git.store.view import View
 
 
 def follow_lock(work: View, head: View, merged: View, change: Change, commit: Commit) -> None:

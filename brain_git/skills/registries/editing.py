@@ -9,13 +9,13 @@ from brain_git.formats import manifest, sources, yaml_edit, yaml_read
 from brain_git.formats.skill import is_legal_name
 from brain_git.formats.sources import Source, without_credentials
 from brain_git.formats.text import count, fold, in_style_of
-from brain_git.git.change import Change
 from brain_git.git.entries import EXECUTABLE, SYMLINK
-from brain_git.skills.installed import Inventory
+from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries import offers, package
 from brain_git.skills.registries.package import Package
 from brain_git.skills.registries.shelves import Folder
-from brain_git.view import View
+from brain_git.store.change import Change
+from brain_git.store.view import View
 
 _HEADING = "# Where this brain's skills come from. Registries are searched in order.\n"
 

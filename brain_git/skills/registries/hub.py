@@ -26,7 +26,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _AT_ONCE = 8
-_NEEDED_AFTER_A_FETCH = ("pygit2", "yaml", "brain_git.writing")
+_NEEDED_AFTER_A_FETCH = ("pygit2", "yaml", "brain_git.write.plan")
 
 
 class Hub:

@@ -1,7 +1,7 @@
 """Whether a brain's registries answer."""
 
 from brain_git.errors import BrainError
-from brain_git.skills.installed import Inventory
+from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries.hub import Hub, each
 
 

@@ -10,7 +10,7 @@ from brain_git.git import entries, folders
 from brain_git.git.entries import FILE, SUBMODULE, Entry
 from brain_git.git.mirror import Mirror
 from brain_git.git.repository import Repository
-from brain_git.skills.installed import CACHES, is_litter
+from brain_git.skills.inventory import CACHES, is_litter
 
 
 class Shelf(ABC):

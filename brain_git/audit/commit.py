@@ -1,0 +1,236 @@
+"""Turning hand edits into a proper commit, and mending the commits that were not.
+
+Giving a page what it owes its timeline: the entries it lost, and one that says why.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from brain_git.audit import ranges, unmended
+from brain_git.errors import NotFoundError, UsageError
+from brain_git.formats import redaction, sameness
+from brain_git.formats.page import Page
+from brain_git.formats.sameness import essence, essences
+from brain_git.formats.text import clean, count, in_style_of
+from brain_git.formats.timeline import Entry
+from brain_git.git.entries import Difference, within
+from brain_git.knowledge.pages import beliefs, covers, edit, lookup
+from brain_git.rules import append_only, claims, gate, secrets
+from brain_git.rules.append_only import Breach
+from brain_git.skills import unfinished
+from brain_git.store import places
+from brain_git.store import view as views
+from brain_git.store.change import Change, Owner
+from brain_git.store.layout import page_id
+from brain_git.store.view import View
+
+_TRAILERS_UP_TO = 100
+
+
+def commit(
+    view: View,
+    start: Path,
+    why: str,
+    names: Sequence[str] = (),
+    *,
+    source: str | None = None,
+    since: str | None = None,
+    reinstate: str | None = None,
+) -> Change:
+    """`names` are pages, or paths from the folder `start`. With none, all of the brain is meant."""
+    why = edit.required("reason", why).strip()
+    view.require_brain()
+    head = views.committed(view)
+    scope = [path for name in names for path in _places(view, head, start, name)]
+    scope = scope or list(places.knowledge(view.layout))
+    edited = _edited(view, head, scope)
+    past, touched = _history(view, since, idle=not edited)
+    owed: dict[str, list[Breach]] = defaultdict(list)
+    for breach in [*past, *append_only.find(head, view, edited, gate.pending_parents(view.repo))]:
+        if within(breach.path, scope):
+            owed[breach.path].append(breach)
+
+    change = Change()
+    pages = {path: mend(view, change, path, owed[path], why, source) for path in owed}
+    for path, page in append_only.pages_at(view, edited.keys() - owed.keys()).items():
+        if page.truth_marker and not page.entries and not head.snapshot.exists(path):
+            pages[path] = explain(view, change, path, page, why, source, decides=True)
+    if reinstate is not None:
+        forced = [path for path in touched if within(path, scope)]
+        for path in _stating_reversed_claims(head, view, edited, forced):
+            page = pages.get(path) or edit.open_page(view, path)
+            was = head.page(path).truth if head.snapshot.exists(path) else ""
+            entries = beliefs.reinstatements(view, was, page.truth, reinstate)
+            pages[path] = page.with_entries(entries)
+    _take(view, change, edited)
+    unfinished.hold_back(view, change)
+    for path, page in pages.items():
+        edit.save(view, path, page, change)
+        if not any(breach.lost for breach in owed.get(path, ())):
+            change.edits[path] = change.edits[path]._replace(owner=Owner.OFFERED)
+    return _titled(view, change, why, source)
+
+
+def _places(view: View, head: View, start: Path, name: str) -> list[str]:
+    """The part of the brain that a path or a page's name stands for."""
+    full = Path(os.path.normpath(start / name))
+    full = full.parent.resolve() / full.name
+    top, own = view.repo.top, places.knowledge(view.layout)
+    path = full.relative_to(top).as_posix() if full.is_relative_to(top) else None
+    if path and (inside := [folder for folder in own if path == "." or within(folder, [path])]):
+        return inside
+    known = path and (os.path.lexists(full) or view.repo.objects.entry(head.snapshot.tree, path))
+    if path and known and places.among(view, [path]):
+        return [path]
+    try:
+        return [lookup.find(view, name)]
+    except NotFoundError:
+        if known or not path:
+            raise UsageError(f"{name} is not in the brain", "commit it with git") from None
+        return [lookup.find(head, name)]
+
+
+def _edited(view: View, head: View, scope: Sequence[str]) -> Difference:
+    """An index is made anew, and neither `.env` nor an ignored file is ever committed."""
+    layout = view.layout
+    changed = view.snapshot.changes_since(head.snapshot, *scope)
+    ignored = view.repo.ignored(list(changed))
+    return {
+        path: entry
+        for path, entry in changed.items()
+        if path not in ignored
+        and path.rpartition("/")[2] != ".env"
+        and not places.is_index(layout, path)
+    }
+
+
+def _history(view: View, since: str | None, *, idle: bool) -> tuple[list[Breach], set[str]]:
+    """What the commits to be mended still owe, and the files that they touched.
+
+    Pushed commits are left alone while there are edits, whose reason has nothing to do with them.
+    """
+    repo, folders = view.repo, view.layout.folders
+    if since is not None:
+        span = ranges.between(repo, since, "HEAD")
+    elif repo.head().commit:
+        span = ranges.default(repo, folders) if idle else ranges.unpushed(repo)
+    else:
+        return [], set()
+    commits = unmended.steps(view, span, folders)
+    owed = [debt.breach for debt in unmended.outstanding(view, span, commits) if not debt.override]
+    return owed, {path for commit in commits for path in commit.changes}
+
+
+def _stating_reversed_claims(
+    head: View, view: View, edited: Difference, committed: Sequence[str]
+) -> list[str]:
+    """The pages whose edits the gate would refuse; failing those, the ones forced past it."""
+    refused = [found for found in claims.judge(head, view, edited) if found.severity == "fail"]
+    paths = {found.path or "" for found in refused or claims.check(view, committed)}
+    if not (pages := sorted(path for path in paths if places.is_page(view.layout, path))):
+        raise UsageError("no edit brings back a reversed claim", "leave out --reinstate")
+    return pages
+
+
+def _take(view: View, change: Change, edited: Difference) -> None:
+    for path, entry in edited.items():
+        data = view.snapshot.read(path)
+        if entry and data is not None:
+            change.write(path, data, mode=entry.mode)
+        else:
+            change.delete(path)
+
+
+def _titled(view: View, change: Change, why: str, source: str | None) -> Change:
+    ids = sorted({page_id(path) for path in change.edits if places.is_page(view.layout, path)})
+    what = ids[0] if len(ids) == len(change.edits) == 1 else count(len(change.edits), "file")
+    titled = edit.change_for("commit", "", f"edit {what}", why, source or "")
+    titled.trailers += [("Brain-Page", name) for name in ids[:_TRAILERS_UP_TO]]
+    titled.include(change)
+    return titled
+
+
+def mend(
+    view: View, change: Change, path: str, found: Sequence[Breach], why: str, source: str | None
+) -> Page:
+    """The page with its breaches, given oldest first, put right. Notes go to the change."""
+    name, scanner = page_id(path), secrets.Scanner(view)
+    deleted = not view.snapshot.exists(path)
+    if deleted:
+        page = _without_secrets(scanner, found[-1].before).with_fields(status="archived")
+        change.notes.append(f"{name} was deleted with its timeline, so it is back as archived")
+    else:
+        page = edit.open_page(view, path)
+    losses = [breach for breach in found if breach.lost]
+    redacted = False
+    if losses:
+        size = len(page.entries)
+        for breach in reversed(losses):
+            page = _restore(page, breach, scanner)
+        if restored := len(page.entries) - size:
+            entries = count(restored, "timeline entry", "timeline entries")
+            beside = " beside the new wording" if any(b.rewordings for b in losses) else ""
+            change.notes.append(f"restored {entries} of {name}{beside}")
+        redacted = not {essence(entry) for b in losses for entry in b.lost} <= essences(page)
+    believes = not deleted and not all(sameness.same_truth(b.before, page) for b in found)
+    summary = f"{why} (text was redacted)" if redacted else why
+    return explain(view, change, path, page, summary, source, decides=believes)
+
+
+def explain(
+    view: View,
+    change: Change,
+    path: str,
+    page: Page,
+    why: str,
+    source: str | None,
+    *,
+    decides: bool,
+) -> Page:
+    """Append the entry for a hand edit. One that `decides` vouches for the truth as it now is."""
+    globs = covers.declared(page.get_list("covers")) if decides else []
+    entry = Entry.new(
+        view.now,
+        "decision" if decides else "note",
+        why,
+        source=source or "git brain commit",
+        affects=[page_id(path)],
+        code=beliefs.code_digest(view, globs, change),
+    )
+    return page.with_entries([entry])
+
+
+def _restore(page: Page, breach: Breach, scanner: secrets.Scanner) -> Page:
+    """Put each lost entry back after the one that it used to follow."""
+    ends = {essence(e): span[1] for e, span in zip(page.entries, page.entry_spans, strict=True)}
+    masked = [entry for entry in page.entries if sameness.REDACTED in entry.text]
+    lost = {essence(e) for e in breach.lost if not sameness.redacts(masked, e)} - ends.keys()
+    position = page.timeline_marker[1] if page.timeline_marker else 0
+    returning = defaultdict(list)
+    for entry in breach.before.entries:
+        position = ends.get(essence(entry), position)
+        if essence(entry) in lost:
+            returning[position].append(Entry(_without_secrets_in(scanner, clean(entry.text))))
+    if not page.timeline_marker:
+        return page.with_entries(returning[0])
+    pieces, start = [], 0
+    for position, entries in sorted(returning.items()):
+        added = "".join(f"\n\n{entry.text}" for entry in entries)
+        pieces += [page.text[start:position], in_style_of(page.text, added)]
+        start = position
+    return Page("".join([*pieces, page.text[start:]]))
+
+
+def _without_secrets(scanner: secrets.Scanner, page: Page) -> Page:
+    """What was removed to be rid of a secret comes back without it."""
+    return redaction.in_page(page, _secrets(scanner, page.text))
+
+
+def _without_secrets_in(scanner: secrets.Scanner, entry: str) -> str:
+    return redaction.in_yaml(entry, _secrets(scanner, entry))
+
+
+def _secrets(scanner: secrets.Scanner, text: str) -> redaction.Pattern:
+    return redaction.pattern(secret.text for secret in scanner.in_text(text))

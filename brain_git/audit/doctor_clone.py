@@ -1,0 +1,69 @@
+"""The checks on what this clone alone has: its set-up, and work that it has not pushed."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from brain_git.audit import ranges, verify
+from brain_git.clone import hooks as hook
+from brain_git.clone import merge_driver as driver
+from brain_git.findings import Finding
+from brain_git.git import index
+from brain_git.git.snapshot import Staged
+from brain_git.rules import append_only, gate
+from brain_git.store import view as views
+from brain_git.store.view import View
+from brain_git.write import transaction
+from brain_git.write.workspace import Workspace
+
+TRANSACTION, HOOKS, DRIVER = "transaction", "hooks", "merge-driver"
+
+
+def interrupted(view: View) -> Iterator[Finding]:
+    if transaction.is_interrupted(view.repo):
+        place = hook.shown(view.repo, view.repo.pending_dir)
+        hint = "`git brain doctor --fix` finishes it"
+        yield Finding(TRANSACTION, "fail", place, None, "a write was cut short", hint)
+
+
+def hand_edits(view: View) -> list[Finding]:
+    """What the hook would stop. A commit that lost a race can leave an undone write staged."""
+    repo, tree, found = view.repo, view.snapshot.tree, []
+    if index.files(repo):
+        return []  # Until a conflict is settled, there is no commit to judge.
+    head, parents = views.committed(view), gate.pending_parents(repo)
+    for after in (view, view.of(Staged(repo, tree))):
+        found += append_only.judge(
+            head, after, after.snapshot.overlay(view.layout.folders), parents
+        )
+    return [replace(finding, severity="warn") for finding in dict.fromkeys(found)]
+
+
+def unpushed(workspace: Workspace) -> list[Finding]:
+    """What `verify` would fail. The brain itself still works, so here it is a warning."""
+    if not workspace.repo.head().commit:
+        return []
+    found = verify.verify_range(workspace, ranges.unpushed(workspace.repo)).findings
+    return [
+        replace(finding, severity="warn")
+        for finding in found
+        if finding.check == append_only.CHECK and finding.severity == "fail"
+    ]
+
+
+def hooks(view: View) -> Iterator[Finding]:
+    if needs_tools(view) and (problem := hook.problem(view.repo, view.layout)):
+        place = hook.shown(view.repo, hook.location(view.repo))
+        yield Finding(HOOKS, "warn", place, None, *problem)
+
+
+def merge_driver(view: View) -> Iterator[Finding]:
+    if needs_tools(view) and not driver.is_installed(view.repo):
+        place = hook.shown(view.repo, view.repo.common_dir / "config")
+        message = "the merge driver is not installed, so git merges pages as plain text"
+        yield Finding(DRIVER, "warn", place, None, message, "run `git brain install-hooks --git`")
+
+
+def needs_tools(view: View) -> bool:
+    """A brain of nothing but skills has no pages to guard or to merge."""
+    sql = "SELECT 1 FROM files WHERE role NOT IN ('config', 'asset') LIMIT 1"
+    return bool(view.catalog.query(sql))

@@ -1,0 +1,78 @@
+"""`doctor --fix`: the repairs that need no judgement."""
+
+import posixpath
+from contextlib import suppress
+
+from brain_git.audit import doctor_clone
+from brain_git.audit.doctor_skills import SkillChecks
+from brain_git.clone import hooks, merge_driver
+from brain_git.errors import FormatError
+from brain_git.formats import frontmatter, listing, lock
+from brain_git.rules import conventions
+from brain_git.skills import agents, placing
+from brain_git.store.change import Change, Result
+from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
+
+
+def fix(workspace: Workspace) -> Result:
+    """One commit for the files. What belongs to this clone alone is set up after it."""
+    result = workspace.write(_repairs, reindex=True)
+    view = workspace.view()
+    if not workspace.options.dry_run and doctor_clone.needs_tools(view):
+        if hooks.problem(view.repo, view.layout):
+            result.notes.extend(hooks.install(view.repo, view.layout))
+        result.notes.extend(merge_driver.install(view.repo))
+    return result
+
+
+def _repairs(view: View) -> Change:
+    view.require_brain()
+    change = Change("doctor --fix", trailers=[("Brain-Op", "doctor")])
+    done = []
+    for repair in (_undot, _add_indexes, _mend_links):
+        done += repair(view.after(change), change)
+    change.body = "\n".join(done)
+    return change
+
+
+def _undot(view: View, change: Change) -> list[str]:
+    done = []
+    for path, plain in conventions.dotted(view).items():
+        if not view.snapshot.exists(plain) and (entry := view.snapshot.entry(path)):
+            change.write(plain, view.snapshot.read(path) or b"", mode=entry.mode)
+            change.delete(path)
+            done.append(f"Rename {path} to {posixpath.basename(plain)}.")
+    return done
+
+
+def _add_indexes(view: View, change: Change) -> list[str]:
+    """A kind's index starts as a heading, and gets its list as the commit is made."""
+    layout, done = view.layout, []
+    for folder in conventions.unindexed_folders(view):
+        if folder == layout.skill_configs:
+            change.write(layout.lock, lock.render(lock.Lock()))
+        elif posixpath.dirname(folder) == layout.wiki:
+            heading = listing.escape(posixpath.basename(folder))
+            text = f"{frontmatter.render({'type': 'index'})}\n# {heading}\n"
+            change.write(layout.index_of(folder), text)
+        else:
+            continue
+        done.append(f"Add an index to {folder}.")
+    return done
+
+
+def _mend_links(view: View, change: Change) -> list[str]:
+    checks, done = SkillChecks(view), []
+    # An unreadable lock stops only this repair, and the examination afterwards names it.
+    with suppress(FormatError):
+        for place in checks.spare_links():
+            view.snapshot.read(place)
+            change.delete(place)
+            done.append(f"Remove the dangling link {place}.")
+        for name in checks.unlinked():
+            files = checks.inventory.files(name)
+            content = placing.unstored(checks.inventory, files)
+            agents.link(checks.inventory, change, name, files, content)
+            done.append(f"Link {name} for every agent.")
+    return done

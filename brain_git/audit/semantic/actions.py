@@ -1,0 +1,306 @@
+"""Carrying out an action. Each is one change, with links and indexes mended.
+
+Files that their owner has not given to git. Tidying up is no reason to commit them.
+
+Deleting a file or a folder. A link to it becomes the words that it showed.
+
+Splitting a page at its headings.
+"""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import reduce
+from itertools import count
+from typing import NamedTuple
+
+from brain_git.audit.semantic.issues import OPERATION, SKIP, Action, Issue
+from brain_git.errors import BrainError, NotFoundError, UsageError
+from brain_git.formats import diary, frontmatter, links, listing, references, tasks
+from brain_git.formats.links import Link
+from brain_git.formats.page import Page, trim
+from brain_git.formats.text import slug
+from brain_git.git.folders import visible_files
+from brain_git.git.snapshot import Snapshot
+from brain_git.knowledge.diary import tasks as changes
+from brain_git.knowledge.pages import beliefs, create, edit, lookup, move
+from brain_git.knowledge.wiki import entities, kinds, merge
+from brain_git.knowledge.wiki.entities import joined, revise, written
+from brain_git.store import places
+from brain_git.store.change import Change, Owner
+from brain_git.store.layout import page_id
+from brain_git.store.rows import home, links_in
+from brain_git.store.view import View
+
+_BY = f"git brain {OPERATION}"
+
+
+def choose(issue: Issue, verb: str | None, answer: str | None) -> Action:
+    """The action that a verb names, by default the recommended one, with its question answered."""
+    offered = [action for action in issue.actions if verb in (None, action.verb)]
+    if not offered:
+        verbs = ", ".join(dict.fromkeys(action.verb for action in issue.actions))
+        raise BrainError(f"{verb!r} is not an action for {issue.path}", f"use one of: {verbs}")
+    action = offered[0]
+    if answer is None:
+        return action
+    if not (action.to or action.asks):
+        raise UsageError(f"{action.verb} takes no target or text", "leave out --to and --text")
+    return action._replace(to=answer, asks=None)
+
+
+def fix(view: View, issue: Issue, action: Action) -> Change:
+    if action.asks:
+        raise BrainError(
+            f"{action.verb} needs an answer: {action.asks}",
+            "give it with --path and --to or --text, or choose another --action",
+        )
+    if not (view.snapshot.exists(issue.path) or visible_files(view.repo, issue.path)):
+        raise NotFoundError(f"{issue.path} is no longer there", "run `git brain doctor semantic`")
+    if action.to is not None:
+        edit.required("target or text", action.to)
+    change = _VERBS[action.verb](view, issue.path, action.to or "")
+    pages = [trailer for trailer in change.trailers if trailer[0] == "Brain-Page"]
+    if not pages and issue.path.endswith(".md"):
+        pages = [("Brain-Page", page_id(issue.path))]
+    change.subject = change.subject or f"{action.verb} {issue.path}"
+    change.body = f"{issue.check.upper()}: {issue.message}."
+    change.trailers = [("Brain-Op", OPERATION), *pages]
+    return change
+
+
+def _move(view: View, path: str, to: str) -> Change:
+    """`to` is a path from the repository's top, or a kind."""
+    is_file = view.snapshot.exists(path)
+    name = posixpath.basename(home(path)) + (".md" if home(path) != path else "")
+    to = to.strip().rstrip("/")
+    if "/" not in to:
+        to = f"{view.layout.wiki}/{kinds.find(view, to)}/{name}"
+    elif is_file and (view.repo.top / to).is_dir():
+        to = f"{to}/{name}"
+    if is_file and posixpath.dirname(to) == view.layout.wiki:
+        raise UsageError("no file goes at the top of wiki/", "name a kind, like wiki/people")
+    if not view.layout.holds(to) and view.layout.holds(path):
+        raise UsageError(f"{to} is outside the brain", "name a kind, or a path in wiki/ or diary/")
+    return _relocate(view, path, to, "move")
+
+
+def _rename(view: View, path: str, name: str) -> Change:
+    name, extension = name.strip().removesuffix(".md"), ".md" if view.snapshot.exists(path) else ""
+    create.check_id(name)
+    if name == "index":
+        raise UsageError("the name 'index' is reserved", "choose another")
+    day = diary.split_name(name)[0] or diary.split_name(page_id(path))[0]
+    if view.layout.role(path) == "diary" and day:
+        return _relocate(
+            view, path, changes.path_for(view, day, diary.split_name(name)[1]), "rename"
+        )
+    return _relocate(view, path, f"{posixpath.dirname(path)}/{name}{extension}", "rename")
+
+
+def _relocate(view: View, path: str, to: str, verb: str) -> Change:
+    moves = {file: to + file.removeprefix(path) for file in visible_files(view.repo, path)}
+    if path not in moves or not path.lower().endswith(".md"):
+        change = move.move_files(view, moves)
+    elif to.endswith(".md"):
+        change = move.move_page(view, path, to, _BY)
+    else:
+        raise UsageError(f"{to} is neither a folder nor a Markdown file", "end the path in .md")
+    for source, target in moves.items():
+        if not view.layout.holds(source) and is_draft(view, source):
+            leave_untracked(change, source, target)
+            change.notes.append(f"{source} was not in git, and {target} is not either")
+    change.subject = f"{verb} {path} to {to}"
+    return change
+
+
+def _delete(view: View, path: str, _: str) -> Change:
+    if places.is_page(view.layout, path) and view.page(path).timeline_marker:
+        change = _archive(view, path, "")
+        change.notes.append(f"{path} has a timeline, so it was archived instead")
+        return change
+    return delete(view, path, _BY)
+
+
+def _archive(view: View, path: str, _: str) -> Change:
+    return beliefs.archive_page(view, path)
+
+
+def _enrich(view: View, path: str, text: str) -> Change:
+    page = edit.open_page(view, path)
+    return revise(view, path, page, joined(written(page), text), "Added to this page", _BY)
+
+
+def _rewrite(view: View, path: str, text: str) -> Change:
+    return revise(view, path, edit.open_page(view, path), text, "Rewrote this page", _BY)
+
+
+def _link(view: View, path: str, origin: str) -> Change:
+    source = origin if origin.endswith("/index.md") and view.snapshot.exists(origin) else None
+    source = source or lookup.find(view, origin)
+    if source == path:
+        raise UsageError("a page cannot be its own way in", "name another page")
+    spelled = move.shortest(view, source, path)
+    if any(char in spelled for char in "[]|#"):
+        relative = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source}"))
+        link = f"[{listing.escape(page_id(path))}]({listing.address(relative)})"
+    else:
+        link = f"[[{spelled}]]"
+    page, subject = edit.open_page(view, source), f"link {page_id(path)} from {page_id(source)}"
+    truth = joined(written(page), f"See also {link}.")
+    change = edit.change_for(OPERATION, source, subject)
+    change.include(revise(view, source, page, truth, f"Linked to {page_id(path)}", _BY))
+    return change
+
+
+def _tag(view: View, path: str, tags: str) -> Change:
+    return beliefs.set_tags(view, path, [*view.page(path).get_list("tags"), tags])
+
+
+def _close(view: View, path: str, _: str) -> Change:
+    change, text = Change(), tasks.tick(edit.open_page(view, path).text)
+    change.write(path, frontmatter.update(text, {"status": "done"}))
+    return change
+
+
+_VERBS: dict[str, Callable[[View, str, str], Change]] = {
+    "move": _move,
+    "rename": _rename,
+    "merge": lambda view, path, to: merge.merge(view, path, lookup.find(view, to), OPERATION),
+    "absorb": lambda view, path, to: merge.merge(view, lookup.find(view, to), path, OPERATION),
+    "delete": _delete,
+    "archive": _archive,
+    "enrich": _enrich,
+    "rewrite": _rewrite,
+    "link": _link,
+    "tag": _tag,
+    "split": lambda view, path, _: split(view, path, _BY),
+    "promote": lambda view, path, _: entities.promote(view, path),
+    "done": lambda view, path, _: changes.done(view, path),
+    "drop": lambda view, path, _: changes.drop(view, path),
+    "postpone": changes.postpone,
+    "close": _close,
+}
+VERBS = (*_VERBS, SKIP.verb)
+
+
+def is_draft(view: View, path: str) -> bool:
+    return Snapshot.entry(view.snapshot, path) is None
+
+
+def leave_untracked(change: Change, *paths: str) -> None:
+    for path in paths:
+        change.edits[path] = change.edits[path]._replace(owner=Owner.LOCAL)
+
+
+_LABEL_BEFORE = re.compile(r"!?\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\([ \t]*<?\Z")
+_REST_OF_ADDRESS = re.compile(r"""[^\s)]*(?:[ \t]+(?:"[^"\n]*"|'[^'\n]*'))?[ \t]*\)""")
+
+
+def delete(view: View, path: str, by: str) -> Change:
+    gone, change = set(visible_files(view.repo, path)), Change()
+    for file in sorted(gone):
+        if Snapshot.entry(view.snapshot, file) != view.snapshot.entry(file):
+            raise BrainError(
+                f"{file} is not committed as it stands, so `undo` could not bring it back",
+                "commit it first, or delete it yourself",
+            )
+        change.delete(file)
+    for source in sorted(set(move.naming(view, list(map(links.name, gone)))) - gone):
+        found = links_in(view.page(source))
+        if dead := [link for link in found if _leads_only_to(view, source, link, gone)]:
+            page = Page(reduce(_as_words, reversed(dead), edit.open_page(view, source).text))
+            why = f"Removed the links to {page_id(path) if path.endswith('.md') else path}"
+            change.include(revise(view, source, page, page.truth, why, by))
+            if is_draft(view, source):
+                leave_untracked(change, source)
+    return change
+
+
+def _leads_only_to(view: View, source: str, link: Link, gone: set[str]) -> bool:
+    targets = {row.path for row in view.resolver.resolve(source, link)}
+    if not targets and not link.wiki:
+        targets = {view.resolver.places(source, link)[0]}
+    return bool(targets) and targets <= gone
+
+
+def _as_words(text: str, link: Link) -> str:
+    if link.wiki:
+        start, end = text.rindex("[[", 0, link.start), text.index("]]", link.end)
+        label = text[link.end : end].partition("|")[2].strip() or link.target
+        return text[:start].removesuffix("!") + label + text[end + 2 :]
+    before = _LABEL_BEFORE.search(text, max(text.rfind("\n\n", 0, link.start), 0), link.start)
+    rest = _REST_OF_ADDRESS.match(text, link.end)
+    return text[: before.start()] + before[1] + text[rest.end() :] if before and rest else text
+
+
+_HEADING = re.compile(r"^(#{1,4})[ \t]+(\S.*)", re.M)
+
+
+class Section(NamedTuple):
+    level: int
+    title: str
+    text: str
+    """What stands under the heading."""
+
+
+def sections(truth: str) -> tuple[str, list[Section]]:
+    """The text before the first section, and the sections of the highest level that has several."""
+    headings = list(_HEADING.finditer(truth))
+    if headings and any(mark in truth for mark in ("```", "~~~", "<!--")):
+        hidden = tasks.literal_spans(truth)
+        headings = [h for h in headings if not any(a <= h.start() < b for a, b in hidden)]
+    levels = Counter(len(heading[1]) for heading in headings)
+    if not (level := min((level for level in levels if levels[level] > 1), default=0)):
+        return truth, []
+    first = next(heading.start() for heading in headings if len(heading[1]) == level)
+    cuts = [h for h in headings if len(h[1]) <= level and h.start() >= first]
+    ends = [*(heading.start() for heading in cuts[1:]), len(truth)]
+    return truth[:first], [
+        Section(len(heading[1]), heading[2].strip(), trim(truth[heading.end() : end]))
+        for heading, end in zip(cuts, ends, strict=True)
+    ]
+
+
+def split(view: View, path: str, by: str) -> Change:
+    """Give each section a page. Its heading stays behind, so that links to it still land."""
+    change = Change()
+    if view.layout.kind(path) and home(path) == path:
+        folder_page = f"{path[:-3]}/index.md"
+        change, path = move.move_files(view, {path: folder_page}), folder_page
+    view = view.after(change)
+    page = edit.open_page(view, path)
+    intro, parts = sections(page.truth)
+    if not parts:
+        raise BrainError(f"{path} has no sections to split it at", "add headings to it first")
+    kept = []
+    for part in parts:
+        kept.append(f"{'#' * part.level} {part.title}")
+        if part.text:
+            text = _with_definitions(part.text, page.truth)
+            name = _add_part(view.after(change), path, part.title, text, change)
+            kept.append(f"See [{name}]({listing.address(name)}.md).")
+    truth, why = joined(_with_definitions(intro, page.truth), *kept), "Split at its headings"
+    change.include(revise(view, path, page, truth, why, by))
+    return change
+
+
+def _with_definitions(part: str, whole: str) -> str:
+    return joined(part, "\n".join(references.needed(part, whole)))
+
+
+def _add_part(view: View, parent: str, title: str, text: str, change: Change) -> str:
+    """Write one section beside its page. Returns its name, which no other file of the brain has."""
+    base = "-".join(filter(None, (slug(page_id(parent))[:40], slug(title)[:60].rstrip("-"))))
+    names = (base if number == 1 else f"{base}-{number}" for number in count(1))
+    name = next(name for name in names if not view.catalog.named([name]))
+    if view.layout.collection(parent) == view.layout.pages:
+        category = view.page(parent).get("category") or "reference"
+        made = create.create_page(view, title=title, category=category, id=name, truth=text)
+        change.edits |= made.edits
+    else:
+        fields = {"title": title, "type": "document", "created_at": view.now.date().isoformat()}
+        path = f"{posixpath.dirname(parent)}/{name}.md"
+        change.write(path, f"{frontmatter.render(fields)}\n# {title}\n\n{text}\n")
+    return name

@@ -1,0 +1,165 @@
+"""`Brain.semantic`."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from brain_git import progress
+from brain_git.audit.semantic import actions, duplicates, orphans, placement, sizes, stale
+from brain_git.audit.semantic import issues as skips
+from brain_git.audit.semantic import names as naming
+from brain_git.audit.semantic.issues import CATEGORIES, SKIP, Action, Issue
+from brain_git.audit.semantic.survey import Measure, Survey
+from brain_git.errors import BrainError, NotFoundError, RefusedError, UsageError, one_of, suggest
+from brain_git.store.change import Result
+from brain_git.write.workspace import Part
+
+_DETECTORS: dict[str, Callable[[Survey], Iterable[Issue]]] = {
+    "duplicate": duplicates.duplicate,
+    "misplaced": placement.misplaced,
+    "stale": stale.stale,
+    "rogue": placement.rogue,
+    "merge": duplicates.merge,
+    "stub": sizes.stub,
+    "orphan": orphans.orphan,
+    "bloat": sizes.bloat,
+    "naming": naming.naming,
+}
+_ONE_AT_A_TIME = ("enrich", "rewrite", "rename", "merge", "absorb")
+
+
+class Step(NamedTuple):
+    """What became of one finding."""
+
+    check: str
+    """Its category."""
+    path: str
+    verb: str
+    result: Result | None
+    """None if it could not be carried out."""
+    error: str | None = None
+    hint: str | None = None
+
+
+@dataclass(frozen=True)
+class Fixes(Result):
+    """Several actions, each a commit. `commit` and `subject` are those of the last."""
+
+    ok: bool = True
+    steps: list[Step] = field(default_factory=list)
+
+
+class Semantic(Part):
+    """The semantic doctor: findings about content, and the actions that settle them."""
+
+    def scan(self, category: str | None = None, *, skipped: bool = False) -> list[Issue]:
+        """The findings of one category or of all, worst first. `skipped` includes those too."""
+        if self._workspace.options.at is not None:
+            raise UsageError("the semantic doctor looks only at the present", "leave out `at`")
+        names = CATEGORIES if category is None else [one_of("category", category, [*CATEGORIES])]
+        view = self._workspace.view()
+        view.require_brain()
+        survey = Survey(view, self._measured)
+        found = [issue for name in names for issue in _DETECTORS[name](survey)]
+        return found if skipped else skips.unskipped(view, found)
+
+    def apply(self, issue: Issue, action: Action) -> Result:
+        """Carry out one of a finding's actions, as one commit. A deletion asks nobody."""
+        if action.verb == SKIP.verb:
+            return self.skip([issue])
+        return self._workspace.write(lambda view: actions.fix(view, issue, action))
+
+    def skip(self, issues: Sequence[Issue]) -> Result:
+        """Do not raise these findings again until their files change."""
+        return self._workspace.write(lambda view: skips.skip(view, issues))
+
+    def attempt(self, issue: Issue, action: Action) -> Step:
+        """Like `apply`, but a refusal is returned, so that the next finding gets its turn."""
+        try:
+            return Step(issue.check, issue.path, action.verb, self.apply(issue, action))
+        except BrainError as error:
+            return _failed(issue, action.verb, error)
+
+    def fix(
+        self,
+        category: str,
+        *,
+        path: str | None = None,
+        action: str | None = None,
+        answer: str | None = None,
+        delete: bool = False,
+    ) -> Fixes:
+        """Settle every finding of a category, or the one at `path`.
+
+        Args:
+            action: A verb that the findings offer. By default, each one's recommended action.
+            answer: The target or the text, for an action that asks for one.
+            delete: Consent to deletions. Without it they are left undone.
+        """
+        verb = None if action is None else one_of("action", action, actions.VERBS)
+        issues = self.scan(category, skipped=path is not None)
+        if path is not None:
+            issues = [_at(issues, category, path)]
+        if answer is not None and len(issues) > 1:
+            _require_shareable([verb or issue.actions[0].verb for issue in issues])
+        if verb == SKIP.verb:
+            result = self.skip(issues)
+            return _summed([Step(issue.check, issue.path, verb, result) for issue in issues])
+        tracked = progress.track(issues, "Fixing", len(issues))
+        return _summed([self._settle(issue, verb, answer, delete) for issue in tracked])
+
+    def _settle(self, issue: Issue, verb: str | None, answer: str | None, delete: bool) -> Step:
+        try:
+            action = actions.choose(issue, verb, answer)
+        except BrainError as error:
+            return _failed(issue, verb or issue.actions[0].verb, error)
+        if action.verb == "delete" and not (delete or self._workspace.options.dry_run):
+            return _failed(issue, "delete", BrainError("deleting needs consent", "pass --yes"))
+        return self.attempt(issue, action)
+
+    @cached_property
+    def _measured(self) -> dict[str, Measure]:
+        return {}
+
+
+def _at(issues: list[Issue], category: str, path: str) -> Issue:
+    wanted = path.removeprefix("./").rstrip("/")
+    for issue in issues:
+        if issue.path == wanted:
+            return issue
+    hint = suggest(wanted, [issue.path for issue in issues], "see `git brain doctor semantic`")
+    raise NotFoundError(f"there is no {category.upper()} finding at {path}", hint)
+
+
+def _require_shareable(verbs: list[str]) -> None:
+    """One date, tag or kind may suit many findings. One text, name or merge target does not."""
+    if personal := next((verb for verb in verbs if verb in _ONE_AT_A_TIME), None):
+        raise UsageError(
+            f"one answer to {personal} cannot serve {len(verbs):,} findings", "name one with --path"
+        )
+
+
+def _failed(issue: Issue, verb: str, error: BrainError) -> Step:
+    message, hint = error.message, error.hint
+    if isinstance(error, RefusedError):
+        first = next(finding for finding in error.findings if finding.severity == "fail")
+        message, hint = f"it would fail a check: {first.place}: {first.message}", first.hint
+    return Step(issue.check, issue.path, verb, None, message, hint)
+
+
+def _summed(steps: list[Step]) -> Fixes:
+    done = [step.result for step in steps if step.result]
+    last = next((result for result in reversed(done) if result.paths), Result())
+    # Findings that are skipped together share one result.
+    diffs = dict.fromkeys(result.diff for result in done if result.diff)
+    return Fixes(
+        commit=next((result.commit for result in reversed(done) if result.commit), None),
+        paths=sorted({path for result in done for path in result.paths}),
+        subject=last.subject,
+        notes=list(dict.fromkeys(note for result in done for note in result.notes)),
+        findings=list(dict.fromkeys(found for result in done for found in result.findings)),
+        diff="".join(diffs) or None,
+        ok=len(done) == len(steps),
+        steps=steps,
+    )

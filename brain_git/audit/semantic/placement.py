@@ -1,0 +1,208 @@
+"""ROGUE and MISPLACED: what is not where a reader would look for it."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import suppress
+from datetime import date
+
+from brain_git.audit.semantic import actions
+from brain_git.audit.semantic.issues import Action, Issue, issue
+from brain_git.audit.semantic.survey import ASK_NAME, DELETE, Survey, folder_of
+from brain_git.errors import FormatError
+from brain_git.formats import diary, plugs
+from brain_git.formats.page import Page
+from brain_git.formats.text import count, fold, slug
+from brain_git.git.folders import visible_files
+from brain_git.knowledge.diary.tasks import path_for
+from brain_git.skills.inventory import Inventory
+from brain_git.store import rows as entities
+from brain_git.store.layout import ROOT_PAGES, page_id
+from brain_git.store.rows import Row
+
+_PILLARS = ("boot", "wiki", "diary", "skills")
+_PLUGS = ("todo", "inbox", "public", "storage", "artifact", "state")
+_OF_A_PROJECT_BRAIN = ("pages", "index", "index.md", *(f"{name}.md" for name in ROOT_PAGES))
+_OF_A_REPOSITORY = re.compile(
+    r"\..*|brain\.sqlite.*|makefile|justfile|(readme|licen[cs]e|copying|changelog|contributing"
+    r"|security|code_of_conduct|claude|agents|gemini|brain|dockerfile)([.-].*)?"
+    # A tool looks for its settings at the top, and breaks if they move.
+    r"|.*\.(toml|lock|cfg|ini)|package(-lock)?\.json|requirements.*\.txt|cname"
+    r"|(mkdocs|_config|(docker-)?compose)\.ya?ml"
+)
+_EVENTS = ("diary", "log", "journal", "event", "meeting")
+_OF_ANY_FILE = ("note", "page", "doc", "document", "reference")
+"""Types that name a form and not a subject, and so are at home in every kind."""
+_OF_A_PERSON = {"email", "phone", "birthday", "role"}
+_YEAR = re.compile(r"\d{4}")
+_CATCH_ALL = "notes"
+_ASK_KIND = Action("move", "move it to a kind of your choice", asks="Which kind?")
+
+
+def rogue(survey: Survey) -> Iterator[Issue]:
+    layout = survey.layout
+    for path, files in _strays(survey).items():
+        name = posixpath.basename(path)
+        store = Action("move", "move it to storage/", layout.path(f"storage/{name}"))
+        if files == [path]:
+            if not name.lower().endswith(".md"):
+                why = "this file is in none of the brain's folders, so no session will read it"
+                yield issue("rogue", path, why, [store, DELETE])
+            continue
+        why = (
+            f"this folder ({count(len(files), 'file')}) is not one of the brain's, and no skill or"
+            " plug accounts for it, so search and links cannot see into it"
+        )
+        kind = slug(name) or _CATCH_ALL
+        adopt = Action("move", f"make it the wiki kind {kind}", f"{layout.wiki}/{kind}")
+        notes = sum(file.lower().endswith(".md") for file in files)
+        moves = [adopt, store] if notes * 2 >= len(files) else [store, adopt if notes else None]
+        yield issue("rogue", path, why, [*moves, DELETE])
+
+
+def misplaced(survey: Survey) -> Iterator[Issue]:
+    yield from _outside(survey)
+    entries = [row for row in survey.files if row.role == "diary" and not row.broken]
+    series = _customary([*survey.pages, *entries], _is_dated, at_least=3)
+    typed = _customary(survey.pages, entities.declared_type, at_least=2)
+    found = [_in_wiki(survey, row, series, typed) for row in survey.pages]
+    yield from filter(None, [*found, *(_in_diary(survey, row, series) for row in entries)])
+
+
+def _customary(rows: list[Row], trait: Callable[[Row], Hashable], at_least: int) -> set[str]:
+    """The files with a trait that most of their folder shares: its owner's custom, and no slip."""
+    sizes = Counter(map(folder_of, rows))
+    groups = defaultdict(list)
+    for row in filter(trait, rows):
+        groups[folder_of(row), trait(row)].append(row.path)
+    return {
+        path
+        for (folder, _), paths in groups.items()
+        if len(paths) >= at_least and len(paths) * 2 > sizes[folder]
+        for path in paths
+    }
+
+
+def _is_dated(row: Row) -> bool:
+    return diary.split_name(row.id)[0] is not None
+
+
+def _strays(survey: Survey) -> dict[str, list[str]]:
+    """Each unknown child of the brain's root, with its files."""
+    view, layout = survey.view, survey.layout
+    if not (layout.personal or layout.root):
+        return {}  # The brain shares its folder with the code.
+    known = {*_PILLARS, *_PLUGS, *(() if layout.personal else _OF_A_PROJECT_BRAIN)}
+    names = [child.name for child in (view.repo.top / layout.root).iterdir()]
+    names = [name for name in names if name not in known]
+    names = [name for name in names if not _OF_A_REPOSITORY.fullmatch(fold(name))]
+    attached = _attached(survey) if names else set()
+    paths = sorted(layout.path(name) for name in names if fold(name) not in attached)
+    listed = {path: visible_files(view.repo, path) for path in paths}
+    return {path: files for path, files in listed.items() if files}
+
+
+def _attached(survey: Survey) -> set[str]:
+    """The names of the plugs and the skills, each of which may keep a folder of its own."""
+    names: list[str] = []
+    with suppress(FormatError):  # `doctor` reports a file that cannot be read.
+        inventory = Inventory(survey.view)
+        names += [plug.name for plug in plugs.attached(inventory.machine.fields)]
+        names += [*inventory.names, inventory.folder.removeprefix(survey.layout.path(""))]
+    return {fold(name.partition("/")[0]) for name in names}
+
+
+def _outside(survey: Survey) -> Iterator[Issue]:
+    """Notes at the top of the brain, and pages that ended up in storage."""
+    for stray, files in _strays(survey).items():
+        for path, page in survey.outside(stray).items() if files == [stray] else ():
+            why = "a note at the top of the brain is outside search, links and indexes"
+            yield issue("misplaced", path, why, [*_homes(survey, path, page), DELETE])
+    for path, page in survey.outside(survey.layout.path("storage")).items():
+        declared = _declared(page)
+        is_ours = survey.kind_for(declared) or declared in (*_EVENTS, *_OF_ANY_FILE)
+        if is_ours or _project_of(survey, path, page):
+            why = "this reads as a page of the brain, and storage/ is outside search and links"
+            yield issue("misplaced", path, why, [*_homes(survey, path, page), DELETE])
+
+
+def _in_wiki(survey: Survey, row: Row, series: set[str], typed: set[str]) -> Issue | None:
+    layout, folder = survey.layout, posixpath.dirname(row.path)
+    if row.collection == layout.pages:
+        return None
+    if not row.collection:
+        why = "a file at the top of wiki/ has no kind, so no index lists it"
+        homes = _homes(survey, row.path, survey.page(row))
+        return issue("misplaced", row.path, why, [*homes, survey.removal(row)])
+    if fold(row.id) == "readme" and f"{folder}/index.md" not in survey.paths:
+        why = "a folder is entered through its index.md, and this one has only a README"
+        index = Action("move", "make it the folder's index.md", f"{folder}/index.md")
+        return issue("misplaced", row.path, why, [index, ASK_NAME])
+    if not entities.is_entity(layout, row.path):
+        return None
+    declared, kind = entities.declared_type(row), layout.kind(row.path)
+    if not declared and kind == "projects" and len(_OF_A_PERSON & row.fields.keys()) > 1:
+        declared = "person"
+    # `family` may well hold nothing but pages of the type person; `projects` may not.
+    is_at_home = declared in _OF_ANY_FILE or (row.path in typed and kind != "projects")
+    if (proper := survey.kind_for(declared)) and proper != kind and not is_at_home:
+        why = f"its header describes it as {declared!r}, but it is filed under {kind}"
+        return issue("misplaced", row.path, why, [_to_kind(survey, row.path, proper), _ASK_KIND])
+    day = diary.split_name(row.id)[0]
+    is_folder = entities.home(row.path) != row.path
+    if not day or proper or row.path in series or is_folder or survey.page(row).timeline_marker:
+        return None
+    why = f"it is named for a day, like an event, among the entities of {kind}"
+    return issue("misplaced", row.path, why, [_to_diary(survey, row.path, day), _ASK_KIND])
+
+
+def _in_diary(survey: Survey, row: Row, series: set[str]) -> Issue | None:
+    day, declared = diary.split_name(row.id)[0], entities.declared_type(row)
+    if not day and declared not in _EVENTS and (kind := survey.kind_for(declared)):
+        why = f"it has no date and its header describes it as {declared!r}: an entity, not an event"
+        return issue("misplaced", row.path, why, [_to_kind(survey, row.path, kind), _ASK_KIND])
+    folder = row.path.removeprefix(f"{survey.layout.diary}/").partition("/")[0]
+    # Older brains keep all their entries in one folder, or in one for each month.
+    if day and folder != str(day.year) and (_YEAR.fullmatch(folder) or row.path not in series):
+        why = f"an entry of {day.year} is looked for in that year's folder"
+        return issue("misplaced", row.path, why, [_to_diary(survey, row.path, day), DELETE])
+    return None
+
+
+def _homes(survey: Survey, path: str, page: Page) -> list[Action | None]:
+    """Where a file with no proper place might go, likeliest first."""
+    declared = _declared(page)
+    day = diary.split_name(page_id(path))[0] or (diary.born(page) if declared in _EVENTS else None)
+    kind, project = survey.kind_for(declared), _project_of(survey, path, page)
+    # A merge would commit the text of a file that its owner has kept out of git.
+    can_merge = project and not day and not actions.is_draft(survey.view, path)
+    found = [
+        _to_diary(survey, path, day) if day else None,
+        Action("merge", f"merge it into {project}", project) if can_merge else None,
+        _to_kind(survey, path, kind) if kind else None,
+    ]
+    likely = [action for action in found if action] or [_to_kind(survey, path, _CATCH_ALL)]
+    return [*likely[:2], _ASK_KIND]
+
+
+def _declared(page: Page) -> str:
+    return fold(page.get("type") or page.get("category"))
+
+
+def _project_of(survey: Survey, path: str, page: Page) -> str | None:
+    """The page of the project that a file names, in its header or as one of its folders."""
+    names = (diary.project(page.header.fields), *path.split("/")[:-1])
+    found = (survey.projects.get(fold(name)) for name in names)
+    return next((row.path for row in found if row), None)
+
+
+def _to_kind(survey: Survey, path: str, kind: str) -> Action:
+    target = f"{survey.layout.wiki}/{kind}/{slug(page_id(path)) or 'note'}.md"
+    return Action("move", f"move it to {target}", target)
+
+
+def _to_diary(survey: Survey, path: str, day: date) -> Action:
+    name = slug(diary.split_name(page_id(path))[1])
+    target = path_for(survey.view, day, name)
+    return Action("move", f"move it to {target}", target)

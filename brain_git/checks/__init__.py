@@ -1,1 +1,0 @@
-"""Checks: functions from a view, and sometimes an earlier one, to findings."""

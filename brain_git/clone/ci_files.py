@@ -1,0 +1,199 @@
+"""Where this program's source is, for the files that tell another machine to install it.
+
+The files that run the checks elsewhere: a GitHub workflow, and the framework's configuration.
+"""
+
+import json
+import re
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from brain_git.errors import BrainError, FormatError, UsageError
+from brain_git.formats import framework
+from brain_git.formats.sources import without_credentials
+from brain_git.formats.text import clean
+from brain_git.formats.yaml_write import scalar
+from brain_git.git.repository import Repository
+from brain_git.store.change import Change, Owner
+from brain_git.store.layout import WORKFLOW
+from brain_git.store.view import View
+
+UNPINNED = "HEAD"
+
+_HOST = re.compile(r"[a-z+]+://[^/]*|[^/:]+:(?=[^\\])|")
+_GITHUB = re.compile(r"(?:\w+://(?:git@)?|git@)github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?", re.I)
+_SHORTHAND = re.compile(r"\w[\w-]*/[\w.-]+")
+_REF = re.compile(r"\w[\w./+-]*")
+_HINT = "pass --source URL[@REF], naming a git repository that holds git brain"
+
+
+class Origin(NamedTuple):
+    url: str
+    ref: str
+
+    @property
+    def github(self) -> str | None:
+        """`OWNER/REPO`, if it is on GitHub."""
+        match = _GITHUB.fullmatch(self.url)
+        return match[1] if match else None
+
+    @property
+    def is_local(self) -> bool:
+        return self.url.startswith("file:") or Path(self.url).is_absolute()
+
+
+def find(source: str | None) -> Origin | None:
+    """The repository that `URL[@REF]` names, or else the one that this program came from."""
+    return _installed() if source is None else _parse(source.strip())
+
+
+def require(source: str | None) -> Origin:
+    if origin := find(source):
+        return origin
+    raise BrainError("git brain was installed from a package, which names no repository", _HINT)
+
+
+def _parse(source: str) -> Origin:
+    source = source.removeprefix("git+")
+    host = match[0] if (match := _HOST.match(source)) else ""
+    path, _, ref = source[len(host) :].partition("@")
+    if not path or not source.isprintable() or "${{" in source or source.startswith("-"):
+        raise UsageError(f"{source!r} is not the address of a repository", _HINT)
+    if ref and not _REF.fullmatch(ref):
+        raise UsageError(f"{ref!r} is not a tag, a branch or a commit", _HINT)
+    if host:
+        return Origin(without_credentials(host + path), ref or UNPINNED)
+    folder = Path(path).expanduser()
+    if not folder.is_dir() and _SHORTHAND.fullmatch(path):
+        return Origin(f"https://github.com/{path}", ref or UNPINNED)
+    if not (folder / ".git").exists() and not (folder / "HEAD").is_file():
+        raise UsageError(f"there is no git repository at {folder}", _HINT)
+    checkout = _checkout(folder)
+    return Origin(str(folder.resolve()), ref or (checkout and checkout.head().commit) or UNPINNED)
+
+
+def _installed() -> Origin | None:
+    """Installers record where a package came from in `direct_url.json` (PEP 610)."""
+    from importlib.metadata import distribution
+    from urllib.request import url2pathname
+
+    record = json.loads(distribution("brain-git").read_text("direct_url.json") or "{}")
+    if "vcs_info" in record:
+        return Origin(without_credentials(record["url"]), record["vcs_info"]["commit_id"])
+    if "dir_info" not in record:
+        return None
+    checkout = _checkout(Path(url2pathname(urlsplit(record["url"]).path)))
+    if not checkout or not (commit := checkout.head().commit):
+        return None
+    # A remote is of use only at a commit that it has.
+    shared = checkout.line("merge-base", "HEAD", "@{upstream}", ok=(0, 1, 128))
+    remote = checkout.line("ls-remote", "--get-url", ok=(0, 128)) if shared else ""
+    if remote and (match := _HOST.match(remote)) and match[0]:
+        return Origin(without_credentials(remote), shared)
+    return Origin(str(checkout.top), commit)
+
+
+def _checkout(folder: Path) -> Repository | None:
+    return Repository(folder) if (folder / ".git").exists() else None
+
+
+_WORKFLOW = """\
+name: Brain
+
+on:
+  push:
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  brain:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+"""
+# `uses` knows GitHub's own repositories and folders of the workspace, and nothing else.
+_FROM_ELSEWHERE = """\
+      - name: Fetch git brain
+        env:
+          URL: {url}
+          REF: {ref}
+        run: |
+          git clone --quiet --no-checkout -- "$URL" .git-brain-action
+          git -C .git-brain-action checkout --quiet "$REF" --
+      - uses: ./.git-brain-action
+"""
+
+
+def workflow_change(view: View, source: str | None) -> Change:
+    """Write the workflow that runs the Action. One that is already there is its owner's."""
+    change, current = Change(), view.text(WORKFLOW)
+    if current is not None and source is None:
+        return change
+    found = require(source)
+    if found.github:
+        text = f"{_WORKFLOW}      - uses: {found.github}@{found.ref}\n"
+    else:
+        text = _WORKFLOW + _FROM_ELSEWHERE.format(url=scalar(found.url), ref=scalar(found.ref))
+    if current is None:
+        change.write(WORKFLOW, text, Owner.USER)
+        change.notes += _caveats(found, WORKFLOW)
+    elif clean(current) != text:
+        change.notes.append(f"{WORKFLOW} was left as it is; delete it to have it written anew")
+    return change
+
+
+def framework_change(view: View, source: str | None) -> Change:
+    """Add those of our hooks that `.pre-commit-config.yaml` lacks, and keep all that it has."""
+    change, present = Change(), framework.gates_in(view.snapshot.read(framework.CONFIG))
+    if not (missing := [gate for gate in framework.GATES if gate not in present]):
+        named = None if source is None else require(source)
+        if named and named not in framework.sources_in(view.text(framework.CONFIG) or ""):
+            change.notes.append(
+                f"{framework.CONFIG} has the hooks already, so --source was not used; "
+                "change `repo` and `rev` there, or delete the hooks to have them written anew"
+            )
+        return change
+    if found := find(source):
+        hooks: list[dict[str, object]] = [{"id": gate} for gate in missing]
+        repo = {"repo": found.url, "rev": found.ref, "hooks": hooks}
+        change.notes += _caveats(found, framework.CONFIG)
+    else:
+        repo = {"repo": "local", "hooks": list(map(_local_hook, missing))}
+        change.notes.append(
+            f"the hooks in {framework.CONFIG} need git-brain on PATH; "
+            "with --source URL the framework installs it by itself"
+        )
+    try:
+        text = framework.with_repo(view.text(framework.CONFIG) or "", repo)
+    except FormatError as error:
+        raise error.at(framework.CONFIG) from None
+    change.write(framework.CONFIG, text, Owner.USER)
+    return change
+
+
+def _local_hook(gate: str) -> dict[str, object]:
+    return {
+        "id": gate,
+        "name": gate,
+        "entry": f"git-brain hook {gate.removeprefix('brain-')}",
+        "language": "system",
+        "always_run": True,
+        "pass_filenames": False,
+    }
+
+
+def _caveats(found: Origin, path: str) -> list[str]:
+    notes = []
+    if found.is_local:
+        notes.append(
+            f"{path} takes git brain from {found.url}, which other machines cannot reach; "
+            "put a URL there before you share it, or write it anew with --source URL@REF"
+        )
+    if found.ref == UNPINNED:
+        notes.append(f"{path} follows the newest git brain; put a tag or a commit in place of HEAD")
+    return notes

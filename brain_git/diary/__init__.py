@@ -1,1 +1,0 @@
-"""Dated entries: what happened, and what to look at next."""

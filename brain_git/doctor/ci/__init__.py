@@ -1,1 +1,0 @@
-"""`git brain ci`: all the checks, for an event on GitHub."""

@@ -1,1 +1,0 @@
-"""Keeping history honest: verifying it, and mending it after a hand edit."""

@@ -1,0 +1,111 @@
+"""The brain's own history: its operations, and the commits in which people edited it by hand."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime
+from itertools import islice
+from typing import NamedTuple
+
+from brain_git.errors import NotFoundError, UsageError, suggest
+from brain_git.formats import links
+from brain_git.formats.text import fold
+from brain_git.git import log, revisions
+from brain_git.git.commits import unprefixed
+from brain_git.git.log import Commit
+from brain_git.git.revisions import tree_of
+from brain_git.history.merge.trees import moves
+from brain_git.history.places import Places
+from brain_git.knowledge.pages import lookup
+from brain_git.store import places as territory
+from brain_git.store.layout import Layout, page_id
+from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
+
+
+class Record(NamedTuple):
+    """One commit, as far as it concerns the brain."""
+
+    commit: str
+    time: datetime
+    author: str
+    op: str | None
+    """The command that made it; None for a commit made by hand."""
+    subject: str
+    summary: str
+    """An operation's subject without its prefix; else the subject."""
+    page_ids: list[str]
+    skill_names: list[str]
+    paths: list[str]
+
+
+def history(workspace: Workspace, name: str | None, limit: int | None) -> list[Record]:
+    if limit is not None and limit < 1:
+        raise UsageError("the limit is less than 1", "leave it out to see everything")
+    view, at = workspace.view(), workspace.options.at
+    start = "HEAD" if at is None else revisions.commit_at(view.repo, at)
+    places = Places(view)
+    options = ["--no-merges", "--full-history", "--date-order"]
+    commits = log.commits(view.repo, start, paths=places.folders, options=options)
+    pairs = ((commit, _record(view, places, commit)) for commit in commits)
+    wanted = (record for _, record in pairs) if name is None else _about(view, name, pairs)
+    records = list(islice(wanted, limit and min(limit, sys.maxsize)))
+    if not records:
+        view.require_brain()
+    if revisions.is_shallow(view.repo) and len(records) != limit:
+        workspace.notes.append("this clone is shallow; `git fetch --unshallow` gets older commits")
+    return records
+
+
+def _record(view: View, places: Places, commit: Commit) -> Record:
+    pages = [page_id(path) for path in commit.changes if _is_named(view.layout, path)]
+    skills = [skill for path in commit.changes if (skill := places.skill(path))]
+    return Record(
+        commit.id,
+        commit.time,
+        commit.author,
+        commit.operation,
+        commit.subject,
+        unprefixed(view.repo, commit.subject) if commit.operation else commit.subject,
+        list(dict.fromkeys(pages)),
+        list(dict.fromkeys(commit.values("Brain-Skill") + skills)),
+        commit.paths,
+    )
+
+
+def _about(view: View, name: str, pairs: Iterator[tuple[Commit, Record]]) -> Iterator[Record]:
+    """The records of a skill, or of a page under all its names. Either may be long gone."""
+    paths, seen, found = set[str](), set[str](), False
+    with suppress(NotFoundError):
+        paths.add(lookup.find(view, name))
+    exists = bool(paths)
+    for commit, record in pairs:
+        if not exists:
+            paths.update(p for p in record.paths if _is_named(view.layout, p) and _is(name, p))
+        touched = paths.intersection(record.paths)
+        if any(not commit.changes[path].old for path in touched):
+            paths |= _earlier_paths(view, commit, touched)
+        if touched or fold(name) in map(fold, record.skill_names):
+            found = True
+            yield record
+        seen.update(record.page_ids, record.skill_names)
+    if not (found or exists):
+        raise NotFoundError(
+            f"no page or skill has ever been called {name!r}",
+            suggest(name, seen, "`git brain log` shows them all"),
+        )
+
+
+def _earlier_paths(view: View, commit: Commit, paths: set[str]) -> set[str]:
+    if all(step.new for step in commit.changes.values()):
+        return set()
+    moved = moves(view, tree_of(view.repo, commit.parents[0]), commit.tree)
+    return {old for old, new in moved.items() if new in paths}
+
+
+def _is_named(layout: Layout, path: str) -> bool:
+    return territory.has_role(layout, path, "page", "root", "diary", "boot")
+
+
+def _is(name: str, path: str) -> bool:
+    return links.ends_in(path, links.stem(name)) or links.name(path) == fold(name)

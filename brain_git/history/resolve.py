@@ -1,0 +1,247 @@
+"""`resolve`: do afterwards what the merge driver would have done, and let git finish.
+
+Merging the files that git has left conflicted, from what is on disk and in its index.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from brain_git.clone import merge_driver
+from brain_git.errors import UsageError, one_of
+from brain_git.findings import Finding
+from brain_git.formats import conflicts
+from brain_git.formats.page import Page
+from brain_git.formats.sameness import essence, essences
+from brain_git.git import index
+from brain_git.git.index import Stages
+from brain_git.git.merge import Merged
+from brain_git.git.repository import Repository
+from brain_git.git.snapshot import Staged
+from brain_git.history.merge import files
+from brain_git.history.merge.trees import is_list, is_merged_by_key, origins
+from brain_git.rules import append_only
+from brain_git.store import indexes, places
+from brain_git.store.change import Change, Owner, Result
+from brain_git.store.layout import page_id
+from brain_git.store.view import View
+from brain_git.write import transaction
+from brain_git.write.draft import Draft
+from brain_git.write.workspace import Workspace
+
+Side = Literal["ours", "theirs"]
+
+
+@dataclass(frozen=True)
+class Resolution(Result):
+    resolved: list[str] = field(default_factory=list)
+    conflicts: dict[str, str] = field(default_factory=dict)
+    """What a person must still decide: the reason, by path."""
+    finished: str | None = None
+    """The git operation that this brought to its end, or in a dry run would let go on."""
+
+
+def resolve(workspace: Workspace, prefer: Side | None) -> Resolution:
+    """A rebase may stop at commit after commit; each is seen to, until one needs a person."""
+    if workspace.options.at is not None:
+        raise UsageError("the past cannot be written to", "leave out `at`")
+    repo, total = workspace.repo, Resolution()
+    side = prefer and one_of("side", prefer, ("ours", "theirs"))
+    while True:
+        operation = _awaited(repo)
+        step = _settle(workspace, side)
+        total = replace(
+            step,
+            paths=sorted({*total.paths, *step.paths}),
+            resolved=sorted({*total.resolved, *step.resolved}),
+            notes=list(dict.fromkeys(total.notes + step.notes)),
+        )
+        # A rebase with no conflict has stopped because the user asked it to.
+        ready = operation and not step.conflicts and (step.resolved or operation != "rebase")
+        if not (operation and ready and workspace.commits):
+            break
+        if workspace.options.dry_run:
+            total = replace(total, finished=operation)
+            break
+        index.carry_on(repo, operation, verify=workspace.options.verify)
+        if not index.files(repo):
+            finished = None if _awaited(repo) else operation
+            total = replace(total, commit=repo.head().commit, finished=finished)
+            break
+    if total.resolved and not merge_driver.is_installed(repo):
+        total.notes.append("`git brain install` sets up the merge driver, which avoids this")
+    return total
+
+
+def _awaited(repo: Repository) -> str | None:
+    """The operation that a resolution lets go on. A bisect waits for something else."""
+    operation = repo.in_progress()
+    return None if operation == "bisect" else operation
+
+
+def _settle(workspace: Workspace, side: str | None) -> Resolution:
+    repo, settlements = workspace.repo, []
+    merging = bool(repo.in_progress() or index.files(repo))
+
+    def operation(view: View) -> Change:
+        settlements.append(settlement := Settlement(view, side))
+        if merging:
+            settlement.reindex()
+        return settlement.change
+
+    def plan(draft: Draft) -> list[Finding]:
+        draft.begin(operation(workspace.view_of(draft.work)))
+        return []
+
+    if not merging:  # The markers were committed, so mending them is a write like any other.
+        done = workspace.write(operation)
+    elif workspace.options.dry_run:
+        done = transaction.preview(repo, plan, commit=False)
+    else:
+        done = transaction.execute(repo, plan, commit=False)
+        index.mark_resolved(repo, settlements[-1].to_stage)
+    last = settlements[-1]
+    return Resolution(**vars(done), resolved=last.resolved, conflicts=last.conflicts)
+
+
+_BY_HAND = "`git add` or `git rm` it"
+
+
+class Settlement:
+    """What can be made of each conflicted file."""
+
+    def __init__(self, view: View, side: str | None) -> None:
+        self._view, self._side = view, side
+        self._merger = files.Merger()
+        self.change = Change("resolve conflicts", trailers=[("Brain-Op", "resolve")])
+        self.resolved: list[str] = []
+        self.conflicts: dict[str, str] = {}
+        repo, layout = view.repo, view.layout
+        self._stages = stages = index.files(repo)
+        for path in sorted({*stages, *index.marked(repo, [*layout.folders, layout.state])}):
+            if is_merged_by_key(layout, path):
+                self._file(path, stages.get(path))
+            elif path in stages:
+                self.conflicts[path] = "it is not the brain's to merge: edit it and `git add` it"
+        self.change.notes += files.notes(self._merger.overruled)
+        self.to_stage = list(self.resolved)
+
+    def _file(self, path: str, stages: Stages | None) -> None:
+        current = self._view.snapshot.read(path) or b""
+        merged = self._unmerged(path, current, stages) if stages else self._marked(path, current)
+        if merged is None:
+            return
+        if (merged := self._decided(merged)).conflict:
+            self.conflicts[path] = merged.conflict
+        else:
+            self.resolved.append(path)
+        if merged.data == current or (
+            merged.conflict and conflicts.split(merged.data) == conflicts.split(current)
+        ):
+            return  # Git's own markers name the branches, so they stay if they say the same.
+        # What git left in an unmerged file is no uncommitted edit to tell the user about.
+        owner = Owner.GENERATED if stages else Owner.BRAIN
+        if merged.data:
+            self.change.write(path, merged.data, owner)
+        else:
+            self.change.delete(path, owner)
+
+    def _unmerged(self, path: str, current: bytes, stages: Stages) -> Merged:
+        """What is on disk counts, since the user may have begun to edit it."""
+        base, ours, theirs = (self._view.repo.objects.read(s.oid) if s else b"" for s in stages)
+        if not (stages.ours and stages.theirs):
+            if is_list(self._view.layout, path):
+                return self._merger(path, base, ours, theirs)
+            return self._on_one_side(path, current, base, ours, theirs)
+        if b"\0" in current:
+            chosen = {"ours": ours, "theirs": theirs}.get(self._side or "")
+            return Merged(chosen) if chosen else Merged(current, "both sides changed this binary")
+        if conflicts.has_marker(ours) or conflicts.has_marker(theirs):
+            return self._merger(path, base, ours, theirs)  # Its markers cannot be told from git's.
+        if sides := conflicts.split(current):
+            return self._merger(path, base, *sides)
+        if conflicts.has_marker(current):
+            return Merged(current, "a conflict marker is left in it")
+        return Merged(self._with_every_entry(path, current, base, ours, theirs))
+
+    def _on_one_side(self, path: str, current: bytes, *sides: bytes) -> Merged:
+        """One side deleted the file, or moved it further than git could follow."""
+        base, ours, theirs = sides
+        kept = ours or theirs
+        if base and kept and (home := self._new_home(path, base)):
+            moved = self._view.snapshot.read(home) or b""
+            merged = self._decided(self._merger(home, base, ours or moved, theirs or moved))
+            if merged.conflict:
+                return Merged(current, f"one side moved it to {home}, and both changed its text")
+            self.change.write(home, merged.data, Owner.GENERATED)
+            self.resolved.append(home)
+            return Merged(b"")
+        chosen = {"ours": ours, "theirs": theirs}.get(self._side or "")
+        if chosen:  # If each side gave it a name of its own, git has put both texts in it.
+            merged = self._decided(self._marked(path, chosen) or Merged(chosen))
+            return merged._replace(data=self._named(path, merged.data))
+        if base and essences(_page(kept)) - essences(_page(base)):
+            return Merged(current, f"one side deleted it, the other added entries: {_BY_HAND}")
+        if chosen is None:
+            return Merged(current, f"one side deleted or moved it: {_BY_HAND}")
+        return Merged(b"")
+
+    def _new_home(self, path: str, base: bytes) -> str | None:
+        view, entries = self._view, _page(base).entries
+        if not (entries and places.is_page(view.layout, path)):
+            return None
+        staged = view.of(Staged(view.repo, view.snapshot.tree))
+        others = staged.snapshot.files(*view.layout.folders).keys() - self._stages.keys()
+        known = origins(view, others).items()
+        return next((home for home, origin in known if origin == essence(entries[0])), None)
+
+    def _named(self, path: str, data: bytes) -> bytes:
+        page = _page(data)
+        if places.is_page(self._view.layout, path) and page.get("id") not in ("", page_id(path)):
+            return page.with_fields(id=page_id(path)).text.encode(errors="surrogateescape")
+        return data
+
+    def _decided(self, merged: Merged) -> Merged:
+        if merged.conflict and self._side and (sides := conflicts.split(merged.data)):
+            return Merged(getattr(sides, self._side))
+        return merged
+
+    def _marked(self, path: str, current: bytes) -> Merged | None:
+        """A file that was added or committed with its markers. Its base is no longer known."""
+        sides = conflicts.split(current)
+        if not sides or conflicts.are_quoted(current):
+            return None
+        return self._merger(path, b"", *sides)
+
+    def _with_every_entry(self, path: str, current: bytes, *sides: bytes) -> bytes:
+        """Whoever settles a truth by taking one side's file must not lose the other's entries."""
+        if not (current and places.is_page(self._view.layout, path)):
+            return current
+        page, whole = _page(current), _page(self._merger(path, *sides).data)
+        lost = append_only.missing(whole.entries, page, essences(_page(sides[0])))
+        return page.with_entries(lost).text.encode(errors="surrogateescape")
+
+    def reindex(self) -> None:
+        """Make the indexes anew from what is about to be committed."""
+        view, repo = self._view, self._view.repo
+        settled = Change()
+        for path in filter(view.layout.holds, [*self.resolved, *self.conflicts]):
+            edit = self.change.edits.get(path)
+            if data := edit.data if edit else view.snapshot.read(path):
+                settled.write(path, (conflicts.split(data) or [data])[0])
+            else:
+                settled.delete(path)
+        staged = view.of(Staged(repo, view.snapshot.tree)).after(settled)
+        fresh = indexes.regenerate(staged, staged.snapshot.overlay(view.layout.folders))
+        stale = [path for path in indexes.outdated(staged, fresh) if path not in self.conflicts]
+        stale = sorted(set(stale) - repo.ignored(stale))
+        for path in stale:
+            edit = fresh.edits[path]
+            # A guide has prose too, so unstaged edits to one stay in the way.
+            if path in self.resolved or view.snapshot.entry(path) == staged.snapshot.entry(path):
+                edit = edit._replace(owner=Owner.GENERATED)
+            self.change.edits[path] = edit
+        self.to_stage += stale
+
+
+def _page(data: bytes) -> Page:
+    return Page(data.decode(errors="surrogateescape"))

@@ -1,0 +1,253 @@
+"""`sync`: take in what the team has written, and publish what this clone has.
+
+    fetch -> merge and land -> check -> push
+    overtaken: fetch -> merge in memory -> push, until one wins; then land that merge
+
+A push wins only if no one else pushes during its round. Were a later round as long as the first,
+a clone that fell behind would lose for ever to those that have nothing to merge.
+"""
+
+import random
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from brain_git.audit.verify import verify
+from brain_git.errors import BrainError, RefusedError, UsageError
+from brain_git.findings import Finding
+from brain_git.formats.text import count
+from brain_git.git import remote
+from brain_git.git.remote import Upstream
+from brain_git.git.revisions import tree_of
+from brain_git.git.snapshot import Snapshot
+from brain_git.history import sync_branch, sync_checks, sync_merge
+from brain_git.history.places import Places
+from brain_git.rules import gate
+from brain_git.store.change import Change, Result
+from brain_git.store.layout import CLAUDE_SKILLS
+from brain_git.store.view import View
+from brain_git.write import transaction
+from brain_git.write.workspace import Workspace
+
+ROUNDS = 100
+_STANDSTILL_ROUNDS = 5
+_FIRST_PAUSE_SECONDS = 0.05
+_LONGEST_PAUSE_SECONDS = 1.5
+
+
+@dataclass(frozen=True)
+class Synced(Result):
+    """`commit` is where HEAD moved to, if it did."""
+
+    upstream: str = ""
+    """The remote branch that was pushed to."""
+    received: int = 0
+    sent: int = 0
+    """Commits, not counting merges."""
+    sent_tags: list[str] = field(default_factory=list)
+    rounds: int = 1
+    dry_run: bool = False
+
+
+def sync(workspace: Workspace, branch: str | None) -> Synced:
+    if workspace.options.at is not None:
+        raise UsageError("the past cannot be synced", "leave out `at`")
+    run = _Sync(workspace, branch)
+    while True:
+        try:
+            run.round()
+            return run.finish()
+        except remote.OvertakenError:
+            # If the remote stands still, no one is overtaking us, and waiting will not help.
+            if len(run.tips) == ROUNDS or run.tips.count(run.tips[-1]) == _STANDSTILL_ROUNDS:
+                raise
+        # Random pauses keep a crowd from colliding again in step.
+        longest = min(_FIRST_PAUSE_SECONDS * 2 ** len(run.tips), _LONGEST_PAUSE_SECONDS)
+        time.sleep(random.uniform(0, longest))
+
+
+class _Sync:
+    def __init__(self, workspace: Workspace, branch: str | None) -> None:
+        self._workspace = workspace
+        self._repo = repo = workspace.repo
+        self._view = workspace.view()
+        self._places = Places(self._view)
+        self._dry_run = workspace.options.dry_run
+        transaction.refuse_unfinished_business(repo)
+        self._ref = repo.head().ref
+        self._upstream = remote.upstream(repo, self._ref)
+        self._proposes = branch is not None
+        self._target = Upstream(
+            remote.push_remote(repo, self._ref) or self._upstream.remote,
+            self._upstream.branch if branch is None else branch,
+        )
+        self._check_request()
+        self._done = Synced(upstream=str(self._target), dry_run=self._dry_run)
+        self._vetted: str | None = None
+        """This clone's work, once it is known to be fit for the remote."""
+        self._ours: str | None = None
+        self._theirs: str | None = None
+        self._known: list[str] = []
+        """The commits that need no publishing. A new branch starts from any of the remote's."""
+        self.tips: list[str | None] = []
+        """Where each round found the remote branch."""
+
+    def round(self) -> None:
+        """Fetch, merge and push once."""
+        self.tips.append(None)
+        repo, source = self._repo, self._upstream
+        self._theirs = published = remote.fetch(repo, source, tags=not self._dry_run)
+        self._known = [published] if published else remote.known_tips(repo, source.remote)
+        if self._proposes:
+            published = remote.fetch(repo, self._target, tags=False)
+        self.tips[-1] = published
+        self._ours = ours = self._offer(published)
+        if ours and ours != published:
+            sent = sync_merge.count(repo, ours, published, *self._known)
+            if sent or published:  # With nothing to put on it, no branch is made.
+                self._push(ours)
+            self._done = replace(self._done, sent=sent)
+
+    def finish(self) -> Synced:
+        ours, findings = self._ours, []
+        if ours and not self._dry_run:
+            self._push_tags(ours)
+        if ours != self._vetted and not self._proposes:
+            try:
+                self._land(ours, vet=False)
+            except BrainError as error:
+                problem = f"your commits are on {self._target}, but {error.message}"
+                raise BrainError(problem, error.hint) from None
+        if ours and self._theirs and self._done.sent and self._workspace.options.verify:
+            findings = _broken_together(self._view, self._theirs, ours)
+        done = self._done
+        notes = [*dict.fromkeys(done.notes), *_reminders(self._workspace.view(), done)]
+        return replace(done, notes=notes, findings=done.findings + findings, rounds=len(self.tips))
+
+    def _check_request(self) -> None:
+        own = self._ref.removeprefix("refs/heads/")
+        if self._proposes:
+            remote.check_branch(self._repo, self._target.branch)
+            if self._target == self._upstream:
+                raise UsageError(f"{self._target} is the upstream itself", "name another branch")
+        elif self._target != self._upstream:
+            raise BrainError(
+                f"{own} follows {self._upstream}, but git is set to push to {self._target.remote}",
+                "`git brain sync --branch NAME` pushes there, for a pull request",
+            )
+        elif own != self._target.branch and self._repo.config.get("push.default") != "upstream":
+            raise BrainError(
+                f"{own} follows {self._target}, a branch of another name",
+                f"to push there, run `git config push.default upstream`; "
+                f"for a pull request, `git brain sync --branch {own}`",
+            )
+        if not self._workspace.commits:
+            raise BrainError(
+                "sync moves branches, and commits are turned off",
+                "leave out --no-commit, or run `git -c brain.commit=true brain sync`",
+            )
+
+    def _offer(self, published: str | None) -> str | None:
+        """The commit to push. It has what the remote has, so no push needs force."""
+        view, theirs = self._view, self._theirs
+        if not self._vetted:
+            sync_checks.refuse_dropped(view, theirs, self._upstream)
+        if self._proposes:
+            ours = sync_branch.proposal(view, self._places, theirs, published, self._target)
+        elif self._vetted:
+            joined = sync_merge.join(view, self._vetted, theirs, self._upstream)
+            self._done.notes.extend(joined.notes)
+            return joined.commit
+        else:
+            ours = self._land(theirs, vet=True)
+        if ours and ours != published and self._workspace.options.verify:
+            self._verify(ours, published)
+        self._vetted = ours
+        return ours
+
+    def _verify(self, ours: str, published: str | None) -> None:
+        report = verify(self._workspace, self._theirs, ours)
+        if not report.ok:
+            message = "the unpushed commits fail a check, so nothing was pushed"
+            raise RefusedError(report.findings, message)
+        known = [*self._known, *filter(None, [published])]
+        sync_checks.refuse_buried_secrets(self._view, ours, known)
+        self._done = replace(self._done, findings=report.findings)
+
+    def _land(self, theirs: str | None, *, vet: bool) -> str | None:
+        """Bring a commit into this branch. Returns the commit that has both."""
+        tip, received = None, 0
+
+        def operation(view: View) -> Change:
+            nonlocal tip, received
+            head = self._repo.head()
+            if head.ref != self._ref:
+                raise BrainError("the branch was switched during the sync", "sync again")
+            if vet:
+                sync_checks.refuse_code(view, self._places, head.commit, self._known)
+            joined = sync_merge.join(view, head.commit, theirs, self._upstream)
+            tip, received = joined.commit, sync_merge.count(self._repo, theirs, head.commit)
+            return sync_merge.landing(view, head, joined, self._upstream)
+
+        landed, done = self._workspace.write(operation), self._done
+        self._done = replace(
+            done,
+            commit=landed.commit or done.commit,
+            paths=sorted({*done.paths, *landed.paths}),
+            subject=landed.subject,
+            notes=done.notes + landed.notes,
+            diff=landed.diff,
+            received=done.received + received,
+        )
+        return tip
+
+    def _push(self, ours: str) -> None:
+        """It goes by its id, since HEAD may have gained code since the check."""
+        if self._dry_run:
+            return
+        try:
+            remote.push(
+                self._repo, self._target.remote, [f"{ours}:refs/heads/{self._target.branch}"]
+            )
+        except remote.RejectedError as error:
+            raise BrainError(
+                f"the push to {self._target} was refused: {error.message}",
+                "your commits are safe here; if the branch is protected, "
+                "`git brain sync --branch NAME` pushes them for a pull request",
+            ) from None
+
+    def _push_tags(self, ours: str) -> None:
+        """After the branch and not with it: a tag would carry a refused commit past the refusal."""
+        if not (tags := remote.tags_on(self._repo, ours)):
+            return
+        try:
+            moved = remote.push(self._repo, self._target.remote, [f"{t}:{t}" for t in tags])
+        except remote.RejectedError as error:
+            raise BrainError(
+                f"the commits are on {self._target}, but its tags were refused: {error.message}",
+                "allow tags under brain/ there, or delete them and set `brain.tags` to off",
+            ) from None
+        names = [ref.removeprefix("refs/").removeprefix("tags/") for ref in moved]
+        self._done = replace(self._done, sent_tags=names)
+
+
+def _broken_together(view: View, theirs: str, ours: str) -> list[Finding]:
+    """Links that each side had right. No one is at fault, so they only warn."""
+    trees = (tree_of(view.repo, commit) for commit in (theirs, ours))
+    before, after = (view.of(Snapshot(view.repo, tree)) for tree in trees)
+    changed = after.snapshot.changes_since(before.snapshot, *view.layout.folders)
+    found = gate.new_bad_links(before, after, changed) if changed else []
+    return [replace(finding, severity="warn") for finding in found]
+
+
+def _reminders(view: View, done: Synced) -> Iterator[str]:
+    """What a sync cannot carry."""
+    layout = view.layout
+    edited = view.snapshot.overlay(layout.folders, ignored=False)
+    if pages := sum(layout.role(path) == "page" for path in edited):
+        yield (
+            f"uncommitted edits to {count(pages, 'page')} stay here; "
+            "`git brain commit -m WHY` commits them"
+        )
+    if layout.lock in done.paths and view.repo.ignored([f"{CLAUDE_SKILLS}/any"]):
+        yield "the lock changed and git ignores the skills here; `git brain install` fetches them"

@@ -1,0 +1,84 @@
+"""Taking the brain's unpushed changes out from among the user's code, for a pull request."""
+
+from brain_git.errors import BrainError
+from brain_git.git import commits, entries, log, remote
+from brain_git.git.log import Commit
+from brain_git.git.remote import Upstream
+from brain_git.git.revisions import tree_of
+from brain_git.history import sync_checks, sync_merge
+from brain_git.history.merge.trees import merge_commits
+from brain_git.history.places import Places
+from brain_git.store.view import View
+
+
+def proposal(
+    view: View, places: Places, theirs: str | None, published: str | None, target: Upstream
+) -> str | None:
+    """A commit with the brain's unpushed changes and nothing else, on top of upstream.
+
+    It also has what the branch held before, so pushing it needs no force. None if there is
+    nothing to propose.
+    """
+    repo = view.repo
+    head = repo.head()
+    source = remote.upstream(repo, head.ref)
+    if not theirs:
+        raise BrainError(
+            f"there is no {source} to put the changes on top of",
+            "name the branch to follow with `git branch --set-upstream-to REMOTE/BRANCH`",
+        )
+    sync_checks.refuse_code_branch(view, places, published, theirs, target)
+    tip = head.commit and _without_code(view, places, head.commit, theirs, published)
+    if not tip or not sync_merge.count(repo, tip, theirs):
+        return None
+    tip = sync_merge.join(view, tip, published, target).commit
+    return sync_merge.join(view, tip, theirs, source).commit
+
+
+def _without_code(
+    view: View, places: Places, tip: str, theirs: str, published: str | None
+) -> str | None:
+    """Make the unpushed commits again with only their brain files, and drop those with none.
+
+    A commit that needs no change stays itself, and one that was made for an earlier push is used
+    again, so a later merge finds the right base.
+    """
+    repo = view.repo
+    earlier = log.commits(repo, published, f"^{theirs}", changes=False) if published else ()
+    made = {(commit.tree, *commit.parents): commit.id for commit in earlier}
+    twins: dict[str, str | None] = {}
+    for commit in log.commits(repo, tip, f"^{theirs}", options=["--topo-order", "--reverse"]):
+        parents = [*dict.fromkeys(filter(None, (twins.get(p, p) for p in commit.parents)))]
+        tree = _brain_of(view, places, commit, parents)
+        if (tree, parents) == (commit.tree, commit.parents):
+            twins[commit.id] = commit.id
+        elif not parents[1:] and tree == tree_of(repo, next(iter(parents), None)):
+            twins[commit.id] = next(iter(parents), None)
+        else:
+            twins[commit.id] = made.get((tree, *parents)) or _copy(view, commit, tree, parents)
+    return twins.get(tip, tip)
+
+
+def _brain_of(view: View, places: Places, commit: Commit, parents: list[str]) -> str:
+    """The tree that has a commit's brain files, and for the rest what the new parents have."""
+    repo = view.repo
+    if parents[1:]:
+        below = merge_commits(view, *parents[:2]).tree
+    else:
+        below = tree_of(repo, next(iter(parents), None))
+    own = set(places.own(commit))
+    differing = entries.diff_trees(repo.top, below, commit.tree)
+    taken = {path: entry for path, entry in differing.items() if path in own or places.holds(path)}
+    return repo.objects.edit_tree(below, taken)
+
+
+def _copy(view: View, commit: Commit, tree: str, parents: list[str]) -> str:
+    repo = view.repo
+    shown = repo.line("rev-list", "-1", "--no-commit-header", "--format=%ae", commit.id, "--")
+    author = {
+        "GIT_AUTHOR_NAME": commit.author,
+        "GIT_AUTHOR_EMAIL": shown,
+        "GIT_AUTHOR_DATE": commit.time.isoformat(),
+    }
+    message = f"{commit.subject}\n\n{commit.body}".strip() + "\n"
+    return commits.create_commit(repo, tree, parents, message, author)

@@ -1,0 +1,105 @@
+"""What `sync` will not publish. A push cannot be taken back, so each doubt is a refusal."""
+
+from collections.abc import Sequence
+
+from brain_git.errors import BrainError
+from brain_git.formats.text import count
+from brain_git.git import entries, log, remote
+from brain_git.git.log import Commit
+from brain_git.git.remote import Upstream
+from brain_git.history import redactions
+from brain_git.history.merge.trees import merge_commits
+from brain_git.history.places import Places
+from brain_git.rules import secrets
+from brain_git.store import places as territory
+from brain_git.store import view as views
+from brain_git.store.view import View
+
+
+def refuse_code(view: View, places: Places, tip: str | None, known: Sequence[str]) -> None:
+    """Raise if any commit beyond the known ones changes more than the brain."""
+    if code := _code(view, places, tip, known):
+        more = f" and {count(len(code) - 1, 'other commit')}" if code[1:] else ""
+        raise BrainError(
+            f"sync would publish work outside the brain, so it did nothing: {code[-1].label}{more}",
+            "push that yourself when it is ready; "
+            "`git brain sync --branch NAME` pushes the brain's changes alone",
+        )
+
+
+def refuse_code_branch(
+    view: View, places: Places, published: str | None, theirs: str, target: Upstream
+) -> None:
+    """A proposal brings all of upstream along, which must not land on a release or a feature."""
+    if code := _code(view, places, published, [theirs]):
+        raise BrainError(
+            f"{target} has work outside the brain, so nothing was pushed: {code[-1].label}",
+            "name a new branch, or one that `git brain sync --branch` made",
+        )
+
+
+def refuse_dropped(view: View, theirs: str | None, source: Upstream) -> None:
+    """After a forced push, a merge would put back what someone took off the remote on purpose."""
+    if not theirs:
+        return
+    repo = view.repo
+    fork = repo.line("merge-base", "--fork-point", source.tracking, "HEAD", ok=(0, 1, 128))
+    if not fork or repo.is_ancestor(fork, theirs):
+        return
+    # Another sync in this clone may only have got further than this one, so look again.
+    if not repo.is_ancestor(fork, remote.fetch(repo, source, tags=False) or theirs):
+        raise BrainError(
+            f"a forced push took {log.read(repo, fork).label} off {source}, "
+            "and sync would put it back, so it did nothing",
+            "`git pull --rebase` drops it here too; "
+            "to restore it there, `git pull --no-rebase` and `git push`",
+        )
+
+
+def refuse_buried_secrets(view: View, tip: str, known: Sequence[str]) -> None:
+    """`verify` judges the net effect, but a push publishes every commit on the way there."""
+    span = _beyond(tip, known)
+    redacted = redactions.among(view, *span)
+    for commit in log.commits(view.repo, *span, options=["--reverse"]):
+        if any(redaction.is_added_by(commit.changes) for redaction in redacted):
+            raise _buried(view, commit, known, "text that was redacted later")
+        if _adds_secret(view, commit):
+            raise _buried(view, commit, known, "a secret")
+
+
+def _code(view: View, places: Places, tip: str | None, known: Sequence[str]) -> list[Commit]:
+    if not tip or not places.folders:
+        return []
+    return [
+        commit
+        for commit in log.commits(view.repo, *_beyond(tip, known))
+        if len(places.own(commit)) < len(commit.changes) or _merge_alters_code(view, places, commit)
+    ]
+
+
+def _beyond(tip: str, known: Sequence[str]) -> list[str]:
+    return [tip, *(f"^{commit}" for commit in known)]
+
+
+def _merge_alters_code(view: View, places: Places, commit: Commit) -> bool:
+    """Whether a merge adds code of its own, or throws away what a parent brought."""
+    if not commit.parents[1:]:
+        return False
+    plain = merge_commits(view, *commit.parents[:2]).tree
+    return not all(map(places.holds, entries.diff_trees(view.repo.top, plain, commit.tree)))
+
+
+def _adds_secret(view: View, commit: Commit) -> bool:
+    paths = territory.among(view, commit.changes)
+    return bool(secrets.judge(*views.around(view, commit), paths))
+
+
+def _buried(view: View, commit: Commit, known: Sequence[str], what: str) -> BrainError:
+    """The commit's subject may hold the secret too, so only its id is shown."""
+    base = view.repo.line("merge-base", "HEAD", *known, ok=(0, 1)) if known else ""
+    start = base[:7] or f"{commit.id[:7]}~"
+    return BrainError(
+        f"the unpushed commit {commit.id[:7]} holds {what}, so nothing was pushed",
+        f"squash it away with `git reset --soft {start}` and `git commit`, then sync again; "
+        "--no-verify publishes it",
+    )

@@ -1,0 +1,1 @@
+"""Pages, the wiki and the diary."""

@@ -1,0 +1,1 @@
+"""Dated entries, and the projects that they belong to."""

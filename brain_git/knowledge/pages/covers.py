@@ -1,0 +1,117 @@
+"""The source files that a page is about, and a digest that tells whether they have changed."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import chain, islice
+
+from brain_git.errors import UsageError
+from brain_git.git.entries import Entry, blob_id
+from brain_git.store.view import View
+
+_GLOB_PARTS = re.compile(r"\*\*/|\*\*|\*|\?|[^*?]+")
+_AS_REGEX = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_MAX_PATHSPECS = 100
+MAX_GLOBS = 1000
+
+
+def normalise(typed: str | Sequence[str]) -> list[str]:
+    """Globs as a page keeps them. Commas part them, and `{a,b}` stands for one with each."""
+    globs = _spelled(typed)
+    if len(globs) > MAX_GLOBS:
+        raise UsageError(f"a page may have at most {MAX_GLOBS:,} globs", "name a folder instead")
+    if outside := next(filter(_leaves, globs), None):
+        raise UsageError(f"{outside!r} leaves the repository", "spell paths from its top")
+    return list(dict.fromkeys(globs))
+
+
+def declared(field: Sequence[str]) -> list[str]:
+    """The globs in a header. One that was typed in by hand and leads outside covers nothing."""
+    return list(dict.fromkeys(glob for glob in _spelled(field) if not _leaves(glob)))
+
+
+def _spelled(typed: str | Sequence[str]) -> list[str]:
+    # Joining first mends a list that was split at the comma of `{a,b}`.
+    parts = _parted(typed if isinstance(typed, str) else ",".join(typed))
+    globs = islice(chain.from_iterable(map(_expanded, filter(None, parts))), MAX_GLOBS + 1)
+    plain = (glob.strip().replace("\\", "/").strip("/").removeprefix("./") for glob in globs)
+    return ["**" if glob == "." else glob for glob in plain if glob]
+
+
+def _parted(text: str) -> Iterator[str]:
+    """The stretches between the commas that no braces hold."""
+    start = depth = 0
+    for mark in re.finditer("[{},]", text):
+        depth = max(depth + (mark[0] == "{") - (mark[0] == "}"), 0)
+        if mark[0] == "," and not depth:
+            yield text[start : mark.start()]
+            start = mark.end()
+    yield from [text[start:]] if not depth else text[start:].split(",")
+
+
+def _expanded(glob: str) -> Iterator[str]:
+    """Braces with no comma, as in `{{name}}/`, are part of a name."""
+    waiting = [glob]
+    while waiting:
+        if choice := _CHOICE.search(glob := waiting.pop()):
+            before, after = glob[: choice.start()], glob[choice.end() :]
+            waiting += [before + one.strip() + after for one in reversed(choice[1].split(","))]
+        else:
+            yield glob
+
+
+def _leaves(glob: str) -> bool:
+    return ".." in glob.split("/")
+
+
+@cache
+def pattern(glob: str) -> re.Pattern[str]:
+    """`*` stays within a folder, `**` crosses folders, and a folder covers all that is in it."""
+    parts = (_AS_REGEX.get(part) or re.escape(part) for part in _GLOB_PARTS.findall(glob))
+    return re.compile("".join(parts) + "(?:/.*)?", re.S)
+
+
+def matches(globs: Sequence[str], path: str) -> bool:
+    return any(pattern(glob).fullmatch(path) for glob in globs)
+
+
+def stem(glob: str) -> str:
+    """The longest path above or at all that a glob can match."""
+    return re.split(r"[*?]", glob + "/")[0].rpartition("/")[0]
+
+
+def folders(globs: Iterable[str]) -> list[str]:
+    """Where git must look for these globs. None at all means everywhere."""
+    stems = set(map(stem, globs))
+    if len(stems) > _MAX_PATHSPECS:
+        stems = {path.partition("/")[0] for path in stems}
+    return [] if "" in stems else sorted(stems)
+
+
+def select(globs: Iterable[str], paths: Sequence[str]) -> list[str]:
+    """Those of the sorted paths that match. Each glob is tried only below its stem."""
+    found: set[str] = set()
+    for glob in globs:
+        first = bisect_left(paths, start := stem(glob))
+        last = bisect_left(paths, start + "0") if start else len(paths)  # "0" follows "/"
+        found.update(filter(pattern(glob).fullmatch, paths[first:last]))
+    return sorted(found)
+
+
+def covered(view: View, globs: Sequence[str]) -> dict[str, Entry]:
+    """The covered files, without ignored ones and without the brain itself."""
+    files = view.code.files(*folders(globs), ignored=False)
+    return {path: files[path] for path in select(globs, sorted(files)) if is_code(view, path)}
+
+
+def is_code(view: View, path: str) -> bool:
+    """Whether a path of the code's repository is outside the brain."""
+    return view.home is not view.repo or not view.layout.holds(path)
+
+
+def digest(files: dict[str, Entry]) -> str:
+    """It depends on content alone, so a rebase, a squash or a shallow clone cannot change it."""
+    listing = "".join(f"{path}\0{entry.oid}\n" for path, entry in sorted(files.items()))
+    return blob_id(listing.encode(errors="surrogateescape"))[:16]

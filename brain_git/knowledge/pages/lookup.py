@@ -1,0 +1,55 @@
+"""From the name that a user gave to the page that they mean."""
+
+from brain_git.errors import AmbiguousError, NotFoundError, UsageError, suggest
+from brain_git.store.layout import ROOT_PAGES
+from brain_git.store.view import View
+
+
+def find(view: View, name: str) -> str:
+    """The path of the page with this id, `KIND/ID` or path."""
+    name = name.strip().removeprefix("[[").removesuffix("]]")
+    direct = f"{view.layout.pages}/{name}.md"
+    # Without a wiki no name can be ambiguous, and one look at the disk replaces the catalog.
+    only_pages = not view.layout.personal and not _has_kinds(view)
+    is_link = (view.repo.top / direct).is_symlink()
+    if (
+        only_pages
+        and name.replace("-", "").isalnum()
+        and view.snapshot.exists(direct)
+        and not is_link
+    ):
+        return direct
+    return _search(view, name)
+
+
+def _search(view: View, name: str) -> str:
+    from brain_git.formats.links import Link, stem
+
+    view.require_brain()
+    found = [row for row in view.resolver.resolve("", Link(name, True, 0, 0)) if row.role == "page"]
+    if len(found) == 1:
+        return found[0].path
+    if found:
+        spelled = [stem(row.path).removeprefix(f"{view.layout.wiki}/") for row in found]
+        raise AmbiguousError(
+            f"several pages are called {name!r}", f"say which: {' or '.join(spelled)}"
+        )
+    if name in ROOT_PAGES and not view.layout.personal:
+        raise NotFoundError(f"{name} is a root page", "use `read-root` or `update-root` for it")
+    ids = [page for (page,) in view.catalog.query("SELECT id FROM files WHERE role = 'page'")]
+    raise NotFoundError(
+        f"there is no page {name!r}", suggest(name, ids, "see `git brain list-pages`")
+    )
+
+
+def find_root(view: View, slug: str) -> str:
+    if view.layout.personal:
+        raise UsageError("a personal brain has no root pages", "its counterparts are in boot/")
+    if slug.lower() not in ROOT_PAGES:
+        raise UsageError(f"unknown root page {slug!r}", f"use one of: {', '.join(ROOT_PAGES)}")
+    return view.layout.root_page(slug.lower())
+
+
+def _has_kinds(view: View) -> bool:
+    wiki = view.repo.top / view.layout.wiki
+    return wiki.is_dir() and any(child.name != "skills" for child in wiki.iterdir())

@@ -1,0 +1,236 @@
+"""Moving files, with the links in current text following them. Timelines stay as they are."""
+
+import posixpath
+from collections.abc import Collection, Iterator, Mapping
+from functools import partial
+
+from brain_git.errors import BrainError, FormatError
+from brain_git.formats import diary, frontmatter, links
+from brain_git.formats.links import Link
+from brain_git.formats.page import Page
+from brain_git.formats.text import fold
+from brain_git.formats.timeline import Entry
+from brain_git.git.entries import FILE
+from brain_git.git.snapshot import Snapshot
+from brain_git.knowledge.pages import create, lookup
+from brain_git.knowledge.pages import edit as editing
+from brain_git.store.change import Change, Owner
+from brain_git.store.layout import page_id
+from brain_git.store.rows import home, is_project, links_in, unpack_links
+from brain_git.store.view import View
+
+
+def rename_page(view: View, old: str, new: str) -> Change:
+    source = lookup.find(view, old)
+    editing.open_page(view, source)
+    old, new = page_id(source), create.check_id(new)
+    if old == new:
+        return Change()
+    target = create.free_path(view, posixpath.dirname(home(source)), new)
+    change = editing.change_for("rename-page", target, f"rename {old} to {new}")
+    change.trailers.append(("Brain-Page", old))
+    change.include(move_page(view, source, target, "git brain rename-page"))
+    return change
+
+
+def move_page(view: View, source: str, target: str, by: str) -> Change:
+    """Give a page another name or kind, and record that in it. `target` ends in `.md`."""
+    if (folder := home(source)) != source:
+        to = home(target).removesuffix(".md")
+        change, target = move_folder(view, folder, to), f"{to}/index.md"
+    else:
+        change = move_files(view, {source: target})
+    page = editing.open_page(view.after(change), target)
+    old, new = page_id(source), page_id(target)
+    old_kind, kind = view.layout.kind(source), view.layout.kind(target)
+    fields = {"id": new} if page.get("id") and old != new else {}
+    if kind and old_kind != kind and page.get("category"):
+        fields["category"] = kind
+    if page.timeline_marker:
+        note = f"Renamed from {old} to {new}" if old != new else f"Moved from {source} to {target}"
+        page = page.with_entries([Entry.new(view.now, "note", note, source=by, affects=[new])])
+    if page.header.span and (page.timeline_marker or page.get("updated")):
+        return editing.save(view, target, page, change, **fields)
+    change.write(target, page.with_fields(**fields).text if fields else page.text)
+    return change
+
+
+def move_folder(view: View, folder: str, to: str) -> Change:
+    files = view.snapshot.files(folder)
+    return move_files(view, {path: to + path.removeprefix(folder) for path in files})
+
+
+def move_files(view: View, moves: Mapping[str, str]) -> Change:
+    """Move each file to a free path, and mend the links to it and in it."""
+    for target in moves.values():
+        if view.snapshot.exists(target):
+            raise BrainError(f"{target} already exists", "choose another name")
+    _refuse_to_expose(view, moves)
+    change = relink(view, moves)
+    for source, target in moves.items():
+        edit, entry = change.edits.get(source), view.snapshot.entry(source)
+        data = edit.data if edit else view.snapshot.read(source)
+        owner = _bystander(view, source) if len(moves) > 1 else Owner.BRAIN
+        change.delete(source, owner)
+        change.write(target, data or b"", owner, entry.mode if entry else FILE)
+    return change
+
+
+def _refuse_to_expose(view: View, moves: Mapping[str, str]) -> None:
+    ignored = view.repo.ignored([*moves, *moves.values()])
+    for source, target in moves.items():
+        if source in ignored and target not in ignored:
+            raise BrainError(
+                f"git ignores {source}, and would not ignore it as {target}",
+                "add the new path to the ignore rules first",
+            )
+
+
+def _bystander(view: View, path: str) -> Owner:
+    """Someone's untracked draft follows a move, but it is not ours to commit."""
+    is_tracked = Snapshot(view.repo, view.snapshot.tree).exists(path)
+    return Owner.LOCAL if not is_tracked and (view.repo.top / path).exists() else Owner.BRAIN
+
+
+def is_taken(view: View, path: str) -> bool:
+    """Whether a file has this path, or one that some file systems cannot tell from it."""
+    namesakes = view.catalog.named([links.name(path)])
+    return any(links.stem(row.path) == links.stem(path) for row in namesakes)
+
+
+def relink(view: View, moves: Mapping[str, str]) -> Change:
+    """Rewrite links and `project` fields as if these files were at their new paths.
+
+    Nothing is moved.
+    """
+    change = Change()
+    renamed = _renamed_projects(view, moves)
+    pages = dict(_with_links(view, _linking(view, moves, renamed)))
+    pairs = [(path, link) for path, (_, found) in pages.items() for link in found]
+    # The catalog mirrors one view at a time, so each view is asked everything at once.
+    view.resolver.prepare(pairs)
+    after = view.after(_as_change(view, moves))
+    pairs += [("", Link(target, True, 0, 0)) for target in moves.values()]
+    after.resolver.prepare((moves.get(path, path), link) for path, link in pairs)
+    for path, (page, found) in pages.items():
+        text = links.rewrite(page.text, found, partial(_new_target, view, after, moves, path))
+        project = renamed.get(fold(diary.project(page.header.fields)))
+        if project and not page.header.error:
+            text = frontmatter.update(text, {"project": project})
+        if text != page.text:
+            change.write(path, text, _bystander(view, path))
+    return change
+
+
+def _with_links(view: View, paths: list[str]) -> Iterator[tuple[str, tuple[Page, list[Link]]]]:
+    for path in paths:
+        try:
+            page = view.page(path)
+        except FormatError:
+            continue  # It cannot be read, so it holds no link that we know of.
+        yield path, (page, links_in(page))
+
+
+def _renamed_projects(view: View, moves: Mapping[str, str]) -> dict[str, str]:
+    """The new id of each project that gets one, by its folded old id."""
+    return {
+        fold(row.id): page_id(moves[row.path])
+        for row in view.catalog.at(moves)
+        if is_project(view.layout, row) and page_id(moves[row.path]) != row.id
+    }
+
+
+def _as_change(view: View, moves: Mapping[str, str]) -> Change:
+    change = Change()
+    for source, target in moves.items():
+        data = view.snapshot.read(source)
+        change.delete(source)
+        if not view.snapshot.exists(target):
+            change.write(target, data or b"")
+    return change
+
+
+def _linking(view: View, moves: Mapping[str, str], renamed: Mapping[str, str]) -> list[str]:
+    """The files that may hold something to mend: the moved ones, and those that name one."""
+    names = {*map(links.name, moves), *(row.alias for row in view.catalog.at(moves))}
+    linking = {path for path in moves if path.lower().endswith(".md")}
+    for source, target in moves.items():
+        names.update(map(links.name, set(source.split("/")) - set(target.split("/"))))
+    linking |= set(naming(view, names))
+    if renamed:
+        rows = view.catalog.rows("header LIKE '%\"project\"%'")
+        linking |= {row.path for row in rows if fold(diary.project(row.fields)) in renamed}
+    return sorted(linking)
+
+
+def naming(view: View, names: Collection[str | None]) -> Iterator[str]:
+    """The files with a link that may lead to a file with one of these names."""
+    wanted = {*names, "index", "..", "."}
+    for path, packed in view.catalog.query("SELECT path, links FROM files WHERE links != ''"):
+        if any(links.name(link.target) in wanted for link in unpack_links(packed)):
+            yield path
+
+
+def _new_target(
+    before: View, after: View, moves: Mapping[str, str], source: str, link: Link
+) -> str | None:
+    """What a link must say after the moves; None if it can stay."""
+    new_source = moves.get(source, source)
+    meant = [row.path for row in before.resolver.resolve(source, link)]
+    if not meant:
+        return None if link.wiki else _rebased(before, after, moves, link, source)
+    if len(meant) > 1 and not all(path in moves for path in meant):
+        return None  # A shared name that still leads somewhere: no telling which was meant.
+    target, has_moved = moves.get(meant[0], meant[0]), meant[0] in moves
+    still_leads = [row.path for row in after.resolver.resolve(new_source, link)] == [target]
+    if link.wiki:
+        by_alias = has_moved and links.name(link.target) != links.name(target)
+        if still_leads and not by_alias and not (has_moved and _has_old_date(link, target)):
+            return None
+        return shortest(after, new_source, target, parts=link.target.strip("./").count("/") + 1)
+    if not link.target.lower().endswith((".md", "index")):
+        target = home(target)
+    if not link.target.lower().endswith(".md"):
+        target = target.removesuffix(".md")
+    # We forgive another letter case, or a file for its folder. Editors and GitHub do not.
+    if still_leads and (not has_moved or target in after.resolver.places(new_source, link)):
+        return None
+    return _way(new_source, target)
+
+
+def _has_old_date(link: Link, target: str) -> bool:
+    last = links.stem(link.target).rpartition("/")[2]
+    return last != links.undated(last) and not links.stem(target).endswith(last)
+
+
+def _rebased(
+    before: View, after: View, moves: Mapping[str, str], link: Link, source: str
+) -> str | None:
+    """A link to a folder, or out of the brain, must still reach it after either end moves."""
+    place = before.resolver.places(source, link)[0]
+    is_folder = before.catalog.has_files_in(place)
+    if link.target.startswith("/") or (before.layout.holds(place) and not is_folder):
+        return None
+    new_source, new_place = moves.get(source, source), moves.get(place, place)
+    if is_folder and not after.catalog.has_files_in(place):
+        inside = next(path for path in moves if path.startswith(f"{place}/"))
+        new_place = moves[inside].removesuffix(inside.removeprefix(place))
+    is_right = after.resolver.places(new_source, link)[0] == new_place
+    return None if is_right else _way(new_source, new_place)
+
+
+def _way(source: str, target: str) -> str:
+    """The relative address of a path, which may start above the repository's top."""
+    above = "/_" * target.count("..")
+    return posixpath.relpath(f"{above}/{target}", posixpath.dirname(f"{above}/{source}"))
+
+
+def shortest(view: View, source: str, target: str, parts: int = 1) -> str:
+    """The shortest wiki spelling, of at least so many parts, that means the target alone."""
+    segments = target.removesuffix(".md").removesuffix("/index").split("/")
+    for length in range(min(parts, len(segments)), len(segments)):
+        spelled = "/".join(segments[-length:])
+        found = view.resolver.resolve(source, Link(spelled, True, 0, 0))
+        if [row.path for row in found] == [target]:
+            return spelled
+    return "/".join(segments)

@@ -1,0 +1,92 @@
+"""Pages as data."""
+
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from brain_git.formats.text import fold
+from brain_git.git.entries import blob_id
+from brain_git.store.layout import page_id
+from brain_git.store.view import View
+
+if TYPE_CHECKING:
+    from brain_git.store.rows import Row
+
+
+class PageInfo(NamedTuple):
+    """A page in a list."""
+
+    id: str
+    title: str
+    category: str
+    status: str
+    tags: list[str]
+    path: str
+
+
+class PageContent(NamedTuple):
+    """A page or root page, whole."""
+
+    id: str
+    title: str
+    category: str
+    status: str
+    tags: list[str]
+    path: str
+    blob: str
+    """Give it to `update_truth` as `expect` to be sure of replacing the text that you read."""
+    truth: str
+    text: str
+
+
+def info(row: "Row") -> PageInfo:
+    return PageInfo(row.id, row.title, row.category, row.status, row.tag_list, row.path)
+
+
+def list_pages(
+    view: View, category: str | None = None, status: str | None = None, tag: str | None = None
+) -> list[PageInfo]:
+    rows = _columns(view, "id, title, category, status, tags, path")
+    for column, wanted in ((2, category), (3, status)):
+        if wanted:
+            rows = [row for row in rows if fold(row[column]) == fold(wanted)]
+    if tag:
+        rows = [row for row in rows if fold(tag) in fold(row[4]).split("\n")]
+    return [
+        PageInfo(name, title, kind, state, tags.split("\n") if tags else [], path)
+        for name, title, kind, state, tags, path in rows
+    ]
+
+
+def overview(view: View) -> list[tuple[str, str, str, str]]:
+    return _columns(view, "id, title, category, status")
+
+
+def _columns(view: View, names: str) -> list[Any]:
+    view.require_brain()
+    return view.catalog.scan(f"SELECT {names} FROM files WHERE role = 'page' ORDER BY path")
+
+
+def unreadable(view: View) -> list[str]:
+    """A line for each file that could be listed only in part."""
+    if not (
+        paths := [path for (path,) in view.catalog.query("SELECT path FROM files WHERE broken")]
+    ):
+        return []
+    from brain_git.rules import structure
+
+    found = structure.check(view, paths)
+    return [f"{f.place}: {f.message}" for f in found if f.check == structure.HEADERS]
+
+
+def read(view: View, path: str) -> PageContent:
+    page = view.page(path)
+    return PageContent(
+        id=page_id(path),
+        title=page.title or page_id(path),
+        category=view.layout.kind(path) or (page.get("category") or page.get("type")).lower(),
+        status=page.status,
+        tags=page.get_list("tags"),
+        path=path,
+        blob=blob_id(page.text.encode()),
+        truth=page.truth,
+        text=page.text,
+    )

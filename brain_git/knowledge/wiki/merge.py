@@ -1,0 +1,108 @@
+"""Folding one page into another. Nothing that either says is lost."""
+
+import json
+import re
+from typing import Any
+
+from brain_git.errors import BrainError, FormatError, UsageError
+from brain_git.formats import frontmatter, listing, references, yaml_write
+from brain_git.formats.page import Page, trim
+from brain_git.formats.text import clean, one_line
+from brain_git.knowledge.pages import edit, move
+from brain_git.knowledge.wiki.entities import joined, revise, written
+from brain_git.store.change import Change
+from brain_git.store.layout import page_id
+from brain_git.store.rows import home
+from brain_git.store.view import View
+
+_OWN = {"id", "title", "category", "type", "status", "date", "created", "created_at", "updated"}
+"""Fields about a file rather than its subject. The page that stays keeps its own."""
+_LISTS = ("tags", "covers", "aliases")
+
+
+def merge(view: View, source: str, target: str, by: str = "wiki merge") -> Change:
+    """Merge the page at one path into the page at another."""
+    _require_safe(view, source, target)
+    name = page_id(source)
+    change = edit.change_for(by, target, f"merge {name} into {page_id(target)}")
+    change.trailers.append(("Brain-Page", name))
+    change.include(move.relink(view, {source: target}))
+    relinked = view.after(change)
+    old, page = edit.open_page(relinked, source), edit.open_page(relinked, target)
+    fields, clashes = _fields(old, page)
+    try:
+        page = Page(frontmatter.update(page.text, fields)) if fields else page
+    except FormatError as error:
+        raise error.at(target) from None
+    truth = joined(written(page), _section(old, name, page, clashes))
+    known = {entry.key for entry in page.entries}
+    page = page.with_entries(entry for entry in old.entries if entry.key not in known)
+    why = f"Merged {name} into this page"
+    change.include(revise(view, target, page, truth or page.truth, why, f"git brain {by}"))
+    change.delete(source)
+    return change
+
+
+def _require_safe(view: View, source: str, target: str) -> None:
+    if source == target:
+        raise UsageError("a page cannot be merged into itself", "name two pages")
+    if home(source) != source and len(view.snapshot.files(home(source))) > 1:
+        raise BrainError(
+            f"{home(source)} holds other files, which would be left without an index",
+            "merge the other way round, or move those files first",
+        )
+    if view.repo.ignored([source, target]) == {source}:
+        raise BrainError(
+            f"git ignores {source}, and merging would commit its text",
+            "stop ignoring it first, or copy by hand what may be shared",
+        )
+    if view.page(target).status == "archived" != view.page(source).status:
+        raise BrainError(
+            f"{target} is archived, so what is merged into it would drop out of search",
+            "merge the other way round",
+        )
+
+
+def _section(old: Page, name: str, page: Page, clashes: list[str]) -> str:
+    """All that the old page says and the other does not, under the old one's title."""
+    text = joined(*_outside_sections(old), written(old))
+    title = old.title or name
+    text = re.sub(rf"\A# +{re.escape(title)}[ \t]*(?:\n|\Z)", "", text)
+    if f"\n{trim(text)}\n" in f"\n{page.truth}\n":
+        text = ""
+    if not (text := joined("\n".join(clashes), text)):
+        return ""
+    return joined(f"## {listing.escape(one_line(title))}", references.relabelled(text, page.truth))
+
+
+def _outside_sections(page: Page) -> list[str]:
+    """Text that is neither truth nor entry: above the marker, or among the entries."""
+    spans = [(page.header.body_start, page.truth_marker[0])] if page.truth_marker else []
+    if page.timeline_marker:
+        starts = [page.timeline_marker[1], *(end for _, end in page.entry_spans)]
+        ends = [*(start for start, _ in page.entry_spans), len(page.text)]
+        spans += zip(starts, ends, strict=True)
+    return [clean(page.text[start:end]) for start, end in spans]
+
+
+def _fields(old: Page, page: Page) -> tuple[dict[str, yaml_write.Value | None], list[str]]:
+    """The header fields to carry over, and as list items those that the header cannot take."""
+    fields: dict[str, yaml_write.Value | None] = {}
+    clashes = []
+    for key, value in old.header.fields.items():
+        if key in _OWN or not value or page.header.fields.get(key) == value:
+            continue
+        if key in _LISTS and _is_flat(value) and _is_flat(page.header.fields.get(key, "")):
+            fields[key] = list(dict.fromkeys([*page.get_list(key), *old.get_list(key)]))
+        elif not page.header.fields.get(key) and _is_flat(value) and re.fullmatch(r"[\w-]+", key):
+            fields[key] = value
+        else:
+            shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            clashes.append(f"- {listing.escape(f'{key}: {shown}')}")
+    return fields, clashes
+
+
+def _is_flat(value: Any) -> bool:
+    return isinstance(value, str) or (
+        isinstance(value, list) and all(isinstance(item, str) for item in value)
+    )

@@ -1,1 +1,0 @@
-"""Pages and root pages: reading them, and the operations that change them."""

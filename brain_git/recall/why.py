@@ -1,0 +1,173 @@
+"""`why`: the pages that explain a source file, under any name that it has had."""
+
+import os
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from brain_git.errors import UsageError
+from brain_git.git import revisions
+from brain_git.git.entries import within
+from brain_git.git.snapshot import Staged
+from brain_git.knowledge.pages import covers
+from brain_git.knowledge.pages.read import info
+from brain_git.recall import stale as coverage
+from brain_git.recall import words
+from brain_git.recall.index import SHIFT, Index, stored_page
+from brain_git.recall.listed import Listed
+from brain_git.store.rows import Row
+from brain_git.store.view import View
+
+FOLLOW_UP_TO = 20
+"""Each file's history is a walk of its own, so with more files only staged renames are followed."""
+
+_LINES = re.compile(r"(?:(?::|#L)\d+(?:-L?\d+)?)+$")
+_WAYS = ("covers", "entry", "text")
+
+
+class Reason(NamedTuple):
+    way: str
+    """`covers`, `entry` (a timeline entry names the file) or `text` (the truth does)."""
+    name: str
+    """The glob, or the name that the page uses for the file."""
+    detail: str = ""
+    """For an entry, its day and summary."""
+
+
+@dataclass(frozen=True)
+class Explanation(Listed):
+    """A page that says something about the files asked about."""
+
+    summary: str
+    """The first sentence of its truth."""
+    stale: bool
+    files: list[str]
+    reasons: list[Reason]
+
+
+def from_top(view: View, start: Path, typed: str) -> str:
+    """A path that a user typed, from where they are or else from the top, perhaps with a line."""
+    if not typed.strip() or "\0" in typed:
+        raise UsageError(f"{typed!r} is not a path", "name a file or a folder")
+    top = view.home.top
+    places = [folder / name for name in (typed, _LINES.sub("", typed)) for folder in (start, top)]
+    place = Path(os.path.normpath(next(filter(os.path.lexists, places), places[2])))
+    if not place.is_relative_to(top):
+        place = place.resolve()
+    if not place.is_relative_to(top):
+        raise UsageError(f"{typed} is outside the repository", f"name a file below {top}")
+    return place.relative_to(top).as_posix()
+
+
+def staged(view: View) -> list[str]:
+    changed = Staged(view.home, view.home.head().tree).overlay()
+    return [path for path in changed if covers.is_code(view, path)]
+
+
+def why(index: Index, tip: str, paths: Sequence[str]) -> list[Explanation]:
+    """Pages that cover the files come first, the most specific ahead; then those that name them."""
+    view = index.view
+    files = sorted(view.code.files(ignored=False))
+    names = _names(view, tip, paths, files)
+    reasons: dict[Row, dict[Reason, set[str]]] = defaultdict(lambda: defaultdict(set))
+    known = sorted(name for name in names if covers.is_code(view, name))
+    for row, globs in coverage.claims(view).items():
+        for glob in globs:
+            for name in covers.select([glob], known):
+                reasons[row][Reason("covers", glob)] |= names[name]
+    spellings = _spellings(names, paths, files)
+    for row, candidates in _naming(index, list(spellings)).items():
+        for name in candidates:
+            for reason in _mentions(view, row, name):
+                reasons[row][reason] |= spellings[name]
+    stale = {drift.path for drift in coverage.stale(view, [row.path for row in reasons])}
+    found = [
+        Explanation(
+            *info(row),
+            row.summary,
+            row.path in stale,
+            sorted(set().union(*why.values())),
+            sorted(why, key=_strength),
+        )
+        for row, why in reasons.items()
+    ]
+    return sorted(found, key=lambda page: (_strength(page.reasons[0]), page.path))
+
+
+def _strength(reason: Reason) -> tuple[int, int]:
+    return _WAYS.index(reason.way), -len(covers.stem(reason.name))
+
+
+def _names(view: View, tip: str, paths: Sequence[str], files: list[str]) -> dict[str, set[str]]:
+    """Every name that the files have had, each with the files that it stands for."""
+    repo, present, names = view.home, set(files), defaultdict(set)
+    moved = revisions.uncommitted_renames(repo)
+    moved_from = {new: old for old, new in moved.items()}
+    for path in paths:
+        if path not in present and (
+            inside := [f for f in files if path == "." or within(f, [path])]
+        ):
+            for file in inside:
+                names[file].add(file)
+            continue
+        own = [path, moved.get(path, path), moved_from.get(path, path)]
+        if len(paths) <= FOLLOW_UP_TO:
+            own += revisions.former_names(repo, own[2], tip)
+            name: str | None = path
+            while name and name not in present:
+                name = revisions.later_name(repo, name, tip)
+                name = None if name in own else name
+                own += [name] if name else []
+        for name in own:
+            names[name].add(path)
+    return names
+
+
+def _spellings(
+    names: dict[str, set[str]], paths: Sequence[str], files: list[str]
+) -> dict[str, set[str]]:
+    """How prose may name them: by path, or by a file name that no other file has."""
+    taken = Counter(map(posixpath.basename, {*files, *names}))
+    spellings = {f"{path}/": {path} for path in paths if path not in names} | names
+    for name, meant in names.items():
+        if taken[base := posixpath.basename(name)] == 1 and "." in base:
+            spellings[base] = meant
+    return spellings
+
+
+def _naming(index: Index, names: list[str]) -> dict[Row, list[str]]:
+    """The current pages that hold each name's words in a row."""
+    analyser, split = words.Analyser(), [words.split(words.composed(n)) for n in names]
+    analyser.learn(word for found in split for word in found)
+    sql = (
+        "SELECT path FROM documents WHERE role IN ('page', 'root') AND status != 'archived'"
+        f" AND number IN (SELECT rowid >> {SHIFT} FROM postings WHERE postings MATCH ?)"
+    )
+    phrases = {
+        n: f'"{" ".join(analyser.terms(found))}"' for n, found in zip(names, split, strict=True)
+    }
+    pairs = index.run(
+        lambda connection: [
+            (path, n) for n in names for (path,) in connection.execute(sql, [phrases[n]])
+        ]
+    )
+    by_path = defaultdict(list)
+    for path, name in pairs:
+        by_path[path].append(name)
+    return {row: by_path[row.path] for row in index.view.catalog.at(by_path)}
+
+
+def _mentions(view: View, row: Row, name: str) -> list[Reason]:
+    end = "" if name.endswith("/") else r"(?![\w/-]|\.\w)"
+    pattern = re.compile(rf"(?<![\w./-])(?:\.{{0,2}}/)*{re.escape(name)}{end}", re.ASCII)
+    page = stored_page(view, row.blob)
+    found = [
+        Reason("entry", name, f"{entry.get('time')[:10]} {entry.get('summary')}".strip())
+        for entry in reversed(page.entries)
+        if pattern.search(entry.text)
+    ]
+    return [*found, Reason("text", name)] if pattern.search(page.truth) else found

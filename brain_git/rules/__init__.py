@@ -1,0 +1,1 @@
+"""The checks: functions from views to findings."""

@@ -1,0 +1,309 @@
+"""The history rule: no entry leaves the brain, and a truth changes only with a new entry.
+
+It looks at what two snapshots hold and never at the commits between them. That is why renames,
+merged pages, squashes and rebases pass, and why a later commit can mend an earlier one.
+
+The timeline guard: breaches of the history rule, as findings.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from brain_git import progress
+from brain_git.findings import Finding
+from brain_git.formats import conflicts, sameness
+from brain_git.formats.page import Page
+from brain_git.formats.sameness import essence, essences, tally
+from brain_git.formats.text import count, line_at, one_line
+from brain_git.formats.timeline import Entry
+from brain_git.git import entries as files
+from brain_git.store import places
+from brain_git.store import view as views
+from brain_git.store.layout import page_id
+from brain_git.store.view import View
+
+Pages = Mapping[str, Page]
+
+_TYPED_ENTRY = re.compile(r"\n-[ \t]+(?:time|kind|summary):", re.I)
+_CONFLICT_LINE = r"(?m)^(?:<{7}|>{7}|\|{7})(?: |\r?$)|^={7}\r?$"
+_SEARCH_BY_TEXT_UP_TO = 50
+
+
+@dataclass(frozen=True)
+class Breach:
+    """What a change did to one page that it should not have."""
+
+    path: str
+    """Where the page is now, or where it was if it is gone."""
+    old_path: str
+    before: Page
+    after: Page | None
+    lost: list[Entry]
+    unexplained: bool
+    """The truth changed, and no entry says why."""
+
+    def __bool__(self) -> bool:
+        return bool(self.lost) or self.unexplained
+
+    @cached_property
+    def rewordings(self) -> dict[Entry, Entry]:
+        """For each lost entry that was edited and not dropped, the one that stands in its place."""
+        if not (self.lost and self.after):
+            return {}
+        known = essences(self.before)
+        fresh = [entry for entry in self.after.entries if essence(entry) not in known]
+        found: dict[Entry, Entry] = {}
+        for name in ("time", "summary"):
+            alike = {entry.get(name): entry for entry in reversed(fresh) if entry.get(name)}
+            found |= {old: alike[old.get(name)] for old in self.lost if old.get(name) in alike}
+        return found
+
+
+def between(before: View, after: View, changed: Collection[str]) -> list[Breach]:
+    """The breaches of the step from one view to the next."""
+    found = compare(pages_at(before, changed), pages_at(after, changed))
+    elsewhere = holders(after, (entry for breach in found for entry in breach.lost))
+    return list(filter(None, (without(breach, elsewhere) for breach in found)))
+
+
+def compare(old: Pages, new: Pages) -> list[Breach]:
+    """The breaches among changed pages. A lost entry may yet be on a page that did not change."""
+    suspects = [
+        path
+        for path, page in old.items()
+        if keeps_history(page) and not (path in new and sameness.only_appends(page, new[path]))
+    ]
+    edited = [path for path in suspects if path in new and _same_timeline(old[path], new[path])]
+    found = [Breach(p, p, old[p], new[p], [], _differs(old[p], new[p])) for p in edited]
+    if rest := sorted(set(suspects).difference(edited)):
+        arrivals = _arrivals(old, new)
+        found += [_breach(path, old[path], new, arrivals) for path in rest]
+    return list(filter(None, found))
+
+
+def _same_timeline(old: Page, new: Page) -> bool:
+    return old.text[old.truth_span[1] :] == new.text[new.truth_span[1] :]
+
+
+def _arrivals(old: Pages, new: Pages) -> dict[str, list[str]]:
+    """The pages that each entry has newly come to."""
+    arrivals = defaultdict(list)
+    for path, page in new.items():
+        for key in essences(page) - essences(old.get(path)):
+            arrivals[key].append(path)
+    return arrivals
+
+
+def moves(old: Pages, new: Pages) -> dict[str, str]:
+    """For each page that is gone, the one that it was renamed to or merged into, if any."""
+    gone = old.keys() - new.keys()
+    arrivals = _arrivals(old, new) if gone else {}
+    return {path: heir for path in gone if (heir := _heir(old[path], arrivals))}
+
+
+def _heir(page: Page, arrivals: dict[str, list[str]]) -> str:
+    heirs = Counter(path for key in essences(page) for path in arrivals.get(key, ()))
+    return max(sorted(heirs), key=heirs.__getitem__, default="")
+
+
+def _breach(old_path: str, before: Page, new: Pages, arrivals: dict[str, list[str]]) -> Breach:
+    known = tally(before)
+    path = old_path if old_path in new else _heir(before, arrivals)
+    after = new.get(path)
+    if not after and before.status == "archived":
+        return Breach(old_path, old_path, before, None, [], False)
+    lost = [
+        entry
+        for entry in missing(before.entries, after, known)
+        if essence(entry) not in arrivals and not _is_torn(before, entry.text)
+    ]
+    return Breach(path or old_path, old_path, before, after, lost, owes(before, after, known))
+
+
+def missing(wanted: Iterable[Entry], page: Page | None, known: Collection[str]) -> list[Entry]:
+    """The entries that a page has neither as they were nor redacted, with a new entry saying so."""
+    held = tally(page)
+    lost = list({key: entry for entry in wanted if (key := essence(entry)) not in held}.values())
+    new = held - Counter(known)
+    fresh = [entry for entry in page.entries if essence(entry) in new] if page and lost else []
+    if not any(map(sameness.announces_redaction, fresh)):
+        return lost
+    by_time = defaultdict(list)
+    for entry in fresh:
+        by_time[entry.get("time")].append(entry)
+    return [entry for entry in lost if not sameness.redacts(by_time[entry.get("time")], entry)]
+
+
+def owes(before: Page, after: Page | None, known: Counter[str]) -> bool:
+    """Whether a page believes something else than before, and has only the known entries."""
+    return bool(after and _differs(before, after) and tally(after) <= known)
+
+
+def _differs(before: Page, after: Page) -> bool:
+    """Clearing conflict markers out of a truth is no change of belief."""
+    return (
+        _is_compiled(before)
+        and not sameness.same_truth(before, after)
+        and not _is_torn(before, before.truth)
+    )
+
+
+def _is_torn(page: Page, part: str) -> bool:
+    """Whether a conflict runs through part of a page. A heading's underline is no sign of one."""
+    return bool(re.search(_CONFLICT_LINE, part)) and not conflicts.are_quoted(page.text.encode())
+
+
+def _is_compiled(page: Page) -> bool:
+    """A plain page is anyone's to edit, even with a list of dates under a Timeline heading."""
+    marker = page.timeline_marker
+    return bool(page.truth_marker or (marker and _TYPED_ENTRY.search(page.text, marker[1])))
+
+
+def keeps_history(page: Page) -> bool:
+    marker = page.timeline_marker
+    return _is_compiled(page) or bool(marker and page.text.startswith("<!--", marker[0]))
+
+
+def archived_in_squash(breach: Breach, message: str) -> bool:
+    """A squash hides that a deleted page was archived first, but its message quotes that commit."""
+    name = re.escape(page_id(breach.path))
+    archiving = rf"^ *Brain-Op: archive-page\s+Brain-Page: {name}\s*$"
+    return not breach.after and bool(re.search(archiving, message, re.M))
+
+
+def without(breach: Breach, keys: Collection[str]) -> Breach:
+    return replace(breach, lost=[entry for entry in breach.lost if essence(entry) not in keys])
+
+
+def holders(view: View, wanted: Iterable[Entry]) -> dict[str, str]:
+    """For each of these entries that the brain has, a page that has it. This reads every page."""
+    keys = set(map(essence, wanted))
+    if not keys:
+        return {}
+    words = {max(re.findall(r"\w+", key), key=len).encode() for key in keys}
+    rows = view.catalog.query("SELECT path, blob FROM files WHERE role = 'page'")
+    found: dict[str, str] = {}
+    for path, blob in progress.track(rows, "Looking for lost entries", len(rows)):
+        data = view.snapshot.blob(blob)
+        if len(words) > _SEARCH_BY_TEXT_UP_TO or any(word in data for word in words):
+            found |= dict.fromkeys(essences(_parse(data)) & keys, path)
+    return found
+
+
+def own_to_merge(view: View, found: Iterable[Breach], parents: Sequence[str]) -> Iterator[Breach]:
+    """Of a merge's breaches against one parent, what another parent had not already done."""
+    repo = view.repo
+    shared = repo.line("merge-base", "--all", "--octopus", *parents, ok=(0, 1)).split()
+    sides, bases = views.at_each(view, parents), views.at_each(view, shared)
+    for breach in found:
+        paths = {breach.old_path, breach.path}
+        common = [page for base in bases for page in pages_at(base, paths).values()]
+        others = [list(pages_at(side, paths).values()) for side in sides]
+        kept = set.intersection(*(set[str]().union(*map(essences, pages)) for pages in others))
+        theirs = any(
+            page.text != breach.before.text and not sameness.same_truth(base, page)
+            for base in common
+            for pages in others
+            for page in pages
+        )
+        breach = without(breach, set[str]().union(*map(essences, common)) - kept)
+        if breach := replace(breach, unexplained=breach.unexplained and not theirs):
+            yield breach
+
+
+def pages_at(view: View, paths: Iterable[str]) -> dict[str, Page]:
+    wanted = [path for path in sorted(paths) if places.is_page(view.layout, path)]
+    return pages_of(view, {path: view.snapshot.entry(path) for path in wanted})
+
+
+def pages_of(view: View, listed: files.Difference) -> dict[str, Page]:
+    """The pages among some files of a view, or of its past."""
+    return {
+        path: _parse(view.snapshot.blob(entry.oid))
+        for path, entry in listed.items()
+        if entry
+        and entry.mode in (files.FILE, files.EXECUTABLE)
+        and places.is_page(view.layout, path)
+    }
+
+
+def _parse(data: bytes) -> Page:
+    """A page that is not UTF-8 is another check's finding, and its history still counts."""
+    return Page(data.decode(errors="replace"))
+
+
+CHECK = "timeline"
+MEND = "git brain commit -m WHY"
+_NAME_UP_TO = 3
+
+
+def judge(
+    before: View, after: View, changed: Collection[str], parents: Sequence[str] = ()
+) -> list[Finding]:
+    """The history that a change loses. For a merge, `parents` are all its parent commits."""
+    found = find(before, after, changed, parents)
+    # In the middle of a merge, only git can make the commit.
+    mend = f"{MEND} --no-commit" if found and after.repo.in_progress() else MEND
+    return list(dict.fromkeys(finding for breach in found for finding in describe(breach, mend)))
+
+
+def find(
+    before: View, after: View, changed: Collection[str], parents: Sequence[str] = ()
+) -> list[Breach]:
+    found = between(before, after, changed)
+    if found and (squash := after.repo.git_dir / "SQUASH_MSG").is_file():
+        message = squash.read_text("utf-8", "replace")
+        found = [breach for breach in found if not archived_in_squash(breach, message)]
+    for side in other_sides(after, parents):
+        differing = after.snapshot.changes_since(side.snapshot, *after.layout.folders)
+        found += between(side, after, differing)
+    return list(own_to_merge(after, found, parents)) if found and parents[1:] else found
+
+
+def other_sides(view: View, parents: Sequence[str]) -> list[View]:
+    """The brain as each commit that is being merged in has it."""
+    return views.at_each(view, parents[1:])
+
+
+def describe(breach: Breach, mend: str) -> Iterator[Finding]:
+    def fail(line: int | None, message: str, hint: str) -> Finding:
+        return Finding(CHECK, "fail", breach.path, line, message, f"`{mend}` {hint}")
+
+    page = breach.after
+    if not page:
+        entries = count(len(breach.lost), "timeline entry", "timeline entries")
+        hint = "brings it back as archived; only an archived page may be deleted"
+        yield fail(None, f"the page was deleted with {entries}", hint)
+        return
+    if breach.unexplained:
+        message = "the truth changed with no new timeline entry"
+        yield fail(_first_difference(breach.before, page), message, "adds the entry")
+    timeline = line_at(page.text, page.timeline_marker[0]) if page.timeline_marker else None
+    for entry in breach.lost[:_NAME_UP_TO]:
+        if new := breach.rewordings.get(entry):
+            line = line_at(page.text, page.text.rindex(new.text))
+            hint = "restores it beside the new wording; `git brain redact` removes a secret"
+            yield fail(line, f"the timeline entry {_name(entry)} was altered", hint)
+        else:
+            yield fail(timeline, f"the timeline entry {_name(entry)} was dropped", "restores it")
+    if more := len(breach.lost[_NAME_UP_TO:]):
+        entries = count(more, "more timeline entry was", "more timeline entries were")
+        yield fail(timeline, f"{entries} lost", "restores them")
+
+
+def _name(entry: Entry) -> str:
+    """By time and kind. Its words may be the very secret that someone was trying to remove."""
+    return f"of {one_line(entry.get('time'), 30) or 'no date'} ({one_line(entry.kind, 20)})"
+
+
+def _first_difference(old: Page, new: Page) -> int:
+    lines = new.truth.split("\n")
+    pairs = zip(old.truth.split("\n"), lines, strict=False)
+    same = next((n for n, (was, now) in enumerate(pairs) if was.split() != now.split()), None)
+    section = new.text[slice(*new.truth_span)]
+    start = new.truth_span[0] + (len(section) - len(section.lstrip()) if new.truth else 0)
+    offset = min(old.truth.count("\n") + 1, len(lines) - 1) if same is None else same
+    return line_at(new.text, start) + offset

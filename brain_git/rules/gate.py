@@ -1,0 +1,111 @@
+"""The gate that a write or a commit must pass. It judges only what that change brings in."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+
+from brain_git.findings import Finding
+from brain_git.git.entries import Difference, within
+from brain_git.git.repository import Repository
+from brain_git.rules import append_only, claims, hygiene, kinds, links, secrets, structure
+from brain_git.store import places as territory
+from brain_git.store.change import Change
+from brain_git.store.view import View
+
+Check = Callable[[View, Collection[str] | None], list[Finding]]
+"""Finds the problems in some files of a view, or in all of them."""
+
+Stage = Callable[[View, View, Difference], list[Finding]]
+
+
+def judge(
+    before: View,
+    after: View,
+    changed: Difference,
+    parents: Sequence[str] = (),
+    also: Sequence[Check] = (),
+) -> list[Finding]:
+    """Everything that the step from one view to the next gets wrong.
+
+    For a merge, `parents` are all its parent commits, and `before` is the first. What any of them
+    already had is not the merge's doing. `also` are more checks to run in the same way.
+    """
+    sides = append_only.other_sides(after, parents)
+
+    def new_on_every_side(stage: Stage) -> list[Finding]:
+        found = stage(before, after, changed)
+        for side in sides if found else ():
+            new_there = set(stage(side, after, after.snapshot.changes_since(side.snapshot)))
+            found = [finding for finding in found if finding in new_there]
+        return found
+
+    # A new secret stops everything: another check might quote it, and the catalog would keep it.
+    if leaks := new_on_every_side(_leaks):
+        return leaks
+    stages: list[Stage] = [_flaws, *(partial(_brought_in, check) for check in also)]
+    found = [finding for stage in stages for finding in new_on_every_side(stage)]
+    return secrets.mask_findings(after, found + append_only.judge(before, after, changed, parents))
+
+
+def judge_write(before: View, after: View, changed: Difference, change: Change) -> list[Finding]:
+    """The same for a write of ours, which also answers for its message and for files elsewhere."""
+    elsewhere = changed.keys() - territory.among(after, changed)
+    return (
+        secrets.in_message(after, change)
+        or secrets.judge(before, after, elsewhere)
+        or judge(before, after, changed)
+    )
+
+
+def pending_parents(repo: Repository) -> list[str]:
+    """The parents of the merge that is waiting to be committed; none if there is no merge."""
+    merging = repo.git_dir / "MERGE_HEAD"
+    return ["HEAD", *merging.read_text().split()] if merging.is_file() else []
+
+
+def _leaks(before: View, after: View, changed: Difference) -> list[Finding]:
+    return secrets.judge(before, after, territory.among(after, changed))
+
+
+def _flaws(before: View, after: View, changed: Difference) -> list[Finding]:
+    folders = (*before.layout.folders, *after.layout.folders)  # A commit may move the brain.
+    own = {path: entry for path, entry in changed.items() if within(path, folders)}
+    if not own:
+        return []
+    return [
+        *_brought_in(structure.check, before, after, own),
+        *_brought_in(hygiene.conflicts, before, after, own),
+        *_brought_in(kinds.check, before, after, own),
+        *new_bad_links(before, after, own),
+        *claims.judge(before, after, own),
+    ]
+
+
+def new_bad_links(before: View, after: View, changed: Difference) -> list[Finding]:
+    """A file that goes can break a link anywhere; any other change, only the links in it."""
+    return _brought_in(links.check, before, after, changed, everywhere=not all(changed.values()))
+
+
+def _brought_in(
+    check: Check, before: View, after: View, changed: Collection[str], *, everywhere: bool = False
+) -> list[Finding]:
+    """What a check finds after a change and did not before. A problem that only moved is old."""
+    found = check(after, None if everywhere else changed)
+    if not found:
+        return []
+
+    def identity(finding: Finding) -> tuple[str | None, str, str]:
+        moved = finding.path in changed and finding.path not in stayed
+        return None if moved else finding.path, finding.check, finding.message
+
+    places = {*changed, *(finding.path for finding in found if finding.path)}
+    stayed = {
+        path for path in changed if before.snapshot.exists(path) and after.snapshot.exists(path)
+    }
+    old = Counter(map(identity, check(before, places)))
+    new = []
+    for finding in found:
+        old[identity(finding)] -= 1
+        if old[identity(finding)] < 0:
+            new.append(finding)
+    return new

@@ -1,0 +1,43 @@
+"""What should never have been committed: conflict markers, and the `.env` file."""
+
+from collections.abc import Collection
+
+from brain_git.findings import Finding
+from brain_git.formats.conflicts import first_line
+from brain_git.store.view import View
+
+CONFLICTS, ENV_FILE = "conflicts", "env-file"
+
+_TEXT = (".md", ".yaml", ".yml", ".json")
+
+
+def conflicts(view: View, paths: Collection[str] | None = None) -> list[Finding]:
+    """The files that still hold a merge's markers."""
+    if paths is None:
+        paths = [path for (path,) in view.catalog.query("SELECT path FROM files ORDER BY path")]
+    findings = []
+    for path in paths:
+        if not (path.lower().endswith(_TEXT) and view.layout.holds(path)):
+            continue
+        if line := first_line(view.snapshot.read(path) or b""):
+            hint = "run `git brain resolve`, or keep one side by hand"
+            findings.append(Finding(CONFLICTS, "fail", path, line, "conflict markers", hint))
+    return findings
+
+
+def env_file(view: View, paths: Collection[str] | None = None) -> list[Finding]:
+    """The `.env` files in a view of what git tracks."""
+    places = dict.fromkeys([".env", view.layout.path(".env")])
+    # A code repository may commit a `.env` of defaults on purpose; a brain never does.
+    return [
+        Finding(
+            ENV_FILE,
+            "fail" if path == view.layout.path(".env") else "warn",
+            path,
+            None,
+            "git tracks this file, which is for secrets",
+            f"run `git rm --cached {path}`, ignore it, and replace any secret that was pushed",
+        )
+        for path in places
+        if (paths is None or path in paths) and view.snapshot.exists(path)
+    ]

@@ -1,0 +1,90 @@
+"""Every link in current text must lead somewhere. The past, in timelines, may be wrong."""
+
+from collections.abc import Collection, Iterator
+from functools import cache
+
+from brain_git.errors import suggest
+from brain_git.findings import Finding
+from brain_git.formats.links import Link
+from brain_git.store.catalog import IN_LIST, as_list
+from brain_git.store.rows import links_in, unpack_links
+from brain_git.store.view import View
+
+CHECK = "links"
+_SUGGEST_UP_TO = 20
+
+
+def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
+    """The bad links in these files, or in all."""
+    findings = []
+    known = cache(lambda: [name for (name,) in view.catalog.query("SELECT id FROM files")])
+    for path in _suspects(view, paths):
+        page, line, counted = view.page(path), 1, 0
+        for link in links_in(page):
+            line, counted = line + page.text.count("\n", counted, link.start), link.start
+            if _means_root_page(view, path, link):
+                hint = "name a root page in words; links are for pages"
+                findings.append(Finding(CHECK, "warn", path, line, f"{link} is a root page", hint))
+            elif _is_broken(view, path, link):
+                hint = "create that page, or correct the link"
+                if link.wiki and len(findings) < _SUGGEST_UP_TO:
+                    hint = suggest(link.target, known(), hint)
+                findings.append(Finding(CHECK, "fail", path, line, broken(link), hint))
+    return findings
+
+
+def broken(link: Link) -> str:
+    return f"broken link {link}"
+
+
+def _suspects(view: View, paths: Collection[str] | None) -> list[str]:
+    """The files with a candidate that does not resolve. Only these need the Markdown parser."""
+    pairs = list(_doubtful(view, paths))
+    view.resolver.prepare(pairs)
+    return sorted(
+        {
+            path
+            for path, link in pairs
+            if _means_root_page(view, path, link) or _is_broken(view, path, link)
+        }
+    )
+
+
+def _doubtful(view: View, paths: Collection[str] | None) -> Iterator[tuple[str, Link]]:
+    sql = "SELECT path, links FROM files WHERE links != ''"
+    if paths is not None:
+        for path, packed in view.catalog.query(f"{sql} AND path {IN_LIST}", as_list(paths)):
+            yield from ((path, link) for link in unpack_links(packed))
+        return
+    # Nearly every link spells a page's id exactly, and set arithmetic clears those in bulk.
+    [(ids, targets)] = view.catalog.query(
+        "SELECT group_concat(id, char(10)) FILTER (WHERE role = 'page'),"
+        " group_concat(links, char(10)) FROM files"
+    )
+    doubtful = set((targets or "").split("\n")).difference((ids or "").split("\n"), [""])
+    for path, packed in view.catalog.query(sql) if doubtful else ():
+        if own := doubtful.intersection(packed.split("\n")):
+            yield from ((path, link) for link in unpack_links("\n".join(own)))
+
+
+def _means_root_page(view: View, source: str, link: Link) -> bool:
+    targets = view.resolver.resolve(source, link) if link.wiki else []
+    return bool(targets) and all(row.role == "root" for row in targets)
+
+
+def _is_broken(view: View, source: str, link: Link) -> bool:
+    if view.resolver.resolve(source, link):
+        return False
+    if link.wiki:
+        return True
+    places = view.resolver.places(source, link)
+    # `/blog/about.html` is some web site's address; `/people/editor.md` starts at the wiki.
+    from_wiki = link.target.startswith("/") and link.target.endswith(".md")
+    in_brain = view.layout.holds(places[1 if from_wiki else 0])
+    from_top = link.target.lstrip("/")
+    return (
+        in_brain
+        and not any(map(view.catalog.has_files_in, places))
+        # Agents often spell a source file from the repository's top.
+        and (".." in from_top.split("/") or not view.snapshot.exists(from_top))
+    )

@@ -1,0 +1,221 @@
+"""Secrets stay out of the brain, and out of everything that we print."""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from brain_git import progress
+from brain_git.errors import FormatError
+from brain_git.findings import Finding
+from brain_git.formats import tokens
+from brain_git.formats.text import clean, decode, line_at
+from brain_git.formats.tokens import Secret
+from brain_git.git import entries
+from brain_git.git.snapshot import Snapshot
+from brain_git.store import places
+from brain_git.store import view as views
+from brain_git.store.change import Change, Result
+from brain_git.store.layout import DOCUMENTS
+from brain_git.store.view import View
+
+CHECK = "secrets"
+HIDDEN = "[HIDDEN]"
+"""What output shows in place of a secret."""
+
+_BINARY_WITHIN = 8000
+_SHORTEST_FRAGMENT = 4
+_READ_ALL_UP_TO = 50
+
+
+class Scanner:
+    """Finds the secrets that one brain minds, given its `.env` and its allow-list."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+
+    def in_text(self, text: str, path: str = "") -> list[Secret]:
+        return [s for s in tokens.in_text(text, self._known) if not self._allows(s, path)]
+
+    def in_file(self, snapshot: Snapshot, path: str) -> list[Secret]:
+        return self.in_text(text_of(snapshot, path), path)
+
+    @cached_property
+    def _known(self) -> dict[str, str]:
+        view = self._view
+        folders = {view.home.top, view.repo.top, view.repo.top / view.layout.root}
+        known: dict[str, str] = {}
+        for folder in sorted(folder for folder in folders if (folder / ".env").is_file()):
+            from brain_git.formats import env
+
+            example = folder / ".env.example"
+            shown = example.read_text("utf-8", "replace") if example.is_file() else ""
+            samples = set(env.assignments(shown, loose=True))
+            # A value that a later line overrides, or that is badly quoted, is still a secret.
+            for key, value in env.assignments(self._env_text(folder / ".env"), loose=True):
+                if (key, value) not in samples:
+                    known |= tokens.of_env({key: value})
+        return known
+
+    def _env_text(self, file: Path) -> str:
+        """To read past a file in another encoding would let its secrets through unseen."""
+        top = self._view.repo.top
+        path = file.relative_to(top).as_posix() if file.is_relative_to(top) else file.as_posix()
+        try:
+            return decode(file.read_bytes(), path)
+        except FormatError as error:
+            if self._lists(path):
+                return ""
+            hint = (
+                f"{error.hint}, so that its secrets can be kept out of the brain; if it is "
+                f"encrypted, add the line {path} to {places.allow_list(self._view.layout)}"
+            )
+            raise FormatError(error.problem, hint, error.line, path) from None
+
+    @cached_property
+    def _allowed(self) -> list[str]:
+        """The copy on disk counts too, so that a line works before it is committed."""
+        path = places.allow_list(self._view.layout)
+        copies = (self._view.snapshot.read(path), entries.read_disk(self._view.repo.top / path))
+        text = "\n".join(clean(copy.decode(errors="replace")) for copy in copies if copy)
+        return [item for line in text.split("\n") if (item := line.partition("#")[0].strip())]
+
+    def _allows(self, secret: Secret, path: str) -> bool:
+        return self._lists(path, (secret.key or "").lower(), _fingerprint(secret))
+
+    def _lists(self, path: str, *names: str) -> bool:
+        from fnmatch import fnmatchcase
+
+        return any(
+            item.lower() in names or fnmatchcase(path, item) or path.startswith(f"{item}/")
+            for item in (item.removeprefix("./").rstrip("/") for item in self._allowed)
+            if item
+        )
+
+
+def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:
+    """The secrets that a change adds to these files. One that only moved is old."""
+    scanner = Scanner(after)
+    if not (found := found_in(after, changed, scanner)):
+        return []
+    old = Counter(s.text for path in changed for s in scanner.in_file(before.snapshot, path))
+    new = Counter(secret.text for secrets in found.values() for secret in secrets) - old
+    findings = []
+    for path, secrets in found.items():
+        had = Counter(secret.text for secret in scanner.in_file(before.snapshot, path))
+        for secret in secrets:
+            had[secret.text] -= 1
+            if had[secret.text] < 0 and secret.text in new:
+                findings.append(_finding(after, path, secret, "name it and leave its value out"))
+    return mask_findings(after, findings)
+
+
+def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
+    """The secrets in these files, or in all of the brain's."""
+    found = found_in(view, places.files(view) if paths is None else paths, Scanner(view))
+    advice = "revoke it, then run `git brain redact --found`"
+    findings = [_finding(view, path, s, advice) for path in found for s in found[path]]
+    return mask_findings(view, findings)
+
+
+def in_message(view: View, change: Change) -> list[Finding]:
+    parts = [change.subject, change.body, *(value for _, value in change.trailers)]
+    found = Scanner(view).in_text("\n".join([*parts, *(tag.message for tag in change.tags)]))
+    hint = "name it and leave its value out"
+    return [
+        Finding(CHECK, "fail", None, None, f"the message holds {s.name}", _hint(view, s, hint))
+        for s in {secret.text: secret for secret in found}.values()
+    ]
+
+
+def found_in(view: View, paths: Collection[str], scanner: Scanner) -> dict[str, list[Secret]]:
+    """The secrets in each of these files that has some, and that the brain answers for."""
+    if len(paths) > _READ_ALL_UP_TO:
+        paths = set(paths) - places.in_intact_skills(view, paths)
+    found = {}
+    for path in progress.track(sorted(paths), "Looking for secrets", len(paths)):
+        if secrets := scanner.in_file(view.snapshot, path):
+            found[path] = secrets
+    if not found:
+        return {}
+    exempt = places.as_upstream_has_them(view, found) | private(view, found)
+    # An index only repeats its pages.
+    exempt |= {path for path in found if places.is_index(view.layout, path)}
+    return {path: secrets for path, secrets in found.items() if path not in exempt}
+
+
+def private(view: View, paths: Iterable[str]) -> set[str]:
+    """The files that git ignores and that are no documents, which is where secrets belong."""
+    return view.repo.ignored(
+        [path for path in paths if not places.has_role(view.layout, path, *DOCUMENTS)]
+    )
+
+
+def text_of(snapshot: Snapshot, path: str) -> str:
+    """A file's text; empty if it is missing or binary."""
+    data = snapshot.read(path) or b""
+    return "" if b"\0" in data[:_BINARY_WITHIN] else data.decode(errors="surrogateescape")
+
+
+def _fingerprint(secret: Secret) -> str:
+    """Names a token in the allow-list without giving it away."""
+    return entries.blob_id("".join(secret.text.split()).encode(errors="replace"))[:12]
+
+
+def mask_findings(view: View, findings: list[Finding]) -> list[Finding]:
+    """Findings quote the files that they are about."""
+    if not findings:
+        return []
+    said = "\n".join(f"{f.path}\n{f.message}\n{f.hint}" for f in findings)
+    hidden = [secret.text for secret in Scanner(view).in_text(said)]
+    return [
+        replace(
+            finding,
+            path=finding.path and hide(finding.path, hidden),
+            message=hide(finding.message, hidden),
+            hint=hide(finding.hint, hidden),
+        )
+        for finding in findings
+    ]
+
+
+def mask_result(view: View, result: Result) -> Result:
+    """A dry run's diff shows old lines too, and maybe only the middle of a key."""
+    scanner = Scanner(view)
+    found = scanner.in_text(f"{result.subject}\n{result.diff}")
+    for snapshot in (view.snapshot, views.committed(view).snapshot):
+        found += [secret for path in result.paths for secret in scanner.in_file(snapshot, path)]
+    hidden = [secret.text for secret in found]
+    diff = result.diff and hide(result.diff, hidden)
+    return replace(result, subject=hide(result.subject, hidden), diff=diff)
+
+
+def hide(text: str, secrets: Iterable[str]) -> str:
+    """A diff parts a secret's lines, and an index may cut one short."""
+    parts = {line.strip() for secret in secrets for line in secret.splitlines()} - {""}
+    if not parts:
+        return text
+
+    def shortened(word: re.Match[str]) -> str:
+        tails = (word[0][start:] for start in range(len(word[0]) - _SHORTEST_FRAGMENT + 1))
+        tail = next((tail for tail in tails if any(p.startswith(tail) for p in parts)), None)
+        return word[0].removesuffix(tail) + HIDDEN if tail else word[0]
+
+    whole = "|".join(map(re.escape, sorted(parts, key=len, reverse=True)))
+    return re.sub(r"(?<!\S)\S{1,200}(?=…)", shortened, re.sub(whole, HIDDEN, text))
+
+
+def _finding(view: View, path: str, secret: Secret, advice: str) -> Finding:
+    if posixpath.basename(path) == ".env":
+        advice = "keep the file out of git: `git rm --cached` it and add it to .gitignore"
+    line = line_at(text_of(view.snapshot, path), secret.start)
+    return Finding(CHECK, "fail", path, line, f"this is {secret.name}", _hint(view, secret, advice))
+
+
+def _hint(view: View, secret: Secret, advice: str) -> str:
+    """A short value could be guessed from its fingerprint, so one from `.env` goes by its key."""
+    name, file = secret.key or _fingerprint(secret), places.allow_list(view.layout)
+    return f"{advice}; if it is no secret, add the line {name} to {file}"

@@ -1,0 +1,118 @@
+"""`diff`: a skill as it is here, as it was installed, and as upstream has it now."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from brain_git.errors import BrainError, NotFoundError
+from brain_git.formats.text import count
+from brain_git.git import trees
+from brain_git.git.objects import patch
+from brain_git.git.trees import Files
+from brain_git.skills import merge, upstream
+from brain_git.skills.inventory import Inventory
+from brain_git.skills.registries.hub import Hub
+from brain_git.skills.upstream import GoneError, News
+
+
+@dataclass(frozen=True)
+class Comparison:
+    name: str
+    status: str
+    """`up to date`, `edited` (here only), `changed`, `not in registry` or `failed`."""
+    version: str | None
+    detail: str | None
+    files: list[str] = field(default_factory=list)
+    """Where the two sides differ."""
+    local: list[str] = field(default_factory=list)
+    """The files that were edited here since the install."""
+    upstream: list[str] = field(default_factory=list)
+    """The files that upstream has changed since."""
+    patch: str | None = None
+    hint: str | None = None
+
+
+class _Side(NamedTuple):
+    files: Files
+    read: Callable[[str], bytes]
+
+    def get(self, path: str) -> bytes | None:
+        return self.read(path) if path in self.files else None
+
+
+def compare(inventory: Inventory, hub: Hub, names: Sequence[str], side: str) -> list[Comparison]:
+    """`both` goes from here to upstream. `local` and `upstream` start from what was installed."""
+    entries = inventory.lock.installed
+    asked = [
+        name for name in names if name in entries and (side != "local" or not entries[name].tree)
+    ]
+    news = upstream.news(inventory, hub, asked)
+    results = []
+    for name in names:
+        if name not in entries:
+            results.append(Comparison(name, "not in registry", None, "not installed by git brain"))
+            continue
+        try:
+            results.append(_compare(inventory, hub, name, news.get(name), side))
+        except BrainError as error:
+            status = "not in registry" if isinstance(error, GoneError) else "failed"
+            results.append(
+                Comparison(
+                    name, status, entries[name].version or None, error.message, hint=error.hint
+                )
+            )
+    return results
+
+
+def _compare(inventory: Inventory, hub: Hub, name: str, new: News, side: str) -> Comparison:
+    if isinstance(new, BrainError):
+        raise new
+    locked = inventory.lock.installed[name]
+    if not new and inventory.is_intact(name):
+        return Comparison(name, "up to date", locked.version or None, None)
+
+    def stored(files: Files) -> _Side:
+        return _Side(files, lambda path: inventory.view.repo.objects.read(files[path].oid))
+
+    try:
+        installed = upstream.base_files(inventory, hub, name) if locked.tree else None
+    except NotFoundError:
+        if not new or side != "both":
+            raise
+        installed = None
+    # With no base, the two sides can still be compared, but not told whose a change is.
+    base = _Side(new.files, new.read) if new and not installed else stored(installed or {})
+    here, there = (
+        stored(inventory.files(name, base.files)),
+        _Side(new.files, new.read) if new else base,
+    )
+    merge.store_local(inventory, name, here.files)
+    old, now = {"both": (here, there), "local": (base, here), "upstream": (base, there)}[side]
+    files = trees.differing(old.files, now.files)
+    patches = [_patch(path, old, now) for path in files]
+    mine, theirs = (trees.differing(base.files, other.files) for other in (here, there))
+    whose = " and ".join(who for who, paths in (("here", mine), ("upstream", theirs)) if paths)
+    whose = f"(changed {whose})" if installed else ""
+    detail = f"{_summary(files, patches)} {whose}".rstrip() if files else None
+    status = "up to date" if not files else "edited" if installed and not theirs else "changed"
+    return Comparison(
+        name, status, locked.version or None, detail, files, mine, theirs, "".join(patches) or None
+    )
+
+
+def _patch(path: str, old: _Side, new: _Side) -> str:
+    before, after = old.get(path), new.get(path)
+    text = patch(path, before, after) if before != after else ""
+    head, _, rest = (text or f"diff --git a/{path} b/{path}\n").partition("\n")
+    if before is not None and after is not None and old.files[path].mode != new.files[path].mode:
+        head += f"\nold mode {old.files[path].mode:o}\nnew mode {new.files[path].mode:o}"
+    return f"{head}\n{rest}"
+
+
+def _summary(files: list[str], patches: list[str]) -> str:
+    hunks = (text.partition("\n@@")[2] for text in patches)
+    lines = sum(text.count("\n+") + text.count("\n-") for text in hunks)
+    where = files[0] if len(files) == 1 else count(len(files), "file")
+    if not lines:
+        return f"{where} {'differs' if len(files) == 1 else 'differ'}"
+    return f"{count(lines, 'line differs', 'lines differ')} in {where}"

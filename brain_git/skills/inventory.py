@@ -1,0 +1,221 @@
+"""The skills that a brain has on hand, and the files that describe them. Nothing here fetches."""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from brain_git.errors import BrainError, FormatError, NotFoundError, suggest
+from brain_git.formats import lock, machine, skill, skill_settings
+from brain_git.formats.lock import Locked
+from brain_git.formats.skill import SkillHeader
+from brain_git.formats.sources import BUILTIN, Source
+from brain_git.formats.text import fold
+from brain_git.git import folders, trees
+from brain_git.git.entries import SYMLINK, Entry, check_path
+from brain_git.git.snapshot import Snapshot, WorkTree
+from brain_git.git.trees import Files
+from brain_git.store.view import View
+
+T = TypeVar("T")
+
+DISABLED = ".disabled"
+"""Where disabled skills wait inside the skills folder, out of the agents' sight."""
+
+CACHES = frozenset({"__pycache__", "node_modules", ".DS_Store", ".venv", ".pytest_cache"})
+
+
+class Skill(NamedTuple):
+    name: str
+    folder: str
+    locked: Locked | None
+    """None for a skill that was written or copied in by hand."""
+    header: SkillHeader | None
+    """None if the skill is in the lock but its `SKILL.md` is missing."""
+
+    @property
+    def disabled(self) -> bool:
+        return bool(self.locked and self.locked.disabled)
+
+
+class Inventory:
+    """One view's skills. Each file is read once, and a broken one raises `FormatError`."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self._listings: dict[str, dict[str, dict[str, Entry]]] = {}
+
+    @cached_property
+    def lock(self) -> lock.Lock:
+        return self.parse(self.view.layout.lock, lock.parse)
+
+    @cached_property
+    def settings(self) -> skill_settings.Settings:
+        return self.parse(self.view.layout.settings, skill_settings.parse)
+
+    @cached_property
+    def committed(self) -> "Inventory":
+        """The same without uncommitted edits."""
+        return Inventory(self.view.of(Snapshot(self.view.repo, self.view.snapshot.tree)))
+
+    @property
+    def registries(self) -> list[Source]:
+        """In the order in which they are searched."""
+        return [*self.settings.registries, BUILTIN]
+
+    @cached_property
+    def machine(self) -> machine.Machine:
+        return self.parse(self.view.layout.machine, machine.parse)
+
+    @cached_property
+    def folder(self) -> str:
+        """The skills folder. While skills are installed it stays where the lock has it."""
+        recorded = self.lock.skills_dir if self.lock.installed else ""
+        top, default = self.view.repo.top, self.view.layout.skills_folder(self.view.snapshot)
+        chosen = check_path(recorded or self.settings.skills_dir or default)
+        real = (top / chosen).resolve()
+        if not real.is_relative_to(top) or real == top:
+            raise BrainError(
+                f"the skills folder {chosen} is a link that leaves the repository",
+                f"set `skills_dir` in {self.view.layout.settings} to a folder inside it",
+            )
+        return real.relative_to(top).as_posix()
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Every skill that is in the lock or in the skills folder."""
+        found = self._listing(self.folder)
+        on_hand = (name for name in found if not self.is_missing(name))
+        return sorted({*self.lock.installed, *on_hand})
+
+    def all(self) -> list[Skill]:
+        return [self.get(name) for name in self.names]
+
+    def get(self, name: str) -> Skill:
+        data = self.view.snapshot.read(self._file(name))
+        locked = self.lock.installed.get(name)
+        header = None if data is None else skill.parse(data)
+        if header and locked:
+            header = locked.completing(header)
+        return Skill(name, self.folder_of(name), locked, header)
+
+    def find(self, name: str) -> Skill:
+        """The skill that a user names, in any letter case."""
+        if spelled := self.spelled(name):
+            return self.get(spelled)
+        hint = suggest(name, self.names, "`git brain list` shows what is installed")
+        raise NotFoundError(f"the skill {name!r} is not installed", hint)
+
+    def spelled(self, name: str) -> str | None:
+        """A skill's name in the letter case that this brain has it in; None if it has not."""
+        return name if name in self.lock.installed else self._by_folded_name.get(fold(name))
+
+    def managed(self, name: str) -> tuple[str, Locked]:
+        """The name and entry of a skill that must be in the lock."""
+        found = self.find(name)
+        if not found.locked:
+            raise NotFoundError(
+                f"{found.folder} was not installed by git brain",
+                f"`git brain install {found.name} --adopt` takes it over",
+            )
+        return found.name, found.locked
+
+    def folder_of(self, name: str, *, disabled: bool | None = None) -> str:
+        if disabled is None:
+            disabled = name in self.lock.installed and self.lock.installed[name].disabled
+        return f"{self.folder}/{DISABLED}/{name}" if disabled else f"{self.folder}/{name}"
+
+    def everything_in(self, folder: str) -> Files:
+        """All files in a skill's folder, or in an agent's copy of it."""
+        parent, name = posixpath.split(folder)
+        return self._listing(parent).get(name, {})
+
+    def files(self, name: str, base: Files | None = None) -> Files:
+        """A skill's own files, given what upstream had when it was installed.
+
+        What running the skill leaves behind is no part of it, nor is an added file that git
+        ignores. A file that git ignores is absent from a clone without anyone having deleted it.
+        Neither rule about git holds for a skill that it ignores as a whole.
+        """
+        folder, base = self.folder_of(name), base or {}
+        found = self.everything_in(folder)
+        files = {path: e for path, e in found.items() if path in base or not is_litter(path)}
+        if files and (odd := files.keys() ^ base.keys()):
+            ignored = self.view.repo.ignored([f"{folder}/{path}" for path in {*odd, skill.FILE}])
+            if f"{folder}/{skill.FILE}" in ignored:
+                return files
+            for path in (path for path in odd if f"{folder}/{path}" in ignored):
+                if path in files:
+                    del files[path]
+                elif skill.FILE in found:
+                    files[path] = base[path]
+        return files
+
+    def contents(self, folder: str) -> Files:
+        """The files in a folder, less what running a skill leaves behind."""
+        return {path: e for path, e in self.everything_in(folder).items() if not is_litter(path)}
+
+    def is_missing(self, name: str) -> bool:
+        return not self.view.snapshot.exists(self._file(name))
+
+    def is_intact(self, name: str) -> bool:
+        """Whether a locked skill's folder is just what upstream had, as far as the lock tells."""
+        tree = self.lock.installed[name].tree
+        return not tree or trees.tree_id(self.contents(self.folder_of(name))) == tree
+
+    def drift(self, name: str) -> list[str] | None:
+        """The paths in which a skill differs from what the lock says was installed.
+
+        None if it differs but this clone lacks upstream's tree to say where. An entry that records
+        no tree has no drift.
+        """
+        locked = self.lock.installed.get(name)
+        if not locked or self.is_intact(name):
+            return []
+        base = trees.stored_files(self.view.repo, locked.tree)
+        return None if base is None else trees.differing(base, self.files(name, base))
+
+    def parse(self, path: str, parser: Callable[[str], T]) -> T:
+        """One of the brain's files as data. A missing file reads as an empty one."""
+        try:
+            return parser(self.view.text(path) or "")
+        except FormatError as error:
+            raise error.at(path) from None
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, str]:
+        return {fold(name): name for name in self.names}
+
+    def _file(self, name: str) -> str:
+        return f"{self.folder_of(name)}/{skill.FILE}"
+
+    def _listing(self, parent: str) -> dict[str, dict[str, Entry]]:
+        """One listing serves all the skills in a folder, however many there are."""
+        if parent not in self._listings:
+            found: dict[str, dict[str, Entry]] = defaultdict(dict)
+            for path, entry in trees.below(self._files_in(parent), parent).items():
+                name, _, rest = path.partition("/")
+                found[name] |= {rest: entry} if rest else {}
+            self._listings[parent] = dict(found)
+        return self._listings[parent]
+
+    def _files_in(self, parent: str) -> Files:
+        """An edit counts though git overlooks it, and a file beyond a link is no longer here."""
+        snapshot = self.view.snapshot
+        files = snapshot.files(parent)
+        if files and isinstance(snapshot, WorkTree):
+            marked = folders.unwatched(snapshot.repo.top, parent)
+            files |= {path: entry for path in marked if (entry := snapshot.entry(path))}
+        links = tuple(f"{path}/" for path, entry in files.items() if entry.mode == SYMLINK)
+        return {path: entry for path, entry in files.items() if not path.startswith(links)}
+
+
+def is_cache(path: str) -> bool:
+    """Whether a file is one that tools make, and make again when it is gone."""
+    return not CACHES.isdisjoint(path.split("/"))
+
+
+def is_litter(path: str) -> bool:
+    """Whether a file on disk must never be taken for a part of a skill."""
+    return is_cache(path) or posixpath.basename(path) == ".env"

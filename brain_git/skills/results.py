@@ -1,0 +1,56 @@
+"""What the writers of skills tell their caller."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from brain_git.formats.skill import Parameter
+from brain_git.skills.registries.search import Problem
+from brain_git.store.change import Result
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """One skill that a command brings in."""
+
+    name: str
+    action: str
+    """`installed`, `adopted`, `updated` or `restored`."""
+    version: str | None
+    source: str
+    config: str
+    commit: str | None = None
+    previous_version: str | None = None
+    previous_commit: str | None = None
+    needed_by: str | None = None
+    """The skill that depends on it, if it was not asked for."""
+    executables: list[str] = field(default_factory=list)
+    """Programs and scripts; for an update, those that are new or changed."""
+    postinstall: str | None = None
+    """The text of `POSTINSTALL.md`; for an update, only if that changed."""
+    packages: list[str] = field(default_factory=list)
+    new_requirements: list[str] = field(default_factory=list)
+    new_parameters: list[str] = field(default_factory=list)
+    missing_env: list[str] = field(default_factory=list)
+    missing_parameters: list[str] = field(default_factory=list)
+    local_edits: list[str] = field(default_factory=list)
+    """The files in which the result differs from upstream."""
+    conflicts: list[str] = field(default_factory=list)
+    """The files that are left to be settled by hand."""
+
+
+@dataclass(frozen=True)
+class SkillsResult(Result):
+    skills: list[Arrival] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    """Skills that were already installed, up to date or pinned."""
+    pinned: list[str] = field(default_factory=list)
+    """Those of them that were not compared with upstream, because they are pinned."""
+    skipped: list[Problem] = field(default_factory=list)
+    """What could not be done. The rest was."""
+
+
+Review = Callable[[list[Arrival]], None]
+"""Sees what is about to land, and may raise to stop it."""
+
+Ask = Callable[[str, Parameter], str]
+"""Gives the value of a skill's required parameter, or nothing to leave it unset."""

@@ -1,0 +1,1 @@
+"""Which files are the brain's, views of them, and the cache behind questions about all of them."""

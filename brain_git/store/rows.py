@@ -1,0 +1,154 @@
+"""What the catalog keeps about one file.
+
+An entity is a page in its own right: a file in a collection, or a folder with an `index.md`.
+"""
+
+import json
+import posixpath
+import re
+from typing import Any, NamedTuple
+
+from brain_git.errors import FormatError
+from brain_git.formats import claims, links, listing, yaml_read
+from brain_git.formats.page import Page
+from brain_git.formats.text import fold
+from brain_git.git.entries import EXECUTABLE, FILE, Entry
+from brain_git.store.layout import DOCUMENTS, Layout, Role, page_id
+
+_LINK_END = re.compile(r"\][\](:]")
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+
+class Row(NamedTuple):
+    path: str
+    blob: str
+    role: Role
+    id: str
+    name: str
+    """What links to the file are matched against."""
+    alias: str | None = None
+    """A second name: the header's id, where that is not the file's."""
+    collection: str | None = None
+    shard: int | None = None
+    title: str = ""
+    category: str = ""
+    status: str = ""
+    tags: str = ""
+    """One to a line."""
+    summary: str = ""
+    links: str = ""
+    """Link candidates of the current text, one to a line. See `unpack_links`."""
+    header: str = "{}"
+    """As JSON."""
+    broken: bool = False
+    """The file or its header cannot be read; the other columns hold what could be."""
+    reverses: str = ""
+    """The timeline's reversals and reinstatements. See `claims.events`."""
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        fields: dict[str, Any] = json.loads(self.header)
+        return fields
+
+    @property
+    def tag_list(self) -> list[str]:
+        return self.tags.split("\n") if self.tags else []
+
+
+def role_of(layout: Layout, path: str, entry: Entry) -> Role:
+    """A link or a submodule is never read as a document, whatever its name."""
+    return layout.role(path) if entry.mode in (FILE, EXECUTABLE) else "asset"
+
+
+def describe(layout: Layout, path: str, entry: Entry, role: Role, data: bytes) -> Row:
+    """A file's row. `data` matters only for a document."""
+    name = links.name(path)
+    if role not in DOCUMENTS:
+        is_markdown = path.endswith(".md")
+        return Row(path, entry.oid, role, page_id(path) if is_markdown else name, name)
+    try:
+        page, unreadable = Page.from_bytes(data), False
+    except FormatError:
+        page, unreadable = Page(""), True
+    identity, declared = page_id(path), fold(page.get("id"))
+    collection = layout.collection(path) if role == "page" else None
+    kind = None if collection == layout.pages else layout.kind(path)
+    found = [link for span in _current(page) for link in links.candidates(page.text, *span)]
+    return Row(
+        path,
+        entry.oid,
+        role,
+        identity,
+        name,
+        declared if declared and declared != name else None,
+        collection,
+        listing.shard_of(name) if collection else None,
+        page.title or identity,
+        kind or (page.get("category") or page.get("type")).lower(),
+        page.status,
+        "\n".join(page.get_list("tags")),
+        listing.summary(page.truth),
+        "\n".join([link.target if link.wiki else f"]{link.target}" for link in found]),
+        _encode(page.header.fields),
+        unreadable or page.header.error is not None,
+        claims.record(page),
+    )
+
+
+def links_in(page: Page) -> list[links.Link]:
+    """The links that must hold: all but those in the timeline and in a generated list."""
+    return [link for span in _current(page) for link in links.find(page.text, *span)]
+
+
+def _current(page: Page) -> list[tuple[int, int]]:
+    """The truth, and whatever was written above it or below the timeline."""
+    spans, text = linkable(page), page.text
+    if page.truth_marker and text.find("]", page.header.body_start, page.truth_marker[0]) >= 0:
+        spans.insert(0, (page.header.body_start, page.truth_marker[0]))
+    if page.timeline_marker and _LINK_END.search(text, page.timeline_marker[1]):
+        end = page.entry_spans[-1][1] if page.entry_spans else page.timeline_marker[1]
+        spans.append((end, len(text)))
+    return spans
+
+
+def linkable(page: Page) -> list[tuple[int, int]]:
+    """Where the truth is, without any generated list."""
+    start, end = page.truth_span
+    if listing.BLOCK.begin not in page.text:
+        return [(start, end)]
+    try:
+        block = listing.BLOCK.span(page.text)
+    except FormatError:
+        block = None
+    if not block or not start <= block[0] < block[1] <= end:
+        return [(start, end)]
+    return [(start, block[0]), (block[1], end)]
+
+
+def unpack_links(packed: str) -> list[links.Link]:
+    """A wiki link is stored as its target, a Markdown link after a `]`. Positions are not kept."""
+    lines = packed.split("\n") if packed else ()
+    return [links.Link(line.removeprefix("]"), not line.startswith("]"), 0, 0) for line in lines]
+
+
+def home(path: str) -> str:
+    """What moves when a page does: its file, or the folder that it is the index of."""
+    return path.removesuffix("/index.md")
+
+
+def is_entity(layout: Layout, path: str) -> bool:
+    """Whether a page is more than one of the documents in another's folder."""
+    return posixpath.dirname(home(path)) == layout.collection(path)
+
+
+def declared_type(row: Row) -> str:
+    """What a page's header says that it is, which may not be the kind that it is filed under."""
+    fields = row.fields
+    return yaml_read.as_text(fields.get("type") or fields.get("category")).strip().lower()
+
+
+def is_project(layout: Layout, row: Row) -> bool:
+    """An entity of the kind `projects`, or any whose header calls it a project."""
+    if row.role != "page" or not is_entity(layout, row.path):
+        return False
+    return row.category.lower() in ("project", "projects") or declared_type(row) == "project"

@@ -1,0 +1,78 @@
+"""Small edits to files that are the user's own."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from brain_git.errors import BrainError, FormatError
+from brain_git.formats.blocks import Block
+from brain_git.formats.text import clean, in_style_of
+from brain_git.store.change import Change, Owner
+from brain_git.store.view import View
+
+CLAUDE, AGENTS = "CLAUDE.md", "AGENTS.md"
+
+
+def real_path(view: View, path: str) -> str:
+    """The file behind a link. CLAUDE.md and AGENTS.md are often one file."""
+    target = (view.repo.top / path).resolve()
+    if not target.is_relative_to(view.repo.top):
+        raise BrainError(
+            f"{path} is a link to {target}, outside the repository",
+            "replace the link with a file, or pass --no-wire or --agent to `init`",
+        )
+    return target.relative_to(view.repo.top).as_posix()
+
+
+def put_block(view: View, change: Change, path: str, block: Block, body: str) -> None:
+    """Put a generated block in an agent's instruction file."""
+    path = real_path(view, path)
+    text = view.text(path)
+    if text is None and path == CLAUDE and view.snapshot.exists(AGENTS):
+        # Claude Code reads AGENTS.md only as long as there is no CLAUDE.md.
+        text = f"@{AGENTS}\n"
+    try:
+        change.write(path, block.put(text or "", body), Owner.USER)
+    except FormatError as error:
+        raise error.at(path) from None
+
+
+def add_lines(view: View, path: str, comment: str, lines: Sequence[str]) -> Change:
+    """Append the lines that a file does not have yet, unless it negates them."""
+    change, text = Change(), view.text(path) or ""
+    present = {" ".join(line.split()) for line in clean(text).splitlines()}
+    if missing := [line for line in lines if present.isdisjoint((line, f"!{line}"))]:
+        gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+        addition = gap + "".join(f"{line}\n" for line in [f"# {comment}", *missing])
+        change.write(path, text + in_style_of(text, addition), Owner.USER)
+    return change
+
+
+def edit_json(view: View, path: str, edit: Callable[[dict[str, Any]], None]) -> Change:
+    """Alter a JSON object, keeping its order and indentation. An emptied file is deleted."""
+    path = real_path(view, path)
+    change, text = Change(), view.text(path) or ""
+    data, before = _load(text, path), _load(text, path)
+    try:
+        edit(data)
+    except (AttributeError, TypeError):
+        raise FormatError(
+            "it does not have the structure that agents expect", "mend it by hand", path=path
+        ) from None
+    if data == before:
+        return change
+    if data:
+        indent = re.search(r"^[ \t]+(?=\S)", text, re.M)
+        edited = json.dumps(data, indent=indent[0] if indent else 2, ensure_ascii=False)
+        change.write(path, in_style_of(text, edited + "\n"), Owner.USER)
+    else:
+        change.delete(path, Owner.USER)
+    return change
+
+
+def _load(text: str, path: str) -> Any:
+    try:
+        return json.loads(clean(text).rstrip() or "{}")
+    except json.JSONDecodeError as error:
+        raise FormatError(f"not valid JSON: {error.msg}", "mend it", error.lineno, path) from None

@@ -1,0 +1,120 @@
+"""A brain as one snapshot has it. Operations, queries and checks all read through a view.
+
+The brain as commits have it, for the checks that compare one moment with another.
+"""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from brain_git.errors import NotFoundError
+from brain_git.formats.text import decode
+from brain_git.git.repository import Repository
+from brain_git.git.snapshot import Snapshot, WorkTree
+from brain_git.store.change import Edit, Owner
+from brain_git.store.layout import Layout
+
+if TYPE_CHECKING:
+    from brain_git.formats.page import Page
+    from brain_git.store.catalog import Catalog
+    from brain_git.store.change import Change
+    from brain_git.store.database import Database
+    from brain_git.store.resolver import Resolver
+
+
+class View:
+    def __init__(
+        self,
+        layout: Layout,
+        snapshot: Snapshot,
+        database: Callable[[], "Database"],
+        home: Repository,
+    ) -> None:
+        self.layout = layout
+        self.snapshot = snapshot
+        self.repo = snapshot.repo
+        self._database = database
+        self.home = home
+
+    @cached_property
+    def code(self) -> Snapshot:
+        """The code that pages cover, which a redirect can leave in another repository."""
+        return self.snapshot if self.home is self.repo else WorkTree(self.home)
+
+    @cached_property
+    def now(self) -> datetime:
+        return self.repo.now()
+
+    @cached_property
+    def catalog(self) -> "Catalog":
+        from brain_git.store.catalog import Catalog
+
+        return Catalog(self._database(), self.layout, self.snapshot)
+
+    @cached_property
+    def resolver(self) -> "Resolver":
+        from brain_git.store.resolver import Resolver
+
+        return Resolver(self.layout, self.catalog)
+
+    def of(self, snapshot: Snapshot) -> "View":
+        """The same brain, as another snapshot has it."""
+        return View(self.layout, snapshot, self._database, self.home)
+
+    def after(self, change: "Change") -> "View":
+        """The brain as a change would leave it, at the same moment. Operations chain this way."""
+        view = self.of(self.snapshot.with_edits(change.edits))
+        view.now = self.now
+        return view
+
+    def text(self, path: str) -> str | None:
+        """A file's text, BOM and line ends included; None if there is no such file."""
+        data = self.snapshot.read(path)
+        return None if data is None else decode(data, path)
+
+    def page(self, path: str) -> "Page":
+        from brain_git.formats.page import Page
+
+        if (data := self.snapshot.read(path)) is None:
+            raise NotFoundError(f"there is no {path}", "`git brain list-pages` shows what there is")
+        return Page.from_bytes(data, path)
+
+    def has_brain(self) -> bool:
+        marks = (self.layout.index_of(self.layout.pages), self.layout.path("boot/brain.md"))
+        return any(map(self.snapshot.exists, marks)) or bool(
+            self.catalog.query("SELECT 1 FROM files LIMIT 1")
+        )
+
+    def is_populated(self) -> bool:
+        """Whether the brain holds any knowledge, as opposed to skills or settings alone."""
+        sql = "SELECT 1 FROM files WHERE role IN ('page', 'root', 'boot') LIMIT 1"
+        return bool(self.catalog.query(sql))
+
+    def require_brain(self) -> None:
+        if not self.has_brain():
+            raise NotFoundError(
+                f"there is no brain at {self.repo.top / self.layout.root}", "run `git brain init`"
+            )
+
+
+if TYPE_CHECKING:
+    from brain_git.git.log import Commit
+
+
+def committed(view: View) -> View:
+    """The view without whatever is staged or only on disk."""
+    return view.of(Snapshot(view.repo, view.snapshot.tree))
+
+
+def at_each(view: View, commits: Iterable[str]) -> list[View]:
+    """One view for each of these commits that the repository has."""
+    trees = (view.repo.resolve(commit, "tree") for commit in commits)
+    return [view.of(Snapshot(view.repo, tree)) for tree in trees if tree]
+
+
+def around(view: View, commit: "Commit") -> tuple[View, View]:
+    """Just before a commit's changes, and just after them."""
+    after = Snapshot(view.repo, commit.tree)
+    undo = {path: Edit(step.old, None, Owner.BRAIN) for path, step in commit.changes.items()}
+    return view.of(after.with_edits(undo)), view.of(after)

@@ -1,1 +1,0 @@
-"""Kinds of entities, and entities that outgrow a file."""

@@ -1,0 +1,123 @@
+"""A brain in its repository: views of it for reading, and the one path by which it is written."""
+
+import os
+from collections.abc import Callable
+from copy import copy
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from brain_git.errors import UsageError
+from brain_git.git.repository import Repository
+from brain_git.git.snapshot import Snapshot, WorkTree
+from brain_git.store import layout
+from brain_git.store.change import Result
+from brain_git.store.view import View
+
+if TYPE_CHECKING:
+    from brain_git.store.change import Change
+    from brain_git.store.database import Database
+
+Operation = Callable[[View], "Change"]
+"""Reads a view of the work tree and says what to write.
+
+It runs under the brain's lock and again after a lost race, so it must not prompt, use the network
+or write. Storing objects is harmless.
+"""
+
+
+class Options(NamedTuple):
+    dry_run: bool = False
+    commit: bool | None = None
+    """None follows the `brain.commit` setting."""
+    verify: bool = True
+    at: str | None = None
+
+
+class Workspace:
+    def __init__(self, start: Path, options: Options) -> None:
+        self.start = start.resolve()
+        self.options = options
+        self.home = Repository(self.start)
+        """Where the user is. Only a redirect to another repository makes it differ from `repo`."""
+        _refuse_other_git_dir(self.start, self.home)
+        self.repo, self.layout = layout.locate(self.home)
+        self.notes: list[str] = []
+        """What readers have to tell the user, beside their answer."""
+        self._database = cache(self._open_database)
+
+    def with_options(self, options: Options) -> "Workspace":
+        other = copy(self)
+        other.options = options
+        return other
+
+    def at_home(self) -> "Workspace":
+        """For writing the files that agents read where the user is, wherever the brain may be."""
+        if self.home is self.repo:
+            return self
+        other = copy(self)
+        other.repo, other.layout = self.home, layout.Layout("brain", personal=False)
+        other._database = cache(other._open_database)
+        return other
+
+    @property
+    def commits(self) -> bool:
+        wanted = self.options.commit
+        return self.repo.flag("brain.commit", True) if wanted is None else wanted
+
+    def view(self, *, recover: bool = True) -> View:
+        """The brain as the user sees it now, or as it was at the time that the options name."""
+        if self.options.at is not None:
+            from brain_git.git.revisions import tree_at
+
+            return self.view_of(Snapshot(self.repo, tree_at(self.repo, self.options.at)))
+        if recover and self.repo.has_pending_write():
+            from brain_git.write.transaction import finish_interrupted
+
+            self.notes += finish_interrupted(self.repo)
+        return self.view_of(WorkTree(self.repo))
+
+    def view_of(self, snapshot: Snapshot) -> View:
+        return View(self.layout, snapshot, self._database, self.home)
+
+    def write(self, operation: Operation, *, reindex: bool = False, adopt: bool = False) -> Result:
+        """Land an operation as one commit, with the indexes it affects (or all) made anew.
+
+        With `adopt`, the files are taken as they are: their flaws warn, and only secrets refuse.
+        """
+        from brain_git.rules import secrets
+        from brain_git.write import plan as writing
+        from brain_git.write import transaction
+
+        if self.options.at is not None:
+            raise UsageError("the past cannot be written to", "leave out `at`")
+        self.repo.forget_config()  # A long-lived Brain must follow today's settings.
+        plan = writing.plan(
+            operation, self.view_of, verify=self.options.verify, reindex=reindex, adopt=adopt
+        )
+        if not self.options.dry_run:
+            return transaction.execute(self.repo, plan, commit=self.commits)
+        preview = transaction.preview(self.repo, plan, commit=self.commits)
+        return secrets.mask_result(self.view(recover=False), preview)
+
+    def _open_database(self) -> "Database":
+        from brain_git.store.database import Database
+
+        return Database(self.repo.common_dir / "brain")
+
+
+def _refuse_other_git_dir(start: Path, found: Repository) -> None:
+    """We find a repository by its folder, and must not write to one that the user did not mean."""
+    named = os.environ.get("GIT_DIR")
+    if named and start == Path.cwd() and Path(named).resolve() != found.git_dir:
+        raise UsageError(
+            f"--git-dir and GIT_DIR are not supported, and {named} is not this folder's repository",
+            "run the command inside that repository's work tree",
+        )
+
+
+class Part:
+    """One of the groups of methods that `Brain` offers."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
