@@ -1,5 +1,6 @@
 """Plain text as people save and type it."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -70,3 +71,11 @@ def some(names: Sequence[str], most: int) -> str:
     """The first few names, and how many more there are."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + rest
+
+
+def digest(data: bytes) -> str:
+    """A fingerprint that is the same in every repository.
+
+    Brains store these, so it must stay what `git hash-object` prints in a SHA-1 repository.
+    """
+    return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()

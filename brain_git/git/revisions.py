@@ -49,6 +49,32 @@ def unknown(repo: Repository, name: str, what: str, examples: str) -> Exception:
     return NotFoundError(f"{name!r} is not {what}", f"give {examples}")
 
 
+def merge_base(repo: Repository, *commits: str) -> str | None:
+    """The best common ancestor of the first commit and any of the others."""
+    return repo.line("merge-base", *commits, ok=(0, 1, 128)) or None
+
+
+def merge_bases(repo: Repository, *commits: str) -> list[str]:
+    """Every best ancestor that all these commits have in common."""
+    return repo.line("merge-base", "--all", "--octopus", *commits, ok=(0, 1)).split()
+
+
+def count_commits(repo: Repository, tip: str, *known: str) -> int:
+    """How many commits, merges aside, `tip` has and the known ones lack."""
+    others = [f"^{commit}" for commit in known]
+    return int(repo.line("rev-list", "--count", "--no-merges", tip, *others, "--"))
+
+
+def is_published(repo: Repository, commit: str) -> bool:
+    """Whether a remote branch holds the commit, as far as this clone knows."""
+    return bool(repo.line("for-each-ref", "--count=1", "--contains", commit, "refs/remotes"))
+
+
+def author_name(repo: Repository) -> str:
+    """The name under which git would commit now. Empty if it has none."""
+    return repo.line("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).partition(" <")[0]
+
+
 def is_shallow(repo: Repository) -> bool:
     return (repo.common_dir / "shallow").exists()
 
