@@ -65,5 +65,4 @@ def merge_driver(view: View) -> Iterator[Finding]:
 
 def needs_tools(view: View) -> bool:
     """A brain of nothing but skills has no pages to guard or to merge."""
-    sql = "SELECT 1 FROM files WHERE role NOT IN ('config', 'asset') LIMIT 1"
-    return bool(view.catalog.query(sql))
+    return view.catalog.has_role_besides(["config", "asset"])

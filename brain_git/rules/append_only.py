@@ -184,7 +184,7 @@ def holders(view: View, wanted: Iterable[Entry]) -> dict[str, str]:
     if not keys:
         return {}
     words = {max(re.findall(r"\w+", key), key=len).encode() for key in keys}
-    rows = view.catalog.query("SELECT path, blob FROM files WHERE role = 'page'")
+    rows = view.catalog.page_blobs()
     found: dict[str, str] = {}
     for path, blob in progress.track(rows, "Looking for lost entries", len(rows)):
         data = view.snapshot.blob(blob)

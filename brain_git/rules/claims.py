@@ -97,7 +97,7 @@ def returning(view: View, old_truth: str, truth: str) -> list[str]:
 
 def overturned(view: View) -> list[Recorded]:
     """For each claim that is given up, the reversal that says so."""
-    rows = view.catalog.query("SELECT path, reverses FROM files WHERE reverses != '' ORDER BY path")
+    rows = view.catalog.reversals()
     by_claim = defaultdict(list)
     for path, recorded in rows:
         for position, event in enumerate(claims.events(recorded)):

@@ -69,7 +69,7 @@ def folder_indexes(view: View) -> Iterator[Finding]:
 def unindexed_folders(view: View) -> list[str]:
     """Every wiki kind needs an index, and so does a folder of pages inside one."""
     wiki, folders = view.layout.wiki, set()
-    rows = view.catalog.rows("path > ? AND path < ?", f"{wiki}/", f"{wiki}0")
+    rows = view.catalog.under(wiki)
     for row in rows:
         if (kind := view.layout.kind(row.path)) and not kind.startswith("."):
             folders.add(f"{wiki}/{kind}")
@@ -100,7 +100,7 @@ def dotted_files(view: View) -> Iterator[Finding]:
 def dotted(view: View) -> dict[str, str]:
     """Each hidden index, with the path that it should have."""
     found = {}
-    for row in view.catalog.rows("instr(path, '/.index.')"):
+    for row in view.catalog.with_path_part("/.index."):
         folder, name = posixpath.split(row.path)
         if name[1:] in _INDEXES:
             found[row.path] = f"{folder}/{name[1:]}"

@@ -14,7 +14,7 @@ _TEXT = (".md", ".yaml", ".yml", ".json")
 def conflicts(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     """The files that still hold a merge's markers."""
     if paths is None:
-        paths = [path for (path,) in view.catalog.query("SELECT path FROM files ORDER BY path")]
+        paths = view.catalog.paths()
     findings = []
     for path in paths:
         if not (path.lower().endswith(_TEXT) and view.layout.holds(path)):

@@ -6,7 +6,6 @@ from functools import cache
 from brain_git.errors import suggest
 from brain_git.findings import Finding
 from brain_git.formats.links import Link
-from brain_git.store.catalog import IN_LIST, as_list
 from brain_git.store.rows import links_in, unpack_links
 from brain_git.store.view import View
 
@@ -17,7 +16,7 @@ _SUGGEST_UP_TO = 20
 def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     """The bad links in these files, or in all."""
     findings = []
-    known = cache(lambda: [name for (name,) in view.catalog.query("SELECT id FROM files")])
+    known = cache(view.catalog.ids)
     for path in _suspects(view, paths):
         page, line, counted = view.page(path), 1, 0
         for link in links_in(page):
@@ -51,18 +50,13 @@ def _suspects(view: View, paths: Collection[str] | None) -> list[str]:
 
 
 def _doubtful(view: View, paths: Collection[str] | None) -> Iterator[tuple[str, Link]]:
-    sql = "SELECT path, links FROM files WHERE links != ''"
     if paths is not None:
-        for path, packed in view.catalog.query(f"{sql} AND path {IN_LIST}", as_list(paths)):
+        for path, packed in view.catalog.links(paths):
             yield from ((path, link) for link in unpack_links(packed))
         return
     # Nearly every link spells a page's id exactly, and set arithmetic clears those in bulk.
-    [(ids, targets)] = view.catalog.query(
-        "SELECT group_concat(id, char(10)) FILTER (WHERE role = 'page'),"
-        " group_concat(links, char(10)) FROM files"
-    )
-    doubtful = set((targets or "").split("\n")).difference((ids or "").split("\n"), [""])
-    for path, packed in view.catalog.query(sql) if doubtful else ():
+    doubtful = view.catalog.links_besides_page_ids()
+    for path, packed in view.catalog.links() if doubtful else ():
         if own := doubtful.intersection(packed.split("\n")):
             yield from ((path, link) for link in unpack_links("\n".join(own)))
 

@@ -37,7 +37,7 @@ def refuse_foreign_folder(view: View) -> None:
     layout = view.layout
     if layout.personal or layout.redirected or view.is_populated():
         return
-    roles = dict(view.catalog.query("SELECT path, role FROM files WHERE path NOT LIKE '%/.%'"))
+    roles = view.catalog.visible_roles()
     ours = (layout.boot, layout.state, layout.wiki)
     if roles and all(role == "asset" and not within(path, ours) for path, role in roles.items()):
         raise BrainError(

@@ -50,12 +50,11 @@ def gather(workspace: Workspace) -> Status:
             return []
 
     due = agenda.agenda(view, days=0, notes=workspace.notes)
-    sql = "SELECT status, count(*) FROM files WHERE role = 'page' GROUP BY status"
     edited = view.snapshot.overlay(layout.folders)
     return Status(
         path=path,
         kind="personal" if layout.personal else "project",
-        pages=dict(view.catalog.query(sql)),
+        pages=view.catalog.page_counts(),
         skills=unless_broken(lambda: Inventory(view).names),
         plugs=unless_broken(lambda: personal.plugs(view)),
         due=due.late + due.today,
@@ -68,7 +67,7 @@ def _problems(view: View) -> list[Finding]:
     edited = sorted(view.snapshot.overlay(places.folders(view), ignored=False))
     if conflicts := hygiene.conflicts(view, edited):
         return conflicts  # All else is noise until these are settled.
-    broken = [path for (path,) in view.catalog.query("SELECT path FROM files WHERE broken")]
+    broken = view.catalog.broken_paths()
     found = [*structure.check(view, broken), *links.check(view), *index.check(view)]
     if unready := [*doctor_clone.hooks(view), *doctor_clone.merge_driver(view)]:
         is_set_up = view.snapshot.exists(view.layout.lock)

@@ -7,13 +7,11 @@ by reading only the files whose blob id differs.
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from functools import cached_property
-from threading import Thread
 from typing import Any, TypeVar
 
 from brain_git import progress
-from brain_git.errors import BrainError, FormatError, GitError
+from brain_git.errors import FormatError, GitError
 from brain_git.git import entries
 from brain_git.git.entries import Difference, Entry
 from brain_git.git.snapshot import Snapshot
@@ -24,12 +22,18 @@ from brain_git.store.rows import Row, describe, role_of
 T = TypeVar("T")
 
 _INSERT = f"INSERT OR REPLACE INTO files VALUES ({', '.join('?' * len(Row._fields))})"
+_UNDER = "path > ? AND path < ?"
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """SQL that takes any number of values as one parameter, made by `as_list`."""
 
 
 def as_list(values: Iterable[str]) -> str:
     return json.dumps(list(values))
+
+
+def _bounds(folder: str) -> tuple[str, str]:
+    """The parameters of `_UNDER`. "0" is the character after "/"."""
+    return f"{folder}/", f"{folder}0"
 
 
 class Catalog:
@@ -55,30 +59,19 @@ class Catalog:
         return self.run(lambda connection: connection.execute(sql, parameters).fetchall())
 
     def scan(self, sql: str) -> list[Any]:
-        """A query over every file. It starts while git is still looking at the work tree.
-
-        The table usually mirrors this snapshot already. If it did not, the query is redone.
-        """
-
-        def look() -> None:
-            with suppress(BrainError, OSError):  # It is raised again below.
-                _ = self._state
-
-        def guess(connection: sqlite3.Connection) -> tuple[Any, list[Any]]:
-            state = connection.execute("SELECT value FROM meta WHERE key = 'state'").fetchone()
-            return state, connection.execute(sql).fetchall()
-
-        looking = Thread(target=look)
-        looking.start()
-        try:
-            state, found = self._database.run(guess)
-        finally:
-            looking.join()
-        return found if state == (self._state,) else self.query(sql)
+        return self.query(sql)
 
     def rows(self, where: str = "1", *parameters: object) -> list[Row]:
         found = self.query(f"SELECT * FROM files WHERE {where} ORDER BY +path", *parameters)
         return list(map(Row._make, found))
+
+    def _column(self, sql: str, *parameters: object) -> list[str]:
+        return [value for (value,) in self.query(sql, *parameters)]
+
+    def _any(self, where: str, *parameters: object) -> bool:
+        return bool(self.query(f"SELECT 1 FROM files WHERE {where} LIMIT 1", *parameters))
+
+    # Whole rows, in order of path.
 
     def at(self, paths: Iterable[str]) -> list[Row]:
         return self.rows(f"path {IN_LIST}", as_list(paths))
@@ -88,12 +81,132 @@ class Catalog:
         wanted = as_list(names)
         return self.rows(f"name {IN_LIST} OR alias {IN_LIST}", wanted, wanted)
 
+    def under(self, folder: str) -> list[Row]:
+        return self.rows(_UNDER, *_bounds(folder))
+
     def with_role(self, roles: Sequence[str]) -> list[Row]:
         return self.rows(f"role {IN_LIST}", as_list(roles))
 
+    def without_role(self, roles: Sequence[str]) -> list[Row]:
+        return self.rows(f"role NOT {IN_LIST}", as_list(roles))
+
+    def with_path_part(self, part: str) -> list[Row]:
+        return self.rows("instr(path, ?)", part)
+
+    def with_header_word(self, word: str) -> list[Row]:
+        """The files whose header has this word as a key or as a value, in any letter case."""
+        return self.rows("header LIKE ?", f'%"{word}"%')
+
+    def pages_with_id(self, page_id: str) -> list[Row]:
+        return self.rows("role = 'page' AND id = ?", page_id)
+
+    def possible_projects(self) -> list[Row]:
+        """Every page that `rows.is_project` accepts, and a few more."""
+        return self.rows(
+            """role = 'page' AND (category LIKE 'project%' OR header LIKE '%"project"%')"""
+        )
+
+    # Yes or no.
+
+    def is_empty(self) -> bool:
+        return not self._any("1")
+
     def has_files_in(self, folder: str) -> bool:
-        sql = "SELECT 1 FROM files WHERE path > ? AND path < ? LIMIT 1"
-        return bool(self.query(sql, f"{folder}/", f"{folder}0"))  # "0" follows "/"
+        return self._any(_UNDER, *_bounds(folder))
+
+    def has_role(self, roles: Sequence[str]) -> bool:
+        return self._any(f"role {IN_LIST}", as_list(roles))
+
+    def has_role_besides(self, roles: Sequence[str]) -> bool:
+        return self._any(f"role NOT {IN_LIST}", as_list(roles))
+
+    def has_more_than(self, count: int, collection: str) -> bool:
+        sql = "SELECT 1 FROM files WHERE collection = ? LIMIT 1 OFFSET ?"
+        return bool(self.query(sql, collection, count))
+
+    # A few columns, since whole rows are slow to read in a large brain.
+
+    def paths(self) -> list[str]:
+        return self._column("SELECT path FROM files ORDER BY path")
+
+    def paths_in(self, collection: str) -> list[str]:
+        return self._column("SELECT path FROM files WHERE collection = ?", collection)
+
+    def paths_under(self, folder: str, roles: Sequence[str]) -> list[str]:
+        sql = f"SELECT path FROM files WHERE role {IN_LIST} AND {_UNDER}"
+        return self._column(sql, as_list(roles), *_bounds(folder))
+
+    def broken_paths(self) -> list[str]:
+        """The files that cannot be read, or whose header cannot."""
+        return self._column("SELECT path FROM files WHERE broken")
+
+    def visible_roles(self) -> dict[str, str]:
+        """The role of each file that is not hidden, by path."""
+        return dict(self.query("SELECT path, role FROM files WHERE path NOT LIKE '%/.%'"))
+
+    def ids(self) -> list[str]:
+        return self._column("SELECT id FROM files")
+
+    def page_ids(self) -> list[str]:
+        return self._column("SELECT id FROM files WHERE role = 'page'")
+
+    def page_blobs(self) -> list[tuple[str, str]]:
+        """The path and blob id of each page."""
+        return self.query("SELECT path, blob FROM files WHERE role = 'page'")
+
+    def page_counts(self) -> dict[str, int]:
+        """How many pages have each status."""
+        sql = "SELECT status, count(*) FROM files WHERE role = 'page' GROUP BY status"
+        return dict(self.query(sql))
+
+    def page_overview(self) -> list[tuple[str, str, str, str]]:
+        """The id, title, category and status of each page."""
+        columns = "id, title, category, status"
+        return self.query(f"SELECT {columns} FROM files WHERE role = 'page' ORDER BY path")
+
+    def page_list(self) -> list[tuple[str, str, str, str, str, str]]:
+        """The id, title, category, status, tags and path of each page."""
+        columns = "id, title, category, status, tags, path"
+        return self.query(f"SELECT {columns} FROM files WHERE role = 'page' ORDER BY path")
+
+    def collections(self) -> list[str]:
+        return self._column("SELECT DISTINCT collection FROM files WHERE collection IS NOT NULL")
+
+    def first_page_of_each_collection(self) -> list[str]:
+        return self._column("SELECT min(path) FROM files WHERE role = 'page' GROUP BY collection")
+
+    def statuses_in(self, collection: str) -> list[str]:
+        where = "collection = ? AND status != ''"
+        return self._column(
+            f"SELECT DISTINCT status FROM files WHERE {where} ORDER BY 1", collection
+        )
+
+    def index_entries(self, collection: str, shard: int | None = None) -> list[tuple[str, ...]]:
+        """The path, id, title, category, status, tags and summary of each page in an index."""
+        columns = "path, id, title, category, status, tags, summary"
+        sql = f"SELECT {columns} FROM files WHERE collection = ?"
+        if shard is None:
+            return self.query(sql, collection)
+        return self.query(f"{sql} AND shard = ?", collection, shard)
+
+    def reversals(self) -> list[tuple[str, str]]:
+        """The path and `Row.reverses` of each file that records any."""
+        return self.query("SELECT path, reverses FROM files WHERE reverses != '' ORDER BY path")
+
+    def links(self, paths: Iterable[str] | None = None) -> list[tuple[str, str]]:
+        """The path and `Row.links` of each file that has links, among these or among all."""
+        sql = "SELECT path, links FROM files WHERE links != ''"
+        if paths is None:
+            return self.query(sql)
+        return self.query(f"{sql} AND path {IN_LIST}", as_list(paths))
+
+    def links_besides_page_ids(self) -> set[str]:
+        """The lines of `Row.links`, in any file, that are not exactly the id of a page."""
+        [(ids, targets)] = self.query(
+            "SELECT group_concat(id, char(10)) FILTER (WHERE role = 'page'),"
+            " group_concat(links, char(10)) FROM files"
+        )
+        return set((targets or "").split("\n")).difference((ids or "").split("\n"), [""])
 
     @cached_property
     def _overlay(self) -> Difference:

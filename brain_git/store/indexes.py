@@ -53,8 +53,7 @@ def _comparable(data: bytes | None) -> str | None:
 def _affected(view: View, paths: Iterable[str] | None) -> dict[str, Shards]:
     layout, affected = view.layout, dict[str, Shards]()
     if paths is None:
-        sql = "SELECT DISTINCT collection FROM files WHERE collection IS NOT NULL"
-        affected = {collection: None for (collection,) in view.catalog.query(sql)}
+        affected = dict.fromkeys(view.catalog.collections())
         paths = [row.path for row in view.catalog.with_role(["guide", "index", "root"])]
         if any(layout.role(path) == "root" for path in paths):
             affected[layout.pages] = None
@@ -75,8 +74,7 @@ def _files(
     index, folder = view.layout.index_of(collection), view.layout.shards_of(collection)
     shard_files = [f"{folder}/{listing.shard_name(shard)}" for shard in range(listing.SHARDS)]
     present = {row.path for row in view.catalog.at(shard_files)}
-    sql = "SELECT 1 FROM files WHERE collection = ? LIMIT 1 OFFSET ?"
-    if view.catalog.query(sql, collection, listing.SHARD_ABOVE):
+    if view.catalog.has_more_than(listing.SHARD_ABOVE, collection):
         body = listing.contents(posixpath.basename(folder))
         for shard, path in enumerate(shard_files):
             if shards is None or shard in shards or path not in present:
@@ -108,11 +106,7 @@ def _index(view: View, collection: str, body: str) -> str | None:
 
 
 def _entries(view: View, collection: str, index: str, shard: int | None = None) -> str:
-    sql = "SELECT path, id, title, category, status, tags, summary FROM files WHERE collection = ?"
-    if shard is None:
-        rows = view.catalog.query(sql, collection)
-    else:
-        rows = view.catalog.query(f"{sql} AND shard = ?", collection, shard)
+    rows = view.catalog.index_entries(collection, shard)
     way = posixpath.relpath(f"/{collection}", posixpath.dirname(f"/{index}")) + "/"
     way, with_category = way.removeprefix("./"), collection == view.layout.pages
     lines = []

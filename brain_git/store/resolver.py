@@ -67,7 +67,7 @@ def _is_moved(row: Row, wanted: str) -> bool:
 
 def edges(catalog: Catalog, resolver: Resolver) -> Iterator[tuple[str, str]]:
     """Each link between two files as a pair of paths. One quoted in code counts too."""
-    sources = catalog.query("SELECT path, links FROM files WHERE links != ''")
+    sources = catalog.links()
     pairs = [
         (path, link) for path, packed in sources for link in dict.fromkeys(unpack_links(packed))
     ]

@@ -82,14 +82,11 @@ class View:
 
     def has_brain(self) -> bool:
         marks = (self.layout.index_of(self.layout.pages), self.layout.path("boot/brain.md"))
-        return any(map(self.snapshot.exists, marks)) or bool(
-            self.catalog.query("SELECT 1 FROM files LIMIT 1")
-        )
+        return any(map(self.snapshot.exists, marks)) or not self.catalog.is_empty()
 
     def is_populated(self) -> bool:
         """Whether the brain holds any knowledge, as opposed to skills or settings alone."""
-        sql = "SELECT 1 FROM files WHERE role IN ('page', 'root', 'boot') LIMIT 1"
-        return bool(self.catalog.query(sql))
+        return self.catalog.has_role(["page", "root", "boot"])
 
     def require_brain(self) -> None:
         if not self.has_brain():

@@ -40,8 +40,7 @@ class Project(NamedTuple):
 
 
 def rows(view: View) -> list[Row]:
-    where = "role = 'page' AND (category LIKE 'project%' OR header LIKE '%\"project\"%')"
-    return [row for row in view.catalog.rows(where) if is_project(view.layout, row)]
+    return [row for row in view.catalog.possible_projects() if is_project(view.layout, row)]
 
 
 def find(view: View, name: str) -> Row:

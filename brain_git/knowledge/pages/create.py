@@ -90,12 +90,9 @@ def free_path(view: View, folder: str, name: str) -> str:
 
 def kinds(view: View) -> list[str]:
     """The wiki's kinds: its folders, but for the skills' configs."""
-    sql = "SELECT path FROM files WHERE role IN ('guide', 'asset') AND path > ? AND path < ?"
-    found = view.catalog.query(sql, f"{view.layout.wiki}/", f"{view.layout.wiki}0")
-    found += view.catalog.query(
-        "SELECT min(path) FROM files WHERE role = 'page' GROUP BY collection"
-    )
-    return sorted({kind for (path,) in found if (kind := view.layout.kind(path))})
+    found = view.catalog.paths_under(view.layout.wiki, ["guide", "asset"])
+    found += view.catalog.first_page_of_each_collection()
+    return sorted({kind for path in found if (kind := view.layout.kind(path))})
 
 
 def _folder(view: View, category: str) -> tuple[str, str]:

@@ -36,7 +36,7 @@ def _search(view: View, name: str) -> str:
         )
     if name in ROOT_PAGES and not view.layout.personal:
         raise NotFoundError(f"{name} is a root page", "use `read-root` or `update-root` for it")
-    ids = [page for (page,) in view.catalog.query("SELECT id FROM files WHERE role = 'page'")]
+    ids = view.catalog.page_ids()
     raise NotFoundError(
         f"there is no page {name!r}", suggest(name, ids, "see `git brain list-pages`")
     )

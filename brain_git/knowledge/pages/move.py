@@ -158,7 +158,7 @@ def _linking(view: View, moves: Mapping[str, str], renamed: Mapping[str, str]) -
         names.update(map(links.name, set(source.split("/")) - set(target.split("/"))))
     linking |= set(naming(view, names))
     if renamed:
-        rows = view.catalog.rows("header LIKE '%\"project\"%'")
+        rows = view.catalog.with_header_word("project")
         linking |= {row.path for row in rows if fold(diary.project(row.fields)) in renamed}
     return sorted(linking)
 
@@ -166,7 +166,7 @@ def _linking(view: View, moves: Mapping[str, str], renamed: Mapping[str, str]) -
 def naming(view: View, names: Collection[str | None]) -> Iterator[str]:
     """The files with a link that may lead to a file with one of these names."""
     wanted = {*names, "index", "..", "."}
-    for path, packed in view.catalog.query("SELECT path, links FROM files WHERE links != ''"):
+    for path, packed in view.catalog.links():
         if any(links.name(link.target) in wanted for link in unpack_links(packed)):
             yield path
 

@@ -1,6 +1,6 @@
 """Pages as data."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.formats.text import fold
 from brain_git.git.entries import blob_id
@@ -44,7 +44,8 @@ def info(row: "Row") -> PageInfo:
 def list_pages(
     view: View, category: str | None = None, status: str | None = None, tag: str | None = None
 ) -> list[PageInfo]:
-    rows = _columns(view, "id, title, category, status, tags, path")
+    view.require_brain()
+    rows = view.catalog.page_list()
     for column, wanted in ((2, category), (3, status)):
         if wanted:
             rows = [row for row in rows if fold(row[column]) == fold(wanted)]
@@ -57,19 +58,13 @@ def list_pages(
 
 
 def overview(view: View) -> list[tuple[str, str, str, str]]:
-    return _columns(view, "id, title, category, status")
-
-
-def _columns(view: View, names: str) -> list[Any]:
     view.require_brain()
-    return view.catalog.scan(f"SELECT {names} FROM files WHERE role = 'page' ORDER BY path")
+    return view.catalog.page_overview()
 
 
 def unreadable(view: View) -> list[str]:
     """A line for each file that could be listed only in part."""
-    if not (
-        paths := [path for (path,) in view.catalog.query("SELECT path FROM files WHERE broken")]
-    ):
+    if not (paths := view.catalog.broken_paths()):
         return []
     from brain_git.rules import structure
 

@@ -29,6 +29,5 @@ def _status(view: View, path: str, value: str) -> str:
     guides = view.catalog.at([view.layout.index_of(collection)])
     if any("status" in kinds.fields(guide) for guide in guides):
         return value
-    sql = "SELECT DISTINCT status FROM files WHERE collection = ? AND status != '' ORDER BY status"
-    used = [status for (status,) in view.catalog.query(sql, collection)]
+    used = view.catalog.statuses_in(collection)
     return one_of("status", value, list(dict.fromkeys([*STATUSES, *used, *UNDER_WAY, *OVER])))

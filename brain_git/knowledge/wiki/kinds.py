@@ -36,8 +36,8 @@ def list_kinds(view: View) -> list[Kind]:
     found = []
     for name in create.kinds(view):
         folder = f"{view.layout.wiki}/{name}"
-        pages = view.catalog.query("SELECT path FROM files WHERE collection = ?", folder)
-        entities = sum(is_entity(view.layout, path) for (path,) in pages)
+        pages = view.catalog.paths_in(folder)
+        entities = sum(is_entity(view.layout, path) for path in pages)
         description, fields = "", []
         for guide in view.catalog.at([view.layout.index_of(folder)]):
             description = yaml_read.as_text(guide.fields.get("description"))
