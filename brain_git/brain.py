@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from brain_git.write.workspace import Options, Workspace
 
 if TYPE_CHECKING:
-    from brain_git.audit.checks_api import Checks
-    from brain_git.audit.guard_api import Guard
+    from brain_git.audit.api import Checks, Guard
     from brain_git.audit.semantic.api import Semantic
     from brain_git.capabilities.api import Capabilities
     from brain_git.history.api import History
@@ -84,7 +83,7 @@ class Brain:
 
     @cached_property
     def checks(self) -> "Checks":
-        from brain_git.audit.checks_api import Checks
+        from brain_git.audit.api import Checks
 
         return Checks(self._workspace)
 
@@ -150,6 +149,6 @@ class Brain:
 
     @cached_property
     def guard(self) -> "Guard":
-        from brain_git.audit.guard_api import Guard
+        from brain_git.audit.api import Guard
 
         return Guard(self._workspace)

@@ -15,10 +15,10 @@ from brain_git.git.commits import unprefixed
 from brain_git.git.log import Commit
 from brain_git.git.revisions import tree_of
 from brain_git.history.merge.trees import moves
-from brain_git.history.places import Places
 from brain_git.knowledge.pages import lookup
 from brain_git.store import places as territory
 from brain_git.store.layout import Layout, page_id
+from brain_git.store.places import Places
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 

@@ -21,10 +21,10 @@ from brain_git.git.remote import Upstream
 from brain_git.git.revisions import tree_of
 from brain_git.git.snapshot import Snapshot
 from brain_git.history import sync_branch, sync_checks, sync_merge
-from brain_git.history.places import Places
 from brain_git.rules import gate
 from brain_git.store.change import Change, Result
 from brain_git.store.layout import CLAUDE_SKILLS
+from brain_git.store.places import Places
 from brain_git.store.view import View
 from brain_git.write import transaction
 from brain_git.write.workspace import Workspace

@@ -7,7 +7,7 @@ from brain_git.git.remote import Upstream
 from brain_git.git.revisions import tree_of
 from brain_git.history import sync_checks, sync_merge
 from brain_git.history.merge.trees import merge_commits
-from brain_git.history.places import Places
+from brain_git.store.places import Places
 from brain_git.store.view import View
 
 

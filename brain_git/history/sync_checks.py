@@ -9,10 +9,10 @@ from brain_git.git.log import Commit
 from brain_git.git.remote import Upstream
 from brain_git.history import redactions
 from brain_git.history.merge.trees import merge_commits
-from brain_git.history.places import Places
 from brain_git.rules import secrets
 from brain_git.store import places as territory
 from brain_git.store import view as views
+from brain_git.store.places import Places
 from brain_git.store.view import View
 
 

@@ -1,16 +1,55 @@
-"""The files that a brain answers for: its knowledge, its state and its skills."""
+"""Which of a repository's files are the brain's.
+
+There are three circles, each inside the next:
+
+| Circle | Adds | Used by |
+|---|---|---|
+| `knowledge` | The layout's documents, `state/` and the allow-list | `commit` |
+| `folders` | The skills | The checks, `verify`, `redact` |
+| `Places` | What git brain writes for agents: links, the manual, research | `log`, `undo`, `sync` |
+
+In a personal brain every file under the root is the brain's.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from brain_git.errors import FormatError
+from brain_git.errors import BrainError, FormatError
 from brain_git.git import entries
-from brain_git.store.layout import CLAUDE_SKILLS, Layout, Role
+from brain_git.store.layout import (
+    CLAUDE_SKILLS,
+    MANUAL,
+    PREFERENCES,
+    RESEARCH,
+    WORKFLOW,
+    Layout,
+    Role,
+)
 from brain_git.store.view import View
 
 if TYPE_CHECKING:
     from brain_git.formats.lock import Lock
+    from brain_git.git.log import Commit
+
+SHARED_SKILLS = ".agents/skills"
+"""Where agents other than Claude Code look for skills."""
+DISABLED = ".disabled"
+"""Where disabled skills wait inside the skills folder, out of the agents' sight."""
+
+INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+WIRING = (
+    ".claude/settings.json",
+    ".gitattributes",
+    WORKFLOW,
+    ".gitignore",
+    ".mcp.json",
+    ".pre-commit-config.yaml",
+    PREFERENCES,
+)
+"""The user's files that some operations edit. They are the brain's only in such a commit."""
+_WIRERS = {"doctor", "init", "install-hooks", "research finish", "undo", "uninstall-hooks", "wire"}
 
 
 def allow_list(layout: Layout) -> str:
@@ -18,12 +57,12 @@ def allow_list(layout: Layout) -> str:
 
 
 def knowledge(layout: Layout) -> tuple[str, ...]:
-    """The folders and files that are the brain's alone."""
+    """The folders and files that hold what the brain knows."""
     return (*layout.folders, layout.state, allow_list(layout))
 
 
 def has_role(layout: Layout, path: str, *roles: Role) -> bool:
-    """For any path in the repository. `Layout.role` takes for granted that it is the brain's."""
+    """Like `Layout.role`, but for any path in the repository."""
     return layout.holds(path) and layout.role(path) in roles
 
 
@@ -36,29 +75,72 @@ def is_index(layout: Layout, path: str) -> bool:
 
 
 def folders(view: View) -> tuple[str, ...]:
-    skills = (CLAUDE_SKILLS, view.layout.skills_folder(view.snapshot), _lock(view).skills_dir)
-    return tuple(dict.fromkeys([*knowledge(view.layout), *filter(None, skills)]))
+    """The knowledge and the skills."""
+    return (*knowledge(view.layout), *_skills_folders(view))
 
 
 def among(view: View, paths: Collection[str]) -> list[str]:
-    """Those of the paths that are the brain's. A personal brain has its whole folder."""
+    """Those of the paths that are knowledge or skills."""
     layout = view.layout
     if layout.personal:
         return [path for path in paths if path.startswith(layout.path(""))]
-    # Finding the skills means reading the lock, which a change to pages alone has no need of.
+    # Finding the skills means reading the lock, which a change to pages alone does not need.
     own = layout.folders if all(map(layout.holds, paths)) else folders(view)
     return [path for path in paths if entries.within(path, own)]
 
 
 def files(view: View) -> list[str]:
+    """Every file of the knowledge and the skills."""
     found = set(view.snapshot.files(*folders(view)))
     if view.layout.personal:
         found.update(among(view, entries.list_tree(view.repo.top, view.snapshot.tree)))
     return sorted(found)
 
 
+class Places:
+    """Everything that git brain writes, as opposed to the user's own work."""
+
+    def __init__(self, view: View) -> None:
+        self._layout = layout = view.layout
+        self._skills = [*_skills_folders(view), SHARED_SKILLS]
+        self._wiring = {*WIRING, *INSTRUCTIONS, *(_real(view, name) for name in INSTRUCTIONS)}
+        self.folders: list[str] = []
+        """For git's commands. Empty when the whole repository is the brain."""
+        if layout.root or not layout.personal:
+            own = [layout.root] if layout.root else knowledge(layout)
+            self.folders = [*own, *self._skills, MANUAL, RESEARCH]
+
+    def holds(self, path: str) -> bool:
+        return entries.within(path, self.folders)
+
+    def own(self, commit: "Commit") -> list[str]:
+        """The paths of a commit that are the brain's.
+
+        A trailer is not enough, since an amend or a squash can add code to an operation's commit.
+        """
+        wires = not _WIRERS.isdisjoint(commit.values("Brain-Op"))
+        builds = commit.operation == "registry build"
+        return [
+            path
+            for path in commit.changes
+            if self.holds(path)
+            or (wires and path in self._wiring)
+            or (builds and path.rpartition("/")[2] == "manifest.yaml")
+        ]
+
+    def skill(self, path: str) -> str | None:
+        """The skill whose folder or config a file is in."""
+        for folder in self._skills:
+            if path.startswith(f"{folder}/"):
+                inside = path[len(folder) + 1 :].removeprefix(f"{DISABLED}/")
+                return inside.partition("/")[0] if "/" in inside else None
+        folder, _, name = path.rpartition("/")
+        stem = name.rpartition(".")[0]
+        return stem if folder == self._layout.skill_configs and stem != "index" else None
+
+
 def in_intact_skills(view: View, paths: Collection[str]) -> set[str]:
-    """The files of skills that are wholly as upstream has them. One listing answers for all."""
+    """The files of skills that are wholly as upstream has them."""
     from brain_git.git import trees
 
     if all(map(view.layout.holds, paths)) or not (lock := _lock(view)).skills_dir:
@@ -86,10 +168,33 @@ def as_upstream_has_them(view: View, paths: Collection[str]) -> set[str]:
     return {path for path in outside if (e := view.snapshot.entry(path)) and e.oid in blobs}
 
 
+def _skills_folders(view: View) -> list[str]:
+    """The default folders, and the one that the lock or else the settings name.
+
+    A file that cannot be read names nothing: `log` and `undo` must still work, to mend it.
+    """
+    from brain_git.formats import skill_settings
+
+    found = [CLAUDE_SKILLS, view.layout.skills_folder(view.snapshot)]
+    lock = _lock(view)
+    with suppress(BrainError):
+        named = lock.skills_dir if lock.installed else ""
+        named = named or skill_settings.parse(view.text(view.layout.settings) or "").skills_dir
+        found.append(_real(view, entries.check_path(named or found[-1])))
+    return list(dict.fromkeys(found))
+
+
+def _real(view: View, path: str) -> str:
+    """Where a path leads, if its links stay inside the repository. Else the path itself."""
+    top = view.repo.top
+    target = (top / path).resolve()
+    return target.relative_to(top).as_posix() if top in target.parents else path
+
+
 def _lock(view: View) -> "Lock":
     from brain_git.formats import lock
 
     try:
         return lock.parse(view.text(view.layout.lock) or "")
     except FormatError:
-        return lock.Lock()  # A broken lock is another check's finding, and it exempts nothing.
+        return lock.Lock()  # `doctor` reports a broken lock. Here it names no skills.

@@ -4,8 +4,8 @@ import json
 import shlex
 from typing import Any, NamedTuple
 
-from tests.personal.clutter import PLANTED
 from tests.support import research
+from tests.support.clutter import PLANTED
 from tests.support.sandbox import Sandbox
 from tests.support.servers import Server
 from tests.support.skills import Registry, skill

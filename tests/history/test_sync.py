@@ -1,10 +1,10 @@
 import pytest
 
 from brain_git.clone import ci_files
-from brain_git.history.places import INSTRUCTIONS, WIRING, Places
 from brain_git.research import report
 from brain_git.setup import agent_settings, wire
 from brain_git.store.layout import CAPABILITIES_PAGE, MANUAL
+from brain_git.store.places import INSTRUCTIONS, WIRING, Places
 from tests.support.sandbox import Sandbox
 from tests.support.servers import Server
 from tests.support.teams import Team, assert_sound, believe, note, page_of, summaries

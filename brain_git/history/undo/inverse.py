@@ -11,14 +11,13 @@ from brain_git.git.revisions import tree_of
 from brain_git.git.snapshot import Snapshot
 from brain_git.history import redactions
 from brain_git.history.merge.trees import merge_trees, moves
-from brain_git.history.places import Places
 from brain_git.history.redactions import Redaction
 from brain_git.history.undo import choosing, pages, skills
 from brain_git.history.undo.pages import PageStep
 from brain_git.rules import append_only
 from brain_git.store import view as views
 from brain_git.store.change import Change
-from brain_git.store.places import is_index, is_page
+from brain_git.store.places import Places, is_index, is_page
 from brain_git.store.view import View
 
 _NAME_UP_TO = 3

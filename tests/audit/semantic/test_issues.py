@@ -1,6 +1,6 @@
 import pytest
 
-from tests.personal.clutter import EVERYTHING, PLANTED, note, prose, task
+from tests.support.clutter import EVERYTHING, PLANTED, note, prose, task
 
 
 def found(box, files, category=None):

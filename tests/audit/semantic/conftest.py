@@ -1,6 +1,6 @@
 import pytest
 
-from tests.personal.clutter import TIDY
+from tests.support.clutter import TIDY
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from tests.personal.clutter import EVERYTHING, PLANTED, note, prose
+from tests.support.clutter import EVERYTHING, PLANTED, note, prose
 
 
 def converse(box, *lines):

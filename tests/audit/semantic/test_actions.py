@@ -1,6 +1,6 @@
 import pytest
 
-from tests.personal.clutter import EVERYTHING, PLANTED, note, prose
+from tests.support.clutter import EVERYTHING, PLANTED, note, prose
 
 PAINTER = "wiki/people/painter.md"
 ANSWERS = {"enrich": prose("news"), "tag": "a", "link": "kitchen", "postpone": "friday"}

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.guarding import push, queue  # noqa: F401
+
 # Read as the tests are collected, before any of them has sealed the home folder.
 _HOME = Path.home()
 _PIP = {name: value for name, value in os.environ.items() if name == "XDG_CONFIG_DIRS"} | {

@@ -1,0 +1,1 @@
+from tests.support.guarding import push, queue  # noqa: F401
