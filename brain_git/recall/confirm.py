@@ -1,10 +1,11 @@
-"""Recording that a page still holds."""
+"""`confirm`: record that a page still holds."""
 
 from collections.abc import Sequence
 
 from brain_git.errors import BrainError
 from brain_git.formats.timeline import Entry
-from brain_git.knowledge.pages import beliefs, covers, edit, lookup
+from brain_git.knowledge.pages import beliefs, edit, lookup
+from brain_git.knowledge.pages.covers import covered, declared, normalise
 from brain_git.recall import stale
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
@@ -17,8 +18,9 @@ def confirm(
     *,
     summary: str | None = None,
     source: str | None = None,
-    globs: Sequence[str] | None = None,
+    covers: Sequence[str] | None = None,
 ) -> Change:
+    """Record that a page holds for the code as it is now. `covers` replaces its globs."""
     path, summary = lookup.find(view, id), (summary or "").strip()
     page, name = edit.open_page(view, path), page_id(path)
     if page.status == "archived":
@@ -26,9 +28,9 @@ def confirm(
             f"{name} is archived, so it is no longer believed",
             "write what holds now on a new page with `git brain create-page`",
         )
-    old = covers.declared(page.get_list("covers"))
-    new = old if globs is None else covers.normalise(globs)
-    if globs is None and old and not covers.covered(view, old):
+    old = declared(page.get_list("covers"))
+    new = old if covers is None else normalise(covers)
+    if covers is None and old and not covered(view, old):
         # After a rename, confirming the old globs would keep the page fresh for ever.
         raise BrainError(
             f"no file is left of what {name} covers: {', '.join(old)}",

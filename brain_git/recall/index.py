@@ -1,178 +1,196 @@
-"""The full-text tables. They live in the catalog's database and follow its `files` by blob id.
+"""The search index: which text of a file is searched, and how it is cut into passages.
 
-Only a search brings them up to date, so a write never pays for them.
+Only a search brings the index up to date, so a write never pays for it.
 """
 
-import sqlite3
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from brain_git import progress
-from brain_git.errors import FormatError
-from brain_git.formats import links
+from brain_git.errors import BrainError
+from brain_git.formats import links, skill, timeline, yaml_read
 from brain_git.formats.page import Page
+from brain_git.formats.text import clean
 from brain_git.git.entries import blob_id
-from brain_git.recall import passages, words
-from brain_git.recall.passages import BREAK, Content
-from brain_git.store.rows import Row, unpack_links
+from brain_git.recall import words
+from brain_git.skills.inventory import Inventory
+from brain_git.store.fulltext import FullText, NewDocument, Section
+from brain_git.store.rows import Row, prose, unpack_links, without_comments
 from brain_git.store.view import View
 
 T = TypeVar("T")
 
-VERSION = "2"
-"""Raise it when the tables, or the way that text becomes terms, change."""
-
-SHIFT = 16
-"""A section's id is its document's, then its number, then one bit that says "of the past"."""
+BREAK = "\f"
+"""Separates passages where several are stored together."""
 
 _PASSAGES_PER_SECTION = 5
 _FILES_PER_BATCH = 250
-_TABLES = {
-    "documents": """TABLE documents (
-        number INTEGER PRIMARY KEY, path TEXT UNIQUE, blob, role,
-        id, title, category, status, tags, title_terms, label_terms, present_size, past_size
-    )""",
-    "sections": "TABLE sections (number INTEGER PRIMARY KEY, head, terms, text)",
-    "postings": """VIRTUAL TABLE postings USING fts5(
-        head, terms, content=sections, content_rowid=number, tokenize="ascii tokenchars '+#'"
-    )""",
-    "mentions": "TABLE mentions (name, document, PRIMARY KEY (name, document)) WITHOUT ROWID",
-    "totals": "TABLE totals (sections, present_size, past_size)",
+_SHORTEST, _LONGEST, _OVERLAP = 250, 700, 80
+_OPENING = 120
+"""Minutes and transcripts give their day within this many characters."""
+_CLEAN_ENDS = ("\n\n", ". ", ".\n", "? ", "! ", "。")
+_ENTRY_AS_TEXT = (
+    (re.compile(r"\n[ \t]+(?:kind|code):.*"), ""),
+    (re.compile(r"\n- +time: *(?:\W?(\d{4}-\d\d-\d\d)T.*)?"), r"\n\1"),
+    (re.compile(r"\n[ \t]+\w+: *"), " · "),
+)
+_NAMES = ("aliases", "alias", "keywords")
+_NOT_TEXT = {
+    *("id", "slug", "role", "title", "category", "type", "status", "tags", *_NAMES),
+    *("created", "created_at", "updated", "updated_at"),
 }
-_SEARCHED = "role IN ('page', 'root', 'diary', 'guide')"
-_ITS_SECTIONS = f"number BETWEEN :document << {SHIFT} AND ((:document + 1) << {SHIFT}) - 1"
 
 
-Document = tuple[Row, Content]
+class Content(NamedTuple):
+    title: str
+    labels: str
+    """The other names of a page: its id, tags and aliases, and the marks of its day."""
+    present: list[str]
+    past: list[str]
+    """The timeline."""
 
 
 class Index:
-    def __init__(self, view: View, outsiders: Sequence[Document]) -> None:
-        """`outsiders` are to be found too, though they are no files of the brain."""
+    """The brain's files and the installed skills, as one view has them."""
+
+    def __init__(self, view: View, notes: list[str]) -> None:
+        view.require_brain()
         self.view = view
         self._analyser = words.Analyser()
-        self._outsiders = outsiders
-        self._key = blob_id(ascii(outsiders).encode())
+        self._skills = _skills(view, notes)
+        self._skills_key = blob_id(ascii(self._skills).encode())
 
-    def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+    def run(self, work: Callable[[FullText], T]) -> T:
         """Run `work` while the tables mirror the view."""
 
-        def refreshed(connection: sqlite3.Connection) -> T:
-            meta = dict(connection.execute("SELECT key, value FROM meta WHERE key != 'overlay'"))
-            wanted = {
-                "search version": f"{VERSION} {meta['scope']}",
-                "search files": meta["state"],
-                "search outsiders": self._key,
-            }
-            if meta.get("search version") != wanted["search version"]:
-                _create(connection)
-                meta = {}
-            if outdated := {key for key in wanted if meta.get(key) != wanted[key]}:
-                if "search outsiders" in outdated:
-                    _forget(connection, f"NOT {_SEARCHED}")
-                    self._add(connection, iter(self._outsiders))
-                if "search files" in outdated:
-                    self._follow_files(connection)
-                _add_up(connection)
-                connection.executemany("REPLACE INTO meta VALUES (?, ?)", wanted.items())
-            return work(connection)
+        def refreshed(tables: FullText) -> T:
+            tables.refresh(self._read_files, self._read_skills, self._skills_key)
+            return work(tables)
 
-        return self.view.catalog.run(refreshed)
+        return self.view.catalog.run(lambda connection: refreshed(FullText(connection)))
 
-    def _follow_files(self, connection: sqlite3.Connection) -> None:
-        same = "files.path = documents.path AND files.blob = documents.blob"
-        _forget(
-            connection,
-            f"{_SEARCHED} AND NOT EXISTS (SELECT 1 FROM files WHERE {same} AND {_SEARCHED})",
-        )
-        fresh = connection.execute(
-            f"SELECT * FROM files WHERE {_SEARCHED} AND path NOT IN (SELECT path FROM documents)"
-        ).fetchall()
-        rows = progress.track(map(Row._make, fresh), "Indexing for search", len(fresh))
-        read = ((row, passages.of_page(row, stored_page(self.view, row.blob))) for row in rows)
-        self._add(connection, read)
+    def _read_files(self, rows: list[Row]) -> Iterator[NewDocument]:
+        pages = progress.track(self.view.catalog.read_pages(rows), "Indexing for search", len(rows))
+        files = ((row, _content(row, page)) for row, page in zip(rows, pages, strict=True))
+        while batch := list(islice(files, _FILES_PER_BATCH)):
+            yield from self._analyse(batch)
 
-    def _add(self, connection: sqlite3.Connection, new: Iterator[Document]) -> None:
-        [(first,)] = connection.execute("SELECT ifnull(max(number), 0) + 1 FROM documents")
-        number = first
-        while batch := list(islice(new, _FILES_PER_BATCH)):
-            self._store(connection, number, batch)
-            number += len(batch)
-        connection.execute(
-            "INSERT INTO postings (rowid, head, terms)"
-            f" SELECT number, head, terms FROM sections WHERE number >= ? << {SHIFT}",
-            [first],
-        )
+    def _read_skills(self) -> Iterator[NewDocument]:
+        return self._analyse(self._skills)
 
-    def _store(self, connection: sqlite3.Connection, first: int, batch: list[Document]) -> None:
+    def _analyse(self, batch: list[tuple[Row, Content]]) -> Iterator[NewDocument]:
+        """Turn text into terms. The words of many files are stemmed at once, which is quicker."""
         split = [
-            list(map(words.split, [title, labels, *present, *past]))
-            for _, (title, labels, present, past) in batch
+            list(map(words.split, [content.title, content.labels, *content.present, *content.past]))
+            for _, content in batch
         ]
         self._analyser.learn(chain.from_iterable(chain.from_iterable(split)))
-        documents, sections, mentions = [], [], []
-        for number, ((row, content), found) in enumerate(zip(batch, split, strict=True), first):
+        for (row, content), found in zip(batch, split, strict=True):
             title, labels, *lines = map(self._analyser.line, found)
             present, past = lines[: len(content.present)], lines[len(content.present) :]
-            sizes = [sum(map(len, part)) for part in (present, past)]
-            about = (row.id, row.title, row.category or row.role, row.status, row.tags)
-            documents.append((number, row.path, row.blob, row.role, *about, title, labels, *sizes))
-            own = [*_sections(present or [""], content.present), *_sections(past, content.past, 1)]
-            sections += [
-                (number << SHIFT | n, "" if n & 1 else title + labels, terms, text)
-                for n, terms, text in sorted(own)
-            ]
-            mentions += [(links.name(link.target), number) for link in unpack_links(row.links)]
-        connection.executemany(f"INSERT INTO documents VALUES ({'?, ' * 12}?)", documents)
-        connection.executemany("INSERT INTO sections VALUES (?, ?, ?, ?)", sections)
-        connection.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?)", mentions)
+            yield NewDocument(
+                row,
+                title,
+                labels,
+                present_size=sum(map(len, present)),
+                past_size=sum(map(len, past)),
+                sections=[
+                    *_sections(present or [""], content.present, is_past=False),
+                    *_sections(past, content.past, is_past=True),
+                ],
+                mentions=[links.name(link.target) for link in unpack_links(row.links)],
+            )
 
 
-def stored_page(view: View, blob: str) -> Page:
-    """The page in a blob. One that cannot be read says nothing."""
-    try:
-        return Page.from_bytes(view.snapshot.blob(blob))
-    except FormatError:
-        return Page("")
-
-
-def sections_of(connection: sqlite3.Connection, document: int, columns: str) -> sqlite3.Cursor:
-    sql = f"SELECT {columns} FROM sections WHERE {_ITS_SECTIONS}"
-    return connection.execute(sql, {"document": document})
-
-
-def _sections(lines: list[str], texts: list[str], past: int = 0) -> Iterator[tuple[int, str, str]]:
-    """A long page is several rows of the index, so that its length cannot bury one good passage."""
-    for n, start in enumerate(range(0, len(lines), _PASSAGES_PER_SECTION)):
+def _sections(lines: list[str], texts: list[str], *, is_past: bool) -> Iterator[Section]:
+    """A long page is several sections, so that its length cannot bury one good passage."""
+    for start in range(0, len(lines), _PASSAGES_PER_SECTION):
         part = slice(start, start + _PASSAGES_PER_SECTION)
-        yield n << 1 | past, BREAK.join(lines[part]), BREAK.join(texts[part])
+        yield Section(is_past, BREAK.join(lines[part]), BREAK.join(texts[part]))
 
 
-def _create(connection: sqlite3.Connection) -> None:
-    for name, definition in _TABLES.items():
-        connection.execute(f"DROP TABLE IF EXISTS {name}")
-        connection.execute(f"CREATE {definition}")
-    connection.execute("INSERT INTO postings (postings, rank) VALUES ('hashsize', 32000000)")
-    connection.execute("CREATE INDEX by_document ON mentions (document)")
-    connection.execute("CREATE INDEX archived ON documents (status) WHERE status = 'archived'")
+def _skills(view: View, notes: list[str]) -> list[tuple[Row, Content]]:
+    """Each enabled skill's name and description. One that is kept among the pages is a page."""
+    try:
+        installed = Inventory(view).all()
+    except BrainError as error:
+        notes.append(f"skills were not searched: {error.message}")
+        return []
+    skills = []
+    for found in installed:
+        name, path = found.name, f"{found.folder}/{skill.FILE}"
+        is_page = view.layout.holds(found.folder) and view.layout.role(path) == "page"
+        if found.header and not found.disabled and not is_page:
+            row = Row(path, "", "asset", name, name, title=name, category="skill", status="active")
+            description = passages(found.header.description)
+            skills.append((row, Content(words.composed(name), "", description, [])))
+    return skills
 
 
-def _forget(connection: sqlite3.Connection, where: str) -> None:
-    gone = connection.execute(f"SELECT number FROM documents WHERE {where} ORDER BY 1").fetchall()
-    old = [row for (n,) in gone for row in sections_of(connection, n, "number, head, terms")]
-    connection.executemany(
-        "INSERT INTO postings (postings, rowid, head, terms) VALUES ('delete', ?, ?, ?)", old
+def _content(row: Row, page: Page) -> Content:
+    names = (name for field in _NAMES for name in page.get_list(field))
+    text, past = _present_and_past(row, page)
+    made = page.get("created") or page.get("created_at")
+    day = words.day_marks(page.get("date"), row.id, row.title, text[:_OPENING], made)
+    return Content(
+        words.composed(row.title),
+        words.composed(" ".join([row.id, row.tags, *names, *day])),
+        passages(text) + passages("\n".join(_facts(page))),
+        passages(_as_lines(past, row.id)),
     )
-    named = [{"document": n} for (n,) in gone]
-    connection.executemany(f"DELETE FROM sections WHERE {_ITS_SECTIONS}", named)
-    connection.executemany("DELETE FROM mentions WHERE document = ?", gone)
-    connection.executemany("DELETE FROM documents WHERE number = ?", gone)
 
 
-def _add_up(connection: sqlite3.Connection) -> None:
-    connection.execute("DELETE FROM totals")
-    connection.execute(
-        "INSERT INTO totals SELECT (SELECT count(*) FROM postings_docsize),"
-        " ifnull(avg(present_size), 0), ifnull(avg(past_size), 0) FROM documents"
-    )
+def passages(text: str) -> list[str]:
+    """Passages that end with a paragraph or a sentence, or else overlap, to keep phrases whole."""
+    text = words.composed(clean(text)).replace(BREAK, " ").strip()
+    found, start = [], 0
+    while len(text) - start > _LONGEST:
+        low, high = start + _SHORTEST, start + _LONGEST
+        if end := _last(text, _CLEAN_ENDS, low, high):
+            following = end
+        else:
+            end = _last(text, ("\n", " "), low, high) or high
+            following = (
+                _last(text, ("\n", " "), end - 2 * _OVERLAP, end - _OVERLAP) or end - _OVERLAP
+            )
+        found.append(text[start:end])
+        start = following
+    return [*found, text[start:]] if text else []
+
+
+def _last(text: str, marks: Sequence[str], low: int, high: int) -> int | None:
+    """The position after the last occurrence of the first mark that occurs."""
+    for mark in marks:
+        if (at := text.rfind(mark, low, high)) >= 0:
+            return at + len(mark)
+    return None
+
+
+def _facts(page: Page) -> Iterator[str]:
+    """The header's own fields, such as a person's employer or a diary entry's project."""
+    for key, value in page.header.fields.items():
+        if key not in _NOT_TEXT and (text := ", ".join(yaml_read.as_list(value))):
+            yield f"{key}: {text}"
+
+
+def _present_and_past(row: Row, page: Page) -> tuple[str, str]:
+    """Only a page's entries are the past: not what is above its truth or below its last entry."""
+    start = page.header.body_start
+    above = page.text[start : page.truth_marker[0] if page.truth_marker else start]
+    entries = below = ""
+    if marker := page.timeline_marker:
+        last = timeline.last_span(page.text, marker[1])
+        end = marker[1] if row.role != "page" else last[1] if last else len(page.text)
+        entries, below = page.text[marker[1] : end], page.text[end:]
+    parts = without_comments(above), prose(page), without_comments(below)
+    return "\n".join(parts).strip(), entries
+
+
+def _as_lines(entries: str, id: str) -> str:
+    """An entry on each line, without the field names. Parsing each as YAML would take seconds."""
+    text = clean(entries).replace(f"\n  affects: [{id}]", "")
+    for pattern, replacement in _ENTRY_AS_TEXT:
+        text = pattern.sub(replacement, text)
+    return text.replace("\\n", " ").replace('\\"', '"')

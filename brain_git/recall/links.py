@@ -1,4 +1,4 @@
-"""A page's links, out and in."""
+"""`links`: what a page links to, and what links to it."""
 
 from typing import NamedTuple
 
@@ -7,7 +7,6 @@ from brain_git.formats import links
 from brain_git.formats.links import Link
 from brain_git.formats.text import line_at
 from brain_git.knowledge.pages import lookup
-from brain_git.recall.index import stored_page
 from brain_git.store.layout import DOCUMENTS
 from brain_git.store.rows import Row, links_in, unpack_links
 from brain_git.store.view import View
@@ -33,6 +32,7 @@ class Links(NamedTuple):
 
 
 def links_of(view: View, id: str) -> Links:
+    """What a page's current text links to, and what links to it."""
     row = find_document(view, id)
     outgoing: dict[str, Neighbour] = {}
     for link, line in _real_links(view, row):
@@ -42,7 +42,7 @@ def links_of(view: View, id: str) -> Links:
         if not ends and link.wiki:
             outgoing.setdefault(link.target, Neighbour(link.target, "", "missing", None, line))
     incoming = []
-    for source in _suspects(view, row):
+    for source in _possible_sources(view, row):
         found = _real_links(view, source)
         lines = [n for link, n in found if row in view.resolver.resolve(source.path, link)]
         if lines:
@@ -61,19 +61,19 @@ def find_document(view: View, id: str) -> Row:
         return found[0]
 
 
-def _suspects(view: View, row: Row) -> list[Row]:
+def _possible_sources(view: View, row: Row) -> list[Row]:
     """The files with something that looks like a link to the page."""
     names = {row.name, row.alias}
     return view.catalog.at(
         path
-        for path, packed in view.catalog.query("SELECT path, links FROM files WHERE links != ''")
+        for path, packed in view.catalog.links()
         if path != row.path
         and any(_name(view, path, link) in names for link in unpack_links(packed))
     )
 
 
 def _name(view: View, source: str, link: Link) -> str:
-    """`index.md` and `..` name a folder, which only the place of their file tells."""
+    """The name that a link is matched by. For `index.md` and `..`, it is their folder's."""
     name = links.name(link.target)
     return (
         links.name(view.resolver.places(source, link)[0]) if name in ("index", ".", "..") else name
@@ -83,7 +83,7 @@ def _name(view: View, source: str, link: Link) -> str:
 def _real_links(view: View, row: Row) -> list[tuple[Link, int]]:
     if not row.links:
         return []
-    page = stored_page(view, row.blob)
+    [page] = view.catalog.read_pages([row])
     found = links_in(page)
     view.resolver.prepare((row.path, link) for link in found)
     return [(link, line_at(page.text, link.start)) for link in found]

@@ -1,20 +1,24 @@
-"""Ranking in two steps: the index picks some dozens of documents, and each is then scored in full.
+"""Ranking, in three steps.
 
-The score is BM25 with fields, half for the whole document and half for its best passage, with
-bonuses for words that stand together and for a title that the query spells out.
+1. The index picks a few dozen likely documents.
+2. Each is scored by BM25 with fields, half for the whole document and half for its best passage,
+   with bonuses for words that stand together and for a title that the query spells out.
+3. The best matches lift the pages linked with them, since the answer is often one link away.
 """
 
-from collections.abc import Iterable
+import math
+import re
+from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
-from sqlite3 import Connection
 from typing import NamedTuple
 
+from brain_git.formats import links
 from brain_git.formats.text import fold
-from brain_git.recall.index import SHIFT, sections_of
-from brain_git.recall.passages import BREAK
-from brain_git.recall.query import Query
-from brain_git.recall.terms import Pair, Term, TermMaker
-from brain_git.store.catalog import IN_LIST, as_list
+from brain_git.recall.index import BREAK, Index
+from brain_git.recall.query import Phrase, Query
+from brain_git.recall.words import padded
+from brain_git.store.fulltext import Document, FullText, phrase_pattern, prefix_pattern
+from brain_git.store.rows import unpack_links
 
 _K1, _B = 1.2, 0.6
 _PASSAGE_K1 = 0.5
@@ -26,6 +30,17 @@ _NAMED = 0.3
 _MAX_TERMS = 32
 _ROWS_TO_RANK = 1500
 _PASSAGES_TO_WEIGH = 3
+_NEAR = 0.2
+_PREFIX = 0.4
+"""What `postgresql` is worth to a search for `postgres`."""
+
+_SOURCES = 3
+_SHARE, _SUBJECT_SHARE = 0.4, 0.4
+"""Of a hit's score. The second is added as far as the question is about that very page."""
+_FEW = 8
+"""Up to this many neighbours each get a whole share. More of them divide it."""
+_HUB = 128
+"""A page with more links than this, in and out, is a list and says nothing of any neighbour."""
 
 
 class Scope(NamedTuple):
@@ -45,14 +60,77 @@ class Match(NamedTuple):
     """From 0 to 1: how fully the query names the page, if it also asks for something more."""
 
 
+class Term(NamedTuple):
+    """Something that a query looks for, weighted by how rare it is in the index."""
+
+    pattern: str
+    """For the index."""
+    needle: str
+    """For `str.count` in stored terms. That of a prefix has no space at its end."""
+    rows: int
+    """How many sections hold it."""
+    weight: float
+    beside: str = ""
+    """The needle of the whole word, whose mentions a prefix must not count again."""
+
+    def count(self, terms: str) -> int:
+        found = terms.count(self.needle)
+        return found - terms.count(self.beside) if found and self.beside else found
+
+
+class _TermMaker:
+    def __init__(self, tables: FullText, rows: int) -> None:
+        self._tables = tables
+        self._rows = rows
+
+    def whole(self, phrase: Phrase, share: float = 1.0) -> Term:
+        pattern = phrase_pattern(phrase)
+        rows = self._tables.count(pattern)
+        return Term(pattern, padded(phrase), rows, share * self._rarity(rows))
+
+    def prefix(self, whole: Term) -> Term | None:
+        """A term for longer words. A word that is absent may end in another vowel."""
+        root = whole.needle.strip()
+        if not whole.rows and len(root) > 4 and root[-1] in "aeiou":
+            root = root[:-1]
+        if not root.isalpha() or len(root) < (5 if whole.rows else 4):
+            return None
+        rows = self._tables.count(pattern := prefix_pattern(root))
+        weight = _PREFIX * self._rarity(rows)
+        return Term(pattern, f" {root}", rows, weight, whole.needle) if rows > whole.rows else None
+
+    def _rarity(self, rows: int) -> float:
+        """Unlike the index's own measure, it stays positive in a brain of three pages."""
+        return math.log(1 + (self._rows - rows + 0.5) / (rows + 0.5))
+
+
+class _Pair:
+    """Two words that follow each other in the query, stop words aside."""
+
+    def __init__(self, first: Term, second: Term) -> None:
+        self._needles = first.needle, second.needle
+        self._weight = _NEAR * (first.weight + second.weight) / 2
+        one, two = map(re.escape, self._needles)
+        self._near = rf"{one}(?: \S+ ){{0,4}}?{two}|{two}(?: \S+ ){{0,4}}?{one}"
+
+    def bonus(self, terms: str) -> float:
+        first, second = self._needles
+        if first not in terms or second not in terms:
+            return 0
+        if first + second in terms:
+            return 2 * self._weight
+        return self._weight if re.search(self._near, terms) else 0
+
+
 class Ranker:
     """One query against the index."""
 
-    def __init__(self, connection: Connection, query: Query, scope: Scope) -> None:
+    def __init__(self, tables: FullText, query: Query, scope: Scope) -> None:
         self._scope = scope
-        [(self._rows, present, past)] = connection.execute("SELECT * FROM totals")
-        make = TermMaker(connection, self._rows)
-        self._usual_size = max(present + past * scope.history, 1)
+        totals = tables.totals()
+        self._rows = totals.sections
+        self._usual_size = max(totals.present_size + (totals.past_size if scope.history else 0), 1)
+        make = _TermMaker(tables, totals.sections)
         self._required = [make.whole(phrase) for phrase in query.required]
         typed = [make.whole(phrase) for phrase in query.phrases]
         more = [make.whole(*item) for item in query.extras.items() if item[0] not in query.phrases]
@@ -62,10 +140,10 @@ class Ranker:
         self.terms = found[:_MAX_TERMS]
         """Rarest first."""
         self._typed = [term for term in typed if term in self.terms]
-        self._pairs = [Pair(*pair) for pair in pairwise(self._typed)]
+        self._pairs = [_Pair(*pair) for pair in pairwise(self._typed)]
         self._words = {word for phrase in query.phrases for word in phrase}
 
-    def best(self, connection: Connection, count: int) -> list[Match]:
+    def best(self, tables: FullText, count: int) -> list[Match]:
         """Matches for about this many of the likeliest documents, in no order."""
         if not self.terms or not all(term.rows for term in self._required):
             return []
@@ -76,29 +154,21 @@ class Ranker:
                 break
             rare.append(term)
             rows += term.rows
-        documents = self._pick(connection, self._any_of(rare), count)
+        documents = self._pick(tables, self._any_of(rare), count)
         if len(documents) < count and rare != self.terms:
-            documents = self._pick(connection, self._any_of(self.terms), count)
+            documents = self._pick(tables, self._any_of(self.terms), count)
         if len(documents) == count and len(telling := self._telling(self._typed)) > 1:
             # The index favours short rows, even over a long one that has all of the words.
-            documents += self._pick(connection, [[term] for term in telling], count // 4)
-        paths = connection.execute(
-            f"SELECT path FROM documents WHERE number {IN_LIST}", [str(documents)]
-        )
-        return [m for m in self.score(connection, [path for (path,) in paths]) if m.score]
+            documents += self._pick(tables, [[term] for term in telling], count // 4)
+        return [match for match in self.score(tables, tables.numbered(documents)) if match.score]
 
-    def score(self, connection: Connection, paths: Iterable[str]) -> list[Match]:
-        """Those of the documents that may be found, even if none of the words is in them."""
-        rows = connection.execute(
-            "SELECT number, path, title_terms, label_terms, category, status, tags FROM documents"
-            f" WHERE path {IN_LIST}",
-            [as_list(paths)],
-        ).fetchall()
-        found = (self._match(connection, *row[:4]) for row in rows if self._admits(*row[4:]))
-        return [match for match in found if match]
+    def score(self, tables: FullText, documents: Iterable[Document]) -> list[Match]:
+        """A match for each document within the scope, even if it holds none of the words."""
+        admitted = (d for d in documents if self._admits(d.category, d.status, d.tags))
+        return [match for document in admitted if (match := self._match(tables, document))]
 
     def _telling(self, terms: list[Term]) -> list[Term]:
-        """The index gives no weight to a term that is in half of its rows, but takes its time."""
+        """Leave out the terms that half of the sections hold: they cost time and weigh nothing."""
         return [term for term in terms if term.rows < self._rows / 2]
 
     def _any_of(self, needed: list[Term]) -> list[list[Term]]:
@@ -107,30 +177,15 @@ class Ranker:
         ranking = list(dict.fromkeys([*chain(*groups), *self._telling(self.terms)]))
         return groups if groups == [ranking] else [*groups, ranking]
 
-    def _pick(self, connection: Connection, groups: list[list[Term]], count: int) -> list[int]:
+    def _pick(self, tables: FullText, groups: list[list[Term]], count: int) -> list[int]:
         """The documents that the index ranks best, of those with a term of every group."""
-        either = (" OR ".join(term.expression for term in group) for group in groups)
-        expression = " AND ".join(f"({part})" for part in either)
-        sql = (
-            "SELECT rowid FROM postings WHERE postings MATCH ? AND (? OR NOT rowid & 1)"
-            f" {self._narrowing(connection)} ORDER BY bm25(postings, {_LABEL}, 1) LIMIT ?"
+        return tables.best(
+            [[term.pattern for term in group] for group in groups],
+            count,
+            head_weight=_LABEL,
+            history=self._scope.history,
+            admits=self._admits if self._scope.category or self._scope.tag else None,
         )
-        for limit in (3 * count, -1):  # Again with no limit, if a few long pages took every place.
-            found = connection.execute(sql, [expression, self._scope.history, limit]).fetchall()
-            documents = list(dict.fromkeys(section >> SHIFT for (section,) in found))
-            if len(found) != limit or len(documents) >= count:
-                break
-        return documents[:count]
-
-    def _narrowing(self, connection: Connection) -> str:
-        if self._scope.category or self._scope.tag:
-            connection.create_function("admits", 3, self._admits)
-            allowed = "IN (SELECT number FROM documents WHERE admits(category, status, tags))"
-        elif not self._scope.history:
-            allowed = "NOT IN (SELECT number FROM documents WHERE status = 'archived')"
-        else:
-            return ""
-        return f"AND rowid >> {SHIFT} {allowed}"
 
     def _admits(self, category: str, status: str, tags: str) -> bool:
         scope = self._scope
@@ -140,15 +195,10 @@ class Ranker:
             and (not scope.tag or fold(scope.tag) in fold(tags).split("\n"))
         )
 
-    def _match(
-        self, connection: Connection, document: int, path: str, title: str, labels: str
-    ) -> Match | None:
-        passages = [
-            terms
-            for number, section in sections_of(connection, document, "number, terms")
-            if self._scope.history or not number & 1
-            for terms in section.split(BREAK)
-        ]
+    def _match(self, tables: FullText, document: Document) -> Match | None:
+        title, labels = document.title_terms, document.label_terms
+        sections = tables.sections(document.number, history=self._scope.history)
+        passages = [terms for section in sections for terms in section.terms.split(BREAK)]
         body = BREAK.join(passages)
         everything = f"{title}|{labels}|{body}"
         if not all(term.needle in everything for term in self._required):
@@ -169,12 +219,72 @@ class Ranker:
         leaders = sorted(range(len(passages)), key=local.__getitem__, reverse=True)
         for n in leaders[:_PASSAGES_TO_WEIGH]:
             local[n] += sum(pair.bonus(f"{title}\n{passages[n]}") for pair in self._pairs)
-        spelled = sum(map(self._words.__contains__, own := title.split())) / max(len(own), 1)
+        title_words = title.split()
+        spelled = sum(word in self._words for word in title_words) / max(len(title_words), 1)
         score = (1 - _PASSAGE_SHARE) * whole + _PASSAGE_SHARE * max(local)
         complete = all(term.needle in everything for term in self._typed)
-        subject = spelled * (not self._words.issubset(own))
-        return Match(score + _NAMED * spelled * named, path, complete, subject)
+        subject = 0 if self._words.issubset(title_words) else spelled
+        return Match(score + _NAMED * spelled * named, document.path, complete, subject)
 
 
 def _saturated(mentions: float) -> float:
     return mentions / (1 + mentions)
+
+
+class Lift(NamedTuple):
+    amount: float
+    source: str
+    """The path of the hit that gives it."""
+
+
+def lifts(index: Index, matches: list[Match]) -> dict[str, Lift]:
+    """What each neighbour of the best matches gains, by path. `matches` come best first."""
+    found: dict[str, Lift] = {}
+    for match in matches[:_SOURCES]:
+        near = _neighbours(index, match.path)
+        strength = (match.score / matches[0].score) ** 4
+        share = (_SHARE + _SUBJECT_SHARE * match.subject) * strength
+        for path, closeness in near.items():
+            amount = share * match.score * closeness * min(1, _FEW / len(near))
+            found[path] = max(found.get(path, Lift(0, "")), Lift(amount, match.path))
+    return found
+
+
+def lifted(matches: list[Match], found: dict[str, Lift]) -> Iterator[Match]:
+    """The matches with their lifts, which never drown a direct hit.
+
+    A lift closes only part of the gap to the best match, and a page with none of the words stays
+    below every page that has them all.
+    """
+    top = max((match.score for match in matches), default=0)
+    ceiling = 0.99 * min((match.score for match in matches if match.complete), default=top)
+    squeeze = min([1, *(ceiling / lift.amount for lift in found.values())])
+    for match in matches:
+        gain = found[match.path].amount * (1 - match.score / top) if match.path in found else 0
+        yield match._replace(score=match.score + gain if match.score else gain * squeeze)
+
+
+def _neighbours(index: Index, path: str) -> dict[str, float]:
+    """The files linked with this one, and how closely. A link both ways counts for more."""
+    view = index.view
+    rows = view.catalog.at([path])
+    if not rows:
+        return {}
+    names = {rows[0].name, rows[0].alias or rows[0].name}
+    sources = view.catalog.at(index.run(lambda tables: tables.linking_to(names, _HUB + 1)))
+    pairs = [(path, link) for link in set(unpack_links(rows[0].links))]
+    pairs += [
+        (row.path, link)
+        for row in sources
+        for link in set(unpack_links(row.links))
+        if links.name(link.target) in names
+    ]
+    if len(pairs) > _HUB:
+        return {}
+    view.resolver.prepare(pairs)
+    edges = {
+        (start, end.path) for start, link in pairs for end in view.resolver.resolve(start, link)
+    }
+    out = {end for start, end in edges if start == path != end}
+    back = {start for start, end in edges if end == path != start}
+    return {near: 1.0 if near in out & back else 0.8 for near in out | back}

@@ -1,6 +1,6 @@
-"""Beliefs tied to code: the pages that cover some files, and those whose code has moved on.
+"""`stale`: the pages whose covered code has changed, and the commits that changed it.
 
-What made a page stale. The verdict comes from the digest alone; history only explains it.
+The verdict comes from the digest in a page's timeline. History is read only to explain it.
 """
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -16,22 +16,23 @@ from brain_git.git.revisions import is_shallow
 from brain_git.git.snapshot import Snapshot
 from brain_git.knowledge.pages import covers
 from brain_git.knowledge.pages.read import info
-from brain_git.recall.listed import Listed
-from brain_git.store.catalog import IN_LIST, as_list
-from brain_git.store.rows import Row
+from brain_git.store.rows import ListedPage, Row
 from brain_git.store.view import View
+
+MAX_COMMITS = 2000
+"""How far back the code that a page was written for is looked for."""
 
 
 @dataclass(frozen=True)
-class Covering(Listed):
+class Covering(ListedPage):
     """A page, and those of the files asked about that it covers."""
 
     files: list[str]
 
 
 @dataclass(frozen=True)
-class Drift(Listed):
-    """A page whose covered code is not as it was when the page was last vouched for."""
+class Drift(ListedPage):
+    """A page whose covered code is not as it was when the page was last written or confirmed."""
 
     covers: list[str]
     since: str
@@ -40,13 +41,31 @@ class Drift(Listed):
     """Of the code as it was then."""
 
 
+class Cause(NamedTuple):
+    commit: str
+    author: str
+    time: str
+    subject: str
+
+
+@dataclass(frozen=True)
+class StalePage(ListedPage):
+    """A page whose covered code has changed since its truth was last written or confirmed."""
+
+    covers: list[str]
+    since: str
+    """When it was last written or confirmed."""
+    files: list[str]
+    """The covered files that changed, as far as this clone's history tells."""
+    commits: list[Cause]
+    """Newest first."""
+    has_uncommitted: bool
+    """Whether some of the change is not committed."""
+
+
 def claims(view: View, pages: Collection[str] | None = None) -> dict[Row, list[str]]:
     """The pages that cover code, each with its globs. An archived page covers nothing."""
-    where = """role = 'page' AND status != 'archived' AND instr(header, '"covers"')"""
-    if pages is None:
-        rows = view.catalog.rows(where)
-    else:
-        rows = view.catalog.rows(f"path {IN_LIST} AND {where}", as_list(pages))
+    rows = view.catalog.pages_that_may_cover(pages)
     return {row: globs for row in rows if (globs := _globs(row))}
 
 
@@ -63,7 +82,7 @@ def covering(view: View, paths: Iterable[str]) -> list[Covering]:
 def stale(
     view: View, pages: Collection[str] | None = None, notes: list[str] | None = None
 ) -> list[Drift]:
-    """The stale pages among those at these paths, or among all. It asks no history.
+    """The stale pages among those at these paths, or among all. It reads no history.
 
     `notes` gains a line for each page that cannot be judged.
     """
@@ -93,32 +112,6 @@ def last_vouched(page: Page) -> timeline.Entry | None:
 
 def _globs(row: Row) -> list[str]:
     return covers.declared(yaml_read.as_list(row.fields.get("covers")))
-
-
-MAX_COMMITS = 2000
-"""How far back the code that a page was written for is looked for."""
-
-
-class Cause(NamedTuple):
-    commit: str
-    author: str
-    time: str
-    subject: str
-
-
-@dataclass(frozen=True)
-class StalePage(Listed):
-    """A page whose covered code has changed since its truth was last written or confirmed."""
-
-    covers: list[str]
-    since: str
-    """When it was last written or confirmed."""
-    files: list[str]
-    """The covered files that changed, as far as this clone's history tells."""
-    commits: list[Cause]
-    """Newest first."""
-    has_uncommitted: bool
-    """Whether some of the change is not committed."""
 
 
 def explain(view: View, tip: str, drifts: Sequence[Drift]) -> list[StalePage]:

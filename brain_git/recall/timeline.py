@@ -1,25 +1,28 @@
-"""Questions about the past: the entries of one timeline, or of all, in order of time."""
+"""`timeline`: the entries of one page or of all, in order of time, each with its commit."""
 
-import json
-import sqlite3
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime, time
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from brain_git import progress
 from brain_git.errors import UsageError, one_of
 from brain_git.formats import dates, sameness
 from brain_git.formats.page import Page
-from brain_git.formats.timeline import KINDS
-from brain_git.git.revisions import past_time
+from brain_git.formats.timeline import ENTRY_START, KINDS, MARKER, Entry, spans
+from brain_git.git import entries, log
+from brain_git.git.revisions import is_shallow, past_time
 from brain_git.knowledge.pages import lookup
-from brain_git.recall import authorship
-from brain_git.recall.index import stored_page
 from brain_git.store.layout import page_id
-from brain_git.store.rows import Row
+from brain_git.store.rows import page_or_blank
 from brain_git.store.view import View
 
+Place = tuple[str, str]
+"""A page's path, and the essence of one of its entries."""
+
 _UNDATED = datetime.min.replace(tzinfo=UTC)
+_MAX_PATHSPECS = 100
 
 
 class Event(NamedTuple):
@@ -64,19 +67,19 @@ def timeline(
     undated = 0
     if since or until:
         undated = sum(when is _UNDATED for when, _, _ in timed)
-        timed = [
-            t for t in timed if t[0] is not _UNDATED and (since or t[0]) <= t[0] <= (until or t[0])
-        ]
+        timed = [(when, event, key) for when, event, key in timed if _is_within(when, since, until)]
     timed.sort(key=lambda item: item[0])
-    chosen = [(event, key) for _, event, key in timed[-(limit or 0) :]]
-    commits = authorship.credit(view, tip, [(event.path, key) for event, key in chosen])
-    events = [
-        event._replace(commit=commit.id, author=commit.author)
-        if (commit := commits.get((event.path, key)))
-        else event
-        for event, key in chosen
-    ]
+    chosen = timed[-limit:] if limit else timed
+    commits = _Authorship(view).trace(tip, [(event.path, key) for _, event, key in chosen])
+    events = []
+    for _, event, key in chosen:
+        commit = commits.get((event.path, key))
+        events.append(event._replace(commit=commit.id, author=commit.author) if commit else event)
     return events, undated
+
+
+def _is_within(when: datetime, since: datetime | None, until: datetime | None) -> bool:
+    return when is not _UNDATED and (since or when) <= when <= (until or when)
 
 
 def _moment(view: View, text: str) -> datetime:
@@ -88,13 +91,12 @@ def _entries(view: View, id: str | None) -> Iterator[tuple[Event, str]]:
     """Each entry, with what identifies it in any version of its page."""
     if id is None:
         view.require_brain()
-        stored = view.catalog.run(lambda connection: _cached(connection, view))
-        timelines = [(path, json.loads(entries)) for path, entries in stored]
+        timelines = view.catalog.timelines(_as_data)
     else:
         path = lookup.find(view, id)
-        timelines = [(path, _as_data(view.page(path)))]
-    for path, entries in timelines:
-        for key, *fields in entries:
+        timelines = {path: _as_data(view.page(path))}
+    for path, stored in timelines.items():
+        for key, *fields in stored:
             yield Event._make([page_id(path), *fields, path, None, None]), key
 
 
@@ -115,21 +117,93 @@ def _as_data(page: Page) -> list[list[Any]]:
     ]
 
 
-def _cached(connection: sqlite3.Connection, view: View) -> list[tuple[str, str]]:
-    """Parsing every entry takes seconds in a large brain, so each blob is parsed once."""
-    connection.execute("CREATE TABLE IF NOT EXISTS timelines (blob TEXT PRIMARY KEY, entries)")
-    connection.execute("DELETE FROM timelines WHERE blob NOT IN (SELECT blob FROM files)")
-    fresh = connection.execute(
-        "SELECT * FROM files WHERE role = 'page' AND blob NOT IN (SELECT blob FROM timelines)"
-    ).fetchall()
-    connection.executemany(
-        "REPLACE INTO timelines VALUES (?, ?)",
-        (
-            (row.blob, json.dumps(_as_data(stored_page(view, row.blob))))
-            for row in progress.track(map(Row._make, fresh), "Reading timelines", len(fresh))
-        ),
-    )
-    return connection.execute(
-        "SELECT path, entries FROM files JOIN timelines USING (blob)"
-        " WHERE role = 'page' ORDER BY path"
-    ).fetchall()
+class _Authorship:
+    """Finds the commit that first brought each entry in, wherever its page has moved since."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._shallow = is_shallow(view.repo)
+        # What one commit leaves is what the next one finds, so each version is read once.
+        self._version = lru_cache(maxsize=4)(self._read)
+
+    def trace(self, tip: str, places: Iterable[Place]) -> dict[Place, log.Commit]:
+        wanted = defaultdict(set)
+        for path, key in places:
+            wanted[path].add(key)
+        found: dict[Place, log.Commit] = {}
+        for commit, added in self._first_additions(tip, wanted) if wanted else ():
+            # A shallow clone's oldest commit only seems to add all that it holds.
+            if commit.parents or not self._shallow:
+                found |= self._follow_moves(commit, added)
+        return found
+
+    def _first_additions(
+        self, tip: str, wanted: dict[str, set[str]]
+    ) -> Iterable[tuple[log.Commit, list[Place]]]:
+        """Commits, each with the entries that it was the first to put in their files."""
+        paths = list(wanted) if len(wanted) <= _MAX_PATHSPECS else self._view.layout.folders
+        options = ["--full-diff", "--topo-order", "--reverse"]
+        commits = log.commits(self._view.repo, tip, paths=paths, options=options)
+        steps = [(path, commit) for commit in commits for path in commit.changes if path in wanted]
+        steps.sort(key=lambda step: step[0])
+        additions: dict[str, tuple[log.Commit, list[Place]]] = {}
+        for path, commit in progress.track(steps, "Reading history", len(steps)):
+            if not wanted[path]:
+                continue
+            old, new = (self._version(path, entry) for entry in commit.changes[path])
+            if keys := wanted[path] & _added(old, new):
+                wanted[path] -= keys  # A later commit that restores an entry did not write it.
+                _, added = additions.setdefault(commit.id, (commit, []))
+                added += [(path, key) for key in keys]
+        return additions.values()
+
+    def _follow_moves(self, commit: log.Commit, added: list[Place]) -> dict[Place, log.Commit]:
+        """Credit the commit, except with the entries that it took from a file that it deleted."""
+        former_path = {
+            key: path
+            for path, step in commit.changes.items()
+            if not step.new and path.endswith(".md")
+            for key in _essences(self._version(path, step.old))
+        }
+        moved = [(former_path[key], key) for _, key in added if key in former_path]
+        earlier = self.trace(commit.parents[0], moved) if moved else {}
+        found = {}
+        for path, key in added:
+            if origin := earlier.get((former_path[key], key)) if key in former_path else commit:
+                found[path, key] = origin
+        return found
+
+    def _read(self, path: str, entry: entries.Entry | None) -> bytes:
+        if not entry or entry.mode not in (entries.FILE, entries.EXECUTABLE):
+            return b""
+        return self._view.snapshot.blob(entry.oid)
+
+
+def _added(old: bytes, new: bytes) -> set[str]:
+    """The essences of the entries that a version of a page has gained."""
+    appended = _appended(old.decode(errors="replace"), new.decode(errors="replace"))
+    if appended is None:
+        return _essences(new) - _essences(old)
+    return {sameness.essence(Entry(appended[start:end])) for start, end in spans(appended, 0)}
+
+
+def _appended(old: str, new: str) -> str | None:
+    """The entries at the end of `new`, if the timeline has changed in no other way.
+
+    Nearly every commit only appends. Parsing both versions whole for each of them would take time
+    in proportion to the square of the timeline's length.
+    """
+    before, after = MARKER.search(old), MARKER.search(new)
+    if not (before and after and ENTRY_START.search(old, before.end())):
+        return None
+    kept = old[before.end() :].rstrip()
+    if not new.startswith(kept, after.end()):
+        return None
+    rest = new[after.end() + len(kept) :]
+    first = ENTRY_START.search(rest)
+    gap = rest[: first.start()] if first else rest
+    return None if gap.strip() or MARKER.search(rest) else rest
+
+
+def _essences(data: bytes) -> set[str]:
+    return sameness.essences(page_or_blank(data))

@@ -15,11 +15,11 @@ from brain_git.git.entries import within
 from brain_git.git.snapshot import Staged
 from brain_git.knowledge.pages import covers
 from brain_git.knowledge.pages.read import info
-from brain_git.recall import stale as coverage
 from brain_git.recall import words
-from brain_git.recall.index import SHIFT, Index, stored_page
-from brain_git.recall.listed import Listed
-from brain_git.store.rows import Row
+from brain_git.recall.index import Index
+from brain_git.recall.stale import claims, stale
+from brain_git.store.fulltext import FullText, phrase_pattern
+from brain_git.store.rows import ListedPage, Row
 from brain_git.store.view import View
 
 FOLLOW_UP_TO = 20
@@ -39,7 +39,7 @@ class Reason(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Explanation(Listed):
+class Explanation(ListedPage):
     """A page that says something about the files asked about."""
 
     summary: str
@@ -50,12 +50,16 @@ class Explanation(Listed):
 
 
 def from_top(view: View, start: Path, typed: str) -> str:
-    """A path that a user typed, from where they are or else from the top, perhaps with a line."""
+    """A typed path, spelled from the repository's top.
+
+    It is looked for from `start`, then from the top. A line number at its end is dropped.
+    """
     if not typed.strip() or "\0" in typed:
         raise UsageError(f"{typed!r} is not a path", "name a file or a folder")
     top = view.home.top
-    places = [folder / name for name in (typed, _LINES.sub("", typed)) for folder in (start, top)]
-    place = Path(os.path.normpath(next(filter(os.path.lexists, places), places[2])))
+    bare = _LINES.sub("", typed)
+    places = [folder / name for name in (typed, bare) for folder in (start, top)]
+    place = Path(os.path.normpath(next(filter(os.path.lexists, places), start / bare)))
     if not place.is_relative_to(top):
         place = place.resolve()
     if not place.is_relative_to(top):
@@ -63,7 +67,7 @@ def from_top(view: View, start: Path, typed: str) -> str:
     return place.relative_to(top).as_posix()
 
 
-def staged(view: View) -> list[str]:
+def staged_code(view: View) -> list[str]:
     changed = Staged(view.home, view.home.head().tree).overlay()
     return [path for path in changed if covers.is_code(view, path)]
 
@@ -75,21 +79,21 @@ def why(index: Index, tip: str, paths: Sequence[str]) -> list[Explanation]:
     names = _names(view, tip, paths, files)
     reasons: dict[Row, dict[Reason, set[str]]] = defaultdict(lambda: defaultdict(set))
     known = sorted(name for name in names if covers.is_code(view, name))
-    for row, globs in coverage.claims(view).items():
+    for row, globs in claims(view).items():
         for glob in globs:
             for name in covers.select([glob], known):
                 reasons[row][Reason("covers", glob)] |= names[name]
     spellings = _spellings(names, paths, files)
-    for row, candidates in _naming(index, list(spellings)).items():
+    for row, candidates in _pages_that_name(index, list(spellings)).items():
         for name in candidates:
             for reason in _mentions(view, row, name):
                 reasons[row][reason] |= spellings[name]
-    stale = {drift.path for drift in coverage.stale(view, [row.path for row in reasons])}
+    stale_paths = {drift.path for drift in stale(view, [row.path for row in reasons])}
     found = [
         Explanation(
             *info(row),
             row.summary,
-            row.path in stale,
+            row.path in stale_paths,
             sorted(set().union(*why.values())),
             sorted(why, key=_strength),
         )
@@ -114,9 +118,10 @@ def _names(view: View, tip: str, paths: Sequence[str], files: list[str]) -> dict
             for file in inside:
                 names[file].add(file)
             continue
-        own = [path, moved.get(path, path), moved_from.get(path, path)]
+        committed_name = moved_from.get(path, path)
+        own = [path, moved.get(path, path), committed_name]
         if len(paths) <= FOLLOW_UP_TO:
-            own += revisions.former_names(repo, own[2], tip)
+            own += revisions.former_names(repo, committed_name, tip)
             name: str | None = path
             while name and name not in present:
                 name = revisions.later_name(repo, name, tip)
@@ -139,32 +144,27 @@ def _spellings(
     return spellings
 
 
-def _naming(index: Index, names: list[str]) -> dict[Row, list[str]]:
+def _pages_that_name(index: Index, names: list[str]) -> dict[Row, list[str]]:
     """The current pages that hold each name's words in a row."""
-    analyser, split = words.Analyser(), [words.split(words.composed(n)) for n in names]
-    analyser.learn(word for found in split for word in found)
-    sql = (
-        "SELECT path FROM documents WHERE role IN ('page', 'root') AND status != 'archived'"
-        f" AND number IN (SELECT rowid >> {SHIFT} FROM postings WHERE postings MATCH ?)"
-    )
-    phrases = {
-        n: f'"{" ".join(analyser.terms(found))}"' for n, found in zip(names, split, strict=True)
-    }
-    pairs = index.run(
-        lambda connection: [
-            (path, n) for n in names for (path,) in connection.execute(sql, [phrases[n]])
-        ]
-    )
-    by_path = defaultdict(list)
-    for path, name in pairs:
-        by_path[path].append(name)
+    split = {name: words.split(words.composed(name)) for name in names}
+    analyser = words.Analyser()
+    analyser.learn(word for found in split.values() for word in found)
+
+    def find(tables: FullText) -> dict[str, list[str]]:
+        by_path = defaultdict(list)
+        for name, found in split.items():
+            for path in tables.current_pages_with(phrase_pattern(analyser.terms(found))):
+                by_path[path].append(name)
+        return by_path
+
+    by_path = index.run(find)
     return {row: by_path[row.path] for row in index.view.catalog.at(by_path)}
 
 
 def _mentions(view: View, row: Row, name: str) -> list[Reason]:
     end = "" if name.endswith("/") else r"(?![\w/-]|\.\w)"
     pattern = re.compile(rf"(?<![\w./-])(?:\.{{0,2}}/)*{re.escape(name)}{end}", re.ASCII)
-    page = stored_page(view, row.blob)
+    [page] = view.catalog.read_pages([row])
     found = [
         Reason("entry", name, f"{entry.get('time')[:10]} {entry.get('summary')}".strip())
         for entry in reversed(page.entries)

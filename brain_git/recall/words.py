@@ -1,12 +1,15 @@
-"""Text as search compares it: one term for each word, with no case, accent or ending."""
+"""Words and dates as search compares them.
+
+Each word becomes one term, with no case, accent or ending. A date becomes a few marks, since a
+question spells it in words and a timeline in numbers.
+"""
 
 import re
-import sqlite3
 import unicodedata
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
-from brain_git.recall.language import BASE_FORMS
+from brain_git.store.fulltext import stems
 
 _UNSPACED = "\u0e00-\u0eff\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 UNSPACED = f"[{_UNSPACED}]+"
@@ -26,6 +29,39 @@ _SIGNED = re.compile(r"[+#](?<=[a-zA-Z].)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LONGEST = 64
+
+_IRREGULAR = """
+    become:became begin:began,begun break:broke,broken bring:brought build:built buy:bought
+    catch:caught child:children choose:chose,chosen come:came draw:drew,drawn drink:drank,drunk
+    drive:drove,driven eat:ate,eaten fall:fell,fallen feed:fed feel:felt fight:fought find:found
+    fly:flew,flown foot:feet forget:forgot,forgotten freeze:froze,frozen get:got,gotten
+    give:gave,given go:went,gone,goes grow:grew,grown hang:hung hear:heard hide:hid,hidden hold:held
+    index:indices keep:kept know:knew,known lead:led learn:learnt leave:left lend:lent lose:lost
+    make:made man:men mean:meant meet:met mouse:mice pay:paid person:people rebuild:rebuilt
+    rewrite:rewrote,rewritten ride:rode,ridden run:ran say:said see:saw,seen sell:sold send:sent
+    shoot:shot show:shown sing:sang,sung sit:sat sleep:slept speak:spoke,spoken spend:spent
+    stand:stood steal:stole,stolen swim:swam take:took,taken teach:taught tell:told think:thought
+    throw:threw,thrown tooth:teeth understand:understood wake:woke wear:wore,worn wife:wives
+    win:won woman:women write:wrote,written
+"""
+_BASE_FORMS = {
+    form: base
+    for base, _, forms in (item.partition(":") for item in _IRREGULAR.split())
+    for form in forms.split(",")
+}
+"""A stemmer cannot see that "what did we choose" is answered by "we chose"."""
+
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_MONTH = "|".join([*_MONTHS, "sept", *(name[:3] for name in _MONTHS)])
+_NUMBER = r"(\d\d?)(?:st|nd|rd|th)?"
+_DATE = (
+    r"\b(\d{4})[-/](\d\d)(?:[-/](\d\d))?(?!\d)"
+    rf"|\b(?:(in|during|last|early|late|mid)[ -]|{_NUMBER} (?:of )?)?({_MONTH})\b\.?"
+    rf"(?: {_NUMBER}\b(?!:))?(?:,? (\d{{4}})\b)?"
+)
 
 
 def composed(text: str) -> str:
@@ -65,18 +101,18 @@ class Analyser:
         """Work out many words at one go, which is far quicker than a few at a time."""
         if not (new := set(words).difference(self._terms)):
             return
-        self._parts |= {
-            word: parts for word in new if not word.islower() and (parts := _HUMP.split(word))[1:]
-        }
-        new.update(*(self._parts[word] for word in new & self._parts.keys()))
-        forms = {word: BASE_FORMS.get(form := plain(word), form) for word in new}
-        stems = _stems([form for form in set(forms.values()) if form.isascii() and form.isalpha()])
-        self._terms |= {word: stems.get(form, form) for word, form in forms.items()}
+        for word in list(new):
+            if not word.islower() and len(parts := _HUMP.split(word)) > 1:
+                self._parts[word] = parts
+                new.update(parts)
+        forms = {word: _BASE_FORMS.get(form := plain(word), form) for word in new}
+        stem_of = stems([form for form in set(forms.values()) if form.isascii() and form.isalpha()])
+        self._terms |= {word: stem_of.get(form, form) for word, form in forms.items()}
 
     def terms(self, words: list[str]) -> list[str]:
         """One term for each word."""
         self.learn(words)
-        return list(map(self._terms.__getitem__, words))
+        return [self._terms[word] for word in words]
 
     def parts(self, word: str) -> list[str]:
         """The terms inside a `camelCase` word that has been learnt."""
@@ -87,7 +123,7 @@ class Analyser:
 
         Each term has a space of its own on either side, so `str.count` finds terms and phrases.
         """
-        terms = list(map(self._terms.__getitem__, words))
+        terms = [self._terms[word] for word in words]
         for word in sorted(self._parts.keys() & words) if self._parts else ():
             terms += self.parts(word)
         return padded(terms)
@@ -97,11 +133,38 @@ def padded(terms: Iterable[str]) -> str:
     return f" {'  '.join(terms)} "
 
 
-def _stems(forms: list[str]) -> dict[str, str]:
-    """SQLite has the Porter stemmer, and shows its work only through an index."""
-    with closing(sqlite3.connect(":memory:")) as connection:
-        connection.execute("CREATE VIRTUAL TABLE words USING fts5(text, tokenize='porter ascii')")
-        connection.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)")
-        connection.execute("INSERT INTO words VALUES (?)", [" ".join(forms)])
-        found = connection.execute("SELECT offset, term FROM stems")
-        return {forms[offset]: stem for offset, stem in found}
+class Date(NamedTuple):
+    """A month, with its year and its day where they are given."""
+
+    year: str
+    month: str
+    day: str
+
+    def spellings(self) -> list[tuple[str, ...]]:
+        """As terms in a row: the month of `2026-06-22`, and the whole of it."""
+        whole = [tuple(self)] if self.day else []
+        return [(self.year, self.month), *whole] if self.year else []
+
+    def marks(self) -> list[str]:
+        """Terms for the month and the day. No word or number looks like one."""
+        month = f"0on{self.year}m{self.month}"
+        return [month, f"{month}d{self.day}"] if self.day else [month]
+
+
+def dates_in(text: str) -> Iterator[Date]:
+    """The dates in a text. A month's name alone may be a verb or a person, so it is none."""
+    for found in re.findall(_DATE, text.lower()):
+        year, month, day, lead, before, name, after, named_year = found
+        if year:
+            yield Date(year, month, day)
+        elif lead or before or after or named_year:
+            number = next(n for n, full in enumerate(_MONTHS, 1) if full.startswith(name))
+            day = before or after
+            yield Date(named_year, f"{number:02d}", day and day.zfill(2))
+
+
+def day_marks(*texts: str) -> list[str]:
+    """The marks of a document's own day, which is the first whole date in these texts."""
+    dates = (date for text in texts if re.search(r"\d{4}", text) for date in dates_in(text))
+    own = next((date for date in dates if date.year and date.day), None)
+    return [*own.marks(), *own._replace(year="").marks()] if own else []

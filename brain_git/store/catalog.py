@@ -12,23 +12,18 @@ from typing import Any, TypeVar
 
 from brain_git import progress
 from brain_git.errors import FormatError, GitError
+from brain_git.formats.page import Page
 from brain_git.git import entries
 from brain_git.git.entries import Difference, Entry
 from brain_git.git.snapshot import Snapshot
-from brain_git.store.database import Database
+from brain_git.store.database import IN_LIST, Database, as_list, read_meta, write_meta
 from brain_git.store.layout import DOCUMENTS, Layout
-from brain_git.store.rows import Row, describe, role_of
+from brain_git.store.rows import COLUMNS, Row, describe, page_or_blank, role_of
 
 T = TypeVar("T")
 
 _INSERT = f"INSERT OR REPLACE INTO files VALUES ({', '.join('?' * len(Row._fields))})"
 _UNDER = "path > ? AND path < ?"
-IN_LIST = "IN (SELECT value FROM json_each(?))"
-"""SQL that takes any number of values as one parameter, made by `as_list`."""
-
-
-def as_list(values: Iterable[str]) -> str:
-    return json.dumps(list(values))
 
 
 def _bounds(folder: str) -> tuple[str, str]:
@@ -58,11 +53,8 @@ class Catalog:
     def query(self, sql: str, *parameters: object) -> list[Any]:
         return self.run(lambda connection: connection.execute(sql, parameters).fetchall())
 
-    def scan(self, sql: str) -> list[Any]:
-        return self.query(sql)
-
     def rows(self, where: str = "1", *parameters: object) -> list[Row]:
-        found = self.query(f"SELECT * FROM files WHERE {where} ORDER BY +path", *parameters)
+        found = self.query(f"SELECT {COLUMNS} FROM files WHERE {where} ORDER BY +path", *parameters)
         return list(map(Row._make, found))
 
     def _column(self, sql: str, *parameters: object) -> list[str]:
@@ -99,6 +91,13 @@ class Catalog:
 
     def pages_with_id(self, page_id: str) -> list[Row]:
         return self.rows("role = 'page' AND id = ?", page_id)
+
+    def pages_that_may_cover(self, paths: Iterable[str] | None = None) -> list[Row]:
+        """The pages that are not archived and may have `covers`, among these or among all."""
+        where = """role = 'page' AND status != 'archived' AND instr(header, '"covers"')"""
+        if paths is None:
+            return self.rows(where)
+        return self.rows(f"path {IN_LIST} AND {where}", as_list(paths))
 
     def possible_projects(self) -> list[Row]:
         """Every page that `rows.is_project` accepts, and a few more."""
@@ -169,6 +168,15 @@ class Catalog:
         columns = "id, title, category, status, tags, path"
         return self.query(f"SELECT {columns} FROM files WHERE role = 'page' ORDER BY path")
 
+    def page_times(self, fields: Sequence[str]) -> list[tuple[str, str]]:
+        """The path of each page that is not archived, and the first of these fields that it has."""
+        values = "nullif(json_extract(header, ?), ''), " * len(fields)
+        return self.query(
+            f"SELECT path, coalesce({values}'') FROM files"
+            " WHERE role = 'page' AND status != 'archived' ORDER BY path",
+            *(f"$.{field}" for field in fields),
+        )
+
     def collections(self) -> list[str]:
         return self._column("SELECT DISTINCT collection FROM files WHERE collection IS NOT NULL")
 
@@ -191,7 +199,9 @@ class Catalog:
 
     def reversals(self) -> list[tuple[str, str]]:
         """The path and `Row.reverses` of each file that records any."""
-        return self.query("SELECT path, reverses FROM files WHERE reverses != '' ORDER BY path")
+        return self.query(
+            "SELECT path, json(reverses) FROM files WHERE reverses != '' ORDER BY path"
+        )
 
     def links(self, paths: Iterable[str] | None = None) -> list[tuple[str, str]]:
         """The path and `Row.links` of each file that has links, among these or among all."""
@@ -208,6 +218,34 @@ class Catalog:
         )
         return set((targets or "").split("\n")).difference((ids or "").split("\n"), [""])
 
+    # What pages say.
+
+    def read_pages(self, rows: Sequence[Row]) -> Iterator[Page]:
+        """The page of each row, in order. One that cannot be read is blank."""
+        return map(page_or_blank, self._contents([(row.path, row.blob) for row in rows]))
+
+    def timelines(self, parse: Callable[[Page], list[Any]]) -> dict[str, list[Any]]:
+        """What `parse` makes of each page, by path. It is kept as JSON until the page changes."""
+
+        def refreshed(connection: sqlite3.Connection) -> dict[str, list[Any]]:
+            pages = "SELECT path, blob FROM files WHERE role = 'page'"
+            connection.execute(f"DELETE FROM timelines WHERE (path, blob) NOT IN ({pages})")
+            missing = f"{pages} AND path NOT IN (SELECT path FROM timelines)"
+            files = connection.execute(missing).fetchall()
+            contents = progress.track(self._contents(files), "Reading timelines", len(files))
+            for (path, blob), data in zip(files, contents, strict=True):
+                parsed = json.dumps(parse(page_or_blank(data)))
+                connection.execute("INSERT INTO timelines VALUES (?, ?, ?)", [path, blob, parsed])
+            stored = connection.execute("SELECT path, entries FROM timelines ORDER BY path")
+            return {path: json.loads(parsed) for path, parsed in stored}
+
+        return self.run(refreshed)
+
+    def _contents(self, files: Sequence[tuple[str, str]]) -> Iterator[bytes]:
+        return (self._snapshot.blob(blob) for _, blob in files)
+
+    # Keeping the table current.
+
     @cached_property
     def _overlay(self) -> Difference:
         return self._snapshot.overlay(self._layout.folders)
@@ -223,9 +261,10 @@ class Catalog:
         return f"{self._scope} {self._snapshot.tree} {digest}"
 
     def _sync(self, connection: sqlite3.Connection) -> None:
-        meta = dict(connection.execute("SELECT key, value FROM meta"))
+        meta = read_meta(connection)
         if meta.get("scope") != self._scope:
-            connection.execute("DELETE FROM files")
+            for table in ("meta", "files", "timelines"):
+                connection.execute(f"DELETE FROM {table}")
             meta = {}
         wanted = self._suspects(meta)
         if wanted is None:
@@ -247,7 +286,7 @@ class Catalog:
             "tree": self._snapshot.tree,
             "overlay": as_list(self._overlay),
         }
-        connection.executemany("INSERT OR REPLACE INTO meta VALUES (?, ?)", meta.items())
+        write_meta(connection, meta)
 
     def _describe(self, files: list[tuple[str, Entry]]) -> Iterator[Row]:
         layout, stored = self._layout, []

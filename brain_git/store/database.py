@@ -1,24 +1,35 @@
 """The catalog's SQLite file. It holds nothing that cannot be read again from git."""
 
+import json
+import shutil
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from brain_git.errors import BrainError
+from brain_git.errors import BrainError, GitError
 
 T = TypeVar("T")
 
-FILE_NAME = "catalog-7.sqlite"
+FILE_NAME = "catalog-8.sqlite"
 """Raise the number when the tables or what goes into them change."""
 
+IN_LIST = "IN (SELECT value FROM json_each(?))"
+"""SQL that takes any number of values as one parameter, made by `as_list`."""
+
 _WAIT_SECONDS = 300
+_WRONG_ROWS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, GitError)
+"""What a query may raise when it reads rows that SQLite accepts, but that we did not write."""
+
 _SCHEMA = (
-    "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID",
+    "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
     """CREATE TABLE files (
-        path TEXT UNIQUE, blob, role, id, name, alias, collection, shard,
-        title, category, status, tags, summary, links, header, broken, reverses
+        path TEXT NOT NULL UNIQUE, blob TEXT NOT NULL, role TEXT NOT NULL, id TEXT NOT NULL,
+        name TEXT NOT NULL, alias TEXT, collection TEXT, shard INTEGER,
+        title TEXT NOT NULL, category TEXT NOT NULL, status TEXT NOT NULL, tags TEXT NOT NULL,
+        summary TEXT NOT NULL, links TEXT NOT NULL, header TEXT NOT NULL,
+        broken INTEGER NOT NULL, reverses TEXT NOT NULL
     )""",
     "CREATE INDEX by_name ON files (name)",
     "CREATE INDEX by_alias ON files (alias) WHERE alias IS NOT NULL",
@@ -28,6 +39,7 @@ _SCHEMA = (
         WHERE role = 'page'""",
     "CREATE INDEX by_broken ON files (path) WHERE broken",
     "CREATE INDEX by_reverses ON files (path) WHERE reverses != ''",
+    "CREATE TABLE timelines (path TEXT PRIMARY KEY, blob TEXT NOT NULL, entries TEXT NOT NULL)",
 )
 
 
@@ -37,19 +49,20 @@ class Database:
         self._connection: sqlite3.Connection | None = None
 
     def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Run `work` in a transaction of its own, alone among all processes.
+        """Run `work` in a transaction, while other processes wait.
 
-        A damaged file is started afresh. Where none can be written, memory does for this process.
+        If it fails, the file may be damaged, so it runs again on a new one. If no file can be
+        written, this process keeps the catalog in memory.
         """
-        for remedy in (self._start_afresh, self._move_to_memory):
-            try:
-                return self._run(work)
-            except (sqlite3.DatabaseError, OSError) as error:
-                if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
-                    raise BrainError(
-                        "another process has kept the catalog locked", "stop it and try again"
-                    ) from None
-                remedy()
+        try:
+            return self._run(work)
+        except (sqlite3.DatabaseError, OSError, *_WRONG_ROWS):
+            self._delete_file()
+        try:
+            return self._run(work)
+        except (sqlite3.DatabaseError, OSError):
+            self.close()
+            self._connection = _connect(":memory:")
         return self._run(work)
 
     def close(self) -> None:
@@ -60,24 +73,46 @@ class Database:
     __del__ = close
 
     def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        try:
+            with self._open() as connection:
+                connection.execute("BEGIN IMMEDIATE")
+                if not connection.execute("PRAGMA user_version").fetchone()[0]:
+                    for statement in (*_SCHEMA, "PRAGMA user_version = 1"):
+                        connection.execute(statement)
+                return work(connection)
+        except sqlite3.OperationalError as error:
+            if getattr(error, "sqlite_errorname", "") != "SQLITE_BUSY":
+                raise
+            raise BrainError(
+                "another process has kept the catalog locked", "stop it and try again"
+            ) from None
+
+    def _open(self) -> sqlite3.Connection:
         if not self._connection:
             self._file.parent.mkdir(exist_ok=True)
             self._connection = _connect(str(self._file))
-        with self._connection as connection:
-            connection.execute("BEGIN IMMEDIATE")
-            if not connection.execute("PRAGMA user_version").fetchone()[0]:
-                for statement in (*_SCHEMA, "PRAGMA user_version = 1"):
-                    connection.execute(statement)
-            return work(connection)
+        return self._connection
 
-    def _start_afresh(self) -> None:
+    def _delete_file(self) -> None:
+        """Remove the file and its journal, or whatever stands in their place."""
         self.close()
-        with suppress(OSError):
-            self._file.unlink()
+        for path in (self._file, Path(f"{self._file}-journal")):
+            shutil.rmtree(path, ignore_errors=True)
+            with suppress(OSError):
+                path.unlink()
 
-    def _move_to_memory(self) -> None:
-        self.close()
-        self._connection = _connect(":memory:")
+
+def as_list(values: Iterable[str | int]) -> str:
+    return json.dumps(list(values))
+
+
+def read_meta(connection: sqlite3.Connection) -> dict[str, str]:
+    """The notes on what the tables mirror."""
+    return dict(connection.execute("SELECT key, value FROM meta"))
+
+
+def write_meta(connection: sqlite3.Connection, notes: Mapping[str, str]) -> None:
+    connection.executemany("REPLACE INTO meta VALUES (?, ?)", notes.items())
 
 
 def _connect(target: str) -> sqlite3.Connection:

@@ -6,6 +6,7 @@ An entity is a page in its own right: a file in a collection, or a folder with a
 import json
 import posixpath
 import re
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
@@ -15,6 +16,7 @@ from brain_git.formats.text import fold
 from brain_git.git.entries import EXECUTABLE, FILE, Entry
 from brain_git.store.layout import DOCUMENTS, Layout, Role, page_id
 
+_COMMENT = re.compile(r"<!--(?<!`<!--)(?:(?!<!--).)*?-->", re.S)
 _LINK_END = re.compile(r"\][\](:]")
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
@@ -53,6 +55,23 @@ class Row(NamedTuple):
     @property
     def tag_list(self) -> list[str]:
         return self.tags.split("\n") if self.tags else []
+
+
+COLUMNS = ", ".join(Row._fields).replace("header", "json(header)")
+"""The SQL that selects a row. `json` raises on a damaged header, so the catalog is rebuilt."""
+
+
+@dataclass(frozen=True)
+class ListedPage:
+    """What every answer that lists pages says of each."""
+
+    id: str
+    title: str
+    category: str
+    """For what is not a page: `root`, `diary`, `guide` or `skill`."""
+    status: str
+    tags: list[str]
+    path: str
 
 
 def role_of(layout: Layout, path: str, entry: Entry) -> Role:
@@ -95,6 +114,14 @@ def describe(layout: Layout, path: str, entry: Entry, role: Role, data: bytes) -
     )
 
 
+def page_or_blank(data: bytes) -> Page:
+    """The page that these bytes hold, or a blank one if they cannot be read."""
+    try:
+        return Page.from_bytes(data)
+    except FormatError:
+        return Page("")
+
+
 def links_in(page: Page) -> list[links.Link]:
     """The links that must hold: all but those in the timeline and in a generated list."""
     return [link for span in _current(page) for link in links.find(page.text, *span)]
@@ -123,6 +150,15 @@ def linkable(page: Page) -> list[tuple[int, int]]:
     if not block or not start <= block[0] < block[1] <= end:
         return [(start, end)]
     return [(start, block[0]), (block[1], end)]
+
+
+def prose(page: Page) -> str:
+    """What a page's truth says, without comments and generated lists."""
+    return without_comments("\n".join(page.text[start:end] for start, end in linkable(page)))
+
+
+def without_comments(text: str) -> str:
+    return _COMMENT.sub("", text)
 
 
 def unpack_links(packed: str) -> list[links.Link]:

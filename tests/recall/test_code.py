@@ -209,8 +209,7 @@ def test_why_staged_names_pages_and_never_blocks(tied):
 def test_a_brain_that_is_kept_warm_sees_changed_code(tied):
     recall = tied.library.recall
     recall.stay_warm()
-    for _ in range(2):  # So that the change meets a quiet watcher.
-        recall.search("jobs")
-        assert [page.stale for page in recall.why("src/jobs")] == [False]
+    recall.search("jobs")
+    assert [page.stale for page in recall.why("src/jobs")] == [False]
     tied.write("src/jobs/queue.py", "new")
     assert [page.stale for page in recall.why("src/jobs")] == [True]

@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain_git.recall.budget import Piece, fit, size
+from brain_git.recall.context import Piece, fit, size
 from tests.support.sandbox import Sandbox
 
 

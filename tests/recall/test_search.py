@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brain_git import UsageError
-from brain_git.recall import passages, words
+from brain_git.recall import words
+from brain_git.recall.index import passages
 
 FILLER = "Nothing of note is said in this sentence. "
 
@@ -160,7 +161,7 @@ def test_a_quoted_phrase_is_required(brain):
 @given(st.integers(0, 700), st.sampled_from([" ", "\n"]))
 def test_no_cut_between_passages_splits_a_phrase(before, space):
     text = space.join(["word"] * before + ["held", "in", "one", "piece"] + ["word"] * 200)
-    assert any("held in one piece" in " ".join(part.split()) for part in passages.cut(text))
+    assert any("held in one piece" in " ".join(part.split()) for part in passages(text))
 
 
 @given(st.text(st.sampled_from("ab1_-+# \n\x1c.'")))
@@ -298,7 +299,6 @@ def test_results_are_current_after_any_change(brain, warm):
         recall.stay_warm()
 
     def ids(query):
-        recall.search(query)  # So that the next change meets a quiet watcher.
         return [hit.id for hit in recall.search(query)]
 
     assert ids("alpha") == ["one"]
