@@ -2,7 +2,7 @@
 
 from brain_git.capabilities.families import FAMILIES
 from brain_git.capabilities.survey import Capability
-from brain_git.formats import prose
+from brain_git.formats import markdown
 from brain_git.formats.text import count, one_line
 
 _COLUMNS = ("Skill", "What it does", "Graduation", "Runs, 7 days", "Mean score", "Last run")
@@ -44,4 +44,4 @@ def render(capabilities: list[Capability], stamp: str) -> str:
 
 
 def _row(*cells: str) -> str:
-    return "| " + " | ".join(map(prose.inline, cells)) + " |"
+    return "| " + " | ".join(map(markdown.inline, cells)) + " |"

@@ -4,7 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable
 
-from brain_git.formats.blocks import Block
+from brain_git.formats.markdown import Block
 from brain_git.formats.text import one_line
 
 SHARD_ABOVE = 1000

@@ -9,7 +9,7 @@ from brain_git.errors import FormatError
 from brain_git.formats import yaml_read, yaml_write
 from brain_git.formats.skill import SkillHeader, from_fields, is_legal_name
 from brain_git.formats.text import clean, line_at
-from brain_git.formats.yaml_lines import flow, key_line
+from brain_git.formats.yaml_write import flow, key_line
 
 FORMAT = 1
 HEADING = "# The installed skills. git brain writes this file.\n"

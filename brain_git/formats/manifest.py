@@ -9,8 +9,8 @@ from brain_git.errors import FormatError
 from brain_git.formats import sources, yaml_read, yaml_write
 from brain_git.formats.sources import Source
 from brain_git.formats.text import clean, one_line
-from brain_git.formats.yaml_lines import flow, key_line
 from brain_git.formats.yaml_read import as_list, as_text
+from brain_git.formats.yaml_write import flow, key_line
 
 MANIFEST = "manifest.yaml"
 MARKETPLACE = ".claude-plugin/marketplace.json"

@@ -6,8 +6,8 @@ from brain_git.errors import FormatError
 from brain_git.formats import sources, yaml_read
 from brain_git.formats.sources import Source
 from brain_git.formats.text import clean, fold, line_at
-from brain_git.formats.yaml_lines import key_line
 from brain_git.formats.yaml_read import as_setting, as_text
+from brain_git.formats.yaml_write import key_line
 
 _EXAMPLE = "write it like `- {name: team, type: github, repo: OWNER/REPO}`"
 

@@ -1,7 +1,13 @@
-"""One-line YAML values that any YAML reader takes for the same text."""
+"""One-line YAML values that any YAML reader takes for the same text.
+
+YAML by the line: where a key is, and any data written on one line.
+"""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from brain_git.formats.text import clean, line_at
 
 Value = str | Sequence[str]
 
@@ -29,3 +35,35 @@ def _escaped(char: str) -> str:
     if char.isprintable():
         return char
     return f"\\u{ord(char):04x}" if ord(char) <= 0xFFFF else f"\\U{ord(char):08x}"
+
+
+_BARE = re.compile(r"true|false|0|-?[1-9][0-9]{0,14}")
+
+
+def key_line(text: str, key: str) -> int | None:
+    """The line on which a key first appears."""
+    text = clean(text)
+    found = re.search(rf"""^[ \t-]*["']?{re.escape(key)}["']?[ \t]*:""", text, re.MULTILINE)
+    return line_at(text, found.start()) if found else None
+
+
+def typed(text: str) -> str | int | bool:
+    """A switch or a whole number as such, since a skill's own scripts read YAML with types."""
+    if not _BARE.fullmatch(text):
+        return text
+    return text == "true" if text.isalpha() else int(text)
+
+
+def flow(value: Any) -> str:
+    if isinstance(value, Mapping):
+        pairs = (f"{scalar(key)}: {flow(item)}" for key, item in value.items())
+        return "{" + ", ".join(pairs) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(flow, value)) + "]"
+    text = "true" if value is True else value
+    return text if _BARE.fullmatch(text) else scalar(text)
+
+
+def shown(value: Any) -> str:
+    """A value for a person to read: text as it is, a list or a mapping as YAML."""
+    return value if isinstance(value, str) else flow(value)

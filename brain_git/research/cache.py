@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from brain_git.errors import BrainError
-from brain_git.formats import shapes
+from brain_git.formats import records
 from brain_git.formats.text import decode
 from brain_git.git.snapshot import Snapshot
 from brain_git.research import documents, report
@@ -42,7 +42,7 @@ def store(component: Component, change: Change) -> None:
     mark = (
         f"<!-- BRAINBLAST:CACHE slug={component.slug} version={key} fetched={component.fetched} -->"
     )
-    change.write(f"{stem}.json", shapes.render(shapes.dump(component)), Owner.GENERATED)
+    change.write(f"{stem}.json", records.render(records.dump(component)), Owner.GENERATED)
     change.write(f"{stem}.md", f"{mark}\n{documents.component(component)}", Owner.GENERATED)
 
 
@@ -70,8 +70,8 @@ def _same_thing(one: Component, other: Component) -> bool:
 
 def _read(snapshot: Snapshot, path: str, change: Change) -> Component | None:
     try:
-        data = shapes.parse(decode(snapshot.read(path) or b""))
-        kept = shapes.load(Component, data, path, lenient=True)
+        data = records.parse(decode(snapshot.read(path) or b""))
+        kept = records.load(Component, data, path, lenient=True)
     except BrainError:
         change.notes.append(f"{path} is damaged, so it was passed over")
         return None

@@ -4,7 +4,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from brain_git import bundled
-from brain_git.formats import prose
+from brain_git.formats import markdown
 from brain_git.formats.text import printable
 from brain_git.research.outcome import Outcome
 from brain_git.research.run import Component
@@ -69,8 +69,10 @@ def _environment() -> "Environment":
         loader=FunctionLoader(bundled.template),
         undefined=StrictUndefined,
         trim_blocks=True,
-        finalize=lambda value: value if isinstance(value, _Markdown) else prose.inline(str(value)),
+        finalize=lambda value: (
+            value if isinstance(value, _Markdown) else markdown.inline(str(value))
+        ),
     )
-    environment.filters["link"] = lambda url: _Markdown(prose.address(url))
-    environment.filters["fenced"] = lambda text: _Markdown(prose.fenced(printable(text)))
+    environment.filters["link"] = lambda url: _Markdown(markdown.address(url))
+    environment.filters["fenced"] = lambda text: _Markdown(markdown.fenced(printable(text)))
     return environment

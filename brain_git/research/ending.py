@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from brain_git.formats import shapes
+from brain_git.formats import records
 from brain_git.research import finishing, gate, report
 from brain_git.research import run as runs
 from brain_git.research.notes import Conclusions
@@ -48,7 +48,9 @@ def finish(
         )
         if page.commit:
             result.notes.append(f"the page is commit {page.commit[:7]} in {workspace.repo.top}")
-    published = report.read(shapes.render(outcome.report()).encode(), f"{run.folder}/{report.FILE}")
+    published = report.read(
+        records.render(outcome.report()).encode(), f"{run.folder}/{report.FILE}"
+    )
     return Finished(
         **vars(result),
         run=run.id,

@@ -3,8 +3,8 @@
 from pathlib import PurePosixPath
 
 from brain_git.errors import FormatError
-from brain_git.formats import shapes
-from brain_git.formats.blocks import Block
+from brain_git.formats import records
+from brain_git.formats.markdown import Block
 from brain_git.formats.text import clean, decode, slug
 from brain_git.git.snapshot import Snapshot
 from brain_git.knowledge.pages import beliefs, create
@@ -28,7 +28,7 @@ def publish(view: View, outcome: Outcome) -> Change:
     run, change = outcome.run, _change(outcome)
     for name in documents.OF_A_RUN:
         change.write(f"{run.folder}/{name}", documents.of_run(name, outcome), Owner.GENERATED)
-    change.write(f"{run.folder}/{report.FILE}", shapes.render(outcome.report()), Owner.GENERATED)
+    change.write(f"{run.folder}/{report.FILE}", records.render(outcome.report()), Owner.GENERATED)
     runs.save(run, change)
     # The earlier steps wrote these and committed nothing.
     waiting = [f"{run.folder}/requirements.md"]

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, get_args
 
 from brain_git.errors import FormatError
-from brain_git.formats import shapes
-from brain_git.formats.shapes import Url
+from brain_git.formats import records
+from brain_git.formats.records import Url
 from brain_git.research.report import Severity, Verdict
 
 Topic = Literal["auth", "install", "limits", "changes"]
@@ -139,7 +139,7 @@ class Conclusions:
 
 
 def read_notes(given: str | Mapping[str, Any]) -> Notes:
-    notes = shapes.load(Notes, _data(given), "the notes")
+    notes = records.load(Notes, _data(given), "the notes")
     problems = []
     if not notes.facts and notes.status != "not_found":
         fix = 'give at least one, or "status": "not_found" if there is no official source'
@@ -152,12 +152,12 @@ def read_notes(given: str | Mapping[str, Any]) -> Notes:
         if len(set(question.searched)) < 2:
             fix = "look in two sources at least before giving a question up"
             problems.append((f"unresolved[{index}].searched has under two URLs", fix))
-    shapes.refuse("the notes", problems)
+    records.refuse("the notes", problems)
     return notes
 
 
 def read_conclusions(given: str | Mapping[str, Any]) -> Conclusions:
-    return shapes.load(Conclusions, _data(given), "the conclusions")
+    return records.load(Conclusions, _data(given), "the conclusions")
 
 
 def _data(given: str | Mapping[str, Any]) -> dict[str, Any]:
@@ -166,4 +166,4 @@ def _data(given: str | Mapping[str, Any]) -> dict[str, Any]:
     if len(given) > MAX_CHARACTERS:
         hint = "sum the pages up; do not copy them"
         raise FormatError(f"the JSON is over {MAX_CHARACTERS:,} characters long", hint)
-    return shapes.parse(given)
+    return records.parse(given)

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, get_args
 
 from brain_git import bundled
 from brain_git.errors import FormatError
-from brain_git.formats import shapes
+from brain_git.formats import records
 from brain_git.formats.text import decode
 from brain_git.git.snapshot import Snapshot
 from brain_git.store.layout import RESEARCH
@@ -103,17 +103,17 @@ class Published(NamedTuple):
 
 
 def schema() -> dict[str, Any]:
-    return shapes.parse((bundled.FOLDER / "report.schema.json").read_text(encoding="utf-8"))
+    return records.parse((bundled.FOLDER / "report.schema.json").read_text(encoding="utf-8"))
 
 
 def read(content: bytes, path: str) -> Published:
     """A report whose totals can be trusted."""
-    data = shapes.parse(decode(content, path), path)
+    data = records.parse(decode(content, path), path)
     version = str(data.get("schemaVersion", SCHEMA_VERSION))
     if version.partition(".")[0] != SCHEMA_VERSION.partition(".")[0]:
         raise FormatError(f"unknown schemaVersion {version!r}", "upgrade git-brain", path=path)
-    report = shapes.load(Research, data, "the report", path=path, lenient=True)
-    shapes.refuse("the report", _miscounts(report, data.get("checkTotals")), path)
+    report = records.load(Research, data, "the report", path=path, lenient=True)
+    records.refuse("the report", _miscounts(report, data.get("checkTotals")), path)
     return Published(path, report, data)
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 from brain_git.errors import NotFoundError, suggest
-from brain_git.formats import shapes
+from brain_git.formats import records
 from brain_git.formats.text import decode, slug
 from brain_git.git.snapshot import Snapshot
 from brain_git.research import report
@@ -123,9 +123,11 @@ def read(snapshot: Snapshot, folder: str) -> Run | None:
     path = f"{folder}/run.json"
     if (content := snapshot.read(path)) is None:
         return None
-    data = shapes.parse(decode(content, path), path)
+    data = records.parse(decode(content, path), path)
     # The folder names the run, so a copy of one is a run of its own.
-    return shapes.load(Run, data | {"id": folder.rpartition("/")[2]}, path, path=path, lenient=True)
+    return records.load(
+        Run, data | {"id": folder.rpartition("/")[2]}, path, path=path, lenient=True
+    )
 
 
 def load(snapshot: Snapshot, id: str | None) -> Run:
@@ -142,4 +144,4 @@ def load(snapshot: Snapshot, id: str | None) -> Run:
 
 def save(run: Run, change: Change) -> None:
     """Each step leaves it uncommitted for the next, so that is nobody's edit to remark on."""
-    change.write(f"{run.folder}/run.json", shapes.render(shapes.dump(run)), Owner.GENERATED)
+    change.write(f"{run.folder}/run.json", records.render(records.dump(run)), Owner.GENERATED)

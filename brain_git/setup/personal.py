@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from brain_git import bundled
 from brain_git.errors import FormatError, UsageError, one_of
 from brain_git.formats import listing, machine, yaml_read
-from brain_git.formats.blocks import Block
+from brain_git.formats.markdown import Block
 from brain_git.formats.plugs import Plug, attached, section
 from brain_git.formats.text import clean, fold, one_line
 from brain_git.knowledge.pages import create

@@ -6,7 +6,7 @@ from string import Template
 from brain_git import bundled
 from brain_git.errors import one_of
 from brain_git.formats import yaml_edit
-from brain_git.formats.blocks import Block
+from brain_git.formats.markdown import Block
 from brain_git.formats.yaml_read import as_list
 from brain_git.skills import agents as skill_agents
 from brain_git.skills.inventory import Inventory

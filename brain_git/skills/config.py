@@ -6,7 +6,7 @@ from typing import Any
 from brain_git.errors import FormatError
 from brain_git.formats import frontmatter, yaml_read, yaml_write
 from brain_git.formats.skill import Parameter, SkillHeader
-from brain_git.formats.yaml_lines import flow, typed
+from brain_git.formats.yaml_write import flow, typed
 from brain_git.store.view import View
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from brain_git.errors import BrainError, FormatError
-from brain_git.formats.blocks import Block
+from brain_git.formats.markdown import Block
 from brain_git.formats.text import clean, in_style_of
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from brain_git.formats import tasks
+from brain_git.formats import markdown
 
 TASK = "---\nproject: kitchen\ncreated_at: 2026-06-01\n---\n\n# Order tiles\n\n- [ ] Order tiles\n"
 
@@ -216,7 +216,7 @@ def test_a_project_brain_has_a_diary_too(brain):
     ],
 )
 def test_what_counts_as_a_box(text, boxes):
-    assert len(tasks.unticked(text)) == boxes
+    assert len(markdown.unticked(text)) == boxes
 
 
 def test_a_retry_adds_nothing_when_a_namesake_took_the_name(diary):

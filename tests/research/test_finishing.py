@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from jsonschema import Draft7Validator
 
 from brain_git import bundled
-from brain_git.formats import links, prose
+from brain_git.formats import links, markdown
 from brain_git.formats.text import one_line
 from brain_git.research import report
 from brain_git.research.notes import read_conclusions, read_notes
@@ -184,9 +184,9 @@ def test_fetched_text_stays_text(shop):
 
 @drawn(st.text("a1 _*#-+=.)>[]()<!&;|~\\%\n:", max_size=12))
 def test_escaped_prose_reads_the_same_in_a_list_and_in_a_table(text):
-    escaped = prose.inline(text)
-    for markdown in (f"- {escaped}", f"| {escaped} |\n|---|"):
-        inline = [token for token in links.parser().parse(markdown) if token.type == "inline"]
+    escaped = markdown.inline(text)
+    for source in (f"- {escaped}", f"| {escaped} |\n|---|"):
+        inline = [token for token in links.parser().parse(source) if token.type == "inline"]
         pieces = [child for token in inline for child in token.children]
         assert {piece.type for piece in pieces} <= {"text"}
         assert "".join(piece.content for piece in pieces) == one_line(text)
@@ -194,7 +194,7 @@ def test_escaped_prose_reads_the_same_in_a_list_and_in_a_table(text):
 
 def test_code_and_plain_words_are_not_escaped():
     text = "Pass `items[0]` as max_retries, in C# & Go > 1.2"
-    assert prose.inline(text) == text
+    assert markdown.inline(text) == text
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from brain_git.audit.semantic.issues import OPERATION, SKIP, Action, Issue
 from brain_git.errors import BrainError, NotFoundError, UsageError
-from brain_git.formats import diary, frontmatter, links, listing, references, tasks
+from brain_git.formats import diary, frontmatter, links, listing, markdown
 from brain_git.formats.links import Link
 from brain_git.formats.page import Page, trim
 from brain_git.formats.text import slug
@@ -159,7 +159,7 @@ def _tag(view: View, path: str, tags: str) -> Change:
 
 
 def _close(view: View, path: str, _: str) -> Change:
-    change, text = Change(), tasks.tick(edit.open_page(view, path).text)
+    change, text = Change(), markdown.tick(edit.open_page(view, path).text)
     change.write(path, frontmatter.update(text, {"status": "done"}))
     return change
 
@@ -249,7 +249,7 @@ def sections(truth: str) -> tuple[str, list[Section]]:
     """The text before the first section, and the sections of the highest level that has several."""
     headings = list(_HEADING.finditer(truth))
     if headings and any(mark in truth for mark in ("```", "~~~", "<!--")):
-        hidden = tasks.literal_spans(truth)
+        hidden = markdown.literal_spans(truth)
         headings = [h for h in headings if not any(a <= h.start() < b for a, b in hidden)]
     levels = Counter(len(heading[1]) for heading in headings)
     if not (level := min((level for level in levels if levels[level] > 1), default=0)):
@@ -287,7 +287,7 @@ def split(view: View, path: str, by: str) -> Change:
 
 
 def _with_definitions(part: str, whole: str) -> str:
-    return joined(part, "\n".join(references.needed(part, whole)))
+    return joined(part, "\n".join(markdown.needed(part, whole)))
 
 
 def _add_part(view: View, parent: str, title: str, text: str, change: Change) -> str:

@@ -6,7 +6,7 @@ from datetime import date
 
 from brain_git.audit.semantic.issues import Action, Issue, issue
 from brain_git.audit.semantic.survey import ARCHIVE, DELETE, ENRICH, REWRITE, Survey
-from brain_git.formats import dates, diary, tasks
+from brain_git.formats import dates, diary, markdown
 from brain_git.formats.page import Page
 from brain_git.formats.text import fold, slug
 from brain_git.git import log
@@ -63,7 +63,7 @@ def _todo(survey: Survey, path: str, page: Page, namesakes: list[DiaryEntry]) ->
     if done := next((entry for entry in namesakes if not born or entry.date >= born), None):
         why = f"its status is {page.status}, but {done.path} records the same thing as done"
         return issue("stale", path, why, [_CLOSE, DELETE], done.path)
-    if tasks.boxes(page.text) and not tasks.unticked(page.text):
+    if markdown.boxes(page.text) and not markdown.unticked(page.text):
         why = f"its status is {page.status}, but every box in it is ticked"
         return issue("stale", path, why, [_CLOSE, DELETE])
     last = max(filter(None, (born, _latest(page, ("due", *TOUCHED)))), default=survey.today)

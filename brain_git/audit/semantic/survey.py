@@ -15,8 +15,8 @@ from brain_git import progress
 from brain_git.audit.semantic.issues import Action
 from brain_git.errors import FormatError
 from brain_git.formats import diary
+from brain_git.formats.markdown import DEFINITION
 from brain_git.formats.page import Page
-from brain_git.formats.references import DEFINITION
 from brain_git.formats.text import fold
 from brain_git.git.folders import visible_files
 from brain_git.git.snapshot import WorkTree

@@ -3,7 +3,7 @@ import click
 from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.errors import NotFoundError, UsageError, suggest
-from brain_git.formats.yaml_lines import shown
+from brain_git.formats.yaml_write import shown
 
 
 @options.writer("config", "Skills")

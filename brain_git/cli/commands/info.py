@@ -6,7 +6,7 @@ from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.cli.output import Styled
 from brain_git.cli.render import skills as render
-from brain_git.formats.yaml_lines import shown
+from brain_git.formats.yaml_write import shown
 
 
 @options.reader("info", "Skills")

@@ -7,7 +7,7 @@ from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.cli.render import research as render
 from brain_git.errors import BrainError, NotFoundError
-from brain_git.formats import shapes
+from brain_git.formats import records
 from brain_git.research import gate, report
 
 command = options.Group(
@@ -186,7 +186,7 @@ def run_gate(file: str | None, fail_on: str, strict: bool, quiet: bool, at: str 
 @options.plain("schema")
 def schema() -> None:
     """Print the JSON Schema of report.json."""
-    output.document(shapes.render(report.schema()))
+    output.document(records.render(report.schema()))
 
 
 def _decide(file: str | None, fail_on: str, strict: bool, at: str | None) -> gate.Decision:

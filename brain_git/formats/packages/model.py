@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
-from brain_git.formats import shapes
+from brain_git.formats import records
 
 Tree = dict[str, Any]
 
@@ -45,7 +45,7 @@ class Ecosystem(NamedTuple):
 
 def json(text: str) -> Tree:
     """People repeat the key "//" for comments, which package managers allow."""
-    return shapes.parse(text, repeats=True)
+    return records.parse(text, repeats=True)
 
 
 def toml(text: str) -> Tree:

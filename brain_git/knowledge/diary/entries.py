@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from brain_git import progress
 from brain_git.errors import AmbiguousError, FormatError, NotFoundError, suggest
-from brain_git.formats import diary, links, tasks
+from brain_git.formats import diary, links, markdown
 from brain_git.formats.page import Page
 from brain_git.formats.text import fold
 from brain_git.store.rows import Row
@@ -105,6 +105,6 @@ def _state(page: Page, day: datetime.date, today: datetime.date) -> str:
         return "dropped"
     if day > today:
         return "coming"
-    if not tasks.unticked(page.text):
+    if not markdown.unticked(page.text):
         return "done"
     return "late" if day < today else "open"

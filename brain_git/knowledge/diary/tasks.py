@@ -5,7 +5,7 @@ from datetime import date
 from itertools import count, takewhile
 
 from brain_git.errors import BrainError, FormatError, UsageError
-from brain_git.formats import dates, diary, frontmatter, tasks, yaml_write
+from brain_git.formats import dates, diary, frontmatter, markdown, yaml_write
 from brain_git.formats.page import Page, trim
 from brain_git.formats.text import clean, one_line, slug
 from brain_git.knowledge.diary import entries, projects
@@ -43,7 +43,7 @@ def add(
     }
     if tags := beliefs.clean_tags(tags):
         fields["tags"] = tags
-    box = f"- [ ] {title}" if due is not None and not tasks.unticked(f"# \n{body}") else ""
+    box = f"- [ ] {title}" if due is not None and not markdown.unticked(f"# \n{body}") else ""
     parts = filter(None, (f"# {title}", box, trim(body)))
     text = frontmatter.render(fields) + "\n" + "\n\n".join(parts) + "\n"
     name = _slug(title)
@@ -59,7 +59,7 @@ def add(
     change.write(path, text)
     if due is not None and day < today:
         change.notes.append(f"{day} is in the past, so the task is already late")
-    if due is None and tasks.unticked(text):
+    if due is None and markdown.unticked(text):
         change.notes.append("its text has an unticked box, so it is a task and stays open")
     return change
 
@@ -84,7 +84,7 @@ def done(view: View, id: str) -> Change:
     if entry.state == "done":
         return Change()
     _require_pending(entry, "done")
-    text = tasks.tick(_open(view, entry).text)
+    text = markdown.tick(_open(view, entry).text)
     return _land(view, entry, text, view.now.date(), _change("done", entry))
 
 

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from brain_git.errors import BrainError, FormatError, UsageError
-from brain_git.formats import frontmatter, listing, references, yaml_write
+from brain_git.formats import frontmatter, listing, markdown, yaml_write
 from brain_git.formats.page import Page, trim
 from brain_git.formats.text import clean, one_line
 from brain_git.knowledge.pages import edit, move
@@ -72,7 +72,7 @@ def _section(old: Page, name: str, page: Page, clashes: list[str]) -> str:
         text = ""
     if not (text := joined("\n".join(clashes), text)):
         return ""
-    return joined(f"## {listing.escape(one_line(title))}", references.relabelled(text, page.truth))
+    return joined(f"## {listing.escape(one_line(title))}", markdown.relabelled(text, page.truth))
 
 
 def _outside_sections(page: Page) -> list[str]:

@@ -12,8 +12,8 @@ from brain_git.formats.manifest import MANIFEST, MARKETPLACE, Plugin
 from brain_git.formats.skill import SkillHeader, is_legal_name
 from brain_git.formats.sources import Source
 from brain_git.formats.text import decode, fold, slug
-from brain_git.formats.yaml_lines import key_line
 from brain_git.formats.yaml_read import as_text
+from brain_git.formats.yaml_write import key_line
 from brain_git.git.entries import EXECUTABLE, FILE, check_path
 from brain_git.skills.registries.shelves import Shelf
 

@@ -1,0 +1,157 @@
+"""Someone's sentence as Markdown that reads the same: no link, tag, heading or table cell in it.
+
+A generated block between two markers, in a file that is otherwise someone's own.
+
+Footnotes and reference links, whose definitions stand far from where they are used.
+
+Checkboxes in Markdown. One in code or in a comment is an example, not a task.
+"""
+
+import re
+from itertools import count
+from typing import NamedTuple
+
+from brain_git.errors import FormatError
+from brain_git.formats import frontmatter, links
+from brain_git.formats.text import fold, in_style_of, line_at, one_line
+
+_CODE = re.compile(r"(?<![`\\])(`[^`]++`)(?!`)")
+_ACTIVE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=--)>|(?<=%)%|#$")
+_UNSAFE_AS_CODE = re.compile(r"<!--|\|")
+_OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>+=-]))")
+
+
+def inline(text: str) -> str:
+    """The text on one line. Code stays code, unless it could end a block or a table's cell."""
+    parts = _CODE.split(one_line(text))
+    kept = (
+        part if number % 2 and not _UNSAFE_AS_CODE.search(part) else _ACTIVE.sub(r"\\\g<0>", part)
+        for number, part in enumerate(parts)
+    )
+    return _OPENS_A_BLOCK.sub(r"\1\\", "".join(kept))
+
+
+def address(url: str) -> str:
+    """A link that shows its address, safe in a table."""
+    return f"<{url.replace('|', '%7C').replace('`', '%60')}>"
+
+
+def fenced(text: str) -> str:
+    """A code block that the text cannot close."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"
+
+
+class Block(NamedTuple):
+    begin: str
+    end: str
+
+    def span(self, text: str) -> tuple[int, int] | None:
+        """Where the block is, markers included. A marker counts only at the start of a line."""
+        starts, stops = (
+            [
+                found.start(1)
+                for found in re.finditer(rf"(?m)^\ufeff?[ \t]*({re.escape(mark)})", text)
+            ]
+            for mark in self
+        )
+        if not starts and not stops:
+            return None
+        if len(starts) != 1 or len(stops) != 1 or stops < starts:
+            raise FormatError(
+                "the markers of a generated block are not one pair",
+                f"leave one {self.begin} followed by one {self.end}, or remove them all",
+                line_at(text, max(starts + stops)),
+            )
+        return starts[0], stops[0] + len(self.end)
+
+    def put(self, text: str, body: str) -> str:
+        """The text with `body` in the block, which is appended if there was none."""
+        block = f"{self.begin}\n{body}\n{self.end}"
+        if span := self.span(text):
+            return text[: span[0]] + in_style_of(text, block) + text[span[1] :]
+        gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+        return text + in_style_of(text, f"{gap}{block}\n")
+
+
+DEFINITION = re.compile(r"^\[([^\[\]\n]++)\]:[ \t].*", re.M)
+
+_CODE_REFERENCES = r"(?P<code>(?<!`)(?P<ticks>`++)(?s:.+?)(?<!`)(?P=ticks)(?!`))"
+_USE = re.compile(
+    rf"{_CODE_REFERENCES}|\[\[.*?\]\]|\[(?P<first>[^\[\]\n]++)\](?:\[(?!\^)(?P<second>[^\[\]\n]*+)\])?(?!\()"
+)
+
+
+def needed(part: str, whole: str) -> list[str]:
+    """The definitions that a part of a text uses and does not hold."""
+    uses = fold(part)
+    found = DEFINITION.finditer(whole)
+    return [line[0] for line in found if f"[{fold(line[1])}]" in uses and line[0] not in part]
+
+
+def relabelled(text: str, beside: str) -> str:
+    """The text with a new label for each one that the text beside it defines otherwise.
+
+    Of two definitions of `[^1]` on one page, a renderer shows only the first.
+    """
+    own, theirs = _definitions(text), _definitions(beside)
+    taken, new = own.keys() | theirs.keys(), {}
+    for label in sorted(label for label in own if theirs.get(label, own[label]) != own[label]):
+        new[label] = next(name for n in count(2) if (name := f"{label}-{n}") not in taken)
+        taken.add(new[label])
+
+    def replace(use: re.Match[str]) -> str:
+        if not (label := new.get(fold(use["second"] or use["first"] or ""))):
+            return use[0]
+        shows_label = label.startswith("^") or DEFINITION.match(text, use.start())
+        return f"[{label}]" if shows_label else f"[{use['first']}][{label}]"
+
+    return _USE.sub(replace, text) if new else text
+
+
+def _definitions(text: str) -> dict[str, str]:
+    return {fold(line[1]): line[0].partition("]:")[2].strip() for line in DEFINITION.finditer(text)}
+
+
+_BOX = re.compile(r"^\ufeff?[ \t>]*+(?:(?:[-*+]|\d+[.)])[ \t]++)++\[([ xX])\](?![(\[:])", re.M)
+_MAY_HIDE = re.compile(r"```|~~~|<|^(?:    |\t)", re.M)
+_LITERAL = ("fence", "code_block")
+_COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.S | re.M)
+
+
+def unticked(text: str) -> list[int]:
+    """Where the blank of each unticked box is."""
+    return [at for at in boxes(text) if text[at] == " "] if "[ ]" in text else []
+
+
+def boxes(text: str) -> list[int]:
+    """Where the mark or the blank of each box is."""
+    start = frontmatter.parse(text).body_start
+    body = text[start:]
+    found = [box.start(1) for box in _BOX.finditer(body)]
+    if found and _MAY_HIDE.search(body):
+        hidden = literal_spans(body)
+        found = [at for at in found if not any(begin <= at < end for begin, end in hidden)]
+    return [start + at for at in found]
+
+
+def tick(text: str) -> str:
+    """The text with every box ticked."""
+    marked = list(text)
+    for at in unticked(text):
+        marked[at] = "x"
+    return "".join(marked)
+
+
+def literal_spans(body: str) -> list[tuple[int, int]]:
+    """Where the code blocks and the comments are."""
+    starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", body)), len(body)]
+    spans = []
+    for token in links.parser(inline=False).parse(body):
+        if token.map and token.type in (*_LITERAL, "html_block"):
+            begin, end = starts[token.map[0]], starts[token.map[1]]
+            if token.type in _LITERAL:
+                spans.append((begin, end))
+            else:
+                spans += [comment.span() for comment in _COMMENT.finditer(body, begin, end)]
+    return spans
