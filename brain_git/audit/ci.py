@@ -22,7 +22,7 @@ from brain_git.formats.page import Page
 from brain_git.formats.text import count
 from brain_git.git.repository import EMPTY_TREE
 from brain_git.recall import stale as coverage
-from brain_git.research import gate as research
+from brain_git.research import gate
 from brain_git.research.api import Research
 from brain_git.rules import append_only, claims, index, links, secrets
 from brain_git.skills.inventory import Inventory
@@ -151,7 +151,7 @@ def run(
     research_gate: str | None,
 ) -> Run:
     if research_gate is not None:
-        research.threshold(research_gate)
+        gate.threshold(research_gate)
     event = github_event.read(event_file) if event_file and not commits else None
     if isinstance(event, github_event.Push) and not event.after:
         return Run(checks=[Outcome("verify", "skip", f"{event.ref} was deleted: nothing to check")])

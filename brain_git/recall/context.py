@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.errors import UsageError
 from brain_git.formats import dates
+from brain_git.formats.page import TOUCHED
 from brain_git.formats.text import count, one_line, printable
 from brain_git.git import revisions
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.knowledge.diary.agenda import agenda
-from brain_git.knowledge.wiki.fields import TOUCHED
 from brain_git.recall.stale import claims, covering, stale
 from brain_git.store.layout import ROOT_PAGES
 from brain_git.store.rows import Row, prose

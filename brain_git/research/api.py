@@ -40,16 +40,16 @@ class Research(Part):
             fresh: Ignore the cache for the whole run.
             ci: Of several files, take the first by precedence.
         """
-        from brain_git.research import requirements, starting
+        from brain_git.research import requirements, start
         from brain_git.research.results import Started
 
-        fresh, ci = starting.switched_on("FRESH", fresh), starting.switched_on("CI", ci)
+        fresh, ci = start.switched_on("FRESH", fresh), start.switched_on("CI", ci)
         home = self._uncommitted()
         found = requirements.find(home.view(), home.start, Path(file) if file else None, ci=ci)
         begun = []
 
         def operation(view: View) -> Change:
-            begun.append(starting.start(view, found, fresh=fresh, ci=ci))
+            begun.append(start.start(view, found, fresh=fresh, ci=ci))
             return begun[-1][0]
 
         result = home.write(operation)
@@ -84,12 +84,13 @@ class Research(Part):
             proposed: Also enter every proposal that has been neither entered nor removed.
             package: The dependency that pins the version, as `NAME` or `ECOSYSTEM:NAME`.
         """
-        from brain_git.research import describing, inventory, starting
+        from brain_git.research import inventory, start
+        from brain_git.research import inventory as describing
         from brain_git.research.dependencies import Dependencies
 
         details = describing.Details(type, version, package, role, confidence, priority)
         details.check_fits(names, proposed=proposed)
-        fresh = starting.switched_on("FRESH", fresh)
+        fresh = start.switched_on("FRESH", fresh)
 
         def step(view: View, state: "Run", change: Change) -> tuple["Run", list[str]]:
             wanted = [*names, *(each.name for each in state.undecided if proposed)]
@@ -126,7 +127,7 @@ class Research(Part):
         self, conclusions: Json, *, run: str | None = None, reinstate: str | None = None
     ) -> "Finished":
         """Write the reports, the block in CLAUDE.md and the page of decisions, as one commit."""
-        from brain_git.research.ending import finish
+        from brain_git.research.finish import finish
         from brain_git.research.notes import read_conclusions
 
         return finish(self._workspace, read_conclusions(conclusions), run, reinstate)
@@ -156,7 +157,7 @@ class Research(Part):
         strict: bool = False,
     ) -> Decision:
         """Judge a report, by default the newest. If there is no usable one, it raises."""
-        from brain_git.research import drift
+        from brain_git.research import gate as drift
 
         gate.threshold(fail_on)
         home = self._workspace.at_home()

@@ -1,13 +1,129 @@
-"""A run's Markdown. Whatever a template prints is escaped, since it was read on the web."""
+"""What a run comes to: its totals, its status and its `report.json`.
 
+A run's Markdown. Whatever a template prints is escaped, since it was read on the web.
+"""
+
+from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from brain_git import bundled
+from brain_git.errors import BrainError
 from brain_git.formats import markdown
 from brain_git.formats.text import printable
-from brain_git.research.outcome import Outcome
-from brain_git.research.run import Component
+from brain_git.research.notes import Conclusions, Notes, Risk
+from brain_git.research.report import SCHEMA_VERSION, SEVERITIES, Counts
+from brain_git.research.run import Component, Run
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: Run
+    conclusions: Conclusions
+
+    def __post_init__(self) -> None:
+        """A skipped step must not become a report that passes the gate."""
+        if pending := [each.name for each in self.run.components if not each.notes]:
+            hint = "give each to `git brain research record`, or to `git brain research remove`"
+            raise BrainError(f"there are no notes on {', '.join(pending)}", hint)
+        if self.run.undecided and not self.run.components:
+            named = ", ".join(each.name for each in self.run.undecided)
+            hint = "give each to `git brain research add`, or to `git brain research remove`"
+            raise BrainError(f"the inventory is empty, yet the requirements name {named}", hint)
+
+    @property
+    def researched(self) -> list[tuple[Component, Notes]]:
+        return [(each, each.notes) for each in self.run.components if each.notes]
+
+    @property
+    def heat_map(self) -> list[tuple[Component, Counts]]:
+        return [
+            (each, Counts.of(r.severity for r in notes.risks)) for each, notes in self.researched
+        ]
+
+    @property
+    def risks(self) -> list[tuple[Component, Risk]]:
+        """The worst first."""
+        found = [(each, risk) for each, notes in self.researched for risk in notes.risks]
+        return sorted(found, key=lambda pair: SEVERITIES.index(pair[1].severity))
+
+    @property
+    def serious(self) -> list[tuple[Component, Risk]]:
+        return [pair for pair in self.risks if pair[1].severity in ("critical", "high")]
+
+    @property
+    def totals(self) -> Counts:
+        return Counts.of(risk.severity for _, risk in self.risks)
+
+    @property
+    def top_risk(self) -> str | None:
+        worst = (f"{component.name}: {risk.title}" for component, risk in self.serious)
+        return self.conclusions.top_risk or next(worst, None)
+
+    @property
+    def decide_first(self) -> str | None:
+        return next((each.title for each in self.conclusions.decisions if each.immutable), None)
+
+    @property
+    def open_questions(self) -> list[str]:
+        pairs = self.researched
+        return [f"{each.name}: {q.question}" for each, notes in pairs for q in notes.unresolved]
+
+    @property
+    def concerns(self) -> list[str]:
+        found = [] if self.run.components else ["no component was researched"]
+        for component, notes in self.researched:
+            if notes.status == "not_found":
+                found.append(f"{component.name}: no official source was found")
+                continue
+            if notes.status == "partial":
+                found.append(f"{component.name}: only partly verified")
+            if notes.gaps:
+                found.append(f"{component.name}: nothing on {', '.join(notes.gaps)}")
+        return found + [f"{question} (unanswered)" for question in self.open_questions]
+
+    @property
+    def status(self) -> str:
+        return "DONE_WITH_CONCERNS" if self.concerns else "DONE"
+
+    def report(self) -> dict[str, Any]:
+        run, said = self.run, self.conclusions
+        return {
+            "schemaVersion": SCHEMA_VERSION,
+            "run": {
+                "id": run.id,
+                "date": run.date,
+                "requirements": f"{run.requirements}: {said.building}",
+                "generator": "git-brain",
+            },
+            "summary": {
+                "building": said.building,
+                "verdict": said.verdict,
+                "topRisk": self.top_risk,
+                "mustDecideFirst": self.decide_first,
+                "watchOutFor": said.watch_out_for,
+            },
+            "components": [_component(*pair) for pair in self.researched],
+            "riskTotals": vars(self.totals),
+            "preCodingDecisions": [vars(each) for each in said.decisions],
+            "requirementsCorrections": [vars(each) for each in said.corrections],
+            "openQuestions": self.open_questions,
+        }
+
+
+def _component(component: Component, notes: Notes) -> dict[str, Any]:
+    return {
+        "name": component.name,
+        "type": component.type,
+        "version": component.version,
+        "sourceUrl": notes.main_source,
+        "status": component.status,
+        "risks": [
+            {"severity": risk.severity, "title": risk.title, "detail": risk.detail}
+            for risk in notes.risks
+        ],
+    }
+
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -1,14 +1,21 @@
-"""Entering components in a run, and recording what was learned of them."""
+"""Entering components in a run, and recording what was learned of them.
 
-from dataclasses import replace
+From what `add` was told, and what the repository locks, to a component.
+"""
 
-from brain_git.errors import BrainError
-from brain_git.formats.text import slug
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from brain_git.errors import AmbiguousError, BrainError, NotFoundError, UsageError, one_of, suggest
+from brain_git.formats.text import one_line, slug
 from brain_git.research import cache, documents, report
 from brain_git.research import run as runs
+from brain_git.research.dependencies import Dependencies, Dependency, distinct
 from brain_git.research.notes import Notes
 from brain_git.research.report import UNVERSIONED
-from brain_git.research.run import Component, Run
+from brain_git.research.run import LEVELS, TYPES, Component, Proposal, Run
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
 
@@ -75,3 +82,110 @@ def _put(view: View, run: Run, component: Component, change: Change) -> Run:
     if not component.reused:
         cache.store(component, change)
     return run.with_component(component)
+
+
+MAX_NAME_BYTES = 150
+MAX_VERSION = 80
+_MOVING = re.compile(r"latest|current|stable|next|[~^<>=*].*|.*\.[x*]", re.I)
+_WITH_VERSION = re.compile(r"(.+?)(?:@|==)(v?\d[\w.+-]*|unversioned)")
+S = TypeVar("S", bound=str)
+
+
+@dataclass(frozen=True)
+class Details:
+    """What `add` was told. The rest comes from an earlier `add`, the proposal or the repository."""
+
+    type: str | None = None
+    version: str | None = None
+    package: str | None = None
+    role: str | None = None
+    confidence: str | None = None
+    priority: str | None = None
+
+    def check_fits(self, names: Sequence[str], *, proposed: bool) -> None:
+        if not (names or proposed):
+            raise UsageError("no component was named", "give its name, or --proposed")
+        if (proposed or names[1:]) and (self.version or self.package):
+            raise UsageError("a version or a package is for one component", "add it on its own")
+
+
+def describe(run: Run, name: str, given: Details, dependencies: Dependencies) -> Component:
+    name, version = _check_name(run, name), _check_version(given.version)
+    old = run.get(name)
+    proposal = next((each for each in run.proposals if slug(each.name) == slug(name)), None)
+    known = old or proposal
+    type = _choice("type", given.type, TYPES) or (old.type if old else None)
+    if given.package:
+        found = _required(dependencies, given.package)
+    elif type not in (None, "SDK") and version and (given.type or not (old and old.package)):
+        found = []  # With a version of its own, Stripe the API is not `stripe` the package.
+    elif known:
+        found = dependencies.successors(known.package) if known.package else []
+    else:
+        found = dependencies.named(name)
+    package = _only(found, version)
+    if not (type or package):
+        hint = f"give --type: {', '.join(TYPES)}; or --package, if it has another name there"
+        raise UsageError(f"{name!r} is no dependency of this repository, so it needs a type", hint)
+    if old and not given.package and old.version != (old.package and old.package.version):
+        version = version or (old.version if old.version != UNVERSIONED else None)
+    return Component(
+        name=name,
+        type=type or "SDK",
+        version=version or (package and package.version) or UNVERSIONED,
+        role=one_line(given.role or "") or (old.role if old else _role(run, proposal)),
+        confidence=_choice("confidence", given.confidence, LEVELS)
+        or (known.confidence if known else "high"),
+        priority=_choice("priority", given.priority, LEVELS) or (old.priority if old else "medium"),
+        cache="new",
+        package=package,
+    )
+
+
+def _role(run: Run, proposal: Proposal | None) -> str:
+    return f"Named on line {proposal.line} of {run.requirements}" if proposal else "Not stated"
+
+
+def _required(dependencies: Dependencies, package: str) -> list[Dependency]:
+    if found := dependencies.named(package):
+        return found
+    hint = suggest(package, (each.name for each in dependencies.direct), "give --version instead")
+    raise NotFoundError(f"no manifest or lock file has the package {package!r}", hint)
+
+
+def _only(found: list[Dependency], version: str | None) -> Dependency | None:
+    found = distinct([each for each in found if version and each.version == version] or found)
+    if found[1:]:
+        listed = (
+            f"{e.ecosystem}:{e.name} {e.version or UNVERSIONED} ({e.manifest})" for e in found
+        )
+        hint = "say which with --package ECOSYSTEM:NAME, or with --version"
+        raise AmbiguousError(f"the repository has several: {', '.join(listed)}", hint)
+    return found[0] if found else None
+
+
+def _choice(what: str, value: str | None, allowed: tuple[S, ...]) -> S | None:
+    by_spelling = {each.lower(): each for each in allowed}
+    return by_spelling[one_of(what, value, [*by_spelling])] if value else None
+
+
+def _check_name(run: Run, name: str) -> str:
+    name = one_line(name)
+    if not slug(name) or len(name.encode()) > MAX_NAME_BYTES:
+        hint = f"use a letter or a digit, and at most {MAX_NAME_BYTES} bytes"
+        raise UsageError(f"{one_line(name, 60)!r} cannot be a component's name", hint)
+    if pinned := _WITH_VERSION.fullmatch(name):
+        hint = f"write {pinned[1]!r}, with --version {pinned[2]} unless that is the locked one"
+        raise UsageError(f"{name!r} has a version in its name", hint)
+    if (other := run.get(name)) and other.name != name:
+        hint = f"write {other.name!r} if you mean that one, or else add a word to the name"
+        raise BrainError(f"{name!r} would have the same file as {other.name!r}", hint)
+    return name
+
+
+def _check_version(version: str | None) -> str | None:
+    version = one_line(version or "")
+    if _MOVING.fullmatch(version) or len(version) > MAX_VERSION:
+        hint = f"give the number itself, in at most {MAX_VERSION} characters, or {UNVERSIONED}"
+        raise UsageError(f"{one_line(version, 60)!r} is not one version", hint)
+    return UNVERSIONED if version.lower() == UNVERSIONED else version or None

@@ -14,12 +14,11 @@ from brain_git import progress
 from brain_git.errors import FormatError
 from brain_git.formats import dates, diary
 from brain_git.formats.links import Link
-from brain_git.formats.page import Page
+from brain_git.formats.page import TOUCHED, Page
 from brain_git.formats.text import clean, slug
 from brain_git.formats.timeline import Entry
 from brain_git.git.entries import SYMLINK
 from brain_git.knowledge.pages import read
-from brain_git.knowledge.wiki.fields import TOUCHED
 from brain_git.site import markdown
 from brain_git.store.layout import DOCUMENTS
 from brain_git.store.rows import Row, linkable, unpack_links

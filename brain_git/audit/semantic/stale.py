@@ -7,11 +7,10 @@ from datetime import date
 from brain_git.audit.semantic.issues import Action, Issue, issue
 from brain_git.audit.semantic.survey import ARCHIVE, DELETE, ENRICH, REWRITE, Survey
 from brain_git.formats import dates, diary, markdown
-from brain_git.formats.page import Page
+from brain_git.formats.page import OVER, TOUCHED, UNDER_WAY, Page
 from brain_git.formats.text import fold, slug
 from brain_git.git import log
 from brain_git.knowledge.diary.entries import PENDING, DiaryEntry
-from brain_git.knowledge.wiki.fields import OVER, TOUCHED, UNDER_WAY
 from brain_git.store.layout import page_id
 from brain_git.store.rows import Row, home
 

@@ -1,11 +1,16 @@
-"""`Brain.pages`. Writers import their operations when called, so that reading starts fast."""
+"""`Brain.pages`. Writers import their operations when called, so that reading starts fast.
+
+Making every index anew.
+"""
 
 from collections.abc import Sequence
 
+from brain_git.formats.text import count
 from brain_git.knowledge.pages import lookup, read
 from brain_git.knowledge.pages.read import PageContent, PageInfo
-from brain_git.store.change import Result
-from brain_git.write.workspace import Part
+from brain_git.store.change import Change, Result
+from brain_git.store.view import View
+from brain_git.write.workspace import Part, Workspace
 
 
 class Pages(Part):
@@ -154,6 +159,20 @@ class Pages(Part):
 
     def reindex(self) -> Result:
         """Make every index anew from the committed pages."""
-        from brain_git.knowledge.pages.reindex import reindex
-
         return reindex(self._workspace)
+
+
+def reindex(workspace: Workspace) -> Result:
+    def operation(view: View) -> Change:
+        view.require_brain()
+        change = Change("reindex", trailers=[("Brain-Op", "reindex")])
+        edited = view.snapshot.overlay(view.layout.folders)
+        pages = [path for path in edited if view.layout.role(path) == "page"]
+        if workspace.commits and pages:
+            change.notes.append(
+                f"the index leaves out uncommitted edits to {count(len(pages), 'page')}; "
+                "`git brain commit -m WHY` commits them with it"
+            )
+        return change
+
+    return workspace.write(operation, reindex=True)

@@ -1,18 +1,21 @@
 """Reshaping one entity: its fields, its kind, and whether it is a file or a folder.
 
 Changing a page's text in the form that it has: a plain page stays plain.
+
+The header fields whose values the program reads: a page's status and its dates.
 """
 
 from collections.abc import Mapping
 
-from brain_git.errors import BrainError, FormatError, UsageError
-from brain_git.formats import frontmatter, yaml_write
-from brain_git.formats.page import Page, trim
+from brain_git.errors import BrainError, FormatError, UsageError, one_of
+from brain_git.formats import dates, frontmatter, yaml_write
+from brain_git.formats.page import OVER, STATUSES, TOUCHED, UNDER_WAY, Page, trim
 from brain_git.formats.text import in_style_of
 from brain_git.formats.timeline import Entry
 from brain_git.knowledge.pages import create, edit, lookup
 from brain_git.knowledge.pages import move as moving
-from brain_git.knowledge.wiki import fields, kinds
+from brain_git.knowledge.wiki import kinds
+from brain_git.rules.kinds import fields as declared_fields
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
 from brain_git.store.rows import home, is_project
@@ -69,7 +72,7 @@ def set_fields(view: View, id: str, values: Mapping[str, str]) -> Change:
         raise UsageError(f"{key} is not a field to set by name", f"{_SET_BY[key]} changes it")
     path = lookup.find(view, id)
     page = edit.open_page(view, path)
-    wanted = {key: text and fields.checked(view, path, key, text) for key, text in wanted.items()}
+    wanted = {key: text and checked(view, path, key, text) for key, text in wanted.items()}
     changed: dict[str, yaml_write.Value | None] = {
         key: value or None
         for key, value in wanted.items()
@@ -108,3 +111,24 @@ def revise(view: View, path: str, page: Page, truth: str, why: str, by: str) -> 
         return edit.save(view, path, page, change)
     change.write(path, page.text)
     return change
+
+
+def checked(view: View, path: str, key: str, value: str) -> str:
+    """A typed value as the header should have it."""
+    if key == "status":
+        return _status(view, path, value)
+    if key not in (*TOUCHED, "due") or (":" in value and dates.parse_time(value)):
+        return value
+    return dates.parse_day(value, view.now.date(), past=key != "due").isoformat()
+
+
+def _status(view: View, path: str, value: str) -> str:
+    """A wiki kind may have statuses of its own: those in use, or any if it declares the field."""
+    collection = view.layout.collection(path)
+    if not collection or collection == view.layout.pages:
+        return one_of("status", value, STATUSES)
+    guides = view.catalog.at([view.layout.index_of(collection)])
+    if any("status" in declared_fields(guide) for guide in guides):
+        return value
+    used = view.catalog.statuses_in(collection)
+    return one_of("status", value, list(dict.fromkeys([*STATUSES, *used, *UNDER_WAY, *OVER])))

@@ -1,5 +1,9 @@
-"""Ending a run: its documents, the pointer for the next agent, and the page of decisions."""
+"""Landing a finished run: one commit, or two if the brain has a repository of its own.
 
+Ending a run: its documents, the pointer for the next agent, and the page of decisions.
+"""
+
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from brain_git.errors import FormatError
@@ -9,14 +13,71 @@ from brain_git.formats.text import clean, decode, slug
 from brain_git.git.snapshot import Snapshot
 from brain_git.knowledge.pages import beliefs, create
 from brain_git.knowledge.wiki import kinds
-from brain_git.research import cache, documents, report
+from brain_git.research import cache, documents, gate, report
 from brain_git.research import run as runs
-from brain_git.research.outcome import Outcome
+from brain_git.research.documents import Outcome
+from brain_git.research.notes import Conclusions
+from brain_git.research.results import Finished, Standing
 from brain_git.research.run import Run
 from brain_git.store import user_files
 from brain_git.store import view as views
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
+
+
+def finish(
+    workspace: Workspace, conclusions: Conclusions, id: str | None, reinstate: str | None
+) -> Finished:
+    home, has_brain = workspace.at_home(), workspace.view().has_brain()
+    attempts = []
+
+    def operation(view: View) -> Change:
+        outcome = Outcome(runs.load(view.snapshot, id), conclusions)
+        newer = superseded_by(view.snapshot, outcome.run)
+        attempts.append((outcome, newer))
+        change = publish(view, outcome)
+        if not has_brain:
+            change.notes.append(
+                "there is no brain to keep the decisions: run `git brain init`, then finish again"
+            )
+        elif newer:
+            change.notes.append(f"the page keeps the decisions of the newer run {newer}")
+        elif home is workspace:
+            include(change, record_decisions(view, outcome, reinstate))
+        return change
+
+    result = home.write(operation)
+    outcome, newer = attempts[-1]
+    run = outcome.run
+    if has_brain and not newer and home is not workspace:
+        page = workspace.write(lambda view: record_decisions(view, outcome, reinstate))
+        result = replace(
+            result,
+            notes=[*result.notes, *page.notes],
+            findings=[*result.findings, *page.findings],
+            diff=result.diff and result.diff + (page.diff or ""),
+        )
+        if page.commit:
+            result.notes.append(f"the page is commit {page.commit[:7]} in {workspace.repo.top}")
+    published = report.read(
+        records.render(outcome.report()).encode(), f"{run.folder}/{report.FILE}"
+    )
+    return Finished(
+        **vars(result),
+        run=run.id,
+        folder=run.folder,
+        status=outcome.status,
+        concerns=outcome.concerns,
+        verdict=conclusions.verdict,
+        totals=outcome.totals,
+        passes=gate.judge(published, "critical", strict=False).ok,
+        components=[Standing.of(run, each) for each in run.components],
+        corrections=len(conclusions.corrections),
+        instructions=user_files.real_path(home.view(), user_files.CLAUDE),
+        page=page_for(run) if has_brain else None,
+    )
+
 
 POINTER = Block("<!-- BRAINBLAST:REPORT:START -->", "<!-- BRAINBLAST:REPORT:END -->")
 FINDINGS = Block("<!-- BEGIN git-brain research -->", "<!-- END git-brain research -->")
@@ -68,8 +129,8 @@ def record_decisions(view: View, outcome: Outcome, reinstate: str | None) -> Cha
     name, change = page_for(outcome.run), _change(outcome)
     body = documents.of_run("page.md", outcome).rstrip()
     source = f"{outcome.run.folder}/final-report.md"
-    if rows := view.catalog.query("SELECT path FROM files WHERE role = 'page' AND id = ?", name):
-        path = rows[0][0]
+    if rows := view.catalog.pages_with_id(name):
+        path = rows[0].path
         old = view.page(path).truth
         try:
             truth = FINDINGS.put(old, body)
