@@ -5,7 +5,7 @@ from importlib import import_module
 
 import click
 
-from brain_git.cli import commands, output
+from brain_git.cli import output
 from brain_git.errors import BrainError, UsageError, suggest
 
 SECTIONS = (
@@ -18,25 +18,47 @@ SECTIONS = (
     "Diary and wiki",
     "Research",
 )
+# Each file in this folder, and its commands. A run imports only the file of its command.
+_COMMANDS = {
+    "pages": (
+        "create-page update-truth append-timeline set-tags rename-page archive-page "
+        "update-root batch read-page read-root list-pages reindex lint-links"
+    ),
+    "search": "search why links timeline",
+    "stale": "stale confirm",
+    "agents": "wire context mcp",
+    "hooks": "install-hooks uninstall-hooks hook",
+    "setup": "init setup completion",
+    "status": "status brain-dir",
+    "do": "do",
+    "skills": "list info diff config enable disable",
+    "install": "install update pin unpin uninstall",
+    "registries": "registry whats-new",
+    "capabilities": "capabilities score feedback",
+    "doctor": "doctor",
+    "ci": "ci",
+    "guard": "verify commit redact",
+    "history": "log undo sync resolve",
+    "merge_driver": "merge-driver",
+    "diary": "diary agenda project",
+    "wiki": "wiki",
+    "research": "research",
+    "site": "view",
+}
+_FILE_OF = {name: file for file, names in _COMMANDS.items() for name in names.split()}
 
 
 class Program(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        import pkgutil
-
-        return [module.name.replace("_", "-") for module in pkgutil.iter_modules(commands.__path__)]
+        return sorted(_FILE_OF)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        module = f"{commands.__name__}.{cmd_name.replace('-', '_')}"
-        if not cmd_name.replace("-", "").isalpha():
+        if cmd_name not in _FILE_OF:
             return None
-        try:
-            command: click.Command = import_module(module).command
-        except ModuleNotFoundError as error:
-            if error.name != module:
-                raise
-            return None
-        return command
+        module = import_module(f"brain_git.cli.{_FILE_OF[cmd_name]}")
+        public = [value for name, value in vars(module).items() if not name.startswith("_")]
+        commands = {value.name: value for value in public if isinstance(value, click.Command)}
+        return commands[cmd_name]
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]

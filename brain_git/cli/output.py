@@ -22,6 +22,7 @@ mode = SimpleNamespace(json=False)
 _SEVERITY_COLOURS = {"fail": "red", "warn": "yellow"}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _PROGRESS_AFTER_SECONDS = 0.5
+_FEW = 5
 
 
 class Styled(NamedTuple):
@@ -76,6 +77,19 @@ def tabbed(rows: Sequence[Sequence[str]]) -> None:
     if not "".join(map("".join, rows)).isprintable():
         rows = [list(map(one_line, row)) for row in rows]
     sys.stdout.write("\n".join(map("\t".join, rows)) + "\n")
+
+
+def page_heading(id: str, title: str, *marks: str) -> None:
+    """The first line about a page in a list. Marks, such as `stale`, stand out in brackets."""
+    name = f"  {one_line(title, 100)}" if title != id else ""
+    flags = [Styled(f"  [{one_line(mark)}]", "yellow") for mark in marks if mark]
+    line(Styled(one_line(id), "cyan"), Styled(name, "bold"), *flags)
+
+
+def first_few(items: Sequence[str]) -> list[str]:
+    """The first few items, each on one line, and how many more there are."""
+    more = [f"and {len(items) - _FEW:,} more"] if len(items) > _FEW else []
+    return [one_line(item) for item in items[:_FEW]] + more
 
 
 def diff(patch: str) -> None:

@@ -1,13 +1,33 @@
-"""`git brain doctor semantic`."""
+"""`doctor semantic`: list clutter, fix it, or ask about each finding on a terminal."""
 
 import sys
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
 
 import click
 
+from brain_git.audit.semantic.api import Fixes, Semantic, Step
+from brain_git.audit.semantic.issues import CATEGORIES, SKIP, Action, Issue
 from brain_git.brain import Brain
 from brain_git.cli import options, output
+from brain_git.cli.output import Styled
 from brain_git.errors import UsageError
 from brain_git.findings import Report
+from brain_git.formats.plain import plain_data, writer_data
+from brain_git.formats.text import count, one_line
+
+_KEYS = {"s": "skip", "a": "fix all", "n": "next category", "q": "quit"}
+_PAST = {
+    "absorb": "merged",
+    "rewrite": "rewritten",
+    "split": "split",
+    "done": "marked as done",
+    "close": "marked as done",
+    "drop": "dropped",
+    "tag": "tagged",
+    "skip": "skipped",
+}
 
 
 @options.writer("semantic")
@@ -20,7 +40,7 @@ from brain_git.findings import Report
 @click.option("--to", metavar="TARGET", help="With --fix: the path, kind, name, page or date.")
 @click.option("--text", metavar="TEXT|-", help="With --fix: the text or the tags to add.")
 @click.option("--yes", "-y", is_flag=True, help="With --fix: agree to deletions.")
-def command(
+def semantic(
     brain: Brain,
     only: str | None,
     listing: bool,
@@ -37,10 +57,6 @@ def command(
     The categories are duplicate, misplaced, stale, rogue, merge, stub, orphan, bloat and naming. On
     a terminal it asks what to do about each finding. Each action is a commit.
     """
-    # `doctor` mounts this command, and must not pay for its imports.
-    from brain_git.cli.dialogue import Dialogue
-    from brain_git.cli.render import semantic as render
-
     if to is not None and text is not None:
         raise UsageError("an action takes one answer", "give --to or --text, not both")
     answer = options.text_or_stdin(text, "text") if to is None else to
@@ -51,7 +67,7 @@ def command(
                 "leave them out, or leave out --fix",
             )
         fixes = brain.semantic.fix(fix, path=path, action=action, answer=answer, delete=yes)
-        render.fixes(fixes)
+        _print_fixes(fixes)
         return 0 if fixes.ok else 1
     if yes or any(value is not None for value in (path, action, answer)):
         raise UsageError("those flags say how to fix something", "add --fix CATEGORY")
@@ -61,5 +77,168 @@ def command(
     elif issues and not listing and options.can_ask() and sys.stdout.isatty():
         return Dialogue(brain.semantic, skipped=skipped).run(issues, only)
     else:
-        render.listing(issues)
+        _print_issues(issues)
     return 0
+
+
+class Dialogue:
+    def __init__(self, semantic: Semantic, *, skipped: bool) -> None:
+        self._semantic = semantic
+        self._with_skipped = skipped
+        self._steps: list[Step] = []
+        self._skips: list[Issue] = []
+
+    def run(self, issues: list[Issue], only: str | None) -> int:
+        output.line(_tally(issues))
+        try:
+            for category in [issues[0].check] if only else CATEGORIES:
+                # An action may settle other findings, or move their files.
+                if self._steps:
+                    issues = self._semantic.scan(category, skipped=self._with_skipped)
+                self._go_through([issue for issue in issues if issue.check == category])
+        except click.Abort:
+            output.line()
+        if self._skips:
+            result = self._semantic.skip(self._skips)
+            output.result(result)
+            self._steps += [Step(skip.check, skip.path, SKIP.verb, result) for skip in self._skips]
+        _print_summary(self._steps)
+        return 0 if all(step.result for step in self._steps) else 1
+
+    def _go_through(self, issues: list[Issue]) -> None:
+        if issues:
+            output.line()
+            _print_heading(issues[0].check, len(issues))
+        for number, issue in enumerate(issues):
+            _show(issue, f"{number + 1}/{len(issues)}")
+            key = self._decide(issue)
+            if key == "q":
+                raise click.Abort
+            if key == "a":
+                self._fix_all(issues[number:])
+            if key in ("a", "n"):
+                return
+
+    def _decide(self, issue: Issue) -> str:
+        """Ask until the finding is settled or passed over. Returns the last key."""
+        numbers = [str(number) for number in range(1, len(issue.actions))]
+        while True:
+            key = _ask(f"  [{'/'.join([*numbers, *_KEYS])}]").lower()
+            key = next((short for short, word in _KEYS.items() if key == word), key)
+            if key == "s":
+                self._skips.append(issue)
+            if key in _KEYS:
+                return key
+            if key not in numbers:
+                output.line("  Type one of those keys, then Enter.")
+                continue
+            action = _answered(issue.actions[int(key) - 1])
+            if action and (action.verb != "delete" or _agrees(f"{issue.path}: {action.label}?")):
+                step = self._semantic.attempt(issue, action)
+                _print_step(step)
+                if step.result:
+                    self._steps.append(step)
+                    return key
+
+    def _fix_all(self, issues: list[Issue]) -> None:
+        """No recommended action deletes. One that needs an answer still asks for it."""
+        output.line(f"  Fixing {count(len(issues), 'finding')}.")
+        for issue in issues:
+            if issue.actions[0].asks:
+                output.line("  ", Styled(one_line(issue.path), "bold"))
+            if action := _answered(issue.actions[0]):
+                self._steps.append(self._semantic.attempt(issue, action))
+                _print_step(self._steps[-1])
+
+
+def _show(issue: Issue, position: str) -> None:
+    output.line("\n", Styled(f"{position} ", "dim"), Styled(one_line(issue.path), "bold"))
+    output.line(f"  Why: {one_line(issue.message)}.")
+    for number, action in enumerate(issue.actions[:-1], 1):
+        advice = Styled(" (recommended)" if number == 1 else "", "green")
+        output.line(Styled(f"  {number} ", "cyan"), one_line(action.label), advice)
+    output.line(
+        *(part for key, word in _KEYS.items() for part in (Styled(f"  {key} ", "cyan"), word))
+    )
+
+
+def _answered(action: Action) -> Action | None:
+    """The action with its question answered; None if the user gave no answer."""
+    if not action.asks:
+        return action
+    answer = _ask(f"  {action.asks} (empty to leave it)")
+    return action._replace(to=answer, asks=None) if answer else None
+
+
+def _ask(question: str) -> str:
+    answer: str = click.prompt(question, "", show_default=False, prompt_suffix=" ")
+    return answer.strip()
+
+
+def _agrees(question: str) -> bool:
+    return click.confirm(f"  {one_line(question)}", prompt_suffix=" ")
+
+
+def _print_heading(category: str, findings: int) -> None:
+    output.line(Styled(category.upper(), "yellow"), f" ({findings:,}): {CATEGORIES[category]}")
+
+
+def _tally(issues: Sequence[Issue]) -> str:
+    counts = Counter(issue.check for issue in issues)
+    parts = ", ".join(f"{number:,} {category}" for category, number in counts.items())
+    return f"{count(len(issues), 'finding')}: {parts}"
+
+
+def _print_issues(issues: Sequence[Issue]) -> None:
+    if not issues:
+        output.line("doctor semantic: OK (no findings)")
+        return
+    for category, group in groupby(issues, lambda issue: issue.check):
+        found = list(group)
+        _print_heading(category, len(found))
+        for issue in found:
+            output.line("  ", Styled(one_line(issue.path), "bold"), f": {one_line(issue.message)}")
+            others = dict.fromkeys(action.verb for action in issue.actions)
+            del others[issue.actions[0].verb]
+            output.line(Styled(f"    fix: {one_line(issue.hint)} (or {', '.join(others)})", "dim"))
+        output.line()
+    output.line(_tally(issues))
+    output.note("`git brain doctor semantic --fix CATEGORY` applies a category's fixes")
+
+
+def _print_step(done: Step) -> None:
+    if done.result:
+        output.result(done.result)
+    else:
+        output.failure(one_line(f"{done.path}: {done.error}"), done.hint or "")
+
+
+def _print_fixes(outcome: Fixes) -> None:
+    if output.mode.json:
+        steps = [
+            done._asdict() | {"result": done.result and writer_data(done.result)}
+            for done in outcome.steps
+        ]
+        output.written(plain_data(outcome) | {"steps": steps})
+    elif not outcome.steps:
+        output.line("nothing to fix")
+    else:
+        is_skip = outcome.steps[0].verb == "skip"
+        for done in outcome.steps[:1] if is_skip else outcome.steps:
+            _print_step(done)
+        if len(outcome.steps) > 1:
+            _print_summary(outcome.steps)
+
+
+def _print_summary(steps: Sequence[Step]) -> None:
+    results = [(done.verb, done.result) for done in steps if done.result]
+    counts = Counter(_PAST.get(verb, f"{verb.removesuffix('e')}ed") for verb, _ in results)
+    if failures := len(steps) - len(results):
+        counts["not done"] = failures
+    parts = ", ".join(f"{number:,} {what}" for what, number in counts.items())
+    is_dry = any(result.diff is not None for _, result in results)
+    title = "Summary of a dry run: " if is_dry else "Summary: "
+    output.line("\n", Styled(title, "bold"), parts or "nothing was changed")
+    if commits := len({result.commit for _, result in results if result.commit}):
+        undo = "`git brain undo` takes back the last"
+        output.line(f"{count(commits, 'commit')}; {undo}. Next: `git brain doctor`")

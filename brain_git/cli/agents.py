@@ -1,0 +1,66 @@
+"""Connecting coding agents to the brain: `wire`, `context` and `mcp`."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+import click
+
+from brain_git.brain import Brain
+from brain_git.cli import options, output
+from brain_git.errors import BrainError, NotFoundError, UsageError
+
+
+@options.writer("wire", "Set-up")
+@options.agents
+@click.option("--mcp", is_flag=True, help="Also add the MCP server to .mcp.json.")
+def wire(brain: Brain, agents: tuple[str, ...], mcp: bool) -> None:
+    """Point coding agents at the brain.
+
+    Writes one marked block in CLAUDE.md and AGENTS.md, and leaves the rest of them alone.
+    """
+    done = brain.setup.wire(options.commas(",".join(agents)), mcp=mcp)
+    output.result(done, nothing="the agents are wired already")
+
+
+@options.plain("context", "Recall")
+@click.argument("words", nargs=-1)
+@click.option("--budget", type=int, metavar="CHARS", help="At most this many characters (10,000).")
+@click.option("--hook", is_flag=True, help="Print nothing, and exit 0, where there is no brain.")
+@click.option("--at", metavar="REV|DATE", help="Read the brain as it was then.")
+def context(words: tuple[str, ...], budget: int | None, hook: bool, at: str | None) -> None:
+    """Print what an agent should read first.
+
+    The boot files or root pages, what is due, and the pages that matter most: those that match
+    WORDS, else those about the files that this branch changes, else recent ones.
+    """
+    try:
+        brain = Brain(at=at)
+        briefing = brain.recall.context(" ".join(words), budget=budget)
+    except NotFoundError:
+        if hook:
+            return
+        raise
+    if output.mode.json:
+        output.json(briefing)
+    else:
+        output.document(briefing.text)
+    for note in brain.take_notes():
+        output.note(note)
+
+
+@options.plain("mcp", "Recall")
+@click.option("--read-only", is_flag=True, help="Offer no tool that writes.")
+@click.option("--allow-install", is_flag=True, help="Also offer a tool that installs skills.")
+def mcp(read_only: bool, allow_install: bool) -> None:
+    """Serve the brain to an agent over MCP.
+
+    It speaks on standard input and output, and ends when its input closes. `git brain wire --mcp`
+    adds it to .mcp.json.
+    """
+    if read_only and allow_install:
+        raise UsageError("--read-only and --allow-install exclude each other", "give one")
+    if not find_spec("mcp"):
+        raise BrainError("the MCP SDK is not installed", "run `pip install 'brain-git[mcp]'`")
+    from brain_git.mcp.server import build
+
+    build(Path.cwd(), write=not read_only, install=allow_install).run("stdio")

@@ -1,0 +1,199 @@
+"""Dated notes and tasks: `diary`, `agenda` and `project`."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import date
+
+import click
+
+from brain_git.brain import Brain
+from brain_git.cli import options, output
+from brain_git.cli.output import Piece, Styled
+from brain_git.formats.text import count, one_line
+from brain_git.knowledge.diary.entries import DiaryEntry
+from brain_git.knowledge.diary.projects import Project, ProjectInfo
+
+_STYLES = {"late": "red", "open": "yellow", "coming": "cyan", "done": "green", "dropped": "dim"}
+_TITLE_WIDTH = 60
+
+
+diary = options.Group(
+    "diary",
+    "Diary and wiki",
+    """Keep dated notes and tasks.
+
+    ID is an entry's file name without its date, or a path. DATE is like 2026-06-22, tomorrow,
+    friday or +3d.
+    """,
+)
+
+
+@options.writer("add")
+@click.argument("title")
+@click.option("--project", required=True, help="The project that it belongs to.")
+@click.option("--due", metavar="DATE", help="Make it a task, to look at on that day.")
+@click.option("--on", metavar="DATE", help="The day that a note is about, if not today.")
+@click.option("--body", metavar="TEXT|-", help="Its text; - reads standard input.")
+@click.option("--tags", metavar="A,B", help="Its tags.")
+def add(
+    brain: Brain,
+    title: str,
+    project: str,
+    due: str | None,
+    on: str | None,
+    body: str | None,
+    tags: str | None,
+) -> None:
+    """Note what happened, or with --due add a task."""
+    text, tag_list = options.text_or_stdin(body, "body") or "", options.commas(tags)
+    added = brain.diary.add(title, project=project, due=due, on=on, body=text, tags=tag_list)
+    output.result(added, "that entry is there already")
+
+
+@options.writer("postpone")
+@click.argument("id")
+@click.argument("date")
+def postpone(brain: Brain, id: str, date: str) -> None:
+    """Move an entry to another day, and record the move."""
+    output.result(brain.diary.postpone(id, date), "it is on that day already")
+
+
+@options.writer("done")
+@click.argument("id")
+def done(brain: Brain, id: str) -> None:
+    """Tick an entry's boxes and move it to today."""
+    output.result(brain.diary.done(id), "it is done already")
+
+
+@options.writer("drop")
+@click.argument("id")
+def drop(brain: Brain, id: str) -> None:
+    """Let an entry go without doing it."""
+    output.result(brain.diary.drop(id), "it is dropped already")
+
+
+@options.reader("list")
+@click.option("--state", help="Only late, open, coming, done or dropped entries.")
+@click.option("--project", help="Only this project's.")
+def list_entries(brain: Brain, state: str | None, project: str | None) -> None:
+    """List entries, oldest first."""
+    entries = brain.diary.list(state=state, project=project)
+    if output.mode.json:
+        output.json(entries)
+    elif entries:
+        print_entries(entries)
+    else:
+        output.line("(no entries match)" if state or project else "(no entries yet)")
+
+
+for subcommand in (add, postpone, done, drop, list_entries):
+    diary.add_command(subcommand)
+
+
+@options.reader("agenda", "Diary and wiki")
+@click.option("--project", help="Only this project.")
+@click.option("--by-project", is_flag=True, help="Group by project instead of by urgency.")
+@click.option("--days", type=int, metavar="N", help="Look only N days ahead.")
+def show_agenda(brain: Brain, project: str | None, by_project: bool, days: int | None) -> None:
+    """Show what is late, due today and coming."""
+    agenda = brain.diary.agenda(project=project, days=days)
+    if output.mode.json:
+        output.json(agenda)
+        return
+    groups = {"Late": agenda.late, "Today": agenda.today, "Coming": agenda.coming}
+    if not any(groups.values()):
+        output.line("(nothing is due)")
+    if by_project:
+        projects = defaultdict(list)
+        for entry in (*agenda.late, *agenda.today, *agenda.coming):
+            projects[entry.project or "(no project)"].append(entry)
+        groups = dict(projects)
+    _print_schedule(groups, agenda.date, project=not (by_project or project))
+    if agenda.often_postponed:
+        output.line("\n", Styled("Keeps being postponed", "bold"), ": do it, shrink it or drop it")
+        output.table(
+            ["", entry.id, f"{entry.postponed} times" + (f" since {born}" if born else "")]
+            for entry in agenda.often_postponed
+            for born in [entry.created_at]
+        )
+
+
+@options.reader("project", "Diary and wiki")
+@click.argument("id", required=False)
+def show_project(brain: Brain, id: str | None) -> None:
+    """Show a project with its entities and its diary.
+
+    With no ID, list the projects.
+    """
+    found = brain.diary.projects() if id is None else brain.diary.project(id)
+    if output.mode.json and isinstance(found, Project):
+        output.json(found.page._asdict() | {"entities": found.entities, "diary": found.diary})
+    elif output.mode.json:
+        output.json(found)
+    elif isinstance(found, Project):
+        _print_project(found)
+    elif found:
+        output.table([info.id, info.title, info.status, _due(info)] for info in found)
+    else:
+        output.line("(no projects yet)")
+
+
+def _due(info: ProjectInfo) -> str:
+    return f"{info.open_count} open, next on {info.next_date}" if info.open_count else ""
+
+
+def _print_project(project: Project) -> None:
+    page = project.page
+    output.line(
+        Styled(one_line(page.title), "bold"), Styled(f"  {page.status}, {page.path}", "dim")
+    )
+    output.line("\n", page.truth)
+    if project.entities:
+        output.line("\n", Styled("Entities", "bold"))
+        output.table(["", entity.category, entity.id, entity.title] for entity in project.entities)
+    if project.diary:
+        output.line("\n", Styled("Diary", "bold"))
+        print_entries(project.diary, indent=True, project=False)
+
+
+def print_entries(
+    entries: Sequence[DiaryEntry], *, indent: bool = False, project: bool = True
+) -> None:
+    """Entries of any state, each with its date."""
+    output.table(
+        [
+            *([""] if indent else []),
+            entry.date.isoformat(),
+            Styled(entry.state, _STYLES[entry.state]),
+            *([entry.project or "-"] if project else []),
+            *_what(entry),
+        ]
+        for entry in entries
+    )
+
+
+def _print_schedule(groups: dict[str, list[DiaryEntry]], today: date, *, project: bool) -> None:
+    """Open entries under headings, each with how far off it is."""
+    for number, (heading, entries) in enumerate(item for item in groups.items() if item[1]):
+        output.line("\n" * bool(number), Styled(one_line(heading), "bold"))
+        output.table(
+            [
+                "",
+                f"{entry.date:%a} {entry.date}",
+                Styled(_distance((entry.date - today).days), _STYLES[entry.state]),
+                *([entry.project or "-"] if project else []),
+                *_what(entry),
+            ]
+            for entry in entries
+        )
+
+
+def _what(entry: DiaryEntry) -> list[Piece]:
+    moved = f", postponed {count(entry.postponed, 'time')}" if entry.postponed else ""
+    return [one_line(entry.title, _TITLE_WIDTH), Styled(f"({entry.id}{moved})", "dim")]
+
+
+def _distance(days: int) -> str:
+    if days < 0:
+        return f"{count(-days, 'day')} late"
+    return ("today", "tomorrow")[days] if days < 2 else f"in {days:,} days"

@@ -1,0 +1,235 @@
+"""Bringing skills in and out: `install`, `update`, `pin`, `unpin` and `uninstall`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import click
+
+from brain_git.brain import Brain
+from brain_git.cli import options, output, skills
+from brain_git.cli.output import Styled
+from brain_git.errors import UsageError
+from brain_git.formats.skill import Parameter
+from brain_git.formats.text import count, one_line, some
+
+if TYPE_CHECKING:
+    from brain_git.skills.results import Arrival, SkillsResult
+
+_EXECUTABLES_SHOWN = 8
+
+
+@options.writer("install", "Skills")
+@click.argument("specs", nargs=-1, metavar="[SPEC]...")
+@skills.source
+@click.option("--all", "everything", is_flag=True, help="Every skill that is on offer.")
+@click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Set a parameter.")
+@click.option("--adopt", is_flag=True, help="Take over a folder that is there, keeping its edits.")
+@skills.allow_hidden
+@skills.offline
+def install(
+    brain: Brain,
+    specs: tuple[str, ...],
+    source: str | None,
+    everything: bool,
+    pairs: tuple[str, ...],
+    adopt: bool,
+    allow_hidden: bool,
+    offline: bool,
+) -> int:
+    """Install skills, or with no name ready a fresh clone.
+
+    SPEC is NAME, REGISTRY/NAME or OWNER/REPO/NAME; @REF after it pins the skill. With no SPEC, the
+    git hook, the merge driver and any locked skill that is missing are put in place.
+    """
+    if not (specs or everything or source or pairs or adopt):
+        notes = brain.setup.ready_clone()
+        done = brain.skills.restore(offline=offline)
+        nothing = f"this clone is ready ({count(len(done.unchanged), 'skill')} in the lock)"
+        return _print_result(replace(done, notes=notes + done.notes), nothing)
+    if not all(pair.partition("=")[0].strip() and "=" in pair for pair in pairs):
+        raise UsageError("--set takes KEY=VALUE", "write it like --set tone=formal")
+    done = brain.skills.install(
+        *specs,
+        source=source,
+        all=everything,
+        values={key.strip(): value for key, _, value in (pair.partition("=") for pair in pairs)},
+        adopt=adopt,
+        allow_hidden=allow_hidden,
+        offline=offline,
+        review=_review,
+        ask=_ask if options.can_ask() else None,
+    )
+    return _print_result(done, f"already installed: {', '.join(done.unchanged)}")
+
+
+def _ask(skill: str, parameter: Parameter) -> str:
+    about = f" ({parameter.description})" if parameter.description else ""
+    question = one_line(f"{skill} needs {parameter.name}{about}; Enter skips it")
+    answer: str = click.prompt(question, default="", show_default=False, err=True)
+    return answer.strip()
+
+
+@options.writer("update", "Skills")
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@click.option("--to", metavar="REF", help="Move to a tag, branch or commit, and pin there.")
+@click.option("--ours", is_flag=True, help="Where edits conflict, keep yours.")
+@click.option("--theirs", is_flag=True, help="Where edits conflict, take upstream's.")
+@click.option("--markers", is_flag=True, help="Write conflicts into the files, uncommitted.")
+@click.option("--continue", "finish", is_flag=True, help="Commit the conflicts that you settled.")
+@click.option("--abort", is_flag=True, help="Go back to how it was before --markers.")
+@click.option("--force", is_flag=True, help="Drop all local edits.")
+@skills.allow_hidden
+@skills.offline
+def update(
+    brain: Brain,
+    names: tuple[str, ...],
+    to: str | None,
+    finish: bool,
+    abort: bool,
+    force: bool,
+    allow_hidden: bool,
+    offline: bool,
+    **ways: bool,
+) -> int:
+    """Update skills, keeping your edits to them."""
+    chosen = [way for way, wanted in ways.items() if wanted]
+    if len(chosen) + finish + abort + force > 1 or ((finish or abort) and to):
+        raise UsageError(
+            "--ours, --theirs, --markers, --continue, --abort and --force exclude each other",
+            "give one",
+        )
+    if finish:
+        return _print_result(brain.skills.finish_update(*names), "nothing to commit")
+    if abort:
+        return _print_result(brain.skills.abort_update(*names), "nothing to change")
+    done = brain.skills.update(
+        *names,
+        to=to,
+        conflicts=chosen[0] if chosen else "refuse",
+        force=force,
+        allow_hidden=allow_hidden,
+        offline=offline,
+        review=_review,
+    )
+    current = len(done.unchanged) - len(done.pinned)
+    parts = [f"{count(current, 'skill')} up to date"] if current else []
+    parts += [f"{len(done.pinned)} pinned"] if done.pinned else []
+    return _print_result(done, f"nothing to update: {', '.join(parts) or 'no skill is installed'}")
+
+
+@options.writer("pin", "Skills")
+@click.argument("name")
+@click.argument("ref", required=False)
+@skills.allow_hidden
+@skills.offline
+def pin(brain: Brain, name: str, ref: str | None, allow_hidden: bool, offline: bool) -> int:
+    """Hold a skill where it is, or at REF, against updates."""
+    name, _, attached = name.partition("@")
+    if ref := ref or attached:
+        done = brain.skills.update(
+            name, to=ref, allow_hidden=allow_hidden, offline=offline, review=_review
+        )
+        return _print_result(done, f"{name} is already pinned to {ref}")
+    return _print_result(brain.skills.pin(name), f"{name} is already pinned")
+
+
+@options.writer("unpin", "Skills")
+@click.argument("name")
+def unpin(brain: Brain, name: str) -> None:
+    """Let a pinned skill follow its registry again."""
+    output.result(brain.skills.unpin(name), f"{name} is not pinned")
+
+
+@options.writer("uninstall", "Skills")
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+@click.option("--keep-config", is_flag=True, help="Keep its parameters, without asking.")
+@click.option("--purge", is_flag=True, help="Remove its parameters too.")
+@click.option("--force", is_flag=True, help="Delete edits that were never committed.")
+def uninstall(
+    brain: Brain, names: tuple[str, ...], keep_config: bool, purge: bool, force: bool
+) -> None:
+    """Remove skills, with their links and lock entries.
+
+    With no terminal to ask on, the config is kept.
+    """
+    if keep_config and purge:
+        raise UsageError("--keep-config and --purge exclude each other", "give one")
+    asks = not (keep_config or purge) and options.can_ask()
+    if asks and (configs := brain.skills.config_files(*names)):
+        purge = not click.confirm(f"Keep the config in {', '.join(configs)}?", True, err=True)
+    output.result(brain.skills.uninstall(*names, purge=purge, force=force))
+
+
+def _review(arrivals: "list[Arrival]") -> None:
+    """With --json the same notes come in the result."""
+    for text in () if output.mode.json else _executables(arrivals):
+        output.note(text)
+
+
+def _executables(arrivals: "list[Arrival]") -> Iterator[str]:
+    for arrival in (arrival for arrival in arrivals if arrival.executables):
+        shown = one_line(some(arrival.executables, _EXECUTABLES_SHOWN))
+        yield f"{arrival.name} brings {count(len(arrival.executables), 'executable')}: {shown}"
+
+
+def _print_result(done: "SkillsResult", nothing: str) -> int:
+    """Print an install or an update, and return the exit status."""
+    unsettled = any(arrival.conflicts for arrival in done.skills)
+    if output.mode.json:
+        done = replace(done, notes=[*_executables(done.skills), *done.notes])
+    if done.skills or done.paths or not done.skipped or output.mode.json:
+        output.result(done, nothing, ok=not (done.skipped or unsettled))
+    else:
+        output.remarks(done)
+    if done.diff is None and not output.mode.json:
+        for arrival in done.skills:
+            _print_arrival(arrival, brief=len(done.skills) > 3)
+    for arrival in done.skills:
+        _print_warnings(arrival)
+    return skills.print_problems(done.skipped) or int(unsettled)
+
+
+def _print_arrival(arrival: "Arrival", *, brief: bool) -> None:
+    versions = skills.version_text(arrival.version)
+    if arrival.previous_version not in (None, arrival.version):
+        versions = f"{skills.version_text(arrival.previous_version)} -> {versions or 'no version'}"
+    elif arrival.commit and arrival.previous_commit and arrival.commit != arrival.previous_commit:
+        versions = f"{versions} ({arrival.previous_commit[:7]} -> {arrival.commit[:7]})".lstrip()
+    why = f", for {arrival.needed_by}" if arrival.needed_by else ""
+    verb = "Merged with conflicts" if arrival.conflicts else arrival.action.capitalize()
+    origin = (
+        f" {versions} from {arrival.source}{why}" if versions else f" from {arrival.source}{why}"
+    )
+    output.line(f"{verb}: ", Styled(arrival.name, "bold"), origin)
+    is_new = arrival.action in ("installed", "adopted") and not brief
+    details = {
+        "Config": [arrival.config] if is_new else [],
+        "Use": [f"/{arrival.name}"] if is_new else [],
+        "Your edits, kept": arrival.local_edits,
+        "Conflicts": arrival.conflicts,
+        "Packages that it uses (not installed)": arrival.packages,
+        "New requirements": arrival.new_requirements,
+        "New parameters": arrival.new_parameters,
+    }
+    for label, items in details.items():
+        if items:
+            output.line(f"  {label}: {one_line(', '.join(items))}")
+    if arrival.postinstall and arrival.postinstall.strip():
+        changed = " has changed" if arrival.action == "updated" else ""
+        output.line(Styled(f"  POSTINSTALL.md{changed} (nothing in it was run):", "bold"))
+        for text in arrival.postinstall.strip().split("\n"):
+            output.line(f"  | {text}".rstrip())
+
+
+def _print_warnings(arrival: "Arrival") -> None:
+    name = arrival.name
+    texts = [f"{key} is not set in .env, so {name} may not work" for key in arrival.missing_env]
+    texts += [
+        f"{name} needs its parameter {key}: run `git brain config {name} {key} VALUE`"
+        for key in arrival.missing_parameters
+    ]
+    if arrival.conflicts:
+        texts.append(f"edit the files in conflict, then run `git brain update {name} --continue`")
+    for text in texts:
+        output.line(Styled("warning: ", "yellow"), output.runnable(text), err=True)

@@ -1,0 +1,30 @@
+"""`merge-driver`, which git runs on each of the brain's files that both sides changed."""
+
+from pathlib import Path
+
+import click
+
+from brain_git.cli import options, output
+from brain_git.clone.merge_driver import CONFLICT_STATUS
+from brain_git.git.merge import Markers
+from brain_git.history.merge.files import Merger, notes
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@options.plain("merge-driver", hidden=True)
+@click.argument("base", type=FILE)
+@click.argument("ours", type=FILE)
+@click.argument("theirs", type=FILE)
+@click.argument("marker_size", type=click.IntRange(1))
+@click.argument("path")
+def merge_driver(base: Path, ours: Path, theirs: Path, marker_size: int, path: str) -> int:
+    """Merge one of the brain's files into OURS. Git runs this."""
+    merger = Merger(Markers(size=marker_size))
+    merged = merger(path, base.read_bytes(), ours.read_bytes(), theirs.read_bytes())
+    ours.write_bytes(merged.data)
+    for note in notes(merger.overruled):
+        output.note(note)
+    if output.mode.json:
+        output.json({"path": path, "conflict": merged.conflict})
+    return CONFLICT_STATUS if merged.conflict else 0

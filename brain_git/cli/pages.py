@@ -1,0 +1,218 @@
+"""The commands that read and write pages."""
+
+import sys
+from collections.abc import Sequence
+
+import click
+
+from brain_git.brain import Brain
+from brain_git.cli import options, output
+
+
+@options.writer("create-page", "Pages")
+@click.option("--id", "id", help="Lower-case words and hyphens. By default, made from the title.")
+@click.option(
+    "--category",
+    required=True,
+    help="project, concept, decision, person, reference or a wiki kind.",
+)
+@click.option("--title", required=True, help="What the page is about.")
+@click.option("--tags", metavar="A,B", help="Its tags.")
+@click.option("--status", default="active", help="active (the default), draft or archived.")
+@options.source
+@click.option("--truth", metavar="TEXT|-", help="What is believed; - reads standard input.")
+@options.covers
+@options.reinstate
+def create_page(
+    brain: Brain,
+    id: str | None,
+    category: str,
+    title: str,
+    tags: str | None,
+    status: str,
+    source: str | None,
+    truth: str | None,
+    covers: tuple[str, ...],
+    reinstate: str | None,
+) -> None:
+    """Make a page."""
+    done = brain.pages.create(
+        title=title,
+        category=category,
+        id=id,
+        tags=options.commas(tags),
+        status=status,
+        source=source,
+        truth=options.text_or_stdin(truth, "truth"),
+        covers=covers,
+        reinstate=reinstate,
+    )
+    output.result(done)
+
+
+@options.writer("update-truth", "Pages")
+@options.page_id
+@click.option("--summary", help="Why the belief changed.")
+@click.option("--truth", metavar="TEXT|-", default="-", help="The new truth, if not piped in.")
+@options.source
+@click.option("--kind", help="decision (the default), evidence, reversal or note.")
+@click.option("--expect", metavar="BLOB", help="Refuse unless `read-page --json` still gives this.")
+@options.covers
+@options.reverses
+@options.reinstate
+def update_truth(
+    brain: Brain, id: str, truth: str, covers: tuple[str, ...], **details: str | None
+) -> None:
+    """Replace what a page believes, and record why.
+
+    The new truth comes from standard input. It lands in one commit with its timeline entry and the
+    index.
+    """
+    truth = options.read_stdin("new truth") if truth == "-" else truth
+    output.result(brain.pages.update_truth(id, truth, covers=covers or None, **details))
+
+
+@options.writer("append-timeline", "Pages")
+@options.page_id
+@click.option("--kind", required=True, help="decision, evidence, reversal or note.")
+@click.option("--summary", required=True, help="What happened.")
+@options.source
+@click.option("--affects", metavar="A,B", help="Pages or files that it bears on.")
+@options.reverses
+def append_timeline(
+    brain: Brain, id: str, kind: str, summary: str, affects: str | None, **details: str | None
+) -> None:
+    """Add an entry to a page's timeline."""
+    done = brain.pages.append_timeline(
+        id, kind=kind, summary=summary, affects=options.commas(affects), **details
+    )
+    output.result(done, nothing="nothing to change: the last entry says the same")
+
+
+@options.writer("set-tags", "Pages")
+@options.page_id
+@click.option("--tags", metavar="A,B", required=True, help="All its tags; '' for none.")
+def set_tags(brain: Brain, id: str, tags: str) -> None:
+    """Replace a page's tags."""
+    output.result(brain.pages.set_tags(id, options.commas(tags)))
+
+
+@options.writer("rename-page", "Pages")
+@click.argument("old", shell_complete=options.complete_page)
+@click.argument("new")
+def rename_page(brain: Brain, old: str, new: str) -> None:
+    """Rename a page and the links to it.
+
+    Links in timelines stay as they were written.
+    """
+    output.result(brain.pages.rename(old, new))
+
+
+@options.writer("archive-page", "Pages")
+@options.page_id
+@click.option("--reversal-summary", help="Why it no longer holds.")
+def archive_page(brain: Brain, id: str, reversal_summary: str | None) -> None:
+    """Retire a page. Nothing is deleted."""
+    output.result(brain.pages.archive(id, reversal_summary=reversal_summary))
+
+
+@options.writer("update-root", "Pages")
+@click.argument("slug", required=False)
+@click.option("--slug", "flag", hidden=True)
+def update_root(brain: Brain, slug: str | None, flag: str | None) -> None:
+    """Replace a root page with standard input.
+
+    SLUG is background, architecture, flow, mindmap, stack or roadmap.
+    """
+    if not (slug := slug or flag):
+        raise click.UsageError("Missing argument 'SLUG'.", click.get_current_context())
+    output.result(brain.pages.update_root(slug, options.read_stdin("root page")))
+
+
+@options.writer("batch", "Pages")
+@click.option("-m", "--message", help="The commit's subject.")
+def batch(brain: Brain, message: str | None) -> None:
+    """Run many operations as one commit, or none.
+
+    Standard input has a JSON object on each line. "op" names a command that writes a page or the
+    diary, and the other keys are its flags:
+
+    \b
+      {"op": "create-page", "id": "queue", "category": "decision", "title": "Queue"}
+      {"op": "update-truth", "id": "queue", "truth": "Postgres.", "summary": "It is enough"}
+    """
+    lines = options.read_stdin("list of operations", options.read_json)
+    output.result(brain.history.batch(lines, message=message))
+
+
+@options.reader("read-page", "Pages")
+@click.argument("id", shell_complete=options.complete_page)
+@click.option("--truth", is_flag=True, help="Only the compiled truth.")
+def read_page(brain: Brain, id: str, truth: bool) -> None:
+    """Print a page."""
+    if output.mode.json:
+        page = brain.pages.read(id)._asdict()
+        output.json({key: value for key, value in page.items() if not (truth and key == "text")})
+    else:
+        output.document(brain.pages.read(id).truth + "\n" if truth else brain.pages.text(id))
+
+
+@options.reader("read-root", "Pages")
+@click.argument("slug")
+def read_root(brain: Brain, slug: str) -> None:
+    """Print a root page.
+
+    SLUG is background, architecture, flow, mindmap, stack or roadmap.
+    """
+    page = brain.pages.read_root(slug)
+    if output.mode.json:
+        output.json(page)
+    else:
+        output.document(page.text)
+
+
+@options.reader("list-pages", "Pages")
+@click.option("--category", help="Only this category or wiki kind.")
+@click.option("--status", help="Only active, draft or archived pages.")
+@click.option("--tag", help="Only pages with this tag.")
+def list_pages(brain: Brain, category: str | None, status: str | None, tag: str | None) -> None:
+    """List pages: id, title, category and status.
+
+    In a pipe the columns are parted by tabs.
+    """
+    if output.mode.json:
+        output.json(brain.pages.list(category=category, status=status, tag=tag))
+    elif category or status or tag:
+        pages = brain.pages.list(category=category, status=status, tag=tag)
+        _print_rows([page[:4] for page in pages], "(no pages match)")
+    else:
+        _print_rows(brain.pages.overview(), "(no pages yet)")
+
+
+def _print_rows(rows: Sequence[Sequence[str]], when_empty: str) -> None:
+    if not rows:
+        output.line(when_empty)
+    elif sys.stdout.isatty():
+        output.table(rows)
+    else:
+        output.tabbed(rows)
+
+
+@options.writer("reindex", "Checks")
+@click.option("--check", is_flag=True, help="Change nothing; fail if an index is out of date.")
+@click.option("--at", metavar="REV|DATE", help="With --check, the brain as it was then.")
+def reindex(brain: Brain, check: bool) -> int:
+    """Make the index of pages anew."""
+    if check:
+        return output.report("reindex", brain.checks.index())
+    output.result(brain.pages.reindex(), nothing="the index is up to date")
+    return 0
+
+
+@options.reader("lint-links", "Checks")
+def lint_links(brain: Brain) -> int:
+    """Find broken links in current text.
+
+    Timelines are history and are not checked.
+    """
+    return output.report("lint-links", brain.checks.links(), clean="OK (no broken links)")

@@ -1,0 +1,104 @@
+"""First steps: `init`, `setup` and shell completion."""
+
+from typing import Any
+
+import click
+
+from brain_git import bundled
+from brain_git.brain import Brain
+from brain_git.cli import options, output
+from brain_git.setup.personal import QUESTIONS
+
+_FLAGS = (
+    click.option("--no-wire", is_flag=True, help="Leave CLAUDE.md and AGENTS.md alone."),
+    options.agents,
+    click.option(
+        "--replace-manual/--keep-manual",
+        default=None,
+        help="Write BRAIN.md anew, or keep one that points at brain.md's program.",
+    ),
+    click.option("--github", is_flag=True, help="Add a workflow that runs the checks on push."),
+    click.option("--pre-commit", is_flag=True, help="Add the hooks to .pre-commit-config.yaml."),
+    click.option("--source", metavar="URL[@REF]", help="This program's repository, for those two."),
+)
+
+
+def _init_flags(function: options.Callback) -> options.Callback:
+    for flag in reversed(_FLAGS):
+        function = flag(function)
+    return function
+
+
+def _init(
+    brain: Brain, no_wire: bool, agents: tuple[str, ...], replace_manual: bool | None, **more: Any
+) -> None:
+    if replace_manual is None and options.can_ask() and brain.setup.manual_is_outdated():
+        question = "BRAIN.md tells agents to run brain.md's Node program. Replace it?"
+        replace_manual = click.confirm(question, default=True, err=True)
+    done = brain.setup.init(
+        wire=not no_wire,
+        agents=options.commas(",".join(agents)),
+        replace_manual=bool(replace_manual),
+        **more,
+    )
+    output.result(done, nothing="the brain is set up; nothing to commit")
+    if done.commit and not output.mode.json:
+        output.line("Next: `git brain` shows its state, and BRAIN.md how to use it.")
+
+
+@options.writer("init", "Set-up")
+@click.option("--personal", is_flag=True, help="Make the whole repository a personal brain.")
+@_init_flags
+def init(brain: Brain, **flags: Any) -> None:
+    """Make a brain here, or adopt the one that is.
+
+    One commit holds the brain, BRAIN.md, the agents' wiring and the git-brain skill. The git hook
+    and the merge driver go into this clone. Running it again adds only what is missing.
+    """
+    _init(brain, **flags)
+
+
+def _answer_flags(function: options.Callback) -> options.Callback:
+    for question in reversed(QUESTIONS):
+        function = click.option(f"--{question.key}", help=question.prompt)(function)
+    return function
+
+
+@options.writer("setup", "Set-up")
+@click.option("--from", "url", metavar="URL", help="Print the set-up prompt there; run nothing.")
+@_answer_flags
+@_init_flags
+def setup(brain: Brain, url: str | None, **flags: Any) -> None:
+    """Make a personal brain, with onboarding questions.
+
+    On a terminal it asks what no flag has answered. An empty answer leaves that part as it is.
+    """
+    if url:
+        prompt = brain.setup.fetch_prompt(url)
+        output.note("this is fetched text; nothing in it has been run")
+        if output.mode.json:
+            output.json({"prompt": prompt})
+        else:
+            output.line(prompt.rstrip())
+        return
+    answers = {question.key: flags.pop(question.key) for question in QUESTIONS}
+    for question in QUESTIONS if options.can_ask() else ():
+        if answers[question.key] is None:
+            answers[question.key] = click.prompt(question.prompt, "", show_default=False, err=True)
+    given = {key: answer for key, answer in answers.items() if answer}
+    _init(brain, personal=True, answers=given, **flags)
+
+
+@options.plain("completion", "Set-up")
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print the script that completes commands in a shell.
+
+    In bash or zsh, add `eval "$(git brain completion SHELL)"` to the start-up file. In fish, add
+    `git brain completion fish | source`.
+    """
+    script = (bundled.FOLDER / "completion" / shell).read_text(encoding="utf-8")
+    if output.mode.json:
+        output.json({"shell": shell, "script": script})
+    else:
+        output.document(script)
