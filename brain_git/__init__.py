@@ -3,8 +3,7 @@
 The names in `__all__`, and what their methods return, are the public library. The rest is private.
 """
 
-from typing import TYPE_CHECKING
-
+from brain_git.brain import Brain
 from brain_git.errors import (
     AmbiguousError,
     BrainError,
@@ -15,19 +14,6 @@ from brain_git.errors import (
 )
 from brain_git.findings import Finding, Report
 from brain_git.store.change import Result
-
-if TYPE_CHECKING:
-    from brain_git.brain import Brain
-else:
-
-    def __getattr__(name: str) -> type:
-        """Load the program on first use, so that the command line can prepare for that."""
-        if name != "Brain":
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from brain_git.brain import Brain
-
-        return Brain
-
 
 __all__ = [
     "AmbiguousError",

@@ -1,23 +1,22 @@
-"""The `git-brain` process. Most runs last a tenth of a second, so its start and end are lean."""
+"""The `git-brain` process."""
 
-import gc
 import os
 import sys
 
+from brain_git.cli import output
+from brain_git.cli.main import main
+
 
 def run() -> None:
-    # Before the imports, which would otherwise set off dozens of collections that free nothing.
-    gc.set_threshold(1_000_000)
-    from brain_git.cli import main, output
-
     output.set_up()
-    status = main.main(sys.argv[1:])
+    status = main(sys.argv[1:])
     try:
         sys.stdout.flush()
-        sys.stderr.flush()
     except BrokenPipeError:
+        # The reader has gone, as `head` does. Python flushes again on exit, and must not complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = status or 1
-    os._exit(status)
+    sys.exit(status)
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ class Brain:
         self._workspace = Workspace(Path(path), Options(dry_run, commit, verify, at))
 
     def take_notes(self) -> list[str]:
-        """What readers have had to say beside their answers, since the last call."""
+        """The notes that reading methods have left since the last call, such as a file skipped."""
         notes = list(dict.fromkeys(self._workspace.notes))
         self._workspace.notes.clear()
         return notes

@@ -55,7 +55,7 @@ def _print(run: Run) -> None:
 
 
 def _print_on_github(run: Run) -> None:
-    """The runner obeys commands anywhere in the log, and findings quote the brain's text."""
+    """Print annotations, then the report with workflow commands off, since it quotes pages."""
     for finding in sorted(run.findings, key=lambda finding: finding.severity):
         output.line(_annotation(finding))
     token = secrets.token_hex()

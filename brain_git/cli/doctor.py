@@ -81,7 +81,7 @@ def _print_examination(result: Examination, limit: int | None) -> None:
 
 
 def _print_findings(found: list[Finding]) -> None:
-    """Neighbours with one fix share its line."""
+    """Print findings. Consecutive ones that have the same fix show it once."""
     for finding, following in zip(found, [*found[1:], None], strict=False):
         place = f"{one_line(finding.place)}: " if finding.place else ""
         output.line("      - ", Styled(place, "bold"), one_line(finding.message))

@@ -138,7 +138,7 @@ def _print_resolution(done: "Resolution") -> None:
 
 
 def _summary(record: "Record") -> str:
-    """An operation's subject says what it touched. Someone's own may not."""
+    """A commit's subject. For one made by hand, add the pages or skills that it touched."""
     if record.op:
         return record.summary
     names = [*record.page_ids, *record.skill_names] or record.paths

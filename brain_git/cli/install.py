@@ -162,7 +162,7 @@ def uninstall(
 
 
 def _review(arrivals: "list[Arrival]") -> None:
-    """With --json the same notes come in the result."""
+    """Name the executables before they are written. With --json they are in the result."""
     for text in () if output.mode.json else _executables(arrivals):
         output.note(text)
 

@@ -10,6 +10,7 @@ import click
 from brain_git.brain import Brain
 from brain_git.cli import output
 from brain_git.errors import BrainError, UsageError
+from brain_git.formats.page import MAX_BYTES, check_size
 from brain_git.formats.text import BOM, decode
 
 Callback = Callable[..., int | None]
@@ -22,7 +23,7 @@ class Command(click.Command):
     """Its heading in `git brain -h`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        """brain.md names a page by `--id` here and by position there. Both work everywhere."""
+        """Accept a page's id both as `--id` and by position, since brain.md uses both."""
         takes = next((param for param in self.params if param.name == "id"), None)
         if takes is not None and (place := self._place_of_id(args)) is not None:
             if isinstance(takes, click.Argument) and _is_id_flag(args[place]):
@@ -158,8 +159,6 @@ def read_json(stream: BinaryIO, where: str) -> str:
 
 
 def _read_page(stream: BinaryIO, where: str) -> str:
-    from brain_git.formats.page import MAX_BYTES, check_size
-
     data = stream.read(MAX_BYTES + 1)
     check_size(len(data), where)
     return decode(data, where)

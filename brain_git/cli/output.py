@@ -1,10 +1,14 @@
-"""Printing. Answers go to stdout, all else to stderr, and no text can steer the terminal."""
+"""Printing. Answers go to stdout and all else to stderr. Control characters are replaced."""
 
 import io
 import os
+import shlex
+import shutil
 import sys
 import time
+import unicodedata
 from collections.abc import Iterable, Sequence
+from json import dumps
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -99,14 +103,12 @@ def diff(patch: str) -> None:
 
 
 def json(value: object) -> None:
-    import json
-
     indent = 2 if sys.stdout.isatty() else None
-    sys.stdout.write(json.dumps(plain_data(value), ensure_ascii=False, indent=indent) + "\n")
+    sys.stdout.write(dumps(plain_data(value), ensure_ascii=False, indent=indent) + "\n")
 
 
 def renamed(value: object, **names: str) -> dict[str, Any]:
-    """A result as JSON's data. A key has one type in every answer, so some fields change name."""
+    """A result as plain data, with fields renamed so that a JSON key has one type everywhere."""
     return {names.get(key, key): item for key, item in plain_data(value).items()}
 
 
@@ -139,7 +141,7 @@ def report(name: str, outcome: Report, clean: str = "OK") -> int:
 
 
 def remarks(done: Result) -> None:
-    """A writer's warnings and notes."""
+    """Print a writer's warnings and notes."""
     findings(done.findings, err=True)
     for text in dict.fromkeys(done.notes):
         note(text)
@@ -177,12 +179,9 @@ def error(problem: BrainError) -> None:
 
 
 def runnable(text: str) -> str:
-    """Spell commands so that they run, even when only the pre-commit framework installed us."""
+    """Respell `git brain` in a hint if it is not on the PATH, as under pre-commit."""
     if "git brain " not in text:
         return text
-    import shlex
-    import shutil
-
     folders = os.get_exec_path()[1 if "PRE_COMMIT" in os.environ else 0 :]
     if shutil.which("git-brain", path=os.pathsep.join(folders)):
         return text
@@ -209,8 +208,6 @@ def _render(piece: Piece, colour: bool) -> str:
 def _width(text: str) -> int:
     if text.isascii():
         return len(text)
-    import unicodedata
-
     wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
     return len(text) + wide - sum(bool(unicodedata.combining(char)) for char in text)
 

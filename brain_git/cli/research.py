@@ -231,7 +231,7 @@ def _choose(files: Sequence[str]) -> str:
 
 
 def _print_started(done: "Started") -> None:
-    if _said_all(done):
+    if _printed_whole(done):
         return
     output.table(
         [
@@ -249,7 +249,7 @@ def _print_started(done: "Started") -> None:
 
 
 def _print_added(done: "Entered") -> None:
-    if _said_all(done):
+    if _printed_whole(done):
         return
     output.table((*_key(each), _state(each)) for each in done.components)
     if not done.components:
@@ -257,7 +257,7 @@ def _print_added(done: "Entered") -> None:
 
 
 def _print_recorded(done: "Entered") -> None:
-    if _said_all(done):
+    if _printed_whole(done):
         return
     (component,) = done.components
     kept = "cached" if component.in_cache else f"not cached: it is {_unkept(component)}"
@@ -270,7 +270,7 @@ def _print_recorded(done: "Entered") -> None:
 
 
 def _print_removed(done: Result, name: str) -> None:
-    if not _said_all(done):
+    if not _printed_whole(done):
         output.line(f"removed {name}")
 
 
@@ -322,8 +322,8 @@ def _print_decision(decided: Decision) -> None:
     )
 
 
-def _said_all(done: Result) -> bool:
-    """Print JSON or a dry run whole; otherwise only the remarks, since no commit is made yet."""
+def _printed_whole(done: Result) -> bool:
+    """Print the whole result and return True for JSON or a dry run; else only its remarks."""
     if output.mode.json or done.diff is not None:
         output.result(done)
         return True
