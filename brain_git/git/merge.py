@@ -1,15 +1,24 @@
-"""Three-way merges of texts and of trees. They store objects, and touch no work tree or index."""
+"""Three-way merges of texts and of sets of files, by libgit2.
 
-import tempfile
-from collections.abc import Callable, Mapping
-from pathlib import Path, PurePosixPath
-from typing import NamedTuple, TypeVar
+libgit2 cannot open every repository and runs no filter. So the caller hands over the content, and
+the merge happens in an object database in memory. Nothing is stored anywhere.
+"""
 
-from brain_git.git import entries, process
-from brain_git.git.entries import EXECUTABLE, FILE, TREE, Difference, Entry
-from brain_git.git.repository import Repository
+import re
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
+
+from brain_git.git.entries import EXECUTABLE, FILE, SUBMODULE, Entry
+
+if TYPE_CHECKING:
+    from brain_git.git.scratch import Scratch
 
 T = TypeVar("T")
+
+_CONFLICT = re.compile(
+    r"^<{7} ours\r?\n(?P<ours>.*?)^={7}\r?\n(?P<theirs>.*?)^>{7} theirs\r?\n", re.M | re.S
+)
 
 
 class Markers(NamedTuple):
@@ -26,11 +35,28 @@ class Merged(NamedTuple):
     """Why the sides could not be reconciled. The data then has markers, or is ours if binary."""
 
 
+class Side(NamedTuple):
+    """The base of a merge, ours or theirs. Paths that are alike in all three may be left out."""
+
+    files: Mapping[str, Entry]
+    """Files with equal ids must have equal content. The ids may be of any kind."""
+    read: Callable[[str], bytes]
+    """The content of the file at a path."""
+
+
+class Content(NamedTuple):
+    """A file that neither side has at its path."""
+
+    mode: int
+    data: bytes
+
+
 class TreeMerge(NamedTuple):
-    tree: str
-    """A conflicted text is in it with markers; for any other conflict, the surviving file is."""
-    edits: Difference
-    """How that tree differs from ours."""
+    edits: dict[str, Entry | Content | None]
+    """How the result differs from ours. An entry is the one that theirs has at that path.
+
+    A conflicted text has markers. After any other conflict, the file that survived is kept.
+    """
     conflicts: dict[str, str]
     """The reason, by path."""
 
@@ -38,8 +64,8 @@ class TreeMerge(NamedTuple):
 FileMerger = Callable[[str, bytes, bytes, bytes], Merged]
 """Merges a file that both sides changed, given its path, the base, ours and theirs."""
 
-Renames = Callable[[str, str], Mapping[str, str]]
-"""From a base tree and a later one, the new path of each file that moved."""
+Renames = Callable[[Side, Side], Mapping[str, str]]
+"""Given the base and one side, the new path of each file that moved."""
 
 
 def agree(base: T, ours: T, theirs: T) -> list[T]:
@@ -49,124 +75,198 @@ def agree(base: T, ours: T, theirs: T) -> list[T]:
     return [theirs] if ours == base else [ours, theirs]
 
 
-def merge_text(base: bytes, ours: bytes, theirs: bytes, markers: Markers | None = None) -> Merged:
-    """Git's own merge of lines. Pass an empty base for a file that both sides added."""
+def merge_text(
+    base: bytes,
+    ours: bytes,
+    theirs: bytes,
+    markers: Markers | None = None,
+    *,
+    prefer: Literal["ours", "theirs"] | None = None,
+) -> Merged:
+    """Merge lines. Pass an empty base for a file that both sides added.
+
+    With `prefer`, that side wins wherever the lines conflict. A binary file still conflicts.
+    """
     if len(settled := agree(base, ours, theirs)) == 1:
         return Merged(settled[0])
     if any(b"\0" in data[:8000] for data in (base, ours, theirs)):
         return Merged(ours, "both sides changed this binary file")
-    markers = markers or Markers()
-    sides = {"ours": ours, "base": base, "theirs": theirs}
-    args = ["merge-file", "-p", f"--marker-size={markers.size}"]
-    args += ["-L", markers.ours, "-L", "base", "-L", markers.theirs, *sides]
-    with tempfile.TemporaryDirectory() as scratch:
-        for name, data in sides.items():
-            Path(scratch, name).write_bytes(data)
-        with process.start(args, Path(scratch)) as child:
-            output, errors = child.communicate()
-    if not 0 <= child.returncode < 128:  # Below that, the status counts the conflicts.
-        raise process.failure(args, errors)
-    return Merged(output, "both sides changed the same lines" if child.returncode else None)
+    text, is_clean = _scratch().merge_texts(*map(_quoted, (base, ours, theirs)))
+    if is_clean:
+        return Merged(_unquoted(text))
+    if prefer:
+        data = _unquoted(_CONFLICT.sub(rf"\g<{prefer}>", text))
+        preferred = ours if prefer == "ours" else theirs
+        if text.rstrip("\r\n").endswith("\n>>>>>>> theirs") and not preferred.endswith(b"\n"):
+            data = re.sub(rb"\r?\n\Z", b"", data)  # The last marker needed a line of its own.
+        return Merged(data)
+    marked = _with_markers(text, markers or Markers())
+    return Merged(_unquoted(marked), "both sides changed the same lines")
 
 
-def merge_trees(
-    repo: Repository,
-    base: str,
-    ours: str,
-    theirs: str,
-    *,
-    markers: Markers | None = None,
-    merge_file: FileMerger | None = None,
-    renames: Renames | None = None,
-    is_list: Callable[[str], bool] = lambda _: False,
-) -> TreeMerge:
-    """Merge three trees, or subtrees, by their ids. The work follows what changed.
+def _quoted(data: bytes) -> str:
+    """Indent every line, so that none looks like a marker, and make any bytes valid text.
 
-    An edit follows a file that the other side renamed. By default, files merge as text and
-    renames are those that git detects. For a path that `is_list`, absent and empty are the same.
+    pygit2 gives the result as UTF-8 that ends at a NUL, and has no option for the markers.
     """
+    text = data.decode("latin-1").replace("\0", "\u2400")
+    return re.sub(r"(?m)^(?!\Z)", " ", text)
 
-    def as_text(_path: str, old: bytes, here: bytes, there: bytes) -> Merged:
-        return merge_text(old, here, there, markers)
 
-    merge = _Merge(repo, merge_file or as_text, is_list)
-    find = renames or (lambda old, new: detect_renames(repo, old, new))
-    mine, other = (entries.diff_trees(repo.top, base, side) for side in (ours, theirs))
-    both = mine.keys() & other.keys()
+def _unquoted(text: str) -> bytes:
+    return re.sub(r"(?m)^ ", "", text).replace("\u2400", "\0").encode("latin-1")
 
-    def at(tree: str, path: str) -> Entry | None:
-        found = repo.objects.entry(tree, path)
-        return found if found and found.mode != TREE else None
 
-    def moved(tree: str, side: Difference) -> Mapping[str, str]:
-        """A rename adds a file, and matters only if the other side touched the path it left."""
-        return find(base, tree) if both and not all(at(base, path) for path in side) else {}
+def _with_markers(text: str, markers: Markers) -> str:
+    def marker(found: re.Match[str]) -> str:
+        sign = found[0][0]
+        label = {"<": f" {markers.ours}", "=": "", ">": f" {markers.theirs}"}[sign]
+        return sign * markers.size + label.encode().decode("latin-1")
 
-    moved_here, moved_there = moved(ours, mine), moved(theirs, other)
-    plain, merged = set(other), Difference()
-    for old in sorted((moved_here.keys() | moved_there.keys()) & both):
+    return re.sub(r"(?m)^(?:<{7} ours|={7}|>{7} theirs)", marker, text)
+
+
+def find_renames(base: Side, side: Side) -> dict[str, str]:
+    """Pair each file that is gone with the new file that is most like it, if one is like enough."""
+    gone, added = base.files.keys() - side.files.keys(), side.files.keys() - base.files.keys()
+    if not (gone and added):
+        return {}
+
+    def contents(of: Side, paths: set[str]) -> dict[str, bytes]:
+        files = {path: of.read(path) for path in paths if of.files[path].mode != SUBMODULE}
+        return {path: data for path, data in files.items() if data}  # All empty files are alike.
+
+    return _scratch().renames(contents(base, gone), contents(side, added))
+
+
+class _Version(NamedTuple):
+    """A file as one side has it."""
+
+    side: Side
+    path: str
+
+    @property
+    def entry(self) -> Entry:
+        return self.side.files[self.path]
+
+    def read(self) -> bytes:
+        return self.side.read(self.path)
+
+
+_Versions = dict[str, _Version]
+"""One side's files, by the path that each will have after the merge."""
+
+
+def merge_files(
+    base: Side,
+    ours: Side,
+    theirs: Side,
+    *,
+    merge_file: FileMerger = lambda _path, base, ours, theirs: merge_text(base, ours, theirs),
+    renames: Renames = find_renames,
+    is_list: Callable[[str], bool] = lambda _path: False,
+) -> TreeMerge:
+    """Merge three sets of files. An edit follows a file that the other side renamed.
+
+    For a path that `is_list`, an absent file is the same as an empty one.
+    """
+    conflicts: dict[str, str] = {}
+    sides = _follow_renames(base, ours, theirs, renames, conflicts)
+    ids = ({path: repr(version.entry) for path, version in side.items()} for side in sides)
+    taken, contested = _scratch().merge_trees(*ids)
+    result: dict[str, _Version | Content] = {}
+    for path, wanted in taken.items():
+        candidates = (side[path] for side in sides[1:] if path in side)
+        result[path] = next(version for version in candidates if repr(version.entry) == wanted)
+    for path in sorted(contested):
+        versions = [side.get(path) for side in sides]
+        file, conflict = _merge_contested(path, versions, merge_file, is_list(path))
+        if file:
+            result[path] = file
+        if conflict:
+            conflicts[path] = conflict
+    for file_path, inner in list(_folder_clashes(result)):
+        conflicts[file_path] = "it is a file on one side and a folder on the other"
+        result.pop(inner if file_path in ours.files else file_path, None)
+    return TreeMerge(_edits(result, ours, theirs), conflicts)
+
+
+def _follow_renames(
+    base: Side, ours: Side, theirs: Side, renames: Renames, conflicts: dict[str, str]
+) -> list[_Versions]:
+    """Give a file that one side moved and the other changed the same path on all three sides."""
+    sides = [{path: _Version(side, path) for path in side.files} for side in (base, ours, theirs)]
+    both_changed = {
+        path
+        for path, entry in base.files.items()
+        if entry not in (ours.files.get(path), theirs.files.get(path))
+    }
+    if not both_changed:
+        return sides
+    moved_here, moved_there = renames(base, ours), renames(base, theirs)
+    for old in sorted(both_changed & {*moved_here, *moved_there}):
         here, there = moved_here.get(old, old), moved_there.get(old, old)
         new, *rival = agree(old, here, there)
         if rival:
-            merge.conflicts[old] = f"one side renamed it to {here}, the other to {there}"
-        elif here == there or not at(ours if here == old else theirs, new):
-            # A side that moved the file may have put another in its place.
-            heirs = (mine[old] if here != old else None), (other[old] if there != old else None)
-            merged[old] = merge.entry(old, None, *heirs)
-            merged[new] = merge.entry(new, at(base, old), at(ours, here), at(theirs, there))
-            plain -= {old, new}
-    for path in sorted(plain):
-        if path in mine:
-            merged[path] = merge.entry(path, at(base, path), mine[path], other[path])
-        else:
-            merged[path] = other[path]
-    _keep_ours_where_folders_clash(mine, merged, merge.conflicts)
-    edits = {path: new for path, new in merged.items() if path not in mine or new != mine[path]}
-    return TreeMerge(repo.objects.edit_tree(ours, edits), edits, merge.conflicts)
+            conflicts[old] = f"one side renamed it to {here}, the other to {there}"
+            continue
+        behind = [side for side, path in zip(sides, (old, here, there), strict=True) if path == old]
+        if not any(new in side for side in behind):
+            for side in behind:
+                if old in side:
+                    side[new] = side.pop(old)
+    return sides
 
 
-def detect_renames(repo: Repository, old: str, new: str) -> dict[str, str]:
-    """The renames that git sees between two trees."""
-    args = ["diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", old, new]
-    items = process.fields(repo.git(*args))
-    return dict(zip(items[1::3], items[2::3], strict=True))
+def _merge_contested(
+    path: str, versions: list[_Version | None], merge_file: FileMerger, is_list: bool
+) -> tuple[_Version | Content | None, str | None]:
+    """What becomes of a file that each side changed in its own way, and the conflict, if any."""
+    _, ours, theirs = versions
+    if not (ours and theirs) and not is_list:
+        return ours or theirs, "one side changed it, the other deleted it"
+    modes = [version.entry.mode if version else FILE for version in versions]
+    if not set(modes) <= {FILE, EXECUTABLE}:
+        return ours, "both sides changed it, and it is not a plain file"
+    old, here, there = (version.read() if version else b"" for version in versions)
+    data, conflict = merge_file(path, old, here, there)
+    if not data and not (ours and theirs):
+        return None, conflict
+    mode = agree(*modes)[0]
+    for version, content in (ours, here), (theirs, there):
+        if version and (version.entry.mode, content) == (mode, data):
+            return version, conflict
+    return Content(mode, data), conflict
 
 
-class _Merge:
-    def __init__(
-        self, repo: Repository, merge_file: FileMerger, is_list: Callable[[str], bool]
-    ) -> None:
-        self._objects = repo.objects
-        self._is_list = is_list
-        self._merge_file = merge_file
-        self.conflicts: dict[str, str] = {}
+def _folder_clashes(files: Mapping[str, object]) -> Iterator[tuple[str, str]]:
+    """Each file that is also a folder, with a file in that folder.
 
-    def entry(
-        self, path: str, base: Entry | None, ours: Entry | None, theirs: Entry | None
-    ) -> Entry | None:
-        if len(settled := agree(base, ours, theirs)) == 1:
-            return settled[0]
-        sides = base, ours, theirs
-        if not (ours and theirs) and not self._is_list(path):
-            self.conflicts[path] = "one side changed it, the other deleted it"
-            return ours or theirs
-        if not {side.mode for side in sides if side} <= {FILE, EXECUTABLE}:
-            self.conflicts[path] = "both sides changed it, and it is not a plain file"
-            return ours
-        old, here, there = (self._objects.read(side.oid) if side else b"" for side in sides)
-        data, conflict = self._merge_file(path, old, here, there)
-        if conflict:
-            self.conflicts[path] = conflict
-        mode = agree(*(side.mode if side else FILE for side in sides))[0]
-        return Entry(mode, self._objects.write(data)) if data or (ours and theirs) else None
-
-
-def _keep_ours_where_folders_clash(
-    mine: Difference, merged: Difference, conflicts: dict[str, str]
-) -> None:
-    """One side may have a file where the other has put a folder."""
-    files = {path for path, entry in (mine | merged).items() if entry}
+    libgit2 misses these when another name sorts between the two, as `a.md` does for `a` and `a/b`.
+    """
     for path in sorted(files):
-        for parent in files.intersection(map(str, PurePosixPath(path).parents)):
-            conflicts[parent] = "it is a file on one side and a folder on the other"
-            merged.pop(parent if mine.get(path) else path, None)
+        for parent in map(str, PurePosixPath(path).parents):
+            if parent in files:
+                yield parent, path
+
+
+def _edits(
+    result: Mapping[str, _Version | Content], ours: Side, theirs: Side
+) -> dict[str, Entry | Content | None]:
+    edits: dict[str, Entry | Content | None] = dict.fromkeys(ours.files.keys() - result.keys())
+    for path, file in result.items():
+        if isinstance(file, Content):
+            edits[path] = file
+        elif file.entry == ours.files.get(path):
+            continue
+        elif file.entry == theirs.files.get(path):
+            edits[path] = file.entry
+        else:  # It has moved, and another filter may apply at its new path.
+            edits[path] = Content(file.entry.mode, file.read())
+    return dict(sorted(edits.items()))
+
+
+def _scratch() -> "Scratch":
+    from brain_git.git.scratch import Scratch  # It imports pygit2, which most merges never need.
+
+    return Scratch()

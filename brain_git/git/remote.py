@@ -93,6 +93,15 @@ def fetch(repo: Repository, source: Upstream, *, tags: bool) -> str | None:
     return repo.resolve(source.tracking)
 
 
+def fork_point(repo: Repository, source: Upstream) -> str | None:
+    """The newest commit of this branch that the remote's branch has ever had, by the reflog."""
+    return repo.line("merge-base", "--fork-point", source.tracking, "HEAD", ok=(0, 1, 128)) or None
+
+
+def author_email(repo: Repository, commit: str) -> str:
+    return repo.line("rev-list", "-1", "--no-commit-header", "--format=%ae", commit, "--")
+
+
 def known_tips(repo: Repository, remote: str) -> list[str]:
     """Where this clone last saw the remote's branches, but for those that it no longer has."""
     try:

@@ -13,13 +13,12 @@ from brain_git.formats.text import fold
 from brain_git.git import log, revisions
 from brain_git.git.commits import unprefixed
 from brain_git.git.log import Commit
-from brain_git.git.revisions import tree_of
-from brain_git.history.merge.trees import moves
+from brain_git.history.merge.snapshots import moves
 from brain_git.knowledge.pages import lookup
 from brain_git.store import places as territory
 from brain_git.store.layout import Layout, page_id
 from brain_git.store.places import Places
-from brain_git.store.view import View
+from brain_git.store.view import View, around
 from brain_git.write.workspace import Workspace
 
 
@@ -99,7 +98,8 @@ def _about(view: View, name: str, pairs: Iterator[tuple[Commit, Record]]) -> Ite
 def _earlier_paths(view: View, commit: Commit, paths: set[str]) -> set[str]:
     if all(step.new for step in commit.changes.values()):
         return set()
-    moved = moves(view, tree_of(view.repo, commit.parents[0]), commit.tree)
+    before, after = around(view, commit)
+    moved = moves(view, before.snapshot, after.snapshot)
     return {old for old, new in moved.items() if new in paths}
 
 

@@ -18,7 +18,7 @@ from brain_git.git.merge import Merged
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Staged
 from brain_git.history.merge import files
-from brain_git.history.merge.trees import is_list, is_merged_by_key, origins
+from brain_git.history.merge.snapshots import is_list, is_merged_by_key, origins
 from brain_git.rules import append_only
 from brain_git.store import indexes, places
 from brain_git.store.change import Change, Owner, Result

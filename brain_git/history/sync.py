@@ -16,13 +16,16 @@ from brain_git.audit.verify import verify
 from brain_git.errors import BrainError, RefusedError, UsageError
 from brain_git.findings import Finding
 from brain_git.formats.text import count
-from brain_git.git import remote
+from brain_git.git import entries, remote
+from brain_git.git.repository import Head, Repository
+from brain_git.store.places import is_index
 from brain_git.git.remote import Upstream
-from brain_git.git.revisions import tree_of
+from brain_git.git.revisions import count_commits, tree_of
 from brain_git.git.snapshot import Snapshot
-from brain_git.history import sync_branch, sync_checks, sync_merge
+from brain_git.history import sync_branch, sync_checks
+from brain_git.history.merge.commits import Joined, join
 from brain_git.rules import gate
-from brain_git.store.change import Change, Result
+from brain_git.store.change import Change, Owner, Result
 from brain_git.store.layout import CLAUDE_SKILLS
 from brain_git.store.places import Places
 from brain_git.store.view import View
@@ -103,7 +106,7 @@ class _Sync:
         self.tips[-1] = published
         self._ours = ours = self._offer(published)
         if ours and ours != published:
-            sent = sync_merge.count(repo, ours, published, *self._known)
+            sent = _count(repo, ours, published, *self._known)
             if sent or published:  # With nothing to put on it, no branch is made.
                 self._push(ours)
             self._done = replace(self._done, sent=sent)
@@ -155,7 +158,7 @@ class _Sync:
         if self._proposes:
             ours = sync_branch.proposal(view, self._places, theirs, published, self._target)
         elif self._vetted:
-            joined = sync_merge.join(view, self._vetted, theirs, self._upstream)
+            joined = join(view, self._vetted, theirs, self._upstream)
             self._done.notes.extend(joined.notes)
             return joined.commit
         else:
@@ -185,9 +188,9 @@ class _Sync:
                 raise BrainError("the branch was switched during the sync", "sync again")
             if vet:
                 sync_checks.refuse_code(view, self._places, head.commit, self._known)
-            joined = sync_merge.join(view, head.commit, theirs, self._upstream)
-            tip, received = joined.commit, sync_merge.count(self._repo, theirs, head.commit)
-            return sync_merge.landing(view, head, joined, self._upstream)
+            joined = join(view, head.commit, theirs, self._upstream)
+            tip, received = joined.commit, _count(self._repo, theirs, head.commit)
+            return _landing(view, head, joined, self._upstream)
 
         landed, done = self._workspace.write(operation), self._done
         self._done = replace(
@@ -229,6 +232,28 @@ class _Sync:
             ) from None
         names = [ref.removeprefix("refs/").removeprefix("tags/") for ref in moved]
         self._done = replace(self._done, sent_tags=names)
+
+
+def _landing(view: View, head: Head, joined: Joined, source: Upstream) -> Change:
+    """The change that moves this branch on to a joined commit."""
+    repo, layout = view.repo, view.layout
+    change = Change(f"sync with {source}", notes=joined.notes)
+    if joined.commit == head.commit:
+        return change
+    change.commit = joined.commit
+    differing = entries.diff_trees(repo.top, head.tree, tree_of(repo, joined.commit))
+    for path, entry in differing.items():
+        owner = Owner.GENERATED if is_index(layout, path) else Owner.BRAIN
+        if entry:
+            change.graft(path, entry, owner)
+        else:
+            change.delete(path, owner)
+    return change
+
+
+def _count(repo: Repository, tip: str | None, *known: str | None) -> int:
+    """`count_commits` for branches that may have no commit yet."""
+    return count_commits(repo, tip, *filter(None, known)) if tip else 0
 
 
 def _broken_together(view: View, theirs: str, ours: str) -> list[Finding]:

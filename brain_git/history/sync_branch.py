@@ -4,9 +4,9 @@ from brain_git.errors import BrainError
 from brain_git.git import commits, entries, log, remote
 from brain_git.git.log import Commit
 from brain_git.git.remote import Upstream
-from brain_git.git.revisions import tree_of
-from brain_git.history import sync_checks, sync_merge
-from brain_git.history.merge.trees import merge_commits
+from brain_git.git.revisions import count_commits, tree_of
+from brain_git.history import sync_checks
+from brain_git.history.merge.commits import join, merged_tree
 from brain_git.store.places import Places
 from brain_git.store.view import View
 
@@ -29,10 +29,10 @@ def proposal(
         )
     sync_checks.refuse_code_branch(view, places, published, theirs, target)
     tip = head.commit and _without_code(view, places, head.commit, theirs, published)
-    if not tip or not sync_merge.count(repo, tip, theirs):
+    if not tip or not count_commits(repo, tip, theirs):
         return None
-    tip = sync_merge.join(view, tip, published, target).commit
-    return sync_merge.join(view, tip, theirs, source).commit
+    tip = join(view, tip, published, target).commit
+    return join(view, tip, theirs, source).commit
 
 
 def _without_code(
@@ -63,7 +63,7 @@ def _brain_of(view: View, places: Places, commit: Commit, parents: list[str]) ->
     """The tree that has a commit's brain files, and for the rest what the new parents have."""
     repo = view.repo
     if parents[1:]:
-        below = merge_commits(view, *parents[:2]).tree
+        below = merged_tree(view, *parents[:2])
     else:
         below = tree_of(repo, next(iter(parents), None))
     own = set(places.own(commit))
@@ -74,10 +74,9 @@ def _brain_of(view: View, places: Places, commit: Commit, parents: list[str]) ->
 
 def _copy(view: View, commit: Commit, tree: str, parents: list[str]) -> str:
     repo = view.repo
-    shown = repo.line("rev-list", "-1", "--no-commit-header", "--format=%ae", commit.id, "--")
     author = {
         "GIT_AUTHOR_NAME": commit.author,
-        "GIT_AUTHOR_EMAIL": shown,
+        "GIT_AUTHOR_EMAIL": remote.author_email(repo, commit.id),
         "GIT_AUTHOR_DATE": commit.time.isoformat(),
     }
     message = f"{commit.subject}\n\n{commit.body}".strip() + "\n"

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from brain_git.errors import BrainError
 from brain_git.formats.text import count
-from brain_git.git import entries, log, remote
+from brain_git.git import entries, log, remote, revisions
 from brain_git.git.log import Commit
 from brain_git.git.remote import Upstream
 from brain_git.history import redactions
-from brain_git.history.merge.trees import merge_commits
+from brain_git.history.merge.commits import merged_tree
 from brain_git.rules import secrets
 from brain_git.store import places as territory
 from brain_git.store import view as views
@@ -43,7 +43,7 @@ def refuse_dropped(view: View, theirs: str | None, source: Upstream) -> None:
     if not theirs:
         return
     repo = view.repo
-    fork = repo.line("merge-base", "--fork-point", source.tracking, "HEAD", ok=(0, 1, 128))
+    fork = remote.fork_point(repo, source)
     if not fork or repo.is_ancestor(fork, theirs):
         return
     # Another sync in this clone may only have got further than this one, so look again.
@@ -61,7 +61,8 @@ def refuse_buried_secrets(view: View, tip: str, known: Sequence[str]) -> None:
     span = _beyond(tip, known)
     redacted = redactions.among(view, *span)
     for commit in log.commits(view.repo, *span, options=["--reverse"]):
-        if any(redaction.is_added_by(commit.changes) for redaction in redacted):
+        before, after = views.around(view, commit)
+        if any(each.is_added(before.snapshot, after.snapshot, commit.changes) for each in redacted):
             raise _buried(view, commit, known, "text that was redacted later")
         if _adds_secret(view, commit):
             raise _buried(view, commit, known, "a secret")
@@ -85,7 +86,7 @@ def _merge_alters_code(view: View, places: Places, commit: Commit) -> bool:
     """Whether a merge adds code of its own, or throws away what a parent brought."""
     if not commit.parents[1:]:
         return False
-    plain = merge_commits(view, *commit.parents[:2]).tree
+    plain = merged_tree(view, *commit.parents[:2])
     return not all(map(places.holds, entries.diff_trees(view.repo.top, plain, commit.tree)))
 
 
@@ -96,8 +97,8 @@ def _adds_secret(view: View, commit: Commit) -> bool:
 
 def _buried(view: View, commit: Commit, known: Sequence[str], what: str) -> BrainError:
     """The commit's subject may hold the secret too, so only its id is shown."""
-    base = view.repo.line("merge-base", "HEAD", *known, ok=(0, 1)) if known else ""
-    start = base[:7] or f"{commit.id[:7]}~"
+    base = revisions.merge_base(view.repo, "HEAD", *known) if known else None
+    start = base[:7] if base else f"{commit.id[:7]}~"
     return BrainError(
         f"the unpushed commit {commit.id[:7]} holds {what}, so nothing was pushed",
         f"squash it away with `git reset --soft {start}` and `git commit`, then sync again; "

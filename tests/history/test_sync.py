@@ -7,7 +7,7 @@ from brain_git.store.layout import CAPABILITIES_PAGE, MANUAL
 from brain_git.store.places import INSTRUCTIONS, WIRING, Places
 from tests.support.sandbox import Sandbox
 from tests.support.servers import Server
-from tests.support.teams import Team, assert_sound, believe, note, page_of, summaries
+from tests.support.teams import Team, assert_sound, believe, diverge, note, page_of, summaries, with_driver
 
 
 def hook(sandbox, path, script):
@@ -390,3 +390,17 @@ def test_a_failure_that_only_looks_like_a_race_is_not_retried_for_long(team):
     assert (
         "'refs/heads/notes' exists" in team.editor.run("sync", "--branch", "notes/x", status=1).err
     )
+
+
+def test_sync_merges_branches_that_have_merged_each_other(team):
+    clone = with_driver(team.editor)
+    diverge(clone, lambda: believe(clone, "One.", summary="A"), lambda: note(clone, "B"))
+    tips = clone.git("rev-parse", "main", "side").split()
+    clone.git("merge", "-q", tips[1])
+    believe(clone, "Two.", summary="C")
+    clone.git("switch", "-q", "side")
+    clone.git("merge", "-q", tips[0])
+    clone.git("push", "-q", "origin", "side:main")
+    clone.git("switch", "-q", "main")
+    clone.run("sync")
+    assert (page_of(clone).truth, summaries(clone)) == ("Two.", ["A", "B", "C"])

@@ -4,15 +4,15 @@ from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats.text import some
 from brain_git.git import log
 from brain_git.git.commits import unprefixed
-from brain_git.git.entries import Difference, Entry
-from brain_git.git.log import Commit, Step
+from brain_git.git.entries import Entry
+from brain_git.git.log import Commit
 from brain_git.git.merge import agree
 from brain_git.git.revisions import tree_of
 from brain_git.git.snapshot import Snapshot
 from brain_git.history import redactions
-from brain_git.history.merge.trees import merge_trees, moves
+from brain_git.history.merge.snapshots import merge_snapshots, moves
 from brain_git.history.redactions import Redaction
-from brain_git.history.undo import choosing, pages, skills
+from brain_git.history.undo import target, pages, skills
 from brain_git.history.undo.pages import PageStep
 from brain_git.rules import append_only
 from brain_git.store import view as views
@@ -23,16 +23,17 @@ from brain_git.store.view import View
 _NAME_UP_TO = 3
 
 
-def undo(view: View, name: str | None) -> Change:
-    if name is not None:
-        return _take_back(view, choosing.named(view.repo, name))
+def undo(view: View, commit: str | None = None) -> Change:
+    """Take back a commit with a new one. By default, the last operation that still stands."""
+    if commit is not None:
+        return _take_back(view, target.named(view.repo, commit))
     passed: list[str] = []
-    for commit in choosing.standing(view.repo):
+    for standing in target.standing(view.repo):
         # One that was reverted by hand leaves nothing to commit, and would block the way for ever.
-        if (change := _take_back(view, commit)).edits:
+        if (change := _take_back(view, standing)).edits:
             change.notes[:0] = passed
             return change
-        passed.append(f"passed over {commit.id[:7]}, whose effect is gone")
+        passed.append(f"passed over {standing.id[:7]}, whose effect is gone")
     raise NotFoundError(
         "there is no operation left to undo",
         "to take back a commit made by hand, name it: `git brain undo COMMIT`",
@@ -40,7 +41,7 @@ def undo(view: View, name: str | None) -> Change:
 
 
 def _take_back(view: View, commit: Commit) -> Change:
-    """It starts from HEAD, so an uncommitted edit to one of the files is in the way."""
+    """Merge the commit's inverse into HEAD. An uncommitted edit to one of its files stops this."""
     repo = view.repo
     own = Places(view).own(commit)
     if not own:
@@ -54,21 +55,20 @@ def _take_back(view: View, commit: Commit) -> Change:
     head = views.committed(view)
     paths = [p for p in own if not is_index(view.layout, p)]
     steps = _page_steps(view, commit, paths)
-    inverse = repo.objects.edit_tree(commit.tree, _inverse(view, commit, paths, steps))
-    outcome = merge_trees(view, commit.tree, head.snapshot.tree, inverse)
-    later = moves(view, commit.tree, head.snapshot.tree) if steps else {}
-    clashes = [*outcome.conflicts, *(path for path, keys in outcome.overruled.items() if keys)]
+    then, inverse = Snapshot(repo, commit.tree), _inverse(commit, paths, steps)
+    merge = merge_snapshots(view, then, head.snapshot, then.with_edits(inverse.edits))
+    later = moves(view, then, head.snapshot) if steps else {}
+    clashes = [*merge.conflicts, *(path for path, keys in merge.overruled.items() if keys)]
     clashes += [s.path for s in steps if pages.is_built_on(head, s, later.get(s.path, s.path))]
     if clashes:
         raise _depended_on(view, commit, sorted(set(clashes)))
-    _refuse_redacted(head, commit, outcome.edits, redacted)
-    for path, entry in outcome.edits.items():
-        if entry:
-            change.graft(path, entry)
-        else:
-            change.delete(path)
-    merged = view.of(Snapshot(repo, outcome.tree))
+    change.edits = merge.as_change().edits
+    # What the merge took whole from the inverse may not be stored, so it cannot be grafted.
+    taken = [path for path, edit in merge.edits.items() if isinstance(edit, Entry)]
+    change.edits |= {path: inverse.edits[path] for path in taken}
+    merged = head.after(change)
     merged.now = view.now
+    _refuse_redacted(head, merged, commit, list(change.edits), redacted)
     for step in steps:
         now = later.get(step.path, step.path)
         pages.explain(merged, change, commit, step, agree(step.path, now, step.old_path)[0])
@@ -78,7 +78,7 @@ def _take_back(view: View, commit: Commit) -> Change:
 
 
 def _record(view: View, commit: Commit, redacted: list[Redaction]) -> Change:
-    trailers = [("Brain-Op", "undo"), (choosing.TRAILER, choosing.reference(commit))]
+    trailers = [("Brain-Op", "undo"), (target.TRAILER, target.reference(commit))]
     trailers += [pair for pair in commit.trailers if pair[0] in ("Brain-Page", "Brain-Skill")]
     quotable = not any(redaction.is_in(commit.subject) for redaction in redacted)
     what = f": {unprefixed(view.repo, commit.subject)}" if quotable else ""
@@ -86,7 +86,7 @@ def _record(view: View, commit: Commit, redacted: list[Redaction]) -> Change:
 
 
 def _removals(view: View, commit: Commit, change: Change) -> list[str]:
-    """The commit may have taken in someone's untracked page, which has no earlier state."""
+    """Name the pages that the undo deletes: the commit may have adopted an untracked page."""
     gone = [p for p, edit in change.edits.items() if not edit.entry and is_page(view.layout, p)]
     if not gone or any(not step.new for step in commit.changes.values()):
         return []
@@ -94,11 +94,10 @@ def _removals(view: View, commit: Commit, change: Change) -> list[str]:
 
 
 def _refuse_redacted(
-    head: View, commit: Commit, edits: Difference, redacted: list[Redaction]
+    head: View, merged: View, commit: Commit, paths: list[str], redacted: list[Redaction]
 ) -> None:
     for redaction in redacted:
-        steps = {path: Step(head.snapshot.entry(path), entry) for path, entry in edits.items()}
-        if redaction.is_added_by(steps):
+        if redaction.is_added(head.snapshot, merged.snapshot, paths):
             raise BrainError(
                 f"undoing {commit.id[:7]} would bring back what {redaction.commit.id[:7]} redacted",
                 "make the change that you want directly",
@@ -107,10 +106,10 @@ def _refuse_redacted(
 
 def _page_steps(view: View, commit: Commit, paths: list[str]) -> list[PageStep]:
     """What the commit did to each page that it left with a timeline."""
-    parent = tree_of(view.repo, next(iter(commit.parents), None))
+    parent = Snapshot(view.repo, tree_of(view.repo, next(iter(commit.parents), None)))
     old = append_only.pages_of(view, {path: commit.changes[path].old for path in paths})
     new = append_only.pages_of(view, {path: commit.changes[path].new for path in paths})
-    moved = moves(view, parent, commit.tree) if old else {}
+    moved = moves(view, parent, Snapshot(view.repo, commit.tree)) if old else {}
     for path in moved.keys() & new.keys():
         raise BrainError(
             f"{commit.label} cannot be undone: it moved {path} and made another page there",
@@ -124,14 +123,19 @@ def _page_steps(view: View, commit: Commit, paths: list[str]) -> list[PageStep]:
     ]
 
 
-def _inverse(view: View, commit: Commit, paths: list[str], steps: list[PageStep]) -> Difference:
+def _inverse(commit: Commit, paths: list[str], steps: list[PageStep]) -> Change:
     """Every file as it was before, except that no page loses an entry."""
-    edits: Difference = {path: commit.changes[path].old for path in paths}
+    inverse = Change()
+    for path in paths:
+        if old := commit.changes[path].old:
+            inverse.graft(path, old)
+        else:
+            inverse.delete(path)
     for step in steps:
         entry = commit.changes[step.old_path].old or commit.changes[step.path].new
         if entry and (page := pages.taken_back(step)) is not step.old:
-            edits[step.old_path] = Entry(entry.mode, view.repo.objects.write(page.text.encode()))
-    return edits
+            inverse.write(step.old_path, page.text, mode=entry.mode)
+    return inverse
 
 
 def _depended_on(view: View, commit: Commit, paths: list[str]) -> BrainError:

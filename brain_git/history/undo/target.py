@@ -3,9 +3,8 @@
 from collections.abc import Iterator
 
 from brain_git.errors import BrainError, NotFoundError, UsageError
-from brain_git.formats.text import one_line
+from brain_git.formats.text import digest, one_line
 from brain_git.git import log, revisions
-from brain_git.git.entries import blob_id
 from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
 
@@ -57,13 +56,14 @@ def _walk(repo: Repository) -> Iterator[tuple[Commit, Commit | None]]:
     """
     pending: dict[str, Commit] = {}
     for commit in log.commits(repo, options=["--topo-order", "--no-merges"], changes=False):
-        match = next((value for value in pending if _means(repo, value, commit)), None)
+        match = next((value for value in pending if _refers_to(repo, value, commit)), None)
         yield commit, pending.pop(match) if match else None
         if not match:
             pending |= dict.fromkeys(commit.values(TRAILER), commit)
 
 
-def _means(repo: Repository, value: str, commit: Commit) -> bool:
+def _refers_to(repo: Repository, value: str, commit: Commit) -> bool:
+    """Whether a trailer names this commit. The mark counts only if a rebase changed the id."""
     id, _, mark = value.partition(" ")
     return id == commit.id or (
         mark == _mark(commit) and not (id.isalnum() and repo.is_ancestor(id, "HEAD"))
@@ -71,7 +71,7 @@ def _means(repo: Repository, value: str, commit: Commit) -> bool:
 
 
 def _mark(commit: Commit) -> str:
-    return blob_id(f"{commit.author} {commit.time} {commit.subject}".encode())[:8]
+    return digest(f"{commit.author} {commit.time} {commit.subject}".encode())[:8]
 
 
 def _is_founding(repo: Repository, commit: Commit) -> bool:
@@ -84,8 +84,7 @@ def _is_founding(repo: Repository, commit: Commit) -> bool:
 
 def _require_own(repo: Repository, commit: Commit) -> None:
     """After a sync the last operation may be a teammate's, and that is seldom what was meant."""
-    me = repo.line("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).partition(" <")[0]
-    if commit.author != me and repo.line("for-each-ref", "--contains", commit.id, "refs/remotes"):
+    if commit.author != revisions.author_name(repo) and revisions.is_published(repo, commit.id):
         raise BrainError(
             f"the last operation, {commit.label}, is by {one_line(commit.author)}",
             f"to undo it all the same, name it: `git brain undo {commit.id[:7]}`",
