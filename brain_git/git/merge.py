@@ -6,6 +6,7 @@ the merge happens in an object database in memory. Nothing is stored anywhere.
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from io import BytesIO
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
@@ -109,12 +110,13 @@ def _quoted(data: bytes) -> str:
 
     pygit2 gives the result as UTF-8 that ends at a NUL, and has no option for the markers.
     """
-    text = data.decode("latin-1").replace("\0", "\u2400")
-    return re.sub(r"(?m)^(?!\Z)", " ", text)
+    lines = b"".join(b" " + line for line in BytesIO(data))
+    return lines.decode("latin-1").replace("\0", "\u2400")
 
 
 def _unquoted(text: str) -> bytes:
-    return re.sub(r"(?m)^ ", "", text).replace("\u2400", "\0").encode("latin-1")
+    data = text.replace("\u2400", "\0").encode("latin-1")
+    return b"".join(line.removeprefix(b" ") for line in BytesIO(data))
 
 
 def _with_markers(text: str, markers: Markers) -> str:

@@ -47,11 +47,11 @@ class Scratch:
 
     def merge_texts(self, base: str, ours: str, theirs: str) -> tuple[str, bool]:
         """The merged text, and whether it is free of conflicts. Markers say `ours` and `theirs`."""
-        entries = [
+        old, mine, other = (
             pygit2.IndexEntry(label, self._repo.create_blob(text.encode()), FileMode.BLOB)
             for label, text in (("base", base), ("ours", ours), ("theirs", theirs))
-        ]
-        merged = self._repo.merge_file_from_index(*entries, use_deprecated=False)
+        )
+        merged = self._repo.merge_file_from_index(old, mine, other, use_deprecated=False)
         return merged.contents, merged.automergeable
 
     def merge_trees(self, *sides: Mapping[str, str]) -> tuple[dict[str, str], set[str]]:
@@ -64,8 +64,10 @@ class Scratch:
         blobs = [{path: f"\0{id}".encode() for path, id in side.items()} for side in sides]
         base, ours, theirs = (self._tree(paths, side) for side in blobs)
         index = self._repo.merge_trees(base, ours, theirs, flags=MergeFlag(0))
-        contested = {paths[int(e.path)] for stages in index.conflicts or () for e in stages if e}
-        ids = {paths[int(e.path)]: self._repo.odb.read(e.id)[1][1:].decode() for e in index}
+        named = {str(number): path for number, path in enumerate(paths)}
+        conflicts = (entry for stages in index.conflicts or () for entry in stages if entry)
+        contested = {named[str(entry.path)] for entry in conflicts}
+        ids = {named[str(e.path)]: self._repo.odb.read(e.id)[1][1:].decode() for e in index}
         return {path: id for path, id in ids.items() if path not in contested}, contested
 
     def renames(self, gone: Mapping[str, bytes], added: Mapping[str, bytes]) -> dict[str, str]:

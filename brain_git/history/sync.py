@@ -17,9 +17,8 @@ from brain_git.errors import BrainError, RefusedError, UsageError
 from brain_git.findings import Finding
 from brain_git.formats.text import count
 from brain_git.git import entries, remote
-from brain_git.git.repository import Head, Repository
-from brain_git.store.places import is_index
 from brain_git.git.remote import Upstream
+from brain_git.git.repository import Head, Repository
 from brain_git.git.revisions import count_commits, tree_of
 from brain_git.git.snapshot import Snapshot
 from brain_git.history import sync_branch, sync_checks
@@ -27,7 +26,7 @@ from brain_git.history.merge.commits import Joined, join
 from brain_git.rules import gate
 from brain_git.store.change import Change, Owner, Result
 from brain_git.store.layout import CLAUDE_SKILLS
-from brain_git.store.places import Places
+from brain_git.store.places import Places, is_index
 from brain_git.store.view import View
 from brain_git.write import transaction
 from brain_git.write.workspace import Workspace

@@ -31,7 +31,9 @@ def merge(
     """`side` is `ours` or `theirs` to settle each conflict that way and merge all the rest."""
     repo = inventory.view.repo
     store_local(inventory, name, local)
-    ids = [trees.tree_id(files, repo.objects.write) for files in (base, local, new)]
+
+    def as_side(files: Files) -> merging.Side:
+        return merging.Side(files, lambda path: repo.objects.read(files[path].oid))
 
     def merge_file(_path: str, old: bytes, ours: bytes, theirs: bytes) -> Merged:
         if not any(b"\0" in data for data in (old, ours, theirs)):
@@ -42,8 +44,13 @@ def merge(
         settled, hunks = _HUNK.subn(rb"\1" if side == "ours" else rb"\2", data)
         return Merged(settled, None if hunks else conflict)
 
-    merged = merging.merge_trees(repo, *ids, merge_file=merge_file)
-    files = entries.list_tree(repo.top, merged.tree)
+    merged = merging.merge_files(as_side(base), as_side(local), as_side(new), merge_file=merge_file)
+    files = {path: entry for path, entry in local.items() if path not in merged.edits}
+    for path, edit in merged.edits.items():
+        if isinstance(edit, merging.Content):
+            files[path] = entries.Entry(edit.mode, repo.objects.write(edit.data))
+        elif edit:
+            files[path] = edit
     if not side:
         return Outcome(files, merged.conflicts)
     winner, unsettled = local if side == "ours" else new, list(merged.conflicts)

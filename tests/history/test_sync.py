@@ -7,7 +7,16 @@ from brain_git.store.layout import CAPABILITIES_PAGE, MANUAL
 from brain_git.store.places import INSTRUCTIONS, WIRING, Places
 from tests.support.sandbox import Sandbox
 from tests.support.servers import Server
-from tests.support.teams import Team, assert_sound, believe, diverge, note, page_of, summaries, with_driver
+from tests.support.teams import (
+    Team,
+    assert_sound,
+    believe,
+    diverge,
+    note,
+    page_of,
+    summaries,
+    with_driver,
+)
 
 
 def hook(sandbox, path, script):

@@ -12,7 +12,7 @@ from brain_git.git.snapshot import Snapshot
 from brain_git.history import redactions
 from brain_git.history.merge.snapshots import merge_snapshots, moves
 from brain_git.history.redactions import Redaction
-from brain_git.history.undo import target, pages, skills
+from brain_git.history.undo import pages, skills, target
 from brain_git.history.undo.pages import PageStep
 from brain_git.rules import append_only
 from brain_git.store import view as views
