@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from brain_git import bundled
 from brain_git.errors import FormatError, UsageError, one_of
-from brain_git.formats import listing, machine, yaml_read
+from brain_git.formats import listing, machine, yaml_edit, yaml_read
 from brain_git.formats.markdown import Block
 from brain_git.formats.plugs import Plug, attached, section
 from brain_git.formats.text import clean, fold, one_line
@@ -97,7 +97,7 @@ def _missing(view: View) -> Change:
 
 
 def _put_line(text: str, label: str, answer: str) -> str:
-    """Answers have a block to themselves, so that nothing which the user wrote is touched."""
+    """Put an answer in the marked block of answers, leaving the user's own text alone."""
     span = ANSWERS.span(text)
     lines = clean(text[slice(*span)]).split("\n")[1:-1] if span else []
     start, line = f"- {label}:", f"- {label}: {listing.escape(answer)}"
@@ -107,8 +107,6 @@ def _put_line(text: str, label: str, answer: str) -> str:
 
 
 def _put_setting(text: str, key: str, answer: str) -> str:
-    from brain_git.formats import yaml_edit
-
     if key == "platform":
         return yaml_edit.put(text, [key], answer)
     for item in yaml_read.as_list(answer):
@@ -127,8 +125,6 @@ def _put_setting(text: str, key: str, answer: str) -> str:
 
 
 def _put_plug(text: str, fields: Mapping[str, Any], item: str) -> str:
-    from brain_git.formats import yaml_edit
-
     if not (pair := re.fullmatch(r"([\w-]+) *[=:] *(\S.*)", item)):
         raise UsageError(f"the plug {item!r} has no driver", "write it like storage=s3")
     key = section(fields)

@@ -58,7 +58,7 @@ def record_agents(view: View, agents: Sequence[str]) -> Change:
 
 
 def _names(agents: Sequence[str]) -> list[str]:
-    """`all` is one agent for each of the two files that between them serve nearly every agent."""
+    """Check the names. `all` means Claude Code and Codex, whose files nearly all agents read."""
     names = [one_of("agent", agent, [*INSTRUCTION_FILES, "all"]) for agent in as_list(agents)]
     return [
         one for name in names for one in (["claude-code", "codex"] if name == "all" else [name])

@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from brain_git.site import build, documents, panels, sharing
+from brain_git.site.folder import Folder
 from brain_git.write.workspace import Part
 
 
@@ -30,9 +32,6 @@ class Site(Part):
                 git directory, where `git status` never looks.
             ignored: Also show the files that git ignores.
         """
-        from brain_git.site import build, documents, panels, sharing
-        from brain_git.site.folder import Folder
-
         workspace = self._workspace
         view = workspace.view()
         view.require_brain()

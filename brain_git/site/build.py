@@ -1,7 +1,9 @@
 """From a brain to the files of its site."""
 
+import json
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
@@ -14,7 +16,7 @@ from brain_git import progress
 from brain_git.capabilities.families import FAMILIES
 from brain_git.formats.text import count, printable
 from brain_git.research.report import SEVERITIES
-from brain_git.site import data, lists
+from brain_git.site import lists
 from brain_git.site.documents import Document, Library
 from brain_git.site.lists import Group
 from brain_git.site.panels import Panels
@@ -24,6 +26,7 @@ from brain_git.write.workspace import Workspace
 
 _HERE = Path(__file__).parent
 _ORBIT = 14
+"""The most neighbours drawn around a page."""
 _SCREENS = {
     "Overview": "index.html",
     "Graph": "graph.html",
@@ -36,7 +39,7 @@ _SCREENS = {
 
 
 class Section(NamedTuple):
-    """An item of the navigation. A number with a tone asks for attention."""
+    """An item of the navigation, with a count that its tone (`warn` or `fail`) colours."""
 
     name: str
     url: str
@@ -58,7 +61,7 @@ def render(workspace: Workspace, view: View, library: Library, shown: Panels) ->
         "by_path": library.documents,
         "panels": shown,
     }
-    texts = data.scripts(everything.documents, groups)
+    texts = _data_scripts(everything.documents, groups)
     texts |= _screens(_environment(shared), everything, groups)
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
     static = {f"static/{file.name}": file.read_bytes() for file in (_HERE / "static").iterdir()}
@@ -119,6 +122,41 @@ def _orbit(document: Document) -> list[tuple[Document, int, int]]:
         (other, round(85 * math.cos(angle)), round(55 * math.sin(angle)))
         for other, angle in zip(near, angles, strict=True)
     ]
+
+
+def _data_scripts(documents: list[Document], groups: dict[str, Group]) -> dict[str, str]:
+    """What the search and the graph read. A page on disk cannot fetch JSON, only scripts."""
+    place = {document: number for number, document in enumerate(documents)}
+    pages = [
+        {
+            "url": document.url,
+            "title": _composed(document.title),
+            "group": document.group,
+            "tone": groups[document.group].colour,
+            "archived": document.row.status == "archived",
+            "links": [place[other] for other in document.links],
+        }
+        for document in documents
+    ]
+    texts = [
+        {
+            "id": document.row.id,
+            "tags": list(map(_composed, document.row.tag_list)),
+            "text": _composed(document.body.text),
+        }
+        for document in documents
+    ]
+    return {"data/pages.js": _script("pages", pages), "data/texts.js": _script("texts", texts)}
+
+
+def _composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _script(name: str, value: object) -> str:
+    # Browsers parse a JSON string several times faster than the same data as a literal.
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return f"brain.data.{name} = JSON.parse({json.dumps(text, ensure_ascii=False)});\n"
 
 
 def _environment(shared: dict[str, Any]) -> Environment:

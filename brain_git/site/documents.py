@@ -93,7 +93,7 @@ def load(view: View) -> Library:
 
 
 def addresses(names: list[str], keys: list[str]) -> list[str]:
-    """Safe file names that differ. One that is shared gains a suffix from its key."""
+    """A safe, distinct file name for each name. A clash adds a hash of the key."""
     slugs = [slug(name)[:50] or "untitled" for name in names]
     uses = Counter(slugs)
     return [
@@ -117,7 +117,7 @@ def _fill(view: View, library: Library, document: Document) -> None:
     if document.row.role == "diary" and (project := diary.project(page.header.fields)):
         present.page(Link(project, True, 0, 0))
     document.links = list(present.reached)
-    # The past may be wrong, so its links are shown but count for nothing.
+    # Links in the timeline are shown, but make no backlink and no edge in the graph.
     past = _Targets(view, library, document)
     document.events = [_event(entry, past) for entry in reversed(page.entries)]
     document.covers = page.get_list("covers")

@@ -17,7 +17,7 @@ _ELSEWHERE = "give --out a new or empty folder"
 
 class Folder:
     def __init__(self, view: View, wanted: Path | None) -> None:
-        """Refuses at once a folder that is someone else's."""
+        """Refuse a folder that is inside the brain, or holds files that no build wrote."""
         self.path = (wanted or view.repo.private_dir / "site").resolve()
         if self.path.is_relative_to(view.repo.top) and view.layout.holds(
             self.path.relative_to(view.repo.top).as_posix()

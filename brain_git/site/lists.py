@@ -1,5 +1,6 @@
-"""Documents in groups, and the groups as lists of a length that a browser shows at once."""
+"""The lists of documents: one for each group, split into screens."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -26,7 +27,7 @@ class Group(NamedTuple):
     @property
     def length(self) -> int:
         """How many screens the list takes."""
-        return max(1, -(-len(self.documents) // PAGE_LENGTH))
+        return max(1, math.ceil(len(self.documents) / PAGE_LENGTH))
 
     def screens(self) -> Iterator[tuple[int, list[Document]]]:
         for number in range(self.length):

@@ -90,7 +90,7 @@ def _comment_end(text: str, start: int) -> int | None:
 
 @lru_cache(maxsize=4)
 def _last(text: str, closing: str) -> int:
-    """Remembered, or each comment that is never closed would search the whole text again."""
+    """Where `closing` last occurs. Cached, or each unclosed comment would search again."""
     return text.rfind(closing)
 
 

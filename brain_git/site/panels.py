@@ -12,7 +12,7 @@ from brain_git.errors import BrainError
 from brain_git.findings import Finding
 from brain_git.history.log import Record, history
 from brain_git.knowledge.diary.agenda import Agenda, agenda
-from brain_git.recall import stale as coverage
+from brain_git.recall.stale import stale
 from brain_git.research.report import Published, latest
 from brain_git.skills.inventory import Inventory
 from brain_git.store.view import View
@@ -24,7 +24,7 @@ RECENT_COMMITS = 100
 
 
 class Panel(NamedTuple, Generic[T]):
-    """A broken file spoils its own panel and leaves the rest of the site standing."""
+    """What a panel shows, or why it cannot. One broken file does not stop the build."""
 
     data: T | None
     error: BrainError | None = None
@@ -75,7 +75,7 @@ def gather(workspace: Workspace, view: View, home: View) -> Panels:
         attempt("skills", lambda: _skills(view)),
         # A site may be read anywhere, so it says nothing of this machine's hooks and keys.
         attempt("health", lambda: examine(view, machine=False)),
-        attempt("stale pages", lambda: {page.path for page in coverage.stale(view)}),
+        attempt("stale pages", lambda: {page.path for page in stale(view)}),
         attempt("risks", lambda: latest(home.snapshot)),
         attempt("history", lambda: history(workspace, None, RECENT_COMMITS)),
     )

@@ -1,28 +1,52 @@
 """Small edits to files that are the user's own."""
 
 import json
+import os
 import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from brain_git.errors import BrainError, FormatError
 from brain_git.formats.markdown import Block
 from brain_git.formats.text import clean, in_style_of
+from brain_git.git.entries import SYMLINK
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
 
 CLAUDE, AGENTS = "CLAUDE.md", "AGENTS.md"
+_MAX_LINKS = 40
+_NO_LINK = "replace the link with a file, or pass --no-wire or --agent to `init`"
 
 
 def real_path(view: View, path: str) -> str:
-    """The file behind a link. CLAUDE.md and AGENTS.md are often one file."""
-    target = (view.repo.top / path).resolve()
-    if not target.is_relative_to(view.repo.top):
-        raise BrainError(
-            f"{path} is a link to {target}, outside the repository",
-            "replace the link with a file, or pass --no-wire or --agent to `init`",
-        )
-    return target.relative_to(view.repo.top).as_posix()
+    """The file behind any links in a path. CLAUDE.md and AGENTS.md are often one file."""
+    top = view.repo.top
+    target = top / path
+    for _ in range(_MAX_LINKS):
+        target = Path(os.path.realpath(target))
+        if not target.is_relative_to(top):
+            raise BrainError(f"{path} is a link to {target}, outside the repository", _NO_LINK)
+        inside = target.relative_to(top)
+        if (followed := _follow_text_link(view, inside)) is None:
+            return inside.as_posix()
+        target = top / followed
+    raise BrainError(f"{path} is in a loop of links", _NO_LINK)
+
+
+def _follow_text_link(view: View, path: Path) -> Path | None:
+    """Follow the first link in a path. Without `core.symlinks`, git checks one out as text."""
+    for link in reversed([path, *path.parents[:-1]]):
+        entry = view.snapshot.entry(link.as_posix())
+        if entry and entry.mode == SYMLINK:
+            target = clean(view.text(link.as_posix()) or "").strip()
+            if not target or not target.isprintable():
+                raise BrainError(
+                    f"git has {link.as_posix()} as a link, but the file no longer names a target",
+                    "move its text to the file that it linked to, then `git restore` it",
+                )
+            return link.parent / target / path.relative_to(link)
+    return None
 
 
 def put_block(view: View, change: Change, path: str, block: Block, body: str) -> None:

@@ -29,6 +29,25 @@ def test_linked_instruction_files_are_wired_once(brain):
     assert brain.read("CLAUDE.md").count("@BRAIN.md") == 1
 
 
+def test_links_that_git_checked_out_as_text_are_followed(repo, tmp_path):
+    repo.write("tools/claude/settings.json", "{}")
+    links = {"CLAUDE.md": "AGENTS.md", "AGENTS.md": "tools/rules.md", ".claude": "tools/claude"}
+    for link, target in (links | {"GEMINI.md": "GEMINI.md"}).items():
+        (repo / link).symlink_to(target)
+    repo.commit({"tools/rules.md": "Rules.\n"})
+    clone = repo.clone(tmp_path / "clone", "-c", "core.symlinks=false")
+    clone.run("install-hooks", "--agent")
+    assert clone.changed() == ["tools/claude/settings.json"]
+    assert "loop of links" in clone.run("wire", "--agent", "gemini", status=1).err
+    clone.git("rm", "-q", ".claude")
+    clone.commit()
+    clone.run("init")
+    assert clone.read("tools/rules.md").count("@BRAIN.md") == 1
+    assert (clone.read("CLAUDE.md"), clone.status) == ("AGENTS.md", [])
+    clone.write("CLAUDE.md", "AGENTS.md\nTyped into the link.\n")
+    assert "no longer names a target" in clone.run("wire", status=1).err
+
+
 def test_a_damaged_block_is_named(brain):
     brain.commit({"CLAUDE.md": "Mine.\n<!-- BEGIN brain.md -->\n"})
     assert "CLAUDE.md:2" in brain.run("wire", status=1).err
