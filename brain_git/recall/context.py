@@ -185,7 +185,7 @@ def _page(view: View, row: Row, hit: "Hit | None", is_stale: bool, has_namesake:
 
 def _prose(view: View, row: Row) -> str:
     """A document's truth, with its headings put below ours."""
-    [page] = view.catalog.read_pages([row])
+    page = view.page_or_blank(row.path)
     text = printable(_TITLE.sub("", prose(page))).strip()
     parts = re.split(r"(^```.*?^```)", text, flags=re.M | re.S)
     parts[::2] = [_HEADING.sub("####", prose) for prose in parts[::2]]

@@ -83,7 +83,7 @@ def _name(view: View, source: str, link: Link) -> str:
 def _real_links(view: View, row: Row) -> list[tuple[Link, int]]:
     if not row.links:
         return []
-    [page] = view.catalog.read_pages([row])
+    page = view.page_or_blank(row.path)
     found = links_in(page)
     view.resolver.prepare((row.path, link) for link in found)
     return [(link, line_at(page.text, link.start)) for link in found]

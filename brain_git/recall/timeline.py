@@ -1,7 +1,7 @@
 """`timeline`: the entries of one page or of all, in order of time, each with its commit."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import UTC, datetime, time
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -59,7 +59,7 @@ def timeline(
     until = None if last is None else past_time(last, view.now, time.max)
     if since and until and since > until:
         raise UsageError("--since is later than --until", "swap them")
-    found = list(_entries(view, id))
+    found = _entries(view, id)
     if kind:
         kind = one_of("kind", kind, list(dict.fromkeys([*KINDS, *(e.kind for e, _ in found)])))
         found = [(event, key) for event, key in found if event.kind == kind]
@@ -87,17 +87,18 @@ def _moment(view: View, text: str) -> datetime:
     return dates.parse_time(f"{text}-01" if len(text) == 7 else text, view.now.tzinfo) or _UNDATED
 
 
-def _entries(view: View, id: str | None) -> Iterator[tuple[Event, str]]:
+def _entries(view: View, id: str | None) -> list[tuple[Event, str]]:
     """Each entry, with what identifies it in any version of its page."""
     if id is None:
         view.require_brain()
-        timelines = view.catalog.timelines(_as_data)
-    else:
-        path = lookup.find(view, id)
-        timelines = {path: _as_data(view.page(path))}
-    for path, stored in timelines.items():
-        for key, *fields in stored:
-            yield Event._make([page_id(path), *fields, path, None, None]), key
+        return view.catalog.timelines(_as_data, _from_data)
+    path = lookup.find(view, id)
+    return [_from_data(path, item) for item in _as_data(view.page(path))]
+
+
+def _from_data(path: str, item: list[Any]) -> tuple[Event, str]:
+    key, *fields = item
+    return Event._make([page_id(path), *fields, path, None, None]), key
 
 
 def _as_data(page: Page) -> list[list[Any]]:

@@ -164,7 +164,7 @@ def _pages_that_name(index: Index, names: list[str]) -> dict[Row, list[str]]:
 def _mentions(view: View, row: Row, name: str) -> list[Reason]:
     end = "" if name.endswith("/") else r"(?![\w/-]|\.\w)"
     pattern = re.compile(rf"(?<![\w./-])(?:\.{{0,2}}/)*{re.escape(name)}{end}", re.ASCII)
-    [page] = view.catalog.read_pages([row])
+    page = view.page_or_blank(row.path)
     found = [
         Reason("entry", name, f"{entry.get('time')[:10]} {entry.get('summary')}".strip())
         for entry in reversed(page.entries)

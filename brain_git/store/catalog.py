@@ -50,58 +50,60 @@ class Catalog:
 
         return self._database.run(synced)
 
-    def query(self, sql: str, *parameters: object) -> list[Any]:
+    def _query(self, sql: str, *parameters: object) -> list[Any]:
         return self.run(lambda connection: connection.execute(sql, parameters).fetchall())
 
-    def rows(self, where: str = "1", *parameters: object) -> list[Row]:
-        found = self.query(f"SELECT {COLUMNS} FROM files WHERE {where} ORDER BY +path", *parameters)
+    def _rows(self, where: str = "1", *parameters: object) -> list[Row]:
+        found = self._query(
+            f"SELECT {COLUMNS} FROM files WHERE {where} ORDER BY +path", *parameters
+        )
         return list(map(Row._make, found))
 
     def _column(self, sql: str, *parameters: object) -> list[str]:
-        return [value for (value,) in self.query(sql, *parameters)]
+        return [value for (value,) in self._query(sql, *parameters)]
 
     def _any(self, where: str, *parameters: object) -> bool:
-        return bool(self.query(f"SELECT 1 FROM files WHERE {where} LIMIT 1", *parameters))
+        return bool(self._query(f"SELECT 1 FROM files WHERE {where} LIMIT 1", *parameters))
 
     # Whole rows, in order of path.
 
     def at(self, paths: Iterable[str]) -> list[Row]:
-        return self.rows(f"path {IN_LIST}", as_list(paths))
+        return self._rows(f"path {IN_LIST}", as_list(paths))
 
     def named(self, names: Iterable[str]) -> list[Row]:
         """The files that go by any of these folded names."""
         wanted = as_list(names)
-        return self.rows(f"name {IN_LIST} OR alias {IN_LIST}", wanted, wanted)
+        return self._rows(f"name {IN_LIST} OR alias {IN_LIST}", wanted, wanted)
 
     def under(self, folder: str) -> list[Row]:
-        return self.rows(_UNDER, *_bounds(folder))
+        return self._rows(_UNDER, *_bounds(folder))
 
     def with_role(self, roles: Sequence[str]) -> list[Row]:
-        return self.rows(f"role {IN_LIST}", as_list(roles))
+        return self._rows(f"role {IN_LIST}", as_list(roles))
 
     def without_role(self, roles: Sequence[str]) -> list[Row]:
-        return self.rows(f"role NOT {IN_LIST}", as_list(roles))
+        return self._rows(f"role NOT {IN_LIST}", as_list(roles))
 
     def with_path_part(self, part: str) -> list[Row]:
-        return self.rows("instr(path, ?)", part)
+        return self._rows("instr(path, ?)", part)
 
     def with_header_word(self, word: str) -> list[Row]:
         """The files whose header has this word as a key or as a value, in any letter case."""
-        return self.rows("header LIKE ?", f'%"{word}"%')
+        return self._rows("header LIKE ?", f'%"{word}"%')
 
     def pages_with_id(self, page_id: str) -> list[Row]:
-        return self.rows("role = 'page' AND id = ?", page_id)
+        return self._rows("role = 'page' AND id = ?", page_id)
 
     def pages_that_may_cover(self, paths: Iterable[str] | None = None) -> list[Row]:
         """The pages that are not archived and may have `covers`, among these or among all."""
         where = """role = 'page' AND status != 'archived' AND instr(header, '"covers"')"""
         if paths is None:
-            return self.rows(where)
-        return self.rows(f"path {IN_LIST} AND {where}", as_list(paths))
+            return self._rows(where)
+        return self._rows(f"path {IN_LIST} AND {where}", as_list(paths))
 
     def possible_projects(self) -> list[Row]:
         """Every page that `rows.is_project` accepts, and a few more."""
-        return self.rows(
+        return self._rows(
             """role = 'page' AND (category LIKE 'project%' OR header LIKE '%"project"%')"""
         )
 
@@ -121,7 +123,7 @@ class Catalog:
 
     def has_more_than(self, count: int, collection: str) -> bool:
         sql = "SELECT 1 FROM files WHERE collection = ? LIMIT 1 OFFSET ?"
-        return bool(self.query(sql, collection, count))
+        return bool(self._query(sql, collection, count))
 
     # A few columns, since whole rows are slow to read in a large brain.
 
@@ -141,7 +143,7 @@ class Catalog:
 
     def visible_roles(self) -> dict[str, str]:
         """The role of each file that is not hidden, by path."""
-        return dict(self.query("SELECT path, role FROM files WHERE path NOT LIKE '%/.%'"))
+        return dict(self._query("SELECT path, role FROM files WHERE path NOT LIKE '%/.%'"))
 
     def ids(self) -> list[str]:
         return self._column("SELECT id FROM files")
@@ -151,27 +153,27 @@ class Catalog:
 
     def page_blobs(self) -> list[tuple[str, str]]:
         """The path and blob id of each page."""
-        return self.query("SELECT path, blob FROM files WHERE role = 'page'")
+        return self._query("SELECT path, blob FROM files WHERE role = 'page'")
 
     def page_counts(self) -> dict[str, int]:
         """How many pages have each status."""
         sql = "SELECT status, count(*) FROM files WHERE role = 'page' GROUP BY status"
-        return dict(self.query(sql))
+        return dict(self._query(sql))
 
     def page_overview(self) -> list[tuple[str, str, str, str]]:
         """The id, title, category and status of each page."""
         columns = "id, title, category, status"
-        return self.query(f"SELECT {columns} FROM files WHERE role = 'page' ORDER BY path")
+        return self._query(f"SELECT {columns} FROM files WHERE role = 'page' ORDER BY path")
 
     def page_list(self) -> list[tuple[str, str, str, str, str, str]]:
         """The id, title, category, status, tags and path of each page."""
         columns = "id, title, category, status, tags, path"
-        return self.query(f"SELECT {columns} FROM files WHERE role = 'page' ORDER BY path")
+        return self._query(f"SELECT {columns} FROM files WHERE role = 'page' ORDER BY path")
 
     def page_times(self, fields: Sequence[str]) -> list[tuple[str, str]]:
         """The path of each page that is not archived, and the first of these fields that it has."""
         values = "nullif(json_extract(header, ?), ''), " * len(fields)
-        return self.query(
+        return self._query(
             f"SELECT path, coalesce({values}'') FROM files"
             " WHERE role = 'page' AND status != 'archived' ORDER BY path",
             *(f"$.{field}" for field in fields),
@@ -194,12 +196,12 @@ class Catalog:
         columns = "path, id, title, category, status, tags, summary"
         sql = f"SELECT {columns} FROM files WHERE collection = ?"
         if shard is None:
-            return self.query(sql, collection)
-        return self.query(f"{sql} AND shard = ?", collection, shard)
+            return self._query(sql, collection)
+        return self._query(f"{sql} AND shard = ?", collection, shard)
 
     def reversals(self) -> list[tuple[str, str]]:
         """The path and `Row.reverses` of each file that records any."""
-        return self.query(
+        return self._query(
             "SELECT path, json(reverses) FROM files WHERE reverses != '' ORDER BY path"
         )
 
@@ -207,12 +209,12 @@ class Catalog:
         """The path and `Row.links` of each file that has links, among these or among all."""
         sql = "SELECT path, links FROM files WHERE links != ''"
         if paths is None:
-            return self.query(sql)
-        return self.query(f"{sql} AND path {IN_LIST}", as_list(paths))
+            return self._query(sql)
+        return self._query(f"{sql} AND path {IN_LIST}", as_list(paths))
 
     def links_besides_page_ids(self) -> set[str]:
         """The lines of `Row.links`, in any file, that are not exactly the id of a page."""
-        [(ids, targets)] = self.query(
+        [(ids, targets)] = self._query(
             "SELECT group_concat(id, char(10)) FILTER (WHERE role = 'page'),"
             " group_concat(links, char(10)) FROM files"
         )
@@ -224,10 +226,15 @@ class Catalog:
         """The page of each row, in order. One that cannot be read is blank."""
         return map(page_or_blank, self._contents([(row.path, row.blob) for row in rows]))
 
-    def timelines(self, parse: Callable[[Page], list[Any]]) -> dict[str, list[Any]]:
-        """What `parse` makes of each page, by path. It is kept as JSON until the page changes."""
+    def timelines(
+        self, parse: Callable[[Page], list[Any]], restore: Callable[[str, Any], T]
+    ) -> list[T]:
+        """Every page's entries. Parsing them is slow, so they are kept until the page changes.
 
-        def refreshed(connection: sqlite3.Connection) -> dict[str, list[Any]]:
+        `parse` turns a page into a JSON item for each entry. `restore` is given a path and an item.
+        """
+
+        def refreshed(connection: sqlite3.Connection) -> list[T]:
             pages = "SELECT path, blob FROM files WHERE role = 'page'"
             connection.execute(f"DELETE FROM timelines WHERE (path, blob) NOT IN ({pages})")
             missing = f"{pages} AND path NOT IN (SELECT path FROM timelines)"
@@ -237,7 +244,7 @@ class Catalog:
                 parsed = json.dumps(parse(page_or_blank(data)))
                 connection.execute("INSERT INTO timelines VALUES (?, ?, ?)", [path, blob, parsed])
             stored = connection.execute("SELECT path, entries FROM timelines ORDER BY path")
-            return {path: json.loads(parsed) for path, parsed in stored}
+            return [restore(path, item) for path, parsed in stored for item in json.loads(parsed)]
 
         return self.run(refreshed)
 

@@ -1,7 +1,4 @@
-"""Which files a link means.
-
-The links of the whole brain, resolved.
-"""
+"""Which files a link leads to."""
 
 import posixpath
 from collections import defaultdict

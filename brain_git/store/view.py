@@ -1,24 +1,21 @@
-"""A brain as one snapshot has it. Operations, queries and checks all read through a view.
-
-The brain as commits have it, for the checks that compare one moment with another.
-"""
+"""A brain as one snapshot has it. Operations, queries and checks all read through a view."""
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from brain_git.errors import NotFoundError
+from brain_git.errors import FormatError, NotFoundError
+from brain_git.formats.page import Page
 from brain_git.formats.text import decode
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot, WorkTree
-from brain_git.store.change import Edit, Owner
+from brain_git.store.change import Change, Edit, Owner
 from brain_git.store.layout import Layout
 
 if TYPE_CHECKING:
-    from brain_git.formats.page import Page
+    from brain_git.git.log import Commit
     from brain_git.store.catalog import Catalog
-    from brain_git.store.change import Change
     from brain_git.store.database import Database
     from brain_git.store.resolver import Resolver
 
@@ -48,6 +45,7 @@ class View:
 
     @cached_property
     def catalog(self) -> "Catalog":
+        # Imported late, since a command that reads one page has no need of SQLite.
         from brain_git.store.catalog import Catalog
 
         return Catalog(self._database(), self.layout, self.snapshot)
@@ -62,7 +60,7 @@ class View:
         """The same brain, as another snapshot has it."""
         return View(self.layout, snapshot, self._database, self.home)
 
-    def after(self, change: "Change") -> "View":
+    def after(self, change: Change) -> "View":
         """The brain as a change would leave it, at the same moment. Operations chain this way."""
         view = self.of(self.snapshot.with_edits(change.edits))
         view.now = self.now
@@ -73,12 +71,17 @@ class View:
         data = self.snapshot.read(path)
         return None if data is None else decode(data, path)
 
-    def page(self, path: str) -> "Page":
-        from brain_git.formats.page import Page
-
+    def page(self, path: str) -> Page:
         if (data := self.snapshot.read(path)) is None:
             raise NotFoundError(f"there is no {path}", "`git brain list-pages` shows what there is")
         return Page.from_bytes(data, path)
+
+    def page_or_blank(self, path: str) -> Page:
+        """For readers that go on past a page that is gone or cannot be read."""
+        try:
+            return self.page(path)
+        except (FormatError, NotFoundError):
+            return Page("")
 
     def has_brain(self) -> bool:
         marks = (self.layout.index_of(self.layout.pages), self.layout.path("boot/brain.md"))
@@ -93,10 +96,6 @@ class View:
             raise NotFoundError(
                 f"there is no brain at {self.repo.top / self.layout.root}", "run `git brain init`"
             )
-
-
-if TYPE_CHECKING:
-    from brain_git.git.log import Commit
 
 
 def committed(view: View) -> View:

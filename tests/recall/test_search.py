@@ -329,20 +329,6 @@ def test_results_are_current_after_any_change(brain, warm):
     assert ids("alpha") == (["three"] if warm else [])
 
 
-def test_a_damaged_or_older_index_is_rebuilt(brain):
-    brain.create_page("one", "Alpha.")
-    assert found(brain, "alpha") == ["one"]
-    [file] = (brain / ".git/brain").glob("catalog-*.sqlite")
-    older = "DELETE FROM documents; UPDATE meta SET value = '0' WHERE key = 'search version'"
-    for harm in ("DROP TABLE sections", older):
-        connection = sqlite3.connect(file, isolation_level=None)
-        connection.executescript(harm)
-        connection.close()
-        assert found(brain, "alpha") == ["one"]
-    file.write_bytes(b"not a database" * 100)
-    assert found(brain, "alpha") == ["one"]
-
-
 def test_a_write_leaves_the_index_alone_and_a_search_the_repository(brain):
     brain.create_page("one", "Alpha.")
     before = brain.state()

@@ -101,7 +101,7 @@ class Survey:
     @cached_property
     def files(self) -> list[Row]:
         """The brain's files. What git ignores is private, and a commit could not bring it back."""
-        rows = self.view.catalog.rows("role != 'config' AND role != 'index'")
+        rows = self.view.catalog.without_role(["config", "index"])
         snapshot = self.view.snapshot
         ignored = snapshot.ignored if isinstance(snapshot, WorkTree) else set()
         return [row for row in rows if row.path not in ignored and "/." not in row.path]

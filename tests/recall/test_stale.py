@@ -1,4 +1,4 @@
-"""Beliefs tied to code: `why`, `stale` and `confirm`."""
+"""`stale` and `confirm`."""
 
 import json
 
@@ -10,19 +10,8 @@ from tests.support.sandbox import Sandbox
 LONG = "".join(f"line {n}\n" for n in range(30))
 
 
-@pytest.fixture
-def tied(brain):
-    brain.commit({"src/jobs/queue.py": LONG, ".gitignore": "*.pyc\n"}, "Add the queue")
-    brain.create_page("queue", "Jobs are rows.", "--covers", "src/jobs/**")
-    return brain
-
-
 def stale(brain):
     return {page.id: [c.subject for c in page.commits] for page in brain.library.recall.stale()}
-
-
-def why(brain, *args, **how):
-    return [page["id"] for page in brain.run("why", "--json", *args, **how).json]
 
 
 @pytest.mark.parametrize(
@@ -49,18 +38,6 @@ def test_globs(glob, matched):
 
 def test_braces_without_a_choice_are_part_of_a_name():
     assert covers.normalise("{{name}}/a.py,b{,c") == ["{{name}}/a.py", "b{", "c"]
-
-
-def test_covers_may_hold_braces_or_be_one_string(tied):
-    tied.create_page("both", "Both.", "--covers", "src/{app.py,jobs/**}")
-    assert "covers: [src/app.py, " in tied.read("brain/pages/both.md")
-    tied.library.recall.confirm("queue", covers="src/app.py")
-    tied.write("brain/pages/hand.md", "---\ncovers: src/{app,cli}.py, ../other\n---\nBy hand.\n")
-    assert (why(tied, "src/app.py"), why(tied, "src/jobs")) == (["both", "hand", "queue"], ["both"])
-    tied.run("confirm", "hand", "--covers", "src")
-    assert "../other" not in tied.read("brain/pages/hand.md")
-    assert "leaves the repository" in tied.run("confirm", "hand", "--covers", "../x", status=2).err
-    assert "at most 1,000" in tied.run("confirm", "hand", "--covers", "{a,b}" * 40, status=2).err
 
 
 def test_a_change_makes_a_page_stale_and_confirm_clears_it(tied):
@@ -150,7 +127,7 @@ def test_pages_that_cannot_be_judged_are_named_and_archived_ones_left_out(tied):
     assert "no file matches README" in tied.run("confirm", "hand").err
     tied.write("src/app.py", "new")
     assert stale(tied) == {"hand": []}
-    assert why(tied, "src/jobs/queue.py") == []
+    assert tied.library.recall.why("src/jobs/queue.py") == []
 
 
 def test_a_brain_in_another_repository_follows_the_code_here(repo, tmp_path):
@@ -159,57 +136,6 @@ def test_a_brain_in_another_repository_follows_the_code_here(repo, tmp_path):
     repo.commit({".mindmux/preferences.json": json.dumps({"brainRoot": str(store / "notes")})})
     repo.create_page("app", "Three lines.", "--covers", "src")
     repo.commit({"src/app.py": "one"}, "Shorten")
-    assert (stale(repo), why(repo, "src/app.py")) == ({"app": ["Shorten"]}, ["app"])
+    assert stale(repo) == {"app": ["Shorten"]}
+    assert [page["id"] for page in repo.run("why", "--json", "src/app.py").json] == ["app"]
     assert "(STALE)" in repo.run("context").out
-
-
-def test_why_gives_covering_pages_then_those_that_name_the_file(tied):
-    tied.create_page("all", "The source.", "--covers", "src")
-    tied.create_page("prose", "The loop is in `queue.py`.")
-    tied.create_page("near", "See lib/src/jobs/queue.py and src/jobs/queue.pyc.")
-    tied.create_page("incident")
-    entry = ["--kind", "evidence", "--summary", "It hung", "--affects", "src/jobs/queue.py"]
-    tied.run("append-timeline", "--id", "incident", *entry)
-    expected = ["queue", "all", "incident", "prose"]
-    assert why(tied, "src/jobs/queue.py") == expected
-    assert why(tied, "./queue.py:12", cwd="src/jobs") == expected
-    assert why(tied, "src/jobs/queue.py#L3-L9", cwd="brain") == expected
-    assert why(tied, tied / "src/jobs/queue.py") == expected
-    assert why(tied, "src/jobs/")[:2] == why(tied, "src/jobs/planned.py") == ["queue", "all"]
-    assert "an entry names src/jobs/queue.py: 2026-06-22 It hung" in tied.run("why", "src").out
-    nothing = tied.run("why", "README")
-    assert nothing.out == "(no page covers or names README)\n"
-    assert "there is no README in the work tree" in nothing.err
-    assert "outside the repository" in tied.run("why", "../elsewhere", status=2).err
-    assert "--staged" in tied.run("why", status=2).err
-
-
-def test_why_follows_renames_both_ways(tied):
-    tied.git("mv", "src/jobs/queue.py", "src/tasks.py")
-    assert why(tied, "src/tasks.py") == ["queue"]
-    tied.commit()
-    tied.git("mv", "src/tasks.py", "src/work [1].py")
-    tied.commit()
-    assert tied.run("why", "src/work [1].py").out.splitlines()[0] == "queue  Queue  [stale]"
-    assert "no file is left" in tied.run("confirm", "queue", status=1).err
-    tied.run("confirm", "queue", "--covers", "src/work [1].py", "--summary", " ")
-    assert tied.library.recall.timeline("queue")[-1].summary == "Checked, and it still holds"
-    assert (stale(tied), why(tied, "src/jobs/queue.py")) == ({}, ["queue"])
-
-
-def test_why_staged_names_pages_and_never_blocks(tied):
-    tied.create_page("app", "Three lines.", "--covers", "src/app.py")
-    assert why(tied, "--staged") == []
-    tied.write("src/app.py", "not staged")
-    tied.git("rm", "-q", "src/jobs/queue.py")
-    [page] = tied.run("why", "--staged", "--json").json
-    assert (page["id"], page["files"], page["stale"]) == ("queue", ["src/jobs/queue.py"], True)
-
-
-def test_a_brain_that_is_kept_warm_sees_changed_code(tied):
-    recall = tied.library.recall
-    recall.stay_warm()
-    recall.search("jobs")
-    assert [page.stale for page in recall.why("src/jobs")] == [False]
-    tied.write("src/jobs/queue.py", "new")
-    assert [page.stale for page in recall.why("src/jobs")] == [True]

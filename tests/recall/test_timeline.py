@@ -1,5 +1,7 @@
 import pytest
 
+from brain_git.formats import sameness
+
 
 @pytest.fixture
 def story(brain, clock, monkeypatch):
@@ -99,31 +101,27 @@ def test_other_tools_entries_are_read(brain):
     assert "1 entry" in run.err
 
 
-def test_links_out_and_in_are_the_real_ones(brain):
-    files = {
-        "pages/hub": "# Hub\n[[Leaf|the leaf]], [[leaf#top]], [[gone]], `[[quoted]]`, [[hub]]",
-        "pages/leaf": "# Leaf\n\nBack to [the hub](hub.md).",
-        "pages/quoted": "```\n[[hub]]\n```\n\n## Timeline\n\n- 2026-01-01: see [[hub]]",
-        "stack": "# Tech stack\nSee [[hub]].",
-    }
-    for name, text in files.items():
-        brain.write(f"brain/{name}.md", text)
-    links = brain.library.recall.links("hub")
-    assert [(end.id, end.status) for end in links.outgoing] == [
-        ("leaf", "active"),
-        ("gone", "missing"),
-    ]
-    assert [(end.id, end.line) for end in links.incoming] == [("leaf", 3), ("stack", 2)]
-    assert brain.run("links", "stack").out == "out  hub  Hub\n"
-    assert brain.run("links", "quoted").out == "(no links out or in)\n"
-    brain.run("links", "nowhere", status=1)
+def test_each_commit_to_a_long_timeline_costs_only_the_entries_that_it_added(brain, monkeypatch):
+    stream, entries = "", ""
+    for n in range(100):
+        entries += f"\n- time: 2026-01-01T00:{n // 60:02}:{n % 60:02}\n  summary: Entry {n}\n"
+        text = f"---\nupdated: {n}\n---\nVersion {n}.\n\n## Timeline\n{entries}"
+        stream += f"commit refs/heads/long\ncommitter T <t@example.invalid> {n} +0000\ndata 0\n"
+        stream += f"M 100644 inline brain/pages/long.md\ndata {len(text)}\n{text}"
+    brain.git("fast-import", "--quiet", stdin=stream)
+    brain.git("switch", "-q", "long")
+    read, essence = [], sameness.essence
+    monkeypatch.setattr(sameness, "essence", lambda entry: read.append(entry) or essence(entry))
+    assert credits(brain, "long") == brain.git("rev-list", "--reverse", "HEAD").split()
+    assert len(read) == 200
 
 
-def test_links_tell_namesakes_apart(personal):
-    personal.write("wiki/people/atlas.md", "A person.")
-    personal.write("wiki/projects/atlas/index.md", "A project.")
-    personal.write("wiki/projects/atlas/plan.md", "Part of [it](index.md).")
-    personal.write("wiki/people/editor.md", "Knows [[people/atlas]].")
-    recall = personal.library.recall
-    assert [end.id for end in recall.links("people/atlas").incoming] == ["editor"]
-    assert [end.id for end in recall.links("projects/atlas").incoming] == ["plan"]
+def test_an_entry_that_is_lengthened_or_put_in_between_belongs_to_that_commit(brain):
+    def save(*entries):
+        return brain.commit({"brain/pages/a.md": "A.\n\n## Timeline\n\n" + "\n".join(entries)})
+
+    one, two, three, four = (f"- 2026-01-0{n}: Entry {n}" for n in range(1, 5))
+    first = save(one, three)
+    lengthened = save(one, three + " and more", four)
+    between = save(one, two, three + " and more", four)
+    assert credits(brain, "a") == [first, between, lengthened, lengthened]

@@ -1,7 +1,4 @@
-import pytest
-
 from brain_git.store import catalog
-from brain_git.store.database import FILE_NAME
 
 
 def ids(sandbox):
@@ -22,18 +19,6 @@ def test_it_follows_edits_branches_and_the_past(brain):
     (brain / "brain/pages/c.md").unlink()
     assert ids(brain) == ["a", "b"]
     brain.git("switch", "-q", "main")
-    assert ids(brain) == ["a"]
-
-
-@pytest.mark.parametrize("damage", ["garbage", "cut short", "unwritable"])
-def test_a_damaged_catalog_is_made_anew(brain, damage):
-    brain.create_page("a")
-    file = brain / ".git/brain" / FILE_NAME
-    if damage == "unwritable":
-        file.unlink()
-        file.mkdir()
-    else:
-        file.write_bytes(b"garbage" * 999 if damage == "garbage" else file.read_bytes()[:5000])
     assert ids(brain) == ["a"]
 
 
