@@ -1,15 +1,22 @@
 """Files as git sees them, and git's listings of them."""
 
+import hashlib
 import os
-from collections.abc import Iterator, Sequence
+import posixpath
+import re
+import stat
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from brain_git.errors import BrainError
 from brain_git.git import process
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE, TREE = 0o100644, 0o100755, 0o120000, 0o160000, 0o040000
 _HUGE_OVER = 100_000_000
+_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\\\x00-\x1f]')
+_DEVICES = re.compile(r"aux|con|conin\$|conout\$|nul|prn|com[1-9]|lpt[0-9]", re.IGNORECASE)
 
 
 class Entry(NamedTuple):
@@ -21,14 +28,23 @@ Difference = dict[str, Entry | None]
 """For each path that differs, what is there now; None if it is gone."""
 
 
-def object_id(data: bytes, kind: str) -> str:
-    import hashlib
+class Replacement(Protocol):
+    """What is to be at a path."""
 
-    header = b"%s %d\0" % (kind.encode(), len(data))
-    return hashlib.sha1(header + data, usedforsecurity=False).hexdigest()
+    @property
+    def entry(self) -> Entry | None:
+        """None deletes the file."""
+
+    @property
+    def data(self) -> bytes | None:
+        """What the file says. None if the entry names a blob that is already stored."""
 
 
-def blob_id(data: bytes) -> str:
+def object_id(data: bytes, kind: str) -> str:  # GOING
+    return hashlib.sha1(b"%s %d\0%s" % (kind.encode(), len(data), data)).hexdigest()
+
+
+def blob_id(data: bytes) -> str:  # GOING
     return object_id(data, "blob")
 
 
@@ -41,12 +57,15 @@ def size_if_huge(file: Path) -> int | None:
     return size if size > _HUGE_OVER else None
 
 
-def streamed_id(file: Path, size: int) -> str:
-    import hashlib
-
-    digest = hashlib.sha1(b"blob %d\0" % size, usedforsecurity=False)
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, lambda: digest).hexdigest()
+def stamp(file: Path) -> list[int] | None:
+    """What changes when a file or a link is written. None for a folder, or for nothing."""
+    try:
+        found = file.lstat()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return (
+        None if stat.S_ISDIR(found.st_mode) else [found.st_mode, found.st_size, found.st_mtime_ns]
+    )
 
 
 def within(path: str, folders: Sequence[str]) -> bool:
@@ -68,21 +87,56 @@ def check_path(path: str) -> str:
     return path
 
 
-def list_tree(where: Path, tree: str, folders: Sequence[str] = ()) -> dict[str, Entry]:
+def unportable(path: str) -> str | None:
+    """Why git could not check this path out on Windows. None if it could."""
+    for name in path.split("/"):
+        if found := _NOT_ON_WINDOWS.search(name):
+            return f"Windows allows no {found[0]!r} in a name"
+        if _DEVICES.fullmatch(name.partition(".")[0].rstrip(" ")):
+            return f"Windows keeps the name {name.partition('.')[0]!r} for a device"
+        if name.endswith((".", " ")):
+            return "Windows allows no dot or space at the end of a name"
+    return None
+
+
+def same_but_for_case(paths: Iterable[str]) -> tuple[str, str] | None:
+    """Two files or folders among these paths that macOS and Windows would take for one."""
+    spellings: dict[str, str] = {}
+    for path in paths:
+        while path:
+            if (other := spellings.setdefault(fold_case(path), path)) != path:
+                return other, path
+            path = posixpath.dirname(path)
+    return None
+
+
+def fold_case(name: str) -> str:
+    return unicodedata.normalize("NFC", name).lower()
+
+
+def list_tree(git: process.Git | Path, tree: str, folders: Sequence[str] = ()) -> dict[str, Entry]:
     """Every file of a tree, or of some folders in it."""
+    git = _going(git)
     files = {}
-    output = process.run(["ls-tree", "-r", "-z", "--full-tree", tree, "--", *folders], where)
-    for item in process.fields(output):
+    for item in process.fields(git.git("ls-tree", "-r", "-z", "--full-tree", tree, "--", *folders)):
         meta, _, path = item.partition("\t")
-        files[path] = Entry(int(meta[:6], 8), meta[-40:])
+        mode, _, oid = meta.split()
+        files[path] = Entry(int(mode, 8), oid)
     return files
 
 
-def diff_trees(where: Path, old: str, new: str, folders: Sequence[str] = ()) -> Difference:
+def diff_trees(
+    git: process.Git | Path, old: str, new: str, folders: Sequence[str] = ()
+) -> Difference:
+    git = _going(git)
     if old == new:
         return {}
-    args = ["diff-tree", "-r", "-z", "--no-renames", old, new, "--", *folders]
-    return dict(parse_raw_diff(process.run(args, where)))
+    args = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", old, new]
+    return dict(parse_raw_diff(git.git(*args, "--", *folders)))
+
+
+def _going(git: process.Git | Path) -> process.Git:  # GOING
+    return process.Git(git / ".git", git) if isinstance(git, Path) else git
 
 
 def parse_raw_diff(output: bytes) -> Iterator[tuple[str, Entry | None]]:

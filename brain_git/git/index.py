@@ -1,19 +1,87 @@
-"""What a commit hook may do: read the commit that is being made, and add generated files to it.
-
-A merge that git has left half done: its unmerged files, and the way to go on.
-"""
+"""Git's index: the real one, the one of a commit that is being made, and private ones."""
 
 import os
+import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from brain_git.git import process
-from brain_git.git.entries import FILE, Entry
-from brain_git.git.repository import Repository
-from brain_git.git.snapshot import Staged, stored_id
-from brain_git.store.change import Edit
+from brain_git.git import entries, process
+from brain_git.git.entries import FILE, Difference, Entry, Replacement
+
+if TYPE_CHECKING:
+    from brain_git.git.repository import Repository
+    from brain_git.git.snapshot import Staged
+
+# A scratch index lists a few files only. What git does for the whole work tree must stay off.
+_SCRATCH = {
+    "core.fsmonitor": "",
+    "core.hooksPath": os.devnull,
+    "core.ignoreStat": "false",
+    "core.sparseCheckout": "false",
+    "core.splitIndex": "false",
+    "core.untrackedCache": "false",
+}
+
+
+class Index:
+    """An index file, and git's commands on it."""
+
+    def __init__(self, git: process.Git, file: Path, settings: Mapping[str, str] = {}) -> None:
+        self.file = file
+        self._git = git
+        self._settings = process.settings({"core.safecrlf": "false", **settings})
+
+    @classmethod
+    def scratch(cls, git: process.Git, file: Path) -> "Index":
+        return cls(git, file, _SCRATCH)
+
+    def set(self, changes: Mapping[str, Entry | None]) -> None:
+        """Enter stored blobs, or remove the paths that have None."""
+        if removed := [path for path, entry in changes.items() if not entry]:
+            self._run("update-index", "--force-remove", "-z", "--stdin", items=removed)
+        if lines := [f"{e.mode:o} {e.oid}\t{path}" for path, e in changes.items() if e]:
+            self._run("update-index", "-z", "--index-info", items=lines)
+
+    def add(self, paths: Sequence[str]) -> None:
+        """Store these files as they are on disk, and enter them."""
+        if paths:
+            self._run(
+                "update-index", "--add", "--remove", "--replace", "-z", "--stdin", items=paths
+            )
+
+    def refresh(self) -> None:
+        """Until git has looked at a file again, its plumbing takes it for changed."""
+        self._run("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh", ok=(0, 1))
+
+    def changes_since(self, tree: str) -> Difference:
+        args = ["diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index", tree]
+        return dict(entries.parse_raw_diff(self._run(*args, "--")))
+
+    def write_tree(self) -> str:
+        return self._run("write-tree").decode().strip()
+
+    def read_tree(self, old: str, new: str, *, force: bool = False, dry_run: bool = False) -> None:
+        """Take this index and the work tree from one tree to another, as a fast-forward does."""
+        flags = ["--reset" if force else "-m", "-u", *(["--dry-run"] if dry_run else [])]
+        self._run("read-tree", *flags, "--no-recurse-submodules", old, new)
+
+    def check_out(self, paths: Sequence[str]) -> None:
+        """Write these files to the work tree, over whatever is there."""
+        if paths:
+            self._run("checkout-index", "--force", "-z", "--stdin", items=paths)
+
+    def export(self, folder: Path) -> None:
+        """Check out every file into another folder."""
+        self._run("checkout-index", "--all", f"--prefix={folder}/")
+
+    def _run(
+        self, *args: str, items: Sequence[str] | None = None, ok: Sequence[int] = (0,)
+    ) -> bytes:
+        stdin = None if items is None else process.listing(items)
+        env = {"GIT_INDEX_FILE": str(self.file)}
+        return self._git.git(*self._settings, *args, stdin=stdin, env=env, ok=ok)
 
 
 def commit_index() -> Path | None:
@@ -22,54 +90,49 @@ def commit_index() -> Path | None:
     return Path(name).absolute() if name else None
 
 
-def stage(staged: Staged, edits: Mapping[str, Edit]) -> None:
+def stage(staged: "Staged", edits: Mapping[str, Replacement]) -> None:
     """Make edits part of the commit that is being made."""
-    repo, lines = staged.repo, []
-    for path, edit in edits.items():
-        if edit.data is None:
-            lines.append(f"0 {'0' * 40}\t{path}")
-        else:
-            oid = stored_id(repo, staged.tree, path, edit.data, write=True)
-            lines.append(f"{FILE:o} {oid}\t{path}")
-    written = [path for path, edit in edits.items() if edit.entry]
-    for index in _indexes(repo):
-        env = {"GIT_INDEX_FILE": str(index)}
-        repo.git("update-index", "-z", "--index-info", stdin=process.listing(lines), env=env)
-        # Until git has looked at a file again, its plumbing takes it for changed.
-        repo.git("add", "--refresh", "--", *written, env=env, ok=(0, 1))
+    repo, stored = staged.repo, _store(staged.repo, staged.tree, edits)
+    files = [commit_index() or repo.git_dir / "index"]
+    if files[0].name.startswith("next-index-"):
+        # `git commit PATH` commits a throwaway index, and then makes `index.lock` the real one.
+        # Unless that has the edit too, the next commit would take it back.
+        files.append(repo.git_dir / "index.lock")
+    for file in files:
+        index = Index(repo, file)
+        index.set(stored)
+        index.refresh()
 
 
-def write(repo: Repository, edits: Mapping[str, Edit]) -> None:
-    """Put edits in the work tree.
+def write(repo: "Repository", edits: Mapping[str, Replacement]) -> None:
+    """Put edits in the work tree, from a commit hook.
 
     This is no transaction: git holds `index.lock` while its hook runs, so to queue behind a writer
     that waits for that lock would stall both.
     """
-    for path, edit in edits.items():
-        file = repo.top / path
-        if file.resolve() != file:
-            continue  # Never write through a link.
-        if edit.data is None:
-            file.unlink(missing_ok=True)
-            continue
-        file.parent.mkdir(parents=True, exist_ok=True)
-        beside = file.with_name(f".{file.name}.git-brain")
-        try:
-            beside.write_bytes(edit.data)
-            beside.replace(file)
-        finally:
-            beside.unlink(missing_ok=True)
+    # Never write through a link.
+    edits = {p: edit for p, edit in edits.items() if (repo.top / p).resolve() == repo.top / p}
+    if not edits:
+        return
+    stored = _store(repo, repo.head().tree, edits)
+    with tempfile.TemporaryDirectory() as scratch:
+        index = Index.scratch(repo, Path(scratch, "index"))
+        index.set({path: entry for path, entry in stored.items() if entry})
+        index.check_out([path for path, entry in stored.items() if entry])
+    for path in (path for path, entry in stored.items() if not entry):
+        (repo.top / path).unlink(missing_ok=True)
 
 
-def _indexes(repo: Repository) -> list[Path]:
-    """`git commit PATH` commits a throwaway index, and then makes `index.lock` the real one.
-
-    Unless that has the edit too, the next commit would take it back.
-    """
-    index = commit_index() or repo.git_dir / "index"
-    if index.name.startswith("next-index-"):
-        return [index, repo.git_dir / "index.lock"]
-    return [index]
+def _store(repo: "Repository", tree: str, edits: Mapping[str, Replacement]) -> Difference:
+    objects = repo.objects
+    files = [
+        (path, edit.data, objects.keeps_crlf(tree, path, edit.data))
+        for path, edit in edits.items()
+        if edit.data is not None
+    ]
+    repo.filters.refuse_opaque(path for path, _, _ in files)
+    ids = dict(zip((path for path, _, _ in files), objects.store_all(files), strict=True))
+    return {path: Entry(FILE, ids[path]) if path in ids else None for path in edits}
 
 
 class Stages(NamedTuple):
@@ -78,7 +141,7 @@ class Stages(NamedTuple):
     theirs: Entry | None
 
 
-def files(repo: Repository) -> dict[str, Stages]:
+def files(repo: process.Git) -> dict[str, Stages]:
     found: dict[str, list[Entry | None]] = defaultdict(lambda: [None, None, None])
     for item in process.fields(repo.git("ls-files", "-z", "--unmerged")):
         meta, _, path = item.partition("\t")
@@ -87,19 +150,19 @@ def files(repo: Repository) -> dict[str, Stages]:
     return {path: Stages._make(stages) for path, stages in found.items()}
 
 
-def marked(repo: Repository, folders: Sequence[str]) -> list[str]:
+def marked(repo: process.Git, folders: Sequence[str]) -> list[str]:
     """The tracked files in these folders that have a line like a conflict's first."""
     args = ["grep", "-z", "-l", "-I", "--no-color", "--basic-regexp", "-e", "^<<<<<<<"]
     return process.fields(repo.git(*args, "--", *folders, ok=(0, 1)))
 
 
-def mark_resolved(repo: Repository, paths: Sequence[str]) -> None:
+def mark_resolved(repo: process.Git, paths: Sequence[str]) -> None:
     """Stage these files as they are on disk."""
     args = ["update-index", "--add", "--remove", "-z", "--stdin"]
     repo.git(*args, stdin=process.listing(paths))
 
 
-def carry_on(repo: Repository, operation: str, *, verify: bool) -> None:
+def carry_on(repo: process.Git, operation: str, *, verify: bool) -> None:
     """Let git finish, with the message that it has prepared. It may stop at another conflict."""
     if operation == "merge":
         args = ["commit", "--no-edit", "--cleanup=strip", *([] if verify else ["--no-verify"])]
@@ -108,9 +171,7 @@ def carry_on(repo: Repository, operation: str, *, verify: bool) -> None:
     else:
         changes = operation == "rebase" or repo.git("diff-index", "--cached", "HEAD", "--")
         args = [operation, "--continue" if changes else "--skip"]
-    # These commands run the user's hooks, which expect git as the user has it.
-    env = {"GIT_EDITOR": "true", "GIT_LITERAL_PATHSPECS": "0"}
-    with process.start(args, repo.top, env) as child:
+    with repo.start_with_hooks(args, {"GIT_EDITOR": "true"}) as child:
         output, errors = child.communicate()
     if child.returncode and not files(repo):
         raise process.failure(args, errors or output)

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from brain_git.errors import BrainError
@@ -42,7 +42,7 @@ def exclusive(file: Path, wait: float = QUEUE_SECONDS) -> Iterator[int]:
     file.parent.mkdir(parents=True, exist_ok=True)
     descriptor = os.open(file, os.O_RDWR | os.O_CREAT, 0o666)
     try:
-        if not _keep_trying(lambda: _lock(descriptor), (BlockingIOError, PermissionError), wait):
+        if not keep_trying(lambda: _lock(descriptor), (BlockingIOError, PermissionError), wait):
             raise BusyError("another git brain command is still writing", "wait for it, or stop it")
         try:
             yield descriptor
@@ -52,11 +52,22 @@ def exclusive(file: Path, wait: float = QUEUE_SECONDS) -> Iterator[int]:
         os.close(descriptor)
 
 
+def of_brain(repo: Repository, wait: float = QUEUE_SECONDS) -> AbstractContextManager[int]:
+    """The lock on which the writers of one work tree queue."""
+    file = repo.private_dir / "lock"
+    if not file.exists():
+        repo.make_folder(repo.private_dir)
+        file.touch()
+        repo.share(file)
+    return exclusive(file, wait)
+
+
 class IndexLock:
     """Git's `index.lock`, taken as a hard link so that the inode proves it ours after a crash."""
 
     def __init__(self, repo: Repository) -> None:
         self._lock = repo.git_dir / "index.lock"
+        self._repo = repo
         self.token = repo.index_token
 
     def held(self) -> bool:
@@ -65,13 +76,19 @@ class IndexLock:
         except FileNotFoundError:
             return False
 
-    def acquire(self) -> None:
+    def acquire(self, give_up: Callable[[], bool]) -> None:
+        """Wait for git's other users, unless `give_up` comes to say so."""
         if self.held():
             return
         self.token.touch()
-        if not _keep_trying(
-            lambda: self._lock.hardlink_to(self.token), (FileExistsError,), INDEX_SECONDS
-        ):
+        self._repo.share(self.token)
+
+        def link() -> None:
+            if give_up():
+                raise BrainError("interrupted", "run the command again")
+            self._lock.hardlink_to(self.token)
+
+        if not keep_trying(link, (FileExistsError,), INDEX_SECONDS):
             raise BusyError(
                 f"another git process holds {self._lock}",
                 "let it finish; if none is running, delete that file",
@@ -85,7 +102,8 @@ class IndexLock:
             self.token.unlink()
 
 
-def _keep_trying(action: Callable[[], None], busy: tuple[type[OSError], ...], wait: float) -> bool:
+def keep_trying(action: Callable[[], object], busy: tuple[type[OSError], ...], wait: float) -> bool:
+    """Repeat an action for some seconds while it raises a `busy` error. True if it succeeded."""
     deadline, pause = time.monotonic() + wait, 0.002
     while True:
         with suppress(*busy):

@@ -49,7 +49,7 @@ class Mirror:
     def objects(self) -> "Objects":
         from brain_git.git.objects import Objects
 
-        return Objects(self._git_dir)
+        return Objects(process.Git(self._git_dir), self._git_dir / "objects")
 
     def tip(self, ref: str) -> str | None:
         """The commit that a branch or tag names now. One request answers for all of them."""

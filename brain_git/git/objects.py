@@ -1,89 +1,161 @@
-"""Reading and writing git's objects.
+"""Git's objects. The git program writes them all; it and pygit2 read them."""
 
-Importing pygit2 costs as much as twenty runs of git, and a third of an everyday write. So loose
-objects are handled here, the first few packed ones by the git program, and only more by pygit2.
-"""
-
+import hashlib
 import os
 import re
-import sys
-import zlib
+import tempfile
 from collections import defaultdict
-from collections.abc import Mapping
-from contextlib import suppress
-from functools import cached_property, lru_cache
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from brain_git.errors import GitError
 from brain_git.git import process
-from brain_git.git.entries import TREE, Entry, object_id
-from brain_git.git.repository import EMPTY_TREE
+from brain_git.git.entries import SUBMODULE, TREE, Entry
+from brain_git.git.filters import Filters
 
-if TYPE_CHECKING:
-    import pygit2
+_BULK = 5000
+"""From this many blobs on, pygit2 saves more time than its import takes."""
+_KINDS = {b"%o" % TREE: b"tree", b"%o" % SUBMODULE: b"commit"}
 
-_FEW_READS = 10
-_RECORD = re.compile(rb"(\d+ ([^\0]+)\0.{20})", re.S)
-
-Records = dict[bytes, bytes]
-"""A tree's entries as git stores them, by name and in git's order."""
+_Listing = dict[bytes, tuple[bytes, bytes]]
+"""The mode and the raw id of each name in a tree."""
 
 
 class Objects:
-    def __init__(self, git_dir: Path) -> None:
-        self._git_dir = git_dir
-        self._reads = 0
-        self._records = lru_cache(maxsize=32)(self._read_tree)
-
-    @cached_property
-    def _odb(self) -> "pygit2.Odb":
-        """The object folder alone: pygit2 cannot open a reftable repository, but can this."""
-        import pygit2
-
-        return pygit2.Odb(str(self._git_dir / "objects"))
+    def __init__(
+        self,
+        git: process.Git,
+        folder: Path,
+        algorithm: str = "sha1",
+        filters: Filters | None = None,
+    ) -> None:
+        """`folder` is the repository's `objects`, and `algorithm` its hash kind."""
+        self._filters = filters or Filters(git, dict)
+        self._git = git
+        self._folder = folder
+        self._algorithm = algorithm
+        self._cat_file: process.Conversation | None = None
+        self._listing = lru_cache(maxsize=32)(self._read_tree)
+        self.empty_tree = hashlib.new(algorithm, b"tree 0\0", usedforsecurity=False).hexdigest()
+        self._tree_item = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % (len(self.empty_tree) / 2), re.S)
 
     def __contains__(self, oid: str) -> bool:
-        return oid in self._odb
+        """Whether the object is here. A partial clone does not go and fetch it."""
+        if len(oid) != len(self.empty_tree):
+            return False
+        args = ["rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--no-walk"]
+        return bool(self._git.git(*args, "--filter=tree:0", oid, "--"))
 
-    def read(self, oid: str, kind: str = "blob") -> bytes:
-        with suppress(FileNotFoundError, zlib.error):
-            return zlib.decompress(self._loose(oid).read_bytes()).partition(b"\0")[2]
-        self._reads += 1
-        # What a partial clone lacks, only the git program can fetch.
-        if (self._reads > _FEW_READS or "pygit2" in sys.modules) and oid in self._odb:
-            return self._odb.read(oid)[1]
-        args = ["--git-dir=.", "--no-replace-objects", "cat-file", kind, oid]
-        return process.run(args, self._git_dir)
+    def read(self, oid: str) -> bytes:
+        """An object as it is stored. `Snapshot.content` gives what a file says."""
+        if not (self._cat_file and self._cat_file.is_open):
+            args = ["--no-replace-objects", "cat-file", "--batch=%(objectsize)"]
+            self._cat_file = process.Conversation(self._git, *args)
+        with self._cat_file.ask(f"{oid}\n".encode()) as stream:
+            size = stream.readline().strip()
+            data = stream.read(int(size) + 1) if size.isdigit() else b""
+            if not size.isdigit() or len(data) <= int(size):
+                raise GitError(f"git cannot read the object {oid}", "run `git fsck`")
+        return data[:-1]
 
-    def write(self, data: bytes, kind: str = "blob") -> str:
-        """Store a loose object. It gets its name only once it is whole."""
-        oid = object_id(data, kind)
-        file = self._loose(oid)
-        if file.exists():
-            return oid
-        partial = self._git_dir / "objects" / f"tmp_obj_{os.urandom(6).hex()}"
-        try:
-            partial.write_bytes(zlib.compress(b"%s %d\0%s" % (kind.encode(), len(data), data), 1))
-            # A repack that runs beside us removes each folder that it finds empty.
-            while partial.exists():
-                file.parent.mkdir(exist_ok=True)
-                with suppress(FileNotFoundError):
-                    partial.replace(file)
-        finally:
-            partial.unlink(missing_ok=True)
-        return oid
+    def read_all(self, oids: Sequence[str]) -> Iterator[bytes]:
+        """Many objects as they are stored, in order."""
+        if len(oids) < _BULK or self._algorithm != "sha1":
+            yield from map(self.read, oids)
+            return
+        import pygit2
+
+        # The object folder alone: pygit2 cannot open a reftable repository, but can this.
+        odb = pygit2.Odb(str(self._folder))
+        for oid in oids:
+            try:
+                yield odb.read(oid)[1]
+            except KeyError:  # What a partial clone lacks, only the git program can fetch.
+                yield self.read(oid)
 
     def entry(self, tree: str, path: str) -> Entry | None:
         """The file or folder at a path."""
         found = Entry(TREE, tree)
         for name in os.fsencode(path).split(b"/"):
-            if found.mode != TREE or not (record := self._records(found.oid).get(name)):
+            if found.mode != TREE or not (item := self._listing(found.oid).get(name)):
                 return None
-            found = Entry(int(record[: record.index(b" ")], 8), record[-20:].hex())
+            found = Entry(int(item[0], 8), item[1].hex())
         return found
 
+    def names(self, tree: str, folder: str) -> list[str]:
+        """The names of the files and folders directly in a folder."""
+        found = self.entry(tree, folder) if folder else Entry(TREE, tree)
+        if not found or found.mode != TREE:
+            return []
+        return os.fsdecode(b"\0".join(self._listing(found.oid))).split("\0")
+
+    def identify(self, path: str, data: bytes, *, exact: bool = False) -> str:
+        """The id that `store` would return. Nothing is stored."""
+        return (
+            self._converted_id(path, data)
+            if self._converts(path, data, exact)
+            else self.plain_id(data)
+        )
+
+    def identify_file(self, path: str) -> str:
+        """The id that `git add` would give a file on disk, however large."""
+        return self._converted_id(path, None)
+
+    def plain_id(self, data: bytes) -> str:
+        """The id that these bytes have if they are stored as they are."""
+        header = b"blob %d\0" % len(data)
+        return hashlib.new(self._algorithm, header + data, usedforsecurity=False).hexdigest()
+
+    def keeps_crlf(self, tree: str, path: str, data: bytes) -> bool:
+        """Whether `git add` would leave these line ends alone, as the file is committed so."""
+        old = self.entry(tree, path) if b"\r\n" in data else None
+        return bool(old and old.mode not in (TREE, SUBMODULE) and b"\r\n" in self.read(old.oid))
+
+    def store(self, path: str, data: bytes, *, exact: bool = False) -> str:
+        """Store what `git add` would make of these bytes at this path.
+
+        With `exact`, only a filter may change them: line ends, for one, stay as they are.
+        """
+        return self.store_all([(path, data, exact)])[0]
+
+    def store_all(self, files: Sequence[tuple[str, bytes, bool]]) -> list[str]:
+        """`store` for each path, bytes and `exact`. Those that git does not convert go at once."""
+        pairs = [(file, self._converts(*file)) for file in files]
+        plain = iter(self.store_plain([data for (_, data, _), converts in pairs if not converts]))
+        return [
+            self._hash(path, data, "-w") if converts else next(plain)
+            for (path, data, _), converts in pairs
+        ]
+
+    def store_plain(self, contents: Sequence[bytes]) -> list[str]:
+        """Store blobs as they are, past every filter, and return their ids."""
+        if not contents:
+            return []
+        with tempfile.TemporaryDirectory() as scratch:
+            files = [Path(scratch, str(number)) for number in range(len(contents))]
+            for file, data in zip(files, contents, strict=True):
+                file.write_bytes(data)
+            names = os.fsencode("".join(f"{file}\n" for file in files))
+            args = ["hash-object", "-w", "--no-filters", "--stdin-paths"]
+            return self._git.git(*args, stdin=names).decode().split()
+
+    def write(self, data: bytes, kind: str = "blob") -> str:  # GOING
+        return (
+            self._git.git("hash-object", "-w", "-t", kind, "--stdin", stdin=data).decode().strip()
+        )
+
     def edit_tree(self, tree: str, edits: Mapping[str, Entry | None]) -> str:
-        """Write the tree that has these paths set or removed. Emptied folders go too."""
+        """Store the tree that has these paths set or removed. Emptied folders go too."""
+        mktree = process.Conversation(self._git, "mktree", "-z", "--batch", "--missing")
+        try:
+            return self._edit_tree(mktree, tree, edits)
+        finally:
+            mktree.close()
+
+    def _edit_tree(
+        self, mktree: process.Conversation, tree: str, edits: Mapping[str, Entry | None]
+    ) -> str:
         here: dict[str, Entry | None] = {}
         below: dict[str, dict[str, Entry | None]] = defaultdict(dict)
         for path, entry in edits.items():
@@ -94,37 +166,50 @@ class Objects:
                 here[name] = entry
         for name, inner in below.items():
             old = self.entry(tree, name)
-            new = self.edit_tree(old.oid if old and old.mode == TREE else EMPTY_TREE, inner)
-            if new != EMPTY_TREE:
+            old_tree = old.oid if old and old.mode == TREE else self.empty_tree
+            if (new := self._edit_tree(mktree, old_tree, inner)) != self.empty_tree:
                 here[name] = Entry(TREE, new)
             elif old and old.mode == TREE:
                 here.setdefault(name, None)
-        return self.write(tree_bytes(here, self._records(tree)), "tree")
+        items = dict(self._listing(tree))
+        for name, entry in here.items():
+            if entry:
+                items[os.fsencode(name)] = b"%o" % entry.mode, bytes.fromhex(entry.oid)
+            else:
+                items.pop(os.fsencode(name), None)
+        if not items:
+            return self.empty_tree
+        lines = [
+            b"%s %s %s\t%s\0" % (mode, _KINDS.get(mode, b"blob"), oid.hex().encode(), name)
+            for name, (mode, oid) in items.items()
+        ]
+        with mktree.ask(b"".join(lines) + b"\0") as stream:
+            return stream.readline().decode().strip()
 
-    def _loose(self, oid: str) -> Path:
-        return self._git_dir.joinpath("objects", oid[:2], oid[2:])
+    def _converted_id(self, path: str, data: bytes | None) -> str:
+        if self._filters.driver(path) != "lfs":
+            return self._hash(path, data)
+        # LFS keeps a copy of whatever it is shown.
+        with tempfile.TemporaryDirectory() as scratch:
+            return self._hash(path, data, **{"lfs.storage": scratch})
 
-    def _read_tree(self, oid: str) -> Records:
-        data = b"" if oid == EMPTY_TREE else self.read(oid, "tree")
-        return {name: record for record, name in _RECORD.findall(data)}
+    def _converts(self, path: str, data: bytes, exact: bool) -> bool:
+        if exact:
+            return bool(self._filters.driver(path))
+        return b"\r\n" in data or bool(self._filters.converted([path]))
 
+    def _hash(self, path: str, data: bytes | None, *flags: str, **settings: str) -> str:
+        settings["core.safecrlf"] = "false"
+        if driver := self._filters.driver(path):
+            # Unless a filter is required, git stores the plain text when it fails.
+            settings[f"filter.{driver}.required"] = "true"
+        source = ["--", path] if data is None else ["--stdin", f"--path={path}"]
+        args = [*process.settings(settings), "hash-object", *flags, *source]
+        return self._git.git(*args, stdin=data).decode().strip()
 
-def tree_bytes(entries: Mapping[str, Entry | None], start: Records | None = None) -> bytes:
-    """A tree object of these entries, or of `start` with them set and removed."""
-    records, in_order = dict(start or {}), True
-    for spelled, entry in entries.items():
-        name = os.fsencode(spelled)
-        if entry:
-            record = b"%o %s\0%s" % (entry.mode, name, bytes.fromhex(entry.oid))
-            in_order = in_order and records.get(name, b"")[:1] == record[:1]
-            records[name] = record
-        else:
-            records.pop(name, None)
-    if in_order:
-        return b"".join(records.values())
-    # Git sorts a folder, whose mode alone starts with a 4, as if its name ended in a slash.
-    order = sorted(records, key=lambda name: name + b"/" if records[name][:1] == b"4" else name)
-    return b"".join([records[name] for name in order])
+    def _read_tree(self, oid: str) -> _Listing:
+        data = b"" if oid == self.empty_tree else self.read(oid)
+        return {name: (mode, raw) for mode, name, raw in self._tree_item.findall(data)}
 
 
 def patch(path: str, old: bytes | None, new: bytes | None) -> str:
@@ -133,3 +218,11 @@ def patch(path: str, old: bytes | None, new: bytes | None) -> str:
 
     made = pygit2.Patch.create_from(old, new, old_as_path=path, new_as_path=path)
     return made.data.decode(errors="replace")
+
+
+def tree_bytes(entries: Mapping[str, Entry]) -> bytes:  # GOING
+    order = sorted(entries, key=lambda n: os.fsencode(n + "/" * (entries[n].mode == TREE)))
+    return b"".join(
+        b"%o %s\0%s" % (entries[n].mode, os.fsencode(n), bytes.fromhex(entries[n].oid))
+        for n in order
+    )

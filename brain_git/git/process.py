@@ -2,11 +2,15 @@
 
 import os
 import subprocess
-from collections.abc import Mapping, Sequence
+import threading
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from brain_git.errors import BrainError, GitError
+from brain_git.git import signals
 
 # What a hook inherits, and what would point a child git at the wrong repository.
 _REPOSITORY_VARIABLES = frozenset(
@@ -23,6 +27,94 @@ _REPOSITORY_VARIABLES = frozenset(
 Env = Mapping[str, str]
 
 
+class Git:
+    """The git program, told which repository to work on.
+
+    Left to search, git passes over a damaged repository and works on the one around it.
+    """
+
+    def __init__(self, git_dir: Path, work_tree: Path | None = None) -> None:
+        self.git_dir = git_dir
+        self.top = work_tree or git_dir
+        self._named = {"GIT_DIR": str(git_dir)}
+        if work_tree:
+            self._named["GIT_WORK_TREE"] = str(work_tree)
+
+    def git(
+        self,
+        *args: str,
+        stdin: bytes | None = None,
+        env: Env | None = None,
+        ok: Sequence[int] = (0,),
+    ) -> bytes:
+        return run(args, self.top, {**self._named, **(env or {})}, stdin=stdin, ok=ok)
+
+    def line(self, *args: str, env: Env | None = None, ok: Sequence[int] = (0,)) -> str:
+        return os.fsdecode(self.git(*args, env=env, ok=ok)).rstrip("\n")
+
+    def start(
+        self,
+        args: Sequence[str],
+        env: Env | None = None,
+        *,
+        stdin: bool | IO[bytes] = False,
+        inherit: Sequence[int] = (),
+        detach: bool = False,
+    ) -> "subprocess.Popen[bytes]":
+        env = {**self._named, **(env or {})}
+        return start(args, self.top, env, stdin=stdin, inherit=inherit, detach=detach)
+
+    def start_with_hooks(
+        self, args: Sequence[str], env: Env | None = None
+    ) -> "subprocess.Popen[bytes]":
+        """Start a command that runs the user's hooks, which expect git as the user has it.
+
+        A hook that inherited `GIT_DIR` would take every other repository for this one. So git is
+        not told the repository here, but is kept from looking above it.
+        """
+        usual = {"GIT_CEILING_DIRECTORIES": str(self.top.parent), "GIT_LITERAL_PATHSPECS": "0"}
+        return start(args, self.top, {**usual, **(env or {})})
+
+
+class Conversation:
+    """A git command that answers many questions in one run, such as `cat-file --batch`."""
+
+    def __init__(self, git: Git, *args: str) -> None:
+        self._args = args
+        # It ends when its input does, so a signal need not take it from a write that is landing.
+        with signals.deferred():
+            self._child = git.start(args, {"GIT_FLUSH": "1"}, stdin=True)
+        self._turn = threading.Lock()
+        self.close = weakref.finalize(self, _end, self._child)
+
+    @property
+    def is_open(self) -> bool:
+        return self._child.poll() is None
+
+    @contextmanager
+    def ask(self, question: bytes) -> Iterator[IO[bytes]]:
+        """Yield the stream from which the whole answer must be read."""
+        child = self._child
+        assert child.stdin and child.stdout and child.stderr
+        with self._turn:
+            try:
+                with suppress(BrokenPipeError):
+                    child.stdin.write(question)
+                    child.stdin.flush()
+                if not child.stdout.peek(1):  # type: ignore[attr-defined]
+                    raise failure(self._args, child.stderr.read())
+                yield child.stdout
+            except BaseException:
+                self.close()  # The rest of this answer would be taken for the next.
+                raise
+
+
+def _end(child: "subprocess.Popen[bytes]") -> None:
+    child.kill()
+    with suppress(OSError), child:
+        pass
+
+
 def start(
     args: Sequence[str],
     cwd: Path,
@@ -32,7 +124,10 @@ def start(
     inherit: Sequence[int] = (),
     detach: bool = False,
 ) -> "subprocess.Popen[bytes]":
-    """Start git with no terminal input, literal paths and untranslated messages."""
+    """Start git with no terminal input, literal paths and untranslated messages.
+
+    Use it only to find a repository, or for a command that needs none. `Git` serves the rest.
+    """
     base = {key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES}
     fixed = {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
     output = subprocess.DEVNULL if detach else subprocess.PIPE
@@ -80,6 +175,11 @@ def failure(args: Sequence[str], errors: bytes) -> GitError:
     full = "No space left" in said or "Out of diskspace" in said
     hint = "free some disk space and try again" if full else "mend what git names and try again"
     return GitError(f"git {command} failed: {said or 'it gave no reason'}", hint)
+
+
+def settings(values: Mapping[str, str]) -> list[str]:
+    """The arguments that give git these settings for one command."""
+    return [arg for key, value in values.items() for arg in ("-c", f"{key}={value}")]
 
 
 def fields(output: bytes) -> list[str]:

@@ -1,27 +1,32 @@
-"""Moving HEAD and making tags in one ref transaction that is prepared first and committed last."""
+"""Moving HEAD and making tags, in one ref transaction that is prepared first and committed last."""
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
+from brain_git.errors import BrainError
 from brain_git.git import process
 from brain_git.git.repository import Repository
-from brain_git.write.draft import RaceError
-from brain_git.write.journal import Journal
 
 _GRACE_SECONDS = 0.3
 _OURS_WITHIN_SECONDS = 30
 
 
+class RaceError(BrainError):
+    """Something moved while a change was being computed. Another attempt may succeed."""
+
+
 @contextmanager
-def prepared(repo: Repository, journal: Journal, lock: int) -> Iterator[Callable[[], None]]:
-    """Lock the refs, and yield the call that moves them. Without that call nothing moves."""
-    args = ["update-ref", "-m", journal.subject, "--stdin"]
-    updates = [f"update HEAD {journal.new} {journal.old or '0' * 40}"]
-    updates += [f"update {ref} {oid}" for ref, oid in journal.tags.items()]
+def prepared(
+    repo: Repository, old: str | None, new: str, tags: Mapping[str, str], why: str, lock: int
+) -> Iterator[Callable[[], None]]:
+    """Lock HEAD and the tags, and yield the call that moves them. Without it nothing moves."""
+    args = ["update-ref", "-m", why, "--stdin"]
+    updates = [f"update HEAD {new} {old or '0' * len(new)}"]
+    updates += [f"update {ref} {oid}" for ref, oid in tags.items()]
     # The child keeps the brain's lock, so if we die, recovery waits until it has gone too.
-    with process.start(args, repo.top, stdin=True, inherit=[lock]) as child:
+    with repo.start(args, stdin=True, inherit=[lock]) as child:
 
         def send(*lines: str) -> bool:
             assert child.stdin and child.stdout
@@ -40,18 +45,21 @@ def prepared(repo: Repository, journal: Journal, lock: int) -> Iterator[Callable
         yield commit
 
 
-def remove_dead_locks(repo: Repository, journal: Journal) -> None:
-    """Remove the ref locks of a transaction that was killed along with its child.
+def point(repo: Repository, refs: Mapping[str, str]) -> None:
+    """Make each ref name an object."""
+    for ref, oid in refs.items():
+        repo.git("update-ref", ref, oid)
 
-    A lock is taken for ours if it is on one of our refs, was made just after the journal, and
+
+def remove_dead_locks(repo: Repository, refs: Iterable[str], since: float) -> None:
+    """Remove the ref locks of a transaction that began at `since` and was killed with its child.
+
+    A lock is taken for ours if it is on one of our refs, was made just after that time, and
     outlasts the moment for which a living git would hold it.
     """
     locks = [repo.git_dir / "HEAD.lock"]
-    locks += [
-        repo.common_dir / f"{ref}.lock" for ref in (journal.ref, *journal.tags) if ref != "HEAD"
-    ]
+    locks += [repo.common_dir / f"{ref}.lock" for ref in refs if ref != "HEAD"]
     locks += [folder / "reftable/tables.list.lock" for folder in {repo.git_dir, repo.common_dir}]
-    written = journal.file.stat().st_mtime
     found = {}
     for lock in locks:
         with suppress(OSError):
@@ -61,5 +69,5 @@ def remove_dead_locks(repo: Repository, journal: Journal) -> None:
     for lock, before in found.items():
         with suppress(FileNotFoundError):
             unchanged = lock.stat().st_mtime_ns == before.st_mtime_ns
-            if unchanged and 0 <= before.st_mtime - written <= _OURS_WITHIN_SECONDS:
+            if unchanged and 0 <= before.st_mtime - since <= _OURS_WITHIN_SECONDS:
                 lock.unlink()

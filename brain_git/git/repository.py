@@ -1,19 +1,20 @@
 """One work tree of a git repository: its folders, config, HEAD and clock."""
 
 import os
+import stat
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from brain_git.errors import BrainError, GitError, NotFoundError
 from brain_git.git import process
+from brain_git.git.filters import Filters
+from brain_git.git.objects import Objects
 
-if TYPE_CHECKING:
-    from brain_git.git.objects import Objects
-
-EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"  # GOING
 
 _IN_PROGRESS = {
     "MERGE_HEAD": "merge",
@@ -21,6 +22,7 @@ _IN_PROGRESS = {
     "rebase-apply": "rebase",
     "CHERRY_PICK_HEAD": "cherry-pick",
     "REVERT_HEAD": "revert",
+    "sequencer": "cherry-pick or revert",
     "BISECT_LOG": "bisect",
 }
 
@@ -33,7 +35,7 @@ class Head(NamedTuple):
     """The branch's full name, or `HEAD` when detached."""
 
 
-class Repository:
+class Repository(process.Git):
     def __init__(self, start: Path) -> None:
         """Open the repository that holds the folder `start`."""
         asked = ["--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format"]
@@ -49,9 +51,13 @@ class Repository:
         answers = os.fsdecode(output).splitlines()
         if len(answers) != len(asked):
             raise BrainError("this git is too old", "upgrade to git 2.34 or newer")
-        if answers[3] != "sha1":
-            raise BrainError("SHA-256 repositories are not supported", "use a SHA-1 repository")
-        self.top, self.git_dir, self.common_dir = map(Path, answers[:3])
+        top, git_dir, self.common_dir = map(Path, answers[:3])
+        super().__init__(git_dir, top)
+        self.algorithm = answers[3]
+        """The hash kind: `sha1` or `sha256`."""
+        self.filters = Filters(self, lambda: self.config)
+        self.objects = Objects(self, self.common_dir / "objects", self.algorithm, self.filters)
+        self.empty_tree = self.objects.empty_tree
         self.private_dir = self.git_dir / "brain"
         self.pending_dir = self.private_dir / "pending"
         self.index_token = self.private_dir / "index-token"
@@ -59,24 +65,6 @@ class Repository:
     def has_pending_write(self) -> bool:
         """Whether a write is under way, or was when its process died."""
         return self.pending_dir.exists() or self.index_token.exists()
-
-    def git(
-        self,
-        *args: str,
-        stdin: bytes | None = None,
-        env: process.Env | None = None,
-        ok: Sequence[int] = (0,),
-    ) -> bytes:
-        return process.run(args, self.top, env, stdin=stdin, ok=ok)
-
-    def line(self, *args: str, env: process.Env | None = None, ok: Sequence[int] = (0,)) -> str:
-        return os.fsdecode(self.git(*args, env=env, ok=ok)).rstrip("\n")
-
-    @cached_property
-    def objects(self) -> "Objects":
-        from brain_git.git.objects import Objects
-
-        return Objects(self.common_dir)
 
     @cached_property
     def config(self) -> dict[str, str]:
@@ -94,6 +82,23 @@ class Repository:
 
     def forget_config(self) -> None:
         self.__dict__.pop("config", None)
+        self.filters.forget()
+
+    def share(self, path: Path) -> None:
+        """Give a file or folder of ours in the git directory the permissions of git's own."""
+        if self.config.get("core.sharedrepository") == "umask":
+            return
+        if self.flag("core.sharedRepository"):
+            mode = stat.S_IMODE((self.common_dir / "objects").stat().st_mode)
+            with suppress(PermissionError):  # Another user made it, and so has shared it.
+                path.chmod(mode if path.is_dir() else mode & 0o666)
+
+    def make_folder(self, folder: Path) -> None:
+        """Make a folder in the git directory, unless it is there."""
+        if not folder.is_dir():
+            self.make_folder(folder.parent)
+            folder.mkdir(exist_ok=True)
+            self.share(folder)
 
     def flag(self, key: str, default: bool = False) -> bool:
         value = self.config.get(key.lower())
@@ -108,7 +113,7 @@ class Repository:
         found = self.line(*args, ok=(0, 128)).split("\n")
         if len(found) > 3:
             return Head(*found[:3])
-        return Head(None, EMPTY_TREE, self.line("symbolic-ref", "HEAD"))
+        return Head(None, self.empty_tree, self.line("symbolic-ref", "HEAD"))
 
     def resolve(self, revision: str, kind: str = "commit") -> str | None:
         """The id of the commit or tree that a revision names."""
@@ -138,6 +143,11 @@ class Repository:
                 if self.resolve(name):
                     return _IN_PROGRESS[name]
         return None
+
+    def edited(self, tree: str) -> set[str]:
+        """The tracked files that may differ from a tree, on disk or in the index."""
+        args = ["diff-index", "-z", "--name-only", "--ignore-submodules=all", tree, "--"]
+        return set(process.fields(self.git(*args)))
 
     def ignored(self, paths: Sequence[str]) -> set[str]:
         """Those of the paths that are untracked and ignored."""

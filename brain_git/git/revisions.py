@@ -10,7 +10,7 @@ from datetime import datetime, time
 from brain_git.errors import AmbiguousError, NotFoundError, UsageError
 from brain_git.formats import dates
 from brain_git.git import process
-from brain_git.git.repository import EMPTY_TREE, Repository
+from brain_git.git.repository import Repository
 
 DEEPEN = "fetch the rest with `git fetch --unshallow`"
 
@@ -21,7 +21,7 @@ def tree_at(repo: Repository, moment: str) -> str:
 
 def tree_of(repo: Repository, commit: str | None) -> str:
     """The tree of a commit that is known to exist. No commit has the empty tree."""
-    return repo.line("rev-parse", f"{commit}^{{tree}}") if commit else EMPTY_TREE
+    return repo.line("rev-parse", f"{commit}^{{tree}}") if commit else repo.empty_tree
 
 
 def commit_at(repo: Repository, moment: str) -> str:

@@ -1,21 +1,29 @@
 """Read-only views of a repository: a commit, the staged index, or the work tree.
 
-Each is a tree plus the few paths that differ from it, so comparing two costs what differs.
+Each is a tree plus the few paths that differ from it, so comparing two costs what differs. An
+entry has the id of a blob as git stores it; reading gives what the file says, past any filter.
 """
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from brain_git.formats.page import check_size
+from brain_git.formats.text import digest
 from brain_git.git import entries, process
-from brain_git.git.entries import EXECUTABLE, FILE, SUBMODULE, SYMLINK, TREE, Difference, Entry
+from brain_git.git.entries import (
+    EXECUTABLE,
+    FILE,
+    SUBMODULE,
+    SYMLINK,
+    TREE,
+    Difference,
+    Entry,
+    Replacement,
+)
+from brain_git.git.index import Index
 from brain_git.git.repository import Repository
-
-if TYPE_CHECKING:
-    from brain_git.store.change import Edit
 
 
 class Snapshot:
@@ -41,24 +49,55 @@ class Snapshot:
     def exists(self, path: str) -> bool:
         return self.entry(path) is not None
 
-    def blob(self, oid: str) -> bytes:
-        """The bytes behind one of this snapshot's entries."""
+    def outline(self, folders: Sequence[str] = ()) -> Difference:
+        """The overlay, for a caller that reads only Markdown.
+
+        Any other file on disk has a stand-in id, so that a video beside a page is never read.
+        """
+        return self.overlay(folders)
+
+    def blob(self, oid: str) -> bytes:  # GOING
         return self.repo.objects.read(oid)
+
+    def content(self, path: str, oid: str) -> bytes:
+        """What the file says that has this id at this path, now or in the past."""
+        return next(self.contents([(path, oid)]))
+
+    def contents(self, files: Sequence[tuple[str, str]]) -> Iterator[bytes]:
+        """`content` for many paths and ids, in order."""
+        unstored = {file: data for file in files if (data := self._unstored(*file)) is not None}
+        stored = [file for file in files if file not in unstored]
+        filtered = self.repo.filters.filtered(path for path, _ in stored)
+        plain = self.repo.objects.read_all([oid for path, oid in stored if path not in filtered])
+        smudged = self.repo.filters.smudge([file for file in stored if file[0] in filtered])
+        for file in files:
+            if file in unstored:
+                yield unstored[file]
+            else:
+                yield next(smudged if file[0] in filtered else plain)
+
+    def _unstored(self, path: str, oid: str) -> bytes | None:
+        """The content of a file that git has not been given."""
+        return None
 
     def read(self, path: str) -> bytes | None:
         entry = self.entry(path)
-        return self.blob(entry.oid) if entry and entry.mode != SUBMODULE else None
+        if not entry or entry.mode == SUBMODULE:
+            return None
+        if entry.mode == SYMLINK:  # No filter applies to a link.
+            return self._unstored(path, entry.oid) or self.repo.objects.read(entry.oid)
+        return self.content(path, entry.oid)
 
     def files(self, *folders: str, ignored: bool = True) -> dict[str, Entry]:
         """Every file in these folders, or everywhere."""
-        stored = entries.list_tree(self.repo.top, self.tree, folders)
+        stored = entries.list_tree(self.repo, self.tree, folders)
         listed = stored | self.overlay(folders, ignored=ignored)
         return {path: entry for path, entry in listed.items() if entry}
 
     def changes_since(self, other: "Snapshot", *folders: str) -> Difference:
         """The paths where this differs from another snapshot, with what is here."""
         mine, theirs = self.overlay(folders), other.overlay(folders)
-        changes = entries.diff_trees(self.repo.top, other.tree, self.tree, folders)
+        changes = entries.diff_trees(self.repo, other.tree, self.tree, folders)
         for path in mine.keys() | theirs.keys():
             changes.pop(path, None)
             new = mine[path] if path in mine else Snapshot.entry(self, path)
@@ -66,13 +105,13 @@ class Snapshot:
                 changes[path] = new
         return changes
 
-    def with_edits(self, edits: Mapping[str, "Edit"]) -> "Snapshot":
+    def with_edits(self, edits: Mapping[str, Replacement]) -> "Snapshot":
         """The snapshot as it would be after a change."""
         return _Edited(self, dict(edits))
 
 
 class _Edited(Snapshot):
-    def __init__(self, base: Snapshot, edits: dict[str, "Edit"]) -> None:
+    def __init__(self, base: Snapshot, edits: dict[str, Replacement]) -> None:
         self.repo = base.repo
         self._base = base
         self._edits = edits
@@ -81,28 +120,34 @@ class _Edited(Snapshot):
     def tree(self) -> str:
         return self._base.tree
 
-    @cached_property
-    def _unstored(self) -> dict[str, bytes]:
-        edits = self._edits.values()
-        return {edit.entry.oid: edit.data for edit in edits if edit.entry and edit.data is not None}
-
     def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
-        own = {path: e.entry for path, e in self._edits.items() if entries.within(path, folders)}
-        return self._base.overlay(folders, ignored=ignored) | own
+        return self._base.overlay(folders, ignored=ignored) | self._own(folders)
+
+    def outline(self, folders: Sequence[str] = ()) -> Difference:
+        return self._base.outline(folders) | self._own(folders)
+
+    def _own(self, folders: Sequence[str]) -> Difference:
+        return {path: e.entry for path, e in self._edits.items() if entries.within(path, folders)}
 
     def entry(self, path: str) -> Entry | None:
         return self._edits[path].entry if path in self._edits else self._base.entry(path)
 
-    def blob(self, oid: str) -> bytes:
-        return self._unstored[oid] if oid in self._unstored else self._base.blob(oid)
+    def blob(self, oid: str) -> bytes:  # GOING
+        if not hasattr(self, "_by_id"):
+            self._by_id = {e.entry.oid: e.data for e in self._edits.values() if e.entry}
+        data = self._by_id.get(oid)
+        return self._base.blob(oid) if data is None else data
+
+    def _unstored(self, path: str, oid: str) -> bytes | None:
+        edit = self._edits.get(path)
+        if edit and edit.entry and edit.entry.oid == oid and edit.data is not None:
+            return edit.data
+        return self._base._unstored(path, oid)
 
     def read(self, path: str) -> bytes | None:
-        if path not in self._edits:
-            return self._base.read(path)
-        data = self._edits[path].data
-        return super().read(path) if data is None else data
+        return super().read(path) if path in self._edits else self._base.read(path)
 
-    def with_edits(self, edits: Mapping[str, "Edit"]) -> Snapshot:
+    def with_edits(self, edits: Mapping[str, Replacement]) -> Snapshot:
         return _Edited(self._base, {**self._edits, **edits})
 
 
@@ -111,9 +156,7 @@ class Staged(Snapshot):
 
     def __init__(self, repo: Repository, tree: str, index: Path | None = None) -> None:
         super().__init__(repo, tree)
-        args = ["diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index", tree]
-        output = repo.git(*args, "--", env={"GIT_INDEX_FILE": str(index)} if index else None)
-        self._staged = dict(entries.parse_raw_diff(output))
+        self._staged = Index(repo, index or repo.git_dir / "index").changes_since(tree)
 
     def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
         return {path: e for path, e in self._staged.items() if entries.within(path, folders)}
@@ -128,10 +171,11 @@ class WorkTree(Snapshot):
     def __init__(self, repo: Repository, tree: str | None = None) -> None:
         self.repo = repo
         self._known_tree = tree
+        self._differing: dict[tuple[tuple[str, ...], bool], list[str]] = {}
         self._overlays: dict[tuple[tuple[str, ...], bool], Difference] = {}
-        self._on_disk: dict[str, str] = {}
+        self._on_disk: set[tuple[str, str]] = set()
         self.seen: dict[str, bytes | None] = {}
-        """What `read` found on disk. The transaction overwrites no edit that it has not seen."""
+        """What `read` found on disk. A write starts again if one of these has changed since."""
         self.ignored: set[str] = set()
         """The ignored files that listings have come across."""
 
@@ -143,13 +187,27 @@ class WorkTree(Snapshot):
     def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
         key = tuple(folders), ignored
         if key not in self._overlays:
+            paths = self.differing(folders, ignored=ignored)
+            self._overlays[key] = {path: self._disk_entry(path) for path in paths}
+        return self._overlays[key]
+
+    def outline(self, folders: Sequence[str] = ()) -> Difference:
+        return {
+            path: self._disk_entry(path) if path[-3:].lower() == ".md" else self._stand_in(path)
+            for path in self.differing(folders)
+        }
+
+    def differing(self, folders: Sequence[str] = (), *, ignored: bool = True) -> list[str]:
+        """The paths of the overlay, found without reading an untracked file."""
+        key = tuple(folders), ignored
+        if key not in self._differing:
             tree = self.tree
             commit, paths = self._status(folders, ignored)
             if commit and (newer := self.repo.resolve(commit, "tree")) and newer != tree:
                 # Someone committed meanwhile, and the status is against their commit.
-                paths += entries.diff_trees(self.repo.top, tree, newer, folders)
-            self._overlays[key] = {path: self._disk_entry(path) for path in paths}
-        return self._overlays[key]
+                paths += entries.diff_trees(self.repo, tree, newer, folders)
+            self._differing[key] = paths
+        return self._differing[key]
 
     def entry(self, path: str) -> Entry | None:
         return self._disk_entry(path) or self._hidden_entry(path)
@@ -158,23 +216,25 @@ class WorkTree(Snapshot):
         file = self.repo.top / path
         return file.is_file() or file.is_symlink() or self._hidden_entry(path) is not None
 
-    def blob(self, oid: str) -> bytes:
-        if oid in self._on_disk:
-            return self._load(self._on_disk[oid]) or b""
+    def blob(self, oid: str) -> bytes:  # GOING
+        for path, known in self._on_disk:
+            if known == oid:
+                return self._load(path) or b""
         return super().blob(oid)
+
+    def _unstored(self, path: str, oid: str) -> bytes | None:
+        return (self._load(path) or b"") if (path, oid) in self._on_disk else None
 
     def read(self, path: str) -> bytes | None:
         if path not in self.seen:
             self.seen[path] = self._load(path)
-        if self.seen[path] is None and (hidden := self._hidden_entry(path)):
-            return super().blob(hidden.oid)
+        if self.seen[path] is None and self._hidden_entry(path):
+            return Snapshot(self.repo, self.tree).read(path)
         return self.seen[path]
 
     def _load(self, path: str) -> bytes | None:
         file = self.repo.top / path
         if path.endswith(".md") and (size := entries.size_if_huge(file)):
-            from brain_git.formats.page import check_size
-
             check_size(size, path)
         return entries.read_disk(file)
 
@@ -189,16 +249,25 @@ class WorkTree(Snapshot):
         return None if commit == "(initial)" else commit, list(_status_paths(items))
 
     def _disk_entry(self, path: str) -> Entry | None:
-        file = self.repo.top / path
-        if size := entries.size_if_huge(file):
-            entry = Entry(self._mode(path), entries.streamed_id(file, size))
+        file, objects = self.repo.top / path, self.repo.objects
+        if entries.size_if_huge(file):
+            entry = Entry(self._mode(path), objects.identify_file(path))
         elif (data := entries.read_disk(file)) is None:
             return None
-        elif file.is_symlink():
-            entry = Entry(SYMLINK, entries.blob_id(data))
+        elif file.is_symlink() or (mode := self._mode(path)) == SYMLINK:
+            entry = Entry(SYMLINK, objects.plain_id(data))
         else:
-            entry = Entry(self._mode(path), stored_id(self.repo, self.tree, path, data))
-        self._on_disk[entry.oid] = path
+            exact = objects.keeps_crlf(self.tree, path, data)
+            entry = Entry(mode, objects.identify(path, data, exact=exact))
+        self._on_disk.add((path, entry.oid))
+        return entry
+
+    def _stand_in(self, path: str) -> Entry | None:
+        file = self.repo.top / path
+        if file.is_symlink() or not file.is_file() or not (found := entries.stamp(file)):
+            return self._disk_entry(path)
+        entry = Entry(self._mode(path), digest(f"{path!a} {found}".encode()))
+        self._on_disk.add((path, entry.oid))
         return entry
 
     def _mode(self, path: str) -> int:
@@ -221,15 +290,10 @@ class WorkTree(Snapshot):
         return stored if stored and path not in self.overlay([path]) else None
 
 
-def stored_id(repo: Repository, tree: str, path: str, data: bytes, *, write: bool = False) -> str:
-    """The blob that `git add` would make of these bytes, line-end conversion included."""
-    if b"\r\n" in data and b"\0" not in data:
-        old = Snapshot(repo, tree).read(path)
-        # Git leaves alone a file that was committed with CRLF.
-        if not (old and b"\r\n" in old):
-            args = ["-c", "core.safecrlf=false", "hash-object", *(["-w"] if write else [])]
-            return repo.git(*args, "--stdin", f"--path={path}", stdin=data).decode().strip()
-    return repo.objects.write(data) if write else entries.blob_id(data)
+def stored_id(
+    repo: Repository, tree: str, path: str, data: bytes, *, write: bool = False
+) -> str:  # GOING
+    return repo.objects.store(path, data, exact=repo.objects.keeps_crlf(tree, path, data))
 
 
 def _status_paths(items: list[str]) -> Iterator[str]:

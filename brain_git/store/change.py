@@ -1,21 +1,19 @@
-"""A change: what an operation wants written, before anything touches a disk.
-
-What every writer returns.
-"""
+"""A change: what an operation wants written, before anything touches a disk. And its result."""
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
 from brain_git.findings import Finding
-from brain_git.git.entries import FILE, Entry, blob_id, check_path
+from brain_git.formats.text import digest
+from brain_git.git.entries import FILE, Entry, check_path
 
 
 class Owner(Enum):
     """Whose a file is, which decides what happens to its uncommitted edits."""
 
     BRAIN = auto()
-    """If the operation read the file they join the commit; if not, they are in the way."""
+    """They join the commit if the edit was made from them. Otherwise they are in the way."""
     OFFERED = auto()
     """The user asked for them to be committed, and the edit keeps them all."""
     GENERATED = auto()
@@ -28,10 +26,12 @@ class Owner(Enum):
 
 class Edit(NamedTuple):
     entry: Entry | None
-    """None deletes the file."""
+    """None deletes the file. For new bytes, the id is their `digest` until a draft takes them."""
     data: bytes | None
-    """The bytes for the work tree. None if the entry names a blob that is already stored."""
+    """What the file says. None if the entry names a blob that is already stored."""
     owner: Owner
+    exact: bool = False
+    """The bytes are stored as they are, unless a filter applies."""
 
 
 class Tag(NamedTuple):
@@ -52,18 +52,30 @@ class Change:
     notes: list[str] = field(default_factory=list)
     """Things to tell the user."""
     commit: str | None = None
-    """A finished commit to move HEAD to, in place of a new one. The edits must lead to its tree."""
+    """A finished commit to move HEAD to, in place of a new one. Such a change needs no edits."""
+    expected: dict[str, Entry | None] = field(default_factory=dict)
+    """The files on disk that the operation has taken into account without reading them."""
 
     def write(
-        self, path: str, content: str | bytes, owner: Owner = Owner.BRAIN, mode: int = FILE
+        self,
+        path: str,
+        content: str | bytes,
+        owner: Owner = Owner.BRAIN,
+        mode: int = FILE,
+        *,
+        exact: bool = False,
     ) -> None:
-        """Write a file as a person would: git's line-end rules apply to it."""
+        """Write a file as a person would: git's line-end rules apply to it, unless `exact`."""
         data = content.encode(errors="surrogateescape") if isinstance(content, str) else content
-        self.edits[check_path(path)] = Edit(Entry(mode, blob_id(data)), data, owner)
+        self.edits[check_path(path)] = Edit(Entry(mode, digest(data)), data, owner, exact)
 
     def graft(self, path: str, entry: Entry, owner: Owner = Owner.BRAIN) -> None:
-        """Put a stored blob at a path, exactly as it is."""
+        """Put back a blob that git has stored for this same path."""
         self.edits[check_path(path)] = Edit(entry, None, owner)
+
+    def expect(self, path: str, found: Entry | None) -> None:
+        """Allow an uncommitted file to be replaced or deleted, as long as it is still `found`."""
+        self.expected[path] = found
 
     def delete(self, path: str, owner: Owner = Owner.BRAIN) -> None:
         self.edits[check_path(path)] = Edit(None, None, owner)
@@ -73,6 +85,7 @@ class Change:
         for path, edit in other.edits.items():
             ours = edit.owner is Owner.LOCAL and path in self.edits
             self.edits[path] = edit._replace(owner=self.edits[path].owner) if ours else edit
+        self.expected = other.expected | self.expected
         self.trailers += other.trailers
         self.tags += other.tags
         self.notes += other.notes

@@ -109,6 +109,9 @@ def _entries(view: View, collection: str, index: str, shard: int | None = None) 
     rows = view.catalog.index_entries(collection, shard)
     way = posixpath.relpath(f"/{collection}", posixpath.dirname(f"/{index}")) + "/"
     way, with_category = way.removeprefix("./"), collection == view.layout.pages
+    # An index in plain text says nothing of an encrypted page but its name.
+    encrypted = view.repo.filters.encrypted([index, *(row[0] for row in rows)])
+    unsaid = set() if index in encrypted else encrypted
     lines = []
     for path, name, title, category, status, tags, summary in sorted(rows):
         facts = (
@@ -118,5 +121,6 @@ def _entries(view: View, collection: str, index: str, shard: int | None = None) 
             tags and "tags: " + tags.replace("\n", ", "),
             summary,
         )
-        lines.append(listing.entry(name, way + path[len(collection) + 1 :], facts))
+        link = way + path[len(collection) + 1 :]
+        lines.append(listing.entry(name, link, () if path in unsaid else facts))
     return listing.body(lines)

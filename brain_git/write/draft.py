@@ -3,22 +3,22 @@
 import os
 import posixpath
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 
 from brain_git.errors import BrainError
-from brain_git.git import entries, process
-from brain_git.git.entries import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Entry
+from brain_git.git import entries
+from brain_git.git.entries import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Difference, Entry
+from brain_git.git.objects import patch
+from brain_git.git.refs import RaceError
 from brain_git.git.repository import Head, Repository
-from brain_git.git.snapshot import Snapshot, Staged, WorkTree, stored_id
+from brain_git.git.snapshot import Snapshot, Staged, WorkTree
 from brain_git.store.change import Change, Edit, Owner
-
-
-class RaceError(BrainError):
-    """Something moved while the change was being computed. Another attempt may succeed."""
+from brain_git.write import record
 
 
 class Draft:
-    """One attempt at a write. It changes nothing that anyone can see."""
+    """One attempt at a write. Until `store`, it changes nothing at all."""
 
     def __init__(self, repo: Repository, head: Head, *, commits: bool) -> None:
         self.repo = repo
@@ -31,9 +31,12 @@ class Draft:
         """The edits that make the commit differ from HEAD."""
         self.written: dict[str, Edit] = {}
         """The edits that make the work tree differ from what it is."""
+        self._found: Difference = {}
+        """What was on disk at each path when its edit was placed."""
+        self._stamps: dict[str, list[int] | None] = {}
         self._sound_folders = {""}
-        self._replaced: list[bytes] = []
-        self._staged: Staged | None = None
+        self._replaced: dict[str, bytes] = {}
+        self._staged: tuple[list[int] | None, Difference] | None = None
 
     @property
     def paths(self) -> list[str]:
@@ -48,32 +51,53 @@ class Draft:
         self.change.edits |= edits
         fresh = [path for path in edits if not self.base.exists(path)]
         ignored = self.repo.ignored(fresh) if self.commits and not self.change.commit else set()
-        if self.commits:
-            self._refuse_filters([p for p, edit in edits.items() if edit.data and p not in ignored])
+        texts = [path for path, edit in edits.items() if _is_text(edit) and path not in ignored]
+        self.repo.filters.converted(texts)  # One question to git for them all.
         for path, edit in edits.items():
             self._place(path, edit, commits=self.commits and path not in ignored)
+        self.repo.filters.refuse_opaque(path for path in texts if path in self.committed)
         if left_out := sorted(ignored & self.written.keys()):
             more = f" and {len(left_out) - 1} more" if left_out[1:] else ""
             self.change.notes.append(f"ignored by git, so not committed: {left_out[0]}{more}")
 
+    def described(self) -> Change:
+        """The change as the commit's message tells of it."""
+        is_secret = not self.change.commit and self.repo.filters.encrypted(self.committed)
+        return record.discreet(self.change) if is_secret else self.change
+
+    def is_on_disk(self, path: str) -> bool:
+        """A file that is reached through a link, where a folder was or will be, is another file."""
+        file = self.repo.top / path
+        return bool(entries.stamp(file)) and file.parent.resolve() == file.parent
+
+    def replaceable(self) -> list[str]:
+        """The paths with uncommitted changes that this write has been allowed to replace."""
+        staged = self._staged_changes()
+        return [
+            path
+            for path in self.committed
+            if path in staged or self._found[path] not in (self.base.entry(path), None)
+        ]
+
     def _place(self, path: str, edit: Edit, *, commits: bool) -> None:
         self.committed.pop(path, None)
         self.written.pop(path, None)
-        old, disk = self.base.entry(path), self.work.entry(path)
-        if edit.entry and edit.data is not None:
-            keeps_bit = edit.entry.mode == FILE and disk and disk.mode == EXECUTABLE
-            oid = stored_id(self.repo, self.head.tree, path, edit.data)
-            edit = edit._replace(entry=Entry(EXECUTABLE if keeps_bit else edit.entry.mode, oid))
+        self._stamps[path] = entries.stamp(self.repo.top / path)
+        old = self.base.entry(path)
+        # A finished commit may change thousands of files. Git knows which of them are unedited.
+        is_unedited = self.change.commit and old and path not in self._edited
+        disk = self._found[path] = old if is_unedited else self.work.entry(path)
+        edit = self._identified(path, edit, disk)
         if disk != edit.entry and not _is_submodule(old, edit.entry):
             self._refuse_obstacles(path, edit, old, disk)
             self.written[path] = edit
-        if edit.owner is Owner.BRAIN and path in self.written and disk not in (old, None):
-            self._keep_copy(path, edit, commits=commits)
+        if edit.owner is Owner.BRAIN and path in self.written and disk and disk != old:
+            self._keep_copy(path, edit, disk, commits=commits)
         if not commits or old == edit.entry or edit.owner is Owner.LOCAL:
             return
         if edit.entry:
             self._refuse_non_folders(posixpath.dirname(path))
-        if edit.owner is Owner.USER and (disk != old or self._is_staged(path)):
+        if edit.owner is Owner.USER and (disk != old or path in self._staged_changes()):
             if path in self.written:
                 self.change.notes.append(
                     f"{path} has uncommitted edits, so it was changed on disk but not committed"
@@ -81,30 +105,54 @@ class Draft:
             return
         self.committed[path] = edit
 
-    def _keep_copy(self, path: str, edit: Edit, *, commits: bool) -> None:
-        """Uncommitted text that an edit replaces would otherwise be nowhere."""
-        if commits or edit.data is not None:
-            self._replaced.append(self.work.seen.get(path) or b"")
-            copy = entries.blob_id(self._replaced[-1])[:10]
-            # A stored blob may be a merge that keeps the edits, or a replacement that does not.
-            fate = f", which this {'commit' if commits else 'write'} takes in" if edit.data else ""
-            self.change.notes.append(
-                f"{path} had uncommitted edits{fate} (`git show {copy}` prints the file as it was)"
-            )
+    @cached_property
+    def _edited(self) -> set[str]:
+        return self.repo.edited(self.head.tree)
 
-    def _is_staged(self, path: str) -> bool:
-        self._staged = self._staged or Staged(self.repo, self.head.tree)
-        return path in self._staged.overlay([path])
+    def _identified(self, path: str, edit: Edit, disk: Entry | None) -> Edit:
+        """The edit with the mode and the id under which git will store it."""
+        objects = self.repo.objects
+        if not edit.entry or edit.data is None:
+            return edit
+        if edit.entry.mode == SYMLINK:
+            return edit._replace(entry=Entry(SYMLINK, objects.plain_id(edit.data)))
+        keeps_bit = not edit.exact and edit.entry.mode == FILE and disk and disk.mode == EXECUTABLE
+        exact = edit.exact or objects.keeps_crlf(self.head.tree, path, edit.data)
+        oid = objects.identify(path, edit.data, exact=exact)
+        return edit._replace(
+            entry=Entry(EXECUTABLE if keeps_bit else edit.entry.mode, oid), exact=exact
+        )
+
+    def _keep_copy(self, path: str, edit: Edit, disk: Entry, *, commits: bool) -> None:
+        """Uncommitted text that an edit replaces would otherwise be nowhere."""
+        if not commits and (edit.data is None or edit.exact):
+            return
+        data = self._replaced[path] = entries.read_disk(self.repo.top / path) or b""
+        copy = self.repo.objects.identify(path, data, exact=True)[:10]
+        show = f"cat-file --filters --path={path}" if self.repo.filters.driver(path) else "show"
+        # Exact bytes may be a merge that keeps the edits, or a replacement that does not.
+        takes_in = edit.data and not edit.exact
+        fate = f", which this {'commit' if commits else 'write'} takes in" if takes_in else ""
+        self.change.notes.append(
+            f"{path} had uncommitted edits{fate} (`git {show} {copy}` prints the file as it was)"
+        )
+
+    def _is_weighed(self, path: str) -> bool:
+        """Whether the operation knew of what is on disk: it read the file, or expects it."""
+        expected = self.change.expected
+        return path in self.work.seen or (path in expected and expected[path] == self._found[path])
 
     def _refuse_obstacles(
         self, path: str, edit: Edit, old: Entry | None, disk: Entry | None
     ) -> None:
         file = self.repo.top / path
-        unseen = edit.owner is not Owner.GENERATED and path not in self.work.seen
-        if unseen and disk not in (old, None):
+        if (
+            disk not in (old, None)
+            and edit.owner is not Owner.GENERATED
+            and not self._is_weighed(path)
+        ):
             raise _in_the_way(path, "has uncommitted changes" if old else "is not tracked by git")
-        is_text = edit.entry and edit.data and edit.entry.mode != SYMLINK
-        if is_text and disk and disk.mode == SYMLINK:
+        if _is_text(edit) and not edit.exact and disk and disk.mode == SYMLINK:
             raise _in_the_way(path, "is a symbolic link")
         self._refuse_non_folders(posixpath.dirname(path))
         if edit.entry and file.is_dir() and not file.is_symlink():
@@ -135,55 +183,60 @@ class Draft:
     def _relative(self, file: Path) -> str:
         return file.relative_to(self.repo.top).as_posix()
 
-    def _refuse_filters(self, paths: list[str]) -> None:
-        """Storing a file past its filter could publish what the filter encrypts."""
-        if not paths or not any(key.startswith("filter.") for key in self.repo.config):
-            return
-        output = self.repo.git(
-            "check-attr", "-z", "--stdin", "filter", stdin=process.listing(paths)
-        )
-        items = process.fields(output)
-        for path, driver in zip(items[::3], items[2::3], strict=True):
-            if any(key.startswith(f"filter.{driver}.") for key in self.repo.config):
-                raise BrainError(
-                    f"{path} goes through the git filter {driver!r}, which git brain does not run",
-                    "pass --no-commit and commit with git, or exempt the file in .gitattributes",
-                )
+    def _staged_changes(self) -> Difference:
+        """What the user has staged. Git is asked again only if the index has been written."""
+        stamp = entries.stamp(self.repo.git_dir / "index")
+        if not self._staged or self._staged[0] != stamp:
+            self._staged = stamp, Staged(self.repo, self.head.tree).overlay()
+        return self._staged[1]
 
-    def store(self) -> None:
-        """Write the blobs. It follows the checks, so that a refused secret is stored nowhere."""
-        for data in self._replaced:
-            self.repo.objects.write(data)
-        for path, edit in (self.written | self.committed).items():
-            needed = path in self.committed or (edit.entry and edit.entry.mode == SYMLINK)
-            if needed and edit.data is not None:
-                stored_id(self.repo, self.head.tree, path, edit.data, write=True)
-
-    def check_unmoved(self) -> None:
-        """Make sure, now that the index is locked, that no one's work is about to be replaced."""
-        for path in self.written.keys() & self.work.seen.keys():
-            if entries.read_disk(self.repo.top / path) != self.work.seen[path]:
-                raise RaceError(f"{path} keeps changing", "close what is writing it and try again")
-        if not self.committed:
-            return
-        for path, staged in Staged(self.repo, self.head.tree).overlay().items():
+    def check_staged(self) -> None:
+        """Refuse to commit over staged work that the operation knows nothing of."""
+        for path, staged in self._staged_changes().items() if self.committed else ():
             edit = self.committed.get(path)
             if not edit or edit.owner is Owner.GENERATED or staged == edit.entry:
                 continue
-            disk = self.work.entry(path)
+            disk = self._found[path]
             # As with `git commit PATH`, later edits on disk stand for the staged ones.
-            if path not in self.work.seen or (staged and disk in (None, self.base.entry(path))):
+            if not self._is_weighed(path) or (staged and disk in (None, self.base.entry(path))):
                 if self.repo.head() != self.head:
                     raise RaceError("HEAD keeps moving", "try again")
                 raise _in_the_way(path, "has staged changes")
             if staged and staged != disk:
-                self.change.notes.append(
+                note = (
                     f"{path} was staged in an older state (`git show {staged.oid[:10]}` prints it)"
                 )
+                self.change.notes += [note] if note not in self.change.notes else []
+
+    def store(self) -> None:
+        """Store the blobs. It follows the checks, so that a refused write stores nothing."""
+        edits = self.written | self.committed
+        files = [
+            (p, e.data, e.exact) for p, e in edits.items() if _is_text(e) and e.data is not None
+        ]
+        copies = [(path, data, True) for path, data in self._replaced.items()]
+        # A filter that salts its output gives another id each time.
+        for (path, _, _), oid in zip(
+            files, self.repo.objects.store_all(files + copies), strict=False
+        ):
+            for side in (side for side in (self.written, self.committed) if path in side):
+                entry = side[path].entry
+                side[path] = side[path]._replace(entry=entry and entry._replace(oid=oid))
+        links = [e.data for e in edits.values() if e.data is not None and not _is_text(e)]
+        self.repo.objects.store_plain(links)
+
+    def check_unmoved(self) -> None:
+        """Make sure, now that the index is locked, that no one's work is about to be replaced."""
+        for path in self.written:
+            file = self.repo.top / path
+            was_read = path in self.work.seen
+            if entries.stamp(file) != self._stamps[path] or (
+                was_read and entries.read_disk(file) != self.work.seen[path]
+            ):
+                raise RaceError(f"{path} keeps changing", "close what is writing it and try again")
+        self.check_staged()
 
     def patch(self) -> str:
-        from brain_git.git.objects import patch
-
         after = self.base.with_edits(self.written | self.committed)
         return "".join(
             patch(
@@ -193,6 +246,11 @@ class Draft:
             )
             for path in self.paths
         )
+
+
+def _is_text(edit: Edit) -> bool:
+    """Whether an edit brings the bytes of a file, as opposed to a link or a stored blob."""
+    return bool(edit.entry and edit.entry.mode != SYMLINK and edit.data is not None)
 
 
 def _is_submodule(*sides: Entry | None) -> bool:

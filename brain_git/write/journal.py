@@ -1,235 +1,276 @@
-"""The journal: all that is needed to finish a write, put on disk before anything visible changes.
+"""The journal: what is needed to finish or take back a write. It is saved before anything changes.
 
-New files wait beside it and are renamed into place, so a full disk is met before the first rename
-and no one ever reads half a file.
+Files reach the disk by `git read-tree -mu BEFORE AFTER` on a private index. For a write of ours the
+two trees and that index hold only its files, so the cost follows the change. For a move to a
+finished commit they are whole, so sparse patterns and new attributes apply as in `git pull`.
 """
 
-import errno
 import json
 import os
+import re
 import shutil
+import stat
 from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
-from brain_git.git import entries, process
-from brain_git.git.entries import EXECUTABLE, SYMLINK, Entry
+from brain_git.errors import BrainError, GitError
+from brain_git.git import entries, locks
+from brain_git.git.entries import SUBMODULE, SYMLINK, Difference, Entry
+from brain_git.git.index import Index
+from brain_git.git.refs import RaceError
 from brain_git.git.repository import Repository
-from brain_git.store.change import Edit
+from brain_git.git.snapshot import Snapshot
 from brain_git.write.draft import Draft
 
-_NAME = "journal.json"
-_NO_OBJECT = "0" * 40
+_FILE = "write.json"
+_CHECKED_OUT = "checked-out.json"
+_OLDER_FILE = "journal.json"
+_REFUSAL = re.compile("not uptodate|would be (?:overwritten|removed)|would lose untracked")
+_RENAME_SECONDS = 2.0
+
+Stamps = dict[str, list[int] | None]
 
 
-class Journal(NamedTuple):
-    folder: Path
+@dataclass
+class Intent:
+    """What the journal's file holds."""
+
+    subject: str
     ref: str
     old: str | None
     new: str | None
     """None when the write makes no commit."""
-    subject: str
     tags: dict[str, str]
-    index_info: list[str]
-    """Lines for `update-index --index-info`."""
-    writes: list[str]
-    deletes: list[str]
+    before: str
+    after: str
+    """The trees between which the work tree moves."""
+    whole: bool
+    """Whether those are trees of the whole repository."""
+    stamps: Stamps
+    """How each file that moves was before."""
+    staged: dict[str, tuple[int, str] | None] = field(default_factory=dict)
+    """The commit's changes, for the index."""
 
-    @property
-    def file(self) -> Path:
-        return self.folder / _NAME
 
-    @classmethod
-    def load(cls, repo: Repository) -> "Journal | None":
-        folder = repo.pending_dir
-        try:
-            return cls(folder, **json.loads((folder / _NAME).read_bytes()))
-        except (FileNotFoundError, json.JSONDecodeError):
-            return None  # A journal that is missing or cut short was never acted on.
+class Journal:
+    def __init__(self, repo: Repository, intent: Intent) -> None:
+        self.repo = repo
+        self.intent = intent
+        self._folder = folder = repo.pending_dir
+        self._real_index = repo.git_dir / "index"
+        self._next_index = Index(repo, folder / "index")
+        """A copy of the real index, which takes its place."""
+        self._scratch = Index.scratch(repo, folder / "files")
+        self._files = self._next_index if intent.whole else self._scratch
+        """The index through which the files are checked out."""
 
     @classmethod
     def prepare(
-        cls, draft: Draft, commit: str | None, subject: str, tags: dict[str, str]
+        cls, draft: Draft, subject: str, new: str | None, tags: dict[str, str]
     ) -> "Journal":
-        """Set the new files and copies of the old ones aside."""
-        repo, written = draft.repo, draft.written
-        journal = cls(
-            folder=repo.pending_dir,
-            ref=draft.head.ref,
-            old=draft.head.commit,
-            new=commit,
-            subject=subject,
-            tags=tags,
-            index_info=[
-                _index_line(path, edit.entry) for path, edit in _deletions_first(draft.committed)
-            ],
-            writes=[path for path, edit in written.items() if edit.entry],
-            deletes=[path for path, edit in written.items() if not edit.entry],
-        )
-        journal.folder.mkdir()
-        journal._set_aside(draft)
+        """Have git take note of the files as they are, so that it overwrites no later edit."""
+        repo, head, whole = draft.repo, draft.head, draft.change.commit is not None
+        stamps = {path: entries.stamp(repo.top / path) for path in draft.written}
+        staged: dict[str, tuple[int, str] | None] = {p: e.entry for p, e in draft.committed.items()}
+        intent = Intent(subject, head.ref, head.commit, new, tags, "", "", whole, stamps, staged)
+        journal = cls(repo, intent)
+        repo.make_folder(journal._folder)
+        if new:
+            journal._copy_index()
+        if whole:
+            journal._prepare_whole(draft)
+        else:
+            journal._scratch.add([path for path in stamps if draft.is_on_disk(path)])
+            intent.before = journal._scratch.write_tree()
+            files = {path: edit.entry for path, edit in draft.written.items() if edit.entry}
+            intent.after = repo.objects.edit_tree(repo.empty_tree, files)
         return journal
+
+    def _prepare_whole(self, draft: Draft) -> None:
+        # The draft allows some uncommitted files to be replaced. Git is told that they are old.
+        repo, index, allowed = self.repo, self._files, draft.replaceable()
+        index.set(dict.fromkeys(allowed))
+        index.add([path for path in allowed if draft.is_on_disk(path)])
+        index.refresh()
+        differing = index.changes_since(draft.head.tree) if allowed else {}
+        as_found = {path: differing[path] for path in allowed if path in differing}
+        tree = draft.head.tree
+        self.intent.before = repo.objects.edit_tree(tree, as_found) if as_found else tree
+        self.intent.after = repo.resolve(str(self.intent.new), "tree") or repo.empty_tree
+        try:
+            index.read_tree(self.intent.before, self.intent.after, dry_run=True)
+        except GitError as error:
+            raise _as_race(error) from None
+
+    @classmethod
+    def load(cls, repo: Repository) -> "Journal | None":
+        """The journal that a dead process left. One that is cut short was never acted on."""
+        with suppress(FileNotFoundError, json.JSONDecodeError):
+            return cls(repo, Intent(**json.loads((repo.pending_dir / _FILE).read_bytes())))
+        return None
+
+    @staticmethod
+    def refuse_older(repo: Repository) -> None:
+        """Release 0.1 kept the files themselves beside its journal, so they must not be cleared."""
+        if (repo.pending_dir / _OLDER_FILE).exists():
+            kept = repo.pending_dir.rename(repo.private_dir / f"interrupted-{os.getpid()}")
+            raise BrainError(
+                "an older git brain was interrupted in a write",
+                f"`git status` shows what it had written, and {kept} has the old and the new "
+                "files; repeat that command",
+            )
 
     def save(self) -> None:
         """From here on, a crash is rolled forward."""
-        fields = self._asdict()
-        del fields["folder"]
-        self.file.write_text(json.dumps(fields), encoding="utf-8")
+        (self._folder / _FILE).write_text(json.dumps(asdict(self.intent)), encoding="utf-8")
+
+    @property
+    def saved_at(self) -> float:
+        return (self._folder / _FILE).stat().st_mtime
 
     @staticmethod
     def discard(repo: Repository) -> None:
         """Never fails: the write's outcome is settled, and recovery clears what is left."""
         with suppress(OSError):
-            (repo.pending_dir / _NAME).unlink()
+            (repo.pending_dir / _FILE).unlink()
         shutil.rmtree(repo.pending_dir, ignore_errors=True)
 
-    def moved_files(self, repo: Repository) -> list[str]:
-        """The files still to be replaced that someone has changed since the journal was written."""
-        waiting = [path for path in self.writes if os.path.lexists(self._new(path))]
-        return [
-            path
-            for path in [*waiting, *self.deletes]
-            if entries.read_disk(repo.top / path) not in (None, entries.read_disk(self._old(path)))
-        ]
+    def check_out(self, *, resumed: bool) -> None:
+        """Bring the work tree to the new state. When `resumed`, part of it is there already."""
+        intent = self.intent
+        if resumed:
+            self._start_again()
+        if intent.before != intent.after:
+            try:
+                self._files.read_tree(intent.before, intent.after, force=resumed)
+            except GitError as error:
+                raise _as_race(error) from None
+        self._keep_permissions()
+        stamps = {path: entries.stamp(self.repo.top / path) for path in intent.stamps}
+        (self._folder / _CHECKED_OUT).write_text(json.dumps(stamps), encoding="utf-8")
 
-    def apply_files(self, repo: Repository) -> None:
-        """Bring the work tree to the new state. Safe to repeat."""
-        for path in self.deletes:
-            _remove(repo.top, path)
-        _move_new_folders(self.folder / "new", repo.top)
-        for path in self.writes:
-            if os.path.lexists(self._new(path)):
-                _move(self._new(path), repo.top / path)
-
-    def revert_files(self, repo: Repository) -> None:
-        done = [path for path in self.writes if not os.path.lexists(self._new(path))]
-        for path in done:
-            if not os.path.lexists(self._old(path)):
-                _remove(repo.top, path)
-        gone = [path for path in self.deletes if entries.read_disk(repo.top / path) is None]
-        for path in [*done, *gone]:
-            if os.path.lexists(self._old(path)):
-                _move(self._old(path), repo.top / path)
-
-    def apply_index(self, repo: Repository) -> None:
-        """Enter the commit's paths in a copy of the index, and rename that over the real one."""
-        real, private, backup = repo.git_dir / "index", self.folder / "index", self._old_index
-        for leftover in (private, self.folder / "index.lock", backup):
-            leftover.unlink(missing_ok=True)
-        if real.exists():
-            # Git replaces an index and never edits one, so a link is as good as a copy.
-            private.hardlink_to(real)
-            backup.hardlink_to(real)
-        else:
-            (self.folder / "no-index").touch()
-        env = {"GIT_INDEX_FILE": str(private)}
-        repo.git(
-            "update-index", "-z", "--index-info", stdin=process.listing(self.index_info), env=env
-        )
-        repo.git("update-index", "-q", "--unmerged", "--refresh", env=env, ok=(0, 1))
-        private.replace(real)
-
-    def revert_index(self, repo: Repository) -> None:
-        if self._old_index.exists():
-            self._old_index.replace(repo.git_dir / "index")
-        elif (self.folder / "no-index").exists():
-            (repo.git_dir / "index").unlink(missing_ok=True)
+    def replace_index(self) -> None:
+        """Put the index that has the commit's changes in place of the real one."""
+        if not self.intent.whole:
+            self._next_index.set(self.committed)
+            self._next_index.refresh()
+        if self._next_index.file.exists():
+            _rename(self._next_index.file, self._real_index)
 
     @property
-    def _old_index(self) -> Path:
-        return self.folder / "old-index"
+    def committed(self) -> Difference:
+        return {path: entry and Entry(*entry) for path, entry in self.intent.staged.items()}
 
-    def _new(self, path: str) -> Path:
-        return self.folder / "new" / path
-
-    def _old(self, path: str) -> Path:
-        return self.folder / "old" / path
-
-    def _set_aside(self, draft: Draft) -> None:
-        repo, checkouts = draft.repo, []
-        for path, edit in draft.written.items():
-            file = repo.top / path
-            if _is_there(file):
-                self._old(path).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(file, self._old(path), follow_symlinks=False)
-            if not edit.entry:
-                continue
-            if edit.entry.mode == SYMLINK or (edit.data is None and path in draft.committed):
-                checkouts.append(_index_line(path, edit.entry))
+    def take_back(self) -> None:
+        """Undo what was done so far, but leave any file that someone has written since."""
+        if self.intent.new and not self._next_index.file.exists():
+            if (old := self._folder / "old-index").exists():
+                _rename(old, self._real_index)
             else:
-                data = repo.objects.read(edit.entry.oid) if edit.data is None else edit.data
-                _create(self._new(path), data, edit.entry.mode, like=file)
-        if checkouts:
-            # Git knows this clone's line ends, and whether it can make links.
-            env = {"GIT_INDEX_FILE": str(self.folder / "checkout")}
-            repo.git(
-                "update-index", "-z", "--index-info", stdin=process.listing(checkouts), env=env
-            )
-            repo.git("checkout-index", "-a", f"--prefix={self.folder / 'new'}/", env=env)
+                self._real_index.unlink(missing_ok=True)
+        before = Snapshot(self.repo, self.intent.before)
+        ours = {path: before.entry(path) for path in self._touched() if self._is_ours(path)}
+        for path in (path for path, entry in ours.items() if not entry):
+            _remove(self.repo.top, path)
+        restored = {path: e for path, e in ours.items() if e and self.intent.stamps[path]}
+        index = Index.scratch(self.repo, self._folder / "taken-back")
+        index.set(restored)
+        index.check_out(list(restored))
+        self._keep_permissions()
 
+    def changed_since(self) -> list[str]:
+        """The write's files that someone else has written or deleted since it was cut short."""
+        top = self.repo.top
+        with suppress(FileNotFoundError, json.JSONDecodeError):
+            stamps: Stamps = json.loads((self._folder / _CHECKED_OUT).read_bytes())
+            return [path for path, stamp in stamps.items() if entries.stamp(top / path) != stamp]
+        touched = self._touched()
+        return [path for path in touched if self._is_as_before(path) or not self._is_ours(path)]
 
-def _deletions_first(edits: dict[str, Edit]) -> list[tuple[str, Edit]]:
-    return sorted(edits.items(), key=lambda item: item[1].entry is not None)
+    def has_left_no_trace(self) -> bool:
+        return all(map(self._is_as_before, self._touched()))
 
+    def _touched(self) -> list[str]:
+        top = self.repo.top
+        return [
+            path for path, was in self.intent.stamps.items() if entries.stamp(top / path) != was
+        ]
 
-def _index_line(path: str, entry: Entry | None) -> str:
-    return f"{entry.mode:o} {entry.oid}\t{path}" if entry else f"0 {_NO_OBJECT}\t{path}"
+    def _is_as_before(self, path: str) -> bool:
+        return entries.read_disk(self.repo.top / path) == self._checked_out(
+            self.intent.before, path
+        )
 
+    def _is_ours(self, path: str) -> bool:
+        """Git removes a file and then writes it, so it may be missing or cut short."""
+        found = entries.read_disk(self.repo.top / path)
+        if found is None:
+            return True
+        wanted = self._checked_out(self.intent.after, path)
+        return wanted is not None and wanted.startswith(found)
 
-def _create(file: Path, data: bytes, mode: int, like: Path) -> None:
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.touch(0o777 if mode == EXECUTABLE else 0o666)
-    file.write_bytes(data)
-    if like.is_file() and bool(like.stat().st_mode & 0o100) == (mode == EXECUTABLE):
-        shutil.copymode(like, file)
+    def _checked_out(self, tree: str, path: str) -> bytes | None:
+        entry = Snapshot(self.repo, tree).entry(path)
+        if not entry or entry.mode == SUBMODULE:
+            return None
+        if entry.mode == SYMLINK:
+            return self.repo.objects.read(entry.oid)
+        return next(self.repo.filters.smudge([(path, entry.oid)]))
 
+    def _copy_index(self) -> None:
+        """The copy keeps the file's time, by which git tells whether to trust an entry."""
+        with suppress(FileNotFoundError):
+            old = shutil.copy2(self._real_index, self._folder / "old-index")
+            self._next_index.file.hardlink_to(old)
 
-def _move_new_folders(source: Path, target: Path) -> None:
-    """One rename for a folder that is not there yet. What this cannot move goes file by file."""
-    for folder in source.iterdir() if source.is_dir() else ():
-        place = target / folder.name
-        if folder.is_symlink() or not folder.is_dir() or place.is_symlink():
-            continue
-        if place.exists():
-            _move_new_folders(folder, place)
+    def _start_again(self) -> None:
+        """Start from the index of today, in which the user may have staged more."""
+        for file in self._folder.iterdir():
+            if file.name != _FILE:
+                file.unlink()
+        if self.intent.new:
+            self._copy_index()
+        before = Snapshot(self.repo, self.intent.before)
+        if self.intent.whole:
+            # Entries that differ from the old tree are set back to it, so that git moves them all.
+            differing = self._files.changes_since(self.intent.before)
+            self._files.set({p: before.entry(p) for p in self.intent.staged if p in differing})
         else:
-            with suppress(OSError):
-                folder.rename(place)
+            self._files.set(before.files())
+
+    def _keep_permissions(self) -> None:
+        """Git makes each file anew, and would open one to all that the user had kept private."""
+        for path, was in self.intent.stamps.items():
+            now = entries.stamp(self.repo.top / path)
+            if self.intent.whole or not (was and now and stat.S_ISREG(was[0])):
+                continue
+            if stat.S_ISREG(now[0]) and now[0] != was[0] and not (now[0] ^ was[0]) & stat.S_IXUSR:
+                (self.repo.top / path).chmod(stat.S_IMODE(was[0]))
 
 
-def _move(source: Path, target: Path) -> None:
-    if not target.parent.is_dir():
-        target.parent.mkdir(parents=True)
-    elif target.is_dir() and not target.is_symlink():
-        for folder, _, _ in os.walk(target, topdown=False):
-            Path(folder).rmdir()
-    try:
+class UntouchedError(RaceError):
+    """Git refused to check out, and wrote nothing."""
+
+
+def _as_race(error: GitError) -> BrainError:
+    if not _REFUSAL.search(error.message):
+        return error
+    said = error.message.partition(" failed: ")[2]
+    return UntouchedError(f"a file is in the way: {said}", "commit it, stash it or move it")
+
+
+def _rename(source: Path, target: Path) -> None:
+    """Windows refuses for as long as another program has the target open."""
+    if not locks.keep_trying(lambda: source.replace(target), (PermissionError,), _RENAME_SECONDS):
         source.replace(target)
-    except OSError as error:
-        if error.errno != errno.EXDEV:
-            raise
-        # A linked work tree on another file system: copy beside the target, then rename.
-        beside = target.with_name(f".{target.name}.git-brain")
-        try:
-            shutil.copy2(source, beside, follow_symlinks=False)
-            beside.replace(target)
-        finally:
-            beside.unlink(missing_ok=True)
-        source.unlink()
-
-
-def _is_there(file: Path) -> bool:
-    """A file that is reached through a link, where a folder was or will be, is another file."""
-    return (file.is_symlink() or file.is_file()) and file.parent.resolve() == file.parent
 
 
 def _remove(top: Path, path: str) -> None:
-    """Delete a file, and the folders that this empties, as git does."""
+    """Delete a file that the write made, and the folders that this empties."""
     file = top / path
-    if _is_there(file):
+    if entries.stamp(file) and file.parent.resolve() == file.parent:
         file.unlink()
-    with suppress(OSError):
-        for parent in file.parents:
-            if parent in (top, Path.cwd()) or parent.resolve() != parent:
-                break
-            parent.rmdir()
+        with suppress(OSError):
+            for parent in file.parents[: path.count("/")]:
+                parent.rmdir()

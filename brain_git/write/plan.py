@@ -1,61 +1,86 @@
-"""From an operation to a draft: run it, regenerate the indexes, and put the result to the gate."""
+"""From an operation to a draft: run it, put the result to the gate, and make the indexes anew."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import NamedTuple
 
 from brain_git.errors import BrainError, RefusedError
 from brain_git.findings import Finding
 from brain_git.formats.page import check_size
+from brain_git.git import entries, revisions
 from brain_git.git.snapshot import Snapshot
 from brain_git.rules import append_only, gate, links, secrets
 from brain_git.store import indexes
-from brain_git.store.change import Change
-from brain_git.store.layout import DOCUMENTS
+from brain_git.store.change import Change, Edit, Owner
+from brain_git.store.layout import DOCUMENTS, Layout
 from brain_git.store.view import View
+from brain_git.write import refusals
 from brain_git.write.draft import Draft
-from brain_git.write.transaction import Plan
 
 
-def plan(
-    operation: Callable[[View], Change],
-    view_of: Callable[[Snapshot], View],
-    *,
-    verify: bool,
-    reindex: bool,
-    adopt: bool,
-) -> Plan:
-    def fill(draft: Draft) -> list[Finding]:
-        seen = view_of(draft.work)
-        draft.begin(operation(seen))
-        if draft.change.commit:
+class Plan(NamedTuple):
+    """An operation, and what is to be done around it."""
+
+    operation: Callable[[View], Change]
+    view_of: Callable[[Snapshot], View]
+    verify: bool = True
+    reindex: bool = False
+    """Make every index anew, and not only those that the change affects."""
+    adopt: bool = False
+    """Take the files as they are: their flaws warn, and only secrets refuse."""
+
+    def fill(self, draft: Draft) -> list[Finding]:
+        """Fill a draft, and return the warnings about it."""
+        seen = self.view_of(draft.work)
+        change = self.operation(seen)
+        if change.commit:
+            draft.begin(_with_edits_to_commit(change, draft, seen.layout))
             return []
-        if not (draft.paths or reindex):
-            draft.change.notes += _still_uncommitted(draft, seen)
+        draft.begin(change)
+        if not (draft.paths or self.reindex):
+            change.notes += _still_uncommitted(draft, seen)
             return []
-        for path, edit in draft.written.items():
-            if edit.data and seen.layout.holds(path) and seen.layout.role(path) in DOCUMENTS:
-                check_size(len(edit.data), path)
-        on_disk = view_of(draft.work.with_edits(draft.written))
-        before = view_of(draft.base) if draft.commits else seen
+        _refuse_large_pages(draft, seen.layout)
+        refusals.refuse_unportable(draft)
+        refusals.refuse_leaks(draft)
+        on_disk = self.view_of(draft.work.with_edits(draft.written))
+        before = self.view_of(draft.base) if draft.commits else seen
         edits = dict(draft.committed if draft.commits else draft.written)
-        after = view_of(before.snapshot.with_edits(edits))
-        changed = {path: edit.entry for path, edit in edits.items()}
-        findings = gate.judge_write(before, after, changed, draft.change) if verify else []
-        if verify and draft.commits and not adopt:
-            _refuse_half_a_move(draft, before, seen)
-        findings += _links_on_disk(draft, seen, on_disk) if verify and draft.commits else []
-        if adopt:
-            findings = [
-                f if f.check == secrets.CHECK else replace(f, severity="warn") for f in findings
-            ]
+        after = self.view_of(before.snapshot.with_edits(edits))
+        findings = []
+        if self.verify:
+            changed = {path: edit.entry for path, edit in edits.items()}
+            findings = gate.judge_write(before, after, changed, change)
+        if self.verify and draft.commits:
+            if not self.adopt:
+                _refuse_half_a_move(draft, before, seen)
+            findings += _links_on_disk(draft, seen, on_disk)
+        findings = _as_warnings(findings) if self.adopt else findings
         if any(finding.severity == "fail" for finding in findings):
             raise RefusedError(_explain_uncommitted(findings, on_disk))
-        generated = _indexes(draft, after, on_disk, everything=reindex)
-        draft.change.notes += generated.notes
+        generated = _indexes(draft, after, on_disk, everything=self.reindex)
+        change.notes += generated.notes
         draft.add(generated.edits)
         return findings
 
-    return fill
+
+def _with_edits_to_commit(change: Change, draft: Draft, layout: Layout) -> Change:
+    """Give a move to a finished commit the edits that lead there from HEAD."""
+    tree = revisions.tree_of(draft.repo, change.commit)
+    for path, entry in entries.diff_trees(draft.repo, draft.head.tree, tree).items():
+        is_index = layout.holds(path) and layout.role(path) == "index"
+        change.edits[path] = Edit(entry, None, Owner.GENERATED if is_index else Owner.BRAIN)
+    return change
+
+
+def _refuse_large_pages(draft: Draft, layout: Layout) -> None:
+    for path, edit in draft.written.items():
+        if edit.data and layout.holds(path) and layout.role(path) in DOCUMENTS:
+            check_size(len(edit.data), path)
+
+
+def _as_warnings(findings: list[Finding]) -> list[Finding]:
+    return [f if f.check == secrets.CHECK else replace(f, severity="warn") for f in findings]
 
 
 def _refuse_half_a_move(draft: Draft, head: View, seen: View) -> None:
@@ -63,7 +88,7 @@ def _refuse_half_a_move(draft: Draft, head: View, seen: View) -> None:
     taken = [p for p in draft.committed if draft.work.seen.get(p) and not draft.base.exists(p)]
     if not (new := append_only.pages_at(seen, taken)):
         return
-    edited = draft.work.overlay(seen.layout.folders, ignored=False)
+    edited = draft.work.outline(seen.layout.folders)
     gone = [path for path, entry in edited.items() if not entry and path not in draft.committed]
     for old, path in append_only.moves(append_only.pages_at(head, gone), new).items():
         raise BrainError(

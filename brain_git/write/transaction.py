@@ -5,68 +5,63 @@
 
 HEAD moves last and under `index.lock`. In any other order a `git commit` running beside us can
 pair the new HEAD with the old index, and so revert the change without a word.
-
-Packing what our commits leave loose.
-
-Each commit stores the tree of all pages anew. Git's own `gc --auto` counts objects, not bytes, and
-would let hundreds of megabytes of those pile up.
 """
 
 import os
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
-from brain_git.git import commits, locks, process, refs
+from brain_git.git import commits, locks, refs, signals
+from brain_git.git.refs import RaceError
 from brain_git.git.repository import Repository
 from brain_git.store.change import Result
-from brain_git.write.draft import Draft, RaceError
-from brain_git.write.journal import Journal
+from brain_git.write import record
+from brain_git.write.draft import Draft
+from brain_git.write.journal import Journal, UntouchedError
 
 ATTEMPTS = 12
 
-Plan = Callable[[Draft], list[Finding]]
+Fill = Callable[[Draft], list[Finding]]
 """Fills a draft and returns any warnings about it. It runs again after a lost race."""
 
 
-def preview(repo: Repository, plan: Plan, *, commit: bool) -> Result:
+def preview(repo: Repository, fill: Fill, *, commit: bool) -> Result:
     """What `execute` would do."""
     draft = Draft(repo, repo.head(), commits=commit)
-    findings = plan(draft)
+    findings = fill(draft)
     subject = _subject(draft)
     return Result(None, [], draft.paths, subject, draft.change.notes, findings, draft.patch())
 
 
-def execute(repo: Repository, plan: Plan, *, commit: bool) -> Result:
-    """Carry out a plan whole, or raise and leave everything as it was."""
-    index_lock = locks.IndexLock(repo)
-    with locks.exclusive(repo.private_dir / "lock") as lock:
+def execute(repo: Repository, fill: Fill, *, commit: bool) -> Result:
+    """Carry out a write whole, or raise and leave everything as it was."""
+    with locks.of_brain(repo) as lock, ExitStack() as later_attempts:
         notes = _recover(repo, lock)
-        try:
-            for attempt in range(1, ATTEMPTS + 1):
-                if commit:
-                    refuse_unfinished_business(repo)
-                try:
-                    result = _attempt(repo, plan, lock, commit=commit)
-                    break
-                except RaceError:
-                    if attempt == ATTEMPTS:
-                        raise
-                    # The first attempt leaves git usable while it computes; later ones must win.
-                    if commit:
-                        index_lock.acquire()
-                    time.sleep(0.01 * attempt)
-        finally:
-            index_lock.release()
+        for attempt in range(1, ATTEMPTS + 1):
+            if commit:
+                refuse_unfinished_business(repo)
+            try:
+                result = _attempt(repo, fill, lock, commit=commit)
+                break
+            except RaceError:
+                if attempt == ATTEMPTS:
+                    raise
+                # The first attempt leaves git usable while it computes; later ones must win.
+                if attempt == 1:
+                    later_attempts.enter_context(_undisturbed(repo, lock_index=commit))
+                time.sleep(0.01 * attempt)
+    if result.commit:
+        commits.pack_now_and_then(repo)
     result.notes[:0] = notes
     return result
 
 
 def finish_interrupted(repo: Repository) -> list[str]:
     """Recover from a crash, unless a writer is at work and will see to it."""
-    with suppress(locks.BusyError), locks.exclusive(repo.private_dir / "lock", wait=0) as lock:
+    with suppress(locks.BusyError), locks.of_brain(repo, wait=0) as lock:
         return _recover(repo, lock)
     return []
 
@@ -75,7 +70,7 @@ def is_interrupted(repo: Repository) -> bool:
     """Whether a write was cut short. One that is still running was not."""
     if not repo.has_pending_write():
         return False
-    with suppress(locks.BusyError), locks.exclusive(repo.private_dir / "lock", wait=0):
+    with suppress(locks.BusyError), locks.of_brain(repo, wait=0):
         return repo.has_pending_write()
     return False
 
@@ -93,119 +88,129 @@ def refuse_unfinished_business(repo: Repository) -> None:
         )
 
 
-def _attempt(repo: Repository, plan: Plan, lock: int, *, commit: bool) -> Result:
+def _attempt(repo: Repository, fill: Fill, lock: int, *, commit: bool) -> Result:
     draft = Draft(repo, repo.head(), commits=commit)
-    findings = plan(draft)
-    change, subject = draft.change, _subject(draft)
+    findings = fill(draft)
+    subject = _subject(draft)
+    draft.check_staged()
     draft.store()
-    new, tags = _write_commit(draft)
+    new, tags = _create_commit(draft)
     if new or draft.written:
-        if new:
-            locks.IndexLock(repo).acquire()
-        try:
-            journal = Journal.prepare(draft, new, subject, tags)
-            draft.check_unmoved()
-            journal.save()
-            _land(repo, journal, lock)
-        finally:
-            Journal.discard(repo)
-    if new:
-        after_commit(repo)
-        if draft.head.ref == "HEAD":
-            change.notes.append("HEAD is detached, so this commit is on no branch")
+        with _undisturbed(repo, lock_index=bool(new)):
+            _land(draft, subject, new, tags, lock)
+    if new and draft.head.ref == "HEAD":
+        draft.change.notes.append("HEAD is detached, so this commit is on no branch")
     names = [ref.removeprefix("refs/").removeprefix("tags/") for ref in tags]
-    return Result(new, names, draft.paths, subject, change.notes, findings)
+    return Result(new, names, draft.paths, subject, draft.change.notes, findings)
 
 
 def _subject(draft: Draft) -> str:
-    return commits.subject(draft.repo, draft.change) if draft.paths or draft.change.commit else ""
+    has_work = draft.paths or draft.change.commit
+    return record.subject(draft.repo, draft.described()) if has_work else ""
 
 
-def _write_commit(draft: Draft) -> tuple[str | None, dict[str, str]]:
+def _create_commit(draft: Draft) -> tuple[str | None, dict[str, str]]:
     repo, change, head = draft.repo, draft.change, draft.head
     if change.commit or not draft.committed:
         return change.commit if draft.commits else None, {}
     edits = {path: edit.entry for path, edit in draft.committed.items()}
     tree = repo.objects.edit_tree(head.tree, edits)
     parents = [head.commit] if head.commit else []
-    new = commits.create_commit(repo, tree, parents, commits.message(repo, change))
-    namespace, note = commits.tag_namespace(repo) if change.tags else (None, None)
-    change.notes += [note] if note else []
-    return new, commits.create_tags(repo, change.tags, new, namespace) if namespace else {}
+    new = commits.create_commit(repo, tree, parents, record.message(repo, draft.described()))
+    return new, record.create_tags(repo, change, new)
 
 
-def _land(repo: Repository, journal: Journal, lock: int) -> None:
-    """Make the journalled write visible. An error on the way takes back what was done."""
+@contextmanager
+def _undisturbed(repo: Repository, *, lock_index: bool) -> Iterator[None]:
+    """Hold signals back, and git's other users off the index if this is not done already."""
+    index_lock = locks.IndexLock(repo)
+    with signals.deferred() as is_signal_waiting, ExitStack() as stack:
+        if lock_index and not index_lock.held():
+            stack.callback(index_lock.release)
+            index_lock.acquire(is_signal_waiting)
+        yield
+
+
+def _land(draft: Draft, subject: str, new: str | None, tags: dict[str, str], lock: int) -> None:
+    """Make the write visible. An error on the way takes back what was done."""
+    repo = draft.repo
     try:
-        _roll_forward(repo, journal, lock)
+        journal = Journal.prepare(draft, subject, new, tags)
+        draft.check_unmoved()
+        journal.save()
     except BaseException:
-        if not journal.new or repo.head().commit != journal.new:
-            journal.revert_index(repo)
-            journal.revert_files(repo)
+        Journal.discard(repo)
         raise
+    try:
+        _roll_forward(journal, lock, resumed=False)
+    except BaseException as error:
+        if not isinstance(error, UntouchedError) and not (new and repo.head().commit == new):
+            journal.take_back()  # If this fails too, the journal stays for the next command.
+        Journal.discard(repo)
+        raise
+    Journal.discard(repo)
 
 
-def _roll_forward(repo: Repository, journal: Journal, lock: int) -> None:
-    if not journal.new:
-        journal.apply_files(repo)
+def _roll_forward(journal: Journal, lock: int, *, resumed: bool) -> None:
+    repo, intent = journal.repo, journal.intent
+    if not intent.new:
+        journal.check_out(resumed=resumed)
         return
-    with refs.prepared(repo, journal, lock) as commit_refs:
-        journal.apply_files(repo)
-        journal.apply_index(repo)
-        commit_refs()
+    with refs.prepared(repo, intent.old, intent.new, intent.tags, intent.subject, lock) as commit:
+        # A rebase or a switch can leave HEAD at the same commit. Neither can begin from here on.
+        refuse_unfinished_business(repo)
+        if repo.head().ref != intent.ref:
+            raise RaceError("the branch keeps changing", "try again")
+        journal.check_out(resumed=resumed)
+        journal.replace_index()
+        commit()
 
 
 def _recover(repo: Repository, lock: int) -> list[str]:
     """Finish what a killed process left. Call it with the brain's lock held."""
     if not repo.has_pending_write():
         return []
-    index_lock = locks.IndexLock(repo)
-    try:
-        journal = Journal.load(repo)
-        problem = journal and _resume(repo, journal, lock)
-        Journal.discard(repo)
-    finally:
-        index_lock.release()
-    if journal and problem:
-        redo = f", or run `git cherry-pick {journal.new[:10]}`" if journal.new else ""
-        raise BrainError(
-            f"an interrupted write ({journal.subject}) cannot be finished: {problem}",
-            f"`git status` shows what it had written; repeat that command{redo}",
-        )
-    return [f"finished an interrupted write: {journal.subject}"] if journal else []
+    index_lock, journal = locks.IndexLock(repo), Journal.load(repo)
+    with signals.deferred() as is_signal_waiting:
+        try:
+            Journal.refuse_older(repo)
+            if journal and journal.intent.new:
+                refs.remove_dead_locks(
+                    repo, [journal.intent.ref, *journal.intent.tags], journal.saved_at
+                )
+                index_lock.acquire(is_signal_waiting)
+            problem = journal and _resume(journal, lock)
+            is_gone = journal and problem and journal.has_left_no_trace()
+            Journal.discard(repo)
+        finally:
+            index_lock.release()
+    if not journal:
+        return []
+    intent = journal.intent
+    if not problem:
+        return [f"finished an interrupted write: {intent.subject}"]
+    if is_gone:
+        return [f"dropped an interrupted write ({intent.subject}): {problem}"]
+    raise BrainError(
+        f"an interrupted write ({intent.subject}) cannot be finished: {problem}",
+        f"`git status` shows what it had written, and `git show {intent.before[:10]}:FILE` "
+        "a file as it was before; put those right, then repeat that command",
+    )
 
 
-def _resume(repo: Repository, journal: Journal, lock: int) -> str | None:
+def _resume(journal: Journal, lock: int) -> str | None:
     """Roll a journal forward, or say why that is no longer safe."""
-    if journal.new:
-        refs.remove_dead_locks(repo, journal)
-        locks.IndexLock(repo).acquire()
+    repo, intent = journal.repo, journal.intent
+    if intent.new:
         head = repo.head()
-        if head.commit and repo.is_ancestor(journal.new, head.commit):
-            for ref, oid in journal.tags.items():
-                repo.git("update-ref", ref, oid)
+        if head.commit and repo.is_ancestor(intent.new, head.commit):
+            refs.point(repo, intent.tags)
             return None
-        if (head.commit, head.ref) != (journal.old, journal.ref) or repo.in_progress():
+        if (head.commit, head.ref) != (intent.old, intent.ref) or repo.in_progress():
             return "HEAD has moved since"
-    if moved := journal.moved_files(repo):
-        return f"{moved[0]} has changed since"
-    _roll_forward(repo, journal, lock)
+        if "GIT_INDEX_FILE" in os.environ:
+            return "a commit has begun since"
+    if changed := journal.changed_since():
+        return f"{changed[0]} has changed since"
+    _roll_forward(journal, lock, resumed=True)
     return None
-
-
-PACK_EVERY = 100
-
-
-def after_commit(repo: Repository) -> None:
-    """Every so many commits, pack in the background, unless the user turned that off for git."""
-    if repo.config.get("gc.auto") == "0" or not repo.flag("maintenance.auto", True):
-        return
-    tally = repo.private_dir / "unpacked"
-    # The commit has landed: nothing that goes wrong here may be reported as its failure.
-    with suppress(OSError):
-        with tally.open("ab") as file:
-            file.write(b".")
-        if tally.stat().st_size >= PACK_EVERY:
-            tally.unlink()
-            both = "alias.brain-pack=!git repack -d -l -q && git gc --auto -q"
-            process.start(["-c", both, "brain-pack"], repo.top, detach=True)

@@ -10,23 +10,23 @@ from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeV
 
 from brain_git.errors import UsageError
 from brain_git.git.repository import Repository
+from brain_git.git.revisions import tree_at
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.store import layout
-from brain_git.store.change import Result
+from brain_git.store.change import Change, Result
 from brain_git.store.view import View
 
 if TYPE_CHECKING:
-    from brain_git.store.change import Change
     from brain_git.store.database import Database
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-Operation = Callable[[View], "Change"]
+Operation = Callable[[View], Change]
 """Reads a view of the work tree and says what to write.
 
 It runs under the brain's lock and again after a lost race, so it must not prompt, use the network
-or write. Storing objects is harmless.
+or store anything.
 """
 
 
@@ -71,9 +71,8 @@ class Workspace:
 
     def view(self, *, recover: bool = True) -> View:
         """The brain as the user sees it now, or as it was at the time that the options name."""
+        self.repo.forget_config()  # A long-lived Brain must follow today's settings.
         if self.options.at is not None:
-            from brain_git.git.revisions import tree_at
-
             return self.view_of(Snapshot(self.repo, tree_at(self.repo, self.options.at)))
         if recover and self.repo.has_pending_write():
             from brain_git.write.transaction import finish_interrupted
@@ -90,18 +89,16 @@ class Workspace:
         With `adopt`, the files are taken as they are: their flaws warn, and only secrets refuse.
         """
         from brain_git.rules import secrets
-        from brain_git.write import plan as writing
         from brain_git.write import transaction
+        from brain_git.write.plan import Plan
 
         if self.options.at is not None:
             raise UsageError("the past cannot be written to", "leave out `at`")
-        self.repo.forget_config()  # A long-lived Brain must follow today's settings.
-        plan = writing.plan(
-            operation, self.view_of, verify=self.options.verify, reindex=reindex, adopt=adopt
-        )
+        self.repo.forget_config()
+        plan = Plan(operation, self.view_of, self.options.verify, reindex, adopt)
         if not self.options.dry_run:
-            return transaction.execute(self.repo, plan, commit=self.commits)
-        preview = transaction.preview(self.repo, plan, commit=self.commits)
+            return transaction.execute(self.repo, plan.fill, commit=self.commits)
+        preview = transaction.preview(self.repo, plan.fill, commit=self.commits)
         return secrets.mask_result(self.view(recover=False), preview)
 
     def _open_database(self) -> "Database":
@@ -128,7 +125,7 @@ class Part:
 
 
 def operation(
-    function: Callable[Concatenate[View, P], "Change"],
+    function: Callable[Concatenate[View, P], Change],
 ) -> Callable[Concatenate[Part, P], Result]:
     """Make a part's method of a function that takes a view and returns a change."""
 

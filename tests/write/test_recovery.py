@@ -11,10 +11,10 @@ import pytest
 
 from brain_git import BrainError
 from brain_git.git import refs
-from brain_git.git.entries import FILE, Entry
 from brain_git.git.repository import Repository
 from brain_git.store.change import Change, Tag
 from brain_git.write import transaction
+from brain_git.write.workspace import Options, Workspace
 from tests.support.sandbox import Sandbox
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs fork")
@@ -34,14 +34,12 @@ def template(repo, monkeypatch):
     return repo
 
 
-def plan(draft):
+def update(_view):
     change = Change("update", tags=[Tag("skill", "2", "Update")])
-    change.write("skill/kept", NEW["skill/kept"])
-    change.write("skill/new/deep", NEW["skill/new/deep"])
+    for path, data in NEW.items():
+        change.write(path, data)
     change.delete("skill/gone")
-    change.graft("skill/added", Entry(FILE, draft.repo.objects.write(NEW["skill/added"])))
-    draft.begin(change)
-    return []
+    return change
 
 
 def kill():
@@ -67,9 +65,9 @@ def write_with_fault(sandbox, fault, when):
 
     try:
         os.setsid()
-        repository = Repository(sandbox.path)
+        workspace = Workspace(sandbox.path, Options(verify=False))
         sys.addaudithook(watch)
-        transaction.execute(repository, plan, commit=True)
+        workspace.write(update)
         outcome = SURVIVED if struck else FINISHED
     except (OSError, BrainError):
         outcome = FAILED
@@ -119,8 +117,10 @@ def test_a_full_disk_at_any_step_reports_what_is_true(template):
 
 @pytest.fixture
 def interrupted(template):
-    """Killed with one file in place and one to go."""
-    write_with_fault(template, kill, lambda e, a: e == "os.rename" and "added" in str(a[1]))
+    """Killed while git checks out: one file is in place, and one is cut short."""
+    write_with_fault(template, kill, lambda e, a: e == "subprocess.Popen" and "read-tree" in a[1])
+    template.write("skill/added", NEW["skill/added"])
+    template.write("skill/kept", NEW["skill/kept"][:2])
     assert transaction.is_interrupted(Repository(template.path))
     return template
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from brain_git.git.entries import EXECUTABLE, SYMLINK, Entry
-from tests.git.writes import NOTE, PAGE, half_stage, land, tagged, users_work
+from brain_git.git.entries import EXECUTABLE, SYMLINK
 from tests.support.sandbox import Sandbox
+from tests.write.writes import NOTE, PAGE, half_stage, land, tagged, users_work
 
 
 def test_a_subfolder(queue):
@@ -85,12 +85,11 @@ def test_reftable(tmp_path):
 def test_modes_links_and_a_folder_that_becomes_a_file(queue):
     queue.commit({"a/inner": "x\n", "b": "y\n"})
 
-    def swap(change, view):
-        write = view.repo.objects.write
+    def swap(change, _view):
         change.delete("a/inner")
         change.delete("b")
-        change.graft("a", Entry(EXECUTABLE, write(b"#!/bin/sh\n")))
-        change.graft("b/link", Entry(SYMLINK, write(b"../a")))
+        change.write("a", "#!/bin/sh\n", mode=EXECUTABLE)
+        change.write("b/link", "../a", mode=SYMLINK)
 
     land(queue, swap)
     assert (queue / "b/link").read_text() == "#!/bin/sh\n"

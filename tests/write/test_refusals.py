@@ -5,8 +5,8 @@ import pytest
 from brain_git import BrainError
 from brain_git.git import locks
 from brain_git.store.change import Change
-from tests.git.writes import NOTE, land, tagged
 from tests.support.sandbox import Sandbox
+from tests.write.writes import NOTE, land, tagged
 
 
 def refuses(sandbox, words, *command):
@@ -27,10 +27,6 @@ def test_no_repository(tmp_path):
 
 def test_no_brain(repo):
     refuses(repo, "git brain init")
-
-
-def test_sha256(tmp_path):
-    refuses(Sandbox.create(tmp_path / "r", "--object-format=sha256"), "SHA-256")
 
 
 def test_no_identity(queue, sealed):
@@ -91,9 +87,8 @@ def test_a_submodule_is_never_replaced(queue, checked_out):
     assert queue.head == head
 
 
-def test_a_clean_filter(queue):
+def test_a_filter_that_this_clone_lacks(queue):
     queue.commit({".gitattributes": "brain/** filter=cipher\n"})
-    queue.git("config", "filter.cipher.clean", "cat")
     refuses(queue, "filter 'cipher'")
 
 

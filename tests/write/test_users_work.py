@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 from brain_git.store.change import Owner
-from tests.git.writes import NOTE, PAGE, half_stage, land, users_work
+from tests.write.writes import NOTE, PAGE, half_stage, land, users_work
 
 
 def test_staged_unstaged_and_untracked_work_stays_as_it_was(queue):

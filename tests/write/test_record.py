@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.git.writes import NOTE, land, tagged
+from tests.write.writes import NOTE, land, tagged
 
 
 def test_a_tag_is_annotated_and_safe_for_a_ref(queue):

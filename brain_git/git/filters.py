@@ -1,0 +1,129 @@
+"""Git's filters, such as LFS and git-crypt: which files they apply to, and what those files say."""
+
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from brain_git.errors import BrainError
+from brain_git.git import process
+from brain_git.git.entries import FILE, Entry
+from brain_git.git.index import Index
+
+_ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
+_ASKED_AT_ONCE = 4000
+"""Bytes. A question must fit in the pipe, or both sides would wait for the other to read."""
+_OPEN_FILTERS = {"lfs"}
+"""These are known to hide nothing. Any other filter is taken to encrypt."""
+
+
+class _Attributes(NamedTuple):
+    filter: str | None
+    recodes: bool
+
+
+class Filters:
+    """What the work tree's `.gitattributes` and this clone's settings say."""
+
+    def __init__(self, git: process.Git, config: Callable[[], Mapping[str, str]]) -> None:
+        self._git = git
+        self._config = config
+        self._known: dict[str, _Attributes] = {}
+        self._check_attr: process.Conversation | None = None
+
+    def forget(self) -> None:
+        """Ask again from now on, since the attributes or the settings may have changed."""
+        self._known, self._check_attr = {}, None
+        self.__dict__.pop("configured", None)
+
+    @cached_property
+    def configured(self) -> set[str]:
+        """The filters that this clone can run."""
+        return {
+            key.removeprefix("filter.").rpartition(".")[0]
+            for key, command in self._config().items()
+            if key.startswith("filter.") and key.endswith((".clean", ".process")) and command
+        }
+
+    def driver(self, path: str) -> str | None:
+        """The filter through which this clone stores a file, if any."""
+        if not self.configured:
+            return None
+        name = self._of([path])[path].filter
+        return name if name in self.configured else None
+
+    def filtered(self, paths: Iterable[str]) -> set[str]:
+        """The paths for which what git stores is not what the file says."""
+        found = self._of(paths) if self.configured else {}
+        return {path for path, each in found.items() if each.filter in self.configured}
+
+    def converted(self, paths: Iterable[str]) -> set[str]:
+        """The paths that `git add` converts by more than their line ends."""
+        found = self._of(paths).items()
+        return {path for path, each in found if each.recodes or each.filter in self.configured}
+
+    def encrypted(self, paths: Iterable[str]) -> set[str]:
+        """The paths whose text must not be readable in a commit. Every clone answers alike."""
+        found = self._of(paths).items()
+        return {path for path, each in found if each.filter and each.filter not in _OPEN_FILTERS}
+
+    def opaque(self, paths: Iterable[str]) -> set[str]:
+        """The paths under a filter that this clone lacks, as before `git-crypt unlock`."""
+        found = self._of(paths).items()
+        return {path for path, each in found if each.filter and each.filter not in self.configured}
+
+    def refuse_opaque(self, paths: Iterable[str]) -> None:
+        """Git itself would store such a file as it is, and so publish what should be encrypted."""
+        for path in sorted(self.opaque(paths)):
+            raise BrainError(
+                f"{path} goes through the git filter {self._known[path].filter!r}, "
+                "which is not set up in this clone",
+                "set it up (`git-crypt unlock`, `git lfs install`), "
+                "or exempt the file in .gitattributes",
+            )
+
+    def smudge(self, files: Sequence[tuple[str, str]]) -> Iterator[bytes]:
+        """What a checkout would write for each path and blob id."""
+        if len(files) == 1 or len(dict(files)) < len(files):
+            for path, oid in files:
+                yield self._git.git("cat-file", "--filters", f"--path={path}", oid)
+        elif files:
+            # One checkout starts a filter like LFS once, where `cat-file` would for each file.
+            with tempfile.TemporaryDirectory() as scratch:
+                index = Index.scratch(self._git, Path(scratch, "index"))
+                index.set({path: Entry(FILE, oid) for path, oid in files})
+                index.export(Path(scratch, "files"))
+                yield from (Path(scratch, "files", path).read_bytes() for path, _ in files)
+
+    def _of(self, paths: Iterable[str]) -> dict[str, _Attributes]:
+        paths, question, size = list(paths), list[str](), 0
+        for path in (path for path in paths if path not in self._known):
+            length = len(os.fsencode(path)) + 1
+            if question and size + length > _ASKED_AT_ONCE:
+                self._ask(question)
+                question, size = [], 0
+            question.append(path)
+            size += length
+        if question:
+            self._ask(question)
+        return {path: self._known[path] for path in paths}
+
+    def _ask(self, paths: list[str]) -> None:
+        if not (self._check_attr and self._check_attr.is_open):
+            args = ["check-attr", "-z", "--stdin", *_ATTRIBUTES]
+            self._check_attr = process.Conversation(self._git, *args)
+        # For each path and attribute, git answers with the path, the attribute and its value.
+        wanted, answer = 3 * len(_ATTRIBUTES) * len(paths), b""
+        with self._check_attr.ask(process.listing(paths)) as stream:
+            while answer.count(b"\0") < wanted:
+                if not (more := stream.read1()):  # type: ignore[attr-defined]
+                    raise process.failure(["check-attr"], b"")
+                answer += more
+        values = process.fields(answer)[2::3]
+        for number, path in enumerate(paths):
+            name, ident, encoding = values[3 * number : 3 * number + 3]
+            absent = ("unspecified", "unset", "set", "")
+            recodes = ident == "set" or encoding not in absent
+            self._known[path] = _Attributes(None if name in absent else name, recodes)
