@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
-from typing import IO, NamedTuple
+from typing import IO, Literal, NamedTuple
 
 from brain_git.formats.text import one_line
 from brain_git.git import process
@@ -13,6 +13,8 @@ from brain_git.git.repository import Repository
 _FIELDS = ("%H", "%T", "%P", "%an", "%at %aI", "%s", "%b", "%(trailers:only,unfold)")
 # Each of these overrides a setting with which the user may have changed what `git log` prints.
 _PLAIN = ("--no-show-signature", "--no-follow", "--root", "--encoding=UTF-8", "--no-color")
+
+Merges = Literal["keep", "skip", "as one change"]
 
 
 class Step(NamedTuple):
@@ -34,7 +36,7 @@ class Commit(NamedTuple):
     """The message after its subject, trailers included."""
     trailers: list[tuple[str, str]]
     changes: dict[str, Step]
-    """By path; a rename is two paths. Empty for a merge, unless an option asks for its diff."""
+    """By path; a rename is two paths. Empty for a merge, unless it is read as one change."""
 
     @property
     def paths(self) -> list[str]:
@@ -59,19 +61,47 @@ def commits(
     repo: Repository,
     *revisions: str,
     paths: Sequence[str] = (),
+    order: Literal["topo", "date"] | None = None,
+    oldest_first: bool = False,
+    merges: Merges = "keep",
+    full_history: bool = False,
+    operation: str | None = None,
+    since: datetime | None = None,
+    limit: int | None = None,
+    changes: bool | Literal["everywhere", "modified"] = True,
     options: Sequence[str] = (),
-    changes: bool = True,
 ) -> Iterator[Commit]:
     """The commits of `git log REVISIONS` (by default HEAD), newest first, read as they are needed.
 
-    With `paths`, only commits that touch them, and only those changes (`--full-diff` gives all).
-    `options` are git's own, such as `--reverse`, `--first-parent` or `--max-count=5`; never put a
-    user's text there. A revision that does not exist, such as an unborn HEAD, gives no commits.
+    A revision that does not exist, such as an unborn HEAD, gives no commits.
+
+    - `paths` keeps the commits that touch them, and only those changes. `changes="everywhere"`
+      lists their other changes too, and `"modified"` leaves out added and deleted files.
+    - `merges="as one change"` follows first parents, and lists all that a merge brought in.
+    - `full_history` keeps the commits whose change to `paths` a merge discarded.
+    - `operation` keeps the commits that this git brain command made.
+    - `options` are more of git's own flags, for callers within `git/`.
     """
-    diff = ["--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"] if changes else []
-    args = ["log", "-z", f"--format={'%x00'.join(_FIELDS)}", *_PLAIN, *diff, *options]
+    wanted = {
+        f"--{order}-order": order,
+        "--reverse": oldest_first,
+        "--no-merges": merges == "skip",
+        "--first-parent": merges == "as one change",
+        "--diff-merges=first-parent": merges == "as one change",
+        "--full-history": full_history,
+        f"--grep=^Brain-Op: {operation}$": operation,
+        f"--max-count={limit}": limit,
+        "--full-diff": changes == "everywhere",
+        "--diff-filter=M": changes == "modified",
+    }
+    flags = [flag for flag, is_wanted in wanted.items() if is_wanted]
+    if since:
+        flags.append(f"--since=@{int(since.timestamp())} +0000")
+    if changes:
+        flags += ["--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"]
+    args = ["log", "-z", f"--format={'%x00'.join(_FIELDS)}", *_PLAIN, *flags, *options]
     args += ["--ignore-missing", "--end-of-options", *(revisions or ["HEAD"]), "--", *paths]
-    with process.start(args, repo.top) as child:
+    with repo.start(args) as child:
         assert child.stdout and child.stderr
         yield from _parse(_items(child.stdout))
         errors = child.stderr.read()
@@ -81,7 +111,7 @@ def commits(
 
 def read(repo: Repository, commit: str) -> Commit:
     """One commit, by its id."""
-    [found] = commits(repo, commit, options=["--max-count=1"])
+    [found] = commits(repo, commit, limit=1)
     return found
 
 

@@ -44,8 +44,9 @@ def history(workspace: Workspace, name: str | None, limit: int | None) -> list[R
     view, at = workspace.view(), workspace.options.at
     start = "HEAD" if at is None else revisions.commit_at(view.repo, at)
     places = Places(view)
-    options = ["--no-merges", "--full-history", "--date-order"]
-    commits = log.commits(view.repo, start, paths=places.folders, options=options)
+    commits = log.commits(
+        view.repo, start, paths=places.folders, order="date", merges="skip", full_history=True
+    )
     pairs = ((commit, _record(view, places, commit)) for commit in commits)
     wanted = (record for _, record in pairs) if name is None else _about(view, name, pairs)
     records = list(islice(wanted, limit and min(limit, sys.maxsize)))

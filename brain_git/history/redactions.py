@@ -45,7 +45,7 @@ class Redaction:
 
 def among(view: View, *revisions: str) -> list[Redaction]:
     """The redactions in a range of commits."""
-    commits = log.commits(view.repo, *revisions, options=["--grep=^Brain-Op: redact$"])
+    commits = log.commits(view.repo, *revisions, operation="redact")
     return [Redaction(view, commit) for commit in commits]
 
 

@@ -47,7 +47,7 @@ def _without_code(
     earlier = log.commits(repo, published, f"^{theirs}", changes=False) if published else ()
     made = {(commit.tree, *commit.parents): commit.id for commit in earlier}
     twins: dict[str, str | None] = {}
-    for commit in log.commits(repo, tip, f"^{theirs}", options=["--topo-order", "--reverse"]):
+    for commit in log.commits(repo, tip, f"^{theirs}", order="topo", oldest_first=True):
         parents = [*dict.fromkeys(filter(None, (twins.get(p, p) for p in commit.parents)))]
         tree = _brain_of(view, places, commit, parents)
         if (tree, parents) == (commit.tree, commit.parents):

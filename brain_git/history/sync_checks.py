@@ -60,7 +60,7 @@ def refuse_buried_secrets(view: View, tip: str, known: Sequence[str]) -> None:
     """`verify` judges the net effect, but a push publishes every commit on the way there."""
     span = _beyond(tip, known)
     redacted = redactions.among(view, *span)
-    for commit in log.commits(view.repo, *span, options=["--reverse"]):
+    for commit in log.commits(view.repo, *span, oldest_first=True):
         before, after = views.around(view, commit)
         if any(each.is_added(before.snapshot, after.snapshot, commit.changes) for each in redacted):
             raise _buried(view, commit, known, "text that was redacted later")

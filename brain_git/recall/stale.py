@@ -129,9 +129,9 @@ class _History:
         self._now = covers.covered(view, globs)
         self._stored = Snapshot(view.home, view.code.tree).files(*self._folders)
         self._paths = sorted(p for p in {*self._now, *self._stored} if covers.is_code(view, p))
-        options = ["--first-parent", "--diff-merges=first-parent", f"--max-count={MAX_COMMITS}"]
-        self._line = self._log(tip, options)
-        self._merged = cache(lambda merge: self._log(f"{merge}^..{merge}", ["--no-merges"]))
+        self._shallow = is_shallow(self._repo)
+        self._line = self._log(tip, "as one change", MAX_COMMITS)
+        self._merged = cache(lambda merge: self._log(f"{merge}^..{merge}", "skip"))
 
     def explain(self, drift: Drift) -> StalePage:
         paths = covers.select(drift.covers, self._paths)
@@ -171,11 +171,12 @@ class _History:
         found = covers.select(drift.covers, sorted(commit.changes))
         return [path for path in found if covers.is_code(self._view, path)]
 
-    def _log(self, revisions: str, options: list[str]) -> list[log.Commit]:
+    def _log(
+        self, revisions: str, merges: log.Merges, limit: int | None = None
+    ) -> list[log.Commit]:
         """A shallow clone's oldest commit only seems to add all that it holds, and is left out."""
-        shallow = is_shallow(self._repo)
-        found = log.commits(self._repo, revisions, paths=self._folders, options=options)
-        return [commit for commit in found if commit.parents or not shallow]
+        found = log.commits(self._repo, revisions, paths=self._folders, merges=merges, limit=limit)
+        return [commit for commit in found if commit.parents or not self._shallow]
 
 
 def _oid(entry: Entry | None) -> str | None:

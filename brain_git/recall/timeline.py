@@ -143,8 +143,9 @@ class _Authorship:
     ) -> Iterable[tuple[log.Commit, list[Place]]]:
         """Commits, each with the entries that it was the first to put in their files."""
         paths = list(wanted) if len(wanted) <= _MAX_PATHSPECS else self._view.layout.folders
-        options = ["--full-diff", "--topo-order", "--reverse"]
-        commits = log.commits(self._view.repo, tip, paths=paths, options=options)
+        commits = log.commits(
+            self._view.repo, tip, paths=paths, order="topo", oldest_first=True, changes="everywhere"
+        )
         steps = [(path, commit) for commit in commits for path in commit.changes if path in wanted]
         steps.sort(key=lambda step: step[0])
         additions: dict[str, tuple[log.Commit, list[Place]]] = {}

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 
 from brain_git.audit.semantic.issues import Action, Issue, issue
 from brain_git.audit.semantic.survey import ARCHIVE, DELETE, ENRICH, REWRITE, Survey
@@ -103,8 +103,7 @@ def _latest(page: Page, fields: tuple[str, ...]) -> date | None:
 def _edited_lately(survey: Survey) -> set[str]:
     """The wiki files that git has seen change, with their folders. Hand edits stamp no header."""
     view, wiki = survey.view, survey.layout.wiki
-    since = int(view.now.timestamp()) - QUIET_DAYS * 86400
-    options = [f"--since=@{since} +0000", "--diff-filter=M"]
-    commits = log.commits(view.repo, paths=[wiki], options=options)
+    since = view.now - timedelta(days=QUIET_DAYS)
+    commits = log.commits(view.repo, paths=[wiki], since=since, changes="modified")
     paths = {path for commit in commits if not commit.operation for path in commit.paths}
     return paths | {path.rpartition("/")[0] for path in paths}

@@ -139,8 +139,17 @@ def _inverse(commit: Commit, paths: list[str], steps: list[PageStep]) -> Change:
 
 
 def _depended_on(view: View, commit: Commit, paths: list[str]) -> BrainError:
-    options = ["--no-merges", "--full-history", "--topo-order", f"--max-count={_NAME_UP_TO}"]
-    later = list(log.commits(view.repo, f"{commit.id}..HEAD", paths=paths, options=options))
+    later = list(
+        log.commits(
+            view.repo,
+            f"{commit.id}..HEAD",
+            paths=paths,
+            order="topo",
+            merges="skip",
+            full_history=True,
+            limit=_NAME_UP_TO,
+        )
+    )
     first = f"undo those first ({', '.join(c.id[:7] for c in later)}), or " if later else ""
     return BrainError(
         f"{commit.label} cannot be undone: later changes to "

@@ -55,7 +55,7 @@ def _walk(repo: Repository) -> Iterator[tuple[Commit, Commit | None]]:
     In topological order this clone's side of a sync comes before what it took in.
     """
     pending: dict[str, Commit] = {}
-    for commit in log.commits(repo, options=["--topo-order", "--no-merges"], changes=False):
+    for commit in log.commits(repo, order="topo", merges="skip", changes=False):
         match = next((value for value in pending if _refers_to(repo, value, commit)), None)
         yield commit, pending.pop(match) if match else None
         if not match:
@@ -78,7 +78,7 @@ def _is_founding(repo: Repository, commit: Commit) -> bool:
     """The first `init`. A later one only adds to the brain, like any operation."""
     if commit.operation != "init":
         return False
-    earlier = log.commits(repo, commit.id, options=["--grep=^Brain-Op: init$"], changes=False)
+    earlier = log.commits(repo, commit.id, operation="init", changes=False)
     return all(other.id == commit.id for other in earlier)
 
 
