@@ -1,10 +1,11 @@
 """Stress the write path and `sync`, in throwaway repositories on this machine.
 
-    python -m benchmarks.stress [fleet] [race] [kill] [--scale 0.25] [--seed 1]
+    python -m benchmarks.stress [fleet] [race] [kill] [term] [--scale 0.25] [--seed 1]
 
 fleet  8 clones make 25 writes each to shared pages, and sync after each through one bare repository
 race   16 writers make 10 writes each while a user runs `git commit -a` in a loop
-kill   200 writes and installs are killed with SIGKILL at random moments
+kill   1,000 writes, installs and syncs get SIGKILL at random moments
+term   the same with SIGTERM, after each of which plain git must work at once
 
 Every process is one that this program started, and each has a time limit. It exits 1 if any
 promise is broken. The seed fixes what is done, though not how the system schedules it.
@@ -174,8 +175,8 @@ def new_skill(registry, name):
     return "install", name, "--from", str(folder)
 
 
-def run_and_kill(repo, args, rng, usual):
-    """Whether the command finished first. Half the kills wait until the journal is there."""
+def run_and_signal(repo, args, number, rng, usual):
+    """Whether the command finished first. Half the signals wait until the journal is there."""
     quiet = subprocess.DEVNULL
     child = subprocess.Popen(
         ["git-brain", *args], cwd=repo, stdin=quiet, stdout=quiet, stderr=subprocess.PIPE,
@@ -186,13 +187,13 @@ def run_and_kill(repo, args, rng, usual):
         if (repo / ".git/brain/pending").exists():
             break
         time.sleep(0.001)
-    time.sleep(rng.uniform(0, usual * (0.15 if aimed else 1)))
+    time.sleep(rng.uniform(0, usual * (0.2 if aimed else 1)))
     if child.poll() is None:
         # The whole group, as a closed terminal would; or the process alone, as the OOM killer.
         with suppress(ProcessLookupError):
-            (os.killpg if rng.random() < 0.5 else os.kill)(child.pid, signal.SIGKILL)
+            (os.killpg if rng.random() < 0.5 else os.kill)(child.pid, number)
     errors = child.communicate(timeout=LIMIT_SECONDS)[1].decode()
-    require(child.returncode in (0, -signal.SIGKILL), f"{args} failed:\n{errors}")
+    require(child.returncode in (0, -number), f"{args} failed:\n{errors}")
     return child.returncode == 0
 
 
@@ -202,41 +203,90 @@ def require_whole_or_absent(repo, name):
     require(files == (SKILL_FILES if locked else 0), f"{name}: {files} files, locked: {locked}")
 
 
-def kill(top, seed, scale):
-    rng, wanted = random.Random(seed), max(1, round(200 * scale))
-    repo, summaries, tally = new_brain(top / "repo"), [], Counter()
+def new_incoming(repo, mate, name):
+    """A teammate pushes code and an entry on top of what this clone has."""
+    git(repo, "push", "-q", "origin", "main")
+    git(mate, "pull", "-q", "--ff-only")
+    for number in range(10):
+        (mate / f"code-{number}.txt").write_text(f"{name}\n")
+    with (mate / f"brain/pages/{PAGES[0]}.md").open("a") as page:
+        page.write(f"\n- time: 2026-01-01T12:00:00\n  kind: note\n  summary: {name}\n")
+    git(mate, "add", "-A")
+    git(mate, "commit", "-qm", name)
+    git(mate, "push", "-q")
+    return ("sync",)
+
+
+def remove_fetch_locks(repo):
+    """`kill -9` of `git fetch` leaves its own lock, which git asks the user to delete."""
+    for lock in (repo / ".git/refs/remotes").rglob("*.lock"):
+        lock.unlink()
+
+
+def interrupt(top, seed, scale, number):
+    rng, wanted = random.Random(seed), max(1, round(1000 * scale))
+    repo, mate, summaries, tally = new_brain(top / "repo"), top / "mate", [], Counter()
+    brain(repo, *new_skill(top / "registry", "first"))
+    git(top, "clone", "-q", "--bare", repo, "shared.git")
+    git(top, "clone", "-q", "shared.git", mate)
+    git(repo, "remote", "add", "origin", top / "shared.git")
+    git(repo, "push", "-qu", "origin", "main")
     (repo / "notes.txt").write_text("staged\n")
     git(repo, "add", "notes.txt")
     (repo / "app.txt").write_text("unstaged\n")
     users_work, usual = git(repo, "status", "--porcelain").stdout, 0.3
-    for number in range(wanted * 3):
-        name, installs = f"victim-{number}", rng.random() < 0.3
-        args = new_skill(top / "registry", name) if installs else append(rng.choice(PAGES), name)
-        finished = run_and_kill(repo, args, rng, usual * (2 if installs else 1))
-        summaries += [name] if finished and not installs else []
-        tally.update(kills=not finished, installs=installs and not finished)
+    for turn in range(wanted * 3):
+        name, [kind] = f"victim-{turn}", rng.choices(["write", "install", "sync"], [3, 1, 1])
+        if kind == "install":
+            args = new_skill(top / "registry", name)
+        else:
+            args = (
+                new_incoming(repo, mate, name)
+                if kind == "sync"
+                else append(rng.choice(PAGES), name)
+            )
+        finished = run_and_signal(repo, args, number, rng, usual * (1 if kind == "write" else 1.5))
+        summaries += [name] if kind == "sync" or (finished and kind == "write") else []
+        tally.update({"signals": not finished, kind: not finished})
+        if number == signal.SIGTERM:
+            git(repo, "add", "notes.txt")
+            status = git(repo, "status", "--porcelain").stdout
+            require(status == users_work, f"right after {args} was stopped:\n{status}")
+        elif kind == "sync":
+            remove_fetch_locks(repo)
         started = time.monotonic()
-        after = brain(repo, *append(rng.choice(PAGES), f"after {number}"))
-        summaries.append(f"after {number}")
+        if kind == "sync":
+            after = brain(repo, "sync")
+        else:
+            after = brain(repo, *append(rng.choice(PAGES), f"after {turn}"))
+            summaries.append(f"after {turn}")
         if "finished an interrupted write" in after.stderr:
             tally["rolled"] += 1
-        else:
+        elif kind != "sync":
             usual = time.monotonic() - started
         status = git(repo, "status", "--porcelain").stdout
-        require(status == users_work, f"after {args} was killed:\n{status}")
-        if installs:
+        require(status == users_work, f"after {args} was stopped:\n{status}")
+        if kind == "install":
             require_whole_or_absent(repo, name)
-        if tally["kills"] == wanted:
+        if tally["signals"] == wanted:
             break
-    require(tally["kills"] == wanted, "too few commands were still running when the kill came")
+    require(tally["signals"] == wanted, "too few commands were still running when the signal came")
     git(repo, "commit", "-qam", "Work")
     require_entries(repo, summaries)
     require_sound(repo)
     return (
-        f"{tally['kills']} kills, {tally['installs']} of them in installs; the next command "
-        f"worked every time, finishing {tally['rolled']} interrupted writes; "
-        f"{len(summaries)} acknowledged writes kept"
+        f"{tally['signals']} signals, in {tally['write']} writes, {tally['install']} installs and "
+        f"{tally['sync']} syncs; the next command worked every time, finishing {tally['rolled']} "
+        f"interrupted writes; {len(summaries)} acknowledged writes kept"
     )
+
+
+def kill(top, seed, scale):
+    return interrupt(top, seed, scale, signal.SIGKILL)
+
+
+def term(top, seed, scale):
+    return interrupt(top, seed, scale, signal.SIGTERM)
 
 
 def seal(top):
@@ -250,17 +300,17 @@ def seal(top):
 
 
 def main():
-    scenarios = {"fleet": fleet, "race": race, "kill": kill}
+    scenarios = {"fleet": fleet, "race": race, "kill": kill, "term": term}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="by default, all three")
+    parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help="by default, all four")
     parser.add_argument("--scale", type=float, default=1, help="a share of the full size, up to 5")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--keep", action="store_true", help="leave the repositories behind")
     arguments = parser.parse_args()
     if not (0 < arguments.scale <= 5 and set(arguments.scenarios) <= scenarios.keys()):
-        parser.error("the scenarios are fleet, race and kill, and the scale is above 0, up to 5")
+        parser.error("the scenarios are fleet, race, kill and term; the scale is above 0, up to 5")
     with tempfile.TemporaryDirectory(prefix="brain-stress-", ignore_cleanup_errors=True) as name:
         top = Path(tempfile.mkdtemp(prefix="brain-stress-") if arguments.keep else name)
         seal(top)

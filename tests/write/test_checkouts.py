@@ -1,7 +1,13 @@
 """A write lands in any kind of checkout."""
 
+import os
+import stat
+import tempfile
+from pathlib import Path
+
 import pytest
 
+from brain_git import BrainError
 from brain_git.git.entries import EXECUTABLE, SYMLINK
 from tests.support.sandbox import Sandbox
 from tests.write.writes import NOTE, PAGE, half_stage, land, tagged, users_work
@@ -95,3 +101,55 @@ def test_modes_links_and_a_folder_that_becomes_a_file(queue):
     assert (queue / "b/link").read_text() == "#!/bin/sh\n"
     assert queue.git("ls-tree", "HEAD", "a").startswith("100755")
     assert queue.status == []
+
+
+@pytest.mark.parametrize(("kind", "default"), [("sha1", "sha256"), ("sha256", "sha1")])
+def test_either_hash_kind_whatever_the_default(tmp_path, monkeypatch, kind, default):
+    fresh = Sandbox.create(tmp_path / "fresh", f"--object-format={kind}")
+    monkeypatch.setenv("GIT_DEFAULT_HASH", default)
+    done = land(fresh, tagged)
+    fresh.commit({"brain/index.md": ""})
+    fresh.create_page("queue")
+    assert fresh.run(*NOTE).err == ""
+    assert fresh.git("rev-parse", f"{done.tags[0]}^{{commit}}") == done.commit
+    assert fresh.status == []
+    fresh.git("fsck", "--strict")
+
+
+def test_a_shared_repository_stays_writable_by_its_group(tmp_path):
+    usual = os.umask(0o022)
+    try:
+        shared = Sandbox.create(tmp_path / "shared", "--shared=group")
+        land(shared, tagged)
+    finally:
+        os.umask(usual)
+    ours = [shared / ".git/index", shared / ".git/brain", *(shared / ".git/brain").rglob("*")]
+    folders = [item for item in (shared / ".git/objects").iterdir() if item.is_dir()]
+    assert [item for item in ours + folders if not item.stat().st_mode & stat.S_IWGRP] == []
+
+
+@pytest.mark.skipif(not Path("/dev/shm").is_dir(), reason="needs a second file system")
+def test_a_work_tree_on_another_file_system(queue):
+    places = [place for place in ("/dev/shm", "/var/tmp") if Path(place).is_dir()]
+    other = max(places, key=lambda place: Path(place).stat().st_dev != queue.path.stat().st_dev)
+    with tempfile.TemporaryDirectory(dir=other) as folder:
+        queue.git("worktree", "add", "-q", "-b", "far", folder)
+        far = Sandbox(folder)
+        far.run(*NOTE)
+        assert (far.changed(), far.status) == ([PAGE], [])
+
+
+def test_a_private_file_stays_private(queue):
+    (queue / PAGE).chmod(0o600)
+    queue.run(*NOTE)
+    assert stat.S_IMODE((queue / PAGE).stat().st_mode) == 0o600
+
+
+def test_a_kept_brain_never_turns_to_the_repository_around_a_damaged_one(repo):
+    inner = Sandbox.create(repo / "inner")
+    inner.commit({"brain/index.md": ""})
+    pages, before = inner.library.pages, repo.git("count-objects")
+    inner.write(".git/HEAD", "")
+    with pytest.raises(BrainError, match="not a git repository"):
+        pages.create(title="Queue", category="concept")
+    assert repo.git("count-objects") == before

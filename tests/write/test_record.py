@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from brain_git.git import commits, process
 from tests.write.writes import NOTE, land, tagged
 
 
@@ -65,3 +66,21 @@ def test_the_subject_prefix_is_a_setting(queue):
     queue.git("config", "brain.subjectPrefix", "docs(brain):")
     queue.run(*NOTE)
     assert queue.git("log", "-1", "--format=%s") == "docs(brain): note on queue: Seen"
+
+
+def test_every_so_many_commits_are_packed_in_the_background(queue, monkeypatch):
+    monkeypatch.setattr(commits, "PACK_EVERY", 2)
+    queue.git("config", "gc.auto", "6700")
+    queue.git("config", "maintenance.auto", "true")
+    started, start = [], process.start
+    monkeypatch.setattr(
+        process, "start", lambda *a, **k: started.append(start(*a, **k)) or started[-1]
+    )
+    packs = []
+    for summary in ("One", "Two"):
+        queue.run(*NOTE[:-1], summary)
+        assert [child.wait() for child in started if "brain-pack" in child.args] in ([], [0])
+        packs.append(len(list((queue / ".git/objects/pack").glob("*.pack"))))
+    assert packs == [0, 1]
+    queue.run(*NOTE)
+    queue.git("fsck", "--strict")

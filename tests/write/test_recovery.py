@@ -1,4 +1,4 @@
-"""A crash, or a full disk, at every step of a write."""
+"""A crash, a signal or a full disk at every step of a write."""
 
 import errno
 import itertools
@@ -46,6 +46,19 @@ def kill():
     os.killpg(0, signal.SIGKILL)
 
 
+def terminate():
+    os.killpg(0, signal.SIGTERM)
+
+
+def hang_up():
+    os.killpg(0, signal.SIGHUP)
+
+
+def press_ctrl_c_twice():
+    for _ in range(2):
+        os.killpg(0, signal.SIGINT)
+
+
 def fill_disk():
     raise OSError(errno.ENOSPC, "No space left on device")
 
@@ -65,6 +78,8 @@ def write_with_fault(sandbox, fault, when):
 
     try:
         os.setsid()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
         workspace = Workspace(sandbox.path, Options(verify=False))
         sys.addaudithook(watch)
         workspace.write(update)
@@ -75,9 +90,9 @@ def write_with_fault(sandbox, fault, when):
         os._exit(outcome)
 
 
-def at_every_step(template, fault):
+def at_every_step(template, fault, first=0, stride=1):
     """Yield a fresh copy and the child's outcome, for a fault before each effect in turn."""
-    for step in itertools.count():
+    for step in itertools.count(first, stride):
         copy = Sandbox(shutil.copytree(template.path, template.path.with_name(f"step-{step}")))
         counter = itertools.count()
         outcome = write_with_fault(copy, fault, lambda *_, n=step, c=counter: next(c) == n)
@@ -115,10 +130,34 @@ def test_a_full_disk_at_any_step_reports_what_is_true(template):
     assert seen == {FAILED, SURVIVED}
 
 
+@pytest.mark.parametrize(
+    ("first", "fault"), list(enumerate([terminate, hang_up, press_ctrl_c_twice]))
+)
+def test_a_signal_at_any_step_leaves_nothing_to_recover(template, first, fault):
+    outcomes = set()
+    for copy, _ in at_every_step(template, fault, first, stride=3):
+        outcomes.add(landed(copy))
+        assert not Repository(copy.path).has_pending_write()
+    assert outcomes == {False, True}
+
+
+def test_a_file_saved_just_before_the_checkout_is_not_overwritten(template):
+    def save():
+        template.write("skill/kept", "mine\n")
+
+    assert write_with_fault(template, save, at_checkout) == FAILED
+    assert template.read("skill/kept") == "mine\n"
+    assert template.status == [" M skill/kept", "M  src/app.py"]
+
+
+def at_checkout(event, args):
+    return event == "subprocess.Popen" and "read-tree" in args[1]
+
+
 @pytest.fixture
 def interrupted(template):
     """Killed while git checks out: one file is in place, and one is cut short."""
-    write_with_fault(template, kill, lambda e, a: e == "subprocess.Popen" and "read-tree" in a[1])
+    write_with_fault(template, kill, at_checkout)
     template.write("skill/added", NEW["skill/added"])
     template.write("skill/kept", NEW["skill/kept"][:2])
     assert transaction.is_interrupted(Repository(template.path))
@@ -147,3 +186,23 @@ def test_recovery_keeps_what_was_staged_after_the_crash(interrupted):
     interrupted.git("add", "later.txt")
     assert "finished an interrupted write" in interrupted.run("brain-dir").err
     assert interrupted.status == ["A  later.txt", "M  src/app.py"]
+
+
+@pytest.mark.parametrize("undo", [["reset", "--hard"], ["stash", "-u"], ["restore", "."]])
+def test_recovery_never_redoes_what_the_user_has_undone(template, undo):
+    before = template.head
+    write_with_fault(template, kill, lambda e, a: e == "os.rename" and str(a[1]).endswith("index"))
+    for lock in (template / ".git").rglob("*.lock"):
+        lock.unlink()
+    template.git(*undo)
+    state = template.state()
+    assert "has changed since" in template.run("brain-dir", status=None).err
+    assert (template.state(), template.head) == (state, before)
+    assert template.run("brain-dir").err == ""
+
+
+def test_what_the_first_release_left_of_a_write_is_kept(repo):
+    repo.write(".git/brain/pending/journal.json", "{}")
+    repo.write(".git/brain/pending/old/notes.md", "mine\n")
+    assert "older git brain" in repo.run("brain-dir", status=1).err
+    assert [file.read_text() for file in (repo / ".git/brain").rglob("notes.md")] == ["mine\n"]

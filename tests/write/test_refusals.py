@@ -119,3 +119,80 @@ def test_a_folder_that_is_a_link_to_elsewhere(queue, tmp_path):
 def test_an_unsafe_path(path):
     with pytest.raises(BrainError, match="not a safe path"):
         Change().write(path, "")
+
+
+def test_between_the_picks_of_a_cherry_pick(queue):
+    queue.git("switch", "-qc", "side")
+    for text in ("one\n", "two\n"):
+        queue.commit({"src/app.py": text})
+    queue.git("switch", "-q", "main")
+    queue.commit({"src/app.py": "mine\n"})
+    queue.git("cherry-pick", "main..side", status=1)
+    queue.commit({"src/app.py": "one\n"})
+    refuses(queue, "cherry-pick")
+
+
+def test_a_rebase_that_begins_while_the_write_is_computed(queue):
+    def write(change, _view):
+        change.write("ours.txt", "ours\n")
+        editor = {"GIT_SEQUENCE_EDITOR": "sed -i.old s/^pick/edit/"}
+        queue.git("rebase", "-qi", "HEAD^", env=editor)
+
+    head = queue.head
+    with pytest.raises(BrainError, match="rebase is in progress"):
+        land(queue, write)
+    assert (queue.head, queue.status) == (head, [])
+    queue.git("rebase", "--abort")
+
+
+def test_a_write_refused_for_staged_work_stores_nothing(queue):
+    queue.commit({"skill/SKILL.md": "old\n"})
+    queue.write("skill/SKILL.md", "mine\n")
+    queue.git("add", "skill")
+    queue.write("skill/SKILL.md", "old\n")
+    before = queue.git("count-objects")
+    with pytest.raises(BrainError, match="staged"):
+        land(queue, tagged)
+    assert queue.git("count-objects") == before
+
+
+@pytest.mark.parametrize(
+    ("paths", "words"),
+    [
+        (["aux.md"], "device"),
+        (["a/CON/b.md"], "device"),
+        (["a:b?.md"], "no ':'"),
+        (["notes./a"], "dot or space"),
+        (["README.md", "readme.md"], "one file"),
+        (["SRC/other.py"], "one file"),
+    ],
+)
+def test_names_that_another_system_cannot_check_out(repo, paths, words):
+    with pytest.raises(BrainError, match=words):
+        land(repo, lambda change, _: [change.write(path, "x") for path in paths])
+
+
+def test_a_name_that_the_user_chose_may_move_and_a_name_may_change_its_case(repo):
+    repo.commit({"a/Why?.md": "x", "b/low.md": "y"})
+
+    def move(change, _view):
+        for old, new in {"a/Why?.md": "c/Why?.md", "b/low.md": "b/Low.md"}.items():
+            change.delete(old)
+            change.write(new, "z")
+
+    assert land(repo, move).commit
+
+
+def test_an_expected_file_may_be_replaced_until_it_changes(repo):
+    repo.write("draft.txt", "mine\n")
+    expected = []
+
+    def replace(change, view):
+        expected.append(view.snapshot.entry("draft.txt"))
+        change.expect("draft.txt", expected[0])
+        change.write("draft.txt", "ours\n", exact=True)
+
+    assert land(repo, replace, dry_run=True).paths == ["draft.txt"]
+    repo.write("draft.txt", "mine, and more\n")
+    with pytest.raises(BrainError, match="in the way"):
+        land(repo, replace)
