@@ -1,11 +1,4 @@
-"""Someone's sentence as Markdown that reads the same: no link, tag, heading or table cell in it.
-
-A generated block between two markers, in a file that is otherwise someone's own.
-
-Footnotes and reference links, whose definitions stand far from where they are used.
-
-Checkboxes in Markdown. One in code or in a comment is an example, not a task.
-"""
+"""Reading and writing parts of Markdown: escapes, generated blocks, footnotes and checkboxes."""
 
 import re
 from itertools import count
@@ -20,9 +13,27 @@ _ACTIVE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=--
 _UNSAFE_AS_CODE = re.compile(r"<!--|\|")
 _OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>+=-]))")
 
+DEFINITION = re.compile(r"^\[([^\[\]\n]++)\]:[ \t].*", re.M)
+
+_CODE_SPAN = r"(?P<code>(?<!`)(?P<ticks>`++)(?s:.+?)(?<!`)(?P=ticks)(?!`))"
+_USE = re.compile(
+    rf"{_CODE_SPAN}|\[\[.*?\]\]|\[(?P<first>[^\[\]\n]++)\](?:\[(?!\^)(?P<second>[^\[\]\n]*+)\])?(?!\()"
+)
+
+_BOX = re.compile(r"^\ufeff?[ \t>]*+(?:(?:[-*+]|\d+[.)])[ \t]++)++\[([ xX])\](?![(\[:])", re.M)
+_MAY_HIDE = re.compile(r"```|~~~|<|^(?:    |\t)", re.M)
+_LITERAL = ("fence", "code_block")
+_COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.S | re.M)
+
+
+# Escaping text that comes from elsewhere
+
 
 def inline(text: str) -> str:
-    """The text on one line. Code stays code, unless it could end a block or a table's cell."""
+    """The text on one line, escaped so that it holds no link, tag, heading or table cell.
+
+    A code span is kept, unless it could end a generated block or a table's cell.
+    """
     parts = _CODE.split(one_line(text))
     kept = (
         part if number % 2 and not _UNSAFE_AS_CODE.search(part) else _ACTIVE.sub(r"\\\g<0>", part)
@@ -42,19 +53,18 @@ def fenced(text: str) -> str:
     return f"{fence}text\n{text}\n{fence}"
 
 
+# Generated blocks
+
+
 class Block(NamedTuple):
+    """A generated block between two markers, in a file that is otherwise the user's."""
+
     begin: str
     end: str
 
     def span(self, text: str) -> tuple[int, int] | None:
         """Where the block is, markers included. A marker counts only at the start of a line."""
-        starts, stops = (
-            [
-                found.start(1)
-                for found in re.finditer(rf"(?m)^\ufeff?[ \t]*({re.escape(mark)})", text)
-            ]
-            for mark in self
-        )
+        starts, stops = _marker_offsets(text, self.begin), _marker_offsets(text, self.end)
         if not starts and not stops:
             return None
         if len(starts) != 1 or len(stops) != 1 or stops < starts:
@@ -74,12 +84,12 @@ class Block(NamedTuple):
         return text + in_style_of(text, f"{gap}{block}\n")
 
 
-DEFINITION = re.compile(r"^\[([^\[\]\n]++)\]:[ \t].*", re.M)
+def _marker_offsets(text: str, marker: str) -> list[int]:
+    found = re.finditer(rf"(?m)^\ufeff?[ \t]*({re.escape(marker)})", text)
+    return [each.start(1) for each in found]
 
-_CODE_REFERENCES = r"(?P<code>(?<!`)(?P<ticks>`++)(?s:.+?)(?<!`)(?P=ticks)(?!`))"
-_USE = re.compile(
-    rf"{_CODE_REFERENCES}|\[\[.*?\]\]|\[(?P<first>[^\[\]\n]++)\](?:\[(?!\^)(?P<second>[^\[\]\n]*+)\])?(?!\()"
-)
+
+# Footnotes and reference links
 
 
 def needed(part: str, whole: str) -> list[str]:
@@ -90,7 +100,7 @@ def needed(part: str, whole: str) -> list[str]:
 
 
 def relabelled(text: str, beside: str) -> str:
-    """The text with a new label for each one that the text beside it defines otherwise.
+    """Rename the labels in `text` that `beside` defines differently.
 
     Of two definitions of `[^1]` on one page, a renderer shows only the first.
     """
@@ -113,10 +123,7 @@ def _definitions(text: str) -> dict[str, str]:
     return {fold(line[1]): line[0].partition("]:")[2].strip() for line in DEFINITION.finditer(text)}
 
 
-_BOX = re.compile(r"^\ufeff?[ \t>]*+(?:(?:[-*+]|\d+[.)])[ \t]++)++\[([ xX])\](?![(\[:])", re.M)
-_MAY_HIDE = re.compile(r"```|~~~|<|^(?:    |\t)", re.M)
-_LITERAL = ("fence", "code_block")
-_COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.S | re.M)
+# Checkboxes. One in code or in a comment is an example, and does not count.
 
 
 def unticked(text: str) -> list[int]:

@@ -1,31 +1,31 @@
-"""The one place that reads YAML. Every scalar stays a string: `no`, `1.10` and `null` too.
+"""Reading YAML. Every scalar stays a string: `no`, `1.10` and `null` too.
 
-From the YAML parser's events to data, within the limits.
+PyYAML's C parser does the parsing. The data is built here from its events, so that a document
+that is too deep or too large is refused before it has expanded.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
 from brain_git.formats.text import clean, line_at
 
-_UNUSUAL = r"\x00-\x1f\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff"
-_PLAIN = rf"\w[^:#{_UNUSUAL}]*+(?::[^\s:#{_UNUSUAL}][^:#{_UNUSUAL}]*+)*+"
-_WORD = r"\w[\w./-]*+"
-_FLAT_LINE = re.compile(
-    rf'^([A-Za-z_][\w-]{{0,99}}): (?:({_PLAIN})|"([^"\\{_UNUSUAL}]*+)"|'
-    rf"\[({_WORD}(?:, {_WORD})*+)\])\n",
-    re.MULTILINE,
-)
-NO_BREAK = "replace the no-break spaces with plain ones"
+MAX_DEPTH = 50
+MAX_NODES = 1_000_000
+MAX_REPEATED = 10_000_000
+"""How many characters aliases may repeat in all."""
+
+_TOO_DEEP = f"YAML nests over {MAX_DEPTH} levels deep"
+_LINE_END = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
+_NO_BREAK = "replace the no-break spaces with plain ones"
 _NOTHING = ("", "null", "~")
 _NO = ("false", "no", "n", "off", "0", "none", "disabled")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
 _SLIPS = {
     r"^```": "remove the ``` lines around the YAML",
     r"^ *\t": "indent with spaces, not tabs",
-    r"^[^:\n\xa0]*+:?\xa0": NO_BREAK,
+    r"^[^:\n\xa0]*+:?\xa0": _NO_BREAK,
     r"^[ -]*+[\w-]++:[^\s/]": "put a space after the colon",
 }
 """What to do about a line that looks like this. The parser's own words do not say."""
@@ -36,20 +36,19 @@ def load(text: str, first_line: int = 1) -> Any:
     import yaml
 
     text = clean(text)
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
-        return Builder(yaml.parse(text, Loader=loader), first_line).document()
+        return _Builder(yaml.CBaseLoader(text).get_event, first_line).document()
     except yaml.MarkedYAMLError as error:
         if "nesting depth" in (error.problem or ""):  # The parser looks ahead of our own count.
             line = error.problem_mark.line if error.problem_mark else 0
-            raise FormatError(TOO_DEEP, "flatten it", first_line + line) from None
+            raise FormatError(_TOO_DEEP, "flatten it", first_line + line) from None
         # An unclosed quote or bracket is noticed late; its opening is the place to look.
         unclosed = "flow" in (error.context or "") or "scanning" in (error.context or "")
         mark = error.context_mark if unclosed else error.problem_mark
         line = mark.line if mark else 0
         problem = f"not valid YAML: {error.problem}"
         raise FormatError(problem, _advice(text, line), first_line + line) from None
-    except yaml.YAMLError:
+    except (yaml.YAMLError, UnicodeEncodeError):
         control = _CONTROL.search(text)
         line = first_line + (line_at(text, control.start()) - 1 if control else 0)
         problem = "not valid YAML: it holds a control character"
@@ -57,7 +56,7 @@ def load(text: str, first_line: int = 1) -> Any:
 
 
 def _advice(text: str, line: int) -> str:
-    """A slip is often noticed only on the line after it."""
+    """The hint for an error. The parser often reports a mistake one line late."""
     near = "\n".join(text.split("\n")[max(line - 1, 0) : line + 1])
     otherwise = "quote a value that holds ': ' or starts with punctuation, and indent with spaces"
     return _slip(near) or otherwise
@@ -69,8 +68,6 @@ def _slip(text: str) -> str | None:
 
 def load_mapping(text: str, first_line: int = 1) -> dict[str, Any]:
     """A document that must be `key: value` pairs, or empty."""
-    if len(text) < MAX_NODES and (flat := _load_flat(text)) is not None:
-        return flat
     data = load(text, first_line) or {}
     if not isinstance(data, dict):
         hint = _slip(text) or "write a YAML mapping"
@@ -78,20 +75,8 @@ def load_mapping(text: str, first_line: int = 1) -> dict[str, Any]:
     return data
 
 
-def _load_flat(text: str) -> dict[str, Any] | None:
-    """Read the plainest mappings without the YAML library, which nearly every header is.
-
-    That saves its import on a write, and most of the time of a first scan.
-    """
-    data: dict[str, Any] = {
-        key: items.split(", ") if items else plain.rstrip(" ") or quoted
-        for key, plain, quoted, items in _FLAT_LINE.findall(text)
-    }
-    return data if (text.endswith("\n") or not text) and len(data) == text.count("\n") else None
-
-
 def salvage(text: str) -> dict[str, Any]:
-    """What can be read, key by key, of a mapping that is not YAML as a whole."""
+    """Read a mapping that is not valid YAML key by key. A value that fails is kept as text."""
     data: dict[str, Any] = {}
     for key, value in re.findall(r"^([\w-]+):(.*(?:\n(?![\w-]+:).*)*)", clean(text), re.MULTILINE):
         try:
@@ -111,17 +96,21 @@ def value_span(text: str, key: str) -> tuple[int, int] | None:
     import yaml
 
     try:
-        # This loader refuses a few odd texts that the C one takes.
-        root = yaml.compose(text, Loader=yaml.BaseLoader)
+        root = yaml.compose(text, Loader=yaml.CBaseLoader)
     except yaml.YAMLError:
         return None
+    line_starts = [0, *(found.end() for found in _LINE_END.finditer(text)), len(text)]
+
+    def end_of(node: Any) -> int:
+        return line_starts[int(node.end_mark.line)] + int(node.end_mark.column)
+
     for name, node in root.value if root else ():
         if name.value == key:
             while isinstance(node.value, list) and node.value and not node.flow_style:
                 last = node.value[-1]
                 node = last[1] if isinstance(last, tuple) else last
-            start = text.index(":", name.end_mark.index) + 1
-            return start, max(start, len(text[: node.end_mark.index].rstrip()))
+            start = text.index(":", end_of(name)) + 1
+            return start, max(start, len(text[: end_of(node)].rstrip()))
     return None
 
 
@@ -131,7 +120,7 @@ def as_text(value: Any) -> str:
 
 
 def as_setting(value: Any) -> str:
-    """A field in which `null` can only mean that it is not set, unlike a name or a title."""
+    """A setting's text; empty for `null` or `~`. Use `as_text` for a name or a title."""
     text = as_text(value).strip()
     return "" if text.lower() in _NOTHING else text
 
@@ -149,14 +138,6 @@ def as_bool(value: Any) -> bool:
     return bool(value)
 
 
-MAX_DEPTH = 50
-MAX_NODES = 1_000_000
-MAX_REPEATED = 10_000_000
-"""How many characters aliases may repeat in all."""
-
-TOO_DEEP = f"YAML nests over {MAX_DEPTH} levels deep"
-
-
 class _Anchor(NamedTuple):
     """A value that aliases may repeat, and what each of them costs."""
 
@@ -166,49 +147,49 @@ class _Anchor(NamedTuple):
     levels: int
 
 
-class Builder:
-    """Builds data from parser events, which lets it stop a bomb before it expands."""
+class _Builder:
+    """Builds data from the parser's events, and counts it against the limits."""
 
-    def __init__(self, events: Iterator[Any], first_line: int) -> None:
-        self._events = events
+    def __init__(self, next_event: Callable[[], Any], first_line: int) -> None:
+        self._next = next_event
         self._first_line = first_line
         self._anchors: dict[str, _Anchor] = {}
         self._nodes = self._characters = self._repeated = self._deepest = 0
 
     def document(self) -> Any:
         data = None
-        for event in self._events:
+        while event := self._next():
             if type(event).__name__ == "DocumentStartEvent":
-                value = self._node(next(self._events), 0)
+                value = self._node(self._next(), 0)
                 if data and value:
                     raise self._error(event, "a second YAML document", "remove the `---` line")
                 data = data or value
         return data or None
 
     def _node(self, event: Any, depth: int) -> Any:
+        if event.anchor:
+            is_alias = type(event).__name__ == "AliasEvent"
+            return self._alias(event, depth) if is_alias else self._anchored(event, depth)
+        return self._value(event, depth)
+
+    def _value(self, event: Any, depth: int) -> Any:
+        self._count(event, 1)
         kind = type(event).__name__
-        if kind == "AliasEvent":
-            return self._alias(event, depth)
-        if not event.anchor:
-            return self._value(event, kind, depth)
+        if kind == "ScalarEvent":
+            self._characters += len(event.value)
+            return event.value
+        self._reach(event, depth + 1)
+        return self._list(depth + 1) if kind == "SequenceStartEvent" else self._mapping(depth + 1)
+
+    def _anchored(self, event: Any, depth: int) -> Any:
         nodes, characters, deepest = self._nodes, self._characters, self._deepest
         self._deepest = depth
-        value = self._value(event, kind, depth)
+        value = self._value(event, depth)
         self._anchors[event.anchor] = _Anchor(
             value, self._nodes - nodes, self._characters - characters, self._deepest - depth
         )
         self._deepest = max(self._deepest, deepest)
         return value
-
-    def _value(self, event: Any, kind: str, depth: int) -> Any:
-        self._count(event, 1)
-        if kind == "ScalarEvent":
-            self._characters += len(event.value)
-            return event.value
-        self._reach(event, depth + 1)
-        if kind == "SequenceStartEvent":
-            return [self._node(item, depth + 1) for item in self._until("SequenceEndEvent")]
-        return self._mapping(depth + 1)
 
     def _alias(self, event: Any, depth: int) -> Any:
         if not (anchor := self._anchors.get(event.anchor)):
@@ -222,23 +203,25 @@ class Builder:
             raise self._error(event, problem, "shorten it")
         return anchor.value
 
+    def _list(self, depth: int) -> list[Any]:
+        items = []
+        while type(event := self._next()).__name__ != "SequenceEndEvent":
+            items.append(self._node(event, depth))
+        return items
+
     def _mapping(self, depth: int) -> dict[str, Any]:
         data: dict[str, Any] = {}
-        for event in self._until("MappingEndEvent"):
+        while type(event := self._next()).__name__ != "MappingEndEvent":
             key = self._node(event, depth)
             if not isinstance(key, str):
                 raise self._error(event, "a YAML key is not text", "quote a value that has braces")
             if key.startswith("\xa0") and not getattr(event, "style", None):
                 # To YAML that is no indentation, so the key would land at the wrong level.
-                raise self._error(event, "a line is indented with no-break spaces", NO_BREAK)
+                raise self._error(event, "a line is indented with no-break spaces", _NO_BREAK)
             if key in data:
                 raise self._error(event, f"the key {key!r} appears twice", "keep one of them")
-            data[key] = self._node(next(self._events), depth)
+            data[key] = self._node(self._next(), depth)
         return {**data.pop("<<"), **data} if isinstance(data.get("<<"), dict) else data
-
-    def _until(self, end: str) -> Iterator[Any]:
-        while type(event := next(self._events)).__name__ != end:
-            yield event
 
     def _count(self, event: Any, nodes: int) -> None:
         self._nodes += nodes
@@ -248,7 +231,7 @@ class Builder:
     def _reach(self, event: Any, depth: int) -> None:
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:
-            raise self._error(event, TOO_DEEP, "flatten it")
+            raise self._error(event, _TOO_DEEP, "flatten it")
 
     def _error(self, event: Any, problem: str, hint: str) -> FormatError:
         return FormatError(problem, hint, self._first_line + event.start_mark.line)

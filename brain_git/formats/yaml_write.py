@@ -1,7 +1,4 @@
-"""One-line YAML values that any YAML reader takes for the same text.
-
-YAML by the line: where a key is, and any data written on one line.
-"""
+"""Writing YAML values on one line, so that any YAML reader takes them for the same data."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -12,6 +9,7 @@ from brain_git.formats.text import clean, line_at
 Value = str | Sequence[str]
 
 _PLAIN = re.compile(r"[^\W\d_](?:[\w ./()'+-]*[\w./()'+-])?")
+_BARE = re.compile(r"true|false|0|-?[1-9][0-9]{0,14}")
 _KEYWORDS = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "null"})
 _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
 
@@ -37,9 +35,6 @@ def _escaped(char: str) -> str:
     return f"\\u{ord(char):04x}" if ord(char) <= 0xFFFF else f"\\U{ord(char):08x}"
 
 
-_BARE = re.compile(r"true|false|0|-?[1-9][0-9]{0,14}")
-
-
 def key_line(text: str, key: str) -> int | None:
     """The line on which a key first appears."""
     text = clean(text)
@@ -48,13 +43,14 @@ def key_line(text: str, key: str) -> int | None:
 
 
 def typed(text: str) -> str | int | bool:
-    """A switch or a whole number as such, since a skill's own scripts read YAML with types."""
+    """Turn `true`, `false` or digits into that type: a skill's scripts read YAML with types."""
     if not _BARE.fullmatch(text):
         return text
     return text == "true" if text.isalpha() else int(text)
 
 
 def flow(value: Any) -> str:
+    """Nested data on one line. Switches and whole numbers are left unquoted."""
     if isinstance(value, Mapping):
         pairs = (f"{scalar(key)}: {flow(item)}" for key, item in value.items())
         return "{" + ", ".join(pairs) + "}"

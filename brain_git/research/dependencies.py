@@ -10,16 +10,11 @@ from typing import TypeVar
 
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
-from brain_git.formats.packages import cargo, composer, go, npm, python, ruby
-from brain_git.formats.packages.model import Declared, Ecosystem, Locked
+from brain_git.formats.packages import ECOSYSTEMS, Declared, Ecosystem, Locked
 from brain_git.formats.text import clean, decode, line_at
 from brain_git.git.folders import visible_files
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.progress import track
-
-ECOSYSTEMS = {
-    each.ECOSYSTEM.name: each.ECOSYSTEM for each in (npm, python, cargo, go, ruby, composer)
-}
 
 _NOT_OURS = re.compile(r"(?:^|/)(?:\.[^/]+|node_modules|vendor|site-packages|testdata|fixtures)/")
 T = TypeVar("T")

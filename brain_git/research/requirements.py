@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from brain_git.errors import BrainError
-from brain_git.formats.packages.python import is_pip_file
+from brain_git.formats.packages import is_pip_file
 from brain_git.formats.page import MAX_BYTES
 from brain_git.formats.text import clean, decode
 from brain_git.research.dependencies import own_files

@@ -1,1 +1,0 @@
-"""What package managers' manifests declare and their lock files resolve."""
