@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from brain_git.capabilities import reporting, scanning, survey
-from brain_git.capabilities.scanning import Scan
+from brain_git.capabilities import feedback, scan, survey
+from brain_git.capabilities.scan import Scan
 from brain_git.capabilities.survey import Capability
 from brain_git.skills.inventory import Inventory
-from brain_git.store.change import Change, Result
+from brain_git.store.change import Change
 from brain_git.store.view import View
-from brain_git.write.workspace import Part
+from brain_git.write.workspace import Part, operation
 
 
 class Capabilities(Part):
@@ -26,18 +26,13 @@ class Capabilities(Part):
         """Log a row for each skill. With `markdown`, also rewrite the page that lists them."""
         found = Scan()
 
-        def operation(view: View) -> Change:
+        def log_rows(view: View) -> Change:
             nonlocal found
-            change, found = scanning.scan(view, markdown=markdown)
+            change, found = scan.scan(view, markdown=markdown)
             return change
 
-        done = self._workspace.write(operation)
+        done = self._workspace.write(log_rows)
         return replace(found, **{**vars(done), "findings": found.findings + done.findings})
 
-    def score(self, name: str, value: float, *, note: str = "") -> Result:
-        """Log how one run of a skill went, from 0 to 1."""
-        return self._workspace.write(lambda view: reporting.score(view, name, value, note))
-
-    def feedback(self, name: str, text: str, *, fixed: bool) -> Result:
-        """Log a gap in a skill's instructions, and whether it has been mended."""
-        return self._workspace.write(lambda view: reporting.feedback(view, name, text, fixed=fixed))
+    score = operation(feedback.score)
+    feedback = operation(feedback.feedback)

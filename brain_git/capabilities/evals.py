@@ -14,7 +14,7 @@ from brain_git.store.view import View
 WINDOW = timedelta(days=7)
 
 
-class Run(NamedTuple):
+class Eval(NamedTuple):
     time: datetime
     score: float
     stamp: str
@@ -31,7 +31,7 @@ class Record(NamedTuple):
 class Evals:
     def __init__(self, view: View) -> None:
         self._now = view.now
-        self._runs: dict[str, list[Run]] = defaultdict(list)
+        self._runs: dict[str, list[Eval]] = defaultdict(list)
         self.damaged: list[Finding] = []
         path = view.layout.path(logs.EVALS)
         for number, line in logs.lines(view, logs.EVALS):
@@ -59,7 +59,7 @@ class Evals:
         if (score := _score(row.get("score"))) is None:
             return "the row's `score` is not a number from 0 to 1"
         # The clock counts whole seconds, so a row from this very second is not in the future.
-        self._runs[fold(name.strip())].append(Run(time.replace(microsecond=0), score, stamp))
+        self._runs[fold(name.strip())].append(Eval(time.replace(microsecond=0), score, stamp))
         return None
 
 

@@ -39,7 +39,7 @@ def append_rows(view: View, change: Change, log: str, rows: Iterable[dict[str, A
 
 
 def append(view: View, change: Change, log: str, new: Iterable[str]) -> None:
-    """Every byte that is there stays. A last line that was cut short does not swallow ours."""
+    """Append lines and keep every existing byte. An unfinished last line is ended first."""
     path = view.layout.path(log)
     if added := "".join(f"{line}\n" for line in new):
         old = view.snapshot.read(path) or b""

@@ -21,7 +21,7 @@ from brain_git.store.change import Result
 
 if TYPE_CHECKING:
     from brain_git.research.results import Entered, Finished, Progress, Standing, Started
-    from brain_git.research.run import Proposal
+    from brain_git.research.runs import Proposal
 
 
 research = options.Group(

@@ -18,12 +18,12 @@ class Declared(NamedTuple):
     exact: str | None = None
     """The version, if the manifest allows only one."""
     scope: str | None = None
-    """Picks among the several versions that a lock may hold. See `Locked.scope`."""
+    """Picks among the several versions that a lock may hold. See `LockedPackage.scope`."""
     alias: str | None = None
     """The name that it is installed under, if that is another."""
 
 
-class Locked(NamedTuple):
+class LockedPackage(NamedTuple):
     """A package in a lock file."""
 
     name: str
@@ -37,7 +37,7 @@ class Ecosystem(NamedTuple):
     name: str
     manifests: Mapping[str, Callable[[str], Iterable[Declared]]]
     """Readers by glob, matched against the end of a path."""
-    locks: Mapping[str, Callable[[str], Iterable[Locked]]]
+    locks: Mapping[str, Callable[[str], Iterable[LockedPackage]]]
     """Readers by file name, the most trusted first."""
     normal: Callable[[str], str] = str.lower
     """A package's name as it is compared."""
@@ -106,28 +106,30 @@ def _npm_manifest(text: str) -> Iterator[Declared]:
                 yield Declared(name, _exact(spec, "=?", 3), scope)
 
 
-def _package_lock(text: str) -> Iterator[Locked]:
+def _package_lock(text: str) -> Iterator[LockedPackage]:
     data = _json(text)
     for path, entry in _table(data, "packages").items():
         owner, installed, name = path.rpartition("node_modules/")
         if installed:
-            yield Locked(name, _string(entry, "version") or None, owner.rstrip("/") or ".")
+            yield LockedPackage(name, _string(entry, "version") or None, owner.rstrip("/") or ".")
     if "packages" not in data:
         for name, entry in _table(data, "dependencies").items():
             # Version 1 writes an alias as `npm:NAME@VERSION`, and a git source as its address.
-            yield Locked(name, _string(entry, "version").rpartition("@")[2] or None, ".")
+            yield LockedPackage(name, _string(entry, "version").rpartition("@")[2] or None, ".")
 
 
-def _yarn_lock(text: str) -> Iterator[Locked]:
+def _yarn_lock(text: str) -> Iterator[LockedPackage]:
     """Yarn 1 has a syntax of its own and later ones write YAML, but their lines are alike."""
     for requests, version in _YARN_ENTRY.findall(text):
         for request in requests.split(","):
             if (named := _NAMED.fullmatch(request.strip(' "'))) and named[2]:
                 local = version == "0.0.0-use.local"
-                yield Locked(named[1], None if local else version, named[2].removeprefix("npm:"))
+                yield LockedPackage(
+                    named[1], None if local else version, named[2].removeprefix("npm:")
+                )
 
 
-def _pnpm_lock(text: str) -> Iterator[Locked]:
+def _pnpm_lock(text: str) -> Iterator[LockedPackage]:
     # Where there are two documents, the first locks pnpm itself.
     before, _, last = text.rpartition("\n---\n")
     data = yaml_read.load_mapping(last, before.count("\n") + (3 if before else 1))
@@ -138,7 +140,7 @@ def _pnpm_lock(text: str) -> Iterator[Locked]:
                 resolved = _version_of(entry)
                 version = _PNPM_VERSION.match(resolved) if ":" not in resolved else None
                 if version or resolved.startswith(_LOCAL):
-                    yield Locked(name, version[1] if version else None, folder)
+                    yield LockedPackage(name, version[1] if version else None, folder)
 
 
 _NPM = Ecosystem(
@@ -176,8 +178,8 @@ def _pip_file(text: str) -> Iterator[Declared]:
     return (found for found in _requirements(_lines(text)) if sound or found.exact)
 
 
-def _pip_pins(text: str) -> Iterator[Locked]:
-    return (Locked(found.name, found.exact) for found in _pip_file(text) if found.exact)
+def _pip_pins(text: str) -> Iterator[LockedPackage]:
+    return (LockedPackage(found.name, found.exact) for found in _pip_file(text) if found.exact)
 
 
 def _pyproject(text: str) -> Iterator[Declared]:
@@ -206,19 +208,21 @@ def _pipfile(text: str) -> Iterator[Declared]:
             yield from _specs(_table(data, category))
 
 
-def _toml_lock(text: str) -> Iterator[Locked]:
+def _toml_lock(text: str) -> Iterator[LockedPackage]:
     data = _toml(text)
     for package in _items(data.get("package") or data.get("packages")):
         source = _table(package, "source")
         local = {"editable", "virtual", "directory"} & {*source, _string(source, "type")}
-        yield Locked(_string(package, "name"), None if local else _version_of(package) or None)
+        yield LockedPackage(
+            _string(package, "name"), None if local else _version_of(package) or None
+        )
 
 
-def _pipfile_lock(text: str) -> Iterator[Locked]:
+def _pipfile_lock(text: str) -> Iterator[LockedPackage]:
     for category in _json(text).values():
         for name, entry in _table(category).items():
             if version := _exact(_string(entry, "version"), "===?"):
-                yield Locked(name, version)
+                yield LockedPackage(name, version)
 
 
 def _lines(text: str) -> list[str]:
@@ -280,14 +284,14 @@ def _cargo_manifest(text: str) -> Iterator[Declared]:
                     yield Declared(_string(spec, "package") or name, pinned, crate)
 
 
-def _cargo_lock(text: str) -> Iterator[Locked]:
+def _cargo_lock(text: str) -> Iterator[LockedPackage]:
     for package in _items(_toml(text).get("package")):
         name, local = _string(package, "name"), not _string(package, "source")
-        yield Locked(name, None if local else _version_of(package))
+        yield LockedPackage(name, None if local else _version_of(package))
         for dependency in _items(_table(package).get("dependencies")) if local else ():
             # Cargo adds the version to a name when the lock holds more than one.
             if len(words := str(dependency).split()) > 1:
-                yield Locked(words[0], words[1], name)
+                yield LockedPackage(words[0], words[1], name)
 
 
 _CARGO = Ecosystem(
@@ -307,8 +311,8 @@ def _go_manifest(text: str) -> Iterator[Declared]:
             yield Declared(name, version)
 
 
-def _go_lock(text: str) -> Iterator[Locked]:
-    return (Locked(name, version) for name, version, _ in _modules(text))
+def _go_lock(text: str) -> Iterator[LockedPackage]:
+    return (LockedPackage(name, version) for name, version, _ in _modules(text))
 
 
 def _modules(text: str) -> Iterator[tuple[str, str | None, bool]]:
@@ -356,13 +360,13 @@ def _ruby_manifest(text: str) -> Iterator[Declared]:
             yield Declared(name, _exact(spec, "=?"))
 
 
-def _ruby_lock(text: str) -> Iterator[Locked]:
+def _ruby_lock(text: str) -> Iterator[LockedPackage]:
     section = ""
     for line in text.split("\n"):
         if line[:1].isalpha():
             section = line.strip()
         elif spec := _SPEC.match(line):
-            yield Locked(spec[1], None if section == "PATH" else spec[2])
+            yield LockedPackage(spec[1], None if section == "PATH" else spec[2])
 
 
 _RUBY = Ecosystem(
@@ -383,7 +387,7 @@ def _composer_manifest(text: str) -> Iterator[Declared]:
             yield Declared(name, _exact(_version_of(spec), "=*"))
 
 
-def _composer_lock(text: str) -> Iterator[Locked]:
+def _composer_lock(text: str) -> Iterator[LockedPackage]:
     data = _json(text)
     for package in (*_items(data.get("packages")), *_items(data.get("packages-dev"))):
         version = _version_of(package).removeprefix("v")
@@ -391,7 +395,7 @@ def _composer_lock(text: str) -> Iterator[Locked]:
         if commit and (version.startswith("dev-") or version.endswith("-dev")):
             version += f"#{commit[:12]}"  # A branch keeps its name as it moves.
         local = _string(_table(package, "dist"), "type") == "path"
-        yield Locked(_string(package, "name"), None if local else version)
+        yield LockedPackage(_string(package, "name"), None if local else version)
 
 
 _COMPOSER = Ecosystem(

@@ -4,20 +4,20 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from brain_git.errors import NotFoundError
-from brain_git.research import gate
-from brain_git.research import report as reports
+from brain_git.formats.yaml_read import as_bool
+from brain_git.research import finish, gate, inventory, requirements, runs, start
+from brain_git.research.dependencies import Dependencies
 from brain_git.research.gate import Decision
-from brain_git.research.report import Published
+from brain_git.research.notes import read_conclusions, read_notes
+from brain_git.research.report import FOLDER, Published, is_finished, latest
+from brain_git.research.results import Entered, Finished, Progress, Standing, Started
+from brain_git.research.runs import Run
 from brain_git.store.change import Change
 from brain_git.store.view import View
 from brain_git.write.workspace import Part, Workspace
-
-if TYPE_CHECKING:
-    from brain_git.research.results import Entered, Finished, Progress, Started
-    from brain_git.research.run import Run
 
 Json = str | Mapping[str, Any]
 """A JSON object, as text or as data."""
@@ -32,7 +32,7 @@ class Research(Part):
 
     def start(
         self, file: str | os.PathLike[str] | None = None, *, fresh: bool = False, ci: bool = False
-    ) -> "Started":
+    ) -> Started:
         """Begin a run on a requirements file, and propose the dependencies that it names.
 
         Args:
@@ -40,10 +40,7 @@ class Research(Part):
             fresh: Ignore the cache for the whole run.
             ci: Of several files, take the first by precedence.
         """
-        from brain_git.research import requirements, start
-        from brain_git.research.results import Started
-
-        fresh, ci = start.switched_on("FRESH", fresh), start.switched_on("CI", ci)
+        fresh, ci = _switched_on("FRESH", fresh), _switched_on("CI", ci)
         home = self._uncommitted()
         found = requirements.find(home.view(), home.start, Path(file) if file else None, ci=ci)
         begun = []
@@ -77,77 +74,62 @@ class Research(Part):
         priority: str | None = None,
         fresh: bool = False,
         run: str | None = None,
-    ) -> "Entered":
+    ) -> Entered:
         """Enter components, or change them, and tell whether the cache has each.
 
         Args:
             proposed: Also enter every proposal that has been neither entered nor removed.
             package: The dependency that pins the version, as `NAME` or `ECOSYSTEM:NAME`.
         """
-        from brain_git.research import inventory, start
-        from brain_git.research import inventory as describing
-        from brain_git.research.dependencies import Dependencies
-
-        details = describing.Details(type, version, package, role, confidence, priority)
+        details = inventory.Details(type, version, package, role, confidence, priority)
         details.check_fits(names, proposed=proposed)
-        fresh = start.switched_on("FRESH", fresh)
+        fresh = _switched_on("FRESH", fresh)
 
-        def step(view: View, state: "Run", change: Change) -> tuple["Run", list[str]]:
+        def step(view: View, state: Run, change: Change) -> tuple[Run, list[str]]:
             wanted = [*names, *(each.name for each in state.undecided if proposed)]
             dependencies = Dependencies(view.snapshot)
             change.notes += [f"{each.place}: {each.message}" for each in dependencies.unreadable]
             for name in wanted:
-                new = describing.describe(state, name, details, dependencies)
+                new = inventory.describe(state, name, details, dependencies)
                 state = inventory.add(view, state, new, change, fresh=fresh)
             return state, wanted
 
         return self._step("add", run, step)
 
-    def remove(self, name: str, *, run: str | None = None) -> "Entered":
+    def remove(self, name: str, *, run: str | None = None) -> Entered:
         """Drop a component or a proposal. What is cached of it stays."""
-        from brain_git.research import inventory
-
         return self._step(
             "remove", run, lambda _, state, change: (inventory.remove(state, name, change), [])
         )
 
-    def record(self, name: str, notes: Json, *, run: str | None = None) -> "Entered":
+    def record(self, name: str, notes: Json, *, run: str | None = None) -> Entered:
         """Keep the notes on a component, in place of any earlier ones, and cache them."""
-        from brain_git.research import inventory
-        from brain_git.research.notes import read_notes
-
         read = read_notes(notes)
 
-        def step(view: View, state: "Run", change: Change) -> tuple["Run", list[str]]:
+        def step(view: View, state: Run, change: Change) -> tuple[Run, list[str]]:
             return inventory.record(view, state, name, read, change), [name]
 
         return self._step("record", run, step)
 
     def finish(
         self, conclusions: Json, *, run: str | None = None, reinstate: str | None = None
-    ) -> "Finished":
+    ) -> Finished:
         """Write the reports, the block in CLAUDE.md and the page of decisions, as one commit."""
-        from brain_git.research.finish import finish
-        from brain_git.research.notes import read_conclusions
+        return finish.finish(self._workspace, read_conclusions(conclusions), run, reinstate)
 
-        return finish(self._workspace, read_conclusions(conclusions), run, reinstate)
-
-    def status(self, *, run: str | None = None) -> "Progress":
+    def status(self, *, run: str | None = None) -> Progress:
         """A run's inventory, and what is left to do."""
-        from brain_git.research import run as runs
-        from brain_git.research.results import Progress, Standing
-
         snapshot = self._workspace.at_home().view().snapshot
         state = runs.load(snapshot, run)
         components = [Standing.of(state, each) for each in state.components]
-        finished = reports.is_finished(snapshot, state.id)
+        finished = is_finished(snapshot, state.id)
         return Progress(
             state.id, state.folder, state.requirements, finished, components, state.undecided
         )
 
     def latest(self) -> Published | None:
         """The newest report, or None. One that is damaged or miscounted raises."""
-        return reports.latest(self._workspace.at_home().view().snapshot)
+        return latest(self._workspace.at_home().view().snapshot)
 
     def gate(
         self,
@@ -157,19 +139,17 @@ class Research(Part):
         strict: bool = False,
     ) -> Decision:
         """Judge a report, by default the newest. If there is no usable one, it raises."""
-        from brain_git.research import gate as drift
-
         gate.threshold(fail_on)
         home = self._workspace.at_home()
         snapshot = home.view().snapshot
         named = gate.read_named(snapshot, home.start / report) if report else None
-        if not (published := named or reports.latest(snapshot)):
+        if not (published := named or latest(snapshot)):
             raise NotFoundError(
-                f"there is no report in {reports.FOLDER}",
+                f"there is no report in {FOLDER}",
                 "give the path of one, or begin with `git brain research start`",
             )
-        warnings = drift.since(snapshot, published)
-        warnings += [] if named else drift.unfinished(snapshot)
+        warnings = gate.drift(snapshot, published)
+        warnings += [] if named else gate.unfinished(snapshot)
         return gate.judge(published, fail_on, strict=strict, warnings=warnings)
 
     def _uncommitted(self) -> Workspace:
@@ -180,13 +160,9 @@ class Research(Part):
         self,
         verb: str,
         run: str | None,
-        step: Callable[[View, "Run", Change], tuple["Run", list[str]]],
-    ) -> "Entered":
-        """Change an open run under the lock, so that agents can work on it side by side."""
-        from brain_git.research import inventory
-        from brain_git.research import run as runs
-        from brain_git.research.results import Entered, Standing
-
+        step: Callable[[View, Run, Change], tuple[Run, list[str]]],
+    ) -> Entered:
+        """Change an open run under the brain's lock, so that several agents can share it."""
         attempts = []
 
         def operation(view: View) -> Change:
@@ -199,3 +175,8 @@ class Research(Part):
         state, names = attempts[-1]
         components = [Standing.of(state, state.component(name)) for name in names]
         return Entered(**vars(result), run=state.id, components=components)
+
+
+def _switched_on(name: str, flag: bool) -> bool:
+    """Whether a flag was given, or its variable is set in the environment."""
+    return flag or as_bool(os.environ.get(f"BRAINBLAST_{name}", ""))

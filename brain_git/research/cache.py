@@ -8,7 +8,7 @@ from brain_git.formats import records
 from brain_git.formats.text import decode
 from brain_git.git.snapshot import Snapshot
 from brain_git.research import documents, report
-from brain_git.research.run import Component
+from brain_git.research.runs import Component
 from brain_git.store.change import Change, Owner
 
 FOLDER = f"{report.FOLDER}/cache"
@@ -47,7 +47,7 @@ def store(component: Component, change: Change) -> None:
 
 
 def is_kept(component: Component) -> bool:
-    """Nothing tells when unversioned notes go stale, and unverified ones deserve another try."""
+    """Cache only verified notes on a known version. Without one, staleness cannot be told."""
     return component.version != report.UNVERSIONED and component.status in ("fresh", "cached")
 
 
@@ -64,7 +64,7 @@ def _safe(version: str) -> str:
 
 
 def _same_thing(one: Component, other: Component) -> bool:
-    """npm's `redis` 5.0.0 is not Python's."""
+    """Packages of one name in two ecosystems, such as `redis`, are different things."""
     return not (one.package and other.package) or one.package.ecosystem == other.package.ecosystem
 
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
-from brain_git.formats.packages import ECOSYSTEMS, Declared, Ecosystem, Locked
+from brain_git.formats.packages import ECOSYSTEMS, Declared, Ecosystem, LockedPackage
 from brain_git.formats.text import clean, decode, line_at
 from brain_git.git.folders import visible_files
 from brain_git.git.snapshot import Snapshot, WorkTree
@@ -39,7 +39,7 @@ def own_files(snapshot: Snapshot) -> list[str]:
 
 
 def distinct(found: Sequence[Dependency]) -> list[Dependency]:
-    """Each version of a package once. A manifest that leaves it open adds nothing to a pin."""
+    """Each version of a package once. An unpinned entry is dropped if a pinned one exists."""
     first: dict[tuple[str, str], dict[str | None, Dependency]] = {}
     for each in sorted(found, key=lambda each: each.manifest.count("/")):
         name = ECOSYSTEMS[each.ecosystem].normal(each.name)
@@ -55,7 +55,7 @@ def distinct(found: Sequence[Dependency]) -> list[Dependency]:
 class Dependencies:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._locks: dict[str, dict[str, list[Locked]]] = {}
+        self._locks: dict[str, dict[str, list[LockedPackage]]] = {}
         self.unreadable: list[Finding] = []
         """A file that cannot be read is named, and the others still count."""
         self.direct: list[Dependency] = []
@@ -83,7 +83,7 @@ class Dependencies:
         ]
 
     def successors(self, then: Dependency) -> list[Dependency]:
-        """What has become of a dependency that was seen earlier."""
+        """Today's entries for a dependency that an earlier run saw."""
         now = self.named(f"{then.ecosystem}:{then.name}")
         return [then] if then in now else [e for e in now if e.manifest == then.manifest] or now
 
@@ -105,7 +105,7 @@ class Dependencies:
                 yield from filter(None, found)
 
     def _nearest_lock(self, ecosystem: Ecosystem, manifest: str) -> str | None:
-        """It is looked for on disk, since libraries often have git ignore theirs."""
+        """The nearest lock file above a manifest, even an ignored one, as libraries often have."""
         if posixpath.basename(manifest) in ecosystem.locks:
             return manifest
         folders = PurePosixPath(manifest).parents
@@ -127,7 +127,7 @@ class Dependencies:
             Dependency(ecosystem.name, declared.name, manifest, version, lock) if version else None
         )
 
-    def _lock(self, ecosystem: Ecosystem, path: str) -> dict[str, list[Locked]]:
+    def _lock(self, ecosystem: Ecosystem, path: str) -> dict[str, list[LockedPackage]]:
         if path not in self._locks:
             self._locks[path] = {}
             for entry in self._read(path, ecosystem.locks[posixpath.basename(path)]):
@@ -151,7 +151,8 @@ class Dependencies:
         except FormatError as error:
             message = f"no versions were taken from it: {error.problem}"
             finding = Finding("research", "warn", path, error.line, message, error.hint)
-            self.unreadable += [] if finding in self.unreadable else [finding]
+            if finding not in self.unreadable:
+                self.unreadable.append(finding)
             return []
 
 
@@ -160,7 +161,7 @@ def _governs(lock: str | None, manifest: str, folder: PurePosixPath) -> bool:
     return not folder.parts and not manifest.endswith(".txt") and not (lock or "").endswith(".txt")
 
 
-def _pick(entries: list[Locked], scopes: list[str | None]) -> str | None:
+def _pick(entries: list[LockedPackage], scopes: list[str | None]) -> str | None:
     """The version meant for the first of these scopes that has one, or else the highest."""
     for scope in scopes:
         for entry in entries:

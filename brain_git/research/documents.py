@@ -1,6 +1,6 @@
-"""What a run comes to: its totals, its status and its `report.json`.
+"""A finished run's summary, its `report.json` and its Markdown.
 
-A run's Markdown. Whatever a template prints is escaped, since it was read on the web.
+Whatever a template prints is escaped, since it was read on the web.
 """
 
 from dataclasses import dataclass
@@ -13,11 +13,45 @@ from brain_git.formats import markdown
 from brain_git.formats.text import printable
 from brain_git.research.notes import Conclusions, Notes, Risk
 from brain_git.research.report import SCHEMA_VERSION, SEVERITIES, Counts
-from brain_git.research.run import Component, Run
+from brain_git.research.runs import Component, Run
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+OF_A_RUN = (
+    "component-inventory.md",
+    "research-plan.md",
+    "coverage-review.md",
+    "requirements-rereview.md",
+    "final-report.md",
+)
+_WORDS = {
+    "areas": {
+        "auth": "Auth",
+        "install": "Install/version",
+        "limits": "Rate limits",
+        "changes": "Breaking changes",
+        "risks": "Risks",
+    },
+    "corrections": {
+        "missing_constraint": "Missing constraints",
+        "wrong_assumption": "Wrong assumptions",
+        "underspecified": "Underspecified decisions",
+        "immutable_choice": "Immutable choices",
+    },
+    "statuses": {
+        "fresh": "Fresh this run",
+        "cached": "Reused from cache",
+        "partial": "Partially verified",
+        "not_found": "Official source not found",
+    },
+    "verdicts": {"ready": "Ready to build", "caution": "Build with caution", "blocked": "Blocked"},
+}
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunSummary:
+    """A run with its conclusions, and the totals and concerns that follow from them."""
+
     run: Run
     conclusions: Conclusions
 
@@ -125,41 +159,6 @@ def _component(component: Component, notes: Notes) -> dict[str, Any]:
     }
 
 
-if TYPE_CHECKING:
-    from jinja2 import Environment
-
-OF_A_RUN = (
-    "component-inventory.md",
-    "research-plan.md",
-    "coverage-review.md",
-    "requirements-rereview.md",
-    "final-report.md",
-)
-
-_WORDS = {
-    "areas": {
-        "auth": "Auth",
-        "install": "Install/version",
-        "limits": "Rate limits",
-        "changes": "Breaking changes",
-        "risks": "Risks",
-    },
-    "corrections": {
-        "missing_constraint": "Missing constraints",
-        "wrong_assumption": "Wrong assumptions",
-        "underspecified": "Underspecified decisions",
-        "immutable_choice": "Immutable choices",
-    },
-    "statuses": {
-        "fresh": "Fresh this run",
-        "cached": "Reused from cache",
-        "partial": "Partially verified",
-        "not_found": "Official source not found",
-    },
-    "verdicts": {"ready": "Ready to build", "caution": "Build with caution", "blocked": "Blocked"},
-}
-
-
 class _Markdown(str):
     """Text that is safe as it is."""
 
@@ -168,7 +167,7 @@ def component(component: Component) -> str:
     return _render("component.md", component=component, notes=component.notes)
 
 
-def of_run(name: str, outcome: Outcome) -> str:
+def of_run(name: str, outcome: RunSummary) -> str:
     return _render(name, outcome=outcome, run=outcome.run, said=outcome.conclusions)
 
 

@@ -1,6 +1,6 @@
-"""Landing a finished run: one commit, or two if the brain has a repository of its own.
+"""`research finish`: write a run's reports, the pointer for the next agent and the decisions.
 
-Ending a run: its documents, the pointer for the next agent, and the page of decisions.
+That is one commit, or two if the brain has a repository of its own.
 """
 
 from dataclasses import replace
@@ -13,17 +13,19 @@ from brain_git.formats.text import clean, decode, slug
 from brain_git.git.snapshot import Snapshot
 from brain_git.knowledge.pages import beliefs, create
 from brain_git.knowledge.wiki import kinds
-from brain_git.research import cache, documents, gate, report
-from brain_git.research import run as runs
-from brain_git.research.documents import Outcome
+from brain_git.research import cache, documents, gate, report, runs
+from brain_git.research.documents import RunSummary
 from brain_git.research.notes import Conclusions
 from brain_git.research.results import Finished, Standing
-from brain_git.research.run import Run
+from brain_git.research.runs import Run
 from brain_git.store import user_files
-from brain_git.store import view as views
 from brain_git.store.change import Change, Owner
-from brain_git.store.view import View
+from brain_git.store.view import View, committed
 from brain_git.write.workspace import Workspace
+
+POINTER = Block("<!-- BRAINBLAST:REPORT:START -->", "<!-- BRAINBLAST:REPORT:END -->")
+FINDINGS = Block("<!-- BEGIN git-brain research -->", "<!-- END git-brain research -->")
+_KINDS = ("research", "decisions", "decision")
 
 
 def finish(
@@ -33,7 +35,7 @@ def finish(
     attempts = []
 
     def operation(view: View) -> Change:
-        outcome = Outcome(runs.load(view.snapshot, id), conclusions)
+        outcome = RunSummary(runs.load(view.snapshot, id), conclusions)
         newer = superseded_by(view.snapshot, outcome.run)
         attempts.append((outcome, newer))
         change = publish(view, outcome)
@@ -79,12 +81,7 @@ def finish(
     )
 
 
-POINTER = Block("<!-- BRAINBLAST:REPORT:START -->", "<!-- BRAINBLAST:REPORT:END -->")
-FINDINGS = Block("<!-- BEGIN git-brain research -->", "<!-- END git-brain research -->")
-_KINDS = ("research", "decisions", "decision")
-
-
-def publish(view: View, outcome: Outcome) -> Change:
+def publish(view: View, outcome: RunSummary) -> Change:
     """Everything of the run that belongs in the code's repository."""
     run, change = outcome.run, _change(outcome)
     for name in documents.OF_A_RUN:
@@ -96,7 +93,7 @@ def publish(view: View, outcome: Outcome) -> Change:
     for component in run.components:
         change.write(run.file_of(component), documents.component(component), Owner.GENERATED)
         waiting += cache.files(component)
-    for path in [*waiting, *views.committed(view).snapshot.files(f"{run.folder}/components")]:
+    for path in [*waiting, *committed(view).snapshot.files(f"{run.folder}/components")]:
         if path in change.edits:
             continue
         if (content := view.snapshot.read(path)) is None:
@@ -124,7 +121,7 @@ def superseded_by(snapshot: Snapshot, run: Run) -> str | None:
     return next((other.id for other in others if other and page_for(other) == page_for(run)), None)
 
 
-def record_decisions(view: View, outcome: Outcome, reinstate: str | None) -> Change:
+def record_decisions(view: View, outcome: RunSummary, reinstate: str | None) -> Change:
     """Make or update the page. What people wrote around the generated block stays."""
     name, change = page_for(outcome.run), _change(outcome)
     body = documents.of_run("page.md", outcome).rstrip()
@@ -137,7 +134,7 @@ def record_decisions(view: View, outcome: Outcome, reinstate: str | None) -> Cha
         except FormatError as error:
             raise FormatError(error.problem, error.hint, path=path) from None
         if truth.strip() == old.strip():
-            if body not in clean(decode(views.committed(view).snapshot.read(path) or b"", path)):
+            if body not in clean(decode(committed(view).snapshot.read(path) or b"", path)):
                 change.write(path, view.page(path).text)  # `finish --no-commit` wrote it.
             return change
         summary = f"Researched again: {outcome.conclusions.verdict}; {outcome.totals}"
@@ -178,7 +175,7 @@ def _category(view: View, change: Change) -> str:
     return _KINDS[0]
 
 
-def _change(outcome: Outcome) -> Change:
+def _change(outcome: RunSummary) -> Change:
     said = outcome.conclusions
     return Change(
         f"research {outcome.run.requirements}: {said.verdict}",

@@ -1,7 +1,4 @@
-"""Whether a report lets the work go ahead.
-
-What has moved since a report was written. None of it fails the gate.
-"""
+"""`research gate`: whether a report lets the work go ahead, and what has changed since."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
@@ -12,13 +9,13 @@ from brain_git.errors import BrainError, NotFoundError, one_of
 from brain_git.findings import Finding, Report
 from brain_git.formats.text import clean, one_line
 from brain_git.git.snapshot import Snapshot
-from brain_git.research import report
-from brain_git.research import run as runs
+from brain_git.research import report, runs
 from brain_git.research.dependencies import Dependencies, Dependency
 from brain_git.research.report import SEVERITIES, Counts, Published
-from brain_git.research.run import Run
+from brain_git.research.runs import Run
 
 CHECK = "research"
+_AGAIN = "research again with `git brain research start`; what has not moved is cached"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +57,7 @@ def judge(
 ) -> Decision:
     """An auditor's `checks`, where a report has them, decide in place of its risks."""
     found, level = published.report, threshold(fail_on)
-    gating = SEVERITIES[: [*map(str, SEVERITIES)].index(level) + 1]
+    gating = SEVERITIES[: SEVERITIES.index(level) + 1]
     if found.checks is None:
         findings = list(_risks(published, gating))
     else:
@@ -104,7 +101,7 @@ def _checks(published: Published, gating: Sequence[str], *, strict: bool) -> Ite
 
 
 def _off_schema(published: Published) -> list[Finding]:
-    """Only a warning: what the outcome rests on was checked when the report was read."""
+    """Warn if the report breaks the schema. The fields that the gate needs are checked already."""
     from jsonschema import Draft7Validator
 
     errors = list(Draft7Validator(report.schema()).iter_errors(published.data))
@@ -116,10 +113,8 @@ def _off_schema(published: Published) -> list[Finding]:
     return [Finding(CHECK, "warn", published.path, None, message, hint)]
 
 
-_AGAIN = "research again with `git brain research start`; what has not moved is cached"
-
-
-def since(snapshot: Snapshot, published: Published) -> list[Finding]:
+def drift(snapshot: Snapshot, published: Published) -> list[Finding]:
+    """Warn of versions and requirements that have changed since the report was written."""
     folder = posixpath.dirname(published.path)
     try:
         run = runs.read(snapshot, folder) if posixpath.dirname(folder) == report.RUNS else None
@@ -135,7 +130,7 @@ def since(snapshot: Snapshot, published: Published) -> list[Finding]:
 
 
 def unfinished(snapshot: Snapshot) -> list[Finding]:
-    """A run that came to no report leaves an older one to be judged."""
+    """Warn if the newest run has no report, because the gate then judges an older one."""
     hint = "end it with `git brain research finish`, or delete its folder"
     return [
         Finding(CHECK, "warn", f"{report.RUNS}/{id}", None, "the newest run has no report", hint)
@@ -156,7 +151,7 @@ def _packages(run: Run, dependencies: Dependencies) -> Iterator[Finding]:
 
 
 def _by_name(published: Published, dependencies: Dependencies) -> Iterator[Finding]:
-    """Another program's report does not say which package a component is."""
+    """Compare versions by name, for another program's report, which names no packages."""
     for component in published.report.components:
         if component.type == "SDK" and component.version != report.UNVERSIONED:
             name = component.name.partition(" (")[0]
@@ -166,10 +161,8 @@ def _by_name(published: Published, dependencies: Dependencies) -> Iterator[Findi
 def _moved(researched: str, now: list[Dependency], also: str | None = None) -> Iterator[Finding]:
     """`also` is what was locked at the time, when the research was on an upgrade from it."""
     pinned = {each.version.removeprefix("v"): each for each in now if each.version}
-    if pinned and not pinned.keys() & {
-        researched.removeprefix("v"),
-        (also or "").removeprefix("v"),
-    }:
+    accepted = {researched.removeprefix("v"), (also or "").removeprefix("v")}
+    if pinned and accepted.isdisjoint(pinned):
         first = next(iter(pinned.values()))
         message = f"{first.name} is locked at {first.version}, but the research is on {researched}"
         yield Finding(CHECK, "warn", first.pinned_in, None, message, _AGAIN)

@@ -1,7 +1,4 @@
-"""Entering components in a run, and recording what was learned of them.
-
-From what `add` was told, and what the repository locks, to a component.
-"""
+"""`research add`, `remove` and `record`: the components of a run, and the notes on them."""
 
 import re
 from collections.abc import Sequence
@@ -10,18 +7,23 @@ from typing import TypeVar
 
 from brain_git.errors import AmbiguousError, BrainError, NotFoundError, UsageError, one_of, suggest
 from brain_git.formats.text import one_line, slug
-from brain_git.research import cache, documents, report
-from brain_git.research import run as runs
+from brain_git.research import cache, documents, report, runs
 from brain_git.research.dependencies import Dependencies, Dependency, distinct
 from brain_git.research.notes import Notes
 from brain_git.research.report import UNVERSIONED
-from brain_git.research.run import LEVELS, TYPES, Component, Proposal, Run
+from brain_git.research.runs import LEVELS, TYPES, Component, Proposal, Run
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
 
+MAX_NAME_BYTES = 150
+MAX_VERSION = 80
+_MOVING = re.compile(r"latest|current|stable|next|[~^<>=*].*|.*\.[x*]", re.I)
+_WITH_VERSION = re.compile(r"(.+?)(?:@|==)(v?\d[\w.+-]*|unversioned)")
+S = TypeVar("S", bound=str)
+
 
 def open_run(view: View, id: str | None, change: Change) -> Run:
-    """The run to add to. A finished one must be named, lest a forgotten `start` rewrite it."""
+    """The run to add to. A finished one must be named, in case `start` was forgotten."""
     run = runs.load(view.snapshot, id)
     if report.is_finished(view.snapshot, run.id):
         if not id:
@@ -39,7 +41,7 @@ def add(view: View, run: Run, new: Component, change: Change, *, fresh: bool) ->
     if old and old.version != new.version:
         change.notes.append(f"this takes the place of {old.key}")
     if old and old.notes and not old.reused and old.version in (new.version, UNVERSIONED):
-        # Notes from this run stand, also when it is the research that turned up the version.
+        # Keep the notes from this run, even if the version was found only while researching.
         kept = {key: getattr(old, key) for key in ("cache", "previous", "fetched", "closed")}
         new = replace(new, notes=old.notes, **kept)
     else:
@@ -49,7 +51,7 @@ def add(view: View, run: Run, new: Component, change: Change, *, fresh: bool) ->
 
 
 def remove(run: Run, name: str, change: Change) -> Run:
-    """Drop a component, or a proposal that is a coincidence. Neither is proposed again."""
+    """Drop a component or a proposal. It is not proposed again."""
     if not any(slug(proposal.name) == slug(name) for proposal in run.left_out):
         gone = run.component(name)
         change.delete(run.file_of(gone), Owner.GENERATED)
@@ -84,13 +86,6 @@ def _put(view: View, run: Run, component: Component, change: Change) -> Run:
     return run.with_component(component)
 
 
-MAX_NAME_BYTES = 150
-MAX_VERSION = 80
-_MOVING = re.compile(r"latest|current|stable|next|[~^<>=*].*|.*\.[x*]", re.I)
-_WITH_VERSION = re.compile(r"(.+?)(?:@|==)(v?\d[\w.+-]*|unversioned)")
-S = TypeVar("S", bound=str)
-
-
 @dataclass(frozen=True)
 class Details:
     """What `add` was told. The rest comes from an earlier `add`, the proposal or the repository."""
@@ -110,6 +105,7 @@ class Details:
 
 
 def describe(run: Run, name: str, given: Details, dependencies: Dependencies) -> Component:
+    """Make a component from what `add` was told and what the repository locks."""
     name, version = _check_name(run, name), _check_version(given.version)
     old = run.get(name)
     proposal = next((each for each in run.proposals if slug(each.name) == slug(name)), None)
@@ -123,7 +119,7 @@ def describe(run: Run, name: str, given: Details, dependencies: Dependencies) ->
         found = dependencies.successors(known.package) if known.package else []
     else:
         found = dependencies.named(name)
-    package = _only(found, version)
+    package = _one_package(found, version)
     if not (type or package):
         hint = f"give --type: {', '.join(TYPES)}; or --package, if it has another name there"
         raise UsageError(f"{name!r} is no dependency of this repository, so it needs a type", hint)
@@ -153,7 +149,7 @@ def _required(dependencies: Dependencies, package: str) -> list[Dependency]:
     raise NotFoundError(f"no manifest or lock file has the package {package!r}", hint)
 
 
-def _only(found: list[Dependency], version: str | None) -> Dependency | None:
+def _one_package(found: list[Dependency], version: str | None) -> Dependency | None:
     found = distinct([each for each in found if version and each.version == version] or found)
     if found[1:]:
         listed = (

@@ -41,15 +41,15 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Risk:
+class ReportedRisk:
     severity: Severity
     title: str = "(untitled)"
     detail: str = ""
 
 
 @dataclass(frozen=True)
-class Component:
-    risks: tuple[Risk, ...] = ()
+class ReportedComponent:
+    risks: tuple[ReportedRisk, ...] = ()
     name: str = "(unnamed)"
     type: str = "Other"
     version: str = UNVERSIONED
@@ -85,11 +85,11 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Research:
+class ReportContent:
     """What the gate and the heat map need of a report."""
 
     summary: Summary
-    components: tuple[Component, ...]
+    components: tuple[ReportedComponent, ...]
     risk_totals: Counts
     run: Stamp = Stamp()
     checks: tuple[Check, ...] | None = None
@@ -97,7 +97,7 @@ class Research:
 
 class Published(NamedTuple):
     path: str
-    report: Research
+    report: ReportContent
     data: dict[str, Any]
     """The whole of the JSON."""
 
@@ -112,7 +112,7 @@ def read(content: bytes, path: str) -> Published:
     version = str(data.get("schemaVersion", SCHEMA_VERSION))
     if version.partition(".")[0] != SCHEMA_VERSION.partition(".")[0]:
         raise FormatError(f"unknown schemaVersion {version!r}", "upgrade git-brain", path=path)
-    report = records.load(Research, data, "the report", path=path, lenient=True)
+    report = records.load(ReportContent, data, "the report", path=path, lenient=True)
     records.refuse("the report", _miscounts(report, data.get("checkTotals")), path)
     return Published(path, report, data)
 
@@ -148,7 +148,7 @@ def _digits(run: str) -> str:
     return re.sub(r"\D", "", run)
 
 
-def _miscounts(report: Research, check_totals: object) -> list[tuple[str, str]]:
+def _miscounts(report: ReportContent, check_totals: object) -> list[tuple[str, str]]:
     fix = "correct the total, or write the report again"
     risks = Counts.of(risk.severity for each in report.components for risk in each.risks)
     totals = [

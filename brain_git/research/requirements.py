@@ -74,19 +74,20 @@ def _candidates(top: Path, paths: list[str], folder: str) -> list[str]:
             continue
         near = folder in (posixpath.dirname(path), posixpath.dirname(posixpath.dirname(path)))
         if near and PurePosixPath(name).suffix in _PROSE and _is_prose(top / path):
-            ranked.append(([*map(name.startswith, PRECEDENCE)].index(True), path))
+            rank = next(n for n, word in enumerate(PRECEDENCE) if name.startswith(word))
+            ranked.append((rank, path))
     return [path for _, path in sorted(ranked)]
 
 
 def _is_prose(file: Path) -> bool:
     if not file.is_file():
         return False
-    # PowerShell's `pip freeze >` writes UTF-16, whose NULs no prose that we can read has.
+    # A NUL means UTF-16, which is what `pip freeze >` writes in PowerShell.
     data = _head(file)
-    return b"\0" not in data and not _is_pips(file, clean(data.decode(errors="replace")))
+    return b"\0" not in data and not _lists_packages(file, clean(data.decode(errors="replace")))
 
 
-def _is_pips(file: Path, text: str) -> bool:
+def _lists_packages(file: Path, text: str) -> bool:
     return file.suffix.lower() in (".txt", ".in") and is_pip_file(text)
 
 
@@ -107,7 +108,7 @@ def _read(top: Path, file: Path, why: str) -> Requirements:
     text = clean(decode(data, path))
     if not text.strip():
         raise BlockedError(f"{path} is empty", "write in it what is to be built")
-    if _is_pips(file, text):
+    if _lists_packages(file, text):
         hint = f"name the file that says what is to be built: {_NAME_ONE}"
         raise BlockedError(f"{path} is a list of packages for pip", hint)
     return Requirements(path, text, why, inside)

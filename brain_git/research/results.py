@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from brain_git.research import cache
 from brain_git.research.report import Counts
-from brain_git.research.run import Component, Proposal, Run
+from brain_git.research.runs import Component, Proposal, Run
 from brain_git.store.change import Result
 
 

@@ -1,9 +1,5 @@
-"""Beginning a run.
+"""`research start`: begin a run, and propose the dependencies that the requirements name."""
 
-Which dependencies the requirements name.
-"""
-
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,22 +7,19 @@ from datetime import datetime, timedelta
 
 from brain_git.findings import Finding
 from brain_git.formats.text import line_at, slug
-from brain_git.formats.yaml_read import as_bool
-from brain_git.research import report
-from brain_git.research import run as runs
+from brain_git.research import report, runs
 from brain_git.research.dependencies import Dependencies, Dependency, distinct
 from brain_git.research.requirements import Requirements
-from brain_git.research.run import Proposal, Run
+from brain_git.research.runs import Proposal, Run
 from brain_git.store.change import Change
 from brain_git.store.view import View
 
 _ID = "%Y%m%d-%H%M%S"
 _TIME = re.compile(r"[12]\d{7}-\d{6}")
-
-
-def switched_on(name: str, flag: bool) -> bool:
-    """A flag, or its variable in the environment."""
-    return flag or as_bool(os.environ.get(f"BRAINBLAST_{name}", ""))
+_AFFIXES = frozenset(
+    {"api", "client", "core", "go", "js", "lib", "node", "php", "py", "python", "rb", "rs"}
+    | {"ruby", "rust", "sdk", "ts", "binary", "io", "com", "org"}
+)
 
 
 def start(
@@ -52,7 +45,7 @@ def start(
 
 
 def _free_id(now: datetime, earlier: list[str]) -> str:
-    """The time, unless a run from another time zone, or the same second, is not before it."""
+    """A run's id is the time. If an earlier run has that id or a later one, count on from it."""
     id, last = now.strftime(_ID), max(filter(_TIME.fullmatch, earlier), default="")
     if id > last:
         return id
@@ -62,14 +55,8 @@ def _free_id(now: datetime, earlier: list[str]) -> str:
         return _free_id(now, [each for each in earlier if each != last])
 
 
-_AFFIXES = frozenset(
-    {"api", "client", "core", "go", "js", "lib", "node", "php", "py", "python", "rb", "rs"}
-    | {"ruby", "rust", "sdk", "ts", "binary", "io", "com", "org"}
-)
-
-
 def propose(requirements: str, dependencies: Sequence[Dependency]) -> tuple[Proposal, ...]:
-    """In the order of their first mention."""
+    """The dependencies that the requirements name, in the order of their first mention."""
     text = "\n".join(f" {' '.join(_words(line))} " for line in requirements.split("\n"))
     found = []
     for package in distinct(dependencies):
@@ -86,7 +73,7 @@ def propose(requirements: str, dependencies: Sequence[Dependency]) -> tuple[Prop
 
 
 def _words(text: str) -> list[str]:
-    """Package names are ASCII, so any other script parts words as a space does."""
+    """Package names are ASCII, so a letter of any other script counts as a space."""
     return re.findall(r"[a-z0-9]+", text.lower())
 
 
@@ -111,7 +98,7 @@ def _spellings(package: Dependency) -> Iterator[list[str]]:
 
 
 def _distinct_names(packages: list[Dependency]) -> list[str]:
-    """A name is a file's name too, so two packages cannot share one."""
+    """Tell packages of one name apart, because each component's name becomes a file name."""
     names = [package.name for package in packages]
     for detail in ("ecosystem", "manifest", "version"):
         uses = Counter(map(slug, names))

@@ -1,4 +1,4 @@
-"""What there is to look at."""
+"""The agenda: the diary entries that are late, due today or coming."""
 
 import datetime
 from typing import NamedTuple

@@ -1,17 +1,14 @@
 """`Brain.diary`."""
 
 import builtins
-from collections.abc import Sequence
-from datetime import date
 
 from brain_git.errors import UsageError, one_of
-from brain_git.knowledge.diary import entries, projects
+from brain_git.knowledge.diary import entries, projects, tasks
 from brain_git.knowledge.diary.agenda import Agenda, agenda
 from brain_git.knowledge.diary.entries import STATES, DiaryEntry
 from brain_git.knowledge.diary.projects import Project, ProjectInfo
-from brain_git.store.change import Result
 from brain_git.store.view import View
-from brain_git.write.workspace import Part
+from brain_git.write.workspace import Part, operation
 
 
 class Diary(Part):
@@ -44,40 +41,10 @@ class Diary(Part):
         view = self._view()
         return projects.gather(view, id, entries.entries(view, self._workspace.notes))
 
-    def add(
-        self,
-        title: str,
-        *,
-        project: str,
-        due: date | str | None = None,
-        on: date | str | None = None,
-        body: str = "",
-        tags: Sequence[str] = (),
-    ) -> Result:
-        """Add a task that is `due` on a day, or else a note of today or of the day `on`."""
-        from brain_git.knowledge.diary.tasks import add
-
-        return self._workspace.write(
-            lambda view: add(view, title, project, due=due, on=on, body=body, tags=tags)
-        )
-
-    def postpone(self, id: str, to: date | str) -> Result:
-        """Move an entry to another day, and record the move."""
-        from brain_git.knowledge.diary.tasks import postpone
-
-        return self._workspace.write(lambda view: postpone(view, id, to))
-
-    def done(self, id: str) -> Result:
-        """Tick an entry's boxes and move it to today."""
-        from brain_git.knowledge.diary.tasks import done
-
-        return self._workspace.write(lambda view: done(view, id))
-
-    def drop(self, id: str) -> Result:
-        """Let an entry go: mark it as dropped and move it to today."""
-        from brain_git.knowledge.diary.tasks import drop
-
-        return self._workspace.write(lambda view: drop(view, id))
+    add = operation(tasks.add)
+    postpone = operation(tasks.postpone)
+    done = operation(tasks.done)
+    drop = operation(tasks.drop)
 
     def _view(self) -> View:
         view = self._workspace.view()

@@ -52,7 +52,7 @@ def find(view: View, name: str) -> DiaryEntry:
     exact = [row for row in rows if links.ends_in(row.path, wanted)]
     problems: list[str] = []
     found = _read(view, exact or named, problems)
-    # An old date may stand for an entry that has moved since, but not for its namesake.
+    # A dated name that no file has any more finds only an entry that once had that date.
     if not exact and (day := diary.split_name(wanted.rpartition("/")[2])[0]):
         found = [entry for entry in found if day in _former_days(view, entry)]
     pending = [entry for entry in found if entry.state in PENDING]

@@ -62,7 +62,7 @@ def find(view: View, name: str) -> Row:
 
 
 def select(view: View, found: list[DiaryEntry], project: str | None) -> list[DiaryEntry]:
-    """The entries of one project, which need not have a page if they name it; or all of them."""
+    """The entries of one project, or all for None. A project that entries name needs no page."""
     if project is None:
         return found
     return entries.of_project(found, project) or entries.of_project(found, find(view, project).id)
@@ -73,11 +73,12 @@ def overview(view: View, found: list[DiaryEntry]) -> list[ProjectInfo]:
     for entry in found:
         if entry.state in PENDING:
             due[fold(entry.project or "")].append(entry.date)
-    return [
-        ProjectInfo(row.id, row.title, row.status, row.path, len(days), min(days, default=None))
-        for row in rows(view)
-        for days in [due[fold(row.id)]]
-    ]
+    projects = []
+    for row in rows(view):
+        days = due[fold(row.id)]
+        first = min(days, default=None)
+        projects.append(ProjectInfo(row.id, row.title, row.status, row.path, len(days), first))
+    return projects
 
 
 def gather(view: View, name: str, found: list[DiaryEntry]) -> Project:

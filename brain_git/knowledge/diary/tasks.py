@@ -23,13 +23,14 @@ Day = date | str
 def add(
     view: View,
     title: str,
-    project: str,
     *,
+    project: str,
     due: Day | None = None,
     on: Day | None = None,
     body: str = "",
     tags: Sequence[str] = (),
 ) -> Change:
+    """Add a task that is `due` on a day, or else a note of today or of the day `on`."""
     title, today = one_line(edit.required("title", title)), view.now.date()
     if due is not None and on is not None:
         raise UsageError("an entry is either a task or a note", "give --due or --on, not both")
@@ -65,6 +66,7 @@ def add(
 
 
 def postpone(view: View, id: str, to: Day) -> Change:
+    """Move an entry to another day, and record the move."""
     day, entry = _day(view, to), entries.find(view, id)
     _require_pending(entry, "postponed")
     if day < view.now.date():
@@ -76,25 +78,29 @@ def postpone(view: View, id: str, to: Day) -> Change:
         change.notes.append(
             f"postponed {entry.postponed + 1} times; `git brain diary drop {entry.id}` lets it go"
         )
-    return _land(view, entry, diary.with_move(_open(view, entry), view.now, day), day, change)
+    return _write_and_move(
+        view, entry, diary.with_move(_open(view, entry), view.now, day), day, change
+    )
 
 
 def done(view: View, id: str) -> Change:
+    """Tick an entry's boxes and move it to today."""
     entry = entries.find(view, id)
     if entry.state == "done":
         return Change()
     _require_pending(entry, "done")
     text = markdown.tick(_open(view, entry).text)
-    return _land(view, entry, text, view.now.date(), _change("done", entry))
+    return _write_and_move(view, entry, text, view.now.date(), _change("done", entry))
 
 
 def drop(view: View, id: str) -> Change:
+    """Give an entry up: mark it as dropped and move it to today."""
     entry = entries.find(view, id)
     if entry.state == "dropped":
         return Change()
     _require_pending(entry, "dropped")
     text = diary.with_dropped(_open(view, entry))
-    return _land(view, entry, text, view.now.date(), _change("drop", entry))
+    return _write_and_move(view, entry, text, view.now.date(), _change("drop", entry))
 
 
 def path_for(view: View, day: date, name: str) -> str:
@@ -107,7 +113,7 @@ def _places(view: View, day: date, name: str) -> Iterator[str]:
 
 
 def _free_path(view: View, day: date, name: str, change: Change) -> str:
-    """The place for an entry on that day. A namesake that is there already keeps its own."""
+    """The path for an entry on that day, numbered if another entry has the name."""
     path = next(path for path in _places(view, day, name) if not move.is_taken(view, path))
     if path != path_for(view, day, name):
         change.notes.append(f"{day} already has an entry called {name}, so this one is {path}")
@@ -139,7 +145,7 @@ def _require_pending(entry: DiaryEntry, verb: str) -> None:
 
 
 def _open(view: View, entry: DiaryEntry) -> Page:
-    """The entry, with its birth recorded: a move would lose the date that its name holds."""
+    """Open an entry and make sure that it has `created_at`, as a move changes its name's date."""
     page = edit.open_page(view, entry.path)
     if page.get("created_at"):
         return page
@@ -151,7 +157,7 @@ def _open(view: View, entry: DiaryEntry) -> Page:
         raise error.at(entry.path) from None
 
 
-def _land(view: View, entry: DiaryEntry, text: str, day: date, change: Change) -> Change:
+def _write_and_move(view: View, entry: DiaryEntry, text: str, day: date, change: Change) -> Change:
     change.write(entry.path, text)
     if day != entry.date:
         is_bare_date = diary.split_name(entry.id) == (entry.date, "")

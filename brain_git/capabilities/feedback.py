@@ -1,4 +1,4 @@
-"""What an agent reports after using a skill: a score, or a gap in the skill's instructions."""
+"""`score` and `feedback`: what an agent reports after it has used a skill."""
 
 from brain_git.capabilities import logs, survey
 from brain_git.errors import UsageError, suggest
@@ -8,7 +8,8 @@ from brain_git.store.change import Change
 from brain_git.store.view import View
 
 
-def score(view: View, name: str, value: float, note: str = "") -> Change:
+def score(view: View, name: str, value: float, *, note: str = "") -> Change:
+    """Log how one run of a skill went, from 0 to 1."""
     if not 0 <= value <= 1:
         raise UsageError(f"the score {value:g} is out of range", "give a number from 0 to 1")
     name, change = _begin(view, "score", name)
@@ -19,6 +20,7 @@ def score(view: View, name: str, value: float, note: str = "") -> Change:
 
 
 def feedback(view: View, name: str, text: str, *, fixed: bool) -> Change:
+    """Log a gap in a skill's instructions, and whether it has been mended."""
     if not (text := one_line(text)):
         raise UsageError("the feedback is empty", "say what the skill's instructions lacked")
     name, change = _begin(view, "feedback", name)
@@ -29,7 +31,7 @@ def feedback(view: View, name: str, text: str, *, fixed: bool) -> Change:
 
 
 def _begin(view: View, operation: str, name: str) -> tuple[str, Change]:
-    """A skill that the brain does not hold may live in the user's home, so it only gets a note."""
+    """The skill's name and an empty change. An unknown skill may be global, so it is allowed."""
     view.require_brain()
     if not (name := one_line(name).removeprefix("/")):
         raise UsageError("the skill's name is empty", "`git brain list` shows the names")

@@ -215,3 +215,12 @@ def test_the_manuals_examples_are_accepted(file):
 def test_the_help_shows_every_field(repo, name, read):
     example = re.search(r"^ +\{\n.*?^ +\}$", step(repo, name, "-h").out, re.S | re.M)[0]
     assert all(vars(read(example)).values())
+
+
+def test_a_component_named_like_a_windows_device_gets_another_file(shop):
+    step(shop, "start")
+    step(shop, "add", "Aux", "--type", "API")
+    step(shop, "record", "Aux", given=notes())
+    finish(shop)
+    assert "Aux" in shop.read(f"{RUN}/components/aux-component.md")
+    assert "(components/aux-component.md)" in shop.read(f"{RUN}/final-report.md")

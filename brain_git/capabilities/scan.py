@@ -61,7 +61,7 @@ def scan(view: View, *, markdown: bool) -> tuple[Change, Scan]:
 
 
 def _shared(inventory: Inventory, found: list[Capability], change: Change) -> list[Capability]:
-    """The logs are committed, so they quote nothing of a skill that its author keeps out of git."""
+    """Blank the text of skills that git ignores, because the logs are committed."""
     installed = {f"{inventory.folder_of(name)}/{skill.FILE}" for name in inventory.lock.installed}
     private = inventory.view.repo.ignored([one.path for one in found]) - installed
     if names := [one.skill for one in found if one.path in private]:
@@ -89,7 +89,7 @@ def _unused_stamp(view: View, earlier: list[bytes]) -> str:
 
 
 def _queue_unclassified(view: View, change: Change, stamp: str, found: list[Capability]) -> None:
-    """Each waits for a spot check once, however many scans find it."""
+    """Queue each unclassified skill for a spot check, unless it is queued already."""
     rows = (logs.parse(line) for _, line in logs.lines(view, logs.PENDING))
     queued = [row.get("skill") for row in rows if row]
     new = [one for one in found if one.verb_family == UNCLASSIFIED and one.skill not in queued]
@@ -107,7 +107,7 @@ def _queue_unclassified(view: View, change: Change, stamp: str, found: list[Capa
 
 
 def _files_on_disk(view: View, skills_folder: str) -> list[str]:
-    """The audit asks the file system, where the scan asked the lock and git."""
+    """List the skills from the file system alone, to cross-check the lock and git."""
     top = view.repo.top
     own = top / view.layout.path(survey.OWN_SKILLS)
     files = [

@@ -6,6 +6,7 @@ from typing import Literal, get_args
 from brain_git.errors import NotFoundError, suggest
 from brain_git.formats import records
 from brain_git.formats.text import decode, slug
+from brain_git.git.entries import unportable
 from brain_git.git.snapshot import Snapshot
 from brain_git.research import report
 from brain_git.research.dependencies import Dependency
@@ -55,6 +56,11 @@ class Component:
         return slug(self.name)
 
     @property
+    def file_name(self) -> str:
+        """Windows cannot check out `aux.md` and the like, so such a name gets a suffix."""
+        return f"{self.slug}-component.md" if unportable(self.slug) else f"{self.slug}.md"
+
+    @property
     def key(self) -> str:
         return f"{self.name}@{self.version}"
 
@@ -100,7 +106,7 @@ class Run:
         return [proposal for proposal in self.left_out if not proposal.declined]
 
     def file_of(self, component: Component) -> str:
-        return f"{self.folder}/components/{component.slug}.md"
+        return f"{self.folder}/components/{component.file_name}"
 
     def get(self, name: str) -> Component | None:
         return next((each for each in self.components if each.slug == slug(name)), None)
@@ -143,5 +149,5 @@ def load(snapshot: Snapshot, id: str | None) -> Run:
 
 
 def save(run: Run, change: Change) -> None:
-    """Each step leaves it uncommitted for the next, so that is nobody's edit to remark on."""
+    """Write `run.json`. It is a generated file, so uncommitted changes to it draw no note."""
     change.write(f"{run.folder}/run.json", records.render(records.dump(run)), Owner.GENERATED)
