@@ -1,14 +1,11 @@
-"""Turning hand edits into a proper commit, and mending the commits that were not.
-
-Giving a page what it owes its timeline: the entries it lost, and one that says why.
-"""
+"""`commit`: commit hand edits with the timeline entries that they owe, and restore lost ones."""
 
 import os
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from brain_git.audit import ranges, unmended
+from brain_git.audit import ranges, debts
 from brain_git.errors import NotFoundError, UsageError
 from brain_git.formats import redaction, sameness
 from brain_git.formats.page import Page
@@ -21,10 +18,9 @@ from brain_git.rules import append_only, claims, gate, secrets
 from brain_git.rules.append_only import Breach
 from brain_git.skills import unfinished
 from brain_git.store import places
-from brain_git.store import view as views
 from brain_git.store.change import Change, Owner
 from brain_git.store.layout import page_id
-from brain_git.store.view import View
+from brain_git.store.view import View, committed
 
 _TRAILERS_UP_TO = 100
 
@@ -42,7 +38,7 @@ def commit(
     """`names` are pages, or paths from the folder `start`. With none, all of the brain is meant."""
     why = edit.required("reason", why).strip()
     view.require_brain()
-    head = views.committed(view)
+    head = committed(view)
     scope = [path for name in names for path in _places(view, head, start, name)]
     scope = scope or list(places.knowledge(view.layout))
     edited = _edited(view, head, scope)
@@ -53,10 +49,10 @@ def commit(
             owed[breach.path].append(breach)
 
     change = Change()
-    pages = {path: mend(view, change, path, owed[path], why, source) for path in owed}
+    pages = {path: _mend(view, change, path, owed[path], why, source) for path in owed}
     for path, page in append_only.pages_at(view, edited.keys() - owed.keys()).items():
         if page.truth_marker and not page.entries and not head.snapshot.exists(path):
-            pages[path] = explain(view, change, path, page, why, source, decides=True)
+            pages[path] = _explain(view, change, path, page, why, source, decides=True)
     if reinstate is not None:
         forced = [path for path in touched if within(path, scope)]
         for path in _stating_reversed_claims(head, view, edited, forced):
@@ -93,7 +89,7 @@ def _places(view: View, head: View, start: Path, name: str) -> list[str]:
 
 
 def _edited(view: View, head: View, scope: Sequence[str]) -> Difference:
-    """An index is made anew, and neither `.env` nor an ignored file is ever committed."""
+    """The hand edits to commit: all but indexes, `.env` and ignored files."""
     layout = view.layout
     changed = view.snapshot.changes_since(head.snapshot, *scope)
     ignored = view.repo.ignored(list(changed))
@@ -118,17 +114,17 @@ def _history(view: View, since: str | None, *, idle: bool) -> tuple[list[Breach]
         span = ranges.default(repo, folders) if idle else ranges.unpushed(repo)
     else:
         return [], set()
-    commits = unmended.steps(view, span, folders)
-    owed = [debt.breach for debt in unmended.outstanding(view, span, commits) if not debt.override]
+    commits = debts.steps(view, span, folders)
+    owed = [debt.breach for debt in debts.outstanding(view, span, commits) if not debt.override]
     return owed, {path for commit in commits for path in commit.changes}
 
 
 def _stating_reversed_claims(
-    head: View, view: View, edited: Difference, committed: Sequence[str]
+    head: View, view: View, edited: Difference, forced: Sequence[str]
 ) -> list[str]:
-    """The pages whose edits the gate would refuse; failing those, the ones forced past it."""
+    """The pages whose edits bring back a claim or, if none do, those committed past the hook."""
     refused = [found for found in claims.judge(head, view, edited) if found.severity == "fail"]
-    paths = {found.path or "" for found in refused or claims.check(view, committed)}
+    paths = {found.path or "" for found in refused or claims.check(view, forced)}
     if not (pages := sorted(path for path in paths if places.is_page(view.layout, path))):
         raise UsageError("no edit brings back a reversed claim", "leave out --reinstate")
     return pages
@@ -152,7 +148,7 @@ def _titled(view: View, change: Change, why: str, source: str | None) -> Change:
     return titled
 
 
-def mend(
+def _mend(
     view: View, change: Change, path: str, found: Sequence[Breach], why: str, source: str | None
 ) -> Page:
     """The page with its breaches, given oldest first, put right. Notes go to the change."""
@@ -176,10 +172,10 @@ def mend(
         redacted = not {essence(entry) for b in losses for entry in b.lost} <= essences(page)
     believes = not deleted and not all(sameness.same_truth(b.before, page) for b in found)
     summary = f"{why} (text was redacted)" if redacted else why
-    return explain(view, change, path, page, summary, source, decides=believes)
+    return _explain(view, change, path, page, summary, source, decides=believes)
 
 
-def explain(
+def _explain(
     view: View,
     change: Change,
     path: str,
@@ -205,8 +201,7 @@ def explain(
 def _restore(page: Page, breach: Breach, scanner: secrets.Scanner) -> Page:
     """Put each lost entry back after the one that it used to follow."""
     ends = {essence(e): span[1] for e, span in zip(page.entries, page.entry_spans, strict=True)}
-    masked = [entry for entry in page.entries if sameness.REDACTED in entry.text]
-    lost = {essence(e) for e in breach.lost if not sameness.redacts(masked, e)} - ends.keys()
+    lost = set(map(essence, sameness.unredacted(breach.lost, page.entries))) - ends.keys()
     position = page.timeline_marker[1] if page.timeline_marker else 0
     returning = defaultdict(list)
     for entry in breach.before.entries:
@@ -224,7 +219,7 @@ def _restore(page: Page, breach: Breach, scanner: secrets.Scanner) -> Page:
 
 
 def _without_secrets(scanner: secrets.Scanner, page: Page) -> Page:
-    """What was removed to be rid of a secret comes back without it."""
+    """Redact a page that is being restored: it may have been deleted because of a secret."""
     return redaction.in_page(page, _secrets(scanner, page.text))
 
 

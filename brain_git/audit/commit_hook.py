@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 
 from brain_git.audit.examination import LOCK, is_skill_edit
-from brain_git.clone import hooks as hook
+from brain_git.clone import hooks
 from brain_git.errors import BrainError, one_of
 from brain_git.findings import Finding, Report
 from brain_git.formats import framework
@@ -48,7 +48,7 @@ class _StagedCommit:
     def _layout_at(self, head: Snapshot) -> Layout | None:
         """Where the brain was, if this commit may move it or take away the signs of it."""
         signs = (PREFERENCES, "boot")
-        if hook.guest_layout(self.repo) or not any(within(path, signs) for path in self.changed):
+        if hooks.guest_layout(self.repo) or not any(within(path, signs) for path in self.changed):
             return None
         try:
             repo, layout = locate(self.repo, head)
@@ -93,12 +93,12 @@ class _StagedCommit:
 
 def run(workspace: Workspace, name: str) -> Verdict:
     """Run the native hook, which is `pre-commit`, or one of the framework's."""
-    hooks = {"pre-commit": _native, "reindex": _reindex, "lint-links": _links, "doctor": _doctor}
-    chosen = hooks[one_of("hook", name, list(hooks))]
+    named = {"pre-commit": _native, "reindex": _reindex, "lint-links": _links, "doctor": _doctor}
+    chosen = named[one_of("hook", name, list(named))]
     if workspace.repo.top != workspace.home.top:
         return Verdict()  # The brain is in another repository, so this commit cannot change it.
     own = copy(workspace)
-    own.layout = hook.guest_layout(own.repo) or own.layout
+    own.layout = hooks.guest_layout(own.repo) or own.layout
     verdict = chosen(_StagedCommit(own))
     return replace(verdict, findings=list(filterfalse(is_skill_edit, verdict.findings)))
 
@@ -115,7 +115,7 @@ def _setup(view: View, _paths: Collection[str] | None) -> list[Finding]:
 def _native(commit: _StagedCommit) -> Verdict:
     """The native hook: judge the commit, then fold the indexes into it."""
     if PREFERENCES in commit.changed or commit.layout.settings in commit.changed:
-        hook.configure(commit.repo, commit.layout)
+        hooks.configure(commit.repo, commit.layout)
     verdict = Verdict(commit.findings())
     if not verdict.ok:
         return verdict
@@ -126,7 +126,7 @@ def _native(commit: _StagedCommit) -> Verdict:
 
 
 def _reindex(commit: _StagedCommit) -> Verdict:
-    """Rewrite stale indexes and fail. To stage under the framework could lose unstaged work."""
+    """Rewrite stale indexes and fail. Staging them under the framework could lose unstaged work."""
     view = commit.on_disk if commit.is_sweep else commit.view
     if not (commit.is_sweep or any(map(commit.layout.holds, commit.changed))):
         return Verdict()
@@ -145,7 +145,7 @@ def _reindex(commit: _StagedCommit) -> Verdict:
 def _links(commit: _StagedCommit) -> Verdict:
     if commit.is_sweep:
         return Verdict(secrets.mask_findings(commit.on_disk, links.check(commit.on_disk)))
-    # A new secret stops the gate before it comes to the links, which is no pass.
+    # The gate stops at a new secret without checking links, so that must fail this hook too.
     return Verdict(
         [item for item in commit.findings() if item.check in (links.CHECK, secrets.CHECK)]
     )
@@ -162,5 +162,5 @@ def _doctor(commit: _StagedCommit) -> Verdict:
         if any(map(commit.layout.holds, commit.changed)) and commit.view.has_brain():
             found += index.check(commit.view, commit.changed)
     reported = {framework.REINDEX: index.CHECK, framework.LINT_LINKS: links.CHECK}
-    elsewhere = {reported.get(name) for name in hook.framework_gates(commit.repo)}
+    elsewhere = {reported.get(name) for name in hooks.framework_gates(commit.repo)}
     return Verdict([finding for finding in found if finding.check not in elsewhere])

@@ -1,8 +1,12 @@
-"""`doctor`: every check, over the whole brain."""
+"""`doctor`: every check, over the whole brain.
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+To add a check, add a row to `_checks`. Its function goes in `rules/` if it reads the brain's files
+alone, in `doctor_skills` if it is about skills, and in `doctor_clone` if it is about this clone.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from typing import Literal, NamedTuple
 
 from brain_git.audit import doctor_clone, doctor_skills
@@ -28,37 +32,50 @@ Run = Callable[[], Iterable[Finding]]
 
 class Check(NamedTuple):
     name: str
+    """As in its findings."""
+    passed: str
+    failed: str
+    """The line in the report when it finds nothing, and when it finds something."""
     run: Run
     needs: Literal["files", "machine", "network"] = "files"
 
 
-# What each check's line says when it finds nothing, and when it finds something.
-_LINES = {
-    conventions.BOOT: ("{boot} complete", "{boot} missing"),
-    structure.HEADERS: ("Frontmatter valid ({total:,}/{total:,} files)", "Frontmatter problems"),
-    structure.SECTIONS: ("Pages have their sections", "Pages with a section missing"),
-    conventions.FOLDERS: ("Every wiki folder has an index", "Wiki folders without an index"),
-    kinds.CHECK: ("Entities have their kind's fields", "Fields missing from entities"),
-    conventions.PROJECTS: ("Diary entries name their project", "Diary entries without a project"),
-    conventions.DOTTED: ("No dotted index files", "Dotted index files"),
-    links.CHECK: ("Links resolve", "Bad links"),
-    index.CHECK: ("Indexes are up to date", "Stale indexes"),
-    hygiene.CONFLICTS: ("No conflict markers", "Files with conflict markers"),
-    hygiene.ENV_FILE: ("No .env in git", "A .env is in git"),
-    secrets.CHECK: ("No secrets in the brain", "Secrets"),
-    claims.CHECK: ("No reversed claim is still held", "Reversed claims still held"),
-    append_only.CHECK: ("Unpushed work keeps the timelines", "Edits that bypass a timeline"),
-    LOCK: ("Skills match the lock", "Skills and the lock disagree"),
-    doctor_skills.ORPHANS: ("No orphan skills", "Orphan skills"),
-    doctor_skills.REQUIRES: ("All skill requires satisfied", "Skill requires unmet"),
-    doctor_skills.ENV: ("All env keys present", "Env keys missing"),
-    doctor_skills.PARAMETERS: ("All required parameters set", "Required parameters missing"),
-    doctor_skills.LINKS: ("Agents can see every skill", "Agent links missing or dangling"),
-    doctor_skills.REGISTRIES: ("All registries reachable", "Registries unreachable"),
-    doctor_clone.TRANSACTION: ("No interrupted write", "An interrupted write"),
-    doctor_clone.HOOKS: ("Commit hook installed", "Commit hook missing"),
-    doctor_clone.DRIVER: ("Merge driver installed", "Merge driver missing"),
-}
+def _checks(view: View, history: Run) -> list[Check]:
+    """Every check, in the order of the report."""
+    boot = "Boot files" if view.layout.personal else "Root pages"
+    total = conventions.count_documents(view)
+    skills = doctor_skills.SkillChecks(view)
+    pages = cache(lambda: structure.check(view))
+
+    def of_pages(name: str) -> list[Finding]:
+        return [finding for finding in pages() if finding.check == name]
+
+    return [
+        Check(conventions.BOOT, f"{boot} complete", f"{boot} missing", lambda: conventions.boot_files(view)),
+        Check(structure.HEADERS, f"Frontmatter valid ({total:,}/{total:,} files)", "Frontmatter problems", lambda: [*of_pages(structure.HEADERS), *conventions.headers(view)]),
+        Check(structure.SECTIONS, "Pages have their sections", "Pages with a section missing", lambda: of_pages(structure.SECTIONS)),
+        Check(conventions.FOLDERS, "Every wiki folder has an index", "Wiki folders without an index", lambda: conventions.folder_indexes(view)),
+        Check(kinds.CHECK, "Entities have their kind's fields", "Fields missing from entities", lambda: kinds.check(view)),
+        Check(conventions.PROJECTS, "Diary entries name their project", "Diary entries without a project", lambda: conventions.diary_projects(view)),
+        Check(conventions.DOTTED, "No dotted index files", "Dotted index files", lambda: conventions.dotted_files(view)),
+        Check(links.CHECK, "Links resolve", "Bad links", lambda: links.check(view)),
+        Check(index.CHECK, "Indexes are up to date", "Stale indexes", lambda: _stale_indexes(view)),
+        Check(hygiene.CONFLICTS, "No conflict markers", "Files with conflict markers", lambda: _conflicts(skills, view)),
+        Check(hygiene.ENV_FILE, "No .env in git", "A .env is in git", lambda: _tracked_env(view)),
+        Check(secrets.CHECK, "No secrets in the brain", "Secrets", lambda: secrets.check(view)),
+        Check(claims.CHECK, "No reversed claim is still held", "Reversed claims still held", lambda: claims.check(view)),
+        Check(append_only.CHECK, "Unpushed work keeps the timelines", "Edits that bypass a timeline", lambda: [*doctor_clone.hand_edits(view), *history()], 'machine'),
+        Check(LOCK, "Skills match the lock", "Skills and the lock disagree", skills.lock),
+        Check(doctor_skills.ORPHANS, "No orphan skills", "Orphan skills", skills.orphans),
+        Check(doctor_skills.REQUIRES, "All skill requires satisfied", "Skill requires unmet", skills.requires, 'machine'),
+        Check(doctor_skills.ENV, "All env keys present", "Env keys missing", skills.env, 'machine'),
+        Check(doctor_skills.PARAMETERS, "All required parameters set", "Required parameters missing", skills.parameters, 'machine'),
+        Check(doctor_skills.LINKS, "Agents can see every skill", "Agent links missing or dangling", skills.links, 'machine'),
+        Check(doctor_skills.REGISTRIES, "All registries reachable", "Registries unreachable", skills.registries, 'network'),
+        Check(doctor_clone.TRANSACTION, "No interrupted write", "An interrupted write", lambda: doctor_clone.interrupted(view), 'machine'),
+        Check(doctor_clone.HOOKS, "Commit hook installed", "Commit hook missing", lambda: doctor_clone.hooks(view), 'machine'),
+        Check(doctor_clone.DRIVER, "Merge driver installed", "Merge driver missing", lambda: doctor_clone.merge_driver(view), 'machine'),
+    ]
 
 
 def examine(
@@ -74,28 +91,23 @@ def examine(
     `history` gives what unpushed commits owe their timelines, which no one view can tell.
     """
     allowed = {"files": True, "machine": machine, "network": machine and network}
-    words = {
-        "boot": "Boot files" if view.layout.personal else "Root pages",
-        "total": conventions.count_documents(view),
-    }
     findings: list[Finding] = []
     outcomes = []
     for check in _checks(view, history):
-        passed, failed = (line.format_map(words) for line in _LINES[check.name])
         found = _run(check, findings) if allowed[check.needs] else None
         if found is None:
-            outcomes.append(Outcome(check.name, "skip", f"Not checked: {passed.lower()}"))
+            outcomes.append(Outcome(check.name, "skip", f"Not checked: {check.passed.lower()}"))
         elif not found:
-            outcomes.append(Outcome(check.name, "pass", passed))
+            outcomes.append(Outcome(check.name, "pass", check.passed))
         else:
             worst = min(finding.severity for finding in found)
-            outcomes.append(Outcome(check.name, worst, f"{failed} ({len(found):,})"))
+            outcomes.append(Outcome(check.name, worst, f"{check.failed} ({len(found):,})"))
             findings += found
     return Examination(secrets.mask_findings(view, findings), outcomes, score(outcomes), strict)
 
 
 def attempt(name: str, run: Run) -> list[Finding]:
-    """A check's findings. A file that stops the check is one."""
+    """Run a check, and turn an error that stops it into a finding."""
     try:
         return list(run())
     except FormatError as error:
@@ -110,43 +122,6 @@ def _run(check: Check, known: Sequence[Finding]) -> list[Finding] | None:
     if len(found) == 1 and any(replace(old, check=check.name) == found[0] for old in known):
         return None
     return found
-
-
-def _checks(view: View, history: Run) -> Iterator[Check]:
-    pages, own = cache(partial(structure.check, view)), doctor_skills.SkillChecks(view)
-
-    def of_pages(name: str) -> list[Finding]:
-        return [finding for finding in pages() if finding.check == name]
-
-    yield Check(conventions.BOOT, partial(conventions.boot_files, view))
-    yield Check(
-        structure.HEADERS, lambda: [*of_pages(structure.HEADERS), *conventions.conventions(view)]
-    )
-    yield Check(structure.SECTIONS, partial(of_pages, structure.SECTIONS))
-    for name, check in (
-        (conventions.FOLDERS, conventions.folder_indexes),
-        (kinds.CHECK, kinds.check),
-        (conventions.PROJECTS, conventions.diary_projects),
-        (conventions.DOTTED, conventions.dotted_files),
-        (links.CHECK, links.check),
-        (index.CHECK, _stale_indexes),
-        (hygiene.CONFLICTS, partial(_conflicts, own)),
-        (hygiene.ENV_FILE, _tracked_env),
-        (secrets.CHECK, secrets.check),
-        (claims.CHECK, claims.check),
-    ):
-        yield Check(name, partial(check, view))
-    yield Check(append_only.CHECK, lambda: [*doctor_clone.hand_edits(view), *history()], "machine")
-    yield Check(LOCK, own.lock)
-    yield Check(doctor_skills.ORPHANS, own.orphans)
-    yield Check(doctor_skills.REQUIRES, own.requires, "machine")
-    yield Check(doctor_skills.ENV, own.env, "machine")
-    yield Check(doctor_skills.PARAMETERS, own.parameters, "machine")
-    yield Check(doctor_skills.LINKS, own.links, "machine")
-    yield Check(doctor_skills.REGISTRIES, own.registries, "network")
-    yield Check(doctor_clone.TRANSACTION, partial(doctor_clone.interrupted, view), "machine")
-    yield Check(doctor_clone.HOOKS, partial(doctor_clone.hooks, view), "machine")
-    yield Check(doctor_clone.DRIVER, partial(doctor_clone.merge_driver, view), "machine")
 
 
 def _stale_indexes(view: View) -> list[Finding]:

@@ -38,7 +38,7 @@ class Examination(Report):
 
 
 def is_skill_edit(finding: Finding) -> bool:
-    """A team may edit a skill for good, and could clear this warning only by losing its work."""
+    """The warning that a skill was edited. It never fails a run: teams keep such edits."""
     return finding.check == LOCK and finding.severity == "warn"
 
 

@@ -1,7 +1,4 @@
-"""What a GitHub event says has happened.
-
-From an event to the commits that it brings, fetching what the checkout lacks.
-"""
+"""From a GitHub event to the commits that `ci` must verify, fetching what the checkout lacks."""
 
 import json
 import re
@@ -16,6 +13,7 @@ from brain_git.git import revisions
 from brain_git.git.repository import Repository
 
 _HINT = "GITHUB_EVENT_PATH should name the JSON payload of the event"
+_CHECKOUT_HINT = "give actions/checkout `fetch-depth: 0`, and leave `persist-credentials` on"
 
 
 class Push(NamedTuple):
@@ -39,7 +37,7 @@ Event = Push | Proposal | None
 
 
 def read(file: Path) -> Event:
-    """The payload's shape tells its kind, so `pull_request_target` and its like need no name."""
+    """Read an event's payload. Its kind is told from its keys, not from the event's name."""
     try:
         return _parse(json.loads(clean(decode(file.read_bytes()))))
     except FileNotFoundError:
@@ -75,12 +73,9 @@ def _text(payload: Any, path: str) -> str:
 
 
 def _id(payload: Any, path: str) -> str:
-    if not re.fullmatch(r"[0-9a-f]{40}", found := _text(payload, path).lower()):
+    if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", found := _text(payload, path).lower()):
         raise FormatError(f"the event's {path} is not a commit id", _HINT)
     return found
-
-
-_HINT_SCOPE = "give actions/checkout `fetch-depth: 0`, and leave `persist-credentials` on"
 
 
 class Scope(NamedTuple):
@@ -90,13 +85,13 @@ class Scope(NamedTuple):
     is_default_branch: bool = False
 
 
-def of(repo: Repository, event: Event, commits: str | None) -> Scope:
+def scope_of(repo: Repository, event: Event, commits: str | None) -> Scope:
     """Raises if the history cannot be had: a range that was cut short must never pass."""
     problem = _deepen(repo)
     scope, edges = _choose(repo, event, commits), revisions.shallow_edges(repo)
     if edges and any(commit.id in edges for commit in scope.range.commits(repo)):
         reason = f" ({problem})" if problem else ""
-        raise BrainError(f"the checkout is shallow and cannot be deepened{reason}", _HINT_SCOPE)
+        raise BrainError(f"the checkout is shallow and cannot be deepened{reason}", _CHECKOUT_HINT)
     return scope
 
 
@@ -143,7 +138,7 @@ def _deepen(repo: Repository) -> str | None:
 def _branch(repo: Repository, name: str) -> str:
     tracking = f"refs/remotes/origin/{name}"
     if not repo.resolve(tracking) and (problem := _fetch(repo, f"refs/heads/{name}:{tracking}")):
-        raise BrainError(f"the branch {name} cannot be fetched ({problem})", _HINT_SCOPE)
+        raise BrainError(f"the branch {name} cannot be fetched ({problem})", _CHECKOUT_HINT)
     return f"origin/{name}"
 
 
@@ -156,7 +151,7 @@ def _obtain(repo: Repository, commit: str) -> str | None:
 def _require(repo: Repository, commit: str) -> str:
     if found := _obtain(repo, commit):
         return found
-    raise BrainError(f"the commit {commit[:7]} is not here and cannot be fetched", _HINT_SCOPE)
+    raise BrainError(f"the commit {commit[:7]} is not here and cannot be fetched", _CHECKOUT_HINT)
 
 
 def _fetch(repo: Repository, *args: str) -> str | None:

@@ -36,17 +36,17 @@ def parse(repo: Repository, text: str) -> Range:
     """`A..B` and `A...B` are what B has and A lacks. `A` alone is `A..HEAD`."""
     base, *rest = re.split(r"\.{2,3}", text.strip(), maxsplit=1)
     if not rest and _commit(repo, base) == repo.head().commit:
-        return since_init(repo)  # Nothing comes after HEAD, and checking nothing is no check.
+        return since_init(repo)  # HEAD..HEAD would be empty, and always pass.
     return between(repo, base or "HEAD", "".join(rest) or "HEAD")
 
 
 def between(repo: Repository, base: str, head: str) -> Range:
-    names = (re.sub(r"^([0-9a-f]{7})[0-9a-f]{33}$", r"\1", end) for end in (base, head))
+    names = (re.sub(r"^([0-9a-f]{7})[0-9a-f]{33,57}$", r"\1", end) for end in (base, head))
     return Range("..".join(names), _commit(repo, head), (_commit(repo, base),))
 
 
 def since_init(repo: Repository, head: str = "HEAD") -> Range:
-    """History from before `init` was made under other rules."""
+    """The commits after the first `init`. Earlier ones were made under other rules."""
     whole = Range("all history", _commit(repo, head))
     # A squash quotes the messages that it replaces, so the trailer may be indented.
     inits = [commit.id for commit in whole.commits(repo, "-E", "--grep=^ *Brain-Op: init *$")]

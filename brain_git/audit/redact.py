@@ -1,4 +1,4 @@
-"""Taking a secret back out of the brain. It is the one way in which an entry may change."""
+"""`redact`: take a secret out of the brain. It is the only way in which an entry may change."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,10 +16,9 @@ from brain_git.git.snapshot import Snapshot
 from brain_git.knowledge.pages import edit
 from brain_git.rules import append_only, secrets
 from brain_git.store import places
-from brain_git.store import view as views
 from brain_git.store.change import Change, Owner, Result
 from brain_git.store.layout import page_id
-from brain_git.store.view import View
+from brain_git.store.view import View, committed
 from brain_git.write.workspace import Workspace
 
 SHORTEST = 3
@@ -58,7 +57,7 @@ def _found(view: View) -> list[str]:
 
 def _occurrences(view: View, result: Result, texts: list[str]) -> Iterator[str]:
     """The text as the changed files spell it, which is how their diff shows it."""
-    for snapshot in (view.snapshot, views.committed(view).snapshot):
+    for snapshot in (view.snapshot, committed(view).snapshot):
         for path in result.paths:
             found = redaction.pattern(texts).findall(secrets.text_of(snapshot, path))
             yield from (spelled for spelled in found if spelled != REDACTED)
@@ -72,7 +71,7 @@ def _redaction(view: View, texts: Sequence[str], why: str, *, commits: bool) -> 
     paths = _holding(view, unwanted)
     subject = f"redact text in {count(len(paths), 'file')}" + (f": {why}" if why else "")
     change = Change(subject, trailers=[("Brain-Op", "redact")])
-    head = views.committed(view).snapshot
+    head = committed(view).snapshot
     for path in paths:
         if _holds(head, path, unwanted) or not commits:
             _rewrite(view, change, path, unwanted, why)

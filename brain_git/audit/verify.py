@@ -1,15 +1,12 @@
-"""Secrets and overturned claims that a commit took past the gate, and that are still there.
-
-Holding a range of commits to the rules that the hook holds one commit to.
-"""
+"""`verify`: hold a range of commits to the rules that the hook holds one commit to."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from brain_git.audit import ranges, unmended
+from brain_git.audit import ranges, debts
 from brain_git.audit.ranges import Range
-from brain_git.audit.unmended import Debt
+from brain_git.audit.debts import Debt
 from brain_git.findings import Finding, Report
 from brain_git.formats.text import one_line, some
 from brain_git.git import revisions
@@ -17,47 +14,11 @@ from brain_git.git.log import Commit
 from brain_git.git.repository import EMPTY_TREE, Repository
 from brain_git.git.snapshot import Snapshot
 from brain_git.rules import append_only, claims, secrets
-from brain_git.store import places, view
-from brain_git.store.view import View
+from brain_git.store import places
+from brain_git.store.view import View, around
 from brain_git.write.workspace import Workspace
 
 Judge = Callable[[View, View, Collection[str]], list[Finding]]
-
-
-def past_the_gate(head: View, commits: Sequence[Commit]) -> Iterator[tuple[Finding, Commit]]:
-    """Each such finding at the head, with the last commit that brought it in."""
-    touched = {path for commit in commits for path in commit.changes}
-    by_commit = defaultdict(list)
-    for commit in reversed(commits):
-        by_commit[commit.id].append(commit)
-    for module in (secrets, claims):
-        yield from _trace(head, module.check(head, touched), list(by_commit.values()), module.judge)
-
-
-def _trace(
-    head: View, standing: list[Finding], newest_first: list[list[Commit]], judge: Judge
-) -> Iterator[tuple[Finding, Commit]]:
-    """Each commit comes as its diffs against its parents."""
-    places = {finding: {finding.path or ""} for finding in standing}
-    for diffs in newest_first:
-        commit = diffs[0]
-        concerned = [f for f, paths in places.items() if not paths.isdisjoint(commit.changes)]
-        # A merge that equals one of its parents brings nothing of its own.
-        if not concerned or len(diffs) < len(commit.parents):
-            continue
-        refused = set.intersection(*(_refusals(head, diff, judge) for diff in diffs))
-        for finding in concerned:
-            if any((path, finding.message) in refused for path in places[finding]):
-                del places[finding]
-                yield replace(finding, severity="fail"), commit
-            else:
-                # The text may have moved here from a file that this commit removed.
-                places[finding] |= {path for path, step in commit.changes.items() if not step.new}
-
-
-def _refusals(head: View, commit: Commit, judge: Judge) -> set[tuple[str | None, str]]:
-    found = judge(*view.around(head, commit), commit.changes)
-    return {(finding.path, finding.message) for finding in found if finding.severity == "fail"}
 
 
 _NAME_UP_TO = 3
@@ -90,11 +51,11 @@ def verify_named(workspace: Workspace, text: str | None) -> Verification:
 
 def verify_range(workspace: Workspace, span: Range) -> Verification:
     head = view_at(workspace, span.head)
-    commits = unmended.steps(head, span, places.folders(head))
-    owed = unmended.outstanding(head, span, commits)
+    commits = debts.steps(head, span, places.folders(head))
+    owed = debts.outstanding(head, span, commits)
     mends = {first: _mend(head.repo, first) for first in {debt.commits[0].id for debt in owed}}
     findings = [found for debt in owed for found in _describe(debt, mends[debt.commits[0].id])]
-    findings += [_blamed(found, [commit]) for found, commit in past_the_gate(head, commits)]
+    findings += [_blamed(found, [commit]) for found, commit in _past_the_gate(head, commits)]
     findings += _cut_short(head.repo, commits)
     findings = secrets.mask_findings(head, list(dict.fromkeys(findings)))
     return Verification(findings, span.name, len({commit.id for commit in commits}))
@@ -107,14 +68,14 @@ def view_at(workspace: Workspace, commit: str) -> View:
 
 def _mend(repo: Repository, commit: str) -> str:
     """The command that mends a commit, whatever else is waiting to be committed."""
-    pushed = repo.line("for-each-ref", "--count=1", "--contains", commit, "refs/remotes")
+    pushed = revisions.is_published(repo, commit)
     return f"{append_only.MEND} --since {commit[:7]}~" if pushed else append_only.MEND
 
 
 def _describe(debt: Debt, mend: str) -> Iterator[Finding]:
     for finding in append_only.describe(debt.breach, mend):
         if debt.override:
-            hint = f"nothing to do: {unmended.OVERRIDE} says {one_line(debt.override)!r}"
+            hint = f"nothing to do: {debts.OVERRIDE} says {one_line(debt.override)!r}"
             yield _blamed(replace(finding, severity="warn", hint=hint), debt.commits)
         else:
             hint = f"{finding.hint}; if the commit was a mistake, `git revert` it"
@@ -128,9 +89,45 @@ def _blamed(finding: Finding, commits: Sequence[Commit]) -> Finding:
 
 
 def _cut_short(repo: Repository, commits: Sequence[Commit]) -> Iterator[Finding]:
-    """At the edge of a shallow clone a commit seems to add everything, and so to break no rule."""
+    """Warn of the oldest commit of a shallow clone, which has no parent to be compared with."""
     edges = revisions.shallow_edges(repo)
     for commit in commits:
         if commit.id in edges:
             message = f"this clone is shallow, so {commit.id[:7]} and older commits went unchecked"
             yield Finding(append_only.CHECK, "warn", None, None, message, "`git fetch --unshallow`")
+
+
+def _past_the_gate(head: View, commits: Sequence[Commit]) -> Iterator[tuple[Finding, Commit]]:
+    """The secrets and reversed claims still at the head, each with the commit that added it."""
+    touched = {path for commit in commits for path in commit.changes}
+    by_commit = defaultdict(list)
+    for commit in reversed(commits):
+        by_commit[commit.id].append(commit)
+    for module in (secrets, claims):
+        yield from _trace(head, module.check(head, touched), list(by_commit.values()), module.judge)
+
+
+def _trace(
+    head: View, standing: list[Finding], newest_first: list[list[Commit]], judge: Judge
+) -> Iterator[tuple[Finding, Commit]]:
+    """Find the commit that added each finding. A commit is given as one diff for each parent."""
+    paths_of = {finding: {finding.path or ""} for finding in standing}
+    for diffs in newest_first:
+        commit = diffs[0]
+        concerned = [f for f, paths in paths_of.items() if not paths.isdisjoint(commit.changes)]
+        # A merge that equals one of its parents brings nothing of its own.
+        if not concerned or len(diffs) < len(commit.parents):
+            continue
+        refused = set.intersection(*(_refusals(head, diff, judge) for diff in diffs))
+        for finding in concerned:
+            if any((path, finding.message) in refused for path in paths_of[finding]):
+                del paths_of[finding]
+                yield replace(finding, severity="fail"), commit
+            else:
+                # The text may have moved here from a file that this commit removed.
+                paths_of[finding] |= {path for path, step in commit.changes.items() if not step.new}
+
+
+def _refusals(head: View, commit: Commit, judge: Judge) -> set[tuple[str | None, str]]:
+    found = judge(*around(head, commit), commit.changes)
+    return {(finding.path, finding.message) for finding in found if finding.severity == "fail"}

@@ -1,6 +1,6 @@
-"""Where this program's source is, for the files that tell another machine to install it.
+"""The files that run the checks elsewhere: a GitHub workflow, and the pre-commit framework's config.
 
-The files that run the checks elsewhere: a GitHub workflow, and the framework's configuration.
+Both name an `Origin`: the repository from which another machine installs this program.
 """
 
 import json

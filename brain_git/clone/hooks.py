@@ -1,4 +1,4 @@
-"""Putting the native pre-commit hook in place, beside whatever a clone already has."""
+"""Install and remove the native pre-commit hook, beside whatever hooks a clone already has."""
 
 import os
 import sys

@@ -1,7 +1,7 @@
 """When two truths, or two timeline entries, say the same thing."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from brain_git.formats import links, timeline
@@ -76,6 +76,34 @@ def redacts(candidates: Iterable[Entry], original: Entry) -> bool:
         _fits(essence(entry).split(REDACTED), text) and entry.get("time") == original.get("time")
         for entry in candidates
     )
+
+
+def unredacted(originals: Iterable[Entry], candidates: Iterable[Entry]) -> list[Entry]:
+    """The originals of which no candidate is a redacted copy.
+
+    Each candidate is filed under its time and its rarest whole word. An original is compared only
+    with those filed under its own, so the work does not grow with the product of the two lists.
+    """
+    words = {entry: _whole_words(entry) for entry in candidates if REDACTED in entry.text}
+    if not words:
+        return list(originals)
+    uses = Counter(word for own in words.values() for word in own)
+    filed = defaultdict(list)
+    for entry, own in words.items():
+        filed[entry.get("time"), min(own, key=uses.__getitem__, default="")].append(entry)
+
+    def alike(original: Entry) -> list[Entry]:
+        time = original.get("time")
+        keys = [(time, word) for word in ("", *_whole_words(original))]
+        return [entry for key in keys for entry in filed.get(key, ())]
+
+    return [original for original in originals if not redacts(alike(original), original)]
+
+
+def _whole_words(entry: Entry) -> list[str]:
+    """The distinct words of an entry. One that touches `[REDACTED]` may have lost letters."""
+    words = re.findall(r"[\w\0]+", essence(entry).replace(REDACTED, "\0"))
+    return [word for word in dict.fromkeys(words) if "\0" not in word]
 
 
 def _fits(pieces: list[str], text: str) -> bool:

@@ -2,8 +2,6 @@
 
 It looks at what two snapshots hold and never at the commits between them. That is why renames,
 merged pages, squashes and rebases pass, and why a later commit can mend an earlier one.
-
-The timeline guard: breaches of the history rule, as findings.
 """
 
 import re
@@ -19,11 +17,15 @@ from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, tally
 from brain_git.formats.text import count, line_at, one_line
 from brain_git.formats.timeline import Entry
-from brain_git.git import entries as files
+from brain_git.git import revisions
+from brain_git.git.entries import EXECUTABLE, FILE, Difference
 from brain_git.store import places
-from brain_git.store import view as views
 from brain_git.store.layout import page_id
-from brain_git.store.view import View
+from brain_git.store.view import View, at_each
+
+CHECK = "timeline"
+MEND = "git brain commit -m WHY"
+_NAME_UP_TO = 3
 
 Pages = Mapping[str, Page]
 
@@ -62,6 +64,34 @@ class Breach:
         return found
 
 
+def judge(
+    before: View, after: View, changed: Collection[str], parents: Sequence[str] = ()
+) -> list[Finding]:
+    """The history that a change loses. For a merge, `parents` are all its parent commits."""
+    found = find(before, after, changed, parents)
+    # In the middle of a merge, only git can make the commit.
+    mend = f"{MEND} --no-commit" if found and after.repo.in_progress() else MEND
+    return list(dict.fromkeys(finding for breach in found for finding in describe(breach, mend)))
+
+
+def find(
+    before: View, after: View, changed: Collection[str], parents: Sequence[str] = ()
+) -> list[Breach]:
+    found = between(before, after, changed)
+    if found and (squash := after.repo.git_dir / "SQUASH_MSG").is_file():
+        message = squash.read_text("utf-8", "replace")
+        found = [breach for breach in found if not archived_in_squash(breach, message)]
+    for side in other_sides(after, parents):
+        differing = after.snapshot.changes_since(side.snapshot, *after.layout.folders)
+        found += between(side, after, differing)
+    return list(own_to_merge(after, found, parents)) if found and parents[1:] else found
+
+
+def other_sides(view: View, parents: Sequence[str]) -> list[View]:
+    """The brain as each commit that is being merged in has it."""
+    return at_each(view, parents[1:])
+
+
 def between(before: View, after: View, changed: Collection[str]) -> list[Breach]:
     """The breaches of the step from one view to the next."""
     found = compare(pages_at(before, changed), pages_at(after, changed))
@@ -70,7 +100,7 @@ def between(before: View, after: View, changed: Collection[str]) -> list[Breach]
 
 
 def compare(old: Pages, new: Pages) -> list[Breach]:
-    """The breaches among changed pages. A lost entry may yet be on a page that did not change."""
+    """The breaches among changed pages. Callers must look for lost entries on the other pages."""
     suspects = [
         path
         for path, page in old.items()
@@ -131,14 +161,11 @@ def missing(wanted: Iterable[Entry], page: Page | None, known: Collection[str]) 
     fresh = [entry for entry in page.entries if essence(entry) in new] if page and lost else []
     if not any(map(sameness.announces_redaction, fresh)):
         return lost
-    by_time = defaultdict(list)
-    for entry in fresh:
-        by_time[entry.get("time")].append(entry)
-    return [entry for entry in lost if not sameness.redacts(by_time[entry.get("time")], entry)]
+    return sameness.unredacted(lost, fresh)
 
 
 def owes(before: Page, after: Page | None, known: Counter[str]) -> bool:
-    """Whether a page believes something else than before, and has only the known entries."""
+    """Whether the truth changed while the page gained no entry beyond the known ones."""
     return bool(after and _differs(before, after) and tally(after) <= known)
 
 
@@ -157,7 +184,7 @@ def _is_torn(page: Page, part: str) -> bool:
 
 
 def _is_compiled(page: Page) -> bool:
-    """A plain page is anyone's to edit, even with a list of dates under a Timeline heading."""
+    """Whether a page has a truth marker or typed entries. A plain list of dates does not count."""
     marker = page.timeline_marker
     return bool(page.truth_marker or (marker and _TYPED_ENTRY.search(page.text, marker[1])))
 
@@ -194,10 +221,9 @@ def holders(view: View, wanted: Iterable[Entry]) -> dict[str, str]:
 
 
 def own_to_merge(view: View, found: Iterable[Breach], parents: Sequence[str]) -> Iterator[Breach]:
-    """Of a merge's breaches against one parent, what another parent had not already done."""
-    repo = view.repo
-    shared = repo.line("merge-base", "--all", "--octopus", *parents, ok=(0, 1)).split()
-    sides, bases = views.at_each(view, parents), views.at_each(view, shared)
+    """The breaches that a merge made itself, leaving out those that came with a parent."""
+    shared = revisions.merge_bases(view.repo, *parents)
+    sides, bases = at_each(view, parents), at_each(view, shared)
     for breach in found:
         paths = {breach.old_path, breach.path}
         common = [page for base in bases for page in pages_at(base, paths).values()]
@@ -219,53 +245,20 @@ def pages_at(view: View, paths: Iterable[str]) -> dict[str, Page]:
     return pages_of(view, {path: view.snapshot.entry(path) for path in wanted})
 
 
-def pages_of(view: View, listed: files.Difference) -> dict[str, Page]:
+def pages_of(view: View, listed: Difference) -> dict[str, Page]:
     """The pages among some files of a view, or of its past."""
     return {
         path: _parse(view.snapshot.blob(entry.oid))
         for path, entry in listed.items()
         if entry
-        and entry.mode in (files.FILE, files.EXECUTABLE)
+        and entry.mode in (FILE, EXECUTABLE)
         and places.is_page(view.layout, path)
     }
 
 
 def _parse(data: bytes) -> Page:
-    """A page that is not UTF-8 is another check's finding, and its history still counts."""
+    """Never fails: `structure` reports a page that is not UTF-8, and its entries still count."""
     return Page(data.decode(errors="replace"))
-
-
-CHECK = "timeline"
-MEND = "git brain commit -m WHY"
-_NAME_UP_TO = 3
-
-
-def judge(
-    before: View, after: View, changed: Collection[str], parents: Sequence[str] = ()
-) -> list[Finding]:
-    """The history that a change loses. For a merge, `parents` are all its parent commits."""
-    found = find(before, after, changed, parents)
-    # In the middle of a merge, only git can make the commit.
-    mend = f"{MEND} --no-commit" if found and after.repo.in_progress() else MEND
-    return list(dict.fromkeys(finding for breach in found for finding in describe(breach, mend)))
-
-
-def find(
-    before: View, after: View, changed: Collection[str], parents: Sequence[str] = ()
-) -> list[Breach]:
-    found = between(before, after, changed)
-    if found and (squash := after.repo.git_dir / "SQUASH_MSG").is_file():
-        message = squash.read_text("utf-8", "replace")
-        found = [breach for breach in found if not archived_in_squash(breach, message)]
-    for side in other_sides(after, parents):
-        differing = after.snapshot.changes_since(side.snapshot, *after.layout.folders)
-        found += between(side, after, differing)
-    return list(own_to_merge(after, found, parents)) if found and parents[1:] else found
-
-
-def other_sides(view: View, parents: Sequence[str]) -> list[View]:
-    """The brain as each commit that is being merged in has it."""
-    return views.at_each(view, parents[1:])
 
 
 def describe(breach: Breach, mend: str) -> Iterator[Finding]:
@@ -295,7 +288,7 @@ def describe(breach: Breach, mend: str) -> Iterator[Finding]:
 
 
 def _name(entry: Entry) -> str:
-    """By time and kind. Its words may be the very secret that someone was trying to remove."""
+    """Name an entry by time and kind. Its text may be a secret that someone tried to remove."""
     return f"of {one_line(entry.get('time'), 30) or 'no date'} ({one_line(entry.kind, 20)})"
 
 

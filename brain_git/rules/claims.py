@@ -9,6 +9,7 @@ from brain_git.errors import FormatError
 from brain_git.findings import Finding, Severity
 from brain_git.formats import claims
 from brain_git.formats.claims import Event
+from brain_git.formats.dates import parse_time
 from brain_git.formats.page import Page
 from brain_git.formats.text import line_at, one_line
 from brain_git.store import places
@@ -53,7 +54,7 @@ def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:
             moved + claims.key(old[path].truth if path in old else ""),
             claims.key(page.truth),
         )
-        # The page's own word counts even when its writer's clock is behind.
+        # A reinstatement on this page counts even if its writer's clock is behind.
         lifted = {event.key for event in _events([page]) & fresh if event.field == "reinstates"}
         others = []
         for reversal in (r for r in reversals if r.event.key not in lifted):
@@ -89,7 +90,7 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
 
 
 def returning(view: View, old_truth: str, truth: str) -> list[str]:
-    """The overturned claims that a truth adds; failing those, the ones that it still holds."""
+    """The overturned claims that a truth adds or, if it adds none, those that it still holds."""
     was, now = claims.key(old_truth), claims.key(truth)
     held = [reversal.event for reversal in overturned(view) if reversal.event.key in now]
     return [event.claim for event in [e for e in held if e.key not in was] or held]
@@ -114,11 +115,9 @@ def _stands(view: View, reversal: Recorded, related: list[Recorded]) -> bool:
 
 
 def _follows(view: View, later: Recorded, earlier: Recorded) -> bool:
-    """One timeline has an order of its own. Between two there is only the clock."""
+    """Order two entries by position if they are on one page, and else by their times."""
     if later.path == earlier.path:
         return later.position > earlier.position
-    from brain_git.formats.dates import parse_time
-
     first, second = (parse_time(one.event.time, view.now.tzinfo) for one in (earlier, later))
     return not first or not second or second >= first
 
@@ -157,7 +156,7 @@ def _near(
 
 
 def _nearest(claim: str, sentences: list[str], rounds: int) -> str | None:
-    """Loading the matcher costs more than an everyday write's sentences take to rule out."""
+    """The sentence most like the claim. A cheap bound spares most writes importing rapidfuzz."""
     if len(sentences) * rounds < _RULE_OUT_UP_TO and not any(
         _may_be_near(claim, sentence) for sentence in sentences
     ):
@@ -169,7 +168,10 @@ def _nearest(claim: str, sentences: list[str], rounds: int) -> str | None:
 
 
 def _may_be_near(claim: str, sentence: str) -> bool:
-    """Each letter that is added or removed parts at most one pair of the letters that are kept."""
+    """False only if the similarity is below `NEAR`.
+
+    Texts that are so similar share many letter pairs, since an edit splits at most one pair.
+    """
     total = len(claim) + len(sentence)
     kept, edits = total * NEAR / 200, total * (100 - NEAR) / 100
     pairs = (claim[start : start + 2] in sentence for start in range(len(claim) - 1))

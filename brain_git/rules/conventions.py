@@ -33,7 +33,7 @@ def boot_files(view: View) -> Iterator[Finding]:
         yield Finding(BOOT, "warn", layout.root_page(missing[0]), None, message, hint)
 
 
-def conventions(view: View) -> Iterator[Finding]:
+def headers(view: View) -> Iterator[Finding]:
     """In the wiki and the diary, a file has a date, a type and a name that says what it holds."""
     for row in view.catalog.with_role(["page", "diary"]):
         if row.collection == view.layout.pages:

@@ -8,7 +8,7 @@ from brain_git.findings import Finding
 from brain_git.git.entries import Difference, within
 from brain_git.git.repository import Repository
 from brain_git.rules import append_only, claims, hygiene, kinds, links, secrets, structure
-from brain_git.store import places as territory
+from brain_git.store import places
 from brain_git.store.change import Change
 from brain_git.store.view import View
 
@@ -48,8 +48,8 @@ def judge(
 
 
 def judge_write(before: View, after: View, changed: Difference, change: Change) -> list[Finding]:
-    """The same for a write of ours, which also answers for its message and for files elsewhere."""
-    elsewhere = changed.keys() - territory.among(after, changed)
+    """Like `judge`, and also look for secrets in the message and in files outside the brain."""
+    elsewhere = changed.keys() - places.among(after, changed)
     return (
         secrets.in_message(after, change)
         or secrets.judge(before, after, elsewhere)
@@ -64,7 +64,7 @@ def pending_parents(repo: Repository) -> list[str]:
 
 
 def _leaks(before: View, after: View, changed: Difference) -> list[Finding]:
-    return secrets.judge(before, after, territory.among(after, changed))
+    return secrets.judge(before, after, places.among(after, changed))
 
 
 def _flaws(before: View, after: View, changed: Difference) -> list[Finding]:
@@ -82,14 +82,14 @@ def _flaws(before: View, after: View, changed: Difference) -> list[Finding]:
 
 
 def new_bad_links(before: View, after: View, changed: Difference) -> list[Finding]:
-    """A file that goes can break a link anywhere; any other change, only the links in it."""
+    """Check the links in the changed files, or in every file if one was deleted."""
     return _brought_in(links.check, before, after, changed, everywhere=not all(changed.values()))
 
 
 def _brought_in(
     check: Check, before: View, after: View, changed: Collection[str], *, everywhere: bool = False
 ) -> list[Finding]:
-    """What a check finds after a change and did not before. A problem that only moved is old."""
+    """What a check finds after a change and not before. A problem that moved does not count."""
     found = check(after, None if everywhere else changed)
     if not found:
         return []
@@ -98,11 +98,11 @@ def _brought_in(
         moved = finding.path in changed and finding.path not in stayed
         return None if moved else finding.path, finding.check, finding.message
 
-    places = {*changed, *(finding.path for finding in found if finding.path)}
+    concerned = {*changed, *(finding.path for finding in found if finding.path)}
     stayed = {
         path for path in changed if before.snapshot.exists(path) and after.snapshot.exists(path)
     }
-    old = Counter(map(identity, check(before, places)))
+    old = Counter(map(identity, check(before, concerned)))
     new = []
     for finding in found:
         old[identity(finding)] -= 1

@@ -35,7 +35,7 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
 
 
 def _not_ours_yet(view: View, index: str) -> str | None:
-    """An index that this program has never written is an older layout, not a broken one."""
+    """Why an index is in an older layout, if it is. That is a warning and no failure."""
     text = (view.snapshot.read(index) or b"").decode(errors="replace")
     if view.layout.role(index) == "guide":
         return None if listing.BLOCK.begin in text else "this kind has no list of its entries"

@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
@@ -12,15 +13,14 @@ from brain_git import progress
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
 from brain_git.formats import tokens
-from brain_git.formats.text import clean, decode, line_at
+from brain_git.formats.text import clean, decode, digest
 from brain_git.formats.tokens import Secret
 from brain_git.git import entries
 from brain_git.git.snapshot import Snapshot
 from brain_git.store import places
-from brain_git.store import view as views
 from brain_git.store.change import Change, Result
 from brain_git.store.layout import DOCUMENTS
-from brain_git.store.view import View
+from brain_git.store.view import View, committed
 
 CHECK = "secrets"
 HIDDEN = "[HIDDEN]"
@@ -29,10 +29,11 @@ HIDDEN = "[HIDDEN]"
 _BINARY_WITHIN = 8000
 _SHORTEST_FRAGMENT = 4
 _READ_ALL_UP_TO = 50
+_LEAVE_OUT = "name it and leave its value out"
 
 
 class Scanner:
-    """Finds the secrets that one brain minds, given its `.env` and its allow-list."""
+    """Finds known token shapes and the values in `.env`, except what the allow-list names."""
 
     def __init__(self, view: View) -> None:
         self._view = view
@@ -61,7 +62,7 @@ class Scanner:
         return known
 
     def _env_text(self, file: Path) -> str:
-        """To read past a file in another encoding would let its secrets through unseen."""
+        """A `.env` that cannot be decoded is an error, since its secrets would go unnoticed."""
         top = self._view.repo.top
         path = file.relative_to(top).as_posix() if file.is_relative_to(top) else file.as_posix()
         try:
@@ -87,8 +88,6 @@ class Scanner:
         return self._lists(path, (secret.key or "").lower(), _fingerprint(secret))
 
     def _lists(self, path: str, *names: str) -> bool:
-        from fnmatch import fnmatchcase
-
         return any(
             item.lower() in names or fnmatchcase(path, item) or path.startswith(f"{item}/")
             for item in (item.removeprefix("./").rstrip("/") for item in self._allowed)
@@ -97,7 +96,7 @@ class Scanner:
 
 
 def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:
-    """The secrets that a change adds to these files. One that only moved is old."""
+    """The secrets that a change adds to these files. One that only moved does not count."""
     scanner = Scanner(after)
     if not (found := found_in(after, changed, scanner)):
         return []
@@ -106,10 +105,12 @@ def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:
     findings = []
     for path, secrets in found.items():
         had = Counter(secret.text for secret in scanner.in_file(before.snapshot, path))
+        added = []
         for secret in secrets:
             had[secret.text] -= 1
             if had[secret.text] < 0 and secret.text in new:
-                findings.append(_finding(after, path, secret, "name it and leave its value out"))
+                added.append(secret)
+        findings += _findings(after, path, added, _LEAVE_OUT)
     return mask_findings(after, findings)
 
 
@@ -117,22 +118,21 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     """The secrets in these files, or in all of the brain's."""
     found = found_in(view, places.files(view) if paths is None else paths, Scanner(view))
     advice = "revoke it, then run `git brain redact --found`"
-    findings = [_finding(view, path, s, advice) for path in found for s in found[path]]
+    findings = [each for path in found for each in _findings(view, path, found[path], advice)]
     return mask_findings(view, findings)
 
 
 def in_message(view: View, change: Change) -> list[Finding]:
     parts = [change.subject, change.body, *(value for _, value in change.trailers)]
     found = Scanner(view).in_text("\n".join([*parts, *(tag.message for tag in change.tags)]))
-    hint = "name it and leave its value out"
     return [
-        Finding(CHECK, "fail", None, None, f"the message holds {s.name}", _hint(view, s, hint))
+        Finding(CHECK, "fail", None, None, f"the message holds {s.name}", _hint(view, s, _LEAVE_OUT))
         for s in {secret.text: secret for secret in found}.values()
     ]
 
 
 def found_in(view: View, paths: Collection[str], scanner: Scanner) -> dict[str, list[Secret]]:
-    """The secrets in each of these files that has some, and that the brain answers for."""
+    """The secrets in these files, by path. Unedited skills and private files are exempt."""
     if len(paths) > _READ_ALL_UP_TO:
         paths = set(paths) - places.in_intact_skills(view, paths)
     found = {}
@@ -148,7 +148,7 @@ def found_in(view: View, paths: Collection[str], scanner: Scanner) -> dict[str, 
 
 
 def private(view: View, paths: Iterable[str]) -> set[str]:
-    """The files that git ignores and that are no documents, which is where secrets belong."""
+    """The ignored files that are not documents. Secrets belong in such files."""
     return view.repo.ignored(
         [path for path in paths if not places.has_role(view.layout, path, *DOCUMENTS)]
     )
@@ -162,11 +162,11 @@ def text_of(snapshot: Snapshot, path: str) -> str:
 
 def _fingerprint(secret: Secret) -> str:
     """Names a token in the allow-list without giving it away."""
-    return entries.blob_id("".join(secret.text.split()).encode(errors="replace"))[:12]
+    return digest("".join(secret.text.split()).encode(errors="replace"))[:12]
 
 
 def mask_findings(view: View, findings: list[Finding]) -> list[Finding]:
-    """Findings quote the files that they are about."""
+    """Hide the secrets in findings, which may quote the files that they are about."""
     if not findings:
         return []
     said = "\n".join(f"{f.path}\n{f.message}\n{f.hint}" for f in findings)
@@ -183,10 +183,10 @@ def mask_findings(view: View, findings: list[Finding]) -> list[Finding]:
 
 
 def mask_result(view: View, result: Result) -> Result:
-    """A dry run's diff shows old lines too, and maybe only the middle of a key."""
+    """Hide the secrets in a dry run's diff. It may show part of one, so whole files are read."""
     scanner = Scanner(view)
     found = scanner.in_text(f"{result.subject}\n{result.diff}")
-    for snapshot in (view.snapshot, views.committed(view).snapshot):
+    for snapshot in (view.snapshot, committed(view).snapshot):
         found += [secret for path in result.paths for secret in scanner.in_file(snapshot, path)]
     hidden = [secret.text for secret in found]
     diff = result.diff and hide(result.diff, hidden)
@@ -194,7 +194,7 @@ def mask_result(view: View, result: Result) -> Result:
 
 
 def hide(text: str, secrets: Iterable[str]) -> str:
-    """A diff parts a secret's lines, and an index may cut one short."""
+    """Replace each line of each secret, and any start of one that ends in an ellipsis."""
     parts = {line.strip() for secret in secrets for line in secret.splitlines()} - {""}
     if not parts:
         return text
@@ -208,11 +208,15 @@ def hide(text: str, secrets: Iterable[str]) -> str:
     return re.sub(r"(?<!\S)\S{1,200}(?=…)", shortened, re.sub(whole, HIDDEN, text))
 
 
-def _finding(view: View, path: str, secret: Secret, advice: str) -> Finding:
+def _findings(view: View, path: str, secrets: list[Secret], advice: str) -> Iterator[Finding]:
     if posixpath.basename(path) == ".env":
         advice = "keep the file out of git: `git rm --cached` it and add it to .gitignore"
-    line = line_at(text_of(view.snapshot, path), secret.start)
-    return Finding(CHECK, "fail", path, line, f"this is {secret.name}", _hint(view, secret, advice))
+    text, line, counted = text_of(view.snapshot, path), 1, 0
+    for secret in sorted(secrets, key=lambda secret: secret.start):
+        line += text.count("\n", counted, secret.start)
+        counted = secret.start
+        hint = _hint(view, secret, advice)
+        yield Finding(CHECK, "fail", path, line, f"this is {secret.name}", hint)
 
 
 def _hint(view: View, secret: Secret, advice: str) -> str:

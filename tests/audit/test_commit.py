@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from brain_git.formats import sameness
 from tests.support.guarding import (
     PAGE,
     POSTGRES,
@@ -216,3 +217,20 @@ def test_a_page_moved_by_hand_is_never_committed_at_both_places(queue):
     queue.run("commit", "-m", "Tidy up")
     queue.run("set-tags", "--id", "queue", "--tags", "x")
     assert (queue.changed(), queue.status) == (["brain/index.md", moved], [])
+
+
+@pytest.mark.parametrize("time", ["2025-01-01T00:{:02}:{:02}", "2025-01-01"])
+@pytest.mark.parametrize("redacting", [False, True])
+def test_matching_altered_entries_costs_a_few_comparisons_each(queue, monkeypatch, time, redacting):
+    size, compared, fits = 200, [], sameness._fits
+    entries = (
+        f"\n- time: {time.format(*divmod(n, 60))}\n  summary: [REDACTED] leaked {n} [REDACTED]\n"
+        for n in range(size)
+    )
+    queue.commit({PAGE: queue.read(PAGE) + "".join(entries)})
+    queue.replace(PAGE, "leaked", "[REDACTED]" if redacting else "left")
+    monkeypatch.setattr(sameness, "_fits", lambda *pair: compared.append(pair) or fits(*pair))
+    queue.run("commit", "-m", "Reword")
+    assert queue.read(PAGE).count("leaked") == (0 if redacting else size)
+    assert verify_says(queue) == []
+    assert len(compared) <= 10 * size

@@ -1,4 +1,4 @@
-"""The breaches that a range of commits made and has not mended by its end.
+"""Debts: the breaches that a range of commits made and has not mended.
 
 Comparing only its two ends would miss an entry that came and went within the range, which is just
 what a revert does. So each commit is judged, and each breach is then held against the range's head.
@@ -62,7 +62,7 @@ class _Ledger:
         self.debts: list[Debt] = []
         self._view = view
         self._rewordings: set[str] = set()
-        """Entries that a breach put in place of others. Taking one out again mends."""
+        """Entries that a breach put in place of others. Removing one of these is no breach."""
         self._announced: set[str] = set()
         """Pages whose last change was an entry written by hand, with the truth still to come."""
 
@@ -103,7 +103,7 @@ class _Ledger:
             self.debts.append(Debt(breach, [commit], breach.after or breach.before))
 
     def _continues(self, breach: Breach, commit: Commit) -> bool:
-        """A second hand edit joins the first, so that going back to the old truth mends both."""
+        """Add a second hand edit to the debt of the first, so that one revert can mend both."""
         for debt in reversed(self.debts):
             earlier = debt.breach
             if earlier.path == breach.old_path and earlier.unexplained and earlier.after:
@@ -154,6 +154,6 @@ def _against(breach: Breach, path: str, page: Page | None) -> Breach:
 
 
 def _override(repo: Repository, debt: Debt, reasons: dict[str, str]) -> str | None:
-    """An override answers for what came before it, and is no licence for what follows."""
+    """The reason of an override on the last commit at fault or after it."""
     last = debt.commits[-1].id
     return next((why for commit, why in reasons.items() if repo.is_ancestor(last, commit)), None)
