@@ -1,7 +1,4 @@
-"""What a range of commits changed: beliefs, skills, and code that pages speak of.
-
-Running every check for one event.
-"""
+"""`ci`: every check for one push or pull request, and a summary of what it changed."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -10,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from brain_git.audit import github_event, ranges, unmended, verify
+from brain_git.audit import debts, github_event, verify
 from brain_git.audit.doctor import attempt, examine
 from brain_git.audit.examination import Examination, Outcome, score
 from brain_git.audit.github_event import Scope
@@ -20,8 +17,9 @@ from brain_git.findings import Finding, Severity
 from brain_git.formats import sameness
 from brain_git.formats.page import Page
 from brain_git.formats.text import count
+from brain_git.git import ranges, revisions
 from brain_git.git.repository import EMPTY_TREE
-from brain_git.recall import stale as coverage
+from brain_git.recall import stale
 from brain_git.research import gate
 from brain_git.research.api import Research
 from brain_git.rules import append_only, claims, index, links, secrets
@@ -29,6 +27,8 @@ from brain_git.skills.inventory import Inventory
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
+
+RANGE = "range"
 
 
 class Belief(NamedTuple):
@@ -65,17 +65,130 @@ class Changes(NamedTuple):
     covered: list[Covered]
 
 
-def between(before: View, after: View) -> Changes:
+@dataclass(frozen=True)
+class Run(Examination):
+    """Its `checks` are the steps: reindex, lint-links, doctor, verify and research."""
+
+    range: str | None = None
+    """The commits that were verified. None if there were none to, or they could not be had."""
+    beliefs: list[Belief] = field(default_factory=list)
+    skills: list[SkillChange] = field(default_factory=list)
+    covered: list[Covered] = field(default_factory=list)
+
+
+def run(
+    workspace: Workspace,
+    event_file: Path | None,
+    commits: str | None,
+    *,
+    strict: bool,
+    research_gate: str | None,
+) -> Run:
+    if research_gate is not None:
+        gate.threshold(research_gate)
+    event = github_event.read(event_file) if event_file and not commits else None
+    if isinstance(event, github_event.Push) and not event.after:
+        return Run(checks=[Outcome("verify", "skip", f"{event.ref} was deleted: nothing to check")])
+    steps = _state(workspace.view())
+    chosen, changed = None, Changes([], [], [])
+    try:
+        chosen = github_event.scope_of(workspace.repo, event, commits)
+    except BrainError as error:
+        problem = f"history was not verified: {error.message}"
+        steps["verify"] = [Finding(RANGE, "fail", None, None, problem, error.hint)]
+    else:
+        steps["verify"] = verify.verify_range(workspace, chosen.range).findings
+        steps["verify"] += _force_push(workspace, chosen)
+        steps["doctor"] = _without_doubles(steps["doctor"], steps["verify"])
+        changed = _changes(*_ends(workspace, chosen.range))
+    if research_gate is not None:
+        steps["research"] = attempt("research", partial(_research, workspace, research_gate))
+    findings = [finding for found in steps.values() for finding in found]
+    outcomes = [_outcome(name, found) for name, found in steps.items()]
+    name = chosen.range.name if chosen else None
+    return Run(
+        findings, outcomes, score(outcomes), strict, name, *_without_leaks(changed, findings)
+    )
+
+
+def _state(view: View) -> dict[str, list[Finding]]:
+    view.require_brain()
+    steps: dict[str, list[Finding]] = {"reindex": [], "lint-links": [], "doctor": []}
+    own = {index.CHECK: "reindex", links.CHECK: "lint-links"}
+    for finding in examine(view, machine=False).findings:
+        steps[own.get(finding.check, "doctor")].append(finding)
+    return steps
+
+
+def _without_doubles(found: list[Finding], verified: list[Finding]) -> list[Finding]:
+    """`verify` reports a new secret or a returned claim too, and names its commit."""
+    known = {(f.check, f.place) for f in verified if f.check in (secrets.CHECK, claims.CHECK)}
+    return [finding for finding in found if (finding.check, finding.place) not in known]
+
+
+def _research(workspace: Workspace, level: str) -> list[Finding]:
+    try:
+        return Research(workspace).gate(fail_on=level).findings
+    except RefusedError as error:
+        return error.findings
+
+
+def _force_push(workspace: Workspace, chosen: Scope) -> Iterator[Finding]:
+    """A rewritten history can be sound in itself, and still have lost what the old one held.
+
+    People rewrite their own branches all day, so only on the default branch is that a failure.
+    """
+    if not (old := chosen.replaced):
+        return
+    repo, head = workspace.repo, chosen.range.head
+    excused = not chosen.is_default_branch or debts.overrides(repo, chosen.range)
+    severity: Severity = "warn" if excused else "fail"
+    if not repo.resolve(old):
+        message = f"{old[:7]}, which the force-push replaced, is gone: what it held is unchecked"
+        hint = f"in a clone that has it, read `git diff {old[:7]} {head[:7]}`; the next push passes"
+        yield Finding(RANGE, severity, None, None, message, hint)
+        return
+    before, after = view_at(workspace, old), view_at(workspace, head)
+    differing = after.snapshot.changes_since(before.snapshot, *after.layout.folders)
+    for breach in append_only.find(before, after, differing):
+        if breach.lost:
+            lost = count(len(breach.lost), "timeline entry", "timeline entries")
+            hint = f"`git fetch origin {old} && git merge FETCH_HEAD` brings back what was lost"
+            message = f"the force-push dropped {lost}"
+            yield Finding(append_only.CHECK, severity, breach.path, None, message, hint)
+
+
+def _ends(workspace: Workspace, span: ranges.Range) -> tuple[View, View]:
+    """Where the range forked off, and its tip."""
+    fork = span.excluded and revisions.merge_base(workspace.repo, span.head, *span.excluded)
+    return view_at(workspace, fork or EMPTY_TREE), view_at(workspace, span.head)
+
+
+def _without_leaks(changed: Changes, findings: list[Finding]) -> Changes:
+    """Drop the summaries of pages that hold a secret, so that the report cannot quote it."""
+    leaking = {finding.path for finding in findings if finding.check == secrets.CHECK}
+    beliefs = [item._replace(why=[]) if item.path in leaking else item for item in changed.beliefs]
+    return changed._replace(beliefs=beliefs)
+
+
+def _outcome(name: str, found: list[Finding]) -> Outcome:
+    failures = sum(finding.severity == "fail" for finding in found)
+    parts = ((failures, "problem"), (len(found) - failures, "warning"))
+    summary = ", ".join(count(number, noun) for number, noun in parts if number)
+    return Outcome(name, "fail" if failures else "warn" if found else "pass", summary or "OK")
+
+
+def _changes(before: View, after: View) -> Changes:
     paths = sorted(after.snapshot.changes_since(before.snapshot))
-    pages = coverage.covering(after, paths)
-    stale = {page.path for page in coverage.stale(after, [page.path for page in pages])}
+    pages = stale.covering(after, paths)
+    behind = {page.path for page in stale.stale(after, [page.path for page in pages])}
     skills = []
     with suppress(BrainError):  # An unreadable lock is doctor's to report.
         skills = list(_skills(Inventory(before), Inventory(after), paths))
     return Changes(
         list(_beliefs(_pages(before, paths), _pages(after, paths))),
         skills,
-        [Covered(page.id, page.path, page.files, page.path in stale) for page in pages],
+        [Covered(page.id, page.path, page.files, page.path in behind) for page in pages],
     )
 
 
@@ -126,117 +239,3 @@ def _skills(old: Inventory, new: Inventory, paths: Collection[str]) -> Iterator[
             continue
         versions = (entry.version or entry.commit[:7] if entry else "" for entry in (was, now))
         yield SkillChange(name, change, *versions)
-
-
-RANGE = "range"
-
-
-@dataclass(frozen=True)
-class Run(Examination):
-    """Its `checks` are the steps: reindex, lint-links, doctor, verify and research."""
-
-    range: str | None = None
-    """The commits that were verified. None if there were none to, or they could not be had."""
-    beliefs: list[Belief] = field(default_factory=list)
-    skills: list[SkillChange] = field(default_factory=list)
-    covered: list[Covered] = field(default_factory=list)
-
-
-def run(
-    workspace: Workspace,
-    event_file: Path | None,
-    commits: str | None,
-    *,
-    strict: bool,
-    research_gate: str | None,
-) -> Run:
-    if research_gate is not None:
-        gate.threshold(research_gate)
-    event = github_event.read(event_file) if event_file and not commits else None
-    if isinstance(event, github_event.Push) and not event.after:
-        return Run(checks=[Outcome("verify", "skip", f"{event.ref} was deleted: nothing to check")])
-    steps = _state(workspace.view())
-    chosen, changed = None, Changes([], [], [])
-    try:
-        chosen = github_event.of(workspace.repo, event, commits)
-    except BrainError as error:
-        problem = f"history was not verified: {error.message}"
-        steps["verify"] = [Finding(RANGE, "fail", None, None, problem, error.hint)]
-    else:
-        steps["verify"] = verify.verify_range(workspace, chosen.range).findings
-        steps["verify"] += _force_push(workspace, chosen)
-        steps["doctor"] = _without_doubles(steps["doctor"], steps["verify"])
-        changed = between(*_ends(workspace, chosen.range))
-    if research_gate is not None:
-        steps["research"] = attempt("research", partial(_research, workspace, research_gate))
-    findings = [finding for found in steps.values() for finding in found]
-    outcomes = [_outcome(name, found) for name, found in steps.items()]
-    name = chosen.range.name if chosen else None
-    return Run(findings, outcomes, score(outcomes), strict, name, *_discreet(changed, findings))
-
-
-def _state(view: View) -> dict[str, list[Finding]]:
-    view.require_brain()
-    steps: dict[str, list[Finding]] = {"reindex": [], "lint-links": [], "doctor": []}
-    own = {index.CHECK: "reindex", links.CHECK: "lint-links"}
-    for finding in examine(view, machine=False).findings:
-        steps[own.get(finding.check, "doctor")].append(finding)
-    return steps
-
-
-def _without_doubles(found: list[Finding], verified: list[Finding]) -> list[Finding]:
-    """`verify` reports a new secret or a returned claim too, and names its commit."""
-    known = {(f.check, f.place) for f in verified if f.check in (secrets.CHECK, claims.CHECK)}
-    return [finding for finding in found if (finding.check, finding.place) not in known]
-
-
-def _research(workspace: Workspace, level: str) -> list[Finding]:
-    try:
-        return Research(workspace).gate(fail_on=level).findings
-    except RefusedError as error:
-        return error.findings
-
-
-def _force_push(workspace: Workspace, chosen: Scope) -> Iterator[Finding]:
-    """A rewritten history can be sound in itself, and still have lost what the old one held.
-
-    People rewrite their own branches all day, so only on the default branch is that a failure.
-    """
-    if not (old := chosen.replaced):
-        return
-    repo, head = workspace.repo, chosen.range.head
-    excused = not chosen.is_default_branch or unmended.overrides(repo, chosen.range)
-    severity: Severity = "warn" if excused else "fail"
-    if not repo.resolve(old):
-        message = f"{old[:7]}, which the force-push replaced, is gone: what it held is unchecked"
-        hint = f"in a clone that has it, read `git diff {old[:7]} {head[:7]}`; the next push passes"
-        yield Finding(RANGE, severity, None, None, message, hint)
-        return
-    before, after = view_at(workspace, old), view_at(workspace, head)
-    differing = after.snapshot.changes_since(before.snapshot, *after.layout.folders)
-    for breach in append_only.find(before, after, differing):
-        if breach.lost:
-            lost = count(len(breach.lost), "timeline entry", "timeline entries")
-            hint = f"`git fetch origin {old} && git merge FETCH_HEAD` brings back what was lost"
-            message = f"the force-push dropped {lost}"
-            yield Finding(append_only.CHECK, severity, breach.path, None, message, hint)
-
-
-def _ends(workspace: Workspace, span: ranges.Range) -> tuple[View, View]:
-    """Where the range forked off, and its tip."""
-    fork = span.excluded and workspace.repo.line("merge-base", span.head, *span.excluded, ok=(0, 1))
-    return view_at(workspace, fork or EMPTY_TREE), view_at(workspace, span.head)
-
-
-def _discreet(changed: Changes, findings: list[Finding]) -> Changes:
-    """Never quote a page that holds a secret."""
-    leaking = {finding.path for finding in findings if finding.check == secrets.CHECK}
-    beliefs = [item._replace(why=[]) if item.path in leaking else item for item in changed.beliefs]
-    return changed._replace(beliefs=beliefs)
-
-
-def _outcome(name: str, found: list[Finding]) -> Outcome:
-    failures = sum(finding.severity == "fail" for finding in found)
-    parts = ((failures, "problem"), (len(found) - failures, "warning"))
-    summary = ", ".join(count(number, noun) for number, noun in parts if number)
-    return Outcome(name, "fail" if failures else "warn" if found else "pass", summary or "OK")

@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from brain_git.audit import ranges, debts
+from brain_git.audit import debts
 from brain_git.errors import NotFoundError, UsageError
 from brain_git.formats import redaction, sameness
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences
 from brain_git.formats.text import clean, count, in_style_of
 from brain_git.formats.timeline import Entry
+from brain_git.git import ranges
 from brain_git.git.entries import Difference, within
 from brain_git.knowledge.pages import beliefs, covers, edit, lookup
 from brain_git.rules import append_only, claims, gate, secrets
@@ -114,7 +115,7 @@ def _history(view: View, since: str | None, *, idle: bool) -> tuple[list[Breach]
         span = ranges.default(repo, folders) if idle else ranges.unpushed(repo)
     else:
         return [], set()
-    commits = debts.steps(view, span, folders)
+    commits = span.steps(repo, folders)
     owed = [debt.breach for debt in debts.outstanding(view, span, commits) if not debt.override]
     return owed, {path for commit in commits for path in commit.changes}
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from brain_git import progress
-from brain_git.audit.ranges import Range
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, only_appends, tally
 from brain_git.git.log import Commit
+from brain_git.git.ranges import Range
 from brain_git.git.repository import Repository
 from brain_git.rules import append_only
 from brain_git.rules.append_only import Breach, Pages
@@ -32,11 +32,6 @@ class Debt:
     """The reason that a `Brain-Override` trailer gives for letting it stand."""
 
 
-def steps(view: View, span: Range, paths: tuple[str, ...]) -> list[Commit]:
-    """The commits that touch these paths. A merge comes once for each parent."""
-    return list(span.commits(view.repo, "--diff-merges=separate", paths=paths, changes=True))
-
-
 def outstanding(head: View, span: Range, commits: Sequence[Commit]) -> list[Debt]:
     ledger = _Ledger(head)
     for commit in progress.track(commits, "Checking commits", len(commits)):
@@ -52,7 +47,7 @@ def overrides(repo: Repository, span: Range) -> dict[str, str]:
     """The commits that have the trailer, with their reasons. A squash quotes it, indented."""
     return {
         commit.id: reason[1]
-        for commit in span.commits(repo, "-i", f"--grep={OVERRIDE}")
+        for commit in span.mentioning(repo, OVERRIDE)
         if (reason := re.search(rf"^ *{OVERRIDE}: *(\S.*)", commit.body, re.M | re.I))
     }
 

@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from brain_git.audit import ranges, verify
-from brain_git.clone import hooks as hook
-from brain_git.clone import merge_driver as driver
+from brain_git.audit import verify
+from brain_git.clone import hooks, merge_driver
 from brain_git.findings import Finding
-from brain_git.git import index
+from brain_git.git import index, ranges
 from brain_git.git.snapshot import Staged
 from brain_git.rules import append_only, gate
-from brain_git.store import view as views
-from brain_git.store.view import View
+from brain_git.store.view import View, committed
 from brain_git.write import transaction
 from brain_git.write.workspace import Workspace
 
@@ -20,7 +18,7 @@ TRANSACTION, HOOKS, DRIVER = "transaction", "hooks", "merge-driver"
 
 def interrupted(view: View) -> Iterator[Finding]:
     if transaction.is_interrupted(view.repo):
-        place = hook.shown(view.repo, view.repo.pending_dir)
+        place = hooks.shown(view.repo, view.repo.pending_dir)
         hint = "`git brain doctor --fix` finishes it"
         yield Finding(TRANSACTION, "fail", place, None, "a write was cut short", hint)
 
@@ -30,7 +28,7 @@ def hand_edits(view: View) -> list[Finding]:
     repo, tree, found = view.repo, view.snapshot.tree, []
     if index.files(repo):
         return []  # Until a conflict is settled, there is no commit to judge.
-    head, parents = views.committed(view), gate.pending_parents(repo)
+    head, parents = committed(view), gate.pending_parents(repo)
     for after in (view, view.of(Staged(repo, tree))):
         found += append_only.judge(
             head, after, after.snapshot.overlay(view.layout.folders), parents
@@ -50,15 +48,15 @@ def unpushed(workspace: Workspace) -> list[Finding]:
     ]
 
 
-def hooks(view: View) -> Iterator[Finding]:
-    if needs_tools(view) and (problem := hook.problem(view.repo, view.layout)):
-        place = hook.shown(view.repo, hook.location(view.repo))
+def missing_hook(view: View) -> Iterator[Finding]:
+    if needs_tools(view) and (problem := hooks.problem(view.repo, view.layout)):
+        place = hooks.shown(view.repo, hooks.location(view.repo))
         yield Finding(HOOKS, "warn", place, None, *problem)
 
 
-def merge_driver(view: View) -> Iterator[Finding]:
-    if needs_tools(view) and not driver.is_installed(view.repo):
-        place = hook.shown(view.repo, view.repo.common_dir / "config")
+def missing_driver(view: View) -> Iterator[Finding]:
+    if needs_tools(view) and not merge_driver.is_installed(view.repo):
+        place = hooks.shown(view.repo, view.repo.common_dir / "config")
         message = "the merge driver is not installed, so git merges pages as plain text"
         yield Finding(DRIVER, "warn", place, None, message, "run `git brain install-hooks --git`")
 

@@ -5,11 +5,10 @@ import re
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from brain_git.audit import ranges
-from brain_git.audit.ranges import Range
-from brain_git.errors import BrainError, FormatError, GitError, NotFoundError
+from brain_git.errors import BrainError, FormatError, NotFoundError
 from brain_git.formats.text import clean, decode
-from brain_git.git import revisions
+from brain_git.git import ranges, revisions
+from brain_git.git.ranges import Range
 from brain_git.git.repository import Repository
 
 _HINT = "GITHUB_EVENT_PATH should name the JSON payload of the event"
@@ -131,20 +130,22 @@ def _deepen(repo: Repository) -> str | None:
     problem = None
     for wanted in ([repo.head().commit or "HEAD"], []):
         if revisions.shallow_edges(repo):
-            problem = _fetch(repo, "--unshallow", *wanted)
+            problem = ranges.fetch(repo, *wanted, deepen=True)
     return problem
 
 
 def _branch(repo: Repository, name: str) -> str:
     tracking = f"refs/remotes/origin/{name}"
-    if not repo.resolve(tracking) and (problem := _fetch(repo, f"refs/heads/{name}:{tracking}")):
+    if not repo.resolve(tracking) and (
+        problem := ranges.fetch(repo, f"refs/heads/{name}:{tracking}")
+    ):
         raise BrainError(f"the branch {name} cannot be fetched ({problem})", _CHECKOUT_HINT)
     return f"origin/{name}"
 
 
 def _obtain(repo: Repository, commit: str) -> str | None:
     if not repo.resolve(commit):
-        _fetch(repo, commit)
+        ranges.fetch(repo, commit)
     return repo.resolve(commit)
 
 
@@ -152,13 +153,3 @@ def _require(repo: Repository, commit: str) -> str:
     if found := _obtain(repo, commit):
         return found
     raise BrainError(f"the commit {commit[:7]} is not here and cannot be fetched", _CHECKOUT_HINT)
-
-
-def _fetch(repo: Repository, *args: str) -> str | None:
-    """Why the fetch failed, if it did."""
-    options = ("--quiet", "--no-tags", "--no-recurse-submodules")
-    try:
-        repo.git("fetch", *options, "origin", *args, env={"GIT_TERMINAL_PROMPT": "0"})
-    except GitError as error:
-        return error.message
-    return None

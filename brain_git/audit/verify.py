@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from brain_git.audit import ranges, debts
-from brain_git.audit.ranges import Range
+from brain_git.audit import debts
 from brain_git.audit.debts import Debt
 from brain_git.findings import Finding, Report
 from brain_git.formats.text import one_line, some
-from brain_git.git import revisions
+from brain_git.git import ranges, revisions
 from brain_git.git.log import Commit
+from brain_git.git.ranges import Range
 from brain_git.git.repository import EMPTY_TREE, Repository
 from brain_git.git.snapshot import Snapshot
 from brain_git.rules import append_only, claims, secrets
@@ -51,7 +51,7 @@ def verify_named(workspace: Workspace, text: str | None) -> Verification:
 
 def verify_range(workspace: Workspace, span: Range) -> Verification:
     head = view_at(workspace, span.head)
-    commits = debts.steps(head, span, places.folders(head))
+    commits = span.steps(head.repo, places.folders(head))
     owed = debts.outstanding(head, span, commits)
     mends = {first: _mend(head.repo, first) for first in {debt.commits[0].id for debt in owed}}
     findings = [found for debt in owed for found in _describe(debt, mends[debt.commits[0].id])]

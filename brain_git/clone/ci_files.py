@@ -1,4 +1,4 @@
-"""The files that run the checks elsewhere: a GitHub workflow, and the pre-commit framework's config.
+"""The files that run the checks elsewhere: a GitHub workflow, and `.pre-commit-config.yaml`.
 
 Both name an `Origin`: the repository from which another machine installs this program.
 """
@@ -14,6 +14,7 @@ from brain_git.formats import framework
 from brain_git.formats.sources import without_credentials
 from brain_git.formats.text import clean
 from brain_git.formats.yaml_write import scalar
+from brain_git.git import revisions
 from brain_git.git.repository import Repository
 from brain_git.store.change import Change, Owner
 from brain_git.store.layout import WORKFLOW
@@ -87,9 +88,9 @@ def _installed() -> Origin | None:
     if not checkout or not (commit := checkout.head().commit):
         return None
     # A remote is of use only at a commit that it has.
-    shared = checkout.line("merge-base", "HEAD", "@{upstream}", ok=(0, 1, 128))
-    remote = checkout.line("ls-remote", "--get-url", ok=(0, 128)) if shared else ""
-    if remote and (match := _HOST.match(remote)) and match[0]:
+    shared = revisions.merge_base(checkout, "HEAD", "@{upstream}")
+    remote = revisions.upstream_url(checkout)
+    if shared and (match := _HOST.match(remote)) and match[0]:
         return Origin(without_credentials(remote), shared)
     return Origin(str(checkout.top), commit)
 

@@ -10,6 +10,7 @@ from brain_git.errors import FormatError
 from brain_git.formats import framework
 from brain_git.formats.text import decode
 from brain_git.git.entries import read_disk
+from brain_git.git.index import hooks_folder
 from brain_git.git.repository import Repository
 from brain_git.store import places
 from brain_git.store.layout import CLAUDE_SKILLS, PREFERENCES, Layout
@@ -121,9 +122,7 @@ def _script() -> bytes:
 
 def location(repo: Repository) -> Path:
     """Where our script belongs. The framework keeps git's own slot, and runs a second one."""
-    hook = Path(
-        repo.line("rev-parse", "--path-format=absolute", "--git-path", "hooks"), "pre-commit"
-    )
+    hook = hooks_folder(repo) / "pre-commit"
     return hook.with_suffix(".legacy") if _is(hook, _FRAMEWORK) else hook
 
 

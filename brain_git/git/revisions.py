@@ -70,6 +70,11 @@ def is_published(repo: Repository, commit: str) -> bool:
     return bool(repo.line("for-each-ref", "--count=1", "--contains", commit, "refs/remotes"))
 
 
+def upstream_url(repo: Repository) -> str:
+    """The address of the remote that this branch pulls from. Empty if there is none."""
+    return repo.line("ls-remote", "--get-url", ok=(0, 128))
+
+
 def author_name(repo: Repository) -> str:
     """The name under which git would commit now. Empty if it has none."""
     return repo.line("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).partition(" <")[0]

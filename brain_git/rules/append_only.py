@@ -250,9 +250,7 @@ def pages_of(view: View, listed: Difference) -> dict[str, Page]:
     return {
         path: _parse(view.snapshot.blob(entry.oid))
         for path, entry in listed.items()
-        if entry
-        and entry.mode in (FILE, EXECUTABLE)
-        and places.is_page(view.layout, path)
+        if entry and entry.mode in (FILE, EXECUTABLE) and places.is_page(view.layout, path)
     }
 
 

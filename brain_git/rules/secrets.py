@@ -126,7 +126,9 @@ def in_message(view: View, change: Change) -> list[Finding]:
     parts = [change.subject, change.body, *(value for _, value in change.trailers)]
     found = Scanner(view).in_text("\n".join([*parts, *(tag.message for tag in change.tags)]))
     return [
-        Finding(CHECK, "fail", None, None, f"the message holds {s.name}", _hint(view, s, _LEAVE_OUT))
+        Finding(
+            CHECK, "fail", None, None, f"the message holds {s.name}", _hint(view, s, _LEAVE_OUT)
+        )
         for s in {secret.text: secret for secret in found}.values()
     ]
 

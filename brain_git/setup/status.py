@@ -69,7 +69,7 @@ def _problems(view: View) -> list[Finding]:
         return conflicts  # All else is noise until these are settled.
     broken = view.catalog.broken_paths()
     found = [*structure.check(view, broken), *links.check(view), *index.check(view)]
-    if unready := [*doctor_clone.hooks(view), *doctor_clone.merge_driver(view)]:
+    if unready := [*doctor_clone.missing_hook(view), *doctor_clone.missing_driver(view)]:
         is_set_up = view.snapshot.exists(view.layout.lock)
         hint = "run `git brain install`" if is_set_up else "run `git brain init`"
         # With both missing the clone is simply new, and one command readies it.

@@ -1,10 +1,10 @@
-"""Which commits to look at."""
+"""Ranges of commits: choosing one, reading it, and fetching what a checkout lacks of it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from brain_git.errors import NotFoundError
+from brain_git.errors import GitError, NotFoundError
 from brain_git.git import log, revisions
 from brain_git.git.repository import Repository
 
@@ -17,10 +17,24 @@ class Range(NamedTuple):
     """Commits that are left out, with their ancestors."""
     unpushed: bool = False
 
-    def commits(
-        self, repo: Repository, *options: str, paths: tuple[str, ...] = (), changes: bool = False
+    def commits(self, repo: Repository) -> Iterator[log.Commit]:
+        """Parents before children, without their changes."""
+        return self._log(repo)
+
+    def steps(self, repo: Repository, paths: Sequence[str]) -> list[log.Commit]:
+        """The commits that touch these paths, with changes. A merge comes once for each parent."""
+        return list(self._log(repo, "--diff-merges=separate", paths=paths, changes=True))
+
+    def touches(self, repo: Repository, paths: Sequence[str]) -> bool:
+        return bool(list(self._log(repo, "--max-count=1", paths=paths)))
+
+    def mentioning(self, repo: Repository, word: str) -> Iterator[log.Commit]:
+        """The commits whose message has a word, in any letter case."""
+        return self._log(repo, "-i", "--fixed-strings", f"--grep={word}")
+
+    def _log(
+        self, repo: Repository, *options: str, paths: Sequence[str] = (), changes: bool = False
     ) -> Iterator[log.Commit]:
-        """Parents before children."""
         pushed = ["--not", "--remotes", "--not"] if self.unpushed else []
         return log.commits(
             repo,
@@ -49,7 +63,7 @@ def since_init(repo: Repository, head: str = "HEAD") -> Range:
     """The commits after the first `init`. Earlier ones were made under other rules."""
     whole = Range("all history", _commit(repo, head))
     # A squash quotes the messages that it replaces, so the trailer may be indented.
-    inits = [commit.id for commit in whole.commits(repo, "-E", "--grep=^ *Brain-Op: init *$")]
+    inits = [commit.id for commit in whole._log(repo, "-E", "--grep=^ *Brain-Op: init *$")]
     return Range("everything since init", whole.head, (inits[0],)) if inits else whole
 
 
@@ -64,9 +78,20 @@ def unpushed(repo: Repository) -> Range:
 def default(repo: Repository, folders: tuple[str, ...]) -> Range:
     """What is unpushed, if any of it touches these folders; else everything since `init`."""
     recent = unpushed(repo)
-    if not recent.unpushed or list(recent.commits(repo, "--max-count=1", paths=folders)):
+    if not recent.unpushed or recent.touches(repo, folders):
         return recent
     return since_init(repo)
+
+
+def fetch(repo: Repository, *wanted: str, deepen: bool = False) -> str | None:
+    """Fetch commits or refspecs from `origin`, with all history if `deepen`. Returns any error."""
+    options = ["--quiet", "--no-tags", "--no-recurse-submodules"]
+    options += ["--unshallow"] if deepen else []
+    try:
+        repo.git("fetch", *options, "origin", *wanted, env={"GIT_TERMINAL_PROMPT": "0"})
+    except GitError as error:
+        return error.message
+    return None
 
 
 def _commit(repo: Repository, revision: str) -> str:
