@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from brain_git.audit import debts, github_event, verify
 from brain_git.audit.doctor import attempt, examine
-from brain_git.audit.examination import Examination, Outcome, score
+from brain_git.audit.examination import CheckResult, Examination, score
 from brain_git.audit.github_event import Scope
 from brain_git.audit.verify import view_at
 from brain_git.errors import BrainError, RefusedError
@@ -18,7 +18,6 @@ from brain_git.formats import sameness
 from brain_git.formats.page import Page
 from brain_git.formats.text import count
 from brain_git.git import ranges, revisions
-from brain_git.git.repository import EMPTY_TREE
 from brain_git.recall import stale
 from brain_git.research import gate
 from brain_git.research.api import Research
@@ -88,7 +87,9 @@ def run(
         gate.threshold(research_gate)
     event = github_event.read(event_file) if event_file and not commits else None
     if isinstance(event, github_event.Push) and not event.after:
-        return Run(checks=[Outcome("verify", "skip", f"{event.ref} was deleted: nothing to check")])
+        return Run(
+            checks=[CheckResult("verify", "skip", f"{event.ref} was deleted: nothing to check")]
+        )
     steps = _state(workspace.view())
     chosen, changed = None, Changes([], [], [])
     try:
@@ -161,7 +162,7 @@ def _force_push(workspace: Workspace, chosen: Scope) -> Iterator[Finding]:
 def _ends(workspace: Workspace, span: ranges.Range) -> tuple[View, View]:
     """Where the range forked off, and its tip."""
     fork = span.excluded and revisions.merge_base(workspace.repo, span.head, *span.excluded)
-    return view_at(workspace, fork or EMPTY_TREE), view_at(workspace, span.head)
+    return view_at(workspace, fork or workspace.repo.empty_tree), view_at(workspace, span.head)
 
 
 def _without_leaks(changed: Changes, findings: list[Finding]) -> Changes:
@@ -171,11 +172,11 @@ def _without_leaks(changed: Changes, findings: list[Finding]) -> Changes:
     return changed._replace(beliefs=beliefs)
 
 
-def _outcome(name: str, found: list[Finding]) -> Outcome:
+def _outcome(name: str, found: list[Finding]) -> CheckResult:
     failures = sum(finding.severity == "fail" for finding in found)
     parts = ((failures, "problem"), (len(found) - failures, "warning"))
     summary = ", ".join(count(number, noun) for number, noun in parts if number)
-    return Outcome(name, "fail" if failures else "warn" if found else "pass", summary or "OK")
+    return CheckResult(name, "fail" if failures else "warn" if found else "pass", summary or "OK")
 
 
 def _changes(before: View, after: View) -> Changes:

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from brain_git.audit import doctor_clone, doctor_skills
-from brain_git.audit.examination import LOCK, Examination, Outcome, score
+from brain_git.audit.examination import LOCK, CheckResult, Examination, score
 from brain_git.errors import BrainError, FormatError
 from brain_git.findings import Finding
 from brain_git.git.snapshot import Staged, WorkTree
@@ -189,12 +189,12 @@ def examine(
     for check in _checks(view, history):
         found = _run(check, findings) if allowed[check.needs] else None
         if found is None:
-            outcomes.append(Outcome(check.name, "skip", f"Not checked: {check.passed.lower()}"))
+            outcomes.append(CheckResult(check.name, "skip", f"Not checked: {check.passed.lower()}"))
         elif not found:
-            outcomes.append(Outcome(check.name, "pass", check.passed))
+            outcomes.append(CheckResult(check.name, "pass", check.passed))
         else:
             worst = min(finding.severity for finding in found)
-            outcomes.append(Outcome(check.name, worst, f"{check.failed} ({len(found):,})"))
+            outcomes.append(CheckResult(check.name, worst, f"{check.failed} ({len(found):,})"))
             findings += found
     return Examination(secrets.mask_findings(view, findings), outcomes, score(outcomes), strict)
 

@@ -8,7 +8,7 @@ from brain_git.findings import Finding, Report
 LOCK = "lock"
 
 
-class Outcome(NamedTuple):
+class CheckResult(NamedTuple):
     """How one check went. Its findings carry its name."""
 
     check: str
@@ -27,7 +27,7 @@ class Score(NamedTuple):
 
 @dataclass(frozen=True)
 class Examination(Report):
-    checks: list[Outcome] = field(default_factory=list)
+    checks: list[CheckResult] = field(default_factory=list)
     score: Score = field(default=Score(0, 0, 0))
     strict: bool = False
     """Whether a warning counts against `ok`. That of an edited skill never does."""
@@ -42,6 +42,6 @@ def is_skill_edit(finding: Finding) -> bool:
     return finding.check == LOCK and finding.severity == "warn"
 
 
-def score(outcomes: list[Outcome]) -> Score:
+def score(outcomes: list[CheckResult]) -> Score:
     statuses = [outcome.status for outcome in outcomes if outcome.status != "skip"]
     return Score(len(statuses) - statuses.count("fail"), len(statuses), statuses.count("warn"))

@@ -11,7 +11,7 @@ from brain_git.formats.text import one_line, some
 from brain_git.git import ranges, revisions
 from brain_git.git.log import Commit
 from brain_git.git.ranges import Range
-from brain_git.git.repository import EMPTY_TREE, Repository
+from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
 from brain_git.rules import append_only, claims, secrets
 from brain_git.store import places
@@ -62,7 +62,7 @@ def verify_range(workspace: Workspace, span: Range) -> Verification:
 
 
 def view_at(workspace: Workspace, commit: str) -> View:
-    tree = workspace.repo.resolve(commit, "tree") or EMPTY_TREE
+    tree = workspace.repo.resolve(commit, "tree") or workspace.repo.empty_tree
     return workspace.view_of(Snapshot(workspace.repo, tree))
 
 

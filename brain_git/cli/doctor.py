@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from brain_git.audit.examination import Examination, Outcome
+from brain_git.audit.examination import CheckResult, Examination
 from brain_git.brain import Brain
 from brain_git.cli import options, output, semantic
 from brain_git.cli.output import Styled
@@ -59,7 +59,7 @@ doctor.subcommand_metavar = "[semantic]"
 doctor.add_command(semantic.semantic)
 
 
-def status_label(outcome: Outcome) -> Styled:
+def status_label(outcome: CheckResult) -> Styled:
     return Styled(outcome.status.upper(), _STYLES[outcome.status])
 
 

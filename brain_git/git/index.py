@@ -84,7 +84,7 @@ class Index:
         return self._git.git(*self._settings, *args, stdin=stdin, env=env, ok=ok)
 
 
-def hooks_folder(repo: Repository) -> Path:
+def hooks_folder(repo: process.Git) -> Path:
     """Where git looks for hooks, which `core.hooksPath` may change."""
     return Path(repo.line("rev-parse", "--path-format=absolute", "--git-path", "hooks"))
 

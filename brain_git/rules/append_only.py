@@ -214,7 +214,7 @@ def holders(view: View, wanted: Iterable[Entry]) -> dict[str, str]:
     rows = view.catalog.page_blobs()
     found: dict[str, str] = {}
     for path, blob in progress.track(rows, "Looking for lost entries", len(rows)):
-        data = view.snapshot.blob(blob)
+        data = view.snapshot.content(path, blob)
         if len(words) > _SEARCH_BY_TEXT_UP_TO or any(word in data for word in words):
             found |= dict.fromkeys(essences(_parse(data)) & keys, path)
     return found
@@ -248,7 +248,7 @@ def pages_at(view: View, paths: Iterable[str]) -> dict[str, Page]:
 def pages_of(view: View, listed: Difference) -> dict[str, Page]:
     """The pages among some files of a view, or of its past."""
     return {
-        path: _parse(view.snapshot.blob(entry.oid))
+        path: _parse(view.snapshot.content(path, entry.oid))
         for path, entry in listed.items()
         if entry and entry.mode in (FILE, EXECUTABLE) and places.is_page(view.layout, path)
     }

@@ -102,7 +102,7 @@ def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:
         return []
     old = Counter(s.text for path in changed for s in scanner.in_file(before.snapshot, path))
     new = Counter(secret.text for secrets in found.values() for secret in secrets) - old
-    findings = []
+    findings: list[Finding] = []
     for path, secrets in found.items():
         had = Counter(secret.text for secret in scanner.in_file(before.snapshot, path))
         added = []

@@ -1,10 +1,6 @@
-"""Carrying out an action. Each is one change, with links and indexes mended.
+"""Carry out the action chosen for a finding, as one change that also mends links.
 
-Files that their owner has not given to git. Tidying up is no reason to commit them.
-
-Deleting a file or a folder. A link to it becomes the words that it showed.
-
-Splitting a page at its headings.
+A file that was not in git stays out of git.
 """
 
 import posixpath

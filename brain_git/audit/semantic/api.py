@@ -6,10 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from brain_git import progress
-from brain_git.audit.semantic import actions, duplicates, orphans, placement, sizes, stale
-from brain_git.audit.semantic import issues as skips
-from brain_git.audit.semantic import names as naming
-from brain_git.audit.semantic.issues import CATEGORIES, SKIP, Action, Issue
+from brain_git.audit.semantic import actions, duplicates, names, orphans, placement, sizes, stale
+from brain_git.audit.semantic.issues import CATEGORIES, SKIP, Action, Issue, record_skips, unskipped
 from brain_git.audit.semantic.survey import Measure, Survey
 from brain_git.errors import BrainError, NotFoundError, RefusedError, UsageError, one_of, suggest
 from brain_git.store.change import Result
@@ -24,7 +22,7 @@ _DETECTORS: dict[str, Callable[[Survey], Iterable[Issue]]] = {
     "stub": sizes.stub,
     "orphan": orphans.orphan,
     "bloat": sizes.bloat,
-    "naming": naming.naming,
+    "naming": names.naming,
 }
 _ONE_AT_A_TIME = ("enrich", "rewrite", "rename", "merge", "absorb")
 
@@ -57,12 +55,12 @@ class Semantic(Part):
         """The findings of one category or of all, worst first. `skipped` includes those too."""
         if self._workspace.options.at is not None:
             raise UsageError("the semantic doctor looks only at the present", "leave out `at`")
-        names = CATEGORIES if category is None else [one_of("category", category, [*CATEGORIES])]
+        asked = CATEGORIES if category is None else [one_of("category", category, [*CATEGORIES])]
         view = self._workspace.view()
         view.require_brain()
         survey = Survey(view, self._measured)
-        found = [issue for name in names for issue in _DETECTORS[name](survey)]
-        return found if skipped else skips.unskipped(view, found)
+        found = [issue for name in asked for issue in _DETECTORS[name](survey)]
+        return found if skipped else unskipped(view, found)
 
     def apply(self, issue: Issue, action: Action) -> Result:
         """Carry out one of a finding's actions, as one commit. A deletion asks nobody."""
@@ -72,7 +70,7 @@ class Semantic(Part):
 
     def skip(self, issues: Sequence[Issue]) -> Result:
         """Do not raise these findings again until their files change."""
-        return self._workspace.write(lambda view: skips.skip(view, issues))
+        return self._workspace.write(lambda view: record_skips(view, issues))
 
     def attempt(self, issue: Issue, action: Action) -> Step:
         """Like `apply`, but a refusal is returned, so that the next finding gets its turn."""

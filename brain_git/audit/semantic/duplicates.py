@@ -1,6 +1,4 @@
-"""Whether two pages are about one subject, judged by their names and addresses.
-
-DUPLICATE and MERGE: several files where one would do.
+"""DUPLICATE and MERGE: several files where one would do.
 
 No page is compared with all the others. Pages are put in buckets by a name or a phrase, and only
 those that share a small bucket are read side by side.
@@ -12,10 +10,9 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 from itertools import combinations
 
-from brain_git.audit.semantic import survey as wording
 from brain_git.audit.semantic.issues import Action, Issue, issue
 from brain_git.audit.semantic.sizes import STUB_BELOW
-from brain_git.audit.semantic.survey import Survey, folder_of
+from brain_git.audit.semantic.survey import Survey, body_words, folder_of, likeness, phrases
 from brain_git.formats import yaml_read
 from brain_git.formats.text import count, fold, slug
 from brain_git.store.rows import Row, home, is_entity
@@ -153,13 +150,13 @@ def _same_text(survey: Survey) -> Iterator[Pair]:
     for rows in _buckets((code, row) for row in pages for code in measures[row.path].sketch):
         if len(rows) <= _TEMPLATE_ABOVE:
             shared.update(combinations(rows, 2))
-    phrases = cache(lambda row: wording.phrases(wording.body_words(survey.page(row))))
+    phrases_of = cache(lambda row: phrases(body_words(survey.page(row))))
     for (first, second), codes in shared.items():
         size = max(len(measures[row.path].sketch) for row in (first, second))
         needed = SAME_TEXT_UNDER_ONE_TITLE if share_a_title(first, second) else SAME_TEXT
         if codes < size * needed * 0.6 or are_distinct(first, second):
             continue
-        if (share := wording.likeness(phrases(first), phrases(second))) >= needed:
+        if (share := likeness(phrases_of(first), phrases_of(second))) >= needed:
             yield first, second, f"it shares {share:.0%} of its wording with"
 
 

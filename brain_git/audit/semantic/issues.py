@@ -1,6 +1,6 @@
-"""What the semantic doctor finds, and what can be done about each finding.
+"""What the semantic doctor finds, the actions that it offers, and the log of skipped findings.
 
-What the user has chosen to leave. It is committed, so that no other clone asks again.
+The log is committed, so that no other clone asks again.
 """
 
 import json
@@ -11,8 +11,7 @@ from typing import NamedTuple
 from brain_git.capabilities import logs
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
-from brain_git.formats.text import clean, count
-from brain_git.git.entries import blob_id
+from brain_git.formats.text import clean, count, digest
 from brain_git.git.folders import visible_files
 from brain_git.store.change import Change
 from brain_git.store.view import View
@@ -84,7 +83,7 @@ def unskipped(view: View, issues: list[Issue]) -> list[Issue]:
     ]
 
 
-def skip(view: View, issues: Iterable[Issue]) -> Change:
+def record_skips(view: View, issues: Iterable[Issue]) -> Change:
     """The log only grows, which lets two clones' skips merge."""
     known = _read(view)
     new = sorted({_record(view, issue) for issue in issues} - known)
@@ -103,7 +102,7 @@ def _record(view: View, issue: Issue) -> Record:
     for path in (issue.path, *issue.related):
         entry = view.snapshot.entry(path)
         state += [entry.oid] if entry else visible_files(view.repo, path)
-    return issue.check, issue.path, blob_id(json.dumps(state).encode())[:12]
+    return issue.check, issue.path, digest(json.dumps(state).encode())[:12]
 
 
 def _read(view: View) -> set[Record]:

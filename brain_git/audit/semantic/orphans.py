@@ -4,9 +4,8 @@ import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from brain_git.audit.semantic import survey as wording
 from brain_git.audit.semantic.issues import Action, Issue, issue
-from brain_git.audit.semantic.survey import Survey, folder_of, is_record
+from brain_git.audit.semantic.survey import Survey, folder_of, is_record, words_in
 from brain_git.formats import diary
 from brain_git.formats.text import fold
 from brain_git.store import rows
@@ -68,7 +67,7 @@ def _mentions(survey: Survey, lonely: list[Row]) -> dict[str, str]:
     titles: dict[int, dict[tuple[str, ...], str]] = defaultdict(dict)
     for row in lonely:
         # One word alone turns up by chance.
-        if len(title := tuple(wording.words(row.title))) > 1:
+        if len(title := tuple(words_in(row.title))) > 1:
             titles[len(title)][title] = row.path
     if not titles:
         return {}
@@ -80,7 +79,7 @@ def _mentions(survey: Survey, lonely: list[Row]) -> dict[str, str]:
             sources.append((row, project))
     found: dict[str, str] = {}
     for source, project in sources:
-        words = [] if source.broken else wording.words(survey.page(source).truth)
+        words = [] if source.broken else words_in(survey.page(source).truth)
         for length, wanted in titles.items():
             runs = zip(*(words[start:] for start in range(length)), strict=False)
             for title in wanted.keys() & runs:

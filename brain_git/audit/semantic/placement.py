@@ -17,9 +17,8 @@ from brain_git.formats.text import count, fold, slug
 from brain_git.git.folders import visible_files
 from brain_git.knowledge.diary.tasks import path_for
 from brain_git.skills.inventory import Inventory
-from brain_git.store import rows as entities
 from brain_git.store.layout import ROOT_PAGES, page_id
-from brain_git.store.rows import Row
+from brain_git.store.rows import Row, declared_type, home, is_entity
 
 _PILLARS = ("boot", "wiki", "diary", "skills")
 _PLUGS = ("todo", "inbox", "public", "storage", "artifact", "state")
@@ -65,7 +64,7 @@ def misplaced(survey: Survey) -> Iterator[Issue]:
     yield from _outside(survey)
     entries = [row for row in survey.files if row.role == "diary" and not row.broken]
     series = _customary([*survey.pages, *entries], _is_dated, at_least=3)
-    typed = _customary(survey.pages, entities.declared_type, at_least=2)
+    typed = _customary(survey.pages, declared_type, at_least=2)
     found = [_in_wiki(survey, row, series, typed) for row in survey.pages]
     yield from filter(None, [*found, *(_in_diary(survey, row, series) for row in entries)])
 
@@ -139,9 +138,9 @@ def _in_wiki(survey: Survey, row: Row, series: set[str], typed: set[str]) -> Iss
         why = "a folder is entered through its index.md, and this one has only a README"
         index = Action("move", "make it the folder's index.md", f"{folder}/index.md")
         return issue("misplaced", row.path, why, [index, ASK_NAME])
-    if not entities.is_entity(layout, row.path):
+    if not is_entity(layout, row.path):
         return None
-    declared, kind = entities.declared_type(row), layout.kind(row.path)
+    declared, kind = declared_type(row), layout.kind(row.path)
     if not declared and kind == "projects" and len(_OF_A_PERSON & row.fields.keys()) > 1:
         declared = "person"
     # `family` may well hold nothing but pages of the type person; `projects` may not.
@@ -150,7 +149,7 @@ def _in_wiki(survey: Survey, row: Row, series: set[str], typed: set[str]) -> Iss
         why = f"its header describes it as {declared!r}, but it is filed under {kind}"
         return issue("misplaced", row.path, why, [_to_kind(survey, row.path, proper), _ASK_KIND])
     day = diary.split_name(row.id)[0]
-    is_folder = entities.home(row.path) != row.path
+    is_folder = home(row.path) != row.path
     if not day or proper or row.path in series or is_folder or survey.page(row).timeline_marker:
         return None
     why = f"it is named for a day, like an event, among the entities of {kind}"
@@ -158,7 +157,7 @@ def _in_wiki(survey: Survey, row: Row, series: set[str], typed: set[str]) -> Iss
 
 
 def _in_diary(survey: Survey, row: Row, series: set[str]) -> Issue | None:
-    day, declared = diary.split_name(row.id)[0], entities.declared_type(row)
+    day, declared = diary.split_name(row.id)[0], declared_type(row)
     if not day and declared not in _EVENTS and (kind := survey.kind_for(declared)):
         why = f"it has no date and its header describes it as {declared!r}: an entity, not an event"
         return issue("misplaced", row.path, why, [_to_kind(survey, row.path, kind), _ASK_KIND])

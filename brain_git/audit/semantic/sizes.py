@@ -4,10 +4,17 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from brain_git.audit.semantic import actions as splitting
-from brain_git.audit.semantic import survey as wording
+from brain_git.audit.semantic.actions import sections
 from brain_git.audit.semantic.issues import Action, Issue, issue
-from brain_git.audit.semantic.survey import ARCHIVE, ENRICH, REWRITE, Survey, is_record
+from brain_git.audit.semantic.survey import (
+    ARCHIVE,
+    ENRICH,
+    REWRITE,
+    Survey,
+    is_record,
+    likeness,
+    words_in,
+)
 from brain_git.formats import yaml_read
 from brain_git.formats.text import count
 from brain_git.store.rows import Row, home
@@ -47,7 +54,7 @@ def bloat(survey: Survey) -> Iterator[Issue]:
             why = f"its {topics} top-level sections have almost no words in common"
         else:
             continue
-        parts = len(splitting.sections(truth)[1])
+        parts = len(sections(truth)[1])
         split = Action("split", f"split it into {parts} pages, one for each section")
         promote = Action("promote", "make it a folder, to divide by hand")
         is_file = survey.layout.kind(row.path) and home(row.path) == row.path
@@ -68,16 +75,16 @@ def _words_elsewhere(survey: Survey, row: Row) -> int:
         if value and key not in _BOOKKEEPING and not key.startswith(("created", "updated"))
     ]
     story = [entry.get("summary") for entry in survey.page(row).entries[1:]]
-    return len(wording.words("\n".join([*facts, *story])))
+    return len(words_in("\n".join([*facts, *story])))
 
 
 def _unrelated_topics(truth: str) -> int:
     """How many sizeable sections under a `#` heading there are, if no two share a vocabulary."""
-    texts = [wording.words(part.text) for part in splitting.sections(truth)[1] if part.level == 1]
+    texts = [words_in(part.text) for part in sections(truth)[1] if part.level == 1]
     # Short words are the ones that any two texts have in common.
     topics = [
         {word for word in text if len(word) > 4} for text in texts if len(text) >= _TOPIC_WORDS
     ]
     pairs = combinations(topics[:_TOPICS_UP_TO], 2)
-    is_apart = all(wording.likeness(*pair) < _UNRELATED_BELOW for pair in pairs)
+    is_apart = all(likeness(*pair) < _UNRELATED_BELOW for pair in pairs)
     return len(topics) if len(topics) > 2 and all(topics) and is_apart else 0

@@ -1,7 +1,4 @@
-"""A page's words, and how alike two texts are.
-
-What the detectors share about one view of the brain. Each part is worked out on first use.
-"""
+"""What the detectors share about one view of the brain: its pages, and the words in them."""
 
 import posixpath
 import re
@@ -23,8 +20,7 @@ from brain_git.git.snapshot import WorkTree
 from brain_git.knowledge.diary import entries, projects
 from brain_git.knowledge.diary.entries import DiaryEntry
 from brain_git.knowledge.pages import create
-from brain_git.store import rows as entities
-from brain_git.store.rows import Row
+from brain_git.store.rows import Row, home, is_project
 from brain_git.store.view import View
 
 SKETCH_SIZE = 32
@@ -48,7 +44,7 @@ class Measure(NamedTuple):
     """The smallest hashes of its phrases. Texts that share most phrases share many of these."""
 
 
-def words(text: str) -> list[str]:
+def words_in(text: str) -> list[str]:
     """The words that a reader sees, folded."""
     if "]:" in text:
         text = DEFINITION.sub("", text)
@@ -57,7 +53,7 @@ def words(text: str) -> list[str]:
 
 def body_words(page: Page) -> list[str]:
     """The words of the truth, without the heading that repeats the title."""
-    return words(re.sub(r"\A# .*", "", page.truth))
+    return words_in(re.sub(r"\A# .*", "", page.truth))
 
 
 def phrases(found: list[str]) -> set[int]:
@@ -153,7 +149,7 @@ class Survey:
         return {fold(diary.project(row.fields)) for row in rows}
 
     def page(self, row: Row) -> Page:
-        return Page.from_bytes(self.view.snapshot.blob(row.blob), row.path)
+        return Page.from_bytes(self.view.snapshot.content(row.path, row.blob), row.path)
 
     def outside(self, folder: str) -> dict[str, Page]:
         """The readable Markdown in a folder, or at a path, that the catalog does not cover."""
@@ -172,13 +168,13 @@ class Survey:
 
     def has_siblings(self, row: Row) -> bool:
         """Whether a page is the index of a folder that holds more."""
-        return entities.home(row.path) != row.path and len(self.below[entities.home(row.path)]) > 1
+        return home(row.path) != row.path and len(self.below[home(row.path)]) > 1
 
     def removal(self, row: Row) -> Action:
         """How a page may go. One that other files depend on can only be archived."""
         if self.page(row).timeline_marker:
             return Action("delete", "archive it (a page with a timeline is never deleted)")
-        is_needed = entities.is_project(self.layout, row) and fold(row.id) in self.named_projects
+        is_needed = is_project(self.layout, row) and fold(row.id) in self.named_projects
         return ARCHIVE if is_needed or self.has_siblings(row) else DELETE
 
 
@@ -189,4 +185,4 @@ def is_record(row: Row) -> bool:
 
 def folder_of(row: Row) -> str:
     """The folder among whose children a page stands."""
-    return posixpath.dirname(entities.home(row.path))
+    return posixpath.dirname(home(row.path))
