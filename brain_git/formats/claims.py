@@ -43,7 +43,7 @@ def record(page: Page) -> str:
 
 
 def _entries_naming_claims(page: Page) -> Iterator[Entry]:
-    """Found from the field outwards, so that the length of a timeline hardly matters."""
+    """Search for the field and parse only its entry, so that a long timeline stays cheap."""
     if not page.timeline_marker:
         return
     text, start = page.text, page.timeline_marker[1]

@@ -104,12 +104,12 @@ def stem(target: str) -> str:
 
 
 def ends_in(path: str, tail: str) -> bool:
-    """Whether the last parts of a path, whole, are this stem."""
+    """Whether a path ends in this stem, counting whole names only."""
     return f"/{stem(path)}".endswith(f"/{tail}")
 
 
 def name(target: str) -> str:
-    """What a link and its file have in common. A diary entry's date is no part of it."""
+    """The last part of a path or target, as compared, without a diary entry's date."""
     return undated(stem(target).rpartition("/")[2])
 
 

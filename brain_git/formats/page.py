@@ -130,7 +130,7 @@ class Page:
     def with_truth(self, truth: str) -> "Page":
         """Replace the truth, under today's markers.
 
-        Append the entry first: only a timeline with entries outranks one quoted in the truth.
+        Call `with_entries` first. Otherwise a timeline quoted in the truth is taken for the page's.
         """
         start = self.truth_marker[0] if self.truth_marker else self.header.body_start
         gap = "" if self.truth_marker else "\n"

@@ -1,6 +1,7 @@
-"""JSON read into frozen dataclasses, with every wrong field named at once.
+"""JSON to frozen dataclasses and back.
 
-A field `must_know` is the key `mustKnow`. A field with a default may be missing or null.
+Agents write this JSON by hand, so every wrong field is named at once, and letter case and spacing
+are forgiven. A field `must_know` is the key `mustKnow`. One with a default may be missing or null.
 """
 
 import json
@@ -29,7 +30,7 @@ _hints = cache(get_type_hints)
 
 
 class ShapeError(RefusedError):
-    """The JSON is sound, but some of its fields are not."""
+    """The text is valid JSON, but some of its fields are wrong."""
 
     def __init__(self, what: str, findings: list[Finding]) -> None:
         super().__init__(findings)
@@ -38,7 +39,7 @@ class ShapeError(RefusedError):
 
 
 def parse(text: str, where: str | None = None, *, repeats: bool = False) -> dict[str, Any]:
-    """The object in a JSON text. Unless `repeats`, a key that would hide its twin is an error."""
+    """The object in a JSON text. A repeated key is an error, unless `repeats` allows it."""
     hint = "write one JSON object: double quotes, no comments, no comma before } or ]"
 
     def unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

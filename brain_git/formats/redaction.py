@@ -34,7 +34,7 @@ def in_prose(text: str, unwanted: Pattern) -> str:
 
 
 def in_yaml(text: str, unwanted: Pattern) -> str:
-    """YAML would take the marker for a list, so a value that it would mislead gets quotes."""
+    """Redact YAML, and quote each value in which the marker would be read as a list."""
     replaced = in_prose(text, unwanted)
     if replaced == text:
         return text

@@ -86,7 +86,7 @@ def last_span(text: str, start: int) -> tuple[int, int] | None:
 
 
 def _end(text: str, begin: int, limit: int) -> int:
-    """An entry runs through its last field, and on until prose or a stray marker."""
+    """Where an entry ends: at the first prose or Timeline marker after its last field."""
     last_field = max((found.end() for found in _FIELD.finditer(text, begin, limit)), default=begin)
     prose = _PROSE.search(text, last_field, limit)
     return begin + len(text[begin : prose.start() if prose else limit].rstrip("\r\n"))

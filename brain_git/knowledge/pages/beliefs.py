@@ -7,8 +7,8 @@ from brain_git.formats.claims import sentences
 from brain_git.formats.page import Page, trim
 from brain_git.formats.timeline import KINDS, MARKER, Entry
 from brain_git.git.entries import blob_id
-from brain_git.knowledge.pages import covers as coverage
 from brain_git.knowledge.pages import edit, lookup
+from brain_git.knowledge.pages.covers import covered, declared, digest, matches, normalise
 from brain_git.rules import claims
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
@@ -28,14 +28,15 @@ def update_truth(
     reverses: str | None = None,
     reinstate: str | None = None,
 ) -> Change:
+    """Replace the truth and append the reason, in one commit."""
     edit.required("truth", truth)
     kind = one_of("kind", kind or ("reversal" if reverses else "decision"), KINDS)
     path = lookup.find(view, id)
     page, name = edit.open_page(view, path), page_id(path)
     if expect is not None:
         _check_expected(name, blob_id(page.text.encode()), expect)
-    old_globs = coverage.declared(page.get_list("covers"))
-    globs = old_globs if covers is None else coverage.normalise(covers)
+    old_globs = declared(page.get_list("covers"))
+    globs = old_globs if covers is None else normalise(covers)
     change = edit.change_for("update-truth", path, f"update {name}", summary or "", source or "")
     entry = Entry.new(
         view.now,
@@ -48,7 +49,7 @@ def update_truth(
     )
     same = page.truth_marker and trim(truth) == page.truth and globs == old_globs
     if same and not (reinstate and claims.returning(view, truth, truth)):
-        # A reinstatement follows the entry that it came with.
+        # On a retry, the entry to compare with is the one before the reinstatements.
         own = [e for e in page.entries if not e.get("reinstates")] if reinstate else []
         if not (summary or reverses) or repeats(own[-1] if own else page.last_entry, entry):
             return Change()
@@ -65,7 +66,7 @@ def update_truth(
 
 
 def _about_timelines(page: Page, truth: str) -> Iterator[str]:
-    """A timeline inside a truth is only text, which people rarely mean."""
+    """Notes about a Timeline section inside the old or the new truth, where it is only text."""
     if MARKER.search("\n" + page.truth) and not MARKER.search("\n" + truth):
         yield "the replaced truth held a Timeline section of its own, now only in git's history"
     if Page(truth).entries:
@@ -82,6 +83,7 @@ def append_timeline(
     affects: Sequence[str] = (),
     reverses: str | None = None,
 ) -> Change:
+    """Add an entry and keep the truth. An exact repeat of the last entry changes nothing."""
     kind = one_of("kind", kind, KINDS)
     edit.required("summary", summary)
     path = lookup.find(view, id)
@@ -97,6 +99,7 @@ def append_timeline(
 
 
 def archive_page(view: View, id: str, *, reversal_summary: str | None = None) -> Change:
+    """Mark a page as archived. With `reversal_summary`, also record why it no longer holds."""
     path = lookup.find(view, id)
     page, name = edit.open_page(view, path), page_id(path)
     entries = []
@@ -111,6 +114,7 @@ def archive_page(view: View, id: str, *, reversal_summary: str | None = None) ->
 
 
 def set_tags(view: View, id: str, tags: Sequence[str]) -> Change:
+    """Replace a page's tags."""
     path = lookup.find(view, id)
     page, wanted = edit.open_page(view, path), clean_tags(tags)
     if wanted == page.get_list("tags"):
@@ -120,20 +124,20 @@ def set_tags(view: View, id: str, tags: Sequence[str]) -> Change:
 
 
 def clean_tags(tags: Sequence[str]) -> list[str]:
-    """Commas part tags, in a string and within a list alike: brain.md reads them so."""
+    """Split tags at commas, also inside a list's items, as brain.md does. Drop repeats."""
     parts = (tags if isinstance(tags, str) else ",".join(tags)).split(",")
     return list(dict.fromkeys(" ".join(part.split()) for part in parts if part.strip()))
 
 
 def code_digest(view: View, globs: Sequence[str], change: Change) -> str | None:
-    """The state of the covered code, to be kept in the entry that vouches for a truth."""
+    """The digest of the covered files, for the new entry. Notes each glob that matches none."""
     if not globs:
         return None
-    files = coverage.covered(view, globs)
+    files = covered(view, globs)
     for glob in globs:
-        if not any(coverage.matches([glob], path) for path in files):
+        if not any(matches([glob], path) for path in files):
             change.notes.append(f"no file matches {glob} (paths start at the repository's top)")
-    return coverage.digest(files)
+    return digest(files)
 
 
 def reinstatements(view: View, old_truth: str, truth: str, why: str | None) -> list[Entry]:

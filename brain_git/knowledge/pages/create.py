@@ -7,6 +7,7 @@ from brain_git.formats import timeline, yaml_write
 from brain_git.formats.page import CATEGORIES, STATUSES, Page
 from brain_git.formats.text import fold, slug
 from brain_git.formats.timeline import Entry
+from brain_git.git.entries import unportable
 from brain_git.knowledge.pages import beliefs, edit
 from brain_git.knowledge.pages.covers import normalise
 from brain_git.store.change import Change
@@ -30,9 +31,10 @@ def create_page(
     covers: Sequence[str] = (),
     reinstate: str | None = None,
 ) -> Change:
+    """Make a page. Its id comes from the title unless one is given."""
     view.require_brain()
     title = edit.required("title", title).strip()
-    name = check_id(slug(title)[:60].rstrip("-") if id is None else id)
+    name = check_id(id_from(title) if id is None else id)
     folder, category = _folder(view, category.strip())
     path = free_path(view, folder, name)
     globs, now = normalise(covers), timeline.stamp(view.now)
@@ -63,11 +65,17 @@ def create_page(
     return change
 
 
+def id_from(title: str) -> str:
+    """The id for a title. Windows cannot check out `aux.md` and the like, so those get a suffix."""
+    name = slug(title)[:60].rstrip("-")
+    return f"{name}-page" if unportable(name) else name
+
+
 def check_id(name: str) -> str:
     if len(name.encode()) > MAX_ID_BYTES:
         raise UsageError(f"a page id may have at most {MAX_ID_BYTES} bytes", "give a shorter --id")
     if not name or name != slug(name):
-        example = slug(name)[:60].rstrip("-") or "queue-choice"
+        example = id_from(name) or "queue-choice"
         raise UsageError(
             f"{name!r} cannot be a page id",
             f"give --id as lower-case words joined by hyphens, like {example}",
@@ -89,7 +97,7 @@ def free_path(view: View, folder: str, name: str) -> str:
 
 
 def kinds(view: View) -> list[str]:
-    """The wiki's kinds: its folders, but for the skills' configs."""
+    """The wiki's kinds: its folders, except `skills`, which holds the skills' configs."""
     found = view.catalog.paths_under(view.layout.wiki, ["guide", "asset"])
     found += view.catalog.first_page_of_each_collection()
     return sorted({kind for path in found if (kind := view.layout.kind(path))})

@@ -1,4 +1,4 @@
-"""What every operation on a page shares: open it, stamp it, and make a change of it."""
+"""The steps that every edit of a page shares: open it, date it, and describe the commit."""
 
 from brain_git.errors import FormatError, UsageError
 from brain_git.formats import timeline, yaml_write

@@ -1,6 +1,7 @@
-"""From the name that a user gave to the page that they mean."""
+"""Finding a page by the id or path that a user gave."""
 
 from brain_git.errors import AmbiguousError, NotFoundError, UsageError, suggest
+from brain_git.formats.links import Link, stem
 from brain_git.store.layout import ROOT_PAGES
 from brain_git.store.view import View
 
@@ -11,20 +12,14 @@ def find(view: View, name: str) -> str:
     direct = f"{view.layout.pages}/{name}.md"
     # Without a wiki no name can be ambiguous, and one look at the disk replaces the catalog.
     only_pages = not view.layout.personal and not _has_kinds(view)
+    is_plain_id = name.replace("-", "").isalnum()
     is_link = (view.repo.top / direct).is_symlink()
-    if (
-        only_pages
-        and name.replace("-", "").isalnum()
-        and view.snapshot.exists(direct)
-        and not is_link
-    ):
+    if only_pages and is_plain_id and not is_link and view.snapshot.exists(direct):
         return direct
     return _search(view, name)
 
 
 def _search(view: View, name: str) -> str:
-    from brain_git.formats.links import Link, stem
-
     view.require_brain()
     found = [row for row in view.resolver.resolve("", Link(name, True, 0, 0)) if row.role == "page"]
     if len(found) == 1:

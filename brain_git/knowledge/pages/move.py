@@ -1,4 +1,4 @@
-"""Moving files, with the links in current text following them. Timelines stay as they are."""
+"""Moving files and updating the links to them. Links in timelines are left as they are."""
 
 import posixpath
 from collections.abc import Collection, Iterator, Mapping
@@ -12,8 +12,7 @@ from brain_git.formats.text import fold
 from brain_git.formats.timeline import Entry
 from brain_git.git.entries import FILE
 from brain_git.git.snapshot import Snapshot
-from brain_git.knowledge.pages import create, lookup
-from brain_git.knowledge.pages import edit as editing
+from brain_git.knowledge.pages import create, edit, lookup
 from brain_git.store.change import Change, Owner
 from brain_git.store.layout import page_id
 from brain_git.store.rows import home, is_project, links_in, unpack_links
@@ -21,13 +20,14 @@ from brain_git.store.view import View
 
 
 def rename_page(view: View, old: str, new: str) -> Change:
+    """Rename a page and the links to it."""
     source = lookup.find(view, old)
-    editing.open_page(view, source)
+    edit.open_page(view, source)
     old, new = page_id(source), create.check_id(new)
     if old == new:
         return Change()
     target = create.free_path(view, posixpath.dirname(home(source)), new)
-    change = editing.change_for("rename-page", target, f"rename {old} to {new}")
+    change = edit.change_for("rename-page", target, f"rename {old} to {new}")
     change.trailers.append(("Brain-Page", old))
     change.include(move_page(view, source, target, "git brain rename-page"))
     return change
@@ -40,7 +40,7 @@ def move_page(view: View, source: str, target: str, by: str) -> Change:
         change, target = move_folder(view, folder, to), f"{to}/index.md"
     else:
         change = move_files(view, {source: target})
-    page = editing.open_page(view.after(change), target)
+    page = edit.open_page(view.after(change), target)
     old, new = page_id(source), page_id(target)
     old_kind, kind = view.layout.kind(source), view.layout.kind(target)
     fields = {"id": new} if page.get("id") and old != new else {}
@@ -50,7 +50,7 @@ def move_page(view: View, source: str, target: str, by: str) -> Change:
         note = f"Renamed from {old} to {new}" if old != new else f"Moved from {source} to {target}"
         page = page.with_entries([Entry.new(view.now, "note", note, source=by, affects=[new])])
     if page.header.span and (page.timeline_marker or page.get("updated")):
-        return editing.save(view, target, page, change, **fields)
+        return edit.save(view, target, page, change, **fields)
     change.write(target, page.with_fields(**fields).text if fields else page.text)
     return change
 
@@ -68,9 +68,9 @@ def move_files(view: View, moves: Mapping[str, str]) -> Change:
     _refuse_to_expose(view, moves)
     change = relink(view, moves)
     for source, target in moves.items():
-        edit, entry = change.edits.get(source), view.snapshot.entry(source)
-        data = edit.data if edit else view.snapshot.read(source)
-        owner = _bystander(view, source) if len(moves) > 1 else Owner.BRAIN
+        relinked, entry = change.edits.get(source), view.snapshot.entry(source)
+        data = relinked.data if relinked else view.snapshot.read(source)
+        owner = _owner(view, source) if len(moves) > 1 else Owner.BRAIN
         change.delete(source, owner)
         change.write(target, data or b"", owner, entry.mode if entry else FILE)
     return change
@@ -86,8 +86,8 @@ def _refuse_to_expose(view: View, moves: Mapping[str, str]) -> None:
             )
 
 
-def _bystander(view: View, path: str) -> Owner:
-    """Someone's untracked draft follows a move, but it is not ours to commit."""
+def _owner(view: View, path: str) -> Owner:
+    """An untracked draft is moved or relinked with the rest, and stays untracked."""
     is_tracked = Snapshot(view.repo, view.snapshot.tree).exists(path)
     return Owner.LOCAL if not is_tracked and (view.repo.top / path).exists() else Owner.BRAIN
 
@@ -118,7 +118,7 @@ def relink(view: View, moves: Mapping[str, str]) -> Change:
         if project and not page.header.error:
             text = frontmatter.update(text, {"project": project})
         if text != page.text:
-            change.write(path, text, _bystander(view, path))
+            change.write(path, text, _owner(view, path))
     return change
 
 
@@ -180,7 +180,7 @@ def _new_target(
     if not meant:
         return None if link.wiki else _rebased(before, after, moves, link, source)
     if len(meant) > 1 and not all(path in moves for path in meant):
-        return None  # A shared name that still leads somewhere: no telling which was meant.
+        return None  # Several pages have the name, and we cannot tell which was meant.
     target, has_moved = moves.get(meant[0], meant[0]), meant[0] in moves
     still_leads = [row.path for row in after.resolver.resolve(new_source, link)] == [target]
     if link.wiki:
@@ -192,10 +192,10 @@ def _new_target(
         target = home(target)
     if not link.target.lower().endswith(".md"):
         target = target.removesuffix(".md")
-    # We forgive another letter case, or a file for its folder. Editors and GitHub do not.
+    # Our resolver accepts another letter case, or a file for its folder. GitHub does not.
     if still_leads and (not has_moved or target in after.resolver.places(new_source, link)):
         return None
-    return _way(new_source, target)
+    return _relative_address(new_source, target)
 
 
 def _has_old_date(link: Link, target: str) -> bool:
@@ -216,10 +216,10 @@ def _rebased(
         inside = next(path for path in moves if path.startswith(f"{place}/"))
         new_place = moves[inside].removesuffix(inside.removeprefix(place))
     is_right = after.resolver.places(new_source, link)[0] == new_place
-    return None if is_right else _way(new_source, new_place)
+    return None if is_right else _relative_address(new_source, new_place)
 
 
-def _way(source: str, target: str) -> str:
+def _relative_address(source: str, target: str) -> str:
     """The relative address of a path, which may start above the repository's top."""
     above = "/_" * target.count("..")
     return posixpath.relpath(f"{above}/{target}", posixpath.dirname(f"{above}/{source}"))
