@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from brain_git.errors import BrainError, UsageError, one_of
+from brain_git.formats import text
 from brain_git.formats.claims import sentences
 from brain_git.formats.page import Page, trim
 from brain_git.formats.timeline import KINDS, MARKER, Entry
-from brain_git.git.entries import blob_id
 from brain_git.knowledge.pages import edit, lookup
 from brain_git.knowledge.pages.covers import covered, declared, digest, matches, normalise
 from brain_git.rules import claims
@@ -34,7 +34,7 @@ def update_truth(
     path = lookup.find(view, id)
     page, name = edit.open_page(view, path), page_id(path)
     if expect is not None:
-        _check_expected(name, blob_id(page.text.encode()), expect)
+        _check_expected(name, text.digest(page.text.encode()), expect)
     old_globs = declared(page.get_list("covers"))
     globs = old_globs if covers is None else normalise(covers)
     change = edit.change_for("update-truth", path, f"update {name}", summary or "", source or "")
@@ -150,10 +150,10 @@ def reinstatements(view: View, old_truth: str, truth: str, why: str | None) -> l
     return [Entry.new(view.now, "decision", why, reinstates=claim) for claim in returning]
 
 
-def _claim(text: str | None) -> str | None:
-    if text is not None and not sentences(text):
+def _claim(claim: str | None) -> str | None:
+    if claim is not None and not sentences(claim):
         raise UsageError("--reverses has no claim in it", "quote the sentence that is given up")
-    return text
+    return claim
 
 
 def repeats(last: Entry | None, new: Entry) -> bool:

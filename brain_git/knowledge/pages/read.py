@@ -1,14 +1,12 @@
 """Pages as data."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from brain_git.formats.text import fold
-from brain_git.git.entries import blob_id
+from brain_git.formats.text import digest, fold
+from brain_git.rules import structure
 from brain_git.store.layout import page_id
+from brain_git.store.rows import Row
 from brain_git.store.view import View
-
-if TYPE_CHECKING:
-    from brain_git.store.rows import Row
 
 
 class PageInfo(NamedTuple):
@@ -37,7 +35,7 @@ class PageContent(NamedTuple):
     text: str
 
 
-def info(row: "Row") -> PageInfo:
+def info(row: Row) -> PageInfo:
     return PageInfo(row.id, row.title, row.category, row.status, row.tag_list, row.path)
 
 
@@ -46,15 +44,17 @@ def list_pages(
 ) -> list[PageInfo]:
     view.require_brain()
     rows = view.catalog.page_list()
-    for column, wanted in ((2, category), (3, status)):
-        if wanted:
-            rows = [row for row in rows if fold(row[column]) == fold(wanted)]
-    if tag:
-        rows = [row for row in rows if fold(tag) in fold(row[4]).split("\n")]
-    return [
+    pages = [
         PageInfo(name, title, kind, state, tags.split("\n") if tags else [], path)
         for name, title, kind, state, tags, path in rows
     ]
+    if category:
+        pages = [page for page in pages if fold(page.category) == fold(category)]
+    if status:
+        pages = [page for page in pages if fold(page.status) == fold(status)]
+    if tag:
+        pages = [page for page in pages if fold(tag) in map(fold, page.tags)]
+    return pages
 
 
 def overview(view: View) -> list[tuple[str, str, str, str]]:
@@ -66,8 +66,6 @@ def unreadable(view: View) -> list[str]:
     """A line for each file that could be listed only in part."""
     if not (paths := view.catalog.broken_paths()):
         return []
-    from brain_git.rules import structure
-
     found = structure.check(view, paths)
     return [f"{f.place}: {f.message}" for f in found if f.check == structure.HEADERS]
 
@@ -81,7 +79,7 @@ def read(view: View, path: str) -> PageContent:
         status=page.status,
         tags=page.get_list("tags"),
         path=path,
-        blob=blob_id(page.text.encode()),
+        blob=digest(page.text.encode()),
         truth=page.truth,
         text=page.text,
     )

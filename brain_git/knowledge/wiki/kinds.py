@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from brain_git.errors import FormatError, NotFoundError, UsageError, suggest
+from brain_git.errors import FormatError, NotFoundError, UsageError, one_of, suggest
 from brain_git.formats import frontmatter, listing, yaml_read, yaml_write
-from brain_git.formats.page import Page
+from brain_git.formats.page import OVER, STATUSES, UNDER_WAY, Page
 from brain_git.formats.text import fold, in_style_of, one_line, slug
 from brain_git.knowledge.pages import create, edit
 from brain_git.rules import kinds
@@ -85,6 +85,18 @@ def check_field(name: str) -> str:
     return field
 
 
+def check_status(view: View, path: str, value: str) -> str:
+    """A wiki kind may have statuses of its own: those in use, or any if it declares the field."""
+    collection = view.layout.collection(path)
+    if not collection or collection == view.layout.pages:
+        return one_of("status", value, STATUSES)
+    guides = view.catalog.at([view.layout.index_of(collection)])
+    if any("status" in kinds.fields(guide) for guide in guides):
+        return value
+    used = view.catalog.statuses_in(collection)
+    return one_of("status", value, list(dict.fromkeys([*STATUSES, *used, *UNDER_WAY, *OVER])))
+
+
 def _check_name(name: str) -> str:
     if name in ("skills", "index"):
         raise UsageError(f"the name {name!r} is reserved", "choose another for this kind")
@@ -102,13 +114,12 @@ def _blank(view: View, name: str) -> Page:
 
 
 def _described(page: Page, description: str) -> str:
-    """The text with the description under its heading, in place of the last one that we put."""
+    """The text with the description under its heading, replacing the previous description."""
     head, body = page.text[: page.header.body_start], page.text[page.header.body_start :]
     new, old = listing.escape(description), listing.escape(page.get("description"))
     if old and (line := re.search(rf"^{re.escape(old)}(?=\r?$)", body, re.M)):
         return head + body[: line.start()] + new + body[line.end() :]
     heading = re.match(r"\s*# .*\n", body)
     at = heading.end() if heading else 0
-    return (
-        head + body[:at] + in_style_of(page.text, f"\n{new}\n" + "\n" * (not heading)) + body[at:]
-    )
+    paragraph = f"\n{new}\n" if heading else f"\n{new}\n\n"
+    return head + body[:at] + in_style_of(page.text, paragraph) + body[at:]
