@@ -9,7 +9,7 @@ from brain_git.clone import hooks, merge_driver
 from brain_git.errors import FormatError
 from brain_git.formats import frontmatter, listing, lock
 from brain_git.rules import conventions
-from brain_git.skills import agents, placing
+from brain_git.skills import agents
 from brain_git.store.change import Change, Result
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
@@ -71,8 +71,6 @@ def _mend_links(view: View, change: Change) -> list[str]:
             change.delete(place)
             done.append(f"Remove the dangling link {place}.")
         for name in checks.unlinked():
-            files = checks.inventory.files(name)
-            content = placing.unstored(checks.inventory, files)
-            agents.link(checks.inventory, change, name, files, content)
+            agents.link(checks.inventory, change, name, checks.inventory.files(name))
             done.append(f"Link {name} for every agent.")
     return done

@@ -12,13 +12,13 @@ from brain_git.findings import Finding
 from brain_git.formats import conflicts
 from brain_git.formats.skill import FILE
 from brain_git.formats.text import count
-from brain_git.git import trees
 from brain_git.git.entries import SUBMODULE
 from brain_git.rules import hygiene
 from brain_git.skills import agents, config
 from brain_git.skills.inventory import Inventory, Skill
 from brain_git.skills.needs import Needs, Unmet
 from brain_git.store.layout import CLAUDE_SKILLS
+from brain_git.store.places import SHARED_SKILLS
 from brain_git.store.view import View
 
 ORPHANS, REQUIRES, ENV = "orphan-skills", "requires", "env"
@@ -61,14 +61,13 @@ class SkillChecks:
         """A skill may explain conflicts, so git's own markers count only if upstream had none."""
         if self._drift(skill.name) == []:
             return
-        snapshot, locked = self._view.snapshot, self.inventory.lock.installed[skill.name]
-        base = trees.stored_files(self._view.repo, locked.tree)
-        for path, entry in sorted(self.inventory.contents(skill.folder).items()):
-            if entry.mode == SUBMODULE or (was := base.get(path) if base else None) == entry:
+        base = self.inventory.installed_files(skill.name) or {}
+        for path, file in sorted(self.inventory.contents(skill.folder).items()):
+            if file.mode == SUBMODULE or (was := base.get(path)) == file:
                 continue
-            data = snapshot.blob(entry.oid)
+            data = file.read()
             line = conflicts.first_line_of_update(data)
-            if not line and base and not (was and conflicts.first_line(snapshot.blob(was.oid))):
+            if not line and base and not (was and conflicts.first_line(was.read())):
                 line = conflicts.first_line(data)
             if line:
                 place, hint = f"{skill.folder}/{path}", "keep what should stay, without the markers"
@@ -144,15 +143,15 @@ class SkillChecks:
     def registries(self) -> Iterator[Finding]:
         if not self.inventory.settings.registries:
             return
-        from brain_git.skills.registries import reach
+        from brain_git.skills.registries import fetcher
 
-        for name, error in reach.unreachable(self.inventory).items():
+        for name, error in fetcher.unreachable(self.inventory).items():
             message = f"the registry {name} is unreachable: {error.message}"
             yield Finding(REGISTRIES, "warn", self._view.layout.settings, None, message, error.hint)
 
     def _dangling(self) -> list[str]:
         top = self._view.repo.top
-        folders = (top / folder for folder in (agents.SHARED_SKILLS, CLAUDE_SKILLS))
+        folders = (top / folder for folder in (SHARED_SKILLS, CLAUDE_SKILLS))
         items = (item for folder in folders if folder.is_dir() for item in folder.iterdir())
         return sorted(item.relative_to(top).as_posix() for item in items if not item.exists())
 

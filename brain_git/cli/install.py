@@ -14,7 +14,7 @@ from brain_git.formats.skill import Parameter
 from brain_git.formats.text import count, one_line, some
 
 if TYPE_CHECKING:
-    from brain_git.skills.results import Arrival, SkillsResult
+    from brain_git.skills.results import SkillReport, SkillsResult
 
 _EXECUTABLES_SHOWN = 8
 
@@ -161,21 +161,21 @@ def uninstall(
     output.result(brain.skills.uninstall(*names, purge=purge, force=force))
 
 
-def _review(arrivals: "list[Arrival]") -> None:
+def _review(reports: "list[SkillReport]") -> None:
     """Name the executables before they are written. With --json they are in the result."""
-    for text in () if output.mode.json else _executables(arrivals):
+    for text in () if output.mode.json else _executables(reports):
         output.note(text)
 
 
-def _executables(arrivals: "list[Arrival]") -> Iterator[str]:
-    for arrival in (arrival for arrival in arrivals if arrival.executables):
-        shown = one_line(some(arrival.executables, _EXECUTABLES_SHOWN))
-        yield f"{arrival.name} brings {count(len(arrival.executables), 'executable')}: {shown}"
+def _executables(reports: "list[SkillReport]") -> Iterator[str]:
+    for report in (report for report in reports if report.executables):
+        shown = one_line(some(report.executables, _EXECUTABLES_SHOWN))
+        yield f"{report.name} brings {count(len(report.executables), 'executable')}: {shown}"
 
 
 def _print_result(done: "SkillsResult", nothing: str) -> int:
     """Print an install or an update, and return the exit status."""
-    unsettled = any(arrival.conflicts for arrival in done.skills)
+    unsettled = any(report.conflicts for report in done.skills)
     if output.mode.json:
         done = replace(done, notes=[*_executables(done.skills), *done.notes])
     if done.skills or done.paths or not done.skipped or output.mode.json:
@@ -183,53 +183,51 @@ def _print_result(done: "SkillsResult", nothing: str) -> int:
     else:
         output.remarks(done)
     if done.diff is None and not output.mode.json:
-        for arrival in done.skills:
-            _print_arrival(arrival, brief=len(done.skills) > 3)
-    for arrival in done.skills:
-        _print_warnings(arrival)
+        for report in done.skills:
+            _print_report(report, brief=len(done.skills) > 3)
+    for report in done.skills:
+        _print_warnings(report)
     return skills.print_problems(done.skipped) or int(unsettled)
 
 
-def _print_arrival(arrival: "Arrival", *, brief: bool) -> None:
-    versions = skills.version_text(arrival.version)
-    if arrival.previous_version not in (None, arrival.version):
-        versions = f"{skills.version_text(arrival.previous_version)} -> {versions or 'no version'}"
-    elif arrival.commit and arrival.previous_commit and arrival.commit != arrival.previous_commit:
-        versions = f"{versions} ({arrival.previous_commit[:7]} -> {arrival.commit[:7]})".lstrip()
-    why = f", for {arrival.needed_by}" if arrival.needed_by else ""
-    verb = "Merged with conflicts" if arrival.conflicts else arrival.action.capitalize()
-    origin = (
-        f" {versions} from {arrival.source}{why}" if versions else f" from {arrival.source}{why}"
-    )
-    output.line(f"{verb}: ", Styled(arrival.name, "bold"), origin)
-    is_new = arrival.action in ("installed", "adopted") and not brief
+def _print_report(report: "SkillReport", *, brief: bool) -> None:
+    versions = skills.version_text(report.version)
+    if report.previous_version not in (None, report.version):
+        versions = f"{skills.version_text(report.previous_version)} -> {versions or 'no version'}"
+    elif report.commit and report.previous_commit and report.commit != report.previous_commit:
+        versions = f"{versions} ({report.previous_commit[:7]} -> {report.commit[:7]})".lstrip()
+    why = f", for {report.needed_by}" if report.needed_by else ""
+    verb = "Merged with conflicts" if report.conflicts else report.action.capitalize()
+    origin = f" {versions} from {report.source}{why}" if versions else f" from {report.source}{why}"
+    output.line(f"{verb}: ", Styled(report.name, "bold"), origin)
+    is_new = report.action in ("installed", "adopted") and not brief
     details = {
-        "Config": [arrival.config] if is_new else [],
-        "Use": [f"/{arrival.name}"] if is_new else [],
-        "Your edits, kept": arrival.local_edits,
-        "Conflicts": arrival.conflicts,
-        "Packages that it uses (not installed)": arrival.packages,
-        "New requirements": arrival.new_requirements,
-        "New parameters": arrival.new_parameters,
+        "Config": [report.config] if is_new else [],
+        "Use": [f"/{report.name}"] if is_new else [],
+        "Your edits, kept": report.local_edits,
+        "Conflicts": report.conflicts,
+        "Packages that it uses (not installed)": report.packages,
+        "New requirements": report.new_requirements,
+        "New parameters": report.new_parameters,
     }
     for label, items in details.items():
         if items:
             output.line(f"  {label}: {one_line(', '.join(items))}")
-    if arrival.postinstall and arrival.postinstall.strip():
-        changed = " has changed" if arrival.action == "updated" else ""
+    if report.postinstall and report.postinstall.strip():
+        changed = " has changed" if report.action == "updated" else ""
         output.line(Styled(f"  POSTINSTALL.md{changed} (nothing in it was run):", "bold"))
-        for text in arrival.postinstall.strip().split("\n"):
+        for text in report.postinstall.strip().split("\n"):
             output.line(f"  | {text}".rstrip())
 
 
-def _print_warnings(arrival: "Arrival") -> None:
-    name = arrival.name
-    texts = [f"{key} is not set in .env, so {name} may not work" for key in arrival.missing_env]
+def _print_warnings(report: "SkillReport") -> None:
+    name = report.name
+    texts = [f"{key} is not set in .env, so {name} may not work" for key in report.missing_env]
     texts += [
         f"{name} needs its parameter {key}: run `git brain config {name} {key} VALUE`"
-        for key in arrival.missing_parameters
+        for key in report.missing_parameters
     ]
-    if arrival.conflicts:
+    if report.conflicts:
         texts.append(f"edit the files in conflict, then run `git brain update {name} --continue`")
     for text in texts:
         output.line(Styled("warning: ", "yellow"), output.runnable(text), err=True)

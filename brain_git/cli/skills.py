@@ -13,7 +13,7 @@ from brain_git.cli.output import Styled
 from brain_git.errors import NotFoundError, UsageError, suggest
 from brain_git.formats.text import one_line
 from brain_git.formats.yaml_write import shown
-from brain_git.skills.registries.search import Problem
+from brain_git.skills.results import Problem
 
 if TYPE_CHECKING:
     from brain_git.skills.info import SkillRow

@@ -30,7 +30,7 @@ _FIELDS = (
     "url",
     "path",
 )
-_OBJECT_ID = re.compile(r"[0-9a-f]{40}")
+_OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _RESTORE = "restore the file from git's history, or mend that entry"
 
 
@@ -43,7 +43,7 @@ class Locked:
     installed_at: str = ""
     commit: str = ""
     tree: str = ""
-    """The skill's folder as upstream had it, before any local edit."""
+    """The SHA-1 tree id of the skill's content as upstream had it, in any kind of repository."""
     ref: str = ""
     """What the skill is pinned to."""
     disabled: bool = False

@@ -1,7 +1,4 @@
-"""What is in a folder on disk, where `git status` does not say.
-
-Listing a folder without reading it, since an ignored one may hold a whole disk.
-"""
+"""What is in a folder on disk, where `git status` does not say. No file is read."""
 
 import os
 from pathlib import Path
@@ -15,11 +12,11 @@ def is_bare_repository(folder: Path) -> bool:
     return (folder / "HEAD").is_file() and (folder / "objects").is_dir()
 
 
-def unwatched(top: Path, folder: str) -> list[str]:
+def unwatched(repo: Repository, folder: str) -> list[str]:
     """The files in a folder whose edits git was told to overlook, as by `--assume-unchanged`."""
-    rows = process.fields(process.run(["ls-files", "-v", "-z", "--", folder], top))
+    rows = process.fields(repo.git("ls-files", "-v", "-z", "--", folder))
     marked = (row[2:] for row in rows if row[0] == "S" or row[0].islower())
-    return [path for path in marked if os.path.lexists(top / path)]
+    return [path for path in marked if os.path.lexists(repo.top / path)]
 
 
 def list_files(folder: Path, skip: frozenset[str]) -> dict[str, int]:
@@ -36,9 +33,10 @@ def list_files(folder: Path, skip: frozenset[str]) -> dict[str, int]:
             elif file.is_file():
                 is_executable = file.stat().st_mode & 0o100
                 modes[(inside / name).as_posix()] = EXECUTABLE if is_executable else FILE
+    # The user named this folder, so git may look for the repository that it is in.
     args = ["ls-files", "-z", "--others", "--ignored", "--exclude-standard"]
     ignored = set(process.fields(process.run(args, folder, ok=(0, 128))))
-    # A folder that is ignored as a whole is merely not published from the repository around it.
+    # If the repository around it ignores the whole folder, all its files count.
     return {path: mode for path, mode in modes.items() if path not in ignored} or modes
 
 

@@ -1,55 +1,43 @@
-"""The per-user copy of a registry's repository: shallow, and with only the blobs asked for."""
+"""The user's copy of a registry's repository: shallow, and with only the blobs asked for."""
 
-import hashlib
 import re
+import threading
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from functools import cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TypeVar
 
-from brain_git.errors import NotFoundError, UsageError
+from brain_git.errors import BrainError, GitError, NotFoundError, UsageError
 from brain_git.formats.sources import without_credentials
-from brain_git.git import entries, locks, process, transport
-from brain_git.git.repository import Repository
+from brain_git.formats.text import digest
+from brain_git.git import cache, entries, locks, process, transport
+from brain_git.git.entries import Entry
+from brain_git.git.objects import Objects
 from brain_git.git.transport import BLOBLESS, REMOTE, Network, UnreachableError
-from brain_git.git.trees import Files
 
-if TYPE_CHECKING:
-    from brain_git.git.objects import Objects
+T = TypeVar("T")
 
 _FETCH = ("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-auto-gc")
-_COMMIT = re.compile(r"[0-9a-f]{40}")
-_ABBREVIATED = re.compile(r"[0-9a-f]{4,40}")
+_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_ABBREVIATED = re.compile(r"[0-9a-f]{4,64}")
 _REF = re.compile(r"(?![-+/])(?!.*\.\.)[^\x00-\x20\x7f~^:?*\[\\]+")
-_PACK_ABOVE = 100
-
-
-def cache_folder(kind: str, key: str) -> Path:
-    import platformdirs
-
-    digest = hashlib.sha256(key.encode(errors="surrogateescape")).hexdigest()[:32]
-    return platformdirs.user_cache_path("git-brain") / kind / digest
 
 
 class Mirror:
-    """An empty `ref` means the remote's own default branch."""
+    """An empty `ref` means the registry's default branch. A damaged copy is fetched again."""
 
-    def __init__(self, address: str, network: Network, meanwhile: Callable[[], None]) -> None:
-        """`meanwhile` is called as a fetch begins, to start work that need not wait for it."""
-        self._meanwhile = meanwhile
+    def __init__(self, address: str, network: Network) -> None:
         self._address = address
         self._url = without_credentials(address)
         self._network = network
-        self._folder = cache_folder("git", self._url)
+        self._folder = cache.place("git", self._url)
         self._git_dir = self._folder / ".git"
+        self._git = process.Git(self._git_dir)
+        self._objects = Objects(self._git, self._git_dir / "objects")
         self._advertised: dict[str, str] | None = None
-
-    @cached_property
-    def objects(self) -> "Objects":
-        from brain_git.git.objects import Objects
-
-        return Objects(process.Git(self._git_dir), self._git_dir / "objects")
+        self._turn = threading.RLock()
+        # What this command has had from the copy, which a rebuilt copy must have again.
+        self._commits: set[str] = set()
+        self._blobs: set[str] = set()
 
     def tip(self, ref: str) -> str | None:
         """The commit that a branch or tag names now. One request answers for all of them."""
@@ -57,20 +45,72 @@ class Mirror:
             return ref
         if self._network.offline:
             return self._resolve(_slot(ref))
-        if self._advertised is None:
-            self._create()
-            # The oldest protocol lists the refs in its first answer; version 2 needs a second.
-            args = ["-c", "protocol.version=0", "ls-remote", REMOTE]
-            output = transport.talk(args, self._folder, self._address, self._network)
-            rows = (line.partition("\t") for line in output.decode(errors="replace").splitlines())
-            self._advertised = {name: oid for oid, _, name in rows}
+        refs = self._remote_refs()
         names = (f"{ref}^{{}}", ref or "HEAD", f"refs/tags/{ref}^{{}}", f"refs/tags/{ref}")
-        return next(filter(None, map(self._advertised.get, (*names, f"refs/heads/{ref}"))), None)
+        return next((refs[name] for name in (*names, f"refs/heads/{ref}") if name in refs), None)
 
     def commit(self, ref: str, *, whole: bool = False) -> str:
-        """Fetch the commit that `ref` names, unless it is here. `whole` expects to need it all."""
+        """Fetch the commit that `ref` names, unless it is here. `whole` brings its blobs too."""
         if ref and not _REF.fullmatch(ref):
             raise UsageError(f"{ref!r} is not a branch, a tag or a commit", "check its spelling")
+        found = self._rebuilding(lambda: self._commit(ref, whole=whole))
+        self._commits.add(found)
+        return found
+
+    def files(self, commit: str) -> dict[str, Entry]:
+        return self._rebuilding(lambda: entries.list_tree(self._git, commit))
+
+    def load(self, oids: Collection[str]) -> dict[str, int]:
+        """Fetch those of the blobs that are missing, in one go, and return the size of each."""
+        sizes = self._rebuilding(lambda: self._load(oids))
+        self._blobs.update(oids)
+        return sizes
+
+    def read(self, oid: str) -> bytes:
+        """A blob that has been loaded."""
+        return self._rebuilding(lambda: self._objects.read(oid))
+
+    def _rebuilding(self, action: Callable[[], T]) -> T:
+        """Run an action. If it fails and the copy is damaged, make a new copy and run it again."""
+        with self._turn:
+            try:
+                return action()
+            except BrainError:
+                if not self._is_damaged():
+                    raise
+            if self._network.offline:
+                raise UnreachableError(
+                    f"the cached copy of {self._url} is damaged",
+                    "run the command once without --offline, which fetches it again",
+                )
+            # A new reader, since the old one holds the packs open.
+            self._objects = Objects(self._git, self._git_dir / "objects")
+            with self._locked():
+                if self._is_damaged():  # Another process may have been quicker.
+                    cache.remove(self._git_dir)
+            for commit in self._commits:
+                self._commit(commit)
+            self._load(self._blobs)
+            return action()
+
+    def _is_damaged(self) -> bool:
+        """This reads every pack, so it is asked only after something has failed."""
+        if not self._git_dir.is_dir():
+            return self._git_dir.exists()
+        packs = {
+            str(file.with_suffix(".pack")) for file in self._git_dir.glob("objects/pack/pack-*")
+        }
+        try:
+            kind = self._git.line("rev-parse", "--show-object-format")
+            for commit in self._git.line("rev-list", "--all", *self._commits, "--").split()[:50]:
+                entries.list_tree(self._git, commit)
+            if packs:
+                self._git.git("verify-pack", *packs)
+        except GitError:
+            return True
+        return bool(self._advertised) and kind != self._remote_hash()
+
+    def _commit(self, ref: str, *, whole: bool = False) -> str:
         if _ABBREVIATED.fullmatch(ref) and len(ref) >= 7 and (known := self._resolve(ref)):
             return known
         if (known := self._resolve(_slot(ref))) and known == self.tip(ref):
@@ -85,11 +125,7 @@ class Mirror:
             return self._search_history(ref)
         return self._resolve(_slot(ref)) or self._search_history(ref)
 
-    def files(self, commit: str) -> Files:
-        return entries.list_tree(self._folder, commit)
-
-    def load(self, oids: Collection[str]) -> dict[str, int]:
-        """Fetch those of the blobs that are missing, in one go, and return the size of each."""
+    def _load(self, oids: Collection[str]) -> dict[str, int]:
         sizes = self._sizes(oids)
         if missing := [oid for oid in oids if oid not in sizes]:
             self._fetch(BLOBLESS, "--stdin", REMOTE, wanted=missing)
@@ -98,23 +134,25 @@ class Mirror:
             raise UnreachableError(f"{self._url} did not send all files", "try again")
         return sizes
 
-    def copy(self, oids: Collection[str], repo: Repository) -> None:
-        """Put loaded blobs into a repository. Many go as a pack, which is not compressed again."""
-        if len(oids) <= _PACK_ABOVE:
-            for oid in oids:
-                repo.objects.write(self.objects.read(oid))
-            return
-        source = str(self._git_dir / "objects").replace("\\", "\\\\").replace('"', '\\"')
-        repo.git(
-            *("pack-objects", "-q", "--window=0", str(repo.common_dir / "objects/pack/pack")),
-            stdin=_lines(oids),
-            env={"GIT_ALTERNATE_OBJECT_DIRECTORIES": f'"{source}"'},
-        )
+    def _remote_refs(self) -> dict[str, str]:
+        if self._advertised is None:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            # This needs no repository, and naming one that is not there keeps git from seeking one.
+            git = process.Git(self._folder / "none", self._folder)
+            # The oldest protocol lists the refs in its first answer; version 2 needs a second.
+            args = ["-c", "protocol.version=0", "ls-remote", REMOTE]
+            output = transport.talk(args, git, self._address, self._network)
+            rows = (line.partition("\t") for line in output.decode(errors="replace").splitlines())
+            self._advertised = {name: oid for oid, _, name in rows}
+        return self._advertised
+
+    def _remote_hash(self) -> str:
+        return "sha256" if any(len(oid) == 64 for oid in self._remote_refs().values()) else "sha1"
 
     def _search_history(self, ref: str) -> str:
         """A server takes no short id and may refuse a full one, so look in all its history."""
         if _ABBREVIATED.fullmatch(ref):
-            self.commit("")
+            self._commit("")
             deep = ["--unshallow"] if (self._git_dir / "shallow").exists() else []
             specs = [f"+refs/{kind}/*:refs/all/{kind}/*" for kind in ("heads", "tags")]
             blobs = [BLOBLESS] if any(self._git_dir.glob("objects/pack/*.promisor")) else []
@@ -136,13 +174,12 @@ class Mirror:
         if self._network.offline:
             raise transport.not_cached(self._address)
         self._create()
-        self._meanwhile()
         # Telling the server of our commits would make it think that we have their blobs.
         options = ["-c", "fetch.negotiationAlgorithm=noop"] if wanted else []
         with self._locked() as lock:
             transport.talk(
                 [*options, *_FETCH, "--recurse-submodules=no", *args],
-                self._folder,
+                self._git,
                 self._address,
                 self._network,
                 stdin=_lines(wanted) if wanted else None,
@@ -158,30 +195,30 @@ class Mirror:
             yield lock
 
     def _create(self) -> None:
-        if not self._exists():
-            with self._locked():
-                process.run(["init", "-q", "--template=", "--object-format=sha1"], self._folder)
-
-    def _exists(self) -> bool:
-        return all((self._git_dir / part).exists() for part in ("HEAD", "objects/pack", "refs"))
+        if (self._git_dir / "HEAD").exists():
+            return
+        kind = self._remote_hash()
+        with self._locked():
+            self._git_dir.mkdir(exist_ok=True)
+            self._git.git("init", "-q", "--bare", "--template=", f"--object-format={kind}")
 
     def _resolve(self, name: str) -> str | None:
-        if not self._exists():
+        if not self._git_dir.is_dir():
             return None
         args = ["rev-parse", "-q", "--verify", f"{name}^{{commit}}"]
-        return process.run(args, self._folder, ok=(0, 1, 128)).decode().strip() or None
+        return self._git.line(*args, ok=(0, 1, 128)) or None
 
     def _sizes(self, oids: Collection[str]) -> dict[str, int]:
         if not oids:
             return {}
         args = ["cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)"]
-        lines = process.run(args, self._folder, stdin=_lines(oids)).decode().splitlines()
+        lines = self._git.git(*args, stdin=_lines(oids)).decode().splitlines()
         return {oid: int(size) for oid, size in map(str.split, lines) if size.isdigit()}
 
 
 def _slot(ref: str) -> str:
     """Where the cache remembers what a ref last named."""
-    return f"refs/tips/{entries.blob_id(ref.encode(errors='surrogateescape'))}"
+    return f"refs/tips/{digest(ref.encode(errors='surrogateescape'))}"
 
 
 def _lines(items: Collection[str]) -> bytes:

@@ -3,11 +3,10 @@
 import os
 import re
 import shutil
-import subprocess
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from brain_git.errors import BrainError, UsageError
 from brain_git.formats.sources import GITHUB, without_credentials
@@ -43,7 +42,7 @@ class UnreachableError(BrainError):
 
 def talk(
     args: Sequence[str],
-    folder: Path,
+    git: process.Git,
     address: str,
     network: Network,
     *,
@@ -52,22 +51,45 @@ def talk(
 ) -> bytes:
     """Run a git command whose `REMOTE` is at `address`, and return its output."""
     env = _environment(address, network, partial=BLOBLESS in args)
-    child = process.start(args, folder, env, stdin=stdin is not None, inherit=inherit)
-    heard = 0
-    with child:
-        while True:
-            try:
-                output, errors = child.communicate(stdin, network.timeout)
-                break
-            except subprocess.TimeoutExpired as wait:
+    child = git.start(args, env, stdin=stdin is not None, inherit=inherit)
+    assert child.stdout and child.stderr
+    output, errors = bytearray(), bytearray()
+    # Threads, since on Windows `communicate` does not tell what has arrived when it times out.
+    threads = [
+        threading.Thread(target=_collect, args=(child.stdout, output), daemon=True),
+        threading.Thread(target=_collect, args=(child.stderr, errors), daemon=True),
+        threading.Thread(target=_send, args=(child.stdin, stdin), daemon=True),
+    ]
+    try:
+        for thread in threads:
+            thread.start()
+        for thread in threads:
+            while thread.is_alive():
                 # A slow transfer reports its progress, so only silence ends it.
-                stdin, before, heard = None, heard, len(wait.stderr or b"")
-                if heard == before:
-                    child.kill()
-                    raise silence(address, network) from None
+                heard = len(output) + len(errors)
+                thread.join(network.timeout)
+                if thread.is_alive() and len(output) + len(errors) == heard:
+                    raise silence(address, network)
+    except BaseException:
+        child.kill()
+        raise
+    finally:
+        child.wait()
     if child.returncode:
-        raise _failure(address, errors)
-    return output
+        raise _failure(address, bytes(errors))
+    return bytes(output)
+
+
+def _collect(stream: IO[bytes], into: bytearray) -> None:
+    with stream:
+        while chunk := os.read(stream.fileno(), 65_536):
+            into += chunk
+
+
+def _send(stream: IO[bytes] | None, data: bytes | None) -> None:
+    if stream:
+        with suppress(OSError), stream:  # Git may have failed before reading; it says why.
+            stream.write(data or b"")
 
 
 def silence(address: str, network: Network) -> UnreachableError:
@@ -84,11 +106,10 @@ def not_cached(address: str) -> UnreachableError:
     )
 
 
-def login(url: str, folder: Path) -> tuple[str, str] | None:
+def login(url: str, repo: Repository) -> tuple[str, str] | None:
     """The user name and password that git's credential helpers have for a URL."""
-    answer = process.run(
-        ["credential", "fill"], folder, _NO_PROMPT, stdin=f"url={url}\n\n".encode(), ok=(0, 128)
-    )
+    question = f"url={url}\n\n".encode()
+    answer = repo.git("credential", "fill", env=_NO_PROMPT, stdin=question, ok=(0, 128))
     found = dict(line.partition("=")[::2] for line in os.fsdecode(answer).splitlines())
     return (found.get("username", ""), found["password"]) if "password" in found else None
 

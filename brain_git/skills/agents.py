@@ -5,14 +5,13 @@ import posixpath
 from brain_git.git import trees
 from brain_git.git.entries import SYMLINK
 from brain_git.git.trees import Files
+from brain_git.skills.edits import put_files, refuse_plain_copy
 from brain_git.skills.inventory import Inventory
-from brain_git.skills.placing import Content, put_files
 from brain_git.store.change import Change
 from brain_git.store.layout import CLAUDE_SKILLS
+from brain_git.store.places import SHARED_SKILLS
 
 CLAUDE = "claude-code"
-SHARED_SKILLS = ".agents/skills"
-"""Where every agent but Claude Code looks."""
 
 _ALIASES = {"claude": CLAUDE, "gemini": "gemini-cli", "github-copilot": "copilot"}
 
@@ -38,8 +37,8 @@ def missing_links(inventory: Inventory, skill: str) -> list[str]:
     return [place for place in places(inventory, skill) if not _is_taken(inventory, place)]
 
 
-def link(inventory: Inventory, change: Change, skill: str, files: Files, content: Content) -> None:
-    """Show a skill, whose files will be these, to each agent. What is not ours stays."""
+def link(inventory: Inventory, change: Change, skill: str, files: Files) -> None:
+    """Give each agent a link to a skill, or a copy of `files`. Anything else there is kept."""
     copies = inventory.settings.link == "copy"
     for place in places(inventory, skill):
         if _is_taken(inventory, place) and not _is_ours(inventory, place, skill):
@@ -50,9 +49,12 @@ def link(inventory: Inventory, change: Change, skill: str, files: Files, content
             continue
         if copies and inventory.view.snapshot.exists(place):
             continue  # A link from before the setting changed serves as well.
+        if copies:
+            refuse_plain_copy(inventory, files, f"{inventory.folder}/{skill}", place)
         old = inventory.contents(place)
-        put_files(inventory, change, place, old, files if copies else {}, content)
+        put_files(inventory, change, place, old, files if copies else {})
         if not copies:
+            change.expect(place, inventory.view.snapshot.entry(place))
             change.write(place, _target(inventory, place, skill), mode=SYMLINK)
 
 
@@ -65,6 +67,7 @@ def unlink(inventory: Inventory, change: Change, skill: str) -> None:
         if not _is_ours(inventory, place, skill):
             change.notes.append(f"{place} differs from the skill, so it was left alone")
         elif snapshot.exists(place):
+            change.expect(place, snapshot.entry(place))
             change.delete(place)
         else:
             put_files(inventory, change, place, inventory.everything_in(place), {})
@@ -91,9 +94,12 @@ def _is_taken(inventory: Inventory, place: str) -> bool:
 def _is_ours(inventory: Inventory, place: str, skill: str) -> bool:
     """Our link, or a copy that holds nothing but what the skill has or had."""
     if (data := inventory.view.snapshot.read(place)) is not None:
-        return data.rstrip(b"/") == _target(inventory, place, skill).encode()
+        # Windows gives a link's target with backslashes.
+        return data.replace(b"\\", b"/").rstrip(b"/") == _target(inventory, place, skill).encode()
     copy, locked = inventory.contents(place), inventory.lock.installed.get(skill)
     tree, folder = trees.tree_id(copy), inventory.folder_of(skill)
     if (locked and tree == locked.tree) or copy == inventory.contents(folder):
         return True
-    return tree == trees.last_in_step(inventory.view.repo, place, folder)
+    # The skill may have been edited since the commit that last made the copy.
+    then = trees.last_changed(inventory.view.repo, place)
+    return then is not None and copy == trees.files_in(then, place) == trees.files_in(then, folder)

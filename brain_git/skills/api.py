@@ -1,4 +1,4 @@
-"""`Brain.skills`. Each method imports its work when called, so that listing starts fast.
+"""`Brain.skills`. A method that may use the network imports its command when it is called.
 
 `offline` answers from the cache and touches no network. A `source` is a registry's name, a git
 URL, `OWNER/REPO` or a folder.
@@ -9,21 +9,22 @@ from __future__ import annotations
 import builtins
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.errors import NotFoundError, UsageError, one_of
 from brain_git.formats import sources
-from brain_git.skills import unfinished
+from brain_git.skills import config, unfinished, uninstall
 from brain_git.skills.inventory import Inventory
+from brain_git.skills.results import SkillsResult
 from brain_git.store.change import Result
-from brain_git.write.workspace import Operation, Part
+from brain_git.write.workspace import Operation, Part, operation, reader
 
 if TYPE_CHECKING:
     from brain_git.skills.diff import Comparison
     from brain_git.skills.info import Available, SkillInfo, SkillRow, WhatsNew
     from brain_git.skills.intents import Intent
-    from brain_git.skills.registries.hub import Hub
-    from brain_git.skills.results import Ask, Review, SkillsResult
+    from brain_git.skills.registries.fetcher import Fetcher
+    from brain_git.skills.results import Ask, Review
     from brain_git.store.change import Change
     from brain_git.store.view import View
 
@@ -52,35 +53,35 @@ class Skills(Part):
     ) -> SkillsResult:
         """Install skills and what they depend on, as one commit.
 
-        Named skills land all or none. With `all`, what cannot land is in the result's `skipped`.
+        If one named skill fails, none is installed. With `all`, failures are listed in `skipped`.
         A spec is `NAME`, `REGISTRY/NAME` or `OWNER/REPO/NAME`; `@REF` after it pins the skill.
         """
-        from brain_git.skills import install, restore
-        from brain_git.skills.plan import Plan
-        from brain_git.skills.registries import locating
+        from brain_git.skills import install
+        from brain_git.skills.plan import SkillPlan
+        from brain_git.skills.registries import locations
 
         if bool(specs) == all:
             raise UsageError("name the skills to install, or ask for --all", "give one of the two")
-        inventory, hub = self._inventory(), self._hub(offline, whole=all)
+        inventory, fetcher = self._inventory(), self._fetcher(offline, whole=all)
         unfinished.refuse(inventory, commits=self._workspace.commits)
         where = self._source(inventory, source)
-        plan = Plan(inventory, hub, strict=not all, allow_hidden=allow_hidden)
+        plan = SkillPlan(inventory, fetcher, strict=not all, allow_hidden=allow_hidden)
         if all:
             install.plan_all(plan, where, adopt=adopt)
         else:
-            parsed = [locating.parse_spec(spec, inventory.settings, where) for spec in specs]
+            parsed = [locations.parse_spec(spec, inventory.settings, where) for spec in specs]
             install.plan_named(plan, parsed, adopt=adopt)
         extra = install.fill_parameters(plan, values or {}, ask)
-        if not plan.landings and not extra:
-            done = restore.restore(self._workspace, hub, plan.unchanged)
+        if not plan.steps and not extra:
+            done = install.restore(self._workspace, fetcher, plan.unchanged)
             return replace(done, skipped=plan.skipped + done.skipped, notes=plan.notes + done.notes)
-        return plan.land(self._workspace, "install", review, extra)
+        return plan.apply(self._workspace, "install", review, extra)
 
     def restore(self, *, offline: bool = False) -> SkillsResult:
         """Put back the locked skills, and the agents' links, that this clone lacks."""
-        from brain_git.skills import restore
+        from brain_git.skills import install
 
-        return restore.restore(self._workspace, self._hub(offline))
+        return install.restore(self._workspace, self._fetcher(offline))
 
     def update(
         self,
@@ -99,7 +100,7 @@ class Skills(Part):
         to write the files uncommitted for `finish_update`. `force` drops all local edits.
         """
         from brain_git.skills import update
-        from brain_git.skills.plan import Plan
+        from brain_git.skills.plan import SkillPlan
 
         if to is not None and not (names and to):
             raise UsageError("--to needs a ref, and the name of a skill", "give both")
@@ -107,85 +108,53 @@ class Skills(Part):
         chosen = list(dict.fromkeys(inventory.managed(name)[0] for name in names))
         chosen = chosen or sorted(inventory.lock.installed)
         unfinished.refuse(inventory, commits=workspace.commits, but=chosen if force else ())
-        plan = Plan(inventory, self._hub(offline), strict=bool(names), allow_hidden=allow_hidden)
+        plan = SkillPlan(
+            inventory, self._fetcher(offline), strict=bool(names), allow_hidden=allow_hidden
+        )
         choice = one_of("way to settle conflicts", conflicts, update.CHOICES)
         update.plan_update(plan, chosen, to or "", choice, force=force)
-        if any(landing.conflicts for landing in plan.landings.values()):
+        if any(step.conflicts for step in plan.steps.values()):
             workspace = workspace.with_options(workspace.options._replace(commit=False))
-        return plan.land(workspace, "update", review)
+        return plan.apply(workspace, "update", review)
 
     def finish_update(self, *names: str) -> SkillsResult:
         """Commit and tag an update whose conflicts have been settled by hand."""
-        from brain_git.skills import settling
-        from brain_git.skills.results import SkillsResult
-
-        arrivals = settling.arrivals(self._inventory())
-        done = self._workspace.write(lambda view: settling.finish(view, names))
-        return SkillsResult(**vars(done), skills=arrivals)
+        reports = unfinished.reports(self._inventory())
+        done = self._workspace.write(lambda view: unfinished.finish(view, names))
+        return SkillsResult(**vars(done), skills=reports)
 
     def abort_update(self, *names: str) -> SkillsResult:
         """Take back an update that wrote conflict markers. It makes no commit."""
-        from brain_git.skills import settling
-        from brain_git.skills.results import SkillsResult
-
-        workspace = self._workspace.with_options(self._workspace.options._replace(commit=False))
-        done = workspace.write(lambda view: settling.abort(view, names))
-        return SkillsResult(**vars(done))
+        return SkillsResult(**vars(unfinished.abort(self._workspace, names)))
 
     def uninstall(self, *names: str, purge: bool = False, force: bool = False) -> Result:
         """Remove skills; with `purge`, their configs too. `force` deletes uncommitted edits."""
-        from brain_git.skills import keeping
-
         return self._write_lock(
-            lambda view: keeping.uninstall(view, names, purge=purge, force=force), but=names
+            lambda view: uninstall.uninstall(view, names, purge=purge, force=force), but=names
         )
 
     def pin(self, name: str) -> SkillsResult:
         """Hold a skill where it is: `update` passes over it."""
-        from brain_git.skills import keeping
-        from brain_git.skills.results import SkillsResult
+        from brain_git.skills import update
 
-        done = self._write_lock(lambda view: keeping.pin(view, name, pinned=True))
+        done = self._write_lock(lambda view: update.pin(view, name, pinned=True))
         return SkillsResult(**vars(done))
 
     def unpin(self, name: str) -> Result:
-        from brain_git.skills import keeping
+        from brain_git.skills import update
 
-        return self._write_lock(lambda view: keeping.pin(view, name, pinned=False))
+        return self._write_lock(lambda view: update.pin(view, name, pinned=False))
 
     def disable(self, name: str) -> Result:
         """Hide a skill from the agents. Its files, edits and config are kept."""
-        from brain_git.skills import keeping
-
-        return self._write_lock(lambda view: keeping.switch(view, name, disabled=True))
+        return self._write_lock(lambda view: uninstall.switch(view, name, disabled=True))
 
     def enable(self, name: str) -> Result:
-        from brain_git.skills import keeping
+        return self._write_lock(lambda view: uninstall.switch(view, name, disabled=False))
 
-        return self._write_lock(lambda view: keeping.switch(view, name, disabled=False))
-
-    def config(self, name: str) -> dict[str, Any]:
-        """A skill's parameters: the defaults that it declares, under what its config sets."""
-        from brain_git.skills import config
-
-        found = (inventory := self._inventory()).find(name)
-        declared = found.header.parameters if found.header else ()
-        defaults = {parameter.name: parameter.default or "" for parameter in declared}
-        return defaults | config.values(inventory.view, found.name)
-
-    def config_files(self, *names: str) -> builtins.list[str]:
-        """The configs that these skills have."""
-        from brain_git.skills import config
-
-        view = (inventory := self._inventory()).view
-        paths = (config.path_of(view, inventory.find(name).name) for name in names)
-        return list(filter(view.snapshot.exists, paths))
-
-    def configure(self, name: str, values: Mapping[str, str | None]) -> Result:
-        """Set parameters, or remove those given as None. Comments are kept."""
-        from brain_git.skills import keeping
-
-        return self._workspace.write(lambda view: keeping.configure(view, name, values))
+    config_files = reader(config.existing_files)
+    configure = operation(config.configure)
+    config = reader(config.parameters)
 
     def list(self) -> builtins.list[SkillRow]:
         """The skills in the lock. Those that were put there by hand are named in a note."""
@@ -202,24 +171,24 @@ class Skills(Part):
 
         where = self._source(inventory := self._inventory(), source)
         registries = [where] if where else inventory.registries
-        return info.available(inventory, self._hub(offline), registries)
+        return info.available(inventory, self._fetcher(offline), registries)
 
     def whats_new(self, *, offline: bool = False) -> WhatsNew:
         """Skills that are not installed, and installed ones that have changed upstream."""
         from brain_git.skills import info
 
-        return info.whats_new(self._inventory(), self._hub(offline))
+        return info.whats_new(self._inventory(), self._fetcher(offline))
 
     def info(self, spec: str, *, source: str | None = None, offline: bool = False) -> SkillInfo:
         """An installed skill, or else one that a registry offers."""
         from brain_git.skills import info
-        from brain_git.skills.registries import locating
+        from brain_git.skills.registries import locations
 
         inventory = self._inventory()
-        parsed = locating.parse_spec(spec, inventory.settings, self._source(inventory, source))
+        parsed = locations.parse_spec(spec, inventory.settings, self._source(inventory, source))
         if not (parsed.source or parsed.ref) and (name := inventory.spelled(parsed.name)):
             return info.info(inventory, inventory.get(name))
-        return info.preview(inventory, self._hub(offline), parsed, self._workspace.notes)
+        return info.preview(inventory, self._fetcher(offline), parsed, self._workspace.notes)
 
     def diff(
         self, name: str | None = None, *, side: str = "both", offline: bool = False
@@ -233,7 +202,7 @@ class Skills(Part):
         inventory = self._inventory()
         names = [inventory.find(name).name] if name else inventory.names
         side = one_of("side", side, ("both", "local", "upstream"))
-        return diff.compare(inventory, self._hub(offline), names, side)
+        return diff.compare(inventory, self._fetcher(offline), names, side)
 
     def registries(self) -> builtins.list[Registry]:
         """In the order in which they are searched."""
@@ -246,31 +215,31 @@ class Skills(Part):
         self, name: str, source: str, *, type: str | None = None, ref: str | None = None
     ) -> Result:
         """Add a registry after the others. Its type follows from the source, unless given."""
-        from brain_git.skills.registries import editing, locating
+        from brain_git.skills.registries import locations, manage
 
-        found = locating.parse_source(source, self._workspace.start, self._workspace.repo.top)
-        found = locating.as_type(found, one_of("type", type or found.type, list(sources.TYPES)))
+        found = locations.parse_source(source, self._workspace.start, self._workspace.repo.top)
+        found = locations.as_type(found, one_of("type", type or found.type, list(sources.TYPES)))
         named = found._replace(name=name, ref=ref or "")
-        return self._workspace.write(lambda view: editing.add(view, named))
+        return self._workspace.write(lambda view: manage.add(view, named))
 
     def remove_registry(self, name: str) -> Result:
-        from brain_git.skills.registries import editing
+        from brain_git.skills.registries import manage
 
-        return self._workspace.write(lambda view: editing.remove(view, name))
+        return self._workspace.write(lambda view: manage.remove(view, name))
 
     def build_registry(self, folder: str | None = None, *, files: bool = False) -> Result:
         """Write the `manifest.yaml` of the skills in this repository, or in a folder of it.
 
         With `files` it lists every file and its digest, which any web server can then publish.
         """
-        from brain_git.skills.registries import editing
+        from brain_git.skills.registries import manage
 
         top = self._workspace.repo.top
         root = (self._workspace.start / folder).resolve() if folder else top
         if not root.is_dir() or not root.is_relative_to(top):
             raise NotFoundError(f"this repository has no folder {folder}", "name one that it has")
         inside = "/".join(root.relative_to(top).parts)
-        return self._workspace.write(lambda view: editing.build(view, inside, files=files))
+        return self._workspace.write(lambda view: manage.build(view, inside, files=files))
 
     @staticmethod
     def interpret(words: str) -> Intent:
@@ -282,26 +251,26 @@ class Skills(Part):
     def _inventory(self) -> Inventory:
         return Inventory(self._workspace.view())
 
-    def _write_lock(self, operation: Operation, but: Sequence[str] = ()) -> Result:
+    def _write_lock(self, write: Operation, but: Sequence[str] = ()) -> Result:
         def checked(view: View) -> Change:
             unfinished.refuse(Inventory(view), commits=self._workspace.commits, but=but)
-            return operation(view)
+            return write(view)
 
         return self._workspace.write(checked)
 
-    def _hub(self, offline: bool, *, whole: bool = False) -> Hub:
-        from brain_git.skills.registries.hub import Hub
+    def _fetcher(self, offline: bool, *, whole: bool = False) -> Fetcher:
+        from brain_git.skills.registries.fetcher import Fetcher
 
         if offline:
             self._workspace.notes.append("offline: registries are as they were last fetched")
-        return Hub(self._workspace.repo, offline=offline, whole=whole)
+        return Fetcher(self._workspace.repo, offline=offline, whole=whole)
 
     def _source(self, inventory: Inventory, text: str | None) -> sources.Source | None:
-        from brain_git.skills.registries import locating
+        from brain_git.skills.registries import locations
 
         if text is None:
             return None
         settings, workspace = inventory.settings, self._workspace
-        return settings.registry(text) or locating.as_configured(
-            locating.parse_source(text, workspace.start, workspace.repo.top), settings
+        return settings.registry(text) or locations.as_configured(
+            locations.parse_source(text, workspace.start, workspace.repo.top), settings
         )

@@ -6,8 +6,8 @@ from brain_git.formats import skill
 from brain_git.formats.lock import Locked
 from brain_git.formats.sources import BUILTIN
 from brain_git.git import trees
-from brain_git.git.entries import FILE, Entry
-from brain_git.skills import agents, config, placing
+from brain_git.git.entries import FILE
+from brain_git.skills import agents, config, edits
 from brain_git.skills.inventory import Inventory, is_litter
 from brain_git.store.change import Change
 from brain_git.store.view import View
@@ -28,21 +28,22 @@ def install_change(view: View, name: str) -> Change:
         change.notes.append(f"{found.folder} was not installed by git brain, so it was left alone")
     elif found.header and not found.disabled and agents.missing_links(inventory, name):
         own = inventory.files(name)
-        agents.link(inventory, change, name, own, placing.unstored(inventory, own))
+        agents.link(inventory, change, name, own)
     if found.header or (found.locked and (found.disabled or found.locked.type != BUILTIN.type)):
         return change
     folder = bundled.SKILLS / name
     paths = (file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file())
     data = {path: (folder / path).read_bytes() for path in paths if not is_litter(path)}
-    files = {path: Entry(FILE, view.repo.objects.write(blob)) for path, blob in data.items()}
+    files = {path: trees.File.of(FILE, blob) for path, blob in data.items()}
     header = skill.parse(data[skill.FILE])
-    tree = trees.tree_id(files, view.repo.objects.write)
+    tree = trees.tree_id(files)
+    trees.remember(tree, files)
     today = view.now.date().isoformat()
     locked = Locked(BUILTIN.name, header.version, today, tree=tree, type=BUILTIN.type, path=name)
-    placing.put_files(inventory, change, found.folder, {}, files)
-    agents.link(inventory, change, name, files, {})
+    edits.put_files(inventory, change, found.folder, {}, files)
+    agents.link(inventory, change, name, files)
     if not view.snapshot.exists(path := config.path_of(view, name)):
         change.write(path, config.template(name, header, {}))
-    placing.write_lock(inventory, change, {name: locked})
-    placing.record(change, "install", name, locked)
+    edits.write_lock(inventory, change, {name: locked})
+    edits.record(change, "install", name, locked)
     return change

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from brain_git.errors import FormatError
+from brain_git.errors import FormatError, UsageError
 from brain_git.formats import frontmatter, yaml_read, yaml_write
 from brain_git.formats.skill import Parameter, SkillHeader
 from brain_git.formats.yaml_write import flow, typed
+from brain_git.skills import edits
+from brain_git.skills.inventory import Inventory
+from brain_git.store.change import Change
 from brain_git.store.view import View
 
 
@@ -59,6 +62,34 @@ def edited(view: View, name: str, changes: Mapping[str, str | None]) -> str:
         elif value is None and key in present:
             source = yaml_edit.remove(source, [key])
     return before + source + after
+
+
+def configure(view: View, name: str, values: Mapping[str, str | None]) -> Change:
+    """Set parameters, or remove those given as None. Comments are kept."""
+    found = Inventory(view).find(name)
+    if any(not key.strip() or not key.isprintable() for key in values):
+        raise UsageError("a parameter needs a name on one line", "give one, such as `tone`")
+    change = edits.new_change("config", [found.name])
+    change.subject = f"configure {found.name}: {', '.join(values)}"
+    path, text = path_of(view, found.name), edited(view, found.name, values)
+    if text or view.snapshot.exists(path):
+        change.write(path, text)
+    return change
+
+
+def parameters(view: View, name: str) -> dict[str, Any]:
+    """A skill's parameters: what its config sets, and its defaults for the rest."""
+    found = Inventory(view).find(name)
+    declared = found.header.parameters if found.header else ()
+    defaults = {parameter.name: parameter.default or "" for parameter in declared}
+    return defaults | values(view, found.name)
+
+
+def existing_files(view: View, *names: str) -> list[str]:
+    """The configs that these skills have."""
+    inventory = Inventory(view)
+    paths = (path_of(view, inventory.find(name).name) for name in names)
+    return [path for path in paths if view.snapshot.exists(path)]
 
 
 def _split(path: str, text: str) -> tuple[str, str, str]:

@@ -1,17 +1,16 @@
 """`diff`: a skill as it is here, as it was installed, and as upstream has it now."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats.text import count
 from brain_git.git import trees
 from brain_git.git.objects import patch
-from brain_git.git.trees import Files
-from brain_git.skills import merge, upstream
+from brain_git.git.trees import File
+from brain_git.skills import upstream
 from brain_git.skills.inventory import Inventory
-from brain_git.skills.registries.hub import Hub
+from brain_git.skills.registries.fetcher import Fetcher
 from brain_git.skills.upstream import GoneError, News
 
 
@@ -32,28 +31,22 @@ class Comparison:
     hint: str | None = None
 
 
-class _Side(NamedTuple):
-    files: Files
-    read: Callable[[str], bytes]
-
-    def get(self, path: str) -> bytes | None:
-        return self.read(path) if path in self.files else None
-
-
-def compare(inventory: Inventory, hub: Hub, names: Sequence[str], side: str) -> list[Comparison]:
+def compare(
+    inventory: Inventory, fetcher: Fetcher, names: Sequence[str], side: str
+) -> list[Comparison]:
     """`both` goes from here to upstream. `local` and `upstream` start from what was installed."""
     entries = inventory.lock.installed
     asked = [
         name for name in names if name in entries and (side != "local" or not entries[name].tree)
     ]
-    news = upstream.news(inventory, hub, asked)
+    news = upstream.news(inventory, fetcher, asked)
     results = []
     for name in names:
         if name not in entries:
             results.append(Comparison(name, "not in registry", None, "not installed by git brain"))
             continue
         try:
-            results.append(_compare(inventory, hub, name, news.get(name), side))
+            results.append(_compare(inventory, fetcher, name, news.get(name), side))
         except BrainError as error:
             status = "not in registry" if isinstance(error, GoneError) else "failed"
             results.append(
@@ -64,33 +57,26 @@ def compare(inventory: Inventory, hub: Hub, names: Sequence[str], side: str) -> 
     return results
 
 
-def _compare(inventory: Inventory, hub: Hub, name: str, new: News, side: str) -> Comparison:
+def _compare(inventory: Inventory, fetcher: Fetcher, name: str, new: News, side: str) -> Comparison:
     if isinstance(new, BrainError):
         raise new
     locked = inventory.lock.installed[name]
     if not new and inventory.is_intact(name):
         return Comparison(name, "up to date", locked.version or None, None)
 
-    def stored(files: Files) -> _Side:
-        return _Side(files, lambda path: inventory.view.repo.objects.read(files[path].oid))
-
     try:
-        installed = upstream.base_files(inventory, hub, name) if locked.tree else None
+        installed = upstream.base_files(inventory, fetcher, name) if locked.tree else None
     except NotFoundError:
         if not new or side != "both":
             raise
         installed = None
     # With no base, the two sides can still be compared, but not told whose a change is.
-    base = _Side(new.files, new.read) if new and not installed else stored(installed or {})
-    here, there = (
-        stored(inventory.files(name, base.files)),
-        _Side(new.files, new.read) if new else base,
-    )
-    merge.store_local(inventory, name, here.files)
+    base = installed or (new.files if new else {})
+    here, there = inventory.files(name, base), new.files if new else base
     old, now = {"both": (here, there), "local": (base, here), "upstream": (base, there)}[side]
-    files = trees.differing(old.files, now.files)
-    patches = [_patch(path, old, now) for path in files]
-    mine, theirs = (trees.differing(base.files, other.files) for other in (here, there))
+    files = trees.differing(old, now)
+    patches = [_patch(path, old.get(path), now.get(path)) for path in files]
+    mine, theirs = trees.differing(base, here), trees.differing(base, there)
     whose = " and ".join(who for who, paths in (("here", mine), ("upstream", theirs)) if paths)
     whose = f"(changed {whose})" if installed else ""
     detail = f"{_summary(files, patches)} {whose}".rstrip() if files else None
@@ -100,12 +86,12 @@ def _compare(inventory: Inventory, hub: Hub, name: str, new: News, side: str) ->
     )
 
 
-def _patch(path: str, old: _Side, new: _Side) -> str:
-    before, after = old.get(path), new.get(path)
+def _patch(path: str, old: File | None, new: File | None) -> str:
+    before, after = old.read() if old else None, new.read() if new else None
     text = patch(path, before, after) if before != after else ""
     head, _, rest = (text or f"diff --git a/{path} b/{path}\n").partition("\n")
-    if before is not None and after is not None and old.files[path].mode != new.files[path].mode:
-        head += f"\nold mode {old.files[path].mode:o}\nnew mode {new.files[path].mode:o}"
+    if old and new and old.mode != new.mode:
+        head += f"\nold mode {old.mode:o}\nnew mode {new.mode:o}"
     return f"{head}\n{rest}"
 
 

@@ -11,11 +11,11 @@ from brain_git.formats.text import fold
 from brain_git.skills import config, trust, upstream
 from brain_git.skills.inventory import Inventory, Skill
 from brain_git.skills.needs import Needs, Unmet
-from brain_git.skills.registries import locating, search
-from brain_git.skills.registries.hub import Hub
-from brain_git.skills.registries.locating import Spec
+from brain_git.skills.registries import locations, search
+from brain_git.skills.registries.fetcher import Fetcher
+from brain_git.skills.registries.locations import Spec
 from brain_git.skills.registries.offers import Offer
-from brain_git.skills.registries.search import Problem
+from brain_git.skills.results import Problem
 
 
 class SkillRow(NamedTuple):
@@ -74,15 +74,15 @@ def installed(inventory: Inventory) -> list[SkillRow]:
     return [_row(inventory, inventory.get(name)) for name in sorted(inventory.lock.installed)]
 
 
-def available(inventory: Inventory, hub: Hub, registries: list[Source]) -> Available:
+def available(inventory: Inventory, fetcher: Fetcher, registries: list[Source]) -> Available:
     """Of two skills with one name, only the one that was installed is marked so."""
-    offers, problems = search.everything(hub, registries)
+    offers, problems = search.everything(fetcher, registries)
     locked = {fold(name): entry for name, entry in inventory.lock.installed.items()}
     rows = []
     for offer in offers:
         entry = locked.get(fold(offer.name))
-        source = entry and locating.origin(entry, inventory.settings)
-        if entry and (not source or locating.same_place(source.url, offer.registry.url)):
+        source = entry and locations.origin(entry, inventory.settings)
+        if entry and (not source or locations.same_place(source.url, offer.registry.url)):
             rows.append(
                 _offered(offer)._replace(installed=True, installed_at=entry.installed_at or None)
             )
@@ -91,18 +91,18 @@ def available(inventory: Inventory, hub: Hub, registries: list[Source]) -> Avail
     return Available(rows, problems)
 
 
-def whats_new(inventory: Inventory, hub: Hub) -> WhatsNew:
+def whats_new(inventory: Inventory, fetcher: Fetcher) -> WhatsNew:
     entries = inventory.lock.installed
-    offers, problems = search.everything(hub, inventory.registries)
+    offers, problems = search.everything(fetcher, inventory.registries)
     on_hand = set(map(fold, inventory.names))
     new = [_offered(offer) for offer in offers if fold(offer.name) not in on_hand]
     updates = []
-    for name, found in upstream.news(inventory, hub, sorted(entries)).items():
+    for name, found in upstream.news(inventory, fetcher, sorted(entries)).items():
         entry = entries[name]
         if isinstance(found, BrainError):
             problems.append(Problem.of(name, found))
         elif found and (entry.tree or found.files != inventory.files(name)):
-            source = found.offer.registry.title
+            source = found.registry.title
             updates.append(
                 Update(
                     name,
@@ -128,7 +128,7 @@ def info(inventory: Inventory, found: Skill) -> SkillInfo:
         requires=header.requires,
         unmet=Needs(inventory).unmet(found.name, header),
         parameters=list(header.parameters),
-        executables=trust.executables(files, lambda path: view.snapshot.blob(files[path].oid)),
+        executables=trust.executables(files),
         installed_at=row.installed_at,
         url=(locked and locked.url) or None,
         commit=(locked and locked.commit) or None,
@@ -140,22 +140,22 @@ def info(inventory: Inventory, found: Skill) -> SkillInfo:
     )
 
 
-def preview(inventory: Inventory, hub: Hub, spec: Spec, notes: list[str]) -> SkillInfo:
+def preview(inventory: Inventory, fetcher: Fetcher, spec: Spec, notes: list[str]) -> SkillInfo:
     """A skill that is not installed, as its registry has it."""
-    found = hub.package(search.find(hub, spec, inventory.registries, notes))
+    found = fetcher.fetch(search.find(fetcher, spec, inventory.registries, notes))
     header = found.header
     return SkillInfo(
         name=found.name,
         version=header.version or None,
         description=header.description or None,
-        source=found.offer.registry.label,
+        source=found.registry.label,
         installed=False,
         requires=header.requires,
         unmet=Needs(inventory).unmet(found.name, header),
         parameters=list(header.parameters),
-        executables=trust.executables(found.files, found.read),
-        url=found.offer.home.url or None,
-        commit=found.shelf.commit or None,
+        executables=trust.executables(found.files),
+        url=found.home.url or None,
+        commit=found.commit or None,
     )
 
 

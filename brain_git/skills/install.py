@@ -1,4 +1,4 @@
-"""`install`: from names to a plan."""
+"""`install`: new skills by name or all at once, and the locked files that a clone lacks."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,16 +8,22 @@ from brain_git.formats import skill
 from brain_git.formats.lock import Locked
 from brain_git.formats.sources import Source
 from brain_git.formats.text import fold
-from brain_git.skills import config
-from brain_git.skills.landing import Landing
-from brain_git.skills.plan import Plan
-from brain_git.skills.registries import locating, search
-from brain_git.skills.registries.locating import Spec
+from brain_git.git.trees import Files
+from brain_git.skills import agents, config, edits, upstream
+from brain_git.skills.inventory import Inventory
+from brain_git.skills.plan import SkillPlan, Step
+from brain_git.skills.registries import locations, search
+from brain_git.skills.registries.fetcher import Fetcher, each
+from brain_git.skills.registries.locations import Spec
 from brain_git.skills.registries.offers import Offer
-from brain_git.skills.results import Ask
+from brain_git.skills.results import Problem
+from brain_git.skills.results import Ask, SkillReport, SkillsResult
+from brain_git.store.change import Change, Result
+from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
 
 
-def plan_named(plan: Plan, specs: Sequence[Spec], *, adopt: bool) -> None:
+def plan_named(plan: SkillPlan, specs: Sequence[Spec], *, adopt: bool) -> None:
     wanted = []
     for spec in specs:
         name = plan.spelled(spec.name)
@@ -27,19 +33,19 @@ def plan_named(plan: Plan, specs: Sequence[Spec], *, adopt: bool) -> None:
             continue
         if locked and not spec.source:
             spec = spec._replace(source=_old_source(plan, locked, name))
-        wanted.append((search.find(plan.hub, spec, plan.registries, plan.notes), spec.ref))
+        wanted.append((search.find(plan.fetcher, spec, plan.registries, plan.notes), spec.ref))
     _take(plan, wanted, adopt=adopt)
 
 
-def plan_all(plan: Plan, source: Source | None, *, adopt: bool) -> None:
+def plan_all(plan: SkillPlan, source: Source | None, *, adopt: bool) -> None:
     """All that one source offers, or else the configured registries."""
     order = [source] if source else plan.registries[:-1]
     if not order:
         hint = "name one with --from, as in `git brain install --all --from anthropics/skills`"
         raise NotFoundError("no registry is set up", hint)
     if source:
-        plan.hub.listing(source)
-    offers, problems = search.everything(plan.hub, order)
+        plan.fetcher.listing(source)
+    offers, problems = search.everything(plan.fetcher, order)
     plan.skipped += problems
     if not offers and not problems:
         where = ", ".join(registry.title for registry in order)
@@ -55,22 +61,22 @@ def plan_all(plan: Plan, source: Source | None, *, adopt: bool) -> None:
     for offer in first.values():
         with plan.trying(offer.name):
             # A registry that failed may have had a skill of this name, and would have won.
-            sure = search.find(plan.hub, Spec(offer.name), order, []) if problems else offer
+            sure = search.find(plan.fetcher, Spec(offer.name), order, []) if problems else offer
             wanted.append((sure, ""))
     _take(plan, wanted, adopt=adopt)
 
 
 def fill_parameters(
-    plan: Plan, values: Mapping[str, str], ask: Ask | None
+    plan: SkillPlan, values: Mapping[str, str], ask: Ask | None
 ) -> list[tuple[str, dict[str, str]]]:
-    """Give the landings their values. Returns those meant for skills that are installed already."""
-    view, landings = plan.inventory.view, plan.landings.values()
-    headers = {each.name: each.package.header for each in landings}
-    given = {each.name: each.values for each in landings}
+    """Give the steps their values. Returns those meant for skills that are installed already."""
+    view, steps = plan.inventory.view, plan.steps.values()
+    headers = {step.name: step.offer.header for step in steps}
+    given = {step.name: step.values for step in steps}
     for name in plan.unchanged if values else ():
         headers[name], given[name] = plan.inventory.get(name).header or skill.SkillHeader(), {}
     declared = {name: [p.name for p in header.parameters] for name, header in headers.items()}
-    named = [each.name for each in landings if not each.needed_by] + plan.unchanged
+    named = [step.name for step in steps if not step.needed_by] + plan.unchanged
     for key, value in values.items():
         owner, _, rest = key.partition(".")
         owners = [name for name, keys in declared.items() if key in keys]
@@ -86,16 +92,16 @@ def fill_parameters(
             )
         for name in owners:
             given[name][key] = value
-    for each in landings if ask else ():
-        header = each.package.header
-        known = {**(config.values(view, each.name) if header.parameters else {}), **each.values}
+    for step in steps if ask else ():
+        header = step.offer.header
+        known = {**(config.values(view, step.name) if header.parameters else {}), **step.values}
         for parameter in config.missing(header, known):
-            if ask and (answer := ask(each.name, parameter)):
-                each.values[parameter.name] = answer
+            if ask and (answer := ask(step.name, parameter)):
+                step.values[parameter.name] = answer
     return [(name, given[name]) for name in plan.unchanged if given.get(name)]
 
 
-def _take(plan: Plan, wanted: Sequence[tuple[Offer, str]], *, adopt: bool) -> None:
+def _take(plan: SkillPlan, wanted: Sequence[tuple[Offer, str]], *, adopt: bool) -> None:
     new: dict[str, tuple[Offer, str]] = {}
     for offer, ref in wanted:
         name = plan.spelled(offer.name)
@@ -108,25 +114,25 @@ def _take(plan: Plan, wanted: Sequence[tuple[Offer, str]], *, adopt: bool) -> No
             elif (rival := new.setdefault(name, (offer, ref))) != (offer, ref):
                 places = f"{rival[0].registry.title} and {offer.registry.title}"
                 raise UsageError(f"{name} is asked for twice, from {places}", "choose one")
-    plan.hub.prefetch([offer for offer, _ in new.values()])
+    plan.fetcher.prefetch([offer for offer, _ in new.values()])
     for name, (offer, ref) in progress.track(new.items(), "Inspecting skills", len(new)):
         with plan.trying(name):
-            landing = Landing(name, plan.hub.package(offer), pin=ref)
-            plan.add(_adopted(plan, landing) if adopt else plan.fresh(landing))
+            step = Step(name, plan.fetcher.fetch(offer), pin=ref)
+            plan.add(_adopted(plan, step) if adopt else plan.fresh(step))
 
 
-def _adopted(plan: Plan, landing: Landing) -> Landing:
-    inventory, name = plan.inventory, landing.name
+def _adopted(plan: SkillPlan, step: Step) -> Step:
+    inventory, name = plan.inventory, step.name
     plan.refuse_odd_folder(name)
-    landing.was = inventory.lock.installed.get(name)
+    step.was = inventory.lock.installed.get(name)
     if local := inventory.files(name):
-        kept = inventory.files(name, landing.package.files)
-        missing = {} if skill.FILE in kept else landing.package.files
-        landing.action, landing.local, landing.merged = "adopted", local, {**missing, **kept}
-    return landing
+        kept = inventory.files(name, step.offer.files)
+        missing = {} if skill.FILE in kept else step.offer.files
+        step.action, step.local, step.merged = "adopted", local, {**missing, **kept}
+    return step
 
 
-def _keep(plan: Plan, name: str, locked: Locked, ref: str) -> None:
+def _keep(plan: SkillPlan, name: str, locked: Locked, ref: str) -> None:
     if ref and ref != locked.ref:
         hint = f"run `git brain update {name} --to {ref}`"
         raise BrainError(f"{name} is already installed, from {locked.source}", hint)
@@ -134,18 +140,18 @@ def _keep(plan: Plan, name: str, locked: Locked, ref: str) -> None:
         plan.unchanged.append(name)
 
 
-def _old_source(plan: Plan, locked: Locked, name: str) -> Source | None:
+def _old_source(plan: SkillPlan, locked: Locked, name: str) -> Source | None:
     """The source of another tool's entry, unless a registry of ours has the skill."""
-    source = locating.origin(locked, plan.inventory.settings)
+    source = locations.origin(locked, plan.inventory.settings)
     if source and not source.name and plan.inventory.settings.registries:
-        offered = search.everything(plan.hub, plan.registries)[0]
+        offered = search.everything(plan.fetcher, plan.registries)[0]
         return None if any(fold(offer.name) == fold(name) for offer in offered) else source
     return source
 
 
-def _is_from(plan: Plan, locked: Locked, offer: Offer) -> bool:
-    source = locating.origin(locked, plan.inventory.settings)
-    return bool(source and locating.same_place(source.url, offer.registry.url))
+def _is_from(plan: SkillPlan, locked: Locked, offer: Offer) -> bool:
+    source = locations.origin(locked, plan.inventory.settings)
+    return bool(source and locations.same_place(source.url, offer.registry.url))
 
 
 def _taken(name: str, locked: Locked, offer: Offer) -> BrainError:
@@ -158,3 +164,76 @@ def _taken(name: str, locked: Locked, offer: Offer) -> BrainError:
         f"{name} is already installed from {locked.source}, so {offer.registry.title}'s is not",
         f"run `git brain uninstall {name}` first, or pass --adopt to change its source only",
     )
+
+
+def restore(
+    workspace: Workspace, fetcher: Fetcher, names: Sequence[str] | None = None
+) -> SkillsResult:
+    inventory = Inventory(view := workspace.view())
+    names = sorted(inventory.lock.installed) if names is None else names
+    # An entry may be short of files that git ignores, or of all of them.
+    suspects = [
+        name for name in names if inventory.is_missing(name) or not inventory.is_intact(name)
+    ]
+    lacking: dict[str, Files] = {}
+    skipped = []
+    found = each(
+        lambda name: _lacking(inventory, fetcher, name, workspace.notes), suspects, "Restoring"
+    )
+    for name, files in zip(suspects, found, strict=True):
+        if isinstance(files, BrainError):
+            skipped.append(Problem.of(name, files))
+        elif files:
+            lacking[name] = files
+
+    def write(view: View) -> Change:
+        now, change = Inventory(view), Change(trailers=[("Brain-Op", "install")])
+        touched = []
+        for name in (name for name in names if name in now.lock.installed):
+            before, folder = len(change.edits), now.folder_of(name)
+            present = now.everything_in(folder)
+            absent = {p: e for p, e in lacking.get(name, {}).items() if p not in present}
+            edits.put_files(now, change, folder, {}, absent)
+            is_shown = (absent or present) and not now.lock.installed[name].disabled
+            if is_shown and agents.missing_links(now, name):
+                files = {**now.files(name), **absent}
+                agents.link(now, change, name, files)
+            touched += [name] if len(change.edits) > before else []
+        change.subject = edits.subject("restore", touched)
+        change.trailers += [("Brain-Skill", name) for name in touched]
+        return change
+
+    done = workspace.write(write) if names else Result()
+    entries = inventory.lock.installed
+    reports = [
+        SkillReport(
+            name,
+            "restored",
+            entries[name].version or None,
+            entries[name].source,
+            config.path_of(view, name),
+        )
+        for name in lacking
+    ]
+    failed = {problem.name for problem in skipped}
+    unchanged = [name for name in names if name not in lacking and name not in failed]
+    return SkillsResult(**vars(done), skills=reports, unchanged=unchanged, skipped=skipped)
+
+
+def _lacking(inventory: Inventory, fetcher: Fetcher, name: str, notes: list[str]) -> Files:
+    """The files to put back. One that was deleted on purpose, as a local edit, is not."""
+    folder, locked = inventory.folder_of(name), inventory.lock.installed[name]
+    present = inventory.everything_in(folder)
+    if inventory.is_missing(name):
+        if skill.FILE in (kept := inventory.committed.everything_in(folder)):
+            return kept
+        if not locked.tree:
+            problem = f"{name} is missing, and the lock does not say which files it had"
+            raise NotFoundError(problem, f"run `git brain install {name} --adopt`")
+        return upstream.base_files(inventory, fetcher, name)
+    try:
+        base = upstream.base_files(inventory, fetcher, name)
+    except BrainError as error:
+        notes.append(f"{name} is here, but could not be compared with the lock: {error.message}")
+        return {}
+    return {path: e for path, e in inventory.files(name, base).items() if path not in present}

@@ -1,4 +1,4 @@
-"""The skills that a brain has on hand, and the files that describe them. Nothing here fetches."""
+"""The skills that a brain has, with its lock and settings. Nothing here uses the network."""
 
 import posixpath
 from collections import defaultdict
@@ -16,12 +16,10 @@ from brain_git.git import folders, trees
 from brain_git.git.entries import SYMLINK, Entry, check_path
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.git.trees import Files
+from brain_git.store.places import DISABLED
 from brain_git.store.view import View
 
 T = TypeVar("T")
-
-DISABLED = ".disabled"
-"""Where disabled skills wait inside the skills folder, out of the agents' sight."""
 
 CACHES = frozenset({"__pycache__", "node_modules", ".DS_Store", ".venv", ".pytest_cache"})
 
@@ -45,6 +43,7 @@ class Inventory:
     def __init__(self, view: View) -> None:
         self.view = view
         self._listings: dict[str, dict[str, dict[str, Entry]]] = {}
+        self._folders: dict[str, Files] = {}
 
     @cached_property
     def lock(self) -> lock.Lock:
@@ -128,15 +127,26 @@ class Inventory:
 
     def everything_in(self, folder: str) -> Files:
         """All files in a skill's folder, or in an agent's copy of it."""
-        parent, name = posixpath.split(folder)
-        return self._listing(parent).get(name, {})
+        if folder not in self._folders:
+            parent, name = posixpath.split(folder)
+            listed = self._listing(parent).get(name, {})
+            self._folders[folder] = trees.files_in(self.view.snapshot, folder, listed)
+        return self._folders[folder]
+
+    def installed_files(self, name: str) -> Files | None:
+        """What upstream had when a skill was installed. None if only its registry could say."""
+        tree = self.lock.installed[name].tree
+        if tree and self.is_intact(name):
+            return self.contents(self.folder_of(name))
+        places = [self.folder_of(name, disabled=disabled) for disabled in (False, True)]
+        return trees.installed_files(self.view.repo, tree, self.view.layout.lock, places)
 
     def files(self, name: str, base: Files | None = None) -> Files:
         """A skill's own files, given what upstream had when it was installed.
 
-        What running the skill leaves behind is no part of it, nor is an added file that git
-        ignores. A file that git ignores is absent from a clone without anyone having deleted it.
-        Neither rule about git holds for a skill that it ignores as a whole.
+        Caches and `.env` are left out, and so is an added file that git ignores. An upstream file
+        that git ignores counts as unchanged when it is absent, since a clone never gets it. If git
+        ignores the whole skill, its files count as they are.
         """
         folder, base = self.folder_of(name), base or {}
         found = self.everything_in(folder)
@@ -173,7 +183,7 @@ class Inventory:
         locked = self.lock.installed.get(name)
         if not locked or self.is_intact(name):
             return []
-        base = trees.stored_files(self.view.repo, locked.tree)
+        base = self.installed_files(name)
         return None if base is None else trees.differing(base, self.files(name, base))
 
     def parse(self, path: str, parser: Callable[[str], T]) -> T:
@@ -200,12 +210,12 @@ class Inventory:
             self._listings[parent] = dict(found)
         return self._listings[parent]
 
-    def _files_in(self, parent: str) -> Files:
-        """An edit counts though git overlooks it, and a file beyond a link is no longer here."""
+    def _files_in(self, parent: str) -> dict[str, Entry]:
+        """Includes edits that git was told to overlook. Leaves out files that are behind a link."""
         snapshot = self.view.snapshot
         files = snapshot.files(parent)
         if files and isinstance(snapshot, WorkTree):
-            marked = folders.unwatched(snapshot.repo.top, parent)
+            marked = folders.unwatched(snapshot.repo, parent)
             files |= {path: entry for path in marked if (entry := snapshot.entry(path))}
         links = tuple(f"{path}/" for path, entry in files.items() if entry.mode == SYMLINK)
         return {path: entry for path, entry in files.items() if not path.startswith(links)}

@@ -1,33 +1,120 @@
-"""Gathering what will land: the skills asked for, all that they depend on, and nothing unfit."""
+"""The plan of an install or update: one step for each skill and each dependency.
 
-from collections.abc import Iterator, Sequence
+It is made before the brain is locked, since it may use the network and ask the user.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from brain_git.errors import BrainError, RefusedError, UsageError
 from brain_git.findings import Finding
-from brain_git.formats.text import fold
-from brain_git.skills import config, landing
+from brain_git.formats import skill
+from brain_git.formats.lock import Locked
+from brain_git.formats.skill import SkillHeader
+from brain_git.formats.text import clean, fold
+from brain_git.git import trees
+from brain_git.git.trees import Files
+from brain_git.skills import agents, config, edits, trust, unfinished
 from brain_git.skills.inventory import Inventory
-from brain_git.skills.landing import Landing
 from brain_git.skills.needs import Needs, skill_name
-from brain_git.skills.registries import locating, package, search
-from brain_git.skills.registries.hub import Hub
-from brain_git.skills.registries.search import Problem
-from brain_git.skills.results import Review, SkillsResult
+from brain_git.skills.registries import locations, search
+from brain_git.skills.registries.fetcher import Fetcher
+from brain_git.skills.registries.offers import Offer
+from brain_git.skills.results import Problem
+from brain_git.skills.results import Review, SkillReport, SkillsResult
 from brain_git.store.change import Change
 from brain_git.store.view import View
-from brain_git.write.workspace import Workspace
+from brain_git.write.workspace import Operation, Workspace
+
+_OUR_FIELDS = ("requires", unfinished.BEFORE)
 
 
-class Plan:
-    def __init__(self, inventory: Inventory, hub: Hub, *, strict: bool, allow_hidden: bool) -> None:
+@dataclass
+class Step:
+    """What is to be done to one skill."""
+
+    name: str
+    offer: Offer
+    action: str = "installed"
+    pin: str = ""
+    needed_by: str = ""
+    was: Locked | None = None
+    base: Files = field(default_factory=dict)
+    """What upstream had when the skill was last installed."""
+    old_header: SkillHeader = field(default_factory=SkillHeader)
+    local: Files = field(default_factory=dict)
+    merged: Files | None = None
+    """The files to end up with, if they are not simply upstream's."""
+    conflicts: Mapping[str, str] = field(default_factory=dict)
+    values: dict[str, str] = field(default_factory=dict)
+    saved: str = ""
+    """The tree in which `local` was stored, as a way back."""
+
+    @property
+    def drops_edits(self) -> bool:
+        return self.merged is None and self.local not in ({}, self.base)
+
+    @property
+    def files(self) -> Files:
+        return self.offer.files if self.merged is None else self.merged
+
+    @property
+    def incoming(self) -> Files:
+        """The files of upstream's that are new to this brain."""
+        return {path: e for path, e in self.offer.files.items() if self.base.get(path) != e}
+
+    @property
+    def demands(self) -> SkillHeader:
+        """The header, less the requirements that were accepted when the skill was installed."""
+        header = self.offer.header
+        return header._replace(requires=header.requires.without(self.old_header.requires))
+
+    def vet(self, needs: Needs, *, allow_hidden: bool) -> None:
+        needs.refuse_unmet(self.name, self.demands)
+        if not allow_hidden:
+            trust.refuse_hidden_text(self.offer, self.incoming)
+
+    def report(self, view: View, needs: Needs) -> SkillReport:
+        offer, header, demands = self.offer, self.offer.header, self.demands.requires
+        given = {**(config.values(view, self.name) if header.parameters else {}), **self.values}
+        is_update = self.action == "updated"
+        known = {parameter.name for parameter in self.old_header.parameters}
+        incoming = self.incoming
+        notice = incoming[skill.POSTINSTALL].read() if skill.POSTINSTALL in incoming else b""
+        required = [*demands.capabilities, *demands.services, *demands.env, *demands.skills]
+        return SkillReport(
+            name=self.name,
+            action=self.action,
+            version=header.version or None,
+            source=offer.registry.title,
+            config=config.path_of(view, self.name),
+            commit=offer.commit or None,
+            previous_version=(self.was and self.was.version) or None,
+            previous_commit=(self.was and self.was.commit) or None,
+            needed_by=self.needed_by or None,
+            executables=trust.executables(incoming),
+            postinstall=clean(notice.decode(errors="replace")) or None,
+            packages=list(demands.packages),
+            new_requirements=required if is_update else [],
+            new_parameters=[p.name for p in header.parameters if is_update and p.name not in known],
+            missing_env=needs.env(header),
+            missing_parameters=[parameter.name for parameter in config.missing(header, given)],
+            local_edits=trees.differing(offer.files, self.files),
+            conflicts=sorted(self.conflicts),
+        )
+
+
+class SkillPlan:
+    def __init__(
+        self, inventory: Inventory, fetcher: Fetcher, *, strict: bool, allow_hidden: bool
+    ) -> None:
         """A `strict` plan is all or nothing. Any other sets aside what fails, and goes on."""
         self.inventory = inventory
-        self.hub = hub
+        self.fetcher = fetcher
         self.needs = Needs(inventory)
         self.registries = inventory.registries
-        self.landings: dict[str, Landing] = {}
+        self.steps: dict[str, Step] = {}
         self.unchanged: list[str] = []
         self.pinned: list[str] = []
         self.skipped: list[Problem] = []
@@ -50,7 +137,7 @@ class Plan:
             self.skipped.append(Problem.of(name, error))
             self.findings += error.findings if isinstance(error, RefusedError) else []
 
-    def add(self, wanted: Landing) -> None:
+    def add(self, wanted: Step) -> None:
         """Take a skill with all that it depends on, or raise and take none of them."""
         group, queue = {fold(wanted.name): wanted}, [wanted]
         for current in queue:
@@ -58,26 +145,26 @@ class Plan:
                 current.vet(self.needs, allow_hidden=self._allow_hidden)
             for spec in current.demands.requires.skills:
                 key = fold(skill_name(spec))
-                if key not in group and key not in self.landings and self._lacks(current, key):
+                if key not in group and key not in self.steps and self._lacks(current, key):
                     with _on_behalf_of(current.name, spec):
                         group[key] = self._dependency(current, spec)
                     queue.append(group[key])
-        self.landings |= group
+        self.steps |= group
 
-    def fresh(self, wanted: Landing) -> Landing:
+    def fresh(self, wanted: Step) -> Step:
         """A first install, once it is sure that nothing is in its place."""
         folder = self.inventory.folder_of(wanted.name)
         self.refuse_odd_folder(wanted.name)
         if self.inventory.files(wanted.name):
             raise BrainError(
                 f"{folder} is already there, so {wanted.name} of "
-                f"{wanted.package.offer.registry.title} would overwrite it",
+                f"{wanted.offer.registry.title} would overwrite it",
                 "pass --adopt to take it over and keep its differences as local edits, or move it",
             )
         return wanted
 
     def refuse_odd_folder(self, name: str) -> None:
-        """What stands in a skill's place and could not be adopted either."""
+        """Refuse a file, a link or a repository in the skill's place: none can be adopted."""
         view, folder = self.inventory.view, self.inventory.folder_of(name)
         if view.snapshot.exists(folder):
             raise BrainError(
@@ -91,7 +178,7 @@ class Plan:
                 "move its .git folder away, then pass --adopt to keep what differs as local edits",
             )
 
-    def land(
+    def apply(
         self,
         workspace: Workspace,
         operation: str,
@@ -99,34 +186,58 @@ class Plan:
         extra: Sequence[tuple[str, dict[str, str]]] = (),
     ) -> SkillsResult:
         """Write it all as one commit. `extra` sets parameters of skills that are installed."""
-        landings = list(self.landings.values())
-        arrivals = [each.arrival(self.inventory.view, self.needs) for each in landings]
+        steps = list(self.steps.values())
+        reports = [each.report(self.inventory.view, self.needs) for each in steps]
         done = SkillsResult()
-        if review and arrivals:
-            review(arrivals)
+        if review and reports:
+            review(reports)
 
         def write(view: View) -> Change:
-            change = landing.change_for(view, operation, landings)
+            change = _change_for(view, operation, steps)
             for name, values in extra:
                 change.write(config.path_of(view, name), config.edited(view, name, values))
-                change.subject = change.subject if landings else f"configure {name}"
+                change.subject = change.subject if steps else f"configure {name}"
             return change
 
-        if landings or extra:
-            package.store([each.package for each in landings], workspace.repo)
+        if steps or extra:
+            for step in steps:
+                trees.remember(step.offer.tree, step.offer.files)
+            self._save_local_files(workspace, write)
             done = SkillsResult(**vars(workspace.write(write)))
         notes = list(dict.fromkeys(self.notes + done.notes))
         return replace(
             done,
             notes=notes,
             findings=self.findings + done.findings,
-            skills=arrivals,
+            skills=reports,
             unchanged=self.unchanged,
             pinned=self.pinned,
             skipped=self.skipped,
         )
 
-    def _lacks(self, dependant: Landing, key: str) -> bool:
+    def _save_local_files(self, workspace: Workspace, write: Operation) -> None:
+        """Leave a way back to the edits that `--force` drops or `--markers` rewrites."""
+        steps, repo = self.steps.values(), workspace.repo
+        has_markers = any(step.conflicts for step in steps)
+        at_risk = [step for step in steps if has_markers or step.drops_edits]
+        if workspace.options.dry_run:
+            self.notes += [
+                f"your edits to {step.name} would be dropped" for step in steps if step.drops_edits
+            ]
+            return
+        if at_risk:
+            # A write that is refused must store nothing, so try it first.
+            workspace.with_options(workspace.options._replace(dry_run=True)).write(write)
+        for step in at_risk:
+            folder = self.inventory.folder_of(step.name)
+            step.saved = trees.save(repo, folder, step.local)
+            if step.drops_edits:
+                command = trees.command_to_print(repo, folder, step.local, step.saved)
+                self.notes.append(
+                    f"your edits to {step.name} were dropped (`{command}` prints what was there)"
+                )
+
+    def _lacks(self, dependant: Step, key: str) -> bool:
         if not (name := self.inventory.spelled(key)):
             return True
         found = self.inventory.get(name)
@@ -140,18 +251,18 @@ class Plan:
             )
         return False
 
-    def _dependency(self, dependant: Landing, text: str) -> Landing:
-        """A skill's own registry is asked first: its author meant the neighbour."""
-        spec, own = locating.parse_spec(text, self.inventory.settings), dependant.package.offer
+    def _dependency(self, dependant: Step, text: str) -> Step:
+        """Look for a dependency in the skill's own registry first."""
+        spec, own = locations.parse_spec(text, self.inventory.settings), dependant.offer
         offer = None
         if not spec.source and not spec.ref:
             source = own.home if dependant.pin else own.registry
-            offer = search.lookup(self.hub, source, spec.name)
-            offer = offer and offer._replace(registry=own.registry)
+            offer = search.lookup(self.fetcher, source, spec.name)
+            offer = offer and replace(offer, registry=own.registry)
         order = [own.registry, *self.registries]
-        offer = offer or search.find(self.hub, spec, order, self.notes)
-        found = self.hub.package(offer)
-        return self.fresh(Landing(offer.name, found, pin=spec.ref, needed_by=dependant.name))
+        offer = offer or search.find(self.fetcher, spec, order, self.notes)
+        found = self.fetcher.fetch(offer)
+        return self.fresh(Step(offer.name, found, pin=spec.ref, needed_by=dependant.name))
 
 
 @contextmanager
@@ -166,3 +277,82 @@ def _on_behalf_of(dependant: str, dependency: str) -> Iterator[None]:
             "ask the skill's author to mend that" if isinstance(error, UsageError) else error.hint
         )
         raise BrainError(f"{dependant} depends on {dependency}: {error.message}", hint) from None
+
+
+def _change_for(view: View, operation: str, steps: Sequence[Step]) -> Change:
+    """One change for all the skills."""
+    inventory, entries = Inventory(view), {}
+    change = Change(trailers=[("Brain-Op", operation)])
+    for step in steps:
+        name, was = step.name, inventory.lock.installed.get(step.name)
+        locked = step.offer.lock_entry(view.now.date().isoformat(), step.pin)
+        if was and was != step.was and was.tree == locked.tree:
+            continue  # Another process has just done the same.
+        if was != step.was or inventory.files(name, step.base) != step.local:
+            raise BrainError(f"{name} changed while it was being fetched", "run the command again")
+        if was:
+            foreign = {key: value for key, value in was.other.items() if key not in _OUR_FIELDS}
+            locked = replace(locked, disabled=was.disabled, other={**foreign, **locked.other})
+        if any(each.conflicts for each in steps):
+            locked = replace(locked, other={**locked.other, unfinished.BEFORE: step.saved})
+        entries[name] = locked
+        _place(inventory, change, step, locked)
+        edits.record(change, operation, name, locked)
+        change.notes += _remarks(step)
+    if entries:
+        edits.write_lock(inventory, change, entries)
+    edits.describe(change, operation, entries)
+    return change
+
+
+def _place(inventory: Inventory, change: Change, step: Step, locked: Locked) -> None:
+    view, name, files = inventory.view, step.name, step.files
+    folder = inventory.folder_of(name)
+    # An uncommitted edit to a file that upstream left alone is still the user's to commit.
+    apart = {
+        path
+        for path in step.base.keys() | step.local.keys()
+        if step.action == "updated"
+        and files.get(path) == step.local.get(path) != step.offer.files.get(path)
+        and step.base.get(path) == step.offer.files.get(path)
+    }
+    old, new = ({p: e for p, e in side.items() if p not in apart} for side in (step.local, files))
+    dropped = {path: e for path, e in step.base.items() if path not in files.keys() | apart}
+    edits.put_files(inventory, change, folder, dropped | old, new)
+    if step.drops_edits:
+        edits.discard_edits(change, folder)
+    if not locked.disabled:
+        agents.link(inventory, change, name, files)
+    # Only git can give an old version again, so the next merge's base is otherwise kept here.
+    keeps_base = not locked.commit and files != step.offer.files
+    kept = edits.base_folder(view, name)
+    base = step.offer.files if keeps_base else {}
+    if edits.left_plain(inventory, base, folder, kept):
+        base = {}  # The cache has it too.
+    edits.put_files(inventory, change, kept, inventory.everything_in(kept), base)
+    path = config.path_of(view, name)
+    if not view.snapshot.exists(path) and step.action != "updated":
+        change.write(path, config.template(name, step.offer.header, step.values))
+    elif step.values:
+        change.write(path, config.edited(view, name, step.values))
+
+
+def _remarks(step: Step) -> list[str]:
+    own, name = step.offer.own_header, step.name
+    folder = step.offer.path.rpartition("/")[2] or name
+    remarks = []
+    if own.error and skill.FILE in step.incoming:
+        remarks.append(f"{name}: {own.error.at(skill.FILE).message}; what could be read was used")
+    if step.action != "updated" and own.name and not own.name == name == folder:
+        remarks.append(
+            f"{name}: its folder is {folder!r} upstream, and its header says {own.name!r}"
+        )
+    if step.action == "adopted" and step.files != step.offer.files:
+        remarks.append(
+            f"what differs in {name} now counts as your edits, and no update replaces it; "
+            f"if the copy is only old, run `git brain update {name} --force`"
+        )
+    was, url = step.was and step.was.url, step.offer.home.url
+    if was and not locations.same_place(was, url):
+        remarks.append(f"{name} now comes from {url}, not from {was}")
+    return remarks

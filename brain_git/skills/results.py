@@ -1,16 +1,29 @@
-"""What the writers of skills tell their caller."""
+"""What the commands that change skills return."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from brain_git.errors import BrainError
 from brain_git.formats.skill import Parameter
-from brain_git.skills.registries.search import Problem
 from brain_git.store.change import Result
 
 
+class Problem(NamedTuple):
+    """A skill or a registry that could not be dealt with."""
+
+    name: str
+    message: str
+    hint: str
+
+    @classmethod
+    def of(cls, name: str, error: BrainError) -> "Problem":
+        return cls(name, error.message, error.hint)
+
+
 @dataclass(frozen=True)
-class Arrival:
-    """One skill that a command brings in."""
+class SkillReport:
+    """What a command did, or is about to do, to one skill."""
 
     name: str
     action: str
@@ -40,7 +53,7 @@ class Arrival:
 
 @dataclass(frozen=True)
 class SkillsResult(Result):
-    skills: list[Arrival] = field(default_factory=list)
+    skills: list[SkillReport] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     """Skills that were already installed, up to date or pinned."""
     pinned: list[str] = field(default_factory=list)
@@ -49,8 +62,8 @@ class SkillsResult(Result):
     """What could not be done. The rest was."""
 
 
-Review = Callable[[list[Arrival]], None]
-"""Sees what is about to land, and may raise to stop it."""
+Review = Callable[[list[SkillReport]], None]
+"""Sees what is about to be installed, and may raise to stop it."""
 
 Ask = Callable[[str, Parameter], str]
 """Gives the value of a skill's required parameter, or nothing to leave it unset."""

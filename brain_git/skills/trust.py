@@ -1,14 +1,14 @@
-"""What a person should know of a stranger's files before they land."""
+"""What to know of a stranger's files before installing them: scripts and hidden text."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from brain_git.errors import BrainError
 from brain_git.formats.text import line_at
 from brain_git.git.entries import EXECUTABLE, SYMLINK
-from brain_git.git.trees import Files
-from brain_git.skills.registries.package import Package
+from brain_git.git.trees import File, Files
+from brain_git.skills.registries.offers import Offer
 
 _SCRIPT = re.compile(r"\.(?:py|sh|bash|zsh|[cm]?[jt]s|rb|pl|php|ps1|bat|cmd|exe)$", re.IGNORECASE)
 _PROSE = re.compile(r"\.(?:mdx?|txt|ya?ml|json|html?)$", re.IGNORECASE)
@@ -42,24 +42,25 @@ _HIDDEN = re.compile(
 _STARTS = (*(b"\xe2\x80%c" % last for last in range(0xAA, 0xAF)), b"\xe2\x81", b"\xef\xb8", b"\xf3")
 
 
-def executables(files: Files, read: Callable[[str], bytes]) -> list[str]:
+def executables(files: Files) -> list[str]:
     """Those of the files that are marked as programs, or are scripts."""
-    return [
-        path
-        for path, (mode, _) in sorted(files.items())
-        if mode != SYMLINK
-        if mode == EXECUTABLE
-        or _SCRIPT.search(path)
-        or (not path.endswith(_MEDIA) and read(path).startswith(b"#!"))
-    ]
+    return [path for path in sorted(files) if _is_executable(path, files[path])]
 
 
-def refuse_hidden_text(package: Package, paths: Iterable[str]) -> None:
+def _is_executable(path: str, file: File) -> bool:
+    if file.mode == SYMLINK:
+        return False
+    if file.mode == EXECUTABLE or _SCRIPT.search(path):
+        return True
+    return not path.endswith(_MEDIA) and file.read().startswith(b"#!")
+
+
+def refuse_hidden_text(offer: Offer, paths: Iterable[str]) -> None:
     """Raise if a file says something to a model that a reviewer would not see."""
     for path in sorted(paths):
         if found := _HIDDEN.search(path):
-            raise _refusal(package, f"the name {path!a}", found[0])
-        data = b"" if path.endswith(_MEDIA) else package.read(path)
+            raise _refusal(offer, f"the name {path!a}", found[0])
+        data = b"" if path.endswith(_MEDIA) else offer.files[path].read()
         is_binary = b"\0" in data[:8000] and not (_PROSE.search(path) or _SCRIPT.search(path))
         if is_binary or data.isascii() or not any(start in data for start in _STARTS):
             continue
@@ -67,12 +68,12 @@ def refuse_hidden_text(package: Package, paths: Iterable[str]) -> None:
         for flag in _FLAGS:
             text = text.replace(flag, "")
         if found := _HIDDEN.search(text):
-            raise _refusal(package, f"{path}:{line_at(text, found.start())}", found[0])
+            raise _refusal(offer, f"{path}:{line_at(text, found.start())}", found[0])
 
 
-def _refusal(package: Package, place: str, hidden: str) -> BrainError:
+def _refusal(offer: Offer, place: str, hidden: str) -> BrainError:
     character = f"U+{ord(hidden[0]):04X} {unicodedata.name(hidden[0], '')}".strip()
     return BrainError(
-        f"{package.name} holds hidden Unicode: {place} has {character}",
+        f"{offer.name} holds hidden Unicode: {place} has {character}",
         "it can hide instructions from a reader; if you trust the skill, pass --allow-hidden",
     )

@@ -1,24 +1,33 @@
-"""`update`: upstream's changes merged with the user's."""
+"""`update`, which merges upstream's changes with the user's, and `pin`, which holds it off."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
 
 from brain_git import progress
 from brain_git.errors import BrainError, NotFoundError, RefusedError
 from brain_git.findings import Finding
 from brain_git.formats import skill
-from brain_git.git.trees import Files
-from brain_git.skills import merge, upstream
+from brain_git.git import merge
+from brain_git.git.entries import Entry, within
+from brain_git.git.merge import Markers, Merged
+from brain_git.git.trees import File, Files
+from brain_git.skills import edits, upstream
 from brain_git.skills.inventory import Inventory
-from brain_git.skills.landing import Landing
-from brain_git.skills.plan import Plan
-from brain_git.skills.registries import package
-from brain_git.skills.registries.package import Package
+from brain_git.skills.plan import SkillPlan, Step
+from brain_git.skills.registries.offers import Offer
+from brain_git.store.change import Change
+from brain_git.store.view import View
 
 CHOICES = ("refuse", "ours", "theirs", "markers")
+_SIDES: dict[str, Literal["ours", "theirs"]] = {"ours": "ours", "theirs": "theirs"}
+_MARKERS = Markers("local", "upstream")
 
 
-def plan_update(plan: Plan, names: Sequence[str], to: str, conflicts: str, *, force: bool) -> None:
+def plan_update(
+    plan: SkillPlan, names: Sequence[str], to: str, conflicts: str, *, force: bool
+) -> None:
     inventory, asked = plan.inventory, []
     for name in names:
         locked = inventory.lock.installed[name]
@@ -29,29 +38,28 @@ def plan_update(plan: Plan, names: Sequence[str], to: str, conflicts: str, *, fo
         else:
             asked.append(name)
     held = [name for name in asked if inventory.lock.installed[name].ref and not to]
-    found = upstream.news(inventory, plan.hub, [name for name in asked if name not in held], to)
-    package.store([new for new in found.values() if isinstance(new, Package)], inventory.view.repo)
+    found = upstream.news(inventory, plan.fetcher, [name for name in asked if name not in held], to)
     for name in progress.track(asked, "Merging skills", len(asked)):
         with plan.trying(name):
             if isinstance(new := found.get(name), BrainError):
                 raise new
             if new is None and force and inventory.drift(name) != []:
-                new = upstream.unedited(inventory, plan.hub, name)
+                new = upstream.unedited(inventory, plan.fetcher, name)
             if new is None or _is_there(inventory, name, new, to, force=force):
                 plan.unchanged.append(name)
                 if inventory.is_missing(name):
                     plan.notes.append(f"the files of {name} are missing: run `git brain install`")
             else:
-                plan.add(_landing(plan, name, new, to, "force" if force else conflicts))
+                plan.add(_step(plan, name, new, to, "force" if force else conflicts))
 
 
-def _is_there(inventory: Inventory, name: str, new: Package, to: str, *, force: bool) -> bool:
+def _is_there(inventory: Inventory, name: str, new: Offer, to: str, *, force: bool) -> bool:
     locked = inventory.lock.installed[name]
     is_same = new.tree == locked.tree and to in ("", locked.ref)
     return is_same and not (force and inventory.drift(name) != [])
 
 
-def _landing(plan: Plan, name: str, new: Package, to: str, choice: str) -> Landing:
+def _step(plan: SkillPlan, name: str, new: Offer, to: str, choice: str) -> Step:
     inventory = plan.inventory
     was = inventory.lock.installed[name]
     if not was.tree and choice != "force":
@@ -63,15 +71,12 @@ def _landing(plan: Plan, name: str, new: Package, to: str, choice: str) -> Landi
     local = inventory.files(name, base)
     if not local and choice != "force":
         _refuse_to_drop_committed(inventory, name, base)
-    result = Landing(name, new, "updated", to or was.ref, was=was, base=base, local=local)
+    result = Step(name, new, "updated", to or was.ref, was=was, base=base, local=local)
     if skill.FILE in base:
-        data = inventory.view.repo.objects.read(base[skill.FILE].oid)
+        data = base[skill.FILE].read()
         result.old_header = was.completing(skill.parse(data))
-    if choice == "force":
-        plan.notes += _dropped(inventory, name, base, local)
-    elif local and local != base:
-        side = choice if choice in ("ours", "theirs") else None
-        result.merged, result.conflicts = merge.merge(inventory, name, base, local, new.files, side)
+    if choice != "force" and local and local != base:
+        result.merged, result.conflicts = _merge(base, local, new.files, _SIDES.get(choice))
         if result.conflicts and choice != "markers":
             raise _conflict(inventory, result, to)
     return result
@@ -87,25 +92,15 @@ def _refuse_to_drop_committed(inventory: Inventory, name: str, base: Files) -> N
         )
 
 
-def _base(plan: Plan, name: str, *, needed: bool) -> Files:
+def _base(plan: SkillPlan, name: str, *, needed: bool) -> Files:
     """Empty if no one has the old version any more. A registry that is merely down is an error."""
     with suppress(NotFoundError if needed else BrainError):
         if plan.inventory.lock.installed[name].tree:
-            return upstream.base_files(plan.inventory, plan.hub, name)
+            return upstream.base_files(plan.inventory, plan.fetcher, name)
     return {}
 
 
-def _dropped(inventory: Inventory, name: str, base: Files, local: Files) -> list[str]:
-    """Even on request, an edit is not destroyed without a way back."""
-    if not local or local == base:
-        return []
-    tree = merge.stored_tree(inventory, name, local)
-    return [
-        f"your edits to {name} were dropped (`git show {tree[:10]}:FILE` prints what was there)"
-    ]
-
-
-def _conflict(inventory: Inventory, failed: Landing, to: str) -> BrainError:
+def _conflict(inventory: Inventory, failed: Step, to: str) -> BrainError:
     folder = inventory.folder_of(failed.name)
     findings = [
         Finding("skill-conflict", "fail", f"{folder}/{path}", None, why, "settle it or take a side")
@@ -121,3 +116,43 @@ def _conflict(inventory: Inventory, failed: Landing, to: str) -> BrainError:
         "--force drops all your edits"
     )
     return error
+
+
+def _merge(
+    base: Files, local: Files, new: Files, prefer: Literal["ours", "theirs"] | None
+) -> tuple[Files, dict[str, str]]:
+    """The merged files, and the reason for each conflict. `prefer` settles every conflict."""
+
+    def side(files: Files) -> merge.Side:
+        listed = {path: Entry(file.mode, file.digest) for path, file in files.items()}
+        return merge.Side(listed, lambda path: files[path].read())
+
+    def merge_file(_path: str, old: bytes, ours: bytes, theirs: bytes) -> Merged:
+        is_text = not any(b"\0" in data for data in (old, ours, theirs))
+        if is_text and old and b"\r\n" not in old:
+            ours = ours.replace(b"\r\n", b"\n")  # Saving with CRLF does not change every line.
+        return merge.merge_text(old, ours, theirs, _MARKERS, prefer=prefer)
+
+    merged = merge.merge_files(side(base), side(local), side(new), merge_file=merge_file)
+    files = dict(local)
+    for path, edit in merged.edits.items():
+        if edit is None:
+            files.pop(path, None)
+        else:
+            files[path] = File.of(*edit) if isinstance(edit, merge.Content) else new[path]
+    if not prefer or not merged.conflicts:
+        return files, merged.conflicts
+    winner, unsettled = local if prefer == "ours" else new, list(merged.conflicts)
+    files = {path: file for path, file in files.items() if not within(path, unsettled)}
+    files |= {path: file for path, file in winner.items() if within(path, unsettled)}
+    return files, {}
+
+
+def pin(view: View, name: str, *, pinned: bool) -> Change:
+    inventory = Inventory(view)
+    name, locked = inventory.managed(name)
+    ref = locked.ref or locked.commit or locked.tree or locked.version or "installed"
+    change = edits.new_change("pin" if pinned else "unpin", [name])
+    if pinned != bool(locked.ref):
+        edits.write_lock(inventory, change, {name: replace(locked, ref=ref if pinned else "")})
+    return change

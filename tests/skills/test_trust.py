@@ -81,6 +81,14 @@ def test_a_file_name_that_cannot_be_shown_is_refused(repo, team, name):
     assert "control character in its name" in repo.run("install", "alpha", status=1).err
 
 
+@pytest.mark.parametrize("name", ["a:b?.md", "aux.md", "skill.md"])
+def test_a_name_that_some_system_cannot_check_out_costs_only_its_skill(repo, team, name):
+    team.publish("alpha", **{name: "text"})
+    run = repo.run("install", "--all", "--json", status=1).json
+    assert [each["name"] for each in run["skills"]] == ["beta", "gamma"]
+    assert name in run["skipped"][0]["message"]
+
+
 def test_a_submodule_is_refused_rather_than_left_empty(repo, team):
     team.git("update-index", "--add", "--cacheinfo", f"160000,{team.head},skills/alpha/lib")
     team.git("commit", "-qm", "Add a submodule")

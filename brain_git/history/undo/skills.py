@@ -4,10 +4,9 @@ from brain_git.errors import BrainError
 from brain_git.formats.lock import Locked
 from brain_git.formats.skill import FILE
 from brain_git.formats.text import fold
-from brain_git.git import trees
 from brain_git.git.log import Commit
 from brain_git.git.trees import Files
-from brain_git.skills import agents, placing
+from brain_git.skills import agents, edits
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.needs import skill_name
 from brain_git.store.change import Change
@@ -57,18 +56,19 @@ def _refuse_if_added_to(merged: View, folder: str, commit: Commit) -> None:
 def _mend_ignored(disk: Inventory, after: Inventory, change: Change, name: str) -> None:
     """Files that git ignores were never in the commit, so they follow the lock's tree."""
     repo, new = disk.view.repo, after.lock.installed.get(name)
-    files = (trees.stored_files(repo, new.tree) if new else None) or {}
+    files = (after.installed_files(name) if new else None) or {}
     extra = Change()
     if repo.ignored([f"{disk.folder_of(name)}/{FILE}"]):
         _replace_folder(disk, extra, name, after.folder_of(name), files)
         if new and not files:
             change.notes.append(f"run `git brain install` to fetch that version of {name}")
     if new and not new.disabled:
-        agents.link(disk, extra, name, files, {})
+        agents.link(disk, extra, name, files)
     else:
         agents.unlink(disk, extra, name)
     ignored = repo.ignored(list(extra.edits))
     change.edits |= {path: edit for path, edit in extra.edits.items() if path in ignored}
+    change.expected |= {path: found for path, found in extra.expected.items() if path in ignored}
 
 
 def _replace_folder(disk: Inventory, change: Change, name: str, to: str, files: Files) -> None:
@@ -78,5 +78,5 @@ def _replace_folder(disk: Inventory, change: Change, name: str, to: str, files: 
             f"{folder} has edits that are in no commit, since git ignores it",
             "move them out of the way, then undo again",
         )
-    placing.put_files(disk, change, folder, present, {})
-    placing.put_files(disk, change, to, {}, files)
+    edits.put_files(disk, change, folder, present, {})
+    edits.put_files(disk, change, to, {}, files)

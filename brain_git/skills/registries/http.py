@@ -44,7 +44,7 @@ class Client:
         except urllib.error.HTTPError as error:
             error.close()
             if error.code == 401 and is_ours and not login:
-                self._login = transport.login(self._url, self._repo.top)
+                self._login = transport.login(self._url, self._repo)
                 if self._login:
                     return self.get(url, limit)
             cause = f"HTTP {error.code}"

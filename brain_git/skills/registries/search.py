@@ -1,42 +1,31 @@
-"""Finding a skill among registries. A doubt about one registry is never settled by a later one."""
+"""Finding a skill. Search the registries in order, and stop at one that cannot be reached."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from brain_git.errors import BrainError, NotFoundError, suggest
 from brain_git.formats.lock import Locked
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import BUILTIN, Source
 from brain_git.formats.text import fold
-from brain_git.skills.registries import locating, offers, package
-from brain_git.skills.registries.hub import Hub, attempt, each
-from brain_git.skills.registries.locating import Spec
+from brain_git.skills.registries import download, locations, offers
+from brain_git.skills.registries.fetcher import Fetcher, attempt, each
+from brain_git.skills.registries.locations import Spec
 from brain_git.skills.registries.offers import Listing, Offer
-from brain_git.skills.registries.package import Package
+from brain_git.skills.results import Problem
 
 _SHOWN = 40
 
 
-class Problem(NamedTuple):
-    """A skill or a registry that could not be dealt with."""
-
-    name: str
-    message: str
-    hint: str
-
-    @classmethod
-    def of(cls, name: str, error: BrainError) -> "Problem":
-        return cls(name, error.message, error.hint)
-
-
-def everything(hub: Hub, registries: Sequence[Source]) -> tuple[list[Offer], list[Problem]]:
+def everything(fetcher: Fetcher, registries: Sequence[Source]) -> tuple[list[Offer], list[Problem]]:
     """All that the registries offer, in their order, and what could not be read."""
     found: list[Offer] = []
     problems: list[Problem] = []
-    for source, own in zip(registries, each(hub.listing, registries, "Fetching"), strict=True):
+    for source, own in zip(registries, each(fetcher.listing, registries, "Fetching"), strict=True):
         named: dict[str, Offer] = {}
-        for part in [own] if isinstance(own, BrainError) else [own, *_pointed(hub, source, own)]:
+        for part in (
+            [own] if isinstance(own, BrainError) else [own, *_pointed(fetcher, source, own)]
+        ):
             if isinstance(part, BrainError):
                 problems.append(Problem.of(source.title, part))
             else:
@@ -46,12 +35,12 @@ def everything(hub: Hub, registries: Sequence[Source]) -> tuple[list[Offer], lis
     return found, problems
 
 
-def find(hub: Hub, spec: Spec, registries: Sequence[Source], notes: list[str]) -> Offer:
+def find(fetcher: Fetcher, spec: Spec, registries: Sequence[Source], notes: list[str]) -> Offer:
     """The first offer of a skill, at the ref that the spec asks for."""
     order = [spec.source] if spec.source else list(dict.fromkeys(registries))
-    listings = each(hub.listing, order, "Fetching")
+    listings = each(fetcher.listing, order, "Fetching")
     for number, source in enumerate(order):
-        offer = attempt(lambda: lookup(hub, source, spec.name))  # noqa: B023 - called at once
+        offer = attempt(lambda: lookup(fetcher, source, spec.name))  # noqa: B023 - called at once
         if isinstance(offer, BrainError):
             raise _in_doubt(offer, spec.name, order[number:], listings[number:])
         if offer:
@@ -60,27 +49,27 @@ def find(hub: Hub, spec: Spec, registries: Sequence[Source], notes: list[str]) -
                     notes.append(f"the registry {later.title} was passed over: {listing.message}")
                 elif fold(spec.name) in listing.offers:
                     notes.append(f"{spec.name} is taken from {source.title}, not {later.title}")
-            return at(hub, offer, spec.ref) if spec.ref else offer
+            return at(fetcher, offer, spec.ref) if spec.ref else offer
     # A skill that has been withdrawn is still there at the older ref.
     if spec.source and spec.ref:
-        old = lookup(hub, spec.source._replace(ref=spec.ref), spec.name)
+        old = lookup(fetcher, spec.source._replace(ref=spec.ref), spec.name)
         if old:
-            return old._replace(registry=spec.source)
-    raise _unknown(hub, spec, order)
+            return replace(old, registry=spec.source)
+    raise _unknown(fetcher, spec, order)
 
 
-def lookup(hub: Hub, source: Source, name: str, path: str | None = None) -> Offer | None:
+def lookup(fetcher: Fetcher, source: Source, name: str, path: str | None = None) -> Offer | None:
     """A registry's offer of a skill. One that was renamed is still known by its `path`."""
-    own, key = hub.listing(source), fold(name)
+    own, key = fetcher.listing(source), fold(name)
     if key in own.offers:
         return own.offers[key]
     if key in own.broken:
         raise own.broken[key]
     if renamed := [offer for offer in own.offers.values() if (offer.path or ".") == path]:
-        return renamed[0]._replace(name=name)
+        return replace(renamed[0], name=name)
     namesakes = replace(own, pointers=[p for p in own.pointers if fold(p.name) == key])
     for candidates in (namesakes, own):
-        parts = _pointed(hub, source, candidates)
+        parts = _pointed(fetcher, source, candidates)
         for part in parts:
             if isinstance(part, Listing) and key in part.offers:
                 return part.offers[key]
@@ -89,24 +78,26 @@ def lookup(hub: Hub, source: Source, name: str, path: str | None = None) -> Offe
     return None
 
 
-def at(hub: Hub, offer: Offer, ref: str) -> Offer:
+def at(fetcher: Fetcher, offer: Offer, ref: str) -> Offer:
     """The same skill, as its own repository has it at a ref."""
-    there = lookup(hub, offer.home._replace(ref=ref), offer.name, offer.path or ".")
+    there = lookup(fetcher, offer.home._replace(ref=ref), offer.name, offer.path or ".")
     if not there:
         problem = f"{offer.home.title} has no skill {offer.name} at {ref}"
         raise NotFoundError(problem, "choose another ref")
-    return there._replace(registry=offer.registry)
+    return replace(there, registry=offer.registry)
 
 
-def as_locked(hub: Hub, name: str, locked: Locked) -> Package:
+def as_locked(fetcher: Fetcher, name: str, locked: Locked) -> Offer:
     """A skill exactly as the lock records it."""
-    home = locating.home(locked)._replace(ref=locked.commit)
+    home = locations.home(locked)._replace(ref=locked.commit)
     found = None
     if locked.commit:
-        shelf, path = hub.shelf(home), offers.safe_folder(locked.path)
-        found = package.pack(Offer(name, SkillHeader(), path, home, home, shelf), shelf, path)
-    elif offer := lookup(hub, home, name, locked.path):
-        found = hub.package(offer)
+        contents, path = fetcher.files(home), offers.safe_folder(locked.path)
+        found = download.pack(
+            Offer(name, SkillHeader(), path, home, home, contents), contents, path
+        )
+    elif offer := lookup(fetcher, home, name, locked.path):
+        found = fetcher.fetch(offer)
     if not found or found.tree != locked.tree:
         raise NotFoundError(
             f"{locked.source} no longer has {name} as the lock records it",
@@ -115,8 +106,10 @@ def as_locked(hub: Hub, name: str, locked: Locked) -> Package:
     return found
 
 
-def _pointed(hub: Hub, source: Source, listing: Listing) -> list[Listing | BrainError]:
-    return each(lambda plugin: hub.pointed_to(source, plugin), listing.pointers, "Fetching plugins")
+def _pointed(fetcher: Fetcher, source: Source, listing: Listing) -> list[Listing | BrainError]:
+    return each(
+        lambda plugin: fetcher.pointed_to(source, plugin), listing.pointers, "Fetching plugins"
+    )
 
 
 def _in_doubt(
@@ -133,8 +126,8 @@ def _in_doubt(
     return error
 
 
-def _unknown(hub: Hub, spec: Spec, order: Sequence[Source]) -> NotFoundError:
-    names = sorted({offer.name for offer in everything(hub, order)[0]})
+def _unknown(fetcher: Fetcher, spec: Spec, order: Sequence[Source]) -> NotFoundError:
+    names = sorted({offer.name for offer in everything(fetcher, order)[0]})
     more = f" and {len(names) - _SHOWN} more" if names[_SHOWN:] else ""
     if not names:
         otherwise = "no folder there holds a SKILL.md"

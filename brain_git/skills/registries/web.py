@@ -1,27 +1,32 @@
-"""An `api` registry: a manifest and files on any web server."""
+"""An `api` registry: a manifest, and files or archives, on any web server."""
 
 import hashlib
-import os
+import io
+import lzma
 import posixpath
-import threading
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 from urllib.parse import quote, urljoin
 
 from brain_git.errors import BrainError, FormatError
-from brain_git.formats import manifest
+from brain_git.formats import manifest, skill
 from brain_git.formats.manifest import MANIFEST
 from brain_git.formats.sources import Source, without_credentials
 from brain_git.formats.text import decode
 from brain_git.formats.yaml_read import as_bool, as_text
-from brain_git.git import transport
-from brain_git.git.entries import EXECUTABLE, FILE
-from brain_git.git.mirror import cache_folder
+from brain_git.git import cache, transport
+from brain_git.git.entries import EXECUTABLE, FILE, SYMLINK
 from brain_git.git.repository import Repository
 from brain_git.git.transport import Network
-from brain_git.skills.registries import archives, http, offers, package
-from brain_git.skills.registries.offers import TELL_OWNER, Listing, Offer
-from brain_git.skills.registries.package import Package
-from brain_git.skills.registries.shelves import Download
+from brain_git.skills.registries import download, http, offers
+from brain_git.skills.registries.download import check_limits
+from brain_git.skills.registries.files import DownloadedFiles
+from brain_git.skills.registries.offers import TELL_OWNER, Listing, Offer, safe_folder
 
 
 class Server:
@@ -43,30 +48,30 @@ class Server:
             raise FormatError("there is no `skills` mapping", "check the address", path=url)
         return listing
 
-    def package(self, offer: Offer) -> Package:
+    def fetch(self, offer: Offer) -> Offer:
         fields = offer.header.fields
         if archive := as_text(fields.get("archive")):
             if not (digest := as_text(fields.get("sha256"))):
                 raise BrainError(f"the archive of {offer.name} has no sha256", TELL_OWNER)
-            data = self._get(archive, package.MAX_BYTES, digest)
-            package.check_limits(offer.name, 0, len(data))
-            return package.pack(offer, *archives.unpack(offer, data))
+            data = self._get(archive, download.MAX_BYTES, digest)
+            download.check_limits(offer.name, 0, len(data))
+            return download.pack(offer, *unpack(offer, data))
         if not isinstance(listed := fields.get("files"), list):
             raise BrainError(f"{offer.name} has neither an `archive` nor `files`", TELL_OWNER)
-        return package.pack(offer, self._download(offer, listed), "")
+        return download.pack(offer, self._download(offer, listed), "")
 
-    def _download(self, offer: Offer, listed: list[Any]) -> Download:
-        package.check_limits(offer.name, len(listed))
+    def _download(self, offer: Offer, listed: list[Any]) -> DownloadedFiles:
+        download.check_limits(offer.name, len(listed))
         files, total = {}, 0
         for item in listed:
             fields = item if isinstance(item, dict) else {"path": item}
             if not (path := offers.safe_folder(as_text(fields.get("path")))):
                 raise BrainError(f"a file of {offer.name} has no path", TELL_OWNER)
             url = quote(posixpath.join(offer.path, path))
-            data = self._get(url, package.MAX_BYTES - total, as_text(fields.get("sha256")))
-            package.check_limits(offer.name, 0, total := total + len(data))
+            data = self._get(url, download.MAX_BYTES - total, as_text(fields.get("sha256")))
+            download.check_limits(offer.name, 0, total := total + len(data))
             files[path] = EXECUTABLE if as_bool(fields.get("executable")) else FILE, data
-        return Download(files)
+        return DownloadedFiles(files)
 
     def _get(self, link: str, limit: int, digest: str = "") -> bytes:
         """A file, cut just past `limit`. One that is known by its digest is downloaded once."""
@@ -75,7 +80,7 @@ class Server:
             url = urljoin(self._base, link)
         except ValueError:
             raise BrainError(f"{without_credentials(link)} is not a URL", TELL_OWNER) from None
-        cached = cache_folder("web", digest or without_credentials(url))
+        cached = cache.place("web", digest or without_credentials(url))
         if cached.is_file() and (digest or self._network.offline):
             data = cached.read_bytes()
             if not digest or hashlib.sha256(data).hexdigest() == digest:
@@ -88,8 +93,55 @@ class Server:
         if digest and hashlib.sha256(data).hexdigest() != digest:
             problem = f"{without_credentials(url)} does not have the sha256 that the manifest gives"
             raise BrainError(problem, TELL_OWNER)
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        fresh = cached.with_suffix(f".{os.getpid()}-{threading.get_ident()}")
-        fresh.write_bytes(data)
-        fresh.replace(cached)
+        cache.write(cached, data)
         return data
+
+
+Member = tuple[str, int, int, Callable[[], bytes]]
+"""A name, a mode and a size, and the call that unpacks it once those are found acceptable."""
+
+_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError)
+
+
+def unpack(offer: Offer, data: bytes) -> tuple[DownloadedFiles, str]:
+    """An archive's files, and the folder among them that is the skill."""
+    files, total = {}, 0
+    try:
+        members = _zip_members(data) if data.startswith(b"PK") else _tar_members(data)
+        for count, (name, mode, size, read) in enumerate(members, 1):
+            total += size
+            check_limits(offer.name, count, total)
+            if mode and (path := safe_folder(name)):
+                files[path] = mode, read()
+    except (*_DAMAGE, RuntimeError, KeyError) as error:
+        problem = f"the archive of {offer.name} cannot be read: {error}"
+        raise BrainError(problem.splitlines()[0], TELL_OWNER) from None
+    contents = DownloadedFiles(files)
+    if clash := next((path for path in files if contents.under(path)), None):
+        raise BrainError(f"the archive of {offer.name} has files inside {clash}", TELL_OWNER)
+    roots = [posixpath.dirname(path) for path in files if posixpath.basename(path) == skill.FILE]
+    roots.sort(key=lambda root: (not f"/{root}".endswith(f"/{offer.path}"), len(root)))
+    return contents, roots[0] if roots else ""
+
+
+def _zip_members(data: bytes) -> Iterator[Member]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for item in (item for item in archive.infolist() if not item.is_dir()):
+            bits = item.external_attr >> 16
+            mode = SYMLINK if stat.S_ISLNK(bits) else EXECUTABLE if bits & 0o100 else FILE
+            yield item.filename, mode, item.file_size, partial(archive.read, item)
+
+
+def _tar_members(data: bytes) -> Iterator[Member]:
+    with tarfile.open(fileobj=io.BytesIO(data)) as archive:
+
+        def content(item: tarfile.TarInfo) -> bytes:
+            if item.issym():
+                return item.linkname.encode(errors="surrogateescape")
+            if not item.isfile() or not (stream := archive.extractfile(item)):
+                raise tarfile.TarError(f"{item.name} is neither a file nor a symbolic link")
+            return stream.read()
+
+        for item in archive:
+            mode = SYMLINK if item.issym() else EXECUTABLE if item.mode & 0o100 else FILE
+            yield item.name, 0 if item.isdir() else mode, item.size, partial(content, item)

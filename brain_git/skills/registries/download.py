@@ -1,76 +1,26 @@
-"""A package is one skill's files, whole, within the limits, and with no path that leaves it."""
+"""Taking one skill's files from a registry: within the limits, and with no unsafe path."""
 
 import os
 import posixpath
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
 
 from brain_git.errors import BrainError
 from brain_git.formats import skill
-from brain_git.formats.lock import Locked
-from brain_git.formats.skill import SkillHeader
 from brain_git.formats.text import printable
-from brain_git.git import trees
-from brain_git.git.entries import SUBMODULE, SYMLINK, check_path, within
-from brain_git.git.repository import Repository
-from brain_git.git.trees import Files
+from brain_git.git.entries import (
+    SUBMODULE,
+    SYMLINK,
+    check_path,
+    same_but_for_case,
+    unportable,
+    within,
+)
+from brain_git.skills.registries.files import RegistryFiles
 from brain_git.skills.registries.offers import TELL_OWNER, Offer
-from brain_git.skills.registries.shelves import Shelf
 
 MAX_BYTES = 100_000_000
 MAX_FILES = 5_000
 _MAX_HOPS = 40
-
-
-@dataclass(frozen=True)
-class Package:
-    offer: Offer
-    shelf: Shelf
-    places: dict[str, str]
-    """For each path in the skill, where on the shelf its content is."""
-
-    @property
-    def name(self) -> str:
-        return self.offer.name
-
-    @cached_property
-    def files(self) -> Files:
-        return {path: self.shelf.entry(place) for path, place in self.places.items()}
-
-    @cached_property
-    def tree(self) -> str:
-        return trees.tree_id(self.files)
-
-    @cached_property
-    def own_header(self) -> SkillHeader:
-        return skill.parse(self.read(skill.FILE))
-
-    @cached_property
-    def header(self) -> SkillHeader:
-        return self.offer.header.over(self.own_header)
-
-    def read(self, path: str) -> bytes:
-        return self.shelf.read(self.places[path])
-
-    def locked(self, today: str, pin: str = "") -> Locked:
-        registry, home = self.offer.registry, self.offer.home
-        added = self.header.requires.without(self.own_header.requires).as_fields()
-        return Locked(
-            source=registry.label,
-            version=self.header.version,
-            installed_at=today,
-            commit=self.shelf.commit,
-            tree=self.tree,
-            ref=pin,
-            type="" if self.shelf.commit else home.type,
-            via="" if home.url == registry.url else registry.url,
-            follows=registry.ref,
-            url=home.url,
-            path=self.offer.path or ".",
-            other={"requires": added} if added else {},
-        )
 
 
 def check_limits(name: str, files: int, size: int = 0) -> None:
@@ -81,33 +31,32 @@ def check_limits(name: str, files: int, size: int = 0) -> None:
         raise BrainError(f"{name} is over the limit of {limit} a skill", TELL_OWNER)
 
 
-def pack(offer: Offer, shelf: Shelf, root: str) -> Package:
-    """The skill in the folder `root` of a shelf."""
-    places = _Packer(offer.name, shelf, root).places()
+def pack(offer: Offer, contents: RegistryFiles, root: str) -> Offer:
+    """The offer with its files, which are in the folder `root` of the registry."""
+    if why := unportable(offer.name):
+        raise BrainError(f"{offer.name} cannot be installed: {why}", TELL_OWNER)
+    places = _Packer(offer.name, contents, root).places()
     if skill.FILE not in places:
         raise BrainError(f"{offer.name} has no {skill.FILE}", TELL_OWNER)
-    sizes = shelf.load(places.values())
+    if twins := same_but_for_case(places):
+        raise BrainError(
+            f"{offer.name} cannot be installed: {twins[0]} and {twins[1]} differ only in letter "
+            "case, so Windows and macOS cannot check both out",
+            TELL_OWNER,
+        )
+    sizes = contents.load(places.values())
     check_limits(offer.name, len(places), sum(sizes[place] for place in places.values()))
-    return Package(offer, shelf, places)
-
-
-def store(packages: Iterable[Package], repo: Repository) -> None:
-    """Put packages into a repository's objects, so that a change can graft them."""
-    places: dict[Shelf, set[str]] = defaultdict(set)
-    for package in (packages := list(packages)):
-        places[package.shelf].update(package.places.values())
-    for shelf, paths in places.items():
-        shelf.store(paths, repo)
-    for package in packages:
-        trees.tree_id(package.files, repo.objects.write)
+    files = {path: contents.file(place) for path, place in places.items()}
+    own_header = skill.parse(files[skill.FILE].read())
+    return replace(offer, files=files, header=offer.header.over(own_header))
 
 
 class _Packer:
     """Keeps a link that stays inside the skill, and puts a copy in place of one that leaves."""
 
-    def __init__(self, name: str, shelf: Shelf, root: str) -> None:
+    def __init__(self, name: str, contents: RegistryFiles, root: str) -> None:
         self._name = name
-        self._shelf = shelf
+        self._shelf = contents
         self._root = root
         self._places: dict[str, str] = {}
 
@@ -133,6 +82,8 @@ class _Packer:
             self._places[check_path(path)] = place
         except BrainError:
             raise self._refusal(path, "is not a safe path") from None
+        if why := unportable(path):
+            raise self._refusal(path, f"cannot be checked out everywhere: {why}")
         check_limits(self._name, len(self._places))
 
     def _add_link(self, path: str, place: str, copying: tuple[str, ...]) -> None:

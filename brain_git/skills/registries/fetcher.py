@@ -1,9 +1,9 @@
-"""One command's dealings with registries. Each is asked once, and several at a time."""
+"""Fetching from registries. In one command each is asked once, and several at a time."""
 
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from importlib import import_module
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from brain_git import bundled, progress
@@ -11,13 +11,14 @@ from brain_git.errors import BrainError
 from brain_git.formats import sources
 from brain_git.formats.manifest import Plugin
 from brain_git.formats.sources import Source
+from brain_git.git import cache
 from brain_git.git.mirror import Mirror
 from brain_git.git.repository import Repository
 from brain_git.git.transport import Network, UnreachableError
-from brain_git.skills.registries import locating, offers, package
+from brain_git.skills.inventory import Inventory
+from brain_git.skills.registries import download, locations, offers
+from brain_git.skills.registries.files import CommitFiles, FolderFiles, RegistryFiles
 from brain_git.skills.registries.offers import Listing, Offer
-from brain_git.skills.registries.package import Package
-from brain_git.skills.registries.shelves import Commit, Folder, Shelf
 
 if TYPE_CHECKING:
     from brain_git.skills.registries.web import Server
@@ -26,10 +27,9 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _AT_ONCE = 8
-_NEEDED_AFTER_A_FETCH = ("pygit2", "yaml", "brain_git.write.plan")
 
 
-class Hub:
+class Fetcher:
     def __init__(self, repo: Repository, *, offline: bool = False, whole: bool = False) -> None:
         """`whole` says that every file will be wanted, so one fetch should bring them all."""
         self.repo = repo
@@ -37,6 +37,8 @@ class Hub:
         self._whole = whole
         self._known: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
+        if not offline:
+            cache.prune()
 
     def tip(self, source: Source) -> str | None:
         """The commit that a git registry is at, without fetching it. None for other kinds."""
@@ -46,13 +48,13 @@ class Hub:
             ("tip", source.url, source.ref), lambda: self._mirror(source).tip(source.ref)
         )
 
-    def shelf(self, source: Source) -> Shelf:
-        return self._once(("shelf", source.url, source.ref), lambda: self._open(source))
+    def files(self, source: Source) -> RegistryFiles:
+        return self._once(("contents", source.url, source.ref), lambda: self._open(source))
 
     def listing(self, source: Source) -> Listing:
         def read() -> Listing:
             if source.type != "api":
-                return offers.discover(self.shelf(source), source)
+                return offers.discover(self.files(source), source)
             if source.ref:
                 raise _no_history(source)
             return self._server(source).listing()
@@ -71,54 +73,57 @@ class Hub:
                 )
                 raise BrainError(problem, offers.TELL_OWNER)
             folder = offers.safe_folder(plugin.folders[0])
-            return offers.from_folders(self.shelf(home), registry, home, [plugin], folder)
+            return offers.from_folders(self.files(home), registry, home, [plugin], folder)
 
         return self._once(("plugin", registry, repr(plugin)), read)
 
-    def package(self, offer: Offer) -> Package:
-        def make() -> Package:
-            if offer.shelf:
-                return package.pack(offer, offer.shelf, offer.path)
-            return self._server(offer.home).package(offer)
+    def fetch(self, offer: Offer) -> Offer:
+        """The offer with its files."""
 
-        return self._once(("package", offer.name, offer.path, offer.registry, offer.home), make)
+        def make() -> Offer:
+            if offer.contents:
+                return download.pack(offer, offer.contents, offer.path)
+            return self._server(offer.home).fetch(offer)
+
+        return self._once(("fetch", offer.name, offer.path, offer.registry, offer.home), make)
 
     def prefetch(self, wanted: Sequence[Offer]) -> None:
         """Get the files of many skills with one request to each repository.
 
-        A failure is left for `package` to raise, which can name the skill that it costs.
+        A failure is left for `fetch` to raise, which can name the skill.
         """
-        paths: dict[Shelf, list[str]] = defaultdict(list)
+        paths: dict[RegistryFiles, list[str]] = defaultdict(list)
         for offer in wanted:
-            if offer.shelf and len(own := offer.shelf.under(offer.path)) <= package.MAX_FILES:
-                paths[offer.shelf] += own
-        each(lambda shelf: shelf.load(paths[shelf]), list(paths), "Fetching skills")
-        each(self.package, [offer for offer in wanted if not offer.shelf], "Downloading skills")
+            if (
+                offer.contents
+                and len(own := offer.contents.under(offer.path)) <= download.MAX_FILES
+            ):
+                paths[offer.contents] += own
+        each(lambda contents: contents.load(paths[contents]), list(paths), "Fetching skills")
+        each(self.fetch, [offer for offer in wanted if not offer.contents], "Downloading skills")
 
-    def _open(self, source: Source) -> Shelf:
+    def _open(self, source: Source) -> RegistryFiles:
         if source.type == sources.BUILTIN.type:
             if source.ref:
                 raise _no_history(source)
-            return Folder(bundled.SKILLS, plain=True)
+            return FolderFiles(bundled.SKILLS, plain=True)
         if source.type == "local":
-            folder = locating.folder_of(source.location, self.repo.top)
+            folder = locations.folder_of(source.location, self.repo.top)
             if not folder.is_dir():
                 problem = f"cannot read {source.location}: there is no such folder"
                 raise UnreachableError(problem, "put it back, or correct the registry's path")
             if not source.ref:
-                return Folder(folder)
+                return FolderFiles(folder)
             if not (folder / ".git").exists():
                 raise _no_history(source)
         mirror = self._mirror(source)
-        return Commit(mirror, mirror.commit(source.ref, whole=self._whole))
+        return CommitFiles(mirror, mirror.commit(source.ref, whole=self._whole))
 
     def _mirror(self, source: Source) -> Mirror:
         address = source.address
         if not sources.is_url(address):
-            address = str(locating.folder_of(address, self.repo.top))
-        return self._once(
-            ("mirror", source.url), lambda: Mirror(address, self._network, _import_ahead)
-        )
+            address = str(locations.folder_of(address, self.repo.top))
+        return self._once(("mirror", source.url), lambda: Mirror(address, self._network))
 
     def _server(self, source: Source) -> "Server":
         from brain_git.skills.registries.web import Server
@@ -151,18 +156,11 @@ def each(work: Callable[[T], R], items: Sequence[T], label: str) -> list[R | Bra
 
     if len(items) < 2:
         return collect(attempt(lambda: work(items[0])) for _ in items)
-    from concurrent.futures import ThreadPoolExecutor
-
     pool = ThreadPoolExecutor(_AT_ONCE)
     try:
         return collect(pool.map(lambda item: attempt(lambda: work(item)), items))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-
-
-def _import_ahead() -> None:
-    """These are slow to import, and this process is idle while git fetches."""
-    threading.Thread(target=lambda: list(map(import_module, _NEEDED_AFTER_A_FETCH))).start()
 
 
 def _is_git(source: Source) -> bool:
@@ -182,3 +180,11 @@ def _no_history(source: Source) -> BrainError:
         f"{source.title} is not a git repository, so it has no {source.ref!r}",
         "leave out the ref; `git brain undo` takes back an update",
     )
+
+
+def unreachable(inventory: Inventory) -> dict[str, BrainError]:
+    """For each configured registry whose skills cannot be listed, the reason."""
+    registries = inventory.settings.registries
+    listings = each(Fetcher(inventory.view.repo).listing, registries, "Asking registries")
+    pairs = zip(registries, listings, strict=True)
+    return {source.name: found for source, found in pairs if isinstance(found, BrainError)}

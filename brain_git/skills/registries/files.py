@@ -1,19 +1,19 @@
-"""A shelf is the files of a registry at one moment, whatever holds them."""
+"""The files of a registry at one moment: a commit, a folder or a download."""
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Collection, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from brain_git.git import entries, folders
-from brain_git.git.entries import FILE, SUBMODULE, Entry
+from brain_git.git.entries import FILE, SUBMODULE
 from brain_git.git.mirror import Mirror
-from brain_git.git.repository import Repository
+from brain_git.git.trees import File
 from brain_git.skills.inventory import CACHES, is_litter
 
 
-class Shelf(ABC):
+class RegistryFiles(ABC):
     modes: Mapping[str, int]
     commit = ""
 
@@ -25,12 +25,8 @@ class Shelf(ABC):
     def read(self, path: str) -> bytes:
         """A loaded file, or the target of a link."""
 
-    def entry(self, path: str) -> Entry:
-        return Entry(self.modes[path], entries.blob_id(self.read(path)))
-
-    def store(self, paths: Collection[str], repo: Repository) -> None:
-        for path in paths:
-            repo.objects.write(self.read(path))
+    def file(self, path: str) -> File:
+        return File(self.modes[path], partial(self.read, path))
 
     def under(self, folder: str) -> list[str]:
         if not folder:
@@ -44,7 +40,7 @@ class Shelf(ABC):
         return sorted(self.modes)
 
 
-class Commit(Shelf):
+class CommitFiles(RegistryFiles):
     def __init__(self, mirror: Mirror, commit: str) -> None:
         self.commit = commit
         self._mirror = mirror
@@ -60,18 +56,14 @@ class Commit(Shelf):
 
     def read(self, path: str) -> bytes:
         if (oid := self._files[path].oid) not in self._read:
-            self._read[oid] = self._mirror.objects.read(oid)
+            self._read[oid] = self._mirror.read(oid)
         return self._read[oid]
 
-    def entry(self, path: str) -> Entry:
-        return self._files[path]
-
-    def store(self, paths: Collection[str], repo: Repository) -> None:
-        oids = {self._files[path].oid for path in paths}
-        self._mirror.copy([oid for oid in oids if oid not in repo.objects], repo)
+    def file(self, path: str) -> File:
+        return File(self.modes[path], partial(self.read, path), self._files[path].oid)
 
 
-class Folder(Shelf):
+class FolderFiles(RegistryFiles):
     """A folder as it is on disk. `plain` drops executable bits, which a wheel may not keep."""
 
     def __init__(self, root: Path, *, plain: bool = False) -> None:
@@ -90,7 +82,7 @@ class Folder(Shelf):
         return self._read[path]
 
 
-class Download(Shelf):
+class DownloadedFiles(RegistryFiles):
     def __init__(self, files: Mapping[str, tuple[int, bytes]]) -> None:
         self._files = files
         self.modes = {path: mode for path, (mode, _) in files.items()}

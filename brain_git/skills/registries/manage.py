@@ -1,4 +1,4 @@
-"""Adding and removing registries, and writing the manifest of one's own."""
+"""`registry add`, `registry remove` and `registry build`."""
 
 import posixpath
 from hashlib import sha256
@@ -11,9 +11,9 @@ from brain_git.formats.sources import Source, without_credentials
 from brain_git.formats.text import count, fold, in_style_of
 from brain_git.git.entries import EXECUTABLE, SYMLINK
 from brain_git.skills.inventory import Inventory
-from brain_git.skills.registries import offers, package
-from brain_git.skills.registries.package import Package
-from brain_git.skills.registries.shelves import Folder
+from brain_git.skills.registries import download, offers
+from brain_git.skills.registries.files import FolderFiles
+from brain_git.skills.registries.offers import Offer
 from brain_git.store.change import Change
 from brain_git.store.view import View
 
@@ -61,14 +61,14 @@ def remove(view: View, name: str) -> Change:
 def build(view: View, folder: str, *, files: bool) -> Change:
     """Describe the skills below a folder. What only the manifest says of a skill is kept."""
     path, root = posixpath.join(folder, manifest.MANIFEST), view.repo.top / folder
-    source, shelf, text = Source("local", str(root)), Folder(root), view.text(path) or ""
+    source, contents, text = Source("local", str(root)), FolderFiles(root), view.text(path) or ""
     try:
         top, old = yaml_read.load_mapping(text), manifest.parse(text) or {}
     except FormatError as error:
         raise error.at(path) from None
     if top and "skills" not in top:
         raise BrainError(f"{path} is not a registry's manifest", "move it, or name another folder")
-    listing = offers.from_folders(shelf, source, source, [])
+    listing = offers.from_folders(contents, source, source, [])
     if listing.broken:
         raise next(iter(listing.broken.values()))
     # What this brain has installed for its own agents is not on offer.
@@ -78,7 +78,7 @@ def build(view: View, folder: str, *, files: bool) -> Change:
     if not found:
         raise NotFoundError(f"no folder in {root} holds a SKILL.md", "put each skill in a folder")
     skills = {
-        offer.name: _entry(package.pack(offer, shelf, offer.path), old.get(offer.name), files)
+        offer.name: _entry(download.pack(offer, contents, offer.path), old.get(offer.name), files)
         for offer in found
     }
     top = {"name": root.name} | {key: value for key, value in top.items() if key != "skills"}
@@ -89,7 +89,7 @@ def build(view: View, folder: str, *, files: bool) -> Change:
     return change
 
 
-def _entry(found: Package, old: Any, files: bool) -> dict[str, Any]:
+def _entry(found: Offer, old: Any, files: bool) -> dict[str, Any]:
     header, kept = found.header, dict(old) if isinstance(old, dict) else {}
     fields: dict[str, Any] = {
         "version": header.version,
@@ -97,20 +97,22 @@ def _entry(found: Package, old: Any, files: bool) -> dict[str, Any]:
         "min_brain": header.min_brain,
         "engines": list(header.engines),
         "requires": header.requires.as_fields(),
-        "path": found.offer.path or ".",
+        "path": found.path or ".",
     }
     if kept.pop("files", None) or files:
         fields["files"] = [_file(found, path) for path in sorted(found.files)]
+    # A field that the skill leaves empty keeps the manifest's value, as does any unknown field.
     merged = {key: value or kept.get(key) for key, value in fields.items()}
-    return {key: value for key, value in (merged | kept | merged).items() if value}
+    merged |= {key: value for key, value in kept.items() if key not in fields}
+    return {key: value for key, value in merged.items() if value}
 
 
-def _file(found: Package, path: str) -> dict[str, Any]:
+def _file(found: Offer, path: str) -> dict[str, Any]:
     mode = found.files[path].mode
     if mode == SYMLINK:
         problem = f"{found.name}: {path} is a link, which a web server cannot publish"
         raise BrainError(problem, "put a copy in its place")
-    fields: dict[str, Any] = {"path": path, "sha256": sha256(found.read(path)).hexdigest()}
+    fields: dict[str, Any] = {"path": path, "sha256": sha256(found.files[path].read()).hexdigest()}
     return fields | ({"executable": True} if mode == EXECUTABLE else {})
 
 

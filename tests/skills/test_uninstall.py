@@ -134,3 +134,14 @@ def test_uninstalling_a_disabled_skill_names_the_secrets_left_behind(repo, team)
     repo.write(".claude/skills/alpha/.env", "KEY=secret\n")
     repo.run("disable", "alpha")
     assert ".claude/skills/alpha/.env" in repo.run("uninstall", "alpha").err
+
+
+def test_uninstall_removes_a_link_whose_target_has_backslashes(repo, team):
+    repo.commit({SETTINGS: repo.read(SETTINGS) + "agents: [codex]\n"})
+    repo.run("install", "alpha")
+    link = repo / ".agents/skills/alpha"
+    target = str(link.readlink()).replace("/", "\\")
+    link.unlink()
+    link.symlink_to(target)
+    repo.run("uninstall", "alpha")
+    assert (link.is_symlink(), repo.status) == (False, [])

@@ -1,4 +1,4 @@
-"""From what a user types, or the lock records, to the place that is meant."""
+"""Where a skill comes from, going by what the user typed or what the lock records."""
 
 import re
 from pathlib import Path

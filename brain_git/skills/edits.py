@@ -1,0 +1,99 @@
+"""The edits that every skill operation is made of: a folder's files, the lock and the record."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from brain_git.errors import BrainError
+from brain_git.formats import lock
+from brain_git.formats.lock import Locked
+from brain_git.formats.text import count, in_style_of
+from brain_git.git.trees import Files
+from brain_git.skills.inventory import Inventory
+from brain_git.store.change import Change, Owner, Tag
+from brain_git.store.view import View
+
+_NAMED_IN_SUBJECT = 3
+
+
+def put_files(inventory: Inventory, change: Change, folder: str, old: Files, new: Files) -> None:
+    """Turn a folder's `old` files into `new`. The old ones are replaced even if uncommitted."""
+    present = inventory.everything_in(folder)
+    for path in {**new, **old}:
+        target = f"{folder}/{path}"
+        if path in old:
+            found = (
+                present[path].entry if path in present else inventory.view.snapshot.entry(target)
+            )
+            change.expect(target, found)
+        if path in new:
+            change.write(target, new[path].read(), mode=new[path].mode, exact=True)
+        else:
+            change.delete(target)
+
+
+def left_plain(inventory: Inventory, files: Files, folder: str, target: str) -> list[str]:
+    """The files that git encrypts in `folder`, and would commit as plain text in `target`."""
+    repo = inventory.view.repo
+    secret = repo.filters.encrypted(f"{folder}/{path}" for path in files)
+    copies = [f"{target}/{path}" for path in files if f"{folder}/{path}" in secret]
+    return sorted(set(copies) - repo.filters.encrypted(copies) - repo.ignored(copies))
+
+
+def refuse_plain_copy(inventory: Inventory, files: Files, folder: str, target: str) -> None:
+    if plain := left_plain(inventory, files, folder, target):
+        raise BrainError(
+            f"git encrypts {folder}, but would commit {plain[0]} as plain text",
+            f"give {target}/** the same filter in .gitattributes, then try again",
+        )
+
+
+def discard_edits(change: Change, folder: str) -> None:
+    """Mark a folder's uncommitted edits as overwritten, not as taken into the commit."""
+    for path, edit in change.edits.items():
+        if path.startswith(f"{folder}/"):
+            change.edits[path] = edit._replace(owner=Owner.GENERATED)
+
+
+def write_lock(inventory: Inventory, change: Change, entries: Mapping[str, Locked | None]) -> None:
+    """Set entries of the lock, or remove those that are None. An empty lock of ours goes."""
+    view, new = inventory.view, inventory.lock.with_entries(entries)
+    if new.installed or new.other or new.heading != lock.HEADING:
+        text = lock.render(replace(new, skills_dir=inventory.folder, heading=_heading(inventory)))
+        change.write(view.layout.lock, in_style_of(view.text(view.layout.lock) or "", text))
+    else:
+        change.delete(view.layout.lock)
+
+
+def record(change: Change, operation: str, name: str, locked: Locked) -> None:
+    """Record a new version of a skill in the commit's trailers, and tag it."""
+    origin = f"{locked.url}@{locked.commit}" if locked.commit else locked.url or locked.source
+    change.trailers += [("Brain-Skill", name), ("Brain-Source", origin)]
+    what = " ".join(filter(None, [operation.capitalize(), name, locked.version]))
+    change.tags.append(Tag(name, locked.version or None, f"{what} from {origin}"))
+
+
+def describe(change: Change, operation: str, entries: Mapping[str, Locked]) -> None:
+    """Give the change its subject and body."""
+    lines = {name: f"{name} {entry.version}".strip() for name, entry in entries.items()}
+    change.subject = subject(operation, list(lines.values() if len(lines) == 1 else lines))
+    change.body = "\n".join(f"- {lines[name]} from {e.source}" for name, e in entries.items())
+
+
+def subject(operation: str, names: Sequence[str]) -> str:
+    few = len(names) <= _NAMED_IN_SUBJECT
+    return f"{operation} {', '.join(names) if few else count(len(names), 'skill')}"
+
+
+def new_change(operation: str, names: Sequence[str]) -> Change:
+    trailers = [("Brain-Op", operation), *(("Brain-Skill", name) for name in names)]
+    return Change(subject(operation, names), trailers=trailers)
+
+
+def _heading(inventory: Inventory) -> str:
+    is_new = not inventory.view.snapshot.exists(inventory.view.layout.lock)
+    return lock.HEADING if is_new else inventory.lock.heading
+
+
+def base_folder(view: View, name: str) -> str:
+    """Where upstream's version of an edited skill is kept, if its registry has no history."""
+    return f"{view.layout.skill_configs}/.upstream/{name}"
