@@ -16,8 +16,7 @@ from brain_git.skills.registries import locations, search
 from brain_git.skills.registries.fetcher import Fetcher, each
 from brain_git.skills.registries.locations import Spec
 from brain_git.skills.registries.offers import Offer
-from brain_git.skills.results import Problem
-from brain_git.skills.results import Ask, SkillReport, SkillsResult
+from brain_git.skills.results import Ask, Problem, SkillReport, SkillsResult
 from brain_git.store.change import Change, Result
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace

@@ -21,8 +21,7 @@ from brain_git.skills.needs import Needs, skill_name
 from brain_git.skills.registries import locations, search
 from brain_git.skills.registries.fetcher import Fetcher
 from brain_git.skills.registries.offers import Offer
-from brain_git.skills.results import Problem
-from brain_git.skills.results import Review, SkillReport, SkillsResult
+from brain_git.skills.results import Problem, Review, SkillReport, SkillsResult
 from brain_git.store.change import Change
 from brain_git.store.view import View
 from brain_git.write.workspace import Operation, Workspace

@@ -47,7 +47,10 @@ def test_a_damaged_copy_is_rebuilt_and_the_repository_around_it_is_untouched(rep
         assert f"new {number}" in repo.read(".claude/skills/alpha/SKILL.md")
     assert home.git("cat-file", "--batch-all-objects", "--batch-check") == ""
     truncate_packs(git_dir)
-    assert "is damaged" in repo.run("update", "--offline", "--force", "alpha", "--to", team.head, status=1).err
+    assert (
+        "is damaged"
+        in repo.run("update", "--offline", "--force", "alpha", "--to", team.head, status=1).err
+    )
 
 
 def test_what_has_not_been_used_for_long_is_pruned(repo, team, sealed):

@@ -51,7 +51,7 @@ def test_the_life_of_a_skill(tmp_path, sealed, ours, theirs, name):
     repo.run("install", "alpha", "--from", team.path.as_uri())
     entry = locked(repo)["alpha"]
     assert (entry["tree"], entry["commit"]) == (tree(plain, "skills/alpha"), team.head)
-    assert repo.run("list", "--json").json[0]["state"] == []
+    assert repo.library.skills.list()[0].state == []
 
     shutil.rmtree(sealed / ".cache")
     repo.replace(FILE, "step 1\n", "mine\n")

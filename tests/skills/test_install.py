@@ -232,25 +232,19 @@ def test_a_built_in_skill_installs_once_and_as_the_command_would(repo):
     assert tree(repo, "") == first
 
 
-@pytest.mark.parametrize("moved_as", ["files", "folders"])
-def test_a_killed_install_is_finished_by_the_next_command(repo, team, moved_as):
+def test_a_killed_install_is_finished_by_the_next_command(repo, team):
     team.publish("alpha", **{f"{number}.md": str(number) for number in range(5)})
-    if moved_as == "files":
-        (repo / ALPHA).mkdir(parents=True)
-    method, survived = ("replace", 3) if moved_as == "files" else ("rename", 1)
-    script = f"""\
-import os, pathlib, brain_git
-real, moved = pathlib.Path.{method}, []
-def move(source, target):
-    if "pending/new" in str(source):
-        if len(moved) == {survived}:
-            os.kill(os.getpid(), 9)
-        moved.append(source)
-    return real(source, target)
-pathlib.Path.{method} = move
+    # Git runs this filter halfway through the checkout. It kills the install, and that git.
+    repo.git("config", "filter.kill.smudge", '[ -z "$INSTALL" ] || kill -9 $INSTALL $PPID; cat')
+    repo.git("config", "filter.kill.clean", "cat")
+    repo.commit({".gitattributes": "3.md filter=kill\n"})
+    script = """\
+import os, brain_git
+os.environ["INSTALL"] = str(os.getpid())
 brain_git.Brain().skills.install("alpha")
 """
     repo.process("python", "-c", script, status=-9)
+    assert ((repo / ALPHA / "2.md").exists(), (repo / ALPHA / "4.md").exists()) == (True, False)
     repo.run("install", "alpha")
     assert repo.run("list", "--json").json[0]["states"] == []
     assert (tree(repo, ALPHA), repo.status) == (tree(team, "skills/alpha"), [])
