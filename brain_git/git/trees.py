@@ -25,14 +25,14 @@ _PYGIT2_SETTINGS = threading.Lock()
 
 
 class File:
-    """Two files are equal if their modes and contents are. Content is read when it is needed."""
+    """Two files are equal if their modes and contents are. Content is read once, when needed."""
 
     def __init__(
         self, mode: int, read: Callable[[], bytes], oid: str = "", entry: Entry | None = None
     ) -> None:
         """`oid` is the id of a blob that holds just this content, if there is one."""
         self.mode = mode
-        self.read = read
+        self.read = cache(read)
         self.entry = entry
         """What the snapshot that it was found in has at its path."""
         self._oid = oid
@@ -134,7 +134,7 @@ def installed_files(repo: Repository, tree: str, lock: str, folders: Sequence[st
         }
     if cached := _from_cache(tree):
         return cached
-    options = [f"-{_COMMITS_SEARCHED}", "--format=%T", "--no-show-signature", f"-S{tree}"]
+    options = [f"-{_COMMITS_SEARCHED}", "--format=%T", "--no-show-signature", "--root", f"-S{tree}"]
     for root in repo.line("log", *options, "HEAD", "--", lock, ok=(0, 128)).split():
         for folder in folders:
             if tree_id(files := files_in(Snapshot(repo, root), folder)) == tree:

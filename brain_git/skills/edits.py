@@ -10,7 +10,6 @@ from brain_git.formats.text import count, in_style_of
 from brain_git.git.trees import Files
 from brain_git.skills.inventory import Inventory
 from brain_git.store.change import Change, Owner, Tag
-from brain_git.store.view import View
 
 _NAMED_IN_SUBJECT = 3
 
@@ -92,8 +91,3 @@ def new_change(operation: str, names: Sequence[str]) -> Change:
 def _heading(inventory: Inventory) -> str:
     is_new = not inventory.view.snapshot.exists(inventory.view.layout.lock)
     return lock.HEADING if is_new else inventory.lock.heading
-
-
-def base_folder(view: View, name: str) -> str:
-    """Where upstream's version of an edited skill is kept, if its registry has no history."""
-    return f"{view.layout.skill_configs}/.upstream/{name}"

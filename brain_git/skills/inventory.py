@@ -125,6 +125,10 @@ class Inventory:
             disabled = name in self.lock.installed and self.lock.installed[name].disabled
         return f"{self.folder}/{DISABLED}/{name}" if disabled else f"{self.folder}/{name}"
 
+    def base_folder(self, name: str) -> str:
+        """Where upstream's version of an edited skill is kept, if its registry has no history."""
+        return f"{self.view.layout.skill_configs}/.upstream/{name}"
+
     def everything_in(self, folder: str) -> Files:
         """All files in a skill's folder, or in an agent's copy of it."""
         if folder not in self._folders:
@@ -139,6 +143,7 @@ class Inventory:
         if tree and self.is_intact(name):
             return self.contents(self.folder_of(name))
         places = [self.folder_of(name, disabled=disabled) for disabled in (False, True)]
+        places.append(self.base_folder(name))
         return trees.installed_files(self.view.repo, tree, self.view.layout.lock, places)
 
     def files(self, name: str, base: Files | None = None) -> Files:

@@ -308,23 +308,18 @@ def _place(inventory: Inventory, change: Change, step: Step, locked: Locked) -> 
     view, name, files = inventory.view, step.name, step.files
     folder = inventory.folder_of(name)
     # An uncommitted edit to a file that upstream left alone is still the user's to commit.
-    apart = {
-        path
-        for path in step.base.keys() | step.local.keys()
-        if step.action == "updated"
-        and files.get(path) == step.local.get(path) != step.offer.files.get(path)
-        and step.base.get(path) == step.offer.files.get(path)
-    }
-    old, new = ({p: e for p, e in side.items() if p not in apart} for side in (step.local, files))
-    dropped = {path: e for path, e in step.base.items() if path not in files.keys() | apart}
-    edits.put_files(inventory, change, folder, dropped | old, new)
+    left = _only_edited_here(step) if step.action == "updated" else set()
+    dropped = {path: file for path, file in step.base.items() if path not in files}
+    old = {path: file for path, file in {**dropped, **step.local}.items() if path not in left}
+    new = {path: file for path, file in files.items() if path not in left}
+    edits.put_files(inventory, change, folder, old, new)
     if step.drops_edits:
         edits.discard_edits(change, folder)
     if not locked.disabled:
         agents.link(inventory, change, name, files)
-    # Only git can give an old version again, so the next merge's base is otherwise kept here.
+    # A registry that is not git forgets old versions, so keep the base of the next merge.
     keeps_base = not locked.commit and files != step.offer.files
-    kept = edits.base_folder(view, name)
+    kept = inventory.base_folder(name)
     base = step.offer.files if keeps_base else {}
     if edits.left_plain(inventory, base, folder, kept):
         base = {}  # The cache has it too.
@@ -334,6 +329,14 @@ def _place(inventory: Inventory, change: Change, step: Step, locked: Locked) -> 
         change.write(path, config.template(name, step.offer.header, step.values))
     elif step.values:
         change.write(path, config.edited(view, name, step.values))
+
+
+def _only_edited_here(step: Step) -> set[str]:
+    """The paths that the user changed, and that neither upstream nor the merge touches."""
+    edited = set(trees.differing(step.base, step.local))
+    by_upstream = trees.differing(step.base, step.offer.files)
+    by_merge = trees.differing(step.local, step.files)
+    return edited.difference(by_upstream, by_merge)
 
 
 def _remarks(step: Step) -> list[str]:

@@ -89,7 +89,7 @@ def finish(view: View, names: Sequence[str]) -> Change:
         locked, own = inventory.lock.installed[name], inventory.folder_of(name)
         files = inventory.files(name, inventory.installed_files(name))
         _refuse_taken_back(inventory, name, files)
-        kept = edits.base_folder(view, name)
+        kept = inventory.base_folder(name)
         for folder, now in ((own, files), (kept, inventory.everything_in(kept))):
             old = {**committed.everything_in(folder), **now}
             edits.put_files(inventory, change, folder, old, now)
@@ -162,7 +162,7 @@ def _take_back(view: View, left: Mapping[str, Files], notes: list[str]) -> Chang
         before = committed.everything_in(folder) if before is None else before
         edits.put_files(inventory, change, folder, now, before)
         edits.discard_edits(change, folder)
-        kept = edits.base_folder(view, name)
+        kept = inventory.base_folder(name)
         old, new = inventory.everything_in(kept), committed.everything_in(kept)
         edits.put_files(inventory, change, kept, old, new)
         if not before:

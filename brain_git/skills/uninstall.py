@@ -20,7 +20,7 @@ def uninstall(view: View, names: Sequence[str], *, purge: bool, force: bool) -> 
         if not force:
             _refuse_to_lose_work(inventory, name)
         agents.unlink(inventory, change, name)
-        for folder in (inventory.folder_of(name), edits.base_folder(view, name)):
+        for folder in (inventory.folder_of(name), inventory.base_folder(name)):
             files = {**inventory.committed.everything_in(folder), **inventory.everything_in(folder)}
             edits.put_files(inventory, change, folder, files, {})
             if force:

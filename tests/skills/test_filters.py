@@ -101,3 +101,18 @@ def test_a_tree_that_an_older_version_stored_serves_as_the_base(repo, team, seal
     repo.run("diff", "alpha", "--local", "--offline", status=1)
     repo.git("fetch", "-q", team.url)
     assert "-step 1\n+mine" in repo.run("diff", "alpha", "--local", "--offline").out
+
+
+def test_sha256_with_converted_line_ends_and_a_registry_without_history(tmp_path, team, sealed):
+    repo = Sandbox.create(tmp_path / "new", "--object-format=sha256")
+    repo.git("config", "core.autocrlf", "true")
+    repo.run("install", "alpha", "--from", team.path)
+    repo.commit({".gitignore": ".claude/skills/beta/\n"})
+    repo.run("install", "beta", "--from", team.path)
+    assert [row.state for row in repo.library.skills.list()] == [[], []]
+    repo.replace(FILE, "step 1\r\n", "mine\r\n")
+    for step in (12, 10):
+        team.change("alpha", f"step {step}\n", f"theirs {step}\n")
+        repo.run("update")
+        shutil.rmtree(sealed / ".cache")
+    assert all(line in repo.read(FILE) for line in ("mine\r\n", "theirs 12\r\n", "theirs 10\r\n"))
