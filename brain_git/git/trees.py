@@ -56,10 +56,11 @@ Files = Mapping[str, File]
 """By their paths inside the skill's folder."""
 
 
-def tree_id(files: Files) -> str:
+def tree_id(files: Files | Mapping[str, Entry]) -> str:
     """The id that the lock records for these files. Nothing is stored."""
     import pygit2
 
+    files = {p: File(e.mode, bytes, e.oid) if isinstance(e, Entry) else e for p, e in files.items()}
     listed = [(path, pygit2.Oid(hex=file.digest), file.mode) for path, file in files.items()]
     with _PYGIT2_SETTINGS, tempfile.TemporaryDirectory() as folder:
         objects, scratch, index = pygit2.Odb(), pygit2.Repository(), pygit2.Index()
@@ -203,3 +204,8 @@ def last_changed(repo: Repository, folder: str) -> Snapshot | None:
     commit = repo.line("rev-list", "-1", "--ignore-missing", "HEAD", "--", folder)
     tree = repo.resolve(commit, "tree") if commit else None
     return Snapshot(repo, tree) if tree else None
+
+
+def stored_files(repo: Repository, tree: str) -> dict[str, Entry]:  # GOING
+    files = installed_files(repo, tree, ".git", ()) or {}
+    return {path: Entry(file.mode, file.digest) for path, file in files.items()}
