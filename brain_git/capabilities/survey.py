@@ -80,7 +80,7 @@ def skill_files(view: View, inventory: Inventory) -> Iterator[tuple[str, str]]:
         if one.header and not one.disabled and not one.name.startswith("_"):
             yield one.name, f"{one.folder}/{skill.FILE}"
     folder = view.layout.path(OWN_SKILLS)
-    for path in view.snapshot.files(folder):
+    for path in view.snapshot.paths(folder):
         name, _, rest = path.removeprefix(f"{folder}/").partition("/")
         if rest == skill.FILE and not name.startswith(("_", ".")):
             yield name, path

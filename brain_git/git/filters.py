@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brain_git.errors import BrainError
+from brain_git.formats.text import digest
 from brain_git.git import process
-from brain_git.git.entries import FILE, Entry
+from brain_git.git.entries import FILE, Entry, read_disk
 from brain_git.git.index import Index
 
 _ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
+_ATTRIBUTES_FILE = ".gitattributes"
 _ASKED_AT_ONCE = 4000
 """Bytes. A question must fit in the pipe, or both sides would wait for the other to read."""
 _OPEN_FILTERS = {"lfs"}
@@ -83,6 +85,20 @@ class Filters:
                 "set it up (`git-crypt unlock`, `git lfs install`), "
                 "or exempt the file in .gitattributes",
             )
+
+    def fingerprint(self, folders: Iterable[str], common_dir: Path) -> str:
+        """It changes with the filters' settings, and with the attributes above these folders."""
+        if not self.configured:
+            return ""
+        settings = sorted(item for item in self._config().items() if item[0].startswith("filter."))
+        above = sorted({parent for folder in folders for parent in Path(folder).parents})
+        files = [self._git.top / parent / _ATTRIBUTES_FILE for parent in above]
+        files.append(common_dir / "info/attributes")
+        return digest(ascii([settings, *map(read_disk, files)]).encode())
+
+    def depend_on(self, paths: Iterable[str]) -> bool:
+        """Whether a change to one of these files may change which filters apply."""
+        return bool(self.configured) and any(p.endswith(f"/{_ATTRIBUTES_FILE}") for p in paths)
 
     def smudge(self, files: Sequence[tuple[str, str]]) -> Iterator[bytes]:
         """What a checkout would write for each path and blob id."""

@@ -49,12 +49,12 @@ class Snapshot:
     def exists(self, path: str) -> bool:
         return self.entry(path) is not None
 
-    def outline(self, folders: Sequence[str] = ()) -> Difference:
+    def outline(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
         """The overlay, for a caller that reads only Markdown.
 
         Any other file on disk has a stand-in id, so that a video beside a page is never read.
         """
-        return self.overlay(folders)
+        return self.overlay(folders, ignored=ignored)
 
     def blob(self, oid: str) -> bytes:  # GOING
         return self.repo.objects.read(oid)
@@ -94,6 +94,12 @@ class Snapshot:
         listed = stored | self.overlay(folders, ignored=ignored)
         return {path: entry for path, entry in listed.items() if entry}
 
+    def paths(self, *folders: str, ignored: bool = True) -> list[str]:
+        """The paths of `files`, in order, found without reading an attachment."""
+        stored = entries.list_tree(self.repo, self.tree, folders)
+        listed = stored | self.outline(folders, ignored=ignored)
+        return sorted(path for path, entry in listed.items() if entry)
+
     def changes_since(self, other: "Snapshot", *folders: str) -> Difference:
         """The paths where this differs from another snapshot, with what is here."""
         mine, theirs = self.overlay(folders), other.overlay(folders)
@@ -123,8 +129,8 @@ class _Edited(Snapshot):
     def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
         return self._base.overlay(folders, ignored=ignored) | self._own(folders)
 
-    def outline(self, folders: Sequence[str] = ()) -> Difference:
-        return self._base.outline(folders) | self._own(folders)
+    def outline(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
+        return self._base.outline(folders, ignored=ignored) | self._own(folders)
 
     def _own(self, folders: Sequence[str]) -> Difference:
         return {path: e.entry for path, e in self._edits.items() if entries.within(path, folders)}
@@ -191,10 +197,10 @@ class WorkTree(Snapshot):
             self._overlays[key] = {path: self._disk_entry(path) for path in paths}
         return self._overlays[key]
 
-    def outline(self, folders: Sequence[str] = ()) -> Difference:
+    def outline(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
         return {
             path: self._disk_entry(path) if path[-3:].lower() == ".md" else self._stand_in(path)
-            for path in self.differing(folders)
+            for path in self.differing(folders, ignored=ignored)
         }
 
     def differing(self, folders: Sequence[str] = (), *, ignored: bool = True) -> list[str]:

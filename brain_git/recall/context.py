@@ -130,7 +130,7 @@ def _of_branch(view: View) -> list[str]:
     if not (isinstance(code, WorkTree) and claims(view)):
         return []
     base = Snapshot(code.repo, revisions.fork_point(code.repo) or code.tree)
-    changed = {*Snapshot(code.repo, code.tree).changes_since(base), *code.overlay(ignored=False)}
+    changed = {*Snapshot(code.repo, code.tree).changes_since(base), *code.differing(ignored=False)}
     pages = covering(view, changed)
     return [page.path for page in sorted(pages, key=lambda page: -len(page.files))]
 

@@ -12,8 +12,7 @@ from brain_git import progress
 from brain_git.errors import BrainError
 from brain_git.formats import links, skill, timeline, yaml_read
 from brain_git.formats.page import Page
-from brain_git.formats.text import clean
-from brain_git.git.entries import blob_id
+from brain_git.formats.text import clean, digest
 from brain_git.recall import words
 from brain_git.skills.inventory import Inventory
 from brain_git.store.fulltext import FullText, NewDocument, Section
@@ -60,7 +59,7 @@ class Index:
         self.view = view
         self._analyser = words.Analyser()
         self._skills = _skills(view, notes)
-        self._skills_key = blob_id(ascii(self._skills).encode())
+        self._skills_key = digest(ascii(self._skills).encode())
 
     def run(self, work: Callable[[FullText], T]) -> T:
         """Run `work` while the tables mirror the view."""

@@ -178,7 +178,7 @@ class _Authorship:
     def _read(self, path: str, entry: entries.Entry | None) -> bytes:
         if not entry or entry.mode not in (entries.FILE, entries.EXECUTABLE):
             return b""
-        return self._view.snapshot.blob(entry.oid)
+        return self._view.snapshot.content(path, entry.oid)
 
 
 def _added(old: bytes, new: bytes) -> set[str]:

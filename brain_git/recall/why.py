@@ -75,7 +75,7 @@ def staged_code(view: View) -> list[str]:
 def why(index: Index, tip: str, paths: Sequence[str]) -> list[Explanation]:
     """Pages that cover the files come first, the most specific ahead; then those that name them."""
     view = index.view
-    files = sorted(view.code.files(ignored=False))
+    files = view.code.paths(ignored=False)
     names = _names(view, tip, paths, files)
     reasons: dict[Row, dict[Reason, set[str]]] = defaultdict(lambda: defaultdict(set))
     known = sorted(name for name in names if covers.is_code(view, name))

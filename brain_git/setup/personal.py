@@ -91,7 +91,7 @@ def _missing(view: View) -> Change:
     if not view.catalog.has_files_in(layout.diary):
         change.write(f"{layout.diary}/.gitkeep", "")
     # A second folder for skills would hide those that an older brain has.
-    if not view.snapshot.files(layout.path("skills"), layout.path(CLAUDE_SKILLS)):
+    if not view.snapshot.paths(layout.path("skills"), layout.path(CLAUDE_SKILLS)):
         change.write(layout.path("skills/.gitkeep"), "")
     return change
 

@@ -27,6 +27,10 @@ class _Without(WorkTree):
         found = super().overlay(folders, ignored=ignored)
         return found | dict.fromkeys(found.keys() & self._hidden)
 
+    def outline(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
+        found = super().outline(folders, ignored=ignored)
+        return found | dict.fromkeys(found.keys() & self._hidden)
+
     def entry(self, path: str) -> Entry | None:
         return None if path in self._hidden else super().entry(path)
 
@@ -50,7 +54,7 @@ def _shared(view: View) -> tuple[View, set[str]]:
     if not isinstance(work := view.snapshot, WorkTree):
         return view, set()
     layout, (skills, installed) = view.layout, _skill_folders(view)
-    work.overlay([*layout.folders, layout.state, report.FOLDER, *skills])
+    work.differing([*layout.folders, layout.state, report.FOLDER, *skills])
     # Where git ignores the skills folder, the lock still gives every clone the installed ones.
     hidden = {path for path in work.ignored if not (installed and within(path, installed))}
     missed = {

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from brain_git import progress
 from brain_git.errors import FormatError, GitError
 from brain_git.formats.page import Page
+from brain_git.formats.text import digest
 from brain_git.git import entries
 from brain_git.git.entries import Difference, Entry
 from brain_git.git.snapshot import Snapshot
@@ -224,7 +225,7 @@ class Catalog:
 
     def read_pages(self, rows: Sequence[Row]) -> Iterator[Page]:
         """The page of each row, in order. One that cannot be read is blank."""
-        return map(page_or_blank, self._contents([(row.path, row.blob) for row in rows]))
+        return map(page_or_blank, self._snapshot.contents([(row.path, row.blob) for row in rows]))
 
     def timelines(
         self, parse: Callable[[Page], list[Any]], restore: Callable[[str, Any], T]
@@ -239,7 +240,9 @@ class Catalog:
             connection.execute(f"DELETE FROM timelines WHERE (path, blob) NOT IN ({pages})")
             missing = f"{pages} AND path NOT IN (SELECT path FROM timelines)"
             files = connection.execute(missing).fetchall()
-            contents = progress.track(self._contents(files), "Reading timelines", len(files))
+            contents = progress.track(
+                self._snapshot.contents(files), "Reading timelines", len(files)
+            )
             for (path, blob), data in zip(files, contents, strict=True):
                 parsed = json.dumps(parse(page_or_blank(data)))
                 connection.execute("INSERT INTO timelines VALUES (?, ?, ?)", [path, blob, parsed])
@@ -248,40 +251,33 @@ class Catalog:
 
         return self.run(refreshed)
 
-    def _contents(self, files: Sequence[tuple[str, str]]) -> Iterator[bytes]:
-        return (self._snapshot.blob(blob) for _, blob in files)
-
     # Keeping the table current.
 
     @cached_property
     def _overlay(self) -> Difference:
-        return self._snapshot.overlay(self._layout.folders)
+        return self._snapshot.outline(self._layout.folders)
 
     @cached_property
     def _scope(self) -> str:
-        return as_list([self._layout.root, *self._layout.folders])
+        """What every row depends on. Unlocking git-crypt changes what files say, but no blob."""
+        repo, folders = self._snapshot.repo, self._layout.folders
+        filters = repo.filters.fingerprint(folders, repo.common_dir)
+        return as_list([self._layout.root, *folders, filters])
 
     @cached_property
     def _state(self) -> str:
         overlay = json.dumps(self._overlay, sort_keys=True).encode()
-        digest = entries.blob_id(overlay) if self._overlay else ""
-        return f"{self._scope} {self._snapshot.tree} {digest}"
+        return f"{self._scope} {self._snapshot.tree} {digest(overlay)}"
 
     def _sync(self, connection: sqlite3.Connection) -> None:
         meta = read_meta(connection)
-        if meta.get("scope") != self._scope:
+        changes = self._changes(connection, meta) if meta.get("scope") == self._scope else None
+        if changes is None or self._snapshot.repo.filters.depend_on(changes):
             for table in ("meta", "files", "timelines"):
                 connection.execute(f"DELETE FROM {table}")
-            meta = {}
-        wanted = self._suspects(meta)
-        if wanted is None:
-            known = dict(connection.execute("SELECT path, blob FROM files"))
-            wanted = {**dict.fromkeys(known), **self._snapshot.files(*self._layout.folders)}
-        else:
-            sql = f"SELECT path, blob FROM files WHERE path {IN_LIST}"
-            known = dict(connection.execute(sql, [as_list(wanted)]))
-        gone = [(path,) for path in known if not wanted[path]]
-        fresh = [(path, e) for path, e in wanted.items() if e and known.get(path) != e.oid]
+            changes = self._changes(connection, {})
+        gone = [(path,) for path, entry in changes.items() if not entry]
+        fresh = [(path, entry) for path, entry in changes.items() if entry]
         for path, _ in fresh:
             _require_utf8(path)
         connection.executemany("DELETE FROM files WHERE path = ?", gone)
@@ -295,22 +291,27 @@ class Catalog:
         }
         write_meta(connection, meta)
 
-    def _describe(self, files: list[tuple[str, Entry]]) -> Iterator[Row]:
-        layout, stored = self._layout, []
-        for path, entry in files:
-            role = role_of(layout, path, entry)
-            if role not in DOCUMENTS:
-                yield describe(layout, path, entry, role, b"")
-            elif path in self._overlay:
-                yield describe(layout, path, entry, role, self._snapshot.blob(entry.oid))
-            else:
-                stored.append((path, entry, role))
-        if stored:
-            from brain_git.git.streaming import blobs
+    def _changes(self, connection: sqlite3.Connection, meta: dict[str, str]) -> Difference:
+        """The paths where the table is wrong, with what is right."""
+        wanted = self._suspects(meta)
+        if wanted is None:
+            known = dict(connection.execute("SELECT path, blob FROM files"))
+            snapshot = self._snapshot
+            stored = entries.list_tree(snapshot.repo, snapshot.tree, self._layout.folders)
+            wanted = {**dict.fromkeys(known), **stored, **self._overlay}
+        else:
+            sql = f"SELECT path, blob FROM files WHERE path {IN_LIST}"
+            known = dict(connection.execute(sql, [as_list(wanted)]))
+        return {path: e for path, e in wanted.items() if known.get(path) != (e.oid if e else None)}
 
-            contents = blobs(self._snapshot.repo, [entry.oid for _, entry, _ in stored])
-            for (path, entry, role), data in zip(stored, contents, strict=True):
-                yield describe(layout, path, entry, role, data)
+    def _describe(self, files: list[tuple[str, Entry]]) -> Iterator[Row]:
+        """The row of each file. Only documents are read."""
+        roles = {path: role_of(self._layout, path, entry) for path, entry in files}
+        documents = [(path, entry.oid) for path, entry in files if roles[path] in DOCUMENTS]
+        contents = self._snapshot.contents(documents)
+        for path, entry in files:
+            data = next(contents) if roles[path] in DOCUMENTS else b""
+            yield describe(self._layout, path, entry, roles[path], data)
 
     def _suspects(self, meta: dict[str, str]) -> Difference | None:
         """The paths where the table may be wrong, with what is right. None if any may be."""
@@ -319,7 +320,7 @@ class Catalog:
         snapshot = self._snapshot
         try:
             moved = entries.diff_trees(
-                snapshot.repo.top, meta["tree"], snapshot.tree, self._layout.folders
+                snapshot.repo, meta["tree"], snapshot.tree, self._layout.folders
             )
         except GitError:
             return None  # The old tree has been pruned.

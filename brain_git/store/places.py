@@ -91,7 +91,7 @@ def among(view: View, paths: Collection[str]) -> list[str]:
 
 def files(view: View) -> list[str]:
     """Every file of the knowledge and the skills."""
-    found = set(view.snapshot.files(*folders(view)))
+    found = set(view.snapshot.paths(*folders(view)))
     if view.layout.personal:
         found.update(among(view, entries.list_tree(view.repo.top, view.snapshot.tree)))
     return sorted(found)

@@ -139,3 +139,9 @@ def test_a_brain_in_another_repository_follows_the_code_here(repo, tmp_path):
     assert stale(repo) == {"app": ["Shorten"]}
     assert [page["id"] for page in repo.run("why", "--json", "src/app.py").json] == ["app"]
     assert "(STALE)" in repo.run("context").out
+
+
+def test_the_digest_of_covered_code_is_what_version_0_1_stored(brain):
+    brain.write("src/new.py", "new\n")
+    brain.create_page("a", "It holds.", "--covers", "src")
+    assert "code: f455c42ebc11c5a0" in brain.read("brain/pages/a.md")

@@ -166,7 +166,7 @@ def reindex(workspace: Workspace) -> Result:
     def operation(view: View) -> Change:
         view.require_brain()
         change = Change("reindex", trailers=[("Brain-Op", "reindex")])
-        edited = view.snapshot.overlay(view.layout.folders)
+        edited = view.snapshot.outline(view.layout.folders)
         pages = [path for path in edited if view.layout.role(path) == "page"]
         if workspace.commits and pages:
             change.notes.append(

@@ -7,7 +7,8 @@ from functools import cache
 from itertools import chain, islice
 
 from brain_git.errors import UsageError
-from brain_git.git.entries import Entry, blob_id
+from brain_git.formats import text
+from brain_git.git.entries import Entry, list_tree
 from brain_git.store.view import View
 
 _GLOB_PARTS = re.compile(r"\*\*/|\*\*|\*|\?|[^*?]+")
@@ -102,8 +103,13 @@ def select(globs: Iterable[str], paths: Sequence[str]) -> list[str]:
 
 def covered(view: View, globs: Sequence[str]) -> dict[str, Entry]:
     """The covered files, without ignored ones and without the brain itself."""
-    files = view.code.files(*folders(globs), ignored=False)
-    return {path: files[path] for path in select(globs, sorted(files)) if is_code(view, path)}
+    code, places = view.code, folders(globs)
+    stored = list_tree(code.repo, code.tree, places)
+    edited = code.outline(places, ignored=False)
+    paths = [path for path in select(globs, sorted({*stored, *edited})) if is_code(view, path)]
+    # Of the uncommitted files, only those that a glob matches are read.
+    files = {path: code.entry(path) if path in edited else stored[path] for path in paths}
+    return {path: entry for path, entry in files.items() if entry}
 
 
 def is_code(view: View, path: str) -> bool:
@@ -114,4 +120,4 @@ def is_code(view: View, path: str) -> bool:
 def digest(files: dict[str, Entry]) -> str:
     """It depends on content alone, so a rebase, a squash or a shallow clone cannot change it."""
     listing = "".join(f"{path}\0{entry.oid}\n" for path, entry in sorted(files.items()))
-    return blob_id(listing.encode(errors="surrogateescape"))[:16]
+    return text.digest(listing.encode(errors="surrogateescape"))[:16]

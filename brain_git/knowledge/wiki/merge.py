@@ -46,7 +46,7 @@ def merge(view: View, source: str, target: str, by: str = "wiki merge") -> Chang
 def _require_safe(view: View, source: str, target: str) -> None:
     if source == target:
         raise UsageError("a page cannot be merged into itself", "name two pages")
-    if home(source) != source and len(view.snapshot.files(home(source))) > 1:
+    if home(source) != source and len(view.snapshot.paths(home(source))) > 1:
         raise BrainError(
             f"{home(source)} holds other files, which would be left without an index",
             "merge the other way round, or move those files first",
