@@ -136,7 +136,7 @@ def push(repo: Repository, remote: str, refspecs: Sequence[str]) -> list[str]:
 
 
 def tags_on(repo: Repository, commit: str) -> list[str]:
-    """The brain's tags on a commit and its ancestors. Any other would publish what it points to."""
+    """The brain's tags on a commit and its ancestors. Pushing others would publish more commits."""
     return repo.line("for-each-ref", "--format=%(refname)", f"--merged={commit}", *TAGS).split()
 
 

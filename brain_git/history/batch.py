@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from dataclasses import replace
 from functools import cache
 from inspect import Parameter, signature
@@ -11,10 +12,10 @@ from typing import Any, NamedTuple
 from brain_git import progress
 from brain_git.errors import BrainError, FormatError, RefusedError, UsageError, suggest
 from brain_git.formats.text import clean, count
-from brain_git.git.checkpoint import Checkpoint
 from brain_git.knowledge.diary import tasks
 from brain_git.knowledge.pages import beliefs, create, move, roots
 from brain_git.knowledge.wiki import entities, kinds
+from brain_git.store.chain import Chain
 from brain_git.store.change import Change, Result
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
@@ -42,7 +43,6 @@ _LISTS = ("tags", "covers", "affects", "fields")
 _ALSO_CALLED = {"body": ("text", "truth"), "to": ("date",), "name": ("kind",)}
 _EXAMPLE = 'write one object a line, like {"op": "set-tags", "id": "queue", "tags": ["jobs"]}'
 _LISTED_UP_TO = 50
-_CHECKPOINT_EVERY = 100
 
 
 class Step(NamedTuple):
@@ -58,7 +58,7 @@ def batch(
     steps = [_step(line, item) for line, item in items]
     writers: dict[str, list[int]] = {}
     try:
-        return workspace.write(lambda view: _chain(view, steps, message, writers))
+        return workspace.write(lambda view: _run(view, steps, message, writers))
     except RefusedError as refused:
         # The gate sees the batch as a whole, which is what lets a link point to a later line.
         raise RefusedError(
@@ -71,28 +71,27 @@ def batch(
         ) from None
 
 
-def _chain(
+def _run(
     view: View, steps: list[Step], message: str | None, writers: dict[str, list[int]]
 ) -> Change:
-    whole, subjects, names = Change(trailers=[("Brain-Op", "batch")]), [], Counter[str]()
-    recent, now = Change(), view.now
+    """Run the steps in turn. `writers` is filled with the lines that wrote each path."""
+    whole = Change(trailers=[("Brain-Op", "batch")])
+    subjects, names = [], Counter[str]()
     writers.clear()
-    for step in progress.track(steps, "Running the batch", len(steps)):
-        if len(recent.edits) >= _CHECKPOINT_EVERY:
-            view, recent = view.of(Checkpoint(view.snapshot, recent.edits)), Change()
-            view.now = now
-        try:
-            change = OPERATIONS[step.operation](view.after(recent), **step.arguments)
-        except BrainError as error:
-            raise _failed(step.line, f"{step.operation}: {error.message}", error.hint) from None
-        change.trailers = [pair for pair in change.trailers if pair[0] != "Brain-Op"]
-        whole.include(change)
-        recent.edits |= change.edits
-        for path in change.edits:
-            writers.setdefault(path, []).append(step.line)
-        if change.edits:
-            subjects.append(change.subject)
-            names[step.operation] += 1
+    with closing(Chain(view)) as chain:
+        for step in progress.track(steps, "Running the batch", len(steps)):
+            try:
+                change = OPERATIONS[step.operation](chain.view, **step.arguments)
+            except BrainError as error:
+                raise _failed(step.line, f"{step.operation}: {error.message}", error.hint) from None
+            change.trailers = [pair for pair in change.trailers if pair[0] != "Brain-Op"]
+            whole.include(change)
+            chain.add(change)
+            for path in change.edits:
+                writers.setdefault(path, []).append(step.line)
+            if change.edits:
+                subjects.append(change.subject)
+                names[step.operation] += 1
     tally = ", ".join(f"{number:,} {name}" for name, number in names.items())
     whole.subject = message or f"batch of {count(len(subjects), 'operation')}: {tally}"
     rest = [f"and {len(subjects) - _LISTED_UP_TO} more"] if subjects[_LISTED_UP_TO:] else []
@@ -136,11 +135,12 @@ def _arguments(line: int, name: str, given: dict[str, Any]) -> dict[str, Any]:
     for key in wanted.keys() - given.keys():
         if alias := next((a for a in _ALSO_CALLED.get(key, ()) if a in given), None):
             given[key] = given.pop(alias)
-    for key in sorted(given.keys() - wanted.keys()):
-        hint = suggest(key, wanted, f"use these: {', '.join(wanted)}")
-        raise _failed(line, f"{name} takes no {key!r}", hint)
-    for key in (key for key, required in wanted.items() if required and given.get(key) is None):
-        raise _failed(line, f"{name} needs {key!r}", f"its keys are: {', '.join(wanted)}")
+    if unknown := sorted(given.keys() - wanted.keys()):
+        hint = suggest(unknown[0], wanted, f"use these: {', '.join(wanted)}")
+        raise _failed(line, f"{name} takes no {unknown[0]!r}", hint)
+    for key, required in wanted.items():
+        if required and given.get(key) is None:
+            raise _failed(line, f"{name} needs {key!r}", f"its keys are: {', '.join(wanted)}")
     return {key: _value(line, key, value) for key, value in given.items() if value is not None}
 
 

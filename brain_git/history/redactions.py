@@ -1,4 +1,4 @@
-"""What a `redact` took out. No later step may bring it back, or publish the commits that had it."""
+"""What a `redact` took out. `undo` must not bring it back, nor `sync` publish it."""
 
 from collections.abc import Iterable
 from difflib import SequenceMatcher

@@ -1,7 +1,4 @@
-"""`resolve`: do afterwards what the merge driver would have done, and let git finish.
-
-Merging the files that git has left conflicted, from what is on disk and in its index.
-"""
+"""`resolve`: merge the files that git left conflicted, as the driver would, and let git finish."""
 
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -28,7 +25,7 @@ from brain_git.write import transaction
 from brain_git.write.draft import Draft
 from brain_git.write.workspace import Workspace
 
-Side = Literal["ours", "theirs"]
+_BY_HAND = "`git add` or `git rm` it"
 
 
 @dataclass(frozen=True)
@@ -40,15 +37,15 @@ class Resolution(Result):
     """The git operation that this brought to its end, or in a dry run would let go on."""
 
 
-def resolve(workspace: Workspace, prefer: Side | None) -> Resolution:
-    """A rebase may stop at commit after commit; each is seen to, until one needs a person."""
+def resolve(workspace: Workspace, prefer: Literal["ours", "theirs"] | None) -> Resolution:
+    """A rebase may stop at many commits. Each is resolved in turn, until one needs a person."""
     if workspace.options.at is not None:
         raise UsageError("the past cannot be written to", "leave out `at`")
     repo, total = workspace.repo, Resolution()
     side = prefer and one_of("side", prefer, ("ours", "theirs"))
     while True:
         operation = _awaited(repo)
-        step = _settle(workspace, side)
+        step = _resolve_once(workspace, side)
         total = replace(
             step,
             paths=sorted({*total.paths, *step.paths}),
@@ -73,20 +70,20 @@ def resolve(workspace: Workspace, prefer: Side | None) -> Resolution:
 
 
 def _awaited(repo: Repository) -> str | None:
-    """The operation that a resolution lets go on. A bisect waits for something else."""
+    """The git operation that is waiting for conflicts to be resolved. A bisect never is."""
     operation = repo.in_progress()
     return None if operation == "bisect" else operation
 
 
-def _settle(workspace: Workspace, side: str | None) -> Resolution:
-    repo, settlements = workspace.repo, []
+def _resolve_once(workspace: Workspace, side: str | None) -> Resolution:
+    repo, merges = workspace.repo, []
     merging = bool(repo.in_progress() or index.files(repo))
 
     def operation(view: View) -> Change:
-        settlements.append(settlement := Settlement(view, side))
+        merges.append(merge := _ConflictedFiles(view, side))
         if merging:
-            settlement.reindex()
-        return settlement.change
+            merge.reindex()
+        return merge.change
 
     def plan(draft: Draft) -> list[Finding]:
         draft.begin(operation(workspace.view_of(draft.work)))
@@ -98,16 +95,13 @@ def _settle(workspace: Workspace, side: str | None) -> Resolution:
         done = transaction.preview(repo, plan, commit=False)
     else:
         done = transaction.execute(repo, plan, commit=False)
-        index.mark_resolved(repo, settlements[-1].to_stage)
-    last = settlements[-1]
+        index.mark_resolved(repo, merges[-1].to_stage)
+    last = merges[-1]
     return Resolution(**vars(done), resolved=last.resolved, conflicts=last.conflicts)
 
 
-_BY_HAND = "`git add` or `git rm` it"
-
-
-class Settlement:
-    """What can be made of each conflicted file."""
+class _ConflictedFiles:
+    """Merges each conflicted file into `change`, and lists those that a person must decide."""
 
     def __init__(self, view: View, side: str | None) -> None:
         self._view, self._side = view, side
@@ -146,7 +140,7 @@ class Settlement:
             self.change.delete(path, owner)
 
     def _unmerged(self, path: str, current: bytes, stages: Stages) -> Merged:
-        """What is on disk counts, since the user may have begun to edit it."""
+        """Merge a file that has stages, starting from the disk: the user may have edited it."""
         base, ours, theirs = (self._view.repo.objects.read(s.oid) if s else b"" for s in stages)
         if not (stages.ours and stages.theirs):
             if is_list(self._view.layout, path):
@@ -186,6 +180,7 @@ class Settlement:
         return Merged(b"")
 
     def _new_home(self, path: str, base: bytes) -> str | None:
+        """The path to which the other side moved a page."""
         view, entries = self._view, _page(base).entries
         if not (entries and places.is_page(view.layout, path)):
             return None
@@ -195,12 +190,14 @@ class Settlement:
         return next((home for home, origin in known if origin == essence(entries[0])), None)
 
     def _named(self, path: str, data: bytes) -> bytes:
+        """A page with the id that its path gives it."""
         page = _page(data)
         if places.is_page(self._view.layout, path) and page.get("id") not in ("", page_id(path)):
             return page.with_fields(id=page_id(path)).text.encode(errors="surrogateescape")
         return data
 
     def _decided(self, merged: Merged) -> Merged:
+        """Give each conflict to the preferred side, if there is one."""
         if merged.conflict and self._side and (sides := conflicts.split(merged.data)):
             return Merged(getattr(sides, self._side))
         return merged
@@ -213,7 +210,7 @@ class Settlement:
         return self._merger(path, b"", *sides)
 
     def _with_every_entry(self, path: str, current: bytes, *sides: bytes) -> bytes:
-        """Whoever settles a truth by taking one side's file must not lose the other's entries."""
+        """If the user took one side's whole file, add the other side's timeline entries to it."""
         if not (current and places.is_page(self._view.layout, path)):
             return current
         page, whole = _page(current), _page(self._merger(path, *sides).data)

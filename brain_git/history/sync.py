@@ -3,8 +3,8 @@
     fetch -> merge and land -> check -> push
     overtaken: fetch -> merge in memory -> push, until one wins; then land that merge
 
-A push wins only if no one else pushes during its round. Were a later round as long as the first,
-a clone that fell behind would lose for ever to those that have nothing to merge.
+A push succeeds only if no one else pushed since its fetch. So later rounds are kept short: with
+slow ones, a clone that has much to merge would always be overtaken by those that have nothing.
 """
 
 import random
@@ -90,7 +90,7 @@ class _Sync:
         self._ours: str | None = None
         self._theirs: str | None = None
         self._known: list[str] = []
-        """The commits that need no publishing. A new branch starts from any of the remote's."""
+        """Commits that the remote has: its branch's tip, or all tips if the branch is new."""
         self.tips: list[str | None] = []
         """Where each round found the remote branch."""
 
@@ -204,7 +204,7 @@ class _Sync:
         return tip
 
     def _push(self, ours: str) -> None:
-        """It goes by its id, since HEAD may have gained code since the check."""
+        """Push a commit by its id, since HEAD may have gained code since the check."""
         if self._dry_run:
             return
         try:
@@ -219,7 +219,7 @@ class _Sync:
             ) from None
 
     def _push_tags(self, ours: str) -> None:
-        """After the branch and not with it: a tag would carry a refused commit past the refusal."""
+        """Tags go after the branch: if it is refused, a tag would still publish its commits."""
         if not (tags := remote.tags_on(self._repo, ours)):
             return
         try:
@@ -256,7 +256,7 @@ def _count(repo: Repository, tip: str | None, *known: str | None) -> int:
 
 
 def _broken_together(view: View, theirs: str, ours: str) -> list[Finding]:
-    """Links that each side had right. No one is at fault, so they only warn."""
+    """Links that were right on each side and that the merge broke. They only warn."""
     trees = (tree_of(view.repo, commit) for commit in (theirs, ours))
     before, after = (view.of(Snapshot(view.repo, tree)) for tree in trees)
     changed = after.snapshot.changes_since(before.snapshot, *view.layout.folders)
@@ -265,7 +265,7 @@ def _broken_together(view: View, theirs: str, ours: str) -> list[Finding]:
 
 
 def _reminders(view: View, done: Synced) -> Iterator[str]:
-    """What a sync cannot carry."""
+    """Notes on what the sync left out: uncommitted edits, and skills that git ignores."""
     layout = view.layout
     edited = view.snapshot.overlay(layout.folders, ignored=False)
     if pages := sum(layout.role(path) == "page" for path in edited):

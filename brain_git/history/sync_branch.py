@@ -1,4 +1,4 @@
-"""Taking the brain's unpushed changes out from among the user's code, for a pull request."""
+"""`sync --branch`: the brain's unpushed changes without the user's code, for a pull request."""
 
 from brain_git.errors import BrainError
 from brain_git.git import commits, entries, log, remote
@@ -46,17 +46,18 @@ def _without_code(
     repo = view.repo
     earlier = log.commits(repo, published, f"^{theirs}", changes=False) if published else ()
     made = {(commit.tree, *commit.parents): commit.id for commit in earlier}
-    twins: dict[str, str | None] = {}
+    copies: dict[str, str | None] = {}
     for commit in log.commits(repo, tip, f"^{theirs}", order="topo", oldest_first=True):
-        parents = [*dict.fromkeys(filter(None, (twins.get(p, p) for p in commit.parents)))]
+        parents = [*dict.fromkeys(filter(None, (copies.get(p, p) for p in commit.parents)))]
         tree = _brain_of(view, places, commit, parents)
+        first = parents[0] if parents else None
         if (tree, parents) == (commit.tree, commit.parents):
-            twins[commit.id] = commit.id
-        elif not parents[1:] and tree == tree_of(repo, next(iter(parents), None)):
-            twins[commit.id] = next(iter(parents), None)
+            copies[commit.id] = commit.id
+        elif not parents[1:] and tree == tree_of(repo, first):
+            copies[commit.id] = first
         else:
-            twins[commit.id] = made.get((tree, *parents)) or _copy(view, commit, tree, parents)
-    return twins.get(tip, tip)
+            copies[commit.id] = made.get((tree, *parents)) or _copy(view, commit, tree, parents)
+    return copies.get(tip, tip)
 
 
 def _brain_of(view: View, places: Places, commit: Commit, parents: list[str]) -> str:

@@ -1,4 +1,4 @@
-"""What `sync` will not publish. A push cannot be taken back, so each doubt is a refusal."""
+"""What `sync` will not publish. A push cannot be taken back, so in doubt it refuses."""
 
 from collections.abc import Sequence
 
@@ -30,7 +30,7 @@ def refuse_code(view: View, places: Places, tip: str | None, known: Sequence[str
 def refuse_code_branch(
     view: View, places: Places, published: str | None, theirs: str, target: Upstream
 ) -> None:
-    """A proposal brings all of upstream along, which must not land on a release or a feature."""
+    """Refuse a `--branch` that has code of its own: the push would merge upstream into it."""
     if code := _code(view, places, published, [theirs]):
         raise BrainError(
             f"{target} has work outside the brain, so nothing was pushed: {code[-1].label}",

@@ -65,6 +65,21 @@ class Database:
             self._connection = _connect(":memory:")
         return self._run(work)
 
+    def forget_overlay(self) -> None:
+        """Erase the rows that came from no commit, since a refused write may have held a secret.
+
+        The next query reads those files again.
+        """
+
+        def erase(connection: sqlite3.Connection) -> None:
+            paths = read_meta(connection).get("overlay", "[]")
+            for table in ("files", "timelines"):
+                connection.execute(f"DELETE FROM {table} WHERE path {IN_LIST}", [paths])
+            write_meta(connection, {"state": ""})
+
+        if self._connection:
+            self.run(erase)
+
     def close(self) -> None:
         if self._connection:
             self._connection.close()
@@ -120,6 +135,7 @@ def _connect(target: str) -> sqlite3.Connection:
         target, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
     )
     connection.execute("PRAGMA synchronous = OFF")
+    connection.execute("PRAGMA secure_delete = ON")
     connection.execute("PRAGMA page_size = 16384")
     connection.execute("PRAGMA cache_size = -32000")
     return connection

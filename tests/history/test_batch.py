@@ -95,6 +95,14 @@ def test_too_long_a_batch_is_refused(shared):
     assert "10,000" in shared.run("batch", stdin=lines(create("a")) * 10_001, status=2).err
 
 
+def test_a_line_sees_the_renames_before_it(shared):
+    renames = [{"op": "rename-page", "old": old, "new": new} for old, new in ("ab", "bc", "ca")]
+    shared.run("batch", stdin=lines(create("a"), create("z", "See [[a]]."), *renames, create("b")))
+    assert page_of(shared, "z").truth == "See [[a]]."
+    assert not (shared / "brain/pages/c.md").exists()
+    assert_sound(shared)
+
+
 def test_a_long_batch_sees_its_first_lines_and_uncommitted_edits(personal):
     personal.create_page("editor", category="people")
     personal.replace("wiki/people/editor.md", "It holds.", "Edited by hand.")

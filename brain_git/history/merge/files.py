@@ -1,6 +1,6 @@
 """Choosing the merge for one of the brain's files.
 
-The choice goes by path and content alone, so the driver need not open the repository.
+The choice goes by path and content alone: git shows a merge driver one file at a time.
 """
 
 import re
@@ -11,7 +11,7 @@ from brain_git.formats import listing
 from brain_git.formats.page import Page
 from brain_git.formats.text import BOM, clean, decode, in_style_of
 from brain_git.git.merge import Markers, Merged, agree, merge_text
-from brain_git.history.merge import index, page
+from brain_git.history.merge import index, lock, page
 from brain_git.history.merge.prose import Text
 from brain_git.history.merge.sequences import instant, numbered, weave
 from brain_git.store.layout import CAPABILITIES_PAGE
@@ -20,7 +20,7 @@ _TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?
 
 
 class Merger:
-    """Merges files, and keeps what it has to say about them."""
+    """Merges one file at each call, and collects the header fields that it had to choose."""
 
     def __init__(self, markers: Markers | None = None) -> None:
         self.markers = markers or Markers()
@@ -38,8 +38,6 @@ class Merger:
 
     def _merge(self, path: str, base: str, ours: str, theirs: str) -> Text | None:
         if is_lock(path):
-            from brain_git.history.merge import lock
-
             return lock.merge(base, ours, theirs, self.markers)
         if is_log(path):
             return Text(_unite(base, ours, theirs))
@@ -59,7 +57,7 @@ class Merger:
         return page.merge(base, ours, theirs, self.markers, self.overruled.setdefault(path, []))
 
     def _guide(self, path: str, *sides: str) -> Text:
-        """Someone's prose around a generated list."""
+        """Merge a file that has someone's prose around a generated list."""
         block = listing.BLOCK
         spans = [block.span(side) or (0, 0) for side in sides]
         lists = [
@@ -96,6 +94,7 @@ def _first_time(text: str) -> str:
 
 
 def _unite(*logs: str) -> str:
+    """Merge a log: both sides' new lines, in order of time."""
     base, ours, theirs = (numbered(filter(str.strip, log.split("\n"))) for log in logs)
     lines = weave(base, ours, theirs, _first_time)
     return "".join(f"{line}\n" for line, _ in lines)

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from brain_git.formats import listing
 from brain_git.formats.page import CATEGORIES
 from brain_git.git.merge import agree
-from brain_git.history.merge.header import firmer_status
+from brain_git.history.merge.page import firmer_status
 from brain_git.history.merge.sequences import members
 
 _ENTRY = re.compile(r"^- \[(?:\\.|[^\\\]])*\]\((\S+)\).*", re.M)
@@ -34,11 +34,8 @@ def is_generated(text: str) -> bool:
 
 def merge_document(base: str, ours: str, theirs: str) -> str:
     """A whole `index.md`, or one of its shards."""
-    sides = [side for side in (ours, theirs) if side and not listing.is_foreign(side)] or [
-        ours,
-        theirs,
-    ]
-    title = max(side.partition("\n")[0] for side in sides).lstrip("# ")
+    own = [side for side in (ours, theirs) if side and not listing.is_foreign(side)]
+    title = max(side.partition("\n")[0] for side in own or (ours, theirs)).lstrip("# ")
     return listing.document(title, merge_list(base, ours, theirs))
 
 

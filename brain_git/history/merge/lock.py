@@ -21,9 +21,8 @@ def merge(base: str, ours: str, theirs: str, markers: Markers) -> Text:
         name: _entry(*(side.installed.get(name) for side in (old, mine, other))) for name in names
     }
     settings = _keys(old.other, mine.other, other.other)
-    folders = [
-        folder for folder in agree(old.skills_dir, mine.skills_dir, other.skills_dir) if folder
-    ] or [max(mine.skills_dir, other.skills_dir)]
+    folders = list(filter(None, agree(old.skills_dir, mine.skills_dir, other.skills_dir)))
+    folders = folders or [max(mine.skills_dir, other.skills_dir)]
     headings = [side.heading for side, text in ((mine, ours), (other, theirs)) if text]
     heading = max(headings, key=lambda heading: (heading != old.heading, heading))
 

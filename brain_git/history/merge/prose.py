@@ -1,4 +1,4 @@
-"""Merging a truth as text, without the conflicts that are no disagreement."""
+"""Merging a truth as text. Redactions, renamed links and neighbouring items do not conflict."""
 
 import re
 from collections.abc import Callable, Collection
@@ -27,7 +27,7 @@ def lines(sides: list[str], markers: Markers) -> Text:
 
 
 def merge(sides: list[str], markers: Markers, deliberate: Collection[str]) -> Text:
-    """`deliberate` has the sides that came with a new timeline entry."""
+    """Merge a base, ours and theirs. `deliberate` has those that came with a timeline entry."""
     base, *edited = sides
     if len(agree(*sides)) > 1:
         # A redaction or a rename changes no belief, so it is made to the other versions too.
@@ -62,7 +62,7 @@ def _redaction(base: str, side: str) -> Rewrite | None:
 
 
 def _renames(base: str, side: str, other: str) -> Rewrite | None:
-    """Likewise for links that followed their pages, provided that the other side still has them."""
+    """The link renames that account for all that a side did, if the other side has those links."""
     pairs = zip(links.candidates(base), links.candidates(side), strict=False)
     renamed = {old.target: new.target for old, new in pairs if old.target != new.target}
 

@@ -35,8 +35,8 @@ def weave(
 ) -> list[Item]:
     """Merge two logs: every new item once, and none that a side removed.
 
-    History orders events and clocks do not, so each side's order stands even where its times run
-    backwards. Time, and then text, only decide whose next item goes first.
+    Clocks can be wrong, so each side's order is kept even where its times run backwards.
+    Time, and then text, only decide whose next item goes first.
     """
     old, both = set(base), set(ours) & set(theirs)
     left, right = (deque(i for i in side if i in both or i not in old) for side in (ours, theirs))

@@ -1,4 +1,4 @@
-"""A commit's inverse, merged into the present. A conflict means that later work depends on it."""
+"""`undo`: merge a commit's inverse into HEAD. A conflict means that later work depends on it."""
 
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats.text import some
@@ -110,9 +110,9 @@ def _page_steps(view: View, commit: Commit, paths: list[str]) -> list[PageStep]:
     old = append_only.pages_of(view, {path: commit.changes[path].old for path in paths})
     new = append_only.pages_of(view, {path: commit.changes[path].new for path in paths})
     moved = moves(view, parent, Snapshot(view.repo, commit.tree)) if old else {}
-    for path in moved.keys() & new.keys():
+    if reused := sorted(moved.keys() & new.keys()):
         raise BrainError(
-            f"{commit.label} cannot be undone: it moved {path} and made another page there",
+            f"{commit.label} cannot be undone: it moved {reused[0]} and made another page there",
             "archive and rename the two directly",
         )
     origins = {to: path for path, to in moved.items() if path in old}

@@ -31,6 +31,7 @@ class PageStep(NamedTuple):
 
 
 def taken_back(step: PageStep) -> Page:
+    """The old page with the commit's entries. A page that the commit made is archived."""
     if step.old:
         return step.old.with_entries(step.added)
     return step.new.with_fields(status="archived")
@@ -83,12 +84,12 @@ def _reversals(
 
 
 def _earlier_code(step: PageStep, page: Page) -> str | None:
-    """The restored truth is only as fresh as it was, so it gets back its digest of the code."""
+    """The digest of the code that the restored truth was last checked against."""
 
     def latest(entries: list[Entry]) -> str | None:
         return next((entry.get("code") for entry in reversed(entries) if entry.get("code")), None)
 
     undone = latest(step.added)
-    return (
-        latest(step.old.entries) if step.old and undone == latest(page.entries) and undone else None
-    )
+    if step.old and undone and undone == latest(page.entries):
+        return latest(step.old.entries)
+    return None
