@@ -7,6 +7,7 @@ import click
 from brain_git.cli import options, output
 from brain_git.clone.merge_driver import CONFLICT_STATUS
 from brain_git.git.merge import Markers
+from brain_git.history.merge.driver import merge_stored
 from brain_git.history.merge.files import Merger, notes
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -21,7 +22,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 def merge_driver(base: Path, ours: Path, theirs: Path, marker_size: int, path: str) -> int:
     """Merge one of the brain's files into OURS. Git runs this."""
     merger = Merger(Markers(size=marker_size))
-    merged = merger(path, base.read_bytes(), ours.read_bytes(), theirs.read_bytes())
+    merged = merge_stored(merger, path, base.read_bytes(), ours.read_bytes(), theirs.read_bytes())
     ours.write_bytes(merged.data)
     for note in notes(merger.overruled):
         output.note(note)

@@ -5,7 +5,7 @@ the merge happens in an object database in memory. Nothing is stored anywhere.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from io import BytesIO
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
@@ -65,8 +65,8 @@ class TreeMerge(NamedTuple):
 FileMerger = Callable[[str, bytes, bytes, bytes], Merged]
 """Merges a file that both sides changed, given its path, the base, ours and theirs."""
 
-Renames = Callable[[Side, Side], Mapping[str, str]]
-"""Given the base and one side, the new path of each file that moved."""
+Renames = Callable[[Side, Side, Collection[str]], Mapping[str, str]]
+"""Given the base, one side and some of the base's paths, the new path of each that moved."""
 
 
 def agree(base: T, ours: T, theirs: T) -> list[T]:
@@ -128,9 +128,10 @@ def _with_markers(text: str, markers: Markers) -> str:
     return re.sub(r"(?m)^(?:<{7} ours|={7}|>{7} theirs)", marker, text)
 
 
-def find_renames(base: Side, side: Side) -> dict[str, str]:
-    """Pair each file that is gone with the new file that is most like it, if one is like enough."""
-    gone, added = base.files.keys() - side.files.keys(), side.files.keys() - base.files.keys()
+def find_renames(base: Side, side: Side, paths: Collection[str]) -> dict[str, str]:
+    """Pair each of these files that is gone with a new file that has much the same content."""
+    gone = {path for path in paths if path in base.files and path not in side.files}
+    added = side.files.keys() - base.files.keys()
     if not (gone and added):
         return {}
 
@@ -205,7 +206,7 @@ def _follow_renames(
     }
     if not both_changed:
         return sides
-    moved_here, moved_there = renames(base, ours), renames(base, theirs)
+    moved_here, moved_there = (renames(base, side, both_changed) for side in (ours, theirs))
     for old in sorted(both_changed & {*moved_here, *moved_there}):
         here, there = moved_here.get(old, old), moved_there.get(old, old)
         new, *rival = agree(old, here, there)

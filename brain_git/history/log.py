@@ -11,7 +11,6 @@ from brain_git.errors import NotFoundError, UsageError, suggest
 from brain_git.formats import links
 from brain_git.formats.text import fold
 from brain_git.git import log, revisions
-from brain_git.git.commits import unprefixed
 from brain_git.git.log import Commit
 from brain_git.history.merge.snapshots import moves
 from brain_git.knowledge.pages import lookup
@@ -19,6 +18,7 @@ from brain_git.store import places as territory
 from brain_git.store.layout import Layout, page_id
 from brain_git.store.places import Places
 from brain_git.store.view import View, around
+from brain_git.write.record import unprefixed
 from brain_git.write.workspace import Workspace
 
 

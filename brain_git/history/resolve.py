@@ -141,7 +141,10 @@ class _ConflictedFiles:
 
     def _unmerged(self, path: str, current: bytes, stages: Stages) -> Merged:
         """Merge a file that has stages, starting from the disk: the user may have edited it."""
-        base, ours, theirs = (self._view.repo.objects.read(s.oid) if s else b"" for s in stages)
+        snapshot = self._view.snapshot
+        if self._view.repo.filters.opaque([path]):
+            return Merged(current, "its git filter is not set up in this clone")
+        base, ours, theirs = (snapshot.content(path, s.oid) if s else b"" for s in stages)
         if not (stages.ours and stages.theirs):
             if is_list(self._view.layout, path):
                 return self._merger(path, base, ours, theirs)
@@ -151,11 +154,26 @@ class _ConflictedFiles:
             return Merged(chosen) if chosen else Merged(current, "both sides changed this binary")
         if conflicts.has_marker(ours) or conflicts.has_marker(theirs):
             return self._merger(path, base, ours, theirs)  # Its markers cannot be told from git's.
+        if self._is_left_by_git(path, current, stages):
+            return self._merger(path, base, ours, theirs)
         if sides := conflicts.split(current):
             return self._merger(path, base, *sides)
         if conflicts.has_marker(current):
             return Merged(current, "a conflict marker is left in it")
         return Merged(self._with_every_entry(path, current, base, ours, theirs))
+
+    def _is_left_by_git(self, path: str, current: bytes, stages: Stages) -> bool:
+        """Whether a filtered file is still what git made of its stored forms, which is no merge.
+
+        Git keeps our side of an encrypted file, and puts markers into an LFS pointer.
+        """
+        repo = self._view.repo
+        if not (repo.filters.driver(path) and stages.ours):
+            return False
+        if current == self._view.snapshot.content(path, stages.ours.oid):
+            return True
+        marked = conflicts.split(current.replace(b"\r\n", b"\n"))
+        return bool(marked and marked.ours == repo.objects.read(stages.ours.oid))
 
     def _on_one_side(self, path: str, current: bytes, *sides: bytes) -> Merged:
         """One side deleted the file, or moved it further than git could follow."""

@@ -16,17 +16,17 @@ from brain_git.audit.verify import verify
 from brain_git.errors import BrainError, RefusedError, UsageError
 from brain_git.findings import Finding
 from brain_git.formats.text import count
-from brain_git.git import entries, remote
+from brain_git.git import remote
 from brain_git.git.remote import Upstream
-from brain_git.git.repository import Head, Repository
+from brain_git.git.repository import Repository
 from brain_git.git.revisions import count_commits, tree_of
 from brain_git.git.snapshot import Snapshot
 from brain_git.history import sync_branch, sync_checks
-from brain_git.history.merge.commits import Joined, join
+from brain_git.history.merge.commits import join
 from brain_git.rules import gate
-from brain_git.store.change import Change, Owner, Result
+from brain_git.store.change import Change, Result
 from brain_git.store.layout import CLAUDE_SKILLS
-from brain_git.store.places import Places, is_index
+from brain_git.store.places import Places
 from brain_git.store.view import View
 from brain_git.write import transaction
 from brain_git.write.workspace import Workspace
@@ -189,7 +189,8 @@ class _Sync:
                 sync_checks.refuse_code(view, self._places, head.commit, self._known)
             joined = join(view, head.commit, theirs, self._upstream)
             tip, received = joined.commit, _count(self._repo, theirs, head.commit)
-            return _landing(view, head, joined, self._upstream)
+            new = None if tip == head.commit else tip
+            return Change(f"sync with {self._upstream}", notes=joined.notes, commit=new)
 
         landed, done = self._workspace.write(operation), self._done
         self._done = replace(
@@ -231,23 +232,6 @@ class _Sync:
             ) from None
         names = [ref.removeprefix("refs/").removeprefix("tags/") for ref in moved]
         self._done = replace(self._done, sent_tags=names)
-
-
-def _landing(view: View, head: Head, joined: Joined, source: Upstream) -> Change:
-    """The change that moves this branch on to a joined commit."""
-    repo, layout = view.repo, view.layout
-    change = Change(f"sync with {source}", notes=joined.notes)
-    if joined.commit == head.commit:
-        return change
-    change.commit = joined.commit
-    differing = entries.diff_trees(repo.top, head.tree, tree_of(repo, joined.commit))
-    for path, entry in differing.items():
-        owner = Owner.GENERATED if is_index(layout, path) else Owner.BRAIN
-        if entry:
-            change.graft(path, entry, owner)
-        else:
-            change.delete(path, owner)
-    return change
 
 
 def _count(repo: Repository, tip: str | None, *known: str | None) -> int:

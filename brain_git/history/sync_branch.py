@@ -68,7 +68,7 @@ def _brain_of(view: View, places: Places, commit: Commit, parents: list[str]) ->
     else:
         below = tree_of(repo, next(iter(parents), None))
     own = set(places.own(commit))
-    differing = entries.diff_trees(repo.top, below, commit.tree)
+    differing = entries.diff_trees(repo, below, commit.tree)
     taken = {path: entry for path, entry in differing.items() if path in own or places.holds(path)}
     return repo.objects.edit_tree(below, taken)
 

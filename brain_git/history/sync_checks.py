@@ -87,7 +87,7 @@ def _merge_alters_code(view: View, places: Places, commit: Commit) -> bool:
     if not commit.parents[1:]:
         return False
     plain = merged_tree(view, *commit.parents[:2])
-    return not all(map(places.holds, entries.diff_trees(view.repo.top, plain, commit.tree)))
+    return not all(map(places.holds, entries.diff_trees(view.repo, plain, commit.tree)))
 
 
 def _adds_secret(view: View, commit: Commit) -> bool:

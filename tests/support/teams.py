@@ -52,3 +52,10 @@ def assert_sound(sandbox):
     assert sandbox.status == []
     sandbox.run("reindex", "--check")
     sandbox.run("verify", sandbox.git("rev-list", "--max-parents=0", "HEAD") + "..HEAD")
+
+
+def use_filters(sandbox):
+    """Set up LFS and the reversible filter `rot13` for every repository of this test."""
+    sandbox.git("lfs", "install", "--skip-repo")
+    for step in ("clean", "smudge"):
+        sandbox.git("config", "--global", f"filter.rot13.{step}", "tr a-zA-Z n-za-mN-ZA-M")

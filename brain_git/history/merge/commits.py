@@ -5,7 +5,7 @@ from typing import NamedTuple
 from brain_git.errors import BrainError
 from brain_git.formats.text import some
 from brain_git.git import commits, revisions
-from brain_git.git.entries import Difference, Entry
+from brain_git.git.entries import SYMLINK, Difference, Entry
 from brain_git.git.merge import Content
 from brain_git.git.remote import Upstream
 from brain_git.git.repository import Repository
@@ -16,6 +16,7 @@ from brain_git.history.merge.snapshots import SnapshotMerge, merge_snapshots
 from brain_git.store import indexes
 from brain_git.store.change import Change
 from brain_git.store.view import View
+from brain_git.write import record
 
 _NAME_UP_TO = 5
 
@@ -45,7 +46,7 @@ def join(view: View, ours: str | None, theirs: str | None, source: Upstream) -> 
             "then `git brain resolve` and sync again",
         )
     tree = _store(view, base_snapshot, ours, theirs, merged)
-    message = commits.message(repo, Change(f"sync with {source}", trailers=[("Brain-Op", "sync")]))
+    message = record.message(repo, Change(f"sync with {source}", trailers=[("Brain-Op", "sync")]))
     # Theirs comes first, so that the shared branch's first parents are the states that it had.
     commit = commits.create_commit(repo, tree, [theirs, ours], message)
     return Joined(commit, files.notes(merged.overruled))
@@ -74,7 +75,7 @@ def _base(view: View, ours: str, theirs: str) -> Snapshot:
 
 
 def _store(view: View, base: Snapshot, ours: str, theirs: str, merged: SnapshotMerge) -> str:
-    """Store a merge as a tree. All its pages are known here, so its indexes are made anew."""
+    """Store a merge as a tree, with its indexes made anew if its pages can be read."""
     repo = view.repo
     mine, other = tree_of(repo, ours), tree_of(repo, theirs)
     edits = {
@@ -82,7 +83,7 @@ def _store(view: View, base: Snapshot, ours: str, theirs: str, merged: SnapshotM
         for path, edit in merged.edits.items()
     }
     tree = repo.objects.edit_tree(mine, edits)
-    if merged.conflicts or tree in (mine, other):
+    if merged.conflicts or tree in (mine, other) or any(map(view.layout.holds, merged.unreadable)):
         return tree
     return repo.objects.edit_tree(tree, _fresh_indexes(view.of(Snapshot(repo, tree)), base))
 
@@ -92,16 +93,20 @@ def _fresh_indexes(view: View, base: Snapshot) -> Difference:
     repo, merged = view.repo, view.snapshot
     change = indexes.regenerate(view, merged.changes_since(base, *view.layout.folders))
     stale = indexes.outdated(view, change)
-    ignored = repo.ignored([path for path in stale if not merged.exists(path)])
+    left_alone = repo.ignored([path for path in stale if not merged.exists(path)])
+    left_alone |= repo.filters.opaque(stale)
     return {
         path: edit.entry and _stored(repo, path, Content(edit.entry.mode, edit.data or b""))
         for path, edit in change.edits.items()
-        if path in stale and path not in ignored
+        if path in stale and path not in left_alone
     }
 
 
 def _stored(repo: Repository, path: str, content: Content) -> Entry:
-    return Entry(content.mode, repo.objects.write(content.data))
+    """Reading applied the filter and no other conversion, so storing must do the same."""
+    if content.mode == SYMLINK:
+        return Entry(SYMLINK, repo.objects.store_plain([content.data])[0])
+    return Entry(content.mode, repo.objects.store(path, content.data, exact=True))
 
 
 def _at(view: View, commit: str) -> Snapshot:

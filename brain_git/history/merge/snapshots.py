@@ -1,13 +1,15 @@
 """Merging whole states of a brain, in memory. Nothing is stored."""
 
-from collections.abc import Iterable
+import posixpath
+from collections.abc import Collection, Iterable
 from functools import partial
 from typing import NamedTuple
 
 from brain_git.formats.sameness import essence
-from brain_git.git import entries, merge
+from brain_git.git import attributes, entries, merge
 from brain_git.git.entries import Entry
 from brain_git.git.merge import Content, Merged, Side
+from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
 from brain_git.history.merge.files import Merger, is_lock, is_log, is_report
 from brain_git.rules import append_only
@@ -23,12 +25,14 @@ class SnapshotMerge(NamedTuple):
     """The reason, by path."""
     overruled: dict[str, list[str]]
     """By path, the header fields that both sides set, and where one value had to give way."""
+    unreadable: set[str]
+    """The changed files whose filter this clone lacks, or on whose filter the sides differ."""
 
     def as_change(self) -> Change:
         change = Change()
         for path, edit in self.edits.items():
             if isinstance(edit, Content):
-                change.write(path, edit.data, mode=edit.mode)
+                change.write(path, edit.data, mode=edit.mode, exact=True)
             elif edit:
                 change.graft(path, edit)
             else:
@@ -42,7 +46,21 @@ def merge_snapshots(view: View, base: Snapshot, ours: Snapshot, theirs: Snapshot
     changed = {*ours.changes_since(base), *theirs.changes_since(base)}
     old, mine, other = (_side(snapshot, changed) for snapshot in (base, ours, theirs))
 
+    unreadable = _unreadable(view.repo, changed, [base, ours, theirs])
+
+    def renames(_base: Side, side: Side, paths: Collection[str]) -> dict[str, str]:
+        """An edit must not follow a file out of its encryption, or into one that we lack."""
+        moved = moves(view, base, ours if side is mine else theirs, paths)
+        encrypted = view.repo.filters.encrypted([*moved, *moved.values()])
+        return {
+            old: new
+            for old, new in moved.items()
+            if unreadable.isdisjoint([old, new]) and (new in encrypted or old not in encrypted)
+        }
+
     def merge_file(path: str, *sides: bytes) -> Merged:
+        if path in unreadable:
+            return Merged(sides[1], "its git filter has changed, or is not set up in this clone")
         if is_merged_by_key(view.layout, path):
             return merger(path, *sides)
         return merge.merge_text(sides[0], sides[1], sides[2])
@@ -52,14 +70,16 @@ def merge_snapshots(view: View, base: Snapshot, ours: Snapshot, theirs: Snapshot
         mine,
         other,
         merge_file=merge_file,
-        renames=lambda _base, side: moves(view, base, ours if side is mine else theirs),
+        renames=renames,
         is_list=partial(is_list, view.layout),
     )
-    return SnapshotMerge(merged.edits, merged.conflicts, merger.overruled)
+    return SnapshotMerge(merged.edits, merged.conflicts, merger.overruled, unreadable)
 
 
-def moves(view: View, before: Snapshot, after: Snapshot) -> dict[str, str]:
-    """The new path of each file that moved between two snapshots.
+def moves(
+    view: View, before: Snapshot, after: Snapshot, paths: Collection[str] | None = None
+) -> dict[str, str]:
+    """The new path of each file that moved between two snapshots, or of each among `paths`.
 
     A page is known by the first entry of its timeline, however much else has changed. So two pages
     that only look alike are different pages, and so are two that had the same name in turn.
@@ -73,7 +93,9 @@ def moves(view: View, before: Snapshot, after: Snapshot) -> dict[str, str]:
     homes = {has[path]: path for path in added if path in has}
     pages = {path: homes.pop(origin) for path, origin in left.items() if origin in homes}
     others = changed.keys() - left.keys() - set(pages.values())
-    return pages | merge.find_renames(_side(before, others), _side(after, others))
+    return pages | merge.find_renames(
+        _side(before, others), _side(after, others), others if paths is None else paths
+    )
 
 
 def is_merged_by_key(layout: Layout, path: str) -> bool:
@@ -93,6 +115,16 @@ def origins(view: View, paths: Iterable[str]) -> dict[str, str]:
     """The first timeline entry of each of these pages, which identifies it."""
     pages = append_only.pages_at(view, paths)
     return {path: essence(page.entries[0]) for path, page in pages.items() if page.entries}
+
+
+def _unreadable(repo: Repository, changed: set[str], sides: list[Snapshot]) -> set[str]:
+    """Files are read and stored by the work tree's attributes, which a side may not share."""
+    found = repo.filters.opaque(changed)
+    if any(posixpath.basename(path) == ".gitattributes" for path in changed):
+        paths = sorted(changed)
+        named = [attributes.filters_in(repo, side.tree, paths) for side in sides]
+        found |= {path for path in paths if len({names[path] for names in named}) > 1}
+    return found
 
 
 def _side(snapshot: Snapshot, paths: Iterable[str]) -> Side:

@@ -3,7 +3,6 @@
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats.text import some
 from brain_git.git import log
-from brain_git.git.commits import unprefixed
 from brain_git.git.entries import Entry
 from brain_git.git.log import Commit
 from brain_git.git.merge import agree
@@ -19,6 +18,7 @@ from brain_git.store import view as views
 from brain_git.store.change import Change
 from brain_git.store.places import Places, is_index, is_page
 from brain_git.store.view import View
+from brain_git.write.record import unprefixed
 
 _NAME_UP_TO = 3
 
@@ -134,7 +134,7 @@ def _inverse(commit: Commit, paths: list[str], steps: list[PageStep]) -> Change:
     for step in steps:
         entry = commit.changes[step.old_path].old or commit.changes[step.path].new
         if entry and (page := pages.taken_back(step)) is not step.old:
-            inverse.write(step.old_path, page.text, mode=entry.mode)
+            inverse.write(step.old_path, page.text, mode=entry.mode, exact=True)
     return inverse
 
 

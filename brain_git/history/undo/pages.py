@@ -6,12 +6,12 @@ from typing import NamedTuple
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, same_truth
 from brain_git.formats.timeline import Entry
-from brain_git.git.commits import unprefixed
 from brain_git.git.log import Commit
 from brain_git.knowledge.pages import edit
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
+from brain_git.write.record import unprefixed
 
 _OPPOSITES = {"reverses": "reinstates", "reinstates": "reverses"}
 

@@ -1,0 +1,31 @@
+"""The merge driver. Git hands it files as they are stored, and takes the result in that form."""
+
+from pathlib import Path
+
+from brain_git.errors import NotFoundError
+from brain_git.git.merge import Merged
+from brain_git.git.repository import Repository
+from brain_git.history.merge.files import Merger
+
+
+def merge_stored(merger: Merger, path: str, base: bytes, ours: bytes, theirs: bytes) -> Merged:
+    """Merge a file of the repository in the current folder, through its filter if it has one."""
+    try:
+        repo = Repository(Path.cwd())
+    except NotFoundError:  # `git merge-tree` runs drivers in bare repositories too.
+        return merger(path, base, ours, theirs)
+    if repo.filters.opaque([path]):
+        return Merged(ours, "its git filter is not set up in this clone")
+    if not repo.filters.driver(path):
+        return merger(path, base, ours, theirs)
+    old, mine, other = (_content(repo, path, side) for side in (base, ours, theirs))
+    data, conflict = merger(path, old, mine, other)
+    return Merged(repo.objects.read(repo.objects.store(path, data)), conflict)
+
+
+def _content(repo: Repository, path: str, stored: bytes) -> bytes:
+    """Git gives an empty base for a file that both sides added."""
+    if not stored:
+        return b""
+    [oid] = repo.objects.store_plain([stored])
+    return next(repo.filters.smudge([(path, oid)]))
