@@ -21,7 +21,7 @@ from brain_git.git import ranges, revisions
 from brain_git.recall import stale
 from brain_git.research import gate
 from brain_git.research.api import Research
-from brain_git.rules import append_only, claims, index, links, secrets
+from brain_git.rules import append_only, claims, index, links, opaque, secrets
 from brain_git.skills.inventory import Inventory
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
@@ -100,6 +100,8 @@ def run(
     else:
         steps["verify"] = verify.verify_range(workspace, chosen.range).findings
         steps["verify"] += _force_push(workspace, chosen)
+        if any(finding.check == opaque.CHECK for finding in steps["doctor"]):
+            steps["verify"] = [found for found in steps["verify"] if found.check != opaque.CHECK]
         steps["doctor"] = _without_doubles(steps["doctor"], steps["verify"])
         changed = _changes(*_ends(workspace, chosen.range))
     if research_gate is not None:

@@ -10,8 +10,8 @@ from brain_git.clone import hooks
 from brain_git.errors import BrainError, one_of
 from brain_git.findings import Finding, Report
 from brain_git.formats import framework
-from brain_git.git import index as staging
 from brain_git.git.entries import within
+from brain_git.git.index import commit_index, stage, write
 from brain_git.git.snapshot import Snapshot, Staged, WorkTree
 from brain_git.rules import gate, hygiene, index, links, secrets
 from brain_git.store import indexes
@@ -35,7 +35,7 @@ class _StagedCommit:
     def __init__(self, workspace: Workspace) -> None:
         self.repo = repo = workspace.repo
         head = Snapshot(repo, repo.head().tree)
-        self.staged = Staged(repo, head.tree, staging.commit_index())
+        self.staged = Staged(repo, head.tree, commit_index())
         self.changed = self.staged.overlay()
         former = copy(workspace)
         former.layout = self._layout_at(head) or workspace.layout
@@ -59,7 +59,7 @@ class _StagedCommit:
     @property
     def is_sweep(self) -> bool:
         """Whether a hook was run by hand with nothing staged, to check the whole brain."""
-        return not self.changed and not staging.commit_index()
+        return not self.changed and not commit_index()
 
     def findings(self) -> list[Finding]:
         also = [hygiene.env_file, *([_setup] if any(map(self._is_setup, self.changed)) else [])]
@@ -80,7 +80,7 @@ class _StagedCommit:
         """Bring the work tree's copies in line, and keep unstaged prose around a list."""
         if stale:
             edits = indexes.regenerate(self.view, self._paths, prose=self.on_disk).edits
-            staging.write(self.repo, {path: edits[path] for path in stale if path in edits})
+            write(self.repo, {path: edits[path] for path in stale if path in edits})
 
     def _is_setup(self, path: str) -> bool:
         """Whether a file may be a boot file or part of a skill. Most commits have neither."""
@@ -121,7 +121,7 @@ def _native(commit: _StagedCommit) -> Verdict:
         return verdict
     if stale := commit.stale_indexes():
         commit.write_indexes(stale)
-        staging.stage(commit.staged, stale)
+        stage(commit.staged, stale)
     return replace(verdict, rewritten=sorted(stale))
 
 
@@ -136,7 +136,7 @@ def _reindex(commit: _StagedCommit) -> Verdict:
     if not stale:
         return Verdict(found)
     edits = indexes.regenerate(view, paths, prose=commit.on_disk).edits
-    staging.write(commit.repo, {path: edit for path, edit in edits.items() if path in stale})
+    write(commit.repo, {path: edit for path, edit in edits.items() if path in stale})
     hint = "it has been rewritten: stage it with `git add`, and commit again"
     found = [replace(item, hint=hint) if item.path in stale else item for item in found]
     return Verdict(found, sorted(filter(None, stale)))

@@ -64,7 +64,8 @@ class _Ledger:
     def enter(self, commit: Commit) -> None:
         old = append_only.pages_of(self._view, {p: step.old for p, step in commit.changes.items()})
         new = append_only.pages_of(self._view, {p: step.new for p, step in commit.changes.items()})
-        found = append_only.compare(old, new)
+        written = (path for path, step in commit.changes.items() if step.new)
+        found = append_only.provable(self._view, append_only.compare(old, new), written)
         if found and commit.parents[1:]:
             found = list(append_only.own_to_merge(self._view, found, commit.parents))
         for breach in found:

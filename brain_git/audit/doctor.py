@@ -22,9 +22,11 @@ from brain_git.rules import (
     index,
     kinds,
     links,
+    opaque,
     secrets,
     structure,
 )
+from brain_git.store import places
 from brain_git.store.view import View
 
 Run = Callable[[], Iterable[Finding]]
@@ -187,7 +189,7 @@ def examine(
     findings: list[Finding] = []
     outcomes = []
     for check in _checks(view, history):
-        found = _run(check, findings) if allowed[check.needs] else None
+        found = _run(view, check, findings) if allowed[check.needs] else None
         if found is None:
             outcomes.append(CheckResult(check.name, "skip", f"Not checked: {check.passed.lower()}"))
         elif not found:
@@ -196,6 +198,9 @@ def examine(
             worst = min(finding.severity for finding in found)
             outcomes.append(CheckResult(check.name, worst, f"{check.failed} ({len(found):,})"))
             findings += found
+    if unread := opaque.check(view, places.files(view)):
+        outcomes.append(CheckResult(opaque.CHECK, "warn", "Files that this clone cannot read"))
+        findings += unread
     return Examination(secrets.mask_findings(view, findings), outcomes, score(outcomes), strict)
 
 
@@ -203,18 +208,26 @@ def attempt(name: str, run: Run) -> list[Finding]:
     """Run a check, and turn an error that stops it into a finding."""
     try:
         return list(run())
-    except FormatError as error:
-        return [error.finding(name)]
     except BrainError as error:
-        return [Finding(name, "fail", None, None, error.message, error.hint)]
+        return [_as_finding(name, error)]
 
 
-def _run(check: Check, known: Sequence[Finding]) -> list[Finding] | None:
-    """None if the check was stopped by a fault that another has reported."""
-    found = attempt(check.name, check.run)
+def _run(view: View, check: Check, known: Sequence[Finding]) -> list[Finding] | None:
+    """None if the check was stopped by a file that is opaque, or that another has reported."""
+    try:
+        found = opaque.dismiss(view, list(check.run()))
+    except BrainError as error:
+        if not (found := opaque.dismiss(view, [_as_finding(check.name, error)])):
+            return None
     if len(found) == 1 and any(replace(old, check=check.name) == found[0] for old in known):
         return None
     return found
+
+
+def _as_finding(name: str, error: BrainError) -> Finding:
+    if isinstance(error, FormatError):
+        return error.finding(name)
+    return Finding(name, "fail", None, None, error.message, error.hint)
 
 
 def _stale_indexes(view: View) -> list[Finding]:

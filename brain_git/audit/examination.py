@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from brain_git.findings import Finding, Report
+from brain_git.rules import opaque
 
 LOCK = "lock"
 
@@ -30,11 +31,13 @@ class Examination(Report):
     checks: list[CheckResult] = field(default_factory=list)
     score: Score = field(default=Score(0, 0, 0))
     strict: bool = False
-    """Whether a warning counts against `ok`. That of an edited skill never does."""
+    """Whether a warning counts against `ok`, except for edited skills and opaque files."""
 
     @property
     def ok(self) -> bool:
-        return all(map(is_skill_edit, self.findings)) if self.strict else super().ok
+        if not self.strict:
+            return super().ok
+        return all(is_skill_edit(found) or found.check == opaque.CHECK for found in self.findings)
 
 
 def is_skill_edit(finding: Finding) -> bool:

@@ -14,7 +14,7 @@ from brain_git.formats.timeline import Entry
 from brain_git.git.entries import SYMLINK
 from brain_git.git.snapshot import Snapshot
 from brain_git.knowledge.pages import edit
-from brain_git.rules import append_only, secrets
+from brain_git.rules import append_only, opaque, secrets
 from brain_git.store import places
 from brain_git.store.change import Change, Owner, Result
 from brain_git.store.layout import page_id
@@ -41,7 +41,9 @@ def redact(workspace: Workspace, text: str | None, why: str | None) -> Result:
 
     def operation(view: View) -> Change:
         view.require_brain()
-        return _redaction(view, texts or _found(view), why or "", commits=workspace.commits)
+        change = _redaction(view, texts or _found(view), why or "", commits=workspace.commits)
+        change.notes += [unread.message for unread in opaque.check(view, places.files(view))]
+        return change
 
     result = workspace.write(operation)
     if result.diff and texts:
@@ -97,6 +99,8 @@ def _holding(view: View, unwanted: Pattern) -> list[str]:
         and path.rpartition("/")[2] != ".env"
     ]
     if not (paths := sorted(set(paths) - secrets.private(view, paths))):
+        for unread in opaque.check(view, files):
+            raise NotFoundError(f"the text was not found, but {unread.message}", unread.hint)
         raise NotFoundError(
             "no file of the brain holds that text", "give it exactly; letter case matters"
         )

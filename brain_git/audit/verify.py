@@ -13,7 +13,7 @@ from brain_git.git.log import Commit
 from brain_git.git.ranges import Range
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
-from brain_git.rules import append_only, claims, secrets
+from brain_git.rules import append_only, claims, opaque, secrets
 from brain_git.store import places
 from brain_git.store.view import View, around
 from brain_git.write.workspace import Workspace
@@ -56,6 +56,8 @@ def verify_range(workspace: Workspace, span: Range) -> Verification:
     mends = {first: _mend(head.repo, first) for first in {debt.commits[0].id for debt in owed}}
     findings = [found for debt in owed for found in _describe(debt, mends[debt.commits[0].id])]
     findings += [_blamed(found, [commit]) for found, commit in _past_the_gate(head, commits)]
+    findings = opaque.dismiss(head, findings)
+    findings += opaque.check(head, {path for commit in commits for path in commit.changes})
     findings += _cut_short(head.repo, commits)
     findings = secrets.mask_findings(head, list(dict.fromkeys(findings)))
     return Verification(findings, span.name, len({commit.id for commit in commits}))

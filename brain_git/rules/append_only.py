@@ -95,6 +95,7 @@ def other_sides(view: View, parents: Sequence[str]) -> list[View]:
 def between(before: View, after: View, changed: Collection[str]) -> list[Breach]:
     """The breaches of the step from one view to the next."""
     found = compare(pages_at(before, changed), pages_at(after, changed))
+    found = provable(after, found, filter(after.snapshot.exists, changed))
     elsewhere = holders(after, (entry for breach in found for entry in breach.lost))
     return list(filter(None, (without(breach, elsewhere) for breach in found)))
 
@@ -246,12 +247,26 @@ def pages_at(view: View, paths: Iterable[str]) -> dict[str, Page]:
 
 
 def pages_of(view: View, listed: Difference) -> dict[str, Page]:
-    """The pages among some files of a view, or of its past."""
-    return {
-        path: _parse(view.snapshot.content(path, entry.oid))
+    """The readable pages among some files of a view, or of its past."""
+    blobs = {
+        path: entry.oid
         for path, entry in listed.items()
         if entry and entry.mode in (FILE, EXECUTABLE) and places.is_page(view.layout, path)
     }
+    hidden = view.repo.filters.opaque(blobs)
+    return {
+        path: _parse(view.snapshot.content(path, oid))
+        for path, oid in blobs.items()
+        if path not in hidden
+    }
+
+
+def provable(view: View, found: list[Breach], written: Iterable[str]) -> list[Breach]:
+    """Leave out deleted pages if an opaque page was written too: they may have moved there."""
+    pages = (path for path in written if places.is_page(view.layout, path))
+    if found and view.repo.filters.opaque(pages):
+        return [breach for breach in found if breach.after]
+    return found
 
 
 def _parse(data: bytes) -> Page:

@@ -7,7 +7,7 @@ from functools import partial
 from brain_git.findings import Finding
 from brain_git.git.entries import Difference, within
 from brain_git.git.repository import Repository
-from brain_git.rules import append_only, claims, hygiene, kinds, links, secrets, structure
+from brain_git.rules import append_only, claims, hygiene, kinds, links, opaque, secrets, structure
 from brain_git.store import places
 from brain_git.store.change import Change
 from brain_git.store.view import View
@@ -33,7 +33,7 @@ def judge(
     sides = append_only.other_sides(after, parents)
 
     def new_on_every_side(stage: Stage) -> list[Finding]:
-        found = stage(before, after, changed)
+        found = opaque.dismiss(after, stage(before, after, changed))
         for side in sides if found else ():
             new_there = set(stage(side, after, after.snapshot.changes_since(side.snapshot)))
             found = [finding for finding in found if finding in new_there]

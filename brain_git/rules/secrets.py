@@ -68,13 +68,16 @@ class Scanner:
         try:
             return decode(file.read_bytes(), path)
         except FormatError as error:
-            if self._lists(path):
+            if self._lists(path) or (file.is_relative_to(top) and self._is_opaque(path)):
                 return ""
             hint = (
                 f"{error.hint}, so that its secrets can be kept out of the brain; if it is "
                 f"encrypted, add the line {path} to {places.allow_list(self._view.layout)}"
             )
             raise FormatError(error.problem, hint, error.line, path) from None
+
+    def _is_opaque(self, path: str) -> bool:
+        return bool(self._view.repo.filters.opaque([path]))
 
     @cached_property
     def _allowed(self) -> list[str]:

@@ -20,6 +20,8 @@ def regenerate(view: View, paths: Iterable[str] | None = None, prose: View | Non
     """
     change = Change()
     for collection, shards in sorted(_affected(view, paths).items()):
+        if view.repo.filters.opaque([view.layout.index_of(collection)]):
+            continue
         for path, text in _files(view, prose or view, collection, shards):
             owner = Owner.BRAIN if view.layout.role(path) == "guide" else Owner.GENERATED
             if owner is Owner.GENERATED and _is_hand_written(prose or view, path):
@@ -112,6 +114,10 @@ def _entries(view: View, collection: str, index: str, shard: int | None = None) 
     # An index in plain text says nothing of an encrypted page but its name.
     encrypted = view.repo.filters.encrypted([index, *(row[0] for row in rows)])
     unsaid = set() if index in encrypted else encrypted
+    # This clone cannot describe an opaque page, so its line stays as another clone wrote it.
+    opaque = view.repo.filters.opaque(row[0] for row in rows) - unsaid
+    old = clean((view.snapshot.read(index) or b"").decode(errors="replace")) if opaque else ""
+    written = {line.partition(") — ")[0] + ")": line for line in old.split("\n") if ") — " in line}
     lines = []
     for path, name, title, category, status, tags, summary in sorted(rows):
         facts = (
@@ -122,5 +128,6 @@ def _entries(view: View, collection: str, index: str, shard: int | None = None) 
             summary,
         )
         link = way + path[len(collection) + 1 :]
-        lines.append(listing.entry(name, link, () if path in unsaid else facts))
+        line = listing.entry(name, link, () if path in unsaid or path in opaque else facts)
+        lines.append(written.get(line, line) if path in opaque else line)
     return listing.body(lines)

@@ -19,7 +19,7 @@ from brain_git.formats.page import Page, trim
 from brain_git.formats.text import slug
 from brain_git.git.folders import visible_files
 from brain_git.git.snapshot import Snapshot
-from brain_git.knowledge.diary import tasks as changes
+from brain_git.knowledge.diary.tasks import done, drop, path_for, postpone
 from brain_git.knowledge.pages import beliefs, create, edit, lookup, move
 from brain_git.knowledge.wiki import entities, kinds, merge
 from brain_git.knowledge.wiki.entities import joined, revise, written
@@ -89,9 +89,7 @@ def _rename(view: View, path: str, name: str) -> Change:
         raise UsageError("the name 'index' is reserved", "choose another")
     day = diary.split_name(name)[0] or diary.split_name(page_id(path))[0]
     if view.layout.role(path) == "diary" and day:
-        return _relocate(
-            view, path, changes.path_for(view, day, diary.split_name(name)[1]), "rename"
-        )
+        return _relocate(view, path, path_for(view, day, diary.split_name(name)[1]), "rename")
     return _relocate(view, path, f"{posixpath.dirname(path)}/{name}{extension}", "rename")
 
 
@@ -173,9 +171,9 @@ _VERBS: dict[str, Callable[[View, str, str], Change]] = {
     "tag": _tag,
     "split": lambda view, path, _: split(view, path, _BY),
     "promote": lambda view, path, _: entities.promote(view, path),
-    "done": lambda view, path, _: changes.done(view, path),
-    "drop": lambda view, path, _: changes.drop(view, path),
-    "postpone": changes.postpone,
+    "done": lambda view, path, _: done(view, path),
+    "drop": lambda view, path, _: drop(view, path),
+    "postpone": postpone,
     "close": _close,
 }
 VERBS = (*_VERBS, SKIP.verb)

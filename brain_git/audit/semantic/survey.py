@@ -108,9 +108,10 @@ class Survey:
 
     @cached_property
     def pages(self) -> list[Row]:
-        """The pages to judge. An archived one is history, and a broken one is `doctor`'s."""
-        rows = (row for row in self.files if row.role == "page" and not row.broken)
-        return [row for row in rows if row.status != "archived"]
+        """The pages to judge. `doctor` reports those that are broken or opaque."""
+        rows = [row for row in self.files if row.role == "page" and not row.broken]
+        hidden = self.view.repo.filters.opaque(row.path for row in rows)
+        return [row for row in rows if row.status != "archived" and row.path not in hidden]
 
     @cached_property
     def measures(self) -> dict[str, Measure]:
