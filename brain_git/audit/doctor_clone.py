@@ -31,7 +31,7 @@ def hand_edits(view: View) -> list[Finding]:
     head, parents = committed(view), gate.pending_parents(repo)
     for after in (view, view.of(Staged(repo, tree))):
         found += append_only.judge(
-            head, after, after.snapshot.overlay(view.layout.folders), parents
+            head, after, after.snapshot.outline(view.layout.folders), parents
         )
     return [replace(finding, severity="warn") for finding in dict.fromkeys(found)]
 

@@ -53,7 +53,7 @@ def redact(workspace: Workspace, text: str | None, why: str | None) -> Result:
 
 
 def _found(view: View) -> list[str]:
-    found = secrets.found_in(view, places.files(view), secrets.Scanner(view))
+    found = secrets.found_in(view, secrets.searched(view), secrets.Scanner(view))
     return [secret.text for in_file in found.values() for secret in in_file]
 
 
@@ -86,7 +86,7 @@ def _redaction(view: View, texts: Sequence[str], why: str, *, commits: bool) -> 
 
 
 def _holding(view: View, unwanted: Pattern) -> list[str]:
-    layout, files = view.layout, places.files(view)
+    layout, files = view.layout, secrets.searched(view)
     if any(redaction.in_prose(path, unwanted) != path for path in files):
         raise BrainError(
             "the text is in the name of a file", "rename that first, with `git brain rename-page`"
@@ -98,7 +98,7 @@ def _holding(view: View, unwanted: Pattern) -> list[str]:
         and not places.is_index(layout, path)
         and path.rpartition("/")[2] != ".env"
     ]
-    if not (paths := sorted(set(paths) - secrets.private(view, paths))):
+    if not paths:
         for unread in opaque.check(view, files):
             raise NotFoundError(f"the text was not found, but {unread.message}", unread.hint)
         raise NotFoundError(

@@ -119,7 +119,7 @@ def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:
 
 def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     """The secrets in these files, or in all of the brain's."""
-    found = found_in(view, places.files(view) if paths is None else paths, Scanner(view))
+    found = found_in(view, searched(view) if paths is None else paths, Scanner(view))
     advice = "revoke it, then run `git brain redact --found`"
     findings = [each for path in found for each in _findings(view, path, found[path], advice)]
     return mask_findings(view, findings)
@@ -150,6 +150,12 @@ def found_in(view: View, paths: Collection[str], scanner: Scanner) -> dict[str, 
     # An index only repeats its pages.
     exempt |= {path for path in found if places.is_index(view.layout, path)}
     return {path: secrets for path, secrets in found.items() if path not in exempt}
+
+
+def searched(view: View) -> list[str]:
+    """The brain's files but for the private ones, which may be large and need no reading."""
+    files = places.files(view)
+    return sorted(set(files) - private(view, files))
 
 
 def private(view: View, paths: Iterable[str]) -> set[str]:
