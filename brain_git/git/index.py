@@ -1,9 +1,11 @@
 """Git's index: the real one, the one of a commit that is being made, and private ones."""
 
 import os
+import shutil
 import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -23,6 +25,8 @@ _SCRATCH = {
     "core.splitIndex": "false",
     "core.untrackedCache": "false",
 }
+_FEW_PATHS = 50
+"""Git matches each path that it is given against each entry, so for more it looks at all."""
 
 
 class Index:
@@ -36,6 +40,21 @@ class Index:
     @classmethod
     def scratch(cls, git: process.Git, file: Path) -> "Index":
         return cls(git, file, _SCRATCH)
+
+    def copy_to(self, file: Path) -> "Index":
+        """A copy, with the file's time, by which git tells whether to trust an entry."""
+        for leftover in (file, file.with_name(f"{file.name}.lock")):
+            leftover.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            shutil.copy2(self.file, file)
+        return Index(self._git, file)
+
+    def version(self) -> tuple[int, int, int] | None:
+        """What changes whenever git writes the file."""
+        with suppress(FileNotFoundError):
+            found = self.file.stat()
+            return found.st_ino, found.st_mtime_ns, found.st_size
+        return None
 
     def set(self, changes: Mapping[str, Entry | None]) -> None:
         """Enter stored blobs, or remove the paths that have None."""
@@ -51,16 +70,22 @@ class Index:
                 "update-index", "--add", "--remove", "--replace", "-z", "--stdin", items=paths
             )
 
-    def refresh(self) -> None:
+    def refresh(self, paths: Sequence[str] | None = None) -> None:
         """Until git has looked at a file again, its plumbing takes it for changed."""
-        self._run("update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh", ok=(0, 1))
+        if paths is None or len(paths) > _FEW_PATHS:
+            args = ["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"]
+            self._run(*args, ok=(0, 1))
+        elif paths:
+            self._run("add", "--refresh", "--sparse", "--", *paths, ok=(0, 1))
 
     def changes_since(self, tree: str) -> Difference:
-        args = ["diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index", tree]
-        return dict(entries.parse_raw_diff(self._run(*args, "--")))
+        args = ["diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index"]
+        return dict(
+            entries.parse_raw_diff(self._run(*args, "--ignore-submodules=none", tree, "--"))
+        )
 
     def write_tree(self) -> str:
-        return self._run("write-tree").decode().strip()
+        return self._run("write-tree", "--missing-ok").decode().strip()
 
     def read_tree(self, old: str, new: str, *, force: bool = False, dry_run: bool = False) -> None:
         """Take this index and the work tree from one tree to another, as a fast-forward does."""
@@ -106,7 +131,7 @@ def stage(staged: "Staged", edits: Mapping[str, Replacement]) -> None:
     for file in files:
         index = Index(repo, file)
         index.set(stored)
-        index.refresh()
+        index.refresh([path for path, entry in stored.items() if entry])
 
 
 def write(repo: "Repository", edits: Mapping[str, Replacement]) -> None:

@@ -16,10 +16,10 @@ from brain_git.git.filters import Filters
 
 _BULK = 5000
 """From this many blobs on, pygit2 saves more time than its import takes."""
-_KINDS = {b"%o" % TREE: b"tree", b"%o" % SUBMODULE: b"commit"}
+_KINDS = {TREE: "tree", SUBMODULE: "commit"}
 
-_Listing = dict[bytes, tuple[bytes, bytes]]
-"""The mode and the raw id of each name in a tree."""
+_Listing = dict[bytes, bytes]
+"""For each name in a tree: its mode, a space, the name, a NUL and the raw id."""
 
 
 class Objects:
@@ -38,7 +38,8 @@ class Objects:
         self._cat_file: process.Conversation | None = None
         self._listing = lru_cache(maxsize=32)(self._read_tree)
         self.empty_tree = hashlib.new(algorithm, b"tree 0\0", usedforsecurity=False).hexdigest()
-        self._tree_item = re.compile(rb"(\d+) ([^\0]+)\0(.{%d})" % (len(self.empty_tree) / 2), re.S)
+        self._id_size = len(self.empty_tree) // 2
+        self._tree_item = re.compile(rb"(\d+ ([^\0]+)\0.{%d})" % self._id_size, re.S)
 
     def __contains__(self, oid: str) -> bool:
         """Whether the object is here. A partial clone does not go and fetch it."""
@@ -80,7 +81,7 @@ class Objects:
         for name in os.fsencode(path).split(b"/"):
             if found.mode != TREE or not (item := self._listing(found.oid).get(name)):
                 return None
-            found = Entry(int(item[0], 8), item[1].hex())
+            found = self._as_entry(item)
         return found
 
     def names(self, tree: str, folder: str) -> list[str]:
@@ -171,19 +172,17 @@ class Objects:
                 here[name] = Entry(TREE, new)
             elif old and old.mode == TREE:
                 here.setdefault(name, None)
-        items = dict(self._listing(tree))
-        for name, entry in here.items():
-            if entry:
-                items[os.fsencode(name)] = b"%o" % entry.mode, bytes.fromhex(entry.oid)
-            else:
-                items.pop(os.fsencode(name), None)
-        if not items:
-            return self.empty_tree
+        kept = {
+            os.fsdecode(name): self._as_entry(item) for name, item in self._listing(tree).items()
+        }
         lines = [
-            b"%s %s %s\t%s\0" % (mode, _KINDS.get(mode, b"blob"), oid.hex().encode(), name)
-            for name, (mode, oid) in items.items()
+            f"{entry.mode:o} {_KINDS.get(entry.mode, 'blob')} {entry.oid}\t{name}"
+            for name, entry in (kept | here).items()
+            if entry
         ]
-        with mktree.ask(b"".join(lines) + b"\0") as stream:
+        if not lines:
+            return self.empty_tree
+        with mktree.ask(process.listing([*lines, ""])) as stream:
             return stream.readline().decode().strip()
 
     def _converted_id(self, path: str, data: bytes | None) -> str:
@@ -209,7 +208,11 @@ class Objects:
 
     def _read_tree(self, oid: str) -> _Listing:
         data = b"" if oid == self.empty_tree else self.read(oid)
-        return {name: (mode, raw) for mode, name, raw in self._tree_item.findall(data)}
+        parts = self._tree_item.split(data)
+        return dict(zip(parts[2::3], parts[1::3], strict=True))
+
+    def _as_entry(self, item: bytes) -> Entry:
+        return Entry(int(item.partition(b" ")[0], 8), item[-self._id_size :].hex())
 
 
 def patch(path: str, old: bytes | None, new: bytes | None) -> str:

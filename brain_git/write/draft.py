@@ -9,10 +9,11 @@ from pathlib import Path
 from brain_git.errors import BrainError
 from brain_git.git import entries
 from brain_git.git.entries import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Difference, Entry
+from brain_git.git.index import Index
 from brain_git.git.objects import patch
 from brain_git.git.refs import RaceError
 from brain_git.git.repository import Head, Repository
-from brain_git.git.snapshot import Snapshot, Staged, WorkTree
+from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.store.change import Change, Edit, Owner
 from brain_git.write import record
 
@@ -36,7 +37,11 @@ class Draft:
         self._stamps: dict[str, list[int] | None] = {}
         self._sound_folders = {""}
         self._replaced: dict[str, bytes] = {}
-        self._staged: tuple[list[int] | None, Difference] | None = None
+        self._index = Index(repo, repo.git_dir / "index")
+        self._staged: Difference | None = None
+        self._staged_in: object = None
+        """The version of the index that `_staged` is from."""
+        self._next_index: Index | None = None
 
     @property
     def paths(self) -> list[str]:
@@ -185,10 +190,10 @@ class Draft:
 
     def _staged_changes(self) -> Difference:
         """What the user has staged. Git is asked again only if the index has been written."""
-        stamp = entries.stamp(self.repo.git_dir / "index")
-        if not self._staged or self._staged[0] != stamp:
-            self._staged = stamp, Staged(self.repo, self.head.tree).overlay()
-        return self._staged[1]
+        if (version := self._index.version()) != self._staged_in or self._staged is None:
+            self._staged, self._staged_in = self._index.changes_since(self.head.tree), version
+            self._next_index = None
+        return self._staged
 
     def check_staged(self) -> None:
         """Refuse to commit over staged work that the operation knows nothing of."""
@@ -224,6 +229,25 @@ class Draft:
                 side[path] = side[path]._replace(entry=entry and entry._replace(oid=oid))
         links = [e.data for e in edits.values() if e.data is not None and not _is_text(e)]
         self.repo.objects.store_plain(links)
+
+    def store_tree(self) -> str:
+        """Store the commit's tree.
+
+        With nothing staged it comes from a copy of the index, which is quicker for a large folder
+        and gives the next index too.
+        """
+        changes = {path: edit.entry for path, edit in self.committed.items()}
+        if not self._staged_changes():
+            copy = self._index.copy_to(self.repo.private_dir / "next-index")
+            if self._index.version() == self._staged_in:
+                copy.set(changes)
+                self._next_index = copy
+                return copy.write_tree()
+        return self.repo.objects.edit_tree(self.head.tree, changes)
+
+    def next_index(self) -> Index | None:
+        """The index with the commit's changes, if one was made and the real one is as it was."""
+        return self._next_index if self._index.version() == self._staged_in else None
 
     def check_unmoved(self) -> None:
         """Make sure, now that the index is locked, that no one's work is about to be replaced."""

@@ -77,7 +77,7 @@ class Journal:
         journal = cls(repo, intent)
         repo.make_folder(journal._folder)
         if new:
-            journal._copy_index()
+            journal._copy_index(draft.next_index())
         if whole:
             journal._prepare_whole(draft)
         else:
@@ -153,8 +153,7 @@ class Journal:
     def replace_index(self) -> None:
         """Put the index that has the commit's changes in place of the real one."""
         if not self.intent.whole:
-            self._next_index.set(self.committed)
-            self._next_index.refresh()
+            self._next_index.refresh([path for path, entry in self.committed.items() if entry])
         if self._next_index.file.exists():
             _rename(self._next_index.file, self._real_index)
 
@@ -218,11 +217,16 @@ class Journal:
             return self.repo.objects.read(entry.oid)
         return next(self.repo.filters.smudge([(path, entry.oid)]))
 
-    def _copy_index(self) -> None:
-        """The copy keeps the file's time, by which git tells whether to trust an entry."""
-        with suppress(FileNotFoundError):
-            old = shutil.copy2(self._real_index, self._folder / "old-index")
-            self._next_index.file.hardlink_to(old)
+    def _copy_index(self, ready: Index | None = None) -> None:
+        """Keep the real index, and begin the next one unless it is `ready`."""
+        real = Index(self.repo, self._real_index)
+        real.copy_to(self._folder / "old-index")
+        if ready:
+            ready.file.replace(self._next_index.file)
+            return
+        real.copy_to(self._next_index.file)
+        if not self.intent.whole:
+            self._next_index.set(self.committed)
 
     def _start_again(self) -> None:
         """Start from the index of today, in which the user may have staged more."""

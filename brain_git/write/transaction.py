@@ -113,8 +113,7 @@ def _create_commit(draft: Draft) -> tuple[str | None, dict[str, str]]:
     repo, change, head = draft.repo, draft.change, draft.head
     if change.commit or not draft.committed:
         return change.commit if draft.commits else None, {}
-    edits = {path: edit.entry for path, edit in draft.committed.items()}
-    tree = repo.objects.edit_tree(head.tree, edits)
+    tree = draft.store_tree()
     parents = [head.commit] if head.commit else []
     new = commits.create_commit(repo, tree, parents, record.message(repo, draft.described()))
     return new, record.create_tags(repo, change, new)
