@@ -8,6 +8,7 @@ import click
 from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.errors import BrainError, NotFoundError, UsageError
+from brain_git.git import signals
 
 
 @options.writer("wire", "Set-up")
@@ -63,4 +64,5 @@ def mcp(read_only: bool, allow_install: bool) -> None:
         raise BrainError("the MCP SDK is not installed", "run `pip install 'brain-git[mcp]'`")
     from brain_git.mcp.server import build
 
+    signals.wait_for_threads_on_exit()  # The SDK runs each write in a thread.
     build(Path.cwd(), write=not read_only, install=allow_install).run("stdio")

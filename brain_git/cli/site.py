@@ -18,14 +18,15 @@ from brain_git.formats.text import count
     help="A new or empty folder, or an earlier site. By default, inside the git directory.",
 )
 @click.option("--ignored", is_flag=True, help="Also show the files that git ignores.")
+@click.option("--encrypted", is_flag=True, help="Also show the files that a git filter encrypts.")
 @click.option("--open", "show", is_flag=True, help="Open it in your browser.")
-def view(brain: Brain, out: Path | None, ignored: bool, show: bool) -> int:
+def view(brain: Brain, out: Path | None, ignored: bool, encrypted: bool, show: bool) -> int:
     """Write the brain as a site that opens from disk.
 
     It has the pages with their timelines and backlinks, a graph, search, the agenda, skills,
     health, research risks and recent history. It uses no network.
     """
-    site = brain.site.build(out, ignored=ignored)
+    site = brain.site.build(out, ignored=ignored, encrypted=encrypted)
     address = site.path.as_uri()
     if output.mode.json:
         output.json({**site._asdict(), "url": address})

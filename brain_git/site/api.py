@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from brain_git.audit.doctor import examine
+from brain_git.audit.examination import Examination
 from brain_git.site import build, documents, panels, sharing
 from brain_git.site.folder import Folder
 from brain_git.write.workspace import Part
@@ -23,7 +25,11 @@ class Site(Part):
     """A static site of the whole brain."""
 
     def build(
-        self, out: str | os.PathLike[str] | None = None, *, ignored: bool = False
+        self,
+        out: str | os.PathLike[str] | None = None,
+        *,
+        ignored: bool = False,
+        encrypted: bool = False,
     ) -> BuiltSite:
         """Write the site. It opens from disk and uses no network.
 
@@ -31,6 +37,7 @@ class Site(Part):
             out: A folder that is new, empty, or holds an earlier site. The default is inside the
                 git directory, where `git status` never looks.
             ignored: Also show the files that git ignores.
+            encrypted: Also show the files that a git filter encrypts.
         """
         workspace = self._workspace
         view = workspace.view()
@@ -39,8 +46,19 @@ class Site(Part):
         home = view if workspace.home is workspace.repo else workspace.at_home().view()
         if not ignored:
             view, home = sharing.without_ignored(view, home, workspace.notes)
+        whole = view
+        if not encrypted:
+            view, home = sharing.without_encrypted(view, home, workspace.notes)
+
+        def health() -> Examination:
+            # A site may be read anywhere, so it says nothing of this machine's hooks and keys.
+            # Encrypted pages are checked too, or the index and links to them would seem broken.
+            found = examine(whole, machine=False)
+            return found if encrypted else sharing.without_quotes(whole, found)
+
         library = documents.load(view)
-        files = build.render(workspace, view, library, panels.gather(workspace, view, home))
+        shown = panels.gather(workspace, view, home, health)
+        files = build.render(workspace, view, library, shown)
         folder.replace_site(files)
         workspace.notes += library.problems
         return BuiltSite(folder.path / "index.html", len(library.documents), len(files))

@@ -110,7 +110,8 @@ def _addressed(rows: list[Row]) -> dict[str, Document]:
 
 
 def _fill(view: View, library: Library, document: Document) -> None:
-    page = Page.from_bytes(view.snapshot.blob(document.row.blob), document.row.path)
+    path = document.row.path
+    page = Page.from_bytes(view.snapshot.content(path, document.row.blob), path)
     truth = clean("".join(page.text[slice(*span)] for span in linkable(page)))
     present = _Targets(view, library, document)
     document.body = markdown.render(truth, document.title, present)
@@ -126,7 +127,7 @@ def _fill(view: View, library: Library, document: Document) -> None:
     times = (dates.parse_time(stamp, view.now.tzinfo) for stamp in stamps if stamp)
     document.updated = next(filter(None, times), None)
     if page.header.error:
-        raise page.header.error.at(document.row.path)
+        raise page.header.error.at(path)
 
 
 def _event(entry: Entry, targets: "_Targets") -> Event:
@@ -158,9 +159,10 @@ class _Targets:
                 continue
             if suffix == ".svg":
                 # As a file of its own, it could be opened as a page and run its scripts.
-                return f"data:image/svg+xml;base64,{b64encode(snapshot.blob(entry.oid)).decode()}"
+                drawing = b64encode(snapshot.content(row.path, entry.oid)).decode()
+                return f"data:image/svg+xml;base64,{drawing}"
             if suffix in _PICTURES:
                 address = f"pictures/{entry.oid[:16]}{suffix}"
-                self._library.pictures[address] = snapshot.blob(entry.oid)
+                self._library.pictures[address] = snapshot.content(row.path, entry.oid)
                 return f"../{address}"
         return None

@@ -23,23 +23,36 @@ class Folder:
             self.path.relative_to(view.repo.top).as_posix()
         ):
             raise BrainError(f"{self.path} is inside the brain", "give --out a folder outside it")
+        self._repo = view.repo
+        self._in_git_dir = self.path.is_relative_to(view.repo.common_dir.resolve())
         self._ours = self._read_manifest()
 
     def replace_site(self, files: Mapping[str, bytes]) -> None:
         self._refuse_obstacles(files)
-        self.path.mkdir(parents=True, exist_ok=True)
+        self._make_folder(self.path)
         # Claim the new names first, so that a build that is cut short can be run again.
         self._write_manifest(self._ours | files.keys())
         for name, data in progress.track(files.items(), "Writing the site", len(files)):
             if read_disk(file := self.path / name) != data:
-                file.parent.mkdir(exist_ok=True)
-                file.unlink(missing_ok=True)  # Never write through a link.
-                file.write_bytes(data)
+                self._make_folder(file.parent)
+                self._write(file, data)
         for name in self._ours - files.keys():
             (self.path / name).unlink(missing_ok=True)
             with suppress(OSError):
                 (self.path / name).parent.rmdir()
         self._write_manifest(files)
+
+    def _make_folder(self, folder: Path) -> None:
+        if self._in_git_dir:
+            self._repo.make_folder(folder)
+        else:
+            folder.mkdir(parents=True, exist_ok=True)
+
+    def _write(self, file: Path, data: bytes) -> None:
+        file.unlink(missing_ok=True)  # Never write through a link.
+        file.write_bytes(data)
+        if self._in_git_dir:
+            self._repo.share(file)
 
     def _read_manifest(self) -> set[str]:
         if self.path.exists() and not self.path.is_dir():
@@ -54,8 +67,7 @@ class Folder:
     def _write_manifest(self, names: Iterable[str]) -> None:
         text = "\n".join([_HEADING, *sorted(names), ""])
         draft = self.path / f"{MANIFEST}.new"
-        draft.unlink(missing_ok=True)
-        draft.write_bytes(text.encode())
+        self._write(draft, text.encode())
         draft.replace(self.path / MANIFEST)
 
     def _refuse_obstacles(self, files: Mapping[str, bytes]) -> None:

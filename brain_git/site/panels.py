@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Generic, NamedTuple, TypeVar
 
-from brain_git.audit.doctor import examine
 from brain_git.audit.examination import Examination
 from brain_git.capabilities import survey
 from brain_git.capabilities.page import by_family
@@ -60,7 +59,9 @@ class Panels(NamedTuple):
     history: Panel[list[Record]]
 
 
-def gather(workspace: Workspace, view: View, home: View) -> Panels:
+def gather(
+    workspace: Workspace, view: View, home: View, health: Callable[[], Examination]
+) -> Panels:
     """`home` has the code and its research, which a redirect leaves in another repository."""
 
     def attempt(name: str, read: Callable[[], T]) -> Panel[T]:
@@ -73,8 +74,7 @@ def gather(workspace: Workspace, view: View, home: View) -> Panels:
     return Panels(
         attempt("agenda", lambda: agenda(view, notes=workspace.notes)),
         attempt("skills", lambda: _skills(view)),
-        # A site may be read anywhere, so it says nothing of this machine's hooks and keys.
-        attempt("health", lambda: examine(view, machine=False)),
+        attempt("health", health),
         attempt("stale pages", lambda: {page.path for page in stale(view)}),
         attempt("risks", lambda: latest(home.snapshot)),
         attempt("history", lambda: history(workspace, None, RECENT_COMMITS)),

@@ -3,8 +3,11 @@
 import asyncio
 import json
 import os
+import signal
+import subprocess
 import sys
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 READERS = {"search", "context", "read_page", "list_pages", "timeline", "links", "why", "stale"}
@@ -154,6 +157,31 @@ def test_a_list_that_is_too_long_can_be_cut_as_the_hint_says(brain):
 
 def test_the_server_exits_when_its_input_closes(brain):
     assert brain.process("git", "brain", "mcp").text == ""
+
+
+@pytest.mark.parametrize("name", ["TERM", "HUP"])
+def test_a_signal_lets_a_write_that_is_landing_finish(brain, name):
+    command = [sys.executable, "-m", "brain_git", "mcp"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=brain.path, text=True, **pipes) as server:
+        # Git runs this hook in the middle of the write, with its locks held.
+        hook = ".git/hooks/reference-transaction"
+        signal_it = f"kill -{name} {server.pid}; sleep 0.3"
+        brain.write(hook, f'#!/bin/sh\nif [ "$1" = prepared ]; then {signal_it}; fi\n')
+        (brain / hook).chmod(0o755)
+
+        def send(**message):
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+
+        hello = {"protocolVersion": "2025-06-18", "clientInfo": {"name": "test", "version": "1"}}
+        send(id=1, method="initialize", params=hello | {"capabilities": {}})
+        server.stdout.readline()
+        send(method="notifications/initialized")
+        page = {"title": "Queue", "category": "decision", "truth": "Postgres."}
+        send(id=2, method="tools/call", params={"name": "create_page", "arguments": page})
+        assert server.wait(60) == -signal.Signals[f"SIG{name}"]
+    assert not [*(brain / ".git").glob("*.lock"), *(brain / ".git/refs").rglob("*.lock")]
+    assert ("brain/pages/queue.md" in brain.changed(), brain.status) == (True, [])
 
 
 def test_without_the_sdk_it_says_what_to_install(brain, monkeypatch):

@@ -116,3 +116,39 @@ def test_a_page_that_is_being_taken_out_of_git_is_left_out_at_once(brain):
     brain.write(".gitignore", "private.md\n")
     brain.git("rm", "--cached", "brain/pages/private.md")
     assert brain.library.site.build().page_count == 0
+
+
+def test_what_git_encrypts_is_published_only_on_request(brain, tmp_path):
+    brain.process("git-crypt", "init")
+    brain.commit({".gitattributes": "*private* filter=git-crypt\n"})
+    brain.create_page("private", "hush-page")
+    brain.commit(
+        {
+            "brain/pages/private-2.md": "hush-other [[hush-link]]",
+            "brain/pages/private.svg": "<svg/>",
+            "brain/pages/open.md": "For all. ![chart](private.svg)",
+            "brain/diary/2026/2026-06-22-private.md": "# hush-task\n\n- [ ] Do it\n",
+        }
+    )
+    brain.write("brain/pages/private-3.md", "hush-uncommitted")
+
+    def published(*flags):
+        said = brain.run("view", "--out", tmp_path / "site", *flags).err
+        written = (file for file in (tmp_path / "site").rglob("*") if file.is_file())
+        return said, "".join(file.read_text(encoding="utf-8") for file in written)
+
+    picture = "data:image/svg+xml;base64,PHN2Zy8+"
+    _, site = published("--encrypted")
+    assert (len(set(re.findall(r"hush-[a-z]+", site))), picture in site) == (5, True)
+    for flags in ([], ["--ignored"], ["--at", "HEAD"]):
+        said, site = published(*flags)
+        assert "without --encrypted: brain/diary/2026/2026-06-22-private.md and" in said
+        assert ("hush" in site, picture in site, "For all." in site) == (False, False, True)
+
+
+def test_a_shared_repositorys_site_can_be_rebuilt_by_its_group(brain):
+    brain.git("init", "-q", "--shared=group")
+    (brain / ".git/objects").chmod(0o2775)
+    brain.run("view")
+    site = brain / ".git/brain/site"
+    assert all(path.stat().st_mode & 0o060 == 0o060 for path in [site, *site.rglob("*")])
