@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from brain_git.clone import hooks, merge_driver
 from brain_git.formats.text import clean, decode
-from brain_git.setup import agent_settings, init, manual, status
-from brain_git.setup import wire as wiring
+from brain_git.setup import agent_settings, init, status
 from brain_git.setup.status import Status
+from brain_git.setup.wire import manual_is_outdated, wire_agents
 from brain_git.store.change import Change, Result
 from brain_git.store.view import View
 from brain_git.write.workspace import Part
@@ -39,20 +39,21 @@ class Setup(Part):
             source: The git URL of this program, as `URL[@REF]`, for those two.
             answers: A personal brain's onboarding answers, by the names of `setup`'s flags.
         """
-        wishes = init.Wishes(
+        options = init.InitOptions(
             personal, wire, agents, replace_manual, github, pre_commit, source, answers or {}
         )
-        return init.init(self._workspace, wishes)
+        return init.init(self._workspace, options)
 
     def fetch_prompt(self, url: str) -> str:
         """The text of a set-up prompt on the web."""
+        # Imported late, since HTTP and TLS are slow to load.
         from brain_git.skills.registries import http
 
         return clean(decode(http.get(url, _MAX_PROMPT_BYTES, self._workspace.repo)))
 
     def manual_is_outdated(self) -> bool:
         """Whether `BRAIN.md` sends agents to brain.md's Node program."""
-        return manual.points_at_node(self._workspace.at_home().view())
+        return manual_is_outdated(self._workspace.at_home().view())
 
     def wire(self, agents: Sequence[str] = (), *, mcp: bool = False) -> Result:
         """Put the brain's block in the agents' instruction files, and with `mcp` its server."""
@@ -60,7 +61,7 @@ class Setup(Part):
 
         def operation(view: View) -> Change:
             root = init.root_from_home(workspace)
-            change = wiring.wire(view, workspace.layout, root, agents)
+            change = wire_agents(view, workspace.layout, root, agents)
             if mcp:
                 change.include(agent_settings.add_mcp_server(view))
             return change

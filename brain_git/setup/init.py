@@ -1,22 +1,37 @@
 """`init`: one commit that makes or adopts a brain, then this clone's hook and merge driver."""
 
 import os
+import posixpath
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from brain_git.clone import ci_files, hooks, merge_driver
 from brain_git.errors import BrainError
-from brain_git.setup import manual, personal, scaffold
-from brain_git.setup import wire as wiring
+from brain_git.git.entries import within
+from brain_git.git.snapshot import Snapshot
+from brain_git.knowledge.pages.roots import new_root
+from brain_git.setup import personal, wire
 from brain_git.skills import builtin, unfinished
 from brain_git.store.change import Change, Result
-from brain_git.store.layout import Layout
+from brain_git.store.layout import PREFERENCES, ROOT_PAGES, Layout
+from brain_git.store.user_files import add_lines
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
+_PROMPTS = {
+    "background": "why the project exists, who it is for, and what it will not do",
+    "architecture": "the main parts, and how they depend on each other",
+    "flow": "what happens, step by step, in the few paths that matter most",
+    "mindmap": "the features, grouped as users think of them",
+    "stack": "the languages, services and libraries, and why each was chosen",
+    "roadmap": "what is done, what is next, and what is put off",
+}
+
 
 @dataclass(frozen=True)
-class Wishes:
+class InitOptions:
+    """The arguments of `Setup.init`, which explains them."""
+
     personal: bool = False
     wire: bool = True
     agents: Sequence[str] = ()
@@ -27,22 +42,22 @@ class Wishes:
     answers: Mapping[str, str] = field(default_factory=dict)
 
 
-def init(workspace: Workspace, wishes: Wishes) -> Result:
-    wiring.files_for(wishes.agents)
-    if wishes.personal and not workspace.layout.personal:
+def init(workspace: Workspace, options: InitOptions) -> Result:
+    wire.files_for(options.agents)  # Refuse an unknown agent before anything is written.
+    if options.personal and not workspace.layout.personal:
         _become_personal(workspace)
     together = workspace.home is workspace.repo
 
     def for_agents(view: View) -> Change:
         change = Change("wire agents", trailers=[("Brain-Op", "init")])
         layout, root = workspace.layout, root_from_home(workspace)
-        change.include(manual.write(view, layout, root, replace=wishes.replace_manual))
-        if wishes.wire:
-            change.edits |= wiring.wire(view, layout, root, wishes.agents).edits
+        change.include(wire.write_manual(view, layout, root, replace=options.replace_manual))
+        if options.wire:
+            change.edits |= wire.wire_agents(view, layout, root, options.agents).edits
         return change
 
     def everything(view: View) -> Change:
-        change = _brain_files(view, wishes)
+        change = _brain_files(view, options)
         if workspace.commits:
             unfinished.hold_back(view, change)
         if together:
@@ -60,7 +75,7 @@ def init(workspace: Workspace, wishes: Wishes) -> Result:
 
 
 def ready_clone(workspace: Workspace) -> list[str]:
-    """Install what git does not clone, and say what there is to say about it."""
+    """Install the hook and the merge driver, which git does not clone. Returns notes."""
     if workspace.options.dry_run:
         return []
     return [*hooks.install(workspace.repo, workspace.layout), *merge_driver.install(workspace.repo)]
@@ -83,30 +98,80 @@ def _become_personal(workspace: Workspace) -> None:
     workspace.layout = Layout(root, personal=True, redirected=layout.redirected)
 
 
-def _brain_files(view: View, wishes: Wishes) -> Change:
-    scaffold.refuse_foreign_folder(view)
-    change = Change(_subject(view, wishes))
+def _brain_files(view: View, options: InitOptions) -> Change:
+    _refuse_foreign_folder(view)
+    change = Change(_subject(view, options))
     change.trailers.append(("Brain-Op", "init"))
-    change.include(scaffold.untracked_brain(view))
+    change.include(_untracked_brain(view))
     if view.layout.personal:
-        change.include(personal.scaffold(view, wishes.answers))
+        change.include(personal.scaffold(view, options.answers))
     else:
-        change.include(scaffold.root_pages(view))
-    change.include(scaffold.git_files(view))
-    change.include(wiring.record_agents(view.after(change), wishes.agents))
+        change.include(_root_pages(view))
+    change.include(_git_files(view))
+    change.include(wire.record_agents(view.after(change), options.agents))
     change.include(builtin.install_change(view.after(change), "git-brain"))
-    if wishes.github:
-        change.include(ci_files.workflow_change(view, wishes.source))
-    if wishes.pre_commit:
-        change.include(ci_files.framework_change(view, wishes.source))
+    if options.github:
+        change.include(ci_files.workflow_change(view, options.source))
+    if options.pre_commit:
+        change.include(ci_files.framework_change(view, options.source))
     return change
 
 
-def _subject(view: View, wishes: Wishes) -> str:
+def _root_pages(view: View) -> Change:
+    """Make the six root pages, unless the brain already holds knowledge."""
+    change = Change()
+    if not view.is_populated():
+        for slug in ROOT_PAGES:
+            hint = f"<!-- To be written with `git brain update-root {slug}`: {_PROMPTS[slug]}. -->"
+            change.write(view.layout.root_page(slug), new_root(view, slug, hint))
+    return change
+
+
+def _refuse_foreign_folder(view: View) -> None:
+    """Refuse a `brain/` folder that holds something else, such as a Python package."""
+    layout = view.layout
+    if layout.personal or layout.redirected or view.is_populated():
+        return
+    roles = view.catalog.visible_roles()
+    ours = (layout.boot, layout.state, layout.wiki)
+    if roles and all(role == "asset" and not within(path, ours) for path, role in roles.items()):
+        raise BrainError(
+            f"{layout.root}/ is in use, and holds no brain",
+            f'put {{"brainRoot": "docs/brain"}} in {PREFERENCES} to keep the brain elsewhere',
+        )
+
+
+def _untracked_brain(view: View) -> Change:
+    """If no page is committed yet, take in the brain's untracked files as they are."""
+    change, layout = Change(), view.layout
+    committed = Snapshot(view.repo, view.snapshot.tree)
+    if not view.is_populated() or view.of(committed).is_populated():
+        return change
+    for path, entry in view.snapshot.overlay(layout.folders, ignored=False).items():
+        private = posixpath.basename(path).startswith(".env") or path in _local_files(layout)
+        if entry and not private and not committed.exists(path):
+            change.write(path, view.snapshot.read(path) or b"", mode=entry.mode)
+    return change
+
+
+def _git_files(view: View) -> Change:
+    """`.gitattributes` for the merge driver, and `.gitignore` for what must stay on one machine."""
+    layout = view.layout
+    change = add_lines(view, ".gitattributes", "git brain", merge_driver.attributes(layout))
+    private = [".env", *(f"/{path}" for path in _local_files(layout))]
+    change.include(add_lines(view, ".gitignore", "git brain: secrets and this machine", private))
+    return change
+
+
+def _local_files(layout: Layout) -> list[str]:
+    return [] if layout.personal else [layout.machine]
+
+
+def _subject(view: View, options: InitOptions) -> str:
     if not view.is_populated():
         return "start the brain"
     if not view.snapshot.exists(view.layout.lock):
         return "adopt the brain"
-    asked = {"workflow": wishes.github, "pre-commit hooks": wishes.pre_commit}
+    asked = {"workflow": options.github, "pre-commit hooks": options.pre_commit}
     added = " and the ".join(name for name, wanted in asked.items() if wanted)
     return f"add the {added}" if added else "set up the brain"

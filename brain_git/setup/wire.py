@@ -1,4 +1,4 @@
-"""The marked block that points coding agents at the brain."""
+"""Pointing coding agents at the brain: a marked block in their instructions, and BRAIN.md."""
 
 from collections.abc import Sequence
 from string import Template
@@ -10,8 +10,8 @@ from brain_git.formats.markdown import Block
 from brain_git.formats.yaml_read import as_list
 from brain_git.skills import agents as skill_agents
 from brain_git.skills.inventory import Inventory
-from brain_git.store.change import Change
-from brain_git.store.layout import Layout
+from brain_git.store.change import Change, Owner
+from brain_git.store.layout import MANUAL, Layout
 from brain_git.store.user_files import AGENTS, CLAUDE, put_block, real_path
 from brain_git.store.view import View
 
@@ -31,7 +31,7 @@ def files_for(agents: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(INSTRUCTION_FILES[name] for name in _names(agents or ["all"])))
 
 
-def wire(view: View, layout: Layout, root: str, agents: Sequence[str]) -> Change:
+def wire_agents(view: View, layout: Layout, root: str, agents: Sequence[str]) -> Change:
     """`view` is of the repository that agents work in, and `root` is the brain as seen from it."""
     change = Change("wire agents", trailers=[("Brain-Op", "wire")])
     wanted = files_for(agents)
@@ -54,6 +54,31 @@ def record_agents(view: View, agents: Sequence[str]) -> Change:
     if new := [name for name in dict.fromkeys(map(skill_agents.name, asked)) if name not in known]:
         path = view.layout.settings
         change.write(path, yaml_edit.put(view.text(path) or "", ["agents"], [*known, *new]))
+    return change
+
+
+def manual_is_outdated(view: View) -> bool:
+    """Whether the manual tells agents to run brain.md's program, which makes no commits."""
+    return "brain.mjs" in (view.text(MANUAL) or "")
+
+
+def write_manual(view: View, layout: Layout, root: str, *, replace: bool) -> Change:
+    """Write BRAIN.md, which teaches an agent the commands, if it is missing or `replace`."""
+    change = Change()
+    outdated = manual_is_outdated(view)
+    if outdated and not replace:
+        change.notes.append(
+            f"{MANUAL} tells agents to run brain.md's Node program; "
+            "`git brain init --replace-manual` replaces it"
+        )
+    elif replace or not view.snapshot.exists(MANUAL):
+        kind = "personal" if layout.personal else "project"
+        text = Template(bundled.template(MANUAL)).substitute(
+            root=root,
+            category="projects" if layout.personal else "decision",
+            kind=bundled.template(f"BRAIN-{kind}.md").rstrip(),
+        )
+        change.write(MANUAL, text, Owner.BRAIN)
     return change
 
 
