@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice
 
@@ -11,26 +11,29 @@ from brain_git.formats import text
 from brain_git.git.entries import Entry, list_tree
 from brain_git.store.view import View
 
-_GLOB_PARTS = re.compile(r"\*\*/|\*\*|\*|\?|[^*?]+")
-_AS_REGEX = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+_WILDCARD = re.compile(r"(\*+/?|\?)")
 _CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MAX_PATHSPECS = 100
 MAX_GLOBS = 1000
+MAX_DOUBLE_STARS = 8
 
 
 def normalise(typed: str | Sequence[str]) -> list[str]:
-    """Globs as a page keeps them. Commas part them, and `{a,b}` stands for one with each."""
+    """Globs as a page keeps them. Split at commas, and expand `{a,b}` into two globs."""
     globs = _spelled(typed)
     if len(globs) > MAX_GLOBS:
         raise UsageError(f"a page may have at most {MAX_GLOBS:,} globs", "name a folder instead")
+    if any(glob.count("**") > MAX_DOUBLE_STARS for glob in globs):
+        raise UsageError(f"a glob may have `**` at most {MAX_DOUBLE_STARS} times", "simplify it")
     if outside := next(filter(_leaves, globs), None):
         raise UsageError(f"{outside!r} leaves the repository", "spell paths from its top")
     return list(dict.fromkeys(globs))
 
 
 def declared(field: Sequence[str]) -> list[str]:
-    """The globs in a header. One that was typed in by hand and leads outside covers nothing."""
-    return list(dict.fromkeys(glob for glob in _spelled(field) if not _leaves(glob)))
+    """The globs in a header, without any typed in by hand that `normalise` would refuse."""
+    globs = (glob for glob in _spelled(field) if glob.count("**") <= MAX_DOUBLE_STARS)
+    return list(dict.fromkeys(glob for glob in globs if not _leaves(glob)))
 
 
 def _spelled(typed: str | Sequence[str]) -> list[str]:
@@ -42,7 +45,7 @@ def _spelled(typed: str | Sequence[str]) -> list[str]:
 
 
 def _parted(text: str) -> Iterator[str]:
-    """The stretches between the commas that no braces hold."""
+    """Split at the commas that are not inside braces."""
     start = depth = 0
     for mark in re.finditer("[{},]", text):
         depth = max(depth + (mark[0] == "{") - (mark[0] == "}"), 0)
@@ -68,14 +71,28 @@ def _leaves(glob: str) -> bool:
 
 
 @cache
-def pattern(glob: str) -> re.Pattern[str]:
-    """`*` stays within a folder, `**` crosses folders, and a folder covers all that is in it."""
-    parts = (_AS_REGEX.get(part) or re.escape(part) for part in _GLOB_PARTS.findall(glob))
-    return re.compile("".join(parts) + "(?:/.*)?", re.S)
+def _matcher(glob: str) -> Callable[[str], bool]:
+    """`*` stays within a folder, `**` crosses folders, and a folder covers all that is in it.
+
+    Brackets and braces are part of a name, so they are escaped.
+    """
+    from wcmatch import glob as wcmatch
+
+    pattern = ""
+    for number, part in enumerate(_WILDCARD.split(glob)):
+        if number % 2 == 0:
+            pattern += wcmatch.escape(part, unix=True)
+        elif part == "**/":
+            pattern += part if pattern[-1:] in ("", "/") else "{,*/**/}"
+        else:
+            # wcmatch lets `**` cross folders only as a whole name, and not in `src/**.py`.
+            pattern += re.sub(r"\*{2,}", "{*,*/**/*}", part)
+    flags = wcmatch.GLOBSTAR | wcmatch.DOTGLOB | wcmatch.BRACE | wcmatch.FORCEUNIX
+    return wcmatch.compile(pattern + "{,/**}", flags=flags).match
 
 
 def matches(globs: Sequence[str], path: str) -> bool:
-    return any(pattern(glob).fullmatch(path) for glob in globs)
+    return any(_matcher(glob)(path) for glob in globs)
 
 
 def stem(glob: str) -> str:
@@ -97,7 +114,7 @@ def select(globs: Iterable[str], paths: Sequence[str]) -> list[str]:
     for glob in globs:
         first = bisect_left(paths, start := stem(glob))
         last = bisect_left(paths, start + "0") if start else len(paths)  # "0" follows "/"
-        found.update(filter(pattern(glob).fullmatch, paths[first:last]))
+        found.update(filter(_matcher(glob), paths[first:last]))
     return sorted(found)
 
 
@@ -118,6 +135,6 @@ def is_code(view: View, path: str) -> bool:
 
 
 def digest(files: dict[str, Entry]) -> str:
-    """It depends on content alone, so a rebase, a squash or a shallow clone cannot change it."""
+    """A digest of these files' paths and content. A rebase or a squash does not change it."""
     listing = "".join(f"{path}\0{entry.oid}\n" for path, entry in sorted(files.items()))
     return text.digest(listing.encode(errors="surrogateescape"))[:16]
