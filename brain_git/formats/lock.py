@@ -35,7 +35,7 @@ _RESTORE = "restore the file from git's history, or mend that entry"
 
 
 @dataclass(frozen=True)
-class Locked:
+class LockEntry:
     """One entry. Those that other tools wrote have only the first three fields."""
 
     source: str = ""
@@ -65,13 +65,13 @@ class Locked:
 
 @dataclass(frozen=True)
 class Lock:
-    installed: Mapping[str, Locked] = field(default_factory=dict)
+    installed: Mapping[str, LockEntry] = field(default_factory=dict)
     skills_dir: str = ""
     other: Mapping[str, Any] = field(default_factory=dict)
     heading: str = HEADING
     """The comments at the top of the file."""
 
-    def with_entries(self, entries: Mapping[str, Locked | None]) -> "Lock":
+    def with_entries(self, entries: Mapping[str, LockEntry | None]) -> "Lock":
         """The lock with these entries set, or removed where they are None."""
         merged = {**self.installed, **entries}
         return replace(self, installed={name: e for name, e in merged.items() if e is not None})
@@ -117,7 +117,7 @@ def _pairs(data: Mapping[str, Any], indent: str) -> list[str]:
     ]
 
 
-def _entry(name: str, fields: Any, text: str) -> Locked:
+def _entry(name: str, fields: Any, text: str) -> LockEntry:
     def broken(problem: str) -> FormatError:
         return FormatError(problem, _RESTORE, key_line(text, name))
 
@@ -131,4 +131,4 @@ def _entry(name: str, fields: Any, text: str) -> Locked:
     for key in ("commit", "tree"):
         if known.get(key) and not _OBJECT_ID.fullmatch(known[key]):
             raise broken(f"the {key} of {name} is not an object id")
-    return Locked(**known, disabled=disabled, other=other)
+    return LockEntry(**known, disabled=disabled, other=other)

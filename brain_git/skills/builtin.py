@@ -3,7 +3,7 @@
 from brain_git import bundled
 from brain_git.errors import NotFoundError, suggest
 from brain_git.formats import skill
-from brain_git.formats.lock import Locked
+from brain_git.formats.lock import LockEntry
 from brain_git.formats.sources import BUILTIN
 from brain_git.git import trees
 from brain_git.git.entries import FILE
@@ -39,7 +39,7 @@ def install_change(view: View, name: str) -> Change:
     tree = trees.tree_id(files)
     trees.remember(tree, files)
     today = view.now.date().isoformat()
-    locked = Locked(BUILTIN.name, header.version, today, tree=tree, type=BUILTIN.type, path=name)
+    locked = LockEntry(BUILTIN.name, header.version, today, tree=tree, type=BUILTIN.type, path=name)
     edits.put_files(inventory, change, found.folder, {}, files)
     agents.link(inventory, change, name, files)
     if not view.snapshot.exists(path := config.path_of(view, name)):

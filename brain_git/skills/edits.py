@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from brain_git.errors import BrainError
 from brain_git.formats import lock
-from brain_git.formats.lock import Locked
+from brain_git.formats.lock import LockEntry
 from brain_git.formats.text import count, in_style_of
 from brain_git.git.trees import Files
 from brain_git.skills.inventory import Inventory
@@ -53,7 +53,9 @@ def discard_edits(change: Change, folder: str) -> None:
             change.edits[path] = edit._replace(owner=Owner.GENERATED)
 
 
-def write_lock(inventory: Inventory, change: Change, entries: Mapping[str, Locked | None]) -> None:
+def write_lock(
+    inventory: Inventory, change: Change, entries: Mapping[str, LockEntry | None]
+) -> None:
     """Set entries of the lock, or remove those that are None. An empty lock of ours goes."""
     view, new = inventory.view, inventory.lock.with_entries(entries)
     if new.installed or new.other or new.heading != lock.HEADING:
@@ -63,7 +65,7 @@ def write_lock(inventory: Inventory, change: Change, entries: Mapping[str, Locke
         change.delete(view.layout.lock)
 
 
-def record(change: Change, operation: str, name: str, locked: Locked) -> None:
+def record(change: Change, operation: str, name: str, locked: LockEntry) -> None:
     """Record a new version of a skill in the commit's trailers, and tag it."""
     origin = f"{locked.url}@{locked.commit}" if locked.commit else locked.url or locked.source
     change.trailers += [("Brain-Skill", name), ("Brain-Source", origin)]
@@ -71,7 +73,7 @@ def record(change: Change, operation: str, name: str, locked: Locked) -> None:
     change.tags.append(Tag(name, locked.version or None, f"{what} from {origin}"))
 
 
-def describe(change: Change, operation: str, entries: Mapping[str, Locked]) -> None:
+def describe(change: Change, operation: str, entries: Mapping[str, LockEntry]) -> None:
     """Give the change its subject and body."""
     lines = {name: f"{name} {entry.version}".strip() for name, entry in entries.items()}
     change.subject = subject(operation, list(lines.values() if len(lines) == 1 else lines))

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from brain_git import progress
 from brain_git.errors import BrainError, NotFoundError, UsageError, suggest
 from brain_git.formats import skill
-from brain_git.formats.lock import Locked
+from brain_git.formats.lock import LockEntry
 from brain_git.formats.sources import Source
 from brain_git.formats.text import fold
 from brain_git.git.trees import Files
@@ -131,7 +131,7 @@ def _adopted(plan: SkillPlan, step: Step) -> Step:
     return step
 
 
-def _keep(plan: SkillPlan, name: str, locked: Locked, ref: str) -> None:
+def _keep(plan: SkillPlan, name: str, locked: LockEntry, ref: str) -> None:
     if ref and ref != locked.ref:
         hint = f"run `git brain update {name} --to {ref}`"
         raise BrainError(f"{name} is already installed, from {locked.source}", hint)
@@ -139,7 +139,7 @@ def _keep(plan: SkillPlan, name: str, locked: Locked, ref: str) -> None:
         plan.unchanged.append(name)
 
 
-def _old_source(plan: SkillPlan, locked: Locked, name: str) -> Source | None:
+def _old_source(plan: SkillPlan, locked: LockEntry, name: str) -> Source | None:
     """The source of another tool's entry, unless a registry of ours has the skill."""
     source = locations.origin(locked, plan.inventory.settings)
     if source and not source.name and plan.inventory.settings.registries:
@@ -148,12 +148,12 @@ def _old_source(plan: SkillPlan, locked: Locked, name: str) -> Source | None:
     return source
 
 
-def _is_from(plan: SkillPlan, locked: Locked, offer: Offer) -> bool:
+def _is_from(plan: SkillPlan, locked: LockEntry, offer: Offer) -> bool:
     source = locations.origin(locked, plan.inventory.settings)
     return bool(source and locations.same_place(source.url, offer.registry.url))
 
 
-def _taken(name: str, locked: Locked, offer: Offer) -> BrainError:
+def _taken(name: str, locked: LockEntry, offer: Offer) -> BrainError:
     if not locked.tree:
         return BrainError(
             f"{name} was installed from {locked.source or 'somewhere'} by another tool",

@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from brain_git.errors import BrainError, FormatError, NotFoundError, suggest
 from brain_git.formats import lock, machine, skill, skill_settings
-from brain_git.formats.lock import Locked
+from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import BUILTIN, Source
 from brain_git.formats.text import fold
@@ -27,7 +27,7 @@ CACHES = frozenset({"__pycache__", "node_modules", ".DS_Store", ".venv", ".pytes
 class Skill(NamedTuple):
     name: str
     folder: str
-    locked: Locked | None
+    locked: LockEntry | None
     """None for a skill that was written or copied in by hand."""
     header: SkillHeader | None
     """None if the skill is in the lock but its `SKILL.md` is missing."""
@@ -110,7 +110,7 @@ class Inventory:
         """A skill's name in the letter case that this brain has it in; None if it has not."""
         return name if name in self.lock.installed else self._by_folded_name.get(fold(name))
 
-    def managed(self, name: str) -> tuple[str, Locked]:
+    def managed(self, name: str) -> tuple[str, LockEntry]:
         """The name and entry of a skill that must be in the lock."""
         found = self.find(name)
         if not found.locked:

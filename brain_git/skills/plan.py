@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from brain_git.errors import BrainError, RefusedError, UsageError
 from brain_git.findings import Finding
 from brain_git.formats import skill
-from brain_git.formats.lock import Locked
+from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.text import clean, fold
 from brain_git.git import trees
@@ -38,7 +38,7 @@ class Step:
     action: str = "installed"
     pin: str = ""
     needed_by: str = ""
-    was: Locked | None = None
+    was: LockEntry | None = None
     base: Files = field(default_factory=dict)
     """What upstream had when the skill was last installed."""
     old_header: SkillHeader = field(default_factory=SkillHeader)
@@ -304,7 +304,7 @@ def _change_for(view: View, operation: str, steps: Sequence[Step]) -> Change:
     return change
 
 
-def _place(inventory: Inventory, change: Change, step: Step, locked: Locked) -> None:
+def _place(inventory: Inventory, change: Change, step: Step, locked: LockEntry) -> None:
     view, name, files = inventory.view, step.name, step.files
     folder = inventory.folder_of(name)
     # An uncommitted edit to a file that upstream left alone is still the user's to commit.

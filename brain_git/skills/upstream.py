@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from brain_git.errors import BrainError, NotFoundError
-from brain_git.formats.lock import Locked
+from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import Source
 from brain_git.git import trees
@@ -71,7 +71,7 @@ def unedited(inventory: Inventory, fetcher: Fetcher, name: str) -> Offer:
 
 
 def _offer(
-    fetcher: Fetcher, source: Source | None, name: str, locked: Locked, to: str
+    fetcher: Fetcher, source: Source | None, name: str, locked: LockEntry, to: str
 ) -> Offer | None:
     if not source:
         hint = f"run `git brain install {name} --adopt --from SOURCE`"

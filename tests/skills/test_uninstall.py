@@ -89,7 +89,7 @@ def test_a_markdown_config_is_used_where_it_exists(repo, team):
 
 @given(st.text(), st.sampled_from(["no", "1.10", "null", "007", "召回"]))
 def test_any_text_survives_the_lock(text, name):
-    entries = {name: lock.Locked(source=text, version=name, other={"note": [text]})}
+    entries = {name: lock.LockEntry(source=text, version=name, other={"note": [text]})}
     rendered = lock.render(lock.Lock(entries))
     assert lock.parse(rendered).installed == entries
     assert yaml.safe_load(rendered)["installed"][name]["version"] == name

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from brain_git.formats import lock
-from brain_git.formats.lock import Lock, Locked
+from brain_git.formats.lock import Lock, LockEntry
 from brain_git.git.merge import Markers, agree
 from brain_git.history.merge.prose import Text, lines
 
@@ -42,18 +42,20 @@ def merge(base: str, ours: str, theirs: str, markers: Markers) -> Text:
     return Text(marked.text, f"the two sides disagree about {disputed}")
 
 
-def _entry(base: Locked | None, ours: Locked | None, theirs: Locked | None) -> list[Locked | None]:
+def _entry(
+    base: LockEntry | None, ours: LockEntry | None, theirs: LockEntry | None
+) -> list[LockEntry | None]:
     """The merged entry; or both, if they cannot be reconciled."""
     settled = agree(base, ours, theirs)
     if len(settled) == 1 or not (ours and theirs):
         return settled
-    sides = base or Locked(), ours, theirs
+    sides = base or LockEntry(), ours, theirs
     contents = agree(*([getattr(side, name) for name in _CONTENT] for side in sides))
     if contents[1:] and not (ours.tree and ours.tree == theirs.tree):
         return settled
     merged: dict[str, Any] = dict(zip(_CONTENT, max(contents), strict=True))
     merged["installed_at"] = max(agree(*(side.installed_at for side in sides)))
-    for name in (field.name for field in fields(Locked) if field.name not in merged):
+    for name in (field.name for field in fields(LockEntry) if field.name not in merged):
         merged[name], *rival = agree(*(getattr(side, name) for side in sides))
         if rival:
             return settled

@@ -1,7 +1,7 @@
 """Undoing on skills: what the commit's own files do not show."""
 
 from brain_git.errors import BrainError
-from brain_git.formats.lock import Locked
+from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import FILE
 from brain_git.formats.text import fold
 from brain_git.git.log import Commit
@@ -29,7 +29,7 @@ def follow_lock(work: View, head: View, merged: View, change: Change, commit: Co
         _mend_ignored(disk, after, change, name)
 
 
-def _state(locked: Locked | None) -> tuple[str, bool] | None:
+def _state(locked: LockEntry | None) -> tuple[str, bool] | None:
     return (locked.tree, locked.disabled) if locked else None
 
 

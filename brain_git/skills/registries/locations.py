@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from brain_git.errors import NotFoundError, UsageError, suggest
 from brain_git.formats import sources
-from brain_git.formats.lock import Locked
+from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import is_legal_name
 from brain_git.formats.skill_settings import Settings
 from brain_git.formats.sources import Source, without_credentials
@@ -89,7 +89,7 @@ def same_place(first: str, second: str) -> bool:
     return first.rstrip("/").removesuffix(".git") == second.rstrip("/").removesuffix(".git")
 
 
-def origin(locked: Locked, settings: Settings) -> Source | None:
+def origin(locked: LockEntry, settings: Settings) -> Source | None:
     """Where to look for a newer version. None if an old entry does not say."""
     first, _, rest = locked.source.partition("/")
     known = settings.registry(first)
@@ -105,7 +105,7 @@ def origin(locked: Locked, settings: Settings) -> Source | None:
     return Source("github", repo) if repo else None
 
 
-def home(locked: Locked) -> Source:
+def home(locked: LockEntry) -> Source:
     """Where an installed skill's own files came from."""
     if locked.type == sources.BUILTIN.type:
         return sources.BUILTIN

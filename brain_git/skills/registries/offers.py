@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 from brain_git.errors import BrainError, FormatError
 from brain_git.formats import manifest, skill
-from brain_git.formats.lock import Locked
+from brain_git.formats.lock import LockEntry
 from brain_git.formats.manifest import MANIFEST, MARKETPLACE, Plugin
 from brain_git.formats.skill import SkillHeader, is_legal_name
 from brain_git.formats.sources import Source
@@ -56,10 +56,10 @@ class Offer:
     def own_header(self) -> SkillHeader:
         return skill.parse(self.files[skill.FILE].read())
 
-    def lock_entry(self, today: str, pin: str = "") -> Locked:
+    def lock_entry(self, today: str, pin: str = "") -> LockEntry:
         registry, home = self.registry, self.home
         added = self.header.requires.without(self.own_header.requires).as_fields()
-        return Locked(
+        return LockEntry(
             source=registry.label,
             version=self.header.version,
             installed_at=today,

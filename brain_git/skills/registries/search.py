@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from brain_git.errors import BrainError, NotFoundError, suggest
-from brain_git.formats.lock import Locked
+from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import BUILTIN, Source
 from brain_git.formats.text import fold
@@ -87,7 +87,7 @@ def at(fetcher: Fetcher, offer: Offer, ref: str) -> Offer:
     return replace(there, registry=offer.registry)
 
 
-def as_locked(fetcher: Fetcher, name: str, locked: Locked) -> Offer:
+def as_locked(fetcher: Fetcher, name: str, locked: LockEntry) -> Offer:
     """A skill exactly as the lock records it."""
     home = locations.home(locked)._replace(ref=locked.commit)
     found = None

@@ -3,7 +3,7 @@ import time
 import pytest
 
 from brain_git.formats import lock
-from brain_git.formats.lock import Lock, Locked
+from brain_git.formats.lock import Lock, LockEntry
 from brain_git.formats.page import Page
 from brain_git.history.merge.files import Merger
 
@@ -159,21 +159,21 @@ def locked(**skills):
 
 
 def test_the_lock_merges_by_skill_and_by_field():
-    one, two = Locked("team", "1", tree="1" * 40), Locked("team", "2", tree="2" * 40)
-    off = Locked("team", "1", tree="1" * 40, disabled=True)
+    one, two = LockEntry("team", "1", tree="1" * 40), LockEntry("team", "2", tree="2" * 40)
+    off = LockEntry("team", "1", tree="1" * 40, disabled=True)
     merged = merge(locked(a=one, b=one), locked(a=two, c=one), locked(a=off, b=one, d=two), LOCK)
-    assert merged == locked(a=Locked("team", "2", tree="2" * 40, disabled=True), c=one, d=two)
+    assert merged == locked(a=LockEntry("team", "2", tree="2" * 40, disabled=True), c=one, d=two)
 
 
 def test_the_same_skill_installed_on_two_days_is_no_conflict():
     sides = [
-        locked(a=Locked("team", "1", day, tree="1" * 40)) for day in ("2026-06-22", "2026-06-23")
+        locked(a=LockEntry("team", "1", day, tree="1" * 40)) for day in ("2026-06-22", "2026-06-23")
     ]
     assert merge("", *sides, LOCK) == sides[1]
 
 
 def test_two_versions_of_one_skill_conflict_in_its_entry_alone():
-    one, two, three = (Locked("team", n, tree=n * 40) for n in "123")
+    one, two, three = (LockEntry("team", n, tree=n * 40) for n in "123")
     sides = locked(a=one), locked(a=two, b=one), locked(a=three, c=one)
     merged = Merger()(LOCK, *(side.encode() for side in sides))
     assert merged.conflict == "the two sides disagree about a"
