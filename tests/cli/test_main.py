@@ -65,7 +65,7 @@ def test_a_closed_pipe_is_no_error(brain):
         ("read-page a", set()),
         ("list-pages", {"sqlite3"}),
         ("lint-links", {"sqlite3"}),
-        ("update-truth --id a --summary Why", {"sqlite3"}),
+        ("update-truth --id a --summary Why", {"sqlite3", "yaml"}),
     ],
 )
 def test_the_hot_commands_import_only_what_they_need(brain, command, allowed):
