@@ -96,10 +96,16 @@ class Workspace:
             raise UsageError("the past cannot be written to", "leave out `at`")
         self.repo.forget_config()
         plan = Plan(operation, self.view_of, self.options.verify, reindex, adopt)
-        if not self.options.dry_run:
-            return transaction.execute(self.repo, plan.fill, commit=self.commits)
-        preview = transaction.preview(self.repo, plan.fill, commit=self.commits)
-        return secrets.mask_result(self.view(recover=False), preview)
+        written = None
+        try:
+            if self.options.dry_run:
+                preview = transaction.preview(self.repo, plan.fill, commit=self.commits)
+                return secrets.mask_result(self.view(recover=False), preview)
+            written = transaction.execute(self.repo, plan.fill, commit=self.commits)
+            return written
+        finally:
+            if not written:  # The gate has shown the catalog a text that may hold a secret.
+                self._database().forget_overlay()
 
     def _open_database(self) -> "Database":
         from brain_git.store.database import Database

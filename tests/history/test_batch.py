@@ -103,6 +103,20 @@ def test_a_line_sees_the_renames_before_it(shared):
     assert_sound(shared)
 
 
+@pytest.mark.parametrize("flags", [[], ["--dry-run"]])
+@pytest.mark.parametrize("length", [1, 150])
+def test_a_refused_secret_is_nowhere_in_the_repository(shared, length, flags):
+    token = "ghp_" + "aB3dE6gH9jK2" * 3
+    others = [create(f"page-{number}") for number in range(length - 1)]
+    objects = shared.git("count-objects")
+    operations = lines(create("leak", f"{token} [[queue]]"), *others)
+    assert "line 1" in shared.run("batch", *flags, stdin=operations, status=1).err
+    assert shared.git("count-objects") == objects
+    files = [file for file in shared.path.rglob("*") if file.is_file()]
+    assert [file for file in files if token.encode() in file.read_bytes()] == []
+    assert [page["id"] for page in shared.run("list-pages", "--json").json] == ["queue"]
+
+
 def test_a_long_batch_sees_its_first_lines_and_uncommitted_edits(personal):
     personal.create_page("editor", category="people")
     personal.replace("wiki/people/editor.md", "It holds.", "Edited by hand.")
