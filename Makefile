@@ -1,12 +1,15 @@
 PYTHON ?= python3
 
-.PHONY: demo test lint docs
+.PHONY: demo test test-slow lint docs
 
 demo: .venv-demo/ready
 	PATH="$(CURDIR)/.venv-demo/bin:$$PATH" sh docs/demo.sh
 
 test: .venv/ready
-	.venv/bin/pytest -q -n auto
+	.venv/bin/pytest -q -n auto -m "not slow"
+
+test-slow: .venv/ready
+	.venv/bin/pytest -q -n auto -m slow
 
 lint: .venv/ready
 	.venv/bin/ruff check .
