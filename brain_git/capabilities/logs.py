@@ -1,11 +1,18 @@
-"""The logs under `state/log`. They only grow, and a damaged line never stops a reader."""
+"""The logs under `state/log`, and each skill's record in the eval log.
+
+The logs only grow, and a damaged line never stops a reader.
+"""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from datetime import UTC, datetime
-from typing import Any
+from datetime import UTC, datetime, timedelta
+from statistics import fmean
+from typing import Any, NamedTuple
 
-from brain_git.formats.text import BOM, in_style_of
+from brain_git.findings import Finding
+from brain_git.formats import dates
+from brain_git.formats.text import BOM, fold, in_style_of
 from brain_git.store.change import Change
 from brain_git.store.view import View
 
@@ -13,6 +20,7 @@ CAPABILITIES = "state/log/capabilities.ndjson"
 EVALS = "state/log/evals.ndjson"
 PENDING = "state/log/pending-eval.ndjson"
 FEEDBACK = "state/log/loader-feedback.log"
+WINDOW = timedelta(days=7)
 
 
 def stamp(time: datetime, precision: str = "milliseconds") -> str:
@@ -46,3 +54,60 @@ def append(view: View, change: Change, log: str, new: Iterable[str]) -> None:
         text = old.decode(errors="surrogateescape")
         gap = "\n" if text.removeprefix(BOM) and not text.endswith("\n") else ""
         change.write(path, old + in_style_of(text, gap + added).encode(errors="replace"))
+
+
+class Eval(NamedTuple):
+    time: datetime
+    score: float
+    stamp: str
+    """The time as the log has it."""
+
+
+class Record(NamedTuple):
+    runs: int
+    mean: float | None
+    last_run: str | None
+    """Of all time, not only of the window."""
+
+
+class Evals:
+    def __init__(self, view: View) -> None:
+        self._now = view.now
+        self._runs: dict[str, list[Eval]] = defaultdict(list)
+        self.damaged: list[Finding] = []
+        path = view.layout.path(EVALS)
+        for number, line in lines(view, EVALS):
+            if problem := self._enter(parse(line)):
+                hint = "mend that line; until then it is left out of the figures"
+                self.damaged.append(Finding("evals", "warn", path, number, problem, hint))
+
+    def record(self, *names: str) -> Record:
+        """The figures of a skill that goes by any of these names."""
+        known = (run for name in set(map(fold, names)) for run in self._runs[name])
+        past = [run for run in known if run.time <= self._now]
+        scores = [run.score for run in past if run.time >= self._now - WINDOW]
+        mean = round(fmean(scores), 3) if scores else None
+        return Record(len(scores), mean, max(past).stamp if past else None)
+
+    def _enter(self, row: dict[str, Any] | None) -> str | None:
+        """Take in a row, or say what is wrong with it."""
+        if row is None:
+            return "the line is not a JSON object"
+        name, stamp = row.get("skill") or row.get("verb"), row.get("ts")
+        if not isinstance(name, str):
+            return "the row has no `skill` or `verb`"
+        if not isinstance(stamp, str) or not (time := dates.parse_time(stamp, self._now.tzinfo)):
+            return "the row's `ts` is not a time like 2026-06-22T10:00:00Z"
+        if (score := _score(row.get("score"))) is None:
+            return "the row's `score` is not a number from 0 to 1"
+        # The clock counts whole seconds, so a row from this very second is not in the future.
+        self._runs[fold(name.strip())].append(Eval(time.replace(microsecond=0), score, stamp))
+        return None
+
+
+def _score(value: Any) -> float | None:
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if 0 <= number <= 1 else None

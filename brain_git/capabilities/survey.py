@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from brain_git.capabilities.evals import Evals
 from brain_git.capabilities.families import Classifier
+from brain_git.capabilities.logs import Evals
 from brain_git.findings import Finding
 from brain_git.formats import frontmatter, links, listing, skill
 from brain_git.formats.text import clean, one_line

@@ -5,7 +5,7 @@ from dataclasses import replace
 import click
 
 from brain_git.brain import Brain
-from brain_git.capabilities.page import by_family, score_text
+from brain_git.capabilities.scan import by_family, score_text
 from brain_git.cli import options, output
 from brain_git.cli.output import Styled
 from brain_git.errors import UsageError

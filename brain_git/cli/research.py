@@ -16,7 +16,7 @@ from brain_git.formats.text import count
 from brain_git.research import gate, report
 from brain_git.research.gate import Decision
 from brain_git.research.report import FOLDER, UNVERSIONED
-from brain_git.research.requirements import BlockedError
+from brain_git.research.start import BlockedError
 from brain_git.store.change import Result
 
 if TYPE_CHECKING:

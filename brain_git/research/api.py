@@ -8,7 +8,7 @@ from typing import Any
 
 from brain_git.errors import NotFoundError
 from brain_git.formats.yaml_read import as_bool
-from brain_git.research import finish, gate, inventory, requirements, runs, start
+from brain_git.research import finish, gate, inventory, runs, start
 from brain_git.research.dependencies import Dependencies
 from brain_git.research.gate import Decision
 from brain_git.research.notes import read_conclusions, read_notes
@@ -42,7 +42,9 @@ class Research(Part):
         """
         fresh, ci = _switched_on("FRESH", fresh), _switched_on("CI", ci)
         home = self._uncommitted()
-        found = requirements.find(home.view(), home.start, Path(file) if file else None, ci=ci)
+        found = start.find_requirements(
+            home.view(), home.start, Path(file) if file else None, ci=ci
+        )
         begun = []
 
         def operation(view: View) -> Change:

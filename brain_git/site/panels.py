@@ -5,7 +5,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from brain_git.audit.examination import Examination
 from brain_git.capabilities import survey
-from brain_git.capabilities.page import by_family
+from brain_git.capabilities.scan import by_family
 from brain_git.capabilities.survey import Capability
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
