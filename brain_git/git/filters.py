@@ -17,6 +17,7 @@ _ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
 _ATTRIBUTES_FILE = ".gitattributes"
 _ASKED_AT_ONCE = 4000
 """Bytes. A question must fit in the pipe, or both sides would wait for the other to read."""
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _OPEN_FILTERS = {"lfs"}
 """These are known to hide nothing. Any other filter is taken to encrypt."""
 
@@ -59,7 +60,7 @@ class Filters:
     def filtered(self, paths: Iterable[str]) -> set[str]:
         """The paths for which what git stores is not what the file says."""
         found = self._of(paths) if self.configured else {}
-        return {path for path, each in found.items() if each.filter in self.configured}
+        return {path for path, each in found.items() if self._undoes(path, each.filter)}
 
     def converted(self, paths: Iterable[str]) -> set[str]:
         """The paths that `git add` converts by more than their line ends."""
@@ -72,29 +73,44 @@ class Filters:
         return {path for path, each in found if each.filter and each.filter not in _OPEN_FILTERS}
 
     def opaque(self, paths: Iterable[str]) -> set[str]:
-        """The paths under a filter that this clone lacks, as before `git-crypt unlock`."""
+        """The paths that this clone cannot read, as before `git-crypt unlock` or `git lfs pull`."""
         found = self._of(paths).items()
-        return {path for path, each in found if each.filter and each.filter not in self.configured}
+        return {path for path, each in found if each.filter and not self._undoes(path, each.filter)}
+
+    def _undoes(self, path: str, name: str | None) -> bool:
+        """A pointer that LFS has left on disk is not followed, since that would use the network."""
+        if name == "lfs" and (file := self._git.top / path).is_file():
+            with file.open("rb") as stream:
+                if stream.read(len(_LFS_POINTER)) == _LFS_POINTER:
+                    return False
+        return name in self.configured
 
     def refuse_opaque(self, paths: Iterable[str]) -> None:
         """Git itself would store such a file as it is, and so publish what should be encrypted."""
         for path in sorted(self.opaque(paths)):
             raise BrainError(
                 f"{path} goes through the git filter {self._known[path].filter!r}, "
-                "which is not set up in this clone",
-                "set it up (`git-crypt unlock`, `git lfs install`), "
+                "which is not set up in this clone, or has not fetched it",
+                "set it up (`git-crypt unlock`; `git lfs install` and `git lfs pull`), "
                 "or exempt the file in .gitattributes",
             )
 
     def fingerprint(self, folders: Iterable[str], common_dir: Path) -> str:
-        """It changes with the filters' settings, and with the attributes above these folders."""
+        """It changes with the filters, the attributes above these folders, and `git lfs pull`."""
         if not self.configured:
             return ""
         settings = sorted(item for item in self._config().items() if item[0].startswith("filter."))
         above = sorted({parent for folder in folders for parent in Path(folder).parents})
         files = [self._git.top / parent / _ATTRIBUTES_FILE for parent in above]
         files.append(common_dir / "info/attributes")
-        return digest(ascii([settings, *map(read_disk, files)]).encode())
+        texts = list(map(read_disk, files))
+        uses_lfs = any(text and b"filter=lfs" in text for text in texts)
+        pointers = sorted(self.opaque(self._markdown_in_lfs())) if uses_lfs else []
+        return digest(ascii([settings, *texts, *pointers]).encode())
+
+    def _markdown_in_lfs(self) -> list[str]:
+        args = ["ls-files", "-z", "--", ":(attr:filter=lfs)*.md"]
+        return process.fields(self._git.git(*args, env={"GIT_LITERAL_PATHSPECS": "0"}))
 
     def depend_on(self, paths: Iterable[str]) -> bool:
         """Whether a change to one of these files may change which filters apply."""

@@ -93,7 +93,7 @@ def files(view: View) -> list[str]:
     """Every file of the knowledge and the skills."""
     found = set(view.snapshot.paths(*folders(view)))
     if view.layout.personal:
-        found.update(among(view, entries.list_tree(view.repo.top, view.snapshot.tree)))
+        found.update(among(view, entries.list_tree(view.repo, view.snapshot.tree)))
     return sorted(found)
 
 
