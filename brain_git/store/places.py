@@ -149,23 +149,33 @@ def in_intact_skills(view: View, paths: Collection[str]) -> set[str]:
     for path, entry in trees.below(view.snapshot.files(lock.skills_dir), lock.skills_dir).items():
         name, _, rest = path.partition("/")
         skills[name][rest] = entry
-    return {
-        f"{lock.skills_dir}/{name}/{path}"
-        for name, files in skills.items()
-        if name in lock.installed and trees.tree_id(files) == lock.installed[name].tree
-        for path in files
-    }
+    intact = set[str]()
+    for name in skills.keys() & lock.installed.keys():
+        folder = f"{lock.skills_dir}/{name}"
+        files = trees.files_in(view.snapshot, folder, skills[name])
+        if trees.tree_id(files) == lock.installed[name].tree:
+            intact.update(f"{folder}/{path}" for path in files)
+    return intact
 
 
 def as_upstream_has_them(view: View, paths: Collection[str]) -> set[str]:
     """The files of installed skills that no one here has edited, wherever they were copied to."""
     from brain_git.git import trees
 
-    outside = [path for path in paths if not view.layout.holds(path)]
-    locked = list(_lock(view).installed.values()) if outside else []
-    upstream = (trees.stored_files(view.repo, skill.tree) or {} for skill in locked)
-    blobs = {entry.oid for files in upstream for entry in files.values()}
-    return {path for path in outside if (e := view.snapshot.entry(path)) and e.oid in blobs}
+    outside = {path: view.snapshot.entry(path) for path in paths if not view.layout.holds(path)}
+    if not outside:
+        return set()
+    lock, upstream = _lock(view), set[str]()
+    for name, skill in lock.installed.items():
+        folder = f"{lock.skills_dir}/{name}"
+        # A skill that is being installed is in no commit yet.
+        files = trees.files_in(view.snapshot, folder) if lock.skills_dir else {}
+        if trees.tree_id(files) != skill.tree:
+            files = trees.installed_files(view.repo, skill.tree, view.layout.lock, [folder]) or {}
+        upstream.update(file.digest for file in files.values())
+    listed = {path: entry for path, entry in outside.items() if entry}
+    here = trees.files_in(view.snapshot, "", listed)
+    return {path for path, file in here.items() if file.digest in upstream}
 
 
 def _skills_folders(view: View) -> list[str]:

@@ -105,3 +105,14 @@ def test_a_pointer_is_opaque_until_lfs_has_fetched_it(tmp_path):
     clone.git("remote", "set-url", "origin", desk.path.as_uri())
     clone.git("lfs", "pull")
     assert "could not be checked" not in clone.run("doctor", "--offline").out
+
+
+@pytest.mark.parametrize("kind", ["sha256", "rot13"])
+def test_an_unedited_skill_may_show_a_token_however_git_stores_it(tmp_path, kind):
+    desk, upstream = made(tmp_path, kind, "*.txt"), Sandbox.create(tmp_path / "upstream")
+    header = "---\nname: demo\ndescription: Shows a token.\n---\n\nSee the sample.\n"
+    upstream.commit({"demo/SKILL.md": header, "demo/sample.txt": f"{TOKEN}\n"})
+    desk.run("install", "demo", "--from", upstream.path)
+    assert "PASS  No secrets" in desk.run("doctor", "--offline").out
+    desk.write(".claude/skills/demo/sample.txt", f"Ours is {TOKEN}\n")
+    assert "FAIL  Secrets (1)" in desk.run("doctor", "--offline", status=1).out
