@@ -207,8 +207,10 @@ def test_sync_leaves_what_pull_leaves(seed, tmp_path):
     pulled = twin.process("git", "pull", "--no-rebase", "--no-edit", status=None)
     if diverges:
         stage_work(twin)
+    # A merge that git refuses still checks edited files out again. A refused sync touches nothing.
+    wanted = state(ours if pulled.status else twin)
     synced = ours.run("sync", status=None)
 
     assert bool(synced.status) == bool(pulled.status), f"{synced.text}\n{pulled.text}"
     assert not pulled.status or "would be overwritten" in pulled.text, pulled.text
-    assert state(ours) == state(twin)
+    assert state(ours) == wanted
