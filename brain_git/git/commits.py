@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from brain_git.errors import BrainError, GitError
 from brain_git.git import process
@@ -72,13 +71,3 @@ def pack_now_and_then(repo: Repository) -> None:
             tally.unlink()
             both = "alias.brain-pack=!git repack -d -l -q && git gc --auto -q"
             repo.start(["-c", both, "brain-pack"], detach=True)
-
-
-def message(repo: Repository, change: Any) -> str:  # GOING
-    from importlib import import_module
-
-    return str(import_module("brain_git.write.record").message(repo, change))
-
-
-def unprefixed(repo: Repository, subject: str) -> str:  # GOING
-    return subject.removeprefix(repo.config.get("brain.subjectprefix", "brain:").strip()).strip()

@@ -1,6 +1,5 @@
 """Files as git sees them, and git's listings of them."""
 
-import hashlib
 import os
 import posixpath
 import re
@@ -38,14 +37,6 @@ class Replacement(Protocol):
     @property
     def data(self) -> bytes | None:
         """What the file says. None if the entry names a blob that is already stored."""
-
-
-def object_id(data: bytes, kind: str) -> str:  # GOING
-    return hashlib.sha1(b"%s %d\0%s" % (kind.encode(), len(data), data)).hexdigest()
-
-
-def blob_id(data: bytes) -> str:  # GOING
-    return object_id(data, "blob")
 
 
 def size_if_huge(file: Path) -> int | None:
@@ -114,9 +105,8 @@ def fold_case(name: str) -> str:
     return unicodedata.normalize("NFC", name).lower()
 
 
-def list_tree(git: process.Git | Path, tree: str, folders: Sequence[str] = ()) -> dict[str, Entry]:
+def list_tree(git: process.Git, tree: str, folders: Sequence[str] = ()) -> dict[str, Entry]:
     """Every file of a tree, or of some folders in it."""
-    git = _going(git)
     files = {}
     for item in process.fields(git.git("ls-tree", "-r", "-z", "--full-tree", tree, "--", *folders)):
         meta, _, path = item.partition("\t")
@@ -125,18 +115,11 @@ def list_tree(git: process.Git | Path, tree: str, folders: Sequence[str] = ()) -
     return files
 
 
-def diff_trees(
-    git: process.Git | Path, old: str, new: str, folders: Sequence[str] = ()
-) -> Difference:
-    git = _going(git)
+def diff_trees(git: process.Git, old: str, new: str, folders: Sequence[str] = ()) -> Difference:
     if old == new:
         return {}
     args = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", old, new]
     return dict(parse_raw_diff(git.git(*args, "--", *folders)))
-
-
-def _going(git: process.Git | Path) -> process.Git:  # GOING
-    return process.Git(git / ".git", git) if isinstance(git, Path) else git
 
 
 def parse_raw_diff(output: bytes) -> Iterator[tuple[str, Entry | None]]:

@@ -141,11 +141,6 @@ class Objects:
             args = ["hash-object", "-w", "--no-filters", "--stdin-paths"]
             return self._git.git(*args, stdin=names).decode().split()
 
-    def write(self, data: bytes, kind: str = "blob") -> str:  # GOING
-        return (
-            self._git.git("hash-object", "-w", "-t", kind, "--stdin", stdin=data).decode().strip()
-        )
-
     def edit_tree(self, tree: str, edits: Mapping[str, Entry | None]) -> str:
         """Store the tree that has these paths set or removed. Emptied folders go too."""
         mktree = process.Conversation(self._git, "mktree", "-z", "--batch", "--missing")
@@ -221,11 +216,3 @@ def patch(path: str, old: bytes | None, new: bytes | None) -> str:
 
     made = pygit2.Patch.create_from(old, new, old_as_path=path, new_as_path=path)
     return made.data.decode(errors="replace")
-
-
-def tree_bytes(entries: Mapping[str, Entry]) -> bytes:  # GOING
-    order = sorted(entries, key=lambda n: os.fsencode(n + "/" * (entries[n].mode == TREE)))
-    return b"".join(
-        b"%o %s\0%s" % (entries[n].mode, os.fsencode(n), bytes.fromhex(entries[n].oid))
-        for n in order
-    )

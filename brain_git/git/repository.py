@@ -14,8 +14,6 @@ from brain_git.git import process
 from brain_git.git.filters import Filters
 from brain_git.git.objects import Objects
 
-EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"  # GOING
-
 _IN_PROGRESS = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",

@@ -56,9 +56,6 @@ class Snapshot:
         """
         return self.overlay(folders, ignored=ignored)
 
-    def blob(self, oid: str) -> bytes:  # GOING
-        return self.repo.objects.read(oid)
-
     def content(self, path: str, oid: str) -> bytes:
         """What the file says that has this id at this path, now or in the past."""
         return next(self.contents([(path, oid)]))
@@ -138,12 +135,6 @@ class _Edited(Snapshot):
     def entry(self, path: str) -> Entry | None:
         return self._edits[path].entry if path in self._edits else self._base.entry(path)
 
-    def blob(self, oid: str) -> bytes:  # GOING
-        if not hasattr(self, "_by_id"):
-            self._by_id = {e.entry.oid: e.data for e in self._edits.values() if e.entry}
-        data = self._by_id.get(oid)
-        return self._base.blob(oid) if data is None else data
-
     def _unstored(self, path: str, oid: str) -> bytes | None:
         edit = self._edits.get(path)
         if edit and edit.entry and edit.entry.oid == oid and edit.data is not None:
@@ -222,12 +213,6 @@ class WorkTree(Snapshot):
         file = self.repo.top / path
         return file.is_file() or file.is_symlink() or self._hidden_entry(path) is not None
 
-    def blob(self, oid: str) -> bytes:  # GOING
-        for path, known in self._on_disk:
-            if known == oid:
-                return self._load(path) or b""
-        return super().blob(oid)
-
     def _unstored(self, path: str, oid: str) -> bytes | None:
         return (self._load(path) or b"") if (path, oid) in self._on_disk else None
 
@@ -294,12 +279,6 @@ class WorkTree(Snapshot):
             return None
         stored = Snapshot.entry(self, path)
         return stored if stored and path not in self.overlay([path]) else None
-
-
-def stored_id(
-    repo: Repository, tree: str, path: str, data: bytes, *, write: bool = False
-) -> str:  # GOING
-    return repo.objects.store(path, data, exact=repo.objects.keeps_crlf(tree, path, data))
 
 
 def _status_paths(items: list[str]) -> Iterator[str]:

@@ -204,8 +204,3 @@ def last_changed(repo: Repository, folder: str) -> Snapshot | None:
     commit = repo.line("rev-list", "-1", "--ignore-missing", "HEAD", "--", folder)
     tree = repo.resolve(commit, "tree") if commit else None
     return Snapshot(repo, tree) if tree else None
-
-
-def stored_files(repo: Repository, tree: str) -> dict[str, Entry]:  # GOING
-    files = installed_files(repo, tree, ".git", ()) or {}
-    return {path: Entry(file.mode, file.digest) for path, file in files.items()}

@@ -82,7 +82,7 @@ def _read(view: View, rows: list[Row], notes: list[str]) -> list[DiaryEntry]:
     found, today = [], view.now.date()
     for row in progress.track(rows, "Reading the diary", len(rows)):
         try:
-            page = Page.from_bytes(view.snapshot.blob(row.blob), row.path)
+            page = Page.from_bytes(view.snapshot.content(row.path, row.blob), row.path)
         except FormatError as error:
             notes.append(error.message)
             continue
