@@ -101,7 +101,7 @@ def test_an_everyday_write_loads_no_heavy_library(reversed_):
     command = [sys.executable, "-X", "importtime", "-m", "brain_git", "update-truth"]
     loaded = reversed_.process(*command, "--id", "queue", stdin="One database is enough.").err
     assert "brain_git.rules.claims" in loaded
-    assert not re.search(r"\| +(yaml|dotenv|rapidfuzz|markdown_it)\b", loaded)
+    assert not re.search(r"\| +(ruamel|dotenv|rapidfuzz|markdown_it)\b", loaded)
 
 
 def test_a_page_that_said_it_before_can_still_be_edited_and_renamed(queue):
