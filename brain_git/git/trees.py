@@ -56,11 +56,10 @@ Files = Mapping[str, File]
 """By their paths inside the skill's folder."""
 
 
-def tree_id(files: Files | Mapping[str, Entry]) -> str:
+def tree_id(files: Files) -> str:
     """The id that the lock records for these files. Nothing is stored."""
     import pygit2
 
-    files = {p: File(e.mode, bytes, e.oid) if isinstance(e, Entry) else e for p, e in files.items()}
     listed = [(path, pygit2.Oid(hex=file.digest), file.mode) for path, file in files.items()]
     with _PYGIT2_SETTINGS, tempfile.TemporaryDirectory() as folder:
         objects, scratch, index = pygit2.Odb(), pygit2.Repository(), pygit2.Index()

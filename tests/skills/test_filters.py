@@ -38,6 +38,8 @@ def objects(repo):
 )
 def test_the_life_of_a_skill(tmp_path, sealed, ours, theirs, name):
     files = {"skills/alpha/SKILL.md": skill("alpha"), "skills/alpha/sub/dos.txt": "a\r\nb\r\n"}
+    # The checks pass a key only in a file that they know to be upstream's.
+    files["skills/alpha/example.md"] = "key: ghp_" + "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0hL3nR6" + "\n"
     plain = Registry.create(tmp_path / "plain", "--object-format=sha1")
     team = Registry.create(tmp_path / "team", f"--object-format={theirs}")
     repo = Sandbox.create(tmp_path / "repo", f"--object-format={ours}")
