@@ -50,7 +50,7 @@ def gather(workspace: Workspace) -> Status:
             return []
 
     due = agenda.agenda(view, days=0, notes=workspace.notes)
-    edited = view.snapshot.overlay(layout.folders)
+    edited = view.snapshot.outline(layout.folders)
     return Status(
         path=path,
         kind="personal" if layout.personal else "project",
@@ -64,7 +64,7 @@ def gather(workspace: Workspace) -> Status:
 
 
 def _problems(view: View) -> list[Finding]:
-    edited = sorted(view.snapshot.overlay(places.folders(view), ignored=False))
+    edited = sorted(view.snapshot.outline(places.folders(view), ignored=False))
     if conflicts := hygiene.conflicts(view, edited):
         return conflicts  # All else is noise until these are settled.
     broken = view.catalog.broken_paths()

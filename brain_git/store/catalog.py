@@ -17,7 +17,7 @@ from brain_git.formats.text import digest
 from brain_git.git import entries
 from brain_git.git.entries import Difference, Entry
 from brain_git.git.snapshot import Snapshot
-from brain_git.store.database import IN_LIST, Database, as_list, read_meta, write_meta
+from brain_git.store.database import IN_LIST, Database, as_list, clear, read_meta, write_meta
 from brain_git.store.layout import DOCUMENTS, Layout
 from brain_git.store.rows import COLUMNS, Row, describe, page_or_blank, role_of
 
@@ -273,8 +273,7 @@ class Catalog:
         meta = read_meta(connection)
         changes = self._changes(connection, meta) if meta.get("scope") == self._scope else None
         if changes is None or self._snapshot.repo.filters.depend_on(changes):
-            for table in ("meta", "files", "timelines"):
-                connection.execute(f"DELETE FROM {table}")
+            clear(connection)
             changes = self._changes(connection, {})
         gone = [(path,) for path, entry in changes.items() if not entry]
         fresh = [(path, entry) for path, entry in changes.items() if entry]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from brain_git.errors import BrainError, GitError
+from brain_git.git.repository import Repository
 
 T = TypeVar("T")
 
@@ -44,8 +45,9 @@ _SCHEMA = (
 
 
 class Database:
-    def __init__(self, folder: Path) -> None:
-        self._file = folder / FILE_NAME
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._file = repo.common_dir / "brain" / FILE_NAME
         self._connection: sqlite3.Connection | None = None
 
     def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
@@ -92,8 +94,7 @@ class Database:
             with self._open() as connection:
                 connection.execute("BEGIN IMMEDIATE")
                 if not connection.execute("PRAGMA user_version").fetchone()[0]:
-                    for statement in (*_SCHEMA, "PRAGMA user_version = 1"):
-                        connection.execute(statement)
+                    clear(connection)
                 return work(connection)
         except sqlite3.OperationalError as error:
             if getattr(error, "sqlite_errorname", "") != "SQLITE_BUSY":
@@ -104,8 +105,9 @@ class Database:
 
     def _open(self) -> sqlite3.Connection:
         if not self._connection:
-            self._file.parent.mkdir(exist_ok=True)
+            self._repo.make_folder(self._file.parent)
             self._connection = _connect(str(self._file))
+            self._repo.share(self._file)  # SQLite gives its journal the same permissions.
         return self._connection
 
     def _delete_file(self) -> None:
@@ -115,6 +117,16 @@ class Database:
             shutil.rmtree(path, ignore_errors=True)
             with suppress(OSError):
                 path.unlink()
+
+
+def clear(connection: sqlite3.Connection) -> None:
+    """Drop every table, the search's too, and make the catalog's anew."""
+    # A full-text table goes first, and takes the tables behind it along.
+    sql = "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY sql NOT LIKE '%VIRTUAL%'"
+    for (name,) in connection.execute(sql).fetchall():
+        connection.execute(f'DROP TABLE IF EXISTS "{name}"')
+    for statement in (*_SCHEMA, "PRAGMA user_version = 1"):
+        connection.execute(statement)
 
 
 def as_list(values: Iterable[str | int]) -> str:

@@ -110,7 +110,7 @@ class Workspace:
     def _open_database(self) -> "Database":
         from brain_git.store.database import Database
 
-        return Database(self.repo.common_dir / "brain")
+        return Database(self.repo)
 
 
 def _refuse_other_git_dir(start: Path, found: Repository) -> None:

@@ -2,6 +2,7 @@ import sqlite3
 from contextlib import closing
 
 from brain_git.store.database import FILE_NAME
+from tests.support.sandbox import Sandbox
 
 WRONG_ROWS = [
     "DROP TABLE files",
@@ -55,3 +56,12 @@ def test_where_no_catalog_can_be_kept_memory_serves(brain):
     brain.write("brain/pages/one.md", "Alpha.")
     brain.write(".git/brain", "A file in the folder's place.")
     assert [hit.id for hit in brain.library.recall.search("alpha")] == ["one"]
+
+
+def test_in_a_shared_repository_the_group_may_write_the_catalog(tmp_path):
+    brain = Sandbox.create(tmp_path / "repo", "--shared=group")
+    brain.write("brain/pages/one.md", "Alpha.")
+    brain.run("list-pages")
+    folder = brain / ".git/brain"
+    assert folder.stat().st_mode & 0o070 == 0o070
+    assert (folder / FILE_NAME).stat().st_mode & 0o060 == 0o060
