@@ -122,7 +122,7 @@ def _snippet(terms: Sequence[Term], line: str, text: str) -> tuple[str, list[str
 
     def worth(first: _Mention) -> float:
         inside = (m.term for m in mentions if first.start <= m.start < first.start + _WIDTH - _LEAD)
-        return sum(term.weight for term in set(inside))
+        return sum(term.weight for term in sorted(set(inside)))
 
     anchor = max(mentions, key=worth).start if mentions else 0
     start = max((found.end() for found in _START.finditer(text, 0, anchor)), default=0)
