@@ -27,7 +27,8 @@ class _Without(WorkTree):
         self._hidden = hidden
 
     def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
-        return self._hide(super().overlay(folders, ignored=ignored))
+        paths = self.differing(folders, ignored=ignored)
+        return {path: None if path in self._hidden else self._disk_entry(path) for path in paths}
 
     def outline(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
         return self._hide(super().outline(folders, ignored=ignored))

@@ -71,6 +71,10 @@ def test_no_reader_opens_an_uncommitted_or_ignored_attachment(brain, monkeypatch
         brain.run(*command.split())
         assert [name for name in opened if name.endswith(".mp4")] == [], command
     assert "a.md" in opened
+    # These two search an untracked file for secrets, since it may be committed next.
+    brain.run("doctor", status=None)
+    brain.run("view")
+    assert "ignored.mp4" not in opened
 
 
 def test_it_follows_git_crypt_and_keeps_no_text_once_locked(brain, tmp_path):
