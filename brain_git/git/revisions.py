@@ -90,6 +90,17 @@ def shallow_edges(repo: Repository) -> set[str]:
     return set(file.read_text(encoding="ascii").split()) if file.exists() else set()
 
 
+def clone_filter(repo: Repository) -> str:
+    """What a partial clone has left on its remotes, such as `blob:none`. Empty for a whole one."""
+    filters = (value for key, value in repo.config.items() if key.endswith(".partialclonefilter"))
+    return "+".join(filters)
+
+
+def lacks_trees(repo: Repository) -> bool:
+    """Whether git would have to fetch, commit by commit, to tell which files each one changed."""
+    return "tree" in clone_filter(repo)
+
+
 def past_time(text: str, now: datetime, clock: time) -> datetime:
     """A time as it stands, or a day at `clock`. With no offset, both are in the zone of `now`."""
     if ":" in text and (exact := dates.parse_time(text, now.tzinfo)):
@@ -124,26 +135,41 @@ def _last_before(repo: Repository, when: datetime) -> str | None:
 
 
 _MAIN_LINES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "@{upstream}")
-_RENAMES = ("-z", "-M", "--name-status", "--diff-filter=R")
+
+
+def _renames(repo: Repository) -> list[str]:
+    """The flags that list renames. A partial clone would fetch files to compare them."""
+    return ["-z", "-M100%" if clone_filter(repo) else "-M", "--name-status", "--diff-filter=R"]
 
 
 def former_names(repo: Repository, path: str, tip: str) -> list[str]:
     """What a file was called before, latest first."""
-    args = ["log", "--follow", "--format=", "--no-show-signature", *_RENAMES, "--ignore-missing"]
+    if lacks_trees(repo):
+        return []
+    args = [
+        "log",
+        "--follow",
+        "--format=",
+        "--no-show-signature",
+        *_renames(repo),
+        "--ignore-missing",
+    ]
     return [old for old, _ in _pairs(repo.git(*args, tip, "--", path))]
 
 
 def later_name(repo: Repository, path: str, tip: str) -> str | None:
     """What a file that is gone was renamed to."""
+    if lacks_trees(repo):
+        return None
     if last := repo.line("rev-list", "-1", "--ignore-missing", tip, "--", path):
-        renames = repo.git("diff-tree", "-r", "--no-commit-id", *_RENAMES, last)
+        renames = repo.git("diff-tree", "-r", "--no-commit-id", *_renames(repo), last)
         return dict(_pairs(renames)).get(path)
     return None
 
 
 def uncommitted_renames(repo: Repository) -> dict[str, str]:
     """The staged renames, from old name to new."""
-    return dict(_pairs(repo.git("diff-index", "--cached", *_RENAMES, repo.head().tree, "--")))
+    return dict(_pairs(repo.git("diff-index", "--cached", *_renames(repo), repo.head().tree, "--")))
 
 
 def fork_point(repo: Repository) -> str | None:

@@ -3,7 +3,7 @@
 import json
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
@@ -45,9 +45,13 @@ _SCHEMA = (
 
 
 class Database:
-    def __init__(self, repo: Repository) -> None:
+    def __init__(
+        self, repo: Repository, name: str = FILE_NAME, schema: Sequence[str] = _SCHEMA
+    ) -> None:
+        """The catalog's file, or with a name and a schema another cache beside it."""
         self._repo = repo
-        self._file = repo.common_dir / "brain" / FILE_NAME
+        self._file = repo.common_dir / "brain" / name
+        self._schema = schema
         self._connection: sqlite3.Connection | None = None
 
     def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
@@ -94,7 +98,7 @@ class Database:
             with self._open() as connection:
                 connection.execute("BEGIN IMMEDIATE")
                 if not connection.execute("PRAGMA user_version").fetchone()[0]:
-                    clear(connection)
+                    clear(connection, self._schema)
                 return work(connection)
         except sqlite3.OperationalError as error:
             if getattr(error, "sqlite_errorname", "") != "SQLITE_BUSY":
@@ -119,13 +123,13 @@ class Database:
                 path.unlink()
 
 
-def clear(connection: sqlite3.Connection) -> None:
-    """Drop every table, the search's too, and make the catalog's anew."""
+def clear(connection: sqlite3.Connection, schema: Sequence[str] = _SCHEMA) -> None:
+    """Drop every table, the search's too, and make those of the schema anew."""
     # A full-text table goes first, and takes the tables behind it along.
     sql = "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY sql NOT LIKE '%VIRTUAL%'"
     for (name,) in connection.execute(sql).fetchall():
         connection.execute(f'DROP TABLE IF EXISTS "{name}"')
-    for statement in (*_SCHEMA, "PRAGMA user_version = 1"):
+    for statement in (*schema, "PRAGMA user_version = 1"):
         connection.execute(statement)
 
 
