@@ -7,18 +7,12 @@ from brain_git.git.entries import SYMLINK
 from brain_git.git.trees import Files
 from brain_git.skills.edits import put_files, refuse_plain_copy
 from brain_git.skills.inventory import Inventory
+from brain_git.store import agents
+from brain_git.store.agents import CLAUDE_SKILLS, SHARED_SKILLS
 from brain_git.store.change import Change
-from brain_git.store.layout import CLAUDE_SKILLS
-from brain_git.store.places import SHARED_SKILLS
 
-CLAUDE = "claude-code"
-
-_ALIASES = {"claude": CLAUDE, "gemini": "gemini-cli", "github-copilot": "copilot"}
-
-
-def name(spelled: str) -> str:
-    plain = "-".join(spelled.lower().replace("_", " ").split())
-    return _ALIASES.get(plain, plain)
+CLAUDE = agents.CLAUDE_CODE.name
+name = agents.name
 
 
 def configured(inventory: Inventory) -> list[str]:
@@ -27,8 +21,7 @@ def configured(inventory: Inventory) -> list[str]:
 
 def places(inventory: Inventory, skill: str) -> list[str]:
     """Where the configured agents look for a skill, beside its own folder."""
-    agents = configured(inventory)
-    folders = {CLAUDE_SKILLS if agent == CLAUDE else SHARED_SKILLS for agent in agents}
+    folders = {agents.get(agent).project.skills[0] for agent in configured(inventory)}
     return [f"{folder}/{skill}" for folder in _others(inventory) if folder in folders]
 
 

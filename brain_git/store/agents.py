@@ -1,0 +1,216 @@
+"""The coding agents: where each looks, and how its hooks speak. Nothing else tells them apart."""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+Moment = Literal["start", "compact", "file", "prompt", "stop"]
+"""`compact` is for an agent that does not start again after it has shortened a conversation."""
+PluginPart = Literal["skills", "commands", "agents", "hooks", "mcp"]
+
+
+class Paths(NamedTuple):
+    """From a repository's top, or from the user's home. In a tuple, the first is ours to write."""
+
+    skills: tuple[str, ...]
+    instructions: str | None
+    mcp: str | None
+    hooks: str | None
+    signs: tuple[str, ...]
+    """Files and folders that show that the agent is in use."""
+
+
+class Hook(NamedTuple):
+    event: str
+    reply: str = ""
+    """The keys, joined by dots, under which the agent takes a text for its model."""
+    matcher: str | None = None
+    beside: Mapping[str, object] = {}
+    """What else the reply must hold."""
+
+
+class Agent(NamedTuple):
+    name: str
+    """As in the `agents` setting."""
+    title: str
+    project: Paths
+    user: Paths
+    hooks: Mapping[Moment, Hook] = {}
+    hook_file: Literal["grouped", "flat", "script"] = "grouped"
+    """An event lists groups of commands, or commands; or the whole file is a program of ours."""
+    mcp_key: str = "mcpServers"
+    mcp_entry: Mapping[str, object] = {"command": "git", "args": ["brain", "mcp"]}
+    plugin_parts: tuple[PluginPart, ...] = ("skills",)
+    """What it loads of a plugin that lies in its skills folder."""
+    reads_at_most: int | None = None
+    """Bytes of its instructions."""
+    override: str | None = None
+    """A file that it reads in place of its instructions."""
+    guest_key: str | None = None
+    """It runs Claude Code's hooks too, and this key in the event gives it away."""
+    approval: str | None = None
+    """What each user must do before it loads a project's hooks and servers."""
+
+
+CLAUDE_SKILLS, SHARED_SKILLS = ".claude/skills", ".agents/skills"
+_CONTEXT = "hookSpecificOutput.additionalContext"
+_GO_ON = {"decision": "block"}
+"""What is blocked is the end of the turn: the agent gets one more message."""
+
+CLAUDE_CODE = Agent(
+    "claude-code",
+    "Claude Code",
+    Paths((CLAUDE_SKILLS,), "CLAUDE.md", ".mcp.json", ".claude/settings.json", (".claude",)),
+    Paths(
+        (CLAUDE_SKILLS,), ".claude/CLAUDE.md", ".claude.json", ".claude/settings.json", (".claude",)
+    ),
+    {
+        "start": Hook("SessionStart", _CONTEXT),
+        "file": Hook("PreToolUse", _CONTEXT, "Read|Edit|MultiEdit|Write|NotebookEdit|Bash"),
+        "prompt": Hook("UserPromptSubmit", _CONTEXT),
+        "stop": Hook("Stop", "reason", beside=_GO_ON),
+    },
+    plugin_parts=("skills", "commands", "agents", "hooks", "mcp"),
+)
+_CODEX = Agent(
+    "codex",
+    "Codex",
+    Paths(
+        (SHARED_SKILLS, ".codex/skills"),
+        "AGENTS.md",
+        ".codex/config.toml",
+        ".codex/hooks.json",
+        (".codex", "AGENTS.override.md"),
+    ),
+    Paths(
+        (SHARED_SKILLS,), ".codex/AGENTS.md", ".codex/config.toml", ".codex/hooks.json", (".codex",)
+    ),
+    {**CLAUDE_CODE.hooks, "file": Hook("PreToolUse", _CONTEXT, "Bash|apply_patch")},
+    mcp_key="mcp_servers",
+    reads_at_most=32 * 1024,
+    override="AGENTS.override.md",
+    approval="trust the project, and approve the hooks with /hooks",
+)
+_CURSOR_SKILLS = (SHARED_SKILLS, ".cursor/skills", CLAUDE_SKILLS, ".codex/skills")
+_CURSOR = Agent(
+    "cursor",
+    "Cursor",
+    Paths(
+        _CURSOR_SKILLS,
+        "AGENTS.md",
+        ".cursor/mcp.json",
+        ".cursor/hooks.json",
+        (".cursor", ".cursorrules"),
+    ),
+    Paths(_CURSOR_SKILLS, None, ".cursor/mcp.json", ".cursor/hooks.json", (".cursor",)),
+    {
+        "start": Hook("sessionStart", "additional_context"),
+        "compact": Hook("preCompact"),
+        "file": Hook("postToolUse", "additional_context", "Read|Write|Delete|Shell"),
+        "prompt": Hook("beforeSubmitPrompt", "additional_context", beside={"continue": True}),
+        "stop": Hook("stop", "followup_message"),
+    },
+    hook_file="flat",
+    guest_key="cursor_version",
+)
+_COPILOT = Agent(
+    "copilot",
+    "Copilot",
+    Paths(
+        (SHARED_SKILLS, ".github/skills", CLAUDE_SKILLS),
+        "AGENTS.md",
+        ".mcp.json",
+        ".github/hooks/git-brain.json",
+        (
+            ".github/copilot-instructions.md",
+            ".github/instructions",
+            ".github/hooks",
+            ".github/skills",
+        ),
+    ),
+    Paths(
+        (SHARED_SKILLS, ".copilot/skills"),
+        ".copilot/copilot-instructions.md",
+        ".copilot/mcp-config.json",
+        ".copilot/hooks/git-brain.json",
+        (".copilot",),
+    ),
+    {
+        "start": Hook("sessionStart", "additionalContext"),
+        "compact": Hook("preCompact"),
+        "file": Hook(
+            "postToolUse", "additionalContext", "view|create|edit|apply_patch|bash|powershell"
+        ),
+        "prompt": Hook("userPromptSubmitted", "additionalContext"),
+        "stop": Hook("agentStop", "reason", beside=_GO_ON),
+    },
+    hook_file="flat",
+    guest_key="timestamp",
+    approval="trust the folder",
+)
+_GEMINI_SETTINGS, _GEMINI_SKILLS = ".gemini/settings.json", (SHARED_SKILLS, ".gemini/skills")
+_GEMINI = Agent(
+    "gemini-cli",
+    "Gemini CLI",
+    Paths(
+        _GEMINI_SKILLS, "GEMINI.md", _GEMINI_SETTINGS, _GEMINI_SETTINGS, (".gemini", "GEMINI.md")
+    ),
+    Paths(_GEMINI_SKILLS, ".gemini/GEMINI.md", _GEMINI_SETTINGS, _GEMINI_SETTINGS, (".gemini",)),
+    {
+        "start": Hook("SessionStart", _CONTEXT),
+        # Its `auto` trigger fires before every request, whether or not anything is compacted.
+        "compact": Hook("PreCompress", matcher="manual"),
+        "file": Hook("AfterTool", _CONTEXT, "read_file|write_file|replace|run_shell_command"),
+        "prompt": Hook("BeforeAgent", _CONTEXT),
+        "stop": Hook("AfterAgent", "reason", beside=_GO_ON),
+    },
+    approval="trust the folder",
+)
+_OPENCODE = Agent(
+    "opencode",
+    "OpenCode",
+    Paths(
+        (SHARED_SKILLS, ".opencode/skills", CLAUDE_SKILLS),
+        "AGENTS.md",
+        "opencode.json",
+        ".opencode/plugins/git-brain.js",
+        (".opencode", "opencode.json", "opencode.jsonc"),
+    ),
+    Paths(
+        (SHARED_SKILLS, ".config/opencode/skills", CLAUDE_SKILLS),
+        ".config/opencode/AGENTS.md",
+        ".config/opencode/opencode.json",
+        ".config/opencode/plugins/git-brain.js",
+        (".config/opencode",),
+    ),
+    {
+        "start": Hook("experimental.chat.system.transform", "text"),
+        "file": Hook("tool.execute.after", "text"),
+        "prompt": Hook("chat.message", "text"),
+        "stop": Hook("session.idle", "text"),
+    },
+    hook_file="script",
+    mcp_key="mcp",
+    mcp_entry={"type": "local", "command": ["git", "brain", "mcp"]},
+)
+_PI = Agent(
+    "pi",
+    "Pi",
+    Paths((SHARED_SKILLS,), "AGENTS.md", None, None, ()),
+    Paths((SHARED_SKILLS,), None, None, None, ()),
+)
+
+AGENTS = {
+    agent.name: agent for agent in (CLAUDE_CODE, _CODEX, _COPILOT, _CURSOR, _GEMINI, _OPENCODE, _PI)
+}
+_ALIASES = {"claude": "claude-code", "gemini": "gemini-cli", "github-copilot": "copilot"}
+
+
+def name(spelled: str) -> str:
+    """An agent's name as the table has it. One that is not there is only tidied."""
+    plain = "-".join(spelled.lower().replace("_", " ").split())
+    return _ALIASES.get(plain, plain)
+
+
+def get(spelled: str) -> Agent:
+    """An agent that is not in the table is taken to read `AGENTS.md` and the shared skills."""
+    return AGENTS.get(name(spelled)) or _PI._replace(name=name(spelled), title=spelled)
