@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from brain_git.errors import UsageError
 from brain_git.formats import text
-from brain_git.git.entries import Entry, list_tree
+from brain_git.git.entries import Entry, list_tree, within
 from brain_git.store.view import View
 
 _WILDCARD = re.compile(r"(\*+/?|\?)")
@@ -40,8 +40,23 @@ def _spelled(typed: str | Sequence[str]) -> list[str]:
     # Joining first mends a list that was split at the comma of `{a,b}`.
     parts = _parted(typed if isinstance(typed, str) else ",".join(typed))
     globs = islice(chain.from_iterable(map(_expanded, filter(None, parts))), MAX_GLOBS + 1)
-    plain = (glob.strip().replace("\\", "/").strip("/").removeprefix("./") for glob in globs)
-    return ["**" if glob == "." else glob for glob in plain if glob]
+    return list(filter(None, map(_plain, globs)))
+
+
+def _plain(anchor: str) -> str:
+    glob, name = split(anchor)
+    glob = glob.strip().replace("\\", "/").strip("/").removeprefix("./")
+    glob = "**" if glob == "." else glob
+    return f"{glob}::{name.strip()}" if name.strip() else glob
+
+
+def split(anchor: str) -> tuple[str, str]:
+    """The glob of `PATH::Name`, and the symbol's name, which is empty for whole files.
+
+    Every function here that takes a glob takes such an anchor too, and looks at its files.
+    """
+    glob, _, name = anchor.partition("::")
+    return glob, name
 
 
 def _parted(text: str) -> Iterator[str]:
@@ -67,7 +82,7 @@ def _expanded(glob: str) -> Iterator[str]:
 
 
 def _leaves(glob: str) -> bool:
-    return ".." in glob.split("/")
+    return ".." in split(glob)[0].split("/")
 
 
 @cache
@@ -76,6 +91,9 @@ def _matcher(glob: str) -> Callable[[str], bool]:
 
     Brackets and braces are part of a name, so they are escaped.
     """
+    glob = split(glob)[0]
+    if not _WILDCARD.search(glob):
+        return lambda path: within(path, [glob])
     from wcmatch import glob as wcmatch
 
     pattern = ""
@@ -97,7 +115,7 @@ def matches(globs: Sequence[str], path: str) -> bool:
 
 def stem(glob: str) -> str:
     """The longest path above or at all that a glob can match."""
-    return re.split(r"[*?]", glob + "/")[0].rpartition("/")[0]
+    return re.split(r"[*?]", split(glob)[0] + "/")[0].rpartition("/")[0]
 
 
 def folders(globs: Iterable[str]) -> list[str]:
