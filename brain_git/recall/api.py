@@ -7,7 +7,8 @@ from brain_git.git.revisions import commit_at
 from brain_git.knowledge.pages.read import PageContent, read, unreadable
 from brain_git.recall import confirm, links
 from brain_git.recall.context import BUDGET, Briefing, brief, page_count
-from brain_git.recall.index import Index
+from brain_git.recall.index import Index, is_quick
+from brain_git.recall.prompt import Fit, fitting
 from brain_git.recall.ranking import Scope
 from brain_git.recall.search import Hit, search, unused_filters
 from brain_git.recall.stale import StalePage, explain, stale
@@ -46,6 +47,16 @@ class Recall(Part):
         if not (hits := search(index, query, limit, scope)):
             self._workspace.notes += unreadable(index.view) + unused_filters(index, scope)
         return hits
+
+    def fitting(self, prompt: str) -> list[Fit]:
+        """Up to three pages that clearly fit a prompt to an agent. Most prompts get none.
+
+        It never waits: a large brain that nobody has searched yet gives none either.
+        """
+        view = self._workspace.view(recover=False)
+        if not (is_quick(view) and view.has_brain()):
+            return []
+        return fitting(Index(view, self._workspace.notes), prompt)
 
     def read(self, id: str) -> PageContent:
         """The page, root page or diary entry that a search found, by its id or its path."""

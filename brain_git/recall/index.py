@@ -5,17 +5,21 @@ Only a search brings the index up to date, so a write never pays for it.
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from brain_git import progress
-from brain_git.errors import BrainError
+from brain_git.errors import BrainError, GitError
 from brain_git.formats import links, skill, timeline, yaml_read
 from brain_git.formats.page import Page
+from brain_git.formats.sources import BUILTIN
 from brain_git.formats.text import clean, digest
+from brain_git.git import entries
+from brain_git.git.snapshot import WorkTree
 from brain_git.recall import words
 from brain_git.skills.inventory import Inventory
-from brain_git.store.fulltext import FullText, NewDocument, Section
+from brain_git.store.fulltext import FullText, NewDocument, Section, indexed_tree
 from brain_git.store.rows import Row, prose, unpack_links, without_comments
 from brain_git.store.view import View
 
@@ -26,6 +30,8 @@ BREAK = "\f"
 
 _PASSAGES_PER_SECTION = 5
 _FILES_PER_BATCH = 250
+_QUICK_FILES = 1000
+"""So many files are indexed in about a second."""
 _SHORTEST, _LONGEST, _OVERLAP = 250, 700, 80
 _OPENING = 120
 """Minutes and transcripts give their day within this many characters."""
@@ -58,7 +64,8 @@ class Index:
         view.require_brain()
         self.view = view
         self._analyser = words.Analyser()
-        self._skills = _skills(view, notes)
+        self._skills, self.bundled = _skills(view, notes)
+        """The paths of the skills that came with the program."""
         self._skills_key = digest(ascii(self._skills).encode())
 
     def run(self, work: Callable[[FullText], T]) -> T:
@@ -103,6 +110,19 @@ class Index:
             )
 
 
+def is_quick(view: View) -> bool:
+    """Whether the index can answer soon: nobody holds it, and it has few files to catch up on."""
+    snapshot, folders = view.snapshot, view.layout.folders
+    if (known := indexed_tree(view.repo)) is None:
+        return False
+    if known:
+        with suppress(GitError):  # The old tree has been pruned.
+            return len(entries.diff_trees(view.repo, known, snapshot.tree, folders)) <= _QUICK_FILES
+    paths = {*entries.list_tree(view.repo, snapshot.tree, folders)}
+    paths.update(snapshot.differing(folders) if isinstance(snapshot, WorkTree) else ())
+    return sum(path.endswith(".md") for path in paths) <= _QUICK_FILES
+
+
 def _sections(lines: list[str], texts: list[str], *, is_past: bool) -> Iterator[Section]:
     """A long page is several sections, so that its length cannot bury one good passage."""
     for start in range(0, len(lines), _PASSAGES_PER_SECTION):
@@ -110,14 +130,17 @@ def _sections(lines: list[str], texts: list[str], *, is_past: bool) -> Iterator[
         yield Section(is_past, BREAK.join(lines[part]), BREAK.join(texts[part]))
 
 
-def _skills(view: View, notes: list[str]) -> list[tuple[Row, Content]]:
-    """Each enabled skill's name and description. One that is kept among the pages is a page."""
+def _skills(view: View, notes: list[str]) -> tuple[list[tuple[Row, Content]], set[str]]:
+    """Each enabled skill's name and description, and the paths of the bundled ones.
+
+    A skill that is kept among the pages is a page.
+    """
     try:
         installed = Inventory(view).all()
     except BrainError as error:
         notes.append(f"skills were not searched: {error.message}")
-        return []
-    skills = []
+        return [], set()
+    skills, bundled = [], set()
     for found in installed:
         name, path = found.name, f"{found.folder}/{skill.FILE}"
         is_page = view.layout.holds(found.folder) and view.layout.role(path) == "page"
@@ -125,7 +148,9 @@ def _skills(view: View, notes: list[str]) -> list[tuple[Row, Content]]:
             row = Row(path, "", "asset", name, name, title=name, category="skill", status="active")
             description = passages(found.header.description)
             skills.append((row, Content(words.composed(name), "", description, [])))
-    return skills
+            if found.locked and found.locked.type == BUILTIN.type:
+                bundled.add(path)
+    return skills, bundled
 
 
 def _content(row: Row, page: Page) -> Content:

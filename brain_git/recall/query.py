@@ -12,7 +12,11 @@ MAX_CHARACTERS = 10_000
 Phrase = tuple[str, ...]
 """Terms in a row. Most phrases are one term."""
 
-_QUOTED = re.compile(r'["“]([^"“”]*)["”]')
+_QUOTED = re.compile(r'"([^"]*)"')
+_AS_ASCII = {
+    **{code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)},  # Full-width forms.
+    **dict.fromkeys(map(ord, "“”„‟«»「」『』〝〞"), ord('"')),
+}
 _JOINED = re.compile(r"\w+(?:[-_./:]+\w+)*(?:\+\+|#)?")
 _SPELLING, _ASIDE = 0.5, 0.25
 _QUESTION_FROM = 5
@@ -68,13 +72,13 @@ def parse(text: str) -> Query:
         )
     if not text.strip():
         raise UsageError("there is nothing to search for", "give some words or a question")
-    text = words.composed(text)
+    text = tidy(text)
     analyser = words.Analyser()
     analyser.learn(words.split(text))
     quoted = (words.split(inside) for inside in _QUOTED.findall(text))
     required = [tuple(analyser.terms(found)) for found in quoted if found]
     loose = _QUOTED.sub(" ", text)
-    runs = [loose] if loose.isascii() else re.split(f"({words.UNSPACED})", loose)
+    runs = _runs(loose)
     units = _units(runs)
     topical = _without_stop_words(units)
     asides = _asides(loose, units, topical)
@@ -87,6 +91,21 @@ def parse(text: str) -> Query:
     extras = {tuple(analyser.terms(unit)): _ASIDE for unit in asides}
     extras |= dict.fromkeys(spellings, _SPELLING) | _dates(loose)
     return Query(list(dict.fromkeys(phrases + required)), required, extras)
+
+
+def tidy(text: str) -> str:
+    """The text as if typed on a plain keyboard: straight quotes, and no full-width forms."""
+    return words.composed(text.translate(_AS_ASCII))
+
+
+def topical_units(text: str) -> list[list[str]]:
+    """The words of a text but for the stop words. Two unspaced characters stand for a word."""
+    return _without_stop_words(_units(_runs(text)))
+
+
+def _runs(text: str) -> list[str]:
+    """Stretches of spaced and of unspaced script, by turns."""
+    return [text] if text.isascii() else re.split(f"({words.UNSPACED})", text)
 
 
 def _asides(text: str, units: list[list[str]], topical: list[list[str]]) -> list[list[str]]:

@@ -264,6 +264,14 @@ def lifted(matches: list[Match], found: dict[str, Lift]) -> Iterator[Match]:
         yield match._replace(score=match.score + gain if match.score else gain * squeeze)
 
 
+def below_the_rest(matches: list[Match], paths: set[str]) -> list[Match]:
+    """The matches, with those at these paths scaled down until they come last."""
+    last = [match.score for match in matches if match.path in paths]
+    others = [match.score for match in matches if match.path not in paths]
+    scale = min(1, 0.99 * min(others) / max(last)) if last and others else 1
+    return [m._replace(score=m.score * scale) if m.path in paths else m for m in matches]
+
+
 def _neighbours(index: Index, path: str) -> dict[str, float]:
     """The files linked with this one, and how closely. A link both ways counts for more."""
     view = index.view

@@ -62,13 +62,14 @@ def search(index: Index, text: str, limit: int, scope: Scope) -> list[Hit]:
         return ranker, sorted(ranker.best(tables, max(_POOL, 2 * limit)), key=_order)
 
     ranker, direct = index.run(rank)
-    lifts = ranking.lifts(index, direct)
+    lifts = ranking.lifts(index, [match for match in direct if match.path not in index.bundled])
 
     def finish(tables: FullText) -> list[Hit]:
         linked = tables.at(lifts.keys() - {match.path for match in direct})
         matches = direct + ranker.score(tables, linked)
         via = {m.path: page_id(lifts[m.path].source) for m in matches if not m.score}
-        best = sorted(ranking.lifted(matches, lifts), key=_order)[:limit]
+        matches = ranking.below_the_rest(list(ranking.lifted(matches, lifts)), index.bundled)
+        best = sorted(matches, key=_order)[:limit]
         return [_describe(tables, ranker, scope, match, via.get(match.path)) for match in best]
 
     return index.run(finish)

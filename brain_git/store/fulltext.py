@@ -10,7 +10,8 @@ from contextlib import closing
 from itertools import islice
 from typing import NamedTuple
 
-from brain_git.store.database import IN_LIST, as_list, read_meta, write_meta
+from brain_git.git.repository import Repository
+from brain_git.store.database import FILE_NAME, IN_LIST, as_list, read_meta, write_meta
 from brain_git.store.rows import COLUMNS, Row
 
 VERSION = "3"
@@ -20,6 +21,7 @@ _SHIFT = 16
 """A section's number holds its document's above this many bits. Its last bit marks the past."""
 
 _DOCUMENTS_PER_BATCH = 250
+_PATIENCE_SECONDS = 0.5
 _TABLES = {
     "documents": """TABLE documents (
         number INTEGER PRIMARY KEY, path TEXT UNIQUE, blob, role,
@@ -62,6 +64,7 @@ class Document(NamedTuple):
 
     number: int
     path: str
+    role: str
     id: str
     title: str
     category: str
@@ -69,6 +72,11 @@ class Document(NamedTuple):
     tags: str
     title_terms: str
     label_terms: str
+
+    @property
+    def is_knowledge(self) -> bool:
+        """Whether it says what holds now, as a skill, a guide and a day's notes do not."""
+        return self.role not in ("asset", "guide", "diary")
 
 
 class Totals(NamedTuple):
@@ -84,6 +92,11 @@ def phrase_pattern(terms: Iterable[str]) -> str:
     return f'"{" ".join(terms)}"'
 
 
+def in_head(pattern: str) -> str:
+    """A pattern that looks only at titles and labels."""
+    return f"head : {pattern}"
+
+
 def prefix_pattern(start: str) -> str:
     """A pattern that finds the terms that begin this way."""
     return f'"{start}" *'
@@ -97,6 +110,18 @@ def stems(words: list[str]) -> dict[str, str]:
         connection.execute("INSERT INTO words VALUES (?)", [" ".join(words)])
         found = connection.execute("SELECT offset, term FROM stems")
         return {words[offset]: stem for offset, stem in found}
+
+
+def indexed_tree(repo: Repository) -> str | None:
+    """The tree that was last searched. Empty if none was; None while a process holds the tables."""
+    address = f"{(repo.common_dir / 'brain' / FILE_NAME).as_uri()}?mode=rw"
+    try:
+        with closing(sqlite3.connect(address, timeout=_PATIENCE_SECONDS, uri=True)) as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            meta = read_meta(connection)
+    except sqlite3.DatabaseError as error:
+        return None if "locked" in str(error) else ""
+    return meta.get("search tree", "") if meta.get("search version") == VERSION else ""
 
 
 class FullText:
@@ -119,6 +144,7 @@ class FullText:
         wanted = {
             "search version": VERSION,
             "search files": meta["state"],
+            "search tree": meta["tree"],
             "search skills": skills_key,
         }
         if meta.get("search version") != VERSION:

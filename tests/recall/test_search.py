@@ -377,3 +377,26 @@ def test_bad_requests_get_a_next_step(brain, tmp_path):
     with pytest.raises(UsageError, match="at most 10,000 characters"):
         found(brain, "word " * 3000)
     assert "git brain init" in type(brain).create(tmp_path / "new").run("search", "a", status=1).err
+
+
+def test_bundled_skills_come_after_every_page(brain):
+    brain.run("install", "git-brain-research")
+    fill(brain, aside=f"{FILLER * 20}Some research was done.")
+    hits = brain.library.recall.search("git brain research")
+    ids = [hit.id for hit in hits]
+    assert ids.index("aside") < ids.index("git-brain-research")
+    assert hits == sorted(hits, key=lambda hit: -hit.score)
+
+
+def test_quotes_and_punctuation_of_any_keyboard(brain):
+    fill(brain, row="Deliver at least once, in C++. 缓存很快。", apart="Once at the least. 队列。")
+    for query in (
+        "“at least once”",
+        "„at least“",
+        "「at least」",
+        "＂ａｔ　ｌｅａｓｔ＂",
+        "Ｃ＋＋",
+    ):
+        assert found(brain, query) == ["row"], query
+    assert found(brain, "＃deliver") == ["row"]
+    assert sorted(found(brain, "缓存，队列？")) == ["apart", "row"]
