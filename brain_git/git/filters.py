@@ -1,6 +1,7 @@
 """Git's filters, such as LFS and git-crypt: which files they apply to, and what those files say."""
 
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -17,7 +18,7 @@ _ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
 _ATTRIBUTES_FILE = ".gitattributes"
 _ASKED_AT_ONCE = 4000
 """Bytes. A question must fit in the pipe, or both sides would wait for the other to read."""
-_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+_LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:oid |ext-)")
 _OPEN_FILTERS = {"lfs"}
 """These are known to hide nothing. Any other filter is taken to encrypt."""
 
@@ -81,7 +82,7 @@ class Filters:
         """A pointer that LFS has left on disk is not followed, since that would use the network."""
         if name == "lfs" and (file := self._git.top / path).is_file():
             with file.open("rb") as stream:
-                if stream.read(len(_LFS_POINTER)) == _LFS_POINTER:
+                if _LFS_POINTER.match(stream.read(100)):
                     return False
         return name in self.configured
 
@@ -126,7 +127,7 @@ class Filters:
             with tempfile.TemporaryDirectory() as scratch:
                 index = Index.scratch(self._git, Path(scratch, "index"))
                 index.set({path: Entry(FILE, oid) for path, oid in files})
-                index.export(Path(scratch, "files"))
+                index.check_out([path for path, _ in files], into=Path(scratch, "files"))
                 yield from (Path(scratch, "files", path).read_bytes() for path, _ in files)
 
     def _of(self, paths: Iterable[str]) -> dict[str, _Attributes]:

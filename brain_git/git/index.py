@@ -92,14 +92,11 @@ class Index:
         flags = ["--reset" if force else "-m", "-u", *(["--dry-run"] if dry_run else [])]
         self._run("read-tree", *flags, "--no-recurse-submodules", old, new)
 
-    def check_out(self, paths: Sequence[str]) -> None:
-        """Write these files to the work tree, over whatever is there."""
+    def check_out(self, paths: Sequence[str], into: Path | None = None) -> None:
+        """Write these files to the work tree or another folder, over whatever is there."""
         if paths:
-            self._run("checkout-index", "--force", "-z", "--stdin", items=paths)
-
-    def export(self, folder: Path) -> None:
-        """Check out every file into another folder."""
-        self._run("checkout-index", "--all", f"--prefix={folder}/")
+            prefix = [f"--prefix={into}/"] if into else []
+            self._run("checkout-index", "--force", *prefix, "-z", "--stdin", items=paths)
 
     def _run(
         self, *args: str, items: Sequence[str] | None = None, ok: Sequence[int] = (0,)

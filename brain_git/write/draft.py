@@ -32,6 +32,8 @@ class Draft:
         """The edits that make the commit differ from HEAD."""
         self.written: dict[str, Edit] = {}
         """The edits that make the work tree differ from what it is."""
+        self.tree: str | None = None
+        """The commit's tree, once it is stored."""
         self._found: Difference = {}
         """What was on disk at each path when its edit was placed."""
         self._stamps: dict[str, list[int] | None] = {}
@@ -75,6 +77,23 @@ class Draft:
         file = self.repo.top / path
         return bool(entries.stamp(file)) and file.parent.resolve() == file.parent
 
+    def edited(self) -> list[str]:
+        """The written paths that are plain files on disk, and stay so."""
+        plain = (FILE, EXECUTABLE)
+        return [
+            path
+            for path, edit in self.written.items()
+            if edit.entry and edit.entry.mode in plain
+            if (found := self._found[path]) and found.mode in plain and self.is_on_disk(path)
+        ]
+
+    def is_as_committed(self) -> bool:
+        """Whether each written file goes from what HEAD has to what the commit has."""
+        return all(
+            path in self.committed and self._found[path] == self.base.entry(path)
+            for path in self.written
+        )
+
     def replaceable(self) -> list[str]:
         """The paths with uncommitted changes that this write has been allowed to replace."""
         staged = self._staged_changes()
@@ -90,7 +109,7 @@ class Draft:
         self._stamps[path] = entries.stamp(self.repo.top / path)
         old = self.base.entry(path)
         # A finished commit may change thousands of files. Git knows which of them are unedited.
-        is_unedited = self.change.commit and old and path not in self._edited
+        is_unedited = self.change.commit and old and path not in self._modified
         disk = self._found[path] = old if is_unedited else self.work.entry(path)
         edit = self._identified(path, edit, disk)
         if disk != edit.entry and not _is_submodule(old, edit.entry):
@@ -111,7 +130,7 @@ class Draft:
         self.committed[path] = edit
 
     @cached_property
-    def _edited(self) -> set[str]:
+    def _modified(self) -> set[str]:
         return self.repo.edited(self.head.tree)
 
     def _identified(self, path: str, edit: Edit, disk: Entry | None) -> Edit:
@@ -242,8 +261,9 @@ class Draft:
             if self._index.version() == self._staged_in:
                 copy.set(changes)
                 self._next_index = copy
-                return copy.write_tree()
-        return self.repo.objects.edit_tree(self.head.tree, changes)
+                self.tree = copy.write_tree()
+        self.tree = self.tree or self.repo.objects.edit_tree(self.head.tree, changes)
+        return self.tree
 
     def next_index(self) -> Index | None:
         """The index with the commit's changes, if one was made and the real one is as it was."""

@@ -3,6 +3,9 @@
 Files reach the disk by `git read-tree -mu BEFORE AFTER` on a private index. For a write of ours the
 two trees and that index hold only its files, so the cost follows the change. For a move to a
 finished commit they are whole, so sparse patterns and new attributes apply as in `git pull`.
+
+Git removes a file before it writes it again, and an agent that reads the page meanwhile finds none.
+So a file that our write only edits is checked out beside the journal, and renamed into place.
 """
 
 import json
@@ -12,6 +15,7 @@ import shutil
 import stat
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from brain_git.errors import BrainError, GitError
@@ -44,13 +48,15 @@ class Intent:
     tags: dict[str, str]
     before: str
     after: str
-    """The trees between which the work tree moves."""
+    """Trees that have the write's files as they were, and as they will be."""
     whole: bool
-    """Whether those are trees of the whole repository."""
+    """Whether this is a move to a finished commit, with the whole index."""
     stamps: Stamps
     """How each file that moves was before."""
     staged: dict[str, tuple[int, str] | None] = field(default_factory=dict)
     """The commit's changes, for the index."""
+    renamed: list[str] = field(default_factory=list)
+    """The files that are renamed into place."""
 
 
 class Journal:
@@ -81,11 +87,21 @@ class Journal:
         if whole:
             journal._prepare_whole(draft)
         else:
-            journal._scratch.add([path for path in stamps if draft.is_on_disk(path)])
-            intent.before = journal._scratch.write_tree()
-            files = {path: edit.entry for path, edit in draft.written.items() if edit.entry}
-            intent.after = repo.objects.edit_tree(repo.empty_tree, files)
+            journal._prepare_own(draft)
         return journal
+
+    def _prepare_own(self, draft: Draft) -> None:
+        repo, intent, device = self.repo, self.intent, self._folder.stat().st_dev
+        intent.renamed = [
+            path for path in draft.edited() if (repo.top / path).stat().st_dev == device
+        ]
+        if draft.tree and len(intent.renamed) == len(draft.written) and draft.is_as_committed():
+            intent.before, intent.after = draft.head.tree, draft.tree
+            return
+        self._scratch.add([path for path in draft.written if draft.is_on_disk(path)])
+        intent.before = self._scratch.write_tree()
+        files = {path: edit.entry for path, edit in draft.written.items() if edit.entry}
+        intent.after = repo.objects.edit_tree(repo.empty_tree, files)
 
     def _prepare_whole(self, draft: Draft) -> None:
         # The draft allows some uncommitted files to be replaced. Git is told that they are old.
@@ -141,12 +157,14 @@ class Journal:
         intent = self.intent
         if resumed:
             self._start_again()
-        if intent.before != intent.after:
+        # Git passes over an entry that is new already.
+        self._scratch.set({path: self._entry(intent.after, path) for path in intent.renamed})
+        if len(intent.renamed) < len(intent.stamps) or intent.whole:
             try:
                 self._files.read_tree(intent.before, intent.after, force=resumed)
             except GitError as error:
                 raise _as_race(error) from None
-        self._keep_permissions()
+        self._rename_into_place(resumed=resumed)
         stamps = {path: entries.stamp(self.repo.top / path) for path in intent.stamps}
         (self._folder / _CHECKED_OUT).write_text(json.dumps(stamps), encoding="utf-8")
 
@@ -176,7 +194,8 @@ class Journal:
         index = Index.scratch(self.repo, self._folder / "taken-back")
         index.set(restored)
         index.check_out(list(restored))
-        self._keep_permissions()
+        for path in restored:
+            _keep_permissions(self.repo.top / path, self.intent.stamps[path])
 
     def changed_since(self) -> list[str]:
         """The write's files that someone else has written or deleted since it was cut short."""
@@ -190,6 +209,10 @@ class Journal:
     def has_left_no_trace(self) -> bool:
         return all(map(self._is_as_before, self._touched()))
 
+    @cached_property
+    def _renamed(self) -> set[str]:
+        return set(self.intent.renamed)
+
     def _touched(self) -> list[str]:
         top = self.repo.top
         return [
@@ -202,15 +225,17 @@ class Journal:
         )
 
     def _is_ours(self, path: str) -> bool:
-        """Git removes a file and then writes it, so it may be missing or cut short."""
+        """Git removes a file and then writes it, so one that is not renamed may be cut short."""
         found = entries.read_disk(self.repo.top / path)
+        if path in self._renamed:
+            return found == self._checked_out(self.intent.after, path)
         if found is None:
             return True
         wanted = self._checked_out(self.intent.after, path)
         return wanted is not None and wanted.startswith(found)
 
     def _checked_out(self, tree: str, path: str) -> bytes | None:
-        entry = Snapshot(self.repo, tree).entry(path)
+        entry = self._entry(tree, path)
         if not entry or entry.mode == SUBMODULE:
             return None
         if entry.mode == SYMLINK:
@@ -231,7 +256,9 @@ class Journal:
     def _start_again(self) -> None:
         """Start from the index of today, in which the user may have staged more."""
         for file in self._folder.iterdir():
-            if file.name != _FILE:
+            if file.is_dir():
+                shutil.rmtree(file)
+            elif file.name != _FILE:
                 file.unlink()
         if self.intent.new:
             self._copy_index()
@@ -241,16 +268,23 @@ class Journal:
             differing = self._files.changes_since(self.intent.before)
             self._files.set({p: before.entry(p) for p in self.intent.staged if p in differing})
         else:
-            self._files.set(before.files())
+            found = {path: before.entry(path) for path in self.intent.stamps}
+            self._files.set({path: entry for path, entry in found.items() if entry})
 
-    def _keep_permissions(self) -> None:
-        """Git makes each file anew, and would open one to all that the user had kept private."""
-        for path, was in self.intent.stamps.items():
-            now = entries.stamp(self.repo.top / path)
-            if self.intent.whole or not (was and now and stat.S_ISREG(was[0])):
-                continue
-            if stat.S_ISREG(now[0]) and now[0] != was[0] and not (now[0] ^ was[0]) & stat.S_IXUSR:
-                (self.repo.top / path).chmod(stat.S_IMODE(was[0]))
+    def _rename_into_place(self, *, resumed: bool) -> None:
+        ready = self._folder / "new"
+        self._scratch.check_out(self.intent.renamed, into=ready)
+        for path in self.intent.renamed:
+            file, was = self.repo.top / path, self.intent.stamps[path]
+            _keep_permissions(ready / path, was)
+            if not resumed and entries.stamp(file) != was:
+                raise RaceError(f"{path} keeps changing", "close what is writing it and try again")
+            _rename(ready / path, file)
+
+    def _entry(self, tree: str, path: str) -> Entry | None:
+        if tree == self.intent.after and (committed := self.intent.staged.get(path)):
+            return Entry(*committed)
+        return Snapshot(self.repo, tree).entry(path)
 
 
 class UntouchedError(RaceError):
@@ -262,6 +296,14 @@ def _as_race(error: GitError) -> BrainError:
         return error
     said = error.message.partition(" failed: ")[2]
     return UntouchedError(f"a file is in the way: {said}", "commit it, stash it or move it")
+
+
+def _keep_permissions(file: Path, was: list[int] | None) -> None:
+    """Git makes each file anew, and would open one to all that the user had kept private."""
+    now = entries.stamp(file)
+    are_files = was and now and stat.S_ISREG(was[0]) and stat.S_ISREG(now[0])
+    if was and now and are_files and not (now[0] ^ was[0]) & stat.S_IXUSR:
+        file.chmod(stat.S_IMODE(was[0]))
 
 
 def _rename(source: Path, target: Path) -> None:

@@ -150,6 +150,16 @@ def test_a_file_saved_just_before_the_checkout_is_not_overwritten(template):
     assert template.status == [" M skill/kept", "M  src/app.py"]
 
 
+def test_a_file_that_is_only_edited_is_replaced_in_one_step(template):
+    def renames_it(event, args):
+        return event == "os.rename" and str(args[1]).endswith("skill/kept")
+
+    write_with_fault(template, kill, renames_it)
+    assert template.read("skill/kept") == "old\n"
+    template.run("brain-dir")
+    assert landed(template)
+
+
 def at_checkout(event, args):
     return event == "subprocess.Popen" and "read-tree" in args[1]
 
@@ -159,7 +169,7 @@ def interrupted(template):
     """Killed while git checks out: one file is in place, and one is cut short."""
     write_with_fault(template, kill, at_checkout)
     template.write("skill/added", NEW["skill/added"])
-    template.write("skill/kept", NEW["skill/kept"][:2])
+    template.write("skill/new/deep", NEW["skill/new/deep"][:2])
     assert transaction.is_interrupted(Repository(template.path))
     return template
 
