@@ -1,0 +1,81 @@
+"""A Claude Code plugin: a folder of skills, commands, agents, hooks and servers."""
+
+import json
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from brain_git.errors import FormatError
+from brain_git.formats import records, skill
+from brain_git.formats.skill import SkillHeader
+from brain_git.formats.text import decode, one_line
+
+MANIFEST = ".claude-plugin/plugin.json"
+MAIN_FILES = (skill.FILE, MANIFEST)
+"""Either of these makes a folder something that can be installed."""
+
+PARTS = {
+    "skills": ("skills", "skills/"),
+    "commands": ("commands", "commands/"),
+    "agents": ("agents", "agents/"),
+    "hooks": ("hooks", "hooks/hooks.json"),
+    "MCP servers": ("mcpServers", ".mcp.json"),
+    "LSP servers": ("lspServers", ".lsp.json"),
+    "monitors": ("monitors", "monitors/monitors.json"),
+    "output styles": ("outputStyles", "output-styles/"),
+    "workflows": ("workflows", "workflows/"),
+}
+"""Each kind of part, with its key in the manifest and its usual place."""
+KEYS = tuple(key for key, _ in PARTS.values())
+
+
+def main_file(paths: Collection[str]) -> str | None:
+    return next((path for path in MAIN_FILES if path in paths), None)
+
+
+def parse(data: bytes) -> dict[str, Any]:
+    """The object in one of a plugin's JSON files."""
+    return records.parse(decode(data), repeats=True)
+
+
+def fields(data: bytes) -> dict[str, Any]:
+    """The same, but empty if the file is broken."""
+    try:
+        return parse(data)
+    except FormatError:
+        return {}
+
+
+def header(path: str, data: bytes) -> SkillHeader:
+    """What a main file says of its skill or plugin."""
+    if not path.endswith(MANIFEST):
+        return skill.parse(data)
+    try:
+        found = parse(data)
+    except FormatError as error:
+        return SkillHeader(error=error)
+    name, description, version = (
+        one_line(str(found.get(key) or "")) for key in ("name", "description", "version")
+    )
+    return SkillHeader(name, description, version, fields=found)
+
+
+def kinds(paths: Collection[str], manifest: Mapping[str, Any]) -> list[str]:
+    """The kinds of part that a plugin with these files has."""
+    return [
+        kind
+        for kind, (key, place) in PARTS.items()
+        if manifest.get(key) or any(path.startswith(place) for path in paths)
+    ]
+
+
+def completed(own: bytes | None, entry: Mapping[str, Any]) -> bytes:
+    """A plugin's manifest, with the parts that only its entry in a marketplace declares."""
+    if own is None:
+        return render({key: value for key, value in entry.items() if key != "strict"})
+    found = fields(own)
+    added = {key: entry[key] for key in KEYS if key in entry and key not in found}
+    return render(found | added) if found and added else own
+
+
+def render(manifest: Mapping[str, Any]) -> bytes:
+    return (json.dumps(manifest, indent=2) + "\n").encode()

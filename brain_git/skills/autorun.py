@@ -1,0 +1,180 @@
+"""The parts of a skill or plugin that run by themselves, and switching a plugin's off and on.
+
+Claude Code finds hooks and servers at fixed paths and in the plugin's manifest. To switch them
+off, each such file is renamed to `FILE.off`, and the manifest is replaced by one without them.
+"""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from brain_git.formats import plugin, skill
+from brain_git.formats.text import clean, one_line
+from brain_git.formats.yaml_read import as_text
+from brain_git.git.entries import FILE, SYMLINK
+from brain_git.git.trees import File, Files
+
+OFF = ".off"
+TOOLS, INLINE = "allowed-tools", "inline command"
+
+_DECLARED = {
+    "hook": plugin.PARTS["hooks"],
+    "MCP server": plugin.PARTS["MCP servers"],
+    "LSP server": plugin.PARTS["LSP servers"],
+    "monitor": plugin.PARTS["monitors"],
+    "setting": ("settings", "settings.json"),
+}
+_KIND_AT = {place: kind for kind, (_, place) in _DECLARED.items()}
+_PLACES = (plugin.MANIFEST, *_KIND_AT)
+_INLINE = re.compile(r"(?<!\S)!`([^`]+)`|(?:```|~~~)![ \t]*\n(.*?)(?:```|~~~)", re.DOTALL)
+_TOOL = re.compile(r"""[^\s,()\[\]"']+(?:\([^)]*\))?""")
+
+
+class Part(NamedTuple):
+    kind: str
+    """`hook`, `MCP server`, `LSP server`, `monitor`, `setting`, `allowed-tools` or
+    `inline command`."""
+    path: str
+    """The file that declares it, inside the skill's folder."""
+    detail: str
+    """Its event or name and what it runs, or the tool that it may use without asking."""
+    is_switchable: bool = False
+    """Whether it is a plugin's own, which is on only with consent. The others run when a skill
+    or command is used."""
+    is_off: bool = False
+
+
+def parts(files: Files) -> list[Part]:
+    """All that would run without a question, given a skill's or a plugin's files."""
+    active = list(_of_plugin(files))
+    off = [p._replace(is_off=True) for p in _of_plugin(switched_on(files)) if p not in active]
+    return list(dict.fromkeys([*active, *off, *_of_prompts(files)]))
+
+
+def switched_off(files: Files) -> Files:
+    """The files with a plugin's own hooks and servers set aside."""
+    if not (name := _manifest_in(files)):
+        return files
+    result = dict(files)
+    for path in (path for path in files if path.lower() in _KIND_AT):
+        result[path + OFF] = result.pop(path)
+    manifest = plugin.fields(files[name].read())
+    dropped = {"experimental", "channels", *(key for key, _ in _DECLARED.values())}
+    if not manifest or dropped & manifest.keys():
+        kept = {key: value for key, value in manifest.items() if key not in dropped}
+        result |= {name + OFF: files[name], name: File.of(FILE, plugin.render(kept))}
+    return result
+
+
+def switched_on(files: Files) -> Files:
+    result = dict(files)
+    for path in files if _manifest_in(files) else ():
+        if path.endswith(OFF) and path.removesuffix(OFF).lower() in _PLACES:
+            result[path.removesuffix(OFF)] = result.pop(path)
+    return result
+
+
+def leads_to_declaration(path: str) -> bool:
+    """Whether a link at this path could hide a plugin's hooks or servers from `parts`."""
+    return any(f"{place}/".startswith(f"{path.lower()}/") for place in _PLACES)
+
+
+def _manifest_in(files: Files) -> str | None:
+    """Letter case is ignored, as macOS and Windows ignore it."""
+    return next((path for path in files if path.lower() == plugin.MANIFEST), None)
+
+
+def _of_plugin(files: Files) -> Iterator[Part]:
+    if not (name := _manifest_in(files)):
+        return
+    for path in sorted(path for path in files if path.lower() in _KIND_AT):
+        yield from _in_file(files, _KIND_AT[path.lower()], path)
+    manifest = plugin.fields(files[name].read())
+    experimental = manifest.get("experimental")
+    for fields in (manifest, experimental if isinstance(experimental, dict) else {}):
+        for kind, (key, _) in _DECLARED.items():
+            for item in _items(fields.get(key)):
+                if isinstance(item, str):
+                    yield from _in_file(files, kind, posixpath.normpath(item))
+                else:
+                    yield from (Part(kind, name, text, True) for text in _details(kind, item))
+
+
+def _in_file(files: Files, kind: str, path: str) -> list[Part]:
+    try:
+        details = list(_details(kind, json.loads(clean(files[path].read().decode()))))
+    except (KeyError, ValueError, RecursionError):
+        details = [f"whatever {one_line(path)} holds, which could not be read"]
+    return [Part(kind, path, text, True) for text in details]
+
+
+def _details(kind: str, value: Any, label: str = "") -> Iterator[str]:
+    """One line for each thing that is declared, under the names that lead to it."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _details(kind, item, label)
+    elif not isinstance(value, dict):
+        yield from [one_line(f"{label}: {value}")] if value else []
+    elif any(isinstance(value.get(key), str) for key in ("command", "url", "prompt")):
+        yield one_line(f"{label or value.get('name', kind)}: {_action(value)}")
+    else:
+        matcher = f" ({value['matcher']})" if value.get("matcher") else ""
+        for key, item in value.items():
+            if key in ("hooks", "mcpServers", "lspServers"):
+                yield from _details(kind, item, label + matcher)
+            elif isinstance(item, dict | list) or key not in ("description", "matcher", "$schema"):
+                yield from _details(kind, item, f"{label} {key}".strip())
+
+
+def _action(fields: dict[str, Any]) -> str:
+    env = fields.get("env")
+    words = [f"{key}={value}" for key, value in env.items()] if isinstance(env, dict) else []
+    for key in ("command", "args", "url", "headersHelper", "prompt"):
+        words += map(str, _items(fields.get(key)))
+    return " ".join(words)
+
+
+def _of_prompts(files: Files) -> Iterator[Part]:
+    for path in _prompts(files):
+        data = files[path].read()
+        fields = skill.parse(data).fields
+        for text in _details("hook", fields.get("hooks")):
+            yield Part("hook", path, text)
+        for item in _items(fields.get(TOOLS)):
+            yield from (Part(TOOLS, path, one_line(t)) for t in _TOOL.findall(as_text(item)))
+        if b"!`" in data or b"`!" in data or b"~!" in data:
+            for short, block in _INLINE.findall(clean(data.decode(errors="replace"))):
+                yield Part(INLINE, path, one_line(short or block))
+
+
+def _prompts(files: Files) -> list[str]:
+    """The files that an agent loads as a skill or a command, and those that links make so."""
+    places = ["commands"] if (name := _manifest_in(files)) else []
+    listed = plugin.fields(files[name].read()).get("commands") if name else None
+    for item in _items(listed):
+        named = item.values() if isinstance(item, dict) else [item]
+        sources = (each.get("source") if isinstance(each, dict) else each for each in named)
+        places += [posixpath.normpath(source) for source in sources if isinstance(source, str)]
+
+    def is_loaded(path: str) -> bool:
+        is_placed = any(
+            at == "." or f"{path}/".lower().startswith(f"{at}/".lower()) for at in places
+        )
+        return is_placed or posixpath.basename(path).lower() == skill.FILE.lower()
+
+    links = [path for path, file in files.items() if file.mode == SYMLINK and is_loaded(path)]
+    for path in links:
+        target = files[path].read().decode(errors="replace")
+        places.append(posixpath.normpath(posixpath.join(posixpath.dirname(path), target)))
+    return sorted(
+        path
+        for path, file in files.items()
+        if file.mode != SYMLINK and is_loaded(path)
+        if path.lower().endswith(".md") or path in places
+    )
+
+
+def _items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value] if value else []
