@@ -24,6 +24,10 @@ _FIELDS = (
     "tree",
     "ref",
     "disabled",
+    "switched_off",
+    "original",
+    "plugin",
+    "declares",
     "type",
     "via",
     "follows",
@@ -57,6 +61,14 @@ class LockEntry:
     path: str = ""
     other: Mapping[str, Any] = field(default_factory=dict)
     """Other tools' fields, and the `requires` that only the registry's manifest stated."""
+    switched_off: bool = False
+    """Whether a plugin's own hooks and servers wait for consent."""
+    original: str = ""
+    """Upstream's name for it, if it was installed under another."""
+    plugin: str = ""
+    """For a whole plugin, its name in the marketplace."""
+    declares: str = ""
+    """As JSON, what only the marketplace says of that plugin, and its manifest here has too."""
 
     def completing(self, header: SkillHeader) -> SkillHeader:
         """A skill's own header, with the needs that its registry added."""
@@ -126,9 +138,9 @@ def _entry(name: str, fields: Any, text: str) -> LockEntry:
     if fields and not isinstance(fields, dict):
         raise broken(f"the entry of {name} is not a mapping")
     other = dict(fields or {})
-    disabled = yaml_read.as_bool(other.pop("disabled", ""))
+    disabled, off = (yaml_read.as_bool(other.pop(key, "")) for key in ("disabled", "switched_off"))
     known = {key: yaml_read.as_text(other.pop(key)) for key in _FIELDS if key in other}
     for key in ("commit", "tree"):
         if known.get(key) and not _OBJECT_ID.fullmatch(known[key]):
             raise broken(f"the {key} of {name} is not an object id")
-    return LockEntry(**known, disabled=disabled, other=other)
+    return LockEntry(**known, disabled=disabled, switched_off=off, other=other)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from brain_git.errors import BrainError, FormatError, NotFoundError, suggest
-from brain_git.formats import lock, machine, skill, skill_settings
+from brain_git.formats import lock, machine, plugin, skill, skill_settings
 from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import BUILTIN, Source
@@ -31,6 +31,8 @@ class Skill(NamedTuple):
     """None for a skill that was written or copied in by hand."""
     header: SkillHeader | None
     """None if the skill is in the lock but its `SKILL.md` is missing."""
+    file: str = skill.FILE
+    """The file in the folder that has the header: a plugin may have only its manifest."""
 
     @property
     def disabled(self) -> bool:
@@ -92,12 +94,13 @@ class Inventory:
         return [self.get(name) for name in self.names]
 
     def get(self, name: str) -> Skill:
-        data = self.view.snapshot.read(self._file(name))
+        file = self._main_file(name)
+        data = self.view.snapshot.read(f"{self.folder_of(name)}/{file}")
         locked = self.lock.installed.get(name)
-        header = None if data is None else skill.parse(data)
+        header = None if data is None else plugin.header(file, data)
         if header and locked:
             header = locked.completing(header)
-        return Skill(name, self.folder_of(name), locked, header)
+        return Skill(name, self.folder_of(name), locked, header, file)
 
     def find(self, name: str) -> Skill:
         """The skill that a user names, in any letter case."""
@@ -157,13 +160,14 @@ class Inventory:
         found = self.everything_in(folder)
         files = {path: e for path, e in found.items() if path in base or not is_litter(path)}
         if files and (odd := files.keys() ^ base.keys()):
-            ignored = self.view.repo.ignored([f"{folder}/{path}" for path in {*odd, skill.FILE}])
-            if f"{folder}/{skill.FILE}" in ignored:
+            main = self._main_file(name)
+            ignored = self.view.repo.ignored([f"{folder}/{path}" for path in {*odd, main}])
+            if f"{folder}/{main}" in ignored:
                 return files
             for path in (path for path in odd if f"{folder}/{path}" in ignored):
                 if path in files:
                     del files[path]
-                elif skill.FILE in found:
+                elif main in found:
                     files[path] = base[path]
         return files
 
@@ -172,7 +176,7 @@ class Inventory:
         return {path: e for path, e in self.everything_in(folder).items() if not is_litter(path)}
 
     def is_missing(self, name: str) -> bool:
-        return not self.view.snapshot.exists(self._file(name))
+        return not self.view.snapshot.exists(f"{self.folder_of(name)}/{self._main_file(name)}")
 
     def is_intact(self, name: str) -> bool:
         """Whether a locked skill's folder is just what upstream had, as far as the lock tells."""
@@ -202,8 +206,10 @@ class Inventory:
     def _by_folded_name(self) -> dict[str, str]:
         return {fold(name): name for name in self.names}
 
-    def _file(self, name: str) -> str:
-        return f"{self.folder_of(name)}/{skill.FILE}"
+    def _main_file(self, name: str) -> str:
+        folder, locked = self.folder_of(name), self.lock.installed.get(name)
+        here = (p for p in plugin.MAIN_FILES if self.view.snapshot.exists(f"{folder}/{p}"))
+        return next(here, plugin.MANIFEST if locked and locked.plugin else skill.FILE)
 
     def _listing(self, parent: str) -> dict[str, dict[str, Entry]]:
         """One listing serves all the skills in a folder, however many there are."""
