@@ -3,6 +3,7 @@
 A large brain shows which words are common by how many pages have them. A small one cannot.
 """
 
+import re
 from functools import cache
 
 from brain_git.recall import words
@@ -47,8 +48,13 @@ _CHINESE = """
 """
 
 
+def without_everyday_chinese(text: str) -> str:
+    """They go before the text is cut into pairs, or the end of one and the next would be a word."""
+    return text if text.isascii() else re.sub("|".join(_CHINESE.split()), " ", text)
+
+
 @cache
 def everyday_phrases() -> frozenset[Phrase]:
-    analyser, text = words.Analyser(), _ENGLISH + _ITALIAN + _CHINESE
+    analyser, text = words.Analyser(), _ENGLISH + _ITALIAN
     analyser.learn(words.split(text))
     return frozenset(tuple(analyser.terms(words.split(word))) for word in text.split())
