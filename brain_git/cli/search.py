@@ -41,9 +41,11 @@ def search(
         return
     for hit in hits:
         where = "" if hit.where == "current" else hit.where
-        draft = "draft" if hit.status == "draft" else ""
+        is_telling = hit.status == "draft" or hit.category == "decision" or where == "archived"
+        status = hit.status if is_telling and hit.status not in ("active", "accepted") else ""
+        where = "" if where == "archived" else where
         output.page_heading(
-            hit.id, hit.title, where, draft, f"linked with {hit.via}" if hit.via else ""
+            hit.id, hit.title, where, status, f"linked with {hit.via}" if hit.via else ""
         )
         if hit.category in _NO_PAGES:
             output.line(Styled(f"  {one_line(hit.path)}", "dim"))

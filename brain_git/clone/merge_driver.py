@@ -47,6 +47,7 @@ def attributes(layout: Layout) -> list[str]:
         _literal(place) if place.endswith(".md") else f"{_literal(place)}/**/*.md"
         for place in layout.folders
     ]
+    patterns = [pattern.removeprefix("/./") for pattern in patterns]
     patterns += [_literal(layout.lock), f"{_literal(layout.state)}/log/*"]
     patterns += [] if layout.holds(layout.state) else [_literal(layout.path(CAPABILITIES_PAGE))]
     return [f"{_quoted(pattern)} merge=brain" for pattern in patterns]

@@ -23,6 +23,11 @@ _DEFINITION = re.compile(
     r"(?m)^ {0,3}\[(?!\^)[^\[\]\n]++\]:[ \t]*+(?:<([^<>#\n]*+)[^<>\n]*+>|([^\s#]++)\S*+)"
     r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'|\([^()\n]*+\)))?[ \t]*+\r?$"""
 )
+_PROPERTY = re.compile(
+    r"""(?m)^[ \t]*+(?:- ++)?+(?:(?!(?i:title):)[^\s:#\["'][^:\n]*+:[ \t]++)?+"""
+    r"""((?:[\["', ]*?!?(?:\[\[[^\[\]\n]++\]\]|\[[^\[\]\n"]*+\]\([^()\n]++\)))++)"""
+    r"""[\]"', \t]*+(?:#.*)?\r?$"""
+)
 _ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//|www\.")
 _MAY_HIDE = re.compile(r"[`<]|%%|~~~|    |\t")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1>|\Z)", re.S | re.I)
@@ -40,6 +45,43 @@ class Link(NamedTuple):
 
     def __str__(self) -> str:
         return f"[[{self.target}]]" if self.wiki else f"({self.target})"
+
+
+class Parts(NamedTuple):
+    """All that a wiki link says, as in `![[target#heading|label]]` or `[[target#^block]]`."""
+
+    target: str
+    """Empty for a place in the same note."""
+    heading: str = ""
+    """Of `#Chapter#Section`, the last."""
+    block: str = ""
+    label: str = ""
+    embed: bool = False
+
+
+def parts(spelled: str) -> Parts:
+    """Take apart a wiki link, given with or without its brackets."""
+    inner = spelled.removeprefix("![[").removeprefix("[[").removesuffix("]]")
+    address, _, label = inner.replace("\\|", "|").partition("|")
+    target, *places = (part.strip() for part in address.split("#"))
+    place = places[-1] if places else ""
+    heading, block = ("", place[1:]) if place.startswith("^") else (place, "")
+    return Parts(target, heading, block, label.strip(), spelled.startswith("![["))
+
+
+def parts_at(text: str, link: Link) -> Parts:
+    """The parts of a wiki link that `find` or `candidates` found in this text."""
+    start = text.rindex("[[", 0, link.start)
+    start -= text.endswith("!", 0, start)
+    return parts(text[start : text.index("]]", link.end) + 2])
+
+
+def in_header(text: str, span: tuple[int, int] | None) -> list[Link]:
+    """The links in a header: the values and list items that are nothing but links."""
+    if not span or text.find("]", *span) < 0:
+        return []
+    values = [value.span(1) for value in _PROPERTY.finditer(text, *span)]
+    return [link for value in values for link in candidates(text, *value)]
 
 
 def candidates(text: str, start: int = 0, end: int | None = None) -> list[Link]:

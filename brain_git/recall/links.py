@@ -7,7 +7,7 @@ from brain_git.formats import links
 from brain_git.formats.links import Link
 from brain_git.formats.text import line_at
 from brain_git.knowledge.pages import lookup
-from brain_git.store.layout import DOCUMENTS
+from brain_git.store.layout import READABLE
 from brain_git.store.rows import Row, links_in, unpack_links
 from brain_git.store.view import View
 
@@ -56,7 +56,7 @@ def find_document(view: View, id: str) -> Row:
         return view.catalog.at([lookup.find(view, id)])[0]
     except NotFoundError:
         named = view.resolver.resolve("", Link(id, True, 0, 0))
-        if len(found := [row for row in named if row.role in DOCUMENTS]) != 1:
+        if len(found := [row for row in named if row.role in READABLE]) != 1:
             raise
         return found[0]
 
@@ -66,7 +66,7 @@ def _possible_sources(view: View, row: Row) -> list[Row]:
     names = {row.name, row.alias}
     return view.catalog.at(
         path
-        for path, packed in view.catalog.links()
+        for path, packed in view.catalog.links(documents=True)
         if path != row.path
         and any(_name(view, path, link) in names for link in unpack_links(packed))
     )

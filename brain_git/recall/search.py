@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from brain_git.errors import UsageError, suggest
@@ -72,7 +72,18 @@ def search(index: Index, text: str, limit: int, scope: Scope) -> list[Hit]:
         best = sorted(matches, key=_order)[:limit]
         return [_describe(tables, ranker, scope, match, via.get(match.path)) for match in best]
 
-    return index.run(finish)
+    return _with_standing(index, index.run(finish))
+
+
+def _with_standing(index: Index, hits: list[Hit]) -> list[Hit]:
+    """The tables call every retired page archived. Say what became of each instead."""
+    retired = [hit.path for hit in hits if hit.where == "archived"]
+    rows = index.view.catalog.at(retired) if retired else []
+    said = {row.path: row.status for row in rows}
+    for row in rows:
+        if row.status != "archived" and (successor := index.view.resolver.successor(row)):
+            said[row.path] = f"superseded by {successor.id}"
+    return [replace(hit, status=said.get(hit.path, hit.status)) for hit in hits]
 
 
 def unused_filters(index: Index, scope: Scope) -> list[str]:

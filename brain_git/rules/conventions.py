@@ -35,7 +35,7 @@ def boot_files(view: View) -> Iterator[Finding]:
 
 def headers(view: View) -> Iterator[Finding]:
     """In the wiki and the diary, a file has a date, a type and a name that says what it holds."""
-    for row in view.catalog.with_role(["page", "diary"]):
+    for row in () if view.layout.vault else view.catalog.with_role(["page", "diary"]):
         if row.collection == view.layout.pages:
             continue
         if row.name in ("readme", "license"):
@@ -68,6 +68,8 @@ def folder_indexes(view: View) -> Iterator[Finding]:
 
 def unindexed_folders(view: View) -> list[str]:
     """Every wiki kind needs an index, and so does a folder of pages inside one."""
+    if view.layout.vault:
+        return []
     wiki, folders = view.layout.wiki, set()
     rows = view.catalog.under(wiki)
     for row in rows:
@@ -82,7 +84,7 @@ def unindexed_folders(view: View) -> list[str]:
 
 
 def diary_projects(view: View) -> Iterator[Finding]:
-    for row in view.catalog.with_role(["diary"]):
+    for row in () if view.layout.vault else view.catalog.with_role(["diary"]):
         if not row.broken and not diary.project(row.fields):
             hint = "add `project:` to its header"
             yield Finding(PROJECTS, "warn", row.path, 1, "the entry names no project", hint)

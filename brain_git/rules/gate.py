@@ -70,6 +70,8 @@ def _leaks(before: View, after: View, changed: Difference) -> list[Finding]:
 def _flaws(before: View, after: View, changed: Difference) -> list[Finding]:
     folders = (*before.layout.folders, *after.layout.folders)  # A commit may move the brain.
     own = {path: entry for path, entry in changed.items() if within(path, folders)}
+    if after.layout.vault:
+        own = {path: entry for path, entry in own.items() if after.layout.holds(path)}
     if not own:
         return []
     return [
@@ -77,12 +79,18 @@ def _flaws(before: View, after: View, changed: Difference) -> list[Finding]:
         *_brought_in(hygiene.conflicts, before, after, own),
         *_brought_in(kinds.check, before, after, own),
         *new_bad_links(before, after, own),
-        *claims.judge(before, after, own),
+        *structure.forgive_notes(after, claims.judge(before, after, own)),
     ]
 
 
 def new_bad_links(before: View, after: View, changed: Difference) -> list[Finding]:
-    """Check the links in the changed files, or in every file if one was deleted."""
+    """Check the links in the changed files, or in every file if one was deleted.
+
+    A vault's plain notes may link to anything, so there only pages with a truth are checked.
+    """
+    if after.layout.vault:
+        compiled = [path for path in changed if structure.has_truth(after, path)]
+        return _brought_in(links.check, before, after, compiled) if compiled else []
     return _brought_in(links.check, before, after, changed, everywhere=not all(changed.values()))
 
 

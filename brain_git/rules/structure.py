@@ -1,13 +1,15 @@
 """Headers and sections: can each file be read as what it claims to be?"""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 from brain_git import progress
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
+from brain_git.formats import decisions
 from brain_git.formats.links import stem
 from brain_git.formats.page import CATEGORIES, STATUSES, TIMELINE_MARKER, TRUTH_MARKER, Page
-from brain_git.formats.text import line_at
+from brain_git.formats.text import fold, line_at
 from brain_git.store.layout import DOCUMENTS
 from brain_git.store.rows import Row
 from brain_git.store.view import View
@@ -19,6 +21,8 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     rows = view.catalog.with_role(DOCUMENTS) if paths is None else view.catalog.at(paths)
     rows = [row for row in rows if row.role in DOCUMENTS]
     findings = list(_twins(view, rows))
+    if view.layout.vault:
+        rows = [row for row in rows if row.broken or has_truth(view, row.path)]
     for row in progress.track(rows, "Checking pages", len(rows)):
         try:
             page = view.page(row.path)
@@ -31,7 +35,25 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
             findings += _header(row, page)
         if row.role == "page":
             findings += _sections(row, page, required=row.collection == view.layout.pages)
-    return findings
+    return forgive_notes(view, findings)
+
+
+def has_truth(view: View, path: str) -> bool:
+    """Whether a file is a page with a compiled truth, as opposed to a plain note."""
+    data = view.snapshot.read(path) if view.layout.role(path) == "page" else None
+    return b"compiled_truth" in (data or b"").lower() and bool(
+        view.page_or_blank(path).truth_marker
+    )
+
+
+def forgive_notes(view: View, findings: list[Finding]) -> list[Finding]:
+    """In a vault, what is wrong with a plain note is a warning. It is its writer's business."""
+    if not view.layout.vault:
+        return findings
+    return [
+        finding if has_truth(view, finding.path or "") else replace(finding, severity="warn")
+        for finding in findings
+    ]
 
 
 def _twins(view: View, rows: list[Row]) -> Iterator[Finding]:
@@ -40,7 +62,7 @@ def _twins(view: View, rows: list[Row]) -> Iterator[Finding]:
     first: dict[str, str] = {}
     asked = {row.path for row in pages}
     for row in view.catalog.named({row.name for row in pages}):
-        twin = first.setdefault(stem(row.path), row.path)
+        twin = first.setdefault(fold(row.path) if view.layout.vault else stem(row.path), row.path)
         if row.role == "page" and twin != row.path and asked & {twin, row.path}:
             message = f"two files are the page {row.id}"
             yield Finding(HEADERS, "fail", row.path, None, message, f"merge it with {twin}")
@@ -52,12 +74,12 @@ def _header(row: Row, page: Page) -> Iterator[Finding]:
 
     if not page.title:
         yield warn("the page has no title", "add `title:` to its header")
-    if row.alias:
+    if row.alias and row.alias == fold(page.get("id")):
         yield warn("the id is not the file's name", f"set `id: {row.id}`, or rename the page")
     if not page.get("type") and row.category not in CATEGORIES:
         problem = f"unknown category {row.category!r}" if row.category else "no category"
         yield warn(problem, f"set `category:` to one of: {', '.join(CATEGORIES)}")
-    if row.status not in STATUSES:
+    if row.status not in STATUSES and not (row.retired or decisions.is_record(row.path, page)):
         yield warn(f"unknown status {row.status!r}", f"use one of: {', '.join(STATUSES)}")
 
 

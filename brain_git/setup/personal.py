@@ -86,8 +86,10 @@ def _missing(view: View) -> Change:
     known = create.kinds(view)
     for kind, description in STARTER_KINDS.items():
         undescribed = not view.snapshot.exists(layout.index_of(f"{layout.wiki}/{kind}"))
-        if not known or (kind in known and undescribed):
+        if undescribed and (not known or kind in known or layout.vault):
             change.include(Change(edits=kinds.add_kind(view, kind, description).edits))
+    if layout.vault:
+        return change  # It gets no empty folder, and its skills stay out of Obsidian's sight.
     if not view.catalog.has_files_in(layout.diary):
         change.write(f"{layout.diary}/.gitkeep", "")
     # A second folder for skills would hide those that an older brain has.

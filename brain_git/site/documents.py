@@ -20,7 +20,7 @@ from brain_git.formats.timeline import Entry
 from brain_git.git.entries import SYMLINK
 from brain_git.knowledge.pages import read
 from brain_git.site import markdown
-from brain_git.store.layout import DOCUMENTS
+from brain_git.store.layout import READABLE
 from brain_git.store.rows import Row, linkable, unpack_links
 from brain_git.store.view import View
 
@@ -79,7 +79,7 @@ class Library:
 
 
 def load(view: View) -> Library:
-    rows = view.catalog.with_role(DOCUMENTS)
+    rows = view.catalog.with_role(READABLE)
     library = Library(_addressed(rows), problems=read.unreadable(view))
     view.resolver.prepare((row.path, link) for row in rows for link in unpack_links(row.links))
     for document in progress.track(library.documents.values(), "Rendering pages", len(rows)):

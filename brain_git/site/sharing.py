@@ -106,7 +106,7 @@ def _folders(view: View) -> list[str]:
     skills = [layout.path("skills"), CLAUDE_SKILLS]
     with suppress(BrainError):  # Then the site shows no skill, and says why.
         skills.append(Inventory(view).folder)
-    return [*layout.folders, layout.state, report.FOLDER, *skills]
+    return [*layout.folders, *layout.documents, layout.state, report.FOLDER, *skills]
 
 
 def _installed_skills(view: View) -> list[str]:

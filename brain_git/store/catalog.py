@@ -6,7 +6,7 @@ by reading only the files whose blob id differs.
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -18,13 +18,15 @@ from brain_git.git import entries
 from brain_git.git.entries import Difference, Entry
 from brain_git.git.snapshot import Snapshot
 from brain_git.store.database import IN_LIST, Database, as_list, clear, read_meta, write_meta
-from brain_git.store.layout import DOCUMENTS, Layout
+from brain_git.store.layout import READABLE, Layout
 from brain_git.store.rows import COLUMNS, Row, describe, page_or_blank, role_of
 
 T = TypeVar("T")
 
 _INSERT = f"INSERT OR REPLACE INTO files VALUES ({', '.join('?' * len(Row._fields))})"
 _UNDER = "path > ? AND path < ?"
+_OWN = "role NOT IN ('document', 'picture')"
+"""Leaves out what is read in place, which nothing may judge, move or rewrite."""
 
 
 def _bounds(folder: str) -> tuple[str, str]:
@@ -77,27 +79,27 @@ class Catalog:
         return self._rows(f"name {IN_LIST} OR alias {IN_LIST}", wanted, wanted)
 
     def under(self, folder: str) -> list[Row]:
-        return self._rows(_UNDER, *_bounds(folder))
+        return self._rows(f"{_UNDER} AND {_OWN}", *_bounds(folder))
 
     def with_role(self, roles: Sequence[str]) -> list[Row]:
         return self._rows(f"role {IN_LIST}", as_list(roles))
 
     def without_role(self, roles: Sequence[str]) -> list[Row]:
-        return self._rows(f"role NOT {IN_LIST}", as_list(roles))
+        return self._rows(f"role NOT {IN_LIST} AND {_OWN}", as_list(roles))
 
     def with_path_part(self, part: str) -> list[Row]:
-        return self._rows("instr(path, ?)", part)
+        return self._rows(f"instr(path, ?) AND {_OWN}", part)
 
     def with_header_word(self, word: str) -> list[Row]:
         """The files whose header has this word as a key or as a value, in any letter case."""
-        return self._rows("header LIKE ?", f'%"{word}"%')
+        return self._rows(f"header LIKE ? AND {_OWN}", f'%"{word}"%')
 
     def pages_with_id(self, page_id: str) -> list[Row]:
         return self._rows("role = 'page' AND id = ?", page_id)
 
     def pages_that_may_cover(self, paths: Iterable[str] | None = None) -> list[Row]:
-        """The pages that are not archived and may have `covers`, among these or among all."""
-        where = """role = 'page' AND status != 'archived' AND instr(header, '"covers"')"""
+        """The pages that are not retired and may have `covers`, among these or among all."""
+        where = """role = 'page' AND NOT retired AND instr(header, '"covers"')"""
         if paths is None:
             return self._rows(where)
         return self._rows(f"path {IN_LIST} AND {where}", as_list(paths))
@@ -111,7 +113,7 @@ class Catalog:
     # Yes or no.
 
     def is_empty(self) -> bool:
-        return not self._any("1")
+        return not self._any(_OWN)
 
     def has_files_in(self, folder: str) -> bool:
         return self._any(_UNDER, *_bounds(folder))
@@ -120,7 +122,7 @@ class Catalog:
         return self._any(f"role {IN_LIST}", as_list(roles))
 
     def has_role_besides(self, roles: Sequence[str]) -> bool:
-        return self._any(f"role NOT {IN_LIST}", as_list(roles))
+        return self._any(f"role NOT {IN_LIST} AND {_OWN}", as_list(roles))
 
     def has_more_than(self, count: int, collection: str) -> bool:
         sql = "SELECT 1 FROM files WHERE collection = ? LIMIT 1 OFFSET ?"
@@ -129,7 +131,7 @@ class Catalog:
     # A few columns, since whole rows are slow to read in a large brain.
 
     def paths(self) -> list[str]:
-        return self._column("SELECT path FROM files ORDER BY path")
+        return self._column(f"SELECT path FROM files WHERE {_OWN} ORDER BY path")
 
     def paths_in(self, collection: str) -> list[str]:
         return self._column("SELECT path FROM files WHERE collection = ?", collection)
@@ -140,11 +142,12 @@ class Catalog:
 
     def broken_paths(self) -> list[str]:
         """The files that cannot be read, or whose header cannot."""
-        return self._column("SELECT path FROM files WHERE broken")
+        return self._column(f"SELECT path FROM files WHERE broken AND {_OWN}")
 
     def visible_roles(self) -> dict[str, str]:
         """The role of each file that is not hidden, by path."""
-        return dict(self._query("SELECT path, role FROM files WHERE path NOT LIKE '%/.%'"))
+        sql = f"SELECT path, role FROM files WHERE path NOT LIKE '%/.%' AND {_OWN}"
+        return dict(self._query(sql))
 
     def ids(self) -> list[str]:
         return self._column("SELECT id FROM files")
@@ -172,11 +175,11 @@ class Catalog:
         return self._query(f"SELECT {columns} FROM files WHERE role = 'page' ORDER BY path")
 
     def page_times(self, fields: Sequence[str]) -> list[tuple[str, str]]:
-        """The path of each page that is not archived, and the first of these fields that it has."""
+        """The path of each page that is not retired, and the first of these fields that it has."""
         values = "nullif(json_extract(header, ?), ''), " * len(fields)
         return self._query(
             f"SELECT path, coalesce({values}'') FROM files"
-            " WHERE role = 'page' AND status != 'archived' ORDER BY path",
+            " WHERE role = 'page' AND NOT retired ORDER BY path",
             *(f"$.{field}" for field in fields),
         )
 
@@ -206,9 +209,11 @@ class Catalog:
             "SELECT path, json(reverses) FROM files WHERE reverses != '' ORDER BY path"
         )
 
-    def links(self, paths: Iterable[str] | None = None) -> list[tuple[str, str]]:
-        """The path and `Row.links` of each file that has links, among these or among all."""
-        sql = "SELECT path, links FROM files WHERE links != ''"
+    def links(
+        self, paths: Iterable[str] | None = None, *, documents: bool = False
+    ) -> list[tuple[str, str]]:
+        """The path and `Row.links` of the brain's files that have links, among these or all."""
+        sql = f"SELECT path, links FROM files WHERE links != '' AND {1 if documents else _OWN}"
         if paths is None:
             return self._query(sql)
         return self._query(f"{sql} AND path {IN_LIST}", as_list(paths))
@@ -217,7 +222,7 @@ class Catalog:
         """The lines of `Row.links`, in any file, that are not exactly the id of a page."""
         [(ids, targets)] = self._query(
             "SELECT group_concat(id, char(10)) FILTER (WHERE role = 'page'),"
-            " group_concat(links, char(10)) FROM files"
+            f" group_concat(links, char(10)) FROM files WHERE {_OWN}"
         )
         return set((targets or "").split("\n")).difference((ids or "").split("\n"), [""])
 
@@ -255,14 +260,35 @@ class Catalog:
 
     @cached_property
     def _overlay(self) -> Difference:
-        return self._snapshot.outline(self._layout.folders)
+        """Beside committed documents, ignored files are a build's. A folder of its own is read."""
+        snapshot, documents = self._snapshot, self._layout.documents
+        found = snapshot.outline(self._layout.folders)
+        if documents:
+            stored = snapshot.repo.objects.entry
+            local = [top for top in documents if top != "." and not stored(snapshot.tree, top)]
+            found = found | snapshot.outline(documents, ignored=False)
+            found |= snapshot.outline(local) if local else {}
+        return self._listed(found)
+
+    @cached_property
+    def _folders(self) -> tuple[str, ...]:
+        return (*self._layout.folders, *self._layout.documents)
+
+    def _listed(self, files: Mapping[str, Entry | None]) -> Difference:
+        """Of the files in `_folders`, those that get a row."""
+        layout = self._layout
+        if not (layout.vault or layout.documents):
+            return dict(files)
+        return {
+            path: entry for path, entry in files.items() if _is_utf8(path) and layout.lists(path)
+        }
 
     @cached_property
     def _scope(self) -> str:
         """What every row depends on. Unlocking git-crypt changes what files say, but no blob."""
-        repo, folders = self._snapshot.repo, self._layout.folders
-        filters = repo.filters.fingerprint(folders, repo.common_dir)
-        return as_list([self._layout.root, *folders, filters])
+        repo = self._snapshot.repo
+        filters = repo.filters.fingerprint([f"{top}/_" for top in self._folders], repo.common_dir)
+        return json.dumps([self._layout.key, filters])
 
     @cached_property
     def _state(self) -> str:
@@ -277,8 +303,8 @@ class Catalog:
             changes = self._changes(connection, {})
         gone = [(path,) for path, entry in changes.items() if not entry]
         fresh = [(path, entry) for path, entry in changes.items() if entry]
-        for path, _ in fresh:
-            _require_utf8(path)
+        for path in (path for path, _ in fresh if not _is_utf8(path)):
+            raise FormatError("the file's name is not UTF-8", "rename it", path=path)
         connection.executemany("DELETE FROM files WHERE path = ?", gone)
         rows = progress.track(self._describe(fresh), "Reading pages", len(fresh))
         connection.executemany(_INSERT, rows)
@@ -296,8 +322,8 @@ class Catalog:
         if wanted is None:
             known = dict(connection.execute("SELECT path, blob FROM files"))
             snapshot = self._snapshot
-            stored = entries.list_tree(snapshot.repo, snapshot.tree, self._layout.folders)
-            wanted = {**dict.fromkeys(known), **stored, **self._overlay}
+            stored = entries.list_tree(snapshot.repo, snapshot.tree, self._folders)
+            wanted = {**dict.fromkeys(known), **self._listed(stored), **self._overlay}
         else:
             sql = f"SELECT path, blob FROM files WHERE path {IN_LIST}"
             known = dict(connection.execute(sql, [as_list(wanted)]))
@@ -306,10 +332,10 @@ class Catalog:
     def _describe(self, files: list[tuple[str, Entry]]) -> Iterator[Row]:
         """The row of each file. Only documents are read."""
         roles = {path: role_of(self._layout, path, entry) for path, entry in files}
-        documents = [(path, entry.oid) for path, entry in files if roles[path] in DOCUMENTS]
+        documents = [(path, entry.oid) for path, entry in files if roles[path] in READABLE]
         contents = self._snapshot.contents(documents)
         for path, entry in files:
-            data = next(contents) if roles[path] in DOCUMENTS else b""
+            data = next(contents) if roles[path] in READABLE else b""
             yield describe(self._layout, path, entry, roles[path], data)
 
     def _suspects(self, meta: dict[str, str]) -> Difference | None:
@@ -318,20 +344,15 @@ class Catalog:
             return None
         snapshot = self._snapshot
         try:
-            moved = entries.diff_trees(
-                snapshot.repo, meta["tree"], snapshot.tree, self._layout.folders
-            )
+            moved = entries.diff_trees(snapshot.repo, meta["tree"], snapshot.tree, self._folders)
         except GitError:
             return None  # The old tree has been pruned.
-        suspects = moved | self._overlay
+        suspects = self._listed(moved) | self._overlay
         for path in json.loads(meta["overlay"]):
             if path not in suspects:
                 suspects[path] = Snapshot.entry(snapshot, path)
         return suspects
 
 
-def _require_utf8(path: str) -> None:
-    try:
-        path.encode()
-    except UnicodeEncodeError:
-        raise FormatError("the file's name is not UTF-8", "rename it", path=path) from None
+def _is_utf8(path: str) -> bool:
+    return path.isascii() or not any("\ud800" <= char <= "\udfff" for char in path)

@@ -9,11 +9,10 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TypeVar
 
-from brain_git.git import entries
 from brain_git.git.snapshot import Snapshot
 from brain_git.store.catalog import Catalog
 from brain_git.store.change import Change
-from brain_git.store.layout import DOCUMENTS
+from brain_git.store.layout import READABLE
 from brain_git.store.rows import Row, describe, role_of
 from brain_git.store.view import View
 
@@ -60,9 +59,9 @@ class Chain:
         layout = self.start.layout
         for path in paths:
             self._copy.execute("DELETE FROM files WHERE path = ?", [path])
-            if entries.within(path, layout.folders) and (entry := snapshot.entry(path)):
+            if layout.lists(path) and (entry := snapshot.entry(path)):
                 role = role_of(layout, path, entry)
-                data = snapshot.read(path) if role in DOCUMENTS else None
+                data = snapshot.read(path) if role in READABLE else None
                 self._copy.execute(_INSERT, describe(layout, path, entry, role, data or b""))
 
 

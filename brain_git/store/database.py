@@ -13,7 +13,7 @@ from brain_git.git.repository import Repository
 
 T = TypeVar("T")
 
-FILE_NAME = "catalog-8.sqlite"
+FILE_NAME = "catalog-9.sqlite"
 """Raise the number when the tables or what goes into them change."""
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -30,7 +30,8 @@ _SCHEMA = (
         name TEXT NOT NULL, alias TEXT, collection TEXT, shard INTEGER,
         title TEXT NOT NULL, category TEXT NOT NULL, status TEXT NOT NULL, tags TEXT NOT NULL,
         summary TEXT NOT NULL, links TEXT NOT NULL, header TEXT NOT NULL,
-        broken INTEGER NOT NULL, reverses TEXT NOT NULL
+        broken INTEGER NOT NULL, reverses TEXT NOT NULL, heading TEXT NOT NULL,
+        aliases TEXT NOT NULL, retired INTEGER NOT NULL, successor TEXT NOT NULL
     )""",
     "CREATE INDEX by_name ON files (name)",
     "CREATE INDEX by_alias ON files (alias) WHERE alias IS NOT NULL",

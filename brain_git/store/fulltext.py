@@ -34,7 +34,7 @@ _TABLES = {
     "mentions": "TABLE mentions (name, document, PRIMARY KEY (name, document)) WITHOUT ROWID",
     "totals": "TABLE totals (sections, present_size, past_size)",
 }
-_SEARCHED = "role IN ('page', 'root', 'diary', 'guide')"
+_SEARCHED = "role IN ('page', 'root', 'diary', 'guide', 'document')"
 _ITS_SECTIONS = f"number BETWEEN ?1 << {_SHIFT} AND ((?1 + 1) << {_SHIFT}) - 1"
 
 
@@ -199,7 +199,8 @@ class FullText:
         documents, sections, mentions = [], [], []
         for number, new in batch:
             row = new.row
-            about = (row.id, row.title, row.category or row.role, row.status, row.tags)
+            status = "archived" if row.retired else row.status
+            about = (row.id, row.title, row.category or row.role, status, row.tags)
             measures = (new.title_terms, new.label_terms, new.present_size, new.past_size)
             documents.append((number, row.path, row.blob, row.role, *about, *measures))
             for is_past, head in ((False, new.title_terms + new.label_terms), (True, "")):
@@ -284,9 +285,10 @@ class FullText:
         return self._execute("SELECT DISTINCT category, tags FROM documents").fetchall()
 
     def current_pages_with(self, pattern: str) -> list[str]:
-        """The paths of the pages and root pages that match and are not archived."""
+        """The paths of the pages, root pages and documents that match and are not retired."""
         found = self._execute(
-            "SELECT path FROM documents WHERE role IN ('page', 'root') AND status != 'archived'"
+            "SELECT path FROM documents WHERE role IN ('page', 'root', 'document')"
+            " AND status != 'archived'"
             f" AND number IN (SELECT rowid >> {_SHIFT} FROM postings WHERE postings MATCH ?)",
             [pattern],
         )

@@ -22,6 +22,8 @@ def regenerate(view: View, paths: Iterable[str] | None = None, prose: View | Non
     for collection, shards in sorted(_affected(view, paths).items()):
         if view.repo.filters.opaque([view.layout.index_of(collection)]):
             continue
+        if view.layout.vault and not _has_list(prose or view, collection):
+            continue  # A vault's notes are its owner's, so we add no list to one.
         for path, text in _files(view, prose or view, collection, shards):
             owner = Owner.BRAIN if view.layout.role(path) == "guide" else Owner.GENERATED
             if owner is Owner.GENERATED and _is_hand_written(prose or view, path):
@@ -42,6 +44,11 @@ def outdated(view: View, change: Change) -> list[str]:
         if _comparable(current) != _comparable(edit.data):
             stale.append(path)
     return stale
+
+
+def _has_list(view: View, collection: str) -> bool:
+    index = view.snapshot.read(view.layout.index_of(collection)) or b""
+    return listing.BLOCK.begin.encode() in index
 
 
 def _is_hand_written(view: View, path: str) -> bool:

@@ -1,15 +1,19 @@
 """Where things live in a brain. Only this module knows how the two kinds differ."""
 
 import posixpath
+import re
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from brain_git.errors import BrainError, FormatError, NotFoundError
 from brain_git.formats.text import clean, decode
 from brain_git.git.entries import within
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot, WorkTree
+
+if TYPE_CHECKING:
+    from brain_git.formats.vault import Vault
 
 PREFERENCES = ".mindmux/preferences.json"
 CLAUDE_SKILLS = ".claude/skills"
@@ -19,11 +23,23 @@ WORKFLOW = ".github/workflows/brain.yml"
 CAPABILITIES_PAGE = "state/docs/brain-capabilities.md"
 """From the brain's root, where the paths above are from the repository's top."""
 
-Role = Literal["page", "root", "diary", "boot", "guide", "config", "index", "asset"]
-"""A guide is the `index.md` of the wiki, a wiki kind or a diary folder. An index is generated."""
+Role = Literal[
+    "page", "root", "diary", "boot", "guide", "config", "index", "asset", "document", "picture"
+]
+"""A guide is the `index.md` of the wiki, a wiki kind or a diary folder. An index is generated.
+
+A document and its pictures are in a folder that is read in place. They are not the brain's.
+"""
 
 DOCUMENTS: tuple[Role, ...] = ("page", "root", "diary", "boot", "guide")
-"""The roles whose files are Markdown that someone wrote."""
+"""The roles of the brain's own files that are Markdown which someone wrote."""
+
+READABLE: tuple[Role, ...] = (*DOCUMENTS, "document")
+"""Those, and the documents that are read in place."""
+
+_PICTURES = (".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
+_FOR_AGENTS = (MANUAL, "AGENTS.md", "CLAUDE.md", "GEMINI.md")
+_HIDDEN = re.compile(r"(?:^|/)(?:\.|node_modules/)")
 
 
 class RootPage(NamedTuple):
@@ -44,10 +60,24 @@ ROOT_PAGES = {
 class Layout:
     """Paths are relative to the top of the repository that holds the brain."""
 
-    def __init__(self, root: str, *, personal: bool, redirected: bool = False) -> None:
+    def __init__(
+        self,
+        root: str,
+        *,
+        personal: bool,
+        redirected: bool = False,
+        documents: tuple[str, ...] = (),
+        vault: "Vault | None" = None,
+        skills: str = "",
+    ) -> None:
         self.root = root
         self.personal = personal
         self.redirected = redirected
+        self.documents = documents
+        """The folders and files that are read in place. "." is the whole repository."""
+        self.vault = vault
+        """In a vault, every note is a page where it is."""
+        self._skills = skills
         self._prefix = f"{root}/" if root else ""
         self.pages = self.path("pages")
         self.wiki = self.path("wiki")
@@ -59,6 +89,11 @@ class Layout:
         self.skill_configs = self.path("wiki/skills")
         self.lock = self.path("wiki/skills/index.yaml")
 
+    @property
+    def key(self) -> tuple[object, ...]:
+        """All that the roles of files depend on."""
+        return self.root, self.personal, self.documents, self.vault, self._skills
+
     def path(self, relative: str) -> str:
         return self._prefix + relative
 
@@ -68,12 +103,21 @@ class Layout:
     def skills_folder(self, snapshot: Snapshot) -> str:
         """Where skills go unless the settings or the lock say otherwise."""
         own = self.path("skills")
+        if self.vault:  # It may have notes in a folder of that name.
+            return own if self._skills == own else CLAUDE_SKILLS
         exists = (snapshot.repo.top / own).is_dir() or snapshot.exists(f"{own}/.gitkeep")
         return own if self.personal and exists else CLAUDE_SKILLS
 
     @cached_property
     def folders(self) -> tuple[str, ...]:
-        """The folders and files that hold the brain's knowledge."""
+        """The folders and files that hold the brain's knowledge. In a vault, ask `holds` too."""
+        if not self.vault:
+            return self._own
+        return (*self._own, self.vault.folder) if self.vault.folder else (".",)
+
+    @cached_property
+    def _own(self) -> tuple[str, ...]:
+        """The folders and files that git brain has laid out."""
         pillars = (self.boot, self.wiki, self.diary)
         if self.personal:
             return pillars
@@ -82,10 +126,54 @@ class Layout:
         return (*pillars, "pages", "index", "index.md", *map(self.root_page, ROOT_PAGES))
 
     def holds(self, path: str) -> bool:
-        return within(path, self.folders)
+        """Whether a file is the brain's. In a vault, so is all that Obsidian opens."""
+        if within(path, self._own):
+            return True
+        if not self._is_in_vault(path):
+            return False
+        from brain_git.formats.vault import FORMATS
+
+        return path.lower().endswith(FORMATS)
+
+    def lists(self, path: str) -> bool:
+        """Whether the catalog has a row for a file, so that links can lead to it."""
+        return within(path, self._own) or self._is_in_vault(path) or self.role(path) != "asset"
+
+    def is_note(self, path: str) -> bool:
+        """Whether a file is a vault's page outside the folders that git brain has laid out."""
+        return bool(self.vault) and not within(path, self._own) and self.role(path) == "page"
+
+    def _is_in_vault(self, path: str) -> bool:
+        inside = self.vault.inside(path) if self.vault else None
+        if inside is None or _HIDDEN.search(inside) or self._is_in_documents(path):
+            return False
+        return not self._is_machinery(path)
+
+    def _is_in_documents(self, path: str) -> bool:
+        return any(
+            not _HIDDEN.search(path if top == "." else path[len(top) :])
+            for top in self.documents
+            if top == "." or within(path, [top])
+        )
+
+    def _is_machinery(self, path: str) -> bool:
+        """Whether a file is one that git brain keeps for agents, outside its own folders."""
+        kept = (f"{self.state}/log", self.path(CAPABILITIES_PAGE), self._skills or CLAUDE_SKILLS)
+        return path in _FOR_AGENTS or within(path, kept)
+
+    def _role_in_place(self, path: str) -> Role:
+        is_markdown = path[-3:].lower() == ".md"
+        if self._is_in_documents(path) and not self._is_machinery(path):
+            is_picture = path.lower().endswith(_PICTURES)
+            return "document" if is_markdown else "picture" if is_picture else "asset"
+        if not (self.vault and is_markdown and self._is_in_vault(path)):
+            return "asset"
+        return "asset" if self.vault.is_template(path) or self.vault.is_excluded(path) else "page"
 
     def role(self, path: str) -> Role:
-        """What one of the brain's files is for."""
+        """What a file is for. A vault's templates and excluded notes are assets."""
+        if (self.vault or self.documents) and not within(path, self._own):
+            return self._role_in_place(path)
         first, *rest = path.removeprefix(self._prefix).split("/")
         if first == "wiki" and rest[1:] and rest[0] == "skills":
             return "config"
@@ -114,7 +202,7 @@ class Layout:
 
     def collection(self, path: str) -> str | None:
         """The folder whose index lists a page: `pages`, or the page's wiki kind."""
-        if path.startswith(self.pages + "/"):
+        if path.startswith(self.pages + "/") and not self.vault:
             return self.pages
         kind = self.kind(path)
         return f"{self.wiki}/{kind}" if kind else None
@@ -146,7 +234,7 @@ def locate(home: Repository, files: Snapshot | None = None) -> tuple[Repository,
     files = files or WorkTree(home)
     target = _redirect(home, files)
     if target is None and (files.exists("boot/brain.md") or files.exists("boot/skills.yaml")):
-        return home, Layout("", personal=True)
+        return home, configured(Layout("", personal=True), files)
     folder = (target or home.top / "brain").resolve()
     nearest = next(parent for parent in (folder, *folder.parents) if parent.exists())
     if not nearest.is_dir():
@@ -165,7 +253,56 @@ def locate(home: Repository, files: Snapshot | None = None) -> tuple[Repository,
     root = folder.relative_to(repo.top).as_posix()
     personal = (folder / "boot/brain.md").is_file() and not (folder / "pages").is_dir()
     layout = Layout("" if root == "." else root, personal=personal, redirected=target is not None)
-    return repo, layout
+    return repo, configured(layout, files if repo is home else WorkTree(repo))
+
+
+def configured(bare: Layout, files: Snapshot) -> Layout:
+    """A layout with the documents and the vault that the team's settings name."""
+    settings = read_settings(bare, files)
+    is_open_in_obsidian = (files.repo.top / bare.path(".obsidian")).is_dir()
+    if not (settings or is_open_in_obsidian):
+        return bare
+    from brain_git.formats import vault, yaml_read
+
+    listed = map(plain_path, yaml_read.as_list(settings.get("documents")))
+    documents = tuple(dict.fromkeys(filter(None, listed)))
+    skills = plain_path(yaml_read.as_setting(settings.get("skills_dir")))
+    asked, found = settings.get("vault", is_open_in_obsidian), None
+    if bare.personal and yaml_read.as_bool(asked):
+        named = plain_path(yaml_read.as_setting(asked))
+        is_switch = named.lower() in ("", ".", "true", "yes", "on", "1")
+        found = vault.load(bare.root if is_switch else named, files.read)
+        own = files.repo.top / bare.path("skills")
+        if not skills and ((own / ".gitkeep").exists() or any(own.glob("*/SKILL.md"))):
+            skills = bare.path("skills")
+    return Layout(
+        bare.root,
+        personal=bare.personal,
+        redirected=bare.redirected,
+        documents=documents,
+        vault=found,
+        skills=skills,
+    )
+
+
+def read_settings(layout: Layout, files: Snapshot) -> dict[str, Any]:
+    """The team's settings, if they may name documents or a vault. `doctor` reports broken ones."""
+    text = (files.read(layout.settings) or b"").decode(errors="replace")
+    if not re.search("documents|vault", text, re.IGNORECASE):
+        return {}
+    from brain_git.formats import yaml_read
+
+    try:
+        settings = yaml_read.load_mapping(text)
+    except FormatError:
+        settings = yaml_read.salvage(text)
+    return {key.lower(): value for key, value in settings.items()}
+
+
+def plain_path(typed: str) -> str:
+    """A setting's path as git spells it. Empty if it leads out of the repository or into `.git`."""
+    path = posixpath.normpath(typed.replace("\\", "/")) if typed.isprintable() and typed else ""
+    return "" if path.startswith(("/", "~")) or {"..", ".git"} & set(path.split("/")) else path
 
 
 def _redirect(home: Repository, files: Snapshot) -> Path | None:

@@ -1,13 +1,15 @@
 """Which files a link leads to."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from brain_git.formats import links
 from brain_git.formats.links import Link
+from brain_git.formats.text import fold
 from brain_git.store.catalog import Catalog
-from brain_git.store.layout import Layout
+from brain_git.store.layout import READABLE, Layout
 from brain_git.store.rows import Row, unpack_links
 
 
@@ -28,28 +30,83 @@ class Resolver:
             self._named |= {name: found[name] for name in missing}
 
     def resolve(self, source: str, link: Link) -> list[Row]:
-        """The files that a link in `source` leads to. Two wiki kinds may share a name."""
+        """The files that a link in `source` leads to. Two wiki kinds may share a name.
+
+        With no source, it is a name that someone typed, and leads to every file of that name.
+        """
         self.prepare([(source, link)])
-        rows = [row for name in self._names(source, link) for row in self._named[name]]
+        rows = list(
+            {row.path: row for n in self._names(source, link) for row in self._named[n]}.values()
+        )
         if _is_relative(link):
-            for place in map(links.stem, self.places(source, link)):
-                if found := [row for row in rows if links.stem(row.path) == place]:
-                    return list(dict.fromkeys(found))
-            return []
+            for place in self.places(source, link):
+                if found := [row for row in rows if links.stem(row.path) == links.stem(place)]:
+                    return self._choose(source, place, found)
+            # Obsidian reads a Markdown link's address as it reads a wiki link.
+            if not self._layout.vault or link.target.startswith(("./", "../")):
+                return []
         wanted = links.stem(link.target).lstrip("/")
-        exact = [row for row in rows if links.ends_in(row.path, wanted)]
-        return exact or [row for row in rows if row.alias == wanted or _is_moved(row, wanted)]
+        found = [row for row in rows if links.ends_in(row.path, wanted)]
+        if self._layout.vault and link.target.startswith("/"):
+            found = [row for row in found if links.stem(row.path) == wanted]
+        if not found or self._layout.documents:
+            # A document of the same name must not take a link from the page that it has meant.
+            also = [row for row in rows if row.alias == wanted or _is_moved(row, wanted)]
+            near = [row for row in found if self._is_on_same_side(source, row)]
+            found = near or [r for r in also if self._is_on_same_side(source, r)] or found or also
+        return self._choose(source, link.target, found)
+
+    def _is_on_same_side(self, source: str, row: Row) -> bool:
+        """Whether both are the brain's own, or both are read in place."""
+        from_document = self._layout.role(source) == "document"
+        return from_document == (row.role in ("document", "picture"))
+
+    def _choose(self, source: str, target: str, found: list[Row]) -> list[Row]:
+        """In a vault a link leads to one file, as in Obsidian.
+
+        That is the file at this very path, else one below the source's folder, else the nearest
+        to the top.
+        """
+        if len(found) < 2 or not (vault := self._layout.vault):
+            return found
+        spelled = fold(target).lstrip("/").removesuffix(".md")
+
+        def plain(row: Row) -> str:
+            return fold(vault.inside(row.path) or row.path).removesuffix(".md")
+
+        found = [row for row in found if f"/{plain(row)}".endswith(f"/{spelled}")] or found
+        if len(exact := [row for row in found if plain(row) == spelled] or found) > 1 and source:
+            folder = posixpath.dirname(source) + "/"
+            return [min(exact, key=lambda r: (not r.path.startswith(folder), len(r.path), r.path))]
+        return exact
+
+    def successor(self, row: Row) -> Row | None:
+        """The record that replaced a retired one, which names it by a link, an id or a number."""
+        if not row.successor:
+            return None
+        for link in links.candidates(row.successor) or [Link(row.successor, True, 0, 0)]:
+            for found in self.resolve(row.path, link):
+                if found.role in READABLE:
+                    return found
+        if not (number := re.search(r"\d+", row.successor)):
+            return None
+        start = re.compile(rf"(?:adr[-_ ]?)?0*{number[0].lstrip('0')}(?!\d)", re.IGNORECASE)
+        beside = self._catalog.paths_under(posixpath.dirname(row.path), READABLE)
+        paths = [path for path in beside if start.match(posixpath.basename(path))]
+        return self._catalog.at(paths)[0] if len(paths) == 1 else None
 
     def places(self, source: str, link: Link) -> list[str]:
         """The paths that a relative link may spell, likeliest first."""
         start = "" if link.target.startswith("/") else posixpath.dirname(source)
         target = link.target.lstrip("/")
-        folders = (start, self._layout.wiki, self._layout.root)
+        folders = [start, self._layout.wiki, self._layout.root]
+        if vault := self._layout.vault:
+            folders.insert(1, vault.folder)
         return [posixpath.normpath(posixpath.join(folder, target)) for folder in folders]
 
     def _names(self, source: str, link: Link) -> set[str]:
         if _is_relative(link):
-            return {links.name(place) for place in self.places(source, link)}
+            return {links.name(place) for place in [*self.places(source, link), link.target]}
         return {links.name(link.target)}
 
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
-from brain_git.formats import claims, links, listing, yaml_read
+from brain_git.formats import claims, decisions, links, listing, notes, yaml_read
 from brain_git.formats.page import Page
-from brain_git.formats.text import fold
+from brain_git.formats.text import fold, one_line
 from brain_git.git.entries import EXECUTABLE, FILE, Entry
-from brain_git.store.layout import DOCUMENTS, Layout, Role, page_id
+from brain_git.store.layout import READABLE, Layout, Role, page_id
 
 _COMMENT = re.compile(r"<!--(?<!`<!--)(?:(?!<!--).)*?-->", re.S)
 _LINK_END = re.compile(r"\][\](:]")
@@ -29,7 +29,7 @@ class Row(NamedTuple):
     name: str
     """What links to the file are matched against."""
     alias: str | None = None
-    """A second name: the header's id, where that is not the file's."""
+    """A second name: the header's `id` or else `name`, where that is not the file's."""
     collection: str | None = None
     shard: int | None = None
     title: str = ""
@@ -46,6 +46,18 @@ class Row(NamedTuple):
     """The file or its header cannot be read; the other columns hold what could be."""
     reverses: str = ""
     """The timeline's reversals and reinstatements. See `claims.events`."""
+    heading: str = ""
+    """The first H1."""
+    aliases: str = ""
+    """The header's other names for it, one to a line."""
+    retired: bool = False
+    """It is archived, superseded or rejected, and must not be served as current."""
+    successor: str = ""
+    """What replaced it, as it names that. `Resolver.successor` finds the file."""
+
+    @property
+    def alias_list(self) -> list[str]:
+        return self.aliases.split("\n") if self.aliases else []
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -68,7 +80,8 @@ class ListedPage:
     id: str
     title: str
     category: str
-    """For what is not a page: `root`, `diary`, `guide` or `skill`."""
+    """For what is not a page: `root`, `diary`, `guide`, `skill`, or else `document` or,
+    for a decision record that is read in place, `decision`."""
     status: str
     tags: list[str]
     path: str
@@ -76,42 +89,80 @@ class ListedPage:
 
 def role_of(layout: Layout, path: str, entry: Entry) -> Role:
     """A link or a submodule is never read as a document, whatever its name."""
-    return layout.role(path) if entry.mode in (FILE, EXECUTABLE) else "asset"
+    role = layout.role(path)
+    if entry.mode in (FILE, EXECUTABLE):
+        return role
+    return "picture" if role in ("document", "picture") else "asset"
 
 
 def describe(layout: Layout, path: str, entry: Entry, role: Role, data: bytes) -> Row:
     """A file's row. `data` matters only for a document."""
     name = links.name(path)
-    if role not in DOCUMENTS:
+    if role not in READABLE:
         is_markdown = path.endswith(".md")
         return Row(path, entry.oid, role, page_id(path) if is_markdown else name, name)
     try:
         page, unreadable = Page.from_bytes(data), False
     except FormatError:
         page, unreadable = Page(""), True
-    identity, declared = page_id(path), fold(page.get("id"))
+    names = (fold(page.get(field)) for field in ("id", "name"))
     collection = layout.collection(path) if role == "page" else None
-    kind = None if collection == layout.pages else layout.kind(path)
-    found = [link for span in _current(page) for link in links.candidates(page.text, *span)]
+    found = links.in_header(page.text, page.header.span)
+    found += [link for span in _current(page) for link in links.candidates(page.text, *span)]
+    facts = facts_of(layout, path, page)
     return Row(
         path,
         entry.oid,
         role,
-        identity,
+        facts.id,
         name,
-        declared if declared and declared != name else None,
+        next((declared for declared in names if declared and declared != name), None),
         collection,
         listing.shard_of(name) if collection else None,
-        page.title or identity,
-        kind or (page.get("category") or page.get("type")).lower(),
-        page.status,
-        "\n".join(page.get_list("tags")),
-        listing.summary(page.truth),
+        facts.title,
+        facts.category,
+        facts.standing.status,
+        "\n".join(facts.tags),
+        _summary(page, facts) if role == "document" else listing.summary(page.truth),
         "\n".join([link.target if link.wiki else f"]{link.target}" for link in found]),
         _encode(page.header.fields),
         unreadable or page.header.error is not None,
-        claims.record(page),
+        "" if role == "document" else claims.record(page),
+        notes.first_heading(page),
+        "\n".join(notes.aliases(page)),
+        facts.standing.retired,
+        facts.standing.successor,
     )
+
+
+class Facts(NamedTuple):
+    """What a list says of a page."""
+
+    id: str
+    title: str
+    category: str
+    standing: decisions.Standing
+    tags: list[str]
+
+
+def facts_of(layout: Layout, path: str, page: Page) -> Facts:
+    """A document goes by its path, since many folders have a `README.md`."""
+    role = layout.role(path)
+    is_record = role in ("page", "document") and decisions.is_record(path, page)
+    category = layout.kind(path) or (page.get("category") or page.get("type")).lower()
+    is_belief = category in ("decision", "decisions") or layout.collection(path) == layout.pages
+    standing = decisions.standing(page, is_record=is_record, is_belief=is_belief)
+    if role == "document":
+        title = page.get("title") or notes.first_heading(page) or page.get("name") or page_id(path)
+        return Facts(path, title, "decision" if is_record else role, standing, notes.tags(page))
+    tags = notes.tags(page) if layout.vault else page.get_list("tags")
+    return Facts(page_id(path), page.title or page_id(path), category, standing, tags)
+
+
+def _summary(page: Page, facts: Facts) -> str:
+    """What a record decides, or what a document says of itself."""
+    decided = decisions.decision(page) if facts.category == "decision" else ""
+    return decided or one_line(page.get("description"), 200) or listing.summary(notes.visible(page))
 
 
 def page_or_blank(data: bytes) -> Page:
@@ -124,7 +175,8 @@ def page_or_blank(data: bytes) -> Page:
 
 def links_in(page: Page) -> list[links.Link]:
     """The links that must hold: all but those in the timeline and in a generated list."""
-    return [link for span in _current(page) for link in links.find(page.text, *span)]
+    found = links.in_header(page.text, page.header.span)
+    return found + [link for span in _current(page) for link in links.find(page.text, *span)]
 
 
 def _current(page: Page) -> list[tuple[int, int]]:
@@ -185,6 +237,6 @@ def declared_type(row: Row) -> str:
 
 def is_project(layout: Layout, row: Row) -> bool:
     """An entity of the kind `projects`, or any whose header calls it a project."""
-    if row.role != "page" or not is_entity(layout, row.path):
+    if row.role != "page" or not (is_entity(layout, row.path) or layout.is_note(row.path)):
         return False
     return row.category.lower() in ("project", "projects") or declared_type(row) == "project"

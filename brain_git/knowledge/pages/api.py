@@ -32,12 +32,12 @@ class Pages(Part):
 
     def read(self, id: str) -> PageContent:
         view = self._workspace.view()
-        return read.read(view, lookup.find(view, id))
+        return read.read(view, lookup.find(view, id, to_read=True))
 
     def text(self, id: str) -> str:
         """A page's file as it is, without the cost of parsing it."""
         view = self._workspace.view()
-        return view.text(lookup.find(view, id)) or ""
+        return view.text(lookup.find(view, id, to_read=True)) or ""
 
     def read_root(self, slug: str) -> PageContent:
         view = self._workspace.view()

@@ -6,8 +6,8 @@ from brain_git.store.layout import ROOT_PAGES
 from brain_git.store.view import View
 
 
-def find(view: View, name: str) -> str:
-    """The path of the page with this id, `KIND/ID` or path."""
+def find(view: View, name: str, *, to_read: bool = False) -> str:
+    """The path of the page with this id, `KIND/ID` or path. To read, a document will do."""
     name = name.strip().removeprefix("[[").removesuffix("]]")
     direct = f"{view.layout.pages}/{name}.md"
     # Without a wiki no name can be ambiguous, and one look at the disk replaces the catalog.
@@ -16,16 +16,23 @@ def find(view: View, name: str) -> str:
     is_link = (view.repo.top / direct).is_symlink()
     if only_pages and is_plain_id and not is_link and view.snapshot.exists(direct):
         return direct
-    return _search(view, name)
+    return _search(view, name, to_read)
 
 
-def _search(view: View, name: str) -> str:
+def _search(view: View, name: str, to_read: bool) -> str:
     view.require_brain()
-    found = [row for row in view.resolver.resolve("", Link(name, True, 0, 0)) if row.role == "page"]
+    named = view.resolver.resolve("", Link(name, True, 0, 0))
+    found = [row for row in named if row.role in ("page", "document")]
+    if found and found[0].role == "document" and not to_read:
+        raise NotFoundError(
+            f"there is no page {name!r}; {found[0].path} is a document, which is only read",
+            "edit that file as usual, or make a page with `git brain create-page`",
+        )
     if len(found) == 1:
         return found[0].path
     if found:
-        spelled = [stem(row.path).removeprefix(f"{view.layout.wiki}/") for row in found]
+        wiki = f"{view.layout.wiki}/"
+        spelled = [stem(r.path).removeprefix(wiki) if r.collection else r.path for r in found]
         raise AmbiguousError(
             f"several pages are called {name!r}", f"say which: {' or '.join(spelled)}"
         )

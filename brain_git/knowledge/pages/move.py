@@ -1,16 +1,17 @@
 """Moving files and updating the links to them. Links in timelines are left as they are."""
 
 import posixpath
-from collections.abc import Collection, Iterator, Mapping
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 
-from brain_git.errors import BrainError, FormatError
-from brain_git.formats import diary, frontmatter, links
+from brain_git.errors import BrainError, FormatError, UsageError
+from brain_git.formats import canvas, diary, frontmatter, links
 from brain_git.formats.links import Link
 from brain_git.formats.page import Page
 from brain_git.formats.text import fold
 from brain_git.formats.timeline import Entry
-from brain_git.git.entries import FILE
+from brain_git.git.entries import FILE, check_path
 from brain_git.git.snapshot import Snapshot
 from brain_git.knowledge.pages import create, edit, lookup
 from brain_git.store.change import Change, Owner
@@ -18,10 +19,14 @@ from brain_git.store.layout import page_id
 from brain_git.store.rows import home, is_project, links_in, unpack_links
 from brain_git.store.view import View
 
+_NOT_IN_A_LINK = re.compile(r"[#^\[\]|\x00-\x1f]")
+
 
 def rename_page(view: View, old: str, new: str) -> Change:
     """Rename a page and the links to it."""
     source = lookup.find(view, old)
+    if view.layout.is_note(source):
+        return _rename_note(view, source, new)
     edit.open_page(view, source)
     old, new = page_id(source), create.check_id(new)
     if old == new:
@@ -30,6 +35,33 @@ def rename_page(view: View, old: str, new: str) -> Change:
     change = edit.change_for("rename-page", target, f"rename {old} to {new}")
     change.trailers.append(("Brain-Page", old))
     change.include(move_page(view, source, target, "git brain rename-page"))
+    return change
+
+
+def _rename_note(view: View, source: str, new: str) -> Change:
+    """A note's name is any that Obsidian allows. One with a slash starts at the vault's top."""
+    assert view.layout.vault
+    name = new.strip().removesuffix(".md")
+    if not name or _NOT_IN_A_LINK.search(name):
+        raise UsageError(f"{new!r} cannot be a note's name", "give one without # ^ [ ] or |")
+    folder = view.layout.vault.folder if "/" in name else posixpath.dirname(source)
+    if name.endswith("/"):
+        name += posixpath.basename(source)[:-3]
+    target = check_path(posixpath.join(folder, f"{name.lstrip('/')}.md"))
+    if target == source:
+        return Change()
+    if view.layout.role(target) != "page":
+        raise UsageError(
+            f"{target} would not be a note",
+            "choose a place outside hidden, excluded and template folders",
+        )
+    old = page_id(source)
+    change = edit.change_for("rename-page", target, f"rename {old} to {name.lstrip('/')}")
+    change.trailers.append(("Brain-Page", old))
+    if view.page_or_blank(source).truth_marker and home(source) == source:
+        change.include(move_page(view, source, target, "git brain rename-page"))
+    else:
+        change.include(move_files(view, {source: target}))
     return change
 
 
@@ -105,7 +137,8 @@ def relink(view: View, moves: Mapping[str, str]) -> Change:
     """
     change = Change()
     renamed = _renamed_projects(view, moves)
-    pages = dict(_with_links(view, _linking(view, moves, renamed)))
+    unlisted = _unlisted(view)
+    pages = dict(_with_links(view, [*_linking(view, moves, renamed), *unlisted]))
     pairs = [(path, link) for path, (_, found) in pages.items() for link in found]
     # The catalog mirrors one view at a time, so each view is asked everything at once.
     view.resolver.prepare(pairs)
@@ -113,13 +146,37 @@ def relink(view: View, moves: Mapping[str, str]) -> Change:
     pairs += [("", Link(target, True, 0, 0)) for target in moves.values()]
     after.resolver.prepare((moves.get(path, path), link) for path, link in pairs)
     for path, (page, found) in pages.items():
-        text = links.rewrite(page.text, found, partial(_new_target, view, after, moves, path))
+        new_target = partial(_new_target, view, after, moves, path)
+        text = links.rewrite(page.text, found, partial(_quoted, page, path, new_target))
+        if path.endswith(canvas.SUFFIX):
+            text = canvas.with_moves(
+                text, moves, view.layout.vault.folder if view.layout.vault else ""
+            )
         project = renamed.get(fold(diary.project(page.header.fields)))
-        if project and not page.header.error:
+        if project and not page.header.error and project != diary.project(Page(text).header.fields):
             text = frontmatter.update(text, {"project": project})
         if text != page.text:
             change.write(path, text, _owner(view, path))
     return change
+
+
+def _unlisted(view: View) -> list[str]:
+    """The files whose links the catalog does not keep: canvases, and a vault's templates."""
+    kinds = (canvas.SUFFIX, ".md") if view.layout.vault else canvas.SUFFIX
+    paths = (row.path for row in view.catalog.with_role(["asset"]) if row.path.endswith(kinds))
+    return [path for path in paths if not (view.repo.top / path).is_symlink() and "/." not in path]
+
+
+def _quoted(
+    page: Page, path: str, new_target: Callable[[Link], str | None], link: Link
+) -> str | None:
+    """A link's new target, escaped if it stands in a string of a header or of a canvas."""
+    target = new_target(link)
+    if not target or not (path.endswith(canvas.SUFFIX) or link.start < page.header.body_start):
+        return target
+    if page.text.endswith("'[[", 0, link.start) and not path.endswith(canvas.SUFFIX):
+        return target.replace("'", "''")
+    return target.replace('"', '\\"')
 
 
 def _with_links(view: View, paths: list[str]) -> Iterator[tuple[str, tuple[Page, list[Link]]]]:
@@ -128,7 +185,8 @@ def _with_links(view: View, paths: list[str]) -> Iterator[tuple[str, tuple[Page,
             page = view.page(path)
         except FormatError:
             continue  # It cannot be read, so it holds no link that we know of.
-        yield path, (page, links_in(page))
+        is_canvas = path.endswith(canvas.SUFFIX)
+        yield path, (page, links.candidates(page.text) if is_canvas else links_in(page))
 
 
 def _renamed_projects(view: View, moves: Mapping[str, str]) -> dict[str, str]:
@@ -153,6 +211,8 @@ def _as_change(view: View, moves: Mapping[str, str]) -> Change:
 def _linking(view: View, moves: Mapping[str, str], renamed: Mapping[str, str]) -> list[str]:
     """The files that may hold something to mend: the moved ones, and those that name one."""
     names = {*map(links.name, moves), *(row.alias for row in view.catalog.at(moves))}
+    if view.layout.vault:  # The new name may draw links away from a namesake.
+        names.update(map(links.name, moves.values()))
     linking = {path for path in moves if path.lower().endswith(".md")}
     for source, target in moves.items():
         names.update(map(links.name, set(source.split("/")) - set(target.split("/"))))
@@ -227,6 +287,11 @@ def _relative_address(source: str, target: str) -> str:
 
 def shortest(view: View, source: str, target: str, parts: int = 1) -> str:
     """The shortest wiki spelling, of at least so many parts, that means the target alone."""
+    if vault := view.layout.vault:  # As Obsidian writes it: the name, or else the whole path.
+        path = (vault.inside(target) or target).removesuffix(".md")
+        name = posixpath.basename(path)
+        found = view.resolver.resolve("", Link(name, True, 0, 0))
+        return name if parts == 1 and [row.path for row in found] == [target] else path
     segments = target.removesuffix(".md").removesuffix("/index").split("/")
     for length in range(min(parts, len(segments)), len(segments)):
         spelled = "/".join(segments[-length:])

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from brain_git.formats.text import digest, fold
 from brain_git.rules import structure
-from brain_git.store.layout import page_id
-from brain_git.store.rows import Row
+from brain_git.store.rows import Row, facts_of
 from brain_git.store.view import View
 
 
@@ -51,7 +50,7 @@ def list_pages(
     if category:
         pages = [page for page in pages if fold(page.category) == fold(category)]
     if status:
-        pages = [page for page in pages if fold(page.status) == fold(status)]
+        pages = [page for page in pages if f"{page.status} by ".startswith(f"{fold(status)} by ")]
     if tag:
         pages = [page for page in pages if fold(tag) in map(fold, page.tags)]
     return pages
@@ -72,12 +71,13 @@ def unreadable(view: View) -> list[str]:
 
 def read(view: View, path: str) -> PageContent:
     page = view.page(path)
+    facts = facts_of(view.layout, path, page)
     return PageContent(
-        id=page_id(path),
-        title=page.title or page_id(path),
-        category=view.layout.kind(path) or (page.get("category") or page.get("type")).lower(),
-        status=page.status,
-        tags=page.get_list("tags"),
+        id=facts.id,
+        title=facts.title,
+        category=facts.category,
+        status=facts.standing.status,
+        tags=facts.tags,
         path=path,
         blob=digest(page.text.encode()),
         truth=page.truth,

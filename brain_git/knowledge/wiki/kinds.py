@@ -73,7 +73,10 @@ def add_kind(
     change = Change(f"wiki: {verb} the kind {name}", trailers=[("Brain-Op", "wiki add-kind")])
     page = edit.open_page(view, path) if verb == "describe" else _blank(view, name)
     try:
-        change.write(path, frontmatter.update(_described(page, description), header))
+        text = frontmatter.update(_described(page, description), header)
+        if view.layout.vault and verb == "add":  # There, only an index that has a list gets one.
+            text = listing.BLOCK.put(text, f"\n{listing.EMPTY}\n")
+        change.write(path, text)
     except FormatError as error:
         raise error.at(path) from None
     return change

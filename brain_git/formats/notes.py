@@ -1,0 +1,55 @@
+"""What a note is called and tagged, by Obsidian's conventions."""
+
+import re
+
+from brain_git.formats import listing
+from brain_git.formats.page import Page
+from brain_git.formats.text import fold
+
+_HIDDEN = re.compile(
+    r"^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n(?s:.*?)(?:^[ \t>]*+(?P=fence)|\Z)"
+    r"|<!--(?s:.*?)(?:-->|\Z)|%%(?s:.*?)(?:%%|\Z)",
+    re.M,
+)
+_H1 = re.compile(r"^ {0,3}#[ \t]++(\S.*)|^(\w.*)\r?\n={3,}+[ \t]*+\r?$", re.M)
+_NO_TAGS = re.compile(r"`[^`\n]*+`|\[\[[^\[\]\n]*+\]\]|<[^<>\n]*+>")
+_TAG = re.compile(
+    r"""#(?<!\S#)([^\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f\u3000-\u303f，！？：；（）]++)"""
+)
+
+
+def visible(page: Page) -> str:
+    """A page's text without its header, code blocks and comments."""
+    return _HIDDEN.sub("", page.text[page.header.body_start :])
+
+
+def first_heading(page: Page) -> str:
+    """The words of the first H1, wherever it is. Badges often come before it."""
+    text = page.text
+    if ("#" not in text and "===" not in text) or not _H1.search(text[page.header.body_start :]):
+        return ""
+    found = _H1.search(visible(page))
+    words = listing.unlinked(found[1] or found[2]).strip() if found else ""
+    return words.rstrip("#").rstrip() if words.rstrip("#").endswith(" ") else words
+
+
+def aliases(page: Page) -> list[str]:
+    names = (*page.get_list("aliases"), *page.get_list("alias"))
+    return list(dict.fromkeys(" ".join(name.split()) for name in names))
+
+
+def inline_tags(page: Page) -> list[str]:
+    """Each `#tag` of the text, without its sign. A number alone is no tag."""
+    if not _TAG.search(page.text):
+        return []
+    found = (tag.rstrip("/") for tag in _TAG.findall(_NO_TAGS.sub("_", visible(page))))
+    return list(dict.fromkeys(tag for tag in found if tag and not tag.isdigit()))
+
+
+def tags(page: Page) -> list[str]:
+    """The header's tags, then the text's, each once in any letter case."""
+    declared = (tag.removeprefix("#") for tag in (*page.get_list("tags"), *page.get_list("tag")))
+    found: dict[str, str] = {}
+    for tag in filter(None, (*declared, *inline_tags(page))):
+        found.setdefault(fold(tag), tag)
+    return list(found.values())

@@ -1,0 +1,91 @@
+"""An Obsidian vault's settings, as its `.obsidian/` folder has them."""
+
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from brain_git.formats.yaml_read import as_text
+
+SETTINGS = ".obsidian"
+FORMATS = (
+    *(".md", ".canvas", ".base", ".pdf"),
+    *(".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp"),
+    *(".3gp", ".flac", ".m4a", ".mkv", ".mov", ".mp3", ".mp4", ".ogg", ".ogv", ".wav", ".webm"),
+)
+"""The kinds of file that Obsidian opens."""
+
+
+class Vault(NamedTuple):
+    """Paths are from the top of the repository."""
+
+    folder: str = ""
+    """Empty if the vault is the whole repository."""
+    templates: tuple[str, ...] = ()
+    """Folders and files."""
+    excluded: tuple[str, ...] = ()
+    """Obsidian's "Excluded files", as regular expressions on a path inside the vault."""
+    daily_notes: str = ""
+    """Their folder, if they have one."""
+    strict_line_breaks: bool = False
+    """Whether a single line end joins two lines, as in standard Markdown."""
+
+    def inside(self, path: str) -> str | None:
+        """A path as the vault spells it. None if it is outside."""
+        if not self.folder:
+            return path
+        return path[len(self.folder) + 1 :] if path.startswith(f"{self.folder}/") else None
+
+    def is_template(self, path: str) -> bool:
+        return any(f"{path}/".lower().startswith(f"{top}/".lower()) for top in self.templates)
+
+    def is_excluded(self, path: str) -> bool:
+        inside = self.inside(path) or ""
+        return any(re.search(pattern, inside, re.IGNORECASE) for pattern in self.excluded)
+
+
+def load(folder: str, read: Callable[[str], bytes | None]) -> Vault:
+    """The settings of the vault in a folder. Where a file is missing or broken, its defaults."""
+    top = f"{folder}/" if folder else ""
+
+    def settings(name: str) -> dict[str, Any]:
+        with suppress(ValueError, RecursionError):
+            if isinstance(found := json.loads(read(f"{top}{SETTINGS}/{name}.json") or b""), dict):
+                return found
+        return {}
+
+    def place(value: Any) -> str:
+        name = as_text(value).strip().removeprefix("./").strip("/")
+        return name and top + name
+
+    app, daily = settings("app"), settings("daily-notes")
+    folders = (
+        settings("templates").get("folder"),
+        settings("plugins/templater-obsidian/data").get("templates_folder"),
+    )
+    files = (place(daily.get("template")), place(settings("zk-prefixer").get("template")))
+    templates = [
+        *map(place, folders),
+        *(f"{file.removesuffix('.md')}.md" for file in files if file),
+    ]
+    filters = app.get("userIgnoreFilters")
+    patterns = (_pattern(as_text(item)) for item in (filters if isinstance(filters, list) else ()))
+    return Vault(
+        folder,
+        tuple(dict.fromkeys(filter(None, templates))),
+        tuple(filter(None, patterns)),
+        place(daily.get("folder")),
+        app.get("strictLineBreaks") is True,
+    )
+
+
+def _pattern(text: str) -> str:
+    """An excluded file is the start of a path, or a regular expression between slashes."""
+    text = text.strip()
+    if len(text) < 3 or not text[0] == text[-1] == "/":
+        return text and f"^{re.escape(text)}"
+    try:
+        return re.compile(text[1:-1]).pattern
+    except re.error:
+        return ""
