@@ -26,7 +26,7 @@ def interrupted(view: View) -> Iterator[Finding]:
 def hand_edits(view: View) -> list[Finding]:
     """What the hook would stop. A commit that lost a race can leave an undone write staged."""
     repo, tree, found = view.repo, view.snapshot.tree, []
-    if index.files(repo):
+    if index.unmerged(repo):
         return []  # Until a conflict is settled, there is no commit to judge.
     head, parents = committed(view), gate.pending_parents(repo)
     for after in (view, view.of(Staged(repo, tree))):

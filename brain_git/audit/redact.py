@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from brain_git import progress
 from brain_git.errors import BrainError, NotFoundError, UsageError
-from brain_git.formats import redaction, tokens
+from brain_git.formats import redaction, secret_shapes
 from brain_git.formats.page import Page
 from brain_git.formats.redaction import Pattern
 from brain_git.formats.sameness import REDACTED
@@ -47,7 +47,10 @@ def redact(workspace: Workspace, text: str | None, why: str | None) -> Result:
 
     result = workspace.write(operation)
     if result.diff and texts:
-        spelled = [*tokens.spellings(texts[0]), *_occurrences(workspace.view(), result, texts)]
+        spelled = [
+            *secret_shapes.spellings(texts[0]),
+            *_occurrences(workspace.view(), result, texts),
+        ]
         return replace(result, diff=secrets.hide(result.diff, spelled))
     return result
 

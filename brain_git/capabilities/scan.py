@@ -34,6 +34,7 @@ def scan(view: View, *, markdown: bool) -> tuple[Change, Scan]:
     view.require_brain()
     inventory = Inventory(view)
     found, findings, damaged = survey.survey(view, inventory)
+    view.repo.filters.refuse_opaque(one.path for one in found)
     before = [line for _, line in logs.lines(view, logs.CAPABILITIES)]
     stamp = _unused_stamp(view, before)
     change = Change(
@@ -60,11 +61,14 @@ def scan(view: View, *, markdown: bool) -> tuple[Change, Scan]:
 
 
 def _shared(inventory: Inventory, found: list[Capability], change: Change) -> list[Capability]:
-    """Blank the text of skills that git ignores, because the logs are committed."""
+    """Blank the text of skills that git ignores or encrypts, because the logs are committed."""
     installed = {f"{inventory.folder_of(name)}/{skill.FILE}" for name in inventory.lock.installed}
-    private = inventory.view.repo.ignored([one.path for one in found]) - installed
+    repo, paths = inventory.view.repo, [one.path for one in found]
+    private = (repo.ignored(paths) - installed) | repo.filters.encrypted(paths)
     if names := [one.skill for one in found if one.path in private]:
-        change.notes.append(f"ignored by git, so logged with no text: {', '.join(names)}")
+        change.notes.append(
+            f"ignored or encrypted by git, so logged with no text: {', '.join(names)}"
+        )
     return [
         one._replace(description="", sample_input="", sample_output_hint="")
         if one.path in private

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from brain_git.formats import tokens
+from brain_git.formats import secret_shapes
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import REDACTED
 
@@ -21,7 +21,7 @@ def pattern(texts: Iterable[str]) -> Pattern:
     spelled = {
         spelling
         for text in texts
-        for spelling in (*tokens.spellings(text), text.replace("'", "''"))
+        for spelling in (*secret_shapes.spellings(text), text.replace("'", "''"))
     }
     longest_first = sorted(spelled, key=lambda text: (-len(text), text))
     # A marker that is already there is matched as a whole, and so stays whole.

@@ -60,8 +60,14 @@ def stamp(file: Path) -> list[int] | None:
 
 
 def within(path: str, folders: Sequence[str]) -> bool:
-    """Whether the path is one of these, or below one. No folders at all means anywhere."""
-    return not folders or any(path == top or path.startswith(top + "/") for top in folders)
+    """Whether the path is one of these, or below one. No folders, or `.`, means anywhere."""
+    return not folders or any(top in (path, ".") or path.startswith(top + "/") for top in folders)
+
+
+def folders_of(paths: Iterable[str]) -> set[str]:
+    """Every folder that holds one of these paths, up to the top, which is the empty string."""
+    below = {path.rsplit("/", up)[0] for path in paths for up in range(1, path.count("/") + 1)}
+    return below | {""}
 
 
 def check_path(path: str) -> str:

@@ -15,6 +15,7 @@ from brain_git.git.entries import FILE, Entry, read_disk
 from brain_git.git.index import Index
 
 _ATTRIBUTES = ("filter", "ident", "working-tree-encoding")
+_ABSENT = ("unspecified", "unset", "set", "")
 _ATTRIBUTES_FILE = ".gitattributes"
 _ASKED_AT_ONCE = 4000
 """Bytes. A question must fit in the pipe, or both sides would wait for the other to read."""
@@ -73,6 +74,27 @@ class Filters:
         found = self._of(paths).items()
         return {path for path, each in found if each.filter and each.filter not in _OPEN_FILTERS}
 
+    def in_tree(self, tree: str, paths: Sequence[str]) -> dict[str, str | None]:
+        """The filter of each path by a stored tree's attributes, and not by the work tree's."""
+        with tempfile.TemporaryDirectory() as scratch:
+            found = Index.scratch(self._git, Path(scratch, "index")).filters_in(tree, paths)
+        return {path: None if name in _ABSENT else name for path, name in found.items()}
+
+    def encrypted_in(self, tree: str, paths: Sequence[str]) -> set[str]:
+        """`encrypted`, by a stored tree's attributes."""
+        found = self.in_tree(tree, paths).items()
+        return {path for path, name in found if name and name not in _OPEN_FILTERS}
+
+    @property
+    def strict(self) -> dict[str, str]:
+        """Settings under which a filter that fails is an error. Git would go on without it."""
+        config = self._config()
+        return {
+            f"filter.{name}.required": "true"
+            for name in self.configured
+            if config.get(f"filter.{name}.smudge") or config.get(f"filter.{name}.process")
+        }
+
     def opaque(self, paths: Iterable[str]) -> set[str]:
         """The paths that this clone cannot read, as before `git-crypt unlock` or `git lfs pull`."""
         found = self._of(paths).items()
@@ -121,11 +143,12 @@ class Filters:
         """What a checkout would write for each path and blob id."""
         if len(files) == 1 or len(dict(files)) < len(files):
             for path, oid in files:
-                yield self._git.git("cat-file", "--filters", f"--path={path}", oid)
+                args = ["cat-file", "--filters", f"--path={path}", oid]
+                yield self._git.git(*process.settings(self.strict), *args)
         elif files:
             # One checkout starts a filter like LFS once, where `cat-file` would for each file.
             with tempfile.TemporaryDirectory() as scratch:
-                index = Index.scratch(self._git, Path(scratch, "index"))
+                index = Index.scratch(self._git, Path(scratch, "index"), self.strict)
                 index.set({path: Entry(FILE, oid) for path, oid in files})
                 index.check_out([path for path, _ in files], into=Path(scratch, "files"))
                 yield from (Path(scratch, "files", path).read_bytes() for path, _ in files)
@@ -157,6 +180,5 @@ class Filters:
         values = process.fields(answer)[2::3]
         for number, path in enumerate(paths):
             name, ident, encoding = values[3 * number : 3 * number + 3]
-            absent = ("unspecified", "unset", "set", "")
-            recodes = ident == "set" or encoding not in absent
-            self._known[path] = _Attributes(None if name in absent else name, recodes)
+            recodes = ident == "set" or encoding not in _ABSENT
+            self._known[path] = _Attributes(None if name in _ABSENT else name, recodes)

@@ -38,8 +38,8 @@ class Index:
         self._settings = process.settings({"core.safecrlf": "false", **settings})
 
     @classmethod
-    def scratch(cls, git: process.Git, file: Path) -> "Index":
-        return cls(git, file, _SCRATCH)
+    def scratch(cls, git: process.Git, file: Path, settings: Mapping[str, str] = {}) -> "Index":
+        return cls(git, file, {**_SCRATCH, **settings})
 
     def copy_to(self, file: Path) -> "Index":
         """A copy, with the file's time, by which git tells whether to trust an entry."""
@@ -91,6 +91,12 @@ class Index:
         """Take this index and the work tree from one tree to another, as a fast-forward does."""
         flags = ["--reset" if force else "-m", "-u", *(["--dry-run"] if dry_run else [])]
         self._run("read-tree", *flags, "--no-recurse-submodules", old, new)
+
+    def filters_in(self, tree: str, paths: Sequence[str]) -> dict[str, str]:
+        """Read a tree, and give the `filter` attribute of each path by its `.gitattributes`."""
+        self._run("read-tree", tree)
+        output = self._run("check-attr", "--cached", "-z", "--stdin", "filter", items=paths)
+        return dict(zip(paths, process.fields(output)[2::3], strict=True))
 
     def check_out(self, paths: Sequence[str], into: Path | None = None) -> None:
         """Write these files to the work tree or another folder, over whatever is there."""
@@ -168,7 +174,7 @@ class Stages(NamedTuple):
     theirs: Entry | None
 
 
-def files(repo: process.Git) -> dict[str, Stages]:
+def unmerged(repo: process.Git) -> dict[str, Stages]:
     found: dict[str, list[Entry | None]] = defaultdict(lambda: [None, None, None])
     for item in process.fields(repo.git("ls-files", "-z", "--unmerged")):
         meta, _, path = item.partition("\t")
@@ -200,5 +206,5 @@ def carry_on(repo: process.Git, operation: str, *, verify: bool) -> None:
         args = [operation, "--continue" if changes else "--skip"]
     with repo.start_with_hooks(args, {"GIT_EDITOR": "true"}) as child:
         output, errors = child.communicate()
-    if child.returncode and not files(repo):
+    if child.returncode and not unmerged(repo):
         raise process.failure(args, errors or output)

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tempfile
 import threading
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
@@ -58,11 +59,14 @@ class Git:
         env: Env | None = None,
         *,
         stdin: bool | IO[bytes] = False,
+        stderr: IO[bytes] | None = None,
         inherit: Sequence[int] = (),
         detach: bool = False,
     ) -> "subprocess.Popen[bytes]":
         env = {**self._named, **(env or {})}
-        return start(args, self.top, env, stdin=stdin, inherit=inherit, detach=detach)
+        return start(
+            args, self.top, env, stdin=stdin, stderr=stderr, inherit=inherit, detach=detach
+        )
 
     def start_with_hooks(
         self, args: Sequence[str], env: Env | None = None
@@ -81,11 +85,13 @@ class Conversation:
 
     def __init__(self, git: Git, *args: str) -> None:
         self._args = args
+        # In a file, since git would stop at a full pipe that no one reads.
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - `_end` closes it
         # It ends when its input does, so a signal need not take it from a write that is landing.
         with signals.deferred():
-            self._child = git.start(args, {"GIT_FLUSH": "1"}, stdin=True)
+            self._child = git.start(args, {"GIT_FLUSH": "1"}, stdin=True, stderr=self._errors)
         self._turn = threading.Lock()
-        self.close = weakref.finalize(self, _end, self._child)
+        self.close = weakref.finalize(self, _end, self._child, self._errors)
 
     @property
     def is_open(self) -> bool:
@@ -95,23 +101,24 @@ class Conversation:
     def ask(self, question: bytes) -> Iterator[IO[bytes]]:
         """Yield the stream from which the whole answer must be read."""
         child = self._child
-        assert child.stdin and child.stdout and child.stderr
+        assert child.stdin and child.stdout
         with self._turn:
             try:
                 with suppress(BrokenPipeError):
                     child.stdin.write(question)
                     child.stdin.flush()
                 if not child.stdout.peek(1):  # type: ignore[attr-defined]
-                    raise failure(self._args, child.stderr.read())
+                    self._errors.seek(0)
+                    raise failure(self._args, self._errors.read())
                 yield child.stdout
             except BaseException:
                 self.close()  # The rest of this answer would be taken for the next.
                 raise
 
 
-def _end(child: "subprocess.Popen[bytes]") -> None:
+def _end(child: "subprocess.Popen[bytes]", errors: IO[bytes]) -> None:
     child.kill()
-    with suppress(OSError), child:
+    with suppress(OSError), errors, child:
         pass
 
 
@@ -121,6 +128,7 @@ def start(
     env: Env | None = None,
     *,
     stdin: bool | IO[bytes] = False,
+    stderr: IO[bytes] | None = None,
     inherit: Sequence[int] = (),
     detach: bool = False,
 ) -> "subprocess.Popen[bytes]":
@@ -138,7 +146,7 @@ def start(
             env={**base, **fixed, **(env or {})},
             stdin=subprocess.PIPE if stdin is True else stdin or subprocess.DEVNULL,
             stdout=output,
-            stderr=output,
+            stderr=stderr or output,
             pass_fds=inherit if os.name == "posix" else (),
             start_new_session=detach,
         )

@@ -1,6 +1,7 @@
 """Moving HEAD and making tags, in one ref transaction that is prepared first and committed last."""
 
 import os
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -26,7 +27,16 @@ def prepared(
     updates = [f"update HEAD {new} {old or '0' * len(new)}"]
     updates += [f"update {ref} {oid}" for ref, oid in tags.items()]
     # The child keeps the brain's lock, so if we die, recovery waits until it has gone too.
-    with repo.start(args, stdin=True, inherit=[lock]) as child:
+    # What a hook prints goes to a file: at a full pipe, git would wait for us as we wait for it.
+    with (
+        tempfile.TemporaryFile() as errors,
+        repo.start(args, stdin=True, stderr=errors, inherit=[lock]) as child,
+    ):
+
+        def failure() -> BrainError:
+            child.communicate()
+            errors.seek(0)
+            return process.failure(args, errors.read())
 
         def send(*lines: str) -> bool:
             assert child.stdin and child.stdout
@@ -37,10 +47,10 @@ def prepared(
 
         def commit() -> None:
             if not send("commit"):
-                raise process.failure(args, child.communicate()[1])
+                raise failure()
 
         if not send("start", *updates, "prepare"):
-            error = process.failure(args, child.communicate()[1])
+            error = failure()
             raise RaceError(error.message, error.hint) if "lock" in error.message else error
         yield commit
 

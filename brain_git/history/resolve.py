@@ -60,7 +60,7 @@ def resolve(workspace: Workspace, prefer: Literal["ours", "theirs"] | None) -> R
             total = replace(total, finished=operation)
             break
         index.carry_on(repo, operation, verify=workspace.options.verify)
-        if not index.files(repo):
+        if not index.unmerged(repo):
             finished = None if _awaited(repo) else operation
             total = replace(total, commit=repo.head().commit, finished=finished)
             break
@@ -77,7 +77,7 @@ def _awaited(repo: Repository) -> str | None:
 
 def _resolve_once(workspace: Workspace, side: str | None) -> Resolution:
     repo, merges = workspace.repo, []
-    merging = bool(repo.in_progress() or index.files(repo))
+    merging = bool(repo.in_progress() or index.unmerged(repo))
 
     def operation(view: View) -> Change:
         merges.append(merge := _ConflictedFiles(view, side))
@@ -110,7 +110,7 @@ class _ConflictedFiles:
         self.resolved: list[str] = []
         self.conflicts: dict[str, str] = {}
         repo, layout = view.repo, view.layout
-        self._stages = stages = index.files(repo)
+        self._stages = stages = index.unmerged(repo)
         for path in sorted({*stages, *index.marked(repo, [*layout.folders, layout.state])}):
             if is_merged_by_key(layout, path):
                 self._file(path, stages.get(path))

@@ -106,6 +106,8 @@ class _Sync:
         self._ours = ours = self._offer(published)
         if ours and ours != published:
             sent = _count(repo, ours, published, *self._known)
+            known = [*self._known, *filter(None, [published])]
+            sync_checks.refuse_plain_text(self._view, ours, known)
             if sent or published:  # With nothing to put on it, no branch is made.
                 self._push(ours)
             self._done = replace(self._done, sent=sent)

@@ -1,5 +1,6 @@
 """What `sync` will not publish. A push cannot be taken back, so in doubt it refuses."""
 
+import posixpath
 from collections.abc import Sequence
 
 from brain_git.errors import BrainError
@@ -68,6 +69,27 @@ def refuse_buried_secrets(view: View, tip: str, known: Sequence[str]) -> None:
             raise _buried(view, commit, known, "a secret")
 
 
+def refuse_plain_text(view: View, tip: str, known: Sequence[str]) -> None:
+    """Refuse a commit that has a file in plain text where the result encrypts it."""
+    repo, tree = view.repo, revisions.tree_of(view.repo, tip)
+    for commit in log.commits(repo, *_beyond(tip, known)):
+        paths = [path for path, step in commit.changes.items() if step.new]
+        rules = [posixpath.join(folder, ".gitattributes") for folder in entries.folders_of(paths)]
+        if not paths or not entries.diff_trees(repo, commit.tree, tree, rules):
+            continue
+        plain = repo.filters.encrypted_in(tree, paths) - repo.filters.encrypted_in(
+            commit.tree, paths
+        )
+        if plain:
+            start = _start_of_squash(view, commit, known)
+            raise BrainError(
+                f"the unpushed commit {commit.id[:7]} has {min(plain)} in plain text, "
+                "and .gitattributes now encrypts it, so nothing was pushed",
+                f"squash it away with `git reset {start}` and `git brain commit -m WHY`, "
+                "then sync again",
+            )
+
+
 def _code(view: View, places: Places, tip: str | None, known: Sequence[str]) -> list[Commit]:
     if not tip or not places.folders:
         return []
@@ -95,10 +117,14 @@ def _adds_secret(view: View, commit: Commit) -> bool:
     return bool(secrets.judge(*views.around(view, commit), paths))
 
 
+def _start_of_squash(view: View, commit: Commit, known: Sequence[str]) -> str:
+    base = revisions.merge_base(view.repo, "HEAD", *known) if known else None
+    return base[:7] if base else f"{commit.id[:7]}~"
+
+
 def _buried(view: View, commit: Commit, known: Sequence[str], what: str) -> BrainError:
     """The commit's subject may hold the secret too, so only its id is shown."""
-    base = revisions.merge_base(view.repo, "HEAD", *known) if known else None
-    start = base[:7] if base else f"{commit.id[:7]}~"
+    start = _start_of_squash(view, commit, known)
     return BrainError(
         f"the unpushed commit {commit.id[:7]} holds {what}, so nothing was pushed",
         f"squash it away with `git reset --soft {start}` and `git commit`, then sync again; "

@@ -18,9 +18,10 @@ from brain_git.research import report, runs
 from brain_git.research.dependencies import Dependencies, Dependency, distinct, own_files
 from brain_git.research.runs import Proposal, Run
 from brain_git.store.change import Change
-from brain_git.store.layout import MANUAL
+from brain_git.store.layout import MANUAL, RESEARCH
 from brain_git.store.user_files import AGENTS, CLAUDE
 from brain_git.store.view import View
+from brain_git.write import refusals
 
 _ID = "%Y%m%d-%H%M%S"
 _TIME = re.compile(r"[12]\d{7}-\d{6}")
@@ -68,7 +69,12 @@ def start(
         proposals=propose(requirements.text, dependencies.direct),
     )
     change = Change(f"start research {run.id}")
-    change.write(f"{run.folder}/requirements.md", requirements.text)
+    copy = f"{run.folder}/requirements.md"
+    if requirements.inside and view.repo.filters.encrypted([requirements.path, copy]) == {
+        requirements.path
+    }:
+        raise refusals.leak(requirements.path, f"{RESEARCH}/**")
+    change.write(copy, requirements.text)
     runs.save(run, change)
     if earlier and not report.is_finished(view.snapshot, earlier[-1]):
         change.notes.append(f"run {earlier[-1]} was never finished; what it cached still counts")

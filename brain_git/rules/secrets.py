@@ -12,9 +12,9 @@ from pathlib import Path
 from brain_git import progress
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
-from brain_git.formats import tokens
+from brain_git.formats import secret_shapes
+from brain_git.formats.secret_shapes import Secret
 from brain_git.formats.text import clean, decode, digest
-from brain_git.formats.tokens import Secret
 from brain_git.git import entries
 from brain_git.git.snapshot import Snapshot
 from brain_git.store import places
@@ -39,7 +39,7 @@ class Scanner:
         self._view = view
 
     def in_text(self, text: str, path: str = "") -> list[Secret]:
-        return [s for s in tokens.in_text(text, self._known) if not self._allows(s, path)]
+        return [s for s in secret_shapes.in_text(text, self._known) if not self._allows(s, path)]
 
     def in_file(self, snapshot: Snapshot, path: str) -> list[Secret]:
         return self.in_text(text_of(snapshot, path), path)
@@ -58,7 +58,7 @@ class Scanner:
             # A value that a later line overrides, or that is badly quoted, is still a secret.
             for key, value in env.assignments(self._env_text(folder / ".env"), loose=True):
                 if (key, value) not in samples:
-                    known |= tokens.of_env({key: value})
+                    known |= secret_shapes.of_env({key: value})
         return known
 
     def _env_text(self, file: Path) -> str:

@@ -46,15 +46,15 @@ class Intent:
     new: str | None
     """None when the write makes no commit."""
     tags: dict[str, str]
-    before: str
-    after: str
-    """Trees that have the write's files as they were, and as they will be."""
     whole: bool
     """Whether this is a move to a finished commit, with the whole index."""
     stamps: Stamps
     """How each file that moves was before."""
     staged: dict[str, tuple[int, str] | None] = field(default_factory=dict)
     """The commit's changes, for the index."""
+    before: str = ""
+    after: str = ""
+    """Trees that have the write's files as they were, and as they will be."""
     renamed: list[str] = field(default_factory=list)
     """The files that are renamed into place."""
 
@@ -67,7 +67,7 @@ class Journal:
         self._real_index = repo.git_dir / "index"
         self._next_index = Index(repo, folder / "index")
         """A copy of the real index, which takes its place."""
-        self._scratch = Index.scratch(repo, folder / "files")
+        self._scratch = Index.scratch(repo, folder / "files", repo.filters.strict)
         self._files = self._next_index if intent.whole else self._scratch
         """The index through which the files are checked out."""
 
@@ -79,7 +79,7 @@ class Journal:
         repo, head, whole = draft.repo, draft.head, draft.change.commit is not None
         stamps = {path: entries.stamp(repo.top / path) for path in draft.written}
         staged: dict[str, tuple[int, str] | None] = {p: e.entry for p, e in draft.committed.items()}
-        intent = Intent(subject, head.ref, head.commit, new, tags, "", "", whole, stamps, staged)
+        intent = Intent(subject, head.ref, head.commit, new, tags, whole, stamps, staged)
         journal = cls(repo, intent)
         repo.make_folder(journal._folder)
         if new:
@@ -181,7 +181,7 @@ class Journal:
 
     def take_back(self) -> None:
         """Undo what was done so far, but leave any file that someone has written since."""
-        if self.intent.new and not self._next_index.file.exists():
+        if self.intent.new and not self._next_index.file.exists():  # It has been renamed.
             if (old := self._folder / "old-index").exists():
                 _rename(old, self._real_index)
             else:
@@ -191,7 +191,7 @@ class Journal:
         for path in (path for path, entry in ours.items() if not entry):
             _remove(self.repo.top, path)
         restored = {path: e for path, e in ours.items() if e and self.intent.stamps[path]}
-        index = Index.scratch(self.repo, self._folder / "taken-back")
+        index = Index.scratch(self.repo, self._folder / "taken-back", self.repo.filters.strict)
         index.set(restored)
         index.check_out(list(restored))
         for path in restored:

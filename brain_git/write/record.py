@@ -39,7 +39,7 @@ def message(repo: Repository, change: Change) -> str:
 
 def discreet(change: Change) -> Change:
     """The change with a message that only names it. No filter encrypts a commit's message."""
-    kept = [(key, value) for key, value in change.trailers if key != "Brain-Source"]
+    kept = [(key, value) for key, value in change.trailers if value and key != "Brain-Source"]
     operations = [value for key, value in kept if key == "Brain-Op"]
     names = dict.fromkeys(value for key, value in kept if key in ("Brain-Page", "Brain-Skill"))
     words = [*(operations[:1] or ["write"]), ", ".join(names)]

@@ -16,21 +16,27 @@ _TELLING = 8
 def refuse_leaks(draft: Draft) -> None:
     """Refuse to move or copy an encrypted file's text to a path that is not encrypted."""
     _refuse_unseen_attributes(draft)
-    new = {path: edit.data for path, edit in draft.committed.items() if edit.data}
+    # What is only written now will be committed later, unless git ignores it.
+    new = {path: edit.data for path, edit in (draft.written | draft.committed).items() if edit.data}
     encrypted = draft.repo.filters.encrypted({*draft.paths, *draft.work.seen}) if new else set()
     sources: dict[bytes, str] = {}
     for path in encrypted:
-        old, edit = draft.work.read(path) or b"", draft.change.edits.get(path)
+        old = draft.work.read(path) or draft.base.read(path) or b""
+        edit = draft.change.edits.get(path)
         now = (edit.data or b"") if edit else old
         sources |= dict.fromkeys([old, now, *(_lines(old) - _lines(now))], path)
-    for path in sorted(new.keys() - encrypted) if encrypted else ():
+    plain = sorted(new.keys() - encrypted) if encrypted else []
+    for path in sorted(set(plain) - draft.repo.ignored(plain)):
         added = _lines(new[path]) - _lines(draft.base.read(path) or b"")
         for text in sources.keys() & {new[path], *added}:
-            raise BrainError(
-                f"{sources[text]} is encrypted in git, and this would commit its text to {path}, "
-                "which is not",
-                f"give {path} the same filter in .gitattributes, then try again",
-            )
+            raise leak(sources[text], path)
+
+
+def leak(source: str, copy: str) -> BrainError:
+    return BrainError(
+        f"{source} is encrypted in git, and this would put its text in {copy}, which is not",
+        f"give {copy} the same filter in .gitattributes, then try again",
+    )
 
 
 def _lines(data: bytes) -> set[bytes]:
@@ -41,7 +47,7 @@ def _refuse_unseen_attributes(draft: Draft) -> None:
     """Git does not apply a `.gitattributes` that a sparse checkout hides."""
     if not draft.repo.is_sparse():
         return
-    for folder in _folders(list(draft.committed)):
+    for folder in entries.folders_of(draft.committed):
         path = posixpath.join(folder, ".gitattributes")
         if not (draft.repo.top / path).exists() and b"filter=" in (draft.base.read(path) or b""):
             raise BrainError(
@@ -63,7 +69,7 @@ def refuse_unportable(draft: Draft) -> None:
         if edit.entry and not draft.base.exists(path) and not draft.is_on_disk(path)
     ]
     names: dict[str, set[str]] = defaultdict(set)
-    for path in filter(None, _folders(fresh) | set(fresh)):
+    for path in filter(None, entries.folders_of(fresh) | set(fresh)):
         if not draft.repo.objects.entry(draft.head.tree, path):
             names[posixpath.dirname(path)].add(posixpath.basename(path))
     for folder, new in sorted(names.items()):
@@ -87,10 +93,3 @@ def refuse_unportable(draft: Draft) -> None:
                 f"{' and '.join(twins)} would be one file on macOS and Windows",
                 "choose another name",
             )
-
-
-def _folders(paths: list[str]) -> set[str]:
-    """Every folder that holds one of these paths, up to the top."""
-    return {path.rsplit("/", up)[0] for path in paths for up in range(1, path.count("/") + 1)} | {
-        ""
-    }

@@ -144,10 +144,21 @@ def _land(draft: Draft, subject: str, new: str | None, tags: dict[str, str], loc
         _roll_forward(journal, lock, resumed=False)
     except BaseException as error:
         if not isinstance(error, UntouchedError) and not (new and repo.head().commit == new):
-            journal.take_back()  # If this fails too, the journal stays for the next command.
+            _take_back(journal)
         Journal.discard(repo)
         raise
     Journal.discard(repo)
+
+
+def _take_back(journal: Journal) -> None:
+    """If this fails too, the journal stays."""
+    try:
+        journal.take_back()
+    except (BrainError, OSError) as error:
+        raise BrainError(
+            f"the write failed halfway, and could not be taken back: {error}",
+            "mend that; the next `git brain` command then finishes the write",
+        ) from None
 
 
 def _roll_forward(journal: Journal, lock: int, *, resumed: bool) -> None:
@@ -170,22 +181,19 @@ def _recover(repo: Repository, lock: int) -> list[str]:
     if not repo.has_pending_write():
         return []
     index_lock, journal = locks.IndexLock(repo), Journal.load(repo)
-    with signals.deferred() as is_signal_waiting:
-        try:
-            Journal.refuse_older(repo)
-            if journal and journal.intent.new:
-                refs.remove_dead_locks(
-                    repo, [journal.intent.ref, *journal.intent.tags], journal.saved_at
-                )
-                index_lock.acquire(is_signal_waiting)
-            problem = journal and _resume(journal, lock)
-            is_gone = journal and problem and journal.has_left_no_trace()
+    with signals.deferred() as is_signal_waiting, ExitStack() as stack:
+        stack.callback(index_lock.release)
+        Journal.refuse_older(repo)
+        if not journal:
             Journal.discard(repo)
-        finally:
-            index_lock.release()
-    if not journal:
-        return []
-    intent = journal.intent
+            return []
+        intent = journal.intent
+        if intent.new:
+            refs.remove_dead_locks(repo, [intent.ref, *intent.tags], journal.saved_at)
+            index_lock.acquire(is_signal_waiting)
+        problem = _resume(journal, lock)
+        is_gone = problem is not None and journal.has_left_no_trace()
+        Journal.discard(repo)
     if not problem:
         return [f"finished an interrupted write: {intent.subject}"]
     if is_gone:

@@ -2,7 +2,7 @@ import string
 
 import pytest
 
-from brain_git.formats import tokens
+from brain_git.formats import secret_shapes
 from brain_git.rules import secrets
 from brain_git.write.workspace import Options, Workspace
 from tests.support.guarding import (
@@ -49,7 +49,7 @@ SHAPED = [
 
 @pytest.mark.parametrize("secret", SHAPED, ids=range(len(SHAPED)))
 def test_a_token_is_matched_whole(secret):
-    assert [found.text for found in tokens.in_text(f'Use "{secret}".', {})] == [secret]
+    assert [found.text for found in secret_shapes.in_text(f'Use "{secret}".', {})] == [secret]
 
 
 def test_placeholders_and_look_alikes_are_no_secrets():
@@ -67,19 +67,21 @@ def test_placeholders_and_look_alikes_are_no_secrets():
         PRIVATE_KEY.replace("PRIVATE", "PUBLIC"),
         noise(40, "0123456789abcdef"),
     ):
-        assert tokens.in_text(text, {}) == [], text
+        assert secret_shapes.in_text(text, {}) == [], text
 
 
 def test_only_real_values_of_secret_looking_keys_count():
     value = noise(20)
     for key in ("API_KEY", "apiKey", "DB_PASS", "client_secret", "BOT_TOKEN_2", "PGPASSWORD"):
-        assert tokens.of_env({key: value}) == {value: key}
-    assert tokens.of_env({"DATABASE_URL": f"postgres://app:{value}@db"}) == {value: "DATABASE_URL"}
+        assert secret_shapes.of_env({key: value}) == {value: key}
+    assert secret_shapes.of_env({"DATABASE_URL": f"postgres://app:{value}@db"}) == {
+        value: "DATABASE_URL"
+    }
     for key in ("KEYBOARD", "TOKEN_URL", "PUBLIC_KEY", "MAX_TOKENS", "BYPASS", "KEY_ID", "MODEL"):
-        assert tokens.of_env({key: value}) == {}
-    assert tokens.of_env({"TZ": "Europe/Rome"}) == {}
+        assert secret_shapes.of_env({key: value}) == {}
+    assert secret_shapes.of_env({"TZ": "Europe/Rome"}) == {}
     for harmless in ("true", "postgres", "changeme123", "your-api-key", "<the token>", "${OTHER}"):
-        assert tokens.of_env({"API_KEY": harmless}) == {}
+        assert secret_shapes.of_env({"API_KEY": harmless}) == {}
 
 
 @pytest.fixture

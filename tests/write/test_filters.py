@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from brain_git import BrainError
+from tests.support.teams import Team, use_filters
 from tests.write.writes import NOTE, land
 
 ROT13 = "tr A-Za-z N-ZA-Mn-za-m"
@@ -100,3 +101,46 @@ def test_a_page_with_an_ident_keyword(queue):
     assert queue.run(*NOTE).err == ""
     assert "$Id$" in queue.git("show", "HEAD:brain/pages/queue.md")
     assert queue.status == []
+
+
+def test_a_write_without_a_commit_may_not_leak_either(queue):
+    encrypt(queue).run(*CREATE)
+    assert "encrypted" in queue.run("rename-page", "private", "open", "--no-commit", status=1).err
+    (queue / PRIVATE).rename(queue / "brain/pages/open.md")
+    assert "encrypted" in queue.run("commit", "-m", "Moved", status=1).err
+
+
+def test_research_and_capabilities_copy_no_encrypted_text(queue):
+    rules = "spec.md filter=rot13\n.claude/skills/** filter=rot13\n"
+    skill = "---\nname: own\ndescription: Hidden purpose\n---\n"
+    files = {
+        ".gitattributes": rules,
+        "spec.md": "Hidden plan\n",
+        ".claude/skills/own/SKILL.md": skill,
+    }
+    encrypt(queue).commit(files)
+    assert "encrypted" in queue.run("research", "start", "spec.md", status=1).err
+    queue.run("capabilities", "--markdown")
+    assert "Hidden" not in every_object(queue)
+    queue.git("config", "--remove-section", "filter.rot13")
+    assert "not set up" in queue.run("capabilities", status=1).err
+
+
+def test_sync_publishes_nothing_in_plain_text_that_the_team_has_since_encrypted(queue, tmp_path):
+    team = Team(queue, tmp_path)
+    use_filters(queue)
+    encrypt(team.editor).git("push", "-q")
+    team.reviewer.run(*CREATE)
+    said = team.reviewer.run("sync", status=1).err
+    team.reviewer.git(*said.split("`git ")[1].split("`")[0].split())
+    team.reviewer.run("commit", "-m", "Encrypt it")
+    team.reviewer.run("sync")
+    assert PRIVATE in team.hub.git("ls-tree", "-r", "--name-only", "main")
+    assert "Hidden" not in every_object(team.hub)
+
+
+def test_a_smudge_filter_that_fails_changes_nothing(queue):
+    encrypt(queue).git("config", "filter.rot13.smudge", "false")
+    before = queue.state()
+    assert "filter" in queue.run(*CREATE, status=1).err
+    assert queue.state() == before

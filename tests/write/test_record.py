@@ -84,3 +84,10 @@ def test_every_so_many_commits_are_packed_in_the_background(queue, monkeypatch):
     assert packs == [0, 1]
     queue.run(*NOTE)
     queue.git("fsck", "--strict")
+
+
+def test_a_ref_hook_that_prints_much_does_not_stall_a_write(queue):
+    hook = ".git/hooks/reference-transaction"
+    queue.write(hook, "#!/bin/sh\nyes noise | head -n 50000 >&2\n")
+    (queue / hook).chmod(0o755)
+    assert land(queue, tagged).commit == queue.head

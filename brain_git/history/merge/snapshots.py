@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from brain_git.formats.sameness import essence
-from brain_git.git import attributes, entries, merge
+from brain_git.git import entries, merge
 from brain_git.git.entries import Entry
 from brain_git.git.merge import Content, Merged, Side
 from brain_git.git.repository import Repository
@@ -122,7 +122,7 @@ def _unreadable(repo: Repository, changed: set[str], sides: list[Snapshot]) -> s
     found = repo.filters.opaque(changed)
     if any(posixpath.basename(path) == ".gitattributes" for path in changed):
         paths = sorted(changed)
-        named = [attributes.filters_in(repo, side.tree, paths) for side in sides]
+        named = [repo.filters.in_tree(side.tree, paths) for side in sides]
         found |= {path for path in paths if len({names[path] for names in named}) > 1}
     return found
 
