@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Literal, NamedTuple
 
+from brain_git.agents import checks as agent_checks
 from brain_git.audit import doctor_clone, doctor_skills
 from brain_git.audit.examination import LOCK, CheckResult, Examination, score
 from brain_git.errors import BrainError, FormatError
@@ -140,6 +141,13 @@ def _checks(view: View, history: Run) -> list[Check]:
             "Agents can see every skill",
             "Agent links missing or dangling",
             skills.links,
+            "machine",
+        ),
+        Check(
+            agent_checks.CHECK,
+            "Agents load what is wired",
+            "Wiring that an agent misses",
+            lambda: agent_checks.check(view),
             "machine",
         ),
         Check(

@@ -17,8 +17,9 @@ from brain_git.rules import hygiene
 from brain_git.skills import agents, config
 from brain_git.skills.inventory import Inventory, Skill
 from brain_git.skills.needs import Needs, Unmet
+from brain_git.store.agents import SHARED_SKILLS
 from brain_git.store.layout import CLAUDE_SKILLS
-from brain_git.store.places import SHARED_SKILLS
+from brain_git.store.user_files import is_text_link
 from brain_git.store.view import View
 
 ORPHANS, REQUIRES, ENV = "orphan-skills", "requires", "env"
@@ -125,6 +126,13 @@ class SkillChecks:
             for place in agents.missing_links(self.inventory, name):
                 message = f"the agents that look here cannot see {name}"
                 yield warn(place, message, "`git brain doctor --fix` adds the link")
+        hint = f"set `link: copy` in {self._view.layout.settings}; run `git brain doctor --fix`"
+        for name in self.inventory.names if self.inventory.settings.link != "copy" else ():
+            for place in agents.places(self.inventory, name):
+                if is_text_link(self._view, place):
+                    yield warn(
+                        place, "git checked this link out as text: no agent follows it", hint
+                    )
 
     def spare_links(self) -> list[str]:
         """The dangling links that we could have made, to skills that are not coming back."""
@@ -137,8 +145,7 @@ class SkillChecks:
 
     def unlinked(self) -> list[str]:
         """The skills that some configured agent cannot see."""
-        active = (skill.name for skill in self._locked if skill.header and not skill.disabled)
-        return [name for name in active if agents.missing_links(self.inventory, name)]
+        return agents.unlinked(self.inventory)
 
     def registries(self) -> Iterator[Finding]:
         if not self.inventory.settings.registries:

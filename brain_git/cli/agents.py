@@ -13,11 +13,11 @@ from brain_git.git import signals
 
 @options.writer("wire", "Set-up")
 @options.agents
-@click.option("--mcp", is_flag=True, help="Also add the MCP server to .mcp.json.")
+@click.option("--mcp", is_flag=True, help="Also add the MCP server to their settings.")
 def wire(brain: Brain, agents: tuple[str, ...], mcp: bool) -> None:
     """Point coding agents at the brain.
 
-    Writes one marked block in CLAUDE.md and AGENTS.md, and leaves the rest of them alone.
+    Writes one marked block in each agent's instructions, and links the skills where it looks.
     """
     done = brain.setup.wire(options.commas(",".join(agents)), mcp=mcp)
     output.result(done, nothing="the agents are wired already")
@@ -56,7 +56,7 @@ def mcp(read_only: bool, allow_install: bool) -> None:
     """Serve the brain to an agent over MCP.
 
     It speaks on standard input and output, and ends when its input closes. `git brain wire --mcp`
-    adds it to .mcp.json.
+    adds it to the agents' settings.
     """
     if read_only and allow_install:
         raise UsageError("--read-only and --allow-install exclude each other", "give one")

@@ -1,5 +1,7 @@
 """Installing, removing and running the hooks."""
 
+from typing import Any
+
 import click
 
 from brain_git.brain import Brain
@@ -8,20 +10,31 @@ from brain_git.cli import options, output
 
 @options.writer("install-hooks", "Set-up")
 @click.option("--git", is_flag=True, help="Only this clone's pre-commit hook and merge driver.")
-@click.option("--agent", is_flag=True, help="Only Claude Code's start hook.")
-def install_hooks(brain: Brain, git: bool, agent: bool) -> None:
-    """Install the git hook, merge driver and agent hook."""
-    done = brain.setup.install_hooks(git=git or not agent, agent=agent or not git)
+@click.option("--agent", is_flag=True, help="Only the coding agents' hooks.")
+@click.argument("agents", nargs=-1)
+def install_hooks(brain: Brain, git: bool, agent: bool, agents: tuple[str, ...]) -> None:
+    """Install the git hook, merge driver and agents' hooks.
+
+    AGENTS are names as for `wire --agent`. Without any, it is the agents that are in use.
+    """
+    done = brain.setup.install_hooks(**_parts(git, agent, agents))
     output.result(done, nothing="nothing to commit")
 
 
 @options.writer("uninstall-hooks", "Set-up")
 @click.option("--git", is_flag=True, help="Only this clone's pre-commit hook and merge driver.")
-@click.option("--agent", is_flag=True, help="Only Claude Code's start hook.")
-def uninstall_hooks(brain: Brain, git: bool, agent: bool) -> None:
+@click.option("--agent", is_flag=True, help="Only the coding agents' hooks.")
+@click.argument("agents", nargs=-1)
+def uninstall_hooks(brain: Brain, git: bool, agent: bool, agents: tuple[str, ...]) -> None:
     """Remove the hooks, and bring back any earlier one."""
-    done = brain.setup.uninstall_hooks(git=git or not agent, agent=agent or not git)
+    done = brain.setup.uninstall_hooks(**_parts(git, agent, agents))
     output.result(done, nothing="nothing to commit")
+
+
+def _parts(git: bool, agent: bool, agents: tuple[str, ...]) -> dict[str, Any]:
+    agent = agent or bool(agents)
+    names = options.commas(",".join(agents))
+    return {"git": git or not agent, "agent": agent or not git, "agents": names}
 
 
 @options.plain("hook", hidden=True)

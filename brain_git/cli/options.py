@@ -203,5 +203,5 @@ agents = click.option(
     "agents",
     metavar="NAME",
     multiple=True,
-    help="claude-code, codex, copilot, cursor, gemini, opencode, pi or all.",
+    help="claude-code, codex, copilot, cursor, gemini, opencode, pi or all. Default: those in use.",
 )

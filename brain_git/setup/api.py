@@ -5,11 +5,10 @@ from dataclasses import replace
 
 from brain_git.clone import hooks, merge_driver
 from brain_git.formats.text import clean, decode
-from brain_git.setup import agent_settings, init, status
+from brain_git.setup import init, status, wire
+from brain_git.setup.manual import manual_is_outdated
 from brain_git.setup.status import Status
-from brain_git.setup.wire import manual_is_outdated, wire_agents
-from brain_git.store.change import Change, Result
-from brain_git.store.view import View
+from brain_git.store.change import Result
 from brain_git.write.workspace import Part
 
 _MAX_PROMPT_BYTES = 1_000_000
@@ -56,32 +55,29 @@ class Setup(Part):
         return manual_is_outdated(self._workspace.at_home().view())
 
     def wire(self, agents: Sequence[str] = (), *, mcp: bool = False) -> Result:
-        """Put the brain's block in the agents' instruction files, and with `mcp` its server."""
-        workspace = self._workspace
+        """Give agents the brain's block and its skills, and with `mcp` its server.
 
-        def operation(view: View) -> Change:
-            root = init.root_from_home(workspace)
-            change = wire_agents(view, workspace.layout, root, agents)
-            if mcp:
-                change.include(agent_settings.add_mcp_server(view))
-            return change
-
-        return workspace.at_home().write(operation)
+        With no names, it is the agents that are in use.
+        """
+        return wire.wire(self._workspace, agents, mcp=mcp)
 
     def ready_clone(self) -> list[str]:
         """Install this clone's git hook and merge driver. Returns what was done."""
         return init.ready_clone(self._workspace)
 
-    def install_hooks(self, *, git: bool = True, agent: bool = True) -> Result:
-        """Install the git hook and merge driver, and Claude Code's start hook."""
-        home = self._workspace.at_home()
-        done = home.write(agent_settings.add_start_hook) if agent else Result()
+    def install_hooks(
+        self, *, git: bool = True, agent: bool = True, agents: Sequence[str] = ()
+    ) -> Result:
+        """Install the git hook and merge driver, and the hooks of these agents or those in use."""
+        done = wire.add_hooks(self._workspace, agents) if agent else Result()
         return replace(done, notes=done.notes + (self.ready_clone() if git else []))
 
-    def uninstall_hooks(self, *, git: bool = True, agent: bool = True) -> Result:
+    def uninstall_hooks(
+        self, *, git: bool = True, agent: bool = True, agents: Sequence[str] = ()
+    ) -> Result:
         """Take them out again. A hook that was there before comes back."""
         workspace = self._workspace
-        done = workspace.at_home().write(agent_settings.remove_start_hook) if agent else Result()
+        done = wire.remove_hooks(workspace, agents) if agent else Result()
         if not git or workspace.options.dry_run:
             return done
         notes = [*hooks.uninstall(workspace.repo), *merge_driver.uninstall(workspace.repo)]

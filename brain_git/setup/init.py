@@ -1,17 +1,18 @@
 """`init`: one commit that makes or adopts a brain, then this clone's hook and merge driver."""
 
-import os
 import posixpath
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from brain_git.agents import in_use
 from brain_git.clone import ci_files, hooks, merge_driver
 from brain_git.errors import BrainError
 from brain_git.git.entries import within
 from brain_git.git.snapshot import Snapshot
 from brain_git.knowledge.pages.roots import new_root
-from brain_git.setup import personal, wire
+from brain_git.setup import manual, personal, wire
 from brain_git.skills import builtin, unfinished
+from brain_git.store.agents import Agent
 from brain_git.store.change import Change, Result
 from brain_git.store.layout import PREFERENCES, ROOT_PAGES, Layout
 from brain_git.store.user_files import add_lines
@@ -43,21 +44,22 @@ class InitOptions:
 
 
 def init(workspace: Workspace, options: InitOptions) -> Result:
-    wire.files_for(options.agents)  # Refuse an unknown agent before anything is written.
+    named = in_use.named(options.agents)  # Refuse an unknown agent before anything is written.
     if options.personal and not workspace.layout.personal:
         _become_personal(workspace)
     together = workspace.home is workspace.repo
+    agents = named or (_detect(workspace) if options.wire else [])
 
     def for_agents(view: View) -> Change:
         change = Change("wire agents", trailers=[("Brain-Op", "init")])
-        layout, root = workspace.layout, root_from_home(workspace)
-        change.include(wire.write_manual(view, layout, root, replace=options.replace_manual))
+        layout, root = workspace.layout, wire.root_from_home(workspace)
+        change.include(manual.write_manual(view, layout, root, replace=options.replace_manual))
         if options.wire:
-            change.edits |= wire.wire_agents(view, layout, root, options.agents).edits
+            change.include(wire.add_blocks(workspace, view, agents, by_name=bool(named)))
         return change
 
     def everything(view: View) -> Change:
-        change = _brain_files(view, options)
+        change = _brain_files(view, options, agents)
         if workspace.commits:
             unfinished.hold_back(view, change)
         if together:
@@ -66,6 +68,8 @@ def init(workspace: Workspace, options: InitOptions) -> Result:
 
     done = workspace.write(everything, reindex=True, adopt=True)
     notes = list(done.notes)
+    if done.paths and agents[1:] and not named:
+        notes.append(f"wired {', '.join(agent.title for agent in agents)}; --agent chooses others")
     if not together:
         beside = workspace.at_home().write(for_agents)
         notes += beside.notes
@@ -81,10 +85,12 @@ def ready_clone(workspace: Workspace) -> list[str]:
     return [*hooks.install(workspace.repo, workspace.layout), *merge_driver.install(workspace.repo)]
 
 
-def root_from_home(workspace: Workspace) -> str:
-    """The brain's folder as an agent working in the user's repository would spell it."""
-    root = os.path.relpath(workspace.repo.top / workspace.layout.root, workspace.home.top)
-    return root.replace(os.sep, "/") + "/"
+def _detect(workspace: Workspace) -> list[Agent]:
+    view = workspace.view()
+    found = in_use.in_use(view, workspace.home.top)
+    if not view.snapshot.exists(view.layout.lock):
+        found += in_use.at_first_sight(workspace.at_home().view())
+    return list({agent.name: agent for agent in found}.values())
 
 
 def _become_personal(workspace: Workspace) -> None:
@@ -98,7 +104,7 @@ def _become_personal(workspace: Workspace) -> None:
     workspace.layout = Layout(root, personal=True, redirected=layout.redirected)
 
 
-def _brain_files(view: View, options: InitOptions) -> Change:
+def _brain_files(view: View, options: InitOptions, agents: Sequence[Agent]) -> Change:
     _refuse_foreign_folder(view)
     change = Change(_subject(view, options))
     change.trailers.append(("Brain-Op", "init"))
@@ -108,7 +114,7 @@ def _brain_files(view: View, options: InitOptions) -> Change:
     else:
         change.include(_root_pages(view))
     change.include(_git_files(view))
-    change.include(wire.record_agents(view.after(change), options.agents))
+    change.include(wire.share_skills(view.after(change), agents))
     change.include(builtin.install_change(view.after(change), "git-brain"))
     if options.github:
         change.include(ci_files.workflow_change(view, options.source))

@@ -1,95 +1,132 @@
-"""Pointing coding agents at the brain: a marked block in their instructions, and BRAIN.md."""
+"""`wire`, and the agents' part of `install-hooks`: connecting coding agents to the brain."""
 
-from collections.abc import Sequence
-from string import Template
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from brain_git import bundled
-from brain_git.errors import one_of
+from brain_git.agents import instructions, settings
+from brain_git.agents.in_use import in_use, named
+from brain_git.errors import FormatError
 from brain_git.formats import yaml_edit
-from brain_git.formats.markdown import Block
-from brain_git.formats.yaml_read import as_list
 from brain_git.skills import agents as skill_agents
 from brain_git.skills.inventory import Inventory
-from brain_git.store.change import Change, Owner
-from brain_git.store.layout import MANUAL, Layout
-from brain_git.store.user_files import AGENTS, CLAUDE, put_block, real_path
+from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent
+from brain_git.store.change import Change, Result
 from brain_git.store.view import View
+from brain_git.write.workspace import Operation, Workspace
 
-BLOCK = Block("<!-- BEGIN brain.md -->", "<!-- END brain.md -->")
-INSTRUCTION_FILES = {
-    "claude-code": CLAUDE,
-    "codex": AGENTS,
-    "copilot": AGENTS,
-    "cursor": AGENTS,
-    "gemini": "GEMINI.md",
-    "opencode": AGENTS,
-    "pi": AGENTS,
-}
+Setting = Callable[[View, Agent], Change]
 
 
-def files_for(agents: Sequence[str]) -> list[str]:
-    return list(dict.fromkeys(INSTRUCTION_FILES[name] for name in _names(agents or ["all"])))
+def wire(workspace: Workspace, names: Sequence[str], *, mcp: bool) -> Result:
+    """Give agents the block and the skills, and with `mcp` the server."""
+    agents = _meant(workspace, names)
+
+    def operation(view: View) -> Change:
+        change = Change("wire agents", trailers=[("Brain-Op", "wire")])
+        change.include(add_blocks(workspace, view, agents, by_name=bool(names)))
+        if workspace.home is workspace.repo and view.has_brain():
+            change.include(share_skills(view, agents))
+        return change
+
+    return _write(workspace, operation, settings.add_server, agents if mcp else [])
 
 
-def wire_agents(view: View, layout: Layout, root: str, agents: Sequence[str]) -> Change:
-    """`view` is of the repository that agents work in, and `root` is the brain as seen from it."""
-    change = Change("wire agents", trailers=[("Brain-Op", "wire")])
-    wanted = files_for(agents)
-    claude = real_path(view, CLAUDE) if CLAUDE in wanted else None
-    for path in dict.fromkeys(real_path(view, name) for name in wanted):
-        body = Template(bundled.template("wired.md")).substitute(
-            root=root,
-            imports=_imports(layout) if path == claude else "",
-            configs=root.removeprefix("./") + "wiki/skills",
-        )
-        put_block(view, change, path, BLOCK, body.rstrip())
+def add_hooks(workspace: Workspace, names: Sequence[str]) -> Result:
+    agents = _meant(workspace, names)
+    change = _blank("add the agents' hooks", "install-hooks")
+    return _write(workspace, change, settings.add_hooks, agents)
+
+
+def remove_hooks(workspace: Workspace, names: Sequence[str]) -> Result:
+    change = _blank("remove the agents' hooks", "uninstall-hooks")
+    agents = named(names or ["all"])
+    return _write(workspace, change, settings.remove_hooks, agents, adds=False)
+
+
+def unwire(view: View) -> Change:
+    """Take out every agent's block, hooks and server. A file that cannot be read gets a note."""
+    change = instructions.remove_blocks(view)
+    for setting in (settings.remove_hooks, settings.remove_server):
+        skipped = _apply(view, change, setting, list(AGENTS.values()))
+        change.notes += [f"{error.message}; it was left alone" for error in skipped]
     return change
 
 
-def record_agents(view: View, agents: Sequence[str]) -> Change:
-    """Add agents that were asked for by name to the team's settings, so that skills reach them."""
-    change, inventory = Change(), Inventory(view)
-    asked = _names(agents)
-    known = skill_agents.configured(inventory)
-    if new := [name for name in dict.fromkeys(map(skill_agents.name, asked)) if name not in known]:
+def add_blocks(
+    workspace: Workspace, view: View, agents: Sequence[Agent], *, by_name: bool
+) -> Change:
+    """Unless agents are named, the two files that nearly all of them read get the block too."""
+    usual = [] if by_name else [CLAUDE_CODE, AGENTS["codex"]]
+    root = root_from_home(workspace)
+    return instructions.add_blocks(view, workspace.layout, root, [*usual, *agents])
+
+
+def share_skills(view: View, agents: Sequence[Agent]) -> Change:
+    """Add agents to the team's settings, and link every skill where they look."""
+    change, known = Change(), skill_agents.configured(Inventory(view))
+    if new := [name for name in dict.fromkeys(a.name for a in agents) if name not in known]:
         path = view.layout.settings
         change.write(path, yaml_edit.put(view.text(path) or "", ["agents"], [*known, *new]))
+    inventory = Inventory(view.after(change))
+    for name in skill_agents.unlinked(inventory):
+        skill_agents.link(inventory, change, name, inventory.files(name))
     return change
 
 
-def manual_is_outdated(view: View) -> bool:
-    """Whether the manual tells agents to run brain.md's program, which makes no commits."""
-    return "brain.mjs" in (view.text(MANUAL) or "")
+def root_from_home(workspace: Workspace) -> str:
+    """The brain's folder as an agent working in the user's repository would spell it."""
+    root = os.path.relpath(workspace.repo.top / workspace.layout.root, workspace.home.top)
+    return root.replace(os.sep, "/") + "/"
 
 
-def write_manual(view: View, layout: Layout, root: str, *, replace: bool) -> Change:
-    """Write BRAIN.md, which teaches an agent the commands, if it is missing or `replace`."""
-    change = Change()
-    outdated = manual_is_outdated(view)
-    if outdated and not replace:
-        change.notes.append(
-            f"{MANUAL} tells agents to run brain.md's Node program; "
-            "`git brain init --replace-manual` replaces it"
-        )
-    elif replace or not view.snapshot.exists(MANUAL):
-        kind = "personal" if layout.personal else "project"
-        text = Template(bundled.template(MANUAL)).substitute(
-            root=root,
-            category="projects" if layout.personal else "decision",
-            kind=bundled.template(f"BRAIN-{kind}.md").rstrip(),
-        )
-        change.write(MANUAL, text, Owner.BRAIN)
-    return change
+def _meant(workspace: Workspace, names: Sequence[str]) -> list[Agent]:
+    return named(names) or in_use(workspace.view(), workspace.home.top)
 
 
-def _names(agents: Sequence[str]) -> list[str]:
-    """Check the names. `all` means Claude Code and Codex, whose files nearly all agents read."""
-    names = [one_of("agent", agent, [*INSTRUCTION_FILES, "all"]) for agent in as_list(agents)]
-    return [
-        one for name in names for one in (["claude-code", "codex"] if name == "all" else [name])
+def _blank(subject: str, operation: str) -> Operation:
+    return lambda view: Change(subject, trailers=[("Brain-Op", operation)])
+
+
+def _write(
+    workspace: Workspace,
+    operation: Operation,
+    setting: Setting,
+    agents: Sequence[Agent],
+    *,
+    adds: bool = True,
+) -> Result:
+    """One agent's broken file does not hold back the others: it is an error after the commit."""
+    skipped: list[FormatError] = []
+
+    def with_settings(view: View) -> Change:
+        change = operation(view)
+        skipped[:] = _apply(view, change, setting, agents)
+        return change
+
+    done = workspace.at_home().write(with_settings)
+    if skipped:
+        first, *others = skipped
+        problem = "; ".join([first.problem, *(error.message for error in others)])
+        rest = f" (the rest is done, in {done.commit[:7]})" if done.commit else ""
+        hint = f"it was left alone: {first.hint}, then run the command again{rest}"
+        raise FormatError(problem, hint, first.line, first.path)
+    approvals = [
+        f"in {agent.title}, each user must {agent.approval}"
+        for agent in agents
+        if adds and agent.approval and done.paths
     ]
+    return replace(done, notes=done.notes + approvals)
 
 
-def _imports(layout: Layout) -> str:
-    boot = ("brain", "soul", "user") if layout.personal and not layout.redirected else ()
-    return "\n" + "".join(f"@{path}\n" for path in ["BRAIN.md", *(f"boot/{n}.md" for n in boot)])
+def _apply(
+    view: View, change: Change, setting: Setting, agents: Sequence[Agent]
+) -> list[FormatError]:
+    """Add each agent's edit to a change. Returns the errors of the files that cannot be read."""
+    skipped = {}
+    for agent in agents:
+        try:
+            change.include(setting(view.after(change), agent))
+        except FormatError as error:
+            skipped[error.path] = error
+    return list(skipped.values())

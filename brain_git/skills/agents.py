@@ -8,8 +8,10 @@ from brain_git.git.trees import Files
 from brain_git.skills.edits import put_files, refuse_plain_copy
 from brain_git.skills.inventory import Inventory
 from brain_git.store import agents
-from brain_git.store.agents import CLAUDE_SKILLS, SHARED_SKILLS
+from brain_git.store.agents import SHARED_SKILLS
 from brain_git.store.change import Change
+from brain_git.store.layout import CLAUDE_SKILLS
+from brain_git.store.user_files import is_text_link
 
 CLAUDE = agents.CLAUDE_CODE.name
 name = agents.name
@@ -27,7 +29,18 @@ def places(inventory: Inventory, skill: str) -> list[str]:
 
 def missing_links(inventory: Inventory, skill: str) -> list[str]:
     """The places where an agent should find an enabled skill, and finds nothing."""
-    return [place for place in places(inventory, skill) if not _is_taken(inventory, place)]
+    copies = inventory.settings.link == "copy"
+    return [
+        place
+        for place in places(inventory, skill)
+        if not _is_taken(inventory, place) or (copies and is_text_link(inventory.view, place))
+    ]
+
+
+def unlinked(inventory: Inventory) -> list[str]:
+    """The skills, hand-written ones too, that some configured agent cannot see."""
+    shown = (skill.name for skill in inventory.all() if skill.header and not skill.disabled)
+    return [name for name in shown if missing_links(inventory, name)]
 
 
 def link(inventory: Inventory, change: Change, skill: str, files: Files) -> None:
@@ -41,7 +54,10 @@ def link(inventory: Inventory, change: Change, skill: str, files: Files) -> None
             )
             continue
         if copies and inventory.view.snapshot.exists(place):
-            continue  # A link from before the setting changed serves as well.
+            if not is_text_link(inventory.view, place):
+                continue  # A link from before the setting changed serves as well.
+            change.expect(place, inventory.view.snapshot.entry(place))
+            change.delete(place)
         if copies:
             refuse_plain_copy(inventory, files, f"{inventory.folder}/{skill}", place)
         old = inventory.contents(place)

@@ -16,7 +16,7 @@ from brain_git.git import folders, trees
 from brain_git.git.entries import SYMLINK, Entry, check_path
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.git.trees import Files
-from brain_git.store.places import DISABLED
+from brain_git.store.places import DISABLED, disabled_folder
 from brain_git.store.view import View
 
 T = TypeVar("T")
@@ -126,7 +126,15 @@ class Inventory:
     def folder_of(self, name: str, *, disabled: bool | None = None) -> str:
         if disabled is None:
             disabled = name in self.lock.installed and self.lock.installed[name].disabled
-        return f"{self.folder}/{DISABLED}/{name}" if disabled else f"{self.folder}/{name}"
+        if not disabled:
+            return f"{self.folder}/{name}"
+        inside = f"{self.folder}/{DISABLED}/{name}"  # Where version 0.1.0 put every one.
+        is_there = self.view.snapshot.exists(f"{inside}/{skill.FILE}")
+        return inside if is_there else f"{self._disabled_folder}/{name}"
+
+    @cached_property
+    def _disabled_folder(self) -> str:
+        return disabled_folder(self.view, self.folder)
 
     def base_folder(self, name: str) -> str:
         """Where upstream's version of an edited skill is kept, if its registry has no history."""

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
+from brain_git.store.layout import CLAUDE_SKILLS
+
 Moment = Literal["start", "compact", "file", "prompt", "stop"]
 """`compact` is for an agent that does not start again after it has shortened a conversation."""
 PluginPart = Literal["skills", "commands", "agents", "hooks", "mcp"]
@@ -45,13 +47,16 @@ class Agent(NamedTuple):
     """Bytes of its instructions."""
     override: str | None = None
     """A file that it reads in place of its instructions."""
+    sees_hidden_skills: bool = False
+    """It looks for skills in hidden folders too."""
     guest_key: str | None = None
     """It runs Claude Code's hooks too, and this key in the event gives it away."""
     approval: str | None = None
     """What each user must do before it loads a project's hooks and servers."""
 
 
-CLAUDE_SKILLS, SHARED_SKILLS = ".claude/skills", ".agents/skills"
+SHARED_SKILLS = ".agents/skills"
+"""Where agents other than Claude Code look for skills."""
 _CONTEXT = "hookSpecificOutput.additionalContext"
 _GO_ON = {"decision": "block"}
 """What is blocked is the end of the turn: the agent gets one more message."""
@@ -189,6 +194,7 @@ _OPENCODE = Agent(
         "stop": Hook("session.idle", "text"),
     },
     hook_file="script",
+    sees_hidden_skills=True,
     mcp_key="mcp",
     mcp_entry={"type": "local", "command": ["git", "brain", "mcp"]},
 )

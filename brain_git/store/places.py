@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING
 
 from brain_git.errors import BrainError, FormatError
 from brain_git.git import entries
+from brain_git.store.agents import AGENTS, SHARED_SKILLS
 from brain_git.store.layout import (
     CLAUDE_SKILLS,
     MANUAL,
@@ -33,18 +34,16 @@ if TYPE_CHECKING:
     from brain_git.formats.lock import Lock
     from brain_git.git.log import Commit
 
-SHARED_SKILLS = ".agents/skills"
-"""Where agents other than Claude Code look for skills."""
 DISABLED = ".disabled"
-"""Where disabled skills wait inside the skills folder, out of the agents' sight."""
+"""Where disabled skills wait inside the skills folder, if they cannot wait beside it."""
 
-INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md")
+INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "GEMINI.md")
 WIRING = (
-    ".claude/settings.json",
+    *(path for a in AGENTS.values() for path in (a.project.hooks, a.project.mcp) if path),
+    "opencode.jsonc",
     ".gitattributes",
     WORKFLOW,
     ".gitignore",
-    ".mcp.json",
     ".pre-commit-config.yaml",
     PREFERENCES,
 )
@@ -191,7 +190,26 @@ def _skills_folders(view: View) -> list[str]:
         named = lock.skills_dir if lock.installed else ""
         named = named or skill_settings.parse(view.text(view.layout.settings) or "").skills_dir
         found.append(_real(view, entries.check_path(named or found[-1])))
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys([*found, _beside(found[-1])]))
+
+
+def disabled_folder(view: View, skills: str) -> str:
+    """Where `disable` puts a skill. OpenCode finds one anywhere below a folder that it reads.
+
+    It stays below, though, if git would no longer ignore or filter it elsewhere.
+    """
+    inside, beside = f"{skills}/{DISABLED}", _beside(skills)
+    read = {_real(view, folder) for agent in AGENTS.values() for folder in agent.project.skills}
+    if skills not in read:
+        return inside
+    samples = [f"{folder}/any/SKILL.md" for folder in (inside, beside)]
+    treated = (view.repo.ignored(samples), view.repo.filters.filtered(samples))
+    return inside if any(len(paths) == 1 for paths in treated) else beside
+
+
+def _beside(skills: str) -> str:
+    parent, slash, name = skills.rpartition("/")
+    return f"{parent}{slash}{DISABLED}-{name}"
 
 
 def _real(view: View, path: str) -> str:

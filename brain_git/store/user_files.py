@@ -1,11 +1,8 @@
 """Small edits to files that are the user's own."""
 
-import json
 import os
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from brain_git.errors import BrainError, FormatError
 from brain_git.formats.markdown import Block
@@ -32,6 +29,16 @@ def real_path(view: View, path: str) -> str:
             return inside.as_posix()
         target = top / followed
     raise BrainError(f"{path} is in a loop of links", _NO_LINK)
+
+
+def is_text_link(view: View, path: str) -> bool:
+    """Whether git has checked out a link in this path as a text file, which no agent follows."""
+    places = [Path(path), *Path(path).parents[:-1]]
+    texts = (place for place in places if not (view.repo.top / place).is_symlink())
+    entries = (view.snapshot.entry(place.as_posix()) for place in texts)
+    return not view.repo.flag("core.symlinks", True) and any(
+        entry and entry.mode == SYMLINK for entry in entries
+    )
 
 
 def _follow_text_link(view: View, path: Path) -> Path | None:
@@ -71,32 +78,3 @@ def add_lines(view: View, path: str, comment: str, lines: Sequence[str]) -> Chan
         addition = gap + "".join(f"{line}\n" for line in [f"# {comment}", *missing])
         change.write(path, text + in_style_of(text, addition), Owner.USER)
     return change
-
-
-def edit_json(view: View, path: str, edit: Callable[[dict[str, Any]], None]) -> Change:
-    """Alter a JSON object, keeping its order and indentation. An emptied file is deleted."""
-    path = real_path(view, path)
-    change, text = Change(), view.text(path) or ""
-    data, before = _load(text, path), _load(text, path)
-    try:
-        edit(data)
-    except (AttributeError, TypeError):
-        raise FormatError(
-            "it does not have the structure that agents expect", "mend it by hand", path=path
-        ) from None
-    if data == before:
-        return change
-    if data:
-        indent = re.search(r"^[ \t]+(?=\S)", text, re.M)
-        edited = json.dumps(data, indent=indent[0] if indent else 2, ensure_ascii=False)
-        change.write(path, in_style_of(text, edited + "\n"), Owner.USER)
-    else:
-        change.delete(path, Owner.USER)
-    return change
-
-
-def _load(text: str, path: str) -> Any:
-    try:
-        return json.loads(clean(text).rstrip() or "{}")
-    except json.JSONDecodeError as error:
-        raise FormatError(f"not valid JSON: {error.msg}", "mend it", error.lineno, path) from None

@@ -29,6 +29,11 @@ def troubled(sandbox, *flags):
     }
 
 
+def write_skills(sandbox):
+    writes({"skills/mine/SKILL.md": "x", "skills/devil/SKILL.md": "x"})(sandbox)
+    sandbox.run("wire", "--no-commit")
+
+
 def writes(files):
     def plant(sandbox):
         for path, content in files.items():
@@ -103,12 +108,13 @@ FAULTS = [
     ("timeline", "warn", commit_an_edited_truth),
     ("lock", "warn", writes({SKILL: "Edited.\n"})),
     ("lock", "fail", lambda s: shutil.rmtree(s / "skills/git-brain")),
-    ("orphan-skills", "warn", writes({"skills/mine/SKILL.md": "x", "skills/devil/SKILL.md": "x"})),
+    ("orphan-skills", "warn", write_skills),
     ("requires", "warn", needs("requires: {capabilities: [telegram]}")),
     ("env", "warn", needs("requires: {env: [NEEDY_TOKEN]}")),
     ("parameters", "warn", needs("parameters: [{name: tone, required: true}]")),
     ("agent-links", "warn", dangle),
     ("agent-links", "warn", lambda s: (s / ".claude/skills/git-brain").unlink()),
+    ("agents", "warn", writes({".claude/settings.json": "{broken"})),
     ("registries", "warn", add_a_lost_registry),
     ("transaction", "fail", lambda s: (s / ".git/brain/pending").mkdir()),
     ("hooks", "warn", lambda s: (s / ".git/hooks/pre-commit").chmod(0o644)),

@@ -1,5 +1,3 @@
-import json
-
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -89,9 +87,7 @@ def test_the_start_hook_on_ten_thousand_pages_stays_within_its_limit(brain):
     brain.git("fast-import", stdin=f"blob\nmark :1\ndata {len(belief)}\n{belief}\n{commit}{pages}")
     brain.git("reset", "-q", "--hard")
     brain.write("brain/background.md", "# Project background\n\n" + "😀 A long story. " * 5000)
-    brain.run("install-hooks", "--agent", "--no-commit")
-    [group] = json.loads(brain.read(".claude/settings.json"))["hooks"]["SessionStart"]
-    text = brain.process("sh", "-c", group["hooks"][0]["command"], stdin="{}").out
+    text = brain.run("context", "--hook").out
     assert 9000 < size(text) <= 10_000
     assert text.count("### [[page-") == 10
     assert "git brain search" in text

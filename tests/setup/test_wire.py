@@ -36,7 +36,7 @@ def test_links_that_git_checked_out_as_text_are_followed(repo, tmp_path):
         (repo / link).symlink_to(target)
     repo.commit({"tools/rules.md": "Rules.\n"})
     clone = repo.clone(tmp_path / "clone", "-c", "core.symlinks=false")
-    clone.run("install-hooks", "--agent")
+    clone.run("install-hooks", "--agent", "claude")
     assert clone.changed() == ["tools/claude/settings.json"]
     assert "loop of links" in clone.run("wire", "--agent", "gemini", status=1).err
     clone.git("rm", "-q", ".claude")
@@ -68,7 +68,7 @@ def test_the_start_hook_comes_and_goes_without_touching_other_settings(brain):
     brain.commit({SETTINGS: original})
     for _ in range(2):
         brain.run("install-hooks", "--agent")
-    assert brain.read(SETTINGS).count("git brain context --hook") == 1
+    assert brain.read(SETTINGS).count("--on start") == 1
     assert not (brain / ".git/hooks/pre-commit").exists()
     brain.run("uninstall-hooks")
     assert brain.read(SETTINGS) == original

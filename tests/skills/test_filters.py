@@ -70,7 +70,7 @@ def test_the_life_of_a_skill(tmp_path, sealed, ours, theirs, name):
     assert (repo.read(FILE), repo.status) == (merged, [])
 
     repo.run("disable", "alpha")
-    assert repo.read(".claude/skills/.disabled/alpha/SKILL.md") == merged
+    assert [file.read_bytes().decode() for file in (repo / ".claude").rglob("SKILL.md")] == [merged]
     repo.run("undo")
     assert (repo.read(FILE), repo.status) == (merged, [])
 

@@ -1,0 +1,1 @@
+"""Coding agents: their instructions and settings, and what their hooks are told."""

@@ -1,0 +1,125 @@
+"""`doctor`'s check of what each agent in use would really load."""
+
+from collections.abc import Callable, Iterator
+from importlib.util import find_spec
+
+from brain_git.agents import instructions, settings
+from brain_git.agents.in_use import in_use
+from brain_git.agents.instructions import BLOCK
+from brain_git.errors import BrainError, FormatError
+from brain_git.findings import Finding
+from brain_git.git.snapshot import WorkTree
+from brain_git.skills.agents import configured
+from brain_git.skills.inventory import Inventory
+from brain_git.store.agents import CLAUDE_CODE, Agent
+from brain_git.store.places import DISABLED
+from brain_git.store.user_files import AGENTS as SHARED_FILE
+from brain_git.store.user_files import is_text_link, real_path
+from brain_git.store.view import View
+
+CHECK = "agents"
+
+
+def check(view: View) -> list[Finding]:
+    """Wiring that no agent has is the team's choice. What one agent has, all should have."""
+    agents = in_use(view, view.home.top)
+    home = view if view.home is view.repo else view.of(WorkTree(view.home))
+    found = [
+        *_instructions(home, agents),
+        *_settings(home, agents, settings.has_hooks, "hooks", "install-hooks --agent {}"),
+        *_settings(home, agents, settings.has_server, "mcp", "wire --mcp --agent {}"),
+        *(_skills(Inventory(view), agents) if home is view else ()),
+    ]
+    return list(dict.fromkeys(found))
+
+
+def _warn(path: str | None, message: str, hint: str) -> Finding:
+    return Finding(CHECK, "warn", path, None, message, hint)
+
+
+def _instructions(view: View, agents: list[Agent]) -> Iterator[Finding]:
+    loaded = {agent.name: _loaded(view, agent) for agent in agents}
+    is_wired = any(BLOCK.begin in _text(view, path) for path in {*loaded.values(), SHARED_FILE})
+    for agent in agents if is_wired else ():
+        path = loaded[agent.name]
+        text, hint = _text(view, path), f"run `git brain wire --agent {agent.name}`"
+        try:
+            is_late = instructions.is_out_of_reach(text, agent)
+        except FormatError as error:
+            yield error.at(path).finding(CHECK, "warn")
+            continue
+        if is_text_link(view, path):
+            message = f"git checked this link out as text, so {agent.title} reads only a file name"
+            yield _warn(path, message, "set `core.symlinks` and check it out again, or use a file")
+        elif is_late:
+            message = f"{agent.title} reads {agent.reads_at_most:,} bytes, and the block lies later"
+            yield _warn(path, message, f"{hint}, which moves it to the top")
+        elif BLOCK.begin not in text and (text or agent is not CLAUDE_CODE):
+            yield _warn(path, f"{agent.title} reads this file, which has no brain block", hint)
+
+
+def _loaded(view: View, agent: Agent) -> str:
+    """The file that an agent reads. Claude Code falls back on `AGENTS.md`, or imports it."""
+    path = instructions.files_of(view, agent)[-1]
+    if agent is CLAUDE_CODE and BLOCK.begin not in (text := _text(view, path)):
+        return SHARED_FILE if not text or f"@{SHARED_FILE}" in text else path
+    return path
+
+
+def _text(view: View, path: str) -> str:
+    try:
+        return view.text(real_path(view, path)) or ""
+    except BrainError:
+        return ""
+
+
+def _settings(
+    view: View, agents: list[Agent], has: Callable[[View, Agent], bool], part: str, mend: str
+) -> Iterator[Finding]:
+    paths = {agent.name: path for agent in agents if (path := getattr(agent.project, part))}
+    having, lacking = list[Agent](), list[Agent]()
+    for agent in (agent for agent in agents if agent.name in paths):
+        try:
+            (having if has(view, agent) else lacking).append(agent)
+        except FormatError as error:
+            yield error.finding(CHECK, "warn")
+        except BrainError:
+            continue  # A link that leads out of the repository is the user's own affair.
+    for agent in lacking if having else ():
+        what = "hooks" if part == "hooks" else "MCP server"
+        message = f"{having[0].title} has the brain's {what}, and {agent.title} has not"
+        yield _warn(paths[agent.name], message, f"run `git brain {mend.format(agent.name)}`")
+    for agent in having:
+        path = paths[agent.name]
+        if part == "mcp" and not find_spec("mcp"):
+            hint = "run `pip install 'brain-git[mcp]'`"
+            yield _warn(path, "the MCP server cannot start without the MCP SDK", hint)
+        elif is_text_link(view, path):
+            message = f"git checked a link out as text, so {agent.title} does not find this file"
+            yield _warn(path, message, "set `core.symlinks` and check it out again")
+        elif (
+            part == "hooks"
+            and agent.hook_file != "script"
+            and settings.read(view, path).get("disableAllHooks")
+        ):
+            yield _warn(path, f"{agent.title} runs no hooks", "remove `disableAllHooks`")
+
+
+def _skills(inventory: Inventory, agents: list[Agent]) -> Iterator[Finding]:
+    """The links of the agents in the settings have a check of their own."""
+    top, skills = inventory.view.repo.top, inventory.all()
+    shown = [skill.name for skill in skills if skill.header and not skill.disabled]
+    for agent in (agent for agent in agents if agent.name not in configured(inventory)):
+        folders = [top / folder for folder in agent.project.skills]
+        if not all(any((folder / name).is_dir() for folder in folders) for name in shown):
+            message = f"{agent.title} is in use here, and cannot see every skill"
+            hint = f"run `git brain wire --agent {agent.name}`"
+            yield _warn(agent.project.skills[0], message, hint)
+    for agent in (agent for agent in agents if agent.sees_hidden_skills):
+        inside = tuple(f"{folder}/{DISABLED}/" for folder in agent.project.skills)
+        for skill in (skill for skill in skills if skill.folder.startswith(inside)):
+            hint = (
+                f"`git brain enable {skill.name}`, then `disable`, moves it beside the skills "
+                "folder, as long as git ignores and filters both places alike"
+            )
+            yield _warn(f"{skill.folder}/", f"{agent.title} still loads this disabled skill", hint)

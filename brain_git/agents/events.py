@@ -1,0 +1,137 @@
+"""What an agent's hook sends, in one form. The agents spell the same few fields differently."""
+
+import json
+import re
+import shlex
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+_PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
+_EDIT_KEYS = ("old_string", "oldString", "old_str", "new_string", "newString", "new_str")
+_READERS = ("read", "view")
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+?)\s*$", re.M)
+_LINE_RANGE = re.compile(r"\bsed -n ['\"]?(\d{1,9}),(\d{1,9})p")
+_MAX_WORDS, _MAX_NAME = 200, 255
+_LAST_LINE = 10**9
+
+
+class Touch(NamedTuple):
+    """A file that the agent reads or edits, and what the event tells of the place in it."""
+
+    file: Path
+    is_edit: bool = False
+    lines: tuple[int, int] | None = None
+    """The first and the last, from 1."""
+    excerpts: tuple[str, ...] = ()
+    """Text that an edit takes out or puts in. The file has one or the other."""
+
+
+class Event:
+    def __init__(self, fields: dict[str, Any]) -> None:
+        self.fields = fields
+        self.conversation = _text(fields, "session_id", "sessionId", "conversation_id")
+        self.reader = _text(fields, "agent_id")
+        """A subagent, which has not seen what the others were told."""
+        self.prompt = _text(fields, "prompt")
+        self.is_resumed = fields.get("source") == "resume"
+        self.is_forced = bool(fields.get("stop_hook_active") or fields.get("loop_count"))
+        """The turn goes on only because a hook asked for that."""
+        self.is_cut_short = fields.get("status") in ("aborted", "error")
+        self.folder = Path(_text(fields, "cwd") or ".").absolute()
+        self._tool = _text(fields, "tool_name", "toolName").lower()
+        self._arguments = _as_object(fields.get("tool_input") or fields.get("toolArgs"))
+
+    @property
+    def runs_a_command(self) -> bool:
+        return bool(self._command) and "patch" not in self._tool
+
+    def touches(self) -> list[Touch]:
+        arguments = self._arguments
+        if path := _text(arguments, *_PATH_KEYS):
+            file = self.folder / path
+            if self._tool.startswith(_READERS):
+                return [Touch(file, lines=_lines(arguments))]
+            edits = arguments.get("edits")
+            parts = map(_as_object, edits) if isinstance(edits, list) else [arguments]
+            excerpts = (_text(part, key) for part in parts for key in _EDIT_KEYS)
+            return [Touch(file, True, excerpts=tuple(filter(None, excerpts)))]
+        folder = self.folder / _text(arguments, "workdir", "dir_path", "working_directory")
+        return _patched(folder, self._command) or _named(folder, self._command)
+
+    @property
+    def _command(self) -> str:
+        return _text(self._arguments, "command", "cmd", "patchText", "patch", "input")
+
+
+def parse(text: str) -> Event:
+    return Event(_as_object(text.removeprefix("\ufeff")))
+
+
+def _as_object(value: object) -> dict[str, Any]:
+    """Copilot sends a tool's arguments as JSON inside JSON, and a patch as plain text."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return found if isinstance(found := json.loads(value), dict) else {}
+        return {"input": value}
+    return value if isinstance(value, dict) else {}
+
+
+def _text(fields: dict[str, Any], *keys: str) -> str:
+    return next((text for key in keys if isinstance(text := fields.get(key), str) and text), "")
+
+
+def _lines(arguments: dict[str, Any]) -> tuple[int, int] | None:
+    match arguments:
+        case {"view_range": [int(first), int(last)]} | {
+            "start_line": int(first),
+            "end_line": int(last),
+        }:
+            return first, last if last > 0 else _LAST_LINE
+        case {"offset": int(first), "limit": int(length)}:
+            return first, max(first, 1) + length - 1
+        case {"offset": int(first)} | {"start_line": int(first)}:
+            return first, _LAST_LINE
+        case {"limit": int(last)} | {"end_line": int(last)}:
+            return 1, last
+    return None
+
+
+def _patched(folder: Path, patch: str) -> list[Touch]:
+    """The files of a patch in the form that OpenAI's models write."""
+    _, *parts = _PATCHED_FILE.split(patch)
+    return [
+        Touch(folder / path, True, excerpts=_sides(body))
+        for path, body in zip(parts[::2], parts[1::2], strict=True)
+    ]
+
+
+def _sides(body: str) -> tuple[str, ...]:
+    """The text of each hunk before the patch, and after it."""
+    hunks = (hunk.split("\n") for hunk in re.split(r"(?m)^@@.*$", body))
+    sides = (
+        "\n".join(line[1:] for line in hunk if line.startswith((" ", sign))).strip()
+        for hunk in hunks
+        for sign in "-+"
+    )
+    return tuple(filter(None, sides))
+
+
+def _named(folder: Path, command: str) -> list[Touch]:
+    """The files that a shell command names. Some agents read in no other way."""
+    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer.whitespace_split, words = True, []
+    with suppress(ValueError):
+        for _, word in zip(range(_MAX_WORDS), lexer, strict=False):
+            words.append(word)
+    files = []
+    for before, word in zip(["", *words], words, strict=False):
+        with suppress(OSError):
+            if before == "cd":
+                folder /= word
+            elif len(word) <= _MAX_NAME and (folder / word).is_file():
+                files.append(folder / word)
+    ranges = _LINE_RANGE.findall(command)
+    is_one_range = len(files) == len(ranges) == 1
+    lines = (int(ranges[0][0]), int(ranges[0][1])) if is_one_range else None
+    return [Touch(file, lines=lines) for file in dict.fromkeys(files)]

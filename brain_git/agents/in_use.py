@@ -1,0 +1,41 @@
+"""Which agents are meant: those that the user names, or those that there are signs of."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from brain_git.agents.instructions import BLOCK
+from brain_git.errors import one_of
+from brain_git.formats.yaml_read import as_list
+from brain_git.skills.agents import configured
+from brain_git.skills.inventory import Inventory
+from brain_git.store import agents
+from brain_git.store.agents import AGENTS, Agent
+from brain_git.store.view import View
+
+
+def named(names: Sequence[str]) -> list[Agent]:
+    checked = [one_of("agent", agents.name(name), [*AGENTS, "all"]) for name in as_list(names)]
+    if "all" in checked:
+        return [agent for agent in AGENTS.values() if agent.hooks or agent.name in checked]
+    return [AGENTS[name] for name in dict.fromkeys(checked)]
+
+
+def in_use(view: View, top: Path) -> list[Agent]:
+    """Those in the brain's settings, and those with files of their own in this work tree."""
+    signed = [name for name, agent in AGENTS.items() if _has_any(top, agent.project.signs)]
+    return list(map(agents.get, dict.fromkeys([*configured(Inventory(view)), *signed])))
+
+
+def at_first_sight(home: View) -> list[Agent]:
+    """More signs, which count only for a new brain: a teammate's machine must not change it.
+
+    They are the user's own agents, and Codex for an `AGENTS.md` that someone else wrote.
+    """
+    found = [agent for agent in AGENTS.values() if _has_any(Path.home(), agent.user.signs)]
+    codex = AGENTS["codex"]
+    shared = home.snapshot.read(codex.project.instructions or "")
+    return [*found, codex] if shared and BLOCK.begin.encode() not in shared else found
+
+
+def _has_any(folder: Path, signs: Sequence[str]) -> bool:
+    return any((folder / sign).exists() for sign in signs)
