@@ -7,8 +7,9 @@ from datetime import date
 import click
 
 from brain_git.brain import Brain
-from brain_git.cli import options, output
+from brain_git.cli import options, output, stdin
 from brain_git.cli.output import Piece, Styled
+from brain_git.formats import lists
 from brain_git.formats.text import count, one_line
 from brain_git.knowledge.diary.entries import DiaryEntry
 from brain_git.knowledge.diary.projects import Project, ProjectInfo
@@ -34,7 +35,7 @@ diary = options.Group(
 @click.option("--due", metavar="DATE", help="Make it a task, to look at on that day.")
 @click.option("--on", metavar="DATE", help="The day that a note is about, if not today.")
 @click.option("--body", metavar="TEXT|-", help="Its text; - reads standard input.")
-@click.option("--tags", metavar="A,B", help="Its tags.")
+@click.option("--tags", metavar="A,B", multiple=True, help="Its tags.")
 def add(
     brain: Brain,
     title: str,
@@ -42,10 +43,10 @@ def add(
     due: str | None,
     on: str | None,
     body: str | None,
-    tags: str | None,
+    tags: tuple[str, ...],
 ) -> None:
     """Note what happened, or with --due add a task."""
-    text, tag_list = options.text_or_stdin(body, "body") or "", options.commas(tags)
+    text, tag_list = stdin.text(body, "--body") or "", lists.items(tags)
     added = brain.diary.add(title, project=project, due=due, on=on, body=text, tags=tag_list)
     output.result(added, "that entry is there already")
 

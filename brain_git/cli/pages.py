@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import click
 
 from brain_git.brain import Brain
-from brain_git.cli import options, output
+from brain_git.cli import options, output, stdin
+from brain_git.formats import lists
 
 
 @options.writer("create-page", "Pages")
@@ -17,10 +18,10 @@ from brain_git.cli import options, output
     help="project, concept, decision, person, reference or a wiki kind.",
 )
 @click.option("--title", required=True, help="What the page is about.")
-@click.option("--tags", metavar="A,B", help="Its tags.")
+@click.option("--tags", metavar="A,B", multiple=True, help="Its tags.")
 @click.option("--status", default="active", help="active (the default), draft or archived.")
 @options.source
-@click.option("--truth", metavar="TEXT|-", help="What is believed; - reads standard input.")
+@click.option("--truth", metavar="TEXT|-", help="What is believed, if not piped in.")
 @options.covers
 @options.reinstate
 def create_page(
@@ -28,7 +29,7 @@ def create_page(
     id: str | None,
     category: str,
     title: str,
-    tags: str | None,
+    tags: tuple[str, ...],
     status: str,
     source: str | None,
     truth: str | None,
@@ -40,10 +41,10 @@ def create_page(
         title=title,
         category=category,
         id=id,
-        tags=options.commas(tags),
+        tags=tags,
         status=status,
         source=source,
-        truth=options.text_or_stdin(truth, "truth"),
+        truth=stdin.text(truth, "--truth"),
         covers=covers,
         reinstate=reinstate,
     )
@@ -53,7 +54,8 @@ def create_page(
 @options.writer("update-truth", "Pages")
 @options.page_id
 @click.option("--summary", help="Why the belief changed.")
-@click.option("--truth", metavar="TEXT|-", default="-", help="The new truth, if not piped in.")
+@click.option("--truth", metavar="TEXT|-", help="The new truth, if not piped in.")
+@click.option("--title", help="A new title. With no new truth, only the title changes.")
 @options.source
 @click.option("--kind", help="decision (the default), evidence, reversal or note.")
 @click.option("--expect", metavar="BLOB", help="Refuse unless `read-page --json` still gives this.")
@@ -61,40 +63,50 @@ def create_page(
 @options.reverses
 @options.reinstate
 def update_truth(
-    brain: Brain, id: str, truth: str, covers: tuple[str, ...], **details: str | None
+    brain: Brain, id: str, truth: str | None, covers: tuple[str, ...], **details: str | None
 ) -> None:
     """Replace what a page believes, and record why.
 
     The new truth comes from standard input. It lands in one commit with its timeline entry and the
     index.
     """
-    truth = options.read_stdin("new truth") if truth == "-" else truth
+    if truth == "-" or (truth is None and details["title"] is None):
+        truth = options.read_stdin("new truth")
+    else:
+        truth = stdin.text(truth, "--truth")
     output.result(brain.pages.update_truth(id, truth, covers=covers or None, **details))
 
 
 @options.writer("append-timeline", "Pages")
 @options.page_id
 @click.option("--kind", required=True, help="decision, evidence, reversal or note.")
-@click.option("--summary", required=True, help="What happened.")
+@click.option("--summary", metavar="TEXT|-", required=True, help="What happened.")
 @options.source
-@click.option("--affects", metavar="A,B", help="Pages or files that it bears on.")
+@click.option("--affects", metavar="A,B", multiple=True, help="Pages or files that it bears on.")
 @options.reverses
 def append_timeline(
-    brain: Brain, id: str, kind: str, summary: str, affects: str | None, **details: str | None
+    brain: Brain, id: str, kind: str, summary: str, affects: tuple[str, ...], **details: str | None
 ) -> None:
     """Add an entry to a page's timeline."""
+    if summary == "-":
+        summary = options.read_stdin("summary").strip()
+    elif more := stdin.besides():
+        summary = f"{summary}\n\n{more}"
+        output.note("the text on standard input was added to the summary")
     done = brain.pages.append_timeline(
-        id, kind=kind, summary=summary, affects=options.commas(affects), **details
+        id, kind=kind, summary=summary, affects=lists.items(affects), **details
     )
     output.result(done, nothing="nothing to change: the last entry says the same")
 
 
 @options.writer("set-tags", "Pages")
 @options.page_id
-@click.option("--tags", metavar="A,B", required=True, help="All its tags; '' for none.")
-def set_tags(brain: Brain, id: str, tags: str) -> None:
+@click.option(
+    "--tags", metavar="A,B", required=True, multiple=True, help="All its tags; '' for none."
+)
+def set_tags(brain: Brain, id: str, tags: tuple[str, ...]) -> None:
     """Replace a page's tags."""
-    output.result(brain.pages.set_tags(id, options.commas(tags)))
+    output.result(brain.pages.set_tags(id, tags))
 
 
 @options.writer("rename-page", "Pages")

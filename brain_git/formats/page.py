@@ -106,7 +106,13 @@ class Page:
         span = self.timeline_marker and timeline.last_span(self.text, self.timeline_marker[1])
         return Entry(self.text[slice(*span)]) if span else None
 
-    def with_fields(self, **fields: yaml_write.Value | None) -> "Page":
+    @property
+    def afterword(self) -> str:
+        """What someone has typed at the end of the page, after its last entry."""
+        span = self.timeline_marker and timeline.last_span(self.text, self.timeline_marker[1])
+        return trim(self.text[span[1] :]) if span else ""
+
+    def with_fields(self, /, **fields: yaml_write.Value | None) -> "Page":
         return Page(frontmatter.update(self.text, fields))
 
     def with_entries(self, entries: Iterable[Entry]) -> "Page":
@@ -138,6 +144,13 @@ class Page:
         if not self.timeline_marker:
             return self._splice(start, len(self.text), section)
         return self._splice(start, self.timeline_marker[1], f"{section}\n{TIMELINE_MARKER}")
+
+    def with_timeline_opening(self, text: str) -> "Page":
+        """Put text first under the timeline's marker."""
+        if not (text and self.timeline_marker):
+            return self
+        end = self.timeline_marker[1]
+        return self._splice(end, end, f"\n\n{text}")
 
     def _splice(self, start: int, end: int, new: str) -> "Page":
         return Page(self.text[:start] + in_style_of(self.text, new) + self.text[end:])

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from brain_git import progress
 from brain_git.errors import BrainError, FormatError, RefusedError, UsageError, suggest
+from brain_git.formats import lists
 from brain_git.formats.text import clean, count
 from brain_git.knowledge.diary import tasks
 from brain_git.knowledge.pages import beliefs, create, move, roots
@@ -163,8 +164,9 @@ def _value(line: int, key: str, value: Any) -> str | list[str]:
         raise _failed(line, f"{key!r} has half a surrogate pair", "mend its \\u escape") from None
     if not is_list:
         return str(value)
-    items = value.split(",") if isinstance(value, str) else value
-    return [item.strip() for item in items if item.strip()]
+    if isinstance(value, str):
+        return lists.globs(value) if key == "covers" else lists.items(value)
+    return [item.strip() for item in value if item.strip()]
 
 
 def _words(name: str) -> list[str]:

@@ -185,11 +185,15 @@ def update_truth(
     reverses: Reverses = None,
     reinstate: Reinstate = None,
     source: Source = None,
+    title: Annotated[
+        str | None, Field(description="A new title, if the old no longer fits.")
+    ] = None,
 ) -> object:
     """Replace the whole of what a page believes, and record why. Read the page first."""
     return brain.pages.update_truth(
         id,
         truth,
+        title=title,
         summary=summary,
         kind=kind,
         expect=expect,

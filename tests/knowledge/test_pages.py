@@ -229,11 +229,6 @@ def test_links_above_the_truth_and_below_the_timeline_count(queue):
     assert queue.read("brain/pages/other.md").count("[[jobs]]") == 2
 
 
-def test_a_timeline_inside_a_truth_is_pointed_out(queue):
-    assert "kept as text" in queue.run("update-truth", "--id", "queue", stdin=queue.read(PAGE)).err
-    assert "held a Timeline" in queue.run("update-truth", "--id", "queue", stdin="Short.").err
-
-
 def test_an_id_from_a_title_is_never_a_windows_device(brain):
     for title in ("Aux", "COM1", "Console"):
         brain.library.pages.create(title=title, category="concept")

@@ -43,14 +43,16 @@ def test_edits_to_the_rewritten_page_join_the_commit_and_others_stay_out(queue):
 
 def test_a_replaced_uncommitted_truth_can_be_had_back(queue):
     queue.replace(PAGE, "It holds.", "A draft of mine.")
-    said = queue.run("update-truth", "--id", "queue", stdin="New.").err
+    seen = ["--expect", queue.library.pages.read("queue").blob]
+    said = queue.run("update-truth", "--id", "queue", *seen, stdin="New.").err
     blob = said.split("git show ")[1].split("`")[0]
     assert "A draft of mine." in queue.git("show", blob)
 
 
 def test_a_write_without_a_commit_keeps_a_copy_too(queue):
     queue.replace(PAGE, "It holds.", "A draft of mine.")
-    said = queue.run("update-truth", "--id", "queue", "--no-commit", stdin="New.").err
+    seen = ["--expect", queue.library.pages.read("queue").blob]
+    said = queue.run("update-truth", "--id", "queue", *seen, "--no-commit", stdin="New.").err
     assert "A draft of mine." in queue.git("show", said.split("git show ")[1][:10])
 
 

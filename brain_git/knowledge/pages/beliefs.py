@@ -1,25 +1,29 @@
 """Changing what a page believes, and recording why."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 
 from brain_git.errors import BrainError, UsageError, one_of
-from brain_git.formats import text
-from brain_git.formats.claims import sentences
+from brain_git.formats import lists, text
+from brain_git.formats.claims import key, sentences
 from brain_git.formats.page import Page, trim
-from brain_git.formats.timeline import KINDS, MARKER, Entry
-from brain_git.knowledge.pages import edit, lookup
+from brain_git.formats.timeline import KINDS, Entry
+from brain_git.knowledge.pages import edit, lookup, rewrite
 from brain_git.knowledge.pages.covers import covered, declared, digest, matches, normalise
 from brain_git.rules import claims
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
 
+_FILLERS = ("a", "an", "the", "is", "are", "we", "our", "in", "on", "of", "to", "for", "and", "by")
+
 
 def update_truth(
     view: View,
     id: str,
-    truth: str,
+    truth: str | None = None,
     *,
+    title: str | None = None,
     summary: str | None = None,
     source: str | None = None,
     kind: str | None = None,
@@ -28,49 +32,77 @@ def update_truth(
     reverses: str | None = None,
     reinstate: str | None = None,
 ) -> Change:
-    """Replace the truth and append the reason, in one commit."""
-    edit.required("truth", truth)
+    """Replace the truth and append the reason, in one commit. With a title alone, retitle."""
     kind = one_of("kind", kind or ("reversal" if reverses else "decision"), KINDS)
     path = lookup.find(view, id)
     page, name = edit.open_page(view, path), page_id(path)
     if expect is not None:
         _check_expected(name, text.digest(page.text.encode()), expect)
+    only_retitles = truth is None and title is not None
+    truth, fields, carried = rewrite.given(page.truth if only_retitles else truth or "", page)
+    edit.required("truth", truth)
+    if expect is None:
+        rewrite.refuse_to_drop_edits(view, path, page, truth, "; with --expect it is replaced")
+    if title is not None and edit.required("title", title).strip() != page.title:
+        fields["title"] = title.strip()
     old_globs = declared(page.get_list("covers"))
-    globs = old_globs if covers is None else normalise(covers)
+    covers = fields.pop("covers", None) if covers is None else covers
+    globs = old_globs if covers is None else normalise(lists.globs(covers))
     change = edit.change_for("update-truth", path, f"update {name}", summary or "", source or "")
     entry = Entry.new(
         view.now,
         kind,
-        summary or "Updated the compiled truth",
+        summary or ("Changed the title" if only_retitles else "Updated the compiled truth"),
         source=source or "git brain update-truth",
         affects=[name],
         reverses=_claim(reverses),
-        code=code_digest(view, globs, change),
+        code=None if only_retitles else code_digest(view, globs, change),
     )
     same = page.truth_marker and trim(truth) == page.truth and globs == old_globs
-    if same and not (reinstate and claims.returning(view, truth, truth)):
+    if (
+        same
+        and not (fields or carried)
+        and not (reinstate and claims.returning(view, truth, truth))
+    ):
         # On a retry, the entry to compare with is the one before the reinstatements.
         own = [e for e in page.entries if not e.get("reinstates")] if reinstate else []
         if not (summary or reverses) or repeats(own[-1] if own else page.last_entry, entry):
             return Change()
-    change.notes += _about_timelines(page, truth)
+    if old_timeline := rewrite.old_timeline(page, truth):
+        change.notes.append("the old truth had a timeline of its own, which moved to the page's")
+    if Page(truth).entries:
+        change.notes.append("the new truth holds a timeline, kept as text")
+    if kind == "reversal" and "title" not in fields:
+        change.notes += _about_title(page, name, reverses or page.truth, truth)
     if not summary:
         change.notes.append("no reason was recorded; --summary gives one")
-    entries = [entry, *reinstatements(view, page.truth, truth, reinstate)]
-    fields: dict[str, str | list[str] | None] = (
-        {} if globs == old_globs else {"covers": globs or None}
-    )
+    entries = [*carried, entry, *reinstatements(view, page.truth, truth, reinstate)]
+    header: dict[str, str | list[str] | None] = dict(fields)
+    if globs != old_globs:
+        header["covers"] = globs or None
     if page.title and not page.get("title"):
-        fields["title"] = page.title  # It was the H1 of the text that is being replaced.
-    return edit.save(view, path, page.with_entries(entries).with_truth(truth), change, **fields)
+        header.setdefault("title", page.title)  # It was the H1 of the text that is being replaced.
+    page = page.with_entries(entries).with_truth(truth).with_timeline_opening(old_timeline)
+    return edit.save(view, path, page, change, **header)
 
 
-def _about_timelines(page: Page, truth: str) -> Iterator[str]:
-    """Notes about a Timeline section inside the old or the new truth, where it is only text."""
-    if MARKER.search("\n" + page.truth) and not MARKER.search("\n" + truth):
-        yield "the replaced truth held a Timeline section of its own, now only in git's history"
-    if Page(truth).entries:
-        yield "the new truth holds a timeline, kept as text; `read-page --truth` leaves that out"
+def _about_title(page: Page, name: str, given_up: str, truth: str) -> list[str]:
+    """A warning if the title says what was given up. One that only names the subject is fine."""
+    title, old, new = (_stems(words) for words in (page.title, given_up, truth))
+    shared = title & old
+    is_alike = len(shared) > 1 and len(shared) >= 0.6 * min(len(title), len(old)) and shared - new
+    said = key(page.title)
+    if not (is_alike or (said and said in key(given_up) and said not in key(truth))):
+        return []
+    return [
+        f"the title, {text.one_line(page.title)!r}, still makes the reversed claim: "
+        f"`git brain update-truth --id {name} --title TITLE` changes it"
+    ]
+
+
+def _stems(words: str) -> set[str]:
+    found = re.findall(r"\w+", text.fold(words))
+    return {word.removesuffix("s") for word in found if word not in _FILLERS}
 
 
 def append_timeline(
@@ -94,6 +126,8 @@ def append_timeline(
     if repeats(page.last_entry, entry):
         return Change()
     change = edit.change_for("append-timeline", path, f"{kind} on {name}", summary, source or "")
+    if reverses:
+        change.notes += _about_title(page, name, reverses, "")
     title = {"title": page.title} if page.title and not page.get("title") else {}
     return edit.save(view, path, page.with_entries([entry]), change, **title)
 
@@ -125,8 +159,8 @@ def set_tags(view: View, id: str, tags: Sequence[str]) -> Change:
 
 def clean_tags(tags: Sequence[str]) -> list[str]:
     """Split tags at commas, also inside a list's items, as brain.md does. Drop repeats."""
-    parts = (tags if isinstance(tags, str) else ",".join(tags)).split(",")
-    return list(dict.fromkeys(" ".join(part.split()) for part in parts if part.strip()))
+    parts = (part.strip() for item in lists.items(tags) for part in item.split(","))
+    return list(dict.fromkeys(filter(None, parts)))
 
 
 def code_digest(view: View, globs: Sequence[str], change: Change) -> str | None:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from brain_git.errors import BrainError, NotFoundError, UsageError, one_of, suggest
-from brain_git.formats import timeline, yaml_write
+from brain_git.formats import lists, timeline, yaml_write
 from brain_git.formats.page import CATEGORIES, STATUSES, Page
 from brain_git.formats.text import fold, slug
 from brain_git.formats.timeline import Entry
 from brain_git.git.entries import unportable
-from brain_git.knowledge.pages import beliefs, edit
+from brain_git.knowledge.pages import beliefs, edit, rewrite
 from brain_git.knowledge.pages.covers import normalise
 from brain_git.store.change import Change
 from brain_git.store.layout import ROOT_PAGES
@@ -37,19 +37,22 @@ def create_page(
     name = check_id(id_from(title) if id is None else id)
     folder, category = _folder(view, category.strip())
     path = free_path(view, folder, name)
-    globs, now = normalise(covers), timeline.stamp(view.now)
+    truth, header, carried = rewrite.given(truth or "", Page(""))
+    globs = normalise(lists.globs(covers or header.get("covers", ())))
+    now = timeline.stamp(view.now)
     fields: dict[str, yaml_write.Value] = {
         "id": name,
         "title": title,
         "category": category,
         "status": one_of("status", status, STATUSES),
-        "tags": beliefs.clean_tags(tags),
+        "tags": beliefs.clean_tags(tags or header.get("tags", ())),
         "covers": globs,
         "created": now,
         "updated": now,
     }
+    fields |= {key: value for key, value in header.items() if key not in fields}
     change = edit.change_for("create-page", path, f"create {name}", title, source or "")
-    if not (truth and truth.strip()):
+    if not truth.strip():
         truth = PLACEHOLDER
         change.notes.append(f"{name} has no truth yet: `git brain update-truth {name}` writes it")
     entry = Entry.new(
@@ -61,7 +64,8 @@ def create_page(
         code=beliefs.code_digest(view, globs, change),
     )
     page = Page.new({key: value for key, value in fields.items() if value}, truth, entry)
-    change.write(path, page.with_entries(beliefs.reinstatements(view, "", truth, reinstate)).text)
+    entries = [*carried, *beliefs.reinstatements(view, "", truth, reinstate)]
+    change.write(path, page.with_entries(entries).text)
     return change
 
 

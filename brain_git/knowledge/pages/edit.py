@@ -17,7 +17,7 @@ def open_page(view: View, path: str) -> Page:
 
 
 def save(
-    view: View, path: str, page: Page, change: Change, **fields: yaml_write.Value | None
+    view: View, path: str, page: Page, change: Change, /, **fields: yaml_write.Value | None
 ) -> Change:
     """Add a page to a change, with these header fields set and `updated` brought to now."""
     try:

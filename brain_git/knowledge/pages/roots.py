@@ -5,7 +5,7 @@ import re
 from brain_git.formats import frontmatter, timeline
 from brain_git.formats.page import Page, trim
 from brain_git.formats.text import BOM, in_style_of
-from brain_git.knowledge.pages import edit, lookup
+from brain_git.knowledge.pages import edit, lookup, rewrite
 from brain_git.store.change import Change
 from brain_git.store.layout import ROOT_PAGES, page_id
 from brain_git.store.view import View
@@ -25,6 +25,7 @@ def update_root(view: View, slug: str, body: str) -> Change:
     head, old = page.text[: page.header.body_start], page.text[page.header.body_start :]
     if trim(old) == body:
         return Change()
+    rewrite.refuse_to_drop_edits(view, path, page, body, "")
     page = Page(head + in_style_of(page.text, f"\n{body}\n"))
     missing = {key: value for key, value in _fields(slug).items() if not page.get(key)}
     return edit.save(view, path, page, change, **missing)

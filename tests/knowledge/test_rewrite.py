@@ -1,0 +1,99 @@
+"""No text is lost or garbled when a truth is written."""
+
+import json
+
+import pytest
+
+from tests.support.guarding import PAGE, POSTGRES, REDIS, summaries, update
+
+
+@pytest.fixture
+def queue(brain):
+    brain.create_page("queue", REDIS)
+    return brain
+
+
+def truth(sandbox, id="queue"):
+    return sandbox.library.pages.read(id).truth
+
+
+@pytest.mark.parametrize("then", ["nothing", "git add", "a note"])
+def test_an_uncommitted_edit_is_never_replaced_unseen(queue, then):
+    queue.replace(PAGE, REDIS, f"{REDIS}\nNever flush it.")
+    if then == "git add":
+        queue.git("add", PAGE)
+    if then == "a note":
+        queue.write(PAGE, queue.read(PAGE) + "\n- time: 2026-06-23\n  summary: By hand\n")
+    state = queue.state()
+    assert "Never flush it." in update(queue, POSTGRES, status=1).err
+    line = json.dumps({"op": "update-truth", "id": "queue", "truth": POSTGRES})
+    assert "uncommitted edit" in queue.run("batch", stdin=line, status=1).err
+    assert queue.state() == state
+    update(queue, POSTGRES, "--dry-run", "--expect", queue.library.pages.read("queue").blob)
+    update(queue, f"{POSTGRES} Never\nflush it.")
+    assert queue.status == []
+
+
+def test_writes_without_a_commit_stack_up_until_someone_types(queue):
+    for text in ("One.", "Two."):
+        update(queue, text, "--no-commit")
+        queue.run("update-root", "stack", "--no-commit", stdin=text)
+    for path in (PAGE, "brain/stack.md"):
+        queue.replace(path, "Two.", "Two. Mine.")
+    update(queue, "Three.", status=1)
+    queue.run("update-root", "stack", stdin="Three.", status=1)
+
+
+@pytest.mark.parametrize("marker", ["<!-- timeline -->", "## Timeline"])
+@pytest.mark.parametrize("noted", [False, True])
+def test_text_under_a_timeline_marker_outlives_the_truth(brain, marker, noted):
+    old = "### 2026-03-02 — Signed the lease\n\nFor five years."
+    brain.commit({PAGE: f"---\ntitle: Shop\n---\n\nWe rent.\n\n{marker}\n\n{old}\n"})
+    if noted:
+        brain.library.pages.append_timeline("queue", kind="note", summary="Seen")
+    for text in ("We own.", "We sold."):
+        update(brain, text)
+        assert truth(brain) == text
+        assert brain.read(PAGE).count(old) == 1
+
+
+def test_a_whole_page_given_as_a_truth_is_taken_apart(queue):
+    page = queue.read(PAGE)
+    assert "nothing to change" in queue.run("update-truth", "queue", stdin=page).out
+    edited = page.replace(REDIS, POSTGRES).replace("title: Queue", "title: Jobs\ntags: [db]")
+    edited += "\n- time: 2026-06-23\n  kind: note\n  summary: By hand\n\nA last word.\n"
+    update(queue, edited.replace("\n", "\r\n"))
+    read = queue.library.pages.read("queue")
+    assert (read.title, read.tags, read.truth) == ("Jobs", ["db"], f"{POSTGRES}\n\nA last word.")
+    assert summaries(queue)[1:] == ["By hand", "Second thoughts"]
+    update(queue, "Short.\n\n## Timeline" + page.partition("## Timeline")[2])
+    assert truth(queue) == "Short."
+    queue.create_page("copy", page)
+    assert truth(queue, "copy") == REDIS
+    quoting = f"A page looks so:\n\n```\n{page}```"
+    update(queue, quoting)
+    assert truth(queue) == quoting
+
+
+def test_piped_input_is_used_or_refused(queue):
+    create = "git brain create-page --category concept --title"
+    queue.process("sh", "-c", f"echo Piped. | {create} a")
+    assert truth(queue, "a") == "Piped."
+    both = queue.process("sh", "-c", f"echo Piped. | {create} b --truth Typed.", status=None)
+    loop = f"printf 'c\\nd\\n' | while read id; do {create} $id --truth Typed.; done"
+    queue.process("sh", "-c", loop)
+    assert "--truth gives another" in both.err
+    assert [page.id for page in queue.library.pages.list()] == ["a", "c", "d", "queue"]
+    queue.run("append-timeline", "queue", "--kind", "note", "--summary", "Seen", stdin="Twice.\n")
+    assert summaries(queue)[-1] == "Seen\n\nTwice."
+
+
+def test_a_reversal_warns_of_a_title_that_makes_the_claim(queue):
+    reverse = ["--reverses", REDIS]
+    assert "title" not in update(queue, POSTGRES, *reverse, "--dry-run").err
+    queue.run("update-truth", "queue", "--title", "Jobs are held in Redis")
+    assert (truth(queue), summaries(queue)[-1]) == (REDIS, "Changed the title")
+    for flags in (reverse, ["--kind", "reversal"]):
+        assert "--title TITLE" in update(queue, POSTGRES, *flags, "--dry-run").err
+    assert "title" not in update(queue, POSTGRES, *reverse, "--title", "Postgres: jobs").err
+    assert "Postgres: jobs" in queue.read("brain/index.md")
