@@ -94,12 +94,15 @@ def _edited(view: View, head: View, scope: Sequence[str]) -> Difference:
     layout = view.layout
     changed = view.snapshot.changes_since(head.snapshot, *scope)
     ignored = view.repo.ignored(list(changed))
+    named = [top for top in scope if top not in layout.folders]
     return {
         path: entry
         for path, entry in changed.items()
         if path not in ignored
         and path.rpartition("/")[2] != ".env"
         and not places.is_index(layout, path)
+        # A vault shares its folder with Obsidian's settings, and perhaps with code.
+        and (not layout.vault or layout.holds(path) or within(path, named or [layout.state]))
     }
 
 

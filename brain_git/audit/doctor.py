@@ -96,6 +96,12 @@ def _checks(view: View, history: Run) -> list[Check]:
             "Dotted index files",
             lambda: conventions.dotted_files(view),
         ),
+        Check(
+            conventions.IN_PLACE,
+            "The listed documents are there",
+            "Listed documents missing",
+            lambda: conventions.documents(view),
+        ),
         Check(links.CHECK, "Links resolve", "Bad links", lambda: links.check(view)),
         Check(index.CHECK, "Indexes are up to date", "Stale indexes", lambda: _stale_indexes(view)),
         Check(

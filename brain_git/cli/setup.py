@@ -10,6 +10,11 @@ from brain_git.cli import options, output
 from brain_git.setup.personal import QUESTIONS
 
 _FLAGS = (
+    click.option(
+        "--vault/--no-vault",
+        default=None,
+        help="Take every note for a page where it is. The default where there is .obsidian/.",
+    ),
     click.option("--no-wire", is_flag=True, help="Leave CLAUDE.md and AGENTS.md alone."),
     options.agents,
     click.option(

@@ -12,8 +12,9 @@ from brain_git.formats.text import decode
 from brain_git.git.entries import read_disk
 from brain_git.git.index import hooks_folder
 from brain_git.git.repository import Repository
+from brain_git.git.snapshot import WorkTree
 from brain_git.store import places
-from brain_git.store.layout import CLAUDE_SKILLS, PREFERENCES, Layout
+from brain_git.store.layout import CLAUDE_SKILLS, PREFERENCES, Layout, configured
 
 _EARLIER = "pre-commit.before-git-brain"
 _REPLACED = "pre-commit.brain-md"
@@ -93,7 +94,8 @@ def guest_layout(repo: Repository) -> Layout | None:
     if (root := repo.config.get("brain.hook.root")) is None:
         return None
     personal = repo.flag("brain.hook.personal")
-    return Layout("" if root == "." else root, personal=personal, redirected=True)
+    bare = Layout("" if root == "." else root, personal=personal, redirected=True)
+    return configured(bare, WorkTree(repo))
 
 
 def _watch(repo: Repository, layout: Layout) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from brain_git.errors import UsageError
 from brain_git.formats import dates
 from brain_git.formats.page import TOUCHED
-from brain_git.formats.text import count, one_line, printable
+from brain_git.formats.text import count, one_line, printable, some
 from brain_git.git import revisions
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.knowledge.diary.agenda import agenda
@@ -30,6 +30,8 @@ _SURELY_SHOWN = 400
 _MAX_PAGES = 200
 _DUE_WITHIN_DAYS = 3
 _BOOT_ORDER = ("soul", "user", "domain", "brain")
+_MEMORY = ("memory", "activecontext", "projectbrief", "progress")
+"""Where Claude Code's memory folder and Cline's memory bank begin."""
 _HEADING = re.compile(r"^#{1,3}(?= )", re.M)
 _TITLE = re.compile(r"\A\s*# .*")
 _MORE = """\
@@ -105,6 +107,7 @@ def brief(view: View, hits: Sequence["Hit"] | None, budget: int, notes: list[str
         (3, "", _foundations(view, found or ())),
         (1, "## Due", _due(view, notes)),
         (4, f"## {heading}", list(pages.values())),
+        (1, "## Documents", _documents(view) if found is None else []),
     ]
     closing = _MORE + _IF_STALE if stale_paths else _MORE
     text, shown = fit(min(budget, sys.maxsize), opening, groups, closing)
@@ -154,6 +157,23 @@ def _foundations(view: View, found: Sequence[str]) -> list[Piece]:
     ]
 
 
+def _documents(view: View) -> list[Piece]:
+    """What is read in place: an agent's memory, then the decisions that hold, newest first."""
+    if not (rows := view.catalog.with_role(["document"]) if view.layout.documents else []):
+        return []
+    memory = [row for row in rows if row.name in _MEMORY and "memory" in row.path.lower()]
+    memory.sort(key=lambda row: _MEMORY.index(row.name))
+    decisions = [row for row in reversed(rows) if row.category == "decision" and not row.retired]
+    lines = [
+        f"- {row.path}: {row.title}"
+        + ("" if row.status in ("active", "accepted") else f" ({row.status})")
+        for row in [*memory, *decisions]
+    ]
+    total = f"{count(len(rows), 'document')} in {some(view.layout.documents, 4)}"
+    head = f"{one_line(total)}; search finds them, and `read-page PATH` prints one."
+    return [Piece(head, "\n".join(one_line(line, 200) for line in lines))]
+
+
 def _due(view: View, notes: list[str]) -> list[Piece]:
     due = agenda(view, days=_DUE_WITHIN_DAYS, notes=notes)
     labelled = (("today", due.today), ("late", due.late[::-1]), ("coming", due.coming))
@@ -168,10 +188,14 @@ def _due(view: View, notes: list[str]) -> list[Piece]:
 
 def _page(view: View, row: Row, hit: "Hit | None", is_stale: bool, has_namesake: bool) -> Piece:
     """A long page may be cut before the place that a search found, so that place comes first."""
-    marks = " (draft)" if row.status == "draft" else ""
+    is_unsettled = row.category == "decision" and row.status not in ("active", "accepted")
+    marks = f" ({one_line(row.status, 40)})" if row.status == "draft" or is_unsettled else ""
     if is_stale:
         marks += " (STALE)"
-    if has_namesake or row.role != "page":  # Then its id is not enough for `read-page`.
+    if has_namesake or row.role not in (
+        "page",
+        "document",
+    ):  # Then its id is not enough for `read-page`.
         marks += f" ({one_line(row.path)})"
     text = _prose(view, row)
     if (

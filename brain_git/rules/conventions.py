@@ -1,16 +1,22 @@
 """The conventions for a brain's files. Breaking most of them is only a warning."""
 
 import posixpath
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 
 from brain_git.findings import Finding
-from brain_git.formats import diary
+from brain_git.formats import diary, yaml_read
+from brain_git.formats.text import fold
+from brain_git.formats.yaml_write import key_line
+from brain_git.git.entries import within
 from brain_git.rules import structure
-from brain_git.store.layout import DOCUMENTS, ROOT_PAGES
-from brain_git.store.rows import Row
+from brain_git.store.layout import DOCUMENTS, ROOT_PAGES, plain_path, read_settings
+from brain_git.store.rows import Row, project_names
 from brain_git.store.view import View
 
 BOOT, FOLDERS, PROJECTS, DOTTED = "boot", "folder-index", "diary-project", "dotted-files"
+
+IN_PLACE = "documents"
 
 _BOOT_FILES = ("brain.md", "soul.md", "user.md")
 _INDEXES = ("index.md", "index.yaml")
@@ -88,6 +94,46 @@ def diary_projects(view: View) -> Iterator[Finding]:
         if not row.broken and not diary.project(row.fields):
             hint = "add `project:` to its header"
             yield Finding(PROJECTS, "warn", row.path, 1, "the entry names no project", hint)
+    yield from lost_projects(view)
+
+
+def lost_projects(view: View, _paths: Collection[str] | None = None) -> list[Finding]:
+    """One warning for each project that entries name and no page answers to."""
+    entries = defaultdict(list)
+    for row in view.catalog.with_role(["diary"]):
+        if name := diary.project(row.fields):
+            entries[fold(name)].append(row.path)
+    pages = view.catalog.with_role(["page"]) if entries else []
+    known = {name for row in pages for name in project_names(row)}
+    return [
+        Finding(
+            PROJECTS,
+            "warn",
+            paths[0],
+            1,
+            f"the diary names the project {name}, which has no page",
+            f"if it was renamed, add `aliases: [{name}]` to its header",
+        )
+        for name, paths in entries.items()
+        if name not in known
+    ]
+
+
+def documents(view: View) -> Iterator[Finding]:
+    """Each folder that the settings list should be in the repository, and have documents."""
+    path = view.layout.settings
+    listed = yaml_read.as_list(read_settings(view.layout, view.snapshot).get("documents"))
+    found = [row.path for row in view.catalog.with_role(["document"])] if listed else []
+    for typed in listed:
+        if not (folder := plain_path(typed)):
+            problem = "is outside the repository"
+        elif not any(within(document, [folder]) for document in found):
+            problem = "has no Markdown to read"
+        else:
+            continue
+        line = key_line(view.text(path) or "", "documents")
+        hint = "give each folder's path from the top of the repository"
+        yield Finding(IN_PLACE, "warn", path, line, f"documents: {typed} {problem}", hint)
 
 
 def dotted_files(view: View) -> Iterator[Finding]:

@@ -7,7 +7,17 @@ from functools import partial
 from brain_git.findings import Finding
 from brain_git.git.entries import Difference, within
 from brain_git.git.repository import Repository
-from brain_git.rules import append_only, claims, hygiene, kinds, links, opaque, secrets, structure
+from brain_git.rules import (
+    append_only,
+    claims,
+    conventions,
+    hygiene,
+    kinds,
+    links,
+    opaque,
+    secrets,
+    structure,
+)
 from brain_git.store import places
 from brain_git.store.change import Change
 from brain_git.store.view import View
@@ -79,6 +89,7 @@ def _flaws(before: View, after: View, changed: Difference) -> list[Finding]:
         *_brought_in(hygiene.conflicts, before, after, own),
         *_brought_in(kinds.check, before, after, own),
         *new_bad_links(before, after, own),
+        *([] if all(own.values()) else _brought_in(conventions.lost_projects, before, after, own)),
         *structure.forgive_notes(after, claims.judge(before, after, own)),
     ]
 

@@ -28,6 +28,7 @@ class Setup(Part):
         pre_commit: bool = False,
         source: str | None = None,
         answers: Mapping[str, str] | None = None,
+        vault: bool | None = None,
     ) -> Result:
         """Make a brain or adopt the one that is there, in one commit. Safe to repeat.
 
@@ -37,9 +38,10 @@ class Setup(Part):
             pre_commit: Add the hooks to `.pre-commit-config.yaml`.
             source: The git URL of this program, as `URL[@REF]`, for those two.
             answers: A personal brain's onboarding answers, by the names of `setup`'s flags.
+            vault: Take every note for a page where it is. By default, if there is `.obsidian/`.
         """
         options = init.InitOptions(
-            personal, wire, agents, replace_manual, github, pre_commit, source, answers or {}
+            personal, wire, agents, replace_manual, github, pre_commit, source, answers or {}, vault
         )
         return init.init(self._workspace, options)
 

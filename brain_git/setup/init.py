@@ -10,7 +10,7 @@ from brain_git.errors import BrainError
 from brain_git.git.entries import within
 from brain_git.git.snapshot import Snapshot
 from brain_git.knowledge.pages.roots import new_root
-from brain_git.setup import manual, personal, wire
+from brain_git.setup import adoption, manual, personal, wire
 from brain_git.skills import builtin, unfinished
 from brain_git.store.agents import Agent
 from brain_git.store.change import Change, Result
@@ -41,12 +41,16 @@ class InitOptions:
     pre_commit: bool = False
     source: str | None = None
     answers: Mapping[str, str] = field(default_factory=dict)
+    vault: bool | None = None
 
 
 def init(workspace: Workspace, options: InitOptions) -> Result:
     named = in_use.named(options.agents)  # Refuse an unknown agent before anything is written.
-    if options.personal and not workspace.layout.personal:
-        _become_personal(workspace)
+    vault = adoption.vault_folder(workspace.view(), asked=options.vault, personal=options.personal)
+    if (options.personal or vault) and not workspace.layout.personal:
+        _become_personal(workspace, is_vault=bool(vault))
+    settings = adoption.new_settings(workspace.view(), vault, asked=options.vault)
+    workspace.layout = adoption.layout_with(workspace.view(), settings)
     together = workspace.home is workspace.repo
     agents = named or (_detect(workspace) if options.wire else [])
 
@@ -60,6 +64,7 @@ def init(workspace: Workspace, options: InitOptions) -> Result:
 
     def everything(view: View) -> Change:
         change = _brain_files(view, options, agents)
+        change.include(adoption.record(view.after(change), settings))
         if workspace.commits:
             unfinished.hold_back(view, change)
         if together:
@@ -67,7 +72,7 @@ def init(workspace: Workspace, options: InitOptions) -> Result:
         return change
 
     done = workspace.write(everything, reindex=True, adopt=True)
-    notes = list(done.notes)
+    notes = list(done.notes) + (adoption.summary(workspace.view()) if settings else [])
     if done.paths and agents[1:] and not named:
         notes.append(f"wired {', '.join(agent.title for agent in agents)}; --agent chooses others")
     if not together:
@@ -93,9 +98,9 @@ def _detect(workspace: Workspace) -> list[Agent]:
     return list({agent.name: agent for agent in found}.values())
 
 
-def _become_personal(workspace: Workspace) -> None:
-    layout = workspace.layout
-    if workspace.view().has_brain():
+def _become_personal(workspace: Workspace, *, is_vault: bool) -> None:
+    layout, view = workspace.layout, workspace.view()
+    if view.is_populated() if is_vault else view.has_brain():  # A vault may have a `brain/`.
         raise BrainError(
             f"this repository already has a project brain in {layout.root or '.'}/",
             "give a personal brain a repository of its own",
@@ -155,7 +160,7 @@ def _untracked_brain(view: View) -> Change:
         return change
     for path, entry in view.snapshot.overlay(layout.folders, ignored=False).items():
         private = posixpath.basename(path).startswith(".env") or path in _local_files(layout)
-        if entry and not private and not committed.exists(path):
+        if entry and layout.holds(path) and not private and not committed.exists(path):
             change.write(path, view.snapshot.read(path) or b"", mode=entry.mode)
     return change
 

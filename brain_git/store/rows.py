@@ -235,6 +235,11 @@ def declared_type(row: Row) -> str:
     return yaml_read.as_text(fields.get("type") or fields.get("category")).strip().lower()
 
 
+def project_names(row: Row) -> set[str]:
+    """What diary entries may call a project, folded. One renamed by hand keeps its header's id."""
+    return {fold(name) for name in (row.id, row.alias, *row.alias_list) if name}
+
+
 def is_project(layout: Layout, row: Row) -> bool:
     """An entity of the kind `projects`, or any whose header calls it a project."""
     if row.role != "page" or not (is_entity(layout, row.path) or layout.is_note(row.path)):

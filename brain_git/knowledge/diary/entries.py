@@ -1,7 +1,6 @@
 """The diary as data. An entry's state is derived from its date and its boxes, never stored."""
 
 import datetime
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from brain_git import progress
@@ -37,10 +36,6 @@ class DiaryEntry(NamedTuple):
 def entries(view: View, notes: list[str] | None = None) -> list[DiaryEntry]:
     """Every entry, oldest first. `notes` gains a line for each file that had to be left out."""
     return _read(view, view.catalog.with_role(["diary"]), [] if notes is None else notes)
-
-
-def of_project(found: Iterable[DiaryEntry], project: str) -> list[DiaryEntry]:
-    return [entry for entry in found if fold(entry.project or "") == fold(project)]
 
 
 def find(view: View, name: str) -> DiaryEntry:

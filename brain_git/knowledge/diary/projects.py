@@ -8,12 +8,11 @@ from typing import NamedTuple
 from brain_git.errors import AmbiguousError, NotFoundError, suggest
 from brain_git.formats import diary
 from brain_git.formats.text import fold, slug
-from brain_git.knowledge.diary import entries
 from brain_git.knowledge.diary.entries import PENDING, DiaryEntry
 from brain_git.knowledge.pages import read
 from brain_git.knowledge.pages.read import PageContent, PageInfo
 from brain_git.store.resolver import edges
-from brain_git.store.rows import Row, is_project
+from brain_git.store.rows import Row, is_project, project_names
 from brain_git.store.view import View
 
 
@@ -54,6 +53,8 @@ def find(view: View, name: str) -> Row:
                     f"several projects are called {name!r}", f"say which: {' or '.join(ids)}"
                 )
             return found[0]
+    if found := [row for row in known if wanted in project_names(row)]:
+        return found[0]
     category = "projects" if view.layout.personal else "project"
     make = f"make it with `git brain create-page --category {category} --title TITLE`"
     raise NotFoundError(
@@ -65,14 +66,26 @@ def select(view: View, found: list[DiaryEntry], project: str | None) -> list[Dia
     """The entries of one project, or all for None. A project that entries name needs no page."""
     if project is None:
         return found
-    return entries.of_project(found, project) or entries.of_project(found, find(view, project).id)
+    named = [entry for entry in found if fold(entry.project or "") == fold(project)]
+    ids = _ids(view)
+    if named and fold(project) not in ids:
+        return named
+    wanted = ids.get(fold(project)) or fold(find(view, project).id)
+    return [entry for entry in found if ids.get(fold(entry.project or "")) == wanted]
+
+
+def _ids(view: View) -> dict[str, str]:
+    """The folded id of the project that each name means. An id goes before another's old name."""
+    known = rows(view)
+    names = {name: fold(row.id) for row in known for name in project_names(row)}
+    return names | {fold(row.id): fold(row.id) for row in known}
 
 
 def overview(view: View, found: list[DiaryEntry]) -> list[ProjectInfo]:
-    due = defaultdict(list)
+    due, ids = defaultdict(list), _ids(view)
     for entry in found:
         if entry.state in PENDING:
-            due[fold(entry.project or "")].append(entry.date)
+            due[ids.get(fold(entry.project or ""))].append(entry.date)
     projects = []
     for row in rows(view):
         days = due[fold(row.id)]
@@ -83,12 +96,13 @@ def overview(view: View, found: list[DiaryEntry]) -> list[ProjectInfo]:
 
 def gather(view: View, name: str, found: list[DiaryEntry]) -> Project:
     project = find(view, name)
-    own_entries = entries.of_project(found, project.id)
+    own_entries = select(view, found, project.id)
     pages = view.catalog.with_role(["page"])
     folder = posixpath.dirname(project.path) + "/" if project.path.endswith("/index.md") else None
     own = {project.path, *(row.path for row in pages if folder and row.path.startswith(folder))}
     sources = own | {entry.path for entry in own_entries}
-    tied = own | {row.path for row in pages if fold(diary.project(row.fields)) == fold(project.id)}
+    names = project_names(project)
+    tied = own | {row.path for row in pages if fold(diary.project(row.fields)) in names}
     for source, target in edges(view.catalog, view.resolver):
         if source in sources:
             tied.add(target)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 
 from brain_git.errors import BrainError, FormatError, UsageError
-from brain_git.formats import canvas, diary, frontmatter, links
+from brain_git.formats import canvas, diary, frontmatter, links, yaml_read
 from brain_git.formats.links import Link
 from brain_git.formats.page import Page
 from brain_git.formats.text import fold
@@ -192,9 +192,11 @@ def _with_links(view: View, paths: list[str]) -> Iterator[tuple[str, tuple[Page,
 def _renamed_projects(view: View, moves: Mapping[str, str]) -> dict[str, str]:
     """The new id of each project that gets one, by its folded old id."""
     return {
-        fold(row.id): page_id(moves[row.path])
+        name: page_id(moves[row.path])
         for row in view.catalog.at(moves)
         if is_project(view.layout, row) and page_id(moves[row.path]) != row.id
+        for name in (fold(row.id), fold(yaml_read.as_text(row.fields.get("id"))))
+        if name
     }
 
 
