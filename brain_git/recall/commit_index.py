@@ -1,0 +1,105 @@
+"""The commit index: what is searched of each commit, and how the index follows the branch.
+
+It holds one branch at a time. When the tip moves, the ids are listed again, and only the commits
+that came or went are read or dropped.
+"""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
+from typing import TypeVar
+
+from brain_git import progress
+from brain_git.formats.text import digest
+from brain_git.git import patches, revisions
+from brain_git.git.patches import Patch
+from brain_git.git.repository import Repository
+from brain_git.recall import commits, words
+from brain_git.store.commits import CommitTables, Fields, StoredCommit, database
+
+T = TypeVar("T")
+
+_COMMITS_PER_BATCH = 500
+_MOST_NAMES = 200
+_MOST_BYTES = 200_000
+_NAME = re.compile(rb"[A-Za-z][A-Za-z0-9]{2,40}")
+
+
+class TooManyUnreadError(Exception):
+    """Bringing the index up to date would take longer than the caller wants to wait."""
+
+
+class CommitIndex:
+    def __init__(self, repo: Repository, tip: str, notes: list[str]) -> None:
+        self.repo, self.tip = repo, tip
+        self._notes = notes
+        self._limit = commits.most_commits(repo)
+
+    def run(self, work: Callable[[CommitTables], T], most_unread: int | None = None) -> T:
+        """Run `work` while the tables mirror the branch."""
+
+        def refreshed(tables: CommitTables) -> T:
+            self._refresh(tables, most_unread)
+            if tables.notes()["is_cut"]:
+                self._notes.append(
+                    f"only the latest {self._limit:,} commits were searched; "
+                    f"`git config brain.maxCommits {2 * self._limit}` raises the limit"
+                )
+            return work(tables)
+
+        return database(self.repo).run(lambda connection: refreshed(CommitTables(connection)))
+
+    def _refresh(self, tables: CommitTables, most_unread: int | None) -> None:
+        partial = revisions.clone_filter(self.repo)
+        edges = sorted(revisions.shallow_edges(self.repo))
+        state = digest(ascii([self.tip, self._limit, edges, partial]).encode())
+        notes = tables.notes()
+        if notes.get("state") == state:
+            return
+        graph = patches.graph(self.repo, self.tip, self._limit + 1)
+        is_cut = len(graph) > self._limit
+        wanted = commits.arrivals(self.repo, dict(islice(graph.items(), self._limit)))
+        seen = tables.seen()
+        # A clone that is no longer partial has more to say of every commit.
+        current = dict(seen.items() & wanted.items()) if notes.get("filter") == partial else {}
+        unread = [id for id in wanted if id not in current]
+        if most_unread is not None and len(unread) > most_unread:
+            raise TooManyUnreadError
+        tables.forget(seen.keys() - current.keys())
+        waiting = progress.track(unread, "Indexing commits", len(unread))
+        while batch := {id: wanted[id] for id in islice(waiting, _COMMITS_PER_BATCH)}:
+            tables.add(batch, list(self._read(batch)))
+        tables.note(state=state, filter=partial, is_cut="yes" if is_cut else "")
+
+    def _read(self, arrived: dict[str, str]) -> Iterator[tuple[StoredCommit, Fields]]:
+        found = list(filter(commits.is_authored, patches.read(self.repo, list(arrived))))
+        whole = [commit for commit in found if arrived[commit.id] != commits.EDGE]
+        names = {id: _names(patch) for id, patch in patches.patches(self.repo, whole)}
+        kept = commits.with_merges(self.repo, found, arrived)
+        split = [[*map(_split, _texts(commit)), names.get(commit.id, [])] for commit in kept]
+        analyser = words.Analyser()
+        analyser.learn(chain.from_iterable(chain.from_iterable(split)))
+        for commit, fields in zip(kept, split, strict=True):
+            yield commit, Fields(*map(analyser.line, fields))
+
+
+def _split(text: str) -> list[str]:
+    return words.split(words.composed(text))
+
+
+def _texts(commit: StoredCommit) -> tuple[str, str, str, str]:
+    """A folder counts once, however many of its files changed."""
+    parts = (posixpath.splitext(path)[0].split("/") for path in commit.paths.splitlines())
+    paths = " ".join(dict.fromkeys(chain.from_iterable(parts)))
+    return commit.subject, commit.reason, commit.merge, paths
+
+
+def _names(patch: Patch) -> list[str]:
+    """The words that a commit brought in or took out, and those of the functions that it touched."""
+    added, removed, places = (
+        Counter(_NAME.findall(b" ".join(lines)[:_MOST_BYTES])) for lines in patch
+    )
+    changed = (added - removed) + (removed - added) + Counter(places.keys())
+    return [name.decode() for name, _ in changed.most_common(_MOST_NAMES)]
