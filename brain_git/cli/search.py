@@ -1,17 +1,19 @@
 """Finding what the brain knows: `search`, `why`, `links` and `timeline`."""
 
-import re
-from collections.abc import Sequence
-
 import click
 
 from brain_git.brain import Brain
 from brain_git.cli import options, output
-from brain_git.cli.output import Piece, Styled
-from brain_git.errors import UsageError
+from brain_git.cli.commits import highlighted, print_commits, print_leads, print_section
+from brain_git.cli.output import Styled
+from brain_git.errors import NotFoundError, UsageError
 from brain_git.formats.text import one_line
+from brain_git.recall.search import Hit
+from brain_git.recall.why import Explanation
 
 _NO_PAGES = ("root", "diary", "skill", "guide")
+_FEW = 3
+"""A search that finds fewer pages than this also shows up to this many commits."""
 _SAYS = {"covers": "covers {}", "entry": "an entry names {}: {}", "text": "its text names {}"}
 
 
@@ -21,6 +23,7 @@ _SAYS = {"covers": "covers {}", "entry": "an entry names {}: {}", "text": "its t
 @click.option("--category", help="Only this category or wiki kind, or root, diary or skill.")
 @click.option("--tag", help="Only pages with this tag.")
 @click.option("--history", is_flag=True, help="Also search timelines and archived pages.")
+@click.option("--commits", is_flag=True, help="Search this branch's commits instead.")
 def search(
     brain: Brain,
     words: tuple[str, ...],
@@ -28,17 +31,46 @@ def search(
     category: str | None,
     tag: str | None,
     history: bool,
+    commits: bool,
 ) -> None:
     """Find pages by keywords or by a question.
 
     It reads pages, root pages, the wiki, the diary and the installed skills' descriptions. A phrase
     in double quotes must occur as it is: git brain search '"at least once"' delivery
+
+    If it finds little, a few commits follow. Searching commits needs no brain.
     """
     query = " ".join(words)
-    hits = brain.recall.search(query, limit=limit, category=category, tag=tag, history=history)
+    if commits:
+        if category or tag or history:
+            raise UsageError(
+                "--category, --tag and --history are about pages", "leave them out, or --commits"
+            )
+        print_commits(brain.recall.search_commits(query, limit=limit), "(no commit matches)")
+        return
+    adds_commits = not (output.mode.json or category or tag)
+    try:
+        hits = brain.recall.search(query, limit=limit, category=category, tag=tag, history=history)
+    except NotFoundError as error:
+        if not (adds_commits and (found := brain.recall.search_commits(query, limit=limit))):
+            raise
+        print_section("From the commit history", found, first=True)
+        output.note(f"{error.message}; {error.hint}")
+        return
     if output.mode.json:
         output.json(hits)
         return
+    _print_hits(hits)
+    found = []
+    if adds_commits and sum(not hit.via for hit in hits) < min(limit, _FEW):
+        found = brain.recall.search_commits(query, limit=min(limit, _FEW), wait=False)
+    if not hits:
+        more = "" if history else "; --history also searches timelines and archived pages"
+        output.line(f"({'no page' if found else 'nothing'} matches{more})")
+    print_section("From the commit history (--commits shows more)", found)
+
+
+def _print_hits(hits: list[Hit]) -> None:
     for hit in hits:
         where = "" if hit.where == "current" else hit.where
         is_telling = hit.status == "draft" or hit.category == "decision" or where == "archived"
@@ -50,27 +82,53 @@ def search(
         if hit.category in _NO_PAGES:
             output.line(Styled(f"  {one_line(hit.path)}", "dim"))
         if hit.snippet:
-            output.line("  ", *_highlighted(hit.snippet, hit.matched))
-    if not hits:
-        more = "" if history else "; --history also searches timelines and archived pages"
-        output.line(f"(nothing matches{more})")
+            output.line("  ", *highlighted(hit.snippet, hit.matched))
 
 
 @options.reader("why", "Recall")
-@click.argument("paths", metavar="[PATH]...", nargs=-1)
+@click.argument("paths", metavar="[PATH[:LINE|::NAME]]...", nargs=-1)
 @click.option("--staged", is_flag=True, help="The files that are staged for the next commit.")
-def why(brain: Brain, paths: tuple[str, ...], staged: bool) -> None:
-    """Show the pages that explain a source file.
+@click.option("--commits", is_flag=True, help="Only the commits. In JSON, they replace the pages.")
+@click.option("-n", "--limit", type=int, metavar="N", help="At most N commits (5), or leads (10).")
+@click.option("--leads", is_flag=True, help="What in the history is worth a page.")
+def why(
+    brain: Brain,
+    paths: tuple[str, ...],
+    staged: bool,
+    commits: bool,
+    limit: int | None,
+    leads: bool,
+) -> None:
+    """Show the pages and commits that explain some code.
 
-    Those that cover it come first, then those that name it. Renames are followed. The exit status
-    is 0 whether or not there are any.
+    Pages that cover it come first, then those that name it, then the commits that wrote it, with
+    their reasons. Moves are followed, and reformatting is skipped. It needs no brain. The exit
+    status is 0 whether or not there are any.
     """
+    most = {} if limit is None else {"limit": limit}
+    if leads:
+        if paths or staged or commits:
+            raise UsageError("--leads is about the whole repository", "give it alone")
+        print_leads(brain.recall.leads(**most))
+        return
     if not (paths or staged):
-        raise UsageError("no file was named", "give a path, or --staged")
+        raise UsageError("no file was named", "give a path, --staged or --leads")
+    asked = " or ".join(output.first_few(paths)) or "a staged file"
+    if commits:
+        found = brain.recall.why_commits(*paths, staged=staged, **most)
+        print_commits(found, f"(no commit explains {asked})")
+        return
     pages = brain.recall.why(*paths, staged=staged)
     if output.mode.json:
         output.json(pages)
         return
+    _print_pages(pages, with_files=staged or len(paths) > 1)
+    if not pages:
+        output.line(f"(no page covers or names {asked})")
+    print_section("From the commit history", brain.recall.why_commits(*paths, **most))
+
+
+def _print_pages(pages: list[Explanation], *, with_files: bool) -> None:
     for page in pages:
         output.page_heading(page.id, page.title, "stale" if page.stale else "")
         if page.summary:
@@ -79,12 +137,8 @@ def why(brain: Brain, paths: tuple[str, ...], staged: bool) -> None:
             [_SAYS[way].format(name, detail) for way, name, detail in page.reasons]
         ):
             output.line(Styled(f"  {one_line(reason, 160)}", "dim"))
-        if staged or paths[1:]:
+        if with_files:
             output.line(Styled(f"  for {', '.join(output.first_few(page.files))}", "dim"))
-    if not pages:
-        output.line(
-            f"(no page covers or names {' or '.join(output.first_few(paths)) or 'a staged file'})"
-        )
 
 
 @options.reader("links", "Recall")
@@ -144,11 +198,3 @@ def timeline(
                 output.line(Styled(f"  {label}: {one_line(text)}", "dim"))
     if not events:
         output.line("(no entries match)" if kind or since or until else "(no entries yet)")
-
-
-def _highlighted(text: str, words: Sequence[str]) -> list[Piece]:
-    if not words:
-        return [text]
-    either = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-    parts = re.split(f"({either})", text)
-    return [Styled(part, "green") if n % 2 else part for n, part in enumerate(parts)]

@@ -7,7 +7,9 @@ MAX_CHARACTERS = 20_000
 """Of a body, no more than this is read."""
 
 _BOT = re.compile(r"\[bot\]|(?:^|[ _.-])(?:ro)?bot$|^(?:dependabot|renovate|github.actions)", re.I)
-_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|!\[[^\]\n]*\]\([^)\n]*\)|</?(?:details|summary|p|br)>", re.S)
+_HIDDEN = re.compile(
+    r"<!--.*?(?:-->|\Z)|!\[[^\]\n]*\]\([^)\n]*\)|</?(?:details|summary|p|br)>", re.S
+)
 _BOILERPLATE = re.compile(
     r"""^[ \t]*(?:
         [-*+][ ]\[[ x]\].*                                  # a template's checklist
@@ -15,8 +17,8 @@ _BOILERPLATE = re.compile(
       | \*\*[\w /&?'-]{1,40}:?\*\*:?
       | (?:summary|description|test[ ]plan|checklist):?
       | [-=_*]{3,}
-      | (?:[\w-]+-(?:by|id|on|to|revid)|cc|reviewers?|subscribers|pr-url|differential[ ]revision
-          |brain-[\w-]+):[ ].*                              # who and where, but not why
+      | (?:[\w-]+-(?:by|id|on|to|revid)|cc|reviewers?|subscribers|pr-url
+          |differential[ ]revision):[ ].*                              # who and where, but not why
       | \(cherry[ ]picked[ ]from[ ].*
       | see[ ]merge[ ]request[ ].*
       | \W*generated[ ]with[ ]\[.*
@@ -31,20 +33,20 @@ _POINTERS = re.compile(
 )
 _MERGE = re.compile(r"Merge (?:pull request #(\d+) from [^/\s]*/?(\S*)|(?:\S+ )?branch '([^']*)')")
 _REVERTED_ID = re.compile(
-    r"^(?:this )?reverts?:? (?:commit )?([0-9a-f]{7,64})\b|\bthis reverts commit ([0-9a-f]{7,64})\b",
-    re.I | re.M,
+    r"(?:^reverts?:? (?:commit )?|\bthis reverts commit )([0-9a-f]{7,64})\b", re.I | re.M
 )
 _REVERTED_SUBJECT = re.compile(r'revert(?: "(.+)"|: (.+?))(?: \(#\d+\))?$', re.I)
 _PULL_REQUEST = re.compile(r" \(#\d+\)$")
 _LAYOUT = re.compile(
-    r"^style(?:\(.*\))?: |\bre-?(?:format|indent)(?:ted|ting|ed)?\b(?: with| all| the code| code|$)"
-    r"|^(?:\w+: )?(?:apply|run|ran|use|format(?:ted)?(?: \w+)? with) "
-    r"(?:black|prettier|gofmt|rustfmt|cargo fmt|clang-format|ktlint|spotless|isort|ruff format)\b",
+    r"^style(?:\(.*\))?: "
+    r"|^(?:\w+: )?(?:re-?(?:format|indent)(?:ted)?(?: with| all| the code| code|$)"
+    r"|(?:apply|run|ran|format(?:ted)?(?: \w+)? with) (?:black|prettier|gofmt|rustfmt|cargo fmt"
+    r"|clang-format|ktlint|spotless|isort|ruff format)\b)",
     re.I,
 )
 _CHORE = re.compile(
-    r"^(?:chore|style|ci|build|docs?|tests?)\b|\b(?:typos?|spelling|lint\w*|flake8|pep ?8|whitespace"
-    r"|formatting|clean ?up|bump|changelog|release|(?:type )?annotations?|typing|type hints?)\b",
+    r"^(?:(?:chore|ci|build|docs?|tests?)[:(]|release\b|bump\b)|\b(?:typos?|spelling|lint\w*|flake8"
+    r"|pep ?8|formatting|clean ?up|changelog|type (?:annotations?|hints?)|typing)\b",
     re.I,
 )
 _BECAUSE = re.compile(
@@ -83,7 +85,7 @@ def undoes(subject: str, body: str) -> list[str]:
     found = _REVERTED_ID.findall(f"{subject}\n{body[:MAX_CHARACTERS]}")
     named = _REVERTED_SUBJECT.match(subject)
     by_title = [title(named[1] or named[2])] if named else []
-    return [(first or second).lower() for first, second in found] + by_title
+    return [id.lower() for id in found] + by_title
 
 
 def title(subject: str) -> str:

@@ -1,19 +1,28 @@
 """`Brain.recall`: search, context, and questions about links, code and the past."""
 
 import os
+from collections.abc import Sequence
 
+from brain_git.errors import UsageError
 from brain_git.formats.text import count
 from brain_git.git.revisions import commit_at
 from brain_git.knowledge.pages.read import PageContent, read, unreadable
-from brain_git.recall import confirm, links
+from brain_git.recall import commit_search, confirm, links
+from brain_git.recall.commit_index import CommitIndex, TooManyUnreadError
+from brain_git.recall.commit_search import CommitHit
+from brain_git.recall.commits import PastCommit, lacks
 from brain_git.recall.context import BUDGET, Briefing, brief, page_count
 from brain_git.recall.index import Index, is_quick
+from brain_git.recall.leads import Leads, leads
+from brain_git.recall.origins import origins
 from brain_git.recall.prompt import Fit, fitting
 from brain_git.recall.ranking import Scope
 from brain_git.recall.search import Hit, search, unused_filters
 from brain_git.recall.stale import StalePage, explain, stale
+from brain_git.recall.target import Target, locate
 from brain_git.recall.timeline import Event, timeline
-from brain_git.recall.why import Explanation, from_top, staged_code, why
+from brain_git.recall.why import Explanation, staged_code, why
+from brain_git.store.view import View
 from brain_git.write.workspace import Part, Workspace, operation, reader
 
 
@@ -46,6 +55,24 @@ class Recall(Part):
         scope = Scope(history, category, tag)
         if not (hits := search(index, query, limit, scope)):
             self._workspace.notes += unreadable(index.view) + unused_filters(index, scope)
+        return hits
+
+    def search_commits(self, query: str, *, limit: int = 10, wait: bool = True) -> list[CommitHit]:
+        """The commits of this branch that best match, by message, paths and changed names.
+
+        It needs no brain. Without `wait`, it gives none if thousands must first be indexed.
+        """
+        home, notes = self._workspace.home, self._workspace.notes
+        home.forget_config()
+        _check_limit(limit)
+        if not (tip := self._code_commit()):
+            return []
+        try:
+            hits = commit_search.search(CommitIndex(home, tip, notes, wait=wait), query, limit)
+        except TooManyUnreadError:
+            notes.append("`git brain search --commits` indexes the commits, and searches them too")
+            return []
+        notes += lacks(home)
         return hits
 
     def fitting(self, prompt: str) -> list[Fit]:
@@ -89,15 +116,39 @@ class Recall(Part):
         return events
 
     def why(self, *paths: str | os.PathLike[str], staged: bool = False) -> list[Explanation]:
-        """The pages that explain these files or folders, and with `staged` the staged files."""
-        index = Index(self._workspace.view(), self._workspace.notes)
-        start = self._workspace.start
-        asked = [from_top(index.view, start, os.fspath(path)) for path in paths]
-        changed = staged_code(index.view) if staged else []
-        if not (pages := why(index, self._tip(code=True), asked + changed)):
-            absent = (path for path in asked if not os.path.lexists(index.view.home.top / path))
-            self._workspace.notes += [f"there is no {path} in the work tree" for path in absent]
+        """The pages that explain these files or folders, and with `staged` the staged files.
+
+        `PATH:LINE` and `PATH::Name` leave out the pages about the file's other symbols.
+        """
+        view, notes = self._workspace.view(), self._workspace.notes
+        targets = self._targets(view, paths, staged)
+        pages = why(Index(view, notes), self._tip(code=True), targets) if view.has_brain() else []
+        if not pages:
+            asked = (target.path for target in targets[: len(paths)])
+            absent = (path for path in asked if not os.path.lexists(view.home.top / path))
+            notes += [f"there is no {path} in the work tree" for path in absent]
         return pages
+
+    def why_commits(
+        self, *paths: str | os.PathLike[str], staged: bool = False, limit: int = 5
+    ) -> list[PastCommit]:
+        """The commits that best explain the same code as `why` takes. It needs no brain."""
+        _check_limit(limit)
+        view = self._workspace.view()
+        targets = self._targets(view, paths, staged)
+        if not (targets and (tip := self._code_commit())):
+            return []
+        self._workspace.notes += lacks(view.home)
+        return origins(view, tip, targets, limit)
+
+    def leads(self, *, limit: int = 10) -> Leads:
+        """Reverts, the best explained commits, and the most changed code that no page covers."""
+        _check_limit(limit)
+        view = self._workspace.view()
+        if not (tip := self._code_commit()):
+            return Leads(0, 0, 0, [], [], [])
+        self._workspace.notes += lacks(view.home)
+        return leads(view, tip, limit)
 
     def stale(self) -> list[StalePage]:
         """The pages whose covered code has changed since they were last written or confirmed."""
@@ -114,6 +165,17 @@ class Recall(Part):
             found = self.search(words, limit=page_count(budget))
         return brief(self._workspace.view(), found, budget, self._workspace.notes)
 
+    def _targets(
+        self, view: View, paths: Sequence[str | os.PathLike[str]], staged: bool
+    ) -> list[Target]:
+        start, notes = self._workspace.start, self._workspace.notes
+        asked = [locate(view, start, os.fspath(path), notes) for path in paths]
+        return asked + [Target(path) for path in (staged_code(view) if staged else [])]
+
+    def _code_commit(self) -> str | None:
+        """The id of the commit that the code is at. None on an unborn branch."""
+        return self._workspace.home.resolve(self._tip(code=True))
+
     def _tip(self, *, code: bool = False) -> str:
         """The commit to read history from. `at` does not apply to code in another repository."""
         workspace = self._workspace
@@ -121,3 +183,8 @@ class Recall(Part):
             return "HEAD"
 
         return commit_at(workspace.repo, workspace.options.at)
+
+
+def _check_limit(limit: int) -> None:
+    if limit < 1:
+        raise UsageError("the limit is less than 1", "ask for at least one result")

@@ -14,16 +14,16 @@ from typing import TypeVar
 from brain_git import progress
 from brain_git.formats.text import digest
 from brain_git.git import patches, revisions
-from brain_git.git.patches import Patch
+from brain_git.git.patches import Hunk
 from brain_git.git.repository import Repository
 from brain_git.recall import commits, words
 from brain_git.store.commits import CommitTables, Fields, StoredCommit, database
 
 T = TypeVar("T")
 
-_COMMITS_PER_BATCH = 500
+_QUICK = 5000
+"""This many commits are read in a few seconds."""
 _MOST_NAMES = 200
-_MOST_BYTES = 200_000
 _NAME = re.compile(rb"[A-Za-z][A-Za-z0-9]{2,40}")
 
 
@@ -32,16 +32,16 @@ class TooManyUnreadError(Exception):
 
 
 class CommitIndex:
-    def __init__(self, repo: Repository, tip: str, notes: list[str]) -> None:
+    def __init__(self, repo: Repository, tip: str, notes: list[str], *, wait: bool) -> None:
         self.repo, self.tip = repo, tip
-        self._notes = notes
+        self._notes, self._wait = notes, wait
         self._limit = commits.most_commits(repo)
 
-    def run(self, work: Callable[[CommitTables], T], most_unread: int | None = None) -> T:
+    def run(self, work: Callable[[CommitTables], T]) -> T:
         """Run `work` while the tables mirror the branch."""
 
         def refreshed(tables: CommitTables) -> T:
-            self._refresh(tables, most_unread)
+            self._refresh(tables)
             if tables.notes()["is_cut"]:
                 self._notes.append(
                     f"only the latest {self._limit:,} commits were searched; "
@@ -51,7 +51,7 @@ class CommitIndex:
 
         return database(self.repo).run(lambda connection: refreshed(CommitTables(connection)))
 
-    def _refresh(self, tables: CommitTables, most_unread: int | None) -> None:
+    def _refresh(self, tables: CommitTables) -> None:
         partial = revisions.clone_filter(self.repo)
         edges = sorted(revisions.shallow_edges(self.repo))
         state = digest(ascii([self.tip, self._limit, edges, partial]).encode())
@@ -65,18 +65,18 @@ class CommitIndex:
         # A clone that is no longer partial has more to say of every commit.
         current = dict(seen.items() & wanted.items()) if notes.get("filter") == partial else {}
         unread = [id for id in wanted if id not in current]
-        if most_unread is not None and len(unread) > most_unread:
+        if len(unread) > _QUICK and not self._wait:
             raise TooManyUnreadError
         tables.forget(seen.keys() - current.keys())
         waiting = progress.track(unread, "Indexing commits", len(unread))
-        while batch := {id: wanted[id] for id in islice(waiting, _COMMITS_PER_BATCH)}:
+        while batch := {id: wanted[id] for id in islice(waiting, patches.AT_ONCE)}:
             tables.add(batch, list(self._read(batch)))
         tables.note(state=state, filter=partial, is_cut="yes" if is_cut else "")
 
     def _read(self, arrived: dict[str, str]) -> Iterator[tuple[StoredCommit, Fields]]:
         found = list(filter(commits.is_authored, patches.read(self.repo, list(arrived))))
         whole = [commit for commit in found if arrived[commit.id] != commits.EDGE]
-        names = {id: _names(patch) for id, patch in patches.patches(self.repo, whole)}
+        names = {id: _names(hunks) for id, hunks in patches.patches(self.repo, whole)}
         kept = commits.with_merges(self.repo, found, arrived)
         split = [[*map(_split, _texts(commit)), names.get(commit.id, [])] for commit in kept]
         analyser = words.Analyser()
@@ -96,10 +96,12 @@ def _texts(commit: StoredCommit) -> tuple[str, str, str, str]:
     return commit.subject, commit.reason, commit.merge, paths
 
 
-def _names(patch: Patch) -> list[str]:
-    """The words that a commit brought in or took out, and those of the functions that it touched."""
-    added, removed, places = (
-        Counter(_NAME.findall(b" ".join(lines)[:_MOST_BYTES])) for lines in patch
+def _names(hunks: list[Hunk]) -> list[str]:
+    """The words that a commit brought in or took out, and those of the functions that it is in."""
+    changed = Counter(_NAME.findall(b"".join(line for hunk in hunks for line in hunk.added)))
+    changed.subtract(
+        Counter(_NAME.findall(b"".join(line for hunk in hunks for line in hunk.removed)))
     )
-    changed = (added - removed) + (removed - added) + Counter(places.keys())
-    return [name.decode() for name, _ in changed.most_common(_MOST_NAMES)]
+    counts = Counter({name: abs(count) for name, count in changed.items() if count})
+    counts.update(dict.fromkeys(_NAME.findall(b"".join(hunk.place for hunk in hunks)), 1))
+    return [name.decode() for name, _ in counts.most_common(_MOST_NAMES)]

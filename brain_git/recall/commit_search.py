@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from brain_git.errors import UsageError
 from brain_git.recall import query, words
 from brain_git.recall.commit_index import CommitIndex
 from brain_git.recall.commits import PastCommit, Reverts
@@ -43,11 +42,7 @@ class _Term(NamedTuple):
     weight: float
 
 
-def search(
-    index: CommitIndex, text: str, limit: int, *, most_unread: int | None = None
-) -> list[CommitHit]:
-    if limit < 1:
-        raise UsageError("the limit is less than 1", "ask for at least one result")
+def search(index: CommitIndex, text: str, limit: int) -> list[CommitHit]:
     asked, limit = query.parse(text), min(limit, 1_000_000)
 
     def find(tables: CommitTables) -> list[CommitHit]:
@@ -57,14 +52,16 @@ def search(
         reverts = Reverts(index.repo, index.tip, tables.reverts())
         return [_hit(reverts.shown(commit), scores[commit], terms) for commit in best]
 
-    return index.run(find, most_unread)
+    return index.run(find)
 
 
 def _terms(tables: CommitTables, asked: Query, text: str) -> list[_Term]:
     """What to look for, the most telling first. `fooBar` is also looked for part by part."""
     analyser = words.Analyser()
     analyser.learn(typed := words.split(words.composed(text)))
-    shares: dict[Phrase, float] = {(part,): _PART for word in typed for part in analyser.parts(word)}
+    shares: dict[Phrase, float] = {
+        (part,): _PART for word in typed for part in analyser.parts(word)
+    }
     shares |= dict.fromkeys((one + two for one, two in pairwise(asked.phrases)), _TOGETHER)
     shares |= asked.extras | dict.fromkeys(asked.phrases, 1.0)
     total, _ = tables.totals()

@@ -1,5 +1,6 @@
 """The commits that can answer a question, as search, `why` and the leads all show them."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,10 +19,14 @@ MAX_COMMITS = 50_000
 EDGE = "edge"
 """The arrival of a commit at which a shallow clone is cut. It seems to add every file."""
 
-_MOST_PATHS = 20
 _LONGEST_REASON = 2000
 _PULL_REQUEST = 10
 """A merge of more commits than this is a release or a catch-up, and says nothing of any one."""
+_NOT_CODE = re.compile(
+    r"(?:^|/)(?:\.|(?:tests?|spec|__tests__|\w+Test|docs?|vendor|requirements)/|test_|[^./]*$)"
+    r"|[._-](?:test|spec|lock|min)\.|Tests?\.\w+$"
+    r"|\.(?:md|rst|txt|adoc|lock|sum|mod|json|ya?ml|toml|ini|cfg|xml|properties|gradle|png|svg|po)$"
+)
 
 
 @dataclass(frozen=True)
@@ -33,10 +38,15 @@ class PastCommit:
     author: str
     subject: str
     reason: str
-    """Its message after the subject, without boilerplate; else what its merge says."""
+    """Its message after the subject, without boilerplate, and what its merge adds."""
     paths: list[str]
-    """The first few files that it changed."""
+    """The files that it changed, up to 100, source code first."""
     reverted_by: str | None
+
+
+def is_source(path: str) -> bool:
+    """Whether a file looks like the product's source: not a test, a document or a setting."""
+    return not _NOT_CODE.search(path)
 
 
 def most_commits(repo: Repository) -> int:
@@ -97,10 +107,10 @@ def with_merges(
 
 
 def reason(commit: StoredCommit) -> str:
-    """Many teams give the reason in the pull request, which the merge repeats."""
+    """Its own, and what its merge adds. Many teams explain only in the pull request."""
     merged = message.without_origin(commit.merge).removeprefix(commit.subject).strip()
     if len(message.prose(merged)) > max(len(message.prose(commit.reason)), len(commit.subject)):
-        return f"{merged}\n\n{commit.reason}".strip()
+        return f"{commit.reason}\n\nMerged with: {merged}".strip()
     return commit.reason
 
 
@@ -137,7 +147,7 @@ class Reverts:
             commit.author,
             commit.subject,
             text[:_LONGEST_REASON] + ("…" if text[_LONGEST_REASON:] else ""),
-            commit.paths.splitlines()[:_MOST_PATHS],
+            sorted(commit.paths.splitlines(), key=is_source, reverse=True),
             self.of(commit),
         )
 

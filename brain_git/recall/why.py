@@ -1,23 +1,21 @@
 """`why`: the pages that explain a source file, under any name that it has had."""
 
-import os
 import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
-from brain_git.errors import UsageError
 from brain_git.git import revisions
 from brain_git.git.entries import within
 from brain_git.git.snapshot import Staged
-from brain_git.knowledge.pages import covers
+from brain_git.knowledge.pages import anchors, covers
 from brain_git.knowledge.pages.read import info
 from brain_git.recall import words
 from brain_git.recall.index import Index
 from brain_git.recall.stale import claims, stale
+from brain_git.recall.target import Target
 from brain_git.store.fulltext import FullText, phrase_pattern
 from brain_git.store.rows import ListedPage, Row
 from brain_git.store.view import View
@@ -25,7 +23,6 @@ from brain_git.store.view import View
 FOLLOW_UP_TO = 20
 """Each file's history is a walk of its own, so with more files only staged renames are followed."""
 
-_LINES = re.compile(r"(?:(?::|#L)\d+(?:-L?\d+)?)+$")
 _WAYS = ("covers", "entry", "text")
 
 
@@ -49,32 +46,14 @@ class Explanation(ListedPage):
     reasons: list[Reason]
 
 
-def from_top(view: View, start: Path, typed: str) -> str:
-    """A typed path, spelled from the repository's top.
-
-    It is looked for from `start`, then from the top. A line number at its end is dropped.
-    """
-    if not typed.strip() or "\0" in typed:
-        raise UsageError(f"{typed!r} is not a path", "name a file or a folder")
-    top = view.home.top
-    bare = _LINES.sub("", typed)
-    places = [folder / name for name in (typed, bare) for folder in (start, top)]
-    place = Path(os.path.normpath(next(filter(os.path.lexists, places), start / bare)))
-    if not place.is_relative_to(top):
-        place = place.resolve()
-    if not place.is_relative_to(top):
-        raise UsageError(f"{typed} is outside the repository", f"name a file below {top}")
-    return place.relative_to(top).as_posix()
-
-
 def staged_code(view: View) -> list[str]:
     changed = Staged(view.home, view.home.head().tree).overlay()
     return [path for path in changed if covers.is_code(view, path)]
 
 
-def why(index: Index, tip: str, paths: Sequence[str]) -> list[Explanation]:
+def why(index: Index, tip: str, targets: Sequence[Target]) -> list[Explanation]:
     """Pages that cover the files come first, the most specific ahead; then those that name them."""
-    view = index.view
+    view, paths = index.view, [target.path for target in targets]
     files = view.code.paths(ignored=False)
     names = _names(view, tip, paths, files)
     reasons: dict[Row, dict[Reason, set[str]]] = defaultdict(lambda: defaultdict(set))
@@ -82,12 +61,14 @@ def why(index: Index, tip: str, paths: Sequence[str]) -> list[Explanation]:
     for row, globs in claims(view).items():
         for glob in globs:
             for name in covers.select([glob], known):
-                reasons[row][Reason("covers", glob)] |= names[name]
+                if meant := _about(view, targets, names[name], covers.split(glob)[1]):
+                    reasons[row][Reason("covers", glob)] |= meant
     spellings = _spellings(names, paths, files)
     for row, candidates in _pages_that_name(index, list(spellings)).items():
         for name in candidates:
-            for reason in _mentions(view, row, name):
-                reasons[row][reason] |= spellings[name]
+            for reason, symbol in _mentions(view, row, name):
+                if meant := _about(view, targets, spellings[name], symbol):
+                    reasons[row][reason] |= meant
     stale_paths = {drift.path for drift in stale(view, [row.path for row in reasons])}
     found = [
         Explanation(
@@ -102,8 +83,24 @@ def why(index: Index, tip: str, paths: Sequence[str]) -> list[Explanation]:
     return sorted(found, key=lambda page: (_strength(page.reasons[0]), page.path))
 
 
-def _strength(reason: Reason) -> tuple[int, int]:
-    return _WAYS.index(reason.way), -len(covers.stem(reason.name))
+def _about(view: View, targets: Sequence[Target], files: set[str], symbol: str) -> set[str]:
+    """The files, without those in which the symbol lies outside the lines asked about."""
+    if not symbol:
+        return files
+
+    def holds(file: str) -> bool:
+        asked = [target.spans for target in targets if target.path == file]
+        if not (asked and all(asked)):
+            return True
+        lines = [span for spans in asked for span in spans]
+        return bool(anchors.matching([f"{file}::{symbol}"], file, view.code.read(file), lines))
+
+    return set(filter(holds, files))
+
+
+def _strength(reason: Reason) -> tuple[int, int, int]:
+    symbol = covers.split(reason.name)[1]
+    return _WAYS.index(reason.way), -len(covers.stem(reason.name)), -len(symbol)
 
 
 def _names(view: View, tip: str, paths: Sequence[str], files: list[str]) -> dict[str, set[str]]:
@@ -161,13 +158,15 @@ def _pages_that_name(index: Index, names: list[str]) -> dict[Row, list[str]]:
     return {row: by_path[row.path] for row in index.view.catalog.at(by_path)}
 
 
-def _mentions(view: View, row: Row, name: str) -> list[Reason]:
+def _mentions(view: View, row: Row, name: str) -> list[tuple[Reason, str]]:
+    """Each comes with the symbol of a `PATH::Name`, or with an empty one."""
     end = "" if name.endswith("/") else r"(?![\w/-]|\.\w)"
-    pattern = re.compile(rf"(?<![\w./-])(?:\.{{0,2}}/)*{re.escape(name)}{end}", re.ASCII)
+    symbol = r"(?:::(\w+(?:(?:\.|::)\w+)*))?"
+    pattern = re.compile(rf"(?<![\w./-])(?:\.{{0,2}}/)*{re.escape(name)}{end}{symbol}", re.ASCII)
     page = view.page_or_blank(row.path)
-    found = [
-        Reason("entry", name, f"{entry.get('time')[:10]} {entry.get('summary')}".strip())
-        for entry in reversed(page.entries)
-        if pattern.search(entry.text)
+    texts = [
+        (Reason("entry", name, f"{e.get('time')[:10]} {e.get('summary')}".strip()), e.text)
+        for e in reversed(page.entries)
     ]
-    return [*found, Reason("text", name)] if pattern.search(page.truth) else found
+    texts.append((Reason("text", name), page.truth))
+    return [(reason, found) for reason, text in texts for found in set(pattern.findall(text))]

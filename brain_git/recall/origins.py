@@ -1,0 +1,142 @@
+"""The second half of `why`: the few commits that explain a file, a symbol or some lines.
+
+Git's blame names the commits that wrote the code as it stands. It is asked again, past those, while
+they only reformat or are too few. Where it cannot answer, the log of the path does. No index is
+needed, so the first answer is as quick as any.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from brain_git.formats import message
+from brain_git.git import log, patches, revisions
+from brain_git.git.log import Commit
+from brain_git.git.patches import Hunk
+from brain_git.git.repository import Repository
+from brain_git.git.snapshot import WorkTree
+from brain_git.recall import commits
+from brain_git.recall.commits import PastCommit, Reverts
+from brain_git.recall.target import Target
+from brain_git.store.commits import StoredCommit
+from brain_git.store.view import View
+
+_TARGETS_TO_BLAME = 3
+_ROUNDS = 3
+_ENOUGH = 3
+_AUTHORS_OF_LINES = 60
+_LATEST = 300
+_THOROUGH_BYTES = 30_000
+_FOCUSED = 6
+"""A commit that changes more files than this says less about any one of them."""
+_SPACING = re.compile(rb"""[\s"'\\;]|,(?=\s*(?:[)\]}]|$))""")
+
+
+def origins(view: View, tip: str, targets: Sequence[Target], limit: int) -> list[PastCommit]:
+    """The best explained first."""
+    on_disk = isinstance(view.code, WorkTree)
+    history = _History(view.home, tip)
+    scores: dict[StoredCommit, float] = {}
+    unblamed = []
+    for target in targets:
+        data = view.code.read(target.path) if len(targets) <= _TARGETS_TO_BLAME else None
+        found = None if data is None else history.blamed(target, len(data), limit, on_disk)
+        if found is None:
+            unblamed.append(target.path)
+        scores |= found or {}
+    if unblamed:
+        scores = history.logged(unblamed, limit) | scores
+    if not scores:
+        return []
+    reverts = Reverts(
+        view.home, tip, map(commits.stored, patches.that_say(view.home, tip, "revert"))
+    )
+    best = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
+    return list(map(reverts.shown, best))
+
+
+class _History:
+    def __init__(self, repo: Repository, tip: str) -> None:
+        self._repo, self._tip = repo, tip
+        self._ignored = patches.ignored_revisions(repo)
+        self._arrived = commits.arrivals(repo, patches.graph(repo, tip, commits.most_commits(repo)))
+
+    def blamed(
+        self, target: Target, size: int, limit: int, on_disk: bool
+    ) -> dict[StoredCommit, float] | None:
+        """The score of each commit that wrote these lines. None if blame cannot tell."""
+        scores: dict[StoredCommit, float] = {}
+        passed, commit = set(self._ignored), None if on_disk else self._tip
+        for round in range(_ROUNDS):
+            thorough = bool(round or target.spans) or size < _THOROUGH_BYTES
+            blame = patches.blame(self._repo, target.path, commit, target.spans, passed, thorough)
+            if blame is None:
+                return scores or None
+            lines = Counter({id: n for id, n in blame.lines.items() if id not in passed})
+            found = patches.read(self._repo, [id for id, _ in lines.most_common(_AUTHORS_OF_LINES)])
+            known = {each.id for each in scores}
+            found = [each for each in found if each.id not in known]
+            weights = {id: count**0.4 for id, count in lines.items()}
+            new, noise = self._weigh(found, weights, blame.paths, limit)
+            is_mostly_noise = 3 * sum(lines[id] for id in noise) > lines.total()
+            # What was written over ranks below all that stands.
+            ceiling = min(scores.values(), default=0) if passed.issuperset(known) else 0
+            scale = 0.9 * ceiling / max(new.values()) if ceiling and new else 1
+            scores |= {each: scale * score for each, score in new.items()}
+            if not found or (len(scores) >= min(limit, _ENOUGH) and not is_mostly_noise):
+                break
+            passed |= noise if is_mostly_noise else set(lines)
+        return scores
+
+    def logged(self, paths: list[str], limit: int) -> dict[StoredCommit, float]:
+        """The score of each of the latest commits that changed these files or folders."""
+        if revisions.lacks_trees(self._repo):
+            return {}
+        if len(paths) <= _TARGETS_TO_BLAME:
+            files = [path for path in paths if not (self._repo.top / path).is_dir()]
+            paths = paths + [
+                n for f in files for n in revisions.former_names(self._repo, f, self._tip)
+            ]
+        latest = log.commits(
+            self._repo, self._tip, paths=paths, merges="skip", limit=_LATEST, changes="everywhere"
+        )
+        found = [commit for commit in latest if commit.id not in self._ignored]
+        weights = {commit.id: 1 - place / (2 * _LATEST) for place, commit in enumerate(found)}
+        return self._weigh(found, weights, paths, limit)[0]
+
+    def _weigh(
+        self, found: list[Commit], weights: dict[str, float], paths: Sequence[str], limit: int
+    ) -> tuple[dict[StoredCommit, float], set[str]]:
+        """The scores of the best commits, and the ids of those that explain nothing."""
+        noise = {c.id for c in found if not commits.is_authored(c) or message.is_layout(c.subject)}
+        noise |= {c.id for c in found if self._arrived.get(c.id) == commits.EDGE}
+        kept = [commit for commit in found if commit.id not in noise]
+        scores = {
+            each: weights[each.id]
+            * message.worth(each.subject, commits.reason(each))
+            * min(1, _FOCUSED / max(len(commit.changes), 1)) ** 0.5
+            for commit, each in zip(
+                kept, commits.with_merges(self._repo, kept, self._arrived), strict=True
+            )
+        }
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[: 2 * limit + 2]
+        # Reading a commit's lines is the slow part, so only the best and the largest are read.
+        wanted = {each.id for each in best} | {commit.id for commit in kept[:_ENOUGH]}
+        read = patches.patches(self._repo, [c for c in kept if c.id in wanted], paths)
+        noise |= {id for id, hunks in read if hunks and all(map(_is_layout, hunks))}
+        noise |= {commit.id for commit in kept if _only_moves(commit)}
+        return {each: scores[each] for each in best if each.id not in noise}, noise
+
+
+def _is_layout(hunk: Hunk) -> bool:
+    """Whether only spaces, quotes and last commas differ, or the brackets around a wrapped line."""
+    before, after = (_SPACING.sub(b"", b"".join(side)) for side in (hunk.removed, hunk.added))
+    if len(hunk.removed) != len(hunk.added):
+        return before.translate(None, b"()") == after.translate(None, b"()")
+    return before == after
+
+
+def _only_moves(commit: Commit) -> bool:
+    before = sorted(step.old.oid for step in commit.changes.values() if step.old)
+    after = sorted(step.new.oid for step in commit.changes.values() if step.new)
+    return before == after
