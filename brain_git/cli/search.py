@@ -1,5 +1,7 @@
 """Finding what the brain knows: `search`, `why`, `links` and `timeline`."""
 
+from typing import Any
+
 import click
 
 from brain_git.brain import Brain
@@ -105,7 +107,7 @@ def why(
     their reasons. Moves are followed, and reformatting is skipped. It needs no brain. The exit
     status is 0 whether or not there are any.
     """
-    most = {} if limit is None else {"limit": limit}
+    most: dict[str, Any] = {} if limit is None else {"limit": limit}
     if leads:
         if paths or staged or commits:
             raise UsageError("--leads is about the whole repository", "give it alone")

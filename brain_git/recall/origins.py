@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 from brain_git.formats import message
 from brain_git.git import log, patches, revisions
+from brain_git.git.entries import within
 from brain_git.git.log import Commit
 from brain_git.git.patches import Hunk
 from brain_git.git.repository import Repository
@@ -124,7 +125,7 @@ class _History:
         wanted = {each.id for each in best} | {commit.id for commit in kept[:_ENOUGH]}
         read = patches.patches(self._repo, [c for c in kept if c.id in wanted], paths)
         noise |= {id for id, hunks in read if hunks and all(map(_is_layout, hunks))}
-        noise |= {commit.id for commit in kept if _only_moves(commit)}
+        noise |= {commit.id for commit in kept if _only_moves(commit, paths)}
         return {each: scores[each] for each in best if each.id not in noise}, noise
 
 
@@ -136,7 +137,10 @@ def _is_layout(hunk: Hunk) -> bool:
     return before == after
 
 
-def _only_moves(commit: Commit) -> bool:
-    before = sorted(step.old.oid for step in commit.changes.values() if step.old)
-    after = sorted(step.new.oid for step in commit.changes.values() if step.new)
-    return before == after
+def _only_moves(commit: Commit, paths: Sequence[str]) -> bool:
+    """Whether all that the commit did to these files was to rename them, or change their mode."""
+    before = {step.old.oid for step in commit.changes.values() if step.old}
+    after = {step.new.oid for step in commit.changes.values() if step.new}
+    own = (step for path, step in commit.changes.items() if within(path, paths))
+    blobs = {entry.oid for step in own for entry in step if entry}
+    return bool(blobs) and blobs <= before & after
