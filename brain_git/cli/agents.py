@@ -1,7 +1,9 @@
 """Connecting coding agents to the brain: `wire`, `context` and `mcp`."""
 
+import sys
 from importlib.util import find_spec
 from pathlib import Path
+from typing import get_args
 
 import click
 
@@ -9,6 +11,7 @@ from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.errors import BrainError, NotFoundError, UsageError
 from brain_git.git import signals
+from brain_git.store.agents import AGENTS, Moment
 
 
 @options.writer("wire", "Set-up")
@@ -27,13 +30,28 @@ def wire(brain: Brain, agents: tuple[str, ...], mcp: bool) -> None:
 @click.argument("words", nargs=-1)
 @click.option("--budget", type=int, metavar="CHARS", help="At most this many characters (10,000).")
 @click.option("--hook", is_flag=True, help="Print nothing, and exit 0, where there is no brain.")
+@click.option("--agent", type=click.Choice(list(AGENTS)), help="Answer this agent's hook.")
+@click.option("--on", type=click.Choice(get_args(Moment)), help="The moment of that hook.")
 @click.option("--at", metavar="REV|DATE", help="Read the brain as it was then.")
-def context(words: tuple[str, ...], budget: int | None, hook: bool, at: str | None) -> None:
+def context(
+    words: tuple[str, ...],
+    budget: int | None,
+    hook: bool,
+    agent: str | None,
+    on: Moment | None,
+    at: str | None,
+) -> None:
     """Print what an agent should read first.
 
-    The boot files or root pages, what is due, and the pages that matter most: those that match
-    WORDS, else those about the files that this branch changes, else recent ones.
+    Pinned pages, the boot files or root pages, what is due, and the pages that matter most: those
+    that match WORDS, else those about this folder and the files that this branch changes, else
+    recent ones. With --agent it reads a hook's event on standard input, and answers in JSON.
     """
+    if on and not agent:
+        raise UsageError("--on needs --agent", "`git brain install-hooks --agent` sets both up")
+    if agent:
+        _answer_hook(agent, on or "start", budget)
+        return
     try:
         brain = Brain(at=at)
         briefing = brain.recall.context(" ".join(words), budget=budget)
@@ -47,6 +65,20 @@ def context(words: tuple[str, ...], budget: int | None, hook: bool, at: str | No
         output.document(briefing.text)
     for note in brain.take_notes():
         output.note(note)
+
+
+def _answer_hook(agent: str, moment: Moment, budget: int | None) -> None:
+    """Exit status 2 would stop the agent's work, so a failure is only a note."""
+    from brain_git.agents.moments import answer
+
+    event = "" if sys.stdin.isatty() else sys.stdin.buffer.read().decode(errors="replace")
+    try:
+        if reply := answer(AGENTS[agent], moment, event, budget):
+            output.document(reply + "\n")
+    except NotFoundError:
+        return
+    except (BrainError, OSError) as error:
+        output.note(str(error))
 
 
 @options.plain("mcp", "Recall")

@@ -5,15 +5,21 @@ import sys
 from collections import Counter
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from itertools import chain, zip_longest
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.errors import UsageError
 from brain_git.formats import dates
 from brain_git.formats.page import TOUCHED
-from brain_git.formats.text import count, one_line, printable, some
+from brain_git.formats.text import count, fold, one_line, printable, some
 from brain_git.git import revisions
+from brain_git.git.entries import within
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.knowledge.diary.agenda import agenda
+from brain_git.knowledge.pages import covers
+from brain_git.knowledge.pages.read import PageInfo, list_pages
+from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, fit, prefix, size
 from brain_git.recall.stale import claims, covering, stale
 from brain_git.store.layout import ROOT_PAGES
 from brain_git.store.rows import Row, prose
@@ -28,6 +34,8 @@ BUDGET = 10_000
 _CHARACTERS_PER_PAGE = 1000
 _SURELY_SHOWN = 400
 _MAX_PAGES = 200
+_TITLES_SHARE = 8
+_PINNED = "pinned"
 _DUE_WITHIN_DAYS = 3
 _BOOT_ORDER = ("soul", "user", "domain", "brain")
 _MEMORY = ("memory", "activecontext", "projectbrief", "progress")
@@ -42,37 +50,21 @@ _IF_STALE = """
 A page marked STALE covers code that has changed: check it against the code, then run
 `git brain update-truth --id ID` or `git brain confirm ID`."""
 
-_GAP = "\n\n"
-_CUT = " […]"
-_FENCE = "\n```"
-_WORTH_SHOWING = 80
-_LAST_HEADINGS = re.compile(r"(?:^#### .*\s*)+\Z", re.M)
-_SENTENCES = re.compile(r".*(?:\n|[.!?](?= )|[。！？])", re.S)
+_IF_EMPTY = """
+It has no pages yet. `git brain install git-brain-bootstrap` adds a skill that fills it from this
+repository. This adds one page:
+`git brain create-page --id ID --category KIND --title TITLE --truth TEXT`"""
 
 
 class Briefing(NamedTuple):
     text: str
     """Markdown, never longer than the budget."""
     basis: str
-    """How the pages were chosen: `words`, `branch` or `recent`."""
+    """How the pages were chosen: `words`, `folder`, `branch` or `recent`."""
     page_ids: list[str]
-    """The pages in the text."""
+    """The pages whose truth is in the text."""
     stale_ids: list[str]
     """Those of them that are marked stale."""
-
-
-class Piece(NamedTuple):
-    head: str
-    """Shown whole or not at all."""
-    body: str
-
-    @property
-    def cost(self) -> int:
-        return size(self.head) + size(self.body) + 1 + len(_GAP)
-
-
-Group = tuple[int, str, list[Piece]]
-"""A weight, a heading, and pieces, the most important first."""
 
 
 def page_count(budget: int) -> int:
@@ -82,49 +74,131 @@ def page_count(budget: int) -> int:
     return min(max(budget // _CHARACTERS_PER_PAGE, 2), _MAX_PAGES)
 
 
-def brief(view: View, hits: Sequence["Hit"] | None, budget: int, notes: list[str]) -> Briefing:
-    """`hits` are what a search for the user's words gave, if there were words."""
+def brief(
+    view: View,
+    hits: Sequence["Hit"] | None,
+    budget: int,
+    notes: list[str],
+    *,
+    start: Path = Path(),
+    quoted: bool = False,
+) -> Briefing:
+    """`hits` are what a search gave, if there were words. `start` is the folder of the asker."""
     view.require_brain()
+    budget, least = min(budget, sys.maxsize), page_count(budget)
     by_words = {hit.path: hit for hit in hits or ()}
-    found = None if hits is None else list(by_words)
-    basis, heading, paths = _choose(view, found, page_count(budget))
-    by_path = {row.path: row for row in view.catalog.at(paths) if row.role != "root"}
-    rows = [by_path[path] for path in paths if path in by_path]
-    stale_paths = {drift.path for drift in stale(view, paths)}
+    listed = {page.path: page for page in list_pages(view) if page.status != "archived"}
+    pinned = [path for path, page in listed.items() if _PINNED in map(fold, page.tags)]
+    if hits is None:
+        basis, heading, ranked = _choose(view, listed, start)
+    else:
+        basis, heading, ranked = "words", "Pages that match", list(by_words)
+    paths = list(dict.fromkeys([*pinned, *ranked]))
+    opening = _opening(view, quoted) + ("\nNothing matches those words." if hits == [] else "")
+    outline = [piece._replace(is_quoted=quoted) for piece in _foundations(view, list(by_words))]
+    due = [piece._replace(is_quoted=quoted) for piece in _due(view, notes)]
+    documents = [piece._replace(is_quoted=quoted) for piece in _documents(view) if hits is None]
+
+    # Truths are taken until the budget is full, and at least one for each 1,000 characters.
+    rows, room = list[Row](), budget - sum(piece.cost for piece in outline + due + documents)
+    by_path = {row.path: row for row in view.catalog.at(paths[: len(pinned) + _MAX_PAGES])}
+    for row in (by_path[path] for path in paths if path in by_path):
+        if room < budget // _TITLES_SHARE and len(rows) >= len(pinned) + least:
+            break
+        if row.role != "root":
+            rows.append(row)
+            room -= _page(view, row, None, False, False).cost
+    stale_paths = {drift.path for drift in stale(view, [row.path for row in rows])}
     uses = Counter(row.id for row in rows)
     pages = {
-        row: _page(view, row, by_words.get(row.path), row.path in stale_paths, uses[row.id] > 1)
+        row.path: _page(
+            view, row, by_words.get(row.path), row.path in stale_paths, uses[row.id] > 1
+        )._replace(is_quoted=quoted)
         for row in rows
     }
-    total = sum(view.catalog.page_counts().values())
-    place = f"{view.layout.root}/" if view.layout.root else "this repository"
-    if view.home is not view.repo:
-        place = (view.repo.top / view.layout.root).as_posix()
-    opening = f"# The brain in {one_line(place)} ({count(total, 'page')})"
-    if found is not None and not found:
-        opening += "\nNothing matches those words."
     groups = [
-        (3, "", _foundations(view, found or ())),
-        (1, "## Due", _due(view, notes)),
-        (4, f"## {heading}", list(pages.values())),
-        (1, "## Documents", _documents(view) if found is None else []),
+        (24, "## Pinned", [pages[path] for path in pinned]),
+        (3, "", outline),
+        (1, "## Due", due),
+        (4, f"## {heading}", list(pages.values())[len(pinned) :]),
+        (1, "## Documents", documents),
     ]
     closing = _MORE + _IF_STALE if stale_paths else _MORE
-    text, shown = fit(min(budget, sys.maxsize), opening, groups, closing)
-    rows = [row for row, piece in pages.items() if piece in shown]
+    if size(closing) > budget // 2:
+        closing = "More: `git brain search WORDS`"
+    room = budget - size(opening + GAP + closing) - 1
+    others = [listed[path] for path in paths if path in listed and path not in pages]
+    blocks, shown = fit(room - size(_titles(others, budget // _TITLES_SHARE)), groups)
+    others = [listed[path] for path in paths if path in listed and pages.get(path) not in shown]
+    blocks.append(_titles(others, room - sum(size(block + GAP) for block in blocks)).rstrip())
+    text = prefix(GAP.join(filter(None, [opening, *blocks, closing])), budget - 1) + "\n"
+    rows = [row for row in rows if pages[row.path] in shown]
     return Briefing(
         text, basis, [r.id for r in rows], [r.id for r in rows if r.path in stale_paths]
     )
 
 
-def _choose(view: View, found: Sequence[str] | None, wanted: int) -> tuple[str, str, list[str]]:
-    if found is not None:
-        return "words", "Pages that match", list(found)
+def _opening(view: View, quoted: bool) -> str:
+    total = sum(view.catalog.page_counts().values())
+    place = f"{view.layout.root}/" if view.layout.root else "this repository"
+    if view.home is not view.repo:
+        place = (view.repo.top / view.layout.root).as_posix()
+    heading = f"# The brain in {one_line(place)} ({count(total, 'page')})"
+    return heading + ("" if total else _IF_EMPTY) + (f"\n{QUOTE_NOTE}" if quoted else "")
+
+
+def _titles(pages: Sequence[PageInfo], room: int) -> str:
+    """A list of as many pages as have room, with the gap after it."""
+    lines = [f"## Other pages ({len(pages):,})"]
+    room -= size(lines[0] + GAP)
+    for page in pages:
+        line = f"- [[{one_line(page.id)}]] {one_line(page.title, 100)}"
+        if (room := room - size(line) - 1) < 0:
+            break
+        lines.append(line)
+    return "\n".join(lines) + GAP if lines[1:] else ""
+
+
+def _choose(view: View, listed: dict[str, PageInfo], start: Path) -> tuple[str, str, list[str]]:
+    """The basis, a heading, and every current page, the most relevant first."""
+    near, far = _of_folder(view, listed, start)
     touched = _of_branch(view)
-    paths = list(dict.fromkeys([*touched, *_recent(view)]))[:wanted]
+    in_turn = chain.from_iterable(zip_longest(_recent(view), _much_linked(view, listed)))
+    paths = list(dict.fromkeys([*touched, *filter(None, in_turn)]))
+    far.difference_update(touched)
+    paths.sort(key=lambda path: (path not in near, path in far))
+    if near:
+        return "folder", "Pages about this folder, then others", paths
     if touched:
         return "branch", "Pages about the files changed on this branch, then recent ones", paths
     return "recent", "Recent pages", paths
+
+
+def _of_folder(view: View, listed: dict[str, PageInfo], start: Path) -> tuple[set[str], set[str]]:
+    """The pages about a folder, by their `covers` or a tag, and those about other code alone."""
+    if view.home.top not in start.parents:
+        return set(), set()
+    folder, name = start.relative_to(view.home.top).as_posix(), fold(start.name)
+    near = {path for path, page in listed.items() if name in map(fold, page.tags)}
+    claimed = claims(view)
+    files = view.code.paths(folder, ignored=False) if claimed else []
+    far = set()
+    for row, anchors in claimed.items():
+        stems = [covers.stem(anchor) for anchor in anchors]
+        placed = [anchor for anchor, stem in zip(anchors, stems, strict=True) if stem]
+        if any(within(stem, [folder]) for stem in stems) or covers.select(placed, files):
+            near.add(row.path)
+        elif not covers.select(anchors, files):
+            far.add(row.path)
+    return near, far - near
+
+
+def _much_linked(view: View, listed: dict[str, PageInfo]) -> list[str]:
+    """The pages that several others build on. Being basic, they are seldom recent."""
+    links = (set(fold(targets).split("\n")) for _, targets in view.catalog.links())
+    counts = Counter(chain.from_iterable(links))
+    found = {path: n for path, page in listed.items() if (n := counts[fold(page.id)]) > 1}
+    return sorted(found, key=lambda path: -found[path])
 
 
 def _of_branch(view: View) -> list[str]:
@@ -214,80 +288,3 @@ def _prose(view: View, row: Row) -> str:
     parts = re.split(r"(^```.*?^```)", text, flags=re.M | re.S)
     parts[::2] = [_HEADING.sub("####", prose) for prose in parts[::2]]
     return "".join(parts)
-
-
-# Sharing the budget among texts, so that no long one crowds out the rest.
-
-
-def size(text: str) -> int:
-    """In UTF-16 units, as agents written in JavaScript count: never fewer than the characters."""
-    return len(text.encode("utf-16-le")) // 2
-
-
-def fit(budget: int, opening: str, groups: list[Group], closing: str) -> tuple[str, set[Piece]]:
-    """A document of at most `budget`, and the pieces that found room in it."""
-    if size(closing) > budget // 2:
-        closing = "More: `git brain search WORDS`"
-    groups = [group for group in groups if group[2]]
-    needs = [size(head) + len(_GAP) + sum(p.cost for p in pieces) for _, head, pieces in groups]
-    room = budget - size(opening + _GAP + closing) - 1
-    blocks, shown, spare = [opening], set(), 0
-    shares = _share(room, needs, [weight for weight, _, _ in groups])
-    for (_, heading, pieces), share in zip(groups, shares, strict=True):
-        kept = _fill(share + spare - size(heading) - len(_GAP), pieces)
-        own = [text for text in (heading, *kept) if text and kept]
-        spare += share - sum(size(text + _GAP) for text in own)
-        blocks += own
-        shown.update(pieces[: len(kept)])
-    return _prefix(_GAP.join([*blocks, closing]), budget - 1) + "\n", shown
-
-
-def _fill(room: int, pieces: list[Piece]) -> list[str]:
-    """The first pieces, as many as can each show its head and the start of its body."""
-    kept, left = [], room
-    for piece in pieces:
-        least = min(piece.cost, piece._replace(body="").cost + _WORTH_SHOWING)
-        if least > left:
-            break
-        kept.append((piece, least))
-        left -= least
-    # An earlier piece matters more, and gets more of what is left.
-    weights = [1 / (n + 3) for n in range(len(kept))]
-    extra = _share(left, [piece.cost - least for piece, least in kept], weights)
-    texts, spare = [], 0
-    for (piece, least), more in zip(kept, extra, strict=True):
-        allowed = least + more + spare
-        body = _shorten(piece.body, allowed - piece._replace(body="").cost)
-        spare = allowed - piece._replace(body=body).cost
-        texts.append(f"{piece.head}\n{body}".rstrip())
-    return texts
-
-
-def _share(room: int, needs: Sequence[int], weights: Sequence[float]) -> list[int]:
-    """Shares by weight. What one does not need goes to the others."""
-    shares, weight_left = [0] * len(needs), float(sum(weights))
-    for n in sorted(range(len(needs)), key=lambda n: needs[n] / weights[n]):
-        shares[n] = max(min(needs[n], room, round(room * weights[n] / weight_left)), 0)
-        room, weight_left = room - shares[n], weight_left - weights[n]
-    return shares
-
-
-def _shorten(text: str, room: int) -> str:
-    """Cut at a sentence's end where that loses little, and never after a heading."""
-    if size(text) <= room:
-        return text
-    text = _prefix(text, room - len(_CUT + _FENCE))
-    if (whole := _SENTENCES.match(text)) and whole.end() > len(text) // 2:
-        text = whole[0]
-    elif " " in text[-20:]:
-        text = text.rpartition(" ")[0]
-    if text.count("```") % 2:
-        # A root page is often one diagram, whose start is worth more than nothing.
-        before, _, code = text.rpartition("```")
-        text = text.rstrip() + _FENCE if "\n" in code.strip() else before
-    text = _LAST_HEADINGS.sub("", text).rstrip()
-    return (text + ("\n" + _CUT[1:] if text.endswith("```") else _CUT)).lstrip()
-
-
-def _prefix(text: str, room: int) -> str:
-    return text.encode("utf-16-le")[: 2 * max(room, 0)].decode("utf-16-le", "ignore")

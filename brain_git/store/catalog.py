@@ -17,7 +17,16 @@ from brain_git.formats.text import digest
 from brain_git.git import entries
 from brain_git.git.entries import Difference, Entry
 from brain_git.git.snapshot import Snapshot
-from brain_git.store.database import IN_LIST, Database, as_list, clear, read_meta, write_meta
+from brain_git.store.database import (
+    COVERS,
+    IN_LIST,
+    MAY_COVER,
+    Database,
+    as_list,
+    clear,
+    read_meta,
+    write_meta,
+)
 from brain_git.store.layout import READABLE, Layout
 from brain_git.store.rows import COLUMNS, Row, describe, page_or_blank, role_of
 
@@ -99,10 +108,9 @@ class Catalog:
 
     def pages_that_may_cover(self, paths: Iterable[str] | None = None) -> list[Row]:
         """The pages that are not retired and may have `covers`, among these or among all."""
-        where = """role = 'page' AND NOT retired AND instr(header, '"covers"')"""
         if paths is None:
-            return self._rows(where)
-        return self._rows(f"path {IN_LIST} AND {where}", as_list(paths))
+            return self._rows(MAY_COVER)
+        return self._rows(f"path {IN_LIST} AND {MAY_COVER}", as_list(paths))
 
     def possible_projects(self) -> list[Row]:
         """Every page that `rows.is_project` accepts, and a few more."""
@@ -181,6 +189,12 @@ class Catalog:
             f"SELECT path, coalesce({values}'') FROM files"
             " WHERE role = 'page' AND NOT retired ORDER BY path",
             *(f"$.{field}" for field in fields),
+        )
+
+    def covers_fields(self) -> list[tuple[str, str]]:
+        """The path of each page that may have `covers`, and that field as text or as JSON."""
+        return self._query(
+            f"SELECT path, {COVERS} FROM files INDEXED BY by_covers WHERE {MAY_COVER}"
         )
 
     def collections(self) -> list[str]:

@@ -13,11 +13,14 @@ from brain_git.git.repository import Repository
 
 T = TypeVar("T")
 
-FILE_NAME = "catalog-9.sqlite"
+FILE_NAME = "catalog-10.sqlite"
 """Raise the number when the tables or what goes into them change."""
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
 """SQL that takes any number of values as one parameter, made by `as_list`."""
+
+MAY_COVER = """role = 'page' AND NOT retired AND instr(header, '"covers"')"""
+COVERS = "'' || ifnull(json_extract(header, '$.covers'), '')"
 
 _WAIT_SECONDS = 300
 _WRONG_ROWS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, GitError)
@@ -39,6 +42,7 @@ _SCHEMA = (
     # It holds all that a list of pages shows, in order, so that listing reads no wide rows.
     """CREATE INDEX page_list ON files (path, id, title, category, status, tags, role)
         WHERE role = 'page'""",
+    f"CREATE INDEX by_covers ON files (path, {COVERS}) WHERE {MAY_COVER}",
     "CREATE INDEX by_broken ON files (path) WHERE broken",
     "CREATE INDEX by_reverses ON files (path) WHERE reverses != ''",
     "CREATE TABLE timelines (path TEXT PRIMARY KEY, blob TEXT NOT NULL, entries TEXT NOT NULL)",

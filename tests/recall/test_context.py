@@ -1,7 +1,10 @@
+import json
+import re
+
 from hypothesis import given
 from hypothesis import strategies as st
 
-from brain_git.recall.context import Piece, fit, size
+from brain_git.recall.budget import Piece, fit, size
 from tests.support.sandbox import Sandbox
 
 
@@ -69,15 +72,59 @@ def test_a_personal_brain_starts_with_its_boot_files(personal):
     assert "not for agents" not in text
 
 
-pieces = st.lists(st.builds(Piece, st.text("h😀", min_size=1), st.text("ab .\n😀`", max_size=400)))
+pieces = st.lists(
+    st.builds(Piece, st.text("h😀", min_size=1), st.text("ab .\n😀`", max_size=400), st.booleans())
+)
 
 
 @given(st.integers(1, 2000), pieces, pieces)
-def test_the_budget_holds_and_the_ending_survives(budget, first, second):
-    text, shown = fit(budget, "# Top", [(3, "", first), (1, "## More", second)], "The end.")
+def test_the_budget_holds(budget, first, second):
+    blocks, shown = fit(budget, [(3, "", first), (1, "## More", second)])
+    text = "".join(f"{block}\n\n" for block in blocks)
     assert len(text) <= size(text) <= budget
     assert all(piece.head in text for piece in shown)
-    assert budget < 20 or text.endswith("The end.\n")
+
+
+def add_pages(brain, pages):
+    """Each is a header and a truth. An earlier one is more recent."""
+    brain.commit(
+        {
+            f"brain/pages/{id}.md": f"---\nupdated: {2020 - n}-01-01\n{header}\n---\n{truth}\n"
+            for n, (id, (header, truth)) in enumerate(pages.items())
+        }
+    )
+
+
+def test_pinned_pages_lead_and_no_budget_is_left_while_a_page_is(brain):
+    brain.write("brain/background.md", "# Project background\n\nTea.\n")
+    pages = {f"note-{n:02}": ("", "A belief that rests on [[base]]. " * 3) for n in range(40)}
+    add_pages(brain, pages | {"base": ("", "Basic."), "rule": ("tags: x, Pinned", "Never sell.")})
+    recall = brain.library.recall
+    assert len(recall.context().page_ids) == 42
+    short = recall.context(budget=3000)
+    assert short.page_ids[:3] == ["rule", "note-00", "base"]
+    assert short.text.index("Never sell.") < short.text.index("Tea.")
+    assert 2950 < len(short.text) <= 3000
+    assert f"## Other pages ({42 - len(short.page_ids)})\n- [[note-" in short.text
+    assert recall.context("basic").page_ids[:2] == ["rule", "base"]
+    assert recall.context(budget=200).page_ids == ["rule"]
+
+
+def test_the_folder_of_the_agent_counts(brain):
+    brain.write("apps/api/main.py", "")
+    pages = {"web": "covers: [apps/web]", "any": "", "tagged": "tags: [api]"}
+    pages |= {"api": "covers: [apps/*/main.py]", "all": "covers: ['**']"}
+    add_pages(brain, {id: (header, "Yes.") for id, header in pages.items()})
+    event = json.dumps({"cwd": str(brain / "apps/api")})
+    told = brain.run("context", "--agent", "opencode", stdin=event).json["text"]
+    assert re.findall(r"### \[\[(\w+)", told) == ["tagged", "api", "any", "all", "web"]
+    assert brain.library.recall.context().page_ids == list(pages)
+
+
+def test_an_empty_brain_says_how_to_fill_it(brain):
+    assert "git brain install git-brain-bootstrap" in brain.run("context").out
+    brain.create_page("first")
+    assert "bootstrap" not in brain.run("context").out
 
 
 def test_the_start_hook_on_ten_thousand_pages_stays_within_its_limit(brain):

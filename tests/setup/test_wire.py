@@ -1,6 +1,11 @@
 import json
+import tomllib
 
 import pytest
+
+from brain_git.formats import jsonc
+from brain_git.setup import wire
+from brain_git.write.workspace import Options, Workspace
 
 SETTINGS = ".claude/settings.json"
 
@@ -39,7 +44,7 @@ def test_links_that_git_checked_out_as_text_are_followed(repo, tmp_path):
     clone.run("install-hooks", "--agent", "claude")
     assert clone.changed() == ["tools/claude/settings.json"]
     assert "loop of links" in clone.run("wire", "--agent", "gemini", status=1).err
-    clone.git("rm", "-q", ".claude")
+    clone.git("rm", "-q", ".claude", "GEMINI.md")
     clone.commit()
     clone.run("init")
     assert clone.read("tools/rules.md").count("@BRAIN.md") == 1
@@ -86,3 +91,93 @@ def test_settings_that_cannot_be_read_are_left_alone(brain, text):
     brain.commit({SETTINGS: text})
     assert SETTINGS in brain.run("install-hooks", status=1).err
     assert brain.read(SETTINGS) == text
+
+
+THEIRS = {
+    ".codex/config.toml": '# Ours.\r\na = 1 # Why.\r\n\r\n[mcp_servers.db]\r\ncommand = "db"\r\n',
+    ".gemini/settings.json": '{\n  // Dark.\n  "theme": "dark",\n}\n',
+    "opencode.jsonc": '{ /* Ours. */ "model": "x" }\n',
+    ".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "date"}]}}\n',
+    ".github/copilot-instructions.md": "Rules.\n",
+    "AGENTS.md": "Rules.\n",
+}
+
+
+def wiring_faults(box):
+    found = box.run("doctor", "--json", "--offline", status=None).json["findings"]
+    return {f["path"]: f["message"] for f in found if f["check"] in ("agents", "agent-links")}
+
+
+def test_every_agent_in_use_is_wired_once_and_can_be_unwired(repo):
+    repo.commit(THEIRS | {".claude/skills/mine/SKILL.md": "By hand.\n"})
+    assert "Claude Code, Codex, Copilot, Cursor, Gemini CLI, OpenCode" in repo.run("init").err
+    assert repo.read(".agents/skills/mine/SKILL.md") == "By hand.\n"
+    repo.run("install-hooks", "--agent")
+    repo.run("wire", "--mcp")
+    wired = repo.state()
+    for words in ("init", "install-hooks", "wire --mcp", "wire --mcp --agent all"):
+        repo.run(*words.split())
+    assert (repo.state(), repo.status, wiring_faults(repo)) == (wired, [], {})
+    server = {"command": "git", "args": ["brain", "mcp"]}
+    assert tomllib.loads(repo.read(".codex/config.toml"))["mcp_servers"]["brain"] == server
+    assert jsonc.load(repo.read(".gemini/settings.json"))["mcpServers"]["brain"] == server
+    assert jsonc.load(repo.read("opencode.jsonc"))["mcp"]["brain"]["type"] == "local"
+    Workspace(repo.path, Options()).write(wire.unwire)
+    assert {path: repo.read(path) for path in THEIRS} == THEIRS
+    ours = [".mcp.json", SETTINGS, ".codex/hooks.json", ".opencode", "CLAUDE.md", "GEMINI.md"]
+    assert repo.git("ls-files", ".github/hooks", ".cursor/mcp.json", *ours) == ""
+
+
+def test_the_agents_of_this_user_count_only_for_a_new_brain(repo, sealed):
+    (sealed / ".codex").mkdir()
+    repo.run("init")
+    assert (repo / ".agents/skills/git-brain").is_dir()
+    (sealed / ".gemini").mkdir()
+    assert "nothing to commit" in repo.run("init").out
+
+
+def test_one_broken_file_does_not_hold_back_the_others(brain):
+    brain.commit({".codex/config.toml": "[broken"})
+    assert ".codex/config.toml: not valid TOML" in brain.run("wire", "--mcp", status=1).err
+    assert (brain.read(".codex/config.toml"), ".mcp.json" in brain.changed()) == ("[broken", True)
+
+
+def test_the_released_start_hook_is_brought_up_to_date(brain):
+    old = {"hooks": {"SessionStart": [{"hooks": [{"command": "git brain context --hook"}]}]}}
+    brain.commit({SETTINGS: json.dumps(old)})
+    brain.run("install-hooks", "--agent")
+    [group] = json.loads(brain.read(SETTINGS))["hooks"]["SessionStart"]
+    assert "--on start" in group["hooks"][0]["command"]
+
+
+def test_doctor_names_what_an_agent_would_not_load_and_its_hints_mend_it(repo, tmp_path):
+    repo.run("init")
+    repo.run("wire", "--mcp")
+    repo.commit({"AGENTS.md": "é" * 17_000 + "\n" + repo.read("AGENTS.md"), ".codex/x": ""})
+    assert set(wiring_faults(repo)) == {"AGENTS.md", ".codex/config.toml", ".agents/skills"}
+    repo.run("wire", "--mcp")
+    assert repo.read("AGENTS.md").startswith("<!-- BEGIN")
+    repo.commit({"AGENTS.override.md": "Mine.\n"})
+    assert set(wiring_faults(repo)) == {"AGENTS.override.md"}
+    repo.run("wire")
+    (repo / "CLAUDE.md").unlink()
+    (repo / "CLAUDE.md").symlink_to("AGENTS.md")
+    repo.commit()
+    assert wiring_faults(repo) == {}
+    clone = repo.clone(tmp_path / "clone", "-c", "core.symlinks=false")
+    assert set(wiring_faults(clone)) == {"CLAUDE.md", ".agents/skills/git-brain"}
+    clone.commit({"brain/boot/skills.yaml": clone.read("brain/boot/skills.yaml") + "link: copy\n"})
+    clone.run("doctor", "--fix", "--offline")
+    assert "git brain" in clone.read(".agents/skills/git-brain/SKILL.md")
+
+
+def test_a_disabled_skill_is_in_no_folder_that_an_agent_reads(repo):
+    repo.run("init", "--agent", "opencode")
+    repo.run("disable", "git-brain")
+    assert not [*repo.path.glob(".*/skills/**/SKILL.md"), *repo.path.glob(".*/skills/*")]
+    (repo / ".claude/skills").mkdir(exist_ok=True)
+    repo.git("mv", ".claude/.disabled-skills", ".claude/skills/.disabled")
+    repo.commit()
+    assert set(wiring_faults(repo)) == {".claude/skills/.disabled/git-brain/"}
+    repo.run("enable", "git-brain")
+    assert (wiring_faults(repo), (repo / ".agents/skills/git-brain").is_dir()) == ({}, True)
