@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 
 from brain_git.audit.examination import LOCK, is_skill_edit
-from brain_git.clone import hooks
+from brain_git.clone import hooks, managers
 from brain_git.errors import BrainError, one_of
 from brain_git.findings import Finding, Report
 from brain_git.formats import framework
@@ -92,8 +92,9 @@ class _StagedCommit:
 
 
 def run(workspace: Workspace, name: str) -> Verdict:
-    """Run the native hook, which is `pre-commit`, or one of the framework's."""
-    named = {"pre-commit": _native, "reindex": _reindex, "lint-links": _links, "doctor": _doctor}
+    """Run the native hook, which is `pre-commit` or `commit-msg`, or one of the framework's."""
+    named = {"pre-commit": _native, "commit-msg": _late}
+    named |= {"reindex": _reindex, "lint-links": _links, "doctor": _doctor}
     chosen = named[one_of("hook", name, list(named))]
     if workspace.repo.top != workspace.home.top:
         return Verdict()  # The brain is in another repository, so this commit cannot change it.
@@ -123,6 +124,12 @@ def _native(commit: _StagedCommit) -> Verdict:
         commit.write_indexes(stale)
         stage(commit.staged, stale)
     return replace(verdict, rewritten=sorted(stale))
+
+
+def _late(commit: _StagedCommit) -> Verdict:
+    """In `commit-msg` it is too late to add to the commit. Git runs it for a clean merge too."""
+    verdict = Verdict(commit.findings())
+    return _reindex(commit) if verdict.ok and not gate.pending_parents(commit.repo) else verdict
 
 
 def _reindex(commit: _StagedCommit) -> Verdict:
@@ -162,5 +169,5 @@ def _doctor(commit: _StagedCommit) -> Verdict:
         if any(map(commit.layout.holds, commit.changed)) and commit.view.has_brain():
             found += index.check(commit.view, commit.changed)
     reported = {framework.REINDEX: index.CHECK, framework.LINT_LINKS: links.CHECK}
-    elsewhere = {reported.get(name) for name in hooks.framework_gates(commit.repo)}
+    elsewhere = {reported.get(name) for name in managers.framework_gates(commit.repo)}
     return Verdict([finding for finding in found if finding.check not in elsewhere])

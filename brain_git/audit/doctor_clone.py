@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from brain_git.audit import verify
-from brain_git.clone import hooks, merge_driver
+from brain_git.clone import hooks, managers, merge_driver
 from brain_git.findings import Finding
 from brain_git.git import index, ranges
 from brain_git.git.snapshot import Staged
@@ -18,7 +18,7 @@ TRANSACTION, HOOKS, DRIVER = "transaction", "hooks", "merge-driver"
 
 def interrupted(view: View) -> Iterator[Finding]:
     if transaction.is_interrupted(view.repo):
-        place = hooks.shown(view.repo, view.repo.pending_dir)
+        place = managers.shown(view.repo, view.repo.pending_dir)
         hint = "`git brain doctor --fix` finishes it"
         yield Finding(TRANSACTION, "fail", place, None, "a write was cut short", hint)
 
@@ -50,13 +50,13 @@ def unpushed(workspace: Workspace) -> list[Finding]:
 
 def missing_hook(view: View) -> Iterator[Finding]:
     if needs_tools(view) and (problem := hooks.problem(view.repo, view.layout)):
-        place = hooks.shown(view.repo, hooks.location(view.repo))
+        place = managers.shown(view.repo, hooks.location(view.repo))
         yield Finding(HOOKS, "warn", place, None, *problem)
 
 
 def missing_driver(view: View) -> Iterator[Finding]:
     if needs_tools(view) and not merge_driver.is_installed(view.repo):
-        place = hooks.shown(view.repo, view.repo.common_dir / "config")
+        place = managers.shown(view.repo, view.repo.common_dir / "config")
         message = "the merge driver is not installed, so git merges pages as plain text"
         yield Finding(DRIVER, "warn", place, None, message, "run `git brain install-hooks --git`")
 

@@ -94,6 +94,15 @@ def scope_of(repo: Repository, event: Event, commits: str | None) -> Scope:
     return scope
 
 
+def unseen_proposal(repo: Repository, event: Event) -> str | None:
+    """The proposed commit, if the checkout lacks it. On `pull_request_target` that is the base."""
+    if not isinstance(event, Proposal):
+        return None
+    _deepen(repo)
+    head = _obtain(repo, event.head)
+    return head if head and not repo.is_ancestor(head, "HEAD") else None
+
+
 def _choose(repo: Repository, event: Event, commits: str | None) -> Scope:
     if commits:
         return Scope(ranges.parse(repo, commits))

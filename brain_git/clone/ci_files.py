@@ -26,6 +26,8 @@ _HOST = re.compile(r"[a-z+]+://[^/]*|[^/:]+:(?=[^\\])|")
 _GITHUB = re.compile(r"(?:\w+://(?:git@)?|git@)github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?", re.I)
 _SHORTHAND = re.compile(r"\w[\w-]*/[\w.-]+")
 _REF = re.compile(r"\w[\w./+-]*")
+_SHORT_ID = re.compile(r"(?!20\d{6}$)[0-9a-f]{7,39}", re.I)
+"""A tag such as 20260131 is a date."""
 _HINT = "pass --source URL[@REF], naming a git repository that holds git brain"
 
 
@@ -105,6 +107,7 @@ name: Brain
 on:
   push:
   pull_request:
+  merge_group:
 
 permissions:
   contents: read
@@ -113,7 +116,7 @@ jobs:
   brain:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0
 """
@@ -136,6 +139,11 @@ def workflow_change(view: View, source: str | None) -> Change:
     if current is not None and source is None:
         return change
     found = require(source)
+    if found.github and _SHORT_ID.fullmatch(found.ref):
+        raise UsageError(
+            f"{found.ref} is a shortened commit id, and GitHub runs no action by one",
+            "give all 40 digits, a tag or a branch",
+        )
     if found.github:
         text = f"{_WORKFLOW}      - uses: {found.github}@{found.ref}\n"
     else:
@@ -146,6 +154,16 @@ def workflow_change(view: View, source: str | None) -> Change:
     elif clean(current) != text:
         change.notes.append(f"{WORKFLOW} was left as it is; delete it to have it written anew")
     return change
+
+
+def is_generated_workflow(text: str) -> bool:
+    """Whether a workflow has only what `workflow_change` writes, whatever its origin."""
+
+    def lines(text: str) -> list[str]:
+        return re.sub(r"(?m)\b(uses|URL|REF): .*", r"\1", clean(text)).splitlines()
+
+    ours = lines(_WORKFLOW + _FROM_ELSEWHERE)
+    return "name: Brain" in text and set(lines(text)) <= set(ours)
 
 
 def framework_change(view: View, source: str | None) -> Change:
@@ -166,7 +184,7 @@ def framework_change(view: View, source: str | None) -> Change:
     else:
         repo = {"repo": "local", "hooks": list(map(_local_hook, missing))}
         change.notes.append(
-            f"the hooks in {framework.CONFIG} need git-brain on PATH; "
+            f"the hooks in {framework.CONFIG} are skipped where git-brain is not on PATH; "
             "with --source URL the framework installs it by itself"
         )
     try:
@@ -178,13 +196,16 @@ def framework_change(view: View, source: str | None) -> Change:
 
 
 def _local_hook(gate: str) -> dict[str, object]:
+    """A teammate who lacks the program can still commit."""
+    command = f"git-brain hook {gate.removeprefix('brain-')}"
     return {
         "id": gate,
         "name": gate,
-        "entry": f"git-brain hook {gate.removeprefix('brain-')}",
+        "entry": f"sh -c 'if command -v git-brain >/dev/null; then {command}; fi'",
         "language": "system",
         "always_run": True,
         "pass_filenames": False,
+        "stages": ["pre-commit", "manual"],
     }
 
 
@@ -196,5 +217,10 @@ def _caveats(found: Origin, path: str) -> list[str]:
             "put a URL there before you share it, or write it anew with --source URL@REF"
         )
     if found.ref == UNPINNED:
-        notes.append(f"{path} follows the newest git brain; put a tag or a commit in place of HEAD")
+        effect = (
+            "follows the newest git brain"
+            if path == WORKFLOW
+            else "keeps each machine at the git brain that it first fetched"
+        )
+        notes.append(f"{path} {effect}; put a tag or a commit in place of HEAD")
     return notes

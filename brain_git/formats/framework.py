@@ -1,22 +1,25 @@
-"""`.pre-commit-config.yaml`, the configuration of the pre-commit framework."""
+"""`.pre-commit-config.yaml`, the configuration of the pre-commit framework and of prek."""
 
 from typing import Any
 
 from brain_git.errors import FormatError
 from brain_git.formats import yaml_read
-from brain_git.formats.text import decode
+from brain_git.formats.text import clean, decode
 
 CONFIG = ".pre-commit-config.yaml"
+PREK_CONFIG = "prek.toml"
+"""The same structure in TOML. Where both are present, prek reads this one."""
 REINDEX, LINT_LINKS, DOCTOR = GATES = ("brain-reindex", "brain-lint-links", "brain-doctor")
+RESEARCH_GATE = "brain-research-gate"
 
 
-def gates_in(data: bytes | None) -> set[str]:
+def gates_in(data: bytes | None, path: str = CONFIG) -> set[str]:
     """Those of our gates that a configuration runs. One that cannot be read runs none."""
     if not data or b"brain-" not in data:
         return set()
     try:
-        repos = _repos(decode(data))
-    except FormatError:
+        repos = _repos(decode(data)) if path == CONFIG else _toml_repos(decode(data))
+    except (FormatError, ValueError):
         return set()
     hooks = (hook for repo in _maps(repos) for hook in _maps(repo.get("hooks")))
     return {yaml_read.as_text(hook.get("id")) for hook in hooks}.intersection(GATES)
@@ -34,6 +37,27 @@ def with_repo(text: str, repo: dict[str, Any]) -> str:
 
     _repos(text)
     return yaml_edit.append(text, "repos", repo)
+
+
+def without_gates(text: str) -> str:
+    """The configuration without our hooks, and without any repository that had no others."""
+    from brain_git.formats import yaml_edit
+
+    for number, repo in reversed(list(enumerate(_repos(text)))):
+        hooks = _maps(repo.get("hooks")) if isinstance(repo, dict) else []
+        ours = [at for at, hook in enumerate(hooks) if hook.get("id") in (*GATES, RESEARCH_GATE)]
+        if ours and len(ours) == len(hooks):
+            text = yaml_edit.remove(text, ["repos", number])
+            continue
+        for at in reversed(ours):
+            text = yaml_edit.remove(text, ["repos", number, "hooks", at])
+    return text
+
+
+def _toml_repos(text: str) -> Any:
+    import tomllib
+
+    return tomllib.loads(clean(text)).get("repos")
 
 
 def _repos(text: str) -> list[Any]:

@@ -1,3 +1,4 @@
+import os
 import sys
 
 import pytest
@@ -16,17 +17,18 @@ def stage_a_broken_link(sandbox):
 
 
 def hooks_in(folder):
-    return {file.name: file.read_bytes() for file in folder.glob("pre-commit*")}
+    return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
-@pytest.mark.parametrize("folder", [".git/hooks", ".githooks", "../shared hooks"])
-def test_the_earlier_hook_still_runs_and_comes_back(brain, folder):
+@pytest.mark.parametrize("folder", [".git/hooks", "../shared hooks"])
+def test_the_users_hook_keeps_its_name_and_comes_back_as_it_was(brain, folder):
     if folder != ".git/hooks":
         brain.git("config", "core.hooksPath", folder)
     script(brain / folder / "pre-commit", "echo earlier ran >&2")
     before, config = hooks_in(brain / folder), brain.read(".git/config")
     assert "still runs" in install(brain)[0]
     assert install(brain) == []
+    assert "earlier ran" in brain.read(f"{folder}/pre-commit")
     stage_a_broken_link(brain)
     said = commit(brain, status=1).err
     assert said.count("earlier ran") == 1
@@ -53,13 +55,63 @@ def test_an_earlier_hook_of_any_style_can_still_refuse(brain, shebang, body):
     assert commit(brain, "--allow-empty", status=1).text == ""
 
 
-def test_no_hook_is_lost_when_a_tool_overwrites_ours(brain):
-    script(brain / HOOK, "echo first")
+@pytest.mark.parametrize(
+    "text",
+    [
+        "#!/bin/sh\necho mine",
+        "#!/bin/sh\nexec echo mine\n",
+        "#!/bin/bash\necho mine\n[ -f x ] || exit 0\n",
+        "#!/bin/sh\ncd / && echo mine # caf\udce9\n",
+        f"#!{sys.executable}\nprint('mine')\n",
+        "link",
+    ],
+)
+def test_the_check_runs_however_the_users_hook_ends(brain, text):
+    if text == "link":
+        (brain / HOOK).symlink_to(script(brain / "../elsewhere", "echo mine"))
+    else:
+        script(brain / HOOK, "").write_bytes(text.encode(errors="surrogateescape"))
+    before = hooks_in(brain / ".git/hooks")
     install(brain)
-    script(brain / HOOK, "echo second")
+    assert "mine" in commit(brain, "--allow-empty").err
+    stage_a_broken_link(brain)
+    assert "broken link" in commit(brain, status=1).err
+    uninstall(brain)
+    assert hooks_in(brain / ".git/hooks") == before
+
+
+def test_the_check_sees_what_the_users_formatter_staged(brain):
+    script(brain / HOOK, "mv ../a.md brain/pages\ngit add brain")
+    brain.write("../a.md", new_page("a", "[[nowhere]]"))
+    (brain / "brain/pages").mkdir()
     install(brain)
-    assert "echo second" in brain.read(f"{HOOK}.before-git-brain")
-    assert "echo first" in brain.read(f"{HOOK}.before-git-brain.1")
+    assert "broken link" in commit(brain, "--allow-empty", status=1).err
+
+
+def test_hooks_that_cannot_be_joined_are_named_and_left_alone(brain):
+    for name in ("pre-commit", "commit-msg"):
+        script(brain / ".git/hooks" / name, "pass", f"#!{sys.executable}")
+    before = hooks_in(brain / ".git/hooks")
+    assert "run `git-brain hook pre-commit`" in install(brain)[-1]
+    assert hooks_in(brain / ".git/hooks") == before
+
+
+def test_a_full_disk_leaves_the_users_hook_as_it_was(brain):
+    script(brain / HOOK, "echo mine\n" + "# padding\n" * 2000)
+    before = (brain / HOOK).read_bytes()
+    for blocks in (0, 8):  # No room for anything, and room for all but the hook.
+        command = f"ulimit -f {blocks}; git-brain install-hooks --git"
+        assert "too large" in brain.process("sh", "-c", command, status=1).err
+        assert (brain / HOOK).read_bytes() == before and os.access(brain / HOOK, os.X_OK)
+
+
+@pytest.mark.parametrize("act", [install, uninstall])
+def test_a_hook_that_the_release_moved_aside_gets_its_name_back(brain, act):
+    script(brain / HOOK, "# git brain's pre-commit hook.")
+    script(brain / f"{HOOK}.before-git-brain", "echo mine")
+    act(brain)
+    assert "echo mine" in brain.read(HOOK)
+    assert not (brain / f"{HOOK}.before-git-brain").exists()
 
 
 def test_the_hook_of_brain_md_is_replaced_and_kept(brain):
@@ -93,11 +145,19 @@ def test_it_runs_beside_a_framework_that_has_none_of_our_hooks(brain, framework_
     assert commit(brain).err.count("earlier ran") == 1
 
 
-def test_our_ids_in_the_framework_leave_no_native_hook(brain):
-    install(brain)
+def test_the_native_hook_stays_until_the_framework_takes_over(brain):
     brain.write(".pre-commit-config.yaml", CONFIG)
     assert "pre-commit install" in install(brain)[-1]
     assert not (brain / HOOK).exists()
+    brain.git("config", "core.hooksPath", ".git/hooks")  # The framework refuses to install.
+    install(brain)
+    brain.git("config", "--unset", "core.hooksPath")
+    install(brain)
+    stage_a_broken_link(brain)
+    assert "broken link" in commit(brain, status=1).err
+    brain.process("pre-commit", "install")
+    install(brain)
+    assert not (brain / f"{HOOK}.legacy").exists()
 
 
 def test_each_change_to_the_hook_is_reported_once(brain):

@@ -1,0 +1,183 @@
+"""Hook managers: which one a repository uses, and joining it in the file that its team commits."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from brain_git.errors import FormatError
+from brain_git.formats import framework, hook_script, lefthook
+from brain_git.git.entries import EXECUTABLE, SYMLINK
+from brain_git.git.index import hooks_folder
+from brain_git.git.repository import Repository
+from brain_git.store.change import Change, Owner
+from brain_git.store.view import View
+
+STAGES = ("pre-commit", "commit-msg")
+"""Where the check can run. The second serves if the first is a hook that cannot take our lines."""
+MOVED_ASIDE = ("pre-commit.before-git-brain", "pre-commit.brain-md")
+"""The hook that was there before: one that release 0.1.0 moved, or brain.md's."""
+
+HUSKY, LEFTHOOK, TRACKED = "husky", "lefthook", "core.hooksPath"
+_USUAL_FOLDERS = (".husky", ".githooks")
+
+
+class Manager(NamedTuple):
+    name: str
+    place: Path
+    """The folder of the team's hooks, or lefthook's configuration."""
+    is_active: bool
+    """Whether git runs it in this clone. Before `npm install` it does not."""
+
+
+def find(repo: Repository) -> Manager | None:
+    folder = hooks_folder(repo)
+    if _is_in_work_tree(repo, folder):
+        if folder.name == "_":  # husky 9 writes this folder anew at each install.
+            return Manager(HUSKY, folder.parent, is_active=True)
+        hook = shown(repo, folder / STAGES[0])
+        if not repo.ignored([hook]) and not hook_script.is_lefthook(read(repo.top / hook)):
+            return Manager(HUSKY if (folder / "_/husky.sh").exists() else TRACKED, folder, True)
+    if config := next((name for name in lefthook.CONFIGS if (repo.top / name).is_file()), None):
+        is_active = hook_script.is_lefthook(read(folder / STAGES[0]))
+        return Manager(LEFTHOOK, (repo.top / config).resolve(), is_active)
+    return Manager(HUSKY, repo.top / ".husky", False) if (repo.top / ".husky").is_dir() else None
+
+
+def framework_gates(repo: Repository) -> set[str]:
+    """Those of our hooks that pre-commit or prek is told to run."""
+    path = framework.CONFIG
+    if (repo.top / framework.PREK_CONFIG).is_file() and hook_script.is_prek(
+        read(hooks_folder(repo) / STAGES[0])
+    ):
+        path = framework.PREK_CONFIG
+    config = repo.top / path
+    return framework.gates_in(config.read_bytes() if config.is_file() else None, path)
+
+
+def framework_runs(repo: Repository) -> bool:
+    """Whether a commit starts pre-commit or prek, by their own hook or through a manager."""
+    files = [hooks_folder(repo) / STAGES[0]]
+    if (manager := find(repo)) and manager.is_active:
+        files.append(manager.place if manager.name == LEFTHOOK else manager.place / STAGES[0])
+    return any(hook_script.runs_framework(read(file)) for file in files)
+
+
+def framework_guards(repo: Repository) -> bool:
+    return framework.DOCTOR in framework_gates(repo) and framework_runs(repo)
+
+
+def slot(folder: Path, *, run_by_git: bool = True) -> Path | None:
+    """The hook in a folder that is free, is ours, or can take our lines without harm."""
+    for file in _hooks_in(folder):
+        text = read(file)
+        # A link's target may serve other hooks too, and git ignores a file that is not executable.
+        is_plain = not file.is_symlink() and (os.access(file, os.X_OK) or not run_by_git)
+        can_join = is_plain and hook_script.is_shell(text) and not hook_script.is_lefthook(text)
+        if can_join or hook_script.is_ours(text) or not os.path.lexists(file):
+            return file
+    return None
+
+
+def caller(folder: Path, *, run_by_git: bool = True) -> Path | None:
+    """The hook in a folder that runs our check."""
+    files = (file for file in _hooks_in(folder) if os.access(file, os.X_OK) or not run_by_git)
+    return next((file for file in files if hook_script.calls_us(read(file))), None)
+
+
+def is_joined(repo: Repository, manager: Manager) -> bool:
+    if manager.name != LEFTHOOK:
+        return bool(caller(manager.place, run_by_git=manager.place == hooks_folder(repo)))
+    with suppress(FormatError):
+        return lefthook.has_command(read(manager.place), manager.place.name)
+    return False
+
+
+def join(view: View) -> Change:
+    """Have the repository's hook manager run our check, for the whole team."""
+    change, repo = Change(), view.repo
+    manager = find(repo)
+    if not manager or is_joined(repo, manager) or framework_guards(repo):
+        return change
+    run_by_git = manager.place == hooks_folder(repo)
+    file = manager.place if manager.name == LEFTHOOK else slot(manager.place, run_by_git=run_by_git)
+    if not file or not _is_in_work_tree(repo, file.resolve()):
+        return change
+    path = shown(repo, file.resolve())
+    text = _text(view, path)
+    if manager.name == LEFTHOOK:
+        try:
+            change.write(path, lefthook.with_command(text or "", path), Owner.USER)
+        except FormatError as error:
+            change.notes.append(f"{error.at(path).message}; it was left alone")
+            return change
+    else:
+        entry = view.snapshot.entry(path)
+        if text is None:
+            text = hook_script.new(husky_8=manager.name == HUSKY and run_by_git)
+        text = hook_script.with_call(text, file.stem, for_team=True)
+        change.write(path, text, Owner.USER, entry.mode if entry else EXECUTABLE)
+    change.notes.append(f"{path} now runs the brain's check, on machines that have git brain")
+    return change
+
+
+def leave(view: View) -> Change:
+    """Take our check out of the team's files, whichever manager is in use now."""
+    change, repo = Change(), view.repo
+    for path in lefthook.CONFIGS:
+        if text := _text(view, path):
+            try:
+                if (rest := lefthook.without_command(text, path)) != text:
+                    change.write(path, rest, Owner.USER)
+            except FormatError as error:
+                raise error.at(path) from None
+    folders = {repo.top / name for name in _USUAL_FOLDERS}
+    if (manager := find(repo)) and manager.name != LEFTHOOK:
+        folders.add(manager.place)
+    for folder in folders:
+        for file in _hooks_in(folder):
+            _leave_script(view, change, shown(repo, file))
+    change.notes += [f"took the brain's check out of {path}" for path in sorted(change.edits)]
+    return change
+
+
+def read(file: Path) -> str:
+    """A hook's text, whatever its encoding. One that is missing has none."""
+    return file.read_bytes().decode(errors="surrogateescape") if file.is_file() else ""
+
+
+def shown(repo: Repository, file: Path) -> str:
+    """A file's path from the top of the work tree, or in full if it is elsewhere."""
+    return (file.relative_to(repo.top) if file.is_relative_to(repo.top) else file).as_posix()
+
+
+def _leave_script(view: View, change: Change, path: str) -> None:
+    if not (text := _text(view, path)) or not (entry := view.snapshot.entry(path)):
+        return
+    rest = None if hook_script.is_ours(text) else hook_script.without_call(text)
+    if rest is None:
+        change.delete(path, Owner.USER)
+    elif rest != text:
+        change.write(path, rest, Owner.USER, entry.mode)
+    for name in MOVED_ASIDE if hook_script.is_ours(text) else ():
+        kept = f"{path.rpartition('/')[0]}/{name}"
+        if earlier := view.snapshot.entry(kept):
+            change.write(path, view.snapshot.read(kept) or b"", Owner.USER, earlier.mode)
+            change.delete(kept, Owner.USER)
+            return
+
+
+def _text(view: View, path: str) -> str | None:
+    entry = view.snapshot.entry(path)
+    data = view.snapshot.read(path) if entry and entry.mode != SYMLINK else None
+    return None if data is None else data.decode(errors="surrogateescape")
+
+
+def _hooks_in(folder: Path) -> list[Path]:
+    """The framework keeps git's own file for itself, and runs a second one."""
+    files = (folder / stage for stage in STAGES)
+    return [f.with_suffix(".legacy") if hook_script.is_framework(read(f)) else f for f in files]
+
+
+def _is_in_work_tree(repo: Repository, path: Path) -> bool:
+    return path.is_relative_to(repo.top) and not path.is_relative_to(repo.common_dir)
