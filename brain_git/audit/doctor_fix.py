@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from brain_git.audit import doctor_clone
 from brain_git.audit.doctor_skills import SkillChecks
-from brain_git.clone import hooks, merge_driver
+from brain_git.clone import hooks, managers, merge_driver
 from brain_git.errors import FormatError
 from brain_git.formats import frontmatter, listing, lock
 from brain_git.rules import conventions
@@ -30,7 +30,7 @@ def _repairs(view: View) -> Change:
     view.require_brain()
     change = Change("doctor --fix", trailers=[("Brain-Op", "doctor")])
     done = []
-    for repair in (_undot, _add_indexes, _mend_links):
+    for repair in (_undot, _add_indexes, _mend_links, _join_manager):
         done += repair(view.after(change), change)
     change.body = "\n".join(done)
     return change
@@ -74,3 +74,10 @@ def _mend_links(view: View, change: Change) -> list[str]:
             agents.link(checks.inventory, change, name, checks.inventory.files(name))
             done.append(f"Link {name} for every agent.")
     return done
+
+
+def _join_manager(view: View, change: Change) -> list[str]:
+    if not doctor_clone.needs_tools(view) or not hooks.problem(view.repo, view.layout):
+        return []
+    change.include(joined := managers.join(view))
+    return [f"Run the brain's check from {path}." for path in joined.edits]

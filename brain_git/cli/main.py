@@ -29,6 +29,7 @@ _COMMANDS = {
     "agents": "wire context mcp",
     "hooks": "install-hooks uninstall-hooks hook",
     "setup": "init setup completion",
+    "uninit": "uninit",
     "status": "status brain-dir",
     "do": "do",
     "skills": "list info diff config enable disable",

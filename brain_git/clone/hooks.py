@@ -36,9 +36,9 @@ def install(repo: Repository, layout: Layout) -> list[str]:
         _write(repo.common_dir / hook_script.CHECK, _script())
     elif _awaits_framework(repo):
         return [*notes, f"run `pre-commit install` to switch on the hooks in {framework.CONFIG}"]
-    configure(repo, layout)
     if not (manager and manager.is_active):
         notes += _join(repo)
+    configure(repo, layout)
     if left := problem(repo, layout):
         return [*notes, "; ".join(left)]
     return notes if was_sound else [*notes, "installed the pre-commit hook"]

@@ -53,6 +53,13 @@ def tag_names(repo: Repository) -> list[str]:
     return repo.line("for-each-ref", "--format=%(refname:strip=2)", "refs/tags").splitlines()
 
 
+def delete_tags(repo: Repository, folders: list[str]) -> None:
+    """Delete the tags whose names are below these, be they public or hidden."""
+    patterns = [f"{root}/{folder}" for root in ("refs/tags", "refs") for folder in folders]
+    orders = repo.git("for-each-ref", "--format=delete %(refname)", *patterns)
+    repo.git("update-ref", "--stdin", stdin=orders)
+
+
 def pack_now_and_then(repo: Repository) -> None:
     """Every so many commits, pack in the background, unless the user turned that off for git.
 

@@ -1,11 +1,9 @@
 """`Brain.setup`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
-from brain_git.clone import hooks, merge_driver
 from brain_git.formats.text import clean, decode
-from brain_git.setup import init, status, wire
+from brain_git.setup import hooks, init, status, uninit, wire
 from brain_git.setup.manual import manual_is_outdated
 from brain_git.setup.status import Status
 from brain_git.store.change import Result
@@ -71,19 +69,17 @@ class Setup(Part):
         self, *, git: bool = True, agent: bool = True, agents: Sequence[str] = ()
     ) -> Result:
         """Install the git hook and merge driver, and the hooks of these agents or those in use."""
-        done = wire.add_hooks(self._workspace, agents) if agent else Result()
-        return replace(done, notes=done.notes + (self.ready_clone() if git else []))
+        return hooks.install(self._workspace, git=git, agents=agents if agent else None)
 
     def uninstall_hooks(
         self, *, git: bool = True, agent: bool = True, agents: Sequence[str] = ()
     ) -> Result:
-        """Take them out again. A hook that was there before comes back."""
-        workspace = self._workspace
-        done = wire.remove_hooks(workspace, agents) if agent else Result()
-        if not git or workspace.options.dry_run:
-            return done
-        notes = [*hooks.uninstall(workspace.repo), *merge_driver.uninstall(workspace.repo)]
-        return replace(done, notes=done.notes + notes)
+        """Take them out again, and leave the user's own hooks as they were."""
+        return hooks.uninstall(self._workspace, git=git, agents=agents if agent else None)
+
+    def uninit(self) -> Result:
+        """Take out all that `init`, `wire` and `install_hooks` put in, but for the pages."""
+        return uninit.uninit(self._workspace)
 
     def status(self) -> Status:
         """The brain at a glance."""

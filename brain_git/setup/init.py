@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from brain_git.agents import in_use
-from brain_git.clone import ci_files, hooks, merge_driver
+from brain_git.clone import ci_files, hooks, managers, merge_driver
 from brain_git.errors import BrainError
 from brain_git.git.entries import within
 from brain_git.git.snapshot import Snapshot
@@ -121,6 +121,7 @@ def _brain_files(view: View, options: InitOptions, agents: Sequence[Agent]) -> C
     change.include(_git_files(view))
     change.include(wire.share_skills(view.after(change), agents))
     change.include(builtin.install_change(view.after(change), "git-brain"))
+    change.include(managers.join(view))
     if options.github:
         change.include(ci_files.workflow_change(view, options.source))
     if options.pre_commit:

@@ -30,7 +30,7 @@ def assert_guarded(box):
     box.write("brain/pages/a.md", BAD)
     box.git("add", "brain")
     assert commit(box, status=1).text.count("broken link") == 1
-    box.git("rm", "-qf", "brain/pages/a.md")
+    box.git("reset", "-q", "--hard")
     box.write("src/app.py", box.head)
     assert commit(box, "-a").text.count("TEAM-LINT") >= 1
     assert hook_findings(box) == []

@@ -1,0 +1,59 @@
+"""`install-hooks` and `uninstall-hooks`: the agents' hooks, the team's, and this clone's."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from brain_git.clone import hooks, managers, merge_driver
+from brain_git.setup import init, wire
+from brain_git.store.change import Change, Result
+from brain_git.store.view import View
+from brain_git.write.workspace import Operation, Workspace
+
+
+def install(workspace: Workspace, *, git: bool, agents: Sequence[str] | None) -> Result:
+    """With None for `agents`, their hooks are left out."""
+    done = Result() if agents is None else wire.add_hooks(workspace, agents)
+    if not git:
+        return done
+    joined = _write(workspace, managers.join, "join the team's hooks", "install-hooks")
+    return together(done, joined, init.ready_clone(workspace))
+
+
+def uninstall(workspace: Workspace, *, git: bool, agents: Sequence[str] | None) -> Result:
+    done = Result() if agents is None else wire.remove_hooks(workspace, agents)
+    if not git:
+        return done
+    left = _write(workspace, managers.leave, "leave the team's hooks", "uninstall-hooks")
+    return together(done, left, clear_clone(workspace))
+
+
+def clear_clone(workspace: Workspace) -> list[str]:
+    """Remove this clone's hook and merge driver. Returns notes."""
+    if workspace.options.dry_run:
+        return []
+    return [*hooks.uninstall(workspace.repo), *merge_driver.uninstall(workspace.repo)]
+
+
+def together(first: Result, second: Result, notes: list[str]) -> Result:
+    """Two writes as one result, which names the later commit."""
+    if first.commit and second.commit:
+        notes = [f"also committed {first.commit[:7]} ({first.subject})", *notes]
+    diffs = [done.diff for done in (first, second) if done.diff is not None]
+    return replace(
+        second if second.commit or (second.paths and not first.commit) else first,
+        paths=sorted({*first.paths, *second.paths}),
+        notes=first.notes + second.notes + notes,
+        diff="".join(diffs) if diffs else None,
+    )
+
+
+def _write(workspace: Workspace, edit: Operation, subject: str, name: str) -> Result:
+    """With no file to change there is no write, which a merge in progress would refuse."""
+
+    def operation(view: View) -> Change:
+        change = Change(subject, trailers=[("Brain-Op", name)])
+        change.include(edit(view))
+        return change
+
+    planned = edit(workspace.view())
+    return workspace.write(operation) if planned.edits else Result(notes=planned.notes)

@@ -1,0 +1,229 @@
+"""`uninit`: take the program out of a repository, and leave the pages.
+
+A file that only set-up commands have changed goes back to the blob that it had. From any other,
+each piece is taken out, so that the user's edits stay.
+"""
+
+import re
+import shutil
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+from brain_git.clone import ci_files, managers
+from brain_git.errors import BrainError, FormatError
+from brain_git.formats import framework, yaml_read
+from brain_git.formats.sources import BUILTIN
+from brain_git.formats.text import clean
+from brain_git.git import commits, log
+from brain_git.git.entries import within
+from brain_git.git.repository import Repository
+from brain_git.setup import hooks, manual, wire
+from brain_git.skills import builtin
+from brain_git.skills.inventory import Inventory
+from brain_git.skills.uninstall import uninstall
+from brain_git.store.change import Change, Owner, Result
+from brain_git.store.layout import MANUAL, WORKFLOW, Layout
+from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
+
+_SET_UP = ("init", "wire", "install-hooks", "uninstall-hooks")
+_LISTS = (".gitattributes", ".gitignore", ".prettierignore")
+_OUR_HEADING = re.compile(r"# git brain\b")
+_NAMES_US = re.compile(rb'git[ -]brain|brain-doctor|"brain"')
+_SAYS_NOTHING = (b"", b"{}", b"@AGENTS.md", b"repos:", b"repos: []")
+
+
+def uninit(workspace: Workspace) -> Result:
+    root, home = wire.root_from_home(workspace), workspace.at_home()
+    had_hidden_env = workspace.repo.ignored([".env"]) and (workspace.repo.top / ".env").exists()
+    done = workspace.write(lambda view: _removal(view, workspace.layout, root))
+    beside = Result()
+    if home is not workspace:
+        beside = home.write(lambda view: _removal(view, workspace.layout, root))
+    notes = hooks.clear_clone(workspace)
+    if not workspace.options.dry_run:
+        for repo in {workspace.repo, workspace.home}:
+            notes += _forget(repo)
+        if had_hidden_env and not workspace.repo.ignored([".env"]):
+            notes.append("git no longer ignores .env; keep its secrets out of your commits")
+    return hooks.together(beside, done, notes)
+
+
+def _removal(view: View, brain: Layout, root: str) -> Change:
+    change = Change("take git brain out", trailers=[("Brain-Op", "uninit")])
+    skills = _remove_skills(view, change)
+    _rewind(view, change, skills)
+    rewound = view.after(change)
+    pieces = Change()
+    for step in (_unwire, managers.leave, _leave_framework, _trim_lists, _drop_settings):
+        pieces.include(step(rewound.after(pieces)))
+    pieces.include(_delete_whole_files(rewound, brain, root))
+    for path in list(pieces.edits):
+        _restore_ending(view, pieces, path)
+    change.include(pieces)
+    return change
+
+
+def _remove_skills(view: View, change: Change) -> list[str]:
+    """Uninstall the skills that teach this program. Returns the folders of those that must stay."""
+    inventory, kept = Inventory(view), []
+    for name, locked in inventory.lock.installed.items():
+        if locked.type != BUILTIN.type:
+            continue
+        try:
+            removal = uninstall(view.after(change), [name], purge=True, force=False)
+        except BrainError as error:
+            change.notes.append(f"the skill {name} stays, since {error.message}")
+            kept.append(inventory.folder_of(name))
+        else:
+            change.include(replace(removal, trailers=[]))
+    return kept
+
+
+def _rewind(view: View, change: Change, spared: list[str]) -> None:
+    """Undo the set-up commits on each file, newest first, until one meets another's edit."""
+    steps = defaultdict(list)
+    for commit in _set_up_commits(view.repo):
+        # `init` may have taken in pages, and the brain may have been pointed elsewhere since.
+        brains = [view.layout, *_brains_in(commit.paths)]
+        for path, step in commit.changes.items():
+            is_spared = spared and within(path, spared)
+            if not is_spared and not any(layout.holds(path) for layout in brains):
+                steps[path].append(step)
+    for path in steps.keys() - change.edits.keys():
+        entry = found = view.snapshot.entry(path)
+        for step in steps[path]:
+            if step.new != entry:
+                break
+            entry = step.old
+        if entry != found:
+            change.expect(path, found)
+            if entry:
+                change.graft(path, entry, Owner.USER)
+            else:
+                change.delete(path, Owner.USER)
+
+
+def _set_up_commits(repo: Repository) -> Iterator[log.Commit]:
+    for commit in log.commits(repo, order="topo", operation=".*", changes=False):
+        if commit.operation == "uninit":
+            return
+        if commit.operation in _SET_UP:
+            yield log.read(repo, commit.id)
+
+
+def _brains_in(paths: list[str]) -> Iterator[Layout]:
+    lock = "/" + Layout("", personal=False).lock
+    return (Layout(p.removesuffix(lock), personal=False) for p in paths if p.endswith(lock))
+
+
+def _unwire(view: View) -> Change:
+    """brain.md's block has the same markers as ours, and stays."""
+    change = wire.unwire(view)
+    for path in list(change.edits):
+        if not _NAMES_US.search(view.snapshot.read(path) or b""):
+            del change.edits[path]
+    return change
+
+
+def _leave_framework(view: View) -> Change:
+    change = Change()
+    if framework.gates_in(view.snapshot.read(framework.CONFIG)):
+        try:
+            rest = framework.without_gates(view.text(framework.CONFIG) or "")
+        except FormatError as error:
+            raise error.at(framework.CONFIG) from None
+        _put(change, framework.CONFIG, rest)
+    return change
+
+
+def _trim_lists(view: View) -> Change:
+    """Remove our headings and our lines below them. People add their own right after ours."""
+    change, layout = Change(), view.layout
+    places = (*layout.folders, layout.state, MANUAL)
+    for path in _LISTS:
+        text = (view.snapshot.read(path) or b"").decode(errors="surrogateescape")
+        kept: list[str] = []
+        is_below_heading = False
+        for line in text.splitlines(keepends=True):
+            rule = clean(line).strip()
+            if _OUR_HEADING.match(rule):
+                is_below_heading = True
+                if kept and not kept[-1].strip():
+                    kept.pop()
+                continue
+            place = rule.replace("\\", "").strip('"/')
+            is_ours = rule == ".env" or (rule.startswith("/") and within(place, places))
+            if not (rule.endswith(" merge=brain") or (is_below_heading and is_ours)):
+                kept.append(line)
+                is_below_heading = False
+        if "".join(kept) != text:
+            _put(change, path, "".join(kept))
+    return change
+
+
+def _drop_settings(view: View) -> Change:
+    """The team's settings stay if they say more than `init` does, or are among the boot files."""
+    change, layout = Change(), view.layout
+    if not view.snapshot.exists(f"{layout.boot}/brain.md"):
+        keys = yaml_read.load_mapping(view.text(layout.settings) or "").keys()
+        if keys and keys <= {"agents", "documents", "vault"}:
+            change.delete(layout.settings, Owner.USER)
+    return change
+
+
+def _delete_whole_files(view: View, brain: Layout, root: str) -> Change:
+    """The manual and the workflow are ours while they say only what we wrote."""
+    change = Change()
+    written = manual.write_manual(view, brain, root, replace=True).edits[MANUAL].data or b""
+    tests = {
+        MANUAL: lambda text: clean(text) == written.decode(),
+        WORKFLOW: ci_files.is_generated_workflow,
+    }
+    for path, is_unedited in tests.items():
+        text = view.text(path) or ""
+        if is_unedited(text):
+            _put(change, path, "")
+        elif _NAMES_US.search(text.encode()):
+            change.notes.append(f"{path} has edits of yours, so it stays; it still names git brain")
+    return change
+
+
+def _put(change: Change, path: str, text: str) -> None:
+    if clean(text).strip().encode(errors="surrogateescape") in _SAYS_NOTHING:
+        change.delete(path, Owner.USER)
+    else:
+        change.write(path, text, Owner.USER)
+
+
+def _restore_ending(view: View, change: Change, path: str) -> None:
+    """Only history knows that a file was there though empty, or that its last line had no end."""
+    entries = (c.changes[path].new for c in log.commits(view.repo, paths=[path]) if c.changes)
+    for entry in entries:
+        if not entry:
+            return
+        if _NAMES_US.search(before := view.snapshot.content(path, entry.oid)):
+            continue
+        edit = change.edits[path]
+        now = (edit.data or b"").rstrip(b"\r\n")
+        is_same = now.replace(b"\r\n", b"\n") == before.rstrip(b"\r\n").replace(b"\r\n", b"\n")
+        if is_same or (not edit.entry and (path == MANUAL or before.strip() in _SAYS_NOTHING)):
+            change.graft(path, entry, Owner.USER)
+        elif edit.entry and before and now.endswith(b"\n" + before.split(b"\n")[-1]):
+            change.write(path, now, Owner.USER, edit.entry.mode)
+        return
+
+
+def _forget(repo: Repository) -> list[str]:
+    """Remove what this clone alone has: settings, the built-in skills' tags, and caches."""
+    for key in [key for key in repo.config if key.startswith("brain.")]:
+        repo.set_config(key, None)
+    commits.delete_tags(repo, [f"brain/{name}" for name in builtin.names()])
+    notes = []
+    for folder in (repo.common_dir / "brain", *repo.common_dir.glob("worktrees/*/brain")):
+        if rescued := next(folder.glob("interrupted-*"), None):
+            notes.append(f"{folder} stays, since {rescued.name} holds files of an unfinished write")
+        elif folder.is_dir():
+            shutil.rmtree(folder)
+    return notes
