@@ -14,6 +14,7 @@ from brain_git.formats.skill import Parameter
 from brain_git.formats.text import count, one_line, some
 
 if TYPE_CHECKING:
+    from brain_git.skills.autorun import Part
     from brain_git.skills.results import SkillReport, SkillsResult
 
 _EXECUTABLES_SHOWN = 8
@@ -24,7 +25,10 @@ _EXECUTABLES_SHOWN = 8
 @skills.source
 @click.option("--all", "everything", is_flag=True, help="Every skill that is on offer.")
 @click.option("--set", "pairs", metavar="KEY=VALUE", multiple=True, help="Set a parameter.")
-@click.option("--adopt", is_flag=True, help="Take over a folder that is there, keeping its edits.")
+@click.option("--adopt", is_flag=True, help="Take over what is there, keeping its edits.")
+@click.option("--plugin", is_flag=True, help="The whole plugin, even if the skill works alone.")
+@click.option("--as", "alias", metavar="NAME", help="Install it under another name.")
+@skills.allow_run
 @skills.allow_hidden
 @skills.offline
 def install(
@@ -34,15 +38,19 @@ def install(
     everything: bool,
     pairs: tuple[str, ...],
     adopt: bool,
+    plugin: bool,
+    alias: str | None,
+    allow_run: bool,
     allow_hidden: bool,
     offline: bool,
 ) -> int:
-    """Install skills, or with no name ready a fresh clone.
+    """Install skills and plugins, or with no name ready a fresh clone.
 
-    SPEC is NAME, REGISTRY/NAME or OWNER/REPO/NAME; @REF after it pins the skill. With no SPEC, the
-    git hook, the merge driver and any locked skill that is missing are put in place.
+    SPEC is NAME, REGISTRY/NAME, OWNER/REPO/NAME or an address; @REF after a name pins it. NAME may
+    be PLUGIN:SKILL. With no SPEC, the git hook, the merge driver and any locked skill that is
+    missing are put in place; --adopt then takes over all that `npx skills` installed.
     """
-    if not (specs or everything or source or pairs or adopt):
+    if not (specs or everything or source or pairs or adopt or plugin or alias or allow_run):
         notes = brain.setup.ready_clone()
         done = brain.skills.restore(offline=offline)
         nothing = f"this clone is ready ({count(len(done.unchanged), 'skill')} in the lock)"
@@ -59,8 +67,20 @@ def install(
         offline=offline,
         review=_review,
         ask=_ask if options.can_ask() else None,
+        plugin=plugin,
+        alias=alias,
+        allow_run=allow_run,
+        consent=_consent if options.can_ask() else None,
     )
-    return _print_result(done, f"already installed: {', '.join(done.unchanged)}")
+    kept = ", ".join(done.unchanged)
+    return _print_result(done, f"already installed: {kept}" if kept else "nothing to install")
+
+
+def _consent(name: str, parts: "list[Part]") -> bool:
+    output.line(f"{name} would run by itself:", err=True)
+    for text in skills.run_lines(parts):
+        output.line(f"  {text}", err=True)
+    return click.confirm("Allow that?", default=False, err=True)
 
 
 def _ask(skill: str, parameter: Parameter) -> str:
@@ -79,6 +99,7 @@ def _ask(skill: str, parameter: Parameter) -> str:
 @click.option("--continue", "finish", is_flag=True, help="Commit the conflicts that you settled.")
 @click.option("--abort", is_flag=True, help="Go back to how it was before --markers.")
 @click.option("--force", is_flag=True, help="Drop all local edits.")
+@skills.allow_run
 @skills.allow_hidden
 @skills.offline
 def update(
@@ -88,6 +109,7 @@ def update(
     finish: bool,
     abort: bool,
     force: bool,
+    allow_run: bool,
     allow_hidden: bool,
     offline: bool,
     **ways: bool,
@@ -111,6 +133,8 @@ def update(
         allow_hidden=allow_hidden,
         offline=offline,
         review=_review,
+        allow_run=allow_run,
+        consent=_consent if options.can_ask() else None,
     )
     current = len(done.unchanged) - len(done.pinned)
     parts = [f"{count(current, 'skill')} up to date"] if current else []
@@ -121,14 +145,23 @@ def update(
 @options.writer("pin", "Skills")
 @click.argument("name")
 @click.argument("ref", required=False)
+@skills.allow_run
 @skills.allow_hidden
 @skills.offline
-def pin(brain: Brain, name: str, ref: str | None, allow_hidden: bool, offline: bool) -> int:
+def pin(
+    brain: Brain, name: str, ref: str | None, allow_run: bool, allow_hidden: bool, offline: bool
+) -> int:
     """Hold a skill where it is, or at REF, against updates."""
     name, _, attached = name.partition("@")
     if ref := ref or attached:
         done = brain.skills.update(
-            name, to=ref, allow_hidden=allow_hidden, offline=offline, review=_review
+            name,
+            to=ref,
+            allow_hidden=allow_hidden,
+            offline=offline,
+            review=_review,
+            allow_run=allow_run,
+            consent=_consent if options.can_ask() else None,
         )
         return _print_result(done, f"{name} is already pinned to {ref}")
     return _print_result(brain.skills.pin(name), f"{name} is already pinned")
@@ -162,22 +195,24 @@ def uninstall(
 
 
 def _review(reports: "list[SkillReport]") -> None:
-    """Name the executables before they are written. With --json they are in the result."""
-    for text in () if output.mode.json else _executables(reports):
+    """Name all that can run before it is written. With --json it is in the result."""
+    for text in () if output.mode.json else _what_runs(reports):
         output.note(text)
 
 
-def _executables(reports: "list[SkillReport]") -> Iterator[str]:
-    for report in (report for report in reports if report.executables):
-        shown = one_line(some(report.executables, _EXECUTABLES_SHOWN))
-        yield f"{report.name} brings {count(len(report.executables), 'executable')}: {shown}"
+def _what_runs(reports: "list[SkillReport]") -> Iterator[str]:
+    for report in reports:
+        if report.executables:
+            shown = one_line(some(report.executables, _EXECUTABLES_SHOWN))
+            yield f"{report.name} brings {count(len(report.executables), 'executable')}: {shown}"
+        yield from (f"{report.name}: {text}" for text in skills.run_lines(report.runs))
 
 
 def _print_result(done: "SkillsResult", nothing: str) -> int:
     """Print an install or an update, and return the exit status."""
     unsettled = any(report.conflicts for report in done.skills)
     if output.mode.json:
-        done = replace(done, notes=[*_executables(done.skills), *done.notes])
+        done = replace(done, notes=[*_what_runs(done.skills), *done.notes])
     if done.skills or done.paths or not done.skipped or output.mode.json:
         output.result(done, nothing, ok=not (done.skipped or unsettled))
     else:
@@ -203,7 +238,8 @@ def _print_report(report: "SkillReport", *, brief: bool) -> None:
     is_new = report.action in ("installed", "adopted") and not brief
     details = {
         "Config": [report.config] if is_new else [],
-        "Use": [f"/{report.name}"] if is_new else [],
+        "Use": [f"/{report.name}"] if is_new and not report.parts else [],
+        "Plugin with": report.parts if report.action != "updated" else [],
         "Your edits, kept": report.local_edits,
         "Conflicts": report.conflicts,
         "Packages that it uses (not installed)": report.packages,
@@ -227,6 +263,15 @@ def _print_warnings(report: "SkillReport") -> None:
         f"{name} needs its parameter {key}: run `git brain config {name} {key} VALUE`"
         for key in report.missing_parameters
     ]
+    texts += [
+        f"{agent} cannot use the {', '.join(kinds)} of {name}"
+        for agent, kinds in report.unusable.items()
+    ]
+    if any(part.is_off for part in report.runs):
+        texts.append(
+            f"the hooks and servers of {name} are off; "
+            f"to turn them on, run `git brain install {name} --allow-run`"
+        )
     if report.conflicts:
         texts.append(f"edit the files in conflict, then run `git brain update {name} --continue`")
     for text in texts:

@@ -16,6 +16,7 @@ from brain_git.formats.yaml_write import shown
 from brain_git.skills.results import Problem
 
 if TYPE_CHECKING:
+    from brain_git.skills.autorun import Part
     from brain_git.skills.info import SkillRow
 
 offline = click.option("--offline", is_flag=True, help="Use the cache, and no network.")
@@ -24,6 +25,9 @@ source = click.option(
 )
 allow_hidden = click.option(
     "--allow-hidden", is_flag=True, help="Accept bidirectional controls and tag characters."
+)
+allow_run = click.option(
+    "--allow-run", is_flag=True, help="Accept hooks, servers and all else that runs by itself."
 )
 _COLOURS = {
     "up to date": "green",
@@ -35,23 +39,33 @@ _COLOURS = {
 
 
 @options.reader("list", "Skills")
+@click.argument("words", nargs=-1, metavar="[WORD]...")
 @click.option("--available", is_flag=True, help="What the registries offer; ✓ marks the installed.")
 @source
 @offline
-def list_skills(brain: Brain, available: bool, source: str | None, offline: bool) -> int:
-    """List the installed skills, or those on offer."""
+def list_skills(
+    brain: Brain, words: tuple[str, ...], available: bool, source: str | None, offline: bool
+) -> int:
+    """List the installed skills, or those on offer.
+
+    With WORDs, only those on offer that have them all in their name or description.
+    """
+    if words and not (available or source):
+        raise UsageError("words search what is on offer", "add --available")
     if available or source:
-        rows, problems = brain.skills.available(source=source, offline=offline)
+        rows, problems = brain.skills.available(source=source, offline=offline, words=words)
     else:
         rows, problems = brain.skills.list(), []
     if output.mode.json:
         output.json(list(map(skill_json, rows)))
+    elif words and not rows:
+        output.line(one_line(f"nothing on offer matches: {' '.join(words)}"))
     elif available or source:
         _on_offer(rows, with_source=not source)
     elif rows:
         head = [Styled(title, "bold") for title in ("Skill", "Version", "Source", "Installed", "")]
         body = (
-            [r.name, r.version or "-", r.source or "", r.installed_at or "", ", ".join(r.state)]
+            [_title(r), r.version or "-", r.source or "", r.installed_at or "", ", ".join(r.state)]
             for r in rows
         )
         output.table([head, *body])
@@ -60,8 +74,15 @@ def list_skills(brain: Brain, available: bool, source: str | None, offline: bool
     return print_problems(problems)
 
 
+def _title(row: "SkillRow") -> str:
+    if row.kind == "plugin":
+        return f"{row.name} (plugin)"
+    is_shown = row.plugin and row.plugin != row.name
+    return row.spec or (f"{row.name} (in {row.plugin})" if is_shown else row.name)
+
+
 def _on_offer(rows: "list[SkillRow]", *, with_source: bool) -> None:
-    cells = [(row.name, row.version or "-", *[row.source or ""] * with_source) for row in rows]
+    cells = [(_title(row), row.version or "-", *[row.source or ""] * with_source) for row in rows]
     used = sum(max(map(len, column)) + 2 for column in zip(*cells, strict=True)) + 4
     output.table(
         [Styled("✓" * row.installed, "green"), *start, short_description(row.description, used)]
@@ -99,8 +120,13 @@ def info(brain: Brain, name: str, source: str | None, offline: bool) -> None:
         "Depends on": _marked(needs.skills, unmet.skills),
         "Packages": ", ".join(needs.packages),
         "Executables": ", ".join(info.executables),
+        "Plugin with": ", ".join(info.parts),
     }
     output.table([Styled(label, "dim"), value] for label, value in facts.items() if value)
+    if info.runs:
+        output.line(Styled("\nRuns by itself", "bold"))
+        for text in run_lines(info.runs):
+            output.line(f"  {text}")
     about = {parameter.name: parameter.description for parameter in info.parameters}
     values = {parameter.name: parameter.default for parameter in info.parameters} | info.values
     if values:
@@ -112,6 +138,18 @@ def info(brain: Brain, name: str, source: str | None, offline: bool) -> None:
         )
 
 
+def run_lines(parts: "Sequence[Part]") -> list[str]:
+    """One line for each part, but one for all the tools that a file may use."""
+    lines: dict[tuple[str, str], list[str]] = {}
+    for part in parts:
+        where = "" if part.is_switchable else f" in {part.path}"
+        label = f"{part.kind}{where}{' (off)' * part.is_off}"
+        lines.setdefault((label, part.detail * (part.kind != "allowed-tools")), []).append(
+            part.detail
+        )
+    return [one_line(f"{label}: {', '.join(details)}") for (label, _), details in lines.items()]
+
+
 def _marked(names: Sequence[str], missing: Sequence[str]) -> str:
     return ", ".join(f"{name} (missing)" if name in missing else name for name in names)
 
@@ -120,19 +158,29 @@ def _marked(names: Sequence[str], missing: Sequence[str]) -> str:
 @click.argument("name", required=False)
 @click.option("--local", is_flag=True, help="Only your edits since the install.")
 @click.option("--upstream", is_flag=True, help="Only upstream's changes since the install.")
+@click.option(
+    "--for-upstream", is_flag=True, help="With --local: a patch for upstream's repository."
+)
 @offline
-def diff(brain: Brain, name: str | None, local: bool, upstream: bool, offline: bool) -> int:
+def diff(
+    brain: Brain, name: str | None, local: bool, upstream: bool, for_upstream: bool, offline: bool
+) -> int:
     """Compare skills with upstream.
 
     With no NAME it prints a table. For one skill it prints the patch from your files to upstream's.
     """
-    if local and upstream:
+    if for_upstream and not name:
+        raise UsageError("--for-upstream needs the name of a skill", "give one")
+    if (local or for_upstream) and upstream:
         raise UsageError("--local and --upstream exclude each other", "give one")
     side = "local" if local else "upstream" if upstream else "both"
-    found = brain.skills.diff(name, side=side, offline=offline)
+    found = brain.skills.diff(name, side="for-upstream" if for_upstream else side, offline=offline)
     if output.mode.json:
         names = {"local": "local_edits", "upstream": "upstream_edits", "patch": "diff"}
         output.json([output.renamed(row, **names) for row in found])
+    elif for_upstream:
+        output.note(f"{found[0].name}: {found[0].detail or 'you have no edits'}")
+        click.echo((found[0].patch or "").encode(errors="surrogateescape"), nl=False)
     elif name and found[0].patch:
         output.note(f"{found[0].name}: {found[0].detail}")
         output.diff(found[0].patch)

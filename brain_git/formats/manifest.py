@@ -1,4 +1,4 @@
-"""The two files that can describe a registry: `manifest.yaml` and a plugin marketplace."""
+"""What can describe a registry: `manifest.yaml`, a plugin marketplace, or a site's index."""
 
 import json
 import posixpath
@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
-from brain_git.formats import sources, yaml_read, yaml_write
+from brain_git.formats import plugin, records, sources, yaml_read, yaml_write
 from brain_git.formats.sources import Source
 from brain_git.formats.text import clean, one_line
 from brain_git.formats.yaml_read import as_list, as_text
@@ -14,6 +14,7 @@ from brain_git.formats.yaml_write import flow, key_line
 
 MANIFEST = "manifest.yaml"
 MARKETPLACE = ".claude-plugin/marketplace.json"
+WELL_KNOWN = (".well-known/agent-skills/index.json", ".well-known/skills/index.json")
 MAX_BYTES = 5_000_000
 
 
@@ -25,7 +26,11 @@ class Plugin(NamedTuple):
     skills: list[str]
     """Folders of skills that it names, relative to its own."""
     elsewhere: Source | None
-    """The repository that holds it, if that is another one."""
+    """The repository or archive that holds it, if that is not the marketplace's own."""
+    description: str = ""
+    entry: Mapping[str, Any] = {}
+    """Those of its fields that a plugin's own manifest could have."""
+    former_names: tuple[str, ...] = ()
 
 
 def check_size(size: int, path: str) -> None:
@@ -75,20 +80,48 @@ def parse_marketplace(text: str) -> list[Plugin]:
         raise FormatError("`plugins` is not a list", hint, key_line(text, "plugins"))
     metadata = data.get("metadata")
     root = as_text(metadata.get("pluginRoot")) if isinstance(metadata, dict) else ""
-    return [_plugin(item, root) for item in plugins if isinstance(item, dict)]
+    renames = data["renames"] if isinstance(data.get("renames"), dict) else {}
+    # Read again, because a version must stay text and a server's timeout must stay a number.
+    typed = records.parse(text, repeats=True).get("plugins", [])
+    pairs = zip(plugins, typed, strict=True)
+    return [_plugin(item, exact, root, renames) for item, exact in pairs if isinstance(item, dict)]
+
+
+def parse_index(text: str) -> dict[str, Any]:
+    """A site's `.well-known` index, of either version, as the entries of a manifest."""
+    skills = records.parse(text, repeats=True).get("skills")
+    if not isinstance(skills, list):
+        raise FormatError("there is no `skills` list", "check the address")
+    entries = {}
+    for item in (item for item in skills if isinstance(item, dict)):
+        name, link = as_text(item.get("name")), as_text(item.get("url"))
+        fields: dict[str, Any] = {"path": name, "description": as_text(item.get("description"))}
+        digest = as_text(item.get("digest")).removeprefix("sha256:")
+        if item.get("type") == "archive":
+            fields |= {"archive": link, "sha256": digest}
+        elif link:
+            fields["files"] = [{"path": "SKILL.md", "url": link, "sha256": digest}]
+        else:
+            fields["files"] = item.get("files")
+        entries[name] = fields
+    return entries
 
 
 def _value(value: Any) -> str:
     return yaml_write.scalar(value) if isinstance(value, str) else flow(value)
 
 
-def _plugin(item: dict[str, Any], root: str) -> Plugin:
+def _plugin(
+    item: dict[str, Any], exact: dict[str, Any], root: str, renames: dict[str, Any]
+) -> Plugin:
     source, elsewhere = item.get("source"), None
     if isinstance(source, dict):
         where = as_text(source.get("repo")) or as_text(source.get("url"))
         ref = as_text(source.get("sha")) or as_text(source.get("ref"))
         repo = sources.github_repo(where)
-        if where:
+        if where and source.get("source") == "archive":
+            elsewhere = Source("archive", where, digest=as_text(source.get("sha256")))
+        elif where:
             elsewhere = Source("github" if repo else "git", repo or where, ref=ref)
         # A package of npm or pip has neither a repository nor a path, and offers us nothing.
         folders = [as_text(source.get("path"))] if where or "path" in source else []
@@ -96,5 +129,17 @@ def _plugin(item: dict[str, Any], root: str) -> Plugin:
         # Authors differ on whether a source already includes the plugin root.
         folders = [posixpath.join(root, as_text(source)), as_text(source)]
     skills = as_list(item["skills"]) if isinstance(item.get("skills"), str | list) else []
-    name, version = (one_line(as_text(item.get(key))) for key in ("name", "version"))
-    return Plugin(name, version, folders, skills, elsewhere)
+    about = {key: one_line(as_text(item.get(key))) for key in ("name", "version", "description")}
+    entry = {key: value for key, value in about.items() if value}
+    entry |= {key: exact[key] for key in (*plugin.KEYS, "strict") if key in exact}
+    former = tuple(old for old, new in renames.items() if new == about["name"])
+    return Plugin(
+        about["name"],
+        about["version"],
+        folders,
+        skills,
+        elsewhere,
+        about["description"],
+        entry,
+        former,
+    )

@@ -1,8 +1,9 @@
 """A Claude Code plugin: a folder of skills, commands, agents, hooks and servers."""
 
 import json
-from collections.abc import Collection, Mapping
-from typing import Any
+import re
+from collections.abc import Callable, Collection, Mapping
+from typing import Any, Protocol
 
 from brain_git.errors import FormatError
 from brain_git.formats import records, skill
@@ -10,6 +11,8 @@ from brain_git.formats.skill import SkillHeader
 from brain_git.formats.text import decode, one_line
 
 MANIFEST = ".claude-plugin/plugin.json"
+OFF = ".off"
+"""Ends the name of a file whose hooks or servers wait for consent."""
 MAIN_FILES = (skill.FILE, MANIFEST)
 """Either of these makes a folder something that can be installed."""
 
@@ -26,6 +29,11 @@ PARTS = {
 }
 """Each kind of part, with its key in the manifest and its usual place."""
 KEYS = tuple(key for key, _ in PARTS.values())
+
+
+class Readable(Protocol):
+    @property
+    def read(self) -> Callable[[], bytes]: ...
 
 
 def main_file(paths: Collection[str]) -> str | None:
@@ -68,6 +76,12 @@ def kinds(paths: Collection[str], manifest: Mapping[str, Any]) -> list[str]:
     ]
 
 
+def kinds_in(files: Mapping[str, Readable]) -> list[str]:
+    """The same for an installed folder, counting what is switched off. Empty for a skill."""
+    manifest = files.get(MANIFEST + OFF) or files.get(MANIFEST)
+    return kinds(files, fields(manifest.read())) if manifest else []
+
+
 def completed(own: bytes | None, entry: Mapping[str, Any]) -> bytes:
     """A plugin's manifest, with the parts that only its entry in a marketplace declares."""
     if own is None:
@@ -75,6 +89,13 @@ def completed(own: bytes | None, entry: Mapping[str, Any]) -> bytes:
     found = fields(own)
     added = {key: entry[key] for key in KEYS if key in entry and key not in found}
     return render(found | added) if found and added else own
+
+
+def renamed(path: str, data: bytes, old: str, new: str) -> bytes:
+    """A main file with another name in it, and nothing else changed."""
+    before = rb'"name"\s*:\s*"' if path == MANIFEST else rb"""(?m:^)(?i:name)\s*:\s*["']?"""
+    pattern = b"(%s)%s(?![\\w.-])" % (before, re.escape(old.encode()))
+    return re.sub(pattern, lambda found: found[1] + new.encode(), data, count=1)
 
 
 def render(manifest: Mapping[str, Any]) -> bytes:

@@ -58,4 +58,5 @@ def _registry(item: Any, text: str) -> Source:
     if not location:
         problem = f"the registry {name} has no usable `{sources.TYPES[kind]}`"
         raise FormatError(problem, _EXAMPLE, line)
-    return Source(kind, location, name, as_setting(fields.get("ref")))
+    folder = as_setting(fields.get("folder")).strip("/")
+    return Source(kind, location, name, as_setting(fields.get("ref")), folder)

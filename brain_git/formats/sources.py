@@ -21,6 +21,10 @@ class Source(NamedTuple):
     name: str = ""
     """Empty unless the settings list it."""
     ref: str = ""
+    folder: str = ""
+    """The only part of a repository in which to look."""
+    digest: str = ""
+    """The SHA-256 that an `archive` must have."""
 
     @property
     def address(self) -> str:

@@ -2,17 +2,19 @@
 
 import re
 import threading
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from brain_git.errors import BrainError, GitError, NotFoundError, UsageError
 from brain_git.formats.sources import without_credentials
 from brain_git.formats.text import digest
 from brain_git.git import cache, entries, locks, process, transport
-from brain_git.git.entries import Entry
+from brain_git.git.entries import SUBMODULE, Entry
 from brain_git.git.objects import Objects
 from brain_git.git.transport import BLOBLESS, REMOTE, Network, UnreachableError
+from brain_git.git.trees import File, Files
 
 T = TypeVar("T")
 
@@ -20,6 +22,15 @@ _FETCH = ("fetch", "--progress", "--no-tags", "--no-write-fetch-head", "--no-aut
 _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _ABBREVIATED = re.compile(r"[0-9a-f]{4,64}")
 _REF = re.compile(r"(?![-+/])(?!.*\.\.)[^\x00-\x20\x7f~^:?*\[\\]+")
+_MAX_VERSIONS = 300
+
+
+class Version(NamedTuple):
+    """A folder as one commit has it."""
+
+    commit: str
+    folder: str
+    files: Files
 
 
 class Mirror:
@@ -38,6 +49,7 @@ class Mirror:
         # What this command has had from the copy, which a rebuilt copy must have again.
         self._commits: set[str] = set()
         self._blobs: set[str] = set()
+        self._has_history = False
 
     def tip(self, ref: str) -> str | None:
         """The commit that a branch or tag names now. One request answers for all of them."""
@@ -48,6 +60,40 @@ class Mirror:
         refs = self._remote_refs()
         names = (f"{ref}^{{}}", ref or "HEAD", f"refs/tags/{ref}^{{}}", f"refs/tags/{ref}")
         return next((refs[name] for name in (*names, f"refs/heads/{ref}") if name in refs), None)
+
+    def has_branch(self, name: str) -> bool:
+        return not self._network.offline and f"refs/heads/{name}" in self._remote_refs()
+
+    def versions(self, folders: Sequence[str]) -> list[Version]:
+        """Each state of these folders on any branch or tag, the newest first, with its blobs."""
+        with self._turn:
+            if not self._network.offline:
+                self._fetch_history()
+            paths = [folder or "." for folder in folders]
+            commits = self._git.line(
+                "rev-list", "--all", "--date-order", "--full-history", "--", *paths
+            )
+            places = [(commit, folder) for commit in commits.split() for folder in folders]
+            names = _lines([f"{commit}:{folder}" for commit, folder in places])
+            check = "--batch-check=%(objecttype) %(objectname)"
+            answers = self._git.git("cat-file", check, stdin=names).decode().splitlines()
+            # Each tree is credited to the first commit that had it.
+            trees = {
+                a[5:]: at for a, at in zip(answers, places, strict=True) if a.startswith("tree ")
+            }
+            listed = {at: self.files(tree) for tree, at in list(trees.items())[:_MAX_VERSIONS]}
+            self.load(
+                {e.oid for each in listed.values() for e in each.values() if e.mode != SUBMODULE}
+            )
+        known = {
+            e: File(e.mode, partial(self.read, e.oid), e.oid)
+            for each in listed.values()
+            for e in each.values()
+        }
+        return [
+            Version(*at, {path: known[e] for path, e in each.items() if e.mode != SUBMODULE})
+            for at, each in listed.items()
+        ]
 
     def commit(self, ref: str, *, whole: bool = False) -> str:
         """Fetch the commit that `ref` names, unless it is here. `whole` brings its blobs too."""
@@ -152,15 +198,21 @@ class Mirror:
     def _search_history(self, ref: str) -> str:
         """A server takes no short id and may refuse a full one, so look in all its history."""
         if _ABBREVIATED.fullmatch(ref):
-            self._commit("")
-            deep = ["--unshallow"] if (self._git_dir / "shallow").exists() else []
-            specs = [f"+refs/{kind}/*:refs/all/{kind}/*" for kind in ("heads", "tags")]
-            blobs = [BLOBLESS] if any(self._git_dir.glob("objects/pack/*.promisor")) else []
-            self._fetch(*blobs, *deep, REMOTE, *specs)
+            self._fetch_history()
             if found := self._resolve(ref):
                 return found
         what = f"branch, tag or commit {ref!r}" if ref else "default branch"
         raise NotFoundError(f"{self._url} has no {what}", f"`git ls-remote {self._url}` lists them")
+
+    def _fetch_history(self) -> None:
+        if self._has_history:
+            return
+        self._commit("")
+        deep = ["--unshallow"] if (self._git_dir / "shallow").exists() else []
+        specs = [f"+refs/{kind}/*:refs/all/{kind}/*" for kind in ("heads", "tags")]
+        blobs = [BLOBLESS] if any(self._git_dir.glob("objects/pack/*.promisor")) else []
+        self._fetch(*blobs, *deep, REMOTE, *specs)
+        self._has_history = True
 
     def _fetch_shallow(self, blobs: str, refspec: str) -> None:
         try:

@@ -210,9 +210,10 @@ class Objects:
         return Entry(int(item.partition(b" ")[0], 8), item[-self._id_size :].hex())
 
 
-def patch(path: str, old: bytes | None, new: bytes | None) -> str:
-    """One file's change as a unified diff."""
+def patch(path: str, old: bytes | None, new: bytes | None, *, binary: bool = False) -> str:
+    """One file's change as a unified diff. With `binary` it loses no byte, as `git apply` needs."""
     import pygit2
 
-    made = pygit2.Patch.create_from(old, new, old_as_path=path, new_as_path=path)
-    return made.data.decode(errors="replace")
+    flag = pygit2.enums.DiffOption.SHOW_BINARY if binary else pygit2.enums.DiffOption.NORMAL
+    made = pygit2.Patch.create_from(old, new, old_as_path=path, new_as_path=path, flag=flag)
+    return made.data.decode(errors="surrogateescape" if binary else "replace")

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from brain_git.skills.info import Available, SkillInfo, SkillRow, WhatsNew
     from brain_git.skills.intents import Intent
     from brain_git.skills.registries.fetcher import Fetcher
-    from brain_git.skills.results import Ask, Review
+    from brain_git.skills.results import Ask, Consent, Review
     from brain_git.store.change import Change
     from brain_git.store.view import View
 
@@ -50,27 +50,50 @@ class Skills(Part):
         offline: bool = False,
         review: Review | None = None,
         ask: Ask | None = None,
+        plugin: bool = False,
+        alias: str | None = None,
+        allow_run: bool = False,
+        consent: Consent | None = None,
     ) -> SkillsResult:
-        """Install skills and what they depend on, as one commit.
+        """Install skills or plugins and what they depend on, as one commit.
 
         If one named skill fails, none is installed. With `all`, failures are listed in `skipped`.
         A spec is `NAME`, `REGISTRY/NAME` or `OWNER/REPO/NAME`; `@REF` after it pins the skill.
+        NAME may be `PLUGIN:SKILL`. With no spec, `adopt` takes over all that it can find.
+
+        A plugin's hooks and servers arrive switched off, unless `allow_run` or `consent` says yes.
+        `plugin` takes a skill's whole plugin, and `alias` installs one skill under another name.
         """
+        from brain_git.skills import adopt as adoption
         from brain_git.skills import install
         from brain_git.skills.plan import SkillPlan
         from brain_git.skills.registries import locations
 
-        if bool(specs) == all:
+        if source is None and len(specs) == 1 and locations.is_page(specs[0]):
+            source, specs = specs[0], ()
+        if alias and (all or (adopt and not specs)):
+            raise UsageError("--as takes one new name, for one skill", "name that skill")
+        if (specs and all) or not (specs or all or adopt or source):
             raise UsageError("name the skills to install, or ask for --all", "give one of the two")
         inventory, fetcher = self._inventory(), self._fetcher(offline, whole=all)
         unfinished.refuse(inventory, commits=self._workspace.commits)
-        where = self._source(inventory, source)
-        plan = SkillPlan(inventory, fetcher, strict=not all, allow_hidden=allow_hidden)
+        where = self._source(inventory, fetcher, source)
+        plan = SkillPlan(
+            inventory, fetcher, strict=bool(specs) or not (all or adopt), allow_hidden=allow_hidden
+        )
         if all:
-            install.plan_all(plan, where, adopt=adopt)
+            install.plan_all(plan, where, adopt=adopt, whole=plugin)
+        elif adopt and not specs:
+            adoption.plan_everything(plan, where)
         else:
             parsed = [locations.parse_spec(spec, inventory.settings, where) for spec in specs]
-            install.plan_named(plan, parsed, adopt=adopt)
+            parsed = [install.only_offer(plan, where)] if where and not specs else parsed
+            parsed = [spec._replace(whole=spec.whole or plugin) for spec in parsed]
+            install.plan_named(plan, parsed, adopt=adopt, alias=alias or "")
+        if allow_run:
+            install.switch_on(plan)
+        else:
+            plan.seek_consent(consent)
         extra = install.fill_parameters(plan, values or {}, ask)
         if not plan.steps and not extra:
             done = install.restore(self._workspace, fetcher, plan.unchanged)
@@ -92,12 +115,15 @@ class Skills(Part):
         allow_hidden: bool = False,
         offline: bool = False,
         review: Review | None = None,
+        allow_run: bool = False,
+        consent: Consent | None = None,
     ) -> SkillsResult:
         """Merge upstream's changes with local edits, as one commit.
 
         Named skills are updated all or none; with no name, all that can be. `to` moves to a ref,
         forwards or back, and pins there. `conflicts` is `refuse`, `ours`, `theirs`, or `markers`
         to write the files uncommitted for `finish_update`. `force` drops all local edits.
+        An update that adds something that runs by itself needs `allow_run` or `consent`.
         """
         from brain_git.skills import update
         from brain_git.skills.plan import SkillPlan
@@ -113,6 +139,8 @@ class Skills(Part):
         )
         choice = one_of("way to settle conflicts", conflicts, update.CHOICES)
         update.plan_update(plan, chosen, to or "", choice, force=force)
+        if not allow_run:
+            plan.seek_consent(consent)
         if any(step.conflicts for step in plan.steps.values()):
             workspace = workspace.with_options(workspace.options._replace(commit=False))
         return plan.apply(workspace, "update", review)
@@ -165,19 +193,25 @@ class Skills(Part):
             self._workspace.notes.append(f"here but not from a registry: {', '.join(others)}")
         return info.installed(inventory)
 
-    def available(self, *, source: str | None = None, offline: bool = False) -> Available:
-        """What the registries offer, or one source, and what of that could not be read."""
+    def available(
+        self, *, source: str | None = None, offline: bool = False, words: Sequence[str] = ()
+    ) -> Available:
+        """What the registries offer, or one source, and what of that could not be read.
+
+        With `words`, only what has them all in its name or description.
+        """
         from brain_git.skills import info
 
-        where = self._source(inventory := self._inventory(), source)
+        inventory, fetcher = self._inventory(), self._fetcher(offline)
+        where = self._source(inventory, fetcher, source)
         registries = [where] if where else inventory.registries
-        return info.available(inventory, self._fetcher(offline), registries)
+        return info.available(inventory, fetcher, registries, words, self._workspace.notes)
 
     def whats_new(self, *, offline: bool = False) -> WhatsNew:
         """Skills that are not installed, and installed ones that have changed upstream."""
         from brain_git.skills import info
 
-        return info.whats_new(self._inventory(), self._fetcher(offline))
+        return info.whats_new(self._inventory(), self._fetcher(offline), self._workspace.notes)
 
     def info(self, spec: str, *, source: str | None = None, offline: bool = False) -> SkillInfo:
         """An installed skill, or else one that a registry offers."""
@@ -185,10 +219,14 @@ class Skills(Part):
         from brain_git.skills.registries import locations
 
         inventory = self._inventory()
-        parsed = locations.parse_spec(spec, inventory.settings, self._source(inventory, source))
-        if not (parsed.source or parsed.ref) and (name := inventory.spelled(parsed.name)):
+        fetcher = self._fetcher(offline)
+        where = self._source(inventory, fetcher, source)
+        parsed = locations.parse_spec(spec, inventory.settings, where)
+        if not (parsed.source or parsed.ref or parsed.group) and (
+            name := inventory.spelled(parsed.name)
+        ):
             return info.info(inventory, inventory.get(name))
-        return info.preview(inventory, self._fetcher(offline), parsed, self._workspace.notes)
+        return info.preview(inventory, fetcher, parsed, self._workspace.notes)
 
     def diff(
         self, name: str | None = None, *, side: str = "both", offline: bool = False
@@ -196,19 +234,20 @@ class Skills(Part):
         """Compare one skill, or all, with upstream.
 
         The side `local` shows only the edits made here since the install, `upstream` only theirs.
+        `for-upstream` is `local` as a patch that `git apply` takes in upstream's repository.
         """
         from brain_git.skills import diff
 
         inventory = self._inventory()
         names = [inventory.find(name).name] if name else inventory.names
-        side = one_of("side", side, ("both", "local", "upstream"))
+        side = one_of("side", side, ("both", "local", "upstream", "for-upstream"))
         return diff.compare(inventory, self._fetcher(offline), names, side)
 
     def registries(self) -> builtins.list[Registry]:
         """In the order in which they are searched."""
         return [
             Registry(name, kind, sources.without_credentials(location) or None, ref or None)
-            for kind, location, name, ref in self._inventory().registries
+            for kind, location, name, ref, *_ in self._inventory().registries
         ]
 
     def add_registry(
@@ -218,8 +257,10 @@ class Skills(Part):
         from brain_git.skills.registries import locations, manage
 
         found = locations.parse_source(source, self._workspace.start, self._workspace.repo.top)
+        if found.folder or not type:
+            found = self._fetcher(offline=False).settled(found)
         found = locations.as_type(found, one_of("type", type or found.type, list(sources.TYPES)))
-        named = found._replace(name=name, ref=ref or "")
+        named = found._replace(name=name, ref=ref or found.ref)
         return self._workspace.write(lambda view: manage.add(view, named))
 
     def remove_registry(self, name: str) -> Result:
@@ -265,12 +306,17 @@ class Skills(Part):
             self._workspace.notes.append("offline: registries are as they were last fetched")
         return Fetcher(self._workspace.repo, offline=offline, whole=whole)
 
-    def _source(self, inventory: Inventory, text: str | None) -> sources.Source | None:
+    def _source(
+        self, inventory: Inventory, fetcher: Fetcher, text: str | None
+    ) -> sources.Source | None:
         from brain_git.skills.registries import locations
 
         if text is None:
             return None
         settings, workspace = inventory.settings, self._workspace
-        return settings.registry(text) or locations.as_configured(
+        found = settings.registry(text) or locations.as_configured(
             locations.parse_source(text, workspace.start, workspace.repo.top), settings
         )
+        if found.name:
+            return found
+        return locations.as_configured(fetcher.settled(found), settings)

@@ -11,12 +11,12 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from brain_git.formats import plugin, skill
+from brain_git.formats.plugin import OFF
 from brain_git.formats.text import clean, one_line
 from brain_git.formats.yaml_read import as_text
 from brain_git.git.entries import FILE, SYMLINK
 from brain_git.git.trees import File, Files
 
-OFF = ".off"
 TOOLS, INLINE = "allowed-tools", "inline command"
 
 _DECLARED = {

@@ -1,17 +1,23 @@
 """`diff`: a skill as it is here, as it was installed, and as upstream has it now."""
 
+import posixpath
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from brain_git.errors import BrainError, NotFoundError
+from brain_git.formats.lock import LockEntry
 from brain_git.formats.text import count
 from brain_git.git import trees
 from brain_git.git.objects import patch
-from brain_git.git.trees import File
-from brain_git.skills import upstream
+from brain_git.git.trees import File, Files
+from brain_git.skills import autorun, upstream
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries.fetcher import Fetcher
+from brain_git.skills.registries.offers import renamed, safe_folder
 from brain_git.skills.upstream import GoneError, News
+
+_LOCAL = ("local", "for-upstream")
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,7 @@ def compare(
     """`both` goes from here to upstream. `local` and `upstream` start from what was installed."""
     entries = inventory.lock.installed
     asked = [
-        name for name in names if name in entries and (side != "local" or not entries[name].tree)
+        name for name in names if name in entries and (side not in _LOCAL or not entries[name].tree)
     ]
     news = upstream.news(inventory, fetcher, asked)
     results = []
@@ -73,9 +79,18 @@ def _compare(inventory: Inventory, fetcher: Fetcher, name: str, new: News, side:
     # With no base, the two sides can still be compared, but not told whose a change is.
     base = installed or (new.files if new else {})
     here, there = inventory.files(name, base), new.files if new else base
-    old, now = {"both": (here, there), "local": (base, here), "upstream": (base, there)}[side]
+    old, now = {"both": (here, there), "upstream": (base, there)}.get(side, (base, here))
+    folder = ""
+    if side == "for-upstream":
+        old, now = (_as_upstream_has(name, locked, files) for files in (old, now))
+        folder = safe_folder(locked.path)
     files = trees.differing(old, now)
-    patches = [_patch(path, old.get(path), now.get(path)) for path in files]
+    patches = [
+        _patch(
+            posixpath.join(folder, path), old.get(path), now.get(path), whole=side == "for-upstream"
+        )
+        for path in files
+    ]
     mine, theirs = trees.differing(base, here), trees.differing(base, there)
     whose = " and ".join(who for who, paths in (("here", mine), ("upstream", theirs)) if paths)
     whose = f"(changed {whose})" if installed else ""
@@ -86,12 +101,21 @@ def _compare(inventory: Inventory, fetcher: Fetcher, name: str, new: News, side:
     )
 
 
-def _patch(path: str, old: File | None, new: File | None) -> str:
+def _as_upstream_has(name: str, locked: LockEntry, files: Files) -> Files:
+    files = autorun.switched_on(files) if locked.switched_off else files
+    return renamed(files, name, locked.original) if locked.original else files
+
+
+def _patch(path: str, old: File | None, new: File | None, *, whole: bool) -> str:
+    """`whole` spells out binary files too."""
     before, after = old.read() if old else None, new.read() if new else None
-    text = patch(path, before, after) if before != after else ""
+    text = patch(path, before, after, binary=whole) if before != after else ""
     head, _, rest = (text or f"diff --git a/{path} b/{path}\n").partition("\n")
     if old and new and old.mode != new.mode:
         head += f"\nold mode {old.mode:o}\nnew mode {new.mode:o}"
+    if file := new or old:
+        # The patch was made from bytes alone, so it takes each file for a plain one.
+        rest = re.sub(r"\A((?:new|deleted) file mode|index \S+) 100644", rf"\1 {file.mode:o}", rest)
     return f"{head}\n{rest}"
 
 

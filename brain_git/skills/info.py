@@ -1,14 +1,17 @@
 """`list`, `whats-new` and `info`."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from brain_git.errors import BrainError
-from brain_git.formats import skill
+from brain_git.formats import plugin, skill
+from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import Parameter, Requires
 from brain_git.formats.sources import Source
 from brain_git.formats.text import fold
-from brain_git.skills import config, trust, upstream
+from brain_git.skills import autorun, config, trust, upstream
 from brain_git.skills.inventory import Inventory, Skill
 from brain_git.skills.needs import Needs, Unmet
 from brain_git.skills.registries import locations, search
@@ -26,7 +29,14 @@ class SkillRow(NamedTuple):
     installed_at: str | None
     description: str | None
     state: list[str]
-    """Any of `edited`, `pinned`, `disabled` and `missing`."""
+    """Any of `edited`, `pinned`, `disabled` and `missing`; `off` for a plugin whose hooks and
+    servers wait for consent."""
+    kind: str = "skill"
+    """`skill` or `plugin`."""
+    spec: str | None = None
+    """What `install` takes for it, if others on offer have its name."""
+    plugin: str | None = None
+    """The plugin that a skill on offer belongs to."""
 
 
 class Available(NamedTuple):
@@ -68,34 +78,79 @@ class SkillInfo:
     config: str | None = None
     values: dict[str, Any] = field(default_factory=dict)
     state: list[str] = field(default_factory=list)
+    parts: list[str] = field(default_factory=list)
+    runs: list[autorun.Part] = field(default_factory=list)
 
 
 def installed(inventory: Inventory) -> list[SkillRow]:
     return [_row(inventory, inventory.get(name)) for name in sorted(inventory.lock.installed)]
 
 
-def available(inventory: Inventory, fetcher: Fetcher, registries: list[Source]) -> Available:
+def available(
+    inventory: Inventory,
+    fetcher: Fetcher,
+    registries: list[Source],
+    words: Sequence[str],
+    notes: list[str],
+) -> Available:
     """Of two skills with one name, only the one that was installed is marked so."""
-    offers, problems = search.everything(fetcher, registries)
-    locked = {fold(name): entry for name, entry in inventory.lock.installed.items()}
+    offers, problems = _everything(fetcher, registries, notes)
+    shared = Counter((offer.registry, fold(offer.name)) for offer in offers)
     rows = []
-    for offer in offers:
-        entry = locked.get(fold(offer.name))
-        source = entry and locations.origin(entry, inventory.settings)
-        if entry and (not source or locations.same_place(source.url, offer.registry.url)):
-            rows.append(
-                _offered(offer)._replace(installed=True, installed_at=entry.installed_at or None)
-            )
-        else:
-            rows.append(_offered(offer))
+    for offer in _matching(offers, words):
+        is_shared = shared[offer.registry, fold(offer.name)] > 1
+        row = _offered(offer)._replace(spec=offer.spec if is_shared else None)
+        if entry := _entry_of(inventory, offer, is_shared=is_shared):
+            row = row._replace(installed=True, installed_at=entry.installed_at or None)
+        rows.append(row)
     return Available(rows, problems)
 
 
-def whats_new(inventory: Inventory, fetcher: Fetcher) -> WhatsNew:
+def _everything(
+    fetcher: Fetcher, registries: Sequence[Source], notes: list[str]
+) -> tuple[list[Offer], list[Problem]]:
+    offers, problems, unopened = search.everything(fetcher, registries)
+    if unopened:
+        names = [problem.name for problem in unopened]
+        notes.append(f"{search.unopened_note(names)}; {unopened[0].message}")
+    return offers, problems
+
+
+def _matching(offers: list[Offer], words: Sequence[str]) -> list[Offer]:
+    """Those that have all the words. The ones that have them in their names come first."""
+    wanted = fold(" ".join(words)).split()
+
+    def lacking(text: str) -> int:
+        return sum(word not in fold(text) for word in wanted)
+
+    found = [o for o in offers if not lacking(f"{o.spec} {o.header.description}")]
+    return sorted(found, key=lambda offer: lacking(offer.name))
+
+
+def _entry_of(inventory: Inventory, offer: Offer, *, is_shared: bool) -> LockEntry | None:
+    """The entry that installed an offer, under any name, or its plugin."""
+    whole = offer.plugin or (offer.within and offer.within.plugin)
+    for name, entry in inventory.lock.installed.items():
+        if entry.plugin:
+            is_it = entry.plugin == whole
+        else:
+            is_named = not offer.plugin and (entry.original or name).lower() == offer.name.lower()
+            is_it = is_named and (not is_shared or entry.path == (offer.path or "."))
+        source = locations.origin(entry, inventory.settings) if is_it else None
+        if is_it and (not source or locations.same_place(source.url, offer.registry.url)):
+            return entry
+    return None
+
+
+def whats_new(inventory: Inventory, fetcher: Fetcher, notes: list[str]) -> WhatsNew:
     entries = inventory.lock.installed
-    offers, problems = search.everything(fetcher, inventory.registries)
+    offers, problems = _everything(fetcher, inventory.registries, notes)
     on_hand = set(map(fold, inventory.names))
-    new = [_offered(offer) for offer in offers if fold(offer.name) not in on_hand]
+    new = [
+        _offered(offer)
+        for offer in offers
+        if fold(offer.name) not in on_hand and not _entry_of(inventory, offer, is_shared=True)
+    ]
     updates = []
     for name, found in upstream.news(inventory, fetcher, sorted(entries)).items():
         entry = entries[name]
@@ -137,6 +192,8 @@ def info(inventory: Inventory, found: Skill) -> SkillInfo:
         config=path if view.snapshot.exists(path) else None,
         values=config.values(view, found.name),
         state=row.state,
+        parts=plugin.kinds_in(files),
+        runs=autorun.parts(files),
     )
 
 
@@ -156,6 +213,8 @@ def preview(inventory: Inventory, fetcher: Fetcher, spec: Spec, notes: list[str]
         executables=trust.executables(found.files),
         url=found.home.url or None,
         commit=found.commit or None,
+        parts=plugin.kinds_in(found.files),
+        runs=autorun.parts(found.files),
     )
 
 
@@ -166,6 +225,7 @@ def _row(inventory: Inventory, found: Skill) -> SkillRow:
         "pinned": locked and locked.ref,
         "disabled": found.disabled,
         "missing": not found.header,
+        "off": locked and locked.switched_off,
     }
     return SkillRow(
         found.name,
@@ -175,6 +235,7 @@ def _row(inventory: Inventory, found: Skill) -> SkillRow:
         (locked and locked.installed_at) or None,
         header.description or None,
         [state for state, holds in states.items() if holds],
+        "plugin" if locked and locked.plugin else "skill",
     )
 
 
@@ -188,4 +249,6 @@ def _offered(offer: Offer) -> SkillRow:
         None,
         header.description or None,
         [],
+        "plugin" if offer.plugin else "skill",
+        plugin=offer.within.name if offer.within else None,
     )

@@ -3,26 +3,29 @@
 It is made before the brain is locked, since it may use the network and ask the user.
 """
 
+import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from brain_git.errors import BrainError, RefusedError, UsageError
 from brain_git.findings import Finding
-from brain_git.formats import skill
+from brain_git.formats import plugin, skill
 from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import SkillHeader
-from brain_git.formats.text import clean, fold
+from brain_git.formats.text import clean, fold, some
 from brain_git.git import trees
+from brain_git.git.entries import SYMLINK
 from brain_git.git.trees import Files
-from brain_git.skills import agents, config, edits, trust, unfinished
+from brain_git.skills import agents, autorun, config, edits, references, trust, unfinished
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.needs import Needs, skill_name
 from brain_git.skills.registries import locations, search
 from brain_git.skills.registries.fetcher import Fetcher
 from brain_git.skills.registries.offers import Offer
-from brain_git.skills.results import Problem, Review, SkillReport, SkillsResult
-from brain_git.store.change import Change
+from brain_git.skills.results import Consent, Problem, Review, SkillReport, SkillsResult
+from brain_git.store import agents as known_agents
+from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
 from brain_git.write.workspace import Operation, Workspace
 
@@ -47,6 +50,8 @@ class Step:
     """The files to end up with, if they are not simply upstream's."""
     conflicts: Mapping[str, str] = field(default_factory=dict)
     values: dict[str, str] = field(default_factory=dict)
+    moved_from: Sequence[str] = ()
+    """The folders in which another tool had put it. Each becomes a link."""
     saved: str = ""
     """The tree in which `local` was stored, as a way back."""
 
@@ -69,12 +74,20 @@ class Step:
         header = self.offer.header
         return header._replace(requires=header.requires.without(self.old_header.requires))
 
+    @property
+    def runs(self) -> list[autorun.Part]:
+        """What will run by itself, and did not before."""
+        known = autorun.parts(self.local or self.base)
+        found = autorun.parts(self.offer.files if self.conflicts else self.files)
+        return [part for part in found if part not in known]
+
     def vet(self, needs: Needs, *, allow_hidden: bool) -> None:
         needs.refuse_unmet(self.name, self.demands)
         if not allow_hidden:
             trust.refuse_hidden_text(self.offer, self.incoming)
 
-    def report(self, view: View, needs: Needs) -> SkillReport:
+    def report(self, inventory: Inventory, needs: Needs) -> SkillReport:
+        view, kinds = inventory.view, plugin.kinds_in(self.files)
         offer, header, demands = self.offer, self.offer.header, self.demands.requires
         given = {**(config.values(view, self.name) if header.parameters else {}), **self.values}
         is_update = self.action == "updated"
@@ -101,6 +114,9 @@ class Step:
             missing_parameters=[parameter.name for parameter in config.missing(header, given)],
             local_edits=trees.differing(offer.files, self.files),
             conflicts=sorted(self.conflicts),
+            parts=kinds,
+            runs=self.runs,
+            unusable=_unusable(inventory, kinds),
         )
 
 
@@ -146,9 +162,56 @@ class SkillPlan:
                 key = fold(skill_name(spec))
                 if key not in group and key not in self.steps and self._lacks(current, key):
                     with _on_behalf_of(current.name, spec):
-                        group[key] = self._dependency(current, spec)
-                    queue.append(group[key])
+                        needed = self._dependency(current, spec)
+                    if needed and fold(needed.name) not in {**group, **self.steps}:
+                        group[fold(needed.name)] = needed
+                        queue.append(needed)
         self.steps |= group
+
+    def seek_consent(self, consent: Consent | None) -> None:
+        """Without it, a new plugin's hooks are off, and an update may add nothing that runs."""
+        for key, step in list(self.steps.items()):
+            is_update = step.action == "updated"
+            asked = [p for p in step.runs if not p.is_off and (is_update or p.is_switchable)]
+            if not asked or (consent and consent(step.name, asked)):
+                continue
+            if not is_update:
+                step.offer = step.offer.switched_off()
+                step.merged = step.merged and autorun.switched_off(step.merged)
+                continue
+            with self.trying(step.name):
+                del self.steps[key]
+                added = some([f"{part.kind} {part.detail}" for part in asked], len(asked))
+                raise BrainError(
+                    f"{step.name} was not updated, since it would newly run: {added}",
+                    f"if you trust that, run the update of {step.name} again with --allow-run",
+                )
+        # What only a refused update needed is not installed either.
+        for key, step in list(self.steps.items()):
+            wanted = (skill_name(s) for o in self.steps.values() for s in o.demands.requires.skills)
+            if (
+                step.needed_by
+                and fold(step.needed_by) not in self.steps
+                and key not in map(fold, wanted)
+            ):
+                del self.steps[key]
+
+    def usable(self, offer: Offer) -> Offer:
+        """The offer with its files, or its plugin if the skill cannot work without that."""
+        found, whole = self.fetcher.fetch(offer), offer.within
+        if not whole or not (contents := offer.contents) or whole.path == offer.path:
+            return found
+        need = references.need_of_plugin(
+            found.files,
+            offer.path,
+            whole.path,
+            whole.name,
+            lambda path: path in contents.modes or bool(contents.under(path)),
+        )
+        if not need:
+            return found
+        self.notes.append(f"{offer.name} uses {need}, so it comes with its plugin {whole.name}")
+        return self.fetcher.fetch(replace(whole, registry=offer.registry))
 
     def fresh(self, wanted: Step) -> Step:
         """A first install, once it is sure that nothing is in its place."""
@@ -168,8 +231,7 @@ class SkillPlan:
         if view.snapshot.exists(folder):
             raise BrainError(
                 f"{folder} is already there, as a file or a link",
-                f"move it; or, to adopt the folder that it links to, set `skills_dir` in "
-                f"{view.layout.settings} to that folder's parent",
+                "move it; or pass --adopt, if it links to another agent's folder of that skill",
             )
         if (view.repo.top / folder / ".git").exists():
             raise BrainError(
@@ -186,7 +248,7 @@ class SkillPlan:
     ) -> SkillsResult:
         """Write it all as one commit. `extra` sets parameters of skills that are installed."""
         steps = list(self.steps.values())
-        reports = [each.report(self.inventory.view, self.needs) for each in steps]
+        reports = [each.report(self.inventory, self.needs) for each in steps]
         done = SkillsResult()
         if review and reports:
             review(reports)
@@ -250,18 +312,30 @@ class SkillPlan:
             )
         return False
 
-    def _dependency(self, dependant: Step, text: str) -> Step:
-        """Look for a dependency in the skill's own registry first."""
+    def _dependency(self, dependant: Step, text: str) -> Step | None:
+        """Look in the skill's own registry first. None if it is in a plugin that is installed."""
         spec, own = locations.parse_spec(text, self.inventory.settings), dependant.offer
         offer = None
         if not spec.source and not spec.ref:
             source = own.home if dependant.pin else own.registry
-            offer = search.lookup(self.fetcher, source, spec.name)
+            offer = search.lookup(self.fetcher, source, spec, self.notes)
             offer = offer and replace(offer, registry=own.registry)
         order = [own.registry, *self.registries]
         offer = offer or search.find(self.fetcher, spec, order, self.notes)
-        found = self.fetcher.fetch(offer)
-        return self.fresh(Step(offer.name, found, pin=spec.ref, needed_by=dependant.name))
+        found = self.usable(offer)
+        if found.plugin and found.name in self.inventory.lock.installed:
+            return None
+        return self.fresh(Step(found.name, found, pin=spec.ref, needed_by=dependant.name))
+
+
+def _unusable(inventory: Inventory, kinds: Sequence[str]) -> dict[str, list[str]]:
+    """The kinds that the table of agents does not name are Claude Code's alone, like hooks."""
+    named = {"skills": "skills", "commands": "commands", "agents": "agents", "MCP servers": "mcp"}
+    found = {}
+    for agent in map(known_agents.get, agents.configured(inventory)):
+        if lost := [kind for kind in kinds if named.get(kind, "hooks") not in agent.plugin_parts]:
+            found[agent.name] = lost
+    return found
 
 
 @contextmanager
@@ -312,11 +386,15 @@ def _place(inventory: Inventory, change: Change, step: Step, locked: LockEntry) 
     dropped = {path: file for path, file in step.base.items() if path not in files}
     old = {path: file for path, file in {**dropped, **step.local}.items() if path not in left}
     new = {path: file for path, file in files.items() if path not in left}
+    if step.moved_from and view.snapshot.exists(folder):
+        change.delete(folder, Owner.GENERATED)  # The link to where the skill was.
     edits.put_files(inventory, change, folder, old, new)
     if step.drops_edits:
         edits.discard_edits(change, folder)
     if not locked.disabled:
         agents.link(inventory, change, name, files)
+    for place in step.moved_from:
+        _leave_link(inventory, change, step, place)
     # A registry that is not git forgets old versions, so keep the base of the next merge.
     keeps_base = not locked.commit and files != step.offer.files
     kept = inventory.base_folder(name)
@@ -331,6 +409,27 @@ def _place(inventory: Inventory, change: Change, step: Step, locked: LockEntry) 
         change.write(path, config.edited(view, name, step.values))
 
 
+def _leave_link(inventory: Inventory, change: Change, step: Step, place: str) -> None:
+    """Put a link where another tool had the skill, so that the agents that look there go on."""
+    folder, found = inventory.folder_of(step.name), inventory.everything_in(place)
+    change.notes = [note for note in change.notes if not note.startswith(f"{place} ")]
+    if inventory.settings.link == "copy" or not inventory.view.repo.flag("core.symlinks", True):
+        return
+    edits.refuse_plain_copy(inventory, found, place, folder)
+    own = inventory.everything_in(folder)
+    for path in found.keys() - step.files.keys() - own.keys():
+        file = found[path]  # Such as `.env`: it moves along, and stays out of the commit.
+        change.write(f"{folder}/{path}", file.read(), Owner.LOCAL, file.mode, exact=True)
+    if clash := [p for p in found.keys() & own.keys() - step.files.keys() if found[p] != own[p]]:
+        raise BrainError(f"{place}/{clash[0]} differs from {folder}/{clash[0]}", "remove one")
+    edits.put_files(
+        inventory, change, place, {**inventory.committed.everything_in(place), **found}, {}
+    )
+    edits.discard_edits(change, place)
+    target = posixpath.relpath(f"/{folder}", f"/{posixpath.dirname(place)}")
+    change.write(place, target, mode=SYMLINK)
+
+
 def _only_edited_here(step: Step) -> set[str]:
     """The paths that the user changed, and that neither upstream nor the merge touches."""
     edited = set(trees.differing(step.base, step.local))
@@ -343,16 +442,14 @@ def _remarks(step: Step) -> list[str]:
     own, name = step.offer.own_header, step.name
     folder = step.offer.path.rpartition("/")[2] or name
     remarks = []
-    if own.error and skill.FILE in step.incoming:
-        remarks.append(f"{name}: {own.error.at(skill.FILE).message}; what could be read was used")
-    if step.action != "updated" and own.name and not own.name == name == folder:
+    main, is_own_name = step.offer.main_file, not (step.offer.plugin or step.offer.original)
+    if own.error and main in step.incoming:
+        remarks.append(f"{name}: {own.error.at(main).message}; what could be read was used")
+    if step.old_header.name and own.name and step.old_header.name != own.name:
+        remarks.append(f"upstream has renamed {step.old_header.name} to {own.name}")
+    if step.action != "updated" and is_own_name and own.name and not own.name == name == folder:
         remarks.append(
             f"{name}: its folder is {folder!r} upstream, and its header says {own.name!r}"
-        )
-    if step.action == "adopted" and step.files != step.offer.files:
-        remarks.append(
-            f"what differs in {name} now counts as your edits, and no update replaces it; "
-            f"if the copy is only old, run `git brain update {name} --force`"
         )
     was, url = step.was and step.was.url, step.offer.home.url
     if was and not locations.same_place(was, url):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from brain_git.errors import BrainError
 from brain_git.formats.skill import Parameter
+from brain_git.skills.autorun import Part
 from brain_git.store.change import Result
 
 
@@ -49,6 +50,12 @@ class SkillReport:
     """The files in which the result differs from upstream."""
     conflicts: list[str] = field(default_factory=list)
     """The files that are left to be settled by hand."""
+    parts: list[str] = field(default_factory=list)
+    """The kinds of part that a plugin has. Empty for a skill."""
+    runs: list[Part] = field(default_factory=list)
+    """What runs by itself; for an update, what is new of that."""
+    unusable: dict[str, list[str]] = field(default_factory=dict)
+    """For each configured agent, the kinds of part that it cannot use."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +71,9 @@ class SkillsResult(Result):
 
 Review = Callable[[list[SkillReport]], None]
 """Sees what is about to be installed, and may raise to stop it."""
+
+Consent = Callable[[str, list[Part]], bool]
+"""Says whether these parts of a skill or plugin may run by themselves."""
 
 Ask = Callable[[str, Parameter], str]
 """Gives the value of a skill's required parameter, or nothing to leave it unset."""

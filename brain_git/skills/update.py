@@ -8,12 +8,12 @@ from typing import Literal
 from brain_git import progress
 from brain_git.errors import BrainError, NotFoundError, RefusedError
 from brain_git.findings import Finding
-from brain_git.formats import skill
+from brain_git.formats import plugin
 from brain_git.git import merge
 from brain_git.git.entries import Entry, within
 from brain_git.git.merge import Markers, Merged
 from brain_git.git.trees import File, Files
-from brain_git.skills import edits, upstream
+from brain_git.skills import autorun, edits, upstream
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.plan import SkillPlan, Step
 from brain_git.skills.registries.offers import Offer
@@ -44,13 +44,22 @@ def plan_update(
             if isinstance(new := found.get(name), BrainError):
                 raise new
             if new is None and force and inventory.drift(name) != []:
-                new = upstream.unedited(inventory, plan.fetcher, name)
+                new = upstream.unedited(
+                    inventory, plan.fetcher, name, inventory.lock.installed[name]
+                )
             if new is None or _is_there(inventory, name, new, to, force=force):
                 plan.unchanged.append(name)
                 if inventory.is_missing(name):
                     plan.notes.append(f"the files of {name} are missing: run `git brain install`")
             else:
                 plan.add(_step(plan, name, new, to, "force" if force else conflicts))
+
+
+def switch_on(plan: SkillPlan, name: str) -> None:
+    """Turn on the hooks and servers of an installed plugin, at the version that it has."""
+    off = upstream.unedited(plan.inventory, plan.fetcher, name, plan.inventory.lock.installed[name])
+    on = replace(off, files=autorun.switched_on(off.files), is_off=False)
+    plan.add(_step(plan, name, on, "", "refuse"))
 
 
 def _is_there(inventory: Inventory, name: str, new: Offer, to: str, *, force: bool) -> bool:
@@ -72,9 +81,8 @@ def _step(plan: SkillPlan, name: str, new: Offer, to: str, choice: str) -> Step:
     if not local and choice != "force":
         _refuse_to_drop_committed(inventory, name, base)
     result = Step(name, new, "updated", to or was.ref, was=was, base=base, local=local)
-    if skill.FILE in base:
-        data = base[skill.FILE].read()
-        result.old_header = was.completing(skill.parse(data))
+    if main := plugin.main_file(base):
+        result.old_header = was.completing(plugin.header(main, base[main].read()))
     if choice != "force" and local and local != base:
         result.merged, result.conflicts = _merge(base, local, new.files, _SIDES.get(choice))
         if result.conflicts and choice != "markers":

@@ -256,7 +256,7 @@ def test_what_cannot_be_adopted_is_named_with_the_way_out(repo, team, flags):
     repo.git("init", "-q", ".claude/skills/beta")
     (repo / ".claude/skills/alpha").symlink_to("../../.agents/skills/alpha")
 
-    assert "set `skills_dir`" in repo.run("install", "alpha", *flags, status=1).err
+    assert "pass --adopt" in repo.run("install", "alpha", status=1).err
     assert "move its .git folder" in repo.run("install", "beta", *flags, status=1).err
 
 

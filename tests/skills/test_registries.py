@@ -287,8 +287,3 @@ def test_registries_are_edited_with_their_comments_kept(repo, make_registry):
     assert repo.read(SETTINGS) == original
     repo.run("update")
     assert locked(repo)["alpha"]["version"] == "1.0.0"
-
-
-def test_a_pasted_github_page_names_its_repository(repo):
-    page = "https://github.com/team/skills/tree/main/skills/alpha"
-    assert "give team/skills" in repo.run("install", "alpha", "--from", page, status=2).err

@@ -5,9 +5,11 @@ import posixpath
 from dataclasses import replace
 
 from brain_git.errors import BrainError
-from brain_git.formats import skill
+from brain_git.formats import plugin, skill
 from brain_git.formats.text import printable
+from brain_git.formats.yaml_read import as_list
 from brain_git.git.entries import (
+    FILE,
     SUBMODULE,
     SYMLINK,
     check_path,
@@ -15,6 +17,8 @@ from brain_git.git.entries import (
     unportable,
     within,
 )
+from brain_git.git.trees import File
+from brain_git.skills import autorun
 from brain_git.skills.registries.files import RegistryFiles
 from brain_git.skills.registries.offers import TELL_OWNER, Offer
 
@@ -36,7 +40,9 @@ def pack(offer: Offer, contents: RegistryFiles, root: str) -> Offer:
     if why := unportable(offer.name):
         raise BrainError(f"{offer.name} cannot be installed: {why}", TELL_OWNER)
     places = _Packer(offer.name, contents, root).places()
-    if skill.FILE not in places:
+    if offer.plugin:
+        places = _without_other_skills(offer, places)
+    if not (places if offer.declares else plugin.main_file(places)):
         raise BrainError(f"{offer.name} has no {skill.FILE}", TELL_OWNER)
     if twins := same_but_for_case(places):
         raise BrainError(
@@ -47,8 +53,24 @@ def pack(offer: Offer, contents: RegistryFiles, root: str) -> Offer:
     sizes = contents.load(places.values())
     check_limits(offer.name, len(places), sum(sizes[place] for place in places.values()))
     files = {path: contents.file(place) for path, place in places.items()}
-    own_header = skill.parse(files[skill.FILE].read())
-    return replace(offer, files=files, header=offer.header.over(own_header))
+    if offer.declares:
+        own = files[plugin.MANIFEST].read() if plugin.MANIFEST in files else None
+        files[plugin.MANIFEST] = File.of(FILE, plugin.completed(own, offer.declares))
+    packed = replace(offer, files=files)
+    return replace(packed, header=offer.header.over(packed.own_header))
+
+
+def _without_other_skills(offer: Offer, places: dict[str, str]) -> dict[str, str]:
+    """A marketplace may cut several plugins from one folder, by listing the skills of each."""
+    listed = [posixpath.normpath(path) for path in as_list(offer.declares.get("skills"))]
+    has_last_word = plugin.MANIFEST not in places or offer.declares.get("strict") is False
+    if not listed or "." in listed or not has_last_word:
+        return places
+    folders = {posixpath.dirname(path) for path in places if path.endswith(f"/{skill.FILE}")}
+    others = [
+        f for f in folders if not within(f, listed) and not any(within(p, [f]) for p in listed)
+    ]
+    return {path: place for path, place in places.items() if not (others and within(path, others))}
 
 
 class _Packer:
@@ -91,7 +113,8 @@ class _Packer:
         is_file = real in self._shelf.modes
         if not is_file and not self._shelf.under(real):
             raise self._refusal(path, "is a link to something that is not in the registry")
-        if stays and not copying and path not in (skill.FILE, skill.POSTINSTALL):
+        is_read = path in (skill.FILE, skill.POSTINSTALL) or autorun.leads_to_declaration(path)
+        if stays and not copying and not is_read:
             self._add(path, place)
         elif is_file:
             self._add(path, real)

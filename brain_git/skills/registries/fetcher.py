@@ -1,5 +1,6 @@
 """Fetching from registries. In one command each is asked once, and several at a time."""
 
+import posixpath
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -7,16 +8,16 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from brain_git import bundled, progress
-from brain_git.errors import BrainError
+from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats import sources
 from brain_git.formats.manifest import Plugin
 from brain_git.formats.sources import Source
 from brain_git.git import cache
-from brain_git.git.mirror import Mirror
+from brain_git.git.mirror import Mirror, Version
 from brain_git.git.repository import Repository
 from brain_git.git.transport import Network, UnreachableError
 from brain_git.skills.inventory import Inventory
-from brain_git.skills.registries import download, locations, offers
+from brain_git.skills.registries import discovery, download, locations, offers
 from brain_git.skills.registries.files import CommitFiles, FolderFiles, RegistryFiles
 from brain_git.skills.registries.offers import Listing, Offer
 
@@ -49,12 +50,14 @@ class Fetcher:
         )
 
     def files(self, source: Source) -> RegistryFiles:
-        return self._once(("contents", source.url, source.ref), lambda: self._open(source))
+        return self._once(
+            ("contents", source.url, source.ref, source.digest), lambda: self._open(source)
+        )
 
     def listing(self, source: Source) -> Listing:
         def read() -> Listing:
             if source.type != "api":
-                return offers.discover(self.files(source), source)
+                return discovery.discover(self.files(source), source)
             if source.ref:
                 raise _no_history(source)
             return self._server(source).listing()
@@ -62,7 +65,7 @@ class Fetcher:
         return self._once(("listing", source), read)
 
     def pointed_to(self, registry: Source, plugin: Plugin) -> Listing:
-        """The skills of a marketplace's plugin that lives in another repository."""
+        """A marketplace's plugin that lives in another repository, with its skills."""
 
         def read() -> Listing:
             home = plugin.elsewhere
@@ -73,7 +76,7 @@ class Fetcher:
                 )
                 raise BrainError(problem, offers.TELL_OWNER)
             folder = offers.safe_folder(plugin.folders[0])
-            return offers.from_folders(self.files(home), registry, home, [plugin], folder)
+            return discovery.from_folders(self.files(home), registry, home, [plugin], folder)
 
         return self._once(("plugin", registry, repr(plugin)), read)
 
@@ -85,7 +88,46 @@ class Fetcher:
                 return download.pack(offer, offer.contents, offer.path)
             return self._server(offer.home).fetch(offer)
 
-        return self._once(("fetch", offer.name, offer.path, offer.registry, offer.home), make)
+        key = ("fetch", offer.name, offer.plugin, offer.path, offer.registry, offer.home)
+        return self._once(key, make)
+
+    def is_branch(self, source: Source) -> bool:
+        return _is_git(source) and self._mirror(source).has_branch(source.ref)
+
+    def versions(self, source: Source, folders: Sequence[str]) -> list[Version]:
+        """Each state that these folders have had, the newest first. Empty with no history."""
+        folder = locations.folder_of(source.location, self.repo.top)
+        if not (_is_git(source) or (source.type == "local" and (folder / ".git").exists())):
+            return []
+        return self._mirror(source).versions(folders)
+
+    def settled(self, source: Source) -> Source:
+        """Ask the server what a pasted address leaves open."""
+        if source.folder and not source.ref:
+            return self._split_page(source)
+        if not locations.may_be_site(source):
+            return source
+        tip = attempt(lambda: self.tip(source))
+        if isinstance(tip, str) or (tip and "gave no answer" in tip.message):
+            return source
+        for index in locations.indexes_of(source):
+            if isinstance(attempt(lambda: self.listing(index)), Listing):  # noqa: B023
+                return index
+        return source
+
+    def _split_page(self, source: Source) -> Source:
+        """A page's address runs a ref and a folder together, and both may have slashes."""
+        parts = source.folder.split("/")
+        for end in range(len(parts), 0, -1):
+            there = source._replace(ref="/".join(parts[:end]), folder="/".join(parts[end:]))
+            if self.tip(there):
+                break
+        if there.folder in self.files(there).modes:
+            there = there._replace(folder=posixpath.dirname(there.folder))
+        if not self.files(there).under(there.folder):
+            problem = f"{source.title} has no folder {there.folder} at {there.ref}"
+            raise NotFoundError(problem, "check the address")
+        return there
 
     def prefetch(self, wanted: Sequence[Offer]) -> None:
         """Get the files of many skills with one request to each repository.
@@ -107,6 +149,10 @@ class Fetcher:
             if source.ref:
                 raise _no_history(source)
             return FolderFiles(bundled.SKILLS, plain=True)
+        if source.type == "archive":
+            if source.ref:
+                raise _no_history(source)
+            return self._server(source).archive()
         if source.type == "local":
             folder = locations.folder_of(source.location, self.repo.top)
             if not folder.is_dir():

@@ -51,7 +51,8 @@ class CommitFiles(RegistryFiles):
 
     def load(self, paths: Collection[str]) -> dict[str, int]:
         oids = {path: self._files[path].oid for path in paths if self.modes[path] != SUBMODULE}
-        self._sizes |= self._mirror.load({oid for oid in oids.values() if oid not in self._sizes})
+        if unknown := {oid for oid in oids.values() if oid not in self._sizes}:
+            self._sizes |= self._mirror.load(unknown)
         return {path: self._sizes[oid] for path, oid in oids.items()}
 
     def read(self, path: str) -> bytes:

@@ -3,16 +3,27 @@
 import re
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
 
 from brain_git.errors import NotFoundError, UsageError, suggest
 from brain_git.formats import sources
 from brain_git.formats.lock import LockEntry
+from brain_git.formats.manifest import WELL_KNOWN
 from brain_git.formats.skill import is_legal_name
 from brain_git.formats.skill_settings import Settings
 from brain_git.formats.sources import Source, without_credentials
 from brain_git.git.folders import is_bare_repository
 
-_GITHUB_PAGE = re.compile(rf"{re.escape(sources.GITHUB)}([\w-]+/[\w.-]+)/(?:tree|blob)/")
+_PAGE = re.compile(
+    rf"(?:({re.escape(sources.GITHUB)}[^/]+/[^/]+)|(https?://.+?)/-)/(?:tree|blob)/([^?#]+).*"
+)
+_WELL_KNOWN = re.compile(r"(https?://.*/\.well-known/(?:agent-)?skills)(?:/[^?#]*)?(\?.*)?")
+_SHORT_FORMS = {
+    "gitlab:": "https://gitlab.com/",
+    "gitlab.com/": "https://gitlab.com/",
+    "github.com/": sources.GITHUB,
+    "https://www.github.com/": sources.GITHUB,
+}
 
 
 class Spec(NamedTuple):
@@ -20,14 +31,25 @@ class Spec(NamedTuple):
     source: Source | None = None
     """None searches the registries in order."""
     ref: str = ""
+    group: str = ""
+    """The plugin or the folder that has the skill."""
+    whole: bool = False
+    """Whether only a plugin will do."""
 
 
 def parse_spec(text: str, settings: Settings, source: Source | None = None) -> Spec:
-    """`NAME`, `REGISTRY/NAME` or `OWNER/REPO/NAME`, with an optional `@REF`."""
+    """`NAME`, `REGISTRY/NAME` or `OWNER/REPO/NAME`, with an optional `@REF`.
+
+    NAME may be `PLUGIN:SKILL`. `OWNER/REPO@NAME` is how `npx skills` spells the third.
+    """
     body, at, ref = text.strip().partition("@")
-    where, _, name = body.rpartition("/")
+    if ref and sources.OWNER_REPO.fullmatch(body) and not settings.registry(body.split("/")[0]):
+        body, at, ref = f"{body}/{ref}", "", ""
+    where, _, last = body.rpartition("/")
+    group, colon, name = last.rpartition(":")
     is_path = "/" in body and not (is_legal_name(where) or sources.OWNER_REPO.fullmatch(where))
-    if sources.is_url(text) or is_path or not is_legal_name(name) or (at and not ref):
+    is_legal = is_legal_name(name) and (not colon or is_legal_name(group))
+    if "://" in text or is_path or not is_legal or (at and not ref):
         raise UsageError(
             f"{without_credentials(text)!r} does not name a skill",
             "write NAME, REGISTRY/NAME or OWNER/REPO/NAME; a URL or a folder goes after --from",
@@ -38,11 +60,25 @@ def parse_spec(text: str, settings: Settings, source: Source | None = None) -> S
         otherwise = f"for a GitHub repository run `git brain install --all --from {body}`"
         known = [registry.name for registry in settings.registries]
         raise NotFoundError(f"there is no registry {where!r}", suggest(where, known, otherwise))
-    return Spec(name, source, ref)
+    return Spec(name, source, ref, group)
+
+
+def is_page(text: str) -> bool:
+    """Whether this is the address of a repository's folder or a site's index, as pasted."""
+    return any(form.fullmatch(_spelled_out(text.strip())) for form in (_PAGE, _WELL_KNOWN))
+
+
+def _spelled_out(text: str) -> str:
+    for short, long in _SHORT_FORMS.items():
+        text = long + text.removeprefix(short) if text.startswith(short) else text
+    return text
 
 
 def parse_source(text: str, start: Path, top: Path) -> Source:
-    """A git URL, a folder or `OWNER/REPO`. A folder that exists wins over a repository."""
+    """A git URL, a folder or `OWNER/REPO`. A folder that exists wins over a repository.
+
+    A web page of a repository has all that follows `tree/` as its `folder`, for `Fetcher.settled`.
+    """
     text = text.strip()
     if text.startswith("-") or not text.isprintable() or not text:
         raise UsageError(f"{text!r} is not a source", "give a git URL, OWNER/REPO or a folder")
@@ -52,15 +88,37 @@ def parse_source(text: str, start: Path, top: Path) -> Source:
             return Source("git", str(folder))
         inside = folder.is_relative_to(top)
         return Source("local", folder.relative_to(top).as_posix() if inside else str(folder))
-    if repo := sources.github_repo(text):
-        return Source("github", repo)
-    if page := _GITHUB_PAGE.match(text):
-        raise UsageError(f"that is a web page of {page[1]}", f"give {page[1]} as the source")
+    text = _spelled_out(text)
+    if page := _PAGE.fullmatch(text):
+        repository = parse_source(page[1] or f"{page[2].removesuffix('.git')}.git", start, top)
+        return repository._replace(folder=unquote(page[3]).strip("/"))
+    if site := _WELL_KNOWN.fullmatch(text):
+        return Source("api", f"{site[1]}/index.json{site[2] or ''}")
+    text, _, ref = text.partition("#")
+    ref = "" if ref == "readme" else unquote(ref)
+    if repo := sources.github_repo(text.partition("?")[0]):
+        return Source("github", repo, ref=ref)
     if without_credentials(text).endswith("/manifest.yaml") and text.startswith("http"):
         return Source("api", text.replace("/manifest.yaml", ""))
     if sources.is_url(text):
-        return Source("git", text)
+        return Source("git", text, ref=ref)
     raise NotFoundError(f"there is no folder {text}", "give a git URL, OWNER/REPO or a folder")
+
+
+def may_be_site(source: Source) -> bool:
+    """Whether an address could as well be that of a web site with an index of skills."""
+    is_web = source.type == "git" and source.url.startswith(("http://", "https://"))
+    return is_web and not source.ref and not source.url.rstrip("/").endswith(".git")
+
+
+def indexes_of(site: Source) -> list[Source]:
+    """Where a site's index may be: below the address, or at the top of its host."""
+    parts = urlsplit(site.location)
+    return [
+        Source("api", parts._replace(path=f"{path}/{index}").geturl())
+        for path in dict.fromkeys([parts.path.rstrip("/"), ""])
+        for index in WELL_KNOWN
+    ]
 
 
 def as_type(source: Source, kind: str) -> Source:
@@ -79,7 +137,7 @@ def folder_of(location: str, start: Path) -> Path:
 def as_configured(source: Source, settings: Settings) -> Source:
     """The registry at this place, if the settings list one. A login that was given is kept."""
     for known in settings.registries:
-        if same_place(known.url, source.url):
+        if same_place(known.url, source.url) and not (source.ref or source.folder):
             has_login = source.address != source.url
             return source._replace(name=known.name, ref=known.ref) if has_login else known
     return source
@@ -95,7 +153,7 @@ def origin(locked: LockEntry, settings: Settings) -> Source | None:
     known = settings.registry(first)
     was_named = locked.source not in (locked.url, locked.via) and not sources.is_url(locked.source)
     if known and was_named and (not rest or "/" in rest):
-        return known
+        return known._replace(folder="")
     if locked.via:
         kind = "git" if sources.is_url(locked.via) or locked.via.endswith(".git") else "local"
         return _unlisted(kind, locked.via, locked.follows)

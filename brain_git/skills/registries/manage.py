@@ -5,13 +5,13 @@ from hashlib import sha256
 from typing import Any
 
 from brain_git.errors import BrainError, FormatError, NotFoundError, UsageError, suggest
-from brain_git.formats import manifest, sources, yaml_edit, yaml_read
+from brain_git.formats import manifest, skill, sources, yaml_edit, yaml_read
 from brain_git.formats.skill import is_legal_name
 from brain_git.formats.sources import Source, without_credentials
 from brain_git.formats.text import count, fold, in_style_of
 from brain_git.git.entries import EXECUTABLE, SYMLINK
 from brain_git.skills.inventory import Inventory
-from brain_git.skills.registries import download, offers
+from brain_git.skills.registries import discovery, download
 from brain_git.skills.registries.files import FolderFiles
 from brain_git.skills.registries.offers import Offer
 from brain_git.store.change import Change
@@ -36,6 +36,7 @@ def add(view: View, source: Source) -> Change:
         )
     item = {"name": source.name, "type": source.type, sources.TYPES[source.type]: public}
     item |= {"ref": source.ref} if source.ref else {}
+    item |= {"folder": source.folder} if source.folder else {}
     text = view.text(path) or _HEADING
     change.write(path, yaml_edit.append(text, _registries_key(text), item))
     return change
@@ -68,13 +69,26 @@ def build(view: View, folder: str, *, files: bool) -> Change:
         raise error.at(path) from None
     if top and "skills" not in top:
         raise BrainError(f"{path} is not a registry's manifest", "move it, or name another folder")
-    listing = offers.from_folders(contents, source, source, [])
+    listing = discovery.from_folders(contents, source, source, [])
     if listing.broken:
         raise next(iter(listing.broken.values()))
     # What this brain has installed for its own agents is not on offer.
     inventory = Inventory(view)
     installed = set(map(inventory.folder_of, inventory.lock.installed))
-    found = [o for o in listing.offers.values() if posixpath.join(folder, o.path) not in installed]
+    first: dict[str, Offer] = {}
+    for offer in listing.offers:
+        if offer.plugin or posixpath.join(folder, offer.path) in installed:
+            continue
+        if discovery.UNLISTED.search(offer.path) or discovery.is_internal(offer.header):
+            continue
+        if not offer.header.fields:
+            raise FormatError(
+                "there is no header, so no agent would use this skill",
+                "start the file with its `name` and `description`, between two lines of `---`",
+                path=posixpath.join(folder, offer.path, skill.FILE),
+            )
+        first.setdefault(fold(offer.name), offer)
+    found = list(first.values())
     if not found:
         raise NotFoundError(f"no folder in {root} holds a SKILL.md", "put each skill in a folder")
     skills = {

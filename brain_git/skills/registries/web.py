@@ -1,4 +1,4 @@
-"""An `api` registry: a manifest, and files or archives, on any web server."""
+"""An `api` registry: a manifest or an index, and files or archives, on any web server."""
 
 import hashlib
 import io
@@ -23,30 +23,45 @@ from brain_git.git import cache, transport
 from brain_git.git.entries import EXECUTABLE, FILE, SYMLINK
 from brain_git.git.repository import Repository
 from brain_git.git.transport import Network
-from brain_git.skills.registries import download, http, offers
+from brain_git.skills.registries import discovery, download, http, offers
 from brain_git.skills.registries.download import check_limits
 from brain_git.skills.registries.files import DownloadedFiles
 from brain_git.skills.registries.offers import TELL_OWNER, Listing, Offer, safe_folder
+
+_INDEX = "index.json"
 
 
 class Server:
     def __init__(self, source: Source, network: Network, repo: Repository) -> None:
         self._source = source
         self._network = network
-        self._base = source.url.removesuffix(MANIFEST).rstrip("/") + "/"
+        self._file = _INDEX if source.url.endswith(f"/{_INDEX}") else MANIFEST
+        self._base = source.url.removesuffix(self._file).rstrip("/") + "/"
         self._client = http.Client(source.location, network, repo)
 
     def listing(self) -> Listing:
-        url = self._base + MANIFEST
+        url = self._base + self._file
         data = self._get(url, manifest.MAX_BYTES)
         try:
             manifest.check_size(len(data), url)
-            listing = offers.from_manifest(decode(data), self._source, None)
+            text = decode(data)
+            entries = (manifest.parse_index if self._file == _INDEX else manifest.parse)(text)
         except FormatError as error:
             raise error.at(url) from None
-        if listing is None:
+        if entries is None:
             raise FormatError("there is no `skills` mapping", "check the address", path=url)
-        return listing
+        return discovery.from_entries(entries, text, self._file, self._source, None)
+
+    def archive(self) -> DownloadedFiles:
+        """The files of a source that is one archive. A single folder around them is dropped."""
+        name = self._source.url
+        data = self._get(self._source.location, download.MAX_BYTES, self._source.digest)
+        check_limits(name, 0, len(data))
+        files = _unpack(name, data)
+        tops = {path.partition("/")[0] for path in files}
+        if len(tops) == 1 and not tops & {*files, ".claude-plugin", "skills", "commands", "agents"}:
+            files = {path.partition("/")[2]: file for path, file in files.items()}
+        return DownloadedFiles(files)
 
     def fetch(self, offer: Offer) -> Offer:
         fields = offer.header.fields
@@ -67,7 +82,7 @@ class Server:
             fields = item if isinstance(item, dict) else {"path": item}
             if not (path := offers.safe_folder(as_text(fields.get("path")))):
                 raise BrainError(f"a file of {offer.name} has no path", TELL_OWNER)
-            url = quote(posixpath.join(offer.path, path))
+            url = as_text(fields.get("url")) or quote(posixpath.join(offer.path, path))
             data = self._get(url, download.MAX_BYTES - total, as_text(fields.get("sha256")))
             download.check_limits(offer.name, 0, total := total + len(data))
             files[path] = EXECUTABLE if as_bool(fields.get("executable")) else FILE, data
@@ -105,23 +120,27 @@ _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOF
 
 def unpack(offer: Offer, data: bytes) -> tuple[DownloadedFiles, str]:
     """An archive's files, and the folder among them that is the skill."""
+    files = _unpack(offer.name, data)
+    roots = [posixpath.dirname(path) for path in files if posixpath.basename(path) == skill.FILE]
+    roots.sort(key=lambda root: (not f"/{root}".endswith(f"/{offer.path}"), len(root)))
+    return DownloadedFiles(files), roots[0] if roots else ""
+
+
+def _unpack(owner: str, data: bytes) -> dict[str, tuple[int, bytes]]:
     files, total = {}, 0
     try:
         members = _zip_members(data) if data.startswith(b"PK") else _tar_members(data)
         for count, (name, mode, size, read) in enumerate(members, 1):
             total += size
-            check_limits(offer.name, count, total)
+            check_limits(owner, count, total)
             if mode and (path := safe_folder(name)):
                 files[path] = mode, read()
     except (*_DAMAGE, RuntimeError, KeyError) as error:
-        problem = f"the archive of {offer.name} cannot be read: {error}"
+        problem = f"the archive of {owner} cannot be read: {error}"
         raise BrainError(problem.splitlines()[0], TELL_OWNER) from None
-    contents = DownloadedFiles(files)
-    if clash := next((path for path in files if contents.under(path)), None):
-        raise BrainError(f"the archive of {offer.name} has files inside {clash}", TELL_OWNER)
-    roots = [posixpath.dirname(path) for path in files if posixpath.basename(path) == skill.FILE]
-    roots.sort(key=lambda root: (not f"/{root}".endswith(f"/{offer.path}"), len(root)))
-    return contents, roots[0] if roots else ""
+    if clash := next(filter(DownloadedFiles(files).under, files), None):
+        raise BrainError(f"the archive of {owner} has files inside {clash}", TELL_OWNER)
+    return files
 
 
 def _zip_members(data: bytes) -> Iterator[Member]:

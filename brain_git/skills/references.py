@@ -1,0 +1,106 @@
+"""The files that a skill's text tells an agent to use."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from brain_git.formats import plugin, skill
+from brain_git.git.entries import SYMLINK, within
+from brain_git.git.trees import Files
+
+ROOT = "CLAUDE_PLUGIN_ROOT"
+
+_PATH = r"[\w@+./-]*[\w/]"
+_REFERENCE = re.compile(
+    rf"""\$\{{?(?P<variable>{ROOT}|CLAUDE_SKILL_DIR)\}}?"?/(?P<below>{_PATH})"""
+    rf"|\]\((?P<link>[\w%./-]+\.\w+)(?:#[^)]*)?\)"
+    rf"|(?<![\w./-])(?P<above>\.\./{_PATH})"
+    rf"|`(?:\w+ )?(?:\./)?(?P<usual>(?:scripts|references?|assets)/{_PATH}\.\w+)[ `]"
+)
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+_EXAMPLE = re.compile(r"e\.g\.|example|such as", re.IGNORECASE)
+
+
+class Reference(NamedTuple):
+    written: str
+    path: str
+    """From the skill's folder, or from its plugin's if `is_from_root`."""
+    is_from_root: bool
+    line: int
+    is_sample: bool
+    """Whether it stands in a block of code or an example, where a name may be made up."""
+
+
+class Lack(NamedTuple):
+    file: str
+    line: int
+    wanted: str
+    needs_plugin: bool
+
+
+def in_text(text: str) -> Iterator[Reference]:
+    fence = ""
+    for number, line in enumerate(text.splitlines(), 1):
+        if mark := _FENCE.match(line):
+            fence = "" if fence and mark[1].startswith(fence) else fence or mark[1]
+        for found in _REFERENCE.finditer(line) if "/" in line or "](" in line else ():
+            path = found["below"] or found["link"] or found["above"] or found["usual"]
+            written = f"${{{found['variable']}}}/{path}" if found["variable"] else path
+            is_sample = bool(fence or _EXAMPLE.search(line))
+            yield Reference(written, unquote(path), found["variable"] == ROOT, number, is_sample)
+
+
+def need_of_plugin(
+    files: Files, folder: str, root: str, name: str, has: Callable[[str], bool]
+) -> str | None:
+    """What a skill uses that only its plugin can give it.
+
+    `folder` is the skill's and `root` the plugin's, in a registry that `has` some paths. The
+    plugin's other skills do not count, since they work side by side without it.
+    """
+    beside = posixpath.dirname(folder)
+    for path in sorted(path for path in files if path.endswith(".md")):
+        data = files[path].read()
+        if not any(sign.encode() in data for sign in (ROOT, "../", f"{name}:", "mcp__plugin_")):
+            continue
+        text, here = data.decode(errors="replace"), posixpath.join(folder, posixpath.dirname(path))
+        for found in in_text(text):
+            target = posixpath.normpath(
+                posixpath.join(root if found.is_from_root else here, found.path)
+            )
+            is_outside = within(target, [root] if root else []) and not within(
+                target, [beside or folder]
+            )
+            is_real = _is_file_name(target) or (found.is_from_root and not found.is_sample)
+            if is_real and has(target) and (found.is_from_root or is_outside):
+                return found.written
+        for agent in re.findall(rf"(?<![\w-]){re.escape(name)}:([\w-]+)", text):
+            if has(posixpath.join(root, f"agents/{agent}.md")):
+                return f"the agent {name}:{agent}"
+        if f"mcp__plugin_{name}_" in text:
+            return "its MCP server"
+    return None
+
+
+def lacking(files: Files, exists: Callable[[str], bool]) -> Iterator[Lack]:
+    """The references that lead nowhere. `exists` takes a path from the skill's folder."""
+    is_plugin = plugin.MANIFEST in files
+    for path in sorted(files):
+        if posixpath.basename(path) != skill.FILE or files[path].mode == SYMLINK:
+            continue
+        seen = set()
+        for found in in_text(files[path].read().decode(errors="replace")):
+            start = "" if found.is_from_root else posixpath.dirname(path)
+            target = posixpath.normpath(posixpath.join(start, found.path))
+            if found.written in seen or not _is_file_name(target) or found.path.startswith("/"):
+                continue
+            needs_plugin = found.is_from_root and not is_plugin
+            if needs_plugin or not (found.is_sample or exists(target)):
+                seen.add(found.written)
+                yield Lack(path, found.line, found.written, needs_plugin)
+
+
+def _is_file_name(path: str) -> bool:
+    return "." in posixpath.basename(path).strip(".")
