@@ -9,7 +9,7 @@ from brain_git.cli import options, output
 
 
 @options.writer("install-hooks", "Set-up")
-@click.option("--git", is_flag=True, help="Only this clone's pre-commit hook and merge driver.")
+@click.option("--git", is_flag=True, help="Only the git hook and the merge driver.")
 @click.option("--agent", is_flag=True, help="Only the coding agents' hooks.")
 @click.argument("agents", nargs=-1)
 def install_hooks(brain: Brain, git: bool, agent: bool, agents: tuple[str, ...]) -> None:
@@ -22,11 +22,11 @@ def install_hooks(brain: Brain, git: bool, agent: bool, agents: tuple[str, ...])
 
 
 @options.writer("uninstall-hooks", "Set-up")
-@click.option("--git", is_flag=True, help="Only this clone's pre-commit hook and merge driver.")
+@click.option("--git", is_flag=True, help="Only the git hook and the merge driver.")
 @click.option("--agent", is_flag=True, help="Only the coding agents' hooks.")
 @click.argument("agents", nargs=-1)
 def uninstall_hooks(brain: Brain, git: bool, agent: bool, agents: tuple[str, ...]) -> None:
-    """Remove the hooks, and bring back any earlier one."""
+    """Remove the hooks, and leave your own as they were."""
     done = brain.setup.uninstall_hooks(**_parts(git, agent, agents))
     output.result(done, nothing="nothing to commit")
 
@@ -42,15 +42,15 @@ def _parts(git: bool, agent: bool, agents: tuple[str, ...]) -> dict[str, Any]:
 def hook(name: str) -> int:
     """Judge what is staged.
 
-    NAME is pre-commit for the native hook, or reindex, lint-links or doctor for the hooks of the
-    pre-commit framework.
+    NAME is pre-commit or commit-msg for the native hook, or reindex, lint-links or doctor for the
+    hooks of the pre-commit framework.
     """
     verdict = Brain().checks.hook(name)
     if output.mode.json:
         output.json(verdict)
     else:
         output.findings(verdict.findings, err=True)
-        if not verdict.ok and name == "pre-commit":
+        if not verdict.ok and name in ("pre-commit", "commit-msg"):
             output.line("git brain: the commit was stopped", err=True)
         for path in verdict.rewritten if verdict.ok else ():
             output.line(f"git brain: {path} was made anew and joins the commit", err=True)

@@ -74,6 +74,12 @@ def test_a_wheel_invents_no_address(brain, installed_from):
     assert brain.process("pre-commit", "run", "--all-files").out.count("Passed") == 3
 
 
+def test_the_workflow_serves_a_merge_queue_and_takes_no_short_id(brain):
+    assert "  merge_group:\n" in written(brain, ci_files.workflow_change, "acme/tool@20260131")
+    with pytest.raises(UsageError, match="shortened"):
+        written(brain, ci_files.workflow_change, "acme/tool@ede36e6")
+
+
 def test_a_workflow_that_is_there_is_left_alone(brain):
     brain.write(ci_files.WORKFLOW, "name: Mine\n")
     assert written(brain, ci_files.workflow_change) == ""

@@ -100,7 +100,8 @@ def test_a_full_disk_leaves_the_users_hook_as_it_was(brain):
     script(brain / HOOK, "echo mine\n" + "# padding\n" * 2000)
     before = (brain / HOOK).read_bytes()
     for blocks in (0, 8):  # No room for anything, and room for all but the hook.
-        command = f"ulimit -f {blocks}; git-brain install-hooks --git"
+        # Python would leave its bytecode files cut short.
+        command = f"ulimit -f {blocks}; PYTHONDONTWRITEBYTECODE=1 git-brain install-hooks --git"
         assert "too large" in brain.process("sh", "-c", command, status=1).err
         assert (brain / HOOK).read_bytes() == before and os.access(brain / HOOK, os.X_OK)
 
