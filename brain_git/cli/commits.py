@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from brain_git.cli import output
 from brain_git.cli.output import Piece, Styled
-from brain_git.formats.text import count, one_line, some
+from brain_git.formats.text import count, one_line
 from brain_git.recall.commit_search import CommitHit
 from brain_git.recall.commits import PastCommit
 from brain_git.recall.leads import Leads
@@ -15,14 +15,16 @@ _WIDTH, _LINES = 96, 4
 _PARAGRAPH = re.compile(r"\n\n|\n(?= *[-*] )")
 
 
+def summary(leads: Leads) -> str:
+    reasons, reverts = leads.explained_count, count(leads.revert_count, "revert")
+    return f"Read {count(leads.commit_count, 'commit')}: {reasons:,} with a reason, and {reverts}."
+
+
 def print_leads(leads: Leads) -> None:
     if output.mode.json:
         output.json(leads)
         return
-    output.line(
-        f"Of the latest {count(leads.commit_count, 'commit')}, {leads.explained_count:,} give a "
-        f"reason and {leads.revert_count:,} take something back."
-    )
+    output.line(summary(leads))
     print_section("Tried and taken back", leads.reverts)
     print_section("Best explained", leads.explained)
     if leads.uncovered:
@@ -54,7 +56,8 @@ def _print_commit(commit: PastCommit) -> None:
     for text in _excerpt(commit.reason, matched):
         output.line("  ", *highlighted(text, matched))
     paths = sorted(commit.paths, key=lambda path: -sum(word in path for word in matched))
-    about = [f"{commit.time[:10]} {commit.author}", some(paths, 2)]
+    more = f" and {commit.path_count - 2:,} more" if commit.path_count > 2 else ""
+    about = [f"{commit.time[:10]} {commit.author}", ", ".join(paths[:2]) + more]
     output.line(Styled(f"  {one_line(' · '.join(filter(None, about)))}", "dim"))
 
 

@@ -10,12 +10,11 @@ from brain_git.cli.commits import highlighted, print_commits, print_leads, print
 from brain_git.cli.output import Styled
 from brain_git.errors import NotFoundError, UsageError
 from brain_git.formats.text import one_line
+from brain_git.recall.commit_search import room_beside
 from brain_git.recall.search import Hit
 from brain_git.recall.why import Explanation
 
 _NO_PAGES = ("root", "diary", "skill", "guide")
-_FEW = 3
-"""A search that finds fewer pages than this also shows up to this many commits."""
 _SAYS = {"covers": "covers {}", "entry": "an entry names {}: {}", "text": "its text names {}"}
 
 
@@ -64,8 +63,8 @@ def search(
         return
     _print_hits(hits)
     found = []
-    if adds_commits and sum(not hit.via for hit in hits) < min(limit, _FEW):
-        found = brain.recall.search_commits(query, limit=min(limit, _FEW), wait=False)
+    if adds_commits and (room := room_beside(hits, limit)):
+        found = brain.recall.search_commits(query, limit=room, wait=False)
     if not hits:
         more = "" if history else "; --history also searches timelines and archived pages"
         output.line(f"({'no page' if found else 'nothing'} matches{more})")

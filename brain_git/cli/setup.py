@@ -7,7 +7,11 @@ import click
 from brain_git import bundled
 from brain_git.brain import Brain
 from brain_git.cli import options, output
+from brain_git.cli.commits import summary
+from brain_git.cli.output import Styled
+from brain_git.errors import BrainError
 from brain_git.setup.personal import QUESTIONS
+from brain_git.skills.builtin import BOOTSTRAP
 
 _FLAGS = (
     click.option(
@@ -48,7 +52,24 @@ def _init(
     )
     output.result(done, nothing="the brain is set up; nothing to commit")
     if done.commit and not output.mode.json:
+        _say_what_is_known(brain)
+        if any(BOOTSTRAP in path for path in done.paths):
+            output.line(f"To write the first pages, ask your agent to use the skill {BOOTSTRAP}.")
         output.line("Next: `git brain` shows its state, and BRAIN.md how to use it.")
+
+
+def _say_what_is_known(brain: Brain) -> None:
+    try:
+        leads = brain.recall.leads(limit=1)
+    except BrainError as error:  # The brain is made, so this must not look like a failure.
+        output.note(f"the history was not read: {error.message}; {error.hint}")
+        return
+    if not leads.questions:
+        return
+    output.line(f"\n{summary(leads)} You can already ask:")
+    for question in leads.questions:
+        output.line("  ", Styled(question, "cyan"))
+    output.line()
 
 
 @options.writer("init", "Set-up")

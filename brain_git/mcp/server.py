@@ -82,7 +82,7 @@ def _served(brains: _Brains, tool: Callable[..., object]) -> Callable[..., CallT
     def call(**arguments: Any) -> CallToolResult:
         try:
             with brains.lend(warm=tool is tools.search) as brain:
-                texts = [_text(tool(brain, **arguments))]
+                texts = _texts(tool(brain, **arguments))
                 texts += [f"note: {note}" for note in brain.take_notes()]
         except BrainError as error:
             return _result([_explained(error)], failed=True)
@@ -94,6 +94,13 @@ def _served(brains: _Brains, tool: Callable[..., object]) -> Callable[..., CallT
     signature = inspect.Signature(parameters, return_annotation=CallToolResult)
     call.__dict__["__signature__"] = signature
     return call
+
+
+def _texts(answer: object) -> list[str]:
+    if not isinstance(answer, tools.WithCommits):
+        return [_text(answer)]
+    commits = [_text({"commits": answer.commits})] if answer.commits else []
+    return [_text(answer.pages), *commits]
 
 
 def _text(answer: object) -> str:

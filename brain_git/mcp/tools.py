@@ -3,13 +3,16 @@
 A tool that writes makes the same commit as its command.
 """
 
-from collections.abc import Callable
-from typing import Annotated
+from collections.abc import Callable, Sequence
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
 from brain_git.brain import Brain
+from brain_git.errors import UsageError
 from brain_git.formats.plain import plain_data
+from brain_git.recall.commit_search import room_beside
+from brain_git.recall.commits import PastCommit
 from brain_git.store.layout import ROOT_PAGES
 
 MAX_CHARACTERS = 60_000
@@ -39,6 +42,13 @@ Reverses = Annotated[
 Reinstate = Annotated[str | None, Field(description="Why a reversed claim is brought back.")]
 
 
+class WithCommits(NamedTuple):
+    """An answer in two texts, so that the first stays the list of pages."""
+
+    pages: object
+    commits: Sequence[PastCommit]
+
+
 def search(
     brain: Brain,
     query: Annotated[str, Field(description='Keywords or a question. "Quoted words" must occur.')],
@@ -46,13 +56,21 @@ def search(
     category: Category = None,
     tag: Tag = None,
     history: Annotated[bool, Field(description="Also timelines and archived pages.")] = False,
+    commits: Annotated[bool, Field(description="Search git's commits instead.")] = False,
 ) -> object:
     """Find what the brain knows: pages, root pages, diary entries and installed skills, best first.
 
     Search before you decide something or create a page. A hit whose `where` is `timeline` or
     `archived` is what was once believed. `read_page` gives all but a skill in full.
     """
-    return brain.recall.search(query, limit=limit, category=category, tag=tag, history=history)
+    if commits:
+        if category or tag or history:
+            raise UsageError("category, tag and history are about pages", "leave them out")
+        return brain.recall.search_commits(query, limit=limit)
+    hits = brain.recall.search(query, limit=limit, category=category, tag=tag, history=history)
+    if category or tag or not (room := room_beside(hits, limit)):
+        return hits
+    return WithCommits(hits, brain.recall.search_commits(query, limit=room, wait=False))
 
 
 def context(
@@ -122,14 +140,15 @@ def links(brain: Brain, id: PageId) -> object:
 
 def why(
     brain: Brain,
-    path: Annotated[str, Field(description="A source file or folder, from the repository's top.")],
+    path: Annotated[str, Field(description="PATH, PATH:LINE or PATH::Name, from the top.")],
     limit: Cap = None,
 ) -> object:
-    """The pages that explain a source file, through renames. Ask before you change the file.
+    """The pages, then the commits, that explain a file or a folder. Ask before you change it.
 
     A page with `stale` set was written for an older state of its code.
     """
-    return brain.recall.why(path)[:limit]
+    commits = brain.recall.why_commits(path)[:limit]
+    return WithCommits(brain.recall.why(path)[:limit], commits)
 
 
 def stale(brain: Brain, limit: Cap = None) -> object:

@@ -146,7 +146,7 @@ class Recall(Part):
         _check_limit(limit)
         view = self._workspace.view()
         if not (tip := self._code_commit()):
-            return Leads(0, 0, 0, [], [], [])
+            return Leads(0, 0, 0, [], [], [], [])
         self._workspace.notes += lacks(view.home)
         return leads(view, tip, limit)
 

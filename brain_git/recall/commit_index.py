@@ -91,7 +91,8 @@ def _split(text: str) -> list[str]:
 
 def _texts(commit: StoredCommit) -> tuple[str, str, str, str]:
     """A folder counts once, however many of its files changed."""
-    parts = (posixpath.splitext(path)[0].split("/") for path in commit.paths.splitlines())
+    files = commit.paths.splitlines()[: patches.MAX_FILES]
+    parts = (posixpath.splitext(path)[0].split("/") for path in files)
     paths = " ".join(dict.fromkeys(chain.from_iterable(parts)))
     return commit.subject, commit.reason, commit.merge, paths
 

@@ -4,6 +4,7 @@ The index picks a few hundred likely ones. Each is then scored by BM25 with fiel
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from brain_git.recall import query, words
 from brain_git.recall.commit_index import CommitIndex
 from brain_git.recall.commits import PastCommit, Reverts
 from brain_git.recall.query import Phrase, Query
+from brain_git.recall.search import Hit
 from brain_git.store.commits import CommitTables, Fields, StoredCommit
 from brain_git.store.fulltext import phrase_pattern
 
@@ -22,6 +24,7 @@ _LENGTH = (0.5, 0.6, 0.5, 0.75, 0.75)
 _K1 = 1.2
 _TOGETHER = 0.3
 _PART = 0.3
+_FEW = 3
 _POOL = 300
 _MAX_TERMS = 32
 
@@ -40,6 +43,12 @@ class _Term(NamedTuple):
     phrase: Phrase
     needle: str
     weight: float
+
+
+def room_beside(hits: Sequence[Hit], limit: int) -> int:
+    """How many commits follow these pages: a few if a search found little, else none."""
+    most = min(limit, _FEW)
+    return most if sum(not hit.via for hit in hits) < most else 0
 
 
 def search(index: CommitIndex, text: str, limit: int) -> list[CommitHit]:

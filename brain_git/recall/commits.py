@@ -7,7 +7,7 @@ from datetime import datetime
 
 from brain_git.errors import UsageError
 from brain_git.formats import message
-from brain_git.formats.text import one_line, printable
+from brain_git.formats.text import one_line
 from brain_git.git import patches, revisions
 from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
@@ -19,6 +19,7 @@ MAX_COMMITS = 50_000
 EDGE = "edge"
 """The arrival of a commit at which a shallow clone is cut. It seems to add every file."""
 
+_MOST_PATHS = 10
 _LONGEST_REASON = 2000
 _PULL_REQUEST = 10
 """A merge of more commits than this is a release or a catch-up, and says nothing of any one."""
@@ -40,7 +41,8 @@ class PastCommit:
     reason: str
     """Its message after the subject, without boilerplate, and what its merge adds."""
     paths: list[str]
-    """The files that it changed, up to 100, source code first."""
+    """The first few files that it changed, source code first."""
+    path_count: int
     reverted_by: str | None
 
 
@@ -82,7 +84,7 @@ def arrivals(repo: Repository, graph: dict[str, list[str]]) -> dict[str, str]:
 
 
 def stored(commit: Commit, arrival: str = "", merge: Commit | None = None) -> StoredCommit:
-    paths = [] if arrival == EDGE else commit.paths[: patches.MAX_FILES]
+    paths = [] if arrival == EDGE else commit.paths
     return StoredCommit(
         commit.id,
         arrival,
@@ -91,7 +93,7 @@ def stored(commit: Commit, arrival: str = "", merge: Commit | None = None) -> St
         one_line(commit.subject, 1000),
         message.said(commit.body),
         message.of_merge(merge.subject, merge.body) if merge else "",
-        "\n".join(printable(path.encode(errors="replace").decode()) for path in paths),
+        "\n".join(one_line(path.encode(errors="replace").decode()) for path in paths),
         "\n".join(message.undoes(commit.subject, commit.body)),
     )
 
@@ -140,14 +142,15 @@ class Reverts:
         )
 
     def shown(self, commit: StoredCommit) -> PastCommit:
-        text = reason(commit)
+        text, paths = reason(commit), commit.paths.splitlines()
         return PastCommit(
             commit.id,
             commit.time,
             commit.author,
             commit.subject,
             text[:_LONGEST_REASON] + ("…" if text[_LONGEST_REASON:] else ""),
-            sorted(commit.paths.splitlines(), key=is_source, reverse=True),
+            sorted(paths, key=is_source, reverse=True)[:_MOST_PATHS],
+            len(paths),
             self.of(commit),
         )
 

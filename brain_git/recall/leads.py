@@ -1,8 +1,11 @@
 """`why --leads`: where a repository's history has something to put on a page."""
 
 import posixpath
+import re
+import shlex
 from collections import Counter
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from brain_git.formats import message
@@ -22,6 +25,8 @@ _EXPLAINED_FROM = 60
 """Characters of prose after the subject."""
 _SWEEP = 30
 """A commit that changes more files than this does not count as a change of each."""
+_PLAIN_WORDS = re.compile(r"(?:\S+[:.] )?(\w[\w ,-]{2,60}?)\.?(?: \(.*\))?")
+"""A short title without its prefix, such as `fix:`, and without what follows in brackets."""
 
 
 class ChangedFile(NamedTuple):
@@ -42,6 +47,8 @@ class Leads:
     explained: list[PastCommit]
     uncovered: list[ChangedFile]
     """The most changed source files that no page covers."""
+    questions: list[str]
+    """Commands that already have an answer here."""
 
 
 def leads(view: View, tip: str, limit: int) -> Leads:
@@ -61,14 +68,30 @@ def leads(view: View, tip: str, limit: int) -> Leads:
     undone = [each for each in best if each.undoes or each.subject.lower().startswith("revert ")]
     standing = [each for each in explained if each not in undone and not reverts.of(each)]
     about_code = sorted(standing, key=lambda c: not any(map(is_source, c.paths.split("\n"))))
+    uncovered = _uncovered(view, [c for c in found if arrived[c.id] != commits.EDGE])
     return Leads(
         len(kept),
         len(explained),
         len(undone),
         list(map(reverts.shown, undone[:limit])),
         list(map(reverts.shown, about_code[:limit])),
-        _uncovered(view, [c for c in found if arrived[c.id] != commits.EDGE])[:limit],
+        uncovered[:limit],
+        _questions(view, uncovered, about_code or best),
     )
+
+
+def _questions(view: View, files: list[ChangedFile], best: list[StoredCommit]) -> list[str]:
+    """One about the most changed file, one about a commit, and one about a document."""
+    documents = [row for row in view.catalog.with_role(["document"]) if not row.retired]
+    documents.sort(key=lambda row: row.category != "decision")
+    asked = [["why", file.path] for file in files[:1]]
+    for command, titles in (
+        (["search", "--commits"], [commit.subject for commit in best]),
+        (["search"], [row.title for row in documents]),
+    ):
+        plain = (found[1] for title in titles if (found := _PLAIN_WORDS.fullmatch(title)))
+        asked += [[*command, words.lower()] for words in islice(plain, 1)]
+    return [shlex.join(["git", "brain", *words]) for words in asked]
 
 
 def _uncovered(view: View, found: list[Commit]) -> list[ChangedFile]:

@@ -12,6 +12,9 @@ from brain_git.skills.inventory import Inventory, is_litter
 from brain_git.store.change import Change
 from brain_git.store.view import View
 
+BOOTSTRAP = "git-brain-bootstrap"
+"""The skill that fills a new brain. `init` installs it beside `git-brain`."""
+
 
 def names() -> list[str]:
     return sorted(file.parent.name for file in bundled.SKILLS.glob(f"*/{skill.FILE}"))

@@ -85,6 +85,9 @@ def _pages(tour):
 def _recall(tour):
     tour.box.commit({"src/app.py": "two\n"})
     tour.ask("search postgres", "timeline", "links queue", "why src/app.py", "stale", "context")
+    tour.box.commit({"src/b.py": "b\n"}, "Add b\n\n" + "It is needed, because a is slow. " * 3)
+    tour.box.git("revert", "--no-edit", tour.box.commit({"src/b.py": "c\n"}))
+    tour.ask("search --commits hand", "why --commits src/app.py", "why --leads")
     tour.ask("view", "context --hook")
     tour.ask("stale --check", status=1)
     tour.write("confirm queue", "archive-page older")

@@ -74,6 +74,10 @@ def test_an_agent_can_recall_and_write(repo):
         assert (await call(session, "links", id="first"))["incoming"][0]["id"] == "queue"
         assert (await call(session, "why", path="src/app.py"))[0]["stale"] is False
         assert "Tune it" in await call(session, "context", query="tune")
+        fix = repo.commit({"src/net.py": "wait = 90\n"}, "Wait for the slow mirror")
+        blocks = (await session.call_tool("why", {"path": "src/net.py:1"})).content
+        [hit] = await call(session, "search", query="mirror", commits=True)
+        assert json.loads(blocks[1].text)["commits"][0]["commit"] == hit["commit"] == fix
         [task] = await call(session, "search", query="tune")
         assert "Tune it" in (await call(session, "read_page", id=task["id"]))["truth"]
         listed = await call(session, "list_pages", limit=1)
