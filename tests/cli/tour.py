@@ -57,6 +57,7 @@ def answers(folder):
     tour.box = Sandbox.create(folder / "me")
     _personal(tour)
     _prompt(tour, folder / "web")
+    tour.write("uninit --yes")
     return tour.answers
 
 
@@ -85,8 +86,8 @@ def _pages(tour):
 def _recall(tour):
     tour.box.commit({"src/app.py": "two\n"})
     tour.ask("search postgres", "timeline", "links queue", "why src/app.py", "stale", "context")
-    tour.box.commit({"src/b.py": "b\n"}, "Add b\n\n" + "It is needed, because a is slow. " * 3)
-    tour.box.git("revert", "--no-edit", tour.box.commit({"src/b.py": "c\n"}))
+    tour.box.commit({"lib/b.py": "b\n"}, "Add b\n\n" + "It is needed, because a is slow. " * 3)
+    tour.box.git("revert", "--no-edit", tour.box.commit({"lib/b.py": "c\n"}))
     tour.ask("search --commits hand", "why --commits src/app.py", "why --leads")
     tour.ask("view", "context --hook")
     tour.ask("stale --check", status=1)
