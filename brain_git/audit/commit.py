@@ -1,13 +1,14 @@
 """`commit`: commit hand edits with the timeline entries that they owe, and restore lost ones."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from brain_git.audit import debts
 from brain_git.errors import NotFoundError, UsageError
-from brain_git.formats import redaction, sameness
+from brain_git.formats import corrections, redaction, sameness
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences
 from brain_git.formats.text import clean, count, in_style_of
@@ -164,9 +165,11 @@ def _mend(
     else:
         page = edit.open_page(view, path)
     losses = [breach for breach in found if breach.lost]
-    redacted = False
+    redacted, corrected = False, list[Entry]()
     if losses:
+        page, corrected = _after_other_tools(view, change, path, page, losses)
         size = len(page.entries)
+        losses = [append_only.without(b, set(map(essence, corrected))) for b in losses]
         for breach in reversed(losses):
             page = _restore(page, breach, scanner)
         if restored := len(page.entries) - size:
@@ -176,7 +179,38 @@ def _mend(
         redacted = not {essence(entry) for b in losses for entry in b.lost} <= essences(page)
     believes = not deleted and not all(sameness.same_truth(b.before, page) for b in found)
     summary = f"{why} (text was redacted)" if redacted else why
-    return _explain(view, change, path, page, summary, source, decides=believes)
+    record = list(map(corrections.fingerprint, corrected))
+    return _explain(view, change, path, page, summary, source, decides=believes, corrects=record)
+
+
+def _after_other_tools(
+    view: View, change: Change, path: str, page: Page, losses: Sequence[Breach]
+) -> tuple[Page, list[Entry]]:
+    """Undo a formatter's damage and keep small corrections. Also gives the wordings that go."""
+    held, known = essences(page), essences(losses[0].before)
+    lost = [entry for breach in losses for entry in breach.lost if essence(entry) not in held]
+    fresh = [entry for entry in page.entries if essence(entry) not in known]
+    at_head = committed(view).page_or_blank(path).entries
+    gone, repairs = [], {}
+    for old, new in append_only.counterparts(lost, fresh).items():
+        if corrections.letters(old) == corrections.letters(new):
+            repairs[new] = clean(old.text)
+            gone += [
+                e
+                for e in at_head
+                if e != old and corrections.letters(e) == corrections.letters(old)
+            ]
+            change.notes.append(f"undid what a formatter did to the timeline of {page_id(path)}")
+        elif re.match(rf"{re.escape(old.text)}\r?\n\S", new.text):  # Prose with no gap above it.
+            repairs[new] = clean(f"{old.text}\n{new.text[len(old.text) :]}")
+        elif corrections.is_small(old, new):
+            gone.append(old)
+            change.notes.append(f"kept and recorded the corrected wording in {page_id(path)}")
+    text = page.text
+    for entry, (start, end) in reversed(list(zip(page.entries, page.entry_spans, strict=True))):
+        if entry in repairs:
+            text = text[:start] + in_style_of(text, repairs[entry]) + text[end:]
+    return Page(text), gone
 
 
 def _explain(
@@ -188,6 +222,7 @@ def _explain(
     source: str | None,
     *,
     decides: bool,
+    corrects: Sequence[str] = (),
 ) -> Page:
     """Append the entry for a hand edit. One that `decides` vouches for the truth as it now is."""
     globs = covers.declared(page.get_list("covers")) if decides else []
@@ -197,6 +232,7 @@ def _explain(
         why,
         source=source or "git brain commit",
         affects=[page_id(path)],
+        corrects=corrects,
         code=beliefs.code_digest(view, globs, change),
     )
     return page.with_entries([entry])

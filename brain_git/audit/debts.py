@@ -1,7 +1,7 @@
 """Debts: the breaches that a range of commits made and has not mended.
 
-Comparing only its two ends would miss an entry that came and went within the range, which is just
-what a revert does. So each commit is judged, and each breach is then held against the range's head.
+Comparing only its two ends would miss an entry that came and went within the range. So each commit
+is judged, and each breach is then held against the range's head.
 """
 
 import re
@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from brain_git import progress
+from brain_git.formats import corrections
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, only_appends, tally
 from brain_git.git.log import Commit
@@ -16,7 +17,7 @@ from brain_git.git.ranges import Range
 from brain_git.git.repository import Repository
 from brain_git.rules import append_only
 from brain_git.rules.append_only import Breach, Pages
-from brain_git.store.view import View
+from brain_git.store.view import View, around
 
 OVERRIDE = "Brain-Override"
 
@@ -56,8 +57,9 @@ class _Ledger:
     def __init__(self, view: View) -> None:
         self.debts: list[Debt] = []
         self._view = view
-        self._rewordings: set[str] = set()
-        """Entries that a breach put in place of others. Removing one of these is no breach."""
+        self._rewordings: dict[str, str] = {}
+        """Entries that a breach put in place of others, with the fingerprints of those. Removing
+        one is no breach, until it is accepted as a correction."""
         self._announced: set[str] = set()
         """Pages whose last change was an entry written by hand, with the truth still to come."""
 
@@ -68,6 +70,9 @@ class _Ledger:
         found = append_only.provable(self._view, append_only.compare(old, new), written)
         if found and commit.parents[1:]:
             found = list(append_only.own_to_merge(self._view, found, commit.parents))
+        if found and commit.parents:
+            message, parent = f"{commit.subject}\n{commit.body}", commit.parents[0]
+            found = append_only.unreverted(*around(self._view, commit), found, message, parent)
         for breach in found:
             if not append_only.archived_in_squash(breach, commit.body):
                 self._charge(breach, commit)
@@ -88,9 +93,11 @@ class _Ledger:
                 self.debts.remove(debt)
 
     def _charge(self, breach: Breach, commit: Commit) -> None:
-        breach = append_only.without(breach, self._rewordings)
-        if breach.after and breach.lost:
-            self._rewordings |= set(map(essence, breach.rewordings.values()))
+        accepted = corrections.recorded(breach.before.entries) if self._rewordings else set()
+        pending = {new for new, old in self._rewordings.items() if old not in accepted}
+        breach = append_only.without(breach, pending)
+        for old, new in breach.rewordings.items():
+            self._rewordings[essence(new)] = corrections.fingerprint(old)
         if breach.unexplained and (
             breach.old_path in self._announced or self._continues(breach, commit)
         ):

@@ -12,6 +12,8 @@ from brain_git.formats.timeline import Entry
 REDACTED = "[REDACTED]"
 
 _SAYS_REDACTED = re.compile(r"(?<!\[)redact", re.I)
+_TYPED = re.compile(r"-[ \t]+(?=time:|kind:|summary:)", re.I)
+_BACKSLASHES = re.compile(r"\\++\0|(\\)\\*+")
 
 
 def same_truth(old: Page, new: Page) -> bool:
@@ -40,8 +42,16 @@ def _words(text: str, found: list[Link]) -> list[str]:
 
 
 def essence(entry: Entry) -> str:
-    """An entry without the spacing and quoting that a formatter, or a redaction, may change."""
-    return " ".join(entry.text.replace('"', "").replace("'", "").replace("\\", "").split())
+    """An entry without the spacing and quoting that a formatter, or a redaction, may change.
+
+    Where a field starts stays, and so does a backslash: YAML reads another entry without them.
+    """
+    text = entry.text.replace('"', "\0").replace("'", "\0")
+    text = (_BACKSLASHES.sub(r"\1", text) if "\\" in text else text).replace("\0", "")
+    if not (opening := _TYPED.match(text)):
+        return " ".join(text.split())
+    fields = re.split(rf"\n {{0,{opening.end()}}}(?=\S)", text)
+    return "\n".join([" ".join(field.split()) for field in fields])
 
 
 def essences(page: Page | None) -> set[str]:

@@ -8,17 +8,20 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from brain_git import progress
 from brain_git.findings import Finding
-from brain_git.formats import conflicts, sameness
+from brain_git.formats import conflicts, corrections, sameness
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, tally
 from brain_git.formats.text import count, line_at, one_line
 from brain_git.formats.timeline import Entry
-from brain_git.git import revisions
+from brain_git.git import amend, log, revisions
 from brain_git.git.entries import EXECUTABLE, FILE, Difference
+from brain_git.git.index import commit_index
+from brain_git.git.snapshot import Snapshot
+from brain_git.rules import reverts
 from brain_git.store import places
 from brain_git.store.layout import page_id
 from brain_git.store.view import View, at_each
@@ -57,11 +60,19 @@ class Breach:
             return {}
         known = essences(self.before)
         fresh = [entry for entry in self.after.entries if essence(entry) not in known]
-        found: dict[Entry, Entry] = {}
-        for name in ("time", "summary"):
-            alike = {entry.get(name): entry for entry in reversed(fresh) if entry.get(name)}
-            found |= {old: alike[old.get(name)] for old in self.lost if old.get(name) in alike}
-        return found
+        return counterparts(self.lost, fresh)
+
+
+def counterparts(lost: Sequence[Entry], fresh: Sequence[Entry]) -> dict[Entry, Entry]:
+    """Pair lost entries with the new ones that were made of them, the surest likeness first."""
+    found: dict[Entry, Entry] = {}
+    for mark in (corrections.letters, lambda e: e.get("summary"), lambda e: e.get("time")):
+        taken, alike = set(found.values()), defaultdict(list)
+        for entry in (entry for entry in reversed(fresh) if entry not in taken and mark(entry)):
+            alike[mark(entry)].append(entry)
+        for old in (old for old in lost if old not in found and alike.get(mark(old))):
+            found[old] = alike[mark(old)].pop()
+    return found
 
 
 def judge(
@@ -69,18 +80,42 @@ def judge(
 ) -> list[Finding]:
     """The history that a change loses. For a merge, `parents` are all its parent commits."""
     found = find(before, after, changed, parents)
+    if found and commit_index() and amend.is_under_way():
+        found = _of_amended(after)
     # In the middle of a merge, only git can make the commit.
     mend = f"{MEND} --no-commit" if found and after.repo.in_progress() else MEND
     return list(dict.fromkeys(finding for breach in found for finding in describe(breach, mend)))
+
+
+def _of_amended(after: View) -> list[Breach]:
+    """The breaches of the commit that replaces HEAD, which has HEAD's parents."""
+    repo, head = after.repo, log.read(after.repo, "HEAD")
+    parent = next(iter(head.parents), None)
+    before = after.of(Snapshot(repo, revisions.tree_of(repo, parent)))
+    changed = after.snapshot.changes_since(before.snapshot, *after.layout.folders)
+    found = find(before, after, changed, head.parents)
+    return unreverted(before, after, found, f"{head.subject}\n{head.body}", parent)
+
+
+def unreverted(
+    before: View, after: View, found: list[Breach], message: str, parent: str | None
+) -> list[Breach]:
+    """Leave out the breaches of a change that its message calls a revert, where it is one."""
+    if not (found and parent and reverts.is_announced(message)):
+        return found
+    readers = partial(pages_of, after), partial(pages_at, before), partial(pages_at, after)
+    revert = reverts.Revert(after.repo, message, parent, *readers)
+    exact = revert.exact_pages(sorted({breach.old_path for breach in found}))
+    return [breach for breach in found if breach.old_path not in exact]
 
 
 def find(
     before: View, after: View, changed: Collection[str], parents: Sequence[str] = ()
 ) -> list[Breach]:
     found = between(before, after, changed)
-    if found and (squash := after.repo.git_dir / "SQUASH_MSG").is_file():
-        message = squash.read_text("utf-8", "replace")
+    if found and (message := reverts.waiting_message(after.repo)):
         found = [breach for breach in found if not archived_in_squash(breach, message)]
+        found = unreverted(before, after, found, message, "HEAD")
     for side in other_sides(after, parents):
         differing = after.snapshot.changes_since(side.snapshot, *after.layout.folders)
         found += between(side, after, differing)
@@ -155,11 +190,12 @@ def _breach(old_path: str, before: Page, new: Pages, arrivals: dict[str, list[st
 
 
 def missing(wanted: Iterable[Entry], page: Page | None, known: Collection[str]) -> list[Entry]:
-    """The entries that a page has neither as they were nor redacted, with a new entry saying so."""
+    """The entries that a page has not as they were, nor redacted or corrected on the record."""
     held = tally(page)
     lost = list({key: entry for entry in wanted if (key := essence(entry)) not in held}.values())
     new = held - Counter(known)
     fresh = [entry for entry in page.entries if essence(entry) in new] if page and lost else []
+    lost = corrections.uncorrected(lost, fresh)
     if not any(map(sameness.announces_redaction, fresh)):
         return lost
     return sameness.unredacted(lost, fresh)
@@ -291,13 +327,20 @@ def describe(breach: Breach, mend: str) -> Iterator[Finding]:
     for entry in breach.lost[:_NAME_UP_TO]:
         if new := breach.rewordings.get(entry):
             line = line_at(page.text, page.text.rindex(new.text))
-            hint = "restores it beside the new wording; `git brain redact` removes a secret"
-            yield fail(line, f"the timeline entry {_name(entry)} was altered", hint)
+            yield fail(line, f"the timeline entry {_name(entry)} was altered", _remedy(entry, new))
         else:
             yield fail(timeline, f"the timeline entry {_name(entry)} was dropped", "restores it")
     if more := len(breach.lost[_NAME_UP_TO:]):
         entries = count(more, "more timeline entry was", "more timeline entries were")
         yield fail(timeline, f"{entries} lost", "restores them")
+
+
+def _remedy(old: Entry, new: Entry) -> str:
+    if corrections.letters(old) == corrections.letters(new):
+        return "undoes what a formatter did; `git brain init` has prettier leave the pages alone"
+    if corrections.is_small(old, new):
+        return "keeps the correction, and records it"
+    return "restores it beside the new wording; `git brain redact` removes a secret"
 
 
 def _name(entry: Entry) -> str:

@@ -30,7 +30,7 @@ def test_the_commit_at_fault_is_named(queue):
     assert verify_says(queue, f"{culprit}..") == []
 
 
-def test_a_revert_is_caught_although_the_range_ends_as_it_began(queue):
+def test_an_unannounced_revert_is_caught_although_the_range_ends_as_it_began(queue):
     start = queue.head
     update(queue, POSTGRES)
     queue.git("revert", "--no-edit", "HEAD")

@@ -47,10 +47,41 @@ def merge_list(base: str, ours: str, theirs: str) -> str:
         {unquote(line[1]): line[0] for line in _ENTRY.finditer(side)}
         for side in (base, ours, theirs)
     )
+    for side, rest in ((mine, other), (other, mine)):
+        _follow_renames(old, side, rest)
     return listing.body(
         _line(old.get(page), mine.get(page), other.get(page))
         for page in sorted(members(list(old), list(mine), list(other)))
     )
+
+
+def _follow_renames(old: dict[str, str], side: dict[str, str], other: dict[str, str]) -> None:
+    """Move the other side's edit of a line to the name that this side has given its page.
+
+    It is a rename, since git stops at a page that one side deleted and the other edited.
+    """
+    added = sorted(side.keys() - old.keys() - other.keys())
+    for page in sorted(old.keys() & other.keys() - side.keys()):
+        if other[page] == old[page] or not added:
+            continue
+        facts = set(_split(old[page])[1])
+        new = max(added, key=lambda name: _likeness(facts, set(_split(side[name])[1])))
+        added.remove(new)
+        link = _split(side[new])[0]
+        old[new], other[new] = (_renamed(lines[page], link) for lines in (old, other))
+
+
+def _likeness(first: set[str], second: set[str]) -> int:
+    return len(first & second) - len(first ^ second)
+
+
+def _renamed(line: str, link: str) -> str:
+    """A line under another link. A title is left out only where it is the id."""
+    old_link, parts = _split(line)
+    old_name, name = (text[3 : text.rindex("](")] for text in (old_link, link))
+    if parts and _FACT.fullmatch(parts[0]):
+        parts.insert(0, old_name)
+    return " — ".join(filter(None, (link, " | ".join(parts[1:] if parts[:1] == [name] else parts))))
 
 
 def _line(base: str | None, ours: str | None, theirs: str | None) -> str:
