@@ -43,6 +43,7 @@ class Brain:
     Args:
         dry_run: Writers change nothing and return their diff.
         commit: False writes the files only. None follows the `brain.commit` setting.
+        stage: Writers stage their files for the user's next commit, and make none.
         verify: False skips the checks on a write.
         at: A revision or a date. Readers see the brain as it was then, and writers refuse.
     """
@@ -53,10 +54,12 @@ class Brain:
         *,
         dry_run: bool = False,
         commit: bool | None = None,
+        stage: bool = False,
         verify: bool = True,
         at: str | None = None,
     ) -> None:
-        self._workspace = Workspace(Path(path), Options(dry_run, commit, verify, at))
+        options = Options(dry_run, "stage" if stage else commit, verify, at)
+        self._workspace = Workspace(Path(path), options)
 
     def take_notes(self) -> list[str]:
         """The notes that reading methods have left since the last call, such as a file skipped."""

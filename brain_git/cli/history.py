@@ -52,13 +52,14 @@ def undo(brain: Brain, commit: str | None) -> None:
 
 @options.writer("sync", "History and teams")
 @click.option("--branch", metavar="NAME", help="Push only the brain's changes, to this branch.")
-def sync(brain: Brain, branch: str | None) -> None:
+@click.option("--onto", metavar="BASE", help="With --branch, put them on top of this remote branch.")
+def sync(brain: Brain, branch: str | None, onto: str | None) -> None:
     """Fetch, merge and push the brain.
 
     Uncommitted work in other files is no obstacle. It never forces, and it stops rather than
     publish your unpushed code.
     """
-    _print_sync(brain.history.sync(branch=branch))
+    _print_sync(brain.history.sync(branch=branch, onto=onto))
 
 
 @options.writer("resolve", "History and teams")
@@ -105,9 +106,8 @@ def _print_sync(done: "Synced") -> None:
     ]
     output.diff(done.diff or "")
     did = ", ".join(filter(None, parts))
-    output.line(
-        f"{done.upstream}: ", f"would {did}" if did and done.dry_run else did or "up to date"
-    )
+    idle = "up to date" if done.branch_exists else "not made, as there is nothing to put on it"
+    output.line(f"{done.upstream}: ", f"would {did}" if did and done.dry_run else did or idle)
 
 
 def _print_resolution(done: "Resolution") -> None:

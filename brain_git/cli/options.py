@@ -10,6 +10,7 @@ import click
 from brain_git.brain import Brain
 from brain_git.cli import output
 from brain_git.errors import BrainError, UsageError
+from brain_git.formats import lists
 from brain_git.formats.page import MAX_BYTES, check_size
 from brain_git.formats.text import BOM, decode
 
@@ -101,6 +102,7 @@ def writer(name: str, section: str | None = None) -> Callable[[Callback], Comman
     flags = [
         click.Option(["--dry-run"], is_flag=True, help="Show the diff and change nothing."),
         click.Option(["--no-commit"], is_flag=True, help="Write the files and make no commit."),
+        click.Option(["--stage"], is_flag=True, help="Stage the files for your next commit."),
         click.Option(["--no-verify"], is_flag=True, help="Skip the checks."),
     ]
     return _with_brain(name, section, flags)
@@ -115,6 +117,7 @@ def _with_brain(
             brain = Brain(
                 dry_run=values.pop("dry_run", False),
                 commit=False if values.pop("no_commit", False) else None,
+                stage=values.pop("stage", False),
                 verify=not values.pop("no_verify", False),
                 at=values.pop("at", None),
             )
@@ -148,7 +151,7 @@ def _note_json(_ctx: click.Context, _param: click.Parameter, wanted: bool) -> No
 
 def commas(value: str | None) -> list[str]:
     """The items of an `a,b` flag."""
-    return [item.strip() for item in (value or "").split(",") if item.strip()]
+    return lists.items(value or "")
 
 
 def read_json(stream: BinaryIO, where: str) -> str:

@@ -161,6 +161,8 @@ def result(done: Result, nothing: str = "nothing to change", *, ok: bool = True)
         line(Styled(f"[{done.commit[:7]}] ", "yellow"), done.subject)
         for tag in done.tags:
             line("  tag ", Styled(tag, "green"))
+    elif done.staged:
+        line(f"staged {count(len(done.paths), 'file')} for your next commit ({done.subject})")
     else:
         line(f"wrote {count(len(done.paths), 'file')}, not committed ({done.subject})")
 

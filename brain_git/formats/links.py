@@ -29,7 +29,9 @@ _PROPERTY = re.compile(
     r"""[\]"', \t]*+(?:#.*)?\r?$"""
 )
 _ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//|www\.")
-_MAY_HIDE = re.compile(r"[`<]|%%|~~~|    |\t")
+_MAY_HIDE = re.compile(r"[`<$]|\\[(\[]|%%|~~~|    |\t")
+_CODE = re.compile(r"""(?<=[A-Za-z0-9_)\]]\[\[)[\d"']|(?<=\[\[ )(?:[$"!]|-[a-z] )|\d+, ?\d""")
+"""How `x[[1]]`, the shell's `[[ -f x ]]` and `[[1, 2]]` go on after their brackets."""
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1>|\Z)", re.S | re.I)
 _DATED = re.compile(r"\d{4}-\d\d-\d\d-(?=.)")
 _TAG = "zqxlink"
@@ -110,9 +112,10 @@ def candidates(text: str, start: int = 0, end: int | None = None) -> list[Link]:
 
 
 def find(text: str, start: int = 0, end: int | None = None) -> list[Link]:
-    """The real links: the candidates outside code and comments."""
+    """The real links: the candidates outside code, maths and comments."""
     end = len(text) if end is None else end
     found = candidates(text, start, end)
+    found = [link for link in found if not (link.wiki and _CODE.match(text, link.start))]
     if not found or (all(link.wiki for link in found) and not _MAY_HIDE.search(text, start, end)):
         return found
     # Tag each candidate, then see which tags the parser hands back as prose or as an address.
@@ -167,10 +170,23 @@ def parser(*, inline: bool = True) -> "MarkdownIt":
     return MarkdownIt("commonmark").enable("table").disable([] if inline else ["inline"])
 
 
+@cache
+def _parser_with_maths() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+    from mdit_py_plugins.dollarmath import dollarmath_plugin
+    from mdit_py_plugins.texmath import texmath_plugin
+
+    # A price opens no formula: `$5 for [[a]], or $9`.
+    dollars = {"allow_space": False, "allow_digits": False, "double_inline": True}
+    markdown = MarkdownIt("commonmark").enable("table").use(dollarmath_plugin, **dollars)
+    return markdown.use(texmath_plugin, delimiters="brackets")
+
+
 def _visible(markdown: str) -> Iterator[str]:
     """The prose of a document, and its addresses, each of those after a NUL."""
     environment: dict[str, Any] = {}
-    blocks = parser().parse(markdown, environment)
+    has_maths = re.search(r"\$|\\[(\[]", markdown)
+    blocks = (_parser_with_maths() if has_maths else parser()).parse(markdown, environment)
     # `[version]: 2` may be prose. Unused, a definition counts only if it names a Markdown file.
     for definition in environment.get("references", {}).values():
         if definition["href"].partition("#")[0].lower().endswith(".md"):

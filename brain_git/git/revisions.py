@@ -80,6 +80,11 @@ def author_name(repo: Repository) -> str:
     return repo.line("var", "GIT_AUTHOR_IDENT", ok=(0, 128)).partition(" <")[0]
 
 
+def committer(repo: Repository) -> str:
+    """The name and address of who would commit now. Empty if git has none."""
+    return repo.line("var", "GIT_COMMITTER_IDENT", ok=(0, 128)).rsplit(" ", 2)[0]
+
+
 def is_shallow(repo: Repository) -> bool:
     return (repo.common_dir / "shallow").exists()
 

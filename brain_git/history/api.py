@@ -48,11 +48,12 @@ class History(Part):
 
         return resolve(self._workspace, prefer)
 
-    def sync(self, *, branch: str | None = None) -> "Synced":
+    def sync(self, *, branch: str | None = None, onto: str | None = None) -> "Synced":
         """Fetch, merge and push the brain's commits, and never the user's code.
 
         With `branch`, this clone stays as it is, and the brain's changes go to that remote branch.
+        They go on top of the remote's `onto`, or else of the branch that this one follows.
         """
         from brain_git.history.sync import sync
 
-        return sync(self._workspace, branch)
+        return sync(self._workspace, branch, onto)

@@ -18,9 +18,9 @@ from brain_git.history.merge import files
 from brain_git.history.merge.snapshots import is_list, is_merged_by_key, origins
 from brain_git.rules import append_only
 from brain_git.store import indexes, places
-from brain_git.store.change import Change, Owner, Result
+from brain_git.store.change import Change, Edit, Owner, Result
 from brain_git.store.layout import page_id
-from brain_git.store.view import View
+from brain_git.store.view import View, committed
 from brain_git.write import transaction
 from brain_git.write.draft import Draft
 from brain_git.write.workspace import Workspace
@@ -247,6 +247,10 @@ class _ConflictedFiles:
                 settled.delete(path)
         staged = view.of(Staged(repo, view.snapshot.tree)).after(settled)
         fresh = indexes.regenerate(staged, staged.snapshot.overlay(view.layout.folders))
+        if not (staged.is_populated() or committed(view).has_brain()):
+            # A branch from before the brain, which takes no page from this merge, gets no index.
+            lists = [path for path in settled.edits if places.is_index(view.layout, path)]
+            fresh.edits = {path: Edit(None, None, Owner.GENERATED) for path in lists}
         stale = [path for path in indexes.outdated(staged, fresh) if path not in self.conflicts]
         stale = sorted(set(stale) - repo.ignored(stale))
         for path in stale:

@@ -49,12 +49,16 @@ class Synced(Result):
     sent_tags: list[str] = field(default_factory=list)
     rounds: int = 1
     dry_run: bool = False
+    branch_exists: bool = True
+    """False if a `branch` was asked for, and there was nothing to put on it."""
 
 
-def sync(workspace: Workspace, branch: str | None) -> Synced:
+def sync(workspace: Workspace, branch: str | None, onto: str | None = None) -> Synced:
     if workspace.options.at is not None:
         raise UsageError("the past cannot be synced", "leave out `at`")
-    run = _Sync(workspace, branch)
+    if onto is not None and branch is None:
+        raise UsageError("--onto needs --branch", "name the branch that gets the brain's changes")
+    run = _Sync(workspace, branch, onto)
     while True:
         try:
             run.round()
@@ -69,7 +73,7 @@ def sync(workspace: Workspace, branch: str | None) -> Synced:
 
 
 class _Sync:
-    def __init__(self, workspace: Workspace, branch: str | None) -> None:
+    def __init__(self, workspace: Workspace, branch: str | None, onto: str | None) -> None:
         self._workspace = workspace
         self._repo = repo = workspace.repo
         self._view = workspace.view()
@@ -77,7 +81,11 @@ class _Sync:
         self._dry_run = workspace.options.dry_run
         transaction.refuse_unfinished_business(repo)
         self._ref = repo.head().ref
-        self._upstream = remote.upstream(repo, self._ref)
+        self._upstream = (
+            remote.upstream(repo, self._ref)
+            if onto is None
+            else sync_branch.base_named(repo, self._ref, onto)
+        )
         self._proposes = branch is not None
         self._target = Upstream(
             remote.push_remote(repo, self._ref) or self._upstream.remote,
@@ -124,6 +132,12 @@ class _Sync:
                 raise BrainError(problem, error.hint) from None
         if ours and self._theirs and self._done.sent and self._workspace.options.verify:
             findings = _broken_together(self._view, self._theirs, ours)
+        if self._proposes and not (self._done.sent or self.tips[-1]):
+            self._done = replace(self._done, branch_exists=False)
+            self._done.notes.append(
+                f"{self._upstream} has all of the brain's changes here; "
+                "to carry them to another branch, add `--onto BASE`"
+            )
         done = self._done
         notes = [*dict.fromkeys(done.notes), *_reminders(self._workspace.view(), done)]
         return replace(done, notes=notes, findings=done.findings + findings, rounds=len(self.tips))
@@ -148,7 +162,7 @@ class _Sync:
         if not self._workspace.commits:
             raise BrainError(
                 "sync moves branches, and commits are turned off",
-                "leave out --no-commit, or run `git -c brain.commit=true brain sync`",
+                "leave out --no-commit and --stage, or run `git -c brain.commit=true brain sync`",
             )
 
     def _offer(self, published: str | None) -> str | None:
@@ -157,7 +171,7 @@ class _Sync:
         if not self._vetted:
             sync_checks.refuse_dropped(view, theirs, self._upstream)
         if self._proposes:
-            ours = sync_branch.proposal(view, self._places, theirs, published, self._target)
+            ours = sync_branch.proposal(view, self._places, theirs, published, self._upstream, self._target)
         elif self._vetted:
             joined = join(view, self._vetted, theirs, self._upstream)
             self._done.notes.extend(joined.notes)

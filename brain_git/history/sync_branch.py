@@ -4,15 +4,29 @@ from brain_git.errors import BrainError
 from brain_git.git import commits, entries, log, remote
 from brain_git.git.log import Commit
 from brain_git.git.remote import Upstream
+from brain_git.git.repository import Repository
 from brain_git.git.revisions import count_commits, tree_of
 from brain_git.history import sync_checks
 from brain_git.history.merge.commits import join, merged_tree
 from brain_git.store.places import Places
 from brain_git.store.view import View
+from brain_git.write import record
+
+
+def base_named(repo: Repository, ref: str, onto: str) -> Upstream:
+    """The remote branch that `--onto` means: `main`, or `origin/main`."""
+    named, _, branch = onto.partition("/")
+    if not (branch and f"remote.{named}.url" in repo.config):
+        # A detached HEAD follows no remote, so the base's own is asked.
+        own = remote.upstream(repo, f"refs/heads/{onto}" if ref == "HEAD" else ref)
+        followed = repo.config.get(f"branch.{onto}.remote", ".")
+        named, branch = own.remote if followed == "." else followed, onto
+    remote.check_branch(repo, branch)
+    return Upstream(named, branch)
 
 
 def proposal(
-    view: View, places: Places, theirs: str | None, published: str | None, target: Upstream
+    view: View, places: Places, theirs: str | None, published: str | None, source: Upstream, target: Upstream
 ) -> str | None:
     """A commit with the brain's unpushed changes and nothing else, on top of upstream.
 
@@ -21,11 +35,11 @@ def proposal(
     """
     repo = view.repo
     head = repo.head()
-    source = remote.upstream(repo, head.ref)
     if not theirs:
         raise BrainError(
             f"there is no {source} to put the changes on top of",
-            "name the branch to follow with `git branch --set-upstream-to REMOTE/BRANCH`",
+            "name a branch of the remote with --onto, "
+            "or one to follow with `git branch --set-upstream-to`",
         )
     sync_checks.refuse_code_branch(view, places, published, theirs, target)
     tip = head.commit and _without_code(view, places, head.commit, theirs, published)
@@ -51,7 +65,8 @@ def _without_code(
         parents = [*dict.fromkeys(filter(None, (copies.get(p, p) for p in commit.parents)))]
         tree = _brain_of(view, places, commit, parents)
         first = parents[0] if parents else None
-        if (tree, parents) == (commit.tree, commit.parents):
+        is_signed = all(pair in commit.trailers for pair in record.sign_off(repo))
+        if (tree, parents) == (commit.tree, commit.parents) and is_signed:
             copies[commit.id] = commit.id
         elif not parents[1:] and tree == tree_of(repo, first):
             copies[commit.id] = first
@@ -81,4 +96,6 @@ def _copy(view: View, commit: Commit, tree: str, parents: list[str]) -> str:
         "GIT_AUTHOR_DATE": commit.time.isoformat(),
     }
     message = f"{commit.subject}\n\n{commit.body}".strip() + "\n"
+    for trailer in (pair for pair in record.sign_off(repo) if pair not in commit.trailers):
+        message += ("" if commit.trailers else "\n") + ": ".join(trailer) + "\n"
     return commits.create_commit(repo, tree, parents, message, author)

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from brain_git.findings import Finding
 from brain_git.formats.text import digest
 from brain_git.git.entries import FILE, Entry, check_path
+
+Mode = bool | Literal["stage"]
+"""How a write lands: as a commit, as files alone, or as files that are staged too."""
 
 
 class Owner(Enum):
@@ -105,3 +108,5 @@ class Result:
     """The checks' warnings."""
     diff: str | None = None
     """The patch of a dry run."""
+    staged: bool = field(default=False, kw_only=True)
+    """Files were staged for the user's next commit."""

@@ -9,23 +9,27 @@ from pathlib import Path
 from brain_git.errors import BrainError
 from brain_git.git import entries
 from brain_git.git.entries import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Difference, Entry
-from brain_git.git.index import Index
+from brain_git.git.index import Index, unmerged
 from brain_git.git.objects import patch
 from brain_git.git.refs import RaceError
 from brain_git.git.repository import Head, Repository
-from brain_git.git.snapshot import Snapshot, WorkTree
-from brain_git.store.change import Change, Edit, Owner
+from brain_git.git.snapshot import Snapshot, Staged, WorkTree
+from brain_git.store.change import Change, Edit, Mode, Owner
 from brain_git.write import record
 
 
 class Draft:
-    """One attempt at a write. Until `store`, it changes nothing at all."""
+    """One attempt at a write. Until `store`, it changes nothing at all.
 
-    def __init__(self, repo: Repository, head: Head, *, commits: bool) -> None:
+    A staged write is a commit to the index: what is staged is its base, in the place of HEAD.
+    """
+
+    def __init__(self, repo: Repository, head: Head, *, commits: Mode) -> None:
         self.repo = repo
         self.head = head
-        self.commits = commits
-        self.base = Snapshot(repo, head.tree)
+        self.commits = bool(commits)
+        self.stages = commits == "stage"
+        self.base = (Staged if self.stages else Snapshot)(repo, head.tree)
         self.work = WorkTree(repo, head.tree)
         self.change = Change()
         self.committed: dict[str, Edit] = {}
@@ -121,10 +125,12 @@ class Draft:
             return
         if edit.entry:
             self._refuse_non_folders(posixpath.dirname(path))
-        if edit.owner is Owner.USER and (disk != old or path in self._staged_changes()):
+        is_users = edit.owner is Owner.USER
+        if is_users and (disk != old or (not self.stages and path in self._staged_changes())):
             if path in self.written:
+                done = "staged" if self.stages else "committed"
                 self.change.notes.append(
-                    f"{path} has uncommitted edits, so it was changed on disk but not committed"
+                    f"{path} has un{done} edits, so it was changed on disk but not {done}"
                 )
             return
         self.committed[path] = edit
@@ -155,8 +161,10 @@ class Draft:
         copy = self.repo.objects.identify(path, data, exact=True)[:10]
         show = f"cat-file --filters --path={path}" if self.repo.filters.driver(path) else "show"
         # Exact bytes may be a merge that keeps the edits, or a replacement that does not.
-        takes_in = edit.data and not edit.exact
-        fate = f", which this {'commit' if commits else 'write'} takes in" if takes_in else ""
+        typed = _lines(data) - _lines(self.base.read(path) or b"")
+        takes_in = edit.data and not edit.exact and typed <= _lines(edit.data)
+        what = "commit" if commits and not self.stages else "write"
+        fate = f", which this {what} takes in" if takes_in else ""
         self.change.notes.append(
             f"{path} had uncommitted edits{fate} (`git {show} {copy}` prints the file as it was)"
         )
@@ -216,6 +224,9 @@ class Draft:
 
     def check_staged(self) -> None:
         """Refuse to commit over staged work that the operation knows nothing of."""
+        if self.stages:
+            self._check_base()
+            return
         for path, staged in self._staged_changes().items() if self.committed else ():
             edit = self.committed.get(path)
             if not edit or edit.owner is Owner.GENERATED or staged == edit.entry:
@@ -231,6 +242,12 @@ class Draft:
                     f"{path} was staged in an older state (`git show {staged.oid[:10]}` prints it)"
                 )
                 self.change.notes += [note] if note not in self.change.notes else []
+
+    def _check_base(self) -> None:
+        if self._staged_changes() != self.base.overlay():
+            raise RaceError("the index keeps changing", "try again")
+        for path in sorted(self.committed.keys() & unmerged(self.repo).keys()):
+            raise BrainError(f"{path} has a conflict", "settle it, then run `git brain resolve`")
 
     def store(self) -> None:
         """Store the blobs. It follows the checks, so that a refused write stores nothing."""
@@ -295,6 +312,11 @@ class Draft:
 def _is_text(edit: Edit) -> bool:
     """Whether an edit brings the bytes of a file, as opposed to a link or a stored blob."""
     return bool(edit.entry and edit.entry.mode != SYMLINK and edit.data is not None)
+
+
+def _lines(data: bytes) -> set[bytes]:
+    """The lines that say something. Every write sets `updated` anew."""
+    return {line.strip() for line in data.splitlines() if not line.startswith(b"updated:")} - {b""}
 
 
 def _is_submodule(*sides: Entry | None) -> bool:

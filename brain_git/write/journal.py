@@ -58,6 +58,10 @@ class Intent:
     renamed: list[str] = field(default_factory=list)
     """The files that are renamed into place."""
 
+    @property
+    def writes_index(self) -> bool:
+        return bool(self.new or self.staged)
+
 
 class Journal:
     def __init__(self, repo: Repository, intent: Intent) -> None:
@@ -82,7 +86,7 @@ class Journal:
         intent = Intent(subject, head.ref, head.commit, new, tags, whole, stamps, staged)
         journal = cls(repo, intent)
         repo.make_folder(journal._folder)
-        if new:
+        if intent.writes_index:
             journal._copy_index(draft.next_index())
         if whole:
             journal._prepare_whole(draft)
@@ -181,7 +185,7 @@ class Journal:
 
     def take_back(self) -> None:
         """Undo what was done so far, but leave any file that someone has written since."""
-        if self.intent.new and not self._next_index.file.exists():  # It has been renamed.
+        if self.intent.writes_index and not self._next_index.file.exists():  # It has been renamed.
             if (old := self._folder / "old-index").exists():
                 _rename(old, self._real_index)
             else:
@@ -260,7 +264,7 @@ class Journal:
                 shutil.rmtree(file)
             elif file.name != _FILE:
                 file.unlink()
-        if self.intent.new:
+        if self.intent.writes_index:
             self._copy_index()
         before = Snapshot(self.repo, self.intent.before)
         if self.intent.whole:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from brain_git.errors import one_of
 from brain_git.formats.text import one_line
-from brain_git.git import commits
+from brain_git.git import commits, revisions
 from brain_git.git.repository import Repository
 from brain_git.store.change import Change
 
@@ -32,9 +32,15 @@ def message(repo: Repository, change: Change) -> str:
     """Our trailers form the last paragraph, and user text is kept from looking like one."""
     body = [one_line(line) for line in change.body.splitlines()]
     quoted = [f"> {line}" if re.match(r"[\w-]+ *:|---|#", line) else line for line in body]
-    trailers = dict.fromkeys(f"{key}: {one_line(value)}" for key, value in change.trailers if value)
+    pairs = [*change.trailers, *sign_off(repo)]
+    trailers = dict.fromkeys(f"{key}: {one_line(value)}" for key, value in pairs if value)
     paragraphs = [subject(repo, change), "\n".join(quoted).strip(), "\n".join(trailers)]
     return "\n\n".join(filter(None, paragraphs)) + "\n"
+
+
+def sign_off(repo: Repository) -> list[tuple[str, str]]:
+    """The trailer of `git commit --signoff`, if the `brain.signoff` setting asks for it."""
+    return [("Signed-off-by", revisions.committer(repo))] if repo.flag("brain.signoff") else []
 
 
 def discreet(change: Change) -> Change:

@@ -5,6 +5,8 @@
 
 HEAD moves last and under `index.lock`. In any other order a `git commit` running beside us can
 pair the new HEAD with the old index, and so revert the change without a word.
+
+A staged write takes the same steps, but for the commit and the refs.
 """
 
 import os
@@ -17,7 +19,7 @@ from brain_git.findings import Finding
 from brain_git.git import commits, locks, refs, signals
 from brain_git.git.refs import RaceError
 from brain_git.git.repository import Repository
-from brain_git.store.change import Result
+from brain_git.store.change import Mode, Result
 from brain_git.write import record
 from brain_git.write.draft import Draft
 from brain_git.write.journal import Journal, UntouchedError
@@ -28,7 +30,7 @@ Fill = Callable[[Draft], list[Finding]]
 """Fills a draft and returns any warnings about it. It runs again after a lost race."""
 
 
-def preview(repo: Repository, fill: Fill, *, commit: bool) -> Result:
+def preview(repo: Repository, fill: Fill, *, commit: Mode) -> Result:
     """What `execute` would do."""
     draft = Draft(repo, repo.head(), commits=commit)
     findings = fill(draft)
@@ -36,12 +38,14 @@ def preview(repo: Repository, fill: Fill, *, commit: bool) -> Result:
     return Result(None, [], draft.paths, subject, draft.change.notes, findings, draft.patch())
 
 
-def execute(repo: Repository, fill: Fill, *, commit: bool) -> Result:
+def execute(repo: Repository, fill: Fill, *, commit: Mode) -> Result:
     """Carry out a write whole, or raise and leave everything as it was."""
     with locks.of_brain(repo) as lock, ExitStack() as later_attempts:
         notes = _recover(repo, lock)
         for attempt in range(1, ATTEMPTS + 1):
-            if commit:
+            if commit == "stage":
+                _refuse_commit_hook("stage")
+            elif commit:
                 refuse_unfinished_business(repo)
             try:
                 result = _attempt(repo, fill, lock, commit=commit)
@@ -51,7 +55,7 @@ def execute(repo: Repository, fill: Fill, *, commit: bool) -> Result:
                     raise
                 # The first attempt leaves git usable while it computes; later ones must win.
                 if attempt == 1:
-                    later_attempts.enter_context(_undisturbed(repo, lock_index=commit))
+                    later_attempts.enter_context(_undisturbed(repo, lock_index=bool(commit)))
                 time.sleep(0.01 * attempt)
     if result.commit:
         commits.pack_now_and_then(repo)
@@ -82,26 +86,33 @@ def refuse_unfinished_business(repo: Repository) -> None:
             f"a {operation} is in progress",
             "finish or abort it first, or pass --no-commit to write the files only",
         )
+    _refuse_commit_hook("commit")
+
+
+def _refuse_commit_hook(verb: str) -> None:
     if "GIT_INDEX_FILE" in os.environ:
         raise BrainError(
-            "cannot commit from inside a commit hook", "pass --no-commit to write the files only"
+            f"cannot {verb} from inside a commit hook", "pass --no-commit to write the files only"
         )
 
 
-def _attempt(repo: Repository, fill: Fill, lock: int, *, commit: bool) -> Result:
+def _attempt(repo: Repository, fill: Fill, lock: int, *, commit: Mode) -> Result:
     draft = Draft(repo, repo.head(), commits=commit)
     findings = fill(draft)
     subject = _subject(draft)
     draft.check_staged()
     draft.store()
     new, tags = _create_commit(draft)
-    if new or draft.written:
-        with _undisturbed(repo, lock_index=bool(new)):
+    staged = draft.stages and bool(draft.committed)
+    if new or draft.paths:
+        with _undisturbed(repo, lock_index=bool(new) or staged):
             _land(draft, subject, new, tags, lock)
     if new and draft.head.ref == "HEAD":
         draft.change.notes.append("HEAD is detached, so this commit is on no branch")
+    if staged and draft.change.tags:
+        draft.change.notes.append("no tag was made, since there is no commit yet")
     names = [ref.removeprefix("refs/").removeprefix("tags/") for ref in tags]
-    return Result(new, names, draft.paths, subject, draft.change.notes, findings)
+    return Result(new, names, draft.paths, subject, draft.change.notes, findings, staged=staged)
 
 
 def _subject(draft: Draft) -> str:
@@ -111,6 +122,8 @@ def _subject(draft: Draft) -> str:
 
 def _create_commit(draft: Draft) -> tuple[str | None, dict[str, str]]:
     repo, change, head = draft.repo, draft.change, draft.head
+    if draft.stages:
+        return None, {}
     if change.commit or not draft.committed:
         return change.commit if draft.commits else None, {}
     tree = draft.store_tree()
@@ -165,6 +178,8 @@ def _roll_forward(journal: Journal, lock: int, *, resumed: bool) -> None:
     repo, intent = journal.repo, journal.intent
     if not intent.new:
         journal.check_out(resumed=resumed)
+        if intent.writes_index:
+            journal.replace_index()
         return
     with refs.prepared(repo, intent.old, intent.new, intent.tags, intent.subject, lock) as commit:
         # A rebase or a switch can leave HEAD at the same commit. Neither can begin from here on.
@@ -190,6 +205,7 @@ def _recover(repo: Repository, lock: int) -> list[str]:
         intent = journal.intent
         if intent.new:
             refs.remove_dead_locks(repo, [intent.ref, *intent.tags], journal.saved_at)
+        if intent.writes_index:
             index_lock.acquire(is_signal_waiting)
         problem = _resume(journal, lock)
         is_gone = problem is not None and journal.has_left_no_trace()
@@ -208,12 +224,12 @@ def _recover(repo: Repository, lock: int) -> list[str]:
 def _resume(journal: Journal, lock: int) -> str | None:
     """Roll a journal forward, or say why that is no longer safe."""
     repo, intent = journal.repo, journal.intent
-    if intent.new:
+    if intent.writes_index:
         head = repo.head()
-        if head.commit and repo.is_ancestor(intent.new, head.commit):
+        if intent.new and head.commit and repo.is_ancestor(intent.new, head.commit):
             refs.point(repo, intent.tags)
             return None
-        if (head.commit, head.ref) != (intent.old, intent.ref) or repo.in_progress():
+        if (head.commit, head.ref) != (intent.old, intent.ref) or (intent.new and repo.in_progress()):
             return "HEAD has moved since"
         if "GIT_INDEX_FILE" in os.environ:
             return "a commit has begun since"

@@ -13,7 +13,7 @@ from brain_git.git.repository import Repository
 from brain_git.git.revisions import tree_at
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.store import layout
-from brain_git.store.change import Change, Result
+from brain_git.store.change import Change, Mode, Result
 from brain_git.store.view import View
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ or store anything.
 
 class Options(NamedTuple):
     dry_run: bool = False
-    commit: bool | None = None
+    commit: Mode | None = None
     """None follows the `brain.commit` setting."""
     verify: bool = True
     at: str | None = None
@@ -65,9 +65,16 @@ class Workspace:
         return other
 
     @property
+    def mode(self) -> Mode:
+        if self.options.commit is not None:
+            return self.options.commit
+        if self.repo.config.get("brain.commit", "").lower() == "stage":
+            return "stage"
+        return self.repo.flag("brain.commit", True)
+
+    @property
     def commits(self) -> bool:
-        wanted = self.options.commit
-        return self.repo.flag("brain.commit", True) if wanted is None else wanted
+        return self.mode not in (False, "stage")
 
     def view(self, *, recover: bool = True) -> View:
         """The brain as the user sees it now, or as it was at the time that the options name."""
@@ -99,9 +106,9 @@ class Workspace:
         written = None
         try:
             if self.options.dry_run:
-                preview = transaction.preview(self.repo, plan.fill, commit=self.commits)
+                preview = transaction.preview(self.repo, plan.fill, commit=self.mode)
                 return secrets.mask_result(self.view(recover=False), preview)
-            written = transaction.execute(self.repo, plan.fill, commit=self.commits)
+            written = transaction.execute(self.repo, plan.fill, commit=self.mode)
             return written
         finally:
             if not written:  # The gate has shown the catalog a text that may hold a secret.

@@ -33,7 +33,8 @@ def test_the_commit_at_fault_is_named(queue):
 def test_an_unannounced_revert_is_caught_although_the_range_ends_as_it_began(queue):
     start = queue.head
     update(queue, POSTGRES)
-    queue.git("revert", "--no-edit", "HEAD")
+    queue.git("revert", "--no-commit", "HEAD")
+    queue.git("commit", "-qm", "Tidy up")
     assert verify_says(queue, start) == [
         UNEXPLAINED,
         "the timeline entry of 2026-06-25T12:00:00+02:00 (decision) was dropped",

@@ -95,7 +95,7 @@ def test_real_prettier(queue, wrap):
     queue.process(*prettier)
     assert any("was altered" in message for message in gate_says(queue))
     queue.run("commit", "-m", "Format")
-    assert summaries(queue) == wanted
+    assert summaries(queue) == [*wanted, "Format"]
 
     queue.commit({".prettierrc": "{}\n"})
     queue.run("init")
