@@ -52,7 +52,9 @@ def undo(brain: Brain, commit: str | None) -> None:
 
 @options.writer("sync", "History and teams")
 @click.option("--branch", metavar="NAME", help="Push only the brain's changes, to this branch.")
-@click.option("--onto", metavar="BASE", help="With --branch, put them on top of this remote branch.")
+@click.option(
+    "--onto", metavar="BASE", help="With --branch, put them on top of this remote branch."
+)
 def sync(brain: Brain, branch: str | None, onto: str | None) -> None:
     """Fetch, merge and push the brain.
 

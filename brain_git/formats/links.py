@@ -186,6 +186,8 @@ def _visible(markdown: str) -> Iterator[str]:
     """The prose of a document, and its addresses, each of those after a NUL."""
     environment: dict[str, Any] = {}
     has_maths = re.search(r"\$|\\[(\[]", markdown)
+    if has_maths:  # A `$` in a code span ends no formula.
+        markdown = re.sub(r"`[^`\n]*+`", lambda code: code[0].replace("$", "."), markdown)
     blocks = (_parser_with_maths() if has_maths else parser()).parse(markdown, environment)
     # `[version]: 2` may be prose. Unused, a definition counts only if it names a Markdown file.
     for definition in environment.get("references", {}).values():

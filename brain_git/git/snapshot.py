@@ -49,6 +49,10 @@ class Snapshot:
     def exists(self, path: str) -> bool:
         return self.entry(path) is not None
 
+    def is_tracked(self, path: str) -> bool:
+        """Whether git has the file, as opposed to a draft that is only on disk."""
+        return Snapshot.entry(self, path) is not None
+
     def outline(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
         """The overlay, for a caller that reads only Markdown.
 
@@ -129,6 +133,9 @@ class _Edited(Snapshot):
     def outline(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
         return self._base.outline(folders, ignored=ignored) | self._own(folders)
 
+    def is_tracked(self, path: str) -> bool:
+        return self._base.is_tracked(path)
+
     def _own(self, folders: Sequence[str]) -> Difference:
         return {path: e.entry for path, e in self._edits.items() if entries.within(path, folders)}
 
@@ -165,8 +172,12 @@ class Staged(Snapshot):
 class WorkTree(Snapshot):
     """What the user sees: untracked and ignored files too, and what a sparse checkout hides."""
 
-    def __init__(self, repo: Repository, tree: str | None = None) -> None:
+    def __init__(
+        self, repo: Repository, tree: str | None = None, base: Snapshot | None = None
+    ) -> None:
+        """`base` says which files count as tracked, if not `tree`."""
         self.repo = repo
+        self._base = base
         self._known_tree = tree
         self._differing: dict[tuple[tuple[str, ...], bool], list[str]] = {}
         self._overlays: dict[tuple[tuple[str, ...], bool], Difference] = {}
@@ -208,6 +219,9 @@ class WorkTree(Snapshot):
 
     def entry(self, path: str) -> Entry | None:
         return self._disk_entry(path) or self._hidden_entry(path)
+
+    def is_tracked(self, path: str) -> bool:
+        return self._base.exists(path) if self._base else super().is_tracked(path)
 
     def exists(self, path: str) -> bool:
         file = self.repo.top / path

@@ -246,10 +246,11 @@ class _ConflictedFiles:
             else:
                 settled.delete(path)
         staged = view.of(Staged(repo, view.snapshot.tree)).after(settled)
-        fresh = indexes.regenerate(staged, staged.snapshot.overlay(view.layout.folders))
+        changed = staged.snapshot.overlay(view.layout.folders)
+        fresh = indexes.regenerate(staged, changed)
         if not (staged.is_populated() or committed(view).has_brain()):
             # A branch from before the brain, which takes no page from this merge, gets no index.
-            lists = [path for path in settled.edits if places.is_index(view.layout, path)]
+            lists = [path for path in changed if places.is_index(view.layout, path)]
             fresh.edits = {path: Edit(None, None, Owner.GENERATED) for path in lists}
         stale = [path for path in indexes.outdated(staged, fresh) if path not in self.conflicts]
         stale = sorted(set(stale) - repo.ignored(stale))

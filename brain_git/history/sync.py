@@ -171,7 +171,9 @@ class _Sync:
         if not self._vetted:
             sync_checks.refuse_dropped(view, theirs, self._upstream)
         if self._proposes:
-            ours = sync_branch.proposal(view, self._places, theirs, published, self._upstream, self._target)
+            ours = sync_branch.proposal(
+                view, self._places, theirs, published, self._upstream, self._target
+            )
         elif self._vetted:
             joined = join(view, self._vetted, theirs, self._upstream)
             self._done.notes.extend(joined.notes)

@@ -26,7 +26,12 @@ def base_named(repo: Repository, ref: str, onto: str) -> Upstream:
 
 
 def proposal(
-    view: View, places: Places, theirs: str | None, published: str | None, source: Upstream, target: Upstream
+    view: View,
+    places: Places,
+    theirs: str | None,
+    published: str | None,
+    source: Upstream,
+    target: Upstream,
 ) -> str | None:
     """A commit with the brain's unpushed changes and nothing else, on top of upstream.
 

@@ -30,7 +30,7 @@ class Draft:
         self.commits = bool(commits)
         self.stages = commits == "stage"
         self.base = (Staged if self.stages else Snapshot)(repo, head.tree)
-        self.work = WorkTree(repo, head.tree)
+        self.work = WorkTree(repo, head.tree, self.base)
         self.change = Change()
         self.committed: dict[str, Edit] = {}
         """The edits that make the commit differ from HEAD."""

@@ -229,7 +229,9 @@ def _resume(journal: Journal, lock: int) -> str | None:
         if intent.new and head.commit and repo.is_ancestor(intent.new, head.commit):
             refs.point(repo, intent.tags)
             return None
-        if (head.commit, head.ref) != (intent.old, intent.ref) or (intent.new and repo.in_progress()):
+        if (head.commit, head.ref) != (intent.old, intent.ref) or (
+            intent.new and repo.in_progress()
+        ):
             return "HEAD has moved since"
         if "GIT_INDEX_FILE" in os.environ:
             return "a commit has begun since"

@@ -73,7 +73,7 @@ def test_damage_by_a_formatter_is_stopped_and_undone(queue, old, new, past_the_h
         queue.commit()
         assert verify_says(queue)
     assert "formatter" in queue.run("commit", "-m", "Format").err
-    assert summaries(queue) == wanted + ["Format"]
+    assert summaries(queue) == [*wanted, "Format"]
     assert (verify_says(queue), queue.status) == ([], [])
 
 

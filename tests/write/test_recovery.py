@@ -63,7 +63,7 @@ def fill_disk():
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
-def write_with_fault(sandbox, fault, when):
+def write_with_fault(sandbox, fault, when, commit=None):
     """Write in a child process, and call `fault` before the effect that `when` picks."""
     if pid := os.fork():
         return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
@@ -80,7 +80,7 @@ def write_with_fault(sandbox, fault, when):
         os.setsid()
         signal.signal(signal.SIGINT, signal.default_int_handler)
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
-        workspace = Workspace(sandbox.path, Options(verify=False))
+        workspace = Workspace(sandbox.path, Options(commit=commit, verify=False))
         sys.addaudithook(watch)
         workspace.write(update)
         outcome = SURVIVED if struck else FINISHED
@@ -90,12 +90,12 @@ def write_with_fault(sandbox, fault, when):
         os._exit(outcome)
 
 
-def at_every_step(template, fault, first=0, stride=1):
+def at_every_step(template, fault, first=0, stride=1, commit=None):
     """Yield a fresh copy and the child's outcome, for a fault before each effect in turn."""
     for step in itertools.count(first, stride):
         copy = Sandbox(shutil.copytree(template.path, template.path.with_name(f"step-{step}")))
         counter = itertools.count()
-        outcome = write_with_fault(copy, fault, lambda *_, n=step, c=counter: next(c) == n)
+        outcome = write_with_fault(copy, fault, lambda *_, n=step, c=counter: next(c) == n, commit)
         if outcome == FINISHED:
             return
         yield copy, outcome
@@ -139,6 +139,19 @@ def test_a_signal_at_any_step_leaves_nothing_to_recover(template, first, fault):
         outcomes.add(landed(copy))
         assert not Repository(copy.path).has_pending_write()
     assert outcomes == {False, True}
+
+
+@pytest.mark.parametrize(("first", "fault"), list(enumerate([kill, fill_disk, terminate])))
+def test_a_staged_write_is_whole_or_absent_too(template, first, fault):
+    staged = ["A  skill/added", "D  skill/gone", "M  skill/kept", "A  skill/new/deep"]
+    outcomes = set()
+    for copy, _ in at_every_step(template, fault, first, stride=3, commit="stage"):
+        copy.library.location()
+        *ours, theirs = copy.status
+        assert (ours in ([], staged), theirs, copy.head) == (True, "M  src/app.py", template.head)
+        assert not list((copy / ".git").rglob("*.lock"))
+        outcomes.add(bool(ours))
+    assert False in outcomes and (True in outcomes or fault is fill_disk)
 
 
 def test_a_file_saved_just_before_the_checkout_is_not_overwritten(template):

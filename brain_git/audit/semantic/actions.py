@@ -180,7 +180,7 @@ VERBS = (*_VERBS, SKIP.verb)
 
 
 def is_draft(view: View, path: str) -> bool:
-    return Snapshot.entry(view.snapshot, path) is None
+    return not view.snapshot.is_tracked(path)
 
 
 def leave_untracked(change: Change, *paths: str) -> None:

@@ -12,7 +12,6 @@ from brain_git.formats.page import Page
 from brain_git.formats.text import fold
 from brain_git.formats.timeline import Entry
 from brain_git.git.entries import FILE, check_path
-from brain_git.git.snapshot import Snapshot
 from brain_git.knowledge.pages import create, edit, lookup
 from brain_git.store.change import Change, Owner
 from brain_git.store.layout import page_id
@@ -120,7 +119,7 @@ def _refuse_to_expose(view: View, moves: Mapping[str, str]) -> None:
 
 def _owner(view: View, path: str) -> Owner:
     """An untracked draft is moved or relinked with the rest, and stays untracked."""
-    is_tracked = Snapshot(view.repo, view.snapshot.tree).exists(path)
+    is_tracked = view.snapshot.is_tracked(path)
     return Owner.LOCAL if not is_tracked and (view.repo.top / path).exists() else Owner.BRAIN
 
 
