@@ -132,5 +132,6 @@ def _without(page: Page, old: Page, new: Page) -> Page:
     """A page with one change to its truth taken back, and later changes kept."""
     if same_truth(page, new):
         return old
-    merged = merge.merge_text(*(f"{side.truth}\n".encode() for side in (new, page, old)))
+    base, ours, theirs = (f"{side.truth}\n".encode() for side in (new, page, old))
+    merged = merge.merge_text(base, ours, theirs)
     return page if merged.conflict else page.with_truth(merged.data.decode())

@@ -47,8 +47,8 @@ def merge_list(base: str, ours: str, theirs: str) -> str:
         {unquote(line[1]): line[0] for line in _ENTRY.finditer(side)}
         for side in (base, ours, theirs)
     )
-    for side, rest in ((mine, other), (other, mine)):
-        _follow_renames(old, side, rest)
+    _follow_renames(old, mine, other)
+    _follow_renames(old, other, mine)
     return listing.body(
         _line(old.get(page), mine.get(page), other.get(page))
         for page in sorted(members(list(old), list(mine), list(other)))
