@@ -1,6 +1,6 @@
 PYTHON ?= python3
 
-.PHONY: demo test test-slow lint docs
+.PHONY: demo test test-slow test-agents lint docs
 
 demo: .venv-demo/ready
 	PATH="$(CURDIR)/.venv-demo/bin:$$PATH" sh docs/demo.sh
@@ -9,7 +9,10 @@ test: .venv/ready
 	.venv/bin/pytest -q -n auto -m "not slow"
 
 test-slow: .venv/ready
-	.venv/bin/pytest -q -n auto -m slow
+	.venv/bin/pytest -q -n auto -m slow --ignore tests/agents
+
+test-agents: .venv/ready
+	.venv/bin/pytest -q -n auto -m slow tests/agents
 
 lint: .venv/ready
 	.venv/bin/ruff check .

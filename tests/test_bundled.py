@@ -35,7 +35,7 @@ def code_in(text):
 
 
 def faults_in_call(arguments):
-    command, words = program, arguments.split()
+    command, words = program, arguments.removeprefix("help --all").split()
     while isinstance(command, click.Group) and words and re.fullmatch(r"[a-z][a-z-]*", words[0]):
         if not (command := command.get_command(CONTEXT, words.pop(0))):
             return [f"no such command: {arguments}"]
@@ -77,6 +77,14 @@ def test_a_skill_has_a_header_that_agents_can_choose_it_by(name):
     header = skill.parse((bundled.SKILLS / name / skill.FILE).read_bytes())
     assert header.name == name
     assert "Use it when" in header.description
+
+
+@pytest.mark.parametrize("folder", sorted(bundled.SKILLS.iterdir()), ids=lambda f: f.name)
+def test_a_header_has_only_what_the_agent_skills_standard_allows(folder):
+    header = skill.parse((folder / skill.FILE).read_bytes())
+    assert set(header.fields) == {"name", "description", "metadata"}
+    assert (header.name, bool(header.version)) == (folder.name, True)
+    assert len(header.description) <= 1024
 
 
 def test_the_examples_that_write_run_as_they_stand(brain):

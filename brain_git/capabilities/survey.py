@@ -10,7 +10,6 @@ from brain_git.capabilities.logs import Evals
 from brain_git.findings import Finding
 from brain_git.formats import frontmatter, links, listing, skill
 from brain_git.formats.text import clean, one_line
-from brain_git.formats.yaml_read import as_text
 from brain_git.rules import secrets
 from brain_git.skills.inventory import Inventory
 from brain_git.store.view import View
@@ -62,7 +61,7 @@ def survey(view: View, inventory: Inventory) -> Survey:
             Capability(
                 name,
                 description,
-                as_text(header.fields.get("graduation")),
+                _field(header, "graduation"),
                 family,
                 (_field(header, "re_test_input") or _first_code_block(body))[:SAMPLE_LENGTH],
                 (_field(header, "sample_output_hint") or _output_section(body))[:SAMPLE_LENGTH],
@@ -115,7 +114,9 @@ def _without_secrets(scanner: secrets.Scanner, data: bytes) -> bytes:
 
 
 def _field(header: skill.SkillHeader, name: str) -> str:
-    value = header.fields.get(name) or ""
+    """The Agent Skills standard allows a field of one's own only under `metadata`."""
+    metadata = header.fields.get("metadata")
+    value = header.fields.get(name) or (isinstance(metadata, dict) and metadata.get(name)) or ""
     return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

@@ -54,7 +54,7 @@ def context(
         return
     try:
         brain = Brain(at=at)
-        briefing = brain.recall.context(" ".join(words), budget=budget)
+        briefing = brain.recall.context(" ".join(words), budget=budget, quoted=hook)
     except NotFoundError:
         if hook:
             return

@@ -18,6 +18,11 @@ SECTIONS = (
     "Diary and wiki",
     "Research",
 )
+_DAILY = {
+    "Recall": "context search why read-page list-pages",
+    "Record": "create-page update-truth append-timeline",
+    "Keep it true": "stale confirm undo doctor",
+}
 # Each file in this folder, and its commands. A run imports only the file of its command.
 _COMMANDS = {
     "pages": (
@@ -65,7 +70,8 @@ class Program(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] == "help" and not ctx.resilient_parsing:
-            if not args[1:]:
+            if args[1:] in ([], ["--all"], ["-a"]):
+                ctx.meta["all"] = bool(args[1:])
                 output.line(ctx.get_help())
                 ctx.exit()
             args = [*args[1:], "-h"]
@@ -75,16 +81,20 @@ class Program(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        found = [(name, self.get_command(ctx, name)) for name in self.list_commands(ctx)]
-        for section in SECTIONS:
+        """The commands of daily work, or all of them."""
+        sections = {section: names.split() for section, names in _DAILY.items()}
+        if ctx.meta.get("all"):
+            sections = {section: [] for section in SECTIONS}
+            for name in self.list_commands(ctx):
+                sections.get(getattr(self.get_command(ctx, name), "section", ""), []).append(name)
+        for section, names in sections.items():
             rows = [
                 (name.ljust(15), command.get_short_help_str(60))
-                for name, command in found
-                if command and not command.hidden and getattr(command, "section", None) == section
+                for name in names
+                if (command := self.get_command(ctx, name)) and not command.hidden
             ]
-            if rows:
-                with formatter.section(section):
-                    formatter.write_dl(rows)
+            with formatter.section(section):
+                formatter.write_dl(rows)
 
 
 @click.group(
@@ -92,7 +102,8 @@ class Program(click.Group):
     cls=Program,
     invoke_without_command=True,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-    epilog="`git brain COMMAND -h` explains a command. Each takes --json.",
+    epilog="`git brain init` makes a brain. `git brain help --all` lists every command, and "
+    "`git brain COMMAND -h` explains one. Each takes --json.",
 )
 @click.option("--json", "as_json", is_flag=True, hidden=True)
 @click.version_option(package_name="brain-git", message="git brain %(version)s")

@@ -11,7 +11,7 @@ from brain_git.recall import commit_search, confirm, links
 from brain_git.recall.commit_index import CommitIndex, TooManyUnreadError
 from brain_git.recall.commit_search import CommitHit
 from brain_git.recall.commits import PastCommit, lacks
-from brain_git.recall.context import BUDGET, Briefing, brief, page_count
+from brain_git.recall.context import BUDGET, HITS_PER_PAGE, Briefing, brief, page_count
 from brain_git.recall.index import Index, is_quick
 from brain_git.recall.leads import Leads, leads
 from brain_git.recall.origins import origins
@@ -158,12 +158,19 @@ class Recall(Part):
         drifts = stale(view, notes=self._workspace.notes)
         return explain(view, self._tip(code=True), drifts)
 
-    def context(self, words: str = "", *, budget: int | None = None) -> Briefing:
-        """What an agent should read first, in at most `budget` characters (by default 10,000)."""
+    def context(
+        self, words: str = "", *, budget: int | None = None, quoted: bool = False
+    ) -> Briefing:
+        """What an agent should read first, in at most `budget` characters (by default 10,000).
+
+        With `quoted`, each line that comes from a page starts with `>`.
+        """
         budget, found = BUDGET if budget is None else budget, None
         if words.strip():
-            found = self.search(words, limit=page_count(budget))
-        return brief(self._workspace.view(), found, budget, self._workspace.notes)
+            found = self.search(words, limit=page_count(budget) * HITS_PER_PAGE)
+        workspace = self._workspace
+        view, start = workspace.view(), workspace.start
+        return brief(view, found, budget, workspace.notes, start=start, quoted=quoted)
 
     def _targets(
         self, view: View, paths: Sequence[str | os.PathLike[str]], staged: bool

@@ -22,7 +22,7 @@ from brain_git.knowledge.pages.read import PageInfo, list_pages
 from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, fit, prefix, size
 from brain_git.recall.stale import claims, covering, stale
 from brain_git.store.layout import ROOT_PAGES
-from brain_git.store.rows import Row, prose
+from brain_git.store.rows import Row, prose, without_comments
 from brain_git.store.view import View
 
 if TYPE_CHECKING:
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 BUDGET = 10_000
 """Claude Code shows only a preview of a start hook's output if it is longer."""
+HITS_PER_PAGE = 4
+"""Short pages leave room for more than `page_count`, and the rest go by their titles."""
 
 _CHARACTERS_PER_PAGE = 1000
 _SURELY_SHOWN = 400
@@ -80,7 +82,7 @@ def brief(
     budget: int,
     notes: list[str],
     *,
-    start: Path = Path(),
+    start: Path,
     quoted: bool = False,
 ) -> Briefing:
     """`hits` are what a search gave, if there were words. `start` is the folder of the asker."""
@@ -284,7 +286,8 @@ def _page(view: View, row: Row, hit: "Hit | None", is_stale: bool, has_namesake:
 def _prose(view: View, row: Row) -> str:
     """A document's truth, with its headings put below ours."""
     page = view.page_or_blank(row.path)
-    text = printable(_TITLE.sub("", prose(page))).strip()
+    said = f"{prose(page).rstrip()}\n\n{without_comments(page.afterword)}"
+    text = printable(_TITLE.sub("", said)).strip()
     parts = re.split(r"(^```.*?^```)", text, flags=re.M | re.S)
     parts[::2] = [_HEADING.sub("####", prose) for prose in parts[::2]]
     return "".join(parts)

@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+from brain_git import progress
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
 from brain_git.git import commits, locks, refs, signals
@@ -106,6 +107,7 @@ def _attempt(repo: Repository, fill: Fill, lock: int, *, commit: Mode) -> Result
     staged = draft.stages and bool(draft.committed)
     if new or draft.paths:
         with _undisturbed(repo, lock_index=bool(new) or staged):
+            progress.last_chance.get()()
             _land(draft, subject, new, tags, lock)
     if new and draft.head.ref == "HEAD":
         draft.change.notes.append("HEAD is detached, so this commit is on no branch")

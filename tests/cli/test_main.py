@@ -1,11 +1,13 @@
 """What holds for every command."""
 
+import re
 import shutil
 import sys
 
 import click
 import pytest
 
+from brain_git import bundled
 from brain_git.cli.main import SECTIONS, program
 from docs.generate import walk
 
@@ -97,6 +99,16 @@ def test_a_page_is_named_by_flag_or_by_position_alike(brain):
     assert brain.run("read-page", "--id", "a", "--truth").out == "Given.\n"
     brain.run("update-truth", "--summary", "Why", "--json", "a", "--truth", "Later.")
     assert brain.run("read-page", "--at", "HEAD", "--id=a", "--truth").out == "Later.\n"
+
+
+def test_help_shows_a_dozen_commands_and_the_way_to_all(brain):
+    short, full = (brain.run(*words).out for words in (["-h"], ["help", "--all"]))
+    daily, every = (set(re.findall(r"(?m)^  ([a-z][a-z-]+)  ", text)) for text in (short, full))
+    assert (len(daily), "help --all" in " ".join(short.split())) == (12, True)
+    assert daily | {"init", "sync", "install"} < every
+    for file in ("templates/BRAIN.md", "skills/git-brain/SKILL.md"):
+        text = (bundled.FOLDER / file).read_text()
+        assert all(f"git brain {name}" in text for name in daily)
 
 
 def test_help_is_a_command_too(brain):

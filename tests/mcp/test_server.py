@@ -10,6 +10,9 @@ import sys
 import pytest
 from mcp import Client, StdioServerParameters
 
+from brain_git.git import locks
+from brain_git.git.repository import Repository
+
 READERS = {"search", "context", "read_page", "list_pages", "timeline", "links", "why", "stale"}
 
 
@@ -131,6 +134,26 @@ def test_two_servers_and_the_command_line_work_at_once(brain):
     notes = [event.summary for event in brain.library.recall.timeline(kind="note")]
     assert sorted(notes) == [f"{who}{n}" for who in "abc" for n in range(4)]
     assert brain.status == []
+
+
+def test_a_call_that_is_cancelled_while_it_waits_writes_nothing(brain):
+    async def work():
+        async with client(brain) as session:
+            asking = {
+                n for n, t in (await tools(session)).items() if t.annotations.destructive_hint
+            }
+            assert asking == {"update_truth", "update_root", "archive_page"}
+            page = {"category": "decision", "truth": "Yes."}
+            with locks.of_brain(Repository(brain.path)):
+                waiting = asyncio.create_task(call(session, "create_page", title="No", **page))
+                await call(session, "list_pages")
+                waiting.cancel()
+                for _ in range(2):
+                    await call(session, "list_pages")
+            await call(session, "create_page", title="Wanted", **page)
+
+    asyncio.run(work())
+    assert [page.id for page in brain.library.pages.list()] == ["wanted"]
 
 
 def test_flags_decide_what_is_offered(brain):

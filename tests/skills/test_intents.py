@@ -72,7 +72,8 @@ def test_a_write_needs_a_yes_and_a_read_does_not(repo, team):
 
 
 def test_the_agents_manual_names_only_real_commands_and_flags():
-    manual = (bundled.SKILLS / "git-brain/SKILL.md").read_text().replace("\\\n", "")
+    files = (bundled.SKILLS / "git-brain").rglob("*.md")
+    manual = "".join(file.read_text() for file in files).replace("\\\n", "")
     lines = re.findall(r"git brain ([a-z][^`\n]*)", manual)
     assert len(lines) > 40
     for line in lines:

@@ -1,0 +1,158 @@
+"""Real coding agents against a stand-in model. `make test-agents` runs them."""
+
+import json
+import os
+import re
+import shutil
+
+import pytest
+
+from tests.support.model import URL, converse
+from tests.support.programs import npm
+
+pytestmark = pytest.mark.slow
+
+PROMPT = "How are Stripe webhooks retried?"
+EDIT = ("return 2", "return 3")
+
+
+@pytest.fixture
+def wired(repo):
+    repo.commit({"src/jobs.py": "def retry():\n    return 2\n"})
+    repo.run("init", "--agent", "all")
+    repo.run("install", "git-brain-ingest")
+    repo.run("disable", "git-brain-ingest")
+    repo.create_page("rule", "Prices are whole cents.", "--tags", "pinned")
+    repo.create_page("webhook-retries", "Stripe webhooks are retried with exponential backoff.")
+    repo.create_page("jobs", "A job is tried twice.", "--covers", "src/jobs.py::retry")
+    repo.run("install-hooks", "--agent")
+    repo.run("wire", "--mcp")
+    return repo
+
+
+def sealed_env(**more):
+    names = ("HOME", "PATH", "PYTHONPATH", "GIT_CONFIG_NOSYSTEM")
+    return {name: os.environ[name] for name in names} | {"DO_NOT_TRACK": "1", **more}
+
+
+def program(package, pattern):
+    return min((npm(package) / "node_modules").glob(pattern))
+
+
+def assert_three_moments(requests):
+    """The first call that the model makes reads the covered file."""
+    start, read = requests[:2]
+    assert "> Prices are whole cents." in start.replace("&gt;", ">")
+    assert "[[webhook-retries]] Webhook-Retries: Stripe" in start
+    assert "has this on" not in start
+    assert "> A job is tried twice." in read.replace("&gt;", ">").partition("has this on")[2][:300]
+    assert requests[-1].count("The brain has this on src/jobs.py") == 1
+
+
+def assert_one_reminder(requests):
+    """After the read, the edit and an answer, there is one more request, and no other."""
+    assert ["Your edits changed code" in request for request in requests] == [False] * 3 + [True]
+
+
+def assert_wired(request):
+    assert "keeps its lasting knowledge" in request
+    # Codex lists a skill by its file, and the others by its description.
+    assert re.search(r"git-brain/SKILL.md|\(decisions, knowledge, diary\)", request)
+    assert not re.search("git-brain-ingest/SKILL.md|Digest a conversation", request)
+
+
+def test_claude_code(wired):
+    claude = program("@anthropic-ai/claude-code@2.1.358", "@anthropic-ai/claude-code-*/claude")
+    env = sealed_env(
+        ANTHROPIC_BASE_URL=URL,
+        ANTHROPIC_API_KEY="dummy",
+        CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
+    )
+    file = {"file_path": str(wired / "src/jobs.py")}
+    calls = [("Read", file), ("Edit", file | {"old_string": EDIT[0], "new_string": EDIT[1]})]
+    command = [claude, "-p", PROMPT, "--permission-mode", "acceptEdits"]
+    requests, _ = converse(wired.path, command, env, calls)
+    assert_three_moments(requests)
+    assert_one_reminder(requests)
+    assert_wired(requests[0])
+    assert "mcp__brain__search" in requests[-1]
+
+
+def test_codex(wired, sealed):
+    codex = program("@openai/codex@0.177.3", "@openai/codex-*/vendor/*/bin/codex")
+    (sealed / ".codex").mkdir()
+    (sealed / ".codex/config.toml").write_text(
+        'model = "gpt-5.5"\nmodel_provider = "local"\nanalytics.enabled = false\n'
+        f'model_providers.local = {{name = "local", base_url = "{URL}/v1"}}\n'
+        f'projects."{wired.path}".trust_level = "trusted"\n'
+    )
+    patch = "*** Begin Patch\n*** Update File: src/jobs.py\n@@\n-    {}\n+    {}\n*** End Patch"
+    calls = [("exec_command", {"cmd": "cat src/jobs.py"}), ("apply_patch", patch.format(*EDIT))]
+    # The hooks are this test's own, and there is no one to approve them.
+    command = [codex, "exec", "--dangerously-bypass-hook-trust", "-s", "workspace-write", PROMPT]
+    requests, _ = converse(wired.path, command, sealed_env(), calls)
+    assert_three_moments(requests)
+    assert_one_reminder(requests)
+    assert_wired(requests[0])
+    _, listed = converse(wired.path, [codex, "mcp", "list", "--json"], sealed_env())
+    assert '"name": "brain"' in listed
+
+
+def test_opencode(wired):
+    opencode = program("opencode-ai@1.19.5", "opencode-*-*/bin/opencode")
+    options = {"baseURL": f"{URL}/v1", "apiKey": "dummy"}
+    provider = {"npm": "@ai-sdk/anthropic", "options": options, "models": {"m": {}}}
+    env = sealed_env(
+        OPENCODE_CONFIG_CONTENT=json.dumps({"provider": {"local": provider}, "model": "local/m"}),
+        OPENCODE_DISABLE_MODELS_FETCH="1",
+        OPENCODE_DISABLE_AUTOUPDATE="1",
+        npm_config_offline="true",
+    )
+    calls = [("read", {"filePath": str(wired / "src/jobs.py")})]
+    requests, _ = converse(wired.path, [opencode, "run", PROMPT], env, calls)
+    assert_three_moments(requests)
+    assert_wired(requests[0])
+    assert "brain_search" in requests[0]
+
+
+def test_copilot(wired):
+    copilot = program("@github/copilot@1.0.102", "@github/copilot-*/copilot")
+    env = sealed_env(
+        COPILOT_OFFLINE="true",
+        COPILOT_ALLOW_ALL="true",
+        COPILOT_PROVIDER_TYPE="anthropic",
+        COPILOT_PROVIDER_BASE_URL=URL,
+        COPILOT_PROVIDER_API_KEY="dummy",
+        COPILOT_MODEL="claude-sonnet-4.5",
+    )
+    file = {"path": str(wired / "src/jobs.py")}
+    calls = [("view", file), ("edit", file | {"old_str": EDIT[0], "new_str": EDIT[1]})]
+    requests, _ = converse(wired.path, [copilot, "-p", PROMPT], env, calls)
+    assert_three_moments(requests)
+    assert_one_reminder(requests)
+    assert_wired(requests[0])
+    assert "brain-search" in requests[-1]
+
+
+def test_gemini_cli(wired, sealed):
+    gemini = program("@google/gemini-cli@0.72.0", ".bin/gemini")
+    settings = {
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        "privacy": {"usageStatisticsEnabled": False},
+    }
+    (sealed / ".gemini").mkdir()
+    (sealed / ".gemini/settings.json").write_text(json.dumps(settings))
+    (sealed / ".gemini/trustedFolders.json").write_text(
+        json.dumps({str(wired.path): "TRUST_FOLDER"})
+    )
+    env = sealed_env(GEMINI_API_KEY="dummy", GOOGLE_GEMINI_BASE_URL=URL)
+    file = {"file_path": "src/jobs.py"}
+    edit = {"old_string": EDIT[0], "new_string": EDIT[1], "instruction": "Try thrice."}
+    command = [shutil.which("node"), gemini, "-m", "gemini-2.5-flash", "--yolo", "-p", PROMPT]
+    requests, _ = converse(
+        wired.path, command, env, [("read_file", file), ("replace", file | edit)]
+    )
+    assert_three_moments(requests)
+    assert_one_reminder(requests)
+    assert_wired(requests[0])
+    assert "brain_search" in requests[-1]
