@@ -212,6 +212,13 @@ def _closest(plan: SkillPlan, offer: Offer, here: Files, entry: skills_lock.Entr
     best = min(reversed(versions), key=lambda each: distance(each.files), default=None)
     if not best or best.files == offer.files or distance(offer.files) < distance(best.files):
         return offer
+    # Many commits have these files. The one that was asked for tells their version best.
+    with suppress(BrainError):
+        asked = entry and entry.ref and plan.fetcher.tip(offer.home._replace(ref=entry.ref))
+        if asked:
+            found = plan.fetcher.fetch(_at(plan, offer, best._replace(commit=asked)))
+            if found.files == best.files:
+                return found
     return plan.fetcher.fetch(_at(plan, offer, best))
 
 
