@@ -10,11 +10,10 @@ from brain_git.audit.examination import LOCK
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
 from brain_git.formats import conflicts
-from brain_git.formats.skill import FILE
 from brain_git.formats.text import count
 from brain_git.git.entries import SUBMODULE
 from brain_git.rules import hygiene
-from brain_git.skills import agents, config
+from brain_git.skills import agents, config, references
 from brain_git.skills.inventory import Inventory, Skill
 from brain_git.skills.needs import Needs, Unmet
 from brain_git.store.agents import SHARED_SKILLS
@@ -24,6 +23,7 @@ from brain_git.store.view import View
 
 ORPHANS, REQUIRES, ENV = "orphan-skills", "requires", "env"
 PARAMETERS, LINKS, REGISTRIES = "parameters", "agent-links", "registries"
+FILES = "skill-files"
 
 _FROM_TEMPLATE = ("brain", "devil")
 """The Brain Protocol's template ships these without a lock."""
@@ -40,10 +40,10 @@ class SkillChecks:
         for skill in self._locked:
             if not skill.header and not self._is_ignored(skill):
                 hint = f"restore it with `git brain install`, or `git brain uninstall {skill.name}`"
-                message = f"{skill.name} is in the lock, but its {FILE} is missing"
-                yield Finding(LOCK, "fail", f"{skill.folder}/{FILE}", None, message, hint)
+                message = f"{skill.name} is in the lock, but its {skill.file} is missing"
+                yield Finding(LOCK, "fail", f"{skill.folder}/{skill.file}", None, message, hint)
             elif skill.header and (drift := self._drift(skill.name)) != []:
-                place = f"{skill.folder}/{drift[0] if drift else FILE}"
+                place = f"{skill.folder}/{drift[0] if drift else skill.file}"
                 extent = f" in {count(len(drift), 'file')}" if drift else ""
                 hint = (
                     "none is needed: updates keep the edits, "
@@ -73,6 +73,23 @@ class SkillChecks:
             if line:
                 place, hint = f"{skill.folder}/{path}", "keep what should stay, without the markers"
                 yield Finding(hygiene.CONFLICTS, "fail", place, line, "conflict markers", hint)
+
+    def files(self) -> Iterator[Finding]:
+        """What a skill tells an agent to use may be its own, a neighbour's or the project's."""
+        top = self._view.repo.top
+        for skill in (skill for skill in self._all if skill.header and not skill.disabled):
+            files = self.inventory.contents(skill.folder)
+            for lack in references.lacking(files, [top / skill.folder, top]):
+                message = f"{skill.name} refers to {lack.wanted}, which it lacks"
+                hint = "restore the file, install the skill that has it, or correct the reference"
+                if lack.needs_plugin:
+                    message = (
+                        f"{skill.name} refers to {lack.wanted}, but is here without its plugin"
+                    )
+                    hint = f"uninstall it, then run `git brain install {skill.name} --plugin`"
+                yield Finding(
+                    FILES, "warn", f"{skill.folder}/{lack.file}", lack.line, message, hint
+                )
 
     def orphans(self) -> Iterator[Finding]:
         for skill in self._all:
@@ -163,7 +180,7 @@ class SkillChecks:
         return sorted(item.relative_to(top).as_posix() for item in items if not item.exists())
 
     def _is_ignored(self, skill: Skill) -> bool:
-        return bool(self._view.repo.ignored([f"{skill.folder}/{FILE}"]))
+        return bool(self._view.repo.ignored([f"{skill.folder}/{skill.file}"]))
 
     @cached_property
     def _all(self) -> list[Skill]:
@@ -186,4 +203,4 @@ class SkillChecks:
 
 
 def _about(skill: Skill, check: str, message: str, hint: str) -> Finding:
-    return Finding(check, "warn", f"{skill.folder}/{FILE}", None, message, hint)
+    return Finding(check, "warn", f"{skill.folder}/{skill.file}", None, message, hint)

@@ -1,8 +1,10 @@
 """The files that a skill's text tells an agent to use."""
 
+import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -84,8 +86,8 @@ def need_of_plugin(
     return None
 
 
-def lacking(files: Files, exists: Callable[[str], bool]) -> Iterator[Lack]:
-    """The references that lead nowhere. `exists` takes a path from the skill's folder."""
+def lacking(files: Files, folders: Sequence[Path]) -> Iterator[Lack]:
+    """The references that lead to nothing in `files`, nor from any of these folders."""
     is_plugin = plugin.MANIFEST in files
     for path in sorted(files):
         if posixpath.basename(path) != skill.FILE or files[path].mode == SYMLINK:
@@ -97,7 +99,12 @@ def lacking(files: Files, exists: Callable[[str], bool]) -> Iterator[Lack]:
             if found.written in seen or not _is_file_name(target) or found.path.startswith("/"):
                 continue
             needs_plugin = found.is_from_root and not is_plugin
-            if needs_plugin or not (found.is_sample or exists(target)):
+            # In a plugin, authors also write a path from its root with no variable.
+            ways = {target, posixpath.normpath(found.path)}
+            exists = ways & files.keys() or any(
+                os.path.lexists(f / w) for f in folders for w in ways
+            )
+            if needs_plugin or not (found.is_sample or exists):
                 seen.add(found.written)
                 yield Lack(path, found.line, found.written, needs_plugin)
 

@@ -114,7 +114,10 @@ class Draft:
         old = self.base.entry(path)
         # A finished commit may change thousands of files. Git knows which of them are unedited.
         is_unedited = self.change.commit and old and path not in self._modified
-        disk = self._found[path] = old if is_unedited else self.work.entry(path)
+        # What shows through a link that this change removes is another file.
+        is_behind_link = any(self._deletes(path[:n]) for n, char in enumerate(path) if char == "/")
+        disk = None if is_behind_link else old if is_unedited else self.work.entry(path)
+        self._found[path] = disk
         edit = self._identified(path, edit, disk)
         if disk != edit.entry and not _is_submodule(old, edit.entry):
             self._refuse_obstacles(path, edit, old, disk)

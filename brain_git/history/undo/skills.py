@@ -2,6 +2,7 @@
 
 from brain_git.errors import BrainError
 from brain_git.formats.lock import LockEntry
+from brain_git.formats.plugin import MAIN_FILES
 from brain_git.formats.skill import FILE
 from brain_git.formats.text import fold
 from brain_git.git.log import Commit
@@ -45,8 +46,8 @@ def _refuse_if_needed(after: Inventory, name: str, commit: Commit) -> None:
 
 def _refuse_if_added_to(merged: View, folder: str, commit: Commit) -> None:
     """Files that were committed into the skill later would be left with no skill around them."""
-    left = sorted(merged.snapshot.files(folder))
-    if left and f"{folder}/{FILE}" not in left:
+    left = sorted(merged.snapshot.files(folder).keys() - {folder})
+    if left and not any(f"{folder}/{main}" in left for main in MAIN_FILES):
         raise BrainError(
             f"{commit.label} cannot be undone: {left[0]} was added to the skill later",
             "use `git brain uninstall`",
