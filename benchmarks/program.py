@@ -21,15 +21,15 @@ class Run(NamedTuple):
 
 def run(folder, *args, stdin="", status=0):
     """One whole process, which must exit with this status."""
-    start, cpu = time.perf_counter(), _children_cpu()
+    start, cpu = time.perf_counter(), children_cpu()
     done = subprocess.run(
         [*COMMAND, *args], cwd=folder, env=ENV, input=stdin, capture_output=True, text=True
     )
     if done.returncode != status:
         sys.exit(f"{' '.join(args)} exited with {done.returncode}\n{done.stdout}{done.stderr}")
-    return Run(done.stdout, time.perf_counter() - start, _children_cpu() - cpu)
+    return Run(done.stdout, time.perf_counter() - start, children_cpu() - cpu)
 
 
-def _children_cpu():
+def children_cpu():
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime

@@ -78,7 +78,7 @@ def _say_what_is_known(brain: Brain) -> None:
 def init(brain: Brain, **flags: Any) -> None:
     """Make a brain here, or adopt the one that is.
 
-    One commit holds the brain, BRAIN.md, the agents' wiring and the git-brain skill. The git hook
+    One commit holds the brain, BRAIN.md, the agents' wiring and the built-in skills. The git hook
     and the merge driver go into this clone. Running it again adds only what is missing.
     """
     _init(brain, **flags)

@@ -121,6 +121,8 @@ def _brain_files(view: View, options: InitOptions, agents: Sequence[Agent]) -> C
     change.include(_git_files(view))
     change.include(wire.share_skills(view.after(change), agents))
     change.include(builtin.install_change(view.after(change), "git-brain"))
+    if not (view.layout.personal or view.is_populated()):
+        change.include(builtin.install_change(view.after(change), builtin.BOOTSTRAP))
     change.include(managers.join(view))
     if options.github:
         change.include(ci_files.workflow_change(view, options.source))

@@ -1,3 +1,5 @@
+import shlex
+
 import pytest
 
 from tests.support.sandbox import Sandbox
@@ -19,12 +21,30 @@ def test_init_is_one_commit_and_safe_to_repeat(repo):
     assert repo.git("rev-parse", "HEAD^") == start
     made = {"BRAIN.md", "CLAUDE.md", "AGENTS.md", ".gitattributes", "brain/stack.md"}
     assert made | {".claude/skills/git-brain/SKILL.md", "brain/index.md"} < set(repo.changed())
-    assert done["tags"] == [repo.git("tag")]
+    assert sorted(done["tags"]) == repo.git("tag").split()
     assert (repo / ".git/hooks/pre-commit").exists()
     assert repo.status == []
     before = repo.state()
     assert repo.run("init", "--json").json["commit"] is None
     assert repo.state() == before
+
+
+def test_init_ends_with_questions_that_have_answers(repo):
+    record = "# 1. Use one queue\n\n## Status\n\nAccepted\n\n## Decision\n\nOne is enough.\n"
+    files = {"src/app.py": "retry\n", "docs/adr/0001-use-one-queue.md": record}
+    repo.commit(files, "fix: Retry at night (#3)\n\n" + "The broker restarts, and drops jobs. " * 2)
+    said = repo.run("init").out
+    assert "Read 2 commits: 1 with a reason, and 0 reverts." in said
+    asked = [shlex.split(line)[2:] for line in said.splitlines() if line.startswith("  git brain")]
+    assert asked == [
+        ["why", "src/app.py"],
+        ["search", "--commits", "retry at night"],
+        ["search", "use one queue"],
+    ]
+    for words, answer in zip(asked, ["broker restarts"] * 2 + ["One is enough"], strict=True):
+        assert answer in repo.run(*words).out
+    assert "the skill git-brain-bootstrap" in said
+    assert "why --leads" in repo.read(".claude/skills/git-brain-bootstrap/SKILL.md")
 
 
 @pytest.mark.parametrize("flags", [[], ["--personal"]])
