@@ -22,7 +22,7 @@ from brain_git import Brain
 
 
 def git(folder, *args, **how):
-    subprocess.run(["git", *args], cwd=folder, check=True, **how)
+    return subprocess.check_output(["git", *args], cwd=folder, text=True, **how).strip()
 
 
 def clone(source, revision, folder):
@@ -73,7 +73,8 @@ def time_commands(folder):
     report(folder, *search, label="first search", rounds=1)
     report(folder, *search, label="later search")
     identity = ["-c", "user.name=A", "-c", "user.email=a@example.invalid"]
-    git(folder, *identity, "commit", "-q", "--allow-empty", "-m", "One more")
+    more = ["commit-tree", "-p", "HEAD", "-m", "One more", "HEAD^{tree}"]
+    git(folder, "update-ref", "HEAD", git(folder, *identity, *more))
     report(folder, *search, label="search after a commit", rounds=1)
     middle = len((folder / busiest).read_bytes().splitlines()) // 2
     for target in (busiest, f"{busiest}:{middle}"):

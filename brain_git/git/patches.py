@@ -3,7 +3,6 @@
 import os
 import re
 import tempfile
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -27,7 +26,7 @@ _IGNORE_REVS = ".git-blame-ignore-revs"
 _GITLINK = 0o160000
 # A partial clone would fetch each missing file by itself. Older gits know only the second setting.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-_BLAMED = re.compile(rb"^([0-9a-f]{40,64}) \d+ \d+ (\d+)$", re.M)
+_BLAMED = re.compile(rb"^([0-9a-f]{40,64}) (\d+) \d+ (\d+)$(?s:.*?)^filename (.+)$", re.M)
 
 
 class Hunk(NamedTuple):
@@ -37,11 +36,19 @@ class Hunk(NamedTuple):
     added: list[bytes]
 
 
+class Stretch(NamedTuple):
+    """Lines as they stood in the commit that wrote them."""
+
+    commit: str
+    path: str
+    first: int
+    length: int
+
+
 class Blame(NamedTuple):
-    lines: Counter[str]
-    """How many lines each commit wrote."""
+    stretches: list[Stretch]
     paths: list[str]
-    """The files that they were written in."""
+    """The files that they were written in, also under the names that they had just before."""
 
 
 def graph(repo: Repository, tip: str, limit: int) -> dict[str, list[str]]:
@@ -158,9 +165,10 @@ def blame(
             output = repo.git(*process.settings({"core.quotePath": "false"}), *args, env=_OFFLINE)
         except GitError:
             return None
-    lines = Counter[str]()
-    for id, count in _BLAMED.findall(output):
-        if id.strip(b"0"):
-            lines[id.decode()] += int(count)
+    stretches = [
+        Stretch(id.decode(), os.fsdecode(name), int(first), int(length))
+        for id, first, length, name in _BLAMED.findall(output)
+        if id.strip(b"0")
+    ]
     paths = set(re.findall(rb"^(?:filename|previous \w+) (.+)$", output, re.M))
-    return Blame(lines, sorted(map(os.fsdecode, paths)))
+    return Blame(stretches, sorted(map(os.fsdecode, paths)))

@@ -23,7 +23,7 @@ from brain_git.store.commits import StoredCommit
 from brain_git.store.view import View
 
 _TARGETS_TO_BLAME = 3
-_ROUNDS = 3
+_ROUNDS = 4
 _ENOUGH = 3
 _AUTHORS_OF_LINES = 60
 _LATEST = 300
@@ -68,25 +68,31 @@ class _History:
         """The score of each commit that wrote these lines. None if blame cannot tell."""
         scores: dict[StoredCommit, float] = {}
         passed, commit = set(self._ignored), None if on_disk else self._tip
+        ceiling = 0.0
         for round in range(_ROUNDS):
             thorough = bool(round or target.spans) or size < _THOROUGH_BYTES
             blame = patches.blame(self._repo, target.path, commit, target.spans, passed, thorough)
             if blame is None:
                 return scores or None
-            lines = Counter({id: n for id, n in blame.lines.items() if id not in passed})
+            stretches = [stretch for stretch in blame.stretches if stretch.commit not in passed]
+            lines = Counter[str]()
+            for stretch in stretches:
+                lines[stretch.commit] += stretch.length
             found = patches.read(self._repo, [id for id, _ in lines.most_common(_AUTHORS_OF_LINES)])
-            known = {each.id for each in scores}
-            found = [each for each in found if each.id not in known]
             weights = {id: count**0.4 for id, count in lines.items()}
             new, noise = self._weigh(found, weights, blame.paths, limit)
-            is_mostly_noise = 3 * sum(lines[id] for id in noise) > lines.total()
-            # What was written over ranks below all that stands.
-            ceiling = min(scores.values(), default=0) if passed.issuperset(known) else 0
-            scale = 0.9 * ceiling / max(new.values()) if ceiling and new else 1
+            scale = ceiling / max(new.values()) if ceiling and new else 1
             scores |= {each: scale * score for each, score in new.items()}
-            if not found or (len(scores) >= min(limit, _ENOUGH) and not is_mostly_noise):
+            if stretches[1:] and 3 * sum(lines[id] for id in noise) > lines.total():
+                passed |= noise
+                continue
+            if not stretches or len(scores) >= min(limit, _ENOUGH):
                 break
-            passed |= noise if is_mostly_noise else set(lines)
+            # Go on from where the longest stretch was written. What it replaced ranks below it.
+            commit, path, first, length = max(stretches, key=lambda stretch: stretch.length)
+            target = Target(path, ((first, first + length - 1),))
+            passed.update(lines)
+            ceiling = 0.9 * min(scores.values(), default=0)
         return scores
 
     def logged(self, paths: list[str], limit: int) -> dict[StoredCommit, float]:
