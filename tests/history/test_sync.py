@@ -388,9 +388,9 @@ def test_a_new_brain_with_skills_and_scans_on_both_sides_syncs(repo, tmp_path, c
         clone.run("install", f"git-brain-{skill}")
         clone.run("capabilities", "--markdown")
         clone.run("sync")
-    assert len(team.reviewer.run("list", "--json").json) == 3
+    assert len(team.reviewer.run("list", "--json").json) == 4
     assert "2026-07-02" in team.reviewer.read(f"brain/{CAPABILITIES_PAGE}")
-    assert len(team.hub.git("tag").split()) == 3
+    assert len(team.hub.git("tag").split()) == 4
 
 
 def test_a_failure_that_only_looks_like_a_race_is_not_retried_for_long(team):

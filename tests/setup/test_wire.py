@@ -165,7 +165,8 @@ def test_doctor_names_what_an_agent_would_not_load_and_its_hints_mend_it(repo, t
     repo.commit()
     assert wiring_faults(repo) == {}
     clone = repo.clone(tmp_path / "clone", "-c", "core.symlinks=false")
-    assert set(wiring_faults(clone)) == {"CLAUDE.md", ".agents/skills/git-brain"}
+    links = {".agents/skills/git-brain", ".agents/skills/git-brain-bootstrap"}
+    assert set(wiring_faults(clone)) == {"CLAUDE.md", *links}
     clone.commit({"brain/boot/skills.yaml": clone.read("brain/boot/skills.yaml") + "link: copy\n"})
     clone.run("doctor", "--fix", "--offline")
     assert "git brain" in clone.read(".agents/skills/git-brain/SKILL.md")
@@ -173,6 +174,7 @@ def test_doctor_names_what_an_agent_would_not_load_and_its_hints_mend_it(repo, t
 
 def test_a_disabled_skill_is_in_no_folder_that_an_agent_reads(repo):
     repo.run("init", "--agent", "opencode")
+    repo.run("uninstall", "git-brain-bootstrap")
     repo.run("disable", "git-brain")
     assert not [*repo.path.glob(".*/skills/**/SKILL.md"), *repo.path.glob(".*/skills/*")]
     (repo / ".claude/skills").mkdir(exist_ok=True)
