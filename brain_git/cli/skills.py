@@ -106,7 +106,7 @@ def info(brain: Brain, name: str, source: str | None, offline: bool) -> None:
     output.line(Styled(info.name, "bold"), f" {version_text(info.version)}".rstrip())
     output.line(info.description or "(no description)", "\n")
     needs, unmet = info.requires, info.unmet
-    when = info.installed_at or "by hand" if info.installed else "no"
+    when = info.installed_at or ("yes" if info.source else "by hand") if info.installed else "no"
     facts = {
         "Installed": ", ".join([when, *info.state]),
         "Source": info.source,

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from brain_git.brain import Brain
 from brain_git.errors import UsageError
+from brain_git.formats.page import Page
 from brain_git.formats.plain import plain_data
 from brain_git.recall.commit_search import room_beside
 from brain_git.recall.commits import PastCommit
@@ -100,6 +101,8 @@ def read_page(
     page = brain.recall.read(id)
     about = {key: value for key, value in plain_data(page).items() if key != "text"}
     more = {"next_offset": offset + _PART} if page.truth[offset + _PART :] else {}
+    if afterword := Page(page.text).afterword:
+        about["afterword"] = afterword[:_PART]
     return about | {"truth": page.truth[offset : offset + _PART]} | more
 
 

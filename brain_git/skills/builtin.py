@@ -41,8 +41,7 @@ def install_change(view: View, name: str) -> Change:
     header = skill.parse(data[skill.FILE])
     tree = trees.tree_id(files)
     trees.remember(tree, files)
-    today = view.now.date().isoformat()
-    locked = LockEntry(BUILTIN.name, header.version, today, tree=tree, type=BUILTIN.type, path=name)
+    locked = LockEntry(BUILTIN.name, header.version, tree=tree, type=BUILTIN.type, path=name)
     edits.put_files(inventory, change, found.folder, {}, files)
     agents.link(inventory, change, name, files)
     if not view.snapshot.exists(path := config.path_of(view, name)):

@@ -101,7 +101,7 @@ def available(
         is_shared = shared[offer.registry, fold(offer.name)] > 1
         row = _offered(offer)._replace(spec=offer.spec if is_shared else None)
         if entry := _entry_of(inventory, offer, is_shared=is_shared):
-            row = row._replace(installed=True, installed_at=entry.installed_at or None)
+            row = row._replace(installed=True, installed_at=inventory.installed_at(entry))
         rows.append(row)
     return Available(rows, problems)
 
@@ -232,7 +232,7 @@ def _row(inventory: Inventory, found: Skill) -> SkillRow:
         (locked.version if locked else header.version) or None,
         (locked and locked.source) or None,
         True,
-        (locked and locked.installed_at) or None,
+        locked and inventory.installed_at(locked),
         header.description or None,
         [state for state, holds in states.items() if holds],
         "plugin" if locked and locked.plugin else "skill",

@@ -12,7 +12,7 @@ from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import BUILTIN, Source
 from brain_git.formats.text import fold
-from brain_git.git import folders, trees
+from brain_git.git import folders, log, trees
 from brain_git.git.entries import SYMLINK, Entry, check_path
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.git.trees import Files
@@ -59,6 +59,24 @@ class Inventory:
     def committed(self) -> "Inventory":
         """The same without uncommitted edits."""
         return Inventory(self.view.of(Snapshot(self.view.repo, self.view.snapshot.tree)))
+
+    def installed_at(self, entry: LockEntry) -> str | None:
+        """The day of the commit that brought a skill's present files, unless the lock has one.
+
+        We write none there, since two branches that install one skill would then conflict.
+        """
+        return entry.installed_at or self._arrivals.get(entry.tree)
+
+    @cached_property
+    def _arrivals(self) -> dict[str, str]:
+        view, path, days = self.view, self.view.layout.lock, dict[str, str]()
+        wanted = {e.tree for e in self.lock.installed.values() if e.tree and not e.installed_at}
+        for commit in log.commits(view.repo, paths=[path], merges="skip") if wanted else ():
+            old, new = (view.snapshot.content(path, e.oid) if e else b"" for e in commit.changes[path])
+            for tree in wanted - days.keys():
+                if new.count(tree.encode()) > old.count(tree.encode()):
+                    days[tree] = commit.time.date().isoformat()
+        return days
 
     @property
     def registries(self) -> list[Source]:

@@ -358,7 +358,7 @@ def _change_for(view: View, operation: str, steps: Sequence[Step]) -> Change:
     change = Change(trailers=[("Brain-Op", operation)])
     for step in steps:
         name, was = step.name, inventory.lock.installed.get(step.name)
-        locked = step.offer.lock_entry(view.now.date().isoformat(), step.pin)
+        locked = step.offer.lock_entry(step.pin)
         if was and was != step.was and was.tree == locked.tree:
             continue  # Another process has just done the same.
         if was != step.was or inventory.files(name, step.base) != step.local:

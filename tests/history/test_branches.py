@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.sandbox import Sandbox
 from tests.support.teams import Team, assert_sound, believe, diverge, note, with_driver
 
 
@@ -54,3 +55,16 @@ def test_the_index_follows_a_rename_beside_an_edit(brain, title):
     brain.git("merge", "-q", "--no-edit", "side")
     assert "New." in brain.read("brain/index.md")
     assert_sound(brain)
+
+
+def test_one_skill_installed_on_two_days_merges_without_a_driver(brain, tmp_path, clock):
+    registry = Sandbox.create(tmp_path / "registry")
+    registry.commit({"tool/SKILL.md": "---\nname: tool\ndescription: A tool\n---\nHello.\n"})
+
+    def install(day):
+        clock(f"{day}T12:00:00+02:00")
+        brain.run("install", "tool", "--from", registry.path.as_uri())
+        assert [row.installed_at for row in brain.library.skills.list()] == [day]
+
+    diverge(brain, lambda: install("2026-06-23"), lambda: install("2026-06-24"))
+    brain.git("merge", "-q", "--no-edit", "side")

@@ -105,13 +105,12 @@ class Offer:
         named = self.named(name) if locked.original else replace(self, name=name)
         return named.switched_off() if locked.switched_off else named
 
-    def lock_entry(self, today: str, pin: str = "") -> LockEntry:
+    def lock_entry(self, pin: str = "") -> LockEntry:
         registry, home = self.registry, self.home
         added = self.header.requires.without(self.own_header.requires).as_fields()
         return LockEntry(
             source=registry.label,
             version=self.header.version,
-            installed_at=today,
             commit=self.commit,
             tree=self.tree,
             ref=pin,
