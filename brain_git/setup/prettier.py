@@ -1,4 +1,4 @@
-"""Keeping prettier off the pages. It takes a timeline for a Markdown list, and rewrites its text."""
+"""Keeping prettier off the pages. It takes a timeline for a Markdown list, and rewrites it."""
 
 import re
 

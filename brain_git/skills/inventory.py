@@ -72,7 +72,9 @@ class Inventory:
         view, path, days = self.view, self.view.layout.lock, dict[str, str]()
         wanted = {e.tree for e in self.lock.installed.values() if e.tree and not e.installed_at}
         for commit in log.commits(view.repo, paths=[path], merges="skip") if wanted else ():
-            old, new = (view.snapshot.content(path, e.oid) if e else b"" for e in commit.changes[path])
+            old, new = (
+                view.snapshot.content(path, e.oid) if e else b"" for e in commit.changes[path]
+            )
             for tree in wanted - days.keys():
                 if new.count(tree.encode()) > old.count(tree.encode()):
                     days[tree] = commit.time.date().isoformat()
