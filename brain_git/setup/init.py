@@ -10,7 +10,7 @@ from brain_git.errors import BrainError
 from brain_git.git.entries import within
 from brain_git.git.snapshot import Snapshot
 from brain_git.knowledge.pages.roots import new_root
-from brain_git.setup import adoption, manual, personal, wire
+from brain_git.setup import adoption, manual, personal, prettier, wire
 from brain_git.skills import builtin, unfinished
 from brain_git.store.agents import Agent
 from brain_git.store.change import Change, Result
@@ -119,6 +119,7 @@ def _brain_files(view: View, options: InitOptions, agents: Sequence[Agent]) -> C
     else:
         change.include(_root_pages(view))
     change.include(_git_files(view))
+    change.include(prettier.ignore_pages(view))
     change.include(wire.share_skills(view.after(change), agents))
     change.include(builtin.install_change(view.after(change), "git-brain"))
     if not (view.layout.personal or view.is_populated()):

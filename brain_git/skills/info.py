@@ -232,7 +232,7 @@ def _row(inventory: Inventory, found: Skill) -> SkillRow:
         (locked.version if locked else header.version) or None,
         (locked and locked.source) or None,
         True,
-        locked and inventory.installed_at(locked),
+        inventory.installed_at(locked) if locked else None,
         header.description or None,
         [state for state, holds in states.items() if holds],
         "plugin" if locked and locked.plugin else "skill",
