@@ -94,6 +94,9 @@ def _settings(
         if part == "mcp" and not find_spec("mcp"):
             hint = "run `pip install 'brain-git[mcp]'`"
             yield _warn(path, "the MCP server cannot start without the MCP SDK", hint)
+        elif agent.trust_list and settings.is_distrusted(view.repo, agent):
+            message = f"{agent.title} ignores this file, since you have not trusted the project"
+            yield _warn(path, message, f"start {agent.title} here, and {agent.approval}")
         elif is_text_link(view, path):
             message = f"git checked a link out as text, so {agent.title} does not find this file"
             yield _warn(path, message, "set `core.symlinks` and check it out again")

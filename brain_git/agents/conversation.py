@@ -24,6 +24,8 @@ class Conversation:
     edited: list[str] = field(default_factory=list)
     """The files that its tools have edited in this turn."""
     ran_commands: bool = False
+    touched_brain: bool = False
+    """It may have edited a page by hand since the last file event."""
     turn_began: float = field(default_factory=time.time)
     needs_briefing: bool = False
     """It has been compacted, and has had no start since."""

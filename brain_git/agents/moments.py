@@ -18,7 +18,7 @@ from brain_git.knowledge.pages import anchors, covers
 from brain_git.recall import stale
 from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, prefix, size
 from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent, Hook, Moment
-from brain_git.store.rows import Row, prose
+from brain_git.store.rows import Row, prose, without_comments
 from brain_git.store.view import View
 from brain_git.write.workspace import Options, Workspace
 
@@ -28,6 +28,7 @@ _TRUTHS, _NAMED, _CLAIMS = 5, 10, 3
 _ROOM_FOR_NAMES, _WORTH_A_CUT = 150, 300
 _REMINDER = "Your edits changed code that these pages of the brain are about"
 _MAX_FILES = 20
+_MANY_PAGES = 2000
 _MAX_NARROWED_BYTES = 2_000_000
 
 
@@ -103,7 +104,11 @@ def _on_prompt(workspace: Workspace, event: Event, conversation: Conversation) -
 
 def _on_file(view: View, event: Event, conversation: Conversation) -> str:
     conversation.ran_commands |= event.runs_a_command
-    touches = dict(_in_code(view, event.touches()))
+    named = event.touches()
+    touches = dict(_in_code(view, named))
+    conversation.touched_brain = len(touches) < len(named) or (
+        conversation.touched_brain and not touches
+    )
     edited = [path for path, touch in touches.items() if touch.is_edit]
     conversation.edited = list(dict.fromkeys([*conversation.edited, *edited]))
     found: dict[Row, dict[str, list[str]]] = {}
@@ -187,7 +192,8 @@ def _truth(view: View, row: Row, is_stale: bool) -> Piece:
     overturned = [event for event in last.values() if event.field == "reverses"][-_CLAIMS:]
     marks = " (draft)" * (row.status == "draft") + " (STALE)" * is_stale
     lines = [f"> Overturned, and no longer true: {one_line(e.claim, 160)}" for e in overturned]
-    text = printable(prose(view.page_or_blank(row.path))).strip()
+    page = view.page_or_blank(row.path)
+    text = printable(f"{prose(page).rstrip()}\n\n{without_comments(page.afterword)}").strip()
     return Piece("\n".join([_name(row.id, row.title) + marks, *lines]), text, is_quoted=True)
 
 

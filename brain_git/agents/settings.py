@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
+from pathlib import Path
 from typing import Any
 
 import tomlkit
@@ -13,6 +14,7 @@ from brain_git import bundled
 from brain_git.errors import FormatError
 from brain_git.formats import jsonc
 from brain_git.formats.text import BOM, clean, in_style_of
+from brain_git.git.repository import Repository
 from brain_git.store.agents import Agent
 from brain_git.store.change import Change, Owner
 from brain_git.store.user_files import real_path
@@ -24,6 +26,8 @@ SERVER = "brain"
 _RELEASED_COMMAND = "git brain context --hook"
 _OUR_COMMAND = re.compile(r"git[ -]brain context\b")
 _SCRIPT, _SCRIPT_MARK = "opencode.js", "// Written by `git brain install-hooks`"
+_START_SECONDS, _SECONDS = 60, 15
+"""After these the agent goes on without the hook. The start may have to read every page."""
 _FLAT_HEADER = {"version": 1}
 
 
@@ -41,7 +45,8 @@ def add_hooks(view: View, agent: Agent) -> Change:
             settings |= _FLAT_HEADER | settings
         for moment, hook in agent.hooks.items():
             listed = settings.setdefault("hooks", {}).setdefault(hook.event, [])
-            entry = {"type": "command", "command": command(agent, moment)}
+            timeout = (_START_SECONDS if moment == "start" else _SECONDS) * agent.ticks_per_second
+            entry = {"type": "command", "command": command(agent, moment), "timeout": timeout}
             matcher = {"matcher": hook.matcher} if hook.matcher else {}
             ours = list(filter(_is_ours, _entries(listed)))
             for found in ours:
@@ -106,6 +111,17 @@ def read(view: View, path: str) -> Data:
     text = view.text(path := _real(view, path)) or ""
     with _naming(path):
         return dict(_load(text, path).items())
+
+
+def is_distrusted(repo: Repository, agent: Agent) -> bool:
+    """Whether this user has the agent, and has not let it load this project's settings."""
+    try:
+        projects = tomlkit.parse((Path.home() / (agent.trust_list or "")).read_bytes())
+    except (OSError, ValueError):
+        return False
+    folders = (str(folder) for folder in (repo.top, repo.common_dir.parent))
+    levels = (projects.get("projects", {}).get(folder, {}).get("trust_level") for folder in folders)
+    return "trusted" not in levels
 
 
 def _has_our_server(settings: Data, agent: Agent) -> bool:

@@ -179,6 +179,7 @@ class WorkTree(Snapshot):
         self.repo = repo
         self._base = base
         self._known_tree = tree
+        self._known_commit: str | None = None
         self._differing: dict[tuple[tuple[str, ...], bool], list[str]] = {}
         self._overlays: dict[tuple[tuple[str, ...], bool], Difference] = {}
         self._on_disk: set[tuple[str, str]] = set()
@@ -189,7 +190,9 @@ class WorkTree(Snapshot):
 
     @property
     def tree(self) -> str:
-        self._known_tree = self._known_tree or self.repo.head().tree
+        if not self._known_tree:
+            head = self.repo.head()
+            self._known_commit, self._known_tree = head.commit, head.tree
         return self._known_tree
 
     def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
@@ -211,7 +214,13 @@ class WorkTree(Snapshot):
         if key not in self._differing:
             tree = self.tree
             commit, paths = self._status(folders, ignored)
-            if commit and (newer := self.repo.resolve(commit, "tree")) and newer != tree:
+            may_have_moved = commit != self._known_commit
+            if (
+                may_have_moved
+                and commit
+                and (newer := self.repo.resolve(commit, "tree"))
+                and newer != tree
+            ):
                 # Someone committed meanwhile, and the status is against their commit.
                 paths += entries.diff_trees(self.repo, tree, newer, folders)
             self._differing[key] = paths

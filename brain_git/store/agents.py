@@ -39,6 +39,8 @@ class Agent(NamedTuple):
     hooks: Mapping[Moment, Hook] = {}
     hook_file: Literal["grouped", "flat", "script"] = "grouped"
     """An event lists groups of commands, or commands; or the whole file is a program of ours."""
+    ticks_per_second: int = 1
+    """The unit of a hook's `timeout`."""
     mcp_key: str = "mcpServers"
     mcp_entry: Mapping[str, object] = {"command": "git", "args": ["brain", "mcp"]}
     plugin_parts: tuple[PluginPart, ...] = ("skills",)
@@ -53,6 +55,8 @@ class Agent(NamedTuple):
     """It runs Claude Code's hooks too, and this key in the event gives it away."""
     approval: str | None = None
     """What each user must do before it loads a project's hooks and servers."""
+    trust_list: str | None = None
+    """The user's TOML file whose `projects` table has the `trust_level` of each."""
 
 
 SHARED_SKILLS = ".agents/skills"
@@ -94,6 +98,7 @@ _CODEX = Agent(
     reads_at_most=32 * 1024,
     override="AGENTS.override.md",
     approval="trust the project, and approve the hooks with /hooks",
+    trust_list=".codex/config.toml",
 )
 _CURSOR_SKILLS = (SHARED_SKILLS, ".cursor/skills", CLAUDE_SKILLS, ".codex/skills")
 _CURSOR = Agent(
@@ -168,6 +173,7 @@ _GEMINI = Agent(
         "prompt": Hook("BeforeAgent", _CONTEXT),
         "stop": Hook("AfterAgent", "reason", beside=_GO_ON),
     },
+    ticks_per_second=1000,
     approval="trust the folder",
 )
 _OPENCODE = Agent(

@@ -134,6 +134,11 @@ def test_the_agents_of_this_user_count_only_for_a_new_brain(repo, sealed):
     assert (repo / ".agents/skills/git-brain").is_dir()
     (sealed / ".gemini").mkdir()
     assert "nothing to commit" in repo.run("init").out
+    repo.run("wire", "--mcp")
+    (sealed / ".codex/config.toml").write_text('model = "x"')
+    assert "not trusted" in wiring_faults(repo)[".codex/config.toml"]
+    (sealed / ".codex/config.toml").write_text(f'projects."{repo.path}".trust_level = "trusted"')
+    assert wiring_faults(repo) == {}
 
 
 def test_one_broken_file_does_not_hold_back_the_others(brain):
