@@ -87,6 +87,10 @@ class Source:
         defined = {symbol.name for symbol in found if not _is_prototype(symbol)}
         return [s for s in found if not (s.name in defined and _is_prototype(s))]
 
+    @property
+    def has_errors(self) -> bool:
+        return self._root.find(kind="ERROR") is not None
+
     def named(self, name: str) -> list[Symbol]:
         """Every definition of a name, so overloads too. The outer names may be left out."""
         name = dotted(name)

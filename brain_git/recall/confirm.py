@@ -1,54 +1,132 @@
-"""`confirm`: record that a page still holds."""
+"""`confirm`: record that pages still hold."""
 
 from collections.abc import Sequence
 
-from brain_git.errors import BrainError
+from brain_git.errors import BrainError, UsageError
+from brain_git.formats.page import Page
+from brain_git.formats.text import count, some
 from brain_git.formats.timeline import Entry
-from brain_git.knowledge.pages import beliefs, edit, lookup
-from brain_git.knowledge.pages.covers import covered, declared, normalise
+from brain_git.knowledge.pages import anchors, beliefs, edit, lookup
+from brain_git.knowledge.pages.anchors import Code
+from brain_git.knowledge.pages.confirmations import Verdict, judge
+from brain_git.knowledge.pages.covers import CONFIRMATIONS, declared, normalise, split
 from brain_git.recall import stale
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
 
+SUMMARY = "Checked, and it still holds"
+SOURCE = "git brain confirm"
+STAYS_STALE = " stays stale: "
+"""In the note about a page that has an anchor which matches nothing."""
+
 
 def confirm(
     view: View,
-    id: str,
+    id: str | Sequence[str] | None = None,
     *,
+    all: bool = False,
     summary: str | None = None,
     source: str | None = None,
     covers: Sequence[str] | None = None,
 ) -> Change:
-    """Record that a page holds for the code as it is now. `covers` replaces its globs."""
-    path, summary = lookup.find(view, id), (summary or "").strip()
-    page, name = edit.open_page(view, path), page_id(path)
+    """Record that one page or several hold for the code as it is now.
+
+    `all` takes every page that is stale or was never checked. `covers` replaces a page's anchors.
+    """
+    ids = [id] if isinstance(id, str) else list(id or ())
+    if bool(ids) == all:
+        raise UsageError("name the pages or give --all", "`git brain stale` lists those to check")
+    if covers is not None and len(ids) != 1:
+        raise UsageError("--covers is for one page", "confirm that page by itself")
+    view.require_brain()
+    paths = [row.path for row in stale.claims(view)] if all else [lookup.find(view, i) for i in ids]
+    pages = {path: _believed(view, path) for path in paths}
+    summary, source, change = (summary or "").strip(), source or "", Change()
+    if covers is not None and normalise(covers) != declared(pages[paths[0]].get_list("covers")):
+        _in_page(view, change, paths[0], normalise(covers), summary, source)
+        return _titled(change, paths, summary, source)
+    code, verdicts = judge(view, pages)
+    encrypted = _unsafe_outside(view, paths)
+    confirmed = []
+    for path, verdict in verdicts.items():
+        record, size = verdict.record, len(change.edits)
+        is_due = bool(verdict.changed or not record.is_checked)
+        if not _can_hold(change, path, code, verdict, skip=all):
+            continue
+        if not (is_due or (summary and not all)):
+            continue
+        if path in encrypted:
+            _in_page(view, change, path, record.anchors, summary, source)
+        elif (is_due and record.anchors) or not _is_retry(view, verdict, summary, source):
+            change.write(*record.new(code, summary, source))
+        confirmed += [path] * (len(change.edits) > size)
+    return _titled(change, confirmed, summary, source)
+
+
+def _believed(view: View, path: str) -> Page:
+    page = edit.open_page(view, path)
     if page.status == "archived":
         raise BrainError(
-            f"{name} is archived, so it is no longer believed",
+            f"{page_id(path)} is archived, so it is no longer believed",
             "write what holds now on a new page with `git brain create-page`",
         )
-    old = declared(page.get_list("covers"))
-    new = old if covers is None else normalise(covers)
-    if covers is None and old and not covered(view, old):
-        # After a rename, confirming the old globs would keep the page fresh for ever.
-        raise BrainError(
-            f"no file is left of what {name} covers: {', '.join(old)}",
-            "name the files with --covers GLOB, or cover none with --covers ''",
-        )
-    change = edit.change_for("confirm", path, f"confirm {name}", summary, source or "")
-    code = beliefs.code_digest(view, new, change)
+    return page
+
+
+def _can_hold(change: Change, path: str, code: Code, verdict: Verdict, *, skip: bool) -> bool:
+    """A page cannot be checked against a symbol that is gone, or when all of its files are."""
+    if not (lost := code.unmatched(verdict.unmatched)):
+        return True
+    name, problems = page_id(path), some(list(map(str, lost)), 3)
+    hint = f"name its code with `git brain confirm {name} --covers ...`, or none with --covers ''"
+    has_symbol = any(split(one.anchor)[1] for one in lost)
+    is_hopeless = has_symbol or len(lost) == len(verdict.record.anchors)
+    if is_hopeless and not skip:
+        what = "a symbol is gone from" if has_symbol else "no file is left of"
+        raise BrainError(f"{what} what {name} covers: {problems}", hint)
+    change.notes.append(f"{name}{STAYS_STALE}{problems} ({hint})")
+    return not is_hopeless
+
+
+def _unsafe_outside(view: View, paths: Sequence[str]) -> set[str]:
+    """The encrypted pages, unless confirmations are encrypted too: one names the page's code."""
+    sample = view.layout.path(f"{CONFIRMATIONS}/page/file.yaml")
+    encrypted = view.repo.filters.encrypted([*paths, sample])
+    return set() if sample in encrypted else encrypted
+
+
+def _is_retry(view: View, verdict: Verdict, summary: str, source: str) -> bool:
+    """Agents retry. The same words again on the same day record nothing."""
+    same = (summary, source, view.now.date().isoformat())
+    return any((c.summary, c.source, c.time[:10]) == same for c in verdict.record.confirmations)
+
+
+def _in_page(
+    view: View, change: Change, path: str, covers: list[str], summary: str, source: str
+) -> None:
+    """Confirm by an entry in the page itself, and give the page these anchors."""
+    page = view.page(path)
     entry = Entry.new(
         view.now,
         "evidence",
-        summary or "Checked, and it still holds",
-        source=source or "git brain confirm",
-        affects=[name],
-        code=code,
+        summary or SUMMARY,
+        source=source or SOURCE,
+        affects=[page_id(path)],
+        **anchors.entry_fields(view, covers, change) if covers else {},
     )
-    last = stale.last_vouched(page)
-    current = code and not summary and last and last.get("code") == code
-    if new == old and (current or beliefs.repeats(page.last_entry, entry)):
-        return Change(notes=change.notes)
-    fields: dict[str, list[str] | None] = {} if new == old else {"covers": new or None}
-    return edit.save(view, path, page.with_entries([entry]), change, **fields)
+    if covers != declared(page.get_list("covers")):
+        edit.save(view, path, page.with_entries([entry]), change, covers=covers or None)
+    elif not beliefs.repeats(page.last_entry, entry):
+        edit.save(view, path, page.with_entries([entry]), change)
+
+
+def _titled(change: Change, paths: Sequence[str], summary: str, source: str) -> Change:
+    if not paths:
+        return change
+    names = [page_id(path) for path in paths]
+    what = some(names, 3) if len(names) <= 3 else count(len(names), "page")
+    titled = edit.change_for("confirm", paths[0], f"confirm {what}", summary, source)
+    titled.trailers += [("Brain-Page", name) for name in names[1:]]
+    titled.include(change)
+    return titled

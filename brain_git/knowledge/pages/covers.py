@@ -1,4 +1,4 @@
-"""The source files that a page is about, and a digest that tells whether they have changed."""
+"""The source files that a page is about: globs, and the files that they match."""
 
 import re
 from bisect import bisect_left
@@ -7,13 +7,14 @@ from functools import cache
 from itertools import chain, islice
 
 from brain_git.errors import UsageError
-from brain_git.formats import text
 from brain_git.git.entries import Entry, list_tree, within
 from brain_git.store.view import View
 
 _WILDCARD = re.compile(r"(\*+/?|\?)")
 _CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MAX_PATHSPECS = 100
+CONFIRMATIONS = "state/confirmations"
+"""The folder of confirmations, from the brain's root."""
 MAX_GLOBS = 1000
 MAX_DOUBLE_STARS = 8
 
@@ -56,7 +57,7 @@ def split(anchor: str) -> tuple[str, str]:
     Every function here that takes a glob takes such an anchor too, and looks at its files.
     """
     glob, _, name = anchor.partition("::")
-    return glob, name
+    return (anchor, "") if "/" in name.partition("operator")[0] else (glob, name)
 
 
 def _parted(text: str) -> Iterator[str]:
@@ -149,10 +150,6 @@ def covered(view: View, globs: Sequence[str]) -> dict[str, Entry]:
 
 def is_code(view: View, path: str) -> bool:
     """Whether a path of the code's repository is outside the brain."""
-    return view.home is not view.repo or not view.layout.holds(path)
-
-
-def digest(files: dict[str, Entry]) -> str:
-    """A digest of these files' paths and content. A rebase or a squash does not change it."""
-    listing = "".join(f"{path}\0{entry.oid}\n" for path, entry in sorted(files.items()))
-    return text.digest(listing.encode(errors="surrogateescape"))[:16]
+    if view.home is not view.repo:
+        return True
+    return not (view.layout.holds(path) or within(path, [view.layout.path(CONFIRMATIONS)]))
