@@ -292,9 +292,10 @@ def _is_redundant(before: list[Token], inside: list[Token], after: Token, langua
     opens = left.text in _OPENS_SLOT or is_condition
     ends = after.text in _ENDS_SLOT or (is_condition and after.text == "{")
     if language == "python":
-        opens = opens or (left.text in ("in", "else") and strength > _COMPARISON)
+        opens = opens or (left.text in ("for", "in", "else") and strength > _COMPARISON)
         ends = ends or after.text in ("=", "as")
         ends = ends or (strength > 0 and after.text in ("if", "else", "for"))
+        ends = ends or (strength > _COMPARISON and after.text in ("in", "is", "not"))
     elif language in _OPTIONAL_SEMICOLONS and after.indent is not None:
         ends = ends or (after.is_word and after.text not in _INFIX)
     if left.text in _BINDING:
