@@ -3,20 +3,16 @@
 import os
 import re
 import secrets
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from brain_git.audit.ci import Run
+from brain_git.audit.review import Review
 from brain_git.brain import Brain
-from brain_git.cli import doctor, options, output
+from brain_git.cli import doctor, options, output, review
 from brain_git.findings import Finding
 from brain_git.formats.text import one_line
-
-# GitHub drops a summary of over 1 MiB.
-_ROWS, _CELL = 100, 300
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#:!]|(?<=www)\.")
 
 
 @options.reader("ci", "Checks", past=False)
@@ -77,39 +73,15 @@ def _annotation(finding: Finding) -> str:
 
 def _job_summary(run: Run) -> str:
     lines = [f"## git brain: {'passed' if run.ok else 'failed'}", ""]
-    lines += [f"Verified {_text(run.range)}.", ""] if run.range else []
+    lines += [f"Verified {review.escaped(run.range)}.", ""] if run.range else []
     steps = [(step.check, step.status.upper(), step.summary) for step in run.checks]
-    lines += _table("", ("Check", "Result", "Detail"), steps)
+    lines += review.table("", ("Check", "Result", "Detail"), steps)
     worst_first = sorted(run.findings, key=lambda finding: finding.severity)
     found = [(item.severity.upper(), item.place, item.message, item.hint) for item in worst_first]
-    lines += _table("Findings", ("", "Where", "Problem", "Fix"), found)
-    beliefs = [(item.id, item.change, "; ".join(item.why)) for item in run.beliefs]
-    lines += _table("Beliefs that changed", ("Page", "Change", "Why"), beliefs)
-    lines += _table("Skills that changed", ("Skill", "Change", "From", "To"), run.skills)
-    covered = [
-        (page.id, ", ".join(page.files), "may be out of date" if page.stale else "")
-        for page in run.covered
-    ]
-    lines += _table("Pages that cover the changed code", ("Page", "Files", "State"), covered)
-    if run.range and not (run.beliefs or run.skills):
-        lines += ["No belief or skill changed.", ""]
+    lines += review.table("Findings", ("", "Where", "Problem", "Fix"), found)
+    if run.range or run.beliefs or run.skills:
+        lines += review.markdown(Review(None, run.beliefs, run.skills, run.covered))
     return "\n".join(lines) + "\n"
-
-
-def _table(title: str, heads: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    if not rows:
-        return []
-    cells = [heads, ["---"] * len(heads), *(list(map(_text, row)) for row in rows[:_ROWS])]
-    return [
-        *([f"### {title}", ""] if title else []),
-        *(f"| {' | '.join(row)} |" for row in cells),
-        "",
-        *([f"And {len(rows) - _ROWS:,} more.", ""] if rows[_ROWS:] else []),
-    ]
-
-
-def _text(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", one_line(text, _CELL))
 
 
 def _escape(text: str, more: str = "") -> str:

@@ -10,7 +10,7 @@ PAGE and TRUTH come from that entry, so they outlast a rename, and a new truth s
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -59,12 +59,29 @@ class Confirmations:
 
     def under(self, stems: Sequence[str]) -> list[Confirmation]:
         paths = (path for stem in dict.fromkeys(stems) for path in self.paths.get(stem, ()))
-        return list(filter(None, map(self._read, paths)))
+        return sorted(filter(None, map(self._read, paths)), key=lambda one: one.time)
 
     def of(self, path: str, page: Page) -> list[Confirmation]:
         """All that a page ever had, whichever truth they were for."""
-        written = [_stem(path, entry) for entry in page.entries if _vouches(entry)]
-        return self.under([*_unchecked_stems(path, page), *written])
+        return self.under(_all_stems(path, page))
+
+    def by_page(self, files: Iterable[str] | None = None) -> dict[str, list[Confirmation]]:
+        """Those in these files, or all, by the path of their page."""
+        wanted = {path for paths in self.paths.values() for path in paths}
+        wanted = wanted if files is None else wanted.intersection(files)
+        left = {stem for stem, paths in self.paths.items() if wanted.intersection(paths)}
+        folders = {stem.partition("/")[0] for stem in left}
+        rows = self.view.catalog.with_role(["page"]) if left else []
+        found = {}
+        # A page is seldom renamed, so most are found by their id, and the search can stop.
+        for row in sorted(rows, key=lambda row: (row.id not in folders, "covers" not in row.fields)):
+            if not left:
+                break
+            own = [s for s in _all_stems(row.path, self.view.page_or_blank(row.path)) if s in left]
+            left.difference_update(own)
+            if confirmations := [one for one in self.under(own) if one.path in wanted]:
+                found[row.path] = confirmations
+        return found
 
     def _read(self, path: str) -> Confirmation | None:
         """A file that cannot be read vouches for nothing."""
@@ -193,6 +210,10 @@ def _vouching_entries(page: Page) -> Iterator[Entry]:
 def _stem(path: str, entry: Entry) -> str:
     truth = text.digest(f"{entry.get('time')} {entry.get('code').lower()}".encode())[:8]
     return f"{_folder(next(iter(entry.affects), page_id(path)))}/{truth}"
+
+
+def _all_stems(path: str, page: Page) -> list[str]:
+    return [*_unchecked_stems(path, page), *(_stem(path, e) for e in page.entries if _vouches(e))]
 
 
 def _unchecked_stems(path: str, page: Page) -> list[str]:

@@ -1,0 +1,22 @@
+"""The doctor's check that every anchor of a page matches some code."""
+
+from collections.abc import Iterator
+
+from brain_git.findings import Finding
+from brain_git.formats.yaml_write import key_line
+from brain_git.knowledge.pages.anchors import Code
+from brain_git.recall.stale import claims
+from brain_git.store.view import View
+
+CHECK = "anchors"
+
+
+def check(view: View) -> Iterator[Finding]:
+    if not (claimed := claims(view)):
+        return
+    code = Code(view, {anchor for anchors in claimed.values() for anchor in anchors})
+    for row, anchors in claimed.items():
+        for lost in code.unmatched(anchors):
+            hint = f"name all that it covers with `git brain confirm {row.id} --covers ...`"
+            line = key_line(view.page(row.path).text, "covers")
+            yield Finding(CHECK, "warn", row.path, line, str(lost), hint)
