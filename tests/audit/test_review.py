@@ -1,0 +1,55 @@
+import pytest
+
+TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+
+
+@pytest.fixture
+def topic(brain):
+    brain.commit({"a.py": "def f(): 1\ndef g(): 2\ndef h(): 3\n"})
+    for name in "fgh":
+        brain.create_page(name, "It holds.", "--covers", f"a.py::{name}")
+    brain.create_page("queue", "Jobs are kept.\nRedis holds them.")
+    brain.git("switch", "-qc", "topic")
+    return brain
+
+
+def test_what_a_branch_changes_in_each_form(topic):
+    truth = "Jobs are kept.\n```\nPostgres holds them."
+    topic.run("update-truth", "--id", "queue", "--summary", "Lost jobs", stdin=truth)
+    topic.run("install", "git-brain")
+    topic.commit({"a.py": "def f(): 10\ndef g(): 20\ndef h(): 3\n"})
+    topic.run("confirm", "g", "--summary", "Read it", "--no-commit")
+    topic.git("switch", "-q", "main")
+    topic.create_page("later")
+    topic.git("switch", "-q", "topic")
+    lines = topic.run("review").out.splitlines()
+    assert lines[:8] + lines[-2:] == [
+        "queue  [changed]",
+        "  why: Lost jobs",
+        "    Jobs are kept.",
+        "  - Redis holds them.",
+        "  + ```",
+        "  + Postgres holds them.",
+        "g  [noted]",
+        "  why: Read it",
+        "f  [left stale]",
+        "  changed: a.py::f",
+    ]
+    assert "git-brain  [skill installed]" in lines
+    found = topic.run("review", "main", "--json").json
+    assert found["beliefs"][0]["new_truth"] == truth
+    assert [(page["id"], page["stale"]) for page in found["covered"]] == [("f", True), ("g", False)]
+    markdown = topic.run("review", "--markdown").out
+    assert "````diff\n  Jobs are kept.\n- Redis holds them.\n+ ```\n" in markdown
+    assert r"| f | a.py\:\:f | may be out of date |" in markdown
+    assert "not a revision" in topic.run("review", "nowhere", status=None).err
+
+
+def test_it_quotes_no_secret_and_nothing_that_was_redacted(topic):
+    topic.run("redact", stdin="Redis")
+    topic.run("update-truth", "--id", "f", "--no-verify", stdin=f"The key is {TOKEN}.")
+    for flags in ([], ["--json"], ["--markdown"]):
+        out = topic.run("review", *flags).out
+        assert "The key is" in out
+        assert "Redis" not in out
+        assert TOKEN not in out

@@ -1,0 +1,94 @@
+"""What counts as a change to a symbol. Each case is about the symbol `f`."""
+
+import pytest
+
+from brain_git.formats.code_tokens import fingerprint
+from brain_git.formats.symbols import parse
+
+
+def digest(ending, text):
+    found = fingerprint(parse(f"a.{ending}", text.encode()), "f")
+    assert found
+    return found
+
+
+# Each row is some code, then the same code as a formatter or a commenter would leave it.
+SAME = [
+    ("py", "def f(a,b): return 'x'", 'def f(\r\n  a,  # A\r\n  b,\r\n):\r\n\t"Doc"\r\n\treturn ("x")'),
+    ("py", "def f():\n  a; b", "def g(): 1\nif x:\n    def f():\n        a\n\n# c\n        b"),
+    ("py", "f = 'it\\'s' u'{' f'{a+b}'", 'f = f"it\'s{{{a + b}"'),
+    ("py", "f = a and \\\n  b or -c**.5", "f = (\n    (a and b)\n    or -(c**0.50)\n)"),
+    ("py", "def f():\n  for a, b in c, d: return a, b,", "def f():\n for (a, b) in (c, d):\n  return (a, b)"),
+    ("py", "class f():\n  x = 0XFF", "class f:\n  x = 0xff"),
+    ("js", "const f = x => ({'a': `${b+c}`})", 'const g = 1,\n f = (x) => ({\n a: `${b + c}`,\n});'),
+    ("js", "function f() { if (a) b(); return a && b || c }", "/** Doc */\nfunction f() {\n if (a)\n  b()\n return (a && b) || c;\n}"),
+    ("jsx", "const f = <a b='c'>it's <b/></a>", 'const f = (\n <a b="c">\n  it\'s{" "}\n  <b />\n </a>\n);'),
+    ("ts", "type f = 'a' | B<C<D>>", 'type f =\n | "a" // One\n | B<C<D> >;'),
+    ("go", "func (s *S) f() { if (a) { b(c) } }", "// Doc\nfunc (s *S) f() {\n\tif a {\n\t\tb(\n\t\t\tc,\n\t\t)\n\t}\n}\n"),
+    ("go", "const f = 1", "const (\n\tg = 2\n\tf = 1\n)\n"),
+    ("rs", "#[a] fn f() { match x { A => {}, B => 1 } }", "#[a]\n/// Doc\nfn f() {\n match x {\n  A => {}\n  B => 1,\n }\n}"),
+    ("java", "class A { void f() {} void f(int a) {} }", "class A {\n void f(int a) { /* c */ }\n /** Doc */ void f() {}\n}"),
+    ("kt", "fun f(a: Int) { b(); c() }", "/** Doc */\nfun f(\n a: Int,\n) {\n b() // B\n c()\n}\n"),
+    ("c", "int f(){return (int)a;}", "int f();\nint f()\n{\n return (int)\n  a; /* c */\n}"),
+    ("c", '#define f(a) g(a, "x y")\n', '#define f(a) \\\n g( a,"x y" ) // c\n'),
+    ("cpp", "void A::f() { g(); }", "namespace n {\nvoid A::f()\n{\n g(); // c\n}\n}"),
+    ("cs", "namespace N { class A { int f => 1; } }", "namespace N;\nclass A\n{\n /// Doc\n int f\n  => 1;\n}"),
+    ("rb", "def f; a 'x'; b.c; end", '# Doc\ndef f\n  a "x" # c\n  b\n    .c\nend'),
+    ("php", "<?php function f() { return ['a']; }", '<?php\nfunction f()\n{\n # c\n return [\n  "a",\n ];\n}'),
+]
+DIFFERENT = [
+    ("py", "def f():\n if a:\n  b\n  c", "def f():\n if a:\n  b\n c"),
+    ("py", "def f(): 1", "@cache\ndef f(): 1"),
+    ("py", "def f(): 1\ndef f(): 2", "def f(): 2\ndef f(): 1"),
+    ("py", "f = (1,)", "f = (1)"),
+    ("py", "f = a[1,]", "f = a[1]"),
+    ("py", "f = g((a, b))", "f = g(a, b)"),
+    ("py", "f = (a + b) * c", "f = a + b * c"),
+    ("py", "f = a - (b - c)", "f = a - b - c"),
+    ("py", "f = (a < b) < c", "f = a < b < c"),
+    ("py", "f = (a ** b) ** c", "f = a ** b ** c"),
+    ("py", "f = -(a % b)", "f = -a % b"),
+    ("py", "f = a in (b or c)", "f = a in b or c"),
+    ("py", "f = not (a or b)", "f = not a or b"),
+    ("py", "f = (a if b else c) if d else e", "f = a if b else c if d else e"),
+    ("py", "f = [(a for a in b)]", "f = [a for a in b]"),
+    ("py", "f = 'a  # b'", "f = 'a # b'"),
+    ("py", "f = b'a'", "f = 'a'"),
+    ("py", "f = ['a', 'b']", "f = ['a' 'b']"),
+    ("py", "f = f'{a: >3}'", "f = f'{a:>3}'"),
+    ("py", "f = 1.0", "f = 1"),
+    ("py", "def f():\n a(1)\n b = = 2", "def f():\n a(2)\n b = = 2"),
+    ("js", "function f() { return\n a }", "function f() { return a }"),
+    ("js", "const f = () => ({a})", "const f = () => {a}"),
+    ("js", "const f = /a b/", "const f = /ab/"),
+    ("js", "const f = 1", "export const f = 1"),
+    ("ts", "class A { @a() f() {} }", "class A { @b() f() {} }"),
+    ("go", "const (\n a = iota\n f\n)\n", "const (\n a = iota\n b\n f\n)\n"),
+    ("go", "func (s S) f() {}\n", "func (s *S) f() {}\n"),
+    ("rs", "#[derive(A)]\nstruct f;", "#[derive(B)]\nstruct f;"),
+    ("java", "class A { int f = 1; }", "class A { long f = 1; }"),
+    ("kt", 'val f = "a $b"\n', 'val f = "a  $b"\n'),
+    ("c", "int f = a++ + b;", "int f = a + ++b;"),
+    ("c", "char f = 'a';", 'char f = "a";'),
+    ("cs", 'class A { string f = $"a {b}"; }', 'class A { string f = $"a  {b}"; }'),
+    ("rb", "def f\n a\n b\nend", "def f\n a b\nend"),
+    ("rb", "def f; '#{a}'; end", 'def f; "#{a}"; end'),
+    ("rb", "f = <<~E\n a\nE\n", "f = <<~E\n b\nE\n"),
+    ("php", "<?php const f = 'a\\n';", '<?php const f = "a\\n";'),
+]
+
+
+@pytest.mark.parametrize(("ending", "one", "other"), SAME)
+def test_what_is_no_change(ending, one, other):
+    assert digest(ending, one) == digest(ending, other)
+
+
+@pytest.mark.parametrize(("ending", "one", "other"), DIFFERENT)
+def test_what_is_a_change(ending, one, other):
+    assert digest(ending, one) != digest(ending, other)
+
+
+def test_digests_keep_their_values_whatever_the_parser():
+    """Brains store them."""
+    found = {ending: digest(ending, text)[:6] for ending, _, text in SAME}
+    assert found == PINNED

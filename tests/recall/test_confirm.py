@@ -1,0 +1,117 @@
+"""Confirmations: files outside the page, which plain git can merge, squash and revert."""
+
+import pytest
+
+CODE = "def f():\n    return 1\n\n\n\n\ndef g():\n    return 2\n"
+
+
+@pytest.fixture
+def two(brain):
+    """A page about two functions and a folder."""
+    brain.commit({"a.py": CODE, "lib/x.txt": "1", "lib/y.txt": "1"})
+    brain.create_page("p", "It holds.", "--covers", "a.py::f,a.py::g,lib")
+    return brain
+
+
+def stale(brain):
+    return {page.id: (page.anchors, page.files) for page in brain.library.recall.stale()}
+
+
+def confirmed(brain):
+    return [(e.page, e.summary) for e in brain.library.recall.timeline(kind="evidence")]
+
+
+def branch(brain, name, old, new, files):
+    brain.git("switch", "-qc", name, "main")
+    brain.commit({"a.py": CODE.replace(old, new), **files})
+    brain.run("confirm", "p", "--summary", name)
+
+
+@pytest.mark.parametrize("how", ["merge --no-edit", "merge --squash", "rebase"])
+def test_branches_that_confirm_one_page_join_with_no_driver(two, tmp_path, how):
+    branch(two, "one", "1", "10", {"lib/x.txt": "2", "lib/new.txt": ""})
+    branch(two, "two", "2", "20", {"lib/y.txt": "2"})
+    server = two.clone(tmp_path / "server")
+    server.git(*how.split(), "origin/one")
+    server.commit()
+    assert stale(server) == {}
+    assert sorted(confirmed(server)) == [("p", "one"), ("p", "two")]
+    server.commit({"lib/y.txt": "3"})
+    assert stale(server) == {"p": (["lib"], ["lib/y.txt"])}
+    server.git("rm", "-q", "lib/x.txt")
+    assert stale(server) == {"p": (["lib"], ["lib/x.txt", "lib/y.txt"])}
+
+
+def test_a_revert_or_an_undo_takes_a_confirmation_back(two):
+    branch(two, "one", "1", "10", {})
+    [event] = two.library.recall.timeline("p", kind="evidence")
+    assert (event.commit, event.path) == (two.head, "brain/pages/p.md")
+    two.run("undo")
+    assert stale(two) == {"p": (["a.py::f"], ["a.py"])}
+    two.run("confirm", "p")
+    two.git("revert", "--no-edit", "HEAD~3")
+    assert stale(two) == {}
+    two.git("revert", "--no-edit", "HEAD~1")
+    assert (stale(two), confirmed(two)) == ({}, [])
+    two.run("verify")
+
+
+def test_a_confirmation_follows_a_rename_on_another_branch(two):
+    branch(two, "one", "1", "10", {})
+    two.git("switch", "-q", "main")
+    two.run("rename-page", "p", "q")
+    two.create_page("p", "Another.", "--covers", "a.py::f,a.py::g")
+    two.git("merge", "--no-edit", "one")
+    assert (list(stale(two)), confirmed(two)) == (["p"], [("q", "one")])
+
+
+def test_a_new_truth_starts_afresh_and_undoing_it_does_not(two):
+    branch(two, "one", "1", "10", {})
+    two.commit({"a.py": CODE.replace("1", "100")})
+    two.run("update-truth", "--id", "p", stdin="A hundred.")
+    two.commit({"a.py": CODE.replace("1", "10")})
+    assert list(stale(two)) == ["p"]
+    two.run("undo")
+    assert stale(two) == {}
+
+
+def test_a_hand_edit_does_not_vouch(two):
+    two.commit({"lib/x.txt": "2"})
+    two.replace("brain/pages/p.md", "It holds.", "It holds!")
+    two.run("commit", "-m", "Typo")
+    assert list(stale(two)) == ["p"]
+
+
+def test_several_pages_in_one_commit(two):
+    for name, anchor in (("q", "a.py::f"), ("r", "a.py::g"), ("s", "lib"), ("t", "lib/x.txt")):
+        two.create_page(name, "It holds.", "--covers", anchor)
+    two.commit({"a.py": "def f(): 0\ndef g(): 0\n", "lib/x.txt": "2"})
+    two.run("confirm", "p", "q", "p")
+    assert (len(two.changed()), list(stale(two))) == (2, ["r", "s", "t"])
+    two.run("batch", stdin='{"op": "confirm", "id": "r"}\n{"op": "confirm", "id": ["r", "s"]}')
+    assert (len(two.changed()), list(stale(two))) == (2, ["t"])
+    two.run("batch", stdin='{"op": "confirm", "all": true}')
+    assert stale(two) == {}
+    two.commit({"a.py": "def f(): 1\n"})
+    assert "r stays stale: a.py defines no g" in two.run("confirm", "--all", status=1).err
+    assert list(stale(two)) == ["p", "r"]
+    for wrong in ([], ["p", "--all"], ["p", "q", "--covers", "lib"]):
+        two.run("confirm", *wrong, status=2)
+
+
+def test_a_retry_records_nothing_and_a_page_needs_no_code(brain):
+    brain.create_page("plain")
+    for _ in range(2):
+        brain.run("confirm", "plain")
+    assert confirmed(brain) == [("plain", "Checked, and it still holds")]
+
+
+def test_every_reader_says_that_a_page_is_stale(two):
+    assert two.run("read-page", "p").err == ""
+    two.write("lib/x.txt", "2")
+    shown = two.run("read-page", "p")
+    assert shown.out == two.read("brain/pages/p.md")
+    assert "p is stale" in shown.err
+    assert "p is stale" in two.run("read-page", "p", "--truth").err
+    assert two.run("read-page", "p", "--json").json["stale"] is True
+    assert "stale: p" in two.run("list-pages").err
