@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from brain_git.audit.ci import Run
     from brain_git.audit.commit_hook import Verdict
     from brain_git.audit.examination import Examination
+    from brain_git.audit.review import Review
     from brain_git.audit.verify import Verification
 
 
@@ -74,6 +75,12 @@ class Checks(Part):
 
         file = Path(event) if event else None
         return ci.run(self._workspace, file, range, strict=strict, research_gate=research_gate)
+
+    def review(self, base: str | None = None) -> "Review":
+        """What this branch changes in the brain since it left `base`, or else the main branch."""
+        from brain_git.audit.review import review
+
+        return review(self._workspace, base)
 
     def hook(self, name: str) -> "Verdict":
         """Judge what is staged, as `pre-commit`, `reindex`, `lint-links` or `doctor` does."""

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from brain_git.agents import checks as agent_checks
-from brain_git.audit import doctor_clone, doctor_skills
+from brain_git.audit import doctor_anchors, doctor_clone, doctor_skills
 from brain_git.audit.examination import LOCK, CheckResult, Examination, score
 from brain_git.errors import BrainError, FormatError
 from brain_git.findings import Finding
@@ -103,6 +103,12 @@ def _checks(view: View, history: Run) -> list[Check]:
             lambda: conventions.documents(view),
         ),
         Check(links.CHECK, "Links resolve", "Bad links", lambda: links.check(view)),
+        Check(
+            doctor_anchors.CHECK,
+            "Pages cover code that exists",
+            "Anchors that match nothing",
+            lambda: doctor_anchors.check(view),
+        ),
         Check(index.CHECK, "Indexes are up to date", "Stale indexes", lambda: _stale_indexes(view)),
         Check(
             hygiene.CONFLICTS,

@@ -82,7 +82,9 @@ def markdown(found: Review) -> list[str]:
     covered = [
         (
             page.id,
-            ", ".join([a for a in page.anchors if "::" in a] + _whole_files(page.files, page.anchors)),
+            ", ".join(
+                [a for a in page.anchors if "::" in a] + _whole_files(page.files, page.anchors)
+            ),
             "may be out of date" if page.stale else "",
         )
         for page in sorted(found.covered, key=lambda page: not page.stale)

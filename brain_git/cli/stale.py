@@ -6,8 +6,9 @@ from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.cli.output import Styled
 from brain_git.formats.text import one_line
+from brain_git.knowledge.pages.covers import select
 from brain_git.recall.confirm import STAYS_STALE
-from brain_git.recall.stale_causes import StalePage
+from brain_git.recall.stale import StalePage
 
 
 @options.reader("stale", "Recall")
@@ -20,7 +21,7 @@ def stale(brain: Brain, ids: tuple[str, ...], check: bool, diff: bool) -> int:
     A page is stale when a file or symbol that it covers is not as it was when its truth was written
     or confirmed, or matches nothing.
     """
-    pages = brain.recall.stale(*ids, diff=diff)
+    pages = brain.recall.stale()
     if output.mode.json:
         output.json(pages)
         return int(check and bool(pages))
@@ -40,10 +41,10 @@ def _print(page: StalePage) -> None:
     lost = {one.anchor for one in page.unmatched}
     changed = [anchor for anchor in page.anchors if anchor not in lost]
     if changed:
-        named = ", ".join(output.first_few(changed))
+        # A glob is named by those of its files that changed, where history tells them.
+        names = [n for a in changed for n in ("::" not in a and select([a], page.files)) or [a]]
+        named = ", ".join(output.first_few(list(dict.fromkeys(names))))
         output.line(f"  changed since {one_line(page.since[:10])}: {named}")
-    if files := [f for f in page.files if not any(f == a.partition("::")[0] for a in page.anchors)]:
-        output.line(f"  in {', '.join(output.first_few(files))}")
     for problem in output.first_few(list(map(str, page.unmatched))):
         output.line(f"  {problem}")
     causes = ["not committed yet"] if page.has_uncommitted else []
@@ -83,8 +84,12 @@ def confirm(
     a page's anchors, as after a rename.
     """
     ids = [] if id is None else [id, *more]
-    done = brain.recall.confirm(ids, all=every, summary=summary, source=source, covers=covers or None)
+    done = brain.recall.confirm(
+        ids, all=every, summary=summary, source=source, covers=covers or None
+    )
     ok = not (every and any(STAYS_STALE in note for note in done.notes))
-    nothing = "nothing to change: already confirmed as things stand" if ok else "nothing was changed"
+    nothing = (
+        "nothing to change: already confirmed as things stand" if ok else "nothing was changed"
+    )
     output.result(done, nothing=nothing, ok=ok)
     return 0 if ok else 1

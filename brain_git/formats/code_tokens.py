@@ -41,11 +41,12 @@ _BINDING = {sign: n for n, signs in enumerate(_LEVELS, 1) for sign in signs.spli
 _COMPARISON, _POWER, _ATOM = _BINDING["=="], _BINDING["**"], len(_LEVELS) + 1
 _INFIX = {"in", "is", "as", "instanceof", "satisfies"}
 _LEADERS = {"return", "yield", "throw", "assert", "del", "elif", "with", "except"}
-_KEYWORDS = _INFIX | _LEADERS | {*"and or not if else for while await lambda raise".split()}
+_OTHER_KEYWORDS = "and or not if else for while await lambda raise"
+_KEYWORDS = _INFIX | _LEADERS | set(_OTHER_KEYWORDS.split())
 # Between one of each of these, an expression of any kind stands whole.
-_OPENS_SLOT = {*_PAIRS, *_LEADERS, *"= += -= *= /= |= := => , ; : ?".split()}
+_OPENS_SLOT = {*_PAIRS, *_LEADERS, *"=,;:?", "+=", "-=", "*=", "/=", "|=", ":=", "=>"}
 _ENDS_SLOT = {*_CLOSERS, ",", ";", ":"}
-_PYTHON_BLOCKS = "async case class def elif else except finally for if try while with".split()
+_PYTHON_BLOCK = re.compile("async|case|class|def|elif|else|except|finally|for|if|try|while|with")
 
 
 class Token(NamedTuple):
@@ -159,7 +160,7 @@ def _with_plain_holes(source: Source, node: "SgNode") -> str:
     span, pieces = node.range(), []
     position = span.start.index
     for hole in (child for child in node.named_children() if child.kind() in _HOLES):
-        for code in hole.named_children()[:1]:
+        for code in [one for one in hole.named_children() if one.text() != "{"][:1]:
             inside = _without_commas(list(_scan(source, code)), source.language)
             pieces.append(source.text[position : code.range().start.index].rstrip())
             pieces.append(" ".join(token.text for token in inside))
@@ -194,7 +195,9 @@ def _joined_strings(found: list[Token]) -> list[Token]:
             parts = [one.text.partition('"')[::2] for one in (kept[-1], token)]
             prefix = max(own for own, _ in parts)
             if all(own == prefix or f"f{own}" == prefix for own, _ in parts):
-                text = "".join(t if own == prefix else re.sub("[{}]", r"\g<0>" * 2, t) for own, t in parts)
+                text = "".join(
+                    t if own == prefix else re.sub("[{}]", r"\g<0>" * 2, t) for own, t in parts
+                )
                 kept[-1] = kept[-1]._replace(text=f'{prefix}"{text}')
                 continue
         kept.append(token)
@@ -215,7 +218,7 @@ def _python_statements(found: list[Token]) -> list[Token]:
         words = statements[-1][1]
         is_open = bool(bracket) or token.text != ";"
         words += [token._replace(indent=None)] * is_open
-        if token.text == ":" and not bracket and words[0].text in _PYTHON_BLOCKS:
+        if token.text == ":" and not bracket and _PYTHON_BLOCK.fullmatch(words[0].text):
             depth, is_open = depth + 1, False
     kept = []
     for depth, words in statements:
@@ -302,7 +305,9 @@ def _is_redundant(before: list[Token], inside: list[Token], after: Token, langua
         is_binary = earlier.ends_operand or left.text == "not"
         opens = strength > _BINDING[left.text if is_binary else "*"]
     right = 0 if after.text == "?" else _BINDING.get(after.text, _ATOM)
-    return opens and (ends or strength > right or strength == right < _POWER and right != _COMPARISON)
+    return opens and (
+        ends or strength > right or (strength == right < _POWER and right != _COMPARISON)
+    )
 
 
 def _is_whole_tuple(left: str, right: str) -> bool:
@@ -340,7 +345,12 @@ def _without_semicolons(found: list[Token]) -> Iterator[Token]:
 def _without_script_styles(found: list[Token]) -> Iterator[Token]:
     """Drop the quotes of a key, the bar that leads a union, and JSX's `{" "}`."""
     texts = ["", *(token.text for token in found), "", ""]
-    spaces = {n + k for n in range(len(found)) if texts[n + 1 : n + 4] == ["{", '" ', "}"] for k in range(3)}
+    spaces = {
+        n + k
+        for n in range(len(found))
+        if texts[n + 1 : n + 4] == ["{", '" ', "}"]
+        for k in range(3)
+    }
     for number, token in enumerate(found):
         before, text, after = texts[number : number + 3]
         if before in ("{", ",") and after == ":" and text[0] == '"' and text[1:].isidentifier():

@@ -16,6 +16,7 @@ from brain_git.formats.text import clean, count
 from brain_git.knowledge.diary import tasks
 from brain_git.knowledge.pages import beliefs, create, move, roots
 from brain_git.knowledge.wiki import entities, kinds
+from brain_git.recall import confirm
 from brain_git.store.chain import Chain
 from brain_git.store.change import Change, Result
 from brain_git.store.view import View
@@ -29,6 +30,7 @@ OPERATIONS: dict[str, Callable[..., Change]] = {
     "append-timeline": beliefs.append_timeline,
     "archive-page": beliefs.archive_page,
     "set-tags": beliefs.set_tags,
+    "confirm": confirm.confirm,
     "rename-page": move.rename_page,
     "update-root": roots.update_root,
     "diary add": tasks.add,
@@ -142,7 +144,7 @@ def _arguments(line: int, name: str, given: dict[str, Any]) -> dict[str, Any]:
     for key, required in wanted.items():
         if required and given.get(key) is None:
             raise _failed(line, f"{name} needs {key!r}", f"its keys are: {', '.join(wanted)}")
-    return {key: _value(line, key, value) for key, value in given.items() if value is not None}
+    return {key: _value(line, name, key, item) for key, item in given.items() if item is not None}
 
 
 @cache
@@ -152,8 +154,12 @@ def _parameters(name: str) -> dict[str, bool]:
     return {parameter.name: parameter.default is Parameter.empty for parameter in parameters}
 
 
-def _value(line: int, key: str, value: Any) -> str | list[str]:
-    is_list = key in _LISTS
+def _value(line: int, name: str, key: str, value: Any) -> str | list[str] | bool:
+    if key == "all":
+        if not isinstance(value, bool):
+            raise _failed(line, "'all' must be true or false", "write it with no quotes")
+        return value
+    is_list = key in _LISTS or (name, key, type(value)) == ("confirm", "id", list)
     texts = value if is_list and isinstance(value, list | tuple) else [value]
     if not all(isinstance(text, str) for text in texts):
         kind = "a list of strings" if is_list else "a string"

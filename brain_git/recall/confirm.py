@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from brain_git.errors import BrainError, UsageError
+from brain_git.formats import lists
 from brain_git.formats.page import Page
 from brain_git.formats.text import count, some
 from brain_git.formats.timeline import Entry
-from brain_git.knowledge.pages import anchors, beliefs, edit, lookup
+from brain_git.knowledge.pages import beliefs, edit, lookup
 from brain_git.knowledge.pages.anchors import Code
 from brain_git.knowledge.pages.confirmations import Verdict, judge
 from brain_git.knowledge.pages.covers import CONFIRMATIONS, declared, normalise, split
@@ -43,8 +44,9 @@ def confirm(
     paths = [row.path for row in stale.claims(view)] if all else [lookup.find(view, i) for i in ids]
     pages = {path: _believed(view, path) for path in paths}
     summary, source, change = (summary or "").strip(), source or "", Change()
-    if covers is not None and normalise(covers) != declared(pages[paths[0]].get_list("covers")):
-        _in_page(view, change, paths[0], normalise(covers), summary, source)
+    new = None if covers is None else normalise(lists.globs(covers))
+    if new is not None and new != declared(pages[paths[0]].get_list("covers")):
+        _in_page(view, change, paths[0], new, summary, source)
         return _titled(change, paths, summary, source)
     code, verdicts = judge(view, pages)
     encrypted = _unsafe_outside(view, paths)
@@ -113,7 +115,7 @@ def _in_page(
         summary or SUMMARY,
         source=source or SOURCE,
         affects=[page_id(path)],
-        **anchors.entry_fields(view, covers, change) if covers else {},
+        **beliefs.vouching(view, covers, change),
     )
     if covers != declared(page.get_list("covers")):
         edit.save(view, path, page.with_entries([entry]), change, covers=covers or None)

@@ -1,15 +1,37 @@
-"""`stale`: the pages whose covered code has changed. It reads no history; `stale_causes` does."""
+"""`stale`: the pages whose covered code has changed, and the commits that changed it.
 
-from collections.abc import Collection, Iterable
+The verdict comes from digests alone. History is read only to explain it.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cache
+from typing import NamedTuple
 
-from brain_git.formats import yaml_read
+from brain_git.formats import dates, symbols, yaml_read
+from brain_git.git import log, objects
+from brain_git.git.entries import SUBMODULE, Entry
+from brain_git.git.revisions import is_shallow
+from brain_git.git.snapshot import Snapshot
 from brain_git.knowledge.pages import covers
-from brain_git.knowledge.pages.anchors import Code
+from brain_git.knowledge.pages.anchors import Code, Unmatched
 from brain_git.knowledge.pages.confirmations import Verdict, judge
 from brain_git.knowledge.pages.read import info
 from brain_git.store.rows import ListedPage, Row
 from brain_git.store.view import View
+
+MAX_COMMITS = 2000
+"""How far back the code that a page was written for is looked for."""
+MAX_OLDER_VERSIONS = 20
+"""How many versions of a symbol's file that are older than the page are parsed to find it."""
+
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
+Files = dict[str, Entry]
+Faults = Mapping[str, list[str] | None]
+"""Anchors, each with the files at fault if they are known."""
 
 
 @dataclass(frozen=True)
@@ -67,3 +89,187 @@ def stale(
             if not verdicts[row.path].record.is_checked
         ]
     return [Drift(*info(r), verdicts[r.path], code) for r in rows if verdicts[r.path].is_stale]
+
+
+class Cause(NamedTuple):
+    commit: str
+    author: str
+    time: str
+    subject: str
+
+
+@dataclass(frozen=True)
+class StalePage(ListedPage):
+    """A page whose covered code has changed since its truth was last written or confirmed."""
+
+    covers: list[str]
+    since: str
+    """When it was last written or confirmed."""
+    files: list[str]
+    """The covered files that changed, as far as this clone's history tells."""
+    commits: list[Cause]
+    """Newest first."""
+    has_uncommitted: bool
+    """Whether some of the change is not committed."""
+    anchors: list[str]
+    """Those of `covers` that changed or match nothing."""
+    unmatched: list[Unmatched]
+    truth: str | None = None
+    diff: str | None = None
+    """What the page believes, and how its code has changed. Both come only when asked for."""
+
+
+def explain(
+    view: View, tip: str, drifts: Sequence[Drift], *, diff: bool = False
+) -> list[StalePage]:
+    if not drifts:
+        return []
+    history = _History(view, tip, drifts)
+    return [_Search(history, drift).explain(diff) for drift in drifts]
+
+
+class _History:
+    """The commits to the code of all stale pages, read once."""
+
+    def __init__(self, view: View, tip: str, drifts: Sequence[Drift]) -> None:
+        self.view, self._shallow = view, is_shallow(view.home)
+        self._folders = covers.folders(a for d in drifts for a in d.verdict.record.anchors)
+        self.stored = Snapshot(view.home, view.code.tree).files(*self._folders)
+        paths = {*self.stored, *drifts[0].code.files}
+        self.paths = sorted(path for path in paths if covers.is_code(view, path))
+        self.line = self._log(tip, "as one change", MAX_COMMITS)
+        self.merged = cache(lambda merge: self._log(f"{merge}^..{merge}", "skip"))
+
+    def _log(
+        self, revisions: str, merges: log.Merges, limit: int | None = None
+    ) -> list[log.Commit]:
+        """A shallow clone's oldest commit only seems to add all that it holds, and is left out."""
+        home = self.view.home
+        found = log.commits(home, revisions, paths=self._folders, merges=merges, limit=limit)
+        return [commit for commit in found if commit.parents or not self._shallow]
+
+
+class _Search:
+    """Takes one page's code back, commit by commit, until each anchor is as it was vouched for."""
+
+    def __init__(self, history: _History, drift: Drift) -> None:
+        self._history, self._view, self._drift = history, history.view, drift
+        self._code, self._record = drift.code, drift.verdict.record
+        zone = self._view.now.tzinfo
+        times = {dates.parse_time(t, zone) or _LONG_AGO: t for t in self._record.times} or {
+            _LONG_AGO: ""
+        }
+        self._written, self._confirmed = min(times), max(times)
+        self._since = times[self._confirmed]
+        self._old: dict[tuple[str, str], Entry | None] = {}
+        """For each anchor and file that changed, the file as it was before."""
+
+    def explain(self, with_diff: bool) -> StalePage:
+        drift, history = self._drift, self._history
+        paths = covers.select(self._record.anchors, history.paths)
+        files = {path: history.stored[path] for path in paths if path in history.stored}
+        steps = {path: log.Step(files.get(path), self._code.files.get(path)) for path in paths}
+        dirty = self._effects(steps, drift.verdict.changed)
+        commits = list(self._causes(files, dirty))
+        changed = {anchor for anchor, _ in self._old}
+        # An entry of version 0.1 has one digest for all anchors, and only history tells them apart.
+        if not changed or self._record.tells_anchors_apart:
+            changed = set(drift.anchors)
+        page = (drift.id, drift.title, drift.category, drift.status, drift.tags, drift.path)
+        return StalePage(
+            *page,
+            self._record.anchors,
+            self._since,
+            sorted({path for _, path in self._old}),
+            [Cause(c.id, c.author, c.time.isoformat(), c.subject) for c in commits],
+            bool(dirty),
+            [a for a in drift.anchors if a in changed or a in drift.verdict.unmatched],
+            self._code.unmatched(drift.verdict.unmatched),
+            self._view.page(drift.path).truth if with_diff else None,
+            "".join(map(self._patch, sorted(self._old))) if with_diff else None,
+        )
+
+    def _causes(
+        self, files: Files, dirty: dict[tuple[str, str], Entry | None]
+    ) -> Iterator[log.Commit]:
+        undone, lost = self._take_back(files)
+        self._old |= dirty
+        for commit, faults in undone:
+            # A rebase, a squash or a shallow clone has left no commit with the code of the lost
+            # anchors as it was vouched for. Their changes are told by time.
+            def at(time: datetime, faults: Faults = faults) -> Faults:
+                return {a: f for a, f in faults.items() if a not in lost or time >= self._confirmed}
+
+            brought = self._history.merged(commit.id) if commit.parents[1:] else []
+            if effects := self._effects(commit.changes, at(commit.time)):
+                self._old |= effects
+                inner = [one for one in brought if self._effects(one.changes, at(one.time))]
+                yield from inner or [commit]
+
+    def _take_back(self, files: Files) -> tuple[list[tuple[log.Commit, Faults]], set[str]]:
+        """Each commit undone, with the anchors then still at fault; and those that stayed so."""
+        undone, older = [], 0
+        faults = self._still(self._drift.verdict.changed, files)
+        has_symbols = any(covers.split(anchor)[1] for anchor in self._record.anchors)
+        for commit in self._history.line:
+            if not faults or older > MAX_OLDER_VERSIONS:
+                break
+            if touched := self._touched(self._record.anchors, commit.changes):
+                undone.append((commit, faults))
+                before = {**files, **{path: commit.changes[path].old for path in touched}}
+                files = {path: entry for path, entry in before.items() if entry}
+                faults = self._still(faults, files)
+                older += has_symbols and commit.time < self._written
+        return undone, set(faults)
+
+    def _still(self, faults: Faults, files: Files) -> Faults:
+        if not faults:
+            return {}
+        changed = self._record.changed(self._code.states(self._record.anchors, files))
+        left = {anchor: paths for anchor, paths in faults.items() if anchor in changed}
+        for anchor, paths in left.items():
+            if paths and (now := changed[anchor]):
+                left[anchor] = [path for path in paths if path in now]
+        return {anchor: paths for anchor, paths in left.items() if paths != []}
+
+    def _effects(
+        self, steps: Mapping[str, log.Step], faults: Faults
+    ) -> dict[tuple[str, str], Entry | None]:
+        """Each anchor and file whose state these steps change, with the file as it was."""
+        found = {}
+        for anchor, at_fault in faults.items():
+            for path in self._touched([anchor], steps):
+                sides = [{path: entry} if entry else {} for entry in steps[path]]
+                old, new = (self._code.states([anchor], side) for side in sides)
+                if old != new and (at_fault is None or path in at_fault):
+                    found[anchor, path] = steps[path].old
+        return found
+
+    def _touched(self, anchors: Sequence[str], steps: Mapping[str, log.Step]) -> list[str]:
+        paths = covers.select(anchors, sorted(steps))
+        return [path for path in paths if covers.is_code(self._view, path)]
+
+    def _patch(self, place: tuple[str, str]) -> str:
+        anchor, path = place
+        old, new = (
+            self._view.code.content(path, entry.oid) if entry and entry.mode != SUBMODULE else None
+            for entry in (self._old[place], self._code.files.get(path))
+        )
+        if not (name := covers.split(anchor)[1]):
+            return objects.patch(path, old, new)
+        (old_start, old), (new_start, new) = (_lines(path, data, name) for data in (old, new))
+
+        def in_the_file(hunk: re.Match[str]) -> str:
+            starts = (int(hunk[1]) + old_start, int(hunk[3]) + new_start)
+            return f"@@ -{starts[0]}{hunk[2]} +{starts[1]}{hunk[4]} @@ {name}"
+
+        patch = re.sub(r"(?m)^index .*\n", "", objects.patch(path, old, new), count=1)
+        return re.sub(r"(?m)^@@ -(\d+)(\S*) \+(\d+)(\S*) @@.*", in_the_file, patch)
+
+
+def _lines(path: str, data: bytes | None, name: str) -> tuple[int, bytes]:
+    """How many lines come before a symbol, and its own."""
+    source = symbols.parse(path, data or b"")
+    if not (source and (found := source.named(name))):
+        return 0, b""
+    return found[0].first - 1, source.lines(name).encode()

@@ -14,6 +14,8 @@ from brain_git.formats.timeline import ENTRY_START, KINDS, MARKER, Entry, spans
 from brain_git.git import entries, log
 from brain_git.git.revisions import is_shallow, past_time
 from brain_git.knowledge.pages import lookup
+from brain_git.knowledge.pages.confirmations import Confirmations
+from brain_git.recall.confirm import SOURCE, SUMMARY
 from brain_git.store.layout import page_id
 from brain_git.store.rows import page_or_blank
 from brain_git.store.view import View
@@ -59,7 +61,8 @@ def timeline(
     until = None if last is None else past_time(last, view.now, time.max)
     if since and until and since > until:
         raise UsageError("--since is later than --until", "swap them")
-    found = _entries(view, id)
+    confirmed = _confirmations(view, id)
+    found = _entries(view, id) + confirmed
     if kind:
         kind = one_of("kind", kind, list(dict.fromkeys([*KINDS, *(e.kind for e, _ in found)])))
         found = [(event, key) for event, key in found if event.kind == kind]
@@ -70,7 +73,9 @@ def timeline(
         timed = [(when, event, key) for when, event, key in timed if _is_within(when, since, until)]
     timed.sort(key=lambda item: item[0])
     chosen = timed[-limit:] if limit else timed
-    commits = _Authorship(view).trace(tip, [(event.path, key) for _, event, key in chosen])
+    places = {(event.path, key) for _, event, key in chosen}
+    outside = places.intersection((event.path, key) for event, key in confirmed)
+    commits = _Authorship(view).trace(tip, places - outside) | _adders(view, tip, outside)
     events = []
     for _, event, key in chosen:
         commit = commits.get((event.path, key))
@@ -94,6 +99,29 @@ def _entries(view: View, id: str | None) -> list[tuple[Event, str]]:
         return view.catalog.timelines(_as_data, _from_data)
     path = lookup.find(view, id)
     return [_from_data(path, item) for item in _as_data(view.page(path))]
+
+
+def _confirmations(view: View, id: str | None) -> list[tuple[Event, str]]:
+    """Each confirmation as an entry of its page, with the path of its own file."""
+    stored, path = Confirmations(view), id and lookup.find(view, id)
+    pages = {path: stored.of(path, view.page(path))} if path else stored.by_page()
+    found = []
+    for path, confirmations in pages.items():
+        for one in confirmations:
+            name, words = page_id(path), (one.summary or SUMMARY, one.source or SOURCE)
+            found.append(
+                (Event(name, one.time, "evidence", *words, [name], "", "", path), one.path)
+            )
+    return found
+
+
+def _adders(view: View, tip: str, confirmations: set[Place]) -> dict[Place, log.Commit]:
+    """The commit that first added the file of each confirmation."""
+    places = {file: (path, file) for path, file in confirmations}
+    paths = list(places) if len(places) <= _MAX_PATHSPECS else [Confirmations(view).folder]
+    commits = log.commits(view.repo, tip, paths=paths, order="topo") if places else ()
+    real = (commit for commit in commits if commit.parents or not is_shallow(view.repo))
+    return {places[file]: commit for commit in real for file in commit.changes if file in places}
 
 
 def _from_data(path: str, item: list[Any]) -> tuple[Event, str]:

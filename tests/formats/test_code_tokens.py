@@ -14,27 +14,67 @@ def digest(ending, text):
 
 # Each row is some code, then the same code as a formatter or a commenter would leave it.
 SAME = [
-    ("py", "def f(a,b): return 'x'", 'def f(\r\n  a,  # A\r\n  b,\r\n):\r\n\t"Doc"\r\n\treturn ("x")'),
+    (
+        "py",
+        "def f(a,b): return 'x'",
+        'def f(\r\n  a,  # A\r\n  b,\r\n):\r\n\t"Doc"\r\n\treturn ("x")',
+    ),
     ("py", "def f():\n  a; b", "def g(): 1\nif x:\n    def f():\n        a\n\n# c\n        b"),
     ("py", "f = 'it\\'s' u'{' f'{a+b}'", 'f = f"it\'s{{{a + b}"'),
     ("py", "f = a and \\\n  b or -c**.5", "f = (\n    (a and b)\n    or -(c**0.50)\n)"),
-    ("py", "def f():\n  for a, b in c, d: return a, b,", "def f():\n for (a, b) in (c, d):\n  return (a, b)"),
+    (
+        "py",
+        "def f():\n  for a, b in c, d: return a, b,",
+        "def f():\n for (a, b) in (c, d):\n  return (a, b)",
+    ),
     ("py", "class f():\n  x = 0XFF", "class f:\n  x = 0xff"),
-    ("js", "const f = x => ({'a': `${b+c}`})", 'const g = 1,\n f = (x) => ({\n a: `${b + c}`,\n});'),
-    ("js", "function f() { if (a) b(); return a && b || c }", "/** Doc */\nfunction f() {\n if (a)\n  b()\n return (a && b) || c;\n}"),
-    ("jsx", "const f = <a b='c'>it's <b/></a>", 'const f = (\n <a b="c">\n  it\'s{" "}\n  <b />\n </a>\n);'),
+    (
+        "js",
+        "const f = x => ({'a': `${b+c}`})",
+        "const g = 1,\n f = (x) => ({\n a: `${b + c}`,\n});",
+    ),
+    (
+        "js",
+        "function f() { if (a) b(); return a && b || c }",
+        "/** Doc */\nfunction f() {\n if (a)\n  b()\n return (a && b) || c;\n}",
+    ),
+    (
+        "jsx",
+        "const f = <a b='c'>it's <b/></a>",
+        'const f = (\n <a b="c">\n  it\'s{" "}\n  <b />\n </a>\n);',
+    ),
     ("ts", "type f = 'a' | B<C<D>>", 'type f =\n | "a" // One\n | B<C<D> >;'),
-    ("go", "func (s *S) f() { if (a) { b(c) } }", "// Doc\nfunc (s *S) f() {\n\tif a {\n\t\tb(\n\t\t\tc,\n\t\t)\n\t}\n}\n"),
+    (
+        "go",
+        "func (s *S) f() { if (a) { b(c) } }",
+        "// Doc\nfunc (s *S) f() {\n\tif a {\n\t\tb(\n\t\t\tc,\n\t\t)\n\t}\n}\n",
+    ),
     ("go", "const f = 1", "const (\n\tg = 2\n\tf = 1\n)\n"),
-    ("rs", "#[a] fn f() { match x { A => {}, B => 1 } }", "#[a]\n/// Doc\nfn f() {\n match x {\n  A => {}\n  B => 1,\n }\n}"),
-    ("java", "class A { void f() {} void f(int a) {} }", "class A {\n void f(int a) { /* c */ }\n /** Doc */ void f() {}\n}"),
+    (
+        "rs",
+        "#[a] fn f() { match x { A => {}, B => 1 } }",
+        "#[a]\n/// Doc\nfn f() {\n match x {\n  A => {}\n  B => 1,\n }\n}",
+    ),
+    (
+        "java",
+        "class A { void f() {} void f(int a) {} }",
+        "class A {\n void f(int a) { /* c */ }\n /** Doc */ void f() {}\n}",
+    ),
     ("kt", "fun f(a: Int) { b(); c() }", "/** Doc */\nfun f(\n a: Int,\n) {\n b() // B\n c()\n}\n"),
     ("c", "int f(){return (int)a;}", "int f();\nint f()\n{\n return (int)\n  a; /* c */\n}"),
     ("c", '#define f(a) g(a, "x y")\n', '#define f(a) \\\n g( a,"x y" ) // c\n'),
     ("cpp", "void A::f() { g(); }", "namespace n {\nvoid A::f()\n{\n g(); // c\n}\n}"),
-    ("cs", "namespace N { class A { int f => 1; } }", "namespace N;\nclass A\n{\n /// Doc\n int f\n  => 1;\n}"),
+    (
+        "cs",
+        "namespace N { class A { int f => 1; } }",
+        "namespace N;\nclass A\n{\n /// Doc\n int f\n  => 1;\n}",
+    ),
     ("rb", "def f; a 'x'; b.c; end", '# Doc\ndef f\n  a "x" # c\n  b\n    .c\nend'),
-    ("php", "<?php function f() { return ['a']; }", '<?php\nfunction f()\n{\n # c\n return [\n  "a",\n ];\n}'),
+    (
+        "php",
+        "<?php function f() { return ['a']; }",
+        '<?php\nfunction f()\n{\n # c\n return [\n  "a",\n ];\n}',
+    ),
 ]
 DIFFERENT = [
     ("py", "def f():\n if a:\n  b\n  c", "def f():\n if a:\n  b\n c"),
@@ -91,4 +131,4 @@ def test_what_is_a_change(ending, one, other):
 def test_digests_keep_their_values_whatever_the_parser():
     """Brains store them."""
     found = {ending: digest(ending, text)[:6] for ending, _, text in SAME}
-    assert found == PINNED
+    assert found == {'py': '949e01', 'js': 'ef36a9', 'jsx': '499ede', 'ts': 'd83a61', 'go': 'e45e3a', 'rs': '5ac24b', 'java': '0d1f09', 'kt': '6abebf', 'c': 'cc0096', 'cpp': '7ffe06', 'cs': '9e94b5', 'rb': '5b9f3b', 'php': 'a876d4'}

@@ -55,7 +55,8 @@ def test_a_change_makes_a_page_stale_and_confirm_clears_it(tied):
         tied.run("stale", "--check", "--json", status=1).json[0]["path"] == "brain/pages/queue.md"
     )
     done = tied.run("confirm", "queue", "--json").json
-    assert (done["commit"], tied.changed()) == (tied.head, ["brain/pages/queue.md"])
+    assert (done["commit"], tied.changed()) == (tied.head, done["paths"])
+    assert [path.rpartition("/")[0] for path in done["paths"]] == ["brain/state/confirmations/queue"]
     assert "Brain-Op: confirm" in tied.git("log", "-1", "--format=%B")
     assert stale(tied) == {}
     assert tied.run("confirm", "queue", "--json").json["commit"] is None
@@ -121,12 +122,12 @@ def test_pages_that_cannot_be_judged_are_named_and_archived_ones_left_out(tied):
     tied.commit({"src/jobs/queue.py": "new"})
     tied.run("archive-page", "--id", "queue")
     run = tied.run("stale", "--json")
-    assert run.json == []
+    assert [page["anchors"] for page in run.json] == [["README"]]
     assert "hand covers code but was never checked" in run.err
     assert "archived" in tied.run("confirm", "queue", status=1).err
     assert "no file matches README" in tied.run("confirm", "hand").err
     tied.write("src/app.py", "new")
-    assert stale(tied) == {"hand": []}
+    assert tied.run("stale", "--json").json[0]["anchors"] == ["src/app.py", "README"]
     assert tied.library.recall.why("src/jobs/queue.py") == []
 
 

@@ -159,9 +159,7 @@ def digest(states: Mapping[str, State]) -> str:
     return text.digest(listing.encode(errors="surrogateescape"))[:16]
 
 
-def entry_fields(
-    view: View, anchors: Sequence[str], change: Change
-) -> dict[str, str | list[str]]:
+def entry_fields(view: View, anchors: Sequence[str], change: Change) -> dict[str, str | list[str]]:
     """The fields by which a new entry vouches for the code. Notes each anchor that matches none."""
     code = Code(view, anchors)
     change.notes += map(str, code.unmatched(anchors))

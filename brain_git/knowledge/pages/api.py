@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 
+from brain_git.formats.page import Page
 from brain_git.formats.text import count
 from brain_git.knowledge.pages import beliefs, lookup, read
 from brain_git.knowledge.pages.create import create_page
 from brain_git.knowledge.pages.read import PageContent, PageInfo
 from brain_git.store.change import Change, Result
+from brain_git.store.layout import page_id
 from brain_git.store.view import View
 from brain_git.write.workspace import Part, operation
 
@@ -21,23 +23,37 @@ class Pages(Part):
         view = self._workspace.view()
         pages = read.list_pages(view, category, status, tag)
         self._workspace.notes += read.unreadable(view)
+        shown = (page.path for page in pages) if category or status or tag else None
+        self._workspace.notes += read.stale_note(view, shown)
         return pages
 
     def overview(self) -> Sequence[tuple[str, str, str, str]]:
         """Every page's id, title, category and status. On a large brain it beats `list`."""
         view = self._workspace.view()
         rows = read.overview(view)
-        self._workspace.notes += read.unreadable(view)
+        self._workspace.notes += read.unreadable(view) + read.stale_note(view)
         return rows
 
     def read(self, id: str) -> PageContent:
         view = self._workspace.view()
-        return read.read(view, lookup.find(view, id, to_read=True))
+        page = read.read(view, lookup.find(view, id, to_read=True))
+        if page.stale:
+            self._note_stale(page.id)
+        return page
 
     def text(self, id: str) -> str:
         """A page's file as it is, without the cost of parsing it."""
         view = self._workspace.view()
-        return view.text(lookup.find(view, id, to_read=True)) or ""
+        text = view.text(path := lookup.find(view, id, to_read=True)) or ""
+        if "covers" in text.lower() and read.stale_among(view, {path: Page(text)}):
+            self._note_stale(page_id(path))
+        return text
+
+    def _note_stale(self, name: str) -> None:
+        self._workspace.notes.append(
+            f"{name} is stale: the code that it covers has changed. "
+            f"`git brain stale {name} --diff` shows how"
+        )
 
     def read_root(self, slug: str) -> PageContent:
         view = self._workspace.view()

@@ -9,7 +9,7 @@ from brain_git.formats.claims import key, sentences
 from brain_git.formats.page import Page, trim
 from brain_git.formats.timeline import KINDS, Entry
 from brain_git.knowledge.pages import edit, lookup, rewrite
-from brain_git.knowledge.pages.covers import covered, declared, digest, matches, normalise
+from brain_git.knowledge.pages.covers import declared, normalise
 from brain_git.rules import claims
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
@@ -56,7 +56,7 @@ def update_truth(
         source=source or "git brain update-truth",
         affects=[name],
         reverses=_claim(reverses),
-        code=None if only_retitles else code_digest(view, globs, change),
+        **({} if only_retitles else vouching(view, globs, change)),
     )
     same = page.truth_marker and trim(truth) == page.truth and globs == old_globs
     if (
@@ -163,15 +163,17 @@ def clean_tags(tags: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, parts)))
 
 
-def code_digest(view: View, globs: Sequence[str], change: Change) -> str | None:
-    """The digest of the covered files, for the new entry. Notes each glob that matches none."""
-    if not globs:
-        return None
-    files = covered(view, globs)
-    for glob in globs:
-        if not any(matches([glob], path) for path in files):
-            change.notes.append(f"no file matches {glob} (paths start at the repository's top)")
-    return digest(files)
+def vouching(view: View, covers: Sequence[str], change: Change) -> dict[str, str | list[str]]:
+    """The fields by which a new entry vouches for the covered code. Most pages cover none."""
+    if not covers:
+        return {}
+    from brain_git.knowledge.pages import anchors
+
+    return anchors.entry_fields(view, covers, change)
+
+
+def code_digest(view: View, globs: Sequence[str], change: Change) -> None:
+    """A hand edit does not vouch for the code."""
 
 
 def reinstatements(view: View, old_truth: str, truth: str, why: str | None) -> list[Entry]:

@@ -74,7 +74,9 @@ class Confirmations:
         rows = self.view.catalog.with_role(["page"]) if left else []
         found = {}
         # A page is seldom renamed, so most are found by their id, and the search can stop.
-        for row in sorted(rows, key=lambda row: (row.id not in folders, "covers" not in row.fields)):
+        for row in sorted(
+            rows, key=lambda row: (row.id not in folders, "covers" not in row.fields)
+        ):
             if not left:
                 break
             own = [s for s in _all_stems(row.path, self.view.page_or_blank(row.path)) if s in left]
@@ -90,7 +92,9 @@ class Confirmations:
         except FormatError:
             return None
         fields = {key.lower(): value for key, value in read.items()}
-        time, summary, source = (yaml_read.as_text(fields.get(k)) for k in ("time", "summary", "source"))
+        time, summary, source = (
+            yaml_read.as_text(fields.get(k)) for k in ("time", "summary", "source")
+        )
         digests, files = _digests(fields.get("anchors")), _digests(fields.get("files"))
         return Confirmation(path, time, summary, source, digests, files) if time else None
 
@@ -138,7 +142,10 @@ class Record:
     def _files_at_fault(self, anchor: str, state: State) -> list[str] | None:
         """Two branches may each have confirmed their change to another file of one glob."""
         lists = [one.files for one in self.confirmations if anchor in one.anchors]
-        seen = [{path: files[path] for path in covers.select([anchor], sorted(files))} for files in lists]
+        seen = [
+            {path: files[path] for path in covers.select([anchor], sorted(files))}
+            for files in lists
+        ]
         if covers.split(anchor)[1] or not (seen := list(filter(None, seen))):
             return None
         now = {path: oid[:_SHORT] for path, oid in state.items()}

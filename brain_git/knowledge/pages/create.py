@@ -61,7 +61,7 @@ def create_page(
         f"Created this page: {title}",
         source=source or "git brain create-page",
         affects=[name],
-        code=beliefs.code_digest(view, globs, change),
+        **beliefs.vouching(view, globs, change),
     )
     page = Page.new({key: value for key, value in fields.items() if value}, truth, entry)
     entries = [*carried, *beliefs.reinstatements(view, "", truth, reinstate)]

@@ -1,8 +1,10 @@
 """Pages as data."""
 
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from brain_git.formats.text import digest, fold
+from brain_git.formats.page import Page
+from brain_git.formats.text import digest, fold, some
 from brain_git.rules import structure
 from brain_git.store.rows import Row, facts_of
 from brain_git.store.view import View
@@ -32,6 +34,8 @@ class PageContent(NamedTuple):
     """Give it to `update_truth` as `expect` to be sure of replacing the text that you read."""
     truth: str
     text: str
+    stale: bool = False
+    """Whether the code that it covers has changed since it was written or confirmed."""
 
 
 def info(row: Row) -> PageInfo:
@@ -82,4 +86,30 @@ def read(view: View, path: str) -> PageContent:
         blob=digest(page.text.encode()),
         truth=page.truth,
         text=page.text,
+        stale=bool(stale_among(view, {path: page})),
     )
+
+
+def stale_among(view: View, pages: Mapping[str, Page]) -> list[str]:
+    """The paths of the stale ones among these pages."""
+    covering = {
+        path: page
+        for path, page in pages.items()
+        if page.get_list("covers")
+        and page.status != "archived"
+        and view.layout.role(path) == "page"
+    }
+    if not covering:
+        return []
+    # Imported late, since most pages cover no code.
+    from brain_git.knowledge.pages.confirmations import judge
+
+    return [path for path, verdict in judge(view, covering)[1].items() if verdict.is_stale]
+
+
+def stale_note(view: View, paths: Iterable[str] | None = None) -> list[str]:
+    """A line that names the stale ones among the pages of a list, or among all."""
+    rows = view.catalog.pages_that_may_cover(paths)
+    found = stale_among(view, {row.path: view.page_or_blank(row.path) for row in rows})
+    names = [row.id for row in rows if row.path in found]
+    return [f"stale: {some(names, 10)}; `git brain stale` shows why"] if names else []
