@@ -15,7 +15,7 @@ from brain_git.formats.text import clean, count, in_style_of
 from brain_git.formats.timeline import Entry
 from brain_git.git import ranges
 from brain_git.git.entries import Difference, within
-from brain_git.knowledge.pages import beliefs, covers, edit, lookup
+from brain_git.knowledge.pages import beliefs, edit, lookup
 from brain_git.rules import append_only, claims, gate, secrets
 from brain_git.rules.append_only import Breach
 from brain_git.skills import unfinished
@@ -224,8 +224,7 @@ def _explain(
     decides: bool,
     corrects: Sequence[str] = (),
 ) -> Page:
-    """Append the entry for a hand edit. One that `decides` vouches for the truth as it now is."""
-    globs = covers.declared(page.get_list("covers")) if decides else []
+    """Append the entry for a hand edit. It does not vouch for the code that the page covers."""
     entry = Entry.new(
         view.now,
         "decision" if decides else "note",
@@ -233,7 +232,6 @@ def _explain(
         source=source or "git brain commit",
         affects=[page_id(path)],
         corrects=corrects,
-        code=beliefs.code_digest(view, globs, change),
     )
     return page.with_entries([entry])
 

@@ -131,4 +131,18 @@ def test_what_is_a_change(ending, one, other):
 def test_digests_keep_their_values_whatever_the_parser():
     """Brains store them."""
     found = {ending: digest(ending, text)[:6] for ending, _, text in SAME}
-    assert found == {'py': '949e01', 'js': 'ef36a9', 'jsx': '499ede', 'ts': 'd83a61', 'go': 'e45e3a', 'rs': '5ac24b', 'java': '0d1f09', 'kt': '6abebf', 'c': 'cc0096', 'cpp': '7ffe06', 'cs': '9e94b5', 'rb': '5b9f3b', 'php': 'a876d4'}
+    assert found == {
+        "py": "949e01",
+        "js": "ef36a9",
+        "jsx": "499ede",
+        "ts": "d83a61",
+        "go": "e45e3a",
+        "rs": "5ac24b",
+        "java": "0d1f09",
+        "kt": "6abebf",
+        "c": "cc0096",
+        "cpp": "7ffe06",
+        "cs": "9e94b5",
+        "rb": "5b9f3b",
+        "php": "a876d4",
+    }

@@ -56,7 +56,9 @@ def test_a_change_makes_a_page_stale_and_confirm_clears_it(tied):
     )
     done = tied.run("confirm", "queue", "--json").json
     assert (done["commit"], tied.changed()) == (tied.head, done["paths"])
-    assert [path.rpartition("/")[0] for path in done["paths"]] == ["brain/state/confirmations/queue"]
+    assert [path.rpartition("/")[0] for path in done["paths"]] == [
+        "brain/state/confirmations/queue"
+    ]
     assert "Brain-Op: confirm" in tied.git("log", "-1", "--format=%B")
     assert stale(tied) == {}
     assert tied.run("confirm", "queue", "--json").json["commit"] is None

@@ -172,10 +172,6 @@ def vouching(view: View, covers: Sequence[str], change: Change) -> dict[str, str
     return anchors.entry_fields(view, covers, change)
 
 
-def code_digest(view: View, globs: Sequence[str], change: Change) -> None:
-    """A hand edit does not vouch for the code."""
-
-
 def reinstatements(view: View, old_truth: str, truth: str, why: str | None) -> list[Entry]:
     """An entry for each reversed claim that a new truth brings back on purpose."""
     if why is None:
