@@ -70,8 +70,8 @@ def markdown(found: Review) -> list[str]:
     beliefs = [(item.id, item.change, "; ".join(item.why)) for item in found.beliefs]
     lines = table("Beliefs that changed", ("Page", "Change", "Why"), beliefs)
     diffs = [(item.id, "\n".join(diff)) for item in found.beliefs if (diff := _diff(item))]
-    for name, diff in diffs[:_DIFFS]:
-        text = printable(diff[:_DIFF]) + "\n  ..." * (len(diff) > _DIFF)
+    for name, patch in diffs[:_DIFFS]:
+        text = printable(patch[:_DIFF]) + "\n  ..." * (len(patch) > _DIFF)
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
         lines += [f"#### {escaped(name)}", "", f"{fence}diff", text, fence, ""]
     if diffs[_DIFFS:]:
