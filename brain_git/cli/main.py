@@ -43,6 +43,7 @@ _COMMANDS = {
     "capabilities": "capabilities score feedback",
     "doctor": "doctor",
     "ci": "ci",
+    "review": "review",
     "guard": "verify commit redact",
     "history": "log undo sync resolve",
     "merge_driver": "merge-driver",

@@ -116,6 +116,11 @@ FAULTS = [
     ("agent-links", "warn", lambda s: (s / ".claude/skills/git-brain").unlink()),
     ("agents", "warn", writes({".claude/settings.json": "{broken"})),
     ("documents", "warn", writes({"boot/skills.yaml": "documents: [nowhere, ../out]\n"})),
+    (
+        "anchors",
+        "warn",
+        lambda s: s.create_page("p", "It holds.", "--covers", "x", category="projects"),
+    ),
     ("registries", "warn", add_a_lost_registry),
     ("transaction", "fail", lambda s: (s / ".git/brain/pending").mkdir()),
     ("hooks", "warn", lambda s: (s / ".git/hooks/pre-commit").chmod(0o644)),
