@@ -41,9 +41,9 @@ _ENTRY_AS_TEXT = (
     (re.compile(r"\n- +time: *(?:\W?(\d{4}-\d\d-\d\d)T.*)?"), r"\n\1"),
     (re.compile(r"\n[ \t]+\w+: *"), " · "),
 )
-_NAMES = ("aliases", "alias", "keywords")
 _NOT_TEXT = {
-    *("id", "slug", "role", "title", "category", "type", "status", "tags", *_NAMES),
+    *("id", "slug", "role", "title", "category", "type", "status", "tags"),
+    *("aliases", "alias", "keywords"),
     *("created", "created_at", "updated", "updated_at"),
 }
 
@@ -55,6 +55,8 @@ class Content(NamedTuple):
     present: list[str]
     past: list[str]
     """The timeline."""
+    names: list[str]
+    """What someone may type who wants this very page."""
 
 
 class Index:
@@ -63,6 +65,7 @@ class Index:
     def __init__(self, view: View, notes: list[str]) -> None:
         view.require_brain()
         self.view = view
+        self.notes = notes
         self._analyser = words.Analyser()
         self._skills, self.bundled = _skills(view, notes)
         """The paths of the skills that came with the program."""
@@ -79,7 +82,7 @@ class Index:
 
     def _read_files(self, rows: list[Row]) -> Iterator[NewDocument]:
         pages = progress.track(self.view.catalog.read_pages(rows), "Indexing for search", len(rows))
-        files = ((row, _content(row, page)) for row, page in zip(rows, pages, strict=True))
+        files = ((row, _content(self.view, row, page)) for row, page in zip(rows, pages, strict=True))
         while batch := list(islice(files, _FILES_PER_BATCH)):
             yield from self._analyse(batch)
 
@@ -107,6 +110,12 @@ class Index:
                     *_sections(past, content.past, is_past=True),
                 ],
                 mentions=[links.name(link.target) for link in unpack_links(row.links)],
+                names={
+                    words.spelling(name): words.padded(self._analyser.terms(name))
+                    for name in map(words.split, content.names)
+                    if name
+                },
+                digest=digest(ascii((content.title, content.present)).encode()),
             )
 
 
@@ -147,22 +156,26 @@ def _skills(view: View, notes: list[str]) -> tuple[list[tuple[Row, Content]], se
         if found.header and not found.disabled and not is_page:
             row = Row(path, "", "asset", name, name, title=name, category="skill", status="active")
             description = passages(found.header.description)
-            skills.append((row, Content(words.composed(name), "", description, [])))
+            skills.append((row, Content(words.composed(name), "", description, [], [name])))
             if found.locked and found.locked.type == BUILTIN.type:
                 bundled.add(path)
     return skills, bundled
 
 
-def _content(row: Row, page: Page) -> Content:
-    names = (name for field in _NAMES for name in page.get_list(field))
-    text, past = _present_and_past(row, page)
+def _content(view: View, row: Row, page: Page) -> Content:
+    names = [row.id, row.heading, *row.alias_list]
+    keywords = page.get_list("keywords")
+    is_note = (view.layout.vault or row.role == "document") and not page.truth_marker
+    whole = without_comments(page.text[page.header.body_start :]) if is_note else ""
+    text, past = (whole, "") if is_note else _present_and_past(row, page)
     made = page.get("created") or page.get("created_at")
     day = words.day_marks(page.get("date"), row.id, row.title, text[:_OPENING], made)
     return Content(
         words.composed(row.title),
-        words.composed(" ".join([row.id, row.tags, *names, *day])),
+        words.composed(" ".join([*names, row.tags, *keywords, *day])),
         passages(text) + passages("\n".join(_facts(page))),
         passages(_as_lines(past, row.id)),
+        [words.composed(name) for name in (row.title, *names)],
     )
 
 

@@ -63,6 +63,8 @@ class Query(NamedTuple):
     """Those that were in quotes."""
     extras: dict[Phrase, float]
     """What else counts, and for how much of a word: other spellings, dates, and asides."""
+    typed: list[tuple[str, str]]
+    """Every word, stop words too, with its term."""
 
 
 def parse(text: str) -> Query:
@@ -74,7 +76,8 @@ def parse(text: str) -> Query:
         raise UsageError("there is nothing to search for", "give some words or a question")
     text = tidy(text)
     analyser = words.Analyser()
-    analyser.learn(words.split(text))
+    every = words.split(text)
+    typed = list(zip(every, analyser.terms(every), strict=True))
     quoted = (words.split(inside) for inside in _QUOTED.findall(text))
     required = [tuple(analyser.terms(found)) for found in quoted if found]
     loose = _QUOTED.sub(" ", text)
@@ -90,7 +93,7 @@ def parse(text: str) -> Query:
     spellings += [tuple(parts) for unit in topical if (parts := analyser.parts(unit[0]))]
     extras = {tuple(analyser.terms(unit)): _ASIDE for unit in asides}
     extras |= dict.fromkeys(spellings, _SPELLING) | _dates(loose)
-    return Query(list(dict.fromkeys(phrases + required)), required, extras)
+    return Query(list(dict.fromkeys(phrases + required)), required, extras, typed)
 
 
 def tidy(text: str) -> str:

@@ -1,9 +1,10 @@
-"""Ranking, in three steps.
+"""Ranking, in four steps.
 
 1. The index picks a few dozen likely documents.
 2. Each is scored by BM25 with fields, half for the whole document and half for its best passage,
    with bonuses for words that stand together and for a title that the query spells out.
 3. The best matches lift the pages linked with them, since the answer is often one link away.
+4. A page whose name is the query goes first.
 """
 
 import math
@@ -14,9 +15,9 @@ from typing import NamedTuple
 
 from brain_git.formats import links
 from brain_git.formats.text import fold
+from brain_git.recall import spelling, words
 from brain_git.recall.index import BREAK, Index
 from brain_git.recall.query import Phrase, Query
-from brain_git.recall.words import padded
 from brain_git.store.fulltext import Document, FullText, phrase_pattern, prefix_pattern
 from brain_git.store.rows import unpack_links
 
@@ -33,6 +34,10 @@ _PASSAGES_TO_WEIGH = 3
 _NEAR = 0.2
 _PREFIX = 0.4
 """What `postgresql` is worth to a search for `postgres`."""
+
+_MISTYPED = 0.7
+"""What a word is worth that stands in for one that nothing holds."""
+_MAX_TYPOS = 6
 
 _SOURCES = 3
 _SHARE, _SUBJECT_SHARE = 0.4, 0.4
@@ -86,7 +91,7 @@ class _TermMaker:
     def whole(self, phrase: Phrase, share: float = 1.0) -> Term:
         pattern = phrase_pattern(phrase)
         rows = self._tables.count(pattern)
-        return Term(pattern, padded(phrase), rows, share * self._rarity(rows))
+        return Term(pattern, words.padded(phrase), rows, share * self._rarity(rows))
 
     def prefix(self, whole: Term) -> Term | None:
         """A term for longer words. A word that is absent may end in another vowel."""
@@ -133,15 +138,32 @@ class Ranker:
         make = _TermMaker(tables, totals.sections)
         self._required = [make.whole(phrase) for phrase in query.required]
         typed = [make.whole(phrase) for phrase in query.phrases]
+        self.reach = sum(term.weight for term in typed)
+        """About the score of a page that had every word."""
         more = [make.whole(*item) for item in query.extras.items() if item[0] not in query.phrases]
-        loose = (term for term in typed if term not in self._required)
-        more += filter(None, map(make.prefix, loose))
+        longer = {term: make.prefix(term) for term in typed if term not in self._required}
+        more += filter(None, longer.values())
+        absent = {term.needle for term in longer if not (term.rows or longer[term])}
+        meant = _meant(tables, query, absent)
+        self.stand_ins = {word: make.whole((meant[term],), _MISTYPED) for word, term in query.typed if term in meant}
+        """For each word that seems mistyped, the term that is looked for in its place."""
+        replaced = {words.padded([t]): self.stand_ins[w] for w, t in query.typed if t in meant}
+        typed = list(dict.fromkeys(replaced.get(term.needle, term) for term in typed))
         found = sorted((term for term in typed + more if term.rows), key=lambda term: term.rows)
         self.terms = found[:_MAX_TERMS]
         """Rarest first."""
         self._typed = [term for term in typed if term in self.terms]
         self._pairs = [_Pair(*pair) for pair in pairwise(self._typed)]
-        self._words = {word for phrase in query.phrases for word in phrase}
+        self._words = {meant.get(word, word) for phrase in query.phrases for word in phrase}
+        self._name = words.padded(meant.get(term, term) for _, term in query.typed)
+        self._spelling = words.spelling([word for word, _ in query.typed])
+
+    def named(self, tables: FullText) -> dict[str, int]:
+        """The paths of the documents whose name is the query: 2 to the letter, else 1."""
+        spellings = tables.named(self._name)
+        exact = {number for number, spelled in spellings if spelled == self._spelling}
+        documents = tables.numbered(number for number, _ in spellings)
+        return {document.path: 1 + (document.number in exact) for document in documents}
 
     def best(self, tables: FullText, count: int) -> list[Match]:
         """Matches for about this many of the likeliest documents, in no order."""
@@ -227,6 +249,13 @@ class Ranker:
         return Match(score + _NAMED * spelled * named, document.path, complete, subject)
 
 
+def _meant(tables: FullText, query: Query, absent: set[str]) -> dict[str, str]:
+    """The term that was meant by each typo, among the terms with these needles."""
+    doubtful = {term: word for word, term in query.typed if words.padded([term]) in absent}
+    first = list(doubtful.items())[:_MAX_TYPOS]
+    return {term: meant for term, word in first if (meant := spelling.meant(tables, word, term))}
+
+
 def _saturated(mentions: float) -> float:
     return mentions / (1 + mentions)
 
@@ -262,6 +291,11 @@ def lifted(matches: list[Match], found: dict[str, Lift]) -> Iterator[Match]:
     for match in matches:
         gain = found[match.path].amount * (1 - match.score / top) if match.path in found else 0
         yield match._replace(score=match.score + gain if match.score else gain * squeeze)
+
+
+def named_first(matches: list[Match], named: dict[str, int]) -> list[Match]:
+    top = max((match.score for match in matches), default=0) or 1
+    return [m._replace(score=m.score + top * named.get(m.path, 0)) for m in matches]
 
 
 def below_the_rest(matches: list[Match], paths: set[str]) -> list[Match]:

@@ -8,15 +8,18 @@ from typing import NamedTuple
 from brain_git.errors import UsageError, suggest
 from brain_git.formats import listing
 from brain_git.formats.text import fold, one_line
-from brain_git.recall import query, ranking, words
+from brain_git.recall import meaning, query, ranking, words
 from brain_git.recall.index import BREAK, Index
+from brain_git.recall.meaning import Near
 from brain_git.recall.ranking import Match, Ranker, Scope, Term
-from brain_git.store.fulltext import FullText
+from brain_git.store.fulltext import Document, FullText
 from brain_git.store.layout import page_id
 from brain_git.store.rows import ListedPage
 
 _POOL = 30
 """At least this many documents are scored in full."""
+_FILTERED_POOL = 2000
+"""So many of the nearest in meaning are tried against a category or a tag."""
 
 _WIDTH = 200
 _LEAD = 40
@@ -56,23 +59,73 @@ def search(index: Index, text: str, limit: int, scope: Scope) -> list[Hit]:
         raise UsageError("the limit is less than 1", "ask for at least one result")
     asked = query.parse(text)
     limit = min(limit, 1_000_000)
+    pool = max(_POOL, 2 * limit)
 
     def rank(tables: FullText) -> tuple[Ranker, list[Match]]:
         ranker = Ranker(tables, asked, scope)
-        return ranker, sorted(ranker.best(tables, max(_POOL, 2 * limit)), key=_order)
+        return ranker, sorted(ranker.best(tables, pool), key=_order)
 
     ranker, direct = index.run(rank)
     lifts = ranking.lifts(index, [match for match in direct if match.path not in index.bundled])
+    sense = _sense(index, text, _FILTERED_POOL if scope.category or scope.tag else pool)
+    worth = meaning.worth(ranker.reach, direct[0].score if direct else 0)
 
     def finish(tables: FullText) -> list[Hit]:
-        linked = tables.at(lifts.keys() - {match.path for match in direct})
-        matches = direct + ranker.score(tables, linked)
-        via = {m.path: page_id(lifts[m.path].source) for m in matches if not m.score}
-        matches = ranking.below_the_rest(list(ranking.lifted(matches, lifts)), index.bundled)
-        best = sorted(matches, key=_order)[:limit]
-        return [_describe(tables, ranker, scope, match, via.get(match.path)) for match in best]
+        named = ranker.named(tables)
+        related = {document.path for document in tables.numbered(sense.related)}
+        others = {*lifts, *named, *related} - {match.path for match in direct}
+        matches = direct + ranker.score(tables, tables.at(others))
+        wordless = {match.path for match in matches if not match.score} - named.keys()
+        via = {path: page_id(lifts[path].source) for path in wordless & lifts.keys()}
+        documents = {document.path: document for document in tables.at(m.path for m in matches)}
+        matches = [
+            m._replace(score=m.score + worth * sense.gain(documents[m.path].number))
+            for m in ranking.lifted(matches, lifts)
+        ]
+        matches = ranking.below_the_rest(ranking.named_first(matches, named), index.bundled)
+        return [
+            _describe(tables, ranker, scope, sense, documents[m.path], m.score, via.get(m.path))
+            for m in sorted(matches, key=_order)[:limit]
+        ]
 
-    return _with_standing(index, index.run(finish))
+    hits = _with_standing(index, index.run(finish))
+    index.notes += _corrections(ranker, hits)
+    return hits
+
+
+def _sense(index: Index, text: str, count: int) -> Near[int]:
+    """How near each document is in meaning, by its number. The tables are free while it embeds."""
+    if not (model := meaning.configured(index.view.repo, index.notes)):
+        return Near()
+
+    def passages(tables: FullText, digests: list[str]) -> list[list[str]]:
+        found = {
+            document.digest: [
+                f"{document.title}\n{passage.text}"
+                for passage in _passages(tables, document, history=False)
+            ]
+            for document in tables.with_digests(digests)
+        }
+        return [found[digest] for digest in digests]
+
+    def read(digests: list[str]) -> list[list[str]]:
+        return index.run(lambda tables: passages(tables, digests))
+
+    return model.near(text, "pages", index.run(FullText.digests), read, count)
+
+
+def _corrections(ranker: Ranker, hits: list[Hit]) -> list[str]:
+    """A line for each word that was taken for a typo, if a hit shows what it was taken for."""
+    if not ranker.stand_ins:
+        return []
+    shown = [word for hit in hits for word in words.split(" ".join([*hit.matched, hit.title]))]
+    needles = (words.padded([term]) for term in words.Analyser().terms(shown))
+    spelled = dict(reversed(list(zip(needles, shown, strict=True))))
+    return [
+        f"nothing has {word!r}, so it was read as {spelled[term.needle]!r}"
+        for word, term in ranker.stand_ins.items()
+        if term.needle in spelled
+    ]
 
 
 def _with_standing(index: Index, hits: list[Hit]) -> list[Hit]:
@@ -105,18 +158,30 @@ def _order(match: Match) -> tuple[float, str]:
     return -match.score, match.path
 
 
-def _describe(tables: FullText, ranker: Ranker, scope: Scope, match: Match, via: str | None) -> Hit:
-    [document] = tables.at([match.path])
-    passages = [
+def _passages(tables: FullText, document: Document, *, history: bool) -> list[_Passage]:
+    return [
         _Passage(section.is_past, terms, text)
-        for section in tables.sections(document.number, history=scope.history)
+        for section in tables.sections(document.number, history=history)
         for terms, text in zip(section.terms.split(BREAK), section.text.split(BREAK), strict=True)
     ]
 
-    def worth(passage: _Passage) -> tuple[float, bool]:
+
+def _describe(
+    tables: FullText,
+    ranker: Ranker,
+    scope: Scope,
+    sense: Near[int],
+    document: Document,
+    score: float,
+    via: str | None,
+) -> Hit:
+    passages = _passages(tables, document, history=scope.history)
+    nearest = [p for p in passages if not p.is_past][sense.best_passage(document.number)]
+
+    def worth(passage: _Passage) -> tuple[float, bool, bool]:
         """The present is shown unless the past holds more of the query."""
         weight = sum(term.weight for term in ranker.terms if term.count(passage.terms))
-        return weight, not passage.is_past
+        return weight, not passage.is_past, passage is nearest
 
     best = max(passages, key=worth)
     snippet, matched = _snippet(ranker.terms, best.terms, best.text)
@@ -124,8 +189,8 @@ def _describe(tables: FullText, ranker: Ranker, scope: Scope, match: Match, via:
     if document.status == "archived":
         where = "archived"
     tags = document.tags.split("\n") if document.tags else []
-    about = (document.id, document.title, document.category, document.status, tags, match.path)
-    return Hit(*about, round(match.score, 3), snippet, matched, where, via)
+    about = (document.id, document.title, document.category, document.status, tags, document.path)
+    return Hit(*about, round(score, 3), snippet, matched, where, via)
 
 
 def _snippet(terms: Sequence[Term], line: str, text: str) -> tuple[str, list[str]]:

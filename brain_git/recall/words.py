@@ -90,6 +90,11 @@ def plain(word: str) -> str:
     return re.sub(_NOISE, "", composed(bare))[:_LONGEST] or "0"
 
 
+def spelling(words: list[str]) -> str:
+    """Words as a name is compared: plain, but with their endings."""
+    return " ".join(map(plain, words))
+
+
 class Analyser:
     """Turns text into terms. It works each distinct word out once."""
 

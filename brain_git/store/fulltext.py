@@ -14,7 +14,7 @@ from brain_git.git.repository import Repository
 from brain_git.store.database import FILE_NAME, IN_LIST, as_list, read_meta, write_meta
 from brain_git.store.rows import COLUMNS, Row
 
-VERSION = "3"
+VERSION = "4"
 """Raise it when the tables, or the way that text becomes terms, change."""
 
 _SHIFT = 16
@@ -25,13 +25,16 @@ _PATIENCE_SECONDS = 0.5
 _TABLES = {
     "documents": """TABLE documents (
         number INTEGER PRIMARY KEY, path TEXT UNIQUE, blob, role,
-        id, title, category, status, tags, title_terms, label_terms, present_size, past_size
+        id, title, category, status, tags, title_terms, label_terms, present_size, past_size,
+        digest
     )""",
     "sections": "TABLE sections (number INTEGER PRIMARY KEY, head, terms, text)",
     "postings": """VIRTUAL TABLE postings USING fts5(
         head, terms, content=sections, content_rowid=number, tokenize="ascii tokenchars '+#'"
     )""",
     "mentions": "TABLE mentions (name, document, PRIMARY KEY (name, document)) WITHOUT ROWID",
+    "names": "TABLE names (terms, document, spelling)",
+    "vocabulary": "VIRTUAL TABLE vocabulary USING fts5vocab(postings, row)",
     "totals": "TABLE totals (sections, present_size, past_size)",
 }
 _SEARCHED = "role IN ('page', 'root', 'diary', 'guide', 'document')"
@@ -57,6 +60,10 @@ class NewDocument(NamedTuple):
     sections: list[Section]
     mentions: list[str]
     """The names that its links may mean."""
+    names: dict[str, str]
+    """The spelling and the terms of its title, and of each other name that it goes by."""
+    digest: str
+    """Of its title and its current text."""
 
 
 class Document(NamedTuple):
@@ -72,6 +79,7 @@ class Document(NamedTuple):
     tags: str
     title_terms: str
     label_terms: str
+    digest: str
 
     @property
     def is_knowledge(self) -> bool:
@@ -170,6 +178,9 @@ class FullText:
             self._execute(f"CREATE {definition}")
         self._execute("INSERT INTO postings (postings, rank) VALUES ('hashsize', 32000000)")
         self._execute("CREATE INDEX by_document ON mentions (document)")
+        self._execute("CREATE INDEX names_by_terms ON names (terms)")
+        self._execute("CREATE INDEX names_by_document ON names (document)")
+        self._execute("CREATE INDEX digests ON documents (number, digest)")
         self._execute("CREATE INDEX archived ON documents (status) WHERE status = 'archived'")
 
     def _forget(self, where: str) -> None:
@@ -182,6 +193,7 @@ class FullText:
         )
         self._connection.executemany(f"DELETE FROM sections WHERE {_ITS_SECTIONS}", gone)
         self._connection.executemany("DELETE FROM mentions WHERE document = ?", gone)
+        self._connection.executemany("DELETE FROM names WHERE document = ?", gone)
         self._connection.executemany("DELETE FROM documents WHERE number = ?", gone)
 
     def _add(self, documents: Iterator[NewDocument]) -> None:
@@ -196,13 +208,13 @@ class FullText:
         )
 
     def _insert(self, batch: list[tuple[int, NewDocument]]) -> None:
-        documents, sections, mentions = [], [], []
+        documents, sections, mentions, names = [], [], [], []
         for number, new in batch:
             row = new.row
             status = "archived" if row.retired else row.status
             about = (row.id, row.title, row.category or row.role, status, row.tags)
             measures = (new.title_terms, new.label_terms, new.present_size, new.past_size)
-            documents.append((number, row.path, row.blob, row.role, *about, *measures))
+            documents.append((number, row.path, row.blob, row.role, *about, *measures, new.digest))
             for is_past, head in ((False, new.title_terms + new.label_terms), (True, "")):
                 own = [section for section in new.sections if section.is_past == is_past]
                 sections += [
@@ -210,9 +222,11 @@ class FullText:
                     for place, section in enumerate(own)
                 ]
             mentions += [(name, number) for name in new.mentions]
-        self._connection.executemany(f"INSERT INTO documents VALUES ({'?, ' * 12}?)", documents)
+            names += [(terms, number, spelling) for spelling, terms in new.names.items()]
+        self._connection.executemany(f"INSERT INTO documents VALUES ({'?, ' * 13}?)", documents)
         self._connection.executemany("INSERT INTO sections VALUES (?, ?, ?, ?)", sorted(sections))
         self._connection.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?)", mentions)
+        self._connection.executemany("INSERT INTO names VALUES (?, ?, ?)", names)
 
     def _add_up(self) -> None:
         self._execute("DELETE FROM totals")
@@ -233,6 +247,29 @@ class FullText:
             "SELECT count(*) FROM postings WHERE postings MATCH ?", [pattern]
         )
         return int(found)
+
+    def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
+        """How many sections hold each of these terms, for those that any does."""
+        sql = f"SELECT term, doc FROM vocabulary WHERE term {IN_LIST}"
+        return dict(self._execute(sql, [as_list(terms)]))
+
+    def frequencies_from(self, letter: str) -> dict[str, int]:
+        """The same for every term that begins with a letter."""
+        sql = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
+        return dict(self._execute(sql, [letter, chr(ord(letter) + 1)]))
+
+    def named(self, terms: str) -> list[tuple[int, str]]:
+        """The number of each document that has a name of just these terms, and its spelling."""
+        sql = "SELECT document, spelling FROM names WHERE terms = ?"
+        return self._execute(sql, [terms]).fetchall()
+
+    def digests(self) -> dict[int, str]:
+        """That of each document's text, by its number."""
+        return dict(self._execute("SELECT number, digest FROM documents INDEXED BY digests"))
+
+    def with_digests(self, digests: Iterable[str]) -> list[Document]:
+        numbers = f"SELECT number FROM documents INDEXED BY digests WHERE digest {IN_LIST}"
+        return self._documents(f"number IN ({numbers})", as_list(digests))
 
     def best(
         self,

@@ -400,3 +400,47 @@ def test_quotes_and_punctuation_of_any_keyboard(brain):
         assert found(brain, query) == ["row"], query
     assert found(brain, "＃deliver") == ["row"]
     assert sorted(found(brain, "缓存，队列？")) == ["apart", "row"]
+
+
+def test_a_typo_finds_its_word(brain):
+    fill(
+        brain,
+        queue="The queue in Postgres keeps retrying.",
+        setup="Configuration of authentication.",
+        russian="Очередь задач.",
+        horse="A horse and a cart.",
+        house="A house.",
+    )
+    for typos, ids in {
+        "postgers qeue queeu retyring psotgres очердеь": {"queue", "russian"},
+        "configuraton confguration autenticaton": {"setup"},
+    }.items():
+        assert {id for typo in typos.split() for id in found(brain, typo) or [typo]} == ids
+    assert found(brain, "house") == ["house"]
+    assert found(brain, "card") == found(brain, '"postgers"') == []
+    run = brain.run("search", "postgers", "--json")
+    assert run.json[0]["matched"] == ["Postgres"]
+    assert "nothing has 'postgers', so it was read as 'Postgres'" in run.err
+
+
+def test_a_page_whose_name_is_the_query_comes_first(brain):
+    loud = "The job queue, the backlog, work to do, tests. " * 9
+    fill(
+        brain,
+        loud=page(loud, "Job queue backlog work tests, and more", tags="[job, queue, backlog]"),
+        titled=page(FILLER * 40, "The job queue"),
+        aliased=page(FILLER * 40, aliases="[Backlog, To Do]"),
+        headed=page(f"![badge](x.png)\n\n# Work\n\n{FILLER * 40}"),
+        test=page("Testing, testing.", "Test"),
+        checks=page(FILLER, "Testing"),
+    )
+    for query, first in {
+        "the JOB queue": "titled",
+        "the job qeueu": "titled",
+        "backlog": "aliased",
+        "to do": "aliased",
+        "work": "headed",
+        "testing": "checks",
+    }.items():
+        assert found(brain, query)[0] == first, query
+    assert found(brain, "backlog", tag="job") == ["loud"]
