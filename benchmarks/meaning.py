@@ -43,7 +43,10 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         parent = args.keep or Path(scratch)
         for name, questions in corpus.questions("reworded.txt").items():
-            brain, asked = corpus.brain(args.corpus, name, parent), corpus.part(questions, args.part)
+            brain, asked = (
+                corpus.brain(args.corpus, name, parent),
+                corpus.part(questions, args.part),
+            )
             label = f"{name}, {len(asked)} reworded questions, recall@{TOP}"
             compare(label, parent / name, args.model, reworded, brain, asked)
         queries = corpus.part(recall.read(args.corpus / "brainbench/queries.jsonl"), args.part)

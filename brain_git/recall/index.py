@@ -82,7 +82,9 @@ class Index:
 
     def _read_files(self, rows: list[Row]) -> Iterator[NewDocument]:
         pages = progress.track(self.view.catalog.read_pages(rows), "Indexing for search", len(rows))
-        files = ((row, _content(self.view, row, page)) for row, page in zip(rows, pages, strict=True))
+        files = (
+            (row, _content(self.view, row, page)) for row, page in zip(rows, pages, strict=True)
+        )
         while batch := list(islice(files, _FILES_PER_BATCH)):
             yield from self._analyse(batch)
 

@@ -20,6 +20,7 @@ Id = TypeVar("Id")
 SETTING = "brain.embeddings"
 
 _ALWAYS, _UNEXPLAINED = 0.03, 1.5
+"""What meaning is worth: of the score of all the words, and of what the best hit lacks of it."""
 _RELATED = 0.2
 """A text with none of the words is shown only if it is this close."""
 _MANY = 10
@@ -35,7 +36,7 @@ class Near(Generic[Id]):
         self._usual = max(statistics.median(closeness.values()), 0) if len(texts) >= _MANY else 0
         best = heapq.nlargest(count, closeness, key=closeness.__getitem__)
         self.related = [id for id in best if closeness[id] >= _RELATED and self.gain(id)]
-        """Up to `count` of the closest, if they are close enough to show for their meaning alone."""
+        """Up to `count` of the closest, if they are close enough to show for that alone."""
 
     def gain(self, id: Id) -> float:
         """By how much a text is closer than is usual, from 0 to 1."""
@@ -86,11 +87,13 @@ def configured(repo: Repository, notes: list[str]) -> Meaning | None:
     try:
         from brain_git.recall.model import load
     except ImportError:
-        notes.append(f"searched by words alone: {SETTING} needs `pip install 'brain-git[embeddings]'`")
+        notes.append(
+            f"searched by words alone: {SETTING} needs `pip install 'brain-git[embeddings]'`"
+        )
         return None
     try:
         return Meaning(repo, load(name, repo.top))
-    except Exception as error:  # The hub, the tokenizer and the runtime each have their own kinds.
+    except Exception as error:  # noqa: BLE001  The hub, tokenizer and runtime share no kind.
         cause = one_line(str(error), 200) or type(error).__name__
         notes.append(
             f"searched by words alone, since the model {name} cannot be had: {cause}"

@@ -16,6 +16,7 @@ import huggingface_hub as hub
 import numpy as np
 from fastembed import TextEmbedding
 from fastembed.common.model_description import ModelSource, PoolingType
+from huggingface_hub.utils.tqdm import disable_progress_bars
 from numpy.typing import NDArray
 
 from brain_git import progress
@@ -51,7 +52,11 @@ class Model:
         if not known:
             _register(self.key, graph, _settings(folder / _POOLING))
         self._model = TextEmbedding(
-            known or self.key, cache_dir=str(folder), specific_model_path=str(folder), cuda=False, threads=1
+            known or self.key,
+            cache_dir=str(folder),
+            specific_model_path=str(folder),
+            cuda=False,
+            threads=1,
         )
         prompts = _settings(folder / _PROMPTS).get("prompts") or {}
         if not prompts and re.search(r"\be5\b", Path(name).name, re.I):
@@ -61,7 +66,7 @@ class Model:
         unrelated = self.texts(_UNRELATED)
         self.width = unrelated.shape[1]
         self.baseline = float(np.median(unrelated @ unrelated.T))
-        """The cosine of texts with nothing in common: near 0 for some models, and 0.7 for others."""
+        """The cosine of texts with nothing in common: near 0 for some models, 0.7 for others."""
 
     def query(self, text: str) -> Matrix:
         return self._embed([self._query_start + text])
@@ -70,7 +75,7 @@ class Model:
         return self._embed([self._text_start + text for text in texts])
 
     def _embed(self, texts: list[str]) -> Matrix:
-        """A row of length 1 for each text. 
+        """A row of length 1 for each text.
 
         Each core takes one text at a time. A batch would be padded to its longest, and the
         runtime's own threads spin when the machine is busy.
@@ -110,7 +115,7 @@ def _download(name: str, folder: Path, graph: str = "", more: Sequence[str] = ()
     graph = graph or _graph(files)
     weights = (f"{graph}_data", f"{graph}.data")
     wanted = [*(file for file in files if file in (*_SETTINGS, *weights, *more)), graph]
-    hub.utils.disable_progress_bars()
+    disable_progress_bars()
     for file in progress.track(wanted, f"Downloading {name}", len(wanted)):
         hub.hf_hub_download(name, file, local_dir=folder)
 

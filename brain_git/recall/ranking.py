@@ -145,7 +145,11 @@ class Ranker:
         more += filter(None, longer.values())
         absent = {term.needle for term in longer if not (term.rows or longer[term])}
         meant = _meant(tables, query, absent)
-        self.stand_ins = {word: make.whole((meant[term],), _MISTYPED) for word, term in query.typed if term in meant}
+        self.stand_ins = {
+            word: make.whole((meant[term],), _MISTYPED)
+            for word, term in query.typed
+            if term in meant
+        }
         """For each word that seems mistyped, the term that is looked for in its place."""
         replaced = {words.padded([t]): self.stand_ins[w] for w, t in query.typed if t in meant}
         typed = list(dict.fromkeys(replaced.get(term.needle, term) for term in typed))

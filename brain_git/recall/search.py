@@ -81,7 +81,9 @@ def search(index: Index, text: str, limit: int, scope: Scope) -> list[Hit]:
         gains = {path: worth * sense.gain(document.number) for path, document in documents.items()}
         # A neighbour keeps its place behind the hit that lifted it, whatever it is about itself.
         gains |= {p: max(gains[p], gains[lifts[p].source]) for p in gains.keys() & lifts.keys()}
-        matches = [m._replace(score=m.score + gains[m.path]) for m in ranking.lifted(matches, lifts)]
+        matches = [
+            m._replace(score=m.score + gains[m.path]) for m in ranking.lifted(matches, lifts)
+        ]
         matches = ranking.below_the_rest(ranking.named_first(matches, named), index.bundled)
         return [
             _describe(tables, ranker, scope, sense, documents[m.path], m.score, via.get(m.path))

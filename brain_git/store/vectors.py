@@ -26,10 +26,12 @@ class Vectors:
 
     def write(self, vectors: Mapping[str, bytes]) -> None:
         rows = [(*self._own, key, data) for key, data in vectors.items()]
-        self._database.run(lambda c: c.executemany("REPLACE INTO vectors VALUES (?, ?, ?, ?)", rows))
+        self._database.run(
+            lambda c: c.executemany("REPLACE INTO vectors VALUES (?, ?, ?, ?)", rows)
+        )
 
     def prune(self, used: Collection[str]) -> None:
-        """Drop the unused ones once they are the majority. Until then another branch may want them."""
+        """Drop the unused once they are the majority. Until then another branch may want them."""
 
         def prune(connection: Connection) -> None:
             sql = "SELECT count(*) FROM vectors WHERE kind = ?"
