@@ -11,6 +11,7 @@ from brain_git.recall import commit_search, confirm, links
 from brain_git.recall.commit_index import CommitIndex, TooManyUnreadError
 from brain_git.recall.commit_search import CommitHit
 from brain_git.recall.commits import PastCommit, lacks
+from brain_git.recall import meaning
 from brain_git.recall.context import BUDGET, HITS_PER_PAGE, Briefing, brief, page_count
 from brain_git.recall.index import Index, is_quick
 from brain_git.recall.leads import Leads, leads
@@ -68,7 +69,9 @@ class Recall(Part):
         if not (tip := self._code_commit()):
             return []
         try:
-            hits = commit_search.search(CommitIndex(home, tip, notes, wait=wait), query, limit)
+            index = CommitIndex(home, tip, notes, wait=wait)
+            model = meaning.configured(home, notes) if wait else None
+            hits = commit_search.search(index, query, limit, model)
         except TooManyUnreadError:
             notes.append("`git brain search --commits` indexes the commits, and searches them too")
             return []

@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from brain_git.recall import query, words
+from brain_git.recall import meaning, query, words
 from brain_git.recall.commit_index import CommitIndex
 from brain_git.recall.commits import PastCommit, Reverts
+from brain_git.recall.meaning import Meaning, Near
 from brain_git.recall.query import Phrase, Query
 from brain_git.recall.search import Hit
 from brain_git.store.commits import CommitTables, Fields, StoredCommit
@@ -27,6 +28,8 @@ _PART = 0.3
 _FEW = 3
 _POOL = 300
 _MAX_TERMS = 32
+_EMBEDDED = 500
+"""So many characters of a message are read for its meaning."""
 
 
 @dataclass(frozen=True)
@@ -51,12 +54,15 @@ def room_beside(hits: Sequence[Hit], limit: int) -> int:
     return most if sum(not hit.via for hit in hits) < most else 0
 
 
-def search(index: CommitIndex, text: str, limit: int) -> list[CommitHit]:
+def search(index: CommitIndex, text: str, limit: int, model: Meaning | None) -> list[CommitHit]:
     asked, limit = query.parse(text), min(limit, 1_000_000)
+    sense = _sense(index, model, text, limit) if model else Near[str]()
 
     def find(tables: CommitTables) -> list[CommitHit]:
         terms = _terms(tables, asked, text)
         scores = _scores(tables, asked, terms, max(_POOL, limit))
+        if model:
+            scores = _with_meaning(tables, asked, terms, scores, sense)
         best = sorted(scores, key=lambda c: (scores[c], c.time, c.id), reverse=True)[:limit]
         reverts = Reverts(index.repo, index.tip, tables.reverts())
         return [_hit(reverts.shown(commit), scores[commit], terms) for commit in best]
@@ -93,6 +99,35 @@ def _scores(
     _, usual = tables.totals()
     likely = tables.best(groups, _WEIGHTS, count)
     return {commit: _score(fields, terms, usual) for commit, fields in likely}
+
+
+def _sense(index: CommitIndex, model: Meaning, text: str, count: int) -> Near[str]:
+    """How near each commit's message is in meaning, by its id."""
+
+    def read(ids: list[str]) -> list[list[str]]:
+        found = {commit.id: commit for commit, _ in index.run(lambda tables: tables.with_ids(ids))}
+        said = ("\n".join([found[id].subject, found[id].reason, found[id].merge]) for id in ids)
+        return [[message[:_EMBEDDED]] for message in said]
+
+    ids = index.run(CommitTables.ids)
+    return model.near(text, "commits", {id: id for id in ids}, read, count)
+
+
+def _with_meaning(
+    tables: CommitTables,
+    asked: Query,
+    terms: list[_Term],
+    scores: dict[StoredCommit, float],
+    sense: Near[str],
+) -> dict[StoredCommit, float]:
+    """The scores with what meaning adds, and those of the commits that only meaning finds."""
+    total, usual = tables.totals()
+    related = [] if asked.required else tables.with_ids(sense.related)
+    scores = {commit: _score(fields, terms, usual) for commit, fields in related} | scores
+    weights = {term.phrase: term.weight for term in terms}
+    reach = sum(weights.get(phrase, math.log(2 * total + 2)) for phrase in asked.phrases)
+    worth = meaning.worth(reach, max(scores.values(), default=0))
+    return {commit: score + worth * sense.gain(commit.id) for commit, score in scores.items()}
 
 
 def _score(fields: Fields, terms: list[_Term], usual_sizes: list[float]) -> float:

@@ -124,6 +124,9 @@ class CommitTables:
     def with_ids(self, ids: Iterable[str]) -> list[tuple[StoredCommit, Fields]]:
         return self._commits(f"id {IN_LIST}", as_list(ids))
 
+    def ids(self) -> list[str]:
+        return [id for (id,) in self._execute("SELECT id FROM commits ORDER BY id")]
+
     def reverts(self) -> list[StoredCommit]:
         found = self._execute(f"SELECT {_ABOUT} FROM commits WHERE undoes != ''")
         return list(map(StoredCommit._make, found))

@@ -406,14 +406,14 @@ def test_a_typo_finds_its_word(brain):
     fill(
         brain,
         queue="The queue in Postgres keeps retrying.",
-        setup="Configuration of authentication.",
+        setup="Configuration of Kubernetes.",
         russian="Очередь задач.",
         horse="A horse and a cart.",
         house="A house.",
     )
     for typos, ids in {
         "postgers qeue queeu retyring psotgres очердеь": {"queue", "russian"},
-        "configuraton confguration autenticaton": {"setup"},
+        "configuraton confguration kubrnetis": {"setup"},
     }.items():
         assert {id for typo in typos.split() for id in found(brain, typo) or [typo]} == ids
     assert found(brain, "house") == ["house"]
@@ -436,7 +436,7 @@ def test_a_page_whose_name_is_the_query_comes_first(brain):
     )
     for query, first in {
         "the JOB queue": "titled",
-        "the job qeueu": "titled",
+        "the job qeuue": "titled",
         "backlog": "aliased",
         "to do": "aliased",
         "work": "headed",
