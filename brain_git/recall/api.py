@@ -7,11 +7,10 @@ from brain_git.errors import UsageError
 from brain_git.formats.text import count
 from brain_git.git.revisions import commit_at
 from brain_git.knowledge.pages.read import PageContent, read, unreadable
-from brain_git.recall import commit_search, confirm, links
+from brain_git.recall import commit_search, confirm, links, meaning
 from brain_git.recall.commit_index import CommitIndex, TooManyUnreadError
 from brain_git.recall.commit_search import CommitHit
 from brain_git.recall.commits import PastCommit, lacks
-from brain_git.recall import meaning
 from brain_git.recall.context import BUDGET, HITS_PER_PAGE, Briefing, brief, page_count
 from brain_git.recall.index import Index, is_quick
 from brain_git.recall.leads import Leads, leads
