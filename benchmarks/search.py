@@ -1,6 +1,6 @@
 """Time search on a generated brain: the first one, later ones as processes, and over MCP.
 
-    python -m benchmarks.search [PAGES]
+    python -m benchmarks.search [PAGES] [--embeddings MODEL]
 
 Queries have one to six words, drawn as often as they occur in the pages, so most have a word that
 nearly every page holds. It needs the `mcp` extra.
@@ -59,12 +59,15 @@ def report(label, times):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("pages", type=int, nargs="?", default=10_000)
-    pages = parser.parse_args().pages
+    parser.add_argument("--embeddings", metavar="MODEL", help="also search by meaning")
+    args = parser.parse_args()
+    pages = args.pages
     rng = random.Random(0)
     queries = [generate.words(rng, rng.randint(1, 6)) for _ in range(200)]
     with tempfile.TemporaryDirectory() as parent:
         generate.generate(folder := Path(parent) / "repo", pages)
         program.run(folder, "reindex")
+        generate.git(folder, "config", "brain.embeddings", args.embeddings or "")
         # Git reads every file that is as young as its index, which is not what users live with.
         time.sleep(1)
         generate.git(folder, "update-index", "--really-refresh")
