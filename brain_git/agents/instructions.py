@@ -29,7 +29,7 @@ def add_blocks(view: View, layout: Layout, root: str, agents: Sequence[Agent]) -
         body = Template(bundled.template("wired.md")).substitute(
             root=root,
             imports=_imports(layout) if has_imports else "",
-            configs=root.removeprefix("./") + "wiki/skills",
+            configs=root.removeprefix("./") + layout.skill_configs.removeprefix(layout.path("")),
             pages=root.removeprefix("./") + ("wiki/" if layout.personal else "pages/"),
         )
         put_block(view, change, path, BLOCK, body.rstrip())

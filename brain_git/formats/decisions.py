@@ -7,7 +7,7 @@ from brain_git.formats import listing, notes
 from brain_git.formats.page import Page
 from brain_git.formats.text import one_line
 
-_NUMBERED = re.compile(r"(?:^|/)(?:adr[-_ ]?\d+|(?!\d{4}-\d\d-\d\d)\d{3,5}[-_ ])[^/]*$", re.I)
+_NUMBERED = re.compile(r"(?:^|/)(?:adr[-_ ]?\d+|(?!(?:19|20)\d\d\D)\d{3,5}[-_ ])[^/]*$", re.I)
 _FOLDER = re.compile(r"(?:^|/)(?:adrs?|decisions?|decision-records)/", re.I)
 _TEMPLATE = re.compile(r"(?:^|/)(?:\d+-|adr-)?template[^/]*$", re.I)
 _SECTION = r"^#{{2,3}}[ \t]+(?:{})[ \t:]*\r?$(?s:(.*?))(?=^#{{1,3}} |\Z)"

@@ -83,7 +83,15 @@ def in_header(text: str, span: tuple[int, int] | None) -> list[Link]:
     if not span or text.find("]", *span) < 0:
         return []
     values = [value.span(1) for value in _PROPERTY.finditer(text, *span)]
-    return [link for value in values for link in candidates(text, *value)]
+    found = (link for value in values for link in candidates(text, *value))
+    return [link._replace(target=_unquoted(text, link)) for link in found]
+
+
+def _unquoted(text: str, link: Link) -> str:
+    """A header link's target, without the escapes of the YAML string around it."""
+    if text.endswith("'[[", 0, link.start):
+        return link.target.replace("''", "'")
+    return link.target.replace('\\"', '"')
 
 
 def candidates(text: str, start: int = 0, end: int | None = None) -> list[Link]:

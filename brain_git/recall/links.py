@@ -8,7 +8,7 @@ from brain_git.formats.links import Link
 from brain_git.formats.text import line_at
 from brain_git.knowledge.pages import lookup
 from brain_git.store.layout import READABLE
-from brain_git.store.rows import Row, links_in, unpack_links
+from brain_git.store.rows import Row, as_read, links_in, unpack_links
 from brain_git.store.view import View
 
 
@@ -83,7 +83,7 @@ def _name(view: View, source: str, link: Link) -> str:
 def _real_links(view: View, row: Row) -> list[tuple[Link, int]]:
     if not row.links:
         return []
-    page = view.page_or_blank(row.path)
+    page = as_read(view.layout, row.path, view.page_or_blank(row.path))
     found = links_in(page)
     view.resolver.prepare((row.path, link) for link in found)
     return [(link, line_at(page.text, link.start)) for link in found]

@@ -3,13 +3,13 @@
 import posixpath
 import re
 
-from brain_git.errors import FormatError
+from brain_git.errors import BrainError, FormatError
 from brain_git.formats import vault, yaml_edit
 from brain_git.formats.text import count, some
 from brain_git.git.entries import within
 from brain_git.store import layout as layouts
 from brain_git.store.change import Change
-from brain_git.store.layout import Layout, plain_path, read_settings
+from brain_git.store.layout import MANUAL, Layout, plain_path, read_settings, spelled
 from brain_git.store.view import View
 
 Settings = dict[str, object]
@@ -48,14 +48,26 @@ def new_settings(view: View, folder: str | None, *, asked: bool | None) -> Setti
     """What the team's settings should say, and do not yet. A list of documents is never altered."""
     layout, known = view.layout, read_settings(view.layout, view.snapshot)
     if folder:
-        is_recorded = layout.vault and "vault" in known
-        return {} if is_recorded else {"vault": folder in (".", layout.root) or folder}
-    if asked is False and layout.vault:
+        if layout.vault and "vault" in known:
+            return {}
+        _refuse_namesakes(view)
+        return {"vault": folder in (".", layout.root) or folder}
+    if asked is False and layout.personal:
         return {"vault": False}
     if layout.personal or view.home is not view.repo or "documents" in known:
         return {}
     found = usual_folders(view)
     return {"documents": found} if found else {}
+
+
+def _refuse_namesakes(view: View) -> None:
+    """Where letter case does not count, writing one of our files would change the user's note."""
+    for ours in (MANUAL, "AGENTS.md", "CLAUDE.md", "boot"):
+        if (theirs := spelled(view.layout, view.snapshot, ours)) != ours:
+            raise BrainError(
+                f"git brain needs {ours}, which on macOS and Windows is the vault's {theirs}",
+                f"rename or move {theirs} in Obsidian, then run `git brain init` again",
+            )
 
 
 def usual_folders(view: View) -> list[str]:

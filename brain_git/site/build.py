@@ -133,7 +133,7 @@ def _data_scripts(documents: list[Document], groups: dict[str, Group]) -> dict[s
             "title": _composed(document.title),
             "group": document.group,
             "tone": groups[document.group].colour,
-            "archived": document.row.status == "archived",
+            "archived": bool(document.row.retired),
             "links": [place[other] for other in document.links],
         }
         for document in documents

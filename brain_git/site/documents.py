@@ -21,7 +21,7 @@ from brain_git.git.entries import SYMLINK
 from brain_git.knowledge.pages import read
 from brain_git.site import markdown
 from brain_git.store.layout import READABLE
-from brain_git.store.rows import Row, linkable, unpack_links
+from brain_git.store.rows import Row, as_read, linkable, unpack_links
 from brain_git.store.view import View
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif")
@@ -112,6 +112,7 @@ def _addressed(rows: list[Row]) -> dict[str, Document]:
 def _fill(view: View, library: Library, document: Document) -> None:
     path = document.row.path
     page = Page.from_bytes(view.snapshot.content(path, document.row.blob), path)
+    page = as_read(view.layout, path, page)
     truth = clean("".join(page.text[slice(*span)] for span in linkable(page)))
     present = _Targets(view, library, document)
     document.body = markdown.render(truth, document.title, present)

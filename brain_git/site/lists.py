@@ -35,7 +35,7 @@ class Group(NamedTuple):
 
 
 def everything(documents: list[Document]) -> Group:
-    ordered = sorted(documents, key=lambda one: (one.row.status == "archived", fold(one.title)))
+    ordered = sorted(documents, key=lambda one: (one.row.retired, fold(one.title)))
     return Group("all", "_all", 0, ordered)
 
 

@@ -28,7 +28,7 @@ from brain_git.store.database import (
     write_meta,
 )
 from brain_git.store.layout import READABLE, Layout
-from brain_git.store.rows import COLUMNS, Row, describe, page_or_blank, role_of
+from brain_git.store.rows import COLUMNS, Row, as_read, describe, page_or_blank, role_of
 
 T = TypeVar("T")
 
@@ -244,7 +244,9 @@ class Catalog:
 
     def read_pages(self, rows: Sequence[Row]) -> Iterator[Page]:
         """The page of each row, in order. One that cannot be read is blank."""
-        return map(page_or_blank, self._snapshot.contents([(row.path, row.blob) for row in rows]))
+        contents = self._snapshot.contents([(row.path, row.blob) for row in rows])
+        for row, data in zip(rows, contents, strict=True):
+            yield as_read(self._layout, row.path, page_or_blank(data))
 
     def timelines(
         self, parse: Callable[[Page], list[Any]], restore: Callable[[str, Any], T]

@@ -39,6 +39,7 @@ READABLE: tuple[Role, ...] = (*DOCUMENTS, "document")
 
 _PICTURES = (".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
 _FOR_AGENTS = (MANUAL, "AGENTS.md", "CLAUDE.md", "GEMINI.md")
+_DIARY_ENTRY = re.compile(r"/\d{4}/\d{4}-\d\d-\d\d-[^/]+")
 _HIDDEN = re.compile(r"(?:^|/)(?:\.|node_modules/)")
 
 
@@ -69,6 +70,8 @@ class Layout:
         documents: tuple[str, ...] = (),
         vault: "Vault | None" = None,
         skills: str = "",
+        wiki: str = "wiki",
+        diary: str = "diary",
     ) -> None:
         self.root = root
         self.personal = personal
@@ -80,19 +83,19 @@ class Layout:
         self._skills = skills
         self._prefix = f"{root}/" if root else ""
         self.pages = self.path("pages")
-        self.wiki = self.path("wiki")
-        self.diary = self.path("diary")
+        self.wiki = self.path(wiki)
+        self.diary = self.path(diary)
         self.boot = self.path("boot")
         self.state = self.path("state")
         self.settings = self.path("boot/skills.yaml")
         self.machine = self.path("boot/local.yaml")
-        self.skill_configs = self.path("wiki/skills")
-        self.lock = self.path("wiki/skills/index.yaml")
+        self.skill_configs = f"{self.wiki}/skills"
+        self.lock = f"{self.wiki}/skills/index.yaml"
 
     @property
     def key(self) -> tuple[object, ...]:
         """All that the roles of files depend on."""
-        return self.root, self.personal, self.documents, self.vault, self._skills
+        return self.root, self.personal, self.documents, self.vault, self._skills, self._own
 
     def path(self, relative: str) -> str:
         return self._prefix + relative
@@ -141,7 +144,16 @@ class Layout:
 
     def is_note(self, path: str) -> bool:
         """Whether a file is a vault's page outside the folders that git brain has laid out."""
-        return bool(self.vault) and not within(path, self._own) and self.role(path) == "page"
+        return bool(self.vault) and not self._is_own(path) and self.role(path) == "page"
+
+    def _is_own(self, path: str) -> bool:
+        """A vault may have templates in our folders, and a diary of its own beside our entries."""
+        if not (self.vault and within(path, self._own)):
+            return within(path, self._own)
+        is_shared = self.diary != self.path("diary") or within(self.vault.daily_notes, [self.diary])
+        if is_shared and within(path, [self.diary]):
+            return bool(_DIARY_ENTRY.fullmatch(path, len(self.diary)))
+        return not self.vault.is_template(path)
 
     def _is_in_vault(self, path: str) -> bool:
         inside = self.vault.inside(path) if self.vault else None
@@ -172,9 +184,10 @@ class Layout:
 
     def role(self, path: str) -> Role:
         """What a file is for. A vault's templates and excluded notes are assets."""
-        if (self.vault or self.documents) and not within(path, self._own):
+        if (self.vault or self.documents) and not self._is_own(path):
             return self._role_in_place(path)
         first, *rest = path.removeprefix(self._prefix).split("/")
+        first = first.lower() if self.vault else first
         if first == "wiki" and rest[1:] and rest[0] == "skills":
             return "config"
         if path[-3:].lower() != ".md" or "/." in path:
@@ -282,7 +295,15 @@ def configured(bare: Layout, files: Snapshot) -> Layout:
         documents=documents,
         vault=found,
         skills=skills,
+        wiki=spelled(bare, files, "wiki") if found else "wiki",
+        diary=spelled(bare, files, "diary") if found else "diary",
     )
+
+
+def spelled(layout: Layout, files: Snapshot, name: str) -> str:
+    """A name as the brain's root already has it. On macOS, `Wiki/` and `wiki/` are one folder."""
+    names = sorted(child.name for child in (files.repo.top / layout.root).glob("*"))
+    return name if name in names else next((n for n in names if n.lower() == name.lower()), name)
 
 
 def read_settings(layout: Layout, files: Snapshot) -> dict[str, Any]:

@@ -8,7 +8,7 @@ There are three circles, each inside the next:
 | `folders` | The skills | The checks, `verify`, `redact` |
 | `Places` | What git brain writes for agents: links, the manual, research | `log`, `undo`, `sync` |
 
-In a personal brain every file under the root is the brain's.
+In a personal brain every file under the root is the brain's, except the documents read in place.
 """
 
 from collections import defaultdict
@@ -45,6 +45,7 @@ WIRING = (
     WORKFLOW,
     ".gitignore",
     ".pre-commit-config.yaml",
+    ".prettierignore",
     PREFERENCES,
 )
 """The user's files that some operations edit. They are the brain's only in such a commit."""
@@ -69,6 +70,10 @@ def is_page(layout: Layout, path: str) -> bool:
     return has_role(layout, path, "page")
 
 
+def is_read_in_place(layout: Layout, path: str) -> bool:
+    return bool(layout.documents) and layout.role(path) in ("document", "picture")
+
+
 def is_index(layout: Layout, path: str) -> bool:
     return has_role(layout, path, "index")
 
@@ -82,7 +87,8 @@ def among(view: View, paths: Collection[str]) -> list[str]:
     """Those of the paths that are knowledge or skills."""
     layout = view.layout
     if layout.personal:
-        return [path for path in paths if path.startswith(layout.path(""))]
+        inside = (path for path in paths if path.startswith(layout.path("")))
+        return [path for path in inside if not is_read_in_place(layout, path)]
     # Finding the skills means reading the lock, which a change to pages alone does not need.
     own = layout.folders if all(map(layout.holds, paths)) else folders(view)
     return [path for path in paths if entries.within(path, own)]
@@ -110,7 +116,7 @@ class Places:
             self.folders = [*own, *self._skills, MANUAL, RESEARCH]
 
     def holds(self, path: str) -> bool:
-        return entries.within(path, self.folders)
+        return entries.within(path, self.folders) and not is_read_in_place(self._layout, path)
 
     def own(self, commit: "Commit") -> list[str]:
         """The paths of a commit that are the brain's.

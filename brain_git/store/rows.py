@@ -6,6 +6,7 @@ An entity is a page in its own right: a file in a collection, or a folder with a
 import json
 import posixpath
 import re
+from copy import copy
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from brain_git.git.entries import EXECUTABLE, FILE, Entry
 from brain_git.store.layout import READABLE, Layout, Role, page_id
 
 _COMMENT = re.compile(r"<!--(?<!`<!--)(?:(?!<!--).)*?-->", re.S)
+_OUR_TIMELINE = re.compile(r"<!--[ \t]*timeline|\n-[ \t]+(?:time|kind|summary):", re.I)
 _LINK_END = re.compile(r"\][\](:]")
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
@@ -102,7 +104,7 @@ def describe(layout: Layout, path: str, entry: Entry, role: Role, data: bytes) -
         is_markdown = path.endswith(".md")
         return Row(path, entry.oid, role, page_id(path) if is_markdown else name, name)
     try:
-        page, unreadable = Page.from_bytes(data), False
+        page, unreadable = as_read(layout, path, Page.from_bytes(data)), False
     except FormatError:
         page, unreadable = Page(""), True
     names = (fold(page.get(field)) for field in ("id", "name"))
@@ -163,6 +165,18 @@ def _summary(page: Page, facts: Facts) -> str:
     """What a record decides, or what a document says of itself."""
     decided = decisions.decision(page) if facts.category == "decision" else ""
     return decided or one_line(page.get("description"), 200) or listing.summary(notes.visible(page))
+
+
+def as_read(layout: Layout, path: str, page: Page) -> Page:
+    """In a document or a plain note, a list of dates under "Timeline" is text like any other."""
+    marker = page.timeline_marker
+    if not marker or not (layout.role(path) == "document" or layout.is_note(path)):
+        return page
+    if page.truth_marker or _OUR_TIMELINE.search(page.text, marker[0]):
+        return page
+    plain = copy(page)
+    plain.timeline_marker, plain.truth_span = None, (page.truth_span[0], len(page.text))
+    return plain
 
 
 def page_or_blank(data: bytes) -> Page:

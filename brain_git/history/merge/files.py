@@ -77,7 +77,7 @@ def notes(overruled: dict[str, list[str]]) -> list[str]:
 
 
 def is_lock(path: str) -> bool:
-    return f"/{path}".endswith("/wiki/skills/index.yaml")
+    return f"/{path}".lower().endswith("/wiki/skills/index.yaml")
 
 
 def is_log(path: str) -> bool:

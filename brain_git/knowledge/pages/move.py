@@ -15,7 +15,7 @@ from brain_git.git.entries import FILE, check_path
 from brain_git.knowledge.pages import create, edit, lookup
 from brain_git.store.change import Change, Owner
 from brain_git.store.layout import page_id
-from brain_git.store.rows import home, is_project, links_in, unpack_links
+from brain_git.store.rows import as_read, home, is_project, links_in, unpack_links
 from brain_git.store.view import View
 
 _NOT_IN_A_LINK = re.compile(r"[#^\[\]|\x00-\x1f]")
@@ -181,7 +181,7 @@ def _quoted(
 def _with_links(view: View, paths: list[str]) -> Iterator[tuple[str, tuple[Page, list[Link]]]]:
     for path in paths:
         try:
-            page = view.page(path)
+            page = as_read(view.layout, path, view.page(path))
         except FormatError:
             continue  # It cannot be read, so it holds no link that we know of.
         is_canvas = path.endswith(canvas.SUFFIX)

@@ -1,0 +1,46 @@
+import pytest
+
+from brain_git.formats import decisions
+from brain_git.formats.page import Page
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("## Status\n\nAccepted\n\nAmended by [9. Help](9.md)\n", ("accepted", False, "")),
+        ("## Status\n\nAccepted\n\nSupercedes [1. A](1.md)\n", ("accepted", False, "")),
+        (
+            "## STATUS\nAccepted\nSuperseded by [2. B](2.md)\n",
+            ("superseded by 2. b", True, "[2. B](2.md)"),
+        ),
+        ("## Status\n\n~~Accepted~~ **Rejected**\n", ("rejected", True, "")),
+        ("# A\n\n* Status: deprecated <!-- optional -->\n", ("deprecated", True, "")),
+        ("# A\n\n**Status:** Superseded by ADR-7.\n", ("superseded by adr-7", True, "ADR-7")),
+        ("---\nstatus: On hold\n---\n", ("on hold", False, "")),
+        ("---\nstatus: accepted\nsuperseded-by: b\n---\n", ("superseded by b", True, "b")),
+        ("---\nsuperseded_by: null\n---\n", ("active", False, "")),
+        ("# A\n\n```\n## Status\n\nRejected\n```\n", ("active", False, "")),
+    ],
+)
+def test_a_records_standing(text, expected, line_end):
+    page = Page(f"{text}\n## Decision\n\nWe use:\n\n* this\n\nMore.\n".replace("\n", line_end))
+    assert decisions.is_record("notes/0001-a.md", page)
+    assert decisions.standing(page, is_record=True, is_belief=False) == expected
+    assert decisions.decision(page) == "We use: this"
+
+
+def test_a_template_and_a_rejected_application_are_no_records():
+    page = Page("---\nstatus: rejected\n---\n")
+    assert not decisions.is_record("Jobs/2024 Application.md", page)
+    assert not decisions.is_record("adr/0000-template.md", page)
+    assert not decisions.standing(page, is_record=False, is_belief=False).retired
+
+
+def test_among_the_pages_a_superseded_one_is_not_current(brain):
+    old = "---\nstatus: Superseded by ADR-0002\ncovers: [src/]\n---\n# Redis\n\nJobs.\n"
+    brain.commit({"brain/pages/0001-redis.md": old, "brain/pages/0002-pg.md": "# Pg\n\nJobs.\n"})
+    assert "Redis" not in brain.run("context").out + brain.run("context", "jobs").out
+    assert brain.library.recall.why("src/app.py") == []
+    assert "superseded by 0002-pg" in brain.run("search", "redis", "--history").out
+    assert [page.id for page in brain.library.pages.list(status="superseded")] == ["0001-redis"]
