@@ -22,13 +22,17 @@ from brain_git.store.rows import Row, prose, without_comments
 from brain_git.store.view import View
 from brain_git.write.workspace import Options, Workspace
 
+Matches = dict[Row, dict[str, list[str]]]
+"""For each page, the touched files that it covers, each with the anchors that say so."""
+
 FILE_BUDGET = 2000
 _TRUTHS, _NAMED, _CLAIMS = 5, 10, 3
 """In one event: the most truths, further pages by id, and overturned claims of a page."""
 _ROOM_FOR_NAMES, _WORTH_A_CUT = 150, 300
 _REMINDER = "Your edits changed code that these pages of the brain are about"
 _MAX_FILES = 20
-_MANY_PAGES = 2000
+_MANY_FILES = 2000
+"""Asking git about each file of a larger brain would be most of what a file event costs."""
 _MAX_NARROWED_BYTES = 2_000_000
 
 
@@ -103,26 +107,39 @@ def _on_prompt(workspace: Workspace, event: Event, conversation: Conversation) -
 
 
 def _on_file(view: View, event: Event, conversation: Conversation) -> str:
-    conversation.ran_commands |= event.runs_a_command
     named = event.touches()
     touches = dict(_in_code(view, named))
-    conversation.touched_brain = len(touches) < len(named) or (
-        conversation.touched_brain and not touches
-    )
     edited = [path for path, touch in touches.items() if touch.is_edit]
     conversation.edited = list(dict.fromkeys([*conversation.edited, *edited]))
-    found: dict[Row, dict[str, list[str]]] = {}
+    conversation.ran_commands |= event.runs_a_command
+    if touches:
+        if not conversation.touched_brain:
+            view.catalog.overlook_hand_edits(_MANY_FILES)
+        conversation.touched_brain = False
+    conversation.touched_brain |= len(touches) < len(named)
+    mark = f"{event.reader} "
+    told = {key.removeprefix(mark) for key in conversation.told}
+    if not (found := _covering(view, touches, told)):
+        return ""
+    text, shown = _truths(view, found)
+    conversation.told += [mark + row.path for row in shown]
+    return text
+
+
+def _covering(view: View, touches: dict[str, Touch], told: set[str]) -> Matches:
+    found: Matches = {}
     for path, touch in list(touches.items())[:_MAX_FILES]:
-        paths = [
-            p for p in _candidates(view, path) if f"{event.reader} {p}" not in conversation.told
-        ]
-        claimed = stale.claims(view, paths) if paths else {}
+        pages = [page for page in _candidates(view, path) if page not in told]
+        claimed = stale.claims(view, pages) if pages else {}
         data, lines = _place(touch) if claimed else (None, None)
         for row, declared in claimed.items():
             if matched := anchors.matching(declared, path, data, lines):
                 found.setdefault(row, {})[path] = matched
-    if not found:
-        return ""
+    return found
+
+
+def _truths(view: View, found: Matches) -> tuple[str, list[Row]]:
+    """The text, and the pages that had room in it. The others come with a later event."""
     rows = sorted(found, key=lambda row: _closeness(found[row]), reverse=True)
     files = some(list(dict.fromkeys(path for row in rows for path in found[row])), 3)
     drifted = {drift.path for drift in stale.stale(view, [row.path for row in rows[:_TRUTHS]])}
@@ -138,10 +155,10 @@ def _on_file(view: View, event: Event, conversation: Conversation) -> str:
         piece = piece.within(room if row is rows[-1] else max(room * 2 // 3, piece.least))
         texts.append(piece.text)
         room -= piece.cost
-    conversation.told += [f"{event.reader} {row.path}" for row in rows[: len(texts)]]
+    shown = rows[: len(texts)]
     if rest := [row.id for row in rows[len(texts) :]]:
         texts.append(one_line(f"`git brain why PATH` has the rest: {some(rest, _NAMED)}", 140))
-    return prefix(GAP.join([opening, *texts]), FILE_BUDGET)
+    return prefix(GAP.join([opening, *texts]), FILE_BUDGET), shown
 
 
 def _candidates(view: View, path: str) -> list[str]:

@@ -100,16 +100,8 @@ def brief(
     outline = [piece._replace(is_quoted=quoted) for piece in _foundations(view, list(by_words))]
     due = [piece._replace(is_quoted=quoted) for piece in _due(view, notes)]
     documents = [piece._replace(is_quoted=quoted) for piece in _documents(view) if hits is None]
-
-    # Truths are taken until the budget is full, and at least one for each 1,000 characters.
-    rows, room = list[Row](), budget - sum(piece.cost for piece in outline + due + documents)
-    by_path = {row.path: row for row in view.catalog.at(paths[: len(pinned) + _MAX_PAGES])}
-    for row in (by_path[path] for path in paths if path in by_path):
-        if room < budget // _TITLES_SHARE and len(rows) >= len(pinned) + least:
-            break
-        if row.role != "root":
-            rows.append(row)
-            room -= _page(view, row, None, False, False).cost
+    room = budget - sum(piece.cost for piece in outline + due + documents)
+    rows = _enough(view, paths, room - budget // _TITLES_SHARE, len(pinned) + least)
     stale_paths = {drift.path for drift in stale(view, [row.path for row in rows])}
     uses = Counter(row.id for row in rows)
     pages = {
@@ -138,6 +130,19 @@ def brief(
     return Briefing(
         text, basis, [r.id for r in rows], [r.id for r in rows if r.path in stale_paths]
     )
+
+
+def _enough(view: View, paths: list[str], room: int, least: int) -> list[Row]:
+    """The first pages, until their truths fill the room and there are at least so many."""
+    by_path = {row.path: row for row in view.catalog.at(paths[: least + _MAX_PAGES])}
+    rows = list[Row]()
+    for row in (by_path[path] for path in paths if path in by_path):
+        if room < 0 and len(rows) >= least:
+            break
+        if row.role != "root":
+            rows.append(row)
+            room -= _page(view, row, None, False, False).cost
+    return rows
 
 
 def _opening(view: View, quoted: bool) -> str:

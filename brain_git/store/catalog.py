@@ -274,6 +274,17 @@ class Catalog:
 
     # Keeping the table current.
 
+    def overlook_hand_edits(self, above: int) -> None:
+        """In a brain of more files than this, look only at those that were uncommitted last time.
+
+        Commits and writes still count. Any other hand edit waits for the next reader.
+        """
+        count = "SELECT count(*) FROM files"
+        meta, [rows] = self._database.run(lambda db: (read_meta(db), db.execute(count).fetchone()))
+        if rows > above and meta.get("scope") == self._scope:
+            paths = json.loads(meta["overlay"])
+            self._overlay = {path: self._snapshot.entry(path) for path in paths}
+
     @cached_property
     def _overlay(self) -> Difference:
         """Beside committed documents, ignored files are a build's. A folder of its own is read."""

@@ -148,3 +148,13 @@ def test_a_hook_never_fails_the_agent(jobs, repo, tmp_path):
         assert jobs.process("/bin/sh", "-c", command, env={"PATH": "/nowhere"}).text == ""
     jobs.write(".mindmux/preferences.json", "{")
     assert jobs.run("context", "--agent", "codex", stdin="{}").out == ""
+
+
+def test_a_large_brain_follows_writes_and_the_agents_own_page_edits(jobs, monkeypatch):
+    monkeypatch.setattr("brain_git.agents.moments._MANY_FILES", 1)
+    jobs.create_page("draft", "Not committed.", "--covers", "src/app.py", "--no-commit")
+    assert "Not committed." in touch(jobs, path="src/app.py")
+    jobs.replace("brain/pages/add.md", "src/jobs.py::add", "src/app.py")
+    assert touch(jobs, path="src/app.py") == ""
+    touch(jobs, "Edit", "brain/pages/add.md")
+    assert "Adding" in touch(jobs, path="src/app.py")
