@@ -199,7 +199,7 @@ source = click.option("--source", help="Where this comes from.")
 reverses = click.option("--reverses", metavar="CLAIM", help="The claim that is given up.")
 reinstate = click.option("--reinstate", metavar="WHY", help="Bring back a reversed claim.")
 covers = click.option(
-    "--covers", metavar="GLOB", multiple=True, help="Source files that the page is about."
+    "--covers", metavar="GLOB[::NAME]", multiple=True, help="Files or a symbol that it is about."
 )
 agents = click.option(
     "--agent",
