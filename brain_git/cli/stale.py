@@ -21,7 +21,7 @@ def stale(brain: Brain, ids: tuple[str, ...], check: bool, diff: bool) -> int:
     A page is stale when a file or symbol that it covers is not as it was when its truth was written
     or confirmed, or matches nothing.
     """
-    pages = brain.recall.stale()
+    pages = brain.recall.stale(*ids, diff=diff)
     if output.mode.json:
         output.json(pages)
         return int(check and bool(pages))

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from brain_git.errors import UsageError
 from brain_git.formats.text import count
 from brain_git.git.revisions import commit_at
-from brain_git.knowledge.pages.read import PageContent, read, unreadable
+from brain_git.knowledge.pages import lookup
+from brain_git.knowledge.pages.read import PageContent, read, stale_note, unreadable
 from brain_git.recall import commit_search, confirm, links, meaning
 from brain_git.recall.commit_index import CommitIndex, TooManyUnreadError
 from brain_git.recall.commit_search import CommitHit
@@ -55,6 +56,7 @@ class Recall(Part):
         scope = Scope(history, category, tag)
         if not (hits := search(index, query, limit, scope)):
             self._workspace.notes += unreadable(index.view) + unused_filters(index, scope)
+        self._workspace.notes += stale_note(index.view, [hit.path for hit in hits])
         return hits
 
     def search_commits(self, query: str, *, limit: int = 10, wait: bool = True) -> list[CommitHit]:
@@ -152,13 +154,17 @@ class Recall(Part):
         self._workspace.notes += lacks(view.home)
         return leads(view, tip, limit)
 
-    def stale(self) -> list[StalePage]:
-        """The pages whose covered code has changed since they were last written or confirmed."""
+    def stale(self, *ids: str, diff: bool = False) -> list[StalePage]:
+        """The pages whose covered code has changed since they were last written or confirmed.
+
+        `ids` asks about these pages alone. `diff` adds each truth, and how its code has changed.
+        """
         view = self._workspace.view()
         view.require_brain()
         self._workspace.notes += unreadable(view)
-        drifts = stale(view, notes=self._workspace.notes)
-        return explain(view, self._tip(code=True), drifts)
+        paths = [lookup.find(view, id) for id in ids] or None
+        drifts = stale(view, paths, self._workspace.notes)
+        return explain(view, self._tip(code=True), drifts, diff=diff)
 
     def context(
         self, words: str = "", *, budget: int | None = None, quoted: bool = False
