@@ -1,6 +1,8 @@
 """`Brain.pages`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Concatenate
 
 from brain_git.formats.page import Page
 from brain_git.formats.text import count
@@ -10,7 +12,23 @@ from brain_git.knowledge.pages.read import PageContent, PageInfo
 from brain_git.store.change import Change, Result
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
-from brain_git.write.workspace import Part, operation
+from brain_git.write.workspace import P, Part, operation
+
+
+def _with_warning(
+    create: Callable[Concatenate[View, P], Change],
+) -> Callable[Concatenate[View, P], Change]:
+    """Only a page that is made by itself is compared with the others, so a batch stays quick."""
+
+    @wraps(create)
+    def warning(view: View, /, *args: P.args, **kwargs: P.kwargs) -> Change:
+        from brain_git.knowledge.pages import similar
+
+        change = create(view, *args, **kwargs)
+        change.notes += similar.notes(view, str(kwargs["title"]), str(kwargs.get("truth") or ""))
+        return change
+
+    return warning
 
 
 class Pages(Part):
@@ -61,7 +79,7 @@ class Pages(Part):
         view.require_brain()
         return read.read(view, path)
 
-    create = operation(create_page)
+    create = operation(_with_warning(create_page))
     update_truth = operation(beliefs.update_truth)
     append_timeline = operation(beliefs.append_timeline)
     archive = operation(beliefs.archive_page)
