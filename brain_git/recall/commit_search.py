@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from brain_git.recall import meaning, query, words
+from brain_git.recall import query, words
 from brain_git.recall.commit_index import CommitIndex
 from brain_git.recall.commits import PastCommit, Reverts
 from brain_git.recall.meaning import Meaning, Near
@@ -28,6 +28,8 @@ _PART = 0.3
 _FEW = 3
 _POOL = 300
 _MAX_TERMS = 32
+_MEANING = 0.5
+"""What the same meaning adds, as a share of the best score by words."""
 _EMBEDDED = 500
 """So many characters of a message are read for its meaning."""
 
@@ -121,12 +123,10 @@ def _with_meaning(
     sense: Near[str],
 ) -> dict[StoredCommit, float]:
     """The scores with what meaning adds, and those of the commits that only meaning finds."""
-    total, usual = tables.totals()
+    _, usual = tables.totals()
     related = [] if asked.required else tables.with_ids(sense.related)
     scores = {commit: _score(fields, terms, usual) for commit, fields in related} | scores
-    weights = {term.phrase: term.weight for term in terms}
-    reach = sum(weights.get(phrase, math.log(2 * total + 2)) for phrase in asked.phrases)
-    worth = meaning.worth(reach, max(scores.values(), default=0))
+    worth = _MEANING * (max(scores.values(), default=0) or 1)
     return {commit: score + worth * sense.gain(commit.id) for commit, score in scores.items()}
 
 
