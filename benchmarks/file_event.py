@@ -40,6 +40,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=21)
     arguments = parser.parse_args()
     sessions = itertools.count()
+    first, plain = generate.page_id(0), generate.page_id(arguments.pages - 1)
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch) / "brain"
         prepare(folder, arguments.pages, arguments.covering)
@@ -48,11 +49,12 @@ def main():
             fields = {"session_id": f"s{next(sessions)}", "tool_name": "Read"}
             sent = json.dumps(fields | {"tool_input": {"file_path": path}})
             run = program.run(folder, *HOOK, stdin=sent)
-            assert (generate.page_id(0) in run.output) == is_covered
+            assert (first in run.output) == is_covered
             return run
 
         cases = {
-            "read-page": lambda: program.run(folder, "read-page", generate.page_id(0)),
+            "read-page": lambda: program.run(folder, "read-page", plain),
+            "the same, of a page that covers": lambda: program.run(folder, "read-page", first),
             "a file with no page": lambda: event("src/app.py", False),
             "a file with a page": lambda: event("src/part0/module0.py", True),
         }
@@ -64,7 +66,7 @@ def main():
     ]
     for name, (seconds, cpu) in zip(cases, medians, strict=True):
         ratios = f"{seconds / medians[0][0]:.2f}x {cpu / medians[0][1]:.2f}x"
-        print(f"{name:20} {seconds:.3f} {cpu:.3f} {ratios}")
+        print(f"{name:32} {seconds:.3f} {cpu:.3f} {ratios}")
 
 
 if __name__ == "__main__":
