@@ -11,7 +11,7 @@ from brain_git.clone import managers
 from brain_git.clone.managers import MOVED_ASIDE, STAGES, read, shown
 from brain_git.errors import FormatError
 from brain_git.formats import framework, hook_script
-from brain_git.formats.text import decode
+from brain_git.formats.text import decode, digest
 from brain_git.git.entries import read_disk
 from brain_git.git.index import hooks_folder
 from brain_git.git.repository import Repository
@@ -23,6 +23,8 @@ _EARLIER, _REPLACED = MOVED_ASIDE
 _SUFFIXES = ("", ".legacy", ".old")
 """Where a hook may be now. The framework moves it to the second, and lefthook to the third."""
 _SETTINGS = ("watch", "python", "root", "personal")
+_RELEASED = ("eadfe9a0690dbb4d06a9f887b567fa5d99ae630c",)
+"""The digests of the script in earlier releases."""
 _FIX = "run `git brain install-hooks --git`"
 
 
@@ -54,6 +56,9 @@ def uninstall(repo: Repository) -> list[str]:
 
 def problem(repo: Repository, layout: Layout) -> tuple[str, str] | None:
     """Why a commit in this clone would go unchecked, and the fix. None if it would be checked."""
+    legacy = hooks_folder(repo) / "pre-commit.legacy"
+    if _is_unedited(legacy) and hook_script.is_framework(read(legacy.with_name(_EARLIER))):
+        return f"{_EARLIER} starts the framework a second time, which stops commits", _FIX
     if managers.framework_guards(repo):
         return None
     manager, watch = managers.find(repo), repo.config.get("brain.hook.watch")
@@ -169,7 +174,7 @@ def _join(repo: Repository) -> list[str]:
         _write(kept, slot.read_bytes())
         _write(slot, _script())
         return [f"brain.md's hook no longer runs; it is kept as {shown(repo, kept)}"]
-    if slot.stem == STAGES[0] and (hook_script.is_ours(text) or not slot.exists()):
+    if slot.stem == STAGES[0] and (_is_unedited(slot) or not slot.exists()):
         _write(slot, _script())
     else:
         _write(repo.common_dir / hook_script.CHECK, _script())
@@ -198,7 +203,7 @@ def _undo_moves(repo: Repository) -> list[str]:
     for file in _own_files(repo):
         # On a full disk that release left an empty file in place of its script.
         is_cut_short = file.name == STAGES[0] and file.is_file() and not file.stat().st_size
-        if is_cut_short or hook_script.is_ours(read(file)):
+        if is_cut_short or _is_unedited(file):
             notes += _put_back(repo, file, (_EARLIER,))
     return notes
 
@@ -217,7 +222,9 @@ def _remove(repo: Repository, restore: tuple[str, ...]) -> list[str]:
     notes = []
     for file in _own_files(repo):
         text = read(file)
-        rest = None if hook_script.is_ours(text) else hook_script.without_call(text)
+        rest = None if _is_unedited(file) else hook_script.without_call(text)
+        if rest and hook_script.is_ours(text):
+            notes.append(f"{shown(repo, file)} has edits of yours, so it stays; its check is off")
         if rest == text or (rest and file.is_symlink()):
             continue
         notes.append("removed the pre-commit hook")
@@ -234,6 +241,12 @@ def _remove(repo: Repository, restore: tuple[str, ...]) -> list[str]:
         if f"brain.hook.{name}" in repo.config:
             repo.set_config(f"brain.hook.{name}", None)
     return list(dict.fromkeys(notes))
+
+
+def _is_unedited(file: Path) -> bool:
+    """Whether a hook is our script and no more. With lines of the user's, it is theirs."""
+    data = file.read_bytes().replace(b"\r\n", b"\n") if file.is_file() else b""
+    return data == _script() or digest(data) in _RELEASED
 
 
 def _rewrite(file: Path, text: str) -> None:

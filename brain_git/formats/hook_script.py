@@ -16,13 +16,14 @@ _HUSKY_8 = '. "$(dirname -- "$0")/_/husky.sh"\n'
 _SHELL = re.compile(r"#!.*[/ ](?:ba|da|k|z)?sh\b")
 _PREAMBLE = re.compile(r"(?:#!.*\n)?(?:(?:\s*(?:#.*)?\n)*\. .*husky\.sh.*\n)?")
 _COMMENT = re.compile(r"^\s*#.*", re.M)
+_EXIT = r"exit\b(?! +[1-9])"
 _MAY_NOT_RETURN = re.compile(
-    r"\b(?:exit\b(?! +[1-9])|exec\b(?<!npm exec)|return|cd|pushd|source|unset|trap)\b"
-    r"|(?:^|[\s;&|])\. +(?!.*husky\.sh)[\"'$./\w]|\\\s*\Z",
+    r"(?:^|[;&|(){]|\b(?:then|else|do|if)\b)[ \t]*"
+    rf"(?:{_EXIT}|(?:exec|return|cd|pushd|source|unset|eval)\b|\. (?!.*husky\.sh))|\\\s*\Z",
     re.M,
 )
 """After these, the end of a script may not be reached, or not as git started it."""
-_ENDS = re.compile(r"^(?:exit\b|exec +[^\d<>\s])", re.M)
+_ENDS = re.compile(rf"^(?:{_EXIT}|exec +[^\d<>\s])", re.M)
 
 
 def is_ours(text: str) -> bool:

@@ -118,6 +118,19 @@ def test_a_pull_request_answers_for_its_own_commits(hub, brain, ci):
     assert BREACH in ci(hub.propose("topic"), status=1)[0]
 
 
+def test_a_checkout_of_the_base_still_sees_the_proposal(brain, hub, ci):
+    def check_out_the_base(checkout):
+        checkout.git("fetch", "-q", "--depth=1", "origin", "main")
+        checkout.git("checkout", "-q", "FETCH_HEAD")
+
+    brain.git("switch", "-qc", "topic")
+    brain.create_page("cache")
+    ci(hub.propose("topic"), prepare=check_out_the_base)
+    brain.git("switch", "-q", "topic")
+    brain.commit({"brain/pages/a.md": new_page("a", "[[nowhere]]")})
+    assert "broken link" in ci(hub.propose("topic"), status=1, prepare=check_out_the_base)[0]
+
+
 def test_a_deleted_branch_says_that_nothing_was_checked(hub, ci):
     hub.push("refs/heads/topic")
     assert "SKIP  verify: refs/heads/topic was deleted" in ci(hub.push("refs/heads/topic", ""))[0]

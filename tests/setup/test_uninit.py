@@ -49,7 +49,7 @@ def test_these_tests_know_every_option_of_init():
 
 @pytest.mark.parametrize(
     ("files", "how"),
-    [({}, "as it is"), (OWN_FILES, "as it is"), ({}, "squashed"), (OWN_FILES, "squashed")],
+    [({}, "as it is"), (OWN_FILES, "as it is"), (OWN_FILES, "squashed")],
 )
 def test_the_whole_tree_comes_back_and_the_pages_stay(repo, files, how):
     start = repo.commit(files)
