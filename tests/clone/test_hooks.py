@@ -88,7 +88,9 @@ def test_the_check_runs_however_the_users_hook_ends(brain, text):
 
 
 def test_the_check_sees_what_the_users_formatter_staged(brain):
-    body = "if false; then\nexit 1\nfi\n: pnpm exec lint . src\nmv ../a.md brain/pages; git add brain"
+    body = (
+        "if false; then\nexit 1\nfi\n: pnpm exec lint . src\nmv ../a.md brain/pages; git add brain"
+    )
     script(brain / HOOK, body)
     brain.write("../a.md", new_page("a", "[[nowhere]]"))
     (brain / "brain/pages").mkdir()

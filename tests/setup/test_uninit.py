@@ -43,7 +43,7 @@ def set_up(box, *flags):
 
 def test_these_tests_know_every_option_of_init():
     known = {*EVERYTHING, "--no-wire", "--personal", "--vault"}
-    known |= {"--json", "--dry-run", "--no-commit", "--no-verify"}
+    known |= {"--json", "--dry-run", "--no-commit", "--no-verify", "--stage"}
     assert {option.opts[0] for option in setup.init.params} <= known
 
 
