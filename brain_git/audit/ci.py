@@ -50,6 +50,8 @@ def run(
         return Run(
             checks=[CheckResult("verify", "skip", f"{event.ref} was deleted: nothing to check")]
         )
+    if proposal := github_event.unseen_proposal(workspace.repo, event):
+        workspace = workspace.with_options(workspace.options._replace(at=proposal))
     steps = _state(workspace.view())
     chosen, changed = None, Review(None, [], [], [])
     try:
