@@ -70,7 +70,7 @@ def standing(page: Page, *, is_record: bool, is_belief: bool) -> Standing:
 
 def _status_lines(page: Page) -> list[str]:
     """adr-tools has a section with a line for each state or link. MADR 2 has a `Status:` line."""
-    text = notes.visible(page)
+    text = notes.visible(page).replace("\N{NO-BREAK SPACE}", " ")
     if section := _STATUS_SECTION.search(text):
         lines = section[1].splitlines()
     else:

@@ -30,6 +30,8 @@ class Vault(NamedTuple):
     """Their folder, if they have one."""
     strict_line_breaks: bool = False
     """Whether a single line end joins two lines, as in standard Markdown."""
+    broken: tuple[str, ...] = ()
+    """The settings files that are not JSON, and so count for nothing."""
 
     def inside(self, path: str) -> str | None:
         """A path as the vault spells it. None if it is outside."""
@@ -48,11 +50,14 @@ class Vault(NamedTuple):
 def load(folder: str, read: Callable[[str], bytes | None]) -> Vault:
     """The settings of the vault in a folder. Where a file is missing or broken, its defaults."""
     top = f"{folder}/" if folder else ""
+    broken: list[str] = []
 
     def settings(name: str) -> dict[str, Any]:
+        path = f"{top}{SETTINGS}/{name}.json"
         with suppress(ValueError, RecursionError):
-            if isinstance(found := json.loads(read(f"{top}{SETTINGS}/{name}.json") or b""), dict):
+            if isinstance(found := json.loads(read(path) or b"{}"), dict):
                 return found
+        broken.append(path)
         return {}
 
     def place(value: Any) -> str:
@@ -77,6 +82,7 @@ def load(folder: str, read: Callable[[str], bytes | None]) -> Vault:
         tuple(filter(None, patterns)),
         place(daily.get("folder")),
         app.get("strictLineBreaks") is True,
+        tuple(broken),
     )
 
 

@@ -35,9 +35,8 @@ class Resolver:
         With no source, it is a name that someone typed, and leads to every file of that name.
         """
         self.prepare([(source, link)])
-        rows = list(
-            {row.path: row for n in self._names(source, link) for row in self._named[n]}.values()
-        )
+        names = self._names(source, link)
+        rows = list({row.path: row for name in names for row in self._named[name]}.values())
         if _is_relative(link):
             for place in self.places(source, link):
                 if found := [row for row in rows if links.stem(row.path) == links.stem(place)]:

@@ -107,6 +107,9 @@ def test_documents_are_never_judged_rewritten_or_committed(documented):
     documented.create_page("jobs", "See [[queue]] and [[0002-postgres]].")
     documented.run("rename-page", "queue", "backlog")
     assert "[[backlog]]" in documented.read("brain/pages/jobs.md")
+    documented.create_page("doc")
+    documented.commit({"doc/index.md": "Contents.\n"})
+    assert documented.run("read-page", "doc/index.md").out == "Contents.\n"
     assert "only read" in documented.run("rename-page", "doc/queue", "x", status=1).err
     documented.write("doc/queue.md", "<<<<<<< a\n=======\n>>>>>>> b\n[[nowhere]]\n")
     documented.write("brain/stack.md", documented.read("brain/stack.md") + "Python.\n")
@@ -187,6 +190,7 @@ def test_obsidians_habits_pass_the_hook_and_a_timeline_is_still_guarded(vault):
     vault.write(".obsidian/app.json", "{")
     vault.run("commit", "-m", "Darker")
     assert vault.changed() == ["Drinks/Tea.md"]
+    assert ".obsidian/app.json: not valid JSON" in vault.run("doctor", "--offline").out
 
 
 @pytest.mark.parametrize(

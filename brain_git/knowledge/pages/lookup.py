@@ -21,7 +21,8 @@ def find(view: View, name: str, *, to_read: bool = False) -> str:
 
 def _search(view: View, name: str, to_read: bool) -> str:
     view.require_brain()
-    named = view.resolver.resolve("", Link(name, True, 0, 0))
+    by_path = view.catalog.at([name]) if view.layout.role(name) == "document" else []
+    named = by_path or view.resolver.resolve("", Link(name, True, 0, 0))
     found = [row for row in named if row.role in ("page", "document")]
     if found and found[0].role == "document" and not to_read:
         raise NotFoundError(
