@@ -47,7 +47,7 @@ def by_python(data):
 
 
 def alarms(repository, commits):
-    """Compare the digest that decides `stale` with Python's verdict, across each merge."""
+    """Compare the digest that decides `stale` with Python's verdict, commit by commit."""
 
     @cache
     def version(path, blob):
@@ -55,7 +55,7 @@ def alarms(repository, commits):
         expected, source = by_python(data), symbols.parse(path, data)
         return expected, {name: fingerprint(source, name) for name in expected}
 
-    merges = git(repository, "rev-list", "--first-parent", "--merges", commits).stdout.split()
+    merges = git(repository, "rev-list", "--first-parent", commits).stdout.split()
     tally = Counter()
     for merge in map(bytes.decode, merges):
         changes = git(repository, "diff-tree", "-r", f"{merge}^", merge, "--", "src/*.py").stdout
