@@ -227,8 +227,12 @@ def _on_stop(view: View, event: Event, conversation: Conversation) -> str:
         edited += _changed_since(view, conversation.turn_began)
     conversation.ran_commands, conversation.turn_began = False, time.time()
     pages = [page.path for page in stale.covering(view, edited)] if edited else []
-    versions = {row.path: row.blob for row in view.catalog.at(pages)} if pages else {}
-    drifts = {versions[d.path]: d for d in stale.stale(view, pages)} if pages else {}
+    blobs = {row.path: row.blob for row in view.catalog.at(pages)} if pages else {}
+    # A new truth changes the blob, and a confirmation adds a time.
+    drifts = {
+        f"{blobs[drift.path]} {len(drift.verdict.record.times)}": drift
+        for drift in (stale.stale(view, pages) if pages else ())
+    }
     if not (new := [drift for key, drift in drifts.items() if key not in conversation.reminded]):
         return ""
     conversation.reminded += drifts.keys() - conversation.reminded

@@ -75,7 +75,8 @@ def test_claude_code(wired):
     assert_three_moments(requests)
     assert_one_reminder(requests)
     assert_wired(requests[0])
-    assert "mcp__brain__search" in requests[-1]
+    # It does not wait for a server, so a request may go out before the tools are known.
+    assert "brain: git brain mcp" in converse(wired.path, [claude, "mcp", "list"], env)[1]
 
 
 def test_codex(wired, sealed):
@@ -131,7 +132,7 @@ def test_copilot(wired):
     assert_three_moments(requests)
     assert_one_reminder(requests)
     assert_wired(requests[0])
-    assert "brain-search" in requests[-1]
+    assert re.search(r"(?m)^\W*brain\b", converse(wired.path, [copilot, "mcp", "list"], env)[1])
 
 
 def test_gemini_cli(wired, sealed):
