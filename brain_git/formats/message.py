@@ -17,7 +17,7 @@ _BOILERPLATE = re.compile(
       | \*\*[\w /&?'-]{1,40}:?\*\*:?
       | (?:summary|description|test[ ]plan|checklist):?
       | [-=_*]{3,}
-      | (?:[\w-]+-(?:by|id|on|to|revid)|cc|reviewers?|subscribers|pr-url
+      | (?:[\w-]+-(?:by|id|revid)|reviewed-on|cc|reviewers?|subscribers|pr-url
           |differential[ ]revision):[ ].*                              # who and where, but not why
       | \(cherry[ ]picked[ ]from[ ].*
       | see[ ]merge[ ]request[ ].*
@@ -27,7 +27,7 @@ _BOILERPLATE = re.compile(
     re.I | re.M | re.X,
 )
 _POINTERS = re.compile(
-    r"\b(?:(?:fix|close|resolve|ref|revert)(?:e?[sd])?|see|issue)?:? *[\w./-]*#\d+\W*"
+    r"\b(?:(?:fix|close|resolve|ref|revert)(?:e?[sd])?|see|issue)?:? *[\w./-]{0,99}#\d+\W*"
     r"|https?://\S+|this reverts commit \w+\W*",
     re.I,
 )
@@ -105,7 +105,7 @@ def prose(text: str) -> str:
 
 def worth(subject: str, reason: str) -> float:
     """How well a message explains, from about 0.1 to 4: more words help, and words of cause."""
-    lines = prose(reason).splitlines()
+    lines = reason.splitlines()
     # A list is mostly the subjects of squashed commits.
     length = sum(len(line) / (4 if line.startswith(("* ", "- ")) else 1) for line in lines)
     causes = len(set(_BECAUSE.findall(f"{subject}\n{reason}".lower())))

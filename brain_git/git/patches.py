@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Collection, Iterator, Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,10 +65,10 @@ def read(repo: Repository, ids: Sequence[str], *, changes: bool = True) -> list[
     return list(found) if ids else []
 
 
-def that_say(repo: Repository, tip: str, word: str) -> Iterator[Commit]:
+def that_say(repo: Repository, tip: str, word: str, since: datetime) -> Iterator[Commit]:
     """The commits with this word in their message."""
     options = ["--regexp-ignore-case", "--fixed-strings", f"--grep={word}"]
-    return log.commits(repo, tip, changes=False, options=options)
+    return log.commits(repo, tip, since=since, changes=False, options=options)
 
 
 def holds(repo: Repository, tip: str, id: str) -> bool:

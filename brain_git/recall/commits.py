@@ -116,6 +116,12 @@ def reason(commit: StoredCommit) -> str:
     return commit.reason
 
 
+def explanation(commit: StoredCommit) -> str:
+    """The part of its reason that is more than a title."""
+    below_title = message.without_origin(commit.merge).partition("\n\n")[2]
+    return max(map(message.prose, (commit.reason, below_title)), key=len)
+
+
 class Reverts:
     """Which commits were taken back, and have stayed so."""
 

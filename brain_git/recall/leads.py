@@ -25,8 +25,8 @@ _EXPLAINED_FROM = 60
 """Characters of prose after the subject."""
 _SWEEP = 30
 """A commit that changes more files than this does not count as a change of each."""
-_PLAIN_WORDS = re.compile(r"(?:\S+[:.] )?(\w[\w ,-]{2,60}?)\.?(?: \(.*\))?")
-"""A short title without its prefix, such as `fix:`, and without what follows in brackets."""
+_PLAIN_WORDS = re.compile(r"(?:\S+[:.] )?((?:[^\W\d]|\b[ -]){3,60}?)\.?(?: \(.*\))?")
+"""A short title of words alone, without its prefix, such as `fix:`, or a last bracket."""
 
 
 class ChangedFile(NamedTuple):
@@ -62,9 +62,9 @@ def leads(view: View, tip: str, limit: int) -> Leads:
         found += (batch := list(filter(commits.is_authored, batch)))
         kept += commits.with_merges(repo, batch, arrived)
     reverts = Reverts(repo, tip, kept)
-    worth = {each: message.worth(each.subject, commits.reason(each)) for each in kept}
+    worth = {each: message.worth(each.subject, commits.explanation(each)) for each in kept}
     best = sorted(kept, key=worth.__getitem__, reverse=True)
-    explained = [c for c in best if len(message.prose(commits.reason(c))) >= _EXPLAINED_FROM]
+    explained = [c for c in best if len(commits.explanation(c)) >= _EXPLAINED_FROM]
     undone = [each for each in best if each.undoes or each.subject.lower().startswith("revert ")]
     standing = [each for each in explained if each not in undone and not reverts.of(each)]
     about_code = sorted(standing, key=lambda c: not any(map(is_source, c.paths.split("\n"))))

@@ -8,6 +8,7 @@ needed, so the first answer is as quick as any.
 import re
 from collections import Counter
 from collections.abc import Sequence
+from datetime import datetime
 
 from brain_git.formats import message
 from brain_git.git import log, patches, revisions
@@ -40,7 +41,9 @@ def origins(view: View, tip: str, targets: Sequence[Target], limit: int) -> list
     scores: dict[StoredCommit, float] = {}
     unblamed = []
     for target in targets:
-        data = view.code.read(target.path) if len(targets) <= _TARGETS_TO_BLAME else None
+        # What git stores of a filtered file, as under LFS or git-crypt, does not have its lines.
+        has_lines = len(targets) <= _TARGETS_TO_BLAME and not view.home.filters.driver(target.path)
+        data = view.code.read(target.path) if has_lines else None
         found = None if data is None else history.blamed(target, len(data), limit, on_disk)
         if found is None:
             unblamed.append(target.path)
@@ -49,10 +52,10 @@ def origins(view: View, tip: str, targets: Sequence[Target], limit: int) -> list
         scores = history.logged(unblamed, limit) | scores
     if not scores:
         return []
-    reverts = Reverts(
-        view.home, tip, map(commits.stored, patches.that_say(view.home, tip, "revert"))
-    )
     best = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
+    oldest = min(datetime.fromisoformat(commit.time) for commit in best)
+    later = patches.that_say(view.home, tip, "revert", since=oldest)
+    reverts = Reverts(view.home, tip, map(commits.stored, later))
     return list(map(reverts.shown, best))
 
 
@@ -120,7 +123,7 @@ class _History:
         kept = [commit for commit in found if commit.id not in noise]
         scores = {
             each: weights[each.id]
-            * message.worth(each.subject, commits.reason(each))
+            * message.worth(each.subject, commits.explanation(each))
             * min(1, _FOCUSED / max(len(commit.changes), 1)) ** 0.5
             for commit, each in zip(
                 kept, commits.with_merges(self._repo, kept, self._arrived), strict=True
