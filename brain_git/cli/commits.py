@@ -12,6 +12,7 @@ from brain_git.recall.commits import PastCommit
 from brain_git.recall.leads import Leads
 
 _WIDTH, _LINES = 96, 4
+_PATHS_WIDTH = 60
 _PARAGRAPH = re.compile(r"\n\n|\n(?= *[-*] )")
 
 
@@ -56,8 +57,10 @@ def _print_commit(commit: PastCommit) -> None:
     for text in _excerpt(commit.reason, matched):
         output.line("  ", *highlighted(text, matched))
     paths = sorted(commit.paths, key=lambda path: -sum(word in path for word in matched))
-    more = f" and {commit.path_count - 2:,} more" if commit.path_count > 2 else ""
-    about = [f"{commit.time[:10]} {commit.author}", ", ".join(paths[:2]) + more]
+    paths = paths[:2] if len("".join(paths[:2])) < _PATHS_WIDTH else paths[:1]
+    more = commit.path_count - len(paths)
+    files = ", ".join(paths) + (f" and {more:,} more" if more else "")
+    about = [f"{commit.time[:10]} {commit.author}", files]
     output.line(Styled(f"  {one_line(' · '.join(filter(None, about)))}", "dim"))
 
 

@@ -5,9 +5,10 @@ Following source files through a repository: their other names, and what a branc
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, time
 
-from brain_git.errors import AmbiguousError, NotFoundError, UsageError
+from brain_git.errors import AmbiguousError, GitError, NotFoundError, UsageError
 from brain_git.formats import dates
 from brain_git.git import process
 from brain_git.git.repository import Repository
@@ -142,24 +143,25 @@ def _last_before(repo: Repository, when: datetime) -> str | None:
 _MAIN_LINES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "@{upstream}")
 
 
-def _renames(repo: Repository) -> list[str]:
-    """The flags that list renames. A partial clone would fetch files to compare them."""
-    return ["-z", "-M100%" if clone_filter(repo) else "-M", "--name-status", "--diff-filter=R"]
+def _renames(repo: Repository, command: str, *args: str) -> Iterator[tuple[str, str]]:
+    """The old and new names that a command finds.
+
+    To see that two files are alike, git reads both. Where the clone lacks some, only files that
+    moved unchanged are found.
+    """
+    listing = ["-z", "--name-status", "--diff-filter=R", *args]
+    if not clone_filter(repo):
+        with suppress(GitError):
+            return _pairs(repo.git(command, "-M", *listing))
+    return _pairs(repo.git(command, "-M100%", *listing))
 
 
 def former_names(repo: Repository, path: str, tip: str) -> list[str]:
     """What a file was called before, latest first."""
     if lacks_trees(repo):
         return []
-    args = [
-        "log",
-        "--follow",
-        "--format=",
-        "--no-show-signature",
-        *_renames(repo),
-        "--ignore-missing",
-    ]
-    return [old for old, _ in _pairs(repo.git(*args, tip, "--", path))]
+    args = ["--follow", "--format=", "--no-show-signature", "--ignore-missing", tip, "--", path]
+    return [old for old, _ in _renames(repo, "log", *args)]
 
 
 def later_name(repo: Repository, path: str, tip: str) -> str | None:
@@ -167,14 +169,13 @@ def later_name(repo: Repository, path: str, tip: str) -> str | None:
     if lacks_trees(repo):
         return None
     if last := repo.line("rev-list", "-1", "--ignore-missing", tip, "--", path):
-        renames = repo.git("diff-tree", "-r", "--no-commit-id", *_renames(repo), last)
-        return dict(_pairs(renames)).get(path)
+        return dict(_renames(repo, "diff-tree", "-r", "--no-commit-id", last)).get(path)
     return None
 
 
 def uncommitted_renames(repo: Repository) -> dict[str, str]:
     """The staged renames, from old name to new."""
-    return dict(_pairs(repo.git("diff-index", "--cached", *_renames(repo), repo.head().tree, "--")))
+    return dict(_renames(repo, "diff-index", "--cached", repo.head().tree, "--"))
 
 
 def fork_point(repo: Repository) -> str | None:

@@ -1,7 +1,7 @@
 """The commits that can answer a question, as search, `why` and the leads all show them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -147,15 +147,17 @@ class Reverts:
             and not any(patches.holds(self._repo, self._tip, id) for id in ids)
         )
 
-    def shown(self, commit: StoredCommit) -> PastCommit:
+    def shown(self, commit: StoredCommit, about: Collection[str] = ()) -> PastCommit:
+        """Files with a name in `about` are listed first."""
         text, paths = reason(commit), commit.paths.splitlines()
+        paths.sort(key=lambda path: (path.rpartition("/")[2] not in about, not is_source(path)))
         return PastCommit(
             commit.id,
             commit.time,
             commit.author,
             commit.subject,
             text[:_LONGEST_REASON] + ("…" if text[_LONGEST_REASON:] else ""),
-            sorted(paths, key=is_source, reverse=True)[:_MOST_PATHS],
+            paths[:_MOST_PATHS],
             len(paths),
             self.of(commit),
         )

@@ -56,7 +56,8 @@ def origins(view: View, tip: str, targets: Sequence[Target], limit: int) -> list
     oldest = min(datetime.fromisoformat(commit.time) for commit in best)
     later = patches.that_say(view.home, tip, "revert", since=oldest)
     reverts = Reverts(view.home, tip, map(commits.stored, later))
-    return list(map(reverts.shown, best))
+    names = {target.path.rpartition("/")[2] for target in targets}
+    return [reverts.shown(commit, names) for commit in best]
 
 
 class _History:

@@ -73,3 +73,14 @@ def test_leads_are_reverts_reasons_and_uncovered_code(tied):
     assert [commit["commit"] for commit in leads["explained"]] == [fair]
     assert leads["uncovered"] == [{"path": "app.py", "commit_count": 5}]
     assert "app.py  5 commits" in tied.run("why", "--leads").out
+
+
+def test_a_file_that_the_clone_has_lost_stops_nothing(brain):
+    brain.commit({"dump.bin": "heap\n" * 9}, "Keep a dump")
+    lost = brain.git("rev-parse", "HEAD:dump.bin")
+    (brain / "dump.bin").unlink()
+    brain.commit({"net.py": "text\n" * 9}, "Add the client")
+    (brain / f".git/objects/{lost[:2]}/{lost[2:]}").unlink()
+    assert "Add the client" in brain.run("why", "net.py").out
+    assert "Keep a dump" in brain.run("why", "dump.bin").out
+    assert "Keep a dump" in brain.run("search", "--commits", "dump").out
