@@ -13,15 +13,22 @@ differs, it starts itself again and clones again. That is slow, so those rows ar
 
 import argparse
 import shutil
+import statistics
 import subprocess
 import tempfile
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from benchmarks import timing
 from tests.support.servers import Server
 
 GIT_CONFIG = "[user]\nname = Benchmark\nemail = benchmark@example.invalid\n"
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float
 
 
 class Installer:
@@ -53,7 +60,10 @@ class Installer:
     def run(self, args):
         quiet = "DISABLE_TELEMETRY=1 DO_NOT_TRACK=1"
         homes = f"HOME={self.home} XDG_CACHE_HOME={self.home}/.cache"
-        return timing.measure(f"{homes} {quiet} {self.program} {args}", self.project)
+        file = self.home / "times"
+        command = f"{homes} {quiet} time -o {file} -f '%U %S' {self.program} {args}"
+        sample = timing.measure(command, self.project)
+        return Cost(sample.seconds, sum(map(float, file.read_text().split())))
 
 
 def git(*args):
@@ -74,9 +84,15 @@ def publish(registry, pattern, line):
 
 
 def row(label, rounds, contestants):
-    mine, *theirs = (sample.seconds for sample in timing.in_turn(rounds, *contestants))
-    rest = f"{theirs[0]:.2f} | {theirs[0] / mine:.1f}" if theirs else " | "
-    print(f"| {label} | {mine:.2f} | {rest} |", flush=True)
+    """The contestants take turns, so that drift hits all alike."""
+    runs = [[contestant() for contestant in contestants] for _ in range(rounds)]
+    mine, *theirs = (
+        [statistics.median(values) for values in zip(*column, strict=True)]
+        for column in zip(*runs, strict=True)
+    )
+    cells = [f"{wall:.2f} ({cpu:.2f})" for wall, cpu in (mine, *theirs)]
+    cells += [f"{theirs[0][0] / mine[0]:.1f} ({theirs[0][1] / mine[1]:.1f})"] if theirs else ["", ""]
+    print(f"| {label} | {' | '.join(cells)} |", flush=True)
 
 
 def compare(scratch, url, options):
@@ -95,7 +111,7 @@ def compare(scratch, url, options):
         "Update, nothing new": (lambda: ours.run("update"), lambda: peer.run("update -p -y")),
         "List": (lambda: ours.run("list"), lambda: peer.run("list")),
     }
-    print("| Seconds | git brain | peer | Times as fast |\n|---|---|---|---|")
+    print("| Seconds (CPU) | git brain | peer | Times as fast |\n|---|---|---|---|")
     for label, contestants in jobs.items():
         row(label, options.rounds, contestants[: 2 if peer else 1])
     for which, pattern, changed in (("one", options.skill, 1), ("all", "*", ours.installed)):

@@ -20,6 +20,13 @@ def server(tmp_path):
 
 
 @pytest.fixture
+def website(tmp_path):
+    """Serves the same folder as plain files."""
+    with Server(tmp_path / "served") as running:
+        yield running
+
+
+@pytest.fixture
 def make_registry(tmp_path):
     """Makes a repository with these skills, which `server` also serves."""
 

@@ -135,7 +135,8 @@ class _Folders:
         own = self._header(path)
         header = own.over(SkillHeader(description=entry.description, version=entry.version))
         name = self._name(entry.name or own.name, root)
-        paths = [path[len(root) :].lstrip("/") for path in self._contents.under(root)]
+        places = [place for _, place in plugin.PARTS.values()]
+        paths = [place for place in places if self._has(posixpath.join(root, place))]
         adds = path not in self._contents.modes or any(key in entry.entry for key in plugin.KEYS)
         declares = (entry.entry or {"name": name}) if adds else {}
         return replace(
@@ -199,6 +200,9 @@ class _Folders:
                 entries = _parse(self._contents, self._home, skills_lock.FILE, skills_lock.parse)
                 return {fold(entry.name) for entry in entries}
         return set()
+
+    def _has(self, path: str) -> bool:
+        return path in self._contents.modes or bool(self._contents.under(path.rstrip("/")))
 
     def _offer(self, name: str, header: SkillHeader, folder: str) -> Offer:
         return Offer(name, header, folder, self._registry, self._home, self._contents)
