@@ -91,7 +91,9 @@ def row(label, rounds, contestants):
         for column in zip(*runs, strict=True)
     )
     cells = [f"{wall:.2f} ({cpu:.2f})" for wall, cpu in (mine, *theirs)]
-    cells += [f"{theirs[0][0] / mine[0]:.1f} ({theirs[0][1] / mine[1]:.1f})"] if theirs else ["", ""]
+    cells += (
+        [f"{theirs[0][0] / mine[0]:.1f} ({theirs[0][1] / mine[1]:.1f})"] if theirs else ["", ""]
+    )
     print(f"| {label} | {' | '.join(cells)} |", flush=True)
 
 

@@ -132,6 +132,7 @@ def _checks(view: View, history: Run) -> list[Check]:
             "machine",
         ),
         Check(LOCK, "Skills match the lock", "Skills and the lock disagree", skills.lock),
+        Check(doctor_skills.FILES, "Skills have their files", "Skills lack files", skills.files),
         Check(doctor_skills.ORPHANS, "No orphan skills", "Orphan skills", skills.orphans),
         Check(
             doctor_skills.REQUIRES,

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from brain_git import progress
 from brain_git.errors import BrainError, GitError
-from brain_git.formats import links, skill, timeline, yaml_read
+from brain_git.formats import links, timeline, yaml_read
 from brain_git.formats.page import Page
 from brain_git.formats.sources import BUILTIN
 from brain_git.formats.text import clean, digest
@@ -153,7 +153,7 @@ def _skills(view: View, notes: list[str]) -> tuple[list[tuple[Row, Content]], se
         return [], set()
     skills, bundled = [], set()
     for found in installed:
-        name, path = found.name, f"{found.folder}/{skill.FILE}"
+        name, path = found.name, f"{found.folder}/{found.file}"
         is_page = view.layout.holds(found.folder) and view.layout.role(path) == "page"
         if found.header and not found.disabled and not is_page:
             row = Row(path, "", "asset", name, name, title=name, category="skill", status="active")

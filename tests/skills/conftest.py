@@ -22,7 +22,7 @@ def server(tmp_path):
 @pytest.fixture
 def website(tmp_path):
     """Serves the same folder as plain files."""
-    with Server(tmp_path / "served") as running:
+    with Server(tmp_path / "served", git=False) as running:
         yield running
 
 

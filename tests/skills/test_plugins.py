@@ -139,3 +139,19 @@ def test_a_plugin_in_an_archive(repo, website):
     repo.run("install", "z", "--from", "m")
     assert repo.read(".claude/skills/z/commands/go.md") == "Go\n"
     assert "1 skill up to date" in repo.run("update").out
+
+
+def test_doctor_finds_what_a_skill_refers_to_and_lacks(repo):
+    text = (
+        "See [a](references/a.md), [b](b.md) and `scripts/go.sh`.\n"
+        "For example, `scripts/any.py`. The project has `scripts/build.sh`.\n"
+        "```\n${CLAUDE_PLUGIN_ROOT}/bin/scan.sh\n```\n"
+    )
+    repo.commit({f"{AUDIT}/SKILL.md": text, f"{AUDIT}/b.md": "", "scripts/build.sh": ""})
+    repo.run("init")
+    said = [line for line in repo.run("doctor").out.splitlines() if "refers to" in line]
+    assert [line.partition("refers to ")[2] for line in said] == [
+        "references/a.md, which it lacks",
+        "scripts/go.sh, which it lacks",
+        "${CLAUDE_PLUGIN_ROOT}/bin/scan.sh, but is here without its plugin",
+    ]
