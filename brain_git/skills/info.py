@@ -80,6 +80,9 @@ class SkillInfo:
     state: list[str] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
     runs: list[autorun.Part] = field(default_factory=list)
+    kind: str = "skill"
+    spec: str | None = None
+    plugin: str | None = None
 
 
 def installed(inventory: Inventory) -> list[SkillRow]:
@@ -194,13 +197,14 @@ def info(inventory: Inventory, found: Skill) -> SkillInfo:
         state=row.state,
         parts=plugin.kinds_in(files),
         runs=autorun.parts(files),
+        kind=row.kind,
     )
 
 
 def preview(inventory: Inventory, fetcher: Fetcher, spec: Spec, notes: list[str]) -> SkillInfo:
     """A skill that is not installed, as its registry has it."""
     found = fetcher.fetch(search.find(fetcher, spec, inventory.registries, notes))
-    header = found.header
+    header, row = found.header, _offered(found)
     return SkillInfo(
         name=found.name,
         version=header.version or None,
@@ -215,6 +219,8 @@ def preview(inventory: Inventory, fetcher: Fetcher, spec: Spec, notes: list[str]
         commit=found.commit or None,
         parts=plugin.kinds_in(found.files),
         runs=autorun.parts(found.files),
+        kind=row.kind,
+        plugin=row.plugin,
     )
 
 
