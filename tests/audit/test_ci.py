@@ -45,6 +45,7 @@ def note(desk, summary="Still fine"):
     desk.run("append-timeline", "--id", "queue", "--kind", "note", "--summary", summary)
 
 
+@pytest.mark.slow
 def test_the_actions_own_steps(hub, brain, tmp_path, pip_settings):
     """One test, because the first step installs the program."""
     source = published(tmp_path / "action")

@@ -4,12 +4,15 @@ import os
 import sys
 from pathlib import Path
 
+import pytest
+
 from brain_git.clone import ci_files
 from tests.support.hooks import commit, new_page, published, workspace
 
 PAGE = "brain/pages/queue.md"
 
 
+@pytest.mark.slow
 def test_the_real_framework_installs_and_runs_this_repository(brain, tmp_path, pip_settings):
     """One test, because the framework takes long to make its environment."""
     source = published(tmp_path / "source")

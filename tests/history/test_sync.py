@@ -2,7 +2,7 @@ import pytest
 
 from brain_git.clone import ci_files
 from brain_git.research import report
-from brain_git.setup import agent_settings, wire
+from brain_git.setup import wire
 from brain_git.store.layout import CAPABILITIES_PAGE, MANUAL
 from brain_git.store.places import INSTRUCTIONS, WIRING, Places
 from tests.support.sandbox import Sandbox
@@ -374,7 +374,7 @@ def test_what_any_operation_writes_counts_as_the_brains(brain):
     places = Places(brain.library._workspace.view())
     assert places.holds(f"{report.FOLDER}/runs/one/report.json")
     assert set(wire.INSTRUCTION_FILES.values()) == set(INSTRUCTIONS)
-    edited = [agent_settings.SETTINGS, agent_settings.MCP, ci_files.WORKFLOW]
+    edited = [".claude/settings.json", ".mcp.json", ci_files.WORKFLOW]
     assert set(edited) <= set(WIRING) and places.holds(MANUAL)
 
 
