@@ -16,7 +16,6 @@ from brain_git.git.filters import Filters
 
 _BULK = 5000
 """From this many blobs on, pygit2 saves more time than its import takes."""
-_COMPRESSED_UP_TO = 2_000_000
 _KINDS = {TREE: "tree", SUBMODULE: "commit"}
 
 _Listing = dict[bytes, bytes]
@@ -139,10 +138,7 @@ class Objects:
             for file, data in zip(files, contents, strict=True):
                 file.write_bytes(data)
             names = os.fsencode("".join(f"{file}\n" for file in files))
-            # Compressing is most of the cost of a large write, and packing does it later anyway.
-            is_large = sum(map(len, contents)) > _COMPRESSED_UP_TO
-            args = process.settings({"core.looseCompression": "0"} if is_large else {})
-            args += ["hash-object", "-w", "--no-filters", "--stdin-paths"]
+            args = ["hash-object", "-w", "--no-filters", "--stdin-paths"]
             return self._git.git(*args, stdin=names).decode().split()
 
     def edit_tree(self, tree: str, edits: Mapping[str, Entry | None]) -> str:

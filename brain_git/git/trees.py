@@ -4,9 +4,9 @@ That id is always the SHA-1 id of the tree that holds the content. So it is the 
 filter, and whichever hash the repository and the registry use.
 """
 
-import hashlib
 import io
-import os
+import tempfile
+import threading
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -15,12 +15,13 @@ from functools import cache, cached_property, partial
 from brain_git.formats.text import digest
 from brain_git.git import cache as user_cache
 from brain_git.git import entries
-from brain_git.git.entries import SUBMODULE, SYMLINK, TREE, Entry
+from brain_git.git.entries import SUBMODULE, SYMLINK, Entry
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
 
 _SHA1_DIGITS = 40
 _COMMITS_SEARCHED = 20
+_PYGIT2_SETTINGS = threading.Lock()
 
 
 class File:
@@ -57,21 +58,23 @@ Files = Mapping[str, File]
 
 def tree_id(files: Files) -> str:
     """The id that the lock records for these files. Nothing is stored."""
-    items: dict[str, tuple[int, str]] = {}
-    folders: dict[str, dict[str, File]] = {}
-    for path, file in files.items():
-        name, slash, rest = path.partition("/")
-        if slash:
-            folders.setdefault(name, {})[rest] = file
-        else:
-            items[name] = file.mode, file.digest
-    # Git sorts a folder as if its name ended with a slash.
-    items |= {f"{name}/": (TREE, tree_id(inner)) for name, inner in folders.items()}
-    data = b"".join(
-        b"%o %s\0%s" % (mode, name.removesuffix(b"/"), bytes.fromhex(oid))
-        for name, (mode, oid) in sorted((os.fsencode(name), item) for name, item in items.items())
-    )
-    return hashlib.sha1(b"tree %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+    import pygit2
+
+    listed = [(path, pygit2.Oid(hex=file.digest), file.mode) for path, file in files.items()]
+    with _PYGIT2_SETTINGS, tempfile.TemporaryDirectory() as folder:
+        objects, scratch, index = pygit2.Odb(), pygit2.Repository(), pygit2.Index()
+        objects.add_backend(pygit2.OdbBackendLoose(folder, 1, False), 1)
+        scratch.set_odb(objects)
+        # The scratch database has none of the blobs, which libgit2 would otherwise look for.
+        pygit2.settings.enable_strict_object_creation(False)
+        try:
+            for path, oid, mode in listed:
+                index.add(pygit2.IndexEntry(path, oid, pygit2.enums.FileMode(mode)))
+            return str(index.write_tree(scratch))
+        except pygit2.GitError:
+            return "0" * _SHA1_DIGITS  # Git refuses one of the names, so no tree has these files.
+        finally:
+            pygit2.settings.enable_strict_object_creation(True)
 
 
 def differing(old: Files, new: Files) -> list[str]:

@@ -2,7 +2,7 @@ import pytest
 
 from brain_git.clone import ci_files
 from brain_git.research import report
-from brain_git.setup import wire
+from brain_git.store.agents import AGENTS
 from brain_git.store.layout import CAPABILITIES_PAGE, MANUAL
 from brain_git.store.places import INSTRUCTIONS, WIRING, Places
 from tests.support.sandbox import Sandbox
@@ -373,7 +373,7 @@ def test_a_request_that_cannot_be_met_is_explained(team, setup, flags, status, s
 def test_what_any_operation_writes_counts_as_the_brains(brain):
     places = Places(brain.library._workspace.view())
     assert places.holds(f"{report.FOLDER}/runs/one/report.json")
-    assert set(wire.INSTRUCTION_FILES.values()) == set(INSTRUCTIONS)
+    assert {agent.project.instructions for agent in AGENTS.values()} <= set(INSTRUCTIONS)
     edited = [".claude/settings.json", ".mcp.json", ci_files.WORKFLOW]
     assert set(edited) <= set(WIRING) and places.holds(MANUAL)
 
