@@ -35,7 +35,8 @@ Source = Annotated[
     str | None, Field(description="Where this comes from: a review, a commit, a URL.")
 ]
 Covers = Annotated[
-    list[str] | None, Field(description="Globs of the source files that the page is about.")
+    list[str] | None,
+    Field(description="The code that the page is about: globs, or PATH::Name for one symbol."),
 ]
 Reverses = Annotated[
     str | None, Field(description="A claim that is given up, as it was worded. It cannot return.")

@@ -62,10 +62,24 @@ def test_an_agent_can_recall_and_write(repo):
         assert "has changed" in await call(session, "update_truth", fails=True, truth="x", **change)
         await call(session, "update_root", slug="stack", text="Tea. " * 5000)
         await call(session, "add_diary_entry", title="Tune it", project="queue", due="today")
+        assert await say_stale(session) == []
         repo.write("src/app.py", "changed")
+        assert await say_stale(session) == ["search", "list_pages", "read_page"]
         assert [page["id"] for page in await call(session, "stale")] == ["queue"]
         await call(session, "confirm", id="queue", summary="Read it", source="A review")
+        assert await say_stale(session) == []
         await call(session, "archive_page", id="first", reversal_summary="Done with")
+
+    async def say_stale(session):
+        """The readers whose answer says that the page `queue` is stale."""
+        asked = {"search": {"query": "postgres"}, "list_pages": {}, "read_page": {"id": "queue"}}
+        saying = []
+        for tool, arguments in asked.items():
+            text = "".join(b.text for b in (await session.call_tool(tool, arguments)).content)
+            assert '"id": "queue"' in text
+            if "note: stale: queue;" in text or '"stale": true' in text:
+                saying.append(tool)
+        return saying
 
     async def read(session):
         assert [hit["id"] for hit in await call(session, "search", query="postgres")] == ["queue"]
