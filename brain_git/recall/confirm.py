@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 
 from brain_git.errors import BrainError, UsageError
-from brain_git.formats import lists
 from brain_git.formats.page import Page
 from brain_git.formats.text import count, some
 from brain_git.formats.timeline import Entry
 from brain_git.knowledge.pages import beliefs, edit, lookup
 from brain_git.knowledge.pages.anchors import Code
 from brain_git.knowledge.pages.confirmations import Verdict, judge
-from brain_git.knowledge.pages.covers import CONFIRMATIONS, declared, normalise, split
+from brain_git.knowledge.pages.covers import CONFIRMATIONS, declared, given, split
 from brain_git.recall import stale
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
@@ -44,7 +43,7 @@ def confirm(
     paths = [row.path for row in stale.claims(view)] if all else [lookup.find(view, i) for i in ids]
     pages = {path: _believed(view, path) for path in paths}
     summary, source, change = (summary or "").strip(), source or "", Change()
-    new = None if covers is None else normalise(lists.globs(covers))
+    new = None if covers is None else given(view, covers)
     if new is not None and new != declared(pages[paths[0]].get_list("covers")):
         _in_page(view, change, paths[0], new, summary, source)
         return _titled(change, paths, summary, source)

@@ -2,6 +2,8 @@
 
 import pytest
 
+from brain_git.formats.page import Page
+
 CODE = """\
 class Option:
     def consume_value(self):
@@ -53,6 +55,8 @@ def test_only_a_change_to_the_symbol_counts_and_is_shown(tied, tmp_path):
         ("src/core.py::Opt.consume_value", ANCHOR),
         ("src/app.py::Option.consume_value", ANCHOR),
         ("src/cor.py::Option.consume_value", ANCHOR),
+        ("src/core.py:Option.consume_value", ANCHOR),
+        ("src/core.py#Option.consume_value", ANCHOR),
         ("scr/core.py", "src/core.py"),
         ("scr/**", "src/**"),
         ("src/core.py::zzz", None),
@@ -64,6 +68,19 @@ def test_an_anchor_that_matches_nothing_is_reported_with_the_nearest(tied, typed
     [page] = tied.run("stale", "--check", "--json", status=1).json
     assert [(one["anchor"], one["nearest"]) for one in page["unmatched"]] == [(typed, nearest)]
     tied.run("confirm", "typo", status=1)
+
+
+def test_a_full_path_is_kept_from_the_top_of_the_repository(tied):
+    def covers():
+        return Page(tied.read("brain/pages/q.md")).get_list("covers")
+
+    top = tied.path.resolve()
+    tied.create_page("q", "It holds.", "--covers", f"{top}/{ANCHOR}, {top}/src/app.py")
+    assert covers() == [ANCHOR, "src/app.py"]
+    tied.run("update-truth", "--id", "q", "--covers", f"{top}/src", stdin="It still holds.")
+    assert covers() == ["src"]
+    tied.run("confirm", "q", "--covers", f'["{top}/{ANCHOR}", "/src/app.py"]')
+    assert covers() == [ANCHOR, "src/app.py"]
 
 
 def test_doctor_reports_a_symbol_that_is_gone(tied):

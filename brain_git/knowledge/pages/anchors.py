@@ -1,6 +1,7 @@
 """Anchors, the items of a page's `covers`: a glob of files, or `PATH::Name` for one symbol."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
@@ -91,7 +92,11 @@ class Code:
         glob, name = covers.split(anchor)
         if not (paths := covers.select([glob], sorted(self.files))):
             problem = f"no file matches {glob} (paths start at the repository's top)"
-            moved = self._moved(glob, name) if name else None
+            # Other tools spell a symbol `PATH:Name` or `PATH#Name`.
+            path, symbol = (
+                (glob, name) if name else covers.split(re.sub("[:#]", "::", glob, count=1))
+            )
+            moved = self._moved(path, symbol) if symbol else None
             return Unmatched(anchor, problem, moved or self._nearest_path(glob, name))
         sources = {path: symbols.parse(path, self._read(path)) for path in paths[:_NEIGHBOURS]}
         parsed = {path: source for path, source in sources.items() if source}

@@ -9,7 +9,7 @@ from brain_git.formats.claims import key, sentences
 from brain_git.formats.page import Page, trim
 from brain_git.formats.timeline import KINDS, Entry
 from brain_git.knowledge.pages import edit, lookup, rewrite
-from brain_git.knowledge.pages.covers import declared, normalise
+from brain_git.knowledge.pages.covers import declared, given
 from brain_git.rules import claims
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
@@ -47,7 +47,7 @@ def update_truth(
         fields["title"] = title.strip()
     old_globs = declared(page.get_list("covers"))
     covers = fields.pop("covers", None) if covers is None else covers
-    globs = old_globs if covers is None else normalise(lists.globs(covers))
+    globs = old_globs if covers is None else given(view, covers)
     change = edit.change_for("update-truth", path, f"update {name}", summary or "", source or "")
     entry = Entry.new(
         view.now,

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import chain, islice
 
 from brain_git.errors import UsageError
+from brain_git.formats import lists
 from brain_git.git.entries import Entry, list_tree, within
 from brain_git.store.view import View
 
@@ -17,6 +18,16 @@ CONFIRMATIONS = "state/confirmations"
 """The folder of confirmations, from the brain's root."""
 MAX_GLOBS = 1000
 MAX_DOUBLE_STARS = 8
+
+
+def given(view: View, typed: str | Sequence[str]) -> list[str]:
+    """The anchors of `--covers`. Agents give full paths, which lose the repository's own."""
+    globs, top = lists.globs(typed), view.home.top
+    # In a repository at /app that has a folder `app`, /app/x.py starts at the top already.
+    if not (top / top.relative_to(top.anchor)).exists():
+        start = re.compile(rf"(^|,)\s*{re.escape(top.as_posix())}/")
+        globs = [start.sub(r"\1./", glob) for glob in globs]
+    return normalise(globs)
 
 
 def normalise(typed: str | Sequence[str]) -> list[str]:

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from brain_git.errors import BrainError, NotFoundError, UsageError, one_of, suggest
-from brain_git.formats import lists, timeline, yaml_write
+from brain_git.formats import timeline, yaml_write
 from brain_git.formats.page import CATEGORIES, STATUSES, Page
 from brain_git.formats.text import fold, slug
 from brain_git.formats.timeline import Entry
 from brain_git.git.entries import unportable
 from brain_git.knowledge.pages import beliefs, edit, rewrite
-from brain_git.knowledge.pages.covers import normalise
+from brain_git.knowledge.pages.covers import given
 from brain_git.store.change import Change
 from brain_git.store.layout import ROOT_PAGES
 from brain_git.store.view import View
@@ -38,7 +38,7 @@ def create_page(
     folder, category = _folder(view, category.strip())
     path = free_path(view, folder, name)
     truth, header, carried = rewrite.given(truth or "", Page(""))
-    globs = normalise(lists.globs(covers or header.get("covers", ())))
+    globs = given(view, covers or header.get("covers", ()))
     now = timeline.stamp(view.now)
     fields: dict[str, yaml_write.Value] = {
         "id": name,
