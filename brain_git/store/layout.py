@@ -271,16 +271,14 @@ def locate(home: Repository, files: Snapshot | None = None) -> tuple[Repository,
 
 def configured(bare: Layout, files: Snapshot) -> Layout:
     """A layout with the documents and the vault that the team's settings name."""
-    settings = read_settings(bare, files)
-    is_open_in_obsidian = (files.repo.top / bare.path(".obsidian")).is_dir()
-    if not (settings or is_open_in_obsidian):
+    if not (settings := read_settings(bare, files)):
         return bare
     from brain_git.formats import vault, yaml_read
 
     listed = map(plain_path, yaml_read.as_list(settings.get("documents")))
     documents = tuple(dict.fromkeys(filter(None, listed)))
     skills = plain_path(yaml_read.as_setting(settings.get("skills_dir")))
-    asked, found = settings.get("vault", is_open_in_obsidian), None
+    asked, found = settings.get("vault"), None
     if bare.personal and yaml_read.as_bool(asked):
         named = plain_path(yaml_read.as_setting(asked))
         is_switch = named.lower() in ("", ".", "true", "yes", "on", "1")

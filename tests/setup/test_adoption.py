@@ -210,6 +210,16 @@ def test_which_notes_an_uncommitted_folder_gives(tmp_path, settings, flags, note
         assert [page["path"] for page in sandbox.run("list-pages", "--json").json] == notes
 
 
+def test_a_personal_brain_opened_in_obsidian_is_no_vault_until_init_says_so(tmp_path):
+    brain = Sandbox.create(tmp_path / "personal")
+    brain.run("init", "--personal")
+    brain.commit({".obsidian/app.json": "{}", "Notes/Tea.md": "Oolong.\n"})
+    assert brain.run("list-pages", "--json").json == found(brain, "oolong") == []
+    assert "this is a vault" in brain.run("init").text
+    assert "vault: true" in brain.read("boot/skills.yaml")
+    assert found(brain, "oolong") == ["Notes/Tea.md"]
+
+
 def test_a_note_with_the_name_of_one_of_our_files_stops_adoption(tmp_path):
     folder = Sandbox.create(tmp_path / "vault")
     folder.commit({"Claude.md": "A note.\n"})
