@@ -16,8 +16,13 @@ _DECISION_SECTION = re.compile(_SECTION.format("decision|decision outcome"), re.
 _STATUS_LINE = re.compile(
     r"^(?:[-*+|] +)?[*_]*status[*_]* *[:|][*_]*[ \t]*(\S[^|\n]*)", re.I | re.M
 )
-_SUPERSEDED = re.compile(r"\W*(?:super[sc]eded\b|(?:replaced|obsoleted) by\b)", re.I)
-_GIVEN_UP = re.compile(r"\W*(?:rejected|deprecated|withdrawn|obsolete)\b", re.I)
+_SUPERSEDED = re.compile(
+    r"[\W\d]*(?:super[sc]eded\b(?!\W+(?:in part|partly|partially)\b)"
+    r"|(?:accepted[\W\d]+(?:now |later )?)?(?:super[sc]eded|replaced|obsoleted) by\b)",
+    re.I,
+)
+"""A date may come first, or the status that it had before."""
+_GIVEN_UP = re.compile(r"[\W\d]*(?:rejected|deprecated|withdrawn|obsolete)\b", re.I)
 _BY = re.compile(r"\b(?:super[sc]eded|replaced|obsoleted|deprecated) by\b:?\s*(.+)", re.I)
 _STRUCK = re.compile(r"~~.*?~~")
 _SUCCESSOR_FIELDS = ("superseded_by", "superseded-by", "superseded by", "supersededby")
