@@ -25,6 +25,7 @@ _PULL_REQUEST = 10
 """A merge of more commits than this is a release or a catch-up, and says nothing of any one."""
 _NOT_CODE = re.compile(
     r"(?:^|/)(?:\.|(?:tests?|spec|__tests__|\w+Test|docs?|vendor|requirements)/|test_|[^./]*$)"
+    r"|(?:^|/)(?:LICEN[CS]E|COPYING|NOTICE)[.-]"
     r"|[._-](?:test|spec|lock|min)\.|Tests?\.\w+$"
     r"|\.(?:md|rst|txt|adoc|lock|sum|mod|json|ya?ml|toml|ini|cfg|xml|properties|gradle|png|svg|po)$"
 )

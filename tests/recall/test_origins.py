@@ -67,6 +67,7 @@ def test_leads_are_reverts_reasons_and_uncovered_code(tied):
     tied.git("revert", "--no-edit", "HEAD")
     revert = tied.head
     tied.git("mv", "src/app.py", "app.py")
+    tied.write("LICENSE.MIT", "Free.\n")
     tied.commit()
     leads = tied.run("why", "--leads", "--json").json
     assert [commit["commit"] for commit in leads["reverts"]] == [revert]
