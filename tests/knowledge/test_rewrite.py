@@ -1,6 +1,7 @@
 """No text is lost or garbled when a truth is written."""
 
 import json
+import sys
 
 import pytest
 
@@ -86,6 +87,20 @@ def test_piped_input_is_used_or_refused(queue):
     assert [page.id for page in queue.library.pages.list()] == ["a", "c", "d", "queue"]
     queue.run("append-timeline", "queue", "--kind", "note", "--summary", "Seen", stdin="Twice.\n")
     assert summaries(queue)[-1] == "Seen\n\nTwice."
+
+
+def test_input_that_the_caller_shares_is_left_for_it(queue):
+    create = "git brain create-page --category project --title"
+    queue.write("ids", "c\n")
+    script = f"""
+        printf 'a\\nb\\n' | while read id; do {create} $id; done
+        {{ git brain diary add First --project a; read id; {create} $id; }} < ids
+        echo d | "{sys.executable}" -c "import os; os.system('exec {create} e'); print(input())"
+    """
+    done = queue.process("sh", "-ec", script)
+    assert [page.id for page in queue.library.pages.list()] == ["a", "b", "c", "e", "queue"]
+    assert done.out.endswith("\nd\n")
+    assert "`--truth -` reads it" in done.err
 
 
 def test_a_reversal_warns_of_a_title_that_makes_the_claim(queue):
