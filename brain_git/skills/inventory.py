@@ -64,8 +64,12 @@ class Inventory:
         """The day of the commit that brought a skill's present files, unless the lock has one.
 
         We write none there, since two branches that install one skill would then conflict.
+        An install that is not committed yet counts as today's.
         """
-        return entry.installed_at or self._arrivals.get(entry.tree)
+        day = entry.installed_at or self._arrivals.get(entry.tree)
+        if day or not entry.tree or entry in self.committed.lock.installed.values():
+            return day
+        return self.view.now.date().isoformat()
 
     @cached_property
     def _arrivals(self) -> dict[str, str]:

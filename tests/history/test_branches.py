@@ -63,7 +63,10 @@ def test_one_skill_installed_on_two_days_merges_without_a_driver(brain, tmp_path
 
     def install(day):
         clock(f"{day}T12:00:00+02:00")
-        brain.run("install", "tool", "--from", registry.path.as_uri())
+        brain.run("install", "tool", "--from", registry.path.as_uri(), "--stage")
+        assert [row.installed_at for row in brain.library.skills.list()] == [day]
+        brain.git("commit", "-qm", "Install a tool")
+        clock("2026-07-01T12:00:00+02:00")
         assert [row.installed_at for row in brain.library.skills.list()] == [day]
 
     diverge(brain, lambda: install("2026-06-23"), lambda: install("2026-06-24"))
