@@ -19,7 +19,8 @@ _WAIT_SECONDS = 5
 class Conversation:
     told: list[str] = field(default_factory=list)
     """The paths of pages that are not given again, each after a word and a space. The word is
-    `named` if a prompt got only its line, and else a subagent's id or nothing."""
+    `named` if a prompt got only its line, `briefed` if the start had its truth, and else a
+    subagent's id or nothing."""
     reminded: list[str] = field(default_factory=list)
     """The stale pages that it has heard of at the end of a turn."""
     edited: list[str] = field(default_factory=list)

@@ -12,11 +12,10 @@ from typing import Any
 from brain_git.agents import events
 from brain_git.agents.conversation import Conversation, forget_old, remembered
 from brain_git.agents.events import Event, Touch
-from brain_git.formats import claims
 from brain_git.formats.text import clean, one_line, printable, some
 from brain_git.knowledge.pages import anchors, covers
 from brain_git.recall import stale
-from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, prefix, size
+from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, prefix, quote, size
 from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent, Hook, Moment
 from brain_git.store.rows import Row, prose, without_comments
 from brain_git.store.view import View
@@ -26,8 +25,8 @@ Matches = dict[Row, dict[str, list[str]]]
 """For each page, the touched files that it covers, each with the anchors that say so."""
 
 FILE_BUDGET = 2000
-_TRUTHS, _NAMED, _CLAIMS = 5, 10, 3
-"""In one event: the most truths, further pages by id, and overturned claims of a page."""
+_TRUTHS, _NAMED = 5, 10
+"""In one event: the most truths, and further pages by id."""
 _ROOM_FOR_NAMES, _WORTH_A_CUT = 150, 300
 _REMINDER = "Your edits changed code that these pages of the brain are about"
 _MAX_FILES = 20
@@ -51,7 +50,7 @@ def answer(agent: Agent, moment: Moment, sent: str, budget: int | None = None) -
         elif moment == "compact":
             conversation.told, conversation.needs_briefing, text = [], True, ""
         elif moment == "start" or conversation.needs_briefing:
-            text = _on_start(workspace, event, conversation, budget)
+            text = _on_start(workspace, agent, event, conversation, budget)
         else:
             text = _on_prompt(workspace, event, conversation)
         if moment == "prompt":
@@ -74,7 +73,7 @@ def _is_guest(view: View, agent: Agent, event: Event) -> bool:
 
 
 def _on_start(
-    workspace: Workspace, event: Event, conversation: Conversation, budget: int | None
+    workspace: Workspace, agent: Agent, event: Event, conversation: Conversation, budget: int | None
 ) -> str:
     from brain_git.recall.context import BUDGET, brief
 
@@ -82,8 +81,17 @@ def _on_start(
     conversation.needs_briefing = False
     if not event.is_resumed:
         conversation.told = []
-    view = workspace.view(recover=False)
-    return brief(view, None, budget or BUDGET, [], start=workspace.start, quoted=True).text
+    view, room, most = workspace.view(recover=False), budget or BUDGET, agent.takes_at_most
+    while True:
+        briefing, pages = brief(view, None, room, [], start=workspace.start, quoted=True)
+        text = briefing.text
+        if not most or len(text.encode()) <= most:
+            break
+        room = size(text) * most // len(text.encode()) - _WORTH_A_CUT
+    # A page that was cut shorter than a file event would cut it still has more to give.
+    given = [path for path, page in pages.items() if (page.text + GAP)[:FILE_BUDGET] in text]
+    conversation.told += [f"briefed {path}" for path in given]
+    return text
 
 
 def _on_prompt(workspace: Workspace, event: Event, conversation: Conversation) -> str:
@@ -119,6 +127,8 @@ def _on_file(view: View, event: Event, conversation: Conversation) -> str:
     conversation.touched_brain |= len(touches) < len(named)
     mark = f"{event.reader} "
     told = {key.removeprefix(mark) for key in conversation.told}
+    if not event.reader:
+        told |= {key.removeprefix("briefed ") for key in conversation.told}
     if not (found := _covering(view, touches, told)):
         return ""
     text, shown = _truths(view, found)
@@ -204,14 +214,10 @@ def _closeness(matched: dict[str, list[str]]) -> tuple[bool, int]:
 
 
 def _truth(view: View, row: Row, is_stale: bool) -> Piece:
-    """Overturned claims are in the head, so that a long truth cannot crowd them out."""
-    last = {event.key: event for event in claims.events(row.reverses)}
-    overturned = [event for event in last.values() if event.field == "reverses"][-_CLAIMS:]
     marks = " (draft)" * (row.status == "draft") + " (STALE)" * is_stale
-    lines = [f"> Overturned, and no longer true: {one_line(e.claim, 160)}" for e in overturned]
     page = view.page_or_blank(row.path)
     text = printable(f"{prose(page).rstrip()}\n\n{without_comments(page.afterword)}").strip()
-    return Piece("\n".join([_name(row.id, row.title) + marks, *lines]), text, is_quoted=True)
+    return quote(row, _name(row.id, row.title) + marks, text)
 
 
 def _name(page_id: str, title: str) -> str:

@@ -59,6 +59,12 @@ def events(recorded: str) -> list[Event]:
     return list(map(Event._make, json.loads(recorded or "[]")))
 
 
+def overturned(recorded: str) -> list[str]:
+    """The claims that were given up and not taken back."""
+    last = {event.key: event for event in events(recorded)}
+    return [event.claim for event in last.values() if event.field == "reverses"]
+
+
 def sentences(markdown: str) -> list[str]:
     """Each sentence with no case, spacing, markup or full stop. A question keeps its mark."""
     text = re.sub(_BLOCK_START, r"\n\n\1\n\n", markdown.replace("\r", ""))

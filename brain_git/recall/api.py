@@ -178,7 +178,7 @@ class Recall(Part):
             found = self.search(words, limit=page_count(budget) * HITS_PER_PAGE)
         workspace = self._workspace
         view, start = workspace.view(), workspace.start
-        return brief(view, found, budget, workspace.notes, start=start, quoted=quoted)
+        return brief(view, found, budget, workspace.notes, start=start, quoted=quoted)[0]
 
     def _targets(
         self, view: View, paths: Sequence[str | os.PathLike[str]], staged: bool

@@ -19,7 +19,7 @@ from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.knowledge.diary.agenda import agenda
 from brain_git.knowledge.pages import covers
 from brain_git.knowledge.pages.read import PageInfo, list_pages
-from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, fit, prefix, size
+from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, fit, prefix, quote, size
 from brain_git.recall.stale import claims, covering, stale
 from brain_git.store.layout import ROOT_PAGES
 from brain_git.store.rows import Row, prose, without_comments
@@ -84,8 +84,11 @@ def brief(
     *,
     start: Path,
     quoted: bool = False,
-) -> Briefing:
-    """`hits` are what a search gave, if there were words. `start` is the folder of the asker."""
+) -> tuple[Briefing, dict[str, Piece]]:
+    """The briefing, and by its path each page of it as it was before any cut.
+
+    `hits` are what a search gave, if there were words. `start` is the folder of the asker.
+    """
     view.require_brain()
     budget, least = min(budget, sys.maxsize), page_count(budget)
     by_words = {hit.path: hit for hit in hits or ()}
@@ -107,9 +110,11 @@ def brief(
     pages = {
         row.path: _page(
             view, row, by_words.get(row.path), row.path in stale_paths, uses[row.id] > 1
-        )._replace(is_quoted=quoted)
+        )
         for row in rows
     }
+    if quoted:
+        pages = {row.path: quote(row, pages[row.path].head, pages[row.path].body) for row in rows}
     groups = [
         (24, "## Pinned", [pages[path] for path in pinned]),
         (3, "", outline),
@@ -127,9 +132,9 @@ def brief(
     blocks.append(_titles(others, room - sum(size(block + GAP) for block in blocks)).rstrip())
     text = prefix(GAP.join(filter(None, [opening, *blocks, closing])), budget - 1) + "\n"
     rows = [row for row in rows if pages[row.path] in shown]
-    return Briefing(
-        text, basis, [r.id for r in rows], [r.id for r in rows if r.path in stale_paths]
-    )
+    stale_ids = [row.id for row in rows if row.path in stale_paths]
+    briefing = Briefing(text, basis, [row.id for row in rows], stale_ids)
+    return briefing, {row.path: pages[row.path] for row in rows}
 
 
 def _enough(view: View, paths: list[str], room: int, least: int) -> list[Row]:

@@ -47,6 +47,8 @@ class Agent(NamedTuple):
     """What it loads of a plugin that lies in its skills folder."""
     reads_at_most: int | None = None
     """Bytes of its instructions."""
+    takes_at_most: int | None = None
+    """Bytes of a hook's text. It drops the middle of a longer one."""
     override: str | None = None
     """A file that it reads in place of its instructions."""
     sees_hidden_skills: bool = False
@@ -96,6 +98,7 @@ _CODEX = Agent(
     {**CLAUDE_CODE.hooks, "file": Hook("PreToolUse", _CONTEXT, "Bash|apply_patch")},
     mcp_key="mcp_servers",
     reads_at_most=32 * 1024,
+    takes_at_most=10_000,
     override="AGENTS.override.md",
     approval="trust the project, and approve the hooks with /hooks",
     trust_list=".codex/config.toml",

@@ -2,10 +2,12 @@
 
 import json
 import os
+import re
 
 import pytest
 
 from brain_git.recall.budget import size
+from tests.support.model import CROWD
 
 CODE = "def add(job):\n    return 1\n\n\ndef retry(job):\n    return 2\n"
 PATCH = (
@@ -67,13 +69,32 @@ def test_a_page_comes_once_until_the_conversation_is_compacted(jobs):
     assert touch(jobs) == touch(jobs, path="src/app.py") == touch(jobs, path="/etc") == ""
     assert "Retries" in touch(jobs, session="two")
     assert told(jobs, "file", agent_id="sub", tool_name="Read", tool_input={"path": "src/jobs.py"})
+    jobs.commit(CROWD)
     told(jobs, "start", source="resume")
     assert touch(jobs) == ""
-    assert "> Retries back off." in told(jobs, "start", source="compact")
+    assert "> Retries back off." not in told(jobs, "start", source="compact")
     assert "Retries" in touch(jobs)
     assert send(jobs, "compact", "copilot") is None
     assert "# The brain" in send(jobs, "prompt", "copilot", prompt="Go on")["additionalContext"]
     assert send(jobs, "prompt", "copilot", prompt="Go on") is None
+
+
+def test_a_file_brings_only_what_the_start_left_out(jobs):
+    reversal = ["--summary", "Why", "--reverses", "Adding is idempotent."]
+    jobs.run("update-truth", "add", "--truth", "Adding may repeat.", *reversal)
+    jobs.create_page("long", "A long story. " * 900, "--covers", "src/jobs.py")
+    assert "no longer true: Adding is idempotent.\n> Adding may repeat." in told(jobs, "start")
+    assert touch(jobs) == ""
+    assert told(jobs, "file", agent_id="sub", tool_name="Read", tool_input={"path": "src/jobs.py"})
+    jobs.create_page("rule", "A longer rule. " * 900, "--tags", "pinned")
+    assert "> A long story." in told(jobs, "start", source="clear")
+    assert re.findall(r"\[\[(.*)]]", touch(jobs)) == ["long"]
+
+
+def test_codex_gets_no_more_bytes_than_it_shows(brain):
+    brain.create_page("rule", "价格以分为单位。" * 2000)
+    assert 8000 < len(told(brain, "start", agent="codex").encode()) <= 10_000
+    assert len(told(brain, "start")) > 9000
 
 
 def test_text_is_quoted_marked_and_kept_within_the_limit(brain):

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from tests.support.model import URL, converse
+from tests.support.model import CROWD, URL, converse
 from tests.support.programs import npm
 
 pytestmark = pytest.mark.slow
@@ -25,6 +25,7 @@ def wired(repo):
     repo.create_page("rule", "Prices are whole cents.", "--tags", "pinned")
     repo.create_page("webhook-retries", "Stripe webhooks are retried with exponential backoff.")
     repo.create_page("jobs", "A job is tried twice.", "--covers", "src/jobs.py::retry")
+    repo.commit(CROWD)
     repo.run("install-hooks", "--agent")
     repo.run("wire", "--mcp")
     return repo

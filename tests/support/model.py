@@ -16,6 +16,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 PORT = 8642
 URL = f"http://127.0.0.1:{PORT}"
 _SET_FLAGS, _UP = 0x8914, 1
+_NEWS = "---\nupdated: 2999-01-01\n---\n" + "Filler. " * 100
+CROWD = {f"brain/pages/news-{n}.md": _NEWS for n in range(15)}
+"""Pages so recent that the first read has room only for the titles of the others."""
 
 
 def converse(folder, command, env, calls=()):
