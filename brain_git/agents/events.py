@@ -8,7 +8,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
-_EDIT_KEYS = ("old_string", "oldString", "old_str", "new_string", "newString", "new_str")
+_EDIT_KEYS = {
+    "-": ("old_string", "oldString", "old_str"),
+    "+": ("new_string", "newString", "new_str"),
+}
+"""By a patch's signs for the text that goes and the text that comes."""
 _READERS = ("read", "view")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+?)\s*$", re.M)
 _LINE_RANGE = re.compile(r"\bsed -n ['\"]?(\d{1,9}),(\d{1,9})p")
@@ -40,6 +44,8 @@ class Event:
         self.is_cut_short = fields.get("status") in ("aborted", "error")
         self.folder = Path(_text(fields, "cwd") or ".").absolute()
         self._tool = _text(fields, "tool_name", "toolName").lower()
+        self._signs = "-" if fields.get("hook_event_name") == "PreToolUse" else "-+"
+        """Before an edit, its new text can only be found in places that it does not touch."""
         self._arguments = _as_object(fields.get("tool_input") or fields.get("toolArgs"))
 
     @property
@@ -54,10 +60,10 @@ class Event:
                 return [Touch(file, lines=_lines(arguments))]
             edits = arguments.get("edits")
             parts = map(_as_object, edits) if isinstance(edits, list) else [arguments]
-            excerpts = (_text(part, key) for part in parts for key in _EDIT_KEYS)
+            excerpts = (_text(part, *_EDIT_KEYS[sign]) for part in parts for sign in self._signs)
             return [Touch(file, True, excerpts=tuple(filter(None, excerpts)))]
         folder = self.folder / _text(arguments, "workdir", "dir_path", "working_directory")
-        return _patched(folder, self._command) or _named(folder, self._command)
+        return _patched(folder, self._command, self._signs) or _named(folder, self._command)
 
     @property
     def _command(self) -> str:
@@ -97,22 +103,22 @@ def _lines(arguments: dict[str, Any]) -> tuple[int, int] | None:
     return None
 
 
-def _patched(folder: Path, patch: str) -> list[Touch]:
+def _patched(folder: Path, patch: str, signs: str) -> list[Touch]:
     """The files of a patch in the form that OpenAI's models write."""
     _, *parts = _PATCHED_FILE.split(patch)
     return [
-        Touch(folder / path, True, excerpts=_sides(body))
+        Touch(folder / path, True, excerpts=_sides(body, signs))
         for path, body in zip(parts[::2], parts[1::2], strict=True)
     ]
 
 
-def _sides(body: str) -> tuple[str, ...]:
-    """The text of each hunk before the patch, and after it."""
+def _sides(body: str, signs: str) -> tuple[str, ...]:
+    """The text of each hunk before the patch (`-`), and after it (`+`)."""
     hunks = (hunk.split("\n") for hunk in re.split(r"(?m)^@@.*$", body))
     sides = (
         "\n".join(line[1:] for line in hunk if line.startswith((" ", sign))).strip()
         for hunk in hunks
-        for sign in "-+"
+        for sign in signs
     )
     return tuple(filter(None, sides))
 

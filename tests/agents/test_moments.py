@@ -62,6 +62,15 @@ def test_each_agent_gets_just_the_symbol_that_it_touches_in_its_own_form(jobs):
         assert "Adding" not in text, (agent, tool)
 
 
+def test_an_edit_to_come_is_placed_by_its_old_text_alone(jobs):
+    edit = {"file_path": "src/jobs.py", "old_string": "return 2", "new_string": "return 1"}
+    patch = {"command": PATCH.replace("return 3", "return 1")}
+    for tool, arguments in (("Edit", edit), ("apply_patch", patch)):
+        event = {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments}
+        text = told(jobs, "file", session=tool, **event)
+        assert ("Retries" in text, "Adding" in text) == (True, False)
+
+
 def test_a_page_comes_once_until_the_conversation_is_compacted(jobs):
     assert "Adding" in touch(jobs, limit=2)
     assert "Adding" not in (whole := touch(jobs))
