@@ -34,7 +34,7 @@ class TooManyUnreadError(Exception):
 class CommitIndex:
     def __init__(self, repo: Repository, tip: str, notes: list[str], *, wait: bool) -> None:
         self.repo, self.tip = repo, tip
-        self._notes, self._wait = notes, wait
+        self.notes, self.wait = notes, wait
         self._limit = commits.most_commits(repo)
 
     def run(self, work: Callable[[CommitTables], T]) -> T:
@@ -43,7 +43,7 @@ class CommitIndex:
         def refreshed(tables: CommitTables) -> T:
             self._refresh(tables)
             if tables.notes()["is_cut"]:
-                self._notes.append(
+                self.notes.append(
                     f"only the latest {self._limit:,} commits were searched; "
                     f"`git config brain.maxCommits {2 * self._limit}` raises the limit"
                 )
@@ -65,7 +65,7 @@ class CommitIndex:
         # A clone that is no longer partial has more to say of every commit.
         current = dict(seen.items() & wanted.items()) if notes.get("filter") == partial else {}
         unread = [id for id in wanted if id not in current]
-        if len(unread) > _QUICK and not self._wait:
+        if len(unread) > _QUICK and not self.wait:
             raise TooManyUnreadError
         tables.forget(seen.keys() - current.keys())
         waiting = progress.track(unread, "Indexing commits", len(unread))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from brain_git.recall import query, words
+from brain_git.recall import query, spelling, words
 from brain_git.recall.commit_index import CommitIndex
 from brain_git.recall.commits import PastCommit, Reverts
 from brain_git.recall.meaning import Meaning, Near
@@ -28,6 +28,7 @@ _PART = 0.3
 _FEW = 3
 _POOL = 300
 _MAX_TERMS = 32
+_MAX_TYPOS = 6
 _MEANING = 0.5
 """What the same meaning adds, as a share of the best score by words."""
 _EMBEDDED = 500
@@ -65,6 +66,10 @@ def search(index: CommitIndex, text: str, limit: int, model: Meaning | None) -> 
         scores = _scores(tables, asked, terms, max(_POOL, limit))
         if model:
             scores = _with_meaning(tables, asked, terms, scores, sense)
+        if not scores and index.wait and not asked.required:
+            terms = _terms(tables, _respelled(tables, asked), "")
+            if scores := _scores(tables, asked, terms, max(_POOL, limit)):
+                index.notes.append("no commit has these words, so similar spellings were searched")
         best = sorted(scores, key=lambda c: (scores[c], c.time, c.id), reverse=True)[:limit]
         reverts = Reverts(index.repo, index.tip, tables.reverts())
         return [_hit(reverts.shown(commit), scores[commit], terms) for commit in best]
@@ -88,6 +93,13 @@ def _terms(tables: CommitTables, asked: Query, text: str) -> list[_Term]:
             rarity = math.log(1 + (total - found + 0.5) / (found + 0.5))
             terms.append(_Term(phrase, words.padded(phrase), share * rarity))
     return sorted(terms, key=lambda term: -term.weight)[:_MAX_TERMS]
+
+
+def _respelled(tables: CommitTables, asked: Query) -> Query:
+    """The query with the words that were probably meant, in place of those typed."""
+    typed = [(word, term) for word, term in asked.typed if (term,) in asked.phrases]
+    meant = (spelling.meant(tables, word, term) for word, term in typed[:_MAX_TYPOS])
+    return asked._replace(phrases=[(term,) for term in meant if term], extras={})
 
 
 def _scores(

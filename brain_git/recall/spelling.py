@@ -4,13 +4,13 @@ import string
 
 from brain_git.recall import words
 from brain_git.recall.everyday import everyday_phrases
-from brain_git.store.fulltext import FullText
+from brain_git.store.fulltext import Vocabulary
 
 _SHORTEST, _ANY_SLIP, _TWO_SLIPS, _LONGEST = 4, 5, 8, 32
 """Lengths. Among the shortest words, another letter nearly always makes another real word."""
 
 
-def meant(tables: FullText, word: str, term: str) -> str | None:
+def meant(tables: Vocabulary, word: str, term: str) -> str | None:
     """The term in the index that is nearest to a word, and of those the most common."""
     word = words.plain(word)
     if not (word.isalpha() and _SHORTEST <= len(word) <= _LONGEST) or (term,) in everyday_phrases():
@@ -34,7 +34,7 @@ def _one_slip_from(word: str) -> list[str]:
     return found
 
 
-def _nearest(tables: FullText, word: str, term: str) -> dict[str, int]:
+def _nearest(tables: Vocabulary, word: str, term: str) -> dict[str, int]:
     """The terms with the same start that are fewest slips away, in any alphabet."""
     from rapidfuzz.distance import OSA
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from brain_git.git.repository import Repository
 from brain_git.store.database import IN_LIST, Database, as_list, read_meta, write_meta
+from brain_git.store.fulltext import Vocabulary
 
-FILE_NAME = "commits-1.sqlite"
+FILE_NAME = "commits-2.sqlite"
 """Raise the number when the tables or what goes into them change."""
 
 
@@ -47,6 +48,7 @@ _SCHEMA = (
     f"""CREATE VIRTUAL TABLE postings USING fts5(
         {_TERMS}, content=commits, content_rowid=number, tokenize="ascii tokenchars '+#'"
     )""",
+    "CREATE VIRTUAL TABLE vocabulary USING fts5vocab(postings, row)",
     f"CREATE TABLE totals (commits, {_TERMS})",
     f"INSERT INTO totals VALUES (0{', 0' * len(Fields._fields)})",
 )
@@ -56,7 +58,7 @@ def database(repo: Repository) -> Database:
     return Database(repo, FILE_NAME, _SCHEMA)
 
 
-class CommitTables:
+class CommitTables(Vocabulary):
     """The tables, within one transaction."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:

@@ -132,7 +132,23 @@ def indexed_tree(repo: Repository) -> str | None:
     return meta.get("search tree", "") if meta.get("search version") == VERSION else ""
 
 
-class FullText:
+class Vocabulary:
+    """The terms of an index that has a `vocabulary` table."""
+
+    _execute: Callable[..., sqlite3.Cursor]
+
+    def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
+        """How many rows hold each of these terms, for those that any does."""
+        sql = f"SELECT term, doc FROM vocabulary WHERE term {IN_LIST}"
+        return dict(self._execute(sql, [as_list(terms)]))
+
+    def frequencies_from(self, letter: str) -> dict[str, int]:
+        """The same for every term that begins with a letter."""
+        sql = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
+        return dict(self._execute(sql, [letter, chr(ord(letter) + 1)]))
+
+
+class FullText(Vocabulary):
     """The tables, within one transaction of the catalog."""
 
     def __init__(self, connection: sqlite3.Connection) -> None:
@@ -247,16 +263,6 @@ class FullText:
             "SELECT count(*) FROM postings WHERE postings MATCH ?", [pattern]
         )
         return int(found)
-
-    def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
-        """How many sections hold each of these terms, for those that any does."""
-        sql = f"SELECT term, doc FROM vocabulary WHERE term {IN_LIST}"
-        return dict(self._execute(sql, [as_list(terms)]))
-
-    def frequencies_from(self, letter: str) -> dict[str, int]:
-        """The same for every term that begins with a letter."""
-        sql = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
-        return dict(self._execute(sql, [letter, chr(ord(letter) + 1)]))
 
     def named(self, terms: str) -> list[tuple[int, str]]:
         """The number of each document that has a name of just these terms, and its spelling."""

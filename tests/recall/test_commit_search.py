@@ -31,6 +31,9 @@ def test_commits_are_found_by_message_path_name_and_merge_without_a_brain(repo, 
     for words in ("why does the broker restart", "worker.py", "backoff", '"failed jobs" drift'):
         assert found(repo, words) == [retry]
     assert found(repo, "drifting") == found(repo, "#7") == found(repo, "ete") == [side]
+    assert found(repo, "the brokre") == found(repo, "bakcoff") == [retry]
+    assert "similar spellings" in repo.run("search", "--commits", "brokre").err
+    assert found(repo, '"brokre"') == []
     assert found(repo, "kumquat") == found(repo, '"jobs failed"') == []
     assert repo.run("search", "--commits", "retries").out == (
         f"{retry[:7]}  Retry failed jobs\n"
