@@ -53,8 +53,8 @@ A page marked STALE covers code that has changed: check it against the code, the
 `git brain update-truth --id ID` or `git brain confirm ID`."""
 
 _IF_EMPTY = """
-It has no pages yet. `git brain install git-brain-bootstrap` adds a skill that fills it from this
-repository. This adds one page:
+It has no pages yet. The skill git-brain-bootstrap fills it from this repository; if you lack it,
+run `git brain install git-brain-bootstrap`. This adds one page:
 `git brain create-page --id ID --category KIND --title TITLE --truth TEXT`"""
 
 
