@@ -43,6 +43,18 @@ def test_commit_stages_the_entry_that_a_staged_hand_edit_owes(queue):
     queue.run("hook", "pre-commit")
 
 
+def test_a_staged_undo_replaces_no_staged_write(queue):
+    update(queue, "New.")
+    for write in (("set-tags", "queue", "--tags", "jobs"), ("rename-page", "queue", "jobs")):
+        queue.run(*write, "--stage")
+        state = queue.state()
+        assert "has staged changes" in queue.run("undo", "--stage", status=1).err
+        assert queue.state() == state
+        queue.git("reset", "-q", "--hard")
+    queue.run("undo", "--stage")
+    assert "New." not in queue.git("show", f":{PAGE}")
+
+
 def test_init_stages_no_unstaged_edit_of_the_users(repo):
     repo.commit({".gitignore": "build\n"})
     repo.write(".gitignore", "build\nmine\n")

@@ -7,7 +7,7 @@ from brain_git.git.entries import Entry
 from brain_git.git.log import Commit
 from brain_git.git.merge import agree
 from brain_git.git.revisions import tree_of
-from brain_git.git.snapshot import Snapshot
+from brain_git.git.snapshot import Snapshot, Staged
 from brain_git.history import redactions
 from brain_git.history.merge.snapshots import merge_snapshots, moves
 from brain_git.history.redactions import Redaction
@@ -72,6 +72,7 @@ def _take_back(view: View, commit: Commit) -> Change:
     for step in steps:
         now = later.get(step.path, step.path)
         pages.explain(merged, change, commit, step, agree(step.path, now, step.old_path)[0])
+    _refuse_staged(head, change)
     change.notes += _removals(view, commit, change)
     skills.follow_lock(view, head, merged, change, commit)
     return change
@@ -91,6 +92,17 @@ def _removals(view: View, commit: Commit, change: Change) -> list[str]:
     if not gone or any(not step.new for step in commit.changes.values()):
         return []
     return [f"removed {some(gone, _NAME_UP_TO)}; `git brain undo HEAD` takes that back"]
+
+
+def _refuse_staged(head: View, change: Change) -> None:
+    """The undo is worked out from HEAD, so with `--stage` it would replace what is staged."""
+    staged = Staged(head.repo, head.snapshot.tree).overlay()
+    for path in sorted(staged.keys() & change.edits.keys()):
+        if staged[path] != change.edits[path].entry:
+            raise BrainError(
+                f"{path} is in the way: it has staged changes",
+                "commit it, or drop them with `git restore --staged --worktree`, then try again",
+            )
 
 
 def _refuse_redacted(
