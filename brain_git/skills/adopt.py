@@ -14,10 +14,11 @@ from brain_git.formats.text import some
 from brain_git.git.entries import SYMLINK
 from brain_git.git.mirror import Version
 from brain_git.git.trees import File, Files
-from brain_git.skills.plan import SkillPlan, Step
+from brain_git.skills.plan import SkillPlan
 from brain_git.skills.registries import locations, search
 from brain_git.skills.registries.locations import Spec
 from brain_git.skills.registries.offers import Offer, safe_folder
+from brain_git.skills.step import Step
 from brain_git.store.agents import SHARED_SKILLS
 
 

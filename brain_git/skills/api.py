@@ -65,7 +65,7 @@ class Skills(Part):
         `plugin` takes a skill's whole plugin, and `alias` installs one skill under another name.
         """
         from brain_git.skills import adopt as adoption
-        from brain_git.skills import install
+        from brain_git.skills import install, restore
         from brain_git.skills.plan import SkillPlan
         from brain_git.skills.registries import locations
 
@@ -96,15 +96,15 @@ class Skills(Part):
             plan.seek_consent(consent)
         extra = install.fill_parameters(plan, values or {}, ask)
         if not plan.steps and not extra:
-            done = install.restore(self._workspace, fetcher, plan.unchanged)
+            done = restore.restore(self._workspace, fetcher, plan.unchanged)
             return replace(done, skipped=plan.skipped + done.skipped, notes=plan.notes + done.notes)
         return plan.apply(self._workspace, "install", review, extra)
 
     def restore(self, *, offline: bool = False) -> SkillsResult:
         """Put back the locked skills, and the agents' links, that this clone lacks."""
-        from brain_git.skills import install
+        from brain_git.skills import restore
 
-        return install.restore(self._workspace, self._fetcher(offline))
+        return restore.restore(self._workspace, self._fetcher(offline))
 
     def update(
         self,

@@ -15,8 +15,9 @@ from brain_git.git.merge import Markers, Merged
 from brain_git.git.trees import File, Files
 from brain_git.skills import autorun, edits, upstream
 from brain_git.skills.inventory import Inventory
-from brain_git.skills.plan import SkillPlan, Step
+from brain_git.skills.plan import SkillPlan
 from brain_git.skills.registries.offers import Offer
+from brain_git.skills.step import Step
 from brain_git.store.change import Change
 from brain_git.store.view import View
 
