@@ -64,7 +64,7 @@ def compare(folder, pages, peer):
         ),
     )
     yield "lint-links, no cache", read("lint-links", before="rm -f .git/brain/catalog*")
-    for command in ("lint-links", "list-pages", f"read-page {page}"):
+    for command in ("list-pages", "lint-links", f"read-page {page}"):
         yield command.split()[0], read(command)
 
 

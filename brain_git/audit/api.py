@@ -24,7 +24,7 @@ class Checks(Part):
         """The broken links in current text."""
         view = self._workspace.view()
         view.require_brain()
-        return Report(secrets.mask_findings(view, links.check(view)))
+        return Report(secrets.mask_findings(view, links.check(view.skimmed())))
 
     def index(self) -> Report:
         """The indexes that are out of date."""

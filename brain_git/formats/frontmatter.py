@@ -42,6 +42,13 @@ def parse(text: str) -> Header:
     return Header({k.lower(): v for k, v in fields.items()}, span, closing.end(), problem)
 
 
+def source(text: str) -> str:
+    """The header's YAML, unparsed."""
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end() - 1)
+    return text[opening.end() : closing.start() + 1] if opening and closing else ""
+
+
 def render(fields: Mapping[str, yaml_write.Value]) -> str:
     lines = "".join(f"{key}: {yaml_write.inline(value)}\n" for key, value in fields.items())
     return f"---\n{lines}---\n"

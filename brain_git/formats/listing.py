@@ -51,6 +51,11 @@ def entry(name: str, href: str, facts: Iterable[str]) -> str:
     return f"{link} — {escape(parts)}" if parts else link
 
 
+def described(text: str) -> dict[str, str]:
+    """The entries of a list that have facts, each under the entry that it would be without them."""
+    return {line.partition(") — ")[0] + ")": line for line in text.split("\n") if ") — " in line}
+
+
 def escape(text: str) -> str:
     """Text on one line that Markdown will take for neither a link nor HTML."""
     line = text if text.isprintable() else one_line(text)

@@ -77,6 +77,10 @@ class Snapshot:
             else:
                 yield next(smudged if file[0] in filtered else plain)
 
+    def current(self, files: Sequence[tuple[str, str]]) -> Iterator[bytes]:
+        """`contents` for files that this snapshot has, when nothing will be kept by their ids."""
+        return self.contents(files)
+
     def _unstored(self, path: str, oid: str) -> bytes | None:
         """The content of a file that git has not been given."""
         return None
@@ -235,6 +239,15 @@ class WorkTree(Snapshot):
     def exists(self, path: str) -> bool:
         file = self.repo.top / path
         return file.is_file() or file.is_symlink() or self._hidden_entry(path) is not None
+
+    def current(self, files: Sequence[tuple[str, str]]) -> Iterator[bytes]:
+        """The disk is three times as quick to read as git's packs."""
+        for path, oid in files:
+            try:
+                with open(f"{self.repo.top}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
+                    yield file.read()
+            except FileNotFoundError:  # A sparse checkout hides it.
+                yield self.content(path, oid)
 
     def _unstored(self, path: str, oid: str) -> bytes | None:
         return (self._load(path) or b"") if (path, oid) in self._on_disk else None

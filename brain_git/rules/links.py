@@ -3,7 +3,7 @@
 In a vault, people link to notes that they have yet to write, so there it is only a warning.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from functools import cache
 
 from brain_git.errors import suggest
@@ -11,7 +11,7 @@ from brain_git.findings import Finding, Severity
 from brain_git.formats import diary
 from brain_git.formats.links import Link, name
 from brain_git.formats.page import Page
-from brain_git.store.rows import links_in, unpack_links
+from brain_git.store.rows import as_read, links_in, unpack_links
 from brain_git.store.view import View
 
 CHECK = "links"
@@ -24,7 +24,7 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     severity: Severity = "warn" if view.layout.vault else "fail"
     known = cache(view.catalog.ids)
     for path in _suspects(view, paths):
-        page, line, counted = view.page(path), 1, 0
+        page, line, counted = as_read(view.layout, path, view.page_or_blank(path)), 1, 0
         for link in links_in(page):
             line, counted = line + page.text.count("\n", counted, link.start), link.start
             if _means_root_page(view, path, link):
@@ -50,7 +50,8 @@ def _is_project_field(page: Page, link: Link) -> bool:
 
 def _suspects(view: View, paths: Collection[str] | None) -> list[str]:
     """The files with a candidate that does not resolve. Only these need the Markdown parser."""
-    pairs = list(_doubtful(view, paths))
+    doubtful = view.catalog.doubtful_links() if paths is None else view.catalog.links(paths)
+    pairs = [(path, link) for path, packed in doubtful for link in unpack_links(packed)]
     view.resolver.prepare(pairs)
     return sorted(
         {
@@ -59,18 +60,6 @@ def _suspects(view: View, paths: Collection[str] | None) -> list[str]:
             if _means_root_page(view, path, link) or _is_broken(view, path, link)
         }
     )
-
-
-def _doubtful(view: View, paths: Collection[str] | None) -> Iterator[tuple[str, Link]]:
-    if paths is not None:
-        for path, packed in view.catalog.links(paths):
-            yield from ((path, link) for link in unpack_links(packed))
-        return
-    # Nearly every link spells a page's id exactly, and set arithmetic clears those in bulk.
-    doubtful = view.catalog.links_besides_page_ids()
-    for path, packed in view.catalog.links() if doubtful else ():
-        if own := doubtful.intersection(packed.split("\n")):
-            yield from ((path, link) for link in unpack_links("\n".join(own)))
 
 
 def _means_root_page(view: View, source: str, link: Link) -> bool:

@@ -232,13 +232,21 @@ class Catalog:
             return self._query(sql)
         return self._query(f"{sql} AND path {IN_LIST}", as_list(paths))
 
-    def links_besides_page_ids(self) -> set[str]:
-        """The lines of `Row.links`, in any file, that are not exactly the id of a page."""
+    def doubtful_links(self) -> list[tuple[str, str]]:
+        """Each line of `Row.links` that is not exactly the id of a page, after its file's path.
+
+        Nearly every link is such an id, and set arithmetic clears those in bulk.
+        """
         [(ids, targets)] = self._query(
             "SELECT group_concat(id, char(10)) FILTER (WHERE role = 'page'),"
             f" group_concat(links, char(10)) FROM files WHERE {_OWN}"
         )
-        return set((targets or "").split("\n")).difference((ids or "").split("\n"), [""])
+        doubtful = set((targets or "").split("\n")).difference((ids or "").split("\n"), [""])
+        return [
+            (path, line)
+            for path, packed in (self.links() if doubtful else ())
+            for line in doubtful.intersection(packed.split("\n"))
+        ]
 
     # What pages say.
 
@@ -273,6 +281,10 @@ class Catalog:
         return self.run(refreshed)
 
     # Keeping the table current.
+
+    def is_filled(self) -> bool:
+        """Whether a question would read only the files that have changed."""
+        return self._database.run(read_meta).get("scope") == self._scope
 
     def overlook_hand_edits(self, above: int) -> None:
         """In a brain of more files than this, look only at those that were uncommitted last time.
@@ -348,13 +360,16 @@ class Catalog:
         wanted = self._suspects(meta)
         if wanted is None:
             known = dict(connection.execute("SELECT path, blob FROM files"))
-            snapshot = self._snapshot
-            stored = entries.list_tree(snapshot.repo, snapshot.tree, self._folders)
-            wanted = {**dict.fromkeys(known), **self._listed(stored), **self._overlay}
+            wanted = {**dict.fromkeys(known), **self._everything()}
         else:
             sql = f"SELECT path, blob FROM files WHERE path {IN_LIST}"
             known = dict(connection.execute(sql, [as_list(wanted)]))
         return {path: e for path, e in wanted.items() if known.get(path) != (e.oid if e else None)}
+
+    def _everything(self) -> Difference:
+        """Every file that gets a row, and the committed ones that are gone."""
+        stored = entries.list_tree(self._snapshot.repo, self._snapshot.tree, self._folders)
+        return self._listed(stored) | self._overlay
 
     def _describe(self, files: list[tuple[str, Entry]]) -> Iterator[Row]:
         """The row of each file. Only documents are read."""

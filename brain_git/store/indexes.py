@@ -124,7 +124,7 @@ def _entries(view: View, collection: str, index: str, shard: int | None = None) 
     # This clone cannot describe an opaque page, so its line stays as another clone wrote it.
     opaque = view.repo.filters.opaque(row[0] for row in rows) - unsaid
     old = clean((view.snapshot.read(index) or b"").decode(errors="replace")) if opaque else ""
-    written = {line.partition(") — ")[0] + ")": line for line in old.split("\n") if ") — " in line}
+    written = listing.described(old)
     lines = []
     for path, name, title, category, status, tags, summary in sorted(rows):
         facts = (

@@ -41,7 +41,7 @@ class Row(NamedTuple):
     """One to a line."""
     summary: str = ""
     links: str = ""
-    """Link candidates of the current text, one to a line. See `unpack_links`."""
+    """Link candidates of the current text, one to a line. See `pack_links`."""
     header: str = "{}"
     """As JSON."""
     broken: bool = False
@@ -97,12 +97,17 @@ def role_of(layout: Layout, path: str, entry: Entry) -> Role:
     return "picture" if role in ("document", "picture") else "asset"
 
 
+def bare_row(path: str, entry: Entry, role: Role, alias: str | None = None) -> Row:
+    """A row with nothing in it of what the file says."""
+    name = links.name(path)
+    return Row(path, entry.oid, role, page_id(path) if path.endswith(".md") else name, name, alias)
+
+
 def describe(layout: Layout, path: str, entry: Entry, role: Role, data: bytes) -> Row:
     """A file's row. `data` matters only for a document."""
-    name = links.name(path)
     if role not in READABLE:
-        is_markdown = path.endswith(".md")
-        return Row(path, entry.oid, role, page_id(path) if is_markdown else name, name)
+        return bare_row(path, entry, role)
+    name = links.name(path)
     try:
         page, unreadable = as_read(layout, path, Page.from_bytes(data)), False
     except FormatError:
@@ -126,7 +131,7 @@ def describe(layout: Layout, path: str, entry: Entry, role: Role, data: bytes) -
         facts.standing.status,
         "\n".join(facts.tags),
         _summary(page, facts) if role == "document" else listing.summary(page.truth),
-        "\n".join([link.target if link.wiki else f"]{link.target}" for link in found]),
+        pack_links(found),
         _encode(page.header.fields),
         unreadable or page.header.error is not None,
         "" if role == "document" else claims.record(page),
@@ -227,8 +232,12 @@ def without_comments(text: str) -> str:
     return _COMMENT.sub("", text)
 
 
-def unpack_links(packed: str) -> list[links.Link]:
+def pack_links(found: list[links.Link]) -> str:
     """A wiki link is stored as its target, a Markdown link after a `]`. Positions are not kept."""
+    return "\n".join([link.target if link.wiki else f"]{link.target}" for link in found])
+
+
+def unpack_links(packed: str) -> list[links.Link]:
     lines = packed.split("\n") if packed else ()
     return [links.Link(line.removeprefix("]"), not line.startswith("]"), 0, 0) for line in lines]
 

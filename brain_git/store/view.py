@@ -60,6 +60,16 @@ class View:
         """The same brain, as another snapshot has it."""
         return View(self.layout, snapshot, self._database, self.home)
 
+    def skimmed(self) -> "View":
+        """The same view for the link check alone, which need not wait for a new catalog."""
+        from brain_git.store.skim import Skim
+
+        if self.catalog.is_filled():
+            return self
+        view = self.of(self.snapshot)
+        view.catalog = Skim(self._database(), self.layout, self.snapshot)
+        return view
+
     def after(self, change: Change) -> "View":
         """The brain as a change would leave it, at the same moment. Operations chain this way."""
         view = self.of(self.snapshot.with_edits(change.edits))

@@ -61,6 +61,36 @@ def test_what_a_link_resolves_to(brain, link, is_fine):
     report = brain.run("lint-links", "--json", status=int(not is_fine)).json
     places = [(finding["path"], finding["line"]) for finding in report["findings"]]
     assert places == ([] if is_fine else [("brain/pages/source.md", 5)])
+    brain.run("list-pages")
+    assert brain.run("lint-links", "--json", status=int(not is_fine)).json == report
+
+
+def test_a_fresh_clone_gives_the_same_findings_without_filling_its_catalog(brain):
+    timeline = "\n\n## Timeline\n\n- time: 2026-01-01\n  summary: was [[older]]\n"
+    pages = {
+        "a": "---\nid: a\nrelated: '[[lost]]'\n---\n[[Bee]] [[sea]] [[stack]] [[hidden]] [[cc]]",
+        "b": "\ufeff---\r\nID: bee\r\n---\r\n`[[code]]` [[a]]" + timeline,
+        "c": "---\n{id: c, name: Sea}\n---\n[[draft]] [[deleted]]",
+        "deleted": "[[nowhere]]",
+        "hidden": "[[unseen]]",
+    }
+    files = {f"brain/pages/{name}.md": text for name, text in pages.items()}
+    brain.commit(files | {"brain/stack.md": "Python."})
+    brain.git("sparse-checkout", "set", "--no-cone", "/*", "!hidden.md")
+    (brain.path / "brain/pages/deleted.md").unlink()
+    (brain.path / "brain/pages/draft.md").write_bytes(b"\xff [[unreadable]]")
+    cold = brain.run("lint-links", "--json", status=1).json
+    assert [finding["message"] for finding in cold["findings"]] == [
+        "broken link [[lost]]",
+        "[[stack]] is a root page",
+        "broken link [[cc]]",
+        "broken link [[deleted]]",
+        "broken link [[unseen]]",
+    ]
+    [catalog] = (brain.path / ".git/brain").glob("catalog-*.sqlite")
+    assert b"brain/pages" not in catalog.read_bytes()
+    brain.run("list-pages")
+    assert brain.run("lint-links", "--json", status=1).json == cold
 
 
 def test_a_link_to_a_root_page_only_warns(brain):
