@@ -47,7 +47,8 @@ def sealed(tmp_path_factory, monkeypatch):
     unwanted += ("PYTHONDONTWRITEBYTECODE",)
     for name in [name for name in os.environ if name.startswith(unwanted)]:
         monkeypatch.delenv(name)
-    monkeypatch.setenv("HOME", str(home))
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_AUTHOR_DATE", NOW)
     monkeypatch.setenv("GIT_COMMITTER_DATE", NOW)

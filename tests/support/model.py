@@ -3,7 +3,6 @@
 `converse` runs this file in a network namespace that has only loopback, and the agent beside it.
 """
 
-import fcntl
 import json
 import os
 import socket
@@ -100,6 +99,8 @@ def serve(calls, requests):
 
 
 def main(command, env, calls):
+    import fcntl  # Windows has none, and must still be able to import this file.
+
     fcntl.ioctl(socket.socket(), _SET_FLAGS, struct.pack("16sH22x", b"lo", _UP))
     requests = []
     serve(calls, requests)
