@@ -73,6 +73,11 @@ def suggest(name: str, known: Iterable[str], otherwise: str) -> str:
     return f"did you mean {' or '.join(close)}? If not, {otherwise}" if close else otherwise
 
 
+def needs_extra(extra: str) -> str:
+    """A hint on how to get one of the optional dependencies."""
+    return f"in git brain's clone, install it again as '.[{extra}]', with pipx, uv tool or pip"
+
+
 def one_of(what: str, value: str, allowed: Sequence[str]) -> str:
     """The allowed value that `value` spells, in any letter case."""
     if (spelled := value.strip().lower()) not in allowed:

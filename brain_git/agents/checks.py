@@ -6,7 +6,7 @@ from importlib.util import find_spec
 from brain_git.agents import instructions, settings
 from brain_git.agents.in_use import in_use
 from brain_git.agents.instructions import BLOCK
-from brain_git.errors import BrainError, FormatError
+from brain_git.errors import BrainError, FormatError, needs_extra
 from brain_git.findings import Finding
 from brain_git.git.snapshot import WorkTree
 from brain_git.skills.agents import configured
@@ -92,8 +92,7 @@ def _settings(
     for agent in having:
         path = paths[agent.name]
         if part == "mcp" and not find_spec("mcp"):
-            hint = "run `pip install 'brain-git[mcp]'`"
-            yield _warn(path, "the MCP server cannot start without the MCP SDK", hint)
+            yield _warn(path, "the MCP server cannot start without the MCP SDK", needs_extra("mcp"))
         elif agent.trust_list and settings.is_distrusted(view.repo, agent):
             message = f"{agent.title} ignores this file, since you have not trusted the project"
             yield _warn(path, message, f"start {agent.title} here, and {agent.approval}")

@@ -8,6 +8,7 @@ import statistics
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from brain_git.errors import needs_extra
 from brain_git.formats.text import one_line
 from brain_git.git.repository import Repository
 
@@ -87,9 +88,8 @@ def configured(repo: Repository, notes: list[str]) -> Meaning | None:
     try:
         from brain_git.recall.model import load
     except ImportError:
-        notes.append(
-            f"searched by words alone: {SETTING} needs `pip install 'brain-git[embeddings]'`"
-        )
+        hint = needs_extra("embeddings")
+        notes.append(f"searched by words alone, since {SETTING} needs an extra; {hint}")
         return None
     try:
         return Meaning(repo, load(name, repo.top))

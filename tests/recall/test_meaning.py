@@ -28,7 +28,7 @@ def test_without_the_extra_it_says_so_and_searches_by_words(brain, monkeypatch):
     brain.git("config", "brain.embeddings", MODEL)
     run = brain.run("search", "soup")
     assert "lunch" in run.out
-    assert "brain-git[embeddings]" in run.err
+    assert ".[embeddings]" in run.err
 
 
 @pytest.mark.slow
