@@ -13,7 +13,7 @@ from brain_git.formats import framework
 from brain_git.git.entries import within
 from brain_git.git.index import commit_index, stage, write
 from brain_git.git.snapshot import Snapshot, Staged, WorkTree
-from brain_git.rules import gate, hygiene, index, links, secrets
+from brain_git.rules import append_only, gate, hygiene, index, links, secrets
 from brain_git.store import indexes
 from brain_git.store.change import Edit
 from brain_git.store.layout import PREFERENCES, Layout, locate
@@ -64,6 +64,7 @@ class _StagedCommit:
     def findings(self) -> list[Finding]:
         also = [hygiene.env_file, *([_setup] if any(map(self._is_setup, self.changed)) else [])]
         parents = gate.pending_parents(self.repo)
+        append_only.name_reverted(self._head)
         return gate.judge(self._head, self.view, self.changed, parents, also)
 
     def stale_indexes(self) -> dict[str, Edit]:

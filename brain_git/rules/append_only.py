@@ -103,10 +103,26 @@ def unreverted(
     """Leave out the breaches of a change that its message calls a revert, where it is one."""
     if not (found and parent and reverts.is_announced(message)):
         return found
-    readers = partial(pages_of, after), partial(pages_at, before), partial(pages_at, after)
-    revert = reverts.Revert(after.repo, message, parent, *readers)
+    revert = _revert(before, after, message, parent)
     exact = revert.exact_pages(sorted({breach.old_path for breach in found}))
     return [breach for breach in found if breach.old_path not in exact]
+
+
+def name_reverted(head: View) -> None:
+    """Have the waiting message name each commit that `git revert --no-commit` has taken back."""
+    repo = head.repo
+    # Git keeps there what its reverts made, without anything that was staged afterwards.
+    if not (reverts.is_under_way(repo) and (tree := repo.resolve("AUTO_MERGE", "tree"))):
+        return
+    after = head.of(Snapshot(repo, tree))
+    changed = after.snapshot.changes_since(head.snapshot, *head.layout.folders)
+    if paths := sorted({breach.old_path for breach in between(head, after, changed)}):
+        reverts.name_in_message(repo, _revert(head, after, "", "HEAD").lost_commits(paths))
+
+
+def _revert(before: View, after: View, message: str, parent: str) -> reverts.Revert:
+    readers = partial(pages_of, after), partial(pages_at, before), partial(pages_at, after)
+    return reverts.Revert(after.repo, message, parent, *readers)
 
 
 def find(

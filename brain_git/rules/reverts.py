@@ -43,6 +43,19 @@ def waiting_message(repo: Repository) -> str:
     return "\n".join(file.read_text("utf-8", "replace") for file in files if file.is_file())
 
 
+def is_under_way(repo: Repository) -> bool:
+    return all((repo.git_dir / name).is_file() for name in ("REVERT_HEAD", "MERGE_MSG"))
+
+
+def name_in_message(repo: Repository, ids: Sequence[str]) -> None:
+    """Add commits to the waiting message. After reverting several, git names only the last."""
+    file = repo.git_dir / "MERGE_MSG"
+    subject, _, body = file.read_bytes().partition(b"\n\n")
+    lines = [f"This reverts commit {id}.\n".encode() for id in ids if id[:7].encode() not in body]
+    if lines:
+        file.write_bytes(subject + b"\n\n" + b"".join(lines) + body)
+
+
 class Revert(NamedTuple):
     """A change that is announced as a revert."""
 
@@ -74,11 +87,20 @@ class Revert(NamedTuple):
             yield self._undone(named)
             return
         yield from (self._undone([commit]) for commit in recent)
-        if pulls:  # A pull request that was rebased in left a row of commits, and not its number.
-            steps = [self._undone([commit]) for commit in merged]
-            first = next((n for n, found in enumerate(steps) if found), len(steps))
-            row = steps[first : [*steps, []].index([], first)]
-            yield [step for found in row for step in found]
+        yield from (self._undone(self._lost(commits)) for commits in (merged, single))
+
+    def lost_commits(self, paths: Sequence[str]) -> list[str]:
+        """The ids of the commits whose entries the change takes from these pages."""
+        return [commit.id for commit in self._lost(self._recent(paths, "skip"))]
+
+    def _lost(self, commits: Sequence[Commit]) -> list[Commit]:
+        """Those of the commits whose entries are there before the change, and none after it."""
+        return [
+            commit
+            for commit in commits
+            for old, new in self._undone([commit])
+            if (_entries(new) - _entries(old)) & _entries(self.before(new))
+        ]
 
     def _recent(self, paths: Sequence[str], merges: log.Merges) -> list[Commit]:
         found = log.commits(

@@ -84,6 +84,22 @@ def test_a_pull_request_that_was_merged_or_rebased_in(shipped, how):
     assert verify_says(shipped) == []
 
 
+@pytest.mark.parametrize("message", [["--no-edit"], ["-m", "Revert the move"]])
+def test_several_commits_reverted_as_one(queue, message):
+    queue.run("install-hooks")
+    note(queue, "Disk is tight")
+    update(queue, POSTGRES)
+    queue.create_page("tables")
+    queue.run("update-truth", "queue", "--summary", "More load", stdin="Kafka holds the jobs.")
+    queue.git("revert", "--no-commit", "HEAD~3..")
+    kept = queue.read(PAGE)
+    drop_entry(queue, "Disk is tight")
+    queue.git("commit", "-a", *message, status=1)
+    queue.write(PAGE, kept)
+    queue.git("commit", "-a", *message)
+    assert verify_says(queue) == []
+
+
 def test_an_amend_may_reword_what_its_commit_made_and_nothing_older(queue):
     queue.run("install-hooks")
     note(queue, "Disk is tight")
