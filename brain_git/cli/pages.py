@@ -73,6 +73,8 @@ def update_truth(
     if truth == "-" or (truth is None and details["title"] is None):
         truth = options.read_stdin("new truth")
     else:
+        if truth is None:
+            stdin.refuse_shared("--truth")
         truth = stdin.text(truth, "--truth")
     output.result(brain.pages.update_truth(id, truth, covers=covers or None, **details))
 

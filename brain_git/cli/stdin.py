@@ -5,15 +5,16 @@ import os
 import select
 import stat
 import sys
-from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 from brain_git.cli import options, output
 from brain_git.errors import UsageError
-from brain_git.formats.page import MAX_BYTES, check_size
+from brain_git.formats.page import check_size
 from brain_git.formats.text import BOM, decode
 
-_WAIT_SECONDS = 2.0
+# Agents leave a pipe open for ever, so its end is not waited for.
+_START_SECONDS, _PAUSE_SECONDS = 2, 5
 # Programs that hand their input on and read none of it.
 _LAUNCHERS = ("git", "sudo", "time", "timeout", "uv", "uvx")
 
@@ -38,10 +39,9 @@ def text(value: str | None, flag: str) -> str | None:
                 f"standard input may be the caller's, so it was not read; `{flag} -` reads it"
             )
         return None
-    if not _is_ready(_WAIT_SECONDS):
-        output.note(f"standard input stayed silent, so it was not read; `{flag} -` waits for it")
+    if (piped := _read(_START_SECONDS)) is None:
+        output.note(f"standard input fell silent, so it was not used; `{flag} -` waits for it")
         return None
-    piped = _read()
     if not piped.strip():
         return None
     output.note(f"the {what} was read from standard input")
@@ -50,32 +50,56 @@ def text(value: str | None, flag: str) -> str | None:
 
 def besides() -> str:
     """Text that is piped to a command which already has all that it needs."""
-    return _read().strip() if _is_redirected() and _is_ready(0) and not _is_the_callers() else ""
+    if not (_is_redirected() and _is_ready(0)) or _is_the_callers():
+        return ""
+    if (piped := _read(0)) is None:
+        output.note("standard input fell silent, so it was not used")
+    return (piped or "").strip()
 
 
-def _read() -> str:
-    data = sys.stdin.buffer.read(MAX_BYTES + 1)
-    check_size(len(data), "standard input")
-    return decode(data, "standard input").removeprefix(BOM)
+def refuse_shared(flag: str) -> None:
+    """For a command that would report success, though it had left its text unread."""
+    if _is_redirected() and _is_ready(0) and _is_the_callers() and _has_text():
+        raise UsageError(
+            "standard input has text, which may be for this command or for its caller",
+            f"add `{flag} -` to use it, or `</dev/null` to leave it",
+        )
+
+
+def _read(seconds: float) -> str | None:
+    """All of the input. None if it does not start in that time, or stops without ending."""
+    data = bytearray()
+    while _is_ready(_PAUSE_SECONDS if data else seconds):
+        if not (part := cast(io.BufferedReader, sys.stdin.buffer).read1()):
+            return decode(bytes(data), "standard input").removeprefix(BOM)
+        data += part
+        check_size(len(data), "standard input")
+    return None
 
 
 def _is_redirected() -> bool:
     """Whether standard input is a file or a pipe, on a system that can wait for one."""
     if not sys.stdin or sys.stdin.isatty():
         return False
-    try:
-        mode = os.fstat(sys.stdin.fileno()).st_mode
-    except io.UnsupportedOperation:
-        return True
-    return os.name == "posix" and not stat.S_ISCHR(mode)
+    return _is_in_memory() or (os.name == "posix" and not stat.S_ISCHR(os.fstat(0).st_mode))
+
+
+def _is_in_memory() -> bool:
+    """Whether a program that runs the command in its own process has supplied the input."""
+    return sys.stdin is not sys.__stdin__
 
 
 def _is_ready(seconds: float) -> bool:
-    """Whether a read would not hang. Agents leave a pipe open that they never write to."""
-    try:
-        return bool(select.select([sys.stdin.fileno()], [], [], seconds)[0])
-    except io.UnsupportedOperation:
-        return True
+    """Whether a read would not hang."""
+    return _is_in_memory() or bool(select.select([0], [], [], seconds)[0])
+
+
+def _has_text() -> bool:
+    """Whether any bytes are waiting. It takes none of them."""
+    import fcntl
+    import termios
+
+    return any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
 
 
 def _is_the_callers() -> bool:
@@ -85,12 +109,11 @@ def _is_the_callers() -> bool:
     """
     import psutil
 
-    with suppress(io.UnsupportedOperation):
-        own = os.fstat(sys.stdin.fileno())
-        try:
-            for parent in psutil.Process().parents():
-                if parent.name() not in _LAUNCHERS:
-                    return os.path.samestat(own, Path(f"/proc/{parent.pid}/fd/0").stat())
-        except (OSError, psutil.Error):
-            return True
-    return False
+    if _is_in_memory():
+        return False
+    try:
+        callers = (one for one in psutil.Process().parents() if one.name() not in _LAUNCHERS)
+        caller = next(callers, None)
+        return caller is not None and Path(f"/proc/{caller.pid}/fd/0").samefile("/dev/stdin")
+    except (OSError, psutil.Error):
+        return True

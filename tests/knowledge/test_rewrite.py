@@ -103,6 +103,26 @@ def test_input_that_the_caller_shares_is_left_for_it(queue):
     assert "`--truth -` reads it" in done.err
 
 
+def test_a_retitle_drops_no_truth_that_came_through_a_wrapper(queue):
+    wrapped = "sh -c 'git brain update-truth queue --title Jobs; exit $?'"
+    assert "`--truth -`" in queue.process("sh", "-c", f"echo New. | {wrapped}", status=2).err
+    queue.process("sh", "-c", f": | {wrapped}")
+    assert truth(queue) == REDIS
+
+
+@pytest.mark.slow
+def test_a_pipe_that_never_closes_holds_up_no_write(queue):
+    script = """if True:
+        import os, subprocess
+        source, sink = os.pipe()
+        os.write(sink, b"Half a")
+        create = "git brain create-page --category concept --title a"
+        subprocess.run(create.split(), stdin=source, timeout=60, check=True)
+    """
+    assert "fell silent" in queue.process(sys.executable, "-c", script).err
+    assert "Half" not in truth(queue, "a")
+
+
 def test_a_reversal_warns_of_a_title_that_makes_the_claim(queue):
     reverse = ["--reverses", REDIS]
     assert "title" not in update(queue, POSTGRES, *reverse, "--dry-run").err
