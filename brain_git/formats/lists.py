@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 _BRACKETED = re.compile(r"\[(?!\[[^\[\]]*\]\])(.*)\]", re.S)
+_ENCLOSED = re.compile(r"\(([^()]*,[^()]*)\)|\{([^{}]*,[^{}]*)\}")
 _ITEM = re.compile(
-    r"""\s*+(?:[-*][ \t]+)?
+    r"""\s*+(?:(?:[-*+•]|\d{1,3}[.)])[ \t]+)?
     (?: "([^"]*)" | '([^']*)' | “([^”]*)” | \[\[([^\[\]]*)\]\] | ([^,;，、\n]*) )
     (?: [ \t\r]*+(?:[,;，、\n]|\Z) | [ \t]+(?=["'“]|\[\[) )""",
     re.X,
@@ -25,6 +26,8 @@ def _split(text: str) -> list[str]:
         return [word[1:].rstrip(",") for word in text.split()]
     if (inside := _BRACKETED.fullmatch(text)) and "]" not in inside[1].partition("[")[0]:
         text = inside[1]
+    elif inside := _ENCLOSED.fullmatch(text):
+        text = inside[1] or inside[2]
     return ["".join(groups) for groups in _ITEM.findall(text)]
 
 

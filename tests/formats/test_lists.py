@@ -26,3 +26,8 @@ def test_a_glob_keeps_its_brackets_and_braces():
     assert lists.globs(globs) == globs
     assert lists.globs('["app/[id]/*", "src/{a,b}.py"]') == ["app/[id]/*", "src/{a,b}.py"]
     assert lists.globs("[a.py, src/*]") == ["a.py", "src/*"]
+
+
+@pytest.mark.parametrize("typed", ["1. a\n2. b", "1) a\n2) b", "• a\n• b", "('a', 'b')", "{a,b}"])
+def test_numbered_lists_tuples_and_sets(typed):
+    assert lists.items(typed) == ["a", "b"]
