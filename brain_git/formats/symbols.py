@@ -58,6 +58,8 @@ _OPAQUE = re.compile(r".*(string|comment|parameters|parameter_list|import).*")
 _WRAPPER = re.compile(r"decorated_definition|export_statement|(template|ambient)_declaration")
 _GROUP = re.compile(r"(lexical|variable|field|constant|const|var|type|property)_declaration")
 _LEADING = re.compile(r"attribute_item|decorator|.*comment")
+_HEADING = re.compile(r"file_scoped_namespace_declaration|package_(declaration|header|clause)")
+_SPACE = re.compile(r".*(name|identifier)")
 _COUNTED = ("const_spec", "enumerator", "enum_member_declaration")
 _NAME = re.compile(r"[\w$#~]+([.:\\]+[\w$#~]+)*")
 
@@ -93,10 +95,11 @@ class Source:
 
     def named(self, name: str) -> list[Symbol]:
         """Every definition of a name, so overloads too. The outer names may be left out."""
-        name = dotted(name)
+        name = dotted(name.replace("$", "") if self.language == "php" else name)
         alike = self._by_last_name.get(name.rpartition(".")[2], [])
         exact = [symbol for symbol in alike if symbol.name == name]
-        return exact or [symbol for symbol in alike if symbol.name.endswith(f".{name}")]
+        inner = [symbol for symbol in alike if symbol.name.endswith(f".{name}")]
+        return exact or inner or [s for s in alike if self._in_full(s).endswith(f".{name}")]
 
     def at(self, line: int) -> Symbol | None:
         """The innermost symbol that holds a line."""
@@ -109,6 +112,18 @@ class Source:
         return "".join(
             f"{line}\n" for s in self.named(name) for line in lines[s.first - 1 : s.last]
         )
+
+    def _in_full(self, symbol: Symbol) -> str:
+        """Its name after a dot and the namespace or package that a line above it has declared."""
+        space = ""
+        for node in self._root.named_children():
+            is_bare = node.kind() == "namespace_definition" and not node.field("body")
+            if (is_bare or _HEADING.fullmatch(node.kind())) and (
+                node.range().start.index < symbol.nodes[0].range().start.index
+            ):
+                names = (one for one in node.named_children() if _SPACE.fullmatch(one.kind()))
+                space = "".join(dotted(one.text()) for one in names)
+        return f".{space}.{symbol.name}"
 
     @cached_property
     def _by_last_name(self) -> dict[str, list[Symbol]]:

@@ -7,7 +7,7 @@ from contextlib import closing
 from brain_git.git.repository import Repository
 from brain_git.store.database import IN_LIST, Database, as_list
 
-FILE_NAME = "symbols-1.sqlite"
+FILE_NAME = "symbols-2.sqlite"
 """Raise the number when a name can come to mean other code."""
 
 Key = tuple[str, str, str]

@@ -84,6 +84,23 @@ def test_a_name_is_found_however_its_language_spells_it():
     assert source.named("C.f") == []
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "typed"),
+    [
+        ("a.php", r"<?php namespace P\Q; class A { function f() {} }", r"\P\Q\A::f"),
+        ("a.php", "<?php namespace R; class A{var $f;} namespace Q; class A{var $f;}", r"Q\A::$f"),
+        ("a.cs", "using R;\nnamespace P.Q;\nclass A { void f() {} }", "P.Q.A.f"),
+        ("a.java", "package P.Q;\nclass A { void f() {} }", "P.Q.A#f"),
+        ("a.kt", "package P.Q\n\n// Why\nclass A {\n fun f() {}\n}\n", "Q.A.f"),
+        ("a.go", "package Q\nfunc (a *A) f() {}", "Q.A.f"),
+    ],
+)
+def test_a_name_may_start_with_the_files_namespace(path, text, typed):
+    source = parse(path, text.encode())
+    assert source.named(typed) == source.named("A.f")[-1:] != []
+    assert source.named(typed.replace("Q", "Z")) == []
+
+
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
 def test_the_symbol_at_a_line(encoding):
     text = "# é\r\nclass A:\r\n    @d\r\n    def f(self):\r\n        pass\r\n\r\nprint()\r\n"
