@@ -1,10 +1,11 @@
 """`review`: what a branch changes in the brain, and the pages that its code leaves stale."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from brain_git.errors import BrainError, NotFoundError
+from brain_git.errors import BrainError, NotFoundError, UsageError
 from brain_git.formats import sameness
 from brain_git.formats.page import Page
 from brain_git.git import entries, revisions
@@ -63,15 +64,23 @@ class Review(NamedTuple):
 
 
 def review(workspace: Workspace, base: str | None) -> Review:
-    """Compare the brain, uncommitted work included, with where this branch left `base`."""
-    repo, after = workspace.repo, workspace.view()
+    """Compare the brain, uncommitted work included, with where this branch left `base`.
+
+    `A...B` and `A..B` take B, as it is committed, in the place of this branch.
+    """
+    repo, after, at = workspace.repo, workspace.view(), workspace.options.at
+    base, *rest = re.split(r"\.{2,3}", base or "", maxsplit=1)
+    if other := "".join(rest):
+        if at:
+            raise UsageError(f"both --at and {other} name the end", "leave one of them out")
+        after = after.of(Snapshot(repo, revisions.tree_at(repo, other)))
     after.require_brain()
-    if base is None and not (base := next(filter(repo.resolve, _MAIN_LINES), None)):
+    if not (base := base or next(filter(repo.resolve, ["HEAD"] if rest else _MAIN_LINES), "")):
         raise NotFoundError("there is no main branch to compare with", "name one: `review BASE`")
-    tip = revisions.commit_at(repo, workspace.options.at or "HEAD")
+    tip = revisions.commit_at(repo, other or at or "HEAD")
     if not (fork := revisions.merge_base(repo, tip, revisions.commit_at(repo, base))):
         hint = revisions.DEEPEN if revisions.is_shallow(repo) else "name another base"
-        raise NotFoundError(f"this branch shares no commit with {base}", hint)
+        raise NotFoundError(f"{other or 'this branch'} shares no commit with {base}", hint)
     if workspace.home is not repo:
         workspace.notes.append("the code is in another repository; `git brain stale` judges it")
     return compare(after.of(Snapshot(repo, revisions.tree_of(repo, fork))), after, fork)

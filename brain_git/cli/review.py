@@ -27,7 +27,7 @@ def review(brain: Brain, base: str | None, as_markdown: bool) -> None:
 
     That is each old and new truth with its reason, the skills that changed, and the pages that the
     branch's code leaves stale. It starts from where the branch left BASE, by default the main
-    branch, and includes uncommitted work.
+    branch, and includes uncommitted work. BASE...OTHER reviews another branch.
     """
     if as_markdown and output.mode.json:
         raise UsageError("--markdown and --json exclude each other", "give one of them")

@@ -53,3 +53,15 @@ def test_it_quotes_no_secret_and_nothing_that_was_redacted(topic):
         assert "The key is" in out
         assert "Redis" not in out
         assert TOKEN not in out
+
+
+def test_a_range_reviews_another_branch(topic):
+    topic.run("update-truth", "--id", "f", stdin="Postgres holds them.")
+    topic.commit({"a.py": "def f(): 7\ndef g(): 8\n"})
+    expected, tip = topic.run("review", "main", "--json").json, topic.head
+    assert expected["beliefs"]
+    assert expected["covered"]
+    topic.git("switch", "-q", "main")
+    for typed in (f"main...{tip}", f"main..{tip}", f"...{tip}"):
+        assert topic.run("review", typed, "--json").json == expected
+    assert "--at" in topic.run("review", f"main..{tip}", "--at", "HEAD", status=2).err
