@@ -244,12 +244,12 @@ def append_timeline(
 
 def confirm(
     brain: Brain,
-    id: PageId,
+    id: Annotated[str | list[str], Field(description="A page's id, or several for one commit.")],
     summary: Annotated[str | None, Field(description="What you checked.")] = None,
     covers: Covers = None,
     source: Source = None,
 ) -> object:
-    """Record that a stale page still holds. Call it only after checking it against the code."""
+    """Record that stale pages still hold. Call it only after checking each against the code."""
     return brain.recall.confirm(id, summary=summary, covers=covers, source=source)
 
 

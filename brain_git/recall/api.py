@@ -8,13 +8,14 @@ from brain_git.formats.text import count
 from brain_git.git.revisions import commit_at
 from brain_git.knowledge.pages import lookup
 from brain_git.knowledge.pages.read import PageContent, read, stale_note, unreadable
-from brain_git.recall import commit_search, confirm, links, meaning
+from brain_git.recall import commit_search, confirm, meaning
 from brain_git.recall.commit_index import CommitIndex, TooManyUnreadError
 from brain_git.recall.commit_search import CommitHit
 from brain_git.recall.commits import PastCommit, lacks
 from brain_git.recall.context import BUDGET, HITS_PER_PAGE, Briefing, brief, page_count
 from brain_git.recall.index import Index, is_quick
 from brain_git.recall.leads import Leads, leads
+from brain_git.recall.links import Links, find_document, links_of
 from brain_git.recall.origins import origins
 from brain_git.recall.prompt import Fit, fitting
 from brain_git.recall.ranking import Scope
@@ -24,7 +25,7 @@ from brain_git.recall.target import Target, locate
 from brain_git.recall.timeline import Event, timeline
 from brain_git.recall.why import Explanation, staged_code, why
 from brain_git.store.view import View
-from brain_git.write.workspace import Part, Workspace, operation, reader
+from brain_git.write.workspace import Part, Workspace, operation
 
 
 class Recall(Part):
@@ -32,7 +33,6 @@ class Recall(Part):
 
     _is_long_lived = False
 
-    links = reader(links.links_of)
     confirm = operation(confirm.confirm)
 
     def search(
@@ -92,7 +92,15 @@ class Recall(Part):
     def read(self, id: str) -> PageContent:
         """The page, root page or diary entry that a search found, by its id or its path."""
         view = self._workspace.view()
-        return read(view, links.find_document(view, id).path)
+        return read(view, find_document(view, id).path)
+
+    def links(self, id: str) -> Links:
+        """What a page's current text links to, and what links to it."""
+        view = self._workspace.view()
+        found = links_of(view, id)
+        ends = [end.path for end in (*found.outgoing, *found.incoming) if end.path]
+        self._workspace.notes += stale_note(view, {found.path, *ends})
+        return found
 
     def stay_warm(self) -> None:
         """For a process that runs long: find the brain anew before each search.
@@ -114,6 +122,7 @@ class Recall(Part):
         view = self._workspace.view()
         events, undated = timeline(view, self._tip(), id, kind, since, until, limit)
         self._workspace.notes += [] if id else unreadable(view)
+        self._workspace.notes += stale_note(view, {event.path for event in events})
         if undated:
             left_out = count(undated, "entry", "entries")
             self._workspace.notes.append(f"left out for want of a readable time: {left_out}")

@@ -66,7 +66,7 @@ def test_an_agent_can_recall_and_write(repo):
         repo.write("src/app.py", "changed")
         assert await say_stale(session) == ["search", "list_pages", "read_page"]
         assert [page["id"] for page in await call(session, "stale")] == ["queue"]
-        await call(session, "confirm", id="queue", summary="Read it", source="A review")
+        await call(session, "confirm", id=["queue", "first"], summary="Read it", source="A review")
         assert await say_stale(session) == []
         await call(session, "archive_page", id="first", reversal_summary="Done with")
 

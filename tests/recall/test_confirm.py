@@ -114,4 +114,5 @@ def test_every_reader_says_that_a_page_is_stale(two):
     assert "p is stale" in shown.err
     assert "p is stale" in two.run("read-page", "p", "--truth").err
     assert two.run("read-page", "p", "--json").json["stale"] is True
-    assert "stale: p" in two.run("list-pages").err
+    for reader in (["list-pages"], ["timeline"], ["timeline", "p"], ["links", "p"]):
+        assert "stale: p" in two.run(*reader).err
