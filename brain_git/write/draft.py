@@ -226,17 +226,19 @@ class Draft:
         return self._staged
 
     def check_staged(self) -> None:
-        """Refuse to commit over staged work that the operation knows nothing of."""
+        """Refuse to commit or stage over staged work that the operation knows nothing of."""
         if self.stages:
             self._check_base()
-            return
+        head = Snapshot(self.repo, self.head.tree) if self.stages else self.base
         for path, staged in self._staged_changes().items() if self.committed else ():
             edit = self.committed.get(path)
             if not edit or edit.owner is Owner.GENERATED or staged == edit.entry:
                 continue
             disk = self._found[path]
             # As with `git commit PATH`, later edits on disk stand for the staged ones.
-            if not self._is_weighed(path) or (staged and disk in (None, self.base.entry(path))):
+            is_only_staged = staged and disk and disk == head.entry(path)
+            is_unknown = not self._is_weighed(path) or (staged and not disk)
+            if is_only_staged or (is_unknown and not self.stages):
                 if self.repo.head() != self.head:
                     raise RaceError("HEAD keeps moving", "try again")
                 raise _in_the_way(path, "has staged changes")

@@ -43,6 +43,16 @@ def test_commit_stages_the_entry_that_a_staged_hand_edit_owes(queue):
     queue.run("hook", "pre-commit")
 
 
+def test_a_staged_write_loses_nothing_that_only_the_index_has(queue):
+    note = ("append-timeline", "queue", "--kind", "note", "--summary", "Seen", "--stage")
+    queue.run("set-tags", "queue", "--tags", "mine", "--stage")
+    staged = queue.git("rev-parse", f":{PAGE}")
+    queue.git("restore", "--source=HEAD", PAGE)
+    assert "has staged changes" in queue.run(*note, status=1).err
+    queue.replace(PAGE, "status: active", "status: draft")
+    assert f"`git show {staged[:10]}`" in queue.run(*note).err
+
+
 def test_a_staged_undo_replaces_no_staged_write(queue):
     update(queue, "New.")
     for write in (("set-tags", "queue", "--tags", "jobs"), ("rename-page", "queue", "jobs")):
