@@ -16,6 +16,12 @@ from brain_git.formats.timeline import Entry
 _WORDED = ("summary", "source", "reverses", "reinstates")
 _ARTICLES = [sorted(word) for word in ("a", "an", "the")]
 _WEIGHTY = re.compile(r"\d+|\b(?:not?|never|cannot|without)\b|(?:[sd]|\b[dw]o|\bca|\bare)n['’]?t\b")
+_NEGATING = ("a", "anti", "de", "dis", "il", "im", "in", "ir", "mis", "non", "un")
+_OPPOSED = [
+    *(("", prefix) for prefix in _NEGATING),
+    *(("en", "de"), ("en", "dis"), ("in", "de"), ("in", "ex"), ("im", "ex"), ("up", "down")),
+]
+_SHORTEST_STEM = 4
 _MOST_WORDS = 2000
 
 
@@ -71,7 +77,19 @@ def _respelled(old: Entry, new: Entry, key: str) -> bool:
         allowed = min(max(max(len(before), len(after)) * 2 // 5, words), 3 * words)
         if OSA.distance(before, after) > allowed:
             return False
+        if any(_opposites(word).intersection(now[new_start:new_end]) for word in was[start:end]):
+            return False
     return True
+
+
+def _opposites(word: str) -> set[str]:
+    """What a prefix can turn a word into: `unsafe` for `safe`, and `disable` for `enable`."""
+    return {
+        other + stem
+        for pair in _OPPOSED
+        for own, other in (pair, pair[::-1])
+        if word.startswith(own) and len(stem := word.removeprefix(own)) >= _SHORTEST_STEM
+    }
 
 
 def _words(text: str) -> list[str]:

@@ -23,6 +23,7 @@ def test_which_rewordings_are_small():
         "wierd adress, alot": "Weird address; a lot.",
         "It is is seperate": "It is separate",
         "It doesnt work in enviroment": "It doesn't work in an environment",
+        "An unecessary imput": "An unnecessary input",
         "It is ot be": "It is to be",
     }
     large = {
@@ -31,6 +32,10 @@ def test_which_rewordings_are_small():
         "Wait 30 s": "Wait 80 s",
         "It can fail": "It can't fail",
         "It is now safe": "It is not safe",
+        "The cache is safe": "The cache is unsafe",
+        "Use async writes": "Use sync writes",
+        "Backups are encrypted": "Backups are decrypted",
+        "We include tests": "We exclude tests",
         "It failed": "It failed twice",
     }
     for old, new in (small | large).items():
