@@ -46,6 +46,7 @@ class Brain:
         stage: Writers stage their files for the user's next commit, and make none.
         verify: False skips the checks on a write.
         at: A revision or a date. Readers see the brain as it was then, and writers refuse.
+        is_global: Work on the user's own brain, wherever `path` is. The first write makes it.
     """
 
     def __init__(
@@ -57,9 +58,17 @@ class Brain:
         stage: bool = False,
         verify: bool = True,
         at: str | None = None,
+        is_global: bool = False,
     ) -> None:
         options = Options(dry_run, "stage" if stage else commit, verify, at)
-        self._workspace = Workspace(Path(path), options)
+        if not is_global:
+            self._workspace = here = Workspace(Path(path), options)
+            is_global = here.layout.personal and not here.layout.redirected and here.repo.is_global
+        self._is_global = is_global
+        if is_global:
+            from brain_git.setup.global_brain import GlobalWorkspace
+
+            self._workspace = GlobalWorkspace(Path(path), options)
 
     def take_notes(self) -> list[str]:
         """The notes that reading methods have left since the last call, such as a file skipped."""
@@ -69,7 +78,7 @@ class Brain:
 
     def location(self) -> Location:
         view = self._workspace.view()
-        layout, path = view.layout, view.repo.top / view.layout.root
+        layout, path = view.layout, view.folder
         return Location(
             path=path,
             kind="personal" if layout.personal else "project",
@@ -100,6 +109,10 @@ class Brain:
     def skills(self) -> "Skills":
         from brain_git.skills.api import Skills
 
+        if self._is_global:
+            from brain_git.setup.global_adoption import GlobalSkills
+
+            return GlobalSkills(self._workspace)
         return Skills(self._workspace)
 
     @cached_property

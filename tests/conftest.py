@@ -44,7 +44,7 @@ def sealed(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     (home / ".gitconfig").write_text(GIT_CONFIG)
     unwanted = ("GIT_", "XDG_", "GITHUB_", "GH_", "BRAIN", "PRE_COMMIT", "NO_COLOR", "EMAIL")
-    unwanted += ("PYTHONDONTWRITEBYTECODE",)
+    unwanted += ("PYTHONDONTWRITEBYTECODE", "CLAUDE_CONFIG_DIR")
     for name in [name for name in os.environ if name.startswith(unwanted)]:
         monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):

@@ -75,7 +75,7 @@ def _is_guest(view: View, agent: Agent, event: Event) -> bool:
 def _on_start(
     workspace: Workspace, agent: Agent, event: Event, conversation: Conversation, budget: int | None
 ) -> str:
-    from brain_git.recall.context import BUDGET, brief
+    from brain_git.recall.context import BUDGET, brief, global_section
 
     forget_old(workspace.repo)
     conversation.needs_briefing = False
@@ -83,7 +83,9 @@ def _on_start(
         conversation.told = []
     view, room, most = workspace.view(recover=False), budget or BUDGET, agent.takes_at_most
     while True:
-        briefing, pages = brief(view, None, room, [], start=workspace.start, quoted=True)
+        beside = global_section(workspace, "", room, quoted=True)
+        start = workspace.start
+        briefing, pages = brief(view, None, room, [], start=start, quoted=True, beside=beside)
         text = briefing.text
         if not most or len(text.encode()) <= most:
             break

@@ -42,7 +42,9 @@ def commit(
     view.require_brain()
     head = committed(view)
     scope = [path for name in names for path in _places(view, head, start, name)]
-    scope = scope or list(places.knowledge(view.layout))
+    # No one works in the global brain's folder, so git would never be asked to commit its skills.
+    whole = places.folders(view) if view.repo.is_global else places.knowledge(view.layout)
+    scope = scope or list(whole)
     edited = _edited(view, head, scope)
     past, touched = _history(view, since, idle=not edited)
     owed: dict[str, list[Breach]] = defaultdict(list)

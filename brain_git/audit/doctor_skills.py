@@ -13,7 +13,7 @@ from brain_git.formats import conflicts
 from brain_git.formats.text import count
 from brain_git.git.entries import SUBMODULE
 from brain_git.rules import hygiene
-from brain_git.skills import agents, config, references
+from brain_git.skills import agents, config, references, user_folders
 from brain_git.skills.inventory import Inventory, Skill
 from brain_git.skills.needs import Needs, Unmet
 from brain_git.store.agents import SHARED_SKILLS
@@ -143,6 +143,7 @@ class SkillChecks:
             for place in agents.missing_links(self.inventory, name):
                 message = f"the agents that look here cannot see {name}"
                 yield warn(place, message, "`git brain doctor --fix` adds the link")
+        yield from self._user_links()
         hint = f"set `link: copy` in {self._view.layout.settings}; run `git brain doctor --fix`"
         for name in self.inventory.names if self.inventory.settings.link != "copy" else ():
             for place in agents.places(self.inventory, name):
@@ -150,6 +151,16 @@ class SkillChecks:
                     yield warn(
                         place, "git checked this link out as text: no agent follows it", hint
                     )
+
+    def _user_links(self) -> list[Finding]:
+        if not self._view.repo.is_global:
+            return []
+        missing, spare, taken = user_folders.compare(self.inventory)
+        hint = "run `git brain -g install`"
+        found = [(f"there is no link at {user_folders.shown(link)}", hint) for link in missing]
+        found += [(f"{user_folders.shown(link)} links to no skill", hint) for link in spare]
+        found += map(user_folders.in_the_way, taken)
+        return [Finding(LINKS, "warn", None, None, *texts) for texts in found]
 
     def spare_links(self) -> list[str]:
         """The dangling links that we could have made, to skills that are not coming back."""

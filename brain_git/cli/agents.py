@@ -33,6 +33,7 @@ def wire(brain: Brain, agents: tuple[str, ...], mcp: bool) -> None:
 @click.option("--agent", type=click.Choice(list(AGENTS)), help="Answer this agent's hook.")
 @click.option("--on", type=click.Choice(get_args(Moment)), help="The moment of that hook.")
 @click.option("--at", metavar="REV|DATE", help="Read the brain as it was then.")
+@options.global_flag
 def context(
     words: tuple[str, ...],
     budget: int | None,
@@ -50,10 +51,11 @@ def context(
     if on and not agent:
         raise UsageError("--on needs --agent", "`git brain install-hooks --agent` sets both up")
     if agent:
+        _refuse_global("an agent's hook")
         _answer_hook(agent, on or "start", budget)
         return
     try:
-        brain = Brain(at=at)
+        brain = Brain(at=at, is_global=output.mode.is_global)
         briefing = brain.recall.context(" ".join(words), budget=budget, quoted=hook)
     except NotFoundError:
         if hook:
@@ -65,6 +67,11 @@ def context(
         output.document(briefing.text)
     for note in brain.take_notes():
         output.note(note)
+
+
+def _refuse_global(what: str) -> None:
+    if output.mode.is_global:
+        raise UsageError(f"{what} has the global pages beside the project's", "leave out --global")
 
 
 def _answer_hook(agent: str, moment: Moment, budget: int | None) -> None:
@@ -92,6 +99,7 @@ def mcp(read_only: bool, allow_install: bool) -> None:
     """
     if read_only and allow_install:
         raise UsageError("--read-only and --allow-install exclude each other", "give one")
+    _refuse_global("the server")
     if not find_spec("mcp"):
         raise BrainError("the MCP SDK is not installed", "run `pip install 'brain-git[mcp]'`")
     from brain_git.mcp.server import build

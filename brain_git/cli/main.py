@@ -107,11 +107,12 @@ class Program(click.Group):
     "`git brain COMMAND -h` explains one. Each takes --json.",
 )
 @click.option("--json", "as_json", is_flag=True, hidden=True)
+@click.option("--global", "-g", "is_global", is_flag=True, help="Use your own brain.")
 @click.version_option(package_name="brain-git", message="git brain %(version)s")
 @click.pass_context
-def program(ctx: click.Context, as_json: bool) -> None:
+def program(ctx: click.Context, as_json: bool, is_global: bool) -> None:
     """A coding agent's knowledge and skills as Markdown in git. Every operation is a commit."""
-    output.mode.json = as_json
+    output.mode.json, output.mode.is_global = as_json, is_global
     if ctx.invoked_subcommand is None and (status := program.get_command(ctx, "status")):
         with status.make_context("status", [], parent=ctx) as inner:
             status.invoke(inner)
@@ -119,7 +120,7 @@ def program(ctx: click.Context, as_json: bool) -> None:
 
 def main(args: list[str]) -> int:
     """Run one command line and return its exit status."""
-    output.mode.json = False
+    output.mode.json = output.mode.is_global = False
     try:
         if re.search(r"[\ud800-\udfff]", "".join(args)):
             raise UsageError("an argument is not UTF-8", "check the terminal's encoding")

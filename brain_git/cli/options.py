@@ -55,6 +55,7 @@ class Group(click.Group):
     def __init__(self, name: str, section: str, help: str) -> None:
         super().__init__(name, help=help, params=[_json_flag()], no_args_is_help=False)
         self.section = section
+        global_flag(self)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -120,6 +121,7 @@ def _with_brain(
                 stage=values.pop("stage", False),
                 verify=not values.pop("no_verify", False),
                 at=values.pop("at", None),
+                is_global=output.mode.is_global,
             )
             try:
                 return function(brain, **values)
@@ -128,6 +130,7 @@ def _with_brain(
                     output.note(note)
 
         command = plain(name, section)(callback)
+        global_flag(command)
         command.params += flags
         return command
 
@@ -147,6 +150,21 @@ def _json_flag() -> click.Option:
 
 def _note_json(_ctx: click.Context, _param: click.Parameter, wanted: bool) -> None:
     output.mode.json = output.mode.json or wanted
+
+
+def _note_global(_ctx: click.Context, _param: click.Parameter, wanted: bool) -> None:
+    output.mode.is_global = output.mode.is_global or wanted
+
+
+global_flag = click.option(
+    "--global",
+    "-g",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_note_global,
+    help="Use your own brain, which serves every repository.",
+)
 
 
 def commas(value: str | None) -> list[str]:

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shlex
 import shutil
 import sys
@@ -19,9 +20,10 @@ from brain_git.errors import BrainError, RefusedError
 from brain_git.findings import Finding, Report
 from brain_git.formats.plain import plain_data, writer_data
 from brain_git.formats.text import count, one_line, printable
+from brain_git.git.repository import global_folder
 from brain_git.store.change import Result
 
-mode = SimpleNamespace(json=False)
+mode = SimpleNamespace(json=False, is_global=False)
 
 _SEVERITY_COLOURS = {"fail": "red", "warn": "yellow"}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -153,7 +155,7 @@ def result(done: Result, nothing: str = "nothing to change", *, ok: bool = True)
     if mode.json:
         written(done, ok=ok)
     elif not done.paths and not done.commit:
-        line(nothing)
+        line(aimed(nothing))
     elif done.diff is not None:
         diff(done.diff)
         note(f"dry run; nothing was changed ({done.subject})")
@@ -177,17 +179,31 @@ def error(problem: BrainError) -> None:
     findings(found, err=True)
     failure(problem.message, problem.hint)
     if mode.json:
-        json({"ok": False, "error": problem.message, "hint": problem.hint, "findings": found})
+        hint = aimed(problem.hint)
+        json({"ok": False, "error": problem.message, "hint": hint, "findings": found})
 
 
 def runnable(text: str) -> str:
-    """Respell `git brain` in a hint if it is not on the PATH, as under pre-commit."""
+    """Respell the commands in a hint, so that they work on the same brain from where the user is.
+
+    `git brain` may not be on the PATH, as under pre-commit.
+    """
+    text = aimed(text)
     if "git brain " not in text:
         return text
     folders = os.get_exec_path()[1 if "PRE_COMMIT" in os.environ else 0 :]
     if shutil.which("git-brain", path=os.pathsep.join(folders)):
         return text
     return text.replace("`git brain ", f"`{shlex.quote(sys.executable)} -P -m brain_git ")
+
+
+def aimed(text: str) -> str:
+    """With --global, have the commands in one of our texts work on the global brain."""
+    if not mode.is_global:
+        return text
+    git = f"`git -C {shlex.quote(str(global_folder()))} "
+    text = re.sub(r"`git (?!brain|-C |config --global)", lambda _: git, text)
+    return re.sub(r"`git brain(?! -g)\b", "`git brain -g", text)
 
 
 def _text(piece: Piece) -> str:

@@ -7,6 +7,7 @@ from brain_git.formats.text import count, some
 from brain_git.store.layout import PREFERENCES
 
 _SHOWN = 5
+_NONE_SEEN = "none seen; `git brain doctor` checks more"
 
 
 @options.reader("status", "Set-up")
@@ -20,7 +21,8 @@ def show_status(brain: Brain) -> None:
         output.json(output.renamed(status, pages="page_counts", skills="skill_names"))
         return
     if status.kind is None:
-        output.line("There is no brain here yet. `git brain init` makes one.")
+        where = "global brain" if output.mode.is_global else "brain here"
+        output.line(output.aimed(f"There is no {where} yet. `git brain init` makes one."))
         return
     others = [f"{n:,} {state}" for state, n in sorted(status.pages.items()) if state != "active"]
     facts = {
@@ -29,7 +31,7 @@ def show_status(brain: Brain) -> None:
         "Skills": some(status.skills, 8) or "none",
         "Plugs": some([f"{name} ({driver or 'no driver'})" for name, driver in status.plugs], 8),
         "Uncommitted": some(status.uncommitted, 3),
-        "Problems": "" if status.findings else "none seen; `git brain doctor` checks more",
+        "Problems": "" if status.findings else output.aimed(_NONE_SEEN),
     }
     output.table([Styled(label, "bold"), text] for label, text in facts.items() if text)
     if status.due:

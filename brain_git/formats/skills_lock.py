@@ -11,6 +11,7 @@ from brain_git.formats import records
 from brain_git.formats.yaml_read import as_text
 
 FILE = "skills-lock.json"
+GLOBAL_FILE = ".skill-lock.json"
 NOT_COPIED = "metadata.json"
 """That tool leaves out every file of this name."""
 
@@ -24,6 +25,7 @@ class Entry(NamedTuple):
     path: str | None = None
     """The skill's folder in the source, if that is recorded."""
     digest: str = ""
+    """See `digest`. For a global skill from GitHub, it is the id of git's tree."""
 
     @property
     def folder(self) -> str:
@@ -44,6 +46,7 @@ def parse(text: str) -> list[Entry]:
         prefix = {"node_modules": "node_modules/", "github": "github:"}.get(kind, "")
         where = url or (source if ":" in source or not source else prefix + source)
         path = posixpath.dirname(file.replace("\\", "/")) if file else None
+        hashed = hashed or as_text(fields.get("skillFolderHash"))
         entries.append(Entry(name, where, ref, path, hashed))
     return entries
 

@@ -14,6 +14,8 @@ from brain_git.git import process
 from brain_git.git.filters import Filters
 from brain_git.git.objects import Objects
 
+GLOBAL_VARIABLE = "GIT_BRAIN_GLOBAL"
+
 _IN_PROGRESS = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -59,6 +61,18 @@ class Repository(process.Git):
         self.private_dir = self.git_dir / "brain"
         self.pending_dir = self.private_dir / "pending"
         self.index_token = self.private_dir / "index-token"
+
+    @cached_property
+    def is_global(self) -> bool:
+        """Whether it holds the user's own brain, which serves every repository."""
+        return self.top == global_folder()
+
+    def is_in_commit_hook(self) -> bool:
+        """The hook of a project's commit is nothing to the global brain."""
+        index = os.environ.get("GIT_INDEX_FILE")
+        return index is not None and (
+            not self.is_global or self.git_dir in Path(index).resolve().parents
+        )
 
     def has_pending_write(self) -> bool:
         """Whether a write is under way, or was when its process died."""
@@ -113,6 +127,11 @@ class Repository(process.Git):
             return Head(*found[:3])
         return Head(None, self.empty_tree, self.line("symbolic-ref", "HEAD"))
 
+    def any_branch(self) -> str:
+        """The name of a branch that a remote has, if there is one."""
+        name = "--format=%(refname:lstrip=3)"
+        return self.line("for-each-ref", "--count=1", "--sort=-refname", name, "refs/remotes")
+
     def resolve(self, revision: str, kind: str = "commit") -> str | None:
         """The id of the commit or tree that a revision names."""
         args = ["rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{{kind}}}"]
@@ -159,3 +178,24 @@ class Repository(process.Git):
             ok=(0, 1, 128),
         )
         return {path.removeprefix("./") for path in process.fields(output)}
+
+
+def create(folder: Path) -> Repository:
+    process.run(["init", "-q"], folder)
+    return Repository(folder)
+
+
+def global_folder() -> Path:
+    """Where the global brain is, or would be. A relative path starts at the user's home."""
+    data = os.environ.get("XDG_DATA_HOME") or ".local/share"
+    named = os.environ.get(GLOBAL_VARIABLE) or f"{data}/git-brain"
+    home = Path("~", named.removeprefix("~/"))
+    # `Path.expanduser` raises for a user who has no home, as in a container.
+    return Path(os.path.realpath(os.path.expanduser(home)))  # noqa: PTH111
+
+
+def no_global_brain() -> NotFoundError:
+    return NotFoundError(
+        f"there is no global brain yet at {global_folder()}",
+        "`git brain -g install NAME` makes one; or clone yours from another machine to there",
+    )

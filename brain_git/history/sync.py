@@ -24,6 +24,7 @@ from brain_git.git.snapshot import Snapshot
 from brain_git.history import sync_branch, sync_checks
 from brain_git.history.merge.commits import join
 from brain_git.rules import gate
+from brain_git.skills.inventory import Inventory
 from brain_git.store.change import Change, Result
 from brain_git.store.layout import CLAUDE_SKILLS
 from brain_git.store.places import Places
@@ -58,6 +59,7 @@ def sync(workspace: Workspace, branch: str | None, onto: str | None = None) -> S
         raise UsageError("the past cannot be synced", "leave out `at`")
     if onto is not None and branch is None:
         raise UsageError("--onto needs --branch", "name the branch that gets the brain's changes")
+    workspace.require_repository()
     run = _Sync(workspace, branch, onto)
     while True:
         try:
@@ -275,5 +277,7 @@ def _reminders(view: View, done: Synced) -> Iterator[str]:
             f"uncommitted edits to {count(pages, 'page')} stay here; "
             "`git brain commit -m WHY` commits them"
         )
+    if view.repo.is_global and view.snapshot.overlay([Inventory(view).folder], ignored=False):
+        yield "uncommitted edits to skills stay here; `git brain commit -m WHY` commits them"
     if layout.lock in done.paths and view.repo.ignored([f"{CLAUDE_SKILLS}/any"]):
         yield "the lock changed and git ignores the skills here; `git brain install` fetches them"

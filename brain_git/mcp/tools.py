@@ -63,7 +63,8 @@ def search(
     """Find what the brain knows: pages, root pages, diary entries and installed skills, best first.
 
     Search before you decide something or create a page. A hit whose `where` is `timeline` or
-    `archived` is what was once believed. `read_page` gives all but a skill in full.
+    `archived` is what was once believed. `read_page` gives all but a skill in full. An id that
+    starts with `global:` is a page of the user's own, from outside this project.
     """
     if commits:
         if category or tag or history:

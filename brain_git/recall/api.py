@@ -8,11 +8,18 @@ from brain_git.formats.text import count
 from brain_git.git.revisions import commit_at
 from brain_git.knowledge.pages import lookup
 from brain_git.knowledge.pages.read import PageContent, read, stale_note, unreadable
-from brain_git.recall import commit_search, confirm, meaning
+from brain_git.recall import commit_search, confirm, global_pages, meaning
 from brain_git.recall.commit_index import CommitIndex, TooManyUnreadError
 from brain_git.recall.commit_search import CommitHit
 from brain_git.recall.commits import PastCommit, lacks
-from brain_git.recall.context import BUDGET, HITS_PER_PAGE, Briefing, brief, page_count
+from brain_git.recall.context import (
+    BUDGET,
+    HITS_PER_PAGE,
+    Briefing,
+    brief,
+    global_section,
+    page_count,
+)
 from brain_git.recall.index import Index, is_quick
 from brain_git.recall.leads import Leads, leads
 from brain_git.recall.links import Links, find_document, links_of
@@ -46,17 +53,28 @@ class Recall(Part):
     ) -> list[Hit]:
         """The best matches for keywords or a question. Words in double quotes must occur as given.
 
-        `history` adds timelines and archived pages.
+        `history` adds timelines and archived pages. Pages of the global brain come last.
         """
-        workspace = self._workspace
-        if self._is_long_lived:
+        _check_limit(limit)
+        workspace, notes = self._workspace, self._workspace.notes
+        if self._is_long_lived and not workspace.home.is_global:
             workspace = Workspace(workspace.start, workspace.options)
-            workspace.notes = self._workspace.notes
-        index = Index(workspace.view(), workspace.notes)
-        scope = Scope(history, category, tag)
-        if not (hits := search(index, query, limit, scope)):
-            self._workspace.notes += unreadable(index.view) + unused_filters(index, scope)
-        self._workspace.notes += stale_note(index.view, [hit.path for hit in hits])
+            workspace.notes = notes
+        view, scope = workspace.view(), Scope(history, category, tag)
+        beside = global_pages.view_beside(workspace)
+        found = global_pages.matches(beside, query, limit, notes, scope) if beside else []
+        if not (beside and found):
+            return self._search(view, query, limit, scope)
+        own = self._search(view, query, limit, scope, alone=False) if view.has_brain() else []
+        return global_pages.after(own, beside, found, limit)
+
+    def _search(
+        self, view: View, query: str, limit: int, scope: Scope, *, alone: bool = True
+    ) -> list[Hit]:
+        index = Index(view, self._workspace.notes)
+        if not (hits := search(index, query, limit, scope)) and alone:
+            self._workspace.notes += unreadable(view) + unused_filters(index, scope)
+        self._workspace.notes += stale_note(view, [hit.path for hit in hits])
         return hits
 
     def search_commits(self, query: str, *, limit: int = 10, wait: bool = True) -> list[CommitHit]:
@@ -91,12 +109,12 @@ class Recall(Part):
 
     def read(self, id: str) -> PageContent:
         """The page, root page or diary entry that a search found, by its id or its path."""
-        view = self._workspace.view()
-        return read(view, find_document(view, id).path)
+        view = self._workspace.holder(id).view()
+        return lookup.labelled(self._workspace, view, read(view, find_document(view, id).path))
 
     def links(self, id: str) -> Links:
         """What a page's current text links to, and what links to it."""
-        view = self._workspace.view()
+        view = self._workspace.holder(id).view()
         found = links_of(view, id)
         ends = [end.path for end in (*found.outgoing, *found.incoming) if end.path]
         self._workspace.notes += stale_note(view, {found.path, *ends})
@@ -119,6 +137,8 @@ class Recall(Part):
         limit: int | None = None,
     ) -> list[Event]:
         """The entries of one page or of all, oldest first. `limit` keeps the latest."""
+        if (holder := self._workspace.holder(id)) is not self._workspace:
+            return Recall(holder).timeline(id, kind=kind, since=since, until=until, limit=limit)
         view = self._workspace.view()
         events, undated = timeline(view, self._tip(), id, kind, since, until, limit)
         self._workspace.notes += [] if id else unreadable(view)
@@ -183,11 +203,15 @@ class Recall(Part):
         With `quoted`, each line that comes from a page starts with `>`.
         """
         budget, found = BUDGET if budget is None else budget, None
-        if words.strip():
-            found = self.search(words, limit=page_count(budget) * HITS_PER_PAGE)
         workspace = self._workspace
         view, start = workspace.view(), workspace.start
-        return brief(view, found, budget, workspace.notes, start=start, quoted=quoted)[0]
+        beside = global_section(workspace, words, budget, quoted=quoted)
+        if beside and not view.has_brain():
+            workspace.notes.append("this repository has no brain; `git brain init` makes one")
+        elif words.strip():
+            found = self._search(view, words, page_count(budget) * HITS_PER_PAGE, Scope())
+        notes = workspace.notes
+        return brief(view, found, budget, notes, start=start, quoted=quoted, beside=beside)[0]
 
     def _targets(
         self, view: View, paths: Sequence[str | os.PathLike[str]], staged: bool

@@ -19,11 +19,13 @@ from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.knowledge.diary.agenda import agenda
 from brain_git.knowledge.pages import covers
 from brain_git.knowledge.pages.read import PageInfo, list_pages
+from brain_git.recall import global_pages
 from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, fit, prefix, quote, size
 from brain_git.recall.stale import claims, covering, stale
 from brain_git.store.layout import ROOT_PAGES
 from brain_git.store.rows import Row, prose, without_comments
 from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
 
 if TYPE_CHECKING:
     from brain_git.recall.search import Hit
@@ -37,6 +39,10 @@ _CHARACTERS_PER_PAGE = 1000
 _SURELY_SHOWN = 400
 _MAX_PAGES = 200
 _TITLES_SHARE = 8
+_GLOBAL_SHARE = 4
+_GLOBAL_HEADING = """\
+## From the user's global brain
+Not this project's: keep them out of its files. `git brain read-page global:ID` prints one."""
 _PINNED = "pinned"
 _DUE_WITHIN_DAYS = 3
 _BOOT_ORDER = ("soul", "user", "domain", "brain")
@@ -84,11 +90,15 @@ def brief(
     *,
     start: Path,
     quoted: bool = False,
+    beside: Briefing | None = None,
 ) -> tuple[Briefing, dict[str, Piece]]:
     """The briefing, and by its path each page of it as it was before any cut.
 
     `hits` are what a search gave, if there were words. `start` is the folder of the asker.
+    `beside` is the `global_section`.
     """
+    if beside and not view.has_brain():
+        return beside, {}
     view.require_brain()
     budget, least = min(budget, sys.maxsize), page_count(budget)
     by_words = {hit.path: hit for hit in hits or ()}
@@ -99,7 +109,9 @@ def brief(
     else:
         basis, heading, ranked = "words", "Pages that match", list(by_words)
     paths = list(dict.fromkeys([*pinned, *ranked]))
-    opening = _opening(view, quoted) + ("\nNothing matches those words." if hits == [] else "")
+    opening = _opening(view, quoted)
+    if hits == []:
+        opening += f"\nNothing {'in it ' * bool(beside)}matches those words."
     outline = [piece._replace(is_quoted=quoted) for piece in _foundations(view, list(by_words))]
     due = [piece._replace(is_quoted=quoted) for piece in _due(view, notes)]
     documents = [piece._replace(is_quoted=quoted) for piece in _documents(view) if hits is None]
@@ -125,6 +137,8 @@ def brief(
     closing = _MORE + _IF_STALE if stale_paths else _MORE
     if size(closing) > budget // 2:
         closing = "More: `git brain search WORDS`"
+    if beside:
+        closing = beside.text.rstrip() + GAP + closing
     room = budget - size(opening + GAP + closing) - 1
     others = [listed[path] for path in paths if path in listed and path not in pages]
     blocks, shown = fit(room - size(_titles(others, budget // _TITLES_SHARE)), groups)
@@ -133,8 +147,38 @@ def brief(
     text = prefix(GAP.join(filter(None, [opening, *blocks, closing])), budget - 1) + "\n"
     rows = [row for row in rows if pages[row.path] in shown]
     stale_ids = [row.id for row in rows if row.path in stale_paths]
-    briefing = Briefing(text, basis, [row.id for row in rows], stale_ids)
+    ids = [row.id for row in rows] + (beside.page_ids if beside else [])
+    briefing = Briefing(text, basis, ids, stale_ids)
     return briefing, {row.path: pages[row.path] for row in rows}
+
+
+def global_section(
+    workspace: Workspace, words: str, budget: int, *, quoted: bool
+) -> Briefing | None:
+    """The global brain's pinned pages, then those that match or are recent. None if none fits."""
+    if not (view := global_pages.view_beside(workspace)):
+        return None
+    with global_pages.forgiven(workspace.notes):
+        listed = {page.path: page for page in list_pages(view) if page.status != "archived"}
+        pinned = [path for path, page in listed.items() if _PINNED in map(fold, page.tags)]
+        room = min(budget, sys.maxsize) // _GLOBAL_SHARE
+        most, hits = page_count(budget), {}
+        if words.strip():
+            found = global_pages.matches(view, words, most, workspace.notes)
+            hits = {hit.path: hit for hit in found}
+        ranked = list(hits) if words.strip() else _recent(view)
+        paths = [path for path in dict.fromkeys([*pinned, *ranked]) if path in listed]
+        pieces = {}
+        for row in _enough(view, paths, room, len(pinned) + 1):
+            named = row._replace(id=global_pages.name(view, row.id, row.path))
+            piece = _page(view, named, hits.get(row.path), False, False)
+            pieces[named.id] = quote(row, piece.head, piece.body) if quoted else piece
+        heading = _GLOBAL_HEADING + (f"\n{QUOTE_NOTE}" if quoted else "")
+        blocks, shown = fit(room, [(1, heading, list(pieces.values()))])
+        ids = [id for id, piece in pieces.items() if piece in shown]
+        basis = "words" if words.strip() else "recent"
+        return Briefing(GAP.join(blocks) + "\n", basis, ids, []) if ids else None
+    return None
 
 
 def _enough(view: View, paths: list[str], room: int, least: int) -> list[Row]:

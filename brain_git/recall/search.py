@@ -40,6 +40,8 @@ class Hit(ListedPage):
     """`current`, or with history also `timeline` or `archived`."""
     via: str | None
     """If it holds none of the words: the id of the hit that it is linked with."""
+    is_global: bool = False
+    """It is in the global brain: its id starts with `global:`, and its path is absolute."""
 
 
 class _Passage(NamedTuple):

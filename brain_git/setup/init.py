@@ -87,6 +87,7 @@ def ready_clone(workspace: Workspace) -> list[str]:
     """Install the hook and the merge driver, which git does not clone. Returns notes."""
     if workspace.options.dry_run:
         return []
+    workspace.require_repository()
     return [*hooks.install(workspace.repo, workspace.layout), *merge_driver.install(workspace.repo)]
 
 
@@ -118,7 +119,7 @@ def _brain_files(view: View, options: InitOptions, agents: Sequence[Agent]) -> C
         change.include(personal.scaffold(view, options.answers))
     else:
         change.include(_root_pages(view))
-    change.include(_git_files(view))
+    change.include(git_files(view))
     change.include(prettier.ignore_pages(view))
     change.include(wire.share_skills(view.after(change), agents))
     change.include(builtin.install_change(view.after(change), "git-brain"))
@@ -169,7 +170,7 @@ def _untracked_brain(view: View) -> Change:
     return change
 
 
-def _git_files(view: View) -> Change:
+def git_files(view: View) -> Change:
     """`.gitattributes` for the merge driver, and `.gitignore` for what must stay on one machine."""
     layout = view.layout
     change = add_lines(view, ".gitattributes", "git brain", merge_driver.attributes(layout))

@@ -37,7 +37,7 @@ class Status(NamedTuple):
 
 def gather(workspace: Workspace) -> Status:
     view = workspace.view()
-    layout, path = view.layout, view.repo.top / view.layout.root
+    layout, path = view.layout, view.folder
     if not view.has_brain():
         return Status(path, None, {}, [], [], [], [], [])
     findings = _problems(view)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from brain_git.agents import instructions, settings
 from brain_git.agents.in_use import in_use, named
-from brain_git.errors import FormatError
+from brain_git.errors import FormatError, UsageError
 from brain_git.formats import yaml_edit
 from brain_git.skills import agents as skill_agents
 from brain_git.skills.inventory import Inventory
@@ -81,6 +81,11 @@ def root_from_home(workspace: Workspace) -> str:
 
 
 def _meant(workspace: Workspace, names: Sequence[str]) -> list[Agent]:
+    if workspace.home.is_global and not workspace.start.is_relative_to(workspace.home.top):
+        raise UsageError(
+            "agents are wired to a project, and see the global brain from there",
+            "leave out --global; for the global brain's own git hook, `install-hooks -g --git`",
+        )
     return named(names) or in_use(workspace.view(), workspace.home.top)
 
 

@@ -1,19 +1,22 @@
 """`install --adopt`: taking over skills that were copied in by hand or by `npx skills`."""
 
+import os
 import posixpath
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
-from brain_git.errors import BrainError, NotFoundError
+from brain_git.errors import BrainError, FormatError, NotFoundError
 from brain_git.formats import plugin, skill, skills_lock
 from brain_git.formats.skill import SkillHeader, is_legal_name
 from brain_git.formats.sources import Source
-from brain_git.formats.text import some
+from brain_git.formats.text import decode, some
 from brain_git.git.entries import SYMLINK
 from brain_git.git.mirror import Version
-from brain_git.git.trees import File, Files
+from brain_git.git.trees import File, Files, tree_id
+from brain_git.skills import user_folders
 from brain_git.skills.plan import SkillPlan
 from brain_git.skills.registries import locations, search
 from brain_git.skills.registries.locations import Spec
@@ -45,11 +48,13 @@ def plan_everything(plan: SkillPlan, source: Source | None) -> None:
                 plan.add(step(plan, name, offer))
             else:
                 unknown.append(name)
-    if unknown:
+    is_global = inventory.view.repo.is_global
+    if unknown and not is_global:
         plan.notes.append(f"left alone, since no known source has them: {some(unknown, 20)}")
     if entries.keys() & {each.name for each in plan.steps.values()}:
+        lock = user_folders.shown(_global_lock()) if is_global else skills_lock.FILE
         plan.notes.append(
-            f"{skills_lock.FILE} was left as it is; `npx skills update` would overwrite your "
+            f"{lock} was left as it is; `npx skills update` would overwrite your "
             "edits, so delete it once no one runs that"
         )
 
@@ -142,8 +147,25 @@ def step(
 
 
 def _entries(plan: SkillPlan) -> dict[str, skills_lock.Entry]:
-    entries = plan.inventory.parse(skills_lock.FILE, skills_lock.parse)
+    inventory = plan.inventory
+    if inventory.view.repo.is_global:
+        entries = [entry for entry in _global_entries() if entry.folder in inventory.names]
+    else:
+        entries = inventory.parse(skills_lock.FILE, skills_lock.parse)
     return {entry.folder: entry for entry in entries if is_legal_name(entry.folder)}
+
+
+def _global_lock() -> Path:
+    state = os.environ.get("XDG_STATE_HOME")
+    return (Path(state, "skills") if state else Path.home() / ".agents") / skills_lock.GLOBAL_FILE
+
+
+def _global_entries() -> list[skills_lock.Entry]:
+    file = _global_lock()
+    try:
+        return skills_lock.parse(decode(file.read_bytes())) if file.is_file() else []
+    except FormatError as error:
+        raise error.at(str(file)) from None
 
 
 def _offer(
@@ -206,7 +228,7 @@ def _closest(plan: SkillPlan, offer: Offer, here: Files, entry: skills_lock.Entr
 
     def distance(files: Files) -> tuple[bool, int]:
         data = {path: file.read() for path, file in files.items() if file.mode != SYMLINK}
-        is_named = entry is not None and skills_lock.digest(data) == entry.digest
+        is_named = entry is not None and entry.digest in (skills_lock.digest(data), tree_id(files))
         pairs = ((lines(files.get(path)), lines(here.get(path))) for path in {*files, *here})
         return not is_named, sum((a - b).total() + (b - a).total() for a, b in pairs if a is not b)
 

@@ -11,7 +11,7 @@ from brain_git.errors import BrainError, RefusedError, UsageError
 from brain_git.findings import Finding
 from brain_git.formats.text import fold, some
 from brain_git.git import trees
-from brain_git.skills import autorun, config, placement, references
+from brain_git.skills import autorun, config, placement, references, user_folders
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.needs import Needs, skill_name
 from brain_git.skills.registries import locations, search
@@ -121,6 +121,8 @@ class SkillPlan:
         """A first install, once it is sure that nothing is in its place."""
         folder = self.inventory.folder_of(wanted.name)
         self.refuse_odd_folder(wanted.name)
+        if self.inventory.view.repo.is_global:
+            user_folders.refuse_taken(self.inventory, wanted.name)
         if self.inventory.files(wanted.name):
             raise BrainError(
                 f"{folder} is already there, so {wanted.name} of "

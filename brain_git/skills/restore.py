@@ -51,7 +51,7 @@ def restore(
         change.trailers += [("Brain-Skill", name) for name in touched]
         return change
 
-    done = workspace.write(write) if names else Result()
+    done = workspace.write(write) if names or view.repo.is_global else Result()
     entries = inventory.lock.installed
     reports = [
         SkillReport(

@@ -1,6 +1,8 @@
 """The coding agents: where each looks, and how its hooks speak. Nothing else tells them apart."""
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from brain_git.store.layout import CLAUDE_SKILLS
@@ -59,6 +61,14 @@ class Agent(NamedTuple):
     """What each user must do before it loads a project's hooks and servers."""
     trust_list: str | None = None
     """The user's TOML file whose `projects` table has the `trust_level` of each."""
+    home_variable: str | None = None
+    """It may name another place for the agent's own folder in the user's home."""
+
+    def at_home(self, path: str) -> Path:
+        """Where one of the `user` paths is on this machine."""
+        own, _, rest = path.partition("/")
+        moved = os.environ.get(self.home_variable or "") if own in self.user.signs else None
+        return Path(moved).expanduser().absolute() / rest if moved else Path.home() / path
 
 
 SHARED_SKILLS = ".agents/skills"
@@ -81,6 +91,7 @@ CLAUDE_CODE = Agent(
         "stop": Hook("Stop", "reason", beside=_GO_ON),
     },
     plugin_parts=("skills", "commands", "agents", "hooks", "mcp"),
+    home_variable="CLAUDE_CONFIG_DIR",
 )
 _CODEX = Agent(
     "codex",

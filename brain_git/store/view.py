@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from brain_git.errors import FormatError, NotFoundError
 from brain_git.formats.page import Page
 from brain_git.formats.text import decode
-from brain_git.git.repository import Repository
+from brain_git.git.repository import Repository, global_folder, no_global_brain
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.store.change import Change, Edit, Owner
 from brain_git.store.layout import Layout
@@ -38,6 +39,11 @@ class View:
     def code(self) -> Snapshot:
         """The code that pages cover, which a redirect can leave in another repository."""
         return self.snapshot if self.home is self.repo else WorkTree(self.home)
+
+    @property
+    def folder(self) -> Path:
+        """Where the brain is, or would be."""
+        return (global_folder() if self.repo.is_global else self.repo.top) / self.layout.root
 
     @cached_property
     def now(self) -> datetime:
@@ -102,10 +108,11 @@ class View:
         return self.catalog.has_role(["page", "root", "boot"])
 
     def require_brain(self) -> None:
-        if not self.has_brain():
-            raise NotFoundError(
-                f"there is no brain at {self.repo.top / self.layout.root}", "run `git brain init`"
-            )
+        if self.has_brain():
+            return
+        if self.repo.is_global:
+            raise no_global_brain()
+        raise NotFoundError(f"there is no brain at {self.folder}", "run `git brain init`")
 
 
 def committed(view: View) -> View:

@@ -9,7 +9,6 @@ pair the new HEAD with the old index, and so revert the change without a word.
 A staged write takes the same steps, but for the commit and the refs.
 """
 
-import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -45,7 +44,7 @@ def execute(repo: Repository, fill: Fill, *, commit: Mode) -> Result:
         notes = _recover(repo, lock)
         for attempt in range(1, ATTEMPTS + 1):
             if commit == "stage":
-                _refuse_commit_hook("stage")
+                _refuse_commit_hook(repo, "stage")
             elif commit:
                 refuse_unfinished_business(repo)
             try:
@@ -87,11 +86,11 @@ def refuse_unfinished_business(repo: Repository) -> None:
             f"a {operation} is in progress",
             "finish or abort it first, or pass --no-commit to write the files only",
         )
-    _refuse_commit_hook("commit")
+    _refuse_commit_hook(repo, "commit")
 
 
-def _refuse_commit_hook(verb: str) -> None:
-    if "GIT_INDEX_FILE" in os.environ:
+def _refuse_commit_hook(repo: Repository, verb: str) -> None:
+    if repo.is_in_commit_hook():
         raise BrainError(
             f"cannot {verb} from inside a commit hook", "pass --no-commit to write the files only"
         )
@@ -235,7 +234,7 @@ def _resume(journal: Journal, lock: int) -> str | None:
             intent.new and repo.in_progress()
         ):
             return "HEAD has moved since"
-        if "GIT_INDEX_FILE" in os.environ:
+        if repo.is_in_commit_hook():
             return "a commit has begun since"
     if changed := journal.changed_since():
         return f"{changed[0]} has changed since"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from brain_git.errors import UsageError
-from brain_git.git.repository import Repository
+from brain_git.git.repository import Repository, global_folder
 from brain_git.git.revisions import tree_at
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.store import layout
@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+GLOBAL = "global:"
+"""Before an id, it names a page of the global brain."""
 
 Operation = Callable[[View], Change]
 """Reads a view of the work tree and says what to write.
@@ -39,12 +42,14 @@ class Options(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, start: Path, options: Options) -> None:
+    def __init__(self, start: Path, options: Options, home: Repository | None = None) -> None:
+        """`home` is the repository to work on, if it is not the one that holds `start`."""
         self.start = start.resolve()
         self.options = options
-        self.home = Repository(self.start)
+        self.home = home or Repository(self.start)
         """Where the user is. Only a redirect to another repository makes it differ from `repo`."""
-        _refuse_other_git_dir(self.start, self.home)
+        if not home:
+            _refuse_other_git_dir(self.start, self.home)
         self.repo, self.layout = layout.locate(self.home)
         self.notes: list[str] = []
         """What readers have to tell the user, beside their answer."""
@@ -61,8 +66,28 @@ class Workspace:
             return self
         other = copy(self)
         other.repo, other.layout = self.home, layout.Layout("brain", personal=False)
-        other._database = cache(other._open_database)
+        other.forget_database()
         return other
+
+    def forget_database(self) -> None:
+        self._database = cache(self._open_database)
+
+    def global_brain(self) -> "Workspace | None":
+        """The user's own brain, to be read beside this one. The past is read without it."""
+        folder = global_folder()
+        if self.options.at is not None or not (folder / ".git").exists() or self.repo.is_global:
+            return None
+        other = Workspace(folder, self.options, Repository(folder))
+        other.notes = self.notes
+        return other
+
+    def holder(self, id: str | None) -> "Workspace":
+        """The brain that has a page: the global one for `global:ID`, and else this one."""
+        is_named = (id or "").lstrip(" [").startswith(GLOBAL)
+        return (self.global_brain() if is_named else None) or self
+
+    def require_repository(self) -> None:
+        """For work on the clone itself. Only the global brain may have none yet."""
 
     @property
     def mode(self) -> Mode:

@@ -53,15 +53,16 @@ class Pages(Part):
         return rows
 
     def read(self, id: str) -> PageContent:
-        view = self._workspace.view()
+        """A page. `global:ID` is one of the global brain, as a search names it."""
+        view = self._workspace.holder(id).view()
         page = read.read(view, lookup.find(view, id, to_read=True))
         if page.stale:
             self._note_stale(page.id)
-        return page
+        return lookup.labelled(self._workspace, view, page)
 
     def text(self, id: str) -> str:
         """A page's file as it is, without the cost of parsing it."""
-        view = self._workspace.view()
+        view = self._workspace.holder(id).view()
         text = view.text(path := lookup.find(view, id, to_read=True)) or ""
         if "covers" in text.lower() and read.stale_among(view, {path: Page(text)}):
             self._note_stale(page_id(path))

@@ -2,13 +2,17 @@
 
 from brain_git.errors import AmbiguousError, NotFoundError, UsageError, suggest
 from brain_git.formats.links import Link, stem
+from brain_git.knowledge.pages.read import PageContent
 from brain_git.store.layout import ROOT_PAGES
 from brain_git.store.view import View
+from brain_git.write.workspace import GLOBAL, Workspace
 
 
 def find(view: View, name: str, *, to_read: bool = False) -> str:
     """The path of the page with this id, `KIND/ID` or path. To read, a document will do."""
     name = name.strip().removeprefix("[[").removesuffix("]]")
+    if name.startswith(GLOBAL) and view.repo.is_global:
+        name = name.removeprefix(GLOBAL)
     direct = f"{view.layout.pages}/{name}.md"
     # Without a wiki no name can be ambiguous, and one look at the disk replaces the catalog.
     only_pages = not view.layout.personal and not _has_kinds(view)
@@ -37,12 +41,23 @@ def _search(view: View, name: str, to_read: bool) -> str:
         raise AmbiguousError(
             f"several pages are called {name!r}", f"say which: {' or '.join(spelled)}"
         )
+    if name.startswith(GLOBAL):
+        raise NotFoundError(
+            f"{name} is no page of this brain", "--global makes a command work on the global brain"
+        )
     if name in ROOT_PAGES and not view.layout.personal:
         raise NotFoundError(f"{name} is a root page", "use `read-root` or `update-root` for it")
     ids = view.catalog.page_ids()
     raise NotFoundError(
         f"there is no page {name!r}", suggest(name, ids, "see `git brain list-pages`")
     )
+
+
+def labelled(asker: Workspace, view: View, page: PageContent) -> PageContent:
+    """A page of the global brain must not pass for one of the project's."""
+    if view.repo is asker.repo:
+        return page
+    return page._replace(id=GLOBAL + page.id, path=(view.repo.top / page.path).as_posix())
 
 
 def find_root(view: View, slug: str) -> str:

@@ -1,0 +1,152 @@
+"""The user's own brain, which `--global` chooses. The first write that has work to do makes it."""
+
+import shutil
+import weakref
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
+
+from brain_git.errors import BrainError, FormatError
+from brain_git.git import repository
+from brain_git.git.repository import Repository, global_folder, no_global_brain
+from brain_git.skills import user_folders
+from brain_git.skills.inventory import Inventory
+from brain_git.store.change import Change, Result
+from brain_git.store.layout import Layout
+from brain_git.store.view import View
+from brain_git.write.workspace import Operation, Options, Workspace
+
+_KINDS = {
+    "decision": "How you have chosen to work in every repository, and why.",
+    "concept": "An idea or a term that comes up in more than one repository.",
+    "reference": "Facts to look up: tools, machines and commands.",
+}
+"""So that the categories of a project's pages serve here too."""
+_ELSEWHERE = f"set {repository.GLOBAL_VARIABLE} to another folder"
+
+
+class GlobalWorkspace(Workspace):
+    """Until the brain is made, an empty repository in a temporary folder stands in for it."""
+
+    def __init__(self, start: Path, options: Options) -> None:
+        self._folder = global_folder()
+        repo = self._made()
+        self._is_stand_in = not repo
+        if not repo:
+            repo = _empty(Path(mkdtemp()))
+            weakref.finalize(repo, shutil.rmtree, repo.top, ignore_errors=True)
+        super().__init__(start, options, repo)
+        if self._is_stand_in:
+            self.layout = Layout("", personal=True)
+        elif self.layout.root or not self.layout.personal:
+            raise BrainError(
+                f"{self._folder} is to be the global brain, but is no personal brain",
+                f"run `git -C {self._folder} brain init --personal`, or {_ELSEWHERE}",
+            )
+
+    def write(self, operation: Operation, *, reindex: bool = False, adopt: bool = False) -> Result:
+        notes = []
+        if self._is_stand_in:
+            with TemporaryDirectory() as folder:
+                trial = _founded(_empty(Path(folder)), commit=False)
+                trial.options = self.options._replace(dry_run=True)
+                preview = trial.write(operation, reindex=reindex, adopt=adopt)
+            if self.options.dry_run:
+                return preview
+            if not preview.paths:
+                return replace(preview, diff=None)
+            notes = self.make()
+        done = super().write(operation, reindex=reindex, adopt=adopt)
+        return replace(done, notes=notes + done.notes + self._link(done))
+
+    def require_repository(self) -> None:
+        if self._is_stand_in and not (self._folder / ".git").exists():
+            raise no_global_brain()
+        if self._is_stand_in:  # A clone of an empty repository, which `sync` may fill.
+            self._use(Repository(self._folder))
+
+    def make(self) -> list[str]:
+        """Make the brain, unless it is there. Returns notes."""
+        if not self._is_stand_in:
+            return []
+        if not (self._folder / ".git").exists():
+            self._folder.parent.mkdir(parents=True, exist_ok=True)
+            # It appears whole or not at all.
+            with TemporaryDirectory(dir=self._folder.parent) as scratch:
+                top = _founded(_empty(Path(scratch, "brain")), commit=True).repo.top
+                try:
+                    top.replace(self._folder)
+                except OSError:
+                    if not self._made():  # Else another process was quicker.
+                        raise
+        elif not self._made():
+            _founded(Repository(self._folder), commit=True)
+        self._use(Repository(self._folder))
+        return [f"made your global brain in {user_folders.shown(self._folder)}"]
+
+    def _use(self, repo: Repository) -> None:
+        self.home = self.repo = repo
+        self._is_stand_in = False
+        self.forget_database()
+
+    def _made(self) -> Repository | None:
+        folder = self._folder
+        if not (folder / ".git").exists():
+            if folder.is_file() or any(folder.glob("*")):
+                raise BrainError(
+                    f"{folder} is in the way: the global brain should be there",
+                    f"move it, or {_ELSEWHERE}",
+                )
+            return None
+        repo = Repository(folder)
+        if repo.head().commit:
+            return repo
+        if branch := repo.any_branch():
+            raise BrainError(
+                f"the global brain in {folder} has no branch checked out",
+                f"run `git switch {branch}`",
+            )
+        return None
+
+    def _link(self, done: Result) -> list[str]:
+        if self.options.dry_run:
+            return []
+        try:
+            return user_folders.follow(Inventory(self.view()))
+        except FormatError as error:
+            return [f"the agents' links were left as they are: {error.message}"]
+        except OSError as error:
+            landed = f"{done.commit[:7]} is committed, but " if done.commit else ""
+            place = error.filename2 or error.filename
+            raise BrainError(
+                f"{landed}the agents' links could not be made: {place}: {error.strerror}",
+                "mend that, then run `git brain -g install`; on Windows, links need Developer Mode",
+            ) from None
+
+
+def _empty(folder: Path) -> Repository:
+    (folder / "skills").mkdir(parents=True)
+    repo = repository.create(folder)
+    repo.is_global = True
+    return repo
+
+
+def _founded(repo: Repository, *, commit: bool) -> Workspace:
+    # Imported late, since it is needed once.
+    from brain_git.knowledge.wiki.kinds import add_kind
+    from brain_git.setup import init, personal
+
+    def scaffold(view: View) -> Change:
+        change = Change("start the global brain", trailers=[("Brain-Op", "init")])
+        change.include(personal.scaffold(view, {}))
+        change.include(init.git_files(view))
+        for kind, description in _KINDS.items():
+            change.include(Change(edits=add_kind(view, kind, description).edits))
+        return change
+
+    workspace = Workspace(repo.top, Options(commit=commit), repo)
+    workspace.layout = Layout("", personal=True)
+    workspace.write(scaffold, reindex=True)
+    if commit:
+        init.ready_clone(workspace)
+    return workspace

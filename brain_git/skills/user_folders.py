@@ -1,0 +1,115 @@
+"""The links in the agents' user folders, through which every repository sees the global skills.
+
+They belong to one machine and are in no commit. After each write they are made to match the brain.
+"""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from brain_git.errors import BrainError
+from brain_git.formats.text import some
+from brain_git.skills.inventory import Inventory
+from brain_git.store.agents import AGENTS
+
+_NAMED = 5
+_LAST_TOP = "linked-from"
+"""Where the brain was when it last made links, so that it knows them after it was moved."""
+
+
+class Mismatch(NamedTuple):
+    missing: dict[Path, Path]
+    """Each link to make, with its target."""
+    spare: list[Path]
+    """Our links to what is no longer an enabled skill."""
+    taken: list[Path]
+    """What someone else has put where a link should be."""
+
+
+def folders(inventory: Inventory, *, every: bool = False) -> list[Path]:
+    """One folder for each agent, or `every` one that it reads. Those in the brain need no link."""
+    found = {
+        folder.resolve(): folder
+        for agent in reversed(AGENTS.values())
+        for folder in map(agent.at_home, agent.user.skills[: None if every else 1])
+    }
+    top = inventory.view.repo.top
+    return sorted(folder for real, folder in found.items() if not real.is_relative_to(top))
+
+
+def compare(inventory: Inventory) -> Mismatch:
+    top, found = inventory.view.repo.top, Mismatch({}, [], [])
+    shown = [skill for skill in inventory.all() if skill.header and not skill.disabled]
+    for folder in folders(inventory):
+        wanted = {folder / skill.name: top / skill.folder for skill in shown}
+        ours = [item for item in sorted(folder.glob("*")) if _is_ours(inventory, item)]
+        found.spare.extend(link for link in ours if link not in wanted)
+        for place, target in wanted.items():
+            if os.path.realpath(place) == os.path.realpath(target):
+                continue
+            if place in ours or not os.path.lexists(place):
+                found.missing[place] = target
+            else:
+                found.taken.append(place)
+    return found
+
+
+def follow(inventory: Inventory) -> list[str]:
+    """Make the links match the brain. Returns notes."""
+    repo, (missing, spare, taken) = inventory.view.repo, compare(inventory)
+    for link in [*spare, *missing]:
+        if _is_ours(inventory, link):
+            link.unlink(missing_ok=True)
+    for link, target in missing.items():
+        link.parent.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):  # Another write has just made it.
+            link.symlink_to(target, target_is_directory=True)
+    if missing:
+        repo.make_folder(repo.private_dir)
+        (repo.private_dir / _LAST_TOP).write_bytes(os.fsencode(repo.top))
+    notes = [f"linked {_listed(list(missing), 'into')}"] if missing else []
+    notes += [f"unlinked {_listed(spare, 'from')}"] if spare else []
+    return notes + [f"{problem}; {hint}" for problem, hint in map(in_the_way, taken)]
+
+
+def refuse_taken(inventory: Inventory, name: str) -> None:
+    """An agent would go on reading what is there, and never see the new skill."""
+    for place in (folder / name for folder in folders(inventory)):
+        if os.path.lexists(place) and not _is_ours(inventory, place):
+            adopt = "pass --adopt to take it over and keep its differences as local edits, or "
+            raise BrainError(
+                f"{shown(place)} is already there, and git brain did not make it",
+                f"{adopt * (not place.is_symlink())}move it",
+            )
+
+
+def in_the_way(place: Path) -> tuple[str, str]:
+    """The problem and its hint."""
+    return (
+        f"{shown(place)} hides the global skill {place.name}, and was left alone",
+        "move it away, then run `git brain -g install`",
+    )
+
+
+def shown(path: Path) -> str:
+    home = Path.home()
+    return f"~/{path.relative_to(home).as_posix()}" if home in path.parents else str(path)
+
+
+def _is_ours(inventory: Inventory, place: Path) -> bool:
+    if not place.is_symlink():
+        return False
+    repo = inventory.view.repo
+    tops = [repo.top]
+    with suppress(FileNotFoundError):
+        tops.append(Path(os.fsdecode((repo.private_dir / _LAST_TOP).read_bytes())))
+    # Windows gives a target with this prefix.
+    target = Path(str(place.readlink()).removeprefix("\\\\?\\"))
+    return any(target == top / inventory.folder / place.name for top in tops)
+
+
+def _listed(links: list[Path], way: str) -> str:
+    names = sorted({link.name for link in links})
+    places = dict.fromkeys(shown(link.parent) for link in links)
+    return f"{some(names, _NAMED)} {way} {' and '.join(places)}"
