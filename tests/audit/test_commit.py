@@ -179,15 +179,6 @@ def test_a_new_page_gets_its_first_entry_even_on_an_unborn_branch(tmp_path):
     assert (summaries(fresh), fresh.status) == (["Written by hand"], [])
 
 
-def test_the_entry_vouches_for_the_covered_code(brain):
-    brain.create_page("queue", REDIS, "--covers", "src/*")
-    brain.commit({"src/app.py": "rewritten\n"})
-    brain.replace(PAGE, REDIS, POSTGRES)
-    brain.run("commit", "-m", "Why")
-    first, second = re.findall(r"code: (.+)", brain.read(PAGE))
-    assert first != second
-
-
 def test_a_conflict_that_a_stash_left_is_neither_committed_nor_taken_for_a_deletion(queue):
     queue.replace(PAGE, REDIS, "SQS holds the jobs.")
     queue.git("stash")

@@ -175,6 +175,7 @@ def clone(hub, folder, rng):
     return box
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(ROUNDS))
 def test_sync_leaves_what_pull_leaves(seed, tmp_path):
     rng = random.Random(seed)

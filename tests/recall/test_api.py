@@ -6,7 +6,12 @@ SET_UP = {"git-crypt": ["git-crypt", "init"], "lfs": ["git", "lfs", "install", "
 
 
 @pytest.mark.parametrize(
-    ("hash_kind", "driver"), [("sha256", None), ("sha1", "git-crypt"), ("sha256", "lfs")]
+    ("hash_kind", "driver"),
+    [
+        ("sha256", None),
+        pytest.param("sha1", "git-crypt", marks=pytest.mark.slow),
+        pytest.param("sha256", "lfs", marks=pytest.mark.slow),
+    ],
 )
 def test_every_question_is_answered_in_any_repository(tmp_path, clock, hash_kind, driver):
     brain = Sandbox.create(tmp_path / "repo", f"--object-format={hash_kind}")

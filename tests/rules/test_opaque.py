@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 
 import pytest
 
@@ -20,13 +19,11 @@ SET_UP = {
     "git-crypt": [("crypt", "init")],
     "lfs": [("lfs", "install", "--local")],
 }
+OUTSIDE = [pytest.param(kind, marks=pytest.mark.slow) for kind in ("git-crypt", "lfs")]
 
 
 def made(tmp_path, kind, pattern="brain/pages/priv*"):
     """A brain with the hook, in which `queue` links to `private`."""
-    program = {"git-crypt": "git-crypt", "lfs": "git-lfs"}.get(kind, "git")
-    if not shutil.which(program):
-        pytest.skip(f"needs {program}")
     flags = {"sha256": ["--object-format=sha256"], "shared": ["--shared=group"]}.get(kind, [])
     desk = Sandbox.create(tmp_path / "desk", *flags)
     for command in SET_UP[kind]:
@@ -39,7 +36,7 @@ def made(tmp_path, kind, pattern="brain/pages/priv*"):
     return desk
 
 
-@pytest.mark.parametrize("kind", SET_UP)
+@pytest.mark.parametrize("kind", ["sha256", "shared", "rot13", *OUTSIDE])
 def test_every_check_reads_what_a_page_says(tmp_path, kind):
     desk = made(tmp_path, kind, "brain/**")
     base = desk.head
@@ -70,8 +67,12 @@ def test_every_check_reads_what_a_page_says(tmp_path, kind):
 
 @pytest.mark.parametrize(
     ("kind", "pattern"),
-    [(kind, "brain/pages/priv*") for kind in ("rot13", "git-crypt", "lfs")]
-    + [("git-crypt", "brain/**")],
+    [
+        ("rot13", "brain/pages/priv*"),
+        pytest.param("git-crypt", "brain/pages/priv*", marks=pytest.mark.slow),
+        pytest.param("lfs", "brain/pages/priv*", marks=pytest.mark.slow),
+        pytest.param("git-crypt", "brain/**", marks=pytest.mark.slow),
+    ],
 )
 def test_a_clone_that_cannot_read_a_page_says_so_once_and_fails_nothing(tmp_path, kind, pattern):
     desk = made(tmp_path, kind, pattern)
@@ -96,6 +97,7 @@ def test_a_clone_that_cannot_read_a_page_says_so_once_and_fails_nothing(tmp_path
         assert lines[0][:2] == lines[1][:2]
 
 
+@pytest.mark.slow
 def test_a_pointer_is_opaque_until_lfs_has_fetched_it(tmp_path):
     desk = made(tmp_path, "lfs")
     clone = desk.clone(tmp_path / "clone")

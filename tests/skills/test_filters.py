@@ -32,8 +32,8 @@ def objects(repo):
     [
         ("sha256", "sha1", ""),
         ("sha256", "sha256", "rot13"),
-        ("sha1", "sha256", "git-crypt"),
-        ("sha1", "sha1", "lfs"),
+        pytest.param("sha1", "sha256", "git-crypt", marks=pytest.mark.slow),
+        pytest.param("sha1", "sha1", "lfs", marks=pytest.mark.slow),
     ],
 )
 def test_the_life_of_a_skill(tmp_path, sealed, ours, theirs, name):

@@ -1,7 +1,6 @@
 """Writes under git's filters. What is encrypted in git reaches no commit in plain text."""
 
 import codecs
-import shutil
 
 import pytest
 
@@ -13,10 +12,6 @@ ROT13 = "tr A-Za-z N-ZA-Mn-za-m"
 PRIVATE = "brain/pages/private.md"
 CREATE = ["create-page", "--id", "private", "--category", "person", "--title", "Hidden title"]
 CREATE += ["--truth", "Hidden truth.", "--source", "Hidden source"]
-
-
-def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"needs {program}")
 
 
 def encrypt(sandbox, kind="rot13"):
@@ -33,11 +28,13 @@ def every_object(sandbox):
     return sandbox.git("cat-file", "--batch-all-objects", "--batch")
 
 
-@pytest.mark.parametrize("kind", ["rot13", pytest.param("git-crypt", marks=needs("git-crypt"))])
+@pytest.mark.parametrize("kind", ["rot13", pytest.param("git-crypt", marks=pytest.mark.slow)])
 def test_no_object_holds_an_encrypted_pages_text(queue, kind):
     encrypt(queue, kind).run(*CREATE)
     queue.replace(PRIVATE, "Hidden truth.", "Hidden draft.")
-    said = queue.run("update-truth", "private", "--summary", "Hidden why", stdin="Hidden news.").err
+    seen = ["--expect", queue.run("read-page", "private", "--json").json["blob"]]
+    why = ["--summary", "Hidden why"]
+    said = queue.run("update-truth", "private", *why, *seen, stdin="Hidden news.").err
     assert "Hidden" not in every_object(queue)
     assert queue.git("log", "-1", "--format=%s") == "brain: update-truth private"
     assert "- [private](pages/private.md)\n" in queue.read("brain/index.md")
@@ -82,7 +79,7 @@ def test_attributes_that_a_sparse_checkout_hides(queue):
     assert "git sparse-checkout add brain" in queue.run(*CREATE, status=1).err
 
 
-@needs("git-lfs")
+@pytest.mark.slow
 def test_a_page_under_lfs(queue):
     queue.git("lfs", "install")
     queue.commit({".gitattributes": "brain/pages/private* filter=lfs\n"})
@@ -126,6 +123,7 @@ def test_research_and_capabilities_copy_no_encrypted_text(queue):
     assert "not set up" in queue.run("capabilities", status=1).err
 
 
+@pytest.mark.slow
 def test_sync_publishes_nothing_in_plain_text_that_the_team_has_since_encrypted(queue, tmp_path):
     team = Team(queue, tmp_path)
     use_filters(queue)

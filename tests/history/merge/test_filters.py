@@ -15,6 +15,8 @@ from tests.support.teams import (
     with_driver,
 )
 
+pytestmark = pytest.mark.slow
+
 QUEUE = "brain/pages/queue.md"
 
 
