@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from brain_git.audit.api import Checks, Guard
     from brain_git.audit.semantic.api import Semantic
     from brain_git.capabilities.api import Capabilities
+    from brain_git.findings import Finding
+    from brain_git.git.entries import Difference
     from brain_git.history.api import History
     from brain_git.knowledge.diary.api import Diary
     from brain_git.knowledge.pages.api import Pages
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
     from brain_git.setup.api import Setup
     from brain_git.site.api import Site
     from brain_git.skills.api import Skills
+    from brain_git.store.view import View
 
 
 class Location(NamedTuple):
@@ -69,6 +72,7 @@ class Brain:
             from brain_git.setup.global_brain import GlobalWorkspace
 
             self._workspace = GlobalWorkspace(Path(path), options)
+        self._workspace.for_skills = _judge_skills
 
     def take_notes(self) -> list[str]:
         """The notes that reading methods have left since the last call, such as a file skipped."""
@@ -168,3 +172,9 @@ class Brain:
         from brain_git.audit.api import Guard
 
         return Guard(self._workspace)
+
+
+def _judge_skills(before: "View", after: "View", changed: "Difference") -> "list[Finding]":
+    from brain_git.skills import policy
+
+    return policy.judge(before, after, changed)

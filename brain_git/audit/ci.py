@@ -65,7 +65,9 @@ def run(
         if any(finding.check == opaque.CHECK for finding in steps["doctor"]):
             steps["verify"] = [found for found in steps["verify"] if found.check != opaque.CHECK]
         steps["doctor"] = _without_doubles(steps["doctor"], steps["verify"])
-        changed = compare(*_ends(workspace, chosen.range))
+        fork, tip = _ends(workspace, chosen.range)
+        steps["doctor"] += [f for f in _skills(fork, tip) if f not in steps["doctor"]]
+        changed = compare(fork, tip)
     if research_gate is not None:
         steps["research"] = attempt("research", partial(_research, workspace, research_gate))
     findings = [finding for found in steps.values() for finding in found]
@@ -88,6 +90,17 @@ def _without_doubles(found: list[Finding], verified: list[Finding]) -> list[Find
     """`verify` reports a new secret or a returned claim too, and names its commit."""
     known = {(f.check, f.place) for f in verified if f.check in (secrets.CHECK, claims.CHECK)}
     return [finding for finding in found if (finding.check, finding.place) not in known]
+
+
+def _skills(fork: View, tip: View) -> list[Finding]:
+    """`doctor` takes the lock's word for what upstream had. For what is new, this does not."""
+    from brain_git.skills import policy, provenance
+
+    changed = tip.snapshot.changes_since(fork.snapshot)
+    has_past = fork.snapshot.tree != fork.repo.empty_tree
+    added = policy.judge(fork, tip, changed) if has_past else []
+    found = [finding for finding in added if finding.check == policy.HIDDEN]
+    return opaque.dismiss(tip, found) + provenance.check(fork, tip)
 
 
 def _research(workspace: Workspace, level: str) -> list[Finding]:

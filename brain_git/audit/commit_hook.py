@@ -43,6 +43,7 @@ class _StagedCommit:
         if former.layout is not workspace.layout and not self.view.has_brain():
             self.view = former.view_of(self.staged)  # Removing a brain does not end its rules.
         self.layout = self.view.layout
+        self._for_skills = workspace.for_skills
         self.on_disk = self.view.of(WorkTree(repo, head.tree))
 
     def _layout_at(self, head: Snapshot) -> Layout | None:
@@ -65,7 +66,9 @@ class _StagedCommit:
         also = [hygiene.env_file, *([_setup] if any(map(self._is_setup, self.changed)) else [])]
         parents = gate.pending_parents(self.repo)
         append_only.name_reverted(self._head)
-        return gate.judge(self._head, self.view, self.changed, parents, also)
+        found = gate.judge(self._head, self.view, self.changed, parents, also, self._for_skills)
+        # Settings that cannot be read stop two checks, and are named once.
+        return list({replace(finding, check=""): finding for finding in found}.values())
 
     def stale_indexes(self) -> dict[str, Edit]:
         """The edits that the commit's indexes need."""

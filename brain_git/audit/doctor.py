@@ -27,6 +27,7 @@ from brain_git.rules import (
     secrets,
     structure,
 )
+from brain_git.skills import policy
 from brain_git.store import places
 from brain_git.store.view import View
 
@@ -132,6 +133,18 @@ def _checks(view: View, history: Run) -> list[Check]:
             "machine",
         ),
         Check(LOCK, "Skills match the lock", "Skills and the lock disagree", skills.lock),
+        Check(
+            policy.CHECK,
+            "No skill breaks a policy",
+            "Skills that break the policy",
+            lambda: policy.check(skills.inventory),
+        ),
+        Check(
+            policy.HIDDEN,
+            "No hidden Unicode added to a skill",
+            "Skills with hidden Unicode",
+            lambda: policy.check_hidden(skills.inventory),
+        ),
         Check(doctor_skills.FILES, "Skills have their files", "Skills lack files", skills.files),
         Check(doctor_skills.ORPHANS, "No orphan skills", "Orphan skills", skills.orphans),
         Check(

@@ -50,7 +50,8 @@ class SkillChecks:
                     f"and `git brain diff {skill.name} --local` shows them"
                 )
                 message = f"{skill.name} differs from the lock{extent}"
-                yield Finding(LOCK, "warn", place, None, message, hint)
+                if self._allows_edits():
+                    yield Finding(LOCK, "warn", place, None, message, hint)
 
     def conflicts(self) -> list[Finding]:
         """The markers in edited skills. An unreadable lock is for `lock` to report."""
@@ -189,6 +190,12 @@ class SkillChecks:
         folders = (top / folder for folder in (SHARED_SKILLS, CLAUDE_SKILLS))
         items = (item for folder in folders if folder.is_dir() for item in folder.iterdir())
         return sorted(item.relative_to(top).as_posix() for item in items if not item.exists())
+
+    def _allows_edits(self) -> bool:
+        """If not, or if the policy cannot be read, its own check says so."""
+        with suppress(BrainError):
+            return self.inventory.policy.allow_edits
+        return True
 
     def _is_ignored(self, skill: Skill) -> bool:
         return bool(self._view.repo.ignored([f"{skill.folder}/{skill.file}"]))

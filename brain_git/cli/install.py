@@ -15,6 +15,7 @@ from brain_git.formats.text import count, one_line, some
 
 if TYPE_CHECKING:
     from brain_git.skills.autorun import Part
+    from brain_git.skills.info import UpdateCheck
     from brain_git.skills.results import SkillReport, SkillsResult
 
 _EXECUTABLES_SHOWN = 8
@@ -28,6 +29,7 @@ _EXECUTABLES_SHOWN = 8
 @click.option("--adopt", is_flag=True, help="Take over what is there, keeping its edits.")
 @click.option("--plugin", is_flag=True, help="The whole plugin, even if the skill works alone.")
 @click.option("--as", "alias", metavar="NAME", help="Install it under another name.")
+@click.option("--frozen", is_flag=True, help="Restore exactly what the lock records, or fail.")
 @skills.allow_run
 @skills.allow_hidden
 @skills.offline
@@ -40,6 +42,7 @@ def install(
     adopt: bool,
     plugin: bool,
     alias: str | None,
+    frozen: bool,
     allow_run: bool,
     allow_hidden: bool,
     offline: bool,
@@ -50,7 +53,13 @@ def install(
     be PLUGIN:SKILL. With no SPEC, the git hook, the merge driver and any locked skill that is
     missing are put in place; --adopt then takes over all that `npx skills` installed.
     """
-    if not (specs or everything or source or pairs or adopt or plugin or alias or allow_run):
+    is_bare = not (specs or everything or source or pairs or adopt or plugin or alias or allow_run)
+    if frozen and not is_bare:
+        raise UsageError("--frozen installs the lock, and nothing else", "give it alone")
+    if frozen:
+        done = brain.skills.restore(offline=offline, frozen=True)
+        return _print_result(done, f"{count(len(done.unchanged), 'skill')} as in the lock")
+    if is_bare:
         notes = brain.setup.ready_clone()
         done = brain.skills.restore(offline=offline)
         nothing = f"this clone is ready ({count(len(done.unchanged), 'skill')} in the lock)"
@@ -99,6 +108,7 @@ def _ask(skill: str, parameter: Parameter) -> str:
 @click.option("--continue", "finish", is_flag=True, help="Commit the conflicts that you settled.")
 @click.option("--abort", is_flag=True, help="Go back to how it was before --markers.")
 @click.option("--force", is_flag=True, help="Drop all local edits.")
+@click.option("--check", is_flag=True, help="Change nothing; exit with 1 if something is new.")
 @skills.allow_run
 @skills.allow_hidden
 @skills.offline
@@ -109,6 +119,7 @@ def update(
     finish: bool,
     abort: bool,
     force: bool,
+    check: bool,
     allow_run: bool,
     allow_hidden: bool,
     offline: bool,
@@ -121,6 +132,10 @@ def update(
             "--ours, --theirs, --markers, --continue, --abort and --force exclude each other",
             "give one",
         )
+    if check and (chosen or finish or abort or force or to):
+        raise UsageError("--check only looks, so it takes no way to update", "give it alone")
+    if check:
+        return _print_check(brain.skills.check_updates(*names, offline=offline))
     if finish:
         return _print_result(brain.skills.finish_update(*names), "nothing to commit")
     if abort:
@@ -140,6 +155,17 @@ def update(
     parts = [f"{count(current, 'skill')} up to date"] if current else []
     parts += [f"{len(done.pinned)} pinned"] if done.pinned else []
     return _print_result(done, f"nothing to update: {', '.join(parts) or 'no skill is installed'}")
+
+
+def _print_check(found: "UpdateCheck") -> int:
+    if output.mode.json:
+        updates = [output.renamed(update, pinned="is_pinned") for update in found.updates]
+        output.json(found._asdict() | {"updates": updates})
+    elif found.updates:
+        skills.print_updates(found.updates)
+    elif found.ok:
+        output.line(f"nothing new for {count(found.installed_count, 'skill')}")
+    return skills.print_problems(found.problems) or int(not found.ok)
 
 
 @options.writer("pin", "Skills")
@@ -268,10 +294,9 @@ def _print_warnings(report: "SkillReport") -> None:
         for agent, kinds in report.unusable.items()
     ]
     if any(part.is_off for part in report.runs):
-        texts.append(
-            f"the hooks and servers of {name} are off; "
-            f"to turn them on, run `git brain install {name} --allow-run`"
-        )
+        cure = f"; to turn them on, run `git brain install {name} --allow-run`"
+        why = cure if report.may_run else ", as the policy requires"
+        texts.append(f"the hooks and servers of {name} are off{why}")
     if report.conflicts:
         texts.append(f"edit the files in conflict, then run `git brain update {name} --continue`")
     for text in texts:

@@ -77,28 +77,11 @@ def whats_new(brain: Brain, offline: bool) -> int:
         )
         output.line("To install one: git brain install NAME")
     if news.updates:
-        output.line(
-            Styled("\n" * bool(news.new) + f"Updates available ({len(news.updates)}):", "bold")
-        )
-        output.table(
-            [
-                "",
-                u.name,
-                _step(u.installed_version, u.version),
-                f"[{u.source}]",
-                "pinned" * u.pinned,
-            ]
-            for u in news.updates
-        )
-        output.line("To update all: git brain update")
+        if news.new:
+            output.line()
+        skills.print_updates(news.updates)
     if not (news.new or news.updates or news.problems):
         output.line(
             f"All up to date: {count(news.installed_count, 'skill')} installed, nothing new"
         )
     return skills.print_problems(news.problems)
-
-
-def _step(old: str | None, new: str | None) -> str:
-    if old == new:
-        return f"{skills.version_text(old)}, new content" if old else "new content"
-    return f"{skills.version_text(old) or '-'} -> {skills.version_text(new) or '-'}"

@@ -27,8 +27,9 @@ _FLAGS = (
         help="Write BRAIN.md anew, or keep one that points at brain.md's program.",
     ),
     click.option("--github", is_flag=True, help="Add a workflow that runs the checks on push."),
+    click.option("--updates", is_flag=True, help="Also open a weekly pull request of updates."),
     click.option("--pre-commit", is_flag=True, help="Add the hooks to .pre-commit-config.yaml."),
-    click.option("--source", metavar="URL[@REF]", help="This program's repository, for those two."),
+    click.option("--source", metavar="URL[@REF]", help="This program's repository, for those."),
 )
 
 

@@ -17,7 +17,7 @@ from brain_git.skills.results import Problem
 
 if TYPE_CHECKING:
     from brain_git.skills.autorun import Part
-    from brain_git.skills.info import SkillRow
+    from brain_git.skills.info import SkillRow, Update
 
 offline = click.option("--offline", is_flag=True, help="Use the cache, and no network.")
 source = click.option(
@@ -257,6 +257,24 @@ def short_description(text: str | None, beside: int) -> Styled:
     """Cut to what is left of a terminal's line. A pipe gets the first hundred characters."""
     room = shutil.get_terminal_size().columns - beside if sys.stdout.isatty() else 100
     return Styled(one_line(text or "", max(room, 20)), "dim")
+
+
+def print_updates(updates: "Sequence[Update]") -> None:
+    output.line(Styled(f"Updates available ({len(updates)}):", "bold"))
+    output.table(
+        ["", u.name, _step(u.installed_version, u.version), f"[{u.source}]", "pinned" * u.pinned]
+        for u in updates
+    )
+    if not all(update.pinned for update in updates):
+        output.line("To update all: git brain update")
+    if any(update.pinned for update in updates):
+        output.line("To move a pinned one: git brain update NAME --to REF")
+
+
+def _step(old: str | None, new: str | None) -> str:
+    if old == new:
+        return f"{version_text(old)}, new content" if old else "new content"
+    return f"{version_text(old) or '-'} -> {version_text(new) or '-'}"
 
 
 def print_problems(found: Sequence[Problem]) -> int:

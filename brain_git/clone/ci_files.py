@@ -1,14 +1,16 @@
-"""The files that run the checks elsewhere: a GitHub workflow, and `.pre-commit-config.yaml`.
+"""The files that run git brain elsewhere: two GitHub workflows, and `.pre-commit-config.yaml`.
 
-Both name an `Origin`: the repository from which another machine installs this program.
+Each names an `Origin`: the repository from which another machine installs this program.
 """
 
 import json
 import re
 from pathlib import Path
+from string import Template
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from brain_git import bundled
 from brain_git.errors import BrainError, FormatError, UsageError
 from brain_git.formats import framework
 from brain_git.formats.sources import without_credentials
@@ -17,7 +19,7 @@ from brain_git.formats.yaml_write import scalar
 from brain_git.git import revisions
 from brain_git.git.repository import Repository
 from brain_git.store.change import Change, Owner
-from brain_git.store.layout import WORKFLOW
+from brain_git.store.layout import UPDATES_WORKFLOW, WORKFLOW
 from brain_git.store.view import View
 
 UNPINNED = "HEAD"
@@ -29,6 +31,10 @@ _REF = re.compile(r"\w[\w./+-]*")
 _SHORT_ID = re.compile(r"(?!20\d{6}$)[0-9a-f]{7,39}", re.I)
 """A tag such as 20260131 is a date."""
 _HINT = "pass --source URL[@REF], naming a git repository that holds git brain"
+_MAY_PROPOSE = (
+    "for the weekly updates, let GitHub Actions create pull requests: "
+    "it is under Settings, Actions, General"
+)
 
 
 class Origin(NamedTuple):
@@ -133,37 +139,48 @@ _FROM_ELSEWHERE = """\
 """
 
 
-def workflow_change(view: View, source: str | None) -> Change:
-    """Write the workflow that runs the Action. One that is already there is its owner's."""
-    change, current = Change(), view.text(WORKFLOW)
+def workflow_change(view: View, source: str | None, path: str = WORKFLOW) -> Change:
+    """Write one of the two workflows. One that is already there is its owner's."""
+    change, current = Change(), view.text(path)
     if current is not None and source is None:
         return change
     found = require(source)
-    if found.github and _SHORT_ID.fullmatch(found.ref):
+    text = _checks(found) if path == WORKFLOW else _updates(found)
+    if current is None:
+        change.write(path, text, Owner.USER)
+        change.notes += _caveats(found, path)
+        change.notes += [_MAY_PROPOSE] if path == UPDATES_WORKFLOW else []
+    elif clean(current) != text:
+        change.notes.append(f"{path} was left as it is; delete it to have it written anew")
+    return change
+
+
+def _checks(found: Origin) -> str:
+    if not found.github:
+        return _WORKFLOW + _FROM_ELSEWHERE.format(url=scalar(found.url), ref=scalar(found.ref))
+    if _SHORT_ID.fullmatch(found.ref):
         raise UsageError(
             f"{found.ref} is a shortened commit id, and GitHub runs no action by one",
             "give all 40 digits, a tag or a branch",
         )
-    if found.github:
-        text = f"{_WORKFLOW}      - uses: {found.github}@{found.ref}\n"
-    else:
-        text = _WORKFLOW + _FROM_ELSEWHERE.format(url=scalar(found.url), ref=scalar(found.ref))
-    if current is None:
-        change.write(WORKFLOW, text, Owner.USER)
-        change.notes += _caveats(found, WORKFLOW)
-    elif clean(current) != text:
-        change.notes.append(f"{WORKFLOW} was left as it is; delete it to have it written anew")
-    return change
+    return f"{_WORKFLOW}      - uses: {found.github}@{found.ref}\n"
+
+
+def _updates(found: Origin) -> str:
+    url = f"https://github.com/{found.github}" if found.github else found.url  # A job has no key.
+    template = Template(bundled.template("brain-updates.yml"))
+    return template.safe_substitute(url=scalar(url), ref=scalar(found.ref))
 
 
 def is_generated_workflow(text: str) -> bool:
     """Whether a workflow has only what `workflow_change` writes, whatever its origin."""
 
-    def lines(text: str) -> list[str]:
-        return re.sub(r"(?m)\b(uses|URL|REF): .*", r"\1", clean(text)).splitlines()
+    def lines(text: str) -> set[str]:
+        return set(re.sub(r"(?m)\b(uses|URL|REF): .*", r"\1", clean(text)).splitlines())
 
-    ours = lines(_WORKFLOW + _FROM_ELSEWHERE)
-    return "name: Brain" in text and set(lines(text)) <= set(ours)
+    anywhere = Origin("", "")
+    ours = (_checks(anywhere), _updates(anywhere))
+    return "name: Brain" in text and any(lines(text) <= lines(each) for each in ours)
 
 
 def framework_change(view: View, source: str | None) -> Change:
@@ -219,7 +236,7 @@ def _caveats(found: Origin, path: str) -> list[str]:
     if found.ref == UNPINNED:
         effect = (
             "follows the newest git brain"
-            if path == WORKFLOW
+            if path != framework.CONFIG
             else "keeps each machine at the git brain that it first fetched"
         )
         notes.append(f"{path} {effect}; put a tag or a commit in place of HEAD")

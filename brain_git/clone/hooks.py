@@ -17,7 +17,7 @@ from brain_git.git.index import hooks_folder
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import WorkTree
 from brain_git.store import places
-from brain_git.store.layout import CLAUDE_SKILLS, PREFERENCES, Layout, configured
+from brain_git.store.layout import PREFERENCES, Layout, configured
 
 _EARLIER, _REPLACED = MOVED_ASIDE
 _SUFFIXES = ("", ".legacy", ".old")
@@ -26,6 +26,7 @@ _SETTINGS = ("watch", "python", "root", "personal")
 _RELEASED = ("eadfe9a0690dbb4d06a9f887b567fa5d99ae630c",)
 """The digests of the script in earlier releases."""
 _FIX = "run `git brain install-hooks --git`"
+_SKILLS = (*places.AGENTS_SKILLS, ".claude/.disabled-skills")
 
 
 def install(repo: Repository, layout: Layout) -> list[str]:
@@ -72,8 +73,10 @@ def problem(repo: Repository, layout: Layout) -> tuple[str, str] | None:
         return _unchecked(repo, "the pre-commit hook is not installed")
     if not watch:
         return "the pre-commit hook is not installed", _FIX
-    if watch != _watch(repo, layout):
-        return "the pre-commit hook watches folders that the brain has left", _FIX
+    # Another agent's folder matters only once it is there.
+    differing = set((watch or "").split("\n")) ^ set(_watch(repo, layout).split("\n"))
+    if any(path not in _SKILLS or (repo.top / path).exists() for path in differing):
+        return "the pre-commit hook does not watch the folders that the brain has now", _FIX
     return None
 
 
@@ -111,9 +114,8 @@ def guest_layout(repo: Repository) -> Layout | None:
 def _watch(repo: Repository, layout: Layout) -> str:
     """The paths whose change starts the checks. All of a personal brain may hide a secret."""
     folders = [layout.root or "."] if layout.personal else places.knowledge(layout)
-    return "\n".join(
-        [*folders, CLAUDE_SKILLS, *_own_skills_folder(repo, layout), ".env", PREFERENCES]
-    )
+    skills = [*_SKILLS, *_own_skills_folder(repo, layout)]
+    return "\n".join([*folders, *skills, ".env", PREFERENCES])
 
 
 def _own_skills_folder(repo: Repository, layout: Layout) -> list[str]:

@@ -43,7 +43,7 @@ def parse(text: str) -> list[Entry]:
             as_text(fields.get(key)).strip()
             for key in ("source", "sourceUrl", "sourceType", "ref", "skillPath", "computedHash")
         )
-        prefix = {"node_modules": "node_modules/", "github": "github:"}.get(kind, "")
+        prefix = {"node_modules": "node_modules/", "github": "github:"}.get(kind.lower(), "")
         where = url or (source if ":" in source or not source else prefix + source)
         path = posixpath.dirname(file.replace("\\", "/")) if file else None
         hashed = hashed or as_text(fields.get("skillFolderHash"))

@@ -34,11 +34,13 @@ def judge(
     changed: Difference,
     parents: Sequence[str] = (),
     also: Sequence[Check] = (),
+    for_skills: Stage | None = None,
 ) -> list[Finding]:
     """Everything that the step from one view to the next gets wrong.
 
     For a merge, `parents` are all its parent commits, and `before` is the first. What any of them
     already had is not the merge's doing. `also` are more checks to run in the same way.
+    `for_skills` holds the skills to their policy, which takes more than this layer knows.
     """
     sides = append_only.other_sides(after, parents)
 
@@ -53,17 +55,21 @@ def judge(
     if leaks := new_on_every_side(_leaks):
         return leaks
     stages: list[Stage] = [_flaws, *(partial(_brought_in, check) for check in also)]
+    if for_skills and places.may_change_skills(after.layout, changed):
+        stages.append(for_skills)
     found = [finding for stage in stages for finding in new_on_every_side(stage)]
     return secrets.mask_findings(after, found + append_only.judge(before, after, changed, parents))
 
 
-def judge_write(before: View, after: View, changed: Difference, change: Change) -> list[Finding]:
+def judge_write(
+    before: View, after: View, changed: Difference, change: Change, for_skills: Stage | None
+) -> list[Finding]:
     """Like `judge`, and also look for secrets in the message and in files outside the brain."""
     elsewhere = changed.keys() - places.among(after, changed)
     return (
         secrets.in_message(after, change)
         or secrets.judge(before, after, elsewhere)
-        or judge(before, after, changed)
+        or judge(before, after, changed, for_skills=for_skills)
     )
 
 

@@ -27,6 +27,7 @@ class Setup(Part):
         source: str | None = None,
         answers: Mapping[str, str] | None = None,
         vault: bool | None = None,
+        updates: bool = False,
     ) -> Result:
         """Make a brain or adopt the one that is there, in one commit. Safe to repeat.
 
@@ -37,9 +38,19 @@ class Setup(Part):
             source: The git URL of this program, as `URL[@REF]`, for those two.
             answers: A personal brain's onboarding answers, by the names of `setup`'s flags.
             vault: Take every note for a page where it is. By default, if there is `.obsidian/`.
+            updates: Like `github`, and add a weekly workflow that proposes updates to skills.
         """
         options = init.InitOptions(
-            personal, wire, agents, replace_manual, github, pre_commit, source, answers or {}, vault
+            personal,
+            wire,
+            agents,
+            replace_manual,
+            github or updates,
+            pre_commit,
+            source,
+            answers or {},
+            vault,
+            updates,
         )
         return init.init(self._workspace, options)
 

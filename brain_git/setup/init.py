@@ -14,7 +14,7 @@ from brain_git.setup import adoption, manual, personal, prettier, wire
 from brain_git.skills import builtin, unfinished
 from brain_git.store.agents import Agent
 from brain_git.store.change import Change, Result
-from brain_git.store.layout import PREFERENCES, ROOT_PAGES, Layout
+from brain_git.store.layout import PREFERENCES, ROOT_PAGES, UPDATES_WORKFLOW, Layout
 from brain_git.store.user_files import add_lines
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
@@ -42,6 +42,7 @@ class InitOptions:
     source: str | None = None
     answers: Mapping[str, str] = field(default_factory=dict)
     vault: bool | None = None
+    updates: bool = False
 
 
 def init(workspace: Workspace, options: InitOptions) -> Result:
@@ -128,6 +129,8 @@ def _brain_files(view: View, options: InitOptions, agents: Sequence[Agent]) -> C
     change.include(managers.join(view))
     if options.github:
         change.include(ci_files.workflow_change(view, options.source))
+    if options.updates:
+        change.include(ci_files.workflow_change(view, options.source, UPDATES_WORKFLOW))
     if options.pre_commit:
         change.include(ci_files.framework_change(view, options.source))
     return change
@@ -188,6 +191,9 @@ def _subject(view: View, options: InitOptions) -> str:
         return "start the brain"
     if not view.snapshot.exists(view.layout.lock):
         return "adopt the brain"
-    asked = {"workflow": options.github, "pre-commit hooks": options.pre_commit}
+    asked = {
+        "workflow" + "s" * options.updates: options.github,
+        "pre-commit hooks": options.pre_commit,
+    }
     added = " and the ".join(name for name, wanted in asked.items() if wanted)
     return f"add the {added}" if added else "set up the brain"

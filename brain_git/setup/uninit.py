@@ -23,7 +23,7 @@ from brain_git.skills import builtin
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.uninstall import uninstall
 from brain_git.store.change import Change, Owner, Result
-from brain_git.store.layout import MANUAL, WORKFLOW, Layout
+from brain_git.store.layout import MANUAL, UPDATES_WORKFLOW, WORKFLOW, Layout
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
@@ -174,12 +174,13 @@ def _drop_settings(view: View) -> Change:
 
 
 def _delete_whole_files(view: View, brain: Layout, root: str) -> Change:
-    """The manual and the workflow are ours while they say only what we wrote."""
+    """The manual and the workflows are ours while they say only what we wrote."""
     change = Change()
     written = manual.write_manual(view, brain, root, replace=True).edits[MANUAL].data or b""
     tests = {
         MANUAL: lambda text: clean(text) == written.decode(),
         WORKFLOW: ci_files.is_generated_workflow,
+        UPDATES_WORKFLOW: ci_files.is_generated_workflow,
     }
     for path, is_unedited in tests.items():
         text = view.text(path) or ""

@@ -21,7 +21,7 @@ from brain_git.write.workspace import Operation, Part, operation, reader
 
 if TYPE_CHECKING:
     from brain_git.skills.diff import Comparison
-    from brain_git.skills.info import Available, SkillInfo, SkillRow, WhatsNew
+    from brain_git.skills.info import Available, SkillInfo, SkillRow, UpdateCheck, WhatsNew
     from brain_git.skills.intents import Intent
     from brain_git.skills.registries.fetcher import Fetcher
     from brain_git.skills.results import Ask, Consent, Review
@@ -79,7 +79,11 @@ class Skills(Part):
         unfinished.refuse(inventory, commits=self._workspace.commits)
         where = self._source(inventory, fetcher, source)
         plan = SkillPlan(
-            inventory, fetcher, strict=bool(specs) or not (all or adopt), allow_hidden=allow_hidden
+            inventory,
+            fetcher,
+            strict=bool(specs) or not (all or adopt),
+            allow_hidden=allow_hidden,
+            allow_run=allow_run,
         )
         if all:
             install.plan_all(plan, where, adopt=adopt, whole=plugin)
@@ -100,11 +104,14 @@ class Skills(Part):
             return replace(done, skipped=plan.skipped + done.skipped, notes=plan.notes + done.notes)
         return plan.apply(self._workspace, "install", review, extra)
 
-    def restore(self, *, offline: bool = False) -> SkillsResult:
-        """Put back the locked skills, and the agents' links, that this clone lacks."""
+    def restore(self, *, offline: bool = False, frozen: bool = False) -> SkillsResult:
+        """Put back the locked skills, and the agents' links, that this clone lacks.
+
+        With `frozen` it commits nothing, and raises unless each skill is then exactly as locked.
+        """
         from brain_git.skills import restore
 
-        return restore.restore(self._workspace, self._fetcher(offline))
+        return restore.restore(self._workspace, self._fetcher(offline), frozen=frozen)
 
     def update(
         self,
@@ -144,6 +151,14 @@ class Skills(Part):
         if any(step.conflicts for step in plan.steps.values()):
             workspace = workspace.with_options(workspace.options._replace(commit=False))
         return plan.apply(workspace, "update", review)
+
+    def check_updates(self, *names: str, offline: bool = False) -> UpdateCheck:
+        """Which of these skills, or of all, upstream has changed. Nothing is written."""
+        from brain_git.skills import info
+
+        inventory = self._inventory()
+        chosen = sorted({inventory.managed(name)[0] for name in names} or inventory.lock.installed)
+        return info.check_updates(inventory, self._fetcher(offline), chosen)
 
     def finish_update(self, *names: str) -> SkillsResult:
         """Commit and tag an update whose conflicts have been settled by hand."""

@@ -1,17 +1,17 @@
-"""`list`, `whats-new` and `info`."""
+"""`list`, `whats-new`, `update --check` and `info`."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from brain_git.errors import BrainError
+from brain_git.errors import BrainError, FormatError
 from brain_git.formats import plugin, skill
 from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import Parameter, Requires
 from brain_git.formats.sources import Source
 from brain_git.formats.text import fold
-from brain_git.skills import autorun, config, trust, upstream
+from brain_git.skills import autorun, config, policy, trust, upstream
 from brain_git.skills.inventory import Inventory, Skill
 from brain_git.skills.needs import Needs, Unmet
 from brain_git.skills.registries import locations, search
@@ -54,6 +54,14 @@ class Update(NamedTuple):
 
 class WhatsNew(NamedTuple):
     new: list[SkillRow]
+    updates: list[Update]
+    installed_count: int
+    problems: list[Problem]
+
+
+class UpdateCheck(NamedTuple):
+    ok: bool
+    """Whether every skill that is not pinned is known to be up to date."""
     updates: list[Update]
     installed_count: int
     problems: list[Problem]
@@ -154,9 +162,33 @@ def whats_new(inventory: Inventory, fetcher: Fetcher, notes: list[str]) -> Whats
         for offer in offers
         if fold(offer.name) not in on_hand and not _entry_of(inventory, offer, is_shared=True)
     ]
-    updates = []
-    for name, found in upstream.news(inventory, fetcher, sorted(entries)).items():
-        entry = entries[name]
+    updates, failed = _updates(inventory, fetcher, sorted(entries))
+    return WhatsNew(new, updates, len(entries), problems + failed)
+
+
+def check_updates(inventory: Inventory, fetcher: Fetcher, names: Sequence[str]) -> UpdateCheck:
+    """`update` passes over a pinned skill, so a failure to ask about one is no problem."""
+    asked, refused = [], []
+    for name in names:
+        try:
+            policy.refuse_source(inventory, name)
+            asked.append(name)
+        except FormatError:
+            raise
+        except BrainError as error:
+            refused.append(Problem.of(name, error))
+    updates, failed = _updates(inventory, fetcher, asked)
+    problems = [each for each in refused + failed if not inventory.lock.installed[each.name].ref]
+    ok = not problems and all(update.pinned for update in updates)
+    return UpdateCheck(ok, updates, len(names), problems)
+
+
+def _updates(
+    inventory: Inventory, fetcher: Fetcher, names: Sequence[str]
+) -> tuple[list[Update], list[Problem]]:
+    updates, problems = [], []
+    for name, found in upstream.news(inventory, fetcher, names).items():
+        entry = inventory.lock.installed[name]
         if isinstance(found, BrainError):
             problems.append(Problem.of(name, found))
         elif found and (entry.tree or found.files != inventory.files(name)):
@@ -170,7 +202,7 @@ def whats_new(inventory: Inventory, fetcher: Fetcher, notes: list[str]) -> Whats
                     bool(entry.ref),
                 )
             )
-    return WhatsNew(new, updates, len(entries), problems)
+    return updates, problems
 
 
 def info(inventory: Inventory, found: Skill) -> SkillInfo:

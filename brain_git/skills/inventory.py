@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 from brain_git.errors import BrainError, FormatError, NotFoundError, suggest
-from brain_git.formats import lock, machine, plugin, skill, skill_settings
+from brain_git.formats import lock, machine, plugin, skill, skill_policy, skill_settings
 from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import BUILTIN, Source
@@ -54,6 +54,16 @@ class Inventory:
     @cached_property
     def settings(self) -> skill_settings.Settings:
         return self.parse(self.view.layout.settings, skill_settings.parse)
+
+    @cached_property
+    def policy(self) -> skill_policy.Policy:
+        path = self.view.layout.settings
+        misnamed = path.removesuffix("yaml") + "yml"
+        if skill_policy.KEY.encode() in (self.view.snapshot.read(misnamed) or b"").lower():
+            raise FormatError(
+                "a policy is not read from here", f"move it to {path}", None, misnamed
+            )
+        return self.parse(path, skill_policy.parse)
 
     @cached_property
     def committed(self) -> "Inventory":

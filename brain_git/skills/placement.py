@@ -8,14 +8,14 @@ from brain_git.errors import BrainError
 from brain_git.formats.lock import LockEntry
 from brain_git.git import trees
 from brain_git.git.entries import SYMLINK
-from brain_git.skills import agents, config, edits, unfinished
+from brain_git.skills import agents, config, edits, trust, unfinished
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries import locations
 from brain_git.skills.step import Step
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
 
-_OUR_FIELDS = ("requires", unfinished.BEFORE)
+_OUR_FIELDS = ("requires", trust.ACCEPTED, unfinished.BEFORE)
 
 
 def change_for(view: View, operation: str, steps: Sequence[Step]) -> Change:

@@ -11,7 +11,7 @@ from brain_git.errors import BrainError, RefusedError, UsageError
 from brain_git.findings import Finding
 from brain_git.formats.text import fold, some
 from brain_git.git import trees
-from brain_git.skills import autorun, config, placement, references, user_folders
+from brain_git.skills import config, placement, references, user_folders
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.needs import Needs, skill_name
 from brain_git.skills.registries import locations, search
@@ -26,13 +26,20 @@ from brain_git.write.workspace import Operation, Workspace
 
 class SkillPlan:
     def __init__(
-        self, inventory: Inventory, fetcher: Fetcher, *, strict: bool, allow_hidden: bool
+        self,
+        inventory: Inventory,
+        fetcher: Fetcher,
+        *,
+        strict: bool,
+        allow_hidden: bool,
+        allow_run: bool = False,
     ) -> None:
         """A `strict` plan is all or nothing. Any other sets aside what fails, and goes on."""
         self.inventory = inventory
         self.fetcher = fetcher
         self.needs = Needs(inventory)
         self.registries = inventory.registries
+        _ = inventory.policy  # One that cannot be read stops everything.
         self.steps: dict[str, Step] = {}
         self.unchanged: list[str] = []
         self.pinned: list[str] = []
@@ -41,6 +48,7 @@ class SkillPlan:
         self.findings: list[Finding] = []
         self._strict = strict
         self._allow_hidden = allow_hidden
+        self._allow_run = allow_run
 
     def spelled(self, name: str) -> str:
         """A skill's name in the letter case that this brain already has it in."""
@@ -58,9 +66,10 @@ class SkillPlan:
 
     def add(self, wanted: Step) -> None:
         """Take a skill with all that it depends on, or raise and take none of them."""
-        group, queue = {fold(wanted.name): wanted}, [wanted]
+        group, queue, notes = {fold(wanted.name): wanted}, [wanted], []
         for current in queue:
             with _on_behalf_of(current.needed_by, current.name):
+                notes += current.obey(self.inventory, allow_run=self._allow_run)
                 current.vet(self.needs, allow_hidden=self._allow_hidden)
             for spec in current.demands.requires.skills:
                 key = fold(skill_name(spec))
@@ -71,6 +80,7 @@ class SkillPlan:
                         group[fold(needed.name)] = needed
                         queue.append(needed)
         self.steps |= group
+        self.notes += notes
 
     def seek_consent(self, consent: Consent | None) -> None:
         """Without it, a new plugin's hooks are off, and an update may add nothing that runs."""
@@ -80,8 +90,7 @@ class SkillPlan:
             if not asked or (consent and consent(step.name, asked)):
                 continue
             if not is_update:
-                step.offer = step.offer.switched_off()
-                step.merged = step.merged and autorun.switched_off(step.merged)
+                step.switch_off()
                 continue
             with self.trying(step.name):
                 del self.steps[key]

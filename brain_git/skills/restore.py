@@ -1,11 +1,14 @@
 """Bare `install`: putting back the locked files and the links that a clone lacks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from brain_git.errors import BrainError, NotFoundError
+from brain_git.errors import BrainError, NotFoundError, RefusedError
+from brain_git.findings import Finding
 from brain_git.formats import plugin
+from brain_git.formats.text import some
+from brain_git.git import trees
 from brain_git.git.trees import Files
-from brain_git.skills import agents, config, edits, upstream
+from brain_git.skills import agents, config, edits, policy, upstream
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries.fetcher import Fetcher, each
 from brain_git.skills.results import Problem, SkillReport, SkillsResult
@@ -15,10 +18,16 @@ from brain_git.write.workspace import Workspace
 
 
 def restore(
-    workspace: Workspace, fetcher: Fetcher, names: Sequence[str] | None = None
+    workspace: Workspace,
+    fetcher: Fetcher,
+    names: Sequence[str] | None = None,
+    *,
+    frozen: bool = False,
 ) -> SkillsResult:
+    """With `frozen`, nothing is written unless every skill will then be just as the lock has it."""
     inventory = Inventory(view := workspace.view())
     names = sorted(inventory.lock.installed) if names is None else names
+    _ = inventory.policy  # One that cannot be read stops everything.
     # An entry may be short of files that git ignores, or of all of them.
     suspects = [
         name for name in names if inventory.is_missing(name) or not inventory.is_intact(name)
@@ -26,13 +35,16 @@ def restore(
     lacking: dict[str, Files] = {}
     skipped = []
     found = each(
-        lambda name: _lacking(inventory, fetcher, name, workspace.notes), suspects, "Restoring"
+        lambda name: _allowed(inventory, fetcher, name, workspace.notes), suspects, "Restoring"
     )
     for name, files in zip(suspects, found, strict=True):
         if isinstance(files, BrainError):
             skipped.append(Problem.of(name, files))
         elif files:
             lacking[name] = files
+    if frozen:
+        _refuse_unless_exact(inventory, lacking, skipped)
+        workspace = workspace.with_options(workspace.options._replace(commit=False))
 
     def write(view: View) -> Change:
         now, change = Inventory(view), Change(trailers=[("Brain-Op", "install")])
@@ -66,6 +78,42 @@ def restore(
     failed = {problem.name for problem in skipped}
     unchanged = [name for name in names if name not in lacking and name not in failed]
     return SkillsResult(**vars(done), skills=reports, unchanged=unchanged, skipped=skipped)
+
+
+def _refuse_unless_exact(
+    inventory: Inventory, lacking: Mapping[str, Files], failed: Sequence[Problem]
+) -> None:
+    lock = inventory.view.layout.lock
+    if not inventory.view.snapshot.exists(lock):
+        raise NotFoundError(f"there is no lock at {lock}", "install a skill, or leave out --frozen")
+    problems = {problem.name: problem for problem in failed}
+    for name, locked in inventory.lock.installed.items():
+        base = inventory.installed_files(name)
+        files = {**inventory.files(name, base), **lacking.get(name, {})}
+        if not locked.tree:
+            message = f"the lock does not say which files {name} has"
+            problems[name] = Problem(name, message, f"run `git brain install {name} --adopt`")
+        elif name not in problems and trees.tree_id(files) != locked.tree:
+            where = f" in {some(trees.differing(base, files), 3)}" if base else ""
+            hint = f"`git brain diff {name} --local` shows how; without --frozen, edits may stay"
+            problems[name] = Problem(name, f"{name} differs from the lock{where}", hint)
+    found = [
+        Finding("lock", "fail", inventory.folder_of(name), None, message, hint)
+        for name, message, hint in problems.values()
+    ]
+    if found := found or policy.check(inventory):
+        raise RefusedError(found, "the skills are not as locked and allowed, so none was restored")
+
+
+def _allowed(inventory: Inventory, fetcher: Fetcher, name: str, notes: list[str]) -> Files:
+    """The files to put back, unless the policy has come to forbid the skill."""
+    folder, locked = inventory.folder_of(name), inventory.lock.installed[name]
+    if inventory.is_missing(name):
+        policy.refuse_source(inventory, name)
+    if files := _lacking(inventory, fetcher, name, notes):
+        whole = {**files, **inventory.contents(folder)}
+        policy.refuse(inventory, policy.Copy(name, folder, locked, whole))
+    return files
 
 
 def _lacking(inventory: Inventory, fetcher: Fetcher, name: str, notes: list[str]) -> Files:

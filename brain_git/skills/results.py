@@ -56,6 +56,8 @@ class SkillReport:
     """What runs by itself; for an update, what is new of that."""
     unusable: dict[str, list[str]] = field(default_factory=dict)
     """For each configured agent, the kinds of part that it cannot use."""
+    may_run: bool = True
+    """Whether the team's policy lets a plugin's hooks and servers be turned on."""
 
 
 @dataclass(frozen=True)

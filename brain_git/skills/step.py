@@ -1,15 +1,16 @@
 """One step of an install or update: what is to be done to one skill, and its report."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from brain_git.formats import plugin, skill
 from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import SkillHeader
+from brain_git.formats.skill_policy import NO_POLICY
 from brain_git.formats.text import clean
 from brain_git.git import trees
 from brain_git.git.trees import Files
-from brain_git.skills import agents, autorun, config, trust
+from brain_git.skills import agents, autorun, config, policy, trust
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.needs import Needs
 from brain_git.skills.registries.offers import Offer
@@ -69,7 +70,32 @@ class Step:
     def vet(self, needs: Needs, *, allow_hidden: bool) -> None:
         needs.refuse_unmet(self.name, self.demands)
         if not allow_hidden:
-            trust.refuse_hidden_text(self.offer, self.incoming)
+            trust.refuse_hidden_text(self.name, self.incoming)
+
+    def switch_off(self) -> None:
+        self.offer = self.offer.switched_off()
+        self.merged = self.merged and autorun.switched_off(self.merged)
+
+    def obey(self, inventory: Inventory, *, allow_run: bool) -> list[str]:
+        """Pin it and switch it off as the team's policy asks, or raise. Returns notes."""
+        rules, notes = inventory.policy, list[str]()
+        if rules == NO_POLICY:
+            return notes
+        if not (rules.allow_run or allow_run) and self.action != "updated":
+            self.switch_off()
+        locked = self.offer.lock_entry()
+        if not self.pin and policy.must_be_pinned(inventory, self.name, locked):
+            self.pin = locked.commit or locked.tree
+            notes.append(f"{self.name} is pinned to {self.pin[:7]}, as the policy requires")
+        # The lock leaves out what looks like a login, so judge the addresses that were asked.
+        via = locked.via and self.offer.registry.address
+        locked = replace(locked, ref=self.pin, url=self.offer.home.address, via=via)
+        folder, edited = (
+            inventory.folder_of(self.name),
+            trees.differing(self.offer.files, self.files),
+        )
+        policy.refuse(inventory, policy.Copy(self.name, folder, locked, self.files, edited))
+        return notes
 
     def report(self, inventory: Inventory, needs: Needs) -> SkillReport:
         view, kinds = inventory.view, plugin.kinds_in(self.files)
@@ -101,6 +127,7 @@ class Step:
             conflicts=sorted(self.conflicts),
             parts=kinds,
             runs=self.runs,
+            may_run=inventory.policy.allow_run,
             unusable=_unusable(inventory, kinds),
         )
 

@@ -2,13 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from brain_git.errors import BrainError
-from brain_git.formats.text import line_at
+from brain_git.formats.text import digest
 from brain_git.git.entries import EXECUTABLE, SYMLINK
 from brain_git.git.trees import File, Files
-from brain_git.skills.registries.offers import Offer
+
+ACCEPTED = "hidden_text"
+"""In a lock entry: the digests of upstream's lines that were accepted with their hidden text."""
 
 _SCRIPT = re.compile(r"\.(?:py|sh|bash|zsh|[cm]?[jt]s|rb|pl|php|ps1|bat|cmd|exe)$", re.IGNORECASE)
 _PROSE = re.compile(r"\.(?:mdx?|txt|ya?ml|json|html?)$", re.IGNORECASE)
@@ -42,6 +45,15 @@ _HIDDEN = re.compile(
 _STARTS = (*(b"\xe2\x80%c" % last for last in range(0xAA, 0xAF)), b"\xe2\x81", b"\xef\xb8", b"\xf3")
 
 
+class Hidden(NamedTuple):
+    path: str
+    line: int | None
+    """None if it is in the file's name."""
+    character: str
+    digest: str
+    """Of the line or the name that holds it."""
+
+
 def executables(files: Files) -> list[str]:
     """Those of the files that are marked as programs, or are scripts."""
     return [path for path in sorted(files) if _is_executable(path, files[path])]
@@ -55,25 +67,31 @@ def _is_executable(path: str, file: File) -> bool:
     return not path.endswith(_MEDIA) and file.read().startswith(b"#!")
 
 
-def refuse_hidden_text(offer: Offer, paths: Iterable[str]) -> None:
-    """Raise if a file says something to a model that a reviewer would not see."""
-    for path in sorted(paths):
-        if found := _HIDDEN.search(path):
-            raise _refusal(offer, f"the name {path!a}", found[0])
-        data = b"" if path.endswith(_MEDIA) else offer.files[path].read()
+def refuse_hidden_text(name: str, files: Files) -> None:
+    for found in hidden_text(files):
+        place = f"{found.path}:{found.line}" if found.line else f"the name {found.path!a}"
+        raise BrainError(
+            f"{name} holds hidden Unicode: {place} has {found.character}",
+            "it can hide instructions from a reader; if you trust the skill, pass --allow-hidden",
+        )
+
+
+def hidden_text(files: Files) -> Iterator[Hidden]:
+    """Each line or name that says something to a model that a reviewer would not see."""
+    for path in sorted(files):
+        yield from _hidden_in(path, path, None)
+        data = b"" if path.endswith(_MEDIA) else files[path].read()
         is_binary = b"\0" in data[:8000] and not (_PROSE.search(path) or _SCRIPT.search(path))
         if is_binary or data.isascii() or not any(start in data for start in _STARTS):
             continue
         text = data.decode(errors="replace")
         for flag in _FLAGS:
             text = text.replace(flag, "")
-        if found := _HIDDEN.search(text):
-            raise _refusal(offer, f"{path}:{line_at(text, found.start())}", found[0])
+        for number, line in enumerate(text.split("\n"), 1):
+            yield from _hidden_in(line.removesuffix("\r"), path, number)
 
 
-def _refusal(offer: Offer, place: str, hidden: str) -> BrainError:
-    character = f"U+{ord(hidden[0]):04X} {unicodedata.name(hidden[0], '')}".strip()
-    return BrainError(
-        f"{offer.name} holds hidden Unicode: {place} has {character}",
-        "it can hide instructions from a reader; if you trust the skill, pass --allow-hidden",
-    )
+def _hidden_in(text: str, path: str, line: int | None) -> Iterator[Hidden]:
+    if found := _HIDDEN.search(text):
+        character = f"U+{ord(found[0][0]):04X} {unicodedata.name(found[0][0], '')}".strip()
+        yield Hidden(path, line, character, digest(text.encode(errors="replace")))

@@ -13,7 +13,7 @@ from brain_git.git import merge
 from brain_git.git.entries import Entry, within
 from brain_git.git.merge import Markers, Merged
 from brain_git.git.trees import File, Files
-from brain_git.skills import autorun, edits, upstream
+from brain_git.skills import autorun, edits, policy, upstream
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.plan import SkillPlan
 from brain_git.skills.registries.offers import Offer
@@ -37,7 +37,9 @@ def plan_update(
             plan.pinned.append(name)
             plan.unchanged.append(name)
         else:
-            asked.append(name)
+            with plan.trying(name):
+                policy.refuse_source(inventory, name)
+                asked.append(name)
     held = [name for name in asked if inventory.lock.installed[name].ref and not to]
     found = upstream.news(inventory, plan.fetcher, [name for name in asked if name not in held], to)
     for name in progress.track(asked, "Merging skills", len(asked)):

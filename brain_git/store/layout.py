@@ -20,6 +20,7 @@ CLAUDE_SKILLS = ".claude/skills"
 MANUAL = "BRAIN.md"
 RESEARCH = ".agent-research"
 WORKFLOW = ".github/workflows/brain.yml"
+UPDATES_WORKFLOW = ".github/workflows/brain-updates.yml"
 CAPABILITIES_PAGE = "state/docs/brain-capabilities.md"
 """From the brain's root, where the paths above are from the repository's top."""
 

@@ -24,6 +24,7 @@ from brain_git.store.layout import (
     MANUAL,
     PREFERENCES,
     RESEARCH,
+    UPDATES_WORKFLOW,
     WORKFLOW,
     Layout,
     Role,
@@ -37,12 +38,15 @@ if TYPE_CHECKING:
 DISABLED = ".disabled"
 """Where disabled skills wait inside the skills folder, if they cannot wait beside it."""
 
+AGENTS_SKILLS = sorted({folder for agent in AGENTS.values() for folder in agent.project.skills})
+
 INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "GEMINI.md")
 WIRING = (
     *(path for a in AGENTS.values() for path in (a.project.hooks, a.project.mcp) if path),
     "opencode.jsonc",
     ".gitattributes",
     WORKFLOW,
+    UPDATES_WORKFLOW,
     ".gitignore",
     ".pre-commit-config.yaml",
     ".prettierignore",
@@ -199,13 +203,25 @@ def _skills_folders(view: View) -> list[str]:
     return list(dict.fromkeys([*found, _beside(found[-1])]))
 
 
+def agents_skills_folders(view: View) -> list[str]:
+    """Every folder in which a skill may lie: ours, the disabled ones, and each agent's."""
+    own = _skills_folders(view)
+    inside = [f"{folder}/{DISABLED}" for folder in own]
+    return list(dict.fromkeys([*own, *inside, *(_real(view, path) for path in AGENTS_SKILLS)]))
+
+
+def may_change_skills(layout: Layout, paths: Collection[str]) -> bool:
+    """A quick test that most changes to pages fail. The lock and the settings pass it."""
+    return any("skill" in path.lower() or not layout.holds(path) for path in paths)
+
+
 def disabled_folder(view: View, skills: str) -> str:
     """Where `disable` puts a skill. OpenCode finds one anywhere below a folder that it reads.
 
     It stays below, though, if git would no longer ignore or filter it elsewhere.
     """
     inside, beside = f"{skills}/{DISABLED}", _beside(skills)
-    read = {_real(view, folder) for agent in AGENTS.values() for folder in agent.project.skills}
+    read = {_real(view, folder) for folder in AGENTS_SKILLS}
     if skills not in read:
         return inside
     samples = [f"{folder}/any/SKILL.md" for folder in (inside, beside)]

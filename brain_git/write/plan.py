@@ -10,7 +10,7 @@ from brain_git.formats.page import check_size
 from brain_git.git import entries, revisions
 from brain_git.git.snapshot import Snapshot
 from brain_git.rules import append_only, gate, links, secrets
-from brain_git.store import indexes
+from brain_git.store import indexes, places
 from brain_git.store.change import Change, Edit, Owner
 from brain_git.store.layout import DOCUMENTS, Layout
 from brain_git.store.view import View
@@ -28,6 +28,7 @@ class Plan(NamedTuple):
     """Make every index anew, and not only those that the change affects."""
     adopt: bool = False
     """Take the files as they are: their flaws warn, and only secrets refuse."""
+    for_skills: gate.Stage | None = None
 
     def fill(self, draft: Draft) -> list[Finding]:
         """Fill a draft, and return the warnings about it."""
@@ -50,11 +51,12 @@ class Plan(NamedTuple):
         findings = []
         if self.verify:
             changed = {path: edit.entry for path, edit in edits.items()}
-            findings = gate.judge_write(before, after, changed, change)
+            findings = gate.judge_write(before, after, changed, change, self.for_skills)
         if self.verify and draft.commits:
             if not self.adopt:
                 _refuse_half_a_move(draft, before, seen)
             findings += _links_on_disk(draft, seen, on_disk)
+            findings += self._skills_on_disk(draft, seen, on_disk, findings)
         findings = _as_warnings(findings) if self.adopt else findings
         if any(finding.severity == "fail" for finding in findings):
             raise RefusedError(_explain_uncommitted(findings, on_disk))
@@ -62,6 +64,15 @@ class Plan(NamedTuple):
         change.notes += generated.notes
         draft.add(generated.edits)
         return findings
+
+    def _skills_on_disk(
+        self, draft: Draft, seen: View, on_disk: View, known: list[Finding]
+    ) -> list[Finding]:
+        """The commit shows neither files that git ignores, nor a policy that is not committed."""
+        written = {path: edit.entry for path, edit in draft.written.items()}
+        if not (self.for_skills and places.may_change_skills(seen.layout, written)):
+            return []
+        return [found for found in self.for_skills(seen, on_disk, written) if found not in known]
 
 
 def _with_edits_to_commit(change: Change, draft: Draft, layout: Layout) -> Change:

@@ -17,6 +17,7 @@ from brain_git.store.change import Change, Mode, Result
 from brain_git.store.view import View
 
 if TYPE_CHECKING:
+    from brain_git.rules.gate import Stage
     from brain_git.store.database import Database
 
 P = ParamSpec("P")
@@ -53,6 +54,8 @@ class Workspace:
         self.repo, self.layout = layout.locate(self.home)
         self.notes: list[str] = []
         """What readers have to tell the user, beside their answer."""
+        self.for_skills: Stage | None = None
+        """The gate's check of skills. It lives in a higher layer, so `Brain` hands it down."""
         self._database = cache(self._open_database)
 
     def with_options(self, options: Options) -> "Workspace":
@@ -127,7 +130,7 @@ class Workspace:
         if self.options.at is not None:
             raise UsageError("the past cannot be written to", "leave out `at`")
         self.repo.forget_config()
-        plan = Plan(operation, self.view_of, self.options.verify, reindex, adopt)
+        plan = Plan(operation, self.view_of, self.options.verify, reindex, adopt, self.for_skills)
         written = None
         try:
             if self.options.dry_run:

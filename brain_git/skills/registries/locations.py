@@ -24,6 +24,7 @@ _SHORT_FORMS = {
     "github.com/": sources.GITHUB,
     "https://www.github.com/": sources.GITHUB,
 }
+_PORTS = {"https": 443, "http": 80, "ssh": 22, "git+ssh": 22, "git": 9418}
 
 
 class Spec(NamedTuple):
@@ -145,6 +146,39 @@ def as_configured(source: Source, settings: Settings) -> Source:
 
 def same_place(first: str, second: str) -> bool:
     return first.rstrip("/").removesuffix(".git") == second.rstrip("/").removesuffix(".git")
+
+
+def is_below(address: str, allowed: str, top: Path) -> bool:
+    """Whether a source is at or below a place, however each is spelled. `*` stays in one part."""
+    parts, wanted = _parts(address, top), _parts(allowed, top)
+    patterns = [".*".join(map(re.escape, part.split("*"))) for part in wanted]
+    return 0 < len(wanted) <= len(parts) and all(map(re.fullmatch, patterns, parts))
+
+
+def _parts(address: str, top: Path) -> list[str]:
+    """Whether it is on a server, then its host and its path. Empty if they are in doubt."""
+    if not address:
+        return []
+    if address.startswith("file://") or not sources.is_url(address):
+        folder = unquote(address.removeprefix("file://")) if "://" in address else address
+        parts = folder_of(folder, top).parts if folder.isprintable() else ()
+        kept = [part.removesuffix(".git") for part in parts if part != ".git"]
+        return ["folder", *kept] if kept else []
+    if re.match(r"[\w+.-]+::", address):
+        return []  # A remote helper may do anything with the rest.
+    if "://" not in address:
+        address = "ssh://" + address.replace(":", "/", 1)
+    try:
+        # Git decodes an address before it looks for the host, unless it hands it to curl.
+        url = urlsplit(address if address.lower().startswith("http") else unquote(address))
+        port = "" if url.port in (None, _PORTS.get(url.scheme)) else f":{url.port}"
+    except ValueError:
+        return []
+    path = [part for part in unquote(url.path).lower().split("/") if part not in ("", ".")]
+    if url.scheme not in _PORTS or ".." in path or "\\" in unquote(address):
+        return []
+    host = re.sub(r"^(?:www|ssh)\.(?=github\.com$)", "", (url.hostname or "").rstrip("."))
+    return ["server", host + port, *path[:-1], *(last.removesuffix(".git") for last in path[-1:])]
 
 
 def origin(locked: LockEntry, settings: Settings) -> Source | None:

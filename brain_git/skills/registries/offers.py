@@ -17,7 +17,7 @@ from brain_git.formats.text import fold
 from brain_git.git import trees
 from brain_git.git.entries import check_path
 from brain_git.git.trees import File, Files
-from brain_git.skills import autorun
+from brain_git.skills import autorun, trust
 from brain_git.skills.registries.files import RegistryFiles
 
 TELL_OWNER = "ask the registry's owner to mend it"
@@ -108,6 +108,8 @@ class Offer:
     def lock_entry(self, pin: str = "") -> LockEntry:
         registry, home = self.registry, self.home
         added = self.header.requires.without(self.own_header.requires).as_fields()
+        hidden = sorted({found.digest for found in trust.hidden_text(self.files)})
+        other = {"requires": added, trust.ACCEPTED: hidden}
         return LockEntry(
             source=registry.label,
             version=self.header.version,
@@ -119,7 +121,7 @@ class Offer:
             follows=registry.ref,
             url=home.url,
             path=self.path or ".",
-            other={"requires": added} if added else {},
+            other={key: value for key, value in other.items() if value},
             switched_off=self.is_off,
             original=self.original,
             plugin=self.plugin,

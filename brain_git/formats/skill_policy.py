@@ -1,0 +1,101 @@
+"""The `policy` of `boot/skills.yaml`. A mistake in it is an error, never a rule switched off."""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+from brain_git.errors import FormatError, suggest
+from brain_git.formats import skill_settings, sources, yaml_read
+from brain_git.formats.yaml_write import key_line
+
+KEY = "policy"
+_SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+_HOSTS = {"github:": sources.GITHUB, "gitlab:": "https://gitlab.com/"}
+_SOURCES = "list a registry's name, OWNER/REPO, OWNER/*, a host, a URL or a ./FOLDER on each line"
+
+
+class Policy(NamedTuple):
+    sources: tuple[str, ...] | None = None
+    """URLs and folders, each of which allows all that is below it. None allows every source."""
+    require_pins: bool = False
+    allow_edits: bool = True
+    allow_run: bool = True
+
+
+NO_POLICY = Policy()
+
+
+def parse(text: str) -> Policy:
+    data = yaml_read.load_mapping(text)
+    key = next((key for key in data if _plain(key) == KEY), KEY)
+    rules = data.pop(key, "")
+    for stray in _strays(data):
+        hint = f"write one `{KEY}:` at the left margin, and indent its rules below it"
+        raise FormatError(f"`{stray}` is not read as the policy", hint, key_line(text, stray))
+    if rules == "":
+        return NO_POLICY
+    known = f"its rules are: {', '.join(Policy._fields)}"
+    if not isinstance(rules, dict):
+        raise FormatError("the policy is not `rule: value` lines", known, key_line(text, key))
+    found: dict[str, Any] = {}
+    for key, value in rules.items():
+        rule, line = _plain(key), key_line(text, key)
+        if rule not in Policy._fields:
+            hint = suggest(key, Policy._fields, known)
+            raise FormatError(f"the policy has no rule {key!r}", hint, line)
+        if rule in found:
+            raise FormatError(f"the policy has {rule} twice", "keep one of them", line)
+        if rule == "sources":
+            found[rule] = _sources(value, text, line)
+        elif (word := yaml_read.as_text(value).strip().lower()) in _SWITCH:
+            found[rule] = _SWITCH[word]
+        else:
+            raise FormatError(f"{key} is neither true nor false", "write one of the two", line)
+    return Policy(**found)
+
+
+def _plain(key: str) -> str:
+    return re.sub(r"[-\s]+", "_", key.strip().lower())
+
+
+def _strays(data: Any, *, is_top: bool = True) -> Iterator[str]:
+    """The keys that look like a policy that was misspelled or wrongly indented."""
+    names = [KEY, "policies", *Policy._fields]
+    for key, value in data.items() if isinstance(data, dict) else ():
+        is_near = is_top and get_close_matches(_plain(key), names, cutoff=0.8)
+        if is_near or _plain(key) in names:
+            yield key
+        yield from _strays(value, is_top=False)
+    for item in data if isinstance(data, list) else ():
+        yield from _strays(item, is_top=False)
+
+
+def _sources(value: Any, text: str, line: int | None) -> tuple[str, ...]:
+    items = yaml_read.as_list(value)
+    is_whole = len(items) == len(value) if isinstance(value, list) else bool(items)
+    if isinstance(value, dict) or not is_whole:
+        raise FormatError("the policy's `sources` is not a list of sources", _SOURCES, line)
+    return tuple(_address(item, text, line) for item in items if item.lower() != "builtin")
+
+
+def _address(item: str, text: str, line: int | None) -> str:
+    """A URL, or a folder that cannot be taken for one."""
+    if item.startswith((".", "/", "~")):
+        return item
+    if "/" not in item and (registry := skill_settings.parse(text).registry(item)):
+        return registry.url
+    for short, long in _HOSTS.items():
+        item = long + item[len(short) :] if item.lower().startswith(short) else item
+    first = item.partition("/")[0]
+    shown = sources.without_credentials(item)
+    if re.search(r"[\s#,;]", item) or not item.isprintable():
+        raise FormatError(f"{shown!r} is not one source with no ref", _SOURCES, line)
+    if sources.is_url(item):
+        return shown
+    if "." in first:
+        return f"https://{item}"
+    if first != item:
+        return sources.GITHUB + item
+    hint = f"for an owner on GitHub write {item}/*, and for a folder ./{item}"
+    raise FormatError(f"the policy allows {item!r}, but there is no such registry", hint, line)

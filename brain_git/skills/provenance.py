@@ -1,0 +1,57 @@
+"""Whether the lock tells the truth. A policy goes by the lock, and anyone can edit that."""
+
+from dataclasses import replace
+
+from brain_git.errors import BrainError, FormatError, NotFoundError
+from brain_git.findings import Finding, Severity
+from brain_git.formats.lock import LockEntry
+from brain_git.formats.yaml_write import key_line
+from brain_git.skills import policy
+from brain_git.skills.inventory import Inventory
+from brain_git.skills.registries import search
+from brain_git.skills.registries.fetcher import Fetcher, each
+from brain_git.store.view import View
+
+
+def check(before: View, after: View) -> list[Finding]:
+    """Ask the source of each new or changed entry whether it has the files that the lock says."""
+    inventory, lock = Inventory(after), after.layout.lock
+    try:
+        entries = _changed(Inventory(before), inventory)
+    except FormatError:
+        return []  # `doctor` names a file that cannot be read.
+    if not (names := list(entries)):
+        return []
+    fetcher, found = Fetcher(after.repo), []
+    answers = each(lambda name: search.as_locked(fetcher, name, entries[name]), names, "Confirming")
+    for name, error in zip(names, answers, strict=True):
+        if not isinstance(error, BrainError):
+            continue
+        severity: Severity = "warn"
+        message = f"the lock's entry for {name} could not be confirmed: {error.message}"
+        hint = "give this job access to the source, or compare the skill with it yourself"
+        # Only a commit is sure to stay as it was.
+        if isinstance(error, NotFoundError) and (entries[name].commit or not entries[name].type):
+            severity = "fail"
+            message = f"{entries[name].url} does not have {name} as the lock records it"
+            hint = f"if the lock was edited by hand, uninstall {name} and install it again"
+        line = key_line(after.text(lock) or "", name)
+        found.append(Finding(policy.CHECK, severity, lock, line, message, hint))
+    return found
+
+
+def _changed(before: Inventory, after: Inventory) -> dict[str, LockEntry]:
+    """Those that the policy has to rely on. A source that it forbids is never asked."""
+    if after.policy.sources is None and after.policy.allow_edits:
+        return {}
+    try:
+        old = before.lock.installed
+    except FormatError:
+        old = {}
+    return {
+        name: entry
+        for name, entry in after.lock.installed.items()
+        if entry.tree
+        and entry != replace(old.get(name, LockEntry()), ref=entry.ref, disabled=entry.disabled)
+        and not policy.forbidden_source(after, policy.Copy(name, "", entry, {}))
+    }
