@@ -16,13 +16,14 @@ from brain_git.skills.api import Skills
 @click.option("--yes", "-y", is_flag=True, help="Run a command that writes, without asking.")
 @click.option("--dry-run", is_flag=True, help="Only print the command.")
 @click.option("--available", is_flag=True, hidden=True)
+@options.global_flag
 def do(words: tuple[str, ...], yes: bool, dry_run: bool, available: bool) -> int | None:
     """Turn plain English or Italian into a command, and run it.
 
     For example "install pdf", "what's new?" or "aggiorna tutto". One that writes needs a yes.
     """
     intent = Skills.interpret(" ".join(words) + " --available" * available)
-    spelled = one_line(shlex.join(["git", "brain", *intent.args]))
+    spelled = one_line(shlex.join(["git", "brain", *["-g"] * output.mode.is_global, *intent.args]))
     if dry_run and output.mode.json:
         output.json({"command": spelled, **intent._asdict()})
     else:

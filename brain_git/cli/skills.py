@@ -70,7 +70,8 @@ def list_skills(
         )
         output.table([head, *body])
     else:
-        output.line("no skill is installed; `git brain list --available` shows what can be")
+        nothing = "no skill is installed; `git brain list --available` shows what can be"
+        output.line(output.aimed(nothing))
     return print_problems(problems)
 
 

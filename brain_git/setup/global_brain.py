@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from brain_git.errors import BrainError, FormatError
-from brain_git.git import repository
+from brain_git.git import locks, repository
 from brain_git.git.repository import Repository, global_folder, no_global_brain
 from brain_git.skills import user_folders
 from brain_git.skills.inventory import Inventory
@@ -112,7 +112,8 @@ class GlobalWorkspace(Workspace):
         if self.options.dry_run:
             return []
         try:
-            return user_folders.follow(Inventory(self.view()))
+            with locks.of_brain(self.repo):  # Or a new link could look spare to a slower write.
+                return user_folders.follow(Inventory(self.view(recover=False)))
         except FormatError as error:
             return [f"the agents' links were left as they are: {error.message}"]
         except OSError as error:

@@ -63,10 +63,8 @@ def follow(inventory: Inventory) -> list[str]:
             link.unlink(missing_ok=True)
     for link, target in missing.items():
         link.parent.mkdir(parents=True, exist_ok=True)
-        with suppress(FileExistsError):  # Another write has just made it.
-            link.symlink_to(target, target_is_directory=True)
+        link.symlink_to(target, target_is_directory=True)
     if missing:
-        repo.make_folder(repo.private_dir)
         (repo.private_dir / _LAST_TOP).write_bytes(os.fsencode(repo.top))
     notes = [f"linked {_listed(list(missing), 'into')}"] if missing else []
     notes += [f"unlinked {_listed(spare, 'from')}"] if spare else []

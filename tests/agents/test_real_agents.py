@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.model import CROWD, URL, converse
 from tests.support.programs import npm
+from tests.support.skills import Registry
 
 pytestmark = pytest.mark.slow
 
@@ -62,13 +63,17 @@ def assert_wired(request):
     assert not re.search("git-brain-ingest/SKILL.md|Digest a conversation", request)
 
 
-def test_claude_code(wired):
+def claude_code():
     claude = program("@anthropic-ai/claude-code@2.1.358", "@anthropic-ai/claude-code-*/claude")
-    env = sealed_env(
+    return claude, sealed_env(
         ANTHROPIC_BASE_URL=URL,
         ANTHROPIC_API_KEY="dummy",
         CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC="1",
     )
+
+
+def test_claude_code(wired):
+    claude, env = claude_code()
     file = {"file_path": str(wired / "src/jobs.py")}
     calls = [("Read", file), ("Edit", file | {"old_string": EDIT[0], "new_string": EDIT[1]})]
     command = [claude, "-p", PROMPT, "--permission-mode", "acceptEdits"]
@@ -78,6 +83,23 @@ def test_claude_code(wired):
     assert_wired(requests[0])
     # It does not wait for a server, so a request may go out before the tools are known.
     assert "brain: git brain mcp" in converse(wired.path, [claude, "mcp", "list"], env)[1]
+
+
+def test_claude_code_finds_a_global_skill_and_page(repo, tmp_path):
+    team = Registry.create(tmp_path / "team")
+    for name in ("alpha", "beta"):
+        team.publish(name)
+    repo.run("install", "-g", "--all", "--from", team.path)
+    repo.run("disable", "-g", "beta")
+    repo.create_page("style", "I write short commits.", "-g")
+    repo.run("init")
+    repo.run("install-hooks", "--agent")
+    claude, env = claude_code()
+    calls = [("Skill", {"skill": "alpha"})]
+    requests, _ = converse(repo.path, [claude, "-p", PROMPT], env, calls)
+    assert ("Does alpha" in requests[0], "Does beta" in requests[0]) == (True, False)
+    assert "[[global:style]]" in requests[0]
+    assert ("step 12" in requests[0], "step 12" in requests[1]) == (False, True)
 
 
 def test_codex(wired, sealed):

@@ -38,6 +38,7 @@ def linked(home, place=PLACE):
 def test_only_a_write_with_work_to_do_makes_the_brain(home, team):
     home.git("init", "-q")  # As for dotfiles. It is not the global brain.
     assert home.run("list", "-g", "--json").json == []
+    assert home.run("do", "-g", "--dry-run", "install pdf").out == "git brain -g install pdf\n"
     assert home.run("-g", "brain-dir", "--json").json["path"] == str(home / PLACE)
     assert "alpha" in home.run("list", "-g", "--from", team.url).out
     assert "+step 1" in home.run("install", "-g", "alpha", "--from", team.url, "--dry-run").out

@@ -48,9 +48,8 @@ def _search(view: View, name: str, to_read: bool) -> str:
     if name in ROOT_PAGES and not view.layout.personal:
         raise NotFoundError(f"{name} is a root page", "use `read-root` or `update-root` for it")
     ids = view.catalog.page_ids()
-    raise NotFoundError(
-        f"there is no page {name!r}", suggest(name, ids, "see `git brain list-pages`")
-    )
+    hint = f"see `git brain {'-g ' * view.repo.is_global}list-pages`"
+    raise NotFoundError(f"there is no page {name!r}", suggest(name, ids, hint))
 
 
 def labelled(asker: Workspace, view: View, page: PageContent) -> PageContent:
