@@ -82,6 +82,8 @@ def violations(inventory: Inventory, copy: Copy) -> Violations:
     elif copy.edited and not policy.allow_edits:
         message = f"{name} has local edits, and the policy allows none"
         hint = f"make the change upstream; `git brain update {name} --force` drops it here"
+        if copy.folder != inventory.folder_of(name):
+            hint = f"remove {copy.folder}, and `git brain install` copies the skill there anew"
         add(("edit", content), copy.edited[0], message, hint)
     running = [] if policy.allow_run else [p for p in autorun.parts(copy.files) if not p.is_off]
     for path, group in groupby(running, lambda part: part.path):
@@ -174,8 +176,8 @@ def judge(before: View, after: View, changed: Difference) -> list[Finding]:
             return []
     try:
         found = _everything(new, changed)
-    except BrainError:
-        return []  # The lock cannot be read, which fails a check of its own.
+    except FormatError as error:
+        return [error.finding(CHECK)]
     try:
         old = _everything(Inventory(before), ()) if found else {}
     except BrainError:

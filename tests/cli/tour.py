@@ -39,7 +39,7 @@ class Tour:
 
 def answers(folder):
     registry = Registry.create(folder / "registry")
-    registry.publish("alpha", NEEDY)
+    registry.publish("alpha", f"{NEEDY.rstrip()}\nallowed-tools: Read")
     registry.publish("beta")
     tour = Tour(Sandbox.create(folder / "shop"))
     settings = f"registries:\n  - name: team\n    type: local\n    path: {registry.path}\n"
