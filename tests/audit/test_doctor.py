@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -211,3 +212,19 @@ def test_fix_mends_the_mechanical_faults_in_one_commit(sound):
 
 def test_a_flag_before_the_subcommand_is_not_dropped(sound):
     assert "put it after" in sound.run("doctor", "--dry-run", "semantic", status=2).err
+
+
+def test_like_findings_are_grouped_to_fit_two_screens_and_json_keeps_them_all(sound):
+    for number in range(60):
+        sound.write(f"wiki/people/p{number}.md", f"[[gone]] [[gone-{number}]]\n")
+        sound.write(f"wiki/kind-{number}/a.md", "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n")
+        sound.write(f"diary/2026/2026-06-01-{number}.md", "Some.\n")
+    sound.write("wiki/people/odd.md", "---\na: b: c\n---\n")
+    out = sound.run("doctor", "--offline", status=1).out
+    assert sum(len(line) // 80 + 1 for line in out.splitlines()) <= 48
+    assert re.search(r"FAIL  Bad links \(120\)\n(  .*\n)+ +- and \d\d more like it", out)
+    assert "broken link [[gone]]\n        60 times; also in wiki/people/p1.md:1, " in out
+    assert "wiki/people/odd.md" in out
+    findings = sound.run("doctor", "--offline", "--json", status=1).json["findings"]
+    assert sum(finding["check"] == "links" for finding in findings) == 120
+    assert sound.run("doctor", "--offline", "--all", status=1).out.count("  - ") == len(findings)
