@@ -55,10 +55,13 @@ def one_line(text: str, width: int | None = None) -> str:
 
 def slug(title: str) -> str:
     """Lower-case words joined by hyphens. Latin letters lose their accents; other scripts stay."""
-    kept = []
+    kept = [" "]
     for char in fold(title).replace("'", "").replace("’", ""):
         base = unicodedata.normalize("NFD", char)[0]
-        is_word = unicodedata.category(char)[0] in "LMN"
+        kind = unicodedata.category(char)
+        # An accent belongs to a letter. After an emoji, or as its variant, it is part of no word.
+        is_accent = kind in ("Mn", "Mc") and kept[-1] != " " and not "\ufe00" <= char <= "\ufe0f"
+        is_word = kind[0] in "LN" or is_accent
         kept.append(" " if not is_word else base if base.isascii() else char)
     return "-".join("".join(kept).split())
 
