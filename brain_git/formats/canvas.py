@@ -4,9 +4,19 @@ import json
 import posixpath
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 
 SUFFIX = ".canvas"
 _FILE = re.compile(r'("file"\s*:\s*)("(?:[^"\\]|\\.)*")')
+
+
+def cards(text: str, vault: str) -> set[str]:
+    """The paths of the files on a canvas."""
+    found = set()
+    for card in _FILE.finditer(text):
+        with suppress(ValueError):
+            found.add(posixpath.join(vault, json.loads(card[2])))
+    return found
 
 
 def with_moves(text: str, moves: Mapping[str, str], vault: str) -> str:

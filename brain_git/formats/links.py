@@ -34,6 +34,8 @@ _CODE = re.compile(r"""(?<=[A-Za-z0-9_)\]]\[\[)[\d"']|(?<=\[\[ )(?:[$"!]|-[a-z] 
 """How `x[[1]]`, the shell's `[[ -f x ]]` and `[[1, 2]]` go on after their brackets."""
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1>|\Z)", re.S | re.I)
 _DATED = re.compile(r"\d{4}-\d\d-\d\d-(?=.)")
+_BLANK_LINE = re.compile(r"\n[ \t>]*+\r?\n")
+_TABLE_RULE = re.compile(r"^(?=.*\|)(?=.*-)[ \t>|:-]++\r?$", re.M)
 _TAG = "zqxlink"
 
 
@@ -137,8 +139,16 @@ def find(text: str, start: int = 0, end: int | None = None) -> list[Link]:
     return [link for number, link in enumerate(found) if number in seen]
 
 
-def rewrite(text: str, links: list[Link], new_target: Callable[[Link], str | None]) -> str:
-    """The text with some links pointing elsewhere. Labels and headings stay."""
+def rewrite(
+    text: str,
+    links: list[Link],
+    new_target: Callable[[Link], str | None],
+    labels_from: int | None = None,
+) -> str:
+    """The text with some links pointing elsewhere. Labels and headings stay.
+
+    From the offset `labels_from` on, a wiki link with no label gets its old words as one.
+    """
     from urllib.parse import quote
 
     pieces, position = [], 0
@@ -148,7 +158,28 @@ def rewrite(text: str, links: list[Link], new_target: Callable[[Link], str | Non
                 target = re.sub(r"[\s()<>#?%]", lambda match: quote(match[0]), target)
             pieces += [text[position : link.start], target]
             position = link.end
+            if link.wiki and labels_from is not None and link.start >= labels_from:
+                position = text.index("]]", link.end)
+                pieces += [text[link.end : position], _label(text, link, target)]
     return "".join([*pieces, text[position:]])
+
+
+def _label(text: str, link: Link, target: str) -> str:
+    """What keeps a wiki link's words under a new target. An embed or a path has none to keep."""
+    old, rest = parts_at(text, link), text[link.end : text.index("]]", link.end)]
+    is_path = "/" in link.target and name(link.target) == name(target)
+    if old.embed or is_path or "|" in rest or target == link.target:
+        return ""
+    start = text.rfind("\n", 0, link.start) + 1
+    bar = "\\|" if _is_in_table(text, start) else "|"
+    return bar + " > ".join(filter(None, (link.target, old.heading)))
+
+
+def _is_in_table(text: str, line_start: int) -> bool:
+    """Whether a line is a table's head or row, where a bare `|` would end the cell."""
+    above = _BLANK_LINE.split(text[:line_start])[-1]
+    below = text[line_start:].split("\n", 2)[:2]
+    return bool(_TABLE_RULE.search("\n".join([above, *below])))
 
 
 def stem(target: str) -> str:

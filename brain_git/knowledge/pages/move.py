@@ -11,10 +11,12 @@ from brain_git.formats.links import Link
 from brain_git.formats.page import Page
 from brain_git.formats.text import fold
 from brain_git.formats.timeline import Entry
-from brain_git.git.entries import FILE, check_path
+from brain_git.git.entries import FILE, check_path, within
+from brain_git.git.folders import visible_files
 from brain_git.knowledge.pages import create, edit, lookup
+from brain_git.store import places
 from brain_git.store.change import Change, Owner
-from brain_git.store.layout import page_id
+from brain_git.store.layout import MANUAL, page_id
 from brain_git.store.rows import as_read, home, is_project, links_in, unpack_links
 from brain_git.store.view import View
 
@@ -37,7 +39,7 @@ def rename_page(view: View, old: str, new: str) -> Change:
     return change
 
 
-def _rename_note(view: View, source: str, new: str) -> Change:
+def note_path(view: View, source: str, new: str) -> str:
     """A note's name is any that Obsidian allows. One with a slash starts at the vault's top."""
     assert view.layout.vault
     name = new.strip().removesuffix(".md")
@@ -47,15 +49,20 @@ def _rename_note(view: View, source: str, new: str) -> Change:
     if name.endswith("/"):
         name += posixpath.basename(source)[:-3]
     target = check_path(posixpath.join(folder, f"{name.lstrip('/')}.md"))
-    if target == source:
-        return Change()
     if view.layout.role(target) != "page":
         raise UsageError(
             f"{target} would not be a note",
             "choose a place outside hidden, excluded and template folders",
         )
+    return target
+
+
+def _rename_note(view: View, source: str, new: str) -> Change:
+    if (target := note_path(view, source, new)) == source:
+        return Change()
     old = page_id(source)
-    change = edit.change_for("rename-page", target, f"rename {old} to {name.lstrip('/')}")
+    name = target[:-3] if "/" in new else posixpath.basename(target)[:-3]
+    change = edit.change_for("rename-page", target, f"rename {old} to {name}")
     change.trailers.append(("Brain-Page", old))
     if view.page_or_blank(source).truth_marker and home(source) == source:
         change.include(move_page(view, source, target, "git brain rename-page"))
@@ -64,13 +71,15 @@ def _rename_note(view: View, source: str, new: str) -> Change:
     return change
 
 
-def move_page(view: View, source: str, target: str, by: str) -> Change:
+def move_page(view: View, source: str, target: str, by: str, *, keep_words: bool = False) -> Change:
     """Give a page another name or kind, and record that in it. `target` ends in `.md`."""
     if (folder := home(source)) != source:
         to = home(target).removesuffix(".md")
-        change, target = move_folder(view, folder, to), f"{to}/index.md"
+        moves = {path: to + path.removeprefix(folder) for path in view.snapshot.files(folder)}
+        target = f"{to}/index.md"
     else:
-        change = move_files(view, {source: target})
+        moves = {source: target}
+    change = move_files(view, moves, keep_words=keep_words)
     page = edit.open_page(view.after(change), target)
     old, new = page_id(source), page_id(target)
     old_kind, kind = view.layout.kind(source), view.layout.kind(target)
@@ -86,18 +95,13 @@ def move_page(view: View, source: str, target: str, by: str) -> Change:
     return change
 
 
-def move_folder(view: View, folder: str, to: str) -> Change:
-    files = view.snapshot.files(folder)
-    return move_files(view, {path: to + path.removeprefix(folder) for path in files})
-
-
-def move_files(view: View, moves: Mapping[str, str]) -> Change:
+def move_files(view: View, moves: Mapping[str, str], *, keep_words: bool = False) -> Change:
     """Move each file to a free path, and mend the links to it and in it."""
     for target in moves.values():
         if view.snapshot.exists(target):
             raise BrainError(f"{target} already exists", "choose another name")
     _refuse_to_expose(view, moves)
-    change = relink(view, moves)
+    change = relink(view, moves, keep_words=keep_words)
     for source, target in moves.items():
         relinked, entry = change.edits.get(source), view.snapshot.entry(source)
         data = relinked.data if relinked else view.snapshot.read(source)
@@ -129,10 +133,10 @@ def is_taken(view: View, path: str) -> bool:
     return any(links.stem(row.path) == links.stem(path) for row in namesakes)
 
 
-def relink(view: View, moves: Mapping[str, str]) -> Change:
+def relink(view: View, moves: Mapping[str, str], *, keep_words: bool = False) -> Change:
     """Rewrite links and `project` fields as if these files were at their new paths.
 
-    Nothing is moved.
+    Nothing is moved. With `keep_words`, `[[Old]]` becomes `[[new|Old]]`, and so reads as it did.
     """
     change = Change()
     renamed = _renamed_projects(view, moves)
@@ -146,7 +150,10 @@ def relink(view: View, moves: Mapping[str, str]) -> Change:
     after.resolver.prepare((moves.get(path, path), link) for path, link in pairs)
     for path, (page, found) in pages.items():
         new_target = partial(_new_target, view, after, moves, path)
-        text = links.rewrite(page.text, found, partial(_quoted, page, path, new_target))
+        labels_from = page.header.body_start if keep_words else None
+        text = links.rewrite(
+            page.text, found, partial(_quoted, page, path, new_target), labels_from
+        )
         if path.endswith(canvas.SUFFIX):
             text = canvas.with_moves(
                 text, moves, view.layout.vault.folder if view.layout.vault else ""
@@ -160,10 +167,20 @@ def relink(view: View, moves: Mapping[str, str]) -> Change:
 
 
 def _unlisted(view: View) -> list[str]:
-    """The files whose links the catalog does not keep: canvases, and a vault's templates."""
+    """The files whose links the catalog does not keep: canvases, templates and loose notes."""
     kinds = (canvas.SUFFIX, ".md") if view.layout.vault else canvas.SUFFIX
-    paths = (row.path for row in view.catalog.with_role(["asset"]) if row.path.endswith(kinds))
+    paths = [row.path for row in view.catalog.with_role(["asset"]) if row.path.endswith(kinds)]
+    if view.layout.personal and not view.layout.vault:
+        paths += [path for path in _loose(view) if path.endswith((canvas.SUFFIX, ".md"))]
     return [path for path in paths if not (view.repo.top / path).is_symlink() and "/." not in path]
+
+
+def _loose(view: View) -> list[str]:
+    """A personal brain's files beside its folders, but for skills and the agents' instructions."""
+    layout, own = view.layout, (*places.folders(view), *places.INSTRUCTIONS, MANUAL)
+    tops = (layout.path(child.name) for child in (view.repo.top / layout.root).glob("[!.]*"))
+    files = (path for top in tops if top not in own for path in visible_files(view.repo, top))
+    return [path for path in files if not within(path, own) and not layout.lists(path)]
 
 
 def _quoted(

@@ -12,7 +12,7 @@ from brain_git.knowledge.pages import edit, move
 from brain_git.knowledge.wiki.entities import joined, revise, written
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
-from brain_git.store.rows import home
+from brain_git.store.rows import as_read, home
 from brain_git.store.view import View
 
 _OWN = {"id", "title", "category", "type", "status", "date", "created", "created_at", "updated"}
@@ -20,23 +20,28 @@ _OWN = {"id", "title", "category", "type", "status", "date", "created", "created
 _LISTS = ("tags", "covers", "aliases")
 
 
-def merge(view: View, source: str, target: str, by: str = "wiki merge") -> Change:
+def merge(
+    view: View, source: str, target: str, by: str = "wiki merge", *, keep_words: bool = False
+) -> Change:
     """Merge the page at one path into the page at another."""
     _require_safe(view, source, target)
     name = page_id(source)
     change = edit.change_for(by, target, f"merge {name} into {page_id(target)}")
     change.trailers.append(("Brain-Page", name))
-    change.include(move.relink(view, {source: target}))
+    change.include(move.relink(view, {source: target}, keep_words=keep_words))
     relinked = view.after(change)
     old, page = edit.open_page(relinked, source), edit.open_page(relinked, target)
+    old = as_read(view.layout, source, old)
     fields, clashes = _fields(old, page)
     try:
         page = Page(frontmatter.update(page.text, fields)) if fields else page
     except FormatError as error:
         raise error.at(target) from None
+    page = as_read(view.layout, target, page)
     truth = joined(written(page), _section(old, name, page, clashes))
     known = {entry.key for entry in page.entries}
-    page = page.with_entries(entry for entry in old.entries if entry.key not in known)
+    if entries := [entry for entry in old.entries if entry.key not in known]:
+        page = page.with_entries(entries)
     why = f"Merged {name} into this page"
     change.include(revise(view, target, page, truth or page.truth, why, f"git brain {by}"))
     change.delete(source)
@@ -68,11 +73,18 @@ def _section(old: Page, name: str, page: Page, clashes: list[str]) -> str:
     text = joined(*_outside_sections(old), written(old))
     title = old.title or name
     text = re.sub(rf"\A# +{re.escape(title)}[ \t]*(?:\n|\Z)", "", text)
-    if f"\n{trim(text)}\n" in f"\n{page.truth}\n":
+    if _lines(trim(text)) in _lines(page.truth):
         text = ""
+    elif shared := trim(re.sub(r"\A# .*", "", written(page))):  # As in a copy that has grown.
+        text = f"\n\n{trim(text)}\n\n".replace(f"\n\n{shared}\n\n", "\n\n", 1)
     if not (text := joined("\n".join(clashes), text)):
         return ""
     return joined(f"## {listing.escape(one_line(title))}", markdown.relabelled(text, page.truth))
+
+
+def _lines(text: str) -> str:
+    """A text as it is compared: whole lines, without the spaces at their ends."""
+    return "".join(f"\n{line.rstrip()}" for line in text.split("\n")) + "\n"
 
 
 def _outside_sections(page: Page) -> list[str]:
