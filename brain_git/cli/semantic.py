@@ -17,6 +17,7 @@ from brain_git.findings import Report
 from brain_git.formats.plain import plain_data, writer_data
 from brain_git.formats.text import count, one_line
 
+_SHOWN = 5
 _KEYS = {"s": "skip", "a": "fix all", "n": "next category", "q": "quit"}
 _PAST = {
     "absorb": "merged",
@@ -32,14 +33,14 @@ _PAST = {
 
 @options.writer("semantic")
 @click.option("--only", metavar="CATEGORY", help="Look at one category.")
-@click.option("--list", "listing", is_flag=True, help="List the findings and ask nothing.")
+@click.option("--list", "listing", is_flag=True, help="List every finding and ask nothing.")
 @click.option("--skipped", is_flag=True, help="Include the findings that were skipped.")
 @click.option("--fix", metavar="CATEGORY", help="Take the recommended action on each finding.")
 @click.option("--path", help="With --fix: only the finding at this path.")
 @click.option("--action", metavar="VERB", help="With --fix: this action instead, or skip.")
 @click.option("--to", metavar="TARGET", help="With --fix: the path, kind, name, page or date.")
 @click.option("--text", metavar="TEXT|-", help="With --fix: the text or the tags to add.")
-@click.option("--yes", "-y", is_flag=True, help="With --fix: agree to deletions.")
+@click.option("--yes", "-y", is_flag=True, help="With --fix: agree to deletions and merges.")
 def semantic(
     brain: Brain,
     only: str | None,
@@ -66,7 +67,9 @@ def semantic(
                 "--only, --list and --skipped only show findings",
                 "leave them out, or leave out --fix",
             )
-        fixes = brain.semantic.fix(fix, path=path, action=action, answer=answer, delete=yes)
+        fixes = brain.semantic.fix(
+            fix, path=path, action=action, answer=answer, delete=yes, merge=yes
+        )
         _print_fixes(fixes)
         return 0 if fixes.ok else 1
     if yes or any(value is not None for value in (path, action, answer)):
@@ -77,7 +80,7 @@ def semantic(
     elif issues and not listing and options.can_ask() and sys.stdout.isatty():
         return Dialogue(brain.semantic, skipped=skipped).run(issues, only)
     else:
-        _print_issues(issues)
+        _print_issues(issues, None if listing or only else _SHOWN)
     return 0
 
 
@@ -141,12 +144,15 @@ class Dialogue:
                     return key
 
     def _fix_all(self, issues: list[Issue]) -> None:
-        """No recommended action deletes. One that needs an answer still asks for it."""
+        """No recommended action deletes. One that needs an answer or a yes still asks for it."""
         output.line(f"  Fixing {count(len(issues), 'finding')}.")
         for issue in issues:
             if issue.actions[0].asks:
                 output.line("  ", Styled(one_line(issue.path), "bold"))
-            if action := _answered(issue.actions[0]):
+            if not (action := _answered(issue.actions[0])):
+                continue
+            is_free = not self._semantic.needs_consent(issue, action)
+            if is_free or _agrees(f"{issue.path}: {action.label}?"):
                 self._steps.append(self._semantic.attempt(issue, action))
                 _print_step(self._steps[-1])
 
@@ -189,18 +195,20 @@ def _tally(issues: Sequence[Issue]) -> str:
     return f"{count(len(issues), 'finding')}: {parts}"
 
 
-def _print_issues(issues: Sequence[Issue]) -> None:
+def _print_issues(issues: Sequence[Issue], limit: int | None) -> None:
     if not issues:
         output.line("doctor semantic: OK (no findings)")
         return
     for category, group in groupby(issues, lambda issue: issue.check):
         found = list(group)
         _print_heading(category, len(found))
-        for issue in found:
+        for issue in found[:limit]:
             output.line("  ", Styled(one_line(issue.path), "bold"), f": {one_line(issue.message)}")
             others = dict.fromkeys(action.verb for action in issue.actions)
             del others[issue.actions[0].verb]
             output.line(Styled(f"    fix: {one_line(issue.hint)} (or {', '.join(others)})", "dim"))
+        if rest := len(found) - len(found[:limit]):
+            output.line(Styled(f"  and {rest:,} more; --only {category} lists them", "dim"))
         output.line()
     output.line(_tally(issues))
     output.note("`git brain doctor semantic --fix CATEGORY` applies a category's fixes")

@@ -12,10 +12,11 @@ from itertools import count
 from typing import NamedTuple
 
 from brain_git.audit.semantic.issues import OPERATION, SKIP, Action, Issue
+from brain_git.audit.semantic.words import body_words
 from brain_git.errors import BrainError, NotFoundError, UsageError
 from brain_git.formats import diary, frontmatter, links, listing, markdown
 from brain_git.formats.links import Link
-from brain_git.formats.page import Page, trim
+from brain_git.formats.page import TOUCHED, Page, trim
 from brain_git.formats.text import slug
 from brain_git.git.folders import visible_files
 from brain_git.git.snapshot import Snapshot
@@ -26,10 +27,13 @@ from brain_git.knowledge.wiki.entities import joined, revise, written
 from brain_git.store import places
 from brain_git.store.change import Change, Owner
 from brain_git.store.layout import page_id
-from brain_git.store.rows import home, links_in
+from brain_git.store.rows import as_read, home, links_in
 from brain_git.store.view import View
 
+MERGES = ("merge", "absorb")
+
 _BY = f"git brain {OPERATION}"
+_OF_THE_FILE = ("id", "title", *TOUCHED)
 
 
 def choose(issue: Issue, verb: str | None, answer: str | None) -> Action:
@@ -66,11 +70,18 @@ def fix(view: View, issue: Issue, action: Action) -> Change:
     return change
 
 
+def _open(view: View, path: str) -> Page:
+    return as_read(view.layout, path, edit.open_page(view, path))
+
+
 def _move(view: View, path: str, to: str) -> Change:
-    """`to` is a path from the repository's top, or a kind."""
+    """`to` is a path from the repository's top, or a kind. For a vault's note, a folder."""
     is_file = view.snapshot.exists(path)
     name = posixpath.basename(home(path)) + (".md" if home(path) != path else "")
     to = to.strip().rstrip("/")
+    if view.layout.vault:
+        to = to if to.endswith(".md") else f"{to}/{posixpath.basename(path)}"
+        return _relocate(view, path, move.note_path(view, path, f"/{_inside(view, to)}"), "move")
     if "/" not in to:
         to = f"{view.layout.wiki}/{kinds.find(view, to)}/{name}"
     elif is_file and (view.repo.top / to).is_dir():
@@ -82,7 +93,13 @@ def _move(view: View, path: str, to: str) -> Change:
     return _relocate(view, path, to, "move")
 
 
+def _inside(view: View, path: str) -> str:
+    return (view.layout.vault and view.layout.vault.inside(path)) or path
+
+
 def _rename(view: View, path: str, name: str) -> Change:
+    if view.layout.vault:
+        return _relocate(view, path, move.note_path(view, path, name), "rename")
     name, extension = name.strip().removesuffix(".md"), ".md" if view.snapshot.exists(path) else ""
     create.check_id(name)
     if name == "index":
@@ -95,10 +112,11 @@ def _rename(view: View, path: str, name: str) -> Change:
 
 def _relocate(view: View, path: str, to: str, verb: str) -> Change:
     moves = {file: to + file.removeprefix(path) for file in visible_files(view.repo, path)}
-    if path not in moves or not path.lower().endswith(".md"):
-        change = move.move_files(view, moves)
+    is_plain_note = view.layout.is_note(path) and not view.page(path).truth_marker
+    if path not in moves or not path.lower().endswith(".md") or is_plain_note:
+        change = move.move_files(view, moves, keep_words=True)
     elif to.endswith(".md"):
-        change = move.move_page(view, path, to, _BY)
+        change = move.move_page(view, path, to, _BY, keep_words=True)
     else:
         raise UsageError(f"{to} is neither a folder nor a Markdown file", "end the path in .md")
     for source, target in moves.items():
@@ -109,8 +127,31 @@ def _relocate(view: View, path: str, to: str, verb: str) -> Change:
     return change
 
 
+def _merge(view: View, source: str, target: str) -> Change:
+    return merge.merge(view, source, target, OPERATION, keep_words=True)
+
+
+def needs_consent(view: View, issue: Issue, action: Action) -> bool:
+    """A deletion does, and so does a merge, unless one page is wholly inside the other."""
+    if action.verb not in MERGES or not action.to:
+        return action.verb == "delete"
+    try:
+        pages = [_open(view, issue.path), _open(view, lookup.find(view, action.to))]
+    except BrainError:
+        return False  # The merge opens the same pages, and will say what is wrong.
+    return not (_is_inside(*pages) or _is_inside(*reversed(pages)))
+
+
+def _is_inside(inner: Page, outer: Page) -> bool:
+    """Whether a page says something, and nothing that the other does not, in text or header."""
+    part, whole = (" ".join(written(page).split()) for page in (inner, outer))
+    facts = {key: value for key, value in inner.header.fields.items() if value}
+    agree = all(key in _OF_THE_FILE or outer.header.fields.get(key) == facts[key] for key in facts)
+    return bool(body_words(inner)) and f" {part} " in f" {whole} " and agree
+
+
 def _delete(view: View, path: str, _: str) -> Change:
-    if places.is_page(view.layout, path) and view.page(path).timeline_marker:
+    if places.is_page(view.layout, path) and _open(view, path).timeline_marker:
         change = _archive(view, path, "")
         change.notes.append(f"{path} has a timeline, so it was archived instead")
         return change
@@ -122,12 +163,12 @@ def _archive(view: View, path: str, _: str) -> Change:
 
 
 def _enrich(view: View, path: str, text: str) -> Change:
-    page = edit.open_page(view, path)
+    page = _open(view, path)
     return revise(view, path, page, joined(written(page), text), "Added to this page", _BY)
 
 
 def _rewrite(view: View, path: str, text: str) -> Change:
-    return revise(view, path, edit.open_page(view, path), text, "Rewrote this page", _BY)
+    return revise(view, path, _open(view, path), text, "Rewrote this page", _BY)
 
 
 def _link(view: View, path: str, origin: str) -> Change:
@@ -141,7 +182,7 @@ def _link(view: View, path: str, origin: str) -> Change:
         link = f"[{listing.escape(page_id(path))}]({listing.address(relative)})"
     else:
         link = f"[[{spelled}]]"
-    page, subject = edit.open_page(view, source), f"link {page_id(path)} from {page_id(source)}"
+    page, subject = _open(view, source), f"link {page_id(path)} from {page_id(source)}"
     truth = joined(written(page), f"See also {link}.")
     change = edit.change_for(OPERATION, source, subject)
     change.include(revise(view, source, page, truth, f"Linked to {page_id(path)}", _BY))
@@ -153,7 +194,7 @@ def _tag(view: View, path: str, tags: str) -> Change:
 
 
 def _close(view: View, path: str, _: str) -> Change:
-    change, text = Change(), markdown.tick(edit.open_page(view, path).text)
+    change, text = Change(), markdown.tick(_open(view, path).text)
     change.write(path, frontmatter.update(text, {"status": "done"}))
     return change
 
@@ -161,8 +202,8 @@ def _close(view: View, path: str, _: str) -> Change:
 _VERBS: dict[str, Callable[[View, str, str], Change]] = {
     "move": _move,
     "rename": _rename,
-    "merge": lambda view, path, to: merge.merge(view, path, lookup.find(view, to), OPERATION),
-    "absorb": lambda view, path, to: merge.merge(view, lookup.find(view, to), path, OPERATION),
+    "merge": lambda view, path, to: _merge(view, path, lookup.find(view, to)),
+    "absorb": lambda view, path, to: _merge(view, lookup.find(view, to), path),
     "delete": _delete,
     "archive": _archive,
     "enrich": _enrich,
@@ -177,6 +218,11 @@ _VERBS: dict[str, Callable[[View, str, str], Change]] = {
     "close": _close,
 }
 VERBS = (*_VERBS, SKIP.verb)
+
+
+def as_note_name(title: str) -> str:
+    """A title without the signs that a link or a file system does not take."""
+    return " ".join(re.sub(r'[#^\[\]|/\\:*?"<>]', " ", title).split()).strip(". ")
 
 
 def is_draft(view: View, path: str) -> bool:
@@ -202,9 +248,10 @@ def delete(view: View, path: str, by: str) -> Change:
             )
         change.delete(file)
     for source in sorted(set(move.naming(view, list(map(links.name, gone)))) - gone):
-        found = links_in(view.page(source))
+        found = links_in(as_read(view.layout, source, view.page(source)))
         if dead := [link for link in found if _leads_only_to(view, source, link, gone)]:
-            page = Page(reduce(_as_words, reversed(dead), edit.open_page(view, source).text))
+            text = reduce(_as_words, reversed(dead), _open(view, source).text)
+            page = as_read(view.layout, source, Page(text))
             why = f"Removed the links to {page_id(path) if path.endswith('.md') else path}"
             change.include(revise(view, source, page, page.truth, why, by))
             if is_draft(view, source):
@@ -229,6 +276,7 @@ def _as_words(text: str, link: Link) -> str:
     return text[: before.start()] + before[1] + text[rest.end() :] if before and rest else text
 
 
+_BLOCK_ID = re.compile(r"(?:^|\s)\^[\w-]+[ \t]*\r?$", re.M)
 _HEADING = re.compile(r"^(#{1,4})[ \t]+(\S.*)", re.M)
 
 
@@ -260,21 +308,24 @@ def sections(truth: str) -> tuple[str, list[Section]]:
 def split(view: View, path: str, by: str) -> Change:
     """Give each section a page. Its heading stays behind, so that links to it still land."""
     change = Change()
-    if view.layout.kind(path) and home(path) == path:
+    if view.layout.kind(path) and home(path) == path and not view.layout.vault:
         folder_page = f"{path[:-3]}/index.md"
         change, path = move.move_files(view, {path: folder_page}), folder_page
     view = view.after(change)
-    page = edit.open_page(view, path)
+    page = _open(view, path)
     intro, parts = sections(page.truth)
     if not parts:
         raise BrainError(f"{path} has no sections to split it at", "add headings to it first")
     kept = []
     for part in parts:
         kept.append(f"{'#' * part.level} {part.title}")
-        if part.text:
+        if view.layout.vault and _BLOCK_ID.search(part.text):
+            kept.append(part.text)  # Links lead to that block by this note's name.
+        elif part.text:
             text = _with_definitions(part.text, page.truth)
             name = _add_part(view.after(change), path, part.title, text, change)
-            kept.append(f"See [{name}]({listing.address(name)}.md).")
+            link = f"See [{name}]({listing.address(name)}.md)."
+            kept.append(f"![[{name}]]" if view.layout.vault else link)
     truth, why = joined(_with_definitions(intro, page.truth), *kept), "Split at its headings"
     change.include(revise(view, path, page, truth, why, by))
     return change
@@ -287,12 +338,16 @@ def _with_definitions(part: str, whole: str) -> str:
 def _add_part(view: View, parent: str, title: str, text: str, change: Change) -> str:
     """Write one section beside its page. Returns its name, which no other file of the brain has."""
     base = "-".join(filter(None, (slug(page_id(parent))[:40], slug(title)[:60].rstrip("-"))))
+    if view.layout.vault and page_id(parent) != slug(page_id(parent)):
+        base = f"{page_id(parent)} - {as_note_name(title)[:60].strip()}"
     names = (base if number == 1 else f"{base}-{number}" for number in count(1))
-    name = next(name for name in names if not view.catalog.named([name]))
+    name = next(name for name in names if not view.catalog.named([links.name(name)]))
     if view.layout.collection(parent) == view.layout.pages:
         category = view.page(parent).get("category") or "reference"
         made = create.create_page(view, title=title, category=category, id=name, truth=text)
         change.edits |= made.edits
+    elif view.layout.vault:
+        change.write(posixpath.join(posixpath.dirname(parent), f"{name}.md"), f"{text}\n")
     else:
         fields = {"title": title, "type": "document", "created_at": view.now.date().isoformat()}
         path = f"{posixpath.dirname(parent)}/{name}.md"

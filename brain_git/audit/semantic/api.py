@@ -8,8 +8,17 @@ from typing import NamedTuple
 from brain_git import progress
 from brain_git.audit.semantic import actions, duplicates, names, orphans, placement, sizes, stale
 from brain_git.audit.semantic.issues import CATEGORIES, SKIP, Action, Issue, record_skips, unskipped
-from brain_git.audit.semantic.survey import Measure, Survey
-from brain_git.errors import BrainError, NotFoundError, RefusedError, UsageError, one_of, suggest
+from brain_git.audit.semantic.survey import Survey
+from brain_git.audit.semantic.words import Measure
+from brain_git.errors import (
+    BrainError,
+    FormatError,
+    NotFoundError,
+    RefusedError,
+    UsageError,
+    one_of,
+    suggest,
+)
 from brain_git.store.change import Result
 from brain_git.write.workspace import Part
 
@@ -58,12 +67,16 @@ class Semantic(Part):
         asked = CATEGORIES if category is None else [one_of("category", category, [*CATEGORIES])]
         view = self._workspace.view()
         view.require_brain()
+        if view.layout.vault and view.layout.vault.broken:
+            why = "not valid JSON, so the vault's templates and excluded files are not known"
+            hint = "mend it, or save that setting again in Obsidian"
+            raise FormatError(why, hint, path=view.layout.vault.broken[0])
         survey = Survey(view, self._measured)
         found = [issue for name in asked for issue in _DETECTORS[name](survey)]
         return found if skipped else unskipped(view, found)
 
     def apply(self, issue: Issue, action: Action) -> Result:
-        """Carry out one of a finding's actions, as one commit. A deletion asks nobody."""
+        """Carry out one of a finding's actions, as one commit. It asks nobody."""
         if action.verb == SKIP.verb:
             return self.skip([issue])
         return self._workspace.write(lambda view: actions.fix(view, issue, action))
@@ -87,6 +100,7 @@ class Semantic(Part):
         action: str | None = None,
         answer: str | None = None,
         delete: bool = False,
+        merge: bool = False,
     ) -> Fixes:
         """Settle every finding of a category, or the one at `path`.
 
@@ -94,6 +108,8 @@ class Semantic(Part):
             action: A verb that the findings offer. By default, each one's recommended action.
             answer: The target or the text, for an action that asks for one.
             delete: Consent to deletions. Without it they are left undone.
+            merge: Consent to merges. One needs none if a page is wholly inside the other, or if
+                `path` and `action` ask for that very merge.
         """
         verb = None if action is None else one_of("action", action, actions.VERBS)
         issues = self.scan(category, skipped=path is not None)
@@ -105,15 +121,23 @@ class Semantic(Part):
             result = self.skip(issues)
             return _summed([Step(issue.check, issue.path, verb, result) for issue in issues])
         tracked = progress.track(issues, "Fixing", len(issues))
-        return _summed([self._settle(issue, verb, answer, delete) for issue in tracked])
+        agreed = {"delete"} if delete else set()
+        if merge or (path is not None and verb in actions.MERGES):
+            agreed.update(actions.MERGES)
+        return _summed([self._settle(issue, verb, answer, agreed) for issue in tracked])
 
-    def _settle(self, issue: Issue, verb: str | None, answer: str | None, delete: bool) -> Step:
+    def needs_consent(self, issue: Issue, action: Action) -> bool:
+        """Whether an action deletes, or merges two pages of which each says something more."""
+        return actions.needs_consent(self._workspace.view(), issue, action)
+
+    def _settle(self, issue: Issue, verb: str | None, answer: str | None, agreed: set[str]) -> Step:
         try:
             action = actions.choose(issue, verb, answer)
+            is_free = action.verb in agreed or self._workspace.options.dry_run
+            if not is_free and self.needs_consent(issue, action):
+                raise BrainError(f"it needs a yes to {action.label}", "pass --yes")
         except BrainError as error:
             return _failed(issue, verb or issue.actions[0].verb, error)
-        if action.verb == "delete" and not (delete or self._workspace.options.dry_run):
-            return _failed(issue, "delete", BrainError("deleting needs consent", "pass --yes"))
         return self.attempt(issue, action)
 
     @cached_property

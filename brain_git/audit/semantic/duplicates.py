@@ -12,12 +12,13 @@ from itertools import combinations
 
 from brain_git.audit.semantic.issues import Action, Issue, issue
 from brain_git.audit.semantic.sizes import STUB_BELOW
-from brain_git.audit.semantic.survey import Survey, body_words, folder_of, likeness, phrases
-from brain_git.formats import yaml_read
+from brain_git.audit.semantic.survey import COPY, Survey, folder_of, is_index, original_name
+from brain_git.audit.semantic.words import SKETCH_SIZE, body_words, likeness, phrases
+from brain_git.formats import links, yaml_read
 from brain_git.formats.text import count, fold, slug
-from brain_git.store.rows import Row, home, is_entity
+from brain_git.store.rows import Row, home, is_entity, unpack_links
 
-_COPY = re.compile(r"(.+)-(?:copy(?:-\d)?|bak|duplicate)")
+_IDENTIFIER = re.compile(r".+[-_ ]id|url|isbn|doi", re.IGNORECASE)
 _MAYBE_COPY = re.compile(r".+-(?:old|new|backup)")
 """`postgres-backup` may be a copy of `postgres`, or a subject of its own."""
 _FILLER = re.compile(r"^(?:the|dr)-|-(?:inc|corp|corporation|co|ltd|llc|gmbh|srl)$")
@@ -29,9 +30,11 @@ _SHARED_MAILBOXES = {"info", "office", "contact", "hello", "support", "sales", "
 
 def names(row: Row) -> set[str]:
     """A page's id, title and aliases, each in a form that its other spellings share."""
-    copy = _COPY.fullmatch(slug(row.id))
-    known = [row.title, copy[1] if copy else row.id, *yaml_read.as_list(row.fields.get("aliases"))]
-    return set(filter(None, map(_canonical, known)))
+    return set(filter(None, [_file_name(row), *map(_canonical, [row.title, *row.alias_list])]))
+
+
+def _file_name(row: Row) -> str:
+    return _canonical(original_name(row) if COPY.fullmatch(slug(row.id)) else row.id)
 
 
 def emails(row: Row) -> set[str]:
@@ -41,25 +44,36 @@ def emails(row: Row) -> set[str]:
 
 
 def is_copy(row: Row) -> bool:
-    return bool(_COPY.fullmatch(row.id) or _MAYBE_COPY.fullmatch(row.id))
+    return bool(COPY.fullmatch(name := slug(row.id)) or _MAYBE_COPY.fullmatch(name))
 
 
-def share_a_title(first: Row, second: Row) -> bool:
-    """Whether the titles are the same, or nearly."""
+def share_a_title(survey: Survey, first: Row, second: Row) -> bool:
+    """Whether the titles are the same, or nearly. In a vault, `Proton` stands beside `Photon`."""
     from rapidfuzz import fuzz
 
+    if survey.vault:
+        return bool(names(first) & names(second))
     return fuzz.ratio(_canonical(first.title), _canonical(second.title)) >= 85
 
 
 def are_distinct(first: Row, second: Row) -> bool:
-    """Two of a numbered or dated series, or two whom an address or their ids tell apart."""
+    """Two of a numbered or dated series, or two whom an address or an id tells apart."""
+    if _differ_in_identifier(first, second):
+        return True
     for pair in ((first.id, second.id), (first.title, second.title)):
         numbers = [re.findall(r"\d+", name) for name in pair]
-        if all(numbers) and numbers[0] != numbers[1]:
+        is_copied = original_name(first) == original_name(second) and first.id != second.id
+        if all(numbers) and numbers[0] != numbers[1] and not (is_copied and pair[0] in first.id):
             return True
     if emails(first) and emails(second):
         return not emails(first) & emails(second)
     return first.title == second.title and _is_qualified(first) and _is_qualified(second)
+
+
+def _differ_in_identifier(first: Row, second: Row) -> bool:
+    ours, theirs = first.fields, second.fields
+    keys = filter(_IDENTIFIER.fullmatch, ours.keys() & theirs.keys())
+    return any(ours[key] and theirs[key] and ours[key] != theirs[key] for key in keys)
 
 
 def _is_qualified(row: Row) -> bool:
@@ -80,6 +94,7 @@ SMALL = 300
 _TEMPLATE_ABOVE = 8
 """A phrase that more pages than this share comes from a template."""
 _SERIES_ABOVE = 3
+_FORM_LINES = 4
 _SIGNS_OVERLAP = {
     "it has the same email address as": emails,
     "it goes by the same name as": names,
@@ -105,6 +120,8 @@ def duplicate(survey: Survey) -> Iterator[Issue]:
 
 
 def merge(survey: Survey) -> Iterator[Issue]:
+    if survey.vault:
+        return  # Small notes are how a vault is kept.
     pages = {home(row.path).removesuffix(".md"): row for row in survey.pages}
     for row in survey.pages:
         words, folder = survey.measures[row.path].words, folder_of(row)
@@ -117,7 +134,7 @@ def merge(survey: Survey) -> Iterator[Issue]:
             main, why = named, f"its name makes it an appendix of {named.id}"
         else:
             continue
-        if survey.measures[main.path].words < 3 * SMALL:
+        if survey.measures[main.path].words < 3 * SMALL and not _differ_in_identifier(row, main):
             why = f"{why}, and at {count(words, 'word')} it would be easier to find there"
             yield issue("merge", row.path, why, [_merge_into(main), survey.removal(row)], main.path)
 
@@ -128,7 +145,7 @@ def _merge_into(row: Row) -> Action:
 
 def _rank(survey: Survey, row: Row, staying: set[str]) -> tuple[object, ...]:
     """The page that should stay sorts first."""
-    is_untidy = is_copy(row) or row.id != slug(row.id) or not row.collection
+    is_untidy = is_copy(row) or not (survey.vault or (row.id == slug(row.id) and row.collection))
     words = survey.measures[row.path].words
     return row.path not in staying, not survey.has_siblings(row), is_untidy, -words, len(row.id)
 
@@ -142,30 +159,80 @@ def _buckets(keyed: Iterable[tuple[Hashable, Row]]) -> Iterable[list[Row]]:
 
 def _same_text(survey: Survey) -> Iterator[Pair]:
     measures = survey.measures
-    pages = [row for row in survey.pages if measures[row.path].words >= STUB_BELOW]
+    pages = [row for row in survey.pages if survey.own_words(row) >= STUB_BELOW]
+    if survey.vault:  # A name that many folders have is a fixture of each.
+        namesakes = Counter(row.name for row in survey.pages)
+        pages = [row for row in pages if namesakes[row.name] <= _SERIES_ABOVE]
     for rows in _buckets(((measures[row.path].digest, row.title), row) for row in pages):
         copies = (row for row in rows[1:] if not are_distinct(rows[0], row))
         yield from ((rows[0], row, "it has the same text as") for row in copies)
-    shared = Counter[tuple[Row, Row]]()
-    for rows in _buckets((code, row) for row in pages for code in measures[row.path].sketch):
+
+    @cache
+    def phrases_of(row: Row) -> set[int]:
+        return phrases(body_words(survey.page(row), without=survey.boilerplate))
+
+    def sketch_of(row: Row) -> list[int]:
+        if survey.own_words(row) * 2 > measures[row.path].words:
+            return measures[row.path].sketch
+        return sorted(phrases_of(row))[:SKETCH_SIZE]  # The page is mostly its template.
+
+    sketches, shared = {row: sketch_of(row) for row in pages}, Counter[tuple[Row, Row]]()
+    for rows in _buckets((code, row) for row in pages for code in sketches[row]):
         if len(rows) <= _TEMPLATE_ABOVE:
             shared.update(combinations(rows, 2))
-    phrases_of = cache(lambda row: phrases(body_words(survey.page(row))))
     for (first, second), codes in shared.items():
-        size = max(len(measures[row.path].sketch) for row in (first, second))
-        needed = SAME_TEXT_UNDER_ONE_TITLE if share_a_title(first, second) else SAME_TEXT
-        if codes < size * needed * 0.6 or are_distinct(first, second):
+        size = min(len(sketches[first]), len(sketches[second]))
+        if codes < size * SAME_TEXT_UNDER_ONE_TITLE * 0.6 or are_distinct(first, second):
             continue
-        if (share := likeness(phrases_of(first), phrases_of(second))) >= needed:
+        ours, theirs = phrases_of(first), phrases_of(second)
+        needed = SAME_TEXT_UNDER_ONE_TITLE if share_a_title(survey, first, second) else SAME_TEXT
+        if _are_two_forms(survey, first, second) and not (ours <= theirs or theirs <= ours):
+            continue
+        if (share := likeness(ours, theirs)) >= needed:
             yield first, second, f"it shares {share:.0%} of its wording with"
 
 
+def _are_two_forms(survey: Survey, first: Row, second: Row) -> bool:
+    """One template, filled in under two names. Two products may well have one description."""
+    ours, theirs = (
+        {line.code for line in survey.measures[row.path].lines if line.words}
+        for row in (first, second)
+    )
+    return len(ours & theirs & survey.boilerplate) >= _FORM_LINES and names(first).isdisjoint(
+        names(second)
+    )
+
+
 def _same_subject(survey: Survey) -> Iterator[Pair]:
-    entities = [row for row in survey.pages if is_entity(survey.layout, row.path)]
+    if survey.vault:
+        entities = [row for row in survey.pages if not (is_index(row) or survey.is_daily(row))]
+    else:
+        entities = [row for row in survey.pages if is_entity(survey.layout, row.path)]
     for why, keys_of in _SIGNS_OVERLAP.items():
         for rows in _buckets(
-            ((row.collection, key), row) for row in entities for key in keys_of(row)
+            ((folder_of(row), key), row) for row in entities for key in keys_of(row)
         ):
             for first, second in combinations(rows, 2) if len(rows) <= _SERIES_ABOVE else ():
+                if survey.vault and keys_of is names and not _are_namesakes(survey, first, second):
+                    continue
                 if not are_distinct(first, second):
                     yield first, second, why
+
+
+def _are_namesakes(survey: Survey, first: Row, second: Row) -> bool:
+    """Whether one note's file has the other's name, and their author has not linked the two.
+
+    An alias of one word is often shared by chance.
+    """
+    for one, other in ((first, second), (second, first)):
+        if other.name in (links.name(link.target) for link in unpack_links(one.links)):
+            return False
+    ours, theirs = _file_name(first), _file_name(second)
+    if ours == theirs:
+        return first.title == second.title or not (_has_title(first) and _has_title(second))
+    return (" " in ours and ours in names(second)) or (" " in theirs and theirs in names(first))
+
+
+def _has_title(row: Row) -> bool:
+    """Whether a page's title is more than its file's name."""
+    return _canonical(row.title) != _canonical(row.id)

@@ -3,10 +3,13 @@
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
 
 from brain_git.audit.semantic.issues import Action, Issue, issue
-from brain_git.audit.semantic.survey import Survey, folder_of, is_record, words_in
-from brain_git.formats import diary
+from brain_git.audit.semantic.sizes import empty_notes
+from brain_git.audit.semantic.survey import CUSTOM_FROM, Survey, folder_of, is_index, is_record
+from brain_git.audit.semantic.words import words_in
+from brain_git.formats import canvas, diary, links, yaml_read
 from brain_git.formats.text import fold
 from brain_git.store import rows
 from brain_git.store.layout import page_id
@@ -15,16 +18,23 @@ from brain_git.store.rows import Row
 
 _ASK_PAGE = Action("link", "link it from a page of your choice", asks="From which page?")
 _TAG = Action("tag", "tag it", asks="Which tags?")
+_SLIPS = 0.2
+"""Above this share of a vault's folder, notes are found by the folder and not by links."""
 
 
 def orphan(survey: Survey) -> Iterator[Issue]:
     lonely = _lonely(survey) if len(survey.pages) > 1 else []
+    lonely = _against_custom(survey, lonely) if survey.vault else lonely
     mentions = _mentions(survey, lonely)
+    indexes = {posixpath.dirname(row.path): row.path for row in survey.pages if is_index(row)}
     for row in lonely:
         why = "nothing links to it, it links to nothing, and it shares no tag or project"
         origin, index = mentions.get(row.path), f"{folder_of(row)}/index.md"
         if origin:
-            why = f"{why}, although the project {page_id(origin)} mentions it"
+            who = page_id(origin) if survey.vault else f"the project {page_id(origin)}"
+            why = f"{why}, although {who} mentions it"
+        elif survey.vault:
+            origin = indexes.get(folder_of(row))
         elif not rows.is_entity(survey.layout, row.path) and index in survey.paths:
             origin = index
         link = Action("link", f"link it from {origin}", origin) if origin else None
@@ -41,7 +51,9 @@ def _lonely(survey: Survey) -> list[Row]:
     found = []
     for row in survey.pages:
         # A file with no kind is MISPLACED, and a project is where navigation starts.
-        if row.path in linked or not row.collection or rows.is_project(layout, row):
+        if row.path in linked or not (row.collection or survey.vault):
+            continue
+        if rows.is_project(layout, row):
             continue
         obvious = {fold(row.category), rows.declared_type(row)}
         # An agent finds a project brain's pages by their tags, in the index that it reads first.
@@ -55,6 +67,35 @@ def _lonely(survey: Survey) -> list[Row]:
     return found
 
 
+def _against_custom(survey: Survey, lonely: list[Row]) -> list[Row]:
+    """Those of a vault's notes that stand out from linked neighbours, and are on no canvas."""
+    assert survey.vault
+    sizes, alone = Counter(map(folder_of, survey.pages)), Counter(map(folder_of, lonely))
+    settled = {row.path for row in empty_notes(survey)} if lonely else set()  # Each is a STUB.
+    boards = [row for row in survey.files if row.path.endswith(canvas.SUFFIX)]
+    for board in boards:
+        text = survey.view.snapshot.content(board.path, board.blob).decode(errors="replace")
+        settled |= canvas.cards(text, survey.vault.folder)
+        for link in links.candidates(text):
+            settled.update(row.path for row in survey.view.resolver.resolve(board.path, link))
+    # A property may name a note without brackets, as in `region: the-island`.
+    names = {row.name for row in survey.pages}
+    for row in lonely:
+        values = (yaml_read.as_list(value) for key, value in row.fields.items() if key != "tags")
+        if any(fold(value) in names and fold(value) != row.name for value in chain(*values)):
+            settled.add(row.path)
+    # Many forms with little filled in are a register, which is looked up by name.
+    forms = [row for row in lonely if survey.own_words(row) * 2 < survey.measures[row.path].words]
+    registers = Counter(map(folder_of, forms))
+    settled.update(row.path for row in forms if registers[folder_of(row)] >= CUSTOM_FROM)
+    return [
+        row
+        for row in lonely
+        if alone[folder_of(row)] <= _SLIPS * sizes[folder_of(row)]
+        and not (row.path in settled or survey.is_daily(row) or is_index(row))
+    ]
+
+
 def _is_in_a_project(survey: Survey, row: Row) -> bool:
     """`git brain project` lists the documents in a project's folder."""
     inside = row.path.removeprefix(f"{row.collection}/").partition("/")[0]
@@ -63,7 +104,7 @@ def _is_in_a_project(survey: Survey, row: Row) -> bool:
 
 
 def _mentions(survey: Survey, lonely: list[Row]) -> dict[str, str]:
-    """For each page, the project whose text or diary has its title. One pass serves all pages."""
+    """For each page, the project whose text or diary has its title; in a vault, any note."""
     titles: dict[int, dict[tuple[str, ...], str]] = defaultdict(dict)
     for row in lonely:
         # One word alone turns up by chance.
@@ -71,7 +112,7 @@ def _mentions(survey: Survey, lonely: list[Row]) -> dict[str, str]:
             titles[len(title)][title] = row.path
     if not titles:
         return {}
-    sources = [(row, row) for row in survey.projects.values()]
+    sources = [(row, row) for row in (survey.pages if survey.vault else survey.projects.values())]
     for row in survey.files:
         if row.role == "diary" and (
             project := survey.projects.get(fold(diary.project(row.fields)))
@@ -83,5 +124,6 @@ def _mentions(survey: Survey, lonely: list[Row]) -> dict[str, str]:
         for length, wanted in titles.items():
             runs = zip(*(words[start:] for start in range(length)), strict=False)
             for title in wanted.keys() & runs:
-                found.setdefault(wanted[title], project.path)
+                if wanted[title] != project.path:
+                    found.setdefault(wanted[title], project.path)
     return found

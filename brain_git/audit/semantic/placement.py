@@ -2,20 +2,30 @@
 
 import posixpath
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
 from brain_git.audit.semantic import actions
 from brain_git.audit.semantic.issues import Action, Issue, issue
-from brain_git.audit.semantic.survey import ASK_NAME, DELETE, Survey, folder_of
+from brain_git.audit.semantic.survey import (
+    ASK_NAME,
+    DELETE,
+    OF_A_REPOSITORY,
+    Survey,
+    customary,
+    folder_of,
+    is_index,
+)
 from brain_git.errors import FormatError
 from brain_git.formats import diary, plugs
 from brain_git.formats.page import Page
 from brain_git.formats.text import count, fold, slug
+from brain_git.git.entries import within
 from brain_git.git.folders import visible_files
 from brain_git.knowledge.diary.tasks import path_for
+from brain_git.knowledge.pages.create import id_from
 from brain_git.skills.inventory import Inventory
 from brain_git.store.layout import ROOT_PAGES, page_id
 from brain_git.store.rows import Row, declared_type, home, is_entity
@@ -23,13 +33,6 @@ from brain_git.store.rows import Row, declared_type, home, is_entity
 _PILLARS = ("boot", "wiki", "diary", "skills")
 _PLUGS = ("todo", "inbox", "public", "storage", "artifact", "state")
 _OF_A_PROJECT_BRAIN = ("pages", "index", "index.md", *(f"{name}.md" for name in ROOT_PAGES))
-_OF_A_REPOSITORY = re.compile(
-    r"\..*|brain\.sqlite.*|makefile|justfile|(readme|licen[cs]e|copying|changelog|contributing"
-    r"|security|code_of_conduct|claude|agents|gemini|brain|dockerfile)([.-].*)?"
-    # A tool looks for its settings at the top, and breaks if they move.
-    r"|.*\.(toml|lock|cfg|ini)|package(-lock)?\.json|requirements.*\.txt|cname"
-    r"|(mkdocs|_config|(docker-)?compose)\.ya?ml"
-)
 _EVENTS = ("diary", "log", "journal", "event", "meeting")
 _OF_ANY_FILE = ("note", "page", "doc", "document", "reference")
 """Types that name a form and not a subject, and so are at home in every kind."""
@@ -37,6 +40,9 @@ _OF_A_PERSON = {"email", "phone", "birthday", "role"}
 _YEAR = re.compile(r"\d{4}")
 _CATCH_ALL = "notes"
 _ASK_KIND = Action("move", "move it to a kind of your choice", asks="Which kind?")
+_ASK_FOLDER = Action("move", "move it to a folder of your choice", asks="Which folder?")
+_HOME_FROM = 5
+_NEARLY_ALL = 0.8
 
 
 def rogue(survey: Survey) -> Iterator[Issue]:
@@ -53,7 +59,7 @@ def rogue(survey: Survey) -> Iterator[Issue]:
             f"this folder ({count(len(files), 'file')}) is not one of the brain's, and no skill or"
             " plug accounts for it, so search and links cannot see into it"
         )
-        kind = slug(name) or _CATCH_ALL
+        kind = id_from(name) or _CATCH_ALL
         adopt = Action("move", f"make it the wiki kind {kind}", f"{layout.wiki}/{kind}")
         notes = sum(file.lower().endswith(".md") for file in files)
         moves = [adopt, store] if notes * 2 >= len(files) else [store, adopt if notes else None]
@@ -61,26 +67,53 @@ def rogue(survey: Survey) -> Iterator[Issue]:
 
 
 def misplaced(survey: Survey) -> Iterator[Issue]:
+    if survey.vault:
+        yield from _in_vault(survey)
+        return
     yield from _outside(survey)
     entries = [row for row in survey.files if row.role == "diary" and not row.broken]
-    series = _customary([*survey.pages, *entries], _is_dated, at_least=3)
-    typed = _customary(survey.pages, declared_type, at_least=2)
+    series = customary([*survey.pages, *entries], _is_dated, at_least=3)
+    typed = customary(survey.pages, declared_type, at_least=2)
     found = [_in_wiki(survey, row, series, typed) for row in survey.pages]
     yield from filter(None, [*found, *(_in_diary(survey, row, series) for row in entries)])
 
 
-def _customary(rows: list[Row], trait: Callable[[Row], Hashable], at_least: int) -> set[str]:
-    """The files with a trait that most of their folder shares: its owner's custom, and no slip."""
-    sizes = Counter(map(folder_of, rows))
-    groups = defaultdict(list)
-    for row in filter(trait, rows):
-        groups[folder_of(row), trait(row)].append(row.path)
+def _in_vault(survey: Survey) -> Iterator[Issue]:
+    """A vault has no rules but its own: where its daily notes go, and its notes of each type."""
+    assert survey.vault
+    series = customary(survey.pages, _is_dated, at_least=3)
+    typed = customary(survey.pages, declared_type, at_least=2)
+    homes, daily = _homes_of_types(survey.pages), survey.vault.daily_notes
+    days = Counter(folder_of(row) for row in survey.pages if _is_a_day(row))
+    for row in survey.pages:
+        declared = declared_type(row)
+        if daily and _is_a_day(row) and row.path not in series and days[folder_of(row)] < 3:
+            folder, why = daily, f"it is named like a daily note, and those are kept in {daily}"
+        elif (folder := homes.get(declared, "")) and row.path not in typed and not is_index(row):
+            why = f"its header describes it as {declared!r}, and such notes are kept in {folder}"
+        else:
+            continue
+        target = f"{folder}/{posixpath.basename(row.path)}"
+        if not within(row.path, [folder]) and target not in survey.paths:
+            move = Action("move", f"move it to {target}", target)
+            yield issue("misplaced", row.path, why, [move, _ASK_FOLDER])
+
+
+def _homes_of_types(rows: list[Row]) -> dict[str, str]:
+    """The folder of each type that has one: it holds nearly all such notes, and little else."""
+    pairs = Counter((declared_type(row), folder_of(row)) for row in rows)
+    types, folders = Counter(map(declared_type, rows)), Counter(map(folder_of, rows))
     return {
-        path
-        for (folder, _), paths in groups.items()
-        if len(paths) >= at_least and len(paths) * 2 > sizes[folder]
-        for path in paths
+        declared: folder
+        for (declared, folder), notes in pairs.items()
+        if declared not in ("", *_OF_ANY_FILE)
+        and notes >= max(_HOME_FROM, _NEARLY_ALL * types[declared], _NEARLY_ALL * folders[folder])
     }
+
+
+def _is_a_day(row: Row) -> bool:
+    day, rest = diary.split_name(row.id)
+    return bool(day) and not rest
 
 
 def _is_dated(row: Row) -> bool:
@@ -90,12 +123,12 @@ def _is_dated(row: Row) -> bool:
 def _strays(survey: Survey) -> dict[str, list[str]]:
     """Each unknown child of the brain's root, with its files."""
     view, layout = survey.view, survey.layout
-    if not (layout.personal or layout.root):
-        return {}  # The brain shares its folder with the code.
+    if layout.vault or not (layout.personal or layout.root):
+        return {}  # The brain shares its folder with the notes, or with the code.
     known = {*_PILLARS, *_PLUGS, *(() if layout.personal else _OF_A_PROJECT_BRAIN)}
     names = [child.name for child in (view.repo.top / layout.root).iterdir()]
     names = [name for name in names if name not in known]
-    names = [name for name in names if not _OF_A_REPOSITORY.fullmatch(fold(name))]
+    names = [name for name in names if not OF_A_REPOSITORY.fullmatch(fold(name))]
     attached = _attached(survey) if names else set()
     paths = sorted(layout.path(name) for name in names if fold(name) not in attached)
     listed = {path: visible_files(view.repo, path) for path in paths}
@@ -197,7 +230,7 @@ def _project_of(survey: Survey, path: str, page: Page) -> str | None:
 
 
 def _to_kind(survey: Survey, path: str, kind: str) -> Action:
-    target = f"{survey.layout.wiki}/{kind}/{slug(page_id(path)) or 'note'}.md"
+    target = f"{survey.layout.wiki}/{kind}/{id_from(page_id(path)) or 'note'}.md"
     return Action("move", f"move it to {target}", target)
 
 

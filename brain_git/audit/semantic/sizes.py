@@ -1,28 +1,40 @@
 """STUB and BLOAT: pages that hold too little, or too much."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import combinations
+from typing import Any
 
 from brain_git.audit.semantic.actions import sections
 from brain_git.audit.semantic.issues import Action, Issue, issue
 from brain_git.audit.semantic.survey import (
     ARCHIVE,
+    CUSTOM_FROM,
     ENRICH,
     REWRITE,
+    TEMPLATE_FROM,
     Survey,
+    customary,
+    is_index,
     is_record,
-    likeness,
-    words_in,
 )
+from brain_git.audit.semantic.words import likeness, words_in
 from brain_git.formats import yaml_read
 from brain_git.formats.text import count
 from brain_git.store.rows import Row, home
 
 STUB_BELOW = 20
 BLOAT_ABOVE = 3000
+NOTE_STUB_BELOW = 8
+NOTE_BLOAT_ABOVE = 10_000
+"""In a vault, one sentence may be a whole note, and so may an essay."""
 
+_FIELD_WORDS = 3
+_ABOUT_THE_FILE = re.compile(r"creat|updat|modif|alias|css|publish|date|tag$|uid$", re.IGNORECASE)
 _LISTED_LINK = re.compile(r"^[ \t]*(?:[-*+]|\d+\.) +\[(?![ xX]\])", re.M)
+_PAPER = re.compile(r"^#+ +(?:abstract|references|bibliography)\s*$", re.IGNORECASE | re.M)
+"""A paper is one work, however long."""
 _TOPIC_WORDS = 100
 _TOPICS_UP_TO = 12
 _UNRELATED_BELOW = 0.04
@@ -30,6 +42,47 @@ _BOOKKEEPING = {"id", "title", "type", "category", "status", "tags", "covers", "
 
 
 def stub(survey: Survey) -> Iterator[Issue]:
+    found = empty_notes(survey) if survey.vault else _short_pages(survey)
+    # A folder of them is a register, whose notes are there to be linked to.
+    paths = {row.path for row in found}
+    register = customary(survey.pages, lambda row: row.path in paths, at_least=CUSTOM_FROM)
+    for row in found:
+        if not (survey.vault and row.path in register):
+            words, own = survey.measures[row.path].words, survey.own_words(row)
+            amount = f"only {count(own, 'word')}" if own else "no text"
+            amount += " of its own" if own < words else ""
+            why = f"it has {amount}, so whoever opens it learns little"
+            yield issue("stub", row.path, why, [ENRICH, survey.removal(row)])
+
+
+def empty_notes(survey: Survey) -> list[Row]:
+    """A vault's notes with nothing of their own: no sentence, link, picture or property."""
+    values = Counter(fact for row in survey.pages for fact in _facts(row.fields))
+    given = {fact for page in survey.templates for fact in _facts(page.header.fields)}
+    given |= {fact for fact, notes in values.items() if notes >= TEMPLATE_FROM}
+    found = []
+    for row in survey.pages:
+        measure, own = survey.measures[row.path], survey.own_lines(row)
+        if sum(line.words for line in own if not line.is_heading) >= NOTE_STUB_BELOW:
+            continue
+        # A short line with a link is a field that someone has filled in.
+        fields = (line for line in measure.lines if line.words <= _FIELD_WORDS)
+        if measure.has_media or any(line.has_link for line in (*own, *fields)):
+            continue
+        facts = _facts(row.fields)
+        is_card = facts - given or any(value.startswith("[[") for _, value in facts)
+        if not (is_card or survey.is_daily(row) or is_index(row) or survey.page(row).entries[1:]):
+            found.append(row)
+    return found
+
+
+def _facts(fields: dict[str, Any]) -> set[tuple[str, str]]:
+    keys = (key for key in fields if key not in _BOOKKEEPING and not _ABOUT_THE_FILE.match(key))
+    return {(key, value) for key in keys for value in yaml_read.as_list(fields[key]) if value}
+
+
+def _short_pages(survey: Survey) -> list[Row]:
+    found = []
     for row in survey.pages:
         measure = survey.measures[row.path]
         if measure.words >= STUB_BELOW or measure.has_media or survey.has_siblings(row):
@@ -37,18 +90,20 @@ def stub(survey: Survey) -> Iterator[Issue]:
         if (measure.words and is_record(row)) or _is_hub(survey, row):
             continue
         if measure.words + _words_elsewhere(survey, row) < STUB_BELOW:
-            amount = f"only {count(measure.words, 'word')}" if measure.words else "no text"
-            why = f"it has {amount}, so whoever opens it learns little"
-            yield issue("stub", row.path, why, [ENRICH, survey.removal(row)])
+            found.append(row)
+    return found
 
 
 def bloat(survey: Survey) -> Iterator[Issue]:
+    limit = NOTE_BLOAT_ABOVE if survey.vault else BLOAT_ABOVE
     for row in survey.pages:
         words = survey.measures[row.path].words
-        if words < 3 * _TOPIC_WORDS:
+        if words < 3 * _TOPIC_WORDS or (survey.vault and _is_list_or_log(survey, row)):
             continue
         truth = survey.page(row).truth
-        if words > BLOAT_ABOVE:
+        if survey.vault and _PAPER.search(truth):
+            continue
+        if words > limit:
             why = f"an agent must read all its {words:,} words to learn any one thing from it"
         elif truth.count("\n# ") > 1 and (topics := _unrelated_topics(truth)):
             why = f"its {topics} top-level sections have almost no words in common"
@@ -57,9 +112,15 @@ def bloat(survey: Survey) -> Iterator[Issue]:
         parts = len(sections(truth)[1])
         split = Action("split", f"split it into {parts} pages, one for each section")
         promote = Action("promote", "make it a folder, to divide by hand")
-        is_file = survey.layout.kind(row.path) and home(row.path) == row.path
+        is_file = not survey.vault and survey.layout.kind(row.path) and home(row.path) == row.path
         actions = [split if parts > 1 else None, promote if is_file else None]
         yield issue("bloat", row.path, why, [*actions, REWRITE, ARCHIVE])
+
+
+def _is_list_or_log(survey: Survey, row: Row) -> bool:
+    """An index is as long as what it lists, and a day has as many subjects as it had."""
+    lines = [line for line in survey.measures[row.path].lines if line.words]
+    return survey.is_daily(row) or sum(line.has_link for line in lines) * 2 > len(lines)
 
 
 def _is_hub(survey: Survey, row: Row) -> bool:

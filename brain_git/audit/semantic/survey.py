@@ -2,79 +2,43 @@
 
 import posixpath
 import re
-import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple
 
 from brain_git import progress
 from brain_git.audit.semantic.issues import Action
+from brain_git.audit.semantic.words import Line, Measure, measure
 from brain_git.errors import FormatError
 from brain_git.formats import diary
-from brain_git.formats.markdown import DEFINITION
 from brain_git.formats.page import Page
-from brain_git.formats.text import fold
+from brain_git.formats.text import fold, slug
+from brain_git.git.entries import within
 from brain_git.git.folders import visible_files
 from brain_git.git.snapshot import WorkTree
 from brain_git.knowledge.diary import entries, projects
 from brain_git.knowledge.diary.entries import DiaryEntry
 from brain_git.knowledge.pages import create
-from brain_git.store.rows import Row, home, is_project
+from brain_git.store.rows import Row, as_read, home, is_project, page_or_blank
 from brain_git.store.view import View
 
-SKETCH_SIZE = 32
+CUSTOM_FROM = 10
+"""What this many pages do, their owner means to do."""
+TEMPLATE_FROM = 4
+"""A line or a header value that pages of this many names share comes from a template."""
 
-# Scripts without spaces count a word for each character.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\s!-/:-@\[-`{{-~\u2000-\u206f\u3000-\u303f{_UNSPACED}]+")
-_ADDRESS = re.compile(r"\]\([^()\s]*+\)|://\S++")
-_UNSEEN = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
-_MEDIA = re.compile(r"!\[|<(?:img|iframe|video|audio|svg|script)\b|\{\{|\{%", re.I)
-
-
-class Measure(NamedTuple):
-    """What is kept of each page's text, so that all pages fit in memory."""
-
-    words: int
-    has_media: bool
-    digest: int
-    """Equal for two texts with the same words."""
-    sketch: list[int]
-    """The smallest hashes of its phrases. Texts that share most phrases share many of these."""
-
-
-def words_in(text: str) -> list[str]:
-    """The words that a reader sees, folded."""
-    if "]:" in text:
-        text = DEFINITION.sub("", text)
-    return _WORD.findall(fold(_ADDRESS.sub(" ", _UNSEEN.sub(" ", text))))
-
-
-def body_words(page: Page) -> list[str]:
-    """The words of the truth, without the heading that repeats the title."""
-    return words_in(re.sub(r"\A# .*", "", page.truth))
-
-
-def phrases(found: list[str]) -> set[int]:
-    """Every run of three words. Python's hash of numbers, unlike that of text, never varies."""
-    codes = list(map(zlib.crc32, map(str.encode, found)))
-    return set(map(hash, zip(codes, codes[1:], codes[2:], strict=False)))
-
-
-def measure(page: Page) -> Measure:
-    found = body_words(page)
-    runs = sorted(phrases(found))
-    return Measure(
-        len(found), bool(_MEDIA.search(page.truth)), hash(tuple(runs)), runs[:SKETCH_SIZE]
-    )
-
-
-def likeness(first: set[int] | set[str], second: set[int] | set[str]) -> float:
-    """The share of all their items that two sets have in common."""
-    shared = len(first.intersection(second))
-    return shared / (len(first) + len(second) - shared) if shared else 0.0
-
+OF_A_REPOSITORY = re.compile(
+    r"\..*|brain\.sqlite.*|makefile|justfile|(readme|licen[cs]e|copying|changelog|contributing"
+    r"|security|code_of_conduct|claude|agents|gemini|brain|dockerfile)([.-].*)?"
+    # A tool looks for its settings at the top, and breaks if they move.
+    r"|.*\.(toml|lock|cfg|ini)|package(-lock)?\.json|requirements.*\.txt|cname"
+    r"|(mkdocs|_config|(docker-)?compose)\.ya?ml"
+)
+COPY = re.compile(
+    r"(.+?)-(?:copy(?:-\d)?|bak|duplicate|sync-conflict-.+|(?:.+-)?conflicted-copy(?:-.+)?)"
+)
+"""The slug of a name that a file manager or a sync service gave to a copy."""
 
 DELETE = Action("delete", "delete it")
 ARCHIVE = Action("archive", "archive it")
@@ -83,6 +47,9 @@ REWRITE = Action("rewrite", "replace all of its text", asks="What should it say 
 ASK_NAME = Action("rename", "give it a name of your choice", asks="New name?")
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d|\d\d-\d\d-\d{4}")
+_PERIOD = re.compile(r"\d{4}(?:-(?:[wq]?\d\d?))?", re.IGNORECASE)
+_INDEXES = ("index", "readme", "home", "moc")
+_TEMPLATES = re.compile(r"(?:^|/)[\W\d_]*templates/", re.IGNORECASE)
 _IRREGULAR = {"person": "people", "child": "children"}
 
 
@@ -91,6 +58,7 @@ class Survey:
         """`measured` is kept by blob id, so a later survey reads only what has changed."""
         self.view = view
         self.layout = view.layout
+        self.vault = view.layout.vault
         self.today = view.now.date()
         self._measured = measured
 
@@ -110,6 +78,8 @@ class Survey:
     def pages(self) -> list[Row]:
         """The pages to judge. `doctor` reports those that are broken or opaque."""
         rows = [row for row in self.files if row.role == "page" and not row.broken]
+        if self.vault:
+            rows = [row for row in rows if not _is_apparatus(row)]
         hidden = self.view.repo.filters.opaque(row.path for row in rows)
         return [row for row in rows if row.status != "archived" and row.path not in hidden]
 
@@ -119,6 +89,31 @@ class Survey:
         for row in progress.track(fresh, "Weighing pages", len(fresh)):
             self._measured[row.blob] = measure(self.page(row))
         return {row.path: self._measured[row.blob] for row in self.pages}
+
+    @cached_property
+    def templates(self) -> list[Page]:
+        """A vault's templates: those that its settings name, and any in a folder so called."""
+        if not (vault := self.vault):
+            return []
+        rows = (row for row in self.files if row.path.endswith(".md"))
+        rows = (row for row in rows if vault.is_template(row.path) or _TEMPLATES.search(row.path))
+        return [page_or_blank(self.view.snapshot.content(row.path, row.blob)) for row in rows]
+
+    @cached_property
+    def boilerplate(self) -> set[int]:
+        """The codes of the lines that come from a template. Copies of one page count once."""
+        by_name = defaultdict[str, set[int]](set)
+        for row in self.pages:
+            by_name[original_name(row)].update(line.code for line in self.measures[row.path].lines)
+        holders = Counter(code for codes in by_name.values() for code in codes)
+        common = {code for code, pages in holders.items() if pages >= TEMPLATE_FROM}
+        return common | {line.code for page in self.templates for line in measure(page).lines}
+
+    def own_lines(self, row: Row) -> list[Line]:
+        return [line for line in self.measures[row.path].lines if line.code not in self.boilerplate]
+
+    def own_words(self, row: Row) -> int:
+        return sum(line.words for line in self.own_lines(row))
 
     @cached_property
     def below(self) -> dict[str, list[Row]]:
@@ -150,7 +145,8 @@ class Survey:
         return {fold(diary.project(row.fields)) for row in rows}
 
     def page(self, row: Row) -> Page:
-        return Page.from_bytes(self.view.snapshot.content(row.path, row.blob), row.path)
+        page = Page.from_bytes(self.view.snapshot.content(row.path, row.blob), row.path)
+        return as_read(self.layout, row.path, page)
 
     def outside(self, folder: str) -> dict[str, Page]:
         """The readable Markdown in a folder, or at a path, that the catalog does not cover."""
@@ -171,6 +167,12 @@ class Survey:
         """Whether a page is the index of a folder that holds more."""
         return home(row.path) != row.path and len(self.below[home(row.path)]) > 1
 
+    def is_daily(self, row: Row) -> bool:
+        """Whether a vault's note stands for a day, a week or the like."""
+        folder = self.vault.daily_notes if self.vault else ""
+        is_dated = is_record(row) or _PERIOD.fullmatch(row.id) or diary.split_name(row.id)[0]
+        return bool(is_dated or (folder and within(row.path, [folder])))
+
     def removal(self, row: Row) -> Action:
         """How a page may go. One that other files depend on can only be archived."""
         if self.page(row).timeline_marker:
@@ -182,6 +184,39 @@ class Survey:
 def is_record(row: Row) -> bool:
     """A page that is named for a day is one of a log: short, and found by its date."""
     return bool(_DAY.search(row.id))
+
+
+def is_index(row: Row) -> bool:
+    """Whether a note is the way into its folder, like `Books/Books.md` or `Books/_index.md`."""
+    *_, folder, name = f"/{row.path[:-3]}".split("/")
+    return slug(name) in (slug(folder), *_INDEXES)
+
+
+def original_name(row: Row) -> str:
+    """A page's name as a slug, and for `Plan copy` that of `Plan`."""
+    copy = COPY.fullmatch(name := slug(row.id))
+    return copy[1] if copy else name
+
+
+def customary(rows: list[Row], trait: Callable[[Row], Hashable], at_least: int) -> set[str]:
+    """The files with a trait that most of their folder shares: its owner's custom, and no slip."""
+    sizes = Counter(map(folder_of, rows))
+    groups = defaultdict(list)
+    for row in filter(trait, rows):
+        groups[folder_of(row), trait(row)].append(row.path)
+    return {
+        path
+        for (folder, _), paths in groups.items()
+        if len(paths) >= at_least and len(paths) * 2 > sizes[folder]
+        for path in paths
+    }
+
+
+def _is_apparatus(row: Row) -> bool:
+    """A template, a README at the top, or a file that a plugin draws, such as a board."""
+    is_drawn = any(key in row.fields for key in ("excalidraw-plugin", "kanban-plugin"))
+    is_at_top = "/" not in row.path and OF_A_REPOSITORY.fullmatch(fold(row.path))
+    return bool(is_drawn or is_at_top or _TEMPLATES.search(row.path))
 
 
 def folder_of(row: Row) -> str:

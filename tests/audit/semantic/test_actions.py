@@ -173,3 +173,40 @@ def test_a_dry_run_of_fixes_has_the_diff_and_subject_of_any_writer(tidy):
     done = semantic(tidy, "--fix", "naming", "--dry-run", "--json").json
     assert "+++ b/wiki/projects/garden-shed.md" in done["diff"]
     assert done["subject"].startswith("brain: rename wiki/projects/Garden_Shed.md to ")
+
+
+def test_a_merge_needs_a_yes_unless_one_page_is_wholly_inside_the_other(tidy):
+    tidy.commit(
+        PLANTED["duplicate"]
+        | {
+            "wiki/people/tiler.md": note("Tiler", f"{prose(1)}\n\nCall first."),
+            "wiki/people/tiler-copy.md": note("Tiler", prose(1)),
+            "wiki/people/roofer.md": note("Roofer", prose(2), phone="1"),
+            "wiki/people/roofer-copy.md": note("Roofer", prose(2), phone="2"),
+        }
+    )
+    run = semantic(tidy, "--fix", "duplicate", status=1)
+    assert "1 merged, 2 not done" in run.out and "--yes" in run.err
+    assert not (tidy / "wiki/people/tiler-copy.md").exists()
+    args = ["--path", "wiki/people/roofer-copy.md", "--action", "merge"]
+    semantic(tidy, "--fix", "duplicate", *args)
+    semantic(tidy, "--fix", "duplicate", "--yes")
+    assert tidy.library.semantic.scan("duplicate") == []
+
+
+def test_a_rename_keeps_the_words_of_every_link_wherever_it_is(tidy):
+    text = "The [[{0}{1}]], [[{0}#Door{2}]], [[{0}|it]], ![[{0}]].\n\na | b\n-|-\n[[{0}{3}]] | c\n"
+    before = text.format("Garden_Shed", "", "", "")
+    board = '{"nodes": [{"file": "wiki/projects/%s.md"}]}'
+    loose = {"Home.md": before, "inbox/a.md": before, "wiki/people/friend.md": before}
+    tidy.commit(PLANTED["naming"] | loose | {"Board.canvas": board % "Garden_Shed"})
+    semantic(tidy, "--fix", "naming")
+    after = text.format("garden-shed", "|Garden_Shed", "|Garden_Shed > Door", "\\|Garden_Shed")
+    assert [tidy.read(path) for path in loose] == [after] * 3
+    assert tidy.read("Board.canvas") == board % "garden-shed"
+
+
+def test_an_emoji_leaves_nothing_behind_in_a_name(tidy):
+    tidy.commit({"🗂️ hub.md": "Some.\n", "1️⃣ हिंदी.md": "Other.\n"})
+    semantic(tidy, "--fix", "misplaced")
+    assert (tidy / "wiki/notes/hub.md").exists() and (tidy / "wiki/notes/1-हिंदी.md").exists()

@@ -48,3 +48,8 @@ def test_leaving_early_keeps_what_was_skipped(tidy):
     tidy.commit(PLANTED["stub"] | PLANTED["naming"])
     assert "Summary: 1 skipped" in converse(tidy, "s")
     assert [issue.check for issue in tidy.library.semantic.scan()] == ["naming"]
+
+
+def test_fix_all_asks_before_each_merge(tidy):
+    tidy.commit(PLANTED["duplicate"])
+    assert "Summary: nothing was changed" in converse(tidy, "a", "n")

@@ -78,7 +78,7 @@ CASES = {
 def test_each_rule_finds_its_case_and_the_recommended_action_settles_it(tidy, category, files):
     assert len(found(tidy, files, category)) == 1
     answer = prose("more") if category == "stub" else None
-    assert tidy.library.semantic.fix(category, answer=answer).steps[0].error is None
+    assert tidy.library.semantic.fix(category, answer=answer, merge=True).steps[0].error is None
     assert tidy.library.semantic.scan(category) == []
     assert tidy.status == []
 
@@ -185,3 +185,23 @@ def test_a_project_brain_is_judged_and_its_code_is_not(brain):
     assert found(brain, {"Notes_Here.md": "x\n", "brain/old/x.txt": "x"}) == [
         ("rogue", "brain/old")
     ]
+
+
+def test_comments_and_the_lines_of_a_template_make_no_duplicates(tidy):
+    texts = {name: f"{prose(name, 5)}\n\n%% {prose(1, 90)} %%" for name in "ab"}
+    texts |= {name: f"{prose(name, 5)}\n\n{prose(2, 90)}" for name in "cdef"}
+    files = {f"wiki/own/{name}.md": note(name, text) for name, text in texts.items()}
+    assert found(tidy, files, "duplicate") == []
+
+
+def test_a_style_that_many_names_share_is_the_owners(tidy):
+    files = {f"wiki/Own Things/Thing {name}.md": note(name) for name in "ABCDEFGHIJ"}
+    assert found(tidy, files | {"wiki/people/Untitled.md": ""}, "naming") == [
+        ("naming", "wiki/people/Untitled.md")
+    ]
+    assert "and 6 more; --only orphan lists them" in tidy.run("doctor", "semantic").out
+
+
+def test_a_proposed_name_is_the_id_that_create_page_would_give(tidy):
+    tidy.commit({"wiki/own/untitled.md": note("Aux")})
+    assert tidy.library.semantic.scan("naming")[0].actions[0].to == "aux-page"

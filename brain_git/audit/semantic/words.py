@@ -1,0 +1,106 @@
+"""The words of a page as a reader sees them, and what is kept of them to compare pages."""
+
+import re
+import zlib
+from collections.abc import Container
+from typing import NamedTuple
+
+from brain_git.formats.markdown import DEFINITION
+from brain_git.formats.page import Page
+from brain_git.formats.text import clean, fold
+
+SKETCH_SIZE = 32
+
+# Scripts without spaces count a word for each character.
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\s!-/:-@\[-`{{-~\u2000-\u206f\u3000-\u303f{_UNSPACED}]+")
+_ADDRESS = re.compile(r"\]\([^()\s]*+\)|://\S++|</?[a-z][a-z\d]*+(?:[ \t][^<>\n]*+)?>")
+_UNSEEN = re.compile(
+    r"(?P<code>^[ \t>]*+(?P<fence>```++|~~~++)(?P<language>[^`\n]*+)\n.*?(?:(?P=fence)|\Z)"
+    r"|`[^`\n]++`)|<!--.*?(?:-->|\Z)|%%.*?%%|<%.*?%>",
+    re.S | re.M,
+)
+_QUERIES = ("dataview", "dataviewjs", "query", "tasks", "base")
+_MEDIA = re.compile(r"!\[|<(?:img|iframe|video|audio|svg|script)\b|\{\{|\{%|```|~~~|`\$?=", re.I)
+_LINK = re.compile(r"\[\[[^\[\]]|\]\([^()\s]|://\w")
+_HEADING = re.compile(r"[ >]*#{1,6}\s")
+
+
+class Line(NamedTuple):
+    code: int
+    """Equal for two lines with the same words."""
+    words: int
+    is_heading: bool
+    has_link: bool
+
+
+class Measure(NamedTuple):
+    """What is kept of each page's text, so that all pages fit in memory."""
+
+    lines: list[Line]
+    words: int
+    has_media: bool
+    """It shows more than words: a picture, an embed, code or a query."""
+    digest: int
+    """Equal for two texts with the same words."""
+    sketch: list[int]
+    """The smallest hashes of its phrases. Texts that share most phrases share many of these."""
+
+
+def seen(text: str) -> str:
+    """The text without comments and link definitions, and with its queries emptied."""
+
+    def kept(match: re.Match[str]) -> str:
+        return "```" if (match["language"] or "").strip() in _QUERIES else match["code"] or ""
+
+    text = clean(text)
+    if any(sign in text for sign in ("<!--", "%%", "<%", "```")):
+        text = _UNSEEN.sub(kept, text)
+    return DEFINITION.sub("", text) if "]:" in text else text
+
+
+def words_in(text: str) -> list[str]:
+    """The words that a reader sees, folded."""
+    return _words(seen(text))
+
+
+def body(page: Page) -> str:
+    """What a reader sees of the truth, without the heading that repeats the title."""
+    return re.sub(r"\A\s*# .*", "", seen(page.truth))
+
+
+def body_words(page: Page, without: Container[int] = ()) -> list[str]:
+    """The words of the body, but for those of the lines with these codes."""
+    lines = map(_words, body(page).split("\n"))
+    return [word for words in lines if _code(words) not in without for word in words]
+
+
+def phrases(found: list[str]) -> set[int]:
+    """Every run of three words. Python's hash of numbers, unlike that of text, never varies."""
+    codes = list(map(zlib.crc32, map(str.encode, found)))
+    return set(map(hash, zip(codes, codes[1:], codes[2:], strict=False)))
+
+
+def measure(page: Page) -> Measure:
+    text, lines, found = body(page), [], []
+    for line in filter(None, text.split("\n")):
+        found += (words := _words(line))
+        is_heading, has_link = bool(_HEADING.match(line)), bool(_LINK.search(line))
+        lines.append(Line(_code(words), len(words), is_heading, has_link))
+    runs = sorted(phrases(found))
+    has_media = bool(_MEDIA.search(text))
+    return Measure(lines, len(found), has_media, hash(tuple(runs)), runs[:SKETCH_SIZE])
+
+
+def likeness(first: set[int] | set[str], second: set[int] | set[str]) -> float:
+    """The share of all their items that two sets have in common."""
+    shared = len(first.intersection(second))
+    return shared / (len(first) + len(second) - shared) if shared else 0.0
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(fold(_ADDRESS.sub(" ", text)))
+
+
+def _code(words: list[str]) -> int:
+    return hash(" ".join(words))

@@ -1,0 +1,132 @@
+"""The semantic doctor in an Obsidian vault, where the conventions are the owner's."""
+
+import json
+
+import pytest
+
+from tests.support.clutter import note, prose
+from tests.support.sandbox import Sandbox
+
+FOOTER = f"%% {prose('hint')} %%\n\n# About\n\n{prose('footer', 60)}\n"
+FORM = "Mode: dark\n\n## Features\n\nIn the store.\n\n## Settings\n\n"
+
+
+@pytest.fixture
+def vault(tmp_path):
+    """Ten linked notes, in the style that Obsidian gives."""
+    sandbox = Sandbox.create(tmp_path / "vault")
+    names = [f"Idea {letter}" for letter in "ABCDEFGHIJ"]
+    sandbox.commit(
+        {f"Ideas/{name}.md": f"{prose(name)} [[🗂️ Ideas]]\n" for name in names}
+        | {
+            "Ideas/🗂️ Ideas.md": "Start at [[Idea A]].\n",
+            ".obsidian/daily-notes.json": '{"folder": "Days"}',
+            ".obsidian/templates.json": '{"folder": "Meta"}',
+            "Meta/Person.md": f"---\nbanner: blue\n---\n# {{{{title}}}}\n\n{FOOTER}",
+        }
+    )
+    sandbox.run("init")
+    return sandbox
+
+
+def found(box, files):
+    box.commit(files)
+    return sorted((issue.check, issue.path) for issue in box.library.semantic.scan())
+
+
+def fix(box, *args, **how):
+    return box.run("doctor", "semantic", "--fix", *args, **how)
+
+
+def test_a_vaults_habits_raise_nothing(vault):
+    query = f"```dataview\n{prose('query')}\n```\n"
+    files = {
+        "README.md": "",
+        "Days/2026-06-01.md": "",
+        "Top_level Note.md": prose("top"),
+        "Things/Draft.md": "A current of cool air that comes in under a door.\n",
+        "Things/Things.md": "",
+        "Things/Card.md": "---\nrating: 7\n---\n",
+        "Things/Bookmark.md": "<https://example.invalid/a>\n",
+        "Things/Sketch.md": "---\nexcalidraw-plugin: parsed\n---\n",
+        "Things/Essay.md": f"## A\n\n{prose(1, 2000)}\n\n## B\n\n{prose(2, 2000)}",
+        "Things/Paper.md": f"## Abstract\n\n{prose(7)}\n\n## Method\n\n{prose(8, 10_100)}",
+        "Things/Essay notes.md": prose(3),
+        "Things/Tag page.md": note("Tag page", prose(4), **{"plugin-id": "a"}),
+        "Things/Page tag.md": note("Page tag", prose(4), **{"plugin-id": "b"}),
+        "Things/Teaching quality.md": f"{prose(5)} Not [[Quality teaching]].",
+        "Things/Quality teaching.md": prose(6),
+        "Things/Cards.md": query,
+        "People/Cards.md": query,
+        "Old templates/Templates/Blank.md": "",
+        "Ideas/On a board.md": prose("board"),
+        "Board.canvas": json.dumps({"nodes": [{"file": "Ideas/On a board.md"}]}),
+    }
+    for name in ("Plumber", "Dentist"):
+        text = f"# {name}\n\n{prose(name, 9)}\n\n{FOOTER}"
+        files[f"People/{name}.md"] = f"---\naliases: [Sam]\n---\n{text}"
+    for name in ("Moss", "Fern", "Clay", "Slate"):
+        settings = prose("fork" if name in ("Moss", "Fern") else name, 90)
+        files[f"Themes/{name}.md"] = f"By {prose(name, 3)}\n\n{FORM}{settings}\n"
+    files |= {f"Places/{letter}.md": "" for letter in "ABCDEFGHIJ"}
+    for name in "KLMNOPQRST":
+        files[f"Firms/{name}.md"] = f"{prose(name, 9)}\n\n{FOOTER}"
+        files |= {f"Firms/{name}{n}.md": f"[[Idea A]] {name}{n}" for n in range(4)}
+    assert found(vault, files) == []
+
+
+def test_slips_are_found_and_each_fix_keeps_the_vaults_ways(vault):
+    files = {
+        "Ideas/Idea A copy.md": f"{vault.read('Ideas/Idea A.md')}\nOne more thought.\n",
+        "Ideas/Untitled 1.md": f"# What next?\n\n{prose('next')} [[Idea B]]\n",
+        "Ideas/Cold brew.md": prose("cold"),
+        "Ideas/Idea B.md": f"{prose('b')} Try cold brew, and [[Untitled 1]].\n",
+        "Ideas/Blank.md": f"---\nbanner: blue\n---\n# Blank\n\n{FOOTER}",
+        "2026-06-02.md": "Rain.\n",
+        "Ideas/Tiler.md": note("Tiler", "Knows [[Idea C]].", type="person"),
+    }
+    files |= {f"People/{name}.md": note(name, type="person") for name in "ABCDE"}
+    assert found(vault, files) == [
+        ("duplicate", "Ideas/Idea A copy.md"),
+        ("misplaced", "2026-06-02.md"),
+        ("misplaced", "Ideas/Tiler.md"),
+        ("naming", "Ideas/Untitled 1.md"),
+        ("orphan", "Ideas/Cold brew.md"),
+        ("stub", "Ideas/Blank.md"),
+    ]
+    for category in ("duplicate", "misplaced", "naming", "orphan"):
+        fix(vault, category)
+    assert vault.read("Ideas/Idea A.md").count(prose("Idea A")) == 1
+    assert vault.read("Ideas/Idea A.md").endswith("One more thought.\n")
+    assert vault.read("Days/2026-06-02.md") == "Rain.\n"
+    assert vault.read("People/Tiler.md") == files["Ideas/Tiler.md"]
+    assert vault.read("Ideas/Idea B.md").endswith(
+        "and [[What next|Untitled 1]].\n\nSee also [[Cold brew]].\n"
+    )
+    assert [issue.check for issue in vault.library.semantic.scan()] == ["stub"]
+
+
+def test_only_a_vault_of_hyphenated_names_is_held_to_them(vault):
+    files = {f"log/{n}-x.md": f"{prose(n)} [[{n}-x]]" for n in range(300)}
+    assert found(vault, files | {"log/Old_Shed.md": prose("shed"), "log/NAV.md": prose("nav")}) == [
+        ("naming", "log/Old_Shed.md")
+    ]
+    fix(vault, "naming")
+    assert (vault / "log/old-shed.md").exists()
+
+
+def test_a_split_note_reads_as_before_and_its_timeline_stays_text(vault):
+    dates = "## Timeline\n\n- 1990: Built. ^built\n"
+    text = f"## Roof\n\n{prose(1, 5100)}\n\n## Cellar: damp\n\n{prose(2, 5100)}\n\n{dates}"
+    assert found(vault, {"My House.md": text}) == [("bloat", "My House.md")]
+    fix(vault, "bloat")
+    assert vault.read("My House.md") == (
+        "## Roof\n\n![[My House - Roof]]\n\n"
+        f"## Cellar: damp\n\n![[My House - Cellar damp]]\n\n{dates}"
+    )
+    assert vault.read("My House - Roof.md") == f"{prose(1, 5100)}\n"
+
+
+def test_broken_settings_are_named_and_not_guessed(vault):
+    vault.write(".obsidian/app.json", '{"userIgnoreFilters": ["Ideas/"],}')
+    assert ".obsidian/app.json" in vault.run("doctor", "semantic", status=1).err
