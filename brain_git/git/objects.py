@@ -16,6 +16,7 @@ from brain_git.git.filters import Filters
 
 _BULK = 5000
 """From this many blobs on, pygit2 saves more time than its import takes."""
+_BYTES_A_WORKER = 1_000_000
 _KINDS = {TREE: "tree", SUBMODULE: "commit"}
 
 _Listing = dict[bytes, bytes]
@@ -130,7 +131,21 @@ class Objects:
         ]
 
     def store_plain(self, contents: Sequence[bytes]) -> list[str]:
-        """Store blobs as they are, past every filter, and return their ids."""
+        """Store blobs as they are, past every filter, and return their ids.
+
+        Git compresses on one core, so a large lot is shared out among several gits.
+        """
+        workers = min(os.cpu_count() or 1, sum(map(len, contents)) // _BYTES_A_WORKER)
+        if workers < 2:
+            return self._store_plain(contents)
+        from concurrent.futures import ThreadPoolExecutor
+
+        shares = [contents[first::workers] for first in range(workers)]
+        with ThreadPoolExecutor(workers) as pool:
+            ids = list(pool.map(self._store_plain, shares))
+        return [ids[n % workers][n // workers] for n in range(len(contents))]
+
+    def _store_plain(self, contents: Sequence[bytes]) -> list[str]:
         if not contents:
             return []
         with tempfile.TemporaryDirectory() as scratch:

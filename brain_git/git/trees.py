@@ -10,7 +10,7 @@ import threading
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property, partial
+from functools import cache, cached_property, lru_cache, partial
 
 from brain_git.formats.text import digest
 from brain_git.git import cache as user_cache
@@ -58,9 +58,13 @@ Files = Mapping[str, File]
 
 def tree_id(files: Files) -> str:
     """The id that the lock records for these files. Nothing is stored."""
+    return _tree_id(frozenset((path, file.digest, file.mode) for path, file in files.items()))
+
+
+@lru_cache(maxsize=256)
+def _tree_id(listed: frozenset[tuple[str, str, int]]) -> str:
     import pygit2
 
-    listed = [(path, pygit2.Oid(hex=file.digest), file.mode) for path, file in files.items()]
     with _PYGIT2_SETTINGS, tempfile.TemporaryDirectory() as folder:
         objects, scratch, index = pygit2.Odb(), pygit2.Repository(), pygit2.Index()
         objects.add_backend(pygit2.OdbBackendLoose(folder, 1, False), 1)
@@ -68,8 +72,8 @@ def tree_id(files: Files) -> str:
         # The scratch database has none of the blobs, which libgit2 would otherwise look for.
         pygit2.settings.enable_strict_object_creation(False)
         try:
-            for path, oid, mode in listed:
-                index.add(pygit2.IndexEntry(path, oid, pygit2.enums.FileMode(mode)))
+            for path, oid, mode in sorted(listed):
+                index.add(pygit2.IndexEntry(path, pygit2.Oid(hex=oid), pygit2.enums.FileMode(mode)))
             return str(index.write_tree(scratch))
         except pygit2.GitError:
             return "0" * _SHA1_DIGITS  # Git refuses one of the names, so no tree has these files.

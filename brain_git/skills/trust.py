@@ -41,8 +41,7 @@ _FLAGS = [
 _HIDDEN = re.compile(
     "[\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4}"
 )
-# How each of those begins in UTF-8. Looking for these first spares decoding nearly every file.
-_STARTS = (*(b"\xe2\x80%c" % last for last in range(0xAA, 0xAF)), b"\xe2\x81", b"\xef\xb8", b"\xf3")
+_ASCII = bytes(range(128))
 
 
 class Hidden(NamedTuple):
@@ -82,7 +81,8 @@ def hidden_text(files: Files) -> Iterator[Hidden]:
         yield from _hidden_in(path, path, None)
         data = b"" if path.endswith(_MEDIA) else files[path].read()
         is_binary = b"\0" in data[:8000] and not (_PROSE.search(path) or _SCRIPT.search(path))
-        if is_binary or data.isascii() or not any(start in data for start in _STARTS):
+        # Without its ASCII a file is short, and nearly always has nothing to look closer at.
+        if is_binary or not _HIDDEN.search(data.translate(None, _ASCII).decode(errors="replace")):
             continue
         text = data.decode(errors="replace")
         for flag in _FLAGS:

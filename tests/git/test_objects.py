@@ -32,3 +32,9 @@ def test_edited_trees_are_the_ones_git_would_write(repo, edits):
     assert tree == repo.git("write-tree", env=env)
     assert {path: objects.entry(tree, path) for path in files} == files
     assert repo.git("cat-file", "blob", blob) == "text"
+
+
+def test_a_large_lot_of_blobs_comes_back_in_order(repo):
+    objects = Repository(repo.path).objects
+    contents = [b"%d" % number * 900_000 for number in (1, 2, 1, 3, 4)]
+    assert [objects.read(oid) for oid in objects.store_plain(contents)] == contents
