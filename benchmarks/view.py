@@ -1,6 +1,6 @@
 """Time `git brain view` on a generated brain, and then the site in Chromium.
 
-    python -m benchmarks.view [PAGES]
+    python -m benchmarks.view [PAGES] [--vault]
 
 The first build starts with no catalog and no site. The browser's part needs `chromium` on PATH.
 """
@@ -13,7 +13,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from benchmarks import generate, program
+from benchmarks import generate, program, vault
 from tests.support import browser
 
 
@@ -32,7 +32,7 @@ def build(label, repository):
 
 def use(site, pages):
     expect.set_options(timeout=60_000)
-    with browser.chromium() as chromium, browser.tab(chromium) as tab:
+    with browser.launch() as chromium, browser.tab(chromium) as tab:
         for label, address, shown in (
             ("open the overview", "index.html", ".graph circle"),
             ("open the graph", "graph.html", ".graph circle"),
@@ -55,16 +55,24 @@ def use(site, pages):
                 expect(status).to_contain_text(answer)
 
 
-def main(pages):
+def main(pages, in_vault):
     with tempfile.TemporaryDirectory() as scratch:
         repository = Path(scratch) / "brain"
-        generate.generate(repository, pages)
+        if in_vault:
+            vault.make_vault(repository, pages)
+            program.run(repository, "init", "--vault")
+            for catalog in repository.glob(".git/brain/catalog-*"):
+                catalog.unlink()
+        else:
+            generate.generate(repository, pages)
         build(f"first build of {pages:,} pages", repository)
         build("second build", repository)
         site = repository / ".git/brain/site"
         size = sum(file.stat().st_size for file in site.rglob("*") if file.is_file())
         print(f"{'size of the site':<34}{size / 1e6:8.0f} MB")
-        if browser.PROGRAM:
+        if in_vault:
+            return
+        if browser.PROGRAMS["chromium"]:
             use(site, pages)
         else:
             print("there is no chromium on PATH, so the site was not opened")
@@ -73,4 +81,8 @@ def main(pages):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("pages", type=int, nargs="?", default=10_000)
-    main(parser.parse_args().pages)
+    parser.add_argument(
+        "--vault", action="store_true", help="build an Obsidian vault's site instead"
+    )
+    arguments = parser.parse_args()
+    main(arguments.pages, arguments.vault)

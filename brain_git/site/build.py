@@ -15,12 +15,13 @@ from markupsafe import Markup, escape
 from brain_git import progress
 from brain_git.capabilities.families import FAMILIES
 from brain_git.formats.text import count, printable
+from brain_git.knowledge.diary.entries import PENDING
 from brain_git.research.report import SEVERITIES
 from brain_git.site import lists
 from brain_git.site.documents import Document, Library
 from brain_git.site.lists import Group
 from brain_git.site.panels import Panels
-from brain_git.store.layout import ROOT_PAGES
+from brain_git.store.layout import ROOT_PAGES, page_id
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
@@ -134,19 +135,31 @@ def _data_scripts(documents: list[Document], groups: dict[str, Group]) -> dict[s
             "group": document.group,
             "tone": groups[document.group].colour,
             "archived": bool(document.row.retired),
+            "status": document.task.state if document.task else document.status,
             "links": [place[other] for other in document.links],
         }
         for document in documents
     ]
     texts = [
         {
-            "id": document.row.id,
+            "names": list(map(_composed, _names(document))),
             "tags": list(map(_composed, document.row.tag_list)),
-            "text": _composed(document.body.text),
+            "text": _composed(" ".join([document.text, *_values(document)]).strip()),
         }
         for document in documents
     ]
     return {"data/pages.js": _script("pages", pages), "data/texts.js": _script("texts", texts)}
+
+
+def _names(document: Document) -> list[str]:
+    """What else a page is called: its id, its file, its first H1 and its aliases."""
+    row = document.row
+    names = (row.id, page_id(row.path), row.alias, row.heading, *row.alias_list)
+    return [name for name in dict.fromkeys(names) if name and name != document.title]
+
+
+def _values(document: Document) -> list[str]:
+    return [value.striptags() for values in document.properties.values() for value in values]
 
 
 def _composed(text: str) -> str:
@@ -168,7 +181,11 @@ def _environment(shared: dict[str, Any]) -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals |= shared | {"FAMILIES": FAMILIES, "SEVERITIES": SEVERITIES}
+    environment.globals |= shared | {
+        "FAMILIES": FAMILIES,
+        "PENDING": PENDING,
+        "SEVERITIES": SEVERITIES,
+    }
     environment.filters |= {
         "day": _day,
         "number": "{:,}".format,

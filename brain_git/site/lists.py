@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import date
 from typing import NamedTuple
 
 from brain_git.formats.page import CATEGORIES
@@ -40,10 +41,15 @@ def everything(documents: list[Document]) -> Group:
 
 
 def by_group(documents: list[Document]) -> dict[str, Group]:
-    """The standard categories come first, then the wiki's kinds, the largest first."""
+    """The standard categories come first, then the wiki's kinds, the largest first.
+
+    Each is in the order of its titles, except the diary, which has its latest date first.
+    """
     members = defaultdict(list)
     for document in documents:
         members[document.group].append(document)
+    if "diary" in members:
+        members["diary"].sort(key=lambda one: one.task.date if one.task else date.min, reverse=True)
     names = sorted(members, key=lambda n: (n in _GREY, n not in CATEGORIES, -len(members[n]), n))
     return {
         name: Group(name, stem, 0 if name in _GREY else place % _COLOURS + 1, members[name])

@@ -66,6 +66,7 @@ def _unignored(view: View) -> tuple[View, set[str]]:
         path
         for path in hidden
         if places.has_role(layout, path, *DOCUMENTS)
+        or (places.is_read_in_place(layout, path) and layout.role(path) == "document")
         or (within(path, [layout.path(OWN_SKILLS)]) and path.endswith(".md"))
         or path.endswith((f"/{skill.FILE}", f"/{report.FILE}"))
     }

@@ -1,8 +1,6 @@
 import re
 from html.parser import HTMLParser
 
-import pytest
-
 from brain_git.site import lists
 from tests.site import sample
 
@@ -39,30 +37,56 @@ def test_every_address_in_the_site_leads_to_a_file(brain, clock):
     assert set(top.rglob("*.html")) <= targets
 
 
-@pytest.mark.parametrize(
-    ("markdown", "html"),
-    [
-        ("[[target]]", '<a href="target.html">Target</a>'),
-        ("[[TARGET#A part|label]]", '<a href="target.html#h-a-part">label</a>'),
-        ("| a |\n|--:|\n| [[target\\|x]] |", '<td class="right"><a href="target.html">x</a>'),
-        ("[words](target.md#a-part)", '<a href="target.html#h-a-part">words</a>'),
-        ("[[#Own]]\n\n## Own", '<a href="#h-own">Own</a></p>\n<h2 id="h-own">'),
-        ("[[absent]]", '<span class="missing" title="No such page">absent</span>'),
-        ("`[[target]]`", "<code>[[target]]</code>"),
-        ("a<!-- b -->%% c %%d<br>e", "<p>ad<br />\ne</p>"),
-        ("a\n\n<!-- b\n\nc -->\n\nd", "<p>a</p>\n<p>d</p>"),
-        ("100%% and <!-- open", "<p>100%% and &lt;!-- open</p>"),
-        ("- [x] done", 'aria-label="Done" checked>done'),
-        ("<b>bold</b>", "&lt;b&gt;bold&lt;/b&gt;"),
-        ("[x](javascript:alert(1))", "<p>[x](javascript:alert(1))</p>"),
-        ("[code](../../src/app.py)", '<a class="unlinked" title="../../src/app.py">code</a>'),
-        ("![far](https://example.invalid/a.png)", 'invalid/a.png">Image: far</a>'),
-    ],
-)
-def test_markdown_becomes_html(brain, built, markdown, html):
+MARKDOWN = [
+    ("[[target]]", '<a href="target.html">Target</a>'),
+    ("[[TARGET#A part|label]]", '<a href="target.html#h-a-part">label</a>'),
+    (
+        "| a |\n|--:|\n| [[target\\|x]] |",
+        '<td style="text-align:right"><a href="target.html">x</a>',
+    ),
+    ("[words](target.md#a-part)", '<a href="target.html#h-a-part">words</a>'),
+    ("[[#Own]]\n\n## Own", '<a href="#h-own">Own</a></p>\n<h2 id="h-own">'),
+    ("[[absent]]", '<span class="missing" title="No such page">absent</span>'),
+    ("`[[target]]`", "<code>[[target]]</code>"),
+    ("a<!-- b -->%% c %%d<br>e", "<p>ad<br>e</p>"),
+    ("a\n\n<!-- b\n\nc -->\n\nd", "<p>a</p>\n<p>d</p>"),
+    ("100%% and <!-- open", "<p>100%% and &lt;!-- open</p>"),
+    ("- [x] done", 'aria-label="Done" checked="">done'),
+    ("<b>bold</b> <name> <script>", "<b>bold</b> &lt;name&gt; &lt;script&gt;"),
+    (
+        '<a href="target.md">https://a.invalid</a>',
+        '<a href="target.html">https://a.invalid</a>',
+    ),
+    ("<figure markdown>\n*a*\n</figure>", "<em>a</em>"),
+    ("| a | b |\n|-|-|\n| [[target|x]] | y |", '">x</a></td>\n<td>y</td>'),
+    ("[[target#A part]]", ">Target › A part</a>"),
+    ("![[target#A part]]", "It has no part called “A part”."),
+    ("## [[target|x]]\n\n![[#target x]]", '</a></p><a class="anchor"></a><h2>'),
+    ("| a |\n|-|\n| b |\n^id", '<a class="anchor" id="b-id"></a><div class="scroll"'),
+    ('??? tip "Why"\n\n    So.', '<summary class="title">Why</summary>\n<p>So.</p>'),
+    ("!!! what a day", "<p>!!! what a day</p>"),
+    ("> [!NOTE]\n> a", '<p class="title">Note</p>'),
+    ("x==1 or y==2, a == b == c, 这是==重点==", "x==1 or y==2, a == b == c, 这是<mark>重点"),
+    ("$5 or $6", "<p>$5 or $6</p>"),
+    ("$HOME/$USER", "<p>$HOME/$USER</p>"),
+    (r"\(x^2\) \[see\]", "</msup></math></span> [see]"),
+    ("a\n$$\nb\n- c\n$$", "<mi>b</mi><mo>−</mo>"),
+    (r"$\nothing{<}$", r'cannot be drawn">\nothing{&lt;}</code>'),
+    ("$" + r"\frac{" * 20_000 + "$", "cannot be drawn"),
+    ("```mermaid\nnonsense\n```", '<code class="language-mermaid">nonsense'),
+    ("[x](javascript:alert(1))", "<p>[x](javascript:alert(1))</p>"),
+    ("[code](../../src/app.py)", '<a class="unlinked" title="../../src/app.py">code</a>'),
+    ("![far](https://example.invalid/a.png)", 'invalid/a.png">Image: far</a>'),
+]
+
+
+def test_markdown_becomes_html(brain, built):
     brain.write("brain/pages/target.md", "# Target\n")
-    brain.write("brain/pages/source.md", markdown)
-    assert html in prose(built(brain)("pages/source.html"))
+    for number, (markdown, _) in enumerate(MARKDOWN):
+        brain.write(f"brain/pages/{number}.md", markdown)
+    site = built(brain)
+    for number, (markdown, html) in enumerate(MARKDOWN):
+        assert html in prose(site(f"pages/{number}.html")), markdown
 
 
 def test_backlinks_come_from_current_prose_alone(brain, built):

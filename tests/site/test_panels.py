@@ -15,7 +15,7 @@ def test_each_panel_shows_its_subject(brain, clock, built):
     sample.fill(brain, clock)
     brain.write("brain/pages/stray.md", "See [[nowhere]].")
     site = built(brain)
-    assert "waiting room 19 Jun 2026 · waiting-room 3 days late" in words(site("agenda.html"))
+    assert "waiting room 19 Jun 2026 · Waiting room 3 days late" in words(site("agenda.html"))
     skills = words(site("skills.html"))
     assert "Audits and tests audit migration-check" in skills and "0.70 in 4 runs" in skills
     assert "Payment API 1 2 1 0 Postgres 0 0 1 3" in words(site("risks.html"))

@@ -1,11 +1,14 @@
-"""Headless Chromium, offline, for pages on disk."""
+"""Headless Chromium and Firefox, offline, for pages on disk."""
 
 import shutil
 from contextlib import contextmanager
 
 from playwright.sync_api import sync_playwright
 
-PROGRAM = shutil.which("chromium") or shutil.which("chromium-browser")
+PROGRAMS = {
+    "chromium": shutil.which("chromium") or shutil.which("chromium-browser"),
+    "firefox": shutil.which("firefox-esr") or shutil.which("firefox"),
+}
 _FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -14,12 +17,20 @@ _FLAGS = [
     "--disable-sync",
     "--no-first-run",
 ]
+# Firefox cannot be told a tab's colour scheme, so all of its tabs have a dark system.
+_PREFERENCES = {"network.dns.disabled": True, "layout.css.prefers-color-scheme.content-override": 0}
 
 
 @contextmanager
-def chromium():
+def launch(name="chromium"):
+    """The system's own browser. The channel `moz-firefox` drives Firefox by WebDriver BiDi."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=PROGRAM, args=_FLAGS)
+        how = {"args": _FLAGS}
+        if name == "firefox":
+            how = {"channel": "moz-firefox", "firefox_user_prefs": _PREFERENCES}
+        running = playwright[name].launch(executable_path=PROGRAMS[name], **how)
+        yield running
+        running.close()
 
 
 @contextmanager
@@ -29,7 +40,9 @@ def tab(browser, **settings):
     page, faults = context.new_page(), []
     page.on("console", lambda message: faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("request", lambda sent: sent.url.startswith("file:") or faults.append(sent.url))
+    page.on(
+        "request", lambda sent: sent.url.startswith(("file:", "data:")) or faults.append(sent.url)
+    )
     try:
         yield page
     finally:

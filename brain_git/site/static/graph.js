@@ -2,6 +2,8 @@
 "use strict";
 
 {
+  const HUB = 12;
+  const ROOM_FOR_A_NAME = 12000;
   const { element, shape } = brain;
   const frame = document.querySelector(".graph");
   const svg = frame.querySelector("svg");
@@ -18,14 +20,26 @@
     return near;
   }
 
-  /** The numbers of the pages to draw: those around the centre, or else the best linked. */
+  /** The other pages within two links. */
+  function surroundings(near, centre) {
+    const found = new Set([...near[centre]].flatMap((number) => [number, ...near[number]]));
+    return [...found].filter((number) => number !== centre);
+  }
+
+  /** The numbers of the pages to draw: the centre, its neighbours and some of theirs, or else the best linked. */
   function choose(pages, near, centre) {
     const wanted = (number) => !hiddenGroups.has(pages[number].group) && (whole || near[number].size > 0);
     const byLinks = (a, b) => near[b].size - near[a].size;
     if (centre < 0) return [...pages.keys()].filter(wanted).sort(byLinks).slice(0, limit);
     const first = [...near[centre]].filter(wanted).sort(byLinks);
-    const second = first.flatMap((number) => [...near[number]]).filter(wanted);
-    return [...new Set([centre, ...first, ...second])].slice(0, limit);
+    const chosen = new Set([centre, ...first].slice(0, limit));
+    // A neighbour brings all of its own or none, and only while each has room for a name. So a hub brings none.
+    const room = (svg.clientWidth * svg.clientHeight) / ROOM_FOR_A_NAME;
+    for (const number of first.toReversed()) {
+      const more = [...near[number]].filter((other) => wanted(other) && !chosen.has(other));
+      if (more.length <= HUB && chosen.size + more.length <= room) more.forEach((other) => chosen.add(other));
+    }
+    return [...chosen];
   }
 
   function makeNode(page, links, crowded) {
@@ -39,9 +53,11 @@
     );
     link.classList.toggle("archived", page.archived);
     const width = [...label].reduce((sum, letter) => sum + (letter > "\u2e7f" ? 11.5 : 6.1), 6);
-    const node = { link, text: shape("text", { "aria-hidden": true }, label), radius, width, near: [] };
-    for (const name of ["pointerenter", "focus"]) link.addEventListener(name, () => trace(node));
-    for (const name of ["pointerleave", "blur"]) link.addEventListener(name, () => trace(null));
+    const text = shape("text", {}, label);
+    const name = shape("a", { class: "name", href: brain.top + page.url, tabindex: -1, "aria-hidden": true }, text);
+    const node = { link, name, text, radius, width, near: [] };
+    for (const event of ["pointerenter", "focus"]) link.addEventListener(event, () => trace(node));
+    for (const event of ["pointerleave", "blur"]) link.addEventListener(event, () => trace(null));
     return node;
   }
 
@@ -57,24 +73,33 @@
         if (other > number) edges.push([node, drawn.get(other), shape("line")]);
       }
     }
-    drawn.get(centre)?.link.classList.add("centre");
+    if (centre >= 0) {
+      drawn.get(centre).link.classList.add("centre");
+      for (const [number, node] of drawn) {
+        node.close = number === centre || near[centre].has(number);
+        for (const part of [node.link, node.name]) part.classList.toggle("far", !node.close);
+      }
+    }
     svg.classList.toggle("crowded", crowded);
-    svg.replaceChildren(...edges.map((edge) => edge[2]), ...nodes.map((n) => n.link), ...nodes.map((n) => n.text));
+    svg.replaceChildren(...edges.map((edge) => edge[2]), ...nodes.map((n) => n.name), ...nodes.map((n) => n.link));
     brain.layOut(nodes, edges, svg.clientWidth / svg.clientHeight);
     fit();
-    if (whole) describe(pages, centre);
+    if (whole) describe(pages, near, centre);
   }
 
-  function describe(pages, centre) {
+  function describe(pages, near, centre) {
     const shown = `${brain.count(nodes.length, "page")} and ${brain.count(edges.length, "connection")}`;
     const status = document.querySelector("[data-graph-status]");
     if (centre >= 0) {
       const back = element("a", { href: "graph.html" }, "Show the whole brain");
-      status.replaceChildren(`${shown} within two links of “${pages[centre].title}”. `, back);
+      const around = surroundings(near, centre);
+      const counts = `${brain.count(near[centre].size, "neighbour")}, and ${brain.count(around.length, "page")} within two links`;
+      const part = nodes.length <= around.length ? `, with ${(nodes.length - 1).toLocaleString("en")} drawn` : "";
+      status.replaceChildren(`“${pages[centre].title}” has ${counts}${part}. `, back);
     } else if (nodes.length === limit && pages.length > limit) {
       status.textContent = `${shown}: the best linked of ${pages.length.toLocaleString("en")}. Open any page to see its own surroundings.`;
     } else {
-      status.textContent = `${shown}. Drag to move, scroll to zoom.`;
+      status.textContent = `${shown}. Drag to move, scroll or pinch to zoom.`;
     }
   }
 
@@ -108,7 +133,7 @@
     placeLabels(nodes);
   }
 
-  /** Each in turn goes below, above, right or left of its dot. Only the first few may cover other dots. */
+  /** Each in turn goes below, above, right or left of its dot. Only the first few, and a centre's neighbours, may cover other dots. */
   function placeLabels(wanted) {
     const { clientWidth, clientHeight } = svg;
     const overlap = (a, b) => Math.abs(a.x - b.x) < a.wide + b.wide && Math.abs(a.y - b.y) < a.high + b.high;
@@ -120,10 +145,11 @@
     wanted.forEach((node, rank) => {
       const [wide, down] = [node.width / 2, node.radius + 9];
       const across = node.radius + wide + 1;
-      const places = [[0, down], [0, -down], [across, 0], [-across, 0]].map(([dx, dy]) => (
+      const inward = node.left < 0 || node.left > clientWidth ? 0 : Math.max(wide + 2 - node.left, Math.min(0, clientWidth - wide - 2 - node.left));
+      const places = [[inward, down], [inward, -down], [across, 0], [-across, 0]].map(([dx, dy]) => (
         { x: node.left + dx, y: node.top + dy, wide, high: 7.5 }
       )).filter(inside).filter(clearOf(labels));
-      const place = places.find(clearOf(dots)) ?? (rank <= wanted.length / 25 && places[0]);
+      const place = places.find(clearOf(dots)) ?? ((node.close || rank <= wanted.length / 25) && places[0]);
       if (!place) return;
       labels.push(place);
       brain.fill(node.text, { class: "shown", x: place.x, y: place.y + 4 });
@@ -140,6 +166,28 @@
     camera.width *= factor;
     camera.height *= factor;
     move((camera.x - x) * (factor - 1), (camera.y - y) * (factor - 1));
+  }
+
+  /** One pointer drags. With a second, the graph is stretched about the one that rests. */
+  function followPointers() {
+    const pointers = new Map();
+    const placeOf = ({ clientX, clientY }) => {
+      const { left, top } = svg.getBoundingClientRect();
+      return { x: clientX - left, y: clientY - top };
+    };
+    svg.addEventListener("pointerdown", (event) => {
+      if (event.pointerType !== "mouse" || !event.target.closest("a")) pointers.set(event.pointerId, placeOf(event));
+    });
+    addEventListener("pointermove", (event) => {
+      const [from, to] = [pointers.get(event.pointerId), placeOf(event)];
+      if (!from) return;
+      const other = [...pointers.values()].find((place) => place !== from);
+      pointers.set(event.pointerId, to);
+      const span = ({ x, y }) => Math.hypot(x - other.x, y - other.y) || 1;
+      if (other) zoom(span(to) / span(from), other.x, other.y);
+      else move(to.x - from.x, to.y - from.y);
+    });
+    for (const end of ["pointerup", "pointercancel"]) addEventListener(end, (event) => pointers.delete(event.pointerId));
   }
 
   function steer(redraw) {
@@ -166,12 +214,7 @@
       const { left, top } = svg.getBoundingClientRect();
       zoom(Math.exp(-event.deltaY / 500), event.clientX - left, event.clientY - top);
     }, { passive: false });
-    svg.addEventListener("pointerdown", (event) => {
-      if (!event.target.closest("a")) svg.setPointerCapture(event.pointerId);
-    });
-    svg.addEventListener("pointermove", (event) => {
-      if (svg.hasPointerCapture(event.pointerId)) move(event.movementX, event.movementY);
-    });
+    followPointers();
     for (const button of document.querySelectorAll("[data-group]")) {
       button.addEventListener("click", () => {
         const shown = hiddenGroups.delete(button.dataset.group);
@@ -190,5 +233,8 @@
     redraw();
     addEventListener("resize", fit);
     if (whole) steer(redraw);
+    if (centre < 0) return;
+    const groups = new Set(surroundings(near, centre).map((number) => pages[number].group));
+    for (const chip of document.querySelectorAll("[data-group]")) chip.hidden = !groups.has(chip.dataset.group);
   });
 }

@@ -11,16 +11,27 @@
   const status = dialog.querySelector("[role=status]");
   let index;
   let selected = 0;
+  /** Settles when the list answers the latest query, which may have to wait for the index. */
+  let shown;
 
-  /** Lower case with no Latin accents. The length stays, so offsets hold for the original. */
+  /** Lower case with no Latin accents, wide forms or curly quotes. The length stays, so offsets hold for the original. */
   const fold = (text) =>
-    text.replace(/[\u00c0-\u024f\u1e00-\u1eff]/g, (letter) => letter.normalize("NFD")[0]).toLowerCase();
+    text
+      .replace(/[\u00c0-\u024f\u1e00-\u1eff\uff01-\uff5e]/g, (letter) => letter.normalize("NFKD")[0])
+      .replace(/[“”„«»「」『』]/g, '"')
+      .replace(/[‘’]/g, "'")
+      .toLowerCase();
+
+  /** A folded name as it is compared: `Load-test (2)` is `load test 2`, but `C#` is not `C`. */
+  const bare = (name) => name.replace(/[\s"'*,./:;=?!_`()[\]、。-]+/g, " ").trim();
 
   async function buildIndex() {
     const [pages, texts] = await Promise.all([brain.load("pages"), brain.load("texts")]);
     return pages.map((page, number) => {
-      const { id, tags, text } = texts[number];
-      return { page, text, title: fold(page.title), id: fold(id), tags: tags.map(fold), body: fold(text) };
+      const { names, tags, text } = texts[number];
+      const [title, ...others] = [page.title, ...names].map(fold);
+      const called = [title, ...others].map(bare);
+      return { page, text, title, called, names: others.join("\n"), tags: tags.map(fold), body: fold(text) };
     });
   }
 
@@ -28,10 +39,11 @@
   function parse(query) {
     const words = [];
     const tags = [];
-    for (const [, hash, phrase, word] of fold(query.normalize()).matchAll(/(#?)(?:"([^"]+)"?|([^\s"]+))/g)) {
+    const folded = fold(query.normalize());
+    for (const [, hash, phrase, word] of folded.matchAll(/(#?)(?:"([^"]+)"?|([^\s",;、。]+))/g)) {
       (hash ? tags : words).push(phrase ?? word);
     }
-    return { words, tags };
+    return { words, tags, name: bare(folded) };
   }
 
   function occurrences(text, word, most) {
@@ -40,13 +52,24 @@
     return found;
   }
 
+  /** A whole tag counts most, then one nested under it, then a part of one or a `#tag` in the text. */
+  function tagPoints(entry, tag) {
+    if (entry.tags.includes(tag)) return 30;
+    if (entry.tags.some((own) => own.startsWith(`${tag}/`))) return 20;
+    return entry.tags.some((own) => own.includes(tag)) || entry.body.includes(`#${tag}`) ? 1 : 0;
+  }
+
   function score(entry, { words, tags }) {
-    if (!tags.every((tag) => entry.tags.includes(tag))) return 0;
-    let total = entry.title === words.join(" ") ? 50 : 1;
+    let total = 0;
+    for (const tag of tags) {
+      const points = tagPoints(entry, tag);
+      if (!points) return 0;
+      total += points;
+    }
     for (const word of words) {
       const points =
         (entry.title.includes(word) ? 10 : 0) +
-        (entry.id.includes(word) ? 4 : 0) +
+        (entry.names.includes(word) ? 6 : 0) +
         (entry.tags.some((tag) => tag.includes(word)) ? 4 : 0) +
         Math.sqrt(occurrences(entry.body, word, 16));
       if (!points) return 0;
@@ -91,7 +114,7 @@
         element("span", { class: "name" }, ...marked(page.title, words)),
         element("span", { class: "about" }, ...marked(snippet(entry, words), words)),
       ),
-      element("span", { class: "end wide" }, page.archived ? "archived" : page.group),
+      element("span", { class: page.archived ? "end" : "end wide" }, page.status || page.group),
     );
     return element("li", { role: "option", id: `result-${number}` }, row);
   }
@@ -117,9 +140,12 @@
     const query = parse(input.value);
     const asked = query.words.length + query.tags.length > 0;
     const hits = (asked ? entries : [])
-      .map((entry) => ({ entry, points: score(entry, query) }))
-      .filter(({ points }) => points)
-      .sort((a, b) => a.entry.page.archived - b.entry.page.archived || b.points - a.points);
+      .map((entry) => {
+        const place = query.name ? entry.called.indexOf(query.name) : -1;
+        return { entry, named: place >= 0, points: score(entry, query) + (place === 0 ? 50 : 0) };
+      })
+      .filter(({ named, points }) => named || points)
+      .sort((a, b) => b.named - a.named || a.entry.page.archived - b.entry.page.archived || b.points - a.points);
     list.replaceChildren(...hits.slice(0, SHOWN).map(({ entry }, number) => option(entry, query.words, number)));
     status.textContent = asked
       ? `${hits.length > SHOWN ? `The best ${SHOWN} of ` : ""}${brain.count(hits.length, "result")}`
@@ -131,15 +157,15 @@
     if (query) input.value = query;
     if (!dialog.open) dialog.showModal();
     input.select();
-    search();
+    shown = search();
   }
 
-  input.addEventListener("input", search);
+  input.addEventListener("input", () => (shown = search()));
   input.addEventListener("keydown", (event) => {
     if (event.isComposing) return;
     if (event.key === "ArrowDown") select(selected + 1);
     else if (event.key === "ArrowUp") select(selected - 1);
-    else if (event.key === "Enter") list.children[selected]?.firstChild.click();
+    else if (event.key === "Enter") shown.then(() => list.children[selected]?.firstChild.click());
     else return;
     event.preventDefault();
   });

@@ -1,0 +1,72 @@
+"""The HTML that a page may have. Nothing in it runs, or loads from another host."""
+
+import re
+from html.parser import HTMLParser
+
+import nh3
+from markdown_it.common.html_re import HTML_OPEN_CLOSE_TAG_STR
+from markupsafe import Markup
+
+_PROSE = """a abbr b bdi big blockquote br caption center cite code col colgroup dd del details dfn
+    div dl dt em figcaption figure font h1 h2 h3 h4 h5 h6 hr i img ins kbd li mark nobr ol p picture
+    pre progress q rp rt ruby s samp section small span strike strong sub summary sup table tbody td
+    tfoot th thead tr tt u ul var wbr"""
+_MATHS = """math menclose merror mfrac mi mmultiscripts mn mo mover mpadded mphantom mprescripts
+    mroot mrow mspace msqrt mstyle msub msubsup msup mtable mtd mtext mtr munder munderover"""
+_ATTRIBUTES = """align alt checked color colspan dir disabled height href lang max open rowspan src
+    start style title value width accent accentunder depth display displaystyle form largeop
+    linethickness lspace mathvariant maxsize minsize movablelimits notation rspace scriptlevel
+    stretchy symmetric voffset"""
+_STYLES = """background-color color font-size font-style font-weight justify-items margin-left
+    padding-bottom padding-left padding-right padding-top text-align text-decoration width"""
+
+ATTRIBUTES = frozenset(_ATTRIBUTES.split())
+"""Those that a writer may set. `class` and `id` are the site's own."""
+PLAYERS = frozenset({"audio", "embed", "iframe", "source", "video"})
+TAGS = frozenset(_PROSE.split()) | PLAYERS
+"""Any other name in angle brackets is text, as in `Vec<T>`."""
+TAG = re.compile(HTML_OPEN_CLOSE_TAG_STR.removeprefix("^"))
+
+_PICTURE = ("../pictures/", "data:image/")
+
+
+class Tag(HTMLParser):
+    """One opening or closing tag."""
+
+    def __init__(self, spelled: str) -> None:
+        super().__init__()
+        self.name, self.closes = "", spelled.startswith("</")
+        self.attributes: dict[str, str] = {}
+        self.feed(spelled)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self.name, self.attributes = tag, {key: value or "" for key, value in attrs}
+
+    def handle_endtag(self, tag: str) -> None:
+        self.name = tag
+
+
+def clean(html: str, home: str = "") -> Markup:
+    """Close what was left open, and drop all that is not allowed.
+
+    `home` is the page that embedded text comes from. Its anchors stay there.
+    """
+
+    def attribute(_tag: str, name: str, value: str) -> str | None:
+        if name == "src":
+            return value if value.startswith(_PICTURE) else None
+        if name == "href" and value.startswith(("#", "data:")):
+            return home + value if value[0] == "#" else None
+        return None if home and name == "id" else value
+
+    own = {"aria-label", "class", "data-search", "data-tone", "id", "loading", "rel", "tabindex"}
+    cleaned = nh3.clean(
+        html,
+        tags={*TAGS - PLAYERS, *_MATHS.split(), "button", "input"},
+        attributes={"*": {*ATTRIBUTES, *own}, "input": {"type"}},
+        attribute_filter=attribute,
+        filter_style_properties=set(_STYLES.split()),
+        link_rel=None,
+        url_schemes={"data", "http", "https", "mailto"},
+    )
+    return Markup(cleaned)

@@ -1,0 +1,55 @@
+import sys
+
+from brain_git.site import documents, figures
+from tests.site import vault
+from tests.support.sandbox import Sandbox
+
+
+def make(tmp_path, files):
+    return vault.adopt(Sandbox.create(tmp_path / "vault"), files)
+
+
+def test_embeds_stop_at_a_cycle_a_depth_and_a_size(tmp_path, built, monkeypatch):
+    monkeypatch.setattr(documents, "PAGE_EMBEDS", 100_000)
+    files = {"a.md": "Alpha ![[b]] ![[#Own]]\n# Own\nMine ![[a#Own]]", "b.md": "Beta ![[a]]"}
+    files |= {f"deep{n}.md": f"Level{n} ![[deep{n + 1}]]" for n in range(7)}
+    files |= {f"wide{n}.md": f"Leaf{n} " + f"![[wide{n + 1}]]" * 30 for n in range(5)}
+    brain = make(tmp_path, files)
+    assert "some embeds are only links" in brain.run("view").err
+    site = built(brain)
+    assert [site("pages/a.html").count(word) for word in ("Alpha", "Beta", "Mine")] == [1, 1, 3]
+    assert "Level4" in site("pages/deep0.html") and "Level5" not in site("pages/deep0.html")
+    assert len(site("pages/wide0.html")) < 100_000
+
+
+def test_an_embed_shows_nothing_that_the_site_leaves_out(tmp_path, built):
+    hidden = ["ignored.md", "ignored.svg", "locked.md", "Private/excluded.md", "docs/ignored2.md"]
+    files = dict.fromkeys(hidden, "hush ^part") | {
+        "host.md": "".join(f"![[{name}]] ![[{name}#^part]] ![]({name})\n" for name in hidden),
+        ".gitignore": "ignored*\n",
+        ".gitattributes": "locked.md filter=crypt\n",
+        ".obsidian/app.json": '{"userIgnoreFilters": ["Private/"]}',
+        "boot/skills.yaml": "vault: true\ndocuments: [docs]\n",
+    }
+    brain = make(tmp_path, files)
+    brain.git("config", "filter.crypt.clean", "cat")
+    brain.git("config", "filter.crypt.smudge", "cat")
+    assert "--ignored: docs/ignored2.md and 1 more" in brain.run("view").err
+    texts = [file.read_text() for file in (brain / ".git/brain/site").rglob("*.*")]
+    assert not any("hush" in text or "base64" in text for text in texts)
+    assert built(brain, "--ignored", "--encrypted")("pages/host.html").count("hush") == 9
+
+
+def test_line_breaks_follow_the_vaults_setting(tmp_path, built):
+    brain = make(tmp_path, {"a.md": "One\ntwo"})
+    assert "One<br>" in built(brain)("pages/a.html")
+    brain.write(".obsidian/app.json", '{"strictLineBreaks": true}')
+    assert "One\ntwo" in built(brain)("pages/a.html")
+
+
+def test_mermaid_stays_source_without_the_extra(brain, built, monkeypatch):
+    monkeypatch.setitem(sys.modules, "merman", None)
+    figures.diagram.cache_clear()
+    brain.write("brain/pages/one.md", vault.NOTES["Diagram"])
+    assert "brain-git[diagrams]" in brain.run("view").err
+    assert "flowchart LR" in built(brain)("pages/one.html").partition("<pre>")[2]
