@@ -10,7 +10,8 @@ from typing import TypeVar
 
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
-from brain_git.formats.packages import ECOSYSTEMS, Declared, Ecosystem, LockedPackage
+from brain_git.formats.packages import ECOSYSTEMS
+from brain_git.formats.packages.ecosystem import Declared, Ecosystem, LockedPackage
 from brain_git.formats.text import clean, decode, line_at
 from brain_git.git.folders import visible_files
 from brain_git.git.snapshot import Snapshot, WorkTree

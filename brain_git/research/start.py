@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
-from brain_git.formats.packages import is_pip_file
+from brain_git.formats.packages.python import is_pip_file
 from brain_git.formats.page import MAX_BYTES
 from brain_git.formats.text import clean, decode, line_at, slug
 from brain_git.research import report, runs
