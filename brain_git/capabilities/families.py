@@ -1,6 +1,7 @@
 """Sorting skills into verb families by keyword. No model is asked."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -28,6 +29,16 @@ FAMILIES = {
 OWN_KEYWORDS = "boot/capabilities.yaml"
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])|[。！？]")
+_DENIAL = re.compile(
+    r"\b(?:not|never|don['’]t|rather than|instead of|without|except)\b.*?(?:[.;)!?](?!\w)|$)", re.I
+)
+"""What a skill is not for, up to the end of its clause."""
+_POINTS = {"telling": (8, 6, 3), "loose": (3, 2, 1)}
+"""For a keyword in the name, in the first sentence, and later."""
+_LATER = 2
+"""There a repeated keyword adds nothing, so one loose word is never enough."""
+_ENOUGH, _LEAD = 6, 1.5
+"""A family needs so many points, and so many times those of the next."""
 _UNSPACED = re.compile(r"([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff])")
 
 
@@ -45,29 +56,46 @@ class Classifier:
         except FormatError as error:
             raise error.at(path) from None
         shipped = yaml_read.load(Path(__file__).with_name("keywords.yaml").read_text("utf-8"))
-        self._telling, self._loose = (
-            list(_rules(shipped["telling"])),
-            list(_rules(shipped["loose"])),
+        self._shipped = sorted(
+            ((rule, points) for kind, points in _POINTS.items() for rule in _rules(shipped[kind])),
+            key=lambda pair: -len(pair[0].keyword),
         )
 
     def classify(self, name: str, description: str) -> tuple[str, str]:
-        """A skill's family, and the keyword that decided it.
+        """A skill's family, and the keyword that counted most.
 
-        The user's table outranks ours. The name and the opening sentence are asked before the rest,
-        which tends to list examples and what the skill is not for.
+        One of the user's keywords settles it. Ours only add up to a case, which may be too weak.
         """
-        opening = _SENTENCE_END.split(description, maxsplit=1)[0]
-        for table, texts in (
-            (self._own, (name, opening, description)),
-            (self._telling, (name, opening)),
-            (self._loose, (name, opening)),
-            (self._telling + self._loose, (description,)),
-        ):
-            for words in (f"-{_words(text)}-" for text in texts):
-                for rule in table:
-                    if any(form in words for form in rule.forms):
-                        return rule.family, rule.keyword
-        return UNCLASSIFIED, ""
+        texts = _places(name, description)
+        for text in texts:
+            for rule in self._own:
+                if any(form in text for form in rule.forms):
+                    return rule.family, rule.keyword
+        name = name.removeprefix("git-brain-")  # It says whose the skill is, not what it does.
+        evidence = self._evidence(_places(name, _DENIAL.sub(". ", description)))
+        totals = Counter[str]()
+        for rule, points in evidence.items():
+            totals[rule.family] += points
+        (family, best), (_, second), *_ = [*totals.most_common(2), ("", 0), ("", 0)]
+        if best < max(_ENOUGH, second * _LEAD):
+            return UNCLASSIFIED, ""
+        return family, next(r.keyword for r, _ in evidence.most_common() if r.family == family)
+
+    def _evidence(self, texts: list[str]) -> Counter[Rule]:
+        """Each keyword's points. A phrase uses up its words: `code review` is not also `code`."""
+        found = Counter[Rule]()
+        for place, text in enumerate(texts):
+            for rule, points in self._shipped:
+                if any(form in text for form in rule.forms):
+                    found[rule] += 0 if place == _LATER and rule in found else points[place]
+                    text = re.sub("|".join(rule.forms), "--", text)
+        return found
+
+
+def _places(name: str, description: str) -> list[str]:
+    """The words of the name, of the first sentence and of the rest."""
+    opening, *rest = _SENTENCE_END.split(description, maxsplit=1)
+    return [f"-{_words(text)}-" for text in (name, opening, "".join(rest))]
 
 
 def _words(text: str) -> str:

@@ -104,7 +104,7 @@ def _queue_unclassified(view: View, change: Change, stamp: str, found: list[Capa
     )
     if new:
         change.notes.append(
-            f"no keyword fits {', '.join(one.skill for one in new)}; "
+            f"the keywords settle no family for {', '.join(one.skill for one in new)}; "
             f"add some to {view.layout.path(OWN_KEYWORDS)}"
         )
 

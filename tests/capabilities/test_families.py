@@ -30,14 +30,19 @@ def test_every_family_can_be_reached(brain, add_skill):
     ("name", "description", "family"),
     [
         ("x", "Start the smartest contest.", "unclassified"),
-        ("x", "Email the meeting transcript.", "meeting_action"),
-        ("logo-maker", "For a meeting.", "image"),
+        ("x", "Email the meeting transcript.", "unclassified"),
+        ("logo-maker", "Draw one for a meeting.", "image"),
         ("web-thing", "Refactor it.", "code_gen"),
-        ("x", "Send a message. Do not use for a meeting.", "email_draft"),
-        ("x", "Be helpful. Use it for spreadsheets.", "compute"),
+        ("x", "Send a message, but never for a meeting or its attendees.", "email_draft"),
+        ("x", "Be helpful. Use it for spreadsheets.", "unclassified"),
+        ("x", "Be helpful. Use it for spreadsheets and CSV.", "compute"),
+        ("mtls", "Authenticate the communication between services.", "unclassified"),
+        ("data", "About data. More data.", "unclassified"),
+        ("x", "A fuzzer for Python code.", "audit"),
+        ("x", "Give a code review.", "audit"),
     ],
 )
-def test_whole_words_decide_in_a_fixed_order(brain, add_skill, name, description, family):
+def test_weak_or_divided_evidence_decides_nothing(brain, add_skill, name, description, family):
     add_skill(name, description)
     assert families(brain) == {name: family}
 
