@@ -5,12 +5,16 @@ from typing import NamedTuple
 
 from brain_git.formats import listing, notes
 from brain_git.formats.page import Page
-from brain_git.formats.text import one_line
+from brain_git.formats.text import clean, one_line
 
 _NUMBERED = re.compile(r"(?:^|/)(?:adr[-_ ]?\d+|(?!(?:19|20)\d\d\D)\d{3,5}[-_ ])[^/]*$", re.I)
 _FOLDER = re.compile(r"(?:^|/)(?:adrs?|decisions?|decision-records)/", re.I)
 _TEMPLATE = re.compile(r"(?:^|/)(?:\d+-|adr-)?template[^/]*$", re.I)
-_SECTION = r"^#{{2,3}}[ \t]+(?:{})[ \t:]*\r?$(?s:(.*?))(?=^#{{1,3}} |\Z)"
+_UNDERLINED = re.compile(r"^ {0,3}([*_]*+\w.*+)\n {0,3}(-{2,}+|=++)[ \t]*+$", re.M)
+_SECTION = (
+    r"^ {{0,3}}#{{1,3}}[ \t]+(?:\d+\.? +)?[*_]*(?:{})[*_ \t:#]*$"
+    r"(?s:(.*?))(?=^ {{0,3}}#{{1,3}}[ \t]|\Z)"
+)
 _STATUS_SECTION = re.compile(_SECTION.format("status"), re.I | re.M)
 _DECISION_SECTION = re.compile(_SECTION.format("decision|decision outcome"), re.I | re.M)
 _STATUS_LINE = re.compile(
@@ -44,10 +48,11 @@ def is_record(path: str, page: Page) -> bool:
     """Whether a file is a decision record, by its name or folder and by its sections."""
     if _TEMPLATE.search(path):
         return False
+    text = _with_hashes(page.text[page.header.body_start :])
     signs = (
         _NUMBERED.search(path) or _FOLDER.search(path),
-        page.get("status") or _STATUS_SECTION.search(page.text) or _STATUS_LINE.search(page.text),
-        _DECISION_SECTION.search(page.text),
+        page.get("status") or _STATUS_SECTION.search(text) or _STATUS_LINE.search(text),
+        _DECISION_SECTION.search(text),
     )
     return sum(map(bool, signs)) >= 2
 
@@ -73,9 +78,22 @@ def standing(page: Page, *, is_record: bool, is_belief: bool) -> Standing:
     return Standing(status, bool(ends) or status == "archived", successor)
 
 
+def _with_hashes(text: str) -> str:
+    """Underlined headings as `#` and `##`. Among `##` headings, a bare `---` is meant as a rule."""
+    has_hashes = "\n## " in text
+
+    def heading(found: re.Match[str]) -> str:
+        words, line = found[1].rstrip(), found[2]
+        if line == "---" and has_hashes:
+            return found[0]
+        return f"# {words}" if line[0] == "=" else f"## {words}"
+
+    return _UNDERLINED.sub(heading, clean(text).replace("\N{NO-BREAK SPACE}", " "))
+
+
 def _status_lines(page: Page) -> list[str]:
     """adr-tools has a section with a line for each state or link. MADR 2 has a `Status:` line."""
-    text = notes.visible(page).replace("\N{NO-BREAK SPACE}", " ")
+    text = _with_hashes(notes.visible(page))
     if section := _STATUS_SECTION.search(text):
         lines = section[1].splitlines()
     else:
@@ -85,7 +103,7 @@ def _status_lines(page: Page) -> list[str]:
 
 def decision(page: Page) -> str:
     """The first paragraph of what a record decides, with the list that it may lead into."""
-    if not (section := _DECISION_SECTION.search(notes.visible(page))):
+    if not (section := _DECISION_SECTION.search(_with_hashes(notes.visible(page)))):
         return ""
     first, *rest = re.split(r"\n\s*\n", section[1].strip())
     if rest and not first.rstrip().endswith((".", "!", "?", "。")):

@@ -18,6 +18,10 @@ from brain_git.formats.page import Page
             "## Status\n\n2020-01-01 Accepted\n\n2021-02-02 Superseded by 7\n",
             ("2021-02-02 superseded by 7", True, "7"),
         ),
+        ("A\n===\n\nStatus\n------\nRejected\n\nContext\n-------\n\nB\n", ("rejected", True, "")),
+        ("Status\n======\n\nAccepted\n\nRejected ideas\n======\n", ("accepted", False, "")),
+        ("## Status\n\nRejected\n---\n", ("rejected", True, "")),
+        ("  ## 1. **Status** ##\n\nRejected\n", ("rejected", True, "")),
         ("Status: 2021-02-02: Rejected\n", ("2021-02-02: rejected", True, "")),
         ("Status: Accepted, superseded by 7\n", ("accepted, superseded by 7", True, "7")),
         ("Status: Accepted, superseded 3\n", ("accepted, superseded 3", False, "")),
@@ -52,3 +56,10 @@ def test_among_the_pages_a_superseded_one_is_not_current(brain):
     assert brain.library.recall.why("src/app.py") == []
     assert "superseded by 0002-pg" in brain.run("search", "redis", "--history").out
     assert [page.id for page in brain.library.pages.list(status="superseded")] == ["0001-redis"]
+
+
+@pytest.mark.parametrize("line", ["---", "--------"])
+def test_underlined_headings_alone_make_a_record(line):
+    page = Page(f"Status\n{line}\n\nAccepted\n\nDecision\n{line}\nUse it\n\nAfter\n{line}\nB.\n")
+    assert decisions.is_record("notes/a.md", page)
+    assert decisions.decision(page) == "Use it"
