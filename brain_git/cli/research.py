@@ -68,21 +68,30 @@ def start(brain: Brain, file: str | None, fresh: bool, ci: bool) -> None:
 @click.option("--role", help="Why it is in scope.")
 @click.option("--confidence", help="high (named), medium (implied) or low (inferred).")
 @click.option("--priority", help="high, medium (the default) or low.")
+@click.option("--source", "sources", metavar="URL", multiple=True, help="A page to plan to read.")
 @click.option("--fresh", is_flag=True, help="Ignore the cache for it.")
 @which_run
 def add(
-    brain: Brain, names: tuple[str, ...], proposed: bool, fresh: bool, **details: str | None
+    brain: Brain,
+    names: tuple[str, ...],
+    proposed: bool,
+    fresh: bool,
+    sources: tuple[str, ...],
+    **details: str | None,
 ) -> None:
     """Enter a component, and see if it is cached.
 
     A HIT brings its notes along. A MISS (new, another version, unversioned or --fresh) needs
     `record`. A dependency of the repository needs only its name; anything else needs --type.
+    The run's research-plan.md then says what to read.
 
     \b
       git brain research add stripe --role "Creates checkout sessions"
       git brain research add "Stripe API" --type API --version 2026-05-27
     """
-    _print_added(brain.research.add(*names, proposed=proposed, fresh=fresh, **details))
+    _print_added(
+        brain.research.add(*names, proposed=proposed, fresh=fresh, sources=sources, **details)
+    )
 
 
 @options.writer("record")
@@ -176,7 +185,7 @@ def finish(brain: Brain, file: BinaryIO | None, run: str | None, reinstate: str 
 @click.option(
     "--fail-on", default="critical", metavar="LEVEL", help="critical, high, medium or low."
 )
-@click.option("--strict", is_flag=True, help="Fail on an auditor's undecided checks too.")
+@click.option("--strict", is_flag=True, help="Also fail on undecided checks or an amended run.")
 @click.option("--quiet", "-q", is_flag=True, help="Print errors only.")
 @click.option("--at", metavar="REV|DATE", help="Judge the repository as it was then.")
 def run_gate(file: str | None, fail_on: str, strict: bool, quiet: bool, at: str | None) -> int:
@@ -278,12 +287,16 @@ def _print_progress(run: "Progress") -> None:
     if output.mode.json:
         output.json(run)
         return
-    output.line(f"{run.folder}: {run.requirements}, {'finished' if run.finished else 'open'}")
+    state = "amended since its report" if run.amended else "finished" if run.finished else "open"
+    which = f" --run {run.run}" if run.finished else ""
+    output.line(f"{run.folder}: {run.requirements}, {state}")
     output.table((*_key(each), _state(each)) for each in run.components)
     if run.proposals:
         _proposals("Proposed and not entered:", run.proposals)
     if pending := [each.name for each in run.components if each.status == "pending"]:
-        _next(f"record {shlex.quote(pending[0])}")
+        _next(f"record {shlex.quote(pending[0])}{which}")
+    elif run.amended:
+        _next(f"finish{which}")
     elif not run.finished:
         _next("finish" if run.components else "add NAME")
 

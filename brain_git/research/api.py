@@ -1,21 +1,21 @@
 """`Brain.research`."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from brain_git.errors import NotFoundError
 from brain_git.formats.yaml_read import as_bool
-from brain_git.research import finish, gate, inventory, runs, start
+from brain_git.research import documents, finish, gate, inventory, runs, start
 from brain_git.research.dependencies import Dependencies
 from brain_git.research.gate import Decision
 from brain_git.research.notes import read_conclusions, read_notes
 from brain_git.research.report import FOLDER, Published, is_finished, latest
 from brain_git.research.results import Entered, Finished, Progress, Standing, Started
 from brain_git.research.runs import Run
-from brain_git.store.change import Change
+from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
 from brain_git.write.workspace import Part, Workspace
 
@@ -74,6 +74,7 @@ class Research(Part):
         role: str | None = None,
         confidence: str | None = None,
         priority: str | None = None,
+        sources: Sequence[str] = (),
         fresh: bool = False,
         run: str | None = None,
     ) -> Entered:
@@ -82,8 +83,9 @@ class Research(Part):
         Args:
             proposed: Also enter every proposal that has been neither entered nor removed.
             package: The dependency that pins the version, as `NAME` or `ECOSYSTEM:NAME`.
+            sources: The addresses of the pages to read, for the plan.
         """
-        details = inventory.Details(type, version, package, role, confidence, priority)
+        details = inventory.Details(type, version, package, role, confidence, priority, sources)
         details.check_fits(names, proposed=proposed)
         fresh = _switched_on("FRESH", fresh)
 
@@ -94,6 +96,13 @@ class Research(Part):
             for name in wanted:
                 new = inventory.describe(state, name, details, dependencies)
                 state = inventory.add(view, state, new, change, fresh=fresh)
+            change.notes += [
+                f"{other.pinned_in} also has {other.name} at {other.version}: to research it, add "
+                f'"{other.name} ({other.version})" --package {other.ecosystem}:{other.name} '
+                f"--version {other.version}"
+                for name in wanted
+                for other in state.overlooked(state.component(name), dependencies)
+            ]
             return state, wanted
 
         return self._step("add", run, step)
@@ -125,8 +134,15 @@ class Research(Part):
         state = runs.load(snapshot, run)
         components = [Standing.of(state, each) for each in state.components]
         finished = is_finished(snapshot, state.id)
+        amended = finished and gate.is_out_of_date(snapshot, state)
         return Progress(
-            state.id, state.folder, state.requirements, finished, components, state.undecided
+            state.id,
+            state.folder,
+            state.requirements,
+            finished,
+            components,
+            state.undecided,
+            amended,
         )
 
     def latest(self) -> Published | None:
@@ -150,9 +166,10 @@ class Research(Part):
                 f"there is no report in {FOLDER}",
                 "give the path of one, or begin with `git brain research start`",
             )
-        warnings = gate.drift(snapshot, published)
+        run, warnings = gate.run_of(snapshot, published)
+        warnings = warnings or gate.drift(snapshot, published, run)
         warnings += [] if named else gate.unfinished(snapshot)
-        return gate.judge(published, fail_on, strict=strict, warnings=warnings)
+        return gate.judge(published, fail_on, strict=strict, warnings=warnings, run=run)
 
     def _uncommitted(self) -> Workspace:
         home = self._workspace.at_home()
@@ -170,7 +187,10 @@ class Research(Part):
         def operation(view: View) -> Change:
             change = Change(f"research {verb}")
             attempts.append(step(view, inventory.open_run(view, run, change), change))
-            runs.save(attempts[-1][0], change)
+            runs.save(state := attempts[-1][0], change)
+            for name in documents.BEFOREHAND:
+                text = documents.beforehand(name, state)
+                change.write(f"{state.folder}/{name}", text, Owner.GENERATED)
             return change
 
         result = self._uncommitted().write(operation)

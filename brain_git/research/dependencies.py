@@ -31,6 +31,10 @@ class Dependency:
     """None if nothing pins it."""
     pinned_in: str | None = None
 
+    def is_beside(self, other: "Dependency") -> bool:
+        """Whether the two differ in version at most, as when a lock has one for each platform."""
+        return (self.name, self.manifest) == (other.name, other.manifest)
+
 
 def own_files(snapshot: Snapshot) -> list[str]:
     """The project's files, less other people's code and test data."""
@@ -79,8 +83,8 @@ class Dependencies:
             for each in wanted
             for lock in self._locks
             if posixpath.basename(lock) in each.locks
-            and (found := self._resolve(each, Declared(name), lock, lock))
-            and found.version
+            for found in self._resolve(each, Declared(name), lock, lock)
+            if found.version
         ]
 
     def successors(self, then: Dependency) -> list[Dependency]:
@@ -88,22 +92,26 @@ class Dependencies:
         now = self.named(f"{then.ecosystem}:{then.name}")
         return [then] if then in now else [e for e in now if e.manifest == then.manifest] or now
 
+    def beside(self, package: Dependency) -> list[Dependency]:
+        """The versions that are locked along with this one, for the same manifest."""
+        found = list(filter(package.is_beside, self.named(f"{package.ecosystem}:{package.name}")))
+        return [each for each in found if each.version and each != package and package in found]
+
     def _declared(self, ecosystem: Ecosystem, paths: list[str]) -> Iterator[Dependency]:
         used, likely = set(), tuple(glob.rpartition("*")[2] for glob in ecosystem.manifests)
         for path in (path for path in paths if path.endswith(likely)):
             readers = ecosystem.manifests.items()
             if reader := next((r for glob, r in readers if PurePosixPath(path).match(glob)), None):
                 used.add(lock := self._nearest_lock(ecosystem, path))
-                found = (self._resolve(ecosystem, d, path, lock) for d in self._read(path, reader))
-                yield from filter(None, found)
+                for declared in self._read(path, reader):
+                    yield from self._resolve(ecosystem, declared, path, lock)
         folders = {posixpath.dirname(lock) for lock in used if lock}
         for path in (path for path in paths if path.endswith(tuple(ecosystem.locks))):
             folder, name = posixpath.split(path)
             # With no manifest to say which are direct, all that a lock holds may be.
             if name in ecosystem.locks and folder not in folders:
-                names = (entries[0].name for entries in self._lock(ecosystem, path).values())
-                found = (self._resolve(ecosystem, Declared(name), path, path) for name in names)
-                yield from filter(None, found)
+                for entries in self._lock(ecosystem, path).values():
+                    yield from self._resolve(ecosystem, Declared(entries[0].name), path, path)
 
     def _nearest_lock(self, ecosystem: Ecosystem, manifest: str) -> str | None:
         """The nearest lock file above a manifest, even an ignored one, as libraries often have."""
@@ -115,18 +123,16 @@ class Dependencies:
 
     def _resolve(
         self, ecosystem: Ecosystem, declared: Declared, manifest: str, lock: str | None
-    ) -> Dependency | None:
-        """None for a package that is part of the repository."""
+    ) -> list[Dependency]:
+        """One for each version, the highest first; none for a part of the repository."""
         name = ecosystem.normal(declared.alias or declared.name)
         entries = self._lock(ecosystem, lock).get(name) if lock else None
         folder = PurePosixPath(manifest).parent.relative_to(posixpath.dirname(lock or ""))
         if not entries or (declared.exact and not _governs(lock, manifest, folder)):
             source = manifest if declared.exact else None
-            return Dependency(ecosystem.name, declared.name, manifest, declared.exact, source)
-        version = _pick(entries, [declared.scope, *map(str, (folder, *folder.parents))])
-        return (
-            Dependency(ecosystem.name, declared.name, manifest, version, lock) if version else None
-        )
+            return [Dependency(ecosystem.name, declared.name, manifest, declared.exact, source)]
+        versions = _pick(entries, [declared.scope, *map(str, (folder, *folder.parents))])
+        return [Dependency(ecosystem.name, declared.name, manifest, v, lock) for v in versions]
 
     def _lock(self, ecosystem: Ecosystem, path: str) -> dict[str, list[LockedPackage]]:
         if path not in self._locks:
@@ -162,13 +168,10 @@ def _governs(lock: str | None, manifest: str, folder: PurePosixPath) -> bool:
     return not folder.parts and not manifest.endswith(".txt") and not (lock or "").endswith(".txt")
 
 
-def _pick(entries: list[LockedPackage], scopes: list[str | None]) -> str | None:
-    """The version meant for the first of these scopes that has one, or else the highest."""
-    for scope in scopes:
-        for entry in entries:
-            if entry.scope == scope:
-                return entry.version
+def _pick(entries: list[LockedPackage], scopes: list[str | None]) -> list[str]:
+    """The versions meant for the first of these scopes that has any, or else all of them."""
+    in_scope = ([entry for entry in entries if entry.scope == scope] for scope in scopes)
     # A scope shows that the repository's own code asked for it, as in a Cargo workspace.
-    asked_for = [entry for entry in entries if entry.scope] or entries
-    versions = [entry.version for entry in asked_for if entry.version]
-    return max(versions, key=lambda v: [*map(int, re.findall(r"\d{1,18}", v))], default=None)
+    meant = next(filter(None, in_scope), [entry for entry in entries if entry.scope] or entries)
+    versions = dict.fromkeys(entry.version for entry in meant if entry.version)
+    return sorted(versions, key=lambda v: [*map(int, re.findall(r"\d{1,18}", v))], reverse=True)

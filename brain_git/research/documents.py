@@ -17,9 +17,10 @@ from brain_git.research.runs import Component, Run
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+BEFOREHAND = ("component-inventory.md", "research-plan.md")
+"""These need no conclusions, so each step writes them."""
 OF_A_RUN = (
-    "component-inventory.md",
-    "research-plan.md",
+    *BEFOREHAND,
     "coverage-review.md",
     "requirements-rereview.md",
     "final-report.md",
@@ -43,6 +44,15 @@ _WORDS = {
         "cached": "Reused from cache",
         "partial": "Partially verified",
         "not_found": "Official source not found",
+    },
+    "to_find": {
+        "API": "the reference, authentication, rate limits, versioning and the changelog",
+        "SDK": "the docs, the registry's page, the README and the release notes",
+        "Auth": "the sign-in flow, how tokens expire and are refreshed, and the changelog",
+        "Database": "the docs, connection and size limits, and the release notes",
+        "Infra": "the docs, quotas and prices, regions, and the changelog",
+        "Blockchain": "program addresses, the networks that it is on, accounts, and the changelog",
+        "Other": "the official docs and the changelog",
     },
     "verdicts": {"ready": "Ready to build", "caution": "Build with caution", "blocked": "Blocked"},
 }
@@ -165,6 +175,10 @@ class _Markdown(str):
 
 def component(component: Component) -> str:
     return _render("component.md", component=component, notes=component.notes)
+
+
+def beforehand(name: str, run: Run) -> str:
+    return _render(name, run=run)
 
 
 def of_run(name: str, outcome: RunSummary) -> str:

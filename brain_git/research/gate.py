@@ -11,7 +11,7 @@ from brain_git.formats.text import clean, one_line
 from brain_git.git.snapshot import Snapshot
 from brain_git.research import report, runs
 from brain_git.research.dependencies import Dependencies, Dependency
-from brain_git.research.report import SEVERITIES, Counts, Published
+from brain_git.research.report import SEVERITIES, Counts, Published, ReportedComponent, ReportedRisk
 from brain_git.research.runs import Run
 
 CHECK = "research"
@@ -53,13 +53,38 @@ def read_file(file: Path) -> Published:
 
 
 def judge(
-    published: Published, fail_on: str, *, strict: bool, warnings: Sequence[Finding] = ()
+    published: Published,
+    fail_on: str,
+    *,
+    strict: bool,
+    warnings: Sequence[Finding] = (),
+    run: Run | None = None,
 ) -> Decision:
-    """An auditor's `checks`, where a report has them, decide in place of its risks."""
+    """An auditor's `checks`, where a report has them, decide in place of its risks.
+
+    A risk that the report's run has gained since counts at once. One that it has lost counts until
+    the report is written again.
+    """
     found, level = published.report, threshold(fail_on)
+    risks = [(published.path, each.name, risk) for each in found.components for risk in each.risks]
+    if run and _is_amended(run, published):
+        path = f"{run.folder}/run.json"
+        known = {(name, risk.severity, risk.title) for _, name, risk in risks}
+        risks += [
+            (path, each.name, risk)
+            for each in _as_reported(run)
+            for risk in each.risks
+            if (each.name, risk.severity, risk.title) not in known
+        ]
+        message = "the run was amended after its report was written"
+        hint = f"write it again with `git brain research finish --run {run.id}`"
+        warnings = [
+            Finding(CHECK, "fail" if strict else "warn", path, None, message, hint),
+            *warnings,
+        ]
     gating = SEVERITIES[: SEVERITIES.index(level) + 1]
     if found.checks is None:
-        findings = list(_risks(published, gating))
+        findings = list(_risks(risks, gating))
     else:
         findings = list(_checks(published, gating, strict=strict))
     if found.summary.verdict == "blocked":
@@ -72,17 +97,46 @@ def judge(
         report=published.path,
         verdict=found.summary.verdict,
         fail_on=level,
-        totals=found.risk_totals,
+        totals=Counts.of(risk.severity for _, _, risk in risks),
     )
 
 
-def _risks(published: Published, gating: Sequence[str]) -> Iterator[Finding]:
+def is_out_of_date(snapshot: Snapshot, run: Run) -> bool:
+    """Whether a finished run's report needs writing again."""
+    try:
+        return _is_amended(run, read_named(snapshot, snapshot.repo.top / run.folder))
+    except BrainError:
+        return True
+
+
+def _is_amended(run: Run, published: Published) -> bool:
+    return _as_reported(run) != published.report.components
+
+
+def _as_reported(run: Run) -> tuple[ReportedComponent, ...]:
+    """The components as a report written now would have them."""
+    return tuple(
+        ReportedComponent(
+            tuple(
+                ReportedRisk(risk.severity, risk.title, risk.detail)
+                for risk in (each.notes.risks if each.notes else ())
+            ),
+            each.name,
+            each.type,
+            each.version,
+            each.status,
+        )
+        for each in run.components
+    )
+
+
+def _risks(risks: list[tuple[str, str, ReportedRisk]], gating: Sequence[str]) -> Iterator[Finding]:
     for severity in gating:
-        for component in published.report.components:
-            for risk in (risk for risk in component.risks if risk.severity == severity):
-                message = f"{severity} risk in {component.name}: {risk.title}"
+        for path, name, risk in risks:
+            if risk.severity == severity:
                 hint = one_line(risk.detail, 300) or "deal with it, then research again"
-                yield Finding(CHECK, "fail", published.path, None, message, hint)
+                message = f"{severity} risk in {name}: {risk.title}"
+                yield Finding(CHECK, "fail", path, None, message, hint)
 
 
 def _checks(published: Published, gating: Sequence[str], *, strict: bool) -> Iterator[Finding]:
@@ -113,14 +167,18 @@ def _off_schema(published: Published) -> list[Finding]:
     return [Finding(CHECK, "warn", published.path, None, message, hint)]
 
 
-def drift(snapshot: Snapshot, published: Published) -> list[Finding]:
-    """Warn of versions and requirements that have changed since the report was written."""
+def run_of(snapshot: Snapshot, published: Published) -> tuple[Run | None, list[Finding]]:
+    """The run that a report was made from, if it is ours; or a warning that it cannot be read."""
     folder = posixpath.dirname(published.path)
     try:
-        run = runs.read(snapshot, folder) if posixpath.dirname(folder) == report.RUNS else None
+        return runs.read(snapshot, folder) if posixpath.dirname(folder) == report.RUNS else None, []
     except BrainError as error:
         message = f"versions were not compared: {error.message}"
-        return [Finding(CHECK, "warn", published.path, None, message, error.hint)]
+        return None, [Finding(CHECK, "warn", published.path, None, message, error.hint)]
+
+
+def drift(snapshot: Snapshot, published: Published, run: Run | None) -> list[Finding]:
+    """Warn of versions and requirements that have changed since the report was written."""
     dependencies = Dependencies(snapshot)
     if run:
         moved = [*_packages(run, dependencies), *_requirements(snapshot, run)]
@@ -148,6 +206,9 @@ def _packages(run: Run, dependencies: Dependencies) -> Iterator[Finding]:
             message = f"{then.name} was researched, but is no longer a dependency"
             yield Finding(CHECK, "warn", then.manifest, None, message, _AGAIN)
         yield from _moved(component.version, now, also=then.version)
+        for other in run.overlooked(component, dependencies):
+            message = f"{other.name} is also locked at {other.version}, which was not researched"
+            yield Finding(CHECK, "warn", other.pinned_in, None, message, _AGAIN)
 
 
 def _by_name(published: Published, dependencies: Dependencies) -> Iterator[Finding]:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from brain_git.errors import AmbiguousError, BrainError, NotFoundError, UsageError, one_of, suggest
+from brain_git.formats import records
+from brain_git.formats.records import Url
 from brain_git.formats.text import one_line, slug
 from brain_git.research import cache, documents, report, runs
 from brain_git.research.dependencies import Dependencies, Dependency, distinct
@@ -96,12 +98,18 @@ class Details:
     role: str | None = None
     confidence: str | None = None
     priority: str | None = None
+    sources: Sequence[str] = ()
 
     def check_fits(self, names: Sequence[str], *, proposed: bool) -> None:
         if not (names or proposed):
             raise UsageError("no component was named", "give its name, or --proposed")
         if (proposed or names[1:]) and (self.version or self.package):
             raise UsageError("a version or a package is for one component", "add it on its own")
+
+
+@dataclass(frozen=True)
+class _Plan:
+    sources: tuple[Url, ...]
 
 
 def describe(run: Run, name: str, given: Details, dependencies: Dependencies) -> Component:
@@ -117,6 +125,8 @@ def describe(run: Run, name: str, given: Details, dependencies: Dependencies) ->
         found = []  # With a version of its own, Stripe the API is not `stripe` the package.
     elif known:
         found = dependencies.successors(known.package) if known.package else []
+        if found and version:
+            found += [each for each in dependencies.beside(found[0]) if each.version == version]
     else:
         found = dependencies.named(name)
     package = _one_package(found, version)
@@ -125,6 +135,7 @@ def describe(run: Run, name: str, given: Details, dependencies: Dependencies) ->
         raise UsageError(f"{name!r} is no dependency of this repository, so it needs a type", hint)
     if old and not given.package and old.version != (old.package and old.package.version):
         version = version or (old.version if old.version != UNVERSIONED else None)
+    planned = records.load(_Plan, {"sources": [*given.sources]}, "the plan").sources
     return Component(
         name=name,
         type=type or "SDK",
@@ -135,6 +146,7 @@ def describe(run: Run, name: str, given: Details, dependencies: Dependencies) ->
         priority=_choice("priority", given.priority, LEVELS) or (old.priority if old else "medium"),
         cache="new",
         package=package,
+        planned=tuple(dict.fromkeys(planned)) or (old.planned if old else ()),
     )
 
 
@@ -151,7 +163,7 @@ def _required(dependencies: Dependencies, package: str) -> list[Dependency]:
 
 def _one_package(found: list[Dependency], version: str | None) -> Dependency | None:
     found = distinct([each for each in found if version and each.version == version] or found)
-    if found[1:]:
+    if not all(each.is_beside(found[0]) for each in found):
         listed = (
             f"{e.ecosystem}:{e.name} {e.version or UNVERSIONED} ({e.manifest})" for e in found
         )

@@ -53,6 +53,8 @@ class Progress(NamedTuple):
     components: list[Standing]
     proposals: list[Proposal]
     """Those that have been neither entered nor removed."""
+    amended: bool = False
+    """Whether it has changed since its report was written."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,11 +5,12 @@ from typing import Literal, get_args
 
 from brain_git.errors import NotFoundError, suggest
 from brain_git.formats import records
+from brain_git.formats.records import Url
 from brain_git.formats.text import decode, slug
 from brain_git.git.entries import unportable
 from brain_git.git.snapshot import Snapshot
 from brain_git.research import report
-from brain_git.research.dependencies import Dependency
+from brain_git.research.dependencies import Dependencies, Dependency
 from brain_git.research.notes import Notes
 from brain_git.store.change import Change, Owner
 
@@ -50,6 +51,14 @@ class Component:
     """Whether its notes are the cache's."""
     closed: tuple[str, ...] = ()
     """The gaps that earlier notes had and these do not."""
+    planned: tuple[Url, ...] = ()
+    """The pages that were to be read."""
+
+    @property
+    def uncited(self) -> list[Url]:
+        """The planned pages that its notes, once it has any, make no use of."""
+        cited = [source.url for source in self.notes.all_sources] if self.notes else self.planned
+        return [url for url in self.planned if url not in cited]
 
     @property
     def slug(self) -> str:
@@ -104,6 +113,13 @@ class Run:
     def undecided(self) -> list[Proposal]:
         """The proposals that have been neither entered nor removed."""
         return [proposal for proposal in self.left_out if not proposal.declined]
+
+    def overlooked(self, component: Component, dependencies: Dependencies) -> list[Dependency]:
+        """Other locked versions of a component's package, neither entered nor declined."""
+        seen = [each.package for each in self.components]
+        seen += [each.package for each in self.proposals if each.declined]
+        others = dependencies.beside(component.package) if component.package else []
+        return [each for each in others if each not in seen]
 
     def file_of(self, component: Component) -> str:
         return f"{self.folder}/components/{component.file_name}"

@@ -3,7 +3,6 @@
 import os
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from pathlib import Path, PurePosixPath
@@ -11,12 +10,14 @@ from typing import NamedTuple
 
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
+from brain_git.formats.packages import ECOSYSTEMS
 from brain_git.formats.packages.python import is_pip_file
 from brain_git.formats.page import MAX_BYTES
-from brain_git.formats.text import clean, decode, line_at, slug
+from brain_git.formats.text import clean, decode, some
 from brain_git.research import report, runs
-from brain_git.research.dependencies import Dependencies, Dependency, distinct, own_files
-from brain_git.research.runs import Proposal, Run
+from brain_git.research.dependencies import Dependencies, Dependency, own_files
+from brain_git.research.proposals import propose
+from brain_git.research.runs import Run
 from brain_git.store.change import Change
 from brain_git.store.layout import MANUAL, RESEARCH
 from brain_git.store.user_files import AGENTS, CLAUDE
@@ -25,10 +26,6 @@ from brain_git.write import refusals
 
 _ID = "%Y%m%d-%H%M%S"
 _TIME = re.compile(r"[12]\d{7}-\d{6}")
-_AFFIXES = frozenset(
-    {"api", "client", "core", "go", "js", "lib", "node", "php", "py", "python", "rb", "rs"}
-    | {"ruby", "rust", "sdk", "ts", "binary", "io", "com", "org"}
-)
 PRECEDENCE = (
     *("requirements", "prd", "spec", "brief", "rfc"),
     *("product", "design-doc", "overview", "scope", "functional"),
@@ -80,7 +77,18 @@ def start(
         change.notes.append(f"run {earlier[-1]} was never finished; what it cached still counts")
     if not requirements.inside or view.repo.ignored([requirements.path]):
         change.notes.append(f"git does not hold {requirements.path}, but `finish` commits a copy")
+    change.notes += _unpinned([each.package for each in run.proposals])
     return change, run, dependencies.unreadable
+
+
+def _unpinned(packages: list[Dependency]) -> Iterator[str]:
+    """Say why a version is missing: the lock may be of a kind that is not read, as `bun.lockb`."""
+    for ecosystem in ECOSYSTEMS.values():
+        if names := [e.name for e in packages if e.ecosystem == ecosystem.name and not e.version]:
+            yield (
+                f"no version of {some(names, 5)} was found in {', '.join(ecosystem.locks)}: "
+                "make one of these files, or give `add` a --version"
+            )
 
 
 def _free_id(now: datetime, earlier: list[str]) -> str:
@@ -92,60 +100,6 @@ def _free_id(now: datetime, earlier: list[str]) -> str:
         return (datetime.strptime(last, _ID) + timedelta(seconds=1)).strftime(_ID)
     except ValueError:
         return _free_id(now, [each for each in earlier if each != last])
-
-
-def propose(requirements: str, dependencies: Sequence[Dependency]) -> tuple[Proposal, ...]:
-    """The dependencies that the requirements name, in the order of their first mention."""
-    text = "\n".join(f" {' '.join(_words(line))} " for line in requirements.split("\n"))
-    found = []
-    for package in distinct(dependencies):
-        for number, words in enumerate(_spellings(package)):
-            if words and (at := text.find(f" {' '.join(words)} ")) >= 0:
-                found.append((line_at(text, at), number, package))
-                break
-    found.sort(key=lambda match: (match[0], match[1], match[2].name))
-    names = _distinct_names([package for _, _, package in found])
-    return tuple(
-        Proposal(name, "medium" if number else "high", line, package)
-        for name, (line, number, package) in zip(names, found, strict=True)
-    )
-
-
-def _words(text: str) -> list[str]:
-    """Package names are ASCII, so a letter of any other script counts as a space."""
-    return re.findall(r"[a-z0-9]+", text.lower())
-
-
-def _spellings(package: Dependency) -> Iterator[list[str]]:
-    """The full name, then the names that prose has for it: Stripe for `stripe/stripe-php`."""
-    if package.name.startswith("@types/"):
-        return
-    yield _words(package.name)
-    parts = re.sub(r"[/.]v\d+$", "", package.name).split("/")
-    if package.ecosystem == "go":
-        shorter = parts[-1:]
-    elif package.ecosystem == "composer" or parts[1:]:
-        # `@vendor/react` is the vendor's, and no mention of React names it.
-        shorter = parts[:1] if package.ecosystem == "npm" else [parts[-1], parts[0]]
-    else:
-        shorter = parts
-        yield ["".join(_words(package.name)) + "js"] if package.ecosystem == "npm" else []
-    for name in shorter:
-        words = [word for word in _words(name) if word not in _AFFIXES]
-        if len("".join(words)) > 2:
-            yield words
-
-
-def _distinct_names(packages: list[Dependency]) -> list[str]:
-    """Tell packages of one name apart, because each component's name becomes a file name."""
-    names = [package.name for package in packages]
-    for detail in ("ecosystem", "manifest", "version"):
-        uses = Counter(map(slug, names))
-        names = [
-            f"{package.name} ({getattr(package, detail)})" if uses[slug(name)] > 1 else name
-            for name, package in zip(names, packages, strict=True)
-        ]
-    return names
 
 
 def find_requirements(view: View, start: Path, file: Path | None, *, ci: bool) -> Requirements:

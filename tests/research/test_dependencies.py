@@ -69,6 +69,19 @@ importers:
     dependencies:
       ms: {specifier: ~0.7.0, version: 0.7.3}
 """
+BUN = """\
+{
+  "workspaces": {"": {"name": "app"}, "web": {"name": "@my/web",},},
+  "packages": {
+    "@a/b": ["@a/b@2.4.0", "", {}],
+    "@a/b/ms": ["ms@9.0.0", "", {}],
+    "@my/web": ["@my/web@workspace:web"],
+    "@my/web/ms": ["ms@0.7.3", "", {}],
+    "ms": ["ms@2.1.3", "", {}],
+    "old": ["dot@1.1.0", "", {}],
+  }
+}
+"""
 PYPROJECT = """\
 [project]
 name = "app"
@@ -139,6 +152,7 @@ CASES = {
     "yarn 1": (WORKSPACE | {"yarn.lock": YARN}, IN_WORKSPACE),
     "yarn 4": (WORKSPACE | {"yarn.lock": BERRY}, IN_WORKSPACE),
     "pnpm 9": (WORKSPACE | {"pnpm-lock.yaml": PNPM}, IN_WORKSPACE),
+    "bun": (WORKSPACE | {"bun.lock": BUN, "package-lock.json": "{}"}, IN_WORKSPACE),
     "pnpm 7, with no manifest": (
         {"pnpm-lock.yaml": "dependencies:\n  a: 1.2.0_b@2.0.0\n  c: /@d/e/3.0.0\n  f: link:f\n"},
         ["a 1.2.0", "c 3.0.0"],
@@ -161,6 +175,10 @@ CASES = {
     "pip-compile": (
         {"requirements.in": "Flask\n", "requirements.txt": "flask==3.0.0\n    # via -r x\n"},
         ["Flask 3.0.0", "flask 3.0.0"],
+    ),
+    "pip-compile, with a version for each Python": (
+        {"requirements.in": "a\n", "requirements.txt": "a==1 ; python_version<'3.9'\na==2\n"},
+        ["a 1", "a 1", "a 2", "a 2"],
     ),
     "prose": ({"requirements.txt": "Payments\nWe sell things.\n"}, []),
     "uv": (
@@ -251,6 +269,7 @@ def test_a_linked_lock_is_followed(repo):
     ("path", "content", "cause"),
     [
         ("package-lock.json", "{", "not valid JSON"),
+        ("bun.lock", "{", "not valid JSON"),
         ("pnpm-lock.yaml", "a: [", "not valid YAML"),
         ("Cargo.toml", "a =", "not valid TOML"),
         ("yarn.lock", "<<<<<<< HEAD\n" + YARN, "conflict markers"),

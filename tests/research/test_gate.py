@@ -3,7 +3,7 @@ import json
 import pytest
 from jsonschema import Draft7Validator
 
-from tests.support.research import RUN, finish, npm_files, researched, step
+from tests.support.research import RUN, finish, notes, npm_files, researched, step
 from tests.support.sandbox import Sandbox
 
 LEVELS = ["critical", "high", "medium", "low"]
@@ -146,3 +146,21 @@ def test_the_shipped_schema_is_sound_and_allows_no_extra_key(repo):
     Draft7Validator.check_schema(schema)
     assert Draft7Validator(schema).is_valid(report("low", checks=[check("pass")]))
     assert not Draft7Validator(schema).is_valid(report(extra=1))
+
+
+def test_a_risk_counts_from_when_it_is_recorded_until_a_report_drops_it(shop):
+    researched(shop)
+    finish(shop)
+    step(shop, "record", "stripe", "--run", RUN, given=notes("high", "critical"))
+    for named in ([], [RUN]):
+        out = step(shop, "gate", *named, status=1).out
+        assert "run.json: fail: critical risk in stripe" in out and "1 critical, 1 high" in out
+    assert "finish --run 20260622-120000" in step(shop, "status").out
+    finish(shop)
+    step(shop, "record", "stripe", "--run", RUN, given=notes())
+    assert "report.json: fail: critical risk" in step(shop, "gate", status=1).out
+    finish(shop)
+    step(shop, "gate", "--strict")
+    step(shop, "add", "express", "--run", RUN)
+    assert "warn: the run was amended" in step(shop, "gate").out
+    step(shop, "gate", "--strict", status=1)

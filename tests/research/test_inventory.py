@@ -207,3 +207,16 @@ def test_agents_working_side_by_side_lose_nothing(shop):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(research, "abcdef"))
     assert finish(shop, "--json").json["totals"]["low"] == 6
+
+
+def test_the_plan_is_there_before_the_research_and_shows_what_was_passed_over(shop):
+    step(shop, "start")
+    assert "http" in step(shop, "add", "stripe", "--source", "the docs", status=1).err
+    step(shop, "add", "stripe", "--source", f"{DOCS}/auth", "--source", f"{DOCS}/limits")
+    step(shop, "add", "stripe", "--priority", "high")
+    plan = shop.read(f"{RUN}/research-plan.md")
+    assert f"1. <{DOCS}/auth>\n2. <{DOCS}/limits>\n" in plan and "release notes" in plan
+    step(shop, "record", "stripe", given=notes())
+    finish(shop)
+    plan = shop.read(f"{RUN}/research-plan.md")
+    assert f"1. <{DOCS}/auth>\n2. <{DOCS}/limits> (not cited)\n" in plan

@@ -1,14 +1,15 @@
-"""package.json, and the lock files of npm, Yarn and pnpm."""
+"""package.json, and the lock files of npm, Yarn, pnpm and Bun."""
 
 import re
 from collections.abc import Iterator
 
-from brain_git.formats import yaml_read
+from brain_git.formats import jsonc, yaml_read
 from brain_git.formats.packages.ecosystem import (
     Declared,
     Ecosystem,
     LockedPackage,
     exact,
+    items,
     read_json,
     string,
     table,
@@ -72,10 +73,25 @@ def _pnpm_lock(text: str) -> Iterator[LockedPackage]:
                     yield LockedPackage(name, version[1] if version else None, folder)
 
 
+def _bun_lock(text: str) -> Iterator[LockedPackage]:
+    """A package's key is its name, after the names of those that have a version of their own."""
+    data = jsonc.load(text)
+    workspaces = table(data, "workspaces").items()
+    folders = {string(workspace, "name"): folder for folder, workspace in workspaces if folder}
+    for key, entry in table(data, "packages").items():
+        *owners, name = re.findall(r"(?:@[^/]+/)?[^/]+", key) or [key]
+        if resolved := _NAMED.fullmatch(str(next(iter(items(entry)), ""))):
+            version = None if resolved[2].startswith((*_LOCAL, "root:")) else resolved[2]
+            owner = "/".join(owners)
+            scope = folders.get(owner, f"node_modules/{owner}") if owner else "."
+            yield LockedPackage(name, version, scope)
+
+
 NPM = Ecosystem(
     "npm",
     {"package.json": _npm_manifest},
     {
+        "bun.lock": _bun_lock,
         "pnpm-lock.yaml": _pnpm_lock,
         "yarn.lock": _yarn_lock,
         "npm-shrinkwrap.json": _package_lock,
