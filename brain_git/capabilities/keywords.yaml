@@ -16,7 +16,7 @@ telling:
     search the web, research, literature review, browser automation, osint]
   memory_ops: [remember, recall, knowledge base, knowledge graph, wiki, diary, note taking,
     second brain, bookmark, project memory, agent memory, long term memory, persistent memory,
-    obsidian, zettelkasten]
+    obsidian, zettelkasten, new brain, add a brain, into the brain]
   code_gen: [coding, programming, refactor, refactoring, scaffold, scaffolding, boilerplate,
     frontend, backend, code generation, generate code, write code, writing code, mcp server,
     test driven development, worktree, rebase, merge conflict]
