@@ -178,6 +178,10 @@ def _edit(view: View, path: str | None, edit: Callable[[Data], None]) -> Change:
         return change
     if path.endswith(".toml"):
         new = tomlkit.dumps(data).rstrip("\n") + "\n"
+        if tomlkit.parse(new).unwrap() != data.unwrap():
+            # A table written after `a.b = 1` takes in the keys that follow it.
+            hint = "write its dotted keys as [tables]"
+            raise FormatError("an edit would move other settings", hint, path=path)
         is_empty = not new.strip()
         new = (BOM if text.startswith(BOM) else "") + in_style_of(text, new)
     else:

@@ -3,7 +3,7 @@
 import json
 import re
 from difflib import SequenceMatcher
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from brain_git.errors import FormatError
 from brain_git.formats.text import in_style_of
@@ -27,11 +27,16 @@ class _Item(NamedTuple):
 def load(text: str) -> Any:
     """The data. A text with no value is an empty object."""
     try:
-        return json.loads(_strict(text).rstrip() or "{}")
+        return json.loads(_strict(text).rstrip() or "{}", parse_constant=_refuse)
     except json.JSONDecodeError as error:
         raise FormatError(f"not valid JSON: {error.msg}", "mend it", error.lineno) from None
     except RecursionError:
         raise FormatError("the JSON is nested too deeply", "mend it") from None
+
+
+def _refuse(constant: str) -> NoReturn:
+    """Python reads `NaN` and `Infinity`, which JSON does not have."""
+    raise FormatError(f"not valid JSON: it has {constant}", "write a number in its place")
 
 
 def has_comments(text: str) -> bool:

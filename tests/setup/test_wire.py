@@ -188,3 +188,16 @@ def test_a_disabled_skill_is_in_no_folder_that_an_agent_reads(repo):
     assert set(wiring_faults(repo)) == {".claude/skills/.disabled/git-brain/"}
     repo.run("enable", "git-brain")
     assert (wiring_faults(repo), (repo / ".agents/skills/git-brain").is_dir()) == ({}, True)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "cause"),
+    [
+        (".codex/config.toml", 'mcp_servers.db.command = "db"\nmodel = "a"\n', "dotted keys"),
+        (".mcp.json", '{"a": NaN}', "it has NaN"),
+    ],
+)
+def test_settings_that_cannot_be_edited_safely_are_left_alone(brain, path, text, cause):
+    brain.commit({path: text})
+    assert cause in brain.run("wire", "--mcp", "--agent", "all", status=1).err
+    assert brain.read(path) == text
