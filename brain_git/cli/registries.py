@@ -75,7 +75,7 @@ def whats_new(brain: Brain, offline: bool) -> int:
             ["", row.name, skills.short_description(row.description, used), f"[{row.source}]"]
             for row in news.new
         )
-        output.line("To install one: git brain install NAME")
+        output.line(output.aimed("To install one: git brain install NAME"))
     if news.updates:
         if news.new:
             output.line()

@@ -56,7 +56,7 @@ def _init(
         _say_what_is_known(brain)
         if any(BOOTSTRAP in path for path in done.paths):
             output.line(f"To write the first pages, ask your agent to use the skill {BOOTSTRAP}.")
-        output.line("Next: `git brain` shows its state, and BRAIN.md how to use it.")
+        output.line(output.aimed("Next: `git brain` shows its state, and BRAIN.md how to use it."))
 
 
 def _say_what_is_known(brain: Brain) -> None:

@@ -267,9 +267,9 @@ def print_updates(updates: "Sequence[Update]") -> None:
         for u in updates
     )
     if not all(update.pinned for update in updates):
-        output.line("To update all: git brain update")
+        output.line(output.aimed("To update all: git brain update"))
     if any(update.pinned for update in updates):
-        output.line("To move a pinned one: git brain update NAME --to REF")
+        output.line(output.aimed("To move a pinned one: git brain update NAME --to REF"))
 
 
 def _step(old: str | None, new: str | None) -> str:

@@ -46,7 +46,8 @@ def show_status(brain: Brain) -> None:
 
 def _more(total: int, noun: str, command: str) -> None:
     if total > _SHOWN:
-        output.line(f"  and {count(total - _SHOWN, f'more {noun}')}: see `git brain {command}`")
+        more = count(total - _SHOWN, f"more {noun}")
+        output.line(output.aimed(f"  and {more}: see `git brain {command}`"))
 
 
 @options.reader("brain-dir", "Set-up")
