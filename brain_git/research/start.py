@@ -107,7 +107,7 @@ def find_requirements(view: View, start: Path, file: Path | None, *, ci: bool) -
     if file:
         return _read(top, start / file, "it was named")
     paths = [path for path in own_files(view.snapshot) if not view.layout.holds(path)]
-    here = "/".join(start.relative_to(top).parts)
+    here = "/".join(start.relative_to(top).parts) if top in start.parents else ""
     found = _candidates(top, paths, here) or _candidates(top, paths, "")
     if len(found) == 1:
         return _read(top, top / found[0], "it is the only match")
