@@ -9,6 +9,7 @@ from brain_git.clone.merge_driver import CONFLICT_STATUS
 from brain_git.git.merge import Markers
 from brain_git.history.merge.driver import merge_stored
 from brain_git.history.merge.files import Merger, notes
+from brain_git.history.merge.index import loses_an_edit
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -22,8 +23,11 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 def merge_driver(base: Path, ours: Path, theirs: Path, marker_size: int, path: str) -> int:
     """Merge one of the brain's files into OURS. Git runs this."""
     merger = Merger(Markers(size=marker_size))
-    merged = merge_stored(merger, path, base.read_bytes(), ours.read_bytes(), theirs.read_bytes())
+    sides = [file.read_bytes() for file in (base, ours, theirs)]
+    merged = merge_stored(merger, path, *sides)
     ours.write_bytes(merged.data)
+    if loses_an_edit(path, *sides):
+        output.note("a page was renamed and edited: run `git brain reindex` after this merge")
     for note in notes(merger.overruled):
         output.note(note)
     if output.mode.json:

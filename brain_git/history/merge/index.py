@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from brain_git.formats import listing
 from brain_git.formats.page import CATEGORIES
+from brain_git.formats.text import clean
 from brain_git.git.merge import agree
 from brain_git.history.merge.page import firmer_status
 from brain_git.history.merge.sequences import members
@@ -43,16 +44,26 @@ def merge_list(base: str, ours: str, theirs: str) -> str:
     for side in (ours, theirs):
         if _CONTENTS in side:  # The pages have moved to shards.
             return side[side.index(_CONTENTS) :].strip()
-    old, mine, other = (
-        {unquote(line[1]): line[0] for line in _ENTRY.finditer(side)}
-        for side in (base, ours, theirs)
-    )
+    old, mine, other = map(_by_page, (base, ours, theirs))
     _follow_renames(old, mine, other)
     _follow_renames(old, other, mine)
     return listing.body(
         _line(old.get(page), mine.get(page), other.get(page))
         for page in sorted(members(list(old), list(mine), list(other)))
     )
+
+
+def loses_an_edit(path: str, *sides: bytes) -> bool:
+    """Whether one side edited a line of a shard, and the other moved that page to another."""
+    if not re.search(r"(^|/)index/\d+\.md$", path):
+        return False
+    old, mine, other = (_by_page(clean(side.decode(errors="replace"))) for side in sides)
+    left = old.keys() & (mine.keys() ^ other.keys())
+    return any((mine.get(page) or other[page]) != old[page] for page in left)
+
+
+def _by_page(text: str) -> dict[str, str]:
+    return {unquote(line[1]): line[0] for line in _ENTRY.finditer(text)}
 
 
 def _follow_renames(old: dict[str, str], side: dict[str, str], other: dict[str, str]) -> None:

@@ -4,6 +4,7 @@ from functools import partial
 import pytest
 
 from brain_git.clone import merge_driver
+from brain_git.formats import listing
 from brain_git.git.repository import Repository
 from brain_git.store.layout import Layout
 from tests.support.teams import (
@@ -33,6 +34,17 @@ def test_a_stashed_write_pops_onto_a_newer_one(driven):
     note(driven, "B")
     driven.git("stash", "pop", "-q")
     assert summaries(driven) == ["A", "B"]
+
+
+def test_it_asks_for_a_reindex_when_an_edited_page_leaves_its_shard(driven):
+    kept, moved = "- [a](../pages/a.md) — A.\n", "- [b](../pages/b.md) — B.\n"
+    for edited, asks in ((moved, True), (kept, False)):
+        both = kept + moved
+        sides = {"base": both, "ours": kept, "theirs": both.replace(edited, edited[:-2] + "!\n")}
+        for name, text in sides.items():
+            driven.write(name, listing.document("Index, part 07", text))
+        said = driven.process("git-brain", "merge-driver", *sides, "7", "brain/index/07.md").err
+        assert ("git brain reindex" in said) == asks
 
 
 def test_the_index_comes_out_as_reindex_would_make_it(driven):
