@@ -9,7 +9,7 @@ import click
 
 from brain_git.brain import Brain
 from brain_git.cli import options, output
-from brain_git.errors import BrainError, NotFoundError, UsageError
+from brain_git.errors import BrainError, NotFoundError, UsageError, needs_extra
 from brain_git.git import signals
 from brain_git.store.agents import AGENTS, Moment
 
@@ -101,7 +101,7 @@ def mcp(read_only: bool, allow_install: bool) -> None:
         raise UsageError("--read-only and --allow-install exclude each other", "give one")
     _refuse_global("the server")
     if not find_spec("mcp"):
-        raise BrainError("the MCP SDK is not installed", "run `pip install 'brain-git[mcp]'`")
+        raise BrainError("the MCP SDK is not installed", needs_extra("mcp"))
     from brain_git.mcp.server import build
 
     signals.wait_for_threads_on_exit()  # The SDK runs each write in a thread.

@@ -227,4 +227,4 @@ def test_a_signal_lets_a_write_that_is_landing_finish(brain, name):
 
 def test_without_the_sdk_it_says_what_to_install(brain, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
-    assert "brain-git[mcp]" in brain.run("mcp", status=1).err
+    assert ".[mcp]" in brain.run("mcp", status=1).err
