@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from brain_git.audit.doctor import examine
 from brain_git.audit.examination import Examination
-from brain_git.site import build, documents, panels, sharing
+from brain_git.site import build, library, panels, sharing
 from brain_git.site.folder import Folder
 from brain_git.write.workspace import Part
 
@@ -56,9 +56,9 @@ class Site(Part):
             found = examine(whole, machine=False)
             return found if encrypted else sharing.without_quotes(whole, found)
 
-        library = documents.load(view)
+        loaded = library.load(view)
         shown = panels.gather(workspace, view, home, health)
-        files = build.render(workspace, view, library, shown)
+        files = build.render(workspace, view, loaded, shown)
         folder.replace_site(files)
-        workspace.notes += library.problems
-        return BuiltSite(folder.path / "index.html", len(library.documents), len(files))
+        workspace.notes += loaded.problems
+        return BuiltSite(folder.path / "index.html", len(loaded.documents), len(files))

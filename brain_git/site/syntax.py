@@ -34,12 +34,12 @@ _WRAPPER = re.compile(r"(?:</(?:div|details|figure)>|<\w+ [^<>]*\bmarkdown\b[^<>
 """A tag that Markdown may follow with no blank line."""
 _ATTRIBUTE_LIST = re.compile(r"(?<=\))\{:[^{}\n]*+\}")
 _SHELL = re.compile(r"\$[^$]++\$[\w{(]")
-_QUOTED_DOLLAR = re.compile(r"\$[^$`]*+`")
+_NO_FORMULA = re.compile(r"\$[^$`]*+`|\$[^$]++\$\d|(?<=\d)\$(?![$\\^_])")
 _BRACKETED = re.compile(r"\\\(([^$]{1,1000}?)\\\)|\\\[([^$]{1,1000}?)\\\]")
 _TEX = re.compile(r"\\[a-zA-Z]|\w[\^=]|_\{")
 _FORMULA_LINES = 200
 _MATHS_BLOCK = math_block_dollar(allow_labels=False, allow_blank_lines=True)
-_MATHS = math_inline_dollar(allow_space=False, allow_digits=False, allow_double=True)
+_MATHS = math_inline_dollar(allow_space=False, allow_digits=True, allow_double=True)
 _TEXTS = ("paragraph_open", "heading_open", "title_open")
 _EQUALS = ord("=")
 
@@ -227,8 +227,8 @@ def _hashtag(state: StateInline, silent: bool) -> bool:
 
 
 def _maths(state: StateInline, silent: bool) -> bool:
-    """A `$` in a code span ends no formula. Outside a vault, `$HOME/$USER` is none either."""
-    if state.src[state.pos] != "$" or _QUOTED_DOLLAR.match(state.src, state.pos):
+    """A `$` of a code span or of a price is no formula's. Outside a vault, nor is `$HOME/$USER`."""
+    if state.src[state.pos] != "$" or _NO_FORMULA.match(state.src, state.pos):
         return False
     if not state.env.get("vault") and _SHELL.match(state.src, state.pos):
         return False

@@ -1,6 +1,6 @@
 import sys
 
-from brain_git.site import documents, figures
+from brain_git.site import embeds, figures
 from tests.site import vault
 from tests.support.sandbox import Sandbox
 
@@ -10,7 +10,7 @@ def make(tmp_path, files):
 
 
 def test_embeds_stop_at_a_cycle_a_depth_and_a_size(tmp_path, built, monkeypatch):
-    monkeypatch.setattr(documents, "PAGE_EMBEDS", 100_000)
+    monkeypatch.setattr(embeds, "PAGE_EMBEDS", 100_000)
     files = {"a.md": "Alpha ![[b]] ![[#Own]]\n# Own\nMine ![[a#Own]]", "b.md": "Beta ![[a]]"}
     files |= {f"deep{n}.md": f"Level{n} ![[deep{n + 1}]]" for n in range(7)}
     files |= {f"wide{n}.md": f"Leaf{n} " + f"![[wide{n + 1}]]" * 30 for n in range(5)}

@@ -118,6 +118,7 @@ def test_a_page_that_is_being_taken_out_of_git_is_left_out_at_once(brain):
     assert brain.library.site.build().page_count == 0
 
 
+@pytest.mark.slow
 def test_what_git_encrypts_is_published_only_on_request(brain, tmp_path):
     brain.process("git-crypt", "init")
     brain.commit({".gitattributes": "*private* filter=git-crypt\n"})

@@ -1,0 +1,69 @@
+"""Where the links of one document lead: to the site's other pages, and to pictures."""
+
+import posixpath
+
+from brain_git.formats import listing
+from brain_git.formats.links import Link
+from brain_git.formats.page import Page
+from brain_git.formats.text import clean, fold
+from brain_git.git.entries import SYMLINK
+from brain_git.site import figures, markdown
+from brain_git.site.documents import Document, Library
+from brain_git.store.rows import Row, as_read, linkable
+from brain_git.store.view import View
+
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".svg")
+
+
+def read_page(view: View, row: Row) -> Page:
+    page = Page.from_bytes(view.snapshot.content(row.path, row.blob), row.path)
+    return as_read(view.layout, row.path, page)
+
+
+class Targets:
+    def __init__(self, view: View, library: Library, source: Document) -> None:
+        self._view, self._library, self._row = view, library, source.row
+        self.reached: dict[Document, None] = {}
+        vault = view.layout.vault if source.row.role in ("page", "diary") else None
+        self.in_vault = vault is not None
+        self.breaks = vault is not None and not vault.strict_line_breaks
+
+    def body(self, page: Page) -> markdown.Body:
+        """A page's truth, with its links resolved."""
+        return markdown.Body(clean("".join(page.text[slice(*s)] for s in linkable(page))), self)
+
+    def find(self, link: Link) -> Document | None:
+        rows = self._view.resolver.resolve(self._row.path, link)
+        found = list(filter(None, (self._library.documents.get(row.path) for row in rows)))
+        self.reached |= dict.fromkeys(found)
+        return found[0] if found else None
+
+    def page(self, link: Link) -> tuple[str, str] | None:
+        found = self.find(link)
+        return (posixpath.basename(found.url), listing.unlinked(found.row.title)) if found else None
+
+    def picture(self, link: Link) -> str | None:
+        rows = self._view.resolver.resolve(self._row.path, link)
+        return next(filter(None, map(self._picture, rows)), None)
+
+    def _picture(self, row: Row) -> str | None:
+        suffix, snapshot = posixpath.splitext(row.path)[1].lower(), self._view.snapshot
+        address = f"pictures/{row.blob[:16]}{suffix}"
+        if address not in self._library.pictures:
+            entry = snapshot.entry(row.path) if suffix in _PICTURES else None
+            if not entry or entry.mode == SYMLINK:
+                return None
+            if suffix == ".svg":
+                return figures.drawing(snapshot.content(row.path, entry.oid))
+            self._library.pictures[address] = snapshot.content(row.path, entry.oid)
+        return f"../{address}"
+
+    def has_file(self, link: Link) -> bool:
+        return bool(self._view.resolver.resolve(self._row.path, link))
+
+    def has_tag(self, tag: str) -> bool:
+        return f"\n{fold(tag)}\n" in f"\n{fold(self._row.tags)}\n"
+
+    def note(self, message: str) -> None:
+        if message not in self._library.problems:
+            self._library.problems.append(message)
