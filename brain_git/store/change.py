@@ -58,6 +58,8 @@ class Change:
     """A finished commit to move HEAD to, in place of a new one. Such a change needs no edits."""
     expected: dict[str, Entry | None] = field(default_factory=dict)
     """The files on disk that the operation has taken into account without reading them."""
+    adopted: set[str] = field(default_factory=set)
+    """Files that come in from outside the brain. Their broken links are old, and only warn."""
 
     def write(
         self,

@@ -57,7 +57,10 @@ class Plan(NamedTuple):
                 _refuse_half_a_move(draft, before, seen)
             findings += _links_on_disk(draft, seen, on_disk)
             findings += self._skills_on_disk(draft, seen, on_disk, findings)
-        findings = _as_warnings(findings) if self.adopt else findings
+        findings = [
+            replace(finding, severity="warn") if self._forgives(change, finding) else finding
+            for finding in findings
+        ]
         if any(finding.severity == "fail" for finding in findings):
             raise RefusedError(_explain_uncommitted(findings, on_disk))
         generated = _indexes(draft, after, on_disk, everything=self.reindex)
@@ -74,6 +77,11 @@ class Plan(NamedTuple):
             return []
         return [found for found in self.for_skills(seen, on_disk, written) if found not in known]
 
+    def _forgives(self, change: Change, finding: Finding) -> bool:
+        if self.adopt:
+            return finding.check != secrets.CHECK
+        return finding.check == links.CHECK and finding.path in change.adopted
+
 
 def _with_edits_to_commit(change: Change, draft: Draft, layout: Layout) -> Change:
     """Give a move to a finished commit the edits that lead there from HEAD."""
@@ -88,10 +96,6 @@ def _refuse_large_pages(draft: Draft, layout: Layout) -> None:
     for path, edit in draft.written.items():
         if edit.data and layout.holds(path) and layout.role(path) in DOCUMENTS:
             check_size(len(edit.data), path)
-
-
-def _as_warnings(findings: list[Finding]) -> list[Finding]:
-    return [f if f.check == secrets.CHECK else replace(f, severity="warn") for f in findings]
 
 
 def _refuse_half_a_move(draft: Draft, head: View, seen: View) -> None:

@@ -109,6 +109,7 @@ FAULTS = [
     ("timeline", "warn", commit_an_edited_truth),
     ("lock", "warn", writes({SKILL: "Edited.\n"})),
     ("lock", "fail", lambda s: shutil.rmtree(s / "skills/git-brain")),
+    ("skill-files", "warn", needs("\n---\nRead [the guide](references/guide.md).")),
     ("orphan-skills", "warn", write_skills),
     ("requires", "warn", needs("requires: {capabilities: [telegram]}")),
     ("env", "warn", needs("requires: {env: [NEEDY_TOKEN]}")),

@@ -123,6 +123,7 @@ def _relocate(view: View, path: str, to: str, verb: str) -> Change:
         if not view.layout.holds(source) and is_draft(view, source):
             leave_untracked(change, source, target)
             change.notes.append(f"{source} was not in git, and {target} is not either")
+    change.adopted = {target for source, target in moves.items() if not view.layout.holds(source)}
     change.subject = f"{verb} {path} to {to}"
     return change
 

@@ -210,3 +210,19 @@ def test_an_emoji_leaves_nothing_behind_in_a_name(tidy):
     tidy.commit({"🗂️ hub.md": "Some.\n", "1️⃣ हिंदी.md": "Other.\n"})
     semantic(tidy, "--fix", "misplaced")
     assert (tidy / "wiki/notes/hub.md").exists() and (tidy / "wiki/notes/1-हिंदी.md").exists()
+
+
+@pytest.mark.parametrize(
+    ("category", "first", "second"), [("rogue", "ideas/", "tools/"), ("misplaced", "", "")]
+)
+def test_strays_that_link_to_each_other_are_all_brought_in(tidy, category, first, second):
+    up = "../" if first else ""
+    tidy.commit(
+        {
+            f"{first}one.md": f"[[two]] and [it]({up}{second}two.md)\n",
+            f"{second}two.md": f"[[one]] and [it]({up}{first}one.md)\n",
+        }
+    )
+    semantic(tidy, "--fix", category)
+    assert tidy.library.checks.links().findings == []
+    assert tidy.read(f"wiki/{first or 'notes/'}one.md") == f"[[two]] and [it]({up}{second}two.md)\n"
