@@ -163,7 +163,7 @@ def test_a_page_that_was_merged_away_comes_back(personal):
     assert_sound(personal)
 
 
-@pytest.mark.parametrize("fix", ["duplicate", "stub --action delete --yes"])
+@pytest.mark.parametrize("fix", ["duplicate --yes", "stub --action delete --yes"])
 def test_the_semantic_doctors_merges_and_deletions_are_taken_back(personal, fix):
     twins = {f"wiki/people/{name}.md": f"# Editor\n\n{name}\n" for name in ("editor", "editor-2")}
     start = personal.commit(twins)
