@@ -110,6 +110,8 @@ FAULTS = [
     ("lock", "warn", writes({SKILL: "Edited.\n"})),
     ("lock", "fail", lambda s: shutil.rmtree(s / "skills/git-brain")),
     ("skill-files", "warn", needs("\n---\nRead [the guide](references/guide.md).")),
+    ("skill-policy", "fail", writes({"boot/skills.yaml": "policy:\n  require_pin: true\n"})),
+    ("hidden-unicode", "fail", needs("# \u202e")),
     ("orphan-skills", "warn", write_skills),
     ("requires", "warn", needs("requires: {capabilities: [telegram]}")),
     ("env", "warn", needs("requires: {env: [NEEDY_TOKEN]}")),
