@@ -92,6 +92,9 @@ def _recall(tour):
     tour.ask("view", "context --hook")
     tour.ask("stale --check", status=1)
     tour.write("confirm queue", "archive-page older")
+    tour.box.git("rm", "-rq", "src")
+    tour.ask("stale")
+    tour.box.git("checkout", "HEAD", "--", "src")
 
 
 def _research(tour):
