@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from brain_git.errors import needs_extra
 from brain_git.formats import links, listing
 from brain_git.formats.links import Link, Parts
 from brain_git.site import figures, outline, safe_html, syntax
@@ -191,7 +192,7 @@ def _dress(tokens: list[Token], at: int, targets: Targets) -> None:
                 html = f'<div class="scroll diagram"><img src="{picture}" alt="{label}"></div>'
                 _become(token, html, token.content)
         except ImportError:
-            targets.note("to draw the Mermaid diagrams, run `pip install 'brain-git[diagrams]'`")
+            targets.note(f"to draw the Mermaid diagrams: {needs_extra('diagrams')}")
 
 
 def _resolve(tokens: list[Token], targets: Targets, breaks: bool) -> None:

@@ -51,5 +51,5 @@ def test_mermaid_stays_source_without_the_extra(brain, built, monkeypatch):
     monkeypatch.setitem(sys.modules, "merman", None)
     figures.diagram.cache_clear()
     brain.write("brain/pages/one.md", vault.NOTES["Diagram"])
-    assert "brain-git[diagrams]" in brain.run("view").err
+    assert ".[diagrams]" in brain.run("view").err
     assert "flowchart LR" in built(brain)("pages/one.html").partition("<pre>")[2]
