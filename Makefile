@@ -22,6 +22,7 @@ lint: .venv/ready
 
 docs: .venv/ready
 	.venv/bin/python -m docs.generate
+	.venv/bin/python -m docs.replay
 
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,53 +1,31 @@
 #!/bin/sh
-# The main job, offline, in a scratch repository that is left behind to look at.
+# The README's first example, offline, in a sample repository that is left behind to look at.
 set -eu
 
 scratch=$(mktemp -d "${TMPDIR:-/tmp}/git-brain-demo.XXXXXX")
-export GIT_CONFIG_GLOBAL=/dev/null GIT_PAGER=cat XDG_CACHE_HOME="$scratch/cache"
-export GIT_AUTHOR_NAME=Demo GIT_AUTHOR_EMAIL=demo@example.invalid
-export GIT_COMMITTER_NAME=Demo GIT_COMMITTER_EMAIL=demo@example.invalid
+# `init` looks for agents in the home folder, and git reads its config there.
+export HOME="$scratch" XDG_CONFIG_HOME="$scratch/config" XDG_CACHE_HOME="$scratch/cache"
+export GIT_CONFIG_GLOBAL=/dev/null GIT_PAGER=cat
+export GIT_AUTHOR_NAME=You GIT_AUTHOR_EMAIL=you@example.invalid
+export GIT_COMMITTER_NAME=You GIT_COMMITTER_EMAIL=you@example.invalid
 
 say() { printf '\n# %s\n' "$1"; }
 run() { printf '$ %s\n' "$1"; eval "$1" 2>&1; }
 
-# A registry is any git repository with skills in it.
-git init -q -b main "$scratch/registry"
-mkdir "$scratch/registry/release-notes"
-cat > "$scratch/registry/release-notes/SKILL.md" <<'SKILL'
----
-name: release-notes
-description: Write release notes from the git log.
-version: 1.0.0
----
-
-Group the commits since the last tag by what they mean to a user.
-SKILL
-git -C "$scratch/registry" add .
-git -C "$scratch/registry" commit -q -m "Add release-notes"
-
-git init -q -b main "$scratch/shop"
+sh "$(dirname "$0")/sample.sh" "$scratch"
 cd "$scratch/shop"
 
-say "Start a brain"
+say "Ask why a function is as it is. This needs no set-up."
+run "git brain why src/jobs.py::retry"
+
+say "Make a brain, and write the lesson down. Each command makes one commit."
 run "git brain init"
+run 'git brain create-page --category decision --title Retries --covers src/jobs.py::retry \
+    --truth "A job is tried only twice, because each retry can charge the card again."'
 
-say "Install a skill: one commit, with a tag"
-run "git brain install release-notes --from ../registry"
-
-say "Record a belief, then change it: the truth and the reason land together"
-run "git brain create-page --id queue --category decision --title 'The job queue' --truth 'Jobs go through Redis.'"
-run "echo 'Jobs go through Postgres.' | git brain update-truth --id queue --summary 'One fewer service to run'"
-run "git brain read-page queue"
-
-say "The hook blocks a broken link"
-run "echo 'See [[load-forecast]].' >> brain/stack.md"
-if run "git commit -am 'Link to the forecast'"; then
-    echo "The hook let a broken link through." >&2
-    exit 1
-fi
-run "git restore brain/stack.md"
-
-say "Every operation is a commit"
-run "git log --oneline --decorate"
+say "Someone brings the ten retries back. git brain names the page that is now in doubt."
+run "git cherry-pick ab592b8 > /dev/null"
+run "git brain stale"
 
 printf '\nThe repository is in %s\n' "$scratch/shop"
+printf 'In one of your own, try: git brain why FILE\n'

@@ -5,57 +5,85 @@ from pathlib import Path
 
 import pytest
 
-from brain_git.formats import links
-from docs import generate
+from docs import generate, replay
 from tests.support.sandbox import Sandbox
 
 TOP = Path(__file__).parent.parent
-PAGES = [TOP / "README.md", *sorted((TOP / "docs").glob("*.md"))]
+PAGES = sorted([*TOP.glob("*.md"), *TOP.glob("docs/**/*.md")])
 
 
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (TOP / page).read_text(), re.M | re.S)
+def read(page):
+    return (TOP / page).read_text(encoding="utf-8")
 
 
-def without_ids(text):
-    return re.sub(r"\b[0-9a-f]{7}\b", "ID", text)
+def name(page):
+    return page.relative_to(TOP).as_posix()
 
 
-@pytest.mark.parametrize("name", generate.OUTPUTS)
-def test_the_reference_is_current(name):
-    assert (TOP / "docs" / name).read_text() == generate.OUTPUTS[name](), "run `make docs`"
+def prose(page):
+    return re.sub(r"^ *```.*?^ *```", "", read(page), flags=re.M | re.S)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_every_link_leads_somewhere(page):
-    targets = [link.target for link in links.find(page.read_text())]
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def leads_somewhere(page, link):
+    path, _, heading = link.partition("#")
+    target = page.parent / path if path else page
+    if not (heading and target.exists()):
+        return target.exists()
+    titles = re.findall(r"^#+ (.*)", prose(target), re.M)
+    return heading in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
 
 
-def test_the_tutorial_runs_as_shown(tmp_path):
-    place = Sandbox(tmp_path)
-    for step in re.split(r"^\$ ", "".join(blocks("docs/tutorial.md", "console")), flags=re.M)[1:]:
-        command, *shown = step.splitlines()
-        fails = any(line.startswith(("error:", "fail:")) for line in shown)
-        run = place.process("sh", "-c", command, status=int(fails))
-        for line in shown:
-            assert without_ids(line) in without_ids(run.text), command
-        if command.endswith("cd shop"):
-            place = Sandbox(tmp_path / "shop")
+@pytest.mark.parametrize("path", generate.OUTPUTS)
+def test_the_generated_pages_are_current(path):
+    assert read(f"docs/{path}") == generate.OUTPUTS[path](), "run `make docs`"
+
+
+def test_every_link_leads_to_a_file_and_a_heading():
+    broken = [
+        (name(page), link)
+        for page in PAGES
+        for link in re.findall(r"\]\((?!https:)(\S+?)\)", re.sub(r"`.*?`", "", prose(page)))
+        if not leads_somewhere(page, link)
+    ]
+    assert broken == []
+
+
+def test_the_reference_lists_each_of_its_pages():
+    listed = re.findall(r"\]\(([\w-]+\.md)\)", read("docs/reference/README.md"))
+    assert {*listed, "README.md"} == {page.name for page in TOP.glob("docs/reference/*.md")}
+
+
+def test_the_reference_has_every_check_of_the_doctor(brain):
+    checks = brain.run("doctor", "--offline", "--json").json["checks"]
+    rows = re.findall(r"^\| `([a-z-]+)` \|", read("docs/reference/checks.md"), re.M)
+    assert sorted(rows) == sorted(check["check"] for check in checks)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", replay.PAGES, ids=name)
+def test_a_guide_shows_what_its_commands_print(page, tmp_path):
+    assert replay.replay(read(page), tmp_path) == read(page), "run `make docs`"
+
+
+@pytest.mark.slow
+def test_output_that_is_wrong_is_replaced(tmp_path):
+    page = "```console\n$ seq 3\n1\n…\n$ echo right\n{}\n```\n"
+    assert replay.replay(page.format("wrong"), tmp_path) == page.format("right")
+
+
+def test_the_demo_shows_the_example_of_the_readme(tmp_path):
+    env = {"TMPDIR": str(tmp_path)}
+    printed = Sandbox(tmp_path).process("sh", TOP / "docs/demo.sh", env=env).out
+    steps = replay.STEP.findall("".join(replay.BLOCK.findall(read("README.md"))))
+    assert steps
+    assert replay.matches("…".join(["", *(f"$ {a}{b}" for a, b in steps), ""]), printed)
 
 
 def test_the_library_example_runs(brain, monkeypatch, capsys):
     monkeypatch.chdir(brain.path)
-    exec(blocks("docs/library.md", "python")[0], {})
+    exec(re.search(r"```python\n(.*?)```", read("docs/reference/library.md"), re.S)[1], {})
     assert capsys.readouterr().out.splitlines()[1:] == [
         "brain/pages/queue.md:12 broken link [[nowhere]]",
         "Redis.",
         "['queue']",
     ]
-
-
-def test_the_demo_ends_with_a_tagged_install_and_a_changed_belief(tmp_path):
-    shown = Sandbox(tmp_path).process("sh", TOP / "docs/demo.sh", env={"TMPDIR": str(tmp_path)}).out
-    assert "brain/stack.md:11: fail: broken link [[load-forecast]]" in shown
-    assert "(tag: brain/release-notes/1.0.0-ID) brain: install" in without_ids(shown)
-    assert "(HEAD -> main) brain: update queue: One fewer service to run" in shown

@@ -1,4 +1,4 @@
-"""docs/json.md against the program: each answer fits the page, which has nothing to spare."""
+"""The JSON reference against the program: each answer fits the page, which has nothing to spare."""
 
 import re
 from pathlib import Path
@@ -10,7 +10,7 @@ from brain_git.cli.main import program
 from docs.generate import walk
 from tests.cli import tour
 
-PAGE = Path(__file__).parents[2] / "docs/json.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/json.md"
 ANY_WRITER = "Any writer that is not listed"
 TYPES = {"text": str, "number": int | float, "bool": bool, "object": dict, "any": object}
 NULLABLE = "/null"

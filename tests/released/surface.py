@@ -98,7 +98,7 @@ def _parameter(param):
 
 
 def json_keys():
-    """From docs/json.md, which another test holds to the real answer of every command."""
+    """From the JSON reference, which another test holds to the real answer of every command."""
     shared = _table("Shared shapes")
     rows = _table("By command") | {"any failure": "Error"}
     for row, shape in rows.items():
@@ -106,7 +106,7 @@ def json_keys():
 
 
 def _table(heading):
-    page = (TOP / "docs/json.md").read_text()
+    page = (TOP / "docs/reference/json.md").read_text()
     section = page.partition(f"## {heading}\n")[2].partition("\n## ")[0]
     return {
         name: yaml.safe_load(shape.replace("?", "/null"))

@@ -201,7 +201,7 @@ def test_code_and_plain_words_are_not_escaped():
     "file",
     [
         bundled.SKILLS / "git-brain-research/SKILL.md",
-        Path(__file__).parents[2] / "docs/research.md",
+        Path(__file__).parents[2] / "docs/reference/research.md",
     ],
     ids=["skill", "docs"],
 )
