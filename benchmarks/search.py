@@ -1,9 +1,11 @@
 """Time search on a generated brain: the first one, later ones as processes, and over MCP.
 
-    python -m benchmarks.search [PAGES] [--embeddings MODEL]
+    python -m benchmarks.search [PAGES] [--embeddings MODEL [--vectors FILE]]
 
 Queries have one to six words, drawn as often as they occur in the pages, so most have a word that
 nearly every page holds. It needs the `mcp` extra.
+
+Making the vectors takes many minutes. `--vectors` keeps them in a file, for the next run to use.
 """
 
 import argparse
@@ -19,6 +21,7 @@ from pathlib import Path
 from mcp import Client, StdioServerParameters
 
 from benchmarks import generate, program
+from brain_git.store import vectors
 
 
 def search(folder, query):
@@ -60,6 +63,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("pages", type=int, nargs="?", default=10_000)
     parser.add_argument("--embeddings", metavar="MODEL", help="also search by meaning")
+    parser.add_argument("--vectors", type=Path, metavar="FILE")
     args = parser.parse_args()
     pages = args.pages
     rng = random.Random(0)
@@ -72,8 +76,14 @@ def main():
         time.sleep(1)
         generate.git(folder, "update-index", "--really-refresh")
         shutil.rmtree(folder / ".git/brain")
+        cache = folder / ".git/brain" / vectors.FILE_NAME
+        if args.vectors and args.vectors.exists():
+            cache.parent.mkdir()
+            shutil.copy(args.vectors, cache)
         print(f"{pages:,} pages")
         print(f"{'first search, with no catalog':40} {search(folder, queries[0]):.2f} s")
+        if args.vectors:
+            shutil.copy(cache, args.vectors)
         report("later search, whole process", [search(folder, query) for query in queries[:20]])
         quiet, edited = asyncio.run(over_mcp(folder, queries))
         report("over MCP", quiet)
