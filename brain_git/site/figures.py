@@ -29,6 +29,8 @@ _RESPELLED = {
 _UNITS = re.compile(r"\\(?:ce|pu)\{(?:[^{}]|\{[^{}]*+\})*+\}")
 _GAP = re.compile(r"(\\[a-zA-Z]+ |\\ )| ")
 _TEXT = re.compile(r"(\\text(?:bf|it|rm)?\{)(?:[^{}$]++|\$[^$]++\$)++\}")
+_MERMAID = '{"site_config": {"htmlLabels": false}}'
+"""A browser would wrap HTML labels anew, and they would spill from their boxes."""
 _CONVERTER = LatexToMathML(macros=_MACROS, allow_unreliable_rendering=True, fancy_error=False)
 
 
@@ -56,13 +58,14 @@ def diagram(source: str) -> str | None:
     import merman  # type: ignore[import-untyped]
 
     try:
-        svg = merman.Merman().render_svg(source, None)
+        svg = merman.Merman().render_svg(source, _MERMAID)
     except merman.MermanError:
         return None
     # A picture needs a width of its own, or it is stretched across the page.
     if width := re.search(r"max-width: ?([\d.]+)px", svg.partition(">")[0]):
         svg = svg.replace('width="100%"', f'width="{width[1]}"', 1)
-    return drawing(svg.encode())
+    # A mind map's labels are HTML even so, and a wider font would be clipped.
+    return drawing(svg.replace("<foreignObject ", '<foreignObject overflow="visible" ').encode())
 
 
 def drawing(svg: bytes) -> str:

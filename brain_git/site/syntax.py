@@ -32,7 +32,7 @@ _HASHED = re.compile(r"(?<!\S)#[^\s#]{1,200}")
 _TAG_NAME = re.compile(r"</?([a-zA-Z][a-zA-Z0-9]*+)(?![^\s/>])")
 _WRAPPER = re.compile(r"(?:</(?:div|details|figure)>|<\w+ [^<>]*\bmarkdown\b[^<>]*>)\s*")
 """A tag that Markdown may follow with no blank line."""
-_ATTRIBUTE_LIST = re.compile(r"(?<=\))\{:[^{}\n]*+\}")
+_FOR_MKDOCS = re.compile(r"(?<=\))\{:[^{}\n]*+\}|:(?:material|octicons|fontawesome)-[a-z0-9-]++:")
 _SHELL = re.compile(r"\$[^$]++\$[\w{(]")
 _NO_FORMULA = re.compile(r"\$[^$`]*+`|\$[^$]++\$\d|(?<=\d)\$(?![$\\^_])")
 _BRACKETED = re.compile(r"\\\(([^$]{1,1000}?)\\\)|\\\[([^$]{1,1000}?)\\\]")
@@ -247,8 +247,8 @@ def _bracketed_maths(state: StateInline, silent: bool) -> bool:
 
 
 def _unseen(state: StateInline, _silent: bool) -> bool:
-    """A comment, or the `{:width="50%"}` that a site generator reads after a link."""
-    found = _ATTRIBUTE_LIST.match(state.src, state.pos)
+    """A comment, or what only MkDocs reads: `{:width="50%"}` after a link, or an icon's name."""
+    found = _FOR_MKDOCS.match(state.src, state.pos)
     end = found.end() if found else _comment_end(state.src, state.pos)
     if end is None or end > state.posMax:
         return False
