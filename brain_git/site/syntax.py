@@ -26,7 +26,7 @@ _COMMENTS = {"<!--": "-->", "%%": "%%", "<script": "</script>", "<style": "</sty
 """How each thing that a reader does not see begins and ends."""
 _CALLOUT = re.compile(r"\[!([^\[\]|]++)[^\[\]]*+\]([+-]?)(?!\()\s*(.*)")
 _ADMONITION = re.compile(r'(?:!!!|\?\?\?\+?) +[\w-]+(?:[\w -]*+".*)?\s*')
-_BLOCK_ID = re.compile(r"(?:^|(?<=\s)|(?<=\]\]))\^([A-Za-z0-9-]++)\s*+\Z")
+_BLOCK_ID = re.compile(r"(?:^|(?<=\s)|(?<=\]\]|\$\$))\^([A-Za-z0-9-]++)\s*+\Z")
 _TASK = re.compile(r"\[([ xX/<>!?*-])\](?:\s+|\Z)")
 _HASHED = re.compile(r"(?<!\S)#[^\s#]{1,200}")
 _TAG_NAME = re.compile(r"</?([a-zA-Z][a-zA-Z0-9]*+)(?![^\s/>])")

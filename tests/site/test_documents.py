@@ -65,6 +65,7 @@ MARKDOWN = [
     ("| a |\n|-|\n| b |\n^id", '<a class="anchor" id="b-id"></a><div class="scroll"'),
     ('??? tip "Why"\n\n    So.', '<summary class="title">Why</summary>\n<p>So.</p>'),
     (':material-home:[a](target.md){:width="5"}', '<p><a href="target.html">a</a></p>'),
+    ("A $$x$$^law", 'id="b-law"></a><p>A <span'),
     ("!!! what a day", "<p>!!! what a day</p>"),
     ("> [!NOTE]\n> a", '<p class="title">Note</p>'),
     ("x==1 or y==2, a == b == c, 这是==重点==", "x==1 or y==2, a == b == c, 这是<mark>重点"),
