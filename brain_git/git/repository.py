@@ -1,12 +1,14 @@
 """One work tree of a git repository: its folders, config, HEAD and clock."""
 
 import os
+import shutil
 import stat
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from brain_git.errors import BrainError, GitError, NotFoundError
@@ -168,11 +170,28 @@ class Repository(process.Git):
 
     def ignored(self, paths: Sequence[str]) -> set[str]:
         """Those of the paths that are untracked and ignored."""
+        folders = {(self.top / path).parent for path in paths}
+        linked = {folder for folder in folders if os.path.realpath(folder) != str(folder)}
+        beyond = {path for path in paths if (self.top / path).parent in linked}
+        found = self._check_ignore([path for path in paths if path not in beyond])
+        if not beyond:
+            return found
+        # Git stops at a path beyond a link, such as one that a folder is about to replace.
+        with TemporaryDirectory() as copy:
+            for folder in {above for path in beyond for above in Path(path).parents}:
+                rules = self.top / folder / ".gitignore"
+                if rules.is_file() and rules.resolve() == rules:
+                    (copy / folder).mkdir(parents=True, exist_ok=True)
+                    shutil.copy(rules, copy / folder)
+            there = ("-C", copy, f"--git-dir={self.git_dir}", f"--work-tree={copy}")
+            return found | self._check_ignore(sorted(beyond), *there)
+
+    def _check_ignore(self, paths: Sequence[str], *options: str) -> set[str]:
         if not paths:
             return set()
         # check-ignore refuses literal mode; a leading "./" keeps a colon from being magic.
         output = self.git(
-            *("check-ignore", "-z", "--stdin"),
+            *(*options, "check-ignore", "-z", "--stdin"),
             stdin=process.listing([f"./{path}" for path in paths]),
             env={"GIT_LITERAL_PATHSPECS": "0"},
             ok=(0, 1, 128),
