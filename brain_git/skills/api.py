@@ -69,7 +69,7 @@ class Skills(Part):
         from brain_git.skills.plan import SkillPlan
         from brain_git.skills.registries import locations
 
-        if source is None and len(specs) == 1 and locations.is_page(specs[0]):
+        if source is None and len(specs) == 1 and locations.is_address(specs[0]):
             source, specs = specs[0], ()
         if alias and (all or (adopt and not specs)):
             raise UsageError("--as takes one new name, for one skill", "name that skill")
@@ -91,7 +91,7 @@ class Skills(Part):
             adoption.plan_everything(plan, where)
         else:
             parsed = [locations.parse_spec(spec, inventory.settings, where) for spec in specs]
-            parsed = [install.only_offer(plan, where)] if where and not specs else parsed
+            parsed = [install.only_offer(fetcher, where)] if where and not specs else parsed
             parsed = [spec._replace(whole=spec.whole or plugin) for spec in parsed]
             install.plan_named(plan, parsed, adopt=adopt, alias=alias or "")
         if allow_run:
@@ -229,14 +229,18 @@ class Skills(Part):
         return info.whats_new(self._inventory(), self._fetcher(offline), self._workspace.notes)
 
     def info(self, spec: str, *, source: str | None = None, offline: bool = False) -> SkillInfo:
-        """An installed skill, or else one that a registry offers."""
-        from brain_git.skills import info
+        """An installed skill, or else one that a registry offers or that is at an address."""
+        from brain_git.skills import info, install
         from brain_git.skills.registries import locations
 
         inventory = self._inventory()
         fetcher = self._fetcher(offline)
-        where = self._source(inventory, fetcher, source)
-        parsed = locations.parse_spec(spec, inventory.settings, where)
+        is_address = source is None and locations.is_address(spec)
+        where = self._source(inventory, fetcher, spec if is_address else source)
+        if where and is_address:
+            parsed = install.only_offer(fetcher, where)
+        else:
+            parsed = locations.parse_spec(spec, inventory.settings, where)
         if not (parsed.source or parsed.ref or parsed.group) and (
             name := inventory.spelled(parsed.name)
         ):

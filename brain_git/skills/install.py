@@ -14,6 +14,7 @@ from brain_git.skills import adopt as adoption
 from brain_git.skills import config, update
 from brain_git.skills.plan import SkillPlan
 from brain_git.skills.registries import locations, search
+from brain_git.skills.registries.fetcher import Fetcher
 from brain_git.skills.registries.locations import Spec
 from brain_git.skills.registries.offers import Offer, safe_folder
 from brain_git.skills.results import Ask
@@ -34,7 +35,12 @@ def plan_named(plan: SkillPlan, specs: Sequence[Spec], *, adopt: bool, alias: st
             spec = spec._replace(source=_old_source(plan, locked, name))
         if adopt and not spec.source and not locked:
             spec = spec._replace(source=adoption.known_source(plan, name))
-        offer = search.find(plan.fetcher, spec, plan.registries, plan.notes)
+        try:
+            offer = search.find(plan.fetcher, spec, plan.registries, plan.notes)
+        except NotFoundError as error:
+            if plan.inventory.settings.registry(spec.ref):  # Claude Code's PLUGIN@MARKETPLACE.
+                error.hint = f"to name a registry, run `git brain install {spec.ref}/{spec.name}`"
+            raise
         if adopt and offer.plugin and not spec.whole:
             offer = adoption.as_on_disk(plan, offer)
         wanted.append((offer, spec.ref))
@@ -48,11 +54,11 @@ def plan_named(plan: SkillPlan, specs: Sequence[Spec], *, adopt: bool, alias: st
             )
 
 
-def only_offer(plan: SkillPlan, source: Source) -> Spec:
+def only_offer(fetcher: Fetcher, source: Source) -> Spec:
     """What an address means when no name comes with it."""
-    listed = plan.fetcher.listing(source).offers
+    listed = fetcher.listing(source).offers
     there = [offer for offer in listed if source.folder and offer.path == source.folder]
-    offers = there[:1] or search.everything(plan.fetcher, [source]).offers
+    offers = there[:1] or search.everything(fetcher, [source]).offers
     if len(offers) != 1:
         raise UsageError(
             f"name the skills to install, or ask for --all; {source.title} has "

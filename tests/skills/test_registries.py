@@ -90,7 +90,7 @@ def test_a_login_in_a_url_is_used_and_never_kept(repo, server, make_registry, se
     url = f"{server.url}/team".replace("//", "//editor:hunter2@")
     text = repo.run("install", "alpha", "--from", url, "--json").text
     text += repo.run("install", "beta", "--from", url + "-gone", status=1).text
-    text += repo.run("install", url, status=2).text
+    text += repo.run("install", url).text + repo.run("install", url, "beta", status=2).text
     text += repo.run("registry", "add", "team", url).text
     text += repo.git("log", "-p") + repo.git("tag", "-n")
     assert "hunter2" not in text

@@ -14,6 +14,7 @@ OTHER = "---\nname: alpha\ndescription: Does alpha\n---\nQuite another job.\n"
     [
         "https://github.com/acme/tools/tree/fix/one/skills/alpha",
         "github.com/acme/tools/blob/fix/one/skills/alpha/SKILL.md?plain=1#L3",
+        "https://raw.githubusercontent.com/acme/tools/refs/heads/fix/one/skills/alpha/SKILL.md",
         "{server}/acme/tools/-/tree/fix/one/skills/alpha?ref_type=heads",
     ],
 )
@@ -22,6 +23,7 @@ def test_a_pasted_page_gives_its_skill_and_follows_its_branch(repo, make_registr
     up.git("switch", "-qc", "fix/one")
     up.change("alpha", "step 1\n", "branch\n")
     up.git("switch", "-q", "-")
+    assert repo.run("info", page.format(server=server.url), "--json").json["name"] == "alpha"
     repo.run("install", page.format(server=server.url))
     up.git("switch", "-q", "-")
     up.change("alpha", "step 2\n", "more\n")
@@ -29,6 +31,13 @@ def test_a_pasted_page_gives_its_skill_and_follows_its_branch(repo, make_registr
     repo.run("update")
     assert list(locked(repo)) == ["alpha"]
     assert "branch\nmore\n" in repo.read(f"{ALPHA}/SKILL.md")
+
+
+def test_a_repositorys_address_needs_no_from(repo, make_registry, team):
+    make_registry("acme/one.git", "only")
+    repo.run("install", "https://github.com/acme/one")
+    assert list(locked(repo)) == ["only"]
+    assert "install team/alpha`" in repo.run("install", "alpha@team", status=1).err
 
 
 @pytest.mark.parametrize("spelling", ["skills", "agent-skills"])

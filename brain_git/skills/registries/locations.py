@@ -18,6 +18,7 @@ _PAGE = re.compile(
     rf"(?:({re.escape(sources.GITHUB)}[^/]+/[^/]+)|(https?://.+?)/-)/(?:tree|blob)/([^?#]+).*"
 )
 _WELL_KNOWN = re.compile(r"(https?://.*/\.well-known/(?:agent-)?skills)(?:/[^?#]*)?(\?.*)?")
+_RAW = re.compile(r"^https://raw\.githubusercontent\.com/([^/]+/[^/]+)/(?:refs/(?:heads|tags)/)?")
 _SHORT_FORMS = {
     "gitlab:": "https://gitlab.com/",
     "gitlab.com/": "https://gitlab.com/",
@@ -64,15 +65,15 @@ def parse_spec(text: str, settings: Settings, source: Source | None = None) -> S
     return Spec(name, source, ref, group)
 
 
-def is_page(text: str) -> bool:
-    """Whether this is the address of a repository's folder or a site's index, as pasted."""
-    return any(form.fullmatch(_spelled_out(text.strip())) for form in (_PAGE, _WELL_KNOWN))
+def is_address(text: str) -> bool:
+    """Whether this is a pasted address, and so no skill's name."""
+    return bool(re.match(r"[\w+]+://|git@[\w-]+\.[\w.-]+:", _spelled_out(text.strip())))
 
 
 def _spelled_out(text: str) -> str:
     for short, long in _SHORT_FORMS.items():
         text = long + text.removeprefix(short) if text.startswith(short) else text
-    return text
+    return _RAW.sub(rf"{sources.GITHUB}\1/blob/", text)
 
 
 def parse_source(text: str, start: Path, top: Path) -> Source:
