@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import IO, Literal, NamedTuple
 
-from brain_git.formats.text import one_line
+from brain_git.formats.text import digest, one_line
 from brain_git.git import process
 from brain_git.git.entries import Entry
 from brain_git.git.repository import Repository
@@ -46,6 +46,11 @@ class Commit(NamedTuple):
     def label(self) -> str:
         """How a message names it."""
         return f"{self.id[:7]} ({one_line(self.subject, 60)})"
+
+    @property
+    def mark(self) -> str:
+        """What it is known by after a rebase."""
+        return digest(f"{self.author} {self.time} {self.subject}".encode())[:8]
 
     def values(self, trailer: str) -> list[str]:
         """The values of every trailer with this key."""

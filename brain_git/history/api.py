@@ -25,7 +25,7 @@ class History(Part):
         """Take back a commit with a new one. By default, the last operation that still stands."""
         from brain_git.history.undo.inverse import undo
 
-        return self._workspace.write(lambda view: undo(view, commit))
+        return undo(self._workspace, commit)
 
     def batch(
         self, operations: str | Iterable[Mapping[str, Any]], *, message: str | None = None

@@ -17,12 +17,14 @@ from brain_git.formats import plugin
 from brain_git.formats.skill import is_legal_name
 from brain_git.formats.text import some
 from brain_git.git import entries
+from brain_git.git.trees import File
 from brain_git.setup.global_brain import GlobalWorkspace
-from brain_git.skills import agents, edits, user_folders
+from brain_git.skills import agents, autorun, edits, former_places, user_folders
 from brain_git.skills.api import Skills
-from brain_git.skills.inventory import Inventory
+from brain_git.skills.inventory import Inventory, is_litter
 from brain_git.skills.needs import skill_name
 from brain_git.skills.results import Problem, SkillsResult
+from brain_git.store.agents import AGENTS
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
 
@@ -36,19 +38,25 @@ class GlobalSkills(Skills):
         if not how.get("adopt"):
             return super().install(*specs, **how)
         names = [how.get("alias") or skill_name(spec).rpartition(":")[2] for spec in specs]
-        found, notes = _candidates(self._inventory(), names)
+        found, notes = _candidates(self._inventory(), names, allow_run=bool(how.get("allow_run")))
         if not (found or specs or how.get("all") or self._inventory().names):
-            places = " or ".join(map(user_folders.shown, user_folders.folders(self._inventory())))
-            problem = "; ".join([f"there is nothing to adopt in {places}", *notes])
+            where = " or ".join(map(user_folders.shown, user_folders.folders(self._inventory())))
+            problem = "; ".join([f"there is nothing to adopt in {where}", *notes])
             raise NotFoundError(problem, "`git brain -g install NAME --from SOURCE` installs one")
         if found and self._workspace.options.dry_run:
             folders = list(map(self._inventory().folder_of, sorted(found)))
             subject = f"move in {some(sorted(found), _NAMED)}"
             return SkillsResult(paths=folders, subject=subject, notes=notes, diff="")
         self._workspace.notes += self._workspace.make() if found else []
+        inventory = self._inventory()
+        places = {
+            name: former_places.survey(inventory, name, map(str, found.get(name, ())))
+            for name in {*found, *inventory.names} - inventory.lock.installed.keys()
+        }
         done = self._move_and_install(found, specs, how)
+        former_places.record(self._workspace.repo, done.commit, places)
         done = replace(done, notes=notes + done.notes)
-        return done if specs else self._commit_the_rest(done)
+        return done if specs else self._commit_the_rest(done, places)
 
     def _move_and_install(
         self, found: dict[str, list[Path]], specs: tuple[str, ...], how: dict[str, Any]
@@ -77,7 +85,9 @@ class GlobalSkills(Skills):
         shutil.rmtree(aside)  # Links, and copies of what the brain now has.
         return done
 
-    def _commit_the_rest(self, done: SkillsResult) -> SkillsResult:
+    def _commit_the_rest(
+        self, done: SkillsResult, places: dict[str, former_places.Places]
+    ) -> SkillsResult:
         """Skills that no source has are the user's own. They are committed as they are."""
         inventory, failed = self._inventory(), {problem.name for problem in done.skipped}
         known = {*inventory.lock.installed, *inventory.committed.names, *failed}
@@ -107,6 +117,7 @@ class GlobalSkills(Skills):
                 findings=done.findings + findings,
                 notes=done.notes + notes,
             )
+        former_places.record(self._workspace.repo, own.commit, places)
         notes, paths = done.notes + own.notes, sorted({*done.paths, *own.paths})
         if done.commit and own.commit:
             notes.append(f"also committed {own.commit[:7]} ({own.subject})")
@@ -116,7 +127,7 @@ class GlobalSkills(Skills):
 
 
 def _candidates(
-    inventory: Inventory, names: Collection[str]
+    inventory: Inventory, names: Collection[str], *, allow_run: bool
 ) -> tuple[dict[str, list[Path]], list[str]]:
     """For each skill, its real folders and then the links to them. And notes on what must stay."""
     found, notes = defaultdict[str, list[Path]](list), []
@@ -126,8 +137,8 @@ def _candidates(
         is_skill = any((item / main).is_file() for main in plugin.MAIN_FILES)
         if item.is_symlink() or not (is_skill and is_legal_name(item.name)):
             continue
-        if (item / ".git").exists():
-            notes.append(f"{user_folders.shown(item)} is a git repository, so it was left alone")
+        if reason := _must_stay(item, allow_run=allow_run):
+            notes.append(f"{user_folders.shown(item)} {reason}, so it was left alone")
         else:
             found[item.name].append(item)
     for link in (item for item in items if item.is_symlink() and item.name in found):
@@ -136,6 +147,29 @@ def _candidates(
     return dict(found), notes
 
 
-def _read(folder: Path) -> dict[Path, bytes | None]:
+def _must_stay(folder: Path, *, allow_run: bool) -> str:
+    """Why moving a skill would do harm, if it would."""
+    if (folder / ".git").exists():
+        return "is a git repository"
+    for link in filter(Path.is_symlink, folder.rglob("*")):
+        leaves = not Path(os.path.normpath(link.parent / link.readlink())).is_relative_to(folder)
+        if leaves and not link.readlink().is_absolute() and not is_litter(_inside(link, folder)):
+            return f"has a link that a move would break ({_inside(link, folder)})"
+    claude = AGENTS["claude-code"]
+    loaded = claude.at_home(claude.user.skills[0]) / folder.name
+    is_loaded = loaded.resolve() == folder.resolve()
+    if allow_run or is_loaded or not (folder / plugin.MANIFEST).is_file():
+        return ""
+    files = {path: File.of(entries.FILE, data or b"") for path, data in _read(folder).items()}
+    if any(part.is_switchable and not part.is_off for part in autorun.parts(files)):
+        return "has hooks or servers that Claude Code would start, which needs --allow-run"
+    return ""
+
+
+def _inside(file: Path, folder: Path) -> str:
+    return file.relative_to(folder).as_posix()
+
+
+def _read(folder: Path) -> dict[str, bytes | None]:
     files = (item for item in folder.rglob("*") if item.is_symlink() or not item.is_dir())
-    return {file.relative_to(folder): entries.read_disk(file) for file in files}
+    return {_inside(file, folder): entries.read_disk(file) for file in files}

@@ -11,7 +11,7 @@ from brain_git.errors import BrainError, RefusedError, UsageError
 from brain_git.findings import Finding
 from brain_git.formats.text import fold, some
 from brain_git.git import trees
-from brain_git.skills import config, placement, references, user_folders
+from brain_git.skills import config, former_places, placement, references, user_folders
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.needs import Needs, skill_name
 from brain_git.skills.registries import locations, search
@@ -179,7 +179,13 @@ class SkillPlan:
             for step in steps:
                 trees.remember(step.offer.tree, step.offer.files)
             self._save_local_files(workspace, write)
+            places = {
+                step.name: former_places.survey(self.inventory, step.name, step.moved_from)
+                for step in steps
+                if step.action == "adopted"
+            }
             done = SkillsResult(**vars(workspace.write(write)))
+            former_places.record(workspace.repo, done.commit, places)
         notes = list(dict.fromkeys(self.notes + done.notes))
         return replace(
             done,

@@ -11,6 +11,7 @@ There are three circles, each inside the next:
 In a personal brain every file under the root is the brain's, except the documents read in place.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from contextlib import suppress
@@ -53,6 +54,8 @@ WIRING = (
     PREFERENCES,
 )
 """The user's files that some operations edit. They are the brain's only in such a commit."""
+_AGENTS_COPY = re.compile(r"\.[^/]+/skills/([^/]+)")
+"""A skill in any agent's folder, where an adoption leaves a link."""
 _WIRERS = {"doctor", "init", "install-hooks", "research finish", "undo", "uninstall-hooks", "wire"}
 
 
@@ -129,12 +132,14 @@ class Places:
         """
         wires = not _WIRERS.isdisjoint(commit.values("Brain-Op"))
         builds = commit.operation == "registry build"
+        skills = commit.values("Brain-Skill")
         return [
             path
             for path in commit.changes
             if self.holds(path)
             or (wires and path in self._wiring)
             or (builds and path.rpartition("/")[2] == "manifest.yaml")
+            or ((found := _AGENTS_COPY.match(path)) and found[1] in skills)
         ]
 
     def skill(self, path: str) -> str | None:

@@ -136,3 +136,35 @@ def test_the_users_skills_move_in(home, team):
     assert home.read(".copilot/skills/own/SKILL.md") == "Another."
     brain = Sandbox(home / PLACE)
     assert (brain.status, brain.git("ls-files", "*.env")) == ([], "")
+
+
+def test_undo_moves_the_users_skills_back_out(home, team):
+    entry = {"sourceType": "git", "sourceUrl": team.url, "skillPath": "skills/alpha/SKILL.md"}
+    home.write(".agents/.skill-lock.json", json.dumps({"skills": {"alpha": entry}}))
+    files = {
+        ".agents/skills/alpha/SKILL.md": skill("alpha") + "mine\n",
+        ".agents/skills/alpha/.env": "KEY=1\n",
+        ".claude/skills/own/SKILL.md": skill("own"),
+    }
+    for path, text in files.items():
+        home.write(path, text)
+    (home / ".claude/skills/alpha").symlink_to("../../.agents/skills/alpha")
+    home.run("install", "-g", "--adopt")
+
+    assert "own is back in ~/.claude/skills/own" in home.run("undo", "-g").err
+    home.run("undo", "-g")
+
+    assert {path: home.read(path) for path in files} == files
+    assert (home / ".claude/skills/alpha").resolve() == home / ".agents/skills/alpha"
+    assert [item.name for item in (home / PLACE / "skills").iterdir()] == [".gitkeep"]
+
+
+def test_a_move_neither_starts_hooks_nor_breaks_links(home):
+    home.write(".agents/skills/tool/.claude-plugin/plugin.json", '{"name": "tool"}')
+    home.write(".agents/skills/tool/.mcp.json", '{"db": {"command": "serve"}}')
+    home.write(".agents/skills/own/SKILL.md", skill("own"))
+    (home / ".agents/skills/own/notes.md").symlink_to("../../notes.md")
+    said = home.run("install", "-g", "--adopt", status=1).err
+    assert ("--allow-run" in said, "would break (notes.md)" in said) == (True, True)
+    home.run("install", "-g", "--adopt", "--allow-run")
+    assert [item.name for item in (home / ".claude/skills").iterdir()] == ["tool"]

@@ -48,12 +48,34 @@ def test_the_other_tools_digest_settles_which_version_was_edited(repo, make_regi
     digest = skills_lock.digest({"SKILL.md": skill("alpha").encode()})
     text = skill("alpha").replace("step 1\n", "same\n") + "mine\n"
     as_npx_skills_leaves_it(repo, "acme/tools", text, computedHash=digest)
+    repo.commit({".windsurf/skills/alpha/SKILL.md": text})
     before = repo.git("rev-parse", "HEAD^{tree}")
     repo.run("install", "--adopt")
     assert locked(repo)["alpha"]["commit"] == first
 
     repo.run("undo")
     assert (repo.git("rev-parse", "HEAD^{tree}"), repo.status) == (before, [])
+
+
+@pytest.mark.parametrize("how", ["committed", "untracked", "ignored"])
+def test_undo_gives_the_folder_back_as_it_was(repo, make_registry, how):
+    make_registry("acme/tools.git", "alpha")
+    as_npx_skills_leaves_it(repo, "acme/tools", skill("alpha"))
+    if how != "committed":
+        repo.git("rm", "-qr", "--cached", SHARED, ALPHA)
+        repo.git("commit", "-qm", "Untrack")
+    text = skill("alpha") + "mine\n" * (how != "ignored")
+    repo.write(f"{SHARED}/SKILL.md", text)
+    repo.write(f"{SHARED}/.env", "KEY=1\n")
+    repo.write(".gitignore", ".env\n" + ".agents/\n.claude/skills/\n" * (how == "ignored"))
+    before = repo.status
+    repo.run("install", "--adopt")
+    assert bool(repo.git("ls-files", ".agents", ".claude")) == (how != "ignored")
+
+    assert f"alpha is back in {SHARED}" in repo.run("undo").err
+
+    assert ((repo / ALPHA).resolve(), repo.status) == (repo / SHARED, before)
+    assert (repo.read(f"{SHARED}/SKILL.md"), repo.read(f"{SHARED}/.env")) == (text, "KEY=1\n")
 
 
 def test_an_old_copy_is_no_edit_and_ones_own_skill_is_left(repo, team):

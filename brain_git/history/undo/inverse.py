@@ -1,5 +1,7 @@
 """`undo`: merge a commit's inverse into HEAD. A conflict means that later work depends on it."""
 
+from dataclasses import replace
+
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats.text import some
 from brain_git.git import log
@@ -14,25 +16,47 @@ from brain_git.history.redactions import Redaction
 from brain_git.history.undo import pages, skills, target
 from brain_git.history.undo.pages import PageStep
 from brain_git.rules import append_only
+from brain_git.skills.former_places import WayBack
+from brain_git.skills.inventory import Inventory
 from brain_git.store import view as views
-from brain_git.store.change import Change
+from brain_git.store.change import Change, Result
 from brain_git.store.places import Places, is_index, is_page
 from brain_git.store.view import View
 from brain_git.write.record import unprefixed
+from brain_git.write.workspace import Workspace
 
 _NAME_UP_TO = 3
 
 
-def undo(view: View, commit: str | None = None) -> Change:
+def undo(workspace: Workspace, name: str | None = None) -> Result:
     """Take back a commit with a new one. By default, the last operation that still stands."""
-    if commit is not None:
-        return _take_back(view, target.named(view.repo, commit))
+    way_back, head = WayBack(workspace.repo), workspace.repo.head()
+
+    def operation(view: View) -> Change:
+        commit, change = _chosen(view, name)
+        if change.edits and not workspace.options.dry_run:
+            way_back.prepare(Inventory(view), commit, change)
+        return change
+
+    try:
+        done = workspace.write(operation)
+    except BrainError:
+        if workspace.repo.head() == head:
+            way_back.discard()
+        raise
+    return replace(done, notes=done.notes + way_back.put_back())
+
+
+def _chosen(view: View, name: str | None) -> tuple[Commit, Change]:
+    if name is not None:
+        commit = target.named(view.repo, name)
+        return commit, _take_back(view, commit)
     passed: list[str] = []
     for standing in target.standing(view.repo):
         # One that was reverted by hand leaves nothing to commit, and would block the way for ever.
         if (change := _take_back(view, standing)).edits:
             change.notes[:0] = passed
-            return change
+            return standing, change
         passed.append(f"passed over {standing.id[:7]}, whose effect is gone")
     raise NotFoundError(
         "there is no operation left to undo",

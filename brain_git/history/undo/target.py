@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from brain_git.errors import BrainError, NotFoundError, UsageError
-from brain_git.formats.text import digest, one_line
+from brain_git.formats.text import one_line
 from brain_git.git import log, revisions
 from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
@@ -15,7 +15,7 @@ _PASSED_OVER = ("undo", "reindex")
 
 def reference(commit: Commit) -> str:
     """The trailer's value: the commit's id, and a mark by which it is known after a rebase."""
-    return f"{commit.id} {_mark(commit)}"
+    return f"{commit.id} {commit.mark}"
 
 
 def standing(repo: Repository) -> Iterator[Commit]:
@@ -66,12 +66,8 @@ def _refers_to(repo: Repository, value: str, commit: Commit) -> bool:
     """Whether a trailer names this commit. The mark counts only if a rebase changed the id."""
     id, _, mark = value.partition(" ")
     return id == commit.id or (
-        mark == _mark(commit) and not (id.isalnum() and repo.is_ancestor(id, "HEAD"))
+        mark == commit.mark and not (id.isalnum() and repo.is_ancestor(id, "HEAD"))
     )
-
-
-def _mark(commit: Commit) -> str:
-    return digest(f"{commit.author} {commit.time} {commit.subject}".encode())[:8]
 
 
 def _is_founding(repo: Repository, commit: Commit) -> bool:
