@@ -15,7 +15,8 @@ from brain_git.knowledge.pages.confirmations import Confirmations
 from brain_git.recall import confirm, stale
 from brain_git.rules import secrets
 from brain_git.skills.inventory import Inventory
-from brain_git.store.layout import page_id
+from brain_git.store.layout import ROOT_PAGES, page_id
+from brain_git.store.rows import prose
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
@@ -134,6 +135,8 @@ def _beliefs(
     gone = {path: page for path, page in old.items() if path not in new}
     origins = {page.entries[0].key: path for path, page in gone.items() if page.entries}
     for path, page in new.items():
+        if path not in old and _is_blank_root(path, page):
+            continue
         source = path if path in old or not page.entries else origins.pop(page.entries[0].key, path)
         moved, before = gone.pop(source, None), old.get(source)
         known = sameness.essences(before)
@@ -147,6 +150,11 @@ def _beliefs(
         yield Belief(page_id(path), path, "removed", [], page.truth)
     for path in sorted(confirmed.keys() - new.keys()):
         yield Belief(page_id(path), path, "noted", confirmed[path])
+
+
+def _is_blank_root(path: str, page: Page) -> bool:
+    """As `init` makes one: it has only its heading."""
+    return page_id(path) in ROOT_PAGES and bool(re.fullmatch(r"# .*", prose(page).strip()))
 
 
 def _kind(before: Page | None, after: Page) -> str:

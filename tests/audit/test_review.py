@@ -65,3 +65,10 @@ def test_a_range_reviews_another_branch(topic):
     for typed in (f"main...{tip}", f"main..{tip}", f"...{tip}"):
         assert topic.run("review", typed, "--json").json == expected
     assert "--at" in topic.run("review", f"main..{tip}", "--at", "HEAD", status=2).err
+
+
+def test_the_blank_root_pages_of_a_new_brain_are_not_listed(repo):
+    repo.git("switch", "-qc", "topic")
+    repo.run("init")
+    repo.run("update-root", "stack", stdin="Python.")
+    assert [belief["id"] for belief in repo.run("review", "--json").json["beliefs"]] == ["stack"]
