@@ -12,7 +12,9 @@ from brain_git.cli.output import Styled
 from brain_git.errors import BrainError
 from brain_git.setup.personal import QUESTIONS
 from brain_git.skills.builtin import BOOTSTRAP
+from brain_git.store.layout import MANUAL
 
+_CHECK_FLAGS = ("github", "updates", "pre_commit")
 _FLAGS = (
     click.option(
         "--vault/--no-vault",
@@ -52,7 +54,8 @@ def _init(
         **more,
     )
     output.result(done, nothing="the brain is set up; nothing to commit")
-    if done.commit and not output.mode.json:
+    adds_only_checks = MANUAL not in done.paths and any(map(more.get, _CHECK_FLAGS))
+    if done.commit and not (output.mode.json or adds_only_checks):
         _say_what_is_known(brain)
         if any(BOOTSTRAP in path for path in done.paths):
             output.line(f"To write the first pages, ask your agent to use the skill {BOOTSTRAP}.")

@@ -127,3 +127,8 @@ def test_a_source_that_cannot_be_used_is_remarked_on(repo):
     (repo / CONFIG).unlink()
     repo.commit()
     assert "--source" not in init("acme/tool@1.10") + init("acme/tool@1.10")
+
+
+def test_adding_the_workflow_later_does_not_repeat_the_welcome(repo):
+    assert "Next:" in repo.run("init").out
+    assert "Next:" not in repo.run("init", "--github", "--source", "acme/git-brain@v1").out
