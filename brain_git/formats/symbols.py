@@ -3,8 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import accumulate, islice
+from typing import TYPE_CHECKING
 
 from brain_git.formats.text import clean
 
@@ -12,7 +14,12 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 MAX_BYTES = 5_000_000
-"""A larger file has no symbols."""
+MAX_TOKENS = 500_000
+MAX_DEPTH = 500
+"""A file with more bytes, more words and signs, or more open brackets has no symbols."""
+
+_TOKEN = re.compile(r"\w+|\S")
+_STEPS = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 _ENDINGS = {
     "python": "py pyi pyw",
@@ -64,13 +71,26 @@ _COUNTED = ("const_spec", "enumerator", "enum_member_declaration")
 _NAME = re.compile(r"[\w$#~]+([.:\\]+[\w$#~]+)*")
 
 
-class Symbol(NamedTuple):
+@dataclass
+class Symbol:
     name: str
     """With the names of what it is inside, joined by dots: `Option.consume_value`."""
-    first: int
-    last: int
-    """Lines, counted from 1. Decorators and attributes are inside."""
-    nodes: tuple["SgNode", ...]
+    node: "SgNode"
+
+    @cached_property
+    def nodes(self) -> tuple["SgNode", ...]:
+        """Found on request, since a member of a long enum has all that come before it."""
+        return _extent(self.node)
+
+    @property
+    def first(self) -> int:
+        """Its first line, counted from 1. Decorators and attributes are inside."""
+        return self.nodes[0].range().start.line + 1
+
+    @property
+    def last(self) -> int:
+        end = self.nodes[-1].range().end
+        return end.line + (end.column > 0)
 
 
 class Source:
@@ -100,11 +120,6 @@ class Source:
         exact = [symbol for symbol in alike if symbol.name == name]
         inner = [symbol for symbol in alike if symbol.name.endswith(f".{name}")]
         return exact or inner or [s for s in alike if self._in_full(s).endswith(f".{name}")]
-
-    def at(self, line: int) -> Symbol | None:
-        """The innermost symbol that holds a line."""
-        around = [symbol for symbol in self.symbols if symbol.first <= line <= symbol.last]
-        return min(reversed(around), key=lambda symbol: symbol.last - symbol.first, default=None)
 
     def lines(self, name: str) -> str:
         """The text of the lines that define a name."""
@@ -146,7 +161,15 @@ def parse(path: str, data: bytes) -> Source | None:
         text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
     except UnicodeDecodeError:
         text = data.decode("latin-1")
-    return Source(clean(text), language)
+    return None if _is_too_complex(text) else Source(clean(text), language)
+
+
+def _is_too_complex(text: str) -> bool:
+    """A syntax tree takes memory for each token, and reading it takes time for each level."""
+    if len(text) > MAX_TOKENS and any(islice(_TOKEN.finditer(text), MAX_TOKENS, None)):
+        return True
+    steps = (_STEPS[bracket] for bracket in re.findall(r"[()\[\]{}]", text))
+    return any(depth > MAX_DEPTH for depth in accumulate(steps))
 
 
 def dotted(name: str) -> str:
@@ -169,11 +192,7 @@ def _walk(root: "SgNode", language: str) -> Iterator[Symbol]:
         elif node.kind() == "property_identifier" and _is_enum_member(node):
             role = "value"
         names = _names(node, language) if role and not (is_local and role == "value") else []
-        for name in names:
-            nodes = _extent(node)
-            end = nodes[-1].range().end
-            last = end.line + (end.column > 0)
-            yield Symbol(scope + name, nodes[0].range().start.line + 1, last, nodes)
+        yield from (Symbol(scope + name, node) for name in names)
         if node.kind() == "impl_item" and (implemented := node.field("type")):
             scope += _type_name(implemented) + "."
         elif names and node.kind() not in ("declaration", "field_declaration", "type_definition"):
@@ -206,8 +225,10 @@ def _is_enum_member(node: "SgNode") -> bool:
 
 
 def _is_prototype(symbol: Symbol) -> bool:
-    node = symbol.nodes[-1]
-    return node.kind() == "declaration" and node.text().endswith(");")
+    node = symbol.node
+    if node.kind() != "declaration" or not node.text().endswith(");"):
+        return False
+    return symbol.nodes[-1].kind() == "declaration"
 
 
 def _names(node: "SgNode", language: str) -> list[str]:

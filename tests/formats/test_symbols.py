@@ -102,11 +102,16 @@ def test_a_name_may_start_with_the_files_namespace(path, text, typed):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "latin-1"])
-def test_the_symbol_at_a_line(encoding):
+def test_the_lines_of_a_symbol(encoding):
     text = "# é\r\nclass A:\r\n    @d\r\n    def f(self):\r\n        pass\r\n\r\nprint()\r\n"
     source = parse("a.py", text.encode(encoding))
-    found = [symbol and symbol.name for symbol in map(source.at, range(1, 8))]
-    assert found == [None, "A", "A.f", "A.f", "A.f", None, None]
+    assert [(s.name, s.first, s.last) for s in source.symbols] == [("A", 2, 5), ("A.f", 3, 5)]
+
+
+def test_a_file_too_dense_or_too_deep_has_no_symbols():
+    assert parse("a.js", b"1," * 250_001) is None
+    assert parse("a.js", b"function f(){" * 501) is None
+    assert parse("a.js", b"function f(){" * 500 + b"}" * 500).named("f")
 
 
 def test_the_anchors_about_some_lines():

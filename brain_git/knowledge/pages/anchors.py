@@ -101,8 +101,8 @@ class Code:
         sources = {path: symbols.parse(path, self._read(path)) for path in paths[:_NEIGHBOURS]}
         parsed = {path: source for path, source in sources.items() if source}
         if not parsed:
-            problem = f"the symbols of {glob} cannot be read: no parser for it, or it is too large"
-            return Unmatched(anchor, problem, glob)
+            why = "no parser for it, or it is too large or too deeply nested"
+            return Unmatched(anchor, f"the symbols of {glob} cannot be read: {why}", glob)
         homes = {s.name: path for path, source in parsed.items() for s in source.symbols}
         close = _closest(symbols.dotted(name), homes)
         nearest = self._moved(glob, name) or (close and f"{homes[close]}::{close}")
