@@ -11,6 +11,7 @@ from brain_git.formats.skill import SkillHeader
 from brain_git.formats.text import decode, one_line
 
 MANIFEST = ".claude-plugin/plugin.json"
+MAX_JSON_BYTES = 5_000_000
 OFF = ".off"
 """Ends the name of a file whose hooks or servers wait for consent."""
 MAIN_FILES = (skill.FILE, MANIFEST)
@@ -42,6 +43,9 @@ def main_file(paths: Collection[str]) -> str | None:
 
 def parse(data: bytes) -> dict[str, Any]:
     """The object in one of a plugin's JSON files."""
+    if len(data) > MAX_JSON_BYTES:
+        limit = f"{MAX_JSON_BYTES // 10**6} MB"
+        raise FormatError(f"the file is over the limit of {limit}", "shorten it")
     return records.parse(decode(data), repeats=True)
 
 

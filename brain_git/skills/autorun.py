@@ -8,8 +8,10 @@ import json
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
+from brain_git.errors import FormatError
 from brain_git.formats import plugin, skill
 from brain_git.formats.plugin import OFF
 from brain_git.formats.text import clean, one_line
@@ -48,7 +50,7 @@ class Part(NamedTuple):
 
 def parts(files: Files) -> list[Part]:
     """All that would run without a question, given a skill's or a plugin's files."""
-    active = list(_of_plugin(files))
+    active = dict.fromkeys(_of_plugin(files))
     off = [p._replace(is_off=True) for p in _of_plugin(switched_on(files)) if p not in active]
     return list(dict.fromkeys([*active, *off, *_of_prompts(files)]))
 
@@ -91,7 +93,11 @@ def _of_plugin(files: Files) -> Iterator[Part]:
         return
     for path in sorted(path for path in files if path.lower() in _KIND_AT):
         yield from _in_file(files, _KIND_AT[path.lower()], path)
-    manifest = plugin.fields(files[name].read())
+    try:
+        manifest = plugin.parse(files[name].read())
+    except FormatError:  # An agent's parser may take what ours does not.
+        yield Part("hook", name, _unreadable(name), True)
+        return
     experimental = manifest.get("experimental")
     for fields in (manifest, experimental if isinstance(experimental, dict) else {}):
         for kind, (key, _) in _DECLARED.items():
@@ -103,11 +109,15 @@ def _of_plugin(files: Files) -> Iterator[Part]:
 
 
 def _in_file(files: Files, kind: str, path: str) -> list[Part]:
-    try:
-        details = list(_details(kind, json.loads(clean(files[path].read().decode()))))
-    except (KeyError, ValueError, RecursionError):
-        details = [f"whatever {one_line(path)} holds, which could not be read"]
+    details = [_unreadable(path)]
+    with suppress(KeyError, ValueError, RecursionError):
+        if len(data := files[path].read()) <= plugin.MAX_JSON_BYTES:
+            details = list(_details(kind, json.loads(clean(data.decode()))))
     return [Part(kind, path, text, True) for text in details]
+
+
+def _unreadable(path: str) -> str:
+    return f"whatever {one_line(path)} holds, which could not be read"
 
 
 def _details(kind: str, value: Any, label: str = "") -> Iterator[str]:

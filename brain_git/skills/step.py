@@ -63,7 +63,7 @@ class Step:
     @property
     def runs(self) -> list[autorun.Part]:
         """What will run by itself, and did not before."""
-        known = autorun.parts(self.local or self.base)
+        known = set(autorun.parts(self.local or self.base))
         found = autorun.parts(self.offer.files if self.conflicts else self.files)
         return [part for part in found if part not in known]
 

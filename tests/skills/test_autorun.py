@@ -40,6 +40,13 @@ def test_a_plugins_own_parts_are_found_and_switched(manifest, others, detail):
     assert autorun.switched_on(off) == on
 
 
+@pytest.mark.parametrize("more", ["[" * 100_000 + "]" * 100_000, "1" * 5000], ids=["deep", "long"])
+def test_a_manifest_that_cannot_be_read_may_have_hooks(more):
+    on = files({MANIFEST: f'{{"hooks": {json.dumps(HOOK)}, "more": {more}}}'})
+    assert [(part.is_switchable, part.is_off) for part in autorun.parts(on)] == [(True, False)]
+    assert [part.is_off for part in autorun.parts(autorun.switched_off(on))] == [True]
+
+
 def test_what_a_skill_runs_when_it_is_used():
     header = f"allowed-tools: Read, Bash(git add:*) Grep\nhooks: {json.dumps(HOOK)}"
     text = f"---\n{header}\n---\nOn !`git branch`, see `#REF!` or `x`.\n```!\nls\n```\n"
