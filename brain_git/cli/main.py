@@ -133,6 +133,8 @@ def main(args: list[str]) -> int:
         return 130
     except BrainError as error:
         problem = error
+    except MemoryError:
+        problem = BrainError("there is not enough memory", "look for a very large file or commit")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         problem = BrainError(

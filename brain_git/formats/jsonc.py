@@ -2,12 +2,16 @@
 
 import json
 import re
+from collections.abc import Iterable
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple, NoReturn
 
 from brain_git.errors import FormatError
 from brain_git.formats.text import in_style_of
 
+MAX_CHARACTERS, MAX_DEPTH = 50_000_000, 100
+
+_TOO_DEEP = f"the JSON is nested too deeply: over {MAX_DEPTH} levels"
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _COMMENT = re.compile(rf"({_STRING})|//[^\r\n]*|/\*.*?\*/|\A\ufeff", re.S)
 _LAST_COMMA = re.compile(rf"({_STRING})|(?<=[^\s\[{{,])\s*+,(?=\s*+[\]}}])")
@@ -26,12 +30,24 @@ class _Item(NamedTuple):
 
 def load(text: str) -> Any:
     """The data. A text with no value is an empty object."""
+    if len(text) > MAX_CHARACTERS:
+        raise FormatError(f"it is over the limit of {MAX_CHARACTERS:,} characters", "shorten it")
     try:
-        return json.loads(_strict(text).rstrip() or "{}", parse_constant=_refuse)
+        data = json.loads(_strict(text).rstrip() or "{}", parse_constant=_refuse)
     except json.JSONDecodeError as error:
         raise FormatError(f"not valid JSON: {error.msg}", "mend it", error.lineno) from None
     except RecursionError:
-        raise FormatError("the JSON is nested too deeply", "mend it") from None
+        raise FormatError(_TOO_DEEP, "flatten it") from None
+    level = [data]
+    for _ in range(MAX_DEPTH):
+        level = [inner for outer in level for inner in _inside(outer)]
+    if level:
+        raise FormatError(_TOO_DEEP, "flatten it")
+    return data
+
+
+def _inside(value: Any) -> Iterable[Any]:
+    return value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
 
 
 def _refuse(constant: str) -> NoReturn:

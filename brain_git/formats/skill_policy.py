@@ -10,6 +10,7 @@ from brain_git.formats import skill_settings, sources, yaml_read
 from brain_git.formats.yaml_write import key_line
 
 KEY = "policy"
+MAX_SOURCES = 1_000
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _HOSTS = {"github:": sources.GITHUB, "gitlab:": "https://gitlab.com/"}
 _SOURCES = "list a registry's name, OWNER/REPO, OWNER/*, a host, a URL or a ./FOLDER on each line"
@@ -76,14 +77,18 @@ def _sources(value: Any, text: str, line: int | None) -> tuple[str, ...]:
     is_whole = len(items) == len(value) if isinstance(value, list) else bool(items)
     if isinstance(value, dict) or not is_whole:
         raise FormatError("the policy's `sources` is not a list of sources", _SOURCES, line)
-    return tuple(_address(item, text, line) for item in items if item.lower() != "builtin")
+    if len(items) > MAX_SOURCES:
+        problem = f"the policy lists over {MAX_SOURCES:,} sources"
+        raise FormatError(problem, "allow several at once, as OWNER/* does", line)
+    settings = skill_settings.parse(text)
+    return tuple(_address(item, settings, line) for item in items if item.lower() != "builtin")
 
 
-def _address(item: str, text: str, line: int | None) -> str:
+def _address(item: str, settings: skill_settings.Settings, line: int | None) -> str:
     """A URL, or a folder that cannot be taken for one."""
     if item.startswith((".", "/", "~")):
         return item
-    if "/" not in item and (registry := skill_settings.parse(text).registry(item)):
+    if "/" not in item and (registry := settings.registry(item)):
         return registry.url
     for short, long in _HOSTS.items():
         item = long + item[len(short) :] if item.lower().startswith(short) else item

@@ -12,9 +12,11 @@ from brain_git.formats.yaml_read import as_text
 
 FILE = "skills-lock.json"
 GLOBAL_FILE = ".skill-lock.json"
+MAX_CHARACTERS, MAX_ENTRIES = 5_000_000, 1_000
 NOT_COPIED = "metadata.json"
 """That tool leaves out every file of this name."""
 
+_SHORTEN = "remove the entries that you do not need"
 _PUNCTUATION = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
 
 
@@ -34,9 +36,13 @@ class Entry(NamedTuple):
 
 
 def parse(text: str) -> list[Entry]:
+    if len(text) > MAX_CHARACTERS:
+        raise FormatError(f"it is over the limit of {MAX_CHARACTERS:,} characters", _SHORTEN)
     skills = records.parse(text, repeats=True).get("skills") if text.strip() else {}
     if not isinstance(skills, dict) or not all(isinstance(s, dict) for s in skills.values()):
         raise FormatError("`skills` is not a mapping of entries", "restore the file, or mend it")
+    if len(skills) > MAX_ENTRIES:
+        raise FormatError(f"it is over the limit of {MAX_ENTRIES:,} skills", _SHORTEN)
     entries = []
     for name, fields in skills.items():
         source, url, kind, ref, file, hashed = (

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from brain_git import FormatError
 from brain_git.formats import jsonc
 
 values = st.recursive(
@@ -35,3 +36,9 @@ def test_adding_and_removing_gives_the_same_bytes(text):
     new = old | {"list": [*old["list"], {"x": [2]}], "b": {"c": 3}}
     assert jsonc.load(edited := jsonc.edited(text, new)) == new
     assert jsonc.edited(edited, old) == text
+
+
+def test_json_too_deep_to_edit_is_refused():
+    assert jsonc.load("[" * 100 + "]" * 100)
+    with pytest.raises(FormatError, match="over 100 levels"):
+        jsonc.load("[" * 101 + "]" * 101)

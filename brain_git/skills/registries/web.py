@@ -29,6 +29,7 @@ from brain_git.skills.registries.files import DownloadedFiles
 from brain_git.skills.registries.offers import TELL_OWNER, Listing, Offer, safe_folder
 
 _INDEX = "index.json"
+_MAX_TAR_HEADER = 1_000_000
 
 
 class Server:
@@ -151,8 +152,16 @@ def _zip_members(data: bytes) -> Iterator[Member]:
             yield item.filename, mode, item.file_size, partial(archive.read, item)
 
 
+class _TarHeader(tarfile.TarInfo):
+    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
+        """A header of long names is read whole, before the size of any file is known."""
+        if not self.isfile() and self.size > _MAX_TAR_HEADER:
+            raise tarfile.TarError("one of its headers is too large")
+        return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
+
+
 def _tar_members(data: bytes) -> Iterator[Member]:
-    with tarfile.open(fileobj=io.BytesIO(data)) as archive:
+    with tarfile.open(fileobj=io.BytesIO(data), tarinfo=_TarHeader) as archive:
 
         def content(item: tarfile.TarInfo) -> bytes:
             if item.issym():
