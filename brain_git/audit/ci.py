@@ -99,7 +99,9 @@ def _skills(fork: View, tip: View) -> list[Finding]:
     changed = tip.snapshot.changes_since(fork.snapshot)
     has_past = fork.snapshot.tree != fork.repo.empty_tree
     added = policy.judge(fork, tip, changed) if has_past else []
-    found = [finding for finding in added if finding.check == policy.HIDDEN]
+    hidden = (finding for finding in added if finding.check == policy.HIDDEN)
+    # Version 0.1.0 did not record what `--allow-hidden` accepted, so the source is asked.
+    found = [f for f in hidden if not provenance.has_hidden_text_of_source(tip, f.path or "")]
     return opaque.dismiss(tip, found) + provenance.check(fork, tip)
 
 

@@ -58,11 +58,11 @@ class Inventory:
     @cached_property
     def policy(self) -> skill_policy.Policy:
         path = self.view.layout.settings
-        misnamed = path.removesuffix("yaml") + "yml"
-        if skill_policy.KEY.encode() in (self.view.snapshot.read(misnamed) or b"").lower():
-            raise FormatError(
-                "a policy is not read from here", f"move it to {path}", None, misnamed
-            )
+        at_top = () if self.view.layout.redirected else ("boot/skills.yaml",)
+        for wrong in sorted({path.removesuffix("yaml") + "yml", *at_top} - {path}):
+            if skill_policy.KEY.encode() in (self.view.snapshot.read(wrong) or b"").lower():
+                hint = f"move it to {path}"
+                raise FormatError("a policy is not read from here", hint, None, wrong)
         return self.parse(path, skill_policy.parse)
 
     @cached_property

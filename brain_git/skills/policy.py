@@ -219,7 +219,10 @@ def _rewritten_trees(before: Inventory, after: Inventory) -> list[Finding]:
 
 
 def _hidden(inventory: Inventory, copy: Copy, changed: Collection[str] = ()) -> Violations:
-    """A cache inside a skill is read only if it is in git."""
+    """A cache inside a skill is read only if it is in git.
+
+    A skill of the team's own may be in Hebrew or Arabic, so an embedding there is only a warning.
+    """
     snapshot, files = inventory.view.snapshot, dict(copy.files)
     for path, file in inventory.everything_in(copy.folder).items():
         place = f"{copy.folder}/{path}"
@@ -229,7 +232,7 @@ def _hidden(inventory: Inventory, copy: Copy, changed: Collection[str] = ()) -> 
     return {
         (copy.name, hidden.digest): Finding(
             HIDDEN,
-            "fail",
+            "warn" if hidden.is_embedding and not copy.locked else "fail",
             f"{copy.folder}/{hidden.path}",
             hidden.line,
             f"{copy.name} holds hidden Unicode: {hidden.character}",
@@ -243,7 +246,8 @@ def _hidden(inventory: Inventory, copy: Copy, changed: Collection[str] = ()) -> 
 def _first_in_each_file(findings: Collection[Finding]) -> list[Finding]:
     first: dict[Hashable, Finding] = {}
     for finding in findings:
-        first.setdefault(finding.path if finding.check == HIDDEN else finding, finding)
+        key = (finding.path, finding.severity) if finding.check == HIDDEN else finding
+        first.setdefault(key, finding)
     return list(first.values())
 
 

@@ -1,12 +1,14 @@
 """Whether the lock tells the truth. A policy goes by the lock, and anyone can edit that."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from brain_git.errors import BrainError, FormatError, NotFoundError
 from brain_git.findings import Finding, Severity
 from brain_git.formats.lock import LockEntry
 from brain_git.formats.yaml_write import key_line
-from brain_git.skills import policy
+from brain_git.git.entries import within
+from brain_git.skills import policy, trust
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries import search
 from brain_git.skills.registries.fetcher import Fetcher, each
@@ -38,6 +40,20 @@ def check(before: View, after: View) -> list[Finding]:
         line = key_line(after.text(lock) or "", name)
         found.append(Finding(policy.CHECK, severity, lock, line, message, hint))
     return found
+
+
+def has_hidden_text_of_source(view: View, path: str) -> bool:
+    """Whether all the hidden Unicode in a locked skill's file is in its source too."""
+    inventory = Inventory(view)
+    with suppress(BrainError):
+        for name, entry in inventory.lock.installed.items():
+            copy = policy.Copy(name, inventory.folder_of(name), entry, {})
+            if within(path, [copy.folder]) and not policy.forbidden_source(inventory, copy):
+                theirs = search.as_locked(Fetcher(view.repo), name, entry).files
+                known = {hidden.digest for hidden in trust.hidden_text(theirs)}
+                ours = trust.hidden_text(inventory.everything_in(copy.folder))
+                return all(h.digest in known for h in ours if f"{copy.folder}/{h.path}" == path)
+    return False
 
 
 def _changed(before: Inventory, after: Inventory) -> dict[str, LockEntry]:

@@ -41,6 +41,8 @@ _FLAGS = [
 _HIDDEN = re.compile(
     "[\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]|[\ufe00-\ufe0f\U000e0100-\U000e01ef]{4}"
 )
+# Text that mixes right-to-left and left-to-right scripts uses these.
+_EMBEDDINGS = re.compile("[\u202a-\u202c\u2066-\u2069]")
 _ASCII = bytes(range(128))
 
 
@@ -51,6 +53,8 @@ class Hidden(NamedTuple):
     character: str
     digest: str
     """Of the line or the name that holds it."""
+    is_embedding: bool
+    """Whether that has bidirectional embeddings or isolates, and nothing else that is hidden."""
 
 
 def executables(files: Files) -> list[str]:
@@ -92,6 +96,7 @@ def hidden_text(files: Files) -> Iterator[Hidden]:
 
 
 def _hidden_in(text: str, path: str, line: int | None) -> Iterator[Hidden]:
-    if found := _HIDDEN.search(text):
+    worse = _HIDDEN.search(_EMBEDDINGS.sub("", text))
+    if found := worse or _HIDDEN.search(text):
         character = f"U+{ord(found[0][0]):04X} {unicodedata.name(found[0][0], '')}".strip()
-        yield Hidden(path, line, character, digest(text.encode(errors="replace")))
+        yield Hidden(path, line, character, digest(text.encode(errors="replace")), not worse)

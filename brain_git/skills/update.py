@@ -33,7 +33,9 @@ def plan_update(
     for name in names:
         locked = inventory.lock.installed[name]
         if locked.ref and not (to or force):
-            plan.notes.append(f"{name} is pinned to {locked.ref}; see `git brain unpin`")
+            must_stay = policy.must_be_pinned(inventory, name, locked)
+            way = f"update {name} --to REF" if must_stay else "unpin"
+            plan.notes.append(f"{name} is pinned to {locked.ref}; see `git brain {way}`")
             plan.pinned.append(name)
             plan.unchanged.append(name)
         else:
@@ -162,6 +164,9 @@ def _merge(
 def pin(view: View, name: str, *, pinned: bool) -> Change:
     inventory = Inventory(view)
     name, locked = inventory.managed(name)
+    if not pinned and locked.ref and policy.must_be_pinned(inventory, name, locked):
+        hint = f"`git brain update {name} --to REF` moves it"
+        raise BrainError(f"{name} stays pinned, since the policy requires pins", hint)
     ref = locked.ref or locked.commit or locked.tree or locked.version or "installed"
     change = edits.new_change("pin" if pinned else "unpin", [name])
     if pinned != bool(locked.ref):

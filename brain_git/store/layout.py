@@ -247,7 +247,7 @@ def locate(home: Repository, files: Snapshot | None = None) -> tuple[Repository,
     """
     files = files or WorkTree(home)
     target = _redirect(home, files)
-    if target is None and (files.exists("boot/brain.md") or files.exists("boot/skills.yaml")):
+    if target is None and _is_personal(files):
         return home, configured(Layout("", personal=True), files)
     folder = (target or home.top / "brain").resolve()
     nearest = next(parent for parent in (folder, *folder.parents) if parent.exists())
@@ -268,6 +268,14 @@ def locate(home: Repository, files: Snapshot | None = None) -> tuple[Repository,
     personal = (folder / "boot/brain.md").is_file() and not (folder / "pages").is_dir()
     layout = Layout("" if root == "." else root, personal=personal, redirected=target is not None)
     return repo, configured(layout, files if repo is home else WorkTree(repo))
+
+
+def _is_personal(files: Snapshot) -> bool:
+    """Settings that were put at the top by mistake do not hide a project's brain."""
+    top, project = Layout("", personal=True), Layout("brain", personal=False)
+    if files.exists("boot/brain.md"):
+        return True
+    return files.exists(top.settings) and (files.exists(top.lock) or not files.exists(project.lock))
 
 
 def configured(bare: Layout, files: Snapshot) -> Layout:

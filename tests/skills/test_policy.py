@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -67,6 +68,7 @@ def test_a_source_is_known_however_it_is_spelled(allowed, address, expected):
         "registries:\n- name: a\n  repo: a/b\n  policy: {}",
         "rules:\n  require_pins: true",
         "policy: strict",
+        pytest.param("policy:\n  sources: [" + "a/b, " * 1001 + "]", id="too many sources"),
         "policy:\n  require_pin: true",
         "policy:\n  allow_run: flase",
         "policy:\n  allow_run:",
@@ -200,6 +202,30 @@ def test_hidden_unicode_by_hand_fails_with_no_policy(brain, team):
     brain.replace(LOCK, old, tree(brain, ALPHA))
     brain.commit()
     assert failures(brain, "ci", "--range", f"{base}..HEAD") == expected
+
+
+def test_hidden_unicode_that_the_lock_does_not_record_may_be_upstreams(brain, team):
+    team.publish("alpha", **{"notes.md": f"accepted {HIDDEN}\n"})
+    brain.run("install", "alpha", "--allow-hidden")
+    brain.write(LOCK, re.sub(r" +hidden_text:.*\n( +- .*\n)*", "", brain.read(LOCK)))
+    brain.commit()
+    assert "hidden_text" not in locked(brain)["alpha"]
+    assert failures(brain, "ci") == []
+
+
+def test_a_skill_of_the_teams_own_may_embed_right_to_left_text(brain):
+    path, text = ".claude/skills/mine/SKILL.md", skill("mine") + "\u202b\u05d0\u202c\n"
+    brain.commit({path: text})
+    assert failures(brain, "ci") == []
+    brain.commit({path: f"{text}\u202b{HIDDEN}\n"})
+    assert [check for check, _ in failures(brain, "doctor")] == ["hidden-unicode"]
+
+
+def test_a_policy_at_the_top_of_a_project_is_named_and_hides_no_brain(brain, team):
+    brain.run("install", "alpha")
+    brain.commit({"boot/skills.yaml": "policy:\n  allow_run: false\n"})
+    assert ("skill-policy", "a policy is not read from here") in failures(brain, "ci")
+    assert f"move it to {SETTINGS}" in brain.run("install", "beta", status=1).err
 
 
 def test_frozen_restores_all_of_the_lock_or_nothing(repo, team, tmp_path):
