@@ -53,6 +53,7 @@ def failures(repo, *command):
         ("acme/*", "github.com/acme/x", False),
         ("./vendor", "vendor/../other", False),
         ("./", "", False),
+        ("./" + "*a" * 30 + "b", "a" * 60, False),
     ],
 )
 def test_a_source_is_known_however_it_is_spelled(allowed, address, expected):
@@ -226,6 +227,14 @@ def test_a_policy_at_the_top_of_a_project_is_named_and_hides_no_brain(brain, tea
     brain.commit({"boot/skills.yaml": "policy:\n  allow_run: false\n"})
     assert ("skill-policy", "a policy is not read from here") in failures(brain, "ci")
     assert f"move it to {SETTINGS}" in brain.run("install", "beta", status=1).err
+
+
+def test_a_commit_that_broke_the_lock_can_be_undone(brain, team):
+    brain.run("install", "alpha")
+    sound = brain.read(LOCK)
+    brain.commit({LOCK: f"{sound} : [\n"})
+    brain.run("undo", "HEAD")
+    assert (brain.read(LOCK), brain.status) == (sound, [])
 
 
 def test_frozen_restores_all_of_the_lock_or_nothing(repo, team, tmp_path):

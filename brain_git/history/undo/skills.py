@@ -1,6 +1,6 @@
 """Undoing on skills: what the commit's own files do not show."""
 
-from brain_git.errors import BrainError
+from brain_git.errors import BrainError, FormatError
 from brain_git.formats.lock import LockEntry
 from brain_git.formats.plugin import MAIN_FILES
 from brain_git.formats.skill import FILE
@@ -19,8 +19,12 @@ def follow_lock(work: View, head: View, merged: View, change: Change, commit: Co
     if work.layout.lock not in change.edits:
         return
     disk, before, after = Inventory(work), Inventory(head), Inventory(merged)
-    for name in sorted({*before.lock.installed, *after.lock.installed}):
-        old, new = before.lock.installed.get(name), after.lock.installed.get(name)
+    try:
+        installed = before.lock.installed
+    except FormatError:
+        return  # The undo may be what mends it.
+    for name in sorted({*installed, *after.lock.installed}):
+        old, new = installed.get(name), after.lock.installed.get(name)
         if _state(old) == _state(new):
             continue
         if not new or new.disabled:
