@@ -39,6 +39,7 @@ _LATER = 2
 """There a repeated keyword adds nothing, so one loose word is never enough."""
 _ENOUGH, _LEAD = 6, 1.5
 """A family needs so many points, and so many times those of the next."""
+_MAX_DESCRIPTION = 10_000
 _UNSPACED = re.compile(r"([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff])")
 
 
@@ -66,6 +67,7 @@ class Classifier:
 
         One of the user's keywords settles it. Ours only add up to a case, which may be too weak.
         """
+        description = description[:_MAX_DESCRIPTION]
         texts = _places(name, description)
         for text in texts:
             for rule in self._own:

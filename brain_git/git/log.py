@@ -121,10 +121,13 @@ def read(repo: Repository, commit: str) -> Commit:
 
 
 def _items(stream: IO[bytes]) -> Iterator[bytes]:
-    rest = b""
+    waiting: list[bytes] = []
     while chunk := os.read(stream.fileno(), 1 << 16):
-        *whole, rest = (rest + chunk).split(b"\0")
-        yield from whole
+        waiting.append(chunk)
+        if b"\0" in chunk:
+            *whole, rest = b"".join(waiting).split(b"\0")
+            waiting = [rest]
+            yield from whole
 
 
 def _parse(items: Iterator[bytes]) -> Iterator[Commit]:

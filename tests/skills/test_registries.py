@@ -268,6 +268,7 @@ def test_an_archive_must_match_its_digest_and_stay_in_its_folder(repo, web, make
     assert "sha256" in install(archive(kind, good), "f" * 64)
     assert "not a safe path" in install(archive(kind, {**good, "../out": "x"}))
     assert "cannot be read" in install(archive(kind, good)[:60])
+    assert "too large" in install(archive("tar", {"x" * 1_000_001: ""}))
     install(archive(kind, good), status=0)
     assert repo.read(".claude/skills/alpha/SKILL.md") == skill("alpha")
 

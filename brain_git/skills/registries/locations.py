@@ -1,6 +1,8 @@
 """Where a skill comes from, going by what the user typed or what the lock records."""
 
+import glob
 import re
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
@@ -152,8 +154,8 @@ def same_place(first: str, second: str) -> bool:
 def is_below(address: str, allowed: str, top: Path) -> bool:
     """Whether a source is at or below a place, however each is spelled. `*` stays in one part."""
     parts, wanted = _parts(address, top), _parts(allowed, top)
-    patterns = [".*".join(map(re.escape, part.split("*"))) for part in wanted]
-    return 0 < len(wanted) <= len(parts) and all(map(re.fullmatch, patterns, parts))
+    patterns = ["*".join(map(glob.escape, part.split("*"))) for part in wanted]
+    return 0 < len(wanted) <= len(parts) and all(map(fnmatchcase, parts, patterns))
 
 
 def _parts(address: str, top: Path) -> list[str]:
