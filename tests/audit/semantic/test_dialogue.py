@@ -1,12 +1,15 @@
 """The dialogue, on a pseudo-terminal."""
 
 import os
-import pty
 import subprocess
 import sys
 from contextlib import suppress
 
+import pytest
+
 from tests.support.clutter import EVERYTHING, PLANTED, note, prose
+
+pty = pytest.importorskip("pty", reason="Windows has no pseudo-terminals")
 
 
 def converse(box, *lines):
