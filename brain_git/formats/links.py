@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
 
 _WIKI = re.compile(r"\[\[(?<!\\\[\[)[ \t]*+([^\[\]|#\n]*+)[^\[\]\n]*+\]\](?!\()")
+FRAGMENT = r"(?:[^\s()]|\([^\s()]*+\))*+"
+"""What follows the target in a Markdown link's address, such as `#Set-up%20(old)`."""
 _MARKDOWN = re.compile(
-    r"\]\([ \t]*+(?:<([^<>#\n]*+)[^<>\n]*+>|((?:[^\s()#]|\([^\s()]*+\))++)[^\s()]*+)"
+    rf"\]\([ \t]*+(?:<([^<>#\n]*+)[^<>\n]*+>|((?:[^\s()#]|\([^\s()]*+\))++){FRAGMENT})"
     r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'))?[ \t]*+\)"""
 )
 _DEFINITION = re.compile(
