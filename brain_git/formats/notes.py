@@ -4,14 +4,14 @@ import re
 
 from brain_git.formats import listing
 from brain_git.formats.page import Page
-from brain_git.formats.text import fold
+from brain_git.formats.text import fold, slug
 
 _HIDDEN = re.compile(
     r"^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n(?s:.*?)(?:^[ \t>]*+(?P=fence)|\Z)"
     r"|<!--(?s:.*?)(?:-->|\Z)|%%(?s:.*?)(?:%%|\Z)",
     re.M,
 )
-_H1 = re.compile(r"^ {0,3}#[ \t]++(\S.*)|^(\w.*)\r?\n={3,}+[ \t]*+\r?$", re.M)
+_H1 = re.compile(r"^ {0,3}#[^\S\r\n]++(\S.*)|^(\w.*)\r?\n={3,}+[ \t]*+\r?$", re.M)
 _NO_TAGS = re.compile(r"`[^`\n]*+`|\[\[[^\[\]\n]*+\]\]|<[^<>\n]*+>")
 _TAG = re.compile(
     r"""#(?<!\S#)([^\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f\u3000-\u303f，！？：；（）]++)"""
@@ -31,6 +31,14 @@ def first_heading(page: Page) -> str:
     found = _H1.search(visible(page))
     words = listing.unlinked(found[1] or found[2]).strip() if found else ""
     return words.rstrip("#").rstrip() if words.rstrip("#").endswith(" ") else words
+
+
+def title(page: Page, name: str) -> str:
+    """A note's title. One of several H1s heads a section, unless it echoes the file's name."""
+    if (own := page.get("title")) or not page.title:
+        return own or name
+    has_sections = page.text.count("\n# ") and len(_H1.findall(visible(page))) > 1
+    return name if has_sections and slug(page.title) not in slug(name) else page.title
 
 
 def aliases(page: Page) -> list[str]:

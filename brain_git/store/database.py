@@ -13,7 +13,7 @@ from brain_git.git.repository import Repository
 
 T = TypeVar("T")
 
-FILE_NAME = "catalog-11.sqlite"
+FILE_NAME = "catalog-12.sqlite"
 """Raise the number when the tables or what goes into them change."""
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"

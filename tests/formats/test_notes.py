@@ -35,6 +35,23 @@ def test_what_a_note_is_called_tagged_and_linked_to(text):
     assert links.parts_at(text, found[0]) == ("Drinks", "Warm", "", "warm", False)
 
 
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("# Green tea\n\n```sh\n# boil\n```\n", "Green tea"),
+        ("# Set-up\n\n# Steps\n", "2026 tea log"),
+        ("# Tea Log\n\n# Steps\n", "Tea Log"),
+        ("---\ntitle: Tea\n---\n# Set-up\n\n# Steps\n", "Tea"),
+    ],
+)
+def test_one_of_several_h1s_is_no_title(text, title):
+    assert notes.title(Page(text), "2026 tea log") == title
+
+
+def test_a_no_break_space_may_follow_the_sign():
+    assert notes.first_heading(Page("#\n\n#\u00a0Tea\n")) == "Tea"
+
+
 def test_the_parts_of_an_embed():
     text = "| ![[ Tea #^hot\\|300]] |"
     assert links.parts_at(text, *links.find(text)) == ("Tea", "", "hot", "300", True)
