@@ -16,7 +16,7 @@ from brain_git.cli.output import Piece, Styled
 from brain_git.errors import UsageError
 from brain_git.findings import Finding
 from brain_git.formats.plain import plain_data
-from brain_git.formats.text import count, one_line, some
+from brain_git.formats.text import count, some, unbroken
 
 _TWO_SCREENS = 48
 _DETAILS = ((10, 10), (5, 3), (3, 2), (2, 1), (1, 1))
@@ -150,11 +150,11 @@ def _listed(groups: list[list[Finding]], more: int = 0) -> Iterator[Line]:
     """A line for each group of equal findings. Consecutive ones with the same fix show it once."""
     for group, following in zip(groups, [*groups[1:], None], strict=False):
         first = group[0]
-        place = f"{one_line(first.place)}: " if first.place else ""
-        yield ["      - ", Styled(place, "bold"), one_line(first.message)]
-        if others := [one_line(one.place) for one in group[1:] if one.place]:
+        place = f"{unbroken(first.place)}: " if first.place else ""
+        yield ["      - ", Styled(place, "bold"), unbroken(first.message)]
+        if others := [unbroken(one.place) for one in group[1:] if one.place]:
             yield [f"        {len(group):,} times; also in {some(others, 2)}"]
         if more and not following:
             yield [f"      - and {more:,} more like it"]
         if not following or following[0].hint != first.hint:
-            yield [Styled(f"        fix: {one_line(output.runnable(first.hint))}", "dim")]
+            yield [Styled(f"        fix: {unbroken(output.runnable(first.hint))}", "dim")]

@@ -15,7 +15,7 @@ from brain_git.cli.output import Styled
 from brain_git.errors import UsageError
 from brain_git.findings import Report
 from brain_git.formats.plain import plain_data, writer_data
-from brain_git.formats.text import count, one_line
+from brain_git.formats.text import count, unbroken
 
 _SHOWN = 5
 _KEYS = {"s": "skip", "a": "fix all", "n": "next category", "q": "quit"}
@@ -148,7 +148,7 @@ class Dialogue:
         output.line(f"  Fixing {count(len(issues), 'finding')}.")
         for issue in issues:
             if issue.actions[0].asks:
-                output.line("  ", Styled(one_line(issue.path), "bold"))
+                output.line("  ", Styled(unbroken(issue.path), "bold"))
             if not (action := _answered(issue.actions[0])):
                 continue
             is_free = not self._semantic.needs_consent(issue, action)
@@ -158,11 +158,11 @@ class Dialogue:
 
 
 def _show(issue: Issue, position: str) -> None:
-    output.line("\n", Styled(f"{position} ", "dim"), Styled(one_line(issue.path), "bold"))
-    output.line(f"  Why: {one_line(issue.message)}.")
+    output.line("\n", Styled(f"{position} ", "dim"), Styled(unbroken(issue.path), "bold"))
+    output.line(f"  Why: {unbroken(issue.message)}.")
     for number, action in enumerate(issue.actions[:-1], 1):
         advice = Styled(" (recommended)" if number == 1 else "", "green")
-        output.line(Styled(f"  {number} ", "cyan"), one_line(action.label), advice)
+        output.line(Styled(f"  {number} ", "cyan"), unbroken(action.label), advice)
     output.line(
         *(part for key, word in _KEYS.items() for part in (Styled(f"  {key} ", "cyan"), word))
     )
@@ -182,7 +182,7 @@ def _ask(question: str) -> str:
 
 
 def _agrees(question: str) -> bool:
-    return click.confirm(f"  {one_line(question)}", prompt_suffix=" ")
+    return click.confirm(f"  {unbroken(question)}", prompt_suffix=" ")
 
 
 def _print_heading(category: str, findings: int) -> None:
@@ -203,10 +203,10 @@ def _print_issues(issues: Sequence[Issue], limit: int | None) -> None:
         found = list(group)
         _print_heading(category, len(found))
         for issue in found[:limit]:
-            output.line("  ", Styled(one_line(issue.path), "bold"), f": {one_line(issue.message)}")
+            output.line("  ", Styled(unbroken(issue.path), "bold"), f": {unbroken(issue.message)}")
             others = dict.fromkeys(action.verb for action in issue.actions)
             del others[issue.actions[0].verb]
-            output.line(Styled(f"    fix: {one_line(issue.hint)} (or {', '.join(others)})", "dim"))
+            output.line(Styled(f"    fix: {unbroken(issue.hint)} (or {', '.join(others)})", "dim"))
         if rest := len(found) - len(found[:limit]):
             output.line(Styled(f"  and {rest:,} more; --only {category} lists them", "dim"))
         output.line()
@@ -218,7 +218,7 @@ def _print_step(done: Step) -> None:
     if done.result:
         output.result(done.result)
     else:
-        output.failure(one_line(f"{done.path}: {done.error}"), done.hint or "")
+        output.failure(unbroken(f"{done.path}: {done.error}"), done.hint or "")
 
 
 def _print_fixes(outcome: Fixes) -> None:

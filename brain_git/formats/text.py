@@ -47,6 +47,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
+def unbroken(text: str) -> str:
+    """The text on one printable line, with every space kept, so that a path in it can be copied."""
+    return printable(text).replace("\n", " ")
+
+
 def one_line(text: str, width: int | None = None) -> str:
     """The text on one printable line, cut to `width` if that is given."""
     line = printable(" ".join(text.split()))
