@@ -102,6 +102,8 @@ def revise(view: View, path: str, page: Page, truth: str, why: str, by: str) -> 
         return edit.save(view, path, page.with_entries([entry]).with_truth(truth), change)
     head = page.text[: page.header.body_start]
     gap = "" if not page.header.span else "\n" if head.endswith("\n") else "\n\n"
+    if page.text[len(head) :][:1].strip():  # Its author left no blank line under the header.
+        gap = ""
     page = Page(head + in_style_of(page.text, f"{gap}{trim(truth)}\n"))
     if page.get("updated"):
         return edit.save(view, path, page, change)

@@ -18,6 +18,11 @@ from brain_git.store.view import View
 _OWN = {"id", "title", "category", "type", "status", "date", "created", "created_at", "updated"}
 """Fields about a file rather than its subject. The page that stays keeps its own."""
 _LISTS = ("tags", "covers", "aliases")
+_BLOCK = re.compile(
+    r"^(?P<indent>[ \t]*+)(?!#+ )\S.*\n?(?:(?![ \t]*+(?:[-*+] |#+ |$)).+\n?)*+", re.M
+)
+"""A paragraph, or one item of a list with bullets."""
+_SENTENCE = 6
 
 
 def merge(
@@ -77,9 +82,31 @@ def _section(old: Page, name: str, page: Page, clashes: list[str]) -> str:
         text = ""
     elif shared := trim(re.sub(r"\A# .*", "", written(page))):  # As in a copy that has grown.
         text = f"\n\n{trim(text)}\n\n".replace(f"\n\n{shared}\n\n", "\n\n", 1)
+    text = _without_repeats(text, page.truth)
     if not (text := joined("\n".join(clashes), text)):
         return ""
     return joined(f"## {listing.escape(one_line(title))}", markdown.relabelled(text, page.truth))
+
+
+def _without_repeats(text: str, other: str) -> str:
+    """A text that mostly repeats another, without the paragraphs and list items that it repeats.
+
+    Short ones stay, as do code and an item with items under it: they depend on where they stand.
+    """
+    known = {tuple(block[0].split()) for block in _BLOCK.finditer(other)}
+    literal, repeats = markdown.literal_spans(text), []
+    for block in _BLOCK.finditer(text):
+        words, (start, end) = tuple(block[0].split()), block.span()
+        has_items = re.compile(rf"\n*{block['indent']}[ \t]+\S").match(text, end)
+        is_code = any(first < end and start < last for first, last in literal)
+        if len(words) >= _SENTENCE and words in known and not (has_items or is_code):
+            repeats.append(block)
+    if sum(len(block[0]) for block in repeats) * 2 <= len(text):
+        return text
+    for block in reversed(repeats):
+        before, after = text[: block.start()], text[block.end() :]
+        text = before + (after.lstrip("\n") if before.endswith("\n\n") else after)
+    return text
 
 
 def _lines(text: str) -> str:
