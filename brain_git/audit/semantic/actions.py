@@ -11,6 +11,7 @@ from functools import reduce
 from itertools import count
 from typing import NamedTuple
 
+from brain_git.audit.semantic import references
 from brain_git.audit.semantic.issues import OPERATION, SKIP, Action, Issue
 from brain_git.audit.semantic.words import body_words
 from brain_git.errors import BrainError, NotFoundError, UsageError
@@ -236,12 +237,15 @@ def leave_untracked(change: Change, *paths: str) -> None:
 
 
 _LABEL_BEFORE = re.compile(r"!?\[((?:[^\[\]]|\[[^\[\]]*\])*)\]\([ \t]*<?\Z")
-_REST_OF_ADDRESS = re.compile(r"""[^\s)]*(?:[ \t]+(?:"[^"\n]*"|'[^'\n]*'))?[ \t]*\)""")
+_REST_OF_ADDRESS = re.compile(rf"""{links.FRAGMENT}(?:[ \t]+(?:"[^"\n]*"|'[^'\n]*'))?[ \t]*\)""")
 
 
 def delete(view: View, path: str, by: str) -> Change:
     gone, change = set(visible_files(view.repo, path)), Change()
+    canvases = references.on_canvases(view)
     for file in sorted(gone):
+        if file in canvases and canvases[file] not in gone:
+            raise BrainError(f"{file} is on {canvases[file]}", "take it off that canvas first")
         if Snapshot.entry(view.snapshot, file) != view.snapshot.entry(file):
             raise BrainError(
                 f"{file} is not committed as it stands, so `undo` could not bring it back",
@@ -278,7 +282,7 @@ def _as_words(text: str, link: Link) -> str:
 
 
 _BLOCK_ID = re.compile(r"(?:^|\s)\^[\w-]+[ \t]*\r?$", re.M)
-_HEADING = re.compile(r"^(#{1,4})[ \t]+(\S.*)", re.M)
+_HEADING = re.compile(r"^(#{1,6})[ \t]+(\S.*)", re.M)
 
 
 class Section(NamedTuple):
@@ -317,11 +321,11 @@ def split(view: View, path: str, by: str) -> Change:
     intro, parts = sections(page.truth)
     if not parts:
         raise BrainError(f"{path} has no sections to split it at", "add headings to it first")
-    kept = []
+    kept, staying = [], _staying(view, path, parts) if view.layout.vault else []
     for part in parts:
         kept.append(f"{'#' * part.level} {part.title}")
-        if view.layout.vault and _BLOCK_ID.search(part.text):
-            kept.append(part.text)  # Links lead to that block by this note's name.
+        if part in staying:
+            kept.append(part.text)
         elif part.text:
             text = _with_definitions(part.text, page.truth)
             name = _add_part(view.after(change), path, part.title, text, change)
@@ -330,6 +334,23 @@ def split(view: View, path: str, by: str) -> Change:
     truth, why = joined(_with_definitions(intro, page.truth), *kept), "Split at its headings"
     change.include(revise(view, path, page, truth, why, by))
     return change
+
+
+def _staying(view: View, path: str, parts: list[Section]) -> list[Section]:
+    """The sections of a note that cannot leave it, since a link into or out of one would break."""
+    linked = references.linked_headings(view, path)
+    found = [
+        part
+        for part in parts
+        if _BLOCK_ID.search(part.text)
+        or references.TO_ITSELF.search(part.text)
+        or any(slug(heading[2]) in linked for heading in _HEADING.finditer(part.text))
+    ]
+    if all(part in found for part in parts if part.text):
+        raise BrainError(
+            f"links to headings or blocks tie each section to {path}", "split it by hand"
+        )
+    return found
 
 
 def _with_definitions(part: str, whole: str) -> str:

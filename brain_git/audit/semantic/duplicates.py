@@ -24,6 +24,7 @@ _MAYBE_COPY = re.compile(r".+-(?:old|new|backup)")
 _FILLER = re.compile(r"^(?:the|dr)-|-(?:inc|corp|corporation|co|ltd|llc|gmbh|srl)$")
 _DIRECTED = {"to", "from", "into", "over", "on", "in", "for", "of", "by", "as", "at", "with"}
 """With one of these, order matters: CSV to JSON is not JSON to CSV."""
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _SIGNS = str.maketrans({"+": " plus ", "#": " sharp "})
 _SHARED_MAILBOXES = {"info", "office", "contact", "hello", "support", "sales", "admin", "team"}
 
@@ -61,7 +62,7 @@ def are_distinct(first: Row, second: Row) -> bool:
     if _differ_in_identifier(first, second):
         return True
     for pair in ((first.id, second.id), (first.title, second.title)):
-        numbers = [re.findall(r"\d+", name) for name in pair]
+        numbers = [re.findall(r"\d+", _THOUSANDS.sub("", name)) for name in pair]
         is_copied = original_name(first) == original_name(second) and first.id != second.id
         if all(numbers) and numbers[0] != numbers[1] and not (is_copied and pair[0] in first.id):
             return True

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from itertools import chain
 
 from brain_git.audit.semantic.issues import Action, Issue, issue
+from brain_git.audit.semantic.references import on_canvases
 from brain_git.audit.semantic.sizes import empty_notes
 from brain_git.audit.semantic.survey import CUSTOM_FROM, Survey, folder_of, is_index, is_record
-from brain_git.audit.semantic.words import words_in
-from brain_git.formats import canvas, diary, links, yaml_read
+from brain_git.audit.semantic.words import asked_for, words_in
+from brain_git.formats import diary, yaml_read
 from brain_git.formats.text import fold
 from brain_git.store import rows
 from brain_git.store.layout import page_id
@@ -28,7 +29,7 @@ def orphan(survey: Survey) -> Iterator[Issue]:
     mentions = _mentions(survey, lonely)
     indexes = {posixpath.dirname(row.path): row.path for row in survey.pages if is_index(row)}
     for row in lonely:
-        why = "nothing links to it, it links to nothing, and it shares no tag or project"
+        why = "nothing links to it, it links to no existing page, and it shares no tag or project"
         origin, index = mentions.get(row.path), f"{folder_of(row)}/index.md"
         if origin:
             who = page_id(origin) if survey.vault else f"the project {page_id(origin)}"
@@ -68,16 +69,10 @@ def _lonely(survey: Survey) -> list[Row]:
 
 
 def _against_custom(survey: Survey, lonely: list[Row]) -> list[Row]:
-    """Those of a vault's notes that stand out from linked neighbours, and are on no canvas."""
-    assert survey.vault
+    """Those of a vault's notes that stand out from linked neighbours, and that nothing shows."""
     sizes, alone = Counter(map(folder_of, survey.pages)), Counter(map(folder_of, lonely))
     settled = {row.path for row in empty_notes(survey)} if lonely else set()  # Each is a STUB.
-    boards = [row for row in survey.files if row.path.endswith(canvas.SUFFIX)]
-    for board in boards:
-        text = survey.view.snapshot.content(board.path, board.blob).decode(errors="replace")
-        settled |= canvas.cards(text, survey.vault.folder)
-        for link in links.candidates(text):
-            settled.update(row.path for row in survey.view.resolver.resolve(board.path, link))
+    settled.update(on_canvases(survey.view), _in_queries(survey))
     # A property may name a note without brackets, as in `region: the-island`.
     names = {row.name for row in survey.pages}
     for row in lonely:
@@ -94,6 +89,19 @@ def _against_custom(survey: Survey, lonely: list[Row]) -> list[Row]:
         if alone[folder_of(row)] <= _SLIPS * sizes[folder_of(row)]
         and not (row.path in settled or survey.is_daily(row) or is_index(row))
     ]
+
+
+def _in_queries(survey: Survey) -> Iterator[str]:
+    """The files in the folders that a base, or a query in a note, lists."""
+    assert survey.vault
+    names = {name for measure in survey.measures.values() for name in measure.queried}
+    for row in survey.files:
+        if row.path.endswith(".base"):
+            data = survey.view.snapshot.content(row.path, row.blob)
+            names |= asked_for(data.decode(errors="replace"))
+    for folder, files in survey.below.items():
+        if fold(survey.vault.inside(folder) or "") in names - {""}:
+            yield from (row.path for row in files)
 
 
 def _is_in_a_project(survey: Survey, row: Row) -> bool:

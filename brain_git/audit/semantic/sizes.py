@@ -8,6 +8,7 @@ from typing import Any
 
 from brain_git.audit.semantic.actions import sections
 from brain_git.audit.semantic.issues import Action, Issue, issue
+from brain_git.audit.semantic.references import is_embedded
 from brain_git.audit.semantic.survey import (
     ARCHIVE,
     CUSTOM_FROM,
@@ -20,7 +21,7 @@ from brain_git.audit.semantic.survey import (
     is_record,
 )
 from brain_git.audit.semantic.words import likeness, words_in
-from brain_git.formats import yaml_read
+from brain_git.formats import notes, yaml_read
 from brain_git.formats.text import count
 from brain_git.store.rows import Row, home
 
@@ -47,8 +48,9 @@ def stub(survey: Survey) -> Iterator[Issue]:
     paths = {row.path for row in found}
     register = customary(survey.pages, lambda row: row.path in paths, at_least=CUSTOM_FROM)
     for row in found:
-        if not (survey.vault and row.path in register):
-            words, own = survey.measures[row.path].words, survey.own_words(row)
+        words, own = survey.measures[row.path].words, survey.own_words(row)
+        is_snippet = survey.vault and own and is_embedded(survey.view, row.path)
+        if not (is_snippet or (survey.vault and row.path in register)):
             amount = f"only {count(own, 'word')}" if own else "no text"
             amount += " of its own" if own < words else ""
             why = f"it has {amount}, so whoever opens it learns little"
@@ -59,7 +61,7 @@ def empty_notes(survey: Survey) -> list[Row]:
     """A vault's notes with nothing of their own: no sentence, link, picture or property."""
     values = Counter(fact for row in survey.pages for fact in _facts(row.fields))
     given = {fact for page in survey.templates for fact in _facts(page.header.fields)}
-    given |= {fact for fact, notes in values.items() if notes >= TEMPLATE_FROM}
+    given |= {fact for fact, holders in values.items() if holders >= TEMPLATE_FROM}
     found = []
     for row in survey.pages:
         measure, own = survey.measures[row.path], survey.own_lines(row)
@@ -95,15 +97,12 @@ def _short_pages(survey: Survey) -> list[Row]:
 
 
 def bloat(survey: Survey) -> Iterator[Issue]:
-    limit = NOTE_BLOAT_ABOVE if survey.vault else BLOAT_ABOVE
     for row in survey.pages:
         words = survey.measures[row.path].words
-        if words < 3 * _TOPIC_WORDS or (survey.vault and _is_list_or_log(survey, row)):
+        if words < 3 * _TOPIC_WORDS or (survey.vault and not _is_overgrown(survey, row)):
             continue
         truth = survey.page(row).truth
-        if survey.vault and _PAPER.search(truth):
-            continue
-        if words > limit:
+        if words > BLOAT_ABOVE:
             why = f"an agent must read all its {words:,} words to learn any one thing from it"
         elif truth.count("\n# ") > 1 and (topics := _unrelated_topics(truth)):
             why = f"its {topics} top-level sections have almost no words in common"
@@ -115,6 +114,15 @@ def bloat(survey: Survey) -> Iterator[Issue]:
         is_file = not survey.vault and survey.layout.kind(row.path) and home(row.path) == row.path
         actions = [split if parts > 1 else None, promote if is_file else None]
         yield issue("bloat", row.path, why, [*actions, REWRITE, ARCHIVE])
+
+
+def _is_overgrown(survey: Survey, row: Row) -> bool:
+    """Whether a vault's note has too much prose, and headings to split it at."""
+    if survey.measures[row.path].words <= NOTE_BLOAT_ABOVE or _is_list_or_log(survey, row):
+        return False
+    page = survey.page(row)
+    is_long = len(words_in(notes.visible(page))) > NOTE_BLOAT_ABOVE
+    return is_long and bool(sections(page.truth)[1]) and not _PAPER.search(page.truth)
 
 
 def _is_list_or_log(survey: Survey, row: Row) -> bool:

@@ -21,6 +21,7 @@ _UNSEEN = re.compile(
     re.S | re.M,
 )
 _QUERIES = ("dataview", "dataviewjs", "query", "tasks", "base")
+_QUOTED = re.compile(r'(?P<negated>-(?:path:)?|!= *|![\w.]*\(?)?"(?P<text>[^"\n]+)"')
 _MEDIA = re.compile(r"!\[|<(?:img|iframe|video|audio|svg|script)\b|\{\{|\{%|```|~~~|`\$?=", re.I)
 _LINK = re.compile(r"\[\[[^\[\]]|\]\([^()\s]|://\w")
 _HEADING = re.compile(r"[ >]*#{1,6}\s")
@@ -45,18 +46,35 @@ class Measure(NamedTuple):
     """Equal for two texts with the same words."""
     sketch: list[int]
     """The smallest hashes of its phrases. Texts that share most phrases share many of these."""
+    queried: set[str]
+    """What its queries ask for by name, such as a folder."""
 
 
 def seen(text: str) -> str:
     """The text without comments and link definitions, and with its queries emptied."""
 
     def kept(match: re.Match[str]) -> str:
-        return "```" if (match["language"] or "").strip() in _QUERIES else match["code"] or ""
+        return "```" if _is_query(match) else match["code"] or ""
 
     text = clean(text)
     if any(sign in text for sign in ("<!--", "%%", "<%", "```")):
         text = _UNSEEN.sub(kept, text)
     return DEFINITION.sub("", text) if "]:" in text else text
+
+
+def asked_for(query: str) -> set[str]:
+    """The quoted names in a query or a base, as in `FROM "Books"`, but for those it leaves out."""
+    found = (name for name in _QUOTED.finditer(query) if not name["negated"])
+    return {fold(name["text"]).strip("/") for name in found}
+
+
+def _queried(text: str) -> set[str]:
+    blocks = _UNSEEN.finditer(text) if "```" in text else ()
+    return asked_for("\n".join(block[0] for block in blocks if _is_query(block)))
+
+
+def _is_query(block: re.Match[str]) -> bool:
+    return (block["language"] or "").strip() in _QUERIES
 
 
 def words_in(text: str) -> list[str]:
@@ -88,8 +106,8 @@ def measure(page: Page) -> Measure:
         is_heading, has_link = bool(_HEADING.match(line)), bool(_LINK.search(line))
         lines.append(Line(_code(words), len(words), is_heading, has_link))
     runs = sorted(phrases(found))
-    has_media = bool(_MEDIA.search(text))
-    return Measure(lines, len(found), has_media, hash(tuple(runs)), runs[:SKETCH_SIZE])
+    has_media, queried = bool(_MEDIA.search(text)), _queried(page.truth)
+    return Measure(lines, len(found), has_media, hash(tuple(runs)), runs[:SKETCH_SIZE], queried)
 
 
 def likeness(first: set[int] | set[str], second: set[int] | set[str]) -> float:

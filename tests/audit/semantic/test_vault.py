@@ -60,6 +60,11 @@ def test_a_vaults_habits_raise_nothing(vault):
         "People/Cards.md": query,
         "Old templates/Templates/Blank.md": "",
         "Ideas/On a board.md": prose("board"),
+        "Things/Log.md": f"## Run\n\nSee.\n\n## Output\n\n```\n{prose(9, 10_100)}\n```\n",
+        "Things/Quotes.md": prose(10, 10_100),
+        "Things/Steps.md": "".join(f"# {n}\n\n{prose(n, 110)}\n\n" for n in "xyz"),
+        "Things/Motto.md": "Less is more.\n",
+        "Things/Wall.md": "![[Motto]]\n",
         "Board.canvas": json.dumps({"nodes": [{"file": "Ideas/On a board.md"}]}),
     }
     for name in ("Plumber", "Dentist"):
@@ -127,6 +132,61 @@ def test_a_split_note_reads_as_before_and_its_timeline_stays_text(vault):
     assert vault.read("My House - Roof.md") == f"{prose(1, 5100)}\n"
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "is_listed"),
+    [
+        ("All.base", 'filters:\n  and:\n    - file.inFolder("Ideas")\n', True),
+        ("All.base", "filters:\n  and:\n    - '!file.inFolder(\"Ideas\")'\n", False),
+        ("All.md", '```dataview\nLIST FROM "ideas/"\n```\n', True),
+        ("All.md", '```dataview\nLIST FROM -"Ideas"\n```\n\n```sh\nls "Ideas"\n```\n', False),
+    ],
+)
+def test_a_note_that_a_query_lists_is_no_orphan(vault, path, text, is_listed):
+    orphans = [] if is_listed else [("orphan", "Ideas/Alone.md")]
+    assert found(vault, {path: text, "Ideas/Alone.md": prose("alone")}) == orphans
+
+
+def test_no_fix_breaks_a_link_to_a_heading_or_a_card(vault):
+    tied = "".join(
+        f"## {name}\n\n### {name} (old)\n\nDamp.\n\n" for name in ("Hall", "Loft", "Shed")
+    )
+    tied += "## Yard\n\nPast the [[#Roof]].\n\n"
+    cards = [{"file": "Blank.md"}, {"file": "House.md", "subpath": "#Shed (old)"}]
+    files = {
+        "House.md": f"---\nbuilt: 1990\n---\n{tied}## Roof\n\n{prose(1, 10_100)}\n",
+        "Plan.md": "[[House#Hall (old)|hall]], [loft](House.md#Loft%20(old)), [[House#Roof]]\n",
+        "Blank.md": "",
+        "Board.canvas": json.dumps({"nodes": cards}),
+    }
+    assert found(vault, files) == [("bloat", "House.md"), ("stub", "Blank.md")]
+    fix(vault, "bloat")
+    expected = f"---\nbuilt: 1990\n---\n{tied}## Roof\n\n![[House - Roof]]\n"
+    assert vault.read("House.md") == expected
+    assert "is on Board.canvas" in fix(vault, "stub", "--action", "delete", "--yes", status=1).err
+
+
+def test_copies_that_both_grew_merge_without_saying_it_all_twice(vault):
+    first, item, parent = prose(1, 90), f"- {prose(2, 90)}\n", f"- {prose(3, 9)}\n"
+    kept = f"{first}\n\n- Quotes\n    {item}    {parent}\nFrom the shop, and rather dear.\n"
+    files = {
+        "1,000  teas.md": kept,
+        "1000  teas.md": f"{first}\n\n{item}{parent}    - Mine.\n",
+    }
+    assert found(vault, files) == [("duplicate", "1000  teas.md")]
+    assert "1000  teas.md" in vault.run("doctor", "semantic").out
+    fix(vault, "duplicate", "--yes")
+    assert vault.read("1,000  teas.md") == f"{kept}\n## 1000 teas\n\n{parent}    - Mine.\n"
+
+
 def test_broken_settings_are_named_and_not_guessed(vault):
     vault.write(".obsidian/app.json", '{"userIgnoreFilters": ["Ideas/"],}')
     assert ".obsidian/app.json" in vault.run("doctor", "semantic", status=1).err
+
+
+def test_a_link_to_a_heading_with_brackets_follows_a_rename_and_a_deletion(vault):
+    link = "See [the {0}]({1}.md#Use%20(old)%20ways) too."
+    text = f"{link.format('first', 'Untitled')} {link.format('second', 'Blank')}\n"
+    vault.commit({"Untitled.md": f"# Tools\n\n{prose(1)}\n", "Blank.md": "", "Plan.md": text})
+    fix(vault, "naming")
+    fix(vault, "stub", "--action", "delete", "--yes")
+    assert vault.read("Plan.md") == f"{link.format('first', 'Tools')} See the second too.\n"
