@@ -1,6 +1,7 @@
 """The one error family. Each error is a cause and a next step."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from brain_git.findings import Finding, Severity
 
@@ -60,6 +61,15 @@ class RefusedError(BrainError):
     ) -> None:
         super().__init__(message, "fix what is listed and run the command again")
         self.findings = list(findings)
+
+
+@contextmanager
+def errors_in(path: str) -> Iterator[None]:
+    """Have a `FormatError` name the file that its text came from."""
+    try:
+        yield
+    except FormatError as error:
+        raise error.at(path) from None
 
 
 def suggest(name: str, known: Iterable[str], otherwise: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from string import Template
 
 from brain_git import bundled
-from brain_git.errors import FormatError
+from brain_git.errors import errors_in
 from brain_git.formats.markdown import Block
 from brain_git.formats.text import BOM, clean, in_style_of
 from brain_git.store.agents import AGENTS, Agent
@@ -47,10 +47,8 @@ def remove_blocks(view: View) -> Change:
     names = (name for agent in AGENTS.values() for name in files_of(view, agent))
     for path in {real_path(view, name) for name in names if view.snapshot.exists(name)}:
         text = view.text(path) or ""
-        try:
+        with errors_in(path):
             rest = _without_block(text)
-        except FormatError as error:
-            raise error.at(path) from None
         if rest == text:
             continue
         if clean(rest).strip() in ("", f"@{SHARED_FILE}"):

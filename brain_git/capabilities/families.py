@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from brain_git.errors import FormatError, suggest
+from brain_git.errors import FormatError, errors_in, suggest
 from brain_git.formats import yaml_read
 from brain_git.formats.text import slug
 from brain_git.store.view import View
@@ -52,10 +52,8 @@ class Rule(NamedTuple):
 class Classifier:
     def __init__(self, view: View) -> None:
         path = view.layout.path(OWN_KEYWORDS)
-        try:
+        with errors_in(path):
             self._own = list(_rules(yaml_read.load(view.text(path) or "") or []))
-        except FormatError as error:
-            raise error.at(path) from None
         shipped = yaml_read.load(Path(__file__).with_name("keywords.yaml").read_text("utf-8"))
         self._shipped = sorted(
             ((rule, points) for kind, points in _POINTS.items() for rule in _rules(shipped[kind])),

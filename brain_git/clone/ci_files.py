@@ -11,7 +11,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from brain_git import bundled
-from brain_git.errors import BrainError, FormatError, UsageError
+from brain_git.errors import BrainError, UsageError, errors_in
 from brain_git.formats import framework
 from brain_git.formats.sources import without_credentials
 from brain_git.formats.text import clean
@@ -204,10 +204,8 @@ def framework_change(view: View, source: str | None) -> Change:
             f"the hooks in {framework.CONFIG} are skipped where git-brain is not on PATH; "
             "with --source URL the framework installs it by itself"
         )
-    try:
+    with errors_in(framework.CONFIG):
         text = framework.with_repo(view.text(framework.CONFIG) or "", repo)
-    except FormatError as error:
-        raise error.at(framework.CONFIG) from None
     change.write(framework.CONFIG, text, Owner.USER)
     return change
 

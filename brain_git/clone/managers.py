@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from brain_git.errors import FormatError
+from brain_git.errors import FormatError, errors_in
 from brain_git.formats import framework, hook_script, lefthook
 from brain_git.git.entries import EXECUTABLE, SYMLINK
 from brain_git.git.index import hooks_folder
@@ -126,11 +126,9 @@ def leave(view: View) -> Change:
     change, repo = Change(), view.repo
     for path in lefthook.CONFIGS:
         if text := _text(view, path):
-            try:
+            with errors_in(path):
                 if (rest := lefthook.without_command(text, path)) != text:
                     change.write(path, rest, Owner.USER)
-            except FormatError as error:
-                raise error.at(path) from None
     folders = {repo.top / name for name in _USUAL_FOLDERS}
     if (manager := find(repo)) and manager.name != LEFTHOOK:
         folders.add(manager.place)

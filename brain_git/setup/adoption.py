@@ -3,7 +3,7 @@
 import posixpath
 import re
 
-from brain_git.errors import BrainError, FormatError
+from brain_git.errors import BrainError, errors_in
 from brain_git.formats import vault, yaml_edit
 from brain_git.formats.text import count, some
 from brain_git.git.entries import within
@@ -98,12 +98,10 @@ def record(view: View, settings: Settings) -> Change:
     """Write settings into the team's file."""
     change, path = Change(), view.layout.settings
     text = view.text(path) or ""
-    try:
+    with errors_in(path):
         for key, value in settings.items():
             text = yaml_edit.put(text, [key], value)
             change.write(path, text)
-    except FormatError as error:
-        raise error.at(path) from None
     return change
 
 

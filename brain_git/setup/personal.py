@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from brain_git import bundled
-from brain_git.errors import FormatError, UsageError, one_of
+from brain_git.errors import UsageError, errors_in, one_of
 from brain_git.formats import listing, machine, yaml_edit, yaml_read
 from brain_git.formats.markdown import Block
 from brain_git.formats.plugs import Plug, attached, section
@@ -61,19 +61,15 @@ def scaffold(view: View, answers: Mapping[str, str]) -> Change:
             path = f"{view.layout.boot}/{question.file}"
             text = view.after(change).text(path) or ""
             put = _put_setting if path == view.layout.machine else _put_line
-            try:
+            with errors_in(path):
                 change.write(path, put(text, question.label, answer))
-            except FormatError as error:
-                raise error.at(path) from None
     return change
 
 
 def plugs(view: View) -> list[Plug]:
     """The plugs that `local.yaml` says are attached."""
-    try:
+    with errors_in(view.layout.machine):
         fields = machine.parse(view.text(view.layout.machine) or "").fields
-    except FormatError as error:
-        raise error.at(view.layout.machine) from None
     return attached(fields)
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from brain_git.clone import ci_files, managers
-from brain_git.errors import BrainError, FormatError
+from brain_git.errors import BrainError, errors_in
 from brain_git.formats import framework, yaml_read
 from brain_git.formats.sources import BUILTIN
 from brain_git.formats.text import clean
@@ -130,10 +130,8 @@ def _unwire(view: View) -> Change:
 def _leave_framework(view: View) -> Change:
     change = Change()
     if framework.gates_in(view.snapshot.read(framework.CONFIG)):
-        try:
+        with errors_in(framework.CONFIG):
             rest = framework.without_gates(view.text(framework.CONFIG) or "")
-        except FormatError as error:
-            raise error.at(framework.CONFIG) from None
         _put(change, framework.CONFIG, rest)
     return change
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
-from brain_git.errors import BrainError, FormatError, NotFoundError
+from brain_git.errors import BrainError, NotFoundError, errors_in
 from brain_git.formats import plugin, skill, skills_lock
 from brain_git.formats.skill import SkillHeader, is_legal_name
 from brain_git.formats.sources import Source
@@ -162,10 +162,8 @@ def _global_lock() -> Path:
 
 def _global_entries() -> list[skills_lock.Entry]:
     file = _global_lock()
-    try:
+    with errors_in(str(file)):
         return skills_lock.parse(decode(file.read_bytes())) if file.is_file() else []
-    except FormatError as error:
-        raise error.at(str(file)) from None
 
 
 def _offer(

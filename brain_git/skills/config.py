@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from brain_git.errors import FormatError, UsageError
+from brain_git.errors import UsageError, errors_in
 from brain_git.formats import frontmatter, yaml_read, yaml_write
 from brain_git.formats.skill import Parameter, SkillHeader
 from brain_git.formats.yaml_write import flow, typed
@@ -22,10 +22,8 @@ def path_of(view: View, name: str) -> str:
 
 def values(view: View, name: str) -> dict[str, Any]:
     path = path_of(view, name)
-    try:
+    with errors_in(path):
         return yaml_read.load_mapping(_split(path, view.text(path) or "")[1])
-    except FormatError as error:
-        raise error.at(path) from None
 
 
 def missing(header: SkillHeader, given: Mapping[str, Any]) -> list[Parameter]:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple, TypeVar
 
-from brain_git.errors import BrainError, FormatError, NotFoundError, suggest
+from brain_git.errors import BrainError, FormatError, NotFoundError, errors_in, suggest
 from brain_git.formats import lock, machine, plugin, skill, skill_policy, skill_settings
 from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import SkillHeader
@@ -239,10 +239,8 @@ class Inventory:
 
     def parse(self, path: str, parser: Callable[[str], T]) -> T:
         """One of the brain's files as data. A missing file reads as an empty one."""
-        try:
+        with errors_in(path):
             return parser(self.view.text(path) or "")
-        except FormatError as error:
-            raise error.at(path) from None
 
     @cached_property
     def _by_folded_name(self) -> dict[str, str]:

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterable, Iterator
 
-from brain_git.errors import FormatError
+from brain_git.errors import errors_in
 from brain_git.formats import frontmatter, links, listing
 from brain_git.formats.text import clean, in_style_of
 from brain_git.store.change import Change, Owner
@@ -108,10 +108,8 @@ def _index(view: View, collection: str, body: str) -> str | None:
     if text is None:
         kind = posixpath.basename(collection)
         text = f"{frontmatter.render({'type': 'index'})}\n# {listing.escape(kind)}\n"
-    try:
+    with errors_in(path):
         return listing.BLOCK.put(text, f"\n{body}\n")
-    except FormatError as error:
-        raise error.at(path) from None
 
 
 def _entries(view: View, collection: str, index: str, shard: int | None = None) -> str:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from brain_git.errors import BrainError, FormatError
+from brain_git.errors import BrainError, errors_in
 from brain_git.formats.markdown import Block
 from brain_git.formats.text import clean, in_style_of
 from brain_git.git.entries import SYMLINK
@@ -63,10 +63,8 @@ def put_block(view: View, change: Change, path: str, block: Block, body: str) ->
     if text is None and path == CLAUDE and view.snapshot.exists(AGENTS):
         # Claude Code reads AGENTS.md only as long as there is no CLAUDE.md.
         text = f"@{AGENTS}\n"
-    try:
+    with errors_in(path):
         change.write(path, block.put(text or "", body), Owner.USER)
-    except FormatError as error:
-        raise error.at(path) from None
 
 
 def add_lines(view: View, path: str, comment: str, lines: Sequence[str]) -> Change:

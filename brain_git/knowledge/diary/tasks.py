@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import count, takewhile
 
-from brain_git.errors import BrainError, FormatError, UsageError
+from brain_git.errors import BrainError, UsageError, errors_in
 from brain_git.formats import dates, diary, frontmatter, markdown, yaml_write
 from brain_git.formats.page import Page, trim
 from brain_git.formats.text import clean, one_line, slug
@@ -149,12 +149,10 @@ def _open(view: View, entry: DiaryEntry) -> Page:
     page = edit.open_page(view, entry.path)
     if page.get("created_at"):
         return page
-    try:
+    with errors_in(entry.path):
         return page.with_fields(
             created_at=min(entry.created_at or entry.date, view.now.date()).isoformat()
         )
-    except FormatError as error:
-        raise error.at(entry.path) from None
 
 
 def _write_and_move(view: View, entry: DiaryEntry, text: str, day: date, change: Change) -> Change:

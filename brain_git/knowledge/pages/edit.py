@@ -1,6 +1,6 @@
 """The steps that every edit of a page shares: open it, date it, and describe the commit."""
 
-from brain_git.errors import FormatError, UsageError
+from brain_git.errors import UsageError, errors_in
 from brain_git.formats import timeline, yaml_write
 from brain_git.formats.page import Page
 from brain_git.store.change import Change
@@ -20,10 +20,8 @@ def save(
     view: View, path: str, page: Page, change: Change, /, **fields: yaml_write.Value | None
 ) -> Change:
     """Add a page to a change, with these header fields set and `updated` brought to now."""
-    try:
+    with errors_in(path):
         page = page.with_fields(**fields, updated=timeline.stamp(view.now))
-    except FormatError as error:
-        raise error.at(path) from None
     change.write(path, page.text)
     return change
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from brain_git.errors import BrainError, FormatError, UsageError
+from brain_git.errors import BrainError, UsageError, errors_in
 from brain_git.formats import dates, frontmatter, yaml_write
 from brain_git.formats.page import TOUCHED, Page, trim
 from brain_git.formats.text import in_style_of
@@ -78,10 +78,8 @@ def set_fields(view: View, id: str, fields: Mapping[str, str]) -> Change:
         return Change()
     subject = f"wiki: set {', '.join(changed)} on {page_id(path)}"
     change = edit.change_for("wiki set", path, subject)
-    try:
+    with errors_in(path):
         page = Page(frontmatter.update(page.text, changed))
-    except FormatError as error:
-        raise error.at(path) from None
     return edit.save(view, path, page, change)
 
 

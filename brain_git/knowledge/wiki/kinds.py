@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from brain_git.errors import FormatError, NotFoundError, UsageError, one_of, suggest
+from brain_git.errors import NotFoundError, UsageError, errors_in, one_of, suggest
 from brain_git.formats import frontmatter, listing, yaml_read, yaml_write
 from brain_git.formats.page import OVER, STATUSES, UNDER_WAY, Page
 from brain_git.formats.text import fold, in_style_of, one_line, slug
@@ -72,13 +72,11 @@ def add_kind(
     verb = "describe" if view.snapshot.exists(path) else "add"
     change = Change(f"wiki: {verb} the kind {name}", trailers=[("Brain-Op", "wiki add-kind")])
     page = edit.open_page(view, path) if verb == "describe" else _blank(view, name)
-    try:
+    with errors_in(path):
         text = frontmatter.update(_described(page, description), header)
         if view.layout.vault and verb == "add":  # There, only an index that has a list gets one.
             text = listing.BLOCK.put(text, f"\n{listing.EMPTY}\n")
         change.write(path, text)
-    except FormatError as error:
-        raise error.at(path) from None
     return change
 
 

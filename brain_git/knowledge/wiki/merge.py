@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from brain_git.errors import BrainError, FormatError, UsageError
+from brain_git.errors import BrainError, UsageError, errors_in
 from brain_git.formats import frontmatter, listing, markdown, yaml_write
 from brain_git.formats.page import Page, trim
 from brain_git.formats.text import clean, one_line
@@ -38,10 +38,8 @@ def merge(
     old, page = edit.open_page(relinked, source), edit.open_page(relinked, target)
     old = as_read(view.layout, source, old)
     fields, clashes = _fields(old, page)
-    try:
+    with errors_in(target):
         page = Page(frontmatter.update(page.text, fields)) if fields else page
-    except FormatError as error:
-        raise error.at(target) from None
     page = as_read(view.layout, target, page)
     truth = joined(written(page), _section(old, name, page, clashes))
     known = {entry.key for entry in page.entries}

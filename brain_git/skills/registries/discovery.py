@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from brain_git.errors import BrainError, FormatError
+from brain_git.errors import BrainError, FormatError, errors_in
 from brain_git.formats import manifest, plugin, skill, skills_lock
 from brain_git.formats.manifest import MANIFEST, MARKETPLACE, Plugin
 from brain_git.formats.skill import SkillHeader, is_legal_name
@@ -280,8 +280,6 @@ def _is_file(contents: RegistryFiles, path: str) -> bool:
 
 
 def _parse(contents: RegistryFiles, source: Source, path: str, parser: Callable[[str], T]) -> T:
-    try:
+    with errors_in(f"{source.title.rstrip('/')}/{path}"):
         manifest.check_size(contents.load([path])[path], path)
         return parser(decode(contents.read(path)))
-    except FormatError as error:
-        raise error.at(f"{source.title.rstrip('/')}/{path}") from None

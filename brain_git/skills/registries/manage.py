@@ -4,7 +4,7 @@ import posixpath
 from hashlib import sha256
 from typing import Any
 
-from brain_git.errors import BrainError, FormatError, NotFoundError, UsageError, suggest
+from brain_git.errors import BrainError, FormatError, NotFoundError, UsageError, errors_in, suggest
 from brain_git.formats import manifest, skill, sources, yaml_edit, yaml_read
 from brain_git.formats.skill import is_legal_name
 from brain_git.formats.sources import Source, without_credentials
@@ -63,10 +63,8 @@ def build(view: View, folder: str, *, files: bool) -> Change:
     """Describe the skills below a folder. What only the manifest says of a skill is kept."""
     path, root = posixpath.join(folder, manifest.MANIFEST), view.repo.top / folder
     source, contents, text = Source("local", str(root)), FolderFiles(root), view.text(path) or ""
-    try:
+    with errors_in(path):
         top, old = yaml_read.load_mapping(text), manifest.parse(text) or {}
-    except FormatError as error:
-        raise error.at(path) from None
     if top and "skills" not in top:
         raise BrainError(f"{path} is not a registry's manifest", "move it, or name another folder")
     listing = discovery.from_folders(contents, source, source, [])

@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any
 from urllib.parse import quote, urljoin
 
-from brain_git.errors import BrainError, FormatError
+from brain_git.errors import BrainError, FormatError, errors_in
 from brain_git.formats import manifest, skill
 from brain_git.formats.manifest import MANIFEST
 from brain_git.formats.sources import Source, without_credentials
@@ -43,12 +43,10 @@ class Server:
     def listing(self) -> Listing:
         url = self._base + self._file
         data = self._get(url, manifest.MAX_BYTES)
-        try:
+        with errors_in(url):
             manifest.check_size(len(data), url)
             text = decode(data)
             entries = (manifest.parse_index if self._file == _INDEX else manifest.parse)(text)
-        except FormatError as error:
-            raise error.at(url) from None
         if entries is None:
             raise FormatError("there is no `skills` mapping", "check the address", path=url)
         return discovery.from_entries(entries, text, self._file, self._source, None)
