@@ -11,6 +11,7 @@ from markupsafe import Markup
 from brain_git.formats.text import one_line, slug
 from brain_git.knowledge.diary.entries import DiaryEntry
 from brain_git.site import markdown
+from brain_git.site.figures import Figures
 from brain_git.store.rows import Row
 
 
@@ -67,6 +68,9 @@ class Library:
     pictures: dict[str, bytes] = field(default_factory=dict)
     """By address."""
     problems: list[str] = field(default_factory=list)
+    figures: Figures = field(default_factory=Figures)
+    drawn: int = 0
+    """How many characters formulas, diagrams and SVG pictures have added to the pages."""
 
 
 def addresses(names: list[str], keys: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """The brain's documents, rendered and linked to one another."""
 
+from contextlib import closing
 from typing import Any
 
 from markupsafe import Markup
@@ -31,13 +32,14 @@ def load(view: View) -> Library:
     view.resolver.prepare((row.path, link) for row in rows for link in unpack_links(row.links))
     _date_tasks(view, library)
     embeds = Embeds(view, library)
-    for document in progress.track(library.documents.values(), "Rendering pages", len(rows)):
-        try:
-            _fill(view, library, document, embeds)
-        except FormatError as error:
-            document.problem = f"{error.message}; {error.hint}"
-        for other in document.links:
-            other.backlinks.append(document)
+    with closing(library.figures):
+        for document in progress.track(library.documents.values(), "Rendering pages", len(rows)):
+            try:
+                _fill(view, library, document, embeds)
+            except FormatError as error:
+                document.problem = f"{error.message}; {error.hint}"
+            for other in document.links:
+                other.backlinks.append(document)
     return library
 
 

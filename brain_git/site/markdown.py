@@ -10,7 +10,6 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from brain_git.errors import needs_extra
 from brain_git.formats import links, listing
 from brain_git.formats.links import Link, Parts
 from brain_git.site import figures, outline, safe_html, syntax
@@ -18,6 +17,7 @@ from brain_git.site import figures, outline, safe_html, syntax
 _OUTSIDE = re.compile(r"(?:https?://|mailto:)", re.I)
 _HAS_MARKUP = re.compile(r"[\[`*_~=$]|://")
 _SIZE = re.compile(r"\s*([0-9]+)(?:x[0-9]+)?\s*")
+_MERMAID_COMMENT = re.compile(r"%%.*")
 _TONES = {
     "good": "check done success",
     "warn": "attention caution faq help question warning",
@@ -42,12 +42,12 @@ class Targets(Protocol):
 
     def picture(self, link: Link) -> str | None: ...
 
+    def figure(self, kind: figures.Kind, source: str) -> str | None:
+        """A formula as MathML, or a diagram as SVG."""
+
     def has_file(self, link: Link) -> bool: ...
 
     def has_tag(self, tag: str) -> bool: ...
-
-    def note(self, message: str) -> None:
-        """Tell whoever builds the site."""
 
 
 class Heading(NamedTuple):
@@ -184,15 +184,11 @@ def _dress(tokens: list[Token], at: int, targets: Targets) -> None:
         html = safe_html.TAG.sub(lambda tag: _raw_tag(tag[0], targets), token.content)
         _become(token, html, Markup(token.content).striptags())
     elif token.type == "math_block" or language == "math":
-        _formula(token)
-    elif language == "mermaid":
-        try:
-            if picture := figures.diagram(token.content):
-                label = escape(f"Diagram: {' '.join(token.content.split())}")
-                html = f'<div class="scroll diagram"><img src="{picture}" alt="{label}"></div>'
-                _become(token, html, token.content)
-        except ImportError:
-            targets.note(f"to draw the Mermaid diagrams: {needs_extra('diagrams')}")
+        _formula(token, targets)
+    elif language == "mermaid" and (svg := targets.figure("diagram", token.content)):
+        words = " ".join(_MERMAID_COMMENT.sub("", token.content).split())
+        picture = f'<img src="{figures.data_address(svg.encode())}" alt="Diagram: {escape(words)}">'
+        _become(token, f'<div class="scroll diagram">{picture}</div>', words)
 
 
 def _resolve(tokens: list[Token], targets: Targets, breaks: bool) -> None:
@@ -218,7 +214,7 @@ def _resolve(tokens: list[Token], targets: Targets, breaks: bool) -> None:
                 button = f'<button class="tag" data-search="{tag}">{tag}</button>'
                 _become(token, button if targets.has_tag(token.content[1:]) else tag, token.content)
             case "math_inline" | "math_inline_double":
-                _formula(token)
+                _formula(token, targets)
     if breaks:
         _break_lines(tokens)
 
@@ -231,9 +227,9 @@ def _break_lines(tokens: list[Token]) -> None:
             token.type = "hardbreak"
 
 
-def _formula(token: Token) -> None:
+def _formula(token: Token, targets: Targets) -> None:
     display = token.type != "math_inline"
-    if mathml := figures.formula(token.content, display=display):
+    if mathml := targets.figure("display" if display else "inline", token.content):
         html = f'<span class="formula{" scroll" * display}">{mathml}</span>'
         _become(token, html, Markup(mathml).striptags())
     else:

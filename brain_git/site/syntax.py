@@ -97,16 +97,25 @@ def _last(text: str, closing: str) -> int:
 
 
 def _comment_block(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
-    """A comment on lines of its own, which may hold blank ones."""
+    """A comment that starts a line may hold blank ones. In a vault, `%%` needs no end."""
     start = state.bMarks[first] + state.tShift[first]
-    if (end := _comment_end(state.src, start)) is None:
+    end = _comment_end(state.src, start)
+    if end is None and state.env.get("vault") and state.src.startswith("%%", start):
+        end = state.eMarks[limit - 1]
+    if end is None:
         return False
     last = first + state.src.count("\n", start, end)
-    if last >= limit or state.src[end : state.eMarks[last]].strip():
+    if last >= limit:
         return False
+    rest = state.src[end : state.eMarks[last]].lstrip()
+    if last == first and (rest or silent):
+        return False
+    if not silent and rest:  # What follows the comment is read as a line of its own.
+        state.bMarks[last] = state.eMarks[last] - len(rest)
+        state.tShift[last], state.sCount[last] = 0, state.blkIndent
     if not silent:
-        state.line = last + 1
-    return not silent or last > first
+        state.line = last if rest else last + 1
+    return True
 
 
 def _callout(state: StateBlock, first: int, limit: int, _silent: bool) -> bool:

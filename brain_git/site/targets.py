@@ -1,7 +1,10 @@
 """Where the links of one document lead: to the site's other pages, and to pictures."""
 
 import posixpath
+import time
+from importlib.util import find_spec
 
+from brain_git.errors import needs_extra
 from brain_git.formats import listing
 from brain_git.formats.links import Link
 from brain_git.formats.page import Page
@@ -13,6 +16,10 @@ from brain_git.store.rows import Row, as_read, linkable
 from brain_git.store.view import View
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".svg")
+PAGE_SECONDS = 10.0
+"""How long the formulas and diagrams of one text may take."""
+PAGE_DRAWINGS, SITE_DRAWINGS = 10_000_000, 200_000_000
+"""How many characters they and SVG pictures may add to one text, and to the site."""
 
 
 def read_page(view: View, row: Row) -> Page:
@@ -24,6 +31,7 @@ class Targets:
     def __init__(self, view: View, library: Library, source: Document) -> None:
         self._view, self._library, self._row = view, library, source.row
         self.reached: dict[Document, None] = {}
+        self._seconds, self._drawn = PAGE_SECONDS, 0
         vault = view.layout.vault if source.row.role in ("page", "diary") else None
         self.in_vault = vault is not None
         self.breaks = vault is not None and not vault.strict_line_breaks
@@ -49,14 +57,43 @@ class Targets:
     def _picture(self, row: Row) -> str | None:
         suffix, snapshot = posixpath.splitext(row.path)[1].lower(), self._view.snapshot
         address = f"pictures/{row.blob[:16]}{suffix}"
+        if suffix == ".svg" and not self._has_room():
+            return None
         if address not in self._library.pictures:
             entry = snapshot.entry(row.path) if suffix in _PICTURES else None
             if not entry or entry.mode == SYMLINK:
                 return None
             if suffix == ".svg":
-                return figures.drawing(snapshot.content(row.path, entry.oid))
+                return self._count(figures.data_address(snapshot.content(row.path, entry.oid)))
             self._library.pictures[address] = snapshot.content(row.path, entry.oid)
         return f"../{address}"
+
+    def figure(self, kind: figures.Kind, source: str) -> str | None:
+        if kind == "diagram" and not find_spec("merman"):
+            self.note(f"to draw the Mermaid diagrams: {needs_extra('diagrams')}")
+            return None
+        if self._seconds <= 0 or not self._has_room():
+            return None
+        started, drawn, ended = time.monotonic(), None, False
+        try:
+            drawn = self._library.figures.draw(kind, source, self._seconds)
+        except ChildProcessError:
+            ended = True
+        self._seconds -= time.monotonic() - started
+        if ended or self._seconds <= 0:
+            self.note(f"{self._row.path}: a formula or diagram is too complex to draw")
+        return drawn and self._count(drawn)
+
+    def _has_room(self) -> bool:
+        if self._drawn < PAGE_DRAWINGS and self._library.drawn < SITE_DRAWINGS:
+            return True
+        self.note("there are too many formulas, diagrams and SVG pictures, so some are not drawn")
+        return False
+
+    def _count(self, drawing: str) -> str:
+        self._drawn += len(drawing)
+        self._library.drawn += len(drawing)
+        return drawing
 
     def has_file(self, link: Link) -> bool:
         return bool(self._view.resolver.resolve(self._row.path, link))

@@ -1,6 +1,6 @@
 import sys
 
-from brain_git.site import embeds, figures
+from brain_git.site import embeds
 from tests.site import vault
 from tests.support.sandbox import Sandbox
 
@@ -49,7 +49,18 @@ def test_line_breaks_follow_the_vaults_setting(tmp_path, built):
 
 def test_mermaid_stays_source_without_the_extra(brain, built, monkeypatch):
     monkeypatch.setitem(sys.modules, "merman", None)
-    figures.diagram.cache_clear()
     brain.write("brain/pages/one.md", vault.NOTES["Diagram"])
     assert ".[diagrams]" in brain.run("view").err
     assert "flowchart LR" in built(brain)("pages/one.html").partition("<pre>")[2]
+
+
+def test_a_comment_is_nowhere_in_the_site(tmp_path, built):
+    text = (
+        "One\n\n## Part %%hush%% <!-- hush -->\n\n%%\nhush\n\nhush\n%% Two\n\n"
+        "> <!-- hush\n>\n> hush --> Three\n\n"
+        "```mermaid\nflowchart LR\n%% hush\nA --> B\n```\n\n%% hush\n\nhush\n"
+    )
+    brain = make(tmp_path, {"a.md": text})
+    page = built(brain)("pages/a.html")
+    assert all(part in page for part in ('id="h-part"', "<p>Two</p>", "<p>Three</p>"))
+    assert not any(b"hush" in f.read_bytes() for f in (brain / ".git/brain/site").rglob("*.*"))
