@@ -20,8 +20,6 @@ from brain_git.store.rows import prose
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
-_MAIN_LINES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "@{upstream}")
-
 
 class Belief(NamedTuple):
     id: str
@@ -76,7 +74,8 @@ def review(workspace: Workspace, base: str | None) -> Review:
             raise UsageError(f"both --at and {other} name the end", "leave one of them out")
         after = after.of(Snapshot(repo, revisions.tree_at(repo, other)))
     after.require_brain()
-    if not (base := base or next(filter(repo.resolve, ["HEAD"] if rest else _MAIN_LINES), "")):
+    usual = ["HEAD"] if rest else revisions.MAIN_LINES
+    if not (base := base or next(filter(repo.resolve, usual), "")):
         raise NotFoundError("there is no main branch to compare with", "name one: `review BASE`")
     tip = revisions.commit_at(repo, other or at or "HEAD")
     if not (fork := revisions.merge_base(repo, tip, revisions.commit_at(repo, base))):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from brain_git.errors import GitError
 from brain_git.git import log, process
-from brain_git.git.entries import within
+from brain_git.git.entries import SUBMODULE, within
 from brain_git.git.log import Commit, Step
 from brain_git.git.repository import Repository
 from brain_git.git.revisions import lacks_trees
@@ -24,7 +24,6 @@ MAX_FILES = 100
 _MAX_BYTES = 200_000
 """Of one commit's changed lines, no more than this is kept."""
 _IGNORE_REVS = ".git-blame-ignore-revs"
-_GITLINK = 0o160000
 # A partial clone would fetch each missing file by itself. Older gits know only the second setting.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _BLAMED = re.compile(rb"^([0-9a-f]{40,64}) (\d+) \d+ (\d+)$(?s:.*?)^filename (.+)$", re.M)
@@ -105,7 +104,7 @@ def patches(
 
 def _blobs(steps: list[Step]) -> set[str]:
     entries = (entry for step in steps for entry in step if entry)
-    return {entry.oid for entry in entries if entry.mode != _GITLINK}
+    return {entry.oid for entry in entries if entry.mode != SUBMODULE}
 
 
 def _present(repo: Repository, blobs: set[str]) -> set[str]:

@@ -17,7 +17,6 @@ _RACE = re.compile(
     r"fetch first|non-fast-forward|cannot lock ref|failed to (?:update ref|lock)"
     r"|incorrect old value|reference already exists|unable to update local ref"
 )
-_LOCKED_OUT = re.compile(r"Authentication|could not read (?:User|Pass)|denied|error: 40[13]")
 _AGAIN = "your commits are safe here; sync again, and if it stays so, mend what git names"
 
 
@@ -145,7 +144,7 @@ def _environment(repo: Repository) -> process.Env:
     seconds = math.ceil(transport.Network.of(repo).timeout)
     wanted = {"GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT_HTTP_LOW_SPEED_TIME": str(seconds)}
     if not os.isatty(0):
-        wanted |= {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
+        wanted |= transport.NO_PROMPT
     # The user's pre-push hook expects git as the user has it: `*.py` must match.
     return {"GIT_LITERAL_PATHSPECS": "0"} | {k: v for k, v in wanted.items() if k not in os.environ}
 
@@ -153,7 +152,7 @@ def _environment(repo: Repository) -> process.Env:
 def _unreachable(remote: str, error: GitError) -> BrainError:
     said = without_credentials(error.message.partition(" failed: ")[2])
     reason = re.sub(r"^From .*?; ", "", said).partition("; ")[0]
-    if _LOCKED_OUT.search(said):
+    if transport.LOCKED_OUT.search(said):
         return BrainError(
             f"{remote} does not let you in: {reason}",
             "your commits are safe here; check the login that git has for it, then sync again",

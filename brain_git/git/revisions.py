@@ -1,19 +1,14 @@
-"""Turning what the user calls a moment into the commit or tree that the repository had then.
-
-Following source files through a repository: their other names, and what a branch has touched.
-"""
+"""Revisions and dates as commits and trees, and what a shallow or partial clone lacks."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
 from datetime import datetime, time
 
-from brain_git.errors import AmbiguousError, GitError, NotFoundError, UsageError
+from brain_git.errors import AmbiguousError, NotFoundError, UsageError
 from brain_git.formats import dates
-from brain_git.git import process
 from brain_git.git.repository import Repository
 
 DEEPEN = "fetch the rest with `git fetch --unshallow`"
+MAIN_LINES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "@{upstream}")
 
 
 def tree_at(repo: Repository, moment: str) -> str:
@@ -140,51 +135,8 @@ def _last_before(repo: Repository, when: datetime) -> str | None:
     return found
 
 
-_MAIN_LINES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "@{upstream}")
-
-
-def _renames(repo: Repository, command: str, *args: str) -> Iterator[tuple[str, str]]:
-    """The old and new names that a command finds.
-
-    To see that two files are alike, git reads both. Where the clone lacks some, only files that
-    moved unchanged are found.
-    """
-    listing = ["-z", "--name-status", "--diff-filter=R", *args]
-    if not clone_filter(repo):
-        with suppress(GitError):
-            return _pairs(repo.git(command, "-M", *listing))
-    return _pairs(repo.git(command, "-M100%", *listing))
-
-
-def former_names(repo: Repository, path: str, tip: str) -> list[str]:
-    """What a file was called before, latest first."""
-    if lacks_trees(repo):
-        return []
-    args = ["--follow", "--format=", "--no-show-signature", "--ignore-missing", tip, "--", path]
-    return [old for old, _ in _renames(repo, "log", *args)]
-
-
-def later_name(repo: Repository, path: str, tip: str) -> str | None:
-    """What a file that is gone was renamed to."""
-    if lacks_trees(repo):
-        return None
-    if last := repo.line("rev-list", "-1", "--ignore-missing", tip, "--", path):
-        return dict(_renames(repo, "diff-tree", "-r", "--no-commit-id", last)).get(path)
-    return None
-
-
-def uncommitted_renames(repo: Repository) -> dict[str, str]:
-    """The staged renames, from old name to new."""
-    return dict(_renames(repo, "diff-index", "--cached", repo.head().tree, "--"))
-
-
 def fork_point(repo: Repository) -> str | None:
     """The tree from which the current branch left the main line."""
-    main = next(filter(None, map(repo.resolve, _MAIN_LINES)), None)
-    base = main and repo.line("merge-base", "HEAD", main, ok=(0, 1, 128))
+    main = next(filter(None, map(repo.resolve, MAIN_LINES)), None)
+    base = main and merge_base(repo, "HEAD", main)
     return repo.resolve(base, "tree") if base else None
-
-
-def _pairs(output: bytes) -> Iterator[tuple[str, str]]:
-    items = process.fields(output)
-    return zip(items[1::3], items[2::3], strict=True)

@@ -18,8 +18,8 @@ BLOBLESS = "--filter=blob:none"
 NETWORK_HINT = "check the address and the network, or pass --offline to use the cache"
 LOGIN_HINT = "if it is private, sign in with git's credential helper or `gh auth login`"
 
-_NO_PROMPT = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
-_REFUSED = re.compile(r"Authentication|could not read (?:User|Pass)|denied|error: 40[13]")
+NO_PROMPT = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
+LOCKED_OUT = re.compile(r"Authentication|could not read (?:User|Pass)|denied|error: 40[13]")
 
 
 class Network(NamedTuple):
@@ -109,7 +109,7 @@ def not_cached(address: str) -> UnreachableError:
 def login(url: str, repo: Repository) -> tuple[str, str] | None:
     """The user name and password that git's credential helpers have for a URL."""
     question = f"url={url}\n\n".encode()
-    answer = repo.git("credential", "fill", env=_NO_PROMPT, stdin=question, ok=(0, 128))
+    answer = repo.git("credential", "fill", env=NO_PROMPT, stdin=question, ok=(0, 128))
     found = dict(line.partition("=")[::2] for line in os.fsdecode(answer).splitlines())
     return (found.get("username", ""), found["password"]) if "password" in found else None
 
@@ -131,7 +131,7 @@ def _environment(address: str, network: Network, *, partial: bool) -> dict[str, 
         # Git asks this helper last, and only once the server has demanded a login.
         settings["credential.helper"] = "!gh auth git-credential"
     first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-    env = {**_NO_PROMPT, "GIT_NO_LAZY_FETCH": "1", "GIT_CONFIG_COUNT": str(first + len(settings))}
+    env = {**NO_PROMPT, "GIT_NO_LAZY_FETCH": "1", "GIT_CONFIG_COUNT": str(first + len(settings))}
     for number, (key, value) in enumerate(settings.items(), first):
         env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     return env
@@ -141,7 +141,7 @@ def _failure(address: str, errors: bytes) -> UnreachableError:
     lines = without_credentials(errors.decode(errors="replace")).splitlines()
     causes = [line for line in lines if re.match("fatal: |error: |ssh: |.*denied", line)] or lines
     said = re.sub(r"^(?:fatal|error): (?:unable to access '.*?': )?", "", "".join(causes[:1]))
-    if _REFUSED.search(said):
+    if LOCKED_OUT.search(said):
         said, hint = "it asks for a login that git does not have, or does not exist", LOGIN_HINT
     else:
         hint = NETWORK_HINT

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from brain_git.formats import message
-from brain_git.git import log, patches, revisions
+from brain_git.git import log, patches, renames, revisions
 from brain_git.git.entries import within
 from brain_git.git.log import Commit
 from brain_git.git.patches import Hunk
@@ -106,7 +106,7 @@ class _History:
         if len(paths) <= _TARGETS_TO_BLAME:
             files = [path for path in paths if not (self._repo.top / path).is_dir()]
             paths = paths + [
-                n for f in files for n in revisions.former_names(self._repo, f, self._tip)
+                n for f in files for n in renames.former_names(self._repo, f, self._tip)
             ]
         latest = log.commits(
             self._repo, self._tip, paths=paths, merges="skip", limit=_LATEST, changes="everywhere"

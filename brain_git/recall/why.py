@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from brain_git.git import revisions
+from brain_git.git import renames
 from brain_git.git.entries import within
 from brain_git.git.snapshot import Staged
 from brain_git.knowledge.pages import anchors, covers
@@ -106,7 +106,7 @@ def _strength(reason: Reason) -> tuple[int, int, int]:
 def _names(view: View, tip: str, paths: Sequence[str], files: list[str]) -> dict[str, set[str]]:
     """Every name that the files have had, each with the files that it stands for."""
     repo, present, names = view.home, set(files), defaultdict(set)
-    moved = revisions.uncommitted_renames(repo)
+    moved = renames.staged(repo)
     moved_from = {new: old for old, new in moved.items()}
     for path in paths:
         if path not in present and (
@@ -118,10 +118,10 @@ def _names(view: View, tip: str, paths: Sequence[str], files: list[str]) -> dict
         committed_name = moved_from.get(path, path)
         own = [path, moved.get(path, path), committed_name]
         if len(paths) <= FOLLOW_UP_TO:
-            own += revisions.former_names(repo, committed_name, tip)
+            own += renames.former_names(repo, committed_name, tip)
             name: str | None = path
             while name and name not in present:
-                name = revisions.later_name(repo, name, tip)
+                name = renames.later_name(repo, name, tip)
                 name = None if name in own else name
                 own += [name] if name else []
         for name in own:

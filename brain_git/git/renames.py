@@ -1,0 +1,49 @@
+"""The other names that a file has had."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from brain_git.errors import GitError
+from brain_git.git import process
+from brain_git.git.repository import Repository
+from brain_git.git.revisions import clone_filter, lacks_trees
+
+
+def former_names(repo: Repository, path: str, tip: str) -> list[str]:
+    """What a file was called before, latest first."""
+    if lacks_trees(repo):
+        return []
+    args = ["--follow", "--format=", "--no-show-signature", "--ignore-missing", tip, "--", path]
+    return [old for old, _ in _renames(repo, "log", *args)]
+
+
+def later_name(repo: Repository, path: str, tip: str) -> str | None:
+    """What a file that is gone was renamed to."""
+    if lacks_trees(repo):
+        return None
+    if last := repo.line("rev-list", "-1", "--ignore-missing", tip, "--", path):
+        return dict(_renames(repo, "diff-tree", "-r", "--no-commit-id", last)).get(path)
+    return None
+
+
+def staged(repo: Repository) -> dict[str, str]:
+    """The staged renames, from old name to new."""
+    return dict(_renames(repo, "diff-index", "--cached", repo.head().tree, "--"))
+
+
+def _renames(repo: Repository, command: str, *args: str) -> Iterator[tuple[str, str]]:
+    """The old and new names that a command finds.
+
+    To see that two files are alike, git reads both. Where the clone lacks some, only files that
+    moved unchanged are found.
+    """
+    listing = ["-z", "--name-status", "--diff-filter=R", *args]
+    if not clone_filter(repo):
+        with suppress(GitError):
+            return _pairs(repo.git(command, "-M", *listing))
+    return _pairs(repo.git(command, "-M100%", *listing))
+
+
+def _pairs(output: bytes) -> Iterator[tuple[str, str]]:
+    items = process.fields(output)
+    return zip(items[1::3], items[2::3], strict=True)
