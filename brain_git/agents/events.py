@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from brain_git.formats.text import BOM
+
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
 _EDIT_KEYS = {
     "-": ("old_string", "oldString", "old_str"),
@@ -71,7 +73,7 @@ class Event:
 
 
 def parse(text: str) -> Event:
-    return Event(_as_object(text.removeprefix("\ufeff")))
+    return Event(_as_object(text.removeprefix(BOM)))
 
 
 def _as_object(value: object) -> dict[str, Any]:

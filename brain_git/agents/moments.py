@@ -17,7 +17,7 @@ from brain_git.knowledge.pages import anchors, covers
 from brain_git.recall import stale
 from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, prefix, quote, size
 from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent, Hook, Moment
-from brain_git.store.rows import Row, prose, without_comments
+from brain_git.store.rows import Row, prose_and_afterword
 from brain_git.store.view import View
 from brain_git.write.workspace import Options, Workspace
 
@@ -217,8 +217,7 @@ def _closeness(matched: dict[str, list[str]]) -> tuple[bool, int]:
 
 def _truth(view: View, row: Row, is_stale: bool) -> Piece:
     marks = " (draft)" * (row.status == "draft") + " (STALE)" * is_stale
-    page = view.page_or_blank(row.path)
-    text = printable(f"{prose(page).rstrip()}\n\n{without_comments(page.afterword)}").strip()
+    text = printable(prose_and_afterword(view.page_or_blank(row.path))).strip()
     return quote(row, _name(row.id, row.title) + marks, text)
 
 

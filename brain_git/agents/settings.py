@@ -13,7 +13,7 @@ from tomlkit.exceptions import TOMLKitError
 from brain_git import bundled
 from brain_git.errors import FormatError
 from brain_git.formats import jsonc
-from brain_git.formats.text import BOM, clean, in_style_of
+from brain_git.formats.text import clean, in_style_of, saved_like
 from brain_git.git.repository import Repository
 from brain_git.store.agents import Agent
 from brain_git.store.change import Change, Owner
@@ -183,7 +183,7 @@ def _edit(view: View, path: str | None, edit: Callable[[Data], None]) -> Change:
             hint = "write its dotted keys as [tables]"
             raise FormatError("an edit would move other settings", hint, path=path)
         is_empty = not new.strip()
-        new = (BOM if text.startswith(BOM) else "") + in_style_of(text, new)
+        new = saved_like(text, new)
     else:
         new = jsonc.edited(text, data)
         is_empty = not data and not jsonc.has_comments(new)

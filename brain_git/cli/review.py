@@ -11,6 +11,7 @@ from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.cli.output import Styled
 from brain_git.errors import UsageError
+from brain_git.formats.markdown import fenced
 from brain_git.formats.text import one_line, printable
 
 # GitHub drops a summary of over 1 MiB.
@@ -72,8 +73,7 @@ def markdown(found: Review) -> list[str]:
     diffs = [(item.id, "\n".join(diff)) for item in found.beliefs if (diff := _diff(item))]
     for name, patch in diffs[:_DIFFS]:
         text = printable(patch[:_DIFF]) + "\n  ..." * (len(patch) > _DIFF)
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-        lines += [f"#### {escaped(name)}", "", f"{fence}diff", text, fence, ""]
+        lines += [f"#### {escaped(name)}", "", fenced(text, "diff"), ""]
     if diffs[_DIFFS:]:
         lines += [f"`git brain review` shows {len(diffs) - _DIFFS:,} more.", ""]
     lines += table("Skills that changed", ("Skill", "Change", "From", "To"), found.skills)

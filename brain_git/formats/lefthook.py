@@ -5,7 +5,7 @@ from typing import Any
 
 from brain_git.errors import FormatError
 from brain_git.formats import hook_script, yaml_read
-from brain_git.formats.text import BOM, clean, in_style_of
+from brain_git.formats.text import clean, in_style_of, saved_like
 
 CONFIGS = [
     f"{start}lefthook{local}.{kind}"
@@ -56,7 +56,7 @@ def without_command(text: str, path: str) -> str:
     del _at(data, keys[:-1])[keys[-1]]
     if path.endswith(".toml"):
         rest = data.as_string().rstrip("\n") + "\n"
-        return (BOM if text.startswith(BOM) else "") + in_style_of(text, rest)
+        return saved_like(text, rest)
     from brain_git.formats import jsonc
 
     return jsonc.edited(text, data)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from brain_git.errors import FormatError
 from brain_git.formats import frontmatter, links
-from brain_git.formats.text import fold, in_style_of, line_at, one_line
+from brain_git.formats.text import fold, in_style_of, line_at, one_line, with_paragraph
 
 _CODE = re.compile(r"(?<![`\\])(`[^`]++`)(?!`)")
 _ACTIVE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=--)>|(?<=%)%|#$")
@@ -47,10 +47,10 @@ def address(url: str) -> str:
     return f"<{url.replace('|', '%7C').replace('`', '%60')}>"
 
 
-def fenced(text: str) -> str:
+def fenced(text: str, language: str = "text") -> str:
     """A code block that the text cannot close."""
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    return f"{fence}text\n{text}\n{fence}"
+    return f"{fence}{language}\n{text}\n{fence}"
 
 
 # Generated blocks
@@ -80,8 +80,7 @@ class Block(NamedTuple):
         block = f"{self.begin}\n{body}\n{self.end}"
         if span := self.span(text):
             return text[: span[0]] + in_style_of(text, block) + text[span[1] :]
-        gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
-        return text + in_style_of(text, f"{gap}{block}\n")
+        return with_paragraph(text, f"{block}\n")
 
 
 def _marker_offsets(text: str, marker: str) -> list[int]:

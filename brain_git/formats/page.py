@@ -16,6 +16,8 @@ UNDER_WAY = ("active", "open", "in-progress", "in progress", "ongoing", "wip", "
 OVER = ("archived", "done", "completed", "closed", "finished", "cancelled", "dropped")
 TOUCHED = ("updated", "updated_at", "modified", "date", "created", "created_at")
 """The fields that say when a page was last worked on, the most telling first."""
+LISTS = ("tags", "covers", "aliases")
+"""The fields whose items are joined when two versions of a page become one."""
 TRUTH_MARKER = "<!-- compiled_truth -->"
 TIMELINE_MARKER = "## Timeline"
 

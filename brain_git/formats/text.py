@@ -33,6 +33,17 @@ def in_style_of(original: str, addition: str) -> str:
     return addition.replace("\n", "\r\n") if newline and first_line.endswith("\r") else addition
 
 
+def saved_like(original: str, text: str) -> str:
+    """LF text that replaces a whole file, with that file's BOM and line ends."""
+    return (BOM if original.startswith(BOM) else "") + in_style_of(original, text)
+
+
+def with_paragraph(text: str, paragraph: str) -> str:
+    """A file's text with an LF paragraph at its end, after a blank line."""
+    gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+    return text + in_style_of(text, gap + paragraph)
+
+
 def line_at(text: str, offset: int) -> int:
     return text.count("\n", 0, offset) + 1
 

@@ -15,7 +15,7 @@ from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
 from brain_git.errors import FormatError
 from brain_git.formats import yaml_read, yaml_write
-from brain_git.formats.text import BOM, clean, in_style_of
+from brain_git.formats.text import clean, saved_like
 
 _DASH = re.compile(r"^( *)[^\s#-][^\n]*:[ \t]*(?:#.*)?\n(?:[ \t]*(?:#.*)?\n)*\1( *)- ", re.M)
 _NESTED = re.compile(r"^[^\s#-][^\n]*:[ \t]*(?:#.*)?\n(?:[ \t]*(?:#.*)?\n)*( +)[^\s#-]", re.M)
@@ -83,7 +83,7 @@ def _edit(text: str, change: Callable[[Any], None]) -> str:
     except (YAMLError, ValueError):
         raise FormatError("this YAML cannot be edited safely", "make the edit by hand") from None
     edited = _splice(source, "" if is_empty else _dump(yaml, yaml.load(source)), dumped)
-    return (BOM if text.startswith(BOM) else "") + in_style_of(text, edited)
+    return saved_like(text, edited)
 
 
 class _AsSpelled(VersionedResolver):

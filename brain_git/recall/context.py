@@ -23,7 +23,7 @@ from brain_git.recall import global_pages
 from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, fit, prefix, quote, size
 from brain_git.recall.stale import claims, covering, stale
 from brain_git.store.layout import ROOT_PAGES
-from brain_git.store.rows import Row, prose, without_comments
+from brain_git.store.rows import Row, prose_and_afterword
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
@@ -339,8 +339,7 @@ def _page(view: View, row: Row, hit: "Hit | None", is_stale: bool, has_namesake:
 
 def _prose(view: View, row: Row) -> str:
     """A document's truth, with its headings put below ours."""
-    page = view.page_or_blank(row.path)
-    said = f"{prose(page).rstrip()}\n\n{without_comments(page.afterword)}"
+    said = prose_and_afterword(view.page_or_blank(row.path))
     text = printable(_TITLE.sub("", said)).strip()
     parts = re.split(r"(^```.*?^```)", text, flags=re.M | re.S)
     parts[::2] = [_HEADING.sub("####", prose) for prose in parts[::2]]

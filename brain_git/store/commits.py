@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from brain_git.git.repository import Repository
-from brain_git.store.database import IN_LIST, Database, as_list, read_meta, write_meta
+from brain_git.store.database import IN_LIST, META_TABLE, Database, as_list, read_meta, write_meta
 from brain_git.store.fulltext import Vocabulary
 
 FILE_NAME = "commits-2.sqlite"
@@ -40,7 +40,7 @@ class StoredCommit(NamedTuple):
 _ABOUT = ", ".join(StoredCommit._fields)
 _TERMS = ", ".join(f"{field}_terms" for field in Fields._fields)
 _SCHEMA = (
-    "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
+    META_TABLE,
     "CREATE TABLE seen (id TEXT PRIMARY KEY, arrival TEXT NOT NULL) WITHOUT ROWID",
     f"CREATE TABLE commits (number INTEGER PRIMARY KEY, {_ABOUT}, {_TERMS})",
     "CREATE UNIQUE INDEX by_id ON commits (id)",

@@ -21,13 +21,14 @@ IN_LIST = "IN (SELECT value FROM json_each(?))"
 
 MAY_COVER = """role = 'page' AND NOT retired AND instr(header, '"covers"')"""
 COVERS = "'' || ifnull(json_extract(header, '$.covers'), '')"
+META_TABLE = "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID"
 
 _WAIT_SECONDS = 300
 _WRONG_ROWS = (ArithmeticError, AttributeError, LookupError, TypeError, ValueError, GitError)
 """What a query may raise when it reads rows that SQLite accepts, but that we did not write."""
 
 _SCHEMA = (
-    "CREATE TABLE meta (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID",
+    META_TABLE,
     """CREATE TABLE files (
         path TEXT NOT NULL UNIQUE, blob TEXT NOT NULL, role TEXT NOT NULL, id TEXT NOT NULL,
         name TEXT NOT NULL, alias TEXT, collection TEXT, shard INTEGER,

@@ -229,6 +229,10 @@ def prose(page: Page) -> str:
     return without_comments("\n".join(page.text[start:end] for start, end in linkable(page)))
 
 
+def prose_and_afterword(page: Page) -> str:
+    return f"{prose(page).rstrip()}\n\n{without_comments(page.afterword)}"
+
+
 def without_comments(text: str) -> str:
     return _COMMENT.sub("", text)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from brain_git.errors import BrainError, errors_in
 from brain_git.formats.markdown import Block
-from brain_git.formats.text import clean, in_style_of
+from brain_git.formats.text import clean, with_paragraph
 from brain_git.git.entries import SYMLINK
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
@@ -72,7 +72,6 @@ def add_lines(view: View, path: str, comment: str, lines: Sequence[str]) -> Chan
     change, text = Change(), view.text(path) or ""
     present = {" ".join(line.split()) for line in clean(text).splitlines()}
     if missing := [line for line in lines if present.isdisjoint((line, f"!{line}"))]:
-        gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
-        addition = gap + "".join(f"{line}\n" for line in [f"# {comment}", *missing])
-        change.write(path, text + in_style_of(text, addition), Owner.USER)
+        addition = "".join(f"{line}\n" for line in [f"# {comment}", *missing])
+        change.write(path, with_paragraph(text, addition), Owner.USER)
     return change

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from brain_git.formats import frontmatter, yaml_read
-from brain_git.formats.page import Page
+from brain_git.formats.page import LISTS, Page
 from brain_git.formats.sameness import REDACTED, essence, essences, redacts
 from brain_git.formats.timeline import ENTRY_START, Entry
 from brain_git.git.merge import Markers, agree
@@ -15,7 +15,6 @@ from brain_git.history.merge.sequences import Item, instant, members, numbered, 
 from brain_git.knowledge.pages.create import PLACEHOLDER
 
 _KEY = re.compile(r"""^["']?([^\s#"':-][^\n"':]*?)["']?[ \t]*:(?=\s)""", re.M)
-_SETS = ("tags", "covers", "aliases")
 _STATUS_RANKS = {"draft": 1, "archived": 2}
 
 
@@ -120,7 +119,7 @@ def _field(
     if len(values := agree(*(side and side.value for side in sides))) == 1:
         # They differ only in spelling or comments.
         return max((side.text for side in present if side.value == values[0]), default="")
-    if key in _SETS:
+    if key in LISTS:
         return _as_set(key, *sides)
     if key in ("updated", "created", "created_at"):
         pick = max if key == "updated" else min

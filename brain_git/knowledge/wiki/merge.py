@@ -6,7 +6,7 @@ from typing import Any
 
 from brain_git.errors import BrainError, UsageError, errors_in
 from brain_git.formats import frontmatter, listing, markdown, yaml_write
-from brain_git.formats.page import Page, trim
+from brain_git.formats.page import LISTS, Page, trim
 from brain_git.formats.text import clean, one_line
 from brain_git.knowledge.pages import edit, move
 from brain_git.knowledge.wiki.entities import joined, revise, written
@@ -17,7 +17,6 @@ from brain_git.store.view import View
 
 _OWN = {"id", "title", "category", "type", "status", "date", "created", "created_at", "updated"}
 """Fields about a file rather than its subject. The page that stays keeps its own."""
-_LISTS = ("tags", "covers", "aliases")
 _BLOCK = re.compile(
     r"^(?P<indent>[ \t]*+)(?!#+ )\S.*\n?(?:(?![ \t]*+(?:[-*+] |#+ |$)).+\n?)*+", re.M
 )
@@ -129,7 +128,7 @@ def _fields(old: Page, page: Page) -> tuple[dict[str, yaml_write.Value | None], 
     for key, value in old.header.fields.items():
         if key in _OWN or not value or page.header.fields.get(key) == value:
             continue
-        if key in _LISTS and _is_flat(value) and _is_flat(page.header.fields.get(key, "")):
+        if key in LISTS and _is_flat(value) and _is_flat(page.header.fields.get(key, "")):
             fields[key] = list(dict.fromkeys([*page.get_list(key), *old.get_list(key)]))
         elif not page.header.fields.get(key) and _is_flat(value) and re.fullmatch(r"[\w-]+", key):
             fields[key] = value
