@@ -13,8 +13,7 @@ from brain_git.skills.agents import configured
 from brain_git.skills.inventory import Inventory
 from brain_git.store.agents import CLAUDE_CODE, Agent
 from brain_git.store.places import DISABLED
-from brain_git.store.user_files import AGENTS as SHARED_FILE
-from brain_git.store.user_files import is_text_link, real_path
+from brain_git.store.user_files import AGENTS_MD, is_text_link, real_path
 from brain_git.store.view import View
 
 CHECK = "agents"
@@ -39,7 +38,7 @@ def _warn(path: str | None, message: str, hint: str) -> Finding:
 
 def _instructions(view: View, agents: list[Agent]) -> Iterator[Finding]:
     loaded = {agent.name: _loaded(view, agent) for agent in agents}
-    is_wired = any(BLOCK.begin in _text(view, path) for path in {*loaded.values(), SHARED_FILE})
+    is_wired = any(BLOCK.begin in _text(view, path) for path in {*loaded.values(), AGENTS_MD})
     for agent in agents if is_wired else ():
         path = loaded[agent.name]
         text, hint = _text(view, path), f"run `git brain wire --agent {agent.name}`"
@@ -62,7 +61,7 @@ def _loaded(view: View, agent: Agent) -> str:
     """The file that an agent reads. Claude Code falls back on `AGENTS.md`, or imports it."""
     path = instructions.files_of(view, agent)[-1]
     if agent is CLAUDE_CODE and BLOCK.begin not in (text := _text(view, path)):
-        return SHARED_FILE if not text or f"@{SHARED_FILE}" in text else path
+        return AGENTS_MD if not text or f"@{AGENTS_MD}" in text else path
     return path
 
 

@@ -10,8 +10,7 @@ from brain_git.formats.text import BOM, clean, in_style_of
 from brain_git.store.agents import AGENTS, Agent
 from brain_git.store.change import Change, Owner
 from brain_git.store.layout import Layout
-from brain_git.store.user_files import AGENTS as SHARED_FILE
-from brain_git.store.user_files import CLAUDE, put_block, real_path
+from brain_git.store.user_files import AGENTS_MD, CLAUDE_MD, put_block, real_path
 from brain_git.store.view import View
 
 BLOCK = Block("<!-- BEGIN brain.md -->", "<!-- END brain.md -->")
@@ -25,7 +24,7 @@ def add_blocks(view: View, layout: Layout, root: str, agents: Sequence[Agent]) -
         for name in files_of(view, agent):
             readers.setdefault(real_path(view, name), []).append(agent)
     for path, its_agents in readers.items():
-        has_imports = any(agent.project.instructions == CLAUDE for agent in its_agents)
+        has_imports = any(agent.project.instructions == CLAUDE_MD for agent in its_agents)
         body = Template(bundled.template("wired.md")).substitute(
             root=root,
             imports=_imports(layout) if has_imports else "",
@@ -51,7 +50,7 @@ def remove_blocks(view: View) -> Change:
             rest = _without_block(text)
         if rest == text:
             continue
-        if clean(rest).strip() in ("", f"@{SHARED_FILE}"):
+        if clean(rest).strip() in ("", f"@{AGENTS_MD}"):
             change.delete(path, Owner.USER)
         else:
             change.write(path, rest, Owner.USER)

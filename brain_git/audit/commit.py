@@ -56,7 +56,7 @@ def commit(
     pages = {path: _mend(view, change, path, owed[path], why, source) for path in owed}
     for path, page in append_only.pages_at(view, edited.keys() - owed.keys()).items():
         if page.truth_marker and not page.entries and not head.snapshot.exists(path):
-            pages[path] = _explain(view, change, path, page, why, source, decides=True)
+            pages[path] = _explain(view, path, page, why, source, decides=True)
     if reinstate is not None:
         forced = [path for path in touched if within(path, scope)]
         for path in _stating_reversed_claims(head, view, edited, forced):
@@ -182,7 +182,7 @@ def _mend(
     believes = not deleted and not all(sameness.same_truth(b.before, page) for b in found)
     summary = f"{why} (text was redacted)" if redacted else why
     record = list(map(corrections.fingerprint, corrected))
-    return _explain(view, change, path, page, summary, source, decides=believes, corrects=record)
+    return _explain(view, path, page, summary, source, decides=believes, corrects=record)
 
 
 def _after_other_tools(
@@ -217,7 +217,6 @@ def _after_other_tools(
 
 def _explain(
     view: View,
-    change: Change,
     path: str,
     page: Page,
     why: str,

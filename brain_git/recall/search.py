@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from brain_git.errors import UsageError, suggest
+from brain_git.errors import suggest
 from brain_git.formats import listing
 from brain_git.formats.text import fold, one_line
 from brain_git.recall import meaning, query, ranking, words
@@ -57,8 +57,6 @@ class _Mention(NamedTuple):
 
 
 def search(index: Index, text: str, limit: int, scope: Scope) -> list[Hit]:
-    if limit < 1:
-        raise UsageError("the limit is less than 1", "ask for at least one result")
     asked = query.parse(text)
     limit = min(limit, 1_000_000)
     pool = max(_POOL, 2 * limit)

@@ -76,7 +76,7 @@ def finish(
         passes=gate.judge(published, "critical", strict=False).ok,
         components=[Standing.of(run, each) for each in run.components],
         corrections=len(conclusions.corrections),
-        instructions=user_files.real_path(home.view(), user_files.CLAUDE),
+        instructions=user_files.real_path(home.view(), user_files.CLAUDE_MD),
         page=page_for(run) if has_brain else None,
     )
 
@@ -102,9 +102,9 @@ def publish(view: View, outcome: RunSummary) -> Change:
             change.write(path, content, Owner.GENERATED)
     if (newest := max([run.id, *report.finished_runs(view.snapshot)])) == run.id:
         pointer = documents.of_run("pointer.md", outcome).rstrip()
-        user_files.put_block(view, change, user_files.CLAUDE, POINTER, pointer)
+        user_files.put_block(view, change, user_files.CLAUDE_MD, POINTER, pointer)
     else:
-        change.notes.append(f"{user_files.CLAUDE} and the gate stay with the newer run {newest}")
+        change.notes.append(f"{user_files.CLAUDE_MD} and the gate stay with the newer run {newest}")
     return change
 
 

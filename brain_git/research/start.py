@@ -20,7 +20,7 @@ from brain_git.research.proposals import propose
 from brain_git.research.runs import Run
 from brain_git.store.change import Change
 from brain_git.store.layout import MANUAL, RESEARCH
-from brain_git.store.user_files import AGENTS, CLAUDE
+from brain_git.store.user_files import AGENTS_MD, CLAUDE_MD
 from brain_git.store.view import View
 from brain_git.write import refusals
 
@@ -31,7 +31,7 @@ PRECEDENCE = (
     *("product", "design-doc", "overview", "scope", "functional"),
 )
 _PROSE = (".md", ".markdown", ".txt", ".rst", ".adoc", "")
-_FOR_AGENTS = (AGENTS, CLAUDE, MANUAL)
+_FOR_AGENTS = (AGENTS_MD, CLAUDE_MD, MANUAL)
 _OFFERED = 10
 _NAME_ONE = "`git brain research start FILE`"
 

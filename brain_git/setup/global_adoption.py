@@ -24,7 +24,7 @@ from brain_git.skills.api import Skills
 from brain_git.skills.inventory import Inventory, is_litter
 from brain_git.skills.needs import skill_name
 from brain_git.skills.results import Problem, SkillsResult
-from brain_git.store.agents import AGENTS
+from brain_git.store.agents import CLAUDE_CODE
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
 
@@ -155,8 +155,7 @@ def _must_stay(folder: Path, *, allow_run: bool) -> str:
         leaves = not Path(os.path.normpath(link.parent / link.readlink())).is_relative_to(folder)
         if leaves and not link.readlink().is_absolute() and not is_litter(_inside(link, folder)):
             return f"has a link that a move would break ({_inside(link, folder)})"
-    claude = AGENTS["claude-code"]
-    loaded = claude.at_home(claude.user.skills[0]) / folder.name
+    loaded = CLAUDE_CODE.at_home(CLAUDE_CODE.user.skills[0]) / folder.name
     is_loaded = loaded.resolve() == folder.resolve()
     if allow_run or is_loaded or not (folder / plugin.MANIFEST).is_file():
         return ""

@@ -11,7 +11,7 @@ from brain_git.git.entries import SYMLINK
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
 
-CLAUDE, AGENTS = "CLAUDE.md", "AGENTS.md"
+CLAUDE_MD, AGENTS_MD = "CLAUDE.md", "AGENTS.md"
 _MAX_LINKS = 40
 _NO_LINK = "replace the link with a file, or pass --no-wire or --agent to `init`"
 
@@ -60,9 +60,9 @@ def put_block(view: View, change: Change, path: str, block: Block, body: str) ->
     """Put a generated block in an agent's instruction file."""
     path = real_path(view, path)
     text = view.text(path)
-    if text is None and path == CLAUDE and view.snapshot.exists(AGENTS):
+    if text is None and path == CLAUDE_MD and view.snapshot.exists(AGENTS_MD):
         # Claude Code reads AGENTS.md only as long as there is no CLAUDE.md.
-        text = f"@{AGENTS}\n"
+        text = f"@{AGENTS_MD}\n"
     with errors_in(path):
         change.write(path, block.put(text or "", body), Owner.USER)
 
