@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from brain_git.errors import FormatError
-from brain_git.formats import hook_script, yaml_read
+from brain_git.formats import hook_script, jsonc, yaml_read
 from brain_git.formats.text import clean, in_style_of, saved_like
 
 CONFIGS = [
@@ -36,8 +36,6 @@ def with_command(text: str, path: str) -> str:
         edited = text + in_style_of(text, table if text.endswith("\n") else f"\n{table}")
         _load(edited, path)  # An inline table cannot be added to.
         return edited
-    from brain_git.formats import jsonc
-
     data.setdefault(_KEYS[0], {}).setdefault(_KEYS[1], {})[_KEYS[2]] = command
     return jsonc.edited(text, data)
 
@@ -57,8 +55,6 @@ def without_command(text: str, path: str) -> str:
     if path.endswith(".toml"):
         rest = data.as_string().rstrip("\n") + "\n"
         return saved_like(text, rest)
-    from brain_git.formats import jsonc
-
     return jsonc.edited(text, data)
 
 
@@ -76,8 +72,6 @@ def _load(text: str, path: str) -> Any:
             return tomlkit.parse(clean(text))
         except tomlkit.exceptions.TOMLKitError as error:
             raise FormatError(f"not valid TOML: {error}", _HINT) from None
-    from brain_git.formats import jsonc
-
     return jsonc.load(text)
 
 

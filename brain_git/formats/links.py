@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
+from urllib.parse import quote, unquote
 
 from brain_git.formats.text import fold
 
@@ -113,8 +114,6 @@ def candidates(text: str, start: int = 0, end: int | None = None) -> list[Link]:
     ]
     if not matches:
         return found
-    from urllib.parse import unquote
-
     for match in matches:
         group = 1 if match[2] is None else 2
         if (target := match[group].partition("?")[0]) and not _ELSEWHERE.match(target):
@@ -151,8 +150,6 @@ def rewrite(
 
     From the offset `labels_from` on, a wiki link with no label gets its old words as one.
     """
-    from urllib.parse import quote
-
     pieces, position = [], 0
     for link in links:
         if (target := new_target(link)) is not None:

@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterable
+from urllib.parse import quote
 
 from brain_git.formats.markdown import Block
 from brain_git.formats.text import one_line
@@ -65,8 +66,6 @@ def escape(text: str) -> str:
 def address(path: str) -> str:
     if not _UNSAFE_IN_ADDRESS.search(path):
         return path
-    from urllib.parse import quote
-
     return quote(path, errors="surrogateescape")
 
 

@@ -1,19 +1,19 @@
 """Where things live in a brain. Only this module knows how the two kinds differ."""
 
+import json
 import posixpath
 import re
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from brain_git.errors import BrainError, FormatError, NotFoundError
+from brain_git.formats import vault, yaml_read
 from brain_git.formats.text import clean, decode
+from brain_git.formats.vault import FORMATS, Vault
 from brain_git.git.entries import within
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot, WorkTree
-
-if TYPE_CHECKING:
-    from brain_git.formats.vault import Vault
 
 PREFERENCES = ".mindmux/preferences.json"
 CLAUDE_SKILLS = ".claude/skills"
@@ -69,7 +69,7 @@ class Layout:
         personal: bool,
         redirected: bool = False,
         documents: tuple[str, ...] = (),
-        vault: "Vault | None" = None,
+        vault: Vault | None = None,
         skills: str = "",
         wiki: str = "wiki",
         diary: str = "diary",
@@ -135,8 +135,6 @@ class Layout:
             return True
         if not self._is_in_vault(path):
             return False
-        from brain_git.formats.vault import FORMATS
-
         return path.lower().endswith(FORMATS)
 
     def lists(self, path: str) -> bool:
@@ -282,8 +280,6 @@ def configured(bare: Layout, files: Snapshot) -> Layout:
     """A layout with the documents and the vault that the team's settings name."""
     if not (settings := read_settings(bare, files)):
         return bare
-    from brain_git.formats import vault, yaml_read
-
     listed = map(plain_path, yaml_read.as_list(settings.get("documents")))
     documents = tuple(dict.fromkeys(filter(None, listed)))
     skills = plain_path(yaml_read.as_setting(settings.get("skills_dir")))
@@ -318,8 +314,6 @@ def read_settings(layout: Layout, files: Snapshot) -> dict[str, Any]:
     text = (files.read(layout.settings) or b"").decode(errors="replace")
     if not re.search("documents|vault", text, re.IGNORECASE):
         return {}
-    from brain_git.formats import yaml_read
-
     try:
         settings = yaml_read.load_mapping(text)
     except FormatError:
@@ -338,8 +332,6 @@ def _redirect(home: Repository, files: Snapshot) -> Path | None:
     data = files.read(PREFERENCES)
     if not data or not (text := clean(decode(data, PREFERENCES))).strip():
         return None
-    import json
-
     hint = 'mend it; it should look like {"brainRoot": "docs/brain"}'
     try:
         preferences = json.loads(text)

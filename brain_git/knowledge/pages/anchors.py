@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from brain_git import progress
 from brain_git.formats import symbols, text
+from brain_git.formats.code_tokens import fingerprint
 from brain_git.git.entries import EXECUTABLE, FILE, Entry
 from brain_git.knowledge.pages import covers
 from brain_git.store.change import Change
@@ -72,8 +73,6 @@ class Code:
             names[path, oid].append(name)
         if not names:
             return
-        from brain_git.formats.code_tokens import fingerprint
-
         new = {}
         files = zip(names, self._view.code.contents(list(names)), strict=True)
         for (path, oid), data in progress.track(files, "Parsing code", len(names)):
