@@ -4,7 +4,7 @@ from brain_git.cli import setup
 from tests.support.hooks import script
 
 EVERYTHING = ["--agent", "all", "--replace-manual", "--github", "--pre-commit"]
-EVERYTHING += ["--source", "acme/tool@v1"]
+EVERYTHING += ["--updates", "--source", "acme/tool@v1"]
 OWN_FILES = {
     "CLAUDE.md": "\ufeff# Ours\r\n\r\nBe brief.",
     "AGENTS.md": "",
@@ -43,7 +43,7 @@ def set_up(box, *flags):
 
 def test_these_tests_know_every_option_of_init():
     known = {*EVERYTHING, "--no-wire", "--personal", "--vault"}
-    known |= {"--json", "--dry-run", "--no-commit", "--no-verify", "--stage"}
+    known |= {"--json", "--global", "--dry-run", "--no-commit", "--no-verify", "--stage"}
     assert {option.opts[0] for option in setup.init.params} <= known
 
 
