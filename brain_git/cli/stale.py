@@ -29,7 +29,7 @@ def stale(brain: Brain, ids: tuple[str, ...], check: bool, diff: bool) -> int:
         _print(page)
     if pages:
         output.note(
-            "mend each with `git brain update-truth`, or `git brain confirm ID` if it holds"
+            "if a page is wrong, run `git brain update-truth ID`; if not, `git brain confirm ID`"
         )
     else:
         output.line("(no page is stale)" if not ids else "(not stale)")

@@ -53,6 +53,10 @@ def tag_names(repo: Repository) -> list[str]:
     return repo.line("for-each-ref", "--format=%(refname:strip=2)", "refs/tags").splitlines()
 
 
+def has_hidden_tags(repo: Repository) -> bool:
+    return bool(repo.line("for-each-ref", "--count=1", "refs/brain"))
+
+
 def delete_tags(repo: Repository, folders: list[str]) -> None:
     """Delete the tags whose names are below these, be they public or hidden."""
     patterns = [f"{root}/{folder}" for root in ("refs/tags", "refs") for folder in folders]

@@ -189,6 +189,12 @@ def marked(repo: process.Git, folders: Sequence[str]) -> list[str]:
     return process.fields(repo.git(*args, "--", *folders, ok=(0, 1)))
 
 
+def with_word(repo: process.Git, word: str) -> list[str]:
+    """The tracked text files that hold this word."""
+    args = ["grep", "-z", "-l", "-I", "--no-color", "--fixed-strings", "-w", "-e", word]
+    return process.fields(repo.git(*args, ok=(0, 1)))
+
+
 def mark_resolved(repo: process.Git, paths: Sequence[str]) -> None:
     """Stage these files as they are on disk."""
     args = ["update-index", "--add", "--remove", "-z", "--stdin"]

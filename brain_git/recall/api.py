@@ -28,7 +28,7 @@ from brain_git.recall.prompt import Fit, fitting
 from brain_git.recall.ranking import Scope
 from brain_git.recall.search import Hit, search, unused_filters
 from brain_git.recall.stale import StalePage, explain, stale
-from brain_git.recall.target import Target, locate
+from brain_git.recall.target import Target, absence, locate
 from brain_git.recall.timeline import Event, timeline
 from brain_git.recall.why import Explanation, staged_code, why
 from brain_git.store.view import View
@@ -159,7 +159,7 @@ class Recall(Part):
         if not pages:
             asked = (target.path for target in targets[: len(paths)])
             absent = (path for path in asked if not os.path.lexists(view.home.top / path))
-            notes += [f"there is no {path} in the work tree" for path in absent]
+            notes += [absence(view, path) for path in absent]
         return pages
 
     def why_commits(

@@ -1,6 +1,7 @@
 """What `why` is asked about: `PATH`, `PATH:LINE` or `PATH::Name`."""
 
 import os
+import posixpath
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -8,11 +9,15 @@ from typing import NamedTuple
 from brain_git.errors import NotFoundError, UsageError, suggest
 from brain_git.formats import symbols
 from brain_git.formats.text import count
+from brain_git.git import index
 from brain_git.store.view import View
 
 _NARROWED = re.compile(
     r"::(.*)$|(?::|#L)(\d{1,9})(?:C\d+)?(?:[-,]L?(\d{1,9})(?:C\d+)?)?(?::\d+)*:?$"
 )
+_NAME = re.compile(r"\w+(?:\.\w+)*")
+_PARSED = 50
+"""A name's definition is looked for in so many of the files that have the word."""
 
 
 class Target(NamedTuple):
@@ -41,6 +46,25 @@ def locate(view: View, start: Path, typed: str, notes: list[str]) -> Target:
         notes.append(f"{path} has {count(length, 'line')}, so this is about the whole file")
         return Target(path)
     return Target(path, ((low, min(high, length)),))
+
+
+def absence(view: View, path: str) -> str:
+    """Say that there is no such file, and what may have been meant."""
+    note = f"there is no {path} in the work tree"
+    name, files = posixpath.basename(path), view.code.paths(ignored=False)
+    meant = [file for file in files if posixpath.basename(file) == name] or _defined(view, name)
+    if meant:
+        return f"{note}; did you mean {' or '.join(meant[:3])}?"
+    return f"{note}; {suggest(path, files, 'name a function as PATH::Name')}"
+
+
+def _defined(view: View, name: str) -> list[str]:
+    """Each `PATH::Name` that a bare name can stand for."""
+    if not _NAME.fullmatch(name):
+        return []
+    files = index.with_word(view.home, name.rpartition(".")[2])[:_PARSED]
+    sources = ((file, symbols.parse(file, view.code.read(file) or b"")) for file in files)
+    return [f"{file}::{name}" for file, source in sources if source and source.named(name)]
 
 
 def _from_top(view: View, start: Path, typed: str) -> str:

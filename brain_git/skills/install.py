@@ -62,8 +62,9 @@ def only_offer(fetcher: Fetcher, source: Source) -> Spec:
     if len(offers) != 1:
         raise UsageError(
             f"name the skills to install, or ask for --all; {source.title} has "
-            f"{some([offer.name for offer in offers], 40) or 'none'}",
-            "run `git brain install NAME --from SOURCE`",
+            f"{some(sorted({offer.name for offer in offers}), 10) or 'none'}",
+            "run `git brain install NAME --from SOURCE`; `git brain list --from SOURCE` "
+            "describes each",
         )
     return Spec(offers[0].name, source, group=offers[0].group, whole=bool(offers[0].plugin))
 

@@ -67,7 +67,7 @@ def create_tags(repo: Repository, change: Change, commit: str) -> dict[str, str]
 
 
 def _namespace(repo: Repository, change: Change) -> str | None:
-    """Where tags go, if anywhere. The change gets a note when that was decided for the user."""
+    """Where tags go, if anywhere. The first change for which that is decided gets a note."""
     modes = ("auto", "public", "hidden", "off")
     mode = one_of("brain.tags setting", repo.config.get("brain.tags", "auto"), modes)
     if mode != "auto":
@@ -76,10 +76,11 @@ def _namespace(repo: Repository, change: Change) -> str | None:
     if any(not name.startswith("brain/") for name in commits.tag_names(repo)) or (
         project.is_file() and _VERSION_FROM_TAGS.search(project.read_bytes())
     ):
-        change.notes.append(
-            "this repository takes versions from tags, so the tag went under refs/brain/, "
-            "out of the way of `git describe` (see the brain.tags setting)"
-        )
+        if not commits.has_hidden_tags(repo):
+            change.notes.append(
+                "git brain tags each version of a skill; here those tags go under refs/brain/, "
+                "so that `git tag` and `git describe` show only yours (setting: brain.tags)"
+            )
         return "refs/"
     return "refs/tags/"
 

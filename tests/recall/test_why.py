@@ -64,3 +64,16 @@ def test_a_brain_that_is_kept_warm_sees_changed_code(tied):
     assert [page.stale for page in recall.why("src/jobs")] == [False]
     tied.write("src/jobs/queue.py", "new")
     assert [page.stale for page in recall.why("src/jobs")] == [True]
+
+
+def test_a_bare_name_or_a_mistyped_path_is_told_what_to_ask(repo):
+    code = "package a\nfunc checkOrigin() {}\nfunc (c *Conn) Close() {}\n"
+    repo.commit({"net/server.go": code, "net/use.go": "package a\nvar x = checkOrigin()\n"})
+    for typed, meant in {
+        "checkOrigin": "net/server.go::checkOrigin",
+        "Conn.Close": "net/server.go::Conn.Close",
+        "server.go": "net/server.go",
+        "net/sevrer.go": "net/server.go",
+    }.items():
+        assert f"did you mean {meant}?" in repo.run("why", typed).err
+    assert "name a function as PATH::Name" in repo.run("why", "zzz").err

@@ -263,3 +263,11 @@ def test_what_cannot_be_adopted_is_named_with_the_way_out(repo, team, flags):
 def test_adopting_a_copy_that_differs_says_how_to_take_upstreams(repo, team):
     repo.write(".claude/skills/alpha/SKILL.md", skill("alpha", version="0.9.0"))
     assert "update alpha --force" in repo.run("install", "alpha", "--adopt").err
+
+
+def test_a_source_alone_points_to_its_listing(repo, team):
+    team.publish("alpha")
+    team.publish("beta")
+    refused = repo.run("install", "--from", str(team / "."), status=2).err
+    assert "alpha, beta" in refused
+    assert "git brain list --from SOURCE" in refused

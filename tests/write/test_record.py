@@ -29,6 +29,12 @@ def test_tags_keep_out_of_the_way_of_versions(queue, reason):
     assert bool(done.notes) == (reason != "setting")
 
 
+def test_where_tags_go_is_said_once(repo):
+    repo.git("tag", "v1")
+    assert "refs/brain/" in repo.run("install", "git-brain").err
+    assert "refs/brain/" not in repo.run("install", "git-brain-ingest").err
+
+
 def test_tags_can_be_turned_off(queue):
     queue.git("config", "brain.tags", "off")
     assert land(queue, tagged).tags == []
