@@ -131,6 +131,11 @@ def as_list(value: Any) -> list[str]:
     return [item.strip() for item in items if isinstance(item, str) and item.strip()]
 
 
+def is_flat(value: object) -> bool:
+    """Whether a field is a string or a list of strings."""
+    return all(isinstance(item, str) for item in (value if isinstance(value, list) else [value]))
+
+
 def as_bool(value: Any) -> bool:
     """A switch. Anything but the usual ways to say no or nothing turns it on."""
     if isinstance(value, str):

@@ -28,7 +28,6 @@ _PART = 0.3
 _FEW = 3
 _POOL = 300
 _MAX_TERMS = 32
-_MAX_TYPOS = 6
 _MEANING = 0.5
 """What the same meaning adds, as a share of the best score by words."""
 _EMBEDDED = 500
@@ -98,7 +97,7 @@ def _terms(tables: CommitTables, asked: Query, text: str) -> list[_Term]:
 def _respelled(tables: CommitTables, asked: Query) -> Query:
     """The query with the words that were probably meant, in place of those typed."""
     typed = [(word, term) for word, term in asked.typed if (term,) in asked.phrases]
-    meant = (spelling.meant(tables, word, term) for word, term in typed[:_MAX_TYPOS])
+    meant = (spelling.meant(tables, word, term) for word, term in typed[: spelling.MAX_TYPOS])
     return asked._replace(phrases=[(term,) for term in meant if term], extras={})
 
 

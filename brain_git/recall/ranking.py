@@ -37,7 +37,6 @@ _PREFIX = 0.4
 
 _MISTYPED = 0.7
 """What a word is worth that stands in for one that nothing holds."""
-_MAX_TYPOS = 6
 
 _SOURCES = 3
 _SHARE, _SUBJECT_SHARE = 0.4, 0.4
@@ -256,7 +255,7 @@ class Ranker:
 def _meant(tables: FullText, query: Query, absent: set[str]) -> dict[str, str]:
     """The term that was meant by each typo, among the terms with these needles."""
     doubtful = {term: word for word, term in query.typed if words.padded([term]) in absent}
-    first = list(doubtful.items())[:_MAX_TYPOS]
+    first = list(doubtful.items())[: spelling.MAX_TYPOS]
     return {term: meant for term, word in first if (meant := spelling.meant(tables, word, term))}
 
 

@@ -6,6 +6,8 @@ from brain_git.recall import words
 from brain_git.recall.everyday import everyday_phrases
 from brain_git.store.fulltext import Vocabulary
 
+MAX_TYPOS = 6
+"""How many words of one query are respelled."""
 _SHORTEST, _ANY_SLIP, _TWO_SLIPS, _LONGEST = 4, 5, 8, 32
 """Lengths. Among the shortest words, another letter nearly always makes another real word."""
 

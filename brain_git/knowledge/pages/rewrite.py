@@ -9,6 +9,7 @@ from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences
 from brain_git.formats.text import clean, one_line
 from brain_git.formats.timeline import Entry
+from brain_git.formats.yaml_read import is_flat
 from brain_git.git.snapshot import WorkTree
 from brain_git.store.view import View, committed
 
@@ -37,7 +38,7 @@ def given(text: str, page: Page) -> Given:
     fields = {
         key: value
         for key, value in whole.header.fields.items()
-        if key not in _NOT_TAKEN and value != page.header.fields.get(key) and _is_flat(value)
+        if key not in _NOT_TAKEN and value != page.header.fields.get(key) and is_flat(value)
     }
     is_another = page.get("id") and whole.get("id") not in ("", page.get("id"))
     around = [part for part in (lead, *_beside_entries(whole)) if not _holds(page.text, part)]
@@ -46,11 +47,6 @@ def given(text: str, page: Page) -> Given:
         {} if is_another else fields,
         [entry for entry in whole.entries if essence(entry) not in known],
     )
-
-
-def _is_flat(value: object) -> bool:
-    items = value if isinstance(value, list) else [value]
-    return all(isinstance(item, str) for item in items)
 
 
 def _beside_entries(page: Page) -> list[str]:

@@ -2,12 +2,12 @@
 
 import json
 import re
-from typing import Any
 
 from brain_git.errors import BrainError, UsageError, errors_in
 from brain_git.formats import frontmatter, listing, markdown, yaml_write
 from brain_git.formats.page import LISTS, Page, trim
 from brain_git.formats.text import clean, one_line
+from brain_git.formats.yaml_read import is_flat
 from brain_git.knowledge.pages import edit, move
 from brain_git.knowledge.wiki.entities import joined, revise, written
 from brain_git.store.change import Change
@@ -128,17 +128,11 @@ def _fields(old: Page, page: Page) -> tuple[dict[str, yaml_write.Value | None], 
     for key, value in old.header.fields.items():
         if key in _OWN or not value or page.header.fields.get(key) == value:
             continue
-        if key in LISTS and _is_flat(value) and _is_flat(page.header.fields.get(key, "")):
+        if key in LISTS and is_flat(value) and is_flat(page.header.fields.get(key, "")):
             fields[key] = list(dict.fromkeys([*page.get_list(key), *old.get_list(key)]))
-        elif not page.header.fields.get(key) and _is_flat(value) and re.fullmatch(r"[\w-]+", key):
+        elif not page.header.fields.get(key) and is_flat(value) and re.fullmatch(r"[\w-]+", key):
             fields[key] = value
         else:
             shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
             clashes.append(f"- {listing.escape(f'{key}: {shown}')}")
     return fields, clashes
-
-
-def _is_flat(value: Any) -> bool:
-    return isinstance(value, str) or (
-        isinstance(value, list) and all(isinstance(item, str) for item in value)
-    )
