@@ -10,7 +10,7 @@ from brain_git.formats.text import fold
 from brain_git.formats.yaml_write import key_line
 from brain_git.git.entries import within
 from brain_git.rules import structure
-from brain_git.store.layout import DOCUMENTS, ROOT_PAGES, plain_path, read_settings
+from brain_git.store.layout import AUTHORED, ROOT_PAGES, plain_path, read_settings
 from brain_git.store.rows import Row, project_names
 from brain_git.store.view import View
 
@@ -62,7 +62,7 @@ def _missing_fields(row: Row) -> list[str]:
 
 
 def count_documents(view: View) -> int:
-    return len(view.catalog.with_role(DOCUMENTS))
+    return len(view.catalog.with_role(AUTHORED))
 
 
 def folder_indexes(view: View) -> Iterator[Finding]:

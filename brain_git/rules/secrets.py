@@ -19,7 +19,7 @@ from brain_git.git import entries
 from brain_git.git.snapshot import Snapshot
 from brain_git.store import places
 from brain_git.store.change import Change, Result
-from brain_git.store.layout import DOCUMENTS
+from brain_git.store.layout import AUTHORED
 from brain_git.store.view import View, committed
 
 CHECK = "secrets"
@@ -161,7 +161,7 @@ def searched(view: View) -> list[str]:
 def private(view: View, paths: Iterable[str]) -> set[str]:
     """The ignored files that are not documents. Secrets belong in such files."""
     return view.repo.ignored(
-        [path for path in paths if not places.has_role(view.layout, path, *DOCUMENTS)]
+        [path for path in paths if not places.has_role(view.layout, path, *AUTHORED)]
     )
 
 

@@ -10,7 +10,7 @@ from brain_git.formats import decisions
 from brain_git.formats.links import stem
 from brain_git.formats.page import CATEGORIES, STATUSES, TIMELINE_MARKER, TRUTH_MARKER, Page
 from brain_git.formats.text import fold, line_at
-from brain_git.store.layout import DOCUMENTS
+from brain_git.store.layout import AUTHORED
 from brain_git.store.rows import Row
 from brain_git.store.view import View
 
@@ -18,8 +18,8 @@ HEADERS, SECTIONS = "frontmatter", "sections"
 
 
 def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
-    rows = view.catalog.with_role(DOCUMENTS) if paths is None else view.catalog.at(paths)
-    rows = [row for row in rows if row.role in DOCUMENTS]
+    rows = view.catalog.with_role(AUTHORED) if paths is None else view.catalog.at(paths)
+    rows = [row for row in rows if row.role in AUTHORED]
     findings = list(_twins(view, rows))
     if view.layout.vault:
         rows = [row for row in rows if row.broken or has_truth(view, row.path)]

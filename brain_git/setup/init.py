@@ -10,7 +10,7 @@ from brain_git.errors import BrainError
 from brain_git.git.entries import within
 from brain_git.git.snapshot import Snapshot
 from brain_git.knowledge.pages.roots import new_root
-from brain_git.setup import adoption, manual, personal, prettier, wire
+from brain_git.setup import in_place, manual, personal, prettier, wire
 from brain_git.skills import builtin, unfinished
 from brain_git.store.agents import Agent
 from brain_git.store.change import Change, Result
@@ -47,11 +47,11 @@ class InitOptions:
 
 def init(workspace: Workspace, options: InitOptions) -> Result:
     named = in_use.named(options.agents)  # Refuse an unknown agent before anything is written.
-    vault = adoption.vault_folder(workspace.view(), asked=options.vault, personal=options.personal)
+    vault = in_place.vault_folder(workspace.view(), asked=options.vault, personal=options.personal)
     if (options.personal or vault) and not workspace.layout.personal:
         _become_personal(workspace, is_vault=bool(vault))
-    settings = adoption.new_settings(workspace.view(), vault, asked=options.vault)
-    workspace.layout = adoption.layout_with(workspace.view(), settings)
+    settings = in_place.new_settings(workspace.view(), vault, asked=options.vault)
+    workspace.layout = in_place.layout_with(workspace.view(), settings)
     together = workspace.home is workspace.repo
     agents = named or (_detect(workspace) if options.wire else [])
 
@@ -65,7 +65,7 @@ def init(workspace: Workspace, options: InitOptions) -> Result:
 
     def everything(view: View) -> Change:
         change = _brain_files(view, options, agents)
-        change.include(adoption.record(view.after(change), settings))
+        change.include(in_place.record(view.after(change), settings))
         if workspace.commits:
             unfinished.hold_back(view, change)
         if together:
@@ -73,7 +73,7 @@ def init(workspace: Workspace, options: InitOptions) -> Result:
         return change
 
     done = workspace.write(everything, reindex=True, adopt=True)
-    notes = list(done.notes) + (adoption.summary(workspace.view()) if settings else [])
+    notes = list(done.notes) + (in_place.summary(workspace.view()) if settings else [])
     if done.paths and agents[1:] and not named:
         notes.append(f"wired {', '.join(agent.title for agent in agents)}; --agent chooses others")
     if not together:

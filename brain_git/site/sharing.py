@@ -15,7 +15,7 @@ from brain_git.research import report
 from brain_git.skills.inventory import Inventory
 from brain_git.store import places
 from brain_git.store.change import Change
-from brain_git.store.layout import CLAUDE_SKILLS, DOCUMENTS
+from brain_git.store.layout import AUTHORED, CLAUDE_SKILLS
 from brain_git.store.view import View
 
 
@@ -65,7 +65,7 @@ def _unignored(view: View) -> tuple[View, set[str]]:
     missed = {
         path
         for path in hidden
-        if places.has_role(layout, path, *DOCUMENTS)
+        if places.has_role(layout, path, *AUTHORED)
         or (places.is_read_in_place(layout, path) and layout.role(path) == "document")
         or (within(path, [layout.path(OWN_SKILLS)]) and path.endswith(".md"))
         or path.endswith((f"/{skill.FILE}", f"/{report.FILE}"))

@@ -64,8 +64,7 @@ class Skills(Part):
         A plugin's hooks and servers arrive switched off, unless `allow_run` or `consent` says yes.
         `plugin` takes a skill's whole plugin, and `alias` installs one skill under another name.
         """
-        from brain_git.skills import adopt as adoption
-        from brain_git.skills import install, restore
+        from brain_git.skills import adoption, install, restore
         from brain_git.skills.plan import SkillPlan
         from brain_git.skills.registries import locations
 

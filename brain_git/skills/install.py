@@ -10,8 +10,7 @@ from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import is_legal_name
 from brain_git.formats.sources import Source
 from brain_git.formats.text import fold, some
-from brain_git.skills import adopt as adoption
-from brain_git.skills import config, update
+from brain_git.skills import adoption, config, update
 from brain_git.skills.plan import SkillPlan
 from brain_git.skills.registries import locations, search
 from brain_git.skills.registries.fetcher import Fetcher

@@ -32,10 +32,10 @@ Role = Literal[
 A document and its pictures are in a folder that is read in place. They are not the brain's.
 """
 
-DOCUMENTS: tuple[Role, ...] = ("page", "root", "diary", "boot", "guide")
+AUTHORED: tuple[Role, ...] = ("page", "root", "diary", "boot", "guide")
 """The roles of the brain's own files that are Markdown which someone wrote."""
 
-READABLE: tuple[Role, ...] = (*DOCUMENTS, "document")
+READABLE: tuple[Role, ...] = (*AUTHORED, "document")
 """Those, and the documents that are read in place."""
 
 _PICTURES = (".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")

@@ -14,7 +14,7 @@ from brain_git import progress
 from brain_git.formats import frontmatter, links
 from brain_git.git.entries import Entry, folders_of
 from brain_git.store.catalog import Catalog
-from brain_git.store.layout import DOCUMENTS, READABLE, Role, page_id
+from brain_git.store.layout import AUTHORED, READABLE, Role, page_id
 from brain_git.store.rows import Row, bare_row, describe, pack_links, role_of
 
 _NAME_FIELD = re.compile(r"(?:id|name)\W*:")
@@ -83,7 +83,7 @@ class Skim(Catalog):
         contents = progress.track(self._snapshot.current(files), "Reading pages", len(files))
         for (path, _), data in zip(files, contents, strict=True):
             text = data.decode(errors="replace")
-            if roles[path] in DOCUMENTS and (packed := pack_links(links.candidates(text))):
+            if roles[path] in AUTHORED and (packed := pack_links(links.candidates(text))):
                 found.links[path] = packed
             if _may_have_alias(path, text):
                 row = describe(self._layout, path, self._files[path], roles[path], data)

@@ -12,7 +12,7 @@ from brain_git.git.snapshot import Snapshot
 from brain_git.rules import append_only, gate, links, secrets
 from brain_git.store import indexes, places
 from brain_git.store.change import Change, Edit, Owner
-from brain_git.store.layout import DOCUMENTS, Layout
+from brain_git.store.layout import AUTHORED, Layout
 from brain_git.store.view import View
 from brain_git.write import refusals
 from brain_git.write.draft import Draft
@@ -94,7 +94,7 @@ def _with_edits_to_commit(change: Change, draft: Draft, layout: Layout) -> Chang
 
 def _refuse_large_pages(draft: Draft, layout: Layout) -> None:
     for path, edit in draft.written.items():
-        if edit.data and layout.holds(path) and layout.role(path) in DOCUMENTS:
+        if edit.data and layout.holds(path) and layout.role(path) in AUTHORED:
             check_size(len(edit.data), path)
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from brain_git.errors import BrainError, FormatError, errors_in
-from brain_git.formats import manifest, plugin, skill, skills_lock
+from brain_git.formats import manifest, npx_lock, plugin, skill
 from brain_git.formats.manifest import MANIFEST, MARKETPLACE, Plugin
 from brain_git.formats.skill import SkillHeader, is_legal_name
 from brain_git.formats.sources import Source
@@ -196,8 +196,8 @@ class _Folders:
     def _installed_there(self) -> set[str]:
         """The skills that the repository has only installed for its own agents."""
         with suppress(FormatError):
-            if _is_file(self._contents, skills_lock.FILE):
-                entries = _parse(self._contents, self._home, skills_lock.FILE, skills_lock.parse)
+            if _is_file(self._contents, npx_lock.FILE):
+                entries = _parse(self._contents, self._home, npx_lock.FILE, npx_lock.parse)
                 return {fold(entry.name) for entry in entries}
         return set()
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from brain_git.formats import skills_lock
+from brain_git.formats import npx_lock
 from tests.support.skills import locked, skill, tree
 
 SHARED, ALPHA = ".agents/skills/alpha", ".claude/skills/alpha"
@@ -45,7 +45,7 @@ def test_the_other_tools_digest_settles_which_version_was_edited(repo, make_regi
     up = make_registry("acme/tools.git", "alpha")
     first = up.head
     up.change("alpha", "step 1\n", "same\n")
-    digest = skills_lock.digest({"SKILL.md": skill("alpha").encode()})
+    digest = npx_lock.digest({"SKILL.md": skill("alpha").encode()})
     text = skill("alpha").replace("step 1\n", "same\n") + "mine\n"
     as_npx_skills_leaves_it(repo, "acme/tools", text, computedHash=digest)
     repo.commit({".windsurf/skills/alpha/SKILL.md": text})

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from brain_git.errors import BrainError, NotFoundError, errors_in
-from brain_git.formats import plugin, skill, skills_lock
+from brain_git.formats import npx_lock, plugin, skill
 from brain_git.formats.skill import SkillHeader, is_legal_name
 from brain_git.formats.sources import Source
 from brain_git.formats.text import decode, some
@@ -32,7 +32,7 @@ def plan_everything(plan: SkillPlan, source: Source | None) -> None:
     names = sorted({*entries, *inventory.names, *(file.parent.name for file in shared)})
     if not names:
         problem = (
-            f"there is nothing to adopt: no {skills_lock.FILE}, and no skill in {inventory.folder}"
+            f"there is nothing to adopt: no {npx_lock.FILE}, and no skill in {inventory.folder}"
         )
         raise NotFoundError(problem, "`git brain install NAME --from SOURCE` installs a skill")
     unknown = []
@@ -52,7 +52,7 @@ def plan_everything(plan: SkillPlan, source: Source | None) -> None:
     if unknown and not is_global:
         plan.notes.append(f"left alone, since no known source has them: {some(unknown, 20)}")
     if entries.keys() & {each.name for each in plan.steps.values()}:
-        lock = user_folders.shown(_global_lock()) if is_global else skills_lock.FILE
+        lock = user_folders.shown(_global_lock()) if is_global else npx_lock.FILE
         plan.notes.append(
             f"{lock} was left as it is; `npx skills update` would overwrite your "
             "edits, so delete it once no one runs that"
@@ -127,8 +127,7 @@ def step(
     left_out = {
         path: file
         for path, file in offer.files.items()
-        if not plugin.main_file(kept)
-        or (entry and posixpath.basename(path) == skills_lock.NOT_COPIED)
+        if not plugin.main_file(kept) or (entry and posixpath.basename(path) == npx_lock.NOT_COPIED)
     }
     result.action, result.merged = "adopted", {**left_out, **kept}
     if result.merged != offer.files and not is_behind:
@@ -146,28 +145,28 @@ def step(
     return result
 
 
-def _entries(plan: SkillPlan) -> dict[str, skills_lock.Entry]:
+def _entries(plan: SkillPlan) -> dict[str, npx_lock.Entry]:
     inventory = plan.inventory
     if inventory.view.repo.is_global:
         entries = [entry for entry in _global_entries() if entry.folder in inventory.names]
     else:
-        entries = inventory.parse(skills_lock.FILE, skills_lock.parse)
+        entries = inventory.parse(npx_lock.FILE, npx_lock.parse)
     return {entry.folder: entry for entry in entries if is_legal_name(entry.folder)}
 
 
 def _global_lock() -> Path:
     state = os.environ.get("XDG_STATE_HOME")
-    return (Path(state, "skills") if state else Path.home() / ".agents") / skills_lock.GLOBAL_FILE
+    return (Path(state, "skills") if state else Path.home() / ".agents") / npx_lock.GLOBAL_FILE
 
 
-def _global_entries() -> list[skills_lock.Entry]:
+def _global_entries() -> list[npx_lock.Entry]:
     file = _global_lock()
     with errors_in(str(file)):
-        return skills_lock.parse(decode(file.read_bytes())) if file.is_file() else []
+        return npx_lock.parse(decode(file.read_bytes())) if file.is_file() else []
 
 
 def _offer(
-    plan: SkillPlan, name: str, source: Source | None, entry: skills_lock.Entry | None
+    plan: SkillPlan, name: str, source: Source | None, entry: npx_lock.Entry | None
 ) -> Offer | None:
     if source and entry and entry.path is not None:
         old = Offer(name, SkillHeader(), safe_folder(entry.path), source, source, None)
@@ -207,7 +206,7 @@ def _links_to(plan: SkillPlan, place: str, folders: list[str]) -> bool:
     return bool(target) and "\0" not in target and end.resolve() in [top / f for f in folders]
 
 
-def _closest(plan: SkillPlan, offer: Offer, here: Files, entry: skills_lock.Entry | None) -> Offer:
+def _closest(plan: SkillPlan, offer: Offer, here: Files, entry: npx_lock.Entry | None) -> Offer:
     """The version that the other tool's digest names, or else the one with fewest other lines.
 
     Of equally close ones the oldest is taken, so that no change of upstream's is ever missed.
@@ -226,7 +225,7 @@ def _closest(plan: SkillPlan, offer: Offer, here: Files, entry: skills_lock.Entr
 
     def distance(files: Files) -> tuple[bool, int]:
         data = {path: file.read() for path, file in files.items() if file.mode != SYMLINK}
-        is_named = entry is not None and entry.digest in (skills_lock.digest(data), tree_id(files))
+        is_named = entry is not None and entry.digest in (npx_lock.digest(data), tree_id(files))
         pairs = ((lines(files.get(path)), lines(here.get(path))) for path in {*files, *here})
         return not is_named, sum((a - b).total() + (b - a).total() for a, b in pairs if a is not b)
 
