@@ -109,7 +109,7 @@ def _settings(
 def _skills(inventory: Inventory, agents: list[Agent]) -> Iterator[Finding]:
     """The links of the agents in the settings have a check of their own."""
     top, skills = inventory.view.repo.top, inventory.all()
-    shown = [skill.name for skill in skills if skill.header and not skill.disabled]
+    shown = [skill.name for skill in skills if skill.is_enabled]
     for agent in (agent for agent in agents if agent.name not in configured(inventory)):
         folders = [top / folder for folder in agent.project.skills]
         if not all(any((folder / name).is_dir() for folder in folders) for name in shown):

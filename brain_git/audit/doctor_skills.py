@@ -78,7 +78,7 @@ class SkillChecks:
     def files(self) -> Iterator[Finding]:
         """What a skill tells an agent to use may be its own, a neighbour's or the project's."""
         top = self._view.repo.top
-        for skill in (skill for skill in self._all if skill.header and not skill.disabled):
+        for skill in (skill for skill in self._all if skill.is_enabled):
             files = self.inventory.contents(skill.folder)
             for lack in references.lacking(files, [top / skill.folder, top]):
                 message = f"{skill.name} refers to {lack.wanted}, which it lacks"

@@ -76,7 +76,7 @@ def survey(view: View, inventory: Inventory) -> Survey:
 def skill_files(view: View, inventory: Inventory) -> Iterator[tuple[str, str]]:
     """The name and file of each skill that an agent can use."""
     for one in inventory.all():
-        if one.header and not one.disabled and not one.name.startswith("_"):
+        if one.is_enabled and not one.name.startswith("_"):
             yield one.name, f"{one.folder}/{skill.FILE}"
     folder = view.layout.path(OWN_SKILLS)
     for path in view.snapshot.paths(folder):

@@ -39,7 +39,7 @@ def missing_links(inventory: Inventory, skill: str) -> list[str]:
 
 def unlinked(inventory: Inventory) -> list[str]:
     """The skills, hand-written ones too, that some configured agent cannot see."""
-    shown = (skill.name for skill in inventory.all() if skill.header and not skill.disabled)
+    shown = (skill.name for skill in inventory.all() if skill.is_enabled)
     return [name for name in shown if missing_links(inventory, name)]
 
 

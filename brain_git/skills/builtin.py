@@ -29,7 +29,7 @@ def install_change(view: View, name: str) -> Change:
     found = inventory.get(name)
     if found.header and not found.locked:
         change.notes.append(f"{found.folder} was not installed by git brain, so it was left alone")
-    elif found.header and not found.disabled and agents.missing_links(inventory, name):
+    elif found.is_enabled and agents.missing_links(inventory, name):
         own = inventory.files(name)
         agents.link(inventory, change, name, own)
     if found.header or (found.locked and (found.disabled or found.locked.type != BUILTIN.type)):

@@ -38,6 +38,11 @@ class Skill(NamedTuple):
     def disabled(self) -> bool:
         return bool(self.locked and self.locked.disabled)
 
+    @property
+    def is_enabled(self) -> bool:
+        """Whether agents should see it: its main file is there, and it is not disabled."""
+        return bool(self.header) and not self.disabled
+
 
 class Inventory:
     """One view's skills. Each file is read once, and a broken one raises `FormatError`."""

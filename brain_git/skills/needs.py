@@ -76,7 +76,7 @@ class Needs:
     def _is_active(self, name: str) -> bool:
         known = self._inventory.spelled(name)
         found = self._inventory.get(known) if known else None
-        return bool(found and found.header and not found.disabled)
+        return bool(found and found.is_enabled)
 
     @cached_property
     def _env_keys(self) -> set[str]:

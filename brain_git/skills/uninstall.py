@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from brain_git.errors import BrainError
-from brain_git.formats.text import fold
+from brain_git.formats.text import fold, some
 from brain_git.skills import agents, config, edits
 from brain_git.skills.inventory import Inventory, is_cache
 from brain_git.skills.needs import skill_name
@@ -77,9 +77,8 @@ def _refuse_to_lose_work(inventory: Inventory, name: str) -> None:
         if not is_cache(path) and all(known.get(path) != entry for known in safe)
     ]
     if unsaved:
-        more = f" and {len(unsaved) - 1} more" if unsaved[1:] else ""
         raise BrainError(
-            f"{folder}/{unsaved[0]}{more} would be lost: git has no copy",
+            f"{folder}/{some(unsaved, 1)} would be lost: git has no copy",
             "commit or move what you want to keep, or pass --force",
         )
 

@@ -40,7 +40,7 @@ def folders(inventory: Inventory, *, every: bool = False) -> list[Path]:
 
 def compare(inventory: Inventory) -> Mismatch:
     top, found = inventory.view.repo.top, Mismatch({}, [], [])
-    shown = [skill for skill in inventory.all() if skill.header and not skill.disabled]
+    shown = [skill for skill in inventory.all() if skill.is_enabled]
     for folder in folders(inventory):
         wanted = {folder / skill.name: top / skill.folder for skill in shown}
         ours = [item for item in sorted(folder.glob("*")) if _is_ours(inventory, item)]

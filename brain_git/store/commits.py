@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from brain_git.git.repository import Repository
 from brain_git.store.database import IN_LIST, META_TABLE, Database, as_list, read_meta, write_meta
-from brain_git.store.fulltext import Vocabulary
+from brain_git.store.fulltext import Vocabulary, one_of_each
 
 FILE_NAME = "commits-2.sqlite"
 """Raise the number when the tables or what goes into them change."""
@@ -118,10 +118,9 @@ class CommitTables(Vocabulary):
         self, groups: Sequence[Sequence[str]], weights: Sequence[float], count: int
     ) -> list[tuple[StoredCommit, Fields]]:
         """The likeliest commits, of those that match a pattern of each group."""
-        expression = " AND ".join(f"({' OR '.join(group)})" for group in groups)
         rank = f"bm25(postings, {', '.join(map(str, weights))})"
         likeliest = f"SELECT rowid FROM postings(?) ORDER BY {rank} LIMIT ?"
-        return self._commits(f"number IN ({likeliest})", expression, count)
+        return self._commits(f"number IN ({likeliest})", one_of_each(groups), count)
 
     def with_ids(self, ids: Iterable[str]) -> list[tuple[StoredCommit, Fields]]:
         return self._commits(f"id {IN_LIST}", as_list(ids))

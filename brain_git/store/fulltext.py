@@ -100,6 +100,11 @@ def phrase_pattern(terms: Iterable[str]) -> str:
     return f'"{" ".join(terms)}"'
 
 
+def one_of_each(groups: Iterable[Iterable[str]]) -> str:
+    """A pattern that needs a match from every group of patterns."""
+    return " AND ".join(f"({' OR '.join(group)})" for group in groups)
+
+
 def in_head(pattern: str) -> str:
     """A pattern that looks only at titles and labels."""
     return f"head : {pattern}"
@@ -301,7 +306,7 @@ class FullText(Vocabulary):
             f" WHERE postings MATCH ? AND (? OR NOT rowid & 1) AND rowid >> {_SHIFT} {allowed}"
             f" ORDER BY bm25(postings, {head_weight}, 1) LIMIT ?"
         )
-        expression = " AND ".join(f"({' OR '.join(group)})" for group in groups)
+        expression = one_of_each(groups)
         for limit in (3 * count, -1):  # Again with no limit, if a few long pages took every place.
             found = self._execute(sql, [expression, history, limit]).fetchall()
             documents = list(dict.fromkeys(number for (number,) in found))

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from brain_git.errors import BrainError
+from brain_git.formats.text import some
 from brain_git.git import entries
 from brain_git.git.entries import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Difference, Entry
 from brain_git.git.index import Index, unmerged
@@ -68,8 +69,7 @@ class Draft:
             self._place(path, edit, commits=self.commits and path not in ignored)
         self.repo.filters.refuse_opaque(path for path in texts if path in self.committed)
         if left_out := sorted(ignored & self.written.keys()):
-            more = f" and {len(left_out) - 1} more" if left_out[1:] else ""
-            self.change.notes.append(f"ignored by git, so not committed: {left_out[0]}{more}")
+            self.change.notes.append(f"ignored by git, so not committed: {some(left_out, 1)}")
 
     def described(self) -> Change:
         """The change as the commit's message tells of it."""

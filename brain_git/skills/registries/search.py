@@ -197,7 +197,6 @@ def _in_doubt(
 
 def _unknown(fetcher: Fetcher, spec: Spec, order: Sequence[Source]) -> NotFoundError:
     names = sorted({offer.name for offer in everything(fetcher, order)[0]})
-    more = f" and {len(names) - _SHOWN} more" if names[_SHOWN:] else ""
     if not names:
         otherwise = "no folder there holds a SKILL.md"
     elif list(order) == [BUILTIN] and not spec.source:
@@ -207,7 +206,7 @@ def _unknown(fetcher: Fetcher, spec: Spec, order: Sequence[Source]) -> NotFoundE
         )
     else:
         otherwise = "choose one of those"
-    available = f"; available: {', '.join(names[:_SHOWN])}{more}" if names else ""
+    available = f"; available: {some(names, _SHOWN)}" if names else ""
     where = ", ".join(source.title for source in order)
     asked = f"{spec.group}:{spec.name}" if spec.group else spec.name
     return NotFoundError(
