@@ -20,7 +20,7 @@ CHECK = "agents"
 
 
 def check(view: View) -> list[Finding]:
-    """Wiring that no agent has is the team's choice. What one agent has, all should have."""
+    """Warn where one agent lacks wiring that another has. Wiring that none has is fine."""
     agents = in_use(view, view.home.top)
     home = view if view.home is view.repo else view.of(WorkTree(view.home))
     found = [

@@ -27,9 +27,9 @@ def in_use(view: View, top: Path) -> list[Agent]:
 
 
 def at_first_sight(home: View) -> list[Agent]:
-    """More signs, which count only for a new brain: a teammate's machine must not change it.
+    """The agents in the user's home, and Codex if someone else wrote an `AGENTS.md`.
 
-    They are the user's own agents, and Codex for an `AGENTS.md` that someone else wrote.
+    They count only for a new brain, so that a teammate's machine does not change the wiring.
     """
     found = [agent for agent in AGENTS.values() if _has_any(Path.home(), agent.user.signs)]
     codex = AGENTS["codex"]

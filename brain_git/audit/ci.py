@@ -93,7 +93,7 @@ def _without_doubles(found: list[Finding], verified: list[Finding]) -> list[Find
 
 
 def _skills(fork: View, tip: View) -> list[Finding]:
-    """`doctor` takes the lock's word for what upstream had. For what is new, this does not."""
+    """Compare new and changed skills with their sources. `doctor` only trusts the lock."""
     from brain_git.skills import policy, provenance
 
     changed = tip.snapshot.changes_since(fork.snapshot)

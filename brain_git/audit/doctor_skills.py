@@ -192,7 +192,7 @@ class SkillChecks:
         return sorted(item.relative_to(top).as_posix() for item in items if not item.exists())
 
     def _allows_edits(self) -> bool:
-        """If not, or if the policy cannot be read, its own check says so."""
+        """Where edits are forbidden, the policy's check reports them instead of this one."""
         with suppress(BrainError):
             return self.inventory.policy.allow_edits
         return True

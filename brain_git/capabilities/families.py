@@ -36,7 +36,7 @@ _DENIAL = re.compile(
 _POINTS = {"telling": (8, 6, 3), "loose": (3, 2, 1)}
 """For a keyword in the name, in the first sentence, and later."""
 _LATER = 2
-"""There a repeated keyword adds nothing, so one loose word is never enough."""
+"""The place after the first sentence, where a keyword counts only once."""
 _ENOUGH, _LEAD = 6, 1.5
 """A family needs so many points, and so many times those of the next."""
 _MAX_DESCRIPTION = 10_000

@@ -49,7 +49,7 @@ class Commit(NamedTuple):
 
     @property
     def mark(self) -> str:
-        """What it is known by after a rebase."""
+        """A digest of its author, time and subject, which a rebase does not change."""
         return digest(f"{self.author} {self.time} {self.subject}".encode())[:8]
 
     def values(self, trailer: str) -> list[str]:

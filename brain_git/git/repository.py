@@ -70,7 +70,7 @@ class Repository(process.Git):
         return self.top == global_folder()
 
     def is_in_commit_hook(self) -> bool:
-        """The hook of a project's commit is nothing to the global brain."""
+        """Whether a commit hook started us. For the global brain, only its own hook counts."""
         index = os.environ.get("GIT_INDEX_FILE")
         return index is not None and (
             not self.is_global or self.git_dir in Path(index).resolve().parents

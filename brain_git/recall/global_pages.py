@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _NOT_PAGES = 30
 """Room for the skills, boot files and guides that a search finds too."""
 _SHARE = 3
-"""One place in so many is kept for them."""
+"""A third of a search's hits are kept for the global brain."""
 
 
 @contextmanager

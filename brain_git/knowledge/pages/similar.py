@@ -18,7 +18,7 @@ _WORD = re.compile(
 )
 """Two characters of an unspaced script, a word long enough to mean something, or a number."""
 _STEM = 5
-"""Words that begin with the same so many letters count as one, in any language."""
+"""Only so many letters of a word are compared, which drops endings in any language."""
 _SLIGHT = "the and for are was with that this not but our its from has have che per non del con una"
 _ENOUGH_WORDS = 3
 _SAME, _WITHIN = 0.6, 0.8
