@@ -15,8 +15,8 @@ from brain_git.knowledge.pages.confirmations import Confirmations
 from brain_git.recall import confirm, stale
 from brain_git.rules import secrets
 from brain_git.skills.inventory import Inventory
-from brain_git.store.layout import ROOT_PAGES, page_id
-from brain_git.store.rows import prose
+from brain_git.store.layout import page_id
+from brain_git.store.rows import is_blank_root
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
@@ -74,13 +74,18 @@ def review(workspace: Workspace, base: str | None) -> Review:
             raise UsageError(f"both --at and {other} name the end", "leave one of them out")
         after = after.of(Snapshot(repo, revisions.tree_at(repo, other)))
     after.require_brain()
-    usual = ["HEAD"] if rest else revisions.MAIN_LINES
-    if not (base := base or next(filter(repo.resolve, usual), "")):
+    if not (bases := [base or "HEAD"] if base or rest else revisions.main_lines(repo)):
         raise NotFoundError("there is no main branch to compare with", "name one: `review BASE`")
     tip = revisions.commit_at(repo, other or at or "HEAD")
-    if not (fork := revisions.merge_base(repo, tip, revisions.commit_at(repo, base))):
+    starts = [revisions.commit_at(repo, name) for name in bases]
+    if not (fork := revisions.merge_base(repo, tip, *starts)):
         hint = revisions.DEEPEN if revisions.is_shallow(repo) else "name another base"
-        raise NotFoundError(f"{other or 'this branch'} shares no commit with {base}", hint)
+        raise NotFoundError(f"{other or 'this branch'} shares no commit with {bases[0]}", hint)
+    if base and not (rest or at) and fork == tip != starts[0]:
+        workspace.notes.append(
+            f"{base} is ahead of this branch; to see what it changes, "
+            f"run `git brain review HEAD...{base}`"
+        )
     if workspace.home is not repo:
         workspace.notes.append("the code is in another repository; `git brain stale` judges it")
     return compare(after.of(Snapshot(repo, revisions.tree_of(repo, fork))), after, fork)
@@ -134,7 +139,7 @@ def _beliefs(
     gone = {path: page for path, page in old.items() if path not in new}
     origins = {page.entries[0].key: path for path, page in gone.items() if page.entries}
     for path, page in new.items():
-        if path not in old and _is_blank_root(path, page):
+        if path not in old and is_blank_root(path, page):
             continue
         source = path if path in old or not page.entries else origins.pop(page.entries[0].key, path)
         moved, before = gone.pop(source, None), old.get(source)
@@ -149,11 +154,6 @@ def _beliefs(
         yield Belief(page_id(path), path, "removed", [], page.truth)
     for path in sorted(confirmed.keys() - new.keys()):
         yield Belief(page_id(path), path, "noted", confirmed[path])
-
-
-def _is_blank_root(path: str, page: Page) -> bool:
-    """As `init` makes one: it has only its heading."""
-    return page_id(path) in ROOT_PAGES and bool(re.fullmatch(r"# .*", prose(page).strip()))
 
 
 def _kind(before: Page | None, after: Page) -> str:

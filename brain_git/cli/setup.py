@@ -122,9 +122,12 @@ def setup(brain: Brain, url: str | None, **flags: Any) -> None:
 def _confirm(context: click.Context, _param: click.Parameter, yes: bool) -> None:
     if yes or context.params.get("dry_run") or context.resilient_parsing:
         return
-    question = "Take git brain out of this repository? The pages stay."
+    question = "Take git brain out of this repository? The pages and your own skills stay."
     if not (options.can_ask() and click.confirm(question, err=True)):
-        raise BrainError("nothing was removed", "pass --yes, or --dry-run to see what would be")
+        raise BrainError(
+            "nothing was removed, because uninit needs a yes",
+            "pass --yes, or --dry-run to see what it would remove",
+        )
 
 
 @options.writer("uninit", "Set-up")

@@ -17,11 +17,16 @@ def former_names(repo: Repository, path: str, tip: str) -> list[str]:
     return [old for old, _ in _renames(repo, "log", *args)]
 
 
+def last_change(repo: Repository, path: str, tip: str) -> str:
+    """The newest commit that touched a path. Empty if none did, or if this clone cannot tell."""
+    if lacks_trees(repo):
+        return ""
+    return repo.line("rev-list", "-1", "--ignore-missing", tip, "--", path)
+
+
 def later_name(repo: Repository, path: str, tip: str) -> str | None:
     """What a file that is gone was renamed to."""
-    if lacks_trees(repo):
-        return None
-    if last := repo.line("rev-list", "-1", "--ignore-missing", tip, "--", path):
+    if last := last_change(repo, path, tip):
         return dict(_renames(repo, "diff-tree", "-r", "--no-commit-id", last)).get(path)
     return None
 

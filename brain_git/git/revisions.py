@@ -8,7 +8,7 @@ from brain_git.formats import dates
 from brain_git.git.repository import Repository
 
 DEEPEN = "fetch the rest with `git fetch --unshallow`"
-MAIN_LINES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "@{upstream}")
+_MAIN_LINES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "@{upstream}")
 
 
 def tree_at(repo: Repository, moment: str) -> str:
@@ -135,8 +135,23 @@ def _last_before(repo: Repository, when: datetime) -> str | None:
     return found
 
 
+def main_lines(repo: Repository) -> list[str]:
+    """The main branch, and with a remote one also its local twin, which may be ahead of it.
+
+    On that twin itself only the remote one counts, so that unpushed work is seen as new.
+    """
+    if not (main := next(filter(repo.resolve, _MAIN_LINES), None)):
+        return []
+    if main.startswith("origin/"):
+        remote = repo.line("rev-parse", "--symbolic-full-name", f"refs/remotes/{main}", ok=(0, 128))
+        twin = remote.replace("refs/remotes/origin/", "refs/heads/", 1)
+        if repo.head().ref not in (twin, "HEAD") and repo.resolve(twin):
+            return [main, twin]
+    return [main]
+
+
 def fork_point(repo: Repository) -> str | None:
     """The tree from which the current branch left the main line."""
-    main = next(filter(None, map(repo.resolve, MAIN_LINES)), None)
-    base = main and merge_base(repo, "HEAD", main)
+    mains = main_lines(repo)
+    base = merge_base(repo, "HEAD", *mains) if mains else None
     return repo.resolve(base, "tree") if base else None

@@ -14,7 +14,7 @@ from brain_git.recall.meaning import Near
 from brain_git.recall.ranking import Match, Ranker, Scope, Term
 from brain_git.store.fulltext import Document, FullText
 from brain_git.store.layout import page_id
-from brain_git.store.rows import ListedPage
+from brain_git.store.rows import ListedPage, is_blank_root
 
 _POOL = 30
 """At least this many documents are scored in full."""
@@ -66,6 +66,7 @@ def search(index: Index, text: str, limit: int, scope: Scope) -> list[Hit]:
         return ranker, sorted(ranker.best(tables, pool), key=_order)
 
     ranker, direct = index.run(rank)
+    direct = [match for match in direct if not _is_blank(index, match.path)]
     lifts = ranking.lifts(index, [match for match in direct if match.path not in index.bundled])
     sense = _sense(index, text, _FILTERED_POOL if scope.category or scope.tag else pool)
     worth = meaning.worth(ranker.reach, direct[0].score if direct else 0)
@@ -93,6 +94,13 @@ def search(index: Index, text: str, limit: int, scope: Scope) -> list[Hit]:
     hits = _with_standing(index, index.run(finish))
     index.notes += _corrections(ranker, hits)
     return hits
+
+
+def _is_blank(index: Index, path: str) -> bool:
+    """A root page that nobody has written yet answers nothing, though its title may match."""
+    view = index.view
+    is_root = view.layout.holds(path) and view.layout.role(path) == "root"
+    return is_root and is_blank_root(path, view.page_or_blank(path))
 
 
 def _sense(index: Index, text: str, count: int) -> Near[int]:

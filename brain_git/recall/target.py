@@ -9,7 +9,7 @@ from typing import NamedTuple
 from brain_git.errors import NotFoundError, UsageError, suggest
 from brain_git.formats import symbols
 from brain_git.formats.text import count
-from brain_git.git import index
+from brain_git.git import index, renames
 from brain_git.store.view import View
 
 _NARROWED = re.compile(
@@ -49,8 +49,10 @@ def locate(view: View, start: Path, typed: str, notes: list[str]) -> Target:
 
 
 def absence(view: View, path: str) -> str:
-    """Say that there is no such file, and what may have been meant."""
+    """Say that there is no such file, and if there never was, what may have been meant."""
     note = f"there is no {path} in the work tree"
+    if renames.last_change(view.home, path, "HEAD"):
+        return note
     name, files = posixpath.basename(path), view.code.paths(ignored=False)
     meant = [file for file in files if posixpath.basename(file) == name] or _defined(view, name)
     if meant:

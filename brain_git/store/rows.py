@@ -15,7 +15,7 @@ from brain_git.formats import claims, decisions, links, listing, notes, yaml_rea
 from brain_git.formats.page import Page
 from brain_git.formats.text import fold, one_line
 from brain_git.git.entries import EXECUTABLE, FILE, Entry
-from brain_git.store.layout import READABLE, Layout, Role, page_id
+from brain_git.store.layout import READABLE, ROOT_PAGES, Layout, Role, page_id
 
 _COMMENT = re.compile(r"<!--(?<!`<!--)(?:(?!<!--).)*?-->", re.S)
 _OUR_TIMELINE = re.compile(r"<!--[ \t]*timeline|\n-[ \t]+(?:time|kind|summary):", re.I)
@@ -231,6 +231,11 @@ def prose(page: Page) -> str:
 
 def prose_and_afterword(page: Page) -> str:
     return f"{prose(page).rstrip()}\n\n{without_comments(page.afterword)}"
+
+
+def is_blank_root(path: str, page: Page) -> bool:
+    """As `init` makes one: it has only its heading."""
+    return page_id(path) in ROOT_PAGES and bool(re.fullmatch(r"# .*", prose(page).strip()))
 
 
 def without_comments(text: str) -> str:

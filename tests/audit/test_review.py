@@ -72,3 +72,23 @@ def test_the_blank_root_pages_of_a_new_brain_are_not_listed(repo):
     repo.run("init")
     repo.run("update-root", "stack", stdin="Python.")
     assert [belief["id"] for belief in repo.run("review", "--json").json["beliefs"]] == ["stack"]
+
+
+@pytest.mark.parametrize("has_remote_head", [True, False])
+def test_unpushed_work_on_main_is_not_the_branchs(topic, has_remote_head):
+    topic.git("update-ref", "refs/remotes/origin/main", "main~1")
+    if has_remote_head:
+        topic.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/main")
+    topic.run("update-truth", "--id", "queue", stdin="Postgres holds them.")
+
+    def change():
+        return [(b["id"], b["change"]) for b in topic.run("review", "--json").json["beliefs"]]
+
+    assert change() == [("queue", "changed")]
+    topic.git("switch", "-q", "main")
+    assert change() == [("queue", "new")]
+    assert "`git brain review HEAD...topic`" in topic.run("review", "topic").err
+    assert "+ Postgres holds them." in topic.run("review", "HEAD...topic").out
+    topic.git("update-ref", "refs/remotes/origin/main", "topic")
+    topic.git("switch", "-qc", "next", "topic")
+    assert change() == []

@@ -43,6 +43,7 @@ def test_json_has_the_page_a_score_and_a_snippet(brain):
         "matched": ["Postgres"],
         "where": "current",
         "via": None,
+        "is_global": False,
     }
     assert brain.run("search", "postgres").out == "queue  Queue\n  Jobs go through Postgres.\n"
     assert "nothing matches" in brain.run("search", "kafka").out
@@ -444,3 +445,15 @@ def test_a_page_whose_name_is_the_query_comes_first(brain):
     }.items():
         assert found(brain, query)[0] == first, query
     assert found(brain, "backlog", tag="job") == ["loud"]
+
+
+def test_a_blank_root_page_is_found_only_by_its_name(repo):
+    repo.run("init")
+
+    def found(words):
+        return [hit["id"] for hit in repo.run("search", words, "--json").json]
+
+    assert "flow" not in found("random mask key")
+    assert found("flow")[0] == "flow"
+    repo.run("update-root", "flow", stdin="A frame is sent.")
+    assert "flow" in found("random mask key")

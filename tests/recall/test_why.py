@@ -77,3 +77,5 @@ def test_a_bare_name_or_a_mistyped_path_is_told_what_to_ask(repo):
     }.items():
         assert f"did you mean {meant}?" in repo.run("why", typed).err
     assert "name a function as PATH::Name" in repo.run("why", "zzz").err
+    repo.git("rm", "-q", "net/use.go")
+    assert repo.run("why", "net/use.go").err.endswith("in the work tree\n")

@@ -114,6 +114,6 @@ def test_a_personal_brain_keeps_what_it_knows(repo, flag):
 def test_nothing_changes_without_a_yes_or_in_a_dry_run(repo):
     repo.run("init")
     before = repo.state(), repo.read(".git/config")
-    assert "--yes" in repo.run("uninit", status=1).err
+    assert "needs a yes\nhint: pass --yes" in repo.run("uninit", status=1).err
     assert "-<!-- BEGIN brain.md -->" in repo.run("uninit", "--dry-run").out
     assert (repo.state(), repo.read(".git/config")) == before
