@@ -53,7 +53,7 @@ def share_a_title(survey: Survey, first: Row, second: Row) -> bool:
     from rapidfuzz import fuzz
 
     if survey.vault:
-        return bool(names(first) & names(second))
+        return bool(names(first) & names(second)) and not (is_index(first) and is_index(second))
     return fuzz.ratio(_canonical(first.title), _canonical(second.title)) >= 85
 
 
@@ -92,6 +92,8 @@ SAME_TEXT = 0.7
 SAME_TEXT_UNDER_ONE_TITLE = 0.3
 SMALL = 300
 
+_REPEATED = 0.95
+"""A note with this share of its phrases in another has nothing of its own."""
 _TEMPLATE_ABOVE = 8
 """A phrase that more pages than this share comes from a template."""
 _SERIES_ABOVE = 3
@@ -186,8 +188,13 @@ def _same_text(survey: Survey) -> Iterator[Pair]:
         if codes < size * SAME_TEXT_UNDER_ONE_TITLE * 0.6 or are_distinct(first, second):
             continue
         ours, theirs = phrases_of(first), phrases_of(second)
-        needed = SAME_TEXT_UNDER_ONE_TITLE if share_a_title(survey, first, second) else SAME_TEXT
-        if _are_two_forms(survey, first, second) and not (ours <= theirs or theirs <= ours):
+        is_one_title = share_a_title(survey, first, second)
+        needed = SAME_TEXT_UNDER_ONE_TITLE if is_one_title else SAME_TEXT
+        # A vault's note is often made from its neighbour by changing the words that matter.
+        is_repeated = len(ours & theirs) >= _REPEATED * min(len(ours), len(theirs))
+        if _are_two_forms(survey, first, second) or (
+            survey.vault and not (is_one_title or is_repeated)
+        ):
             continue
         if (share := likeness(ours, theirs)) >= needed:
             yield first, second, f"it shares {share:.0%} of its wording with"
@@ -199,9 +206,8 @@ def _are_two_forms(survey: Survey, first: Row, second: Row) -> bool:
         {line.code for line in survey.measures[row.path].lines if line.words}
         for row in (first, second)
     )
-    return len(ours & theirs & survey.boilerplate) >= _FORM_LINES and names(first).isdisjoint(
-        names(second)
-    )
+    is_form = len(ours & theirs & survey.boilerplate) >= _FORM_LINES
+    return is_form and bool(ours - theirs and theirs - ours) and not names(first) & names(second)
 
 
 def _same_subject(survey: Survey) -> Iterator[Pair]:

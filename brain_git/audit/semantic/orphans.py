@@ -8,19 +8,18 @@ from itertools import chain
 from brain_git.audit.semantic.issues import Action, Issue, issue
 from brain_git.audit.semantic.references import on_canvases
 from brain_git.audit.semantic.sizes import empty_notes
-from brain_git.audit.semantic.survey import CUSTOM_FROM, Survey, folder_of, is_index, is_record
+from brain_git.audit.semantic.survey import Survey, folder_of, is_index, is_record
 from brain_git.audit.semantic.words import asked_for, words_in
 from brain_git.formats import diary, yaml_read
 from brain_git.formats.text import fold
 from brain_git.store import rows
 from brain_git.store.layout import page_id
-from brain_git.store.resolver import edges
 from brain_git.store.rows import Row
 
 _ASK_PAGE = Action("link", "link it from a page of your choice", asks="From which page?")
 _TAG = Action("tag", "tag it", asks="Which tags?")
 _SLIPS = 0.2
-"""Above this share of a vault's folder, notes are found by the folder and not by links."""
+"""Where more of a vault's folder has no link, its notes are found by the folder or by tags."""
 
 
 def orphan(survey: Survey) -> Iterator[Issue]:
@@ -43,16 +42,12 @@ def orphan(survey: Survey) -> Iterator[Issue]:
 
 
 def _lonely(survey: Survey) -> list[Row]:
-    view, layout = survey.view, survey.layout
-    documents = {row.path for row in survey.files if row.role != "asset"}
-    linked = {
-        path for pair in edges(view.catalog, view.resolver) if pair[1] in documents for path in pair
-    }
+    layout = survey.layout
     tags = Counter(fold(tag) for row in survey.files for tag in set(row.tag_list))
     found = []
     for row in survey.pages:
         # A file with no kind is MISPLACED, and a project is where navigation starts.
-        if row.path in linked or not (row.collection or survey.vault):
+        if row.path in survey.linked or not (row.collection or survey.vault):
             continue
         if rows.is_project(layout, row):
             continue
@@ -70,19 +65,20 @@ def _lonely(survey: Survey) -> list[Row]:
 
 def _against_custom(survey: Survey, lonely: list[Row]) -> list[Row]:
     """Those of a vault's notes that stand out from linked neighbours, and that nothing shows."""
-    sizes, alone = Counter(map(folder_of, survey.pages)), Counter(map(folder_of, lonely))
+    sizes = Counter(map(folder_of, survey.pages))
+    alone = Counter(folder_of(row) for row in survey.pages if row.path not in survey.linked)
     settled = {row.path for row in empty_notes(survey)} if lonely else set()  # Each is a STUB.
-    settled.update(on_canvases(survey.view), _in_queries(survey))
+    settled.update(on_canvases(survey.view), _in_queries(survey), survey.registered(lonely))
     # A property may name a note without brackets, as in `region: the-island`.
     names = {row.name for row in survey.pages}
     for row in lonely:
         values = (yaml_read.as_list(value) for key, value in row.fields.items() if key != "tags")
         if any(fold(value) in names and fold(value) != row.name for value in chain(*values)):
             settled.add(row.path)
-    # Many forms with little filled in are a register, which is looked up by name.
-    forms = [row for row in lonely if survey.own_words(row) * 2 < survey.measures[row.path].words]
-    registers = Counter(map(folder_of, forms))
-    settled.update(row.path for row in forms if registers[folder_of(row)] >= CUSTOM_FROM)
+        # A link to a note that is not written yet gives it a place all the same.
+        links = (link for link in rows.unpack_links(row.links) if link.wiki)
+        if not all(survey.view.resolver.resolve(row.path, link) for link in links):
+            settled.add(row.path)
     return [
         row
         for row in lonely

@@ -31,6 +31,8 @@ NOTE_STUB_BELOW = 8
 NOTE_BLOAT_ABOVE = 10_000
 """In a vault, one sentence may be a whole note, and so may an essay."""
 
+_LABEL_FROM = 4
+"""An empty note that this many link to serves as a tag: it is opened for its backlinks."""
 _FIELD_WORDS = 3
 _ABOUT_THE_FILE = re.compile(r"creat|updat|modif|alias|css|publish|date|tag$|uid$", re.IGNORECASE)
 _LISTED_LINK = re.compile(r"^[ \t]*(?:[-*+]|\d+\.) +\[(?![ xX]\])", re.M)
@@ -45,12 +47,14 @@ _BOOKKEEPING = {"id", "title", "type", "category", "status", "tags", "covers", "
 def stub(survey: Survey) -> Iterator[Issue]:
     found = empty_notes(survey) if survey.vault else _short_pages(survey)
     # A folder of them is a register, whose notes are there to be linked to.
-    paths = {row.path for row in found}
-    register = customary(survey.pages, lambda row: row.path in paths, at_least=CUSTOM_FROM)
+    register = customary(survey.pages, lambda row: _is_terse(survey, row), at_least=CUSTOM_FROM)
+    register |= survey.registered(found)
+    backlinks = Counter(target for _, target in survey.links)
     for row in found:
         words, own = survey.measures[row.path].words, survey.own_words(row)
         is_snippet = survey.vault and own and is_embedded(survey.view, row.path)
-        if not (is_snippet or (survey.vault and row.path in register)):
+        is_label = row.path in register or backlinks[row.path] >= _LABEL_FROM
+        if not (is_snippet or (survey.vault and is_label)):
             amount = f"only {count(own, 'word')}" if own else "no text"
             amount += " of its own" if own < words else ""
             why = f"it has {amount}, so whoever opens it learns little"
@@ -61,12 +65,18 @@ def empty_notes(survey: Survey) -> list[Row]:
     """A vault's notes with nothing of their own: no sentence, link, picture or property."""
     values = Counter(fact for row in survey.pages for fact in _facts(row.fields))
     given = {fact for page in survey.templates for fact in _facts(page.header.fields)}
-    given |= {fact for fact, holders in values.items() if holders >= TEMPLATE_FROM}
+    # A value is a default if most notes with that property have it, and otherwise a choice.
+    keys = Counter(key for row in survey.pages for key in dict(_facts(row.fields)))
+    given |= {
+        fact
+        for fact, holders in values.items()
+        if holders >= TEMPLATE_FROM and holders * 2 > keys[fact[0]]
+    }
     found = []
     for row in survey.pages:
-        measure, own = survey.measures[row.path], survey.own_lines(row)
-        if sum(line.words for line in own if not line.is_heading) >= NOTE_STUB_BELOW:
+        if not _is_terse(survey, row):
             continue
+        measure, own = survey.measures[row.path], survey.own_lines(row)
         # A short line with a link is a field that someone has filled in.
         fields = (line for line in measure.lines if line.words <= _FIELD_WORDS)
         if measure.has_media or any(line.has_link for line in (*own, *fields)):
@@ -76,6 +86,11 @@ def empty_notes(survey: Survey) -> list[Row]:
         if not (is_card or survey.is_daily(row) or is_index(row) or survey.page(row).entries[1:]):
             found.append(row)
     return found
+
+
+def _is_terse(survey: Survey, row: Row) -> bool:
+    prose = (line.words for line in survey.own_lines(row) if not line.is_heading)
+    return sum(prose) < NOTE_STUB_BELOW
 
 
 def _facts(fields: dict[str, Any]) -> set[tuple[str, str]]:
@@ -120,6 +135,8 @@ def _is_overgrown(survey: Survey, row: Row) -> bool:
     """Whether a vault's note has too much prose, and headings to split it at."""
     if survey.measures[row.path].words <= NOTE_BLOAT_ABOVE or _is_list_or_log(survey, row):
         return False
+    if row.fields.get("source") or row.fields.get("url"):
+        return False  # A clipping is kept as its author wrote it.
     page = survey.page(row)
     is_long = len(words_in(notes.visible(page))) > NOTE_BLOAT_ABOVE
     return is_long and bool(sections(page.truth)[1]) and not _PAPER.search(page.truth)

@@ -20,6 +20,7 @@ from brain_git.git.snapshot import WorkTree
 from brain_git.knowledge.diary import entries, projects
 from brain_git.knowledge.diary.entries import DiaryEntry
 from brain_git.knowledge.pages import create
+from brain_git.store.resolver import edges
 from brain_git.store.rows import Row, as_read, home, is_project, page_or_blank
 from brain_git.store.view import View
 
@@ -49,7 +50,7 @@ ASK_NAME = Action("rename", "give it a name of your choice", asks="New name?")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d|\d\d-\d\d-\d{4}")
 _PERIOD = re.compile(r"\d{4}(?:-(?:[wq]?\d\d?))?", re.IGNORECASE)
 _INDEXES = ("index", "readme", "home", "moc")
-_TEMPLATES = re.compile(r"(?:^|/)[\W\d_]*templates/", re.IGNORECASE)
+_TEMPLATES = re.compile(r"(?:^|/)[\W\d_]*(?:templates?/|template\.md$)", re.IGNORECASE)
 _IRREGULAR = {"person": "people", "child": "children"}
 
 
@@ -92,7 +93,7 @@ class Survey:
 
     @cached_property
     def templates(self) -> list[Page]:
-        """A vault's templates: those that its settings name, and any in a folder so called."""
+        """A vault's templates: those that its settings name, and any note or folder so called."""
         if not (vault := self.vault):
             return []
         rows = (row for row in self.files if row.path.endswith(".md"))
@@ -115,6 +116,12 @@ class Survey:
     def own_words(self, row: Row) -> int:
         return sum(line.words for line in self.own_lines(row))
 
+    def registered(self, rows: list[Row]) -> set[str]:
+        """Many forms in a folder, with little filled in, are a register to look names up in."""
+        forms = [row for row in rows if self.own_words(row) * 2 < self.measures[row.path].words]
+        sizes = Counter(map(folder_of, forms))
+        return {row.path for row in forms if sizes[folder_of(row)] >= CUSTOM_FROM}
+
     @cached_property
     def below(self) -> dict[str, list[Row]]:
         """The files in each folder, at any depth."""
@@ -124,6 +131,17 @@ class Survey:
             while folder := folder.rpartition("/")[0]:
                 found[folder].append(row)
         return dict(found)
+
+    @cached_property
+    def links(self) -> set[tuple[str, str]]:
+        """Each file with each document that it links to."""
+        documents = {row.path for row in self.files if row.role != "asset"}
+        found = edges(self.view.catalog, self.view.resolver)
+        return {(source, target) for source, target in found if target in documents}
+
+    @cached_property
+    def linked(self) -> set[str]:
+        return {path for link in self.links for path in link}
 
     @cached_property
     def diary(self) -> list[DiaryEntry]:

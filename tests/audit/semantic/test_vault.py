@@ -58,6 +58,7 @@ def test_a_vaults_habits_raise_nothing(vault):
         "Things/Quality teaching.md": prose(6),
         "Things/Cards.md": query,
         "People/Cards.md": query,
+        "Things/_template.md": "## Today\n",
         "Old templates/Templates/Blank.md": "",
         "Ideas/On a board.md": prose("board"),
         "Things/Log.md": f"## Run\n\nSee.\n\n## Output\n\n```\n{prose(9, 10_100)}\n```\n",
@@ -109,6 +110,40 @@ def test_slips_are_found_and_each_fix_keeps_the_vaults_ways(vault):
         "and [[What next|Untitled 1]].\n\nSee also [[Cold brew]].\n"
     )
     assert [issue.check for issue in vault.library.semantic.scan()] == ["stub"]
+
+
+def test_an_empty_note_that_is_a_tag_or_a_record_is_no_stub(vault):
+    files = {"Trees.md": "", "Heaps.md": "", "Radar/Blank.md": "---\nlayout: wide\n---\n"}
+    for n in range(8):
+        files[f"Sums/{n}.md"] = f"{prose(n)} [[{'Trees' if n else 'Heaps'}]]"
+        files[f"Radar/{n}.md"] = f"---\nlayout: wide\nring: {('hold', 'adopt')[n % 2]}\n---\n"
+    for n in range(10):
+        files[f"Items/Gem {n}.md"] = f"{FORM}Worth: {n % 2} gold\n"
+        files[f"Items/Wand {n}.md"] = f"{FORM}{prose(f'wand{n}')}\n"
+    assert found(vault, files) == [("stub", "Heaps.md"), ("stub", "Radar/Blank.md")]
+
+
+def test_an_orphan_needs_linked_neighbours_and_no_link_of_its_own(vault):
+    files = {f"Posts/{n}.md": f"{prose(n)} #news" for n in range(9)}
+    files["Posts/Untagged.md"] = prose("untagged")
+    files["Ideas/Early.md"] = f"{prose('early')} [[Not written yet]]"
+    files["Ideas/Alone.md"] = prose("alone")
+    assert found(vault, files) == [("orphan", "Ideas/Alone.md")]
+
+
+def test_parallel_notes_are_no_duplicates_and_a_clipping_is_not_split(vault):
+    files = {
+        "Child.md": f"{prose(1, 90)} {prose(2, 9)}",
+        "Descendant.md": f"{prose(1, 90)} {prose(3, 9)}",
+        "Ann/Index.md": f"{prose(7, 40)} {prose(8, 9)}",
+        "Bob/Index.md": f"{prose(7, 40)} {prose(9, 9)}",
+        "Threads.md": prose(4, 90),
+        "Pasted.md": f"{prose(5, 20)}\n\n{prose(4, 90)}",
+        "Talk.md": note("Talk", f"## A\n\n{prose(6, 10_100)}\n\n## B\n\nEnd.", source="radio"),
+    }
+    for n, name in enumerate(("Hemp", "Silk", "Wire", "Flax", "Jute", "Hair", "Vine", "Gut")):
+        files[f"Ropes/{name}.md"] = f"{FORM}Worth: {n % 2} gold\n\n{prose(f'rope{n // 2}')}\n"
+    assert found(vault, files) == [("duplicate", "Threads.md")]
 
 
 def test_only_a_vault_of_hyphenated_names_is_held_to_them(vault):
