@@ -12,7 +12,7 @@ from brain_git.formats.yaml_write import key_line
 KEY = "policy"
 MAX_SOURCES = 1_000
 _SWITCH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
-_HOSTS = {"github:": sources.GITHUB, "gitlab:": "https://gitlab.com/"}
+_HOSTS = {"github:": sources.GITHUB, "gitlab:": sources.GITLAB}
 _SOURCES = "list a registry's name, OWNER/REPO, OWNER/*, a host, a URL or a ./FOLDER on each line"
 
 

@@ -7,6 +7,7 @@ TYPES = {"github": "repo", "git": "url", "local": "path", "api": "url"}
 """Each type of registry, with the key that gives its location in the settings."""
 
 GITHUB = "https://github.com/"
+GITLAB = "https://gitlab.com/"
 OWNER_REPO = re.compile(r"[A-Za-z0-9][\w-]*/(?!\.+$)[\w.-]+", re.ASCII)
 
 _WEB_LOGIN = re.compile(r"(?i)\b((?:https?|ftps?)://)[^/\s]*@")

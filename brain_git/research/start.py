@@ -19,8 +19,7 @@ from brain_git.research.dependencies import Dependencies, Dependency, own_files
 from brain_git.research.proposals import propose
 from brain_git.research.runs import Run
 from brain_git.store.change import Change
-from brain_git.store.layout import MANUAL, RESEARCH
-from brain_git.store.user_files import AGENTS_MD, CLAUDE_MD
+from brain_git.store.layout import INSTRUCTIONS, MANUAL, RESEARCH
 from brain_git.store.view import View
 from brain_git.write import refusals
 
@@ -31,7 +30,6 @@ PRECEDENCE = (
     *("product", "design-doc", "overview", "scope", "functional"),
 )
 _PROSE = (".md", ".markdown", ".txt", ".rst", ".adoc", "")
-_FOR_AGENTS = (AGENTS_MD, CLAUDE_MD, MANUAL)
 _OFFERED = 10
 _NAME_ONE = "`git brain research start FILE`"
 
@@ -114,7 +112,7 @@ def find_requirements(view: View, start: Path, file: Path | None, *, ci: bool) -
     if found and ci:
         return _read(top, top / found[0], f"it takes precedence over {', '.join(found[1:])}")
     others = [path for path in paths if "/" not in path and path.lower().endswith(".md")]
-    others = [path for path in others if path not in _FOR_AGENTS]
+    others = [path for path in others if path not in (MANUAL, *INSTRUCTIONS)]
     choices = [os.path.relpath(top / path, start) for path in found or others[:_OFFERED]]
     if found:
         problem = f"several files could be the requirements: {', '.join(choices)}"

@@ -18,6 +18,7 @@ from brain_git.git.snapshot import Snapshot, WorkTree
 PREFERENCES = ".mindmux/preferences.json"
 CLAUDE_SKILLS = ".claude/skills"
 MANUAL = "BRAIN.md"
+INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "GEMINI.md")
 RESEARCH = ".agent-research"
 WORKFLOW = ".github/workflows/brain.yml"
 UPDATES_WORKFLOW = ".github/workflows/brain-updates.yml"
@@ -39,7 +40,6 @@ READABLE: tuple[Role, ...] = (*AUTHORED, "document")
 """Those, and the documents that are read in place."""
 
 _PICTURES = (".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
-_FOR_AGENTS = (MANUAL, "AGENTS.md", "CLAUDE.md", "GEMINI.md")
 _DIARY_ENTRY = re.compile(r"/\d{4}/\d{4}-\d\d-\d\d-[^/]+")
 _HIDDEN = re.compile(r"(?:^|/)(?:\.|node_modules/)")
 
@@ -170,7 +170,7 @@ class Layout:
     def _is_machinery(self, path: str) -> bool:
         """Whether a file is one that git brain keeps for agents, outside its own folders."""
         kept = (f"{self.state}/log", self.path(CAPABILITIES_PAGE), self._skills or CLAUDE_SKILLS)
-        return path in _FOR_AGENTS or within(path, kept)
+        return path in (MANUAL, *INSTRUCTIONS) or within(path, kept)
 
     def _role_in_place(self, path: str) -> Role:
         is_markdown = path[-3:].lower() == ".md"

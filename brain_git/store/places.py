@@ -22,6 +22,7 @@ from brain_git.git import entries
 from brain_git.store.agents import AGENTS, SHARED_SKILLS
 from brain_git.store.layout import (
     CLAUDE_SKILLS,
+    INSTRUCTIONS,
     MANUAL,
     PREFERENCES,
     RESEARCH,
@@ -41,7 +42,6 @@ DISABLED = ".disabled"
 
 AGENTS_SKILLS = sorted({folder for agent in AGENTS.values() for folder in agent.project.skills})
 
-INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "GEMINI.md")
 WIRING = (
     *(path for a in AGENTS.values() for path in (a.project.hooks, a.project.mcp) if path),
     "opencode.jsonc",

@@ -16,7 +16,7 @@ from brain_git.git.folders import visible_files
 from brain_git.knowledge.pages import create, edit, lookup
 from brain_git.store import places
 from brain_git.store.change import Change, Owner
-from brain_git.store.layout import MANUAL, page_id
+from brain_git.store.layout import INSTRUCTIONS, MANUAL, page_id
 from brain_git.store.rows import as_read, home, is_project, links_in, unpack_links
 from brain_git.store.view import View
 
@@ -177,7 +177,7 @@ def _unlisted(view: View) -> list[str]:
 
 def _loose(view: View) -> list[str]:
     """A personal brain's files beside its folders, but for skills and the agents' instructions."""
-    layout, own = view.layout, (*places.folders(view), *places.INSTRUCTIONS, MANUAL)
+    layout, own = view.layout, (*places.folders(view), *INSTRUCTIONS, MANUAL)
     tops = (layout.path(child.name) for child in (view.repo.top / layout.root).glob("[!.]*"))
     files = (path for top in tops if top not in own for path in visible_files(view.repo, top))
     return [path for path in files if not within(path, own) and not layout.lists(path)]

@@ -22,8 +22,8 @@ _PAGE = re.compile(
 _WELL_KNOWN = re.compile(r"(https?://.*/\.well-known/(?:agent-)?skills)(?:/[^?#]*)?(\?.*)?")
 _RAW = re.compile(r"^https://raw\.githubusercontent\.com/([^/]+/[^/]+)/(?:refs/(?:heads|tags)/)?")
 _SHORT_FORMS = {
-    "gitlab:": "https://gitlab.com/",
-    "gitlab.com/": "https://gitlab.com/",
+    "gitlab:": sources.GITLAB,
+    "gitlab.com/": sources.GITLAB,
     "github.com/": sources.GITHUB,
     "https://www.github.com/": sources.GITHUB,
 }
