@@ -4,6 +4,7 @@ Each is a tree plus the few paths that differ from it, so comparing two costs wh
 entry has the id of a blob as git stores it; reading gives what the file says, past any filter.
 """
 
+import errno
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -246,7 +247,9 @@ class WorkTree(Snapshot):
             try:
                 with open(f"{self.repo.top}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
                     yield file.read()
-            except FileNotFoundError:  # A sparse checkout hides it.
+            except OSError as error:  # A sparse checkout hides it, or this disk cannot hold it.
+                if error.errno not in (errno.ENOENT, errno.ENAMETOOLONG):
+                    raise
                 yield self.content(path, oid)
 
     def _unstored(self, path: str, oid: str) -> bytes | None:
@@ -254,7 +257,13 @@ class WorkTree(Snapshot):
 
     def read(self, path: str) -> bytes | None:
         if path not in self.seen:
-            self.seen[path] = self._load(path)
+            try:
+                self.seen[path] = self._load(path)
+            except OSError as error:
+                # A name that fits on macOS may not on Linux, where git then counts it as unchanged.
+                if error.errno != errno.ENAMETOOLONG or not Snapshot.entry(self, path):
+                    raise
+                return Snapshot(self.repo, self.tree).read(path)
         if self.seen[path] is None and self._hidden_entry(path):
             return Snapshot(self.repo, self.tree).read(path)
         return self.seen[path]

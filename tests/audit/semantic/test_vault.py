@@ -225,3 +225,12 @@ def test_a_link_to_a_heading_with_brackets_follows_a_rename_and_a_deletion(vault
     fix(vault, "naming")
     fix(vault, "stub", "--action", "delete", "--yes")
     assert vault.read("Plan.md") == f"{link.format('first', 'Tools')} See the second too.\n"
+
+
+def test_a_note_whose_name_this_disk_cannot_hold_is_read_from_git(vault):
+    vault.commit({"Long.md": "See [[Idea A]].\n"})
+    blob = vault.git("rev-parse", "HEAD:Long.md").strip()
+    vault.git("update-index", "--add", "--cacheinfo", f"100644,{blob},{'長' * 90}.md")
+    vault.git("commit", "--no-verify", "-m", "Clip a page")
+    vault.run("doctor")
+    vault.run("view")
