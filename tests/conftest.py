@@ -1,5 +1,6 @@
 import os
 import pkgutil
+import shutil
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -73,6 +74,25 @@ def clock(monkeypatch):
         monkeypatch.setenv("GIT_COMMITTER_DATE", moment)
 
     return set_to
+
+
+@pytest.fixture
+def prepared(tmp_path_factory):
+    """Call it with a sandbox and a step of set-up. Later tests get a copy of what the step left."""
+
+    def prepare(sandbox, step):
+        head = sandbox.git("rev-parse", "-q", "--verify", "HEAD", status=None)
+        kept = tmp_path_factory.getbasetemp() / f"{step.__module__}.{step.__name__}-{head}"
+        if not kept.exists():
+            step(sandbox)
+            shutil.copytree(sandbox.path, kept, True, shutil.ignore_patterns("*.sample"))
+            return sandbox
+        sandbox.path.rename(tmp_path_factory.mktemp("replaced") / "sandbox")
+        shutil.copytree(kept, sandbox.path, symlinks=True)
+        sandbox.git("update-index", "--refresh")
+        return sandbox
+
+    return prepare
 
 
 @pytest.fixture

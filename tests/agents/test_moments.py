@@ -16,11 +16,13 @@ PATCH = (
 
 
 @pytest.fixture
-def jobs(brain):
-    brain.commit({"src/jobs.py": CODE})
-    brain.create_page("add", "Adding is idempotent.", "--covers", "src/jobs.py::add")
-    brain.create_page("retry", "Retries back off.", "--covers", "src/jobs.py::retry")
-    return brain
+def jobs(brain, prepared):
+    def add_jobs(brain):
+        brain.commit({"src/jobs.py": CODE})
+        brain.create_page("add", "Adding is idempotent.", "--covers", "src/jobs.py::add")
+        brain.create_page("retry", "Retries back off.", "--covers", "src/jobs.py::retry")
+
+    return prepared(brain, add_jobs)
 
 
 def send(box, moment, agent="claude-code", session="one", **fields):

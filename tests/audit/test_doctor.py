@@ -13,11 +13,12 @@ ENTITY = "---\ntype: person\ndate: 2026-06-01\n---\n\nThe editor.\n"
 
 
 @pytest.fixture
-def sound(tmp_path):
-    sandbox = Sandbox.create(tmp_path / "sound")
-    (sandbox / "skills").mkdir()
-    sandbox.run("init", "--personal")
-    return sandbox
+def sound(tmp_path, prepared):
+    def start(sandbox):
+        (sandbox / "skills").mkdir()
+        sandbox.run("init", "--personal")
+
+    return prepared(Sandbox.create(tmp_path / "sound"), start)
 
 
 def troubled(sandbox, *flags):

@@ -10,15 +10,15 @@ from tests.site import sample, vault
 from tests.support import browser
 from tests.support.sandbox import Sandbox
 
+pytestmark = pytest.mark.slow
+
 SCREENS = ["index", "graph", "agenda", "skills", "health", "risks", "history", "lists/_all"]
 PHONE = {"width": 360, "height": 740}
 MARKUP = "</script><img src=x onerror=alert(1)>\"'&amp;{{7*7}}"
 DOTS = ".graph a:not(.name)"
 
 
-@pytest.fixture(
-    scope="module", params=["chromium", pytest.param("firefox", marks=pytest.mark.slow)]
-)
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
 def running(request):
     if not browser.PROGRAMS[request.param]:
         pytest.skip(f"there is no {request.param} on PATH")

@@ -66,12 +66,16 @@ def drop_entry(sandbox, summary, path=PAGE):
 
 
 @pytest.fixture
-def queue(brain, clock):
+def queue(brain, clock, prepared):
     """A brain with the page `queue`, which has an entry on each of three days."""
-    brain.create_page("queue", REDIS)
-    for day, summary in ((23, "Load is low"), (24, "Memory is tight")):
-        clock(f"2026-06-{day}T12:00:00+02:00")
-        note(brain, summary)
+
+    def add_queue(brain):
+        brain.create_page("queue", REDIS)
+        for day, summary in ((23, "Load is low"), (24, "Memory is tight")):
+            clock(f"2026-06-{day}T12:00:00+02:00")
+            note(brain, summary)
+
+    prepared(brain, add_queue)
     clock("2026-06-25T12:00:00+02:00")
     return brain
 

@@ -4,8 +4,11 @@ from tests.support.clutter import TIDY
 
 
 @pytest.fixture
-def tidy(personal):
+def tidy(personal, prepared):
     """A personal brain with a project and a person, and no semantic finding."""
-    personal.commit(TIDY)
-    personal.library.pages.reindex()
-    return personal
+
+    def fill(brain):
+        brain.commit(TIDY)
+        brain.library.pages.reindex()
+
+    return prepared(personal, fill)
