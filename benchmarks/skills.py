@@ -116,10 +116,14 @@ def compare(scratch, url, options):
     print("| Seconds (CPU) | git brain | peer | Times as fast |\n|---|---|---|---|")
     for label, contestants in jobs.items():
         row(label, options.rounds, contestants[: 2 if peer else 1])
-    for which, pattern, changed in (("one", options.skill, 1), ("all", "*", ours.installed)):
+    for which, pattern in (("one", options.skill), ("all", "*")):
         publish(scratch / "served/registry.git", pattern, line := f"A change to {which}.")
-        contestants = [partial(ours.update, "update", line, changed)]
-        contestants += [partial(peer.update, "update -p -y", line, changed)] if peer else []
+        # The two do not offer the same skills: the peer installs a registry's template too.
+        contestants = [
+            partial(side.update, args, line, 1 if which == "one" else side.installed)
+            for side, args in ((ours, "update"), (peer, "update -p -y"))
+            if side
+        ]
         row(f"Update, {which} changed", 1, contestants)
     print(f"\nSkills installed: {ours.installed}", f"and {peer.installed}" if peer else "")
 
