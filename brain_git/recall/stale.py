@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import NamedTuple
 
-from brain_git.formats import dates, symbols, yaml_read
+from brain_git.formats import dates, yaml_read
 from brain_git.git import log, objects
 from brain_git.git.entries import SUBMODULE, Entry
 from brain_git.git.revisions import is_shallow
@@ -269,6 +269,8 @@ class _Search:
 
 def _lines(path: str, data: bytes | None, name: str) -> tuple[int, bytes]:
     """How many lines come before a symbol, and its own."""
+    from brain_git.formats import symbols
+
     source = symbols.parse(path, data or b"")
     if not (source and (found := source.named(name))):
         return 0, b""
