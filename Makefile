@@ -6,7 +6,7 @@ demo: .venv-demo/ready
 	PATH="$(CURDIR)/.venv-demo/bin:$$PATH" sh docs/demo.sh
 
 test: .venv/ready
-	.venv/bin/pytest -q -n auto -m "not slow"
+	.venv/bin/pytest -q -n auto --dist worksteal -m "not slow"
 
 test-slow: .venv/ready
 	.venv/bin/pytest -q -n auto -m slow --ignore tests/agents

@@ -1,3 +1,4 @@
+import gc
 import os
 import pkgutil
 import shutil
@@ -45,8 +46,23 @@ _PIP = {name: value for name, value in os.environ.items() if name == "XDG_CONFIG
 }
 
 
+def pytest_collection_finish():
+    """Spare the collector from going through the loaded modules and tests again and again."""
+    gc.freeze()
+
+
+@pytest.fixture(scope="session")
+def git_template(tmp_path_factory):
+    """What `git init` copies. Git's own template has a dozen sample hooks, which take time."""
+    folder = tmp_path_factory.mktemp("template")
+    (folder / "hooks").mkdir()
+    (folder / "info").mkdir()
+    (folder / "info/exclude").touch()
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def sealed(tmp_path_factory, monkeypatch):
+def sealed(tmp_path_factory, git_template, monkeypatch):
     """No test sees this machine's home, git config or clock. The result is the home folder."""
     home = tmp_path_factory.mktemp("home")
     (home / ".gitconfig").write_text(GIT_CONFIG)
@@ -57,6 +73,7 @@ def sealed(tmp_path_factory, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_TEMPLATE_DIR", str(git_template))
     monkeypatch.setenv("GIT_AUTHOR_DATE", NOW)
     monkeypatch.setenv("GIT_COMMITTER_DATE", NOW)
     # Git must find this checkout's `git-brain`, for hooks and for the merge driver.
@@ -85,7 +102,7 @@ def prepared(tmp_path_factory):
         kept = tmp_path_factory.getbasetemp() / f"{step.__module__}.{step.__name__}-{head}"
         if not kept.exists():
             step(sandbox)
-            shutil.copytree(sandbox.path, kept, True, shutil.ignore_patterns("*.sample"))
+            shutil.copytree(sandbox.path, kept, symlinks=True)
             return sandbox
         sandbox.path.rename(tmp_path_factory.mktemp("replaced") / "sandbox")
         shutil.copytree(kept, sandbox.path, symlinks=True)

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import click
+import pytest
 import yaml
 
 from brain_git.cli.main import program
@@ -97,6 +98,7 @@ def test_a_key_has_one_type():
             assert types.setdefault(key, kind) == kind, key
 
 
+@pytest.mark.slow
 def test_every_answer_is_as_the_page_says(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     commands, rows, seen = set(), set(), set()

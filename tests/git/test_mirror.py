@@ -34,6 +34,7 @@ def team(repo, tmp_path):
     return made
 
 
+@pytest.mark.slow
 def test_a_damaged_copy_is_rebuilt_and_the_repository_around_it_is_untouched(repo, team, sealed):
     home = Sandbox(sealed)
     home.git("init", "-q")

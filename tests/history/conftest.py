@@ -17,7 +17,7 @@ def shared(request, tmp_path, tmp_path_factory):
         lines = merge_driver.attributes(Layout("brain", personal=False))
         brain.commit({".gitattributes": "\n".join(lines) + "\n"}, "Ask for the driver")
         brain.create_page("queue", "First.\n\nSecond.\n\nThird.", "--tags", "jobs,old")
-        shutil.copytree(brain.path, template, ignore=shutil.ignore_patterns("*.sample"))
+        shutil.copytree(brain.path, template)
     copy = Sandbox(shutil.copytree(template, tmp_path / "shared"))
     copy.git("update-index", "--refresh")
     return copy

@@ -126,6 +126,7 @@ def test_an_agent_can_recall_and_write(repo):
     asyncio.run(work())
 
 
+@pytest.mark.slow
 def test_two_servers_and_the_command_line_work_at_once(brain):
     brain.create_page("log")
 
@@ -150,6 +151,7 @@ def test_two_servers_and_the_command_line_work_at_once(brain):
     assert brain.status == []
 
 
+@pytest.mark.slow
 def test_a_call_that_is_cancelled_while_it_waits_writes_nothing(brain):
     async def work():
         async with client(brain) as session:
@@ -170,6 +172,7 @@ def test_a_call_that_is_cancelled_while_it_waits_writes_nothing(brain):
     assert [page.id for page in brain.library.pages.list()] == ["wanted"]
 
 
+@pytest.mark.slow
 def test_flags_decide_what_is_offered(brain):
     async def work():
         async with client(brain, "--read-only") as session:
@@ -182,6 +185,7 @@ def test_flags_decide_what_is_offered(brain):
     assert (brain / ".claude/skills/git-brain-ingest/SKILL.md").is_file()
 
 
+@pytest.mark.slow
 def test_a_list_that_is_too_long_can_be_cut_as_the_hint_says(brain):
     for id in "ab":
         brain.create_page(id, "It holds.", "--covers", "src/*", "--tags", id * 40_000)
@@ -200,6 +204,7 @@ def test_the_server_exits_when_its_input_closes(brain):
     assert brain.process("git", "brain", "mcp").text == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["TERM", "HUP"])
 def test_a_signal_lets_a_write_that_is_landing_finish(brain, name):
     command = [sys.executable, "-m", "brain_git", "mcp"]

@@ -1,6 +1,7 @@
 import json
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -127,6 +128,7 @@ def test_an_empty_brain_says_how_to_fill_it(brain):
     assert "bootstrap" not in brain.run("context").out
 
 
+@pytest.mark.slow
 def test_the_start_hook_on_ten_thousand_pages_stays_within_its_limit(brain):
     belief = "A belief, stated at length. " * 50
     pages = "".join(f"M 644 :1 brain/pages/page-{n}.md\n" for n in range(10_000))

@@ -77,6 +77,7 @@ def test_no_reader_opens_an_uncommitted_or_ignored_attachment(brain, monkeypatch
     assert "ignored.mp4" not in opened
 
 
+@pytest.mark.slow
 def test_it_follows_git_crypt_and_keeps_no_text_once_locked(brain, tmp_path):
     brain.process("git-crypt", "init")
     brain.process("git-crypt", "export-key", tmp_path / "key")

@@ -1,6 +1,8 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from brain_git.store.database import FILE_NAME
 from tests.support.sandbox import Sandbox
 
@@ -30,6 +32,7 @@ def answers(brain):
     return *found, recall.stale(), library.pages.list(), brain.run("lint-links")
 
 
+@pytest.mark.slow
 def test_a_damaged_catalog_is_made_anew(brain):
     brain.create_page("two")
     brain.create_page("one", "Alpha, and [[two]].", "--covers", "src")

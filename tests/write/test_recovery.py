@@ -111,6 +111,7 @@ def landed(sandbox):
     return files == NEW
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_step_is_recovered_by_the_next_command(template):
     outcomes = []
     for copy, _ in at_every_step(template, kill):
@@ -120,6 +121,7 @@ def test_a_kill_at_any_step_is_recovered_by_the_next_command(template):
     assert outcomes.count(False) > 5 < outcomes.count(True)
 
 
+@pytest.mark.slow
 def test_a_full_disk_at_any_step_reports_what_is_true(template):
     seen = set()
     for copy, outcome in at_every_step(template, fill_disk):
@@ -130,6 +132,7 @@ def test_a_full_disk_at_any_step_reports_what_is_true(template):
     assert seen == {FAILED, SURVIVED}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("first", "fault"), list(enumerate([terminate, hang_up, press_ctrl_c_twice]))
 )
@@ -141,6 +144,7 @@ def test_a_signal_at_any_step_leaves_nothing_to_recover(template, first, fault):
     assert outcomes == {False, True}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("first", "fault"), list(enumerate([kill, fill_disk, terminate])))
 def test_a_staged_write_is_whole_or_absent_too(template, first, fault):
     staged = ["A  skill/added", "D  skill/gone", "M  skill/kept", "A  skill/new/deep"]

@@ -3,6 +3,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from brain_git.store.change import Owner
 from tests.write.writes import NOTE, PAGE, half_stage, land, users_work
 
@@ -14,6 +16,7 @@ def test_staged_unstaged_and_untracked_work_stays_as_it_was(queue):
     assert users_work(queue) == before
 
 
+@pytest.mark.slow
 def test_eight_processes_lose_no_entry(queue):
     before = half_stage(queue)
     script = (

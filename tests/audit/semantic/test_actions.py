@@ -11,6 +11,7 @@ def semantic(box, *args, **how):
     return box.run("doctor", "semantic", *args, **how)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("category", PLANTED)
 def test_every_offered_action_is_one_commit_that_undo_takes_back(tidy, category):
     tidy.commit(PLANTED[category])

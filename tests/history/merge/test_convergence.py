@@ -76,6 +76,7 @@ class Work:
         self.entries += [name] if action not in ("tags", "create") else []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_branches_merged_by_git_in_any_order_give_one_tree(shared, clock, seed):
     work, trees = Work(seed, clock), set()
@@ -94,6 +95,7 @@ def test_branches_merged_by_git_in_any_order_give_one_tree(shared, clock, seed):
     assert_sound(shared)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_clones_that_write_and_sync_at_random_converge(shared, tmp_path, clock, seed):
     team, work = Team(shared, tmp_path), Work(seed, clock)
