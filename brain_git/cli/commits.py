@@ -18,7 +18,8 @@ _PARAGRAPH = re.compile(r"\n\n|\n(?= *[-*] )")
 
 def summary(leads: Leads) -> str:
     reasons, reverts = leads.explained_count, count(leads.revert_count, "revert")
-    return f"Read {count(leads.commit_count, 'commit')}: {reasons:,} with a reason, and {reverts}."
+    read = f"Read {count(leads.commit_count, 'commit')}, not counting merges and bots"
+    return f"{read}: {reasons:,} with a reason, and {reverts}."
 
 
 def print_leads(leads: Leads) -> None:

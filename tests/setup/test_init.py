@@ -34,7 +34,7 @@ def test_init_ends_with_questions_that_have_answers(repo):
     files = {"src/app.py": "retry\n", "docs/adr/0001-use-one-queue.md": record}
     repo.commit(files, "fix: Retry at night (#3)\n\n" + "The broker restarts, and drops jobs. " * 2)
     said = repo.run("init").out
-    assert "Read 2 commits: 1 with a reason, and 0 reverts." in said
+    assert "Read 2 commits, not counting merges and bots: 1 with a reason, and 0 reverts." in said
     asked = [shlex.split(line)[2:] for line in said.splitlines() if line.startswith("  git brain")]
     assert asked == [
         ["why", "src/app.py"],
