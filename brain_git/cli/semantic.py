@@ -7,7 +7,7 @@ from itertools import groupby
 
 import click
 
-from brain_git.audit.semantic.api import Fixes, Semantic, Step
+from brain_git.audit.semantic.api import Attempt, Fixes, Semantic
 from brain_git.audit.semantic.issues import CATEGORIES, SKIP, Action, Issue
 from brain_git.brain import Brain
 from brain_git.cli import options, output
@@ -88,7 +88,7 @@ class Dialogue:
     def __init__(self, semantic: Semantic, *, skipped: bool) -> None:
         self._semantic = semantic
         self._with_skipped = skipped
-        self._steps: list[Step] = []
+        self._steps: list[Attempt] = []
         self._skips: list[Issue] = []
 
     def run(self, issues: list[Issue], only: str | None) -> int:
@@ -104,7 +104,9 @@ class Dialogue:
         if self._skips:
             result = self._semantic.skip(self._skips)
             output.result(result)
-            self._steps += [Step(skip.check, skip.path, SKIP.verb, result) for skip in self._skips]
+            self._steps += [
+                Attempt(skip.check, skip.path, SKIP.verb, result) for skip in self._skips
+            ]
         _print_summary(self._steps)
         return 0 if all(step.result for step in self._steps) else 1
 
@@ -214,7 +216,7 @@ def _print_issues(issues: Sequence[Issue], limit: int | None) -> None:
     output.note("`git brain doctor semantic --fix CATEGORY` applies a category's fixes")
 
 
-def _print_step(done: Step) -> None:
+def _print_step(done: Attempt) -> None:
     if done.result:
         output.result(done.result)
     else:
@@ -238,7 +240,7 @@ def _print_fixes(outcome: Fixes) -> None:
             _print_summary(outcome.steps)
 
 
-def _print_summary(steps: Sequence[Step]) -> None:
+def _print_summary(steps: Sequence[Attempt]) -> None:
     results = [(done.verb, done.result) for done in steps if done.result]
     counts = Counter(_PAST.get(verb, f"{verb.removesuffix('e')}ed") for verb, _ in results)
     if failures := len(steps) - len(results):

@@ -17,7 +17,7 @@ _PLAIN = ("--no-show-signature", "--no-follow", "--root", "--encoding=UTF-8", "-
 Merges = Literal["keep", "skip", "as one change"]
 
 
-class Step(NamedTuple):
+class FileChange(NamedTuple):
     """One file before and after a commit. None where it did not exist."""
 
     old: Entry | None
@@ -35,7 +35,7 @@ class Commit(NamedTuple):
     body: str
     """The message after its subject, trailers included."""
     trailers: list[tuple[str, str]]
-    changes: dict[str, Step]
+    changes: dict[str, FileChange]
     """By path; a rename is two paths. Empty for a merge, unless it is read as one change."""
 
     @property
@@ -135,7 +135,7 @@ def _parse(items: Iterator[bytes]) -> Iterator[Commit]:
     for item in (item.lstrip(b"\n") for item in items):
         if commit and item.startswith(b":"):
             old_mode, new_mode, old, new, _ = item[1:].decode().split()
-            step = Step(_entry(old_mode, old), _entry(new_mode, new))
+            step = FileChange(_entry(old_mode, old), _entry(new_mode, new))
             commit.changes[os.fsdecode(next(items))] = step
         elif item:
             if commit:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from brain_git.errors import GitError
 from brain_git.git import log, process
 from brain_git.git.entries import SUBMODULE, within
-from brain_git.git.log import Commit, Step
+from brain_git.git.log import Commit, FileChange
 from brain_git.git.repository import Repository
 from brain_git.git.revisions import lacks_trees
 
@@ -102,7 +102,7 @@ def patches(
         raise process.failure(args, errors)
 
 
-def _blobs(steps: list[Step]) -> set[str]:
+def _blobs(steps: list[FileChange]) -> set[str]:
     entries = (entry for step in steps for entry in step if entry)
     return {entry.oid for entry in entries if entry.mode != SUBMODULE}
 

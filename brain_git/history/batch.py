@@ -48,7 +48,7 @@ _EXAMPLE = 'write one object a line, like {"op": "set-tags", "id": "queue", "tag
 _LISTED_UP_TO = 50
 
 
-class Step(NamedTuple):
+class Call(NamedTuple):
     line: int
     operation: str
     arguments: dict[str, Any]
@@ -75,7 +75,7 @@ def batch(
 
 
 def _run(
-    view: View, steps: list[Step], message: str | None, writers: dict[str, list[int]]
+    view: View, steps: list[Call], message: str | None, writers: dict[str, list[int]]
 ) -> Change:
     """Run the steps in turn. `writers` is filled with the lines that wrote each path."""
     whole = Change(trailers=[("Brain-Op", "batch")])
@@ -117,7 +117,7 @@ def _parse(text: str) -> Iterable[tuple[int, Any]]:
             raise _failed(number, "the JSON nests too deeply", _EXAMPLE) from None
 
 
-def _step(line: int, item: Any) -> Step:
+def _step(line: int, item: Any) -> Call:
     if line > MAX_OPERATIONS:
         raise UsageError(f"a batch may have at most {MAX_OPERATIONS:,} lines", "split it")
     if not isinstance(item, Mapping):
@@ -130,7 +130,7 @@ def _step(line: int, item: Any) -> Step:
     if not name:
         hint = suggest(spelled, OPERATIONS, f"use one of: {', '.join(OPERATIONS)}")
         raise _failed(line, f"unknown op {spelled!r}", hint)
-    return Step(line, name, _arguments(line, name, given))
+    return Call(line, name, _arguments(line, name, given))
 
 
 def _arguments(line: int, name: str, given: dict[str, Any]) -> dict[str, Any]:

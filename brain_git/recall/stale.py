@@ -168,7 +168,9 @@ class _Search:
         drift, history = self._drift, self._history
         paths = covers.select(self._record.anchors, history.paths)
         files = {path: history.stored[path] for path in paths if path in history.stored}
-        steps = {path: log.Step(files.get(path), self._code.files.get(path)) for path in paths}
+        steps = {
+            path: log.FileChange(files.get(path), self._code.files.get(path)) for path in paths
+        }
         dirty = self._effects(steps, drift.verdict.changed)
         commits = list(self._causes(files, dirty))
         changed = {anchor for anchor, _ in self._old}
@@ -233,7 +235,7 @@ class _Search:
         return {anchor: paths for anchor, paths in left.items() if paths != []}
 
     def _effects(
-        self, steps: Mapping[str, log.Step], faults: Faults
+        self, steps: Mapping[str, log.FileChange], faults: Faults
     ) -> dict[tuple[str, str], Entry | None]:
         """Each anchor and file whose state these steps change, with the file as it was."""
         found = {}
@@ -245,7 +247,7 @@ class _Search:
                     found[anchor, path] = steps[path].old
         return found
 
-    def _touched(self, anchors: Sequence[str], steps: Mapping[str, log.Step]) -> list[str]:
+    def _touched(self, anchors: Sequence[str], steps: Mapping[str, log.FileChange]) -> list[str]:
         paths = covers.select(anchors, sorted(steps))
         return [path for path in paths if covers.is_code(self._view, path)]
 

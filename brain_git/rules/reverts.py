@@ -26,7 +26,7 @@ _LOOK_BACK = 200
 """How many of the latest commits to the pages are tried for a revert that gives no id."""
 
 
-class Step(NamedTuple):
+class PageChanges(NamedTuple):
     """What one commit did to pages."""
 
     old: Pages
@@ -74,7 +74,7 @@ class Revert(NamedTuple):
                 break
         return best
 
-    def _candidates(self, paths: Sequence[str]) -> Iterator[list[Step]]:
+    def _candidates(self, paths: Sequence[str]) -> Iterator[list[PageChanges]]:
         """The sets of commits that the message can mean, each newest first."""
         ids = list(filter(None, map(self.repo.resolve, _ID.findall(self.message))))
         by_id = [c for id in ids for c in log.commits(self.repo, id, limit=1, merges=_WHOLE)]
@@ -113,17 +113,17 @@ class Revert(NamedTuple):
         )
         return list(found)
 
-    def _undone(self, commits: Sequence[Commit]) -> list[Step]:
+    def _undone(self, commits: Sequence[Commit]) -> list[PageChanges]:
         """Those of the commits of which no entry is left."""
         steps = []
         for commit in commits:
             old = self.pages_of({path: step.old for path, step in commit.changes.items()})
             new = self.pages_of({path: step.new for path, step in commit.changes.items()})
             if (_entries(new) - _entries(old)).isdisjoint(_entries(self.after(new))):
-                steps.append(Step(old, new))
+                steps.append(PageChanges(old, new))
         return steps
 
-    def _explained(self, steps: Sequence[Step], paths: Sequence[str]) -> set[str]:
+    def _explained(self, steps: Sequence[PageChanges], paths: Sequence[str]) -> set[str]:
         """Nothing, unless every page of the steps is as undoing them leaves it."""
         touched = {path for step in steps for path in (*step.old, *step.new)}
         before, after = self.before(touched), self.after(touched)

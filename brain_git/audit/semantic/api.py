@@ -36,7 +36,7 @@ _DETECTORS: dict[str, Callable[[Survey], Iterable[Issue]]] = {
 _ONE_AT_A_TIME = ("enrich", "rewrite", "rename", "merge", "absorb")
 
 
-class Step(NamedTuple):
+class Attempt(NamedTuple):
     """What became of one finding."""
 
     check: str
@@ -54,7 +54,7 @@ class Fixes(Result):
     """Several actions, each a commit. `commit` and `subject` are those of the last."""
 
     ok: bool = True
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Attempt] = field(default_factory=list)
 
 
 class Semantic(Part):
@@ -85,10 +85,10 @@ class Semantic(Part):
         """Do not raise these findings again until their files change."""
         return self._workspace.write(lambda view: record_skips(view, issues))
 
-    def attempt(self, issue: Issue, action: Action) -> Step:
+    def attempt(self, issue: Issue, action: Action) -> Attempt:
         """Like `apply`, but a refusal is returned, so that the next finding gets its turn."""
         try:
-            return Step(issue.check, issue.path, action.verb, self.apply(issue, action))
+            return Attempt(issue.check, issue.path, action.verb, self.apply(issue, action))
         except BrainError as error:
             return _failed(issue, action.verb, error)
 
@@ -119,7 +119,7 @@ class Semantic(Part):
             _require_shareable([verb or issue.actions[0].verb for issue in issues])
         if verb == SKIP.verb:
             result = self.skip(issues)
-            return _summed([Step(issue.check, issue.path, verb, result) for issue in issues])
+            return _summed([Attempt(issue.check, issue.path, verb, result) for issue in issues])
         tracked = progress.track(issues, "Fixing", len(issues))
         agreed = {"delete"} if delete else set()
         if merge or (path is not None and verb in actions.MERGES):
@@ -130,7 +130,9 @@ class Semantic(Part):
         """Whether an action deletes, or merges two pages of which each says something more."""
         return actions.needs_consent(self._workspace.view(), issue, action)
 
-    def _settle(self, issue: Issue, verb: str | None, answer: str | None, agreed: set[str]) -> Step:
+    def _settle(
+        self, issue: Issue, verb: str | None, answer: str | None, agreed: set[str]
+    ) -> Attempt:
         try:
             action = actions.choose(issue, verb, answer)
             is_free = action.verb in agreed or self._workspace.options.dry_run
@@ -162,15 +164,15 @@ def _require_shareable(verbs: list[str]) -> None:
         )
 
 
-def _failed(issue: Issue, verb: str, error: BrainError) -> Step:
+def _failed(issue: Issue, verb: str, error: BrainError) -> Attempt:
     message, hint = error.message, error.hint
     if isinstance(error, RefusedError):
         first = next(finding for finding in error.findings if finding.severity == "fail")
         message, hint = f"it would fail a check: {first.place}: {first.message}", first.hint
-    return Step(issue.check, issue.path, verb, None, message, hint)
+    return Attempt(issue.check, issue.path, verb, None, message, hint)
 
 
-def _summed(steps: list[Step]) -> Fixes:
+def _summed(steps: list[Attempt]) -> Fixes:
     done = [step.result for step in steps if step.result]
     last = next((result for result in reversed(done) if result.paths), Result())
     # Findings that are skipped together share one result.
