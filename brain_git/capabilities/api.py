@@ -1,5 +1,6 @@
 """`Brain.capabilities`."""
 
+import builtins
 from dataclasses import replace
 
 from brain_git.capabilities import feedback, scan, survey
@@ -14,7 +15,7 @@ from brain_git.write.workspace import Part, operation
 class Capabilities(Part):
     """What the brain's skills can do, and how well they have been doing it."""
 
-    def list(self) -> list[Capability]:
+    def list(self) -> builtins.list[Capability]:
         """The rows that a scan would log. Nothing is written."""
         view = self._workspace.view()
         view.require_brain()

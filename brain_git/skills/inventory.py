@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from brain_git.errors import BrainError, FormatError, NotFoundError, errors_in, suggest
 from brain_git.formats import lock, machine, plugin, skill, skill_policy, skill_settings
-from brain_git.formats.lock import LockEntry
+from brain_git.formats.lock import Lock, LockEntry
+from brain_git.formats.machine import Machine
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import BUILTIN, Source
 from brain_git.formats.text import fold
@@ -53,7 +54,7 @@ class Inventory:
         self._folders: dict[str, Files] = {}
 
     @cached_property
-    def lock(self) -> lock.Lock:
+    def lock(self) -> Lock:
         return self.parse(self.view.layout.lock, lock.parse)
 
     @cached_property
@@ -105,7 +106,7 @@ class Inventory:
         return [*self.settings.registries, BUILTIN]
 
     @cached_property
-    def machine(self) -> machine.Machine:
+    def machine(self) -> Machine:
         return self.parse(self.view.layout.machine, machine.parse)
 
     @cached_property

@@ -18,7 +18,9 @@ class Diary(Part):
     `2026-06-22`, `tomorrow`, `friday` or `+3d`.
     """
 
-    def list(self, *, state: str | None = None, project: str | None = None) -> list[DiaryEntry]:
+    def list(
+        self, *, state: str | None = None, project: str | None = None
+    ) -> builtins.list[DiaryEntry]:
         """The entries, oldest first."""
         wanted = STATES if state is None else [one_of("state", state, STATES)]
         view = self._view()

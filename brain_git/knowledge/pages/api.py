@@ -1,5 +1,6 @@
 """`Brain.pages`."""
 
+import builtins
 from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Concatenate
@@ -36,7 +37,7 @@ class Pages(Part):
 
     def list(
         self, *, category: str | None = None, status: str | None = None, tag: str | None = None
-    ) -> list[PageInfo]:
+    ) -> builtins.list[PageInfo]:
         """Every page, by path. One with a broken header is listed, and named in a note."""
         view = self._workspace.view()
         pages = read.list_pages(view, category, status, tag)
