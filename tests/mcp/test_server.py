@@ -209,7 +209,14 @@ def test_the_server_exits_when_its_input_closes(brain):
 def test_a_signal_lets_a_write_that_is_landing_finish(brain, name):
     command = [sys.executable, "-m", "brain_git", "mcp"]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen(command, cwd=brain.path, text=True, **pipes) as server:
+
+    def heed_hangups():
+        """Under `nohup` the server would inherit an ignored SIGHUP."""
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+    with subprocess.Popen(
+        command, cwd=brain.path, text=True, preexec_fn=heed_hangups, **pipes
+    ) as server:
         # Git runs this hook in the middle of the write, with its locks held.
         hook = ".git/hooks/reference-transaction"
         signal_it = f"kill -{name} {server.pid}; sleep 0.3"
