@@ -38,7 +38,8 @@ def commit(brain: Brain, why: str, paths: tuple[str, ...], **details: str | None
     A changed truth gets a timeline entry that says WHY, and a dropped or altered entry is restored.
     Unpushed commits that broke those rules are mended the same way, in one new commit.
 
-    A PATH is a file, a folder or a page's id. With none, all of the brain is committed.
+    A PATH is a file, a folder or a page's id. With none, all of the brain is committed. Edits to a
+    project's skills are left for plain `git commit`.
     """
     output.result(brain.guard.commit(why, paths, **details), "nothing to commit or mend")
 
