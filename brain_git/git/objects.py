@@ -23,6 +23,31 @@ _Listing = dict[bytes, bytes]
 """For each name in a tree: its mode, a space, the name, a NUL and the raw id."""
 
 
+class _Reader:
+    """Reads objects through one `git cat-file`, which starts at the first read."""
+
+    def __init__(self, git: process.Git, empty_tree: str) -> None:
+        self._git = git
+        self._empty_tree = empty_tree
+        self._tree_item = re.compile(rb"(\d+ ([^\0]+)\0.{%d})" % (len(empty_tree) // 2), re.S)
+        self._cat_file: process.Conversation | None = None
+
+    def read(self, oid: str) -> bytes:
+        if not (self._cat_file and self._cat_file.is_open):
+            args = ["--no-replace-objects", "cat-file", "--batch=%(objectsize)"]
+            self._cat_file = process.Conversation(self._git, *args)
+        with self._cat_file.ask(f"{oid}\n".encode()) as stream:
+            size = stream.readline().strip()
+            data = stream.read(int(size) + 1) if size.isdigit() else b""
+            if not size.isdigit() or len(data) <= int(size):
+                raise GitError(f"git cannot read the object {oid}", "run `git fsck`")
+        return data[:-1]
+
+    def listing(self, tree: str) -> _Listing:
+        parts = self._tree_item.split(b"" if tree == self._empty_tree else self.read(tree))
+        return dict(zip(parts[2::3], parts[1::3], strict=True))
+
+
 class Objects:
     def __init__(
         self,
@@ -36,11 +61,10 @@ class Objects:
         self._git = git
         self._folder = folder
         self._algorithm = algorithm
-        self._cat_file: process.Conversation | None = None
-        self._listing = lru_cache(maxsize=32)(self._read_tree)
         self.empty_tree = hashlib.new(algorithm, b"tree 0\0", usedforsecurity=False).hexdigest()
         self._id_size = len(self.empty_tree) // 2
-        self._tree_item = re.compile(rb"(\d+ ([^\0]+)\0.{%d})" % self._id_size, re.S)
+        self._reader = _Reader(git, self.empty_tree)
+        self._listing = lru_cache(maxsize=32)(self._reader.listing)
 
     def __contains__(self, oid: str) -> bool:
         """Whether the object is here. A partial clone does not go and fetch it."""
@@ -51,15 +75,7 @@ class Objects:
 
     def read(self, oid: str) -> bytes:
         """An object as it is stored. `Snapshot.content` gives what a file says."""
-        if not (self._cat_file and self._cat_file.is_open):
-            args = ["--no-replace-objects", "cat-file", "--batch=%(objectsize)"]
-            self._cat_file = process.Conversation(self._git, *args)
-        with self._cat_file.ask(f"{oid}\n".encode()) as stream:
-            size = stream.readline().strip()
-            data = stream.read(int(size) + 1) if size.isdigit() else b""
-            if not size.isdigit() or len(data) <= int(size):
-                raise GitError(f"git cannot read the object {oid}", "run `git fsck`")
-        return data[:-1]
+        return self._reader.read(oid)
 
     def read_all(self, oids: Sequence[str]) -> Iterator[bytes]:
         """Many objects as they are stored, in order."""
@@ -215,11 +231,6 @@ class Objects:
         source = ["--", path] if data is None else ["--stdin", f"--path={path}"]
         args = [*process.settings(settings), "hash-object", *flags, *source]
         return self._git.git(*args, stdin=data).decode().strip()
-
-    def _read_tree(self, oid: str) -> _Listing:
-        data = b"" if oid == self.empty_tree else self.read(oid)
-        parts = self._tree_item.split(data)
-        return dict(zip(parts[2::3], parts[1::3], strict=True))
 
     def _as_entry(self, item: bytes) -> Entry:
         return Entry(int(item.partition(b" ")[0], 8), item[-self._id_size :].hex())

@@ -81,7 +81,11 @@ class Git:
 
 
 class Conversation:
-    """A git command that answers many questions in one run, such as `cat-file --batch`."""
+    """A git command that answers many questions in one run, such as `cat-file --batch`.
+
+    It ends when it is dropped. So what holds one must not refer back to itself: the command would
+    run on until Python next collects such cycles, and a server would pile up dozens of them.
+    """
 
     def __init__(self, git: Git, *args: str) -> None:
         self._args = args

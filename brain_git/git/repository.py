@@ -6,7 +6,7 @@ import stat
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone
-from functools import cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -57,8 +57,10 @@ class Repository(process.Git):
         super().__init__(git_dir, top)
         self.algorithm = answers[3]
         """The hash kind: `sha1` or `sha256`."""
-        self.filters = Filters(self, lambda: self.config)
-        self.objects = Objects(self, self.common_dir / "objects", self.algorithm, self.filters)
+        git = process.Git(git_dir, top)  # Not `self`: see `process.Conversation`.
+        self._config = cache(partial(_read_config, git))
+        self.filters = Filters(git, self._config)
+        self.objects = Objects(git, self.common_dir / "objects", self.algorithm, self.filters)
         self.empty_tree = self.objects.empty_tree
         self.private_dir = self.git_dir / "brain"
         self.pending_dir = self.private_dir / "pending"
@@ -80,11 +82,10 @@ class Repository(process.Git):
         """Whether a write is under way, or was when its process died."""
         return self.pending_dir.exists() or self.index_token.exists()
 
-    @cached_property
+    @property
     def config(self) -> dict[str, str]:
         """Every setting, with section and key in lower case."""
-        items = (item.partition("\n") for item in process.fields(self.git("config", "-z", "-l")))
-        return {key: value if has_value else "true" for key, has_value, value in items}
+        return self._config()
 
     def set_config(self, key: str, value: str | None) -> None:
         """Set or remove one of this clone's settings."""
@@ -95,7 +96,7 @@ class Repository(process.Git):
         self.forget_config()
 
     def forget_config(self) -> None:
-        self.__dict__.pop("config", None)
+        self._config.cache_clear()
         self.filters.forget()
 
     def share(self, path: Path) -> None:
@@ -197,6 +198,11 @@ class Repository(process.Git):
             ok=(0, 1, 128),
         )
         return {path.removeprefix("./") for path in process.fields(output)}
+
+
+def _read_config(git: process.Git) -> dict[str, str]:
+    items = (item.partition("\n") for item in process.fields(git.git("config", "-z", "-l")))
+    return {key: value if has_value else "true" for key, has_value, value in items}
 
 
 def create(folder: Path) -> Repository:

@@ -7,7 +7,6 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
 from typing import NamedTuple
 
 from brain_git.formats import dates, yaml_read
@@ -138,7 +137,13 @@ class _History:
         paths = {*self.stored, *drifts[0].code.files}
         self.paths = sorted(path for path in paths if covers.is_code(view, path))
         self.line = self._log(tip, "as one change", MAX_COMMITS)
-        self.merged = cache(lambda merge: self._log(f"{merge}^..{merge}", "skip"))
+        self._merged: dict[str, list[log.Commit]] = {}
+
+    def merged(self, merge: str) -> list[log.Commit]:
+        """The commits that a merge brought in."""
+        if merge not in self._merged:
+            self._merged[merge] = self._log(f"{merge}^..{merge}", "skip")
+        return self._merged[merge]
 
     def _log(
         self, revisions: str, merges: log.Merges, limit: int | None = None

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import UTC, datetime, time
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from brain_git import progress
@@ -153,7 +153,7 @@ class _Authorship:
         self._view = view
         self._shallow = is_shallow(view.repo)
         # What one commit leaves is what the next one finds, so each version is read once.
-        self._version = lru_cache(maxsize=4)(self._read)
+        self._version = lru_cache(maxsize=4)(partial(_read_version, view))
 
     def trace(self, tip: str, places: Iterable[Place]) -> dict[Place, log.Commit]:
         wanted = defaultdict(set)
@@ -203,10 +203,11 @@ class _Authorship:
                 found[path, key] = origin
         return found
 
-    def _read(self, path: str, entry: entries.Entry | None) -> bytes:
-        if not entry or entry.mode not in (entries.FILE, entries.EXECUTABLE):
-            return b""
-        return self._view.snapshot.content(path, entry.oid)
+
+def _read_version(view: View, path: str, entry: entries.Entry | None) -> bytes:
+    if not entry or entry.mode not in (entries.FILE, entries.EXECUTABLE):
+        return b""
+    return view.snapshot.content(path, entry.oid)
 
 
 def _added(old: bytes, new: bytes) -> set[str]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from copy import copy
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from inspect import Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
@@ -56,7 +56,7 @@ class Workspace:
         """What readers have to tell the user, beside their answer."""
         self.for_skills: Stage | None = None
         """The gate's check of skills. It lives in a higher layer, so `Brain` hands it down."""
-        self._database = cache(self._open_database)
+        self.forget_database()
 
     def with_options(self, options: Options) -> "Workspace":
         other = copy(self)
@@ -73,7 +73,7 @@ class Workspace:
         return other
 
     def forget_database(self) -> None:
-        self._database = cache(self._open_database)
+        self._database = cache(partial(_open_database, self.repo))
 
     def global_brain(self) -> "Workspace | None":
         """The user's own brain, to be read beside this one. The past is read without it."""
@@ -142,10 +142,11 @@ class Workspace:
             if not written:  # The gate has shown the catalog a text that may hold a secret.
                 self._database().forget_overlay()
 
-    def _open_database(self) -> "Database":
-        from brain_git.store.database import Database
 
-        return Database(self.repo)
+def _open_database(repo: Repository) -> "Database":
+    from brain_git.store.database import Database
+
+    return Database(repo)
 
 
 def _refuse_other_git_dir(start: Path, found: Repository) -> None:
