@@ -46,8 +46,14 @@ _PIP = {name: value for name, value in os.environ.items() if name == "XDG_CONFIG
 }
 
 
-def pytest_collection_finish():
-    """Spare the collector from going through the loaded modules and tests again and again."""
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    """Collect what earlier tests left, such as a git command that a caught error still holds.
+
+    Otherwise it is ended at a chance moment of a later test, and that fails if the test has filled
+    the stack with deeply nested input. What survives is frozen, to keep the next collection quick.
+    """
+    gc.collect()
     gc.freeze()
 
 
