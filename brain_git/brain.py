@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from brain_git.write import quoting
 from brain_git.write.workspace import Options, Workspace
 
 if TYPE_CHECKING:
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     from brain_git.audit.semantic.api import Semantic
     from brain_git.capabilities.api import Capabilities
     from brain_git.findings import Finding
+    from brain_git.formats.mask import Mask
     from brain_git.git.entries import Difference
     from brain_git.history.api import History
     from brain_git.knowledge.diary.api import Diary
@@ -78,7 +80,11 @@ class Brain:
         """The notes that reading methods have left since the last call, such as a file skipped."""
         notes = list(dict.fromkeys(self._workspace.notes))
         self._workspace.notes.clear()
-        return notes
+        return self.mask().data(notes) if notes else []
+
+    def mask(self) -> "Mask":
+        """What hides secrets in output. Use it to show a page, which `read` gives as it is."""
+        return quoting.mask(self._workspace)
 
     def location(self) -> Location:
         view = self._workspace.view()

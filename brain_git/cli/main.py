@@ -119,7 +119,7 @@ def program(ctx: click.Context, as_json: bool, is_global: bool) -> None:
 
 def main(args: list[str]) -> int:
     """Run one command line and return its exit status."""
-    output.mode.json = output.mode.is_global = False
+    output.reset()
     try:
         if re.search(r"[\ud800-\udfff]", "".join(args)):
             raise UsageError("an argument is not UTF-8", "check the terminal's encoding")

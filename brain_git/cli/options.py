@@ -123,6 +123,7 @@ def _with_brain(
                 at=values.pop("at", None),
                 is_global=output.mode.is_global,
             )
+            output.use_mask_of(brain)
             try:
                 return function(brain, **values)
             finally:

@@ -1,4 +1,7 @@
-"""Printing. Answers go to stdout and all else to stderr. Control characters are replaced."""
+"""Printing. Answers go to stdout and all else to stderr.
+
+All of it passes the mask that hides secrets, and control characters are replaced.
+"""
 
 import io
 import os
@@ -9,21 +12,24 @@ import sys
 import time
 import unicodedata
 from collections.abc import Iterable, Sequence
-from json import dumps
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
 from brain_git import progress
 from brain_git.errors import BrainError, RefusedError
 from brain_git.findings import Finding, Report
+from brain_git.formats.mask import HIDDEN, Mask
 from brain_git.formats.plain import plain_data, writer_data
 from brain_git.formats.text import count, one_line, printable
 from brain_git.git.repository import global_folder
 from brain_git.store.change import Result
 
-mode = SimpleNamespace(json=False, is_global=False)
+if TYPE_CHECKING:
+    from brain_git.brain import Brain
+
+mode = SimpleNamespace(json=False, is_global=False, mask=None)
 
 _SEVERITY_COLOURS = {"fail": "red", "warn": "yellow"}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -49,14 +55,53 @@ def set_up() -> None:
         progress.listeners.append(_Meter())
 
 
+def reset() -> None:
+    """Forget the last command line."""
+    mode.json = mode.is_global = False
+    mode.mask = None
+
+
+def use_mask_of(brain: "Brain") -> None:
+    """Spare `mask` the search for the brain."""
+    mode.mask = brain.mask()
+
+
+def mask() -> Mask:
+    """The mask of this folder's brain. Outside a repository it knows tokens by their shape."""
+    if mode.mask is None:
+        from brain_git.brain import Brain
+
+        try:
+            mode.mask = Brain(is_global=mode.is_global).mask()
+        except (BrainError, OSError):
+            mode.mask = Mask()
+    found: Mask = mode.mask
+    return found
+
+
 def line(*pieces: Piece, err: bool = False) -> None:
     stream = sys.stderr if err else sys.stdout
     colour = stream.isatty() and not os.environ.get("NO_COLOR")
-    stream.write("".join(_render(piece, colour) for piece in pieces) + "\n")
+    stream.write("".join(_render(piece, colour) for piece in _masked(pieces)) + "\n")
+
+
+def _masked(pieces: Sequence[Piece]) -> Sequence[Piece]:
+    """A highlight may split a secret, so the line is masked whole. It then loses its styles."""
+    whole = "".join(map(_text, pieces))
+    masked = mask().text(whole)
+    return pieces if masked == whole else [masked]
 
 
 def document(text: str) -> None:
-    """A file's text: exactly as it is into a pipe, made safe on a terminal."""
+    """A file's text: into a pipe as it is but for its secrets, and made safe on a terminal."""
+    masked = mask().text(text)
+    exact(masked)
+    if masked != text:
+        note(f"{HIDDEN} stands for a secret; `git brain doctor` names those in the brain")
+
+
+def exact(text: str) -> None:
+    """Text for a program, which a mask could break. The caller has masked what it quotes."""
     if sys.stdout.isatty():
         line(text.rstrip("\r\n"))
     else:
@@ -66,7 +111,9 @@ def document(text: str) -> None:
 
 def table(rows: Iterable[Sequence[Piece]]) -> None:
     """Aligned columns."""
-    cells = [[Styled(one_line(_text(cell)), _style(cell)) for cell in row] for row in rows]
+    cells = [
+        [Styled(one_line(mask().text(_text(cell))), _style(cell)) for cell in row] for row in rows
+    ]
     widths = [max(_width(cell.text) for cell in column) for column in zip(*cells, strict=True)]
     for row in cells:
         while row and not row[-1].text:
@@ -82,7 +129,7 @@ def tabbed(rows: Sequence[Sequence[str]]) -> None:
     """Columns parted by tabs, for a program to read."""
     if not "".join(map("".join, rows)).isprintable():
         rows = [list(map(one_line, row)) for row in rows]
-    sys.stdout.write("\n".join(map("\t".join, rows)) + "\n")
+    sys.stdout.write(mask().text("\n".join(map("\t".join, rows))) + "\n")
 
 
 def page_heading(id: str, title: str, *marks: str) -> None:
@@ -99,6 +146,7 @@ def first_few(items: Sequence[str]) -> list[str]:
 
 
 def diff(patch: str) -> None:
+    patch = mask().part(patch, patch)
     for text in patch.removesuffix("\n").split("\n") if patch else ():
         is_header = text.startswith(("diff ", "+++ ", "--- "))
         line(Styled(text.rstrip("\r"), "bold" if is_header else _DIFF_COLOURS.get(text[:1], "")))
@@ -106,7 +154,7 @@ def diff(patch: str) -> None:
 
 def json(value: object) -> None:
     indent = 2 if sys.stdout.isatty() else None
-    sys.stdout.write(dumps(plain_data(value), ensure_ascii=False, indent=indent) + "\n")
+    sys.stdout.write(mask().json(plain_data(value), indent) + "\n")
 
 
 def renamed(value: object, **names: str) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What a secret looks like: the shapes of well-known tokens, and the `.env` values that are one."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -7,6 +8,8 @@ from typing import NamedTuple
 from brain_git.formats import yaml_write
 
 SHORTEST_VALUE = 8
+_SHORTEST_START = 6
+"""This much of a value, just before an ellipsis, counts as a part of it."""
 
 
 class Shape(NamedTuple):
@@ -54,6 +57,15 @@ SHAPES = (
     Shape("a DigitalOcean token", "dop_v1_", r"[a-f0-9]{64}"),
 )
 
+_PREFIX = re.compile("|".join(re.escape(shape.prefix) for shape in SHAPES))
+# What is left of a token that was cut short. Unlike most words, it has a digit or a capital.
+_CUT_TOKEN = r"(?=[\w./-]{0,200}?[A-Z\d])[\w./-]{4,200}+(?=…| \[…)"
+# A key that was cut short, or whose lines have the signs of a diff before them.
+_CUT_KEY = (
+    r"[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:[\s>-]++(?:[\w+/=]{16,}+|[\w+/=]++(?=…|[\s>+-]+END )))++"
+)
+
 _PLACEHOLDER = (
     r"(?i)example|placeholder|redacted|change[-_ ]?(?:me|this)|replace[-_ ]?(?:me|this)|dummy"
     r"|your[-_ ]|[-_ ]here\b|x{6}|0{12}|\*{3}|\.{3}|^<.*>$|^\$\{?\w+\}?$|\$\{|\{\{"
@@ -71,9 +83,25 @@ _HARMLESS_VALUE = r"(?:[A-Z]?[a-z]{1,11}|[A-Z]{1,11}|[.~]{1,2}/.*|.*\.(?:json|pe
 _URL_PASSWORD = r"://[^\s/:@]*:([^\s/@]+)@"
 
 
-def in_text(text: str, known: Mapping[str, str]) -> list[Secret]:
-    """The secrets in a text, in order. `known` is what `of_env` gives."""
+def may_hold(text: str, known: Mapping[str, str]) -> bool:
+    """Whether a text, or the JSON that quotes it, has the start of any secret."""
+    if _PREFIX.search(text):
+        return True
+    for value in known:
+        start = value[:_SHORTEST_START]
+        if start in text or json.dumps(start, ensure_ascii=False)[1:-1] in text:
+            return True
+    return False
+
+
+def in_text(text: str, known: Mapping[str, str], *, cut: bool = False) -> list[Secret]:
+    """The secrets in a text, in order. `known` is what `of_env` gives.
+
+    `cut` adds the start of a secret whose rest an excerpt has left out.
+    """
     found = [*_known(text, known), *_shaped(text)]
+    if cut:
+        found += [*_cut_known(text, known), *_cut_shaped(text)]
     whole: list[Secret] = []
     for secret in sorted(found, key=lambda secret: (secret.start, -len(secret.text))):
         if not whole or secret.start >= whole[-1].start + len(whole[-1].text):
@@ -98,6 +126,23 @@ def _known(text: str, known: Mapping[str, str]) -> Iterator[Secret]:
                 text[start + len(value) : start + len(value) + 1]
             ):
                 yield Secret(f"the value of {key} from .env", value, start, key)
+
+
+def _cut_shaped(text: str) -> Iterator[Secret]:
+    for shape in (shape for shape in SHAPES if shape.prefix in text):
+        rest = _CUT_KEY if shape.prefix == "-----BEGIN " else _CUT_TOKEN
+        for match in re.finditer(re.escape(shape.prefix) + rest, text, re.ASCII):
+            if _starts_word(text, match.start()) and not re.search(_PLACEHOLDER, match[0][:100]):
+                yield Secret(shape.name, match[0], match.start())
+
+
+def _cut_known(text: str, known: Mapping[str, str]) -> Iterator[Secret]:
+    for ellipsis in re.finditer(r"…| \[…", text):
+        end = ellipsis.start()
+        for value, key in known.items():
+            start = text.find(value[:_SHORTEST_START], max(end - len(value), 0), end)
+            if start >= 0 and value.startswith(text[start:end]) and _starts_word(text, start):
+                yield Secret(f"the value of {key} from .env", text[start:end], start, key)
 
 
 def _starts_word(text: str, start: int) -> bool:

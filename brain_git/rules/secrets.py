@@ -1,33 +1,35 @@
 """Secrets stay out of the brain, and out of everything that we print."""
 
+import codecs
+import os
 import posixpath
-import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from brain_git import progress
-from brain_git.errors import FormatError
+from brain_git.errors import BrainError, FormatError
 from brain_git.findings import Finding
 from brain_git.formats import secret_shapes
+from brain_git.formats.mask import HIDDEN, Mask
+from brain_git.formats.mask import hide as hide
+from brain_git.formats.sameness import REDACTED
 from brain_git.formats.secret_shapes import Secret
-from brain_git.formats.text import clean, decode, digest
+from brain_git.formats.text import clean, decode, digest, line_at
 from brain_git.git import entries
+from brain_git.git.repository import Repository, global_folder
 from brain_git.git.snapshot import Snapshot
 from brain_git.store import places
 from brain_git.store.change import Change, Result
-from brain_git.store.layout import AUTHORED
+from brain_git.store.layout import AUTHORED, Layout
 from brain_git.store.view import View, committed
 
 CHECK = "secrets"
-HIDDEN = "[HIDDEN]"
-"""What output shows in place of a secret."""
 
 _BINARY_WITHIN = 8000
-_SHORTEST_FRAGMENT = 4
 _READ_ALL_UP_TO = 50
 _LEAVE_OUT = "name it and leave its value out"
 
@@ -44,22 +46,21 @@ class Scanner:
     def in_file(self, snapshot: Snapshot, path: str) -> list[Secret]:
         return self.in_text(text_of(snapshot, path), path)
 
+    def allows_anywhere(self, secret: Secret) -> bool:
+        """Whether the allow-list names a secret, or a file that holds it."""
+        return self._allows(secret, "") or secret.text in self._in_allowed_files
+
+    @cached_property
+    def _in_allowed_files(self) -> set[str]:
+        view = self._view
+        paths = filter(self._lists, searched(view) if self._allowed else [])
+        texts = (text_of(view.snapshot, path) for path in paths)
+        return {secret.text for text in texts for secret in secret_shapes.in_text(text, {})}
+
     @cached_property
     def _known(self) -> dict[str, str]:
         view = self._view
-        folders = {view.home.top, view.repo.top, view.repo.top / view.layout.root}
-        known: dict[str, str] = {}
-        for folder in sorted(folder for folder in folders if (folder / ".env").is_file()):
-            from brain_git.formats import env
-
-            example = folder / ".env.example"
-            shown = example.read_text("utf-8", "replace") if example.is_file() else ""
-            samples = set(env.assignments(shown, loose=True))
-            # A value that a later line overrides, or that is badly quoted, is still a secret.
-            for key, value in env.assignments(self._env_text(folder / ".env"), loose=True):
-                if (key, value) not in samples:
-                    known |= secret_shapes.of_env({key: value})
-        return known
+        return _env_values(_env_folders(view.home, view.repo, view.layout), self._env_text)
 
     def _env_text(self, file: Path) -> str:
         """A `.env` that cannot be decoded is an error, since its secrets would go unnoticed."""
@@ -98,14 +99,68 @@ class Scanner:
         )
 
 
+def _env_folders(home: Repository, repo: Repository, layout: Layout) -> set[Path]:
+    """Where a `.env` counts. A linked work tree seldom has a copy, so the main one's does too."""
+    folders = {home.top, repo.top, repo.top / layout.root}
+    if home.common_dir.name == ".git":
+        folders.add(home.common_dir.parent)
+    return folders
+
+
+def _env_values(folders: Iterable[Path], read: Callable[[Path], str]) -> dict[str, str]:
+    known: dict[str, str] = {}
+    for folder in sorted(folders):
+        # `Path.is_file` raises in a folder that may not be entered, such as another user's home.
+        if not os.path.isfile(folder / ".env"):  # noqa: PTH113
+            continue
+        from brain_git.formats import env
+
+        samples = set(env.assignments(_loose_text(folder / ".env.example"), loose=True))
+        # A value that a later line overrides, or that is badly quoted, is still a secret.
+        for key, value in env.assignments(read(folder / ".env"), loose=True):
+            if (key, value) not in samples:
+                known |= secret_shapes.of_env({key: value})
+    return known
+
+
+def _loose_text(file: Path) -> str:
+    """As much of a file as can be read. PowerShell's `>` writes UTF-16."""
+    try:
+        data = file.read_bytes() if file.is_file() else b""
+    except OSError:
+        return ""
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if is_wide else "utf-8", "replace")
+
+
+def mask(view: View) -> Mask:
+    """The mask for whatever is quoted from this brain, its documents or its history."""
+    return mask_for(view.home, view.repo, view.layout, lambda: view)
+
+
+def mask_for(home: Repository, repo: Repository, layout: Layout, view: Callable[[], View]) -> Mask:
+    """The same mask, for a caller with no view yet. One is made only once a secret is found."""
+    scanner = cache(lambda: Scanner(view()))
+
+    def allows(secret: Secret) -> bool:
+        try:
+            return scanner().allows_anywhere(secret)
+        except (BrainError, OSError):  # The mask also covers the message about this very error.
+            return False
+
+    folders = {*_env_folders(home, repo, layout), global_folder()}
+    return Mask(_env_values(folders, _loose_text), allows)
+
+
 def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:
     """The secrets that a change adds to these files. One that only moved does not count."""
     scanner = Scanner(after)
-    if not (found := found_in(after, changed, scanner)):
-        return []
+    findings = list(_written_back(before, after, changed))
+    found = found_in(after, changed, scanner)
+    if not found:
+        return findings
     old = Counter(s.text for path in changed for s in scanner.in_file(before.snapshot, path))
     new = Counter(secret.text for secrets in found.values() for secret in secrets) - old
-    findings: list[Finding] = []
     for path, secrets in found.items():
         had = Counter(secret.text for secret in scanner.in_file(before.snapshot, path))
         added = []
@@ -115,6 +170,28 @@ def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:
                 added.append(secret)
         findings += _findings(after, path, added, _LEAVE_OUT)
     return mask_findings(after, findings)
+
+
+def _written_back(before: View, after: View, changed: Collection[str]) -> Iterator[Finding]:
+    """A finding for each file in which the mask's marker would replace the text that it hid."""
+    for path in changed:
+        new = (
+            text_of(after.snapshot, path) if places.has_role(after.layout, path, *AUTHORED) else ""
+        )
+        if HIDDEN not in new:
+            continue
+        old = text_of(before.snapshot, path)
+        if new.count(HIDDEN) <= old.count(HIDDEN):
+            continue
+        for secret in mask(after).secrets(old):
+            if new.count(secret.text) < old.count(secret.text):
+                message = f"{HIDDEN} would replace {secret.name}, which was hidden when it was read"
+                hint = _hint(after, secret, f"to take the secret out, write {REDACTED} there")
+                line = line_at(new, new.index(HIDDEN))
+                yield Finding(
+                    CHECK, "fail", path, line, message, f"{hint}, and read the page again"
+                )
+                break
 
 
 def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
@@ -202,21 +279,6 @@ def mask_result(view: View, result: Result) -> Result:
     hidden = [secret.text for secret in found]
     diff = result.diff and hide(result.diff, hidden)
     return replace(result, subject=hide(result.subject, hidden), diff=diff)
-
-
-def hide(text: str, secrets: Iterable[str]) -> str:
-    """Replace each line of each secret, and any start of one that ends in an ellipsis."""
-    parts = {line.strip() for secret in secrets for line in secret.splitlines()} - {""}
-    if not parts:
-        return text
-
-    def shortened(word: re.Match[str]) -> str:
-        tails = (word[0][start:] for start in range(len(word[0]) - _SHORTEST_FRAGMENT + 1))
-        tail = next((tail for tail in tails if any(p.startswith(tail) for p in parts)), None)
-        return word[0].removesuffix(tail) + HIDDEN if tail else word[0]
-
-    whole = "|".join(map(re.escape, sorted(parts, key=len, reverse=True)))
-    return re.sub(r"(?<!\S)\S{1,200}(?=…)", shortened, re.sub(whole, HIDDEN, text))
 
 
 def _findings(view: View, path: str, secrets: list[Secret], advice: str) -> Iterator[Finding]:

@@ -1,0 +1,102 @@
+"""The mask that all text passes on its way out: it shows each secret as `[HIDDEN]`."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import fields, is_dataclass, replace
+from typing import Any, TypeVar, cast
+
+from brain_git.formats import secret_shapes
+from brain_git.formats.secret_shapes import Secret
+
+T = TypeVar("T")
+
+HIDDEN = "[HIDDEN]"
+"""What output shows in place of a secret."""
+
+_SHORTEST_FRAGMENT = 4
+
+
+class Mask:
+    """Hides well-known tokens, the values that it is given, and what a cut has left of either.
+
+    Args:
+        known: The secret values of `.env`, with their keys.
+        allows: Whether the user has said that this one is no secret.
+        redacted: Matches the texts that `redact` took out, for a mask that is put over history.
+    """
+
+    def __init__(
+        self,
+        known: Mapping[str, str] | None = None,
+        allows: Callable[[Secret], bool] = lambda _: False,
+        redacted: re.Pattern[str] | None = None,
+    ) -> None:
+        self._known = known or {}
+        self._allows = allows
+        self._redacted = redacted
+
+    def with_redacted(self, redacted: re.Pattern[str]) -> "Mask":
+        return Mask(self._known, self._allows, redacted)
+
+    def text(self, text: str) -> str:
+        """Mask a text. Do so before cutting, wrapping or escaping it."""
+        pieces, end = [], 0
+        for secret in self.secrets(text):
+            pieces += [text[end : secret.start], HIDDEN]
+            end = secret.start + len(secret.text)
+        masked = "".join(pieces) + text[end:]
+        if self._redacted:
+            return self._redacted.sub("[REDACTED]", masked)
+        return masked
+
+    def part(self, text: str, whole: str) -> str:
+        """Mask a part of a longer text, such as a passage that starts in the middle of a key."""
+        return self.text(hide(text, (secret.text for secret in self.secrets(whole))))
+
+    def data(self, value: T) -> T:
+        """A copy of plain or typed data, with every string in it masked."""
+        return cast(T, self._data(value))
+
+    def json(self, data: object, indent: int | None = None) -> str:
+        """Plain data as JSON. Strings are masked one by one, so that the JSON stays valid."""
+        text = json.dumps(data, ensure_ascii=False, indent=indent)
+        if not (self._redacted or secret_shapes.may_hold(text, self._known)):
+            return text
+        return json.dumps(self.data(data), ensure_ascii=False, indent=indent)
+
+    def secrets(self, text: str) -> list[Secret]:
+        """What the mask would hide in a text, in order."""
+        if not secret_shapes.may_hold(text, self._known):
+            return []
+        found = secret_shapes.in_text(text, self._known, cut=True)
+        return [secret for secret in found if not self._allows(secret)]
+
+    def _data(self, value: Any) -> Any:
+        if isinstance(value, str):
+            return self.text(value)
+        if isinstance(value, dict):
+            return {self._data(key): self._data(item) for key, item in value.items()}
+        if hasattr(value, "_make"):
+            return value._make(map(self._data, value))
+        if isinstance(value, list | tuple):
+            return type(value)(map(self._data, value))
+        if is_dataclass(value) and not isinstance(value, type):
+            names = [field.name for field in fields(value) if field.init]
+            return replace(value, **{name: self._data(getattr(value, name)) for name in names})
+        return value
+
+
+def hide(text: str, secrets: Iterable[str]) -> str:
+    """Replace each line of each secret, and any start of one that ends in an ellipsis."""
+    parts = {line.strip() for secret in secrets for line in secret.splitlines()} - {""}
+    if not parts:
+        return text
+
+    def shortened(word: re.Match[str]) -> str:
+        tails = (word[0][start:] for start in range(len(word[0]) - _SHORTEST_FRAGMENT + 1))
+        tail = next((tail for tail in tails if any(p.startswith(tail) for p in parts)), None)
+        return word[0].removesuffix(tail) + HIDDEN if tail else word[0]
+
+    whole = "|".join(map(re.escape, sorted(parts, key=len, reverse=True)))
+    return re.sub(r"(?<!\S)\S{1,200}(?=…)", shortened, re.sub(whole, HIDDEN, text))
