@@ -21,7 +21,7 @@ from brain_git.formats import lists
 @click.option("--tags", metavar="A,B", multiple=True, help="Its tags.")
 @click.option("--status", default="active", help="active (the default), draft or archived.")
 @options.source
-@click.option("--truth", metavar="TEXT|-", help="What is believed, if not piped in.")
+@click.option("--truth", metavar="TEXT|-", help="What is believed; - reads standard input.")
 @options.covers
 @options.reinstate
 def create_page(
@@ -54,8 +54,8 @@ def create_page(
 @options.writer("update-truth", "Pages")
 @options.page_id
 @click.option("--summary", help="Why the belief changed.")
-@click.option("--truth", metavar="TEXT|-", help="The new truth, if not piped in.")
-@click.option("--title", help="A new title. With no new truth, only the title changes.")
+@click.option("--truth", metavar="TEXT|-", help="The new truth. By default, standard input.")
+@click.option("--title", help="A new title. Without --truth, only the title changes.")
 @options.source
 @click.option("--kind", help="decision (the default), evidence, reversal or note.")
 @click.option("--expect", metavar="BLOB", help="Refuse unless `read-page --json` still gives this.")
@@ -68,13 +68,11 @@ def update_truth(
     """Replace what a page believes, and record why.
 
     The new truth comes from standard input. It lands in one commit with its timeline entry and the
-    index.
+    index. The sentences that it takes out are shown.
     """
     if truth == "-" or (truth is None and details["title"] is None):
         truth = options.read_stdin("new truth")
     else:
-        if truth is None:
-            stdin.refuse_shared("--truth")
         truth = stdin.text(truth, "--truth")
     output.result(brain.pages.update_truth(id, truth, covers=covers or None, **details))
 
@@ -90,11 +88,7 @@ def append_timeline(
     brain: Brain, id: str, kind: str, summary: str, affects: tuple[str, ...], **details: str | None
 ) -> None:
     """Add an entry to a page's timeline."""
-    if summary == "-":
-        summary = options.read_stdin("summary").strip()
-    elif more := stdin.besides():
-        summary = f"{summary}\n\n{more}"
-        output.note("the text on standard input was added to the summary")
+    summary = (stdin.text(summary, "--summary") or "").strip()
     done = brain.pages.append_timeline(
         id, kind=kind, summary=summary, affects=lists.items(affects), **details
     )

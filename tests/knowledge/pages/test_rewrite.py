@@ -76,31 +76,27 @@ def test_a_whole_page_given_as_a_truth_is_taken_apart(queue):
     assert truth(queue) == quoting
 
 
-def test_piped_input_is_used_or_refused(queue):
+def test_piped_text_is_used_refused_or_named(queue):
     create = "git brain create-page --category concept --title"
-    queue.process("sh", "-c", f"echo Piped. | {create} a")
+    queue.write("text", "Piped.")
+    for command in (f"cat text | {create} a", f"{create} a < text"):
+        assert "add `--truth -`" in queue.process("sh", "-c", command, status=2).err
+    queue.process("sh", "-c", f"cat text | {create} a --truth -")
     assert truth(queue, "a") == "Piped."
-    both = queue.process("sh", "-c", f"echo Piped. | {create} b --truth Typed.", status=None)
-    loop = f"printf 'c\\nd\\n' | while read id; do {create} $id --truth Typed.; done"
-    queue.process("sh", "-c", loop)
-    assert "--truth gives another" in both.err
-    assert [page.id for page in queue.library.pages.list()] == ["a", "c", "d", "queue"]
-    queue.run("append-timeline", "queue", "--kind", "note", "--summary", "Seen", stdin="Twice.\n")
-    assert summaries(queue)[-1] == "Seen\n\nTwice."
+    assert "`--body -`" in queue.run("diary", "add", "A", "--project", "a", stdin="B", status=2).err
+    note = ("append-timeline", "queue", "--kind", "note", "--summary", "Seen")
+    assert "left unread" in queue.run(*note, stdin="Twice.").err
+    assert "left unread" not in queue.run(*note).err
 
 
-def test_input_that_the_caller_shares_is_left_for_it(queue):
-    create = "git brain create-page --category project --title"
-    queue.write("ids", "c\n")
-    script = f"""
-        printf 'a\\nb\\n' | while read id; do {create} $id; done
-        {{ git brain diary add First --project a; read id; {create} $id; }} < ids
-        echo d | "{sys.executable}" -c "import os; os.system('exec {create} e'); print(input())"
-    """
-    done = queue.process("sh", "-ec", script)
-    assert [page.id for page in queue.library.pages.list()] == ["a", "b", "c", "e", "queue"]
-    assert done.out.endswith("\nd\n")
-    assert "`--truth -` reads it" in done.err
+@pytest.mark.parametrize("loop", ["cat ids | {}", "{} < ids"])
+def test_a_loop_keeps_its_input(queue, loop):
+    queue.write("ids", "a\nb\n")
+    create = "git brain create-page --category project --title $id"
+    body = f"while read id; do {create} || {create} --truth Typed.; done"
+    queue.process("sh", "-c", loop.format(body))
+    assert [page.id for page in queue.library.pages.list()] == ["a", "b", "queue"]
+    assert truth(queue, "a") == "Typed."
 
 
 def test_a_retitle_drops_no_truth_that_came_through_a_wrapper(queue):
@@ -115,12 +111,11 @@ def test_a_pipe_that_never_closes_holds_up_no_write(queue):
     script = """if True:
         import os, subprocess
         source, sink = os.pipe()
-        os.write(sink, b"Half a")
         create = "git brain create-page --category concept --title a"
         subprocess.run(create.split(), stdin=source, timeout=60, check=True)
     """
-    assert "fell silent" in queue.process(sys.executable, "-c", script).err
-    assert "Half" not in truth(queue, "a")
+    assert "open and silent" in queue.process(sys.executable, "-c", script).err
+    assert "Nothing is believed yet" in truth(queue, "a")
 
 
 def test_a_reversal_warns_of_a_title_that_makes_the_claim(queue):
