@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from brain_git.errors import BrainError, NotFoundError, UsageError
-from brain_git.formats import sameness
+from brain_git.formats import decisions, sameness
 from brain_git.formats.page import Page
 from brain_git.git import entries, revisions
 from brain_git.git.snapshot import Snapshot
@@ -156,10 +156,14 @@ def _beliefs(
         yield Belief(page_id(path), path, "noted", confirmed[path])
 
 
+def _is_retired(page: Page) -> bool:
+    return decisions.standing(page, is_record=False, is_belief=True).retired
+
+
 def _kind(before: Page | None, after: Page) -> str:
     if not before:
         return "new"
-    if after.status == "archived" != before.status:
+    if _is_retired(after) and not _is_retired(before):
         return "archived"
     return "" if sameness.same_truth(before, after) else "changed"
 

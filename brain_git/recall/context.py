@@ -18,7 +18,7 @@ from brain_git.git.entries import within
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.knowledge.diary.agenda import agenda
 from brain_git.knowledge.pages import covers
-from brain_git.knowledge.pages.read import PageInfo, list_pages
+from brain_git.knowledge.pages.read import PageInfo, current_pages
 from brain_git.recall import global_pages
 from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, fit, prefix, quote, size
 from brain_git.recall.stale import claims, covering, stale
@@ -102,7 +102,7 @@ def brief(
     view.require_brain()
     budget, least = min(budget, sys.maxsize), page_count(budget)
     by_words = {hit.path: hit for hit in hits or ()}
-    listed = {page.path: page for page in list_pages(view) if page.status != "archived"}
+    listed = current_pages(view)
     pinned = [path for path, page in listed.items() if _PINNED in map(fold, page.tags)]
     if hits is None:
         basis, heading, ranked = _choose(view, listed, start)
@@ -159,7 +159,7 @@ def global_section(
     if not (view := global_pages.view_beside(workspace)):
         return None
     with global_pages.forgiven(workspace.notes):
-        listed = {page.path: page for page in list_pages(view) if page.status != "archived"}
+        listed = current_pages(view)
         pinned = [path for path, page in listed.items() if _PINNED in map(fold, page.tags)]
         room = min(budget, sys.maxsize) // _GLOBAL_SHARE
         most, hits = page_count(budget), {}

@@ -189,7 +189,7 @@ class Ranker:
 
     def score(self, tables: FullText, documents: Iterable[Document]) -> list[Match]:
         """A match for each document within the scope, even if it holds none of the words."""
-        admitted = (d for d in documents if self._admits(d.category, d.status, d.tags))
+        admitted = (d for d in documents if self._admits(d.category, d.retired, d.tags))
         return [match for document in admitted if (match := self._match(tables, document))]
 
     def _telling(self, terms: list[Term]) -> list[Term]:
@@ -212,10 +212,10 @@ class Ranker:
             admits=self._admits if self._scope.category or self._scope.tag else None,
         )
 
-    def _admits(self, category: str, status: str, tags: str) -> bool:
+    def _admits(self, category: str, retired: bool, tags: str) -> bool:
         scope = self._scope
         return (
-            (scope.history or status != "archived")
+            (scope.history or not retired)
             and (not scope.category or fold(scope.category) == fold(category))
             and (not scope.tag or fold(scope.tag) in fold(tags).split("\n"))
         )

@@ -139,7 +139,7 @@ def _corrections(ranker: Ranker, hits: list[Hit]) -> list[str]:
 
 
 def _with_standing(index: Index, hits: list[Hit]) -> list[Hit]:
-    """The tables call every retired page archived. Say what became of each instead."""
+    """Name each retired hit's successor by its id."""
     retired = [hit.path for hit in hits if hit.where == "archived"]
     rows = index.view.catalog.at(retired) if retired else []
     said = {row.path: row.status for row in rows}
@@ -196,7 +196,7 @@ def _describe(
     best = max(passages, key=worth)
     snippet, matched = _snippet(ranker.terms, best.terms, best.text)
     where = "timeline" if best.is_past else "current"
-    if document.status == "archived":
+    if document.retired:
         where = "archived"
     tags = document.tags.split("\n") if document.tags else []
     about = (document.id, document.title, document.category, document.status, tags, document.path)

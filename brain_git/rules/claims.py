@@ -76,7 +76,7 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     if not (reversals := overturned(view)):
         return []
     rows = view.catalog.with_role(_ROLES) if paths is None else view.catalog.at(paths)
-    live = [row.path for row in rows if row.status != "archived"]
+    live = [row.path for row in rows if not row.retired]
     by_opening = defaultdict(list)
     for reversal in reversals:
         by_opening[reversal.event.key.split()[0]].append(reversal)

@@ -25,7 +25,7 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     for row in rows:
         if not row.collection or row.collection == layout.pages or row.broken:
             continue
-        if row.status == "archived" or not is_entity(layout, row.path):
+        if row.retired or not is_entity(layout, row.path):
             continue
         kind = layout.kind(row.path)
         for field in _missing(view, row, wanted(row.collection)):

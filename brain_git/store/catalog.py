@@ -17,6 +17,7 @@ from brain_git.formats.text import digest
 from brain_git.git import entries
 from brain_git.git.entries import Difference, Entry
 from brain_git.git.snapshot import Snapshot
+from brain_git.store import succession
 from brain_git.store.database import (
     COVERS,
     IN_LIST,
@@ -28,6 +29,7 @@ from brain_git.store.database import (
     write_meta,
 )
 from brain_git.store.layout import READABLE, Layout
+from brain_git.store.resolver import Resolver
 from brain_git.store.rows import COLUMNS, Row, as_read, describe, page_or_blank, role_of
 
 T = TypeVar("T")
@@ -123,6 +125,9 @@ class Catalog:
     def is_empty(self) -> bool:
         return not self._any(_OWN)
 
+    def is_retired(self, path: str) -> bool:
+        return self._any("path = ? AND retired", path)
+
     def has_files_in(self, folder: str) -> bool:
         return self._any(_UNDER, *_bounds(folder))
 
@@ -147,6 +152,9 @@ class Catalog:
     def paths_under(self, folder: str, roles: Sequence[str]) -> list[str]:
         sql = f"SELECT path FROM files WHERE role {IN_LIST} AND {_UNDER}"
         return self._column(sql, as_list(roles), *_bounds(folder))
+
+    def retired_paths(self) -> set[str]:
+        return set(self._column("SELECT path FROM files WHERE retired"))
 
     def broken_paths(self) -> list[str]:
         """The files that cannot be read, or whose header cannot."""
@@ -210,8 +218,12 @@ class Catalog:
         )
 
     def index_entries(self, collection: str, shard: int | None = None) -> list[tuple[str, ...]]:
-        """The path, id, title, category, status, tags and summary of each page in an index."""
-        columns = "path, id, title, category, status, tags, summary"
+        """The path, id, title, category, status, tags and summary of each page in an index.
+
+        A line changes only with its page, so it has the status that the page gives itself.
+        """
+        status = "coalesce(nullif(own_status, ''), status)"
+        columns = f"path, id, title, category, {status}, tags, summary"
         sql = f"SELECT {columns} FROM files WHERE collection = ?"
         if shard is None:
             return self._query(sql, collection)
@@ -347,6 +359,7 @@ class Catalog:
         connection.executemany("DELETE FROM files WHERE path = ?", gone)
         rows = progress.track(self._describe(fresh), "Reading pages", len(fresh))
         connection.executemany(_INSERT, rows)
+        self.settle(connection)
         meta = {
             "state": self._state,
             "scope": self._scope,
@@ -354,6 +367,10 @@ class Catalog:
             "overlay": as_list(self._overlay),
         }
         write_meta(connection, meta)
+
+    def settle(self, connection: sqlite3.Connection) -> None:
+        """Apply what files say of each other, once their rows are in the table."""
+        succession.settle(connection, Resolver(self._layout, _OpenCatalog(self, connection)))
 
     def _changes(self, connection: sqlite3.Connection, meta: dict[str, str]) -> Difference:
         """The paths where the table is wrong, with what is right."""
@@ -394,6 +411,17 @@ class Catalog:
             if path not in suspects:
                 suspects[path] = Snapshot.entry(snapshot, path)
         return suspects
+
+
+class _OpenCatalog(Catalog):
+    """The table as it is, in a transaction that is under way."""
+
+    def __init__(self, catalog: Catalog, connection: sqlite3.Connection) -> None:
+        super().__init__(catalog._database, catalog._layout, catalog._snapshot)
+        self._connection = connection
+
+    def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        return work(self._connection)
 
 
 def _is_utf8(path: str) -> bool:

@@ -42,6 +42,7 @@ class Chain:
             self._pending.clear()
             self._copy.commit()
             self._put(view.snapshot, view.ahead)
+            view.catalog.settle(self._copy)
             self._shown = view
         return self._copy
 

@@ -13,7 +13,7 @@ from brain_git.git.repository import Repository
 
 T = TypeVar("T")
 
-FILE_NAME = "catalog-12.sqlite"
+FILE_NAME = "catalog-13.sqlite"
 """Raise the number when the tables or what goes into them change."""
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -35,7 +35,8 @@ _SCHEMA = (
         title TEXT NOT NULL, category TEXT NOT NULL, status TEXT NOT NULL, tags TEXT NOT NULL,
         summary TEXT NOT NULL, links TEXT NOT NULL, header TEXT NOT NULL,
         broken INTEGER NOT NULL, reverses TEXT NOT NULL, heading TEXT NOT NULL,
-        aliases TEXT NOT NULL, retired INTEGER NOT NULL, successor TEXT NOT NULL
+        aliases TEXT NOT NULL, retired INTEGER NOT NULL, successor TEXT NOT NULL,
+        supersedes TEXT NOT NULL, own_status TEXT NOT NULL
     )""",
     "CREATE INDEX by_name ON files (name)",
     "CREATE INDEX by_alias ON files (alias) WHERE alias IS NOT NULL",
@@ -46,6 +47,9 @@ _SCHEMA = (
     f"CREATE INDEX by_covers ON files (path, {COVERS}) WHERE {MAY_COVER}",
     "CREATE INDEX by_broken ON files (path) WHERE broken",
     "CREATE INDEX by_reverses ON files (path) WHERE reverses != ''",
+    "CREATE INDEX by_supersedes ON files (path) WHERE supersedes != ''",
+    "CREATE INDEX by_own_status ON files (path) WHERE own_status != ''",
+    "CREATE INDEX by_retired ON files (path) WHERE retired",
     "CREATE TABLE timelines (path TEXT PRIMARY KEY, blob TEXT NOT NULL, entries TEXT NOT NULL)",
 )
 

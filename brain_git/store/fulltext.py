@@ -14,7 +14,7 @@ from brain_git.git.repository import Repository
 from brain_git.store.database import FILE_NAME, IN_LIST, as_list, read_meta, write_meta
 from brain_git.store.rows import COLUMNS, Row
 
-VERSION = "4"
+VERSION = "5"
 """Raise it when the tables, or the way that text becomes terms, change."""
 
 _SHIFT = 16
@@ -26,7 +26,7 @@ _TABLES = {
     "documents": """TABLE documents (
         number INTEGER PRIMARY KEY, path TEXT UNIQUE, blob, role,
         id, title, category, status, tags, title_terms, label_terms, present_size, past_size,
-        digest
+        digest, retired
     )""",
     "sections": "TABLE sections (number INTEGER PRIMARY KEY, head, terms, text)",
     "postings": """VIRTUAL TABLE postings USING fts5(
@@ -80,6 +80,7 @@ class Document(NamedTuple):
     title_terms: str
     label_terms: str
     digest: str
+    retired: bool
 
     @property
     def is_knowledge(self) -> bool:
@@ -184,7 +185,10 @@ class FullText(Vocabulary):
             self._forget(f"NOT {_SEARCHED}")
             self._add(read_skills())
         if "search files" in outdated:
-            same = f"files.path = documents.path AND files.blob = documents.blob AND {_SEARCHED}"
+            same = (
+                "files.path = documents.path AND files.blob = documents.blob"
+                f" AND files.status = documents.status AND {_SEARCHED}"
+            )
             self._forget(f"{_SEARCHED} AND NOT EXISTS (SELECT 1 FROM files WHERE {same})")
             missing = f"{_SEARCHED} AND path NOT IN (SELECT path FROM documents)"
             rows = self._execute(f"SELECT {COLUMNS} FROM files WHERE {missing}")
@@ -202,7 +206,7 @@ class FullText(Vocabulary):
         self._execute("CREATE INDEX names_by_terms ON names (terms)")
         self._execute("CREATE INDEX names_by_document ON names (document)")
         self._execute("CREATE INDEX digests ON documents (number, digest)")
-        self._execute("CREATE INDEX archived ON documents (status) WHERE status = 'archived'")
+        self._execute("CREATE INDEX retired ON documents (number) WHERE retired")
 
     def _forget(self, where: str) -> None:
         gone = self._execute(f"SELECT number FROM documents WHERE {where} ORDER BY 1").fetchall()
@@ -232,10 +236,10 @@ class FullText(Vocabulary):
         documents, sections, mentions, names = [], [], [], []
         for number, new in batch:
             row = new.row
-            status = "archived" if row.retired else row.status
-            about = (row.id, row.title, row.category or row.role, status, row.tags)
+            about = (row.id, row.title, row.category or row.role, row.status, row.tags)
             measures = (new.title_terms, new.label_terms, new.present_size, new.past_size)
-            documents.append((number, row.path, row.blob, row.role, *about, *measures, new.digest))
+            file = (number, row.path, row.blob, row.role)
+            documents.append((*file, *about, *measures, new.digest, row.retired))
             for is_past, head in ((False, new.title_terms + new.label_terms), (True, "")):
                 own = [section for section in new.sections if section.is_past == is_past]
                 sections += [
@@ -244,7 +248,7 @@ class FullText(Vocabulary):
                 ]
             mentions += [(name, number) for name in new.mentions]
             names += [(terms, number, spelling) for spelling, terms in new.names.items()]
-        self._connection.executemany(f"INSERT INTO documents VALUES ({'?, ' * 13}?)", documents)
+        self._connection.executemany(f"INSERT INTO documents VALUES ({'?, ' * 14}?)", documents)
         self._connection.executemany("INSERT INTO sections VALUES (?, ?, ?, ?)", sorted(sections))
         self._connection.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?)", mentions)
         self._connection.executemany("INSERT INTO names VALUES (?, ?, ?)", names)
@@ -289,18 +293,18 @@ class FullText(Vocabulary):
         *,
         head_weight: float,
         history: bool,
-        admits: Callable[[str, str, str], bool] | None,
+        admits: Callable[[str, bool, str], bool] | None,
     ) -> list[int]:
         """The numbers of the documents with the best sections that match a pattern of each group.
 
-        `admits` is given a category, a status and tags. Without it, only `history` narrows.
+        `admits` is given a category, `retired` and tags. Without it, only `history` narrows.
         """
         allowed = "NOT NULL"
         if admits:
             self._connection.create_function("admits", 3, admits)
-            allowed = "IN (SELECT number FROM documents WHERE admits(category, status, tags))"
+            allowed = "IN (SELECT number FROM documents WHERE admits(category, retired, tags))"
         elif not history:
-            allowed = "NOT IN (SELECT number FROM documents WHERE status = 'archived')"
+            allowed = "NOT IN (SELECT number FROM documents WHERE retired)"
         sql = (
             f"SELECT rowid >> {_SHIFT} FROM postings"
             f" WHERE postings MATCH ? AND (? OR NOT rowid & 1) AND rowid >> {_SHIFT} {allowed}"
@@ -336,7 +340,7 @@ class FullText(Vocabulary):
         """The paths of the pages, root pages and documents that match and are not retired."""
         found = self._execute(
             "SELECT path FROM documents WHERE role IN ('page', 'root', 'document')"
-            " AND status != 'archived'"
+            " AND NOT retired"
             f" AND number IN (SELECT rowid >> {_SHIFT} FROM postings WHERE postings MATCH ?)",
             [pattern],
         )

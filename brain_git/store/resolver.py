@@ -4,17 +4,22 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from brain_git.formats import links
 from brain_git.formats.links import Link
 from brain_git.formats.text import fold
-from brain_git.store.catalog import Catalog
 from brain_git.store.layout import READABLE, Layout
 from brain_git.store.rows import Row, unpack_links
 
+if TYPE_CHECKING:
+    from brain_git.store.catalog import Catalog
+
+_NUMBER = re.compile(r"(?:^\W*|\b(?:adr|decision|record)[-_ #]*)(\d+)", re.IGNORECASE)
+
 
 class Resolver:
-    def __init__(self, layout: Layout, catalog: Catalog) -> None:
+    def __init__(self, layout: Layout, catalog: "Catalog") -> None:
         self._layout = layout
         self._catalog = catalog
         self._named: dict[str, list[Row]] = {}
@@ -80,18 +85,25 @@ class Resolver:
         return exact
 
     def successor(self, row: Row) -> Row | None:
-        """The record that replaced a retired one, which names it by a link, an id or a number."""
-        if not row.successor:
+        """The record that replaced a retired one."""
+        if row.own_status:
+            return self._catalog.at([row.successor])[0]
+        return self.record(row.path, row.successor) if row.successor else None
+
+    def record(self, source: str, name: str) -> Row | None:
+        """The record that `source` names by a link, an id, or the number of one in its folder."""
+        named = links.candidates(name)
+        for link in named or [Link(name, True, 0, 0)]:
+            found = [row for row in self.resolve(source, link) if row.role in READABLE]
+            if found:
+                return min(found, key=lambda row: not _is_beside(row.path, source))
+        number = _NUMBER.search(name)
+        if not number or "://" in name:
             return None
-        for link in links.candidates(row.successor) or [Link(row.successor, True, 0, 0)]:
-            for found in self.resolve(row.path, link):
-                if found.role in READABLE:
-                    return found
-        if not (number := re.search(r"\d+", row.successor)):
-            return None
-        start = re.compile(rf"(?:adr[-_ ]?)?0*{number[0].lstrip('0')}(?!\d)", re.IGNORECASE)
-        beside = self._catalog.paths_under(posixpath.dirname(row.path), READABLE)
-        paths = [path for path in beside if start.match(posixpath.basename(path))]
+        start = re.compile(rf"(?:adr[-_ ]?)?0*{number[1].lstrip('0')}(?!\d)", re.IGNORECASE)
+        below = self._catalog.paths_under(posixpath.dirname(source), READABLE)
+        paths = [path for path in below if start.match(posixpath.basename(path))]
+        paths = [path for path in paths if _is_beside(path, source)] or paths
         return self._catalog.at(paths)[0] if len(paths) == 1 else None
 
     def places(self, source: str, link: Link) -> list[str]:
@@ -109,6 +121,10 @@ class Resolver:
         return {links.name(link.target)}
 
 
+def _is_beside(path: str, other: str) -> bool:
+    return posixpath.dirname(path) == posixpath.dirname(other)
+
+
 def _is_relative(link: Link) -> bool:
     return not link.wiki or link.target.startswith(("./", "../")) or link.target == "index"
 
@@ -118,7 +134,7 @@ def _is_moved(row: Row, wanted: str) -> bool:
     return row.role == "diary" and ("/" not in wanted or "diary" in wanted.split("/"))
 
 
-def edges(catalog: Catalog, resolver: Resolver) -> Iterator[tuple[str, str]]:
+def edges(catalog: "Catalog", resolver: Resolver) -> Iterator[tuple[str, str]]:
     """Each link between two files as a pair of paths. One quoted in code counts too."""
     sources = catalog.links()
     pairs = [

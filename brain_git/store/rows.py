@@ -53,9 +53,17 @@ class Row(NamedTuple):
     aliases: str = ""
     """The header's other names for it, one to a line."""
     retired: bool = False
-    """It is archived, superseded or rejected, and must not be served as current."""
+    """It is archived, superseded or rejected, and must not be served as current.
+
+    Every reader asks this, never the status. `decisions.standing` says which words retire a page,
+    and `succession.settle` adds the records that another one supersedes.
+    """
     successor: str = ""
     """What replaced it, as it names that. `Resolver.successor` finds the file."""
+    supersedes: str = ""
+    """The records that it replaces, as it names them, one to a line."""
+    own_status: str = ""
+    """The status that the file gives itself, if another record has retired it."""
 
     @property
     def alias_list(self) -> list[str]:
@@ -139,6 +147,7 @@ def describe(layout: Layout, path: str, entry: Entry, role: Role, data: bytes) -
         "\n".join(notes.aliases(page)),
         facts.standing.retired,
         facts.standing.successor,
+        "\n".join(facts.standing.supersedes),
     )
 
 

@@ -32,14 +32,69 @@ from brain_git.formats.page import Page
         ("---\nstatus: On hold\n---\n", ("on hold", False, "")),
         ("---\nstatus: accepted\nsuperseded-by: b\n---\n", ("superseded by b", True, "b")),
         ("---\nsuperseded_by: null\n---\n", ("active", False, "")),
+        (
+            "| Status | Date |\n|--|--|\n| Superseded by 7 | 2020 |\n",
+            ("superseded by 7", True, "7"),
+        ),
+        ("| Status | Date |\n|--|--|\n| Accepted | 2020 |\n", ("accepted", False, "")),
+        ("| Status | Rejected |\n|--|--|\n| Date | 2020 |\n", ("rejected", True, "")),
+        ("| | |\n|--|--|\n| **Status** | Obsolete |\n", ("obsolete", True, "")),
+        (
+            "## Status\n\nDate | Status\n--|--\n2020 | Accepted\n2021 | Replaced\n",
+            ("replaced", True, ""),
+        ),
+        ("| Option | Status |\n|--|--|\n| A | Rejected |\n", ("active", False, "")),
+        ("# A\n\n## Status: Superseded\n", ("superseded", True, "")),
+        ("# A\n\n> **Status:** :x: Deprecated\n", (":x: deprecated", True, "")),
+        ("## Status\n\n- [x] Accepted\n- [ ] Superseded\n", ("accepted", False, "")),
+        ("# [Superseded] A\n", ("superseded", True, "")),
+        ("# Drop the (deprecated) API\n", ("active", False, "")),
+        ("---\nStatus: [Superseded]\n---\n", ("superseded", True, "")),
+        (
+            "Status: accepted\n\n## Links\n\n* Superseded by ADR-7\n",
+            ("superseded by adr-7", True, "ADR-7"),
+        ),
+        ("> This ADR has been superseded by [[b]].\n", ("superseded by b", True, "[[b]]")),
+        ("Status: accepted\nSuperseded by: n/a\n", ("accepted", False, "")),
         ("# A\n\n```\n## Status\n\nRejected\n```\n", ("active", False, "")),
     ],
 )
 def test_a_records_standing(text, expected, line_end):
     page = Page(f"{text}\n## Decision\n\nWe use:\n\n* this\n\nMore.\n".replace("\n", line_end))
     assert decisions.is_record("notes/0001-a.md", page)
-    assert decisions.standing(page, is_record=True, is_belief=False) == expected
+    assert decisions.standing(page, is_record=True, is_belief=False)[:3] == expected
     assert decisions.decision(page) == "We use: this"
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("* Supersedes [ADR 3](3.md), ADR-4 and 5.", ("[ADR 3](3.md)", "ADR-4", "5")),
+        ("Status: Accepted (supersedes ADR-3)", ("ADR-3",)),
+        ("This decision replaces [[old]], which was slow.", ("[[old]]",)),
+        ("---\nsupersedes: [old, 3]\n---", ("old", "3")),
+        ("Status: proposed\n\nSupersedes ADR-3", ()),
+        ("Supersedes ADR-3 in part", ()),
+        ("Partly supersedes ADR-3", ()),
+        ("Replaces 3 servers", ()),
+        ("---\nsupersedes: none\n---", ()),
+    ],
+)
+def test_what_a_record_supersedes(text, names):
+    assert decisions.standing(Page(f"{text}\n"), is_record=True, is_belief=True).supersedes == names
+
+
+def test_a_page_is_retired_for_as_long_as_another_supersedes_it(brain):
+    old = "---\nstatus: accepted\ntags: [pinned]\ncovers: [src/]\n---\n# Redis\n\nJobs.\n"
+    new = "# Pg\n\nStatus: {}\n\nJobs.\n\nSupersedes ADR-1\n"
+    brain.write("brain/pages/0001-redis.md", old)
+    for status, holds in (("proposed", True), ("accepted", False), ("rejected", True)):
+        brain.commit({"brain/pages/0002-pg.md": new.format(status)})
+        for reader in (["context"], ["search", "jobs"], ["why", "src/app.py"]):
+            assert ("Redis" in brain.run(*reader, status=None).out) == holds, (status, reader)
+        said = "accepted" if holds else "superseded by 0002-pg"
+        assert brain.library.pages.read("0001-redis").status == said
+        assert brain.run("search", "redis", "--history", "--json").out.count(f'"{said}"') == 1
 
 
 def test_a_template_and_a_rejected_application_are_no_records():

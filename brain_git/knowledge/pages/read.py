@@ -60,6 +60,13 @@ def list_pages(
     return pages
 
 
+def current_pages(view: View) -> dict[str, PageInfo]:
+    """The pages that are not retired, by path."""
+    pages = list_pages(view)
+    retired = view.catalog.retired_paths()
+    return {page.path: page for page in pages if page.path not in retired}
+
+
 def overview(view: View) -> list[tuple[str, str, str, str]]:
     view.require_brain()
     return view.catalog.page_overview()
@@ -76,11 +83,12 @@ def unreadable(view: View) -> list[str]:
 def read(view: View, path: str) -> PageContent:
     page = view.page(path)
     facts = facts_of(view.layout, path, page)
+    rows = view.catalog.at([path])
     return PageContent(
         id=facts.id,
         title=facts.title,
         category=facts.category,
-        status=facts.standing.status,
+        status=rows[0].status if rows else facts.standing.status,
         tags=facts.tags,
         path=path,
         blob=digest(page.text.encode()),
@@ -90,14 +98,19 @@ def read(view: View, path: str) -> PageContent:
     )
 
 
+def superseded_note(view: View, path: str) -> list[str]:
+    """A line that says so if another record has replaced the page, whose text does not show it."""
+    return [f"{row.id} is {row.status}" for row in view.catalog.at([path]) if row.own_status]
+
+
 def stale_among(view: View, pages: Mapping[str, Page]) -> list[str]:
     """The paths of the stale ones among these pages."""
     covering = {
         path: page
         for path, page in pages.items()
         if page.get_list("covers")
-        and page.status != "archived"
         and view.layout.role(path) == "page"
+        and not view.catalog.is_retired(path)
     }
     if not covering:
         return []

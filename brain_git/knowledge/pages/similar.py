@@ -55,14 +55,14 @@ def notes(view: View, title: str, truth: str) -> list[str]:
 
 def _likely(view: View, clues: list[str]) -> list[Row]:
     """The current pages whose line in the index has most of these words."""
-    found = {}
+    found, retired = {}, view.catalog.retired_paths()
     for collection in view.catalog.collections():
-        for path, _, title, _, status, tags, summary in view.catalog.index_entries(collection):
-            if status != "archived":
+        for path, _, title, _, _, tags, summary in view.catalog.index_entries(collection):
+            if path not in retired:
                 line = f"{title} {tags} {summary}".casefold()
                 found[path] = sum(clue in line for clue in clues)
     best = heapq.nlargest(_PAGES_TO_READ, found, key=found.__getitem__)
-    return [row for row in view.catalog.at(best) if not row.retired]
+    return view.catalog.at(best)
 
 
 def _plain(text: str) -> str:

@@ -63,9 +63,9 @@ def _require_safe(view: View, source: str, target: str) -> None:
             f"git ignores {source}, and merging would commit its text",
             "stop ignoring it first, or copy by hand what may be shared",
         )
-    if view.page(target).status == "archived" != view.page(source).status:
+    if view.catalog.is_retired(target) and not view.catalog.is_retired(source):
         raise BrainError(
-            f"{target} is archived, so what is merged into it would drop out of search",
+            f"{target} is archived or superseded, so its new text would drop out of search",
             "merge the other way round",
         )
 
