@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from brain_git.findings import Report
 from brain_git.rules import index, links, secrets
 from brain_git.store.change import Result
+from brain_git.write.quoting import masked
 from brain_git.write.workspace import Part
 
 if TYPE_CHECKING:
@@ -54,6 +55,7 @@ class Checks(Part):
 
         return doctor_fix.fix(self._workspace)
 
+    @masked
     def ci(
         self,
         event: str | os.PathLike[str] | None = None,
@@ -76,6 +78,7 @@ class Checks(Part):
         file = Path(event) if event else None
         return ci.run(self._workspace, file, range, strict=strict, research_gate=research_gate)
 
+    @masked
     def review(self, base: str | None = None) -> "Review":
         """What this branch changes in the brain since it left `base`, or else the main branch."""
         from brain_git.audit.review import review

@@ -6,28 +6,35 @@ from dataclasses import replace
 from brain_git import progress
 from brain_git.errors import BrainError, NotFoundError, UsageError
 from brain_git.formats import redaction, secret_shapes
+from brain_git.formats.mask import hide
 from brain_git.formats.page import Page
 from brain_git.formats.redaction import Pattern
 from brain_git.formats.sameness import REDACTED
-from brain_git.formats.text import count
+from brain_git.formats.text import count, some
 from brain_git.formats.timeline import Entry
 from brain_git.git.entries import SYMLINK
 from brain_git.git.snapshot import Snapshot
 from brain_git.knowledge.pages import edit
 from brain_git.rules import append_only, opaque, secrets
-from brain_git.store import places
+from brain_git.rules.redacted import SHORTEST
+from brain_git.store import caches, places
 from brain_git.store.change import Change, Owner, Result
 from brain_git.store.layout import page_id
 from brain_git.store.view import View, committed
 from brain_git.write.workspace import Workspace
 
-SHORTEST = 3
 LONGEST = 100_000
+
+_NAMED = 10
 
 _HISTORY = (
     "git's history still holds the text, maybe in commit messages too, and so does every clone: "
     "revoke it if it is a credential"
 )
+
+
+class _AbsentError(NotFoundError):
+    """No file of the brain holds the text."""
 
 
 def redact(workspace: Workspace, text: str | None, why: str | None) -> Result:
@@ -41,18 +48,50 @@ def redact(workspace: Workspace, text: str | None, why: str | None) -> Result:
 
     def operation(view: View) -> Change:
         view.require_brain()
-        change = _redaction(view, texts or _found(view), why or "", commits=workspace.commits)
+        if text is None:
+            texts[:] = _found(view)
+        change = _redaction(view, texts, why or "", commits=workspace.commits)
+        change.notes += _in_documents(view, texts, any_secret=text is None)
         change.notes += [unread.message for unread in opaque.check(view, places.files(view))]
         return change
 
-    result = workspace.write(operation)
+    try:
+        result = workspace.write(operation)
+    except _AbsentError:  # The text may have been taken out by hand, and live on in our copies.
+        workspace.notes += _erase_copies(workspace, texts)
+        raise
     if result.diff and texts:
         spelled = [
             *secret_shapes.spellings(texts[0]),
             *_occurrences(workspace.view(), result, texts),
         ]
-        return replace(result, diff=secrets.hide(result.diff, spelled))
-    return result
+        return replace(result, diff=hide(result.diff, spelled))
+    return replace(result, notes=result.notes + _erase_copies(workspace, texts))
+
+
+def _erase_copies(workspace: Workspace, texts: list[str]) -> list[str]:
+    """Delete the caches, and the sites that show the texts. Returns notes."""
+    if workspace.options.dry_run or not texts:
+        return []
+    workspace.forget_database()
+    notes = caches.erase_databases(workspace.repo)
+    if workspace.home is not workspace.repo:
+        notes += caches.erase_databases(workspace.home)
+    return notes + caches.erase_sites(workspace.repo, redaction.pattern(texts))
+
+
+def _in_documents(view: View, texts: Sequence[str], *, any_secret: bool = False) -> list[str]:
+    """A line that names the documents that hold one of the texts, or with `any_secret` a secret."""
+    unwanted, scanner = redaction.pattern(texts), secrets.Scanner(view)
+    holding = []
+    for row in view.catalog.with_role(["document"]) if view.layout.documents else []:
+        has_secret = any_secret and scanner.in_file(view.snapshot, row.path)
+        if has_secret or _holds(view.snapshot, row.path, unwanted):
+            holding.append(row.path)
+    if not holding:
+        return []
+    what = "a secret" if any_secret else "the text"
+    return [f"{what} is still in {some(holding, _NAMED)}, since git brain changes no document"]
 
 
 def _found(view: View) -> list[str]:
@@ -73,7 +112,7 @@ def _redaction(view: View, texts: Sequence[str], why: str, *, commits: bool) -> 
         return Change()
     unwanted = redaction.pattern(texts)
     why = redaction.in_prose(why, unwanted)
-    paths = _holding(view, unwanted)
+    paths = _holding(view, texts)
     subject = f"redact text in {count(len(paths), 'file')}" + (f": {why}" if why else "")
     change = Change(subject, trailers=[("Brain-Op", "redact")])
     head = committed(view).snapshot
@@ -88,7 +127,8 @@ def _redaction(view: View, texts: Sequence[str], why: str, *, commits: bool) -> 
     return change
 
 
-def _holding(view: View, unwanted: Pattern) -> list[str]:
+def _holding(view: View, texts: Sequence[str]) -> list[str]:
+    unwanted = redaction.pattern(texts)
     layout, files = view.layout, secrets.searched(view)
     if any(redaction.in_prose(path, unwanted) != path for path in files):
         raise BrainError(
@@ -104,7 +144,9 @@ def _holding(view: View, unwanted: Pattern) -> list[str]:
     if not paths:
         for unread in opaque.check(view, files):
             raise NotFoundError(f"the text was not found, but {unread.message}", unread.hint)
-        raise NotFoundError(
+        for line in _in_documents(view, texts):
+            raise _AbsentError(line, "take it out by hand, then run `git brain redact` again")
+        raise _AbsentError(
             "no file of the brain holds that text", "give it exactly; letter case matters"
         )
     return paths

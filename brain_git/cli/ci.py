@@ -32,7 +32,7 @@ def ci(brain: Brain, commits: str | None, strict: bool, research_gate: str | Non
     run = brain.checks.ci(event, range=commits, strict=strict, research_gate=research_gate)
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         with Path(summary).open("a", encoding="utf-8") as file:
-            file.write(_job_summary(run))
+            file.write(output.mask().text(_job_summary(run)))
     if output.mode.json:
         beliefs = [output.renamed(belief, why="summaries") for belief in run.beliefs]
         output.json(doctor.examination_json(run) | {"beliefs": beliefs})

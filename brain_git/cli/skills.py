@@ -10,7 +10,7 @@ import click
 from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.cli.output import Styled
-from brain_git.errors import NotFoundError, UsageError, suggest
+from brain_git.errors import BrainError, NotFoundError, UsageError, suggest
 from brain_git.formats.text import one_line
 from brain_git.formats.yaml_write import shown
 from brain_git.skills.results import Problem
@@ -181,7 +181,7 @@ def diff(
         output.json([output.renamed(row, **names) for row in found])
     elif for_upstream:
         output.note(f"{found[0].name}: {found[0].detail or 'you have no edits'}")
-        click.echo((found[0].patch or "").encode(errors="surrogateescape"), nl=False)
+        _print_patch(found[0].patch or "")
     elif name and found[0].patch:
         output.note(f"{found[0].name}: {found[0].detail}")
         output.diff(found[0].patch)
@@ -288,3 +288,14 @@ def print_problems(found: Sequence[Problem]) -> int:
         text = message if f" {who} " in f" {message}".replace(":", " ") else f"{who}: {message}"
         output.failure(text, hint)
     return 1 if found else 0
+
+
+def _print_patch(patch: str) -> None:
+    """A patch must apply as it is, so one with a secret in the user's lines is refused."""
+    added = "\n".join(line[1:] for line in patch.split("\n") if line.startswith("+"))
+    for secret in output.mask().secrets(added):
+        raise BrainError(
+            f"your edits hold {secret.name}, which the patch would publish",
+            "take it out of the skill; `git brain doctor` shows where it is",
+        )
+    click.echo(patch.encode(errors="surrogateescape"), nl=False)

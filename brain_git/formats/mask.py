@@ -23,21 +23,15 @@ class Mask:
     Args:
         known: The secret values of `.env`, with their keys.
         allows: Whether the user has said that this one is no secret.
-        redacted: Matches the texts that `redact` took out, for a mask that is put over history.
     """
 
     def __init__(
         self,
         known: Mapping[str, str] | None = None,
         allows: Callable[[Secret], bool] = lambda _: False,
-        redacted: re.Pattern[str] | None = None,
     ) -> None:
         self._known = known or {}
         self._allows = allows
-        self._redacted = redacted
-
-    def with_redacted(self, redacted: re.Pattern[str]) -> "Mask":
-        return Mask(self._known, self._allows, redacted)
 
     def text(self, text: str) -> str:
         """Mask a text. Do so before cutting, wrapping or escaping it."""
@@ -45,10 +39,7 @@ class Mask:
         for secret in self.secrets(text):
             pieces += [text[end : secret.start], HIDDEN]
             end = secret.start + len(secret.text)
-        masked = "".join(pieces) + text[end:]
-        if self._redacted:
-            return self._redacted.sub("[REDACTED]", masked)
-        return masked
+        return "".join(pieces) + text[end:]
 
     def part(self, text: str, whole: str) -> str:
         """Mask a part of a longer text, such as a passage that starts in the middle of a key."""
@@ -61,7 +52,7 @@ class Mask:
     def json(self, data: object, indent: int | None = None) -> str:
         """Plain data as JSON. Strings are masked one by one, so that the JSON stays valid."""
         text = json.dumps(data, ensure_ascii=False, indent=indent)
-        if not (self._redacted or secret_shapes.may_hold(text, self._known)):
+        if not secret_shapes.may_hold(text, self._known):
             return text
         return json.dumps(self.data(data), ensure_ascii=False, indent=indent)
 

@@ -51,6 +51,18 @@ def in_page(page: Page, unwanted: Pattern) -> Page:
     )
 
 
+def taken_out(redacted: str, whole: str) -> list[str]:
+    """What stood in each redacted stretch."""
+    first, *middle, last = redacted.split(REDACTED)
+    if not (whole.startswith(first) and whole.endswith(last)):
+        return []
+    rest, secrets = whole[len(first) :].removesuffix(last), []
+    for piece in filter(None, middle):
+        secret, _, rest = rest.partition(piece)
+        secrets.append(secret)
+    return [secret for secret in (*secrets, rest) if secret.strip() and secret != REDACTED]
+
+
 def _quoted(value: str) -> str:
     if value.startswith(REDACTED):
         return _single_quoted(value)

@@ -14,6 +14,11 @@ _FIELDS = ("%H", "%T", "%P", "%an", "%at %aI", "%s", "%b", "%(trailers:only,unfo
 # Each of these overrides a setting with which the user may have changed what `git log` prints.
 _PLAIN = ("--no-show-signature", "--no-follow", "--root", "--encoding=UTF-8", "--no-color")
 
+_NO_TIME = datetime.fromtimestamp(0, UTC)
+_LAST_SECOND = 32_503_680_000
+"""The year 3000, from which on Windows converts no time."""
+_LAST_MILLISECOND = 1000 * _LAST_SECOND
+
 Merges = Literal["keep", "skip", "as one change"]
 
 
@@ -163,11 +168,17 @@ def _commit(fields: list[str]) -> Commit:
 
 
 def _time(field: str) -> datetime:
+    """A commit's time. Imported histories hold impossible zones, milliseconds, or none."""
     seconds, _, spelled = field.partition(" ")
+    if not seconds.isdecimal():
+        return _NO_TIME
+    stamp = int(seconds)
+    if stamp >= _LAST_SECOND:
+        return datetime.fromtimestamp(stamp // 1000, UTC) if stamp < _LAST_MILLISECOND else _NO_TIME
     try:
         return datetime.fromisoformat(spelled)
-    except ValueError:  # Old histories hold commits with impossible time zones.
-        return datetime.fromtimestamp(int(seconds or 0), UTC)
+    except ValueError:
+        return datetime.fromtimestamp(stamp, UTC)
 
 
 def _entry(mode: str, oid: str) -> Entry | None:

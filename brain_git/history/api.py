@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from brain_git.store.change import Result
+from brain_git.write.quoting import masked
 from brain_git.write.workspace import Part
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 class History(Part):
     """The brain's past and its other clones."""
 
+    @masked
     def log(self, name: str | None = None, *, limit: int | None = None) -> list["Record"]:
         """The commits that touched the brain, or one page or skill, newest first."""
         from brain_git.history.log import history

@@ -14,6 +14,7 @@ from brain_git.git import log, revisions
 from brain_git.git.log import Commit
 from brain_git.history.merge.snapshots import moves
 from brain_git.knowledge.pages import lookup
+from brain_git.rules.redacted import Redacted
 from brain_git.store import places as territory
 from brain_git.store.layout import Layout, page_id
 from brain_git.store.places import Places
@@ -54,6 +55,10 @@ def history(workspace: Workspace, name: str | None, limit: int | None) -> list[R
         view.require_brain()
     if revisions.is_shallow(view.repo) and len(records) != limit:
         workspace.notes.append("this clone is shallow; `git fetch --unshallow` gets older commits")
+    redacted = Redacted(view)
+    for place, record in enumerate(records):
+        subject, summary = redacted.hide(record.subject), redacted.hide(record.summary)
+        records[place] = record._replace(subject=subject, summary=summary)
     return records
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 
 from brain_git.errors import UsageError
 from brain_git.formats.text import count
@@ -11,7 +12,7 @@ from brain_git.knowledge.pages.read import PageContent, read, stale_note, unread
 from brain_git.recall import commit_search, confirm, global_pages, meaning
 from brain_git.recall.commit_index import CommitIndex, TooManyUnreadError
 from brain_git.recall.commit_search import CommitHit
-from brain_git.recall.commits import PastCommit, lacks
+from brain_git.recall.commits import PastCommit, lacks, without
 from brain_git.recall.context import (
     BUDGET,
     HITS_PER_PAGE,
@@ -31,7 +32,9 @@ from brain_git.recall.stale import StalePage, explain, stale
 from brain_git.recall.target import Target, absence, locate
 from brain_git.recall.timeline import Event, timeline
 from brain_git.recall.why import Explanation, staged_code, why
+from brain_git.rules.redacted import Redacted
 from brain_git.store.view import View
+from brain_git.write.quoting import mask, masked
 from brain_git.write.workspace import Part, Workspace, operation
 
 
@@ -42,6 +45,7 @@ class Recall(Part):
 
     confirm = operation(confirm.confirm)
 
+    @masked
     def search(
         self,
         query: str,
@@ -77,6 +81,7 @@ class Recall(Part):
         self._workspace.notes += stale_note(view, [hit.path for hit in hits])
         return hits
 
+    @masked
     def search_commits(self, query: str, *, limit: int = 10, wait: bool = True) -> list[CommitHit]:
         """The commits of this branch that best match, by message, paths and changed names.
 
@@ -87,16 +92,18 @@ class Recall(Part):
         _check_limit(limit)
         if not (tip := self._code_commit()):
             return []
+        redacted = Redacted(self._workspace.view())
         try:
-            index = CommitIndex(home, tip, notes, wait=wait)
+            index = CommitIndex(home, tip, notes, redacted, wait=wait)
             model = meaning.configured(home, notes) if wait else None
-            hits = commit_search.search(index, query, limit, model)
+            hits = commit_search.search(index, query, limit, model, mask(self._workspace))
         except TooManyUnreadError:
             notes.append("`git brain search --commits` indexes the commits, and searches them too")
             return []
         notes += lacks(home)
         return hits
 
+    @masked
     def fitting(self, prompt: str) -> list[Fit]:
         """Up to three pages that clearly fit a prompt to an agent. Most prompts get none.
 
@@ -112,6 +119,7 @@ class Recall(Part):
         view = self._workspace.holder(id).view()
         return lookup.labelled(self._workspace, view, read(view, find_document(view, id).path))
 
+    @masked
     def links(self, id: str) -> Links:
         """What a page's current text links to, and what links to it."""
         view = self._workspace.holder(id).view()
@@ -127,6 +135,7 @@ class Recall(Part):
         """
         self._is_long_lived = True
 
+    @masked
     def timeline(
         self,
         id: str | None = None,
@@ -148,6 +157,7 @@ class Recall(Part):
             self._workspace.notes.append(f"left out for want of a readable time: {left_out}")
         return events
 
+    @masked
     def why(self, *paths: str | os.PathLike[str], staged: bool = False) -> list[Explanation]:
         """The pages that explain these files or folders, and with `staged` the staged files.
 
@@ -162,6 +172,7 @@ class Recall(Part):
             notes += [absence(view, path) for path in absent]
         return pages
 
+    @masked
     def why_commits(
         self, *paths: str | os.PathLike[str], staged: bool = False, limit: int = 5
     ) -> list[PastCommit]:
@@ -172,8 +183,9 @@ class Recall(Part):
         if not (targets and (tip := self._code_commit())):
             return []
         self._workspace.notes += lacks(view.home)
-        return origins(view, tip, targets, limit)
+        return without(Redacted(view), origins(view, tip, targets, limit))
 
+    @masked
     def leads(self, *, limit: int = 10) -> Leads:
         """Reverts, the best explained commits, and the most changed code that no page covers."""
         _check_limit(limit)
@@ -181,8 +193,15 @@ class Recall(Part):
         if not (tip := self._code_commit()):
             return Leads(0, 0, 0, [], [], [], [])
         self._workspace.notes += lacks(view.home)
-        return leads(view, tip, limit)
+        found, redacted = leads(view, tip, limit), Redacted(view)
+        return replace(
+            found,
+            reverts=without(redacted, found.reverts),
+            explained=without(redacted, found.explained),
+            questions=[text for text in found.questions if redacted.hide(text) == text],
+        )
 
+    @masked
     def stale(self, *ids: str, diff: bool = False) -> list[StalePage]:
         """The pages whose covered code has changed since they were last written or confirmed.
 
@@ -193,8 +212,16 @@ class Recall(Part):
         self._workspace.notes += unreadable(view)
         paths = [lookup.find(view, id) for id in ids] or None
         drifts = stale(view, paths, self._workspace.notes)
-        return explain(view, self._tip(code=True), drifts, diff=diff)
+        pages = explain(view, self._tip(code=True), drifts, diff=diff)
+        if pages:
+            redacted = Redacted(view)
+            for page in pages:
+                page.commits[:] = [
+                    cause._replace(subject=redacted.hide(cause.subject)) for cause in page.commits
+                ]
+        return pages
 
+    @masked
     def context(
         self, words: str = "", *, budget: int | None = None, quoted: bool = False
     ) -> Briefing:

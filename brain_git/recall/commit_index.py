@@ -17,6 +17,7 @@ from brain_git.git import patches, revisions
 from brain_git.git.patches import Hunk
 from brain_git.git.repository import Repository
 from brain_git.recall import commits, words
+from brain_git.rules.redacted import Redacted
 from brain_git.store.commits import CommitTables, Fields, StoredCommit, database
 
 T = TypeVar("T")
@@ -32,7 +33,10 @@ class TooManyUnreadError(Exception):
 
 
 class CommitIndex:
-    def __init__(self, repo: Repository, tip: str, notes: list[str], *, wait: bool) -> None:
+    def __init__(
+        self, repo: Repository, tip: str, notes: list[str], redacted: Redacted, *, wait: bool
+    ) -> None:
+        self._redacted = redacted
         self.repo, self.tip = repo, tip
         self.notes, self.wait = notes, wait
         self._limit = commits.most_commits(repo)
@@ -54,10 +58,13 @@ class CommitIndex:
     def _refresh(self, tables: CommitTables) -> None:
         partial = revisions.clone_filter(self.repo)
         edges = sorted(revisions.shallow_edges(self.repo))
-        state = digest(ascii([self.tip, self._limit, edges, partial]).encode())
+        redactions = " ".join(self._redacted.commits)
+        state = digest(ascii([self.tip, self._limit, edges, partial, redactions]).encode())
         notes = tables.notes()
         if notes.get("state") == state:
             return
+        if notes.get("redactions", "") != redactions:
+            tables.clear()
         graph = patches.graph(self.repo, self.tip, self._limit + 1)
         is_cut = len(graph) > self._limit
         wanted = commits.arrivals(self.repo, dict(islice(graph.items(), self._limit)))
@@ -71,18 +78,34 @@ class CommitIndex:
         waiting = progress.track(unread, "Indexing commits", len(unread))
         while batch := {id: wanted[id] for id in islice(waiting, patches.AT_ONCE)}:
             tables.add(batch, list(self._read(batch)))
-        tables.note(state=state, filter=partial, is_cut="yes" if is_cut else "")
+        tables.note(
+            state=state, filter=partial, redactions=redactions, is_cut="yes" if is_cut else ""
+        )
 
     def _read(self, arrived: dict[str, str]) -> Iterator[tuple[StoredCommit, Fields]]:
         found = list(filter(commits.is_authored, patches.read(self.repo, list(arrived))))
         whole = [commit for commit in found if arrived[commit.id] != commits.EDGE]
         names = {id: _names(hunks) for id, hunks in patches.patches(self.repo, whole)}
         kept = commits.with_merges(self.repo, found, arrived)
+        if self._redacted.texts:
+            kept = list(map(self._without_redacted, kept))
+            gone = set(_split(" ".join(self._redacted.texts)))
+            for id, own in names.items():
+                names[id] = [n for n in own if n not in gone and self._redacted.hide(n) == n]
         split = [[*map(_split, _texts(commit)), names.get(commit.id, [])] for commit in kept]
         analyser = words.Analyser()
         analyser.learn(chain.from_iterable(chain.from_iterable(split)))
         for commit, fields in zip(kept, split, strict=True):
             yield commit, Fields(*map(analyser.line, fields))
+
+    def _without_redacted(self, commit: StoredCommit) -> StoredCommit:
+        hide = self._redacted.hide
+        return commit._replace(
+            subject=hide(commit.subject),
+            reason=hide(commit.reason),
+            merge=hide(commit.merge),
+            undoes=hide(commit.undoes),
+        )
 
 
 def _split(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from brain_git.formats.mask import Mask
 from brain_git.recall import query, spelling, words
 from brain_git.recall.commit_index import CommitIndex
 from brain_git.recall.commits import PastCommit, Reverts
@@ -56,7 +57,9 @@ def room_beside(hits: Sequence[Hit], limit: int) -> int:
     return most if sum(not hit.via for hit in hits) < most else 0
 
 
-def search(index: CommitIndex, text: str, limit: int, model: Meaning | None) -> list[CommitHit]:
+def search(
+    index: CommitIndex, text: str, limit: int, model: Meaning | None, mask: Mask
+) -> list[CommitHit]:
     asked, limit = query.parse(text), min(limit, 1_000_000)
     sense = _sense(index, model, text, limit) if model else Near[str]()
 
@@ -71,7 +74,7 @@ def search(index: CommitIndex, text: str, limit: int, model: Meaning | None) -> 
                 index.notes.append("no commit has these words, so similar spellings were searched")
         best = sorted(scores, key=lambda c: (scores[c], c.time, c.id), reverse=True)[:limit]
         reverts = Reverts(index.repo, index.tip, tables.reverts())
-        return [_hit(reverts.shown(commit), scores[commit], terms) for commit in best]
+        return [_hit(mask.data(reverts.shown(commit)), scores[commit], terms) for commit in best]
 
     return index.run(find)
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from brain_git.errors import UsageError
@@ -11,6 +11,7 @@ from brain_git.formats.text import one_line
 from brain_git.git import patches, revisions
 from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
+from brain_git.rules.redacted import Redacted
 from brain_git.store.commits import StoredCommit
 
 MAX_COMMITS = 50_000
@@ -162,6 +163,14 @@ class Reverts:
             len(paths),
             self.of(commit),
         )
+
+
+def without(redacted: Redacted, commits: list[PastCommit]) -> list[PastCommit]:
+    """The commits, with what was redacted taken out of their messages."""
+    return [
+        replace(commit, subject=redacted.hide(commit.subject), reason=redacted.hide(commit.reason))
+        for commit in commits
+    ]
 
 
 def lacks(repo: Repository) -> list[str]:

@@ -5,7 +5,15 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from brain_git.git.repository import Repository
-from brain_git.store.database import IN_LIST, META_TABLE, Database, as_list, read_meta, write_meta
+from brain_git.store.database import (
+    IN_LIST,
+    META_TABLE,
+    Database,
+    as_list,
+    clear,
+    read_meta,
+    write_meta,
+)
 from brain_git.store.fulltext import Vocabulary, one_of_each
 
 FILE_NAME = "commits-2.sqlite"
@@ -70,6 +78,10 @@ class CommitTables(Vocabulary):
 
     def note(self, **notes: str) -> None:
         write_meta(self._connection, notes)
+
+    def clear(self) -> None:
+        """Start anew. Unlike `forget`, this leaves no word behind in the full-text index."""
+        clear(self._connection, _SCHEMA)
 
     def seen(self) -> dict[str, str]:
         """The arrival of each commit that was read, whether it was then kept or not."""

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from brain_git.formats import frontmatter, yaml_read
 from brain_git.formats.page import LISTS, Page
+from brain_git.formats.redaction import taken_out
 from brain_git.formats.sameness import REDACTED, essence, essences, redacts
 from brain_git.formats.timeline import ENTRY_START, Entry
 from brain_git.git.merge import Markers, agree
@@ -213,7 +214,7 @@ def _most_redacted(whole: str, versions: list[Block]) -> Block:
     best, *others = sorted(versions, key=lambda block: (-block.text.count(REDACTED), block))
     text = best.text
     for other in (other for other in others if REDACTED in other.text):
-        for secret in prose.taken_out(essence(Entry(other.text)), whole):
+        for secret in taken_out(essence(Entry(other.text)), whole):
             # An essence has lost its quotes and line breaks, and the text has not.
             text = re.sub(
                 r"""[\s"'\\]*""".join(map(re.escape, secret.replace(" ", ""))), REDACTED, text

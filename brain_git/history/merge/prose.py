@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from brain_git.formats import links
+from brain_git.formats.redaction import taken_out
 from brain_git.formats.sameness import REDACTED
 from brain_git.git.merge import Markers, agree, merge_text
 
@@ -38,18 +39,6 @@ def merge(sides: list[str], markers: Markers, deliberate: Collection[str]) -> Te
                 sides = list(map(rewrite, sides))
     merged = lines(sides, markers)
     return (merged.conflict and _line_by_line(sides)) or merged
-
-
-def taken_out(redacted: str, whole: str) -> list[str]:
-    """What stood in each redacted stretch."""
-    first, *middle, last = redacted.split(REDACTED)
-    if not (whole.startswith(first) and whole.endswith(last)):
-        return []
-    rest, secrets = whole[len(first) :].removesuffix(last), []
-    for piece in filter(None, middle):
-        secret, _, rest = rest.partition(piece)
-        secrets.append(secret)
-    return [secret for secret in (*secrets, rest) if secret.strip() and secret != REDACTED]
 
 
 def _redaction(base: str, side: str) -> Rewrite | None:

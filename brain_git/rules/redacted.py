@@ -1,0 +1,107 @@
+"""What `redact` took out. Its commit does not record the text, so the commit's diff is read."""
+
+import re
+from collections.abc import Iterable, Iterator
+from difflib import SequenceMatcher
+from functools import cached_property
+from sqlite3 import Connection
+
+from brain_git.formats import redaction
+from brain_git.formats.mask import hide
+from brain_git.formats.sameness import REDACTED, essence
+from brain_git.formats.timeline import Entry
+from brain_git.git import log, patches
+from brain_git.git.entries import EXECUTABLE, FILE
+from brain_git.git.log import Commit
+from brain_git.git.repository import Repository
+from brain_git.git.snapshot import Snapshot
+from brain_git.store.database import META_TABLE, Database, read_meta, write_meta
+from brain_git.store.places import is_index
+from brain_git.store.view import View, around
+
+SHORTEST = 3
+
+_FILE_NAME = "redactions-1.sqlite"
+_DEEPEST = 50_000
+"""How far back the first search for redactions goes, along first parents."""
+
+
+class Redacted:
+    """All that was redacted in this clone. Commit messages still hold it, and must not show it."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self.commits = _commit_ids(view.repo)
+
+    @cached_property
+    def texts(self) -> set[str]:
+        found: set[str] = set()
+        for commit in patches.read(self._view.repo, self.commits) if self.commits else []:
+            for old, new in _versions(self._view, commit):
+                found.update(_replaced(old, new), _replaced(plain(old), plain(new)))
+        return {text for text in found if len(text) >= SHORTEST}
+
+    def hide(self, text: str) -> str:
+        """A message without these texts, in any letter case, and without the start of a cut one."""
+        if not self.texts:
+            return text
+        return hide(self._pattern.sub(REDACTED, text), self.texts)
+
+    @cached_property
+    def _pattern(self) -> redaction.Pattern:
+        return re.compile(redaction.pattern(self.texts).pattern, re.IGNORECASE)
+
+
+def taken_out_by(view: View, commit: Commit) -> set[str]:
+    """The texts that one commit redacted, as `plain` spells them."""
+    found: set[str] = set()
+    for old, new in _versions(view, commit):
+        found.update(_replaced(plain(old), plain(new)))
+    return found
+
+
+def plain(text: str) -> str:
+    """A text without the spacing and quoting that a redaction may change."""
+    return essence(Entry(text))
+
+
+def text_of(snapshot: Snapshot, path: str) -> str:
+    entry = snapshot.entry(path)
+    if not entry or entry.mode not in (FILE, EXECUTABLE):
+        return ""
+    return (snapshot.read(path) or b"").decode(errors="replace")
+
+
+def _versions(view: View, commit: Commit) -> Iterator[tuple[str, str]]:
+    """Each file before and after. An index only repeats its pages, and may cut a text short."""
+    before, after = around(view, commit)
+    for path in commit.changes:
+        if not is_index(view.layout, path):
+            yield text_of(before.snapshot, path), text_of(after.snapshot, path)
+
+
+def _replaced(before: str, after: str) -> Iterable[str]:
+    old, new = before.split(), after.split()
+    for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        marked = " ".join(new[new_start:new_end])
+        if kind == "replace" and REDACTED in marked:
+            yield from redaction.taken_out(marked, " ".join(old[start:end]))
+
+
+def _commit_ids(repo: Repository) -> list[str]:
+    """The `redact` commits of every branch that was read here. Only new commits are searched."""
+    tip = repo.resolve("HEAD")
+    if not tip:
+        return []
+
+    def catch_up(connection: Connection) -> list[str]:
+        notes = read_meta(connection)
+        ids = set(notes.get("commits", "").split())
+        if notes.get("tip") != tip:
+            seen = notes.get("tip", f"{tip}~{_DEEPEST}")
+            new = log.commits(repo, tip, f"^{seen}", operation="redact", changes=False)
+            ids.update(commit.id for commit in new)
+            write_meta(connection, {"tip": tip, "commits": " ".join(ids)})
+        return sorted(ids)
+
+    return Database(repo, _FILE_NAME, [META_TABLE]).run(catch_up)
