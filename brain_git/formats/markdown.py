@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from brain_git.errors import FormatError
 from brain_git.formats import frontmatter, links
-from brain_git.formats.text import fold, in_style_of, line_at, one_line, with_paragraph
+from brain_git.formats.text import BOM, fold, in_style_of, line_at, one_line, with_paragraph
 
 _CODE = re.compile(r"(?<![`\\])(`[^`]++`)(?!`)")
 _ACTIVE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=--)>|(?<=%)%|#$")
@@ -22,6 +22,7 @@ _USE = re.compile(
 
 _BOX = re.compile(r"^\ufeff?[ \t>]*+(?:(?:[-*+]|\d+[.)])[ \t]++)++\[([ xX])\](?![(\[:])", re.M)
 _MAY_HIDE = re.compile(r"```|~~~|<|^(?:    |\t)", re.M)
+_MAY_BE_CODE = re.compile(r"```|~~~|^\ufeff?[ \t]++<!--", re.M)
 _LITERAL = ("fence", "code_block")
 _COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.S | re.M)
 
@@ -63,7 +64,10 @@ class Block(NamedTuple):
     end: str
 
     def span(self, text: str) -> tuple[int, int] | None:
-        """Where the block is, markers included. A marker counts only at the start of a line."""
+        """Where the block is, markers included.
+
+        A marker counts only at the start of a line. One in a code block is an example.
+        """
         starts, stops = _marker_offsets(text, self.begin), _marker_offsets(text, self.end)
         if not starts and not stops:
             return None
@@ -75,17 +79,50 @@ class Block(NamedTuple):
             )
         return starts[0], stops[0] + len(self.end)
 
+    def is_in(self, text: str) -> bool:
+        """Whether the text has the block, or at least its first marker."""
+        return bool(_marker_offsets(text, self.begin))
+
+    def before(self, text: str) -> str:
+        """The text up to the block, or all of it if there is none."""
+        return text[: min(_marker_offsets(text, self.begin), default=len(text))]
+
+    def without(self, text: str) -> str:
+        """The text less the block and the blank line that set it apart."""
+        span = self.span(text)
+        if not span:
+            return text
+        newline = in_style_of(text, "\n")
+        before, after = text[: span[0]], text[span[1] :].removeprefix(newline)
+        if before.endswith(newline * 2):
+            return before.removesuffix(newline) + after
+        return before + after.removeprefix(newline)
+
+    def put_first(self, text: str, body: str) -> str:
+        """The text with the block at its top, below any header."""
+        rest = self.without(text)
+        start = frontmatter.parse(rest).body_start
+        block = in_style_of(text, f"{self.begin}\n{body}\n{self.end}\n\n")
+        return rest[:start] + block + rest[start:]
+
     def put(self, text: str, body: str) -> str:
         """The text with `body` in the block, which is appended if there was none."""
         block = f"{self.begin}\n{body}\n{self.end}"
         if span := self.span(text):
             return text[: span[0]] + in_style_of(text, block) + text[span[1] :]
-        return with_paragraph(text, f"{block}\n")
+        appended = with_paragraph(text, f"{block}\n")
+        if self.is_in(appended):
+            return appended
+        return self.put_first(text, body)  # The text ends in a code block that is never closed.
 
 
 def _marker_offsets(text: str, marker: str) -> list[int]:
     found = re.finditer(rf"(?m)^\ufeff?[ \t]*({re.escape(marker)})", text)
-    return [each.start(1) for each in found]
+    offsets = [each.start(1) for each in found]
+    if not offsets or not _MAY_BE_CODE.search(text):
+        return offsets
+    code = literal_spans(text.replace(BOM, " "), comments=False)
+    return [at for at in offsets if not any(begin <= at < end for begin, end in code)]
 
 
 # Footnotes and reference links
@@ -149,8 +186,8 @@ def tick(text: str) -> str:
     return "".join(marked)
 
 
-def literal_spans(body: str) -> list[tuple[int, int]]:
-    """Where the code blocks and the comments are."""
+def literal_spans(body: str, *, comments: bool = True) -> list[tuple[int, int]]:
+    """Where the code blocks are, and with `comments` those too."""
     starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", body)), len(body)]
     spans = []
     for token in links.parser(inline=False).parse(body):
@@ -158,6 +195,6 @@ def literal_spans(body: str) -> list[tuple[int, int]]:
             begin, end = starts[token.map[0]], starts[token.map[1]]
             if token.type in _LITERAL:
                 spans.append((begin, end))
-            else:
+            elif comments:
                 spans += [comment.span() for comment in _COMMENT.finditer(body, begin, end)]
     return spans

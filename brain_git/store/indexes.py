@@ -48,7 +48,7 @@ def outdated(view: View, change: Change) -> list[str]:
 
 def _has_list(view: View, collection: str) -> bool:
     index = view.snapshot.read(view.layout.index_of(collection)) or b""
-    return listing.BLOCK.begin.encode() in index
+    return listing.BLOCK.is_in(index.decode(errors="replace"))
 
 
 def _is_hand_written(view: View, path: str) -> bool:
@@ -103,7 +103,7 @@ def _index(view: View, collection: str, body: str) -> str | None:
         current = (view.snapshot.read(path) or b"").decode(errors="replace")
         return in_style_of(current, listing.document("Brain index", body))
     text = view.text(path)
-    if body == listing.EMPTY and listing.BLOCK.begin not in (text or ""):
+    if body == listing.EMPTY and not listing.BLOCK.is_in(text or ""):
         return None
     if text is None:
         kind = posixpath.basename(collection)

@@ -48,7 +48,7 @@ class Merger:
         if re.search(r"(^|/)index(/\d+)?\.md$", path):
             if all(index.is_generated(side) for side in (ours, theirs) if side):
                 return Text(index.merge_document(base, ours, theirs))
-            if listing.BLOCK.begin in ours or listing.BLOCK.begin in theirs:
+            if listing.BLOCK.is_in(ours) or listing.BLOCK.is_in(theirs):
                 return self._guide(path, base, ours, theirs)
         return self._page(path, base, ours, theirs)
 

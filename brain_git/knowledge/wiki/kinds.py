@@ -42,7 +42,7 @@ def list_kinds(view: View) -> list[Kind]:
         for guide in view.catalog.at([view.layout.index_of(folder)]):
             description = yaml_read.as_text(guide.fields.get("description"))
             if not (description or guide.broken):
-                prose = view.page(guide.path).truth.partition(listing.BLOCK.begin)[0]
+                prose = listing.BLOCK.before(view.page(guide.path).truth)
                 description = listing.summary(prose)
             fields = kinds.fields(guide)
         found.append(Kind(name, description, fields, entities, folder))
