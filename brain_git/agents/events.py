@@ -16,9 +16,11 @@ _EDIT_KEYS = {
 }
 """By a patch's signs for the text that goes and the text that comes."""
 _READERS = ("read", "view")
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+?)\s*$", re.M)
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$", re.M)
 _LINE_RANGE = re.compile(r"\bsed -n ['\"]?(\d{1,9}),(\d{1,9})p")
 _MAX_WORDS, _MAX_NAME = 200, 255
+_MAX_COMMAND = 20_000
+"""Characters of a shell command that are searched for the names of files."""
 _LAST_LINE = 10**9
 
 
@@ -79,7 +81,7 @@ def parse(text: str) -> Event:
 def _as_object(value: object) -> dict[str, Any]:
     """Copilot sends a tool's arguments as JSON inside JSON, and a patch as plain text."""
     if isinstance(value, str):
-        with suppress(ValueError):
+        with suppress(ValueError, RecursionError):
             return found if isinstance(found := json.loads(value), dict) else {}
         return {"input": value}
     return value if isinstance(value, dict) else {}
@@ -109,7 +111,7 @@ def _patched(folder: Path, patch: str, signs: str) -> list[Touch]:
     """The files of a patch in the form that OpenAI's models write."""
     _, *parts = _PATCHED_FILE.split(patch)
     return [
-        Touch(folder / path, True, excerpts=_sides(body, signs))
+        Touch(folder / path.strip(), True, excerpts=_sides(body, signs))
         for path, body in zip(parts[::2], parts[1::2], strict=True)
     ]
 
@@ -127,7 +129,7 @@ def _sides(body: str, signs: str) -> tuple[str, ...]:
 
 def _named(folder: Path, command: str) -> list[Touch]:
     """The files that a shell command names. Some agents read in no other way."""
-    lexer = shlex.shlex(command, posix=True, punctuation_chars=True)
+    lexer = shlex.shlex(command[:_MAX_COMMAND], posix=True, punctuation_chars=True)
     lexer.whitespace_split, words = True, []
     with suppress(ValueError):
         for _, word in zip(range(_MAX_WORDS), lexer, strict=False):

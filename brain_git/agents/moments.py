@@ -16,6 +16,7 @@ from brain_git.formats.text import clean, one_line, printable, some
 from brain_git.knowledge.pages import anchors, covers
 from brain_git.recall import stale
 from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, prefix, quote, size
+from brain_git.rules import secrets
 from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent, Hook, Moment
 from brain_git.store.rows import Row, prose_and_afterword
 from brain_git.store.view import View
@@ -55,7 +56,9 @@ def answer(agent: Agent, moment: Moment, sent: str, budget: int | None = None) -
             text = _on_prompt(workspace, event, conversation)
         if moment == "prompt":
             conversation.turn_began = time.time()
-    return json.dumps(_reply(agent.hooks[moment], text)) if text else ""
+    if not text:
+        return ""
+    return json.dumps(_reply(agent.hooks[moment], secrets.mask(view).text(text)))
 
 
 def _reply(hook: Hook, text: str) -> dict[str, Any]:
@@ -218,7 +221,8 @@ def _closeness(matched: dict[str, list[str]]) -> tuple[bool, int]:
 def _truth(view: View, row: Row, is_stale: bool) -> Piece:
     marks = " (draft)" * (row.status == "draft") + " (STALE)" * is_stale
     text = printable(prose_and_afterword(view.page_or_blank(row.path))).strip()
-    return quote(row, _name(row.id, row.title) + marks, text)
+    mask = secrets.mask(view)  # A secret that the budget has cut in two would not be known.
+    return quote(row, _name(row.id, mask.text(row.title)) + marks, mask.text(text))
 
 
 def _name(page_id: str, title: str) -> str:

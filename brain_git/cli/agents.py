@@ -81,7 +81,7 @@ def _answer_hook(agent: str, moment: Moment, budget: int | None) -> None:
     event = "" if sys.stdin.isatty() else sys.stdin.buffer.read().decode(errors="replace")
     try:
         if reply := answer(AGENTS[agent], moment, event, budget):
-            output.document(reply + "\n")
+            output.exact(reply + "\n")
     except NotFoundError:
         return
     except (BrainError, OSError) as error:

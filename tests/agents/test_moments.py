@@ -169,7 +169,9 @@ def test_the_end_of_a_turn_names_once_what_the_agent_left_stale(jobs):
 def test_a_hook_never_fails_the_agent(jobs, repo, tmp_path):
     odd = [{"file_path": "a\0b"}, {"command": "cat 'x"}, {"file_path": "\ud800"}, 7, "[", None]
     assert not any(send(jobs, "file", tool_input=arguments) for arguments in odd)
-    for sent in ("", "[]", "{", b"\xff"):
+    long = ["cat " + "x" * 1_000_000, "*** Update File: a" + " " * 100_000 + "b"]
+    assert not any(send(jobs, "file", tool_input={"command": command}) for command in long)
+    for sent in ("", "[]", "{", b"\xff", "[" * 100_000, json.dumps({"toolArgs": "[" * 100_000})):
         assert jobs.run("context", "--agent", "codex", "--on", "file", stdin=sent).text == ""
     assert send(jobs, "start", cwd=str(tmp_path)) is None
     jobs.run("install-hooks", "--agent", "claude", "cursor")
