@@ -5,15 +5,17 @@ from importlib.util import find_spec
 
 from brain_git.agents import instructions, settings
 from brain_git.agents.in_use import in_use
-from brain_git.agents.instructions import BLOCK
 from brain_git.errors import BrainError, FormatError, needs_extra
 from brain_git.findings import Finding
+from brain_git.formats.text import some
 from brain_git.git.snapshot import WorkTree
 from brain_git.skills.agents import configured
 from brain_git.skills.inventory import Inventory
-from brain_git.store.agents import CLAUDE_CODE, Agent
+from brain_git.store import instruction_files, settings_files
+from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent
+from brain_git.store.instruction_files import BLOCK, IMPORT, text_of
 from brain_git.store.places import DISABLED
-from brain_git.store.user_files import AGENTS_MD, is_text_link, real_path
+from brain_git.store.user_files import AGENTS_MD, CLAUDE_MD, is_text_link
 from brain_git.store.view import View
 
 CHECK = "agents"
@@ -25,6 +27,7 @@ def check(view: View) -> list[Finding]:
     home = view if view.home is view.repo else view.of(WorkTree(view.home))
     found = [
         *_instructions(home, agents),
+        *_hidden(home, agents),
         *_settings(home, agents, settings.has_hooks, "hooks", "install-hooks --agent {}"),
         *_settings(home, agents, settings.has_server, "mcp", "wire --mcp --agent {}"),
         *(_skills(Inventory(view), agents) if home is view else ()),
@@ -38,10 +41,10 @@ def _warn(path: str | None, message: str, hint: str) -> Finding:
 
 def _instructions(view: View, agents: list[Agent]) -> Iterator[Finding]:
     loaded = {agent.name: _loaded(view, agent) for agent in agents}
-    is_wired = any(BLOCK.begin in _text(view, path) for path in {*loaded.values(), AGENTS_MD})
+    is_wired = any(BLOCK.is_in(text_of(view, path)) for path in {*loaded.values(), AGENTS_MD})
     for agent in agents if is_wired else ():
         path = loaded[agent.name]
-        text, hint = _text(view, path), f"run `git brain wire --agent {agent.name}`"
+        text, hint = text_of(view, path), f"run `git brain wire --agent {agent.name}`"
         try:
             is_late = instructions.is_out_of_reach(text, agent)
         except FormatError as error:
@@ -53,23 +56,34 @@ def _instructions(view: View, agents: list[Agent]) -> Iterator[Finding]:
         elif is_late:
             message = f"{agent.title} reads {agent.reads_at_most:,} bytes, and the block lies later"
             yield _warn(path, message, f"{hint}, which moves it to the top")
-        elif BLOCK.begin not in text and (text or agent is not CLAUDE_CODE):
+        elif not BLOCK.is_in(text) and (text or agent is not CLAUDE_CODE or path != AGENTS_MD):
             yield _warn(path, f"{agent.title} reads this file, which has no brain block", hint)
 
 
 def _loaded(view: View, agent: Agent) -> str:
     """The file that an agent reads. Claude Code falls back on `AGENTS.md`, or imports it."""
     path = instructions.files_of(view, agent)[-1]
-    if agent is CLAUDE_CODE and BLOCK.begin not in (text := _text(view, path)):
-        return AGENTS_MD if not text or f"@{AGENTS_MD}" in text else path
+    text = text_of(view, path)
+    if agent is CLAUDE_CODE and path == CLAUDE_MD and not BLOCK.is_in(text):
+        return AGENTS_MD if not text or IMPORT in text else path
     return path
 
 
-def _text(view: View, path: str) -> str:
-    try:
-        return view.text(real_path(view, path)) or ""
-    except BrainError:
-        return ""
+def _hidden(view: View, agents: list[Agent]) -> Iterator[Finding]:
+    """Name the team's instructions that a file of ours keeps an agent from loading."""
+    for agent in (CLAUDE_CODE, AGENTS["opencode"]):
+        try:
+            paths = instruction_files.hidden(view, agent, is_in_use=agent in agents)
+        except FormatError as error:
+            yield error.finding(CHECK, "warn")
+            continue
+        if not paths:
+            continue
+        hint = "run `git brain wire`"
+        if agent is CLAUDE_CODE and not instruction_files.is_replaceable(view):
+            hint = f"move your text from it to {AGENTS_MD} and {hint}, or add a line @{paths[0]}"
+        message = f"git brain made this file, and it hides {some(paths, 3)} from {agent.title}"
+        yield _warn(agent.project.instructions, message, hint)
 
 
 def _settings(
@@ -92,6 +106,9 @@ def _settings(
         path = paths[agent.name]
         if part == "mcp" and not find_spec("mcp"):
             yield _warn(path, "the MCP server cannot start without the MCP SDK", needs_extra("mcp"))
+        elif part == "hooks" and settings.has_outdated_hooks(view, agent):
+            message = f"an earlier release wrote these hooks, and they can disturb {agent.title}"
+            yield _warn(path, message, f"run `git brain {mend.format(agent.name)}`")
         elif agent.trust_list and settings.is_distrusted(view.repo, agent):
             message = f"{agent.title} ignores this file, since you have not trusted the project"
             yield _warn(path, message, f"start {agent.title} here, and {agent.approval}")
@@ -101,7 +118,7 @@ def _settings(
         elif (
             part == "hooks"
             and agent.hook_file != "script"
-            and settings.read(view, path).get("disableAllHooks")
+            and settings_files.read(view, path).get("disableAllHooks")
         ):
             yield _warn(path, f"{agent.title} runs no hooks", "remove `disableAllHooks`")
 

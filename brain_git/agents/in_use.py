@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from brain_git.agents.instructions import BLOCK
 from brain_git.errors import one_of
 from brain_git.formats.yaml_read import as_list
 from brain_git.skills.agents import configured
 from brain_git.skills.inventory import Inventory
 from brain_git.store import agents
 from brain_git.store.agents import AGENTS, Agent
+from brain_git.store.instruction_files import BLOCK, text_of
 from brain_git.store.view import View
 
 
@@ -33,8 +33,8 @@ def at_first_sight(home: View) -> list[Agent]:
     """
     found = [agent for agent in AGENTS.values() if _has_any(Path.home(), agent.user.signs)]
     codex = AGENTS["codex"]
-    shared = home.snapshot.read(codex.project.instructions or "")
-    return [*found, codex] if shared and BLOCK.begin.encode() not in shared else found
+    shared = text_of(home, codex.project.instructions or "")
+    return [*found, codex] if shared and not BLOCK.is_in(shared) else found
 
 
 def _has_any(folder: Path, signs: Sequence[str]) -> bool:

@@ -1,39 +1,52 @@
 """Our hooks and our MCP server in each agent's settings, and the way to take them out again."""
 
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from copy import deepcopy
 from pathlib import Path
-from typing import Any
 
 import tomlkit
-from tomlkit.exceptions import TOMLKitError
 
 from brain_git import bundled
 from brain_git.errors import FormatError
-from brain_git.formats import jsonc
-from brain_git.formats.text import clean, in_style_of, saved_like
+from brain_git.formats.text import clean, in_style_of
 from brain_git.git.repository import Repository
+from brain_git.store import settings_files
 from brain_git.store.agents import Agent
 from brain_git.store.change import Change, Owner
+from brain_git.store.settings_files import Data
 from brain_git.store.user_files import real_path
 from brain_git.store.view import View
 
-Data = dict[str, Any]
-
 SERVER = "brain"
-_RELEASED_COMMAND = "git brain context --hook"
-_OUR_COMMAND = re.compile(r"git[ -]brain context\b")
+_IN_SH = "eval 'if ! hash git-brain 2>&-; then exit 0; fi'; "
+"""Where the program is missing, this ends sh without a word. PowerShell has no `eval`."""
+_IN_POWERSHELL = "; exit 0; trap { continue }"
+"""PowerShell applies a trap to the whole line, and skips a missing command without a word."""
+_OUR_COMMAND = re.compile(rf"(?:{re.escape(_IN_SH)})?git[ -]brain context\b")
+_FIRST_COMMAND = "git brain context --hook"
+_SH_ONLY_COMMAND = re.compile(r"(git-brain context [\w =-]+?) 2>/dev/null \|\| true")
 _SCRIPT, _SCRIPT_MARK = "opencode.js", "// Written by `git brain install-hooks`"
+_SCRIPT_REVISION = "// Revision 2."
 _START_SECONDS, _SECONDS = 60, 15
 """After these the agent goes on without the hook. The start may have to read every page."""
 _FLAT_HEADER = {"version": 1}
 
 
 def command(agent: Agent, moment: str) -> str:
-    """It is silent and succeeds where the program is missing, too old, or fails."""
-    return f"git-brain context --hook --agent {agent.name} --on {moment} 2>/dev/null || true"
+    """A hook's command. Any status but 0 can make an agent refuse the tool that it was to run."""
+    return _for_any_shell(f"git-brain context --hook --agent {agent.name} --on {moment}")
+
+
+def _for_any_shell(call: str) -> str:
+    """A line for both sh and PowerShell that exits 0, and is silent without the program."""
+    return _IN_SH + call + _IN_POWERSHELL
+
+
+def _renewed(stored: str, usual: str) -> str:
+    """Today's form of a command that an earlier release stored, with any flags that were added."""
+    if stored == _FIRST_COMMAND:
+        return usual
+    earlier = _SH_ONLY_COMMAND.fullmatch(stored)
+    return _for_any_shell(earlier[1]) if earlier else stored
 
 
 def add_hooks(view: View, agent: Agent) -> Change:
@@ -50,14 +63,13 @@ def add_hooks(view: View, agent: Agent) -> Change:
             matcher = {"matcher": hook.matcher} if hook.matcher else {}
             ours = list(filter(_is_ours, _entries(listed)))
             for found in ours:
-                if found["command"] == _RELEASED_COMMAND:
-                    found["command"] = entry["command"]
+                found["command"] = _renewed(found["command"], command(agent, moment))
             if not ours:
                 listed.append(
                     matcher | (entry if agent.hook_file == "flat" else {"hooks": [entry]})
                 )
 
-    return _edit(view, agent.project.hooks, add)
+    return settings_files.edit(view, agent.project.hooks, add)
 
 
 def remove_hooks(view: View, agent: Agent) -> Change:
@@ -76,7 +88,7 @@ def remove_hooks(view: View, agent: Agent) -> Change:
             if settings == _FLAT_HEADER:
                 settings.clear()
 
-    return _edit(view, agent.project.hooks, remove)
+    return settings_files.edit(view, agent.project.hooks, remove)
 
 
 def add_server(view: View, agent: Agent) -> Change:
@@ -85,7 +97,7 @@ def add_server(view: View, agent: Agent) -> Change:
         if SERVER not in servers:
             servers[SERVER] = dict(agent.mcp_entry)
 
-    return _edit(view, agent.project.mcp, add)
+    return settings_files.edit(view, agent.project.mcp, add)
 
 
 def remove_server(view: View, agent: Agent) -> Change:
@@ -95,22 +107,26 @@ def remove_server(view: View, agent: Agent) -> Change:
             if not settings[agent.mcp_key]:
                 del settings[agent.mcp_key]
 
-    return _edit(view, agent.project.mcp, remove)
+    return settings_files.edit(view, agent.project.mcp, remove)
 
 
 def has_hooks(view: View, agent: Agent) -> bool:
     return bool(remove_hooks(view, agent).edits)
 
 
+def has_outdated_hooks(view: View, agent: Agent) -> bool:
+    """Whether the agent's hooks, which it must have, are in the form of an earlier release."""
+    path = agent.project.hooks or ""
+    if agent.hook_file == "script":
+        return _SCRIPT_REVISION not in (view.text(real_path(view, path)) or "")
+    events = settings_files.read(view, path).get("hooks", {})
+    entries = [entry for listed in events.values() for entry in _entries(listed)]
+    stored = [entry["command"] for entry in entries if _is_ours(entry)]
+    return any(_renewed(line, "") != line for line in stored)
+
+
 def has_server(view: View, agent: Agent) -> bool:
     return bool(remove_server(view, agent).edits)
-
-
-def read(view: View, path: str) -> Data:
-    """What a settings file says. One that is missing says nothing."""
-    text = view.text(path := _real(view, path)) or ""
-    with _naming(path):
-        return dict(_load(text, path).items())
 
 
 def is_distrusted(repo: Repository, agent: Agent) -> bool:
@@ -162,57 +178,3 @@ def _put_script(view: View, agent: Agent, script: str | None) -> Change:
     elif text:
         change.delete(path, Owner.USER)
     return change
-
-
-def _edit(view: View, path: str | None, edit: Callable[[Data], None]) -> Change:
-    """Alter a JSON or TOML file, keeping its comments and layout. One left empty is deleted."""
-    change = Change()
-    if not path:
-        return change
-    text = view.text(path := _real(view, path)) or ""
-    with _naming(path):
-        data = _load(text, path)
-        before = deepcopy(data)
-        edit(data)
-    if data == before:
-        return change
-    if path.endswith(".toml"):
-        new = tomlkit.dumps(data).rstrip("\n") + "\n"
-        if tomlkit.parse(new).unwrap() != data.unwrap():
-            # A table written after `a.b = 1` takes in the keys that follow it.
-            hint = "write its dotted keys as [tables]"
-            raise FormatError("an edit would move other settings", hint, path=path)
-        is_empty = not new.strip()
-        new = saved_like(text, new)
-    else:
-        new = jsonc.edited(text, data)
-        is_empty = not data and not jsonc.has_comments(new)
-    if is_empty:
-        change.delete(path, Owner.USER)
-    else:
-        change.write(path, new, Owner.USER)
-    return change
-
-
-def _real(view: View, path: str) -> str:
-    """OpenCode's file may be `opencode.jsonc`."""
-    is_commented = not view.snapshot.exists(path) and view.snapshot.exists(f"{path}c")
-    return real_path(view, f"{path}c" if is_commented else path)
-
-
-def _load(text: str, path: str) -> Any:
-    return tomlkit.parse(clean(text)) if path.endswith(".toml") else jsonc.load(text)
-
-
-@contextmanager
-def _naming(path: str) -> Iterator[None]:
-    try:
-        yield
-    except FormatError as error:
-        raise error.at(path) from None
-    except TOMLKitError as error:
-        raise FormatError(f"not valid TOML: {error}", "mend it", path=path) from None
-    except (AttributeError, TypeError):
-        raise FormatError(
-            "it does not have the structure that agents expect", "mend it by hand", path=path
-        ) from None

@@ -10,7 +10,7 @@ from brain_git.errors import FormatError, UsageError
 from brain_git.formats import yaml_edit
 from brain_git.skills import agents as skill_agents
 from brain_git.skills.inventory import Inventory
-from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent
+from brain_git.store.agents import AGENTS, Agent
 from brain_git.store.change import Change, Result
 from brain_git.store.view import View
 from brain_git.write.workspace import Operation, Workspace
@@ -53,13 +53,19 @@ def unwire(view: View) -> Change:
     return change
 
 
+def restore_loading(view: View) -> Change:
+    """The last step of taking us out. A file that cannot be read has had its note from `unwire`."""
+    change = Change()
+    _apply(view, change, instructions.restore_settings, list(AGENTS.values()))
+    return change
+
+
 def add_blocks(
     workspace: Workspace, view: View, agents: Sequence[Agent], *, by_name: bool
 ) -> Change:
     """Unless agents are named, the two files that nearly all of them read get the block too."""
-    usual = [] if by_name else [CLAUDE_CODE, AGENTS["codex"]]
     root = root_from_home(workspace)
-    return instructions.add_blocks(view, workspace.layout, root, [*usual, *agents])
+    return instructions.add_blocks(view, workspace.layout, root, agents, for_all=not by_name)
 
 
 def share_skills(view: View, agents: Sequence[Agent]) -> Change:

@@ -53,6 +53,16 @@ class Agent(NamedTuple):
     """Bytes of a hook's text. It drops the middle of a longer one."""
     override: str | None = None
     """A file that it reads in place of its instructions."""
+    fallbacks: tuple[str, ...] = ()
+    """The names that it reads, in any folder, only while it finds no earlier one of its files."""
+    also_looks_in: str | None = None
+    """A subfolder whose instructions count as those of the folder above it."""
+    rules_file: str | None = None
+    """A file of ours that it reads beside any other, and that hides none."""
+    listing_key: str | None = None
+    """The list, in the same file as its MCP servers, of further names to read."""
+    limit_key: str | None = None
+    """The setting, in that file too, that takes the place of `reads_at_most`."""
     sees_hidden_skills: bool = False
     """It looks for skills in hidden folders too."""
     guest_key: str | None = None
@@ -92,6 +102,9 @@ CLAUDE_CODE = Agent(
     },
     plugin_parts=("skills", "commands", "agents", "hooks", "mcp"),
     home_variable="CLAUDE_CONFIG_DIR",
+    fallbacks=("AGENTS.md",),
+    also_looks_in=".claude",
+    rules_file=".claude/rules/git-brain.md",
 )
 _CODEX = Agent(
     "codex",
@@ -109,6 +122,7 @@ _CODEX = Agent(
     {**CLAUDE_CODE.hooks, "file": Hook("PreToolUse", _CONTEXT, "Bash|apply_patch")},
     mcp_key="mcp_servers",
     reads_at_most=32 * 1024,
+    limit_key="project_doc_max_bytes",
     takes_at_most=10_000,
     override="AGENTS.override.md",
     approval="trust the project, and approve the hooks with /hooks",
@@ -214,6 +228,8 @@ _OPENCODE = Agent(
         "stop": Hook("session.idle", "text"),
     },
     hook_file="script",
+    fallbacks=("CLAUDE.md", "CONTEXT.md"),
+    listing_key="instructions",
     sees_hidden_skills=True,
     mcp_key="mcp",
     mcp_entry={"type": "local", "command": ["git", "brain", "mcp"]},
@@ -223,6 +239,7 @@ _PI = Agent(
     "Pi",
     Paths((SHARED_SKILLS,), "AGENTS.md", None, None, ()),
     Paths((SHARED_SKILLS,), None, None, None, ()),
+    fallbacks=("CLAUDE.md",),
 )
 
 AGENTS = {
@@ -239,4 +256,6 @@ def name(spelled: str) -> str:
 
 def get(spelled: str) -> Agent:
     """An agent that is not in the table is taken to read `AGENTS.md` and the shared skills."""
-    return AGENTS.get(name(spelled)) or _PI._replace(name=name(spelled), title=spelled)
+    return AGENTS.get(name(spelled)) or _PI._replace(
+        name=name(spelled), title=spelled, fallbacks=()
+    )

@@ -59,12 +59,8 @@ def _follow_text_link(view: View, path: Path) -> Path | None:
 def put_block(view: View, change: Change, path: str, block: Block, body: str) -> None:
     """Put a generated block in an agent's instruction file."""
     path = real_path(view, path)
-    text = view.text(path)
-    if text is None and path == CLAUDE_MD and view.snapshot.exists(AGENTS_MD):
-        # Claude Code reads AGENTS.md only as long as there is no CLAUDE.md.
-        text = f"@{AGENTS_MD}\n"
     with errors_in(path):
-        change.write(path, block.put(text or "", body), Owner.USER)
+        change.write(path, block.put(view.text(path) or "", body), Owner.USER)
 
 
 def add_lines(view: View, path: str, comment: str, lines: Sequence[str]) -> Change:

@@ -1,10 +1,12 @@
 import json
 import tomllib
+from textwrap import indent
 
 import pytest
 
 from brain_git.formats import jsonc
 from brain_git.setup import wire
+from brain_git.store.instruction_files import BLOCK, POINTER
 from brain_git.write.workspace import Options, Workspace
 
 SETTINGS = ".claude/settings.json"
@@ -20,10 +22,61 @@ def test_only_the_block_is_replaced(brain):
     assert "wired already" in brain.run("wire", "--agent", "claude-code").out
 
 
-def test_a_new_claude_md_does_not_hide_agents_md(brain):
-    brain.commit({"AGENTS.md": "Rules.\n"})
+@pytest.mark.parametrize(
+    ("theirs", "agent", "wired", "listed"),
+    [
+        (["AGENTS.md"], "claude", ["AGENTS.md"], None),
+        (["billing/AGENTS.md"], None, ["AGENTS.md"], None),
+        ([".claude/AGENTS.md"], None, ["AGENTS.md"], None),
+        (["AGENTS.md", "CLAUDE.local.md"], None, [".claude/rules/git-brain.md", "AGENTS.md"], None),
+        (["CLAUDE.md"], None, ["CLAUDE.md"], None),
+        (["CLAUDE.md"], "codex", ["AGENTS.md"], ["CLAUDE.md"]),
+        (["CONTEXT.md"], "claude", ["CLAUDE.md"], ["CONTEXT.md"]),
+        (["a/AGENTS.md", "b/CLAUDE.md"], "opencode", ["AGENTS.md"], ["CLAUDE.md"]),
+    ],
+)
+def test_the_block_goes_where_it_hides_nothing(brain, theirs, agent, wired, listed):
+    brain.commit(dict.fromkeys(theirs, "Rules.\n"))
+    brain.run("wire", *(["--agent", agent] if agent else []))
+    assert brain.git("grep", "-l", "BEGIN brain.md").split() == wired
+    settings = json.loads(brain.read("opencode.json")) if (brain / "opencode.json").exists() else {}
+    assert settings.get("instructions") == listed
+
+
+def test_files_that_an_earlier_release_hid_are_named_and_brought_back(brain):
+    pointer = POINTER.put("", "See the report.")
+    ours = BLOCK.put(f"@AGENTS.md\n\n{pointer}", "Old.")
+    brain.commit({"CLAUDE.md": ours, "AGENTS.md": BLOCK.put("Rules.\n", "Old.")})
+    assert wiring_faults(brain) == {}
+    brain.commit({"billing/AGENTS.md": "Rules.\n"})
+    assert "hides billing/AGENTS.md from Claude Code" in wiring_faults(brain)["CLAUDE.md"]
     brain.run("wire")
+    assert pointer in brain.read("AGENTS.md")
+    assert ((brain / "CLAUDE.md").exists(), wiring_faults(brain)) == (False, {})
+    brain.commit({"CLAUDE.md": "@AGENTS.md\n"})
+    for _ in range(2):
+        brain.run("wire")
     assert brain.read("CLAUDE.md").startswith("@AGENTS.md\n")
+
+
+def test_a_claude_md_that_an_earlier_release_hid_is_listed_for_opencode(brain):
+    brain.commit({"CLAUDE.md": BLOCK.put("Rules.\n", "Old."), "AGENTS.md": BLOCK.put("", "Old.")})
+    brain.commit({"AGENTS.md": brain.read("AGENTS.md") + "More.\n"})
+    assert "hides CLAUDE.md from OpenCode" in wiring_faults(brain)["AGENTS.md"]
+    brain.run("wire")
+    assert json.loads(brain.read("opencode.json")) == {"instructions": ["CLAUDE.md"]}
+    assert wiring_faults(brain) == {}
+
+
+@pytest.mark.parametrize(
+    "form", ["```\n{}```\n", "\ufeff~~~md\n{}~~~\n", "Thus:\n\n````\n```\n{}", "- ```\n{}  ```\n"]
+)
+def test_markers_in_a_code_block_are_an_example(form):
+    example = BLOCK.put("", "An example.")
+    text = form.format(indent(example, "  "))
+    wired = BLOCK.put(BLOCK.put(text, "Old."), "New.")
+    assert (BLOCK.is_in(text), BLOCK.is_in(wired), "Old." in wired) == (False, True, False)
+    assert BLOCK.without(wired) == text
 
 
 def test_linked_instruction_files_are_wired_once(brain):
@@ -147,21 +200,32 @@ def test_one_broken_file_does_not_hold_back_the_others(brain):
     assert (brain.read(".codex/config.toml"), ".mcp.json" in brain.changed()) == ("[broken", True)
 
 
-def test_the_released_start_hook_is_brought_up_to_date(brain):
-    old = {"hooks": {"SessionStart": [{"hooks": [{"command": "git brain context --hook"}]}]}}
+@pytest.mark.parametrize(
+    ("stored", "flags"),
+    [
+        ("git brain context --hook", "--on start;"),
+        ("git-brain context --agent claude-code --budget 900 2>/dev/null || true", "--budget 900;"),
+    ],
+)
+def test_the_hooks_of_earlier_releases_are_brought_up_to_date(brain, stored, flags):
+    old = {"hooks": {"SessionStart": [{"hooks": [{"command": stored}]}]}}
     brain.commit({SETTINGS: json.dumps(old)})
+    assert "earlier release" in wiring_faults(brain)[SETTINGS]
     brain.run("install-hooks", "--agent")
     [group] = json.loads(brain.read(SETTINGS))["hooks"]["SessionStart"]
-    assert "--on start" in group["hooks"][0]["command"]
+    assert flags in group["hooks"][0]["command"]
+    assert wiring_faults(brain) == {}
 
 
 def test_doctor_names_what_an_agent_would_not_load_and_its_hints_mend_it(repo, tmp_path):
-    repo.run("init")
+    repo.commit({"CLAUDE.md": "Rules.\n", "AGENTS.md": "Rules.\n"})
+    repo.run("init", "--agent", "claude")
     repo.run("wire", "--mcp")
     repo.commit({"AGENTS.md": "é" * 17_000 + "\n" + repo.read("AGENTS.md"), ".codex/x": ""})
     assert set(wiring_faults(repo)) == {"AGENTS.md", ".codex/config.toml", ".agents/skills"}
     repo.run("wire", "--mcp")
     assert repo.read("AGENTS.md").startswith("<!-- BEGIN")
+    assert tomllib.loads(repo.read(".codex/config.toml"))["project_doc_max_bytes"] == 36 * 1024
     repo.commit({"AGENTS.override.md": "Mine.\n"})
     assert set(wiring_faults(repo)) == {"AGENTS.override.md"}
     repo.run("wire")

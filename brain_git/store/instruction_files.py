@@ -1,0 +1,232 @@
+"""Which instruction files an agent loads, and where a block can go without hiding one.
+
+Some agents read the first of several names that they find. A new `CLAUDE.md` keeps Claude Code from
+every `AGENTS.md`, and a new `AGENTS.md` keeps OpenCode from `CLAUDE.md`.
+"""
+
+import posixpath
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from brain_git.errors import BrainError
+from brain_git.formats.markdown import Block
+from brain_git.formats.text import clean
+from brain_git.git import log
+from brain_git.git.snapshot import Snapshot
+from brain_git.store import settings_files
+from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent
+from brain_git.store.change import Change
+from brain_git.store.user_files import AGENTS_MD, CLAUDE_MD, put_block, real_path
+from brain_git.store.view import View, at_each, committed
+
+BLOCK = Block("<!-- BEGIN brain.md -->", "<!-- END brain.md -->")
+POINTER = Block("<!-- BRAINBLAST:REPORT:START -->", "<!-- BRAINBLAST:REPORT:END -->")
+IMPORT = f"@{AGENTS_MD}"
+"""Earlier releases began a new `CLAUDE.md` with this line."""
+_PERSONAL = "CLAUDE.local.md"
+
+
+def file_for(view: View, agent: Agent) -> str:
+    """The file for an agent's block: its own, unless a new one would hide what it reads now."""
+    own = agent.project.instructions or AGENTS_MD
+    if view.snapshot.exists(own):
+        return own
+    read_now = {posixpath.basename(path) for path in _fallen_back_on(view, agent)}
+    if agent is CLAUDE_CODE:
+        return AGENTS_MD if read_now else own
+    if CLAUDE_MD in read_now and file_for(view, CLAUDE_CODE) == CLAUDE_MD:
+        return CLAUDE_MD
+    return own
+
+
+def put_pointer(view: View, change: Change, body: str) -> None:
+    """Point Claude Code to a research report."""
+    pointer = Change()
+    put_block(view, pointer, file_for(view, CLAUDE_CODE), POINTER, body)
+    pointer.include(keep_loaded(view.after(pointer), []))
+    change.include(pointer)
+
+
+def hidden(view: View, agent: Agent, *, is_in_use: bool) -> list[str]:
+    """The team's files that an agent does not load, because of a file that we made.
+
+    Those that were written after ours count only for an agent in use.
+    """
+    found: list[str] = []
+    for name in _names(agent)[:-1]:
+        if not view.snapshot.exists(name):
+            continue
+        arrival = _arrival(view, name)
+        is_new = not committed(view).snapshot.exists(name)
+        if _is_ours(view, name) and (is_in_use or is_new):
+            found += _behind(view, agent, name)
+        elif arrival:
+            then = view.of(Snapshot(view.repo, arrival.tree))
+            found += filter(view.snapshot.exists, _behind(then, agent, name))
+    return [path for path in dict.fromkeys(found) if not _is_named(view, agent, path)]
+
+
+def keep_loaded(view: View, in_use: Sequence[Agent]) -> Change:
+    """List the files that ours would hide in the settings of each agent that has such a list."""
+    change = Change()
+    for agent in AGENTS.values():
+        if not agent.listing_key:
+            continue
+        paths = hidden(view, agent, is_in_use=agent in in_use)
+        names = sorted({posixpath.basename(path) for path in paths})
+        if names:
+            add = partial(_add_names, agent.listing_key, names)
+            change.include(settings_files.edit(view, agent.project.mcp, add))
+    return change
+
+
+def unlist(view: View, agent: Agent) -> Change:
+    """Take out what `keep_loaded` listed, once the file of ours that called for it is gone."""
+    own, key = _names(agent)[0], agent.listing_key
+    if not key or view.snapshot.exists(own):
+        return Change()
+    arrival = _arrival(view, own)
+    if not arrival:
+        return Change()
+    ours = set(agent.fallbacks).intersection(_listed(view, agent))
+    for before in at_each(view, arrival.parents):
+        ours.difference_update(_listed(before, agent))
+    if not ours:
+        return Change()
+
+    def remove(settings: settings_files.Data) -> None:
+        settings[key] = [name for name in settings[key] if str(name) not in ours]
+        if not settings[key]:
+            del settings[key]
+
+    return settings_files.edit(view, agent.project.mcp, remove)
+
+
+def is_replaceable(view: View) -> bool:
+    """Whether `CLAUDE.md` holds nothing but our blocks, and hides files from Claude Code."""
+    return _is_ours(view, CLAUDE_MD) and bool(hidden(view, CLAUDE_CODE, is_in_use=True))
+
+
+def skips_agents_md(view: View) -> bool:
+    """Whether a file of this user's alone keeps Claude Code from reading `AGENTS.md`."""
+    personal = Path.home() / (CLAUDE_CODE.user.instructions or "")
+    above = [file for file in _above(view, CLAUDE_CODE, CLAUDE_MD) if file != personal]
+    return bool(above) or view.snapshot.exists(_PERSONAL)
+
+
+def text_of(view: View, path: str) -> str:
+    """What an agent would read in a file; nothing if it is missing or cannot be read."""
+    try:
+        return view.text(real_path(view, path)) or ""
+    except BrainError:
+        return ""
+
+
+def _listed(view: View, agent: Agent) -> list[str]:
+    if not agent.listing_key:
+        return []
+    listed = settings_files.read(view, agent.project.mcp or "").get(agent.listing_key)
+    return list(map(str, listed)) if isinstance(listed, list) else []
+
+
+def _add_names(key: str, names: list[str], settings: settings_files.Data) -> None:
+    settings[key] = settings.get(key, []) + names
+
+
+def _names(agent: Agent) -> list[str]:
+    return [agent.project.instructions or AGENTS_MD, *agent.fallbacks]
+
+
+def _behind(view: View, agent: Agent, name: str) -> list[str]:
+    """The team's files that an agent would load, were it not for this one at the top."""
+    names = _names(agent)
+    later = names[names.index(name) + 1 :]
+    return [path for path in _fallen_back_on(view, agent) if posixpath.basename(path) in later]
+
+
+def _fallen_back_on(view: View, agent: Agent) -> list[str]:
+    """The team's files that an agent loads for want of its own, if ours are left aside."""
+    if not agent.fallbacks:
+        return []
+    names = _names(agent)
+    at_top = _first(view, agent, "", names)
+    if at_top:
+        names = names[: names.index(posixpath.basename(at_top[0])) + 1]
+    if len(names) == 1:
+        return []
+    found = [path for folder in _folders(view) for path in _first(view, agent, folder, names)]
+    if agent is CLAUDE_CODE:  # It goes on looking above the repository.
+        found += [file.as_posix() for file in _above(view, agent, AGENTS_MD)]
+    return [path for path in dict.fromkeys(found) if posixpath.basename(path) != names[0]]
+
+
+def _first(view: View, agent: Agent, folder: str, names: list[str]) -> list[str]:
+    """The team's files in a folder that have the first of these names to be found there."""
+    for name in names:
+        places = [posixpath.join(folder, place) for place in _places(agent, name)]
+        found = [path for path in filter(view.snapshot.exists, places) if not _is_ours(view, path)]
+        if found:
+            return found
+    return []
+
+
+def _places(agent: Agent, name: str) -> list[str]:
+    return [name, f"{agent.also_looks_in}/{name}"] if agent.also_looks_in else [name]
+
+
+def _above(view: View, agent: Agent, name: str) -> list[Path]:
+    files = (folder / place for folder in view.repo.top.parents for place in _places(agent, name))
+    return [file for file in files if file.is_file()]
+
+
+def _folders(view: View) -> list[str]:
+    """The top, and every folder with a file that git does not ignore. A skill's are its own."""
+    paths = view.snapshot.paths(ignored=False)
+    skills = tuple(path.removesuffix("SKILL.md") for path in paths if path.endswith("/SKILL.md"))
+    direct = {posixpath.dirname(path) for path in paths if not path.startswith(skills)}
+    above = {str(parent) for folder in direct for parent in PurePosixPath(folder).parents}
+    return sorted((direct | above | {""}) - {"."})
+
+
+def _is_named(view: View, agent: Agent, path: str) -> bool:
+    """Whether an agent is led to a file all the same: by its settings, an import or a link."""
+    own = _names(agent)[0]
+    if {path, posixpath.basename(path)}.intersection(_listed(view, agent)):
+        return True
+    beside = posixpath.join(posixpath.dirname(path), own)
+    if beside != own and view.snapshot.exists(beside):
+        return True
+    words = text_of(view, own).split()
+    return agent is CLAUDE_CODE and (f"@{path}" in words or f"@./{path}" in words)
+
+
+def _is_ours(view: View, path: str) -> bool:
+    """Whether a file at the top is there only to hold our blocks."""
+    if path not in (CLAUDE_MD, AGENTS_MD):
+        return False
+    rest = _beside_blocks(view.snapshot.read(path))
+    if rest == IMPORT:  # Many teams write a `CLAUDE.md` of just this line themselves.
+        return _arrival(view, path) is not None
+    return rest == ""
+
+
+def _beside_blocks(data: bytes | None) -> str | None:
+    """A file's text without our blocks. None if it has none, or a damaged one."""
+    text = (data or b"").decode(errors="replace")
+    with suppress(BrainError):
+        rest = POINTER.without(BLOCK.without(text))
+        if rest != text:
+            return clean(rest).strip()
+    return None
+
+
+def _arrival(view: View, path: str) -> log.Commit | None:
+    """The commit in which we made a file. None if someone else made it."""
+    for commit in log.commits(view.repo, paths=[path]):
+        step = commit.changes.get(path)
+        if step and not step.old:
+            then = Snapshot(view.repo, commit.tree)
+            return commit if _beside_blocks(then.read(path)) in ("", IMPORT) else None
+    return None

@@ -1,0 +1,81 @@
+"""Reading and editing an agent's settings file, which is JSON or TOML."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import deepcopy
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+
+from brain_git.errors import FormatError
+from brain_git.formats import jsonc
+from brain_git.formats.text import clean, saved_like
+from brain_git.store.change import Change, Owner
+from brain_git.store.user_files import real_path
+from brain_git.store.view import View
+
+Data = dict[str, Any]
+
+
+def read(view: View, path: str) -> Data:
+    """What a settings file says. One that is missing says nothing."""
+    path = _real(view, path)
+    text = view.text(path) or ""
+    with _naming(path):
+        return dict(_load(text, path).items())
+
+
+def edit(view: View, path: str | None, alter: Callable[[Data], None]) -> Change:
+    """Alter a JSON or TOML file, keeping its comments and layout. One left empty is deleted."""
+    change = Change()
+    if not path:
+        return change
+    path = _real(view, path)
+    text = view.text(path) or ""
+    with _naming(path):
+        data = _load(text, path)
+        before = deepcopy(data)
+        alter(data)
+    if data == before:
+        return change
+    if path.endswith(".toml"):
+        new = tomlkit.dumps(data).rstrip("\n") + "\n"
+        if tomlkit.parse(new).unwrap() != data.unwrap():
+            # A table written after `a.b = 1` takes in the keys that follow it.
+            hint = "write its dotted keys as [tables]"
+            raise FormatError("an edit would move other settings", hint, path=path)
+        is_empty = not new.strip()
+        new = saved_like(text, new)
+    else:
+        new = jsonc.edited(text, data)
+        is_empty = not data and not jsonc.has_comments(new)
+    if is_empty:
+        change.delete(path, Owner.USER)
+    else:
+        change.write(path, new, Owner.USER)
+    return change
+
+
+def _real(view: View, path: str) -> str:
+    """OpenCode's file may be `opencode.jsonc`."""
+    is_commented = not view.snapshot.exists(path) and view.snapshot.exists(f"{path}c")
+    return real_path(view, f"{path}c" if is_commented else path)
+
+
+def _load(text: str, path: str) -> Any:
+    return tomlkit.parse(clean(text)) if path.endswith(".toml") else jsonc.load(text)
+
+
+@contextmanager
+def _naming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except FormatError as error:
+        raise error.at(path) from None
+    except TOMLKitError as error:
+        raise FormatError(f"not valid TOML: {error}", "mend it", path=path) from None
+    except (AttributeError, TypeError):
+        raise FormatError(
+            "it does not have the structure that agents expect", "mend it by hand", path=path
+        ) from None
