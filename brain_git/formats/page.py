@@ -50,7 +50,8 @@ class Page:
     @classmethod
     def from_bytes(cls, data: bytes, path: str | None = None) -> "Page":
         check_size(len(data), path)
-        if b"\n" not in data and b"\r" in data.strip():
+        lines = data.strip()
+        if b"\r" in lines and b"\n" not in lines:
             raise FormatError("lines end with CR alone", "save it with LF or CRLF", 1, path)
         return cls(decode(data, path))
 
@@ -64,12 +65,34 @@ class Page:
         markers = list(timeline.MARKER.finditer(self.text, max(start - 1, 0)))
         limit = len(self.text)
         for marker in reversed(markers):
-            if timeline.ENTRY_START.search(self.text, marker.end(), limit):
+            if self._opens_timeline(marker, limit):
                 return marker.start() + 1, marker.end()
             limit = marker.start()
         if markers and self.truth_marker:
             return markers[-1].start() + 1, markers[-1].end()
         return None
+
+    def _opens_timeline(self, marker: re.Match[str], limit: int) -> bool:
+        """Whether entries follow a marker. In a plain page, "Timeline" may be just a heading."""
+        text, start = self.text, marker.end()
+        if self.truth_marker or "<!--" in marker[0]:
+            return bool(timeline.ENTRY_START.search(text, start, limit))
+        forms = (timeline.TYPED_ENTRY, timeline.DATED_ITEM)
+        if not any(form.search(text, start, limit) for form in forms):
+            return False
+        is_example = len(_FENCE.findall(text, self.header.body_start, start)) % 2 == 1
+        return not (is_example and _FENCE.search(text, start, limit))
+
+    def as_note(self) -> "Page":
+        """The page as a note or a document, where dates under "Timeline" are only text."""
+        if not self.timeline_marker or self.truth_marker:
+            return self
+        start = self.timeline_marker[0]
+        if self.text.startswith("<!--", start) or timeline.TYPED_ENTRY.search(self.text, start):
+            return self
+        note = Page(self.text)
+        note.timeline_marker, note.truth_span = None, (self.truth_span[0], len(self.text))
+        return note
 
     def get(self, name: str) -> str:
         return yaml_read.as_text(self.header.fields.get(name))
@@ -113,6 +136,18 @@ class Page:
         """What someone has typed at the end of the page, after its last entry."""
         span = self.timeline_marker and timeline.last_span(self.text, self.timeline_marker[1])
         return trim(self.text[span[1] :]) if span else ""
+
+    @property
+    def prose_spans(self) -> list[Span]:
+        """Where all the text is that is neither header, marker nor entry, in order."""
+        spans = [self.truth_span]
+        if self.truth_marker:
+            spans.insert(0, (self.header.body_start, self.truth_marker[0]))
+        if self.timeline_marker:
+            starts = [self.timeline_marker[1], *(end for _, end in self.entry_spans)]
+            ends = [*(start for start, _ in self.entry_spans), len(self.text)]
+            spans += zip(starts, ends, strict=True)
+        return spans
 
     def with_fields(self, /, **fields: yaml_write.Value | None) -> "Page":
         return Page(frontmatter.update(self.text, fields))

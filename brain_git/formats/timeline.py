@@ -15,6 +15,12 @@ KINDS = ("decision", "evidence", "reversal", "note")
 
 _UNTYPED = r"(?:\*\*)?(\d{4}-\d\d(?:-\d\d)?)(?:\*\*)?[ \t]*[|:—–-]?"
 ENTRY_START = re.compile(rf"\n-[ \t]+(?:(?i:time|kind|summary):|{_UNTYPED})")
+_KEY = r"(?:time|kind|summary):"
+TYPED_ENTRY = re.compile(
+    rf"\n-[ \t]+(?:time:[ \t\"']*\d{{4}}-\d\d-\d\dT|{_KEY}.*(?:\n[ \t].*)*?\n[ \t]+{_KEY})", re.I
+)
+"""An entry as a program writes it. A note's `- Time: 10am` is none."""
+DATED_ITEM = re.compile(rf"\n-[ \t]+{_UNTYPED}")
 MARKER = re.compile(r"\n(?:##[ \t]+timeline|<!--[ \t]*timeline[ \t]*-->)[ \t]*(?=\r?\n|\Z)", re.I)
 _FIELD = re.compile(r"\n[ \t]+[\w-]+:")
 _PROSE = re.compile(rf"\n[ \t\r]*\n(?=\S)|{MARKER.pattern}", re.I)
