@@ -19,14 +19,19 @@ from brain_git.formats.text import count
 )
 @click.option("--ignored", is_flag=True, help="Also show the files that git ignores.")
 @click.option("--encrypted", is_flag=True, help="Also show the files that a git filter encrypts.")
+@click.option(
+    "--private", is_flag=True, help="Also show private notes, excluded files and %% comments."
+)
 @click.option("--open", "show", is_flag=True, help="Open it in your browser.")
-def view(brain: Brain, out: Path | None, ignored: bool, encrypted: bool, show: bool) -> int:
+def view(
+    brain: Brain, out: Path | None, ignored: bool, encrypted: bool, private: bool, show: bool
+) -> int:
     """Write the brain as a site that opens from disk.
 
     It has the pages with their timelines and backlinks, a graph, search, the agenda, skills,
     health, research risks and recent history. It uses no network.
     """
-    site = brain.site.build(out, ignored=ignored, encrypted=encrypted)
+    site = brain.site.build(out, ignored=ignored, encrypted=encrypted, private=private)
     address = site.path.as_uri()
     if output.mode.json:
         output.json({**site._asdict(), "url": address})

@@ -1,6 +1,7 @@
 """What is in a folder on disk, where `git status` does not say. No file is read."""
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from brain_git.git import process
@@ -45,3 +46,9 @@ def visible_files(repo: Repository, folder: str) -> list[str]:
     output = repo.git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", folder)
     places = {path: repo.top / path for path in process.fields(output)}
     return sorted(path for path, file in places.items() if file.is_symlink() or file.is_file())
+
+
+def tracked_but_ignored(repo: Repository, tree: str, folders: Sequence[str]) -> list[str]:
+    """The files of the index or of a tree, in these folders, that an ignore rule matches."""
+    options = ["-z", "--cached", "--ignored", "--exclude-standard", f"--with-tree={tree}"]
+    return process.fields(repo.git("ls-files", *options, "--", *folders))

@@ -122,7 +122,7 @@ def lost_projects(view: View, _paths: Collection[str] | None = None) -> list[Fin
 def documents(view: View) -> Iterator[Finding]:
     """Each folder that the settings list should be in the repository, and have documents."""
     for file in view.layout.vault.broken if view.layout.vault else ():
-        message = "not valid JSON, so its templates and excluded files are taken for notes"
+        message = "it cannot be read, so its templates and excluded files are taken for notes"
         yield Finding(IN_PLACE, "warn", file, None, message, "mend it, or save it from Obsidian")
     path = view.layout.settings
     listed = yaml_read.as_list(read_settings(view.layout, view.snapshot).get("documents"))

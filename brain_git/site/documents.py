@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from brain_git.formats.mask import Mask
 from brain_git.formats.text import one_line, slug
 from brain_git.knowledge.diary.entries import DiaryEntry
 from brain_git.site import markdown
@@ -65,6 +66,8 @@ class Document:
 class Library:
     documents: dict[str, Document]
     """By path."""
+    mask: Mask
+    """For the pictures that are text."""
     pictures: dict[str, bytes] = field(default_factory=dict)
     """By address."""
     problems: list[str] = field(default_factory=list)

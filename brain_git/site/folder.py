@@ -24,12 +24,14 @@ class Folder:
         ):
             raise BrainError(f"{self.path} is inside the brain", "give --out a folder outside it")
         self._repo = view.repo
+        self._is_default = wanted is None
         self._in_git_dir = self.path.is_relative_to(view.repo.common_dir.resolve())
         self._ours = self._read_manifest()
 
     def replace_site(self, files: Mapping[str, bytes]) -> None:
         self._refuse_obstacles(files)
         self._make_folder(self.path)
+        self._register()
         # Claim the new names first, so that a build that is cut short can be run again.
         self._write_manifest(self._ours | files.keys())
         for name, data in progress.track(files.items(), "Writing the site", len(files)):
@@ -41,6 +43,18 @@ class Folder:
             with suppress(OSError):
                 (self.path / name).parent.rmdir()
         self._write_manifest(files)
+
+    def _register(self) -> None:
+        """Note where the site is, so that `redact` finds it. The git directory may be read-only."""
+        if self._is_default:
+            return
+        register, line = self._repo.common_dir / "brain/sites", os.fsencode(self.path)
+        with suppress(OSError):
+            if line not in (read_disk(register) or b"").splitlines():
+                self._repo.make_folder(register.parent)
+                with register.open("ab") as file:
+                    file.write(line + b"\n")
+                self._repo.share(register)
 
     def _make_folder(self, folder: Path) -> None:
         if self._in_git_dir:

@@ -9,6 +9,7 @@ from brain_git import progress
 from brain_git.errors import FormatError
 from brain_git.formats import dates, links, listing
 from brain_git.formats.links import Link
+from brain_git.formats.mask import Mask
 from brain_git.formats.page import TOUCHED, Page
 from brain_git.formats.text import fold, one_line
 from brain_git.formats.timeline import Entry
@@ -26,9 +27,9 @@ _GROUPS = {"root": "foundation", "boot": "foundation", "diary": "diary", "guide"
 _IN_HEADING = ("title", "tags", "tag")
 
 
-def load(view: View) -> Library:
+def load(view: View, mask: Mask) -> Library:
     rows = view.catalog.with_role(READABLE)
-    library = Library(_addressed(view, rows), problems=read.unreadable(view))
+    library = Library(_addressed(view, rows), mask, problems=read.unreadable(view))
     view.resolver.prepare((row.path, link) for row in rows for link in unpack_links(row.links))
     _date_tasks(view, library)
     embeds = Embeds(view, library)

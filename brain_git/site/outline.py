@@ -1,6 +1,5 @@
 """The headings and named blocks of a page, which links lead to and embeds show."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -9,8 +8,6 @@ from markdown_it.token import Token
 from brain_git.formats import listing
 from brain_git.formats.text import slug
 from brain_git.site import safe_html
-
-_COMMENT = re.compile(r"%%.*?(?:%%|$)|<!--.*?(?:-->|$)")
 
 
 def anchor(place: str) -> str:
@@ -34,7 +31,7 @@ def _sections(tokens: list[Token]) -> Iterator[tuple[str, slice]]:
     for at, heading in enumerate(tokens):
         if heading.type != "heading_open":
             continue
-        spelled = _COMMENT.sub("", tokens[at + 1].content)
+        spelled = tokens[at + 1].content
         name = anchor(safe_html.TAG.sub("", listing.unlinked(spelled))) or "h-"
         heading.attrSet("id", key := f"{name}-{seen[name]}" if seen[name] else name)
         seen[name] += 1

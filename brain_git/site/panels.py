@@ -13,6 +13,7 @@ from brain_git.history.log import Record, history
 from brain_git.knowledge.diary.agenda import Agenda, agenda
 from brain_git.recall.stale import stale
 from brain_git.research.report import Published, latest
+from brain_git.site.sharing import Sharing
 from brain_git.skills.inventory import Inventory
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
@@ -59,25 +60,24 @@ class Panels(NamedTuple):
     history: Panel[list[Record]]
 
 
-def gather(
-    workspace: Workspace, view: View, home: View, health: Callable[[], Examination]
-) -> Panels:
+def gather(workspace: Workspace, brain: Sharing, home: View) -> Panels:
     """`home` has the code and its research, which a redirect leaves in another repository."""
 
     def attempt(name: str, read: Callable[[], T]) -> Panel[T]:
         try:
-            return Panel(read())
+            return Panel(brain.mask.data(read()))
         except BrainError as error:
             workspace.notes.append(f"the site shows no {name}: {error.message}")
-            return Panel(None, error)
+            return Panel(None, BrainError(*brain.mask.data([error.message, error.hint])))
 
+    view = brain.shown
     return Panels(
         attempt("agenda", lambda: agenda(view, notes=workspace.notes)),
         attempt("skills", lambda: _skills(view)),
-        attempt("health", health),
-        attempt("stale pages", lambda: {page.path for page in stale(view)}),
+        attempt("health", brain.health),
+        attempt("stale pages", lambda: {page.path for page in stale(brain.whole)}),
         attempt("risks", lambda: latest(home.snapshot)),
-        attempt("history", lambda: history(workspace, None, RECENT_COMMITS)),
+        attempt("history", lambda: brain.history(history(workspace, None, RECENT_COMMITS))),
     )
 
 

@@ -1,22 +1,215 @@
-"""A site may be published, so it leaves out the files that git ignores or encrypts."""
+"""What a site may show. It may be published, so every screen is made from a view without the rest.
 
-from collections.abc import Sequence
+Only Health and History know of the files that are left out, and `Sharing` censors those two.
+"""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from copy import copy
 from dataclasses import replace
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
+from brain_git.audit.doctor import examine
 from brain_git.audit.examination import Examination
 from brain_git.capabilities.survey import OWN_SKILLS
 from brain_git.errors import BrainError
-from brain_git.formats import skill
-from brain_git.formats.text import some
+from brain_git.findings import Finding
+from brain_git.formats import privacy, skill, vault
+from brain_git.formats.page import Span
+from brain_git.formats.text import count, slug, some
+from brain_git.formats.vault import Vault
 from brain_git.git.entries import Difference, Entry, within
-from brain_git.git.snapshot import WorkTree
+from brain_git.git.folders import tracked_but_ignored
+from brain_git.git.snapshot import Snapshot, WorkTree
+from brain_git.history.log import Record
 from brain_git.research import report
+from brain_git.rules import secrets
+from brain_git.site import comments
 from brain_git.skills.inventory import Inventory
 from brain_git.store import places
 from brain_git.store.change import Change
-from brain_git.store.layout import AUTHORED, CLAUDE_SKILLS
-from brain_git.store.view import View
+from brain_git.store.layout import AUTHORED, CLAUDE_SKILLS, READABLE, page_id
+from brain_git.store.view import View, at_each
+
+_LEFT_OUT = "this is about something that the site leaves out"
+
+
+class Included(NamedTuple):
+    """What the user has asked to see as well."""
+
+    ignored: bool = False
+    encrypted: bool = False
+    private: bool = False
+
+
+class Sharing:
+    """One repository's files, sorted into what the site shows and what it leaves out."""
+
+    def __init__(self, view: View, included: Included) -> None:
+        self._included = included
+        self.mask = secrets.mask(view)
+        self.notes: list[str] = []
+        """How much was left out, and which flag includes it."""
+        self._left_out: set[str] = set()
+        self._commented: dict[str, set[int]] = {}
+        """The numbers of the lines that have a comment, by path."""
+        if included.private:
+            view = _with_excluded_notes(view)
+        if not included.ignored:
+            view = self._without_untracked_ignored(view)
+        self.whole = view
+        """What the checks read. Without every page, the index and links would seem broken."""
+        self._paths = view.snapshot.paths(*_folders(view))
+        self._vaults = _vaults(view, self._paths)
+        if not included.ignored:
+            self._leave_out_ignored()
+        if not included.encrypted:
+            encrypted = view.repo.filters.encrypted(self._paths)
+            self._leave_out(encrypted, "encrypted in git", "--encrypted")
+        if not included.private:
+            self._leave_out(self._private(), "private or excluded", "--private")
+        self._leave_out_secret_names()
+        self.shown = view.after(self._cuts())
+        """What every screen is made from."""
+
+    def health(self) -> Examination:
+        """The checks of the files. A site says nothing of this machine's hooks and keys."""
+        found = examine(self.whole, machine=False)
+        return replace(found, findings=list(map(self._censored, found.findings)))
+
+    def history(self, records: list[Record]) -> list[Record]:
+        """The commits, newest first, without the subjects that may tell of what is left out."""
+        censored = []
+        gone = {path for record in records for path in record.paths}.difference(self._paths)
+        hidden = set(self._left_out)
+        for record in records:
+            deleted = gone.intersection(record.paths)
+            subject = comments.without(record.subject, self._comments(record.subject, ""))
+            if hidden.intersection(record.paths) or self._were_private(record, deleted):
+                hidden |= deleted  # One of them may be an earlier name of the file.
+                subject = f"({_LEFT_OUT})"
+            elif self._names_one(subject):
+                subject = f"({_LEFT_OUT})"
+            censored.append(record._replace(subject=subject, summary=subject))
+        return censored
+
+    def _leave_out(self, paths: Collection[str], why: str, flag: str) -> None:
+        new = sorted(set(paths) - self._left_out)
+        self._left_out.update(new)
+        if new:
+            self.notes.append(f"{why}, so not shown without {flag}: {some(new, 1)}")
+
+    def _leave_out_secret_names(self) -> None:
+        """A file's name becomes an address, where no mask can hide it."""
+        named = [path for path in self._paths if self.mask.secrets(path)]
+        self._left_out.update(named)
+        if named:
+            self.notes.append(f"not shown for a secret in its name: {count(len(named), 'file')}")
+
+    def _without_untracked_ignored(self, view: View) -> View:
+        work = view.snapshot
+        if not isinstance(work, WorkTree):
+            return view
+        work.differing(_folders(view))  # This fills `work.ignored`.
+        self._left_out |= _not_installed(view, work.ignored)
+        return view.of(_Without(work, set(self._left_out))) if self._left_out else view
+
+    def _leave_out_ignored(self) -> None:
+        """Add the ignored files that are tracked all the same, and name those worth reading."""
+        view = self.whole
+        tracked = tracked_but_ignored(view.repo, view.snapshot.tree, _folders(view))
+        self._left_out |= _not_installed(view, set(tracked).intersection(self._paths))
+        missed = sorted(path for path in self._left_out if _is_worth_reading(view, path))
+        if missed:
+            self.notes.append(f"ignored by git, so not shown without --ignored: {some(missed, 1)}")
+
+    @cached_property
+    def _texts(self) -> dict[str, bytes]:
+        """What each page and document says."""
+        files = [(row.path, row.blob) for row in self.whole.catalog.with_role(READABLE)]
+        contents = self.whole.snapshot.contents(files)
+        return {path: data for (path, _), data in zip(files, contents, strict=True)}
+
+    def _private(self) -> set[str]:
+        for settings in self._vaults:
+            settings.require_readable()
+        found = set(filter(self._is_excluded, self._paths))
+        found.update(path for path, data in self._texts.items() if privacy.is_private(data))
+        if not isinstance(self.whole.snapshot, WorkTree):  # The past obeys today's marks too.
+            today = WorkTree(self.whole.repo)
+            found.update(path for path in self._texts if _is_marked(today, path))
+        return found
+
+    def _is_excluded(self, path: str) -> bool:
+        return any(settings.is_private(path) for settings in self._vaults)
+
+    def _were_private(self, record: Record, deleted: set[str]) -> bool:
+        """Whether one of a commit's files that are gone by now was private at that commit."""
+        if self._included.private or not deleted:
+            return False
+        if any(map(self._is_excluded, deleted)):
+            return True
+        views = at_each(self.whole, [record.commit, f"{record.commit}^"])
+        return any(_is_marked(view.snapshot, path) for view in views for path in deleted)
+
+    def _cuts(self) -> Change:
+        """Delete the files that are left out, and the comments and secrets of the others."""
+        change, cut = Change(), 0
+        for path in self._left_out.intersection(self._paths):
+            change.delete(path)
+        for path in self._texts.keys() - self._left_out:
+            text = self._texts[path].decode(errors="surrogateescape")
+            found = self._comments(text, path)
+            self._commented[path] = comments.lines(text, found)
+            cut += sum(text.startswith("%%", start) for start, _ in found)
+            public = self.mask.text(comments.without(text, found))
+            if public != text:
+                change.write(path, public)
+        if cut:
+            self.notes.append(f"not shown without --private: {count(cut, '%% comment')}")
+        return change
+
+    def _comments(self, text: str, path: str) -> list[Span]:
+        """The comments to cut. `--private` keeps Obsidian's, which then show as text."""
+        in_obsidian = any(settings.inside(path) is not None for settings in self._vaults)
+        found = comments.spans(text, in_obsidian=in_obsidian)
+        if self._included.private:
+            return [span for span in found if not text.startswith("%%", span[0])]
+        return found
+
+    def _censored(self, finding: Finding) -> Finding:
+        """A finding may quote its file, or name another one."""
+        blank = replace(finding, message=_LEFT_OUT, hint="run `git brain doctor`")
+        path = finding.path or ""
+        is_excluded = not self._included.private and self._is_excluded(path)
+        if path in self._left_out or is_excluded:
+            return replace(blank, path=None, line=None)
+        if finding.line in self._commented.get(path, ()) or self._names_one(finding.message):
+            return blank
+        return replace(finding, hint=blank.hint) if self._names_one(finding.hint) else finding
+
+    def _names_one(self, text: str) -> bool:
+        """Whether a text has the name of a file that is left out, as whole words."""
+        words = slug(text).split("-")
+        return any(
+            "-".join(words[start : start + length]) in names
+            for length, names in self._names.items()
+            for start in range(len(words))
+        )
+
+    @cached_property
+    def _names(self) -> dict[int, set[str]]:
+        """The names that only left-out files have, by their number of words."""
+        shown = {_name(path) for path in self._paths if path not in self._left_out}
+        worth_naming = (path for path in self._left_out if path.lower().endswith(vault.FORMATS))
+        names = defaultdict(set)
+        for name in set(map(_name, worth_naming)) - shown - {""}:
+            names[name.count("-") + 1].add(name)
+        return names
 
 
 class _Without(WorkTree):
@@ -46,59 +239,56 @@ class _Without(WorkTree):
         return None if path in self._hidden else super().read(path)
 
 
-def without_ignored(brain: View, home: View, notes: list[str]) -> tuple[View, View]:
-    """The views to publish: of the brain, and of the repository that holds the research."""
-    shared = {view: _unignored(view) for view in {brain, home}}
-    if missed := sorted(path for _, paths in shared.values() for path in paths):
-        notes.append(f"ignored by git, so not shown without --ignored: {some(missed, 1)}")
-    return shared[brain][0], shared[home][0]
+def _name(path: str) -> str:
+    is_markdown = path.lower().endswith(".md")
+    return slug(page_id(path) if is_markdown else posixpath.basename(path))
 
 
-def _unignored(view: View) -> tuple[View, set[str]]:
-    """The view without its ignored files, and the files that a reader might miss in it."""
-    if not isinstance(work := view.snapshot, WorkTree):
-        return view, set()
-    layout, installed = view.layout, _installed_skills(view)
-    work.differing(_folders(view))  # This fills `work.ignored`.
-    # Where git ignores the skills folder, the lock still gives every clone the installed ones.
-    hidden = {path for path in work.ignored if not (installed and within(path, installed))}
-    missed = {
-        path
-        for path in hidden
-        if places.has_role(layout, path, *AUTHORED)
+def _is_marked(snapshot: Snapshot, path: str) -> bool:
+    return path.lower().endswith(".md") and privacy.is_private(snapshot.read(path) or b"")
+
+
+def _vaults(view: View, paths: list[str]) -> list[Vault]:
+    """The settings of each folder above these files that Obsidian has opened, then and now."""
+    folders = {posixpath.dirname(path) for path in paths}
+    folders |= {str(above) for folder in folders for above in PurePosixPath(folder).parents}
+    found = []
+    today = WorkTree(view.repo)
+    for folder in sorted(folders - {"."} | {""}):
+        settings = posixpath.join(folder, vault.SETTINGS)
+        is_named = view.layout.vault and view.layout.vault.folder == folder
+        if is_named or (view.repo.top / settings).is_dir():
+            found.append(vault.load(folder, today.read))
+        if view.snapshot.exists(f"{settings}/app.json"):
+            found.append(vault.load(folder, view.snapshot.read))
+    return list(dict.fromkeys(found))
+
+
+def _with_excluded_notes(view: View) -> View:
+    """The view in which a vault's excluded notes are pages."""
+    if not view.layout.vault:
+        return view
+    wider = view.of(view.snapshot)
+    wider.layout = copy(view.layout)
+    wider.layout.vault = view.layout.vault._replace(excluded=())
+    return wider
+
+
+def _not_installed(view: View, paths: set[str]) -> set[str]:
+    """Where git ignores the skills folder, the lock still gives every clone the installed ones."""
+    installed = _installed_skills(view) if paths else []
+    return {path for path in paths if not (installed and within(path, installed))}
+
+
+def _is_worth_reading(view: View, path: str) -> bool:
+    """Whether a reader might miss a file in the site."""
+    layout = view.layout
+    return (
+        places.has_role(layout, path, *AUTHORED)
         or (places.is_read_in_place(layout, path) and layout.role(path) == "document")
         or (within(path, [layout.path(OWN_SKILLS)]) and path.endswith(".md"))
         or path.endswith((f"/{skill.FILE}", f"/{report.FILE}"))
-    }
-    return (view.of(_Without(work, hidden)) if hidden else view), missed
-
-
-def without_encrypted(brain: View, home: View, notes: list[str]) -> tuple[View, View]:
-    """The same two views, as if the encrypted files had been deleted."""
-    shown: dict[View, View] = {}
-    missed: list[str] = []
-    for view in {brain, home}:
-        deletion = Change()
-        for path in view.repo.filters.encrypted(view.snapshot.files(*_folders(view))):
-            deletion.delete(path)
-        shown[view] = view.after(deletion) if deletion.edits else view
-        missed += deletion.edits
-    if missed:
-        first = some(sorted(missed), 1)
-        notes.append(f"encrypted in git, so not shown without --encrypted: {first}")
-    return shown[brain], shown[home]
-
-
-def without_quotes(view: View, health: Examination) -> Examination:
-    """A finding may quote its file, so one in an encrypted file keeps only its place."""
-    secret = view.repo.filters.encrypted(item.path for item in health.findings if item.path)
-    findings = [
-        replace(item, message="this file is encrypted", hint="run `git brain doctor`")
-        if item.path in secret
-        else item
-        for item in health.findings
-    ]
-    return replace(health, findings=findings)
+    )
 
 
 def _folders(view: View) -> list[str]:

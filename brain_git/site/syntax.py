@@ -22,8 +22,8 @@ from brain_git.formats.page import Page
 from brain_git.site import safe_html
 
 _WIKI = re.compile(r"!?\[\[(?![\s#|]*+\]\])[^\[\]\n]++\]\](?!\([^\s()]++\))")
-_COMMENTS = {"<!--": "-->", "%%": "%%", "<script": "</script>", "<style": "</style>"}
-"""How each thing that a reader does not see begins and ends."""
+_COMMENTS = {"<!--": "-->", "<script": "</script>", "<style": "</style>"}
+"""How each thing that a reader does not see begins and ends. `comments.py` takes `%%` out."""
 _CALLOUT = re.compile(r"\[!([^\[\]|]++)[^\[\]]*+\]([+-]?)(?!\()\s*(.*)")
 _ADMONITION = re.compile(r'(?:!!!|\?\?\?\+?) +[\w-]+(?:[\w -]*+".*)?\s*')
 _BLOCK_ID = re.compile(r"(?:^|(?<=\s)|(?<=\]\]|\$\$))\^([A-Za-z0-9-]++)\s*+\Z")
@@ -97,11 +97,9 @@ def _last(text: str, closing: str) -> int:
 
 
 def _comment_block(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
-    """A comment that starts a line may hold blank ones. In a vault, `%%` needs no end."""
+    """A comment that starts a line may hold blank ones."""
     start = state.bMarks[first] + state.tShift[first]
     end = _comment_end(state.src, start)
-    if end is None and state.env.get("vault") and state.src.startswith("%%", start):
-        end = state.eMarks[limit - 1]
     if end is None:
         return False
     last = first + state.src.count("\n", start, end)

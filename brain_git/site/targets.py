@@ -1,6 +1,7 @@
 """Where the links of one document lead: to the site's other pages, and to pictures."""
 
 import posixpath
+import re
 import time
 from importlib.util import find_spec
 
@@ -12,10 +13,14 @@ from brain_git.formats.text import clean, fold
 from brain_git.git.entries import SYMLINK
 from brain_git.site import figures, markdown
 from brain_git.site.documents import Document, Library
-from brain_git.store.rows import Row, as_read, linkable
+from brain_git.store.rows import Row, as_read
 from brain_git.store.view import View
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".svg")
+_GENERATED_LIST = re.compile(
+    rf"^[ \t]*{listing.BLOCK.begin}.*?(?:{listing.BLOCK.end}|\Z)", re.MULTILINE | re.DOTALL
+)
+"""It describes every page of a kind, also those that the site leaves out."""
 PAGE_SECONDS = 10.0
 """How long the formulas and diagrams of one text may take."""
 PAGE_DRAWINGS, SITE_DRAWINGS = 10_000_000, 200_000_000
@@ -37,8 +42,9 @@ class Targets:
         self.breaks = vault is not None and not vault.strict_line_breaks
 
     def body(self, page: Page) -> markdown.Body:
-        """A page's truth, with its links resolved."""
-        return markdown.Body(clean("".join(page.text[slice(*s)] for s in linkable(page))), self)
+        """A page's truth and whatever was written around it, with its links resolved."""
+        text = "\n".join(page.text[start:end] for start, end in page.prose_spans)
+        return markdown.Body(clean(_GENERATED_LIST.sub("", text)), self)
 
     def find(self, link: Link) -> Document | None:
         rows = self._view.resolver.resolve(self._row.path, link)
@@ -64,7 +70,9 @@ class Targets:
             if not entry or entry.mode == SYMLINK:
                 return None
             if suffix == ".svg":
-                return self._count(figures.data_address(snapshot.content(row.path, entry.oid)))
+                drawing = snapshot.content(row.path, entry.oid).decode(errors="surrogateescape")
+                masked = self._library.mask.text(drawing).encode(errors="surrogateescape")
+                return self._count(figures.data_address(masked))
             self._library.pictures[address] = snapshot.content(row.path, entry.oid)
         return f"../{address}"
 

@@ -41,7 +41,7 @@ DOCUMENTS = {
     ".claude/memory/user_role.md": "---\nname: role\n---\nA baker. See [[brevity]].\n",
 }
 NOTES = {
-    ".obsidian/app.json": json.dumps({"userIgnoreFilters": ["old/", "/\\.tmp\\.md$/", "/(/"]}),
+    ".obsidian/app.json": json.dumps({"userIgnoreFilters": ["old/", "/\\.tmp\\.md$/"]}),
     ".obsidian/templates.json": '\ufeff{"folder": "Meta/Templates/"}',
     "Meta/Templates/Day.md": "---\nday: {{date}}: x\n---\nOolong and [[Tea]].\n",
     "Old/Stale.md": "Oolong.\n",
@@ -190,7 +190,7 @@ def test_obsidians_habits_pass_the_hook_and_a_timeline_is_still_guarded(vault):
     vault.write(".obsidian/app.json", "{")
     vault.run("commit", "-m", "Darker")
     assert vault.changed() == ["Drinks/Tea.md"]
-    assert ".obsidian/app.json: not valid JSON" in vault.run("doctor", "--offline").out
+    assert ".obsidian/app.json: it cannot be read" in vault.run("doctor", "--offline").out
 
 
 @pytest.mark.parametrize(

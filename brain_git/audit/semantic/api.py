@@ -12,7 +12,6 @@ from brain_git.audit.semantic.survey import Survey
 from brain_git.audit.semantic.words import Measure
 from brain_git.errors import (
     BrainError,
-    FormatError,
     NotFoundError,
     RefusedError,
     UsageError,
@@ -67,10 +66,8 @@ class Semantic(Part):
         asked = CATEGORIES if category is None else [one_of("category", category, [*CATEGORIES])]
         view = self._workspace.view()
         view.require_brain()
-        if view.layout.vault and view.layout.vault.broken:
-            why = "not valid JSON, so the vault's templates and excluded files are not known"
-            hint = "mend it, or save that setting again in Obsidian"
-            raise FormatError(why, hint, path=view.layout.vault.broken[0])
+        if view.layout.vault:
+            view.layout.vault.require_readable()
         survey = Survey(view, self._measured)
         found = [issue for name in asked for issue in _DETECTORS[name](survey)]
         return found if skipped else unskipped(view, found)
