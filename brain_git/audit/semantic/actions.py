@@ -15,7 +15,7 @@ from brain_git.audit.semantic import references
 from brain_git.audit.semantic.issues import OPERATION, SKIP, Action, Issue
 from brain_git.audit.semantic.words import body_words
 from brain_git.errors import BrainError, NotFoundError, UsageError
-from brain_git.formats import diary, frontmatter, links, listing, markdown
+from brain_git.formats import diary, frontmatter, links, listing, markdown, privacy
 from brain_git.formats.links import Link
 from brain_git.formats.page import TOUCHED, Page, trim
 from brain_git.formats.text import slug
@@ -364,14 +364,18 @@ def _add_part(view: View, parent: str, title: str, text: str, change: Change) ->
         base = f"{page_id(parent)} - {as_note_name(title)[:60].strip()}"
     names = (base if number == 1 else f"{base}-{number}" for number in count(1))
     name = next(name for name in names if not view.catalog.named([links.name(name)]))
+    path = posixpath.join(posixpath.dirname(parent), f"{name}.md")
     if view.layout.collection(parent) == view.layout.pages:
+        path = f"{view.layout.pages}/{name}.md"
         category = view.page(parent).get("category") or "reference"
         made = create.create_page(view, title=title, category=category, id=name, truth=text)
         change.edits |= made.edits
     elif view.layout.vault:
-        change.write(posixpath.join(posixpath.dirname(parent), f"{name}.md"), f"{text}\n")
+        change.write(path, f"{text}\n")
     else:
         fields = {"title": title, "type": "document", "created_at": view.now.date().isoformat()}
-        path = f"{posixpath.dirname(parent)}/{name}.md"
         change.write(path, f"{frontmatter.render(fields)}\n# {title}\n\n{text}\n")
+    marks = privacy.marks(view.page(parent).header.fields)
+    if marks:
+        change.write(path, frontmatter.update(view.after(change).page(path).text, marks))
     return name

@@ -11,6 +11,7 @@ from functools import cache
 from itertools import combinations
 
 from brain_git.audit.semantic.issues import Action, Issue, issue
+from brain_git.audit.semantic.names import is_unnamed
 from brain_git.audit.semantic.sizes import STUB_BELOW
 from brain_git.audit.semantic.survey import COPY, Survey, folder_of, is_index, original_name
 from brain_git.audit.semantic.words import SKETCH_SIZE, body_words, likeness, phrases
@@ -83,7 +84,7 @@ def _is_qualified(row: Row) -> bool:
 
 
 def _canonical(name: str) -> str:
-    words = _FILLER.sub("", slug(name.translate(_SIGNS))).split("-")
+    words = _FILLER.sub("", slug(_THOUSANDS.sub("", name).translate(_SIGNS))).split("-")
     is_ordered = len(words) > 3 or any(word.isdigit() or word in _DIRECTED for word in words)
     return " ".join(words if is_ordered else sorted(words))
 
@@ -104,13 +105,18 @@ _SIGNS_OVERLAP = {
 }
 _SATELLITE = re.compile(r"(.+)-(?:notes?|ideas|misc|extras?|more|details|info|addendum|continued)")
 
+_MERGE_INTO_WHICH = Action("merge", "merge it into a page that you name", asks="Into which page?")
+_ABSORB_WHICH = Action("absorb", "merge a page that you name into it", asks="Which page?")
+
 Pair = tuple[Row, Row, str]
 
 
 def duplicate(survey: Survey) -> Iterator[Issue]:
     """No page is both merged away and merged into, so the findings can be fixed in any order."""
     going, staying = set[str](), set[str]()
-    for first, second, why in (*_same_text(survey), *_same_subject(survey)):
+    subjects = list(_same_subject(survey))
+    namesakes = {frozenset(pair[:2]) for pair in subjects}
+    for first, second, why in (*_same_text(survey), *subjects):
         keep, drop = sorted((first, second), key=lambda row: _rank(survey, row, staying))
         if going & {keep.path, drop.path} or drop.path in staying or survey.has_siblings(drop):
             continue
@@ -118,8 +124,27 @@ def duplicate(survey: Survey) -> Iterator[Issue]:
         staying.add(keep.path)
         absorb = Action("absorb", f"merge {keep.path} into it", keep.path)
         actions = [_merge_into(keep), None if survey.has_siblings(keep) else absorb]
+        if {first, second} not in namesakes and not _are_related(survey, keep, drop):
+            actions = [_MERGE_INTO_WHICH, None if survey.has_siblings(keep) else _ABSORB_WHICH]
         why = f"{why} {keep.path}, so an update to one leaves the other wrong"
         yield issue("duplicate", drop.path, why, [*actions, survey.removal(drop)], keep.path)
+
+
+def _are_related(survey: Survey, keep: Row, drop: Row) -> bool:
+    """Whether the names show that two pages have one subject. Shared text may be a stray paste."""
+    if is_unnamed(drop):
+        return True
+    if not survey.vault and share_a_title(survey, keep, drop):
+        return True
+    kept, dropped = _name_words(survey, keep), _name_words(survey, drop)
+    return any(one <= other or other <= one for one in kept for other in dropped)
+
+
+def _name_words(survey: Survey, row: Row) -> list[set[str]]:
+    """The words of each of a page's names. A note's H1 may have come with a paste."""
+    title = yaml_read.as_text(row.fields.get("title")) if survey.vault else row.title
+    found = [_file_name(row), *map(_canonical, [title, *row.alias_list])]
+    return [{word.removesuffix("s") for word in name.split()} for name in found if name]
 
 
 def merge(survey: Survey) -> Iterator[Issue]:

@@ -52,6 +52,11 @@ def naming(survey: Survey) -> Iterator[Issue]:
             yield issue("naming", folder, why, [*names, ASK_NAME])
 
 
+def is_unnamed(row: Row) -> bool:
+    """Whether a page still has the name that an editor gave it."""
+    return bool(_UNNAMED.fullmatch(slug(row.id)))
+
+
 def tidy(name: str) -> str:
     return id_from(_HUMP.sub("-", name))
 

@@ -82,7 +82,7 @@ class Survey:
         if self.vault:
             rows = [row for row in rows if not _is_apparatus(row)]
         hidden = self.view.repo.filters.opaque(row.path for row in rows)
-        return [row for row in rows if row.status != "archived" and row.path not in hidden]
+        return [row for row in rows if not row.retired and row.path not in hidden]
 
     @cached_property
     def measures(self) -> dict[str, Measure]:

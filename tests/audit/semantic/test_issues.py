@@ -30,7 +30,7 @@ CASES = {
     "duplicate": [
         {
             "wiki/projects/a.md": note("A", prose(1, 90)),
-            "wiki/people/b.md": note("B", prose(1, 95)),
+            "wiki/people/b.md": note("A and B", prose(1, 95)),
         },
         {"wiki/people/a.md": note("A", email="e@x"), "wiki/people/b.md": note("B", email="E@x")},
         {"wiki/projects/a.md": note("A"), "wiki/projects/a-old.md": note("A", prose("old"))},

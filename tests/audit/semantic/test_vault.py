@@ -234,3 +234,20 @@ def test_a_note_whose_name_this_disk_cannot_hold_is_read_from_git(vault):
     vault.git("commit", "--no-verify", "-m", "Clip a page")
     vault.run("doctor")
     vault.run("view")
+
+
+def test_a_note_is_merged_into_a_stray_paste_only_by_name(vault):
+    text = prose(1, 200)
+    files = {"Kilns.md": text, "Tax return.md": f"# Kilns\n\n{text}\n\n{prose(2, 20)}\n"}
+    assert ("duplicate", "Kilns.md") in found(vault, files)
+    for flags in ([], ["--action", "absorb"]):
+        assert "needs an answer" in fix(vault, "duplicate", "--yes", *flags, status=1).err
+    fix(vault, "duplicate", "--yes", "--to", "Tax return")
+    assert not (vault / "Kilns.md").exists()
+
+
+def test_the_parts_of_a_private_note_are_private(vault):
+    sections = f"## One\n\n{prose(1, 5100)}\n\n## Two\n\n{prose(2, 5100)}\n"
+    vault.commit({"Pay.md": f"---\ndraft: true\n---\n{sections}"})
+    fix(vault, "bloat", "--action", "split")
+    assert vault.read("Pay - One.md").startswith('---\npublish: "false"\n---\n')
