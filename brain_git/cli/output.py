@@ -146,7 +146,7 @@ def first_few(items: Sequence[str]) -> list[str]:
 
 
 def diff(patch: str) -> None:
-    patch = mask().part(patch, patch)
+    patch = mask().text(patch)
     for text in patch.removesuffix("\n").split("\n") if patch else ():
         is_header = text.startswith(("diff ", "+++ ", "--- "))
         line(Styled(text.rstrip("\r"), "bold" if is_header else _DIFF_COLOURS.get(text[:1], "")))

@@ -43,7 +43,11 @@ class Mask:
 
     def part(self, text: str, whole: str) -> str:
         """Mask a part of a longer text, such as a passage that starts in the middle of a key."""
-        return self.text(hide(text, (secret.text for secret in self.secrets(whole))))
+        found = [secret.text for secret in self.secrets(whole)]
+        text = hide(text, found)
+        for secret in found:
+            text = _without_ends(text, secret)
+        return self.text(text)
 
     def data(self, value: T) -> T:
         """A copy of plain or typed data, with every string in it masked."""
@@ -76,6 +80,19 @@ class Mask:
             names = [field.name for field in fields(value) if field.init]
             return replace(value, **{name: self._data(getattr(value, name)) for name in names})
         return value
+
+
+def _without_ends(text: str, secret: str) -> str:
+    """Hide what a text starts or ends with, if it was cut out of the middle of this secret."""
+    lengths = range(min(len(secret), len(text)), _SHORTEST_FRAGMENT - 1, -1)
+    for length in lengths:
+        if text.startswith(secret[-length:]):
+            text = HIDDEN + text[length:]
+            break
+    for length in lengths:
+        if text.endswith(secret[:length]):
+            return text[:-length] + HIDDEN
+    return text
 
 
 def hide(text: str, secrets: Iterable[str]) -> str:

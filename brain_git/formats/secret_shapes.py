@@ -63,7 +63,8 @@ _CUT_TOKEN = r"(?=[\w./-]{0,200}?[A-Z\d])[\w./-]{4,200}+(?=…| \[…)"
 # A key that was cut short, or whose lines have the signs of a diff before them.
 _CUT_KEY = (
     r"[A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-    r"(?:[\s>-]++(?:[\w+/=]{16,}+|[\w+/=]++(?=…|[\s>+-]+END )))++"
+    r"[\s>-]++(?:[\w+/=]{16,}+|[\w+/=]++(?=…))"
+    r"(?:[\s>-]++(?:[\w+/=]{16,}+|[\w+/=]++(?=[…\r\n]| -)))*+"
 )
 
 _PLACEHOLDER = (

@@ -32,6 +32,7 @@ from brain_git.recall.stale import StalePage, explain, stale
 from brain_git.recall.target import Target, absence, locate
 from brain_git.recall.timeline import Event, timeline
 from brain_git.recall.why import Explanation, staged_code, why
+from brain_git.rules import secrets
 from brain_git.rules.redacted import Redacted
 from brain_git.store.view import View
 from brain_git.write.quoting import mask, masked
@@ -213,13 +214,10 @@ class Recall(Part):
         paths = [lookup.find(view, id) for id in ids] or None
         drifts = stale(view, paths, self._workspace.notes)
         pages = explain(view, self._tip(code=True), drifts, diff=diff)
-        if pages:
-            redacted = Redacted(view)
-            for page in pages:
-                page.commits[:] = [
-                    cause._replace(subject=redacted.hide(cause.subject)) for cause in page.commits
-                ]
-        return pages
+        if not pages:
+            return []
+        redacted = Redacted(view)
+        return [_quotable(view, redacted, page) for page in pages]
 
     @masked
     def context(
@@ -258,6 +256,15 @@ class Recall(Part):
             return "HEAD"
 
         return commit_at(workspace.repo, workspace.options.at)
+
+
+def _quotable(view: View, redacted: Redacted, page: StalePage) -> StalePage:
+    """A stale page without redacted text, and without the lines of a key that its diff cuts."""
+    causes = [cause._replace(subject=redacted.hide(cause.subject)) for cause in page.commits]
+    if not page.diff:
+        return replace(page, commits=causes)
+    code = "\n".join(secrets.text_of(view.code, path) for path in page.files)
+    return replace(page, commits=causes, diff=secrets.mask(view).part(page.diff, code))
 
 
 def _check_limit(limit: int) -> None:

@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 from brain_git.errors import suggest
 from brain_git.formats import listing
+from brain_git.formats.mask import Mask
 from brain_git.formats.text import fold, one_line
 from brain_git.recall import meaning, query, ranking, words
 from brain_git.recall.index import BREAK, Index
 from brain_git.recall.meaning import Near
 from brain_git.recall.ranking import Match, Ranker, Scope, Term
+from brain_git.rules import secrets
+from brain_git.store.view import View
 from brain_git.store.fulltext import Document, FullText
 from brain_git.store.layout import page_id
 from brain_git.store.rows import ListedPage, is_blank_root
@@ -58,6 +61,7 @@ class _Mention(NamedTuple):
 
 def search(index: Index, text: str, limit: int, scope: Scope) -> list[Hit]:
     asked = query.parse(text)
+    view, mask = index.view, secrets.mask(index.view)
     limit = min(limit, 1_000_000)
     pool = max(_POOL, 2 * limit)
 
@@ -87,7 +91,9 @@ def search(index: Index, text: str, limit: int, scope: Scope) -> list[Hit]:
         ]
         matches = ranking.below_the_rest(ranking.named_first(matches, named), index.bundled)
         return [
-            _describe(tables, ranker, scope, sense, documents[m.path], m.score, via.get(m.path))
+            _describe(
+                tables, ranker, scope, sense, documents[m.path], m.score, via.get(m.path), view, mask
+            )
             for m in sorted(matches, key=_order)[:limit]
         ]
 
@@ -184,6 +190,8 @@ def _describe(
     document: Document,
     score: float,
     via: str | None,
+    view: View,
+    mask: Mask,
 ) -> Hit:
     passages = _passages(tables, document, history=scope.history)
     nearest = [p for p in passages if not p.is_past][sense.best_passage(document.number)]
@@ -194,13 +202,21 @@ def _describe(
         return weight, not passage.is_past, passage is nearest
 
     best = max(passages, key=worth)
-    snippet, matched = _snippet(ranker.terms, best.terms, best.text)
+    snippet, matched = _snippet(ranker.terms, *_masked(view, mask, document, best))
     where = "timeline" if best.is_past else "current"
     if document.retired:
         where = "archived"
     tags = document.tags.split("\n") if document.tags else []
     about = (document.id, document.title, document.category, document.status, tags, document.path)
     return Hit(*about, round(score, 3), snippet, matched, where, via)
+
+
+def _masked(view: View, mask: Mask, document: Document, shown: _Passage) -> tuple[str, str]:
+    """A passage's terms and text without secrets, of which a snippet could show any part."""
+    text = mask.part(shown.text, secrets.text_of(view.snapshot, document.path))
+    if text == shown.text:
+        return shown.terms, text
+    return words.padded(words.Analyser().terms(words.split(text))), text
 
 
 def _snippet(terms: Sequence[Term], line: str, text: str) -> tuple[str, list[str]]:

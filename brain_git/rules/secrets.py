@@ -31,6 +31,7 @@ CHECK = "secrets"
 
 _BINARY_WITHIN = 8000
 _READ_ALL_UP_TO = 50
+_LONG_LINE = 32
 _LEAVE_OUT = "name it and leave its value out"
 
 
@@ -149,7 +150,12 @@ def mask_for(home: Repository, repo: Repository, layout: Layout, view: Callable[
             return False
 
     folders = {*_env_folders(home, repo, layout), global_folder()}
-    return Mask(_env_values(folders, _loose_text), allows)
+    known = _env_values(folders, _loose_text)
+    # A value of several lines may be quoted or wrapped, so each long line counts by itself.
+    for value, key in list(known.items()):
+        lines = (line.strip() for line in value.splitlines())
+        known |= {line: key for line in lines if len(line) >= _LONG_LINE}
+    return Mask(known, allows)
 
 
 def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:
