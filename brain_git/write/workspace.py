@@ -56,6 +56,8 @@ class Workspace:
         """What readers have to tell the user, beside their answer."""
         self.for_skills: Stage | None = None
         """The gate's check of skills. It lives in a higher layer, so `Brain` hands it down."""
+        self.vet: Callable[[View, Change], None] | None = None
+        """Sees each operation's change under the brain's lock, and may refuse it."""
         self.forget_database()
 
     def with_options(self, options: Options) -> "Workspace":
@@ -130,6 +132,8 @@ class Workspace:
         if self.options.at is not None:
             raise UsageError("the past cannot be written to", "leave out `at`")
         self.repo.forget_config()
+        if self.vet:
+            operation = partial(_vetted, operation, self.vet)
         plan = Plan(operation, self.view_of, self.options.verify, reindex, adopt, self.for_skills)
         written = None
         try:
@@ -141,6 +145,12 @@ class Workspace:
         finally:
             if not written:  # The gate has shown the catalog a text that may hold a secret.
                 self._database().forget_overlay()
+
+
+def _vetted(operation: Operation, vet: Callable[[View, Change], None], view: View) -> Change:
+    change = operation(view)
+    vet(view, change)
+    return change
 
 
 def _open_database(repo: Repository) -> "Database":
