@@ -14,10 +14,10 @@ from brain_git.recall.index import BREAK, Index
 from brain_git.recall.meaning import Near
 from brain_git.recall.ranking import Match, Ranker, Scope, Term
 from brain_git.rules import secrets
-from brain_git.store.view import View
 from brain_git.store.fulltext import Document, FullText
 from brain_git.store.layout import page_id
 from brain_git.store.rows import ListedPage, is_blank_root
+from brain_git.store.view import View
 
 _POOL = 30
 """At least this many documents are scored in full."""
@@ -92,7 +92,15 @@ def search(index: Index, text: str, limit: int, scope: Scope) -> list[Hit]:
         matches = ranking.below_the_rest(ranking.named_first(matches, named), index.bundled)
         return [
             _describe(
-                tables, ranker, scope, sense, documents[m.path], m.score, via.get(m.path), view, mask
+                tables,
+                ranker,
+                scope,
+                sense,
+                documents[m.path],
+                m.score,
+                via.get(m.path),
+                view,
+                mask,
             )
             for m in sorted(matches, key=_order)[:limit]
         ]
