@@ -66,6 +66,9 @@ class Mirror:
 
     def versions(self, folders: Sequence[str]) -> list[Version]:
         """Each state of these folders on any branch or tag, the newest first, with its blobs."""
+        return self._rebuilding(lambda: self._versions(folders))
+
+    def _versions(self, folders: Sequence[str]) -> list[Version]:
         with self._turn:
             if not self._network.offline:
                 self._fetch_history()
@@ -134,6 +137,7 @@ class Mirror:
             with self._locked():
                 if self._is_damaged():  # Another process may have been quicker.
                     cache.remove(self._git_dir)
+            self._has_history = False
             for commit in self._commits:
                 self._commit(commit)
             self._load(self._blobs)
