@@ -118,6 +118,8 @@ class _Sync:
             sent = _count(repo, ours, published, *self._known)
             known = [*self._known, *filter(None, [published])]
             sync_checks.refuse_plain_text(self._view, ours, known)
+            if self._workspace.options.verify:
+                sync_checks.refuse_forbidden_skills(self._view, self._theirs, ours)
             if sent or published:  # With nothing to put on it, no branch is made.
                 self._push(ours)
             self._done = replace(self._done, sent=sent)

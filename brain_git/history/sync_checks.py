@@ -3,14 +3,16 @@
 import posixpath
 from collections.abc import Sequence
 
-from brain_git.errors import BrainError
+from brain_git.errors import BrainError, RefusedError
 from brain_git.formats.text import count
 from brain_git.git import entries, log, remote, revisions
 from brain_git.git.log import Commit
 from brain_git.git.remote import Upstream
+from brain_git.git.snapshot import Snapshot
 from brain_git.history import redactions
 from brain_git.history.merge.commits import merged_tree
-from brain_git.rules import secrets
+from brain_git.rules import opaque, secrets
+from brain_git.skills import policy
 from brain_git.store import places as territory
 from brain_git.store import view as views
 from brain_git.store.places import Places
@@ -67,6 +69,17 @@ def refuse_buried_secrets(view: View, tip: str, known: Sequence[str]) -> None:
             raise _buried(view, commit, known, "text that was redacted later")
         if _adds_secret(view, commit):
             raise _buried(view, commit, known, "a secret")
+
+
+def refuse_forbidden_skills(view: View, theirs: str | None, ours: str) -> None:
+    """Refuse what breaks the policy only after the merge, and so has passed each side's checks."""
+    repo = view.repo
+    before = view.of(Snapshot(repo, revisions.tree_of(repo, theirs)))
+    after = view.of(Snapshot(repo, revisions.tree_of(repo, ours)))
+    changed = after.snapshot.changes_since(before.snapshot)
+    found = opaque.dismiss(after, policy.judge(before, after, changed))
+    if any(finding.severity == "fail" for finding in found):
+        raise RefusedError(found, "the skills here fail a check, so nothing was pushed")
 
 
 def refuse_plain_text(view: View, tip: str, known: Sequence[str]) -> None:

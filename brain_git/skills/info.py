@@ -61,7 +61,7 @@ class WhatsNew(NamedTuple):
 
 class UpdateCheck(NamedTuple):
     ok: bool
-    """Whether every skill that is not pinned is known to be up to date."""
+    """Whether every skill is known to be up to date, but for those pinned by choice."""
     updates: list[Update]
     installed_count: int
     problems: list[Problem]
@@ -167,7 +167,12 @@ def whats_new(inventory: Inventory, fetcher: Fetcher, notes: list[str]) -> Whats
 
 
 def check_updates(inventory: Inventory, fetcher: Fetcher, names: Sequence[str]) -> UpdateCheck:
-    """`update` passes over a pinned skill, so a failure to ask about one is no problem."""
+    """A pin that the user chose holds updates off. One that the policy puts on all does not."""
+
+    def is_held(name: str) -> bool:
+        locked = inventory.lock.installed[name]
+        return bool(locked.ref) and not policy.must_be_pinned(inventory, name, locked)
+
     asked, refused = [], []
     for name in names:
         try:
@@ -178,8 +183,8 @@ def check_updates(inventory: Inventory, fetcher: Fetcher, names: Sequence[str]) 
         except BrainError as error:
             refused.append(Problem.of(name, error))
     updates, failed = _updates(inventory, fetcher, asked)
-    problems = [each for each in refused + failed if not inventory.lock.installed[each.name].ref]
-    ok = not problems and all(update.pinned for update in updates)
+    problems = [each for each in refused + failed if not is_held(each.name)]
+    ok = not problems and all(is_held(update.name) for update in updates)
     return UpdateCheck(ok, updates, len(names), problems)
 
 
