@@ -7,11 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from brain_git.errors import BrainError, FormatError
-from brain_git.git import locks, repository
+from brain_git.git import entries, repository, revisions
 from brain_git.git.repository import Repository, global_folder, no_global_brain
 from brain_git.skills import user_folders
 from brain_git.skills.inventory import Inventory
-from brain_git.store.change import Change, Result
+from brain_git.store.change import Change, Edit, Owner, Result
 from brain_git.store.layout import Layout
 from brain_git.store.view import View
 from brain_git.write.workspace import Operation, Options, Workspace
@@ -56,8 +56,15 @@ class GlobalWorkspace(Workspace):
             if not preview.paths:
                 return replace(preview, diff=None)
             notes = self.make()
-        done = super().write(operation, reindex=reindex, adopt=adopt)
-        return replace(done, notes=notes + done.notes + self._link(done))
+
+        def with_links(view: View) -> Change:
+            change = operation(view)
+            if not self.options.dry_run:
+                change.notes += self._link(change)
+            return change
+
+        done = super().write(with_links, reindex=reindex, adopt=adopt)
+        return replace(done, notes=notes + done.notes)
 
     def require_repository(self) -> None:
         if self._is_stand_in and not (self._folder / ".git").exists():
@@ -108,21 +115,17 @@ class GlobalWorkspace(Workspace):
             )
         return None
 
-    def _link(self, done: Result) -> list[str]:
-        if self.options.dry_run:
-            return []
+    def _link(self, change: Change) -> list[str]:
+        """Make the agents' links part of a change. Returns notes."""
+        view, edits = self.view(recover=False), dict(change.edits)
+        if change.commit:
+            tree = revisions.tree_of(self.repo, change.commit)
+            for path, entry in entries.diff_trees(self.repo, view.snapshot.tree, tree).items():
+                edits[path] = Edit(entry, None, Owner.BRAIN)
         try:
-            with locks.of_brain(self.repo):  # Or a new link could look spare to a slower write.
-                return user_folders.follow(Inventory(self.view(recover=False)))
+            return user_folders.follow(Inventory(view.after(Change(edits=edits))), change.moves)
         except FormatError as error:
             return [f"the agents' links were left as they are: {error.message}"]
-        except OSError as error:
-            landed = f"{done.commit[:7]} is committed, but " if done.commit else ""
-            place = error.filename2 or error.filename
-            raise BrainError(
-                f"{landed}the agents' links could not be made: {place}: {error.strerror}",
-                "mend that, then run `git brain -g install`; on Windows, links need Developer Mode",
-            ) from None
 
 
 def _empty(folder: Path) -> Repository:

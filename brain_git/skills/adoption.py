@@ -16,7 +16,7 @@ from brain_git.formats.text import decode, some
 from brain_git.git.entries import SYMLINK
 from brain_git.git.mirror import Version
 from brain_git.git.trees import File, Files, tree_id
-from brain_git.skills import user_folders
+from brain_git.skills import carrying, user_folders
 from brain_git.skills.plan import SkillPlan
 from brain_git.skills.registries import locations, search
 from brain_git.skills.registries.locations import Spec
@@ -29,7 +29,9 @@ def plan_everything(plan: SkillPlan, source: Source | None) -> None:
     """Take over what `skills-lock.json` lists, and the other folders that a registry has."""
     inventory, entries = plan.inventory, _entries(plan)
     shared = (inventory.view.repo.top / SHARED_SKILLS).glob(f"*/{skill.FILE}")
-    names = sorted({*entries, *inventory.names, *(file.parent.name for file in shared)})
+    names = sorted(
+        {*entries, *inventory.names, *plan.outside, *(file.parent.name for file in shared)}
+    )
     if not names:
         problem = (
             f"there is nothing to adopt: no {npx_lock.FILE}, and no skill in {inventory.folder}"
@@ -117,13 +119,7 @@ def step(
     if copies[0] == home:
         result.local, kept = inventory.files(name), inventory.files(name, offer.files)
     else:
-        ignored = inventory.view.repo.ignored([f"{copies[0]}/{p}" for p in (*here, skill.FILE)])
-        is_ignored = f"{copies[0]}/{skill.FILE}" in ignored
-        kept = {
-            path: file
-            for path, file in here.items()
-            if is_ignored or path in offer.files or f"{copies[0]}/{path}" not in ignored
-        }
+        kept = carrying.own_files(inventory, copies[0], offer.files)
     left_out = {
         path: file
         for path, file in offer.files.items()
@@ -140,6 +136,8 @@ def step(
             "some of this is older than upstream's: `git brain update` merges the rest"
         )
     result.moved_from = [c for c in copies if c != home and inventory.contents(c) == here]
+    result.origin, result.taken = copies[0], {path: here[path] for path in kept if path in here}
+    result.links = [str(place) for place in plan.outside.get(name, ()) if place.is_symlink()]
     for other in (c for c in copies if c != home and c not in result.moved_from):
         plan.notes.append(f"{other} differs from {copies[0]}, so it was left alone")
     return result
@@ -148,7 +146,8 @@ def step(
 def _entries(plan: SkillPlan) -> dict[str, npx_lock.Entry]:
     inventory = plan.inventory
     if inventory.view.repo.is_global:
-        entries = [entry for entry in _global_entries() if entry.folder in inventory.names]
+        here = {*inventory.names, *plan.outside}
+        entries = [entry for entry in _global_entries() if entry.folder in here]
     else:
         entries = inventory.parse(npx_lock.FILE, npx_lock.parse)
     return {entry.folder: entry for entry in entries if is_legal_name(entry.folder)}
@@ -190,7 +189,8 @@ def _copies(plan: SkillPlan, name: str) -> list[str]:
     found += sorted(
         f"{folder.relative_to(top).as_posix()}/{name}" for folder in top.glob(".*/skills")
     )
-    real = (place for place in dict.fromkeys(found) if (top / place).resolve() == top / place)
+    real = [place for place in dict.fromkeys(found) if (top / place).resolve() == top / place]
+    real += [str(place) for place in plan.outside.get(name, ()) if not place.is_symlink()]
     return [
         p
         for p in real

@@ -1,6 +1,7 @@
 """Each agent finds a skill in a folder of its own, through a link or a copy."""
 
 import posixpath
+from pathlib import Path
 
 from brain_git.git import trees
 from brain_git.git.entries import SYMLINK
@@ -10,8 +11,8 @@ from brain_git.skills.inventory import Inventory
 from brain_git.store import agents
 from brain_git.store.agents import SHARED_SKILLS
 from brain_git.store.change import Change
-from brain_git.store.layout import CLAUDE_SKILLS
-from brain_git.store.user_files import is_text_link
+from brain_git.store.layout import CLAUDE_SKILLS, MANUAL
+from brain_git.store.user_files import AGENTS_MD, is_text_link
 
 CLAUDE = agents.CLAUDE_CODE.name
 name = agents.name
@@ -22,8 +23,9 @@ def configured(inventory: Inventory) -> list[str]:
 
 
 def places(inventory: Inventory, skill: str) -> list[str]:
-    """Where the configured agents look for a skill, beside its own folder."""
-    folders = {agents.get(agent).project.skills[0] for agent in configured(inventory)}
+    """Where the agents look for a skill, beside its own folder."""
+    served = [*map(agents.get, configured(inventory)), *_unlisted(inventory)]
+    folders = {agent.project.skills[0] for agent in served}
     return [f"{folder}/{skill}" for folder in _others(inventory) if folder in folders]
 
 
@@ -80,6 +82,22 @@ def unlink(inventory: Inventory, change: Change, skill: str) -> None:
             change.delete(place)
         else:
             put_files(inventory, change, place, inventory.everything_in(place), {})
+
+
+def _unlisted(inventory: Inventory) -> list[agents.Agent]:
+    """The agents that there are signs of and that need a link, until `init` or a list decides."""
+    view = inventory.view
+    if inventory.settings.agents or view.layout.personal or view.snapshot.exists(MANUAL):
+        return []
+    found = []
+    for agent in agents.AGENTS.values():
+        signs = [view.repo.top / sign for sign in agent.project.signs]
+        signs += map(agent.at_home, agent.user.signs)
+        if agent.name == "codex":
+            signs.append(view.repo.top / AGENTS_MD)
+        if inventory.folder not in agent.project.skills and any(map(Path.exists, signs)):
+            found.append(agent)
+    return found
 
 
 def _others(inventory: Inventory) -> list[str]:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import builtins
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.errors import NotFoundError, UsageError, one_of
@@ -38,6 +39,9 @@ class Registry(NamedTuple):
 
 class Skills(Part):
     """Skills: registries, the lock, and the operations of a package manager."""
+
+    _outside: Mapping[str, Sequence[Path]] = {}
+    """What `adopt` may take from outside the repository."""
 
     def install(
         self,
@@ -83,6 +87,7 @@ class Skills(Part):
             strict=bool(specs) or not (all or adopt),
             allow_hidden=allow_hidden,
             allow_run=allow_run,
+            outside=self._outside,
         )
         if all:
             install.plan_all(plan, where, adopt=adopt, whole=plugin)

@@ -5,20 +5,16 @@ adoption leaves a record in this clone.
 """
 
 import json
-import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from tempfile import mkdtemp
 
-from brain_git.errors import BrainError
-from brain_git.git import log
 from brain_git.git.log import Commit
-from brain_git.git.repository import Repository
-from brain_git.skills import edits, user_folders
+from brain_git.skills import carrying, user_folders
 from brain_git.skills.inventory import Inventory
 from brain_git.store.agents import SHARED_SKILLS
-from brain_git.store.change import Change
+from brain_git.store.change import Change, Move
 from brain_git.store.layout import CLAUDE_SKILLS
+from brain_git.write import moves
 
 Places = dict[str, str | None]
 """By path, from the repository's top or absolute: a link's target, or None for a folder."""
@@ -37,87 +33,39 @@ def survey(inventory: Inventory, name: str, others: Iterable[str]) -> Places:
     return found
 
 
-def record(repo: Repository, commit_id: str | None, skills: Mapping[str, Places]) -> None:
-    """Keep the places of those of the skills that this commit took in."""
-    if commit_id and skills:
-        commit = log.read(repo, commit_id)
-        taken = {name: skills[name] for name in commit.values("Brain-Skill") if name in skills}
-        repo.make_folder((file := _file(repo, commit)).parent)
-        file.write_text(json.dumps(taken))
+def give_back(inventory: Inventory, commit: Commit, change: Change) -> list[str]:
+    """Have the undo of an adoption put its skills where they were. Returns their names."""
+    repo, names = inventory.view.repo, []
+    file = moves.record_of(repo, commit)
+    recorded: dict[str, Places] = json.loads(file.read_text()) if file.is_file() else {}
+    for name, places in recorded.items():
+        home = repo.top / inventory.folder_of(name)
+        # What the user has put in one of the places since then stays.
+        free = {
+            place: target
+            for place, target in places.items()
+            if not (repo.top / place).exists() or (repo.top / place).resolve() == home.resolve()
+        }
+        if None in free.values() and home.is_dir():
+            _put_back(inventory, change, name, free)
+            names.append(name)
+    return names
 
 
-class WayBack:
-    """The skills of one adoption: copied aside before it is undone, and put back afterwards."""
-
-    def __init__(self, repo: Repository) -> None:
-        self._repo = repo
-        self._aside: Path | None = None
-        self._skills: dict[str, Places] = {}
-
-    def prepare(self, inventory: Inventory, commit: Commit, change: Change) -> None:
-        """Copy the skills, and let the undo also remove their files that no commit has."""
-        self.discard()
-        top, file = self._repo.top, _file(self._repo, commit)
-        recorded: dict[str, Places] = json.loads(file.read_text()) if file.is_file() else {}
-        for name, places in recorded.items():
-            folder = inventory.folder_of(name)
-            # What the user has put in one of the places since then stays.
-            free = {
-                place: target
-                for place, target in places.items()
-                if not (top / place).exists() or (top / place).resolve() == (top / folder).resolve()
-            }
-            if None not in free.values() or not (top / folder).is_dir():
-                continue
-            self._aside = self._aside or Path(mkdtemp(dir=file.parent))
-            shutil.copytree(top / folder, self._aside / name, symlinks=True)
-            self._skills[name] = free
-            if free.get(folder, "") is not None:
-                _remove_untracked(inventory, change, folder)
-
-    def put_back(self) -> list[str]:
-        """Returns notes."""
-        notes, top, aside = [], self._repo.top, self._aside or Path()
-        try:
-            for name, places in self._skills.items():
-                for place, target in places.items():
-                    _put(top / place, target, aside / name)
-                folders = [user_folders.shown(Path(p)) for p, to in places.items() if to is None]
-                notes.append(f"{name} is back in {' and '.join(folders)}")
-        except OSError as error:
-            raise BrainError(
-                f"the adoption is undone, but its skills could not all be put back: {error}",
-                f"copy them from {aside}",
-            ) from None
-        self.discard()
-        return notes
-
-    def discard(self) -> None:
-        if self._aside:
-            shutil.rmtree(self._aside)
-        self._aside, self._skills = None, {}
-
-
-def _file(repo: Repository, commit: Commit) -> Path:
-    return repo.private_dir / "adopted" / f"{commit.mark}.json"
-
-
-def _remove_untracked(inventory: Inventory, change: Change, folder: str) -> None:
-    committed, extra = inventory.committed.everything_in(folder), Change()
-    files = {p: file for p, file in inventory.everything_in(folder).items() if p not in committed}
-    edits.put_files(inventory, extra, folder, files, {})
-    edits.discard_edits(extra, folder)
-    change.include(extra)
-
-
-def _put(place: Path, target: str | None, copy: Path) -> None:
-    """What is in the place now came from git, or is in the copy too."""
-    if place.is_symlink():
-        place.unlink()
-    elif place.is_dir():
-        shutil.rmtree(place)
-    place.parent.mkdir(parents=True, exist_ok=True)
-    if target is None:
-        shutil.copytree(copy, place, symlinks=True)
+def _put_back(inventory: Inventory, change: Change, name: str, places: Places) -> None:
+    """What is in one of the places after the checkout came from git, or is in the copy too."""
+    top, folder = inventory.view.repo.top, inventory.folder_of(name)
+    copy, committed = change.moves.save(top / folder), inventory.committed.everything_in(folder)
+    if committed:
+        for path in carrying.others(top / folder, committed):
+            change.moves.clear(top / folder / path)
     else:
-        place.symlink_to(target, target_is_directory=True)
+        change.moves.clear(top / folder)
+    for place, target in places.items():
+        change.moves.drop(top / place)
+        if target is None:
+            change.moves.after.append(Move("copy", copy, str(top / place)))
+        else:
+            change.moves.after.append(Move("link", target, str(top / place)))
+    folders = [user_folders.shown(Path(place)) for place, to in places.items() if to is None]
+    change.notes.append(f"{name} is back in {' and '.join(folders)}")

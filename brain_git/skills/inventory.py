@@ -1,9 +1,11 @@
 """The skills that a brain has, with its lock and settings. Nothing here uses the network."""
 
+import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
+from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from brain_git.errors import BrainError, FormatError, NotFoundError, errors_in, suggest
@@ -14,9 +16,9 @@ from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import BUILTIN, Source
 from brain_git.formats.text import fold
 from brain_git.git import folders, log, trees
-from brain_git.git.entries import SYMLINK, Entry, check_path
+from brain_git.git.entries import EXECUTABLE, FILE, SYMLINK, Entry, check_path, read_disk
 from brain_git.git.snapshot import Snapshot, WorkTree
-from brain_git.git.trees import Files
+from brain_git.git.trees import File, Files
 from brain_git.store.places import DISABLED, disabled_folder
 from brain_git.store.view import View
 
@@ -181,7 +183,9 @@ class Inventory:
         return f"{self.view.layout.skill_configs}/.upstream/{name}"
 
     def everything_in(self, folder: str) -> Files:
-        """All files in a skill's folder, or in an agent's copy of it."""
+        """All files in a skill's folder, or in an agent's copy of it, which may be anywhere."""
+        if folder not in self._folders and Path(folder).is_absolute():
+            self._folders[folder] = _on_disk(Path(folder))
         if folder not in self._folders:
             parent, name = posixpath.split(folder)
             listed = self._listing(parent).get(name, {})
@@ -276,6 +280,26 @@ class Inventory:
             files |= {path: entry for path in marked if (entry := snapshot.entry(path))}
         links = tuple(f"{path}/" for path, entry in files.items() if entry.mode == SYMLINK)
         return {path: entry for path, entry in files.items() if not path.startswith(links)}
+
+
+def _on_disk(folder: Path) -> Files:
+    """The files in a folder outside the repository."""
+
+    def read(item: Path) -> bytes:
+        return read_disk(item) or b""
+
+    found = {}
+    for item in folder.rglob("*"):
+        if item.is_symlink():
+            mode = SYMLINK
+        elif not item.is_file():
+            continue
+        elif os.name == "posix" and item.stat().st_mode & 0o100:
+            mode = EXECUTABLE
+        else:
+            mode = FILE
+        found[item.relative_to(folder).as_posix()] = File(mode, partial(read, item))
+    return found
 
 
 def is_cache(path: str) -> bool:

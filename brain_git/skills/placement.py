@@ -3,13 +3,14 @@
 import posixpath
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from brain_git.errors import BrainError
 from brain_git.formats.lock import LockEntry
 from brain_git.git import trees
 from brain_git.git.entries import SYMLINK
-from brain_git.skills import agents, config, edits, trust, unfinished
-from brain_git.skills.inventory import Inventory
+from brain_git.skills import agents, carrying, config, edits, former_places, trust, unfinished
+from brain_git.skills.inventory import Inventory, is_litter
 from brain_git.skills.registries import locations
 from brain_git.skills.step import Step
 from brain_git.store.change import Change, Owner
@@ -36,6 +37,9 @@ def change_for(view: View, operation: str, steps: Sequence[Step]) -> Change:
             locked = replace(locked, other={**locked.other, unfinished.BEFORE: step.saved})
         entries[name] = locked
         _place(inventory, change, step, locked)
+        if step.action == "adopted":
+            places = [*step.moved_from, *step.links]
+            change.former_places[name] = former_places.survey(inventory, name, places)
         edits.record(change, operation, name, locked)
         change.notes += _remarks(step)
     if entries:
@@ -55,12 +59,18 @@ def _place(inventory: Inventory, change: Change, step: Step, locked: LockEntry) 
     if step.moved_from and view.snapshot.exists(folder):
         change.delete(folder, Owner.GENERATED)  # The link to where the skill was.
     edits.put_files(inventory, change, folder, old, new)
+    for path, file in new.items():
+        if is_litter(path) and file != step.offer.files.get(path):
+            # Upstream ships a file such as `.env`, and the user has filled it in.
+            change.write(f"{folder}/{path}", file.read(), Owner.LOCAL, file.mode, exact=True)
     if step.drops_edits:
         edits.discard_edits(change, folder)
     if not locked.disabled:
         agents.link(inventory, change, name, files)
     for place in step.moved_from:
         _leave_link(inventory, change, step, place)
+    for place in step.links:
+        change.moves.drop(Path(place))
     # A registry that is not git forgets old versions, so keep the base of the next merge.
     keeps_base = not locked.commit and files != step.offer.files
     kept = inventory.base_folder(name)
@@ -79,15 +89,20 @@ def _leave_link(inventory: Inventory, change: Change, step: Step, place: str) ->
     """Put a link where another tool had the skill, so that the agents that look there go on."""
     folder, found = inventory.folder_of(step.name), inventory.everything_in(place)
     change.notes = [note for note in change.notes if not note.startswith(f"{place} ")]
-    if inventory.settings.link == "copy" or not inventory.view.repo.flag("core.symlinks", True):
+    has_links = inventory.settings.link != "copy" and inventory.view.repo.flag(
+        "core.symlinks", True
+    )
+    stays = not (has_links or carrying.is_outside(place))
+    is_origin = place == step.origin
+    carrying.carry(
+        inventory, change, step.name, place, step.taken, is_origin=is_origin, stays=stays
+    )
+    if stays:
+        return
+    if carrying.is_outside(place):
+        change.moves.drop(Path(place))  # Every write to the global brain links its skills.
         return
     edits.refuse_plain_copy(inventory, found, place, folder)
-    own = inventory.everything_in(folder)
-    for path in found.keys() - step.files.keys() - own.keys():
-        file = found[path]  # Such as `.env`: it moves along, and stays out of the commit.
-        change.write(f"{folder}/{path}", file.read(), Owner.LOCAL, file.mode, exact=True)
-    if clash := [p for p in found.keys() & own.keys() - step.files.keys() if found[p] != own[p]]:
-        raise BrainError(f"{place}/{clash[0]} differs from {folder}/{clash[0]}", "remove one")
     edits.put_files(
         inventory, change, place, {**inventory.committed.everything_in(place), **found}, {}
     )

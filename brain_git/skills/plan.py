@@ -3,15 +3,16 @@
 It is made before the brain is locked, since it may use the network and ask the user.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from pathlib import Path
 
 from brain_git.errors import BrainError, RefusedError, UsageError
 from brain_git.findings import Finding
 from brain_git.formats.text import fold, some
 from brain_git.git import trees
-from brain_git.skills import config, former_places, placement, references, user_folders
+from brain_git.skills import config, placement, references, user_folders
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.needs import Needs, skill_name
 from brain_git.skills.registries import locations, search
@@ -33,10 +34,13 @@ class SkillPlan:
         strict: bool,
         allow_hidden: bool,
         allow_run: bool = False,
+        outside: Mapping[str, Sequence[Path]] = {},
     ) -> None:
         """A `strict` plan is all or nothing. Any other sets aside what fails, and goes on."""
         self.inventory = inventory
         self.fetcher = fetcher
+        self.outside = outside
+        """The folders and links in the agents' user folders that may be adopted, by skill."""
         self.needs = Needs(inventory)
         self.registries = inventory.registries
         _ = inventory.policy  # One that cannot be read stops everything.
@@ -179,13 +183,7 @@ class SkillPlan:
             for step in steps:
                 trees.remember(step.offer.tree, step.offer.files)
             self._save_local_files(workspace, write)
-            places = {
-                step.name: former_places.survey(self.inventory, step.name, step.moved_from)
-                for step in steps
-                if step.action == "adopted"
-            }
             done = SkillsResult(**vars(workspace.write(write)))
-            former_places.record(workspace.repo, done.commit, places)
         notes = list(dict.fromkeys(self.notes + done.notes))
         return replace(
             done,
@@ -221,7 +219,7 @@ class SkillPlan:
 
     def _lacks(self, dependant: Step, key: str) -> bool:
         if not (name := self.inventory.spelled(key)):
-            return True
+            return key not in map(fold, self.outside)
         found = self.inventory.get(name)
         if found.disabled or not found.header:
             state, cure = (

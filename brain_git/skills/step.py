@@ -10,7 +10,7 @@ from brain_git.formats.skill_policy import NO_POLICY
 from brain_git.formats.text import clean
 from brain_git.git import trees
 from brain_git.git.trees import Files
-from brain_git.skills import agents, autorun, config, policy, trust
+from brain_git.skills import agents, autorun, carrying, config, policy, trust
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.needs import Needs
 from brain_git.skills.registries.offers import Offer
@@ -38,6 +38,11 @@ class Step:
     values: dict[str, str] = field(default_factory=dict)
     moved_from: Sequence[str] = ()
     """The folders in which another tool had put it. Each becomes a link."""
+    taken: Files = field(default_factory=dict)
+    """The files that it has from the folder `origin`."""
+    origin: str = ""
+    links: Sequence[str] = ()
+    """The links in the agents' user folders that led to one of them."""
     saved: str = ""
     """The tree in which `local` was stored, as a way back."""
 
@@ -64,6 +69,8 @@ class Step:
     def runs(self) -> list[autorun.Part]:
         """What will run by itself, and did not before."""
         known = set(autorun.parts(self.local or self.base))
+        if carrying.is_outside(self.origin):  # The global brain has asked about those.
+            known.update(autorun.parts(self.taken))
         found = autorun.parts(self.offer.files if self.conflicts else self.files)
         return [part for part in found if part not in known]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from brain_git.errors import BrainError
 from brain_git.formats.text import fold, some
-from brain_git.skills import agents, config, edits
+from brain_git.skills import agents, carrying, config, edits
 from brain_git.skills.inventory import Inventory, is_cache
 from brain_git.skills.needs import skill_name
 from brain_git.store.change import Change
@@ -59,6 +59,9 @@ def switch(view: View, name: str, *, disabled: bool) -> Change:
         inventory, change, old, {**inventory.committed.everything_in(old), **caches, **files}, {}
     )
     edits.put_files(inventory, change, new, {}, files)
+    hidden = carrying.ignored(inventory, old)
+    if "" in hidden:
+        carrying.keep_ignored(inventory, change, old, new, hidden)
     if disabled:
         agents.unlink(inventory, change, name)
         change.notes += _dependants(inventory, [name])

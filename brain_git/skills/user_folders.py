@@ -1,6 +1,6 @@
 """The links in the agents' user folders, through which every repository sees the global skills.
 
-They belong to one machine and are in no commit. After each write they are made to match the brain.
+They belong to one machine and are in no commit. Each write makes them match the brain.
 """
 
 import os
@@ -12,6 +12,7 @@ from brain_git.errors import BrainError
 from brain_git.formats.text import some
 from brain_git.skills.inventory import Inventory
 from brain_git.store.agents import AGENTS
+from brain_git.store.change import Move, Moves
 
 _NAMED = 5
 _LAST_TOP = "linked-from"
@@ -55,17 +56,21 @@ def compare(inventory: Inventory) -> Mismatch:
     return found
 
 
-def follow(inventory: Inventory) -> list[str]:
-    """Make the links match the brain. Returns notes."""
+def follow(inventory: Inventory, moves: Moves) -> list[str]:
+    """Add the moves that make the links match the brain as a write leaves it. Returns notes."""
     repo, (missing, spare, taken) = inventory.view.repo, compare(inventory)
+    for place in filter(moves.drops, list(taken)):
+        taken.remove(place)
+        missing[place] = repo.top / inventory.folder_of(place.name)
+    spare = [link for link in spare if not moves.fills(link)]
+    missing = {link: target for link, target in missing.items() if not moves.fills(link)}
     for link in [*spare, *missing]:
         if _is_ours(inventory, link):
-            link.unlink(missing_ok=True)
+            moves.drop(link)
     for link, target in missing.items():
-        link.parent.mkdir(parents=True, exist_ok=True)
-        link.symlink_to(target, target_is_directory=True)
+        moves.after.append(Move("link", str(target), str(link)))
     if missing:
-        (repo.private_dir / _LAST_TOP).write_bytes(os.fsencode(repo.top))
+        moves.after.append(Move("record", str(repo.top), str(repo.private_dir / _LAST_TOP)))
     notes = [f"linked {_listed(list(missing), 'into')}"] if missing else []
     notes += [f"unlinked {_listed(spare, 'from')}"] if spare else []
     return notes + [f"{problem}; {hint}" for problem, hint in map(in_the_way, taken)]

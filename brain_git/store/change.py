@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from brain_git.findings import Finding
@@ -45,6 +46,61 @@ class Tag(NamedTuple):
     message: str
 
 
+class Move(NamedTuple):
+    """A step that git has no part in. A relative path is one in the journal's folder."""
+
+    kind: Literal["move", "copy", "link", "record"]
+    source: str
+    """A path; for a link or a record, its text."""
+    target: str
+
+
+@dataclass
+class Moves:
+    """What a write does to files that must not pass through git, around the checkout."""
+
+    before: list[Move] = field(default_factory=list)
+    after: list[Move] = field(default_factory=list)
+
+    def clear(self, item: Path) -> None:
+        """Remove a file or a folder before the checkout."""
+        self.before.append(Move("move", str(item), self._new_name()))
+
+    def drop(self, item: Path) -> None:
+        """Remove whatever is at a path after the checkout."""
+        self.after.append(Move("move", str(item), self._new_name()))
+
+    def save(self, item: Path) -> str:
+        """Copy a file or a folder before the checkout. Returns the copy's path."""
+        name = self._new_name()
+        self.before.append(Move("copy", str(item), name))
+        return name
+
+    def bring(self, item: Path, target: Path, *, copy: bool = False) -> None:
+        """Take a file or a folder before the checkout, and put it in its new place afterwards."""
+        name = self._new_name()
+        self.before.append(Move("copy" if copy else "move", str(item), name))
+        self.after.append(Move("move", name, str(target)))
+
+    def cleared(self) -> set[Path]:
+        """What is gone by the time of the checkout."""
+        return {Path(step.source) for step in self.before if step.kind == "move"}
+
+    def drops(self, item: Path) -> bool:
+        return any(step.kind == "move" and step.source == str(item) for step in self.after)
+
+    def fills(self, item: Path) -> bool:
+        return any(step.target == str(item) for step in self.after)
+
+    def brought_to(self, target: Path) -> Path | None:
+        """What `bring` takes to a path."""
+        names = {step.source for step in self.after if step.target == str(target)}
+        return next((Path(step.source) for step in self.before if step.target in names), None)
+
+    def _new_name(self) -> str:
+        return str(len(self.before) + len(self.after))
+
+
 @dataclass
 class Change:
     subject: str = ""
@@ -60,6 +116,9 @@ class Change:
     """The files on disk that the operation has taken into account without reading them."""
     adopted: set[str] = field(default_factory=set)
     """Files that come in from outside the brain. Their broken links are old, and only warn."""
+    moves: Moves = field(default_factory=Moves)
+    former_places: dict[str, dict[str, str | None]] = field(default_factory=dict)
+    """Where each adopted skill was. This clone keeps that with the commit, for `undo`."""
 
     def write(
         self,

@@ -43,6 +43,7 @@ class Draft:
         """What was on disk at each path when its edit was placed."""
         self._stamps: dict[str, list[int] | None] = {}
         self._sound_folders = {""}
+        self._cleared: set[Path] = set()
         self._replaced: dict[str, bytes] = {}
         self._index = Index(repo, repo.git_dir / "index")
         self._staged: Difference | None = None
@@ -56,6 +57,7 @@ class Draft:
 
     def begin(self, change: Change) -> None:
         self.change = change
+        self._cleared = change.moves.cleared()
         self.add(change.edits)
 
     def add(self, edits: Mapping[str, Edit]) -> None:
@@ -116,7 +118,12 @@ class Draft:
         is_unedited = self.change.commit and old and path not in self._modified
         # What shows through a link that this change removes is another file.
         is_behind_link = any(self._deletes(path[:n]) for n, char in enumerate(path) if char == "/")
-        disk = None if is_behind_link else old if is_unedited else self.work.entry(path)
+        if is_behind_link or self._is_cleared(self.repo.top / path):
+            disk = None
+        elif is_unedited:
+            disk = old
+        else:
+            disk = self.work.entry(path)
         self._found[path] = disk
         edit = self._identified(path, edit, disk)
         if disk != edit.entry and not _is_submodule(old, edit.entry):
@@ -192,7 +199,8 @@ class Draft:
         self._refuse_non_folders(posixpath.dirname(path))
         if edit.entry and file.is_dir() and not file.is_symlink():
             inside = (item for item in file.rglob("*") if item.is_symlink() or not item.is_dir())
-            if not all(self._deletes(self._relative(item)) for item in inside):
+            staying = (item for item in inside if not self._is_cleared(item))
+            if not all(self._deletes(self._relative(item)) for item in staying):
                 raise _in_the_way(path, "is a folder")
 
     def _refuse_non_folders(self, path: str) -> None:
@@ -214,6 +222,10 @@ class Draft:
 
     def _deletes(self, path: str) -> bool:
         return path in self.change.edits and self.change.edits[path].entry is None
+
+    def _is_cleared(self, file: Path) -> bool:
+        """Whether the write moves a file away before git could see it."""
+        return bool(self._cleared) and not self._cleared.isdisjoint([file, *file.parents])
 
     def _relative(self, file: Path) -> str:
         return file.relative_to(self.repo.top).as_posix()

@@ -6,6 +6,8 @@ finished commit they are whole, so sparse patterns and new attributes apply as i
 
 Git removes a file before it writes it again, and an agent that reads the page meanwhile finds none.
 So a file that our write only edits is checked out beside the journal, and renamed into place.
+
+The write's moves, which git has no part in, come before and after the checkout.
 """
 
 import json
@@ -17,14 +19,17 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
+from tempfile import mkdtemp
 
 from brain_git.errors import BrainError, GitError
-from brain_git.git import entries, locks
+from brain_git.git import entries, locks, log
 from brain_git.git.entries import SUBMODULE, SYMLINK, Difference, Entry
 from brain_git.git.index import Index
 from brain_git.git.refs import RaceError
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
+from brain_git.store.change import Move
+from brain_git.write import moves
 from brain_git.write.draft import Draft
 
 _FILE = "write.json"
@@ -57,6 +62,9 @@ class Intent:
     """Trees that have the write's files as they were, and as they will be."""
     renamed: list[str] = field(default_factory=list)
     """The files that are renamed into place."""
+    moves: list[Move] = field(default_factory=list)
+    early_moves: int = 0
+    """How many of the moves come before the checkout."""
 
     @property
     def writes_index(self) -> bool:
@@ -74,6 +82,7 @@ class Journal:
         self._scratch = Index.scratch(repo, folder / "files", repo.filters.strict)
         self._files = self._next_index if intent.whole else self._scratch
         """The index through which the files are checked out."""
+        self._mover = moves.Mover(folder, [Move(*step) for step in intent.moves])
 
     @classmethod
     def prepare(
@@ -84,6 +93,8 @@ class Journal:
         stamps = {path: entries.stamp(repo.top / path) for path in draft.written}
         staged: dict[str, tuple[int, str] | None] = {p: e.entry for p, e in draft.committed.items()}
         intent = Intent(subject, head.ref, head.commit, new, tags, whole, stamps, staged)
+        intent.moves = _moves_of(draft, new)
+        intent.early_moves = len(draft.change.moves.before)
         journal = cls(repo, intent)
         repo.make_folder(journal._folder)
         if intent.writes_index:
@@ -161,6 +172,12 @@ class Journal:
         intent = self.intent
         if resumed:
             self._start_again()
+        if self._mover.has_passed(intent.early_moves):
+            if intent.whole:
+                self._files.set(self.committed)
+                self._files.refresh()
+            return
+        self._mover.advance(intent.early_moves)
         # Git passes over an entry that is new already.
         self._scratch.set({path: self._entry(intent.after, path) for path in intent.renamed})
         if len(intent.renamed) < len(intent.stamps) or intent.whole:
@@ -171,6 +188,29 @@ class Journal:
         self._rename_into_place(resumed=resumed)
         stamps = {path: entries.stamp(self.repo.top / path) for path in intent.stamps}
         (self._folder / _CHECKED_OUT).write_text(json.dumps(stamps), encoding="utf-8")
+
+    def finish_moves(self) -> None:
+        self._mover.advance(len(self.intent.moves))
+
+    def take_back_moves(self) -> None:
+        """Undo the moves of a write of which git has checked out nothing."""
+        self._mover.retreat(0)
+
+    def abandon_moves(self) -> Path | None:
+        """Undo the moves of a write that cannot be finished, as far as its files allow.
+
+        Returns the folder in which anything is kept that could not go back.
+        """
+        self._mover.settle(self.intent.early_moves)
+        self._mover.retreat(0 if self.has_left_no_trace() else self.intent.early_moves)
+        if not any(self._mover.aside.glob("[0-9]*")):
+            return None
+        kept = Path(mkdtemp(prefix="interrupted-", dir=self.repo.private_dir))
+        for step in map(Move._make, self.intent.moves[: self.intent.early_moves]):
+            if os.path.lexists(self._mover.aside / step.target):
+                name = f"{step.target}-{Path(step.source).name}"
+                (self._mover.aside / step.target).rename(kept / name)
+        return kept
 
     def replace_index(self) -> None:
         """Put the index that has the commit's changes in place of the real one."""
@@ -190,6 +230,7 @@ class Journal:
                 _rename(old, self._real_index)
             else:
                 self._real_index.unlink(missing_ok=True)
+        self._mover.retreat(self.intent.early_moves)
         before = Snapshot(self.repo, self.intent.before)
         ours = {path: before.entry(path) for path in self._touched() if self._is_ours(path)}
         for path in (path for path, entry in ours.items() if not entry):
@@ -200,10 +241,13 @@ class Journal:
         index.check_out(list(restored))
         for path in restored:
             _keep_permissions(self.repo.top / path, self.intent.stamps[path])
+        self.take_back_moves()
 
     def changed_since(self) -> list[str]:
         """The write's files that someone else has written or deleted since it was cut short."""
         top = self.repo.top
+        if self._mover.has_passed(self.intent.early_moves):
+            return []  # Git's part is done, and the moves may have replaced its files.
         with suppress(FileNotFoundError, json.JSONDecodeError):
             stamps: Stamps = json.loads((self._folder / _CHECKED_OUT).read_bytes())
             return [path for path, stamp in stamps.items() if entries.stamp(top / path) != stamp]
@@ -260,9 +304,11 @@ class Journal:
     def _start_again(self) -> None:
         """Start from the index of today, in which the user may have staged more."""
         for file in self._folder.iterdir():
+            if file.name in (_FILE, moves.ASIDE, moves.PROGRESS):
+                continue
             if file.is_dir():
                 shutil.rmtree(file)
-            elif file.name != _FILE:
+            else:
                 file.unlink()
         if self.intent.writes_index:
             self._copy_index()
@@ -293,6 +339,19 @@ class Journal:
 
 class UntouchedError(RaceError):
     """Git refused to check out, and wrote nothing."""
+
+
+def _moves_of(draft: Draft, new: str | None) -> list[Move]:
+    change = draft.change
+    late = list(change.moves.after)
+    if new and change.former_places:
+        file = moves.record_of(draft.repo, log.read(draft.repo, new))
+        draft.repo.make_folder(file.parent)
+        late.append(Move("record", json.dumps(change.former_places), str(file)))
+    if late:
+        # Once this step is counted, the journal knows that the checkout is complete.
+        late.insert(0, Move("record", "", "checked-out"))
+    return [*change.moves.before, *late]
 
 
 def _as_race(error: GitError) -> BrainError:

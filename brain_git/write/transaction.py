@@ -1,7 +1,7 @@
 """The transaction: commit a change's paths on top of HEAD, and touch nothing else.
 
     lock, recover -> draft -> objects -> index.lock -> journal -> prepare refs
-                  -> work tree -> index -> commit refs
+                  -> work tree and moves -> index -> commit refs
 
 HEAD moves last and under `index.lock`. In any other order a `git commit` running beside us can
 pair the new HEAD with the old index, and so revert the change without a word.
@@ -16,7 +16,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from brain_git import progress
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
-from brain_git.git import commits, locks, refs, signals
+from brain_git.git import commits, hidden_edits, locks, refs, signals
 from brain_git.git.refs import RaceError
 from brain_git.git.repository import Repository
 from brain_git.store.change import Mode, Result
@@ -40,6 +40,14 @@ def preview(repo: Repository, fill: Fill, *, commit: Mode) -> Result:
 
 def execute(repo: Repository, fill: Fill, *, commit: Mode) -> Result:
     """Carry out a write whole, or raise and leave everything as it was."""
+    while True:
+        # The hooks that we wait for may need the brain's lock themselves.
+        hidden_edits.wait(repo, commits=bool(commit))
+        with suppress(hidden_edits.HiddenError):
+            return _execute(repo, fill, commit=commit)
+
+
+def _execute(repo: Repository, fill: Fill, *, commit: Mode) -> Result:
     with locks.of_brain(repo) as lock, ExitStack() as later_attempts:
         notes = _recover(repo, lock)
         for attempt in range(1, ATTEMPTS + 1):
@@ -104,8 +112,9 @@ def _attempt(repo: Repository, fill: Fill, lock: int, *, commit: Mode) -> Result
     draft.store()
     new, tags = _create_commit(draft)
     staged = draft.stages and bool(draft.committed)
-    if new or draft.paths:
+    if new or draft.paths or draft.change.moves.after:
         with _undisturbed(repo, lock_index=bool(new) or staged):
+            hidden_edits.refuse(repo, commits=bool(commit))
             progress.last_chance.get()()
             _land(draft, subject, new, tags, lock)
     if new and draft.head.ref == "HEAD":
@@ -157,17 +166,19 @@ def _land(draft: Draft, subject: str, new: str | None, tags: dict[str, str], loc
     try:
         _roll_forward(journal, lock, resumed=False)
     except BaseException as error:
-        if not isinstance(error, UntouchedError) and not (new and repo.head().commit == new):
-            _take_back(journal)
+        if isinstance(error, UntouchedError):
+            _take_back(journal.take_back_moves)
+        elif not (new and repo.head().commit == new):
+            _take_back(journal.take_back)
         Journal.discard(repo)
         raise
     Journal.discard(repo)
 
 
-def _take_back(journal: Journal) -> None:
+def _take_back(undo: Callable[[], None]) -> None:
     """If this fails too, the journal stays."""
     try:
-        journal.take_back()
+        undo()
     except (BrainError, OSError) as error:
         raise BrainError(
             f"the write failed halfway, and could not be taken back: {error}",
@@ -179,6 +190,7 @@ def _roll_forward(journal: Journal, lock: int, *, resumed: bool) -> None:
     repo, intent = journal.repo, journal.intent
     if not intent.new:
         journal.check_out(resumed=resumed)
+        journal.finish_moves()
         if intent.writes_index:
             journal.replace_index()
         return
@@ -188,6 +200,7 @@ def _roll_forward(journal: Journal, lock: int, *, resumed: bool) -> None:
         if repo.head().ref != intent.ref:
             raise RaceError("the branch keeps changing", "try again")
         journal.check_out(resumed=resumed)
+        journal.finish_moves()
         journal.replace_index()
         commit()
 
@@ -209,6 +222,9 @@ def _recover(repo: Repository, lock: int) -> list[str]:
         if intent.writes_index:
             index_lock.acquire(is_signal_waiting)
         problem = _resume(journal, lock)
+        kept = journal.abandon_moves() if problem else None
+        if kept:
+            problem = f"{problem}; the files that it was moving are in {kept}"
         is_gone = problem is not None and journal.has_left_no_trace()
         Journal.discard(repo)
     if not problem:

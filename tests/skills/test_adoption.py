@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 
@@ -76,6 +77,58 @@ def test_undo_gives_the_folder_back_as_it_was(repo, make_registry, how):
 
     assert ((repo / ALPHA).resolve(), repo.status) == (repo / SHARED, before)
     assert (repo.read(f"{SHARED}/SKILL.md"), repo.read(f"{SHARED}/.env")) == (text, "KEY=1\n")
+
+
+def objects(repo):
+    return repo.git("cat-file", "--batch-all-objects", "--batch-check")
+
+
+@pytest.mark.parametrize("rule", [".agents/skills/*/.auth/", ".agents/"])
+def test_what_git_ignored_stays_ignored_and_unstored(repo, team, rule):
+    team.publish("alpha", **{".env": "KEY=\n"})
+    private = {".auth/my state[1].json": "cookie\n", ".env": "KEY=mine\n"}
+    private |= {"SKILL.md": skill("alpha") + "mine\n"} if rule == ".agents/" else {}
+    for path, text in {"SKILL.md": skill("alpha"), **private}.items():
+        repo.write(f"{SHARED}/{path}", text)
+    repo.commit({".gitignore": f"{rule}\n{SHARED}/.env\n"})
+    (repo / SHARED / ".env").chmod(0o600)
+    ids = [repo.git("hash-object", f"{SHARED}/{path}") for path in private]
+
+    for command, folder in (("install --adopt", ALPHA), ("undo", SHARED)):
+        repo.run(*command.split())
+        assert not (repo / folder).is_symlink()
+        assert {path: repo.read(f"{folder}/{path}") for path in private} == private
+        assert os.name != "posix" or (repo / folder / ".env").stat().st_mode & 0o777 == 0o600
+        repo.write(f"{folder}/.auth/later", "cookie\n")
+        assert repo.status == []
+        assert [oid for oid in ids if oid in objects(repo)] == []
+
+
+def test_an_ignored_copy_does_not_hide_a_committed_skill(repo, team):
+    for folder in (SHARED, ".windsurf/skills/alpha"):
+        repo.write(f"{folder}/SKILL.md", skill("alpha"))
+        repo.write(f"{folder}/.env", "KEY=1\n")
+    repo.commit({".gitignore": ".windsurf/\n.env\n"})
+    repo.run("install", "--adopt")
+    assert repo.git("ls-files", ".claude") == f"{ALPHA}/SKILL.md"
+    assert repo.read(".windsurf/skills/alpha/.env") == "KEY=1\n"
+
+
+def test_an_ignored_skill_stays_ignored_while_it_is_disabled(repo, team):
+    repo.commit({".gitignore": f"{ALPHA}/\n"})
+    repo.run("install", "alpha")
+    for command in ("disable", "enable"):
+        repo.run(command, "alpha")
+        assert ("SKILL.md" in repo.git("ls-files"), repo.status) == (False, [])
+
+
+@pytest.mark.parametrize("sign", ["AGENTS.md", ".codex/config.toml"])
+def test_codex_is_served_without_init(repo, team, sign):
+    repo.run("install", "alpha")
+    repo.commit({sign: ""})
+    assert "cannot see alpha" in repo.run("doctor").out
+    repo.run("install", "beta")
+    assert repo.read(".agents/skills/beta/SKILL.md") == skill("beta")
 
 
 def test_an_old_copy_is_no_edit_and_ones_own_skill_is_left(repo, team):

@@ -1,7 +1,5 @@
 """`undo`: merge a commit's inverse into HEAD. A conflict means that later work depends on it."""
 
-from dataclasses import replace
-
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats.text import some
 from brain_git.git import log
@@ -16,8 +14,6 @@ from brain_git.history.redactions import Redaction
 from brain_git.history.undo import pages, skills, target
 from brain_git.history.undo.pages import PageStep
 from brain_git.rules import append_only
-from brain_git.skills.former_places import WayBack
-from brain_git.skills.inventory import Inventory
 from brain_git.store import view as views
 from brain_git.store.change import Change, Result
 from brain_git.store.places import Places, is_index, is_page
@@ -30,21 +26,7 @@ _NAME_UP_TO = 3
 
 def undo(workspace: Workspace, name: str | None = None) -> Result:
     """Take back a commit with a new one. By default, the last operation that still stands."""
-    way_back, head = WayBack(workspace.repo), workspace.repo.head()
-
-    def operation(view: View) -> Change:
-        commit, change = _chosen(view, name)
-        if change.edits and not workspace.options.dry_run:
-            way_back.prepare(Inventory(view), commit, change)
-        return change
-
-    try:
-        done = workspace.write(operation)
-    except BrainError:
-        if workspace.repo.head() == head:
-            way_back.discard()
-        raise
-    return replace(done, notes=done.notes + way_back.put_back())
+    return workspace.write(lambda view: _chosen(view, name)[1])
 
 
 def _chosen(view: View, name: str | None) -> tuple[Commit, Change]:

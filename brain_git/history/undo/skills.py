@@ -7,7 +7,7 @@ from brain_git.formats.skill import FILE
 from brain_git.formats.text import fold
 from brain_git.git.log import Commit
 from brain_git.git.trees import Files
-from brain_git.skills import agents, edits
+from brain_git.skills import agents, edits, former_places
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.needs import skill_name
 from brain_git.store.change import Change
@@ -15,10 +15,11 @@ from brain_git.store.view import View
 
 
 def follow_lock(work: View, head: View, merged: View, change: Change, commit: Commit) -> None:
-    """Hold the skills to the lock as the undo leaves it."""
+    """Hold the skills to the lock as the undo leaves it, and give adopted ones back."""
+    disk, before, after = Inventory(work), Inventory(head), Inventory(merged)
+    given_back = former_places.give_back(disk, commit, change) if change.edits else []
     if work.layout.lock not in change.edits:
         return
-    disk, before, after = Inventory(work), Inventory(head), Inventory(merged)
     try:
         installed = before.lock.installed
     except FormatError:
@@ -31,7 +32,7 @@ def follow_lock(work: View, head: View, merged: View, change: Change, commit: Co
             _refuse_if_needed(after, name, commit)
         if not new:
             _refuse_if_added_to(merged, before.folder_of(name), commit)
-        _mend_ignored(disk, after, change, name)
+        _mend_ignored(disk, after, change, name, is_given_back=name in given_back)
 
 
 def _state(locked: LockEntry | None) -> tuple[str, bool] | None:
@@ -58,12 +59,14 @@ def _refuse_if_added_to(merged: View, folder: str, commit: Commit) -> None:
         )
 
 
-def _mend_ignored(disk: Inventory, after: Inventory, change: Change, name: str) -> None:
+def _mend_ignored(
+    disk: Inventory, after: Inventory, change: Change, name: str, *, is_given_back: bool
+) -> None:
     """Files that git ignores were never in the commit, so they follow the lock's tree."""
     repo, new = disk.view.repo, after.lock.installed.get(name)
     files = (after.installed_files(name) if new else None) or {}
     extra = Change()
-    if repo.ignored([f"{disk.folder_of(name)}/{FILE}"]):
+    if not is_given_back and repo.ignored([f"{disk.folder_of(name)}/{FILE}"]):
         _replace_folder(disk, extra, name, after.folder_of(name), files)
         if new and not files:
             change.notes.append(f"run `git brain install` to fetch that version of {name}")

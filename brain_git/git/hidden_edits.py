@@ -1,0 +1,96 @@
+"""The unstaged edits that the pre-commit framework, or prek, keeps in a patch while its hooks run.
+
+Neither takes a lock. If a write changes one of those files meanwhile, the patch no longer applies,
+and all of the user's unstaged work is gone from the work tree. Both leave their patches lying, and
+name each for its time and process. So edits are hidden for as long as that process lives.
+"""
+
+import os
+import re
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from brain_git.errors import BrainError
+from brain_git.git import locks
+from brain_git.git.repository import Repository
+
+WAIT_SECONDS = 60.0
+_LONGEST_RUN_SECONDS = 86_400
+_CLOCK_SLACK_SECONDS = 2
+_PATCH = re.compile(r"patch\d+-(\d+)|\d+-(\d+)\.patch")
+
+
+class HiddenError(locks.BusyError):
+    """Another process has the user's edits in a patch."""
+
+
+class Patch(NamedTuple):
+    tool: str
+    pid: int
+    written: float
+
+
+def wait(repo: Repository, *, commits: bool) -> None:
+    """Wait until the edits are back in the work tree, or raise."""
+    if not locks.keep_trying(lambda: refuse(repo, commits=commits), (HiddenError,), WAIT_SECONDS):
+        refuse(repo, commits=commits)
+
+
+def refuse(repo: Repository, *, commits: bool) -> None:
+    """Raise if edits are hidden. One of the hooks may still write files, as any fixer does."""
+    for patch in _recent_patches():
+        if not _is_in_use(patch, repo):
+            continue
+        problem = f"{patch.tool} has put your unstaged edits aside while its hooks run"
+        if not _started_us(patch):
+            raise HiddenError(problem, f"try again when it has finished (process {patch.pid})")
+        if commits:
+            raise BrainError(problem, "in a hook, pass --no-commit to write the files only")
+
+
+def _recent_patches() -> list[Patch]:
+    found = []
+    for tool, folder in _folders():
+        for file in folder.glob("*patch*"):
+            match = _PATCH.fullmatch(file.name)
+            with suppress(FileNotFoundError):
+                written = file.stat().st_mtime
+                if match and time.time() - written < _LONGEST_RUN_SECONDS:
+                    found.append(Patch(tool, int(match[1] or match[2]), written))
+    return found
+
+
+def _folders() -> set[tuple[str, Path]]:
+    """Where each tool may keep its patches. An editor may have started it with other variables."""
+    caches = ["~/.cache", os.environ.get("XDG_CACHE_HOME"), os.environ.get("LOCALAPPDATA")]
+    tools = (("pre-commit", "PRE_COMMIT_HOME", ""), ("prek", "PREK_HOME", "patches"))
+    found = set()
+    for tool, variable, below in tools:
+        homes = [f"{cache}/{tool}" for cache in caches if cache]
+        for home in filter(None, [*homes, os.environ.get(variable)]):
+            # `Path.expanduser` raises for a user who has no home, as in a container.
+            found.add((tool, Path(os.path.expanduser(home), below)))  # noqa: PTH111
+    return found
+
+
+def _is_in_use(patch: Patch, repo: Repository) -> bool:
+    """Whether the process that wrote a patch is still running, in this work tree."""
+    import psutil
+
+    try:
+        process = psutil.Process(patch.pid)
+        if process.create_time() > patch.written + _CLOCK_SLACK_SECONDS:
+            return False  # Another process has its number now.
+        folder = Path(process.cwd())
+    except psutil.Error:
+        return False
+    tops = (above for above in (folder, *folder.parents) if (above / ".git").exists())
+    return next(tops, None) == repo.top
+
+
+def _started_us(patch: Patch) -> bool:
+    import psutil
+
+    return any(parent.pid == patch.pid for parent in psutil.Process().parents())

@@ -1,0 +1,181 @@
+"""The steps of a write that git has no part in: files outside the repository, and ignored ones.
+
+Each step is whole or absent, and may be repeated after a crash. None deletes or overwrites a file
+of the user's: what has to go is put aside in the journal's folder, until the write has landed.
+"""
+
+import errno
+import os
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from brain_git.errors import BrainError
+from brain_git.git import cache, entries
+from brain_git.git.log import Commit
+from brain_git.git.repository import Repository
+from brain_git.store.change import Move
+
+ASIDE, PROGRESS = "aside", "moved"
+_PARTIAL, _GONE = ".git-brain-partial", ".git-brain-gone"
+
+
+class Mover:
+    """Takes the steps in order, and keeps their count as the size of a file."""
+
+    def __init__(self, folder: Path, steps: Sequence[Move]) -> None:
+        self.aside = folder / ASIDE
+        self._progress = folder / PROGRESS
+        self._steps = steps
+
+    def advance(self, count: int) -> None:
+        """Go on until the first `count` steps are taken."""
+        for number in range(self._taken(), count):
+            self._progress.touch()
+            self._run(self._take, self._steps[number])
+            os.truncate(self._progress, number + 1)
+
+    def retreat(self, count: int) -> None:
+        """Go back until only the first `count` steps are taken."""
+        for number in reversed(range(count, self._taken())):
+            os.truncate(self._progress, number)
+            try:
+                self._run(self._take_back, self._steps[number])
+            except BrainError:
+                os.truncate(self._progress, number + 1)
+                raise
+
+    def has_passed(self, count: int) -> bool:
+        return self._taken() > count
+
+    def settle(self, pause: int) -> None:
+        """After a crash, finish the step that may have been under way. None is, at the `pause`."""
+        if self._progress.exists() and self._taken() not in (pause, len(self._steps)):
+            self.advance(self._taken() + 1)
+
+    def _taken(self) -> int:
+        return self._progress.stat().st_size if self._progress.exists() else 0
+
+    def _run(self, action: Callable[[Move], None], step: Move) -> None:
+        try:
+            action(step)
+        except OSError as error:
+            hint = "mend that, then try again"
+            if step.kind == "link":
+                hint += "; on Windows, links need Developer Mode"
+            place = step.target if Path(step.target).is_absolute() else step.source
+            problem = f"cannot {step.kind} {place}: {error.strerror or error}"
+            raise BrainError(problem, hint) from None
+
+    def _take(self, step: Move) -> None:
+        target = self.aside / step.target
+        if step.kind == "move":
+            _move(self.aside / step.source, target)
+        elif step.kind == "copy":
+            _copy(self.aside / step.source, target)
+        elif step.kind == "link":
+            _link(step.source, target)
+        else:
+            cache.write(target, os.fsencode(step.source))
+
+    def _take_back(self, step: Move) -> None:
+        """A record stays: it says nothing about a write that has not landed."""
+        target = self.aside / step.target
+        if step.kind == "move":
+            _move(target, self.aside / step.source)
+        elif step.kind == "copy" and os.path.lexists(target):
+            _refuse_other(self.aside / step.source, target)
+            _remove(target)
+        elif step.kind == "link" and target.is_symlink():
+            target.unlink()
+
+
+def record_of(repo: Repository, commit: Commit) -> Path:
+    """The file that says where the skills were that a commit adopted."""
+    return repo.private_dir / "adopted" / f"{commit.mark}.json"
+
+
+def are_alike(one: Path, other: Path) -> bool:
+    """Whether two files, links or folders hold the same."""
+    return _contents(one) == _contents(other)
+
+
+def _move(source: Path, target: Path) -> None:
+    _delete(_beside(source, _GONE))
+    if not os.path.lexists(source):
+        return
+    if os.path.lexists(target):  # A move between two disks was cut short.
+        if source.parent.resolve() / source.name != target.parent.resolve() / target.name:
+            _refuse_other(source, target)
+            _remove(source)
+        return
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        source.rename(target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        _move_between_disks(source, target)
+
+
+def _move_between_disks(source: Path, target: Path) -> None:
+    _copy(source, target)
+    try:
+        _remove(source)
+    except OSError:
+        if os.path.lexists(source):
+            _remove(target)
+            raise
+
+
+def _copy(source: Path, target: Path) -> None:
+    if os.path.lexists(target):
+        _refuse_other(source, target)
+        return
+    partial = _beside(target, _PARTIAL)
+    _delete(partial)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        if _is_folder(source):
+            shutil.copytree(source, partial, symlinks=True)
+        else:
+            shutil.copy2(source, partial, follow_symlinks=False)
+        partial.rename(target)
+    except OSError:
+        _delete(partial)
+        raise
+
+
+def _link(text: str, place: Path) -> None:
+    if place.is_symlink() and place.resolve() == (place.parent / text).resolve():
+        return
+    place.parent.mkdir(parents=True, exist_ok=True)
+    place.symlink_to(text, target_is_directory=True)
+
+
+def _refuse_other(source: Path, target: Path) -> None:
+    if not are_alike(source, target):
+        raise BrainError(f"{target} is in the way", "move it, then try again")
+
+
+def _contents(item: Path) -> dict[Path, bytes | None]:
+    found = item.rglob("*") if _is_folder(item) else [item]
+    return {each.relative_to(item): entries.read_disk(each) for each in found}
+
+
+def _remove(item: Path) -> None:
+    """Take a file or a folder from its place at one stroke, and then delete it."""
+    _delete(item.rename(_beside(item, _GONE)))
+
+
+def _delete(item: Path) -> None:
+    if os.path.lexists(item):
+        cache.remove(item)
+
+
+def _beside(item: Path, suffix: str) -> Path:
+    return item.with_name(f".{item.name}{suffix}")
+
+
+def _is_folder(item: Path) -> bool:
+    return item.is_dir() and not item.is_symlink()
