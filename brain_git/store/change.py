@@ -26,6 +26,8 @@ class Owner(Enum):
     """They stay uncommitted, and so does our edit."""
     LOCAL = auto()
     """An untracked file that the operation only carries along. It stays untracked."""
+    UNTRACKED = auto()
+    """For a deletion: the commit drops the file, and it stays on disk as it is."""
 
 
 class Edit(NamedTuple):

@@ -125,6 +125,10 @@ class Draft:
         else:
             disk = self.work.entry(path)
         self._found[path] = disk
+        if edit.owner is Owner.UNTRACKED:
+            if commits and old:
+                self.committed[path] = edit
+            return
         edit = self._identified(path, edit, disk)
         if disk != edit.entry and not _is_submodule(old, edit.entry):
             self._refuse_obstacles(path, edit, old, disk)

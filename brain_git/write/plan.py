@@ -89,6 +89,8 @@ def _with_edits_to_commit(change: Change, draft: Draft, layout: Layout) -> Chang
     for path, entry in entries.diff_trees(draft.repo, draft.head.tree, tree).items():
         is_index = layout.holds(path) and layout.role(path) == "index"
         change.edits[path] = Edit(entry, None, Owner.GENERATED if is_index else Owner.BRAIN)
+        if path == layout.machine and not entry:  # Another machine has taken it out of git.
+            change.delete(path, Owner.UNTRACKED)
     return change
 
 
