@@ -39,7 +39,7 @@ def install(repo: Repository, layout: Layout) -> list[str]:
         _write(repo.common_dir / hook_script.CHECK, _script())
     elif _awaits_framework(repo):
         return [*notes, f"run `pre-commit install` to switch on the hooks in {framework.CONFIG}"]
-    if not (manager and manager.is_active):
+    if _needs_own_hook(repo, manager):
         notes += _join(repo)
     configure(repo, layout)
     if left := problem(repo, layout):
@@ -61,15 +61,22 @@ def problem(repo: Repository, layout: Layout) -> tuple[str, str] | None:
     if _is_unedited(legacy) and hook_script.is_framework(read(legacy.with_name(_EARLIER))):
         return f"{_EARLIER} starts the framework a second time, which stops commits", _FIX
     if managers.framework_guards(repo):
+        if framework.puts_off_doctor(*managers.framework_config(repo)):
+            return f"{framework.DOCTOR} does not run at a commit", "add pre-commit to its `stages`"
         return None
     manager, watch = managers.find(repo), repo.config.get("brain.hook.watch")
-    if manager and manager.is_active:
-        if not managers.is_joined(repo, manager):
-            return _unchecked(repo, f"{manager.name} runs the hooks here, and not the brain's")
+    if manager and manager.name == managers.SIMPLE and not managers.is_joined(repo, manager):
+        return (
+            f"{manager.name} drops the brain's check at each `npm install`",
+            f"{_FIX}, or have its pre-commit command run `git-brain hook pre-commit`",
+        )
+    if manager and managers.runs_check(repo, manager):
         # With no script of this clone's own, the team's file starts the program itself.
         if not watch and not hook_script.is_ours(read(location(repo))):
             return None
     elif not managers.caller(hooks_folder(repo)) or not _has_script(repo):
+        if manager and manager.is_active:
+            return _unchecked(repo, f"{manager.name} runs the hooks here, and not the brain's")
         return _unchecked(repo, "the pre-commit hook is not installed")
     if not watch:
         return "the pre-commit hook is not installed", _FIX
@@ -160,9 +167,17 @@ def _awaits_framework(repo: Repository) -> bool:
     )
 
 
+def _needs_own_hook(repo: Repository, manager: managers.Manager | None) -> bool:
+    """Whether this clone must call the check itself. A folder of the team's is not its to edit."""
+    if not manager or not manager.is_active:
+        return True
+    return not manager.has_folder and not managers.runs_check(repo, manager)
+
+
 def _has_script(repo: Repository) -> bool:
     """Whether the script is there, if the hook calls it."""
-    is_called = hook_script.CHECK in read(location(repo))
+    hook = managers.caller(hooks_folder(repo))
+    is_called = hook is not None and hook_script.CHECK in read(hook)
     return not is_called or (repo.common_dir / hook_script.CHECK).is_file()
 
 
@@ -172,6 +187,8 @@ def _join(repo: Repository) -> list[str]:
     if not (slot := managers.caller(folder) or managers.slot(folder)):
         return []
     text, notes = read(slot), []
+    if managers.is_huskys_own(repo, folder) and not (folder / ".gitignore").exists():
+        _write(folder / ".gitignore", b"*", 0o644)  # As husky will, when it takes the folder over.
     if hook_script.is_brain_md(text) and not os.path.lexists(kept := slot.with_name(_REPLACED)):
         _write(kept, slot.read_bytes())
         _write(slot, _script())
@@ -228,6 +245,11 @@ def _remove(repo: Repository, restore: tuple[str, ...]) -> list[str]:
         if rest and hook_script.is_ours(text):
             notes.append(f"{shown(repo, file)} has edits of yours, so it stays; its check is off")
         if rest == text or (rest and file.is_symlink()):
+            continue
+        has_displaced = any(os.path.lexists(file.with_name(name)) for name in restore)
+        if _is_shared(repo, file) and not has_displaced:
+            if "brain.hook.watch" in repo.config:
+                notes.append(f"the check is off here; it stays in {file} for other repositories")
             continue
         notes.append("removed the pre-commit hook")
         if rest is not None:

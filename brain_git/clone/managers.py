@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brain_git.errors import FormatError, errors_in
-from brain_git.formats import framework, hook_script, lefthook
+from brain_git.formats import framework, hook_script, lefthook, simple_git_hooks
 from brain_git.git.entries import EXECUTABLE, SYMLINK
 from brain_git.git.index import hooks_folder
 from brain_git.git.repository import Repository
@@ -18,49 +18,76 @@ STAGES = ("pre-commit", "commit-msg")
 MOVED_ASIDE = ("pre-commit.before-git-brain", "pre-commit.brain-md")
 """The hook that was there before: one that release 0.1.0 moved, or brain.md's."""
 
-HUSKY, LEFTHOOK, TRACKED = "husky", "lefthook", "core.hooksPath"
+HUSKY, LEFTHOOK, SIMPLE, TRACKED = NAMES = (
+    "husky",
+    "lefthook",
+    "simple-git-hooks",
+    "core.hooksPath",
+)
 _USUAL_FOLDERS = (".husky", ".githooks")
 
 
 class Manager(NamedTuple):
     name: str
     place: Path
-    """The folder of the team's hooks, or lefthook's configuration."""
+    """The folder of the team's hooks, or the file that configures them."""
     is_active: bool
     """Whether git runs it in this clone. Before `npm install` it does not."""
+
+    @property
+    def has_folder(self) -> bool:
+        return self.name in (HUSKY, TRACKED)
 
 
 def find(repo: Repository) -> Manager | None:
     folder = hooks_folder(repo)
+    first = _as_run(folder / STAGES[0])
+    if is_huskys_own(repo, folder):
+        return Manager(HUSKY, folder.parent, bool(first) and not hook_script.is_ours(first))
     if _is_in_work_tree(repo, folder):
-        if folder.name == "_":  # husky 9 writes this folder anew at each install.
-            return Manager(HUSKY, folder.parent, is_active=True)
         hook = shown(repo, folder / STAGES[0])
         if not repo.ignored([hook]) and not hook_script.is_lefthook(read(repo.top / hook)):
             return Manager(HUSKY if (folder / "_/husky.sh").exists() else TRACKED, folder, True)
-    if config := next((name for name in lefthook.CONFIGS if (repo.top / name).is_file()), None):
-        is_active = hook_script.is_lefthook(read(folder / STAGES[0]))
-        return Manager(LEFTHOOK, (repo.top / config).resolve(), is_active)
+    for name in lefthook.CONFIGS:
+        if (repo.top / name).is_file():
+            return Manager(LEFTHOOK, (repo.top / name).resolve(), hook_script.is_lefthook(first))
+    for name in simple_git_hooks.CONFIGS:
+        if simple_git_hooks.is_config(read(repo.top / name), name):
+            return Manager(SIMPLE, repo.top / name, hook_script.is_simple_git_hooks(first))
     return Manager(HUSKY, repo.top / ".husky", False) if (repo.top / ".husky").is_dir() else None
+
+
+def is_huskys_own(repo: Repository, folder: Path) -> bool:
+    """Whether it is the folder that husky 9 writes at each install, which a new work tree lacks."""
+    return folder.name == "_" and _is_in_work_tree(repo, folder)
 
 
 def framework_gates(repo: Repository) -> set[str]:
     """Those of our hooks that pre-commit or prek is told to run."""
+    return framework.gates_in(*framework_config(repo))
+
+
+def framework_config(repo: Repository) -> tuple[bytes | None, str]:
+    """The content and the path of the file that pre-commit or prek reads here."""
     path = framework.CONFIG
     if (repo.top / framework.PREK_CONFIG).is_file() and hook_script.is_prek(
         read(hooks_folder(repo) / STAGES[0])
     ):
         path = framework.PREK_CONFIG
     config = repo.top / path
-    return framework.gates_in(config.read_bytes() if config.is_file() else None, path)
+    return config.read_bytes() if config.is_file() else None, path
 
 
 def framework_runs(repo: Repository) -> bool:
     """Whether a commit starts pre-commit or prek, by their own hook or through a manager."""
-    files = [hooks_folder(repo) / STAGES[0]]
-    if (manager := find(repo)) and manager.is_active:
-        files.append(manager.place if manager.name == LEFTHOOK else manager.place / STAGES[0])
-    return any(hook_script.runs_framework(read(file)) for file in files)
+    texts = [_as_run(hooks_folder(repo) / STAGES[0])]
+    manager = find(repo)
+    if manager and manager.is_active:
+        if manager.has_folder:
+            texts.append(read(manager.place / STAGES[0]))
+        elif manager.name == LEFTHOOK and not _lefthook_may_skip(repo, manager, STAGES[0]):
+            texts.append(read(manager.place))
+    return any(map(hook_script.runs_framework, texts))
 
 
 def framework_guards(repo: Repository) -> bool:
@@ -85,11 +112,25 @@ def caller(folder: Path, *, run_by_git: bool = True) -> Path | None:
     return next((file for file in files if hook_script.calls_us(read(file))), None)
 
 
+def runs_check(repo: Repository, manager: Manager) -> bool:
+    """Whether every commit in this work tree reaches our check by way of the manager."""
+    if not manager.is_active:
+        return False
+    if manager.name == LEFTHOOK:
+        return any(_lefthook_runs(repo, manager, stage) for stage in STAGES)
+    if manager.name == SIMPLE and not caller(hooks_folder(repo)):
+        return False
+    return is_joined(repo, manager)
+
+
 def is_joined(repo: Repository, manager: Manager) -> bool:
-    if manager.name != LEFTHOOK:
+    """Whether the team's files have all that `join` would put there."""
+    if manager.has_folder:
         return bool(caller(manager.place, run_by_git=manager.place == hooks_folder(repo)))
     with suppress(FormatError):
-        return lefthook.has_command(read(manager.place), manager.place.name)
+        if manager.name == SIMPLE:
+            return simple_git_hooks.has_call(read(manager.place), manager.place.name)
+        return not _lefthook_lacks(repo, manager)
     return False
 
 
@@ -100,23 +141,23 @@ def join(view: View) -> Change:
     if not manager or is_joined(repo, manager) or framework_guards(repo):
         return change
     run_by_git = manager.place == hooks_folder(repo)
-    file = manager.place if manager.name == LEFTHOOK else slot(manager.place, run_by_git=run_by_git)
+    file = slot(manager.place, run_by_git=run_by_git) if manager.has_folder else manager.place
     if not file or not _is_in_work_tree(repo, file.resolve()):
         return change
     path = shown(repo, file.resolve())
     text = _text(view, path)
-    if manager.name == LEFTHOOK:
-        try:
-            change.write(path, lefthook.with_command(text or "", path), Owner.USER)
-        except FormatError as error:
-            change.notes.append(f"{error.at(path).message}; it was left alone")
-            return change
-    else:
+    if manager.has_folder:
         entry = view.snapshot.entry(path)
         if text is None:
             text = hook_script.new(husky_8=manager.name == HUSKY and run_by_git)
         text = hook_script.with_call(text, file.stem, for_team=True)
         change.write(path, text, Owner.USER, entry.mode if entry else EXECUTABLE)
+    else:
+        try:
+            change.write(path, _joined_config(repo, manager, text or ""), Owner.USER)
+        except FormatError as error:
+            change.notes.append(f"{error.at(path).message}; it was left alone")
+            return change
     change.notes.append(f"{path} now runs the brain's check, on machines that have git brain")
     return change
 
@@ -124,13 +165,15 @@ def join(view: View) -> Change:
 def leave(view: View) -> Change:
     """Take our check out of the team's files, whichever manager is in use now."""
     change, repo = Change(), view.repo
-    for path in lefthook.CONFIGS:
-        if text := _text(view, path):
-            with errors_in(path):
-                if (rest := lefthook.without_command(text, path)) != text:
-                    change.write(path, rest, Owner.USER)
+    for path in (*lefthook.CONFIGS, *simple_git_hooks.CONFIGS):
+        text = _text(view, path) or ""
+        with errors_in(path):
+            rest = _left_config(text, path)
+        if rest != text:
+            change.write(path, rest, Owner.USER)
     folders = {repo.top / name for name in _USUAL_FOLDERS}
-    if (manager := find(repo)) and manager.name != LEFTHOOK:
+    manager = find(repo)
+    if manager and manager.has_folder:
         folders.add(manager.place)
     for folder in folders:
         for file in _hooks_in(folder):
@@ -147,6 +190,62 @@ def read(file: Path) -> str:
 def shown(repo: Repository, file: Path) -> str:
     """A file's path from the top of the work tree, or in full if it is elsewhere."""
     return (file.relative_to(repo.top) if file.is_relative_to(repo.top) else file).as_posix()
+
+
+def _joined_config(repo: Repository, manager: Manager, text: str) -> str:
+    if manager.name == SIMPLE:
+        return simple_git_hooks.with_call(text, manager.place.name)
+    for stage in _lefthook_lacks(repo, manager):
+        text = lefthook.with_command(text, manager.place.name, stage)
+    return text
+
+
+def _left_config(text: str, path: str) -> str:
+    if path in simple_git_hooks.CONFIGS:
+        return simple_git_hooks.without_call(text, path)
+    for stage in reversed(STAGES):
+        text = lefthook.without_command(text, path, stage)
+    return text
+
+
+def _lefthook_lacks(repo: Repository, manager: Manager) -> list[str]:
+    """The hooks that should gain our command. `commit-msg` catches what `pre-commit` skips."""
+    text, name = read(manager.place), manager.place.name
+    wanted = STAGES if lefthook.may_skip(text, name, STAGES[0]) else STAGES[:1]
+    lacking = []
+    for stage in wanted:
+        # Once a hook is in its settings, lefthook puts the user's own file of that name aside.
+        is_taken = _is_users_own(read(hooks_folder(repo) / stage))
+        would_displace = is_taken and not lefthook.has_hook(text, name, stage)
+        if not would_displace and not lefthook.has_command(text, name, stage):
+            lacking.append(stage)
+    return lacking
+
+
+def _lefthook_runs(repo: Repository, manager: Manager, stage: str) -> bool:
+    is_installed = hook_script.is_lefthook(_as_run(hooks_folder(repo) / stage))
+    if not is_installed or _lefthook_may_skip(repo, manager, stage):
+        return False
+    return lefthook.has_command(read(manager.place), manager.place.name, stage)
+
+
+def _lefthook_may_skip(repo: Repository, manager: Manager, stage: str) -> bool:
+    files = [manager.place, *(repo.top / name for name in lefthook.LOCAL_CONFIGS)]
+    try:
+        return any(lefthook.may_skip(read(f), f.name, stage) for f in files if f.is_file())
+    except FormatError:
+        return True
+
+
+def _is_users_own(hook: str) -> bool:
+    if hook_script.is_ours(hook) or hook_script.is_lefthook(hook):
+        return False
+    return bool(hook_script.without_call(hook))
+
+
+def _as_run(hook: Path) -> str:
+    """A hook's text, if git would run it."""
+    return read(hook) if os.access(hook, os.X_OK) else ""
 
 
 def _leave_script(view: View, change: Change, path: str) -> None:

@@ -15,14 +15,26 @@ RESEARCH_GATE = "brain-research-gate"
 
 def gates_in(data: bytes | None, path: str = CONFIG) -> set[str]:
     """Those of our gates that a configuration runs. One that cannot be read runs none."""
+    return {yaml_read.as_text(hook.get("id")) for hook in _hooks(data, path)}.intersection(GATES)
+
+
+def puts_off_doctor(data: bytes | None, path: str) -> bool:
+    """Whether a configuration has `brain-doctor` only for stages other than a commit."""
+    stages = set()
+    for hook in _hooks(data, path):
+        if hook.get("id") == DOCTOR:
+            stages.update(yaml_read.as_list(hook.get("stages")) or ["pre-commit"])
+    return bool(stages) and stages.isdisjoint(["pre-commit", "commit"])
+
+
+def _hooks(data: bytes | None, path: str) -> list[dict[str, Any]]:
     if not data or b"brain-" not in data:
-        return set()
+        return []
     try:
         repos = _repos(decode(data)) if path == CONFIG else _toml_repos(decode(data))
     except (FormatError, ValueError):
-        return set()
-    hooks = (hook for repo in _maps(repos) for hook in _maps(repo.get("hooks")))
-    return {yaml_read.as_text(hook.get("id")) for hook in hooks}.intersection(GATES)
+        return []
+    return [hook for repo in _maps(repos) for hook in _maps(repo.get("hooks"))]
 
 
 def sources_in(text: str) -> set[tuple[str, str]]:

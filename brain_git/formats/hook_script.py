@@ -47,6 +47,10 @@ def is_lefthook(text: str) -> bool:
     return "call_lefthook" in text
 
 
+def is_simple_git_hooks(text: str) -> bool:
+    return "SKIP_SIMPLE_GIT_HOOKS" in text
+
+
 def runs_framework(text: str) -> bool:
     return is_framework(text) or bool(re.search(r"\b(?:pre[-_]commit|prek) run\b", _code(text)))
 
@@ -87,11 +91,11 @@ def with_call(text: str, stage: str, *, for_team: bool) -> str:
     lines = call(stage, for_team=for_team)
     if _MAY_NOT_RETURN.search(_code(text)):
         start = match.end() if (match := _PREAMBLE.match(text)) else 0
-        return text[:start] + in_style_of(text, _block(lines)) + text[start:]
+        return text[:start] + in_style_of(text, block(lines)) + text[start:]
     # A script's result is that of its last command, which ours must not hide.
-    block = _block(["[ $? -eq 0 ] || exit 1", *lines])
+    ours = block(["[ $? -eq 0 ] || exit 1", *lines])
     is_unended = text and not text.endswith("\n")
-    return text + in_style_of(text, f"\n{block.rstrip()}" if is_unended else block)
+    return text + in_style_of(text, f"\n{ours.rstrip()}" if is_unended else ours)
 
 
 def without_call(text: str) -> str | None:
@@ -101,14 +105,16 @@ def without_call(text: str) -> str | None:
 
 
 def _without_block(text: str) -> str:
-    if not (block := _BLOCK.search(text)):
+    found = _BLOCK.search(text)
+    if not found:
         return text
-    before, after = text[: block.start()], text[block.end() :]
+    before, after = text[: found.start()], text[found.end() :]
     # `echo COMMAND >>FILE` may have run on from a last line that had no end.
-    return before + after if block[1] or after else re.sub(r"\r?\n\Z", "", before)
+    return before + after if found[1] or after else re.sub(r"\r?\n\Z", "", before)
 
 
-def _block(lines: list[str]) -> str:
+def block(lines: list[str]) -> str:
+    """Shell lines between our markers."""
     return "\n".join([_BEGIN, *lines, _END, ""])
 
 

@@ -27,10 +27,8 @@ def hooks_in(folder):
     return {file.name: file.read_bytes() for file in folder.iterdir()}
 
 
-@pytest.mark.parametrize("folder", [".git/hooks", "../shared hooks"])
-def test_the_users_hook_keeps_its_name_and_comes_back_as_it_was(brain, folder):
-    if folder != ".git/hooks":
-        brain.git("config", "core.hooksPath", folder)
+def test_the_users_hook_keeps_its_name_and_comes_back_as_it_was(brain):
+    folder = ".git/hooks"
     script(brain / folder / "pre-commit", "echo earlier ran >&2")
     before, config = hooks_in(brain / folder), brain.read(".git/config")
     assert "still runs" in install(brain)[0]
@@ -160,6 +158,18 @@ def test_a_shared_folder_leaves_other_repositories_alone(brain, tmp_path):
     commit(other)
 
 
+def test_uninstalling_from_a_shared_folder_leaves_other_repositories_guarded(brain, tmp_path):
+    brain.git("config", "--global", "core.hooksPath", tmp_path / "shared hooks")
+    script(tmp_path / "shared hooks/pre-commit", "echo earlier ran >&2")
+    other = brain.clone(tmp_path / "other")
+    for box in (brain, other):
+        install(box)
+        stage_a_broken_link(box)
+    uninstall(brain)
+    assert commit(brain).err == "earlier ran\n"
+    assert "broken link" in commit(other, status=1).err
+
+
 @pytest.mark.parametrize("framework_first", [True, False])
 def test_it_runs_beside_a_framework_that_has_none_of_our_hooks(brain, framework_first):
     brain.commit({".pre-commit-config.yaml": "repos: []\n# - id: brain-doctor\n"})
@@ -202,5 +212,7 @@ def test_a_framework_without_the_guard_is_a_problem(brain):
     opened = workspace(brain)
     brain.write(".pre-commit-config.yaml", CONFIG)
     assert hooks.problem(opened.repo, opened.layout) is None
+    brain.replace(".pre-commit-config.yaml", "brain-doctor", "brain-doctor, stages: [manual]")
+    assert "does not run at a commit" in hooks.problem(opened.repo, opened.layout)[0]
     brain.replace(".pre-commit-config.yaml", "brain-doctor", "brain-reindex")
     assert "without brain-doctor" in hooks.problem(opened.repo, opened.layout)[0]
