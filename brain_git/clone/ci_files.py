@@ -33,7 +33,8 @@ _SHORT_ID = re.compile(r"(?!20\d{6}$)[0-9a-f]{7,39}", re.I)
 _HINT = "pass --source URL[@REF], naming a git repository that holds git brain"
 _MAY_PROPOSE = (
     "for the weekly updates, let GitHub Actions create pull requests: "
-    "it is under Settings, Actions, General"
+    "it is under Settings, Actions, General. If your copy of git brain is private, "
+    "put a token that can read it and write here in the secret BRAIN_TOKEN"
 )
 
 

@@ -23,9 +23,26 @@ def steps(repo, source):
     return yaml.safe_load(repo.read(UPDATES_WORKFLOW))["jobs"]["update"]["steps"][1:]
 
 
+def environment(step):
+    """A step's variables, as GitHub fills them in."""
+    env = {key: str(value) for key, value in step["env"].items()}
+    key = env["GIT_CONFIG_KEY_0"].replace("${{ github.server_url }}", "https://github.com")
+    return env | {"GIT_CONFIG_KEY_0": key, "TOKEN": "the-token", "GIT_TERMINAL_PROMPT": "0"}
+
+
+def test_the_clone_of_git_brain_offers_the_token_to_github_alone(repo):
+    env = environment(steps(repo, "acme/tool@v1")[0])
+    said = repo.git("credential", "fill", stdin=f"url={env['URL']}\n", env=env)
+    assert "password=the-token" in said
+    repo.git("credential", "fill", stdin="url=https://example.invalid/a\n", env=env, status=128)
+
+
 def test_uninit_takes_the_workflow_away(repo):
     install, _ = steps(repo, "git@github.com:acme/tool.git@1.10")
-    assert install["env"] == {"URL": "https://github.com/acme/tool", "REF": "1.10"}
+    assert (install["env"]["URL"], install["env"]["REF"]) == (
+        "https://github.com/acme/tool",
+        "1.10",
+    )
     repo.run("uninit", "--yes")
     assert not (repo / UPDATES_WORKFLOW).exists()
 
@@ -41,7 +58,7 @@ def test_it_keeps_one_pull_request_of_updates(repo, tmp_path, pip_settings):
     script(temp / "bin/gh", GH)
     env = {"RUNNER_TEMP": str(temp), "GITHUB_PATH": str(temp / "path"), "PYTHONPATH": ""}
     env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    repo.process(*SHELL, install["run"], env=env | install["env"] | pip_settings)
+    repo.process(*SHELL, install["run"], env=env | environment(install) | pip_settings)
     env["PATH"] = f"{temp}/bin:{(temp / 'path').read_text().strip()}:{os.environ['PATH']}"
     env |= {key: v.replace("${{ github.ref_name }}", "main") for key, v in update["env"].items()}
 

@@ -26,6 +26,11 @@ jobs:
         env:
           URL: $url
           REF: $ref
+          # A private copy of git brain is read with BRAIN_TOKEN. Git offers it to GitHub alone.
+          TOKEN: ${{ secrets.BRAIN_TOKEN || github.token }}
+          GIT_CONFIG_COUNT: 1
+          GIT_CONFIG_KEY_0: credential.${{ github.server_url }}.helper
+          GIT_CONFIG_VALUE_0: '!printf "%s\n" username=x-access-token "password=$TOKEN" #'
         run: |
           cd "$RUNNER_TEMP"
           git clone --quiet --no-checkout -- "$URL" source
