@@ -151,7 +151,7 @@ def _checks(view: View, history: Run) -> list[Check]:
             doctor_skills.REQUIRES,
             "All skill requires satisfied",
             "Skill requires unmet",
-            skills.requires,
+            lambda: [*skills.requires(), *doctor_clone.shared_machine_file(view)],
             "machine",
         ),
         Check(doctor_skills.ENV, "All env keys present", "Env keys missing", skills.env, "machine"),

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from brain_git.audit import verify
-from brain_git.clone import hooks, managers, merge_driver
+from brain_git.audit.doctor_skills import REQUIRES
+from brain_git.clone import hooks, machine_file, managers, merge_driver, use
 from brain_git.findings import Finding
 from brain_git.git import index, ranges
 from brain_git.git.snapshot import Staged
@@ -61,6 +62,14 @@ def missing_driver(view: View) -> Iterator[Finding]:
         yield Finding(DRIVER, "warn", place, None, message, "run `git brain install-hooks --git`")
 
 
+def shared_machine_file(view: View) -> Iterator[Finding]:
+    path, hint = view.layout.machine, "`git brain doctor --fix` mends it"
+    if machine_file.travels(view):
+        yield Finding(REQUIRES, "warn", path, None, "git carries it to other machines", hint)
+    elif machine_file.lost(view):
+        yield Finding(REQUIRES, "warn", path, None, "git deleted it when it was untracked", hint)
+
+
 def needs_tools(view: View) -> bool:
-    """A brain of nothing but skills has no pages to guard or to merge."""
-    return view.catalog.has_role_besides(["config", "asset"])
+    """Whether there are pages to guard and to merge, and git brain has not been taken out."""
+    return view.catalog.has_role_besides(["config", "asset"]) and not use.is_taken_out(view)

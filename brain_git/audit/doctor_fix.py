@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from brain_git.audit import doctor_clone
 from brain_git.audit.doctor_skills import SkillChecks
-from brain_git.clone import hooks, managers, merge_driver
+from brain_git.clone import hooks, machine_file, managers, merge_driver
 from brain_git.errors import FormatError
 from brain_git.formats import frontmatter, listing, lock
 from brain_git.rules import conventions
@@ -18,6 +18,7 @@ from brain_git.write.workspace import Workspace
 def fix(workspace: Workspace) -> Result:
     """One commit for the files. What belongs to this clone alone is set up after it."""
     result = workspace.write(_repairs, reindex=True)
+    result.notes.extend(machine_file.settle(workspace))
     view = workspace.view()
     if not workspace.options.dry_run and doctor_clone.needs_tools(view):
         if hooks.problem(view.repo, view.layout):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from brain_git.agents import in_use
-from brain_git.clone import ci_files, hooks, managers, merge_driver
+from brain_git.clone import ci_files, hooks, machine_file, managers, merge_driver
 from brain_git.errors import BrainError
 from brain_git.git.entries import within
 from brain_git.git.snapshot import Snapshot
@@ -72,8 +72,9 @@ def init(workspace: Workspace, options: InitOptions) -> Result:
             change.include(for_agents(view))
         return change
 
+    settled = machine_file.settle(workspace)
     done = workspace.write(everything, reindex=True, adopt=True)
-    notes = list(done.notes) + (in_place.summary(workspace.view()) if settings else [])
+    notes = settled + done.notes + (in_place.summary(workspace.view()) if settings else [])
     if done.paths and agents[1:] and not named:
         notes.append(f"wired {', '.join(agent.title for agent in agents)}; --agent chooses others")
     if not together:
@@ -89,7 +90,11 @@ def ready_clone(workspace: Workspace) -> list[str]:
     if workspace.options.dry_run:
         return []
     workspace.require_repository()
-    return [*hooks.install(workspace.repo, workspace.layout), *merge_driver.install(workspace.repo)]
+    return [
+        *hooks.install(workspace.repo, workspace.layout),
+        *merge_driver.install(workspace.repo),
+        *machine_file.recover(workspace),
+    ]
 
 
 def _detect(workspace: Workspace) -> list[Agent]:
@@ -166,9 +171,15 @@ def _untracked_brain(view: View) -> Change:
     committed = Snapshot(view.repo, view.snapshot.tree)
     if not view.is_populated() or view.of(committed).is_populated():
         return change
+    if layout.vault:
+        layout.vault.require_readable()
     for path, entry in view.snapshot.overlay(layout.folders, ignored=False).items():
-        private = posixpath.basename(path).startswith(".env") or path in _local_files(layout)
-        if entry and layout.holds(path) and not private and not committed.exists(path):
+        if (
+            entry
+            and layout.holds(path)
+            and not _is_private(layout, path)
+            and not committed.exists(path)
+        ):
             change.write(path, view.snapshot.read(path) or b"", mode=entry.mode)
     return change
 
@@ -177,13 +188,15 @@ def git_files(view: View) -> Change:
     """`.gitattributes` for the merge driver, and `.gitignore` for what must stay on one machine."""
     layout = view.layout
     change = add_lines(view, ".gitattributes", "git brain", merge_driver.attributes(layout))
-    private = [".env", *(f"/{path}" for path in _local_files(layout))]
-    change.include(add_lines(view, ".gitignore", "git brain: secrets and this machine", private))
+    private = [".env", f"/{layout.machine}"]
+    change.include(add_lines(view, ".gitignore", machine_file.HEADING, private))
     return change
 
 
-def _local_files(layout: Layout) -> list[str]:
-    return [] if layout.personal else [layout.machine]
+def _is_private(layout: Layout, path: str) -> bool:
+    if layout.vault and layout.vault.is_excluded(path):
+        return True
+    return posixpath.basename(path).startswith(".env") or path == layout.machine
 
 
 def _subject(view: View, options: InitOptions) -> str:

@@ -12,7 +12,7 @@ from brain_git.formats.plugs import Plug, attached, section
 from brain_git.formats.text import clean, fold, one_line
 from brain_git.knowledge.pages import create
 from brain_git.knowledge.wiki import kinds
-from brain_git.store.change import Change
+from brain_git.store.change import Change, Owner
 from brain_git.store.layout import CLAUDE_SKILLS
 from brain_git.store.view import View
 
@@ -62,7 +62,7 @@ def scaffold(view: View, answers: Mapping[str, str]) -> Change:
             text = view.after(change).text(path) or ""
             put = _put_setting if path == view.layout.machine else _put_line
             with errors_in(path):
-                change.write(path, put(text, question.label, answer))
+                change.write(path, put(text, question.label, answer), _owner(view, path))
     return change
 
 
@@ -77,7 +77,7 @@ def _missing(view: View) -> Change:
     layout, change = view.layout, Change()
     for name in BOOT:
         if not view.snapshot.exists(path := f"{layout.boot}/{name}"):
-            change.write(path, bundled.template(f"personal/{name}"))
+            change.write(path, bundled.template(f"personal/{name}"), _owner(view, path))
     # A brain that has invented its own kinds, perhaps in another language, needs none of ours.
     known = create.kinds(view)
     for kind, description in STARTER_KINDS.items():
@@ -92,6 +92,12 @@ def _missing(view: View) -> Change:
     if not view.snapshot.paths(layout.path("skills"), layout.path(CLAUDE_SKILLS)):
         change.write(layout.path("skills/.gitkeep"), "")
     return change
+
+
+def _owner(view: View, path: str) -> Owner:
+    """What describes this machine is written, and not committed."""
+    is_local = path == view.layout.machine and not view.snapshot.is_tracked(path)
+    return Owner.LOCAL if is_local else Owner.BRAIN
 
 
 def _put_line(text: str, label: str, answer: str) -> str:

@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from brain_git.clone import ci_files, managers
+from brain_git.clone import ci_files, managers, use
 from brain_git.errors import BrainError, errors_in
 from brain_git.formats import framework, yaml_read
 from brain_git.formats.sources import BUILTIN
@@ -18,7 +18,7 @@ from brain_git.formats.text import clean
 from brain_git.git import commits, log
 from brain_git.git.entries import within
 from brain_git.git.repository import Repository
-from brain_git.setup import hooks, manual, wire
+from brain_git.setup import hooks, ignore_rules, manual, wire
 from brain_git.skills import builtin
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.uninstall import uninstall
@@ -36,18 +36,27 @@ _SAYS_NOTHING = (b"", b"{}", b"@AGENTS.md", b"repos:", b"repos: []")
 
 def uninit(workspace: Workspace) -> Result:
     root, home = wire.root_from_home(workspace), workspace.at_home()
-    had_hidden_env = workspace.repo.ignored([".env"]) and (workspace.repo.top / ".env").exists()
     done = workspace.write(lambda view: _removal(view, workspace.layout, root))
     beside = Result()
     if home is not workspace:
         beside = home.write(lambda view: _removal(view, workspace.layout, root))
+    return hooks.together(beside, done, _leave_clone(workspace))
+
+
+def _leave_clone(workspace: Workspace) -> list[str]:
+    """Remove what the clone's work trees share, unless another one needs it. Returns notes."""
+    if workspace.options.dry_run:
+        return []
+    others = use.other_users(workspace.repo)
+    if others:
+        return [
+            f"the commit hook and the merge driver stay, since {others[0]} still has its brain; "
+            "`uninit` in the last such work tree removes them"
+        ]
     notes = hooks.clear_clone(workspace)
-    if not workspace.options.dry_run:
-        for repo in {workspace.repo, workspace.home}:
-            notes += _forget(repo)
-        if had_hidden_env and not workspace.repo.ignored([".env"]):
-            notes.append("git no longer ignores .env; keep its secrets out of your commits")
-    return hooks.together(beside, done, notes)
+    for repo in {workspace.repo, workspace.home}:
+        notes += _forget(repo)
+    return notes
 
 
 def _removal(view: View, brain: Layout, root: str) -> Change:
@@ -62,6 +71,7 @@ def _removal(view: View, brain: Layout, root: str) -> Change:
     for path in list(pieces.edits):
         _restore_ending(view, pieces, path)
     change.include(pieces)
+    ignore_rules.keep_needed(view, change)
     return change
 
 

@@ -19,7 +19,7 @@ def test_a_fresh_brain_has_four_pillars_and_nothing_to_tidy(tmp_path):
     box = Sandbox.create(tmp_path / "fresh")
     box.run("init", "--personal")
     tracked = set(box.git("ls-files").splitlines())
-    assert {f"boot/{name}" for name in BOOT} <= tracked
+    assert {f"boot/{name}" for name in BOOT} - tracked == {"boot/local.yaml"}
     assert {"boot", "wiki", "diary", "skills"} <= {path.split("/")[0] for path in tracked}
     assert [kind.name for kind in box.library.wiki.kinds()] == ["people", "projects"]
     assert box.library.semantic.scan() == []

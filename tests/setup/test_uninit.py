@@ -87,10 +87,11 @@ def test_edits_made_since_are_kept(repo):
     assert repo.read(".husky/pre-commit") == "npm run lint\nnpm test"
     config = ".pre-commit-config.yaml"
     assert repo.read(config) == OWN_FILES[config].replace("Ours", "Checks")
-    assert repo.read(".gitignore") == "node_modules\nbuild\n"
+    kept = "# Secrets and this machine\n.env\n/brain/boot/local.yaml\n"
+    assert repo.read(".gitignore") == f"node_modules\n\n{kept}build\n"
     assert repo.read("BRAIN.md").endswith("Ask first.\n")
-    assert "BRAIN.md has edits of yours" in said and "no longer ignores .env" in said
-    assert repo.status == [" M .gitignore", "?? .env"]
+    assert "BRAIN.md has edits of yours" in said and ".gitignore keeps .env" in said
+    assert repo.status == [" M .gitignore"]
 
 
 def test_the_block_of_brain_md_comes_back(repo):
@@ -107,7 +108,7 @@ def test_a_personal_brain_keeps_what_it_knows(repo, flag):
     repo.run("init", flag)
     repo.run("uninit", "--yes")
     left = repo.git("diff", "--name-only", start).split()
-    assert {path.split("/")[0] for path in left} <= {"boot", "wiki", "diary"}
+    assert {path.split("/")[0] for path in left} <= {"boot", "wiki", "diary", ".gitignore"}
     assert "boot/user.md" in left or flag == "--vault"
 
 

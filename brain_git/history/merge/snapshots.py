@@ -73,6 +73,13 @@ def merge_snapshots(view: View, base: Snapshot, ours: Snapshot, theirs: Snapshot
         renames=renames,
         is_list=partial(is_list, view.layout),
     )
+    machine = view.layout.machine
+    if machine in merged.conflicts and not (ours.exists(machine) and theirs.exists(machine)):
+        # One side took it out of git. The other's edits stay on the machine that made them.
+        del merged.conflicts[machine]
+        merged.edits.pop(machine, None)
+        if ours.exists(machine):
+            merged.edits[machine] = None
     return SnapshotMerge(merged.edits, merged.conflicts, merger.overruled, unreadable)
 
 

@@ -1,0 +1,30 @@
+"""Whether a clone still needs its commit hook and merge driver, which its work trees share."""
+
+from pathlib import Path
+
+from brain_git.errors import BrainError
+from brain_git.git import clone_state, log
+from brain_git.git.repository import Repository
+from brain_git.store.view import View
+from brain_git.write.workspace import Options, Workspace
+
+
+def is_taken_out(view: View) -> bool:
+    """Whether `uninit` has run on this branch, and neither `init` nor a revert has undone it."""
+    if b"merge=brain" in (view.snapshot.read(".gitattributes") or b""):
+        return False
+    commits = log.commits(view.repo, order="topo", operation=".*init", limit=1, changes=False)
+    return any(commit.operation == "uninit" for commit in commits)
+
+
+def other_users(repo: Repository) -> list[Path]:
+    """The clone's other work trees that have a brain to guard."""
+    return [folder for folder in clone_state.other_work_trees(repo) if _has_brain(folder)]
+
+
+def _has_brain(folder: Path) -> bool:
+    try:
+        view = Workspace(folder, Options()).view(recover=False)
+        return view.has_brain() and not is_taken_out(view)
+    except BrainError:
+        return True  # A brain that cannot be read just now keeps its guard.
