@@ -72,6 +72,7 @@ def _removal(view: View, brain: Layout, root: str) -> Change:
         _restore_ending(view, pieces, path)
     change.include(pieces)
     ignore_rules.keep_needed(view, change)
+    change.include(wire.restore_loading(view.after(change)))
     return change
 
 
