@@ -1,4 +1,4 @@
-"""Typed results as plain data, for every face that answers in JSON."""
+"""Plain data, for every face that is asked or answers in JSON."""
 
 from dataclasses import fields, is_dataclass
 from datetime import date
@@ -30,6 +30,15 @@ def plain_data(value: Any) -> Any:
 def writer_data(result: Any, *, ok: bool = True) -> dict[str, Any]:
     """What a write did, as JSON's types. `ok` says whether all of it succeeded."""
     return {"ok": ok, **plain_data(result)}
+
+
+def is_left_out(value: object) -> bool:
+    """Whether a value is only what a client fills in for an argument that was not given."""
+    if isinstance(value, list | tuple):
+        return all(map(is_left_out, value))
+    if isinstance(value, str):
+        return not value.strip()
+    return value is None
 
 
 def _field_data(value: Any) -> dict[str, Any]:

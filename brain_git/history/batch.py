@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from brain_git import progress
 from brain_git.errors import BrainError, FormatError, RefusedError, UsageError, suggest
 from brain_git.formats import lists
+from brain_git.formats.plain import is_left_out
 from brain_git.formats.text import clean, count
 from brain_git.knowledge.diary import tasks
 from brain_git.knowledge.pages import beliefs, create, move, roots
@@ -144,20 +145,33 @@ def _arguments(line: int, name: str, given: dict[str, Any]) -> dict[str, Any]:
     for key, required in wanted.items():
         if required and given.get(key) is None:
             raise _failed(line, f"{name} needs {key!r}", f"its keys are: {', '.join(wanted)}")
-    return {key: _value(line, name, key, item) for key, item in given.items() if item is not None}
+    arguments: dict[str, Any] = {}
+    for key, item in given.items():
+        if wanted[key] or not is_left_out(item):
+            arguments[key] = _value(line, name, key, item)
+    if "clear_covers" in wanted:
+        clear = arguments.pop("clear_covers", False)
+        try:
+            arguments["covers"] = beliefs.new_covers(arguments.get("covers"), clear=clear)
+        except UsageError as error:
+            raise _failed(line, error.message, error.hint) from None
+    return arguments
 
 
 @cache
 def _parameters(name: str) -> dict[str, bool]:
     """Each of an operation's keys, and whether it is required."""
     _, *parameters = signature(OPERATIONS[name]).parameters.values()
-    return {parameter.name: parameter.default is Parameter.empty for parameter in parameters}
+    keys = {parameter.name: parameter.default is Parameter.empty for parameter in parameters}
+    if name in ("update-truth", "confirm"):
+        keys["clear_covers"] = False
+    return keys
 
 
 def _value(line: int, name: str, key: str, value: Any) -> str | list[str] | bool:
-    if key == "all":
+    if key in ("all", "clear_covers"):
         if not isinstance(value, bool):
-            raise _failed(line, "'all' must be true or false", "write it with no quotes")
+            raise _failed(line, f"{key!r} must be true or false", "write it with no quotes")
         return value
     is_list = key in _LISTS or (name, key, type(value)) == ("confirm", "id", list)
     texts = value if is_list and isinstance(value, list | tuple) else [value]

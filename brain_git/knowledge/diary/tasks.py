@@ -31,7 +31,7 @@ def add(
     tags: Sequence[str] = (),
 ) -> Change:
     """Add a task that is `due` on a day, or else a note of today or of the day `on`."""
-    title, today = one_line(edit.required("title", title)), view.now.date()
+    title, today = one_line(edit.title(title)), view.now.date()
     if due is not None and on is not None:
         raise UsageError("an entry is either a task or a note", "give --due or --on, not both")
     when = on if due is None else due

@@ -8,6 +8,7 @@ from brain_git.formats import lists, text
 from brain_git.formats.claims import key, sentences
 from brain_git.formats.page import Page, trim
 from brain_git.formats.timeline import KINDS, Entry
+from brain_git.formats.yaml_read import as_text
 from brain_git.knowledge.pages import edit, lookup, rewrite
 from brain_git.knowledge.pages.covers import declared, given
 from brain_git.rules import claims
@@ -43,8 +44,7 @@ def update_truth(
     edit.required("truth", truth)
     if expect is None:
         rewrite.refuse_to_drop_edits(view, path, page, truth, "; with --expect it is replaced")
-    if title is not None and edit.required("title", title).strip() != page.title:
-        fields["title"] = title.strip()
+    fields |= _new_title(page, title, fields.get("title"))
     old_globs = declared(page.get_list("covers"))
     covers = fields.pop("covers", None) if covers is None else covers
     globs = old_globs if covers is None else given(view, covers)
@@ -70,6 +70,8 @@ def update_truth(
             return Change()
     if old_timeline := rewrite.old_timeline(page, truth):
         change.notes.append("the old truth had a timeline of its own, which moved to the page's")
+    change.notes += rewrite.taken_out(view, name, page.truth, f"{truth}\n\n{old_timeline}")
+    change.notes += _about_covers(name, old_globs, globs)
     if Page(truth).entries:
         change.notes.append("the new truth holds a timeline, kept as text")
     if kind == "reversal" and "title" not in fields:
@@ -84,6 +86,21 @@ def update_truth(
         header.setdefault("title", page.title)  # It was the H1 of the text that is being replaced.
     page = page.with_entries(entries).with_truth(truth).with_timeline_opening(old_timeline)
     return edit.save(view, path, page, change, **header)
+
+
+def _new_title(page: Page, typed: str | None, in_header: str | list[str] | None) -> dict[str, str]:
+    """The `title` field to set, if one was typed or came in the header of a whole page."""
+    if typed is not None and edit.required("title", typed).strip() != page.title:
+        return {"title": edit.title(typed)}
+    if in_header:
+        return {"title": edit.title(as_text(in_header))}
+    return {}
+
+
+def _about_covers(name: str, old: Sequence[str], new: Sequence[str]) -> list[str]:
+    """A note that names the anchors which a page loses, if any."""
+    dropped = [anchor for anchor in old if anchor not in new]
+    return [f"{name} no longer covers {text.some(dropped, 10)}"] if dropped else []
 
 
 def _about_title(page: Page, name: str, given_up: str, truth: str) -> list[str]:
@@ -161,6 +178,16 @@ def clean_tags(tags: Sequence[str]) -> list[str]:
     """Split tags at commas, also inside a list's items, as brain.md does. Drop repeats."""
     parts = (part.strip() for item in lists.items(tags) for part in item.split(","))
     return list(dict.fromkeys(filter(None, parts)))
+
+
+def new_covers(covers: Sequence[str] | None, *, clear: bool) -> Sequence[str] | None:
+    """The anchors that a JSON call asks for, or None to keep them. Only `clear` removes all."""
+    named = lists.items(covers or ())
+    if named and clear:
+        raise UsageError("covers and clear_covers exclude each other", "give one")
+    if clear:
+        return []
+    return covers if named else None
 
 
 def vouching(view: View, covers: Sequence[str], change: Change) -> dict[str, str | list[str]]:

@@ -33,7 +33,7 @@ def create_page(
 ) -> Change:
     """Make a page. Its id comes from the title unless one is given."""
     view.require_brain()
-    title = edit.required("title", title).strip()
+    title = edit.title(title)
     name = check_id(id_from(title) if id is None else id)
     folder, category = _folder(view, category.strip())
     path = free_path(view, folder, name)

@@ -7,6 +7,8 @@ from brain_git.store.change import Change
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
 
+MAX_TITLE = 1_000
+
 
 def open_page(view: View, path: str) -> Page:
     """A page that is safe to edit."""
@@ -36,6 +38,17 @@ def required(what: str, text: str) -> str:
     if not text.strip():
         raise UsageError(f"the {what} is empty", f"give the {what}")
     return text
+
+
+def title(typed: str) -> str:
+    """A title that is neither empty nor too long, without the spaces around it."""
+    stripped = required("title", typed).strip()
+    if len(stripped) > MAX_TITLE:
+        raise UsageError(
+            f"a title may have at most {MAX_TITLE:,} characters",
+            "shorten it, and put the rest in the text",
+        )
+    return stripped
 
 
 def _body(subject: str, why: str) -> str:

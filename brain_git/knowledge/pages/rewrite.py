@@ -5,16 +5,23 @@ from typing import NamedTuple
 
 from brain_git.errors import BrainError
 from brain_git.formats import timeline
-from brain_git.formats.page import Page
+from brain_git.formats.page import Page, trim
 from brain_git.formats.sameness import essence, essences
-from brain_git.formats.text import clean, one_line
+from brain_git.formats.text import clean, count, one_line
 from brain_git.formats.timeline import Entry
 from brain_git.formats.yaml_read import is_flat
 from brain_git.git.snapshot import WorkTree
+from brain_git.rules import secrets
 from brain_git.store.view import View, committed
 
 _PAGE_FIELDS = {"id", "title", "category", "type", "tags"}
 _NOT_TAKEN = ("id", "category", "created", "updated")
+_PLACEHOLDER = re.compile(r"<!--[^<>`]*`git brain update-[^<>]*-->")
+_HEADING = re.compile(r"\A# .*")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\n\d\.)\s+|(?<=[。！？])|\n(?=[ \t]*(?:\n|[-*+#|>`]|\d+[.)]\s))"
+)
+_SHOWN_SENTENCES = 10
 
 
 class Given(NamedTuple):
@@ -61,6 +68,42 @@ def _holds(text: str, part: str) -> bool:
     return " ".join(part.split()) in " ".join(text.split())
 
 
+def replaceable(view: View, path: str, page: Page) -> str:
+    """The text that a rewrite replaces: the truth, or all that is under a root page's header."""
+    if view.layout.role(path) == "root":
+        return trim(page.text[page.header.body_start :])
+    return page.truth
+
+
+def is_unwritten(truth: str) -> bool:
+    """Whether a truth has at most a heading and the placeholder of a new page."""
+    return not _PLACEHOLDER.sub("", _HEADING.sub("", truth)).strip()
+
+
+def taken_out(view: View, name: str, old: str, new: str) -> list[str]:
+    """A note that quotes the sentences of the old text which the new one lacks, if any."""
+    if is_unwritten(old):
+        return []
+    kept = set(_sentences(new))
+    if kept.issuperset(_sentences(old)):
+        return []
+    mask = secrets.mask(view)  # Of the whole texts, since a part of a key is not recognised.
+    kept = set(_sentences(mask.text(new)))
+    gone = [sentence for sentence in _sentences(mask.text(old)) if sentence not in kept]
+    if not gone:
+        return []
+    lines = [f"  {one_line(sentence, 200)}" for sentence in gone[:_SHOWN_SENTENCES]]
+    if len(gone) > len(lines):
+        lines.append(f"  … and {count(len(gone) - len(lines), 'more sentence')}")
+    return ["\n".join([f"taken out of {name}:", *lines])]
+
+
+def _sentences(text: str) -> list[str]:
+    """The sentences, list items and headings of a text, however its lines are wrapped."""
+    pieces = (" ".join(piece.split()) for piece in _SENTENCE_END.split(clean(text)))
+    return list(dict.fromkeys(filter(None, pieces)))
+
+
 def old_timeline(page: Page, truth: str) -> str:
     """What stands under a timeline marker within a page's truth, and would go with that truth.
 
@@ -95,11 +138,10 @@ def refuse_to_drop_edits(view: View, path: str, page: Page, truth: str, way_on: 
     is_explained = len(edited.entries) > len(old.entries) or (not edited.entries and is_dated)
     if is_explained and found.oid in view.repo.objects:
         return  # A write with --stage or --no-commit left it so, and such writes stack up.
-    was, now, new = (" ".join(text.split()) for text in (old.truth, page.truth, truth))
-    for line in (" ".join(line.split()) for line in edited.truth.split("\n")):
+    before, current, typed = (replaceable(view, path, one) for one in (old, page, edited))
+    was, now, new = (" ".join(text.split()) for text in (before, current, truth))
+    for line in (" ".join(line.split()) for line in typed.split("\n")):
         if line not in was and line not in new and line in now and not view.repo.ignored([path]):
-            from brain_git.rules import secrets
-
             if any(secrets.Scanner(view).in_text(line)):
                 continue  # It could never be committed.
             raise BrainError(

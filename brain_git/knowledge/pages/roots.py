@@ -26,6 +26,7 @@ def update_root(view: View, slug: str, body: str) -> Change:
     if trim(old) == body:
         return Change()
     rewrite.refuse_to_drop_edits(view, path, page, body, "")
+    change.notes += rewrite.taken_out(view, slug, trim(old), body)
     page = Page(head + in_style_of(page.text, f"\n{body}\n"))
     missing = {key: value for key, value in _fields(slug).items() if not page.get(key)}
     return edit.save(view, path, page, change, **missing)

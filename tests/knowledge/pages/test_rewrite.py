@@ -76,6 +76,26 @@ def test_a_whole_page_given_as_a_truth_is_taken_apart(queue):
     assert truth(queue) == quoting
 
 
+def test_a_rewrite_shows_the_sentences_that_it_takes_out(queue):
+    update(queue, "It is one\nqueue. Jobs expire.\n\n- Fast\n- Small")
+    said = update(queue, "It is\none queue.\n\n- Small\n- New").err
+    assert said == "note: taken out of queue:\n  Jobs expire.\n  - Fast\n"
+    assert update(queue, "It is one queue. It grew.\n- New\n- Small").err == ""
+    queue.run("update-root", "stack", stdin=" ".join(f"Tool {n} is used." for n in range(12)))
+    said = queue.run("update-root", "stack", stdin="Python.").err
+    assert said.endswith("  Tool 9 is used.\n  … and 2 more sentences\n")
+
+
+def test_a_batch_removes_anchors_only_on_request(queue):
+    queue.commit({"src/app.py": "one"})
+    line = {"op": "update-truth", "id": "queue", "truth": "One."}
+    batch = queue.library.history.batch
+    batch([line | {"covers": "src/app.py"}, line | {"covers": [], "title": ""}])
+    assert "covers: [src/app.py]" in queue.read(PAGE)
+    assert "queue no longer covers src/app.py" in batch([line | {"clear_covers": True}]).notes
+    assert "covers:" not in queue.read(PAGE)
+
+
 def test_piped_text_is_used_refused_or_named(queue):
     create = "git brain create-page --category concept --title"
     queue.write("text", "Piped.")
@@ -125,5 +145,6 @@ def test_a_reversal_warns_of_a_title_that_makes_the_claim(queue):
     assert (truth(queue), summaries(queue)[-1]) == (REDIS, "Changed the title")
     for flags in (reverse, ["--kind", "reversal"]):
         assert "--title TITLE" in update(queue, POSTGRES, *flags, "--dry-run").err
-    assert "title" not in update(queue, POSTGRES, *reverse, "--title", "Postgres: jobs").err
+    retitle = ("--title", "Postgres: jobs", "--truth", "-")
+    assert "title" not in update(queue, POSTGRES, *reverse, *retitle).err
     assert "Postgres: jobs" in queue.read("brain/index.md")
