@@ -22,4 +22,4 @@ def in_place(view: View) -> Iterator[str]:
         try:
             view.page(row.path)
         except FormatError as error:
-            yield f"{row.path}: {error.message}; {error.hint}"
+            yield f"{error.message}; {error.hint}"

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from brain_git.rules import unread
 from brain_git.site import build, library, panels
 from brain_git.site.folder import Folder
 from brain_git.site.sharing import Included, Sharing
@@ -54,5 +55,5 @@ class Site(Part):
         shown = panels.gather(workspace, brain, home.shown)
         files = build.render(workspace, brain.shown, loaded, shown)
         folder.replace_site(files)
-        workspace.notes += loaded.problems
+        workspace.notes += [*loaded.problems, *unread.in_place(brain.shown)]
         return BuiltSite(folder.path / "index.html", len(loaded.documents), len(files))

@@ -145,6 +145,10 @@ class Layout:
         """Whether a file is a vault's page outside the folders that git brain has laid out."""
         return bool(self.vault) and not self._is_own(path) and self.role(path) == "page"
 
+    def is_in_place(self, path: str) -> bool:
+        """Whether a file is a note or a document, and so was not written in our format."""
+        return self.role(path) == "document" or self.is_note(path)
+
     def _is_own(self, path: str) -> bool:
         """A vault may have templates in our folders, and a diary of its own beside our entries."""
         if not (self.vault and within(path, self._own)):

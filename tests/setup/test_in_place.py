@@ -226,3 +226,11 @@ def test_a_note_with_the_name_of_one_of_our_files_stops_adoption(tmp_path):
     before = folder.state()
     assert "rename or move Claude.md" in folder.run("init", "--vault", status=1).err
     assert folder.state() == before
+
+
+def test_a_document_that_cannot_be_read_is_named(documented):
+    documented.write("doc/old.md", "---\rstatus: superseded\r---\rText\r\n")
+    documented.write("doc/caf\udce9.md", "Text\n")
+    said = documented.run("view").err
+    assert "note: doc/old.md:1: lines end with CR alone" in said
+    assert "doc/caf\ufffd.md: not read, since its name is not UTF-8" in said
