@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from brain_git.formats.symbols import Source, Symbol
+from brain_git.formats.symbol_reach import OPTIONAL_SEMICOLONS, Part, reach
+from brain_git.formats.symbols import Source
 from brain_git.formats.text import digest
 
 if TYPE_CHECKING:
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 _SCRIPTS = ("javascript", "typescript", "tsx")
 _BARE_CONDITIONS = ("python", "ruby", "go", "rust")
 _LAST_ONE_WINS = ("python", "javascript", "ruby")
-_OPTIONAL_SEMICOLONS = (*_SCRIPTS, "go", "kotlin")
 
 _LITERAL = re.compile(
     r"(\w+_)?string(_literal)?|char(acter)?(_literal)?|rune_literal|regex|text_block"
@@ -68,22 +68,49 @@ _END = Token(";")
 
 
 def fingerprint(source: Source, name: str) -> str | None:
-    """A digest of the code of every definition of a name. None if there is none."""
-    codes = ["\0".join(tokens(source, symbol)) for symbol in source.named(name)]
+    """A digest of a name's definitions and of all in their reach. None if it is not defined."""
+    defined = definitions_digest(source, name)
+    if not defined:
+        return None
+    found = reach(source, name)
+    codes = [_spelled(source, part) for part in found.parts]
+    if source.language not in _LAST_ONE_WINS:
+        codes.sort()
+    codes += sorted(_spelled(source, part) for part in found.in_functions)
+    codes += [_plain_tokens(source, span) for span in found.cut_off]
+    if not codes:
+        return defined
+    return digest("\0\0".join([defined, *codes]).encode(errors="replace"))[:16]
+
+
+def _spelled(source: Source, part: Part) -> str:
+    return "\0".join([part.fact, *tokens(source, part.nodes)])
+
+
+def _plain_tokens(source: Source, lines: range) -> str:
+    """The tokens of lines that the parser could not read, found without it."""
+    text = "\n".join(source.text.split("\n")[lines.start : lines.stop])
+    found = _token_pattern(source.language).finditer(text)
+    return "\0".join(match[0] for match in found if not match["space"])
+
+
+def definitions_digest(source: Source, name: str) -> str | None:
+    """A digest of the tokens of every definition of a name. None if there is none."""
+    codes = ["\0".join(tokens(source, symbol.nodes)) for symbol in source.named(name)]
     if source.language not in _LAST_ONE_WINS:
         codes.sort()
     return digest("\0\0".join(codes).encode(errors="replace"))[:16] if codes else None
 
 
-def tokens(source: Source, symbol: Symbol) -> list[str]:
+def tokens(source: Source, nodes: Iterable["SgNode"]) -> list[str]:
     language = source.language
-    found = [token for node in symbol.nodes for token in _scan(source, node)]
+    found = [token for node in nodes for token in _scan(source, node)]
     if language == "python":
         found = _python_statements(_joined_strings(found))
     elif language == "ruby":
         found = list(_ruby_statements(found))
     found = _without_parentheses(_without_commas(found, language), language)
-    if language in _OPTIONAL_SEMICOLONS:
+    if language in OPTIONAL_SEMICOLONS:
         found = list(_without_semicolons(found))
     if language in _SCRIPTS:
         found = list(_without_script_styles(found))
@@ -299,7 +326,7 @@ def _is_redundant(before: list[Token], inside: list[Token], after: Token, langua
         ends = ends or after.text in ("=", "as")
         ends = ends or (strength > 0 and after.text in ("if", "else", "for"))
         ends = ends or (strength > _COMPARISON and after.text in ("in", "is", "not"))
-    elif language in _OPTIONAL_SEMICOLONS and after.indent is not None:
+    elif language in OPTIONAL_SEMICOLONS and after.indent is not None:
         ends = ends or (after.is_word and after.text not in _INFIX)
     if left.text in _BINDING:
         is_binary = earlier.ends_operand or left.text == "not"

@@ -83,6 +83,11 @@ class Symbol:
         return _extent(self.node)
 
     @property
+    def is_value(self) -> bool:
+        """Whether it is a variable, a field or a constant, and no function or type."""
+        return role_of(self.node.kind()) == "value" and not _is_function_value(self.node)
+
+    @property
     def first(self) -> int:
         """Its first line, counted from 1. Decorators and attributes are inside."""
         return self.nodes[0].range().start.line + 1
@@ -100,18 +105,40 @@ class Source:
         from ast_grep_py import SgRoot
 
         self.text, self.language = text, language
-        self._root = SgRoot(text, language).root()
+        self.root = SgRoot(text, language).root()
 
     @cached_property
     def symbols(self) -> list[Symbol]:
         """In the file's order, each before those inside it."""
-        found = list(_walk(self._root, self.language))
+        found = self._declared
         defined = {symbol.name for symbol in found if not _is_prototype(symbol)}
         return [s for s in found if not (s.name in defined and _is_prototype(s))]
 
+    @cached_property
+    def _declared(self) -> list[Symbol]:
+        return list(_walk(self.root, self.language))
+
+    @cached_property
+    def prototypes(self) -> list[Symbol]:
+        return list(filter(_is_prototype, self._declared))
+
+    @cached_property
+    def errors(self) -> list["SgNode"]:
+        """What the parser could not place, and the empty tokens that it made up to go on."""
+        empty = [node for node in self.root.find_all(regex=r"\A\z") if node.is_leaf()]
+        made_up = [node for node in empty if not node.is_named() or "identifier" in node.kind()]
+        return [*self.root.find_all(kind="ERROR"), *made_up]
+
+    def mentions(self, word: str) -> list["SgNode"]:
+        """The tokens that spell a name, also as Ruby's `@name`."""
+        if not re.fullmatch(r"[\w$#]+", word):
+            return []
+        found = self.root.find_all(regex=rf"\A@*{re.escape(word)}\z")
+        return [node for node in found if node.is_leaf()]
+
     @property
     def has_errors(self) -> bool:
-        return self._root.find(kind="ERROR") is not None
+        return self.root.find(kind="ERROR") is not None
 
     def named(self, name: str) -> list[Symbol]:
         """Every definition of a name, so overloads too. The outer names may be left out."""
@@ -131,7 +158,7 @@ class Source:
     def _in_full(self, symbol: Symbol) -> str:
         """Its name after a dot and the namespace or package that a line above it has declared."""
         space = ""
-        for node in self._root.named_children():
+        for node in self.root.named_children():
             is_bare = node.kind() == "namespace_definition" and not node.field("body")
             if (is_bare or _HEADING.fullmatch(node.kind())) and (
                 node.range().start.index < symbol.nodes[0].range().start.index
@@ -184,7 +211,7 @@ def _walk(root: "SgNode", language: str) -> Iterator[Symbol]:
     waiting = [(node, "", False) for node in reversed(root.named_children())]
     while waiting:
         node, scope, is_local = waiting.pop()
-        role = _role(node.kind())
+        role = role_of(node.kind())
         if role == "opaque":
             continue
         if role == "value" and _is_function_value(node):
@@ -203,7 +230,8 @@ def _walk(root: "SgNode", language: str) -> Iterator[Symbol]:
 
 
 @lru_cache(maxsize=1024)
-def _role(kind: str) -> str | None:
+def role_of(kind: str) -> str | None:
+    """What a kind of node defines, in any of the grammars."""
     roles = {
         "function": _FUNCTION,
         "type": _TYPE,
@@ -216,7 +244,7 @@ def _role(kind: str) -> str | None:
 
 def _is_function_value(node: "SgNode") -> bool:
     value = node.field("value") if node.kind() == "variable_declarator" else None
-    return value is not None and _role(value.kind()) == "lambda"
+    return value is not None and role_of(value.kind()) == "lambda"
 
 
 def _is_enum_member(node: "SgNode") -> bool:
@@ -234,7 +262,7 @@ def _is_prototype(symbol: Symbol) -> bool:
 def _names(node: "SgNode", language: str) -> list[str]:
     """The names that a node defines."""
     kind = node.kind()
-    if _role(kind) == "lambda" or (kind.endswith("_specifier") and not node.field("body")):
+    if role_of(kind) == "lambda" or (kind.endswith("_specifier") and not node.field("body")):
         return []
     if kind == "namespace_definition" and not node.field("body"):
         return []

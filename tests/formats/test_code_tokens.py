@@ -128,6 +128,95 @@ def test_what_is_a_change(ending, one, other):
     assert digest(ending, one) != digest(ending, other)
 
 
+# Each row is some code with a `§`, and two texts for that place.
+IN_REACH = [
+    ("py", "f = [1]\nf += [§]", "2", "3"),
+    ("py", "f = [1]\nf.append(§)", "2", "3"),
+    ("py", "f = {}\nf['a']['b'] = §", "2", "3"),
+    ("py", "f = {}\n§", "del f['a']", ""),
+    ("py", "f = []\nif §:\n  f += [1]", "a", "b"),
+    ("py", "if §:\n  f = 1\nelse:\n  f = 2", "a", "b"),
+    ("py", "f = 1\ndef g():\n  global f\n  f = §", "2", "3"),
+    ("py", "f = 1\nfrom § import f", "a", "b"),
+    ("py", "f = 1\nfrom § import *", "a", "b"),
+    ("py", "class A:\n  f = 1\n  def g(self):\n    self.f += §", "2", "3"),
+    ("py", "class f: pass\nsetattr(f, 'a', §)", "2", "3"),
+    ("py", "def f(): pass\nf.tries = §", "2", "3"),
+    ("js", "let f = 1; f§", "++", "--"),
+    ("js", "const f = {}; Object.assign(f, §)", "a", "b"),
+    ("js", "const f = []; function g() { f.push(§) }", "2", "3"),
+    ("js", "function f() { for(;;) § g() }", ";", ""),
+    ("js", "function f() { a§\n(b).c() }", ";", ""),
+    ("js", "'use §'\nfunction f() {}", "client", "server"),
+    ("ts", "let f = 1; f ||= §", "2", "3"),
+    ("ts", "function f() { if (a) § g() }", ";", ""),
+    ("ts", "enum E { § f }", "a,", ""),
+    ("tsx", "const f = () => import(/* webpackChunkName: '§' */ 'a')", "a", "b"),
+    ("go", "package a\n//go:embed §\nvar f string\n", "a", "b"),
+    ("go", "package a\nvar (\n//go:embed §\nf string\n)\n", "a", "b"),
+    ("go", "//go:build §\n\npackage a\nfunc f() {}\n", "linux", "windows"),
+    ("go", "package a\n§\n// Doc\nfunc f() {}\n", "//go:noinline", ""),
+    ("go", "package a\nvar f = 1\nfunc init() { f += § }\n", "2", "3"),
+    ("go", "package a\nvar f int\nfunc g() { flag.IntVar(&f, §) }\n", "2", "3"),
+    ("go", "package a\nfunc f() { for § {} }\n", "a();;", ";;a()"),
+    ("rs", "static mut f: u8 = 1; fn g() { unsafe { f += §; } }", "2", "3"),
+    ("rs", "#[cfg(§)] impl A { fn f() {} }", "unix", "windows"),
+    ("java", "class A { static L f = l(); static { f.add(§); } }", "2", "3"),
+    ("java", "class A { int f; A() { this.f = §; } }", "2", "3"),
+    ("kt", "var f = 1\nfun g() { f += § }\n", "2", "3"),
+    ("kt", "val f = l()\nfun g() { f.add(§) }\n", "2", "3"),
+    ("kt", "class A {\n var f = 1\n  get() = 1\n  set(v) { g(§) }\n}\n", "2", "3"),
+    ("kt", "fun f() { while (a) § g() }\n", ";", ""),
+    ("c", "int f[2]; void g() { f[0] |= §; }", "2", "3"),
+    ("c", "#pragma pack(§)\nstruct f { int a; };", "1", "4"),
+    ("c", "#ifdef §\n#define f 1\n#endif\n", "A", "B"),
+    ("c", "#define f§(a)\n", " ", ""),
+    ("c", "#define f 1\n§\n", "#undef f", ""),
+    ("cpp", "void f(int a = §);\nvoid f(int a) {}", "2", "3"),
+    ("cpp", "V f; void g() { f.push_back(§); }", "2", "3"),
+    ("cs", "class A { int f = 1; A() { f += §; } }", "2", "3"),
+    ("cs", "class A { L f = l(); A() { f.Add(§); } }", "2", "3"),
+    ("rb", "f = [1]\nf << §", "2", "3"),
+    ("rb", "f = [1]\nf += [2] if §", "a", "b"),
+    ("rb", "f = {}\nf.merge!(§)", "a", "b"),
+    ("rb", "# frozen_string_literal: §\ndef f; end", "true", "false"),
+    ("rb", "class A\n def g; end\n §\n def f; end\nend", "private", ""),
+    ("php", "<?php class A { static $f = []; } A::$f[] = §;", "2", "3"),
+    ("php", "<?php class A { public $f; function g() { $this->f = §; } }", "2", "3"),
+    ("php", "<?php declare(strict_types=§); function f() {}", "0", "1"),
+    ("php", "<?php /** @Route('§') */ function f() {}", "a", "b"),
+    (
+        "h",
+        "class f {\n void a() {\n  T {\n  }\n  C(n)\n }\n void b() {\n  T {\n  }\n  C(n)\n }\n"
+        "private:\n int limit = §;\n};\n",
+        "5",
+        "6",
+    ),
+]
+OUT_OF_REACH = [
+    ("py", "f = 1\ng = f + §", "2", "3"),
+    ("py", "f = 1\ndef g():\n  f = 0\n  f += §", "2", "3"),
+    ("py", "f = []\ndef g(f):\n  f.append(§)", "2", "3"),
+    ("py", "f = {}\ndef g():\n  print(f.get(§))", "2", "3"),
+    ("py", "f = 1\ng[f] = §\ng.f = §", "2", "3"),
+    ("py", "def f(): pass\nf(§)", "2", "3"),
+    ("py", "class A:\n  f = 1\nclass B:\n  def g(self):\n    self.f = §", "2", "3"),
+    ("py", "def f():\n  a  # §", "type: ignore", "noqa"),
+    ("js", "let f = 1; function g() { let f = 0; f += § }", "2", "3"),
+    ("js", "§\nfunction f() {}", "'use strict'", '"use strict";'),
+    ("go", "package a\nvar f = 1\nfunc g() { f := 0; f += § }\n", "2", "3"),
+    ("go", "package a\n//go:embed §\nvar g string\nvar f string\n", "a", "b"),
+    ("rb", "class A\n def f; end\n def g; a.f(§); end\nend", "2", "3"),
+    ("c", "void f() {\n  EACH(a) b()\n}\nint g = §;\n", "2", "3"),
+]
+
+
+@pytest.mark.parametrize(("ending", "code", "one", "other"), IN_REACH + OUT_OF_REACH)
+def test_code_beside_the_definition_counts_if_it_changes_the_symbol(ending, code, one, other):
+    digests = {digest(ending, code.replace("§", text)) for text in (one, other)}
+    assert len(digests) == (2 if (ending, code, one, other) in IN_REACH else 1)
+
+
 def test_digests_keep_their_values_whatever_the_parser():
     """Brains store them."""
     found = {ending: digest(ending, text)[:6] for ending, _, text in SAME}
