@@ -54,6 +54,19 @@ class Snapshot:
         """Whether git has the file, as opposed to a draft that is only on disk."""
         return Snapshot.entry(self, path) is not None
 
+    def is_untracked(self, path: str) -> bool:
+        """Whether a file that a listing has come across was never added to git."""
+        return False
+
+    def staged(self) -> "Snapshot":
+        """The snapshot without what is only on disk."""
+        return self
+
+    @property
+    def is_for_staging(self) -> bool:
+        """Whether this is the work tree as a write sees it that will only be staged."""
+        return False
+
     def outline(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
         """The overlay, for a caller that reads only Markdown.
 
@@ -141,6 +154,16 @@ class _Edited(Snapshot):
     def is_tracked(self, path: str) -> bool:
         return self._base.is_tracked(path)
 
+    def is_untracked(self, path: str) -> bool:
+        return self._base.is_untracked(path)
+
+    def staged(self) -> Snapshot:
+        return self._base.staged().with_edits(self._edits)
+
+    @property
+    def is_for_staging(self) -> bool:
+        return self._base.is_for_staging
+
     def _own(self, folders: Sequence[str]) -> Difference:
         return {path: e.entry for path, e in self._edits.items() if entries.within(path, folders)}
 
@@ -188,6 +211,7 @@ class WorkTree(Snapshot):
         self._differing: dict[tuple[tuple[str, ...], bool], list[str]] = {}
         self._overlays: dict[tuple[tuple[str, ...], bool], Difference] = {}
         self._on_disk: set[tuple[str, str]] = set()
+        self._untracked: set[str] = set()
         self.seen: dict[str, bytes | None] = {}
         """What `read` found on disk. A write starts again if one of these has changed since."""
         self.ignored: set[str] = set()
@@ -237,6 +261,16 @@ class WorkTree(Snapshot):
     def is_tracked(self, path: str) -> bool:
         return self._base.exists(path) if self._base else super().is_tracked(path)
 
+    def is_untracked(self, path: str) -> bool:
+        return path in self._untracked
+
+    def staged(self) -> Snapshot:
+        return self._base if isinstance(self._base, Staged) else Staged(self.repo, self.tree)
+
+    @property
+    def is_for_staging(self) -> bool:
+        return isinstance(self._base, Staged)
+
     def exists(self, path: str) -> bool:
         file = self.repo.top / path
         return file.is_file() or file.is_symlink() or self._hidden_entry(path) is not None
@@ -282,6 +316,7 @@ class WorkTree(Snapshot):
         items = process.fields(output)
         commit = items[0].removeprefix("# branch.oid ")
         self.ignored.update(item[2:] for item in items if item[0] == "!")
+        self._untracked.update(item[2:] for item in items if item[0] == "?")
         return None if commit == "(initial)" else commit, list(_status_paths(items))
 
     def _disk_entry(self, path: str) -> Entry | None:

@@ -10,7 +10,7 @@ from brain_git.knowledge.pages import beliefs, edit, lookup
 from brain_git.knowledge.pages.anchors import Code
 from brain_git.knowledge.pages.confirmations import Verdict, judge
 from brain_git.knowledge.pages.covers import CONFIRMATIONS, declared, given, split
-from brain_git.recall import stale
+from brain_git.recall import looks, stale
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
@@ -18,7 +18,7 @@ from brain_git.store.view import View
 SUMMARY = "Checked, and it still holds"
 SOURCE = "git brain confirm"
 STAYS_STALE = " stays stale: "
-"""In the note about a page that has an anchor which matches nothing."""
+"""In the note about a page that could not be confirmed, or not wholly."""
 
 
 def confirm(
@@ -43,16 +43,26 @@ def confirm(
     paths = [row.path for row in stale.claims(view)] if all else [lookup.find(view, i) for i in ids]
     pages = {path: _believed(view, path) for path in paths}
     summary, source, change = (summary or "").strip(), source or "", Change()
+    code, verdicts = judge(view, pages)
+    for path in sorted(looks.changed_since(view, code, verdicts, all=all)):
+        problem = "its code has changed since `git brain stale` showed it"
+        hint = f"look again with `git brain stale {page_id(path)} --diff`"
+        _leave_stale(change, path, problem, hint, skip=all)
+        del verdicts[path]
     new = None if covers is None else given(view, covers)
     if new is not None and new != declared(pages[paths[0]].get_list("covers")):
-        _in_page(view, change, paths[0], new, summary, source)
+        _in_page(_as_landing(view), change, paths[0], new, summary, source)
         return _titled(change, paths, summary, source)
-    code, verdicts = judge(view, pages)
+    if view.code.is_for_staging:
+        view = _as_landing(view)
+        code, verdicts = _judge_staged(view, change, code, verdicts, skip=all)
     encrypted = _unsafe_outside(view, paths)
     confirmed = []
     for path, verdict in verdicts.items():
         record, size = verdict.record, len(change.edits)
         is_due = bool(verdict.changed or not record.is_checked)
+        # A file that is still untracked would make the page stale once it is added.
+        is_due = is_due or (not all and bool(record.changed(code, code.on_disk)))
         if not _can_hold(change, path, code, verdict, skip=all):
             continue
         if not (is_due or (summary and not all)):
@@ -61,8 +71,45 @@ def confirm(
             _in_page(view, change, path, record.anchors, summary, source)
         elif (is_due and record.anchors) or not _is_retry(view, verdict, summary, source):
             change.write(*record.new(code, summary, source))
+            change.notes += code.cautions(record.anchors)
         confirmed += [path] * (len(change.edits) > size)
     return _titled(change, confirmed, summary, source)
+
+
+def _as_landing(view: View) -> View:
+    """The view with the code that a write will land beside: for `--stage`, what is staged."""
+    if not view.code.is_for_staging:
+        return view
+    landing = view.of(view.snapshot)
+    landing.now = view.now
+    landing.code = view.code.staged()
+    return landing
+
+
+def _judge_staged(
+    view: View, change: Change, on_disk: Code, verdicts: dict[str, Verdict], *, skip: bool
+) -> tuple[Code, dict[str, Verdict]]:
+    """The verdicts on the staged code. Names the pages that unstaged edits leave stale."""
+    code, staged = judge(view, {path: view.page(path) for path in verdicts})
+    for path, verdict in verdicts.items():
+        differing = [a for a in verdict.record.anchors if code.now[a] != on_disk.now[a]]
+        if not differing or (verdict.record.is_checked and not verdict.changed):
+            continue
+        is_due = bool(staged[path].changed) or not verdict.record.is_checked
+        can_confirm = is_due and not staged[path].unmatched
+        problem = f"{some(differing, 3)} has edits that are not staged"
+        hint = "stage them with `git add`, and confirm again"
+        _leave_stale(change, path, problem, hint, skip=skip or can_confirm)
+        if not can_confirm:
+            del staged[path]
+    return code, staged
+
+
+def _leave_stale(change: Change, path: str, problem: str, hint: str, *, skip: bool) -> None:
+    """Refuse to confirm a page, or with `skip` only say that it stays stale."""
+    if not skip:
+        raise BrainError(f"{page_id(path)} was not confirmed: {problem}", hint)
+    change.notes.append(f"{page_id(path)}{STAYS_STALE}{problem} ({hint})")
 
 
 def _believed(view: View, path: str) -> Page:

@@ -1,6 +1,6 @@
 """`stale`: the pages whose covered code has changed, and the commits that changed it.
 
-The verdict comes from digests alone. History is read only to explain it.
+The verdict comes from `confirmations.judge`. Here history is read only to explain it.
 """
 
 import re
@@ -18,6 +18,7 @@ from brain_git.knowledge.pages import covers
 from brain_git.knowledge.pages.anchors import Code, Unmatched
 from brain_git.knowledge.pages.confirmations import Verdict, judge
 from brain_git.knowledge.pages.read import info
+from brain_git.recall import looks
 from brain_git.store.rows import ListedPage, Row
 from brain_git.store.view import View
 
@@ -71,11 +72,16 @@ def covering(view: View, paths: Iterable[str]) -> list[Covering]:
 
 
 def stale(
-    view: View, pages: Collection[str] | None = None, notes: list[str] | None = None
+    view: View,
+    pages: Collection[str] | None = None,
+    notes: list[str] | None = None,
+    *,
+    shown: bool = False,
 ) -> list[Drift]:
     """The stale pages among those at these paths, or among all.
 
-    `notes` gains a line for each page that cannot be judged.
+    `notes` gains a line for each page that cannot be judged, or not exactly. `shown` says that the
+    user sees the answer, and `confirm` is then held to the code as it is now.
     """
     if not (rows := list(claims(view, pages))):
         return []
@@ -87,6 +93,9 @@ def stale(
             for row in rows
             if not verdicts[row.path].record.is_checked
         ]
+        notes += code.cautions(sorted({a for one in verdicts.values() for a in one.changed}))
+    if shown:
+        looks.remember(view, code, verdicts)
     return [Drift(*info(r), verdicts[r.path], code) for r in rows if verdicts[r.path].is_stale]
 
 
@@ -132,7 +141,8 @@ class _History:
 
     def __init__(self, view: View, tip: str, drifts: Sequence[Drift]) -> None:
         self.view, self._shallow = view, is_shallow(view.home)
-        self._folders = covers.folders(a for d in drifts for a in d.verdict.record.anchors)
+        anchors = [anchor for drift in drifts for anchor in drift.verdict.record.anchors]
+        self._folders = covers.folders(drifts[0].code.watched(anchors))
         self.stored = Snapshot(view.home, view.code.tree).files(*self._folders)
         paths = {*self.stored, *drifts[0].code.files}
         self.paths = sorted(path for path in paths if covers.is_code(view, path))
@@ -171,7 +181,7 @@ class _Search:
 
     def explain(self, with_diff: bool) -> StalePage:
         drift, history = self._drift, self._history
-        paths = covers.select(self._record.anchors, history.paths)
+        paths = covers.select(self._code.watched(self._record.anchors), history.paths)
         files = {path: history.stored[path] for path in paths if path in history.stored}
         steps = {
             path: log.FileChange(files.get(path), self._code.files.get(path)) for path in paths
@@ -232,7 +242,7 @@ class _Search:
     def _still(self, faults: Faults, files: Files) -> Faults:
         if not faults:
             return {}
-        changed = self._record.changed(self._code.states(self._record.anchors, files))
+        changed = self._record.changed(self._code, self._code.states(self._record.anchors, files))
         left = {anchor: paths for anchor, paths in faults.items() if anchor in changed}
         for anchor, paths in left.items():
             if paths and (now := changed[anchor]):
@@ -253,7 +263,7 @@ class _Search:
         return found
 
     def _touched(self, anchors: Sequence[str], steps: Mapping[str, log.FileChange]) -> list[str]:
-        paths = covers.select(anchors, sorted(steps))
+        paths = covers.select(self._code.watched(anchors), sorted(steps))
         return [path for path in paths if covers.is_code(self._view, path)]
 
     def _patch(self, place: tuple[str, str]) -> str:
@@ -275,10 +285,12 @@ class _Search:
 
 
 def _lines(path: str, data: bytes | None, name: str) -> tuple[int, bytes]:
-    """How many lines come before a symbol, and its own."""
-    from brain_git.formats import symbols
+    """How many lines come before those that are watched for a symbol, and their text."""
+    from brain_git.formats import symbol_reach, symbols
 
     source = symbols.parse(path, data or b"")
-    if not (source and (found := source.named(name))):
+    numbers = symbol_reach.lines(source, name) if source else []
+    if not (source and numbers):
         return 0, b""
-    return found[0].first - 1, source.lines(name).encode()
+    lines = source.text.split("\n")
+    return numbers[0], "".join(f"{lines[number]}\n" for number in numbers).encode()

@@ -99,6 +99,31 @@ def test_several_pages_in_one_commit(two):
         two.run("confirm", *wrong, status=2)
 
 
+def test_code_that_changed_after_the_look_is_not_confirmed(two):
+    two.create_page("q", "It holds.", "--covers", "a.py::g")
+    two.commit({"lib/x.txt": "2"})
+    assert list(stale(two)) == ["p"]
+    two.commit({"a.py": CODE.replace("2", "20")})
+    assert "stale p --diff" in two.run("confirm", "p", status=1).err
+    assert "q stays stale" in two.run("confirm", "--all", status=1).err
+    assert list(stale(two)) == ["p", "q"]
+    two.run("confirm", "--all")
+    two.commit({"lib/x.txt": "3"})
+    two.run("confirm", "p")
+    assert stale(two) == {}
+
+
+def test_a_staged_confirmation_is_for_the_staged_code(two):
+    two.write("lib/x.txt", "2")
+    assert "not staged" in two.run("confirm", "p", "--stage", status=1).err
+    two.git("add", "lib")
+    two.write("lib/x.txt", "3")
+    assert "p stays stale" in two.run("confirm", "p", "--stage").err
+    two.git("commit", "-qm", "Two")
+    assert list(stale(two)) == ["p"]
+    two.run("stale", "--check", "--at", "HEAD")
+
+
 def test_a_retry_records_nothing_and_a_page_needs_no_code(brain):
     brain.create_page("plain")
     for _ in range(2):

@@ -68,12 +68,45 @@ def test_a_change_makes_a_page_stale_and_confirm_clears_it(tied):
 
 def test_uncommitted_code_counts_and_committing_it_changes_nothing(tied):
     tied.write("src/jobs/worker.py", "new")
+    tied.git("add", "src/jobs/worker.py")
     [page] = tied.library.recall.stale()
     assert (page.files, page.commits, page.has_uncommitted) == (["src/jobs/worker.py"], [], True)
     tied.run("update-truth", "--id", "queue", stdin="Workers take the rows.")
-    assert (stale(tied), tied.status) == ({}, ["?? src/jobs/worker.py"])
+    assert (stale(tied), tied.status) == ({}, ["A  src/jobs/worker.py"])
     tied.commit()
     assert stale(tied) == {}
+
+
+@pytest.mark.parametrize("write", [["confirm"], ["update-truth", "--truth", "Workers too."]])
+def test_a_page_holds_whichever_of_its_untracked_files_are_committed(tied, tmp_path, write):
+    tied.write("src/jobs/worker.py", "new")
+    tied.write("src/jobs/scratch.txt", "mine")
+    assert stale(tied) == {}
+    tied.write("src/jobs/queue.py", "Uses the worker")
+    tied.git("commit", "-qam", "Prepare")
+    tied.run(*write, "queue")
+    assert "scratch" not in tied.git("log", "-p")
+    assert stale(tied.clone(tmp_path / "before")) == {}
+    tied.git("add", "src/jobs/worker.py")
+    tied.git("commit", "-qm", "Add a worker")
+    tied.write("src/jobs/scratch.txt", "edited")
+    assert stale(tied) == stale(tied.clone(tmp_path / "after")) == {}
+    tied.git("rm", "-q", "src/jobs/worker.py")
+    assert list(stale(tied)) == ["queue"]
+
+
+def test_an_anchor_in_a_submodule_follows_the_pinned_commit(brain, tmp_path):
+    lib = Sandbox.create(tmp_path / "lib")
+    lib.commit({"lib.py": "x = 1\n"})
+    brain.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", lib.path, "vendor/lib")
+    made = brain.create_page("p", "One.", "--covers", "vendor/lib/lib.py::x,vendor/lib/*.py,vendor")
+    assert "in the submodule vendor/lib" in made.err
+    brain.commit()
+    assert stale(brain) == stale(brain.clone(tmp_path / "bare")) == {}
+    Sandbox(brain / "vendor/lib").commit({"lib.py": "x = 2\n"})
+    brain.commit(message="Bump")
+    [page] = brain.library.recall.stale(diff=True)
+    assert (len(page.anchors), [cause.subject for cause in page.commits]) == (3, ["Bump"])
 
 
 def test_both_verdicts_survive_a_rebase_a_squash_and_a_shallow_clone(tied, tmp_path):

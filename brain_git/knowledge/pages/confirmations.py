@@ -15,11 +15,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
-from brain_git.formats import text, timeline, yaml_read, yaml_write
+from brain_git.formats import dates, text, timeline, yaml_read, yaml_write
 from brain_git.formats.page import Page
 from brain_git.formats.timeline import Entry
-from brain_git.knowledge.pages import anchors, covers
-from brain_git.knowledge.pages.anchors import Code, State
+from brain_git.git import log
+from brain_git.knowledge.pages import anchors, covers, format2
+from brain_git.knowledge.pages.anchors import Code, State, Voucher
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
 
@@ -40,6 +41,9 @@ class Confirmation(NamedTuple):
     """The digest of each."""
     files: dict[str, str]
     """The start of each blob id, for the globs of several files."""
+    tracked: set[str]
+    untracked: set[str]
+    """Both as in `Voucher`."""
 
 
 class Confirmations:
@@ -96,7 +100,10 @@ class Confirmations:
             yaml_read.as_text(fields.get(k)) for k in ("time", "summary", "source")
         )
         digests, files = _digests(fields.get("anchors")), _digests(fields.get("files"))
-        return Confirmation(path, time, summary, source, digests, files) if time else None
+        tracked, untracked = _listed(fields.get("tracked")), _listed(fields.get("untracked"))
+        if not time:
+            return None
+        return Confirmation(path, time, summary, source, digests, files, tracked, untracked)
 
 
 class Record:
@@ -104,6 +111,7 @@ class Record:
 
     def __init__(self, confirmations: Confirmations, path: str, page: Page) -> None:
         self._all = confirmations
+        self._path = path
         self.anchors = covers.declared(page.get_list("covers"))
         self.entries = list(_vouching_entries(page))
         self._stems = [_stem(path, entry) for entry in self.entries] or _unchecked_stems(path, page)
@@ -125,19 +133,47 @@ class Record:
         """When the truth was written, and each time that it was confirmed."""
         return [*(e.get("time") for e in self.entries), *(c.time for c in self.confirmations)]
 
-    def changed(self, states: Mapping[str, State]) -> dict[str, list[str] | None]:
-        """The anchors that nothing vouches for, each with the files at fault if they are known."""
-        own = {anchor: states[anchor] for anchor in self.anchors}
+    def vouchers(self) -> Iterator[Voucher]:
+        """The entries first, since they spare reading the confirmations."""
+        # An undo's entry only repeats the digest of those after it here.
+        originals = [entry for entry in self.entries if entry.get("source") != _UNDO]
+        for entry in originals or self.entries:
+            digests = {entry.get("code").lower(), *_listed(entry.fields.get("anchors"))}
+            tracked = _listed(entry.fields.get("tracked"))
+            untracked = _listed(entry.fields.get("untracked"))
+            words = entry.text.replace("\r\n", "\n").strip()
+            yield Voucher(self._path, words, entry.get("time"), digests, tracked, untracked)
+        for one in self.confirmations:
+            words = max(one.anchors.values(), default="")
+            digests = set(one.anchors.values())
+            yield Voucher(one.path, words, one.time, digests, one.tracked, one.untracked)
+
+    def changed(self, code: Code, *readings: Mapping[str, State]) -> dict[str, list[str] | None]:
+        """The anchors that nothing vouches for in any of these readings of the code.
+
+        Each comes with the files at fault in the first reading, if they are known.
+        """
         wholes = {entry.get("code").lower() for entry in self.entries}
-        if anchors.digest(own) in wholes:
-            return {}
-        parts = (yaml_read.as_list(entry.fields.get("anchors")) for entry in self.entries)
-        known = wholes | {digest.lower() for part in parts for digest in part}
-        digests = {anchor: anchors.digest({anchor: state}) for anchor, state in own.items()}
-        if not known.issuperset(digests.values()):
-            known.update(digest for one in self.confirmations for digest in one.anchors.values())
-        found = {a: self._files_at_fault(a, own[a]) for a in own if digests[a] not in known}
+        for states in readings:
+            if anchors.digest({anchor: states[anchor] for anchor in self.anchors}) in wholes:
+                return {}
+        found = {}
+        for anchor in self.anchors:
+            if not any(self._is_vouched(code, anchor, states[anchor]) for states in readings):
+                found[anchor] = self._files_at_fault(anchor, readings[0][anchor])
         return {anchor: files for anchor, files in found.items() if files != []}
+
+    def _is_vouched(self, code: Code, anchor: str, state: State) -> bool:
+        digest = anchors.digest({anchor: state})
+        if any(digest in voucher.digests for voucher in self.vouchers()):
+            return True
+        is_symbol = bool(covers.split(anchor)[1])
+        for voucher in self.vouchers():
+            if voucher.tracked and _holds_without_untracked(code, voucher, anchor, state):
+                return True
+            if is_symbol and format2.holds(code, voucher, anchor, state):
+                return True
+        return False
 
     def _files_at_fault(self, anchor: str, state: State) -> list[str] | None:
         """Two branches may each have confirmed their change to another file of one glob."""
@@ -149,13 +185,15 @@ class Record:
         if covers.split(anchor)[1] or not (seen := list(filter(None, seen))):
             return None
         now = {path: oid[:_SHORT] for path, oid in state.items()}
-        paths = sorted(set(now).union(*seen))
+        marks = {mark for one in self.confirmations for mark in one.untracked}
+        drafts = {path for path in state if anchors.mark(path, state[path]) in marks}
+        paths = sorted(set(now).union(*seen) - drafts)
         return [path for path in paths if all(then.get(path) != now.get(path) for then in seen)]
 
     def new(self, code: Code, summary: str, source: str) -> tuple[str, str]:
         """The path and the text of a confirmation for the code as it is."""
-        states = {anchor: code.now[anchor] for anchor in self.anchors}
-        globs = [state for anchor, state in states.items() if _is_listed(anchor, state)]
+        states = {anchor: code.on_disk[anchor] for anchor in self.anchors}
+        globs = [code.tracked(anchor) for anchor in states if _is_listed(anchor, code.now[anchor])]
         tables = {
             "anchors": {anchor: anchors.digest({anchor: states[anchor]}) for anchor in states},
             "files": {path: oid[:_SHORT] for state in globs for path, oid in sorted(state.items())},
@@ -166,6 +204,9 @@ class Record:
         for name, table in tables.items():
             lines += [f"{name}:"] * bool(table)
             lines += [f'  {yaml_write.scalar(key)}: "{value}"' for key, value in table.items()]
+        for name, digests in code.untracked_fields(self.anchors).items():
+            if digests:
+                lines.append(f"{name}: {yaml_write.inline(digests)}")
         content = "\n".join(lines) + "\n"
         name = f"{self._stems[0]}-{text.digest(content.encode())[:8]}.yaml"
         return posixpath.join(self._all.folder, name), content
@@ -190,11 +231,34 @@ def judge(view: View, pages: Mapping[str, Page]) -> tuple[Code, dict[str, Verdic
     return code, {
         path: Verdict(
             record,
-            record.changed(code.now) if record.is_checked else {},
+            record.changed(code, code.now, code.on_disk) if record.is_checked else {},
             [anchor for anchor in record.anchors if not code.now[anchor]],
         )
         for path, record in records.items()
     }
+
+
+def _holds_without_untracked(code: Code, voucher: Voucher, anchor: str, state: State) -> bool:
+    """Whether a state is the one vouched for, with only some of the files then untracked."""
+    present = {path for path in state if anchors.mark(path, state[path]) in voucher.untracked}
+    rest = {path: value for path, value in state.items() if path not in present}
+    if anchors.digest({anchor: rest}) not in voucher.tracked:
+        return False
+    if len(present) == len(voucher.untracked):
+        return True
+    # A file that was committed since is no scratch file, and its removal is a change.
+    view = code.view
+    since = dates.parse_time(voucher.time, view.now.tzinfo)
+    for commit in list(log.commits(view.home, paths=covers.folders([anchor]), since=since)):
+        added = {path: new for path, (old, new) in commit.changes.items() if new and not old}
+        for path, value in code.states([anchor], added)[anchor].items():
+            if path not in state and anchors.mark(path, value) in voucher.untracked:
+                return False
+    return True
+
+
+def _listed(field: Any) -> set[str]:
+    return {digest.lower() for digest in yaml_read.as_list(field)}
 
 
 def _is_listed(anchor: str, state: State) -> bool:

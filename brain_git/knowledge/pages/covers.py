@@ -8,7 +8,7 @@ from itertools import chain, islice
 
 from brain_git.errors import UsageError
 from brain_git.formats import lists
-from brain_git.git.entries import Entry, list_tree, within
+from brain_git.git.entries import SUBMODULE, Entry, folders_of, list_tree, within
 from brain_git.store.view import View
 
 _WILDCARD = re.compile(r"(\*+/?|\?)")
@@ -157,6 +157,20 @@ def covered(view: View, globs: Sequence[str]) -> dict[str, Entry]:
     # Of the uncommitted files, only those that a glob matches are read.
     files = {path: code.entry(path) if path in edited else stored[path] for path in paths}
     return {path: entry for path, entry in files.items() if entry}
+
+
+def submodules(view: View, globs: Sequence[str]) -> dict[str, Entry]:
+    """The submodules that the globs match or lead into, each at the commit that is staged."""
+    if not view.code.exists(".gitmodules"):
+        return {}
+    staged = view.code.staged()
+    below = staged.files(*folders(globs))
+    found = {path: below[path] for path in select(globs, sorted(below))}
+    for folder in filter(None, folders_of(f"{stem(glob)}/" for glob in globs)):
+        entry = staged.entry(folder)
+        if entry:
+            found[folder] = entry
+    return {path: entry for path, entry in found.items() if entry.mode == SUBMODULE}
 
 
 def is_code(view: View, path: str) -> bool:

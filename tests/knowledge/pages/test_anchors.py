@@ -70,6 +70,19 @@ def test_an_anchor_that_matches_nothing_is_reported_with_the_nearest(tied, typed
     tied.run("confirm", "typo", status=1)
 
 
+def test_a_later_change_counts_and_is_shown(brain):
+    brain.commit({"a.py": "APPS = [1]\n"})
+    brain.create_page("p", "It is one.", "--covers", "a.py::APPS")
+    brain.commit({"a.py": "APPS = [1]\nOTHER = 0\nAPPS += [2]\n"})
+    assert brain.run("stale", "--diff").out.endswith(" APPS = [1]\n+APPS += [2]\n")
+
+
+def test_a_parse_error_in_a_symbol_is_mentioned(brain):
+    brain.commit({"a.py": "def f():\n    a = = 1\n"})
+    made = brain.create_page("p", "It is one.", "--covers", "a.py::f")
+    assert "a.py:2: parse error in f" in made.err
+
+
 def test_a_full_path_is_kept_from_the_top_of_the_repository(tied):
     def covers():
         return Page(tied.read("brain/pages/q.md")).get_list("covers")
