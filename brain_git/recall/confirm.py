@@ -114,9 +114,9 @@ def _leave_stale(change: Change, path: str, problem: str, hint: str, *, skip: bo
 
 def _believed(view: View, path: str) -> Page:
     page = edit.open_page(view, path)
-    if page.status == "archived":
+    if view.catalog.is_retired(path):
         raise BrainError(
-            f"{page_id(path)} is archived, so it is no longer believed",
+            f"{page_id(path)} is {view.catalog.at([path])[0].status}, so it is no longer believed",
             "write what holds now on a new page with `git brain create-page`",
         )
     return page
