@@ -148,13 +148,6 @@ class Source:
         inner = [symbol for symbol in alike if symbol.name.endswith(f".{name}")]
         return exact or inner or [s for s in alike if self._in_full(s).endswith(f".{name}")]
 
-    def lines(self, name: str) -> str:
-        """The text of the lines that define a name."""
-        lines = self.text.split("\n")
-        return "".join(
-            f"{line}\n" for s in self.named(name) for line in lines[s.first - 1 : s.last]
-        )
-
     def _in_full(self, symbol: Symbol) -> str:
         """Its name after a dot and the namespace or package that a line above it has declared."""
         space = ""

@@ -160,7 +160,9 @@ class Record:
         found = {}
         for anchor in self.anchors:
             if not any(self._is_vouched(code, anchor, states[anchor]) for states in readings):
-                found[anchor] = self._files_at_fault(anchor, readings[0][anchor])
+                state = readings[0][anchor]
+                is_told = not any(_lost_a_file(code, v, anchor, state) for v in self.vouchers())
+                found[anchor] = self._files_at_fault(anchor, state) if is_told else None
         return {anchor: files for anchor, files in found.items() if files != []}
 
     def _is_vouched(self, code: Code, anchor: str, state: State) -> bool:
@@ -244,17 +246,21 @@ def _holds_without_untracked(code: Code, voucher: Voucher, anchor: str, state: S
     rest = {path: value for path, value in state.items() if path not in present}
     if anchors.digest({anchor: rest}) not in voucher.tracked:
         return False
-    if len(present) == len(voucher.untracked):
-        return True
-    # A file that was committed since is no scratch file, and its removal is a change.
+    return not _lost_a_file(code, voucher, anchor, state)
+
+
+def _lost_a_file(code: Code, voucher: Voucher, anchor: str, state: State) -> bool:
+    """Whether a file that was untracked then has been committed since, and is gone now."""
+    if {anchors.mark(path, state[path]) for path in state}.issuperset(voucher.untracked):
+        return False
     view = code.view
     since = dates.parse_time(voucher.time, view.now.tzinfo)
     for commit in list(log.commits(view.home, paths=covers.folders([anchor]), since=since)):
         added = {path: new for path, (old, new) in commit.changes.items() if new and not old}
         for path, value in code.states([anchor], added)[anchor].items():
             if path not in state and anchors.mark(path, value) in voucher.untracked:
-                return False
-    return True
+                return True
+    return False
 
 
 def _listed(field: Any) -> set[str]:
