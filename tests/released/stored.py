@@ -2,7 +2,9 @@
 
 A folder under `brains/` is what one release stored, and is never written again. To add one:
 
-    STORE_BRAINS=0.2.0 python -m pytest tests/released/stored.py
+    STORE_BRAINS=NAME python -m pytest tests/released/stored.py
+
+`0.1.0` is in format 1. `format-2` was stored by commit 8f2a12f, and is the first with `anchored`.
 """
 
 import json
@@ -13,12 +15,17 @@ from pathlib import Path
 
 from tests.support import research
 from tests.support.sandbox import Sandbox
-from tests.support.skills import Registry
+from tests.support.skills import Registry, skill
 
 BRAINS = Path(__file__).with_name("brains")
 PYTHON = "@PYTHON@"
 REGISTRY = "file:///registries/team.git"
 NEEDY = "parameters:\n  - name: tone\n    default: plain\n"
+
+
+SETTINGS = 'APPS = ["a"]\nAPPS += ["b"]\n\n\ndef retry():\n    return 2\n'
+SCHEMA = "package db\n\n//go:embed one.sql\nvar schema string\n"
+HOOKS = {"hooks": {"Stop": [{"hooks": [{"type": "command", "command": "echo audited"}]}]}}
 
 
 def restore(release, name, folder):
@@ -125,6 +132,36 @@ def _personal(box):
     _skills(box)
 
 
+def _anchored(box):
+    """Pages on symbols, all fresh when stored, and a plugin."""
+    code = {"settings.py": SETTINGS, "db.go": SCHEMA, "lib/a.txt": "1\n"}
+    box.commit(code | {"hosts.py": "HOSTS = [1]\nHOSTS += [2]\n"}, "Start")
+    box.run("init")
+    box.create_page("apps", "Two apps run.", "--covers", "settings.py::APPS")
+    box.create_page("both", "It holds.", "--covers", "settings.py::retry,db.go::schema,lib")
+    box.create_page("blind", "There are two hosts.", "--covers", "hosts.py::HOSTS")
+    box.commit({"hosts.py": "HOSTS = [1]\nHOSTS += [2, 3]\n"}, "Add a host")
+    box.run("rename-page", "blind", "hosts")
+    box.commit({"db.go": SCHEMA.replace("string", "[]byte"), "lib/a.txt": "2\n"}, "Use bytes")
+    box.run("confirm", "both")
+    box.write("early.py", "LIMIT = 1\nLIMIT += 1\n")
+    box.create_page("early", "Its code came later.", "--covers", "early.py::LIMIT")
+    box.commit(message="Add a limit")
+    _run(box, f"registry add team {REGISTRY} --type git", "install audit --allow-run")
+    box.run("stale", "--check")
+
+
+def _publish_plugin(registry):
+    plugins = [{"name": "audit", "source": "./audit"}]
+    files = {
+        ".claude-plugin/marketplace.json": json.dumps({"plugins": plugins}),
+        "audit/.claude-plugin/plugin.json": '{"name": "audit", "version": "2.0.0"}',
+        "audit/skills/scan/SKILL.md": skill("scan"),
+        "audit/hooks/hooks.json": json.dumps(HOOKS),
+    }
+    registry.commit(files)
+
+
 def test_store_the_brains_of_this_release(tmp_path, clock):
     """Not collected unless this file is named. It is a test so as to run in the sealed home."""
     folder = BRAINS / os.environ["STORE_BRAINS"]
@@ -133,10 +170,13 @@ def test_store_the_brains_of_this_release(tmp_path, clock):
     registry.publish("alpha", NEEDY)
     registry.publish("beta")
     registry.publish("gamma")
+    _publish_plugin(registry)
     serve(registry)
+    anchored = Sandbox.create(tmp_path / "anchored")
+    _anchored(anchored)
     project, personal = (Sandbox.create(tmp_path / name) for name in ("project", "personal"))
     _project(project, clock)
     _personal(personal)
-    for box in (registry, project, personal):
+    for box in (registry, project, personal, anchored):
         assert box.status == []
         _store(box, folder)

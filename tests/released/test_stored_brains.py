@@ -1,4 +1,4 @@
-"""Brains as release 0.1.0 stored them open, and take new work. stored.py says what was done."""
+"""Brains as earlier releases stored them open, and take new work. stored.py says what was done."""
 
 import json
 
@@ -7,7 +7,6 @@ import pytest
 from tests.released import stored
 from tests.support.skills import BODY, Registry, skill
 
-RELEASE = "0.1.0"
 RUN = "20260624-090000"
 FIRST, SECOND = "2026-06-22T12:00:00+02:00", "2026-06-23T09:00:00+02:00"
 THIRD, TODAY = "2026-06-24T09:00:00+02:00", "2026-06-25T09:00:00+02:00"
@@ -20,18 +19,28 @@ def the_day_after(sealed, clock):
     clock(TODAY)
 
 
-@pytest.fixture
-def project(tmp_path):
-    return stored.restore(RELEASE, "project", tmp_path)
+@pytest.fixture(params=["0.1.0", "format-2"])
+def release(request):
+    return request.param
 
 
 @pytest.fixture
-def personal(tmp_path):
-    return stored.restore(RELEASE, "personal", tmp_path)
+def anchored(tmp_path):
+    return stored.restore("format-2", "anchored", tmp_path)
+
+
+@pytest.fixture
+def project(release, tmp_path):
+    return stored.restore(release, "project", tmp_path)
+
+
+@pytest.fixture
+def personal(release, tmp_path):
+    return stored.restore(release, "personal", tmp_path)
 
 
 @pytest.fixture(params=["project", "personal"])
-def either(request):
+def either(request, release):
     return request.getfixturevalue(request.param)
 
 
@@ -92,6 +101,42 @@ def test_a_confirmation_holds_until_the_code_changes_again(project):
         ("cache", FIRST),
         ("queue", THIRD),
     }
+
+
+def stale(box):
+    return {page["id"]: page["anchors"] for page in ask(box, "stale")}
+
+
+def test_stored_symbols_stay_fresh_unless_history_shows_a_change(anchored, tmp_path):
+    [page] = ask(anchored, "stale")
+    assert (page["id"], columns(page["commits"], "subject")) == ("hosts", [("Add a host",)])
+    assert stale(anchored.clone(tmp_path / "shallow", "--depth", "1")) == {}
+    anchored.run("confirm", "hosts")
+    anchored.commit({"settings.py": f"import os\n{stored.SETTINGS}# A comment\n"})
+    assert stale(anchored) == {}
+
+
+def test_a_change_that_a_stored_digest_cannot_see_is_noticed(anchored):
+    anchored.replace("settings.py", '"b"', '"c"')
+    anchored.replace("db.go", "one.sql", "two.sql")
+    anchored.replace("early.py", "+= 1", "+= 2")
+    anchored.replace("hosts.py", "2, 3", "2")
+    assert stale(anchored) == {
+        "apps": ["settings.py::APPS"],
+        "both": ["db.go::schema"],
+        "early": ["early.py::LIMIT"],
+    }
+
+
+def test_a_stored_plugin_keeps_its_hooks_and_takes_an_update(anchored, tmp_path):
+    registry = Registry(stored.restore("format-2", "registry", tmp_path).path)
+    stored.serve(registry)
+    assert ask(anchored, "doctor", "--offline")["ok"]
+    registry.replace("audit/skills/scan/SKILL.md", "step 1\n", "their step\n")
+    registry.commit()
+    anchored.run("update", "audit")
+    assert "their step" in anchored.read(".claude/skills/audit/skills/scan/SKILL.md")
+    assert json.loads(anchored.read(".claude/skills/audit/hooks/hooks.json")) == stored.HOOKS
 
 
 def test_a_reversed_claim_cannot_return(project):
@@ -173,8 +218,8 @@ def test_a_stored_commit_can_be_undone(project):
     assert ask(project, "read-page", "cron")["status"] == "active"
 
 
-def test_an_update_keeps_the_local_edit_the_setting_and_the_pin(either, tmp_path):
-    registry = Registry(stored.restore(RELEASE, "registry", tmp_path).path)
+def test_an_update_keeps_the_local_edit_the_setting_and_the_pin(either, release, tmp_path):
+    registry = Registry(stored.restore(release, "registry", tmp_path).path)
     stored.serve(registry)
     for name in ("alpha", "beta"):
         registry.change(name, "step 1\n", "their step\n")
