@@ -141,9 +141,9 @@ def _cut_known(text: str, known: Mapping[str, str]) -> Iterator[Secret]:
     for ellipsis in re.finditer(r"…| \[…", text):
         end = ellipsis.start()
         for value, key in known.items():
-            start = text.find(value[:_SHORTEST_START], max(end - len(value), 0), end)
-            if start >= 0 and value.startswith(text[start:end]) and _starts_word(text, start):
-                yield Secret(f"the value of {key} from .env", text[start:end], start, key)
+            for start in range(max(end - len(value), 0), end - _SHORTEST_START + 1):
+                if value.startswith(text[start:end]) and _starts_word(text, start):
+                    yield Secret(f"the value of {key} from .env", text[start:end], start, key)
 
 
 def _starts_word(text: str, start: int) -> bool:
