@@ -138,9 +138,11 @@ def _cut_shaped(text: str) -> Iterator[Secret]:
 
 
 def _cut_known(text: str, known: Mapping[str, str]) -> Iterator[Secret]:
-    for ellipsis in re.finditer(r"…| \[…", text):
-        end = ellipsis.start()
-        for value, key in known.items():
+    for value, key in known.items():
+        if value[:_SHORTEST_START] not in text:
+            continue
+        for ellipsis in re.finditer(r"…| \[…", text):
+            end = ellipsis.start()
             for start in range(max(end - len(value), 0), end - _SHORTEST_START + 1):
                 if value.startswith(text[start:end]) and _starts_word(text, start):
                     yield Secret(f"the value of {key} from .env", text[start:end], start, key)

@@ -32,7 +32,7 @@ from brain_git.recall.stale import StalePage, explain, stale
 from brain_git.recall.target import Target, absence, locate
 from brain_git.recall.timeline import Event, timeline
 from brain_git.recall.why import Explanation, staged_code, why
-from brain_git.rules import secrets
+from brain_git.rules import secrets, unread
 from brain_git.rules.redacted import Redacted
 from brain_git.store.view import View
 from brain_git.write.quoting import mask, masked
@@ -79,6 +79,7 @@ class Recall(Part):
         index = Index(view, self._workspace.notes)
         if not (hits := search(index, query, limit, scope)) and alone:
             self._workspace.notes += unreadable(view) + unused_filters(index, scope)
+            self._workspace.notes += unread.in_place(view)
         self._workspace.notes += stale_note(view, [hit.path for hit in hits])
         return hits
 
@@ -212,7 +213,7 @@ class Recall(Part):
         view.require_brain()
         self._workspace.notes += unreadable(view)
         paths = [lookup.find(view, id) for id in ids] or None
-        drifts = stale(view, paths, self._workspace.notes)
+        drifts = stale(view, paths, self._workspace.notes, shown=self._workspace.options.at is None)
         pages = explain(view, self._tip(code=True), drifts, diff=diff)
         if not pages:
             return []

@@ -1,7 +1,6 @@
 """Secrets stay out of the brain, and out of everything that we print."""
 
 import codecs
-import os
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -32,6 +31,7 @@ CHECK = "secrets"
 _BINARY_WITHIN = 8000
 _READ_ALL_UP_TO = 50
 _LONG_LINE = 32
+_EXAMPLES = frozenset({".example", ".sample", ".template", ".dist", ".defaults", ".test"})
 _LEAVE_OUT = "name it and leave its value out"
 
 
@@ -109,19 +109,31 @@ def _env_folders(home: Repository, repo: Repository, layout: Layout) -> set[Path
 
 
 def _env_values(folders: Iterable[Path], read: Callable[[Path], str]) -> dict[str, str]:
+    """The secret values of `.env`, which `read` decodes, and of its like, such as `.env.local`."""
     known: dict[str, str] = {}
     for folder in sorted(folders):
-        # `Path.is_file` raises in a folder that may not be entered, such as another user's home.
-        if not os.path.isfile(folder / ".env"):  # noqa: PTH113
+        files = _env_files(folder)
+        if not files:
             continue
         from brain_git.formats import env
 
-        samples = set(env.assignments(_loose_text(folder / ".env.example"), loose=True))
-        # A value that a later line overrides, or that is badly quoted, is still a secret.
-        for key, value in env.assignments(read(folder / ".env"), loose=True):
-            if (key, value) not in samples:
-                known |= secret_shapes.of_env({key: value})
+        examples = [file for file in files if _EXAMPLES.intersection(file.suffixes)]
+        samples = set(env.assignments("\n".join(map(_loose_text, examples)), loose=True))
+        for file in files:
+            text = read(file) if file.name == ".env" else _loose_text(file)
+            # A value that a later line overrides, or that is badly quoted, is still a secret.
+            for key, value in env.assignments(text, loose=True):
+                if (key, value) not in samples:
+                    known |= secret_shapes.of_env({key: value})
     return known
+
+
+def _env_files(folder: Path) -> list[Path]:
+    try:
+        files = [folder / ".env", *sorted(folder.glob(".env.*"))]
+        return [file for file in files if file.is_file()]
+    except PermissionError:  # Such as the global brain's place in another user's home.
+        return []
 
 
 def _loose_text(file: Path) -> str:

@@ -107,3 +107,36 @@ def test_text_that_cannot_be_redacted_changes_nothing(queue):
     ):
         assert message in queue.run("redact", stdin=text, status=status).err
     assert queue.state() == before
+
+
+def test_no_cache_site_or_quoted_message_keeps_the_text(repo, tmp_path):
+    def keepers():
+        places = [repo / ".git/brain", repo / ".git/worktrees/linked/brain", tmp_path / "site"]
+        files = [file for place in places for file in place.rglob("*") if file.is_file()]
+        return [file for file in files if b"zanzibar" in file.read_bytes().lower()]
+
+    def quotes():
+        lines = ["log", "search --commits deal", "why src/app.py", "why --leads", "stale"]
+        return [line for line in lines if "Zanzibar" in repo.run(*line.split(), "--json").out]
+
+    name = "Zanzibar & O'Neil"
+    repo.commit({"docs/deal.md": "# Deal\n"})
+    repo.run("init")
+    repo.create_page("deal", "A deal.", "--covers", "src/app.py")
+    update(repo, f"The deal is with {name}.", id="deal", summary=f"Signed with {name}")
+    reason = "It is needed, because they pay by the month and not by the year. " * 2
+    repo.commit({"src/app.py": "new\n"}, f"Bill the deal with {name}\n\n{reason}")
+    repo.git("worktree", "add", "-q", "../linked")
+    repo.run("view", cwd="../linked")
+    repo.run("view", "--out", tmp_path / "site")
+    repo.write("docs/deal.md", f"# Deal\n\nWith {name}.\n")
+    repo.run("search", "deal")
+    assert len(quotes()) == 5
+
+    assert "still in docs/deal.md" in repo.run("redact", stdin=name).err
+    assert "still in docs/deal.md" in repo.run("redact", stdin=name, status=1).err
+    assert keepers() == []
+    repo.git("checkout", "docs/deal.md")
+    repo.run("search", "deal")
+    repo.run("view")
+    assert (quotes(), keepers()) == ([], [])

@@ -1,3 +1,5 @@
+import pytest
+
 CODE = """\
 def fetch(address):
     return download(address, timeout=30, label='remote file')
@@ -85,3 +87,26 @@ def test_a_file_that_the_clone_has_lost_stops_nothing(brain):
     assert "Add the client" in brain.run("why", "net.py").out
     assert "Keep a dump" in brain.run("why", "dump.bin").out
     assert "Keep a dump" in brain.run("search", "--commits", "dump").out
+
+
+@pytest.mark.parametrize(
+    ("date", "day"),
+    [
+        ("1700000000000 +0000", "2023-11-14"),
+        ("253402300799 -1200", "1978-01-11"),
+        ("99999999999999999999 +0000", "1970-01-01"),
+        ("-5 +0000", "1970-01-01"),
+        ("0 +1400", "1970-01-01"),
+        ("", "1970-01-01"),
+    ],
+)
+def test_an_odd_date_stops_no_reader_of_history(repo, date, day):
+    repo.write("src/app.py", "imported\n")
+    repo.git("add", "-A")
+    who = f"A <a@example.invalid> {date}"
+    head = f"tree {repo.git('write-tree')}\nparent {repo.head}\nauthor {who}\ncommitter {who}\n"
+    store = ["hash-object", "-t", "commit", "-w", "--literally", "--stdin"]
+    repo.git("update-ref", "HEAD", repo.git(*store, stdin=f"{head}\nImport the queue\n"))
+    assert f"{day} A" in repo.run("why", "src/app.py").out
+    assert f"{day} A" in repo.run("search", "--commits", "queue").out
+    repo.run("why", "--leads")

@@ -138,7 +138,9 @@ def test_a_file_of_secrets_that_cannot_be_read_stops_a_write(env, encoding):
 def test_harmless_values_pass(env):
     env.write(".env.example", "APP_KEY=local-dev-1234\n")
     env.write(".env", env.read(".env") + "APP_KEY=local-dev-1234\n")
-    assert update(env, "We are in Europe/Rome, with local-dev-1234 and DB_PASSWORD.").err == ""
+    truth = "We are in Europe/Rome, with local-dev-1234 and DB_PASSWORD."
+    update(env, truth)
+    assert truth in env.run("read-page", "queue").out
 
 
 def test_a_commit_message_is_checked_too(queue):
@@ -228,3 +230,28 @@ def test_a_redirected_brain_minds_the_code_repositorys_env(repo, personal):
     repo.write(".env", f"API_KEY={noise(20)}\n")
     args = ["--title", "Shop", "--category", "projects", "--truth", noise(20)]
     assert "API_KEY" in repo.run("create-page", *args, status=1).err
+
+
+def test_a_masked_read_cannot_be_written_back_over_its_secret(queue):
+    update(queue, f"Use {TOKEN} today.", "--no-verify")
+    read = queue.run("read-page", "queue", "--truth")
+    assert read.out.strip() == "Use [HIDDEN] today."
+    assert "stands for a secret" in read.err
+    before = queue.state()
+    refused = update(queue, read.out.replace("today", "now"), status=1)
+    assert "[HIDDEN] would replace a GitHub token" in refused.err
+    assert queue.state() == before
+    queue.write("brain/.secrets-allow", "brain/pages/queue.md\n")
+    assert TOKEN in queue.run("read-page", "queue").out
+    (queue / "brain/.secrets-allow").unlink()
+    update(queue, "Use [REDACTED] now. Output shows it as hidden.")
+
+
+@pytest.mark.parametrize(("name", "encoding"), [(".env.local", "utf-8"), (".env", "utf-16")])
+def test_output_hides_the_values_of_the_main_work_tree(repo, name, encoding):
+    value = noise(14)
+    repo.commit({"src/app.py": "new\n"}, f"Log in with {value}")
+    repo.git("worktree", "add", "-q", "../linked")
+    assert value in repo.run("why", "src/app.py", cwd="../linked").out
+    repo.write(name, f"DB_PASSWORD={value}\n".encode(encoding))
+    assert "Log in with [HIDDEN]" in repo.run("why", "src/app.py", cwd="../linked").out
