@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from brain_git.errors import FormatError, errors_in
 from brain_git.formats import framework, hook_script, lefthook, simple_git_hooks
-from brain_git.git.entries import EXECUTABLE, SYMLINK
+from brain_git.git.entries import EXECUTABLE, SYMLINK, list_tree
 from brain_git.git.index import hooks_folder
 from brain_git.git.repository import Repository
 from brain_git.store.change import Change, Owner
@@ -51,9 +51,10 @@ def find(repo: Repository) -> Manager | None:
     for name in lefthook.CONFIGS:
         if (repo.top / name).is_file():
             return Manager(LEFTHOOK, (repo.top / name).resolve(), hook_script.is_lefthook(first))
-    for name in simple_git_hooks.CONFIGS:
-        if simple_git_hooks.is_config(read(repo.top / name), name):
-            return Manager(SIMPLE, repo.top / name, hook_script.is_simple_git_hooks(first))
+    is_simple = hook_script.is_simple_git_hooks(first)
+    config = _simple_config(repo, anywhere=is_simple)
+    if config:
+        return Manager(SIMPLE, config, is_simple)
     return Manager(HUSKY, repo.top / ".husky", False) if (repo.top / ".husky").is_dir() else None
 
 
@@ -165,14 +166,17 @@ def join(view: View) -> Change:
 def leave(view: View) -> Change:
     """Take our check out of the team's files, whichever manager is in use now."""
     change, repo = Change(), view.repo
-    for path in (*lefthook.CONFIGS, *simple_git_hooks.CONFIGS):
+    manager = find(repo)
+    configs = {*lefthook.CONFIGS, *simple_git_hooks.CONFIGS}
+    if manager and manager.name == SIMPLE:
+        configs.add(shown(repo, manager.place))
+    for path in sorted(configs):
         text = _text(view, path) or ""
         with errors_in(path):
             rest = _left_config(text, path)
         if rest != text:
             change.write(path, rest, Owner.USER)
     folders = {repo.top / name for name in _USUAL_FOLDERS}
-    manager = find(repo)
     if manager and manager.has_folder:
         folders.add(manager.place)
     for folder in folders:
@@ -192,6 +196,19 @@ def shown(repo: Repository, file: Path) -> str:
     return (file.relative_to(repo.top) if file.is_relative_to(repo.top) else file).as_posix()
 
 
+def _simple_config(repo: Repository, *, anywhere: bool) -> Path | None:
+    """The settings of simple-git-hooks: at the top, or with `anywhere` in a package's folder."""
+    files = [repo.top / name for name in simple_git_hooks.CONFIGS]
+    if anywhere:
+        tracked = [repo.top / path for path in list_tree(repo, repo.head().tree, ())]
+        for name in simple_git_hooks.CONFIGS:
+            files += [file for file in tracked if file.name == name]
+    for file in files:
+        if simple_git_hooks.is_config(read(file), file.name):
+            return file
+    return None
+
+
 def _joined_config(repo: Repository, manager: Manager, text: str) -> str:
     if manager.name == SIMPLE:
         return simple_git_hooks.with_call(text, manager.place.name)
@@ -201,8 +218,9 @@ def _joined_config(repo: Repository, manager: Manager, text: str) -> str:
 
 
 def _left_config(text: str, path: str) -> str:
-    if path in simple_git_hooks.CONFIGS:
-        return simple_git_hooks.without_call(text, path)
+    name = Path(path).name
+    if name in simple_git_hooks.CONFIGS:
+        return simple_git_hooks.without_call(text, name)
     for stage in reversed(STAGES):
         text = lefthook.without_command(text, path, stage)
     return text

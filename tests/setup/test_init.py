@@ -15,6 +15,14 @@ OLD_BRAIN = {
 }
 
 
+def test_a_vaults_excluded_files_are_not_adopted(repo):
+    repo.write(".obsidian/app.json", '{"userIgnoreFilters": ["Private/"]}')
+    for path in ("Note.md", "Private/Secret.md", "Private/scan.png"):
+        repo.write(path, "Words.\n")
+    repo.run("init")
+    assert repo.git("ls-files", "Note.md", "Private") == "Note.md"
+
+
 def test_init_is_one_commit_and_safe_to_repeat(repo):
     start = repo.head
     done = repo.run("init", "--json", cwd="src").json

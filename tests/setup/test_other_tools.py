@@ -146,6 +146,20 @@ def test_simple_git_hooks_in_a_file_of_its_own(repo, name, text):
     assert repo.read(name) == text
 
 
+@pytest.mark.slow
+def test_simple_git_hooks_in_a_packages_folder(repo):
+    switch_on = simple_git_hooks(repo)
+    (repo / "package.json").rename(repo / "src/package.json")
+    repo.commit()
+    package = Sandbox(repo / "src")
+    package.process(*switch_on)
+    repo.run("init")
+    package.process(*switch_on)
+    assert_guarded(repo)
+    repo.run("uninstall-hooks", "--git")
+    assert package.read("package.json") == SIMPLE
+
+
 def test_a_command_that_cannot_be_edited_is_not_called_guarded(repo):
     repo.commit({"simple-git-hooks.js": "module.exports = require('./hooks')\n"})
     assert "left alone" in repo.run("init").err
