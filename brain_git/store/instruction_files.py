@@ -207,9 +207,11 @@ def _is_ours(view: View, path: str) -> bool:
     if path not in (CLAUDE_MD, AGENTS_MD):
         return False
     rest = _beside_blocks(view.snapshot.read(path))
-    if rest == IMPORT:  # Many teams write a `CLAUDE.md` of just this line themselves.
-        return _arrival(view, path) is not None
-    return rest == ""
+    if rest not in ("", IMPORT):
+        return False
+    if not committed(view).snapshot.exists(path):
+        return rest == ""
+    return _arrival(view, path) is not None  # A team may have made it just so.
 
 
 def _beside_blocks(data: bytes | None) -> str | None:
