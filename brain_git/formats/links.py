@@ -26,6 +26,9 @@ _DEFINITION = re.compile(
     r"(?m)^ {0,3}\[(?!\^)[^\[\]\n]++\]:[ \t]*+(?:<([^<>#\n]*+)[^<>\n]*+>|([^\s#]++)\S*+)"
     r"""(?:[ \t]++(?:"[^"\n]*+"|'[^'\n]*+'|\([^()\n]*+\)))?[ \t]*+\r?$"""
 )
+_HTML = re.compile(
+    r"""<(?:a|img)(?=\s)[^<>]*?\s(?:href|src)=(?:"([^"<>#\n]*+)|'([^'<>#\n]*+))""", re.IGNORECASE
+)
 _PROPERTY = re.compile(
     r"""(?m)^[ \t]*+(?:- ++)?+(?:(?!(?i:title):)[^\s:#\["'][^:\n]*+:[ \t]++)?+"""
     r"""((?:[\["', ]*?!?(?:\[\[[^\[\]\n]++\]\]|\[[^\[\]\n"]*+\]\([^()\n]++\)))++)"""
@@ -108,7 +111,7 @@ def candidates(text: str, start: int = 0, end: int | None = None) -> list[Link]:
             found.append(Link(target, True, match.start(1), match.start(1) + len(target)))
     matches = [
         match
-        for sign, form in (("](", _MARKDOWN), ("]:", _DEFINITION))
+        for sign, form in (("](", _MARKDOWN), ("]:", _DEFINITION), ("<", _HTML))
         if text.find(sign, start, end) >= 0
         for match in form.finditer(text, start, end)
     ]
@@ -130,14 +133,31 @@ def find(text: str, start: int = 0, end: int | None = None) -> list[Link]:
     if not found or (all(link.wiki for link in found) and not _MAY_HIDE.search(text, start, end)):
         return found
     # Tag each candidate, then see which tags the parser hands back as prose or as an address.
+    visible = "\n".join(_visible(_tagged(text, found, start, end)))
+    visible = re.sub(r"%%.*?%%", "", visible, flags=re.S)
+    seen = {int(wiki or url) for wiki, url in re.findall(rf"{_TAG}(\d+)w|\0{_TAG}(\d+)m", visible)}
+    return [link for number, link in enumerate(found) if number in seen]
+
+
+def in_html(text: str, start: int, end: int) -> list[Link]:
+    """The addresses of `<a>` and `<img>` tags outside code. `find` leaves these out."""
+    places = {tag.start(tag.lastindex or 0) for tag in _HTML.finditer(text, start, end)}
+    found = [link for link in candidates(text, start, end) if link.start in places]
+    if not found:
+        return []
+    blocks = parser().parse(_tagged(text, found, start, end))
+    tokens = [token for block in blocks for token in (block, *(block.children or ()))]
+    html = "".join(token.content for token in tokens if token.type.startswith("html_"))
+    return [link for number, link in enumerate(found) if f"{_TAG}{number}m" in html]
+
+
+def _tagged(text: str, found: list[Link], start: int, end: int) -> str:
+    """Part of a text with a numbered tag before each target, to find it again after parsing."""
     pieces, position = [], start
     for number, link in enumerate(found):
         pieces += [text[position : link.start], f"{_TAG}{number}{'w' if link.wiki else 'm'}"]
         position = link.start
-    visible = "\n".join(_visible("".join([*pieces, text[position:end]])))
-    visible = re.sub(r"%%.*?%%", "", visible, flags=re.S)
-    seen = {int(wiki or url) for wiki, url in re.findall(rf"{_TAG}(\d+)w|\0{_TAG}(\d+)m", visible)}
-    return [link for number, link in enumerate(found) if number in seen]
+    return "".join([*pieces, text[position:end]])
 
 
 def rewrite(
@@ -154,7 +174,7 @@ def rewrite(
     for link in links:
         if (target := new_target(link)) is not None:
             if not link.wiki:
-                target = re.sub(r"[\s()<>#?%]", lambda match: quote(match[0]), target)
+                target = re.sub(r"""[\s()<>#?%"]""", lambda match: quote(match[0]), target)
             pieces += [text[position : link.start], target]
             position = link.end
             if link.wiki and labels_from is not None and link.start >= labels_from:

@@ -154,7 +154,7 @@ class Layout:
         if not (self.vault and within(path, self._own)):
             return within(path, self._own)
         is_shared = self.diary != self.path("diary") or within(self.vault.daily_notes, [self.diary])
-        if is_shared and within(path, [self.diary]):
+        if within(path, [self.diary]) and (is_shared or self.vault.is_excluded(path)):
             return bool(_DIARY_ENTRY.fullmatch(path, len(self.diary)))
         return not self.vault.is_template(path)
 

@@ -234,3 +234,10 @@ def test_a_document_that_cannot_be_read_is_named(documented):
     said = documented.run("view").err
     assert "note: doc/old.md:1: lines end with CR alone" in said
     assert "doc/caf\ufffd.md: not read, since its name is not UTF-8" in said
+
+
+def test_html_links_follow_a_move(vault):
+    text = '<a href=\'{0}#top\'>x</a> `<a href="Solo.md">`\n\n<div><A HREF="{0}">y</A></div>\n'
+    vault.commit({"Solo.md": "Alone.\n", "Host.md": text.format("Solo.md")})
+    vault.run("rename-page", "Solo", "Far/Two words")
+    assert vault.read("Host.md") == text.format("Far/Two%20words.md")

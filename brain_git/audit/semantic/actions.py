@@ -113,6 +113,11 @@ def _rename(view: View, path: str, name: str) -> Change:
 
 def _relocate(view: View, path: str, to: str, verb: str) -> Change:
     moves = {file: to + file.removeprefix(path) for file in visible_files(view.repo, path)}
+    vault = view.layout.vault
+    if vault and vault.is_private(path) and not vault.is_private(to):
+        raise BrainError(
+            f"{path} is kept from being published, and {to} would not be", "move it yourself"
+        )
     is_plain_note = view.layout.is_note(path) and not view.page(path).truth_marker
     if path not in moves or not path.lower().endswith(".md") or is_plain_note:
         change = move.move_files(view, moves, keep_words=True)

@@ -201,8 +201,13 @@ def _with_links(view: View, paths: list[str]) -> Iterator[tuple[str, tuple[Page,
             page = as_read(view.layout, path, view.page(path))
         except FormatError:
             continue  # It cannot be read, so it holds no link that we know of.
-        is_canvas = path.endswith(canvas.SUFFIX)
-        yield path, (page, links.candidates(page.text) if is_canvas else links_in(page))
+        if path.endswith(canvas.SUFFIX):
+            found = links.candidates(page.text)
+        else:
+            found = links_in(page)
+            for span in page.prose_spans:
+                found += links.in_html(page.text, *span)
+        yield path, (page, sorted(found, key=lambda link: link.start))
 
 
 def _renamed_projects(view: View, moves: Mapping[str, str]) -> dict[str, str]:
