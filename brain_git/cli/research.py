@@ -192,7 +192,7 @@ def run_gate(file: str | None, fail_on: str, strict: bool, quiet: bool, at: str 
     """Pass or fail on a report's risks.
 
     Exits 0 to pass; 1 for a risk at LEVEL (by default, critical) or above, or a blocked verdict;
-    2 if there is no usable report. REPORT is by default the newest in .agent-research.
+    2 if there is no usable report. Without REPORT, the newest of each requirements file counts.
     """
     try:
         decision = _decide(file, fail_on, strict, at)

@@ -6,13 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from brain_git.errors import NotFoundError
 from brain_git.formats.yaml_read import as_bool
 from brain_git.research import documents, finish, gate, inventory, runs, start
 from brain_git.research.dependencies import Dependencies
 from brain_git.research.gate import Decision
 from brain_git.research.notes import read_conclusions, read_notes
-from brain_git.research.report import FOLDER, Published, is_finished, latest
+from brain_git.research.report import Published, is_finished, latest
 from brain_git.research.results import Entered, Finished, Progress, Standing, Started
 from brain_git.research.runs import Run
 from brain_git.store.change import Change, Owner
@@ -156,20 +155,14 @@ class Research(Part):
         fail_on: str = "critical",
         strict: bool = False,
     ) -> Decision:
-        """Judge a report, by default the newest. If there is no usable one, it raises."""
+        """Judge a report, by default the newest of each requirements file. With none, it raises."""
         gate.threshold(fail_on)
         home = self._workspace.at_home()
         snapshot = home.view().snapshot
-        named = gate.read_named(snapshot, home.start / report) if report else None
-        if not (published := named or latest(snapshot)):
-            raise NotFoundError(
-                f"there is no report in {FOLDER}",
-                "give the path of one, or begin with `git brain research start`",
-            )
-        run, warnings = gate.run_of(snapshot, published)
-        warnings = warnings or gate.drift(snapshot, published, run)
-        warnings += [] if named else gate.unfinished(snapshot)
-        return gate.judge(published, fail_on, strict=strict, warnings=warnings, run=run)
+        if not report:
+            return gate.judge_newest(snapshot, fail_on, strict=strict)
+        named = gate.read_named(snapshot, home.start / report)
+        return gate.judge_in(snapshot, named, fail_on, strict=strict)
 
     def _uncommitted(self) -> Workspace:
         home = self._workspace.at_home()

@@ -104,7 +104,7 @@ def publish(view: View, outcome: RunSummary) -> Change:
         pointer = documents.of_run("pointer.md", outcome).rstrip()
         user_files.put_block(view, change, user_files.CLAUDE_MD, POINTER, pointer)
     else:
-        change.notes.append(f"{user_files.CLAUDE_MD} and the gate stay with the newer run {newest}")
+        change.notes.append(f"{user_files.CLAUDE_MD} stays with the newer run {newest}")
     return change
 
 

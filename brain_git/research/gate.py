@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 from brain_git.errors import BrainError, NotFoundError, one_of
@@ -11,7 +11,14 @@ from brain_git.formats.text import clean, one_line
 from brain_git.git.snapshot import Snapshot
 from brain_git.research import report, runs
 from brain_git.research.dependencies import Dependencies, Dependency
-from brain_git.research.report import SEVERITIES, Counts, Published, ReportedComponent, ReportedRisk
+from brain_git.research.report import (
+    SEVERITIES,
+    VERDICTS,
+    Counts,
+    Published,
+    ReportedComponent,
+    ReportedRisk,
+)
 from brain_git.research.runs import Run
 
 CHECK = "research"
@@ -82,13 +89,13 @@ def judge(
             Finding(CHECK, "fail" if strict else "warn", path, None, message, hint),
             *warnings,
         ]
-    gating = SEVERITIES[: SEVERITIES.index(level) + 1]
+    gating = _gating(level)
     if found.checks is None:
         findings = list(_risks(risks, gating))
     else:
         findings = list(_checks(published, gating, strict=strict))
     if found.summary.verdict == "blocked":
-        hint = "settle what blocks the work, then research again"
+        hint = "settle what blocks the work and research again, or delete the runs of dropped work"
         findings.append(
             Finding(CHECK, "fail", published.path, None, "the verdict is blocked", hint)
         )
@@ -99,6 +106,84 @@ def judge(
         fail_on=level,
         totals=Counts.of(risk.severity for _, _, risk in risks),
     )
+
+
+def judge_in(snapshot: Snapshot, published: Published, fail_on: str, *, strict: bool) -> Decision:
+    """Judge a report, together with its run and with what has changed in the repository since."""
+    run, warnings = run_of(snapshot, published)
+    warnings = warnings or drift(snapshot, published, run)
+    return judge(published, fail_on, strict=strict, warnings=warnings, run=run)
+
+
+def judge_newest(snapshot: Snapshot, fail_on: str, *, strict: bool) -> Decision:
+    """Judge the newest report of each requirements file, and the risks of any run begun since.
+
+    The answer names the newest report that fails, or else the newest. It has the worst verdict.
+    """
+    reports = _newest_reports(snapshot)
+    decisions = [judge_in(snapshot, each, fail_on, strict=strict) for each in reports]
+    findings = [finding for decision in decisions for finding in decision.findings]
+    for id in _newest_runs(snapshot, report.runs(snapshot)):
+        if not report.is_finished(snapshot, id):
+            findings += _unfinished(snapshot, id, fail_on)
+    failed = [decision for decision in decisions if not decision.ok]
+    totals = [astuple(decision.totals) for decision in decisions]
+    return Decision(
+        list(dict.fromkeys(findings)),
+        report=(failed or decisions)[0].report,
+        verdict=max((decision.verdict for decision in decisions), key=VERDICTS.index),
+        fail_on=threshold(fail_on),
+        totals=Counts(*map(sum, zip(*totals, strict=True))),
+    )
+
+
+def _newest_reports(snapshot: Snapshot) -> list[Published]:
+    """One for each requirements file, newest first. A later audit stands in for the newest run."""
+    latest = report.latest(snapshot)
+    if not latest:
+        raise NotFoundError(
+            f"there is no report in {report.FOLDER}",
+            "give the path of one, or begin with `git brain research start`",
+        )
+    others = _newest_runs(snapshot, report.finished_runs(snapshot))[1:]
+    paths = [f"{report.RUNS}/{id}/{report.FILE}" for id in others]
+    return [latest, *(report.read(snapshot.read(path) or b"", path) for path in paths)]
+
+
+def _newest_runs(snapshot: Snapshot, ids: list[str]) -> list[str]:
+    """The newest of these runs for each requirements file, newest first.
+
+    Another program's runs name no file, so they count as being about one and the same.
+    """
+    newest: dict[str | None, str] = {}
+    for id in report.newest_first(ids):
+        try:
+            run = runs.read(snapshot, f"{report.RUNS}/{id}")
+        except BrainError:
+            newest[id] = id  # Nothing shows that a later run has replaced it.
+            continue
+        newest.setdefault(run.requirements if run else None, id)
+    return list(newest.values())
+
+
+def _unfinished(snapshot: Snapshot, id: str, fail_on: str) -> list[Finding]:
+    """Warn that a run has no report. The risks that it has recorded so far count already."""
+    folder = f"{report.RUNS}/{id}"
+    hint = f"end it with `git brain research finish --run {id}`, or delete its folder"
+    warning = Finding(CHECK, "warn", folder, None, "the newest run has no report", hint)
+    try:
+        run = runs.read(snapshot, folder)
+    except BrainError:
+        return [warning]
+    risks = []
+    for component in _as_reported(run) if run else ():
+        risks += [(f"{folder}/run.json", component.name, risk) for risk in component.risks]
+    return [*_risks(risks, _gating(fail_on)), warning]
+
+
+def _gating(fail_on: str) -> Sequence[str]:
+    """The severities that fail the gate."""
+    return SEVERITIES[: SEVERITIES.index(threshold(fail_on)) + 1]
 
 
 def is_out_of_date(snapshot: Snapshot, run: Run) -> bool:
@@ -187,16 +272,6 @@ def drift(snapshot: Snapshot, published: Published, run: Run | None) -> list[Fin
     return [*dependencies.unreadable, *moved]
 
 
-def unfinished(snapshot: Snapshot) -> list[Finding]:
-    """Warn if the newest run has no report, because the gate then judges an older one."""
-    hint = "end it with `git brain research finish`, or delete its folder"
-    return [
-        Finding(CHECK, "warn", f"{report.RUNS}/{id}", None, "the newest run has no report", hint)
-        for id in report.runs(snapshot)[-1:]
-        if not report.is_finished(snapshot, id)
-    ]
-
-
 def _packages(run: Run, dependencies: Dependencies) -> Iterator[Finding]:
     unreadable = {finding.path for finding in dependencies.unreadable}
     for component in run.components:
@@ -232,6 +307,6 @@ def _moved(researched: str, now: list[Dependency], also: str | None = None) -> I
 def _requirements(snapshot: Snapshot, run: Run) -> Iterator[Finding]:
     paths = (f"{run.folder}/requirements.md", run.requirements)
     then, now = (clean((snapshot.read(p) or b"").decode(errors="replace")).split() for p in paths)
-    if then and now and then != now:
+    if then and now and then not in (now, runs.NOT_COPIED.split()):
         message = "the requirements have changed since the research"
         yield Finding(CHECK, "warn", run.requirements, None, message, _AGAIN)

@@ -22,6 +22,8 @@ Severity = Literal["critical", "high", "medium", "low"]
 Verdict = Literal["ready", "caution", "blocked"]
 SEVERITIES: tuple[Severity, ...] = get_args(Severity)
 """The worst first."""
+VERDICTS: tuple[str, ...] = get_args(Verdict)
+"""The worst last."""
 
 
 @dataclass(frozen=True)
@@ -134,6 +136,10 @@ def runs(snapshot: Snapshot) -> list[str]:
     """The ids of all runs, oldest first."""
     below = (path.removeprefix(f"{RUNS}/") for path in snapshot.files(RUNS))
     return sorted({path.partition("/")[0] for path in below if "/" in path})
+
+
+def newest_first(ids: list[str]) -> list[str]:
+    return sorted(ids, key=lambda id: (_digits(id), id), reverse=True)
 
 
 def finished_runs(snapshot: Snapshot) -> list[str]:

@@ -19,6 +19,8 @@ Level = Literal["high", "medium", "low"]
 Disposition = Literal["hit", "new", "bumped", "unversioned", "fresh"]
 TYPES: tuple[Type, ...] = get_args(Type)
 LEVELS: tuple[Level, ...] = get_args(Level)
+NOT_COPIED = "Git ignores the requirements file, so its text is not kept here.\n"
+"""What a run has in place of its copy of the requirements."""
 
 
 @dataclass(frozen=True)

@@ -69,11 +69,15 @@ def start(
         requirements.path
     }:
         raise refusals.leak(requirements.path, f"{RESEARCH}/**")
-    change.write(copy, requirements.text)
+    if requirements.inside and view.repo.ignored([requirements.path, copy]) == {requirements.path}:
+        change.write(copy, runs.NOT_COPIED)
+        change.notes.append(f"git ignores {requirements.path}, so the run keeps no copy of it")
+    else:
+        change.write(copy, requirements.text)
     runs.save(run, change)
     if earlier and not report.is_finished(view.snapshot, earlier[-1]):
         change.notes.append(f"run {earlier[-1]} was never finished; what it cached still counts")
-    if not requirements.inside or view.repo.ignored([requirements.path]):
+    if not requirements.inside:
         change.notes.append(f"git does not hold {requirements.path}, but `finish` commits a copy")
     change.notes += _unpinned([each.package for each in run.proposals])
     return change, run, dependencies.unreadable

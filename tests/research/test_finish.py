@@ -111,7 +111,7 @@ def test_a_later_run_replaces_both_blocks_and_keeps_what_people_wrote(shop):
     shop.run("update-truth", "--id", "research-requirements", stdin=f"We chose EUR.\n\n{truth}")
     researched(shop)
     finish(shop, verdict="ready")
-    assert "stay with the newer run" in finish(shop, "--run", RUN, verdict="blocked").err
+    assert "stays with the newer run" in finish(shop, "--run", RUN, verdict="blocked").err
     text = shop.read("CLAUDE.md")
     assert text.startswith(f"# Ours\r\n\r\n{START}\r\n")
     assert (text.count(START), SECOND_RUN in text, RUN in text) == (1, True, False)

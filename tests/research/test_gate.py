@@ -113,6 +113,26 @@ def test_the_newest_report_is_found_by_its_id_not_its_age(repo):
     step(repo, "gate", "--at", before, status=1)
 
 
+def test_the_newest_run_of_every_requirements_file_counts(shop):
+    def record(file, severity):
+        step(shop, "start", file)
+        step(shop, "add", "stripe")
+        step(shop, "record", "stripe", given=notes(severity))
+
+    shop.write("mail.md", "Send receipts with Stripe.\n")
+    for file, severity in (("requirements.md", "critical"), ("mail.md", "low")):
+        record(file, severity)
+        finish(shop)
+    answer = step(shop, "gate", "--json", status=1).json
+    assert answer["report"] == f"{RUN}/report.json"
+    assert (answer["totals"]["critical"], answer["totals"]["low"]) == (1, 1)
+    record("requirements.md", "low")
+    finish(shop)
+    step(shop, "gate")
+    record("mail.md", "critical")
+    assert "critical risk in stripe" in step(shop, "gate", status=1).out
+
+
 def test_a_named_report_needs_no_repository(tmp_path):
     assert gate(Sandbox(tmp_path), report("critical")).status == 1
     step(Sandbox(tmp_path), "gate", status=2)
@@ -164,3 +184,14 @@ def test_a_risk_counts_from_when_it_is_recorded_until_a_report_drops_it(shop):
     step(shop, "add", "express", "--run", RUN)
     assert "warn: the run was amended" in step(shop, "gate").out
     step(shop, "gate", "--strict", status=1)
+
+
+def test_ignored_requirements_are_not_committed_and_never_count_as_changed(shop):
+    shop.commit({".gitignore": "deal.md\n", "deal.md": "Stripe, at a fee of swordfish.\n"})
+    step(shop, "start", "deal.md")
+    step(shop, "add", "stripe")
+    step(shop, "record", "stripe", given=notes("low"))
+    finish(shop)
+    shop.commit()
+    assert "swordfish" not in shop.git("log", "-p")
+    assert shop.library.research.gate().findings == []
