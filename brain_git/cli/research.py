@@ -152,7 +152,7 @@ def status(brain: Brain, run: str | None) -> None:
 def finish(brain: Brain, file: BinaryIO | None, run: str | None, reinstate: str | None) -> None:
     """Write the reports, and commit the run.
 
-    It also points CLAUDE.md to the report, and keeps the decisions as a page. The conclusions are
+    It also points agents to the report, and keeps the decisions as a page. The conclusions are
     one JSON object on standard input. Only building, verdict and why are required.
 
     \b

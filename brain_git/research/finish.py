@@ -18,12 +18,12 @@ from brain_git.research.documents import RunSummary
 from brain_git.research.notes import Conclusions
 from brain_git.research.results import Finished, Standing
 from brain_git.research.runs import Run
-from brain_git.store import user_files
+from brain_git.store import instruction_files, user_files
+from brain_git.store.agents import CLAUDE_CODE
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View, committed
 from brain_git.write.workspace import Workspace
 
-POINTER = Block("<!-- BRAINBLAST:REPORT:START -->", "<!-- BRAINBLAST:REPORT:END -->")
 FINDINGS = Block("<!-- BEGIN git-brain research -->", "<!-- END git-brain research -->")
 _KINDS = ("research", "decisions", "decision")
 
@@ -65,6 +65,7 @@ def finish(
     published = report.read(
         records.render(outcome.report()).encode(), f"{run.folder}/{report.FILE}"
     )
+    pointed = instruction_files.file_for(home.view(), CLAUDE_CODE)
     return Finished(
         **vars(result),
         run=run.id,
@@ -76,7 +77,7 @@ def finish(
         passes=gate.judge(published, "critical", strict=False).ok,
         components=[Standing.of(run, each) for each in run.components],
         corrections=len(conclusions.corrections),
-        instructions=user_files.real_path(home.view(), user_files.CLAUDE_MD),
+        instructions=user_files.real_path(home.view(), pointed),
         page=page_for(run) if has_brain else None,
     )
 
@@ -102,9 +103,9 @@ def publish(view: View, outcome: RunSummary) -> Change:
             change.write(path, content, Owner.GENERATED)
     if (newest := max([run.id, *report.finished_runs(view.snapshot)])) == run.id:
         pointer = documents.of_run("pointer.md", outcome).rstrip()
-        user_files.put_block(view, change, user_files.CLAUDE_MD, POINTER, pointer)
+        instruction_files.put_pointer(view, change, pointer)
     else:
-        change.notes.append(f"{user_files.CLAUDE_MD} stays with the newer run {newest}")
+        change.notes.append(f"the pointer stays with the newer run {newest}")
     return change
 
 
