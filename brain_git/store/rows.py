@@ -6,7 +6,6 @@ An entity is a page in its own right: a file in a collection, or a folder with a
 import json
 import posixpath
 import re
-from copy import copy
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -18,7 +17,6 @@ from brain_git.git.entries import EXECUTABLE, FILE, Entry
 from brain_git.store.layout import READABLE, ROOT_PAGES, Layout, Role, page_id
 
 _COMMENT = re.compile(r"<!--(?<!`<!--)(?:(?!<!--).)*?-->", re.S)
-_OUR_TIMELINE = re.compile(r"<!--[ \t]*timeline|\n-[ \t]+(?:time|kind|summary):", re.I)
 _LINK_END = re.compile(r"\][\](:]")
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
@@ -184,14 +182,7 @@ def _summary(page: Page, facts: Facts) -> str:
 
 def as_read(layout: Layout, path: str, page: Page) -> Page:
     """In a document or a plain note, a list of dates under "Timeline" is text like any other."""
-    marker = page.timeline_marker
-    if not marker or not (layout.role(path) == "document" or layout.is_note(path)):
-        return page
-    if page.truth_marker or _OUR_TIMELINE.search(page.text, marker[0]):
-        return page
-    plain = copy(page)
-    plain.timeline_marker, plain.truth_span = None, (page.truth_span[0], len(page.text))
-    return plain
+    return page.as_note() if layout.is_in_place(path) else page
 
 
 def page_or_blank(data: bytes) -> Page:

@@ -90,7 +90,8 @@ class View:
     def page(self, path: str) -> Page:
         if (data := self.snapshot.read(path)) is None:
             raise NotFoundError(f"there is no {path}", "`git brain list-pages` shows what there is")
-        return Page.from_bytes(data, path)
+        page = Page.from_bytes(data, path)
+        return page.as_note() if self.layout.is_in_place(path) else page
 
     def page_or_blank(self, path: str) -> Page:
         """For readers that go on past a page that is gone or cannot be read."""

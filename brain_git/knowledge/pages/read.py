@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from brain_git.formats.page import Page
 from brain_git.formats.text import digest, fold, some
+from brain_git.knowledge.pages.rewrite import replaceable
 from brain_git.rules import structure
 from brain_git.store.rows import Row, facts_of
 from brain_git.store.view import View
@@ -92,7 +93,7 @@ def read(view: View, path: str) -> PageContent:
         tags=facts.tags,
         path=path,
         blob=digest(page.text.encode()),
-        truth=page.truth,
+        truth=replaceable(view, path, page),
         text=page.text,
         stale=bool(stale_among(view, {path: page})),
     )

@@ -4,7 +4,7 @@ import json
 import re
 
 from brain_git.errors import BrainError, UsageError, errors_in
-from brain_git.formats import frontmatter, listing, markdown, yaml_write
+from brain_git.formats import frontmatter, listing, markdown, privacy, yaml_write
 from brain_git.formats.page import LISTS, Page, trim
 from brain_git.formats.text import clean, one_line
 from brain_git.formats.yaml_read import is_flat
@@ -63,11 +63,22 @@ def _require_safe(view: View, source: str, target: str) -> None:
             f"git ignores {source}, and merging would commit its text",
             "stop ignoring it first, or copy by hand what may be shared",
         )
+    if _is_private(view, source) and not _is_private(view, target):
+        raise BrainError(
+            f"{source} is private and {target} is not, so a site would show its text",
+            "give both the same header, or copy by hand what may be shared",
+        )
     if view.catalog.is_retired(target) and not view.catalog.is_retired(source):
         raise BrainError(
             f"{target} is archived or superseded, so its new text would drop out of search",
             "merge the other way round",
         )
+
+
+def _is_private(view: View, path: str) -> bool:
+    if view.layout.vault and view.layout.vault.is_private(path):
+        return True
+    return privacy.is_private(view.snapshot.read(path) or b"")
 
 
 def _section(old: Page, name: str, page: Page, clashes: list[str]) -> str:
