@@ -1,6 +1,8 @@
 PYTHON ?= python3
+ON_DEPENDENCIES = tests/formats tests/git tests/cli tests/mcp tests/history/merge \
+	tests/site/test_documents.py tests/site/test_figures.py tests/research/test_gate.py
 
-.PHONY: demo test test-slow test-agents lint docs
+.PHONY: demo test test-slow test-agents test-lowest lint docs
 
 demo: .venv-demo/ready
 	PATH="$(CURDIR)/.venv-demo/bin:$$PATH" sh docs/demo.sh
@@ -13,6 +15,10 @@ test-slow: .venv/ready
 
 test-agents: .venv/ready
 	.venv/bin/pytest -q -n auto -m slow tests/agents
+
+# The tests that lean most on a dependency, with the oldest versions that pyproject.toml allows.
+test-lowest: .venv-lowest/ready
+	.venv-lowest/bin/pytest -q -n auto --dist worksteal -m "not slow" $(ON_DEPENDENCIES)
 
 lint: .venv/ready
 	.venv/bin/ruff check .
@@ -27,6 +33,13 @@ docs: .venv/ready
 .venv/ready: pyproject.toml
 	$(PYTHON) -m venv .venv
 	.venv/bin/pip install -q -e '.[dev]'
+	touch $@
+
+.venv-lowest/ready: .venv/ready
+	.venv/bin/uv venv -q --clear --python .venv/bin/python .venv-lowest
+	.venv/bin/uv pip install -q --python .venv-lowest --resolution lowest-direct \
+		-e '.[diagrams,embeddings,mcp]'
+	.venv/bin/uv pip install -q --python .venv-lowest hypothesis pytest pytest-xdist
 	touch $@
 
 .venv-demo/ready: pyproject.toml
