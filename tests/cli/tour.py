@@ -21,13 +21,25 @@ class Answer(NamedTuple):
 
 
 class Tour:
-    def __init__(self, sandbox):
-        self.box = sandbox
+    """Runs each command at the top of an ordinary repository. Subclasses go elsewhere."""
+
+    to_top = ""
+    """The way from where the commands run to the top, for the paths that they are given."""
+
+    def __init__(self):
+        self.box = None
         self.answers = []
+
+    def enter(self, path):
+        """Go on in a new repository."""
+        self.box = Sandbox.create(path)
+
+    def run(self, words, stdin, status):
+        return self.box.run(*words, stdin=stdin, status=status)
 
     def ask(self, *lines, stdin="", status=0):
         for words in map(shlex.split, lines):
-            run = self.box.run(*words, "--json", stdin=stdin, status=status)
+            run = self.run([*words, "--json"], stdin, status)
             self.answers.append(Answer(words, run.status, run.json))
 
     def write(self, *lines, stdin="", again=0):
@@ -37,11 +49,12 @@ class Tour:
             self.ask(line, stdin=stdin, status=again)
 
 
-def answers(folder):
+def answers(folder, tour=None):
     registry = Registry.create(folder / "registry")
     registry.publish("alpha", f"{NEEDY.rstrip()}\nallowed-tools: Read")
     registry.publish("beta")
-    tour = Tour(Sandbox.create(folder / "shop"))
+    tour = tour or Tour()
+    tour.enter(folder / "shop")
     settings = f"registries:\n  - name: team\n    type: local\n    path: {registry.path}\n"
     tour.box.commit({"src/app.py": "one\n", **research.PROJECT})
     tour.ask("status", "brain-dir")
@@ -54,7 +67,7 @@ def answers(folder):
     _skills(tour, registry)
     _history(tour, folder)
     _checks(tour, start)
-    tour.box = Sandbox.create(folder / "me")
+    tour.enter(folder / "me")
     _personal(tour)
     _prompt(tour, folder / "web")
     tour.write("uninit --yes")
@@ -85,10 +98,11 @@ def _pages(tour):
 
 def _recall(tour):
     tour.box.commit({"src/app.py": "two\n"})
-    tour.ask("search postgres", "timeline", "links queue", "why src/app.py", "stale", "context")
+    tour.ask("search postgres", "timeline", "links queue", "stale", "context")
+    tour.ask(f"why {tour.to_top}src/app.py")
     tour.box.commit({"lib/b.py": "b\n"}, "Add b\n\n" + "It is needed, because a is slow. " * 3)
     tour.box.git("revert", "--no-edit", tour.box.commit({"lib/b.py": "c\n"}))
-    tour.ask("search --commits hand", "why --commits src/app.py", "why --leads")
+    tour.ask("search --commits hand", f"why --commits {tour.to_top}src/app.py", "why --leads")
     tour.ask("view", "context --hook")
     tour.ask("stale --check", status=1)
     tour.write("confirm queue", "archive-page older")
@@ -128,7 +142,7 @@ def _skills(tour, registry):
     tour.write(f"registry add other {shlex.quote(str(registry.path))}")
     tour.ask("registry list", "registry remove other")
     tour.box.commit({"market/own/SKILL.md": skill("own")})
-    tour.write("registry build market")
+    tour.write(f"registry build {tour.to_top}market")
     hidden = registry.path.rename(registry.path.with_name("elsewhere"))
     tour.ask("whats-new", "list --available", "diff", "update", status=1)
     hidden.rename(registry.path)
