@@ -68,11 +68,11 @@ def _removal(view: View, brain: Layout, root: str) -> Change:
     for step in (_unwire, managers.leave, _leave_framework, _trim_lists, _drop_settings):
         pieces.include(step(rewound.after(pieces)))
     pieces.include(_delete_whole_files(rewound, brain, root))
+    pieces.include(wire.restore_loading(rewound.after(pieces)))
     for path in list(pieces.edits):
         _restore_ending(view, pieces, path)
     change.include(pieces)
     ignore_rules.keep_needed(view, change)
-    change.include(wire.restore_loading(view.after(change)))
     return change
 
 
