@@ -35,33 +35,38 @@ class GlobalSkills(Skills):
         if not how.get("adopt"):
             return super().install(*specs, **how)
         names = [how.get("alias") or skill_name(spec).rpartition(":")[2] for spec in specs]
-        found, notes = _candidates(self._inventory(), names, allow_run=bool(how.get("allow_run")))
+        allow_run = bool(how.get("allow_run"))
+        found, notes = _candidates(self._inventory(), names, allow_run=allow_run)
         if not (found or specs or how.get("all") or self._inventory().names):
             where = " or ".join(map(user_folders.shown, user_folders.folders(self._inventory())))
             problem = "; ".join([f"there is nothing to adopt in {where}", *notes])
             raise NotFoundError(problem, "`git brain -g install NAME --from SOURCE` installs one")
+        self._replace_copies(found)
+        found, notes = _candidates(self._inventory(), names, allow_run=allow_run)
         self._outside = found
         try:
             done = super().install(*specs, **how)
         finally:
             self._outside = {}
         done = replace(done, notes=notes + done.notes)
-        self._replace_copies(done, found)
         return done if specs else self._commit_the_rest(done, found)
 
-    def _replace_copies(self, done: SkillsResult, found: dict[str, list[Path]]) -> None:
+    def _replace_copies(self, found: dict[str, list[Path]]) -> None:
         """Put links in the place of copies of what the brain has, as on a second machine."""
-        names = found.keys() - {skill.name for skill in done.skills}
+        inventory = self._inventory()
+        locked = [name for name, entry in inventory.lock.installed.items() if entry.tree]
+        own = set(inventory.committed.names) - inventory.lock.installed.keys()
+        names = sorted(found.keys() & {*locked, *own})
 
         def link(view: View) -> Change:
             now, change = Inventory(view), Change("link skills")
-            for name in sorted(names & {*now.lock.installed, *now.committed.names}):
+            for name in names:
                 home = now.folder_of(name)
                 _vacate(now, change, name, found[name], home, now.files(name))
             return change
 
         if names:
-            done.notes.extend(self._workspace.write(link).notes)
+            self._workspace.notes += self._workspace.write(link).notes
 
     def _commit_the_rest(self, done: SkillsResult, found: dict[str, list[Path]]) -> SkillsResult:
         """Skills that no source has are the user's own. They are committed as they are."""

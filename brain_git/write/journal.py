@@ -90,7 +90,7 @@ class Journal:
     ) -> "Journal":
         """Have git take note of the files as they are, so that it overwrites no later edit."""
         repo, head, whole = draft.repo, draft.head, draft.change.commit is not None
-        stamps = {path: entries.stamp(repo.top / path) for path in draft.written}
+        stamps = {path: _stamp(repo.top / path) for path in draft.written}
         staged: dict[str, tuple[int, str] | None] = {p: e.entry for p, e in draft.committed.items()}
         intent = Intent(subject, head.ref, head.commit, new, tags, whole, stamps, staged)
         intent.moves = _moves_of(draft, new)
@@ -186,7 +186,7 @@ class Journal:
             except GitError as error:
                 raise _as_race(error) from None
         self._rename_into_place(resumed=resumed)
-        stamps = {path: entries.stamp(self.repo.top / path) for path in intent.stamps}
+        stamps = {path: _stamp(self.repo.top / path) for path in intent.stamps}
         (self._folder / _CHECKED_OUT).write_text(json.dumps(stamps), encoding="utf-8")
 
     def finish_moves(self) -> None:
@@ -250,7 +250,7 @@ class Journal:
             return []  # Git's part is done, and the moves may have replaced its files.
         with suppress(FileNotFoundError, json.JSONDecodeError):
             stamps: Stamps = json.loads((self._folder / _CHECKED_OUT).read_bytes())
-            return [path for path, stamp in stamps.items() if entries.stamp(top / path) != stamp]
+            return [path for path, stamp in stamps.items() if _stamp(top / path) != stamp]
         touched = self._touched()
         return [path for path in touched if self._is_as_before(path) or not self._is_ours(path)]
 
@@ -263,18 +263,14 @@ class Journal:
 
     def _touched(self) -> list[str]:
         top = self.repo.top
-        return [
-            path for path, was in self.intent.stamps.items() if entries.stamp(top / path) != was
-        ]
+        return [path for path, was in self.intent.stamps.items() if _stamp(top / path) != was]
 
     def _is_as_before(self, path: str) -> bool:
-        return entries.read_disk(self.repo.top / path) == self._checked_out(
-            self.intent.before, path
-        )
+        return _read(self.repo.top / path) == self._checked_out(self.intent.before, path)
 
     def _is_ours(self, path: str) -> bool:
         """Git removes a file and then writes it, so one that is not renamed may be cut short."""
-        found = entries.read_disk(self.repo.top / path)
+        found = _read(self.repo.top / path)
         if path in self._renamed:
             return found == self._checked_out(self.intent.after, path)
         if found is None:
@@ -354,6 +350,15 @@ def _moves_of(draft: Draft, new: str | None) -> list[Move]:
     return [*change.moves.before, *late]
 
 
+def _stamp(file: Path) -> list[int] | None:
+    """What shows through a link, where a folder was or will be, is another file."""
+    return entries.stamp(file) if file.parent.resolve() == file.parent else None
+
+
+def _read(file: Path) -> bytes | None:
+    return entries.read_disk(file) if _stamp(file) else None
+
+
 def _as_race(error: GitError) -> BrainError:
     if not _REFUSAL.search(error.message):
         return error
@@ -378,7 +383,7 @@ def _rename(source: Path, target: Path) -> None:
 def _remove(top: Path, path: str) -> None:
     """Delete a file that the write made, and the folders that this empties."""
     file = top / path
-    if entries.stamp(file) and file.parent.resolve() == file.parent:
+    if _stamp(file):
         file.unlink()
         with suppress(OSError):
             for parent in file.parents[: path.count("/")]:

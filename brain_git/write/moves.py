@@ -27,34 +27,31 @@ class Mover:
         self.aside = folder / ASIDE
         self._progress = folder / PROGRESS
         self._steps = steps
+        self._taken = self._progress.stat().st_size if self._progress.exists() else 0
 
     def advance(self, count: int) -> None:
         """Go on until the first `count` steps are taken."""
-        for number in range(self._taken(), count):
+        while self._taken < count:
             self._progress.touch()
-            self._run(self._take, self._steps[number])
-            os.truncate(self._progress, number + 1)
+            self._run(self._take, self._steps[self._taken])
+            self._taken += 1
+            os.truncate(self._progress, self._taken)
 
     def retreat(self, count: int) -> None:
         """Go back until only the first `count` steps are taken."""
-        for number in reversed(range(count, self._taken())):
-            os.truncate(self._progress, number)
-            try:
-                self._run(self._take_back, self._steps[number])
-            except BrainError:
-                os.truncate(self._progress, number + 1)
-                raise
+        while self._taken > count:
+            # The file never counts a step that may be absent, since a recovery would skip that.
+            os.truncate(self._progress, self._taken - 1)
+            self._run(self._take_back, self._steps[self._taken - 1])
+            self._taken -= 1
 
     def has_passed(self, count: int) -> bool:
-        return self._taken() > count
+        return self._taken > count
 
     def settle(self, pause: int) -> None:
         """After a crash, finish the step that may have been under way. None is, at the `pause`."""
-        if self._progress.exists() and self._taken() not in (pause, len(self._steps)):
-            self.advance(self._taken() + 1)
-
-    def _taken(self) -> int:
-        return self._progress.stat().st_size if self._progress.exists() else 0
+        if self._progress.exists() and self._taken not in (pause, len(self._steps)):
+            self.advance(self._taken + 1)
 
     def _run(self, action: Callable[[Move], None], step: Move) -> None:
         try:

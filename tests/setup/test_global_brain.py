@@ -159,6 +159,40 @@ def test_undo_moves_the_users_skills_back_out(home, team):
     assert [item.name for item in (home / PLACE / "skills").iterdir()] == [".gitkeep"]
 
 
+def test_what_was_ignored_in_a_user_folder_stays_out_of_git(home):
+    home.git("init", "-q")  # As for dotfiles.
+    home.write(".gitignore", "session.json\n")
+    private = {"session.json": "one\n", "cache/token": "two\n", ".env": "three\n"}
+    for path, text in {"SKILL.md": skill("own"), ".gitignore": "cache/\n", **private}.items():
+        home.write(f".claude/skills/own/{path}", text)
+    home.run("install", "-g", "--adopt")
+    brain = Sandbox(home / PLACE)
+    stored = brain.git("cat-file", "--batch-all-objects", "--batch-check")
+    assert (linked(home), brain.status) == (["own"], [])
+    for path, text in private.items():
+        assert home.read(f".agents/skills/own/{path}") == text
+        assert brain.git("hash-object", f"skills/own/{path}") not in stored
+
+
+def test_a_copy_of_what_the_brain_has_gives_way_to_a_link(home, team):
+    home.run("install", "-g", "alpha", "--from", team.url)
+    (home / ".claude/skills/alpha").unlink()
+    home.write(".claude/skills/alpha/SKILL.md", skill("alpha"))
+    home.write(".claude/skills/alpha/.env", "KEY=1\n")
+    assert "hides" not in home.run("install", "-g", "--adopt").err
+    assert (linked(home), home.read(".agents/skills/alpha/.env")) == (["alpha"], "KEY=1\n")
+
+
+def test_a_link_that_cannot_be_made_leaves_nothing_installed(home, team):
+    home.run("install", "-g", "alpha", "--from", team.url)
+    before = Sandbox(home / PLACE).state()
+    shutil.rmtree(home / ".claude/skills")
+    home.write(".claude/skills", "A file.")
+    assert "cannot link" in home.run("install", "-g", "beta", "--from", team.url, status=1).err
+    assert Sandbox(home / PLACE).state() == before
+    assert [item.name for item in (home / ".agents/skills").iterdir()] == ["alpha"]
+
+
 def test_a_move_neither_starts_hooks_nor_breaks_links(home):
     home.write(".agents/skills/tool/.claude-plugin/plugin.json", '{"name": "tool"}')
     home.write(".agents/skills/tool/.mcp.json", '{"db": {"command": "serve"}}')

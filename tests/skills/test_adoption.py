@@ -4,6 +4,7 @@ import os
 import pytest
 
 from brain_git.formats import npx_lock
+from brain_git.git import cache
 from tests.support.skills import locked, skill, tree
 
 SHARED, ALPHA = ".agents/skills/alpha", ".claude/skills/alpha"
@@ -129,6 +130,14 @@ def test_codex_is_served_without_init(repo, team, sign):
     assert "cannot see alpha" in repo.run("doctor").out
     repo.run("install", "beta")
     assert repo.read(".agents/skills/beta/SKILL.md") == skill("beta")
+
+
+def test_a_half_made_cache_is_made_anew(repo, team, sealed):
+    repo.write(f"{SHARED}/SKILL.md", skill("alpha") + "mine\n")
+    repo.run("install", "--adopt", "--dry-run")
+    [stored] = sealed.glob("**/git-brain/git/*/.git/objects")
+    cache.remove(stored)
+    assert repo.run("install", "--adopt", "--json").json["commit"]
 
 
 def test_an_old_copy_is_no_edit_and_ones_own_skill_is_left(repo, team):

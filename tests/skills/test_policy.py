@@ -8,6 +8,7 @@ from brain_git import FormatError
 from brain_git.formats import skill_policy
 from brain_git.skills.registries.locations import is_below
 from tests.support import hooks
+from tests.support.sandbox import Sandbox
 from tests.support.skills import LOCK, SETTINGS, locked, skill, tree
 
 ALPHA = ".claude/skills/alpha"
@@ -255,6 +256,26 @@ def test_frozen_restores_all_of_the_lock_or_nothing(repo, team, tmp_path):
     clone.run("install", "--frozen")
     assert clone.read(f"{ALPHA}/SKILL.md") == skill("alpha")
     assert (clone.head, clone.status) == (repo.head, [])
+
+
+def test_check_fails_on_news_when_the_policy_pins_everything(repo, team):
+    set_policy(repo, "require_pins: true")
+    repo.run("install", "alpha")
+    repo.run("update", "--check")
+    team.change("alpha", "step 1\n", "newer\n")
+    assert "--to REF" in repo.run("update", "--check", status=1).out
+
+
+def test_sync_pushes_no_skill_that_the_merged_policy_forbids(brain, team, tmp_path):
+    remote = Sandbox.create(tmp_path / "remote", "--bare")
+    brain.git("remote", "add", "origin", remote.path)
+    brain.git("push", "-qu", "origin", "HEAD")
+    clone = remote.clone(tmp_path / "clone")
+    set_policy(brain, "sources: [acme/*]")
+    brain.git("push", "-q")
+    clone.run("install", "alpha")
+    assert "the policy does not allow" in clone.run("sync", status=1).text
+    assert remote.head == brain.head
 
 
 def test_check_changes_nothing_and_fails_on_news(repo, team):
