@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from brain_git.audit.verify import verify
+from brain_git.clone import machine_file
 from brain_git.errors import BrainError, RefusedError, UsageError
 from brain_git.findings import Finding
 from brain_git.formats.text import count
@@ -94,7 +95,8 @@ class _Sync:
             self._upstream.branch if branch is None else branch,
         )
         self._check_request()
-        self._done = Synced(upstream=str(self._target), dry_run=self._dry_run)
+        notes = machine_file.settle(workspace)
+        self._done = Synced(upstream=str(self._target), dry_run=self._dry_run, notes=notes)
         self._vetted: str | None = None
         """This clone's work, once it is known to be fit for the remote."""
         self._ours: str | None = None
