@@ -84,7 +84,8 @@ def fingerprint(source: Source, name: str) -> str | None:
 
 
 def _spelled(source: Source, part: Part) -> str:
-    return "\0".join([part.fact, *tokens(source, part.nodes)])
+    found = [token for node in part.nodes for token in tokens(source, [node])]
+    return "\0".join([part.fact, *found])
 
 
 def _plain_tokens(source: Source, lines: range) -> str:

@@ -26,9 +26,10 @@ _ELEMENT = re.compile(
 _CALL = re.compile(r"call|.*(call|invocation)_expression|method_invocation")
 _AROUND = re.compile(
     r"(expression|pattern|left_assignment)_list|(tuple|list|array|object|pair|rest|list_splat)_pattern"
-    r"|(parenthesized|tuple|pointer|unary|await|try)_expression|list_literal|variable_name|await"
+    r"|(parenthesized|tuple|pointer|unary|await|try|as)_expression"
+    r"|list_literal|variable_name|await"
 )
-_ASSIGNMENT = re.compile(r".*assignment.*|named_expression|for_statement|for_in_statement")
+_ASSIGNMENT = re.compile(r".*assignment.*|named_expression|for(_in)?_statement|field_initializer")
 _STEP = re.compile(r"(inc|dec|delete|unset)_statement|as_pattern_target|undef")
 _STEP_SIGN = re.compile(r"(\+\+|--|delete\b|&|ref\b|out\b).*|.*(\+\+|--)", re.DOTALL)
 _SIGNED = re.compile(r"(\w*unary|update|prefix|postfix|pointer|reference)_expression|argument")
@@ -45,12 +46,14 @@ _DECLARATION = re.compile(
 _CLOSURE = re.compile(r"lambda(_expression|_literal)?|func_literal|closure_expression")
 
 _CHANGING_VERB = re.compile(
-    r"(_|array_|heap|mem|str|try_?)?(add|append|assign|clear|compute|concat|copy|cpy|cat|define"
+    r"(_|array_|fetch_|heap|mem|strn?|try_?)?"
+    r"(sn?printf|add|append|assign|clear|compute|concat|copy|cpy|cat|define"
     r"|del|delete|discard|drain|emplace|enqueue|erase|extend|fill|freeze|increment|decrement"
     r"|insert|merge|offer|pop|prepend|push|put|register|remove|replace|reset|resize|retain"
     r"|reverse|set|shift|shuffle|sort|splice|store|swap|truncate|unshift|update|write).*|.*!",
     re.IGNORECASE,
 )
+_LIBRARY_FUNCTION = re.compile(r"(([A-Z]\w*|std|heapq|random|sort|slices|maps|atomic)[.:]+)?\w+")
 _OWN = ("self", "this", "cls", "$this", "static", "Self")
 _GLOBAL = ("exports", "module.exports", "globalThis", "window", "global", "crate", "super")
 _ASSIGNING_DECLARES = ("python", "php", "ruby")
@@ -112,6 +115,7 @@ def _statement(source: Source, symbol: Symbol, reference: "SgNode") -> "SgNode |
         elif _ARGUMENTS.fullmatch(kind):
             # A function that changes an argument, such as `setattr`, takes it first.
             goes_on = is_first or (symbol.is_value and _runs_at_start(outer))
+            goes_on = goes_on and not _CALL.fullmatch(node.kind())
         elif _MEMBER.fullmatch(kind) or _ELEMENT.fullmatch(kind):
             goes_on = is_first
         else:
@@ -125,7 +129,9 @@ def _statement(source: Source, symbol: Symbol, reference: "SgNode") -> "SgNode |
 def _may_change(call: "SgNode", symbol: Symbol, *, is_argument: bool) -> bool:
     """Whether a call on a symbol, or with it, is named as a change or made only for its effect."""
     at_start = _runs_at_start(call)
-    if _CHANGING_VERB.fullmatch(_verb(call)):
+    # `heappush(x, 1)` changes its argument, and `others.push(x)` does not.
+    is_aimed = not is_argument or _LIBRARY_FUNCTION.fullmatch(call.text().partition("(")[0])
+    if is_aimed and _CHANGING_VERB.fullmatch(_verb(call)):
         return symbol.is_value or at_start
     return at_start and _is_statement(call) and (symbol.is_value or not is_argument)
 
@@ -164,7 +170,7 @@ def _with_call(node: "SgNode") -> "SgNode":
 
 
 def _is_binding(kind: str) -> bool:
-    return "import" in kind or kind == "as_pattern"
+    return "import" in kind or kind in ("as_pattern", "binary")
 
 
 def _whole_call(call: "SgNode") -> "SgNode":
@@ -186,6 +192,9 @@ def _is_statement(node: "SgNode") -> bool:
     parent = node.parent()
     if not parent or parent.kind() == "return_statement":
         return False
+    is_chained = parent.field("left") == node and parent.children()[1].text() == "<<"
+    if is_chained or parent.kind() in ("await", "await_expression"):
+        return _is_statement(parent)
     return bool(_STATEMENTS.fullmatch(parent.kind()))
 
 

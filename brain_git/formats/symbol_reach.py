@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
 OPTIONAL_SEMICOLONS = ("javascript", "typescript", "tsx", "go", "kotlin")
+_PREPROCESSED = ("c", "cpp", "csharp")
 
 _DIRECTIVE = re.compile(
     r"^//(go:(?!generate)\w|export |extern |line )|^// ?\+\w|[@#]__[A-Z_]+__|@vite-ignore"
@@ -68,7 +69,7 @@ def reach(source: Source, name: str) -> Reach:
     found = Reach([], [], [])
     symbols = source.named(name)
     for symbol in symbols:
-        if symbols[1:] or symbol.is_value:
+        if symbols[1:] or symbol.is_value or source.language in _PREPROCESSED:
             found.parts.extend(_conditions(symbol.node))
         found.parts.extend(_directives(source, symbol))
         found.parts.extend(_modifiers(source, symbol))
@@ -138,6 +139,8 @@ def _conditions(node: "SgNode") -> Iterator[Part]:
             before = [child for child in outer.children() if _start(child) < _start(node)]
             head = [c for c in before if not (contains(c, node) or _BODY.fullmatch(c.kind()))]
             yield Part(tuple(head))
+        if outer.kind() in ("except_clause", "catch_clause") and not function:
+            yield Part(tuple(outer.prev_all()))  # What is tried decides whether this runs.
 
 
 def _trailing(node: "SgNode") -> list["SgNode"]:
@@ -157,6 +160,9 @@ def _directives(source: Source, symbol: Symbol) -> Iterator[Part]:
         if _start(part.nodes[0]) < _start(symbol.node):
             yield part
     comments = [one for one in _descendants(symbol.node) if "comment" in one.kind()]
+    if source.language == "go":  # This directive names its symbol, and may stand anywhere.
+        linked = f"//go:linkname {symbol.name} "
+        comments += [one for one in source.root.children() if one.text().startswith(linked)]
     for node in (symbol.node, *symbol.node.ancestors()):
         is_own = node.range().start.line >= symbol.nodes[0].range().start.line
         if is_own or (node.kind().endswith("_declaration") and source.language == "go"):
@@ -192,7 +198,7 @@ def _file_directives(source: Source) -> list[Part]:
                 found.append(Part((node,), " ".join(node.text().split())))
         elif _FILE_STATEMENT.match(node.text()):
             found.append(Part((node,)))
-        elif source.language in ("c", "cpp", "csharp") and role_of(node.kind()) != "function":
+        elif source.language in _PREPROCESSED and role_of(node.kind()) != "function":
             waiting += reversed(node.named_children())
     return found
 
@@ -226,10 +232,15 @@ def _modifiers(source: Source, symbol: Symbol) -> Iterator[Part]:
 
 
 def _outer_attributes(node: "SgNode") -> Iterator[Part]:
-    """The attributes of the `impl` and the modules around a Rust item."""
+    """The heads and attributes of the `impl` and the modules around a Rust item."""
     for outer in node.ancestors():
         if outer.kind() not in ("impl_item", "mod_item", "foreign_mod_item"):
             continue
+        bounds = [
+            one for one in outer.children() if one.kind() in ("type_parameters", "where_clause")
+        ]
+        for head in filter(None, (outer.field("trait"), *bounds)):
+            yield Part((head,))
         for before in outer.prev_all():
             if before.kind() == "attribute_item":
                 yield Part((before,))
@@ -241,6 +252,9 @@ def _ruby_modifiers(node: "SgNode", name: str) -> Iterator[Part]:
     parent = node.parent()
     if parent and parent.kind() == "argument_list":  # `private def f`
         yield Part(tuple(parent.ancestors()[:1]))
+    before = node.prev()
+    if before and re.match(r"sig\s*(\{|do\b)", before.text()):
+        yield Part((before,))
     sections = [one for one in node.prev_all() if one.text() in _RUBY_VISIBILITY]
     if sections and role_of(node.kind()) == "function":
         yield Part((sections[0],))
@@ -252,6 +266,12 @@ def _ruby_modifiers(node: "SgNode", name: str) -> Iterator[Part]:
 
 
 def _c_modifiers(source: Source, node: "SgNode", name: str) -> Iterator[Part]:
+    sections = [one for one in node.prev_all() if one.kind() == "access_specifier"]
+    if sections:
+        yield Part((sections[0],))
+    for outer in node.ancestors():
+        if outer.kind() == "linkage_specification":
+            yield Part(tuple(outer.children()[:2]))
     value = node.field("value")
     if node.kind() == "preproc_def" and value and value.text().lstrip().startswith("("):
         yield Part((), "takes no arguments")

@@ -55,7 +55,7 @@ class Drift(ListedPage):
 
 
 def claims(view: View, pages: Collection[str] | None = None) -> dict[Row, list[str]]:
-    """The pages that cover code, each with its anchors. An archived page covers nothing."""
+    """The pages that cover code, each with its anchors. A retired page covers nothing."""
     rows = view.catalog.pages_that_may_cover(pages)
     declared = {row: covers.declared(yaml_read.as_list(row.fields.get("covers"))) for row in rows}
     return {row: anchors for row, anchors in declared.items() if anchors}

@@ -69,6 +69,7 @@ def test_the_pages_of_a_project_read_whole(project):
 
 def test_the_timelines_read_whole(project):
     entries = ask(project, "timeline")
+    entries[6:] = sorted(entries[6:], key=lambda entry: entry["page"])  # Of the same second.
     assert columns(entries, "page", "time", "kind", "summary") == [
         ("cache", FIRST, "decision", "Created this page: Cache"),
         ("cron", FIRST, "decision", "Created this page: Cron"),

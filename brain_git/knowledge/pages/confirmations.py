@@ -157,13 +157,17 @@ class Record:
         for states in readings:
             if anchors.digest({anchor: states[anchor] for anchor in self.anchors}) in wholes:
                 return {}
-        found = {}
+        found: dict[str, list[str] | None] = {}
         for anchor in self.anchors:
-            if not any(self._is_vouched(code, anchor, states[anchor]) for states in readings):
-                state = readings[0][anchor]
-                is_told = not any(_lost_a_file(code, v, anchor, state) for v in self.vouchers())
-                found[anchor] = self._files_at_fault(anchor, state) if is_told else None
-        return {anchor: files for anchor, files in found.items() if files != []}
+            own = [states[anchor] for states in readings]
+            if any(self._is_vouched(code, anchor, state) for state in own):
+                continue
+            at_fault = [self._files_at_fault(anchor, state) for state in own]
+            if any(_lost_a_file(code, voucher, anchor, own[0]) for voucher in self.vouchers()):
+                found[anchor] = None
+            elif [] not in at_fault:
+                found[anchor] = at_fault[0]
+        return found
 
     def _is_vouched(self, code: Code, anchor: str, state: State) -> bool:
         digest = anchors.digest({anchor: state})
