@@ -1,26 +1,28 @@
-"""The MCP server: it offers the tools, and turns their answers and errors into text."""
+"""The MCP server: it offers the tools, and runs each call on the client's work tree."""
 
 import inspect
-import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import wraps
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from threading import Lock
-from typing import Any
+from typing import Annotated, Any
 
 from anyio.from_thread import check_cancelled
 from mcp.server import MCPServer
+from mcp.server.mcpserver import Resolve
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, ListRootsResult, ToolAnnotations
+from pydantic import ValidationError
 
 from brain_git import progress
 from brain_git.brain import Brain
-from brain_git.errors import BrainError, RefusedError
-from brain_git.formats.plain import plain_data, writer_data
-from brain_git.mcp import tools
-from brain_git.store.change import Result
+from brain_git.errors import BrainError, UsageError
+from brain_git.formats.mask import Mask
+from brain_git.mcp import answers, roots, tools
+from brain_git.mcp.arguments import refusal, tidy
+from brain_git.mcp.reading import Reading
 
 _INSTRUCTIONS = """\
 This repository's long-term memory: decisions, knowledge and a diary, kept as Markdown in git.
@@ -33,42 +35,81 @@ _REPLACERS = (tools.update_truth, tools.update_root, tools.archive_page, tools.i
 """The tools that can take away what holds now. Agents ask the user before they call such a one."""
 
 
+_ROOTS = inspect.Parameter(
+    "client_roots",
+    inspect.Parameter.KEYWORD_ONLY,
+    annotation=Annotated[ListRootsResult, Resolve(roots.ask)],
+)
+"""A parameter that the SDK fills in, and the client does not see."""
+
+
 class _Server(MCPServer[None]):
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
-        """Refuse an unknown argument. The SDK would drop it and report success."""
-        if tool := self._tool_manager.get_tool(name):
-            known = tool.parameters["properties"]
-            if unknown := sorted(arguments.keys() - known.keys()):
-                takes = ", ".join(known) or "no arguments"
-                raise ToolError(f"unknown argument {unknown[0]!r}\nhint: {name} takes {takes}")
-        return await super().call_tool(name, arguments, context)
+        """Call a tool with its arguments tidied, and explain any that do not fit."""
+        tool = self._tool_manager.get_tool(name)
+        if not tool:
+            return await super().call_tool(name, arguments, context)
+        try:
+            return await super().call_tool(name, tidy(name, tool.parameters, arguments), context)
+        except UsageError as error:
+            return answers.failure(error, Mask())
+        except ToolError as error:
+            if type(error) is not ToolError or not isinstance(error.__cause__, ValidationError):
+                raise
+            return answers.failure(refusal(name, tool.parameters, error.__cause__), Mask())
 
 
-class _Brains:
-    """Gives each call a brain. The SDK runs calls in threads, and a `Brain` serves only one."""
+class _Client:
+    """Runs one client's calls. The SDK runs them in threads, and a `Brain` serves only one."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._warm: Brain | None = None
+    def __init__(self, start: Path) -> None:
+        self._start = start
+        self._reading = Reading()
+        self._warm: dict[Path, Brain] = {}
         self._lock = Lock()
 
+    def call(
+        self, tool: Callable[..., object], listed: ListRootsResult, arguments: dict[str, Any]
+    ) -> CallToolResult:
+        progress.last_chance.set(check_cancelled)  # It may wait long for the brain's lock.
+        mask = Mask()
+        try:
+            place = roots.choose(self._start, listed)
+            with self._lend(place.folder, warm=tool is tools.search) as brain:
+                mask = brain.mask()
+                has_blob = arguments.get("expect") is not None
+                brain.pages.vet_writes(partial(self._reading.vet, has_blob=has_blob))
+                answer = tool(brain, **arguments)
+                notes = brain.take_notes()
+                if isinstance(answer, tools.PagePart):
+                    self._reading.add(answer.passage)
+                if not place.is_certain and tool not in tools.READERS:
+                    notes.append(f"this server writes to the brain of {place.folder}")
+                return answers.success(answer, notes, mask)
+        except BrainError as error:
+            return answers.failure(error, mask)
+        except OSError as error:
+            failed = BrainError(str(error), "check the free space and permissions")
+            return answers.failure(failed, mask)
+
     @contextmanager
-    def lend(self, *, warm: bool) -> Iterator[Brain]:
+    def _lend(self, folder: Path, *, warm: bool) -> Iterator[Brain]:
         """A new brain, which sees today's git settings, or the one that is kept for searching."""
         if not warm:
-            yield Brain(self._folder)
+            yield Brain(folder)
             return
         with self._lock:
-            self._warm = self._warm or Brain(self._folder)
-            self._warm.recall.stay_warm()
-            yield self._warm
+            if folder not in self._warm:
+                self._warm = {folder: Brain(folder)}
+                self._warm[folder].recall.stay_warm()
+            yield self._warm[folder]
 
 
 def build(folder: Path, *, write: bool, install: bool) -> MCPServer[None]:
     server = _Server(
         "git-brain", instructions=_INSTRUCTIONS, version=version("brain-git"), log_level="WARNING"
     )
-    brains = _Brains(folder)
+    client = _Client(folder)
     offered = [*tools.READERS, *(tools.WRITERS if write else ())]
     for tool in offered + ([tools.install_skill] if install else []):
         hints = ToolAnnotations(
@@ -76,57 +117,19 @@ def build(folder: Path, *, write: bool, install: bool) -> MCPServer[None]:
             destructive_hint=tool in _REPLACERS,
             open_world_hint=tool is tools.install_skill,
         )
-        server.add_tool(_served(brains, tool), description=inspect.getdoc(tool), annotations=hints)
+        served = _served(client, tool)
+        server.add_tool(served, tool.__name__, description=inspect.getdoc(tool), annotations=hints)
     return server
 
 
-def _served(brains: _Brains, tool: Callable[..., object]) -> Callable[..., CallToolResult]:
-    """A tool as the client sees it: without its first parameter, the brain."""
+def _served(client: _Client, tool: Callable[..., object]) -> Callable[..., CallToolResult]:
+    """A tool as the SDK sees it: with the client's roots in place of the brain."""
 
-    @wraps(tool)
-    def call(**arguments: Any) -> CallToolResult:
-        progress.last_chance.set(check_cancelled)  # It may wait long for the brain's lock.
-        try:
-            with brains.lend(warm=tool is tools.search) as brain:
-                texts = _texts(tool(brain, **arguments))
-                texts += [f"note: {note}" for note in brain.take_notes()]
-        except BrainError as error:
-            return _result([_explained(error)], failed=True)
-        except OSError as error:
-            return _result([f"{error}\nhint: check the free space and permissions"], failed=True)
-        return _result(texts, failed=False)
+    def call(client_roots: ListRootsResult, **arguments: Any) -> CallToolResult:
+        return client.call(tool, client_roots, arguments)
 
-    parameters = list(inspect.signature(tool).parameters.values())[1:]
-    signature = inspect.Signature(parameters, return_annotation=CallToolResult)
-    call.__dict__["__signature__"] = signature
+    _, *parameters = inspect.signature(tool).parameters.values()
+    parameters.append(_ROOTS)
+    call.__dict__["__signature__"] = inspect.Signature(parameters, return_annotation=CallToolResult)
+    call.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return call
-
-
-def _texts(answer: object) -> list[str]:
-    if not isinstance(answer, tools.WithCommits):
-        return [_text(answer)]
-    commits = [_text({"commits": answer.commits})] if answer.commits else []
-    return [_text(answer.pages), *commits]
-
-
-def _text(answer: object) -> str:
-    """The answer as the JSON that the command line prints. Too long a list is an error."""
-    if isinstance(answer, str):
-        return answer
-    data = writer_data(answer) if isinstance(answer, Result) else plain_data(answer)
-    text = json.dumps(data, ensure_ascii=False)
-    if len(text) > tools.MAX_CHARACTERS and isinstance(data, list):
-        raise BrainError(
-            f"the answer has {len(data):,} items, too many to send", "narrow it, or lower the limit"
-        )
-    return text
-
-
-def _explained(error: BrainError) -> str:
-    found = error.findings if isinstance(error, RefusedError) else []
-    lines = [f"{finding.place}: {finding.message} ({finding.hint})" for finding in found]
-    return "\n".join([error.message, *lines, f"hint: {error.hint}"])
-
-
-def _result(texts: list[str], *, failed: bool) -> CallToolResult:
-    return CallToolResult(content=[TextContent(text=text) for text in texts], is_error=failed)

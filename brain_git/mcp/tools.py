@@ -10,16 +10,17 @@ from pydantic import Field
 
 from brain_git.brain import Brain
 from brain_git.errors import UsageError
+from brain_git.formats import lists
 from brain_git.formats.page import Page
 from brain_git.formats.plain import plain_data
+from brain_git.knowledge.pages.beliefs import new_covers
+from brain_git.mcp.reading import PART, Passage
 from brain_git.recall.commit_search import room_beside
 from brain_git.recall.commits import PastCommit
 from brain_git.store.layout import ROOT_PAGES
 
 MAX_CHARACTERS = 60_000
 """The longest answer. Claude Code takes at most 25,000 tokens from a tool."""
-_PART = MAX_CHARACTERS // 3
-"""How much of a truth one answer holds. In Chinese, each character takes about a token."""
 _KINDS = "decision, evidence, reversal or note."
 
 PageId = Annotated[str, Field(description="The page's id, such as queue-choice.")]
@@ -38,6 +39,7 @@ Covers = Annotated[
     list[str] | None,
     Field(description="The code that the page is about: globs, or PATH::Name for one symbol."),
 ]
+ClearCovers = Annotated[bool, Field(description="Remove all of the page's `covers`.")]
 Reverses = Annotated[
     str | None, Field(description="A claim that is given up, as it was worded. It cannot return.")
 ]
@@ -49,6 +51,14 @@ class WithCommits(NamedTuple):
 
     pages: object
     commits: Sequence[PastCommit]
+
+
+class PagePart(NamedTuple):
+    """What `read_page` answers, and which passage of the truth that is."""
+
+    about: dict[str, object]
+    texts: dict[str, str]
+    passage: Passage
 
 
 def search(
@@ -101,11 +111,16 @@ def read_page(
     you rewrite it.
     """
     page = brain.recall.read(id)
-    about = {key: value for key, value in plain_data(page).items() if key != "text"}
-    more = {"next_offset": offset + _PART} if page.truth[offset + _PART :] else {}
-    if afterword := Page(page.text).afterword:
-        about["afterword"] = afterword[:_PART]
-    return about | {"truth": page.truth[offset : offset + _PART]} | more
+    shown = brain.mask().data(page)  # Before the cut, which could split a secret.
+    about, parsed = plain_data(shown), Page(shown.text)
+    del about["text"], about["truth"]
+    about["covers"] = parsed.get_list("covers")
+    if len(shown.truth) > offset + PART:
+        about["next_offset"] = offset + PART
+    texts = {"truth": shown.truth[offset : offset + PART]}
+    if parsed.afterword:
+        texts["afterword"] = parsed.afterword[:PART]
+    return PagePart(about, texts, Passage(page.path, page.truth, offset, len(shown.truth)))
 
 
 def list_pages(
@@ -206,6 +221,7 @@ def update_truth(
         Field(description="The `blob` from `read_page`. Refuses if the page has changed."),
     ] = None,
     covers: Covers = None,
+    clear_covers: ClearCovers = False,
     reverses: Reverses = None,
     reinstate: Reinstate = None,
     source: Source = None,
@@ -213,7 +229,10 @@ def update_truth(
         str | None, Field(description="A new title, if the old no longer fits.")
     ] = None,
 ) -> object:
-    """Replace the whole of what a page believes, and record why. Read the page first."""
+    """Replace the whole of what a page believes, and record why.
+
+    It is refused unless you have read all of the present truth with `read_page`.
+    """
     return brain.pages.update_truth(
         id,
         truth,
@@ -221,7 +240,7 @@ def update_truth(
         summary=summary,
         kind=kind,
         expect=expect,
-        covers=covers,
+        covers=new_covers(covers, clear=clear_covers),
         reverses=reverses,
         reinstate=reinstate,
         source=source,
@@ -239,7 +258,12 @@ def append_timeline(
 ) -> object:
     """Record an event on a page without changing what the page believes."""
     return brain.pages.append_timeline(
-        id, kind=kind, summary=summary, affects=affects or (), reverses=reverses, source=source
+        id,
+        kind=kind,
+        summary=summary,
+        affects=lists.items(affects or ()),
+        reverses=reverses,
+        source=source,
     )
 
 
@@ -248,10 +272,12 @@ def confirm(
     id: Annotated[str | list[str], Field(description="A page's id, or several for one commit.")],
     summary: Annotated[str | None, Field(description="What you checked.")] = None,
     covers: Covers = None,
+    clear_covers: ClearCovers = False,
     source: Source = None,
 ) -> object:
     """Record that stale pages still hold. Call it only after checking each against the code."""
-    return brain.recall.confirm(id, summary=summary, covers=covers, source=source)
+    anchors = new_covers(covers, clear=clear_covers)
+    return brain.recall.confirm(id, summary=summary, covers=anchors, source=source)
 
 
 def archive_page(
@@ -268,7 +294,7 @@ def update_root(
     slug: Annotated[str, Field(description=f"One of: {', '.join(ROOT_PAGES)}.")],
     text: Annotated[str, Field(description="The whole new text, in Markdown.")],
 ) -> object:
-    """Rewrite one of the six root pages that outline a project. Read it first."""
+    """Rewrite one of the six root pages that outline a project. Read all of it first."""
     return brain.pages.update_root(slug, text)
 
 

@@ -9,9 +9,12 @@ import sys
 
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp.types import ListRootsResult, Root
 
 from brain_git.git import locks
 from brain_git.git.repository import Repository
+from brain_git.mcp.server import build
+from tests.support.guarding import TOKEN
 
 READERS = {"search", "context", "read_page", "list_pages", "timeline", "links", "why", "stale"}
 
@@ -21,6 +24,16 @@ def client(sandbox, *flags):
     return Client(
         StdioServerParameters(command="git", args=args, cwd=sandbox.path, env=dict(os.environ))
     )
+
+
+def in_process(folder, roots=None, **how):
+    """A client of a server in this process. It answers with the folders that `roots` has then."""
+
+    async def list_roots(_context):
+        return ListRootsResult(roots=[Root(uri=root.as_uri()) for root in roots])
+
+    server = build(folder, write=True, install=False)
+    return Client(server, list_roots_callback=None if roots is None else list_roots, **how)
 
 
 async def call(session, tool, *, fails=False, **arguments):
@@ -185,17 +198,117 @@ def test_flags_decide_what_is_offered(brain):
     assert (brain / ".claude/skills/git-brain-ingest/SKILL.md").is_file()
 
 
-@pytest.mark.slow
-def test_a_list_that_is_too_long_can_be_cut_as_the_hint_says(brain):
-    for id in "ab":
-        brain.create_page(id, "It holds.", "--covers", "src/*", "--tags", id * 40_000)
-    brain.write("src/app.py", "changed")
+def test_no_write_replaces_text_that_the_client_has_not_read(brain):
+    brain.create_page("queue", "Redis.")
+    brain.create_page("rules", "A rule. " * 6000)
+    pages = brain.library.pages
+    pages.update_root("roadmap", "Soon.\n\n## Timeline\n\n- **2026-04-07** | Launch")
+    new = {"truth": "Mine.", "summary": "Why"}
 
     async def work():
-        async with client(brain) as session:
-            for tool, asked in (("stale", {}), ("why", {"path": "src/app.py"})):
-                assert "lower the limit" in await call(session, tool, fails=True, **asked)
-                assert [row["id"] for row in await call(session, tool, limit=1, **asked)] == ["a"]
+        async with in_process(brain.path) as session:
+
+            async def refusal(id, **more):
+                return await call(session, "update_truth", fails=True, id=id, **new, **more)
+
+            assert "have not read queue" in await refusal("queue")
+            await call(session, "read_page", id="queue")
+            pages.update_truth("queue", "Redis. Jobs expire.")
+            assert "has changed since" in await refusal("queue")
+            await call(session, "read_page", id="queue")
+            pages.append_timeline("queue", kind="note", summary="The truth stays")
+            for truth in ("One.", "Two."):
+                await call(session, "update_truth", id="queue", truth=truth, summary="Why")
+            pages.update_truth("queue", "Theirs.")
+            await call(session, "update_truth", id="queue", expect=pages.read("queue").blob, **new)
+
+            blob = (await call(session, "read_page", id="rules"))["blob"]
+            await call(session, "read_page", id="rules", offset=40_000)
+            assert "offset 20000" in await refusal("rules", expect=blob)
+            await call(session, "read_page", id="rules", offset=20_000)
+            await call(session, "update_truth", id="rules", **new)
+
+            root = {"slug": "roadmap", "text": "Later."}
+            assert "have not read" in await call(session, "update_root", fails=True, **root)
+            assert "Launch" in (await call(session, "read_page", id="roadmap"))["truth"]
+            await call(session, "update_root", **root)
+
+    asyncio.run(work())
+
+
+def test_empty_arguments_are_left_out_and_wrong_ones_explained(brain):
+    brain.commit({"src/app.py": "one"})
+
+    async def work():
+        async with in_process(brain.path) as session:
+
+            async def covers():
+                return (await call(session, "read_page", id="queue"))["covers"]
+
+            page = {"title": "Queue", "category": "decision", "truth": "Redis."}
+            await call(session, "create_page", **page, id="", tags="a, b", covers="src/app.py")
+            [listed] = (await call(session, "list_pages", limit=None, tag=" ", status=[]))["pages"]
+            assert listed["tags"] == ["a", "b"]
+            for number, empty in enumerate([[], "", None, [""], "[]", "null"]):
+                change = {"id": "queue", "summary": "Why", "covers": empty}
+                await call(session, "update_truth", truth=f"Take {number}.", title="", **change)
+                await call(session, "confirm", **change)
+            assert await covers() == ["src/app.py"]
+            await call(session, "confirm", id="queue", clear_covers=True)
+            assert await covers() == []
+            for tool, sent, said in [
+                ("search", {}, "search needs 'query'"),
+                ("search", {"query": "a", "limit": 0}, "'limit' must be at least 1"),
+                ("create_page", page | {"tags": [1]}, "'tags' must be a list of strings"),
+                ("create_page", page | {"title": "x" * 1001}, "a title may have at most 1,000"),
+            ]:
+                assert (await call(session, tool, fails=True, **sent)).startswith(said)
+
+    asyncio.run(work())
+
+
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_each_call_goes_to_the_work_tree_that_the_client_is_in(brain, tmp_path, mode):
+    linked, other, outside = (tmp_path / name for name in ("the féature", "other", "outside"))
+    brain.git("worktree", "add", "-qb", "feature", str(linked))
+    brain.git("init", "-q", str(other))
+    outside.mkdir()
+    roots = []
+
+    async def create(session, id, *folders):
+        roots[:] = folders
+        await call(session, "create_page", title=id, category="concept", truth="Tea.")
+        return sorted(hit["id"] for hit in await call(session, "search", query="tea"))
+
+    async def work():
+        async with in_process(brain.path, roots, mode=mode) as session:
+            assert await create(session, "a", brain.path) == ["a"]
+            assert await create(session, "b", other, linked) == ["b"]
+            assert await create(session, "c", other) == ["a", "c"]
+        async with in_process(outside, roots, mode=mode) as session:
+            assert await create(session, "d", other, linked / "brain") == ["b", "d"]
+            roots[:] = [brain.path, linked]
+            assert "several work trees" in await call(session, "list_pages", fails=True)
+
+    asyncio.run(work())
+    assert [page.id for page in brain.library.pages.list()] == ["a", "c"]
+
+
+def test_long_answers_are_masked_and_then_cut(brain):
+    brain.commit({"brain/pages/key.md": f"{'x' * 19_990} {TOKEN}\n"})
+    brain.create_page("log")
+    pages = brain.library.pages
+    pages.append_timeline("log", kind="note", summary="word " * 20_000)
+
+    async def work():
+        async with in_process(brain.path) as session:
+            first = await call(session, "read_page", id="key")
+            assert first["truth"].endswith(" [HIDDEN]")
+            [entry] = await call(session, "timeline", id="log", limit=1)
+            assert "98,000 more characters" in entry["summary"]
+            notes = [{"kind": "note", "summary": f"{n} {'a' * 2000}"} for n in range(30)]
+            brain.library.history.batch({"op": "append-timeline", "id": "log"} | n for n in notes)
+            assert "lower the limit" in await call(session, "timeline", fails=True)
 
     asyncio.run(work())
 

@@ -57,6 +57,7 @@ class Pages(Part):
         """A page. `global:ID` is one of the global brain, as a search names it."""
         view = self._workspace.holder(id).view()
         page = read.read(view, lookup.find(view, id, to_read=True))
+        self._workspace.notes += read.superseded_note(view, page.path)
         if page.stale:
             self._note_stale(page.id)
         return lookup.labelled(self._workspace, view, page)
@@ -65,6 +66,7 @@ class Pages(Part):
         """A page's file as it is, without the cost of parsing it."""
         view = self._workspace.holder(id).view()
         text = view.text(path := lookup.find(view, id, to_read=True)) or ""
+        self._workspace.notes += read.superseded_note(view, path)
         if "covers" in text.lower() and read.stale_among(view, {path: Page(text)}):
             self._note_stale(page_id(path))
         return text
@@ -86,6 +88,10 @@ class Pages(Part):
     append_timeline = operation(beliefs.append_timeline)
     archive = operation(beliefs.archive_page)
     set_tags = operation(beliefs.set_tags)
+
+    def vet_writes(self, vet: Callable[[View, Change], None]) -> None:
+        """Show each later write of this brain to `vet`, which may refuse it by raising an error."""
+        self._workspace.vet = vet
 
     def rename(self, old: str, new: str) -> Result:
         """Rename a page and the links to it."""
