@@ -14,7 +14,7 @@ from brain_git.git.index import Stages
 from brain_git.git.merge import Merged
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Staged
-from brain_git.history.merge import files
+from brain_git.history.merge import files, reuse
 from brain_git.history.merge.snapshots import is_list, is_merged_by_key, origins
 from brain_git.rules import append_only
 from brain_git.store import indexes, places
@@ -149,6 +149,9 @@ class _ConflictedFiles:
             if is_list(self._view.layout, path):
                 return self._merger(path, base, ours, theirs)
             return self._on_one_side(path, current, base, ours, theirs)
+        new_page = reuse.newcomer(base, ours, theirs)
+        if new_page:
+            return self._name_reused(path, current, new_page, base, ours, theirs)
         if b"\0" in current:
             chosen = {"ours": ours, "theirs": theirs}.get(self._side or "")
             return Merged(chosen) if chosen else Merged(current, "both sides changed this binary")
@@ -196,6 +199,18 @@ class _ConflictedFiles:
         if chosen is None:
             return Merged(current, f"one side deleted or moved it: {_BY_HAND}")
         return Merged(b"")
+
+    def _name_reused(self, path: str, current: bytes, new_page: bytes, *sides: bytes) -> Merged:
+        """Keep the new page here, and take the other side's edits to where the old page went."""
+        base, ours, theirs = (b"" if side == new_page else side for side in sides)
+        if not self._new_home(path, base):
+            return Merged(current, f"one side edited it, the other put a new page here: {_BY_HAND}")
+        moved = self._on_one_side(path, current, base, ours, theirs)
+        if moved.conflict:
+            return moved
+        if conflicts.has_marker(current) or current in sides:
+            return Merged(new_page)
+        return Merged(current)  # The user has edited it.
 
     def _new_home(self, path: str, base: bytes) -> str | None:
         """The path to which the other side moved a page."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from brain_git.errors import NotFoundError
 from brain_git.git.merge import Merged
 from brain_git.git.repository import Repository
+from brain_git.history.merge import reuse
 from brain_git.history.merge.files import Merger
 
 
@@ -13,14 +14,22 @@ def merge_stored(merger: Merger, path: str, base: bytes, ours: bytes, theirs: by
     try:
         repo = Repository(Path.cwd())
     except NotFoundError:  # `git merge-tree` runs drivers in bare repositories too.
-        return merger(path, base, ours, theirs)
+        return _merge(merger, path, base, ours, theirs)
     if repo.filters.opaque([path]):
         return Merged(ours, "its git filter is not set up in this clone")
     if not repo.filters.driver(path):
-        return merger(path, base, ours, theirs)
+        return _merge(merger, path, base, ours, theirs)
     old, mine, other = (_content(repo, path, side) for side in (base, ours, theirs))
-    data, conflict = merger(path, old, mine, other)
+    data, conflict = _merge(merger, path, old, mine, other)
     return Merged(repo.objects.read(repo.objects.store(path, data)), conflict)
+
+
+def _merge(merger: Merger, path: str, base: bytes, ours: bytes, theirs: bytes) -> Merged:
+    """Merge a file, unless its sides are two pages. A driver cannot reach the one that moved."""
+    new_page = reuse.newcomer(base, ours, theirs)
+    if new_page:
+        return Merged(new_page, reuse.REASON)
+    return merger(path, base, ours, theirs)
 
 
 def _content(repo: Repository, path: str, stored: bytes) -> bytes:
