@@ -5,20 +5,19 @@ import pytest
 from tests.support.guarding import summaries, update
 
 
-@pytest.mark.parametrize("into, merged", [("main", "edit"), ("edit", "main")])
-def test_edits_follow_the_renamed_page(brain, into, merged):
-    pages = brain.library.pages
-    brain.create_page("queue", "Redis.")
-    brain.git("switch", "-qc", "edit")
-    update(brain, "Postgres.")
-    brain.git("switch", "-q", "main")
+@pytest.mark.parametrize(("into", "merged"), [("main", "edit"), ("edit", "main")])
+def test_edits_follow_the_renamed_page(driven, into, merged):
+    pages = driven.library.pages
+    old = pages.read("queue").truth
+    driven.git("switch", "-qc", "edit")
+    update(driven, "Postgres.")
+    driven.git("switch", "-q", "main")
     pages.rename("queue", "jobs")
-    brain.create_page("queue", "Redis.", "--title", "Waiting lines")
-    brain.git("switch", "-q", into)
-    brain.run("install-hooks")
-    assert "keeps the two apart" in brain.process("git", "merge", merged, status=1).text
-    brain.run("resolve")
-    assert (pages.read("jobs").truth, pages.read("queue").truth) == ("Postgres.", "Redis.")
-    assert "Second thoughts" in summaries(brain, "jobs")
-    assert "Second thoughts" not in summaries(brain)
-    assert brain.status == []
+    driven.create_page("queue", old, "--title", "Waiting lines")
+    driven.git("switch", "-q", into)
+    assert "keeps the two apart" in driven.process("git", "merge", merged, status=1).text
+    driven.run("resolve")
+    assert (pages.read("jobs").truth, pages.read("queue").truth) == ("Postgres.", old)
+    assert "Second thoughts" in summaries(driven, "jobs")
+    assert "Second thoughts" not in summaries(driven)
+    assert driven.status == []
