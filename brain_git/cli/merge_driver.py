@@ -7,6 +7,7 @@ import click
 from brain_git.cli import options, output
 from brain_git.clone.merge_driver import CONFLICT_STATUS
 from brain_git.git.merge import Markers
+from brain_git.history.merge import reuse
 from brain_git.history.merge.driver import merge_stored
 from brain_git.history.merge.files import Merger, notes
 from brain_git.history.merge.index import loses_an_edit
@@ -26,6 +27,8 @@ def merge_driver(base: Path, ours: Path, theirs: Path, marker_size: int, path: s
     sides = [file.read_bytes() for file in (base, ours, theirs)]
     merged = merge_stored(merger, path, *sides)
     ours.write_bytes(merged.data)
+    if merged.conflict == reuse.REASON:  # Such a file has no markers to explain it.
+        output.note(f"{path}: {merged.conflict}")
     if loses_an_edit(path, *sides):
         output.note("a page was renamed and edited: run `git brain reindex` after this merge")
     for note in notes(merger.overruled):
