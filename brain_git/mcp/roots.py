@@ -42,8 +42,9 @@ async def ask(context: Context[Any, Any]) -> ListRootsResult | ListRoots:
     related = ServerMessageMetadata(related_request_id=context.request_id)
     try:
         with anyio.fail_after(_ANSWER_SECONDS):
-            request = ListRootsRequest()
-            return await context.session.send_request(request, ListRootsResult, metadata=related)
+            listed: ListRootsResult = await context.session.send_request(
+                ListRootsRequest(), ListRootsResult, metadata=related
+            )
     except (MCPError, ValidationError):
         return ListRootsResult(roots=[])
     except TimeoutError:
@@ -51,6 +52,7 @@ async def ask(context: Context[Any, Any]) -> ListRootsResult | ListRoots:
             "the client did not say which folder it is in, so nothing was done\n"
             "hint: call the tool again, or use the `git brain` command"
         ) from None
+    return listed
 
 
 def choose(start: Path, listed: ListRootsResult) -> Place:
