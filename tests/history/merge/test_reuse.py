@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.guarding import summaries, update
+from tests.support.guarding import update
+from tests.support.teams import summaries
 
 
 @pytest.mark.parametrize(("into", "merged"), [("main", "edit"), ("edit", "main")])
