@@ -179,12 +179,14 @@ def _answered(action: Action) -> Action | None:
 
 
 def _ask(question: str) -> str:
-    answer: str = click.prompt(question, "", show_default=False, prompt_suffix=" ")
+    answer: str = click.prompt(
+        output.mask().text(question), "", show_default=False, prompt_suffix=" "
+    )
     return answer.strip()
 
 
 def _agrees(question: str) -> bool:
-    return click.confirm(f"  {unbroken(question)}", prompt_suffix=" ")
+    return click.confirm(f"  {unbroken(output.mask().text(question))}", prompt_suffix=" ")
 
 
 def _print_heading(category: str, findings: int) -> None:
