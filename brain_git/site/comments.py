@@ -19,6 +19,7 @@ _MARKER = re.compile(r"<!--[ \t]*(?:compiled_truth|timeline)[ \t]*-->", re.I)
 _IN_ONE_LINE = re.compile(r"%%.*?%%|<!--.*?-->")
 _BLANK_LINE = re.compile(r"\n[ \t>]*+\r?\n")
 _REST_OF_LINE = re.compile(r"[ \t]*+\r?\n")
+_DEEPEST_INDENT = 200
 _LITERAL = ("fence", "code_block", "math_block")
 
 
@@ -82,11 +83,11 @@ def _end(text: str, start: int, in_obsidian: bool) -> int | None:
     """Where the comment that opens here ends. None if the signs are only text, as in `100%%`."""
     is_html = text.startswith("<!--", start)
     closing = "-->" if is_html else "%%"
-    found = text.find(closing, start + 2)
-    if found < 0 and is_html:
-        return _left_open(text, start, len(text))
-    if found < 0:
+    if syntax.last_place(text, closing) < start + 2:
+        if is_html:
+            return _left_open(text, start, len(text))
         return len(text) if in_obsidian else None
+    found = text.index(closing, start + 2)
     if is_html and _is_marker(text, text.rfind("<!--", start, found + 2)):
         return _left_open(text, start, text.rfind("<!--", start, found + 2))
     may_hold_paragraphs = is_html or in_obsidian or _starts_a_line(text, start)
@@ -101,7 +102,8 @@ def _left_open(text: str, start: int, limit: int) -> int | None:
 
 
 def _starts_a_line(text: str, start: int) -> bool:
-    return not text[text.rfind("\n", 0, start) + 1 : start].strip("\ufeff \t>")
+    before = text[max(start - _DEEPEST_INDENT, 0) : start]
+    return not before.rpartition("\n")[2].strip("\ufeff \t>")
 
 
 def _code_blocks(text: str, start: int) -> list[Span]:
@@ -110,7 +112,8 @@ def _code_blocks(text: str, start: int) -> list[Span]:
     starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", body)), len(body)]
     blocks = []
     for token in _block_parser().parse(body):
-        if token.map and token.type in _LITERAL:
+        is_indented_comment = token.type == "code_block" and token.content.lstrip().startswith("%%")
+        if token.map and token.type in _LITERAL and not is_indented_comment:
             first, last = token.map
             blocks.append((start + starts[first], start + starts[last]))
     return sorted(blocks, reverse=True)

@@ -85,13 +85,13 @@ def _comment_end(text: str, start: int) -> int | None:
     for opening, closing in _COMMENTS.items():
         if text.startswith(opening, start):
             inside = start + len(opening)
-            if _last(text, closing) >= inside:
+            if last_place(text, closing) >= inside:
                 return text.index(closing, inside) + len(closing)
     return None
 
 
 @lru_cache(maxsize=4)
-def _last(text: str, closing: str) -> int:
+def last_place(text: str, closing: str) -> int:
     """Where `closing` last occurs. Cached, or each unclosed comment would search again."""
     return text.rfind(closing)
 

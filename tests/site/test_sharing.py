@@ -50,6 +50,7 @@ def test_the_marks_of_a_private_note(header, is_private):
         ("```\n%% a\n```\n%%x%%b", "```\n%% a\n```\nb", "```\n%% a\n```\nb"),
         ("%%\n```\n%%\na %%x%%", "a ", "a "),
         ("- a\n\n    b %%x%%", "- a\n\n    b ", "- a\n\n    b "),
+        ("a\n\n\t%% x %%\n", "a\n\n", "a\n\n"),
         ("<!-- x\n<!-- timeline -->", "<!-- timeline -->", "<!-- timeline -->"),
     ],
 )
