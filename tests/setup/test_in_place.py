@@ -241,3 +241,16 @@ def test_html_links_follow_a_move(vault):
     vault.commit({"Solo.md": "Alone.\n", "Host.md": text.format("Solo.md")})
     vault.run("rename-page", "Solo", "Far/Two words")
     assert vault.read("Host.md") == text.format("Far/Two%20words.md")
+
+
+def test_a_notes_sections_after_timeline_stay_in_its_truth(vault):
+    text = "## Timeline\n\n- 2020-01-02: Doors\n\n## Budget\n\nCake."
+    vault.commit({"Party.md": f"{text}\n"})
+    assert vault.run("read-page", "Party", "--json").json["truth"] == text
+    vault.run("append-timeline", "--id", "Party", "--kind", "note", "--summary", "Booked")
+    assert vault.run("read-page", "Party", "--json").json["truth"] == text
+
+
+def test_a_private_note_is_not_merged_into_a_public_one(vault):
+    vault.commit({"Pay.md": "---\ndraft: true\n---\nLow.\n", "Job.md": "Good.\n"})
+    assert "Pay.md is private" in vault.run("wiki", "merge", "Pay", "Job", status=1).err
