@@ -14,7 +14,7 @@ from mcp.shared.message import ServerMessageMetadata
 from mcp.types import ListRootsRequest, ListRootsResult
 from pydantic import ValidationError
 
-from brain_git.errors import BrainError, NotFoundError
+from brain_git.errors import BrainError
 from brain_git.git.repository import Repository
 from brain_git.write.workspace import Options, Workspace
 
@@ -100,7 +100,7 @@ def _repository(folder: Path) -> Repository | None:
         return None
     try:
         return Repository(folder)
-    except NotFoundError:
+    except BrainError:  # One root that git will not open must not stop calls for the others.
         return None
 
 
