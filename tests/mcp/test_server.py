@@ -9,6 +9,7 @@ import sys
 
 import pytest
 from mcp import Client, StdioServerParameters
+from mcp.client.stdio import stdio_client
 from mcp.types import ListRootsResult, Root
 
 from brain_git.git import locks
@@ -21,9 +22,8 @@ READERS = {"search", "context", "read_page", "list_pages", "timeline", "links", 
 
 def client(sandbox, *flags):
     args = ["brain", "mcp", *flags]
-    return Client(
-        StdioServerParameters(command="git", args=args, cwd=sandbox.path, env=dict(os.environ))
-    )
+    server = StdioServerParameters(command="git", args=args, cwd=sandbox.path, env=dict(os.environ))
+    return Client(stdio_client(server))
 
 
 def in_process(folder, roots=None, **how):
