@@ -96,6 +96,13 @@ def test_a_batch_removes_anchors_only_on_request(queue):
     assert "covers:" not in queue.read(PAGE)
 
 
+def test_a_rename_reaches_link_definitions_in_lists_and_quotations(queue):
+    text = "> [a]: {0}.md\n\n1. [b]: {0}.md\n\nCode:\n\n    [c]: queue.md"
+    queue.create_page("links", text.format("queue"))
+    queue.run("rename-page", "queue", "jobs")
+    assert truth(queue, "links") == text.format("jobs")
+
+
 def test_piped_text_is_used_refused_or_named(queue):
     create = "git brain create-page --category concept --title"
     queue.write("text", "Piped.")
