@@ -207,12 +207,18 @@ def _means(source: Source, symbol: Symbol, reference: "SgNode", mentions: list["
     if not owner:
         return not qualifier or qualifier in _GLOBAL
     if qualifier and qualifier not in _OWN:
-        return True
+        return qualifier in owner.split(".") or not _is_imported(source, qualifier)
     types = [one for one in source.symbols if role_of(one.node.kind()) == "type"]
     around = [one.name for one in types if contains(one.node, reference)]
     if not around and not qualifier:
         return source.language not in ("python", "javascript", "typescript", "tsx")
     return not around or owner in around
+
+
+def _is_imported(source: Source, name: str) -> bool:
+    """Whether a name comes from another file, as `sys` does in `sys.stderr`."""
+    kinds = (outer.kind() for mention in source.mentions(name) for outer in mention.ancestors())
+    return any("import" in kind for kind in kinds)
 
 
 def _is_local(source: Source, symbol: Symbol, use: "SgNode", mentions: list["SgNode"]) -> bool:
