@@ -42,7 +42,7 @@ def add_blocks(
             configs=root.removeprefix("./") + layout.skill_configs.removeprefix(layout.path("")),
             pages=root.removeprefix("./") + ("wiki/" if layout.personal else "pages/"),
         )
-        body = body.rstrip()
+        body = body.rstrip() + _sign_to_claude_md(before, path)
         put_block(before, change, path, BLOCK, body)
         text = view.after(change).text(path) or ""
         for agent in its_agents:
@@ -141,6 +141,13 @@ def _raise_limit(view: View, agent: Agent) -> Change:
             settings.setdefault(agent.limit_key, agent.reads_at_most + _ROOM_FOR_BLOCKS)
 
     return settings_files.edit(view, agent.project.mcp, raise_it)
+
+
+def _sign_to_claude_md(view: View, path: str) -> str:
+    """A line for agents that read `CLAUDE.md` until our `AGENTS.md` came, and have no setting."""
+    if path != AGENTS_MD or not instruction_files.has_only_claude_md(view):
+        return ""
+    return f"\n- This project's own rules are in `{CLAUDE_MD}`. Read it first, unless you have it."
 
 
 def _imports(layout: Layout, path: str) -> str:

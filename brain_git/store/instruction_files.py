@@ -109,6 +109,11 @@ def is_replaceable(view: View) -> bool:
     return _is_ours(view, CLAUDE_MD) and bool(hidden(view, CLAUDE_CODE, is_in_use=True))
 
 
+def has_only_claude_md(view: View) -> bool:
+    """Whether the team's rules at the top are in `CLAUDE.md`, with no `AGENTS.md` of theirs."""
+    return _first(view, AGENTS["pi"], "", [AGENTS_MD, CLAUDE_MD]) == [CLAUDE_MD]
+
+
 def skips_agents_md(view: View) -> bool:
     """Whether a file of this user's alone keeps Claude Code from reading `AGENTS.md`."""
     personal = Path.home() / (CLAUDE_CODE.user.instructions or "")

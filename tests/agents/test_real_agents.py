@@ -122,21 +122,129 @@ def test_codex(wired, sealed):
     assert '"name": "brain"' in listed
 
 
-def test_opencode(wired):
+def opencode_and_env(**config):
     opencode = program("opencode-ai@1.19.5", "opencode-*-*/bin/opencode")
     options = {"baseURL": f"{URL}/v1", "apiKey": "dummy"}
     provider = {"npm": "@ai-sdk/anthropic", "options": options, "models": {"m": {}}}
+    config |= {"provider": {"local": provider}, "model": "local/m"}
     env = sealed_env(
-        OPENCODE_CONFIG_CONTENT=json.dumps({"provider": {"local": provider}, "model": "local/m"}),
+        OPENCODE_CONFIG_CONTENT=json.dumps(config),
         OPENCODE_DISABLE_MODELS_FETCH="1",
         OPENCODE_DISABLE_AUTOUPDATE="1",
         npm_config_offline="true",
     )
+    return opencode, env
+
+
+def test_opencode(wired):
+    opencode, env = opencode_and_env()
     calls = [("read", {"filePath": str(wired / "src/jobs.py")})]
     requests, _ = converse(wired.path, [opencode, "run", PROMPT], env, calls)
     assert_three_moments(requests)
     assert_wired(requests[0])
     assert "brain_search" in requests[0]
+
+
+def assert_rules_outlast_init(repo, paths, agents, send):
+    """`send` runs the agent, and returns its last request."""
+    rules = {path: f"The rule of {path}." for path in paths}
+    repo.commit(rules | {"billing/pay.py": "pay()\n"})
+    for words, is_wired in (([], False), (["init", *agents], True), (["uninit", "--yes"], False)):
+        if words:
+            repo.run(*words)
+        request = send()
+        assert [path for path, rule in rules.items() if rule not in request] == []
+        assert request.count("keeps its lasting knowledge") == int(is_wired)
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        ["AGENTS.md", ".claude/AGENTS.md", "billing/AGENTS.md"],
+        ["billing/AGENTS.md"],
+        ["CLAUDE.md", "billing/CLAUDE.md"],
+    ],
+)
+def test_claude_code_keeps_the_teams_rules(repo, paths):
+    claude, env = claude_code()
+    calls = [("Read", {"file_path": str(repo / "billing/pay.py")})]
+    command = [claude, "-p", PROMPT]
+    assert_rules_outlast_init(
+        repo, paths, [], lambda: converse(repo.path, command, env, calls)[0][-1]
+    )
+
+
+def test_claude_code_gets_the_block_beside_a_users_own_file(repo):
+    claude, env = claude_code()
+    repo.commit({"AGENTS.md": "Rules.\n", ".gitignore": "CLAUDE.local.md\n"})
+    repo.write("CLAUDE.local.md", "Mine.\n")
+    repo.run("init")
+    [request], _ = converse(repo.path, [claude, "-p", PROMPT], env)
+    assert request.count("keeps its lasting knowledge") == 1
+    assert f"Contents of {repo / 'BRAIN.md'}" in request
+
+
+@pytest.mark.parametrize(
+    ("agents", "folder"), [([], ""), (["--agent", "codex,opencode"], "billing")]
+)
+def test_opencode_keeps_the_teams_rules(repo, agents, folder):
+    opencode, env = opencode_and_env()
+    calls = [("read", {"filePath": str(repo / "billing/pay.py")})]
+    command, paths = [opencode, "run", PROMPT], ["CLAUDE.md", "billing/CLAUDE.md"]
+    assert_rules_outlast_init(
+        repo, paths, agents, lambda: converse(repo / folder, command, env, calls)[0][-1]
+    )
+
+
+# `opencode run` ends with the first turn, so this talks to a server, as the terminal does.
+TURN = """
+import { spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+const server = spawn(process.argv[1], ["serve", "--port", "4096"], { stdio: "ignore" });
+process.on("exit", () => server.kill("SIGKILL"));
+setTimeout(() => process.exit(1), 70000);
+const url = "http://127.0.0.1:4096";
+const isUp = () =>
+  fetch(`${url}/global/health`, { signal: AbortSignal.timeout(2000) }).catch(() => {});
+while (!(await isUp())) await sleep(500);
+const post = (path, body = {}) =>
+  fetch(`${url}/session${path}`, {
+    method: "POST",
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(body),
+  }).then((reply) => reply.json());
+const { id } = await post("");
+const turn = post(`/${id}/message`, { agent: "careful", parts: [{ type: "text", text: "Go." }] });
+if (process.argv[2] === "stopped") {
+  while (!existsSync("waiting")) await sleep(100);
+  await post(`/${id}/abort`);
+}
+await turn;
+await sleep(10000);
+process.exit(0);
+"""
+
+
+@pytest.mark.parametrize("ending", ["finished", "stopped", "out of steps"])
+def test_opencode_reminds_the_same_agent_and_only_after_a_whole_turn(wired, ending):
+    careful = {"prompt": "You are careful.", "permission": {"webfetch": "deny"}}
+    if ending == "out of steps":
+        careful["steps"] = 3
+    opencode, env = opencode_and_env(agent={"careful": careful})
+    file = {"filePath": str(wired / "src/jobs.py")}
+    calls = [("read", file), ("edit", file | {"oldString": EDIT[0], "newString": EDIT[1]})]
+    if ending == "stopped":
+        calls.append(("bash", {"command": "touch waiting; sleep 60", "description": "Wait"}))
+    command = [shutil.which("node"), "--input-type=module", "-e", TURN, opencode, ending]
+    requests, _ = converse(wired.path, command, env, calls)
+    assert "return 3" in wired.read("src/jobs.py")
+    if ending == "finished":
+        assert_one_reminder(requests)
+        assert "You are careful." in requests[-1]
+        assert "webfetch" not in [tool["name"] for tool in json.loads(requests[-1])["tools"]]
+    else:
+        assert ["Your edits changed code" in request for request in requests] == [False] * 3
 
 
 def test_copilot(wired):

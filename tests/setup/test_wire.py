@@ -41,6 +41,8 @@ def test_the_block_goes_where_it_hides_nothing(brain, theirs, agent, wired, list
     assert brain.git("grep", "-l", "BEGIN brain.md").split() == wired
     settings = json.loads(brain.read("opencode.json")) if (brain / "opencode.json").exists() else {}
     assert settings.get("instructions") == listed
+    assert ("rules are in `CLAUDE.md`" in brain.read(wired[-1])) == (agent == "codex")
+    assert "wired already" in brain.run("wire", *(["--agent", agent] if agent else [])).out
 
 
 def test_files_that_an_earlier_release_hid_are_named_and_brought_back(brain):
@@ -218,10 +220,10 @@ def test_the_hooks_of_earlier_releases_are_brought_up_to_date(brain, stored, fla
 
 
 def test_doctor_names_what_an_agent_would_not_load_and_its_hints_mend_it(repo, tmp_path):
-    repo.commit({"CLAUDE.md": "Rules.\n", "AGENTS.md": "Rules.\n"})
-    repo.run("init", "--agent", "claude")
+    repo.commit({"CLAUDE.md": "Rules.\n"})
+    repo.run("init")
     repo.run("wire", "--mcp")
-    repo.commit({"AGENTS.md": "é" * 17_000 + "\n" + repo.read("AGENTS.md"), ".codex/x": ""})
+    repo.commit({"AGENTS.md": BLOCK.put("é" * 17_000, "Old."), ".codex/x": ""})
     assert set(wiring_faults(repo)) == {"AGENTS.md", ".codex/config.toml", ".agents/skills"}
     repo.run("wire", "--mcp")
     assert repo.read("AGENTS.md").startswith("<!-- BEGIN")
