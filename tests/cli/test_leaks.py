@@ -70,6 +70,7 @@ VALUES = {
 VALUES["--id"] = VALUES["id"]
 LINES = {
     "doctor": ["doctor --offline", "doctor --offline --all", "doctor --offline --fix --dry-run"],
+    "diff": ["diff", "diff alpha", "diff alpha --local", "diff alpha --for-upstream"],
     "do": ["do --dry-run list"],
     "hook": ["hook pre-commit", "hook doctor"],
     "log": ["log", "log deploy"],
