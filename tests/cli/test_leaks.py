@@ -10,6 +10,7 @@ import re
 
 import click
 import pytest
+from mcp import Client
 
 from brain_git.cli.main import program
 from brain_git.formats.mask import HIDDEN
@@ -192,12 +193,12 @@ def test_no_tool_hook_method_or_site_shows_a_secret(planted, tmp_path):
 
 def from_tools(box):
     async def call_each():
-        server = build(box.path, write=True, install=True)
         answers = {}
-        for tool in await server.list_tools():
-            needed = tool.input_schema.get("required", [])
-            result = await server.call_tool(tool.name, {name: VALUES[name] for name in needed})
-            answers[f"tool {tool.name}"] = "\n".join(part.text for part in result.content)
+        async with Client(build(box.path, write=True, install=True)) as session:
+            for tool in (await session.list_tools()).tools:
+                needed = tool.input_schema.get("required", [])
+                result = await session.call_tool(tool.name, {name: VALUES[name] for name in needed})
+                answers[f"tool {tool.name}"] = "\n".join(part.text for part in result.content)
         return answers
 
     start = box.head
