@@ -28,6 +28,7 @@ def check(view: View) -> list[Finding]:
     found = [
         *_instructions(home, agents),
         *_hidden(home, agents),
+        *_hidden_servers(home),
         *_settings(home, agents, settings.has_hooks, "hooks", "install-hooks --agent {}"),
         *_settings(home, agents, settings.has_server, "mcp", "wire --mcp --agent {}"),
         *(_skills(Inventory(view), agents) if home is view else ()),
@@ -84,6 +85,17 @@ def _hidden(view: View, agents: list[Agent]) -> Iterator[Finding]:
             hint = f"move your text from it to {AGENTS_MD} and {hint}, or add a line @{paths[0]}"
         message = f"git brain made this file, and it hides {some(paths, 3)} from {agent.title}"
         yield _warn(agent.project.instructions, message, hint)
+
+
+def _hidden_servers(view: View) -> Iterator[Finding]:
+    for agent in AGENTS.values():
+        try:
+            theirs = settings.hidden_servers(view, agent)
+        except BrainError:
+            continue  # `_settings` names a file that cannot be read.
+        if theirs:
+            message = f"it holds only the brain's server, and hides {theirs} from {agent.title}"
+            yield _warn(agent.project.mcp, message, f"move the servers of {theirs} into it")
 
 
 def _settings(

@@ -10,7 +10,7 @@ from brain_git.errors import FormatError
 from brain_git.formats.text import clean, in_style_of
 from brain_git.git.repository import Repository
 from brain_git.store import settings_files
-from brain_git.store.agents import Agent
+from brain_git.store.agents import AGENTS, Agent
 from brain_git.store.change import Change, Owner
 from brain_git.store.settings_files import Data
 from brain_git.store.user_files import real_path
@@ -97,7 +97,34 @@ def add_server(view: View, agent: Agent) -> Change:
         if SERVER not in servers:
             servers[SERVER] = dict(agent.mcp_entry)
 
-    return settings_files.edit(view, agent.project.mcp, add)
+    path = _server_file(view, agent)
+    if path and not view.snapshot.exists(path):
+        _refuse_to_hide_servers(view, path)
+    return settings_files.edit(view, path, add)
+
+
+def hidden_servers(view: View, agent: Agent) -> str | None:
+    """The file of servers that an agent does not read, because of one that holds only ours."""
+    if not (agent.mcp_fallback and agent.project.mcp and view.snapshot.exists(agent.mcp_fallback)):
+        return None
+    servers = settings_files.read(view, agent.project.mcp).get(agent.mcp_key)
+    return agent.mcp_fallback if servers == {SERVER: agent.mcp_entry} else None
+
+
+def _server_file(view: View, agent: Agent) -> str | None:
+    """The file from which an agent takes its servers now."""
+    usual, fallback = agent.project.mcp, agent.mcp_fallback
+    if usual and fallback and view.snapshot.exists(fallback) and not view.snapshot.exists(usual):
+        return fallback
+    return usual
+
+
+def _refuse_to_hide_servers(view: View, new: str) -> None:
+    for agent in AGENTS.values():
+        theirs = _server_file(view, agent)
+        if agent.project.mcp == new and theirs != new:
+            problem = f"making this file would hide the servers in {theirs} from {agent.title}"
+            raise FormatError(problem, f"run `git mv {theirs} {new}` and commit", path=new)
 
 
 def remove_server(view: View, agent: Agent) -> Change:
@@ -107,7 +134,7 @@ def remove_server(view: View, agent: Agent) -> Change:
             if not settings[agent.mcp_key]:
                 del settings[agent.mcp_key]
 
-    return settings_files.edit(view, agent.project.mcp, remove)
+    return settings_files.edit(view, _server_file(view, agent), remove)
 
 
 def has_hooks(view: View, agent: Agent) -> bool:

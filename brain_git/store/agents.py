@@ -59,6 +59,8 @@ class Agent(NamedTuple):
     """A subfolder whose instructions count as those of the folder above it."""
     rules_file: str | None = None
     """A file of ours that it reads beside any other, and that hides none."""
+    mcp_fallback: str | None = None
+    """A file of servers that it reads only while its usual one is missing."""
     listing_key: str | None = None
     """The list, in the same file as its MCP servers, of further names to read."""
     limit_key: str | None = None
@@ -183,6 +185,7 @@ _COPILOT = Agent(
     },
     hook_file="flat",
     guest_key="timestamp",
+    mcp_fallback=".github/mcp.json",
     approval="trust the folder",
 )
 _GEMINI_SETTINGS, _GEMINI_SKILLS = ".gemini/settings.json", (SHARED_SKILLS, ".gemini/skills")

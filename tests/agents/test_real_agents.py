@@ -154,7 +154,7 @@ def assert_rules_outlast_init(repo, paths, agents, send):
             repo.run(*words)
         request = send()
         assert [path for path, rule in rules.items() if rule not in request] == []
-        assert request.count("keeps its lasting knowledge") == int(is_wired)
+        assert ("keeps its lasting knowledge" in request) == is_wired
 
 
 @pytest.mark.parametrize(

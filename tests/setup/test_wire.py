@@ -122,6 +122,15 @@ def test_the_mcp_server_joins_the_others(brain):
     }
 
 
+def test_a_new_file_of_servers_does_not_hide_copilots(brain):
+    brain.commit({".github/mcp.json": '{"mcpServers": {"db": {"command": "db"}}}'})
+    assert "git mv" in brain.run("wire", "--mcp", "--agent", "claude,copilot", status=1).err
+    servers = json.loads(brain.read(".github/mcp.json"))["mcpServers"]
+    assert (list(servers), (brain / ".mcp.json").exists()) == (["db", "brain"], False)
+    brain.commit({".mcp.json": json.dumps({"mcpServers": {"brain": servers["brain"]}})})
+    assert "hides .github/mcp.json" in wiring_faults(brain)[".mcp.json"]
+
+
 def test_the_start_hook_comes_and_goes_without_touching_other_settings(brain):
     theirs = {"model": "é", "hooks": {"SessionStart": [{"hooks": [{"command": "date"}]}]}}
     original = json.dumps(theirs, indent=4, ensure_ascii=False) + "\n"
