@@ -102,7 +102,9 @@ class IndexLock:
             self.token.unlink()
 
 
-def keep_trying(action: Callable[[], object], busy: tuple[type[OSError], ...], wait: float) -> bool:
+def keep_trying(
+    action: Callable[[], object], busy: tuple[type[Exception], ...], wait: float
+) -> bool:
     """Repeat an action for some seconds while it raises a `busy` error. True if it succeeded."""
     deadline, pause = time.monotonic() + wait, 0.002
     while True:

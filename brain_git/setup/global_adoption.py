@@ -72,7 +72,8 @@ class GlobalSkills(Skills):
         """Skills that no source has are the user's own. They are committed as they are."""
         inventory = self._inventory()
         known = {*inventory.lock.installed, *inventory.committed.names}
-        known.update(each.name for each in (*done.skipped, *done.skills))
+        known.update(problem.name for problem in done.skipped)
+        known.update(report.name for report in done.skills)
         names = sorted({*inventory.names, *found} - known)
 
         def take(view: View) -> Change:

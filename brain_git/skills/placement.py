@@ -7,6 +7,7 @@ from pathlib import Path
 
 from brain_git.errors import BrainError
 from brain_git.formats.lock import LockEntry
+from brain_git.formats.text import some
 from brain_git.git import trees
 from brain_git.git.entries import SYMLINK
 from brain_git.skills import agents, carrying, config, edits, former_places, trust, unfinished
@@ -16,6 +17,7 @@ from brain_git.skills.step import Step
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
 
+_LFS = b"version https://git-lfs.github.com/spec/"
 _OUR_FIELDS = ("requires", trust.ACCEPTED, unfinished.BEFORE)
 
 
@@ -132,6 +134,10 @@ def _remarks(step: Step) -> list[str]:
         remarks.append(
             f"{name}: its folder is {folder!r} upstream, and its header says {own.name!r}"
         )
+    pointers = [path for path, file in step.incoming.items() if file.read().startswith(_LFS)]
+    if pointers:
+        listed = some(sorted(pointers), 3)
+        remarks.append(f"{name} has only Git LFS pointers, and no content, for {listed}")
     was, url = step.was and step.was.url, step.offer.home.url
     if was and not locations.same_place(was, url):
         remarks.append(f"{name} now comes from {url}, not from {was}")

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from brain_git.errors import BrainError
 from brain_git.formats.text import fold, some
+from brain_git.git import trees
+from brain_git.git.snapshot import Staged
 from brain_git.skills import agents, carrying, config, edits
 from brain_git.skills.inventory import Inventory, is_cache
 from brain_git.skills.needs import skill_name
@@ -19,6 +21,8 @@ def uninstall(view: View, names: Sequence[str], *, purge: bool, force: bool) -> 
     for name in names:
         if not force:
             _refuse_to_lose_work(inventory, name)
+        else:
+            _clear_untracked(inventory, change, inventory.folder_of(name))
         agents.unlink(inventory, change, name)
         for folder in (inventory.folder_of(name), inventory.base_folder(name)):
             files = {**inventory.committed.everything_in(folder), **inventory.everything_in(folder)}
@@ -69,6 +73,21 @@ def switch(view: View, name: str, *, disabled: bool) -> Change:
         agents.link(inventory, change, name, files)
     edits.write_lock(inventory, change, {name: replace(locked, disabled=disabled)})
     return change
+
+
+def _clear_untracked(inventory: Inventory, change: Change, folder: str) -> None:
+    """Remove files such as `.env` without git, which would keep a copy. A repository stays."""
+    home, committed = inventory.view.repo.top / folder, inventory.committed.everything_in(folder)
+    if not home.is_dir() or home.is_symlink():
+        return
+    staged = Staged(inventory.view.repo, inventory.view.snapshot.tree).files(folder)
+    tracked = {*committed, *trees.below(staged, folder)}
+    items = [home]
+    if tracked:
+        items = [home / path for path in carrying.others(home, tracked)]
+    for item in items:
+        if not (item.name == ".git" or any(item.rglob(".git"))):
+            change.moves.clear(item)
 
 
 def _refuse_to_lose_work(inventory: Inventory, name: str) -> None:

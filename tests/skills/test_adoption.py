@@ -105,6 +105,14 @@ def test_what_git_ignored_stays_ignored_and_unstored(repo, team, rule):
         assert [oid for oid in ids if oid in objects(repo)] == []
 
 
+def test_a_forced_uninstall_stores_no_private_file(repo, team):
+    repo.run("install", "alpha")
+    repo.write(f"{ALPHA}/.auth/.env", "KEY=mine\n")
+    private = repo.git("hash-object", f"{ALPHA}/.auth/.env")
+    repo.run("uninstall", "alpha", "--force")
+    assert ((repo / ALPHA).exists(), private in objects(repo)) == (False, False)
+
+
 def test_an_ignored_copy_does_not_hide_a_committed_skill(repo, team):
     for folder in (SHARED, ".windsurf/skills/alpha"):
         repo.write(f"{folder}/SKILL.md", skill("alpha"))

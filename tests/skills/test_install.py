@@ -16,6 +16,11 @@ parameters:
 """
 
 
+def test_a_file_that_is_only_an_lfs_pointer_is_named(repo, team):
+    team.publish("alpha", **{"model.bin": "version https://git-lfs.github.com/spec/v1\n"})
+    assert "no content, for model.bin" in repo.run("install", "alpha").err
+
+
 def test_an_install_is_one_tagged_commit_with_upstreams_tree(repo, team):
     team.write("skills/alpha/run.sh", "#!/bin/sh\n")
     (team / "skills/alpha/run.sh").chmod(0o755)
