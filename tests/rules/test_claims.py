@@ -14,7 +14,7 @@ QUOTE = 'the truth states "Redis holds the jobs.", which queue reversed on 2026-
 @pytest.fixture
 def reversed_(queue):
     done = update(queue, POSTGRES, "--reverses", REDIS, summary="It lost jobs")
-    assert done.err == ""
+    assert done.err == f"note: taken out of queue:\n  {REDIS}\n"
     return queue
 
 
@@ -94,7 +94,7 @@ def test_a_near_match_only_warns(reversed_):
     for near in ("Redis holds all the jobs.", "Decision: Redis holds the jobs."):
         [finding] = update(reversed_, near, "--json").json["findings"]
         assert (finding["severity"], finding["line"]) == ("warn", 12)
-    assert update(reversed_, "The jobs live in a key-value store.").err == ""
+    assert "warn" not in update(reversed_, "The jobs live in a key-value store.").err
 
 
 def test_an_everyday_write_loads_no_heavy_library(reversed_):

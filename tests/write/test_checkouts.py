@@ -42,10 +42,9 @@ def test_a_linked_work_tree(queue, tmp_path):
 
 def test_autocrlf(queue, tmp_path):
     clone = queue.clone(tmp_path / "clone", "-c", "core.autocrlf=true")
-    assert (
-        clone.run("update-truth", "--id", "queue", "--summary", "Why", stdin="One.\nTwo.\n").err
-        == ""
-    )
+    truth = f"{clone.library.pages.read('queue').truth}\nTwo.\n"
+    done = clone.run("update-truth", "--id", "queue", "--summary", "Why", stdin=truth)
+    assert done.err == ""
     assert "\n" not in clone.read(PAGE).replace("\r\n", "")
     assert "\r" not in clone.git("show", f"HEAD:{PAGE}", "HEAD:brain/index.md")
     assert clone.status == []
