@@ -22,8 +22,9 @@ _STATUS_LINE = re.compile(
     re.I | re.M,
 )
 _FIRST_SECTION = re.compile(r"\n## (?![*_]*(?:status|meta|adr\b|\d+\. status))", re.I)
-_TABLE = re.compile(r"^(.*\|.*)\n(?=.*\|)[ \t|:]*+-[ \t|:-]*+\n((?:.*\|.*\n?)+)", re.M)
-_BADGE = re.compile(r"!\[[^\]\n]*\]\([^)\s]*/badge/status-([a-z]+)[^)\s]*\)", re.I)
+_ROW = r"[^|\n]*+\|.*+"
+_TABLE = re.compile(rf"^({_ROW})\n(?={_ROW})[ \t|:]*+-[ \t|:-]*+\n((?:{_ROW}\n?)++)", re.M)
+_BADGE = re.compile(r"!\[[^\[\]\n]*+\]\([^()\s]{0,99}/badge/status-([a-z]++)[^()\s]*+\)", re.I)
 _LEAD = r"(?:[\W\d_]|(?<=:)[a-z_]+:)*+"
 """What may come before a status: marks, a date, or an emoji such as `:warning:`."""
 _SUPERSEDED = re.compile(
@@ -74,7 +75,7 @@ _TITLE_MARK = re.compile(
 )
 _BY = re.compile(r"\b(?:super[sc]eded|replaced|obsoleted|deprecated)[*_]*[ -]by\b:?\s*(.+)", re.I)
 _IDS = re.compile(r"[\w./-]+(?:, *[\w./-]+)*")
-_NOTHING = re.compile(r"\W*(?:null|none|n/?a|no|false|tbd)?\W*", re.I)
+_NOTHING = re.compile(r"\W*+(?:null|none|n/?a|no|false|tbd)?\W*+", re.I)
 _STRUCK = re.compile(r"~~.*?~~")
 _UNTICKED = re.compile(r"[-*+ \t]*\[ \]")
 _TICK = re.compile(r"^\[[xX]\] +")
@@ -129,7 +130,7 @@ def standing(page: Page, *, is_record: bool, is_belief: bool) -> Standing:
         lines = _field(page, "status")
     in_text = _status_lines(text)
     if is_record:
-        in_text += _TITLE_MARK.findall(page.title or notes.first_heading(page))
+        in_text += _TITLE_MARK.findall(one_line(page.title or notes.first_heading(page), _WIDTH))
     if lines:  # The header decides, unless it was forgotten when the record was superseded.
         in_text = list(filter(_SUPERSEDED.match, in_text))
     lines += in_text
