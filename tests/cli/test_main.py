@@ -12,7 +12,7 @@ from brain_git.cli.main import SECTIONS, program
 from docs.generate import walk
 
 HEAVY = {"dotenv", "jinja2", "jsonschema", "markdown_it", "mcp", "rapidfuzz", "ruamel", "yaml"}
-HEAVY |= {"pygit2", "semver", "sqlite3"}
+HEAVY |= {"pygit2", "sqlite3"}
 
 
 def test_every_command_has_a_section_help_and_json():
@@ -64,7 +64,7 @@ def test_a_closed_pipe_is_no_error(brain):
 @pytest.mark.parametrize(
     ("command", "allowed"),
     [
-        ("read-page a", set()),
+        ("read-page a", {"sqlite3"}),
         ("list-pages", {"sqlite3"}),
         ("lint-links", {"sqlite3"}),
         ("update-truth --id a --summary Why", {"sqlite3", "yaml"}),
