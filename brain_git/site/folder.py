@@ -7,7 +7,9 @@ from pathlib import Path
 
 from brain_git import progress
 from brain_git.errors import BrainError
+from brain_git.git import cache
 from brain_git.git.entries import check_path, read_disk
+from brain_git.git.repository import Repository
 from brain_git.store.view import View
 
 MANIFEST = ".git-brain-site"
@@ -15,10 +17,17 @@ _HEADING = "# Written by `git brain view`, which replaces the files below and no
 _ELSEWHERE = "give --out a new or empty folder"
 
 
+def _default(repo: Repository) -> Path:
+    """A folder in the git directory, or if that is read-only in the user's cache."""
+    if os.access(repo.git_dir, os.W_OK):
+        return repo.private_dir / "site"
+    return cache.place("sites", str(repo.git_dir.resolve()))
+
+
 class Folder:
     def __init__(self, view: View, wanted: Path | None) -> None:
         """Refuse a folder that is inside the brain, or holds files that no build wrote."""
-        self.path = (wanted or view.repo.private_dir / "site").resolve()
+        self.path = (wanted or _default(view.repo)).resolve()
         if self.path.is_relative_to(view.repo.top) and view.layout.holds(
             self.path.relative_to(view.repo.top).as_posix()
         ):
@@ -59,6 +68,8 @@ class Folder:
     def _make_folder(self, folder: Path) -> None:
         if self._in_git_dir:
             self._repo.make_folder(folder)
+        elif self._is_default:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         else:
             folder.mkdir(parents=True, exist_ok=True)
 
