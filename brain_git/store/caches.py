@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from brain_git.formats import redaction
+from brain_git.git import cache
 from brain_git.git.entries import read_disk
 from brain_git.git.repository import Repository
 
@@ -34,6 +35,8 @@ def erase_databases(repo: Repository) -> list[str]:
 def erase_sites(repo: Repository, unwanted: re.Pattern[str]) -> list[str]:
     """Delete each site that shows a text, and return a note for each."""
     sites = [folder / "site" for folder in _folders(repo)]
+    for git_dir in (repo.common_dir, *repo.common_dir.glob("worktrees/*")):
+        sites.append(cache.place("sites", str(git_dir.resolve())))  # Built while it was read-only.
     listed = read_disk(repo.common_dir / "brain" / "sites") or b""
     sites += [Path(os.fsdecode(line)) for line in listed.splitlines() if line]
     notes = []
