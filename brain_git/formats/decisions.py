@@ -175,7 +175,7 @@ def _successor(page: Page, text: str) -> str:
 
 def _predecessors(page: Page, text: str) -> tuple[str, ...]:
     """What a header field, a table or a line of its own says that the page replaces."""
-    names = []
+    names: list[str] = []
     for value in _field(page, "supersedes", "supercedes"):
         is_ids = _IDS.fullmatch(value)
         names += re.split(r", *", value) if is_ids else _names(value)
