@@ -21,7 +21,7 @@ from pathlib import Path
 from mcp import Client, StdioServerParameters
 
 from benchmarks import generate, program
-from brain_git.store import vectors
+from brain_git.search import vectors
 
 
 def search(folder, query):

@@ -18,8 +18,8 @@ from pathlib import Path
 from benchmarks import program
 from benchmarks.stress import seal
 from brain_git import Brain
-from brain_git.formats import symbols
-from brain_git.formats.code_tokens import fingerprint
+from brain_git.code import symbols
+from brain_git.code.code_tokens import fingerprint
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 

@@ -16,9 +16,9 @@ if TYPE_CHECKING:
     from brain_git.formats.mask import Mask
     from brain_git.git.entries import Difference
     from brain_git.history.api import History
-    from brain_git.knowledge.diary.api import Diary
-    from brain_git.knowledge.pages.api import Pages
-    from brain_git.knowledge.wiki.api import Wiki
+    from brain_git.pages.api import Pages
+    from brain_git.pages.diary.api import Diary
+    from brain_git.pages.wiki.api import Wiki
     from brain_git.recall.api import Recall
     from brain_git.research.api import Research
     from brain_git.setup.api import Setup
@@ -99,7 +99,7 @@ class Brain:
 
     @cached_property
     def pages(self) -> "Pages":
-        from brain_git.knowledge.pages.api import Pages
+        from brain_git.pages.api import Pages
 
         return Pages(self._workspace)
 
@@ -139,13 +139,13 @@ class Brain:
 
     @cached_property
     def diary(self) -> "Diary":
-        from brain_git.knowledge.diary.api import Diary
+        from brain_git.pages.diary.api import Diary
 
         return Diary(self._workspace)
 
     @cached_property
     def wiki(self) -> "Wiki":
-        from brain_git.knowledge.wiki.api import Wiki
+        from brain_git.pages.wiki.api import Wiki
 
         return Wiki(self._workspace)
 

@@ -134,6 +134,15 @@ def brain(repo):
 
 
 @pytest.fixture
+def tied(brain):
+    """A page that covers src/jobs."""
+    code = "".join(f"line {n}\n" for n in range(30))
+    brain.commit({"src/jobs/queue.py": code, ".gitignore": "*.pyc\n"}, "Add the queue")
+    brain.create_page("queue", "Jobs are rows.", "--covers", "src/jobs/**")
+    return brain
+
+
+@pytest.fixture
 def personal(tmp_path):
     """A small personal brain with the kinds `people` and `projects`, and no hooks."""
     sandbox = Sandbox.create(tmp_path / "personal")

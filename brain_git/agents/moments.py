@@ -12,9 +12,8 @@ from typing import Any
 from brain_git.agents import events
 from brain_git.agents.conversation import Conversation, forget_old, remembered
 from brain_git.agents.events import Event, Touch
+from brain_git.code import anchors, covers, stale
 from brain_git.formats.text import clean, one_line, printable, some
-from brain_git.knowledge.pages import anchors, covers
-from brain_git.recall import stale
 from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, prefix, quote, size
 from brain_git.rules import secrets
 from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent, Hook, Moment

@@ -15,7 +15,7 @@ from brain_git.formats.text import clean, count, in_style_of
 from brain_git.formats.timeline import Entry
 from brain_git.git import ranges
 from brain_git.git.entries import Difference, within
-from brain_git.knowledge.pages import beliefs, edit, lookup
+from brain_git.pages import beliefs, edit, lookup
 from brain_git.rules import append_only, claims, gate, secrets
 from brain_git.rules.append_only import Breach
 from brain_git.skills import unfinished

@@ -6,10 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import filterfalse
 
 from brain_git.audit.examination import LOCK, is_skill_edit
-from brain_git.clone import hooks, managers
+from brain_git.clone import framework, hooks, managers
 from brain_git.errors import BrainError, one_of
 from brain_git.findings import Finding, Report
-from brain_git.formats import framework
 from brain_git.git.entries import within
 from brain_git.git.index import commit_index, stage, write
 from brain_git.git.snapshot import Snapshot, Staged, WorkTree

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from brain_git.code.anchors import Code
+from brain_git.code.stale import claims
 from brain_git.findings import Finding
 from brain_git.formats.yaml_write import key_line
-from brain_git.knowledge.pages.anchors import Code
-from brain_git.recall.stale import claims
 from brain_git.store.view import View
 
 CHECK = "anchors"

@@ -14,7 +14,7 @@ from brain_git.formats.text import count, some
 from brain_git.formats.timeline import Entry
 from brain_git.git.entries import SYMLINK
 from brain_git.git.snapshot import Snapshot
-from brain_git.knowledge.pages import edit
+from brain_git.pages import edit
 from brain_git.rules import append_only, opaque, secrets
 from brain_git.rules.redacted import SHORTEST
 from brain_git.store import caches, places

@@ -5,14 +5,15 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from brain_git.code import stale
+from brain_git.code.anchors import Code
+from brain_git.code.confirmations import Confirmations
 from brain_git.errors import BrainError, NotFoundError, UsageError
 from brain_git.formats import decisions, sameness
 from brain_git.formats.page import Page
 from brain_git.git import entries, revisions
 from brain_git.git.snapshot import Snapshot
-from brain_git.knowledge.pages.anchors import Code
-from brain_git.knowledge.pages.confirmations import Confirmations
-from brain_git.recall import confirm, stale
+from brain_git.pages import confirm
 from brain_git.rules import secrets
 from brain_git.skills.inventory import Inventory
 from brain_git.store.layout import page_id

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from brain_git.cli import output
 from brain_git.cli.output import Piece, Styled
 from brain_git.formats.text import count, one_line
-from brain_git.recall.commit_search import CommitHit
-from brain_git.recall.commits import PastCommit
 from brain_git.recall.leads import Leads
+from brain_git.search.commit_search import CommitHit
+from brain_git.search.commits import PastCommit
 
 _WIDTH, _LINES = 96, 4
 _PATHS_WIDTH = 60

@@ -11,8 +11,8 @@ from brain_git.cli import options, output, stdin
 from brain_git.cli.output import Piece, Styled
 from brain_git.formats import lists
 from brain_git.formats.text import count, one_line
-from brain_git.knowledge.diary.entries import DiaryEntry
-from brain_git.knowledge.diary.projects import Project, ProjectInfo
+from brain_git.pages.diary.entries import DiaryEntry
+from brain_git.pages.diary.projects import Project, ProjectInfo
 
 _STYLES = {"late": "red", "open": "yellow", "coming": "cyan", "done": "green", "dropped": "dim"}
 _TITLE_WIDTH = 60

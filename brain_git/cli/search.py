@@ -10,9 +10,9 @@ from brain_git.cli.commits import highlighted, print_commits, print_leads, print
 from brain_git.cli.output import Styled
 from brain_git.errors import NotFoundError, UsageError
 from brain_git.formats.text import one_line
-from brain_git.recall.commit_search import room_beside
-from brain_git.recall.search import Hit
 from brain_git.recall.why import Explanation
+from brain_git.search.commit_search import room_beside
+from brain_git.search.search import Hit
 
 _NO_PAGES = ("root", "diary", "skill", "guide")
 _SAYS = {"covers": "covers {}", "entry": "an entry names {}: {}", "text": "its text names {}"}

@@ -5,10 +5,10 @@ import click
 from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.cli.output import Styled
+from brain_git.code.covers import select
+from brain_git.code.stale import StalePage
 from brain_git.formats.text import one_line
-from brain_git.knowledge.pages.covers import select
-from brain_git.recall.confirm import STAYS_STALE
-from brain_git.recall.stale import StalePage
+from brain_git.pages.confirm import STAYS_STALE
 
 
 @options.reader("stale", "Recall")

@@ -11,8 +11,8 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from brain_git import bundled
+from brain_git.clone import framework
 from brain_git.errors import BrainError, UsageError, errors_in
-from brain_git.formats import framework
 from brain_git.formats.sources import without_credentials
 from brain_git.formats.text import clean
 from brain_git.formats.yaml_write import scalar

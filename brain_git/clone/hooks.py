@@ -7,10 +7,9 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from brain_git.clone import managers
+from brain_git.clone import framework, hook_script, managers
 from brain_git.clone.managers import MOVED_ASIDE, STAGES, read, shown
 from brain_git.errors import FormatError
-from brain_git.formats import framework, hook_script
 from brain_git.formats.text import decode, digest
 from brain_git.git.entries import read_disk
 from brain_git.git.index import hooks_folder

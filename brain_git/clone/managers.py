@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from brain_git.clone import framework, hook_script, lefthook, simple_git_hooks
 from brain_git.errors import FormatError, errors_in
-from brain_git.formats import framework, hook_script, lefthook, simple_git_hooks
 from brain_git.git.entries import EXECUTABLE, SYMLINK, list_tree
 from brain_git.git.index import hooks_folder
 from brain_git.git.repository import Repository

@@ -14,10 +14,9 @@ from brain_git.errors import BrainError, FormatError, RefusedError, UsageError, 
 from brain_git.formats import lists
 from brain_git.formats.plain import is_left_out
 from brain_git.formats.text import clean, count
-from brain_git.knowledge.diary import tasks
-from brain_git.knowledge.pages import beliefs, create, move, roots
-from brain_git.knowledge.wiki import entities, kinds
-from brain_git.recall import confirm
+from brain_git.pages import beliefs, confirm, create, move, roots
+from brain_git.pages.diary import tasks
+from brain_git.pages.wiki import entities, kinds
 from brain_git.store.chain import Chain
 from brain_git.store.change import Change, Result
 from brain_git.store.view import View

@@ -13,7 +13,7 @@ from brain_git.formats.text import fold
 from brain_git.git import log, revisions
 from brain_git.git.log import Commit
 from brain_git.history.merge.snapshots import moves
-from brain_git.knowledge.pages import lookup
+from brain_git.pages import lookup
 from brain_git.rules.redacted import Redacted
 from brain_git.store import places as territory
 from brain_git.store.layout import Layout, page_id

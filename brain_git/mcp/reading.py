@@ -6,7 +6,7 @@ from typing import NamedTuple
 from brain_git.errors import BrainError
 from brain_git.formats.page import Page
 from brain_git.formats.text import digest
-from brain_git.knowledge.pages import rewrite
+from brain_git.pages import rewrite
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
 from brain_git.store.view import View

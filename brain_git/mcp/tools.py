@@ -13,10 +13,10 @@ from brain_git.errors import UsageError
 from brain_git.formats import lists
 from brain_git.formats.page import Page
 from brain_git.formats.plain import plain_data
-from brain_git.knowledge.pages.beliefs import new_covers
 from brain_git.mcp.reading import PART, Passage
-from brain_git.recall.commit_search import room_beside
-from brain_git.recall.commits import PastCommit
+from brain_git.pages.beliefs import new_covers
+from brain_git.search.commit_search import room_beside
+from brain_git.search.commits import PastCommit
 from brain_git.store.layout import ROOT_PAGES
 
 MAX_CHARACTERS = 60_000

@@ -4,15 +4,14 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
+from brain_git.code.stale import StalePage, explain, stale
 from brain_git.errors import UsageError
 from brain_git.formats.text import count
 from brain_git.git.revisions import commit_at
-from brain_git.knowledge.pages import lookup
-from brain_git.knowledge.pages.read import PageContent, read, stale_note, unreadable
-from brain_git.recall import commit_search, confirm, global_pages, meaning
-from brain_git.recall.commit_index import CommitIndex, TooManyUnreadError
-from brain_git.recall.commit_search import CommitHit
-from brain_git.recall.commits import PastCommit, lacks, without
+from brain_git.pages import confirm, lookup
+from brain_git.pages.links import Links, find_document, links_of
+from brain_git.pages.read import PageContent, read, stale_note, unreadable
+from brain_git.pages.timeline import Event, timeline
 from brain_git.recall.context import (
     BUDGET,
     HITS_PER_PAGE,
@@ -21,19 +20,20 @@ from brain_git.recall.context import (
     global_section,
     page_count,
 )
-from brain_git.recall.index import Index, is_quick
 from brain_git.recall.leads import Leads, leads
-from brain_git.recall.links import Links, find_document, links_of
 from brain_git.recall.origins import origins
-from brain_git.recall.prompt import Fit, fitting
-from brain_git.recall.ranking import Scope
-from brain_git.recall.search import Hit, search, unused_filters
-from brain_git.recall.stale import StalePage, explain, stale
 from brain_git.recall.target import Target, absence, locate
-from brain_git.recall.timeline import Event, timeline
 from brain_git.recall.why import Explanation, staged_code, why
 from brain_git.rules import secrets, unread
 from brain_git.rules.redacted import Redacted
+from brain_git.search import commit_search, global_pages, meaning
+from brain_git.search.commit_index import CommitIndex, TooManyUnreadError
+from brain_git.search.commit_search import CommitHit
+from brain_git.search.commits import PastCommit, lacks, without
+from brain_git.search.index import Index, is_quick
+from brain_git.search.prompt import Fit, fitting
+from brain_git.search.ranking import Scope
+from brain_git.search.search import Hit, search, unused_filters
 from brain_git.store.view import View
 from brain_git.write.quoting import mask, masked
 from brain_git.write.workspace import Part, Workspace, operation

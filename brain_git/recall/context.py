@@ -9,6 +9,8 @@ from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from brain_git.code import covers
+from brain_git.code.stale import claims, covering, stale
 from brain_git.errors import UsageError
 from brain_git.formats import dates
 from brain_git.formats.page import TOUCHED
@@ -16,19 +18,17 @@ from brain_git.formats.text import count, fold, one_line, printable, some
 from brain_git.git import revisions
 from brain_git.git.entries import within
 from brain_git.git.snapshot import Snapshot, WorkTree
-from brain_git.knowledge.diary.agenda import agenda
-from brain_git.knowledge.pages import covers
-from brain_git.knowledge.pages.read import PageInfo, current_pages
-from brain_git.recall import global_pages
+from brain_git.pages.diary.agenda import agenda
+from brain_git.pages.read import PageInfo, current_pages
 from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, fit, prefix, quote, size
-from brain_git.recall.stale import claims, covering, stale
+from brain_git.search import global_pages
 from brain_git.store.layout import ROOT_PAGES
 from brain_git.store.rows import Row, prose_and_afterword
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
 if TYPE_CHECKING:
-    from brain_git.recall.search import Hit
+    from brain_git.search.search import Hit
 
 BUDGET = 10_000
 """Claude Code shows only a preview of a start hook's output if it is longer."""

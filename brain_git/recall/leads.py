@@ -8,14 +8,13 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from brain_git.formats import message
+from brain_git.code import covers
+from brain_git.code.stale import claims
 from brain_git.git import patches
 from brain_git.git.log import Commit
-from brain_git.knowledge.pages import covers
-from brain_git.recall import commits
-from brain_git.recall.commits import PastCommit, Reverts, is_source
-from brain_git.recall.stale import claims
-from brain_git.store.commits import StoredCommit
+from brain_git.search import commits, message
+from brain_git.search.commit_tables import StoredCommit
+from brain_git.search.commits import PastCommit, Reverts, is_source
 from brain_git.store.view import View
 
 LATEST = 2000

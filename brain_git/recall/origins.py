@@ -10,17 +10,16 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
 
-from brain_git.formats import message
 from brain_git.git import log, patches, renames, revisions
 from brain_git.git.entries import within
 from brain_git.git.log import Commit
 from brain_git.git.patches import Hunk
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import WorkTree
-from brain_git.recall import commits
-from brain_git.recall.commits import PastCommit, Reverts
 from brain_git.recall.target import Target
-from brain_git.store.commits import StoredCommit
+from brain_git.search import commits, message
+from brain_git.search.commit_tables import StoredCommit
+from brain_git.search.commits import PastCommit, Reverts
 from brain_git.store.view import View
 
 _TARGETS_TO_BLAME = 3

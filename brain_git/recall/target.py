@@ -6,8 +6,8 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from brain_git.code import symbols
 from brain_git.errors import NotFoundError, UsageError, suggest
-from brain_git.formats import symbols
 from brain_git.formats.text import count
 from brain_git.git import index, renames
 from brain_git.store.view import View

@@ -10,12 +10,12 @@ from typing import TypeVar
 
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
-from brain_git.formats.packages import ECOSYSTEMS
-from brain_git.formats.packages.ecosystem import Declared, Ecosystem, LockedPackage
 from brain_git.formats.text import clean, decode, line_at
 from brain_git.git.folders import visible_files
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.progress import track
+from brain_git.research.packages import ECOSYSTEMS
+from brain_git.research.packages.ecosystem import Declared, Ecosystem, LockedPackage
 
 _NOT_OURS = re.compile(r"(?:^|/)(?:\.[^/]+|node_modules|vendor|site-packages|testdata|fixtures)/")
 T = TypeVar("T")

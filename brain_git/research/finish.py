@@ -11,8 +11,8 @@ from brain_git.formats import records
 from brain_git.formats.markdown import Block
 from brain_git.formats.text import clean, decode, slug
 from brain_git.git.snapshot import Snapshot
-from brain_git.knowledge.pages import beliefs, create
-from brain_git.knowledge.wiki import kinds
+from brain_git.pages import beliefs, create
+from brain_git.pages.wiki import kinds
 from brain_git.research import cache, documents, gate, report, runs
 from brain_git.research.documents import RunSummary
 from brain_git.research.notes import Conclusions

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
-from brain_git.formats.packages import ECOSYSTEMS
-from brain_git.formats.packages.python import is_pip_file
 from brain_git.formats.page import MAX_BYTES
 from brain_git.formats.text import clean, decode, some
 from brain_git.research import report, runs
 from brain_git.research.dependencies import Dependencies, Dependency, own_files
+from brain_git.research.packages import ECOSYSTEMS
+from brain_git.research.packages.python import is_pip_file
 from brain_git.research.proposals import propose
 from brain_git.research.runs import Run
 from brain_git.store.change import Change

@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from brain_git.errors import BrainError, NotFoundError
-from brain_git.formats import plugin
 from brain_git.formats.skill import is_legal_name
 from brain_git.formats.text import some
 from brain_git.git.trees import Files
 from brain_git.setup.global_brain import GlobalWorkspace
 from brain_git.skills import agents, autorun, carrying, edits, former_places, user_folders
 from brain_git.skills.api import Skills
+from brain_git.skills.formats import plugin
 from brain_git.skills.inventory import Inventory, is_litter
 from brain_git.skills.needs import skill_name
 from brain_git.skills.results import Problem, SkillsResult

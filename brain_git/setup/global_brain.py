@@ -137,7 +137,7 @@ def _empty(folder: Path) -> Repository:
 
 def _founded(repo: Repository, *, commit: bool) -> Workspace:
     # Imported late, since it is needed once.
-    from brain_git.knowledge.wiki.kinds import add_kind
+    from brain_git.pages.wiki.kinds import add_kind
     from brain_git.setup import init, personal
 
     def scaffold(view: View) -> Change:

@@ -9,7 +9,7 @@ from brain_git.clone import ci_files, hooks, machine_file, managers, merge_drive
 from brain_git.errors import BrainError
 from brain_git.git.entries import within
 from brain_git.git.snapshot import Snapshot
-from brain_git.knowledge.pages.roots import new_root
+from brain_git.pages.roots import new_root
 from brain_git.setup import in_place, manual, personal, prettier, wire
 from brain_git.skills import builtin, unfinished
 from brain_git.store.agents import Agent

@@ -10,8 +10,8 @@ from brain_git.formats import listing, machine, yaml_edit, yaml_read
 from brain_git.formats.markdown import Block
 from brain_git.formats.plugs import Plug, attached, section
 from brain_git.formats.text import clean, fold, one_line
-from brain_git.knowledge.pages import create
-from brain_git.knowledge.wiki import kinds
+from brain_git.pages import create
+from brain_git.pages.wiki import kinds
 from brain_git.store.change import Change, Owner
 from brain_git.store.layout import CLAUDE_SKILLS
 from brain_git.store.view import View

@@ -9,8 +9,8 @@ from brain_git.audit import doctor_clone
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
 from brain_git.formats.plugs import Plug
-from brain_git.knowledge.diary import agenda
-from brain_git.knowledge.diary.entries import DiaryEntry
+from brain_git.pages.diary import agenda
+from brain_git.pages.diary.entries import DiaryEntry
 from brain_git.rules import hygiene, index, links, structure
 from brain_git.setup import personal
 from brain_git.skills.inventory import Inventory

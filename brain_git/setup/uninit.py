@@ -10,9 +10,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
-from brain_git.clone import ci_files, managers, use
+from brain_git.clone import ci_files, framework, managers, use
 from brain_git.errors import BrainError, errors_in
-from brain_git.formats import framework, yaml_read
+from brain_git.formats import yaml_read
 from brain_git.formats.sources import BUILTIN
 from brain_git.formats.text import clean
 from brain_git.git import commits, log

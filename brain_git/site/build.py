@@ -15,7 +15,7 @@ from markupsafe import Markup, escape
 from brain_git import progress
 from brain_git.capabilities.families import FAMILIES
 from brain_git.formats.text import count, printable
-from brain_git.knowledge.diary.entries import PENDING
+from brain_git.pages.diary.entries import PENDING
 from brain_git.research.report import SEVERITIES
 from brain_git.site import lists
 from brain_git.site.documents import Document, Library

@@ -10,7 +10,7 @@ from markupsafe import Markup
 
 from brain_git.formats.mask import Mask
 from brain_git.formats.text import one_line, slug
-from brain_git.knowledge.diary.entries import DiaryEntry
+from brain_git.pages.diary.entries import DiaryEntry
 from brain_git.site import markdown
 from brain_git.site.figures import Figures
 from brain_git.store.rows import Row

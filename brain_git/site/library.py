@@ -13,8 +13,8 @@ from brain_git.formats.mask import Mask
 from brain_git.formats.page import TOUCHED, Page
 from brain_git.formats.text import fold, one_line
 from brain_git.formats.timeline import Entry
-from brain_git.knowledge.diary import entries, projects
-from brain_git.knowledge.pages import read
+from brain_git.pages import read
+from brain_git.pages.diary import entries, projects
 from brain_git.site import markdown
 from brain_git.site.documents import Document, Event, Library, addresses
 from brain_git.site.embeds import Embeds

@@ -7,11 +7,11 @@ from brain_git.audit.examination import Examination
 from brain_git.capabilities import survey
 from brain_git.capabilities.scan import by_family
 from brain_git.capabilities.survey import Capability
+from brain_git.code.stale import stale
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
 from brain_git.history.log import Record, history
-from brain_git.knowledge.diary.agenda import Agenda, agenda
-from brain_git.recall.stale import stale
+from brain_git.pages.diary.agenda import Agenda, agenda
 from brain_git.research.report import Published, latest
 from brain_git.site.sharing import Sharing
 from brain_git.skills.inventory import Inventory

@@ -9,17 +9,18 @@ from functools import cache
 from pathlib import Path
 
 from brain_git.errors import BrainError, NotFoundError, errors_in
-from brain_git.formats import npx_lock, plugin, skill
+from brain_git.formats import skill
 from brain_git.formats.skill import SkillHeader, is_legal_name
 from brain_git.formats.sources import Source
 from brain_git.formats.text import decode, some
 from brain_git.git.entries import SYMLINK
-from brain_git.git.mirror import Version
 from brain_git.git.trees import File, Files, tree_id
 from brain_git.skills import carrying, user_folders
+from brain_git.skills.formats import npx_lock, plugin
 from brain_git.skills.plan import SkillPlan
 from brain_git.skills.registries import locations, search
 from brain_git.skills.registries.locations import Spec
+from brain_git.skills.registries.mirror import Version
 from brain_git.skills.registries.offers import Offer, safe_folder
 from brain_git.skills.step import Step
 from brain_git.store.agents import SHARED_SKILLS

@@ -12,12 +12,13 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
-from brain_git.formats import plugin, skill
-from brain_git.formats.plugin import OFF
+from brain_git.formats import skill
 from brain_git.formats.text import clean, one_line
 from brain_git.formats.yaml_read import as_text
 from brain_git.git.entries import FILE, SYMLINK
 from brain_git.git.trees import File, Files
+from brain_git.skills.formats import plugin
+from brain_git.skills.formats.plugin import OFF
 
 TOOLS, INLINE = "allowed-tools", "inline command"
 

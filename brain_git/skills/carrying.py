@@ -12,10 +12,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from brain_git.errors import BrainError, NotFoundError
-from brain_git.formats import plugin
 from brain_git.git import entries, process
 from brain_git.git.repository import Repository
 from brain_git.git.trees import Files
+from brain_git.skills.formats import plugin
 from brain_git.skills.inventory import Inventory, is_cache
 from brain_git.store.change import Change, Owner
 from brain_git.store.user_files import add_lines

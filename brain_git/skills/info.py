@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from brain_git.errors import BrainError, FormatError
-from brain_git.formats import plugin, skill
+from brain_git.formats import skill
 from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import Parameter, Requires
 from brain_git.formats.sources import Source
 from brain_git.formats.text import fold
 from brain_git.skills import autorun, config, policy, trust, upstream
+from brain_git.skills.formats import plugin
 from brain_git.skills.inventory import Inventory, Skill
 from brain_git.skills.needs import Needs, Unmet
 from brain_git.skills.registries import locations, search

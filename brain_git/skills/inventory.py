@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from brain_git.errors import BrainError, FormatError, NotFoundError, errors_in, suggest
-from brain_git.formats import lock, machine, plugin, skill, skill_policy, skill_settings
+from brain_git.formats import lock, machine, skill, skill_settings
 from brain_git.formats.lock import Lock, LockEntry
 from brain_git.formats.machine import Machine
 from brain_git.formats.skill import SkillHeader
@@ -19,6 +19,7 @@ from brain_git.git import folders, log, trees
 from brain_git.git.entries import EXECUTABLE, FILE, SYMLINK, Entry, check_path, read_disk
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.git.trees import File, Files
+from brain_git.skills.formats import plugin, skill_policy
 from brain_git.store.places import DISABLED, disabled_folder
 from brain_git.store.view import View
 

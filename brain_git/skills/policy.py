@@ -13,9 +13,7 @@ from typing import NamedTuple
 
 from brain_git.errors import BrainError, FormatError
 from brain_git.findings import Finding
-from brain_git.formats import plugin
 from brain_git.formats.lock import LockEntry
-from brain_git.formats.skill_policy import NO_POLICY
 from brain_git.formats.sources import BUILTIN, without_credentials
 from brain_git.formats.text import one_line, some
 from brain_git.formats.yaml_read import as_list
@@ -24,6 +22,8 @@ from brain_git.git import trees
 from brain_git.git.entries import SUBMODULE, SYMLINK, Difference, within
 from brain_git.git.trees import Files
 from brain_git.skills import autorun, builtin, trust
+from brain_git.skills.formats import plugin
+from brain_git.skills.formats.skill_policy import NO_POLICY
 from brain_git.skills.inventory import Inventory, is_litter
 from brain_git.skills.registries import locations
 from brain_git.store import places

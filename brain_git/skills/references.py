@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from brain_git.formats import plugin, skill
+from brain_git.formats import skill
 from brain_git.git.entries import SYMLINK, within
 from brain_git.git.trees import Files
+from brain_git.skills.formats import plugin
 
 ROOT = "CLAUDE_PLUGIN_ROOT"
 

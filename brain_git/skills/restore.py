@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from brain_git.errors import BrainError, NotFoundError, RefusedError
 from brain_git.findings import Finding
-from brain_git.formats import plugin
 from brain_git.formats.text import some
 from brain_git.git import trees
 from brain_git.git.trees import Files
 from brain_git.skills import agents, config, edits, policy, upstream
+from brain_git.skills.formats import plugin
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries.fetcher import Fetcher, each
 from brain_git.skills.results import Problem, SkillReport, SkillsResult

@@ -3,14 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from brain_git.formats import plugin, skill
+from brain_git.formats import skill
 from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import SkillHeader
-from brain_git.formats.skill_policy import NO_POLICY
 from brain_git.formats.text import clean
 from brain_git.git import trees
 from brain_git.git.trees import Files
 from brain_git.skills import agents, autorun, carrying, config, policy, trust
+from brain_git.skills.formats import plugin
+from brain_git.skills.formats.skill_policy import NO_POLICY
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.needs import Needs
 from brain_git.skills.registries.offers import Offer

@@ -8,12 +8,12 @@ from typing import Literal
 from brain_git import progress
 from brain_git.errors import BrainError, NotFoundError, RefusedError
 from brain_git.findings import Finding
-from brain_git.formats import plugin
 from brain_git.git import merge
 from brain_git.git.entries import Entry, within
 from brain_git.git.merge import Markers, Merged
 from brain_git.git.trees import File, Files
 from brain_git.skills import autorun, edits, policy, upstream
+from brain_git.skills.formats import plugin
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.plan import SkillPlan
 from brain_git.skills.registries.offers import Offer

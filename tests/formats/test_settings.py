@@ -2,8 +2,9 @@
 
 import pytest
 
-from brain_git.formats import machine, manifest, skill, skill_settings
+from brain_git.formats import machine, skill, skill_settings
 from brain_git.formats.skill import Parameter, Requires
+from brain_git.skills.formats import manifest
 
 
 def header(text):

@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from brain_git.formats import npx_lock
 from brain_git.git import cache
+from brain_git.skills.formats import npx_lock
 from tests.support.skills import locked, skill, tree
 
 SHARED, ALPHA = ".agents/skills/alpha", ".claude/skills/alpha"

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from brain_git.formats.plugin import MANIFEST
 from brain_git.git.entries import FILE
 from brain_git.git.trees import File
 from brain_git.skills import autorun
+from brain_git.skills.formats.plugin import MANIFEST
 
 HOOK = {"Stop": [{"matcher": "Bash", "hooks": [{"type": "command", "command": "echo hi"}]}]}
 SERVER = {"db": {"command": "npx", "args": ["db", "--all"], "env": {"A": "1"}}}

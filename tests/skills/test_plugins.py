@@ -6,8 +6,8 @@ from hashlib import sha256
 import pytest
 
 from brain_git.cli import options
-from brain_git.formats.manifest import MARKETPLACE
-from brain_git.formats.plugin import MANIFEST
+from brain_git.skills.formats.manifest import MARKETPLACE
+from brain_git.skills.formats.plugin import MANIFEST
 from tests.support.skills import SETTINGS, locked, skill, tree
 
 AUDIT = ".claude/skills/audit"

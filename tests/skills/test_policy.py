@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from brain_git import FormatError
-from brain_git.formats import skill_policy
+from brain_git.skills.formats import skill_policy
 from brain_git.skills.registries.locations import is_below
 from tests.support import hooks
 from tests.support.sandbox import Sandbox

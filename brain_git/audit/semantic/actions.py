@@ -21,10 +21,10 @@ from brain_git.formats.page import TOUCHED, Page, trim
 from brain_git.formats.text import slug
 from brain_git.git.folders import visible_files
 from brain_git.git.snapshot import Snapshot
-from brain_git.knowledge.diary.tasks import done, drop, path_for, postpone
-from brain_git.knowledge.pages import beliefs, create, edit, lookup, move
-from brain_git.knowledge.wiki import entities, kinds, merge
-from brain_git.knowledge.wiki.entities import joined, revise, written
+from brain_git.pages import beliefs, create, edit, lookup, move
+from brain_git.pages.diary.tasks import done, drop, path_for, postpone
+from brain_git.pages.wiki import entities, kinds, merge
+from brain_git.pages.wiki.entities import joined, revise, written
 from brain_git.store import places
 from brain_git.store.change import Change, Owner
 from brain_git.store.layout import page_id

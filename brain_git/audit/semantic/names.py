@@ -16,7 +16,7 @@ from brain_git.audit.semantic.survey import (
 )
 from brain_git.formats import diary
 from brain_git.formats.text import fold, slug
-from brain_git.knowledge.pages.create import id_from
+from brain_git.pages.create import id_from
 from brain_git.store.rows import Row, home
 
 _GENERIC = re.compile(

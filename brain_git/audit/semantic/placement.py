@@ -24,8 +24,8 @@ from brain_git.formats.page import Page
 from brain_git.formats.text import count, fold, slug
 from brain_git.git.entries import within
 from brain_git.git.folders import visible_files
-from brain_git.knowledge.diary.tasks import path_for
-from brain_git.knowledge.pages.create import id_from
+from brain_git.pages.create import id_from
+from brain_git.pages.diary.tasks import path_for
 from brain_git.skills.inventory import Inventory
 from brain_git.store.layout import ROOT_PAGES, page_id
 from brain_git.store.rows import Row, declared_type, home, is_entity

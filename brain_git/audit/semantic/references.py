@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from brain_git.formats import canvas, links
 from brain_git.formats.text import fold, slug
-from brain_git.knowledge.pages import move
+from brain_git.pages import move
 from brain_git.store.rows import links_in
 from brain_git.store.view import View
 

@@ -10,7 +10,7 @@ from brain_git.formats import dates, diary, markdown
 from brain_git.formats.page import OVER, TOUCHED, UNDER_WAY, Page
 from brain_git.formats.text import fold, slug
 from brain_git.git import log
-from brain_git.knowledge.diary.entries import PENDING, DiaryEntry
+from brain_git.pages.diary.entries import PENDING, DiaryEntry
 from brain_git.store.layout import page_id
 from brain_git.store.rows import Row, home
 

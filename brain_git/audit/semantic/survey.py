@@ -17,9 +17,9 @@ from brain_git.formats.text import fold, slug
 from brain_git.git.entries import within
 from brain_git.git.folders import visible_files
 from brain_git.git.snapshot import WorkTree
-from brain_git.knowledge.diary import entries, projects
-from brain_git.knowledge.diary.entries import DiaryEntry
-from brain_git.knowledge.pages import create
+from brain_git.pages import create
+from brain_git.pages.diary import entries, projects
+from brain_git.pages.diary.entries import DiaryEntry
 from brain_git.store.resolver import edges
 from brain_git.store.rows import Row, as_read, home, is_project, page_or_blank
 from brain_git.store.view import View

@@ -13,7 +13,7 @@ from brain_git.git.merge import Markers, agree
 from brain_git.history.merge import prose
 from brain_git.history.merge.prose import Text, lines
 from brain_git.history.merge.sequences import Item, instant, members, numbered, weave
-from brain_git.knowledge.pages.create import PLACEHOLDER
+from brain_git.pages.create import PLACEHOLDER
 
 _KEY = re.compile(r"""^["']?([^\s#"':-][^\n"':]*?)["']?[ \t]*:(?=\s)""", re.M)
 _STATUS_RANKS = {"draft": 1, "archived": 2}

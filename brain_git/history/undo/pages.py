@@ -7,7 +7,7 @@ from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, same_truth
 from brain_git.formats.timeline import Entry
 from brain_git.git.log import Commit
-from brain_git.knowledge.pages import edit
+from brain_git.pages import edit
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
 from brain_git.store.view import View

@@ -2,12 +2,12 @@
 
 from brain_git.errors import BrainError, FormatError
 from brain_git.formats.lock import LockEntry
-from brain_git.formats.plugin import MAIN_FILES
 from brain_git.formats.skill import FILE
 from brain_git.formats.text import fold
 from brain_git.git.log import Commit
 from brain_git.git.trees import Files
 from brain_git.skills import agents, edits, former_places
+from brain_git.skills.formats.plugin import MAIN_FILES
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.needs import skill_name
 from brain_git.store.change import Change

@@ -8,14 +8,15 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from brain_git.errors import BrainError, FormatError, errors_in
-from brain_git.formats import manifest, npx_lock, plugin, skill
-from brain_git.formats.manifest import MANIFEST, MARKETPLACE, Plugin
+from brain_git.formats import skill
 from brain_git.formats.skill import SkillHeader, is_legal_name
 from brain_git.formats.sources import Source
 from brain_git.formats.text import decode, fold, slug
 from brain_git.formats.yaml_read import as_bool, as_text
 from brain_git.formats.yaml_write import key_line
 from brain_git.git.entries import EXECUTABLE, FILE, within
+from brain_git.skills.formats import manifest, npx_lock, plugin
+from brain_git.skills.formats.manifest import MANIFEST, MARKETPLACE, Plugin
 from brain_git.skills.registries.files import RegistryFiles
 from brain_git.skills.registries.offers import TELL_OWNER, Listing, Offer, safe_folder
 

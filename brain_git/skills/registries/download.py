@@ -5,7 +5,7 @@ import posixpath
 from dataclasses import replace
 
 from brain_git.errors import BrainError
-from brain_git.formats import plugin, skill
+from brain_git.formats import skill
 from brain_git.formats.text import printable
 from brain_git.formats.yaml_read import as_list
 from brain_git.git.entries import (
@@ -19,6 +19,7 @@ from brain_git.git.entries import (
 )
 from brain_git.git.trees import File
 from brain_git.skills import autorun
+from brain_git.skills.formats import plugin
 from brain_git.skills.registries.files import RegistryFiles
 from brain_git.skills.registries.offers import TELL_OWNER, Offer
 

@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from brain_git import bundled, progress
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats import sources
-from brain_git.formats.manifest import Plugin
 from brain_git.formats.sources import Source
 from brain_git.git import cache
-from brain_git.git.mirror import Mirror, Version
 from brain_git.git.repository import Repository
 from brain_git.git.transport import Network, UnreachableError
+from brain_git.skills.formats.manifest import Plugin
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries import discovery, download, locations, offers
 from brain_git.skills.registries.files import CommitFiles, FolderFiles, RegistryFiles
+from brain_git.skills.registries.mirror import Mirror, Version
 from brain_git.skills.registries.offers import Listing, Offer
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from brain_git.git import entries, folders
 from brain_git.git.entries import FILE, SUBMODULE
-from brain_git.git.mirror import Mirror
 from brain_git.git.trees import File
 from brain_git.skills.inventory import CACHES, is_litter
+from brain_git.skills.registries.mirror import Mirror
 
 
 class RegistryFiles(ABC):

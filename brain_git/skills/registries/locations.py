@@ -10,11 +10,11 @@ from urllib.parse import unquote, urlsplit
 from brain_git.errors import NotFoundError, UsageError, suggest
 from brain_git.formats import sources
 from brain_git.formats.lock import LockEntry
-from brain_git.formats.manifest import WELL_KNOWN
 from brain_git.formats.skill import is_legal_name
 from brain_git.formats.skill_settings import Settings
 from brain_git.formats.sources import Source, without_credentials
 from brain_git.git.folders import is_bare_repository
+from brain_git.skills.formats.manifest import WELL_KNOWN
 
 _PAGE = re.compile(
     rf"(?:({re.escape(sources.GITHUB)}[^/]+/[^/]+)|(https?://.+?)/-)/(?:tree|blob)/([^?#]+).*"

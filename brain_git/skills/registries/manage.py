@@ -5,11 +5,12 @@ from hashlib import sha256
 from typing import Any
 
 from brain_git.errors import BrainError, FormatError, NotFoundError, UsageError, errors_in, suggest
-from brain_git.formats import manifest, skill, sources, yaml_edit, yaml_read
+from brain_git.formats import skill, sources, yaml_edit, yaml_read
 from brain_git.formats.skill import is_legal_name
 from brain_git.formats.sources import Source, without_credentials
 from brain_git.formats.text import count, fold, in_style_of
 from brain_git.git.entries import EXECUTABLE, SYMLINK
+from brain_git.skills.formats import manifest
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries import discovery, download
 from brain_git.skills.registries.files import FolderFiles

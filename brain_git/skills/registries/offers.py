@@ -8,9 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from brain_git.errors import BrainError
-from brain_git.formats import plugin, skill
+from brain_git.formats import skill
 from brain_git.formats.lock import LockEntry
-from brain_git.formats.manifest import Plugin
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import Source
 from brain_git.formats.text import fold
@@ -18,6 +17,8 @@ from brain_git.git import trees
 from brain_git.git.entries import check_path
 from brain_git.git.trees import File, Files
 from brain_git.skills import autorun, trust
+from brain_git.skills.formats import plugin
+from brain_git.skills.formats.manifest import Plugin
 from brain_git.skills.registries.files import RegistryFiles
 
 TELL_OWNER = "ask the registry's owner to mend it"

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from brain_git.errors import BrainError, NotFoundError, suggest
 from brain_git.formats.lock import LockEntry
-from brain_git.formats.manifest import MARKETPLACE, Plugin
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import BUILTIN, Source
 from brain_git.formats.text import count, fold, some
+from brain_git.skills.formats.manifest import MARKETPLACE, Plugin
 from brain_git.skills.registries import locations
 from brain_git.skills.registries.fetcher import Fetcher, attempt, each
 from brain_git.skills.registries.locations import Spec, same_place

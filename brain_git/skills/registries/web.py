@@ -14,8 +14,7 @@ from typing import Any
 from urllib.parse import quote, urljoin
 
 from brain_git.errors import BrainError, FormatError, errors_in
-from brain_git.formats import manifest, skill
-from brain_git.formats.manifest import MANIFEST
+from brain_git.formats import skill
 from brain_git.formats.sources import Source, without_credentials
 from brain_git.formats.text import decode
 from brain_git.formats.yaml_read import as_bool, as_text
@@ -23,6 +22,8 @@ from brain_git.git import cache, transport
 from brain_git.git.entries import EXECUTABLE, FILE, SYMLINK
 from brain_git.git.repository import Repository
 from brain_git.git.transport import Network
+from brain_git.skills.formats import manifest
+from brain_git.skills.formats.manifest import MANIFEST
 from brain_git.skills.registries import discovery, download, http, offers
 from brain_git.skills.registries.download import check_limits
 from brain_git.skills.registries.files import DownloadedFiles

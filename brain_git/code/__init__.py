@@ -1,0 +1,1 @@
+"""The code that pages are about: anchors, symbols, digests, confirmations and staleness."""

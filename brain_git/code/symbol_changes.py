@@ -1,0 +1,256 @@
+"""The statements outside a symbol's definition that change it: `+=`, `.append()` and the like.
+
+Only the symbol's own file is read, and names are matched without types. In doubt, it counts.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from brain_git.code.symbols import Source, Symbol, role_of
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+
+# The kinds of node that matter, in all the grammars at once.
+_NAME = re.compile(r".*(identifier|identifier_pattern)|name|constant|(\w+_)?variable(_name)?")
+_MEMBER = re.compile(
+    r"attribute|(member|selector|field|navigation|member_access|scoped_property_access)_expression"
+    r"|field_access|(scoped|qualified)_identifier|scope_resolution|navigation_suffix"
+    r"|directly_assignable_expression"
+)
+_ELEMENT = re.compile(
+    r"subscript|(subscript|index|indexing|element_access|slice|non_null)_expression"
+    r"|array_access|element_reference"
+)
+_CALL = re.compile(r"call|.*(call|invocation)_expression|method_invocation")
+_AROUND = re.compile(
+    r"(expression|pattern|left_assignment)_list|(tuple|list|array|object|pair|rest|list_splat)_pattern"
+    r"|(parenthesized|tuple|pointer|unary|await|try|as)_expression"
+    r"|list_literal|variable_name|await"
+)
+_ASSIGNMENT = re.compile(r".*assignment.*|named_expression|for(_in)?_statement|field_initializer")
+_STEP = re.compile(r"(inc|dec|delete|unset)_statement|as_pattern_target|undef")
+_STEP_SIGN = re.compile(r"(\+\+|--|delete\b|&|ref\b|out\b).*|.*(\+\+|--)", re.DOTALL)
+_SIGNED = re.compile(r"(\w*unary|update|prefix|postfix|pointer|reference)_expression|argument")
+_ARGUMENTS = re.compile(r"(value_)?arguments?|argument_list|call_suffix")
+_STATEMENTS = re.compile(
+    r"expression_statement|(\w+_)?statements?|program|source_file|module|(\w+_)?(block|body)"
+    r"|then|else|begin|\w+_modifier"
+)
+_BLOCK = re.compile(r"(\w+_)?block|compound_statement|statements|for_statement")
+_DECLARATION = re.compile(
+    r"\w*parameter\w*|(variable|init)_declarator|(let|short_var|variable)_declaration"
+    r"|var_spec|declaration"
+)
+_CLOSURE = re.compile(r"lambda(_expression|_literal)?|func_literal|closure_expression")
+
+_CHANGING_VERB = re.compile(
+    r"(_|array_|fetch_|heap|mem|strn?|try_?)?"
+    r"(sn?printf|add|append|assign|clear|compute|concat|copy|cpy|cat|define"
+    r"|del|delete|discard|drain|emplace|enqueue|erase|extend|fill|freeze|increment|decrement"
+    r"|insert|merge|offer|pop|prepend|push|put|register|remove|replace|reset|resize|retain"
+    r"|reverse|set|shift|shuffle|sort|splice|store|swap|truncate|unshift|update|write).*|.*!",
+    re.IGNORECASE,
+)
+_LIBRARY_FUNCTION = re.compile(r"(([A-Z]\w*|std|heapq|random|sort|slices|maps|atomic)[.:]+)?\w+")
+_OWN = ("self", "this", "cls", "$this", "static", "Self")
+_GLOBAL = ("exports", "module.exports", "globalThis", "window", "global", "crate", "super")
+_ASSIGNING_DECLARES = ("python", "php", "ruby")
+
+
+def changes(source: Source, symbol: Symbol) -> Iterator["SgNode"]:
+    """The statements that change a symbol, in the file's order."""
+    mentions = source.mentions(symbol.name.rpartition(".")[2])
+    for mention in mentions:
+        if not _NAME.fullmatch(mention.kind()) or contains(symbol.node, mention):
+            continue
+        reference = _reference(mention)
+        statement = _statement(source, symbol, reference)
+        if statement and _means(source, symbol, reference, mentions):
+            yield statement
+
+
+def contains(outer: "SgNode", inner: "SgNode") -> bool:
+    around, inside = outer.range(), inner.range()
+    return around.start.index <= inside.start.index and inside.end.index <= around.end.index
+
+
+def function_around(node: "SgNode") -> "SgNode | None":
+    for outer in node.ancestors():
+        if role_of(outer.kind()) in ("function", "lambda") or _CLOSURE.fullmatch(outer.kind()):
+            return outer
+    return None
+
+
+def _reference(mention: "SgNode") -> "SgNode":
+    """A name with what qualifies it: `self.limit` for `limit`."""
+    node = mention
+    for outer in mention.ancestors():
+        is_member = _MEMBER.fullmatch(outer.kind()) or outer.kind() == "variable_name"
+        is_ruby_member = outer.field("receiver") and outer.field("method") == node
+        if not (is_member or is_ruby_member) or outer.range().end.index != node.range().end.index:
+            break
+        node = outer
+    return node
+
+
+def _statement(source: Source, symbol: Symbol, reference: "SgNode") -> "SgNode | None":
+    """The code that changes what a reference names. None if it is only read there."""
+    node = reference
+    for outer in reference.ancestors():
+        kind = outer.kind()
+        is_first = outer.named_children()[0] == node
+        if _is_written(source, outer, node):
+            return _with_call(outer)
+        if _SIGNED.fullmatch(kind) and _STEP_SIGN.fullmatch(outer.text()):
+            is_change = symbol.is_value or outer.text().startswith("delete")
+            return _with_call(outer) if is_change else None
+        if _CALL.fullmatch(kind):
+            if node == reference and not (outer.field("receiver") or outer.field("object")):
+                return None
+            if _may_change(outer, symbol, is_argument=bool(_ARGUMENTS.fullmatch(node.kind()))):
+                return _whole_call(outer)
+            goes_on = is_first
+        elif _ARGUMENTS.fullmatch(kind):
+            # A function that changes an argument, such as `setattr`, takes it first.
+            goes_on = is_first or (symbol.is_value and _runs_at_start(outer))
+            goes_on = goes_on and not _CALL.fullmatch(node.kind())
+        elif _MEMBER.fullmatch(kind) or _ELEMENT.fullmatch(kind):
+            goes_on = is_first
+        else:
+            goes_on = bool(_AROUND.fullmatch(kind))
+        if not goes_on:
+            return None
+        node = outer
+    return None
+
+
+def _may_change(call: "SgNode", symbol: Symbol, *, is_argument: bool) -> bool:
+    """Whether a call on a symbol, or with it, is named as a change or made only for its effect."""
+    at_start = _runs_at_start(call)
+    # `heappush(x, 1)` changes its argument, and `others.push(x)` does not.
+    is_aimed = not is_argument or _LIBRARY_FUNCTION.fullmatch(call.text().partition("(")[0])
+    if is_aimed and _CHANGING_VERB.fullmatch(_verb(call)):
+        return symbol.is_value or at_start
+    return at_start and _is_statement(call) and (symbol.is_value or not is_argument)
+
+
+def _runs_at_start(node: "SgNode") -> bool:
+    """Whether code is outside all functions but Go's `init`."""
+    function = function_around(node)
+    if not function:
+        return True
+    name = function.field("name")
+    return name is not None and name.text() == "init"
+
+
+def _is_written(source: Source, outer: "SgNode", node: "SgNode") -> bool:
+    """Whether `outer` gives its child `node` another value, or takes it away."""
+    kind = outer.kind()
+    if _STEP.fullmatch(kind):
+        return True
+    if source.language == "python" and kind in ("dotted_name", "aliased_import"):
+        return True
+    if (outer.field("left") or outer.named_children()[0]) != node:
+        return False
+    if kind in ("binary", "additive_expression", "binary_expression"):
+        return outer.children()[1].text() == "<<" and _is_statement(outer)
+    return bool(_ASSIGNMENT.fullmatch(kind))
+
+
+def _with_call(node: "SgNode") -> "SgNode":
+    """`f(&x, 1)` for `&x`, and likewise the whole of an import or of `with a as x`."""
+    for outer in node.ancestors():
+        kind = outer.kind()
+        if not (_ARGUMENTS.fullmatch(kind) or _CALL.fullmatch(kind) or _is_binding(kind)):
+            break
+        node = outer
+    return node
+
+
+def _is_binding(kind: str) -> bool:
+    return "import" in kind or kind in ("as_pattern", "binary")
+
+
+def _whole_call(call: "SgNode") -> "SgNode":
+    """A call with those that are chained to it."""
+    for outer in call.ancestors():
+        if not (_MEMBER.fullmatch(outer.kind()) or _CALL.fullmatch(outer.kind())):
+            break
+        call = outer
+    return call
+
+
+def _verb(call: "SgNode") -> str:
+    """The last name of what a call calls."""
+    callee = call.field("method") or call.field("name") or call.named_children()[0]
+    return str(re.split(r"[.:>]", callee.text())[-1].strip())
+
+
+def _is_statement(node: "SgNode") -> bool:
+    parent = node.parent()
+    if not parent or parent.kind() == "return_statement":
+        return False
+    is_chained = parent.field("left") == node and parent.children()[1].text() == "<<"
+    if is_chained or parent.kind() in ("await", "await_expression"):
+        return _is_statement(parent)
+    return bool(_STATEMENTS.fullmatch(parent.kind()))
+
+
+def _means(source: Source, symbol: Symbol, reference: "SgNode", mentions: list["SgNode"]) -> bool:
+    """Whether a reference may be to this symbol, and not to another of its name."""
+    owner, _, name = symbol.name.rpartition(".")
+    qualifier = reference.text().removesuffix(name).rstrip("$@.:->? \n")
+    if not qualifier and _is_local(source, symbol, reference, mentions):
+        return False
+    if not owner:
+        return not qualifier or qualifier in _GLOBAL
+    if qualifier and qualifier not in _OWN:
+        return qualifier in owner.split(".") or not _is_imported(source, qualifier)
+    types = [one for one in source.symbols if role_of(one.node.kind()) == "type"]
+    around = [one.name for one in types if contains(one.node, reference)]
+    if not around and not qualifier:
+        return source.language not in ("python", "javascript", "typescript", "tsx")
+    return not around or owner in around
+
+
+def _is_imported(source: Source, name: str) -> bool:
+    """Whether a name comes from another file, as `sys` does in `sys.stderr`."""
+    kinds = (outer.kind() for mention in source.mentions(name) for outer in mention.ancestors())
+    return any("import" in kind for kind in kinds)
+
+
+def _is_local(source: Source, symbol: Symbol, use: "SgNode", mentions: list["SgNode"]) -> bool:
+    """Whether a parameter or a local variable hides the symbol at this use of its name."""
+    function = function_around(use)
+    if not function or contains(function, symbol.node):
+        return False
+    nearby = [one for one in mentions if contains(function, one)]
+    if any(_is_declared_global(one) for one in nearby):
+        return False
+    for mention in nearby:
+        if not contains(mention, use) and mention.range().start.index > use.range().start.index:
+            continue
+        if _declares(source, mention):
+            blocks = (one for one in mention.ancestors() if _BLOCK.fullmatch(one.kind()))
+            if source.language in _ASSIGNING_DECLARES or contains(next(blocks, function), use):
+                return True
+    return False
+
+
+def _is_declared_global(mention: "SgNode") -> bool:
+    kinds = {outer.kind() for outer in mention.ancestors()[:2]}
+    return bool(kinds & {"global_statement", "nonlocal_statement", "global_declaration"})
+
+
+def _declares(source: Source, mention: "SgNode") -> bool:
+    node, parent = mention, mention.parent()
+    if parent and parent.kind() in ("expression_list", "variable_name"):
+        node, parent = parent, parent.parent()
+    if not parent or node in (parent.field("value"), parent.field("right")):
+        return False
+    if source.language in _ASSIGNING_DECLARES and _ASSIGNMENT.fullmatch(parent.kind()):
+        return node.kind() in ("identifier", "variable_name")
+    is_named = parent.field("name") or parent.kind() != "variable_declarator"
+    return bool(_DECLARATION.fullmatch(parent.kind()) and is_named)

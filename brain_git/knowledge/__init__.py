@@ -1,1 +1,0 @@
-"""Pages, the wiki and the diary."""

@@ -1,0 +1,125 @@
+"""Making a page."""
+
+from collections.abc import Sequence
+
+from brain_git.code.covers import given
+from brain_git.errors import BrainError, NotFoundError, UsageError, one_of, suggest
+from brain_git.formats import timeline, yaml_write
+from brain_git.formats.page import CATEGORIES, STATUSES, Page
+from brain_git.formats.text import fold, slug
+from brain_git.formats.timeline import Entry
+from brain_git.git.entries import unportable
+from brain_git.pages import beliefs, edit, rewrite
+from brain_git.store.change import Change
+from brain_git.store.layout import ROOT_PAGES
+from brain_git.store.view import View
+
+PLACEHOLDER = "<!-- Nothing is believed yet. `git brain update-truth` writes it. -->"
+MAX_ID_BYTES = 200
+
+
+def create_page(
+    view: View,
+    *,
+    title: str,
+    category: str,
+    id: str | None = None,
+    tags: Sequence[str] = (),
+    status: str = "active",
+    source: str | None = None,
+    truth: str | None = None,
+    covers: Sequence[str] = (),
+    reinstate: str | None = None,
+) -> Change:
+    """Make a page. Its id comes from the title unless one is given."""
+    view.require_brain()
+    title = edit.title(title)
+    name = check_id(id_from(title) if id is None else id)
+    folder, category = _folder(view, category.strip())
+    path = free_path(view, folder, name)
+    truth, header, carried = rewrite.given(truth or "", Page(""))
+    globs = given(view, covers or header.get("covers", ()))
+    now = timeline.stamp(view.now)
+    fields: dict[str, yaml_write.Value] = {
+        "id": name,
+        "title": title,
+        "category": category,
+        "status": one_of("status", status, STATUSES),
+        "tags": beliefs.clean_tags(tags or header.get("tags", ())),
+        "covers": globs,
+        "created": now,
+        "updated": now,
+    }
+    fields |= {key: value for key, value in header.items() if key not in fields}
+    change = edit.change_for("create-page", path, f"create {name}", title, source or "")
+    if not truth.strip():
+        truth = PLACEHOLDER
+        change.notes.append(f"{name} has no truth yet: `git brain update-truth {name}` writes it")
+    entry = Entry.new(
+        view.now,
+        "decision",
+        f"Created this page: {title}",
+        source=source or "git brain create-page",
+        affects=[name],
+        **beliefs.vouching(view, globs, change),
+    )
+    page = Page.new({key: value for key, value in fields.items() if value}, truth, entry)
+    entries = [*carried, *beliefs.reinstatements(view, "", truth, reinstate)]
+    change.write(path, page.with_entries(entries).text)
+    return change
+
+
+def id_from(title: str) -> str:
+    """The id for a title. Windows cannot check out `aux.md` and the like, so those get a suffix."""
+    name = slug(title)[:60].rstrip("-")
+    return f"{name}-page" if unportable(name) else name
+
+
+def check_id(name: str) -> str:
+    if len(name.encode()) > MAX_ID_BYTES:
+        raise UsageError(f"a page id may have at most {MAX_ID_BYTES} bytes", "give a shorter --id")
+    if not name or name != slug(name):
+        example = id_from(name) or "queue-choice"
+        raise UsageError(
+            f"{name!r} cannot be a page id",
+            f"give --id as lower-case words joined by hyphens, like {example}",
+        )
+    return name
+
+
+def free_path(view: View, folder: str, name: str) -> str:
+    """Where a page of this name would go, provided that nothing has the name yet."""
+    if name == "index" or (folder == view.layout.pages and name in ROOT_PAGES):
+        raise UsageError(f"the id {name!r} is reserved", "choose another with --id")
+    for path in (f"{folder}/{name}.md", f"{folder}/{name}/index.md"):
+        if view.snapshot.exists(path):
+            raise BrainError(
+                f"{path} already exists",
+                f"change it with `git brain update-truth --id {name}`, or choose another id",
+            )
+    return f"{folder}/{name}.md"
+
+
+def kinds(view: View) -> list[str]:
+    """The wiki's kinds: its folders, except `skills`, which holds the skills' configs."""
+    found = view.catalog.paths_under(view.layout.wiki, ["guide", "asset"])
+    found += view.catalog.first_page_of_each_collection()
+    return sorted({kind for path in found if (kind := view.layout.kind(path))})
+
+
+def _folder(view: View, category: str) -> tuple[str, str]:
+    """The folder for a category, and the category as it is spelled there."""
+    layout = view.layout
+    if not layout.personal and category.lower() in CATEGORIES:
+        return layout.pages, category.lower()
+    described = category == slug(category) and category != "skills"
+    if described and view.snapshot.exists(f"{layout.wiki}/{category}/index.md"):
+        return f"{layout.wiki}/{category}", category
+    known = kinds(view)
+    for kind in known:
+        if fold(kind) == fold(category):
+            return f"{layout.wiki}/{kind}", kind
+    known = known if layout.personal else [*CATEGORIES, *known]
+    others = f"use one of: {', '.join(known)}; or " if known else ""
+    hint = suggest(category, known, f"{others}make it with `git brain wiki add-kind`")
+    raise NotFoundError(f"unknown category {category!r}", hint)

@@ -1,0 +1,35 @@
+"""The agenda: the diary entries that are late, due today or coming."""
+
+import datetime
+from typing import NamedTuple
+
+from brain_git.pages.diary import entries, projects
+from brain_git.pages.diary.entries import PENDING, DiaryEntry
+from brain_git.store.view import View
+
+OFTEN = 3
+"""Postponed this many times, a task is more likely avoided than scheduled."""
+
+
+class Agenda(NamedTuple):
+    """The entries that are not closed, each list by date and then by project."""
+
+    date: datetime.date
+    late: list[DiaryEntry]
+    today: list[DiaryEntry]
+    coming: list[DiaryEntry]
+    often_postponed: list[DiaryEntry]
+    """Those of the others that keep being postponed, the most often first."""
+
+
+def agenda(
+    view: View, project: str | None = None, days: int | None = None, notes: list[str] | None = None
+) -> Agenda:
+    """The open work of every project or of one. `days` bounds how far ahead `coming` looks."""
+    found, today = projects.select(view, entries.entries(view, notes), project), view.now.date()
+    pending = [entry for entry in found if entry.state in PENDING]
+    pending.sort(key=lambda entry: (entry.date, entry.project or ""))
+    shown = [entry for entry in pending if days is None or (entry.date - today).days <= days]
+    late, due, coming = ([entry for entry in shown if entry.state == state] for state in PENDING)
+    often = [entry for entry in pending if entry.postponed >= OFTEN]
+    return Agenda(today, late, due, coming, sorted(often, key=lambda entry: -entry.postponed))

@@ -1,0 +1,54 @@
+"""`Brain.diary`."""
+
+import builtins
+
+from brain_git.errors import UsageError, one_of
+from brain_git.pages.diary import entries, projects, tasks
+from brain_git.pages.diary.agenda import Agenda, agenda
+from brain_git.pages.diary.entries import STATES, DiaryEntry
+from brain_git.pages.diary.projects import Project, ProjectInfo
+from brain_git.store.view import View
+from brain_git.write.workspace import Part, operation
+
+
+class Diary(Part):
+    """Dated entries: what happened, and what to look at next.
+
+    An `id` is an entry's file name without its date, or a path. A day is a `date`, or text such as
+    `2026-06-22`, `tomorrow`, `friday` or `+3d`.
+    """
+
+    def list(
+        self, *, state: str | None = None, project: str | None = None
+    ) -> builtins.list[DiaryEntry]:
+        """The entries, oldest first."""
+        wanted = STATES if state is None else [one_of("state", state, STATES)]
+        view = self._view()
+        found = projects.select(view, entries.entries(view, self._workspace.notes), project)
+        return [entry for entry in found if entry.state in wanted]
+
+    def agenda(self, *, project: str | None = None, days: int | None = None) -> Agenda:
+        """What is late, due today and coming, within `days` if that is given."""
+        if days is not None and days < 0:
+            raise UsageError("the number of days is less than 0", "give 0 to look at today alone")
+        return agenda(self._view(), project, days, self._workspace.notes)
+
+    def projects(self) -> builtins.list[ProjectInfo]:
+        """Every project, with how much of its diary is open."""
+        view = self._view()
+        return projects.overview(view, entries.entries(view, self._workspace.notes))
+
+    def project(self, id: str) -> Project:
+        """A project's page, the entities tied to it, and its diary."""
+        view = self._view()
+        return projects.gather(view, id, entries.entries(view, self._workspace.notes))
+
+    add = operation(tasks.add)
+    postpone = operation(tasks.postpone)
+    done = operation(tasks.done)
+    drop = operation(tasks.drop)
+
+    def _view(self) -> View:
+        view = self._workspace.view()
+        view.require_brain()
+        return view

@@ -1,0 +1,164 @@
+"""Writing the diary. An entry's file moves to the next day on which it must be looked at."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+from itertools import count, takewhile
+
+from brain_git.errors import BrainError, UsageError, errors_in
+from brain_git.formats import dates, diary, frontmatter, markdown, yaml_write
+from brain_git.formats.page import Page, trim
+from brain_git.formats.text import clean, one_line, slug
+from brain_git.pages import beliefs, edit, move
+from brain_git.pages.diary import entries, projects
+from brain_git.pages.diary.agenda import OFTEN
+from brain_git.pages.diary.entries import PENDING, DiaryEntry
+from brain_git.store.change import Change
+from brain_git.store.layout import page_id
+from brain_git.store.view import View
+
+Day = date | str
+"""A date, or one as people type it: ISO, `tomorrow`, `friday`, `+3d`."""
+
+
+def add(
+    view: View,
+    title: str,
+    *,
+    project: str,
+    due: Day | None = None,
+    on: Day | None = None,
+    body: str = "",
+    tags: Sequence[str] = (),
+) -> Change:
+    """Add a task that is `due` on a day, or else a note of today or of the day `on`."""
+    title, today = one_line(edit.title(title)), view.now.date()
+    if due is not None and on is not None:
+        raise UsageError("an entry is either a task or a note", "give --due or --on, not both")
+    when = on if due is None else due
+    day = today if when is None else _day(view, when, past=due is None)
+    fields: dict[str, yaml_write.Value] = {
+        "title": title,
+        "type": "diary",
+        "project": projects.find(view, project).id,
+        "created_at": today.isoformat(),
+    }
+    if tags := beliefs.clean_tags(tags):
+        fields["tags"] = tags
+    box = f"- [ ] {title}" if due is not None and not markdown.unticked(f"# \n{body}") else ""
+    parts = filter(None, (f"# {title}", box, trim(body)))
+    text = frontmatter.render(fields) + "\n" + "\n\n".join(parts) + "\n"
+    name = _slug(title)
+    # Agents retry. The same entry again records nothing.
+    namesakes = takewhile(view.snapshot.exists, _places(view, day, name))
+    if any(clean(view.text(path) or "") == text for path in namesakes):
+        return Change()
+    change = Change()
+    path = _free_path(view, day, name, change)
+    name = diary.split_name(page_id(path))[1]
+    change.subject = f"diary: add {name}" + (f", due {day}" if due is not None else "")
+    change.trailers = [("Brain-Op", "diary add"), ("Brain-Page", name)]
+    change.write(path, text)
+    if due is not None and day < today:
+        change.notes.append(f"{day} is in the past, so the task is already late")
+    if due is None and markdown.unticked(text):
+        change.notes.append("its text has an unticked box, so it is a task and stays open")
+    return change
+
+
+def postpone(view: View, id: str, to: Day) -> Change:
+    """Move an entry to another day, and record the move."""
+    day, entry = _day(view, to), entries.find(view, id)
+    _require_pending(entry, "postponed")
+    if day < view.now.date():
+        raise UsageError(f"{day} is in the past", "postpone it to today or later")
+    if day == entry.date:
+        return Change()
+    change = _change("postpone", entry, f" to {day}")
+    if entry.postponed + 1 >= OFTEN:
+        change.notes.append(
+            f"postponed {entry.postponed + 1} times; `git brain diary drop {entry.id}` lets it go"
+        )
+    return _write_and_move(
+        view, entry, diary.with_move(_open(view, entry), view.now, day), day, change
+    )
+
+
+def done(view: View, id: str) -> Change:
+    """Tick an entry's boxes and move it to today."""
+    entry = entries.find(view, id)
+    if entry.state == "done":
+        return Change()
+    _require_pending(entry, "done")
+    text = markdown.tick(_open(view, entry).text)
+    return _write_and_move(view, entry, text, view.now.date(), _change("done", entry))
+
+
+def drop(view: View, id: str) -> Change:
+    """Give an entry up: mark it as dropped and move it to today."""
+    entry = entries.find(view, id)
+    if entry.state == "dropped":
+        return Change()
+    _require_pending(entry, "dropped")
+    text = diary.with_dropped(_open(view, entry))
+    return _write_and_move(view, entry, text, view.now.date(), _change("drop", entry))
+
+
+def path_for(view: View, day: date, name: str) -> str:
+    return f"{view.layout.diary}/{diary.relative_path(day, name)}"
+
+
+def _places(view: View, day: date, name: str) -> Iterator[str]:
+    names = (name if number == 1 else f"{name}-{number}" for number in count(1))
+    return (path_for(view, day, candidate) for candidate in names)
+
+
+def _free_path(view: View, day: date, name: str, change: Change) -> str:
+    """The path for an entry on that day, numbered if another entry has the name."""
+    path = next(path for path in _places(view, day, name) if not move.is_taken(view, path))
+    if path != path_for(view, day, name):
+        change.notes.append(f"{day} already has an entry called {name}, so this one is {path}")
+    return path
+
+
+def _slug(title: str) -> str:
+    name = slug(title)[:60].rstrip("-")
+    return name if name not in ("", "index") else "entry"
+
+
+def _day(view: View, day: Day, *, past: bool = False) -> date:
+    return dates.parse_day(
+        day if isinstance(day, str) else day.isoformat(), view.now.date(), past=past
+    )
+
+
+def _change(verb: str, entry: DiaryEntry, detail: str = "") -> Change:
+    trailers = [("Brain-Op", f"diary {verb}"), ("Brain-Page", entry.id)]
+    return Change(f"diary: {verb} {entry.id}{detail}", trailers=trailers)
+
+
+def _require_pending(entry: DiaryEntry, verb: str) -> None:
+    if entry.state not in PENDING:
+        raise BrainError(
+            f"{entry.id} cannot be {verb}: it was {entry.state} on {entry.date}",
+            "add a new task with `git brain diary add`, or reopen this one with `git brain undo`",
+        )
+
+
+def _open(view: View, entry: DiaryEntry) -> Page:
+    """Open an entry and make sure that it has `created_at`, as a move changes its name's date."""
+    page = edit.open_page(view, entry.path)
+    if page.get("created_at"):
+        return page
+    with errors_in(entry.path):
+        return page.with_fields(
+            created_at=min(entry.created_at or entry.date, view.now.date()).isoformat()
+        )
+
+
+def _write_and_move(view: View, entry: DiaryEntry, text: str, day: date, change: Change) -> Change:
+    change.write(entry.path, text)
+    if day != entry.date:
+        is_bare_date = diary.split_name(entry.id) == (entry.date, "")
+        target = _free_path(view, day, _slug(entry.title) if is_bare_date else entry.id, change)
+        change.include(move.move_files(view.after(change), {entry.path: target}))
+    return change

@@ -1,0 +1,48 @@
+"""The six root pages of a project brain. They have no timeline: their history is git's."""
+
+import re
+
+from brain_git.formats import frontmatter, timeline
+from brain_git.formats.page import Page, trim
+from brain_git.formats.text import BOM, in_style_of
+from brain_git.pages import edit, lookup, rewrite
+from brain_git.store.change import Change
+from brain_git.store.layout import ROOT_PAGES, page_id
+from brain_git.store.view import View
+
+
+def update_root(view: View, slug: str, body: str) -> Change:
+    path = lookup.find_root(view, slug)
+    view.require_brain()
+    slug = page_id(path)
+    body = _titled(slug, body)
+    edit.required("text under the heading", body.partition("\n")[2])
+    change = edit.change_for("update-root", path, f"update root page {slug}")
+    if not view.snapshot.exists(path):
+        change.write(path, new_root(view, slug, body))
+        return change
+    page = edit.open_page(view, path)
+    head, old = page.text[: page.header.body_start], page.text[page.header.body_start :]
+    if trim(old) == body:
+        return Change()
+    rewrite.refuse_to_drop_edits(view, path, page, body, "")
+    change.notes += rewrite.taken_out(view, slug, trim(old), body)
+    page = Page(head + in_style_of(page.text, f"\n{body}\n"))
+    missing = {key: value for key, value in _fields(slug).items() if not page.get(key)}
+    return edit.save(view, path, page, change, **missing)
+
+
+def new_root(view: View, slug: str, body: str) -> str:
+    header = frontmatter.render(_fields(slug) | {"updated": timeline.stamp(view.now)})
+    return f"{header}\n{_titled(slug, body)}\n"
+
+
+def _fields(slug: str) -> dict[str, str]:
+    return {"slug": slug, **ROOT_PAGES[slug]._asdict()}
+
+
+def _titled(slug: str, body: str) -> str:
+    """The body under its fixed H1. What `read-root` printed may be fed back as it is."""
+    header = frontmatter.parse(body)
+    body = trim(body[header.body_start :] if "slug" in header.fields else body.removeprefix(BOM))
+    return trim(f"# {ROOT_PAGES[slug].title}\n\n{trim(re.sub(r'^# .*', '', body))}")

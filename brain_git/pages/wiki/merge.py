@@ -1,0 +1,149 @@
+"""Folding one page into another. Nothing that either says is lost."""
+
+import json
+import re
+
+from brain_git.errors import BrainError, UsageError, errors_in
+from brain_git.formats import frontmatter, listing, markdown, privacy, yaml_write
+from brain_git.formats.page import LISTS, Page, trim
+from brain_git.formats.text import clean, one_line
+from brain_git.formats.yaml_read import is_flat
+from brain_git.pages import edit, move
+from brain_git.pages.wiki.entities import joined, revise, written
+from brain_git.store.change import Change
+from brain_git.store.layout import page_id
+from brain_git.store.rows import as_read, home
+from brain_git.store.view import View
+
+_OWN = {"id", "title", "category", "type", "status", "date", "created", "created_at", "updated"}
+"""Fields about a file rather than its subject. The page that stays keeps its own."""
+_BLOCK = re.compile(
+    r"^(?P<indent>[ \t]*+)(?!#+ )\S.*\n?(?:(?![ \t]*+(?:[-*+] |#+ |$)).+\n?)*+", re.M
+)
+"""A paragraph, or one item of a list with bullets."""
+_SENTENCE = 6
+
+
+def merge(
+    view: View, source: str, target: str, by: str = "wiki merge", *, keep_words: bool = False
+) -> Change:
+    """Merge the page at one path into the page at another."""
+    _require_safe(view, source, target)
+    name = page_id(source)
+    change = edit.change_for(by, target, f"merge {name} into {page_id(target)}")
+    change.trailers.append(("Brain-Page", name))
+    change.include(move.relink(view, {source: target}, keep_words=keep_words))
+    relinked = view.after(change)
+    old, page = edit.open_page(relinked, source), edit.open_page(relinked, target)
+    old = as_read(view.layout, source, old)
+    fields, clashes = _fields(old, page)
+    with errors_in(target):
+        page = Page(frontmatter.update(page.text, fields)) if fields else page
+    page = as_read(view.layout, target, page)
+    truth = joined(written(page), _section(old, name, page, clashes))
+    known = {entry.key for entry in page.entries}
+    if entries := [entry for entry in old.entries if entry.key not in known]:
+        page = page.with_entries(entries)
+    why = f"Merged {name} into this page"
+    change.include(revise(view, target, page, truth or page.truth, why, f"git brain {by}"))
+    change.delete(source)
+    return change
+
+
+def _require_safe(view: View, source: str, target: str) -> None:
+    if source == target:
+        raise UsageError("a page cannot be merged into itself", "name two pages")
+    if home(source) != source and len(view.snapshot.paths(home(source))) > 1:
+        raise BrainError(
+            f"{home(source)} holds other files, which would be left without an index",
+            "merge the other way round, or move those files first",
+        )
+    if view.repo.ignored([source, target]) == {source}:
+        raise BrainError(
+            f"git ignores {source}, and merging would commit its text",
+            "stop ignoring it first, or copy by hand what may be shared",
+        )
+    if _is_private(view, source) and not _is_private(view, target):
+        raise BrainError(
+            f"{source} is private and {target} is not, so a site would show its text",
+            "give both the same header, or copy by hand what may be shared",
+        )
+    if view.catalog.is_retired(target) and not view.catalog.is_retired(source):
+        raise BrainError(
+            f"{target} is archived or superseded, so its new text would drop out of search",
+            "merge the other way round",
+        )
+
+
+def _is_private(view: View, path: str) -> bool:
+    if view.layout.vault and view.layout.vault.is_private(path):
+        return True
+    return privacy.is_private(view.snapshot.read(path) or b"")
+
+
+def _section(old: Page, name: str, page: Page, clashes: list[str]) -> str:
+    """All that the old page says and the other does not, under the old one's title."""
+    text = joined(*_outside_sections(old), written(old))
+    title = old.title or name
+    text = re.sub(rf"\A# +{re.escape(title)}[ \t]*(?:\n|\Z)", "", text)
+    if _lines(trim(text)) in _lines(page.truth):
+        text = ""
+    elif shared := trim(re.sub(r"\A# .*", "", written(page))):  # As in a copy that has grown.
+        text = f"\n\n{trim(text)}\n\n".replace(f"\n\n{shared}\n\n", "\n\n", 1)
+    text = _without_repeats(text, page.truth)
+    if not (text := joined("\n".join(clashes), text)):
+        return ""
+    return joined(f"## {listing.escape(one_line(title))}", markdown.relabelled(text, page.truth))
+
+
+def _without_repeats(text: str, other: str) -> str:
+    """A text that mostly repeats another, without the paragraphs and list items that it repeats.
+
+    Short ones stay, as do code and an item with items under it: they depend on where they stand.
+    """
+    known = {tuple(block[0].split()) for block in _BLOCK.finditer(other)}
+    literal, repeats = markdown.literal_spans(text), []
+    for block in _BLOCK.finditer(text):
+        words, (start, end) = tuple(block[0].split()), block.span()
+        has_items = re.compile(rf"\n*{block['indent']}[ \t]+\S").match(text, end)
+        is_code = any(first < end and start < last for first, last in literal)
+        if len(words) >= _SENTENCE and words in known and not (has_items or is_code):
+            repeats.append(block)
+    if sum(len(block[0]) for block in repeats) * 2 <= len(text):
+        return text
+    for block in reversed(repeats):
+        before, after = text[: block.start()], text[block.end() :]
+        text = before + (after.lstrip("\n") if before.endswith("\n\n") else after)
+    return text
+
+
+def _lines(text: str) -> str:
+    """A text as it is compared: whole lines, without the spaces at their ends."""
+    return "".join(f"\n{line.rstrip()}" for line in text.split("\n")) + "\n"
+
+
+def _outside_sections(page: Page) -> list[str]:
+    """Text that is neither truth nor entry: above the marker, or among the entries."""
+    spans = [(page.header.body_start, page.truth_marker[0])] if page.truth_marker else []
+    if page.timeline_marker:
+        starts = [page.timeline_marker[1], *(end for _, end in page.entry_spans)]
+        ends = [*(start for start, _ in page.entry_spans), len(page.text)]
+        spans += zip(starts, ends, strict=True)
+    return [clean(page.text[start:end]) for start, end in spans]
+
+
+def _fields(old: Page, page: Page) -> tuple[dict[str, yaml_write.Value | None], list[str]]:
+    """The header fields to carry over, and as list items those that the header cannot take."""
+    fields: dict[str, yaml_write.Value | None] = {}
+    clashes = []
+    for key, value in old.header.fields.items():
+        if key in _OWN or not value or page.header.fields.get(key) == value:
+            continue
+        if key in LISTS and is_flat(value) and is_flat(page.header.fields.get(key, "")):
+            fields[key] = list(dict.fromkeys([*page.get_list(key), *old.get_list(key)]))
+        elif not page.header.fields.get(key) and is_flat(value) and re.fullmatch(r"[\w-]+", key):
+            fields[key] = value
+        else:
+            shown = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            clashes.append(f"- {listing.escape(f'{key}: {shown}')}")
+    return fields, clashes

@@ -1,0 +1,45 @@
+"""Cargo.toml and Cargo.lock."""
+
+from collections.abc import Iterator
+
+from brain_git.research.packages.ecosystem import (
+    Declared,
+    Ecosystem,
+    LockedPackage,
+    exact,
+    items,
+    read_toml,
+    string,
+    table,
+    version_of,
+)
+
+
+def _cargo_manifest(text: str) -> Iterator[Declared]:
+    data = read_toml(text)
+    crate = string(table(data, "package"), "name") or None
+    for section in (data, table(data, "workspace"), *table(data, "target").values()):
+        for group in ("dependencies", "dev-dependencies", "build-dependencies"):
+            for name, spec in table(section, group).items():
+                # An inherited one is declared, under its true name, by the workspace's manifest.
+                if not {"path", "workspace"} & table(spec).keys():
+                    pinned = exact(version_of(spec), "=", 3)
+                    yield Declared(string(spec, "package") or name, pinned, crate)
+
+
+def _cargo_lock(text: str) -> Iterator[LockedPackage]:
+    for package in items(read_toml(text).get("package")):
+        name, local = string(package, "name"), not string(package, "source")
+        yield LockedPackage(name, None if local else version_of(package))
+        for dependency in items(table(package).get("dependencies")) if local else ():
+            # Cargo adds the version to a name when the lock holds more than one.
+            if len(words := str(dependency).split()) > 1:
+                yield LockedPackage(words[0], words[1], name)
+
+
+CARGO = Ecosystem(
+    "cargo",
+    {"Cargo.toml": _cargo_manifest},
+    {"Cargo.lock": _cargo_lock},
+    lambda name: name.lower().replace("_", "-"),
+)

@@ -1,0 +1,100 @@
+"""package.json, and the lock files of npm, Yarn, pnpm and Bun."""
+
+import re
+from collections.abc import Iterator
+
+from brain_git.formats import jsonc, yaml_read
+from brain_git.research.packages.ecosystem import (
+    Declared,
+    Ecosystem,
+    LockedPackage,
+    exact,
+    items,
+    read_json,
+    string,
+    table,
+    version_of,
+)
+
+_GROUPS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
+_LOCAL = ("workspace:", "file:", "link:", "portal:", "./", "../")
+_NAMED = re.compile(r"(@?[^@]+)@?(.*)", re.S)
+_YARN_ENTRY = re.compile(r'^([^\s#].*):\n(?: .*\n)*?  version:? "?([^"\s]+)', re.M)
+_PNPM_VERSION = re.compile(r"(?:/?(?:@[^/]+/)?[^@/(_\d][^@/(]*[@/])?(\d[^(_]*)")
+
+
+def _npm_manifest(text: str) -> Iterator[Declared]:
+    data = read_json(text)
+    for group in _GROUPS:
+        for name, value in table(data, group).items():
+            if (spec := version_of(value)).startswith(_LOCAL):
+                continue
+            scope = spec.removeprefix("npm:")
+            if spec != scope and (real := _NAMED.fullmatch(scope)):
+                yield Declared(real[1], exact(real[2], "=?", 3), scope, alias=name)
+            else:
+                yield Declared(name, exact(spec, "=?", 3), scope)
+
+
+def _package_lock(text: str) -> Iterator[LockedPackage]:
+    data = read_json(text)
+    for path, entry in table(data, "packages").items():
+        owner, installed, name = path.rpartition("node_modules/")
+        if installed:
+            yield LockedPackage(name, string(entry, "version") or None, owner.rstrip("/") or ".")
+    if "packages" not in data:
+        for name, entry in table(data, "dependencies").items():
+            # Version 1 writes an alias as `npm:NAME@VERSION`, and a git source as its address.
+            yield LockedPackage(name, string(entry, "version").rpartition("@")[2] or None, ".")
+
+
+def _yarn_lock(text: str) -> Iterator[LockedPackage]:
+    """Yarn 1 has a syntax of its own and later ones write YAML, but their lines are alike."""
+    for requests, version in _YARN_ENTRY.findall(text):
+        for request in requests.split(","):
+            if (named := _NAMED.fullmatch(request.strip(' "'))) and named[2]:
+                local = version == "0.0.0-use.local"
+                yield LockedPackage(
+                    named[1], None if local else version, named[2].removeprefix("npm:")
+                )
+
+
+def _pnpm_lock(text: str) -> Iterator[LockedPackage]:
+    # Where there are two documents, the first locks pnpm itself.
+    before, _, last = text.rpartition("\n---\n")
+    data = yaml_read.load_mapping(last, before.count("\n") + (3 if before else 1))
+    for folder, importer in (table(data, "importers") or {".": data}).items():
+        for group in _GROUPS:
+            for name, entry in table(importer, group).items():
+                # Peers follow a version, as `1.0.0(react@18.2.0)` or `1.0.0_react@18.2.0`.
+                resolved = version_of(entry)
+                version = _PNPM_VERSION.match(resolved) if ":" not in resolved else None
+                if version or resolved.startswith(_LOCAL):
+                    yield LockedPackage(name, version[1] if version else None, folder)
+
+
+def _bun_lock(text: str) -> Iterator[LockedPackage]:
+    """A package's key is its name, after the names of those that have a version of their own."""
+    data = jsonc.load(text)
+    workspaces = table(data, "workspaces").items()
+    folders = {string(workspace, "name"): folder for folder, workspace in workspaces if folder}
+    for key, entry in table(data, "packages").items():
+        *owners, name = re.findall(r"(?:@[^/]+/)?[^/]+", key) or [key]
+        if resolved := _NAMED.fullmatch(str(next(iter(items(entry)), ""))):
+            version = None if resolved[2].startswith((*_LOCAL, "root:")) else resolved[2]
+            owner = "/".join(owners)
+            scope = folders.get(owner, f"node_modules/{owner}") if owner else "."
+            yield LockedPackage(name, version, scope)
+
+
+NPM = Ecosystem(
+    "npm",
+    {"package.json": _npm_manifest},
+    {
+        "bun.lock": _bun_lock,
+        "pnpm-lock.yaml": _pnpm_lock,
+        "yarn.lock": _yarn_lock,
+        "npm-shrinkwrap.json": _package_lock,
+        "package-lock.json": _package_lock,
+    },
+)

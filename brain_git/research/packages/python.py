@@ -1,0 +1,127 @@
+"""pip's files, pyproject.toml and Pipfile, and the lock files of uv, Poetry, PDM and Pipenv."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from brain_git.research.packages.ecosystem import (
+    Declared,
+    Ecosystem,
+    LockedPackage,
+    Tree,
+    exact,
+    items,
+    read_json,
+    read_toml,
+    string,
+    table,
+    version_of,
+)
+
+_CLAUSE = r"(?:===?|[<>]=?|~=|!=)\s*+[\w.*+!-]++"
+_REQUIREMENT = re.compile(
+    r"([A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?)\s*+(?:\[[\w\s,.-]*+\])?\s*+"
+    rf"(?:@\s*+(\S++)|\(?({_CLAUSE}(?:\s*+,\s*+{_CLAUSE})*+),?\)?)?\s*+(?:;.*+|--hash.*+)?"
+)
+_OPTION_OR_PLACE = re.compile(r"--?[a-z].*|(?:[a-z+]+://|\.|/)\S*(?:\s*;.*)?|\S+\.(?:whl|zip|gz)")
+_COMMENT = re.compile(r"(?:^|\s)#.*")
+
+
+def is_pip_file(text: str) -> bool:
+    """Whether pip could install from it, which tells it from prose of the same file name."""
+    lines = _lines(text)
+    return all(_REQUIREMENT.fullmatch(line) or _OPTION_OR_PLACE.fullmatch(line) for line in lines)
+
+
+def _pip_file(text: str) -> Iterator[Declared]:
+    """In a file that is partly prose, only the lines that pin a version count."""
+    sound = is_pip_file(text)
+    return (found for found in _requirements(_lines(text)) if sound or found.exact)
+
+
+def _pip_pins(text: str) -> Iterator[LockedPackage]:
+    return (LockedPackage(found.name, found.exact) for found in _pip_file(text) if found.exact)
+
+
+def _pyproject(text: str) -> Iterator[Declared]:
+    data = read_toml(text)
+    project, poetry = table(data, "project"), table(data, "tool", "poetry")
+    for group in (
+        project.get("dependencies"),
+        *table(project, "optional-dependencies").values(),
+        *table(data, "dependency-groups").values(),
+        *table(data, "tool", "pdm", "dev-dependencies").values(),
+        table(data, "tool", "uv").get("dev-dependencies"),
+    ):
+        found = _requirements(line for line in items(group) if isinstance(line, str))
+        # A project names itself to combine its own extras.
+        yield from (
+            each for each in found if _normal(each.name) != _normal(string(project, "name"))
+        )
+    for group in (poetry, *table(poetry, "group").values()):
+        yield from _specs(table(group, "dependencies") | table(group, "dev-dependencies"))
+
+
+def _pipfile(text: str) -> Iterator[Declared]:
+    data = read_toml(text)
+    for category in data:
+        if category not in ("source", "requires", "scripts", "pipenv"):
+            yield from _specs(table(data, category))
+
+
+def _toml_lock(text: str) -> Iterator[LockedPackage]:
+    data = read_toml(text)
+    for package in items(data.get("package") or data.get("packages")):
+        source = table(package, "source")
+        local = {"editable", "virtual", "directory"} & {*source, string(source, "type")}
+        yield LockedPackage(string(package, "name"), None if local else version_of(package) or None)
+
+
+def _pipfile_lock(text: str) -> Iterator[LockedPackage]:
+    for category in read_json(text).values():
+        for name, entry in table(category).items():
+            if version := exact(string(entry, "version"), "===?"):
+                yield LockedPackage(name, version)
+
+
+def _lines(text: str) -> list[str]:
+    lines = (_COMMENT.sub("", line) for line in text.split("\n"))
+    joined = re.sub(r"\\[ \t]*\n", " ", "\n".join(lines))
+    return [line.strip() for line in joined.split("\n") if line.strip()]
+
+
+def _requirements(lines: Iterable[str]) -> Iterator[Declared]:
+    for line in lines:
+        if (match := _REQUIREMENT.fullmatch(line.strip())) and not _OPTION_OR_PLACE.fullmatch(line):
+            yield Declared(match[1], exact(match[3] or "", "===?"))
+
+
+def _specs(specs: Tree) -> Iterator[Declared]:
+    for name, spec in specs.items():
+        if name != "python" and "path" not in table(spec):
+            yield Declared(name, exact(version_of(spec), "=*"))
+
+
+def _normal(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+PYTHON = Ecosystem(
+    "python",
+    {
+        "pyproject.toml": _pyproject,
+        "Pipfile": _pipfile,
+        "*requirements*.txt": _pip_file,
+        "*requirements*.in": _pip_file,
+        "requirements/*.txt": _pip_file,
+        "requirements/*.in": _pip_file,
+    },
+    {
+        "uv.lock": _toml_lock,
+        "poetry.lock": _toml_lock,
+        "pdm.lock": _toml_lock,
+        "pylock.toml": _toml_lock,
+        "Pipfile.lock": _pipfile_lock,
+        "requirements.txt": _pip_pins,
+    },
+    _normal,
+)

@@ -1,0 +1,1 @@
+"""Search of pages and commits: one tokenizer, one scorer, and their SQL."""

@@ -1,0 +1,356 @@
+"""The full-text tables, and the queries that search needs.
+
+They live in the catalog's database. `search/index.py` decides what goes into them, and
+`search/ranking.py` how the results are ordered.
+"""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
+from itertools import islice
+from typing import NamedTuple
+
+from brain_git.git.repository import Repository
+from brain_git.store.database import FILE_NAME, IN_LIST, as_list, read_meta, write_meta
+from brain_git.store.rows import COLUMNS, Row
+
+VERSION = "5"
+"""Raise it when the tables, or the way that text becomes terms, change."""
+
+_SHIFT = 16
+"""A section's number holds its document's above this many bits. Its last bit marks the past."""
+
+_DOCUMENTS_PER_BATCH = 250
+_PATIENCE_SECONDS = 0.5
+_TABLES = {
+    "documents": """TABLE documents (
+        number INTEGER PRIMARY KEY, path TEXT UNIQUE, blob, role,
+        id, title, category, status, tags, title_terms, label_terms, present_size, past_size,
+        digest, retired
+    )""",
+    "sections": "TABLE sections (number INTEGER PRIMARY KEY, head, terms, text)",
+    "postings": """VIRTUAL TABLE postings USING fts5(
+        head, terms, content=sections, content_rowid=number, tokenize="ascii tokenchars '+#'"
+    )""",
+    "mentions": "TABLE mentions (name, document, PRIMARY KEY (name, document)) WITHOUT ROWID",
+    "names": "TABLE names (terms, document, spelling)",
+    "vocabulary": "VIRTUAL TABLE vocabulary USING fts5vocab(postings, row)",
+    "totals": "TABLE totals (sections, present_size, past_size)",
+}
+_SEARCHED = "role IN ('page', 'root', 'diary', 'guide', 'document')"
+_ITS_SECTIONS = f"number BETWEEN ?1 << {_SHIFT} AND ((?1 + 1) << {_SHIFT}) - 1"
+
+
+class Section(NamedTuple):
+    """A few passages of a document."""
+
+    is_past: bool
+    terms: str
+    text: str
+
+
+class NewDocument(NamedTuple):
+    """A file, ready to be stored."""
+
+    row: Row
+    title_terms: str
+    label_terms: str
+    present_size: int
+    past_size: int
+    sections: list[Section]
+    mentions: list[str]
+    """The names that its links may mean."""
+    names: dict[str, str]
+    """The spelling and the terms of its title, and of each other name that it goes by."""
+    digest: str
+    """Of its title and its current text."""
+
+
+class Document(NamedTuple):
+    """A file as it is stored."""
+
+    number: int
+    path: str
+    role: str
+    id: str
+    title: str
+    category: str
+    status: str
+    tags: str
+    title_terms: str
+    label_terms: str
+    digest: str
+    retired: bool
+
+    @property
+    def is_knowledge(self) -> bool:
+        """Whether it says what holds now, as a skill, a guide and a day's notes do not."""
+        return self.role not in ("asset", "guide", "diary")
+
+
+class Totals(NamedTuple):
+    sections: int
+    present_size: float
+    """The mean size of a document's current text."""
+    past_size: float
+    """The mean size of its timeline."""
+
+
+def phrase_pattern(terms: Iterable[str]) -> str:
+    """A pattern that finds these terms in a row."""
+    return f'"{" ".join(terms)}"'
+
+
+def one_of_each(groups: Iterable[Iterable[str]]) -> str:
+    """A pattern that needs a match from every group of patterns."""
+    return " AND ".join(f"({' OR '.join(group)})" for group in groups)
+
+
+def in_head(pattern: str) -> str:
+    """A pattern that looks only at titles and labels."""
+    return f"head : {pattern}"
+
+
+def prefix_pattern(start: str) -> str:
+    """A pattern that finds the terms that begin this way."""
+    return f'"{start}" *'
+
+
+def stems(words: list[str]) -> dict[str, str]:
+    """The stem of each English word. SQLite's Porter stemmer can only be read through an index."""
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.execute("CREATE VIRTUAL TABLE words USING fts5(text, tokenize='porter ascii')")
+        connection.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)")
+        connection.execute("INSERT INTO words VALUES (?)", [" ".join(words)])
+        found = connection.execute("SELECT offset, term FROM stems")
+        return {words[offset]: stem for offset, stem in found}
+
+
+def indexed_tree(repo: Repository) -> str | None:
+    """The tree that was last searched. Empty if none was; None while a process holds the tables."""
+    address = f"{(repo.common_dir / 'brain' / FILE_NAME).as_uri()}?mode=rw"
+    try:
+        with closing(sqlite3.connect(address, timeout=_PATIENCE_SECONDS, uri=True)) as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            meta = read_meta(connection)
+    except sqlite3.DatabaseError as error:
+        return None if "locked" in str(error) else ""
+    return meta.get("search tree", "") if meta.get("search version") == VERSION else ""
+
+
+class Vocabulary:
+    """The terms of an index that has a `vocabulary` table."""
+
+    _execute: Callable[..., sqlite3.Cursor]
+
+    def frequencies(self, terms: Iterable[str]) -> dict[str, int]:
+        """How many rows hold each of these terms, for those that any does."""
+        sql = f"SELECT term, doc FROM vocabulary WHERE term {IN_LIST}"
+        return dict(self._execute(sql, [as_list(terms)]))
+
+    def frequencies_from(self, letter: str) -> dict[str, int]:
+        """The same for every term that begins with a letter."""
+        sql = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
+        return dict(self._execute(sql, [letter, chr(ord(letter) + 1)]))
+
+
+class FullText(Vocabulary):
+    """The tables, within one transaction of the catalog."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+        self._execute = connection.execute
+
+    # Keeping the tables current.
+
+    def refresh(
+        self,
+        read_files: Callable[[list[Row]], Iterator[NewDocument]],
+        read_skills: Callable[[], Iterator[NewDocument]],
+        skills_key: str,
+    ) -> None:
+        """Read the files that changed in the catalog, and the skills if their key has changed."""
+        meta = read_meta(self._connection)
+        wanted = {
+            "search version": VERSION,
+            "search files": meta["state"],
+            "search tree": meta["tree"],
+            "search skills": skills_key,
+        }
+        if meta.get("search version") != VERSION:
+            self._create()
+            meta = {}
+        outdated = {key for key in wanted if meta.get(key) != wanted[key]}
+        if "search skills" in outdated:
+            self._forget(f"NOT {_SEARCHED}")
+            self._add(read_skills())
+        if "search files" in outdated:
+            same = (
+                "files.path = documents.path AND files.blob = documents.blob"
+                f" AND files.status = documents.status AND {_SEARCHED}"
+            )
+            self._forget(f"{_SEARCHED} AND NOT EXISTS (SELECT 1 FROM files WHERE {same})")
+            missing = f"{_SEARCHED} AND path NOT IN (SELECT path FROM documents)"
+            rows = self._execute(f"SELECT {COLUMNS} FROM files WHERE {missing}")
+            self._add(read_files(list(map(Row._make, rows))))
+        if outdated:
+            self._add_up()
+            write_meta(self._connection, wanted)
+
+    def _create(self) -> None:
+        for name, definition in _TABLES.items():
+            self._execute(f"DROP TABLE IF EXISTS {name}")
+            self._execute(f"CREATE {definition}")
+        self._execute("INSERT INTO postings (postings, rank) VALUES ('hashsize', 32000000)")
+        self._execute("CREATE INDEX by_document ON mentions (document)")
+        self._execute("CREATE INDEX names_by_terms ON names (terms)")
+        self._execute("CREATE INDEX names_by_document ON names (document)")
+        self._execute("CREATE INDEX digests ON documents (number, digest)")
+        self._execute("CREATE INDEX retired ON documents (number) WHERE retired")
+
+    def _forget(self, where: str) -> None:
+        gone = self._execute(f"SELECT number FROM documents WHERE {where} ORDER BY 1").fetchall()
+        sql = f"SELECT number, head, terms FROM sections WHERE {_ITS_SECTIONS}"
+        sections = [section for number in gone for section in self._execute(sql, number)]
+        self._connection.executemany(
+            "INSERT INTO postings (postings, rowid, head, terms) VALUES ('delete', ?, ?, ?)",
+            sections,
+        )
+        self._connection.executemany(f"DELETE FROM sections WHERE {_ITS_SECTIONS}", gone)
+        self._connection.executemany("DELETE FROM mentions WHERE document = ?", gone)
+        self._connection.executemany("DELETE FROM names WHERE document = ?", gone)
+        self._connection.executemany("DELETE FROM documents WHERE number = ?", gone)
+
+    def _add(self, documents: Iterator[NewDocument]) -> None:
+        [(first,)] = self._execute("SELECT ifnull(max(number), 0) + 1 FROM documents")
+        numbered = enumerate(documents, first)
+        while batch := list(islice(numbered, _DOCUMENTS_PER_BATCH)):
+            self._insert(batch)
+        self._execute(
+            "INSERT INTO postings (rowid, head, terms)"
+            f" SELECT number, head, terms FROM sections WHERE number >= ? << {_SHIFT}",
+            [first],
+        )
+
+    def _insert(self, batch: list[tuple[int, NewDocument]]) -> None:
+        documents, sections, mentions, names = [], [], [], []
+        for number, new in batch:
+            row = new.row
+            about = (row.id, row.title, row.category or row.role, row.status, row.tags)
+            measures = (new.title_terms, new.label_terms, new.present_size, new.past_size)
+            file = (number, row.path, row.blob, row.role)
+            documents.append((*file, *about, *measures, new.digest, row.retired))
+            for is_past, head in ((False, new.title_terms + new.label_terms), (True, "")):
+                own = [section for section in new.sections if section.is_past == is_past]
+                sections += [
+                    (number << _SHIFT | place << 1 | is_past, head, section.terms, section.text)
+                    for place, section in enumerate(own)
+                ]
+            mentions += [(name, number) for name in new.mentions]
+            names += [(terms, number, spelling) for spelling, terms in new.names.items()]
+        self._connection.executemany(f"INSERT INTO documents VALUES ({'?, ' * 14}?)", documents)
+        self._connection.executemany("INSERT INTO sections VALUES (?, ?, ?, ?)", sorted(sections))
+        self._connection.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?)", mentions)
+        self._connection.executemany("INSERT INTO names VALUES (?, ?, ?)", names)
+
+    def _add_up(self) -> None:
+        self._execute("DELETE FROM totals")
+        self._execute(
+            "INSERT INTO totals SELECT (SELECT count(*) FROM postings_docsize),"
+            " ifnull(avg(present_size), 0), ifnull(avg(past_size), 0) FROM documents"
+        )
+
+    # Queries.
+
+    def totals(self) -> Totals:
+        [found] = self._execute("SELECT * FROM totals")
+        return Totals(*found)
+
+    def count(self, pattern: str) -> int:
+        """How many sections match."""
+        [(found,)] = self._execute(
+            "SELECT count(*) FROM postings WHERE postings MATCH ?", [pattern]
+        )
+        return int(found)
+
+    def named(self, terms: str) -> list[tuple[int, str]]:
+        """The number of each document that has a name of just these terms, and its spelling."""
+        sql = "SELECT document, spelling FROM names WHERE terms = ?"
+        return self._execute(sql, [terms]).fetchall()
+
+    def digests(self) -> dict[int, str]:
+        """That of each document's text, by its number."""
+        return dict(self._execute("SELECT number, digest FROM documents INDEXED BY digests"))
+
+    def with_digests(self, digests: Iterable[str]) -> list[Document]:
+        numbers = f"SELECT number FROM documents INDEXED BY digests WHERE digest {IN_LIST}"
+        return self._documents(f"number IN ({numbers})", as_list(digests))
+
+    def best(
+        self,
+        groups: Sequence[Sequence[str]],
+        count: int,
+        *,
+        head_weight: float,
+        history: bool,
+        admits: Callable[[str, bool, str], bool] | None,
+    ) -> list[int]:
+        """The numbers of the documents with the best sections that match a pattern of each group.
+
+        `admits` is given a category, `retired` and tags. Without it, only `history` narrows.
+        """
+        allowed = "NOT NULL"
+        if admits:
+            self._connection.create_function("admits", 3, admits)
+            allowed = "IN (SELECT number FROM documents WHERE admits(category, retired, tags))"
+        elif not history:
+            allowed = "NOT IN (SELECT number FROM documents WHERE retired)"
+        sql = (
+            f"SELECT rowid >> {_SHIFT} FROM postings"
+            f" WHERE postings MATCH ? AND (? OR NOT rowid & 1) AND rowid >> {_SHIFT} {allowed}"
+            f" ORDER BY bm25(postings, {head_weight}, 1) LIMIT ?"
+        )
+        expression = one_of_each(groups)
+        for limit in (3 * count, -1):  # Again with no limit, if a few long pages took every place.
+            found = self._execute(sql, [expression, history, limit]).fetchall()
+            documents = list(dict.fromkeys(number for (number,) in found))
+            if len(found) != limit or len(documents) >= count:
+                break
+        return documents[:count]
+
+    def numbered(self, numbers: Iterable[int]) -> list[Document]:
+        return self._documents(f"number {IN_LIST}", as_list(numbers))
+
+    def at(self, paths: Iterable[str]) -> list[Document]:
+        return self._documents(f"path {IN_LIST}", as_list(paths))
+
+    def _documents(self, where: str, parameter: str) -> list[Document]:
+        sql = f"SELECT {', '.join(Document._fields)} FROM documents WHERE {where}"
+        return list(map(Document._make, self._execute(sql, [parameter])))
+
+    def sections(self, document: int, *, history: bool) -> list[Section]:
+        sql = f"SELECT number & 1, terms, text FROM sections WHERE {_ITS_SECTIONS}"
+        found = self._execute(f"{sql} AND (?2 OR NOT number & 1)", [document, history])
+        return [Section(bool(is_past), terms, text) for is_past, terms, text in found]
+
+    def categories_and_tags(self) -> list[tuple[str, str]]:
+        return self._execute("SELECT DISTINCT category, tags FROM documents").fetchall()
+
+    def current_pages_with(self, pattern: str) -> list[str]:
+        """The paths of the pages, root pages and documents that match and are not retired."""
+        found = self._execute(
+            "SELECT path FROM documents WHERE role IN ('page', 'root', 'document')"
+            " AND NOT retired"
+            f" AND number IN (SELECT rowid >> {_SHIFT} FROM postings WHERE postings MATCH ?)",
+            [pattern],
+        )
+        return [path for (path,) in found]
+
+    def linking_to(self, names: Iterable[str], limit: int) -> list[str]:
+        """The paths of the documents with a link that may mean one of these names."""
+        found = self._execute(
+            "SELECT path FROM mentions JOIN documents ON document = number"
+            f" WHERE name {IN_LIST} LIMIT ?",
+            [as_list(names), limit],
+        )
+        return [path for (path,) in found]

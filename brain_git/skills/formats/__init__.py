@@ -1,0 +1,1 @@
+"""The files that only skills and their registries have."""
