@@ -37,8 +37,14 @@ class FormatError(BrainError):
     def __init__(
         self, problem: str, hint: str, line: int | None = None, path: str | None = None
     ) -> None:
-        place = f"{path}:{line}" if path and line else path or (line and f"line {line}")
-        super().__init__(f"{place}: {problem}" if place else problem, hint)
+        message = problem
+        if path and line:
+            message = f"{path}:{line}: {problem}"
+        elif path:
+            message = f"{path}: {problem}"
+        elif line:
+            message = f"line {line}: {problem}"
+        super().__init__(message, hint)
         self.problem = problem
         self.line = line
         self.path = path
@@ -90,6 +96,7 @@ def needs_extra(extra: str) -> str:
 
 def one_of(what: str, value: str, allowed: Sequence[str]) -> str:
     """The allowed value that `value` spells, in any letter case."""
-    if (spelled := value.strip().lower()) not in allowed:
+    spelled = value.strip().lower()
+    if spelled not in allowed:
         raise UsageError(f"unknown {what} {value!r}", f"use one of: {', '.join(allowed)}")
     return spelled

@@ -32,31 +32,39 @@ class Event(NamedTuple):
 
 
 def record(page: Page) -> str:
-    """A page's events in order, as the catalog keeps them. Empty if it has none."""
-    found = [
-        Event(field, claim, key(claim), entry.get("time"), entry.get("summary"))
-        for entry in _entries_naming_claims(page)
-        for field in FIELDS
-        if (claim := entry.get(field))
-    ]
-    return json.dumps(found) if found else ""
+    """A page's reversals and reinstatements as JSON, for the catalog. Empty if it has none."""
+    recorded = []
+    for entry in _entries_naming_claims(page):
+        for field in FIELDS:
+            claim = entry.get(field)
+            if claim:
+                event = Event(field, claim, key(claim), entry.get("time"), entry.get("summary"))
+                recorded.append(event)
+    return json.dumps(recorded) if recorded else ""
 
 
 def _entries_naming_claims(page: Page) -> Iterator[Entry]:
-    """Search for the field and parse only its entry, so that a long timeline stays cheap."""
+    """The entries that have `reverses` or `reinstates`. No others are parsed, which saves time."""
     if not page.timeline_marker:
         return
-    text, start = page.text, page.timeline_marker[1]
-    while field := _FIELD.search(text, start):
+    text = page.text
+    start = page.timeline_marker[1]
+    while True:
+        field = _FIELD.search(text, start)
+        if not field:
+            return
         following = timeline.ENTRY_START.search(text, field.end())
         end = following.start() if following else len(text)
-        if span := timeline.last_span(stretch := text[start:end], 0):
-            yield Entry(stretch[slice(*span)])
+        stretch = text[start:end]
+        span = timeline.last_span(stretch, 0)
+        if span:
+            yield Entry(stretch[span[0] : span[1]])
         start = end
 
 
 def events(recorded: str) -> list[Event]:
-    return list(map(Event._make, json.loads(recorded or "[]")))
+    """Read back what `record` wrote."""
+    return [Event(*fields) for fields in json.loads(recorded or "[]")]
 
 
 def overturned(recorded: str) -> list[str]:
@@ -66,15 +74,25 @@ def overturned(recorded: str) -> list[str]:
 
 
 def sentences(markdown: str) -> list[str]:
-    """Each sentence with no case, spacing, markup or full stop. A question keeps its mark."""
-    text = re.sub(_BLOCK_START, r"\n\n\1\n\n", markdown.replace("\r", ""))
-    text = re.sub(_LINK, r"\1\2", re.sub(_QUOTED_LINE, "", text))
-    keys = (
-        "".join(unicodedata.normalize("NFKC", sentence).casefold().split()).rstrip(".!。;:")
-        for block in re.split(_BREAKS, text)
-        for sentence in re.split(_SENTENCE_END, re.sub(_MARKUP, "", block))
-    )
-    return list(filter(None, keys))
+    """Split a text into sentences with no case, spacing, markup or full stop.
+
+    A question keeps its mark.
+    """
+    text = markdown.replace("\r", "")
+    text = re.sub(_BLOCK_START, r"\n\n\1\n\n", text)
+    text = re.sub(_QUOTED_LINE, "", text)
+    text = re.sub(_LINK, r"\1\2", text)
+    bare = []
+    for block in re.split(_BREAKS, text):
+        prose = re.sub(_MARKUP, "", block)
+        bare += map(_bare, re.split(_SENTENCE_END, prose))
+    return [sentence for sentence in bare if sentence]
+
+
+def _bare(sentence: str) -> str:
+    """A sentence in lower case, with no spaces and no closing punctuation."""
+    folded = unicodedata.normalize("NFKC", sentence).casefold()
+    return "".join(folded.split()).rstrip(".!。;:")
 
 
 def key(markdown: str) -> str:

@@ -48,7 +48,7 @@ def first_line(data: bytes) -> int | None:
 
 
 def first_line_of_update(data: bytes) -> int | None:
-    """The line of the first marker that a skill's update left, be it in a code block."""
+    """The line of the first marker that a skill's update left, even inside a code block."""
     marker = re.search(_OF_UPDATE, data)
     return data.count(b"\n", 0, marker.start()) + 1 if marker else None
 
@@ -57,11 +57,15 @@ def _unquoted(data: bytes) -> Iterator[re.Match[bytes]]:
     """The markers outside code blocks. Within a conflict, fences need not pair up."""
     if b"<<<<<<<" not in data and b">>>>>>>" not in data:
         return
-    fence, in_conflict = b"", False
-    for match in re.finditer(_MARKER_OR_FENCE, data):
-        if not (match["fence"] or fence):
-            in_conflict = bool(match["opening"])
-            yield match
-        elif match["fence"] and not in_conflict:
-            closes = fence and match["fence"].startswith(fence) and not match["info"].strip()
-            fence = b"" if closes else fence or match["fence"]
+    open_fence = b""
+    in_conflict = False
+    for line in re.finditer(_MARKER_OR_FENCE, data):
+        fence = line["fence"]
+        if not fence and not open_fence:
+            in_conflict = bool(line["opening"])
+            yield line
+        elif fence and not in_conflict:
+            if not open_fence:
+                open_fence = fence
+            elif fence.startswith(open_fence) and not line["info"].strip():
+                open_fence = b""

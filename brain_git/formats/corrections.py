@@ -26,73 +26,103 @@ _MOST_WORDS = 2000
 
 
 def fingerprint(entry: Entry) -> str:
+    """A short hash of an entry's wording, by which a later entry can name it."""
     return digest(essence(entry).encode(errors="replace"))[:12]
 
 
 def letters(entry: Entry) -> str:
-    """What is left of an entry whatever a Markdown formatter does to it."""
+    """An entry's text without the spaces, emphasis and escapes that a formatter may change."""
     return re.sub(r"[\s*_\\]", "", essence(entry))
 
 
 def recorded(entries: Iterable[Entry]) -> set[str]:
     """The fingerprints of the wordings that these entries say were corrected."""
-    records = (entry for entry in entries if "corrects:" in entry.text)
-    return {name for entry in records for name in yaml_read.as_list(entry.fields.get("corrects"))}
+    fingerprints: set[str] = set()
+    for entry in entries:
+        if "corrects:" in entry.text:
+            fingerprints.update(yaml_read.as_list(entry.fields.get("corrects")))
+    return fingerprints
 
 
 def uncorrected(lost: Iterable[Entry], fresh: Sequence[Entry]) -> list[Entry]:
-    """The lost entries but for those that a new one replaces, with another saying so."""
-    if not (named := recorded(fresh)):
+    """The lost entries that no recorded correction accounts for.
+
+    A correction needs two fresh entries: the new wording, and one that names the old fingerprint.
+    """
+    corrected = recorded(fresh)
+    if not corrected:
         return list(lost)
-    present = {mark for entry in fresh for mark in (entry.get("time"), letters(entry))}
-    return [
-        entry
-        for entry in lost
-        if fingerprint(entry) not in named
-        or present.isdisjoint((entry.get("time"), letters(entry)))
-    ]
+    times = {entry.get("time") for entry in fresh}
+    wordings = {letters(entry) for entry in fresh}
+    missing = []
+    for entry in lost:
+        is_replaced = entry.get("time") in times or letters(entry) in wordings
+        if not (is_replaced and fingerprint(entry) in corrected):
+            missing.append(entry)
+    return missing
 
 
 def is_small(old: Entry, new: Entry) -> bool:
     """Whether only spelling, punctuation or an article differs, and no figure or negation."""
     if old.fields.keys() != new.fields.keys() or letters(old) == letters(new):
         return False
-    return all(
-        old.fields[key] == new.fields[key] or (key in _WORDED and _respelled(old, new, key))
-        for key in old.fields
-    )
+    changed = [key for key in old.fields if old.fields[key] != new.fields[key]]
+    return all(key in _WORDED and _respelled(old.get(key), new.get(key)) for key in changed)
 
 
-def _respelled(old: Entry, new: Entry, key: str) -> bool:
-    from rapidfuzz.distance import OSA
-
-    texts = [fold(entry.get(key)) for entry in (old, new)]
-    figures = [[mark if mark.isdigit() else "not" for mark in _WEIGHTY.findall(t)] for t in texts]
-    was, now = (_words(text) for text in texts)
-    if figures[0] != figures[1] or len(was) + len(now) > _MOST_WORDS:
+def _respelled(old: str, new: str) -> bool:
+    """Whether two texts have the same figures and negations, and nearly the same words."""
+    old = fold(old)
+    new = fold(new)
+    if _figures_and_negations(old) != _figures_and_negations(new):
         return False
-    for _, start, end, new_start, new_end in SequenceMatcher(None, was, now, False).get_opcodes():
-        before, after = "".join(was[start:end]), "".join(now[new_start:new_end])
-        words = min(end - start, new_end - new_start)
-        allowed = min(max(max(len(before), len(after)) * 2 // 5, words), 3 * words)
-        if OSA.distance(before, after) > allowed:
-            return False
-        if any(_opposites(word).intersection(now[new_start:new_end]) for word in was[start:end]):
+    old_words = _words(old)
+    new_words = _words(new)
+    if len(old_words) + len(new_words) > _MOST_WORDS:
+        return False
+    matcher = SequenceMatcher(None, old_words, new_words, autojunk=False)
+    for _, start, end, new_start, new_end in matcher.get_opcodes():
+        if not _is_typo(old_words[start:end], new_words[new_start:new_end]):
             return False
     return True
 
 
+def _figures_and_negations(text: str) -> list[str]:
+    """The numbers of a text in order, with `not` for each negation."""
+    return [mark if mark.isdigit() else "not" for mark in _WEIGHTY.findall(text)]
+
+
+def _is_typo(old_words: list[str], new_words: list[str]) -> bool:
+    """Whether two runs of words differ in a few letters, and no word became its opposite."""
+    from rapidfuzz.distance import OSA
+
+    before = "".join(old_words)
+    after = "".join(new_words)
+    words = min(len(old_words), len(new_words))
+    # Two letters in five may differ, but at least one and at most three for each word.
+    allowed = max(len(before), len(after)) * 2 // 5
+    allowed = min(max(allowed, words), 3 * words)
+    if OSA.distance(before, after) > allowed:
+        return False
+    return all(_opposites(word).isdisjoint(new_words) for word in old_words)
+
+
 def _opposites(word: str) -> set[str]:
     """What a prefix can turn a word into: `unsafe` for `safe`, and `disable` for `enable`."""
-    return {
-        other + stem
-        for pair in _OPPOSED
-        for own, other in (pair, pair[::-1])
-        if word.startswith(own) and len(stem := word.removeprefix(own)) >= _SHORTEST_STEM
-    }
+    opposites = set()
+    for first, second in _OPPOSED:
+        for prefix, opposed in ((first, second), (second, first)):
+            stem = word.removeprefix(prefix)
+            if word.startswith(prefix) and len(stem) >= _SHORTEST_STEM:
+                opposites.add(opposed + stem)
+    return opposites
 
 
 def _words(text: str) -> list[str]:
-    """Without articles, even jumbled ones, and with a doubled word once."""
-    words = [word for word in re.findall(r"[^\W_]+", text) if sorted(word) not in _ARTICLES]
-    return [word for word, last in zip(words, ["", *words], strict=False) if word != last]
+    """The words of a text without articles, even jumbled ones, and with a doubled word once."""
+    words: list[str] = []
+    for word in re.findall(r"[^\W_]+", text):
+        is_doubled = bool(words) and words[-1] == word
+        if sorted(word) not in _ARTICLES and not is_doubled:
+            words.append(word)
+    return words

@@ -24,31 +24,54 @@ _LONGEST = 80
 def parse_day(text: str, today: date, *, past: bool = False) -> date:
     """A day that a user typed. A weekday is the next one, or with `past` the last one."""
     words = " ".join(text.lower().split())
-    if words in _NEAR:
-        return today + timedelta(_NEAR[words])
-    for number, name in enumerate(_WEEKDAYS):
-        if words in (name, name[:3]):
-            step = -1 if past else 1
-            return today + timedelta(step * ((step * (number - today.weekday()) - 1) % 7 + 1))
-    if offset := _OFFSET.fullmatch(words):
-        back = offset[1] == "-" or offset[4] or (past and not offset[1])
-        return today + timedelta(int(offset[2]) * _UNITS[offset[3]] * (-1 if back else 1))
-    if time := parse_time(text):
+    days = _days_from(today, words, past=past)
+    if days is not None:
+        return today + timedelta(days)
+    time = parse_time(text)
+    if time:
         return time.date()
-    parts = _YEAR_LAST.fullmatch(_split_clock(words)[0])
-    if parts and len(days := _readings(parts, today.year)) > 1:
-        raise UsageError(
-            f"{text!r} is ambiguous", f"write {' or '.join(map(date.isoformat, sorted(days)))}"
-        )
+    written, _ = _split_clock(words)
+    parts = _YEAR_LAST.fullmatch(written)
+    readings = _readings(parts, today.year) if parts else set()
+    if len(readings) > 1:
+        choices = " or ".join(day.isoformat() for day in sorted(readings))
+        raise UsageError(f"{text!r} is ambiguous", f"write {choices}")
     examples = "yesterday, friday or 3d" if past else "tomorrow, friday or +3d"
     raise UsageError(f"{text!r} is not a date", f"write it like 2026-06-22, {examples}")
 
 
+def _days_from(today: date, words: str, *, past: bool) -> int | None:
+    """How many days away `tomorrow`, `friday` or `3d ago` is. None for other words."""
+    if words in _NEAR:
+        return _NEAR[words]
+    for number, name in enumerate(_WEEKDAYS):
+        if words in (name, name[:3]):
+            ahead = (number - today.weekday()) % 7
+            if past:
+                return ahead - 7
+            return ahead or 7
+    offset = _OFFSET.fullmatch(words)
+    if not offset:
+        return None
+    sign, amount, unit, ago = offset.groups()
+    days = int(amount) * _UNITS[unit]
+    if sign == "-" or ago or (past and not sign):
+        return -days
+    return days
+
+
 def parse_time(text: str, zone: tzinfo | None = None) -> datetime | None:
-    """A time in a file, or None if it is none or ambiguous. Without an offset it is in `zone`."""
+    """Read a time as files have it. None if the text is no time, or an ambiguous one.
+
+    A time without an offset is in `zone`.
+    """
     text = text.strip()
-    time = _iso(text) or (_spelled(text) if len(text) <= _LONGEST else None)
-    return time.replace(tzinfo=zone) if time and not time.tzinfo else time
+    time = _iso(text)
+    if not time and len(text) <= _LONGEST:
+        time = _spelled(text)
+    if time and not time.tzinfo:
+        return time.replace(tzinfo=zone)
+    return time
 
 
 def _iso(text: str) -> datetime | None:
@@ -59,28 +82,37 @@ def _iso(text: str) -> datetime | None:
 
 
 def _spelled(text: str) -> datetime | None:
+    """Read a time that is not in ISO 8601, such as `June 22, 2026 at 3:00 pm`."""
     written, clock = _split_clock(text)
     day = _day(written)
     return _iso(day.isoformat() + clock) if day else None
 
 
 def _split_clock(text: str) -> tuple[str, str]:
-    """The day as it was written, and the time of day as ISO 8601 has it."""
-    if not (clock := re.search(_CLOCK, text, re.I)):
+    """Split a text into the day as it was written, and the time of day as ISO 8601 has it."""
+    clock = re.search(_CLOCK, text, re.I)
+    if not clock:
         return text, ""
     hour = int(clock["hour"])
     if clock["half"] and hour <= 12:
-        hour = hour % 12 + (12 if clock["half"].lower() == "p" else 0)
-    offset = clock["offset"] or ("Z" if clock["utc"] else "")
+        hour %= 12
+        if clock["half"].lower() == "p":
+            hour += 12
+    offset = clock["offset"] or ""
+    if clock["utc"] and not offset:
+        offset = "Z"
     return text[: clock.start()], f"T{hour:02d}{clock['rest']}{offset}"
 
 
 def _day(text: str) -> date | None:
-    if parts := _YEAR_FIRST.fullmatch(text):
+    """Read a day in figures or with its month's name. None if it is none, or ambiguous."""
+    year_first = _YEAR_FIRST.fullmatch(text)
+    if year_first:
         with suppress(ValueError):
-            return date(*map(int, parts.groups()))
-    if (parts := _YEAR_LAST.fullmatch(text)) and parts[3]:
-        days = _readings(parts, 0)
+            return date(*map(int, year_first.groups()))
+    year_last = _YEAR_LAST.fullmatch(text)
+    if year_last and year_last[3]:
+        days = _readings(year_last, 0)
         return days.pop() if len(days) == 1 else None
     bare = " ".join(re.sub(_ORNAMENT, " ", text, flags=re.I).split())
     for form in _WITH_MONTH_NAME:
@@ -91,8 +123,11 @@ def _day(text: str) -> date | None:
 
 def _readings(parts: re.Match[str], default_year: int) -> set[date]:
     """The days that `03/04` can mean, day first or month first."""
-    first, second, days = int(parts[1]), int(parts[2]), set()
+    first = int(parts[1])
+    second = int(parts[2])
+    year = int(parts[3] or default_year)
+    days = set()
     for month, day in ((first, second), (second, first)):
         with suppress(ValueError):
-            days.add(date(int(parts[3] or default_year), month, day))
+            days.add(date(year, month, day))
     return days

@@ -125,31 +125,44 @@ def standing(page: Page, *, is_record: bool, is_belief: bool) -> Standing:
     A `rejected` note may be about a job or a paper, so only a belief is retired by that word.
     """
     text = _with_hashes(notes.visible(page)) if is_record else ""
-    lines = [page.get("status")] if page.status != "active" else []
-    if not page.get("status"):
-        lines = _field(page, "status")
-    in_text = _status_lines(text)
-    if is_record:
-        in_text += _TITLE_MARK.findall(one_line(page.title or notes.first_heading(page), _WIDTH))
-    if lines:  # The header decides, unless it was forgotten when the record was superseded.
-        in_text = list(filter(_SUPERSEDED.match, in_text))
-    lines += in_text
-    named = _successor(page, text)
-    ends = [line for line in lines if _SUPERSEDED.match(line)]
-    if named and not ends:
-        ends = [f"superseded by {named}"]
+    statuses = _statuses(page, text, is_record=is_record)
+    successor = _successor(page, text)
+    endings = [line for line in statuses if _SUPERSEDED.match(line)]
+    if successor and not endings:
+        endings = [f"superseded by {successor}"]
     if is_record or is_belief:
-        ends += filter(_GIVEN_UP.match, lines)
-    line = (ends or lines or ["active"])[0]
-    status = one_line(listing.unlinked(line).strip("*_. "), _WIDTH).lower()
+        endings += filter(_GIVEN_UP.match, statuses)
+
+    deciding = [*endings, *statuses, "active"][0]
+    status = one_line(listing.unlinked(deciding).strip("*_. "), _WIDTH).lower()
     if page.status == "archived" or not status:
         status = page.status
-    by = _BY.search(line) if ends else None
-    successor = by[1].strip("*_. ") if by else named
-    is_retired = bool(ends) or status == "archived"
-    if not is_retired and _UNDECIDED.match(line) and not any(map(_ACCEPTED.match, lines)):
+    named = _BY.search(deciding)
+    if endings and named:
+        successor = named[1].strip("*_. ")
+
+    is_retired = bool(endings) or status == "archived"
+    is_proposal = _UNDECIDED.match(deciding) and not any(map(_ACCEPTED.match, statuses))
+    if is_proposal and not is_retired:
         return Standing(status)
     return Standing(status, is_retired, successor, _predecessors(page, text))
+
+
+def _statuses(page: Page, text: str, *, is_record: bool) -> list[str]:
+    """Each status that a page gives itself: first the header's, then those in a record's text."""
+    if not page.get("status"):
+        in_header = _field(page, "status")
+    elif page.status == "active":
+        in_header = []
+    else:
+        in_header = [page.get("status")]
+    in_text = _status_lines(text)
+    if is_record:
+        title = one_line(page.title or notes.first_heading(page), _WIDTH)
+        in_text += _TITLE_MARK.findall(title)
+    if in_header:  # The header decides, unless it was forgotten when the record was superseded.
+        in_text = [line for line in in_text if _SUPERSEDED.match(line)]
+    return in_header + in_text
 
 
 def _field(page: Page, *names: str) -> list[str]:
@@ -188,12 +201,17 @@ def _predecessors(page: Page, text: str) -> tuple[str, ...]:
 
 
 def _names(words: str) -> list[str]:
-    """The records that these words begin with. None if what follows limits it to a part."""
-    names, rest = [], words.strip()
-    while found := _NAME.match(rest):
-        names.append(found[1])
-        rest = rest[found.end() :]
-    return [] if _IN_PART.search(rest) else names
+    """The records that these words begin with. Empty if what follows limits it to a part."""
+    names = []
+    rest = words.strip()
+    name = _NAME.match(rest)
+    while name:
+        names.append(name[1])
+        rest = rest[name.end() :]
+        name = _NAME.match(rest)
+    if _IN_PART.search(rest):
+        return []
+    return names
 
 
 def _cells(text: str, *labels: str) -> list[str]:
@@ -221,15 +239,17 @@ def _opening(text: str) -> str:
 
 
 def _label(cell: str) -> str:
+    """A table cell as a label: in lower case, without emphasis or a colon."""
     return cell.strip("*_: ").lower()
 
 
 def _row(line: str) -> list[str]:
+    """The cells of one line of a table."""
     return [cell.strip() for cell in line.strip().removeprefix("|").removesuffix("|").split("|")]
 
 
 def _with_hashes(text: str) -> str:
-    """Underlined headings as `#` and `##`. Among `##` headings, a bare `---` is meant as a rule."""
+    """Respell underlined headings with `#`. Among `##` headings, a bare `---` stays a rule."""
     has_hashes = "\n## " in text
 
     def heading(found: re.Match[str]) -> str:

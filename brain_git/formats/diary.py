@@ -14,19 +14,27 @@ _BARE = re.compile(r"true|\d{8}T\d{4}-\d{8}(?:,\d{8}T\d{4}-\d{8})*")
 
 def split_name(name: str) -> tuple[date | None, str]:
     """The day in a file's name, and the rest of the name. `name` has no `.md`."""
-    if (parts := _NAME.fullmatch(name)) and (time := dates.parse_time(parts[1].replace("_", "-"))):
-        return time.date(), parts[2] or ""
+    parts = _NAME.fullmatch(name)
+    if parts:
+        time = dates.parse_time(parts[1].replace("_", "-"))
+        if time:
+            return time.date(), parts[2] or ""
     return None, name
 
 
 def relative_path(day: date, slug: str) -> str:
     """Where an entry is filed, from the diary's folder."""
-    return f"{day.year:04d}/{day.isoformat()}{'-' if slug else ''}{slug}.md"
+    name = f"{day.isoformat()}-{slug}" if slug else day.isoformat()
+    return f"{day.year:04d}/{name}.md"
 
 
 def born(page: Page) -> date | None:
-    times = (dates.parse_time(page.get(field)) for field in _BIRTH)
-    return next((time.date() for time in times if time), None)
+    """The day on which an entry was made, if its header says."""
+    for field in _BIRTH:
+        time = dates.parse_time(page.get(field))
+        if time:
+            return time.date()
+    return None
 
 
 def project(fields: dict[str, Any]) -> str:
@@ -49,11 +57,13 @@ def moves(page: Page) -> list[str]:
 
 
 def with_move(page: Page, now: datetime, day: date) -> str:
+    """An entry's text with one more postponement, to `day`, in its header."""
     move = f"{now:%Y%m%dT%H%M}-{day.isoformat().replace('-', '')}"
     return _with_bare(page.text, "rescheduled", ",".join([*moves(page), move]))
 
 
 def with_dropped(page: Page) -> str:
+    """An entry's text with `dropped: true` in its header."""
     return _with_bare(page.text, "dropped", "true")
 
 

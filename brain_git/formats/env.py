@@ -24,11 +24,10 @@ def assignments(text: str, *, loose: bool = False) -> Iterator[tuple[str, str]]:
     from dotenv.parser import parse_stream
 
     for line in parse_stream(io.StringIO(clean(text))):
-        if (
-            loose
-            and (line.error or not line.value)
-            and (meant := _LOOSE.match(line.original.string))
-        ):
+        meant = None
+        if loose and (line.error or not line.value):
+            meant = _LOOSE.match(line.original.string)
+        if meant:
             yield meant[1], meant[2]
         elif line.key:
             yield line.key.removeprefix("$env:"), line.value or ""

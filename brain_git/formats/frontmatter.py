@@ -22,34 +22,45 @@ class Header(NamedTuple):
 
 
 def parse(text: str) -> Header:
-    no_header = int(text.startswith(BOM))
-    if not (opening := _OPENING.match(text)):
-        if text.startswith("---\r", no_header):
+    """Read a file's header. A broken one raises nothing: the result holds its error."""
+    after_bom = 1 if text.startswith(BOM) else 0
+    opening = _OPENING.match(text)
+    if not opening:
+        if text.startswith("---\r", after_bom):
             error = FormatError("lines end with CR alone", "save it with LF or CRLF", 1)
-            return Header({}, None, no_header, error)
-        return Header({}, None, no_header)
+            return Header({}, None, after_bom, error)
+        return Header({}, None, after_bom)
     start = opening.end()
     first_line = line_at(text, start)
-    if not (closing := _CLOSING.search(text, start - 1)):
+    closing = _CLOSING.search(text, start - 1)
+    if not closing:
         error = FormatError("the header never ends", "close it with a `---` line", first_line - 1)
-        return Header({}, None, no_header, error)
-    span = start, closing.start() + 1
-    source = text[start : span[1]].replace("\r\n", "\n")
+        return Header({}, None, after_bom, error)
+    end = closing.start() + 1
+    source = text[start:end].replace("\r\n", "\n")
+    problem = None
     try:
-        fields, problem = yaml_read.load_mapping(source, first_line), None
+        fields = yaml_read.load_mapping(source, first_line)
     except FormatError as error:
-        fields, problem = yaml_read.salvage(source), error
-    return Header({k.lower(): v for k, v in fields.items()}, span, closing.end(), problem)
+        fields = yaml_read.salvage(source)
+        problem = error
+    fields = {key.lower(): value for key, value in fields.items()}
+    return Header(fields, (start, end), closing.end(), problem)
 
 
 def source(text: str) -> str:
-    """The header's YAML, unparsed."""
+    """The header's YAML, unparsed. Empty if there is no header."""
     opening = _OPENING.match(text)
-    closing = opening and _CLOSING.search(text, opening.end() - 1)
-    return text[opening.end() : closing.start() + 1] if opening and closing else ""
+    if not opening:
+        return ""
+    closing = _CLOSING.search(text, opening.end() - 1)
+    if not closing:
+        return ""
+    return text[opening.end() : closing.start() + 1]
 
 
 def render(fields: Mapping[str, yaml_write.Value]) -> str:
+    """A whole header, fences included, with each field on one line."""
     lines = "".join(f"{key}: {yaml_write.inline(value)}\n" for key, value in fields.items())
     return f"---\n{lines}---\n"
 
@@ -81,15 +92,18 @@ def update(text: str, fields: Mapping[str, yaml_write.Value | None]) -> str:
 
 
 def _set(source: str, key: str, value: yaml_write.Value | None, newline: str) -> str:
-    found = re.search(
-        rf"""^["']?({re.escape(key)})["']?[ \t]*:([^\r\n]*)\r?\n""", source, re.I | re.M
-    )
-    if not found:
-        return source if value is None else f"{source}{key}: {yaml_write.inline(value)}{newline}"
-    start, end = found.span(2)
-    if "#" in found[2] or not re.match(r"\w|\Z", source[found.end() :]):
-        # A comment to keep, or a value that goes on below.
-        start, end = yaml_read.value_span(source, found[1]) or (start, end)
+    """A header's YAML with one field set, added, or for None removed."""
+    pattern = rf"""^["']?({re.escape(key)})["']?[ \t]*:([^\r\n]*)\r?\n"""
+    line = re.search(pattern, source, re.I | re.M)
+    if not line:
+        if value is None:
+            return source
+        return f"{source}{key}: {yaml_write.inline(value)}{newline}"
+    start, end = line.span(2)
+    may_have_comment = "#" in line[2]
+    may_go_on_below = not re.match(r"\w|\Z", source[line.end() :])
+    if may_have_comment or may_go_on_below:
+        start, end = yaml_read.value_span(source, line[1]) or (start, end)
     if value is None:
-        return source[: found.start()] + source[source.index("\n", end) + 1 :]
+        return source[: line.start()] + source[source.index("\n", end) + 1 :]
     return f"{source[:start]} {yaml_write.inline(value)}{source[end:]}"

@@ -76,24 +76,30 @@ def parts(spelled: str) -> Parts:
     address, _, label = inner.replace("\\|", "|").partition("|")
     target, *places = (part.strip() for part in address.split("#"))
     place = places[-1] if places else ""
-    heading, block = ("", place[1:]) if place.startswith("^") else (place, "")
-    return Parts(target, heading, block, label.strip(), spelled.startswith("![["))
+    is_embed = spelled.startswith("![[")
+    if place.startswith("^"):
+        return Parts(target, block=place[1:], label=label.strip(), embed=is_embed)
+    return Parts(target, heading=place, label=label.strip(), embed=is_embed)
 
 
 def parts_at(text: str, link: Link) -> Parts:
     """The parts of a wiki link that `find` or `candidates` found in this text."""
     start = text.rindex("[[", 0, link.start)
-    start -= text.endswith("!", 0, start)
-    return parts(text[start : text.index("]]", link.end) + 2])
+    if text.endswith("!", 0, start):
+        start -= 1
+    end = text.index("]]", link.end) + 2
+    return parts(text[start:end])
 
 
 def in_header(text: str, span: tuple[int, int] | None) -> list[Link]:
     """The links in a header: the values and list items that are nothing but links."""
     if not span or text.find("]", *span) < 0:
         return []
-    values = [value.span(1) for value in _PROPERTY.finditer(text, *span)]
-    found = (link for value in values for link in candidates(text, *value))
-    return [link._replace(target=_unquoted(text, link)) for link in found]
+    found = []
+    for value in _PROPERTY.finditer(text, *span):
+        for link in candidates(text, *value.span(1)):
+            found.append(link._replace(target=_unquoted(text, link)))
+    return found
 
 
 def _unquoted(text: str, link: Link) -> str:
@@ -105,33 +111,38 @@ def _unquoted(text: str, link: Link) -> str:
 
 def candidates(text: str, start: int = 0, end: int | None = None) -> list[Link]:
     """Everything that looks like a link to another file, in order."""
-    end = len(text) if end is None else end
+    if end is None:
+        end = len(text)
     found = []
     for match in _WIKI.finditer(text, start, end):
-        if target := match[1].rstrip("\\ \t"):
+        target = match[1].rstrip("\\ \t")
+        if target:
             found.append(Link(target, True, match.start(1), match.start(1) + len(target)))
-    matches = [
-        match
-        for sign, form in (("](", _MARKDOWN), ("]:", _DEFINITION), ("<", _HTML))
-        if text.find(sign, start, end) >= 0
-        for match in form.finditer(text, start, end)
-    ]
-    if not matches:
-        return found
+    for sign, form in (("](", _MARKDOWN), ("]:", _DEFINITION), ("<", _HTML)):
+        if text.find(sign, start, end) >= 0:
+            found += _addresses(form.finditer(text, start, end))
+    return sorted(found, key=lambda link: link.start)
+
+
+def _addresses(matches: Iterator[re.Match[str]]) -> Iterator[Link]:
+    """The links to local files among matches that have an address in their group 1 or 2."""
     for match in matches:
         group = 1 if match[2] is None else 2
-        if (target := match[group].partition("?")[0]) and not _ELSEWHERE.match(target):
-            begin = match.start(group)
-            found.append(Link(unquote(target), False, begin, begin + len(target)))
-    return sorted(found, key=lambda link: link.start)
+        target = match[group].partition("?")[0]
+        if target and not _ELSEWHERE.match(target):
+            start = match.start(group)
+            yield Link(unquote(target), False, start, start + len(target))
 
 
 def find(text: str, start: int = 0, end: int | None = None) -> list[Link]:
     """The real links: the candidates outside code, maths and comments."""
-    end = len(text) if end is None else end
+    if end is None:
+        end = len(text)
     found = candidates(text, start, end)
     found = [link for link in found if not (link.wiki and _CODE.match(text, link.start))]
-    if not found or (all(link.wiki for link in found) and not _MAY_HIDE.search(text, start, end)):
+    if not found:
+        return []
+    if all(link.wiki for link in found) and not _MAY_HIDE.search(text, start, end):
         return found
     # Tag each candidate, then see which tags the parser hands back as prose or as an address.
     visible = "\n".join(_visible(_tagged(text, found, start, end)))
@@ -146,17 +157,20 @@ def in_html(text: str, start: int, end: int) -> list[Link]:
     found = [link for link in candidates(text, start, end) if link.start in places]
     if not found:
         return []
-    blocks = parser().parse(_tagged(text, found, start, end))
-    tokens = [token for block in blocks for token in (block, *(block.children or ()))]
+    tokens = []
+    for block in parser().parse(_tagged(text, found, start, end)):
+        tokens += [block, *(block.children or ())]
     html = "".join(token.content for token in tokens if token.type.startswith("html_"))
     return [link for number, link in enumerate(found) if f"{_TAG}{number}m" in html]
 
 
 def _tagged(text: str, found: list[Link], start: int, end: int) -> str:
     """Part of a text with a numbered tag before each target, to find it again after parsing."""
-    pieces, position = [], start
+    pieces = []
+    position = start
     for number, link in enumerate(found):
-        pieces += [text[position : link.start], f"{_TAG}{number}{'w' if link.wiki else 'm'}"]
+        form = "w" if link.wiki else "m"
+        pieces += [text[position : link.start], f"{_TAG}{number}{form}"]
         position = link.start
     return "".join([*pieces, text[position:end]])
 
@@ -171,27 +185,31 @@ def rewrite(
 
     From the offset `labels_from` on, a wiki link with no label gets its old words as one.
     """
-    pieces, position = [], 0
+    pieces = []
+    position = 0
     for link in links:
-        if (target := new_target(link)) is not None:
-            if not link.wiki:
-                target = re.sub(r"""[\s()<>#?%"]""", lambda match: quote(match[0]), target)
-            pieces += [text[position : link.start], target]
-            position = link.end
-            if link.wiki and labels_from is not None and link.start >= labels_from:
-                position = text.index("]]", link.end)
-                pieces += [text[link.end : position], _label(text, link, target)]
+        target = new_target(link)
+        if target is None:
+            continue
+        if not link.wiki:
+            target = re.sub(r"""[\s()<>#?%"]""", lambda match: quote(match[0]), target)
+        pieces += [text[position : link.start], target]
+        position = link.end
+        if link.wiki and labels_from is not None and link.start >= labels_from:
+            position = text.index("]]", link.end)
+            pieces += [text[link.end : position], _label(text, link, target)]
     return "".join([*pieces, text[position:]])
 
 
 def _label(text: str, link: Link, target: str) -> str:
-    """What keeps a wiki link's words under a new target. An embed or a path has none to keep."""
-    old, rest = parts_at(text, link), text[link.end : text.index("]]", link.end)]
+    """The `|label` that keeps a wiki link's words under a new target. Empty if none is needed."""
+    old = parts_at(text, link)
+    has_label = "|" in text[link.end : text.index("]]", link.end)]
     is_path = "/" in link.target and name(link.target) == name(target)
-    if old.embed or is_path or "|" in rest or target == link.target:
+    if old.embed or is_path or has_label or target == link.target:
         return ""
-    start = text.rfind("\n", 0, link.start) + 1
-    bar = "\\|" if _is_in_table(text, start) else "|"
+    line_start = text.rfind("\n", 0, link.start) + 1
+    bar = "\\|" if _is_in_table(text, line_start) else "|"
     return bar + " > ".join(filter(None, (link.target, old.heading)))
 
 
@@ -218,12 +236,13 @@ def name(target: str) -> str:
 
 
 def undated(file_name: str) -> str:
+    """A file's name without the `2026-06-22-` that it may start with."""
     return file_name[11:] if _DATED.match(file_name) else file_name
 
 
 @cache
 def parser(*, inline: bool = True) -> "MarkdownIt":
-    """Without `inline` it finds only the blocks, which is far quicker on a line full of markup."""
+    """The Markdown parser. Without `inline` it finds only the blocks, which is far quicker."""
     from markdown_it import MarkdownIt
 
     return MarkdownIt("commonmark").enable("table").disable([] if inline else ["inline"])

@@ -24,7 +24,7 @@ _SPECIAL = re.compile(r"[\\\[\]<]")
 
 
 def shard_of(name: str) -> int:
-    """A page's shard depends on its name alone, so branches never disagree about it."""
+    """The number of a page's shard. It depends on the name alone, so branches always agree."""
     return zlib.crc32(name.encode(errors="surrogateescape")) % SHARDS
 
 
@@ -34,11 +34,14 @@ def shard_name(shard: int) -> str:
 
 def summary(truth: str) -> str:
     """The first sentence of prose, without links."""
-    if not (prose := _FIRST_PROSE.search(truth, 0, 2000)):
+    prose = _FIRST_PROSE.search(truth, 0, 2000)
+    if not prose:
         return ""
     line = unlinked(" ".join(prose[1][:400].split()))
     end = _SENTENCE_END.search(line)
-    return line[: end.end()] if end and end.end() <= 140 else one_line(line, 140)
+    if end and end.end() <= 140:
+        return line[: end.end()]
+    return one_line(line, 140)
 
 
 def unlinked(text: str) -> str:
@@ -47,14 +50,20 @@ def unlinked(text: str) -> str:
 
 
 def entry(name: str, href: str, facts: Iterable[str]) -> str:
+    """One line of a list: a link to the page, and then the facts that are not empty."""
     parts = " | ".join(filter(None, facts))
     link = f"- [{escape(name)}]({address(href)})"
     return f"{link} — {escape(parts)}" if parts else link
 
 
 def described(text: str) -> dict[str, str]:
-    """The entries of a list that have facts, each under the entry that it would be without them."""
-    return {line.partition(") — ")[0] + ")": line for line in text.split("\n") if ") — " in line}
+    """The lines of a list that have facts after their link, each keyed by its link alone."""
+    lines = {}
+    for line in text.split("\n"):
+        link, dash, _ = line.partition(") — ")
+        if dash:
+            lines[link + ")"] = line
+    return lines
 
 
 def escape(text: str) -> str:
@@ -64,6 +73,7 @@ def escape(text: str) -> str:
 
 
 def address(path: str) -> str:
+    """A path as the address of a Markdown link, percent-encoded only where it must be."""
     if not _UNSAFE_IN_ADDRESS.search(path):
         return path
     return quote(path, errors="surrogateescape")
@@ -82,6 +92,7 @@ def contents(folder: str) -> str:
 
 
 def document(title: str, text: str) -> str:
+    """A whole index file: a heading, the notice that it is generated, and the text."""
     return f"# {title}\n\n{_NOTICE}\n\n{text}\n"
 
 

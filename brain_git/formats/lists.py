@@ -17,27 +17,39 @@ _HASHTAGS = re.compile(r"#[^\s,]+(?:,?\s+#[^\s,]+)+")
 def items(typed: str | Sequence[str]) -> list[str]:
     """The items of `a, b`, `["a", "b"]`, `[a, b]`, `#a #b` or one to a line, without repeats."""
     texts = [typed] if isinstance(typed, str) else typed
-    found = (" ".join(item.split()) for text in texts for item in _split(text.strip()))
+    found = []
+    for text in texts:
+        found += [" ".join(item.split()) for item in _split(text.strip())]
     return list(dict.fromkeys(filter(None, found)))
 
 
 def _split(text: str) -> list[str]:
+    """The items of one typed list, without the brackets and quotes around them."""
     if _HASHTAGS.fullmatch(text):
         return [word[1:].rstrip(",") for word in text.split()]
-    if (inside := _BRACKETED.fullmatch(text)) and "]" not in inside[1].partition("[")[0]:
-        text = inside[1]
-    elif inside := _ENCLOSED.fullmatch(text):
-        text = inside[1] or inside[2]
+    bracketed = _BRACKETED.fullmatch(text)
+    enclosed = _ENCLOSED.fullmatch(text)
+    if bracketed and "]" not in bracketed[1].partition("[")[0]:
+        text = bracketed[1]
+    elif enclosed:
+        text = enclosed[1] or enclosed[2]
     return ["".join(groups) for groups in _ITEM.findall(text)]
 
 
 def globs(typed: str | Sequence[str]) -> list[str]:
-    """Globs have brackets and commas of their own, so only a list that is plainly one is undone."""
+    """The globs that were typed. Only a plain list is split, since a glob has commas of its own."""
     texts = [typed] if isinstance(typed, str) else typed
-    return [glob for text in texts for glob in (items(text) if _is_list(text) else [text])]
+    found = []
+    for text in texts:
+        if _is_list(text):
+            found += items(text)
+        else:
+            found.append(text)
+    return found
 
 
 def _is_list(text: str) -> bool:
+    """Whether a text is plainly a list: of quoted items, of paths in brackets, or of lines."""
     return bool(
         re.fullmatch(
             r"""\[?\s*["'].*["'],?\s*\]?|\[[^\[\]{]*[,./][^\[\]{]*\]|\[\]|.*\n.*""",

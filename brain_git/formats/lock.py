@@ -90,8 +90,10 @@ class Lock:
 
 
 def parse(text: str) -> Lock:
+    """Read the lock. One with conflict markers, or of a later format, is refused."""
     text = clean(text)
-    if marker := CONFLICT_MARKER.search(text):
+    marker = CONFLICT_MARKER.search(text)
+    if marker:
         line = line_at(text, marker.start())
         raise FormatError("the lock holds conflict markers", "run `git brain resolve`", line)
     data = dict(yaml_read.load_mapping(text))
@@ -110,7 +112,7 @@ def parse(text: str) -> Lock:
 
 
 def render(lock: Lock) -> str:
-    """Sorted, with a blank line before each entry, so that edits to neighbours merge as text."""
+    """The lock's text: sorted, with blank lines so that edits to neighbours merge as text."""
     top = {"skills_dir": lock.skills_dir} if lock.skills_dir else {}
     lines = [f"format: {FORMAT}", *_pairs({**top, **lock.other}, ""), "installed:"]
     for name, entry in sorted(lock.installed.items()):
@@ -122,14 +124,18 @@ def render(lock: Lock) -> str:
 
 
 def _pairs(data: Mapping[str, Any], indent: str) -> list[str]:
-    return [
-        f"{indent}{yaml_write.scalar(key)}: "
-        + (yaml_write.scalar(value) if key in _FIELDS and isinstance(value, str) else flow(value))
-        for key, value in data.items()
-    ]
+    """A `key: value` line for each field. Our own fields stay text, even if they are digits."""
+    lines = []
+    for key, value in data.items():
+        is_our_text = key in _FIELDS and isinstance(value, str)
+        spelled = yaml_write.scalar(value) if is_our_text else flow(value)
+        lines.append(f"{indent}{yaml_write.scalar(key)}: {spelled}")
+    return lines
 
 
 def _entry(name: str, fields: Any, text: str) -> LockEntry:
+    """Read one skill's entry. `text` is the whole lock, in which an error finds its line."""
+
     def broken(problem: str) -> FormatError:
         return FormatError(problem, _RESTORE, key_line(text, name))
 
@@ -138,9 +144,10 @@ def _entry(name: str, fields: Any, text: str) -> LockEntry:
     if fields and not isinstance(fields, dict):
         raise broken(f"the entry of {name} is not a mapping")
     other = dict(fields or {})
-    disabled, off = (yaml_read.as_bool(other.pop(key, "")) for key in ("disabled", "switched_off"))
+    disabled = yaml_read.as_bool(other.pop("disabled", ""))
+    switched_off = yaml_read.as_bool(other.pop("switched_off", ""))
     known = {key: yaml_read.as_text(other.pop(key)) for key in _FIELDS if key in other}
     for key in ("commit", "tree"):
         if known.get(key) and not _OBJECT_ID.fullmatch(known[key]):
             raise broken(f"the {key} of {name} is not an object id")
-    return LockEntry(**known, disabled=disabled, switched_off=off, other=other)
+    return LockEntry(**known, disabled=disabled, switched_off=switched_off, other=other)

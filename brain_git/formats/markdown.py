@@ -1,7 +1,6 @@
 """Reading and writing parts of Markdown: escapes, generated blocks, footnotes and checkboxes."""
 
 import re
-from itertools import count
 from typing import NamedTuple
 
 from brain_git.errors import FormatError
@@ -35,12 +34,14 @@ def inline(text: str) -> str:
 
     A code span is kept, unless it could end a generated block or a table's cell.
     """
-    parts = _CODE.split(one_line(text))
-    kept = (
-        part if number % 2 and not _UNSAFE_AS_CODE.search(part) else _ACTIVE.sub(r"\\\g<0>", part)
-        for number, part in enumerate(parts)
-    )
-    return _OPENS_A_BLOCK.sub(r"\1\\", "".join(kept))
+    escaped = []
+    for number, part in enumerate(_CODE.split(one_line(text))):
+        is_code = number % 2 == 1
+        if is_code and not _UNSAFE_AS_CODE.search(part):
+            escaped.append(part)
+        else:
+            escaped.append(_ACTIVE.sub(r"\\\g<0>", part))
+    return _OPENS_A_BLOCK.sub(r"\1\\", "".join(escaped))
 
 
 def address(url: str) -> str:
@@ -108,7 +109,8 @@ class Block(NamedTuple):
     def put(self, text: str, body: str) -> str:
         """The text with `body` in the block, which is appended if there was none."""
         block = f"{self.begin}\n{body}\n{self.end}"
-        if span := self.span(text):
+        span = self.span(text)
+        if span:
             return text[: span[0]] + in_style_of(text, block) + text[span[1] :]
         appended = with_paragraph(text, f"{block}\n")
         if self.is_in(appended):
@@ -117,12 +119,17 @@ class Block(NamedTuple):
 
 
 def _marker_offsets(text: str, marker: str) -> list[int]:
-    found = re.finditer(rf"(?m)^\ufeff?[ \t]*({re.escape(marker)})", text)
-    offsets = [each.start(1) for each in found]
+    """Where a marker starts a line, outside code blocks."""
+    lines = re.finditer(rf"(?m)^\ufeff?[ \t]*({re.escape(marker)})", text)
+    offsets = [line.start(1) for line in lines]
     if not offsets or not _MAY_BE_CODE.search(text):
         return offsets
-    code = literal_spans(text.replace(BOM, " "), comments=False)
-    return [at for at in offsets if not any(begin <= at < end for begin, end in code)]
+    return _outside(offsets, literal_spans(text.replace(BOM, " "), comments=False))
+
+
+def _outside(offsets: list[int], spans: list[tuple[int, int]]) -> list[int]:
+    """The offsets that lie in none of the spans."""
+    return [at for at in offsets if not any(begin <= at < end for begin, end in spans)]
 
 
 # Footnotes and reference links
@@ -140,22 +147,38 @@ def relabelled(text: str, beside: str) -> str:
 
     Of two definitions of `[^1]` on one page, a renderer shows only the first.
     """
-    own, theirs = _definitions(text), _definitions(beside)
-    taken, new = own.keys() | theirs.keys(), {}
-    for label in sorted(label for label in own if theirs.get(label, own[label]) != own[label]):
-        new[label] = next(name for n in count(2) if (name := f"{label}-{n}") not in taken)
-        taken.add(new[label])
+    new_labels = _new_labels(_definitions(text), _definitions(beside))
+    if not new_labels:
+        return text
 
     def replace(use: re.Match[str]) -> str:
-        if not (label := new.get(fold(use["second"] or use["first"] or ""))):
+        label = new_labels.get(fold(use["second"] or use["first"] or ""))
+        if not label:
             return use[0]
-        shows_label = label.startswith("^") or DEFINITION.match(text, use.start())
-        return f"[{label}]" if shows_label else f"[{use['first']}][{label}]"
+        if label.startswith("^") or DEFINITION.match(text, use.start()):
+            return f"[{label}]"
+        return f"[{use['first']}][{label}]"
 
-    return _USE.sub(replace, text) if new else text
+    return _USE.sub(replace, text)
+
+
+def _new_labels(ours: dict[str, str], theirs: dict[str, str]) -> dict[str, str]:
+    """An unused name, such as `^1-2`, for each label that the two sides define differently."""
+    taken = ours.keys() | theirs.keys()
+    new_labels = {}
+    for label in sorted(ours.keys() & theirs.keys()):
+        if ours[label] == theirs[label]:
+            continue
+        number = 2
+        while f"{label}-{number}" in taken:
+            number += 1
+        new_labels[label] = f"{label}-{number}"
+        taken.add(new_labels[label])
+    return new_labels
 
 
 def _definitions(text: str) -> dict[str, str]:
+    """What each footnote or reference label of a text is defined as."""
     return {fold(line[1]): line[0].partition("]:")[2].strip() for line in DEFINITION.finditer(text)}
 
 
@@ -164,18 +187,19 @@ def _definitions(text: str) -> dict[str, str]:
 
 def unticked(text: str) -> list[int]:
     """Where the blank of each unticked box is."""
-    return [at for at in boxes(text) if text[at] == " "] if "[ ]" in text else []
+    if "[ ]" not in text:
+        return []
+    return [at for at in boxes(text) if text[at] == " "]
 
 
 def boxes(text: str) -> list[int]:
     """Where the mark or the blank of each box is."""
     start = frontmatter.parse(text).body_start
     body = text[start:]
-    found = [box.start(1) for box in _BOX.finditer(body)]
-    if found and _MAY_HIDE.search(body):
-        hidden = literal_spans(body)
-        found = [at for at in found if not any(begin <= at < end for begin, end in hidden)]
-    return [start + at for at in found]
+    offsets = [box.start(1) for box in _BOX.finditer(body)]
+    if offsets and _MAY_HIDE.search(body):
+        offsets = _outside(offsets, literal_spans(body))
+    return [start + at for at in offsets]
 
 
 def tick(text: str) -> str:

@@ -68,6 +68,7 @@ class Mask:
         return [secret for secret in found if not self._allows(secret)]
 
     def _data(self, value: Any) -> Any:
+        """Mask each string in a value, and rebuild the containers around them."""
         if isinstance(value, str):
             return self.text(value)
         if isinstance(value, dict):
@@ -97,14 +98,20 @@ def _without_ends(text: str, secret: str) -> str:
 
 def hide(text: str, secrets: Iterable[str]) -> str:
     """Replace each line of each secret, and any start of one that ends in an ellipsis."""
-    parts = {line.strip() for secret in secrets for line in secret.splitlines()} - {""}
-    if not parts:
+    lines: set[str] = set()
+    for secret in secrets:
+        lines.update(line.strip() for line in secret.splitlines())
+    lines.discard("")
+    if not lines:
         return text
+    longest_first = sorted(lines, key=len, reverse=True)
+    text = re.sub("|".join(map(re.escape, longest_first)), HIDDEN, text)
+    return re.sub(r"(?<!\S)\S{1,200}(?=…)", lambda word: _without_cut(word[0], lines), text)
 
-    def shortened(word: re.Match[str]) -> str:
-        tails = (word[0][start:] for start in range(len(word[0]) - _SHORTEST_FRAGMENT + 1))
-        tail = next((tail for tail in tails if any(p.startswith(tail) for p in parts)), None)
-        return word[0].removesuffix(tail) + HIDDEN if tail else word[0]
 
-    whole = "|".join(map(re.escape, sorted(parts, key=len, reverse=True)))
-    return re.sub(r"(?<!\S)\S{1,200}(?=…)", shortened, re.sub(whole, HIDDEN, text))
+def _without_cut(word: str, secrets: set[str]) -> str:
+    """Hide the longest end of a word with which one of the secrets starts."""
+    for start in range(len(word) - _SHORTEST_FRAGMENT + 1):
+        if any(secret.startswith(word[start:]) for secret in secrets):
+            return word[:start] + HIDDEN
+    return word

@@ -25,23 +25,34 @@ def visible(page: Page) -> str:
 
 def first_heading(page: Page) -> str:
     """The words of the first H1, wherever it is. Badges often come before it."""
-    text = page.text
-    if ("#" not in text and "===" not in text) or not _H1.search(text[page.header.body_start :]):
+    body = page.text[page.header.body_start :]
+    if "#" not in body and "===" not in body:
         return ""
-    found = _H1.search(visible(page))
-    words = listing.unlinked(found[1] or found[2]).strip() if found else ""
-    return words.rstrip("#").rstrip() if words.rstrip("#").endswith(" ") else words
+    heading = _H1.search(visible(page)) if _H1.search(body) else None
+    if not heading:
+        return ""
+    words = listing.unlinked(heading[1] or heading[2]).strip()
+    unclosed = words.rstrip("#")
+    return unclosed.rstrip() if unclosed.endswith(" ") else words
 
 
 def title(page: Page, name: str) -> str:
-    """A note's title. One of several H1s heads a section, unless it echoes the file's name."""
-    if (own := page.get("title")) or not page.title:
-        return own or name
-    has_sections = page.text.count("\n# ") and len(_H1.findall(visible(page))) > 1
-    return name if has_sections and slug(page.title) not in slug(name) else page.title
+    """A note's title: the header's, else its leading H1, else the file's name.
+
+    One of several H1s only heads a section, unless it echoes the file's name.
+    """
+    if page.get("title"):
+        return page.get("title")
+    if not page.title:
+        return name
+    has_sections = "\n# " in page.text and len(_H1.findall(visible(page))) > 1
+    if has_sections and slug(page.title) not in slug(name):
+        return name
+    return page.title
 
 
 def aliases(page: Page) -> list[str]:
+    """The other names that a note's header gives it, each once."""
     names = (*page.get_list("aliases"), *page.get_list("alias"))
     return list(dict.fromkeys(" ".join(name.split()) for name in names))
 

@@ -37,15 +37,12 @@ class Page:
     def __init__(self, text: str) -> None:
         self.text = text
         self.header = frontmatter.parse(text)
-        start = self.header.body_start
-        marker = _find_truth(text, start)
+        marker = _find_truth(text, self.header.body_start)
         self.truth_marker: Span | None = marker.span() if marker else None
-        start = marker.end() if marker else start
+        start = marker.end() if marker else self.header.body_start
         self.timeline_marker: Span | None = self._find_timeline(start)
-        self.truth_span: Span = (
-            start,
-            self.timeline_marker[0] if self.timeline_marker else len(text),
-        )
+        end = self.timeline_marker[0] if self.timeline_marker else len(text)
+        self.truth_span: Span = (start, end)
 
     @classmethod
     def from_bytes(cls, data: bytes, path: str | None = None) -> "Page":
@@ -61,7 +58,7 @@ class Page:
         return cls(frontmatter.render(fields) + "\n" + "\n\n".join(sections) + "\n")
 
     def _find_timeline(self, start: int) -> Span | None:
-        """The last marker with entries under it, since a truth may quote a whole page."""
+        """Where the timeline's marker is: the last with entries, since a truth may quote a page."""
         markers = list(timeline.MARKER.finditer(self.text, max(start - 1, 0)))
         limit = len(self.text)
         for marker in reversed(markers):
@@ -103,7 +100,8 @@ class Page:
     @property
     def title(self) -> str:
         """The header's title, else a leading H1, else nothing."""
-        if title := self.get("title"):
+        title = self.get("title")
+        if title:
             return title
         heading = _HEADING.match(self.text, self.header.body_start)
         return heading[1].strip() if heading else ""
@@ -118,9 +116,14 @@ class Page:
 
     @cached_property
     def entry_spans(self) -> list[Span]:
-        return (
-            list(timeline.spans(self.text, self.timeline_marker[1])) if self.timeline_marker else []
-        )
+        if not self.timeline_marker:
+            return []
+        return list(timeline.spans(self.text, self.timeline_marker[1]))
+
+    def _last_entry_span(self) -> Span | None:
+        if not self.timeline_marker:
+            return None
+        return timeline.last_span(self.text, self.timeline_marker[1])
 
     @cached_property
     def entries(self) -> list[Entry]:
@@ -128,13 +131,13 @@ class Page:
 
     @property
     def last_entry(self) -> Entry | None:
-        span = self.timeline_marker and timeline.last_span(self.text, self.timeline_marker[1])
-        return Entry(self.text[slice(*span)]) if span else None
+        span = self._last_entry_span()
+        return Entry(self.text[span[0] : span[1]]) if span else None
 
     @property
     def afterword(self) -> str:
         """What someone has typed at the end of the page, after its last entry."""
-        span = self.timeline_marker and timeline.last_span(self.text, self.timeline_marker[1])
+        span = self._last_entry_span()
         return trim(self.text[span[1] :]) if span else ""
 
     @property
@@ -150,6 +153,7 @@ class Page:
         return spans
 
     def with_fields(self, /, **fields: yaml_write.Value | None) -> "Page":
+        """The page with these header fields set, or removed where they are None."""
         return Page(frontmatter.update(self.text, fields))
 
     def with_entries(self, entries: Iterable[Entry]) -> "Page":
@@ -158,11 +162,10 @@ class Page:
         if not added:
             return self
         if self.timeline_marker:
-            last = timeline.last_span(self.text, self.timeline_marker[1])
-            end = last[1] if last else self.timeline_marker[1]
-            return self._splice(
-                end, end, added + "\n" if _TOUCHING.match(self.text, end) else added
-            )
+            _, end = self._last_entry_span() or self.timeline_marker
+            if _TOUCHING.match(self.text, end):
+                added += "\n"
+            return self._splice(end, end, added)
         end = len(self.text.rstrip("\r\n"))
         page = self._splice(end, len(self.text), f"\n\n{TIMELINE_MARKER}{added}\n")
         if page.truth_marker:
@@ -190,14 +193,17 @@ class Page:
         return self._splice(end, end, f"\n\n{text}")
 
     def _splice(self, start: int, end: int, new: str) -> "Page":
+        """The page with `new` in place of one stretch, given the page's own line ends."""
         return Page(self.text[:start] + in_style_of(self.text, new) + self.text[end:])
 
 
 def _find_truth(text: str, start: int) -> re.Match[str] | None:
     """The first truth marker that is not an example in a code block."""
     fences = 0
+    counted_to = start
     for marker in _TRUTH_MARKER.finditer(text, start):
-        fences, start = fences + len(_FENCE.findall(text, start, marker.start())), marker.start()
+        fences += len(_FENCE.findall(text, counted_to, marker.start()))
+        counted_to = marker.start()
         if fences % 2 == 0:
             return marker
     return None
@@ -211,6 +217,7 @@ def trim(truth: str) -> str:
 
 
 def check_size(size: int, path: str | None) -> None:
+    """Refuse a page of this many bytes if that is over the limit."""
     if size > MAX_BYTES:
         raise FormatError(
             f"a page may hold at most {MAX_BYTES // 1_000_000} MB",

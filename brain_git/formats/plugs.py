@@ -13,6 +13,7 @@ class Plug(NamedTuple):
 
 
 def attached(fields: Mapping[str, Any]) -> list[Plug]:
+    """The plugs that the fields of `local.yaml` name."""
     return _plugs(fields.get(section(fields)))
 
 
@@ -22,15 +23,21 @@ def section(fields: Mapping[str, Any]) -> str:
 
 
 def _plugs(value: Any) -> list[Plug]:
-    """People write a map of names to drivers or to settings, or a list of either."""
+    """Read plugs from a map of names to drivers or to settings, or from a list of either."""
     if isinstance(value, list):
-        return list({plug.name: plug for item in value for plug in _plugs(item)}.values())
+        by_name = {}
+        for item in value:
+            for plug in _plugs(item):
+                by_name[plug.name] = plug
+        return list(by_name.values())
     if not isinstance(value, dict):
         return [Plug(name, "") for name in yaml_read.as_list(value)]
     if isinstance(value.get("name"), str):
         return [Plug(value["name"], yaml_read.as_text(value.get("driver")))]
-    return [
-        Plug(name, yaml_read.as_text(how.get("driver") if isinstance(how, dict) else how))
-        for name, how in value.items()
-        if not how or yaml_read.as_bool(how)
-    ]
+    plugs = []
+    for name, setting in value.items():
+        if setting and not yaml_read.as_bool(setting):  # It is switched off.
+            continue
+        driver = setting.get("driver") if isinstance(setting, dict) else setting
+        plugs.append(Plug(name, yaml_read.as_text(driver)))
+    return plugs

@@ -38,6 +38,7 @@ def _fields(text: str) -> Iterator[tuple[str, Any]]:
 
 
 def _is_mark(key: str, value: Any) -> bool:
+    """Whether one header field asks that its note not be published."""
     key = key.lower().replace("_", "-")
     if key in ("build", "-build") and isinstance(value, dict):  # Hugo's.
         return _is_mark("render", value.get("render"))

@@ -64,7 +64,7 @@ def parse(text: str, where: str | None = None, *, repeats: bool = False) -> dict
 def load(
     shape: type[T], data: object, what: str, *, path: str | None = None, lenient: bool = False
 ) -> T:
-    """The data as a `shape`. `lenient` lets unknown keys pass."""
+    """Make a `shape` of the data, or refuse it with every problem. `lenient` allows other keys."""
     reader = _Reader(lenient)
     value = reader.read(shape, data, "")
     refuse(what, reader.problems, path)
@@ -78,11 +78,17 @@ def refuse(what: str, problems: list[tuple[str, str]], path: str | None = None) 
 
 
 def dump(value: Any) -> Any:
-    """What `load` reads back as the same value."""
-    if is_dataclass(value):
-        pairs = ((field, getattr(value, field.name)) for field in fields(value))
-        return {_key(field.name): dump(item) for field, item in pairs if item != field.default}
-    return [dump(item) for item in value] if isinstance(value, tuple) else value
+    """A record as JSON's types, without the fields that have their default. `load` reads it."""
+    if isinstance(value, tuple):
+        return [dump(item) for item in value]
+    if not is_dataclass(value):
+        return value
+    data = {}
+    for field in fields(value):
+        item = getattr(value, field.name)
+        if item != field.default:
+            data[_key(field.name)] = dump(item)
+    return data
 
 
 def render(data: object) -> str:
@@ -95,6 +101,7 @@ class _Reader:
         self.problems: list[tuple[str, str]] = []
 
     def read(self, shape: Any, value: object, place: str) -> Any:
+        """Make a value of this type. If it does not fit, note the problem and return None."""
         origin = get_origin(shape)
         if origin in (Union, UnionType):
             return None if value is None else self.read(get_args(shape)[0], value, place)
@@ -103,44 +110,55 @@ class _Reader:
         if origin is tuple and isinstance(value, list):
             item = get_args(shape)[0]
             return tuple(self.read(item, each, f"{place}[{n}]") for n, each in enumerate(value))
-        if (scalar := _scalar(shape, value)) is None:
+        scalar = _scalar(shape, value)
+        if scalar is None:
             shown = one_line(json.dumps(value, ensure_ascii=False, default=repr), 60)
             self.problems.append((f"{place or 'it'} cannot be {shown}", f"give {_wanted(shape)}"))
         return scalar
 
     def _record(self, shape: Any, data: dict[str, Any], place: str) -> Any:
-        prefix, before, values = f"{place}." if place else "", len(self.problems), {}
+        """Make a dataclass of an object. None if a field is missing, wrong or unknown."""
+        prefix = f"{place}." if place else ""
+        earlier_problems = len(self.problems)
         known = {_key(field.name): field for field in fields(shape)}
+        values = {}
         for key, field in known.items():
-            kind, value = _hints(shape)[field.name], data.get(key)
-            if value is not None and not (isinstance(value, str) and not value.strip()):
+            kind = _hints(shape)[field.name]
+            value = data.get(key)
+            is_blank = isinstance(value, str) and not value.strip()
+            if value is not None and not is_blank:
                 values[field.name] = self.read(kind, value, prefix + key)
             elif field.default is MISSING:
                 fix = field.metadata.get("fix") or f"give {_wanted(kind)}"
                 self.problems.append((f"{prefix}{key} is missing", fix))
-        for key in () if self._lenient else data:
-            if key not in known:
+        for key in data:
+            if key not in known and not self._lenient:
                 fix = suggest(str(key), known, f"use only: {', '.join(known)}")
                 self.problems.append((f"{prefix}{key} is not a known field", fix))
-        return shape(**values) if len(self.problems) == before else None
+        if len(self.problems) > earlier_problems:
+            return None
+        return shape(**values)
 
 
 def _scalar(shape: Any, value: object) -> object:
-    """The value, tidied, if it is of that shape."""
+    """A value tidied to fit a scalar type. None if it does not fit."""
     if shape is int and isinstance(value, float) and value.is_integer():
         return int(value)
     if not isinstance(value, str):
         return value if type(value) is shape else None
     text = _SURROGATE.sub("\ufffd", value.strip())
     if get_origin(shape) is Literal:
-        spelled = re.sub(r"[ -]", "_", text.lower())
-        return next((choice for choice in get_args(shape) if choice.lower() == spelled), None)
-    if shape is Url:
-        return text if text.isprintable() and _URL.fullmatch(text) else None
-    return text if shape is str and text else None
+        choices = {choice.lower(): choice for choice in get_args(shape)}
+        return choices.get(re.sub(r"[ -]", "_", text.lower()))
+    if shape is Url and text.isprintable() and _URL.fullmatch(text):
+        return text
+    if shape is str and text:
+        return text
+    return None
 
 
 def _wanted(shape: Any) -> str:
+    """What a value of this type looks like, in words for a hint."""
     if get_origin(shape) is Literal:
         return f"one of: {', '.join(get_args(shape))}"
     if get_origin(shape) is tuple:
@@ -152,5 +170,6 @@ def _wanted(shape: Any) -> str:
 
 
 def _key(name: str) -> str:
+    """A field's name as JSON has it: `mustKnow` for `must_know`."""
     first, *rest = name.split("_")
     return first + "".join(word.title() for word in rest)

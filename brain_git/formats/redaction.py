@@ -17,15 +17,14 @@ _FLOW_ITEM = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|[^\s,][^,]*""")
 
 
 def pattern(texts: Iterable[str]) -> Pattern:
-    """Matches any of the texts, however it was wrapped, indented or escaped for YAML."""
-    spelled = {
-        spelling
-        for text in texts
-        for spelling in (*secret_shapes.spellings(text), text.replace("'", "''"))
-    }
+    """A pattern for any of the texts, however it was wrapped, indented or escaped for YAML."""
+    spelled = set()
+    for text in texts:
+        spelled.update(secret_shapes.spellings(text))
+        spelled.add(text.replace("'", "''"))
     longest_first = sorted(spelled, key=lambda text: (-len(text), text))
-    # A marker that is already there is matched as a whole, and so stays whole.
     choices = [_GAP.join(map(re.escape, text.split())) for text in longest_first]
+    # A marker that is already there is matched as a whole, and so stays whole.
     return re.compile("|".join([*choices, re.escape(REDACTED)]))
 
 
@@ -42,6 +41,7 @@ def in_yaml(text: str, unwanted: Pattern) -> str:
 
 
 def in_page(page: Page, unwanted: Pattern) -> Page:
+    """Redact a page: its header and timeline as YAML, and its truth as prose."""
     header = page.header.body_start
     timeline = page.timeline_marker[1] if page.timeline_marker else len(page.text)
     return Page(
@@ -52,7 +52,7 @@ def in_page(page: Page, unwanted: Pattern) -> Page:
 
 
 def taken_out(redacted: str, whole: str) -> list[str]:
-    """What stood in each redacted stretch."""
+    """The texts that `[REDACTED]` replaced, found by comparing a redacted text with the whole."""
     first, *middle, last = redacted.split(REDACTED)
     if not (whole.startswith(first) and whole.endswith(last)):
         return []
@@ -64,6 +64,7 @@ def taken_out(redacted: str, whole: str) -> list[str]:
 
 
 def _quoted(value: str) -> str:
+    """Quote a YAML value that starts with the marker, or the items of a list that hold it."""
     if value.startswith(REDACTED):
         return _single_quoted(value)
     if REDACTED not in value or not value.endswith("]"):

@@ -17,27 +17,32 @@ _BACKSLASHES = re.compile(r"\\++\0|(\\)\\*+")
 
 
 def same_truth(old: Page, new: Page) -> bool:
-    """Spacing, section markers and where a link leads are no part of a belief."""
+    """Whether two truths differ at most in spacing, section markers and where links lead."""
     if old.truth == new.truth:
         return True
-    texts = [_unmarked(page.truth) for page in (old, new)]
-    if texts[0].split() == texts[1].split():
+    old_text = _unmarked(old.truth)
+    new_text = _unmarked(new.truth)
+    if old_text.split() == new_text.split():
         return True
     # The Markdown parser is slow, so it is asked only to confirm what the regex suggests.
-    return all(
-        _words(texts[0], find(texts[0])) == _words(texts[1], find(texts[1]))
-        for find in (links.candidates, links.find)
-    )
+    for find in (links.candidates, links.find):
+        if _words(old_text, find(old_text)) != _words(new_text, find(new_text)):
+            return False
+    return True
 
 
 def _unmarked(truth: str) -> str:
+    """A truth without any truth or timeline marker that it holds."""
     text = timeline.MARKER.sub("", f"\n{truth}")
-    while marker := Page(text).truth_marker:
+    while True:
+        marker = Page(text).truth_marker
+        if not marker:
+            return text
         text = text[: marker[0]] + text[marker[1] :]
-    return text
 
 
 def _words(text: str, found: list[Link]) -> list[str]:
+    """The words of a text without the targets of these links."""
     return links.rewrite(text, found, lambda _: "").split()
 
 
@@ -47,8 +52,11 @@ def essence(entry: Entry) -> str:
     Where a field starts stays, and so does a backslash: YAML reads another entry without them.
     """
     text = entry.text.replace('"', "\0").replace("'", "\0")
-    text = (_BACKSLASHES.sub(r"\1", text) if "\\" in text else text).replace("\0", "")
-    if not (opening := _TYPED.match(text)):
+    if "\\" in text:
+        text = _BACKSLASHES.sub(r"\1", text)
+    text = text.replace("\0", "")
+    opening = _TYPED.match(text)
+    if not opening:
         return " ".join(text.split())
     fields = re.split(rf"\n {{0,{opening.end()}}}(?=\S)", text)
     return "\n".join([" ".join(field.split()) for field in fields])
@@ -59,7 +67,7 @@ def essences(page: Page | None) -> set[str]:
 
 
 def tally(page: Page | None) -> Counter[str]:
-    """Two writes in one second can make the same entry, and the second copy is a new one."""
+    """How often a page has each entry. Two writes in one second can make the same one."""
     return Counter(map(essence, page.entries if page else ()))
 
 
@@ -94,20 +102,25 @@ def unredacted(originals: Iterable[Entry], candidates: Iterable[Entry]) -> list[
     Each candidate is filed under its time and its rarest whole word. An original is compared only
     with those filed under its own, so the work does not grow with the product of the two lists.
     """
-    words = {entry: _whole_words(entry) for entry in candidates if REDACTED in entry.text}
-    if not words:
+    words_of = {entry: _whole_words(entry) for entry in candidates if REDACTED in entry.text}
+    if not words_of:
         return list(originals)
-    uses = Counter(word for own in words.values() for word in own)
+    uses = Counter[str]()
+    for words in words_of.values():
+        uses.update(words)
     filed = defaultdict(list)
-    for entry, own in words.items():
-        filed[entry.get("time"), min(own, key=uses.__getitem__, default="")].append(entry)
+    for entry, words in words_of.items():
+        rarest = min(words, key=lambda word: uses[word], default="")
+        filed[entry.get("time"), rarest].append(entry)
 
-    def alike(original: Entry) -> list[Entry]:
-        time = original.get("time")
-        keys = [(time, word) for word in ("", *_whole_words(original))]
-        return [entry for key in keys for entry in filed.get(key, ())]
-
-    return [original for original in originals if not redacts(alike(original), original)]
+    without_copy = []
+    for original in originals:
+        alike: list[Entry] = []
+        for word in ("", *_whole_words(original)):
+            alike += filed.get((original.get("time"), word), ())
+        if not redacts(alike, original):
+            without_copy.append(original)
+    return without_copy
 
 
 def _whole_words(entry: Entry) -> list[str]:
@@ -117,11 +130,13 @@ def _whole_words(entry: Entry) -> list[str]:
 
 
 def _fits(pieces: list[str], text: str) -> bool:
+    """Whether a text is these pieces in order, with anything between them."""
     if len(pieces) < 2 or not text.startswith(pieces[0]):
         return False
     position = len(pieces[0])
     for piece in pieces[1:-1]:
-        if (position := text.find(piece, position)) < 0:
+        start = text.find(piece, position)
+        if start < 0:
             return False
-        position += len(piece)
+        position = start + len(piece)
     return text.endswith(pieces[-1], position)

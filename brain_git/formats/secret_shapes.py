@@ -111,33 +111,42 @@ def in_text(text: str, known: Mapping[str, str], *, cut: bool = False) -> list[S
 
 
 def _shaped(text: str) -> Iterator[Secret]:
-    for shape in (shape for shape in SHAPES if shape.prefix in text):
-        pattern = rf"{re.escape(shape.prefix)}{shape.rest}(?![A-Za-z0-9])"
-        for match in re.finditer(pattern, text, re.ASCII):
-            # The longer a random text, the likelier that it spells a word by chance.
-            if _starts_word(text, match.start()) and not re.search(_PLACEHOLDER, match[0][:100]):
-                yield Secret(shape.name, match[0], match.start())
+    """The whole tokens of a well-known shape."""
+    for shape in SHAPES:
+        yield from _of_shape(text, shape, rf"{shape.rest}(?![A-Za-z0-9])")
+
+
+def _of_shape(text: str, shape: Shape, rest: str) -> Iterator[Secret]:
+    """The words that are a shape's prefix and then the pattern `rest`, but for placeholders."""
+    if shape.prefix not in text:
+        return
+    for match in re.finditer(re.escape(shape.prefix) + rest, text, re.ASCII):
+        # The longer a random text, the likelier that it spells a word by chance.
+        is_placeholder = re.search(_PLACEHOLDER, match[0][:100])
+        if _starts_word(text, match.start()) and not is_placeholder:
+            yield Secret(shape.name, match[0], match.start())
 
 
 def _known(text: str, known: Mapping[str, str]) -> Iterator[Secret]:
+    """The values from `.env` that stand in a text as whole words."""
     for value, key in known.items():
-        start = -1
-        while (start := text.find(value, start + 1)) >= 0:
-            if _starts_word(text, start) and not _is_word(
-                text[start + len(value) : start + len(value) + 1]
-            ):
+        start = text.find(value)
+        while start >= 0:
+            end = start + len(value)
+            if _starts_word(text, start) and not _is_word(text[end : end + 1]):
                 yield Secret(f"the value of {key} from .env", value, start, key)
+            start = text.find(value, start + 1)
 
 
 def _cut_shaped(text: str) -> Iterator[Secret]:
-    for shape in (shape for shape in SHAPES if shape.prefix in text):
+    """The starts of well-known tokens and keys whose rest was cut off."""
+    for shape in SHAPES:
         rest = _CUT_KEY if shape.prefix == "-----BEGIN " else _CUT_TOKEN
-        for match in re.finditer(re.escape(shape.prefix) + rest, text, re.ASCII):
-            if _starts_word(text, match.start()) and not re.search(_PLACEHOLDER, match[0][:100]):
-                yield Secret(shape.name, match[0], match.start())
+        yield from _of_shape(text, shape, rest)
 
 
 def _cut_known(text: str, known: Mapping[str, str]) -> Iterator[Secret]:
+    """The starts of values from `.env` that end in an ellipsis."""
     for value, key in known.items():
         if value[:_SHORTEST_START] not in text:
             continue
@@ -149,7 +158,7 @@ def _cut_known(text: str, known: Mapping[str, str]) -> Iterator[Secret]:
 
 
 def _starts_word(text: str, start: int) -> bool:
-    """A word also starts after an escape, such as a quoted `\\n` or a URL's `%3D`."""
+    """Whether a word starts at an offset. One also starts after an escape, such as `%3D`."""
     lead = text[max(start - 3, 0) : start]
     return not _is_word(lead[-1:]) or bool(re.search(r"(?:\\[nrt]|%\w\w)$", lead))
 
@@ -160,17 +169,20 @@ def _is_word(char: str) -> bool:
 
 def of_env(values: Mapping[str, str]) -> dict[str, str]:
     """The secret values among these, in each spelling that a page may have, with their keys."""
-    found: dict[str, str] = {}
+    keys: dict[str, str] = {}
     for key, value in values.items():
         name = re.sub(r"(?<=[a-z])(?=[A-Z])|\W", "_", key).upper()
-        is_secret = re.search(_SECRET_KEY, name) and not re.search(_HARMLESS_KEY, name)
-        for secret in [*([value.strip()] if is_secret else []), *re.findall(_URL_PASSWORD, value)]:
-            if len(secret) >= SHORTEST_VALUE and not _is_harmless(secret):
-                found |= dict.fromkeys(spellings(secret), key)
-    return found
+        suspects = re.findall(_URL_PASSWORD, value)
+        if re.search(_SECRET_KEY, name) and not re.search(_HARMLESS_KEY, name):
+            suspects.insert(0, value.strip())
+        for suspect in suspects:
+            if len(suspect) >= SHORTEST_VALUE and not _is_harmless(suspect):
+                keys |= dict.fromkeys(spellings(suspect), key)
+    return keys
 
 
 def _is_harmless(value: str) -> bool:
+    """Whether a value is a plain word, a file's path or a placeholder."""
     return bool(re.match(_HARMLESS_VALUE, value) or re.search(_PLACEHOLDER, value[:100]))
 
 

@@ -30,7 +30,9 @@ def clean(text: str) -> str:
 def in_style_of(original: str, addition: str) -> str:
     """LF text, with the line ends of the file that it is going into."""
     first_line, newline, _ = original.partition("\n")
-    return addition.replace("\n", "\r\n") if newline and first_line.endswith("\r") else addition
+    if newline and first_line.endswith("\r"):
+        return addition.replace("\n", "\r\n")
+    return addition
 
 
 def saved_like(original: str, text: str) -> str:
@@ -40,7 +42,9 @@ def saved_like(original: str, text: str) -> str:
 
 def with_paragraph(text: str, paragraph: str) -> str:
     """A file's text with an LF paragraph at its end, after a blank line."""
-    gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+    if not text:
+        return paragraph
+    gap = "\n" if text.endswith("\n") else "\n\n"
     return text + in_style_of(text, gap + paragraph)
 
 
@@ -66,7 +70,9 @@ def unbroken(text: str) -> str:
 def one_line(text: str, width: int | None = None) -> str:
     """The text on one printable line, cut to `width` if that is given."""
     line = printable(" ".join(text.split()))
-    return line if width is None or len(line) <= width else line[: width - 1].rstrip() + "…"
+    if width is None or len(line) <= width:
+        return line
+    return line[: width - 1].rstrip() + "…"
 
 
 def slug(title: str) -> str:
@@ -77,13 +83,20 @@ def slug(title: str) -> str:
         kind = unicodedata.category(char)
         # An accent belongs to a letter. After an emoji, or as its variant, it is part of no word.
         is_accent = kind in ("Mn", "Mc") and kept[-1] != " " and not "\ufe00" <= char <= "\ufe0f"
-        is_word = kind[0] in "LN" or is_accent
-        kept.append(" " if not is_word else base if base.isascii() else char)
+        if kind[0] not in "LN" and not is_accent:
+            kept.append(" ")
+        elif base.isascii():
+            kept.append(base)
+        else:
+            kept.append(char)
     return "-".join("".join(kept).split())
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    """A number with its noun: `1 page`, `1,200 pages`."""
+    if number != 1:
+        noun = plural or f"{noun}s"
+    return f"{number:,} {noun}"
 
 
 def some(names: Sequence[str], most: int) -> str:

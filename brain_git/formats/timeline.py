@@ -47,11 +47,14 @@ class Entry:
 
     @cached_property
     def fields(self) -> dict[str, Any]:
+        """The entry's fields, with lower-case keys. A dated line gives a time and a summary."""
         text = clean(self.text)
-        if untyped := re.match(rf"-[ \t]+{_UNTYPED}", text):
+        untyped = re.match(rf"-[ \t]+{_UNTYPED}", text)
+        if untyped:
             return {"time": untyped[1], "summary": " ".join(text[untyped.end() :].split())}
         body = text[1:].lstrip(" \t")
-        source = body.replace("\n" + " " * (len(text) - len(body)), "\n") + "\n"
+        indent = " " * (len(text) - len(body))
+        source = body.replace("\n" + indent, "\n") + "\n"
         try:
             fields = yaml_read.load_mapping(source)
         except FormatError:
@@ -84,10 +87,11 @@ def spans(text: str, start: int) -> Iterator[tuple[int, int]]:
 
 def last_span(text: str, start: int) -> tuple[int, int] | None:
     """Where the last entry is, without visiting the others."""
-    position = len(text)
-    while (position := text.rfind("\n-", start, position)) >= 0:
+    position = text.rfind("\n-", start)
+    while position >= 0:
         if ENTRY_START.match(text, position):
             return position + 1, _end(text, position + 1, len(text))
+        position = text.rfind("\n-", start, position)
     return None
 
 

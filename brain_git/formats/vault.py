@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
@@ -70,61 +71,79 @@ class Vault(NamedTuple):
 
 def load(folder: str, read: Callable[[str], bytes | None]) -> Vault:
     """The settings of the vault in a folder. Where a file is missing or broken, its defaults."""
-    top = f"{folder}/" if folder else ""
-    broken: list[str] = []
-
-    def settings(name: str) -> dict[str, Any]:
-        path = f"{top}{SETTINGS}/{name}.json"
-        with suppress(ValueError, RecursionError):
-            if isinstance(found := json.loads(read(path) or b"{}"), dict):
-                return found
-        broken.append(path)
-        return {}
-
-    def listed(name: str, fields: dict[str, Any], key: str) -> list[str]:
-        items = fields.get(key) or []
-        if isinstance(items, list) and all(isinstance(item, str) for item in items):
-            return items
-        broken.append(f"{top}{SETTINGS}/{name}.json")
-        return []
-
-    def place(value: Any) -> str:
-        name = as_text(value).strip().removeprefix("./").strip("/")
-        return name and top + name
-
-    app, daily = settings("app"), settings("daily-notes")
-    folders = (
-        settings("templates").get("folder"),
-        settings("plugins/templater-obsidian/data").get("templates_folder"),
-    )
-    files = (place(daily.get("template")), place(settings("zk-prefixer").get("template")))
+    files = _SettingsFiles(folder, read)
+    app = files.fields("app")
+    daily = files.fields("daily-notes")
     templates = [
-        *map(place, folders),
-        *(f"{file.removesuffix('.md')}.md" for file in files if file),
+        files.place(files.fields("templates").get("folder")),
+        files.place(files.fields("plugins/templater-obsidian/data").get("templates_folder")),
     ]
+    for plugin in (daily, files.fields("zk-prefixer")):
+        template = files.place(plugin.get("template"))
+        if template:
+            templates.append(template.removesuffix(".md") + ".md")
     patterns = []
-    for item in listed("app", app, "userIgnoreFilters"):
+    for item in files.texts("app", "userIgnoreFilters"):
         try:
             patterns.append(_pattern(item))
         except re.error:
-            broken.append(f"{top}{SETTINGS}/app.json")
-    unpublished = map(place, listed("publish", settings("publish"), "excluded"))
+            files.mark_broken("app")
+    unpublished = [files.place(item) for item in files.texts("publish", "excluded")]
     return Vault(
-        folder,
-        tuple(dict.fromkeys(filter(None, templates))),
-        tuple(filter(None, patterns)),
-        place(daily.get("folder")),
-        app.get("strictLineBreaks") is True,
-        tuple(dict.fromkeys(broken)),
-        tuple(filter(None, unpublished)),
+        folder=folder,
+        templates=tuple(dict.fromkeys(filter(None, templates))),
+        excluded=tuple(filter(None, patterns)),
+        daily_notes=files.place(daily.get("folder")),
+        strict_line_breaks=app.get("strictLineBreaks") is True,
+        broken=tuple(dict.fromkeys(files.broken)),
+        unpublished=tuple(filter(None, unpublished)),
     )
 
 
+class _SettingsFiles:
+    """Reads the JSON files of `.obsidian/`, and lists those that are broken."""
+
+    def __init__(self, folder: str, read: Callable[[str], bytes | None]) -> None:
+        self._top = f"{folder}/" if folder else ""
+        self._read = cache(read)
+        self.broken: list[str] = []
+
+    def fields(self, name: str) -> dict[str, Any]:
+        """The object in one file. Empty if the file is missing or broken."""
+        with suppress(ValueError, RecursionError):
+            fields = json.loads(self._read(self._path(name)) or b"{}")
+            if isinstance(fields, dict):
+                return fields
+        self.mark_broken(name)
+        return {}
+
+    def texts(self, name: str, key: str) -> list[str]:
+        """A setting that must be a list of strings."""
+        items = self.fields(name).get(key) or []
+        if isinstance(items, list) and all(isinstance(item, str) for item in items):
+            return items
+        self.mark_broken(name)
+        return []
+
+    def place(self, value: Any) -> str:
+        """A path that a setting names, from the top of the repository. Empty if it names none."""
+        inside = as_text(value).strip().removeprefix("./").strip("/")
+        return self._top + inside if inside else ""
+
+    def mark_broken(self, name: str) -> None:
+        self.broken.append(self._path(name))
+
+    def _path(self, name: str) -> str:
+        return f"{self._top}{SETTINGS}/{name}.json"
+
+
 def _pattern(text: str) -> str:
-    """An excluded file is the start of a path, or a regular expression between slashes."""
+    """One of the "Excluded files" as a regex. It is a path's start, or a regex between slashes."""
     text = _composed(text.strip())
+    if not text:
+        return ""
     if len(text) < 3 or not text[0] == text[-1] == "/":
-        return text and f"^{re.escape(text)}"
+        return f"^{re.escape(text)}"
     # JavaScript names a group without the P.
     return re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", text[1:-1])).pattern
 

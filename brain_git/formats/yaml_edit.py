@@ -58,7 +58,7 @@ def remove(text: str, keys: Sequence[str | int]) -> str:
 
 
 def _node(value: Any) -> Any:
-    """Text is quoted wherever some reader would take it for a number, a date or a switch."""
+    """A value as ruamel's data. Text is quoted where it could pass for a number or a switch."""
     if isinstance(value, str):
         return value if yaml_write.scalar(value) == value else DoubleQuotedScalarString(value)
     if isinstance(value, int):
@@ -69,8 +69,10 @@ def _node(value: Any) -> Any:
 
 
 def _edit(text: str, change: Callable[[Any], None]) -> str:
+    """Let `change` alter a text's data, and return the text with only that difference."""
     source = clean(text)
-    source += "\n" if source and not source.endswith("\n") else ""
+    if source and not source.endswith("\n"):
+        source += "\n"
     # Our own reader goes first: it bounds the nesting, and names the line of a mistake.
     is_empty = not yaml_read.load_mapping(source)
     if is_empty:
@@ -79,11 +81,11 @@ def _edit(text: str, change: Callable[[Any], None]) -> str:
     try:
         data = CommentedMap() if is_empty else yaml.load(source)
         change(data)
-        dumped = _dump(yaml, data)
+        after = _dump(yaml, data)
     except (YAMLError, ValueError):
         raise FormatError("this YAML cannot be edited safely", "make the edit by hand") from None
-    edited = _splice(source, "" if is_empty else _dump(yaml, yaml.load(source)), dumped)
-    return saved_like(text, edited)
+    before = "" if is_empty else _dump(yaml, yaml.load(source))
+    return saved_like(text, _splice(source, before, after))
 
 
 class _AsSpelled(VersionedResolver):
@@ -94,6 +96,7 @@ class _AsSpelled(VersionedResolver):
 
 
 def _editor(source: str) -> YAML:
+    """A ruamel editor that keeps quotes, and indents as the source does."""
     yaml = YAML()
     yaml.Resolver = _AsSpelled
     yaml.preserve_quotes = True
@@ -118,19 +121,27 @@ def _splice(source: str, before: str, after: str) -> str:
     """
     lines = source.splitlines(keepends=True)
     places = [number for number, line in enumerate(lines) if _is_content(line)]
-    old, new = (list(filter(_is_content, dump.splitlines(True))) for dump in (before, after))
+    old = list(filter(_is_content, before.splitlines(keepends=True)))
+    new = list(filter(_is_content, after.splitlines(keepends=True)))
     if len(old) != len(places):
         return after
     steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
     for step, start, end, new_start, new_end in reversed(steps):
-        if step != "equal":
-            for number in reversed(places[start:end]):
-                del lines[number]
-            at = places[start] if end > start else places[start - 1] + 1 if start else len(lines)
-            lines[at:at] = new[new_start:new_end]
+        if step == "equal":
+            continue
+        for number in reversed(places[start:end]):
+            del lines[number]
+        if end > start:
+            at = places[start]
+        elif start > 0:
+            at = places[start - 1] + 1
+        else:
+            at = len(lines)
+        lines[at:at] = new[new_start:new_end]
+    spliced = "".join(lines)
     with suppress(FormatError):
-        if yaml_read.load("".join(lines)) == yaml_read.load(after):
-            return "".join(lines)
+        if yaml_read.load(spliced) == yaml_read.load(after):
+            return spliced
     return after
 
 

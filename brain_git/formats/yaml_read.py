@@ -5,7 +5,7 @@ that is too deep or too large is refused before it has expanded.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
@@ -32,7 +32,7 @@ _SLIPS = {
 
 
 def load(text: str, first_line: int = 1) -> Any:
-    """Strings, lists and dicts; None for an empty document."""
+    """Read a YAML document as strings, lists and dicts. None for an empty one."""
     import yaml
 
     text = clean(text)
@@ -63,7 +63,11 @@ def _advice(text: str, line: int) -> str:
 
 
 def _slip(text: str) -> str | None:
-    return next((fix for slip, fix in _SLIPS.items() if re.search(slip, text, re.MULTILINE)), None)
+    """The fix for the first common typing mistake that a text shows, if it shows any."""
+    for slip, fix in _SLIPS.items():
+        if re.search(slip, text, re.MULTILINE):
+            return fix
+    return None
 
 
 def load_mapping(text: str, first_line: int = 1) -> dict[str, Any]:
@@ -88,6 +92,7 @@ def salvage(text: str) -> dict[str, Any]:
 
 
 def _untabbed(text: str) -> str:
+    """The text with spaces for the tabs that indent its lines."""
     return re.sub(r"\n[ \t]+", lambda indent: indent[0].expandtabs(2), text)
 
 
@@ -127,8 +132,9 @@ def as_setting(value: Any) -> str:
 
 def as_list(value: Any) -> list[str]:
     """A field that should be a list of strings, which people also write as `a, b`."""
-    items = as_setting(value).split(",") if isinstance(value, str) else value or ()
-    return [item.strip() for item in items if isinstance(item, str) and item.strip()]
+    if isinstance(value, str):
+        value = as_setting(value).split(",")
+    return [item.strip() for item in value or () if isinstance(item, str) and item.strip()]
 
 
 def is_flat(value: object) -> bool:
@@ -162,8 +168,9 @@ class _Builder:
         self._nodes = self._characters = self._repeated = self._deepest = 0
 
     def document(self) -> Any:
+        """The data of the one document in the stream. None if it is empty."""
         data = None
-        while event := self._next():
+        for event in iter(self._next, None):
             if type(event).__name__ == "DocumentStartEvent":
                 value = self._node(self._next(), 0)
                 if data and value:
@@ -171,11 +178,20 @@ class _Builder:
                 data = data or value
         return data or None
 
+    def _events_until(self, end: str) -> Iterator[Any]:
+        """The parser's next events, up to the one whose type has this name."""
+        for event in iter(self._next, None):
+            if type(event).__name__ == end:
+                return
+            yield event
+
     def _node(self, event: Any, depth: int) -> Any:
-        if event.anchor:
-            is_alias = type(event).__name__ == "AliasEvent"
-            return self._alias(event, depth) if is_alias else self._anchored(event, depth)
-        return self._value(event, depth)
+        """The value that starts with this event."""
+        if not event.anchor:
+            return self._value(event, depth)
+        if type(event).__name__ == "AliasEvent":
+            return self._alias(event, depth)
+        return self._anchored(event, depth)
 
     def _value(self, event: Any, depth: int) -> Any:
         self._count(event, 1)
@@ -187,6 +203,7 @@ class _Builder:
         return self._list(depth + 1) if kind == "SequenceStartEvent" else self._mapping(depth + 1)
 
     def _anchored(self, event: Any, depth: int) -> Any:
+        """Build a value that has an anchor, and note what repeating it would cost."""
         nodes, characters, deepest = self._nodes, self._characters, self._deepest
         self._deepest = depth
         value = self._value(event, depth)
@@ -197,7 +214,9 @@ class _Builder:
         return value
 
     def _alias(self, event: Any, depth: int) -> Any:
-        if not (anchor := self._anchors.get(event.anchor)):
+        """The value that an alias repeats, which counts against the limits once more."""
+        anchor = self._anchors.get(event.anchor)
+        if not anchor:
             raise self._error(event, f"unknown YAML alias *{event.anchor}", "quote the value")
         self._count(event, anchor.nodes)
         self._reach(event, depth + anchor.levels)
@@ -209,14 +228,12 @@ class _Builder:
         return anchor.value
 
     def _list(self, depth: int) -> list[Any]:
-        items = []
-        while type(event := self._next()).__name__ != "SequenceEndEvent":
-            items.append(self._node(event, depth))
-        return items
+        return [self._node(event, depth) for event in self._events_until("SequenceEndEvent")]
 
     def _mapping(self, depth: int) -> dict[str, Any]:
+        """The pairs up to the mapping's end, over those that `<<` merges in."""
         data: dict[str, Any] = {}
-        while type(event := self._next()).__name__ != "MappingEndEvent":
+        for event in self._events_until("MappingEndEvent"):
             key = self._node(event, depth)
             if not isinstance(key, str):
                 raise self._error(event, "a YAML key is not text", "quote a value that has braces")
@@ -226,14 +243,19 @@ class _Builder:
             if key in data:
                 raise self._error(event, f"the key {key!r} appears twice", "keep one of them")
             data[key] = self._node(self._next(), depth)
-        return {**data.pop("<<"), **data} if isinstance(data.get("<<"), dict) else data
+        if isinstance(data.get("<<"), dict):
+            merged = data.pop("<<")
+            return {**merged, **data}
+        return data
 
     def _count(self, event: Any, nodes: int) -> None:
+        """Count more values, and refuse a document that has too many."""
         self._nodes += nodes
         if self._nodes > MAX_NODES:
             raise self._error(event, f"YAML expands to over {MAX_NODES:,} values", "shorten it")
 
     def _reach(self, event: Any, depth: int) -> None:
+        """Note that the data is this deep, and refuse it if that is too deep."""
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:
             raise self._error(event, _TOO_DEEP, "flatten it")

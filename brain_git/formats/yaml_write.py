@@ -15,6 +15,7 @@ _ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
 
 
 def scalar(text: str) -> str:
+    """A string as YAML, quoted unless every reader takes it for that same string."""
     if _PLAIN.fullmatch(text) and text.lower() not in _KEYWORDS:
         return text
     # brain.md strips quotes but knows no escapes, so avoid them where single quotes can.
@@ -24,10 +25,12 @@ def scalar(text: str) -> str:
 
 
 def inline(value: Value) -> str:
+    """A string, or a list of strings, as YAML on one line."""
     return scalar(value) if isinstance(value, str) else f"[{', '.join(map(scalar, value))}]"
 
 
 def _escaped(char: str) -> str:
+    """One character as it stands between double quotes."""
     if char in _ESCAPES:
         return _ESCAPES[char]
     if char.isprintable():
