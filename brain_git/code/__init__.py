@@ -1,1 +1,13 @@
-"""The code that pages are about: anchors, symbols, digests, confirmations and staleness."""
+"""The code that pages are about: anchors, symbols, digests, confirmations and staleness.
+
+Other parts ask these modules:
+
+    covers          Which files does a glob match?
+    symbols         What does a source file define?
+    anchors         What does an anchor stand for now, and is it about these lines?
+    confirmations   What vouches for a page, and does that still hold?
+    stale           Which pages cover these files, which are stale, and why?
+    looks           Has the code changed since `stale` showed it?
+
+The others serve those. Nothing here changes a page.
+"""

@@ -31,6 +31,9 @@ _UNCHECKED = "00000000"
 _UNDO = "git brain undo"
 _SHORT = 12
 
+Faults = Mapping[str, list[str] | None]
+"""Anchors that nothing vouches for, each with the files at fault if they are known."""
+
 
 class Confirmation(NamedTuple):
     path: str

@@ -71,6 +71,16 @@ def split(anchor: str) -> tuple[str, str]:
     return (anchor, "") if "/" in name.partition("operator")[0] else (glob, name)
 
 
+def symbol_of(anchor: str) -> str:
+    """The `Name` of `PATH::Name`. Empty for an anchor of whole files."""
+    return split(anchor)[1]
+
+
+def glob_of(anchor: str) -> str:
+    """An anchor without its `::Name`."""
+    return split(anchor)[0]
+
+
 def _parted(text: str) -> Iterator[str]:
     """Split at the commas that are not inside braces."""
     start = depth = 0
@@ -171,6 +181,11 @@ def submodules(view: View, globs: Sequence[str]) -> dict[str, Entry]:
         if entry:
             found[folder] = entry
     return {path: entry for path, entry in found.items() if entry.mode == SUBMODULE}
+
+
+def code_paths(view: View, paths: Iterable[str]) -> list[str]:
+    """Those of the paths that are outside the brain, sorted and once each."""
+    return sorted({path for path in paths if is_code(view, path)})
 
 
 def is_code(view: View, path: str) -> bool:

@@ -1,36 +1,23 @@
-"""`stale`: the pages whose covered code has changed, and the commits that changed it.
+"""Which pages cover some code, which of them are stale, and why.
 
-The verdict comes from `confirmations.judge`. Here history is read only to explain it.
+The verdict comes from `confirmations.judge`. History is read only to explain it. Both are imported
+late, since most pages cover no code and few are stale.
 """
 
-import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
 
-from brain_git.code import covers, looks
+from brain_git.code import covers
 from brain_git.code.anchors import Code, Unmatched
-from brain_git.code.confirmations import Verdict, judge
-from brain_git.formats import dates, yaml_read
-from brain_git.git import log, objects
-from brain_git.git.entries import SUBMODULE, Entry
-from brain_git.git.revisions import is_shallow
-from brain_git.git.snapshot import Snapshot
-from brain_git.pages.read import info
+from brain_git.formats import yaml_read
+from brain_git.formats.text import some
 from brain_git.store.rows import ListedPage, Row
 from brain_git.store.view import View
 
-MAX_COMMITS = 2000
-"""How far back the code that a page was written for is looked for."""
-MAX_OLDER_VERSIONS = 20
-"""How many versions of a symbol's file that are older than the page are parsed to find it."""
-
-_LONG_AGO = datetime.min.replace(tzinfo=UTC)
-
-Files = dict[str, Entry]
-Faults = Mapping[str, list[str] | None]
-"""Anchors, each with the files at fault if they are known."""
+if TYPE_CHECKING:
+    from brain_git.code.causes import Trace
+    from brain_git.code.confirmations import Verdict
 
 
 @dataclass(frozen=True)
@@ -44,61 +31,19 @@ class Covering(ListedPage):
 class Drift(ListedPage):
     """A page with an anchor that has changed since it was vouched for, or that matches nothing."""
 
-    verdict: Verdict
+    verdict: "Verdict"
     code: Code
 
     @property
     def anchors(self) -> list[str]:
+        """The anchors at fault, in the page's order."""
         at_fault = {*self.verdict.changed, *self.verdict.unmatched}
         return [anchor for anchor in self.verdict.record.anchors if anchor in at_fault]
 
 
-def claims(view: View, pages: Collection[str] | None = None) -> dict[Row, list[str]]:
-    """The pages that cover code, each with its anchors. A retired page covers nothing."""
-    rows = view.catalog.pages_that_may_cover(pages)
-    declared = {row: covers.declared(yaml_read.as_list(row.fields.get("covers"))) for row in rows}
-    return {row: anchors for row, anchors in declared.items() if anchors}
-
-
-def covering(view: View, paths: Iterable[str]) -> list[Covering]:
-    """The pages whose `covers` match any of these files."""
-    code = sorted({path for path in paths if covers.is_code(view, path)})
-    return [
-        Covering(*info(row), files)
-        for row, globs in claims(view).items()
-        if (files := covers.select(globs, code))
-    ]
-
-
-def stale(
-    view: View,
-    pages: Collection[str] | None = None,
-    notes: list[str] | None = None,
-    *,
-    shown: bool = False,
-) -> list[Drift]:
-    """The stale pages among those at these paths, or among all.
-
-    `notes` gains a line for each page that cannot be judged, or not exactly. `shown` says that the
-    user sees the answer, and `confirm` is then held to the code as it is now.
-    """
-    if not (rows := list(claims(view, pages))):
-        return []
-    code, verdicts = judge(view, {row.path: view.page(row.path) for row in rows})
-    if notes is not None:
-        notes += [
-            f"{row.id} covers code but was never checked against it: "
-            f"if it holds, run `git brain confirm {row.id}`"
-            for row in rows
-            if not verdicts[row.path].record.is_checked
-        ]
-        notes += code.cautions(sorted({a for one in verdicts.values() for a in one.changed}))
-    if shown:
-        looks.remember(view, code, verdicts)
-    return [Drift(*info(r), verdicts[r.path], code) for r in rows if verdicts[r.path].is_stale]
-
-
 class Cause(NamedTuple):
+    """A commit that made a page stale."""
+
     commit: str
     author: str
     time: str
@@ -126,170 +71,141 @@ class StalePage(ListedPage):
     """What the page believes, and how its code has changed. Both come only when asked for."""
 
 
+def claims(view: View, pages: Iterable[str] | None = None) -> dict[Row, list[str]]:
+    """The pages that cover code, each with its anchors. A retired page covers nothing."""
+    claimed = {}
+    for row in view.catalog.pages_that_may_cover(pages):
+        anchors = covers.declared(yaml_read.as_list(row.fields.get("covers")))
+        if anchors:
+            claimed[row] = anchors
+    return claimed
+
+
+def covering(view: View, paths: Iterable[str]) -> list[Covering]:
+    """The pages whose `covers` match any of these files."""
+    code_paths = covers.code_paths(view, paths)
+    pages = []
+    for row, anchors in claims(view).items():
+        files = covers.select(anchors, code_paths)
+        if files:
+            pages.append(Covering(*_listed(row), files))
+    return pages
+
+
+def stale(
+    view: View,
+    pages: Iterable[str] | None = None,
+    notes: list[str] | None = None,
+    *,
+    shown: bool = False,
+) -> list[Drift]:
+    """The stale pages among those at these paths, or among all.
+
+    `notes` gains a line for each page that cannot be judged, or not exactly. `shown` says that the
+    user sees the answer, and `confirm` is then held to the code as it is now.
+    """
+    rows = claims(view, pages)
+    if not rows:
+        return []
+    from brain_git.code.confirmations import judge
+
+    code, verdicts = judge(view, {row.path: view.page_or_blank(row.path) for row in rows})
+    if notes is not None:
+        notes += _doubts(code, rows, verdicts)
+    if shown:
+        from brain_git.code import looks
+
+        looks.remember(view, code, verdicts)
+    stale_rows = [row for row in rows if verdicts[row.path].is_stale]
+    return [Drift(*_listed(row), verdicts[row.path], code) for row in stale_rows]
+
+
+def is_stale(view: View, path: str) -> bool:
+    """Whether the code that a page covers has changed since it was written or confirmed."""
+    return bool(stale(view, [path]))
+
+
+def stale_note(view: View, paths: Iterable[str] | None = None) -> list[str]:
+    """A line that names the stale ones among the pages at these paths, or among all."""
+    names = [drift.id for drift in stale(view, paths)]
+    if not names:
+        return []
+    return [f"stale: {some(names, 10)}; `git brain stale` shows why"]
+
+
 def explain(
     view: View, tip: str, drifts: Sequence[Drift], *, diff: bool = False
 ) -> list[StalePage]:
+    """Each stale page with the files and the commits, up to `tip`, that made it so.
+
+    `diff` adds its truth and the patch of its code.
+    """
     if not drifts:
         return []
-    history = _History(view, tip, drifts)
-    return [_Search(history, drift).explain(diff) for drift in drifts]
+    from brain_git.code import causes
+
+    code = drifts[0].code
+    anchors = []
+    for drift in drifts:
+        anchors += drift.verdict.record.anchors
+    history = causes.History(code, tip, anchors)
+    pages = []
+    for drift in drifts:
+        trace = causes.Tracer(history, drift.verdict).trace()
+        page = _stale_page(drift, trace)
+        if diff:
+            truth = view.page(drift.path).truth
+            page = replace(page, truth=truth, diff=causes.diff(code, trace.old_files))
+        pages.append(page)
+    return pages
 
 
-class _History:
-    """The commits to the code of all stale pages, read once."""
-
-    def __init__(self, view: View, tip: str, drifts: Sequence[Drift]) -> None:
-        self.view, self._shallow = view, is_shallow(view.home)
-        anchors = [anchor for drift in drifts for anchor in drift.verdict.record.anchors]
-        self._folders = covers.folders(drifts[0].code.watched(anchors))
-        self.stored = Snapshot(view.home, view.code.tree).files(*self._folders)
-        paths = {*self.stored, *drifts[0].code.files}
-        self.paths = sorted(path for path in paths if covers.is_code(view, path))
-        self.line = self._log(tip, "as one change", MAX_COMMITS)
-        self._merged: dict[str, list[log.Commit]] = {}
-
-    def merged(self, merge: str) -> list[log.Commit]:
-        """The commits that a merge brought in."""
-        if merge not in self._merged:
-            self._merged[merge] = self._log(f"{merge}^..{merge}", "skip")
-        return self._merged[merge]
-
-    def _log(
-        self, revisions: str, merges: log.Merges, limit: int | None = None
-    ) -> list[log.Commit]:
-        """A shallow clone's oldest commit only seems to add all that it holds, and is left out."""
-        home = self.view.home
-        found = log.commits(home, revisions, paths=self._folders, merges=merges, limit=limit)
-        return [commit for commit in found if commit.parents or not self._shallow]
+def _stale_page(drift: Drift, trace: "Trace") -> StalePage:
+    commits = [Cause(c.id, c.author, c.time.isoformat(), c.subject) for c in trace.commits]
+    return StalePage(
+        id=drift.id,
+        title=drift.title,
+        category=drift.category,
+        status=drift.status,
+        tags=drift.tags,
+        path=drift.path,
+        covers=drift.verdict.record.anchors,
+        since=trace.since,
+        files=sorted({covered.path for covered in trace.old_files}),
+        commits=commits,
+        has_uncommitted=trace.has_uncommitted,
+        anchors=_anchors_to_blame(drift, trace),
+        unmatched=drift.code.unmatched(drift.verdict.unmatched),
+    )
 
 
-class _Search:
-    """Takes one page's code back, commit by commit, until each anchor is as it was vouched for."""
+def _anchors_to_blame(drift: Drift, trace: "Trace") -> list[str]:
+    """The anchors that changed or match nothing.
 
-    def __init__(self, history: _History, drift: Drift) -> None:
-        self._history, self._view, self._drift = history, history.view, drift
-        self._code, self._record = drift.code, drift.verdict.record
-        zone = self._view.now.tzinfo
-        times = {dates.parse_time(t, zone) or _LONG_AGO: t for t in self._record.times} or {
-            _LONG_AGO: ""
-        }
-        self._written, self._confirmed = min(times), max(times)
-        self._since = times[self._confirmed]
-        self._old: dict[tuple[str, str], Entry | None] = {}
-        """For each anchor and file that changed, the file as it was before."""
-
-    def explain(self, with_diff: bool) -> StalePage:
-        drift, history = self._drift, self._history
-        paths = covers.select(self._code.watched(self._record.anchors), history.paths)
-        files = {path: history.stored[path] for path in paths if path in history.stored}
-        steps = {
-            path: log.FileChange(files.get(path), self._code.files.get(path)) for path in paths
-        }
-        dirty = self._effects(steps, drift.verdict.changed)
-        commits = list(self._causes(files, dirty))
-        changed = {anchor for anchor, _ in self._old}
-        # An entry of version 0.1 has one digest for all anchors, and only history tells them apart.
-        if not changed or self._record.tells_anchors_apart:
-            changed = set(drift.anchors)
-        page = (drift.id, drift.title, drift.category, drift.status, drift.tags, drift.path)
-        return StalePage(
-            *page,
-            self._record.anchors,
-            self._since,
-            sorted({path for _, path in self._old}),
-            [Cause(c.id, c.author, c.time.isoformat(), c.subject) for c in commits],
-            bool(dirty),
-            [a for a in drift.anchors if a in changed or a in drift.verdict.unmatched],
-            self._code.unmatched(drift.verdict.unmatched),
-            self._view.page(drift.path).truth if with_diff else None,
-            "".join(map(self._patch, sorted(self._old))) if with_diff else None,
-        )
-
-    def _causes(
-        self, files: Files, dirty: dict[tuple[str, str], Entry | None]
-    ) -> Iterator[log.Commit]:
-        undone, lost = self._take_back(files)
-        self._old |= dirty
-        for commit, faults in undone:
-            # A rebase, a squash or a shallow clone has left no commit with the code of the lost
-            # anchors as it was vouched for. Their changes are told by time.
-            def at(time: datetime, faults: Faults = faults) -> Faults:
-                return {a: f for a, f in faults.items() if a not in lost or time >= self._confirmed}
-
-            brought = self._history.merged(commit.id) if commit.parents[1:] else []
-            if effects := self._effects(commit.changes, at(commit.time)):
-                self._old |= effects
-                inner = [one for one in brought if self._effects(one.changes, at(one.time))]
-                yield from inner or [commit]
-
-    def _take_back(self, files: Files) -> tuple[list[tuple[log.Commit, Faults]], set[str]]:
-        """Each commit undone, with the anchors then still at fault; and those that stayed so."""
-        undone, older = [], 0
-        faults = self._still(self._drift.verdict.changed, files)
-        has_symbols = any(covers.split(anchor)[1] for anchor in self._record.anchors)
-        for commit in self._history.line:
-            if not faults or older > MAX_OLDER_VERSIONS:
-                break
-            if touched := self._touched(self._record.anchors, commit.changes):
-                undone.append((commit, faults))
-                before = {**files, **{path: commit.changes[path].old for path in touched}}
-                files = {path: entry for path, entry in before.items() if entry}
-                faults = self._still(faults, files)
-                older += has_symbols and commit.time < self._written
-        return undone, set(faults)
-
-    def _still(self, faults: Faults, files: Files) -> Faults:
-        if not faults:
-            return {}
-        changed = self._record.changed(self._code, self._code.states(self._record.anchors, files))
-        left = {anchor: paths for anchor, paths in faults.items() if anchor in changed}
-        for anchor, paths in left.items():
-            if paths and (now := changed[anchor]):
-                left[anchor] = [path for path in paths if path in now]
-        return {anchor: paths for anchor, paths in left.items() if paths != []}
-
-    def _effects(
-        self, steps: Mapping[str, log.FileChange], faults: Faults
-    ) -> dict[tuple[str, str], Entry | None]:
-        """Each anchor and file whose state these steps change, with the file as it was."""
-        found = {}
-        for anchor, at_fault in faults.items():
-            for path in self._touched([anchor], steps):
-                sides = [{path: entry} if entry else {} for entry in steps[path]]
-                old, new = (self._code.states([anchor], side) for side in sides)
-                if old != new and (at_fault is None or path in at_fault):
-                    found[anchor, path] = steps[path].old
-        return found
-
-    def _touched(self, anchors: Sequence[str], steps: Mapping[str, log.FileChange]) -> list[str]:
-        paths = covers.select(self._code.watched(anchors), sorted(steps))
-        return [path for path in paths if covers.is_code(self._view, path)]
-
-    def _patch(self, place: tuple[str, str]) -> str:
-        anchor, path = place
-        old, new = (
-            self._view.code.content(path, entry.oid) if entry and entry.mode != SUBMODULE else None
-            for entry in (self._old[place], self._code.files.get(path))
-        )
-        if not (name := covers.split(anchor)[1]):
-            return objects.patch(path, old, new)
-        (old_start, old), (new_start, new) = (_lines(path, data, name) for data in (old, new))
-
-        def in_the_file(hunk: re.Match[str]) -> str:
-            starts = (int(hunk[1]) + old_start, int(hunk[3]) + new_start)
-            return f"@@ -{starts[0]}{hunk[2]} +{starts[1]}{hunk[4]} @@ {name}"
-
-        patch = re.sub(r"(?m)^index .*\n", "", objects.patch(path, old, new), count=1)
-        return re.sub(r"(?m)^@@ -(\d+)(\S*) \+(\d+)(\S*) @@.*", in_the_file, patch)
+    An entry of version 0.1 has one digest for all anchors, and only history tells them apart.
+    """
+    changed = {covered.anchor for covered in trace.old_files}
+    if not changed or drift.verdict.record.tells_anchors_apart:
+        return drift.anchors
+    at_fault = changed.union(drift.verdict.unmatched)
+    return [anchor for anchor in drift.anchors if anchor in at_fault]
 
 
-def _lines(path: str, data: bytes | None, name: str) -> tuple[int, bytes]:
-    """How many lines come before those that are watched for a symbol, and their text."""
-    from brain_git.code import symbol_reach, symbols
+def _doubts(code: Code, rows: Collection[Row], verdicts: Mapping[str, "Verdict"]) -> list[str]:
+    """A note for each page that was never checked, and each changed anchor watched loosely."""
+    notes = []
+    changed: set[str] = set()
+    for row in rows:
+        verdict = verdicts[row.path]
+        changed.update(verdict.changed)
+        if not verdict.record.is_checked:
+            notes.append(
+                f"{row.id} covers code but was never checked against it: "
+                f"if it holds, run `git brain confirm {row.id}`"
+            )
+    return notes + code.cautions(sorted(changed))
 
-    source = symbols.parse(path, data or b"")
-    numbers = symbol_reach.lines(source, name) if source else []
-    if not (source and numbers):
-        return 0, b""
-    lines = source.text.split("\n")
-    return numbers[0], "".join(f"{lines[number]}\n" for number in numbers).encode()
+
+def _listed(row: Row) -> tuple[str, str, str, str, list[str], str]:
+    """The fields of `ListedPage`, in order."""
+    return row.id, row.title, row.category, row.status, row.tag_list, row.path
