@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Annotated
 
 from brain_git.code.covers import declared, given
 from brain_git.errors import BrainError, UsageError, one_of
@@ -11,6 +12,16 @@ from brain_git.formats.page import Page, trim
 from brain_git.formats.timeline import KINDS, Entry
 from brain_git.formats.yaml_read import as_text
 from brain_git.pages import edit, lookup, rewrite
+from brain_git.parameters import (
+    ENTRY_KIND,
+    About,
+    NewCovers,
+    PageId,
+    Reinstate,
+    Reverses,
+    Source,
+    Truth,
+)
 from brain_git.rules import claims
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
@@ -21,17 +32,21 @@ _FILLERS = ("a", "an", "the", "is", "are", "we", "our", "in", "on", "of", "to", 
 
 def update_truth(
     view: View,
-    id: str,
-    truth: str | None = None,
+    id: PageId,
+    truth: Truth = None,
     *,
-    title: str | None = None,
-    summary: str | None = None,
-    source: str | None = None,
-    kind: str | None = None,
-    expect: str | None = None,
-    covers: Sequence[str] | None = None,
-    reverses: str | None = None,
-    reinstate: str | None = None,
+    title: Annotated[str | None, About("A new title, if the old no longer fits.")] = None,
+    summary: Annotated[
+        str | None, About("Why the belief changed, for the timeline.", required=True)
+    ] = None,
+    source: Source = None,
+    kind: Annotated[str | None, ENTRY_KIND] = None,
+    expect: Annotated[
+        str | None, About("The `blob` from `read_page`. Refuses if the page has changed.")
+    ] = None,
+    covers: NewCovers = None,
+    reverses: Reverses = None,
+    reinstate: Reinstate = None,
 ) -> Change:
     """Replace the truth and append the reason, in one commit. With a title alone, retitle."""
     kind = one_of("kind", kind or ("reversal" if reverses else "decision"), KINDS)
@@ -124,13 +139,13 @@ def _stems(words: str) -> set[str]:
 
 def append_timeline(
     view: View,
-    id: str,
+    id: PageId,
     *,
-    kind: str,
-    summary: str,
-    source: str | None = None,
-    affects: Sequence[str] = (),
-    reverses: str | None = None,
+    kind: Annotated[str, ENTRY_KIND],
+    summary: Annotated[str, About("What happened.")],
+    source: Source = None,
+    affects: Annotated[Sequence[str], About("Pages or files it bears on.")] = (),
+    reverses: Reverses = None,
 ) -> Change:
     """Add an entry and keep the truth. An exact repeat of the last entry changes nothing."""
     kind = one_of("kind", kind, KINDS)
@@ -149,7 +164,12 @@ def append_timeline(
     return edit.save(view, path, page.with_entries([entry]), change, **title)
 
 
-def archive_page(view: View, id: str, *, reversal_summary: str | None = None) -> Change:
+def archive_page(
+    view: View,
+    id: PageId,
+    *,
+    reversal_summary: Annotated[str | None, About("Why it no longer holds.")] = None,
+) -> Change:
     """Mark a page as archived. With `reversal_summary`, also record why it no longer holds."""
     path = lookup.find(view, id)
     page, name = edit.open_page(view, path), page_id(path)

@@ -1,6 +1,7 @@
 """`confirm`: record that pages still hold."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 from brain_git.code import looks, stale
 from brain_git.code.anchors import Code
@@ -11,6 +12,11 @@ from brain_git.formats.page import Page
 from brain_git.formats.text import count, some
 from brain_git.formats.timeline import Entry
 from brain_git.pages import beliefs, edit, lookup
+from brain_git.parameters import (
+    About,
+    NewCovers,
+    Source,
+)
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
@@ -23,12 +29,14 @@ STAYS_STALE = " stays stale: "
 
 def confirm(
     view: View,
-    id: str | Sequence[str] | None = None,
+    id: Annotated[
+        str | Sequence[str] | None, About("A page's id, or several for one commit.", required=True)
+    ] = None,
     *,
     all: bool = False,
-    summary: str | None = None,
-    source: str | None = None,
-    covers: Sequence[str] | None = None,
+    summary: Annotated[str | None, About("What you checked.")] = None,
+    source: Source = None,
+    covers: NewCovers = None,
 ) -> Change:
     """Record that one page or several hold for the code as it is now.
 

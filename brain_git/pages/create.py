@@ -1,6 +1,7 @@
 """Making a page."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 from brain_git.code.covers import given
 from brain_git.errors import BrainError, NotFoundError, UsageError, one_of, suggest
@@ -10,6 +11,13 @@ from brain_git.formats.text import fold, slug
 from brain_git.formats.timeline import Entry
 from brain_git.git.entries import unportable
 from brain_git.pages import beliefs, edit, rewrite
+from brain_git.parameters import (
+    About,
+    Covers,
+    Reinstate,
+    Source,
+    Truth,
+)
 from brain_git.store.change import Change
 from brain_git.store.layout import ROOT_PAGES
 from brain_git.store.view import View
@@ -21,15 +29,17 @@ MAX_ID_BYTES = 200
 def create_page(
     view: View,
     *,
-    title: str,
-    category: str,
-    id: str | None = None,
-    tags: Sequence[str] = (),
-    status: str = "active",
-    source: str | None = None,
-    truth: str | None = None,
-    covers: Sequence[str] = (),
-    reinstate: str | None = None,
+    title: Annotated[str, About("What the page is about, or what was decided.")],
+    category: Annotated[
+        str, About("project, concept, decision, person, reference or a wiki kind.")
+    ],
+    id: Annotated[str | None, About("Lower-case words and hyphens.")] = None,
+    tags: Annotated[Sequence[str], About("A few words to filter by.")] = (),
+    status: Annotated[str, About("active, or draft if unsure.")] = "active",
+    source: Source = None,
+    truth: Truth = None,
+    covers: Covers = (),
+    reinstate: Reinstate = None,
 ) -> Change:
     """Make a page. Its id comes from the title unless one is given."""
     view.require_brain()

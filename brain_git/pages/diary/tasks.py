@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 from itertools import count, takewhile
+from typing import Annotated
 
 from brain_git.errors import BrainError, UsageError, errors_in
 from brain_git.formats import dates, diary, frontmatter, markdown, yaml_write
@@ -12,6 +13,9 @@ from brain_git.pages import beliefs, edit, move
 from brain_git.pages.diary import entries, projects
 from brain_git.pages.diary.agenda import OFTEN
 from brain_git.pages.diary.entries import PENDING, DiaryEntry
+from brain_git.parameters import (
+    About,
+)
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
@@ -22,12 +26,12 @@ Day = date | str
 
 def add(
     view: View,
-    title: str,
+    title: Annotated[str, About("What happened, or what is to be done.")],
     *,
-    project: str,
-    due: Day | None = None,
+    project: Annotated[str, About("The project that it belongs to.")],
+    due: Annotated[Day | None, About("2026-06-22, tomorrow, friday or +3d.")] = None,
     on: Day | None = None,
-    body: str = "",
+    body: Annotated[str, About("Details, in Markdown.")] = "",
     tags: Sequence[str] = (),
 ) -> Change:
     """Add a task that is `due` on a day, or else a note of today or of the day `on`."""
