@@ -3,9 +3,11 @@
 import os
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
+from itertools import islice
 from typing import IO, Literal, NamedTuple
 
 from brain_git.formats.text import digest, one_line
+from brain_git.formats.trailers import Record, operation_pattern
 from brain_git.git import process
 from brain_git.git.entries import Entry
 from brain_git.git.repository import Repository
@@ -49,7 +51,7 @@ class Commit(NamedTuple):
 
     @property
     def label(self) -> str:
-        """How a message names it."""
+        """Its short id and subject, by which a message names it."""
         return f"{self.id[:7]} ({one_line(self.subject, 60)})"
 
     @property
@@ -62,9 +64,26 @@ class Commit(NamedTuple):
         return [value for key, value in self.trailers if key.lower() == trailer.lower()]
 
     @property
+    def message(self) -> str:
+        return f"{self.subject}\n{self.body}"
+
+    @property
+    def first_parent(self) -> str | None:
+        return self.parents[0] if self.parents else None
+
+    @property
+    def is_merge(self) -> bool:
+        return len(self.parents) > 1
+
+    @property
+    def record(self) -> Record:
+        """What its trailers say that git brain did."""
+        return Record.parse(self.trailers)
+
+    @property
     def operation(self) -> str | None:
         """The git brain command that made the commit; None for one made by hand."""
-        return next(iter(self.values("Brain-Op")), None)
+        return self.record.operation
 
 
 def commits(
@@ -99,12 +118,13 @@ def commits(
         "--first-parent": merges == "as one change",
         "--diff-merges=first-parent": merges == "as one change",
         "--full-history": full_history,
-        f"--grep=^Brain-Op: {operation}$": operation,
         f"--max-count={limit}": limit,
         "--full-diff": changes == "everywhere",
         "--diff-filter=M": changes == "modified",
     }
     flags = [flag for flag, is_wanted in wanted.items() if is_wanted]
+    if operation:
+        flags.append(f"--grep={operation_pattern(operation)}")
     if since:
         flags.append(f"--since=@{int(since.timestamp())} +0000")
     if changes:
@@ -126,6 +146,7 @@ def read(repo: Repository, commit: str) -> Commit:
 
 
 def _items(stream: IO[bytes]) -> Iterator[bytes]:
+    """The NUL-terminated items of a stream, as they arrive."""
     waiting: list[bytes] = []
     while chunk := os.read(stream.fileno(), 1 << 16):
         waiting.append(chunk)
@@ -136,22 +157,25 @@ def _items(stream: IO[bytes]) -> Iterator[bytes]:
 
 
 def _parse(items: Iterator[bytes]) -> Iterator[Commit]:
+    """Read the output of `git log -z --raw`: each commit's fields, then two items for each file."""
     commit = None
-    for item in (item.lstrip(b"\n") for item in items):
+    for raw in items:
+        item = raw.lstrip(b"\n")
         if commit and item.startswith(b":"):
             old_mode, new_mode, old, new, _ = item[1:].decode().split()
-            step = FileChange(_entry(old_mode, old), _entry(new_mode, new))
-            commit.changes[os.fsdecode(next(items))] = step
+            path = os.fsdecode(next(items))
+            commit.changes[path] = FileChange(_entry(old_mode, old), _entry(new_mode, new))
         elif item:
             if commit:
                 yield commit
-            fields = [item, *(next(items) for _ in _FIELDS[1:])]
+            fields = [item, *islice(items, len(_FIELDS) - 1)]
             commit = _commit([field.decode(errors="replace") for field in fields])
     if commit:
         yield commit
 
 
 def _commit(fields: list[str]) -> Commit:
+    """Make a commit, as yet without changes, from the values of `_FIELDS`."""
     id, tree, parents, author, time, subject, body, trailers = fields
     pairs = (line.partition(":") for line in trailers.split("\n") if line)
     return Commit(
@@ -173,8 +197,10 @@ def _time(field: str) -> datetime:
     if not seconds.isdecimal():
         return _NO_TIME
     stamp = int(seconds)
+    if stamp >= _LAST_MILLISECOND:
+        return _NO_TIME
     if stamp >= _LAST_SECOND:
-        return datetime.fromtimestamp(stamp // 1000, UTC) if stamp < _LAST_MILLISECOND else _NO_TIME
+        return datetime.fromtimestamp(stamp // 1000, UTC)
     try:
         return datetime.fromisoformat(spelled)
     except ValueError:
@@ -182,4 +208,5 @@ def _time(field: str) -> datetime:
 
 
 def _entry(mode: str, oid: str) -> Entry | None:
+    """One side of a changed file. None for mode 0, which means that it was not there."""
     return Entry(int(mode, 8), oid) if int(mode, 8) else None

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from brain_git.errors import GitError, NotFoundError
+from brain_git.formats.trailers import operation_pattern
 from brain_git.git import log, revisions
 from brain_git.git.repository import Repository
 
@@ -18,7 +19,7 @@ class Range(NamedTuple):
     unpushed: bool = False
 
     def commits(self, repo: Repository) -> Iterator[log.Commit]:
-        """Parents before children, without their changes."""
+        """The range's commits, parents before children, without their changes."""
         return self._log(repo)
 
     def steps(self, repo: Repository, paths: Sequence[str]) -> list[log.Commit]:
@@ -26,6 +27,7 @@ class Range(NamedTuple):
         return list(self._log(repo, "--diff-merges=separate", paths=paths, changes=True))
 
     def touches(self, repo: Repository, paths: Sequence[str]) -> bool:
+        """Whether any commit of the range changes these paths."""
         return bool(list(self._log(repo, "--max-count=1", paths=paths)))
 
     def mentioning(self, repo: Repository, word: str) -> Iterator[log.Commit]:
@@ -35,6 +37,7 @@ class Range(NamedTuple):
     def _log(
         self, repo: Repository, *options: str, paths: Sequence[str] = (), changes: bool = False
     ) -> Iterator[log.Commit]:
+        """Run `git log` on the range, oldest first, with more of git's options."""
         pushed = ["--not", "--remotes", "--not"] if self.unpushed else []
         return log.commits(
             repo,
@@ -47,7 +50,7 @@ class Range(NamedTuple):
 
 
 def parse(repo: Repository, text: str) -> Range:
-    """`A..B` and `A...B` are what B has and A lacks. `A` alone is `A..HEAD`."""
+    """Read a range as typed. `A..B` and `A...B` are what B has and A lacks; `A` is `A..HEAD`."""
     base, *rest = re.split(r"\.{2,3}", text.strip(), maxsplit=1)
     if not rest and _commit(repo, base) == repo.head().commit:
         return since_init(repo)  # HEAD..HEAD would be empty, and always pass.
@@ -55,16 +58,24 @@ def parse(repo: Repository, text: str) -> Range:
 
 
 def between(repo: Repository, base: str, head: str) -> Range:
-    names = (re.sub(r"^([0-9a-f]{7})[0-9a-f]{33,57}$", r"\1", end) for end in (base, head))
-    return Range("..".join(names), _commit(repo, head), (_commit(repo, base),))
+    """The commits that `head` has and `base` lacks."""
+    name = f"{_abbreviated(base)}..{_abbreviated(head)}"
+    return Range(name, _commit(repo, head), (_commit(repo, base),))
+
+
+def _abbreviated(revision: str) -> str:
+    """A full commit id cut to seven digits. Any other revision stays as it is."""
+    return revision[:7] if re.fullmatch(r"[0-9a-f]{40,64}", revision) else revision
 
 
 def since_init(repo: Repository, head: str = "HEAD") -> Range:
     """The commits after the first `init`. Earlier ones were made under other rules."""
     whole = Range("all history", _commit(repo, head))
-    # A squash quotes the messages that it replaces, so the trailer may be indented.
-    inits = [commit.id for commit in whole._log(repo, "-E", "--grep=^ *Brain-Op: init *$")]
-    return Range("everything since init", whole.head, (inits[0],)) if inits else whole
+    pattern = operation_pattern("init", quoted=True)
+    inits = list(whole._log(repo, "-E", f"--grep={pattern}"))
+    if not inits:
+        return whole
+    return Range("everything since init", whole.head, (inits[0].id,))
 
 
 def unpushed(repo: Repository) -> Range:
@@ -86,7 +97,8 @@ def default(repo: Repository, folders: tuple[str, ...]) -> Range:
 def fetch(repo: Repository, *wanted: str, deepen: bool = False) -> str | None:
     """Fetch commits or refspecs from `origin`, with all history if `deepen`. Returns any error."""
     options = ["--quiet", "--no-tags", "--no-recurse-submodules"]
-    options += ["--unshallow"] if deepen else []
+    if deepen:
+        options.append("--unshallow")
     try:
         repo.git("fetch", *options, "origin", *wanted, env={"GIT_TERMINAL_PROMPT": "0"})
     except GitError as error:
@@ -95,7 +107,9 @@ def fetch(repo: Repository, *wanted: str, deepen: bool = False) -> str | None:
 
 
 def _commit(repo: Repository, revision: str) -> str:
-    if commit := repo.resolve(revision):
+    """The id of the commit that a revision names. Raises if it names none."""
+    commit = repo.resolve(revision)
+    if commit:
         return commit
     if revisions.shallow_edges(repo):
         hint = "this clone is shallow; `git fetch --unshallow` may bring it"

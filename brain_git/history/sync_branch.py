@@ -70,7 +70,7 @@ def _without_code(
         parents = [*dict.fromkeys(filter(None, (copies.get(p, p) for p in commit.parents)))]
         tree = _brain_of(view, places, commit, parents)
         first = parents[0] if parents else None
-        is_signed = all(pair in commit.trailers for pair in record.sign_off(repo))
+        is_signed = not _missing_sign_off(repo, commit)
         if (tree, parents) == (commit.tree, commit.parents) and is_signed:
             copies[commit.id] = commit.id
         elif not parents[1:] and tree == tree_of(repo, first):
@@ -101,6 +101,15 @@ def _copy(view: View, commit: Commit, tree: str, parents: list[str]) -> str:
         "GIT_AUTHOR_DATE": commit.time.isoformat(),
     }
     message = f"{commit.subject}\n\n{commit.body}".strip() + "\n"
-    for trailer in (pair for pair in record.sign_off(repo) if pair not in commit.trailers):
-        message += ("" if commit.trailers else "\n") + ": ".join(trailer) + "\n"
+    signature = _missing_sign_off(repo, commit)
+    if signature:
+        gap = "" if commit.trailers else "\n"
+        message += f"{gap}{signature}\n"
     return commits.create_commit(repo, tree, parents, message, author)
+
+
+def _missing_sign_off(repo: Repository, commit: Commit) -> str | None:
+    """The sign-off line, if the settings ask for one and the commit lacks it."""
+    signature = record.sign_off(repo)
+    lines = [f"{key}: {value}" for key, value in commit.trailers]
+    return None if signature in lines else signature

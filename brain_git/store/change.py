@@ -7,10 +7,21 @@ from typing import Literal, NamedTuple
 
 from brain_git.findings import Finding
 from brain_git.formats.text import digest
+from brain_git.formats.trailers import Record
 from brain_git.git.entries import FILE, Entry, check_path
 
 Mode = bool | Literal["stage"]
 """How a write lands: as a commit, as files alone, or as files that are staged too."""
+
+
+class WriteMode(Enum):
+    """How a write lands."""
+
+    COMMIT = True
+    STAGE = "stage"
+    """As files that are staged for the user's next commit."""
+    FILES = False
+    """As files alone."""
 
 
 class Owner(Enum):
@@ -85,21 +96,27 @@ class Moves:
         self.after.append(Move("move", name, str(target)))
 
     def cleared(self) -> set[Path]:
-        """What is gone by the time of the checkout."""
+        """The paths that are gone by the time of the checkout."""
         return {Path(step.source) for step in self.before if step.kind == "move"}
 
     def drops(self, item: Path) -> bool:
+        """Whether this path is removed after the checkout."""
         return any(step.kind == "move" and step.source == str(item) for step in self.after)
 
     def fills(self, item: Path) -> bool:
+        """Whether something is put at this path after the checkout."""
         return any(step.target == str(item) for step in self.after)
 
     def brought_to(self, target: Path) -> Path | None:
-        """What `bring` takes to a path."""
+        """The file or folder that `bring` takes to this path, if any."""
         names = {step.source for step in self.after if step.target == str(target)}
-        return next((Path(step.source) for step in self.before if step.target in names), None)
+        for step in self.before:
+            if step.target in names:
+                return Path(step.source)
+        return None
 
     def _new_name(self) -> str:
+        """A name in the journal's folder that no step has used."""
         return str(len(self.before) + len(self.after))
 
 
@@ -121,6 +138,24 @@ class Change:
     moves: Moves = field(default_factory=Moves)
     former_places: dict[str, dict[str, str | None]] = field(default_factory=dict)
     """Where each adopted skill was. This clone keeps that with the commit, for `undo`."""
+    record: Record = field(default_factory=Record, kw_only=True)
+    """What the commit's trailers will say."""
+
+    # Until every caller uses `record`, `trailers` is the same list under its old name.
+    def __post_init__(self) -> None:
+        if not self.record.trailers or hasattr(self.record, "bound"):
+            self.__dict__["record"] = Record.parse(self.trailers)
+        self.record.__dict__["bound"] = True
+        self.__dict__["trailers"] = self.record.trailers
+
+    def __setattr__(self, name: str, value: object) -> None:
+        started = "record" in self.__dict__
+        self.__dict__[name] = value
+        if started and name == "trailers":
+            self.__dict__["record"] = Record.parse(self.trailers)
+        if started and name in ("trailers", "record"):
+            self.record.__dict__["bound"] = True
+            self.__dict__["trailers"] = self.record.trailers
 
     def write(
         self,
@@ -144,15 +179,19 @@ class Change:
         self.expected[path] = found
 
     def delete(self, path: str, owner: Owner = Owner.BRAIN) -> None:
+        """Delete a file."""
         self.edits[check_path(path)] = Edit(None, None, owner)
 
     def include(self, other: "Change") -> None:
         """Make another change part of this one, under this one's message."""
         for path, edit in other.edits.items():
-            ours = edit.owner is Owner.LOCAL and path in self.edits
-            self.edits[path] = edit._replace(owner=self.edits[path].owner) if ours else edit
+            if edit.owner is Owner.LOCAL and path in self.edits:
+                # It only looks untracked to the other change because this one has just made it.
+                self.edits[path] = edit._replace(owner=self.edits[path].owner)
+            else:
+                self.edits[path] = edit
         self.expected = other.expected | self.expected
-        self.trailers += other.trailers
+        self.record.extend(other.record)
         self.tags += other.tags
         self.notes += other.notes
 
