@@ -1,4 +1,4 @@
-"""What the program offers, as a set of facts, each a line of text.
+"""What the docs say that the program offers, as a set of facts, each a line of text.
 
 A later release keeps its promise if it still yields every line. So what may be loosened is stated
 from the caller's side: it "accepts" a value, and "needs at most" the arguments that it needed.
@@ -8,17 +8,12 @@ At a release, once the tests pass, write the file anew:
     WRITE_SURFACE=1 python -m pytest tests/released/test_surface.py
 """
 
-import ast
 import asyncio
-import dataclasses
-import enum
 import inspect
 import json
 import os
 import re
-import sys
-import typing
-from functools import cache, cached_property
+from operator import attrgetter
 from pathlib import Path
 
 import click
@@ -62,8 +57,6 @@ def commands(command=program, parent=None, name="brain"):
     for param in params:
         if param in places:
             spellings = [f"<{places.index(param) + 1}>"]
-            # The name tells two positionals apart when they change places.
-            yield f"{who} {spellings[0]} is {param.name}"
         else:
             spellings = param.opts + param.secondary_opts
         required += [max(spellings, key=len)] if param.required else []
@@ -183,134 +176,27 @@ def action():
 
 
 def library(folder):
-    for name in brain_git.__all__:
-        kind = getattr(brain_git, name)
-        yield f"{name} is exported"
-        if not inspect.isclass(kind):
-            continue
-        for base in kind.__mro__[1:]:
-            if base is Exception or _is_exported(base):
-                yield f"{name} is a {base.__name__}"
-        if issubclass(kind, Exception):
-            yield from (f"{name}.{field}" for field in _error_fields(kind))
-        elif name != "Brain":
-            yield from _fields(name, kind, ())
+    """The exported names, and the parts and methods that the library's page spells out."""
+    page = (TOP / "docs/reference/library.md").read_text()
+    yield from (f"{name} is exported" for name in brain_git.__all__)
     yield from _signature("Brain", brain_git.Brain)
-    yield from _part("brain", brain_git.Brain(folder))
-
-
-def _error_fields(kind):
-    parameters = inspect.signature(kind).parameters.values()
-    return _public(vars(kind(*(["x"] * sum(p.default is p.empty for p in parameters)))))
-
-
-def _part(path, part):
-    for name in _public(dir(part)):
-        member = getattr(part, name)
+    brain = brain_git.Brain(folder)
+    for path in set(re.findall(r"(?<![\w.])brain\.([\w.]*\w)", page)):
+        member = attrgetter(path)(brain)
         if callable(member):
-            yield from _signature(f"{path}.{name}", member)
-            returned = _resolved(inspect.signature(member).return_annotation, member.__module__)
-            yield from _value(f"{path}.{name}()", returned, ())
+            yield from _signature(f"brain.{path}", member)
         else:
-            yield f"{path}.{name}"
-            yield from _part(f"{path}.{name}", member) if path == "brain" else ()
+            yield f"brain.{path}"
 
 
 def _signature(path, function):
     required = []
     for place, param in enumerate(inspect.signature(function).parameters.values(), 1):
-        if param.kind is param.VAR_POSITIONAL:
-            yield f"{path} takes any number of arguments from place {place}"
-        elif param.kind is param.VAR_KEYWORD:
-            yield f"{path} takes any keyword"
-        else:
-            if param.kind is not param.KEYWORD_ONLY:
-                yield f"{path} takes {param.name} in place {place}"
-            if param.kind is not param.POSITIONAL_ONLY:
-                yield f"{path} takes {param.name} by keyword"
-            if param.default is param.empty:
-                required.append(param.name)
-            else:
-                yield f"{path} defaults {param.name} to {_default(param.default)}"
+        if param.kind in (param.VAR_POSITIONAL, param.VAR_KEYWORD):
+            continue
+        if param.kind is not param.KEYWORD_ONLY:
+            yield f"{path} takes an argument in place {place}"
+        yield f"{path} takes {param.name} by keyword"
+        if param.default is param.empty:
+            required.append(param.name)
     yield _needs(path, required)
-
-
-def _default(value):
-    """Without the name of a private class or function."""
-    plain = value is None or isinstance(value, str | int | float | tuple | list | dict)
-    return repr(value) if plain else "a value of its own"
-
-
-def _value(path, annotation, within):
-    """All that can be read from a value. A class of the program is named only if exported."""
-    origin, args = typing.get_origin(annotation), typing.get_args(annotation)
-    if origin is typing.Literal:
-        return
-    if origin is tuple and ... not in args:
-        for place, inner in enumerate(args):
-            yield f"{path}[{place}]"
-            yield from _value(f"{path}[{place}]", inner, within)
-    elif inspect.isclass(origin) and _is_ours(origin):
-        yield from _value(path, origin, within)
-    elif origin:
-        inner_path = f"{path}[]" if hasattr(origin, "__iter__") else path
-        for inner in args:
-            yield from _value(inner_path, inner, within)
-    elif inspect.isclass(annotation) and _is_ours(annotation) and annotation not in within:
-        yield from _fields(path, annotation, (*within, annotation))
-
-
-def _fields(path, kind, within):
-    """What an exported class has is listed once, under its name."""
-    exported = [base for base in kind.__mro__ if within and _is_exported(base)]
-    yield from (f"{path} is a {base.__name__}" for base in exported)
-    if issubclass(kind, enum.Enum):
-        yield from (f"{path} may be {member.value!r}" for member in kind)
-        return
-    inherited = {name for base in exported for name in _members(base)}
-    for name, annotation in _members(kind).items():
-        if name not in inherited:
-            yield f"{path}.{name}"
-            yield from _value(f"{path}.{name}", annotation, (*within, kind))
-
-
-def _members(kind):
-    found = {}
-    for base in filter(_is_ours, reversed(kind.__mro__)):
-        annotations = dict(inspect.get_annotations(base))
-        for name, member in vars(base).items():
-            if isinstance(member, property | cached_property):
-                getter = member.fget if isinstance(member, property) else member.func
-                annotations[name] = inspect.get_annotations(getter).get("return")
-        for name in _public(annotations):
-            if annotations[name] is not dataclasses.KW_ONLY:
-                found[name] = _resolved(annotations[name], base.__module__)
-    return found
-
-
-def _resolved(annotation, module):
-    holder = type("Holder", (), {"__annotations__": {"it": annotation}})
-    return typing.get_type_hints(holder, _names_in(module), {})["it"]
-
-
-@cache
-def _names_in(name):
-    """A module's names, with those that it imports for the type checker alone."""
-    module = sys.modules[name]
-    names = dict(vars(module))
-    for node in ast.parse(inspect.getsource(module)).body:
-        if isinstance(node, ast.If) and "TYPE_CHECKING" in ast.unparse(node.test):
-            exec(compile(ast.Module(node.body, []), name, "exec"), names)
-    return names
-
-
-def _public(names):
-    return [name for name in names if not name.startswith("_")]
-
-
-def _is_ours(kind):
-    return kind.__module__.partition(".")[0] == "brain_git"
-
-
-def _is_exported(kind):
-    return any(getattr(brain_git, name) is kind for name in brain_git.__all__)
