@@ -328,7 +328,7 @@ class Catalog:
     def _listed(self, files: Mapping[str, Entry | None]) -> Difference:
         """Of the files in `_folders`, those that get a row."""
         layout = self._layout
-        if not (layout.vault or layout.documents):
+        if not layout.reads_in_place:
             return dict(files)
         return {
             path: entry for path, entry in files.items() if _is_utf8(path) and layout.lists(path)

@@ -22,7 +22,7 @@ def regenerate(view: View, paths: Iterable[str] | None = None, prose: View | Non
     for collection, shards in sorted(_affected(view, paths).items()):
         if view.repo.filters.opaque([view.layout.index_of(collection)]):
             continue
-        if view.layout.vault and not _has_list(prose or view, collection):
+        if not view.layout.rules.needs_indexes and not _has_list(prose or view, collection):
             continue  # A vault's notes are its owner's, so we add no list to one.
         for path, text in _files(view, prose or view, collection, shards):
             owner = Owner.BRAIN if view.layout.role(path) == "guide" else Owner.GENERATED

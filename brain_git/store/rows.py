@@ -169,7 +169,7 @@ def facts_of(layout: Layout, path: str, page: Page) -> Facts:
     if role == "document":
         title = page.get("title") or notes.first_heading(page) or page.get("name") or page_id(path)
         return Facts(path, title, "decision" if is_record else role, standing, notes.tags(page))
-    tags = notes.tags(page) if layout.vault else page.get_list("tags")
+    tags = notes.tags(page) if layout.rules.has_inline_tags else page.get_list("tags")
     title = notes.title(page, page_id(path)) if layout.is_note(path) else page.title
     return Facts(page_id(path), title or page_id(path), category, standing, tags)
 

@@ -66,6 +66,12 @@ class View:
         """The same brain, as another snapshot has it."""
         return View(self.layout, snapshot, self._database, self.home)
 
+    def with_layout(self, layout: Layout) -> "View":
+        """The same snapshot, as another layout reads it."""
+        if layout is self.layout:
+            return self
+        return View(layout, self.snapshot, self._database, self.home)
+
     def skimmed(self) -> "View":
         """The same view for the link check alone, which need not wait for a new catalog."""
         from brain_git.store.skim import Skim
