@@ -1,6 +1,7 @@
 """The doctor's check that every anchor of a page matches some code."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from brain_git.code.anchors import Code
 from brain_git.code.stale import claims
@@ -12,9 +13,11 @@ CHECK = "anchors"
 
 
 def check(view: View) -> Iterator[Finding]:
-    if not (claimed := claims(view)):
+    """A warning for each anchor that matches nothing."""
+    claimed = claims(view)
+    if not claimed:
         return
-    code = Code(view, {anchor for anchors in claimed.values() for anchor in anchors})
+    code = Code(view, set(chain.from_iterable(claimed.values())))
     for row, anchors in claimed.items():
         for lost in code.unmatched(anchors):
             hint = f"name all that it covers with `git brain confirm {row.id} --covers ...`"

@@ -3,39 +3,26 @@
 The parser is imported late, since most answers come from the cache of digests.
 """
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from brain_git import progress
 from brain_git.code import covers
+from brain_git.code.unmatched import Explainer, Unmatched
 from brain_git.formats import text
 from brain_git.git.entries import EXECUTABLE, FILE, Entry
 from brain_git.store.change import Change
 from brain_git.store.view import View
 
 if TYPE_CHECKING:
-    from brain_git.code.fingerprints import Digests
-    from brain_git.code.unmatched import Explainer
+    from brain_git.code.fingerprints import Digests, Key
+    from brain_git.code.symbols import Source
 
 MAX_UNTRACKED = 100
 """How many untracked files a page remembers one by one."""
 
 State = dict[str, str]
 """What an anchor stands for: each file's path, with its blob id or the digest of the symbol."""
-
-
-class Unmatched(NamedTuple):
-    """An anchor that matches nothing."""
-
-    anchor: str
-    problem: str
-    nearest: str | None
-    """An anchor that may have been meant."""
-
-    def __str__(self) -> str:
-        return self.problem + (f"; did you mean {self.nearest}?" if self.nearest else "")
 
 
 class Voucher(NamedTuple):
@@ -58,29 +45,31 @@ class Code:
 
     def __init__(self, view: View, anchors: Collection[str]) -> None:
         self.view = view
-        self._digests: dict[tuple[str, str, str], Digests] = {}
-        self._definitions: dict[str, str] = {}
+        self._digests: dict[Key, Digests] = {}
+        self._format_2_values: dict[str, str] = {}
         globs = sorted(anchors)
         submodules = covers.submodules(view, globs)
-        self._submodule_of = {
-            anchor: path
-            for anchor in anchors
-            for path in submodules
-            if covers.split(anchor)[0].startswith(f"{path}/")
-        }
-        self._found = covers.covered(view, globs) | submodules
-        self.on_disk = self.states(anchors, self._found)
+        self._submodule_of = _submodules_entered(anchors, submodules)
+        self._covered = covers.covered(view, globs) | submodules
+        self.on_disk = self.states(anchors, self._covered)
         """What each anchor stands for, with its untracked files."""
         self.now = {anchor: self.tracked(anchor) or self.on_disk[anchor] for anchor in anchors}
         """The same without them, unless the anchor matches nothing else."""
-        counted = {path for state in self.now.values() for path in state}
-        self.files = {
-            path: entry
-            for path, entry in self._found.items()
-            if path in counted or not view.code.is_untracked(path)
-        }
+        self.files = self._files_that_count()
+
+    def _files_that_count(self) -> dict[str, Entry]:
+        """The covered files that are tracked, and the untracked ones that `now` has."""
+        in_a_state: set[str] = set()
+        for state in self.now.values():
+            in_a_state.update(state)
+        files = {}
+        for path, entry in self._covered.items():
+            if path in in_a_state or not self.view.code.is_untracked(path):
+                files[path] = entry
+        return files
 
     def tracked(self, anchor: str) -> State:
+        """What an anchor stands for among the files that git tracks."""
         state = self.on_disk[anchor]
         return {path: state[path] for path in state if not self.view.code.is_untracked(path)}
 
@@ -91,113 +80,111 @@ class Code:
     def states(self, anchors: Iterable[str], files: Mapping[str, Entry]) -> dict[str, State]:
         """What each anchor stands for among these files, which may be of the past."""
         paths = sorted(files)
-        found = {}
-        named = {}
+        states: dict[str, State] = {}
+        symbols: list[tuple[str, Key]] = []
         for anchor in anchors:
-            [watched] = self.watched([anchor])
-            found[anchor] = {path: files[path].oid for path in covers.select([watched], paths)}
-            if covers.split(watched)[1]:
-                named[anchor] = covers.split(watched)[1]
-        self._learn(
-            (path, oid, name)
-            for anchor, name in named.items()
-            for path, oid in found[anchor].items()
-            if files[path].mode in (FILE, EXECUTABLE)
-        )
-        for anchor, name in named.items():
-            blobs, found[anchor] = found[anchor], {}
-            for path, oid in blobs.items():
-                digests = self._digests.get((path, oid, name))
-                if digests and digests.whole:
-                    # The prefix keeps a digest from ever being taken for one of format 2.
-                    found[anchor][path] = f"3 {digests.whole}"
-                    self._definitions[found[anchor][path]] = digests.definitions
-        return found
+            watched = self._submodule_of.get(anchor, anchor)
+            name = covers.symbol_of(watched)
+            states[anchor] = {}
+            for path in covers.select([watched], paths):
+                if not name:
+                    states[anchor][path] = files[path].oid
+                elif files[path].mode in (FILE, EXECUTABLE):
+                    symbols.append((anchor, (path, files[path].oid, name)))
+        self._load_digests({key for _, key in symbols})
+        for anchor, key in symbols:
+            path, _, _ = key
+            digests = self._digests[key]
+            if digests.whole:
+                # The prefix keeps a digest from ever being taken for one of format 2.
+                value = f"3 {digests.whole}"
+                states[anchor][path] = value
+                self._format_2_values[value] = digests.definitions
+        return states
+
+    def _load_digests(self, keys: set["Key"]) -> None:
+        missing = keys - self._digests.keys()
+        if missing:
+            from brain_git.code import fingerprints
+
+            self._digests |= fingerprints.digests_of(self.view, missing)
 
     def in_format_2(self, state: State) -> State:
         """A state with the digests of its symbols' definitions alone."""
-        return {path: self._definitions.get(value, value) for path, value in state.items()}
+        return {path: self._format_2_values.get(value, value) for path, value in state.items()}
 
     def untracked_fields(self, anchors: Iterable[str]) -> dict[str, list[str]]:
         """The fields by which a page holds whether or not its untracked files get committed."""
-        tracked, marks = [], set()
+        digests = []
+        marks = set()
         for anchor in anchors:
-            state, rest = self.on_disk[anchor], self.tracked(anchor)
-            if state != rest and len(state) > 1:
-                tracked.append(digest({anchor: rest}))
-                marks |= {mark(path, state[path]) for path in state.keys() - rest.keys()}
-        return {"tracked": tracked, "untracked": sorted(marks)[:MAX_UNTRACKED]}
+            state = self.on_disk[anchor]
+            tracked = self.tracked(anchor)
+            if state != tracked and len(state) > 1:
+                digests.append(digest({anchor: tracked}))
+                for path in state.keys() - tracked.keys():
+                    marks.add(mark(path, state[path]))
+        return {"tracked": digests, "untracked": sorted(marks)[:MAX_UNTRACKED]}
 
     def cautions(self, anchors: Iterable[str]) -> list[str]:
         """A note for each anchor that is watched less closely than it says."""
-        from brain_git.code import symbol_reach, symbols
-
         notes = []
         for anchor in anchors:
-            name = covers.split(anchor)[1]
             if anchor in self._submodule_of:
                 notes.append(
                     f"{anchor} is in the submodule {self._submodule_of[anchor]}, "
                     "so the page follows the commit that the submodule is pinned to"
                 )
-            elif name:
-                for path in self.now[anchor]:
-                    source = symbols.parse(path, self.view.code.content(path, self.files[path].oid))
-                    line = symbol_reach.parse_error(source, name) if source else None
-                    if line:
-                        notes.append(
-                            f"{path}:{line}: parse error in {name}, "
-                            "so all the code that may belong to it is watched"
-                        )
+            elif covers.symbol_of(anchor):
+                notes += self._parse_errors(anchor)
         return notes
 
-    def _learn(self, keys: Iterable[tuple[str, str, str]]) -> None:
-        """Get the digests of symbols from the cache, or else from the parser."""
-        if not (wanted := set(keys) - self._digests.keys()):
-            return
-        from brain_git.code import fingerprints
+    def _parse_errors(self, anchor: str) -> list[str]:
+        """A note for each file in which the parser lost its way within an anchor's symbol."""
+        from brain_git.code import symbol_reach, symbols
 
-        repo = self.view.home
-        self._digests |= fingerprints.load(repo, {oid for _, oid, _ in wanted})
-        names = defaultdict(list)
-        for path, oid, name in sorted(wanted - self._digests.keys()):
-            names[path, oid].append(name)
-        if not names:
-            return
-        from brain_git.code import symbols
-        from brain_git.code.code_tokens import definitions_digest, fingerprint
-
-        new = {}
-        files = zip(names, self.view.code.contents(list(names)), strict=True)
-        for (path, oid), data in progress.track(files, "Parsing code", len(names)):
-            source = symbols.parse(path, data)
-            for name in names[path, oid]:
-                whole = fingerprint(source, name) if source else None
-                definitions = definitions_digest(source, name) if source else None
-                new[path, oid, name] = fingerprints.Digests(whole or "", definitions or "")
-        self._digests |= new
-        # Behind a filter, what a blob says depends on whether this clone has the key.
-        filtered = repo.filters.filtered(path for path, _ in names)
-        fingerprints.save(repo, {key: new[key] for key in new if key[0] not in filtered})
+        name = covers.symbol_of(anchor)
+        notes = []
+        for path in self.now[anchor]:
+            source = symbols.parse(path, self.view.code.content(path, self.files[path].oid))
+            if not source:
+                continue
+            line = symbol_reach.parse_error(source, name)
+            if line:
+                notes.append(
+                    f"{path}:{line}: parse error in {name}, "
+                    "so all the code that may belong to it is watched"
+                )
+        return notes
 
     def unmatched(self, anchors: Iterable[str]) -> list[Unmatched]:
+        """Those of the anchors that match nothing, each with the reason."""
         return [self._explainer.explain(anchor) for anchor in anchors if not self.now[anchor]]
 
     @cached_property
-    def _explainer(self) -> "Explainer":
-        from brain_git.code.unmatched import Explainer
+    def _explainer(self) -> Explainer:
+        return Explainer(self.view, self._covered)
 
-        return Explainer(self.view, self._found)
+
+def _submodules_entered(anchors: Iterable[str], submodules: Collection[str]) -> dict[str, str]:
+    """The submodule of each anchor that leads into one."""
+    entered = {}
+    for anchor in anchors:
+        for path in submodules:
+            if covers.glob_of(anchor).startswith(f"{path}/"):
+                entered[anchor] = path
+    return entered
 
 
 def digest(states: Mapping[str, State]) -> str:
     """A digest of what some anchors stand for. A rebase or a squash does not change it."""
-    items = {
-        f"{path}::{name}" if (name := covers.split(anchor)[1]) else path: value
-        for anchor, state in states.items()
-        for path, value in state.items()
-    }
-    listing = "".join(f"{key}\0{value}\n" for key, value in sorted(items.items()))
+    values = {}
+    for anchor, state in states.items():
+        name = covers.symbol_of(anchor)
+        for path, value in state.items():
+            key = f"{path}::{name}" if name else path
+            values[key] = value
+    listing = "".join(f"{key}\0{value}\n" for key, value in sorted(values.items()))
     return text.digest(listing.encode(errors="surrogateescape"))[:16]
 
 
@@ -207,16 +194,17 @@ def mark(path: str, value: str) -> str:
 
 
 def entry_fields(view: View, anchors: Sequence[str], change: Change) -> dict[str, str | list[str]]:
-    """The fields by which a new entry vouches for the code. Notes each anchor that matches none."""
+    """The fields by which a new entry vouches for the code.
+
+    The change gains a note for each anchor that matches nothing, or is watched loosely.
+    """
     code = Code(view, anchors)
     change.notes += map(str, code.unmatched(anchors))
     change.notes += code.cautions(anchors)
-    each = [digest({anchor: code.on_disk[anchor]}) for anchor in anchors]
-    return {
-        "code": digest(code.on_disk),
-        "anchors": each if anchors[1:] else [],
-        **code.untracked_fields(anchors),
-    }
+    one_by_one = []
+    if len(anchors) > 1:
+        one_by_one = [digest({anchor: code.on_disk[anchor]}) for anchor in anchors]
+    return {"code": digest(code.on_disk), "anchors": one_by_one, **code.untracked_fields(anchors)}
 
 
 def matching(
@@ -229,15 +217,25 @@ def matching(
 
     A range is its first and last line, counted from 1. A glob is about every line of its files.
     """
-    found = [anchor for anchor in anchors if covers.matches([anchor], path)]
-    if data is None or lines is None or not any(covers.split(anchor)[1] for anchor in found):
-        return found
+    about_file = [anchor for anchor in anchors if covers.matches([anchor], path)]
+    has_symbols = any(map(covers.symbol_of, about_file))
+    if data is None or lines is None or not has_symbols:
+        return about_file
     from brain_git.code import symbols
 
     source = symbols.parse(path, data)
+    about_lines = []
+    for anchor in about_file:
+        name = covers.symbol_of(anchor)
+        if not name or (source and _overlaps(source, name, lines)):
+            about_lines.append(anchor)
+    return about_lines
 
-    def overlaps(name: str) -> bool:
-        defined = source.named(name) if source else []
-        return any(s.first <= last and first <= s.last for s in defined for first, last in lines)
 
-    return [anchor for anchor in found if not (name := covers.split(anchor)[1]) or overlaps(name)]
+def _overlaps(source: "Source", name: str, lines: Sequence[tuple[int, int]]) -> bool:
+    """Whether a definition of a name has a line in one of these ranges."""
+    for symbol in source.named(name):
+        for first, last in lines:
+            if symbol.first <= last and first <= symbol.last:
+                return True
+    return False

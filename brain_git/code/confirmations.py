@@ -12,6 +12,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from brain_git.code import anchors, covers, format2
@@ -36,6 +37,8 @@ Faults = Mapping[str, list[str] | None]
 
 
 class Confirmation(NamedTuple):
+    """What the file of one `confirm` says."""
+
     path: str
     time: str
     summary: str
@@ -59,54 +62,76 @@ class Confirmations:
     @cached_property
     def paths(self) -> dict[str, list[str]]:
         """The files, by the `PAGE/TRUTH` that they start with."""
-        found = defaultdict(list)
+        by_stem = defaultdict(list)
         for path in self.view.snapshot.paths(self.folder):
-            found[path[len(self.folder) + 1 :].rpartition("-")[0]].append(path)
-        return dict(found)
+            stem = path.removeprefix(f"{self.folder}/").rpartition("-")[0]
+            by_stem[stem].append(path)
+        return dict(by_stem)
 
     def under(self, stems: Sequence[str]) -> list[Confirmation]:
-        paths = (path for stem in dict.fromkeys(stems) for path in self.paths.get(stem, ()))
-        return sorted(filter(None, map(self._read, paths)), key=lambda one: one.time)
+        """The readable confirmations whose files start with these `PAGE/TRUTH`, oldest first."""
+        confirmations = []
+        for stem in dict.fromkeys(stems):
+            for path in self.paths.get(stem, ()):
+                confirmation = self._read(path)
+                if confirmation:
+                    confirmations.append(confirmation)
+        return sorted(confirmations, key=lambda confirmation: confirmation.time)
 
     def of(self, path: str, page: Page) -> list[Confirmation]:
         """All that a page ever had, whichever truth they were for."""
         return self.under(_all_stems(path, page))
 
     def by_page(self, files: Iterable[str] | None = None) -> dict[str, list[Confirmation]]:
-        """Those in these files, or all, by the path of their page."""
-        wanted = {path for paths in self.paths.values() for path in paths}
-        wanted = wanted if files is None else wanted.intersection(files)
-        left = {stem for stem, paths in self.paths.items() if wanted.intersection(paths)}
-        folders = {stem.partition("/")[0] for stem in left}
-        rows = self.view.catalog.with_role(["page"]) if left else []
-        found = {}
-        # A page is seldom renamed, so most are found by their id, and the search can stop.
-        for row in sorted(
-            rows, key=lambda row: (row.id not in folders, "covers" not in row.fields)
-        ):
-            if not left:
+        """The confirmations in these files, or all, by the path of their page."""
+        wanted = set(chain.from_iterable(self.paths.values()))
+        if files is not None:
+            wanted.intersection_update(files)
+        unclaimed = {stem for stem, paths in self.paths.items() if wanted.intersection(paths)}
+        if not unclaimed:
+            return {}
+        by_page = {}
+        for path in self._likely_pages_first(unclaimed):
+            stems = _all_stems(path, self.view.page_or_blank(path))
+            stems = [stem for stem in stems if stem in unclaimed]
+            confirmations = [one for one in self.under(stems) if one.path in wanted]
+            if confirmations:
+                by_page[path] = confirmations
+            unclaimed.difference_update(stems)
+            if not unclaimed:
                 break
-            own = [s for s in _all_stems(row.path, self.view.page_or_blank(row.path)) if s in left]
-            left.difference_update(own)
-            if confirmations := [one for one in self.under(own) if one.path in wanted]:
-                found[row.path] = confirmations
-        return found
+        return by_page
+
+    def _likely_pages_first(self, stems: Iterable[str]) -> list[str]:
+        """The path of every page, starting with those that these stems name or that cover code.
+
+        A page is seldom renamed, so a search in this order can stop early.
+        """
+        names = {stem.partition("/")[0] for stem in stems}
+        rows = self.view.catalog.with_role(["page"])
+        rows.sort(key=lambda row: (row.id not in names, "covers" not in row.fields))
+        return [row.path for row in rows]
 
     def _read(self, path: str) -> Confirmation | None:
-        """A file that cannot be read vouches for nothing."""
+        """The confirmation in a file. None if it cannot be read, and so vouches for nothing."""
         try:
-            read = yaml_read.load_mapping(text.clean(self.view.text(path) or ""))
+            mapping = yaml_read.load_mapping(text.clean(self.view.text(path) or ""))
         except FormatError:
             return None
-        fields = {key.lower(): value for key, value in read.items()}
-        time, summary, source = (
-            yaml_read.as_text(fields.get(k)) for k in ("time", "summary", "source")
-        )
-        digests, files = _digests(fields.get("anchors")), _digests(fields.get("files"))
-        tracked, untracked = _listed(fields.get("tracked")), _listed(fields.get("untracked"))
+        fields = {key.lower(): value for key, value in mapping.items()}
+        time = yaml_read.as_text(fields.get("time"))
         if not time:
             return None
-        return Confirmation(path, time, summary, source, digests, files, tracked, untracked)
+        return Confirmation(
+            path=path,
+            time=time,
+            summary=yaml_read.as_text(fields.get("summary")),
+            source=yaml_read.as_text(fields.get("source")),
+            anchors=_digest_table(fields.get("anchors")),
+            files=_digest_table(fields.get("files")),
+            tracked=_digest_set(fields.get("tracked")),
+            untracked=_digest_set(fields.get("untracked")),
+        )
 
 
 class Record:
@@ -117,7 +142,10 @@ class Record:
         self._path = path
         self.anchors = covers.declared(page.get_list("covers"))
         self.entries = list(_vouching_entries(page))
-        self._stems = [_stem(path, entry) for entry in self.entries] or _unchecked_stems(path, page)
+        if self.entries:
+            self._stems = [_stem(path, entry) for entry in self.entries]
+        else:
+            self._stems = _unchecked_stems(path, page)
 
     @cached_property
     def confirmations(self) -> list[Confirmation]:
@@ -125,107 +153,149 @@ class Record:
 
     @property
     def is_checked(self) -> bool:
-        return bool(self.entries or any(one.anchors for one in self.confirmations))
+        """Whether the page was ever written for, or confirmed against, some code."""
+        return bool(self.entries) or any(one.anchors for one in self.confirmations)
 
     @property
     def tells_anchors_apart(self) -> bool:
+        """Whether each anchor has a digest of its own."""
         return any("anchors" in entry.fields for entry in self.entries) or bool(self.confirmations)
 
     @property
     def times(self) -> list[str]:
         """When the truth was written, and each time that it was confirmed."""
-        return [*(e.get("time") for e in self.entries), *(c.time for c in self.confirmations)]
+        written = [entry.get("time") for entry in self.entries]
+        return written + [confirmation.time for confirmation in self.confirmations]
 
     def vouchers(self) -> Iterator[Voucher]:
-        """The entries first, since they spare reading the confirmations."""
+        """All that vouches for the truth: entries first, as they spare reading confirmations."""
         # An undo's entry only repeats the digest of those after it here.
         originals = [entry for entry in self.entries if entry.get("source") != _UNDO]
         for entry in originals or self.entries:
-            digests = {entry.get("code").lower(), *_listed(entry.fields.get("anchors"))}
-            tracked = _listed(entry.fields.get("tracked"))
-            untracked = _listed(entry.fields.get("untracked"))
-            words = entry.text.replace("\r\n", "\n").strip()
-            yield Voucher(self._path, words, entry.get("time"), digests, tracked, untracked)
-        for one in self.confirmations:
-            words = max(one.anchors.values(), default="")
-            digests = set(one.anchors.values())
-            yield Voucher(one.path, words, one.time, digests, one.tracked, one.untracked)
+            yield Voucher(
+                path=self._path,
+                text=entry.text.replace("\r\n", "\n").strip(),
+                time=entry.get("time"),
+                digests={entry.get("code").lower(), *_digest_set(entry.fields.get("anchors"))},
+                tracked=_digest_set(entry.fields.get("tracked")),
+                untracked=_digest_set(entry.fields.get("untracked")),
+            )
+        for confirmation in self.confirmations:
+            digests = set(confirmation.anchors.values())
+            yield Voucher(
+                path=confirmation.path,
+                text=max(digests, default=""),
+                time=confirmation.time,
+                digests=digests,
+                tracked=confirmation.tracked,
+                untracked=confirmation.untracked,
+            )
 
-    def changed(self, code: Code, *readings: Mapping[str, State]) -> dict[str, list[str] | None]:
+    def changed(self, code: Code, *readings: Mapping[str, State]) -> Faults:
         """The anchors that nothing vouches for in any of these readings of the code.
 
         Each comes with the files at fault in the first reading, if they are known.
         """
-        wholes = {entry.get("code").lower() for entry in self.entries}
-        for states in readings:
-            if anchors.digest({anchor: states[anchor] for anchor in self.anchors}) in wholes:
-                return {}
-        found: dict[str, list[str] | None] = {}
+        if any(map(self._is_as_written, readings)):
+            return {}
+        faults: dict[str, list[str] | None] = {}
         for anchor in self.anchors:
-            own = [states[anchor] for states in readings]
-            if any(self._is_vouched(code, anchor, state) for state in own):
+            states = [reading[anchor] for reading in readings]
+            if any(self._is_vouched(code, anchor, state) for state in states):
                 continue
-            at_fault = [self._files_at_fault(anchor, state) for state in own]
-            if any(_lost_a_file(code, voucher, anchor, own[0]) for voucher in self.vouchers()):
-                found[anchor] = None
-            elif [] not in at_fault:
-                found[anchor] = at_fault[0]
-        return found
+            if any(_lost_a_file(code, voucher, anchor, states[0]) for voucher in self.vouchers()):
+                faults[anchor] = None
+                continue
+            at_fault = [self._files_at_fault(anchor, state) for state in states]
+            is_vouched_file_by_file = [] in at_fault
+            if not is_vouched_file_by_file:
+                faults[anchor] = at_fault[0]
+        return faults
+
+    def _is_as_written(self, reading: Mapping[str, State]) -> bool:
+        """Whether all the anchors together stand for what they did when the truth was written."""
+        digest = anchors.digest({anchor: reading[anchor] for anchor in self.anchors})
+        return any(entry.get("code").lower() == digest for entry in self.entries)
 
     def _is_vouched(self, code: Code, anchor: str, state: State) -> bool:
+        """Whether some entry or confirmation is for this state of an anchor."""
         digest = anchors.digest({anchor: state})
         if any(digest in voucher.digests for voucher in self.vouchers()):
             return True
-        is_symbol = bool(covers.split(anchor)[1])
         for voucher in self.vouchers():
             if voucher.tracked and _holds_without_untracked(code, voucher, anchor, state):
                 return True
-            if is_symbol and format2.holds(code, voucher, anchor, state):
+            if covers.symbol_of(anchor) and format2.holds(code, voucher, anchor, state):
                 return True
         return False
 
     def _files_at_fault(self, anchor: str, state: State) -> list[str] | None:
-        """Two branches may each have confirmed their change to another file of one glob."""
-        lists = [one.files for one in self.confirmations if anchor in one.anchors]
-        seen = [
-            {path: files[path] for path in covers.select([anchor], sorted(files))}
-            for files in lists
-        ]
-        if covers.split(anchor)[1] or not (seen := list(filter(None, seen))):
+        """The files of a glob that no confirmation lists as they are. None if none lists any.
+
+        Two branches may each have confirmed their change to another file of one glob.
+        """
+        listings = self._listings(anchor)
+        if covers.symbol_of(anchor) or not listings:
             return None
-        now = {path: oid[:_SHORT] for path, oid in state.items()}
-        marks = {mark for one in self.confirmations for mark in one.untracked}
-        drafts = {path for path in state if anchors.mark(path, state[path]) in marks}
-        paths = sorted(set(now).union(*seen) - drafts)
-        return [path for path in paths if all(then.get(path) != now.get(path) for then in seen)]
+        marks: set[str] = set()
+        for confirmation in self.confirmations:
+            marks |= confirmation.untracked
+        once_untracked = {path for path in state if anchors.mark(path, state[path]) in marks}
+        blobs = {path: oid[:_SHORT] for path, oid in state.items()}
+        at_fault = []
+        for path in sorted(set(blobs).union(*listings) - once_untracked):
+            if all(listing.get(path) != blobs.get(path) for listing in listings):
+                at_fault.append(path)
+        return at_fault
+
+    def _listings(self, anchor: str) -> list[dict[str, str]]:
+        """An anchor's files with their blob ids, from each confirmation that lists them."""
+        listings = []
+        for confirmation in self.confirmations:
+            if anchor not in confirmation.anchors:
+                continue
+            paths = covers.select([anchor], sorted(confirmation.files))
+            if paths:
+                listings.append({path: confirmation.files[path] for path in paths})
+        return listings
 
     def new(self, code: Code, summary: str, source: str) -> tuple[str, str]:
         """The path and the text of a confirmation for the code as it is."""
-        states = {anchor: code.on_disk[anchor] for anchor in self.anchors}
-        globs = [code.tracked(anchor) for anchor in states if _is_listed(anchor, code.now[anchor])]
-        tables = {
-            "anchors": {anchor: anchors.digest({anchor: states[anchor]}) for anchor in states},
-            "files": {path: oid[:_SHORT] for state in globs for path, oid in sorted(state.items())},
-        }
+        digests = {}
+        blobs = {}
+        for anchor in self.anchors:
+            digests[anchor] = anchors.digest({anchor: code.on_disk[anchor]})
+            if _is_listed(anchor, code.now[anchor]):
+                for path, oid in sorted(code.tracked(anchor).items()):
+                    blobs[path] = oid[:_SHORT]
+
         lines = [f"time: {timeline.stamp(self._all.view.now)}"]
-        fields = {"summary": summary, "source": source}
-        lines += [f"{key}: {yaml_write.scalar(value)}" for key, value in fields.items() if value]
-        for name, table in tables.items():
-            lines += [f"{name}:"] * bool(table)
-            lines += [f'  {yaml_write.scalar(key)}: "{value}"' for key, value in table.items()]
-        for name, digests in code.untracked_fields(self.anchors).items():
-            if digests:
-                lines.append(f"{name}: {yaml_write.inline(digests)}")
+        if summary:
+            lines.append(f"summary: {yaml_write.scalar(summary)}")
+        if source:
+            lines.append(f"source: {yaml_write.scalar(source)}")
+        lines += _table_lines("anchors", digests)
+        lines += _table_lines("files", blobs)
+        for field, values in code.untracked_fields(self.anchors).items():
+            if values:
+                lines.append(f"{field}: {yaml_write.inline(values)}")
         content = "\n".join(lines) + "\n"
         name = f"{self._stems[0]}-{text.digest(content.encode())[:8]}.yaml"
         return posixpath.join(self._all.folder, name), content
 
 
 class Verdict(NamedTuple):
+    """How one page stands against its code."""
+
     record: Record
-    changed: dict[str, list[str] | None]
-    """As `Record.changed` gives them. Empty for a page that was never checked."""
+    changed: Faults
+    """Empty for a page that was never checked."""
     unmatched: list[str]
+
+    @property
+    def needs_confirming(self) -> bool:
+        """Whether the code has changed, or the page was never checked against it."""
+        return bool(self.changed) or not self.record.is_checked
 
     @property
     def is_stale(self) -> bool:
@@ -236,15 +306,24 @@ def judge(view: View, pages: Mapping[str, Page]) -> tuple[Code, dict[str, Verdic
     """The code that these pages cover, and the verdict on each, by its path."""
     confirmations = Confirmations(view)
     records = {path: Record(confirmations, path, page) for path, page in pages.items()}
-    code = Code(view, {anchor for record in records.values() for anchor in record.anchors})
-    return code, {
-        path: Verdict(
-            record,
-            record.changed(code, code.now, code.on_disk) if record.is_checked else {},
-            [anchor for anchor in record.anchors if not code.now[anchor]],
-        )
-        for path, record in records.items()
-    }
+    all_anchors: set[str] = set()
+    for record in records.values():
+        all_anchors.update(record.anchors)
+    code = Code(view, all_anchors)
+    verdicts = {}
+    for path, record in records.items():
+        changed: Faults = {}
+        if record.is_checked:
+            changed = record.changed(code, code.now, code.on_disk)
+        unmatched = [anchor for anchor in record.anchors if not code.now[anchor]]
+        verdicts[path] = Verdict(record, changed, unmatched)
+    return code, verdicts
+
+
+def are_encrypted(view: View) -> bool:
+    """Whether git would encrypt a new confirmation."""
+    sample = view.layout.path(f"{covers.CONFIRMATIONS}/page/file.yaml")
+    return bool(view.repo.filters.encrypted([sample]))
 
 
 def _holds_without_untracked(code: Code, voucher: Voucher, anchor: str, state: State) -> bool:
@@ -258,7 +337,8 @@ def _holds_without_untracked(code: Code, voucher: Voucher, anchor: str, state: S
 
 def _lost_a_file(code: Code, voucher: Voucher, anchor: str, state: State) -> bool:
     """Whether a file that was untracked then has been committed since, and is gone now."""
-    if {anchors.mark(path, state[path]) for path in state}.issuperset(voucher.untracked):
+    marks = {anchors.mark(path, state[path]) for path in state}
+    if marks.issuperset(voucher.untracked):
         return False
     view = code.view
     since = dates.parse_time(voucher.time, view.now.tzinfo)
@@ -270,51 +350,81 @@ def _lost_a_file(code: Code, voucher: Voucher, anchor: str, state: State) -> boo
     return False
 
 
-def _listed(field: Any) -> set[str]:
-    return {digest.lower() for digest in yaml_read.as_list(field)}
-
-
 def _is_listed(anchor: str, state: State) -> bool:
-    return not covers.split(anchor)[1] and anchor not in state and len(state) <= MAX_LISTED_FILES
+    """Whether a confirmation lists an anchor's files: it does for a glob of not too many."""
+    is_glob = not covers.symbol_of(anchor) and anchor not in state
+    return is_glob and len(state) <= MAX_LISTED_FILES
 
 
 def _vouches(entry: Entry) -> bool:
+    """Whether an entry has a digest of code. Most need not be parsed to tell."""
     return "code" in entry.text.lower() and bool(entry.get("code"))
 
 
 def _vouching_entries(page: Page) -> Iterator[Entry]:
     """The last entry with a digest. If an undo wrote that, also those whose digest it restored."""
-    entries = filter(_vouches, reversed(page.entries))
-    if last := next(entries, None):
-        yield last
-        if last.get("source") == _UNDO:
-            yield from (entry for entry in entries if entry.get("code") == last.get("code"))
+    newest_first = filter(_vouches, reversed(page.entries))
+    last = next(newest_first, None)
+    if not last:
+        return
+    yield last
+    if last.get("source") == _UNDO:
+        for entry in newest_first:
+            if entry.get("code") == last.get("code"):
+                yield entry
 
 
 def _stem(path: str, entry: Entry) -> str:
+    """The `PAGE/TRUTH` of the confirmations of the truth that an entry wrote."""
+    name = entry.affects[0] if entry.affects else page_id(path)
     truth = text.digest(f"{entry.get('time')} {entry.get('code').lower()}".encode())[:8]
-    return f"{_folder(next(iter(entry.affects), page_id(path)))}/{truth}"
+    return f"{_folder(name)}/{truth}"
 
 
 def _all_stems(path: str, page: Page) -> list[str]:
-    return [*_unchecked_stems(path, page), *(_stem(path, e) for e in page.entries if _vouches(e))]
+    """The `PAGE/TRUTH` of every truth that a page has had."""
+    written = [_stem(path, entry) for entry in page.entries if _vouches(entry)]
+    return _unchecked_stems(path, page) + written
 
 
 def _unchecked_stems(path: str, page: Page) -> list[str]:
-    """With no entry to go by, confirmations are filed under the page's id, or an earlier one."""
-    renames = [e.get("summary") for e in page.entries if "git brain rename-page" in e.text]
-    earlier = [summary.removeprefix("Renamed from ").rpartition(" to ")[0] for summary in renames]
+    """The `PAGE/TRUTH` of a page that has no entry to go by: for its id, and each earlier one."""
+    names = [page_id(path)]
+    for entry in page.entries:
+        if "git brain rename-page" in entry.text:
+            old_and_new = entry.get("summary").removeprefix("Renamed from ")
+            names.append(old_and_new.rpartition(" to ")[0])
     kind = posixpath.basename(posixpath.dirname(path.removesuffix("/index.md")))
     truth = _UNCHECKED if kind == "pages" else text.digest(kind.encode())[:8]
-    return [f"{_folder(name)}/{truth}" for name in (page_id(path), *earlier)]
+    return [f"{_folder(name)}/{truth}" for name in names]
 
 
 def _folder(name: str) -> str:
-    """Ids that were typed by hand may differ only in what a folder's name cannot keep."""
+    """The folder for the confirmations of the page with this id.
+
+    Ids that were typed by hand may differ only in what a folder's name cannot keep.
+    """
     plain = text.slug(name)[:60]
-    return plain if plain == name else f"{plain or 'page'}-{text.digest(name.encode())[:6]}"
+    if plain == name:
+        return name
+    return f"{plain or 'page'}-{text.digest(name.encode())[:6]}"
 
 
-def _digests(table: Any) -> dict[str, str]:
-    items = table.items() if isinstance(table, dict) else ()
-    return {key: yaml_read.as_text(value).lower() for key, value in items}
+def _digest_set(field: Any) -> set[str]:
+    """The digests that a YAML field lists, in lower case."""
+    return {digest.lower() for digest in yaml_read.as_list(field)}
+
+
+def _digest_table(field: Any) -> dict[str, str]:
+    """The digests that a YAML field maps names to, in lower case."""
+    if not isinstance(field, dict):
+        return {}
+    return {key: yaml_read.as_text(value).lower() for key, value in field.items()}
+
+
+def _table_lines(field: str, digests: Mapping[str, str]) -> list[str]:
+    """The YAML lines of a field that maps names to digests. An empty one has no lines."""
+    if not digests:
+        return []
+    rows = [f'  {yaml_write.scalar(key)}: "{value}"' for key, value in digests.items()]
+    return [f"{field}:", *rows]

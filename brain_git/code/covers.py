@@ -22,7 +22,8 @@ MAX_DOUBLE_STARS = 8
 
 def given(view: View, typed: str | Sequence[str]) -> list[str]:
     """The anchors of `--covers`. Agents give full paths, which lose the repository's own."""
-    globs, top = lists.globs(typed), view.home.top
+    globs = lists.globs(typed)
+    top = view.home.top
     # In a repository at /app that has a folder `app`, /app/x.py starts at the top already.
     if not (top / top.relative_to(top.anchor)).exists():
         start = re.compile(rf"(^|,)\s*{re.escape(top.as_posix())}/")
@@ -37,29 +38,39 @@ def normalise(typed: str | Sequence[str]) -> list[str]:
         raise UsageError(f"a page may have at most {MAX_GLOBS:,} globs", "name a folder instead")
     if any(glob.count("**") > MAX_DOUBLE_STARS for glob in globs):
         raise UsageError(f"a glob may have `**` at most {MAX_DOUBLE_STARS} times", "simplify it")
-    if outside := next(filter(_leaves, globs), None):
-        raise UsageError(f"{outside!r} leaves the repository", "spell paths from its top")
+    for glob in globs:
+        if _leaves(glob):
+            raise UsageError(f"{glob!r} leaves the repository", "spell paths from its top")
     return list(dict.fromkeys(globs))
 
 
 def declared(field: Sequence[str]) -> list[str]:
     """The globs in a header, without any typed in by hand that `normalise` would refuse."""
-    globs = (glob for glob in _spelled(field) if glob.count("**") <= MAX_DOUBLE_STARS)
-    return list(dict.fromkeys(glob for glob in globs if not _leaves(glob)))
+    globs = []
+    for glob in _spelled(field):
+        if glob.count("**") <= MAX_DOUBLE_STARS and not _leaves(glob):
+            globs.append(glob)
+    return list(dict.fromkeys(globs))
 
 
 def _spelled(typed: str | Sequence[str]) -> list[str]:
+    """Split, expand and tidy what was typed. Gives at most one glob more than a page may have."""
     # Joining first mends a list that was split at the comma of `{a,b}`.
-    parts = _parted(typed if isinstance(typed, str) else ",".join(typed))
-    globs = islice(chain.from_iterable(map(_expanded, filter(None, parts))), MAX_GLOBS + 1)
-    return list(filter(None, map(_plain, globs)))
+    text = typed if isinstance(typed, str) else ",".join(typed)
+    parts = filter(None, _parted(text))
+    expanded = chain.from_iterable(map(_expanded, parts))
+    globs = map(_plain, islice(expanded, MAX_GLOBS + 1))
+    return [glob for glob in globs if glob]
 
 
 def _plain(anchor: str) -> str:
+    """An anchor with forward slashes, and without spaces, `/` or `./` around it."""
     glob, name = split(anchor)
     glob = glob.strip().replace("\\", "/").strip("/").removeprefix("./")
-    glob = "**" if glob == "." else glob
-    return f"{glob}::{name.strip()}" if name.strip() else glob
+    if glob == ".":
+        glob = "**"
+    name = name.strip()
+    return f"{glob}::{name}" if name else glob
 
 
 def split(anchor: str) -> tuple[str, str]:
@@ -68,7 +79,9 @@ def split(anchor: str) -> tuple[str, str]:
     Every function here that takes a glob takes such an anchor too, and looks at its files.
     """
     glob, _, name = anchor.partition("::")
-    return (anchor, "") if "/" in name.partition("operator")[0] else (glob, name)
+    if "/" in name.partition("operator")[0]:
+        return anchor, ""  # The `::` is part of a folder's name.
+    return glob, name
 
 
 def symbol_of(anchor: str) -> str:
@@ -82,48 +95,62 @@ def glob_of(anchor: str) -> str:
 
 
 def _parted(text: str) -> Iterator[str]:
-    """Split at the commas that are not inside braces."""
-    start = depth = 0
+    """Split at the commas that are not inside braces. A brace that never closes does not count."""
+    start = 0
+    depth = 0
     for mark in re.finditer("[{},]", text):
-        depth = max(depth + (mark[0] == "{") - (mark[0] == "}"), 0)
-        if mark[0] == "," and not depth:
+        if mark[0] == "{":
+            depth += 1
+        elif mark[0] == "}":
+            depth = max(depth - 1, 0)
+        elif depth == 0:
             yield text[start : mark.start()]
             start = mark.end()
-    yield from [text[start:]] if not depth else text[start:].split(",")
+    if depth:
+        yield from text[start:].split(",")
+    else:
+        yield text[start:]
 
 
 def _expanded(glob: str) -> Iterator[str]:
-    """Braces with no comma, as in `{{name}}/`, are part of a name."""
+    """Each glob that the `{a,b}` in one stand for. Braces with no comma are part of a name."""
     waiting = [glob]
     while waiting:
-        if choice := _CHOICE.search(glob := waiting.pop()):
-            before, after = glob[: choice.start()], glob[choice.end() :]
-            waiting += [before + one.strip() + after for one in reversed(choice[1].split(","))]
-        else:
+        glob = waiting.pop()
+        choice = _CHOICE.search(glob)
+        if not choice:
             yield glob
+            continue
+        for option in reversed(choice[1].split(",")):
+            waiting.append(glob[: choice.start()] + option.strip() + glob[choice.end() :])
 
 
 def _leaves(glob: str) -> bool:
-    return ".." in split(glob)[0].split("/")
+    """Whether a glob has a `..`, which could lead out of the repository."""
+    return ".." in glob_of(glob).split("/")
 
 
 @cache
-def _matcher(glob: str) -> Callable[[str], bool]:
-    """`*` stays within a folder, `**` crosses folders, and a folder covers all that is in it.
+def _matcher(anchor: str) -> Callable[[str], bool]:
+    """A function that tells whether a path matches an anchor's glob.
 
+    `*` stays within a folder, `**` crosses folders, and a folder covers all that is in it.
     Brackets and braces are part of a name, so they are escaped.
     """
-    glob = split(glob)[0]
+    glob = glob_of(anchor)
     if not _WILDCARD.search(glob):
         return lambda path: within(path, [glob])
     from wcmatch import glob as wcmatch
 
     pattern = ""
-    for number, part in enumerate(_WILDCARD.split(glob)):
-        if number % 2 == 0:
+    for part in _WILDCARD.split(glob):
+        starts_a_name = not pattern or pattern.endswith("/")
+        if not _WILDCARD.fullmatch(part):
             pattern += wcmatch.escape(part, unix=True)
+        elif part == "**/" and starts_a_name:
+            pattern += part
         elif part == "**/":
-            pattern += part if pattern[-1:] in ("", "/") else "{,*/**/}"
+            pattern += "{,*/**/}"
         else:
             # wcmatch lets `**` cross folders only as a whole name, and not in `src/**.py`.
             pattern += re.sub(r"\*{2,}", "{*,*/**/*}", part)
@@ -137,7 +164,8 @@ def matches(globs: Sequence[str], path: str) -> bool:
 
 def stem(glob: str) -> str:
     """The longest path above or at all that a glob can match."""
-    return re.split(r"[*?]", split(glob)[0] + "/")[0].rpartition("/")[0]
+    before_wildcard = re.split(r"[*?]", glob_of(glob) + "/")[0]
+    return before_wildcard.rpartition("/")[0]
 
 
 def folders(globs: Iterable[str]) -> list[str]:
@@ -150,23 +178,30 @@ def folders(globs: Iterable[str]) -> list[str]:
 
 def select(globs: Iterable[str], paths: Sequence[str]) -> list[str]:
     """Those of the sorted paths that match. Each glob is tried only below its stem."""
-    found: set[str] = set()
+    selected: set[str] = set()
     for glob in globs:
-        first = bisect_left(paths, start := stem(glob))
-        last = bisect_left(paths, start + "0") if start else len(paths)  # "0" follows "/"
-        found.update(filter(_matcher(glob), paths[first:last]))
-    return sorted(found)
+        start = stem(glob)
+        candidates = paths
+        if start:
+            end = start + "0"  # "0" follows "/"
+            candidates = paths[bisect_left(paths, start) : bisect_left(paths, end)]
+        selected.update(filter(_matcher(glob), candidates))
+    return sorted(selected)
 
 
 def covered(view: View, globs: Sequence[str]) -> dict[str, Entry]:
     """The covered files, without ignored ones and without the brain itself."""
-    code, places = view.code, folders(globs)
-    stored = list_tree(code.repo, code.tree, places)
+    code = view.code
+    places = folders(globs)
+    committed = list_tree(code.repo, code.tree, places)
     edited = code.outline(places, ignored=False)
-    paths = [path for path in select(globs, sorted({*stored, *edited})) if is_code(view, path)]
-    # Of the uncommitted files, only those that a glob matches are read.
-    files = {path: code.entry(path) if path in edited else stored[path] for path in paths}
-    return {path: entry for path, entry in files.items() if entry}
+    files = {}
+    for path in code_paths(view, select(globs, sorted({*committed, *edited}))):
+        # Of the uncommitted files, only those that a glob matches are read.
+        entry = code.entry(path) if path in edited else committed[path]
+        if entry:
+            files[path] = entry
+    return files
 
 
 def submodules(view: View, globs: Sequence[str]) -> dict[str, Entry]:
@@ -175,12 +210,13 @@ def submodules(view: View, globs: Sequence[str]) -> dict[str, Entry]:
         return {}
     staged = view.code.staged()
     below = staged.files(*folders(globs))
-    found = {path: below[path] for path in select(globs, sorted(below))}
-    for folder in filter(None, folders_of(f"{stem(glob)}/" for glob in globs)):
+    entries = {path: below[path] for path in select(globs, sorted(below))}
+    above = folders_of(f"{stem(glob)}/" for glob in globs)
+    for folder in filter(None, above):
         entry = staged.entry(folder)
         if entry:
-            found[folder] = entry
-    return {path: entry for path, entry in found.items() if entry.mode == SUBMODULE}
+            entries[folder] = entry
+    return {path: entry for path, entry in entries.items() if entry.mode == SUBMODULE}
 
 
 def code_paths(view: View, paths: Iterable[str]) -> list[str]:

@@ -27,6 +27,7 @@ def holds(code: Code, voucher: Voucher, anchor: str, state: State) -> bool:
 
 
 def _remembered(code: Code, voucher: Voucher, anchor: str) -> str | None:
+    """The answer of `_digest_then`, which is kept as a memo once history has given it for good."""
     from brain_git.code import memos
 
     home = code.view.home
@@ -43,8 +44,8 @@ def _digest_then(code: Code, voucher: Voucher, anchor: str) -> str | None:
     """Today's digest of the committed code that a voucher was for. None if no commit has it."""
     for tree in _trees_since(code.view, voucher, anchor):
         files = list_tree(code.view.home, tree, covers.folders([anchor]))
-        own = {path: entry for path, entry in files.items() if covers.is_code(code.view, path)}
-        state = code.states([anchor], own)[anchor]
+        code_files = {path: files[path] for path in covers.code_paths(code.view, files)}
+        state = code.states([anchor], code_files)[anchor]
         if anchors.digest({anchor: code.in_format_2(state)}) in voucher.digests:
             return anchors.digest({anchor: state})
     return None
@@ -61,8 +62,8 @@ def _trees_since(view: View, voucher: Voucher, anchor: str) -> Iterator[str]:
         return
     yield start.tree
     later = log.commits(view.home, f"{start.id}..HEAD", paths=folders, oldest_first=True)
-    own = [one.tree for one in later if covers.select([anchor], sorted(one.changes))]
-    yield from own[:MAX_LATER_COMMITS]
+    trees = [commit.tree for commit in later if covers.select([anchor], sorted(commit.changes))]
+    yield from trees[:MAX_LATER_COMMITS]
 
 
 def _arrival(view: View, tip: str, path: str, words: bytes) -> log.Commit | None:
@@ -77,9 +78,9 @@ def _arrival(view: View, tip: str, path: str, words: bytes) -> log.Commit | None
         step = commit.changes.get(path)
         if not step or has_words(path, step.old) or not has_words(path, step.new):
             continue
-        for other, (old, new) in commit.changes.items():
-            if not new and view.layout.holds(other) and has_words(other, old):
-                return _arrival(view, f"{commit.id}^", other, words)
+        for former_path, (old, new) in commit.changes.items():
+            if not new and view.layout.holds(former_path) and has_words(former_path, old):
+                return _arrival(view, f"{commit.id}^", former_path, words)
         return commit
     return None
 
@@ -89,5 +90,7 @@ def _last_before(view: View, time: str, folders: list[str]) -> log.Commit | None
     moment = dates.parse_time(time, view.now.tzinfo)
     if not moment:
         return None
-    commits = list(log.commits(view.home, paths=folders, merges="as one change"))
-    return next((commit for commit in commits if commit.time <= moment), None)
+    for commit in list(log.commits(view.home, paths=folders, merges="as one change")):
+        if commit.time <= moment:
+            return commit
+    return None

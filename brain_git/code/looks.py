@@ -15,6 +15,8 @@ from brain_git.store.view import View
 
 
 class Look(NamedTuple):
+    """What `stale` showed of one page."""
+
     record: str
     """A digest of what vouched for the page then."""
     code: str
@@ -22,8 +24,11 @@ class Look(NamedTuple):
 
 
 def remember(view: View, code: Code, verdicts: Mapping[str, Verdict]) -> None:
-    looks = {_key(view, path): _look(code, verdict) for path, verdict in verdicts.items()}
-    memos.save(view.home, {key: json.dumps(look) for key, look in looks.items()})
+    """Note that the user has seen these verdicts on this code."""
+    looks = {}
+    for path, verdict in verdicts.items():
+        looks[_key(view, path)] = json.dumps(_look(code, verdict))
+    memos.save(view.home, looks)
 
 
 def changed_since(
@@ -33,27 +38,38 @@ def changed_since(
 
     A page that it found fresh counts only with `all`, while some that it listed are still to do.
     """
+    looks = _standing_looks(view, code, verdicts)
+    follows_a_list = all and any(look.was_stale for look in looks.values())
+    changed = set()
+    for path, look in looks.items():
+        is_binding = look.was_stale or follows_a_list
+        if is_binding and look.code != _look(code, verdicts[path]).code:
+            changed.add(path)
+    return changed
+
+
+def _standing_looks(view: View, code: Code, verdicts: Mapping[str, Verdict]) -> dict[str, Look]:
+    """The last look at each page whose code has changed, unless that look has lapsed."""
     stored = memos.load(view.home, [_key(view, path) for path in verdicts])
     looks = {}
     for path, verdict in verdicts.items():
-        if verdict.changed and _key(view, path) in stored:
-            then = Look(*json.loads(stored[_key(view, path)]))
-            if then.record == _look(code, verdict).record:
-                looks[path] = then
-    follows_a_list = all and any(look.was_stale for look in looks.values())
-    return {
-        path
-        for path, then in looks.items()
-        if (then.was_stale or follows_a_list) and then.code != _look(code, verdicts[path]).code
-    }
-
-
-def _key(view: View, path: str) -> str:
-    return text.digest(ascii(("look", str(view.home.top), path)).encode())
+        memo = stored.get(_key(view, path))
+        if memo and verdict.changed:
+            look = Look(*json.loads(memo))
+            if look.record == _look(code, verdict).record:
+                looks[path] = look
+    return looks
 
 
 def _look(code: Code, verdict: Verdict) -> Look:
+    """What a look at a page would record now."""
     record = verdict.record
-    vouchers = ascii([record.anchors, *(one.text for one in record.vouchers())])
+    texts = [voucher.text for voucher in record.vouchers()]
+    record_digest = text.digest(ascii([record.anchors, *texts]).encode())
     states = {anchor: code.now[anchor] for anchor in record.anchors}
-    return Look(text.digest(vouchers.encode()), anchors.digest(states), verdict.is_stale)
+    return Look(record_digest, anchors.digest(states), verdict.is_stale)
+
+
+def _key(view: View, path: str) -> str:
+    """The key of the memo for a page in this work tree."""
+    return text.digest(ascii(("look", str(view.home.top), path)).encode())

@@ -13,6 +13,8 @@ _SCHEMA = ("CREATE TABLE memos (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHO
 
 
 def load(repo: Repository, keys: Collection[str]) -> dict[str, str]:
+    """Those of the memos with these keys that are still kept."""
+
     def query(connection: sqlite3.Connection) -> dict[str, str]:
         return dict(connection.execute(f"SELECT * FROM memos WHERE key {IN_LIST}", [as_list(keys)]))
 
@@ -21,5 +23,6 @@ def load(repo: Repository, keys: Collection[str]) -> dict[str, str]:
 
 
 def save(repo: Repository, memos: Mapping[str, str]) -> None:
+    """Keep these memos, in the place of any with the same keys."""
     with closing(Database(repo, FILE_NAME, _SCHEMA)) as database:
         database.run(lambda db: db.executemany("REPLACE INTO memos VALUES (?, ?)", memos.items()))

@@ -9,7 +9,8 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.code import covers
-from brain_git.code.anchors import Code, Unmatched
+from brain_git.code.anchors import Code
+from brain_git.code.unmatched import Unmatched
 from brain_git.formats import yaml_read
 from brain_git.formats.text import some
 from brain_git.store.rows import ListedPage, Row

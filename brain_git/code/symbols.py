@@ -200,6 +200,11 @@ def dotted(name: str) -> str:
     return "".join((name + operator + sign).split()).lstrip(".")
 
 
+def last_name(name: str) -> str:
+    """A dotted name without the names of what it is inside."""
+    return name.rpartition(".")[2]
+
+
 def _walk(root: "SgNode", language: str) -> Iterator[Symbol]:
     waiting = [(node, "", False) for node in reversed(root.named_children())]
     while waiting:

@@ -1,19 +1,40 @@
-"""Why an anchor matches nothing, and which anchor may have been meant."""
+"""Why an anchor matches nothing, and which anchor may have been meant.
+
+The parser is imported late, since nearly every anchor matches.
+"""
 
 import posixpath
 import re
 from collections.abc import Collection
 from functools import cached_property
+from typing import NamedTuple
 
-from brain_git.code import covers, symbols
-from brain_git.code.anchors import Unmatched
+from brain_git.code import covers
 from brain_git.store.view import View
 
 _NEIGHBOURS = 200
 """How many files are searched for a symbol that has left its own."""
+_LIKE_ENOUGH = 150
+"""Of the 300 points that two equal names get."""
+
+
+class Unmatched(NamedTuple):
+    """An anchor that matches nothing."""
+
+    anchor: str
+    problem: str
+    nearest: str | None
+    """An anchor that may have been meant."""
+
+    def __str__(self) -> str:
+        if self.nearest:
+            return f"{self.problem}; did you mean {self.nearest}?"
+        return self.problem
 
 
 class Explainer:
+    """Explains unmatched anchors, reading each source file once."""
+
     def __init__(self, view: View, covered: Collection[str]) -> None:
         """`covered` are the files that the anchors' globs match."""
         self._view = view
@@ -21,49 +42,85 @@ class Explainer:
         self._texts: dict[str, bytes] = {}
 
     def explain(self, anchor: str) -> Unmatched:
+        """Say why an anchor matches nothing, and suggest another."""
+        paths = covers.select([covers.glob_of(anchor)], self._covered)
+        if paths:
+            return self._missing_symbol(anchor, paths)
+        return self._missing_file(anchor)
+
+    def _missing_file(self, anchor: str) -> Unmatched:
+        """Explain an anchor whose glob matches no file."""
         glob, name = covers.split(anchor)
-        if not (paths := covers.select([glob], self._covered)):
-            problem = f"no file matches {glob} (paths start at the repository's top)"
+        problem = f"no file matches {glob} (paths start at the repository's top)"
+        if name:
+            moved = self._moved(glob, name)
+        else:
             # Other tools spell a symbol `PATH:Name` or `PATH#Name`.
-            path, symbol = (
-                (glob, name) if name else covers.split(re.sub("[:#]", "::", glob, count=1))
-            )
-            moved = self._moved(path, symbol) if symbol else None
-            return Unmatched(anchor, problem, moved or self._nearest_path(glob, name))
-        sources = {path: symbols.parse(path, self._read(path)) for path in paths[:_NEIGHBOURS]}
-        parsed = {path: source for path, source in sources.items() if source}
-        if not parsed:
+            respelled = re.sub("[:#]", "::", glob, count=1)
+            moved = self._moved(*covers.split(respelled))
+        return Unmatched(anchor, problem, moved or self._nearest_path(glob, name))
+
+    def _missing_symbol(self, anchor: str, paths: list[str]) -> Unmatched:
+        """Explain an anchor whose files do not define its symbol."""
+        from brain_git.code import symbols
+
+        glob, name = covers.split(anchor)
+        sources = []
+        path_of = {}
+        for path in paths[:_NEIGHBOURS]:
+            source = symbols.parse(path, self._read(path))
+            if source:
+                sources.append(source)
+                path_of |= {symbol.name: path for symbol in source.symbols}
+        if not sources:
             why = "no parser for it, or it is too large or too deeply nested"
             return Unmatched(anchor, f"the symbols of {glob} cannot be read: {why}", glob)
-        homes = {s.name: path for path, source in parsed.items() for s in source.symbols}
-        close = _closest(symbols.dotted(name), homes)
-        nearest = self._moved(glob, name) or (close and f"{homes[close]}::{close}")
-        broken = any(source.has_errors for source in parsed.values())
-        problem = f"{glob} defines no {name}" + " (it has syntax errors)" * broken
-        return Unmatched(anchor, problem, nearest or None)
+        problem = f"{glob} defines no {name}"
+        if any(source.has_errors for source in sources):
+            problem += " (it has syntax errors)"
+        nearest = self._moved(glob, name)
+        close = _closest(symbols.dotted(name), path_of, ".")
+        if close and not nearest:
+            nearest = f"{path_of[close]}::{close}"
+        return Unmatched(anchor, problem, nearest)
 
     def _moved(self, glob: str, name: str) -> str | None:
         """The symbol's anchor in the closest other file that defines it."""
-        ending, word = posixpath.splitext(glob)[1], symbols.dotted(name).rpartition(".")[2]
-        alike = [path for path in self._paths if ending and path.endswith(ending)]
+        from brain_git.code import symbols
+
+        ending = posixpath.splitext(glob)[1]
+        if not (name and ending):
+            return None
+        word = symbols.last_name(symbols.dotted(name)).encode(errors="replace")
+        alike = [path for path in self._paths if path.endswith(ending)]
         alike.sort(key=lambda path: -len(posixpath.commonprefix([path, glob])))
         for path in alike[:_NEIGHBOURS]:
             data = self._read(path)
-            source = word.encode(errors="replace") in data and symbols.parse(path, data)
+            if word not in data:
+                continue
+            source = symbols.parse(path, data)
             if source and source.named(name):
                 return f"{path}::{name}"
         return None
 
     def _nearest_path(self, glob: str, name: str) -> str | None:
+        """The anchor with the start of its glob respelled as the most similar folder or file."""
         stem = covers.stem(glob)
-        folders = {p.rsplit("/", up)[0] for p in self._paths for up in range(1, p.count("/") + 1)}
-        close = _closest(stem, {*folders, *(self._paths if stem == glob else ())}, "/")
+        known = set()
+        for path in self._paths:
+            for levels in range(1, path.count("/") + 1):
+                known.add(path.rsplit("/", levels)[0])
+        if stem == glob:
+            known.update(self._paths)
+        close = _closest(stem, known, "/")
         if not close or close == stem:
             return None
-        return close + glob.removeprefix(stem) + (f"::{name}" if name else "")
+        respelled = close + glob.removeprefix(stem)
+        return f"{respelled}::{name}" if name else respelled
 
     @cached_property
     def _paths(self) -> list[str]:
+        """Every file of the code that git does not ignore."""
         paths = self._view.code.paths(ignored=False)
         return [path for path in paths if covers.is_code(self._view, path)]
 
@@ -73,13 +130,17 @@ class Explainer:
         return self._texts[path]
 
 
-def _closest(typed: str, known: Collection[str], separator: str = ".") -> str | None:
+def _closest(typed: str, known: Collection[str], separator: str) -> str | None:
     """The known name that is most like a typed one, as a whole or by its last part."""
     from rapidfuzz.fuzz import ratio
 
+    def last_part(name: str) -> str:
+        return name.lower().rpartition(separator)[2]
+
     def likeness(name: str) -> float:
-        ends = (one.lower().rpartition(separator)[2] for one in (typed, name))
-        return ratio(typed.lower(), name.lower()) + 2 * ratio(*ends)
+        return ratio(typed.lower(), name.lower()) + 2 * ratio(last_part(typed), last_part(name))
 
     best = max(sorted(known), key=likeness, default=None)
-    return best if best and likeness(best) >= 150 else None
+    if best and likeness(best) >= _LIKE_ENOUGH:
+        return best
+    return None
