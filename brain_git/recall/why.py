@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from brain_git.code import anchors, covers
 from brain_git.code.stale import claims, stale
+from brain_git.formats import words
 from brain_git.git import renames
 from brain_git.git.entries import within
 from brain_git.git.snapshot import Staged
 from brain_git.pages.read import info
 from brain_git.recall.target import Target
-from brain_git.search import words
 from brain_git.search.fulltext import FullText, phrase_pattern
 from brain_git.search.index import Index
 from brain_git.store.rows import ListedPage, Row

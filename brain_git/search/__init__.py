@@ -1,1 +1,1 @@
-"""Search of pages and commits: one tokenizer, one scorer, and their SQL."""
+"""Search of pages and commits: the indexes, their SQL, and the order of the hits."""

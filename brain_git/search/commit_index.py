@@ -12,12 +12,13 @@ from itertools import chain, islice
 from typing import TypeVar
 
 from brain_git import progress
+from brain_git.formats import words
 from brain_git.formats.text import digest
 from brain_git.git import patches, revisions
 from brain_git.git.patches import Hunk
 from brain_git.git.repository import Repository
 from brain_git.rules.redacted import Redacted
-from brain_git.search import commits, words
+from brain_git.search import commits
 from brain_git.search.commit_tables import CommitTables, Fields, StoredCommit, database
 
 T = TypeVar("T")

@@ -9,14 +9,16 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from brain_git.formats import words
 from brain_git.formats.mask import Mask
-from brain_git.search import query, spelling, words
+from brain_git.formats.words import Phrase
+from brain_git.search import query, spelling
 from brain_git.search.commit_index import CommitIndex
 from brain_git.search.commit_tables import CommitTables, Fields, StoredCommit
 from brain_git.search.commits import PastCommit, Reverts
 from brain_git.search.fulltext import phrase_pattern
 from brain_git.search.meaning import Meaning, Near
-from brain_git.search.query import Phrase, Query
+from brain_git.search.query import Query
 from brain_git.search.search import Hit
 
 _WEIGHTS = (3.0, 1.0, 1.5, 1.0, 0.7)

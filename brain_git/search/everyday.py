@@ -6,8 +6,8 @@ A large brain shows which words are common by how many pages have them. A small 
 import re
 from functools import cache
 
-from brain_git.search import words
-from brain_git.search.query import Phrase
+from brain_git.formats import words
+from brain_git.formats.words import Phrase
 
 _ENGLISH = """
     able actually add ahead allow already always another anyway api app application apply argument

@@ -116,16 +116,6 @@ def prefix_pattern(start: str) -> str:
     return f'"{start}" *'
 
 
-def stems(words: list[str]) -> dict[str, str]:
-    """The stem of each English word. SQLite's Porter stemmer can only be read through an index."""
-    with closing(sqlite3.connect(":memory:")) as connection:
-        connection.execute("CREATE VIRTUAL TABLE words USING fts5(text, tokenize='porter ascii')")
-        connection.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(words, instance)")
-        connection.execute("INSERT INTO words VALUES (?)", [" ".join(words)])
-        found = connection.execute("SELECT offset, term FROM stems")
-        return {words[offset]: stem for offset, stem in found}
-
-
 def indexed_tree(repo: Repository) -> str | None:
     """The tree that was last searched. Empty if none was; None while a process holds the tables."""
     address = f"{(repo.common_dir / 'brain' / FILE_NAME).as_uri()}?mode=rw"

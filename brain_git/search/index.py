@@ -11,13 +11,13 @@ from typing import NamedTuple, TypeVar
 
 from brain_git import progress
 from brain_git.errors import BrainError, GitError
-from brain_git.formats import links, timeline, yaml_read
+from brain_git.formats import links, timeline, words, yaml_read
 from brain_git.formats.page import Page
 from brain_git.formats.sources import BUILTIN
 from brain_git.formats.text import clean, digest
 from brain_git.git import entries
 from brain_git.git.snapshot import WorkTree
-from brain_git.search import words
+from brain_git.search import days
 from brain_git.search.fulltext import FullText, NewDocument, Section, indexed_tree
 from brain_git.skills.inventory import Inventory
 from brain_git.store.rows import Row, prose, unpack_links, without_comments
@@ -171,7 +171,7 @@ def _content(view: View, row: Row, page: Page) -> Content:
     whole = without_comments(page.text[page.header.body_start :]) if is_note else ""
     text, past = (whole, "") if is_note else _present_and_past(row, page)
     made = page.get("created") or page.get("created_at")
-    day = words.day_marks(page.get("date"), row.id, row.title, text[:_OPENING], made)
+    day = days.day_marks(page.get("date"), row.id, row.title, text[:_OPENING], made)
     return Content(
         words.composed(row.title),
         words.composed(" ".join([*names, row.tags, *keywords, *day])),

@@ -13,11 +13,12 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from brain_git.search import query, words
+from brain_git.formats import words
+from brain_git.formats.words import Phrase
+from brain_git.search import query
 from brain_git.search.everyday import everyday_phrases, without_everyday_chinese
 from brain_git.search.fulltext import Document, FullText, in_head, phrase_pattern
 from brain_git.search.index import BREAK, Index
-from brain_git.search.query import Phrase
 from brain_git.store.rows import ListedPage
 
 MOST = 3
@@ -105,7 +106,7 @@ def _sentences(prompt: str) -> Iterator[list[_Word]]:
         return {p: _Word(p, _CODE_NAME, 1) for p in phrases if p not in everyday}
 
     def plain(text: str) -> Iterator[_Word]:
-        for unit in query.topical_units(without_everyday_chinese(text)):
+        for unit in words.topical_units(without_everyday_chinese(text)):
             phrase = tuple(analyser.terms(unit))
             is_slight = phrase in everyday or len("".join(unit)) < 2 or unit[0].isdigit()
             yield _Word(phrase, _EVERYDAY if is_slight else _PLAIN, _PAIR if unit[1:] else 1)

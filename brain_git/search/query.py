@@ -1,16 +1,14 @@
 """Parsing a search into the phrases to look for. The double quote is its only syntax."""
 
 import re
-from itertools import pairwise
 from typing import NamedTuple
 
 from brain_git.errors import UsageError
-from brain_git.search import words
+from brain_git.formats import words
+from brain_git.formats.words import Phrase, Unit
+from brain_git.search import days
 
 MAX_CHARACTERS = 10_000
-
-Phrase = tuple[str, ...]
-"""Terms in a row. Most phrases are one term."""
 
 _QUOTED = re.compile(r'"([^"]*)"')
 _AS_ASCII = {
@@ -18,28 +16,9 @@ _AS_ASCII = {
     **dict.fromkeys(map(ord, "“”„‟«»「」『』〝〞"), ord('"')),
 }
 _JOINED = re.compile(r"\w+(?:[-_./:]+\w+)*(?:\+\+|#)?")
-_SPELLING, _ASIDE = 0.5, 0.25
-_QUESTION_FROM = 5
-"""An unspaced run of this many characters is taken for a sentence rather than a word."""
-
-_ENGLISH = """
-    a about after again all also am an and any anything are aren as at be because been before
-    being between both but by can could couldn d did didn do does doesn doing don during each ever
-    for from had has hasn have haven having he her here hers herself him himself his how i if in
-    into is isn it its itself just ll m many me might much must my myself no nor not of on onto or
-    our ours please re s shall she should so some something such t tell than that the their theirs
-    them themselves then there these they this those through to too us ve very was wasn we were
-    weren what when where whether which while who whom whose why will with would you your yours
-"""
-_ITALIAN = """
-    a abbiamo ad agli ai al all alla alle allo anche che chi ci come con cosa cui d da dai dal dall
-    dalla degli dei del dell della delle dello di dove e ed era fra gli ha hanno ho i il in l la le
-    lo ma mi ne negli nei nel nell nella nelle noi non o per perche piu qual quale quali quando
-    quanti quanto quella quello questa questo se si sono su sua sue sui sul sull sulla suo tra un
-    una uno viene
-"""
-_STOP_WORDS = (frozenset(_ENGLISH.split()), frozenset(_ITALIAN.split()))
-"""A list for each language. They stay apart because Italian's `ai` and `era` are English topics."""
+_SPELLING = 0.5
+_ASIDE = 0.25
+"""What another spelling, and a word that frames the question, count for beside a typed word."""
 
 _FRAMING_WORDS = """
     ask asked asking back chat chatted conversation conversations describe described discuss
@@ -50,10 +29,10 @@ _FRAMING_WORDS = """
 _FRAMING = rf"\b(?:{'|'.join(_FRAMING_WORDS.split())}|(?:kind|sort|type)s?(?= of\b))\b"
 """How people lead up to a question: "remind me what we said". Rare in a brain, yet no topic."""
 
-_PARTICLES = re.compile(
-    "为什么|什么|怎么样?|如何|哪[些里个]?|我们|是否|[的了吗呢]|[はがをの]|ですか|ますか"
-)
-"""These separate the words of a Chinese or Japanese question."""
+
+class TypedWord(NamedTuple):
+    word: str
+    term: str
 
 
 class Query(NamedTuple):
@@ -63,11 +42,12 @@ class Query(NamedTuple):
     """Those that were in quotes."""
     extras: dict[Phrase, float]
     """What else counts, and for how much of a word: other spellings, dates, and asides."""
-    typed: list[tuple[str, str]]
-    """Every word, stop words too, with its term."""
+    typed: list[TypedWord]
+    """Every word, stop words too."""
 
 
 def parse(text: str) -> Query:
+    """What to look for, given what was typed. An empty or overlong search is refused."""
     if len(text) > MAX_CHARACTERS:
         raise UsageError(
             f"a search may be at most {MAX_CHARACTERS:,} characters long", "ask a shorter question"
@@ -76,24 +56,24 @@ def parse(text: str) -> Query:
         raise UsageError("there is nothing to search for", "give some words or a question")
     text = tidy(text)
     analyser = words.Analyser()
-    every = words.split(text)
-    typed = list(zip(every, analyser.terms(every), strict=True))
-    quoted = (words.split(inside) for inside in _QUOTED.findall(text))
-    required = [tuple(analyser.terms(found)) for found in quoted if found]
-    loose = _QUOTED.sub(" ", text)
-    runs = _runs(loose)
-    units = _units(runs)
-    topical = _without_stop_words(units)
-    asides = _asides(loose, units, topical)
-    wanted = [unit for unit in topical if unit not in asides] or ([] if required else units)
-    phrases = [tuple(analyser.terms(unit)) for unit in wanted]
-    # `foo-bar` is also looked for whole, and `fooBar` in parts.
-    joined = map(words.split, _JOINED.findall(" ".join(runs[::2])))
-    spellings = [tuple(analyser.terms(found)) for found in joined if len(found) > 1]
-    spellings += [tuple(parts) for unit in topical if (parts := analyser.parts(unit[0]))]
-    extras = {tuple(analyser.terms(unit)): _ASIDE for unit in asides}
-    extras |= dict.fromkeys(spellings, _SPELLING) | _dates(loose)
-    return Query(list(dict.fromkeys(phrases + required)), required, extras, typed)
+    typed_words = words.split(text)
+    typed = list(map(TypedWord, typed_words, analyser.terms(typed_words)))
+    quotations = [words.split(inside) for inside in _QUOTED.findall(text)]
+    required = [analyser.phrase(quotation) for quotation in quotations if quotation]
+
+    unquoted = _QUOTED.sub(" ", text)
+    units = words.units(unquoted)
+    topical = words.without_stop_words(units)
+    asides = _asides(unquoted, units, topical)
+    wanted = [unit for unit in topical if unit not in asides]
+    if not wanted and not required:
+        wanted = units
+    phrases = [analyser.phrase(unit) for unit in wanted] + required
+
+    extras = {analyser.phrase(unit): _ASIDE for unit in asides}
+    extras |= dict.fromkeys(_other_spellings(analyser, unquoted, topical), _SPELLING)
+    extras |= _dates(unquoted)
+    return Query(list(dict.fromkeys(phrases)), required, extras, typed)
 
 
 def tidy(text: str) -> str:
@@ -101,54 +81,43 @@ def tidy(text: str) -> str:
     return words.composed(text.translate(_AS_ASCII))
 
 
-def topical_units(text: str) -> list[list[str]]:
-    """The words of a text but for the stop words. Two unspaced characters stand for a word."""
-    return _without_stop_words(_units(_runs(text)))
+def _other_spellings(analyser: words.Analyser, text: str, topical: list[Unit]) -> list[Phrase]:
+    """The phrases that find `foo-bar` as a whole, and `fooBar` in its parts."""
+    if not text.isascii():
+        text = re.sub(words.UNSPACED, " ", text)
+    spellings = []
+    for joined in _JOINED.findall(text):
+        parts = words.split(joined)
+        if len(parts) > 1:
+            spellings.append(analyser.phrase(parts))
+    for unit in topical:
+        parts = analyser.parts(unit[0])
+        if parts:
+            spellings.append(tuple(parts))
+    return spellings
 
 
-def _runs(text: str) -> list[str]:
-    """Stretches of spaced and of unspaced script, by turns."""
-    return [text] if text.isascii() else re.split(f"({words.UNSPACED})", text)
-
-
-def _asides(text: str, units: list[list[str]], topical: list[list[str]]) -> list[list[str]]:
+def _asides(text: str, units: list[Unit], topical: list[Unit]) -> list[Unit]:
     """The words that only frame a question. Among keywords, or by themselves, they are a topic."""
-    if len(units) - len(topical) < 2:
+    stop_word_count = len(units) - len(topical)
+    if stop_word_count < 2:
         return []
     framing = set(re.findall(_FRAMING, text.lower()))
-    found = [unit for unit in topical if unit[0].lower() in framing]
-    return found if found != topical else []
+    asides = [unit for unit in topical if unit[0].lower() in framing]
+    if asides == topical:
+        return []
+    return asides
 
 
 def _dates(text: str) -> dict[Phrase, float]:
-    """A date finds the documents of that day or month, and the text that has it in numbers."""
-    found: dict[Phrase, float] = {}
-    for date in words.dates_in(text):
-        found |= dict.fromkeys(date.spellings(), _SPELLING)
-        found |= {(mark,): 1 / len(date.marks()) for mark in date.marks()}
-    return found
+    """The phrases that find the dates of a text, each with its share of a word's weight.
 
-
-def _units(runs: list[str]) -> list[list[str]]:
-    """The words of the spaced runs, and each pair of characters of the unspaced runs between."""
-    units = []
-    for number, run in enumerate(runs):
-        if number % 2 == 0:
-            units += [[word] for word in words.split(run)]
-            continue
-        pieces = _PARTICLES.split(run) if len(run) >= _QUESTION_FROM else [run]
-        for piece in filter(None, pieces):
-            units += list(map(list, pairwise(piece))) or [[piece]]
-    return units
-
-
-def _without_stop_words(units: list[list[str]]) -> list[list[str]]:
-    """The question's language is the one with more of its stop words there. `IT` is not `it`."""
-    spelled = ["".join(unit) for unit in units]
-    stops = max(_STOP_WORDS, key=lambda stops: sum(words.plain(word) in stops for word in spelled))
-    shouting = "".join(spelled).isupper()
-    return [
-        unit
-        for unit, word in zip(units, spelled, strict=True)
-        if words.plain(word) not in stops or (word[1:] and word.isupper() and not shouting)
-    ]
+    A date finds the documents of that day or month, and the text that has it in numbers.
+    """
+    shares: dict[Phrase, float] = {}
+    for date in days.dates_in(text):
+        for spelling in date.spellings():
+            shares[spelling] = _SPELLING
+        for mark in date.marks():
+            shares[(mark,)] = 1 / len(date.marks())
+    return shares

@@ -13,12 +13,13 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from brain_git.formats import links
+from brain_git.formats import links, words
 from brain_git.formats.text import fold
-from brain_git.search import spelling, words
+from brain_git.formats.words import Phrase
+from brain_git.search import spelling
 from brain_git.search.fulltext import Document, FullText, phrase_pattern, prefix_pattern
 from brain_git.search.index import BREAK, Index
-from brain_git.search.query import Phrase, Query
+from brain_git.search.query import Query
 from brain_git.store.rows import unpack_links
 
 _K1, _B = 1.2, 0.6

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from brain_git.errors import suggest
-from brain_git.formats import listing
+from brain_git.formats import listing, words
 from brain_git.formats.mask import Mask
 from brain_git.formats.text import fold, one_line
 from brain_git.rules import secrets
-from brain_git.search import meaning, query, ranking, words
+from brain_git.search import meaning, query, ranking
 from brain_git.search.fulltext import Document, FullText
 from brain_git.search.index import BREAK, Index
 from brain_git.search.meaning import Near

@@ -2,7 +2,7 @@
 
 import string
 
-from brain_git.search import words
+from brain_git.formats import words
 from brain_git.search.everyday import everyday_phrases
 from brain_git.search.fulltext import Vocabulary
 

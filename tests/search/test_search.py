@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brain_git import UsageError
-from brain_git.search import words
+from brain_git.formats import words
 from brain_git.search.index import passages
 
 FILLER = "Nothing of note is said in this sentence. "
