@@ -49,12 +49,19 @@ _CHINESE = """
 
 
 def without_everyday_chinese(text: str) -> str:
-    """They go before the text is cut into pairs, or the end of one and the next would be a word."""
-    return text if text.isascii() else re.sub("|".join(_CHINESE.split()), " ", text)
+    """The text with a space for each everyday Chinese word.
+
+    They go before the text is cut into pairs, or the end of one and the next would be a word.
+    """
+    if text.isascii():
+        return text
+    return re.sub("|".join(_CHINESE.split()), " ", text)
 
 
 @cache
 def everyday_phrases() -> frozenset[Phrase]:
-    analyser, text = words.Analyser(), _ENGLISH + _ITALIAN
+    """The everyday English and Italian words, as terms."""
+    text = _ENGLISH + _ITALIAN
+    analyser = words.Analyser()
     analyser.learn(words.split(text))
-    return frozenset(tuple(analyser.terms(words.split(word))) for word in text.split())
+    return frozenset(analyser.phrase(words.split(word)) for word in text.split())

@@ -8,11 +8,13 @@ import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from brain_git.git.repository import Repository
 from brain_git.store.database import FILE_NAME, IN_LIST, as_list, read_meta, write_meta
 from brain_git.store.rows import COLUMNS, Row
+
+T = TypeVar("T")
 
 VERSION = "5"
 """Raise it when the tables, or the way that text becomes terms, change."""
@@ -95,6 +97,21 @@ class Totals(NamedTuple):
     past_size: float
     """The mean size of its timeline."""
 
+    def usual_size(self, *, history: bool) -> float:
+        """The mean size of the text that a search reads of a document, and at least 1."""
+        if history:
+            return max(self.present_size + self.past_size, 1)
+        return max(self.present_size, 1)
+
+
+def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    """The items in lists of this size, of which the last may be shorter."""
+    rest = iter(items)
+    batch = list(islice(rest, size))
+    while batch:
+        yield batch
+        batch = list(islice(rest, size))
+
 
 def phrase_pattern(terms: Iterable[str]) -> str:
     """A pattern that finds these terms in a row."""
@@ -124,8 +141,12 @@ def indexed_tree(repo: Repository) -> str | None:
             connection.execute("BEGIN IMMEDIATE")
             meta = read_meta(connection)
     except sqlite3.DatabaseError as error:
-        return None if "locked" in str(error) else ""
-    return meta.get("search tree", "") if meta.get("search version") == VERSION else ""
+        if "locked" in str(error):
+            return None
+        return ""
+    if meta.get("search version") != VERSION:
+        return ""
+    return meta.get("search tree", "")
 
 
 class Vocabulary:
@@ -139,7 +160,7 @@ class Vocabulary:
         return dict(self._execute(sql, [as_list(terms)]))
 
     def frequencies_from(self, letter: str) -> dict[str, int]:
-        """The same for every term that begins with a letter."""
+        """How many rows hold each term that begins with a letter."""
         sql = "SELECT term, doc FROM vocabulary WHERE term >= ? AND term < ?"
         return dict(self._execute(sql, [letter, chr(ord(letter) + 1)]))
 
@@ -188,6 +209,7 @@ class FullText(Vocabulary):
             write_meta(self._connection, wanted)
 
     def _create(self) -> None:
+        """Make the tables anew, empty."""
         for name, definition in _TABLES.items():
             self._execute(f"DROP TABLE IF EXISTS {name}")
             self._execute(f"CREATE {definition}")
@@ -199,9 +221,12 @@ class FullText(Vocabulary):
         self._execute("CREATE INDEX retired ON documents (number) WHERE retired")
 
     def _forget(self, where: str) -> None:
+        """Drop the documents that meet an SQL condition, with all that is stored of them."""
         gone = self._execute(f"SELECT number FROM documents WHERE {where} ORDER BY 1").fetchall()
         sql = f"SELECT number, head, terms FROM sections WHERE {_ITS_SECTIONS}"
-        sections = [section for number in gone for section in self._execute(sql, number)]
+        sections = []
+        for number in gone:
+            sections += self._execute(sql, number).fetchall()
         self._connection.executemany(
             "INSERT INTO postings (postings, rowid, head, terms) VALUES ('delete', ?, ?, ?)",
             sections,
@@ -212,9 +237,10 @@ class FullText(Vocabulary):
         self._connection.executemany("DELETE FROM documents WHERE number = ?", gone)
 
     def _add(self, documents: Iterator[NewDocument]) -> None:
+        """Store new documents, and add their sections to the full-text index."""
         [(first,)] = self._execute("SELECT ifnull(max(number), 0) + 1 FROM documents")
         numbered = enumerate(documents, first)
-        while batch := list(islice(numbered, _DOCUMENTS_PER_BATCH)):
+        for batch in batches(numbered, _DOCUMENTS_PER_BATCH):
             self._insert(batch)
         self._execute(
             "INSERT INTO postings (rowid, head, terms)"
@@ -223,27 +249,23 @@ class FullText(Vocabulary):
         )
 
     def _insert(self, batch: list[tuple[int, NewDocument]]) -> None:
-        documents, sections, mentions, names = [], [], [], []
-        for number, new in batch:
-            row = new.row
-            about = (row.id, row.title, row.category or row.role, row.status, row.tags)
-            measures = (new.title_terms, new.label_terms, new.present_size, new.past_size)
-            file = (number, row.path, row.blob, row.role)
-            documents.append((*file, *about, *measures, new.digest, row.retired))
-            for is_past, head in ((False, new.title_terms + new.label_terms), (True, "")):
-                own = [section for section in new.sections if section.is_past == is_past]
-                sections += [
-                    (number << _SHIFT | place << 1 | is_past, head, section.terms, section.text)
-                    for place, section in enumerate(own)
-                ]
-            mentions += [(name, number) for name in new.mentions]
-            names += [(terms, number, spelling) for spelling, terms in new.names.items()]
+        """Store numbered documents with their sections, mentions and names."""
+        documents = []
+        sections = []
+        mentions = []
+        names = []
+        for number, document in batch:
+            documents.append(_document_values(number, document))
+            sections += _section_values(number, document)
+            mentions += [(name, number) for name in document.mentions]
+            names += [(terms, number, spelling) for spelling, terms in document.names.items()]
         self._connection.executemany(f"INSERT INTO documents VALUES ({'?, ' * 14}?)", documents)
-        self._connection.executemany("INSERT INTO sections VALUES (?, ?, ?, ?)", sorted(sections))
+        self._connection.executemany("INSERT INTO sections VALUES (?, ?, ?, ?)", sections)
         self._connection.executemany("INSERT OR IGNORE INTO mentions VALUES (?, ?)", mentions)
         self._connection.executemany("INSERT INTO names VALUES (?, ?, ?)", names)
 
     def _add_up(self) -> None:
+        """Count the sections and the mean sizes anew."""
         self._execute("DELETE FROM totals")
         self._execute(
             "INSERT INTO totals SELECT (SELECT count(*) FROM postings_docsize),"
@@ -253,15 +275,13 @@ class FullText(Vocabulary):
     # Queries.
 
     def totals(self) -> Totals:
-        [found] = self._execute("SELECT * FROM totals")
-        return Totals(*found)
+        [row] = self._execute("SELECT * FROM totals")
+        return Totals(*row)
 
     def count(self, pattern: str) -> int:
         """How many sections match."""
-        [(found,)] = self._execute(
-            "SELECT count(*) FROM postings WHERE postings MATCH ?", [pattern]
-        )
-        return int(found)
+        [(count,)] = self._execute("SELECT count(*) FROM postings(?)", [pattern])
+        return int(count)
 
     def named(self, terms: str) -> list[tuple[int, str]]:
         """The number of each document that has a name of just these terms, and its spelling."""
@@ -269,7 +289,7 @@ class FullText(Vocabulary):
         return self._execute(sql, [terms]).fetchall()
 
     def digests(self) -> dict[int, str]:
-        """That of each document's text, by its number."""
+        """The digest of each document's text, by its number."""
         return dict(self._execute("SELECT number, digest FROM documents INDEXED BY digests"))
 
     def with_digests(self, digests: Iterable[str]) -> list[Document]:
@@ -301,12 +321,12 @@ class FullText(Vocabulary):
             f" ORDER BY bm25(postings, {head_weight}, 1) LIMIT ?"
         )
         expression = one_of_each(groups)
-        for limit in (3 * count, -1):  # Again with no limit, if a few long pages took every place.
-            found = self._execute(sql, [expression, history, limit]).fetchall()
-            documents = list(dict.fromkeys(number for (number,) in found))
-            if len(found) != limit or len(documents) >= count:
-                break
-        return documents[:count]
+        limit = 3 * count
+        rows = self._execute(sql, [expression, history, limit]).fetchall()
+        if len(rows) == limit and len(set(rows)) < count:
+            # A few long pages took every place, so ask again with no limit.
+            rows = self._execute(sql, [expression, history, -1]).fetchall()
+        return [number for (number,) in dict.fromkeys(rows)][:count]
 
     def numbered(self, numbers: Iterable[int]) -> list[Document]:
         return self._documents(f"number {IN_LIST}", as_list(numbers))
@@ -319,28 +339,66 @@ class FullText(Vocabulary):
         return list(map(Document._make, self._execute(sql, [parameter])))
 
     def sections(self, document: int, *, history: bool) -> list[Section]:
+        """A document's sections. With `history`, those of its timeline too."""
         sql = f"SELECT number & 1, terms, text FROM sections WHERE {_ITS_SECTIONS}"
-        found = self._execute(f"{sql} AND (?2 OR NOT number & 1)", [document, history])
-        return [Section(bool(is_past), terms, text) for is_past, terms, text in found]
+        rows = self._execute(f"{sql} AND (?2 OR NOT number & 1)", [document, history])
+        return [Section(bool(is_past), terms, text) for is_past, terms, text in rows]
 
     def categories_and_tags(self) -> list[tuple[str, str]]:
+        """Each distinct pair of a document's category and its tags, which are one on each line."""
         return self._execute("SELECT DISTINCT category, tags FROM documents").fetchall()
 
     def current_pages_with(self, pattern: str) -> list[str]:
         """The paths of the pages, root pages and documents that match and are not retired."""
-        found = self._execute(
+        rows = self._execute(
             "SELECT path FROM documents WHERE role IN ('page', 'root', 'document')"
             " AND NOT retired"
             f" AND number IN (SELECT rowid >> {_SHIFT} FROM postings WHERE postings MATCH ?)",
             [pattern],
         )
-        return [path for (path,) in found]
+        return [path for (path,) in rows]
 
     def linking_to(self, names: Iterable[str], limit: int) -> list[str]:
         """The paths of the documents with a link that may mean one of these names."""
-        found = self._execute(
+        rows = self._execute(
             "SELECT path FROM mentions JOIN documents ON document = number"
             f" WHERE name {IN_LIST} LIMIT ?",
             [as_list(names), limit],
         )
-        return [path for (path,) in found]
+        return [path for (path,) in rows]
+
+
+def _document_values(number: int, document: NewDocument) -> tuple[object, ...]:
+    """A document's row of the `documents` table."""
+    row = document.row
+    return (
+        number,
+        row.path,
+        row.blob,
+        row.role,
+        row.id,
+        row.title,
+        row.category or row.role,
+        row.status,
+        row.tags,
+        document.title_terms,
+        document.label_terms,
+        document.present_size,
+        document.past_size,
+        document.digest,
+        row.retired,
+    )
+
+
+def _section_values(number: int, document: NewDocument) -> list[tuple[int, str, str, str]]:
+    """A document's rows of the `sections` table. Only current ones have its title and labels."""
+    first = number << _SHIFT
+    head = document.title_terms + document.label_terms
+    present = [section for section in document.sections if not section.is_past]
+    past = [section for section in document.sections if section.is_past]
+    values = []
+    for place, section in enumerate(present):
+        values.append((first + 2 * place, head, section.terms, section.text))
+    for place, section in enumerate(past):
+        values.append((first + 2 * place + 1, "", section.terms, section.text))
+    return sorted(values)

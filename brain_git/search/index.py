@@ -6,7 +6,6 @@ Only a search brings the index up to date, so a write never pays for it.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
 from brain_git import progress
@@ -18,7 +17,7 @@ from brain_git.formats.text import clean, digest
 from brain_git.git import entries
 from brain_git.git.snapshot import WorkTree
 from brain_git.search import days
-from brain_git.search.fulltext import FullText, NewDocument, Section, indexed_tree
+from brain_git.search.fulltext import FullText, NewDocument, Section, batches, indexed_tree
 from brain_git.skills.inventory import Inventory
 from brain_git.store.rows import Row, prose, unpack_links, without_comments
 from brain_git.store.view import View
@@ -32,10 +31,14 @@ _PASSAGES_PER_SECTION = 5
 _FILES_PER_BATCH = 250
 _QUICK_FILES = 1000
 """So many files are indexed in about a second."""
-_SHORTEST, _LONGEST, _OVERLAP = 250, 700, 80
+_SHORTEST = 250
+_LONGEST = 700
+_OVERLAP = 80
+"""Of passages, in characters."""
 _OPENING = 120
 """Minutes and transcripts give their day within this many characters."""
 _CLEAN_ENDS = ("\n\n", ". ", ".\n", "? ", "! ", "。")
+_WORD_ENDS = ("\n", " ")
 _ENTRY_AS_TEXT = (
     (re.compile(r"\n[ \t]+(?:kind|code):.*"), ""),
     (re.compile(r"\n- +time: *(?:\W?(\d{4}-\d\d-\d\d)T.*)?"), r"\n\1"),
@@ -49,6 +52,8 @@ _NOT_TEXT = {
 
 
 class Content(NamedTuple):
+    """What is searched of a file."""
+
     title: str
     labels: str
     """The other names of a page: its id, tags and aliases, and the marks of its day."""
@@ -57,6 +62,11 @@ class Content(NamedTuple):
     """The timeline."""
     names: list[str]
     """What someone may type who wants this very page."""
+
+
+class _File(NamedTuple):
+    row: Row
+    content: Content
 
 
 class Index:
@@ -81,67 +91,79 @@ class Index:
         return self.view.catalog.run(lambda connection: refreshed(FullText(connection)))
 
     def _read_files(self, rows: list[Row]) -> Iterator[NewDocument]:
+        """The catalog's files, ready to be stored."""
         pages = progress.track(self.view.catalog.read_pages(rows), "Indexing for search", len(rows))
-        files = (
-            (row, _content(self.view, row, page)) for row, page in zip(rows, pages, strict=True)
-        )
-        while batch := list(islice(files, _FILES_PER_BATCH)):
-            yield from self._analyse(batch)
+        for batch in batches(zip(rows, pages, strict=True), _FILES_PER_BATCH):
+            files = [_File(row, _content(self.view, row, page)) for row, page in batch]
+            yield from self._analyse(files)
 
     def _read_skills(self) -> Iterator[NewDocument]:
         return self._analyse(self._skills)
 
-    def _analyse(self, batch: list[tuple[Row, Content]]) -> Iterator[NewDocument]:
-        """Turn text into terms. The words of many files are stemmed at once, which is quicker."""
-        split = [
-            list(map(words.split, [content.title, content.labels, *content.present, *content.past]))
-            for _, content in batch
-        ]
-        self._analyser.learn(chain.from_iterable(chain.from_iterable(split)))
-        for (row, content), found in zip(batch, split, strict=True):
-            title, labels, *lines = map(self._analyser.line, found)
-            present, past = lines[: len(content.present)], lines[len(content.present) :]
-            yield NewDocument(
-                row,
-                title,
-                labels,
-                present_size=sum(map(len, present)),
-                past_size=sum(map(len, past)),
-                sections=[
-                    *_sections(present or [""], content.present, is_past=False),
-                    *_sections(past, content.past, is_past=True),
-                ],
-                mentions=[links.name(link.target) for link in unpack_links(row.links)],
-                names={
-                    words.spelling(name): words.padded(self._analyser.terms(name))
-                    for name in map(words.split, content.names)
-                    if name
-                },
-                digest=digest(ascii((content.title, content.present)).encode()),
-            )
+    def _analyse(self, files: list[_File]) -> Iterator[NewDocument]:
+        """Turn files into documents. The words of all are stemmed at once, which is quicker."""
+        split_files = []
+        vocabulary: set[str] = set()
+        for _, content in files:
+            texts = [content.title, content.labels, *content.present, *content.past]
+            split_texts = [words.split(text) for text in texts]
+            vocabulary.update(*split_texts)
+            split_files.append(split_texts)
+        self._analyser.learn(vocabulary)
+        for file, split_texts in zip(files, split_files, strict=True):
+            yield self._document(file, [self._analyser.line(text) for text in split_texts])
+
+    def _document(self, file: _File, lines: list[str]) -> NewDocument:
+        """A file as it is stored. `lines` are the terms of its title, labels and passages."""
+        row, content = file
+        title, labels, *passage_lines = lines
+        present = passage_lines[: len(content.present)]
+        past = passage_lines[len(content.present) :]
+        names = {}
+        for name in map(words.split, content.names):
+            if name:
+                names[words.spelling(name)] = words.padded(self._analyser.terms(name))
+        return NewDocument(
+            row,
+            title,
+            labels,
+            present_size=sum(map(len, present)),
+            past_size=sum(map(len, past)),
+            sections=[
+                *_sections(present or [""], content.present, is_past=False),
+                *_sections(past, content.past, is_past=True),
+            ],
+            mentions=[links.name(link.target) for link in unpack_links(row.links)],
+            names=names,
+            digest=digest(ascii((content.title, content.present)).encode()),
+        )
 
 
 def is_quick(view: View) -> bool:
     """Whether the index can answer soon: nobody holds it, and it has few files to catch up on."""
-    snapshot, folders = view.snapshot, view.layout.folders
-    if (known := indexed_tree(view.repo)) is None:
+    snapshot = view.snapshot
+    folders = view.layout.folders
+    indexed = indexed_tree(view.repo)
+    if indexed is None:
         return False
-    if known:
+    if indexed:
         with suppress(GitError):  # The old tree has been pruned.
-            return len(entries.diff_trees(view.repo, known, snapshot.tree, folders)) <= _QUICK_FILES
-    paths = {*entries.list_tree(view.repo, snapshot.tree, folders)}
-    paths.update(snapshot.differing(folders) if isinstance(snapshot, WorkTree) else ())
+            changed = entries.diff_trees(view.repo, indexed, snapshot.tree, folders)
+            return len(changed) <= _QUICK_FILES
+    paths = set(entries.list_tree(view.repo, snapshot.tree, folders))
+    if isinstance(snapshot, WorkTree):
+        paths.update(snapshot.differing(folders))
     return sum(path.endswith(".md") for path in paths) <= _QUICK_FILES
 
 
 def _sections(lines: list[str], texts: list[str], *, is_past: bool) -> Iterator[Section]:
-    """A long page is several sections, so that its length cannot bury one good passage."""
+    """Passages in groups of a few, so that a page's length cannot bury one good passage."""
     for start in range(0, len(lines), _PASSAGES_PER_SECTION):
         part = slice(start, start + _PASSAGES_PER_SECTION)
         yield Section(is_past, BREAK.join(lines[part]), BREAK.join(texts[part]))
 
 
-def _skills(view: View, notes: list[str]) -> tuple[list[tuple[Row, Content]], set[str]]:
+def _skills(view: View, notes: list[str]) -> tuple[list[_File], set[str]]:
     """Each enabled skill's name and description, and the paths of the bundled ones.
 
     A skill that is kept among the pages is a page.
@@ -151,80 +173,107 @@ def _skills(view: View, notes: list[str]) -> tuple[list[tuple[Row, Content]], se
     except BrainError as error:
         notes.append(f"skills were not searched: {error.message}")
         return [], set()
-    skills, bundled = [], set()
-    for found in installed:
-        name, path = found.name, f"{found.folder}/{found.file}"
-        is_page = view.layout.holds(found.folder) and view.layout.role(path) == "page"
-        if found.header and not found.disabled and not is_page:
-            row = Row(path, "", "asset", name, name, title=name, category="skill", status="active")
-            description = passages(found.header.description)
-            skills.append((row, Content(words.composed(name), "", description, [], [name])))
-            if found.locked and found.locked.type == BUILTIN.type:
-                bundled.add(path)
-    return skills, bundled
+    files = []
+    bundled = set()
+    for skill in installed:
+        name = skill.name
+        path = f"{skill.folder}/{skill.file}"
+        is_page = view.layout.holds(skill.folder) and view.layout.role(path) == "page"
+        if not skill.header or skill.disabled or is_page:
+            continue
+        row = Row(path, "", "asset", name, name, title=name, category="skill", status="active")
+        description = passages(skill.header.description)
+        files.append(_File(row, Content(words.composed(name), "", description, [], [name])))
+        if skill.locked and skill.locked.type == BUILTIN.type:
+            bundled.add(path)
+    return files, bundled
 
 
 def _content(view: View, row: Row, page: Page) -> Content:
+    """What is searched of a page. A note or a document without a truth section is read whole."""
+    if (view.layout.vault or row.role == "document") and not page.truth_marker:
+        present = without_comments(page.text[page.header.body_start :])
+        past = ""
+    else:
+        present, past = _present_and_past(row, page)
     names = [row.id, row.heading, *row.alias_list]
-    keywords = page.get_list("keywords")
-    is_note = (view.layout.vault or row.role == "document") and not page.truth_marker
-    whole = without_comments(page.text[page.header.body_start :]) if is_note else ""
-    text, past = (whole, "") if is_note else _present_and_past(row, page)
-    made = page.get("created") or page.get("created_at")
-    day = days.day_marks(page.get("date"), row.id, row.title, text[:_OPENING], made)
+    created = page.get("created") or page.get("created_at")
+    day_marks = days.day_marks(page.get("date"), row.id, row.title, present[:_OPENING], created)
+    labels = [*names, row.tags, *page.get_list("keywords"), *day_marks]
     return Content(
-        words.composed(row.title),
-        words.composed(" ".join([*names, row.tags, *keywords, *day])),
-        passages(text) + passages("\n".join(_facts(page))),
-        passages(_as_lines(past, row.id)),
-        [words.composed(name) for name in (row.title, *names)],
+        title=words.composed(row.title),
+        labels=words.composed(" ".join(labels)),
+        present=passages(present) + passages("\n".join(_facts(page))),
+        past=passages(_as_lines(past, row.id)),
+        names=[words.composed(name) for name in (row.title, *names)],
     )
 
 
 def passages(text: str) -> list[str]:
-    """Passages that end with a paragraph or a sentence, or else overlap, to keep phrases whole."""
+    """A text in passages that end with a paragraph or a sentence.
+
+    Where there is no such end, two passages overlap, which keeps phrases whole.
+    """
     text = words.composed(clean(text)).replace(BREAK, " ").strip()
-    found, start = [], 0
+    if not text:
+        return []
+    cut = []
+    start = 0
     while len(text) - start > _LONGEST:
-        low, high = start + _SHORTEST, start + _LONGEST
-        if end := _last(text, _CLEAN_ENDS, low, high):
-            following = end
+        low = start + _SHORTEST
+        high = start + _LONGEST
+        end = _after_last(text, _CLEAN_ENDS, low, high)
+        if end:
+            next_start = end
         else:
-            end = _last(text, ("\n", " "), low, high) or high
-            following = (
-                _last(text, ("\n", " "), end - 2 * _OVERLAP, end - _OVERLAP) or end - _OVERLAP
-            )
-        found.append(text[start:end])
-        start = following
-    return [*found, text[start:]] if text else []
+            end = _after_last(text, _WORD_ENDS, low, high) or high
+            latest_start = end - _OVERLAP
+            word_start = _after_last(text, _WORD_ENDS, latest_start - _OVERLAP, latest_start)
+            next_start = word_start or latest_start
+        cut.append(text[start:end])
+        start = next_start
+    return [*cut, text[start:]]
 
 
-def _last(text: str, marks: Sequence[str], low: int, high: int) -> int | None:
-    """The position after the last occurrence of the first mark that occurs."""
+def _after_last(text: str, marks: Sequence[str], low: int, high: int) -> int | None:
+    """The position after a mark's last place in `text[low:high]`. Earlier marks are preferred."""
     for mark in marks:
-        if (at := text.rfind(mark, low, high)) >= 0:
+        at = text.rfind(mark, low, high)
+        if at >= 0:
             return at + len(mark)
     return None
 
 
 def _facts(page: Page) -> Iterator[str]:
-    """The header's own fields, such as a person's employer or a diary entry's project."""
+    """A line for each of the header's own fields, such as a person's employer."""
     for key, value in page.header.fields.items():
-        if key not in _NOT_TEXT and (text := ", ".join(yaml_read.as_list(value))):
+        if key in _NOT_TEXT:
+            continue
+        text = ", ".join(yaml_read.as_list(value))
+        if text:
             yield f"{key}: {text}"
 
 
 def _present_and_past(row: Row, page: Page) -> tuple[str, str]:
-    """Only a page's entries are the past: not what is above its truth or below its last entry."""
-    start = page.header.body_start
-    above = page.text[start : page.truth_marker[0] if page.truth_marker else start]
-    entries = below = ""
-    if marker := page.timeline_marker:
-        last = timeline.last_span(page.text, marker[1])
-        end = marker[1] if row.role != "page" else last[1] if last else len(page.text)
-        entries, below = page.text[marker[1] : end], page.text[end:]
+    """A page's current text, and its timeline entries.
+
+    What is above its truth or below its last entry is current.
+    """
+    above = ""
+    if page.truth_marker:
+        above = page.text[page.header.body_start : page.truth_marker[0]]
+    past = ""
+    below = ""
+    if page.timeline_marker:
+        start = page.timeline_marker[1]
+        end = start
+        if row.role == "page":
+            last_entry = timeline.last_span(page.text, start)
+            end = last_entry[1] if last_entry else len(page.text)
+        past = page.text[start:end]
+        below = page.text[end:]
     parts = without_comments(above), prose(page), without_comments(below)
-    return "\n".join(parts).strip(), entries
+    return "\n".join(parts).strip(), past
 
 
 def _as_lines(entries: str, id: str) -> str:

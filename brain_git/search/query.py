@@ -9,6 +9,8 @@ from brain_git.formats.words import Phrase, Unit
 from brain_git.search import days
 
 MAX_CHARACTERS = 10_000
+MAX_RESULTS = 1_000_000
+"""A larger limit is taken for this one, which SQLite can still count to."""
 
 _QUOTED = re.compile(r'"([^"]*)"')
 _AS_ASCII = {

@@ -1,20 +1,18 @@
 """`search`: the best matches, each with a snippet that shows why it was found."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from brain_git.errors import suggest
-from brain_git.formats import listing, words
-from brain_git.formats.mask import Mask
-from brain_git.formats.text import fold, one_line
+from brain_git.formats import words
+from brain_git.formats.text import fold
 from brain_git.rules import secrets
-from brain_git.search import meaning, query, ranking
+from brain_git.search import meaning, ordering, query, snippets
 from brain_git.search.fulltext import Document, FullText
 from brain_git.search.index import BREAK, Index
 from brain_git.search.meaning import Near
-from brain_git.search.ranking import Match, Ranker, Scope, Term
+from brain_git.search.ranking import Match, Ranker, Scope
 from brain_git.store.layout import page_id
 from brain_git.store.rows import ListedPage, is_blank_root
 from brain_git.store.view import View
@@ -23,11 +21,8 @@ _POOL = 30
 """At least this many documents are scored in full."""
 _FILTERED_POOL = 2000
 """So many of the nearest in meaning are tried against a category or a tag."""
-
-_WIDTH = 200
-_LEAD = 40
-_MARKUP = re.compile(r"^[ \t]*(?:#+|>|[-*+]) +|\*\*|^[ \t]*(?:```.*|[-|: ]{3,})$", re.M)
-_START = re.compile(r"\n|[.!?] |[。！？]")
+_FEW = 3
+"""With fewer hits than this, commits follow them."""
 
 
 @dataclass(frozen=True)
@@ -53,208 +48,201 @@ class _Passage(NamedTuple):
     text: str
 
 
-class _Mention(NamedTuple):
-    start: int
-    end: int
-    term: Term
-
-
 def search(index: Index, text: str, limit: int, scope: Scope) -> list[Hit]:
-    asked = query.parse(text)
-    view, mask = index.view, secrets.mask(index.view)
-    limit = min(limit, 1_000_000)
-    pool = max(_POOL, 2 * limit)
-
-    def rank(tables: FullText) -> tuple[Ranker, list[Match]]:
-        ranker = Ranker(tables, asked, scope)
-        return ranker, sorted(ranker.best(tables, pool), key=_order)
-
-    ranker, direct = index.run(rank)
-    direct = [match for match in direct if not _is_blank(index, match.path)]
-    lifts = ranking.lifts(index, [match for match in direct if match.path not in index.bundled])
-    sense = _sense(index, text, _FILTERED_POOL if scope.category or scope.tag else pool)
-    worth = meaning.worth(ranker.reach, direct[0].score if direct else 0)
-
-    def finish(tables: FullText) -> list[Hit]:
-        named = ranker.named(tables)
-        related = {document.path for document in tables.numbered(sense.related)}
-        others = {*lifts, *named, *related} - {match.path for match in direct}
-        matches = direct + ranker.score(tables, tables.at(others))
-        wordless = {match.path for match in matches if not match.score} - named.keys()
-        via = {path: page_id(lifts[path].source) for path in wordless & lifts.keys()}
-        documents = {document.path: document for document in tables.at(m.path for m in matches)}
-        gains = {path: worth * sense.gain(document.number) for path, document in documents.items()}
-        # A neighbour keeps its place behind the hit that lifted it, whatever it is about itself.
-        gains |= {p: max(gains[p], gains[lifts[p].source]) for p in gains.keys() & lifts.keys()}
-        matches = [
-            m._replace(score=m.score + gains[m.path]) for m in ranking.lifted(matches, lifts)
-        ]
-        matches = ranking.below_the_rest(ranking.named_first(matches, named), index.bundled)
-        return [
-            _describe(
-                tables,
-                ranker,
-                scope,
-                sense,
-                documents[m.path],
-                m.score,
-                via.get(m.path),
-                view,
-                mask,
-            )
-            for m in sorted(matches, key=_order)[:limit]
-        ]
-
-    hits = _with_standing(index, index.run(finish))
-    index.notes += _corrections(ranker, hits)
+    """The best hits for a query. Each word that was taken for a typo adds a note to the index."""
+    limit = min(limit, query.MAX_RESULTS)
+    run = _Search(index, text, scope, pool=max(_POOL, 2 * limit))
+    hits = _with_standing(index.view, index.run(lambda tables: run.hits(tables, limit)))
+    index.notes += _corrections(run.ranker, hits)
     return hits
 
 
-def _is_blank(index: Index, path: str) -> bool:
-    """A root page that nobody has written yet answers nothing, though its title may match."""
-    view = index.view
+def room_beside(hits: Sequence[Hit], limit: int) -> int:
+    """How many commits follow these pages: a few if a search found little, else none."""
+    room = min(limit, _FEW)
+    direct = [hit for hit in hits if not hit.via]
+    return room if len(direct) < room else 0
+
+
+class _Search:
+    """One search: the direct matches, what links and meaning add, and the hits that they make."""
+
+    def __init__(self, index: Index, text: str, scope: Scope, pool: int) -> None:
+        parsed = query.parse(text)
+        self._index = index
+        self._scope = scope
+        self._mask = secrets.mask(index.view)
+
+        def rank(tables: FullText) -> tuple[Ranker, list[Match]]:
+            ranker = Ranker(tables, parsed, scope)
+            return ranker, ordering.best_first(ranker.best(tables, pool))
+
+        self.ranker, matches = index.run(rank)
+        self._direct = [match for match in matches if not _is_blank(index.view, match.path)]
+        sources = [match for match in self._direct if match.path not in index.bundled]
+        self._lifts = ordering.lifts(index, sources)
+        self._near = _near_in_meaning(index, text, _FILTERED_POOL if scope.is_filtered else pool)
+
+    def hits(self, tables: FullText, limit: int) -> list[Hit]:
+        """The best of the direct matches, their neighbours, and those found by name or meaning."""
+        named = self.ranker.named(tables)
+        related = {document.path for document in tables.numbered(self._near.related)}
+        indirect = {*self._lifts, *named, *related} - {match.path for match in self._direct}
+        matches = self._direct + self.ranker.score(tables, tables.at(indirect))
+        wordless = {match.path for match in matches if not match.score}
+        only_linked = wordless.intersection(self._lifts).difference(named)
+        paths = [match.path for match in matches]
+        documents = {document.path: document for document in tables.at(paths)}
+
+        matches = ordering.lifted(matches, self._lifts)
+        matches = self._with_meaning(matches, documents)
+        matches = ordering.named_first(matches, named)
+        matches = ordering.below_the_rest(matches, self._index.bundled)
+        hits = []
+        for match in ordering.best_first(matches)[:limit]:
+            via = None
+            if match.path in only_linked:
+                via = page_id(self._lifts[match.path].source)
+            hits.append(self._hit(tables, documents[match.path], match.score, via))
+        return hits
+
+    def _with_meaning(self, matches: list[Match], documents: dict[str, Document]) -> list[Match]:
+        """The matches, each with what its nearness in meaning adds."""
+        best_score = self._direct[0].score if self._direct else 0
+        worth = meaning.worth(self.ranker.reach, best_score)
+        raised = []
+        for match in matches:
+            gain = self._near.gain(documents[match.path].number)
+            if match.path in self._lifts:
+                # A neighbour keeps its place behind the hit that lifted it, whatever it is about.
+                source = documents[self._lifts[match.path].source]
+                gain = max(gain, self._near.gain(source.number))
+            raised.append(match.plus(worth * gain))
+        return raised
+
+    def _hit(self, tables: FullText, document: Document, score: float, via: str | None) -> Hit:
+        """A document as a result, with a snippet of its best passage."""
+        passage = self._without_secrets(document, self._best_passage(tables, document))
+        snippet = snippets.snippet(self.ranker.terms, passage.terms, passage.text)
+        if document.retired:
+            where = "archived"
+        elif passage.is_past:
+            where = "timeline"
+        else:
+            where = "current"
+        return Hit(
+            id=document.id,
+            title=document.title,
+            category=document.category,
+            status=document.status,
+            tags=document.tags.split("\n") if document.tags else [],
+            path=document.path,
+            score=round(score, 3),
+            snippet=snippet.text,
+            matched=snippet.matched,
+            where=where,
+            via=via,
+        )
+
+    def _best_passage(self, tables: FullText, document: Document) -> _Passage:
+        """The passage with most of the query. In a tie the present wins, then the meaning."""
+        passages = _passages(tables, document, history=self._scope.history)
+        present = [passage for passage in passages if not passage.is_past]
+        nearest = present[self._near.best_passage(document.number)]
+
+        def worth(passage: _Passage) -> tuple[float, bool, bool]:
+            weight = sum(term.weight for term in self.ranker.terms if term.count(passage.terms))
+            return weight, not passage.is_past, passage is nearest
+
+        return max(passages, key=worth)
+
+    def _without_secrets(self, document: Document, passage: _Passage) -> _Passage:
+        """The passage with its secrets masked, since a snippet could show any part of one."""
+        whole = secrets.text_of(self._index.view.snapshot, document.path)
+        text = self._mask.part(passage.text, whole)
+        if text == passage.text:
+            return passage
+        terms = words.padded(words.Analyser().terms(words.split(text)))
+        return _Passage(passage.is_past, terms, text)
+
+
+def _is_blank(view: View, path: str) -> bool:
+    """Whether this is a root page that nobody has written yet, though its title may match."""
     is_root = view.layout.holds(path) and view.layout.role(path) == "root"
     return is_root and is_blank_root(path, view.page_or_blank(path))
 
 
-def _sense(index: Index, text: str, count: int) -> Near[int]:
+def _near_in_meaning(index: Index, text: str, count: int) -> Near[int]:
     """How near each document is in meaning, by its number. The tables are free while it embeds."""
-    if not (model := meaning.configured(index.view.repo, index.notes)):
+    model = meaning.configured(index.view.repo, index.notes)
+    if not model:
         return Near()
 
-    def passages(tables: FullText, digests: list[str]) -> list[list[str]]:
-        found = {
-            document.digest: [
-                f"{document.title}\n{passage.text}"
-                for passage in _passages(tables, document, history=False)
-            ]
-            for document in tables.with_digests(digests)
-        }
-        return [found[digest] for digest in digests]
-
     def read(digests: list[str]) -> list[list[str]]:
-        return index.run(lambda tables: passages(tables, digests))
+        return index.run(lambda tables: _texts_to_embed(tables, digests))
 
     return model.near(text, "pages", index.run(FullText.digests), read, count)
+
+
+def _texts_to_embed(tables: FullText, digests: list[str]) -> list[list[str]]:
+    """For each digest, the current passages of its document, each below the title."""
+    texts = {}
+    for document in tables.with_digests(digests):
+        passages = _passages(tables, document, history=False)
+        texts[document.digest] = [f"{document.title}\n{passage.text}" for passage in passages]
+    return [texts[digest] for digest in digests]
+
+
+def _passages(tables: FullText, document: Document, *, history: bool) -> list[_Passage]:
+    """A document's stored passages. With `history`, those of its timeline too."""
+    passages = []
+    for section in tables.sections(document.number, history=history):
+        for terms, text in zip(section.terms.split(BREAK), section.text.split(BREAK), strict=True):
+            passages.append(_Passage(section.is_past, terms, text))
+    return passages
 
 
 def _corrections(ranker: Ranker, hits: list[Hit]) -> list[str]:
     """A line for each word that was taken for a typo, if a hit shows what it was taken for."""
     if not ranker.stand_ins:
         return []
-    shown = [word for hit in hits for word in words.split(" ".join([*hit.matched, hit.title]))]
-    needles = (words.padded([term]) for term in words.Analyser().terms(shown))
-    spelled = dict(reversed(list(zip(needles, shown, strict=True))))
+    shown = []
+    for hit in hits:
+        shown += words.split(" ".join([*hit.matched, hit.title]))
+    spellings: dict[str, str] = {}
+    for word, term in zip(shown, words.Analyser().terms(shown), strict=True):
+        spellings.setdefault(words.padded([term]), word)
     return [
-        f"nothing has {word!r}, so it was read as {spelled[term.needle]!r}"
-        for word, term in ranker.stand_ins.items()
-        if term.needle in spelled
+        f"nothing has {typo!r}, so it was read as {spellings[stand_in.needle]!r}"
+        for typo, stand_in in ranker.stand_ins.items()
+        if stand_in.needle in spellings
     ]
 
 
-def _with_standing(index: Index, hits: list[Hit]) -> list[Hit]:
-    """Name each retired hit's successor by its id."""
+def _with_standing(view: View, hits: list[Hit]) -> list[Hit]:
+    """The hits, with each superseded one's successor named in its status."""
     retired = [hit.path for hit in hits if hit.where == "archived"]
-    rows = index.view.catalog.at(retired) if retired else []
-    said = {row.path: row.status for row in rows}
-    for row in rows:
-        if row.status != "archived" and (successor := index.view.resolver.successor(row)):
-            said[row.path] = f"superseded by {successor.id}"
-    return [replace(hit, status=said.get(hit.path, hit.status)) for hit in hits]
+    if not retired:
+        return hits
+    statuses = {}
+    for row in view.catalog.at(retired):
+        successor = None if row.status == "archived" else view.resolver.successor(row)
+        statuses[row.path] = f"superseded by {successor.id}" if successor else row.status
+    return [replace(hit, status=statuses.get(hit.path, hit.status)) for hit in hits]
 
 
 def unused_filters(index: Index, scope: Scope) -> list[str]:
     """A line for a category or tag that nothing has, since a typo looks like "nothing is known"."""
-    if not (scope.category or scope.tag):
+    if not scope.is_filtered:
         return []
-    rows = index.run(FullText.categories_and_tags)
-    categories = {fold(category) for category, _ in rows}
-    tags = {tag for _, own in rows for tag in fold(own).splitlines()}
-    filters = (("category", scope.category, categories), ("tag", scope.tag, tags))
-    return [
-        f"nothing has the {what} {name!r}: {suggest(name, sorted(used), f'leave out --{what}')}"
-        for what, name, used in filters
-        if name and fold(name) not in used
-    ]
-
-
-def _order(match: Match) -> tuple[float, str]:
-    return -match.score, match.path
-
-
-def _passages(tables: FullText, document: Document, *, history: bool) -> list[_Passage]:
-    return [
-        _Passage(section.is_past, terms, text)
-        for section in tables.sections(document.number, history=history)
-        for terms, text in zip(section.terms.split(BREAK), section.text.split(BREAK), strict=True)
-    ]
-
-
-def _describe(
-    tables: FullText,
-    ranker: Ranker,
-    scope: Scope,
-    sense: Near[int],
-    document: Document,
-    score: float,
-    via: str | None,
-    view: View,
-    mask: Mask,
-) -> Hit:
-    passages = _passages(tables, document, history=scope.history)
-    nearest = [p for p in passages if not p.is_past][sense.best_passage(document.number)]
-
-    def worth(passage: _Passage) -> tuple[float, bool, bool]:
-        """The present is shown unless the past holds more of the query."""
-        weight = sum(term.weight for term in ranker.terms if term.count(passage.terms))
-        return weight, not passage.is_past, passage is nearest
-
-    best = max(passages, key=worth)
-    snippet, matched = _snippet(ranker.terms, *_masked(view, mask, document, best))
-    where = "timeline" if best.is_past else "current"
-    if document.retired:
-        where = "archived"
-    tags = document.tags.split("\n") if document.tags else []
-    about = (document.id, document.title, document.category, document.status, tags, document.path)
-    return Hit(*about, round(score, 3), snippet, matched, where, via)
-
-
-def _masked(view: View, mask: Mask, document: Document, shown: _Passage) -> tuple[str, str]:
-    """A passage's terms and text without secrets, of which a snippet could show any part."""
-    text = mask.part(shown.text, secrets.text_of(view.snapshot, document.path))
-    if text == shown.text:
-        return shown.terms, text
-    return words.padded(words.Analyser().terms(words.split(text))), text
-
-
-def _snippet(terms: Sequence[Term], line: str, text: str) -> tuple[str, list[str]]:
-    """The stretch of a passage that holds most of the query, and the words in it that match."""
-    mentions = _mentions(terms, line, text)
-
-    def worth(first: _Mention) -> float:
-        inside = (m.term for m in mentions if first.start <= m.start < first.start + _WIDTH - _LEAD)
-        return sum(term.weight for term in sorted(set(inside)))
-
-    anchor = max(mentions, key=worth).start if mentions else 0
-    start = max((found.end() for found in _START.finditer(text, 0, anchor)), default=0)
-    cut = ""
-    if anchor - start > 2 * _LEAD:
-        start, cut = max(text.find(" ", anchor - _LEAD, anchor), anchor - _LEAD), "…"
-    snippet = cut + one_line(listing.unlinked(_MARKUP.sub("", text[start:])), _WIDTH)
-    found = dict.fromkeys(text[mention.start : mention.end] for mention in mentions)
-    return snippet, [word for word in found if word in snippet]
-
-
-def _mentions(terms: Sequence[Term], line: str, text: str) -> list[_Mention]:
-    """The nth stored term belongs to the text's nth word."""
-    spans = words.spans(text)
-    found = []
-    for term in terms:
-        at, length = -1, len(term.needle.split())
-        while (at := line.find(term.needle, at + 1)) >= 0:
-            first = line.count(" ", 0, at) // 2
-            if first + length <= len(spans):
-                found.append(_Mention(spans[first][0], spans[first + length - 1][1], term))
-            elif inside := re.search(re.escape(term.needle.split()[0]), text, re.I):
-                found.append(_Mention(*inside.span(), term))  # A part of a compound.
-    return sorted(found)
+    categories = set()
+    tags = set()
+    for category, its_tags in index.run(FullText.categories_and_tags):
+        categories.add(fold(category))
+        tags.update(fold(its_tags).splitlines())
+    lines = []
+    for flag, name, used in (("category", scope.category, categories), ("tag", scope.tag, tags)):
+        if name and fold(name) not in used:
+            hint = suggest(name, sorted(used), f"leave out --{flag}")
+            lines.append(f"nothing has the {flag} {name!r}: {hint}")
+    return lines
