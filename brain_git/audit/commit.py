@@ -13,6 +13,7 @@ from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences
 from brain_git.formats.text import clean, count, in_style_of
 from brain_git.formats.timeline import Entry
+from brain_git.formats.trailers import Key
 from brain_git.git import ranges
 from brain_git.git.entries import Difference, within
 from brain_git.pages import beliefs, edit, lookup
@@ -43,7 +44,7 @@ def commit(
     head = committed(view)
     scope = [path for name in names for path in _places(view, head, start, name)]
     # No one works in the global brain's folder, so git would never be asked to commit its skills.
-    whole = places.folders(view) if view.repo.is_global else places.knowledge(view.layout)
+    whole = places.folders(view) if view.layout.reach.commits_skills else view.layout.knowledge
     scope = scope or list(whole)
     edited = _edited(view, head, scope)
     past, touched = _history(view, since, idle=not edited)
@@ -77,7 +78,7 @@ def _places(view: View, head: View, start: Path, name: str) -> list[str]:
     """The part of the brain that a path or a page's name stands for."""
     full = Path(os.path.normpath(start / name))
     full = full.parent.resolve() / full.name
-    top, own = view.repo.top, places.knowledge(view.layout)
+    top, own = view.repo.top, view.layout.knowledge
     path = full.relative_to(top).as_posix() if full.is_relative_to(top) else None
     if path and (inside := [folder for folder in own if path == "." or within(folder, [path])]):
         return inside
@@ -103,9 +104,9 @@ def _edited(view: View, head: View, scope: Sequence[str]) -> Difference:
         for path, entry in changed.items()
         if path not in ignored
         and path.rpartition("/")[2] != ".env"
-        and not places.is_index(layout, path)
+        and not layout.is_index(path)
         # A vault shares its folder with Obsidian's settings, and perhaps with code.
-        and (not layout.vault or layout.holds(path) or within(path, named or [layout.state]))
+        and (not layout.is_foreign(path) or within(path, named or [layout.state]))
     }
 
 
@@ -132,7 +133,7 @@ def _stating_reversed_claims(
     """The pages whose edits bring back a claim or, if none do, those committed past the hook."""
     refused = [found for found in claims.judge(head, view, edited) if found.severity == "fail"]
     paths = {found.path or "" for found in refused or claims.check(view, forced)}
-    if not (pages := sorted(path for path in paths if places.is_page(view.layout, path))):
+    if not (pages := sorted(path for path in paths if view.layout.is_page(path))):
         raise UsageError("no edit brings back a reversed claim", "leave out --reinstate")
     return pages
 
@@ -147,10 +148,10 @@ def _take(view: View, change: Change, edited: Difference) -> None:
 
 
 def _titled(view: View, change: Change, why: str, source: str | None) -> Change:
-    ids = sorted({page_id(path) for path in change.edits if places.is_page(view.layout, path)})
+    ids = sorted({page_id(path) for path in change.edits if view.layout.is_page(path)})
     what = ids[0] if len(ids) == len(change.edits) == 1 else count(len(change.edits), "file")
     titled = edit.change_for("commit", "", f"edit {what}", why, source or "")
-    titled.trailers += [("Brain-Page", name) for name in ids[:_TRAILERS_UP_TO]]
+    titled.record.add(Key.PAGE, *ids[:_TRAILERS_UP_TO])
     titled.include(change)
     return titled
 

@@ -4,7 +4,6 @@ Comparing only its two ends would miss an entry that came and went within the ra
 is judged, and each breach is then held against the range's head.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,14 +11,13 @@ from brain_git import progress
 from brain_git.formats import corrections
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, only_appends, tally
+from brain_git.formats.trailers import Key, quoted_value
 from brain_git.git.log import Commit
 from brain_git.git.ranges import Range
 from brain_git.git.repository import Repository
 from brain_git.rules import append_only
 from brain_git.rules.append_only import Breach, Pages
 from brain_git.store.view import View, around
-
-OVERRIDE = "Brain-Override"
 
 
 @dataclass(eq=False)
@@ -45,12 +43,13 @@ def outstanding(head: View, span: Range, commits: Sequence[Commit]) -> list[Debt
 
 
 def overrides(repo: Repository, span: Range) -> dict[str, str]:
-    """The commits that have the trailer, with their reasons. A squash quotes it, indented."""
-    return {
-        commit.id: reason[1]
-        for commit in span.mentioning(repo, OVERRIDE)
-        if (reason := re.search(rf"^ *{OVERRIDE}: *(\S.*)", commit.body, re.M | re.I))
-    }
+    """The reason that each commit with an override trailer gives, by the commit's id."""
+    reasons = {}
+    for commit in span.mentioning(repo, Key.OVERRIDE):
+        reason = quoted_value(commit.body, Key.OVERRIDE)
+        if reason:
+            reasons[commit.id] = reason
+    return reasons
 
 
 class _Ledger:

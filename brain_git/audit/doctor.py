@@ -46,7 +46,7 @@ class Check(NamedTuple):
 
 def _checks(view: View, history: Run) -> list[Check]:
     """Every check, in the order of the report."""
-    boot = "Boot files" if view.layout.personal else "Root pages"
+    boot = view.layout.start_title
     total = conventions.count_documents(view)
     skills = doctor_skills.SkillChecks(view)
     pages = cache(lambda: structure.check(view))

@@ -8,6 +8,7 @@ from brain_git.audit.doctor_skills import SkillChecks
 from brain_git.clone import hooks, machine_file, managers, merge_driver
 from brain_git.errors import FormatError
 from brain_git.formats import frontmatter, listing, lock
+from brain_git.formats.trailers import Record
 from brain_git.rules import conventions
 from brain_git.skills import agents
 from brain_git.store.change import Change, Result
@@ -29,7 +30,7 @@ def fix(workspace: Workspace) -> Result:
 
 def _repairs(view: View) -> Change:
     view.require_brain()
-    change = Change("doctor --fix", trailers=[("Brain-Op", "doctor")])
+    change = Change("doctor --fix", record=Record("doctor"))
     done = []
     for repair in (_undot, _add_indexes, _mend_links, _join_manager):
         done += repair(view.after(change), change)

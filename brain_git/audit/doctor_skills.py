@@ -154,7 +154,7 @@ class SkillChecks:
                     )
 
     def _user_links(self) -> list[Finding]:
-        if not self._view.repo.is_global:
+        if not self._view.layout.reach.links_skills_into_home:
             return []
         missing, spare, taken = user_folders.compare(self.inventory)
         hint = "run `git brain -g install`"

@@ -12,6 +12,7 @@ from brain_git.formats.redaction import Pattern
 from brain_git.formats.sameness import REDACTED
 from brain_git.formats.text import count, some
 from brain_git.formats.timeline import Entry
+from brain_git.formats.trailers import Key, Record
 from brain_git.git.entries import SYMLINK
 from brain_git.git.snapshot import Snapshot
 from brain_git.pages import edit
@@ -114,7 +115,7 @@ def _redaction(view: View, texts: Sequence[str], why: str, *, commits: bool) -> 
     why = redaction.in_prose(why, unwanted)
     paths = _holding(view, texts)
     subject = f"redact text in {count(len(paths), 'file')}" + (f": {why}" if why else "")
-    change = Change(subject, trailers=[("Brain-Op", "redact")])
+    change = Change(subject, record=Record("redact"))
     head = committed(view).snapshot
     for path in paths:
         if _holds(head, path, unwanted) or not commits:
@@ -138,7 +139,7 @@ def _holding(view: View, texts: Sequence[str]) -> list[str]:
         path
         for path in progress.track(files, "Looking for the text", len(files))
         if _holds(view.snapshot, path, unwanted)
-        and not places.is_index(layout, path)
+        and not layout.is_index(path)
         and path.rpartition("/")[2] != ".env"
     ]
     if not paths:
@@ -162,10 +163,10 @@ def _holds(snapshot: Snapshot, path: str, unwanted: Pattern) -> bool:
 
 def _rewrite(view: View, change: Change, path: str, unwanted: Pattern, why: str) -> None:
     text = _without(view, path, unwanted)
-    if not places.is_page(view.layout, path):
+    if not view.layout.is_page(path):
         change.write(path, text)
         return
-    change.trailers.append(("Brain-Page", page_id(path)))
+    change.record.add(Key.PAGE, page_id(path))
     page = Page(text)
     if not append_only.keeps_history(page):
         change.write(path, text)

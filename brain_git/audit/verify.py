@@ -8,6 +8,7 @@ from brain_git.audit import debts
 from brain_git.audit.debts import Debt
 from brain_git.findings import Finding, Report
 from brain_git.formats.text import one_line, some
+from brain_git.formats.trailers import Key
 from brain_git.git import ranges, revisions
 from brain_git.git.log import Commit
 from brain_git.git.ranges import Range
@@ -77,7 +78,7 @@ def _mend(repo: Repository, commit: str) -> str:
 def _describe(debt: Debt, mend: str) -> Iterator[Finding]:
     for finding in append_only.describe(debt.breach, mend):
         if debt.override:
-            hint = f"nothing to do: {debts.OVERRIDE} says {one_line(debt.override)!r}"
+            hint = f"nothing to do: {Key.OVERRIDE} says {one_line(debt.override)!r}"
             yield _blamed(replace(finding, severity="warn", hint=hint), debt.commits)
         else:
             hint = f"{finding.hint}; if the commit was a mistake, `git revert` it"

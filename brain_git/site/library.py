@@ -58,7 +58,7 @@ def _group(view: View, row: Row) -> str:
     """A note with no category goes under its top folder."""
     if name := _GROUPS.get(row.role) or listing.unlinked(row.category):
         return name
-    inside = view.layout.vault and view.layout.vault.inside(row.path)
+    inside = view.layout.from_link_root(row.path)
     return inside.partition("/")[0] if inside and "/" in inside else "other"
 
 

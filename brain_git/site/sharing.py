@@ -7,7 +7,6 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -30,7 +29,6 @@ from brain_git.research import report
 from brain_git.rules import secrets
 from brain_git.site import comments
 from brain_git.skills.inventory import Inventory
-from brain_git.store import places
 from brain_git.store.change import Change
 from brain_git.store.layout import AUTHORED, CLAUDE_SKILLS, READABLE, page_id
 from brain_git.store.view import View, at_each
@@ -58,7 +56,7 @@ class Sharing:
         self._commented: dict[str, set[int]] = {}
         """The numbers of the lines that have a comment, by path."""
         if included.private:
-            view = _with_excluded_notes(view)
+            view = view.with_layout(view.layout.with_excluded_notes())
         if not included.ignored:
             view = self._without_untracked_ignored(view)
         self.whole = view
@@ -256,22 +254,12 @@ def _vaults(view: View, paths: list[str]) -> list[Vault]:
     today = WorkTree(view.repo)
     for folder in sorted(folders - {"."} | {""}):
         settings = posixpath.join(folder, vault.SETTINGS)
-        is_named = view.layout.vault and view.layout.vault.folder == folder
+        is_named = folder in view.layout.editor_folders
         if is_named or (view.repo.top / settings).is_dir():
             found.append(vault.load(folder, today.read))
         if view.snapshot.exists(f"{settings}/app.json"):
             found.append(vault.load(folder, view.snapshot.read))
     return list(dict.fromkeys(found))
-
-
-def _with_excluded_notes(view: View) -> View:
-    """The view in which a vault's excluded notes are pages."""
-    if not view.layout.vault:
-        return view
-    wider = view.of(view.snapshot)
-    wider.layout = copy(view.layout)
-    wider.layout.vault = view.layout.vault._replace(excluded=())
-    return wider
 
 
 def _not_installed(view: View, paths: set[str]) -> set[str]:
@@ -284,8 +272,7 @@ def _is_worth_reading(view: View, path: str) -> bool:
     """Whether a reader might miss a file in the site."""
     layout = view.layout
     return (
-        places.has_role(layout, path, *AUTHORED)
-        or (places.is_read_in_place(layout, path) and layout.role(path) == "document")
+        layout.role(path) in (*AUTHORED, "document")
         or (within(path, [layout.path(OWN_SKILLS)]) and path.endswith(".md"))
         or path.endswith((f"/{skill.FILE}", f"/{report.FILE}"))
     )

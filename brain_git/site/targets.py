@@ -37,9 +37,9 @@ class Targets:
         self._view, self._library, self._row = view, library, source.row
         self.reached: dict[Document, None] = {}
         self._seconds, self._drawn = PAGE_SECONDS, 0
-        vault = view.layout.vault if source.row.role in ("page", "diary") else None
-        self.in_vault = vault is not None
-        self.breaks = vault is not None and not vault.strict_line_breaks
+        is_note = source.row.role in ("page", "diary")
+        self.in_vault = is_note and view.layout.rules.links_as_obsidian
+        self.breaks = is_note and view.layout.keeps_line_breaks
 
     def body(self, page: Page) -> markdown.Body:
         """A page's truth and whatever was written around it, with its links resolved."""

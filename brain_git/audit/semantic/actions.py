@@ -19,13 +19,13 @@ from brain_git.formats import diary, frontmatter, links, listing, markdown, priv
 from brain_git.formats.links import Link
 from brain_git.formats.page import TOUCHED, Page, trim
 from brain_git.formats.text import slug
+from brain_git.formats.trailers import Record
 from brain_git.git.folders import visible_files
 from brain_git.git.snapshot import Snapshot
 from brain_git.pages import beliefs, create, edit, lookup, move
 from brain_git.pages.diary.tasks import done, drop, path_for, postpone
 from brain_git.pages.wiki import entities, kinds, merge
 from brain_git.pages.wiki.entities import joined, revise, written
-from brain_git.store import places
 from brain_git.store.change import Change, Owner
 from brain_git.store.layout import page_id
 from brain_git.store.rows import as_read, home, links_in
@@ -62,12 +62,12 @@ def fix(view: View, issue: Issue, action: Action) -> Change:
     if action.to is not None:
         edit.required("target or text", action.to)
     change = _VERBS[action.verb](view, issue.path, action.to or "")
-    pages = [trailer for trailer in change.trailers if trailer[0] == "Brain-Page"]
+    pages = change.record.pages
     if not pages and issue.path.endswith(".md"):
-        pages = [("Brain-Page", page_id(issue.path))]
+        pages = [page_id(issue.path)]
     change.subject = change.subject or f"{action.verb} {issue.path}"
     change.body = f"{issue.check.upper()}: {issue.message}."
-    change.trailers = [("Brain-Op", OPERATION), *pages]
+    change.record = Record(OPERATION, pages=pages)
     return change
 
 
@@ -80,7 +80,7 @@ def _move(view: View, path: str, to: str) -> Change:
     is_file = view.snapshot.exists(path)
     name = posixpath.basename(home(path)) + (".md" if home(path) != path else "")
     to = to.strip().rstrip("/")
-    if view.layout.vault:
+    if not view.layout.rules.files_by_kind:
         to = to if to.endswith(".md") else f"{to}/{posixpath.basename(path)}"
         return _relocate(view, path, move.note_path(view, path, f"/{_inside(view, to)}"), "move")
     if "/" not in to:
@@ -95,11 +95,11 @@ def _move(view: View, path: str, to: str) -> Change:
 
 
 def _inside(view: View, path: str) -> str:
-    return (view.layout.vault and view.layout.vault.inside(path)) or path
+    return view.layout.from_link_root(path) or path
 
 
 def _rename(view: View, path: str, name: str) -> Change:
-    if view.layout.vault:
+    if not view.layout.rules.needs_slugs:
         return _relocate(view, path, move.note_path(view, path, name), "rename")
     name, extension = name.strip().removesuffix(".md"), ".md" if view.snapshot.exists(path) else ""
     create.check_id(name)
@@ -113,8 +113,7 @@ def _rename(view: View, path: str, name: str) -> Change:
 
 def _relocate(view: View, path: str, to: str, verb: str) -> Change:
     moves = {file: to + file.removeprefix(path) for file in visible_files(view.repo, path)}
-    vault = view.layout.vault
-    if vault and vault.is_private(path) and not vault.is_private(to):
+    if view.layout.is_private(path) and not view.layout.is_private(to):
         raise BrainError(
             f"{path} is kept from being published, and {to} would not be", "move it yourself"
         )
@@ -158,7 +157,7 @@ def _is_inside(inner: Page, outer: Page) -> bool:
 
 
 def _delete(view: View, path: str, _: str) -> Change:
-    if places.is_page(view.layout, path) and _open(view, path).timeline_marker:
+    if view.layout.is_page(path) and _open(view, path).timeline_marker:
         change = _archive(view, path, "")
         change.notes.append(f"{path} has a timeline, so it was archived instead")
         return change
@@ -318,7 +317,7 @@ def sections(truth: str) -> tuple[str, list[Section]]:
 def split(view: View, path: str, by: str) -> Change:
     """Give each section a page. Its heading stays behind, so that links to it still land."""
     change = Change()
-    if view.layout.kind(path) and home(path) == path and not view.layout.vault:
+    if view.layout.kind(path) and home(path) == path and view.layout.rules.files_by_kind:
         folder_page = f"{path[:-3]}/index.md"
         change, path = move.move_files(view, {path: folder_page}), folder_page
     view = view.after(change)
@@ -326,7 +325,7 @@ def split(view: View, path: str, by: str) -> Change:
     intro, parts = sections(page.truth)
     if not parts:
         raise BrainError(f"{path} has no sections to split it at", "add headings to it first")
-    kept, staying = [], _staying(view, path, parts) if view.layout.vault else []
+    kept, staying = [], _staying(view, path, parts) if view.layout.rules.has_embeds else []
     for part in parts:
         kept.append(f"{'#' * part.level} {part.title}")
         if part in staying:
@@ -335,7 +334,7 @@ def split(view: View, path: str, by: str) -> Change:
             text = _with_definitions(part.text, page.truth)
             name = _add_part(view.after(change), path, part.title, text, change)
             link = f"See [{name}]({listing.address(name)}.md)."
-            kept.append(f"![[{name}]]" if view.layout.vault else link)
+            kept.append(f"![[{name}]]" if view.layout.rules.has_embeds else link)
     truth, why = joined(_with_definitions(intro, page.truth), *kept), "Split at its headings"
     change.include(revise(view, path, page, truth, why, by))
     return change
@@ -365,7 +364,7 @@ def _with_definitions(part: str, whole: str) -> str:
 def _add_part(view: View, parent: str, title: str, text: str, change: Change) -> str:
     """Write one section beside its page. Returns its name, which no other file of the brain has."""
     base = "-".join(filter(None, (slug(page_id(parent))[:40], slug(title)[:60].rstrip("-"))))
-    if view.layout.vault and page_id(parent) != slug(page_id(parent)):
+    if not view.layout.rules.needs_slugs and page_id(parent) != slug(page_id(parent)):
         base = f"{page_id(parent)} - {as_note_name(title)[:60].strip()}"
     names = (base if number == 1 else f"{base}-{number}" for number in count(1))
     name = next(name for name in names if not view.catalog.named([links.name(name)]))
@@ -375,7 +374,7 @@ def _add_part(view: View, parent: str, title: str, text: str, change: Change) ->
         category = view.page(parent).get("category") or "reference"
         made = create.create_page(view, title=title, category=category, id=name, truth=text)
         change.edits |= made.edits
-    elif view.layout.vault:
+    elif not view.layout.rules.needs_headers:
         change.write(path, f"{text}\n")
     else:
         fields = {"title": title, "type": "document", "created_at": view.now.date().isoformat()}

@@ -66,8 +66,7 @@ class Semantic(Part):
         asked = CATEGORIES if category is None else [one_of("category", category, [*CATEGORIES])]
         view = self._workspace.view()
         view.require_brain()
-        if view.layout.vault:
-            view.layout.vault.require_readable()
+        view.layout.require_readable_settings()
         survey = Survey(view, self._measured)
         found = [issue for name in asked for issue in _DETECTORS[name](survey)]
         return found if skipped else unskipped(view, found)

@@ -53,7 +53,7 @@ def share_a_title(survey: Survey, first: Row, second: Row) -> bool:
     """Whether the titles are the same, or nearly. In a vault, `Proton` stands beside `Photon`."""
     from rapidfuzz import fuzz
 
-    if survey.vault:
+    if not survey.rules.needs_slugs:
         return bool(names(first) & names(second)) and not (is_index(first) and is_index(second))
     return fuzz.ratio(_canonical(first.title), _canonical(second.title)) >= 85
 
@@ -134,7 +134,7 @@ def _are_related(survey: Survey, keep: Row, drop: Row) -> bool:
     """Whether the names show that two pages have one subject. Shared text may be a stray paste."""
     if is_unnamed(drop):
         return True
-    if not survey.vault and share_a_title(survey, keep, drop):
+    if survey.rules.needs_slugs and share_a_title(survey, keep, drop):
         return True
     kept, dropped = _name_words(survey, keep), _name_words(survey, drop)
     return any(one <= other or other <= one for one in kept for other in dropped)
@@ -142,13 +142,15 @@ def _are_related(survey: Survey, keep: Row, drop: Row) -> bool:
 
 def _name_words(survey: Survey, row: Row) -> list[set[str]]:
     """The words of each of a page's names. A note's H1 may have come with a paste."""
-    title = yaml_read.as_text(row.fields.get("title")) if survey.vault else row.title
+    title = (
+        yaml_read.as_text(row.fields.get("title")) if not survey.rules.needs_slugs else row.title
+    )
     found = [_file_name(row), *map(_canonical, [title, *row.alias_list])]
     return [{word.removesuffix("s") for word in name.split()} for name in found if name]
 
 
 def merge(survey: Survey) -> Iterator[Issue]:
-    if survey.vault:
+    if survey.rules.allows_any_size:
         return  # Small notes are how a vault is kept.
     pages = {home(row.path).removesuffix(".md"): row for row in survey.pages}
     for row in survey.pages:
@@ -173,7 +175,9 @@ def _merge_into(row: Row) -> Action:
 
 def _rank(survey: Survey, row: Row, staying: set[str]) -> tuple[object, ...]:
     """The page that should stay sorts first."""
-    is_untidy = is_copy(row) or not (survey.vault or (row.id == slug(row.id) and row.collection))
+    is_untidy = is_copy(row) or not (
+        not survey.rules.needs_slugs or (row.id == slug(row.id) and row.collection)
+    )
     words = survey.measures[row.path].words
     return row.path not in staying, not survey.has_siblings(row), is_untidy, -words, len(row.id)
 
@@ -188,7 +192,7 @@ def _buckets(keyed: Iterable[tuple[Hashable, Row]]) -> Iterable[list[Row]]:
 def _same_text(survey: Survey) -> Iterator[Pair]:
     measures = survey.measures
     pages = [row for row in survey.pages if survey.own_words(row) >= STUB_BELOW]
-    if survey.vault:  # A name that many folders have is a fixture of each.
+    if not survey.rules.files_by_kind:  # A name that many folders have is a fixture of each.
         namesakes = Counter(row.name for row in survey.pages)
         pages = [row for row in pages if namesakes[row.name] <= _SERIES_ABOVE]
     for rows in _buckets(((measures[row.path].digest, row.title), row) for row in pages):
@@ -218,7 +222,7 @@ def _same_text(survey: Survey) -> Iterator[Pair]:
         # A vault's note is often made from its neighbour by changing the words that matter.
         is_repeated = len(ours & theirs) >= _REPEATED * min(len(ours), len(theirs))
         if _are_two_forms(survey, first, second) or (
-            survey.vault and not (is_one_title or is_repeated)
+            survey.rules.has_templates and not (is_one_title or is_repeated)
         ):
             continue
         if (share := likeness(ours, theirs)) >= needed:
@@ -236,7 +240,7 @@ def _are_two_forms(survey: Survey, first: Row, second: Row) -> bool:
 
 
 def _same_subject(survey: Survey) -> Iterator[Pair]:
-    if survey.vault:
+    if not survey.rules.files_by_kind:
         entities = [row for row in survey.pages if not (is_index(row) or survey.is_daily(row))]
     else:
         entities = [row for row in survey.pages if is_entity(survey.layout, row.path)]
@@ -245,7 +249,11 @@ def _same_subject(survey: Survey) -> Iterator[Pair]:
             ((folder_of(row), key), row) for row in entities for key in keys_of(row)
         ):
             for first, second in combinations(rows, 2) if len(rows) <= _SERIES_ABOVE else ():
-                if survey.vault and keys_of is names and not _are_namesakes(survey, first, second):
+                if (
+                    not survey.rules.needs_slugs
+                    and keys_of is names
+                    and not _are_namesakes(survey, first, second)
+                ):
                     continue
                 if not are_distinct(first, second):
                     yield first, second, why

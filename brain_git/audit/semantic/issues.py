@@ -12,6 +12,7 @@ from brain_git.capabilities import logs
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
 from brain_git.formats.text import clean, count, digest
+from brain_git.formats.trailers import Record
 from brain_git.git.folders import visible_files
 from brain_git.store.change import Change
 from brain_git.store.view import View
@@ -62,56 +63,67 @@ class Issue(Finding):
 def issue(
     category: str, path: str, why: str, actions: Iterable[Action | None], *related: str
 ) -> Issue:
+    """Make a finding that offers the first few distinct actions, and then to skip it."""
     offered = [action for action in dict.fromkeys(actions) if action][:MAX_ACTIONS]
     return Issue(category, "warn", path, None, why, offered[0].label, related, (*offered, SKIP))
 
 
-Record = tuple[str, str, str]
-"""A category, a path, and the state of the files when the finding was skipped."""
+class _Skip(NamedTuple):
+    """One line of the log of skipped findings."""
+
+    category: str
+    path: str
+    state: str
+    """A digest of the finding's files as they were when it was skipped."""
+
 
 _LOG = "state/log/semantic-skips.ndjson"
-_KEYS = ("category", "path", "state")
 
 
 def unskipped(view: View, issues: list[Issue]) -> list[Issue]:
-    records = _read(view)
-    places = {record[:2] for record in records}
-    return [
-        issue
-        for issue in issues
-        if (issue.check, issue.path) not in places or _record(view, issue) not in records
-    ]
+    """The findings that were never skipped, or whose files have changed since."""
+    skips = _read_skips(view)
+    skipped_places = {(skip.category, skip.path) for skip in skips}
+    remaining = []
+    for finding in issues:
+        was_skipped = (finding.check, finding.path) in skipped_places
+        if not was_skipped or _skip_of(view, finding) not in skips:
+            remaining.append(finding)
+    return remaining
 
 
 def record_skips(view: View, issues: Iterable[Issue]) -> Change:
-    """The log only grows, which lets two clones' skips merge."""
-    known = _read(view)
-    new = sorted({_record(view, issue) for issue in issues} - known)
+    """Append these findings to the log of skips. It only grows, so two clones' skips merge."""
+    known = _read_skips(view)
+    new = sorted({_skip_of(view, finding) for finding in issues} - known)
     if not new:
         return Change()
-    subject = f"skip {count(len(new), 'semantic finding')}"
-    change = Change(subject, trailers=[("Brain-Op", OPERATION)])
-    lines = (json.dumps(dict(zip(_KEYS, record, strict=True))) for record in new)
-    logs.append(view, change, _LOG, lines)
+    change = Change(f"skip {count(len(new), 'semantic finding')}", record=Record(OPERATION))
+    logs.append(view, change, _LOG, [json.dumps(skip._asdict()) for skip in new])
     return change
 
 
-def _record(view: View, issue: Issue) -> Record:
-    """A folder has changed when its list of files has; a file, when its content has."""
+def _skip_of(view: View, finding: Issue) -> _Skip:
+    """What the log would say of a finding now. A folder's state is its list of files."""
     state: list[str] = []
-    for path in (issue.path, *issue.related):
+    for path in (finding.path, *finding.related):
         entry = view.snapshot.entry(path)
-        state += [entry.oid] if entry else visible_files(view.repo, path)
-    return issue.check, issue.path, digest(json.dumps(state).encode())[:12]
+        if entry:
+            state.append(entry.oid)
+        else:
+            state += visible_files(view.repo, path)
+    return _Skip(finding.check, finding.path, digest(json.dumps(state).encode())[:12])
 
 
-def _read(view: View) -> set[Record]:
-    records, path = set(), view.layout.path(_LOG)
+def _read_skips(view: View) -> set[_Skip]:
+    path = view.layout.path(_LOG)
+    skips = set()
     for number, line in enumerate(clean(view.text(path) or "").split("\n"), 1):
+        if not line.strip():
+            continue
         try:
-            if line.strip():
-                category, place, state = (str(json.loads(line)[key]) for key in _KEYS)
-                records.add((category, place, state))
+            fields = json.loads(line)
+            skips.add(_Skip(str(fields["category"]), str(fields["path"]), str(fields["state"])))
         except (ValueError, KeyError, TypeError):
             raise FormatError("not a record of a skip", "delete that line", number, path) from None
-    return records
+    return skips

@@ -37,12 +37,12 @@ def naming(survey: Survey) -> Iterator[Issue]:
     has_style = _has_style(survey)
     own_way = customary(survey.pages, lambda row: bool(_fault(row.id)), at_least=CUSTOM_FROM)
     entries = [row for row in survey.files if row.role == "diary" and not row.broken]
-    for row in (*survey.pages, *([] if survey.vault else entries)):
-        judge = _note if survey.vault else _file
+    for row in (*survey.pages, *([] if not survey.rules.needs_slugs else entries)):
+        judge = _note if not survey.rules.needs_slugs else _file
         is_styled = has_style and row.path not in own_way
         if home(row.path) == row.path and (found := judge(survey, row, is_styled)):
             yield found
-    if survey.vault or not has_style:
+    if not survey.rules.needs_slugs or not has_style:
         return
     for folder in sorted(survey.below, key=lambda path: (-path.count("/"), path)):
         name = posixpath.basename(folder)
@@ -64,7 +64,7 @@ def tidy(name: str) -> str:
 def _has_style(survey: Survey) -> bool:
     """Whether names are meant to be lower case with hyphens. A vault has to show that they are."""
     others = sum(bool(_fault(row.id)) for row in survey.pages)
-    if survey.vault:
+    if not survey.rules.needs_slugs:
         return len(survey.pages) >= CUSTOM_FROM and others <= _SLIPS * len(survey.pages)
     return others < CUSTOM_FROM or others <= _SLIPS * len(survey.pages)
 

@@ -24,16 +24,20 @@ _SLIPS = 0.2
 
 def orphan(survey: Survey) -> Iterator[Issue]:
     lonely = _lonely(survey) if len(survey.pages) > 1 else []
-    lonely = _against_custom(survey, lonely) if survey.vault else lonely
+    lonely = _against_custom(survey, lonely) if not survey.rules.needs_links else lonely
     mentions = _mentions(survey, lonely)
     indexes = {posixpath.dirname(row.path): row.path for row in survey.pages if is_index(row)}
     for row in lonely:
         why = "nothing links to it, it links to no existing page, and it shares no tag or project"
         origin, index = mentions.get(row.path), f"{folder_of(row)}/index.md"
         if origin:
-            who = page_id(origin) if survey.vault else f"the project {page_id(origin)}"
+            who = (
+                page_id(origin)
+                if not survey.rules.needs_links
+                else f"the project {page_id(origin)}"
+            )
             why = f"{why}, although {who} mentions it"
-        elif survey.vault:
+        elif not survey.rules.needs_links:
             origin = indexes.get(folder_of(row))
         elif not rows.is_entity(survey.layout, row.path) and index in survey.paths:
             origin = index
@@ -47,7 +51,7 @@ def _lonely(survey: Survey) -> list[Row]:
     found = []
     for row in survey.pages:
         # A file with no kind is MISPLACED, and a project is where navigation starts.
-        if row.path in survey.linked or not (row.collection or survey.vault):
+        if row.path in survey.linked or not (row.collection or not survey.rules.files_by_kind):
             continue
         if rows.is_project(layout, row):
             continue
@@ -89,14 +93,13 @@ def _against_custom(survey: Survey, lonely: list[Row]) -> list[Row]:
 
 def _in_queries(survey: Survey) -> Iterator[str]:
     """The files in the folders that a base, or a query in a note, lists."""
-    assert survey.vault
     names = {name for measure in survey.measures.values() for name in measure.queried}
     for row in survey.files:
         if row.path.endswith(".base"):
             data = survey.view.snapshot.content(row.path, row.blob)
             names |= asked_for(data.decode(errors="replace"))
     for folder, files in survey.below.items():
-        if fold(survey.vault.inside(folder) or "") in names - {""}:
+        if fold(survey.layout.from_link_root(folder) or "") in names - {""}:
             yield from (row.path for row in files)
 
 
@@ -116,7 +119,10 @@ def _mentions(survey: Survey, lonely: list[Row]) -> dict[str, str]:
             titles[len(title)][title] = row.path
     if not titles:
         return {}
-    sources = [(row, row) for row in (survey.pages if survey.vault else survey.projects.values())]
+    sources = [
+        (row, row)
+        for row in (survey.pages if not survey.rules.needs_links else survey.projects.values())
+    ]
     for row in survey.files:
         if row.role == "diary" and (
             project := survey.projects.get(fold(diary.project(row.fields)))

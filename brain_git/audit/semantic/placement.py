@@ -27,12 +27,9 @@ from brain_git.git.folders import visible_files
 from brain_git.pages.create import id_from
 from brain_git.pages.diary.tasks import path_for
 from brain_git.skills.inventory import Inventory
-from brain_git.store.layout import ROOT_PAGES, page_id
+from brain_git.store.layout import page_id
 from brain_git.store.rows import Row, declared_type, home, is_entity
 
-_PILLARS = ("boot", "wiki", "diary", "skills")
-_PLUGS = ("todo", "inbox", "public", "storage", "artifact", "state")
-_OF_A_PROJECT_BRAIN = ("pages", "index", "index.md", *(f"{name}.md" for name in ROOT_PAGES))
 _EVENTS = ("diary", "log", "journal", "event", "meeting")
 _OF_ANY_FILE = ("note", "page", "doc", "document", "reference")
 """Types that name a form and not a subject, and so are at home in every kind."""
@@ -67,7 +64,7 @@ def rogue(survey: Survey) -> Iterator[Issue]:
 
 
 def misplaced(survey: Survey) -> Iterator[Issue]:
-    if survey.vault:
+    if not survey.rules.files_by_kind:
         yield from _in_vault(survey)
         return
     yield from _outside(survey)
@@ -80,10 +77,9 @@ def misplaced(survey: Survey) -> Iterator[Issue]:
 
 def _in_vault(survey: Survey) -> Iterator[Issue]:
     """A vault has no rules but its own: where its daily notes go, and its notes of each type."""
-    assert survey.vault
     series = customary(survey.pages, _is_dated, at_least=3)
     typed = customary(survey.pages, declared_type, at_least=2)
-    homes, daily = _homes_of_types(survey.pages), survey.vault.daily_notes
+    homes, daily = _homes_of_types(survey.pages), survey.layout.daily_notes
     days = Counter(folder_of(row) for row in survey.pages if _is_a_day(row))
     for row in survey.pages:
         declared = declared_type(row)
@@ -123,9 +119,9 @@ def _is_dated(row: Row) -> bool:
 def _strays(survey: Survey) -> dict[str, list[str]]:
     """Each unknown child of the brain's root, with its files."""
     view, layout = survey.view, survey.layout
-    if layout.vault or not (layout.personal or layout.root):
+    known = layout.names_at_root
+    if known is None:
         return {}  # The brain shares its folder with the notes, or with the code.
-    known = {*_PILLARS, *_PLUGS, *(() if layout.personal else _OF_A_PROJECT_BRAIN)}
     names = [child.name for child in (view.repo.top / layout.root).iterdir()]
     names = [name for name in names if name not in known]
     names = [name for name in names if not OF_A_REPOSITORY.fullmatch(fold(name))]

@@ -21,7 +21,7 @@ def on_canvases(view: View) -> dict[str, str]:
     """For each file that a canvas shows or links to, that canvas."""
     found: dict[str, str] = {}
     for path, text in _canvases(view):
-        shown = canvas.cards(text, view.layout.vault.folder if view.layout.vault else "")
+        shown = canvas.cards(text, view.layout.link_root)
         for link in links.candidates(text):
             shown.update(row.path for row in view.resolver.resolve(path, link))
         found |= dict.fromkeys(shown, path)

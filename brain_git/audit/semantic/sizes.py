@@ -45,16 +45,16 @@ _BOOKKEEPING = {"id", "title", "type", "category", "status", "tags", "covers", "
 
 
 def stub(survey: Survey) -> Iterator[Issue]:
-    found = empty_notes(survey) if survey.vault else _short_pages(survey)
+    found = empty_notes(survey) if survey.rules.allows_any_size else _short_pages(survey)
     # A folder of them is a register, whose notes are there to be linked to.
     register = customary(survey.pages, lambda row: _is_terse(survey, row), at_least=CUSTOM_FROM)
     register |= survey.registered(found)
     backlinks = Counter(target for _, target in survey.links)
     for row in found:
         words, own = survey.measures[row.path].words, survey.own_words(row)
-        is_snippet = survey.vault and own and is_embedded(survey.view, row.path)
+        is_snippet = survey.rules.has_embeds and own and is_embedded(survey.view, row.path)
         is_label = row.path in register or backlinks[row.path] >= _LABEL_FROM
-        if not (is_snippet or (survey.vault and is_label)):
+        if not (is_snippet or (survey.rules.allows_any_size and is_label)):
             amount = f"only {count(own, 'word')}" if own else "no text"
             amount += " of its own" if own < words else ""
             why = f"it has {amount}, so whoever opens it learns little"
@@ -114,7 +114,9 @@ def _short_pages(survey: Survey) -> list[Row]:
 def bloat(survey: Survey) -> Iterator[Issue]:
     for row in survey.pages:
         words = survey.measures[row.path].words
-        if words < 3 * _TOPIC_WORDS or (survey.vault and not _is_overgrown(survey, row)):
+        if words < 3 * _TOPIC_WORDS or (
+            survey.rules.allows_any_size and not _is_overgrown(survey, row)
+        ):
             continue
         truth = survey.page(row).truth
         if words > BLOAT_ABOVE:
@@ -126,7 +128,11 @@ def bloat(survey: Survey) -> Iterator[Issue]:
         parts = len(sections(truth)[1])
         split = Action("split", f"split it into {parts} pages, one for each section")
         promote = Action("promote", "make it a folder, to divide by hand")
-        is_file = not survey.vault and survey.layout.kind(row.path) and home(row.path) == row.path
+        is_file = (
+            survey.rules.files_by_kind
+            and survey.layout.kind(row.path)
+            and home(row.path) == row.path
+        )
         actions = [split if parts > 1 else None, promote if is_file else None]
         yield issue("bloat", row.path, why, [*actions, REWRITE, ARCHIVE])
 

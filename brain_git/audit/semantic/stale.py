@@ -83,7 +83,7 @@ def _projects(survey: Survey) -> Iterator[Issue]:
         if row.collection == survey.layout.pages or row.path not in survey.paths:
             continue  # Beside code, a page is stale when the code moves: see `git brain stale`.
         page = survey.page(row)
-        if survey.vault and not page.get("status"):
+        if not survey.rules.needs_headers and not page.get("status"):
             continue  # It does not claim to be under way.
         said = [dates.parse_time(entry.get("time")) for entry in page.entries]
         days = [last_entry.get(name), _latest(page, TOUCHED), *(t.date() for t in said if t)]
@@ -105,7 +105,7 @@ def _latest(page: Page, fields: tuple[str, ...]) -> date | None:
 def _edited_lately(survey: Survey) -> set[str]:
     """The pages that git has seen change, with their folders. Hand edits stamp no header."""
     view, layout = survey.view, survey.layout
-    folders = list(layout.folders) if survey.vault else [layout.wiki]
+    folders = list(layout.freeform_folders)
     since = view.now - timedelta(days=QUIET_DAYS)
     commits = log.commits(view.repo, paths=folders, since=since, changes="modified")
     paths = {path for commit in commits if not commit.operation for path in commit.paths}

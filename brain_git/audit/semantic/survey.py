@@ -59,7 +59,7 @@ class Survey:
         """`measured` is kept by blob id, so a later survey reads only what has changed."""
         self.view = view
         self.layout = view.layout
-        self.vault = view.layout.vault
+        self.rules = view.layout.rules
         self.today = view.now.date()
         self._measured = measured
 
@@ -79,7 +79,7 @@ class Survey:
     def pages(self) -> list[Row]:
         """The pages to judge. `doctor` reports those that are broken or opaque."""
         rows = [row for row in self.files if row.role == "page" and not row.broken]
-        if self.vault:
+        if self.rules.has_templates:
             rows = [row for row in rows if not _is_apparatus(row)]
         hidden = self.view.repo.filters.opaque(row.path for row in rows)
         return [row for row in rows if not row.retired and row.path not in hidden]
@@ -94,10 +94,12 @@ class Survey:
     @cached_property
     def templates(self) -> list[Page]:
         """A vault's templates: those that its settings name, and any note or folder so called."""
-        if not (vault := self.vault):
+        if not self.rules.has_templates:
             return []
         rows = (row for row in self.files if row.path.endswith(".md"))
-        rows = (row for row in rows if vault.is_template(row.path) or _TEMPLATES.search(row.path))
+        rows = (
+            row for row in rows if self.layout.is_template(row.path) or _TEMPLATES.search(row.path)
+        )
         return [page_or_blank(self.view.snapshot.content(row.path, row.blob)) for row in rows]
 
     @cached_property
@@ -187,7 +189,7 @@ class Survey:
 
     def is_daily(self, row: Row) -> bool:
         """Whether a vault's note stands for a day, a week or the like."""
-        folder = self.vault.daily_notes if self.vault else ""
+        folder = self.layout.daily_notes
         is_dated = is_record(row) or _PERIOD.fullmatch(row.id) or diary.split_name(row.id)[0]
         return bool(is_dated or (folder and within(row.path, [folder])))
 
