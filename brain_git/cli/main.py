@@ -1,6 +1,5 @@
 """`git-brain`: find the command, run it, and turn any error into a cause and a next step."""
 
-import re
 from importlib import import_module
 
 import click
@@ -51,24 +50,40 @@ _COMMANDS = {
     "research": "research",
     "site": "view",
 }
-_FILE_OF = {name: file for file, names in _COMMANDS.items() for name in names.split()}
+
+
+def _files_by_command() -> dict[str, str]:
+    files = {}
+    for file, names in _COMMANDS.items():
+        for name in names.split():
+            files[name] = file
+    return files
+
+
+_FILE_OF = _files_by_command()
 
 
 class Program(click.Group):
+    """The top command, which loads each subcommand only when it is asked for."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(_FILE_OF)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        """Import the file of a command, and return the command. None for an unknown name."""
         if cmd_name not in _FILE_OF:
             return None
         module = import_module(f"brain_git.cli.{_FILE_OF[cmd_name]}")
-        public = [value for name, value in vars(module).items() if not name.startswith("_")]
-        commands = {value.name: value for value in public if isinstance(value, click.Command)}
+        commands = {}
+        for variable, value in vars(module).items():
+            if isinstance(value, click.Command) and not variable.startswith("_"):
+                commands[value.name] = value
         return commands[cmd_name]
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Find the command that the first word names. `help COMMAND` means `COMMAND -h`."""
         if args[0] == "help" and not ctx.resilient_parsing:
             if args[1:] in ([], ["--all"], ["-a"]):
                 ctx.meta["all"] = bool(args[1:])
@@ -81,20 +96,28 @@ class Program(click.Group):
         return super().resolve_command(ctx, args)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """The commands of daily work, or all of them."""
-        sections = {section: names.split() for section, names in _DAILY.items()}
+        """List the commands of daily work in the help, or all of them."""
         if ctx.meta.get("all"):
-            sections = {section: [] for section in SECTIONS}
-            for name in self.list_commands(ctx):
-                sections.get(getattr(self.get_command(ctx, name), "section", ""), []).append(name)
+            sections = self._all_sections(ctx)
+        else:
+            sections = {section: names.split() for section, names in _DAILY.items()}
         for section, names in sections.items():
-            rows = [
-                (name.ljust(15), command.get_short_help_str(60))
-                for name in names
-                if (command := self.get_command(ctx, name)) and not command.hidden
-            ]
+            rows = []
+            for name in names:
+                command = self.get_command(ctx, name)
+                if command and not command.hidden:
+                    rows.append((name.ljust(15), command.get_short_help_str(60)))
             with formatter.section(section):
                 formatter.write_dl(rows)
+
+    def _all_sections(self, ctx: click.Context) -> dict[str, list[str]]:
+        """The names of the commands under each heading of the help."""
+        sections: dict[str, list[str]] = {section: [] for section in SECTIONS}
+        for name in self.list_commands(ctx):
+            section = getattr(self.get_command(ctx, name), "section", "")
+            if section in sections:
+                sections[section].append(name)
+        return sections
 
 
 @click.group(
@@ -111,18 +134,27 @@ class Program(click.Group):
 @click.pass_context
 def program(ctx: click.Context, as_json: bool, is_global: bool) -> None:
     """A coding agent's knowledge and skills as Markdown in git. Every operation is a commit."""
-    output.mode.json, output.mode.is_global = as_json, is_global
-    if ctx.invoked_subcommand is None and (status := program.get_command(ctx, "status")):
+    output.mode.json = as_json
+    output.mode.is_global = is_global
+    if ctx.invoked_subcommand is None:
+        status = program.get_command(ctx, "status")
+        assert status
         with status.make_context("status", [], parent=ctx) as inner:
             status.invoke(inner)
 
 
 def main(args: list[str]) -> int:
     """Run one command line and return its exit status."""
-    output.reset()
     try:
-        if re.search(r"[\ud800-\udfff]", "".join(args)):
-            raise UsageError("an argument is not UTF-8", "check the terminal's encoding")
+        return _run(args)
+    finally:
+        output.reset()  # The mask would keep the brain, and its git processes, alive.
+
+
+def _run(args: list[str]) -> int:
+    """Run the command, and print any error as a cause and a next step. Returns the exit status."""
+    try:
+        _require_utf8(args)
         status = program.main(args, "git brain", "_GIT_BRAIN_COMPLETE", standalone_mode=False)
     except click.UsageError as error:
         where = error.ctx.command_path if error.ctx else "git brain"
@@ -145,6 +177,13 @@ def main(args: list[str]) -> int:
     output.mode.json = output.mode.json or "--json" in args
     output.error(problem)
     return 2 if isinstance(problem, UsageError) else 1
+
+
+def _require_utf8(args: list[str]) -> None:
+    try:
+        "".join(args).encode()
+    except UnicodeEncodeError:
+        raise UsageError("an argument is not UTF-8", "check the terminal's encoding") from None
 
 
 def _in_our_style(message: str) -> str:

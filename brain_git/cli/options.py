@@ -10,7 +10,6 @@ import click
 from brain_git.brain import Brain
 from brain_git.cli import output
 from brain_git.errors import BrainError, UsageError
-from brain_git.formats import lists
 from brain_git.formats.page import MAX_BYTES, check_size
 from brain_git.formats.text import BOM, decode
 
@@ -25,18 +24,33 @@ class Command(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Accept a page's id both as `--id` and by position, since brain.md uses both."""
-        takes = next((param for param in self.params if param.name == "id"), None)
-        if takes is not None and (place := self._place_of_id(args)) is not None:
-            if isinstance(takes, click.Argument) and _is_id_flag(args[place]):
-                args = [*args[:place], *args[place].split("=", 1)[1:], *args[place + 1 :]]
-            elif takes.opts == ["--id"] and takes.required and not any(map(_is_id_flag, args)):
-                args = [*args[:place], "--id", *args[place:]]
+        for param in self.params:
+            if param.name == "id":
+                args = self._with_id_as(param, args)
         return super().parse_args(ctx, args)
+
+    def _with_id_as(self, declared: click.Parameter, args: list[str]) -> list[str]:
+        """The arguments with the id spelled as this command declares it: a flag or a position."""
+        place = self._place_of_id(args)
+        if place is None:
+            return args
+        before = args[:place]
+        word, *after = args[place:]
+        if isinstance(declared, click.Argument) and word == "--id":
+            return [*before, *after]
+        if isinstance(declared, click.Argument) and word.startswith("--id="):
+            return [*before, word.removeprefix("--id="), *after]
+        needs_flag = declared.opts == ["--id"] and declared.required
+        if needs_flag and not any(map(_is_id_flag, args)):
+            return [*before, "--id", word, *after]
+        return args
 
     def _place_of_id(self, args: list[str]) -> int | None:
         """Where `--id` stands, or else the first word that is neither a flag nor a flag's value."""
-        options = (param for param in self.params if isinstance(param, click.Option))
-        with_value = {name for option in options if not option.is_flag for name in option.opts}
+        with_value: set[str] = set()
+        for param in self.params:
+            if isinstance(param, click.Option) and not param.is_flag:
+                with_value.update(param.opts)
         place = 0
         while place < len(args) and args[place] != "--":
             if _is_id_flag(args[place]) or not args[place].startswith("-"):
@@ -68,7 +82,9 @@ class Group(click.Group):
         return super().resolve_command(ctx, args)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if set(args) <= {"--json"} and not (self.invoke_without_command or ctx.resilient_parsing):
+        """Parse the arguments, and list the subcommands if a needed one is missing."""
+        needs_subcommand = not (self.invoke_without_command or ctx.resilient_parsing)
+        if needs_subcommand and set(args) <= {"--json"}:
             raise UsageError(f"`{ctx.command_path}` needs a subcommand", self._choices())
         return super().parse_args(ctx, args)
 
@@ -79,7 +95,7 @@ class Group(click.Group):
 def plain(
     name: str, section: str | None = None, *, hidden: bool = False
 ) -> Callable[[Callback], Command]:
-    """A command that needs no brain."""
+    """Declare a command that needs no brain."""
 
     def declare(function: Callback) -> Command:
         command = click.command(name, cls=Command, hidden=hidden)(function)
@@ -93,13 +109,13 @@ def plain(
 def reader(
     name: str, section: str | None = None, *, past: bool = True
 ) -> Callable[[Callback], Command]:
-    """A command that reads. Its function takes the brain first. `past` gives it --at."""
+    """Declare a command that reads. Its function takes the brain first. `past` gives it --at."""
     at = click.Option(["--at"], metavar="REV|DATE", help="Read the brain as it was then.")
     return _with_brain(name, section, [at] if past else [])
 
 
 def writer(name: str, section: str | None = None) -> Callable[[Callback], Command]:
-    """A command that writes. Its function takes the brain first."""
+    """Declare a command that writes. Its function takes the brain first."""
     flags = [
         click.Option(["--dry-run"], is_flag=True, help="Show the diff and change nothing."),
         click.Option(["--no-commit"], is_flag=True, help="Write the files and make no commit."),
@@ -112,6 +128,11 @@ def writer(name: str, section: str | None = None) -> Callable[[Callback], Comman
 def _with_brain(
     name: str, section: str | None, flags: list[click.Option]
 ) -> Callable[[Callback], Command]:
+    """Declare a command whose function gets the brain that `flags` choose.
+
+    The brain's notes are printed after it, also when it fails.
+    """
+
     def declare(function: Callback) -> Command:
         @wraps(function)
         def callback(**values: Any) -> int | None:
@@ -170,10 +191,13 @@ global_flag = click.option(
 
 def commas(value: str | None) -> list[str]:
     """The items of an `a,b` flag."""
+    from brain_git.formats import lists
+
     return lists.items(value or "")
 
 
 def read_json(stream: BinaryIO, where: str) -> str:
+    """The text of a stream of JSON, unless it is too large. `where` names it in errors."""
     data = stream.read(_MAX_JSON_BYTES + 1)
     if len(data) > _MAX_JSON_BYTES:
         raise UsageError(f"{where} holds over {_MAX_JSON_BYTES // 10**6} MB of JSON", "split it")
@@ -187,7 +211,7 @@ def _read_page(stream: BinaryIO, where: str) -> str:
 
 
 def read_stdin(what: str, read: Callable[[BinaryIO, str], str] = _read_page) -> str:
-    """Text that is piped in."""
+    """The text that is piped in, which must not be blank. `what` names it in messages."""
     if sys.stdin.isatty():
         output.note(f"type the {what}, then Ctrl-D")
     text = read(sys.stdin.buffer, "standard input").removeprefix(BOM)
@@ -207,6 +231,7 @@ def can_ask() -> bool:
 
 
 def complete_page(_ctx: click.Context, _param: click.Parameter, typed: str) -> list[str]:
+    """The page ids that start with what is typed, for the shell's completion."""
     try:
         return [page.id for page in Brain().pages.list() if page.id.startswith(typed)]
     except BrainError:

@@ -7,12 +7,10 @@ import io
 import os
 import re
 import shlex
-import shutil
 import sys
 import time
 import unicodedata
 from collections.abc import Iterable, Sequence
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
@@ -24,12 +22,21 @@ from brain_git.formats.mask import HIDDEN, Mask
 from brain_git.formats.plain import plain_data, writer_data
 from brain_git.formats.text import count, one_line, printable
 from brain_git.git.repository import global_folder
-from brain_git.store.change import Result
 
 if TYPE_CHECKING:
     from brain_git.brain import Brain
+    from brain_git.store.change import Result
 
-mode = SimpleNamespace(json=False, is_global=False, mask=None)
+
+class _Mode:
+    """What the running command line has chosen for its output."""
+
+    json: bool = False
+    is_global: bool = False
+    mask: Mask | None = None
+
+
+mode = _Mode()
 
 _SEVERITY_COLOURS = {"fail": "red", "warn": "yellow"}
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
@@ -48,6 +55,7 @@ Piece = str | Styled
 
 
 def set_up() -> None:
+    """Have the streams write UTF-8, and show progress on a terminal."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -57,12 +65,13 @@ def set_up() -> None:
 
 def reset() -> None:
     """Forget the last command line."""
-    mode.json = mode.is_global = False
+    mode.json = False
+    mode.is_global = False
     mode.mask = None
 
 
 def use_mask_of(brain: "Brain") -> None:
-    """Spare `mask` the search for the brain."""
+    """Mask output by this brain's secrets, so that `mask` need not look for a brain."""
     mode.mask = brain.mask()
 
 
@@ -75,25 +84,28 @@ def mask() -> Mask:
             mode.mask = Brain(is_global=mode.is_global).mask()
         except (BrainError, OSError):
             mode.mask = Mask()
-    found: Mask = mode.mask
-    return found
+    return mode.mask
 
 
 def line(*pieces: Piece, err: bool = False) -> None:
+    """Print the pieces as one line, on stderr if `err`."""
     stream = sys.stderr if err else sys.stdout
     colour = stream.isatty() and not os.environ.get("NO_COLOR")
     stream.write("".join(_render(piece, colour) for piece in _masked(pieces)) + "\n")
 
 
 def _masked(pieces: Sequence[Piece]) -> Sequence[Piece]:
-    """A highlight may split a secret, so the line is masked whole. It then loses its styles."""
+    """The pieces of a line, or one plain piece with the secrets hidden if it holds any.
+
+    A highlight may split a secret, so the line is masked whole.
+    """
     whole = "".join(map(_text, pieces))
     masked = mask().text(whole)
     return pieces if masked == whole else [masked]
 
 
 def document(text: str) -> None:
-    """A file's text: into a pipe as it is but for its secrets, and made safe on a terminal."""
+    """Print a file's text: into a pipe as it is but for its secrets, and safe on a terminal."""
     masked = mask().text(text)
     exact(masked)
     if masked != text:
@@ -101,7 +113,7 @@ def document(text: str) -> None:
 
 
 def exact(text: str) -> None:
-    """Text for a program, which a mask could break. The caller has masked what it quotes."""
+    """Print text for a program, with no mask to break it. The caller has masked what it quotes."""
     if sys.stdout.isatty():
         line(text.rstrip("\r\n"))
     else:
@@ -110,30 +122,42 @@ def exact(text: str) -> None:
 
 
 def table(rows: Iterable[Sequence[Piece]]) -> None:
-    """Aligned columns."""
-    cells = [
-        [Styled(one_line(mask().text(_text(cell))), _style(cell)) for cell in row] for row in rows
-    ]
-    widths = [max(_width(cell.text) for cell in column) for column in zip(*cells, strict=True)]
-    for row in cells:
-        while row and not row[-1].text:
-            row.pop()
-        padded = [
-            Styled(cell.text + " " * (width - _width(cell.text) + 2), cell.style)
-            for cell, width in zip(row[:-1], widths, strict=False)
-        ]
-        line(*padded, *row[-1:])
+    """Print rows in aligned columns."""
+    cells = []
+    for row in rows:
+        cells.append([_as_cell(piece) for piece in row])
+    widths = []
+    for column in zip(*cells, strict=True):
+        widths.append(max(_width(cell.text) for cell in column))
+    for row_of_cells in cells:
+        line(*_padded(row_of_cells, widths))
+
+
+def _as_cell(piece: Piece) -> Styled:
+    """A piece masked, and on one line."""
+    return Styled(one_line(mask().text(_text(piece))), _style(piece))
+
+
+def _padded(row: list[Styled], widths: list[int]) -> list[Styled]:
+    """A row's cells with the spaces that part them. No space trails the last that has text."""
+    cells = list(row)
+    while cells and not cells[-1].text:
+        cells.pop()
+    for column, cell in enumerate(cells[:-1]):
+        gap = " " * (widths[column] - _width(cell.text) + 2)
+        cells[column] = Styled(cell.text + gap, cell.style)
+    return cells
 
 
 def tabbed(rows: Sequence[Sequence[str]]) -> None:
-    """Columns parted by tabs, for a program to read."""
+    """Print columns parted by tabs, for a program to read."""
     if not "".join(map("".join, rows)).isprintable():
         rows = [list(map(one_line, row)) for row in rows]
     sys.stdout.write(mask().text("\n".join(map("\t".join, rows))) + "\n")
 
 
 def page_heading(id: str, title: str, *marks: str) -> None:
-    """The first line about a page in a list. Marks, such as `stale`, stand out in brackets."""
+    """Print the first line about a page in a list, with marks such as `stale` in brackets."""
     name = f"  {one_line(title, 100)}" if title != id else ""
     flags = [Styled(f"  [{one_line(mark)}]", "yellow") for mark in marks if mark]
     line(Styled(one_line(id), "cyan"), Styled(name, "bold"), *flags)
@@ -141,18 +165,25 @@ def page_heading(id: str, title: str, *marks: str) -> None:
 
 def first_few(items: Sequence[str]) -> list[str]:
     """The first few items, each on one line, and how many more there are."""
-    more = [f"and {len(items) - _FEW:,} more"] if len(items) > _FEW else []
-    return [one_line(item) for item in items[:_FEW]] + more
+    lines = [one_line(item) for item in items[:_FEW]]
+    if len(items) > _FEW:
+        lines.append(f"and {len(items) - _FEW:,} more")
+    return lines
 
 
 def diff(patch: str) -> None:
-    patch = mask().text(patch)
-    for text in patch.removesuffix("\n").split("\n") if patch else ():
-        is_header = text.startswith(("diff ", "+++ ", "--- "))
-        line(Styled(text.rstrip("\r"), "bold" if is_header else _DIFF_COLOURS.get(text[:1], "")))
+    """Print a unified diff, in colour on a terminal."""
+    if not patch:
+        return
+    for text in mask().text(patch).removesuffix("\n").split("\n"):
+        style = _DIFF_COLOURS.get(text[:1], "")
+        if text.startswith(("diff ", "+++ ", "--- ")):
+            style = "bold"
+        line(Styled(text.rstrip("\r"), style))
 
 
 def json(value: object) -> None:
+    """Print a value as JSON, which is indented on a terminal."""
     indent = 2 if sys.stdout.isatty() else None
     sys.stdout.write(mask().json(plain_data(value), indent) + "\n")
 
@@ -162,8 +193,8 @@ def renamed(value: object, **names: str) -> dict[str, Any]:
     return {names.get(key, key): item for key, item in plain_data(value).items()}
 
 
-def written(done: Result | dict[str, Any], *, ok: bool = True) -> None:
-    """A writer's JSON. `ok` says whether the command exits 0."""
+def written(done: "Result | dict[str, Any]", *, ok: bool = True) -> None:
+    """Print a writer's JSON. `ok` says whether the command exits 0."""
     json(writer_data(done, ok=ok))
 
 
@@ -172,6 +203,7 @@ def note(text: str) -> None:
 
 
 def findings(found: Iterable[Finding], *, err: bool = False) -> None:
+    """Print each finding with its place and its hint."""
     for finding in found:
         place = f"{one_line(finding.place)}: " if finding.place else ""
         severity = Styled(f"{finding.severity}: ", _SEVERITY_COLOURS[finding.severity])
@@ -185,19 +217,22 @@ def report(name: str, outcome: Report, clean: str = "OK") -> int:
         json(outcome)
     else:
         findings(outcome.findings)
-        failures = sum(finding.severity == "fail" for finding in outcome.findings)
-        line(f"{name}: ", Styled(count(failures, "problem"), "red") if failures else clean)
+        failures = [finding for finding in outcome.findings if finding.severity == "fail"]
+        if failures:
+            line(f"{name}: ", Styled(count(len(failures), "problem"), "red"))
+        else:
+            line(f"{name}: ", clean)
     return 0 if outcome.ok else 1
 
 
-def remarks(done: Result) -> None:
+def remarks(done: "Result") -> None:
     """Print a writer's warnings and notes."""
     findings(done.findings, err=True)
     for text in dict.fromkeys(done.notes):
         note(text)
 
 
-def result(done: Result, nothing: str = "nothing to change", *, ok: bool = True) -> None:
+def result(done: "Result", nothing: str = "nothing to change", *, ok: bool = True) -> None:
     """Print what a writer did."""
     remarks(done)
     if mode.json:
@@ -223,6 +258,7 @@ def failure(message: str, hint: str) -> None:
 
 
 def error(problem: BrainError) -> None:
+    """Print an error with its findings, and with --json also as JSON."""
     found = problem.findings if isinstance(problem, RefusedError) else []
     findings(found, err=True)
     failure(problem.message, problem.hint)
@@ -239,7 +275,11 @@ def runnable(text: str) -> str:
     text = aimed(text)
     if "git brain " not in text:
         return text
-    folders = os.get_exec_path()[1 if "PRE_COMMIT" in os.environ else 0 :]
+    import shutil
+
+    folders = os.get_exec_path()
+    if "PRE_COMMIT" in os.environ:
+        folders = folders[1:]  # The first is the hook's own environment, which the user lacks.
     if shutil.which("git-brain", path=os.pathsep.join(folders)):
         return text
     return text.replace("`git brain ", f"`{shlex.quote(sys.executable)} -P -m brain_git ")
@@ -263,19 +303,29 @@ def _style(piece: Piece) -> str:
 
 
 def _render(piece: Piece, colour: bool) -> str:
-    text, style = printable(_text(piece)), _style(piece)
+    """A piece as it is written: without control characters, and with its style if `colour`."""
+    text = printable(_text(piece))
+    style = _style(piece)
     if not (colour and style):
         return text
-    if style in ("bold", "dim"):
-        return click.style(text, bold=style == "bold" or None, dim=style == "dim" or None)
+    if style == "bold":
+        return click.style(text, bold=True)
+    if style == "dim":
+        return click.style(text, dim=True)
     return click.style(text, fg=style)
 
 
 def _width(text: str) -> int:
+    """How many columns of a terminal a text takes."""
     if text.isascii():
         return len(text)
-    wide = sum(unicodedata.east_asian_width(char) in "WF" for char in text)
-    return len(text) + wide - sum(bool(unicodedata.combining(char)) for char in text)
+    width = len(text)
+    for char in text:
+        if unicodedata.east_asian_width(char) in ("W", "F"):
+            width += 1
+        if unicodedata.combining(char):
+            width -= 1
+    return width
 
 
 class _Meter:
