@@ -6,10 +6,11 @@ from dataclasses import replace
 from brain_git.capabilities import feedback, scan, survey
 from brain_git.capabilities.scan import Scan
 from brain_git.capabilities.survey import Capability
+from brain_git.methods import operation
 from brain_git.skills.inventory import Inventory
 from brain_git.store.change import Change
 from brain_git.store.view import View
-from brain_git.write.workspace import Part, operation
+from brain_git.write.workspace import Part
 
 
 class Capabilities(Part):

@@ -54,11 +54,11 @@ class Classifier:
         path = view.layout.path(OWN_KEYWORDS)
         with errors_in(path):
             self._own = list(_rules(yaml_read.load(view.text(path) or "") or []))
-        shipped = yaml_read.load(Path(__file__).with_name("keywords.yaml").read_text("utf-8"))
-        self._shipped = sorted(
-            ((rule, points) for kind, points in _POINTS.items() for rule in _rules(shipped[kind])),
-            key=lambda pair: -len(pair[0].keyword),
-        )
+        tables = yaml_read.load(Path(__file__).with_name("keywords.yaml").read_text("utf-8"))
+        shipped = []
+        for kind, points in _POINTS.items():
+            shipped += [(rule, points) for rule in _rules(tables[kind])]
+        self._shipped = sorted(shipped, key=lambda pair: -len(pair[0].keyword))
 
     def classify(self, name: str, description: str) -> tuple[str, str]:
         """A skill's family, and the keyword that counted most.
@@ -66,20 +66,20 @@ class Classifier:
         One of the user's keywords settles it. Ours only add up to a case, which may be too weak.
         """
         description = description[:_MAX_DESCRIPTION]
-        texts = _places(name, description)
-        for text in texts:
+        for text in _places(name, description):
             for rule in self._own:
                 if any(form in text for form in rule.forms):
                     return rule.family, rule.keyword
         name = name.removeprefix("git-brain-")  # It says whose the skill is, not what it does.
         evidence = self._evidence(_places(name, _DENIAL.sub(". ", description)))
-        totals = Counter[str]()
+        totals = Counter(dict.fromkeys(FAMILIES, 0))
         for rule, points in evidence.items():
             totals[rule.family] += points
-        (family, best), (_, second), *_ = [*totals.most_common(2), ("", 0), ("", 0)]
+        (family, best), (_, second) = totals.most_common(2)
         if best < max(_ENOUGH, second * _LEAD):
             return UNCLASSIFIED, ""
-        return family, next(r.keyword for r, _ in evidence.most_common() if r.family == family)
+        keywords = [rule.keyword for rule, _ in evidence.most_common() if rule.family == family]
+        return family, keywords[0]
 
     def _evidence(self, texts: list[str]) -> Counter[Rule]:
         """Each keyword's points. A phrase uses up its words: `code review` is not also `code`."""
@@ -99,7 +99,7 @@ def _places(name: str, description: str) -> list[str]:
 
 
 def _words(text: str) -> str:
-    """In a script that has no spaces, each character counts as a word."""
+    """A text's words joined by hyphens. In a script with no spaces, each character is one."""
     return slug(_UNSPACED.sub(r" \1 ", re.sub(r"['’]", " ", text)))
 
 
@@ -111,14 +111,17 @@ def _forms(words: str) -> tuple[str, str]:
 
 
 def _rules(data: object) -> Iterator[Rule]:
-    """A table is `FAMILY: [KEYWORD…]` pairs, or a list of them if a family is to come twice."""
-    for row in data if isinstance(data, list) else [data]:
+    """Read a table of `FAMILY: [KEYWORD…]` pairs, or a list of such tables."""
+    rows = data if isinstance(data, list) else [data]
+    for row in rows:
         if not isinstance(row, dict) or any(isinstance(value, dict) for value in row.values()):
             raise FormatError("this is no table of keywords", "write lines like `audit: [fuzz]`")
         for name, keywords in row.items():
-            if (family := slug(name).replace("-", "_")) not in FAMILIES:
+            family = slug(name).replace("-", "_")
+            if family not in FAMILIES:
                 known = f"use one of: {', '.join(FAMILIES)}"
                 raise FormatError(f"unknown verb family {name!r}", suggest(name, FAMILIES, known))
             for keyword in yaml_read.as_list(keywords):
-                if words := _words(keyword):
+                words = _words(keyword)
+                if words:
                     yield Rule(family, keyword, _forms(words))

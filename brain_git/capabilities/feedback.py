@@ -3,6 +3,7 @@
 from brain_git.capabilities import logs, survey
 from brain_git.errors import UsageError, suggest
 from brain_git.formats.text import fold, one_line
+from brain_git.formats.trailers import Record
 from brain_git.skills.inventory import Inventory
 from brain_git.store.change import Change
 from brain_git.store.view import View
@@ -15,17 +16,21 @@ def score(view: View, name: str, value: float, *, note: str = "") -> Change:
     name, change = _begin(view, "score", name)
     change.subject = f"score {name}: {value:g}"
     row = {"ts": logs.stamp(view.now), "skill": name, "score": float(value)}
-    logs.append_rows(view, change, logs.EVALS, [row | {"note": note} if note else row])
+    if note:
+        row["note"] = note
+    logs.append_rows(view, change, logs.EVALS, [row])
     return change
 
 
 def feedback(view: View, name: str, text: str, *, fixed: bool) -> Change:
     """Log a gap in a skill's instructions, and whether it has been mended."""
-    if not (text := one_line(text)):
+    text = one_line(text)
+    if not text:
         raise UsageError("the feedback is empty", "say what the skill's instructions lacked")
     name, change = _begin(view, "feedback", name)
     change.subject = f"feedback on {name}: {text}"
-    line = f"[{logs.stamp(view.now, 'seconds')}] {name}: {text} [{'FIXED' if fixed else 'LOGGED'}]"
+    state = "FIXED" if fixed else "LOGGED"
+    line = f"[{logs.stamp(view.now, 'seconds')}] {name}: {text} [{state}]"
     logs.append(view, change, logs.FEEDBACK, [line])
     return change
 
@@ -33,11 +38,12 @@ def feedback(view: View, name: str, text: str, *, fixed: bool) -> Change:
 def _begin(view: View, operation: str, name: str) -> tuple[str, Change]:
     """The skill's name and an empty change. An unknown skill may be global, so it is allowed."""
     view.require_brain()
-    if not (name := one_line(name).removeprefix("/")):
+    name = one_line(name).removeprefix("/")
+    if not name:
         raise UsageError("the skill's name is empty", "`git brain list` shows the names")
     known = {fold(other): other for other, _ in survey.skill_files(view, Inventory(view))}
     name = known.get(fold(name), name)
-    change = Change(trailers=[("Brain-Op", operation), ("Brain-Skill", name)])
+    change = Change(record=Record(operation, skills=[name]))
     if fold(name) not in known:
         hint = suggest(name, known.values(), "this counts once a skill of that name is here")
         change.notes.append(f"this brain has no skill {name!r}: {hint}")

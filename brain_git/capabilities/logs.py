@@ -11,7 +11,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from brain_git.findings import Finding
-from brain_git.formats import dates
+from brain_git.formats import dates, yaml_read
 from brain_git.formats.text import BOM, fold, in_style_of
 from brain_git.store.change import Change
 from brain_git.store.view import View
@@ -24,7 +24,7 @@ WINDOW = timedelta(days=7)
 
 
 def stamp(time: datetime, precision: str = "milliseconds") -> str:
-    """In UTC, so that stamps from different machines sort as text."""
+    """A time as the logs have it: in UTC, so that stamps from any machine sort as text."""
     return time.astimezone(UTC).isoformat(timespec=precision).replace("+00:00", "Z")
 
 
@@ -35,6 +35,7 @@ def lines(view: View, log: str) -> Iterator[tuple[int, bytes]]:
 
 
 def parse(line: bytes) -> dict[str, Any] | None:
+    """The object on one line of a log. None if the line is damaged."""
     try:
         row = json.loads(line.decode())
     except (ValueError, RecursionError):
@@ -48,12 +49,15 @@ def append_rows(view: View, change: Change, log: str, rows: Iterable[dict[str, A
 
 def append(view: View, change: Change, log: str, new: Iterable[str]) -> None:
     """Append lines and keep every existing byte. An unfinished last line is ended first."""
+    added = "".join(f"{line}\n" for line in new)
+    if not added:
+        return
     path = view.layout.path(log)
-    if added := "".join(f"{line}\n" for line in new):
-        old = view.snapshot.read(path) or b""
-        text = old.decode(errors="surrogateescape")
-        gap = "\n" if text.removeprefix(BOM) and not text.endswith("\n") else ""
-        change.write(path, old + in_style_of(text, gap + added).encode(errors="replace"))
+    old = view.snapshot.read(path) or b""
+    text = old.decode(errors="surrogateescape")
+    if text.removeprefix(BOM) and not text.endswith("\n"):
+        added = "\n" + added
+    change.write(path, old + in_style_of(text, added).encode(errors="replace"))
 
 
 class Eval(NamedTuple):
@@ -77,7 +81,8 @@ class Evals:
         self.damaged: list[Finding] = []
         path = view.layout.path(EVALS)
         for number, line in lines(view, EVALS):
-            if problem := self._enter(parse(line)):
+            problem = self._enter(parse(line))
+            if problem:
                 hint = "mend that line; until then it is left out of the figures"
                 self.damaged.append(Finding("evals", "warn", path, number, problem, hint))
 
@@ -93,12 +98,15 @@ class Evals:
         """Take in a row, or say what is wrong with it."""
         if row is None:
             return "the line is not a JSON object"
-        name, stamp = row.get("skill") or row.get("verb"), row.get("ts")
+        name = row.get("skill") or row.get("verb")
         if not isinstance(name, str):
             return "the row has no `skill` or `verb`"
-        if not isinstance(stamp, str) or not (time := dates.parse_time(stamp, self._now.tzinfo)):
+        stamp = yaml_read.as_text(row.get("ts"))
+        time = dates.parse_time(stamp, self._now.tzinfo)
+        if not time:
             return "the row's `ts` is not a time like 2026-06-22T10:00:00Z"
-        if (score := _score(row.get("score"))) is None:
+        score = _score(row.get("score"))
+        if score is None:
             return "the row's `score` is not a number from 0 to 1"
         # The clock counts whole seconds, so a row from this very second is not in the future.
         self._runs[fold(name.strip())].append(Eval(time.replace(microsecond=0), score, stamp))
@@ -106,6 +114,7 @@ class Evals:
 
 
 def _score(value: Any) -> float | None:
+    """A value as a number from 0 to 1. None if it is not one."""
     try:
         number = float(value)
     except (TypeError, ValueError, OverflowError):

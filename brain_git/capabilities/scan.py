@@ -10,6 +10,7 @@ from brain_git.capabilities.survey import Capability
 from brain_git.findings import Finding
 from brain_git.formats import markdown, skill
 from brain_git.formats.text import count, one_line
+from brain_git.formats.trailers import Record
 from brain_git.skills.inventory import Inventory
 from brain_git.store.change import Change, Owner, Result
 from brain_git.store.layout import CAPABILITIES_PAGE
@@ -31,6 +32,7 @@ class Scan(Result):
 
 
 def scan(view: View, *, markdown: bool) -> tuple[Change, Scan]:
+    """The change that logs a row for each skill, and what the scan found."""
     view.require_brain()
     inventory = Inventory(view)
     found, findings, damaged = survey.survey(view, inventory)
@@ -38,7 +40,7 @@ def scan(view: View, *, markdown: bool) -> tuple[Change, Scan]:
     before = [line for _, line in logs.lines(view, logs.CAPABILITIES)]
     stamp = _unused_stamp(view, before)
     change = Change(
-        f"scan capabilities: {count(len(found), 'skill')}", trailers=[("Brain-Op", "capabilities")]
+        f"scan capabilities: {count(len(found), 'skill')}", record=Record("capabilities")
     )
     shared = _shared(inventory, found, change)
     logs.append_rows(view, change, logs.CAPABILITIES, (_row(stamp, one) for one in shared))
@@ -48,7 +50,8 @@ def scan(view: View, *, markdown: bool) -> tuple[Change, Scan]:
 
     grown = sum(1 for _ in logs.lines(view.after(change), logs.CAPABILITIES)) - len(before)
     on_disk = _files_on_disk(view, inventory.folder)
-    if not (ok := grown == len(on_disk)):
+    ok = grown == len(on_disk)
+    if not ok:
         findings.append(_miscount(grown, on_disk, found))
     audit = {"ts": stamp, "skill": SCANNER, "score": float(ok), "skills": len(on_disk)}
     logs.append_rows(view, change, logs.EVALS, [audit | {"rows": grown, "damaged": damaged}])
@@ -63,18 +66,20 @@ def scan(view: View, *, markdown: bool) -> tuple[Change, Scan]:
 def _shared(inventory: Inventory, found: list[Capability], change: Change) -> list[Capability]:
     """Blank the text of skills that git ignores or encrypts, because the logs are committed."""
     installed = {f"{inventory.folder_of(name)}/{skill.FILE}" for name in inventory.lock.installed}
-    repo, paths = inventory.view.repo, [one.path for one in found]
+    repo = inventory.view.repo
+    paths = [one.path for one in found]
     private = (repo.ignored(paths) - installed) | repo.filters.encrypted(paths)
-    if names := [one.skill for one in found if one.path in private]:
+    names = [one.skill for one in found if one.path in private]
+    if names:
         change.notes.append(
             f"ignored or encrypted by git, so logged with no text: {', '.join(names)}"
         )
-    return [
-        one._replace(description="", sample_input="", sample_output_hint="")
-        if one.path in private
-        else one
-        for one in found
-    ]
+    shared = []
+    for one in found:
+        if one.path in private:
+            one = one._replace(description="", sample_input="", sample_output_hint="")
+        shared.append(one)
+    return shared
 
 
 def _row(stamp: str, capability: Capability) -> dict[str, Any]:
@@ -84,7 +89,7 @@ def _row(stamp: str, capability: Capability) -> dict[str, Any]:
 
 
 def _unused_stamp(view: View, earlier: list[bytes]) -> str:
-    """Readers take the rows with the latest `ts`, so two scans in one second must differ."""
+    """The time as a stamp that no earlier scan has. Readers take the rows with the latest."""
     taken, time = {line[:40] for line in earlier}, view.now
     while any(logs.stamp(time).encode() in start for start in taken):
         time += timedelta(milliseconds=1)
@@ -122,6 +127,7 @@ def _files_on_disk(view: View, skills_folder: str) -> list[str]:
 
 
 def _miscount(grown: int, on_disk: list[str], found: list[Capability]) -> Finding:
+    """The failure for a log that grew by another number than the disk has skills."""
     odd = min({one.path for one in found}.symmetric_difference(on_disk), default=None)
     return Finding(
         "capabilities",
@@ -134,7 +140,7 @@ def _miscount(grown: int, on_disk: list[str], found: list[Capability]) -> Findin
 
 
 def by_family(capabilities: list[Capability]) -> dict[str, list[Capability]]:
-    """The families that have a skill."""
+    """The skills grouped by family, without the families that have none."""
     groups = {name: [one for one in capabilities if one.verb_family == name] for name in FAMILIES}
     return {name: members for name, members in groups.items() if members}
 
@@ -144,6 +150,7 @@ def score_text(mean: float | None) -> str:
 
 
 def _page(capabilities: list[Capability], stamp: str) -> str:
+    """The Markdown page that lists the skills, with a table for each family."""
     lines = [
         "# Brain capabilities",
         "",

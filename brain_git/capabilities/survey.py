@@ -46,6 +46,7 @@ class Survey(NamedTuple):
 
 
 def survey(view: View, inventory: Inventory) -> Survey:
+    """Describe and classify each usable skill, with its record from the eval log."""
     classifier, evals, scanner = Classifier(view), Evals(view), secrets.Scanner(view)
     found, findings = [], list(evals.damaged)
     for name, path in sorted(skill_files(view, inventory)):
@@ -97,7 +98,7 @@ def idle(inventory: Inventory) -> dict[str, str]:
 
 
 def is_skill_page(file_name: str) -> bool:
-    """A template starts with `_`, and a loader ends with `AGENTS.md`."""
+    """Whether a Markdown file is a skill, and not a template, a loader or a README."""
     return (
         file_name.endswith(".md")
         and not file_name.startswith(("_", "."))
@@ -107,14 +108,14 @@ def is_skill_page(file_name: str) -> bool:
 
 
 def _without_secrets(scanner: secrets.Scanner, data: bytes) -> bytes:
-    """A skill's example may hold a token, which must not be copied into the log."""
+    """A skill's file with its secrets masked, so that none is copied into the log."""
     text = data.decode(errors="surrogateescape")
     found = (secret.text for secret in scanner.in_text(text))
     return secrets.hide(text, found).encode(errors="surrogateescape")
 
 
 def _field(header: skill.SkillHeader, name: str) -> str:
-    """The Agent Skills standard allows a field of one's own only under `metadata`."""
+    """A header field as text, from the top level or from under `metadata`."""
     metadata = header.fields.get("metadata")
     value = header.fields.get(name) or (isinstance(metadata, dict) and metadata.get(name)) or ""
     return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
@@ -129,7 +130,9 @@ def _first_code_block(body: str) -> str:
 
 
 def _output_section(body: str) -> str:
-    if not (heading := _OUTPUT_HEADING.search(body)):
+    """The first paragraph under a heading such as "Output", on one line."""
+    heading = _OUTPUT_HEADING.search(body)
+    if not heading:
         return ""
     paragraph = _PARAGRAPH_END.split("\n" + body[heading.end() :].lstrip(), maxsplit=1)[0]
     return one_line(paragraph, 200)

@@ -9,9 +9,9 @@ from brain_git.errors import UsageError
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _NEAR = {"yesterday": -1, "today": 0, "tomorrow": 1, "last week": -7, "next week": 7}
 _UNITS = {"d": 1, "w": 7}
-_OFFSET = re.compile(r"(\+|-|in )?(\d{1,5}) ?(d|w)(?:ays?|eeks?)?( ago)?")
-_YEAR_FIRST = re.compile(r"(\d{4})[/.-](\d\d?)[/.-](\d\d?)")
-_YEAR_LAST = re.compile(r"(\d\d?)[/.-](\d\d?)(?:[/.-](\d{4}))?")
+_OFFSET = r"(\+|-|in )?(\d{1,5}) ?(d|w)(?:ays?|eeks?)?( ago)?"
+_YEAR_FIRST = r"(\d{4})[/.-](\d\d?)[/.-](\d\d?)"
+_YEAR_LAST = r"(\d\d?)[/.-](\d\d?)(?:[/.-](\d{4}))?"
 _WITH_MONTH_NAME = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%d-%b-%Y")
 _ORNAMENT = r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|[,.]"
 _CLOCK = (
@@ -31,7 +31,7 @@ def parse_day(text: str, today: date, *, past: bool = False) -> date:
     if time:
         return time.date()
     written, _ = _split_clock(words)
-    parts = _YEAR_LAST.fullmatch(written)
+    parts = re.fullmatch(_YEAR_LAST, written)
     readings = _readings(parts, today.year) if parts else set()
     if len(readings) > 1:
         choices = " or ".join(day.isoformat() for day in sorted(readings))
@@ -50,7 +50,7 @@ def _days_from(today: date, words: str, *, past: bool) -> int | None:
             if past:
                 return ahead - 7
             return ahead or 7
-    offset = _OFFSET.fullmatch(words)
+    offset = re.fullmatch(_OFFSET, words)
     if not offset:
         return None
     sign, amount, unit, ago = offset.groups()
@@ -106,11 +106,11 @@ def _split_clock(text: str) -> tuple[str, str]:
 
 def _day(text: str) -> date | None:
     """Read a day in figures or with its month's name. None if it is none, or ambiguous."""
-    year_first = _YEAR_FIRST.fullmatch(text)
+    year_first = re.fullmatch(_YEAR_FIRST, text)
     if year_first:
         with suppress(ValueError):
             return date(*map(int, year_first.groups()))
-    year_last = _YEAR_LAST.fullmatch(text)
+    year_last = re.fullmatch(_YEAR_LAST, text)
     if year_last and year_last[3]:
         days = _readings(year_last, 0)
         return days.pop() if len(days) == 1 else None

@@ -6,9 +6,7 @@ from collections.abc import Iterator
 
 from brain_git.formats.text import clean
 
-_LOOSE = re.compile(
-    r"""\s*+(?:(?i:export|set) ++|\$env:)?([\w.]++)[ \t]*+[:=][ \t"']*+([^\s"']+)"""
-)
+_LOOSE = r"""\s*+(?:(?i:export|set) ++|\$env:)?([\w.]++)[ \t]*+[:=][ \t"']*+([^\s"']+)"""
 
 
 def parse(text: str) -> dict[str, str]:
@@ -26,7 +24,7 @@ def assignments(text: str, *, loose: bool = False) -> Iterator[tuple[str, str]]:
     for line in parse_stream(io.StringIO(clean(text))):
         meant = None
         if loose and (line.error or not line.value):
-            meant = _LOOSE.match(line.original.string)
+            meant = re.match(_LOOSE, line.original.string)
         if meant:
             yield meant[1], meant[2]
         elif line.key:

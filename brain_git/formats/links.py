@@ -35,14 +35,14 @@ _PROPERTY = re.compile(
     r"""((?:[\["', ]*?!?(?:\[\[[^\[\]\n]++\]\]|\[[^\[\]\n"]*+\]\([^()\n]++\)))++)"""
     r"""[\]"', \t]*+(?:#.*)?\r?$"""
 )
-_ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//|www\.")
+_ELSEWHERE = r"[a-zA-Z][a-zA-Z0-9+.-]*:|//|www\."
 _MAY_HIDE = re.compile(r"[`<$]|\\[(\[]|%%|~~~|    |\t")
 _CODE = re.compile(r"""(?<=[A-Za-z0-9_)\]]\[\[)[\d"']|(?<=\[\[ )(?:[$"!]|-[a-z] )|\d+, ?\d""")
 """How `x[[1]]`, the shell's `[[ -f x ]]` and `[[1, 2]]` go on after their brackets."""
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1>|\Z)", re.S | re.I)
-_DATED = re.compile(r"\d{4}-\d\d-\d\d-(?=.)")
-_BLANK_LINE = re.compile(r"\n[ \t>]*+\r?\n")
-_TABLE_RULE = re.compile(r"^(?=.*\|)(?=.*-)[ \t>|:-]++\r?$", re.M)
+_COMMENT = r"(?si)<!--.*?(?:-->|\Z)|<(pre|code|script|style)\b.*?(?:</\1>|\Z)"
+_DATED = r"\d{4}-\d\d-\d\d-(?=.)"
+_BLANK_LINE = r"\n[ \t>]*+\r?\n"
+_TABLE_RULE = r"(?m)^(?=.*\|)(?=.*-)[ \t>|:-]++\r?$"
 _TAG = "zqxlink"
 
 
@@ -129,7 +129,7 @@ def _addresses(matches: Iterator[re.Match[str]]) -> Iterator[Link]:
     for match in matches:
         group = 1 if match[2] is None else 2
         target = match[group].partition("?")[0]
-        if target and not _ELSEWHERE.match(target):
+        if target and not re.match(_ELSEWHERE, target):
             start = match.start(group)
             yield Link(unquote(target), False, start, start + len(target))
 
@@ -215,9 +215,9 @@ def _label(text: str, link: Link, target: str) -> str:
 
 def _is_in_table(text: str, line_start: int) -> bool:
     """Whether a line is a table's head or row, where a bare `|` would end the cell."""
-    above = _BLANK_LINE.split(text[:line_start])[-1]
+    above = re.split(_BLANK_LINE, text[:line_start])[-1]
     below = text[line_start:].split("\n", 2)[:2]
-    return bool(_TABLE_RULE.search("\n".join([above, *below])))
+    return bool(re.search(_TABLE_RULE, "\n".join([above, *below])))
 
 
 def stem(target: str) -> str:
@@ -237,7 +237,7 @@ def name(target: str) -> str:
 
 def undated(file_name: str) -> str:
     """A file's name without the `2026-06-22-` that it may start with."""
-    return file_name[11:] if _DATED.match(file_name) else file_name
+    return file_name[11:] if re.match(_DATED, file_name) else file_name
 
 
 @cache
@@ -273,7 +273,7 @@ def _visible(markdown: str) -> Iterator[str]:
             yield f"\0{definition['href']}"
     for block in blocks:
         if block.type == "html_block":
-            yield _COMMENT.sub("", block.content)
+            yield re.sub(_COMMENT, "", block.content)
         pending = list(reversed(block.children or ()))
         while pending:
             token = pending.pop()

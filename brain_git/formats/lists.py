@@ -3,15 +3,12 @@
 import re
 from collections.abc import Sequence
 
-_BRACKETED = re.compile(r"\[(?!\[[^\[\]]*\]\])(.*)\]", re.S)
-_ENCLOSED = re.compile(r"\(([^()]*,[^()]*)\)|\{([^{}]*,[^{}]*)\}")
-_ITEM = re.compile(
-    r"""\s*+(?:(?:[-*+•]|\d{1,3}[.)])[ \t]+)?
+_BRACKETED = r"(?s)\[(?!\[[^\[\]]*\]\])(.*)\]"
+_ENCLOSED = r"\(([^()]*,[^()]*)\)|\{([^{}]*,[^{}]*)\}"
+_ITEM = r"""(?x)\s*+(?:(?:[-*+•]|\d{1,3}[.)])[ \t]+)?
     (?: "([^"]*)" | '([^']*)' | “([^”]*)” | \[\[([^\[\]]*)\]\] | ([^,;，、\n]*) )
-    (?: [ \t\r]*+(?:[,;，、\n]|\Z) | [ \t]+(?=["'“]|\[\[) )""",
-    re.X,
-)
-_HASHTAGS = re.compile(r"#[^\s,]+(?:,?\s+#[^\s,]+)+")
+    (?: [ \t\r]*+(?:[,;，、\n]|\Z) | [ \t]+(?=["'“]|\[\[) )"""
+_HASHTAGS = r"#[^\s,]+(?:,?\s+#[^\s,]+)+"
 
 
 def items(typed: str | Sequence[str]) -> list[str]:
@@ -25,15 +22,15 @@ def items(typed: str | Sequence[str]) -> list[str]:
 
 def _split(text: str) -> list[str]:
     """The items of one typed list, without the brackets and quotes around them."""
-    if _HASHTAGS.fullmatch(text):
+    if re.fullmatch(_HASHTAGS, text):
         return [word[1:].rstrip(",") for word in text.split()]
-    bracketed = _BRACKETED.fullmatch(text)
-    enclosed = _ENCLOSED.fullmatch(text)
+    bracketed = re.fullmatch(_BRACKETED, text)
+    enclosed = re.fullmatch(_ENCLOSED, text)
     if bracketed and "]" not in bracketed[1].partition("[")[0]:
         text = bracketed[1]
     elif enclosed:
         text = enclosed[1] or enclosed[2]
-    return ["".join(groups) for groups in _ITEM.findall(text)]
+    return ["".join(groups) for groups in re.findall(_ITEM, text)]
 
 
 def globs(typed: str | Sequence[str]) -> list[str]:

@@ -7,21 +7,19 @@ from brain_git.errors import FormatError
 from brain_git.formats import frontmatter, links
 from brain_git.formats.text import BOM, fold, in_style_of, line_at, one_line, with_paragraph
 
-_CODE = re.compile(r"(?<![`\\])(`[^`]++`)(?!`)")
-_ACTIVE = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=--)>|(?<=%)%|#$")
-_UNSAFE_AS_CODE = re.compile(r"<!--|\|")
-_OPENS_A_BLOCK = re.compile(r"^(\d+(?=[.)](?: |$))|(?=[#>+=-]))")
+_CODE = r"(?<![`\\])(`[^`]++`)(?!`)"
+_ACTIVE = r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|(?<=--)>|(?<=%)%|#$"
+_UNSAFE_AS_CODE = r"<!--|\|"
+_OPENS_A_BLOCK = r"^(\d+(?=[.)](?: |$))|(?=[#>+=-]))"
 
 DEFINITION = re.compile(r"^\[([^\[\]\n]++)\]:[ \t].*", re.M)
 
 _CODE_SPAN = r"(?P<code>(?<!`)(?P<ticks>`++)(?s:.+?)(?<!`)(?P=ticks)(?!`))"
-_USE = re.compile(
-    rf"{_CODE_SPAN}|\[\[.*?\]\]|\[(?P<first>[^\[\]\n]++)\](?:\[(?!\^)(?P<second>[^\[\]\n]*+)\])?(?!\()"
-)
+_USE = rf"{_CODE_SPAN}|\[\[.*?\]\]|\[(?P<first>[^\[\]\n]++)\](?:\[(?!\^)(?P<second>[^\[\]\n]*+)\])?(?!\()"
 
-_BOX = re.compile(r"^\ufeff?[ \t>]*+(?:(?:[-*+]|\d+[.)])[ \t]++)++\[([ xX])\](?![(\[:])", re.M)
-_MAY_HIDE = re.compile(r"```|~~~|<|^(?:    |\t)", re.M)
-_MAY_BE_CODE = re.compile(r"```|~~~|^\ufeff?[ \t]++<!--", re.M)
+_BOX = r"(?m)^\ufeff?[ \t>]*+(?:(?:[-*+]|\d+[.)])[ \t]++)++\[([ xX])\](?![(\[:])"
+_MAY_HIDE = r"(?m)```|~~~|<|^(?:    |\t)"
+_MAY_BE_CODE = r"(?m)```|~~~|^\ufeff?[ \t]++<!--"
 _LITERAL = ("fence", "code_block")
 _COMMENT = re.compile(r"^[ \t]*<!--.*?(?:-->|\Z)", re.S | re.M)
 
@@ -35,13 +33,13 @@ def inline(text: str) -> str:
     A code span is kept, unless it could end a generated block or a table's cell.
     """
     escaped = []
-    for number, part in enumerate(_CODE.split(one_line(text))):
+    for number, part in enumerate(re.split(_CODE, one_line(text))):
         is_code = number % 2 == 1
-        if is_code and not _UNSAFE_AS_CODE.search(part):
+        if is_code and not re.search(_UNSAFE_AS_CODE, part):
             escaped.append(part)
         else:
-            escaped.append(_ACTIVE.sub(r"\\\g<0>", part))
-    return _OPENS_A_BLOCK.sub(r"\1\\", "".join(escaped))
+            escaped.append(re.sub(_ACTIVE, r"\\\g<0>", part))
+    return re.sub(_OPENS_A_BLOCK, r"\1\\", "".join(escaped))
 
 
 def address(url: str) -> str:
@@ -122,7 +120,7 @@ def _marker_offsets(text: str, marker: str) -> list[int]:
     """Where a marker starts a line, outside code blocks."""
     lines = re.finditer(rf"(?m)^\ufeff?[ \t]*({re.escape(marker)})", text)
     offsets = [line.start(1) for line in lines]
-    if not offsets or not _MAY_BE_CODE.search(text):
+    if not offsets or not re.search(_MAY_BE_CODE, text):
         return offsets
     return _outside(offsets, literal_spans(text.replace(BOM, " "), comments=False))
 
@@ -159,7 +157,7 @@ def relabelled(text: str, beside: str) -> str:
             return f"[{label}]"
         return f"[{use['first']}][{label}]"
 
-    return _USE.sub(replace, text)
+    return re.sub(_USE, replace, text)
 
 
 def _new_labels(ours: dict[str, str], theirs: dict[str, str]) -> dict[str, str]:
@@ -196,8 +194,8 @@ def boxes(text: str) -> list[int]:
     """Where the mark or the blank of each box is."""
     start = frontmatter.parse(text).body_start
     body = text[start:]
-    offsets = [box.start(1) for box in _BOX.finditer(body)]
-    if offsets and _MAY_HIDE.search(body):
+    offsets = [box.start(1) for box in re.finditer(_BOX, body)]
+    if offsets and re.search(_MAY_HIDE, body):
         offsets = _outside(offsets, literal_spans(body))
     return [start + at for at in offsets]
 

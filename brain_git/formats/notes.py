@@ -6,21 +6,18 @@ from brain_git.formats import listing
 from brain_git.formats.page import Page
 from brain_git.formats.text import fold, slug
 
-_HIDDEN = re.compile(
-    r"^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n(?s:.*?)(?:^[ \t>]*+(?P=fence)|\Z)"
-    r"|<!--(?s:.*?)(?:-->|\Z)|%%(?s:.*?)(?:%%|\Z)",
-    re.M,
+_HIDDEN = (
+    r"(?m)^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n(?s:.*?)(?:^[ \t>]*+(?P=fence)|\Z)"
+    r"|<!--(?s:.*?)(?:-->|\Z)|%%(?s:.*?)(?:%%|\Z)"
 )
-_H1 = re.compile(r"^ {0,3}#[^\S\r\n]++(\S.*)|^(\w.*)\r?\n={3,}+[ \t]*+\r?$", re.M)
-_NO_TAGS = re.compile(r"`[^`\n]*+`|\[\[[^\[\]\n]*+\]\]|<[^<>\n]*+>")
-_TAG = re.compile(
-    r"""#(?<!\S#)([^\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f\u3000-\u303f，！？：；（）]++)"""
-)
+_H1 = r"(?m)^ {0,3}#[^\S\r\n]++(\S.*)|^(\w.*)\r?\n={3,}+[ \t]*+\r?$"
+_NO_TAGS = r"`[^`\n]*+`|\[\[[^\[\]\n]*+\]\]|<[^<>\n]*+>"
+_TAG = r"""#(?<!\S#)([^\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f\u3000-\u303f，！？：；（）]++)"""
 
 
 def visible(page: Page) -> str:
     """A page's text without its header, code blocks and comments."""
-    return _HIDDEN.sub("", page.text[page.header.body_start :])
+    return re.sub(_HIDDEN, "", page.text[page.header.body_start :])
 
 
 def first_heading(page: Page) -> str:
@@ -28,7 +25,7 @@ def first_heading(page: Page) -> str:
     body = page.text[page.header.body_start :]
     if "#" not in body and "===" not in body:
         return ""
-    heading = _H1.search(visible(page)) if _H1.search(body) else None
+    heading = re.search(_H1, visible(page)) if re.search(_H1, body) else None
     if not heading:
         return ""
     words = listing.unlinked(heading[1] or heading[2]).strip()
@@ -45,7 +42,7 @@ def title(page: Page, name: str) -> str:
         return page.get("title")
     if not page.title:
         return name
-    has_sections = "\n# " in page.text and len(_H1.findall(visible(page))) > 1
+    has_sections = "\n# " in page.text and len(re.findall(_H1, visible(page))) > 1
     if has_sections and slug(page.title) not in slug(name):
         return name
     return page.title
@@ -59,9 +56,9 @@ def aliases(page: Page) -> list[str]:
 
 def inline_tags(page: Page) -> list[str]:
     """Each `#tag` of the text, without its sign. A number alone is no tag."""
-    if not _TAG.search(page.text):
+    if not re.search(_TAG, page.text):
         return []
-    found = (tag.rstrip("/") for tag in _TAG.findall(_NO_TAGS.sub("_", visible(page))))
+    found = (tag.rstrip("/") for tag in re.findall(_TAG, re.sub(_NO_TAGS, "_", visible(page))))
     return list(dict.fromkeys(tag for tag in found if tag and not tag.isdigit()))
 
 

@@ -11,7 +11,7 @@ _PRIVATE_IF_OFF = ("publish", "published", "dg-publish", "share", "public")
 _PRIVATE_IF_ON = ("private", "draft", "unlisted", "hidden", "headless", "password")
 _PRIVATE_VALUES = ("private", "never")
 _FENCE = re.compile(r"^(?:---|\+\+\+)[ \t]*$", re.M)
-_FIELD = re.compile(r"""^[ \t]*+["']?([\w-]++)["']?[ \t]*+[:=][ \t]*+["']?([^"'#,\s]*+)""", re.M)
+_FIELD = r"""(?m)^[ \t]*+["']?([\w-]++)["']?[ \t]*+[:=][ \t]*+["']?([^"'#,\s]*+)"""
 
 
 def is_private(data: bytes) -> bool:
@@ -34,7 +34,7 @@ def _fields(text: str) -> Iterator[tuple[str, Any]]:
     yield from header.fields.items()
     if header.error or text.lstrip().startswith("+++"):
         for lines in _FENCE.split(text.lstrip(), 2)[1:2]:
-            yield from _FIELD.findall(lines)
+            yield from re.findall(_FIELD, lines)
 
 
 def _is_mark(key: str, value: Any) -> bool:

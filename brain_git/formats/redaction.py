@@ -10,10 +10,8 @@ from brain_git.formats.sameness import REDACTED
 Pattern = re.Pattern[str]
 
 _GAP = r"(?:\s|\\[rn]|(?<=\n)>)+"
-_UNQUOTED_VALUE = re.compile(
-    r"^([ \t]*(?:(?:- +)?[\w-]+: +|- +))(\[[^\r\n]*?)(?=(?: +#.*)?[ \t]*\r?$)", re.M
-)
-_FLOW_ITEM = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|[^\s,][^,]*""")
+_UNQUOTED_VALUE = r"(?m)^([ \t]*(?:(?:- +)?[\w-]+: +|- +))(\[[^\r\n]*?)(?=(?: +#.*)?[ \t]*\r?$)"
+_FLOW_ITEM = r""""(?:[^"\\]|\\.)*"|'[^']*'|[^\s,][^,]*"""
 
 
 def pattern(texts: Iterable[str]) -> Pattern:
@@ -37,7 +35,7 @@ def in_yaml(text: str, unwanted: Pattern) -> str:
     replaced = in_prose(text, unwanted)
     if replaced == text:
         return text
-    return _UNQUOTED_VALUE.sub(lambda line: line[1] + _quoted(line[2]), replaced)
+    return re.sub(_UNQUOTED_VALUE, lambda line: line[1] + _quoted(line[2]), replaced)
 
 
 def in_page(page: Page, unwanted: Pattern) -> Page:
@@ -69,7 +67,7 @@ def _quoted(value: str) -> str:
         return _single_quoted(value)
     if REDACTED not in value or not value.endswith("]"):
         return value
-    return f"[{_FLOW_ITEM.sub(lambda item: _quoted_item(item[0]), value[1:-1])}]"
+    return f"[{re.sub(_FLOW_ITEM, lambda item: _quoted_item(item[0]), value[1:-1])}]"
 
 
 def _quoted_item(item: str) -> str:

@@ -11,9 +11,9 @@ from brain_git.formats.timeline import Entry
 
 REDACTED = "[REDACTED]"
 
-_SAYS_REDACTED = re.compile(r"(?<!\[)redact", re.I)
-_TYPED = re.compile(r"-[ \t]+(?=time:|kind:|summary:)", re.I)
-_BACKSLASHES = re.compile(r"\\++\0|(\\)\\*+")
+_SAYS_REDACTED = r"(?i)(?<!\[)redact"
+_TYPED = r"(?i)-[ \t]+(?=time:|kind:|summary:)"
+_BACKSLASHES = r"\\++\0|(\\)\\*+"
 
 
 def same_truth(old: Page, new: Page) -> bool:
@@ -53,9 +53,9 @@ def essence(entry: Entry) -> str:
     """
     text = entry.text.replace('"', "\0").replace("'", "\0")
     if "\\" in text:
-        text = _BACKSLASHES.sub(r"\1", text)
+        text = re.sub(_BACKSLASHES, r"\1", text)
     text = text.replace("\0", "")
-    opening = _TYPED.match(text)
+    opening = re.match(_TYPED, text)
     if not opening:
         return " ".join(text.split())
     fields = re.split(rf"\n {{0,{opening.end()}}}(?=\S)", text)
@@ -84,7 +84,7 @@ def only_appends(old: Page, new: Page) -> bool:
 
 
 def announces_redaction(entry: Entry) -> bool:
-    return bool(_SAYS_REDACTED.search(entry.text))
+    return bool(re.search(_SAYS_REDACTED, entry.text))
 
 
 def redacts(candidates: Iterable[Entry], original: Entry) -> bool:

@@ -17,11 +17,11 @@ MAX_REPEATED = 10_000_000
 """How many characters aliases may repeat in all."""
 
 _TOO_DEEP = f"YAML nests over {MAX_DEPTH} levels deep"
-_LINE_END = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
+_LINE_END = "\r\n|[\n\r\x85\u2028\u2029]"
 _NO_BREAK = "replace the no-break spaces with plain ones"
 _NOTHING = ("", "null", "~")
 _NO = ("false", "no", "n", "off", "0", "none", "disabled")
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]")
+_CONTROL = r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ufffe\uffff]"
 _SLIPS = {
     r"^```": "remove the ``` lines around the YAML",
     r"^ *\t": "indent with spaces, not tabs",
@@ -49,7 +49,7 @@ def load(text: str, first_line: int = 1) -> Any:
         problem = f"not valid YAML: {error.problem}"
         raise FormatError(problem, _advice(text, line), first_line + line) from None
     except (yaml.YAMLError, UnicodeEncodeError):
-        control = _CONTROL.search(text)
+        control = re.search(_CONTROL, text)
         line = first_line + (line_at(text, control.start()) - 1 if control else 0)
         problem = "not valid YAML: it holds a control character"
         raise FormatError(problem, "remove that character", line) from None
@@ -104,7 +104,7 @@ def value_span(text: str, key: str) -> tuple[int, int] | None:
         root = yaml.compose(text, Loader=yaml.CBaseLoader)
     except yaml.YAMLError:
         return None
-    line_starts = [0, *(found.end() for found in _LINE_END.finditer(text)), len(text)]
+    line_starts = [0, *(found.end() for found in re.finditer(_LINE_END, text)), len(text)]
 
     def end_of(node: Any) -> int:
         return line_starts[int(node.end_mark.line)] + int(node.end_mark.column)

@@ -39,7 +39,8 @@ class Research(Part):
             fresh: Ignore the cache for the whole run.
             ci: Of several files, take the first by precedence.
         """
-        fresh, ci = _switched_on("FRESH", fresh), _switched_on("CI", ci)
+        fresh = _switched_on("FRESH", fresh)
+        ci = _switched_on("CI", ci)
         home = self._uncommitted()
         found = start.find_requirements(
             home.view(), home.start, Path(file) if file else None, ci=ci
@@ -180,7 +181,8 @@ class Research(Part):
         def operation(view: View) -> Change:
             change = Change(f"research {verb}")
             attempts.append(step(view, inventory.open_run(view, run, change), change))
-            runs.save(state := attempts[-1][0], change)
+            state, _ = attempts[-1]
+            runs.save(state, change)
             for name in documents.BEFOREHAND:
                 text = documents.beforehand(name, state)
                 change.write(f"{state.folder}/{name}", text, Owner.GENERATED)

@@ -15,27 +15,36 @@ FOLDER = f"{report.FOLDER}/cache"
 
 
 def consult(snapshot: Snapshot, component: Component, change: Change, *, fresh: bool) -> Component:
-    """The component with its disposition, and on a hit with the cache's notes."""
-    if fresh or component.version == report.UNVERSIONED:
-        return replace(component, cache="fresh" if fresh else "unversioned")
-    known = [
-        kept
-        for path in sorted(snapshot.files(FOLDER))
-        if path.startswith(f"{FOLDER}/{component.slug}@") and path.endswith(".json")
-        if (kept := _read(snapshot, path, change)) and _same_thing(kept, component)
-    ]
-    for kept in known:
+    """Look a component up in the cache, and mark it with the outcome. A hit also gets the notes."""
+    if fresh:
+        return replace(component, cache="fresh")
+    if component.version == report.UNVERSIONED:
+        return replace(component, cache="unversioned")
+    versions = _cached_versions(snapshot, component, change)
+    for kept in versions:
         if kept.version == component.version:
             return replace(
                 component, cache="hit", notes=kept.notes, fetched=kept.fetched, reused=True
             )
-    if not known:
+    if not versions:
         return replace(component, cache="new")
-    newest = max(reversed(known), key=lambda kept: kept.fetched or "")
+    newest = max(reversed(versions), key=lambda kept: kept.fetched or "")
     return replace(component, cache="bumped", previous=newest.version)
 
 
+def _cached_versions(snapshot: Snapshot, component: Component, change: Change) -> list[Component]:
+    """Every version of a component that the cache has notes on."""
+    versions = []
+    for path in sorted(snapshot.files(FOLDER)):
+        if path.startswith(f"{FOLDER}/{component.slug}@") and path.endswith(".json"):
+            kept = _read(snapshot, path, change)
+            if kept and _same_thing(kept, component):
+                versions.append(kept)
+    return versions
+
+
 def store(component: Component, change: Change) -> None:
+    """Write a component's notes into the cache, if they are of the kind that it keeps."""
     if not is_kept(component):
         return
     stem, key = _stem(component), _safe(component.version)
@@ -47,11 +56,12 @@ def store(component: Component, change: Change) -> None:
 
 
 def is_kept(component: Component) -> bool:
-    """Cache only verified notes on a known version. Without one, staleness cannot be told."""
+    """Whether the cache keeps a component: only verified notes on a known version."""
     return component.version != report.UNVERSIONED and component.status in ("fresh", "cached")
 
 
 def files(component: Component) -> list[str]:
+    """The paths of a component's two files in the cache."""
     return [f"{_stem(component)}.{suffix}" for suffix in ("json", "md")]
 
 
@@ -64,11 +74,14 @@ def _safe(version: str) -> str:
 
 
 def _same_thing(one: Component, other: Component) -> bool:
-    """Packages of one name in two ecosystems, such as `redis`, are different things."""
-    return not (one.package and other.package) or one.package.ecosystem == other.package.ecosystem
+    """Whether two components of one name are the same. `redis` is not, in two ecosystems."""
+    if one.package and other.package:
+        return one.package.ecosystem == other.package.ecosystem
+    return True
 
 
 def _read(snapshot: Snapshot, path: str, change: Change) -> Component | None:
+    """One cached component. None if it has no notes, or is damaged, which a note then says."""
     try:
         data = records.parse(decode(snapshot.read(path) or b""))
         kept = records.load(Component, data, path, lenient=True)

@@ -45,16 +45,15 @@ def own_files(snapshot: Snapshot) -> list[str]:
 
 def distinct(found: Sequence[Dependency]) -> list[Dependency]:
     """Each version of a package once. An unpinned entry is dropped if a pinned one exists."""
-    first: dict[tuple[str, str], dict[str | None, Dependency]] = {}
+    by_package: dict[tuple[str, str], dict[str | None, Dependency]] = {}
     for each in sorted(found, key=lambda each: each.manifest.count("/")):
         name = ECOSYSTEMS[each.ecosystem].normal(each.name)
-        first.setdefault((each.ecosystem, name), {}).setdefault(each.version, each)
-    return [
-        each
-        for versions in first.values()
-        for each in versions.values()
-        if each.version or len(versions) == 1
-    ]
+        versions = by_package.setdefault((each.ecosystem, name), {})
+        versions.setdefault(each.version, each)
+    kept = []
+    for versions in by_package.values():
+        kept += [each for each in versions.values() if each.version or len(versions) == 1]
+    return kept
 
 
 class Dependencies:
@@ -69,47 +68,56 @@ class Dependencies:
             self.direct += dict.fromkeys(self._declared(ecosystem, paths))
 
     def named(self, package: str) -> list[Dependency]:
-        """Those called `NAME` or `ECOSYSTEM:NAME`. Indirect ones count if no direct one does."""
+        """The dependencies called `NAME` or `ECOSYSTEM:NAME`. Indirect ones count if no direct does."""
         only, _, name = package.strip().rpartition(":")
-        wanted = [each for each in ECOSYSTEMS.values() if only.lower() in ("", each.name)]
-        direct = [
-            found
-            for each in wanted
-            for found in self.direct
-            if found.ecosystem == each.name and each.normal(found.name) == each.normal(name)
-        ]
-        return direct or [
-            found
-            for each in wanted
-            for lock in self._locks
-            if posixpath.basename(lock) in each.locks
-            for found in self._resolve(each, Declared(name), lock, lock)
-            if found.version
-        ]
+        ecosystems = [each for each in ECOSYSTEMS.values() if only.lower() in ("", each.name)]
+        found = []
+        for ecosystem in ecosystems:
+            wanted = ecosystem.normal(name)
+            for each in self.direct:
+                if each.ecosystem == ecosystem.name and ecosystem.normal(each.name) == wanted:
+                    found.append(each)
+        if found:
+            return found
+        for ecosystem in ecosystems:
+            for lock in self._locks:
+                if posixpath.basename(lock) in ecosystem.locks:
+                    found += self._resolve(ecosystem, Declared(name), lock, lock)
+        return [each for each in found if each.version]
 
     def successors(self, then: Dependency) -> list[Dependency]:
         """Today's entries for a dependency that an earlier run saw."""
         now = self.named(f"{then.ecosystem}:{then.name}")
-        return [then] if then in now else [e for e in now if e.manifest == then.manifest] or now
+        if then in now:
+            return [then]
+        in_same_manifest = [each for each in now if each.manifest == then.manifest]
+        return in_same_manifest or now
 
     def beside(self, package: Dependency) -> list[Dependency]:
         """The versions that are locked along with this one, for the same manifest."""
-        found = list(filter(package.is_beside, self.named(f"{package.ecosystem}:{package.name}")))
-        return [each for each in found if each.version and each != package and package in found]
+        versions = list(
+            filter(package.is_beside, self.named(f"{package.ecosystem}:{package.name}"))
+        )
+        if package not in versions:
+            return []
+        return [each for each in versions if each.version and each != package]
 
     def _declared(self, ecosystem: Ecosystem, paths: list[str]) -> Iterator[Dependency]:
-        used, likely = set(), tuple(glob.rpartition("*")[2] for glob in ecosystem.manifests)
-        for path in (path for path in paths if path.endswith(likely)):
-            readers = ecosystem.manifests.items()
-            if reader := next((r for glob, r in readers if PurePosixPath(path).match(glob)), None):
-                used.add(lock := self._nearest_lock(ecosystem, path))
-                for declared in self._read(path, reader):
-                    yield from self._resolve(ecosystem, declared, path, lock)
-        folders = {posixpath.dirname(lock) for lock in used if lock}
-        for path in (path for path in paths if path.endswith(tuple(ecosystem.locks))):
-            folder, name = posixpath.split(path)
+        """An ecosystem's direct dependencies, from the manifests and locks among these paths."""
+        served_folders = set()
+        for path in paths:
+            reader = _manifest_reader(ecosystem, path)
+            if not reader:
+                continue
+            lock = self._nearest_lock(ecosystem, path)
+            if lock:
+                served_folders.add(posixpath.dirname(lock))
+            for declared in self._read(path, reader):
+                yield from self._resolve(ecosystem, declared, path, lock)
+        for path in paths:
+            folder, _, name = path.rpartition("/")
             # With no manifest to say which are direct, all that a lock holds may be.
-            if name in ecosystem.locks and folder not in folders:
+            if name in ecosystem.locks and folder not in served_folders:
                 for entries in self._lock(ecosystem, path).values():
                     yield from self._resolve(ecosystem, Declared(entries[0].name), path, path)
 
@@ -117,14 +125,17 @@ class Dependencies:
         """The nearest lock file above a manifest, even an ignored one, as libraries often have."""
         if posixpath.basename(manifest) in ecosystem.locks:
             return manifest
-        folders = PurePosixPath(manifest).parents
-        places = (str(folder / name) for folder in folders for name in ecosystem.locks)
-        return next(filter(self._snapshot.exists, places), None)
+        for folder in PurePosixPath(manifest).parents:
+            for name in ecosystem.locks:
+                path = str(folder / name)
+                if self._snapshot.exists(path):
+                    return path
+        return None
 
     def _resolve(
         self, ecosystem: Ecosystem, declared: Declared, manifest: str, lock: str | None
     ) -> list[Dependency]:
-        """One for each version, the highest first; none for a part of the repository."""
+        """A declared dependency at each locked version. Empty for a part of the repository."""
         name = ecosystem.normal(declared.alias or declared.name)
         entries = self._lock(ecosystem, lock).get(name) if lock else None
         folder = PurePosixPath(manifest).parent.relative_to(posixpath.dirname(lock or ""))
@@ -135,6 +146,7 @@ class Dependencies:
         return [Dependency(ecosystem.name, declared.name, manifest, v, lock) for v in versions]
 
     def _lock(self, ecosystem: Ecosystem, path: str) -> dict[str, list[LockedPackage]]:
+        """A lock file's packages by name. Each file is read once."""
         if path not in self._locks:
             self._locks[path] = {}
             for entry in self._read(path, ecosystem.locks[posixpath.basename(path)]):
@@ -142,16 +154,20 @@ class Dependencies:
         return self._locks[path]
 
     def _read(self, path: str, reader: Callable[[str], Iterable[T]]) -> list[T]:
+        """What `reader` finds in a file. One that cannot be read is added to `unreadable`."""
         top = self._snapshot.repo.top
         target = Path(os.path.realpath(top / path))
         # A link's target is read where the repository holds it.
         if not target.is_relative_to(top):
             return []
-        if (data := self._snapshot.read(target.relative_to(top).as_posix())) is None:
+        data = self._snapshot.read(target.relative_to(top).as_posix())
+        if data is None:
             return []
         try:
-            text = "".join(f"{line.rstrip()}\n" for line in re.split("[\r\n]", clean(decode(data))))
-            if conflict := re.search(r"^<{7} ", text, re.M):
+            lines = re.split("[\r\n]", clean(decode(data)))
+            text = "".join(f"{line.rstrip()}\n" for line in lines)
+            conflict = re.search(r"^<{7} ", text, re.M)
+            if conflict:
                 line = line_at(text, conflict.start())
                 raise FormatError("it has conflict markers", "finish the merge", line)
             return list(reader(text))
@@ -169,9 +185,29 @@ def _governs(lock: str | None, manifest: str, folder: PurePosixPath) -> bool:
 
 
 def _pick(entries: list[LockedPackage], scopes: list[str | None]) -> list[str]:
-    """The versions meant for the first of these scopes that has any, or else all of them."""
-    in_scope = ([entry for entry in entries if entry.scope == scope] for scope in scopes)
+    """The versions that a lock means for these scopes, the highest first."""
+    versions = dict.fromkeys(entry.version for entry in _meant(entries, scopes) if entry.version)
+    return sorted(versions, key=_version_numbers, reverse=True)
+
+
+def _meant(entries: list[LockedPackage], scopes: list[str | None]) -> list[LockedPackage]:
+    """The entries of the first of these scopes that has any, or else all of them."""
+    for scope in scopes:
+        in_scope = [entry for entry in entries if entry.scope == scope]
+        if in_scope:
+            return in_scope
     # A scope shows that the repository's own code asked for it, as in a Cargo workspace.
-    meant = next(filter(None, in_scope), [entry for entry in entries if entry.scope] or entries)
-    versions = dict.fromkeys(entry.version for entry in meant if entry.version)
-    return sorted(versions, key=lambda v: [*map(int, re.findall(r"\d{1,18}", v))], reverse=True)
+    return [entry for entry in entries if entry.scope] or entries
+
+
+def _version_numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d{1,18}", version)]
+
+
+def _manifest_reader(ecosystem: Ecosystem, path: str) -> Callable[[str], Iterable[Declared]] | None:
+    """The function that reads a file, if it is one of an ecosystem's manifests."""
+    for glob, reader in ecosystem.manifests.items():
+        ending = glob.rpartition("*")[2]  # Far quicker to test than the glob.
+        if path.endswith(ending) and PurePosixPath(path).match(glob):
+            return reader
+    return None

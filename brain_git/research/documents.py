@@ -66,8 +66,9 @@ class RunSummary:
     conclusions: Conclusions
 
     def __post_init__(self) -> None:
-        """A skipped step must not become a report that passes the gate."""
-        if pending := [each.name for each in self.run.components if not each.notes]:
+        """Refuse a run with a skipped step, which must not become a report that passes."""
+        pending = [each.name for each in self.run.components if not each.notes]
+        if pending:
             hint = "give each to `git brain research record`, or to `git brain research remove`"
             raise BrainError(f"there are no notes on {', '.join(pending)}", hint)
         if self.run.undecided and not self.run.components:
@@ -81,15 +82,19 @@ class RunSummary:
 
     @property
     def heat_map(self) -> list[tuple[Component, Counts]]:
-        return [
-            (each, Counts.of(r.severity for r in notes.risks)) for each, notes in self.researched
-        ]
+        """Each component, with how many risks it has of each severity."""
+        rows = []
+        for component, notes in self.researched:
+            rows.append((component, Counts.of(risk.severity for risk in notes.risks)))
+        return rows
 
     @property
     def risks(self) -> list[tuple[Component, Risk]]:
-        """The worst first."""
-        found = [(each, risk) for each, notes in self.researched for risk in notes.risks]
-        return sorted(found, key=lambda pair: SEVERITIES.index(pair[1].severity))
+        """Every risk with its component, the worst first."""
+        pairs = []
+        for component, notes in self.researched:
+            pairs += [(component, risk) for risk in notes.risks]
+        return sorted(pairs, key=lambda pair: SEVERITIES.index(pair[1].severity))
 
     @property
     def serious(self) -> list[tuple[Component, Risk]]:
@@ -101,20 +106,32 @@ class RunSummary:
 
     @property
     def top_risk(self) -> str | None:
-        worst = (f"{component.name}: {risk.title}" for component, risk in self.serious)
-        return self.conclusions.top_risk or next(worst, None)
+        """The risk that the conclusions name, or else the worst serious one."""
+        if self.conclusions.top_risk:
+            return self.conclusions.top_risk
+        if not self.serious:
+            return None
+        component, risk = self.serious[0]
+        return f"{component.name}: {risk.title}"
 
     @property
     def decide_first(self) -> str | None:
-        return next((each.title for each in self.conclusions.decisions if each.immutable), None)
+        """The title of the first decision that cannot be changed later."""
+        for decision in self.conclusions.decisions:
+            if decision.immutable:
+                return decision.title
+        return None
 
     @property
     def open_questions(self) -> list[str]:
-        pairs = self.researched
-        return [f"{each.name}: {q.question}" for each, notes in pairs for q in notes.unresolved]
+        questions = []
+        for component, notes in self.researched:
+            questions += [f"{component.name}: {each.question}" for each in notes.unresolved]
+        return questions
 
     @property
     def concerns(self) -> list[str]:
+        """What the research left unverified or unanswered, a line for each."""
         found = [] if self.run.components else ["no component was researched"]
         for component, notes in self.researched:
             if notes.status == "not_found":
@@ -131,6 +148,7 @@ class RunSummary:
         return "DONE_WITH_CONCERNS" if self.concerns else "DONE"
 
     def report(self) -> dict[str, Any]:
+        """The data of `report.json`."""
         run, said = self.run, self.conclusions
         return {
             "schemaVersion": SCHEMA_VERSION,
@@ -156,6 +174,7 @@ class RunSummary:
 
 
 def _component(component: Component, notes: Notes) -> dict[str, Any]:
+    """One component as `report.json` has it."""
     return {
         "name": component.name,
         "type": component.type,
@@ -174,14 +193,17 @@ class _Markdown(str):
 
 
 def component(component: Component) -> str:
+    """The Markdown of a component's notes."""
     return _render("component.md", component=component, notes=component.notes)
 
 
 def beforehand(name: str, run: Run) -> str:
+    """The text of one of the `BEFOREHAND` documents."""
     return _render(name, run=run)
 
 
 def of_run(name: str, outcome: RunSummary) -> str:
+    """The text of one of a finished run's documents, by its template's name."""
     return _render(name, outcome=outcome, run=outcome.run, said=outcome.conclusions)
 
 
@@ -192,6 +214,7 @@ def _render(name: str, **values: object) -> str:
 
 @cache
 def _environment() -> "Environment":
+    """The template engine, set to escape every value as Markdown."""
     from jinja2 import Environment, FunctionLoader, StrictUndefined
 
     environment = Environment(

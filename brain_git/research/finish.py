@@ -10,6 +10,7 @@ from brain_git.errors import FormatError
 from brain_git.formats import records
 from brain_git.formats.markdown import Block
 from brain_git.formats.text import clean, decode, slug
+from brain_git.formats.trailers import Key, Record
 from brain_git.git.snapshot import Snapshot
 from brain_git.pages import beliefs, create
 from brain_git.pages.wiki import kinds
@@ -31,6 +32,7 @@ _KINDS = ("research", "decisions", "decision")
 def finish(
     workspace: Workspace, conclusions: Conclusions, id: str | None, reinstate: str | None
 ) -> Finished:
+    """Write a run's reports, the agents' pointer and the page of decisions, and sum them up."""
     home, has_brain = workspace.at_home(), workspace.view().has_brain()
     attempts = []
 
@@ -84,24 +86,17 @@ def finish(
 
 def publish(view: View, outcome: RunSummary) -> Change:
     """Everything of the run that belongs in the code's repository."""
-    run, change = outcome.run, _change(outcome)
+    run = outcome.run
+    change = _change(outcome)
     for name in documents.OF_A_RUN:
         change.write(f"{run.folder}/{name}", documents.of_run(name, outcome), Owner.GENERATED)
     change.write(f"{run.folder}/{report.FILE}", records.render(outcome.report()), Owner.GENERATED)
     runs.save(run, change)
-    # The earlier steps wrote these and committed nothing.
-    waiting = [f"{run.folder}/requirements.md"]
     for component in run.components:
         change.write(run.file_of(component), documents.component(component), Owner.GENERATED)
-        waiting += cache.files(component)
-    for path in [*waiting, *committed(view).snapshot.files(f"{run.folder}/components")]:
-        if path in change.edits:
-            continue
-        if (content := view.snapshot.read(path)) is None:
-            change.delete(path, Owner.GENERATED)
-        else:
-            change.write(path, content, Owner.GENERATED)
-    if (newest := max([run.id, *report.finished_runs(view.snapshot)])) == run.id:
+    _include_earlier_steps(view, run, change)
+    newest = max([run.id, *report.finished_runs(view.snapshot)])
+    if newest == run.id:
         pointer = documents.of_run("pointer.md", outcome).rstrip()
         instruction_files.put_pointer(view, change, pointer)
     else:
@@ -109,17 +104,36 @@ def publish(view: View, outcome: RunSummary) -> Change:
     return change
 
 
+def _include_earlier_steps(view: View, run: Run, change: Change) -> None:
+    """Add to a change the files that the earlier steps wrote or deleted, and did not commit."""
+    paths = [f"{run.folder}/requirements.md"]
+    for component in run.components:
+        paths += cache.files(component)
+    paths += committed(view).snapshot.files(f"{run.folder}/components")
+    for path in paths:
+        if path in change.edits:
+            continue
+        content = view.snapshot.read(path)
+        if content is None:
+            change.delete(path, Owner.GENERATED)
+        else:
+            change.write(path, content, Owner.GENERATED)
+
+
 def page_for(run: Run) -> str:
-    """One page for each requirements file, so its timeline is the history of that research."""
+    """The id of the page with a run's decisions. Runs on one requirements file share it."""
     path = PurePosixPath(run.requirements)
     return f"research-{slug(str(path.with_suffix('')))[-50:].strip('-')}".rstrip("-")
 
 
 def superseded_by(snapshot: Snapshot, run: Run) -> str | None:
-    """The newest later run on the same requirements. The page holds its decisions."""
-    later = (id for id in reversed(report.finished_runs(snapshot)) if id > run.id)
-    others = (runs.read(snapshot, f"{report.RUNS}/{id}") for id in later)
-    return next((other.id for other in others if other and page_for(other) == page_for(run)), None)
+    """The id of the newest later run on the same requirements. The page holds its decisions."""
+    later = [id for id in report.finished_runs(snapshot) if id > run.id]
+    for id in reversed(later):
+        other = runs.read(snapshot, f"{report.RUNS}/{id}")
+        if other and page_for(other) == page_for(run):
+            return other.id
+    return None
 
 
 def record_decisions(view: View, outcome: RunSummary, reinstate: str | None) -> Change:
@@ -160,26 +174,28 @@ def record_decisions(view: View, outcome: RunSummary, reinstate: str | None) -> 
 
 def include(change: Change, other: Change) -> None:
     """Take in another change's files, and the trailers that say what it touched."""
-    other.trailers = [t for t in other.trailers if t[0] != "Brain-Op"]
+    other.record = other.record.without(Key.OPERATION)
     change.include(other)
 
 
 def _category(view: View, change: Change) -> str:
-    """A personal brain files pages by kind, and may have none for this yet."""
+    """The category for the page. A personal brain that has no fitting kind gains one."""
     if not view.layout.personal:
         return "decision"
     known = create.kinds(view)
-    if kind := next((kind for kind in _KINDS if kind in known), None):
-        return kind
+    for kind in _KINDS:
+        if kind in known:
+            return kind
     description = "What research before coding found, and the decisions that it calls for."
     include(change, kinds.add_kind(view, _KINDS[0], description))
     return _KINDS[0]
 
 
 def _change(outcome: RunSummary) -> Change:
-    said = outcome.conclusions
+    """An empty change with the commit message of a finished run."""
+    conclusions = outcome.conclusions
     return Change(
-        f"research {outcome.run.requirements}: {said.verdict}",
-        f"{said.why}\n\nRun {outcome.run.id}. Risks: {outcome.totals}.",
-        [("Brain-Op", "research finish")],
+        f"research {outcome.run.requirements}: {conclusions.verdict}",
+        f"{conclusions.why}\n\nRun {outcome.run.id}. Risks: {outcome.totals}.",
+        record=Record("research finish"),
     )

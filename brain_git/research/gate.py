@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from brain_git.errors import BrainError, NotFoundError, one_of
 from brain_git.findings import Finding, Report
@@ -36,16 +37,39 @@ class Decision(Report):
 
 
 def threshold(fail_on: str) -> str:
+    """The severity that `--fail-on` names, in any letter case."""
     return one_of("level", fail_on, SEVERITIES)
+
+
+class _Risk(NamedTuple):
+    """A risk, with the file that records it and the name of its component."""
+
+    path: str
+    component: str
+    risk: ReportedRisk
+
+    @property
+    def identity(self) -> tuple[str, str, str]:
+        return self.component, self.risk.severity, self.risk.title
+
+
+def _risks_of(path: str, components: Sequence[ReportedComponent]) -> list[_Risk]:
+    risks = []
+    for component in components:
+        risks += [_Risk(path, component.name, risk) for risk in component.risks]
+    return risks
 
 
 def read_named(snapshot: Snapshot, file: Path) -> Published:
     """The report at a path: as the snapshot has it, if the path is in the repository."""
-    file, top = file.resolve(), snapshot.repo.top
+    file = file.resolve()
+    top = snapshot.repo.top
     if not file.is_relative_to(top):
         return read_file(file)
-    for path in (each.relative_to(top).as_posix() for each in (file, file / report.FILE)):
-        if (content := snapshot.read(path)) is not None:
+    for candidate in (file, file / report.FILE):
+        path = candidate.relative_to(top).as_posix()
+        content = snapshot.read(path)
+        if content is not None:
             return report.read(content, path)
     raise NotFoundError(f"there is no report at {file.relative_to(top)}", "check the path")
 
@@ -67,34 +91,27 @@ def judge(
     warnings: Sequence[Finding] = (),
     run: Run | None = None,
 ) -> Decision:
-    """An auditor's `checks`, where a report has them, decide in place of its risks.
+    """Decide whether a report passes: by an auditor's `checks` if it has them, else by its risks.
 
     A risk that the report's run has gained since counts at once. One that it has lost counts until
     the report is written again.
     """
-    found, level = published.report, threshold(fail_on)
-    risks = [(published.path, each.name, risk) for each in found.components for risk in each.risks]
+    content = published.report
+    level = threshold(fail_on)
+    risks = _risks_of(published.path, content.components)
     if run and _is_amended(run, published):
         path = f"{run.folder}/run.json"
-        known = {(name, risk.severity, risk.title) for _, name, risk in risks}
-        risks += [
-            (path, each.name, risk)
-            for each in _as_reported(run)
-            for risk in each.risks
-            if (each.name, risk.severity, risk.title) not in known
-        ]
+        known = {risk.identity for risk in risks}
+        risks += [risk for risk in _risks_of(path, _as_reported(run)) if risk.identity not in known]
         message = "the run was amended after its report was written"
         hint = f"write it again with `git brain research finish --run {run.id}`"
-        warnings = [
-            Finding(CHECK, "fail" if strict else "warn", path, None, message, hint),
-            *warnings,
-        ]
-    gating = _gating(level)
-    if found.checks is None:
-        findings = list(_risks(risks, gating))
+        amended = Finding(CHECK, "fail" if strict else "warn", path, None, message, hint)
+        warnings = [amended, *warnings]
+    if content.checks is None:
+        findings = list(_failing_risks(risks, _gating(level)))
     else:
-        findings = list(_checks(published, gating, strict=strict))
-    if found.summary.verdict == "blocked":
+        findings = list(_checks(published, _gating(level), strict=strict))
+    if content.summary.verdict == "blocked":
         hint = "settle what blocks the work and research again, or delete the runs of dropped work"
         findings.append(
             Finding(CHECK, "fail", published.path, None, "the verdict is blocked", hint)
@@ -102,9 +119,9 @@ def judge(
     return Decision(
         [*findings, *_off_schema(published), *warnings],
         report=published.path,
-        verdict=found.summary.verdict,
+        verdict=content.summary.verdict,
         fail_on=level,
-        totals=Counts.of(risk.severity for _, _, risk in risks),
+        totals=Counts.of(each.risk.severity for each in risks),
     )
 
 
@@ -175,10 +192,10 @@ def _unfinished(snapshot: Snapshot, id: str, fail_on: str) -> list[Finding]:
         run = runs.read(snapshot, folder)
     except BrainError:
         return [warning]
-    risks = []
-    for component in _as_reported(run) if run else ():
-        risks += [(f"{folder}/run.json", component.name, risk) for risk in component.risks]
-    return [*_risks(risks, _gating(fail_on)), warning]
+    if not run:
+        return [warning]
+    risks = _risks_of(f"{folder}/run.json", _as_reported(run))
+    return [*_failing_risks(risks, _gating(fail_on)), warning]
 
 
 def _gating(fail_on: str) -> Sequence[str]:
@@ -199,23 +216,17 @@ def _is_amended(run: Run, published: Published) -> bool:
 
 
 def _as_reported(run: Run) -> tuple[ReportedComponent, ...]:
-    """The components as a report written now would have them."""
-    return tuple(
-        ReportedComponent(
-            tuple(
-                ReportedRisk(risk.severity, risk.title, risk.detail)
-                for risk in (each.notes.risks if each.notes else ())
-            ),
-            each.name,
-            each.type,
-            each.version,
-            each.status,
-        )
-        for each in run.components
-    )
+    """A run's components as a report written now would have them."""
+    reported = []
+    for each in run.components:
+        noted = each.notes.risks if each.notes else ()
+        risks = tuple(ReportedRisk(risk.severity, risk.title, risk.detail) for risk in noted)
+        reported.append(ReportedComponent(risks, each.name, each.type, each.version, each.status))
+    return tuple(reported)
 
 
-def _risks(risks: list[tuple[str, str, ReportedRisk]], gating: Sequence[str]) -> Iterator[Finding]:
+def _failing_risks(risks: list[_Risk], gating: Sequence[str]) -> Iterator[Finding]:
+    """A failure for each risk of a gating severity, the worst first."""
     for severity in gating:
         for path, name, risk in risks:
             if risk.severity == severity:
@@ -225,18 +236,19 @@ def _risks(risks: list[tuple[str, str, ReportedRisk]], gating: Sequence[str]) ->
 
 
 def _checks(published: Published, gating: Sequence[str], *, strict: bool) -> Iterator[Finding]:
+    """A finding for each of an auditor's checks that has a gating severity and did not pass."""
     for check in published.report.checks or ():
         if check.severity not in gating or check.result == "pass":
             continue
-        failed = check.result == "fail"
-        yield Finding(
-            CHECK,
-            "fail" if failed or strict else "warn",
-            check.file or published.path,
-            check.line if check.file else None,
-            f"{check.severity} check {'failed' if failed else 'is undecided'}: {check.title}",
-            "fix the code and audit again" if failed else "check it by hand; --strict fails on it",
-        )
+        path = check.file or published.path
+        line = check.line if check.file else None
+        if check.result == "fail":
+            message = f"{check.severity} check failed: {check.title}"
+            yield Finding(CHECK, "fail", path, line, message, "fix the code and audit again")
+        else:
+            message = f"{check.severity} check is undecided: {check.title}"
+            hint = "check it by hand; --strict fails on it"
+            yield Finding(CHECK, "fail" if strict else "warn", path, line, message, hint)
 
 
 def _off_schema(published: Published) -> list[Finding]:
@@ -246,7 +258,7 @@ def _off_schema(published: Published) -> list[Finding]:
     errors = list(Draft7Validator(report.schema()).iter_errors(published.data))
     if not errors:
         return []
-    more = f" (and {len(errors) - 1} more)" if errors[1:] else ""
+    more = f" (and {len(errors) - 1} more)" if len(errors) > 1 else ""
     message = f"off the schema at {errors[0].json_path}: {one_line(errors[0].message, 120)}{more}"
     hint = "`git brain research schema` prints the schema"
     return [Finding(CHECK, "warn", published.path, None, message, hint)]
@@ -255,8 +267,10 @@ def _off_schema(published: Published) -> list[Finding]:
 def run_of(snapshot: Snapshot, published: Published) -> tuple[Run | None, list[Finding]]:
     """The run that a report was made from, if it is ours; or a warning that it cannot be read."""
     folder = posixpath.dirname(published.path)
+    if posixpath.dirname(folder) != report.RUNS:
+        return None, []
     try:
-        return runs.read(snapshot, folder) if posixpath.dirname(folder) == report.RUNS else None, []
+        return runs.read(snapshot, folder), []
     except BrainError as error:
         message = f"versions were not compared: {error.message}"
         return None, [Finding(CHECK, "warn", published.path, None, message, error.hint)]
@@ -273,11 +287,14 @@ def drift(snapshot: Snapshot, published: Published, run: Run | None) -> list[Fin
 
 
 def _packages(run: Run, dependencies: Dependencies) -> Iterator[Finding]:
+    """Warn of each researched package that is gone, or is now locked at another version."""
     unreadable = {finding.path for finding in dependencies.unreadable}
     for component in run.components:
-        if not (then := component.package) or unreadable & {then.manifest, then.pinned_in}:
+        then = component.package
+        if not then or unreadable & {then.manifest, then.pinned_in}:
             continue
-        if not (now := dependencies.successors(then)):
+        now = dependencies.successors(then)
+        if not now:
             message = f"{then.name} was researched, but is no longer a dependency"
             yield Finding(CHECK, "warn", then.manifest, None, message, _AGAIN)
         yield from _moved(component.version, now, also=then.version)
@@ -295,7 +312,10 @@ def _by_name(published: Published, dependencies: Dependencies) -> Iterator[Findi
 
 
 def _moved(researched: str, now: list[Dependency], also: str | None = None) -> Iterator[Finding]:
-    """`also` is what was locked at the time, when the research was on an upgrade from it."""
+    """Warn if no locked version is the researched one.
+
+    `also` is what was locked at the time, when the research was on an upgrade from it.
+    """
     pinned = {each.version.removeprefix("v"): each for each in now if each.version}
     accepted = {researched.removeprefix("v"), (also or "").removeprefix("v")}
     if pinned and accepted.isdisjoint(pinned):
@@ -305,8 +325,16 @@ def _moved(researched: str, now: list[Dependency], also: str | None = None) -> I
 
 
 def _requirements(snapshot: Snapshot, run: Run) -> Iterator[Finding]:
-    paths = (f"{run.folder}/requirements.md", run.requirements)
-    then, now = (clean((snapshot.read(p) or b"").decode(errors="replace")).split() for p in paths)
-    if then and now and then not in (now, runs.NOT_COPIED.split()):
+    """Warn if the requirements file no longer has the words of the run's copy."""
+    then = _words_in(snapshot, f"{run.folder}/requirements.md")
+    now = _words_in(snapshot, run.requirements)
+    if not then or not now or then == runs.NOT_COPIED.split():
+        return
+    if then != now:
         message = "the requirements have changed since the research"
         yield Finding(CHECK, "warn", run.requirements, None, message, _AGAIN)
+
+
+def _words_in(snapshot: Snapshot, path: str) -> list[str]:
+    data = snapshot.read(path) or b""
+    return clean(data.decode(errors="replace")).split()

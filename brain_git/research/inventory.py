@@ -36,7 +36,9 @@ def open_run(view: View, id: str | None, change: Change) -> Run:
 
 
 def add(view: View, run: Run, new: Component, change: Change, *, fresh: bool) -> Run:
-    old, package = run.get(new.name), new.package
+    """Enter a component, with the notes that this run or the cache already has on it."""
+    old = run.get(new.name)
+    package = new.package
     if package and package.version not in (None, new.version):
         locked = f"{package.pinned_in} has {package.name} at {package.version}"
         change.notes.append(f"{locked}, not {new.version}")
@@ -44,11 +46,17 @@ def add(view: View, run: Run, new: Component, change: Change, *, fresh: bool) ->
         change.notes.append(f"this takes the place of {old.key}")
     if old and old.notes and not old.reused and old.version in (new.version, UNVERSIONED):
         # Keep the notes from this run, even if the version was found only while researching.
-        kept = {key: getattr(old, key) for key in ("cache", "previous", "fetched", "closed")}
-        new = replace(new, notes=old.notes, **kept)
+        new = replace(
+            new,
+            notes=old.notes,
+            cache=old.cache,
+            previous=old.previous,
+            fetched=old.fetched,
+            closed=old.closed,
+        )
     else:
-        fresh = fresh or run.fresh or bool(old and old.cache == "fresh")
-        new = cache.consult(view.snapshot, new, change, fresh=fresh)
+        was_fresh = old is not None and old.cache == "fresh"
+        new = cache.consult(view.snapshot, new, change, fresh=fresh or run.fresh or was_fresh)
     return _put(view, run, new, change)
 
 
@@ -67,6 +75,7 @@ def remove(run: Run, name: str, change: Change) -> Run:
 
 
 def record(view: View, run: Run, name: str, notes: Notes, change: Change) -> Run:
+    """Keep new notes on a component, and note which gaps of the earlier ones they close."""
     old = run.component(name)
     earlier_gaps = dict.fromkeys([*old.closed, *(old.notes.gaps if old.notes else ())])
     closed = tuple(area for area in earlier_gaps if area not in notes.gaps)
@@ -79,6 +88,7 @@ def record(view: View, run: Run, name: str, notes: Notes, change: Change) -> Run
 
 
 def _put(view: View, run: Run, component: Component, change: Change) -> Run:
+    """Put a component into the run, and bring its file and the cache up to date."""
     if component.notes:
         change.write(run.file_of(component), documents.component(component), Owner.GENERATED)
     elif view.snapshot.exists(run.file_of(component)):
@@ -103,7 +113,7 @@ class Details:
     def check_fits(self, names: Sequence[str], *, proposed: bool) -> None:
         if not (names or proposed):
             raise UsageError("no component was named", "give its name, or --proposed")
-        if (proposed or names[1:]) and (self.version or self.package):
+        if (proposed or len(names) > 1) and (self.version or self.package):
             raise UsageError("a version or a package is for one component", "add it on its own")
 
 
@@ -114,84 +124,127 @@ class _Plan:
 
 def describe(run: Run, name: str, given: Details, dependencies: Dependencies) -> Component:
     """Make a component from what `add` was told and what the repository locks."""
-    name, version = _check_name(run, name), _check_version(given.version)
+    name = _check_name(run, name)
+    version = _check_version(given.version)
     old = run.get(name)
-    proposal = next((each for each in run.proposals if slug(each.name) == slug(name)), None)
-    known = old or proposal
-    type = _choice("type", given.type, TYPES) or (old.type if old else None)
+    proposal = run.proposal(name)
+    earlier = old or proposal
+    type = _choice("type", given.type, TYPES)
+    if old and not type:
+        type = old.type
+
+    keeps_package = old and old.package and not given.type
     if given.package:
-        found = _required(dependencies, given.package)
-    elif type not in (None, "SDK") and version and (given.type or not (old and old.package)):
-        found = []  # With a version of its own, Stripe the API is not `stripe` the package.
-    elif known:
-        found = dependencies.successors(known.package) if known.package else []
-        if found and version:
-            found += [each for each in dependencies.beside(found[0]) if each.version == version]
+        packages = _required(dependencies, given.package)
+    elif type not in (None, "SDK") and version and not keeps_package:
+        packages = []  # With a version of its own, Stripe the API is not `stripe` the package.
+    elif earlier:
+        packages = _as_locked_now(dependencies, earlier.package, version)
     else:
-        found = dependencies.named(name)
-    package = _one_package(found, version)
+        packages = dependencies.named(name)
+    package = _one_package(packages, version)
     if not (type or package):
         hint = f"give --type: {', '.join(TYPES)}; or --package, if it has another name there"
         raise UsageError(f"{name!r} is no dependency of this repository, so it needs a type", hint)
-    if old and not given.package and old.version != (old.package and old.package.version):
-        version = version or (old.version if old.version != UNVERSIONED else None)
+
+    if not version and old and not given.package:
+        version = _own_version(old)
+    if not version and package:
+        version = package.version
     planned = records.load(_Plan, {"sources": [*given.sources]}, "the plan").sources
+    defaults = old or _first_guess(run, name, proposal)
     return Component(
         name=name,
         type=type or "SDK",
-        version=version or (package and package.version) or UNVERSIONED,
-        role=one_line(given.role or "") or (old.role if old else _role(run, proposal)),
-        confidence=_choice("confidence", given.confidence, LEVELS)
-        or (known.confidence if known else "high"),
-        priority=_choice("priority", given.priority, LEVELS) or (old.priority if old else "medium"),
+        version=version or UNVERSIONED,
+        role=one_line(given.role or "") or defaults.role,
+        confidence=_choice("confidence", given.confidence, LEVELS) or defaults.confidence,
+        priority=_choice("priority", given.priority, LEVELS) or defaults.priority,
         cache="new",
         package=package,
-        planned=tuple(dict.fromkeys(planned)) or (old.planned if old else ()),
+        planned=tuple(dict.fromkeys(planned)) or defaults.planned,
     )
 
 
-def _role(run: Run, proposal: Proposal | None) -> str:
-    return f"Named on line {proposal.line} of {run.requirements}" if proposal else "Not stated"
+def _as_locked_now(
+    dependencies: Dependencies, package: Dependency | None, version: str | None
+) -> list[Dependency]:
+    """Today's entries for a package seen earlier, and any beside them with the wanted version."""
+    if not package:
+        return []
+    packages = dependencies.successors(package)
+    if packages and version:
+        packages += [each for each in dependencies.beside(packages[0]) if each.version == version]
+    return packages
+
+
+def _own_version(component: Component) -> str | None:
+    """The version that a component was given by hand, and not by its package."""
+    locked = component.package.version if component.package else None
+    if component.version in (locked, UNVERSIONED):
+        return None
+    return component.version
+
+
+def _first_guess(run: Run, name: str, proposal: Proposal | None) -> Component:
+    """What a new component is taken to be where `add` is not told."""
+    guess = Component(name, "SDK", UNVERSIONED, "Not stated", "high", "medium", "new")
+    if not proposal:
+        return guess
+    role = f"Named on line {proposal.line} of {run.requirements}"
+    return replace(guess, role=role, confidence=proposal.confidence)
 
 
 def _required(dependencies: Dependencies, package: str) -> list[Dependency]:
-    if found := dependencies.named(package):
-        return found
+    """The dependencies that `--package` names. It is an error if there are none."""
+    packages = dependencies.named(package)
+    if packages:
+        return packages
     hint = suggest(package, (each.name for each in dependencies.direct), "give --version instead")
     raise NotFoundError(f"no manifest or lock file has the package {package!r}", hint)
 
 
-def _one_package(found: list[Dependency], version: str | None) -> Dependency | None:
-    found = distinct([each for each in found if version and each.version == version] or found)
-    if not all(each.is_beside(found[0]) for each in found):
-        listed = (
-            f"{e.ecosystem}:{e.name} {e.version or UNVERSIONED} ({e.manifest})" for e in found
-        )
-        hint = "say which with --package ECOSYSTEM:NAME, or with --version"
-        raise AmbiguousError(f"the repository has several: {', '.join(listed)}", hint)
-    return found[0] if found else None
+def _one_package(packages: list[Dependency], version: str | None) -> Dependency | None:
+    """The one package that is meant, preferring this version. Several are an error."""
+    at_version = [each for each in packages if version and each.version == version]
+    packages = distinct(at_version or packages)
+    if not packages:
+        return None
+    if all(each.is_beside(packages[0]) for each in packages):
+        return packages[0]
+    listed = ", ".join(
+        f"{each.ecosystem}:{each.name} {each.version or UNVERSIONED} ({each.manifest})"
+        for each in packages
+    )
+    hint = "say which with --package ECOSYSTEM:NAME, or with --version"
+    raise AmbiguousError(f"the repository has several: {listed}", hint)
 
 
 def _choice(what: str, value: str | None, allowed: tuple[S, ...]) -> S | None:
+    """The allowed value that was typed in any letter case. None if none was typed."""
     by_spelling = {each.lower(): each for each in allowed}
     return by_spelling[one_of(what, value, [*by_spelling])] if value else None
 
 
 def _check_name(run: Run, name: str) -> str:
+    """A component's name on one line. Refused if it has a version, or cannot name a new file."""
     name = one_line(name)
     if not slug(name) or len(name.encode()) > MAX_NAME_BYTES:
         hint = f"use a letter or a digit, and at most {MAX_NAME_BYTES} bytes"
         raise UsageError(f"{one_line(name, 60)!r} cannot be a component's name", hint)
-    if pinned := _WITH_VERSION.fullmatch(name):
+    pinned = _WITH_VERSION.fullmatch(name)
+    if pinned:
         hint = f"write {pinned[1]!r}, with --version {pinned[2]} unless that is the locked one"
         raise UsageError(f"{name!r} has a version in its name", hint)
-    if (other := run.get(name)) and other.name != name:
+    other = run.get(name)
+    if other and other.name != name:
         hint = f"write {other.name!r} if you mean that one, or else add a word to the name"
         raise BrainError(f"{name!r} would have the same file as {other.name!r}", hint)
     return name
 
 
 def _check_version(version: str | None) -> str | None:
+    """A typed version, tidied. A range or a word such as `latest` is refused."""
     version = one_line(version or "")
     if _MOVING.fullmatch(version) or len(version) > MAX_VERSION:
         hint = f"give the number itself, in at most {MAX_VERSION} characters, or {UNVERSIONED}"

@@ -98,13 +98,19 @@ class Notes:
 
     @property
     def coverage(self) -> dict[Area, str]:
+        """For each area: `covered`, `none found` or `missing`."""
         covered: set[str | None] = {fact.topic for fact in self.facts}
         if any(risk.severity in ("critical", "high") for risk in self.risks):
             covered.add("risks")
-        return {
-            area: "covered" if area in covered else "none found" if area in self.none else "missing"
-            for area in AREAS
-        }
+        states = {}
+        for area in AREAS:
+            if area in covered:
+                states[area] = "covered"
+            elif area in self.none:
+                states[area] = "none found"
+            else:
+                states[area] = "missing"
+        return states
 
     @property
     def gaps(self) -> list[Area]:
@@ -139,6 +145,7 @@ class Conclusions:
 
 
 def read_notes(given: str | Mapping[str, Any]) -> Notes:
+    """Read an agent's notes on a component, and refuse them with every problem at once."""
     notes = records.load(Notes, _data(given), "the notes")
     problems = []
     if not notes.facts and notes.status != "not_found":

@@ -5,10 +5,11 @@ import string
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from brain_git.formats.text import line_at, slug
 from brain_git.research.dependencies import Dependency, distinct
-from brain_git.research.runs import Proposal
+from brain_git.research.runs import Level, Proposal
 
 _AFFIXES = frozenset(
     {"api", "client", "core", "go", "js", "lib", "node", "php", "py", "python", "rb", "rs"}
@@ -37,18 +38,28 @@ _REACH = 80
 
 def propose(requirements: str, dependencies: Sequence[Dependency]) -> tuple[Proposal, ...]:
     """The dependencies that the requirements name, in the order of their first mention."""
-    prose, found = _Prose(requirements), []
+    prose = _Prose(requirements)
+    mentions = []
     for package in distinct(dependencies):
-        for number, words in enumerate(_spellings(package)):
-            if words and (line := prose.line_naming(words)):
-                found.append((line, number, package))
+        for spelling, words in enumerate(_spellings(package)):
+            line = prose.line_naming(words) if words else None
+            if line:
+                mentions.append(_Mention(line, spelling, package))
                 break
-    found.sort(key=lambda match: (match[0], match[1], match[2].name))
-    names = _distinct_names([package for _, _, package in found])
-    return tuple(
-        Proposal(name, "medium" if number else "high", line, package)
-        for name, (line, number, package) in zip(names, found, strict=True)
-    )
+    mentions.sort(key=lambda mention: (mention.line, mention.spelling, mention.package.name))
+    names = _distinct_names([mention.package for mention in mentions])
+    proposals = []
+    for name, mention in zip(names, mentions, strict=True):
+        confidence: Level = "high" if mention.spelling == 0 else "medium"
+        proposals.append(Proposal(name, confidence, mention.line, mention.package))
+    return tuple(proposals)
+
+
+class _Mention(NamedTuple):
+    line: int
+    spelling: int
+    """Which of the package's names was found. 0 is the full one."""
+    package: Dependency
 
 
 class _Prose:
@@ -99,9 +110,10 @@ def _spellings(package: Dependency) -> Iterator[list[str]]:
     parts = re.sub(r"[/.]v\d+$", "", package.name).split("/")
     if package.ecosystem == "go":
         shorter = parts[-1:]
-    elif package.ecosystem == "composer" or parts[1:]:
-        # `@vendor/react` is the vendor's, and no mention of React names it.
-        shorter = parts[:1] if package.ecosystem == "npm" else [parts[-1], parts[0]]
+    elif package.ecosystem == "npm" and len(parts) > 1:
+        shorter = parts[:1]  # `@vendor/react` is the vendor's, and no mention of React names it.
+    elif package.ecosystem == "composer" or len(parts) > 1:
+        shorter = [parts[-1], parts[0]]
     else:
         shorter = parts
         yield ["".join(_words(package.name)) + "js"] if package.ecosystem == "npm" else []

@@ -109,7 +109,7 @@ def schema() -> dict[str, Any]:
 
 
 def read(content: bytes, path: str) -> Published:
-    """A report whose totals can be trusted."""
+    """Read a report, and refuse one whose totals disagree with what it lists."""
     data = records.parse(decode(content, path), path)
     version = str(data.get("schemaVersion", SCHEMA_VERSION))
     if version.partition(".")[0] != SCHEMA_VERSION.partition(".")[0]:
@@ -122,7 +122,8 @@ def read(content: bytes, path: str) -> Published:
 def latest(snapshot: Snapshot) -> Published | None:
     """The newest report, by run id: a checkout gives every file the same age."""
     paths = {_digits(run): f"{RUNS}/{run}/{FILE}" for run in finished_runs(snapshot)}
-    if (content := snapshot.read(f"{FOLDER}/{FILE}")) is not None:
+    content = snapshot.read(f"{FOLDER}/{FILE}")
+    if content is not None:
         audit = read(content, f"{FOLDER}/{FILE}")
         if _digits(audit.report.run.id) >= max(paths, default=""):
             return audit
@@ -155,20 +156,21 @@ def _digits(run: str) -> str:
 
 
 def _miscounts(report: ReportContent, check_totals: object) -> list[tuple[str, str]]:
-    fix = "correct the total, or write the report again"
-    risks = Counts.of(risk.severity for each in report.components for risk in each.risks)
-    totals = [
-        (f"riskTotals.{severity}", getattr(report.risk_totals, severity), getattr(risks, severity))
-        for severity in SEVERITIES
-    ]
+    """A problem and its fix for each total that disagrees with what the report lists."""
+    severities = []
+    for component in report.components:
+        severities += [risk.severity for risk in component.risks]
+    totals = []
+    for severity in SEVERITIES:
+        stated = getattr(report.risk_totals, severity)
+        totals.append((f"riskTotals.{severity}", stated, severities.count(severity)))
     if report.checks is not None and isinstance(check_totals, dict):
         results = [check.result for check in report.checks]
-        totals += [
-            (f"checkTotals.{name}", said, results.count(name))
-            for name, said in check_totals.items()
-        ]
-    return [
-        (f"{name} is {said!r}, but the report lists {listed}", fix)
-        for name, said, listed in totals
-        if said != listed
-    ]
+        for result, stated in check_totals.items():
+            totals.append((f"checkTotals.{result}", stated, results.count(result)))
+    fix = "correct the total, or write the report again"
+    problems = []
+    for name, stated, listed in totals:
+        if stated != listed:
+            problems.append((f"{name} is {stated!r}, but the report lists {listed}", fix))
+    return problems

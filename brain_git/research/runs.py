@@ -59,7 +59,9 @@ class Component:
     @property
     def uncited(self) -> list[Url]:
         """The planned pages that its notes, once it has any, make no use of."""
-        cited = [source.url for source in self.notes.all_sources] if self.notes else self.planned
+        if not self.notes:
+            return []
+        cited = [source.url for source in self.notes.all_sources]
         return [url for url in self.planned if url not in cited]
 
     @property
@@ -68,7 +70,7 @@ class Component:
 
     @property
     def file_name(self) -> str:
-        """Windows cannot check out `aux.md` and the like, so such a name gets a suffix."""
+        """The name of its file. One that Windows cannot check out, as `aux.md`, gets a suffix."""
         return f"{self.slug}-component.md" if unportable(self.slug) else f"{self.slug}.md"
 
     @property
@@ -77,14 +79,17 @@ class Component:
 
     @property
     def disposition(self) -> str:
+        """What the cache said of it, in the words that the steps print."""
         reasons = {"bumped": f"version {self.previous} → {self.version}", "fresh": "--fresh"}
         return "HIT" if self.cache == "hit" else f"MISS ({reasons.get(self.cache, self.cache)})"
 
     @property
     def status(self) -> str:
-        """As `report.json` has it, or `pending` until there are notes."""
-        if not self.notes or self.notes.status != "verified":
-            return self.notes.status if self.notes else "pending"
+        """Its status as `report.json` has it, or `pending` until there are notes."""
+        if not self.notes:
+            return "pending"
+        if self.notes.status != "verified":
+            return self.notes.status
         return "cached" if self.reused else "fresh"
 
 
@@ -127,16 +132,28 @@ class Run:
         return f"{self.folder}/components/{component.file_name}"
 
     def get(self, name: str) -> Component | None:
-        return next((each for each in self.components if each.slug == slug(name)), None)
+        """The component with this name, however it is capitalised or punctuated."""
+        for component in self.components:
+            if component.slug == slug(name):
+                return component
+        return None
+
+    def proposal(self, name: str) -> Proposal | None:
+        """The proposal with this name, however it is capitalised or punctuated."""
+        for proposal in self.proposals:
+            if slug(proposal.name) == slug(name):
+                return proposal
+        return None
 
     def component(self, name: str) -> Component:
-        """By its name, or by `name@version` as the steps print it."""
+        """The component with this name or `name@version`. It is an error if there is none."""
         by_key = {each.key: each for each in self.components}
-        if not (found := by_key.get(name) or self.get(name)):
+        component = by_key.get(name) or self.get(name)
+        if not component:
             names = [each.name for each in self.components]
             hint = suggest(name, names, "enter it with `git brain research add` first")
             raise NotFoundError(f"run {self.id} has no component {name!r}", hint)
-        return found
+        return component
 
     def with_component(self, new: Component) -> "Run":
         by_slug = {each.slug: each for each in (*self.components, new)}
@@ -144,21 +161,22 @@ class Run:
 
 
 def read(snapshot: Snapshot, folder: str) -> Run | None:
+    """The run in a folder. None if it has no `run.json`, as another program's run has not."""
     path = f"{folder}/run.json"
-    if (content := snapshot.read(path)) is None:
+    content = snapshot.read(path)
+    if content is None:
         return None
     data = records.parse(decode(content, path), path)
-    # The folder names the run, so a copy of one is a run of its own.
-    return records.load(
-        Run, data | {"id": folder.rpartition("/")[2]}, path, path=path, lenient=True
-    )
+    data["id"] = folder.rpartition("/")[2]  # So a copy of a run is a run of its own.
+    return records.load(Run, data, path, path=path, lenient=True)
 
 
 def load(snapshot: Snapshot, id: str | None) -> Run:
     """The run with this id, or the newest."""
     ids = [i for i in report.runs(snapshot) if snapshot.exists(f"{report.RUNS}/{i}/run.json")]
     chosen = id.rstrip("/").rpartition("/")[2] if id else max(ids, default="")
-    if chosen in ids and (run := read(snapshot, f"{report.RUNS}/{chosen}")):
+    run = read(snapshot, f"{report.RUNS}/{chosen}") if chosen in ids else None
+    if run:
         return run
     begin = "begin one with `git brain research start`"
     if id:

@@ -54,7 +54,9 @@ class Requirements(NamedTuple):
 def start(
     view: View, requirements: Requirements, *, fresh: bool, ci: bool
 ) -> tuple[Change, Run, list[Finding]]:
-    earlier, dependencies = report.runs(view.snapshot), Dependencies(view.snapshot)
+    """Begin a run: the change that writes it, the run, and warnings of unreadable manifests."""
+    earlier = report.runs(view.snapshot)
+    dependencies = Dependencies(view.snapshot)
     run = Run(
         id=_free_id(view.now, earlier),
         date=view.now.date().isoformat(),
@@ -64,16 +66,7 @@ def start(
         proposals=propose(requirements.text, dependencies.direct),
     )
     change = Change(f"start research {run.id}")
-    copy = f"{run.folder}/requirements.md"
-    if requirements.inside and view.repo.filters.encrypted([requirements.path, copy]) == {
-        requirements.path
-    }:
-        raise refusals.leak(requirements.path, f"{RESEARCH}/**")
-    if requirements.inside and view.repo.ignored([requirements.path, copy]) == {requirements.path}:
-        change.write(copy, runs.NOT_COPIED)
-        change.notes.append(f"git ignores {requirements.path}, so the run keeps no copy of it")
-    else:
-        change.write(copy, requirements.text)
+    _copy_requirements(view, requirements, f"{run.folder}/requirements.md", change)
     runs.save(run, change)
     if earlier and not report.is_finished(view.snapshot, earlier[-1]):
         change.notes.append(f"run {earlier[-1]} was never finished; what it cached still counts")
@@ -83,10 +76,24 @@ def start(
     return change, run, dependencies.unreadable
 
 
+def _copy_requirements(view: View, requirements: Requirements, copy: str, change: Change) -> None:
+    """Write the run's copy, unless it would expose what git encrypts or ignores."""
+    path = requirements.path
+    if requirements.inside and view.repo.filters.encrypted([path, copy]) == {path}:
+        raise refusals.leak(path, f"{RESEARCH}/**")
+    if requirements.inside and view.repo.ignored([path, copy]) == {path}:
+        change.write(copy, runs.NOT_COPIED)
+        change.notes.append(f"git ignores {path}, so the run keeps no copy of it")
+    else:
+        change.write(copy, requirements.text)
+
+
 def _unpinned(packages: list[Dependency]) -> Iterator[str]:
     """Say why a version is missing: the lock may be of a kind that is not read, as `bun.lockb`."""
+    unpinned = [package for package in packages if not package.version]
     for ecosystem in ECOSYSTEMS.values():
-        if names := [e.name for e in packages if e.ecosystem == ecosystem.name and not e.version]:
+        names = [package.name for package in unpinned if package.ecosystem == ecosystem.name]
+        if names:
             yield (
                 f"no version of {some(names, 5)} was found in {', '.join(ecosystem.locks)}: "
                 "make one of these files, or give `add` a --version"
@@ -105,23 +112,26 @@ def _free_id(now: datetime, earlier: list[str]) -> str:
 
 
 def find_requirements(view: View, start: Path, file: Path | None, *, ci: bool) -> Requirements:
+    """Read the named file, or the one likely file. With none or several, the run is blocked."""
     top = view.repo.top
     if file:
         return _read(top, start / file, "it was named")
     paths = [path for path in own_files(view.snapshot) if not view.layout.holds(path)]
     here = "/".join(start.relative_to(top).parts) if top in start.parents else ""
-    found = _candidates(top, paths, here) or _candidates(top, paths, "")
-    if len(found) == 1:
-        return _read(top, top / found[0], "it is the only match")
-    if found and ci:
-        return _read(top, top / found[0], f"it takes precedence over {', '.join(found[1:])}")
-    others = [path for path in paths if "/" not in path and path.lower().endswith(".md")]
-    others = [path for path in others if path not in (MANUAL, *INSTRUCTIONS)]
-    choices = [os.path.relpath(top / path, start) for path in found or others[:_OFFERED]]
-    if found:
+    likely = _candidates(top, paths, here) or _candidates(top, paths, "")
+    if len(likely) == 1:
+        return _read(top, top / likely[0], "it is the only match")
+    if likely and ci:
+        return _read(top, top / likely[0], f"it takes precedence over {', '.join(likely[1:])}")
+    if likely:
+        choices = [os.path.relpath(top / path, start) for path in likely]
         problem = f"several files could be the requirements: {', '.join(choices)}"
         raise BlockedError(problem, f"name one with {_NAME_ONE}; --ci takes the first", choices)
-    choices = [] if ci else choices
+    choices = []
+    if not ci:
+        others = [path for path in paths if "/" not in path and path.lower().endswith(".md")]
+        others = [path for path in others if path not in (MANUAL, *INSTRUCTIONS)]
+        choices = [os.path.relpath(top / path, start) for path in others[:_OFFERED]]
     maybe = f", such as {', '.join(choices)}," if choices else ""
     hint = f"write requirements.md, or name a file{maybe} with {_NAME_ONE}"
     raise BlockedError("no requirements file was found", hint, choices)
@@ -142,6 +152,7 @@ def _candidates(top: Path, paths: list[str], folder: str) -> list[str]:
 
 
 def _is_prose(file: Path) -> bool:
+    """Whether a file is text for people, and not a list of packages for pip."""
     if not file.is_file():
         return False
     # A NUL means UTF-16, which is what `pip freeze >` writes in PowerShell.
@@ -154,11 +165,13 @@ def _lists_packages(file: Path, text: str) -> bool:
 
 
 def _head(file: Path) -> bytes:
+    """A file's bytes, up to one more than a page may hold."""
     with file.open("rb") as stream:
         return stream.read(MAX_BYTES + 1)
 
 
 def _read(top: Path, file: Path, why: str) -> Requirements:
+    """Read a requirements file. One that is missing, empty, too large or pip's blocks the run."""
     file = file.resolve()
     inside = file.is_relative_to(top)
     path = file.relative_to(top).as_posix() if inside else file.name

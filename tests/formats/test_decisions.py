@@ -74,6 +74,11 @@ def test_a_records_standing(text, expected, line_end):
         ("This decision replaces [[old]], which was slow.", ("[[old]]",)),
         ("---\nsupersedes: [old, 3]\n---", ("old", "3")),
         ("Status: proposed\n\nSupersedes ADR-3", ()),
+        ("Supersedes ADR-3 for performance reasons", ("ADR-3",)),
+        ("Supersedes ADR-3 because it only runs on Linux", ("ADR-3",)),
+        ("Supersedes ADR-3, which is no longer part of the design", ("ADR-3",)),
+        ("Supersedes ADR-3 for mobile clients", ()),
+        ("Supersedes ADR-3 in part, because it is slow", ()),
         ("Supersedes ADR-3 in part", ()),
         ("Partly supersedes ADR-3", ()),
         ("Replaces 3 servers", ()),
@@ -82,6 +87,23 @@ def test_a_records_standing(text, expected, line_end):
 )
 def test_what_a_record_supersedes(text, names):
     assert decisions.standing(Page(f"{text}\n"), is_record=True, is_belief=True).supersedes == names
+
+
+@pytest.mark.parametrize(
+    ("status", "successor"),
+    [
+        ("Accepted on 3 March 2021, superseded by ADR-20", "ADR-20"),
+        ("Accepted, 2021. Superseded in 2023 by ADR-20", "ADR-20"),
+        ("No longer valid, replaced by [[b]]", "[[b]]"),
+        ("Amended and superseded by ADR-20", "ADR-20"),
+        ("Accepted in March, partly superseded by ADR-20", ""),
+        ("Accepted in March. ADR-3 is superseded by this one", ""),
+        ("Accepted. The old API is removed and replaced by gRPC", ""),
+    ],
+)
+def test_a_status_may_tell_its_history_first(status, successor):
+    standing = decisions.standing(Page(f"## Status\n\n{status}\n"), is_record=True, is_belief=True)
+    assert (standing.retired, standing.successor) == (bool(successor), successor)
 
 
 def test_a_page_is_retired_for_as_long_as_another_supersedes_it(brain):

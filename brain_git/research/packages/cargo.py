@@ -29,11 +29,15 @@ def _cargo_manifest(text: str) -> Iterator[Declared]:
 
 def _cargo_lock(text: str) -> Iterator[LockedPackage]:
     for package in items(read_toml(text).get("package")):
-        name, local = string(package, "name"), not string(package, "source")
-        yield LockedPackage(name, None if local else version_of(package))
-        for dependency in items(table(package).get("dependencies")) if local else ():
+        name = string(package, "name")
+        if string(package, "source"):
+            yield LockedPackage(name, version_of(package))
+            continue
+        yield LockedPackage(name, None)  # A crate of this repository.
+        for dependency in items(table(package).get("dependencies")):
             # Cargo adds the version to a name when the lock holds more than one.
-            if len(words := str(dependency).split()) > 1:
+            words = str(dependency).split()
+            if len(words) > 1:
                 yield LockedPackage(words[0], words[1], name)
 
 

@@ -44,7 +44,7 @@ class Ecosystem(NamedTuple):
 
 
 def read_json(text: str) -> Tree:
-    """People repeat the key "//" for comments, which package managers allow."""
+    """Read a JSON object. A key may repeat, as the `//` of people's comments does."""
     return records.parse(text, repeats=True)
 
 

@@ -27,11 +27,13 @@ def _npm_manifest(text: str) -> Iterator[Declared]:
     data = read_json(text)
     for group in _GROUPS:
         for name, value in table(data, group).items():
-            if (spec := version_of(value)).startswith(_LOCAL):
+            spec = version_of(value)
+            if spec.startswith(_LOCAL):
                 continue
             scope = spec.removeprefix("npm:")
-            if spec != scope and (real := _NAMED.fullmatch(scope)):
-                yield Declared(real[1], exact(real[2], "=?", 3), scope, alias=name)
+            aliased = _NAMED.fullmatch(scope) if spec != scope else None
+            if aliased:
+                yield Declared(aliased[1], exact(aliased[2], "=?", 3), scope, alias=name)
             else:
                 yield Declared(name, exact(spec, "=?", 3), scope)
 
@@ -49,14 +51,13 @@ def _package_lock(text: str) -> Iterator[LockedPackage]:
 
 
 def _yarn_lock(text: str) -> Iterator[LockedPackage]:
-    """Yarn 1 has a syntax of its own and later ones write YAML, but their lines are alike."""
+    """The packages of a yarn.lock. Yarn 1's own syntax and the later YAML have lines alike."""
     for requests, version in _YARN_ENTRY.findall(text):
+        locked = None if version == "0.0.0-use.local" else version
         for request in requests.split(","):
-            if (named := _NAMED.fullmatch(request.strip(' "'))) and named[2]:
-                local = version == "0.0.0-use.local"
-                yield LockedPackage(
-                    named[1], None if local else version, named[2].removeprefix("npm:")
-                )
+            named = _NAMED.fullmatch(request.strip(' "'))
+            if named and named[2]:
+                yield LockedPackage(named[1], locked, named[2].removeprefix("npm:"))
 
 
 def _pnpm_lock(text: str) -> Iterator[LockedPackage]:
@@ -74,17 +75,19 @@ def _pnpm_lock(text: str) -> Iterator[LockedPackage]:
 
 
 def _bun_lock(text: str) -> Iterator[LockedPackage]:
-    """A package's key is its name, after the names of those that have a version of their own."""
+    """The packages of a bun.lock. A key is the name, after those of the packages that own it."""
     data = jsonc.load(text)
     workspaces = table(data, "workspaces").items()
     folders = {string(workspace, "name"): folder for folder, workspace in workspaces if folder}
     for key, entry in table(data, "packages").items():
         *owners, name = re.findall(r"(?:@[^/]+/)?[^/]+", key) or [key]
-        if resolved := _NAMED.fullmatch(str(next(iter(items(entry)), ""))):
-            version = None if resolved[2].startswith((*_LOCAL, "root:")) else resolved[2]
-            owner = "/".join(owners)
-            scope = folders.get(owner, f"node_modules/{owner}") if owner else "."
-            yield LockedPackage(name, version, scope)
+        resolved = _NAMED.fullmatch(str(entry[0])) if items(entry) else None
+        if not resolved:
+            continue
+        version = None if resolved[2].startswith((*_LOCAL, "root:")) else resolved[2]
+        owner = "/".join(owners)
+        scope = folders.get(owner, f"node_modules/{owner}") if owner else "."
+        yield LockedPackage(name, version, scope)
 
 
 NPM = Ecosystem(

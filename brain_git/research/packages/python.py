@@ -33,7 +33,7 @@ def is_pip_file(text: str) -> bool:
 
 
 def _pip_file(text: str) -> Iterator[Declared]:
-    """In a file that is partly prose, only the lines that pin a version count."""
+    """The packages of a pip file. If it is partly prose, only lines with a pin count."""
     sound = is_pip_file(text)
     return (found for found in _requirements(_lines(text)) if sound or found.exact)
 
@@ -79,23 +79,28 @@ def _toml_lock(text: str) -> Iterator[LockedPackage]:
 def _pipfile_lock(text: str) -> Iterator[LockedPackage]:
     for category in read_json(text).values():
         for name, entry in table(category).items():
-            if version := exact(string(entry, "version"), "===?"):
+            version = exact(string(entry, "version"), "===?")
+            if version:
                 yield LockedPackage(name, version)
 
 
 def _lines(text: str) -> list[str]:
+    """A pip file's lines without comments and blanks, and with continued lines joined."""
     lines = (_COMMENT.sub("", line) for line in text.split("\n"))
     joined = re.sub(r"\\[ \t]*\n", " ", "\n".join(lines))
     return [line.strip() for line in joined.split("\n") if line.strip()]
 
 
 def _requirements(lines: Iterable[str]) -> Iterator[Declared]:
+    """The lines that name a package, and not an option, a path or an address."""
     for line in lines:
-        if (match := _REQUIREMENT.fullmatch(line.strip())) and not _OPTION_OR_PLACE.fullmatch(line):
-            yield Declared(match[1], exact(match[3] or "", "===?"))
+        requirement = _REQUIREMENT.fullmatch(line.strip())
+        if requirement and not _OPTION_OR_PLACE.fullmatch(line):
+            yield Declared(requirement[1], exact(requirement[3] or "", "===?"))
 
 
 def _specs(specs: Tree) -> Iterator[Declared]:
+    """The packages of a Poetry or Pipfile table, without Python itself and local folders."""
     for name, spec in specs.items():
         if name != "python" and "path" not in table(spec):
             yield Declared(name, exact(version_of(spec), "=*"))

@@ -23,9 +23,10 @@ def _ruby_manifest(text: str) -> Iterator[Declared]:
 def _ruby_lock(text: str) -> Iterator[LockedPackage]:
     section = ""
     for line in text.split("\n"):
+        spec = _SPEC.match(line)
         if line[:1].isalpha():
             section = line.strip()
-        elif spec := _SPEC.match(line):
+        elif spec:
             yield LockedPackage(spec[1], None if section == "PATH" else spec[2])
 
 
