@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from brain_git.formats import listing, notes
-from brain_git.formats.page import Page
+from brain_git.formats.page import RETIRED, Page
 from brain_git.formats.text import clean, one_line
 
 _NUMBERED = r"(?i)(?:^|/)(?:adr[-_ ]?\d+|(?!(?:19|20)\d\d\D)\d{3,5}[-_ ])[^/]*$"
@@ -71,7 +71,10 @@ _NAME = (
     r"|\d{1,5}(?=[*_ ]*(?:$|,|\.(?!\d)|\)|and\b)))[*_]*(?:[, ]+(?:and |& )?)?"
 )
 """One record in a list of them: a link, `ADR-7`, or a number that counts nothing."""
-_IN_PART = r"(?i)^(?:['’]s|for\b|on (?!\d))|\b(?:part|parts|partly|partial|partially|only|except|sections?)\b"
+_IN_PART = (
+    r"(?i)^(?:['’]s|for\b|on (?!\d))"
+    r"|\b(?:part|parts|partly|partial|partially|only|except|sections?)\b"
+)
 _REASON = r"(?i)\b(?:because|since|due to|which|whose|for [\w -]{0,40}reasons?)\b.*"
 """Why a record is replaced. Words such as "only" set no limit there."""
 _TITLE_MARK = (
@@ -142,13 +145,13 @@ def standing(page: Page, *, is_record: bool, is_belief: bool) -> Standing:
 
     deciding = [*endings, *statuses, "active"][0]
     status = one_line(listing.unlinked(deciding).strip("*_. "), _WIDTH).lower()
-    if page.status == "archived" or not status:
+    if page.status in RETIRED or not status:
         status = page.status
     named = re.search(_BY, deciding)
     if endings and named:
         successor = named[1].strip("*_. ")
 
-    is_retired = bool(endings) or status == "archived"
+    is_retired = bool(endings) or status in RETIRED
     is_accepted = any(re.match(_ACCEPTED, line) for line in statuses)
     is_proposal = re.match(_UNDECIDED, deciding) and not is_accepted
     if is_proposal and not is_retired:

@@ -11,9 +11,11 @@ from brain_git.formats.timeline import Entry
 
 MAX_BYTES = 10_000_000
 CATEGORIES = ("project", "concept", "decision", "person", "reference")
-STATUSES = ("active", "draft", "archived")
+RETIRED = ("archived",)
+"""The statuses by which a page says that it no longer holds."""
+STATUSES = ("active", "draft", *RETIRED)
 UNDER_WAY = ("active", "open", "in-progress", "in progress", "ongoing", "wip", "todo", "pending")
-OVER = ("archived", "done", "completed", "closed", "finished", "cancelled", "dropped")
+OVER = (*RETIRED, "done", "completed", "closed", "finished", "cancelled", "dropped")
 TOUCHED = ("updated", "updated_at", "modified", "date", "created", "created_at")
 """The fields that say when a page was last worked on, the most telling first."""
 LISTS = ("tags", "covers", "aliases")

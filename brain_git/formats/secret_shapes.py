@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from brain_git.formats import yaml_write
-
 SHORTEST_VALUE = 8
 _SHORTEST_START = 6
 """This much of a value, just before an ellipsis, counts as a part of it."""
@@ -188,5 +186,7 @@ def _is_harmless(value: str) -> bool:
 
 def spellings(text: str) -> list[str]:
     """A text as it is, with CRLF, and as it stands within a quoted YAML value."""
+    from brain_git.formats import yaml_write
+
     escaped = yaml_write.scalar(f"'{text}")[2:-1]
     return list(dict.fromkeys([text, text.replace("\n", "\r\n"), escaped]))

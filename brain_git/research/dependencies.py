@@ -68,7 +68,7 @@ class Dependencies:
             self.direct += dict.fromkeys(self._declared(ecosystem, paths))
 
     def named(self, package: str) -> list[Dependency]:
-        """The dependencies called `NAME` or `ECOSYSTEM:NAME`. Indirect ones count if no direct does."""
+        """The direct dependencies called `NAME` or `ECOSYSTEM:NAME`, or else the indirect ones."""
         only, _, name = package.strip().rpartition(":")
         ecosystems = [each for each in ECOSYSTEMS.values() if only.lower() in ("", each.name)]
         found = []

@@ -180,7 +180,7 @@ def include(change: Change, other: Change) -> None:
 
 def _category(view: View, change: Change) -> str:
     """The category for the page. A personal brain that has no fitting kind gains one."""
-    if not view.layout.personal:
+    if "decision" in view.layout.categories:
         return "decision"
     known = create.kinds(view)
     for kind in _KINDS:
