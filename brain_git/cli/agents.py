@@ -10,7 +10,6 @@ import click
 from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.errors import BrainError, NotFoundError, UsageError, needs_extra
-from brain_git.git import signals
 from brain_git.store.agents import AGENTS, Moment
 
 
@@ -70,17 +69,22 @@ def context(
 
 
 def _refuse_global(what: str) -> None:
+    """Refuse --global for something that already reads both brains."""
     if output.mode.is_global:
         raise UsageError(f"{what} has the global pages beside the project's", "leave out --global")
 
 
 def _answer_hook(agent: str, moment: Moment, budget: int | None) -> None:
-    """Exit status 2 would stop the agent's work, so a failure is only a note."""
+    """Read a hook's event from standard input, and print the reply if there is one.
+
+    Exit status 2 would stop the agent's work, so a failure is only a note.
+    """
     from brain_git.agents.moments import answer
 
     event = "" if sys.stdin.isatty() else sys.stdin.buffer.read().decode(errors="replace")
     try:
-        if reply := answer(AGENTS[agent], moment, event, budget):
+        reply = answer(AGENTS[agent], moment, event, budget)
+        if reply:
             output.exact(reply + "\n")
     except NotFoundError:
         return
@@ -102,6 +106,7 @@ def mcp(read_only: bool, allow_install: bool) -> None:
     _refuse_global("the server")
     if not find_spec("mcp"):
         raise BrainError("the MCP SDK is not installed", needs_extra("mcp"))
+    from brain_git.git import signals
     from brain_git.mcp.server import build
 
     signals.wait_for_threads_on_exit()  # The SDK runs each write in a thread.

@@ -5,7 +5,7 @@ from dataclasses import replace
 import click
 
 from brain_git.brain import Brain
-from brain_git.capabilities.scan import by_family, score_text
+from brain_git.capabilities.scan import Scan, by_family, score_text
 from brain_git.cli import options, output
 from brain_git.cli.output import Styled
 from brain_git.errors import UsageError
@@ -23,26 +23,38 @@ def capabilities(brain: Brain, markdown: bool) -> int:
     count of the skills disagrees.
     """
     scan = brain.capabilities.scan(markdown=markdown)
-    if not output.mode.json:
-        output.table(
-            (
-                Styled("" if place else family, "bold"),
-                one.skill,
-                count(one.runs_7d, "run") if one.runs_7d else "",
-                Styled(score_text(one.mean_score_7d), "green"),
-                Styled(one_line(one.description, 50), "dim"),
-            )
-            for family, members in by_family(scan.capabilities).items()
-            for place, one in enumerate(members)
-        )
-        # The eval log's damaged lines come first among the findings.
-        named = min(scan.damaged_lines, _NAMED_UP_TO)
-        scan = replace(scan, findings=scan.findings[:named] + scan.findings[scan.damaged_lines :])
-    output.result(scan)
+    if output.mode.json:
+        output.result(scan)
+    else:
+        _print_families(scan)
+        output.result(_with_few_damaged_lines(scan))
     if scan.damaged_lines:
-        rest = "; --json names them all" if scan.damaged_lines > _NAMED_UP_TO else ""
-        output.note(f"skipped {count(scan.damaged_lines, 'damaged line')} of the eval log{rest}")
+        note = f"skipped {count(scan.damaged_lines, 'damaged line')} of the eval log"
+        if scan.damaged_lines > _NAMED_UP_TO:
+            note += "; --json names them all"
+        output.note(note)
     return 0 if scan.ok else 1
+
+
+def _print_families(scan: Scan) -> None:
+    """Print a table of the skills, with each family's name beside its first member."""
+    rows = []
+    for family, members in by_family(scan.capabilities).items():
+        label = family
+        for member in members:
+            runs = count(member.runs_7d, "run") if member.runs_7d else ""
+            mean = Styled(score_text(member.mean_score_7d), "green")
+            description = Styled(one_line(member.description, 50), "dim")
+            rows.append((Styled(label, "bold"), member.skill, runs, mean, description))
+            label = ""
+    output.table(rows)
+
+
+def _with_few_damaged_lines(scan: Scan) -> Scan:
+    """The scan with only the first few findings on the eval log's damaged lines, which lead."""
+    damaged = scan.findings[: scan.damaged_lines]
+    others = scan.findings[scan.damaged_lines :]
+    return replace(scan, findings=damaged[:_NAMED_UP_TO] + others)
 
 
 @options.writer("score", "Skills")

@@ -30,24 +30,27 @@ def ci(brain: Brain, commits: str | None, strict: bool, research_gate: str | Non
     """
     event = os.environ.get("GITHUB_EVENT_PATH") or None
     run = brain.checks.ci(event, range=commits, strict=strict, research_gate=research_gate)
-    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-        with Path(summary).open("a", encoding="utf-8") as file:
+    summary_file = os.environ.get("GITHUB_STEP_SUMMARY")
+    if summary_file:
+        with Path(summary_file).open("a", encoding="utf-8") as file:
             file.write(output.mask().text(_job_summary(run)))
     if output.mode.json:
-        beliefs = [output.renamed(belief, why="summaries") for belief in run.beliefs]
-        output.json(doctor.examination_json(run) | {"beliefs": beliefs})
+        output.json(doctor.examination_json(run) | {"beliefs": review.beliefs_json(run.beliefs)})
     elif event or os.environ.get("GITHUB_ACTIONS"):
         _print_on_github(run)
     else:
-        _print(run)
+        _print_run(run)
     return 0 if run.ok else 1
 
 
-def _print(run: Run) -> None:
+def _print_run(run: Run) -> None:
+    """Print the findings, then a line for each check."""
     output.findings(run.findings)
     for step in run.checks:
-        extent = f" ({run.range})" if step.check == "verify" and run.range else ""
-        output.line(doctor.status_label(step), f"  {step.check}: {step.summary}{extent}")
+        text = f"  {step.check}: {step.summary}"
+        if step.check == "verify" and run.range:
+            text += f" ({run.range})"
+        output.line(doctor.status_label(step), text)
 
 
 def _print_on_github(run: Run) -> None:
@@ -56,33 +59,43 @@ def _print_on_github(run: Run) -> None:
         output.line(_annotation(finding))
     token = secrets.token_hex()
     output.line(f"::stop-commands::{token}")
-    _print(run)
+    _print_run(run)
     output.line(f"::{token}::")
 
 
 def _annotation(finding: Finding) -> str:
+    """The workflow command that makes GitHub show a finding at its file and line."""
     properties = {
         "file": finding.path,
         "line": finding.line,
         "title": f"git brain: {finding.check}",
     }
-    given = ",".join(f"{k}={_escape(str(v), ':,')}" for k, v in properties.items() if v)
-    message = _escape(f"{one_line(finding.message)}\nhint: {one_line(finding.hint)}")
-    return f"::{'error' if finding.severity == 'fail' else 'warning'} {given}::{message}"
+    pairs = []
+    for name, value in properties.items():
+        if value:
+            pairs.append(f"{name}={_percent_encoded(str(value), also=':,')}")
+    level = "error" if finding.severity == "fail" else "warning"
+    message = _percent_encoded(f"{one_line(finding.message)}\nhint: {one_line(finding.hint)}")
+    return f"::{level} {','.join(pairs)}::{message}"
 
 
 def _job_summary(run: Run) -> str:
-    lines = [f"## git brain: {'passed' if run.ok else 'failed'}", ""]
-    lines += [f"Verified {review.escaped(run.range)}.", ""] if run.range else []
+    """The Markdown for the job's page: the checks, the findings, and what changed."""
+    verdict = "passed" if run.ok else "failed"
+    lines = [f"## git brain: {verdict}", ""]
+    if run.range:
+        lines += [f"Verified {review.escaped(run.range)}.", ""]
     steps = [(step.check, step.status.upper(), step.summary) for step in run.checks]
     lines += review.table("", ("Check", "Result", "Detail"), steps)
-    worst_first = sorted(run.findings, key=lambda finding: finding.severity)
-    found = [(item.severity.upper(), item.place, item.message, item.hint) for item in worst_first]
-    lines += review.table("Findings", ("", "Where", "Problem", "Fix"), found)
+    problems = []
+    for finding in sorted(run.findings, key=lambda finding: finding.severity):
+        problems.append((finding.severity.upper(), finding.place, finding.message, finding.hint))
+    lines += review.table("Findings", ("", "Where", "Problem", "Fix"), problems)
     if run.range or run.beliefs or run.skills:
         lines += review.markdown(Review(None, run.beliefs, run.skills, run.covered))
     return "\n".join(lines) + "\n"
 
 
-def _escape(text: str, more: str = "") -> str:
-    return re.sub(f"[%\r\n{more}]", lambda match: f"%{ord(match[0]):02X}", text)
+def _percent_encoded(text: str, also: str = "") -> str:
+    """Text for a workflow command: `%`, line ends and the characters of `also` become `%XX`."""
+    return re.sub(f"[%\r\n{also}]", lambda match: f"%{ord(match[0]):02X}", text)

@@ -1,28 +1,37 @@
 """Printing the commits that `search` and `why` find."""
 
+from __future__ import annotations
+
 import re
 import textwrap
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from brain_git.cli import output
 from brain_git.cli.output import Piece, Styled
 from brain_git.formats.text import count, one_line
-from brain_git.recall.leads import Leads
-from brain_git.search.commit_search import CommitHit
-from brain_git.search.commits import PastCommit
 
-_WIDTH, _LINES = 96, 4
+if TYPE_CHECKING:
+    from brain_git.recall.leads import Leads
+    from brain_git.search.commits import PastCommit
+
+_WIDTH = 96
+_EXCERPT_LINES = 4
 _PATHS_WIDTH = 60
-_PARAGRAPH = re.compile(r"\n\n|\n(?= *[-*] )")
+_PARAGRAPH_BREAK = r"\n\n|\n(?= *[-*] )"
+_FULL_COMMIT_ID = r"\b([0-9a-f]{7})[0-9a-f]{33,57}\b"
 
 
 def summary(leads: Leads) -> str:
-    reasons, reverts = leads.explained_count, count(leads.revert_count, "revert")
-    read = f"Read {count(leads.commit_count, 'commit')}, not counting merges and bots"
-    return f"{read}: {reasons:,} with a reason, and {reverts}."
+    """A sentence on how many commits were read, and how many give a reason or revert."""
+    return (
+        f"Read {count(leads.commit_count, 'commit')}, not counting merges and bots: "
+        f"{leads.explained_count:,} with a reason, and {count(leads.revert_count, 'revert')}."
+    )
 
 
 def print_leads(leads: Leads) -> None:
+    """Print what `why --leads` found."""
     if output.mode.json:
         output.json(leads)
         return
@@ -35,6 +44,7 @@ def print_leads(leads: Leads) -> None:
 
 
 def print_commits(commits: Sequence[PastCommit], nothing: str) -> None:
+    """Print commits, or the text `nothing` if there are none."""
     if output.mode.json:
         output.json(commits)
         return
@@ -45,44 +55,75 @@ def print_commits(commits: Sequence[PastCommit], nothing: str) -> None:
 
 
 def print_section(heading: str, commits: Sequence[PastCommit], *, first: bool = False) -> None:
-    if commits:
-        output.line("" if first else "\n", Styled(heading, "bold"))
-        print_commits(commits, "")
+    """Print commits, if any, under a heading. A blank line precedes all but the `first` section."""
+    if not commits:
+        return
+    if not first:
+        output.line()
+    output.line(Styled(heading, "bold"))
+    print_commits(commits, "")
 
 
 def _print_commit(commit: PastCommit) -> None:
+    """Print a commit's subject, the start of its reason, and its date, author and files."""
+    from brain_git.search.commit_search import CommitHit
+
     matched = commit.matched if isinstance(commit, CommitHit) else []
-    reverted = f"  [reverted by {commit.reverted_by[:7]}]" if commit.reverted_by else ""
-    subject = highlighted(one_line(commit.subject, 120), matched)
-    output.line(Styled(f"{commit.commit[:7]}  ", "yellow"), *subject, Styled(reverted, "red"))
+    heading: list[Piece] = [Styled(f"{commit.commit[:7]}  ", "yellow")]
+    heading += highlighted(one_line(commit.subject, 120), matched)
+    if commit.reverted_by:
+        heading.append(Styled(f"  [reverted by {commit.reverted_by[:7]}]", "red"))
+    output.line(*heading)
     for text in _excerpt(commit.reason, matched):
         output.line("  ", *highlighted(text, matched))
-    paths = sorted(commit.paths, key=lambda path: -sum(word in path for word in matched))
-    paths = paths[:2] if len("".join(paths[:2])) < _PATHS_WIDTH else paths[:1]
-    more = commit.path_count - len(paths)
-    files = ", ".join(paths) + (f" and {more:,} more" if more else "")
-    about = [f"{commit.time[:10]} {commit.author}", files]
-    output.line(Styled(f"  {one_line(' · '.join(filter(None, about)))}", "dim"))
+    footer = f"{commit.time[:10]} {commit.author}"
+    files = _files(commit, matched)
+    if files:
+        footer += f" · {files}"
+    output.line(Styled(f"  {one_line(footer)}", "dim"))
+
+
+def _files(commit: PastCommit, matched: Sequence[str]) -> str:
+    """Name the one or two paths of a commit that best match, and count the others."""
+    best_first = sorted(commit.paths, key=lambda path: -_count_words_in(path, matched))
+    named = best_first[:2]
+    if len("".join(named)) >= _PATHS_WIDTH:
+        named = named[:1]
+    text = ", ".join(named)
+    if commit.path_count > len(named):
+        text += f" and {commit.path_count - len(named):,} more"
+    return text
 
 
 def _excerpt(reason: str, matched: Sequence[str]) -> list[str]:
-    """The first few lines. If the words that matched come only later, the last line has them."""
-    reason = re.sub(r"\b([0-9a-f]{7})[0-9a-f]{33,57}\b", r"\1", reason)
-    lines = [
-        line
-        for paragraph in _PARAGRAPH.split(reason)
-        for line in textwrap.wrap(one_line(paragraph), _WIDTH, break_on_hyphens=False)
-    ]
-    if len(lines) <= _LINES:
+    """The first few lines of a reason. If the best match comes later, it is the last line shown."""
+    reason = re.sub(_FULL_COMMIT_ID, r"\1", reason)
+    lines = []
+    for paragraph in re.split(_PARAGRAPH_BREAK, reason):
+        lines += textwrap.wrap(one_line(paragraph), _WIDTH, break_on_hyphens=False)
+    if len(lines) <= _EXCERPT_LINES:
         return lines
-    best = max(range(len(lines)), key=lambda n: sum(word in lines[n] for word in matched))
-    last = f"… {lines[best]}" if best >= _LINES else lines[_LINES - 1]
-    return [*lines[: _LINES - 1], last if best == len(lines) - 1 else f"{last} …"]
+    scores = [_count_words_in(line, matched) for line in lines]
+    best = scores.index(max(scores))
+    shown = lines[:_EXCERPT_LINES]
+    if best >= _EXCERPT_LINES:
+        shown[-1] = f"… {lines[best]}"
+    if best != len(lines) - 1:
+        shown[-1] += " …"
+    return shown
+
+
+def _count_words_in(text: str, words: Sequence[str]) -> int:
+    return sum(word in text for word in words)
 
 
 def highlighted(text: str, words: Sequence[str]) -> list[Piece]:
+    """The text in pieces, with each of the words in green."""
     if not words:
         return [text]
-    either = "|".join(map(re.escape, sorted(words, key=len, reverse=True)))
-    parts = re.split(f"({either})", text)
-    return [Styled(part, "green") if n % 2 else part for n, part in enumerate(parts)]
+    longest_first = sorted(words, key=len, reverse=True)
+    any_word = "|".join(map(re.escape, longest_first))
+    pieces: list[Piece] = []
+    for part in re.split(f"({any_word})", text):
+        pieces.append(Styled(part, "green") if part in words else part)
+    return pieces

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
+from typing import Any
 
 import click
 
@@ -36,18 +37,10 @@ diary = options.Group(
 @click.option("--on", metavar="DATE", help="The day that a note is about, if not today.")
 @click.option("--body", metavar="TEXT|-", help="Its text; - reads standard input.")
 @click.option("--tags", metavar="A,B", multiple=True, help="Its tags.")
-def add(
-    brain: Brain,
-    title: str,
-    project: str,
-    due: str | None,
-    on: str | None,
-    body: str | None,
-    tags: tuple[str, ...],
-) -> None:
+def add(brain: Brain, title: str, body: str | None, tags: tuple[str, ...], **flags: Any) -> None:
     """Note what happened, or with --due add a task."""
-    text, tag_list = stdin.text(body, "--body") or "", lists.items(tags)
-    added = brain.diary.add(title, project=project, due=due, on=on, body=text, tags=tag_list)
+    text = stdin.text(body, "--body") or ""
+    added = brain.diary.add(title, body=text, tags=lists.items(tags), **flags)
     output.result(added, "that entry is there already")
 
 
@@ -83,8 +76,10 @@ def list_entries(brain: Brain, state: str | None, project: str | None) -> None:
         output.json(entries)
     elif entries:
         print_entries(entries)
+    elif state or project:
+        output.line("(no entries match)")
     else:
-        output.line("(no entries match)" if state or project else "(no entries yet)")
+        output.line("(no entries yet)")
 
 
 for subcommand in (add, postpone, done, drop, list_entries):
@@ -111,12 +106,18 @@ def show_agenda(brain: Brain, project: str | None, by_project: bool, days: int |
         groups = dict(projects)
     _print_schedule(groups, agenda.date, project=not (by_project or project))
     if agenda.often_postponed:
-        output.line("\n", Styled("Keeps being postponed", "bold"), ": do it, shrink it or drop it")
-        output.table(
-            ["", entry.id, f"{entry.postponed} times" + (f" since {born}" if born else "")]
-            for entry in agenda.often_postponed
-            for born in [entry.created_at]
-        )
+        _print_often_postponed(agenda.often_postponed)
+
+
+def _print_often_postponed(entries: Sequence[DiaryEntry]) -> None:
+    output.line("\n", Styled("Keeps being postponed", "bold"), ": do it, shrink it or drop it")
+    rows = []
+    for entry in entries:
+        how_often = f"{entry.postponed} times"
+        if entry.created_at:
+            how_often += f" since {entry.created_at}"
+        rows.append(["", entry.id, how_often])
+    output.table(rows)
 
 
 @options.reader("project", "Diary and wiki")
@@ -126,21 +127,30 @@ def show_project(brain: Brain, id: str | None) -> None:
 
     With no ID, list the projects.
     """
-    found = brain.diary.projects() if id is None else brain.diary.project(id)
-    if output.mode.json and isinstance(found, Project):
-        output.json(found.page._asdict() | {"entities": found.entities, "diary": found.diary})
-    elif output.mode.json:
-        output.json(found)
-    elif isinstance(found, Project):
-        _print_project(found)
-    elif found:
-        output.table([info.id, info.title, info.status, _due(info)] for info in found)
+    if id is None:
+        _print_projects(brain.diary.projects())
+        return
+    project = brain.diary.project(id)
+    if output.mode.json:
+        output.json(project.page._asdict() | {"entities": project.entities, "diary": project.diary})
+    else:
+        _print_project(project)
+
+
+def _print_projects(projects: Sequence[ProjectInfo]) -> None:
+    if output.mode.json:
+        output.json(projects)
+    elif projects:
+        output.table([info.id, info.title, info.status, _open_tasks(info)] for info in projects)
     else:
         output.line("(no projects yet)")
 
 
-def _due(info: ProjectInfo) -> str:
-    return f"{info.open_count} open, next on {info.next_date}" if info.open_count else ""
+def _open_tasks(info: ProjectInfo) -> str:
+    """How many of a project's tasks are open, and when the next is due. Empty if none is."""
+    if not info.open_count:
+        return ""
+    return f"{info.open_count} open, next on {info.next_date}"
 
 
 def _print_project(project: Project) -> None:
@@ -160,41 +170,47 @@ def _print_project(project: Project) -> None:
 def print_entries(
     entries: Sequence[DiaryEntry], *, indent: bool = False, project: bool = True
 ) -> None:
-    """Entries of any state, each with its date."""
-    output.table(
-        [
-            *([""] if indent else []),
-            entry.date.isoformat(),
-            Styled(entry.state, _STYLES[entry.state]),
-            *([entry.project or "-"] if project else []),
-            *_what(entry),
-        ]
-        for entry in entries
-    )
+    """Print a table of entries, each with its date and state, and with `project` its project."""
+    rows = []
+    for entry in entries:
+        row: list[Piece] = [""] if indent else []
+        row += [entry.date.isoformat(), Styled(entry.state, _STYLES[entry.state])]
+        rows.append(row + _entry_cells(entry, project=project))
+    output.table(rows)
 
 
 def _print_schedule(groups: dict[str, list[DiaryEntry]], today: date, *, project: bool) -> None:
-    """Open entries under headings, each with how far off it is."""
-    for number, (heading, entries) in enumerate(item for item in groups.items() if item[1]):
-        output.line("\n" * bool(number), Styled(one_line(heading), "bold"))
-        output.table(
-            [
-                "",
-                f"{entry.date:%a} {entry.date}",
-                Styled(_distance((entry.date - today).days), _STYLES[entry.state]),
-                *([entry.project or "-"] if project else []),
-                *_what(entry),
-            ]
-            for entry in entries
-        )
+    """Print open entries under their headings, each with how far off it is."""
+    headings = [heading for heading, entries in groups.items() if entries]
+    for heading in headings:
+        if heading != headings[0]:
+            output.line()
+        output.line(Styled(one_line(heading), "bold"))
+        rows: list[list[Piece]] = []
+        for entry in groups[heading]:
+            day = f"{entry.date:%a} {entry.date}"
+            distance = Styled(_distance((entry.date - today).days), _STYLES[entry.state])
+            rows.append(["", day, distance, *_entry_cells(entry, project=project)])
+        output.table(rows)
 
 
-def _what(entry: DiaryEntry) -> list[Piece]:
-    moved = f", postponed {count(entry.postponed, 'time')}" if entry.postponed else ""
-    return [one_line(entry.title, _TITLE_WIDTH), Styled(f"({entry.id}{moved})", "dim")]
+def _entry_cells(entry: DiaryEntry, *, project: bool) -> list[Piece]:
+    """The last cells of an entry's row: its project if asked for, its title, and its id."""
+    cells: list[Piece] = []
+    if project:
+        cells.append(entry.project or "-")
+    remark = entry.id
+    if entry.postponed:
+        remark += f", postponed {count(entry.postponed, 'time')}"
+    return [*cells, one_line(entry.title, _TITLE_WIDTH), Styled(f"({remark})", "dim")]
 
 
 def _distance(days: int) -> str:
+    """A number of days from today, in words."""
     if days < 0:
         return f"{count(-days, 'day')} late"
-    return ("today", "tomorrow")[days] if days < 2 else f"in {days:,} days"
+    if days == 0:
+        return "today"
+    if days == 1:
+        return "tomorrow"
+    return f"in {days:,} days"

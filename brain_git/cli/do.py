@@ -22,20 +22,33 @@ def do(words: tuple[str, ...], yes: bool, dry_run: bool, available: bool) -> int
 
     For example "install pdf", "what's new?" or "aggiorna tutto". One that writes needs a yes.
     """
-    intent = Skills.interpret(" ".join(words) + " --available" * available)
-    spelled = one_line(shlex.join(["git", "brain", *["-g"] * output.mode.is_global, *intent.args]))
+    request = " ".join(words)
+    if available:
+        request += " --available"
+    intent = Skills.interpret(request)
+    program = "git brain -g" if output.mode.is_global else "git brain"
+    command_line = one_line(f"{program} {shlex.join(intent.args)}")
     if dry_run and output.mode.json:
-        output.json({"command": spelled, **intent._asdict()})
+        output.json({"command": command_line, **intent._asdict()})
     else:
-        output.line(Styled(spelled, "bold"), err=output.mode.json)
+        output.line(Styled(command_line, "bold"), err=output.mode.json)
     if dry_run:
         return None
-    if intent.writes and not (yes or (options.can_ask() and click.confirm("Run it?", err=True))):
-        raise BrainError(f"`{spelled}` writes, and was not run", "pass --yes to run it")
+    if intent.writes and not yes and not _user_agrees():
+        raise BrainError(f"`{command_line}` writes, and was not run", "pass --yes to run it")
+    return _run(intent.args)
+
+
+def _user_agrees() -> bool:
+    return options.can_ask() and click.confirm("Run it?", err=True)
+
+
+def _run(arguments: list[str]) -> int | None:
+    """Run another of our commands in this process, and return its exit status."""
     root = click.get_current_context().find_root()
     assert isinstance(root.command, click.Group)
-    name, chosen, args = root.command.resolve_command(root, intent.args)
-    assert chosen
-    with chosen.make_context(name, args, parent=root) as context:
-        status: int | None = chosen.invoke(context)
+    name, command, rest = root.command.resolve_command(root, arguments)
+    assert command
+    with command.make_context(name, rest, parent=root) as context:
+        status: int | None = command.invoke(context)
     return status

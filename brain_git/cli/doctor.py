@@ -4,8 +4,7 @@ import re
 import shutil
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
-from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import click
 
@@ -19,9 +18,8 @@ from brain_git.formats.plain import plain_data
 from brain_git.formats.text import count, some, unbroken
 
 _TWO_SCREENS = 48
-_DETAILS = ((10, 10), (5, 3), (3, 2), (2, 1), (1, 1))
-"""How many kinds of finding to show of a check, and how many examples of each. Richest first."""
 _PARTICULARS = re.compile(r"\[\[.*\]\]|\(.*\)|(?<!\w)['\"`].*['\"`]|\S*[/\d]\S*")
+"""The names, paths and numbers in a message."""
 _STYLES = {"pass": "green", "warn": "yellow", "fail": "red", "skip": "dim"}
 _PASS = Styled("PASS", _STYLES["pass"])
 
@@ -51,7 +49,9 @@ def _doctor(brain: Brain, offline: bool, strict: bool, fix: bool, everything: bo
 
 @click.pass_context
 def _unless_subcommand(ctx: click.Context, /, **values: object) -> object:
-    if not (name := ctx.invoked_subcommand):
+    """Run `doctor` itself, unless a subcommand follows. That one takes its flags after it."""
+    name = ctx.invoked_subcommand
+    if not name:
         return ctx.invoke(_doctor, **values)
     # Dropping a --dry-run in silence would let the subcommand write.
     if any(values.values()):
@@ -69,92 +69,149 @@ doctor.add_command(semantic.semantic)
 
 
 def status_label(outcome: CheckResult) -> Styled:
+    """PASS, WARN, FAIL or SKIP, in its colour."""
     return Styled(outcome.status.upper(), _STYLES[outcome.status])
 
 
 def examination_json(result: Examination) -> dict[str, Any]:
+    """The result of `doctor` or `ci` as its JSON has it."""
     return output.renamed(result, score="check_counts")
 
 
 Line = list[Piece]
+Repeats = list[Finding]
+"""Findings with the same message."""
+Kind = list[Repeats]
+"""Findings whose messages differ only in a name or a number."""
+
+
+class _Detail(NamedTuple):
+    """How many kinds of finding to show of a check, and how many examples of each kind."""
+
+    kinds: int
+    examples: int
+
+
+_RICHEST = _Detail(10, 10)
+_RICH = _Detail(5, 3)
+_LEAST = _Detail(1, 1)
 
 
 def _print_examination(result: Examination, everything: bool) -> None:
-    passed, total, warnings = result.score
-    for line in _in_full(result) if everything else _in_brief(result):
+    """Print the checks with all their findings, or with as many as fit, and then the score."""
+    lines = _full_report(result) if everything else _BriefReport(result).fullest_that_fits()
+    for line in lines:
         output.line(*line)
+    passed, total, warnings = result.score
     output.line()
     output.line(f"Score: {passed}/{total} checks, {count(warnings, 'warning')}")
 
 
-def _in_full(result: Examination) -> Iterator[Line]:
+def _full_report(result: Examination) -> list[Line]:
+    """A line for each check, with each of its findings below it."""
+    lines = []
     for outcome in result.checks:
-        yield [status_label(outcome), f"  {outcome.summary}"]
-        yield from _listed([[finding] for finding in _findings_of(result, outcome)])
+        lines.append(_check_line(outcome))
+        lines += _finding_lines([[finding] for finding in _findings_of(result, outcome)])
+    return lines
 
 
-def _in_brief(result: Examination) -> list[Line]:
-    """The fullest report that fits two screens. The PASS lines go first, then the examples."""
-    kinds = {outcome: _kinds(_findings_of(result, outcome)) for outcome in result.checks}
-    troubled = [outcome for outcome in result.checks if outcome.status != "pass"]
-    worst_first = sorted(filter(kinds.get, troubled), key=lambda outcome: outcome.status)
-    passes = count(len(result.checks) - len(troubled), "other check")
+def _check_line(outcome: CheckResult) -> Line:
+    return [status_label(outcome), f"  {outcome.summary}"]
 
-    def report(checks: list[CheckResult], detailed: list[CheckResult], *most: int) -> list[Line]:
-        lines: list[Line] = [] if checks is result.checks else [[_PASS, f"  {passes}"]]
-        shown = 0
+
+class _BriefReport:
+    """An examination, shortened to two screens. The PASS lines go first, then the examples."""
+
+    def __init__(self, result: Examination) -> None:
+        self._result = result
+        self._kinds = {outcome: _kinds(_findings_of(result, outcome)) for outcome in result.checks}
+        self._troubled = [outcome for outcome in result.checks if outcome.status != "pass"]
+
+    def fullest_that_fits(self) -> list[Line]:
+        """The longest version that fits, or else the shortest."""
+        shortest: list[Line] = []
+        for version in self._versions():
+            if _fits(version):
+                return version
+            shortest = version
+        return shortest
+
+    def _versions(self) -> Iterator[list[Line]]:
+        """Ever shorter versions of the report."""
+        with_findings = [outcome for outcome in self._troubled if self._kinds[outcome]]
+        worst_first = sorted(with_findings, key=lambda outcome: outcome.status)
+        for detail in (_RICHEST, _RICH):
+            yield self._lines(self._result.checks, worst_first, detail)
+        passed = count(len(self._result.checks) - len(self._troubled), "other check")
+        passes: Line = [_PASS, f"  {passed}"]
+        for detail in (_RICH, _Detail(3, 2), _Detail(2, 1), _LEAST):
+            yield [passes, *self._lines(self._troubled, worst_first, detail)]
+        while len(worst_first) > 1:
+            worst_first.pop()
+            yield [passes, *self._lines(self._troubled, worst_first, _LEAST)]
+
+    def _lines(
+        self, checks: list[CheckResult], with_examples: list[CheckResult], detail: _Detail
+    ) -> list[Line]:
+        """A line for each of `checks`, examples below some, and a count of what is not shown."""
+        lines = []
+        not_shown = len(self._result.findings)
         for outcome in checks:
-            lines.append([status_label(outcome), f"  {outcome.summary}"])
-            for kind in kinds[outcome][: most[0]] if outcome in detailed else ():
-                lines += _listed(kind[: most[1]], sum(map(len, kind[most[1] :])))
-                shown += len(kind[: most[1]])
-        if rest := len(result.findings) - shown:
-            lines.append([Styled(f"\n--all lists {count(rest, 'more finding')}", "dim")])
+            lines.append(_check_line(outcome))
+            if outcome not in with_examples:
+                continue
+            for kind in self._kinds[outcome][: detail.kinds]:
+                examples = kind[: detail.examples]
+                left_out = sum(len(repeats) for repeats in kind[detail.examples :])
+                lines += _finding_lines(examples, left_out)
+                not_shown -= len(examples)
+        if not_shown:
+            lines.append([Styled(f"\n--all lists {count(not_shown, 'more finding')}", "dim")])
         return lines
-
-    reports = chain(
-        (report(result.checks, worst_first, *most) for most in _DETAILS[:2]),
-        (report(troubled, worst_first, *most) for most in _DETAILS[1:]),
-        (report(troubled, worst_first[:-less], 1, 1) for less in range(1, len(worst_first))),
-    )
-    return next(filter(_fits, reports), None) or report(troubled, worst_first[:1], 1, 1)
 
 
 def _fits(lines: list[Line]) -> bool:
-    """Long lines wrap, and the score takes two more."""
+    """Whether the lines, once wrapped, fit on two screens together with the score."""
     width = shutil.get_terminal_size().columns
-    texts = ("".join(p if isinstance(p, str) else p.text for p in line) for line in lines)
-    return sum(len(text) // width + 1 + text.count("\n") for text in texts) + 2 <= _TWO_SCREENS
+    height = 2  # The score, and the blank line before it.
+    for line in lines:
+        text = "".join(piece if isinstance(piece, str) else piece.text for piece in line)
+        height += len(text) // width + 1 + text.count("\n")
+    return height <= _TWO_SCREENS
 
 
 def _findings_of(result: Examination, outcome: CheckResult) -> list[Finding]:
-    found = (finding for finding in result.findings if finding.check == outcome.check)
-    return sorted(found, key=lambda finding: finding.severity)
+    """One check's findings, failures first."""
+    findings = [finding for finding in result.findings if finding.check == outcome.check]
+    return sorted(findings, key=lambda finding: finding.severity)
 
 
-def _kinds(found: list[Finding]) -> list[list[list[Finding]]]:
-    """Findings whose messages differ only in a name or a number, and among those the equal ones."""
-    alike = _grouped(found, lambda one: (one.severity, _PARTICULARS.sub("", one.message)))
+def _kinds(findings: list[Finding]) -> list[Kind]:
+    """Group findings by kind, and within each kind by message."""
+    alike = _grouped(findings, lambda one: (one.severity, _PARTICULARS.sub("", one.message)))
     return [_grouped(kind, lambda one: one.message) for kind in alike]
 
 
-def _grouped(found: list[Finding], key: Callable[[Finding], Hashable]) -> list[list[Finding]]:
-    """Failures first, then the largest group."""
+def _grouped(findings: list[Finding], key: Callable[[Finding], Hashable]) -> list[list[Finding]]:
+    """Group findings by a key. Groups of failures come first, then the largest."""
     groups = defaultdict(list)
-    for finding in found:
+    for finding in findings:
         groups[key(finding)].append(finding)
     return sorted(groups.values(), key=lambda group: (group[0].severity, -len(group)))
 
 
-def _listed(groups: list[list[Finding]], more: int = 0) -> Iterator[Line]:
+def _finding_lines(groups: list[Repeats], left_out: int = 0) -> Iterator[Line]:
     """A line for each group of equal findings. Consecutive ones with the same fix show it once."""
-    for group, following in zip(groups, [*groups[1:], None], strict=False):
+    for position, group in enumerate(groups):
         first = group[0]
         place = f"{unbroken(first.place)}: " if first.place else ""
         yield ["      - ", Styled(place, "bold"), unbroken(first.message)]
-        if others := [unbroken(one.place) for one in group[1:] if one.place]:
-            yield [f"        {len(group):,} times; also in {some(others, 2)}"]
-        if more and not following:
-            yield [f"      - and {more:,} more like it"]
-        if not following or following[0].hint != first.hint:
+        other_places = [unbroken(finding.place) for finding in group[1:] if finding.place]
+        if other_places:
+            yield [f"        {len(group):,} times; also in {some(other_places, 2)}"]
+        is_last = position == len(groups) - 1
+        if is_last and left_out:
+            yield [f"      - and {left_out:,} more like it"]
+        if is_last or groups[position + 1][0].hint != first.hint:
             yield [Styled(f"        fix: {unbroken(output.runnable(first.hint))}", "dim")]

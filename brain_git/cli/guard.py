@@ -21,7 +21,7 @@ def verify(brain: Brain, range: str | None) -> int:
     done = brain.guard.verify(range)
     if output.mode.json:
         output.json(output.renamed(done, commits="commit_count"))
-        return int(not done.ok)
+        return 0 if done.ok else 1
     clean = f"OK ({done.range}: {count(done.commits, 'commit')} to the brain)"
     return output.report("verify", done, clean)
 

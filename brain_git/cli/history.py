@@ -1,7 +1,7 @@
 """The brain's commits: `log`, `undo`, `sync` and `resolve`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -75,7 +75,10 @@ def resolve(brain: Brain, ours: bool, theirs: bool) -> int:
     """
     if ours and theirs:
         raise UsageError("--ours and --theirs exclude each other", "give one")
-    done = brain.history.resolve(prefer="ours" if ours else "theirs" if theirs else None)
+    if ours or theirs:
+        done = brain.history.resolve(prefer="ours" if ours else "theirs")
+    else:
+        done = brain.history.resolve()
     _print_resolution(done)
     return 1 if done.conflicts else 0
 
@@ -99,33 +102,39 @@ def _print_sync(done: "Synced") -> None:
     if output.mode.json:
         output.written(done)
         return
-    parts = [
-        f"{'take in' if done.dry_run else 'took in'} {count(done.received, 'commit')}"
-        if done.received
-        else "",
-        f"{'push' if done.dry_run else 'pushed'} {count(done.sent, 'commit')}" if done.sent else "",
-        f"pushed {count(len(done.sent_tags), 'tag')}" if done.sent_tags else "",
-    ]
     output.diff(done.diff or "")
-    did = ", ".join(filter(None, parts))
-    idle = "up to date" if done.branch_exists else "not made, as there is nothing to put on it"
-    output.line(f"{done.upstream}: ", f"would {did}" if did and done.dry_run else did or idle)
+    output.line(f"{done.upstream}: {_sync_summary(done)}")
+
+
+def _sync_summary(done: "Synced") -> str:
+    """What a sync did, or in a dry run would do."""
+    took_in, pushed = ("take in", "push") if done.dry_run else ("took in", "pushed")
+    deeds = []
+    if done.received:
+        deeds.append(f"{took_in} {count(done.received, 'commit')}")
+    if done.sent:
+        deeds.append(f"{pushed} {count(done.sent, 'commit')}")
+    if done.sent_tags:
+        deeds.append(f"pushed {count(len(done.sent_tags), 'tag')}")
+    if deeds and done.dry_run:
+        return f"would {', '.join(deeds)}"
+    if deeds:
+        return ", ".join(deeds)
+    if done.branch_exists:
+        return "up to date"
+    return "not made, as there is nothing to put on it"
 
 
 def _print_resolution(done: "Resolution") -> None:
+    """Print which files were resolved, which are left, and what became of the merge or rebase."""
     output.remarks(done)
     if output.mode.json:
-        left = [
-            Finding("conflicts", "fail", path, None, why, _SETTLE)
-            for path, why in done.conflicts.items()
-        ]
-        data = output.renamed(done, finished="finished_operation")
-        data |= {"conflicts": list(done.conflicts), "findings": done.findings + left}
-        output.written(data, ok=not left)
+        output.written(_resolution_json(done), ok=not done.conflicts)
         return
     output.diff(done.diff or "")
+    verb = "resolved" if done.diff is None else "would resolve"
     for path in done.resolved:
-        output.line("resolved " if done.diff is None else "would resolve ", one_line(path))
+        output.line(f"{verb} {one_line(path)}")
     for path, why in done.conflicts.items():
         output.line(Styled("conflict ", "red"), f"{one_line(path)}: {why}")
     if done.conflicts:
@@ -137,6 +146,15 @@ def _print_resolution(done: "Resolution") -> None:
         output.line(f"would continue the {done.finished}")
     elif not done.resolved:
         output.line("nothing to resolve")
+
+
+def _resolution_json(done: "Resolution") -> dict[str, Any]:
+    """A resolution as plain data, with a finding for each conflict that is left."""
+    findings = list(done.findings)
+    for path, why in done.conflicts.items():
+        findings.append(Finding("conflicts", "fail", path, None, why, _SETTLE))
+    data = output.renamed(done, finished="finished_operation")
+    return data | {"conflicts": list(done.conflicts), "findings": findings}
 
 
 def _summary(record: "Record") -> str:

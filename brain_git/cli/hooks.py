@@ -17,7 +17,7 @@ def install_hooks(brain: Brain, git: bool, agent: bool, agents: tuple[str, ...])
 
     AGENTS are names as for `wire --agent`. Without any, it is the agents that are in use.
     """
-    done = brain.setup.install_hooks(**_parts(git, agent, agents))
+    done = brain.setup.install_hooks(**_chosen_hooks(git, agent, agents))
     output.result(done, nothing="nothing to commit")
 
 
@@ -27,14 +27,17 @@ def install_hooks(brain: Brain, git: bool, agent: bool, agents: tuple[str, ...])
 @click.argument("agents", nargs=-1)
 def uninstall_hooks(brain: Brain, git: bool, agent: bool, agents: tuple[str, ...]) -> None:
     """Remove the hooks, and leave your own as they were."""
-    done = brain.setup.uninstall_hooks(**_parts(git, agent, agents))
+    done = brain.setup.uninstall_hooks(**_chosen_hooks(git, agent, agents))
     output.result(done, nothing="nothing to commit")
 
 
-def _parts(git: bool, agent: bool, agents: tuple[str, ...]) -> dict[str, Any]:
-    agent = agent or bool(agents)
-    names = options.commas(",".join(agents))
-    return {"git": git or not agent, "agent": agent or not git, "agents": names}
+def _chosen_hooks(git: bool, agent: bool, agents: tuple[str, ...]) -> dict[str, Any]:
+    """The library's arguments for these flags. With no flag, both kinds of hook are meant."""
+    if agents:
+        agent = True
+    if not git and not agent:
+        git = agent = True
+    return {"git": git, "agent": agent, "agents": options.commas(",".join(agents))}
 
 
 @options.plain("hook", hidden=True)
@@ -50,8 +53,9 @@ def hook(name: str) -> int:
         output.json(verdict)
     else:
         output.findings(verdict.findings, err=True)
-        if not verdict.ok and name in ("pre-commit", "commit-msg"):
+        if verdict.ok:
+            for path in verdict.rewritten:
+                output.line(f"git brain: {path} was made anew and joins the commit", err=True)
+        elif name in ("pre-commit", "commit-msg"):
             output.line("git brain: the commit was stopped", err=True)
-        for path in verdict.rewritten if verdict.ok else ():
-            output.line(f"git brain: {path} was made anew and joins the commit", err=True)
     return 0 if verdict.ok else 1

@@ -1,6 +1,6 @@
 """Bringing skills in and out: `install`, `update`, `pin`, `unpin` and `uninstall`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -53,24 +53,15 @@ def install(
     be PLUGIN:SKILL. With no SPEC, the git hook, the merge driver and any locked skill that is
     missing are put in place; --adopt then takes over all that `npx skills` installed.
     """
-    is_bare = not (specs or everything or source or pairs or adopt or plugin or alias or allow_run)
-    if frozen and not is_bare:
-        raise UsageError("--frozen installs the lock, and nothing else", "give it alone")
+    if not any((specs, everything, source, pairs, adopt, plugin, alias, allow_run)):
+        return _restore(brain, offline=offline, frozen=frozen)
     if frozen:
-        done = brain.skills.restore(offline=offline, frozen=True)
-        return _print_result(done, f"{count(len(done.unchanged), 'skill')} as in the lock")
-    if is_bare:
-        notes = brain.setup.ready_clone()
-        done = brain.skills.restore(offline=offline)
-        nothing = f"this clone is ready ({count(len(done.unchanged), 'skill')} in the lock)"
-        return _print_result(replace(done, notes=notes + done.notes), nothing)
-    if not all(pair.partition("=")[0].strip() and "=" in pair for pair in pairs):
-        raise UsageError("--set takes KEY=VALUE", "write it like --set tone=formal")
+        raise UsageError("--frozen installs the lock, and nothing else", "give it alone")
     done = brain.skills.install(
         *specs,
         source=source,
         all=everything,
-        values={key.strip(): value for key, _, value in (pair.partition("=") for pair in pairs)},
+        values=_parameter_values(pairs),
         adopt=adopt,
         allow_hidden=allow_hidden,
         offline=offline,
@@ -81,11 +72,35 @@ def install(
         allow_run=allow_run,
         consent=_consent if options.can_ask() else None,
     )
-    kept = ", ".join(done.unchanged)
-    return _print_result(done, f"already installed: {kept}" if kept else "nothing to install")
+    if done.unchanged:
+        return _print_result(done, f"already installed: {', '.join(done.unchanged)}")
+    return _print_result(done, "nothing to install")
+
+
+def _restore(brain: Brain, *, offline: bool, frozen: bool) -> int:
+    """Put the locked skills in place, and unless `frozen` the clone's hook and merge driver too."""
+    if frozen:
+        done = brain.skills.restore(offline=offline, frozen=True)
+        return _print_result(done, f"{count(len(done.unchanged), 'skill')} as in the lock")
+    notes = brain.setup.ready_clone()
+    done = brain.skills.restore(offline=offline)
+    nothing = f"this clone is ready ({count(len(done.unchanged), 'skill')} in the lock)"
+    return _print_result(replace(done, notes=notes + done.notes), nothing)
+
+
+def _parameter_values(pairs: tuple[str, ...]) -> dict[str, str]:
+    """The values that `--set KEY=VALUE` gives, by key."""
+    values = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals or not key.strip():
+            raise UsageError("--set takes KEY=VALUE", "write it like --set tone=formal")
+        values[key.strip()] = value
+    return values
 
 
 def _consent(name: str, parts: "list[Part]") -> bool:
+    """Show what of a skill would run by itself, and ask the user whether it may."""
     output.line(f"{name} would run by itself:", err=True)
     for text in skills.run_lines(parts):
         output.line(f"  {text}", err=True)
@@ -93,6 +108,7 @@ def _consent(name: str, parts: "list[Part]") -> bool:
 
 
 def _ask(skill: str, parameter: Parameter) -> str:
+    """Ask the user for the value of a skill's parameter."""
     about = f" ({parameter.description})" if parameter.description else ""
     question = one_line(f"{skill} needs {parameter.name}{about}; Enter skips it")
     answer: str = click.prompt(question, default="", show_default=False, err=True)
@@ -127,12 +143,14 @@ def update(
 ) -> int:
     """Update skills, keeping your edits to them."""
     chosen = [way for way, wanted in ways.items() if wanted]
-    if len(chosen) + finish + abort + force > 1 or ((finish or abort) and to):
+    mode_count = len(chosen) + [finish, abort, force].count(True)
+    ends_an_update = finish or abort
+    if mode_count > 1 or (ends_an_update and to):
         raise UsageError(
             "--ours, --theirs, --markers, --continue, --abort and --force exclude each other",
             "give one",
         )
-    if check and (chosen or finish or abort or force or to):
+    if check and (mode_count or to):
         raise UsageError("--check only looks, so it takes no way to update", "give it alone")
     if check:
         return _print_check(brain.skills.check_updates(*names, offline=offline))
@@ -151,21 +169,30 @@ def update(
         allow_run=allow_run,
         consent=_consent if options.can_ask() else None,
     )
-    current = len(done.unchanged) - len(done.pinned)
-    parts = [f"{count(current, 'skill')} up to date"] if current else []
-    parts += [f"{len(done.pinned)} pinned"] if done.pinned else []
-    return _print_result(done, f"nothing to update: {', '.join(parts) or 'no skill is installed'}")
+    return _print_result(done, f"nothing to update: {_why_unchanged(done)}")
 
 
-def _print_check(found: "UpdateCheck") -> int:
+def _why_unchanged(done: "SkillsResult") -> str:
+    """How many of the skills that an update passed over are up to date, and how many pinned."""
+    reasons = []
+    up_to_date = len(done.unchanged) - len(done.pinned)
+    if up_to_date:
+        reasons.append(f"{count(up_to_date, 'skill')} up to date")
+    if done.pinned:
+        reasons.append(f"{len(done.pinned)} pinned")
+    return ", ".join(reasons) or "no skill is installed"
+
+
+def _print_check(check: "UpdateCheck") -> int:
+    """Print what `update --check` found, and return the exit status."""
     if output.mode.json:
-        updates = [output.renamed(update, pinned="is_pinned") for update in found.updates]
-        output.json(found._asdict() | {"updates": updates})
-    elif found.updates:
-        skills.print_updates(found.updates)
-    elif found.ok:
-        output.line(f"nothing new for {count(found.installed_count, 'skill')}")
-    return skills.print_problems(found.problems) or int(not found.ok)
+        output.json(check._asdict() | {"updates": skills.updates_json(check.updates)})
+    elif check.updates:
+        skills.print_updates(check.updates)
+    elif check.ok:
+        output.line(f"nothing new for {count(check.installed_count, 'skill')}")
+    skills.print_problems(check.problems)
+    return 0 if check.ok and not check.problems else 1
 
 
 @options.writer("pin", "Skills")
@@ -179,7 +206,8 @@ def pin(
 ) -> int:
     """Hold a skill where it is, or at REF, against updates."""
     name, _, attached = name.partition("@")
-    if ref := ref or attached:
+    ref = ref or attached
+    if ref:
         done = brain.skills.update(
             name,
             to=ref,
@@ -214,90 +242,112 @@ def uninstall(
     """
     if keep_config and purge:
         raise UsageError("--keep-config and --purge exclude each other", "give one")
-    asks = not (keep_config or purge) and options.can_ask()
-    if asks and (configs := brain.skills.config_files(*names)):
-        purge = not click.confirm(f"Keep the config in {', '.join(configs)}?", True, err=True)
+    if not keep_config and not purge and options.can_ask():
+        configs = brain.skills.config_files(*names)
+        if configs:
+            purge = not click.confirm(f"Keep the config in {', '.join(configs)}?", True, err=True)
     output.result(brain.skills.uninstall(*names, purge=purge, force=force))
 
 
 def _review(reports: "list[SkillReport]") -> None:
     """Name all that can run before it is written. With --json it is in the result."""
-    for text in () if output.mode.json else _what_runs(reports):
+    if output.mode.json:
+        return
+    for text in _what_runs(reports):
         output.note(text)
 
 
 def _what_runs(reports: "list[SkillReport]") -> Iterator[str]:
+    """A line for each skill's executables, and for each part that runs by itself."""
     for report in reports:
         if report.executables:
             shown = one_line(some(report.executables, _EXECUTABLES_SHOWN))
             yield f"{report.name} brings {count(len(report.executables), 'executable')}: {shown}"
-        yield from (f"{report.name}: {text}" for text in skills.run_lines(report.runs))
+        for text in skills.run_lines(report.runs):
+            yield f"{report.name}: {text}"
 
 
 def _print_result(done: "SkillsResult", nothing: str) -> int:
     """Print an install or an update, and return the exit status."""
-    unsettled = any(report.conflicts for report in done.skills)
+    has_conflicts = any(report.conflicts for report in done.skills)
+    ok = not done.skipped and not has_conflicts
+    only_failed = done.skipped and not done.skills and not done.paths
     if output.mode.json:
-        done = replace(done, notes=[*_what_runs(done.skills), *done.notes])
-    if done.skills or done.paths or not done.skipped or output.mode.json:
-        output.result(done, nothing, ok=not (done.skipped or unsettled))
-    else:
+        notes = [*_what_runs(done.skills), *done.notes]
+        output.result(replace(done, notes=notes), nothing, ok=ok)
+    elif only_failed:
         output.remarks(done)
+    else:
+        output.result(done, nothing, ok=ok)
     if done.diff is None and not output.mode.json:
         for report in done.skills:
             _print_report(report, brief=len(done.skills) > 3)
     for report in done.skills:
-        _print_warnings(report)
-    return skills.print_problems(done.skipped) or int(unsettled)
+        for warning in _warnings(report):
+            output.line(Styled("warning: ", "yellow"), output.runnable(warning), err=True)
+    skills.print_problems(done.skipped)
+    return 0 if ok else 1
 
 
 def _print_report(report: "SkillReport", *, brief: bool) -> None:
-    versions = skills.version_text(report.version)
-    if report.previous_version not in (None, report.version):
-        versions = f"{skills.version_text(report.previous_version)} -> {versions or 'no version'}"
-    elif report.commit and report.previous_commit and report.commit != report.previous_commit:
-        versions = f"{versions} ({report.previous_commit[:7]} -> {report.commit[:7]})".lstrip()
-    why = f", for {report.needed_by}" if report.needed_by else ""
+    """Print what happened to one skill. `brief` leaves out how to use and configure a new one."""
     verb = "Merged with conflicts" if report.conflicts else report.action.capitalize()
-    origin = f" {versions} from {report.source}{why}" if versions else f" from {report.source}{why}"
-    output.line(f"{verb}: ", Styled(report.name, "bold"), origin)
-    is_new = report.action in ("installed", "adopted") and not brief
-    details = {
-        "Config": [report.config] if is_new else [],
-        "Use": [f"/{report.name}"] if is_new and not report.parts else [],
-        "Plugin with": report.parts if report.action != "updated" else [],
-        "Your edits, kept": report.local_edits,
-        "Conflicts": report.conflicts,
-        "Packages that it uses (not installed)": report.packages,
-        "New requirements": report.new_requirements,
-        "New parameters": report.new_parameters,
-    }
-    for label, items in details.items():
+    origin = f"{_versions(report)} from {report.source}".lstrip()
+    if report.needed_by:
+        origin += f", for {report.needed_by}"
+    output.line(f"{verb}: ", Styled(report.name, "bold"), f" {origin}")
+    for label, items in _details(report, brief=brief).items():
         if items:
             output.line(f"  {label}: {one_line(', '.join(items))}")
-    if report.postinstall and report.postinstall.strip():
+    postinstall = (report.postinstall or "").strip()
+    if postinstall:
         changed = " has changed" if report.action == "updated" else ""
         output.line(Styled(f"  POSTINSTALL.md{changed} (nothing in it was run):", "bold"))
-        for text in report.postinstall.strip().split("\n"):
+        for text in postinstall.split("\n"):
             output.line(f"  | {text}".rstrip())
 
 
-def _print_warnings(report: "SkillReport") -> None:
+def _versions(report: "SkillReport") -> str:
+    """A skill's version, with the step from its old version or commit if it has moved."""
+    version = skills.version_text(report.version)
+    if report.previous_version not in (None, report.version):
+        return f"{skills.version_text(report.previous_version)} -> {version or 'no version'}"
+    if report.commit and report.previous_commit and report.commit != report.previous_commit:
+        return f"{version} ({report.previous_commit[:7]} -> {report.commit[:7]})".lstrip()
+    return version
+
+
+def _details(report: "SkillReport", *, brief: bool) -> dict[str, Sequence[str]]:
+    """The lists to show under a skill's name, by label. Any of them may be empty."""
+    details: dict[str, Sequence[str]] = {}
+    if report.action in ("installed", "adopted") and not brief:
+        details["Config"] = [report.config]
+        if not report.parts:
+            details["Use"] = [f"/{report.name}"]
+    if report.action != "updated":
+        details["Plugin with"] = report.parts
+    details["Your edits, kept"] = report.local_edits
+    details["Conflicts"] = report.conflicts
+    details["Packages that it uses (not installed)"] = report.packages
+    details["New requirements"] = report.new_requirements
+    details["New parameters"] = report.new_parameters
+    return details
+
+
+def _warnings(report: "SkillReport") -> Iterator[str]:
+    """What still keeps a skill from working, with what the user can do about it."""
     name = report.name
-    texts = [f"{key} is not set in .env, so {name} may not work" for key in report.missing_env]
-    texts += [
-        f"{name} needs its parameter {key}: run `git brain config {name} {key} VALUE`"
-        for key in report.missing_parameters
-    ]
-    texts += [
-        f"{agent} cannot use the {', '.join(kinds)} of {name}"
-        for agent, kinds in report.unusable.items()
-    ]
+    for key in report.missing_env:
+        yield f"{key} is not set in .env, so {name} may not work"
+    for key in report.missing_parameters:
+        yield f"{name} needs its parameter {key}: run `git brain config {name} {key} VALUE`"
+    for agent, kinds in report.unusable.items():
+        yield f"{agent} cannot use the {', '.join(kinds)} of {name}"
     if any(part.is_off for part in report.runs):
-        cure = f"; to turn them on, run `git brain install {name} --allow-run`"
-        why = cure if report.may_run else ", as the policy requires"
-        texts.append(f"the hooks and servers of {name} are off{why}")
+        are_off = f"the hooks and servers of {name} are off"
+        if report.may_run:
+            yield f"{are_off}; to turn them on, run `git brain install {name} --allow-run`"
+        else:
+            yield f"{are_off}, as the policy requires"
     if report.conflicts:
-        texts.append(f"edit the files in conflict, then run `git brain update {name} --continue`")
-    for text in texts:
-        output.line(Styled("warning: ", "yellow"), output.runnable(text), err=True)
+        yield f"edit the files in conflict, then run `git brain update {name} --continue`"

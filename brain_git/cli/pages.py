@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
@@ -24,31 +25,9 @@ from brain_git.formats import lists
 @click.option("--truth", metavar="TEXT|-", help="What is believed; - reads standard input.")
 @options.covers
 @options.reinstate
-def create_page(
-    brain: Brain,
-    id: str | None,
-    category: str,
-    title: str,
-    tags: tuple[str, ...],
-    status: str,
-    source: str | None,
-    truth: str | None,
-    covers: tuple[str, ...],
-    reinstate: str | None,
-) -> None:
+def create_page(brain: Brain, truth: str | None, **flags: Any) -> None:
     """Make a page."""
-    done = brain.pages.create(
-        title=title,
-        category=category,
-        id=id,
-        tags=tags,
-        status=status,
-        source=source,
-        truth=stdin.text(truth, "--truth"),
-        covers=covers,
-        reinstate=reinstate,
-    )
-    output.result(done)
+    output.result(brain.pages.create(truth=stdin.text(truth, "--truth"), **flags))
 
 
 @options.writer("update-truth", "Pages")
@@ -63,18 +42,18 @@ def create_page(
 @options.reverses
 @options.reinstate
 def update_truth(
-    brain: Brain, id: str, truth: str | None, covers: tuple[str, ...], **details: str | None
+    brain: Brain, id: str, truth: str | None, covers: tuple[str, ...], **flags: Any
 ) -> None:
     """Replace what a page believes, and record why.
 
     The new truth comes from standard input. It lands in one commit with its timeline entry and the
     index. The sentences that it takes out are shown.
     """
-    if truth == "-" or (truth is None and details["title"] is None):
+    if truth == "-" or (truth is None and flags["title"] is None):
         truth = options.read_stdin("new truth")
     else:
         truth = stdin.text(truth, "--truth")
-    output.result(brain.pages.update_truth(id, truth, covers=covers or None, **details))
+    output.result(brain.pages.update_truth(id, truth, covers=covers or None, **flags))
 
 
 @options.writer("append-timeline", "Pages")
@@ -85,12 +64,12 @@ def update_truth(
 @click.option("--affects", metavar="A,B", multiple=True, help="Pages or files that it bears on.")
 @options.reverses
 def append_timeline(
-    brain: Brain, id: str, kind: str, summary: str, affects: tuple[str, ...], **details: str | None
+    brain: Brain, id: str, kind: str, summary: str, affects: tuple[str, ...], **flags: Any
 ) -> None:
     """Add an entry to a page's timeline."""
     summary = (stdin.text(summary, "--summary") or "").strip()
     done = brain.pages.append_timeline(
-        id, kind=kind, summary=summary, affects=lists.items(affects), **details
+        id, kind=kind, summary=summary, affects=lists.items(affects), **flags
     )
     output.result(done, nothing="nothing to change: the last entry says the same")
 
@@ -126,13 +105,14 @@ def archive_page(brain: Brain, id: str, reversal_summary: str | None) -> None:
 
 @options.writer("update-root", "Pages")
 @click.argument("slug", required=False)
-@click.option("--slug", "flag", hidden=True)
-def update_root(brain: Brain, slug: str | None, flag: str | None) -> None:
+@click.option("--slug", "slug_flag", hidden=True)
+def update_root(brain: Brain, slug: str | None, slug_flag: str | None) -> None:
     """Replace a root page with standard input.
 
     SLUG is background, architecture, flow, mindmap, stack or roadmap.
     """
-    if not (slug := slug or flag):
+    slug = slug or slug_flag
+    if not slug:
         raise click.UsageError("Missing argument 'SLUG'.", click.get_current_context())
     output.result(brain.pages.update_root(slug, options.read_stdin("root page")))
 
@@ -160,9 +140,13 @@ def read_page(brain: Brain, id: str, truth: bool) -> None:
     """Print a page."""
     if output.mode.json:
         page = brain.pages.read(id)._asdict()
-        output.json({key: value for key, value in page.items() if not (truth and key == "text")})
+        if truth:
+            del page["text"]
+        output.json(page)
+    elif truth:
+        output.document(brain.pages.read(id).truth + "\n")
     else:
-        output.document(brain.pages.read(id).truth + "\n" if truth else brain.pages.text(id))
+        output.document(brain.pages.text(id))
 
 
 @options.reader("read-root", "Pages")
@@ -192,12 +176,14 @@ def list_pages(brain: Brain, category: str | None, status: str | None, tag: str 
         output.json(brain.pages.list(category=category, status=status, tag=tag))
     elif category or status or tag:
         pages = brain.pages.list(category=category, status=status, tag=tag)
-        _print_rows([page[:4] for page in pages], "(no pages match)")
+        rows = [(page.id, page.title, page.category, page.status) for page in pages]
+        _print_rows(rows, "(no pages match)")
     else:
         _print_rows(brain.pages.overview(), "(no pages yet)")
 
 
 def _print_rows(rows: Sequence[Sequence[str]], when_empty: str) -> None:
+    """Print rows: aligned on a terminal, and parted by tabs in a pipe."""
     if not rows:
         output.line(when_empty)
     elif sys.stdout.isatty():

@@ -1,11 +1,19 @@
 """Where skills come from: `registry` and `whats-new`."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 import click
 
 from brain_git.brain import Brain
 from brain_git.cli import options, output, skills
 from brain_git.cli.output import Styled
 from brain_git.formats.text import count
+
+if TYPE_CHECKING:
+    from brain_git.skills.info import SkillRow
+
+_GAPS_AND_BRACKETS = 9
 
 registry = options.Group("registry", "Skills", "Add, list, remove or publish registries of skills.")
 
@@ -61,27 +69,28 @@ def whats_new(brain: Brain, offline: bool) -> int:
     """Show new skills and updates in the registries."""
     news = brain.skills.whats_new(offline=offline)
     if output.mode.json:
-        updates = [output.renamed(update, pinned="is_pinned") for update in news.updates]
-        output.json(
-            news._asdict() | {"new": list(map(skills.skill_json, news.new)), "updates": updates}
-        )
+        new = [skills.skill_json(row) for row in news.new]
+        output.json(news._asdict() | {"new": new, "updates": skills.updates_json(news.updates)})
         return skills.print_problems(news.problems)
     if news.new:
-        output.line(Styled(f"New skills available ({len(news.new)}):", "bold"))
-        used = (
-            max(len(row.name) for row in news.new) + max(len(r.source or "") for r in news.new) + 9
-        )
-        output.table(
-            ["", row.name, skills.short_description(row.description, used), f"[{row.source}]"]
-            for row in news.new
-        )
-        output.line(output.aimed("To install one: git brain install NAME"))
+        _print_new_skills(news.new)
+    if news.new and news.updates:
+        output.line()
     if news.updates:
-        if news.new:
-            output.line()
         skills.print_updates(news.updates)
     if not (news.new or news.updates or news.problems):
-        output.line(
-            f"All up to date: {count(news.installed_count, 'skill')} installed, nothing new"
-        )
+        installed = count(news.installed_count, "skill")
+        output.line(f"All up to date: {installed} installed, nothing new")
     return skills.print_problems(news.problems)
+
+
+def _print_new_skills(rows: "Sequence[SkillRow]") -> None:
+    output.line(Styled(f"New skills available ({len(rows)}):", "bold"))
+    name_width = max(len(row.name) for row in rows)
+    source_width = max(len(row.source or "") for row in rows)
+    taken = name_width + source_width + _GAPS_AND_BRACKETS
+    output.table(
+        ["", row.name, skills.short_description(row.description, taken), f"[{row.source}]"]
+        for row in rows
+    )
+    output.line(output.aimed("To install one: git brain install NAME"))

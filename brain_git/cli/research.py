@@ -127,7 +127,7 @@ def record(brain: Brain, name: str, file: BinaryIO | None, run: str | None) -> N
     flagged   fetched text that tries to give instructions, word for word
     none      topics with nothing to find, and "risks" if none is critical or high
     """
-    _print_recorded(brain.research.record(name, _json(file, "JSON of the notes"), run=run))
+    _print_recorded(brain.research.record(name, _read_json(file, "JSON of the notes"), run=run))
 
 
 @options.writer("remove")
@@ -176,7 +176,7 @@ def finish(brain: Brain, file: BinaryIO | None, run: str | None, reinstate: str 
     sound     the requirements that the research confirmed
     prevents  the failures that it caught
     """
-    conclusions = _json(file, "JSON of the conclusions")
+    conclusions = _read_json(file, "JSON of the conclusions")
     _print_finished(brain.research.finish(conclusions, run=run, reinstate=reinstate))
 
 
@@ -211,6 +211,7 @@ def schema() -> None:
 
 
 def _decide(file: str | None, fail_on: str, strict: bool, at: str | None) -> gate.Decision:
+    """Judge a report: this repository's, or outside any repository the file that is named."""
     try:
         brain = Brain(at=at)
     except NotFoundError:
@@ -221,7 +222,8 @@ def _decide(file: str | None, fail_on: str, strict: bool, at: str | None) -> gat
     return brain.research.gate(file, fail_on=fail_on, strict=strict)
 
 
-def _json(file: BinaryIO | None, what: str) -> str:
+def _read_json(file: BinaryIO | None, what: str) -> str:
+    """The text of `--file`, or else of standard input."""
     if file:
         return options.read_json(file, file.name)
     return options.read_stdin(what, options.read_json)
@@ -232,6 +234,7 @@ for step in (start, add, record, remove, status, finish, run_gate, schema):
 
 
 def _choose(files: Sequence[str]) -> str:
+    """Ask the user which of the files holds the requirements."""
     for number, file in enumerate(files, 1):
         output.line(f"  {number}. {file}", err=True)
     question = "Which one holds the requirements?"
@@ -242,25 +245,23 @@ def _choose(files: Sequence[str]) -> str:
 def _print_started(done: "Started") -> None:
     if _printed_whole(done):
         return
-    output.table(
-        [
-            ("Run:", done.folder + (" (the cache is ignored)" if done.fresh else "")),
-            ("Requirements:", f"{done.requirements} ({done.why})"),
-        ]
-    )
+    folder = done.folder
+    if done.fresh:
+        folder += " (the cache is ignored)"
+    output.table([("Run:", folder), ("Requirements:", f"{done.requirements} ({done.why})")])
     output.line()
     if done.proposals:
-        _proposals("Dependencies that the requirements name:", done.proposals)
-        _next("add --proposed", "then add each service, API and protocol that is no package")
+        _print_proposals("Dependencies that the requirements name:", done.proposals)
+        _print_next("add --proposed", "then add each service, API and protocol that is no package")
     else:
         output.line("The requirements name none of the repository's dependencies.")
-        _next("add NAME --type TYPE", "for each external component")
+        _print_next("add NAME --type TYPE", "for each external component")
 
 
 def _print_added(done: "Entered") -> None:
     if _printed_whole(done):
         return
-    output.table((*_key(each), _state(each)) for each in done.components)
+    _print_components(done.components)
     if not done.components:
         output.line("no proposal is left to enter")
 
@@ -269,8 +270,8 @@ def _print_recorded(done: "Entered") -> None:
     if _printed_whole(done):
         return
     (component,) = done.components
-    kept = "cached" if component.in_cache else f"not cached: it is {_unkept(component)}"
-    output.line(f"recorded {component.name}@{component.version} ({kept}): {component.risks}")
+    name = f"{component.name}@{component.version}"
+    output.line(f"recorded {name} ({_cache_state(component)}): {component.risks}")
     if component.gaps:
         output.line(
             Styled(f"gaps: {', '.join(component.gaps)}", "yellow"),
@@ -287,40 +288,59 @@ def _print_progress(run: "Progress") -> None:
     if output.mode.json:
         output.json(run)
         return
-    state = "amended since its report" if run.amended else "finished" if run.finished else "open"
-    which = f" --run {run.run}" if run.finished else ""
-    output.line(f"{run.folder}: {run.requirements}, {state}")
-    output.table((*_key(each), _state(each)) for each in run.components)
+    output.line(f"{run.folder}: {run.requirements}, {_run_state(run)}")
+    _print_components(run.components)
     if run.proposals:
-        _proposals("Proposed and not entered:", run.proposals)
-    if pending := [each.name for each in run.components if each.status == "pending"]:
-        _next(f"record {shlex.quote(pending[0])}{which}")
-    elif run.amended:
-        _next(f"finish{which}")
-    elif not run.finished:
-        _next("finish" if run.components else "add NAME")
+        _print_proposals("Proposed and not entered:", run.proposals)
+    step = _next_step(run)
+    if step:
+        _print_next(step)
+
+
+def _run_state(run: "Progress") -> str:
+    if run.amended:
+        return "amended since its report"
+    return "finished" if run.finished else "open"
+
+
+def _next_step(run: "Progress") -> str | None:
+    """The subcommand to run next, with its arguments. None if the run is complete."""
+    run_flag = f" --run {run.run}" if run.finished else ""
+    for component in run.components:
+        if component.status == "pending":
+            return f"record {shlex.quote(component.name)}{run_flag}"
+    if run.amended:
+        return f"finish{run_flag}"
+    if run.finished:
+        return None
+    return "finish" if run.components else "add NAME"
 
 
 def _print_finished(done: "Finished") -> None:
+    """Print the commit of a finished run, and a summary of its report."""
     output.result(done)
     if output.mode.json or done.diff is not None:
         return
-    reused = sum(each.status == "cached" for each in done.components)
+    reused = sum(component.status == "cached" for component in done.components)
     fresh = len(done.components) - reused
-    gate = "PASS" if done.passes else "FAIL"
-    output.table(
-        [
-            ("Status:", Styled(done.status, "yellow" if done.concerns else "green")),
-            *(("", concern) for concern in done.concerns),
-            ("Components:", f"{fresh} researched, {reused} from {FOLDER}/cache"),
-            ("Risks:", str(done.totals)),
-            ("Verdict:", f"{done.verdict}, with {count(done.corrections, 'correction')}"),
-            ("Gate:", Styled(f"{gate} at critical", "green" if done.passes else "red")),
-            ("Report:", f"{done.folder}/final-report.md, and report.json beside it"),
-            ("Pointer:", f"{done.instructions} (delete its BRAINBLAST:REPORT block to opt out)"),
-            *([("Page:", done.page)] if done.page else []),
-        ]
-    )
+    status = Styled(done.status, "yellow" if done.concerns else "green")
+    if done.passes:
+        outcome = Styled("PASS at critical", "green")
+    else:
+        outcome = Styled("FAIL at critical", "red")
+    rows: list[tuple[str, str | Styled]] = [("Status:", status)]
+    rows += [("", concern) for concern in done.concerns]
+    rows += [
+        ("Components:", f"{fresh} researched, {reused} from {FOLDER}/cache"),
+        ("Risks:", str(done.totals)),
+        ("Verdict:", f"{done.verdict}, with {count(done.corrections, 'correction')}"),
+        ("Gate:", outcome),
+        ("Report:", f"{done.folder}/final-report.md, and report.json beside it"),
+        ("Pointer:", f"{done.instructions} (delete its BRAINBLAST:REPORT block to opt out)"),
+    ]
+    if done.page:
+        rows.append(("Page:", done.page))
+    output.table(rows)
 
 
 def _print_decision(decided: Decision) -> None:
@@ -344,7 +364,7 @@ def _printed_whole(done: Result) -> bool:
     return False
 
 
-def _proposals(title: str, proposals: Sequence["Proposal"]) -> None:
+def _print_proposals(title: str, proposals: Sequence["Proposal"]) -> None:
     output.line(title)
     rows = [
         (
@@ -360,21 +380,38 @@ def _proposals(title: str, proposals: Sequence["Proposal"]) -> None:
     output.table([header, *rows])
 
 
-def _key(component: "Standing") -> tuple[str, Styled]:
-    colour = "green" if component.cache == "hit" else "yellow"
-    return f"{component.name}@{component.version}", Styled(component.disposition, colour)
+def _print_components(components: Sequence["Standing"]) -> None:
+    """Print a table of components: what the cache said of each, and how far its research is."""
+    rows = []
+    for component in components:
+        colour = "green" if component.cache == "hit" else "yellow"
+        name = f"{component.name}@{component.version}"
+        rows.append((name, Styled(component.disposition, colour), _research_state(component)))
+    output.table(rows)
 
 
-def _state(component: "Standing") -> str:
+def _research_state(component: "Standing") -> str:
+    """Whether a component's notes are missing, from the cache or new, and their gaps."""
     if component.status == "pending":
         return "needs research"
     state = f"fetched {component.fetched}" if component.status == "cached" else "recorded"
-    return state + (f"; gaps: {', '.join(component.gaps)}" if component.gaps else "")
+    if component.gaps:
+        state += f"; gaps: {', '.join(component.gaps)}"
+    return state
 
 
-def _unkept(component: "Standing") -> str:
-    return UNVERSIONED if component.version == UNVERSIONED else "not verified"
+def _cache_state(component: "Standing") -> str:
+    """Whether a component's notes went into the cache, and if not, why."""
+    if component.in_cache:
+        return "cached"
+    if component.version == UNVERSIONED:
+        return f"not cached: it is {UNVERSIONED}"
+    return "not cached: it is not verified"
 
 
-def _next(step: str, then: str = "") -> None:
-    output.line(Styled(f"next: `git brain research {step}`{then and ', '}{then}", "dim"))
+def _print_next(step: str, then: str = "") -> None:
+    """Tell the agent which subcommand comes next, and what follows it."""
+    text = f"next: `git brain research {step}`"
+    if then:
+        text += f", {then}"
+    output.line(Styled(text, "dim"))

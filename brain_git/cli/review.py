@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from difflib import unified_diff
+from typing import Any
 
 import click
 
@@ -15,9 +16,13 @@ from brain_git.formats.markdown import fenced
 from brain_git.formats.text import one_line, printable
 
 # GitHub drops a summary of over 1 MiB.
-_ROWS, _CELL, _DIFFS, _DIFF = 100, 300, 40, 4000
+_MAX_ROWS = 100
+_MAX_CELL_LENGTH = 300
+_MAX_DIFFS = 40
+_MAX_DIFF_LENGTH = 4000
+
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#:!]|(?<=www)\.")
-_NOTHING = "No belief or skill changed."
+_DIFF_COLOURS = {"+": "green", "-": "red"}
 
 
 @options.reader("review", "History and teams")
@@ -32,81 +37,114 @@ def review(brain: Brain, base: str | None, as_markdown: bool) -> None:
     """
     if as_markdown and output.mode.json:
         raise UsageError("--markdown and --json exclude each other", "give one of them")
-    found = brain.checks.review(base)
+    changes = brain.checks.review(base)
     if output.mode.json:
-        beliefs = [output.renamed(belief, why="summaries") for belief in found.beliefs]
-        output.json(output.renamed(found) | {"beliefs": beliefs})
+        output.json(output.renamed(changes) | {"beliefs": beliefs_json(changes.beliefs)})
     elif as_markdown:
-        output.line("\n".join(markdown(found)).rstrip())
+        output.line("\n".join(markdown(changes)).rstrip())
     else:
-        _print(found)
+        _print_review(changes)
 
 
-def _print(found: Review) -> None:
-    for belief in found.beliefs:
+def beliefs_json(beliefs: Sequence[Belief]) -> list[dict[str, Any]]:
+    return [output.renamed(belief, why="summaries") for belief in beliefs]
+
+
+def _print_review(changes: Review) -> None:
+    """Print the beliefs and skills that changed, and the pages that are left stale."""
+    for belief in changes.beliefs:
         output.page_heading(belief.id, belief.id, belief.change)
         for why in belief.why:
             output.line(f"  why: {one_line(why)}")
         for line in _diff(belief):
-            output.line(Styled(f"  {line}".rstrip(), {"+": "green", "-": "red"}.get(line[0], "")))
-    for skill in found.skills:
+            output.line(Styled(f"  {line}".rstrip(), _DIFF_COLOURS.get(line[0], "")))
+    for skill in changes.skills:
         output.page_heading(skill.name, skill.name, f"skill {skill.change}")
-        if versions := " -> ".join(dict.fromkeys(filter(None, (skill.before, skill.after)))):
-            output.line(f"  {one_line(versions)}")
-    if not (found.beliefs or found.skills):
+        versions = [version for version in dict.fromkeys([skill.before, skill.after]) if version]
+        if versions:
+            output.line(f"  {one_line(' -> '.join(versions))}")
+    if not (changes.beliefs or changes.skills):
         output.line("(no belief or skill changed)")
-    for page in (page for page in found.covered if page.stale):
-        output.page_heading(page.id, page.id, "left stale")
-        output.line(f"  changed: {', '.join(output.first_few(page.anchors))}")
+    for page in changes.covered:
+        if page.stale:
+            output.page_heading(page.id, page.id, "left stale")
+            output.line(f"  changed: {', '.join(output.first_few(page.anchors))}")
 
 
 def _diff(belief: Belief) -> list[str]:
     """The lines of the truth that changed, with a few around them."""
-    old, new = ((truth or "").splitlines() for truth in (belief.old_truth, belief.new_truth))
-    lines = list(unified_diff(old, new, lineterm=""))[3:]
-    return ["  ..." if line[0] == "@" else f"{line[0]} {line[1:]}" for line in lines]
+    old = (belief.old_truth or "").splitlines()
+    new = (belief.new_truth or "").splitlines()
+    patch = list(unified_diff(old, new, lineterm=""))
+    lines = []
+    for line in patch[3:]:  # After the two file names and the first hunk's header.
+        if line.startswith("@"):
+            lines.append("  ...")
+        else:
+            lines.append(f"{line[0]} {line[1:]}")
+    return lines
 
 
-def markdown(found: Review) -> list[str]:
-    beliefs = [(item.id, item.change, "; ".join(item.why)) for item in found.beliefs]
+def markdown(changes: Review) -> list[str]:
+    """A review as lines of Markdown: beliefs, their diffs, skills, and pages that cover code."""
+    beliefs = [(belief.id, belief.change, "; ".join(belief.why)) for belief in changes.beliefs]
     lines = table("Beliefs that changed", ("Page", "Change", "Why"), beliefs)
-    diffs = [(item.id, "\n".join(diff)) for item in found.beliefs if (diff := _diff(item))]
-    for name, patch in diffs[:_DIFFS]:
-        text = printable(patch[:_DIFF]) + "\n  ..." * (len(patch) > _DIFF)
-        lines += [f"#### {escaped(name)}", "", fenced(text, "diff"), ""]
-    if diffs[_DIFFS:]:
-        lines += [f"`git brain review` shows {len(diffs) - _DIFFS:,} more.", ""]
-    lines += table("Skills that changed", ("Skill", "Change", "From", "To"), found.skills)
+    lines += _diff_sections(changes.beliefs)
+    lines += table("Skills that changed", ("Skill", "Change", "From", "To"), changes.skills)
     if not lines:
-        lines += [_NOTHING, ""]
-    covered = [
-        (
-            page.id,
-            ", ".join(
-                [a for a in page.anchors if "::" in a] + _whole_files(page.files, page.anchors)
-            ),
-            "may be out of date" if page.stale else "",
-        )
-        for page in sorted(found.covered, key=lambda page: not page.stale)
-    ]
+        lines += ["No belief or skill changed.", ""]
+    covered = []
+    for page in sorted(changes.covered, key=lambda page: not page.stale):
+        state = "may be out of date" if page.stale else ""
+        covered.append((page.id, ", ".join(_changed_code(page.files, page.anchors)), state))
     return lines + table("Pages that cover the changed code", ("Page", "Code", "State"), covered)
 
 
-def _whole_files(files: Sequence[str], anchors: Sequence[str]) -> list[str]:
-    return [file for file in files if not any(a.startswith(f"{file}::") for a in anchors)]
+def _diff_sections(beliefs: Sequence[Belief]) -> list[str]:
+    """A heading and a fenced diff for each of the first beliefs whose text changed."""
+    changed = []
+    for belief in beliefs:
+        patch = "\n".join(_diff(belief))
+        if patch:
+            changed.append((belief.id, patch))
+    lines = []
+    for name, patch in changed[:_MAX_DIFFS]:
+        text = printable(patch[:_MAX_DIFF_LENGTH])
+        if len(patch) > _MAX_DIFF_LENGTH:
+            text += "\n  ..."
+        lines += [f"#### {escaped(name)}", "", fenced(text, "diff"), ""]
+    if len(changed) > _MAX_DIFFS:
+        lines += [f"`git brain review` shows {len(changed) - _MAX_DIFFS:,} more.", ""]
+    return lines
+
+
+def _changed_code(files: Sequence[str], anchors: Sequence[str]) -> list[str]:
+    """The symbols among the anchors, then the files in which no symbol is named."""
+    symbols = [anchor for anchor in anchors if "::" in anchor]
+    files_with_symbols = {symbol.partition("::")[0] for symbol in symbols}
+    return symbols + [file for file in files if file not in files_with_symbols]
 
 
 def table(title: str, heads: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
+    """The lines of a Markdown table of the first rows, under its title. Empty if there are none."""
     if not rows:
         return []
-    cells = [heads, ["---"] * len(heads), *(list(map(escaped, row)) for row in rows[:_ROWS])]
-    return [
-        *([f"### {title}", ""] if title else []),
-        *(f"| {' | '.join(row)} |" for row in cells),
-        "",
-        *([f"And {len(rows) - _ROWS:,} more.", ""] if rows[_ROWS:] else []),
-    ]
+    lines = []
+    if title:
+        lines += [f"### {title}", ""]
+    lines += [_table_row(heads), _table_row(["---"] * len(heads))]
+    for row in rows[:_MAX_ROWS]:
+        lines.append(_table_row([escaped(cell) for cell in row]))
+    lines.append("")
+    if len(rows) > _MAX_ROWS:
+        lines += [f"And {len(rows) - _MAX_ROWS:,} more.", ""]
+    return lines
+
+
+def _table_row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
 def escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", one_line(text, _CELL))
+    """Text on one short line, in which GitHub finds no markup, link or mention."""
+    return _MARKUP.sub(r"\\\g<0>", one_line(text, _MAX_CELL_LENGTH))

@@ -1,6 +1,6 @@
 """Finding what the brain knows: `search`, `why`, `links` and `timeline`."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -10,12 +10,19 @@ from brain_git.cli.commits import highlighted, print_commits, print_leads, print
 from brain_git.cli.output import Styled
 from brain_git.errors import NotFoundError, UsageError
 from brain_git.formats.text import one_line
-from brain_git.recall.why import Explanation
-from brain_git.search.commit_search import room_beside
-from brain_git.search.search import Hit
+
+if TYPE_CHECKING:
+    from brain_git.pages.timeline import Event
+    from brain_git.recall.why import Explanation
+    from brain_git.search.commit_search import CommitHit
+    from brain_git.search.search import Hit
 
 _NO_PAGES = ("root", "diary", "skill", "guide")
-_SAYS = {"covers": "covers {}", "entry": "an entry names {}: {}", "text": "its text names {}"}
+_REASON_TEXTS = {
+    "covers": "covers {}",
+    "entry": "an entry names {}: {}",
+    "text": "its text names {}",
+}
 
 
 @options.reader("search", "Recall")
@@ -53,37 +60,62 @@ def search(
     try:
         hits = brain.recall.search(query, limit=limit, category=category, tag=tag, history=history)
     except NotFoundError as error:
-        if not (adds_commits and (found := brain.recall.search_commits(query, limit=limit))):
+        if not adds_commits:
             raise
-        print_section("From the commit history", found, first=True)
-        output.note(f"{error.message}; {error.hint}")
+        _print_commits_instead(brain, query, limit, error)
         return
     if output.mode.json:
         output.json(hits)
         return
-    _print_hits(hits)
-    found = []
-    if adds_commits and (room := room_beside(hits, limit)):
-        found = brain.recall.search_commits(query, limit=room, wait=False)
-    if not hits:
-        more = "" if history else "; --history also searches timelines and archived pages"
-        output.line(f"({'no page' if found else 'nothing'} matches{more})")
-    print_section("From the commit history (--commits shows more)", found)
-
-
-def _print_hits(hits: list[Hit]) -> None:
     for hit in hits:
-        where = "" if hit.where == "current" else hit.where
-        is_telling = hit.status == "draft" or hit.category == "decision" or where == "archived"
-        status = hit.status if is_telling and hit.status not in ("active", "accepted") else ""
-        where = "" if where == "archived" else where
-        output.page_heading(
-            hit.id, hit.title, where, status, f"linked with {hit.via}" if hit.via else ""
-        )
-        if hit.category in _NO_PAGES:
-            output.line(Styled(f"  {one_line(hit.path)}", "dim"))
-        if hit.snippet:
-            output.line("  ", *highlighted(hit.snippet, hit.matched))
+        _print_hit(hit)
+    related = _commits_beside(brain, query, hits, limit) if adds_commits else []
+    if not hits:
+        nothing = "no page matches" if related else "nothing matches"
+        if not history:
+            nothing += "; --history also searches timelines and archived pages"
+        output.line(f"({nothing})")
+    print_section("From the commit history (--commits shows more)", related)
+
+
+def _print_commits_instead(brain: Brain, query: str, limit: int, no_brain: NotFoundError) -> None:
+    """Where there is no brain, print the commits that match. Raise the error if none does."""
+    commits = brain.recall.search_commits(query, limit=limit)
+    if not commits:
+        raise no_brain
+    print_section("From the commit history", commits, first=True)
+    output.note(f"{no_brain.message}; {no_brain.hint}")
+
+
+def _commits_beside(brain: Brain, query: str, hits: "list[Hit]", limit: int) -> "list[CommitHit]":
+    """The few commits to show after a search that found little."""
+    from brain_git.search.commit_search import room_beside
+
+    room = room_beside(hits, limit)
+    if not room:
+        return []
+    return brain.recall.search_commits(query, limit=room, wait=False)
+
+
+def _print_hit(hit: "Hit") -> None:
+    output.page_heading(hit.id, hit.title, *_marks(hit))
+    if hit.category in _NO_PAGES:
+        output.line(Styled(f"  {one_line(hit.path)}", "dim"))
+    if hit.snippet:
+        output.line("  ", *highlighted(hit.snippet, hit.matched))
+
+
+def _marks(hit: "Hit") -> list[str]:
+    """What stands in brackets after a hit: where it matched, a telling status, and its link."""
+    marks: list[str] = []
+    if hit.where not in ("current", "archived"):
+        marks.append(hit.where)
+    status_tells = hit.status == "draft" or hit.category == "decision" or hit.where == "archived"
+    if status_tells and hit.status not in ("active", "accepted"):
+        marks.append(hit.status)
+    if hit.via:
+        marks.append(f"linked with {hit.via}")
+    return marks
 
 
 @options.reader("why", "Recall")
@@ -106,17 +138,17 @@ def why(
     their reasons. Moves are followed, and reformatting is skipped. It needs no brain. The exit
     status is 0 whether or not there are any.
     """
-    most: dict[str, Any] = {} if limit is None else {"limit": limit}
+    limit_if_given: dict[str, Any] = {} if limit is None else {"limit": limit}
     if leads:
         if paths or staged or commits:
             raise UsageError("--leads is about the whole repository", "give it alone")
-        print_leads(brain.recall.leads(**most))
+        print_leads(brain.recall.leads(**limit_if_given))
         return
     if not (paths or staged):
         raise UsageError("no file was named", "give a path, --staged or --leads")
     asked = " or ".join(output.first_few(paths)) or "a staged file"
     if commits:
-        found = brain.recall.why_commits(*paths, staged=staged, **most)
+        found = brain.recall.why_commits(*paths, staged=staged, **limit_if_given)
         print_commits(found, f"(no commit explains {asked})")
         return
     pages = brain.recall.why(*paths, staged=staged)
@@ -126,17 +158,17 @@ def why(
     _print_pages(pages, with_files=staged or len(paths) > 1)
     if not pages:
         output.line(f"(no page covers or names {asked})")
-    print_section("From the commit history", brain.recall.why_commits(*paths, **most))
+    print_section("From the commit history", brain.recall.why_commits(*paths, **limit_if_given))
 
 
-def _print_pages(pages: list[Explanation], *, with_files: bool) -> None:
+def _print_pages(pages: "list[Explanation]", *, with_files: bool) -> None:
+    """Print the pages that explain some code, each with how it is tied to that code."""
     for page in pages:
         output.page_heading(page.id, page.title, "stale" if page.stale else "")
         if page.summary:
             output.line(f"  {one_line(page.summary)}")
-        for reason in output.first_few(
-            [_SAYS[way].format(name, detail) for way, name, detail in page.reasons]
-        ):
+        reasons = [_REASON_TEXTS[way].format(name, detail) for way, name, detail in page.reasons]
+        for reason in output.first_few(reasons):
             output.line(Styled(f"  {one_line(reason, 160)}", "dim"))
         if with_files:
             output.line(Styled(f"  for {', '.join(output.first_few(page.files))}", "dim"))
@@ -146,21 +178,19 @@ def _print_pages(pages: list[Explanation], *, with_files: bool) -> None:
 @click.argument("id")
 def links(brain: Brain, id: str) -> None:
     """Show what a page links to, and what links to it."""
-    found = brain.recall.links(id)
+    page_links = brain.recall.links(id)
     if output.mode.json:
-        output.json(found)
-    elif not (found.outgoing or found.incoming):
-        output.line("(no links out or in)")
+        output.json(page_links)
+        return
+    rows = []
+    for direction, ends in (("out", page_links.outgoing), ("in", page_links.incoming)):
+        for end in ends:
+            mark = "" if end.status in ("active", "") else f"[{end.status}]"
+            rows.append((direction, Styled(end.id, "cyan"), end.title, Styled(mark, "yellow")))
+    if rows:
+        output.table(rows)
     else:
-        output.table(
-            (way, Styled(end.id, "cyan"), end.title, Styled(_mark(end.status), "yellow"))
-            for way, ends in (("out", found.outgoing), ("in", found.incoming))
-            for end in ends
-        )
-
-
-def _mark(status: str) -> str:
-    return "" if status in ("active", "") else f"[{status}]"
+        output.line("(no links out or in)")
 
 
 @options.reader("timeline", "Recall")
@@ -184,18 +214,29 @@ def timeline(
     events = brain.recall.timeline(id, kind=kind, since=since, until=until, limit=limit)
     if output.mode.json:
         output.json(events)
-        return
-    for event in events:
-        output.line(
-            one_line(event.time[:16].replace("T", " ")) or "(no time)",
-            Styled(f"  {one_line(event.kind)}", "red" if event.kind == "reversal" else "bold"),
-            Styled(f"  {one_line(event.page)}", "cyan"),
-            Styled(f"  {event.commit[:7]}" if event.commit else "", "yellow"),
-            Styled(f" {one_line(event.author)}" if event.author else "", "dim"),
-        )
-        output.line(f"  {one_line(event.summary)}")
-        for label in ("reverses", "reinstates", "source"):
-            if (text := getattr(event, label)) and not text.startswith("git brain "):
-                output.line(Styled(f"  {label}: {one_line(text)}", "dim"))
-    if not events:
-        output.line("(no entries match)" if kind or since or until else "(no entries yet)")
+    elif events:
+        for event in events:
+            _print_event(event)
+    elif kind or since or until:
+        output.line("(no entries match)")
+    else:
+        output.line("(no entries yet)")
+
+
+def _print_event(event: "Event") -> None:
+    """Print a timeline entry: a heading, its summary, and its claims and source."""
+    heading: list[output.Piece] = [
+        one_line(event.time[:16].replace("T", " ")) or "(no time)",
+        Styled(f"  {one_line(event.kind)}", "red" if event.kind == "reversal" else "bold"),
+        Styled(f"  {one_line(event.page)}", "cyan"),
+    ]
+    if event.commit:
+        heading.append(Styled(f"  {event.commit[:7]}", "yellow"))
+    if event.author:
+        heading.append(Styled(f" {one_line(event.author)}", "dim"))
+    output.line(*heading)
+    output.line(f"  {one_line(event.summary)}")
+    fields = {"reverses": event.reverses, "reinstates": event.reinstates, "source": event.source}
+    for label, text in fields.items():
+        if text and not text.startswith("git brain "):  # Our own command is no source to show.
+            output.line(Styled(f"  {label}: {one_line(text)}", "dim"))

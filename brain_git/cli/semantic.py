@@ -79,12 +79,16 @@ def semantic(
         output.json(Report(list(issues)))
     elif issues and not listing and options.can_ask() and sys.stdout.isatty():
         return Dialogue(brain.semantic, skipped=skipped).run(issues, only)
+    elif listing or only:
+        _print_issues(issues, limit=None)
     else:
-        _print_issues(issues, None if listing or only else _SHOWN)
+        _print_issues(issues, limit=_SHOWN)
     return 0
 
 
 class Dialogue:
+    """Asks on a terminal what to do about each finding, and does it."""
+
     def __init__(self, semantic: Semantic, *, skipped: bool) -> None:
         self._semantic = semantic
         self._with_skipped = skipped
@@ -92,9 +96,11 @@ class Dialogue:
         self._skips: list[Issue] = []
 
     def run(self, issues: list[Issue], only: str | None) -> int:
+        """Go through the findings by category, print a summary, and return the exit status."""
         output.line(_tally(issues))
+        categories = [issues[0].check] if only else list(CATEGORIES)
         try:
-            for category in [issues[0].check] if only else CATEGORIES:
+            for category in categories:
                 # An action may settle other findings, or move their files.
                 if self._steps:
                     issues = self._semantic.scan(category, skipped=self._with_skipped)
@@ -102,15 +108,19 @@ class Dialogue:
         except click.Abort:
             output.line()
         if self._skips:
-            result = self._semantic.skip(self._skips)
-            output.result(result)
-            self._steps += [
-                Attempt(skip.check, skip.path, SKIP.verb, result) for skip in self._skips
-            ]
+            self._record_skips()
         _print_summary(self._steps)
         return 0 if all(step.result for step in self._steps) else 1
 
+    def _record_skips(self) -> None:
+        """Remember all the skipped findings, in one commit."""
+        result = self._semantic.skip(self._skips)
+        output.result(result)
+        for issue in self._skips:
+            self._steps.append(Attempt(issue.check, issue.path, SKIP.verb, result))
+
     def _go_through(self, issues: list[Issue]) -> None:
+        """Ask about each finding of one category. Quitting raises `click.Abort`."""
         if issues:
             output.line()
             _print_heading(issues[0].check, len(issues))
@@ -128,8 +138,7 @@ class Dialogue:
         """Ask until the finding is settled or passed over. Returns the last key."""
         numbers = [str(number) for number in range(1, len(issue.actions))]
         while True:
-            key = _ask(f"  [{'/'.join([*numbers, *_KEYS])}]").lower()
-            key = next((short for short, word in _KEYS.items() if key == word), key)
+            key = _ask_key(numbers)
             if key == "s":
                 self._skips.append(issue)
             if key in _KEYS:
@@ -137,21 +146,30 @@ class Dialogue:
             if key not in numbers:
                 output.line("  Type one of those keys, then Enter.")
                 continue
-            action = _answered(issue.actions[int(key) - 1])
-            if action and (action.verb != "delete" or _agrees(f"{issue.path}: {action.label}?")):
-                step = self._semantic.attempt(issue, action)
-                _print_step(step)
-                if step.result:
-                    self._steps.append(step)
-                    return key
+            if self._try_action(issue, issue.actions[int(key) - 1]):
+                return key
+
+    def _try_action(self, issue: Issue, chosen: Action) -> bool:
+        """Take an action, after asking for what it needs. Returns whether it was done."""
+        action = _answered(chosen)
+        if not action:
+            return False
+        if action.verb == "delete" and not _agrees(f"{issue.path}: {action.label}?"):
+            return False
+        step = self._semantic.attempt(issue, action)
+        _print_step(step)
+        if step.result:
+            self._steps.append(step)
+        return bool(step.result)
 
     def _fix_all(self, issues: list[Issue]) -> None:
-        """No recommended action deletes. One that needs an answer or a yes still asks for it."""
+        """Take each finding's recommended action, asking for any answer or yes that it needs."""
         output.line(f"  Fixing {count(len(issues), 'finding')}.")
         for issue in issues:
             if issue.actions[0].asks:
                 output.line("  ", Styled(unbroken(issue.path), "bold"))
-            if not (action := _answered(issue.actions[0])):
+            action = _answered(issue.actions[0])
+            if not action:
                 continue
             is_free = not self._semantic.needs_consent(issue, action)
             if is_free or _agrees(f"{issue.path}: {action.label}?"):
@@ -160,14 +178,25 @@ class Dialogue:
 
 
 def _show(issue: Issue, position: str) -> None:
+    """Print a finding with its numbered actions, and the keys that can be typed."""
     output.line("\n", Styled(f"{position} ", "dim"), Styled(unbroken(issue.path), "bold"))
     output.line(f"  Why: {unbroken(issue.message)}.")
     for number, action in enumerate(issue.actions[:-1], 1):
         advice = Styled(" (recommended)" if number == 1 else "", "green")
         output.line(Styled(f"  {number} ", "cyan"), unbroken(action.label), advice)
-    output.line(
-        *(part for key, word in _KEYS.items() for part in (Styled(f"  {key} ", "cyan"), word))
-    )
+    legend: list[output.Piece] = []
+    for key, word in _KEYS.items():
+        legend += [Styled(f"  {key} ", "cyan"), word]
+    output.line(*legend)
+
+
+def _ask_key(numbers: list[str]) -> str:
+    """Ask for a number or a key. A key's word, such as `skip`, counts as the key."""
+    typed = _ask(f"  [{'/'.join([*numbers, *_KEYS])}]").lower()
+    for key, word in _KEYS.items():
+        if typed == word:
+            return key
+    return typed
 
 
 def _answered(action: Action) -> Action | None:
@@ -194,63 +223,81 @@ def _print_heading(category: str, findings: int) -> None:
 
 
 def _tally(issues: Sequence[Issue]) -> str:
+    """A line that counts the findings, in all and by category."""
     counts = Counter(issue.check for issue in issues)
     parts = ", ".join(f"{number:,} {category}" for category, number in counts.items())
     return f"{count(len(issues), 'finding')}: {parts}"
 
 
 def _print_issues(issues: Sequence[Issue], limit: int | None) -> None:
+    """Print the findings by category, at most `limit` of each."""
     if not issues:
         output.line("doctor semantic: OK (no findings)")
         return
     for category, group in groupby(issues, lambda issue: issue.check):
-        found = list(group)
-        _print_heading(category, len(found))
-        for issue in found[:limit]:
-            output.line("  ", Styled(unbroken(issue.path), "bold"), f": {unbroken(issue.message)}")
-            others = dict.fromkeys(action.verb for action in issue.actions)
-            del others[issue.actions[0].verb]
-            output.line(Styled(f"    fix: {unbroken(issue.hint)} (or {', '.join(others)})", "dim"))
-        if rest := len(found) - len(found[:limit]):
+        members = list(group)
+        _print_heading(category, len(members))
+        for issue in members[:limit]:
+            _print_issue(issue)
+        if limit and len(members) > limit:
+            rest = len(members) - limit
             output.line(Styled(f"  and {rest:,} more; --only {category} lists them", "dim"))
         output.line()
     output.line(_tally(issues))
     output.note("`git brain doctor semantic --fix CATEGORY` applies a category's fixes")
 
 
-def _print_step(done: Attempt) -> None:
-    if done.result:
-        output.result(done.result)
+def _print_issue(issue: Issue) -> None:
+    """Print a finding, its recommended fix, and the verbs of its other actions."""
+    output.line("  ", Styled(unbroken(issue.path), "bold"), f": {unbroken(issue.message)}")
+    _recommended, *others = dict.fromkeys(action.verb for action in issue.actions)
+    output.line(Styled(f"    fix: {unbroken(issue.hint)} (or {', '.join(others)})", "dim"))
+
+
+def _print_step(step: Attempt) -> None:
+    """Print an action's commit, or why it failed."""
+    if step.result:
+        output.result(step.result)
     else:
-        output.failure(unbroken(f"{done.path}: {done.error}"), done.hint or "")
+        output.failure(unbroken(f"{step.path}: {step.error}"), step.hint or "")
 
 
-def _print_fixes(outcome: Fixes) -> None:
+def _print_fixes(fixes: Fixes) -> None:
+    """Print what `--fix` did: each step, and a summary if there were several."""
     if output.mode.json:
-        steps = [
-            done._asdict() | {"result": done.result and writer_data(done.result)}
-            for done in outcome.steps
-        ]
-        output.written(plain_data(outcome) | {"steps": steps})
-    elif not outcome.steps:
+        output.written(plain_data(fixes) | {"steps": [_step_json(step) for step in fixes.steps]})
+        return
+    if not fixes.steps:
         output.line("nothing to fix")
+    elif fixes.steps[0].verb == "skip":
+        _print_step(fixes.steps[0])  # All the skips share one commit.
     else:
-        is_skip = outcome.steps[0].verb == "skip"
-        for done in outcome.steps[:1] if is_skip else outcome.steps:
-            _print_step(done)
-        if len(outcome.steps) > 1:
-            _print_summary(outcome.steps)
+        for step in fixes.steps:
+            _print_step(step)
+    if len(fixes.steps) > 1:
+        _print_summary(fixes.steps)
+
+
+def _step_json(step: Attempt) -> dict[str, object]:
+    result = writer_data(step.result) if step.result else None
+    return step._asdict() | {"result": result}
 
 
 def _print_summary(steps: Sequence[Attempt]) -> None:
-    results = [(done.verb, done.result) for done in steps if done.result]
-    counts = Counter(_PAST.get(verb, f"{verb.removesuffix('e')}ed") for verb, _ in results)
-    if failures := len(steps) - len(results):
-        counts["not done"] = failures
+    """Print how often each action was done, how many failed, and how many commits were made."""
+    results = [step.result for step in steps if step.result]
+    counts = Counter(_past_tense(step.verb) for step in steps if step.result)
+    if len(results) < len(steps):
+        counts["not done"] = len(steps) - len(results)
     parts = ", ".join(f"{number:,} {what}" for what, number in counts.items())
-    is_dry = any(result.diff is not None for _, result in results)
+    is_dry = any(result.diff is not None for result in results)
     title = "Summary of a dry run: " if is_dry else "Summary: "
     output.line("\n", Styled(title, "bold"), parts or "nothing was changed")
-    if commits := len({result.commit for _, result in results if result.commit}):
+    commits = {result.commit for result in results if result.commit}
+    if commits:
         undo = "`git brain undo` takes back the last"
-        output.line(f"{count(commits, 'commit')}; {undo}. Next: `git brain doctor`")
+        output.line(f"{count(len(commits), 'commit')}; {undo}. Next: `git brain doctor`")
+
+
+def _past_tense(verb: str) -> str:
+    return _PAST.get(verb, f"{verb.removesuffix('e')}ed")

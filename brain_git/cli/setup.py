@@ -36,6 +36,7 @@ _FLAGS = (
 
 
 def _init_flags(function: options.Callback) -> options.Callback:
+    """Give a command the flags that `init` and `setup` share."""
     for flag in reversed(_FLAGS):
         function = flag(function)
     return function
@@ -44,6 +45,7 @@ def _init_flags(function: options.Callback) -> options.Callback:
 def _init(
     brain: Brain, no_wire: bool, agents: tuple[str, ...], replace_manual: bool | None, **more: Any
 ) -> None:
+    """Make or adopt the brain, asking about an outdated manual, and say what to do next."""
     if replace_manual is None and options.can_ask() and brain.setup.manual_is_outdated():
         question = "BRAIN.md tells agents to run brain.md's Node program. Replace it?"
         replace_manual = click.confirm(question, default=True, err=True)
@@ -54,7 +56,7 @@ def _init(
         **more,
     )
     output.result(done, nothing="the brain is set up; nothing to commit")
-    adds_only_checks = MANUAL not in done.paths and any(map(more.get, _CHECK_FLAGS))
+    adds_only_checks = MANUAL not in done.paths and any(more[flag] for flag in _CHECK_FLAGS)
     if done.commit and not (output.mode.json or adds_only_checks):
         _say_what_is_known(brain)
         if any(BOOTSTRAP in path for path in done.paths):
@@ -63,6 +65,7 @@ def _init(
 
 
 def _say_what_is_known(brain: Brain) -> None:
+    """Print some questions that the commit history can already answer, if there are any."""
     try:
         leads = brain.recall.leads(limit=1)
     except BrainError as error:  # The brain is made, so this must not look like a failure.
@@ -89,6 +92,7 @@ def init(brain: Brain, **flags: Any) -> None:
 
 
 def _answer_flags(function: options.Callback) -> options.Callback:
+    """Give a command a flag for each onboarding question."""
     for question in reversed(QUESTIONS):
         function = click.option(f"--{question.key}", help=question.prompt)(function)
     return function
@@ -111,15 +115,18 @@ def setup(brain: Brain, url: str | None, **flags: Any) -> None:
         else:
             output.line(prompt.rstrip())
         return
-    answers = {question.key: flags.pop(question.key) for question in QUESTIONS}
-    for question in QUESTIONS if options.can_ask() else ():
-        if answers[question.key] is None:
-            answers[question.key] = click.prompt(question.prompt, "", show_default=False, err=True)
-    given = {key: answer for key, answer in answers.items() if answer}
-    _init(brain, personal=True, answers=given, **flags)
+    answers = {}
+    for question in QUESTIONS:
+        answer = flags.pop(question.key)
+        if answer is None and options.can_ask():
+            answer = click.prompt(question.prompt, "", show_default=False, err=True)
+        if answer:
+            answers[question.key] = answer
+    _init(brain, personal=True, answers=answers, **flags)
 
 
 def _confirm(context: click.Context, _param: click.Parameter, yes: bool) -> None:
+    """Refuse `uninit` without `--yes`, `--dry-run` or the user's yes on a terminal."""
     if yes or context.params.get("dry_run") or context.resilient_parsing:
         return
     question = "Take git brain out of this repository? The pages and your own skills stay."

@@ -17,7 +17,8 @@ from brain_git.skills.results import Problem
 
 if TYPE_CHECKING:
     from brain_git.skills.autorun import Part
-    from brain_git.skills.info import SkillRow, Update
+    from brain_git.skills.diff import Comparison
+    from brain_git.skills.info import SkillInfo, SkillRow, Update
 
 offline = click.option("--offline", is_flag=True, help="Use the cache, and no network.")
 source = click.option(
@@ -50,45 +51,67 @@ def list_skills(
 
     With WORDs, only those on offer that have them all in their name or description.
     """
-    if words and not (available or source):
+    is_about_offers = available or source
+    if words and not is_about_offers:
         raise UsageError("words search what is on offer", "add --available")
-    if available or source:
+    if is_about_offers:
         rows, problems = brain.skills.available(source=source, offline=offline, words=words)
     else:
-        rows, problems = brain.skills.list(), []
+        rows = brain.skills.list()
+        problems = []
     if output.mode.json:
-        output.json(list(map(skill_json, rows)))
+        output.json([skill_json(row) for row in rows])
     elif words and not rows:
         output.line(one_line(f"nothing on offer matches: {' '.join(words)}"))
-    elif available or source:
-        _on_offer(rows, with_source=not source)
-    elif rows:
-        head = [Styled(title, "bold") for title in ("Skill", "Version", "Source", "Installed", "")]
-        body = (
-            [_title(r), r.version or "-", r.source or "", r.installed_at or "", ", ".join(r.state)]
-            for r in rows
-        )
-        output.table([head, *body])
+    elif is_about_offers:
+        _print_offers(rows, with_source=not source)
     else:
-        nothing = "no skill is installed; `git brain list --available` shows what can be"
-        output.line(output.aimed(nothing))
+        _print_installed(rows)
     return print_problems(problems)
 
 
+def _print_installed(rows: "list[SkillRow]") -> None:
+    if not rows:
+        nothing = "no skill is installed; `git brain list --available` shows what can be"
+        output.line(output.aimed(nothing))
+        return
+    titles = ("Skill", "Version", "Source", "Installed", "")
+    table: list[Sequence[output.Piece]] = [[Styled(title, "bold") for title in titles]]
+    for row in rows:
+        state = ", ".join(row.state)
+        table.append(
+            [_title(row), row.version or "-", row.source or "", row.installed_at or "", state]
+        )
+    output.table(table)
+
+
 def _title(row: "SkillRow") -> str:
+    """A skill's name in a list. It says if the skill is a plugin, or part of one."""
     if row.kind == "plugin":
         return f"{row.name} (plugin)"
-    is_shown = row.plugin and row.plugin != row.name
-    return row.spec or (f"{row.name} (in {row.plugin})" if is_shown else row.name)
+    if row.spec:
+        return row.spec
+    if row.plugin and row.plugin != row.name:
+        return f"{row.name} (in {row.plugin})"
+    return row.name
 
 
-def _on_offer(rows: "list[SkillRow]", *, with_source: bool) -> None:
-    cells = [(_title(row), row.version or "-", *[row.source or ""] * with_source) for row in rows]
-    used = sum(max(map(len, column)) + 2 for column in zip(*cells, strict=True)) + 4
-    output.table(
-        [Styled("✓" * row.installed, "green"), *start, short_description(row.description, used)]
-        for row, start in zip(rows, cells, strict=True)
-    )
+def _print_offers(rows: "list[SkillRow]", *, with_source: bool) -> None:
+    """Print a table of skills on offer. Their descriptions get the room that is left."""
+    leading_cells = []
+    for row in rows:
+        cells = [_title(row), row.version or "-"]
+        if with_source:
+            cells.append(row.source or "")
+        leading_cells.append(cells)
+    taken = 4  # The tick, and the margins.
+    for column in zip(*leading_cells, strict=True):
+        taken += max(map(len, column)) + 2
+    table: list[list[output.Piece]] = []
+    for row, cells in zip(rows, leading_cells, strict=True):
+        tick = Styled("✓" if row.installed else "", "green")
+        table.append([tick, *cells, short_description(row.description, taken)])
+    output.table(table)
 
 
 @options.reader("info", "Skills")
@@ -106,10 +129,20 @@ def info(brain: Brain, name: str, source: str | None, offline: bool) -> None:
         return
     output.line(Styled(info.name, "bold"), f" {version_text(info.version)}".rstrip())
     output.line(info.description or "(no description)", "\n")
-    needs, unmet = info.requires, info.unmet
-    when = info.installed_at or ("yes" if info.source else "by hand") if info.installed else "no"
+    _print_facts(info)
+    if info.runs:
+        output.line(Styled("\nRuns by itself", "bold"))
+        for text in run_lines(info.runs):
+            output.line(f"  {text}")
+    _print_parameters(info)
+
+
+def _print_facts(info: "SkillInfo") -> None:
+    """Print a table of where a skill is from, where it is, and what it needs."""
+    needs = info.requires
+    unmet = info.unmet
     facts = {
-        "Installed": ", ".join([when, *info.state]),
+        "Installed": ", ".join([_installed_when(info), *info.state]),
         "Source": info.source,
         "URL": info.url if info.url != info.source else "",
         "Commit": info.commit,
@@ -124,34 +157,46 @@ def info(brain: Brain, name: str, source: str | None, offline: bool) -> None:
         "Plugin with": ", ".join(info.parts),
     }
     output.table([Styled(label, "dim"), value] for label, value in facts.items() if value)
-    if info.runs:
-        output.line(Styled("\nRuns by itself", "bold"))
-        for text in run_lines(info.runs):
-            output.line(f"  {text}")
-    about = {parameter.name: parameter.description for parameter in info.parameters}
-    values = {parameter.name: parameter.default for parameter in info.parameters} | info.values
-    if values:
+
+
+def _installed_when(info: "SkillInfo") -> str:
+    """The day on which a skill was installed, or else `yes`, `by hand` or `no`."""
+    if not info.installed:
+        return "no"
+    if info.installed_at:
+        return info.installed_at
+    return "yes" if info.source else "by hand"
+
+
+def _print_parameters(info: "SkillInfo") -> None:
+    """Print a table of a skill's parameters with their values, if it has any."""
+    descriptions = {parameter.name: parameter.description for parameter in info.parameters}
+    defaults = {parameter.name: parameter.default for parameter in info.parameters}
+    rows: list[list[output.Piece]] = []
+    for key, value in (defaults | info.values).items():
+        text = "(required, not set)" if key in info.unmet.parameters else shown(value or "-")
+        rows.append(["", key, text, Styled(descriptions.get(key, ""), "dim")])
+    if rows:
         output.line(Styled("\nParameters", "bold"))
-        unset = dict.fromkeys(unmet.parameters, "(required, not set)")
-        output.table(
-            ["", key, unset.get(key) or shown(value or "-"), Styled(about.get(key, ""), "dim")]
-            for key, value in values.items()
-        )
+        output.table(rows)
 
 
 def run_lines(parts: "Sequence[Part]") -> list[str]:
-    """One line for each part, but one for all the tools that a file may use."""
-    lines: dict[tuple[str, str], list[str]] = {}
+    """A line for each part that runs by itself. The tools that one file may use share a line."""
+    groups: dict[tuple[str, str], list[str]] = {}
     for part in parts:
-        where = "" if part.is_switchable else f" in {part.path}"
-        label = f"{part.kind}{where}{' (off)' * part.is_off}"
-        lines.setdefault((label, part.detail * (part.kind != "allowed-tools")), []).append(
-            part.detail
-        )
-    return [one_line(f"{label}: {', '.join(details)}") for (label, _), details in lines.items()]
+        label: str = part.kind
+        if not part.is_switchable:
+            label += f" in {part.path}"
+        if part.is_off:
+            label += " (off)"
+        own_line = "" if part.kind == "allowed-tools" else part.detail
+        groups.setdefault((label, own_line), []).append(part.detail)
+    return [one_line(f"{label}: {', '.join(details)}") for (label, _), details in groups.items()]
 
 
 def _marked(names: Sequence[str], missing: Sequence[str]) -> str:
+    """The names in a list with commas, with `(missing)` after those that are."""
     return ", ".join(f"{name} (missing)" if name in missing else name for name in names)
 
 
@@ -174,30 +219,40 @@ def diff(
         raise UsageError("--for-upstream needs the name of a skill", "give one")
     if (local or for_upstream) and upstream:
         raise UsageError("--local and --upstream exclude each other", "give one")
-    side = "local" if local else "upstream" if upstream else "both"
-    found = brain.skills.diff(name, side="for-upstream" if for_upstream else side, offline=offline)
+    side = "both"
+    if for_upstream:
+        side = "for-upstream"
+    elif local:
+        side = "local"
+    elif upstream:
+        side = "upstream"
+    rows = brain.skills.diff(name, side=side, offline=offline)
     if output.mode.json:
         names = {"local": "local_edits", "upstream": "upstream_edits", "patch": "diff"}
-        output.json([output.renamed(row, **names) for row in found])
+        output.json([output.renamed(row, **names) for row in rows])
     elif for_upstream:
-        output.note(f"{found[0].name}: {found[0].detail or 'you have no edits'}")
-        _print_patch(found[0].patch or "")
-    elif name and found[0].patch:
-        output.note(f"{found[0].name}: {found[0].detail}")
-        output.diff(found[0].patch)
-    elif found:
-        output.table(
-            [
-                row.name,
-                Styled(row.status.upper(), _COLOURS[row.status]),
-                "" if row.status == "failed" else row.detail or version_text(row.version),
-            ]
-            for row in found
-        )
+        output.note(f"{rows[0].name}: {rows[0].detail or 'you have no edits'}")
+        _print_patch(rows[0].patch or "")
+    elif name and rows[0].patch:
+        output.note(f"{rows[0].name}: {rows[0].detail}")
+        output.diff(rows[0].patch)
     else:
-        output.line("no skill is installed")
-    failed = (row for row in found if row.status == "failed")
+        _print_comparisons(rows)
+    failed = [row for row in rows if row.status == "failed"]
     return print_problems([Problem(row.name, row.detail or "", row.hint or "") for row in failed])
+
+
+def _print_comparisons(rows: "Sequence[Comparison]") -> None:
+    """Print a table of how each skill stands against upstream."""
+    if not rows:
+        output.line("no skill is installed")
+    table = []
+    for row in rows:
+        detail = row.detail or version_text(row.version)
+        if row.status == "failed":
+            detail = ""  # It is printed as an error, below the table.
+        table.append((row.name, Styled(row.status.upper(), _COLOURS[row.status]), detail))
+    output.table(table)
 
 
 @options.writer("config", "Skills")
@@ -245,8 +300,15 @@ def disable(brain: Brain, name: str) -> None:
     output.result(brain.skills.disable(name), f"{name} is already disabled")
 
 
-def version_text(text: str | None) -> str:
-    return f"v{text}" if text and text[0].isdigit() else text or ""
+def version_text(version: str | None) -> str:
+    """A version as it is shown: with a `v` before a number, and empty if there is none."""
+    if not version:
+        return ""
+    return f"v{version}" if version[0].isdigit() else version
+
+
+def updates_json(updates: "Sequence[Update]") -> list[dict[str, Any]]:
+    return [output.renamed(update, pinned="is_pinned") for update in updates]
 
 
 def skill_json(skill: object) -> dict[str, Any]:
@@ -255,47 +317,56 @@ def skill_json(skill: object) -> dict[str, Any]:
 
 
 def short_description(text: str | None, beside: int) -> Styled:
-    """Cut to what is left of a terminal's line. A pipe gets the first hundred characters."""
+    """A description cut to the room on a terminal's line, of which `beside` columns are taken.
+
+    A pipe gets the first hundred characters.
+    """
     room = shutil.get_terminal_size().columns - beside if sys.stdout.isatty() else 100
     return Styled(one_line(text or "", max(room, 20)), "dim")
 
 
 def print_updates(updates: "Sequence[Update]") -> None:
+    """Print a table of the updates that are available, and how to take them."""
     output.line(Styled(f"Updates available ({len(updates)}):", "bold"))
-    output.table(
-        ["", u.name, _step(u.installed_version, u.version), f"[{u.source}]", "pinned" * u.pinned]
-        for u in updates
-    )
+    rows = []
+    for update in updates:
+        step = _version_step(update.installed_version, update.version)
+        rows.append(
+            ["", update.name, step, f"[{update.source}]", "pinned" if update.pinned else ""]
+        )
+    output.table(rows)
     if not all(update.pinned for update in updates):
         output.line(output.aimed("To update all: git brain update"))
     if any(update.pinned for update in updates):
         output.line(output.aimed("To move a pinned one: git brain update NAME --to REF"))
 
 
-def _step(old: str | None, new: str | None) -> str:
+def _version_step(old: str | None, new: str | None) -> str:
+    """How an update changes a skill's version, such as `v1.0 -> v1.1`."""
     if old == new:
         return f"{version_text(old)}, new content" if old else "new content"
     return f"{version_text(old) or '-'} -> {version_text(new) or '-'}"
 
 
-def print_problems(found: Sequence[Problem]) -> int:
+def print_problems(problems: Sequence[Problem]) -> int:
     """Name what failed, once for each cause, and return the exit status."""
     causes: dict[tuple[str, str], list[str]] = {}
-    for problem in found:
+    for problem in problems:
         causes.setdefault((problem.message, problem.hint), []).append(problem.name)
     for (message, hint), names in causes.items():
         who = ", ".join(dict.fromkeys(names))
-        text = message if f" {who} " in f" {message}".replace(":", " ") else f"{who}: {message}"
-        output.failure(text, hint)
-    return 1 if found else 0
+        message_names_them = f" {who} " in f" {message}".replace(":", " ")
+        output.failure(message if message_names_them else f"{who}: {message}", hint)
+    return 1 if problems else 0
 
 
 def _print_patch(patch: str) -> None:
-    """A patch must apply as it is, so one with a secret in the user's lines is refused."""
+    """Print a patch byte for byte. It cannot be masked, so one that adds a secret is refused."""
     added = "\n".join(line[1:] for line in patch.split("\n") if line.startswith("+"))
-    for secret in output.mask().secrets(added):
+    secrets = list(output.mask().secrets(added))
+    if secrets:
         raise BrainError(
-            f"your edits hold {secret.name}, which the patch would publish",
+            f"your edits hold {secrets[0].name}, which the patch would publish",
             "take it out of the skill; `git brain doctor` shows where it is",
         )
     click.echo(patch.encode(errors="surrogateescape"), nl=False)

@@ -1,5 +1,7 @@
 """Pages whose code has changed: `stale` and `confirm`."""
 
+from typing import Any
+
 import click
 
 from brain_git.brain import Brain
@@ -24,31 +26,29 @@ def stale(brain: Brain, ids: tuple[str, ...], check: bool, diff: bool) -> int:
     pages = brain.recall.stale(*ids, diff=diff)
     if output.mode.json:
         output.json(pages)
-        return int(check and bool(pages))
-    for page in pages:
-        _print(page)
-    if pages:
+    elif pages:
+        for page in pages:
+            _print_page(page)
         output.note(
             "if a page is wrong, run `git brain update-truth ID`; if not, `git brain confirm ID`"
         )
+    elif ids:
+        output.line("(not stale)")
     else:
-        output.line("(no page is stale)" if not ids else "(not stale)")
-    return int(check and bool(pages))
+        output.line("(no page is stale)")
+    return 1 if check and pages else 0
 
 
-def _print(page: StalePage) -> None:
+def _print_page(page: StalePage) -> None:
+    """Print a stale page: which of its code changed, by which commits, and any diff."""
     output.page_heading(page.id, page.title)
-    lost = {one.anchor for one in page.unmatched}
-    changed = [anchor for anchor in page.anchors if anchor not in lost]
+    changed = _changed_code(page)
     if changed:
-        # A glob is named by those of its files that changed, where history tells them.
-        names = [n for a in changed for n in ("::" not in a and select([a], page.files)) or [a]]
-        named = ", ".join(output.first_few(list(dict.fromkeys(names))))
-        output.line(f"  changed since {one_line(page.since[:10])}: {named}")
-    for problem in output.first_few(list(map(str, page.unmatched))):
+        names = ", ".join(output.first_few(changed))
+        output.line(f"  changed since {one_line(page.since[:10])}: {names}")
+    for problem in output.first_few([str(unmatched) for unmatched in page.unmatched]):
         output.line(f"  {problem}")
-    causes = ["not committed yet"] if page.has_uncommitted else []
-    causes += [f"{c.commit[:7]} {c.subject} ({c.author})" for c in page.commits]
+    causes = _causes(page)
     if changed and not causes:
         causes = ["this clone's history does not show by which commit"]
     for cause in output.first_few(causes):
@@ -59,6 +59,30 @@ def _print(page: StalePage) -> None:
             output.line(f"  > {line}".rstrip())
         output.line()
         output.diff(page.diff or "")
+
+
+def _changed_code(page: StalePage) -> list[str]:
+    """The page's symbols and files that changed. A glob stands for files that history hides."""
+    lost = {unmatched.anchor for unmatched in page.unmatched}
+    names = []
+    for anchor in page.anchors:
+        if anchor in lost:
+            continue
+        if "::" in anchor:
+            names.append(anchor)
+        else:
+            names += select([anchor], page.files) or [anchor]
+    return list(dict.fromkeys(names))
+
+
+def _causes(page: StalePage) -> list[str]:
+    """A line for uncommitted edits to the page's code, and one for each commit to it."""
+    causes = []
+    if page.has_uncommitted:
+        causes.append("not committed yet")
+    for cause in page.commits:
+        causes.append(f"{cause.commit[:7]} {cause.subject} ({cause.author})")
+    return causes
 
 
 @options.writer("confirm", "Recall")
@@ -73,9 +97,8 @@ def confirm(
     id: str | None,
     more: tuple[str, ...],
     every: bool,
-    summary: str | None,
-    source: str | None,
     covers: tuple[str, ...],
+    **flags: Any,
 ) -> int:
     """Record that pages still hold.
 
@@ -84,12 +107,9 @@ def confirm(
     a page's anchors, as after a rename.
     """
     ids = [] if id is None else [id, *more]
-    done = brain.recall.confirm(
-        ids, all=every, summary=summary, source=source, covers=covers or None
-    )
-    ok = not (every and any(STAYS_STALE in note for note in done.notes))
-    nothing = (
-        "nothing to change: already confirmed as things stand" if ok else "nothing was changed"
-    )
-    output.result(done, nothing=nothing, ok=ok)
-    return 0 if ok else 1
+    done = brain.recall.confirm(ids, all=every, covers=covers or None, **flags)
+    if every and any(STAYS_STALE in note for note in done.notes):
+        output.result(done, nothing="nothing was changed", ok=False)
+        return 1
+    output.result(done, nothing="nothing to change: already confirmed as things stand")
+    return 0

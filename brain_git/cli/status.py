@@ -1,10 +1,15 @@
 """Where the brain is and how it stands: `status` and `brain-dir`."""
 
+from typing import TYPE_CHECKING
+
 from brain_git.brain import Brain
 from brain_git.cli import diary, options, output
 from brain_git.cli.output import Styled
 from brain_git.formats.text import count, some
 from brain_git.store.layout import PREFERENCES
+
+if TYPE_CHECKING:
+    from brain_git.setup.status import Status
 
 _SHOWN = 5
 _NONE_SEEN = "none seen; `git brain doctor` checks more"
@@ -24,27 +29,42 @@ def show_status(brain: Brain) -> None:
         where = "global brain" if output.mode.is_global else "brain here"
         output.line(output.aimed(f"There is no {where} yet. `git brain init` makes one."))
         return
-    others = [f"{n:,} {state}" for state, n in sorted(status.pages.items()) if state != "active"]
-    facts = {
-        "Brain": f"{status.path} ({status.kind})",
-        "Pages": f"{sum(status.pages.values()):,}" + (f" ({', '.join(others)})" if others else ""),
-        "Skills": some(status.skills, 8) or "none",
-        "Plugs": some([f"{name} ({driver or 'no driver'})" for name, driver in status.plugs], 8),
-        "Uncommitted": some(status.uncommitted, 3),
-        "Problems": "" if status.findings else output.aimed(_NONE_SEEN),
-    }
+    facts = _facts(status)
     output.table([Styled(label, "bold"), text] for label, text in facts.items() if text)
     if status.due:
         output.line("\n", Styled("Due", "bold"))
         diary.print_entries(status.due[:_SHOWN], indent=True)
-        _more(len(status.due), "task", "agenda")
+        _print_rest(len(status.due), "task", "agenda")
     if status.findings:
         output.line("\n", Styled("Problems", "bold"))
         output.findings(status.findings[:_SHOWN])
-        _more(len(status.findings), "problem", "doctor")
+        _print_rest(len(status.findings), "problem", "doctor")
 
 
-def _more(total: int, noun: str, command: str) -> None:
+def _facts(status: "Status") -> dict[str, str]:
+    """The lines of the summary, by label. A line with nothing to say is empty."""
+    plugs = [f"{name} ({driver or 'no driver'})" for name, driver in status.plugs]
+    return {
+        "Brain": f"{status.path} ({status.kind})",
+        "Pages": _page_counts(status.pages),
+        "Skills": some(status.skills, 8) or "none",
+        "Plugs": some(plugs, 8),
+        "Uncommitted": some(status.uncommitted, 3),
+        "Problems": "" if status.findings else output.aimed(_NONE_SEEN),
+    }
+
+
+def _page_counts(by_status: dict[str, int]) -> str:
+    """The number of pages, and in brackets how many have each status but `active`."""
+    text = f"{sum(by_status.values()):,}"
+    others = [f"{by_status[state]:,} {state}" for state in sorted(by_status) if state != "active"]
+    if others:
+        text += f" ({', '.join(others)})"
+    return text
+
+
+def _print_rest(total: int, noun: str, command: str) -> None:
+    """Say how many items were not shown, if any, and which command lists them."""
     if total > _SHOWN:
         more = count(total - _SHOWN, f"more {noun}")
         output.line(output.aimed(f"  and {more}: see `git brain {command}`"))
@@ -57,11 +77,13 @@ def brain_dir(brain: Brain) -> None:
     if output.mode.json:
         output.json(place)
         return
-    origin = "default ./brain" if place.kind == "project" else "a personal brain"
     output.line(str(place.path))
-    output.line(
-        f"(from brainRoot in ./{PREFERENCES})" if place.source == "brainRoot" else f"({origin})"
-    )
+    if place.source == "brainRoot":
+        output.line(f"(from brainRoot in ./{PREFERENCES})")
+    elif place.kind == "project":
+        output.line("(default ./brain)")
+    else:
+        output.line("(a personal brain)")
     output.line(f"source: {place.source}")
     output.line(f"exists: {str(place.exists).lower()}")
     output.line(f"populated: {str(place.populated).lower()}")

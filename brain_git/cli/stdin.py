@@ -22,7 +22,7 @@ def text(value: str | None, flag: str) -> str | None:
     if value == "-":
         return options.read_stdin(flag.lstrip("-"))
     if value is not None:
-        if _waiting():
+        if _bytes_waiting():
             output.note(f"standard input was left unread, since {flag} gives the text")
         return value
     waiting = _wait_for_text()
@@ -37,14 +37,14 @@ def text(value: str | None, flag: str) -> str | None:
 
 
 def _wait_for_text() -> int | None:
-    """Like `_waiting`, but give a slow writer time to begin."""
+    """How many bytes are waiting once a slow writer has had time to begin. None if it has not."""
     deadline = time.monotonic() + _WAIT_SECONDS
-    while _waiting() is None and time.monotonic() < deadline:
+    while _bytes_waiting() is None and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
-    return _waiting()
+    return _bytes_waiting()
 
 
-def _waiting() -> int | None:
+def _bytes_waiting() -> int | None:
     """How many bytes are waiting, without taking any. None for an empty pipe that is still open."""
     if not sys.stdin or sys.stdin.isatty():
         return 0
@@ -70,6 +70,7 @@ def _is_pipe() -> bool:
 if sys.platform == "win32":
 
     def _in_pipe() -> int | None:
+        """How many bytes are in the pipe. None if it is empty and still open."""
         import _winapi
         import msvcrt
 
@@ -82,6 +83,7 @@ if sys.platform == "win32":
 else:
 
     def _in_pipe() -> int | None:
+        """How many bytes are in the pipe. None if it is empty and still open."""
         import fcntl
         import select
         import termios

@@ -23,20 +23,19 @@ def add_kind(brain: Brain, kind: str, description: str, fields: str | None) -> N
 @options.reader("kinds")
 def kinds(brain: Brain) -> None:
     """List the kinds."""
-    found = brain.wiki.kinds()
+    all_kinds = brain.wiki.kinds()
     if output.mode.json:
-        output.json(found)
-    elif not found:
+        output.json(all_kinds)
+        return
+    if not all_kinds:
         output.line("(no kinds yet)")
-    else:
-        output.table(
-            [
-                kind.name,
-                count(kind.entity_count, "entity", "entities"),
-                kind.description + (f" Fields: {', '.join(kind.fields)}" if kind.fields else ""),
-            ]
-            for kind in found
-        )
+    rows = []
+    for kind in all_kinds:
+        description = kind.description
+        if kind.fields:
+            description += f" Fields: {', '.join(kind.fields)}"
+        rows.append([kind.name, count(kind.entity_count, "entity", "entities"), description])
+    output.table(rows)
 
 
 @options.writer("promote")
@@ -70,10 +69,13 @@ def set_fields(brain: Brain, id: str, pairs: tuple[str, ...]) -> None:
 
     A status must be one that the page's kind knows, and a date is like 2026-06-22 or friday.
     """
+    fields = {}
     for pair in pairs:
-        if "=" not in pair:
+        name, equals, value = pair.partition("=")
+        if not equals:
             raise UsageError(f"{pair!r} has no value", f"write it as {pair}=VALUE")
-    output.result(brain.wiki.set(id, dict(pair.split("=", 1) for pair in pairs)))
+        fields[name] = value
+    output.result(brain.wiki.set(id, fields))
 
 
 for subcommand in (add_kind, kinds, promote, move, merge, set_fields):
