@@ -2,21 +2,18 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
-from functools import cache
-from inspect import Parameter, signature
 from typing import Any, NamedTuple
 
 from brain_git import progress
 from brain_git.errors import BrainError, FormatError, RefusedError, UsageError, suggest
-from brain_git.formats import lists
+from brain_git.findings import Finding
 from brain_git.formats.plain import is_left_out
 from brain_git.formats.text import clean, count
-from brain_git.pages import beliefs, confirm, create, move, roots
-from brain_git.pages.diary import tasks
-from brain_git.pages.wiki import entities, kinds
+from brain_git.pages import operations as table
+from brain_git.parameters import Key, Shape, keys_of, with_lists_cleared
 from brain_git.store.chain import Chain
 from brain_git.store.change import Change, Result
 from brain_git.store.view import View
@@ -24,177 +21,204 @@ from brain_git.write.workspace import Workspace
 
 MAX_OPERATIONS = 10_000
 
-OPERATIONS: dict[str, Callable[..., Change]] = {
-    "create-page": create.create_page,
-    "update-truth": beliefs.update_truth,
-    "append-timeline": beliefs.append_timeline,
-    "archive-page": beliefs.archive_page,
-    "set-tags": beliefs.set_tags,
-    "confirm": confirm.confirm,
-    "rename-page": move.rename_page,
-    "update-root": roots.update_root,
-    "diary add": tasks.add,
-    "diary postpone": tasks.postpone,
-    "diary done": tasks.done,
-    "diary drop": tasks.drop,
-    "wiki add-kind": kinds.add_kind,
-    "wiki promote": entities.promote,
+_ROWS = {row.command: row for _part, row in table.rows()}
+_OTHER_SPELLINGS = {
+    "body": ("text", "truth"),
+    "text": ("body", "truth"),
+    "to": ("date",),
+    "name": ("kind",),
 }
-"""By the name of the command. An operation's parameters are the keys that its line may have."""
-
-_LISTS = ("tags", "covers", "affects", "fields")
-_ALSO_CALLED = {"body": ("text", "truth"), "to": ("date",), "name": ("kind",)}
 _EXAMPLE = 'write one object a line, like {"op": "set-tags", "id": "queue", "tags": ["jobs"]}'
 _LISTED_UP_TO = 50
 
 
 class Call(NamedTuple):
+    """One line of a batch, checked and ready to run."""
+
     line: int
     operation: str
     arguments: dict[str, Any]
 
 
 def batch(
-    workspace: Workspace, operations: str | Iterable[Mapping[str, Any]], message: str | None
+    workspace: Workspace,
+    operations: str | Iterable[Mapping[str, Any]],
+    message: str | None = None,
 ) -> Result:
-    items = _parse(operations) if isinstance(operations, str) else enumerate(operations, 1)
-    steps = [_step(line, item) for line, item in items]
-    writers: dict[str, list[int]] = {}
+    """Land many operations as one commit, or none of them.
+
+    Each is a mapping like `{"op": "set-tags", "id": "queue", "tags": ["jobs"]}`, or a line of a
+    text that has one as JSON. A `FormatError` has the number of the one that failed.
+    """
+    items = _parse_lines(operations) if isinstance(operations, str) else enumerate(operations, 1)
+    run = _Run([_call(line, item) for line, item in items], message)
     try:
-        return workspace.write(lambda view: _run(view, steps, message, writers))
+        return workspace.write(run.make_change)
     except RefusedError as refused:
         # The gate sees the batch as a whole, which is what lets a link point to a later line.
-        raise RefusedError(
-            [
-                replace(found, message=f"{found.message} ({_lines(writers[found.path])})")
-                if found.path in writers
-                else found
-                for found in refused.findings
-            ]
-        ) from None
+        raise RefusedError([run.with_lines(finding) for finding in refused.findings]) from None
 
 
-def _run(
-    view: View, steps: list[Call], message: str | None, writers: dict[str, list[int]]
-) -> Change:
-    """Run the steps in turn. `writers` is filled with the lines that wrote each path."""
-    whole = Change(trailers=[("Brain-Op", "batch")])
-    subjects, names = [], Counter[str]()
-    writers.clear()
-    with closing(Chain(view)) as chain:
-        for step in progress.track(steps, "Running the batch", len(steps)):
-            try:
-                change = OPERATIONS[step.operation](chain.view, **step.arguments)
-            except BrainError as error:
-                raise _failed(step.line, f"{step.operation}: {error.message}", error.hint) from None
-            change.trailers = [pair for pair in change.trailers if pair[0] != "Brain-Op"]
-            whole.include(change)
-            chain.add(change)
-            for path in change.edits:
-                writers.setdefault(path, []).append(step.line)
-            if change.edits:
-                subjects.append(change.subject)
-                names[step.operation] += 1
-    tally = ", ".join(f"{number:,} {name}" for name, number in names.items())
-    whole.subject = message or f"batch of {count(len(subjects), 'operation')}: {tally}"
-    rest = [f"and {len(subjects) - _LISTED_UP_TO} more"] if subjects[_LISTED_UP_TO:] else []
-    whole.body = "\n".join([f"- {subject}" for subject in subjects[:_LISTED_UP_TO]] + rest)
-    return whole
+class _Run:
+    """A batch's calls, and which of them wrote each file."""
+
+    def __init__(self, calls: list[Call], message: str | None) -> None:
+        self._calls = calls
+        self._message = message
+        self._lines_by_path: dict[str, list[int]] = {}
+
+    def make_change(self, view: View) -> Change:
+        """Run each call on the result of those before it, and join their changes into one."""
+        whole = Change(trailers=[("Brain-Op", "batch")])
+        subjects = []
+        tally: Counter[str] = Counter()
+        self._lines_by_path = {}
+        with closing(Chain(view)) as chain:
+            for call in progress.track(self._calls, "Running the batch", len(self._calls)):
+                change = _change_of(call, chain.view)
+                whole.include(change)
+                chain.add(change)
+                for path in change.edits:
+                    self._lines_by_path.setdefault(path, []).append(call.line)
+                if change.edits:
+                    subjects.append(change.subject)
+                    tally[call.operation] += 1
+        whole.subject = self._message or _subject(tally)
+        whole.body = _bullets(subjects)
+        return whole
+
+    def with_lines(self, finding: Finding) -> Finding:
+        """The finding, with the last three lines that wrote its file added to its message."""
+        numbers = self._lines_by_path.get(finding.path or "")
+        if not numbers:
+            return finding
+        lines = " or ".join(f"line {number}" for number in numbers[-3:])
+        return replace(finding, message=f"{finding.message} ({lines} of the batch)")
 
 
-def _parse(text: str) -> Iterable[tuple[int, Any]]:
-    if clean(text).lstrip().startswith("["):
+def _change_of(call: Call, view: View) -> Change:
+    """Run one call. Its change does not name its operation, since the commit is the batch's."""
+    try:
+        change: Change = _ROWS[call.operation].function(view, **call.arguments)
+    except BrainError as error:
+        raise _line_error(call.line, f"{call.operation}: {error.message}", error.hint) from None
+    change.trailers = [pair for pair in change.trailers if pair[0] != "Brain-Op"]
+    return change
+
+
+def _subject(tally: Counter[str]) -> str:
+    """A commit subject that says how often each operation changed something."""
+    counts = ", ".join(f"{number:,} {operation}" for operation, number in tally.items())
+    return f"batch of {count(tally.total(), 'operation')}: {counts}"
+
+
+def _bullets(subjects: list[str]) -> str:
+    """A commit body that lists the first subjects, and counts the rest."""
+    lines = [f"- {subject}" for subject in subjects[:_LISTED_UP_TO]]
+    if len(subjects) > _LISTED_UP_TO:
+        lines.append(f"and {len(subjects) - _LISTED_UP_TO} more")
+    return "\n".join(lines)
+
+
+def _parse_lines(text: str) -> Iterator[tuple[int, Any]]:
+    """The number and the JSON value of each line that is not blank. Numbers stay text."""
+    text = clean(text)
+    if text.lstrip().startswith("["):
         hint = "give one object a line; `jq -c '.[]'` turns an array into that"
-        raise _failed(1, "the input is a JSON array", hint)
-    for number, line in enumerate(clean(text).split("\n"), 1):
+        raise _line_error(1, "the input is a JSON array", hint)
+    for number, line in enumerate(text.split("\n"), 1):
+        if not line.strip():
+            continue
         try:
-            if line.strip():
-                yield number, json.loads(line, parse_int=str, parse_float=str)
+            yield number, json.loads(line, parse_int=str, parse_float=str)
         except json.JSONDecodeError as error:
             problem = f"not valid JSON: {error.msg} (column {error.colno})"
-            raise _failed(number, problem, _EXAMPLE) from None
+            raise _line_error(number, problem, _EXAMPLE) from None
         except RecursionError:
-            raise _failed(number, "the JSON nests too deeply", _EXAMPLE) from None
+            raise _line_error(number, "the JSON nests too deeply", _EXAMPLE) from None
 
 
-def _step(line: int, item: Any) -> Call:
+def _call(line: int, item: Any) -> Call:
+    """Check one line's JSON value, and make a call of it."""
     if line > MAX_OPERATIONS:
         raise UsageError(f"a batch may have at most {MAX_OPERATIONS:,} lines", "split it")
     if not isinstance(item, Mapping):
-        raise _failed(line, "expected a JSON object", _EXAMPLE)
-    given = {str(key).lower().replace("-", "_"): value for key, value in item.items()}
-    spelled = given.pop("op", None)
-    if not isinstance(spelled, str):
-        raise _failed(line, 'it has no "op"', _EXAMPLE)
-    name = next((name for name in OPERATIONS if _words(name) == _words(spelled)), None)
-    if not name:
-        hint = suggest(spelled, OPERATIONS, f"use one of: {', '.join(OPERATIONS)}")
-        raise _failed(line, f"unknown op {spelled!r}", hint)
-    return Call(line, name, _arguments(line, name, given))
-
-
-def _arguments(line: int, name: str, given: dict[str, Any]) -> dict[str, Any]:
-    wanted = _parameters(name)
-    for key in wanted.keys() - given.keys():
-        if alias := next((a for a in _ALSO_CALLED.get(key, ()) if a in given), None):
-            given[key] = given.pop(alias)
-    if unknown := sorted(given.keys() - wanted.keys()):
-        hint = suggest(unknown[0], wanted, f"use these: {', '.join(wanted)}")
-        raise _failed(line, f"{name} takes no {unknown[0]!r}", hint)
-    for key, required in wanted.items():
-        if required and given.get(key) is None:
-            raise _failed(line, f"{name} needs {key!r}", f"its keys are: {', '.join(wanted)}")
-    arguments: dict[str, Any] = {}
-    for key, item in given.items():
-        if wanted[key] or not is_left_out(item):
-            arguments[key] = _value(line, name, key, item)
-    if "clear_covers" in wanted:
-        clear = arguments.pop("clear_covers", False)
-        try:
-            arguments["covers"] = beliefs.new_covers(arguments.get("covers"), clear=clear)
-        except UsageError as error:
-            raise _failed(line, error.message, error.hint) from None
-    return arguments
-
-
-@cache
-def _parameters(name: str) -> dict[str, bool]:
-    """Each of an operation's keys, and whether it is required."""
-    _, *parameters = signature(OPERATIONS[name]).parameters.values()
-    keys = {parameter.name: parameter.default is Parameter.empty for parameter in parameters}
-    if name in ("update-truth", "confirm"):
-        keys["clear_covers"] = False
-    return keys
-
-
-def _value(line: int, name: str, key: str, value: Any) -> str | list[str] | bool:
-    if key in ("all", "clear_covers"):
-        if not isinstance(value, bool):
-            raise _failed(line, f"{key!r} must be true or false", "write it with no quotes")
-        return value
-    is_list = key in _LISTS or (name, key, type(value)) == ("confirm", "id", list)
-    texts = value if is_list and isinstance(value, list | tuple) else [value]
-    if not all(isinstance(text, str) for text in texts):
-        kind = "a list of strings" if is_list else "a string"
-        raise _failed(line, f"{key!r} must be {kind}", "put its text in double quotes")
+        raise _line_error(line, "expected a JSON object", _EXAMPLE)
+    values = {str(key).lower().replace("-", "_"): value for key, value in item.items()}
     try:
-        "".join(texts).encode()
-    except UnicodeEncodeError:
-        raise _failed(line, f"{key!r} has half a surrogate pair", "mend its \\u escape") from None
-    if not is_list:
-        return str(value)
-    if isinstance(value, str):
-        return lists.globs(value) if key == "covers" else lists.items(value)
-    return [item.strip() for item in value if item.strip()]
+        operation = _operation_named(values.pop("op", None))
+        return Call(line, operation, _arguments(operation, values))
+    except UsageError as error:
+        raise _line_error(line, error.message, error.hint) from None
+
+
+def _operation_named(typed: object) -> str:
+    """The operation that an `op` names, in any letter case and with any separator."""
+    if not isinstance(typed, str):
+        raise UsageError('it has no "op"', _EXAMPLE)
+    for operation in _ROWS:
+        if _words(operation) == _words(typed):
+            return operation
+    hint = suggest(typed, _ROWS, f"use one of: {', '.join(_ROWS)}")
+    raise UsageError(f"unknown op {typed!r}", hint)
 
 
 def _words(name: str) -> list[str]:
     return name.lower().replace("-", " ").replace("_", " ").split()
 
 
-def _lines(numbers: list[int]) -> str:
-    return " or ".join(f"line {number}" for number in numbers[-3:]) + " of the batch"
+def _arguments(operation: str, values: dict[str, Any]) -> dict[str, Any]:
+    """The arguments for an operation's function. Refuses unknown, missing and ill-typed keys."""
+    keys = keys_of(_ROWS[operation].function)
+    values = _respelled(values, keys)
+    names = ", ".join(keys)
+    unknown = sorted(values.keys() - keys.keys())
+    if unknown:
+        hint = suggest(unknown[0], keys, f"use these: {names}")
+        raise UsageError(f"{operation} takes no {unknown[0]!r}", hint)
+    for key in keys.values():
+        if key.is_required and values.get(key.name) is None:
+            raise UsageError(f"{operation} needs {key.name!r}", f"its keys are: {names}")
+    arguments = {}
+    for name, value in values.items():
+        if keys[name].is_required or not is_left_out(value):
+            arguments[name] = _argument(keys[name], value)
+    return with_lists_cleared(keys, arguments)
 
 
-def _failed(line: int, problem: str, hint: str) -> FormatError:
+def _respelled(values: dict[str, Any], keys: dict[str, Key]) -> dict[str, Any]:
+    """The values, with a key that has another accepted spelling put under its own name."""
+    values = dict(values)
+    for name in keys:
+        for spelling in _OTHER_SPELLINGS.get(name, ()):
+            if name not in values and spelling in values:
+                values[name] = values.pop(spelling)
+    return values
+
+
+def _argument(key: Key, value: Any) -> str | list[str] | bool:
+    """A JSON value as its parameter takes it. Refuses a value of the wrong shape."""
+    if key.shape is Shape.FLAG:
+        if not isinstance(value, bool):
+            raise UsageError(f"{key.name!r} must be true or false", "write it with no quotes")
+        return value
+    if key.shape is not Shape.TEXT and isinstance(value, list | tuple):
+        items = [_checked_text(key, item).strip() for item in value]
+        return [item for item in items if item]
+    text = _checked_text(key, value)
+    return key.split(text) if key.shape is Shape.LIST else text
+
+
+def _checked_text(key: Key, value: Any) -> str:
+    """The value, provided that it is a string that UTF-8 can encode."""
+    if not isinstance(value, str):
+        raise UsageError(f"{key.name!r} must be {key.shape.value}", "put its text in double quotes")
+    try:
+        value.encode()
+    except UnicodeEncodeError:
+        raise UsageError(f"{key.name!r} has half a surrogate pair", "mend its \\u escape") from None
+    return value
+
+
+def _line_error(line: int, problem: str, hint: str) -> FormatError:
     return FormatError(problem, f"{hint}. Nothing was changed", line)

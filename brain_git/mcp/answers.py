@@ -15,7 +15,7 @@ _LONGEST_INNER_LIST = 200
 
 
 def success(answer: object, notes: list[str], mask: Mask) -> CallToolResult:
-    """The answer, and then a text for each note."""
+    """A tool's result: its answer as text, and then a text for each note."""
     if isinstance(answer, tools.WithCommits):
         texts = [_text(answer.pages, mask)]
         if answer.commits:
@@ -30,9 +30,12 @@ def success(answer: object, notes: list[str], mask: Mask) -> CallToolResult:
 
 def failure(error: BrainError, mask: Mask) -> CallToolResult:
     """A tool error: the cause, what the checks found, and a hint."""
-    found = error.findings if isinstance(error, RefusedError) else []
-    lines = [f"{finding.place}: {finding.message} ({finding.hint})" for finding in found]
-    text = mask.text("\n".join([error.message, *lines, f"hint: {error.hint}"]))
+    lines = [error.message]
+    if isinstance(error, RefusedError):
+        for finding in error.findings:
+            lines.append(f"{finding.place}: {finding.message} ({finding.hint})")
+    lines.append(f"hint: {error.hint}")
+    text = mask.text("\n".join(lines))
     return CallToolResult(content=[TextContent(text=text)], is_error=True)
 
 

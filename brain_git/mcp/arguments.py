@@ -23,7 +23,8 @@ def tidy(tool: str, schema: Schema, sent: dict[str, Any]) -> dict[str, Any]:
 
     An unknown argument is refused. The SDK would drop it and report success.
     """
-    known, required = schema["properties"], schema.get("required", [])
+    known = schema["properties"]
+    required = schema.get("required", [])
     arguments = {}
     for name, value in sent.items():
         if name not in known:

@@ -58,12 +58,14 @@ class Reading:
                 continue
             is_proved = has_blob and len(old) <= PART
             with self._lock:
-                if not (is_proved or rewrite.is_unwritten(old) or _key(old) in self._finished):
+                is_read = is_proved or _key(old) in self._finished
+                if not is_read and not rewrite.is_unwritten(old):
                     raise self._refusal(path, _key(old))
                 self._paths.add(path)
                 self._finished.add(_key(new))
 
     def _first_unread(self, key: str) -> int:
+        """The offset up to which the client has read a truth without a gap."""
         reached = 0
         for start in sorted(self._starts[key]):
             if start <= reached:
@@ -71,6 +73,7 @@ class Reading:
         return reached
 
     def _refusal(self, path: str, key: str) -> BrainError:
+        """The error for replacing a truth that was read in part, in an older state, or never."""
         name = page_id(path)
         then = "then send the whole text again, with all that still holds"
         if key in self._starts:
@@ -86,4 +89,5 @@ class Reading:
 
 
 def _key(truth: str) -> str:
+    """The digest by which a truth is known."""
     return digest(truth.encode())

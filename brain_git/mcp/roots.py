@@ -63,24 +63,25 @@ def choose(start: Path, listed: ListRootsResult) -> Place:
     roots = [_folder(str(root.uri)) for root in listed.roots]
     if not roots or roots == [start]:
         return Place(start)
-    own = _repository(start)
-    repos = [repo for repo in map(_repository, roots) if repo]
-    if own:
-        tops = {repo.top for repo in repos if repo.common_dir == own.common_dir}
-        if own.top in tops:
+    client_repos = [repo for repo in map(_repository, roots) if repo]
+    server_repo = _repository(start)
+    if server_repo:
+        tops = {repo.top for repo in client_repos if repo.common_dir == server_repo.common_dir}
+        if server_repo.top in tops:
             return Place(start, is_certain=len(tops) == 1)
         if tops:
             return _only(sorted(tops))
-        if _has_brain(own.top):
+        if _has_brain(server_repo.top):
             return Place(start, is_certain=False)
-    others = sorted({repo.top for repo in repos})
-    if not others:
+    client_tops = sorted({repo.top for repo in client_repos})
+    if not client_tops:
         return Place(start)
-    with_brain = [top for top in others if _has_brain(top)]
-    return _only(with_brain or others)
+    with_brain = [top for top in client_tops if _has_brain(top)]
+    return _only(with_brain or client_tops)
 
 
 def _only(tops: Sequence[Path]) -> Place:
+    """The place of the one work tree in `tops`. Refuses to guess among several."""
     if len(tops) > 1:
         raise BrainError(
             f"the client is in several work trees: {', '.join(map(str, tops))}",
@@ -90,12 +91,14 @@ def _only(tops: Sequence[Path]) -> Place:
 
 
 def _folder(uri: str) -> Path:
+    """The folder that a `file:` URI names."""
     parts = urlsplit(uri)
     share = f"//{parts.netloc}" if parts.netloc not in ("", "localhost") else ""
     return Path(url2pathname(share + parts.path))
 
 
 def _repository(folder: Path) -> Repository | None:
+    """The repository that holds a folder, or None."""
     if not folder.is_dir():
         return None
     try:

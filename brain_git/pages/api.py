@@ -2,37 +2,18 @@
 
 import builtins
 from collections.abc import Callable, Sequence
-from functools import wraps
-from typing import Concatenate
 
 from brain_git.formats.page import Page
 from brain_git.formats.text import count
-from brain_git.pages import beliefs, lookup, read
-from brain_git.pages.create import create_page
+from brain_git.pages import lookup, read
+from brain_git.pages.operations import PageOperations
 from brain_git.pages.read import PageContent, PageInfo
 from brain_git.store.change import Change, Result
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
-from brain_git.write.workspace import P, Part, operation
 
 
-def _with_warning(
-    create: Callable[Concatenate[View, P], Change],
-) -> Callable[Concatenate[View, P], Change]:
-    """Only a page that is made by itself is compared with the others, so a batch stays quick."""
-
-    @wraps(create)
-    def warning(view: View, /, *args: P.args, **kwargs: P.kwargs) -> Change:
-        from brain_git.pages import similar
-
-        change = create(view, *args, **kwargs)
-        change.notes += similar.notes(view, str(kwargs["title"]), str(kwargs.get("truth") or ""))
-        return change
-
-    return warning
-
-
-class Pages(Part):
+class Pages(PageOperations):
     """Pages, root pages and their index. An `id` may also be `KIND/ID` or a path."""
 
     def list(
@@ -42,8 +23,10 @@ class Pages(Part):
         view = self._workspace.view()
         pages = read.list_pages(view, category, status, tag)
         self._workspace.notes += read.unreadable(view)
-        shown = (page.path for page in pages) if category or status or tag else None
-        self._workspace.notes += read.stale_note(view, shown)
+        if category or status or tag:
+            self._workspace.notes += read.stale_note(view, [page.path for page in pages])
+        else:
+            self._workspace.notes += read.stale_note(view)
         return pages
 
     def overview(self) -> Sequence[tuple[str, str, str, str]]:
@@ -65,7 +48,8 @@ class Pages(Part):
     def text(self, id: str) -> str:
         """A page's file as it is, without the cost of parsing it."""
         view = self._workspace.holder(id).view()
-        text = view.text(path := lookup.find(view, id, to_read=True)) or ""
+        path = lookup.find(view, id, to_read=True)
+        text = view.text(path) or ""
         self._workspace.notes += read.superseded_note(view, path)
         if "covers" in text.lower() and read.stale_among(view, {path: Page(text)}):
             self._note_stale(page_id(path))
@@ -78,37 +62,21 @@ class Pages(Part):
         )
 
     def read_root(self, slug: str) -> PageContent:
+        """One of the six root pages that outline a project."""
         view = self._workspace.view()
         path = lookup.find_root(view, slug)
         view.require_brain()
         return read.read(view, path)
 
-    create = operation(_with_warning(create_page))
-    update_truth = operation(beliefs.update_truth)
-    append_timeline = operation(beliefs.append_timeline)
-    archive = operation(beliefs.archive_page)
-    set_tags = operation(beliefs.set_tags)
-
     def vet_writes(self, vet: Callable[[View, Change], None]) -> None:
         """Show each later write of this brain to `vet`, which may refuse it by raising an error."""
         self._workspace.vet = vet
-
-    def rename(self, old: str, new: str) -> Result:
-        """Rename a page and the links to it."""
-        from brain_git.pages.move import rename_page
-
-        return self._workspace.write(lambda view: rename_page(view, old, new))
-
-    def update_root(self, slug: str, text: str) -> Result:
-        """Replace the text under a root page's heading."""
-        from brain_git.pages.roots import update_root
-
-        return self._workspace.write(lambda view: update_root(view, slug, text))
 
     def reindex(self) -> Result:
         """Make every index anew from the committed pages."""
 
         def note_edits(view: View) -> Change:
+            """An empty change, with a note if the index will leave out uncommitted pages."""
             view.require_brain()
             change = Change("reindex", trailers=[("Brain-Op", "reindex")])
             edited = view.snapshot.outline(view.layout.folders)

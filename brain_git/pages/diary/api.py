@@ -3,15 +3,15 @@
 import builtins
 
 from brain_git.errors import UsageError, one_of
-from brain_git.pages.diary import entries, projects, tasks
+from brain_git.pages.diary import entries, projects
 from brain_git.pages.diary.agenda import Agenda, agenda
 from brain_git.pages.diary.entries import STATES, DiaryEntry
 from brain_git.pages.diary.projects import Project, ProjectInfo
+from brain_git.pages.operations import DiaryOperations
 from brain_git.store.view import View
-from brain_git.write.workspace import Part, operation
 
 
-class Diary(Part):
+class Diary(DiaryOperations):
     """Dated entries: what happened, and what to look at next.
 
     An `id` is an entry's file name without its date, or a path. A day is a `date`, or text such as
@@ -24,8 +24,8 @@ class Diary(Part):
         """The entries, oldest first."""
         wanted = STATES if state is None else [one_of("state", state, STATES)]
         view = self._view()
-        found = projects.select(view, entries.entries(view, self._workspace.notes), project)
-        return [entry for entry in found if entry.state in wanted]
+        selected = projects.select(view, entries.entries(view, self._workspace.notes), project)
+        return [entry for entry in selected if entry.state in wanted]
 
     def agenda(self, *, project: str | None = None, days: int | None = None) -> Agenda:
         """What is late, due today and coming, within `days` if that is given."""
@@ -43,12 +43,8 @@ class Diary(Part):
         view = self._view()
         return projects.gather(view, id, entries.entries(view, self._workspace.notes))
 
-    add = operation(tasks.add)
-    postpone = operation(tasks.postpone)
-    done = operation(tasks.done)
-    drop = operation(tasks.drop)
-
     def _view(self) -> View:
+        """A view of the brain. Refuses where there is no brain."""
         view = self._workspace.view()
         view.require_brain()
         return view
