@@ -1,47 +1,34 @@
 """Standard input, for a command that can do without it.
 
 Nothing tells text that was piped to the command from the next lines of its caller's `while read`
-loop. So such a command reads only when a flag says `-`, and otherwise says that text is waiting.
+loop. So such a command reads only when a flag says `-`, and otherwise refuses an open input.
 """
 
 import os
 import stat
 import sys
-import time
 
 from brain_git.cli import options, output
 from brain_git.errors import UsageError
 
-_WAIT_SECONDS = 2
-"""How long an open pipe is watched for text. Agents leave one open for ever."""
-_POLL_SECONDS = 0.02
-
 
 def text(value: str | None, flag: str) -> str | None:
-    """The value of a `TEXT|-` flag. Without the flag, refuse if text is waiting."""
+    """The value of a `TEXT|-` flag. Without the flag, refuse if text is waiting or may yet come."""
     if value == "-":
         return options.read_stdin(flag.lstrip("-"))
     if value is not None:
         if _bytes_waiting():
             output.note(f"standard input was left unread, since {flag} gives the text")
         return value
-    waiting = _wait_for_text()
-    if waiting:
-        raise UsageError(
-            "text is waiting on standard input, which may be for this command or for its caller",
-            f"add `{flag} -` to use it, or close the input (`</dev/null`) to leave it",
-        )
+    waiting = _bytes_waiting()
+    if waiting == 0:
+        return None
+    problem = "text is waiting on standard input, which may be for this command or for its caller"
     if waiting is None:
-        output.note(f"standard input is open and silent, so it was not read; `{flag} -` waits")
-    return None
-
-
-def _wait_for_text() -> int | None:
-    """How many bytes are waiting once a slow writer has had time to begin. None if it has not."""
-    deadline = time.monotonic() + _WAIT_SECONDS
-    while _bytes_waiting() is None and time.monotonic() < deadline:
-        time.sleep(_POLL_SECONDS)
-    return _bytes_waiting()
+        problem = "standard input is an open pipe, so text for this command may still come"
+    raise UsageError(
+        problem, f"add `{flag} -` to use it, or close the input (`</dev/null`) to leave it"
+    )
 
 
 def _bytes_waiting() -> int | None:
