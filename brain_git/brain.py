@@ -5,7 +5,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from brain_git.write import quoting
 from brain_git.write.workspace import Options, Workspace
 
 if TYPE_CHECKING:
@@ -67,10 +66,9 @@ class Brain:
     ) -> None:
         options = Options(dry_run, "stage" if stage else commit, verify, at)
         if not is_global:
-            self._workspace = here = Workspace(Path(path), options)
-            is_global = here.layout.personal and not here.layout.redirected and here.repo.is_global
-        self._is_global = is_global
-        if is_global:
+            self._workspace = Workspace(Path(path), options)
+        self._is_global = is_global or self._workspace.layout.implies_global
+        if self._is_global:
             from brain_git.setup.global_brain import GlobalWorkspace
 
             self._workspace = GlobalWorkspace(Path(path), options)
@@ -84,16 +82,18 @@ class Brain:
 
     def mask(self) -> "Mask":
         """What hides secrets in output. Use it to show a page, which `read` gives as it is."""
+        from brain_git.write import quoting
+
         return quoting.mask(self._workspace)
 
     def location(self) -> Location:
+        """Where the brain is or would be, of which kind it is, and whether it has content."""
         view = self._workspace.view()
-        layout, path = view.layout, view.folder
         return Location(
-            path=path,
-            kind="personal" if layout.personal else "project",
-            source="brainRoot" if layout.redirected else "default",
-            exists=path.is_dir(),
+            path=view.folder,
+            kind=view.layout.label,
+            source="brainRoot" if view.layout.redirected else "default",
+            exists=view.folder.is_dir(),
             populated=view.is_populated(),
         )
 
@@ -181,6 +181,7 @@ class Brain:
 
 
 def _judge_skills(before: "View", after: "View", changed: "Difference") -> "list[Finding]":
+    """The gate's check of changed skills against the policy. Imported on first use."""
     from brain_git.skills import policy
 
     return policy.judge(before, after, changed)

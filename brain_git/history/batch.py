@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from brain_git import progress
 from brain_git.errors import BrainError, FormatError, RefusedError, UsageError, suggest
 from brain_git.findings import Finding
+from brain_git.formats import trailers
 from brain_git.formats.plain import is_left_out
 from brain_git.formats.text import clean, count
 from brain_git.pages import operations as table
@@ -69,7 +70,7 @@ class _Run:
 
     def make_change(self, view: View) -> Change:
         """Run each call on the result of those before it, and join their changes into one."""
-        whole = Change(trailers=[("Brain-Op", "batch")])
+        whole = Change(record=trailers.Record("batch"))
         subjects = []
         tally: Counter[str] = Counter()
         self._lines_by_path = {}
@@ -102,7 +103,7 @@ def _change_of(call: Call, view: View) -> Change:
         change: Change = _ROWS[call.operation].function(view, **call.arguments)
     except BrainError as error:
         raise _line_error(call.line, f"{call.operation}: {error.message}", error.hint) from None
-    change.trailers = [pair for pair in change.trailers if pair[0] != "Brain-Op"]
+    change.record = change.record.without(trailers.Key.OPERATION)
     return change
 
 

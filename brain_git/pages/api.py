@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from brain_git.formats.page import Page
 from brain_git.formats.text import count
+from brain_git.formats.trailers import Record
 from brain_git.pages import lookup, read
 from brain_git.pages.operations import PageOperations
 from brain_git.pages.read import PageContent, PageInfo
@@ -78,9 +79,9 @@ class Pages(PageOperations):
         def note_edits(view: View) -> Change:
             """An empty change, with a note if the index will leave out uncommitted pages."""
             view.require_brain()
-            change = Change("reindex", trailers=[("Brain-Op", "reindex")])
+            change = Change("reindex", record=Record("reindex"))
             edited = view.snapshot.outline(view.layout.folders)
-            pages = [path for path in edited if view.layout.role(path) == "page"]
+            pages = [path for path in edited if view.layout.is_page(path)]
             if self._workspace.commits and pages:
                 change.notes.append(
                     f"the index leaves out uncommitted edits to {count(len(pages), 'page')}; "

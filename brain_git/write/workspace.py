@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeV
 
 from brain_git.errors import UsageError
 from brain_git.git.repository import Repository, global_folder
-from brain_git.git.revisions import tree_at
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.store import layout
 from brain_git.store.change import Change, Mode, Result
+from brain_git.store.layout.rules import EVERY_REPOSITORY
 from brain_git.store.view import View
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 P = ParamSpec("P")
 T = TypeVar("T")
 
-GLOBAL = "global:"
+GLOBAL = EVERY_REPOSITORY.id_prefix
 """Before an id, it names a page of the global brain."""
 
 Operation = Callable[[View], Change]
@@ -35,6 +35,8 @@ or store anything.
 
 
 class Options(NamedTuple):
+    """The flags that all readers or all writers share."""
+
     dry_run: bool = False
     commit: Mode | None = None
     """None follows the `brain.commit` setting."""
@@ -43,8 +45,10 @@ class Options(NamedTuple):
 
 
 class Workspace:
+    """One brain, the repository that holds it, and the options with which it was opened."""
+
     def __init__(self, start: Path, options: Options, home: Repository | None = None) -> None:
-        """`home` is the repository to work on, if it is not the one that holds `start`."""
+        """Find the brain from `start`. `home` names the repository, if that is another one."""
         self.start = start.resolve()
         self.options = options
         self.home = home or Repository(self.start)
@@ -61,26 +65,33 @@ class Workspace:
         self.forget_database()
 
     def with_options(self, options: Options) -> "Workspace":
+        """A copy of this workspace with other options."""
         other = copy(self)
         other.options = options
         return other
 
     def at_home(self) -> "Workspace":
-        """For writing the files that agents read where the user is, wherever the brain may be."""
+        """A workspace for the repository that the user is in, wherever the brain may be.
+
+        The files that agents read are written through it.
+        """
         if self.home is self.repo:
             return self
         other = copy(self)
-        other.repo, other.layout = self.home, layout.Layout("brain", personal=False)
+        other.repo = self.home
+        other.layout = layout.ProjectLayout("brain")
         other.forget_database()
         return other
 
     def forget_database(self) -> None:
+        """Open the catalog anew when it is next needed, as `repo` has changed."""
         self._database = cache(partial(_open_database, self.repo))
 
     def global_brain(self) -> "Workspace | None":
         """The user's own brain, to be read beside this one. The past is read without it."""
         folder = global_folder()
-        if self.options.at is not None or not (folder / ".git").exists() or self.repo.is_global:
+        is_another_brain = (folder / ".git").exists() and self.repo.top != folder
+        if self.options.at is not None or not is_another_brain:
             return None
         other = Workspace(folder, self.options, Repository(folder))
         other.notes = self.notes
@@ -88,14 +99,16 @@ class Workspace:
 
     def holder(self, id: str | None) -> "Workspace":
         """The brain that has a page: the global one for `global:ID`, and else this one."""
-        is_named = (id or "").lstrip(" [").startswith(GLOBAL)
-        return (self.global_brain() if is_named else None) or self
+        if id and id.lstrip(" [").startswith(GLOBAL):
+            return self.global_brain() or self
+        return self
 
     def require_repository(self) -> None:
-        """For work on the clone itself. Only the global brain may have none yet."""
+        """Refuse if there is no repository yet, which only the global brain may lack."""
 
     @property
     def mode(self) -> Mode:
+        """How a write lands: as the options say, or else as `brain.commit` does."""
         if self.options.commit is not None:
             return self.options.commit
         if self.repo.config.get("brain.commit", "").lower() == "stage":
@@ -104,12 +117,15 @@ class Workspace:
 
     @property
     def commits(self) -> bool:
+        """Whether a write ends in a commit."""
         return self.mode not in (False, "stage")
 
     def view(self, *, recover: bool = True) -> View:
         """The brain as the user sees it now, or as it was at the time that the options name."""
         self.repo.forget_config()  # A long-lived Brain must follow today's settings.
         if self.options.at is not None:
+            from brain_git.git.revisions import tree_at
+
             return self.view_of(Snapshot(self.repo, tree_at(self.repo, self.options.at)))
         if recover and self.repo.has_pending_write():
             from brain_git.write.transaction import finish_interrupted
@@ -148,6 +164,7 @@ class Workspace:
 
 
 def _vetted(operation: Operation, vet: Callable[[View, Change], None], view: View) -> Change:
+    """Run an operation, and show its change to `vet`, which may refuse it."""
     change = operation(view)
     vet(view, change)
     return change
@@ -160,7 +177,10 @@ def _open_database(repo: Repository) -> "Database":
 
 
 def _refuse_other_git_dir(start: Path, found: Repository) -> None:
-    """We find a repository by its folder, and must not write to one that the user did not mean."""
+    """Refuse if GIT_DIR names another repository than the one that holds the current folder.
+
+    We find a repository by its folder, and must not write to one that the user did not mean.
+    """
     named = os.environ.get("GIT_DIR")
     if named and start == Path.cwd() and Path(named).resolve() != found.git_dir:
         raise UsageError(
