@@ -78,9 +78,12 @@ class Agent(NamedTuple):
 
     def at_home(self, path: str) -> Path:
         """Where one of the `user` paths is on this machine."""
-        own, _, rest = path.partition("/")
-        moved = os.environ.get(self.home_variable or "") if own in self.user.signs else None
-        return Path(moved).expanduser().absolute() / rest if moved else Path.home() / path
+        folder, _, rest = path.partition("/")
+        if self.home_variable and folder in self.user.signs:
+            moved = os.environ.get(self.home_variable)
+            if moved:
+                return Path(moved).expanduser().absolute() / rest
+        return Path.home() / path
 
 
 SHARED_SKILLS = ".agents/skills"
@@ -188,7 +191,8 @@ _COPILOT = Agent(
     mcp_fallback=".github/mcp.json",
     approval="trust the folder",
 )
-_GEMINI_SETTINGS, _GEMINI_SKILLS = ".gemini/settings.json", (SHARED_SKILLS, ".gemini/skills")
+_GEMINI_SETTINGS = ".gemini/settings.json"
+_GEMINI_SKILLS = (SHARED_SKILLS, ".gemini/skills")
 _GEMINI = Agent(
     "gemini-cli",
     "Gemini CLI",
@@ -258,7 +262,8 @@ def name(spelled: str) -> str:
 
 
 def get(spelled: str) -> Agent:
-    """An agent that is not in the table is taken to read `AGENTS.md` and the shared skills."""
-    return AGENTS.get(name(spelled)) or _PI._replace(
-        name=name(spelled), title=spelled, fallbacks=()
-    )
+    """The agent of this name. An unknown one is taken to read `AGENTS.md` and the shared skills."""
+    agent_name = name(spelled)
+    if agent_name in AGENTS:
+        return AGENTS[agent_name]
+    return _PI._replace(name=agent_name, title=spelled, fallbacks=())

@@ -23,7 +23,7 @@ def erase_databases(repo: Repository) -> list[str]:
     Deleting rows would leave their words in the full-text index, and their meaning in the vectors.
     """
     notes = []
-    for folder in _folders(repo):
+    for folder in private_folders(repo):
         for file in folder.glob("*.sqlite*"):
             try:
                 file.unlink(missing_ok=True)
@@ -34,13 +34,8 @@ def erase_databases(repo: Repository) -> list[str]:
 
 def erase_sites(repo: Repository, unwanted: re.Pattern[str]) -> list[str]:
     """Delete each site that shows a text, and return a note for each."""
-    sites = [folder / "site" for folder in _folders(repo)]
-    for git_dir in (repo.common_dir, *repo.common_dir.glob("worktrees/*")):
-        sites.append(cache.place("sites", str(git_dir.resolve())))  # Built while it was read-only.
-    listed = read_disk(repo.common_dir / "brain" / "sites") or b""
-    sites += [Path(os.fsdecode(line)) for line in listed.splitlines() if line]
     notes = []
-    for site in dict.fromkeys(sites):
+    for site in _sites(repo):
         try:
             files = _files_of(site)
             if any(_shows(file, unwanted) for file in files):
@@ -51,7 +46,18 @@ def erase_sites(repo: Repository, unwanted: re.Pattern[str]) -> list[str]:
     return notes
 
 
-def _folders(repo: Repository) -> list[Path]:
+def _sites(repo: Repository) -> list[Path]:
+    """Every folder in which this clone may have built a site."""
+    sites = [folder / "site" for folder in private_folders(repo)]
+    for git_dir in (repo.common_dir, *repo.common_dir.glob("worktrees/*")):
+        sites.append(cache.place("sites", str(git_dir.resolve())))  # Built while it was read-only.
+    listed = read_disk(repo.common_dir / "brain" / "sites") or b""
+    sites += [Path(os.fsdecode(line)) for line in listed.splitlines() if line]
+    return list(dict.fromkeys(sites))
+
+
+def private_folders(repo: Repository) -> list[Path]:
+    """Our folder in the git directory of the clone, and of each of its other work trees."""
     return [repo.common_dir / "brain", *repo.common_dir.glob("worktrees/*/brain")]
 
 
@@ -64,6 +70,7 @@ def _files_of(site: Path) -> list[Path]:
 
 
 def _shows(file: Path, unwanted: re.Pattern[str]) -> bool:
+    """Whether a file of a site holds the text, in its source or with the tags taken out."""
     source = (read_disk(file) or b"").decode(errors="replace")
     for text in (html.unescape(source), html.unescape(_TAG.sub("", source))):
         if redaction.in_prose(text, unwanted) != text:
@@ -72,7 +79,7 @@ def _shows(file: Path, unwanted: re.Pattern[str]) -> bool:
 
 
 def _delete(files: list[Path]) -> None:
-    """The manifest stays, so that the next build knows the folder."""
+    """Delete a site's files and emptied folders. The manifest stays, for the next build."""
     for file in files:
         file.unlink(missing_ok=True)
         with suppress(OSError):

@@ -17,7 +17,6 @@ from brain_git.formats.text import digest
 from brain_git.git import entries
 from brain_git.git.entries import Difference, Entry
 from brain_git.git.snapshot import Snapshot
-from brain_git.store import succession
 from brain_git.store.database import (
     COVERS,
     IN_LIST,
@@ -29,8 +28,7 @@ from brain_git.store.database import (
     write_meta,
 )
 from brain_git.store.layout import READABLE, Layout
-from brain_git.store.resolver import Resolver
-from brain_git.store.rows import COLUMNS, Row, as_read, describe, page_or_blank, role_of
+from brain_git.store.rows import COLUMNS, Row, as_read, page_or_blank
 
 T = TypeVar("T")
 
@@ -41,7 +39,7 @@ _OWN = "role NOT IN ('document', 'picture')"
 
 
 def _bounds(folder: str) -> tuple[str, str]:
-    """The parameters of `_UNDER`. "0" is the character after "/"."""
+    """The two values between which all paths below a folder sort. "0" comes right after "/"."""
     return f"{folder}/", f"{folder}0"
 
 
@@ -56,9 +54,9 @@ class Catalog:
         state = self._state
 
         def synced(connection: sqlite3.Connection) -> T:
-            if not connection.execute(
-                "SELECT 1 FROM meta WHERE key = 'state' AND value = ?", [state]
-            ).fetchone():
+            sql = "SELECT 1 FROM meta WHERE key = 'state' AND value = ?"
+            is_current = connection.execute(sql, [state]).fetchone()
+            if not is_current:
                 self._sync(connection)
             return work(connection)
 
@@ -68,10 +66,10 @@ class Catalog:
         return self.run(lambda connection: connection.execute(sql, parameters).fetchall())
 
     def _rows(self, where: str = "1", *parameters: object) -> list[Row]:
-        found = self._query(
-            f"SELECT {COLUMNS} FROM files WHERE {where} ORDER BY +path", *parameters
-        )
-        return list(map(Row._make, found))
+        """The rows that meet an SQL condition, in order of path."""
+        # The `+` keeps SQLite from choosing the index on paths just for the order.
+        sql = f"SELECT {COLUMNS} FROM files WHERE {where} ORDER BY +path"
+        return [Row._make(values) for values in self._query(sql, *parameters)]
 
     def _column(self, sql: str, *parameters: object) -> list[str]:
         return [value for (value,) in self._query(sql, *parameters)]
@@ -135,9 +133,11 @@ class Catalog:
         return self._any(f"role {IN_LIST}", as_list(roles))
 
     def has_role_besides(self, roles: Sequence[str]) -> bool:
+        """Whether any of the brain's own files has a role that is not one of these."""
         return self._any(f"role NOT {IN_LIST} AND {_OWN}", as_list(roles))
 
     def has_more_than(self, count: int, collection: str) -> bool:
+        """Whether a collection has more than so many pages."""
         sql = "SELECT 1 FROM files WHERE collection = ? LIMIT 1 OFFSET ?"
         return bool(self._query(sql, collection, count))
 
@@ -192,9 +192,9 @@ class Catalog:
 
     def page_times(self, fields: Sequence[str]) -> list[tuple[str, str]]:
         """The path of each page that is not retired, and the first of these fields that it has."""
-        values = "nullif(json_extract(header, ?), ''), " * len(fields)
+        values = ", ".join("nullif(json_extract(header, ?), '')" for _ in fields)
         return self._query(
-            f"SELECT path, coalesce({values}'') FROM files"
+            f"SELECT path, coalesce({values}, '') FROM files"
             " WHERE role = 'page' AND NOT retired ORDER BY path",
             *(f"$.{field}" for field in fields),
         )
@@ -239,7 +239,9 @@ class Catalog:
         self, paths: Iterable[str] | None = None, *, documents: bool = False
     ) -> list[tuple[str, str]]:
         """The path and `Row.links` of the brain's files that have links, among these or all."""
-        sql = f"SELECT path, links FROM files WHERE links != '' AND {1 if documents else _OWN}"
+        sql = "SELECT path, links FROM files WHERE links != ''"
+        if not documents:
+            sql += f" AND {_OWN}"
         if paths is None:
             return self._query(sql)
         return self._query(f"{sql} AND path {IN_LIST}", as_list(paths))
@@ -253,12 +255,13 @@ class Catalog:
             "SELECT group_concat(id, char(10)) FILTER (WHERE role = 'page'),"
             f" group_concat(links, char(10)) FROM files WHERE {_OWN}"
         )
-        doubtful = set((targets or "").split("\n")).difference((ids or "").split("\n"), [""])
-        return [
-            (path, line)
-            for path, packed in (self.links() if doubtful else ())
-            for line in doubtful.intersection(packed.split("\n"))
-        ]
+        doubtful = _lines(targets) - _lines(ids)
+        if not doubtful:
+            return []
+        pairs = []
+        for path, packed in self.links():
+            pairs += [(path, line) for line in doubtful.intersection(packed.split("\n"))]
+        return pairs
 
     # What pages say.
 
@@ -276,21 +279,28 @@ class Catalog:
         `parse` turns a page into a JSON item for each entry. `restore` is given a path and an item.
         """
 
-        def refreshed(connection: sqlite3.Connection) -> list[T]:
-            pages = "SELECT path, blob FROM files WHERE role = 'page'"
-            connection.execute(f"DELETE FROM timelines WHERE (path, blob) NOT IN ({pages})")
-            missing = f"{pages} AND path NOT IN (SELECT path FROM timelines)"
-            files = connection.execute(missing).fetchall()
-            contents = progress.track(
-                self._snapshot.contents(files), "Reading timelines", len(files)
-            )
-            for (path, blob), data in zip(files, contents, strict=True):
-                parsed = json.dumps(parse(page_or_blank(data)))
-                connection.execute("INSERT INTO timelines VALUES (?, ?, ?)", [path, blob, parsed])
-            stored = connection.execute("SELECT path, entries FROM timelines ORDER BY path")
-            return [restore(path, item) for path, parsed in stored for item in json.loads(parsed)]
+        def read(connection: sqlite3.Connection) -> list[T]:
+            self._refresh_timelines(connection, parse)
+            restored = []
+            sql = "SELECT path, entries FROM timelines ORDER BY path"
+            for path, items in connection.execute(sql):
+                restored += [restore(path, item) for item in json.loads(items)]
+            return restored
 
-        return self.run(refreshed)
+        return self.run(read)
+
+    def _refresh_timelines(
+        self, connection: sqlite3.Connection, parse: Callable[[Page], list[Any]]
+    ) -> None:
+        """Drop the stored timelines of pages that have changed, and parse the missing ones."""
+        pages = "SELECT path, blob FROM files WHERE role = 'page'"
+        connection.execute(f"DELETE FROM timelines WHERE (path, blob) NOT IN ({pages})")
+        missing = f"{pages} AND path NOT IN (SELECT path FROM timelines)"
+        files = connection.execute(missing).fetchall()
+        contents = progress.track(self._snapshot.contents(files), "Reading timelines", len(files))
+        for (path, blob), data in zip(files, contents, strict=True):
+            items = json.dumps(parse(page_or_blank(data)))
+            connection.execute("INSERT INTO timelines VALUES (?, ?, ?)", [path, blob, items])
 
     # Keeping the table current.
 
@@ -304,25 +314,35 @@ class Catalog:
         Commits and writes still count. Any other hand edit waits for the next reader.
         """
         count = "SELECT count(*) FROM files"
-        meta, [rows] = self._database.run(lambda db: (read_meta(db), db.execute(count).fetchone()))
-        if rows > above and meta.get("scope") == self._scope:
+        meta = self._database.run(read_meta)
+        (row_count,) = self._database.run(lambda connection: connection.execute(count).fetchone())
+        if row_count > above and meta.get("scope") == self._scope:
             paths = json.loads(meta["overlay"])
             self._overlay = {path: self._snapshot.entry(path) for path in paths}
 
     @cached_property
     def _overlay(self) -> Difference:
-        """Beside committed documents, ignored files are a build's. A folder of its own is read."""
-        snapshot, documents = self._snapshot, self._layout.documents
-        found = snapshot.outline(self._layout.folders)
+        """The uncommitted changes, without the ignored files in committed folders of documents.
+
+        Those are a build's. A folder of documents that is in no commit is read whole.
+        """
+        snapshot = self._snapshot
+        documents = self._layout.documents
+        changes = snapshot.outline(self._layout.folders)
         if documents:
-            stored = snapshot.repo.objects.entry
-            local = [top for top in documents if top != "." and not stored(snapshot.tree, top)]
-            found = found | snapshot.outline(documents, ignored=False)
-            found |= snapshot.outline(local) if local else {}
-        return self._listed(found)
+            changes = changes | snapshot.outline(documents, ignored=False)
+        uncommitted = [folder for folder in documents if not self._is_committed(folder)]
+        if uncommitted:
+            changes = changes | snapshot.outline(uncommitted)
+        return self._listed(changes)
+
+    def _is_committed(self, folder: str) -> bool:
+        snapshot = self._snapshot
+        return folder == "." or bool(snapshot.repo.objects.entry(snapshot.tree, folder))
 
     @cached_property
     def _folders(self) -> tuple[str, ...]:
+        """The folders and files that may get rows."""
         return (*self._layout.folders, *self._layout.documents)
 
     def _listed(self, files: Mapping[str, Entry | None]) -> Difference:
@@ -336,29 +356,38 @@ class Catalog:
 
     @cached_property
     def _scope(self) -> str:
-        """What every row depends on. Unlocking git-crypt changes what files say, but no blob."""
+        """What every row depends on: the layout, and the filters that git applies.
+
+        Unlocking git-crypt changes what files say, but no blob.
+        """
         repo = self._snapshot.repo
         filters = repo.filters.fingerprint([f"{top}/_" for top in self._folders], repo.common_dir)
         return json.dumps([self._layout.key, filters])
 
     @cached_property
     def _state(self) -> str:
+        """A text that differs whenever two snapshots would fill the table differently."""
         overlay = json.dumps(self._overlay, sort_keys=True).encode()
         return f"{self._scope} {self._snapshot.tree} {digest(overlay)}"
 
     def _sync(self, connection: sqlite3.Connection) -> None:
+        """Bring the table to this snapshot, by reading the files that differ from its rows."""
         meta = read_meta(connection)
-        changes = self._changes(connection, meta) if meta.get("scope") == self._scope else None
+        changes = None
+        if meta.get("scope") == self._scope:
+            changes = self._changes(connection, meta)
         if changes is None or self._snapshot.repo.filters.depend_on(changes):
             clear(connection)
             changes = self._changes(connection, {})
         gone = [(path,) for path, entry in changes.items() if not entry]
         fresh = [(path, entry) for path, entry in changes.items() if entry]
-        for path in (path for path, _ in fresh if not _is_utf8(path)):
-            raise FormatError("the file's name is not UTF-8", "rename it", path=path)
+        for path, _ in fresh:
+            if not _is_utf8(path):
+                raise FormatError("the file's name is not UTF-8", "rename it", path=path)
         connection.executemany("DELETE FROM files WHERE path = ?", gone)
-        rows = progress.track(self._describe(fresh), "Reading pages", len(fresh))
-        connection.executemany(_INSERT, rows)
+        if fresh:
+            rows = progress.track(self._describe(fresh), "Reading pages", len(fresh))
+            connection.executemany(_INSERT, rows)
         self.settle(connection)
         meta = {
             "state": self._state,
@@ -370,18 +399,26 @@ class Catalog:
 
     def settle(self, connection: sqlite3.Connection) -> None:
         """Apply what files say of each other, once their rows are in the table."""
+        from brain_git.store import succession
+        from brain_git.store.resolver import Resolver
+
         succession.settle(connection, Resolver(self._layout, _OpenCatalog(self, connection)))
 
     def _changes(self, connection: sqlite3.Connection, meta: dict[str, str]) -> Difference:
         """The paths where the table is wrong, with what is right."""
-        wanted = self._suspects(meta)
-        if wanted is None:
-            known = dict(connection.execute("SELECT path, blob FROM files"))
-            wanted = {**dict.fromkeys(known), **self._everything()}
+        suspects = self._suspects(meta)
+        if suspects is None:
+            stored_blobs = dict(connection.execute("SELECT path, blob FROM files"))
+            suspects = {**dict.fromkeys(stored_blobs), **self._everything()}
         else:
             sql = f"SELECT path, blob FROM files WHERE path {IN_LIST}"
-            known = dict(connection.execute(sql, [as_list(wanted)]))
-        return {path: e for path, e in wanted.items() if known.get(path) != (e.oid if e else None)}
+            stored_blobs = dict(connection.execute(sql, [as_list(suspects)]))
+        changes: dict[str, Entry | None] = {}
+        for path, entry in suspects.items():
+            blob = entry.oid if entry else None
+            if stored_blobs.get(path) != blob:
+                changes[path] = entry
+        return changes
 
     def _everything(self) -> Difference:
         """Every file that gets a row, and the committed ones that are gone."""
@@ -389,10 +426,13 @@ class Catalog:
         return self._listed(stored) | self._overlay
 
     def _describe(self, files: list[tuple[str, Entry]]) -> Iterator[Row]:
-        """The row of each file. Only documents are read."""
+        """The row of each file. Only Markdown that someone wrote is read."""
+        # Imported late, since a table that is current needs no parser.
+        from brain_git.store.describe import describe, role_of
+
         roles = {path: role_of(self._layout, path, entry) for path, entry in files}
-        documents = [(path, entry.oid) for path, entry in files if roles[path] in READABLE]
-        contents = self._snapshot.contents(documents)
+        readable = [(path, entry.oid) for path, entry in files if roles[path] in READABLE]
+        contents = self._snapshot.contents(readable)
         for path, entry in files:
             data = next(contents) if roles[path] in READABLE else b""
             yield describe(self._layout, path, entry, roles[path], data)
@@ -424,5 +464,11 @@ class _OpenCatalog(Catalog):
         return work(self._connection)
 
 
+def _lines(text: str | None) -> set[str]:
+    """The lines of a text that are not empty."""
+    return set((text or "").split("\n")) - {""}
+
+
 def _is_utf8(path: str) -> bool:
+    """Whether a name is valid UTF-8. Python holds any other byte as a surrogate."""
     return path.isascii() or not any("\ud800" <= char <= "\udfff" for char in path)

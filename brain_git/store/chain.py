@@ -12,8 +12,9 @@ from typing import TypeVar
 from brain_git.git.snapshot import Snapshot
 from brain_git.store.catalog import Catalog
 from brain_git.store.change import Change
+from brain_git.store.describe import describe, role_of
 from brain_git.store.layout import READABLE
-from brain_git.store.rows import Row, describe, role_of
+from brain_git.store.rows import Row
 from brain_git.store.view import View
 
 T = TypeVar("T")
@@ -31,11 +32,12 @@ class Chain:
         self._shown: _ChainView | None = None
 
     def add(self, change: Change) -> None:
+        """Take in one more change, so that `view` shows it."""
         self.view = _ChainView(self, self.view.snapshot.with_edits(change.edits), frozenset())
         self._pending.update(change.edits)
 
     def show(self, view: "_ChainView") -> sqlite3.Connection:
-        """The copy, as a view has it. What is only that view's is rolled back for the next one."""
+        """Bring the copy to a view's state, after rolling back what was only the last view's."""
         if view is not self._shown:
             self._copy.rollback()
             self._put(self.view.snapshot, self._pending)
@@ -48,22 +50,27 @@ class Chain:
 
     @cached_property
     def _copy(self) -> sqlite3.Connection:
+        """A copy in memory of the catalog as it was at the start."""
         copy = sqlite3.connect(":memory:")
         copy.deserialize(self.start.catalog.run(sqlite3.Connection.serialize))
         return copy
 
     def close(self) -> None:
+        """Free the copy, if one was made."""
         if self._shown:
             self._copy.close()
 
     def _put(self, snapshot: Snapshot, paths: Iterable[str]) -> None:
+        """Replace the copy's rows for these paths with what a snapshot has there."""
         layout = self.start.layout
         for path in paths:
             self._copy.execute("DELETE FROM files WHERE path = ?", [path])
-            if layout.lists(path) and (entry := snapshot.entry(path)):
-                role = role_of(layout, path, entry)
-                data = snapshot.read(path) if role in READABLE else None
-                self._copy.execute(_INSERT, describe(layout, path, entry, role, data or b""))
+            entry = snapshot.entry(path) if layout.lists(path) else None
+            if not entry:
+                continue
+            role = role_of(layout, path, entry)
+            data = snapshot.read(path) if role in READABLE else None
+            self._copy.execute(_INSERT, describe(layout, path, entry, role, data or b""))
 
 
 class _ChainView(View):

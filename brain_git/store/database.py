@@ -104,10 +104,12 @@ class Database:
     __del__ = close
 
     def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Run `work` once in a transaction, after making the tables if the file is new."""
         try:
             with self._open() as connection:
                 connection.execute("BEGIN IMMEDIATE")
-                if not connection.execute("PRAGMA user_version").fetchone()[0]:
+                (has_tables,) = connection.execute("PRAGMA user_version").fetchone()
+                if not has_tables:
                     clear(connection, self._schema)
                 return work(connection)
         except sqlite3.OperationalError as error:
@@ -144,6 +146,7 @@ def clear(connection: sqlite3.Connection, schema: Sequence[str] = _SCHEMA) -> No
 
 
 def as_list(values: Iterable[str | int]) -> str:
+    """Values as the one parameter that `IN_LIST` takes."""
     return json.dumps(list(values))
 
 

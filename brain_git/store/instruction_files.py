@@ -84,7 +84,8 @@ def keep_loaded(view: View, in_use: Sequence[Agent]) -> Change:
 
 def unlist(view: View, agent: Agent) -> Change:
     """Take out what `keep_loaded` listed, once the file of ours that called for it is gone."""
-    own, key = _names(agent)[0], agent.listing_key
+    own = _names(agent)[0]
+    key = agent.listing_key
     if not key or view.snapshot.exists(own):
         return Change()
     arrival = _arrival(view, own)
@@ -130,6 +131,7 @@ def text_of(view: View, path: str) -> str:
 
 
 def _listed(view: View, agent: Agent) -> list[str]:
+    """The further instruction files that an agent's settings tell it to read."""
     if not agent.listing_key:
         return []
     listed = settings_files.read(view, agent.project.mcp or "").get(agent.listing_key)
@@ -141,6 +143,7 @@ def _add_names(key: str, names: list[str], settings: settings_files.Data) -> Non
 
 
 def _names(agent: Agent) -> list[str]:
+    """The names of the instruction files that an agent looks for, in its order."""
     return [agent.project.instructions or AGENTS_MD, *agent.fallbacks]
 
 
@@ -161,7 +164,9 @@ def _fallen_back_on(view: View, agent: Agent) -> list[str]:
         names = names[: names.index(posixpath.basename(at_top[0])) + 1]
     if len(names) == 1:
         return []
-    found = [path for folder in _folders(view) for path in _first(view, agent, folder, names)]
+    found = []
+    for folder in _folders(view):
+        found += _first(view, agent, folder, names)
     if agent is CLAUDE_CODE:  # It goes on looking above the repository.
         found += [file.as_posix() for file in _above(view, agent, AGENTS_MD)]
     return [path for path in dict.fromkeys(found) if posixpath.basename(path) != names[0]]
@@ -178,21 +183,27 @@ def _first(view: View, agent: Agent, folder: str, names: list[str]) -> list[str]
 
 
 def _places(agent: Agent, name: str) -> list[str]:
+    """The paths from a folder at which an agent looks for a file of this name."""
     return [name, f"{agent.also_looks_in}/{name}"] if agent.also_looks_in else [name]
 
 
 def _above(view: View, agent: Agent, name: str) -> list[Path]:
-    files = (folder / place for folder in view.repo.top.parents for place in _places(agent, name))
+    """The files of this name that an agent would find in the folders above the repository."""
+    files = []
+    for folder in view.repo.top.parents:
+        files += [folder / place for place in _places(agent, name)]
     return [file for file in files if file.is_file()]
 
 
 def _folders(view: View) -> list[str]:
-    """The top, and every folder with a file that git does not ignore. A skill's are its own."""
+    """The top, and every folder that holds a file which git does not ignore, but for skills."""
     paths = view.snapshot.paths(ignored=False)
     skills = tuple(path.removesuffix("SKILL.md") for path in paths if path.endswith("/SKILL.md"))
     direct = {posixpath.dirname(path) for path in paths if not path.startswith(skills)}
-    above = {str(parent) for folder in direct for parent in PurePosixPath(folder).parents}
-    return sorted((direct | above | {""}) - {"."})
+    folders = direct | {""}
+    for folder in direct:
+        folders.update(str(parent) for parent in PurePosixPath(folder).parents)
+    return sorted(folders - {"."})
 
 
 def _is_named(view: View, agent: Agent, path: str) -> bool:

@@ -1,20 +1,18 @@
-"""Which of a repository's files are the brain's.
+"""The brain's files together with its skills, whose folders only a snapshot can tell.
 
-There are three circles, each inside the next:
+What follows from a path alone is the layout's to say. Each of three circles is inside the next:
 
 | Circle | Adds | Used by |
 |---|---|---|
-| `knowledge` | The layout's documents, `state/` and the allow-list | `commit` |
+| `Layout.knowledge` | The pages, `state/` and the allow-list | `commit` |
 | `folders` | The skills | The checks, `verify`, `redact` |
 | `Places` | What git brain writes for agents: links, the manual, research | `log`, `undo`, `sync` |
-
-In a personal brain every file under the root is the brain's, except the documents read in place.
 """
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from brain_git.errors import BrainError, FormatError
@@ -40,10 +38,20 @@ if TYPE_CHECKING:
 DISABLED = ".disabled"
 """Where disabled skills wait inside the skills folder, if they cannot wait beside it."""
 
-AGENTS_SKILLS = sorted({folder for agent in AGENTS.values() for folder in agent.project.skills})
+
+def _agents_skills() -> list[str]:
+    """The folders of a repository in which some agent looks for skills."""
+    folders: set[str] = set()
+    for agent in AGENTS.values():
+        folders.update(agent.project.skills)
+    return sorted(folders)
+
+
+AGENTS_SKILLS = _agents_skills()
 
 WIRING = (
-    *(path for a in AGENTS.values() for path in (a.project.hooks, a.project.mcp) if path),
+    *(agent.project.hooks for agent in AGENTS.values() if agent.project.hooks),
+    *(agent.project.mcp for agent in AGENTS.values() if agent.project.mcp),
     "opencode.jsonc",
     ".gitattributes",
     WORKFLOW,
@@ -54,116 +62,123 @@ WIRING = (
     PREFERENCES,
 )
 """The user's files that some operations edit. They are the brain's only in such a commit."""
-_AGENTS_COPY = re.compile(r"\.[^/]+/skills/([^/]+)")
+_AGENTS_COPY = r"\.[^/]+/skills/([^/]+)"
 """A skill in any agent's folder, where an adoption leaves a link."""
 _WIRERS = {"doctor", "init", "install-hooks", "research finish", "undo", "uninstall-hooks", "wire"}
 
 
-def allow_list(layout: Layout) -> str:
-    return layout.path(".secrets-allow")
+def allow_list(layout: Layout) -> str:  # OLD
+    return layout.allow_list  # OLD
 
 
-def knowledge(layout: Layout) -> tuple[str, ...]:
-    """The folders and files that hold what the brain knows."""
-    return (*layout.folders, layout.state, allow_list(layout))
+def knowledge(layout: Layout) -> tuple[str, ...]:  # OLD
+    return layout.knowledge  # OLD
 
 
-def has_role(layout: Layout, path: str, *roles: Role) -> bool:
-    """Like `Layout.role`, but for any path in the repository."""
-    return layout.holds(path) and layout.role(path) in roles
+def has_role(layout: Layout, path: str, *roles: Role) -> bool:  # OLD
+    return layout.role(path) in roles  # OLD
 
 
-def is_page(layout: Layout, path: str) -> bool:
-    return has_role(layout, path, "page")
+def is_page(layout: Layout, path: str) -> bool:  # OLD
+    return layout.is_page(path)  # OLD
 
 
-def is_read_in_place(layout: Layout, path: str) -> bool:
-    return bool(layout.documents) and layout.role(path) in ("document", "picture")
+def is_read_in_place(layout: Layout, path: str) -> bool:  # OLD
+    return layout.is_read_only(path)  # OLD
 
 
-def is_index(layout: Layout, path: str) -> bool:
-    return has_role(layout, path, "index")
+def is_index(layout: Layout, path: str) -> bool:  # OLD
+    return layout.is_index(path)  # OLD
 
 
 def folders(view: View) -> tuple[str, ...]:
-    """The knowledge and the skills."""
-    return (*knowledge(view.layout), *_skills_folders(view))
+    """The folders and files that hold the knowledge and the skills."""
+    return (*view.layout.knowledge, *_skills_folders(view))
 
 
 def among(view: View, paths: Collection[str]) -> list[str]:
     """Those of the paths that are knowledge or skills."""
     layout = view.layout
-    if layout.personal:
-        inside = (path for path in paths if path.startswith(layout.path("")))
-        return [path for path in inside if not is_read_in_place(layout, path)]
-    # Finding the skills means reading the lock, which a change to pages alone does not need.
-    own = layout.folders if all(map(layout.holds, paths)) else folders(view)
-    return [path for path in paths if entries.within(path, own)]
+    if layout.rules.owns_whole_root:
+        under_root = [path for path in paths if path.startswith(layout.path(""))]
+        return [path for path in under_root if not layout.is_read_only(path)]
+    if all(layout.holds(path) for path in paths):
+        return list(paths)  # Finding the skills would mean reading the lock.
+    brain_folders = folders(view)
+    return [path for path in paths if entries.within(path, brain_folders)]
 
 
 def files(view: View) -> list[str]:
     """Every file of the knowledge and the skills."""
-    found = set(view.snapshot.paths(*folders(view)))
-    if view.layout.personal:
-        found.update(among(view, entries.list_tree(view.repo, view.snapshot.tree)))
-    return sorted(found)
+    paths = set(view.snapshot.paths(*folders(view)))
+    if view.layout.rules.owns_whole_root:
+        paths.update(among(view, entries.list_tree(view.repo, view.snapshot.tree)))
+    return sorted(paths)
 
 
 class Places:
     """Everything that git brain writes, as opposed to the user's own work."""
 
     def __init__(self, view: View) -> None:
-        self._layout = layout = view.layout
+        layout = view.layout
+        self._layout = layout
         self._skills = [*_skills_folders(view), SHARED_SKILLS]
         self._wiring = {*WIRING, *INSTRUCTIONS, *(_real(view, name) for name in INSTRUCTIONS)}
         self.folders: list[str] = []
         """For git's commands. Empty when the whole repository is the brain."""
-        if layout.root or not layout.personal:
-            own = [layout.root] if layout.root else knowledge(layout)
-            self.folders = [*own, *self._skills, MANUAL, RESEARCH]
+        if layout.root:
+            self.folders = [layout.root, *self._skills, MANUAL, RESEARCH]
+        elif not layout.rules.owns_whole_root:
+            self.folders = [*layout.knowledge, *self._skills, MANUAL, RESEARCH]
 
     def holds(self, path: str) -> bool:
-        return entries.within(path, self.folders) and not is_read_in_place(self._layout, path)
+        """Whether a file is the brain's in any commit."""
+        return entries.within(path, self.folders) and not self._layout.is_read_only(path)
 
     def own(self, commit: "Commit") -> list[str]:
         """The paths of a commit that are the brain's.
 
         A trailer is not enough, since an amend or a squash can add code to an operation's commit.
         """
-        wires = not _WIRERS.isdisjoint(commit.values("Brain-Op"))
-        builds = commit.operation == "registry build"
-        skills = commit.values("Brain-Skill")
-        return [
-            path
-            for path in commit.changes
-            if self.holds(path)
-            or (wires and path in self._wiring)
-            or (builds and path.rpartition("/")[2] == "manifest.yaml")
-            or ((found := _AGENTS_COPY.match(path)) and found[1] in skills)
-        ]
+        return [path for path in commit.changes if self.holds(path) or self._is_by(commit, path)]
+
+    def _is_by(self, commit: "Commit", path: str) -> bool:
+        """Whether a file outside the brain is one that the commit's operation writes."""
+        if path in self._wiring and not _WIRERS.isdisjoint(commit.record.operations):
+            return True
+        if commit.operation == "registry build" and posixpath.basename(path) == "manifest.yaml":
+            return True
+        agents_copy = re.match(_AGENTS_COPY, path)
+        return agents_copy is not None and agents_copy[1] in commit.record.skills
 
     def skill(self, path: str) -> str | None:
         """The skill whose folder or config a file is in."""
         for folder in self._skills:
             if path.startswith(f"{folder}/"):
-                inside = path[len(folder) + 1 :].removeprefix(f"{DISABLED}/")
-                return inside.partition("/")[0] if "/" in inside else None
-        folder, _, name = path.rpartition("/")
-        stem = name.rpartition(".")[0]
-        return stem if folder == self._layout.skill_configs and stem != "index" else None
+                inside = path.removeprefix(f"{folder}/").removeprefix(f"{DISABLED}/")
+                name, slash, _ = inside.partition("/")
+                return name if slash else None
+        folder, file_name = posixpath.split(path)
+        stem = file_name.rpartition(".")[0]
+        if folder == self._layout.skill_configs and stem != "index":
+            return stem
+        return None
 
 
 def in_intact_skills(view: View, paths: Collection[str]) -> set[str]:
-    """The files of skills that are wholly as upstream has them."""
+    """The files of skills that are wholly as upstream has them. Empty if `paths` has only pages."""
     from brain_git.git import trees
 
-    if all(map(view.layout.holds, paths)) or not (lock := _lock(view)).skills_dir:
+    if all(view.layout.holds(path) for path in paths):
+        return set()
+    lock = _lock(view)
+    if not lock.skills_dir:
         return set()
     skills: dict[str, dict[str, entries.Entry]] = defaultdict(dict)
     for path, entry in trees.below(view.snapshot.files(lock.skills_dir), lock.skills_dir).items():
         name, _, rest = path.partition("/")
         skills[name][rest] = entry
-    intact = set[str]()
+    intact: set[str] = set()
     for name in skills.keys() & lock.installed.keys():
         folder = f"{lock.skills_dir}/{name}"
         files = trees.files_in(view.snapshot, folder, skills[name])
@@ -173,68 +188,89 @@ def in_intact_skills(view: View, paths: Collection[str]) -> set[str]:
 
 
 def as_upstream_has_them(view: View, paths: Collection[str]) -> set[str]:
-    """The files of installed skills that no one here has edited, wherever they were copied to."""
+    """Those of the paths that are unedited files of installed skills, wherever they were copied."""
     from brain_git.git import trees
 
     outside = {path: view.snapshot.entry(path) for path in paths if not view.layout.holds(path)}
     if not outside:
         return set()
-    lock, upstream = _lock(view), set[str]()
+    upstream = _upstream_digests(view)
+    present = {path: entry for path, entry in outside.items() if entry}
+    files = trees.files_in(view.snapshot, "", present)
+    return {path for path, file in files.items() if file.digest in upstream}
+
+
+def _upstream_digests(view: View) -> set[str]:
+    """The digest of each file of each installed skill, as upstream has it."""
+    from brain_git.git import trees
+
+    lock = _lock(view)
+    digests: set[str] = set()
     for name, skill in lock.installed.items():
         folder = f"{lock.skills_dir}/{name}"
-        # A skill that is being installed is in no commit yet.
+        # The snapshot comes first, since a skill that is being installed is in no commit yet.
         files = trees.files_in(view.snapshot, folder) if lock.skills_dir else {}
         if trees.tree_id(files) != skill.tree:
             files = trees.installed_files(view.repo, skill.tree, view.layout.lock, [folder]) or {}
-        upstream.update(file.digest for file in files.values())
-    listed = {path: entry for path, entry in outside.items() if entry}
-    here = trees.files_in(view.snapshot, "", listed)
-    return {path for path, file in here.items() if file.digest in upstream}
+        digests.update(file.digest for file in files.values())
+    return digests
 
 
 def _skills_folders(view: View) -> list[str]:
-    """The default folders, and the one that the lock or else the settings name.
+    """The default folders for skills, the one in use, and the one beside that for disabled ones.
 
     A file that cannot be read names nothing: `log` and `undo` must still work, to mend it.
     """
+    default = view.layout.skills_folder(view.snapshot)
+    try:
+        in_use = _real(view, entries.check_path(_named_skills_folder(view) or default))
+    except BrainError:
+        in_use = default
+    return list(dict.fromkeys([CLAUDE_SKILLS, default, in_use, _beside(in_use)]))
+
+
+def _named_skills_folder(view: View) -> str | None:
+    """The folder for skills that the lock names, or else the settings."""
     from brain_git.formats import skill_settings
 
-    found = [CLAUDE_SKILLS, view.layout.skills_folder(view.snapshot)]
     lock = _lock(view)
-    with suppress(BrainError):
-        named = lock.skills_dir if lock.installed else ""
-        named = named or skill_settings.parse(view.text(view.layout.settings) or "").skills_dir
-        found.append(_real(view, entries.check_path(named or found[-1])))
-    return list(dict.fromkeys([*found, _beside(found[-1])]))
+    if lock.installed and lock.skills_dir:
+        return lock.skills_dir
+    return skill_settings.parse(view.text(view.layout.settings) or "").skills_dir
 
 
 def agents_skills_folders(view: View) -> list[str]:
     """Every folder in which a skill may lie: ours, the disabled ones, and each agent's."""
-    own = _skills_folders(view)
-    inside = [f"{folder}/{DISABLED}" for folder in own]
-    return list(dict.fromkeys([*own, *inside, *(_real(view, path) for path in AGENTS_SKILLS)]))
+    ours = _skills_folders(view)
+    disabled = [f"{folder}/{DISABLED}" for folder in ours]
+    agents = [_real(view, folder) for folder in AGENTS_SKILLS]
+    return list(dict.fromkeys([*ours, *disabled, *agents]))
 
 
 def may_change_skills(layout: Layout, paths: Collection[str]) -> bool:
-    """A quick test that most changes to pages fail. The lock and the settings pass it."""
+    """Whether any of these files may be a skill's, the lock or the settings, going by its path."""
     return any("skill" in path.lower() or not layout.holds(path) for path in paths)
 
 
 def disabled_folder(view: View, skills: str) -> str:
-    """Where `disable` puts a skill. OpenCode finds one anywhere below a folder that it reads.
+    """The folder to which `disable` moves a skill: beside the skills folder, or inside it.
 
-    It stays below, though, if git would no longer ignore or filter it elsewhere.
+    OpenCode finds a skill anywhere below a folder that it reads, so there it goes beside, unless
+    git would ignore or filter it in only one of the two places.
     """
-    inside, beside = f"{skills}/{DISABLED}", _beside(skills)
-    read = {_real(view, folder) for folder in AGENTS_SKILLS}
-    if skills not in read:
+    inside = f"{skills}/{DISABLED}"
+    beside = _beside(skills)
+    read_by_agents = {_real(view, folder) for folder in AGENTS_SKILLS}
+    if skills not in read_by_agents:
         return inside
-    samples = [f"{folder}/any/SKILL.md" for folder in (inside, beside)]
-    treated = (view.repo.ignored(samples), view.repo.filters.filtered(samples))
-    return inside if any(len(paths) == 1 for paths in treated) else beside
+    samples = [f"{inside}/any/SKILL.md", f"{beside}/any/SKILL.md"]
+    if len(view.repo.ignored(samples)) == 1 or len(view.repo.filters.filtered(samples)) == 1:
+        return inside
+    return beside
 
 
 def _beside(skills: str) -> str:
+    """The folder for disabled skills that lies beside a skills folder."""
     parent, slash, name = skills.rpartition("/")
     return f"{parent}{slash}{DISABLED}-{name}"
 
@@ -247,9 +283,10 @@ def _real(view: View, path: str) -> str:
 
 
 def _lock(view: View) -> "Lock":
+    """The lock, or an empty one if it is broken, which `doctor` reports."""
     from brain_git.formats import lock
 
     try:
         return lock.parse(view.text(view.layout.lock) or "")
     except FormatError:
-        return lock.Lock()  # `doctor` reports a broken lock. Here it names no skills.
+        return lock.Lock()

@@ -6,19 +6,19 @@ An entity is a page in its own right: a file in a collection, or a folder with a
 import json
 import posixpath
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
-from brain_git.formats import claims, decisions, links, listing, notes, yaml_read
+from brain_git.formats import links, listing, yaml_read
 from brain_git.formats.page import Page
-from brain_git.formats.text import fold, one_line
-from brain_git.git.entries import EXECUTABLE, FILE, Entry
-from brain_git.store.layout import READABLE, ROOT_PAGES, Layout, Role, page_id
+from brain_git.formats.text import fold
+from brain_git.store.layout import ROOT_PAGES, Layout, Role, page_id
 
-_COMMENT = re.compile(r"<!--(?<!`<!--)(?:(?!<!--).)*?-->", re.S)
+_COMMENT = r"(?s)<!--(?<!`<!--)(?:(?!<!--).)*?-->"
 _LINK_END = re.compile(r"\][\](:]")
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 class Row(NamedTuple):
@@ -95,93 +95,24 @@ class ListedPage:
     path: str
 
 
-def role_of(layout: Layout, path: str, entry: Entry) -> Role:
-    """A link or a submodule is never read as a document, whatever its name."""
-    role = layout.role(path)
-    if entry.mode in (FILE, EXECUTABLE):
-        return role
-    return "picture" if role in ("document", "picture") else "asset"
+def facts_of(layout: Layout, path: str, page: Page) -> Any:  # OLD
+    from brain_git.store import describe  # OLD
+
+    return describe.facts_of(layout, path, page)  # OLD
 
 
-def bare_row(path: str, entry: Entry, role: Role, alias: str | None = None) -> Row:
-    """A row with nothing in it of what the file says."""
-    name = links.name(path)
-    return Row(path, entry.oid, role, page_id(path) if path.endswith(".md") else name, name, alias)
-
-
-def describe(layout: Layout, path: str, entry: Entry, role: Role, data: bytes) -> Row:
-    """A file's row. `data` matters only for a document."""
-    if role not in READABLE:
-        return bare_row(path, entry, role)
-    name = links.name(path)
-    try:
-        page, unreadable = as_read(layout, path, Page.from_bytes(data)), False
-    except FormatError:
-        page, unreadable = Page(""), True
-    names = (fold(page.get(field)) for field in ("id", "name"))
-    collection = layout.collection(path) if role == "page" else None
-    found = links.in_header(page.text, page.header.span)
-    found += [link for span in _current(page) for link in links.candidates(page.text, *span)]
-    facts = facts_of(layout, path, page)
-    return Row(
-        path,
-        entry.oid,
-        role,
-        facts.id,
-        name,
-        next((declared for declared in names if declared and declared != name), None),
-        collection,
-        listing.shard_of(name) if collection else None,
-        facts.title,
-        facts.category,
-        facts.standing.status,
-        "\n".join(facts.tags),
-        _summary(page, facts) if role == "document" else listing.summary(page.truth),
-        pack_links(found),
-        _encode(page.header.fields),
-        unreadable or page.header.error is not None,
-        "" if role == "document" else claims.record(page),
-        notes.first_heading(page),
-        "\n".join(notes.aliases(page)),
-        facts.standing.retired,
-        facts.standing.successor,
-        "\n".join(facts.standing.supersedes),
-    )
-
-
-class Facts(NamedTuple):
-    """What a list says of a page."""
-
-    id: str
-    title: str
-    category: str
-    standing: decisions.Standing
-    tags: list[str]
-
-
-def facts_of(layout: Layout, path: str, page: Page) -> Facts:
-    """A document goes by its path, since many folders have a `README.md`."""
-    role = layout.role(path)
-    is_record = role in ("page", "document") and decisions.is_record(path, page)
-    category = layout.kind(path) or (page.get("category") or page.get("type")).lower()
-    is_belief = category in ("decision", "decisions") or layout.collection(path) == layout.pages
-    standing = decisions.standing(page, is_record=is_record, is_belief=is_belief)
-    if role == "document":
-        title = page.get("title") or notes.first_heading(page) or page.get("name") or page_id(path)
-        return Facts(path, title, "decision" if is_record else role, standing, notes.tags(page))
-    tags = notes.tags(page) if layout.rules.has_inline_tags else page.get_list("tags")
-    title = notes.title(page, page_id(path)) if layout.is_note(path) else page.title
-    return Facts(page_id(path), title or page_id(path), category, standing, tags)
-
-
-def _summary(page: Page, facts: Facts) -> str:
-    """What a record decides, or what a document says of itself."""
-    decided = decisions.decision(page) if facts.category == "decision" else ""
-    return decided or one_line(page.get("description"), 200) or listing.summary(notes.visible(page))
+def by_name(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    """Group rows by their name, and by their alias too if they have one."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.name].append(row)
+        if row.alias:
+            groups[row.alias].append(row)
+    return groups
 
 
 def as_read(layout: Layout, path: str, page: Page) -> Page:
-    """In a document or a plain note, a list of dates under "Timeline" is text like any other."""
+    """A page as its place has it read. A document or a plain note has no timeline of ours."""
     return page.as_note() if layout.is_in_place(path) else page
 
 
@@ -195,33 +126,41 @@ def page_or_blank(data: bytes) -> Page:
 
 def links_in(page: Page) -> list[links.Link]:
     """The links that must hold: all but those in the timeline and in a generated list."""
-    found = links.in_header(page.text, page.header.span)
-    return found + [link for span in _current(page) for link in links.find(page.text, *span)]
+    page_links = links.in_header(page.text, page.header.span)
+    for start, end in current_spans(page):
+        page_links += links.find(page.text, start, end)
+    return page_links
 
 
-def _current(page: Page) -> list[tuple[int, int]]:
-    """The truth, and whatever was written above it or below the timeline."""
-    spans, text = linkable(page), page.text
-    if page.truth_marker and text.find("]", page.header.body_start, page.truth_marker[0]) >= 0:
-        spans.insert(0, (page.header.body_start, page.truth_marker[0]))
-    if page.timeline_marker and _LINK_END.search(text, page.timeline_marker[1]):
-        end = page.entry_spans[-1][1] if page.entry_spans else page.timeline_marker[1]
-        spans.append((end, len(text)))
+def current_spans(page: Page) -> list[tuple[int, int]]:
+    """Where the truth is, and any text above it or below the timeline that may hold a link."""
+    spans = linkable(page)
+    if page.truth_marker:
+        start = page.header.body_start
+        end = page.truth_marker[0]
+        if "]" in page.text[start:end]:
+            spans.insert(0, (start, end))
+    if page.timeline_marker and _LINK_END.search(page.text, page.timeline_marker[1]):
+        _, timeline_end = page.entry_spans[-1] if page.entry_spans else page.timeline_marker
+        spans.append((timeline_end, len(page.text)))
     return spans
 
 
 def linkable(page: Page) -> list[tuple[int, int]]:
     """Where the truth is, without any generated list."""
-    start, end = page.truth_span
     if listing.BLOCK.begin not in page.text:
-        return [(start, end)]
+        return [page.truth_span]
     try:
         block = listing.BLOCK.span(page.text)
     except FormatError:
         block = None
-    if not block or not start <= block[0] < block[1] <= end:
-        return [(start, end)]
-    return [(start, block[0]), (block[1], end)]
+    if not block:
+        return [page.truth_span]
+    truth_start, truth_end = page.truth_span
+    list_start, list_end = block
+    if truth_start <= list_start < list_end <= truth_end:
+        return [(truth_start, list_start), (list_end, truth_end)]
+    return [page.truth_span]
 
 
 def prose(page: Page) -> str:
@@ -230,26 +169,34 @@ def prose(page: Page) -> str:
 
 
 def prose_and_afterword(page: Page) -> str:
+    """A page's `prose`, and then what is written below its timeline."""
     return f"{prose(page).rstrip()}\n\n{without_comments(page.afterword)}"
 
 
 def is_blank_root(path: str, page: Page) -> bool:
-    """As `init` makes one: it has only its heading."""
+    """Whether a page is a root page with only its heading, as `init` makes one."""
     return page_id(path) in ROOT_PAGES and bool(re.fullmatch(r"# .*", prose(page).strip()))
 
 
 def without_comments(text: str) -> str:
-    return _COMMENT.sub("", text)
+    return re.sub(_COMMENT, "", text)
 
 
-def pack_links(found: list[links.Link]) -> str:
-    """A wiki link is stored as its target, a Markdown link after a `]`. Positions are not kept."""
-    return "\n".join([link.target if link.wiki else f"]{link.target}" for link in found])
+def pack_links(page_links: list[links.Link]) -> str:
+    """Links as the catalog stores them: a target to a line, a Markdown link's after a `]`."""
+    lines = [link.target if link.wiki else f"]{link.target}" for link in page_links]
+    return "\n".join(lines)
 
 
 def unpack_links(packed: str) -> list[links.Link]:
-    lines = packed.split("\n") if packed else ()
-    return [links.Link(line.removeprefix("]"), not line.startswith("]"), 0, 0) for line in lines]
+    """The links that `pack_links` stored. Their positions are lost."""
+    if not packed:
+        return []
+    unpacked = []
+    for line in packed.split("\n"):
+        is_wiki = not line.startswith("]")
+        unpacked.append(links.Link(line.removeprefix("]"), is_wiki, 0, 0))
+    return unpacked
 
 
 def home(path: str) -> str:
@@ -274,7 +221,7 @@ def project_names(row: Row) -> set[str]:
 
 
 def is_project(layout: Layout, row: Row) -> bool:
-    """An entity of the kind `projects`, or any whose header calls it a project."""
+    """Whether a page is an entity of the kind `projects`, or its header calls it one."""
     if row.role != "page" or not (is_entity(layout, row.path) or layout.is_note(row.path)):
         return False
     return row.category.lower() in ("project", "projects") or declared_type(row) == "project"

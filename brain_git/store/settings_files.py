@@ -40,13 +40,9 @@ def edit(view: View, path: str | None, alter: Callable[[Data], None]) -> Change:
     if data == before:
         return change
     if path.endswith(".toml"):
-        new = tomlkit.dumps(data).rstrip("\n") + "\n"
-        if tomlkit.parse(new).unwrap() != data.unwrap():
-            # A table written after `a.b = 1` takes in the keys that follow it.
-            hint = "write its dotted keys as [tables]"
-            raise FormatError("an edit would move other settings", hint, path=path)
-        is_empty = not new.strip()
-        new = saved_like(text, new)
+        toml = _as_toml(data, path)
+        is_empty = not toml.strip()
+        new = saved_like(text, toml)
     else:
         new = jsonc.edited(text, data)
         is_empty = not data and not jsonc.has_comments(new)
@@ -57,10 +53,21 @@ def edit(view: View, path: str | None, alter: Callable[[Data], None]) -> Change:
     return change
 
 
+def _as_toml(document: Any, path: str) -> str:
+    """The text of an edited TOML document, if it reads back as the same settings."""
+    text = tomlkit.dumps(document).rstrip("\n") + "\n"
+    if tomlkit.parse(text).unwrap() != document.unwrap():
+        # A table written after `a.b = 1` takes in the keys that follow it.
+        hint = "write its dotted keys as [tables]"
+        raise FormatError("an edit would move other settings", hint, path=path)
+    return text
+
+
 def _real(view: View, path: str) -> str:
-    """OpenCode's file may be `opencode.jsonc`."""
-    is_commented = not view.snapshot.exists(path) and view.snapshot.exists(f"{path}c")
-    return real_path(view, f"{path}c" if is_commented else path)
+    """The file that holds the settings: behind any links, and `.jsonc` if only that is there."""
+    if not view.snapshot.exists(path) and view.snapshot.exists(f"{path}c"):
+        path = f"{path}c"
+    return real_path(view, path)
 
 
 def _load(text: str, path: str) -> Any:
@@ -69,6 +76,7 @@ def _load(text: str, path: str) -> Any:
 
 @contextmanager
 def _naming(path: str) -> Iterator[None]:
+    """Turn whatever goes wrong with a settings file into an error that names it."""
     try:
         yield
     except FormatError as error:

@@ -5,7 +5,6 @@ needs only the names of files and whatever looks like a link.
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
@@ -14,8 +13,9 @@ from brain_git import progress
 from brain_git.formats import frontmatter, links
 from brain_git.git.entries import Entry, folders_of
 from brain_git.store.catalog import Catalog
+from brain_git.store.describe import bare_row, describe, role_of
 from brain_git.store.layout import AUTHORED, READABLE, Role, page_id
-from brain_git.store.rows import Row, bare_row, describe, pack_links, role_of
+from brain_git.store.rows import Row, by_name, pack_links
 
 _NAME_FIELD = re.compile(r"(?:id|name)\W*:")
 
@@ -29,9 +29,12 @@ class _Skimmed(NamedTuple):
 
 class Skim(Catalog):
     def named(self, names: Iterable[str]) -> list[Row]:
-        """These rows say where a file is and what it is called, and nothing else."""
-        found = {row.path: row for name in names for row in self._by_name.get(name, ())}
-        return [found[path] for path in sorted(found)]
+        """The files that go by these names. Their rows hold nothing of what they say."""
+        rows = {}
+        for name in names:
+            for row in self._by_name.get(name, ()):
+                rows[row.path] = row
+        return [rows[path] for path in sorted(rows)]
 
     def ids(self) -> list[str]:
         return [row.id for row in self._bare_rows]
@@ -40,13 +43,12 @@ class Skim(Catalog):
         return folder in self._filled_folders
 
     def doubtful_links(self) -> list[tuple[str, str]]:
+        """Each link that is not exactly the id of a page, after its file's path."""
         ids = {page_id(path) for path, role in self._roles.items() if role == "page"}
-        return [
-            (path, line)
-            for path, packed in self._skimmed.links.items()
-            for line in packed.split("\n")
-            if line not in ids
-        ]
+        doubtful = []
+        for path, packed in self._skimmed.links.items():
+            doubtful += [(path, line) for line in packed.split("\n") if line not in ids]
+        return doubtful
 
     @cached_property
     def _files(self) -> dict[str, Entry]:
@@ -70,25 +72,25 @@ class Skim(Catalog):
 
     @cached_property
     def _by_name(self) -> dict[str, list[Row]]:
-        rows = defaultdict(list)
-        for row in self._bare_rows:
-            for name in filter(None, (row.name, row.alias)):
-                rows[name].append(row)
-        return rows
+        return by_name(self._bare_rows)
 
     @cached_property
     def _skimmed(self) -> _Skimmed:
-        roles, found = self._roles, _Skimmed({}, {})
-        files = [(path, e.oid) for path, e in self._files.items() if roles[path] in READABLE]
-        contents = progress.track(self._snapshot.current(files), "Reading pages", len(files))
-        for (path, _), data in zip(files, contents, strict=True):
+        """Read every Markdown file for its links, and parse only those that may have an alias."""
+        skimmed = _Skimmed(links={}, aliases={})
+        paths = [path for path, role in self._roles.items() if role in READABLE]
+        contents = self._snapshot.current([(path, self._files[path].oid) for path in paths])
+        tracked = progress.track(contents, "Reading pages", len(paths))
+        for path, data in zip(paths, tracked, strict=True):
+            role = self._roles[path]
             text = data.decode(errors="replace")
-            if roles[path] in AUTHORED and (packed := pack_links(links.candidates(text))):
-                found.links[path] = packed
+            packed = pack_links(links.candidates(text)) if role in AUTHORED else ""
+            if packed:
+                skimmed.links[path] = packed
             if _may_have_alias(path, text):
-                row = describe(self._layout, path, self._files[path], roles[path], data)
-                found.aliases[path] = row.alias
-        return found
+                row = describe(self._layout, path, self._files[path], role, data)
+                skimmed.aliases[path] = row.alias
+        return skimmed
 
 
 def _may_have_alias(path: str, text: str) -> bool:

@@ -30,9 +30,10 @@ def settle(connection: sqlite3.Connection, resolver: Resolver) -> None:
 
 def _claims(connection: sqlite3.Connection, resolver: Resolver) -> list[tuple[Row, Row]]:
     """Each record that says it supersedes another, with that other."""
-    found = connection.execute(f"SELECT {COLUMNS} FROM files WHERE supersedes != ''").fetchall()
+    sql = f"SELECT {COLUMNS} FROM files WHERE supersedes != ''"
+    rows = [Row._make(values) for values in connection.execute(sql)]
     claims = []
-    for new in sorted(map(Row._make, found), key=lambda row: row.path):
+    for new in sorted(rows, key=lambda row: row.path):
         for name in new.supersedes.split("\n"):
             old = resolver.record(new.path, name)
             if old and old.role in ("page", "document"):

@@ -11,7 +11,8 @@ from brain_git.git.entries import SYMLINK
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
 
-CLAUDE_MD, AGENTS_MD = "CLAUDE.md", "AGENTS.md"
+CLAUDE_MD = "CLAUDE.md"
+AGENTS_MD = "AGENTS.md"
 _MAX_LINKS = 40
 _NO_LINK = "replace the link with a file, or pass --no-wire or --agent to `init`"
 
@@ -25,7 +26,8 @@ def real_path(view: View, path: str) -> str:
         if not target.is_relative_to(top):
             raise BrainError(f"{path} is a link to {target}, outside the repository", _NO_LINK)
         inside = target.relative_to(top)
-        if (followed := _follow_text_link(view, inside)) is None:
+        followed = _follow_text_link(view, inside)
+        if followed is None:
             return inside.as_posix()
         target = top / followed
     raise BrainError(f"{path} is in a loop of links", _NO_LINK)
@@ -33,12 +35,13 @@ def real_path(view: View, path: str) -> str:
 
 def is_text_link(view: View, path: str) -> bool:
     """Whether git has checked out a link in this path as a text file, which no agent follows."""
-    places = [Path(path), *Path(path).parents[:-1]]
-    texts = (place for place in places if not (view.repo.top / place).is_symlink())
-    entries = (view.snapshot.entry(place.as_posix()) for place in texts)
-    return not view.repo.flag("core.symlinks", True) and any(
-        entry and entry.mode == SYMLINK for entry in entries
-    )
+    if view.repo.flag("core.symlinks", True):
+        return False
+    for place in [Path(path), *Path(path).parents[:-1]]:
+        entry = view.snapshot.entry(place.as_posix())
+        if entry and entry.mode == SYMLINK and not (view.repo.top / place).is_symlink():
+            return True
+    return False
 
 
 def _follow_text_link(view: View, path: Path) -> Path | None:
@@ -65,9 +68,11 @@ def put_block(view: View, change: Change, path: str, block: Block, body: str) ->
 
 def add_lines(view: View, path: str, comment: str, lines: Sequence[str]) -> Change:
     """Append the lines that a file does not have yet, unless it negates them."""
-    change, text = Change(), view.text(path) or ""
+    change = Change()
+    text = view.text(path) or ""
     present = {" ".join(line.split()) for line in clean(text).splitlines()}
-    if missing := [line for line in lines if present.isdisjoint((line, f"!{line}"))]:
-        addition = "".join(f"{line}\n" for line in [f"# {comment}", *missing])
+    missing = [line for line in lines if line not in present and f"!{line}" not in present]
+    if missing:
+        addition = "\n".join([f"# {comment}", *missing]) + "\n"
         change.write(path, with_paragraph(text, addition), Owner.USER)
     return change

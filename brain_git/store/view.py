@@ -11,12 +11,12 @@ from brain_git.formats.page import Page
 from brain_git.formats.text import decode
 from brain_git.git.repository import Repository, global_folder, no_global_brain
 from brain_git.git.snapshot import Snapshot, WorkTree
-from brain_git.store.change import Change, Edit, Owner
 from brain_git.store.layout import Layout
 
 if TYPE_CHECKING:
     from brain_git.git.log import Commit
     from brain_git.store.catalog import Catalog
+    from brain_git.store.change import Change
     from brain_git.store.database import Database
     from brain_git.store.resolver import Resolver
 
@@ -43,7 +43,9 @@ class View:
     @property
     def folder(self) -> Path:
         """Where the brain is, or would be."""
-        return (global_folder() if self.repo.is_global else self.repo.top) / self.layout.root
+        # Until the global brain is made, a temporary repository stands in for it.
+        top = global_folder() if self.repo.is_global else self.repo.top
+        return top / self.layout.root
 
     @cached_property
     def now(self) -> datetime:
@@ -82,7 +84,7 @@ class View:
         view.catalog = Skim(self._database(), self.layout, self.snapshot)
         return view
 
-    def after(self, change: Change) -> "View":
+    def after(self, change: "Change") -> "View":
         """The brain as a change would leave it, at the same moment. Operations chain this way."""
         view = self.of(self.snapshot.with_edits(change.edits))
         view.now = self.now
@@ -94,19 +96,22 @@ class View:
         return None if data is None else decode(data, path)
 
     def page(self, path: str) -> Page:
-        if (data := self.snapshot.read(path)) is None:
+        """The page at a path. A document or a plain note is read as having no timeline."""
+        data = self.snapshot.read(path)
+        if data is None:
             raise NotFoundError(f"there is no {path}", "`git brain list-pages` shows what there is")
         page = Page.from_bytes(data, path)
         return page.as_note() if self.layout.is_in_place(path) else page
 
     def page_or_blank(self, path: str) -> Page:
-        """For readers that go on past a page that is gone or cannot be read."""
+        """The page at a path, or a blank one if it is gone or cannot be read."""
         try:
             return self.page(path)
         except (FormatError, NotFoundError):
             return Page("")
 
     def has_brain(self) -> bool:
+        """Whether there is a brain here at all, even one with only skills."""
         marks = (self.layout.index_of(self.layout.pages), self.layout.path("boot/brain.md"))
         return any(map(self.snapshot.exists, marks)) or not self.catalog.is_empty()
 
@@ -134,7 +139,9 @@ def at_each(view: View, commits: Iterable[str]) -> list[View]:
 
 
 def around(view: View, commit: "Commit") -> tuple[View, View]:
-    """Just before a commit's changes, and just after them."""
+    """The views just before a commit's changes, and just after them."""
+    from brain_git.store.change import Edit, Owner
+
     after = Snapshot(view.repo, commit.tree)
     undo = {path: Edit(step.old, None, Owner.BRAIN) for path, step in commit.changes.items()}
     return view.of(after.with_edits(undo)), view.of(after)

@@ -2,7 +2,7 @@ import pytest
 
 from brain_git.git import entries
 from brain_git.git.objects import Objects
-from brain_git.store import catalog
+from brain_git.store import describe as describing
 from brain_git.store.database import FILE_NAME
 
 
@@ -31,8 +31,8 @@ def test_a_write_parses_only_what_it_changes(brain, monkeypatch):
     brain.commit(pages(50))
     brain.run("reindex")
     ids(brain)
-    parsed, describe = [], catalog.describe
-    monkeypatch.setattr(catalog, "describe", lambda *a: parsed.append(a[1]) or describe(*a))
+    parsed, describe = [], describing.describe
+    monkeypatch.setattr(describing, "describe", lambda *a: parsed.append(a[1]) or describe(*a))
     brain.run("update-truth", "--id", "p7", stdin="See [[p8]].")
     assert set(parsed) == {"brain/pages/p7.md"}
 
