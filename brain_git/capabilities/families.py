@@ -37,8 +37,10 @@ _POINTS = {"telling": (8, 6, 3), "loose": (3, 2, 1)}
 """For a keyword in the name, in the first sentence, and later."""
 _LATER = 2
 """The place after the first sentence, where a keyword counts only once."""
-_ENOUGH, _LEAD = 6, 1.5
-"""A family needs so many points, and so many times those of the next."""
+_ENOUGH = 6
+"""The points that a family needs."""
+_LEAD = 1.5
+"""It also needs this many times the points of the next."""
 _MAX_DESCRIPTION = 10_000
 _UNSPACED = re.compile(r"([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff])")
 

@@ -90,7 +90,8 @@ def _row(stamp: str, capability: Capability) -> dict[str, Any]:
 
 def _unused_stamp(view: View, earlier: list[bytes]) -> str:
     """The time as a stamp that no earlier scan has. Readers take the rows with the latest."""
-    taken, time = {line[:40] for line in earlier}, view.now
+    taken = {line[:40] for line in earlier}
+    time = view.now
     while any(logs.stamp(time).encode() in start for start in taken):
         time += timedelta(milliseconds=1)
     return logs.stamp(time)

@@ -47,8 +47,11 @@ class Survey(NamedTuple):
 
 def survey(view: View, inventory: Inventory) -> Survey:
     """Describe and classify each usable skill, with its record from the eval log."""
-    classifier, evals, scanner = Classifier(view), Evals(view), secrets.Scanner(view)
-    found, findings = [], list(evals.damaged)
+    classifier = Classifier(view)
+    evals = Evals(view)
+    scanner = secrets.Scanner(view)
+    found = []
+    findings = list(evals.damaged)
     for name, path in sorted(skill_files(view, inventory)):
         data = _without_secrets(scanner, view.snapshot.read(path) or b"")
         header = skill.parse(data)

@@ -82,7 +82,7 @@ def sentences(markdown: str) -> list[str]:
     text = re.sub(_BLOCK_START, r"\n\n\1\n\n", text)
     text = re.sub(_QUOTED_LINE, "", text)
     text = re.sub(_LINK, r"\1\2", text)
-    bare = []
+    bare: list[str] = []
     for block in re.split(_BREAKS, text):
         prose = re.sub(_MARKUP, "", block)
         bare += map(_bare, re.split(_SENTENCE_END, prose))

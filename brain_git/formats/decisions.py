@@ -264,7 +264,8 @@ def _with_hashes(text: str) -> str:
     has_hashes = "\n## " in text
 
     def heading(found: re.Match[str]) -> str:
-        words, line = found[1].rstrip(), found[2]
+        words = found[1].rstrip()
+        line = found[2]
         if line == "---" and has_hashes:
             return found[0]
         return f"# {words}" if line[0] == "=" else f"## {words}"
@@ -292,7 +293,8 @@ def _status_lines(text: str) -> list[str]:
 
 def decision(page: Page) -> str:
     """The first paragraph of what a record decides, with the list that it may lead into."""
-    if not (section := re.search(_DECISION_SECTION, _with_hashes(notes.visible(page)))):
+    section = re.search(_DECISION_SECTION, _with_hashes(notes.visible(page)))
+    if not section:
         return ""
     first, *rest = re.split(r"\n\s*\n", section[1].strip())
     if rest and not first.rstrip().endswith((".", "!", "?", "。")):

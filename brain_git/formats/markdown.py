@@ -70,7 +70,8 @@ class Block(NamedTuple):
 
         A marker counts only at the start of a line. One in a code block is an example.
         """
-        starts, stops = _marker_offsets(text, self.begin), _marker_offsets(text, self.end)
+        starts = _marker_offsets(text, self.begin)
+        stops = _marker_offsets(text, self.end)
         if not starts and not stops:
             return None
         if len(starts) != 1 or len(stops) != 1 or stops < starts:
@@ -95,7 +96,8 @@ class Block(NamedTuple):
         if not span:
             return text
         newline = in_style_of(text, "\n")
-        before, after = text[: span[0]], text[span[1] :].removeprefix(newline)
+        before = text[: span[0]]
+        after = text[span[1] :].removeprefix(newline)
         if before.endswith(newline * 2):
             return before.removesuffix(newline) + after
         return before + after.removeprefix(newline)
@@ -217,7 +219,8 @@ def literal_spans(body: str, *, comments: bool = True) -> list[tuple[int, int]]:
     spans = []
     for token in links.parser(inline=False).parse(body):
         if token.map and token.type in (*_LITERAL, "html_block"):
-            begin, end = starts[token.map[0]], starts[token.map[1]]
+            begin = starts[token.map[0]]
+            end = starts[token.map[1]]
             if token.type in _LITERAL:
                 spans.append((begin, end))
             elif comments:

@@ -35,7 +35,8 @@ class Mask:
 
     def text(self, text: str) -> str:
         """Mask a text. Do so before cutting, wrapping or escaping it."""
-        pieces, end = [], 0
+        pieces = []
+        end = 0
         for secret in self.secrets(text):
             pieces += [text[end : secret.start], HIDDEN]
             end = secret.start + len(secret.text)

@@ -73,7 +73,8 @@ class Page:
 
     def _opens_timeline(self, marker: re.Match[str], limit: int) -> bool:
         """Whether entries follow a marker. In a plain page, "Timeline" may be just a heading."""
-        text, start = self.text, marker.end()
+        text = self.text
+        start = marker.end()
         if self.truth_marker or "<!--" in marker[0]:
             return bool(timeline.ENTRY_START.search(text, start, limit))
         forms = (timeline.TYPED_ENTRY, timeline.DATED_ITEM)
@@ -90,7 +91,8 @@ class Page:
         if self.text.startswith("<!--", start) or timeline.TYPED_ENTRY.search(self.text, start):
             return self
         note = Page(self.text)
-        note.timeline_marker, note.truth_span = None, (self.truth_span[0], len(self.text))
+        note.timeline_marker = None
+        note.truth_span = (self.truth_span[0], len(self.text))
         return note
 
     def get(self, name: str) -> str:

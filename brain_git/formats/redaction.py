@@ -54,7 +54,8 @@ def taken_out(redacted: str, whole: str) -> list[str]:
     first, *middle, last = redacted.split(REDACTED)
     if not (whole.startswith(first) and whole.endswith(last)):
         return []
-    rest, secrets = whole[len(first) :].removesuffix(last), []
+    rest = whole[len(first) :].removesuffix(last)
+    secrets = []
     for piece in filter(None, middle):
         secret, _, rest = rest.partition(piece)
         secrets.append(secret)

@@ -101,7 +101,8 @@ def _editor(source: str) -> YAML:
     yaml.Resolver = _AsSpelled
     yaml.preserve_quotes = True
     yaml.width = 1 << 30
-    dash, nested = _DASH.search(source), _NESTED.search(source)
+    dash = _DASH.search(source)
+    nested = _NESTED.search(source)
     offset = len(dash[2]) if dash else 2
     yaml.indent(mapping=len(nested[1]) if nested else 2, sequence=offset + 2, offset=offset)
     return yaml

@@ -204,7 +204,9 @@ class _Builder:
 
     def _anchored(self, event: Any, depth: int) -> Any:
         """Build a value that has an anchor, and note what repeating it would cost."""
-        nodes, characters, deepest = self._nodes, self._characters, self._deepest
+        nodes = self._nodes
+        characters = self._characters
+        deepest = self._deepest
         self._deepest = depth
         value = self._value(event, depth)
         self._anchors[event.anchor] = _Anchor(

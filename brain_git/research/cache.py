@@ -47,7 +47,8 @@ def store(component: Component, change: Change) -> None:
     """Write a component's notes into the cache, if they are of the kind that it keeps."""
     if not is_kept(component):
         return
-    stem, key = _stem(component), _safe(component.version)
+    stem = _stem(component)
+    key = _safe(component.version)
     mark = (
         f"<!-- BRAINBLAST:CACHE slug={component.slug} version={key} fetched={component.fetched} -->"
     )

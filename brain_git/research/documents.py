@@ -149,7 +149,8 @@ class RunSummary:
 
     def report(self) -> dict[str, Any]:
         """The data of `report.json`."""
-        run, said = self.run, self.conclusions
+        run = self.run
+        said = self.conclusions
         return {
             "schemaVersion": SCHEMA_VERSION,
             "run": {

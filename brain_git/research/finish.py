@@ -33,7 +33,8 @@ def finish(
     workspace: Workspace, conclusions: Conclusions, id: str | None, reinstate: str | None
 ) -> Finished:
     """Write a run's reports, the agents' pointer and the page of decisions, and sum them up."""
-    home, has_brain = workspace.at_home(), workspace.view().has_brain()
+    home = workspace.at_home()
+    has_brain = workspace.view().has_brain()
     attempts = []
 
     def operation(view: View) -> Change:
@@ -138,10 +139,12 @@ def superseded_by(snapshot: Snapshot, run: Run) -> str | None:
 
 def record_decisions(view: View, outcome: RunSummary, reinstate: str | None) -> Change:
     """Make or update the page. What people wrote around the generated block stays."""
-    name, change = page_for(outcome.run), _change(outcome)
+    name = page_for(outcome.run)
+    change = _change(outcome)
     body = documents.of_run("page.md", outcome).rstrip()
     source = f"{outcome.run.folder}/final-report.md"
-    if rows := view.catalog.pages_with_id(name):
+    rows = view.catalog.pages_with_id(name)
+    if rows:
         path = rows[0].path
         old = view.page(path).truth
         try:

@@ -64,13 +64,15 @@ class _Mention(NamedTuple):
 
 class _Prose:
     def __init__(self, text: str) -> None:
-        self._text, self._lower = text, text.translate(_LOWER)
+        self._text = text
+        self._lower = text.translate(_LOWER)
         listed = Path(__file__).with_name("everyday_words.txt").read_text("utf-8")
         self._everyday = set(re.sub("#.*", "", listed).split())
 
     def line_naming(self, words: list[str]) -> int | None:
         """The first line where these words are a name, and not part of a longer word."""
-        first, rest = words[0], "".join(f"[-_./ ]@?{word}" for word in words[1:])
+        first = words[0]
+        rest = "".join(f"[-_./ ]@?{word}" for word in words[1:])
         is_everyday = self._everyday.issuperset(words)
         for found in re.finditer(rf"{first}(?<!{_LETTER}{first}){rest}(?!{_LETTER})", self._lower):
             start, end = found.span()

@@ -102,7 +102,8 @@ def _unpinned(packages: list[Dependency]) -> Iterator[str]:
 
 def _free_id(now: datetime, earlier: list[str]) -> str:
     """A run's id is the time. If an earlier run has that id or a later one, count on from it."""
-    id, last = now.strftime(_ID), max(filter(_TIME.fullmatch, earlier), default="")
+    id = now.strftime(_ID)
+    last = max(filter(_TIME.fullmatch, earlier), default="")
     if id > last:
         return id
     try:

@@ -44,7 +44,8 @@ def _pip_pins(text: str) -> Iterator[LockedPackage]:
 
 def _pyproject(text: str) -> Iterator[Declared]:
     data = read_toml(text)
-    project, poetry = table(data, "project"), table(data, "tool", "poetry")
+    project = table(data, "project")
+    poetry = table(data, "tool", "poetry")
     for group in (
         project.get("dependencies"),
         *table(project, "optional-dependencies").values(),
