@@ -64,7 +64,9 @@ class Brain:
         at: str | None = None,
         is_global: bool = False,
     ) -> None:
-        options = Options(dry_run, "stage" if stage else commit, verify, at)
+        if stage:
+            commit = None
+        options = Options(dry_run=dry_run, commit=commit, verify=verify, at=at, stage=stage)
         if not is_global:
             self._workspace = Workspace(Path(path), options)
         self._is_global = is_global or self._workspace.layout.implies_global

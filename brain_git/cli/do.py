@@ -9,6 +9,7 @@ from brain_git.cli.output import Styled
 from brain_git.errors import BrainError
 from brain_git.formats.text import one_line
 from brain_git.skills.api import Skills
+from brain_git.store.layout.rules import EVERY_REPOSITORY, ONE_REPOSITORY
 
 
 @options.plain("do", "Set-up")
@@ -26,8 +27,8 @@ def do(words: tuple[str, ...], yes: bool, dry_run: bool, available: bool) -> int
     if available:
         request += " --available"
     intent = Skills.interpret(request)
-    program = "git brain -g" if output.mode.is_global else "git brain"
-    command_line = one_line(f"{program} {shlex.join(intent.args)}")
+    reach = EVERY_REPOSITORY if output.mode.is_global else ONE_REPOSITORY
+    command_line = one_line(f"{reach.command} {shlex.join(intent.args)}")
     if dry_run and output.mode.json:
         output.json({"command": command_line, **intent._asdict()})
     else:

@@ -12,7 +12,7 @@ from brain_git.errors import UsageError
 from brain_git.git.repository import Repository, global_folder
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.store import layout
-from brain_git.store.change import Change, Mode, Result
+from brain_git.store.change import Change, Result, WriteMode
 from brain_git.store.layout.rules import EVERY_REPOSITORY
 from brain_git.store.view import View
 
@@ -38,10 +38,11 @@ class Options(NamedTuple):
     """The flags that all readers or all writers share."""
 
     dry_run: bool = False
-    commit: Mode | None = None
-    """None follows the `brain.commit` setting."""
+    commit: bool | None = None
+    """False writes the files only. None leaves that to `stage` and the settings."""
     verify: bool = True
     at: str | None = None
+    stage: bool = False
 
 
 class Workspace:
@@ -107,18 +108,19 @@ class Workspace:
         """Refuse if there is no repository yet, which only the global brain may lack."""
 
     @property
-    def mode(self) -> Mode:
+    def mode(self) -> WriteMode:
         """How a write lands: as the options say, or else as `brain.commit` does."""
-        if self.options.commit is not None:
-            return self.options.commit
-        if self.repo.config.get("brain.commit", "").lower() == "stage":
-            return "stage"
-        return self.repo.flag("brain.commit", True)
+        commit = self.options.commit
+        if commit is None:
+            if self.options.stage or self.repo.config.get("brain.commit", "").lower() == "stage":
+                return WriteMode.STAGE
+            commit = self.repo.flag("brain.commit", True)
+        return WriteMode.COMMIT if commit else WriteMode.FILES
 
     @property
     def commits(self) -> bool:
         """Whether a write ends in a commit."""
-        return self.mode not in (False, "stage")
+        return self.mode is WriteMode.COMMIT
 
     def view(self, *, recover: bool = True) -> View:
         """The brain as the user sees it now, or as it was at the time that the options name."""
@@ -154,9 +156,9 @@ class Workspace:
         written = None
         try:
             if self.options.dry_run:
-                preview = transaction.preview(self.repo, plan.fill, commit=self.mode)
+                preview = transaction.preview(self.repo, plan.fill, commit=self.mode.value)
                 return secrets.mask_result(self.view(recover=False), preview)
-            written = transaction.execute(self.repo, plan.fill, commit=self.mode)
+            written = transaction.execute(self.repo, plan.fill, commit=self.mode.value)
             return written
         finally:
             if not written:  # The gate has shown the catalog a text that may hold a secret.
