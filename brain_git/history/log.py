@@ -23,7 +23,7 @@ from brain_git.write.record import unprefixed
 from brain_git.write.workspace import Workspace
 
 
-class Record(NamedTuple):
+class LoggedCommit(NamedTuple):
     """One commit, as far as it concerns the brain."""
 
     commit: str
@@ -39,18 +39,23 @@ class Record(NamedTuple):
     paths: list[str]
 
 
-def history(workspace: Workspace, name: str | None, limit: int | None) -> list[Record]:
+def history(workspace: Workspace, name: str | None, limit: int | None) -> list[LoggedCommit]:
+    """The commits that touched the brain, or the page or skill of this name, newest first."""
     if limit is not None and limit < 1:
         raise UsageError("the limit is less than 1", "leave it out to see everything")
-    view, at = workspace.view(), workspace.options.at
+    view = workspace.view()
+    at = workspace.options.at
     start = "HEAD" if at is None else revisions.commit_at(view.repo, at)
     places = Places(view)
     commits = log.commits(
         view.repo, start, paths=places.folders, order="date", merges="skip", full_history=True
     )
     pairs = ((commit, _record(view, places, commit)) for commit in commits)
-    wanted = (record for _, record in pairs) if name is None else _about(view, name, pairs)
-    records = list(islice(wanted, limit and min(limit, sys.maxsize)))
+    wanted: Iterator[LoggedCommit] = (record for _, record in pairs)
+    if name is not None:
+        wanted = _about(view, name, pairs)
+    most = min(limit or sys.maxsize, sys.maxsize)
+    records = list(islice(wanted, most))
     if not records:
         view.require_brain()
     if revisions.is_shallow(view.repo) and len(records) != limit:
@@ -62,46 +67,55 @@ def history(workspace: Workspace, name: str | None, limit: int | None) -> list[R
     return records
 
 
-def _record(view: View, places: Places, commit: Commit) -> Record:
+def _record(view: View, places: Places, commit: Commit) -> LoggedCommit:
+    """Describe a commit by its operation, and the pages and skills that it touched."""
     pages = [page_id(path) for path in commit.changes if _is_named(view.layout, path)]
-    skills = [skill for path in commit.changes if (skill := places.skill(path))]
-    return Record(
-        commit.id,
-        commit.time,
-        commit.author,
-        commit.operation,
-        commit.subject,
-        unprefixed(view.repo, commit.subject) if commit.operation else commit.subject,
-        list(dict.fromkeys(pages)),
-        list(dict.fromkeys(commit.values("Brain-Skill") + skills)),
-        commit.paths,
+    skills = commit.record.skills
+    skills += filter(None, map(places.skill, commit.changes))
+    summary = unprefixed(view.repo, commit.subject) if commit.operation else commit.subject
+    return LoggedCommit(
+        commit=commit.id,
+        time=commit.time,
+        author=commit.author,
+        op=commit.operation,
+        subject=commit.subject,
+        summary=summary,
+        page_ids=list(dict.fromkeys(pages)),
+        skill_names=list(dict.fromkeys(skills)),
+        paths=commit.paths,
     )
 
 
-def _about(view: View, name: str, pairs: Iterator[tuple[Commit, Record]]) -> Iterator[Record]:
+def _about(
+    view: View, name: str, pairs: Iterator[tuple[Commit, LoggedCommit]]
+) -> Iterator[LoggedCommit]:
     """The records of a skill, or of a page under all its names. Either may be long gone."""
-    paths, seen, found = set[str](), set[str](), False
+    paths: set[str] = set()
+    known_names: set[str] = set()
+    found = False
     with suppress(NotFoundError):
         paths.add(lookup.find(view, name))
     exists = bool(paths)
     for commit, record in pairs:
         if not exists:
-            paths.update(p for p in record.paths if _is_named(view.layout, p) and _is(name, p))
+            pages = [path for path in record.paths if _is_named(view.layout, path)]
+            paths.update(path for path in pages if _answers_to(path, name))
         touched = paths.intersection(record.paths)
         if any(not commit.changes[path].old for path in touched):
             paths |= _earlier_paths(view, commit, touched)
         if touched or fold(name) in map(fold, record.skill_names):
             found = True
             yield record
-        seen.update(record.page_ids, record.skill_names)
+        known_names.update(record.page_ids, record.skill_names)
     if not (found or exists):
         raise NotFoundError(
             f"no page or skill has ever been called {name!r}",
-            suggest(name, seen, "`git brain log` shows them all"),
+            suggest(name, known_names, "`git brain log` shows them all"),
         )
 
 
 def _earlier_paths(view: View, commit: Commit, paths: set[str]) -> set[str]:
+    """The paths from which a commit moved pages to these paths."""
     if all(step.new for step in commit.changes.values()):
         return set()
     before, after = around(view, commit)
@@ -110,8 +124,13 @@ def _earlier_paths(view: View, commit: Commit, paths: set[str]) -> set[str]:
 
 
 def _is_named(layout: Layout, path: str) -> bool:
+    """Whether a file is of a kind that users call by an id."""
     return territory.has_role(layout, path, "page", "root", "diary", "boot")
 
 
-def _is(name: str, path: str) -> bool:
+def _answers_to(path: str, name: str) -> bool:
+    """Whether a name as typed, with or without folders, means the file at this path."""
     return links.ends_in(path, links.stem(name)) or links.name(path) == fold(name)
+
+
+Record = LoggedCommit

@@ -14,25 +14,23 @@ class Redaction:
     """A `redact` commit, and the text that it took out."""
 
     def __init__(self, view: View, commit: Commit) -> None:
-        self._layout, self.commit = view.layout, commit
+        self.commit = commit
+        self._layout = view.layout
         self._texts = redacted.taken_out_by(view, commit)
 
     def is_in(self, text: str) -> bool:
+        """Whether a text holds anything that was redacted, however it is spaced or quoted."""
         plain = redacted.plain(text)
         return any(secret in plain for secret in self._texts)
 
     def is_added(self, before: Snapshot, after: Snapshot, paths: Iterable[str]) -> bool:
         """Whether these files hold the redacted text afterwards, and did not before."""
-        sources = self._sources(paths)
-        has, had = (
-            any(self.is_in(redacted.text_of(side, path)) for path in sources)
-            for side in (after, before)
-        )
-        return has and not had
+        # An index only repeats its pages, and may cut a text short.
+        sources = [path for path in paths if not is_index(self._layout, path)]
+        return self._is_in_files(after, sources) and not self._is_in_files(before, sources)
 
-    def _sources(self, paths: Iterable[str]) -> list[str]:
-        """Leave out the indexes, which only repeat their pages and may cut a text short."""
-        return [path for path in paths if not is_index(self._layout, path)]
+    def _is_in_files(self, snapshot: Snapshot, paths: list[str]) -> bool:
+        return any(self.is_in(redacted.text_of(snapshot, path)) for path in paths)
 
 
 def among(view: View, *revisions: str) -> list[Redaction]:

@@ -9,6 +9,7 @@ from brain_git.findings import Finding
 from brain_git.formats import conflicts
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences
+from brain_git.formats.trailers import Record
 from brain_git.git import index
 from brain_git.git.index import Stages
 from brain_git.git.merge import Merged
@@ -38,11 +39,12 @@ class Resolution(Result):
 
 
 def resolve(workspace: Workspace, prefer: Literal["ours", "theirs"] | None) -> Resolution:
-    """A rebase may stop at many commits. Each is resolved in turn, until one needs a person."""
+    """Resolve the brain's conflicts and let git go on, for as many stops as a rebase makes."""
     if workspace.options.at is not None:
         raise UsageError("the past cannot be written to", "leave out `at`")
-    repo, total = workspace.repo, Resolution()
-    side = prefer and one_of("side", prefer, ("ours", "theirs"))
+    repo = workspace.repo
+    total = Resolution()
+    side = one_of("side", prefer, ("ours", "theirs")) if prefer else None
     while True:
         operation = _awaited(repo)
         step = _resolve_once(workspace, side)
@@ -52,10 +54,10 @@ def resolve(workspace: Workspace, prefer: Literal["ours", "theirs"] | None) -> R
             resolved=sorted({*total.resolved, *step.resolved}),
             notes=list(dict.fromkeys(total.notes + step.notes)),
         )
-        # A rebase with no conflict has stopped because the user asked it to.
-        ready = operation and not step.conflicts and (step.resolved or operation != "rebase")
-        if not (operation and ready and workspace.commits):
+        if not operation or step.conflicts or not workspace.commits:
             break
+        if operation == "rebase" and not step.resolved:
+            break  # With no conflict, it has stopped because the user asked it to.
         if workspace.options.dry_run:
             total = replace(total, finished=operation)
             break
@@ -76,11 +78,14 @@ def _awaited(repo: Repository) -> str | None:
 
 
 def _resolve_once(workspace: Workspace, side: str | None) -> Resolution:
-    repo, merges = workspace.repo, []
+    """Merge the files that are conflicted now, and stage those that need no person."""
+    repo = workspace.repo
+    merges = []  # One for each time that the write runs the operation.
     merging = bool(repo.in_progress() or index.unmerged(repo))
 
     def operation(view: View) -> Change:
-        merges.append(merge := _ConflictedFiles(view, side))
+        merge = _ConflictedFiles(view, side)
+        merges.append(merge)
         if merging:
             merge.reindex()
         return merge.change
@@ -104,12 +109,14 @@ class _ConflictedFiles:
     """Merges each conflicted file into `change`, and lists those that a person must decide."""
 
     def __init__(self, view: View, side: str | None) -> None:
-        self._view, self._side = view, side
+        self._view = view
+        self._side = side
         self._merger = files.Merger()
-        self.change = Change("resolve conflicts", trailers=[("Brain-Op", "resolve")])
+        self.change = Change("resolve conflicts", record=Record("resolve"))
         self.resolved: list[str] = []
         self.conflicts: dict[str, str] = {}
-        repo, layout = view.repo, view.layout
+        repo = view.repo
+        layout = view.layout
         self._stages = stages = index.unmerged(repo)
         for path in sorted({*stages, *index.marked(repo, [*layout.folders, layout.state])}):
             if is_merged_by_key(layout, path):
@@ -120,17 +127,19 @@ class _ConflictedFiles:
         self.to_stage = list(self.resolved)
 
     def _file(self, path: str, stages: Stages | None) -> None:
+        """Merge one file, note whether that settled it, and put the result into the change."""
         current = self._view.snapshot.read(path) or b""
         merged = self._unmerged(path, current, stages) if stages else self._marked(path, current)
         if merged is None:
             return
-        if (merged := self._decided(merged)).conflict:
+        merged = self._decided(merged)
+        if merged.conflict:
             self.conflicts[path] = merged.conflict
         else:
             self.resolved.append(path)
-        if merged.data == current or (
-            merged.conflict and conflicts.split(merged.data) == conflicts.split(current)
-        ):
+        if merged.data == current:
+            return
+        if merged.conflict and conflicts.split(merged.data) == conflicts.split(current):
             return  # Git's own markers name the branches, so they stay if they say the same.
         # What git left in an unmerged file is no uncommitted edit to tell the user about.
         owner = Owner.GENERATED if stages else Owner.BRAIN
@@ -153,13 +162,14 @@ class _ConflictedFiles:
         if new_page:
             return self._name_reused(path, current, new_page, base, ours, theirs)
         if b"\0" in current:
-            chosen = {"ours": ours, "theirs": theirs}.get(self._side or "")
+            chosen = self._preferred(ours, theirs)
             return Merged(chosen) if chosen else Merged(current, "both sides changed this binary")
         if conflicts.has_marker(ours) or conflicts.has_marker(theirs):
             return self._merger(path, base, ours, theirs)  # Its markers cannot be told from git's.
         if self._is_left_by_git(path, current, stages):
             return self._merger(path, base, ours, theirs)
-        if sides := conflicts.split(current):
+        sides = conflicts.split(current)
+        if sides:
             return self._merger(path, base, *sides)
         if conflicts.has_marker(current):
             return Merged(current, "a conflict marker is left in it")
@@ -178,11 +188,13 @@ class _ConflictedFiles:
         marked = conflicts.split(current.replace(b"\r\n", b"\n"))
         return bool(marked and marked.ours == repo.objects.read(stages.ours.oid))
 
-    def _on_one_side(self, path: str, current: bytes, *sides: bytes) -> Merged:
-        """One side deleted the file, or moved it further than git could follow."""
-        base, ours, theirs = sides
+    def _on_one_side(
+        self, path: str, current: bytes, base: bytes, ours: bytes, theirs: bytes
+    ) -> Merged:
+        """Merge a file that one side deleted, or moved further than git could follow."""
         kept = ours or theirs
-        if base and kept and (home := self._new_home(path, base)):
+        home = self._new_home(path, base) if base and kept else None
+        if home:
             moved = self._view.snapshot.read(home) or b""
             merged = self._decided(self._merger(home, base, ours or moved, theirs or moved))
             if merged.conflict:
@@ -190,7 +202,7 @@ class _ConflictedFiles:
             self.change.write(home, merged.data, Owner.GENERATED)
             self.resolved.append(home)
             return Merged(b"")
-        chosen = {"ours": ours, "theirs": theirs}.get(self._side or "")
+        chosen = self._preferred(ours, theirs)
         if chosen:  # If each side gave it a name of its own, git has put both texts in it.
             merged = self._decided(self._marked(path, chosen) or Merged(chosen))
             return merged._replace(data=self._named(path, merged.data))
@@ -214,13 +226,16 @@ class _ConflictedFiles:
 
     def _new_home(self, path: str, base: bytes) -> str | None:
         """The path to which the other side moved a page."""
-        view, entries = self._view, _page(base).entries
+        view = self._view
+        entries = _page(base).entries
         if not (entries and places.is_page(view.layout, path)):
             return None
         staged = view.of(Staged(view.repo, view.snapshot.tree))
         others = staged.snapshot.files(*view.layout.folders).keys() - self._stages.keys()
-        known = origins(view, others).items()
-        return next((home for home, origin in known if origin == essence(entries[0])), None)
+        for home, origin in origins(view, others).items():
+            if origin == essence(entries[0]):
+                return home
+        return None
 
     def _named(self, path: str, data: bytes) -> bytes:
         """A page with the id that its path gives it."""
@@ -231,36 +246,41 @@ class _ConflictedFiles:
 
     def _decided(self, merged: Merged) -> Merged:
         """Give each conflict to the preferred side, if there is one."""
-        if merged.conflict and self._side and (sides := conflicts.split(merged.data)):
-            return Merged(getattr(sides, self._side))
-        return merged
+        if not merged.conflict:
+            return merged
+        sides = conflicts.split(merged.data)
+        chosen = self._preferred(*sides) if sides else None
+        return merged if chosen is None else Merged(chosen)
+
+    def _preferred(self, ours: bytes, theirs: bytes) -> bytes | None:
+        """The version of the side that the user prefers, if they prefer one."""
+        if not self._side:
+            return None
+        return ours if self._side == "ours" else theirs
 
     def _marked(self, path: str, current: bytes) -> Merged | None:
-        """A file that was added or committed with its markers. Its base is no longer known."""
+        """Merge the two sides between a file's markers, with no base. None if it has none."""
         sides = conflicts.split(current)
         if not sides or conflicts.are_quoted(current):
             return None
         return self._merger(path, b"", *sides)
 
-    def _with_every_entry(self, path: str, current: bytes, *sides: bytes) -> bytes:
+    def _with_every_entry(
+        self, path: str, current: bytes, base: bytes, ours: bytes, theirs: bytes
+    ) -> bytes:
         """If the user took one side's whole file, add the other side's timeline entries to it."""
         if not (current and places.is_page(self._view.layout, path)):
             return current
-        page, whole = _page(current), _page(self._merger(path, *sides).data)
-        lost = append_only.missing(whole.entries, page, essences(_page(sides[0])))
+        page = _page(current)
+        whole = _page(self._merger(path, base, ours, theirs).data)
+        lost = append_only.missing(whole.entries, page, essences(_page(base)))
         return page.with_entries(lost).text.encode(errors="surrogateescape")
 
     def reindex(self) -> None:
         """Make the indexes anew from what is about to be committed."""
-        view, repo = self._view, self._view.repo
-        settled = Change()
-        for path in filter(view.layout.holds, [*self.resolved, *self.conflicts]):
-            edit = self.change.edits.get(path)
-            if data := edit.data if edit else view.snapshot.read(path):
-                settled.write(path, (conflicts.split(data) or [data])[0])
-            else:
-                settled.delete(path)
-        staged = view.of(Staged(repo, view.snapshot.tree)).after(settled)
+        view = self._view
+        repo = view.repo
+        staged = view.of(Staged(repo, view.snapshot.tree)).after(self._as_settled())
         changed = staged.snapshot.overlay(view.layout.folders)
         fresh = indexes.regenerate(staged, changed)
         if not (staged.is_populated() or committed(view).has_brain()):
@@ -276,6 +296,20 @@ class _ConflictedFiles:
                 edit = edit._replace(owner=Owner.GENERATED)
             self.change.edits[path] = edit
         self.to_stage += stale
+
+    def _as_settled(self) -> Change:
+        """The brain's conflicted files as they now are, with our side of any conflict left."""
+        view = self._view
+        settled = Change()
+        for path in filter(view.layout.holds, [*self.resolved, *self.conflicts]):
+            edit = self.change.edits.get(path)
+            data = edit.data if edit else view.snapshot.read(path)
+            if data:
+                sides = conflicts.split(data)
+                settled.write(path, sides.ours if sides else data)
+            else:
+                settled.delete(path)
+        return settled
 
 
 def _page(data: bytes) -> Page:

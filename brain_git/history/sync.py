@@ -56,6 +56,7 @@ class Synced(Result):
 
 
 def sync(workspace: Workspace, branch: str | None, onto: str | None = None) -> Synced:
+    """Run rounds of fetch, merge and push, until a push is not overtaken."""
     if workspace.options.at is not None:
         raise UsageError("the past cannot be synced", "leave out `at`")
     if onto is not None and branch is None:
@@ -68,7 +69,8 @@ def sync(workspace: Workspace, branch: str | None, onto: str | None = None) -> S
             return run.finish()
         except remote.OvertakenError:
             # If the remote stands still, no one is overtaking us, and waiting will not help.
-            if len(run.tips) == ROUNDS or run.tips.count(run.tips[-1]) == _STANDSTILL_ROUNDS:
+            stands_still = run.tips.count(run.tips[-1]) == _STANDSTILL_ROUNDS
+            if stands_still or len(run.tips) == ROUNDS:
                 raise
         # Random pauses keep a crowd from colliding again in step.
         longest = min(_FIRST_PAUSE_SECONDS * 2 ** len(run.tips), _LONGEST_PAUSE_SECONDS)
@@ -76,6 +78,8 @@ def sync(workspace: Workspace, branch: str | None, onto: str | None = None) -> S
 
 
 class _Sync:
+    """One run of `sync`, and what its rounds have found and done so far."""
+
     def __init__(self, workspace: Workspace, branch: str | None, onto: str | None) -> None:
         self._workspace = workspace
         self._repo = repo = workspace.repo
@@ -84,11 +88,10 @@ class _Sync:
         self._dry_run = workspace.options.dry_run
         transaction.refuse_unfinished_business(repo)
         self._ref = repo.head().ref
-        self._upstream = (
-            remote.upstream(repo, self._ref)
-            if onto is None
-            else sync_branch.base_named(repo, self._ref, onto)
-        )
+        if onto is None:
+            self._upstream = remote.upstream(repo, self._ref)
+        else:
+            self._upstream = sync_branch.base_named(repo, self._ref, onto)
         self._proposes = branch is not None
         self._target = Upstream(
             remote.push_remote(repo, self._ref) or self._upstream.remote,
@@ -109,7 +112,8 @@ class _Sync:
     def round(self) -> None:
         """Fetch, merge and push once."""
         self.tips.append(None)
-        repo, source = self._repo, self._upstream
+        repo = self._repo
+        source = self._upstream
         self._theirs = published = remote.fetch(repo, source, tags=not self._dry_run)
         self._known = [published] if published else remote.known_tips(repo, source.remote)
         if self._proposes:
@@ -127,7 +131,9 @@ class _Sync:
             self._done = replace(self._done, sent=sent)
 
     def finish(self) -> Synced:
-        ours, findings = self._ours, []
+        """After the last round: push the tags, land its merge here, and say what was done."""
+        ours = self._ours
+        findings = []
         if ours and not self._dry_run:
             self._push_tags(ours)
         if ours != self._vetted and not self._proposes:
@@ -149,6 +155,7 @@ class _Sync:
         return replace(done, notes=notes, findings=done.findings + findings, rounds=len(self.tips))
 
     def _check_request(self) -> None:
+        """Refuse a target that the user's settings would not push to, or a run without commits."""
         own = self._ref.removeprefix("refs/heads/")
         if self._proposes:
             remote.check_branch(self._repo, self._target.branch)
@@ -192,6 +199,7 @@ class _Sync:
         return ours
 
     def _verify(self, ours: str, published: str | None) -> None:
+        """Refuse if the commits to be pushed fail a check, and else keep their warnings."""
         report = verify(self._workspace, self._theirs, ours)
         if not report.ok:
             message = "the unpushed commits fail a check, so nothing was pushed"
@@ -202,7 +210,8 @@ class _Sync:
 
     def _land(self, theirs: str | None, *, vet: bool) -> str | None:
         """Bring a commit into this branch. Returns the commit that has both."""
-        tip, received = None, 0
+        tip = None
+        received = 0
 
         def operation(view: View) -> Change:
             nonlocal tip, received
@@ -212,11 +221,13 @@ class _Sync:
             if vet:
                 sync_checks.refuse_code(view, self._places, head.commit, self._known)
             joined = join(view, head.commit, theirs, self._upstream)
-            tip, received = joined.commit, _count(self._repo, theirs, head.commit)
+            tip = joined.commit
+            received = _count(self._repo, theirs, head.commit)
             new = None if tip == head.commit else tip
             return Change(f"sync with {self._upstream}", notes=joined.notes, commit=new)
 
-        landed, done = self._workspace.write(operation), self._done
+        landed = self._workspace.write(operation)
+        done = self._done
         self._done = replace(
             done,
             commit=landed.commit or done.commit,
@@ -244,8 +255,9 @@ class _Sync:
             ) from None
 
     def _push_tags(self, ours: str) -> None:
-        """Tags go after the branch: if it is refused, a tag would still publish its commits."""
-        if not (tags := remote.tags_on(self._repo, ours)):
+        """Push our tags on a commit. They follow the branch, since a tag publishes commits."""
+        tags = remote.tags_on(self._repo, ours)
+        if not tags:
             return
         try:
             moved = remote.push(self._repo, self._target.remote, [f"{t}:{t}" for t in tags])
@@ -259,14 +271,14 @@ class _Sync:
 
 
 def _count(repo: Repository, tip: str | None, *known: str | None) -> int:
-    """`count_commits` for branches that may have no commit yet."""
+    """How many commits the tip has beyond the known ones. None stands for an unborn branch."""
     return count_commits(repo, tip, *filter(None, known)) if tip else 0
 
 
 def _broken_together(view: View, theirs: str, ours: str) -> list[Finding]:
     """Links that were right on each side and that the merge broke. They only warn."""
-    trees = (tree_of(view.repo, commit) for commit in (theirs, ours))
-    before, after = (view.of(Snapshot(view.repo, tree)) for tree in trees)
+    before = view.of(Snapshot(view.repo, tree_of(view.repo, theirs)))
+    after = view.of(Snapshot(view.repo, tree_of(view.repo, ours)))
     changed = after.snapshot.changes_since(before.snapshot, *view.layout.folders)
     found = gate.new_bad_links(before, after, changed) if changed else []
     return [replace(finding, severity="warn") for finding in found]
@@ -276,9 +288,10 @@ def _reminders(view: View, done: Synced) -> Iterator[str]:
     """Notes on what the sync left out: uncommitted edits, and skills that git ignores."""
     layout = view.layout
     edited = view.snapshot.overlay(layout.folders, ignored=False)
-    if pages := sum(layout.role(path) == "page" for path in edited):
+    pages = [path for path in edited if layout.role(path) == "page"]
+    if pages:
         yield (
-            f"uncommitted edits to {count(pages, 'page')} stay here; "
+            f"uncommitted edits to {count(len(pages), 'page')} stay here; "
             "`git brain commit -m WHY` commits them"
         )
     if view.repo.is_global and view.snapshot.overlay([Inventory(view).folder], ignored=False):

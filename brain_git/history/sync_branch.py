@@ -15,14 +15,16 @@ from brain_git.write import record
 
 def base_named(repo: Repository, ref: str, onto: str) -> Upstream:
     """The remote branch that `--onto` means: `main`, or `origin/main`."""
-    named, _, branch = onto.partition("/")
-    if not (branch and f"remote.{named}.url" in repo.config):
+    remote_name, _, branch = onto.partition("/")
+    if not branch or f"remote.{remote_name}.url" not in repo.config:
+        branch = onto
         # A detached HEAD follows no remote, so the base's own is asked.
-        own = remote.upstream(repo, f"refs/heads/{onto}" if ref == "HEAD" else ref)
-        followed = repo.config.get(f"branch.{onto}.remote", ".")
-        named, branch = own.remote if followed == "." else followed, onto
+        followed = remote.upstream(repo, f"refs/heads/{onto}" if ref == "HEAD" else ref)
+        remote_name = repo.config.get(f"branch.{onto}.remote", ".")
+        if remote_name == ".":
+            remote_name = followed.remote
     remote.check_branch(repo, branch)
-    return Upstream(named, branch)
+    return Upstream(remote_name, branch)
 
 
 def proposal(
@@ -47,7 +49,9 @@ def proposal(
             "or one to follow with `git branch --set-upstream-to`",
         )
     sync_checks.refuse_code_branch(view, places, published, theirs, target)
-    tip = head.commit and _without_code(view, places, head.commit, theirs, published)
+    if not head.commit:
+        return None
+    tip = _without_code(view, places, head.commit, theirs, published)
     if not tip or not count_commits(repo, tip, theirs):
         return None
     tip = join(view, tip, published, target).commit
@@ -67,13 +71,14 @@ def _without_code(
     made = {(commit.tree, *commit.parents): commit.id for commit in earlier}
     copies: dict[str, str | None] = {}
     for commit in log.commits(repo, tip, f"^{theirs}", order="topo", oldest_first=True):
-        parents = [*dict.fromkeys(filter(None, (copies.get(p, p) for p in commit.parents)))]
+        copied_parents = [copies.get(parent, parent) for parent in commit.parents]
+        parents = list(dict.fromkeys(filter(None, copied_parents)))
         tree = _brain_of(view, places, commit, parents)
         first = parents[0] if parents else None
         is_signed = not _missing_sign_off(repo, commit)
         if (tree, parents) == (commit.tree, commit.parents) and is_signed:
             copies[commit.id] = commit.id
-        elif not parents[1:] and tree == tree_of(repo, first):
+        elif len(parents) <= 1 and tree == tree_of(repo, first):
             copies[commit.id] = first
         else:
             copies[commit.id] = made.get((tree, *parents)) or _copy(view, commit, tree, parents)
@@ -83,10 +88,10 @@ def _without_code(
 def _brain_of(view: View, places: Places, commit: Commit, parents: list[str]) -> str:
     """The tree that has a commit's brain files, and for the rest what the new parents have."""
     repo = view.repo
-    if parents[1:]:
+    if len(parents) > 1:
         below = merged_tree(view, *parents[:2])
     else:
-        below = tree_of(repo, next(iter(parents), None))
+        below = tree_of(repo, parents[0] if parents else None)
     own = set(places.own(commit))
     differing = entries.diff_trees(repo, below, commit.tree)
     taken = {path: entry for path, entry in differing.items() if path in own or places.holds(path)}
@@ -94,6 +99,7 @@ def _brain_of(view: View, places: Places, commit: Commit, parents: list[str]) ->
 
 
 def _copy(view: View, commit: Commit, tree: str, parents: list[str]) -> str:
+    """Make a commit with this one's author and message, but another tree and parents."""
     repo = view.repo
     author = {
         "GIT_AUTHOR_NAME": commit.author,

@@ -21,8 +21,9 @@ from brain_git.store.view import View
 
 def refuse_code(view: View, places: Places, tip: str | None, known: Sequence[str]) -> None:
     """Raise if any commit beyond the known ones changes more than the brain."""
-    if code := _code(view, places, tip, known):
-        more = f" and {count(len(code) - 1, 'other commit')}" if code[1:] else ""
+    code = _code(view, places, tip, known)
+    if code:
+        more = f" and {count(len(code) - 1, 'other commit')}" if len(code) > 1 else ""
         raise BrainError(
             f"sync would publish work outside the brain, so it did nothing: {code[-1].label}{more}",
             "push that yourself when it is ready; "
@@ -34,7 +35,8 @@ def refuse_code_branch(
     view: View, places: Places, published: str | None, theirs: str, target: Upstream
 ) -> None:
     """Refuse a `--branch` that has code of its own: the push would merge upstream into it."""
-    if code := _code(view, places, published, [theirs]):
+    code = _code(view, places, published, [theirs])
+    if code:
         raise BrainError(
             f"{target} has work outside the brain, so nothing was pushed: {code[-1].label}",
             "name a new branch, or one that `git brain sync --branch` made",
@@ -42,7 +44,7 @@ def refuse_code_branch(
 
 
 def refuse_dropped(view: View, theirs: str | None, source: Upstream) -> None:
-    """After a forced push, a merge would put back what someone took off the remote on purpose."""
+    """Refuse a merge that would put back what a forced push took off the remote."""
     if not theirs:
         return
     repo = view.repo
@@ -60,7 +62,7 @@ def refuse_dropped(view: View, theirs: str | None, source: Upstream) -> None:
 
 
 def refuse_buried_secrets(view: View, tip: str, known: Sequence[str]) -> None:
-    """`verify` judges the net effect, but a push publishes every commit on the way there."""
+    """Refuse if any unpushed commit adds a secret, even one that a later commit takes out."""
     span = _beyond(tip, known)
     redacted = redactions.among(view, *span)
     for commit in log.commits(view.repo, *span, oldest_first=True):
@@ -84,15 +86,15 @@ def refuse_forbidden_skills(view: View, theirs: str | None, ours: str) -> None:
 
 def refuse_plain_text(view: View, tip: str, known: Sequence[str]) -> None:
     """Refuse a commit that has a file in plain text where the result encrypts it."""
-    repo, tree = view.repo, revisions.tree_of(view.repo, tip)
+    repo = view.repo
+    tree = revisions.tree_of(repo, tip)
     for commit in log.commits(repo, *_beyond(tip, known)):
         paths = [path for path, step in commit.changes.items() if step.new]
         rules = [posixpath.join(folder, ".gitattributes") for folder in entries.folders_of(paths)]
         if not paths or not entries.diff_trees(repo, commit.tree, tree, rules):
             continue
-        plain = repo.filters.encrypted_in(tree, paths) - repo.filters.encrypted_in(
-            commit.tree, paths
-        )
+        encrypted_now = repo.filters.encrypted_in(tree, paths)
+        plain = encrypted_now - repo.filters.encrypted_in(commit.tree, paths)
         if plain:
             start = _start_of_squash(view, commit, known)
             raise BrainError(
@@ -104,22 +106,25 @@ def refuse_plain_text(view: View, tip: str, known: Sequence[str]) -> None:
 
 
 def _code(view: View, places: Places, tip: str | None, known: Sequence[str]) -> list[Commit]:
+    """The commits beyond the known ones that change more than the brain, newest first."""
     if not tip or not places.folders:
         return []
-    return [
-        commit
-        for commit in log.commits(view.repo, *_beyond(tip, known))
-        if len(places.own(commit)) < len(commit.changes) or _merge_alters_code(view, places, commit)
-    ]
+    code = []
+    for commit in log.commits(view.repo, *_beyond(tip, known)):
+        has_other_files = len(places.own(commit)) < len(commit.changes)
+        if has_other_files or _merge_alters_code(view, places, commit):
+            code.append(commit)
+    return code
 
 
 def _beyond(tip: str, known: Sequence[str]) -> list[str]:
+    """The revisions with which `git log` lists what the tip has and the known commits lack."""
     return [tip, *(f"^{commit}" for commit in known)]
 
 
 def _merge_alters_code(view: View, places: Places, commit: Commit) -> bool:
     """Whether a merge adds code of its own, or throws away what a parent brought."""
-    if not commit.parents[1:]:
+    if not commit.is_merge:
         return False
     plain = merged_tree(view, *commit.parents[:2])
     return not all(map(places.holds, entries.diff_trees(view.repo, plain, commit.tree)))
@@ -131,12 +136,13 @@ def _adds_secret(view: View, commit: Commit) -> bool:
 
 
 def _start_of_squash(view: View, commit: Commit, known: Sequence[str]) -> str:
+    """The revision to reset to, in order to squash an unpushed commit away."""
     base = revisions.merge_base(view.repo, "HEAD", *known) if known else None
     return base[:7] if base else f"{commit.id[:7]}~"
 
 
 def _buried(view: View, commit: Commit, known: Sequence[str], what: str) -> BrainError:
-    """The commit's subject may hold the secret too, so only its id is shown."""
+    """The error for a commit that holds a secret. Its subject may too, so it is not shown."""
     start = _start_of_squash(view, commit, known)
     return BrainError(
         f"the unpushed commit {commit.id[:7]} holds {what}, so nothing was pushed",

@@ -9,11 +9,13 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import chain, product
 
 from brain_git import progress
 from brain_git.findings import Finding
-from brain_git.formats import conflicts, corrections, sameness
+from brain_git.formats import conflicts, corrections, revert_message, sameness, trailers
 from brain_git.formats.page import Page
+from brain_git.formats.revert_message import RevertMessage
 from brain_git.formats.sameness import essence, essences, tally
 from brain_git.formats.text import count, line_at, one_line
 from brain_git.formats.timeline import Entry
@@ -65,14 +67,18 @@ class Breach:
 
 def counterparts(lost: Sequence[Entry], fresh: Sequence[Entry]) -> dict[Entry, Entry]:
     """Pair lost entries with the new ones that were made of them, the surest likeness first."""
-    found: dict[Entry, Entry] = {}
+    pairs: dict[Entry, Entry] = {}
     for mark in (corrections.letters, lambda e: e.get("summary"), lambda e: e.get("time")):
-        taken, alike = set(found.values()), defaultdict(list)
-        for entry in (entry for entry in reversed(fresh) if entry not in taken and mark(entry)):
-            alike[mark(entry)].append(entry)
-        for old in (old for old in lost if old not in found and alike.get(mark(old))):
-            found[old] = alike[mark(old)].pop()
-    return found
+        taken = set(pairs.values())
+        free_by_mark = defaultdict(list)
+        for entry in reversed(fresh):
+            if entry not in taken and mark(entry):
+                free_by_mark[mark(entry)].append(entry)
+        for old in lost:
+            alike = free_by_mark.get(mark(old))
+            if alike and old not in pairs:
+                pairs[old] = alike.pop()
+    return pairs
 
 
 def judge(
@@ -84,26 +90,33 @@ def judge(
         found = _of_amended(after)
     # In the middle of a merge, only git can make the commit.
     mend = f"{MEND} --no-commit" if found and after.repo.in_progress() else MEND
-    return list(dict.fromkeys(finding for breach in found for finding in describe(breach, mend)))
+    findings: list[Finding] = []
+    for breach in found:
+        findings += describe(breach, mend)
+    return list(dict.fromkeys(findings))
 
 
 def _of_amended(after: View) -> list[Breach]:
     """The breaches of the commit that replaces HEAD, which has HEAD's parents."""
-    repo, head = after.repo, log.read(after.repo, "HEAD")
-    parent = next(iter(head.parents), None)
+    repo = after.repo
+    head = log.read(repo, "HEAD")
+    parent = head.first_parent
     before = after.of(Snapshot(repo, revisions.tree_of(repo, parent)))
     changed = after.snapshot.changes_since(before.snapshot, *after.layout.folders)
     found = find(before, after, changed, head.parents)
-    return unreverted(before, after, found, f"{head.subject}\n{head.body}", parent)
+    return unreverted(before, after, found, head.message, parent)
 
 
 def unreverted(
     before: View, after: View, found: list[Breach], message: str, parent: str | None
 ) -> list[Breach]:
     """Leave out the breaches of a change that its message calls a revert, where it is one."""
-    if not (found and parent and reverts.is_announced(message)):
+    if not found or not parent:
         return found
-    revert = _revert(before, after, message, parent)
+    parsed = revert_message.parse(message)
+    if not parsed.announced:
+        return found
+    revert = _revert(before, after, parsed, parent)
     exact = revert.exact_pages(sorted({breach.old_path for breach in found}))
     return [breach for breach in found if breach.old_path not in exact]
 
@@ -111,31 +124,47 @@ def unreverted(
 def name_reverted(head: View) -> None:
     """Have the waiting message name each commit that `git revert --no-commit` has taken back."""
     repo = head.repo
+    if not reverts.is_under_way(repo):
+        return
     # Git keeps there what its reverts made, without anything that was staged afterwards.
-    if not (reverts.is_under_way(repo) and (tree := repo.resolve("AUTO_MERGE", "tree"))):
+    tree = repo.resolve("AUTO_MERGE", "tree")
+    if not tree:
         return
     after = head.of(Snapshot(repo, tree))
     changed = after.snapshot.changes_since(head.snapshot, *head.layout.folders)
-    if paths := sorted({breach.old_path for breach in between(head, after, changed)}):
-        reverts.name_in_message(repo, _revert(head, after, "", "HEAD").lost_commits(paths))
+    paths = sorted({breach.old_path for breach in between(head, after, changed)})
+    if paths:
+        revert = _revert(head, after, revert_message.parse(""), "HEAD")
+        reverts.name_in_message(repo, revert.lost_commits(paths))
 
 
-def _revert(before: View, after: View, message: str, parent: str) -> reverts.Revert:
-    readers = partial(pages_of, after), partial(pages_at, before), partial(pages_at, after)
-    return reverts.Revert(after.repo, message, parent, *readers)
+def _revert(before: View, after: View, message: RevertMessage, parent: str) -> reverts.Revert:
+    """The step between two views as a revert, which reads their pages as this rule does."""
+    return reverts.Revert(
+        after.repo,
+        message,
+        parent,
+        pages_of=partial(pages_of, after),
+        before=partial(pages_at, before),
+        after=partial(pages_at, after),
+    )
 
 
 def find(
     before: View, after: View, changed: Collection[str], parents: Sequence[str] = ()
 ) -> list[Breach]:
+    """The breaches of a commit in the making, unless its message or a parent excuses them."""
     found = between(before, after, changed)
-    if found and (message := reverts.waiting_message(after.repo)):
+    message = reverts.waiting_message(after.repo) if found else ""
+    if message:
         found = [breach for breach in found if not archived_in_squash(breach, message)]
         found = unreverted(before, after, found, message, "HEAD")
     for side in other_sides(after, parents):
         differing = after.snapshot.changes_since(side.snapshot, *after.layout.folders)
         found += between(side, after, differing)
-    return list(own_to_merge(after, found, parents)) if found and parents[1:] else found
+    if found and len(parents) > 1:
+        return list(own_to_merge(after, found, parents))
+    return found
 
 
 def other_sides(view: View, parents: Sequence[str]) -> list[View]:
@@ -147,26 +176,31 @@ def between(before: View, after: View, changed: Collection[str]) -> list[Breach]
     """The breaches of the step from one view to the next."""
     found = compare(pages_at(before, changed), pages_at(after, changed))
     found = provable(after, found, filter(after.snapshot.exists, changed))
-    elsewhere = holders(after, (entry for breach in found for entry in breach.lost))
-    return list(filter(None, (without(breach, elsewhere) for breach in found)))
+    elsewhere = holders(after, chain.from_iterable(breach.lost for breach in found))
+    remaining = [without(breach, elsewhere) for breach in found]
+    return [breach for breach in remaining if breach]
 
 
 def compare(old: Pages, new: Pages) -> list[Breach]:
     """The breaches among changed pages. Callers must look for lost entries on the other pages."""
-    suspects = [
-        path
-        for path, page in old.items()
-        if keeps_history(page) and not (path in new and sameness.only_appends(page, new[path]))
-    ]
-    edited = [path for path in suspects if path in new and _same_timeline(old[path], new[path])]
-    found = [Breach(p, p, old[p], new[p], [], _differs(old[p], new[p])) for p in edited]
-    if rest := sorted(set(suspects).difference(edited)):
+    breaches = []
+    timeline_changed = []
+    for path, before in old.items():
+        after = new.get(path)
+        if not keeps_history(before) or (after and sameness.only_appends(before, after)):
+            continue
+        if after and _same_timeline(before, after):
+            breaches.append(Breach(path, path, before, after, [], _differs(before, after)))
+        else:
+            timeline_changed.append(path)
+    if timeline_changed:
         arrivals = _arrivals(old, new)
-        found += [_breach(path, old[path], new, arrivals) for path in rest]
-    return list(filter(None, found))
+        breaches += [_breach(path, old[path], new, arrivals) for path in sorted(timeline_changed)]
+    return [breach for breach in breaches if breach]
 
 
 def _same_timeline(old: Page, new: Page) -> bool:
+    """Whether all the text after the truth is the same in both."""
     return old.text[old.truth_span[1] :] == new.text[new.truth_span[1] :]
 
 
@@ -182,16 +216,23 @@ def _arrivals(old: Pages, new: Pages) -> dict[str, list[str]]:
 def moves(old: Pages, new: Pages) -> dict[str, str]:
     """For each page that is gone, the one that it was renamed to or merged into, if any."""
     gone = old.keys() - new.keys()
-    arrivals = _arrivals(old, new) if gone else {}
-    return {path: heir for path in gone if (heir := _heir(old[path], arrivals))}
+    if not gone:
+        return {}
+    arrivals = _arrivals(old, new)
+    heirs = {path: _heir(old[path], arrivals) for path in gone}
+    return {path: heir for path, heir in heirs.items() if heir}
 
 
 def _heir(page: Page, arrivals: dict[str, list[str]]) -> str:
-    heirs = Counter(path for key in essences(page) for path in arrivals.get(key, ()))
-    return max(sorted(heirs), key=heirs.__getitem__, default="")
+    """The path to which most of a page's entries went; empty if none went anywhere."""
+    received = Counter[str]()
+    for key in essences(page):
+        received.update(arrivals.get(key, ()))
+    return max(sorted(received), key=lambda path: received[path], default="")
 
 
 def _breach(old_path: str, before: Page, new: Pages, arrivals: dict[str, list[str]]) -> Breach:
+    """What a change did wrong to one page, wherever that went. It may be nothing."""
     known = tally(before)
     path = old_path if old_path in new else _heir(before, arrivals)
     after = new.get(path)
@@ -206,15 +247,21 @@ def _breach(old_path: str, before: Page, new: Pages, arrivals: dict[str, list[st
 
 
 def missing(wanted: Iterable[Entry], page: Page | None, known: Collection[str]) -> list[Entry]:
-    """The entries that a page has not as they were, nor redacted or corrected on the record."""
+    """The wanted entries that a page lacks, unless it records their correction or redaction.
+
+    Only an entry that is not among the `known` ones can be such a record.
+    """
     held = tally(page)
-    lost = list({key: entry for entry in wanted if (key := essence(entry)) not in held}.values())
-    new = held - Counter(known)
-    fresh = [entry for entry in page.entries if essence(entry) in new] if page and lost else []
-    lost = corrections.uncorrected(lost, fresh)
-    if not any(map(sameness.announces_redaction, fresh)):
+    by_essence = {essence(entry): entry for entry in wanted}
+    lost = [entry for key, entry in by_essence.items() if key not in held]
+    if not page or not lost:
         return lost
-    return sameness.unredacted(lost, fresh)
+    new = held - Counter(known)
+    fresh = [entry for entry in page.entries if essence(entry) in new]
+    lost = corrections.uncorrected(lost, fresh)
+    if any(map(sameness.announces_redaction, fresh)):
+        return sameness.unredacted(lost, fresh)
+    return lost
 
 
 def owes(before: Page, after: Page | None, known: Counter[str]) -> bool:
@@ -223,7 +270,7 @@ def owes(before: Page, after: Page | None, known: Counter[str]) -> bool:
 
 
 def _differs(before: Page, after: Page) -> bool:
-    """Clearing conflict markers out of a truth is no change of belief."""
+    """Whether a compiled truth changed. Clearing conflict markers out of it does not count."""
     return (
         _is_compiled(before)
         and not sameness.same_truth(before, after)
@@ -238,23 +285,33 @@ def _is_torn(page: Page, part: str) -> bool:
 
 def _is_compiled(page: Page) -> bool:
     """Whether a page has a truth marker or typed entries. A plain list of dates does not count."""
-    marker = page.timeline_marker
-    return bool(page.truth_marker or (marker and _TYPED_ENTRY.search(page.text, marker[1])))
+    if page.truth_marker:
+        return True
+    if not page.timeline_marker:
+        return False
+    _, timeline_start = page.timeline_marker
+    return bool(_TYPED_ENTRY.search(page.text, timeline_start))
 
 
 def keeps_history(page: Page) -> bool:
-    marker = page.timeline_marker
-    return _is_compiled(page) or bool(marker and page.text.startswith("<!--", marker[0]))
+    """Whether the rule covers a page: it is compiled, or a comment marks its timeline."""
+    if _is_compiled(page):
+        return True
+    if not page.timeline_marker:
+        return False
+    marker_start, _ = page.timeline_marker
+    return page.text.startswith("<!--", marker_start)
 
 
 def archived_in_squash(breach: Breach, message: str) -> bool:
-    """A squash hides that a deleted page was archived first, but its message quotes that commit."""
-    name = re.escape(page_id(breach.path))
-    archiving = rf"^ *Brain-Op: archive-page\s+Brain-Page: {name}\s*$"
-    return not breach.after and bool(re.search(archiving, message, re.M))
+    """Whether a deleted page was archived first, by a commit that a squash's message quotes."""
+    if breach.after:
+        return False
+    return trailers.quotes_operation(message, "archive-page", page_id(breach.path))
 
 
 def without(breach: Breach, keys: Collection[str]) -> Breach:
+    """The breach, with the entries that have these essences no longer counted as lost."""
     return replace(breach, lost=[entry for entry in breach.lost if essence(entry) not in keys])
 
 
@@ -275,25 +332,36 @@ def holders(view: View, wanted: Iterable[Entry]) -> dict[str, str]:
 
 def own_to_merge(view: View, found: Iterable[Breach], parents: Sequence[str]) -> Iterator[Breach]:
     """The breaches that a merge made itself, leaving out those that came with a parent."""
-    shared = revisions.merge_bases(view.repo, *parents)
-    sides, bases = at_each(view, parents), at_each(view, shared)
+    sides = at_each(view, parents)
+    bases = at_each(view, revisions.merge_bases(view.repo, *parents))
     for breach in found:
         paths = {breach.old_path, breach.path}
-        common = [page for base in bases for page in pages_at(base, paths).values()]
-        others = [list(pages_at(side, paths).values()) for side in sides]
-        kept = set.intersection(*(set[str]().union(*map(essences, pages)) for pages in others))
-        theirs = any(
-            page.text != breach.before.text and not sameness.same_truth(base, page)
-            for base in common
-            for pages in others
-            for page in pages
-        )
-        breach = without(breach, set[str]().union(*map(essences, common)) - kept)
-        if breach := replace(breach, unexplained=breach.unexplained and not theirs):
-            yield breach
+        in_bases = _pages_in(bases, paths)
+        in_each_side = [_pages_in([side], paths) for side in sides]
+        kept_by_all = set.intersection(*map(_all_essences, in_each_side))
+        dropped_by_a_parent = _all_essences(in_bases) - kept_by_all
+        own = without(breach, dropped_by_a_parent)
+        incoming = [page for page in chain(*in_each_side) if page.text != breach.before.text]
+        if any(not sameness.same_truth(base, page) for base, page in product(in_bases, incoming)):
+            own = replace(own, unexplained=False)  # A parent had changed the truth.
+        if own:
+            yield own
+
+
+def _pages_in(views: Iterable[View], paths: Collection[str]) -> list[Page]:
+    """Every version of these pages that the views have."""
+    pages: list[Page] = []
+    for view in views:
+        pages += pages_at(view, paths).values()
+    return pages
+
+
+def _all_essences(pages: Iterable[Page]) -> set[str]:
+    return set[str]().union(*map(essences, pages))
 
 
 def pages_at(view: View, paths: Iterable[str]) -> dict[str, Page]:
+    """The readable pages among these paths of a view."""
     wanted = [path for path in sorted(paths) if places.is_page(view.layout, path)]
     return pages_of(view, {path: view.snapshot.entry(path) for path in wanted})
 
@@ -322,11 +390,13 @@ def provable(view: View, found: list[Breach], written: Iterable[str]) -> list[Br
 
 
 def _parse(data: bytes) -> Page:
-    """Never fails: `structure` reports a page that is not UTF-8, and its entries still count."""
+    """Read a page, even one that is not UTF-8: `structure` reports that, and its entries count."""
     return Page(data.decode(errors="replace"))
 
 
 def describe(breach: Breach, mend: str) -> Iterator[Finding]:
+    """The findings that tell the user of a breach. `mend` is the command that their hints name."""
+
     def fail(line: int | None, message: str, hint: str) -> Finding:
         return Finding(CHECK, "fail", breach.path, line, message, f"`{mend}` {hint}")
 
@@ -341,17 +411,20 @@ def describe(breach: Breach, mend: str) -> Iterator[Finding]:
         yield fail(_first_difference(breach.before, page), message, "adds the entry")
     timeline = line_at(page.text, page.timeline_marker[0]) if page.timeline_marker else None
     for entry in breach.lost[:_NAME_UP_TO]:
-        if new := breach.rewordings.get(entry):
+        new = breach.rewordings.get(entry)
+        if new:
             line = line_at(page.text, page.text.rindex(new.text))
             yield fail(line, f"the timeline entry {_name(entry)} was altered", _remedy(entry, new))
         else:
             yield fail(timeline, f"the timeline entry {_name(entry)} was dropped", "restores it")
-    if more := len(breach.lost[_NAME_UP_TO:]):
+    more = len(breach.lost) - _NAME_UP_TO
+    if more > 0:
         entries = count(more, "more timeline entry was", "more timeline entries were")
         yield fail(timeline, f"{entries} lost", "restores them")
 
 
 def _remedy(old: Entry, new: Entry) -> str:
+    """The end of the hint for an altered entry: what the mending command will do to it."""
     if corrections.letters(old) == corrections.letters(new):
         return "undoes what a formatter did; `git brain init` has prettier leave the pages alone"
     if corrections.is_small(old, new):
@@ -365,10 +438,13 @@ def _name(entry: Entry) -> str:
 
 
 def _first_difference(old: Page, new: Page) -> int:
-    lines = new.truth.split("\n")
-    pairs = zip(old.truth.split("\n"), lines, strict=False)
-    same = next((n for n, (was, now) in enumerate(pairs) if was.split() != now.split()), None)
-    section = new.text[slice(*new.truth_span)]
-    start = new.truth_span[0] + (len(section) - len(section.lstrip()) if new.truth else 0)
-    offset = min(old.truth.count("\n") + 1, len(lines) - 1) if same is None else same
-    return line_at(new.text, start) + offset
+    """The number of the first line of the new page at which the truth differs, spacing aside."""
+    start, end = new.truth_span
+    if new.truth:
+        start = end - len(new.text[start:end].lstrip())
+    first_line = line_at(new.text, start)
+    old_lines, new_lines = old.truth.split("\n"), new.truth.split("\n")
+    for offset, (was, now) in enumerate(zip(old_lines, new_lines, strict=False)):
+        if was.split() != now.split():
+            return first_line + offset
+    return first_line + min(len(old_lines), len(new_lines) - 1)

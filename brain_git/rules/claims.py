@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from brain_git import progress
@@ -27,6 +29,8 @@ _HINT = "take it out, or pass --reinstate WHY to `git brain update-truth` or `gi
 
 
 class Recorded(NamedTuple):
+    """A reversal or a reinstatement, and its place among those of its page."""
+
     event: Event
     path: str
     position: int
@@ -34,46 +38,79 @@ class Recorded(NamedTuple):
 
 def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:
     """The overturned claims that a change adds to a truth, or comes close to adding."""
-    old, new = _pages(before, changed), _pages(after, changed)
-    fresh = _events(new.values()) - _events(old.values())
-    edited = [
-        path
-        for path, page in new.items()
-        if path not in old or old[path].truth != page.truth or (fresh and fresh & _events([page]))
-    ]
-    if not edited or not (reversals := overturned(after)):
+    step = _Step(_pages(before, changed), _pages(after, changed))
+    edited = [path for path in step.new if step.edits(path)]
+    if not edited:
         return []
-    # What a page that is gone used to say may move, as in a rename or a merge of pages.
-    moved = "".join(claims.key(old[path].truth) for path in old.keys() - new.keys())
-    # A brain that is committed for the first time brings its reversals with it.
-    imported = {r for r in reversals if r.event in fresh and r.path not in old}
-    findings: list[Finding] = []
+    reversals = overturned(after)
+    if not reversals:
+        return []
+    findings = []
     for path in edited:
-        page, is_page = new[path], after.layout.role(path) == "page"
-        was, now = (
-            moved + claims.key(old[path].truth if path in old else ""),
-            claims.key(page.truth),
-        )
-        # A reinstatement on this page counts even if its writer's clock is behind.
-        lifted = {event.key for event in _events([page]) & fresh if event.field == "reinstates"}
-        others = []
-        for reversal in (r for r in reversals if r.event.key not in lifted):
-            key = reversal.event.key
-            if key in now and key not in was:
-                blocks = is_page and reversal not in imported
-                findings.append(_held(path, page, reversal, "fail" if blocks else "warn"))
-            elif key in now and reversal.event in fresh:
-                findings.append(_held(path, page, reversal, "warn"))
-            # The sentence that replaces a claim is bound to resemble it.
-            elif key not in now and reversal.event not in fresh:
-                others.append(reversal)
-        findings += _near(path, page, set(now.split()) - set(was.split()), others)
+        findings += step.judge_page(path, reversals, may_fail=after.layout.role(path) == "page")
     return findings
+
+
+class _Step:
+    """The pages of a change, before and after it."""
+
+    def __init__(self, old: dict[str, Page], new: dict[str, Page]) -> None:
+        self.old = old
+        self.new = new
+        self.fresh = _events(new.values()) - _events(old.values())
+        """The reversals and reinstatements that the change adds."""
+
+    def edits(self, path: str) -> bool:
+        """Whether a page is new, has another truth, or has gained an event."""
+        page = self.new[path]
+        if path not in self.old or self.old[path].truth != page.truth:
+            return True
+        return bool(self.fresh and self.fresh & _events([page]))
+
+    def judge_page(self, path: str, reversals: list[Recorded], *, may_fail: bool) -> list[Finding]:
+        """The overturned claims that one page now states, or comes close to stating."""
+        page = self.new[path]
+        was = self._said_before(path)
+        now = claims.key(page.truth)
+        # A reinstatement on this page counts even if its writer's clock is behind.
+        own_events = _events([page]) & self.fresh
+        lifted = {event.key for event in own_events if event.field == "reinstates"}
+        findings = []
+        absent = []
+        for reversal in reversals:
+            key = reversal.event.key
+            if key in lifted:
+                continue
+            is_fresh = reversal.event in self.fresh
+            if key not in now:
+                if not is_fresh:  # The sentence that replaces a claim is bound to resemble it.
+                    absent.append(reversal)
+            elif key not in was:
+                # A brain that is committed for the first time brings its reversals with it.
+                is_imported = is_fresh and reversal.path not in self.old
+                fails = may_fail and not is_imported
+                findings.append(_held(path, page, reversal, "fail" if fails else "warn"))
+            elif is_fresh:
+                findings.append(_held(path, page, reversal, "warn"))
+        added = set(now.split()) - set(was.split())
+        return [*findings, *_near(path, page, added, absent)]
+
+    def _said_before(self, path: str) -> str:
+        """The key of all that a page may say without it being news."""
+        truth = self.old[path].truth if path in self.old else ""
+        return self._said_by_deleted + claims.key(truth)
+
+    @cached_property
+    def _said_by_deleted(self) -> str:
+        """The key of the deleted pages' truths, which may move in a rename or a merge of pages."""
+        deleted = self.old.keys() - self.new.keys()
+        return "".join(claims.key(self.old[path].truth) for path in deleted)
 
 
 def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     """The live pages, of these or of all, that state an overturned claim."""
-    if not (reversals := overturned(view)):
+    reversals = overturned(view)
+    if not reversals:
         return []
     rows = view.catalog.with_role(_ROLES) if paths is None else view.catalog.at(paths)
     live = [row.path for row in rows if not row.retired]
@@ -84,8 +121,9 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     for name in progress.track(live, "Looking for overturned claims", len(live)):
         for path, page in _pages(view, [name]).items():
             now = claims.key(page.truth)
-            near = (r for sentence in dict.fromkeys(now.split()) for r in by_opening[sentence])
-            findings += [_held(path, page, r, "warn") for r in near if r.event.key in now]
+            for sentence in dict.fromkeys(now.split()):
+                stated = [each for each in by_opening[sentence] if each.event.key in now]
+                findings += [_held(path, page, reversal, "warn") for reversal in stated]
     return findings
 
 
@@ -93,7 +131,8 @@ def returning(view: View, old_truth: str, truth: str) -> list[str]:
     """The overturned claims that a truth adds or, if it adds none, those that it still holds."""
     was, now = claims.key(old_truth), claims.key(truth)
     held = [reversal.event for reversal in overturned(view) if reversal.event.key in now]
-    return [event.claim for event in [e for e in held if e.key not in was] or held]
+    added = [event for event in held if event.key not in was]
+    return [event.claim for event in added or held]
 
 
 def overturned(view: View) -> list[Recorded]:
@@ -104,18 +143,24 @@ def overturned(view: View) -> list[Recorded]:
         for position, event in enumerate(claims.events(recorded)):
             if event.key and view.layout.role(path) == "page":
                 by_claim[event.key].append(Recorded(event, path, position))
-    standing = ([r for r in group if _stands(view, r, group)] for group in by_claim.values())
-    return [reversals[-1] for reversals in standing if reversals]
+    latest = []
+    for related in by_claim.values():
+        standing = [each for each in related if _stands(view, each, related)]
+        if standing:
+            latest.append(standing[-1])
+    return latest
 
 
 def _stands(view: View, reversal: Recorded, related: list[Recorded]) -> bool:
-    return reversal.event.field == "reverses" and not any(
-        other.event.field == "reinstates" and _follows(view, other, reversal) for other in related
-    )
+    """Whether an event is a reversal that no reinstatement of its claim has followed."""
+    if reversal.event.field != "reverses":
+        return False
+    reinstatements = [other for other in related if other.event.field == "reinstates"]
+    return not any(_follows(view, other, reversal) for other in reinstatements)
 
 
 def _follows(view: View, later: Recorded, earlier: Recorded) -> bool:
-    """Order two entries by position if they are on one page, and else by their times."""
+    """Whether one event comes after another: by position on one page, and else by time."""
     if later.path == earlier.path:
         return later.position > earlier.position
     first, second = (parse_time(one.event.time, view.now.tzinfo) for one in (earlier, later))
@@ -123,6 +168,7 @@ def _follows(view: View, later: Recorded, earlier: Recorded) -> bool:
 
 
 def _pages(view: View, paths: Collection[str]) -> dict[str, Page]:
+    """The readable pages and root pages among these paths."""
     pages = {}
     for path in sorted(paths):
         if places.has_role(view.layout, path, *_ROLES) and view.snapshot.exists(path):
@@ -134,10 +180,15 @@ def _pages(view: View, paths: Collection[str]) -> dict[str, Page]:
 
 
 def _events(pages: Iterable[Page]) -> set[Event]:
-    return {event for page in pages for event in claims.events(claims.record(page))}
+    """The reversals and reinstatements in these pages' timelines."""
+    events: set[Event] = set()
+    for page in pages:
+        events.update(claims.events(claims.record(page)))
+    return events
 
 
 def _held(path: str, page: Page, reversal: Recorded, severity: Severity) -> Finding:
+    """The finding that a page's truth states a reversed claim."""
     line = _line(page, reversal.event.key.split()[0])
     return Finding(CHECK, severity, path, line, f"the truth states {_quote(reversal)}", _HINT)
 
@@ -145,21 +196,34 @@ def _held(path: str, page: Page, reversal: Recorded, severity: Severity) -> Find
 def _near(
     path: str, page: Page, sentences: set[str], reversals: list[Recorded]
 ) -> Iterator[Finding]:
+    """A warning for each reversed claim that one of these sentences contains or resembles."""
     added = sorted(sentences)
     for reversal in reversals:
         claim = "".join(reversal.event.key.split())
-        within = (s for s in added if len(claim) >= _SHORTEST_PART and claim in s)
-        if sentence := next(within, None) or _nearest(claim, added, len(reversals)):
+        sentence = _containing(claim, added) or _nearest(claim, added, len(reversals))
+        if sentence:
             message = f"this is close to {_quote(reversal)}"
             hint = "make sure that it does not bring the claim back"
             yield Finding(CHECK, "warn", path, _line(page, sentence), message, hint)
 
 
-def _nearest(claim: str, sentences: list[str], rounds: int) -> str | None:
-    """The sentence most like the claim. A cheap bound spares most writes importing rapidfuzz."""
-    if len(sentences) * rounds < _RULE_OUT_UP_TO and not any(
-        _may_be_near(claim, sentence) for sentence in sentences
-    ):
+def _containing(claim: str, sentences: list[str]) -> str | None:
+    """The first sentence that has the claim in it, unless the claim is too short to tell."""
+    if len(claim) < _SHORTEST_PART:
+        return None
+    for sentence in sentences:
+        if claim in sentence:
+            return sentence
+    return None
+
+
+def _nearest(claim: str, sentences: list[str], claim_count: int) -> str | None:
+    """The sentence most like the claim, if any is near it.
+
+    With few sentences and claims to compare, a cheap bound spares importing rapidfuzz.
+    """
+    is_small = len(sentences) * claim_count < _RULE_OUT_UP_TO
+    if is_small and not any(_may_be_near(claim, sentence) for sentence in sentences):
         return None
     from rapidfuzz import fuzz, process
 
@@ -168,17 +232,21 @@ def _nearest(claim: str, sentences: list[str], rounds: int) -> str | None:
 
 
 def _may_be_near(claim: str, sentence: str) -> bool:
-    """False only if the similarity is below `NEAR`.
+    """Whether two texts could be as similar as `NEAR`. It never wrongly says no.
 
     Texts that are so similar share many letter pairs, since an edit splits at most one pair.
     """
     total = len(claim) + len(sentence)
-    kept, edits = total * NEAR / 200, total * (100 - NEAR) / 100
-    pairs = (claim[start : start + 2] in sentence for start in range(len(claim) - 1))
-    return min(len(claim), len(sentence)) >= kept and sum(pairs) >= kept - 1 - edits
+    fewest_kept = total * NEAR / 200
+    most_edits = total * (100 - NEAR) / 100
+    if min(len(claim), len(sentence)) < fewest_kept:
+        return False
+    shared_pairs = sum(first + second in sentence for first, second in pairwise(claim))
+    return shared_pairs >= fewest_kept - 1 - most_edits
 
 
 def _quote(reversal: Recorded) -> str:
+    """Words for a finding: the claim, and which page reversed it, when and why."""
     event = reversal.event
     where = f"{page_id(reversal.path)} reversed on {event.time[:10] or 'an unknown day'}"
     return f'"{one_line(event.claim)}", which {where}: {one_line(event.summary)}'
@@ -192,7 +260,9 @@ def _line(page: Page, sentence: str) -> int:
     for paragraph in text.split("\n\n"):
         if sentence in claims.sentences(paragraph):
             lines = paragraph.split("\n")
-            own = (n for n, line in enumerate(lines) if sentence in claims.sentences(line))
-            return first + next(own, int(not lines[0]))
+            for offset, line in enumerate(lines):
+                if sentence in claims.sentences(line):
+                    return first + offset
+            return first if lines[0] else first + 1
         first += paragraph.count("\n") + 2
     return line_at(page.text, start)

@@ -1,7 +1,6 @@
 """The conventions for a brain's files. Breaking most of them is only a warning."""
 
 import posixpath
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from brain_git.findings import Finding
@@ -14,20 +13,25 @@ from brain_git.store.layout import AUTHORED, ROOT_PAGES, plain_path, read_settin
 from brain_git.store.rows import Row, project_names
 from brain_git.store.view import View
 
-BOOT, FOLDERS, PROJECTS, DOTTED = "boot", "folder-index", "diary-project", "dotted-files"
-
+BOOT = "boot"
+FOLDERS = "folder-index"
+PROJECTS = "diary-project"
+DOTTED = "dotted-files"
 IN_PLACE = "documents"
 
 _BOOT_FILES = ("brain.md", "soul.md", "user.md")
 _INDEXES = ("index.md", "index.yaml")
-_DATES, _TYPES = ("date", "created", "created_at"), ("type", "category")
+_DATES = ("date", "created", "created_at")
+_TYPES = ("type", "category")
 
 
 def boot_files(view: View) -> Iterator[Finding]:
-    """A personal brain starts from `boot/`; a project brain, from its root pages."""
-    layout, exists = view.layout, view.snapshot.exists
+    """Report the missing files that an agent starts from: `boot/`, or the root pages."""
+    layout = view.layout
+    exists = view.snapshot.exists
     if layout.personal:
-        for path in (f"{layout.boot}/{name}" for name in _BOOT_FILES):
+        for name in _BOOT_FILES:
+            path = f"{layout.boot}/{name}"
             if not exists(path):
                 hint = "restore it from git's history, or run `git brain init --personal`"
                 yield Finding(BOOT, "fail", path, None, "this boot file is missing", hint)
@@ -40,25 +44,33 @@ def boot_files(view: View) -> Iterator[Finding]:
 
 
 def headers(view: View) -> Iterator[Finding]:
-    """In the wiki and the diary, a file has a date, a type and a name that says what it holds."""
-    for row in () if view.layout.vault else view.catalog.with_role(["page", "diary"]):
+    """Warn of wiki and diary files that lack a date or a type, or have a generic name."""
+    if view.layout.vault:
+        return
+    for row in view.catalog.with_role(["page", "diary"]):
         if row.collection == view.layout.pages:
             continue
         if row.name in ("readme", "license"):
             hint = "name it after what it holds; a folder's own page is index.md"
             yield Finding(structure.HEADERS, "warn", row.path, None, "a generic file name", hint)
-        if missing := _missing_fields(row):
+        missing = _missing_fields(row)
+        if missing:
             message = f"the header has no {' and no '.join(missing)}"
             hint = f"add {' and '.join(f'`{name}:`' for name in missing)} to it"
             yield Finding(structure.HEADERS, "warn", row.path, 1, message, hint)
 
 
 def _missing_fields(row: Row) -> list[str]:
+    """Which of `date` and `type` a readable header lacks, under all their names."""
+    if row.broken:
+        return []
+    missing = []
+    if not any(map(row.fields.get, _DATES)):
+        missing.append("date")
     # The diary's folder says what an entry is.
-    wanted = [_DATES] if row.role == "diary" else [_DATES, _TYPES]
-    return (
-        [] if row.broken else [names[0] for names in wanted if not any(map(row.fields.get, names))]
-    )
+    if row.role != "diary" and not any(map(row.fields.get, _TYPES)):
+        missing.append("type")
+    return missing
 
 
 def count_documents(view: View) -> int:
@@ -66,20 +78,25 @@ def count_documents(view: View) -> int:
 
 
 def folder_indexes(view: View) -> Iterator[Finding]:
+    """Warn of each wiki folder that has no index."""
     for folder in unindexed_folders(view):
-        own = view.layout.collection(f"{folder}/") == folder
-        hint = "`git brain doctor --fix` adds one" if own else "add one that says what is in it"
+        if view.layout.collection(f"{folder}/") == folder:
+            hint = "`git brain doctor --fix` adds one"
+        else:
+            hint = "add one that says what is in it"
         yield Finding(FOLDERS, "warn", f"{folder}/", None, "no index.md or index.yaml", hint)
 
 
 def unindexed_folders(view: View) -> list[str]:
-    """Every wiki kind needs an index, and so does a folder of pages inside one."""
+    """The wiki's kinds, and the folders of pages inside them, that have no index."""
     if view.layout.vault:
         return []
-    wiki, folders = view.layout.wiki, set()
+    wiki = view.layout.wiki
+    folders = set()
     rows = view.catalog.under(wiki)
     for row in rows:
-        if (kind := view.layout.kind(row.path)) and not kind.startswith("."):
+        kind = view.layout.kind(row.path)
+        if kind and not kind.startswith("."):
             folders.add(f"{wiki}/{kind}")
         if kind and row.role == "page":
             folders.add(posixpath.dirname(row.path))
@@ -90,7 +107,9 @@ def unindexed_folders(view: View) -> list[str]:
 
 
 def diary_projects(view: View) -> Iterator[Finding]:
-    for row in () if view.layout.vault else view.catalog.with_role(["diary"]):
+    """Warn of diary entries that name no project, or one that has no page."""
+    entries = [] if view.layout.vault else view.catalog.with_role(["diary"])
+    for row in entries:
         if not row.broken and not diary.project(row.fields):
             hint = "add `project:` to its header"
             yield Finding(PROJECTS, "warn", row.path, 1, "the entry names no project", hint)
@@ -98,37 +117,41 @@ def diary_projects(view: View) -> Iterator[Finding]:
 
 
 def lost_projects(view: View, _paths: Collection[str] | None = None) -> list[Finding]:
-    """One warning for each project that entries name and no page answers to."""
-    entries = defaultdict(list)
+    """One warning for each project that diary entries name and no page answers to."""
+    first_entries: dict[str, str] = {}
     for row in view.catalog.with_role(["diary"]):
-        if name := diary.project(row.fields):
-            entries[fold(name)].append(row.path)
-    pages = view.catalog.with_role(["page"]) if entries else []
-    known = {name for row in pages for name in project_names(row)}
-    return [
-        Finding(
-            PROJECTS,
-            "warn",
-            paths[0],
-            1,
-            f"the diary names the project {name}, which has no page",
-            f"if it was renamed, add `aliases: [{name}]` to its header",
-        )
-        for name, paths in entries.items()
-        if name not in known
-    ]
+        name = diary.project(row.fields)
+        if name:
+            first_entries.setdefault(fold(name), row.path)
+    if not first_entries:
+        return []
+    known: set[str] = set()
+    for row in view.catalog.with_role(["page"]):
+        known.update(project_names(row))
+    findings = []
+    for name, path in first_entries.items():
+        if name not in known:
+            message = f"the diary names the project {name}, which has no page"
+            hint = f"if it was renamed, add `aliases: [{name}]` to its header"
+            findings.append(Finding(PROJECTS, "warn", path, 1, message, hint))
+    return findings
 
 
 def documents(view: View) -> Iterator[Finding]:
-    """Each folder that the settings list should be in the repository, and have documents."""
-    for file in view.layout.vault.broken if view.layout.vault else ():
+    """Warn of a vault's unreadable settings, and of listed folders that give no documents."""
+    vault = view.layout.vault
+    broken_settings = vault.broken if vault else ()
+    for file in broken_settings:
         message = "it cannot be read, so its templates and excluded files are taken for notes"
         yield Finding(IN_PLACE, "warn", file, None, message, "mend it, or save it from Obsidian")
     path = view.layout.settings
     listed = yaml_read.as_list(read_settings(view.layout, view.snapshot).get("documents"))
-    found = [row.path for row in view.catalog.with_role(["document"])] if listed else []
+    if not listed:
+        return
+    found = [row.path for row in view.catalog.with_role(["document"])]
     for typed in listed:
-        if not (folder := plain_path(typed)):
+        folder = plain_path(typed)
+        if not folder:
             problem = "is outside the repository"
         elif not any(within(document, [folder]) for document in found):
             problem = "has no Markdown to read"
@@ -140,6 +163,7 @@ def documents(view: View) -> Iterator[Finding]:
 
 
 def dotted_files(view: View) -> Iterator[Finding]:
+    """Warn of each index whose name begins with a dot."""
     for path, plain in dotted(view).items():
         if view.snapshot.exists(plain):
             hint = f"move what it says into {plain}, and delete it"
@@ -153,6 +177,7 @@ def dotted(view: View) -> dict[str, str]:
     found = {}
     for row in view.catalog.with_path_part("/.index."):
         folder, name = posixpath.split(row.path)
-        if name[1:] in _INDEXES:
-            found[row.path] = f"{folder}/{name[1:]}"
+        plain_name = name.removeprefix(".")
+        if name != plain_name and plain_name in _INDEXES:
+            found[row.path] = f"{folder}/{plain_name}"
     return found

@@ -26,6 +26,7 @@ Check = Callable[[View, Collection[str] | None], list[Finding]]
 """Finds the problems in some files of a view, or in all of them."""
 
 Stage = Callable[[View, View, Difference], list[Finding]]
+"""Finds the problems that a step brings in, given the views before and after it."""
 
 
 def judge(
@@ -46,31 +47,39 @@ def judge(
 
     def new_on_every_side(stage: Stage) -> list[Finding]:
         found = opaque.dismiss(after, stage(before, after, changed))
-        for side in sides if found else ():
+        if not found:
+            return []
+        for side in sides:
             new_there = set(stage(side, after, after.snapshot.changes_since(side.snapshot)))
             found = [finding for finding in found if finding in new_there]
         return found
 
     # A new secret stops everything: another check might quote it, and the catalog would keep it.
-    if leaks := new_on_every_side(_leaks):
+    leaks = new_on_every_side(_leaks)
+    if leaks:
         return leaks
     stages: list[Stage] = [_flaws, *(partial(_brought_in, check) for check in also)]
     if for_skills and places.may_change_skills(after.layout, changed):
         stages.append(for_skills)
-    found = [finding for stage in stages for finding in new_on_every_side(stage)]
-    return secrets.mask_findings(after, found + append_only.judge(before, after, changed, parents))
+    findings = []
+    for stage in stages:
+        findings += new_on_every_side(stage)
+    findings += append_only.judge(before, after, changed, parents)
+    return secrets.mask_findings(after, findings)
 
 
 def judge_write(
     before: View, after: View, changed: Difference, change: Change, for_skills: Stage | None
 ) -> list[Finding]:
     """Like `judge`, and also look for secrets in the message and in files outside the brain."""
+    leaks = secrets.in_message(after, change)
+    if leaks:
+        return leaks
     elsewhere = changed.keys() - places.among(after, changed)
-    return (
-        secrets.in_message(after, change)
-        or secrets.judge(before, after, elsewhere)
-        or judge(before, after, changed, for_skills=for_skills)
-    )
+    leaks = secrets.judge(before, after, elsewhere)
+    if leaks:
+        return leaks
+    return judge(before, after, changed, for_skills=for_skills)
 
 
 def pending_parents(repo: Repository) -> list[str]:
@@ -80,24 +89,31 @@ def pending_parents(repo: Repository) -> list[str]:
 
 
 def _leaks(before: View, after: View, changed: Difference) -> list[Finding]:
+    """The secrets that a step adds to the brain's files."""
     return secrets.judge(before, after, places.among(after, changed))
 
 
 def _flaws(before: View, after: View, changed: Difference) -> list[Finding]:
+    """The faults of structure, links and claims that a step adds to the brain's files."""
     folders = (*before.layout.folders, *after.layout.folders)  # A commit may move the brain.
     own = {path: entry for path, entry in changed.items() if within(path, folders)}
     if after.layout.vault:
         own = {path: entry for path, entry in own.items() if after.layout.holds(path)}
     if not own:
         return []
-    return [
-        *_brought_in(structure.check, before, after, own),
-        *_brought_in(hygiene.conflicts, before, after, own),
-        *_brought_in(kinds.check, before, after, own),
-        *new_bad_links(before, after, own),
-        *([] if all(own.values()) else _brought_in(conventions.lost_projects, before, after, own)),
-        *structure.forgive_notes(after, claims.judge(before, after, own)),
-    ]
+    findings = []
+    for check in (structure.check, hygiene.conflicts, kinds.check):
+        findings += _brought_in(check, before, after, own)
+    findings += new_bad_links(before, after, own)
+    if _deletes(own):
+        findings += _brought_in(conventions.lost_projects, before, after, own)
+    findings += structure.forgive_notes(after, claims.judge(before, after, own))
+    return findings
+
+
+def _deletes(changed: Difference) -> bool:
+    """Whether any of the changes is a deletion."""
+    return None in changed.values()
 
 
 def new_bad_links(before: View, after: View, changed: Difference) -> list[Finding]:
@@ -108,7 +124,7 @@ def new_bad_links(before: View, after: View, changed: Difference) -> list[Findin
     if after.layout.vault:
         compiled = [path for path in changed if structure.has_truth(after, path)]
         return _brought_in(links.check, before, after, compiled) if compiled else []
-    return _brought_in(links.check, before, after, changed, everywhere=not all(changed.values()))
+    return _brought_in(links.check, before, after, changed, everywhere=_deletes(changed))
 
 
 def _brought_in(
@@ -118,15 +134,16 @@ def _brought_in(
     found = check(after, None if everywhere else changed)
     if not found:
         return []
+    still_there = [path for path in changed if after.snapshot.exists(path)]
+    stayed = {path for path in still_there if before.snapshot.exists(path)}
+    moved = set(changed) - stayed
 
     def identity(finding: Finding) -> tuple[str | None, str, str]:
-        moved = finding.path in changed and finding.path not in stayed
-        return None if moved else finding.path, finding.check, finding.message
+        """What two findings share if they are the same problem."""
+        path = None if finding.path in moved else finding.path
+        return path, finding.check, finding.message
 
     concerned = {*changed, *(finding.path for finding in found if finding.path)}
-    stayed = {
-        path for path in changed if before.snapshot.exists(path) and after.snapshot.exists(path)
-    }
     old = Counter(map(identity, check(before, concerned)))
     new = []
     for finding in found:

@@ -19,19 +19,21 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
         stale = indexes.outdated(view, indexes.regenerate(view, paths))
     except FormatError as error:
         return [error.finding(CHECK)]
-    findings, adopted = [], set()
+    findings = []
+    excused = set()
     for collection in sorted({view.layout.collection_indexed_by(path) or "" for path in stale}):
         index = view.layout.index_of(collection)
         if view.repo.ignored([index]):
-            adopted.add(collection)
-        elif reason := _not_ours_yet(view, index):
-            adopted.add(collection)
+            excused.add(collection)
+            continue
+        reason = _not_ours_yet(view, index)
+        if reason:
+            excused.add(collection)
             findings.append(Finding(CHECK, "warn", index, None, reason, "run `git brain reindex`"))
-    return findings + [
-        Finding(CHECK, "fail", path, None, STALE, _HINT)
-        for path in stale
-        if view.layout.collection_indexed_by(path) not in adopted
-    ]
+    for path in stale:
+        if view.layout.collection_indexed_by(path) not in excused:
+            findings.append(Finding(CHECK, "fail", path, None, STALE, _HINT))
+    return findings
 
 
 def _not_ours_yet(view: View, index: str) -> str | None:

@@ -17,9 +17,11 @@ _LABEL = re.compile(r"^[ \t]*+(?:[-*+] ++)?[*_]*+([^:*\n]{1,60})[*_]*+:[*_:]*+[ 
 def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     """The entities, among these files or among all, that lack a field."""
     layout = view.layout
-    if paths is not None and not (paths := [path for path in paths if layout.kind(path)]):
-        return []
-    rows = view.catalog.with_role(["page"]) if paths is None else view.catalog.at(paths)
+    if paths is None:
+        rows = view.catalog.with_role(["page"])
+    else:
+        in_wiki = [path for path in paths if layout.kind(path)]
+        rows = view.catalog.at(in_wiki) if in_wiki else []
     wanted = cache(lambda collection: _fields_of(view, collection))
     findings = []
     for row in rows:
@@ -41,12 +43,13 @@ def fields(guide: Row) -> list[str]:
 
 
 def _fields_of(view: View, collection: str) -> list[str]:
+    """The fields that the index of this kind asks for."""
     guides = view.catalog.at([view.layout.index_of(collection)])
     return fields(guides[0]) if guides else []
 
 
 def _missing(view: View, row: Row, wanted: list[str]) -> list[str]:
-    """A field may be in the header, or on a `Field: value` line of the text."""
+    """The wanted fields that are neither in a page's header nor on a `Field: value` line."""
     if not wanted:
         return []
     present = {slug(key) for key, value in row.fields.items() if value}

@@ -24,9 +24,12 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     severity: Severity = "warn" if view.layout.vault else "fail"
     known = cache(view.catalog.ids)
     for path in _suspects(view, paths):
-        page, line, counted = as_read(view.layout, path, view.page_or_blank(path)), 1, 0
+        page = as_read(view.layout, path, view.page_or_blank(path))
+        line = 1
+        counted_to = 0
         for link in links_in(page):
-            line, counted = line + page.text.count("\n", counted, link.start), link.start
+            line += page.text.count("\n", counted_to, link.start)
+            counted_to = link.start
             if _means_root_page(view, path, link):
                 hint = "name a root page in words; links are for pages"
                 findings.append(Finding(CHECK, "warn", path, line, f"{link} is a root page", hint))
@@ -39,54 +42,62 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
 
 
 def broken(link: Link) -> str:
+    """The message of the finding for a link that leads nowhere."""
     return f"broken link {link}"
 
 
 def _is_project_field(page: Page, link: Link) -> bool:
-    """A project that diary entries name needs no page."""
+    """Whether a link is the `project:` of a diary entry's header, which needs no page."""
     project = diary.project(page.header.fields)
     return link.start < page.header.body_start and name(link.target) == name(project)
 
 
 def _suspects(view: View, paths: Collection[str] | None) -> list[str]:
-    """The files with a candidate that does not resolve. Only these need the Markdown parser."""
+    """The files in which something that looks like a link is bad. Only these need parsing."""
     doubtful = view.catalog.doubtful_links() if paths is None else view.catalog.links(paths)
-    pairs = [(path, link) for path, packed in doubtful for link in unpack_links(packed)]
-    view.resolver.prepare(pairs)
-    return sorted(
-        {
-            path
-            for path, link in pairs
-            if _means_root_page(view, path, link) or _is_broken(view, path, link)
-        }
-    )
+    candidates = []
+    for path, packed in doubtful:
+        candidates += [(path, link) for link in unpack_links(packed)]
+    view.resolver.prepare(candidates)
+    suspects = set()
+    for path, link in candidates:
+        if _means_root_page(view, path, link) or _is_broken(view, path, link):
+            suspects.add(path)
+    return sorted(suspects)
 
 
 def _means_root_page(view: View, source: str, link: Link) -> bool:
+    """Whether a wiki link leads to a root page and to nothing else."""
     targets = view.resolver.resolve(source, link) if link.wiki else []
     return bool(targets) and all(row.role == "root" for row in targets)
 
 
 def _is_broken(view: View, source: str, link: Link) -> bool:
+    """Whether a link in the file `source` points into the brain, and finds nothing there."""
     if view.resolver.resolve(source, link):
         return False
     if link.wiki:
         return True
     places = view.resolver.places(source, link)
     if view.layout.vault:
-        is_there = any(
-            view.catalog.has_files_in(at) or view.snapshot.exists(at)
-            for at in places
-            if ".." not in at.split("/")
-        )
+        is_there = any(_has_file_or_folder(view, place) for place in places)
         return not is_there and view.layout.holds(places[0])
     # `/blog/about.html` is some web site's address; `/people/editor.md` starts at the wiki.
     from_wiki = link.target.startswith("/") and link.target.endswith(".md")
-    in_brain = view.layout.holds(places[1 if from_wiki else 0])
+    meant = places[1] if from_wiki else places[0]
+    if not view.layout.holds(meant) or any(map(view.catalog.has_files_in, places)):
+        return False
+    # Agents often spell a source file from the repository's top.
     from_top = link.target.lstrip("/")
-    return (
-        in_brain
-        and not any(map(view.catalog.has_files_in, places))
-        # Agents often spell a source file from the repository's top.
-        and (".." in from_top.split("/") or not view.snapshot.exists(from_top))
-    )
+    return _climbs(from_top) or not view.snapshot.exists(from_top)
+
+
+def _has_file_or_folder(view: View, path: str) -> bool:
+    if _climbs(path):
+        return False
+    return view.catalog.has_files_in(path) or view.snapshot.exists(path)
+
+
+def _climbs(path: str) -> bool:
+    """Whether a path has a `..` in it, and so may lead out of the repository."""
+    return ".." in path.split("/")

@@ -15,7 +15,8 @@ _NAME_UP_TO = 3
 
 def check(view: View, paths: Iterable[str]) -> list[Finding]:
     """One warning for all the opaque files among these."""
-    if not (found := sorted(view.repo.filters.opaque(paths))):
+    found = sorted(view.repo.filters.opaque(paths))
+    if not found:
         return []
     message = (
         f"{count(len(found), 'file')} could not be checked, being under a git filter "

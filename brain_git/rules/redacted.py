@@ -35,8 +35,11 @@ class Redacted:
 
     @cached_property
     def texts(self) -> set[str]:
+        """Each redacted text, both as it was written and as `plain` spells it."""
+        if not self.commits:
+            return set()
         found: set[str] = set()
-        for commit in patches.read(self._view.repo, self.commits) if self.commits else []:
+        for commit in patches.read(self._view.repo, self.commits):
             for old, new in _versions(self._view, commit):
                 found.update(_replaced(old, new), _replaced(plain(old), plain(new)))
         return {text for text in found if len(text) >= SHORTEST}
@@ -66,6 +69,7 @@ def plain(text: str) -> str:
 
 
 def text_of(snapshot: Snapshot, path: str) -> str:
+    """A file's text; empty if it is missing, or is a link or a submodule."""
     entry = snapshot.entry(path)
     if not entry or entry.mode not in (FILE, EXECUTABLE):
         return ""
@@ -73,7 +77,7 @@ def text_of(snapshot: Snapshot, path: str) -> str:
 
 
 def _versions(view: View, commit: Commit) -> Iterator[tuple[str, str]]:
-    """Each file before and after. An index only repeats its pages, and may cut a text short."""
+    """The text of each file before and after a commit, but for indexes, which cut texts short."""
     before, after = around(view, commit)
     for path in commit.changes:
         if not is_index(view.layout, path):
@@ -81,6 +85,7 @@ def _versions(view: View, commit: Commit) -> Iterator[tuple[str, str]]:
 
 
 def _replaced(before: str, after: str) -> Iterable[str]:
+    """The passages of `before` in whose place `after` has the redaction marker."""
     old, new = before.split(), after.split()
     for kind, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         marked = " ".join(new[new_start:new_end])

@@ -4,11 +4,12 @@ The message says which commits are meant: by id, by quoted subject, or by pull r
 a squash can leave it naming none that this history has, and then the content alone must fit.
 """
 
-import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from brain_git.formats import revert_message
 from brain_git.formats.page import Page
+from brain_git.formats.revert_message import RevertMessage
 from brain_git.formats.sameness import essences, same_truth
 from brain_git.git import log, merge
 from brain_git.git.entries import Difference
@@ -17,10 +18,6 @@ from brain_git.git.repository import Repository
 
 Pages = Mapping[str, Page]
 
-_SAYS_SO = re.compile(r"^[ \t*-]*(?:[\w()]+!?: )?(?:this )?(?:revert|reapply)", re.I | re.M)
-_ID = re.compile(r"\b(?:reverts?|refs:)\s+(?:commit\s+)?([0-9a-f]{7,64})\b", re.I)
-_SUBJECT = re.compile(r'(?:revert|reapply):? "(.*)"', re.I)
-_PULL = re.compile(r"\breverts? +(?:[\w.-]+/[\w.-]+)?#(\d+)", re.I)
 _WHOLE: log.Merges = "as one change"
 _LOOK_BACK = 200
 """How many of the latest commits to the pages are tried for a revert that gives no id."""
@@ -32,9 +29,9 @@ class PageChanges(NamedTuple):
     old: Pages
     new: Pages
 
-
-def is_announced(message: str) -> bool:
-    return bool(_SAYS_SO.search(message))
+    @property
+    def added_entries(self) -> set[str]:
+        return _entries(self.new) - _entries(self.old)
 
 
 def waiting_message(repo: Repository) -> str:
@@ -44,23 +41,24 @@ def waiting_message(repo: Repository) -> str:
 
 
 def is_under_way(repo: Repository) -> bool:
+    """Whether `git revert` has left a change that is waiting to be committed."""
     return all((repo.git_dir / name).is_file() for name in ("REVERT_HEAD", "MERGE_MSG"))
 
 
 def name_in_message(repo: Repository, ids: Sequence[str]) -> None:
     """Add commits to the waiting message. After reverting several, git names only the last."""
     file = repo.git_dir / "MERGE_MSG"
-    subject, _, body = file.read_bytes().partition(b"\n\n")
-    lines = [f"This reverts commit {id}.\n".encode() for id in ids if id[:7].encode() not in body]
-    if lines:
-        file.write_bytes(subject + b"\n\n" + b"".join(lines) + body)
+    message = file.read_bytes()
+    completed = revert_message.with_commits(message, ids)
+    if completed != message:
+        file.write_bytes(completed)
 
 
 class Revert(NamedTuple):
     """A change that is announced as a revert."""
 
     repo: Repository
-    message: str
+    message: RevertMessage
     parent: str
     pages_of: Callable[[Difference], Pages]
     before: Callable[[Collection[str]], Pages]
@@ -70,24 +68,37 @@ class Revert(NamedTuple):
         """Those of these pages where the change does nothing but undo the commits."""
         best: set[str] = set()
         for steps in self._candidates(paths):
-            if len(best := max(best, self._explained(steps, paths), key=len)) == len(paths):
+            best = max(best, self._explained(steps, paths), key=len)
+            if len(best) == len(paths):
                 break
         return best
 
     def _candidates(self, paths: Sequence[str]) -> Iterator[list[PageChanges]]:
         """The sets of commits that the message can mean, each newest first."""
-        ids = list(filter(None, map(self.repo.resolve, _ID.findall(self.message))))
-        by_id = [c for id in ids for c in log.commits(self.repo, id, limit=1, merges=_WHOLE)]
-        merged, single = self._recent(paths, _WHOLE), self._recent(paths, "skip")
+        by_id = self._named_by_id()
+        merged = self._recent(paths, _WHOLE)
+        single = self._recent(paths, "skip")
         recent = {commit.id: commit for commit in (*merged, *single, *by_id)}.values()
-        subjects = set(_SUBJECT.findall(self.message)) - {commit.subject for commit in by_id}
-        pulls = _PULL.findall(self.message)
-        named = [c for c in recent if c.id in ids or _is_named(c, subjects, pulls)]
+        ids = {commit.id for commit in by_id}
+        subjects = set(self.message.mentioned_subjects) - {commit.subject for commit in by_id}
+        pulls = self.message.mentioned_pulls
+        named = [each for each in recent if each.id in ids or _is_named(each, subjects, pulls)]
         if named:
             yield self._undone(named)
             return
-        yield from (self._undone([commit]) for commit in recent)
-        yield from (self._undone(self._lost(commits)) for commits in (merged, single))
+        for commit in recent:
+            yield self._undone([commit])
+        yield self._undone(self._lost(merged))
+        yield self._undone(self._lost(single))
+
+    def _named_by_id(self) -> list[Commit]:
+        """The commits whose ids the message gives, as far as this clone has them."""
+        commits: list[Commit] = []
+        for typed in self.message.mentioned_ids:
+            id = self.repo.resolve(typed)
+            if id:
+                commits += log.commits(self.repo, id, limit=1, merges=_WHOLE)
+        return commits
 
     def lost_commits(self, paths: Sequence[str]) -> list[str]:
         """The ids of the commits whose entries the change takes from these pages."""
@@ -95,15 +106,16 @@ class Revert(NamedTuple):
 
     def _lost(self, commits: Sequence[Commit]) -> list[Commit]:
         """Those of the commits whose entries are there before the change, and none after it."""
-        return [
-            commit
-            for commit in commits
-            for old, new in self._undone([commit])
-            if (_entries(new) - _entries(old)) & _entries(self.before(new))
-        ]
+        lost = []
+        for commit in commits:
+            for step in self._undone([commit]):
+                if step.added_entries & _entries(self.before(step.new)):
+                    lost.append(commit)
+        return lost
 
     def _recent(self, paths: Sequence[str], merges: log.Merges) -> list[Commit]:
-        found = log.commits(
+        """The latest commits before the change that touched these pages."""
+        commits = log.commits(
             self.repo,
             self.parent,
             paths=paths,
@@ -111,43 +123,54 @@ class Revert(NamedTuple):
             limit=_LOOK_BACK,
             changes="everywhere",
         )
-        return list(found)
+        return list(commits)
 
     def _undone(self, commits: Sequence[Commit]) -> list[PageChanges]:
-        """Those of the commits of which no entry is left."""
+        """What these commits did to pages, for each of which the change leaves no entry."""
         steps = []
         for commit in commits:
             old = self.pages_of({path: step.old for path, step in commit.changes.items()})
             new = self.pages_of({path: step.new for path, step in commit.changes.items()})
-            if (_entries(new) - _entries(old)).isdisjoint(_entries(self.after(new))):
-                steps.append(PageChanges(old, new))
+            changes = PageChanges(old, new)
+            if changes.added_entries.isdisjoint(_entries(self.after(new))):
+                steps.append(changes)
         return steps
 
     def _explained(self, steps: Sequence[PageChanges], paths: Sequence[str]) -> set[str]:
-        """Nothing, unless every page of the steps is as undoing them leaves it."""
-        touched = {path for step in steps for path in (*step.old, *step.new)}
+        """The paths that undoing these steps explains; empty if any page differs from that."""
+        touched: set[str] = set()
+        taken_back: set[str] = set()
+        for step in steps:
+            touched.update(step.old, step.new)
+            taken_back |= step.added_entries
         before, after = self.before(touched), self.after(touched)
-        taken_back = {key for step in steps for key in _entries(step.new) - _entries(step.old)}
-        if not _entries(before) - _entries(after) <= taken_back:
+        lost = _entries(before) - _entries(after)
+        if not lost <= taken_back:
             return set()
         for path in before.keys() & after.keys():
             expected = before[path]
-            for step in (step for step in steps if path in step.old and path in step.new):
-                expected = _without(expected, step.old[path], step.new[path])
+            for step in steps:
+                if path in step.old and path in step.new:
+                    expected = _without(expected, step.old[path], step.new[path])
             if not same_truth(expected, after[path]):
                 return set()
         return touched.intersection(paths)
 
 
 def _is_named(commit: Commit, subjects: Collection[str], pulls: Collection[str]) -> bool:
-    number = re.search(r"^Merge pull request #(\d+)| \(#(\d+)\)$", commit.subject)
-    if number and (number[1] or number[2]) in pulls:
+    """Whether a commit has one of these subjects, or landed one of these pull requests."""
+    if revert_message.pull_number(commit.subject) in pulls:
         return True
-    return commit.subject in subjects or re.sub(r" \(#\d+\)$", "", commit.subject) in subjects
+    title = revert_message.without_pull_number(commit.subject)
+    return commit.subject in subjects or title in subjects
 
 
 def _entries(pages: Pages) -> set[str]:
-    return {key for page in pages.values() for key in essences(page)}
+    """The essence of every timeline entry on these pages."""
+    keys: set[str] = set()
+    for page in pages.values():
+        keys |= essences(page)
+    return keys
 
 
 def _without(page: Page, old: Page, new: Page) -> Page:

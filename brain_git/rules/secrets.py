@@ -1,16 +1,16 @@
 """Secrets stay out of the brain, and out of everything that we print."""
 
-import codecs
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from functools import cache, cached_property
+from itertools import chain
 from pathlib import Path
 
 from brain_git import progress
-from brain_git.errors import BrainError, FormatError
+from brain_git.errors import FormatError
 from brain_git.findings import Finding
 from brain_git.formats import secret_shapes
 from brain_git.formats.mask import HIDDEN, Mask
@@ -19,8 +19,9 @@ from brain_git.formats.sameness import REDACTED
 from brain_git.formats.secret_shapes import Secret
 from brain_git.formats.text import clean, decode, digest, line_at
 from brain_git.git import entries
-from brain_git.git.repository import Repository, global_folder
+from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
+from brain_git.rules import known_secrets
 from brain_git.store import places
 from brain_git.store.change import Change, Result
 from brain_git.store.layout import AUTHORED, Layout
@@ -30,8 +31,6 @@ CHECK = "secrets"
 
 _BINARY_WITHIN = 8000
 _READ_ALL_UP_TO = 50
-_LONG_LINE = 32
-_EXAMPLES = frozenset({".example", ".sample", ".template", ".dist", ".defaults", ".test"})
 _LEAVE_OUT = "name it and leave its value out"
 
 
@@ -42,7 +41,9 @@ class Scanner:
         self._view = view
 
     def in_text(self, text: str, path: str = "") -> list[Secret]:
-        return [s for s in secret_shapes.in_text(text, self._known) if not self._allows(s, path)]
+        """The secrets in a text. `path` is its file, which the allow-list may name."""
+        found = secret_shapes.in_text(text, self._known)
+        return [secret for secret in found if not self._allows(secret, path)]
 
     def in_file(self, snapshot: Snapshot, path: str) -> list[Secret]:
         return self.in_text(text_of(snapshot, path), path)
@@ -53,18 +54,24 @@ class Scanner:
 
     @cached_property
     def _in_allowed_files(self) -> set[str]:
-        view = self._view
-        paths = filter(self._lists, searched(view) if self._allowed else [])
-        texts = (text_of(view.snapshot, path) for path in paths)
-        return {secret.text for text in texts for secret in secret_shapes.in_text(text, {})}
+        """The tokens in the files that the allow-list names."""
+        if not self._allowed:
+            return set()
+        tokens: set[str] = set()
+        for path in filter(self._lists, searched(self._view)):
+            text = text_of(self._view.snapshot, path)
+            tokens.update(secret.text for secret in secret_shapes.in_text(text, {}))
+        return tokens
 
     @cached_property
     def _known(self) -> dict[str, str]:
+        """The secret values of the `.env` files, each with its key."""
         view = self._view
-        return _env_values(_env_folders(view.home, view.repo, view.layout), self._env_text)
+        folders = known_secrets.env_folders(view.home, view.repo, view.layout)
+        return known_secrets.env_values(folders, self._env_text)
 
     def _env_text(self, file: Path) -> str:
-        """A `.env` that cannot be decoded is an error, since its secrets would go unnoticed."""
+        """Read a `.env`. One that cannot be decoded is an error: its secrets would go unseen."""
         top = self._view.repo.top
         path = file.relative_to(top).as_posix() if file.is_relative_to(top) else file.as_posix()
         try:
@@ -83,91 +90,38 @@ class Scanner:
 
     @cached_property
     def _allowed(self) -> list[str]:
-        """The copy on disk counts too, so that a line works before it is committed."""
+        """The allow-list's items. The copy on disk counts too, so a line works uncommitted."""
         path = places.allow_list(self._view.layout)
         copies = (self._view.snapshot.read(path), entries.read_disk(self._view.repo.top / path))
         text = "\n".join(clean(copy.decode(errors="replace")) for copy in copies if copy)
-        return [item for line in text.split("\n") if (item := line.partition("#")[0].strip())]
+        items = []
+        for line in text.split("\n"):
+            item = line.partition("#")[0].strip().removeprefix("./").rstrip("/")
+            if item:
+                items.append(item)
+        return items
 
     def _allows(self, secret: Secret, path: str) -> bool:
+        """Whether the allow-list has a secret's key or fingerprint, or the file that it is in."""
         return self._lists(path, (secret.key or "").lower(), _fingerprint(secret))
 
     def _lists(self, path: str, *names: str) -> bool:
-        return any(
-            item.lower() in names or fnmatchcase(path, item) or path.startswith(f"{item}/")
-            for item in (item.removeprefix("./").rstrip("/") for item in self._allowed)
-            if item
-        )
-
-
-def _env_folders(home: Repository, repo: Repository, layout: Layout) -> set[Path]:
-    """Where a `.env` counts. A linked work tree seldom has a copy, so the main one's does too."""
-    folders = {home.top, repo.top, repo.top / layout.root}
-    if home.common_dir.name == ".git":
-        folders.add(home.common_dir.parent)
-    return folders
-
-
-def _env_values(folders: Iterable[Path], read: Callable[[Path], str]) -> dict[str, str]:
-    """The secret values of `.env`, which `read` decodes, and of its like, such as `.env.local`."""
-    known: dict[str, str] = {}
-    for folder in sorted(folders):
-        files = _env_files(folder)
-        if not files:
-            continue
-        from brain_git.formats import env
-
-        examples = [file for file in files if _EXAMPLES.intersection(file.suffixes)]
-        samples = set(env.assignments("\n".join(map(_loose_text, examples)), loose=True))
-        for file in files:
-            text = read(file) if file.name == ".env" else _loose_text(file)
-            # A value that a later line overrides, or that is badly quoted, is still a secret.
-            for key, value in env.assignments(text, loose=True):
-                if (key, value) not in samples:
-                    known |= secret_shapes.of_env({key: value})
-    return known
-
-
-def _env_files(folder: Path) -> list[Path]:
-    try:
-        files = [folder / ".env", *sorted(folder.glob(".env.*"))]
-        return [file for file in files if file.is_file()]
-    except PermissionError:  # Such as the global brain's place in another user's home.
-        return []
-
-
-def _loose_text(file: Path) -> str:
-    """As much of a file as can be read. PowerShell's `>` writes UTF-16."""
-    try:
-        data = file.read_bytes() if file.is_file() else b""
-    except OSError:
-        return ""
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if is_wide else "utf-8", "replace")
+        """Whether an item of the allow-list is one of these names, or covers this path."""
+        for item in self._allowed:
+            if item.lower() in names or fnmatchcase(path, item) or path.startswith(f"{item}/"):
+                return True
+        return False
 
 
 def mask(view: View) -> Mask:
     """The mask for whatever is quoted from this brain, its documents or its history."""
-    return mask_for(view.home, view.repo, view.layout, lambda: view)
+    return known_secrets.mask(view.home, view.repo, view.layout, Scanner(view).allows_anywhere)
 
 
 def mask_for(home: Repository, repo: Repository, layout: Layout, view: Callable[[], View]) -> Mask:
     """The same mask, for a caller with no view yet. One is made only once a secret is found."""
     scanner = cache(lambda: Scanner(view()))
-
-    def allows(secret: Secret) -> bool:
-        try:
-            return scanner().allows_anywhere(secret)
-        except (BrainError, OSError):  # The mask also covers the message about this very error.
-            return False
-
-    folders = {*_env_folders(home, repo, layout), global_folder()}
-    known = _env_values(folders, _loose_text)
-    # A value of several lines may be quoted or wrapped, so each long line counts by itself.
-    for value, key in list(known.items()):
-        lines = (line.strip() for line in value.splitlines())
-        known |= {line: key for line in lines if len(line) >= _LONG_LINE}
-    return Mask(known, allows)
+    return known_secrets.mask(home, repo, layout, lambda secret: scanner().allows_anywhere(secret))
 
 
 def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:
@@ -177,25 +131,31 @@ def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:
     found = found_in(after, changed, scanner)
     if not found:
         return findings
-    old = Counter(s.text for path in changed for s in scanner.in_file(before.snapshot, path))
-    new = Counter(secret.text for secrets in found.values() for secret in secrets) - old
+    old = {path: _tally(scanner.in_file(before.snapshot, path)) for path in changed}
+    new = _tally(chain.from_iterable(found.values()))
+    for tally in old.values():
+        new.subtract(tally)
     for path, secrets in found.items():
-        had = Counter(secret.text for secret in scanner.in_file(before.snapshot, path))
+        had = old[path]
         added = []
         for secret in secrets:
             had[secret.text] -= 1
-            if had[secret.text] < 0 and secret.text in new:
+            if had[secret.text] < 0 and new[secret.text] > 0:
                 added.append(secret)
         findings += _findings(after, path, added, _LEAVE_OUT)
     return mask_findings(after, findings)
 
 
+def _tally(secrets: Iterable[Secret]) -> Counter[str]:
+    return Counter(secret.text for secret in secrets)
+
+
 def _written_back(before: View, after: View, changed: Collection[str]) -> Iterator[Finding]:
     """A finding for each file in which the mask's marker would replace the text that it hid."""
     for path in changed:
-        new = (
-            text_of(after.snapshot, path) if places.has_role(after.layout, path, *AUTHORED) else ""
-        )
+        if not places.has_role(after.layout, path, *AUTHORED):
+            continue
+        new = text_of(after.snapshot, path)
         if HIDDEN not in new:
             continue
         old = text_of(before.snapshot, path)
@@ -216,19 +176,24 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     """The secrets in these files, or in all of the brain's."""
     found = found_in(view, searched(view) if paths is None else paths, Scanner(view))
     advice = "revoke it, then run `git brain redact --found`"
-    findings = [each for path in found for each in _findings(view, path, found[path], advice)]
+    findings: list[Finding] = []
+    for path, secrets in found.items():
+        findings += _findings(view, path, secrets, advice)
     return mask_findings(view, findings)
 
 
 def in_message(view: View, change: Change) -> list[Finding]:
-    parts = [change.subject, change.body, *(value for _, value in change.trailers)]
-    found = Scanner(view).in_text("\n".join([*parts, *(tag.message for tag in change.tags)]))
-    return [
-        Finding(
-            CHECK, "fail", None, None, f"the message holds {s.name}", _hint(view, s, _LEAVE_OUT)
-        )
-        for s in {secret.text: secret for secret in found}.values()
-    ]
+    """A finding for each secret in a change's commit message, or in those of its tags."""
+    parts = [change.subject, change.body]
+    parts += [trailer.value for trailer in change.record.trailers]
+    parts += [tag.message for tag in change.tags]
+    distinct = {secret.text: secret for secret in Scanner(view).in_text("\n".join(parts))}
+    findings = []
+    for secret in distinct.values():
+        message = f"the message holds {secret.name}"
+        hint = _hint(view, secret, _LEAVE_OUT)
+        findings.append(Finding(CHECK, "fail", None, None, message, hint))
+    return findings
 
 
 def found_in(view: View, paths: Collection[str], scanner: Scanner) -> dict[str, list[Secret]]:
@@ -237,7 +202,8 @@ def found_in(view: View, paths: Collection[str], scanner: Scanner) -> dict[str, 
         paths = set(paths) - places.in_intact_skills(view, paths)
     found = {}
     for path in progress.track(sorted(paths), "Looking for secrets", len(paths)):
-        if secrets := scanner.in_file(view.snapshot, path):
+        secrets = scanner.in_file(view.snapshot, path)
+        if secrets:
             found[path] = secrets
     if not found:
         return {}
@@ -267,7 +233,7 @@ def text_of(snapshot: Snapshot, path: str) -> str:
 
 
 def _fingerprint(secret: Secret) -> str:
-    """Names a token in the allow-list without giving it away."""
+    """A short digest that names a token in the allow-list without giving it away."""
     return digest("".join(secret.text.split()).encode(errors="replace"))[:12]
 
 
@@ -275,8 +241,8 @@ def mask_findings(view: View, findings: list[Finding]) -> list[Finding]:
     """Hide the secrets in findings, which may quote the files that they are about."""
     if not findings:
         return []
-    said = "\n".join(f"{f.path}\n{f.message}\n{f.hint}" for f in findings)
-    hidden = [secret.text for secret in Scanner(view).in_text(said)]
+    quoted = "\n".join(f"{f.path}\n{f.message}\n{f.hint}" for f in findings)
+    hidden = [secret.text for secret in Scanner(view).in_text(quoted)]
     return [
         replace(
             finding,
@@ -293,16 +259,20 @@ def mask_result(view: View, result: Result) -> Result:
     scanner = Scanner(view)
     found = scanner.in_text(f"{result.subject}\n{result.diff}")
     for snapshot in (view.snapshot, committed(view).snapshot):
-        found += [secret for path in result.paths for secret in scanner.in_file(snapshot, path)]
+        for path in result.paths:
+            found += scanner.in_file(snapshot, path)
     hidden = [secret.text for secret in found]
     diff = result.diff and hide(result.diff, hidden)
     return replace(result, subject=hide(result.subject, hidden), diff=diff)
 
 
 def _findings(view: View, path: str, secrets: list[Secret], advice: str) -> Iterator[Finding]:
+    """A finding for each of these secrets in a file, with its line."""
     if posixpath.basename(path) == ".env":
         advice = "keep the file out of git: `git rm --cached` it and add it to .gitignore"
-    text, line, counted = text_of(view.snapshot, path), 1, 0
+    text = text_of(view.snapshot, path)
+    line = 1
+    counted = 0
     for secret in sorted(secrets, key=lambda secret: secret.start):
         line += text.count("\n", counted, secret.start)
         counted = secret.start
@@ -311,6 +281,10 @@ def _findings(view: View, path: str, secrets: list[Secret], advice: str) -> Iter
 
 
 def _hint(view: View, secret: Secret, advice: str) -> str:
-    """A short value could be guessed from its fingerprint, so one from `.env` goes by its key."""
-    name, file = secret.key or _fingerprint(secret), places.allow_list(view.layout)
+    """The advice, and how to put the secret on the allow-list.
+
+    A short value could be guessed from its fingerprint, so one from `.env` goes by its key.
+    """
+    name = secret.key or _fingerprint(secret)
+    file = places.allow_list(view.layout)
     return f"{advice}; if it is no secret, add the line {name} to {file}"

@@ -14,10 +14,12 @@ from brain_git.store.layout import AUTHORED
 from brain_git.store.rows import Row
 from brain_git.store.view import View
 
-HEADERS, SECTIONS = "frontmatter", "sections"
+HEADERS = "frontmatter"
+SECTIONS = "sections"
 
 
 def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
+    """The faults in the headers and sections of these files, or of all that people write."""
     rows = view.catalog.with_role(AUTHORED) if paths is None else view.catalog.at(paths)
     rows = [row for row in rows if row.role in AUTHORED]
     findings = list(_twins(view, rows))
@@ -40,14 +42,16 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
 
 def has_truth(view: View, path: str) -> bool:
     """Whether a file is a page with a compiled truth, as opposed to a plain note."""
-    data = view.snapshot.read(path) if view.layout.role(path) == "page" else None
-    return b"compiled_truth" in (data or b"").lower() and bool(
-        view.page_or_blank(path).truth_marker
-    )
+    if view.layout.role(path) != "page":
+        return False
+    data = view.snapshot.read(path) or b""
+    if b"compiled_truth" not in data.lower():
+        return False
+    return bool(view.page_or_blank(path).truth_marker)
 
 
 def forgive_notes(view: View, findings: list[Finding]) -> list[Finding]:
-    """In a vault, what is wrong with a plain note is a warning. It is its writer's business."""
+    """The findings, with those on a vault's plain notes lowered to warnings."""
     if not view.layout.vault:
         return findings
     return [
@@ -57,18 +61,21 @@ def forgive_notes(view: View, findings: list[Finding]) -> list[Finding]:
 
 
 def _twins(view: View, rows: list[Row]) -> Iterator[Finding]:
-    """Two pages whose paths differ only in case cannot both be checked out everywhere."""
+    """Report pages whose paths differ only in case: not every system can check out both."""
     pages = [row for row in rows if row.role == "page"]
     first: dict[str, str] = {}
     asked = {row.path for row in pages}
     for row in view.catalog.named({row.name for row in pages}):
-        twin = first.setdefault(fold(row.path) if view.layout.vault else stem(row.path), row.path)
+        key = fold(row.path) if view.layout.vault else stem(row.path)
+        twin = first.setdefault(key, row.path)
         if row.role == "page" and twin != row.path and asked & {twin, row.path}:
             message = f"two files are the page {row.id}"
             yield Finding(HEADERS, "fail", row.path, None, message, f"merge it with {twin}")
 
 
 def _header(row: Row, page: Page) -> Iterator[Finding]:
+    """Warn of a missing title, a wrong id, and an unknown category or status."""
+
     def warn(message: str, hint: str) -> Finding:
         return Finding(HEADERS, "warn", row.path, 1, message, hint)
 
@@ -84,6 +91,7 @@ def _header(row: Row, page: Page) -> Iterator[Finding]:
 
 
 def _sections(row: Row, page: Page, *, required: bool) -> Iterator[Finding]:
+    """Report a truth without a timeline and, if they are `required`, a page with neither."""
     if page.truth_marker and not page.timeline_marker:
         line = line_at(page.text, page.truth_marker[0])
         hint = f"restore the `{TIMELINE_MARKER}` section from git's history"

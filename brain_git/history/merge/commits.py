@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from brain_git.errors import BrainError
 from brain_git.formats.text import some
+from brain_git.formats.trailers import Record
 from brain_git.git import commits, revisions
 from brain_git.git.entries import SYMLINK, Difference, Entry
 from brain_git.git.merge import Content
@@ -46,7 +47,7 @@ def join(view: View, ours: str | None, theirs: str | None, source: Upstream) -> 
             "then `git brain resolve` and sync again",
         )
     tree = _store(view, base_snapshot, ours, theirs, merged)
-    message = record.message(repo, Change(f"sync with {source}", trailers=[("Brain-Op", "sync")]))
+    message = record.message(repo, Change(f"sync with {source}", record=Record("sync")))
     # Theirs comes first, so that the shared branch's first parents are the states that it had.
     commit = commits.create_commit(repo, tree, [theirs, ours], message)
     return Joined(commit, files.notes(merged.overruled))
@@ -65,7 +66,7 @@ def _merge(view: View, ours: str, theirs: str) -> tuple[Snapshot, SnapshotMerge]
 
 
 def _base(view: View, ours: str, theirs: str) -> Snapshot:
-    """Branches that have merged each other have several bases, which are merged first."""
+    """The state from which two commits parted. Several merge bases are merged into one."""
     first, *others = revisions.merge_bases(view.repo, ours, theirs) or [""]
     base = _at(view, first)
     for other in others:
@@ -83,7 +84,8 @@ def _store(view: View, base: Snapshot, ours: str, theirs: str, merged: SnapshotM
         for path, edit in merged.edits.items()
     }
     tree = repo.objects.edit_tree(mine, edits)
-    if merged.conflicts or tree in (mine, other) or any(map(view.layout.holds, merged.unreadable)):
+    has_unreadable_pages = any(map(view.layout.holds, merged.unreadable))
+    if merged.conflicts or has_unreadable_pages or tree in (mine, other):
         return tree
     return repo.objects.edit_tree(tree, _fresh_indexes(view.of(Snapshot(repo, tree)), base))
 
@@ -95,15 +97,18 @@ def _fresh_indexes(view: View, base: Snapshot) -> Difference:
     stale = indexes.outdated(view, change)
     left_alone = repo.ignored([path for path in stale if not merged.exists(path)])
     left_alone |= repo.filters.opaque(stale)
-    return {
-        path: edit.entry and _stored(repo, path, Content(edit.entry.mode, edit.data or b""))
-        for path, edit in change.edits.items()
-        if path in stale and path not in left_alone
-    }
+    fresh: dict[str, Entry | None] = {}
+    for path in sorted(set(stale) - left_alone):
+        edit = change.edits[path]
+        if edit.entry:
+            fresh[path] = _stored(repo, path, Content(edit.entry.mode, edit.data or b""))
+        else:
+            fresh[path] = None
+    return fresh
 
 
 def _stored(repo: Repository, path: str, content: Content) -> Entry:
-    """Reading applied the filter and no other conversion, so storing must do the same."""
+    """Store merged content as it was read: through its filter, and with no other conversion."""
     if content.mode == SYMLINK:
         return Entry(SYMLINK, repo.objects.store_plain([content.data])[0])
     return Entry(content.mode, repo.objects.store(path, content.data, exact=True))
@@ -114,6 +119,7 @@ def _at(view: View, commit: str) -> Snapshot:
 
 
 def _unrelated(repo: Repository, source: Upstream) -> BrainError:
+    """The error for two branches with no commit in common."""
     problem = f"this branch and {source} have no commit in common"
     if revisions.is_shallow(repo):
         return BrainError(f"{problem} in this shallow clone", "run `git fetch --unshallow`")

@@ -33,7 +33,7 @@ def _merge(merger: Merger, path: str, base: bytes, ours: bytes, theirs: bytes) -
 
 
 def _content(repo: Repository, path: str, stored: bytes) -> bytes:
-    """Git gives an empty base for a file that both sides added."""
+    """What a stored file says once its filter is undone. An empty side stays empty."""
     if not stored:
         return b""
     [oid] = repo.objects.store_plain([stored])

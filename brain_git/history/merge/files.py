@@ -13,7 +13,7 @@ from brain_git.formats.text import BOM, clean, decode, in_style_of
 from brain_git.git.merge import Markers, Merged, agree, merge_text
 from brain_git.history.merge import index, lock, page
 from brain_git.history.merge.prose import Text
-from brain_git.history.merge.sequences import instant, numbered, weave
+from brain_git.history.merge.sequences import Item, instant, numbered, weave
 from brain_git.store.layout import CAPABILITIES_PAGE
 
 _TIME = re.compile(r"\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d[\d:.]*(?:Z|[+-]\d\d:?\d\d)?)?")
@@ -28,15 +28,18 @@ class Merger:
         """By path, the header fields that both sides set, and where one value had to give way."""
 
     def __call__(self, path: str, base: bytes, ours: bytes, theirs: bytes) -> Merged:
+        """Merge one file by the rule for its kind, and else line by line."""
         if len(agree(base, ours, theirs)) > 1:
             # What cannot be read as what it should be is merged as git would merge it.
             with suppress(FormatError):
                 texts = [decode(side) for side in (base, ours, theirs)]
-                if merged := self._merge(path, *map(clean, texts)):
+                merged = self._merge(path, *map(clean, texts))
+                if merged:
                     return Merged(_in_style(texts, merged.text).encode(), merged.conflict)
         return merge_text(base, ours, theirs, self.markers)
 
     def _merge(self, path: str, base: str, ours: str, theirs: str) -> Text | None:
+        """Merge by the rule for this kind of file. None if there is no such rule."""
         if is_lock(path):
             return lock.merge(base, ours, theirs, self.markers)
         if is_log(path):
@@ -52,56 +55,70 @@ class Merger:
                 return self._guide(path, base, ours, theirs)
         return self._page(path, base, ours, theirs)
 
-    def _page(self, path: str, *sides: str) -> Text:
-        base, ours, theirs = map(Page, sides)
-        return page.merge(base, ours, theirs, self.markers, self.overruled.setdefault(path, []))
+    def _page(self, path: str, base: str, ours: str, theirs: str) -> Text:
+        """Merge a page, and note the header fields in which one side had to give way."""
+        overruled = self.overruled.setdefault(path, [])
+        return page.merge(Page(base), Page(ours), Page(theirs), self.markers, overruled)
 
     def _guide(self, path: str, *sides: str) -> Text:
         """Merge a file that has someone's prose around a generated list."""
         block = listing.BLOCK
-        spans = [block.span(side) or (0, 0) for side in sides]
-        lists = [
-            side[start:end].removesuffix(block.end)
-            for side, (start, end) in zip(sides, spans, strict=True)
-        ]
-        prose = self._page(path, *(side and block.put(side, "") for side in sides))
+        lists = []
+        without_lists = []
+        for side in sides:
+            start, end = block.span(side) or (0, 0)
+            lists.append(side[start:end].removesuffix(block.end))
+            without_lists.append(block.put(side, "") if side else "")
+        prose = self._page(path, *without_lists)
         return Text(block.put(prose.text, f"\n{index.merge_list(*lists)}\n"), prose.conflict)
 
 
 def notes(overruled: dict[str, list[str]]) -> list[str]:
-    return [
-        f"both sides set `{field}` in {path}; one value was kept, so check it"
-        for path, fields in overruled.items()
-        for field in fields
-    ]
+    """A note for the user on each header field in which one side had to give way."""
+    lines = []
+    for path, fields in overruled.items():
+        for field in fields:
+            lines.append(f"both sides set `{field}` in {path}; one value was kept, so check it")
+    return lines
 
 
 def is_lock(path: str) -> bool:
+    """Whether this is the file that lists the installed skills."""
     return f"/{path}".lower().endswith("/wiki/skills/index.yaml")
 
 
 def is_log(path: str) -> bool:
+    """Whether this is one of the logs in the brain's state folder."""
     return f"/{path}".rpartition("/")[0].endswith("/state/log")
 
 
 def is_report(path: str) -> bool:
-    """The page that each scan of capabilities writes anew. The later scan stands."""
+    """Whether this is the page that each scan of capabilities writes anew."""
     return f"/{path}".endswith(f"/{CAPABILITIES_PAGE}")
 
 
 def _first_time(text: str) -> str:
-    return found[0] if (found := _TIME.search(text)) else ""
+    """The first date or time in a text; empty if it has none."""
+    match = _TIME.search(text)
+    return match[0] if match else ""
 
 
-def _unite(*logs: str) -> str:
+def _log_lines(log: str) -> list[Item]:
+    return numbered(line for line in log.split("\n") if line.strip())
+
+
+def _unite(base: str, ours: str, theirs: str) -> str:
     """Merge a log: both sides' new lines, in order of time."""
-    base, ours, theirs = (numbered(filter(str.strip, log.split("\n"))) for log in logs)
-    lines = weave(base, ours, theirs, _first_time)
+    lines = weave(_log_lines(base), _log_lines(ours), _log_lines(theirs), _first_time)
     return "".join(f"{line}\n" for line, _ in lines)
 
 
 def _in_style(sides: list[str], text: str) -> str:
-    """A BOM and line ends are merged like any other change."""
-    bom = agree(*(BOM if side.startswith(BOM) else "" for side in sides))[0]
-    line_end = agree(*(in_style_of(side, "\n") for side in sides))[0]
-    return text and bom + in_style_of(line_end, text)
+    """Give a merged text its BOM and line ends, which are merged like any other change."""
+    if not text:
+        return ""
+    boms = [BOM if side.startswith(BOM) else "" for side in sides]
+    line_ends = [in_style_of(side, "\n") for side in sides]
+    bom = agree(*boms)[0]
+    line_end = agree(*line_ends)[0]
+    return bom + in_style_of(line_end, text)

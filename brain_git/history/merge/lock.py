@@ -12,34 +12,50 @@ from brain_git.history.merge.prose import Text, lines
 _CONTENT = ("source", "version", "commit", "tree", "type", "via", "follows", "url", "path")
 """The fields that say what was installed. They make sense only together."""
 
+# Where each side is in what `agree` returns: one value if they agree, and else ours and theirs.
+_OURS = 0
+_THEIRS = -1
+
 
 def merge(base: str, ours: str, theirs: str, markers: Markers) -> Text:
-    """An empty text stands for no lock, and is the result when no skill is left."""
+    """Merge three locks. An empty text stands for no lock, and results if no skill is left."""
     old, mine, other = map(lock.parse, (base, ours, theirs))
-    names = sorted({*old.installed, *mine.installed, *other.installed})
-    entries = {
-        name: _entry(*(side.installed.get(name) for side in (old, mine, other))) for name in names
-    }
+    entries = {}
+    for name in sorted({*old.installed, *mine.installed, *other.installed}):
+        versions = [side.installed.get(name) for side in (old, mine, other)]
+        entries[name] = _entry(*versions)
     settings = _keys(old.other, mine.other, other.other)
-    folders = list(filter(None, agree(old.skills_dir, mine.skills_dir, other.skills_dir)))
-    folders = folders or [max(mine.skills_dir, other.skills_dir)]
+    folders = _folders(old, mine, other)
     headings = [side.heading for side, text in ((mine, ours), (other, theirs)) if text]
     heading = max(headings, key=lambda heading: (heading != old.heading, heading))
 
     def resolved(side: int) -> str:
         """The lock, with each disagreement settled for one side."""
-        chosen = {name: entry for name, sides in entries.items() if (entry := sides[side])}
+        chosen = {}
+        for name, sides in entries.items():
+            entry = sides[side]
+            if entry:
+                chosen[name] = entry
         extra = {key: sides[side] for key, sides in settings.items() if sides[side] is not None}
-        if not (chosen or extra or (ours and theirs)):
+        both_keep_it = ours and theirs
+        if not (chosen or extra or both_keep_it):
             return ""
         return lock.render(Lock(chosen, folders[side], extra, heading))
 
-    if resolved(0) == resolved(-1):
-        return Text(resolved(0))
-    disputed = ", ".join(name for name, sides in entries.items() if sides[1:]) or "its settings"
+    for_us, for_them = resolved(_OURS), resolved(_THEIRS)
+    if for_us == for_them:
+        return Text(for_us)
+    disputed = ", ".join(name for name, sides in entries.items() if len(sides) > 1)
     # With no base, exactly the lines on which the two readings differ get markers.
-    marked = lines(["", resolved(0) or "\n", resolved(-1) or "\n"], markers)
-    return Text(marked.text, f"the two sides disagree about {disputed}")
+    marked = lines(["", for_us or "\n", for_them or "\n"], markers)
+    return Text(marked.text, f"the two sides disagree about {disputed or 'its settings'}")
+
+
+def _folders(base: Lock, ours: Lock, theirs: Lock) -> list[str]:
+    """The merged folder of the skills; or both, if the sides chose different ones."""
+    merged = agree(base.skills_dir, ours.skills_dir, theirs.skills_dir)
+    named = [folder for folder in merged if folder]
+    return named or [max(ours.skills_dir, theirs.skills_dir)]
 
 
 def _entry(
@@ -50,18 +66,29 @@ def _entry(
     if len(settled) == 1 or not (ours and theirs):
         return settled
     sides = base or LockEntry(), ours, theirs
-    contents = agree(*([getattr(side, name) for name in _CONTENT] for side in sides))
-    if contents[1:] and not (ours.tree and ours.tree == theirs.tree):
+    contents = agree(*map(_content, sides))
+    same_files = ours.tree and ours.tree == theirs.tree
+    if len(contents) > 1 and not same_files:
         return settled
     merged: dict[str, Any] = dict(zip(_CONTENT, max(contents), strict=True))
     merged["installed_at"] = max(agree(*(side.installed_at for side in sides)))
-    for name in (field.name for field in fields(LockEntry) if field.name not in merged):
-        merged[name], *rival = agree(*(getattr(side, name) for side in sides))
-        if rival:
+    for field in fields(LockEntry):
+        if field.name in merged:
+            continue
+        values = agree(*(getattr(side, field.name) for side in sides))
+        if len(values) > 1:
             return settled
+        merged[field.name] = values[0]
     return [replace(ours, **merged)]
 
 
-def _keys(*sides: Mapping[str, Any]) -> dict[str, list[Any]]:
-    keys = sorted(set[str]().union(*sides))
-    return {key: agree(*(side.get(key) for side in sides)) for key in keys}
+def _content(entry: LockEntry) -> list[Any]:
+    return [getattr(entry, name) for name in _CONTENT]
+
+
+def _keys(
+    base: Mapping[str, Any], ours: Mapping[str, Any], theirs: Mapping[str, Any]
+) -> dict[str, list[Any]]:
+    """For each key, the merged value; or both, if the sides disagree. None is a missing key."""
+    keys = sorted({*base, *ours, *theirs})
+    return {key: agree(base.get(key), ours.get(key), theirs.get(key)) for key in keys}

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from brain_git.formats import frontmatter, yaml_read
-from brain_git.formats.page import LISTS, Page
+from brain_git.formats.page import LISTS, STATUSES, Page
 from brain_git.formats.redaction import taken_out
 from brain_git.formats.sameness import REDACTED, essence, essences, redacts
 from brain_git.formats.timeline import ENTRY_START, Entry
@@ -16,7 +17,8 @@ from brain_git.history.merge.sequences import Item, instant, members, numbered, 
 from brain_git.pages.create import PLACEHOLDER
 
 _KEY = re.compile(r"""^["']?([^\s#"':-][^\n"':]*?)["']?[ \t]*:(?=\s)""", re.M)
-_STATUS_RANKS = {"draft": 1, "archived": 2}
+_SPACING = r"""[\s"'\\]*"""
+_STATUS_RANKS = {status: rank for rank, status in enumerate(STATUSES)}
 
 
 def merge(base: Page, ours: Page, theirs: Page, markers: Markers, overruled: list[str]) -> Text:
@@ -28,7 +30,9 @@ def merge(base: Page, ours: Page, theirs: Page, markers: Markers, overruled: lis
     else:
         head = Text(_header(*pages, overruled))
     truth = _truth(pages, markers)
-    conflict = head.conflict or (truth.conflict and "both sides changed the same part of its text")
+    conflict = head.conflict
+    if truth.conflict and not conflict:
+        conflict = "both sides changed the same part of its text"
     marker = _marker([_text_at(page, page.timeline_marker) for page in pages])
     if not marker:
         return Text(head.text + truth.text, conflict)
@@ -39,29 +43,34 @@ def merge(base: Page, ours: Page, theirs: Page, markers: Markers, overruled: lis
 
 
 def _truth(pages: tuple[Page, Page, Page], markers: Markers) -> Text:
-    """All that is between the header and the timeline."""
+    """Merge all that is between the header and the timeline."""
     sections = [page.text[page.header.body_start : page.truth_span[1]] for page in pages]
     marker = _marker([_text_at(page, page.truth_marker) for page in pages])
     if len(agree(*sections)) == 1:
         return lines(sections, markers)
     if not marker:
         return prose.merge(sections, markers, deliberate=())
-    leads = [
-        page.text[page.header.body_start : page.truth_marker[0]] if page.truth_marker else "\n"
-        for page in pages
-    ]
     truths = [f"{page.truth}\n" for page in pages]
     if not pages[0].text:
         truths[0] = f"{PLACEHOLDER}\n"  # Both made the page, and one may have said nothing yet.
     known = essences(pages[0])
     deliberate = [text for text, page in zip(truths, pages, strict=True) if essences(page) - known]
-    lead, truth = lines(leads, markers), prose.merge(truths, markers, deliberate)
+    lead = lines([_lead(page) for page in pages], markers)
+    truth = prose.merge(truths, markers, deliberate)
     return Text(f"{lead.text}{marker}\n\n{truth.text}\n", lead.conflict or truth.conflict)
+
+
+def _lead(page: Page) -> str:
+    """The text between a page's header and its truth marker."""
+    if not page.truth_marker:
+        return "\n"
+    return page.text[page.header.body_start : page.truth_marker[0]]
 
 
 def _marker(spellings: list[str]) -> str:
     """The merged spelling of a marker. It stays if either side still has it."""
-    return max(agree(*spellings)) or max(spellings[1:])
+    base, ours, theirs = spellings
+    return max(agree(base, ours, theirs)) or max(ours, theirs)
 
 
 def _text_at(page: Page, span: tuple[int, int] | None) -> str:
@@ -77,18 +86,28 @@ class Field(NamedTuple):
 def _header(base: Page, ours: Page, theirs: Page, overruled: list[str]) -> str:
     """Merge field by field, fences included. It never conflicts: markers would break the YAML."""
     pages = base, ours, theirs
-    if len(settled := agree(*(page.text[: page.header.body_start] for page in pages))) == 1:
+    settled = agree(*(page.text[: page.header.body_start] for page in pages))
+    if len(settled) == 1:
         return settled[0]
     old, mine, other = map(_fields, pages)
-    texts = {
-        key: text
-        for key in sorted({*mine, *other})
-        if (text := _field(key, old.get(key), mine.get(key), other.get(key), overruled))
-    }
-    order, *rival = agree(*([key for key in side if key in texts] for side in (old, mine, other)))
-    if rival or len(order) < len(texts):
-        order = [key for key in dict.fromkeys(["", *old, *texts]) if key in texts]
+    texts = {}
+    for key in sorted({*mine, *other}):
+        text = _field(key, old.get(key), mine.get(key), other.get(key), overruled)
+        if text:
+            texts[key] = text
+    order = _key_order(list(texts), old, mine, other)
     return f"---\n{''.join(texts[key] for key in order)}---\n"
+
+
+def _key_order(keys: list[str], *sides: dict[str, Field]) -> list[str]:
+    """The keys in the order that the sides agree on; else in the base's, with new ones last."""
+    orders = []
+    for side in sides:
+        orders.append([key for key in side if key in keys])
+    settled = agree(*orders)
+    if len(settled) == 1 and len(settled[0]) == len(keys):
+        return settled[0]
+    return [key for key in dict.fromkeys(["", *orders[0], *keys]) if key in keys]
 
 
 def firmer_status(*statuses: str) -> str:
@@ -97,46 +116,63 @@ def firmer_status(*statuses: str) -> str:
 
 
 def _fields(page: Page) -> dict[str, Field]:
-    """By key. Comments above the first field are under the empty key."""
-    source = page.text[slice(*page.header.span)] if page.header.span else ""
+    """A header's fields by key. Comments above the first field are under the empty key."""
+    source = _text_at(page, page.header.span)
     values = page.header.fields
-    starts = [("", 0)]
-    starts += [(key[1].lower(), key.start()) for key in _KEY.finditer(source)]
-    starts = [(key, start) for key, start in starts if not key or key in values]
-    ends = [start for _, start in starts[1:]] + [len(source)]
-    return {
-        key: Field(source[start:end], values.get(key))
-        for (key, start), end in zip(starts, ends, strict=True)
-    }
+    fields = {}
+    key = ""
+    start = 0
+    for match in _KEY.finditer(source):
+        next_key = match[1].lower()
+        if next_key in values:
+            fields[key] = Field(source[start : match.start()], values.get(key))
+            key = next_key
+            start = match.start()
+    fields[key] = Field(source[start:], values.get(key))
+    return fields
 
 
 def _field(
     key: str, base: Field | None, ours: Field | None, theirs: Field | None, overruled: list[str]
 ) -> str:
-    sides = base, ours, theirs
-    if len(settled := agree(*sides)) == 1:
+    """The merged lines of one field; empty if it is gone. A forced choice goes to `overruled`."""
+    settled = agree(base, ours, theirs)
+    if len(settled) == 1:
         return settled[0].text if settled[0] else ""
     present = [side for side in (ours, theirs) if side]
-    if len(values := agree(*(side and side.value for side in sides))) == 1:
-        # They differ only in spelling or comments.
+    values = agree(_value(base), _value(ours), _value(theirs))
+    if len(values) == 1:  # They differ only in spelling or comments.
         return max((side.text for side in present if side.value == values[0]), default="")
     if key in LISTS:
-        return _as_set(key, *sides)
-    if key in ("updated", "created", "created_at"):
-        pick = max if key == "updated" else min
-        return pick((instant(yaml_read.as_text(s.value)), s.text) for s in present)[1]
+        return _as_set(key, base, ours, theirs)
+    if key == "updated":
+        return max(present, key=_by_time).text
+    if key in ("created", "created_at"):
+        return min(present, key=_by_time).text
     overruled.append(key)
     if key == "status":
-        status = firmer_status(*(str(side.value) for side in present))
-        return next(side.text for side in present if str(side.value) == status)
+        texts = {str(side.value): side.text for side in present}
+        return texts[firmer_status(*texts)]
     # The choice may depend only on the two values, because the index's merge must make it too.
-    return max((str(side.value), side.text) for side in present)[1]
+    return max(present, key=lambda side: (str(side.value), side.text)).text
 
 
-def _as_set(key: str, *sides: Field | None) -> str:
-    items = members(*(yaml_read.as_list(side and side.value) for side in sides))
-    text = max(side.text for side in sides[1:] if side)
-    return frontmatter.update(f"---\n{text}---\n", {key: items or None})[4:-4]
+def _value(field: Field | None) -> Any:
+    return field.value if field else None
+
+
+def _by_time(field: Field) -> tuple[datetime, str]:
+    """The key that sorts fields by the time that they hold."""
+    return instant(yaml_read.as_text(field.value)), field.text
+
+
+def _as_set(key: str, base: Field | None, ours: Field | None, theirs: Field | None) -> str:
+    """The lines of a list field, with both sides' additions and removals."""
+    old, mine, other = (yaml_read.as_list(_value(side)) for side in (base, ours, theirs))
+    items = members(old, mine, other)
+    text = max(side.text for side in (ours, theirs) if side)
+    header = frontmatter.update(f"---\n{text}---\n", {key: items or None})
+    return header.removeprefix("---\n").removesuffix("---\n")
 
 
 class Block(NamedTuple):
@@ -150,26 +186,29 @@ class Block(NamedTuple):
 def _timeline(base: Page, ours: Page, theirs: Page) -> str:
     """Both sides' entries, each once, with every redaction kept."""
     sides = [list(_blocks(page)) for page in (base, ours, theirs)]
-    keys = [[essence(Entry(block.text)) for block in side] for side in sides]
-    entries = {
-        key: Entry(block.text)
-        for own, side in zip(keys, sides, strict=True)
-        for key, block in zip(own, side, strict=True)
-    }
+    entries: dict[str, Entry] = {}
+    keys = []
+    for blocks in sides:
+        side_entries = [Entry(block.text) for block in blocks]
+        side_keys = [essence(entry) for entry in side_entries]
+        entries.update(zip(side_keys, side_entries, strict=True))
+        keys.append(side_keys)
     originals = _originals(keys, entries)
-    old, mine, other = (
-        dict(zip(numbered(originals.get(key, key) for key in own), side, strict=True))
-        for own, side in zip(keys, sides, strict=True)
-    )
-
-    def block(item: Item) -> Block:
+    old, mine, other = (_by_item(*side, originals) for side in zip(keys, sides, strict=True))
+    parts = []
+    for item in weave(list(old), list(mine), list(other), lambda key: _time(entries[key])):
         versions = [side[item] for side in (mine, other) if item in side]
         if item in old:
             versions = agree(old[item], *versions)
-        return _most_redacted(item[0], versions)
+        block = _most_redacted(item.text, versions)
+        parts.append(block.gap + block.text)
+    return "".join(parts)
 
-    order = weave(list(old), list(mine), list(other), lambda key: _time(entries[key]))
-    return "".join(found.gap + found.text for found in map(block, order))
+
+def _by_item(keys: list[str], blocks: list[Block], originals: dict[str, str]) -> dict[Item, Block]:
+    """One side's blocks, each under the key that it had before any redaction."""
+    items = numbered(originals.get(key, key) for key in keys)
+    return dict(zip(items, blocks, strict=True))
 
 
 def _tail(page: Page) -> str:
@@ -181,10 +220,12 @@ def _tail(page: Page) -> str:
 
 
 def _blocks(page: Page) -> Iterator[Block]:
+    """A timeline's entries, and the prose between them, in order."""
     position = page.timeline_marker[1] if page.timeline_marker else 0
     for start, end in page.entry_spans:
         between = page.text[position:start]
-        if text := between.strip():
+        text = between.strip()
+        if text:
             before, _, between = between.partition(text)
             yield Block(text, before)
         yield Block(page.text[start:end], between)
@@ -192,6 +233,7 @@ def _blocks(page: Page) -> Iterator[Block]:
 
 
 def _time(entry: Entry) -> str:
+    """An entry's time; empty for prose between entries."""
     return entry.get("time") if ENTRY_START.match(f"\n{entry.text}") else ""
 
 
@@ -202,10 +244,11 @@ def _originals(keys: list[list[str]], entries: dict[str, Entry]) -> dict[str, st
     for own, rest in ((mine, other), (other, mine)):
         candidates = sorted(old - own) + sorted(rest - own - old)
         for key in sorted(key for key in own - old if REDACTED in key):
-            found = (whole for whole in candidates if redacts([entries[key]], entries[whole]))
-            if whole := next(found, None):
-                originals[key] = whole
-                candidates.remove(whole)
+            for whole in candidates:
+                if redacts([entries[key]], entries[whole]):
+                    originals[key] = whole
+                    candidates.remove(whole)
+                    break
     return originals
 
 
@@ -213,10 +256,11 @@ def _most_redacted(whole: str, versions: list[Block]) -> Block:
     """One version of an entry, without anything that either side took out."""
     best, *others = sorted(versions, key=lambda block: (-block.text.count(REDACTED), block))
     text = best.text
-    for other in (other for other in others if REDACTED in other.text):
+    for other in others:
+        if REDACTED not in other.text:
+            continue
         for secret in taken_out(essence(Entry(other.text)), whole):
             # An essence has lost its quotes and line breaks, and the text has not.
-            text = re.sub(
-                r"""[\s"'\\]*""".join(map(re.escape, secret.replace(" ", ""))), REDACTED, text
-            )
+            letters = map(re.escape, secret.replace(" ", ""))
+            text = re.sub(_SPACING.join(letters), REDACTED, text)
     return best._replace(text=text)

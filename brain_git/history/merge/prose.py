@@ -35,15 +35,21 @@ def merge(sides: list[str], markers: Markers, deliberate: Collection[str]) -> Te
         first, second = sorted(edited)
         for side, other in ((first, second), (second, first)):
             renames = None if side in deliberate else _renames(base, side, other)
-            if rewrite := _redaction(base, side) or renames:
+            rewrite = _redaction(base, side) or renames
+            if rewrite:
                 sides = list(map(rewrite, sides))
     merged = lines(sides, markers)
-    return (merged.conflict and _line_by_line(sides)) or merged
+    if not merged.conflict:
+        return merged
+    return _line_by_line(sides) or merged
 
 
 def _redaction(base: str, side: str) -> Rewrite | None:
     """The redaction that accounts for all that a side did, if there is one."""
-    if not (REDACTED in side and (secrets := taken_out(side, base))):
+    if REDACTED not in side:
+        return None
+    secrets = taken_out(side, base)
+    if not secrets:
         return None
     pattern = re.compile("|".join(map(re.escape, sorted(secrets, key=len, reverse=True))))
     redact = partial(pattern.sub, REDACTED)
@@ -58,19 +64,29 @@ def _renames(base: str, side: str, other: str) -> Rewrite | None:
     def relink(text: str) -> str:
         return links.rewrite(text, links.find(text), lambda link: renamed.get(link.target))
 
-    kept = renamed and renamed.keys() <= {link.target for link in links.candidates(other)}
-    return relink if kept and relink(base) == side else None
+    if not renamed:
+        return None
+    other_targets = {link.target for link in links.candidates(other)}
+    if renamed.keys() <= other_targets and relink(base) == side:
+        return relink
+    return None
 
 
 def _line_by_line(sides: list[str]) -> Text | None:
-    """Git takes edits to neighbouring lines for a conflict. Between list items they are not."""
-    split = [side.split("\n") for side in sides]
-    if len(set(map(len, split))) > 1:
+    """Merge edits to neighbouring list items or sentences, which git takes for a conflict.
+
+    None if a side added or removed lines, or changed one that does not stand alone.
+    """
+    base, ours, theirs = (side.split("\n") for side in sides)
+    if not len(base) == len(ours) == len(theirs):
         return None
     merged = []
-    for versions in zip(*split, strict=True):
-        line, *rival = agree(*versions)
-        if rival or (line != versions[0] and not all(map(_STANDS_ALONE.match, versions))):
+    for old, mine, other in zip(base, ours, theirs, strict=True):
+        settled = agree(old, mine, other)
+        if len(settled) > 1:
+            return None
+        line = settled[0]
+        if line != old and not all(map(_STANDS_ALONE.match, (old, mine, other))):
             return None
         merged.append(line)
     return Text("\n".join(merged))

@@ -3,17 +3,22 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from brain_git.formats.dates import parse_time
 from brain_git.git.merge import agree
 
-Item = tuple[str, int]
-"""A text, and how many like it come before it."""
+
+class Item(NamedTuple):
+    text: str
+    repeat: int
+    """How many like it come before it."""
 
 
 def members(base: Sequence[str], ours: Sequence[str], theirs: Sequence[str]) -> list[str]:
     """Merge lists as sets: what either side removed is gone, and what they added follows."""
-    if len(settled := agree(base, ours, theirs)) == 1:
+    settled = agree(base, ours, theirs)
+    if len(settled) == 1:
         return list(settled[0])
     both = set(ours) & set(theirs)
     kept = [name for name in dict.fromkeys(base) if name in both]
@@ -25,7 +30,7 @@ def numbered(texts: Iterable[str]) -> list[Item]:
     seen = Counter[str]()
     items = []
     for text in texts:
-        items.append((text, seen[text]))
+        items.append(Item(text, seen[text]))
         seen[text] += 1
     return items
 
@@ -38,13 +43,16 @@ def weave(
     Clocks can be wrong, so each side's order is kept even where its times run backwards.
     Time, and then text, only decide whose next item goes first.
     """
-    old, both = set(base), set(ours) & set(theirs)
-    left, right = (deque(i for i in side if i in both or i not in old) for side in (ours, theirs))
+    old = set(base)
+    removed = old - (set(ours) & set(theirs))
+    left = deque(item for item in ours if item not in removed)
+    right = deque(item for item in theirs if item not in removed)
     woven: dict[Item, None] = {}
 
     def rank(side: deque[Item]) -> tuple[bool, datetime, Item]:
         # An old item waits for whatever the other side has put before it.
-        return side[0] in old, instant(time(side[0][0])), side[0]
+        first = side[0]
+        return first in old, instant(time(first.text)), first
 
     while left and right:
         side = left if left[0] == right[0] else min(left, right, key=rank)
@@ -52,7 +60,8 @@ def weave(
         for queue in (left, right):
             while queue and queue[0] in woven:
                 queue.popleft()
-    return [*woven, *(item for item in left or right if item not in woven)]
+    rest = [item for item in (*left, *right) if item not in woven]
+    return [*woven, *rest]
 
 
 def instant(text: str) -> datetime:

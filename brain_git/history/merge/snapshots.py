@@ -29,6 +29,7 @@ class SnapshotMerge(NamedTuple):
     """The changed files whose filter this clone lacks, or on whose filter the sides differ."""
 
     def as_change(self) -> Change:
+        """The edits as a change that turns our side into the result."""
         change = Change()
         for path, edit in self.edits.items():
             if isinstance(edit, Content):
@@ -49,14 +50,15 @@ def merge_snapshots(view: View, base: Snapshot, ours: Snapshot, theirs: Snapshot
     unreadable = _unreadable(view.repo, changed, [base, ours, theirs])
 
     def renames(_base: Side, side: Side, paths: Collection[str]) -> dict[str, str]:
-        """An edit must not follow a file out of its encryption, or into one that we lack."""
+        """The moves that edits may follow: none out of an encryption, or into one we lack."""
         moved = moves(view, base, ours if side is mine else theirs, paths)
         encrypted = view.repo.filters.encrypted([*moved, *moved.values()])
-        return {
-            old: new
-            for old, new in moved.items()
-            if unreadable.isdisjoint([old, new]) and (new in encrypted or old not in encrypted)
-        }
+        safe = {}
+        for source, target in moved.items():
+            loses_encryption = source in encrypted and target not in encrypted
+            if unreadable.isdisjoint([source, target]) and not loses_encryption:
+                safe[source] = target
+        return safe
 
     def merge_file(path: str, *sides: bytes) -> Merged:
         if path in unreadable:
@@ -95,10 +97,14 @@ def moves(
     added = [path for path, entry in changed.items() if entry and not before.exists(path)]
     if len(added) in (0, len(changed)):
         return {}
-    had, has = origins(view.of(before), changed), origins(view.of(after), changed)
+    had = origins(view.of(before), changed)
+    has = origins(view.of(after), changed)
     left = {path: origin for path, origin in had.items() if has.get(path) != origin}
     homes = {has[path]: path for path in added if path in has}
-    pages = {path: homes.pop(origin) for path, origin in left.items() if origin in homes}
+    pages = {}
+    for path, origin in left.items():
+        if origin in homes:
+            pages[path] = homes.pop(origin)
     others = changed.keys() - left.keys() - set(pages.values())
     return pages | merge.find_renames(
         _side(before, others), _side(after, others), others if paths is None else paths
@@ -125,15 +131,23 @@ def origins(view: View, paths: Iterable[str]) -> dict[str, str]:
 
 
 def _unreadable(repo: Repository, changed: set[str], sides: list[Snapshot]) -> set[str]:
-    """Files are read and stored by the work tree's attributes, which a side may not share."""
+    """The changed files whose filter this clone lacks, or on whose filter the sides differ."""
     found = repo.filters.opaque(changed)
     if any(posixpath.basename(path) == ".gitattributes" for path in changed):
         paths = sorted(changed)
         named = [repo.filters.in_tree(side.tree, paths) for side in sides]
-        found |= {path for path in paths if len({names[path] for names in named}) > 1}
+        for path in paths:
+            filters = {names[path] for names in named}
+            if len(filters) > 1:
+                found.add(path)
     return found
 
 
 def _side(snapshot: Snapshot, paths: Iterable[str]) -> Side:
-    files = {path: entry for path in sorted(paths) if (entry := snapshot.entry(path))}
+    """Those of these files that a snapshot has, as one side of a merge."""
+    files = {}
+    for path in sorted(paths):
+        entry = snapshot.entry(path)
+        if entry:
+            files[path] = entry
     return Side(files, lambda path: snapshot.read(path) or b"")

@@ -2,6 +2,7 @@
 
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats.text import some
+from brain_git.formats.trailers import Key, Record
 from brain_git.git import log
 from brain_git.git.entries import Entry
 from brain_git.git.log import Commit
@@ -15,7 +16,7 @@ from brain_git.history.undo import pages, skills, target
 from brain_git.history.undo.pages import PageStep
 from brain_git.rules import append_only
 from brain_git.store import view as views
-from brain_git.store.change import Change, Result
+from brain_git.store.change import Change, Edit, Result
 from brain_git.store.places import Places, is_index, is_page
 from brain_git.store.view import View
 from brain_git.write.record import unprefixed
@@ -26,19 +27,20 @@ _NAME_UP_TO = 3
 
 def undo(workspace: Workspace, name: str | None = None) -> Result:
     """Take back a commit with a new one. By default, the last operation that still stands."""
-    return workspace.write(lambda view: _chosen(view, name)[1])
+    return workspace.write(lambda view: _chosen(view, name))
 
 
-def _chosen(view: View, name: str | None) -> tuple[Commit, Change]:
+def _chosen(view: View, name: str | None) -> Change:
+    """The change that undoes the named commit, or else the last operation with an effect left."""
     if name is not None:
-        commit = target.named(view.repo, name)
-        return commit, _take_back(view, commit)
+        return _take_back(view, target.named(view.repo, name))
     passed: list[str] = []
     for standing in target.standing(view.repo):
+        change = _take_back(view, standing)
+        if change.edits:
+            change.notes = passed + change.notes
+            return change
         # One that was reverted by hand leaves nothing to commit, and would block the way for ever.
-        if (change := _take_back(view, standing)).edits:
-            change.notes[:0] = passed
-            return standing, change
         passed.append(f"passed over {standing.id[:7]}, whose effect is gone")
     raise NotFoundError(
         "there is no operation left to undo",
@@ -55,23 +57,15 @@ def _take_back(view: View, commit: Commit) -> Change:
             f"{commit.label} changed nothing of the brain's", "use `git revert` for code"
         )
     redacted = redactions.among(view, f"{commit.id}..HEAD")
-    change = _record(view, commit, redacted)
-    if left := len(commit.changes) - len(own):
+    change = _empty_undo(view, commit, redacted)
+    left = len(commit.changes) - len(own)
+    if left:
         change.notes.append(f"only the brain's files were taken back; {left} more are as they were")
     head = views.committed(view)
-    paths = [p for p in own if not is_index(view.layout, p)]
+    paths = [path for path in own if not is_index(view.layout, path)]
     steps = _page_steps(view, commit, paths)
-    then, inverse = Snapshot(repo, commit.tree), _inverse(commit, paths, steps)
-    merge = merge_snapshots(view, then, head.snapshot, then.with_edits(inverse.edits))
-    later = moves(view, then, head.snapshot) if steps else {}
-    clashes = [*merge.conflicts, *(path for path, keys in merge.overruled.items() if keys)]
-    clashes += [s.path for s in steps if pages.is_built_on(head, s, later.get(s.path, s.path))]
-    if clashes:
-        raise _depended_on(view, commit, sorted(set(clashes)))
-    change.edits = merge.as_change().edits
-    # What the merge took whole from the inverse may not be stored, so it cannot be grafted.
-    taken = [path for path, edit in merge.edits.items() if isinstance(edit, Entry)]
-    change.edits |= {path: inverse.edits[path] for path in taken}
+    later = moves(view, Snapshot(repo, commit.tree), head.snapshot) if steps else {}
+    change.edits = _merged_inverse(view, head, commit, paths, steps, later)
     merged = head.after(change)
     merged.now = view.now
     _refuse_redacted(head, merged, commit, list(change.edits), redacted)
@@ -84,12 +78,45 @@ def _take_back(view: View, commit: Commit) -> Change:
     return change
 
 
-def _record(view: View, commit: Commit, redacted: list[Redaction]) -> Change:
-    trailers = [("Brain-Op", "undo"), (target.TRAILER, target.reference(commit))]
-    trailers += [pair for pair in commit.trailers if pair[0] in ("Brain-Page", "Brain-Skill")]
-    quotable = not any(redaction.is_in(commit.subject) for redaction in redacted)
-    what = f": {unprefixed(view.repo, commit.subject)}" if quotable else ""
-    return Change(f"undo {commit.id[:7]}{what}", trailers=trailers)
+def _merged_inverse(
+    view: View,
+    head: View,
+    commit: Commit,
+    paths: list[str],
+    steps: list[PageStep],
+    later: dict[str, str],
+) -> dict[str, Edit]:
+    """The edits to HEAD that take these paths of a commit back. Raises if later work needs them.
+
+    `later` has the new path of each page that has moved since the commit.
+    """
+    then = Snapshot(view.repo, commit.tree)
+    inverse = _inverse(commit, paths, steps)
+    merge = merge_snapshots(view, then, head.snapshot, then.with_edits(inverse.edits))
+    clashes = set(merge.conflicts)
+    clashes.update(path for path, fields in merge.overruled.items() if fields)
+    for step in steps:
+        if pages.is_built_on(head, step, later.get(step.path, step.path)):
+            clashes.add(step.path)
+    if clashes:
+        raise _depended_on(view, commit, sorted(clashes))
+    edits = merge.as_change().edits
+    # What the merge took whole from the inverse may not be stored, so it cannot be grafted.
+    for path, edit in merge.edits.items():
+        if isinstance(edit, Entry):
+            edits[path] = inverse.edits[path]
+    return edits
+
+
+def _empty_undo(view: View, commit: Commit, redacted: list[Redaction]) -> Change:
+    """A change with the undo's message, and no edits yet."""
+    record = Record("undo")
+    record.add(Key.UNDOES, target.reference(commit))
+    record.extend(commit.record.only(Key.PAGE, Key.SKILL))
+    subject = f"undo {commit.id[:7]}"
+    if not any(redaction.is_in(commit.subject) for redaction in redacted):
+        subject += f": {unprefixed(view.repo, commit.subject)}"
+    return Change(subject, record=record)
 
 
 def _removals(view: View, commit: Commit, change: Change) -> list[str]:
@@ -101,7 +128,7 @@ def _removals(view: View, commit: Commit, change: Change) -> list[str]:
 
 
 def _refuse_staged(head: View, change: Change) -> None:
-    """The undo is worked out from HEAD, so with `--stage` it would replace what is staged."""
+    """Refuse to replace staged changes, of which an undo worked out from HEAD knows nothing."""
     staged = Staged(head.repo, head.snapshot.tree).overlay()
     for path in sorted(staged.keys() & change.edits.keys()):
         if staged[path] != change.edits[path].entry:
@@ -114,6 +141,7 @@ def _refuse_staged(head: View, change: Change) -> None:
 def _refuse_redacted(
     head: View, merged: View, commit: Commit, paths: list[str], redacted: list[Redaction]
 ) -> None:
+    """Refuse an undo that would put redacted text back into these paths."""
     for redaction in redacted:
         if redaction.is_added(head.snapshot, merged.snapshot, paths):
             raise BrainError(
@@ -124,39 +152,44 @@ def _refuse_redacted(
 
 def _page_steps(view: View, commit: Commit, paths: list[str]) -> list[PageStep]:
     """What the commit did to each page that it left with a timeline."""
-    parent = Snapshot(view.repo, tree_of(view.repo, next(iter(commit.parents), None)))
+    parent = Snapshot(view.repo, tree_of(view.repo, commit.first_parent))
     old = append_only.pages_of(view, {path: commit.changes[path].old for path in paths})
     new = append_only.pages_of(view, {path: commit.changes[path].new for path in paths})
     moved = moves(view, parent, Snapshot(view.repo, commit.tree)) if old else {}
-    if reused := sorted(moved.keys() & new.keys()):
+    reused = sorted(moved.keys() & new.keys())
+    if reused:
         raise BrainError(
             f"{commit.label} cannot be undone: it moved {reused[0]} and made another page there",
             "archive and rename the two directly",
         )
     origins = {to: path for path, to in moved.items() if path in old}
-    return [
-        PageStep(origins.get(path, path), path, old.get(origins.get(path, path)), page)
-        for path, page in new.items()
-        if page.entries
-    ]
+    steps = []
+    for path, page in new.items():
+        if page.entries:
+            old_path = origins.get(path, path)
+            steps.append(PageStep(old_path, path, old.get(old_path), page))
+    return steps
 
 
 def _inverse(commit: Commit, paths: list[str], steps: list[PageStep]) -> Change:
-    """Every file as it was before, except that no page loses an entry."""
+    """The change that puts each file back as it was, except that no page loses an entry."""
     inverse = Change()
     for path in paths:
-        if old := commit.changes[path].old:
+        old = commit.changes[path].old
+        if old:
             inverse.graft(path, old)
         else:
             inverse.delete(path)
     for step in steps:
         entry = commit.changes[step.old_path].old or commit.changes[step.path].new
-        if entry and (page := pages.taken_back(step)) is not step.old:
+        page = pages.taken_back(step)
+        if entry and page is not step.old:
             inverse.write(step.old_path, page.text, mode=entry.mode, exact=True)
     return inverse
 
 
 def _depended_on(view: View, commit: Commit, paths: list[str]) -> BrainError:
+    """The error that names the later commits which changed these paths."""
     later = list(
         log.commits(
             view.repo,
@@ -168,9 +201,12 @@ def _depended_on(view: View, commit: Commit, paths: list[str]) -> BrainError:
             limit=_NAME_UP_TO,
         )
     )
-    first = f"undo those first ({', '.join(c.id[:7] for c in later)}), or " if later else ""
+    hint = "make the change that you want directly"
+    if later:
+        ids = ", ".join(each.id[:7] for each in later)
+        hint = f"undo those first ({ids}), or {hint}"
     return BrainError(
         f"{commit.label} cannot be undone: later changes to "
         f"{some(paths, _NAME_UP_TO)} depend on it",
-        f"{first}make the change that you want directly",
+        hint,
     )

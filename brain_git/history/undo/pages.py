@@ -26,6 +26,7 @@ class PageStep(NamedTuple):
 
     @property
     def added(self) -> list[Entry]:
+        """The timeline entries that the commit added."""
         known = essences(self.old)
         return [entry for entry in self.new.entries if essence(entry) not in known]
 
@@ -39,7 +40,9 @@ def taken_back(step: PageStep) -> Page:
 
 def is_built_on(head: View, step: PageStep, path: str) -> bool:
     """Whether a page that the commit made has since been given another truth."""
-    return not step.old and head.snapshot.exists(path) and not same_truth(step.new, head.page(path))
+    if step.old or not head.snapshot.exists(path):
+        return False
+    return not same_truth(step.new, head.page(path))
 
 
 def explain(merged: View, change: Change, commit: Commit, step: PageStep, path: str) -> None:
@@ -48,9 +51,10 @@ def explain(merged: View, change: Change, commit: Commit, step: PageStep, path: 
         return
     page = edit.open_page(merged, path)
     old = step.old
-    if step.added or not old or old.status != step.new.status or not same_truth(old, step.new):
+    same_belief = old and old.status == step.new.status and same_truth(old, step.new)
+    if step.added or not same_belief:
         page = page.with_entries(_reversals(merged, commit, step, page, page_id(path)))
-    elif old.header.fields == step.new.header.fields:
+    elif old and old.header.fields == step.new.header.fields:
         return  # Only its links followed another page.
     if page.header.span:
         edit.save(merged, path, page, change)
@@ -61,35 +65,48 @@ def explain(merged: View, change: Change, commit: Commit, step: PageStep, path: 
 def _reversals(
     view: View, commit: Commit, step: PageStep, page: Page, name: str
 ) -> Iterator[Entry]:
-    """One entry, or one for each claim that the commit had given up or brought back."""
+    """The entries that record the undo: one, or one for each claim that the commit had turned."""
+    summary = f"Undid {commit.id[:7]}"
+    claims = []
     # An entry that has been redacted since must not be quoted back from the commit's message.
-    quotable = set(map(essence, step.added)) <= essences(page)
-    claims = [
-        {opposite: claim}
-        for entry in reversed(step.added)
-        for field, opposite in _OPPOSITES.items()
-        if quotable and (claim := entry.get(field))
-    ]
+    if set(map(essence, step.added)) <= essences(page):
+        summary += f": {unprefixed(view.repo, commit.subject)}"
+        claims = _opposite_claims(step.added)
+    code = _earlier_code(step, page)
     for fields in claims or [{}]:
         yield Entry.new(
             view.now,
             "reversal",
-            f"Undid {commit.id[:7]}"
-            + (f": {unprefixed(view.repo, commit.subject)}" if quotable else ""),
+            summary,
             source="git brain undo",
             affects=[name],
-            code=_earlier_code(step, page),
+            code=code,
             **fields,
         )
 
 
+def _opposite_claims(entries: list[Entry]) -> list[dict[str, str]]:
+    """The fields that reinstate what these entries reversed, and the reverse; newest first."""
+    claims = []
+    for entry in reversed(entries):
+        for field, opposite in _OPPOSITES.items():
+            claim = entry.get(field)
+            if claim:
+                claims.append({opposite: claim})
+    return claims
+
+
 def _earlier_code(step: PageStep, page: Page) -> str | None:
     """The digest of the code that the restored truth was last checked against."""
+    undone = _latest_code(step.added)
+    if step.old and undone and undone == _latest_code(page.entries):
+        return _latest_code(step.old.entries)
+    return None
 
-    def latest(entries: list[Entry]) -> str | None:
-        return next((entry.get("code") for entry in reversed(entries) if entry.get("code")), None)
 
-    undone = latest(step.added)
-    if step.old and undone and undone == latest(page.entries):
-        return latest(step.old.entries)
+def _latest_code(entries: list[Entry]) -> str | None:
+    """The `code` field of the last entry that has one."""
+    for entry in reversed(entries):
+        if entry.get("code"):
+            return entry.get("code")
     return None

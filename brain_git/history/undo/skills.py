@@ -16,7 +16,9 @@ from brain_git.store.view import View
 
 def follow_lock(work: View, head: View, merged: View, change: Change, commit: Commit) -> None:
     """Hold the skills to the lock as the undo leaves it, and give adopted ones back."""
-    disk, before, after = Inventory(work), Inventory(head), Inventory(merged)
+    disk = Inventory(work)
+    before = Inventory(head)
+    after = Inventory(merged)
     given_back = former_places.give_back(disk, commit, change) if change.edits else []
     if work.layout.lock not in change.edits:
         return
@@ -36,13 +38,17 @@ def follow_lock(work: View, head: View, merged: View, change: Change, commit: Co
 
 
 def _state(locked: LockEntry | None) -> tuple[str, bool] | None:
+    """What of a lock entry decides the files on disk: its tree, and whether it is disabled."""
     return (locked.tree, locked.disabled) if locked else None
 
 
 def _refuse_if_needed(after: Inventory, name: str, commit: Commit) -> None:
+    """Refuse to take away a skill that an enabled skill requires."""
     for other in after.all():
-        needs = other.header.requires.skills if other.header and other.locked else ()
-        if not other.disabled and fold(name) in (fold(skill_name(spec)) for spec in needs):
+        if other.disabled or not other.header or not other.locked:
+            continue
+        needs = {fold(skill_name(spec)) for spec in other.header.requires.skills}
+        if fold(name) in needs:
             raise BrainError(
                 f"{commit.label} cannot be undone: the skill {other.name} depends on {name}",
                 f"uninstall {other.name} first",
@@ -50,7 +56,7 @@ def _refuse_if_needed(after: Inventory, name: str, commit: Commit) -> None:
 
 
 def _refuse_if_added_to(merged: View, folder: str, commit: Commit) -> None:
-    """Files that were committed into the skill later would be left with no skill around them."""
+    """Refuse to remove a skill if files that were added to it later would be left behind."""
     left = sorted(merged.snapshot.files(folder).keys() - {folder})
     if left and not any(f"{folder}/{main}" in left for main in MAIN_FILES):
         raise BrainError(
@@ -62,9 +68,12 @@ def _refuse_if_added_to(merged: View, folder: str, commit: Commit) -> None:
 def _mend_ignored(
     disk: Inventory, after: Inventory, change: Change, name: str, *, is_given_back: bool
 ) -> None:
-    """Files that git ignores were never in the commit, so they follow the lock's tree."""
-    repo, new = disk.view.repo, after.lock.installed.get(name)
-    files = (after.installed_files(name) if new else None) or {}
+    """Make a skill's ignored files and links follow the lock, since no commit holds them."""
+    repo = disk.view.repo
+    new = after.lock.installed.get(name)
+    files: Files = {}
+    if new:
+        files = after.installed_files(name) or {}
     extra = Change()
     if not is_given_back and repo.ignored([f"{disk.folder_of(name)}/{FILE}"]):
         _replace_folder(disk, extra, name, after.folder_of(name), files)
@@ -80,7 +89,9 @@ def _mend_ignored(
 
 
 def _replace_folder(disk: Inventory, change: Change, name: str, to: str, files: Files) -> None:
-    folder, present = disk.folder_of(name), disk.files(name)
+    """Delete a skill's folder and write these files to `to`. Refuses if it has edits."""
+    folder = disk.folder_of(name)
+    present = disk.files(name)
     if present and (name not in disk.lock.installed or disk.drift(name) != []):
         raise BrainError(
             f"{folder} has edits that are in no commit, since git ignores it",

@@ -4,17 +4,16 @@ from collections.abc import Iterator
 
 from brain_git.errors import BrainError, NotFoundError, UsageError
 from brain_git.formats.text import one_line
+from brain_git.formats.trailers import Key
 from brain_git.git import log, revisions
 from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
-
-TRAILER = "Brain-Undoes"
 
 _PASSED_OVER = ("undo", "reindex")
 
 
 def reference(commit: Commit) -> str:
-    """The trailer's value: the commit's id, and a mark by which it is known after a rebase."""
+    """How an undo's trailer names a commit: its id, and a mark that survives a rebase."""
     return f"{commit.id} {commit.mark}"
 
 
@@ -29,12 +28,14 @@ def standing(repo: Repository) -> Iterator[Commit]:
 
 
 def named(repo: Repository, name: str) -> Commit:
+    """The commit that the user named. Raises if it cannot be undone."""
     if ".." in name or name.startswith("^"):
         raise UsageError(f"{name} is a range", "undo its commits one at a time, newest first")
-    if not (wanted := repo.resolve(name)):
+    wanted = repo.resolve(name)
+    if not wanted:
         raise revisions.unknown(repo, name, "a commit", "an id from `git brain log`")
     commit = log.read(repo, wanted)
-    if commit.parents[1:]:
+    if commit.is_merge:
         raise UsageError(
             f"{commit.label} is a merge", "name the operations that it brought, one at a time"
         )
@@ -56,22 +57,27 @@ def _walk(repo: Repository) -> Iterator[tuple[Commit, Commit | None]]:
     """
     pending: dict[str, Commit] = {}
     for commit in log.commits(repo, order="topo", merges="skip", changes=False):
-        match = next((value for value in pending if _refers_to(repo, value, commit)), None)
-        yield commit, pending.pop(match) if match else None
-        if not match:
-            pending |= dict.fromkeys(commit.values(TRAILER), commit)
+        references = [value for value in pending if _refers_to(repo, value, commit)]
+        if references:
+            yield commit, pending.pop(references[0])
+        else:
+            yield commit, None
+            pending |= dict.fromkeys(commit.record.values(Key.UNDOES), commit)
 
 
 def _refers_to(repo: Repository, value: str, commit: Commit) -> bool:
     """Whether a trailer names this commit. The mark counts only if a rebase changed the id."""
     id, _, mark = value.partition(" ")
-    return id == commit.id or (
-        mark == commit.mark and not (id.isalnum() and repo.is_ancestor(id, "HEAD"))
-    )
+    if id == commit.id:
+        return True
+    if mark != commit.mark:
+        return False
+    is_on_branch = id.isalnum() and repo.is_ancestor(id, "HEAD")
+    return not is_on_branch
 
 
 def _is_founding(repo: Repository, commit: Commit) -> bool:
-    """The first `init`. A later one only adds to the brain, like any operation."""
+    """Whether this is the first `init`. A later one only adds, like any operation."""
     if commit.operation != "init":
         return False
     earlier = log.commits(repo, commit.id, operation="init", changes=False)
@@ -79,7 +85,7 @@ def _is_founding(repo: Repository, commit: Commit) -> bool:
 
 
 def _require_own(repo: Repository, commit: Commit) -> None:
-    """After a sync the last operation may be a teammate's, and that is seldom what was meant."""
+    """Refuse a teammate's operation. After a sync it may be the last, yet is seldom meant."""
     if commit.author != revisions.author_name(repo) and revisions.is_published(repo, commit.id):
         raise BrainError(
             f"the last operation, {commit.label}, is by {one_line(commit.author)}",
@@ -88,6 +94,7 @@ def _require_own(repo: Repository, commit: Commit) -> None:
 
 
 def _checked(repo: Repository, commit: Commit) -> Commit:
+    """The commit itself, unless it is of a kind that can never be undone."""
     if not commit.parents and revisions.is_shallow(repo):
         raise NotFoundError(
             f"this shallow clone lacks what came before {commit.label}", revisions.DEEPEN
