@@ -8,7 +8,7 @@ from brain_git.write.quoting import masked
 from brain_git.write.workspace import Part
 
 if TYPE_CHECKING:
-    from brain_git.history.log import Record
+    from brain_git.history.log import LoggedCommit
     from brain_git.history.resolve import Resolution
     from brain_git.history.sync import Synced
 
@@ -17,7 +17,7 @@ class History(Part):
     """The brain's past and its other clones."""
 
     @masked
-    def log(self, name: str | None = None, *, limit: int | None = None) -> list["Record"]:
+    def log(self, name: str | None = None, *, limit: int | None = None) -> list["LoggedCommit"]:
         """The commits that touched the brain, or one page or skill, newest first."""
         from brain_git.history.log import history
 

@@ -15,7 +15,6 @@ from brain_git.git.log import Commit
 from brain_git.history.merge.snapshots import moves
 from brain_git.pages import lookup
 from brain_git.rules.redacted import Redacted
-from brain_git.store import places as territory
 from brain_git.store.layout import Layout, page_id
 from brain_git.store.places import Places
 from brain_git.store.view import View, around
@@ -125,7 +124,7 @@ def _earlier_paths(view: View, commit: Commit, paths: set[str]) -> set[str]:
 
 def _is_named(layout: Layout, path: str) -> bool:
     """Whether a file is of a kind that users call by an id."""
-    return territory.has_role(layout, path, "page", "root", "diary", "boot")
+    return layout.role(path) in ("page", "root", "diary", "boot")
 
 
 def _answers_to(path: str, name: str) -> bool:

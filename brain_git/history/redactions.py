@@ -6,7 +6,6 @@ from brain_git.git import log
 from brain_git.git.log import Commit
 from brain_git.git.snapshot import Snapshot
 from brain_git.rules import redacted
-from brain_git.store.places import is_index
 from brain_git.store.view import View
 
 
@@ -26,7 +25,7 @@ class Redaction:
     def is_added(self, before: Snapshot, after: Snapshot, paths: Iterable[str]) -> bool:
         """Whether these files hold the redacted text afterwards, and did not before."""
         # An index only repeats its pages, and may cut a text short.
-        sources = [path for path in paths if not is_index(self._layout, path)]
+        sources = [path for path in paths if not self._layout.is_index(path)]
         return self._is_in_files(after, sources) and not self._is_in_files(before, sources)
 
     def _is_in_files(self, snapshot: Snapshot, paths: list[str]) -> bool:

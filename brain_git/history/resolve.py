@@ -18,7 +18,7 @@ from brain_git.git.snapshot import Staged
 from brain_git.history.merge import files, reuse
 from brain_git.history.merge.snapshots import is_list, is_merged_by_key, origins
 from brain_git.rules import append_only
-from brain_git.store import indexes, places
+from brain_git.store import indexes
 from brain_git.store.change import Change, Edit, Owner, Result
 from brain_git.store.layout import page_id
 from brain_git.store.view import View, committed
@@ -228,7 +228,7 @@ class _ConflictedFiles:
         """The path to which the other side moved a page."""
         view = self._view
         entries = _page(base).entries
-        if not (entries and places.is_page(view.layout, path)):
+        if not (entries and view.layout.is_page(path)):
             return None
         staged = view.of(Staged(view.repo, view.snapshot.tree))
         others = staged.snapshot.files(*view.layout.folders).keys() - self._stages.keys()
@@ -240,7 +240,7 @@ class _ConflictedFiles:
     def _named(self, path: str, data: bytes) -> bytes:
         """A page with the id that its path gives it."""
         page = _page(data)
-        if places.is_page(self._view.layout, path) and page.get("id") not in ("", page_id(path)):
+        if self._view.layout.is_page(path) and page.get("id") not in ("", page_id(path)):
             return page.with_fields(id=page_id(path)).text.encode(errors="surrogateescape")
         return data
 
@@ -269,7 +269,7 @@ class _ConflictedFiles:
         self, path: str, current: bytes, base: bytes, ours: bytes, theirs: bytes
     ) -> bytes:
         """If the user took one side's whole file, add the other side's timeline entries to it."""
-        if not (current and places.is_page(self._view.layout, path)):
+        if not (current and self._view.layout.is_page(path)):
             return current
         page = _page(current)
         whole = _page(self._merger(path, base, ours, theirs).data)
@@ -285,7 +285,7 @@ class _ConflictedFiles:
         fresh = indexes.regenerate(staged, changed)
         if not (staged.is_populated() or committed(view).has_brain()):
             # A branch from before the brain, which takes no page from this merge, gets no index.
-            lists = [path for path in changed if places.is_index(view.layout, path)]
+            lists = [path for path in changed if view.layout.is_index(path)]
             fresh.edits = {path: Edit(None, None, Owner.GENERATED) for path in lists}
         stale = [path for path in indexes.outdated(staged, fresh) if path not in self.conflicts]
         stale = sorted(set(stale) - repo.ignored(stale))

@@ -294,7 +294,8 @@ def _reminders(view: View, done: Synced) -> Iterator[str]:
             f"uncommitted edits to {count(len(pages), 'page')} stay here; "
             "`git brain commit -m WHY` commits them"
         )
-    if view.repo.is_global and view.snapshot.overlay([Inventory(view).folder], ignored=False):
+    commits_skills = layout.reach.commits_skills
+    if commits_skills and view.snapshot.overlay([Inventory(view).folder], ignored=False):
         yield "uncommitted edits to skills stay here; `git brain commit -m WHY` commits them"
     if layout.lock in done.paths and view.repo.ignored([f"{CLAUDE_SKILLS}/any"]):
         yield "the lock changed and git ignores the skills here; `git brain install` fetches them"

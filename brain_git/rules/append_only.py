@@ -24,7 +24,6 @@ from brain_git.git.entries import EXECUTABLE, FILE, Difference
 from brain_git.git.index import commit_index
 from brain_git.git.snapshot import Snapshot
 from brain_git.rules import reverts
-from brain_git.store import places
 from brain_git.store.layout import page_id
 from brain_git.store.view import View, at_each
 
@@ -362,7 +361,7 @@ def _all_essences(pages: Iterable[Page]) -> set[str]:
 
 def pages_at(view: View, paths: Iterable[str]) -> dict[str, Page]:
     """The readable pages among these paths of a view."""
-    wanted = [path for path in sorted(paths) if places.is_page(view.layout, path)]
+    wanted = [path for path in sorted(paths) if view.layout.is_page(path)]
     return pages_of(view, {path: view.snapshot.entry(path) for path in wanted})
 
 
@@ -371,7 +370,7 @@ def pages_of(view: View, listed: Difference) -> dict[str, Page]:
     blobs = {
         path: entry.oid
         for path, entry in listed.items()
-        if entry and entry.mode in (FILE, EXECUTABLE) and places.is_page(view.layout, path)
+        if entry and entry.mode in (FILE, EXECUTABLE) and view.layout.is_page(path)
     }
     hidden = view.repo.filters.opaque(blobs)
     return {
@@ -383,7 +382,7 @@ def pages_of(view: View, listed: Difference) -> dict[str, Page]:
 
 def provable(view: View, found: list[Breach], written: Iterable[str]) -> list[Breach]:
     """Leave out deleted pages if an opaque page was written too: they may have moved there."""
-    pages = (path for path in written if places.is_page(view.layout, path))
+    pages = (path for path in written if view.layout.is_page(path))
     if found and view.repo.filters.opaque(pages):
         return [breach for breach in found if breach.after]
     return found

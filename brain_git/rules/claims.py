@@ -14,7 +14,6 @@ from brain_git.formats.claims import Event
 from brain_git.formats.dates import parse_time
 from brain_git.formats.page import Page
 from brain_git.formats.text import line_at, one_line
-from brain_git.store import places
 from brain_git.store.layout import Role, page_id
 from brain_git.store.view import View
 
@@ -171,7 +170,7 @@ def _pages(view: View, paths: Collection[str]) -> dict[str, Page]:
     """The readable pages and root pages among these paths."""
     pages = {}
     for path in sorted(paths):
-        if places.has_role(view.layout, path, *_ROLES) and view.snapshot.exists(path):
+        if view.layout.role(path) in _ROLES and view.snapshot.exists(path):
             try:
                 pages[path] = view.page(path)
             except FormatError:

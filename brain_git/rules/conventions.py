@@ -9,7 +9,7 @@ from brain_git.formats.text import fold
 from brain_git.formats.yaml_write import key_line
 from brain_git.git.entries import within
 from brain_git.rules import structure
-from brain_git.store.layout import AUTHORED, ROOT_PAGES, plain_path, read_settings
+from brain_git.store.layout import AUTHORED, plain_path, read_settings
 from brain_git.store.rows import Row, project_names
 from brain_git.store.view import View
 
@@ -19,7 +19,6 @@ PROJECTS = "diary-project"
 DOTTED = "dotted-files"
 IN_PLACE = "documents"
 
-_BOOT_FILES = ("brain.md", "soul.md", "user.md")
 _INDEXES = ("index.md", "index.yaml")
 _DATES = ("date", "created", "created_at")
 _TYPES = ("type", "category")
@@ -28,16 +27,15 @@ _TYPES = ("type", "category")
 def boot_files(view: View) -> Iterator[Finding]:
     """Report the missing files that an agent starts from: `boot/`, or the root pages."""
     layout = view.layout
-    exists = view.snapshot.exists
-    if layout.personal:
-        for name in _BOOT_FILES:
-            path = f"{layout.boot}/{name}"
-            if not exists(path):
-                hint = "restore it from git's history, or run `git brain init --personal`"
-                yield Finding(BOOT, "fail", path, None, "this boot file is missing", hint)
+    for path in layout.boot_files:
+        if not view.snapshot.exists(path):
+            hint = "restore it from git's history, or run `git brain init --personal`"
+            yield Finding(BOOT, "fail", path, None, "this boot file is missing", hint)
+    slugs = layout.root_pages
+    missing = [slug for slug in slugs if not view.snapshot.exists(layout.root_page(slug))]
+    if not missing:
         return
-    missing = [slug for slug in ROOT_PAGES if not exists(layout.root_page(slug))]
-    if missing and (len(missing) < len(ROOT_PAGES) or view.catalog.has_files_in(layout.pages)):
+    if len(missing) < len(slugs) or view.catalog.has_files_in(layout.pages):
         message = f"root pages are missing: {', '.join(missing)}"
         hint = "`git brain init` adds them and changes no page"
         yield Finding(BOOT, "warn", layout.root_page(missing[0]), None, message, hint)
@@ -45,7 +43,7 @@ def boot_files(view: View) -> Iterator[Finding]:
 
 def headers(view: View) -> Iterator[Finding]:
     """Warn of wiki and diary files that lack a date or a type, or have a generic name."""
-    if view.layout.vault:
+    if not view.layout.rules.needs_headers:
         return
     for row in view.catalog.with_role(["page", "diary"]):
         if row.collection == view.layout.pages:
@@ -89,7 +87,7 @@ def folder_indexes(view: View) -> Iterator[Finding]:
 
 def unindexed_folders(view: View) -> list[str]:
     """The wiki's kinds, and the folders of pages inside them, that have no index."""
-    if view.layout.vault:
+    if not view.layout.rules.needs_indexes:
         return []
     wiki = view.layout.wiki
     folders = set()
@@ -108,7 +106,7 @@ def unindexed_folders(view: View) -> list[str]:
 
 def diary_projects(view: View) -> Iterator[Finding]:
     """Warn of diary entries that name no project, or one that has no page."""
-    entries = [] if view.layout.vault else view.catalog.with_role(["diary"])
+    entries = view.catalog.with_role(["diary"]) if view.layout.rules.needs_headers else []
     for row in entries:
         if not row.broken and not diary.project(row.fields):
             hint = "add `project:` to its header"
@@ -139,9 +137,7 @@ def lost_projects(view: View, _paths: Collection[str] | None = None) -> list[Fin
 
 def documents(view: View) -> Iterator[Finding]:
     """Warn of a vault's unreadable settings, and of listed folders that give no documents."""
-    vault = view.layout.vault
-    broken_settings = vault.broken if vault else ()
-    for file in broken_settings:
+    for file in view.layout.unreadable_settings:
         message = "it cannot be read, so its templates and excluded files are taken for notes"
         yield Finding(IN_PLACE, "warn", file, None, message, "mend it, or save it from Obsidian")
     path = view.layout.settings

@@ -96,9 +96,10 @@ def _leaks(before: View, after: View, changed: Difference) -> list[Finding]:
 def _flaws(before: View, after: View, changed: Difference) -> list[Finding]:
     """The faults of structure, links and claims that a step adds to the brain's files."""
     folders = (*before.layout.folders, *after.layout.folders)  # A commit may move the brain.
-    own = {path: entry for path, entry in changed.items() if within(path, folders)}
-    if after.layout.vault:
-        own = {path: entry for path, entry in own.items() if after.layout.holds(path)}
+    own = {}
+    for path, entry in changed.items():
+        if within(path, folders) and not after.layout.is_foreign(path):
+            own[path] = entry
     if not own:
         return []
     findings = []
@@ -121,7 +122,7 @@ def new_bad_links(before: View, after: View, changed: Difference) -> list[Findin
 
     A vault's plain notes may link to anything, so there only pages with a truth are checked.
     """
-    if after.layout.vault:
+    if after.layout.rules.allows_dangling_links:
         compiled = [path for path in changed if structure.has_truth(after, path)]
         return _brought_in(links.check, before, after, compiled) if compiled else []
     return _brought_in(links.check, before, after, changed, everywhere=_deletes(changed))

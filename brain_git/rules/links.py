@@ -21,7 +21,7 @@ _SUGGEST_UP_TO = 20
 def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     """The bad links in these files, or in all."""
     findings = []
-    severity: Severity = "warn" if view.layout.vault else "fail"
+    severity: Severity = "warn" if view.layout.rules.allows_dangling_links else "fail"
     known = cache(view.catalog.ids)
     for path in _suspects(view, paths):
         page = as_read(view.layout, path, view.page_or_blank(path))
@@ -79,7 +79,7 @@ def _is_broken(view: View, source: str, link: Link) -> bool:
     if link.wiki:
         return True
     places = view.resolver.places(source, link)
-    if view.layout.vault:
+    if view.layout.rules.links_as_obsidian:
         is_there = any(_has_file_or_folder(view, place) for place in places)
         return not is_there and view.layout.holds(places[0])
     # `/blog/about.html` is some web site's address; `/people/editor.md` starts at the wiki.

@@ -16,7 +16,6 @@ from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
 from brain_git.store.database import META_TABLE, Database, read_meta, write_meta
-from brain_git.store.places import is_index
 from brain_git.store.view import View, around
 
 SHORTEST = 3
@@ -80,7 +79,7 @@ def _versions(view: View, commit: Commit) -> Iterator[tuple[str, str]]:
     """The text of each file before and after a commit, but for indexes, which cut texts short."""
     before, after = around(view, commit)
     for path in commit.changes:
-        if not is_index(view.layout, path):
+        if not view.layout.is_index(path):
             yield text_of(before.snapshot, path), text_of(after.snapshot, path)
 
 

@@ -18,6 +18,7 @@ from brain_git.formats.mask import hide as hide
 from brain_git.formats.sameness import REDACTED
 from brain_git.formats.secret_shapes import Secret
 from brain_git.formats.text import clean, decode, digest, line_at
+from brain_git.formats.trailers import Key
 from brain_git.git import entries
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
@@ -81,7 +82,7 @@ class Scanner:
                 return ""
             hint = (
                 f"{error.hint}, so that its secrets can be kept out of the brain; if it is "
-                f"encrypted, add the line {path} to {places.allow_list(self._view.layout)}"
+                f"encrypted, add the line {path} to {self._view.layout.allow_list}"
             )
             raise FormatError(error.problem, hint, error.line, path) from None
 
@@ -91,7 +92,7 @@ class Scanner:
     @cached_property
     def _allowed(self) -> list[str]:
         """The allow-list's items. The copy on disk counts too, so a line works uncommitted."""
-        path = places.allow_list(self._view.layout)
+        path = self._view.layout.allow_list
         copies = (self._view.snapshot.read(path), entries.read_disk(self._view.repo.top / path))
         text = "\n".join(clean(copy.decode(errors="replace")) for copy in copies if copy)
         items = []
@@ -153,7 +154,7 @@ def _tally(secrets: Iterable[Secret]) -> Counter[str]:
 def _written_back(before: View, after: View, changed: Collection[str]) -> Iterator[Finding]:
     """A finding for each file in which the mask's marker would replace the text that it hid."""
     for path in changed:
-        if not places.has_role(after.layout, path, *AUTHORED):
+        if after.layout.role(path) not in AUTHORED:
             continue
         new = text_of(after.snapshot, path)
         if HIDDEN not in new:
@@ -185,7 +186,7 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
 def in_message(view: View, change: Change) -> list[Finding]:
     """A finding for each secret in a change's commit message, or in those of its tags."""
     parts = [change.subject, change.body]
-    parts += [trailer.value for trailer in change.record.trailers]
+    parts += change.record.values(*Key)
     parts += [tag.message for tag in change.tags]
     distinct = {secret.text: secret for secret in Scanner(view).in_text("\n".join(parts))}
     findings = []
@@ -209,7 +210,7 @@ def found_in(view: View, paths: Collection[str], scanner: Scanner) -> dict[str, 
         return {}
     exempt = places.as_upstream_has_them(view, found) | private(view, found)
     # An index only repeats its pages.
-    exempt |= {path for path in found if places.is_index(view.layout, path)}
+    exempt |= {path for path in found if view.layout.is_index(path)}
     return {path: secrets for path, secrets in found.items() if path not in exempt}
 
 
@@ -221,9 +222,7 @@ def searched(view: View) -> list[str]:
 
 def private(view: View, paths: Iterable[str]) -> set[str]:
     """The ignored files that are not documents. Secrets belong in such files."""
-    return view.repo.ignored(
-        [path for path in paths if not places.has_role(view.layout, path, *AUTHORED)]
-    )
+    return view.repo.ignored([path for path in paths if view.layout.role(path) not in AUTHORED])
 
 
 def text_of(snapshot: Snapshot, path: str) -> str:
@@ -286,5 +285,5 @@ def _hint(view: View, secret: Secret, advice: str) -> str:
     A short value could be guessed from its fingerprint, so one from `.env` goes by its key.
     """
     name = secret.key or _fingerprint(secret)
-    file = places.allow_list(view.layout)
+    file = view.layout.allow_list
     return f"{advice}; if it is no secret, add the line {name} to {file}"

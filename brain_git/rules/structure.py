@@ -23,7 +23,7 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     rows = view.catalog.with_role(AUTHORED) if paths is None else view.catalog.at(paths)
     rows = [row for row in rows if row.role in AUTHORED]
     findings = list(_twins(view, rows))
-    if view.layout.vault:
+    if view.layout.rules.forgives_plain_notes:
         rows = [row for row in rows if row.broken or has_truth(view, row.path)]
     for row in progress.track(rows, "Checking pages", len(rows)):
         try:
@@ -52,7 +52,7 @@ def has_truth(view: View, path: str) -> bool:
 
 def forgive_notes(view: View, findings: list[Finding]) -> list[Finding]:
     """The findings, with those on a vault's plain notes lowered to warnings."""
-    if not view.layout.vault:
+    if not view.layout.rules.forgives_plain_notes:
         return findings
     return [
         finding if has_truth(view, finding.path or "") else replace(finding, severity="warn")
@@ -66,7 +66,7 @@ def _twins(view: View, rows: list[Row]) -> Iterator[Finding]:
     first: dict[str, str] = {}
     asked = {row.path for row in pages}
     for row in view.catalog.named({row.name for row in pages}):
-        key = fold(row.path) if view.layout.vault else stem(row.path)
+        key = fold(row.path) if view.layout.rules.links_as_obsidian else stem(row.path)
         twin = first.setdefault(key, row.path)
         if row.role == "page" and twin != row.path and asked & {twin, row.path}:
             message = f"two files are the page {row.id}"

@@ -10,7 +10,7 @@ from brain_git.store.view import View
 def in_place(view: View) -> Iterator[str]:
     """A line for each such file. Documents are not the brain's, so no check fails on them."""
     layout = view.layout
-    if not (layout.documents or layout.vault):
+    if not layout.reads_in_place:
         return
     for path in view.snapshot.paths(*layout.folders, *layout.documents, ignored=False):
         name = path.encode(errors="surrogateescape").decode(errors="replace")

@@ -141,7 +141,7 @@ def test_diary_and_root_page_operations_give_back_the_same_tree(shared):
     trees = []
     for command in (
         "update-root stack",
-        "diary add Paint --project shed --due tomorrow",
+        "diary add Paint --project shed --due tomorrow --body -",
         "diary postpone paint 2026-07-01",
         "diary done paint",
     ):

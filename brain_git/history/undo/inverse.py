@@ -17,7 +17,7 @@ from brain_git.history.undo.pages import PageStep
 from brain_git.rules import append_only
 from brain_git.store import view as views
 from brain_git.store.change import Change, Edit, Result
-from brain_git.store.places import Places, is_index, is_page
+from brain_git.store.places import Places
 from brain_git.store.view import View
 from brain_git.write.record import unprefixed
 from brain_git.write.workspace import Workspace
@@ -62,7 +62,7 @@ def _take_back(view: View, commit: Commit) -> Change:
     if left:
         change.notes.append(f"only the brain's files were taken back; {left} more are as they were")
     head = views.committed(view)
-    paths = [path for path in own if not is_index(view.layout, path)]
+    paths = [path for path in own if not view.layout.is_index(path)]
     steps = _page_steps(view, commit, paths)
     later = moves(view, Snapshot(repo, commit.tree), head.snapshot) if steps else {}
     change.edits = _merged_inverse(view, head, commit, paths, steps, later)
@@ -121,7 +121,7 @@ def _empty_undo(view: View, commit: Commit, redacted: list[Redaction]) -> Change
 
 def _removals(view: View, commit: Commit, change: Change) -> list[str]:
     """Name the pages that the undo deletes: the commit may have adopted an untracked page."""
-    gone = [p for p, edit in change.edits.items() if not edit.entry and is_page(view.layout, p)]
+    gone = [p for p, edit in change.edits.items() if not edit.entry and view.layout.is_page(p)]
     if not gone or any(not step.new for step in commit.changes.values()):
         return []
     return [f"removed {some(gone, _NAME_UP_TO)}; `git brain undo HEAD` takes that back"]
