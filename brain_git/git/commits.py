@@ -1,12 +1,10 @@
 """Making commits and tags, and packing them. Identity, clock and signing are git's own."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 
-from brain_git.errors import BrainError, GitError
-from brain_git.git import process
+from brain_git.errors import BrainError
+from brain_git.git import process, temporary
 from brain_git.git.repository import Repository
 
 PACK_EVERY = 100
@@ -16,13 +14,16 @@ _TAG_SETTINGS = ("user.", "committer.", "gpg.", "tag.", "core.sharedrepository",
 def create_commit(
     repo: Repository, tree: str, parents: Sequence[str], text: str, env: process.Env | None = None
 ) -> str:
+    """Store a commit with this message, signed if git would sign, and return its id."""
     args = ["-c", "i18n.commitEncoding=UTF-8", "commit-tree", tree]
-    args += [arg for parent in parents for arg in ("-p", parent)]
-    args += ["-S"] if repo.flag("commit.gpgSign") else []
+    for parent in parents:
+        args += ["-p", parent]
+    if repo.flag("commit.gpgSign"):
+        args.append("-S")
     try:
         return repo.git(*args, stdin=text.encode(), env=env).decode().strip()
-    except GitError as error:
-        if "identity unknown" in error.message or "empty ident" in error.message:
+    except process.CommandError as error:
+        if "identity unknown" in error.reason or "empty ident" in error.reason:
             raise BrainError(
                 "git does not know who you are, so it cannot commit",
                 "run `git config --global user.name NAME`, and the same for `user.email`",
@@ -31,22 +32,37 @@ def create_commit(
 
 
 def create_tags(repo: Repository, commit: str, messages: Mapping[str, str]) -> dict[str, str]:
-    """Store an annotated tag of a commit for each name, and return their ids. No ref is made.
+    """Store an annotated tag of a commit for each name, and return their ids. No ref is made."""
+    if repo.flag("tag.gpgSign"):
+        return _create_signed_tags(repo, commit, messages)
+    tagger = repo.line("var", "GIT_COMMITTER_IDENT")
+    tags = {}
+    for name, message in messages.items():
+        text = f"object {commit}\ntype commit\ntag {name}\ntagger {tagger}\n\n{message}"
+        tags[name] = text.encode(errors="surrogateescape")
+    ids = repo.objects.store_raw("tag", list(tags.values()))
+    return {name: ids[tag] for name, tag in tags.items()}
 
-    `git tag` always makes a ref, so it runs in a throwaway repository that shares our objects.
+
+def _create_signed_tags(
+    repo: Repository, commit: str, messages: Mapping[str, str]
+) -> dict[str, str]:
+    """Store a signed tag for each name, and return their ids.
+
+    Only `git tag` signs, and it always makes a ref. So it runs in a throwaway repository that
+    shares our objects.
     """
-    wanted = {key: value for key, value in repo.config.items() if key.startswith(_TAG_SETTINGS)}
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = process.Git(Path(folder))
+    settings = {key: value for key, value in repo.config.items() if key.startswith(_TAG_SETTINGS)}
+    tag = [*process.settings(settings), "tag", "--sign", "--cleanup=verbatim", "--file=-"]
+    ids = {}
+    with temporary.folder() as folder:
+        scratch = process.Git(folder)
         scratch.git("init", "-q", "--bare", "--template=", f"--object-format={repo.algorithm}")
-        env = {"GIT_DIR": folder, "GIT_OBJECT_DIRECTORY": str(repo.common_dir / "objects")}
-        tag = [*process.settings(wanted), "tag", "--annotate", "--cleanup=verbatim", "--file=-"]
-        tag += ["--sign"] if repo.flag("tag.gpgSign") else []
-        for name, text in messages.items():
-            repo.git(*tag, name, commit, stdin=text.encode(errors="surrogateescape"), env=env)
-        made = repo.line("for-each-ref", "--format=%(refname:strip=2) %(objectname)", env=env)
-    ids = dict(line.rsplit(" ", 1) for line in made.split("\n"))
-    return {name: ids[name] for name in messages}
+        env = {"GIT_DIR": str(folder), "GIT_OBJECT_DIRECTORY": str(repo.common_dir / "objects")}
+        for name, message in messages.items():
+            repo.git(*tag, name, commit, stdin=message.encode(errors="surrogateescape"), env=env)
+            ids[name] = repo.line("rev-parse", f"refs/tags/{name}", env=env)
+    return ids
 
 
 def tag_names(repo: Repository) -> list[str]:
@@ -59,7 +75,9 @@ def has_hidden_tags(repo: Repository) -> bool:
 
 def delete_tags(repo: Repository, folders: list[str]) -> None:
     """Delete the tags whose names are below these, be they public or hidden."""
-    patterns = [f"{root}/{folder}" for root in ("refs/tags", "refs") for folder in folders]
+    patterns = []
+    for folder in folders:
+        patterns += [f"refs/tags/{folder}", f"refs/{folder}"]
     orders = repo.git("for-each-ref", "--format=delete %(refname)", *patterns)
     repo.git("update-ref", "--stdin", stdin=orders)
 

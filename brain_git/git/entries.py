@@ -5,17 +5,22 @@ import posixpath
 import re
 import stat
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from brain_git.errors import BrainError
 from brain_git.git import process
 
-FILE, EXECUTABLE, SYMLINK, SUBMODULE, TREE = 0o100644, 0o100755, 0o120000, 0o160000, 0o040000
+FILE = 0o100644
+EXECUTABLE = 0o100755
+SYMLINK = 0o120000
+SUBMODULE = 0o160000
+TREE = 0o040000
+
 _HUGE_OVER = 100_000_000
-_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*\\\x00-\x1f]')
-_DEVICES = re.compile(r"aux|con|conin\$|conout\$|nul|prn|com[1-9]|lpt[0-9]", re.IGNORECASE)
+_NOT_ON_WINDOWS = r'[<>:"|?*\\\x00-\x1f]'
+_DEVICES = r"(?i)aux|con|conin\$|conout\$|nul|prn|com[1-9]|lpt[0-9]"
 
 
 class Entry(NamedTuple):
@@ -39,8 +44,13 @@ class Replacement(Protocol):
         """What the file says. None if the entry names a blob that is already stored."""
 
 
+def present(changes: Mapping[str, Entry | None]) -> dict[str, Entry]:
+    """The changes without the paths that are gone."""
+    return {path: entry for path, entry in changes.items() if entry}
+
+
 def size_if_huge(file: Path) -> int | None:
-    """The size of a file that should not be held in memory, such as a video beside a page."""
+    """The size of a file that is too large to hold in memory, such as a video. Else None."""
     try:
         size = file.lstat().st_size
     except OSError:
@@ -49,14 +59,17 @@ def size_if_huge(file: Path) -> int | None:
 
 
 def stamp(file: Path) -> list[int] | None:
-    """What changes when a file or a link is written. None for a folder, or for nothing."""
+    """The mode, size and time of a file or a link, which change when it is written.
+
+    None for a folder, or for nothing.
+    """
     try:
-        found = file.lstat()
+        status = file.lstat()
     except (FileNotFoundError, NotADirectoryError):
         return None
-    return (
-        None if stat.S_ISDIR(found.st_mode) else [found.st_mode, found.st_size, found.st_mtime_ns]
-    )
+    if stat.S_ISDIR(status.st_mode):
+        return None
+    return [status.st_mode, status.st_size, status.st_mtime_ns]
 
 
 def within(path: str, folders: Sequence[str]) -> bool:
@@ -66,31 +79,43 @@ def within(path: str, folders: Sequence[str]) -> bool:
 
 def folders_of(paths: Iterable[str]) -> set[str]:
     """Every folder that holds one of these paths, up to the top, which is the empty string."""
-    below = {path.rsplit("/", up)[0] for path in paths for up in range(1, path.count("/") + 1)}
-    return below | {""}
+    folders = {""}
+    for path in paths:
+        folder = path.rpartition("/")[0]
+        while folder not in folders:
+            folders.add(folder)
+            folder = folder.rpartition("/")[0]
+    return folders
 
 
 def check_path(path: str) -> str:
-    """The one guard on where a write may go: below the top, and never into a git directory."""
+    """Return a path if a write may go there: below the top, and not into a git directory."""
     if not path.isascii() and any("\ud800" <= char <= "\udfff" for char in path):
         raise BrainError(f"the name {path!r} is not UTF-8", "rename that file")
     for part in path.replace("\\", "/").split("/"):
-        # Windows and macOS have more spellings of ".git" than one.
-        plain = "".join(filter(str.isprintable, part)).lower().partition(":")[0].rstrip(". ")
-        if part in ("", ".", "..") or plain in (".git", "git~1") or "\0" in part:
+        if part in ("", ".", "..") or _is_git_dir(part) or "\0" in part:
             raise BrainError(
                 f"{path!r} is not a safe path", "use a relative path with no `..` or `.git` in it"
             )
     return path
 
 
+def _is_git_dir(name: str) -> bool:
+    """Whether a name is `.git`, in any of the spellings that Windows and macOS take for it."""
+    visible = "".join(filter(str.isprintable, name))
+    without_stream = visible.partition(":")[0]
+    return without_stream.lower().rstrip(". ") in (".git", "git~1")
+
+
 def unportable(path: str) -> str | None:
     """Why git could not check this path out on Windows. None if it could."""
     for name in path.split("/"):
-        if found := _NOT_ON_WINDOWS.search(name):
-            return f"Windows allows no {found[0]!r} in a name"
-        if _DEVICES.fullmatch(name.partition(".")[0].rstrip(" ")):
-            return f"Windows keeps the name {name.partition('.')[0]!r} for a device"
+        forbidden = re.search(_NOT_ON_WINDOWS, name)
+        if forbidden:
+            return f"Windows allows no {forbidden[0]!r} in a name"
+        stem = name.partition(".")[0]
+        if re.fullmatch(_DEVICES, stem.rstrip(" ")):
+            return f"Windows keeps the name {stem!r} for a device"
         if name.endswith((".", " ")):
             return "Windows allows no dot or space at the end of a name"
     return None
@@ -101,13 +126,15 @@ def same_but_for_case(paths: Iterable[str]) -> tuple[str, str] | None:
     spellings: dict[str, str] = {}
     for path in paths:
         while path:
-            if (other := spellings.setdefault(fold_case(path), path)) != path:
-                return other, path
+            first_spelling = spellings.setdefault(fold_case(path), path)
+            if first_spelling != path:
+                return first_spelling, path
             path = posixpath.dirname(path)
     return None
 
 
 def fold_case(name: str) -> str:
+    """A name as macOS and Windows compare it."""
     return unicodedata.normalize("NFC", name).lower()
 
 
@@ -122,6 +149,7 @@ def list_tree(git: process.Git, tree: str, folders: Sequence[str] = ()) -> dict[
 
 
 def diff_trees(git: process.Git, old: str, new: str, folders: Sequence[str] = ()) -> Difference:
+    """How one tree differs from another, in these folders or everywhere."""
     if old == new:
         return {}
     args = ["diff-tree", "-r", "-z", "--no-renames", "--ignore-submodules=none", old, new]
@@ -129,6 +157,7 @@ def diff_trees(git: process.Git, old: str, new: str, folders: Sequence[str] = ()
 
 
 def parse_raw_diff(output: bytes) -> Iterator[tuple[str, Entry | None]]:
+    """Each path of git's raw `-z` diff, with its new entry, or None if it was deleted."""
     items = process.fields(output)
     for meta, path in zip(items[::2], items[1::2], strict=True):
         _, mode, _, oid, _ = meta.split()

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 from brain_git.errors import BrainError
 from brain_git.formats.text import digest
-from brain_git.git import process
+from brain_git.git import process, temporary
 from brain_git.git.entries import FILE, Entry, read_disk
 from brain_git.git.index import Index
 
@@ -19,7 +18,7 @@ _ABSENT = ("unspecified", "unset", "set", "")
 _ATTRIBUTES_FILE = ".gitattributes"
 _ASKED_AT_ONCE = 4000
 """Bytes. A question must fit in the pipe, or both sides would wait for the other to read."""
-_LFS_POINTER = re.compile(rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:oid |ext-)")
+_LFS_POINTER = rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:oid |ext-)"
 _OPEN_FILTERS = {"lfs"}
 """These are known to hide nothing. Any other filter is taken to encrypt."""
 
@@ -27,6 +26,7 @@ _OPEN_FILTERS = {"lfs"}
 class _Attributes(NamedTuple):
     filter: str | None
     recodes: bool
+    """Whether git expands `$Id$` in the file, or stores it in another encoding."""
 
 
 class Filters:
@@ -40,17 +40,18 @@ class Filters:
 
     def forget(self) -> None:
         """Ask again from now on, since the attributes or the settings may have changed."""
-        self._known, self._check_attr = {}, None
+        self._known = {}
+        self._check_attr = None
         self.__dict__.pop("configured", None)
 
     @cached_property
     def configured(self) -> set[str]:
         """The filters that this clone can run."""
-        return {
-            key.removeprefix("filter.").rpartition(".")[0]
-            for key, command in self._config().items()
-            if key.startswith("filter.") and key.endswith((".clean", ".process")) and command
-        }
+        names = set()
+        for key, command in self._config().items():
+            if key.startswith("filter.") and key.endswith((".clean", ".process")) and command:
+                names.add(key.removeprefix("filter.").rpartition(".")[0])
+        return names
 
     def driver(self, path: str) -> str | None:
         """The filter through which this clone stores a file, if any."""
@@ -61,56 +62,66 @@ class Filters:
 
     def filtered(self, paths: Iterable[str]) -> set[str]:
         """The paths for which what git stores is not what the file says."""
-        found = self._of(paths) if self.configured else {}
-        return {path for path, each in found.items() if self._undoes(path, each.filter)}
+        if not self.configured:
+            return set()
+        return {path for path, name in self._named(paths).items() if self._can_read(path, name)}
 
     def converted(self, paths: Iterable[str]) -> set[str]:
         """The paths that `git add` converts by more than their line ends."""
-        found = self._of(paths).items()
-        return {path for path, each in found if each.recodes or each.filter in self.configured}
+        converted = set()
+        for path, attributes in self._of(paths).items():
+            if attributes.recodes or attributes.filter in self.configured:
+                converted.add(path)
+        return converted
 
     def encrypted(self, paths: Iterable[str]) -> set[str]:
         """The paths whose text must not be readable in a commit. Every clone answers alike."""
-        found = self._of(paths).items()
-        return {path for path, each in found if each.filter and each.filter not in _OPEN_FILTERS}
+        return {path for path, name in self._named(paths).items() if _encrypts(name)}
 
     def in_tree(self, tree: str, paths: Sequence[str]) -> dict[str, str | None]:
         """The filter of each path by a stored tree's attributes, and not by the work tree's."""
-        with tempfile.TemporaryDirectory() as scratch:
-            found = Index.scratch(self._git, Path(scratch, "index")).filters_in(tree, paths)
-        return {path: None if name in _ABSENT else name for path, name in found.items()}
+        with temporary.folder() as scratch:
+            values = Index.scratch(self._git, scratch / "index").filters_in(tree, paths)
+        return {path: _filter_name(value) for path, value in values.items()}
 
     def encrypted_in(self, tree: str, paths: Sequence[str]) -> set[str]:
-        """`encrypted`, by a stored tree's attributes."""
-        found = self.in_tree(tree, paths).items()
-        return {path for path, name in found if name and name not in _OPEN_FILTERS}
+        """The paths that a stored tree's attributes encrypt."""
+        return {path for path, name in self.in_tree(tree, paths).items() if _encrypts(name)}
 
     @property
     def strict(self) -> dict[str, str]:
         """Settings under which a filter that fails is an error. Git would go on without it."""
         config = self._config()
-        return {
-            f"filter.{name}.required": "true"
-            for name in self.configured
-            if config.get(f"filter.{name}.smudge") or config.get(f"filter.{name}.process")
-        }
+        settings = {}
+        for name in self.configured:
+            if config.get(f"filter.{name}.smudge") or config.get(f"filter.{name}.process"):
+                settings[f"filter.{name}.required"] = "true"
+        return settings
 
     def opaque(self, paths: Iterable[str]) -> set[str]:
         """The paths that this clone cannot read, as before `git-crypt unlock` or `git lfs pull`."""
-        found = self._of(paths).items()
-        return {path for path, each in found if each.filter and not self._undoes(path, each.filter)}
+        return {path for path, name in self._named(paths).items() if not self._can_read(path, name)}
 
-    def _undoes(self, path: str, name: str | None) -> bool:
-        """A pointer that LFS has left on disk is not followed, since that would use the network."""
-        if name == "lfs" and (file := self._git.top / path).is_file():
+    def _can_read(self, path: str, name: str) -> bool:
+        """Whether this clone can get a file's text back through the filter of this name.
+
+        A pointer that LFS has left on disk is not followed, since that would use the network.
+        """
+        file = self._git.top / path
+        if name == "lfs" and file.is_file():
             with file.open("rb") as stream:
-                if _LFS_POINTER.match(stream.read(100)):
+                if re.match(_LFS_POINTER, stream.read(100)):
                     return False
         return name in self.configured
 
     def refuse_opaque(self, paths: Iterable[str]) -> None:
-        """Git itself would store such a file as it is, and so publish what should be encrypted."""
-        for path in sorted(self.opaque(paths)):
+        """Raise if one of these files has a filter that this clone cannot run.
+
+        Git itself would store such a file as it is, and so publish what should be encrypted.
+        """
+        opaque = self.opaque(paths)
+        if opaque:
+            path = min(opaque)
             raise BrainError(
                 f"{path} goes through the git filter {self._known[path].filter!r}, "
                 "which is not set up in this clone, or has not fetched it",
@@ -119,12 +130,17 @@ class Filters:
             )
 
     def fingerprint(self, folders: Iterable[str], common_dir: Path) -> str:
-        """It changes with the filters, the attributes above these folders, and `git lfs pull`."""
+        """A digest that changes whenever the files in these folders may read differently.
+
+        That is with the filters' settings, the attributes above the folders, and `git lfs pull`.
+        """
         if not self.configured:
             return ""
         settings = sorted(item for item in self._config().items() if item[0].startswith("filter."))
-        above = sorted({parent for folder in folders for parent in Path(folder).parents})
-        files = [self._git.top / parent / _ATTRIBUTES_FILE for parent in above]
+        above: set[Path] = set()
+        for folder in folders:
+            above.update(Path(folder).parents)
+        files = [self._git.top / parent / _ATTRIBUTES_FILE for parent in sorted(above)]
         files.append(common_dir / "info/attributes")
         texts = list(map(read_disk, files))
         uses_lfs = any(text and b"filter=lfs" in text for text in texts)
@@ -141,44 +157,73 @@ class Filters:
 
     def smudge(self, files: Sequence[tuple[str, str]]) -> Iterator[bytes]:
         """What a checkout would write for each path and blob id."""
-        if len(files) == 1 or len(dict(files)) < len(files):
+        repeats_a_path = len(dict(files)) < len(files)
+        if len(files) == 1 or repeats_a_path:
             for path, oid in files:
                 args = ["cat-file", "--filters", f"--path={path}", oid]
                 yield self._git.git(*process.settings(self.strict), *args)
         elif files:
             # One checkout starts a filter like LFS once, where `cat-file` would for each file.
-            with tempfile.TemporaryDirectory() as scratch:
-                index = Index.scratch(self._git, Path(scratch, "index"), self.strict)
+            with temporary.folder() as scratch:
+                index = Index.scratch(self._git, scratch / "index", self.strict)
                 index.set({path: Entry(FILE, oid) for path, oid in files})
-                index.check_out([path for path, _ in files], into=Path(scratch, "files"))
-                yield from (Path(scratch, "files", path).read_bytes() for path, _ in files)
+                index.check_out([path for path, _ in files], into=scratch / "files")
+                for path, _ in files:
+                    yield (scratch / "files" / path).read_bytes()
+
+    def _named(self, paths: Iterable[str]) -> dict[str, str]:
+        """The name of the filter of each of these paths that has one."""
+        return {path: each.filter for path, each in self._of(paths).items() if each.filter}
 
     def _of(self, paths: Iterable[str]) -> dict[str, _Attributes]:
-        paths, question, size = list(paths), list[str](), 0
-        for path in (path for path in paths if path not in self._known):
-            length = len(os.fsencode(path)) + 1
-            if question and size + length > _ASKED_AT_ONCE:
-                self._ask(question)
-                question, size = [], 0
-            question.append(path)
-            size += length
-        if question:
-            self._ask(question)
+        """The attributes of each path. Git is asked about those that are not known yet."""
+        paths = list(paths)
+        unknown = [path for path in paths if path not in self._known]
+        for batch in _batches(unknown):
+            self._ask(batch)
         return {path: self._known[path] for path in paths}
 
     def _ask(self, paths: list[str]) -> None:
+        """Ask git for the attributes of these paths, and remember them."""
         if not (self._check_attr and self._check_attr.is_open):
             args = ["check-attr", "-z", "--stdin", *_ATTRIBUTES]
             self._check_attr = process.Conversation(self._git, *args)
         # For each path and attribute, git answers with the path, the attribute and its value.
-        wanted, answer = 3 * len(_ATTRIBUTES) * len(paths), b""
+        field_count = 3 * len(_ATTRIBUTES) * len(paths)
+        answer = b""
         with self._check_attr.ask(process.listing(paths)) as stream:
-            while answer.count(b"\0") < wanted:
-                if not (more := stream.read1()):  # type: ignore[attr-defined]
+            while answer.count(b"\0") < field_count:
+                more = stream.read1()  # type: ignore[attr-defined]
+                if not more:
                     raise process.failure(["check-attr"], b"")
                 answer += more
         values = process.fields(answer)[2::3]
         for number, path in enumerate(paths):
             name, ident, encoding = values[3 * number : 3 * number + 3]
             recodes = ident == "set" or encoding not in _ABSENT
-            self._known[path] = _Attributes(None if name in _ABSENT else name, recodes)
+            self._known[path] = _Attributes(_filter_name(name), recodes)
+
+
+def _batches(paths: list[str]) -> Iterator[list[str]]:
+    """Split paths into lists that each fit in one question."""
+    batch: list[str] = []
+    size = 0
+    for path in paths:
+        length = len(os.fsencode(path)) + 1
+        if batch and size + length > _ASKED_AT_ONCE:
+            yield batch
+            batch = []
+            size = 0
+        batch.append(path)
+        size += length
+    if batch:
+        yield batch
+
+
+def _filter_name(value: str) -> str | None:
+    """The filter that a value of the `filter` attribute names, if any."""
+    return None if value in _ABSENT else value
+
+
+def _encrypts(name: str | None) -> bool:
+    return name is not None and name not in _OPEN_FILTERS

@@ -1,20 +1,14 @@
 """Git's index: the real one, the one of a commit that is being made, and private ones."""
 
 import os
-import shutil
-import tempfile
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 from brain_git.git import entries, process
-from brain_git.git.entries import FILE, Difference, Entry, Replacement
-
-if TYPE_CHECKING:
-    from brain_git.git.repository import Repository
-    from brain_git.git.snapshot import Staged
+from brain_git.git.entries import Difference, Entry
 
 # A scratch index lists a few files only. What git does for the whole work tree must stay off.
 _SCRATCH = {
@@ -39,10 +33,13 @@ class Index:
 
     @classmethod
     def scratch(cls, git: process.Git, file: Path, settings: Mapping[str, str] = {}) -> "Index":
+        """An index for a few files only, on which git's settings for the whole tree are off."""
         return cls(git, file, {**_SCRATCH, **settings})
 
     def copy_to(self, file: Path) -> "Index":
-        """A copy, with the file's time, by which git tells whether to trust an entry."""
+        """Copy the index. The copy keeps the file's time, by which git trusts an entry or not."""
+        import shutil
+
         for leftover in (file, file.with_name(f"{file.name}.lock")):
             leftover.unlink(missing_ok=True)
         with suppress(FileNotFoundError):
@@ -50,17 +47,24 @@ class Index:
         return Index(self._git, file)
 
     def version(self) -> tuple[int, int, int] | None:
-        """What changes whenever git writes the file."""
+        """The file's inode, time and size, which change whenever git writes it."""
         with suppress(FileNotFoundError):
-            found = self.file.stat()
-            return found.st_ino, found.st_mtime_ns, found.st_size
+            status = self.file.stat()
+            return status.st_ino, status.st_mtime_ns, status.st_size
         return None
 
     def set(self, changes: Mapping[str, Entry | None]) -> None:
         """Enter stored blobs, or remove the paths that have None."""
-        if removed := [path for path, entry in changes.items() if not entry]:
+        removed = []
+        lines = []
+        for path, entry in changes.items():
+            if entry:
+                lines.append(f"{entry.mode:o} {entry.oid}\t{path}")
+            else:
+                removed.append(path)
+        if removed:
             self._run("update-index", "--force-remove", "-z", "--stdin", items=removed)
-        if lines := [f"{e.mode:o} {e.oid}\t{path}" for path, e in changes.items() if e]:
+        if lines:
             self._run("update-index", "-z", "--index-info", items=lines)
 
     def add(self, paths: Sequence[str]) -> None:
@@ -71,7 +75,7 @@ class Index:
             )
 
     def refresh(self, paths: Sequence[str] | None = None) -> None:
-        """Until git has looked at a file again, its plumbing takes it for changed."""
+        """Have git look at these files again, or at all. Until then it takes them for changed."""
         if paths is None or len(paths) > _FEW_PATHS:
             args = ["update-index", "-q", "--unmerged", "--ignore-submodules", "--refresh"]
             self._run(*args, ok=(0, 1))
@@ -79,17 +83,21 @@ class Index:
             self._run("add", "--refresh", "--sparse", "--", *paths, ok=(0, 1))
 
     def changes_since(self, tree: str) -> Difference:
+        """How the index differs from a tree."""
         args = ["diff-index", "--cached", "-z", "--no-renames", "--ita-invisible-in-index"]
         return dict(
             entries.parse_raw_diff(self._run(*args, "--ignore-submodules=none", tree, "--"))
         )
 
     def write_tree(self) -> str:
+        """Store the index as a tree, and return its id."""
         return self._run("write-tree", "--missing-ok").decode().strip()
 
     def read_tree(self, old: str, new: str, *, force: bool = False, dry_run: bool = False) -> None:
         """Take this index and the work tree from one tree to another, as a fast-forward does."""
-        flags = ["--reset" if force else "-m", "-u", *(["--dry-run"] if dry_run else [])]
+        flags = ["--reset" if force else "-m", "-u"]
+        if dry_run:
+            flags.append("--dry-run")
         self._run("read-tree", *flags, "--no-recurse-submodules", old, new)
 
     def filters_in(self, tree: str, paths: Sequence[str]) -> dict[str, str]:
@@ -107,6 +115,7 @@ class Index:
     def _run(
         self, *args: str, items: Sequence[str] | None = None, ok: Sequence[int] = (0,)
     ) -> bytes:
+        """Run a git command on this index, with `items` as its `-z --stdin`."""
         stdin = None if items is None else process.listing(items)
         env = {"GIT_INDEX_FILE": str(self.file)}
         return self._git.git(*self._settings, *args, stdin=stdin, env=env, ok=ok)
@@ -123,64 +132,25 @@ def commit_index() -> Path | None:
     return Path(name).absolute() if name else None
 
 
-def stage(staged: "Staged", edits: Mapping[str, Replacement]) -> None:
-    """Make edits part of the commit that is being made."""
-    repo, stored = staged.repo, _store(staged.repo, staged.tree, edits)
-    files = [commit_index() or repo.git_dir / "index"]
-    if files[0].name.startswith("next-index-"):
-        # `git commit PATH` commits a throwaway index, and then makes `index.lock` the real one.
-        # Unless that has the edit too, the next commit would take it back.
-        files.append(repo.git_dir / "index.lock")
-    for file in files:
-        index = Index(repo, file)
-        index.set(stored)
-        index.refresh([path for path, entry in stored.items() if entry])
-
-
-def write(repo: "Repository", edits: Mapping[str, Replacement]) -> None:
-    """Put edits in the work tree, from a commit hook.
-
-    This is no transaction: git holds `index.lock` while its hook runs, so to queue behind a writer
-    that waits for that lock would stall both.
-    """
-    # Never write through a link.
-    edits = {p: edit for p, edit in edits.items() if (repo.top / p).resolve() == repo.top / p}
-    if not edits:
-        return
-    stored = _store(repo, repo.head().tree, edits)
-    with tempfile.TemporaryDirectory() as scratch:
-        index = Index.scratch(repo, Path(scratch, "index"))
-        index.set({path: entry for path, entry in stored.items() if entry})
-        index.check_out([path for path, entry in stored.items() if entry])
-    for path in (path for path, entry in stored.items() if not entry):
-        (repo.top / path).unlink(missing_ok=True)
-
-
-def _store(repo: "Repository", tree: str, edits: Mapping[str, Replacement]) -> Difference:
-    objects = repo.objects
-    files = [
-        (path, edit.data, objects.keeps_crlf(tree, path, edit.data))
-        for path, edit in edits.items()
-        if edit.data is not None
-    ]
-    repo.filters.refuse_opaque(path for path, _, _ in files)
-    ids = dict(zip((path for path, _, _ in files), objects.store_all(files), strict=True))
-    return {path: Entry(FILE, ids[path]) if path in ids else None for path in edits}
-
-
 class Stages(NamedTuple):
+    """The three versions of a file that is in conflict. None where a side has no file."""
+
     base: Entry | None
     ours: Entry | None
     theirs: Entry | None
 
 
 def unmerged(repo: process.Git) -> dict[str, Stages]:
-    found: dict[str, list[Entry | None]] = defaultdict(lambda: [None, None, None])
+    """The files that are in conflict, with their versions."""
+    by_stage: dict[str, dict[str, Entry]] = defaultdict(dict)
     for item in process.fields(repo.git("ls-files", "-z", "--unmerged")):
         meta, _, path = item.partition("\t")
         mode, oid, stage = meta.split()
-        found[path][int(stage) - 1] = Entry(int(mode, 8), oid)
-    return {path: Stages._make(stages) for path, stages in found.items()}
+        by_stage[path][stage] = Entry(int(mode, 8), oid)
+    conflicts = {}
+    for path, versions in by_stage.items():
+        conflicts[path] = Stages(versions.get("1"), versions.get("2"), versions.get("3"))
+    return conflicts
 
 
 def marked(repo: process.Git, folders: Sequence[str]) -> list[str]:
@@ -202,15 +172,33 @@ def mark_resolved(repo: process.Git, paths: Sequence[str]) -> None:
 
 
 def carry_on(repo: process.Git, operation: str, *, verify: bool) -> None:
-    """Let git finish, with the message that it has prepared. It may stop at another conflict."""
+    """Have git finish a merge, rebase or the like, with the message that it has prepared.
+
+    It may stop at another conflict.
+    """
     if operation == "merge":
-        args = ["commit", "--no-edit", "--cleanup=strip", *([] if verify else ["--no-verify"])]
+        args = ["commit", "--no-edit", "--cleanup=strip"]
+        if not verify:
+            args.append("--no-verify")
     elif (repo.git_dir / "rebase-apply/applying").exists():
         args = ["am", "--continue"]
+    elif operation == "rebase" or repo.git("diff-index", "--cached", "HEAD", "--"):
+        args = [operation, "--continue"]
     else:
-        changes = operation == "rebase" or repo.git("diff-index", "--cached", "HEAD", "--")
-        args = [operation, "--continue" if changes else "--skip"]
+        args = [operation, "--skip"]  # Nothing is left of the commit.
     with repo.start_with_hooks(args, {"GIT_EDITOR": "true"}) as child:
         output, errors = child.communicate()
     if child.returncode and not unmerged(repo):
         raise process.failure(args, errors or output)
+
+
+def stage(staged: Any, edits: Any) -> None:
+    from brain_git.git import hook_edits
+
+    hook_edits.stage(staged, edits)
+
+
+def write(repo: Any, edits: Any) -> None:
+    from brain_git.git import hook_edits
+
+    hook_edits.write(repo, edits)

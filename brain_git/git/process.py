@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import tempfile
 import threading
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from brain_git.errors import BrainError, GitError
-from brain_git.git import signals
+from brain_git.git import signals, temporary
 
 # What a hook inherits, and what would point a child git at the wrong repository.
 _REPOSITORY_VARIABLES = frozenset(
@@ -26,6 +25,17 @@ _REPOSITORY_VARIABLES = frozenset(
 )
 
 Env = Mapping[str, str]
+
+
+class CommandError(GitError):
+    """A git command has failed. `reason` is what git said, on one line."""
+
+    def __init__(self, command: str, reason: str) -> None:
+        hint = "mend what git names and try again"
+        if "No space left" in reason or "Out of diskspace" in reason:
+            hint = "free some disk space and try again"
+        super().__init__(f"git {command} failed: {reason}", hint)
+        self.reason = reason
 
 
 class Git:
@@ -48,9 +58,11 @@ class Git:
         env: Env | None = None,
         ok: Sequence[int] = (0,),
     ) -> bytes:
+        """Run a git command, and return its output. An exit status outside `ok` is an error."""
         return run(args, self.top, {**self._named, **(env or {})}, stdin=stdin, ok=ok)
 
     def line(self, *args: str, env: Env | None = None, ok: Sequence[int] = (0,)) -> str:
+        """Run a git command, and return its output as text, without the last line end."""
         return os.fsdecode(self.git(*args, env=env, ok=ok)).rstrip("\n")
 
     def start(
@@ -63,6 +75,7 @@ class Git:
         inherit: Sequence[int] = (),
         detach: bool = False,
     ) -> "subprocess.Popen[bytes]":
+        """Start a git command in this repository, and do not wait for it."""
         env = {**self._named, **(env or {})}
         return start(
             args, self.top, env, stdin=stdin, stderr=stderr, inherit=inherit, detach=detach
@@ -90,7 +103,7 @@ class Conversation:
     def __init__(self, git: Git, *args: str) -> None:
         self._args = args
         # In a file, since git would stop at a full pipe that no one reads.
-        self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - `_end` closes it
+        self._errors = temporary.file()
         # It ends when its input does, so a signal need not take it from a write that is landing.
         with signals.deferred():
             self._child = git.start(args, {"GIT_FLUSH": "1"}, stdin=True, stderr=self._errors)
@@ -103,7 +116,7 @@ class Conversation:
 
     @contextmanager
     def ask(self, question: bytes) -> Iterator[IO[bytes]]:
-        """Yield the stream from which the whole answer must be read."""
+        """Send a question, and yield the stream from which the whole answer must be read."""
         child = self._child
         assert child.stdin and child.stdout
         with self._turn:
@@ -121,6 +134,7 @@ class Conversation:
 
 
 def _end(child: "subprocess.Popen[bytes]", errors: IO[bytes]) -> None:
+    """Kill a git process, wait for it, and close its streams."""
     child.kill()
     with suppress(OSError), errors, child:
         pass
@@ -139,16 +153,22 @@ def start(
     """Start git with no terminal input, literal paths and untranslated messages.
 
     Use it only to find a repository, or for a command that needs none. `Git` serves the rest.
+
+    Args:
+        stdin: True for a pipe to write to, or a file to read.
+        inherit: Descriptors that git keeps open, such as that of a lock.
+        detach: Let git run on in the background, with its output thrown away.
     """
     base = {key: value for key, value in os.environ.items() if key not in _REPOSITORY_VARIABLES}
     fixed = {"GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0", "LANGUAGE": "en"}
     output = subprocess.DEVNULL if detach else subprocess.PIPE
+    source = subprocess.PIPE if stdin is True else stdin
     try:
         return subprocess.Popen(
             ["git", *args],
             cwd=cwd,
             env={**base, **fixed, **(env or {})},
-            stdin=subprocess.PIPE if stdin is True else stdin or subprocess.DEVNULL,
+            stdin=source or subprocess.DEVNULL,
             stdout=output,
             stderr=stderr or output,
             pass_fds=inherit if os.name == "posix" else (),
@@ -168,7 +188,7 @@ def run(
     stdin: bytes | None = None,
     ok: Sequence[int] = (0,),
 ) -> bytes:
-    """Git's output. An exit status outside `ok` is an error."""
+    """Run git, and return its output. An exit status outside `ok` is an error."""
     with start(args, cwd, env, stdin=stdin is not None) as child:
         output, errors = child.communicate(stdin)
     if child.returncode not in ok:
@@ -176,22 +196,23 @@ def run(
     return output
 
 
-def failure(args: Sequence[str], errors: bytes) -> GitError:
-    command = next((arg for arg in args if not arg.startswith("-") and "=" not in arg), "")
-    lines = errors.decode(errors="replace").splitlines()
-    said = "; ".join(
-        line.removeprefix("fatal: ").removeprefix("error: ").strip()
-        for line in lines
-        if line.strip() and not line.startswith("hint:")
-    )
-    full = "No space left" in said or "Out of diskspace" in said
-    hint = "free some disk space and try again" if full else "mend what git names and try again"
-    return GitError(f"git {command} failed: {said or 'it gave no reason'}", hint)
+def failure(args: Sequence[str], errors: bytes) -> CommandError:
+    """The error for a git command that failed, with what it printed on stderr as the reason."""
+    words = [arg for arg in args if not arg.startswith("-") and "=" not in arg]
+    command = words[0] if words else ""
+    lines = []
+    for line in errors.decode(errors="replace").splitlines():
+        if line.strip() and not line.startswith("hint:"):
+            lines.append(line.removeprefix("fatal: ").removeprefix("error: ").strip())
+    return CommandError(command, "; ".join(lines) or "it gave no reason")
 
 
 def settings(values: Mapping[str, str]) -> list[str]:
     """The arguments that give git these settings for one command."""
-    return [arg for key, value in values.items() for arg in ("-c", f"{key}={value}")]
+    args = []
+    for key, value in values.items():
+        args += ["-c", f"{key}={value}"]
+    return args
 
 
 def fields(output: bytes) -> list[str]:

@@ -1,18 +1,17 @@
 """One work tree of a git repository: its folders, config, HEAD and clock."""
 
 import os
-import shutil
 import stat
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from functools import cache, cached_property, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from brain_git.errors import BrainError, GitError, NotFoundError
-from brain_git.git import process
+from brain_git.errors import BrainError, NotFoundError
+from brain_git.git import process, temporary
+from brain_git.git.entries import folders_of
 from brain_git.git.filters import Filters
 from brain_git.git.objects import Objects
 
@@ -43,8 +42,8 @@ class Repository(process.Git):
         asked = ["--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format"]
         try:
             output = process.run(["rev-parse", "--path-format=absolute", *asked], start)
-        except GitError as error:
-            if "not a git repository" not in error.message and "work tree" not in error.message:
+        except process.CommandError as error:
+            if "not a git repository" not in error.reason and "work tree" not in error.reason:
                 raise
             raise NotFoundError(
                 f"{start} is not in the work tree of a git repository",
@@ -60,7 +59,7 @@ class Repository(process.Git):
         git = process.Git(git_dir, top)  # Not `self`: see `process.Conversation`.
         self._config = cache(partial(_read_config, git))
         self.filters = Filters(git, self._config)
-        self.objects = Objects(git, self.common_dir / "objects", self.algorithm, self.filters)
+        self.objects = Objects(git, algorithm=self.algorithm, filters=self.filters)
         self.empty_tree = self.objects.empty_tree
         self.private_dir = self.git_dir / "brain"
         self.pending_dir = self.private_dir / "pending"
@@ -74,9 +73,11 @@ class Repository(process.Git):
     def is_in_commit_hook(self) -> bool:
         """Whether a commit hook started us. For the global brain, only its own hook counts."""
         index = os.environ.get("GIT_INDEX_FILE")
-        return index is not None and (
-            not self.is_global or self.git_dir in Path(index).resolve().parents
-        )
+        if index is None:
+            return False
+        if self.is_global:
+            return self.git_dir in Path(index).resolve().parents
+        return True
 
     def has_pending_write(self) -> bool:
         """Whether a write is under way, or was when its process died."""
@@ -96,6 +97,7 @@ class Repository(process.Git):
         self.forget_config()
 
     def forget_config(self) -> None:
+        """Have the settings and attributes read again when they are next needed."""
         self._config.cache_clear()
         self.filters.forget()
 
@@ -116,8 +118,11 @@ class Repository(process.Git):
             self.share(folder)
 
     def flag(self, key: str, default: bool = False) -> bool:
+        """Whether a setting is on."""
         value = self.config.get(key.lower())
-        return default if value is None else value.lower() not in ("false", "no", "off", "0", "")
+        if value is None:
+            return default
+        return value.lower() not in ("false", "no", "off", "0", "")
 
     def is_sparse(self) -> bool:
         return (self.git_dir / "info/sparse-checkout").exists() and self.flag("core.sparseCheckout")
@@ -125,10 +130,11 @@ class Repository(process.Git):
     def head(self) -> Head:
         """Where HEAD is now. Each call asks git."""
         args = ["rev-parse", "HEAD", "HEAD^{tree}", "--symbolic-full-name", "HEAD", "--"]
-        found = self.line(*args, ok=(0, 128)).split("\n")
-        if len(found) > 3:
-            return Head(*found[:3])
-        return Head(None, self.empty_tree, self.line("symbolic-ref", "HEAD"))
+        answers = self.line(*args, ok=(0, 128)).split("\n")
+        if len(answers) <= 3:  # The branch has no commit yet.
+            return Head(None, self.empty_tree, self.line("symbolic-ref", "HEAD"))
+        commit, tree, ref, *_ = answers
+        return Head(commit, tree, ref)
 
     def any_branch(self) -> str:
         """The name of a branch that a remote has, if there is one."""
@@ -138,8 +144,8 @@ class Repository(process.Git):
     def resolve(self, revision: str, kind: str = "commit") -> str | None:
         """The id of the commit or tree that a revision names."""
         args = ["rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{{kind}}}"]
-        found = self.line(*args, ok=(0, 1, 128))
-        return found if found.isalnum() else None  # A range or a negation is no single object.
+        oid = self.line(*args, ok=(0, 1, 128))
+        return oid if oid.isalnum() else None  # A range or a negation is no single object.
 
     def is_ancestor(self, ancestor: str, commit: str) -> bool:
         return self.line("merge-base", ancestor, commit, ok=(0, 1, 128)) == ancestor
@@ -150,7 +156,9 @@ class Repository(process.Git):
             return datetime.now().astimezone().replace(microsecond=0)
         anyone = {"GIT_AUTHOR_NAME": "clock", "GIT_AUTHOR_EMAIL": "clock"}
         seconds, zone = self.line("var", "GIT_AUTHOR_IDENT", env=anyone).split()[-2:]
-        offset = timedelta(hours=int(zone[:3]), minutes=int(zone[0] + zone[3:]))
+        offset = timedelta(hours=int(zone[1:3]), minutes=int(zone[3:]))
+        if zone.startswith("-"):
+            offset = -offset
         return datetime.fromtimestamp(int(seconds), timezone(offset))
 
     def in_progress(self) -> str | None:
@@ -173,26 +181,36 @@ class Repository(process.Git):
         """Those of the paths that are untracked and ignored."""
         folders = {(self.top / path).parent for path in paths}
         linked = {folder for folder in folders if os.path.realpath(folder) != str(folder)}
-        beyond = {path for path in paths if (self.top / path).parent in linked}
-        found = self._check_ignore([path for path in paths if path not in beyond])
-        if not beyond:
-            return found
-        # Git stops at a path beyond a link, such as one that a folder is about to replace.
-        with TemporaryDirectory() as copy:
-            for folder in {above for path in beyond for above in Path(path).parents}:
+        beyond_links = {path for path in paths if (self.top / path).parent in linked}
+        ignored = self._check_ignore([path for path in paths if path not in beyond_links])
+        if beyond_links:
+            ignored |= self._ignored_beyond_links(sorted(beyond_links))
+        return ignored
+
+    def _ignored_beyond_links(self, paths: Sequence[str]) -> set[str]:
+        """The ignored ones among paths that lead through a link, as one that a folder will replace.
+
+        Git stops at such a path, so it is asked in a folder that has only the ignore files.
+        """
+        with temporary.folder() as copy:
+            for folder in folders_of(paths):
                 rules = self.top / folder / ".gitignore"
                 if rules.is_file() and rules.resolve() == rules:
                     (copy / folder).mkdir(parents=True, exist_ok=True)
-                    shutil.copy(rules, copy / folder)
-            there = ("-C", copy, f"--git-dir={self.git_dir}", f"--work-tree={copy}")
-            return found | self._check_ignore(sorted(beyond), *there)
+                    (copy / folder / ".gitignore").write_bytes(rules.read_bytes())
+            options = ("-C", str(copy), f"--git-dir={self.git_dir}", f"--work-tree={copy}")
+            return self._check_ignore(paths, *options)
 
     def _check_ignore(self, paths: Sequence[str], *options: str) -> set[str]:
+        """The paths that `git check-ignore` names. The options go to git itself."""
         if not paths:
             return set()
         # check-ignore refuses literal mode; a leading "./" keeps a colon from being magic.
         output = self.git(
-            *(*options, "check-ignore", "-z", "--stdin"),
+            *options,
+            "check-ignore",
+            "-z",
+            "--stdin",
             stdin=process.listing([f"./{path}" for path in paths]),
             env={"GIT_LITERAL_PATHSPECS": "0"},
             ok=(0, 1, 128),
@@ -201,11 +219,16 @@ class Repository(process.Git):
 
 
 def _read_config(git: process.Git) -> dict[str, str]:
-    items = (item.partition("\n") for item in process.fields(git.git("config", "-z", "-l")))
-    return {key: value if has_value else "true" for key, has_value, value in items}
+    """Every setting. One that has no value is `true`, as it is to git."""
+    config = {}
+    for item in process.fields(git.git("config", "-z", "-l")):
+        key, has_value, value = item.partition("\n")
+        config[key] = value if has_value else "true"
+    return config
 
 
 def create(folder: Path) -> Repository:
+    """Make a repository in a folder, and open it."""
     process.run(["init", "-q"], folder)
     return Repository(folder)
 

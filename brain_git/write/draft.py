@@ -11,7 +11,7 @@ from brain_git.formats.text import some
 from brain_git.git import entries
 from brain_git.git.entries import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Difference, Entry
 from brain_git.git.index import Index, unmerged
-from brain_git.git.objects import patch
+from brain_git.git.objects import NewFile, patch
 from brain_git.git.refs import RaceError
 from brain_git.git.repository import Head, Repository
 from brain_git.git.snapshot import Snapshot, Staged, WorkTree
@@ -274,9 +274,11 @@ class Draft:
         """Store the blobs. It follows the checks, so that a refused write stores nothing."""
         edits = self.written | self.committed
         files = [
-            (p, e.data, e.exact) for p, e in edits.items() if _is_text(e) and e.data is not None
+            NewFile(p, e.data, e.exact)
+            for p, e in edits.items()
+            if _is_text(e) and e.data is not None
         ]
-        copies = [(path, data, True) for path, data in self._replaced.items()]
+        copies = [NewFile(path, data, True) for path, data in self._replaced.items()]
         # A filter that salts its output gives another id each time.
         for (path, _, _), oid in zip(
             files, self.repo.objects.store_all(files + copies), strict=False
