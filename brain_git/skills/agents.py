@@ -1,6 +1,7 @@
 """Each agent finds a skill in a folder of its own, through a link or a copy."""
 
 import posixpath
+from collections.abc import Collection
 from pathlib import Path
 
 from brain_git.git import trees
@@ -19,6 +20,7 @@ name = agents.name
 
 
 def configured(inventory: Inventory) -> list[str]:
+    """The names of the agents in the settings. With none there, Claude Code."""
     return list(dict.fromkeys(map(name, inventory.settings.agents))) or [CLAUDE]
 
 
@@ -26,17 +28,18 @@ def places(inventory: Inventory, skill: str) -> list[str]:
     """Where the agents look for a skill, beside its own folder."""
     served = [*map(agents.get, configured(inventory)), *_unlisted(inventory)]
     folders = {agent.project.skills[0] for agent in served}
-    return [f"{folder}/{skill}" for folder in _others(inventory) if folder in folders]
+    return [f"{folder}/{skill}" for folder in _link_folders(inventory) if folder in folders]
 
 
 def missing_links(inventory: Inventory, skill: str) -> list[str]:
     """The places where an agent should find an enabled skill, and finds nothing."""
-    copies = inventory.settings.link == "copy"
-    return [
-        place
-        for place in places(inventory, skill)
-        if not _is_taken(inventory, place) or (copies and is_text_link(inventory.view, place))
-    ]
+    wants_copies = inventory.settings.link == "copy"
+    missing = []
+    for place in places(inventory, skill):
+        is_empty = not _is_taken(inventory, place)
+        if is_empty or (wants_copies and is_text_link(inventory.view, place)):
+            missing.append(place)
+    return missing
 
 
 def unlinked(inventory: Inventory) -> list[str]:
@@ -45,34 +48,44 @@ def unlinked(inventory: Inventory) -> list[str]:
     return [name for name in shown if missing_links(inventory, name)]
 
 
-def link(inventory: Inventory, change: Change, skill: str, files: Files) -> None:
-    """Give each agent a link to a skill, or a copy of `files`. Anything else there is kept."""
-    copies = inventory.settings.link == "copy"
+def link(
+    inventory: Inventory, change: Change, skill: str, files: Files, vacated: Collection[str] = ()
+) -> None:
+    """Give each agent a link to a skill, or a copy of `files`. Anything else there is kept.
+
+    That gets a note, but for the places that the caller has `vacated`.
+    """
     for place in places(inventory, skill):
         if _is_taken(inventory, place) and not _is_ours(inventory, place, skill):
-            change.notes.append(
-                f"{place} is neither a link to {skill} nor a copy of it, so it was left alone; "
-                "remove it and run `git brain install` to replace it"
-            )
-            continue
-        if copies and inventory.view.snapshot.exists(place):
-            if not is_text_link(inventory.view, place):
-                continue  # A link from before the setting changed serves as well.
-            change.expect(place, inventory.view.snapshot.entry(place))
-            change.delete(place)
-        if copies:
-            refuse_plain_copy(inventory, files, f"{inventory.folder}/{skill}", place)
-        old = inventory.contents(place)
-        put_files(inventory, change, place, old, files if copies else {})
-        if not copies:
+            if place not in vacated:
+                change.notes.append(
+                    f"{place} is neither a link to {skill} nor a copy of it, so it was left alone; "
+                    "remove it and run `git brain install` to replace it"
+                )
+        elif inventory.settings.link == "copy":
+            _put_copy(inventory, change, skill, place, files)
+        else:
+            put_files(inventory, change, place, inventory.contents(place), {})
             change.expect(place, inventory.view.snapshot.entry(place))
             change.write(place, _target(inventory, place, skill), mode=SYMLINK)
+
+
+def _put_copy(inventory: Inventory, change: Change, skill: str, place: str, files: Files) -> None:
+    """Copy a skill's files to an agent's place, unless a link that works is there."""
+    if inventory.view.snapshot.exists(place):
+        if not is_text_link(inventory.view, place):
+            return  # A link from before the setting changed serves as well.
+        change.expect(place, inventory.view.snapshot.entry(place))
+        change.delete(place)
+    refuse_plain_copy(inventory, files, f"{inventory.folder}/{skill}", place)
+    put_files(inventory, change, place, inventory.contents(place), files)
 
 
 def unlink(inventory: Inventory, change: Change, skill: str) -> None:
     """Take a skill from every agent, those that are no longer configured too."""
     snapshot = inventory.view.snapshot
-    for place in (f"{folder}/{skill}" for folder in _others(inventory)):
+    for folder in _link_folders(inventory):
+        place = f"{folder}/{skill}"
         if not _is_taken(inventory, place):
             continue
         if not _is_ours(inventory, place, skill):
@@ -102,7 +115,7 @@ def _unlisted(inventory: Inventory) -> list[agents.Agent]:
     return found
 
 
-def _others(inventory: Inventory) -> list[str]:
+def _link_folders(inventory: Inventory) -> list[str]:
     """The agents' folders, but for the skills folder itself and any that is a link already."""
     top = inventory.view.repo.top
     return [
@@ -113,21 +126,27 @@ def _others(inventory: Inventory) -> list[str]:
 
 
 def _target(inventory: Inventory, place: str, skill: str) -> str:
+    """What a link at `place` says, to lead to the skill's folder."""
     return posixpath.relpath(f"/{inventory.folder}/{skill}", f"/{posixpath.dirname(place)}")
 
 
 def _is_taken(inventory: Inventory, place: str) -> bool:
+    """Whether a file, a link or a folder with files is at this place."""
     return inventory.view.snapshot.exists(place) or bool(inventory.contents(place))
 
 
 def _is_ours(inventory: Inventory, place: str, skill: str) -> bool:
-    """Our link, or a copy that holds nothing but what the skill has or had."""
-    if (data := inventory.view.snapshot.read(place)) is not None:
+    """Whether a place holds our link, or a copy with nothing but what the skill has or had."""
+    target = inventory.view.snapshot.read(place)
+    if target is not None:
         # Windows gives a link's target with backslashes.
-        return data.replace(b"\\", b"/").rstrip(b"/") == _target(inventory, place, skill).encode()
-    copy, locked = inventory.contents(place), inventory.lock.installed.get(skill)
-    tree, folder = trees.tree_id(copy), inventory.folder_of(skill)
-    if (locked and tree == locked.tree) or copy == inventory.contents(folder):
+        return target.replace(b"\\", b"/").rstrip(b"/") == _target(inventory, place, skill).encode()
+    copy = inventory.contents(place)
+    locked = inventory.lock.installed.get(skill)
+    folder = inventory.folder_of(skill)
+    if locked and trees.tree_id(copy) == locked.tree:
+        return True
+    if copy == inventory.contents(folder):
         return True
     # The skill may have been edited since the commit that last made the copy.
     then = trees.last_changed(inventory.view.repo, place)

@@ -19,15 +19,20 @@ def put_files(inventory: Inventory, change: Change, folder: str, old: Files, new
     present = inventory.everything_in(folder)
     for path in {**new, **old}:
         target = f"{folder}/{path}"
-        if path in old:
-            found = (
-                present[path].entry if path in present else inventory.view.snapshot.entry(target)
-            )
-            change.expect(target, found)
+        if path in old and path in present:
+            change.expect(target, present[path].entry)
+        elif path in old:
+            change.expect(target, inventory.view.snapshot.entry(target))
         if path in new:
             change.write(target, new[path].read(), mode=new[path].mode, exact=True)
         else:
             change.delete(target)
+
+
+def remove_folder(inventory: Inventory, change: Change, folder: str) -> None:
+    """Delete all of a folder's files, those on disk and those that only the last commit has."""
+    files = {**inventory.committed.everything_in(folder), **inventory.everything_in(folder)}
+    put_files(inventory, change, folder, files, {})
 
 
 def left_plain(inventory: Inventory, files: Files, folder: str, target: str) -> list[str]:
@@ -39,7 +44,9 @@ def left_plain(inventory: Inventory, files: Files, folder: str, target: str) -> 
 
 
 def refuse_plain_copy(inventory: Inventory, files: Files, folder: str, target: str) -> None:
-    if plain := left_plain(inventory, files, folder, target):
+    """Raise if copying these files to `target` would commit encrypted ones as plain text."""
+    plain = left_plain(inventory, files, folder, target)
+    if plain:
         raise BrainError(
             f"git encrypts {folder}, but would commit {plain[0]} as plain text",
             f"give {target}/** the same filter in .gitattributes, then try again",
@@ -57,7 +64,8 @@ def write_lock(
     inventory: Inventory, change: Change, entries: Mapping[str, LockEntry | None]
 ) -> None:
     """Set entries of the lock, or remove those that are None. An empty lock of ours goes."""
-    view, new = inventory.view, inventory.lock.with_entries(entries)
+    view = inventory.view
+    new = inventory.lock.with_entries(entries)
     if new.installed or new.other or new.heading != lock.HEADING:
         text = lock.render(replace(new, skills_dir=inventory.folder, heading=_heading(inventory)))
         change.write(view.layout.lock, in_style_of(view.text(view.layout.lock) or "", text))
@@ -67,7 +75,9 @@ def write_lock(
 
 def record(change: Change, operation: str, name: str, locked: LockEntry) -> None:
     """Record a new version of a skill in the commit's trailers, and tag it."""
-    origin = f"{locked.url}@{locked.commit}" if locked.commit else locked.url or locked.source
+    origin = locked.url or locked.source
+    if locked.commit:
+        origin = f"{locked.url}@{locked.commit}"
     change.trailers += [("Brain-Skill", name), ("Brain-Source", origin)]
     what = " ".join(filter(None, [operation.capitalize(), name, locked.version]))
     change.tags.append(Tag(name, locked.version or None, f"{what} from {origin}"))
@@ -75,21 +85,30 @@ def record(change: Change, operation: str, name: str, locked: LockEntry) -> None
 
 def describe(change: Change, operation: str, entries: Mapping[str, LockEntry]) -> None:
     """Give the change its subject and body."""
-    lines = {name: f"{name} {entry.version}".strip() for name, entry in entries.items()}
-    change.subject = subject(operation, list(lines.values() if len(lines) == 1 else lines))
-    change.body = "\n".join(f"- {lines[name]} from {e.source}" for name, e in entries.items())
+    with_versions = []
+    lines = []
+    for name, entry in entries.items():
+        title = f"{name} {entry.version}".strip()
+        with_versions.append(title)
+        lines.append(f"- {title} from {entry.source}")
+    change.subject = subject(operation, with_versions if len(entries) == 1 else list(entries))
+    change.body = "\n".join(lines)
 
 
 def subject(operation: str, names: Sequence[str]) -> str:
-    few = len(names) <= _NAMED_IN_SUBJECT
-    return f"{operation} {', '.join(names) if few else count(len(names), 'skill')}"
+    """A commit's subject, which names a few skills and counts many."""
+    if len(names) <= _NAMED_IN_SUBJECT:
+        return f"{operation} {', '.join(names)}"
+    return f"{operation} {count(len(names), 'skill')}"
 
 
 def new_change(operation: str, names: Sequence[str]) -> Change:
+    """An empty change with the subject and trailers of an operation on these skills."""
     trailers = [("Brain-Op", operation), *(("Brain-Skill", name) for name in names)]
     return Change(subject(operation, names), trailers=trailers)
 
 
 def _heading(inventory: Inventory) -> str:
+    """The comment at the top of the lock: ours for a new one, else the one that it has."""
     is_new = not inventory.view.snapshot.exists(inventory.view.layout.lock)
     return lock.HEADING if is_new else inventory.lock.heading

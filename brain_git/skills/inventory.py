@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-from collections import defaultdict
 from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
@@ -29,6 +28,8 @@ CACHES = frozenset({"__pycache__", "node_modules", ".DS_Store", ".venv", ".pytes
 
 
 class Skill(NamedTuple):
+    """A skill that the brain has, in its lock or only in its skills folder."""
+
     name: str
     folder: str
     locked: LockEntry | None
@@ -66,17 +67,26 @@ class Inventory:
 
     @cached_property
     def policy(self) -> skill_policy.Policy:
+        """The team's policy. One that was put in the wrong file is an error."""
         path = self.view.layout.settings
-        at_top = () if self.view.layout.redirected else ("boot/skills.yaml",)
-        for wrong in sorted({path.removesuffix("yaml") + "yml", *at_top} - {path}):
-            if skill_policy.KEY.encode() in (self.view.snapshot.read(wrong) or b"").lower():
-                hint = f"move it to {path}"
-                raise FormatError("a policy is not read from here", hint, None, wrong)
+        wrong_places = {path.removesuffix("yaml") + "yml"}
+        if not self.view.layout.redirected:
+            wrong_places.add("boot/skills.yaml")
+        for wrong in sorted(wrong_places - {path}):
+            data = self.view.snapshot.read(wrong) or b""
+            if skill_policy.KEY.encode() in data.lower():
+                raise FormatError(
+                    "a policy is not read from here", f"move it to {path}", None, wrong
+                )
         return self.parse(path, skill_policy.parse)
+
+    def require_readable_policy(self) -> skill_policy.Policy:
+        """Raise `FormatError` unless the policy can be read."""
+        return self.policy
 
     @cached_property
     def committed(self) -> "Inventory":
-        """The same without uncommitted edits."""
+        """The skills as the last commit has them."""
         return Inventory(self.view.of(Snapshot(self.view.repo, self.view.snapshot.tree)))
 
     def installed_at(self, entry: LockEntry) -> str | None:
@@ -92,20 +102,27 @@ class Inventory:
 
     @cached_property
     def _arrivals(self) -> dict[str, str]:
-        view, path, days = self.view, self.view.layout.lock, dict[str, str]()
-        wanted = {e.tree for e in self.lock.installed.values() if e.tree and not e.installed_at}
-        for commit in log.commits(view.repo, paths=[path], merges="skip") if wanted else ():
-            old, new = (
-                view.snapshot.content(path, e.oid) if e else b"" for e in commit.changes[path]
-            )
-            for tree in wanted - days.keys():
+        """For each tree id that the lock gives no date, the day of the commit that added it."""
+        path = self.view.layout.lock
+        entries = self.lock.installed.values()
+        undated = {entry.tree for entry in entries if entry.tree and not entry.installed_at}
+        if not undated:
+            return {}
+
+        def text_of(entry: Entry | None) -> bytes:
+            return self.view.snapshot.content(path, entry.oid) if entry else b""
+
+        days: dict[str, str] = {}
+        for commit in log.commits(self.view.repo, paths=[path], merges="skip"):
+            old, new = map(text_of, commit.changes[path])
+            for tree in undated - days.keys():
                 if new.count(tree.encode()) > old.count(tree.encode()):
                     days[tree] = commit.time.date().isoformat()
         return days
 
     @property
     def registries(self) -> list[Source]:
-        """In the order in which they are searched."""
+        """The configured registries and then the built-in one, as they are searched."""
         return [*self.settings.registries, BUILTIN]
 
     @cached_property
@@ -116,7 +133,8 @@ class Inventory:
     def folder(self) -> str:
         """The skills folder. While skills are installed it stays where the lock has it."""
         recorded = self.lock.skills_dir if self.lock.installed else ""
-        top, default = self.view.repo.top, self.view.layout.skills_folder(self.view.snapshot)
+        top = self.view.repo.top
+        default = self.view.layout.skills_folder(self.view.snapshot)
         chosen = check_path(recorded or self.settings.skills_dir or default)
         real = (top / chosen).resolve()
         if not real.is_relative_to(top) or real == top:
@@ -137,17 +155,22 @@ class Inventory:
         return [self.get(name) for name in self.names]
 
     def get(self, name: str) -> Skill:
+        """The skill of exactly this name. It has no header if its files are not here."""
+        folder = self.folder_of(name)
         file = self._main_file(name)
-        data = self.view.snapshot.read(f"{self.folder_of(name)}/{file}")
         locked = self.lock.installed.get(name)
-        header = None if data is None else plugin.header(file, data)
-        if header and locked:
+        data = self.view.snapshot.read(f"{folder}/{file}")
+        if data is None:
+            return Skill(name, folder, locked, None, file)
+        header = plugin.header(file, data)
+        if locked:
             header = locked.completing(header)
-        return Skill(name, self.folder_of(name), locked, header, file)
+        return Skill(name, folder, locked, header, file)
 
     def find(self, name: str) -> Skill:
         """The skill that a user names, in any letter case."""
-        if spelled := self.spelled(name):
+        spelled = self.spelled(name)
+        if spelled:
             return self.get(spelled)
         hint = suggest(name, self.names, "`git brain list` shows what is installed")
         raise NotFoundError(f"the skill {name!r} is not installed", hint)
@@ -167,6 +190,7 @@ class Inventory:
         return found.name, found.locked
 
     def folder_of(self, name: str, *, disabled: bool | None = None) -> str:
+        """A skill's folder as it is now, or as it would be if it were `disabled` or not."""
         if disabled is None:
             disabled = name in self.lock.installed and self.lock.installed[name].disabled
         if not disabled:
@@ -185,21 +209,27 @@ class Inventory:
 
     def everything_in(self, folder: str) -> Files:
         """All files in a skill's folder, or in an agent's copy of it, which may be anywhere."""
-        if folder not in self._folders and Path(folder).is_absolute():
-            self._folders[folder] = _on_disk(Path(folder))
-        if folder not in self._folders:
+        if folder in self._folders:
+            return self._folders[folder]
+        if Path(folder).is_absolute():
+            files = _on_disk(Path(folder))
+        else:
             parent, name = posixpath.split(folder)
             listed = self._listing(parent).get(name, {})
-            self._folders[folder] = trees.files_in(self.view.snapshot, folder, listed)
-        return self._folders[folder]
+            files = trees.files_in(self.view.snapshot, folder, listed)
+        self._folders[folder] = files
+        return files
 
     def installed_files(self, name: str) -> Files | None:
         """What upstream had when a skill was installed. None if only its registry could say."""
         tree = self.lock.installed[name].tree
         if tree and self.is_intact(name):
             return self.contents(self.folder_of(name))
-        places = [self.folder_of(name, disabled=disabled) for disabled in (False, True)]
-        places.append(self.base_folder(name))
+        places = [
+            self.folder_of(name, disabled=False),
+            self.folder_of(name, disabled=True),
+            self.base_folder(name),
+        ]
         return trees.installed_files(self.view.repo, tree, self.view.layout.lock, places)
 
     def files(self, name: str, base: Files | None = None) -> Files:
@@ -209,26 +239,35 @@ class Inventory:
         that git ignores counts as unchanged when it is absent, since a clone never gets it. If git
         ignores the whole skill, its files count as they are.
         """
-        folder, base = self.folder_of(name), base or {}
-        found = self.everything_in(folder)
-        files = {path: e for path, e in found.items() if path in base or not is_litter(path)}
-        if files and (odd := files.keys() ^ base.keys()):
-            main = self._main_file(name)
-            ignored = self.view.repo.ignored([f"{folder}/{path}" for path in {*odd, main}])
-            if f"{folder}/{main}" in ignored:
-                return files
-            for path in (path for path in odd if f"{folder}/{path}" in ignored):
-                if path in files:
-                    del files[path]
-                elif main in found:
-                    files[path] = base[path]
+        folder = self.folder_of(name)
+        base = base or {}
+        present = self.everything_in(folder)
+        files = {
+            path: file for path, file in present.items() if path in base or not is_litter(path)
+        }
+        added_or_absent = files.keys() ^ base.keys()
+        if not files or not added_or_absent:
+            return files
+        main = self._main_file(name)
+        ignored = self.view.repo.ignored([f"{folder}/{path}" for path in {*added_or_absent, main}])
+        if f"{folder}/{main}" in ignored:
+            return files
+        for path in added_or_absent:
+            if f"{folder}/{path}" not in ignored:
+                continue
+            if path in files:
+                del files[path]
+            elif main in present:
+                files[path] = base[path]
         return files
 
     def contents(self, folder: str) -> Files:
         """The files in a folder, less what running a skill leaves behind."""
-        return {path: e for path, e in self.everything_in(folder).items() if not is_litter(path)}
+        files = self.everything_in(folder)
+        return {path: file for path, file in files.items() if not is_litter(path)}
 
     def is_missing(self, name: str) -> bool:
+        """Whether a skill's folder lacks its `SKILL.md` or its plugin manifest."""
         return not self.view.snapshot.exists(f"{self.folder_of(name)}/{self._main_file(name)}")
 
     def is_intact(self, name: str) -> bool:
@@ -258,27 +297,38 @@ class Inventory:
         return {fold(name): name for name in self.names}
 
     def _main_file(self, name: str) -> str:
-        folder, locked = self.folder_of(name), self.lock.installed.get(name)
-        here = (p for p in plugin.MAIN_FILES if self.view.snapshot.exists(f"{folder}/{p}"))
-        return next(here, plugin.MANIFEST if locked and locked.plugin else skill.FILE)
+        """The file in a skill's folder that has its header, or that should be there."""
+        folder = self.folder_of(name)
+        for file in plugin.MAIN_FILES:
+            if self.view.snapshot.exists(f"{folder}/{file}"):
+                return file
+        locked = self.lock.installed.get(name)
+        return plugin.MANIFEST if locked and locked.plugin else skill.FILE
 
     def _listing(self, parent: str) -> dict[str, dict[str, Entry]]:
-        """One listing serves all the skills in a folder, however many there are."""
+        """The entries of each folder in `parent`, by its name. Git is asked once for them all."""
         if parent not in self._listings:
-            found: dict[str, dict[str, Entry]] = defaultdict(dict)
+            by_name: dict[str, dict[str, Entry]] = {}
             for path, entry in trees.below(self._files_in(parent), parent).items():
-                name, _, rest = path.partition("/")
-                found[name] |= {rest: entry} if rest else {}
-            self._listings[parent] = dict(found)
+                name, _, inner_path = path.partition("/")
+                entries = by_name.setdefault(name, {})
+                if inner_path:
+                    entries[inner_path] = entry
+            self._listings[parent] = by_name
         return self._listings[parent]
 
     def _files_in(self, parent: str) -> dict[str, Entry]:
-        """Includes edits that git was told to overlook. Leaves out files that are behind a link."""
+        """The entries below a folder.
+
+        Includes edits that git was told to overlook. Leaves out files that are behind a link.
+        """
         snapshot = self.view.snapshot
         files = snapshot.files(parent)
         if files and isinstance(snapshot, WorkTree):
-            marked = folders.unwatched(snapshot.repo, parent)
-            files |= {path: entry for path in marked if (entry := snapshot.entry(path))}
+            for path in folders.unwatched(snapshot.repo, parent):
+                entry = snapshot.entry(path)
+                if entry:
+                    files[path] = entry
         links = tuple(f"{path}/" for path, entry in files.items() if entry.mode == SYMLINK)
         return {path: entry for path, entry in files.items() if not path.startswith(links)}
 

@@ -22,11 +22,14 @@ _OUR_FIELDS = ("requires", trust.ACCEPTED, unfinished.BEFORE)
 
 
 def change_for(view: View, operation: str, steps: Sequence[Step]) -> Change:
-    """One change for all the skills."""
-    inventory, entries = Inventory(view), {}
+    """The one change that carries out all the steps. Raises if a skill has changed since."""
+    inventory = Inventory(view)
+    entries = {}
+    has_markers = any(step.conflicts for step in steps)
     change = Change(trailers=[("Brain-Op", operation)])
     for step in steps:
-        name, was = step.name, inventory.lock.installed.get(step.name)
+        name = step.name
+        was = inventory.lock.installed.get(name)
         locked = step.offer.lock_entry(step.pin)
         if was and was != step.was and was.tree == locked.tree:
             continue  # Another process has just done the same.
@@ -35,7 +38,7 @@ def change_for(view: View, operation: str, steps: Sequence[Step]) -> Change:
         if was:
             foreign = {key: value for key, value in was.other.items() if key not in _OUR_FIELDS}
             locked = replace(locked, disabled=was.disabled, other={**foreign, **locked.other})
-        if any(each.conflicts for each in steps):
+        if has_markers:
             locked = replace(locked, other={**locked.other, unfinished.BEFORE: step.saved})
         entries[name] = locked
         _place(inventory, change, step, locked)
@@ -51,14 +54,30 @@ def change_for(view: View, operation: str, steps: Sequence[Step]) -> Change:
 
 
 def _place(inventory: Inventory, change: Change, step: Step, locked: LockEntry) -> None:
-    view, name, files = inventory.view, step.name, step.files
-    folder = inventory.folder_of(name)
-    # An uncommitted edit to a file that upstream left alone is still the user's to commit.
-    left = _only_edited_here(step) if step.action == "updated" else set()
-    dropped = {path: file for path, file in step.base.items() if path not in files}
-    old = {path: file for path, file in {**dropped, **step.local}.items() if path not in left}
-    new = {path: file for path, file in files.items() if path not in left}
-    if step.moved_from and view.snapshot.exists(folder):
+    """Add one skill's files, links and config to the change."""
+    _write_files(inventory, change, step)
+    if not locked.disabled:
+        agents.link(inventory, change, step.name, step.files, vacated=step.moved_from)
+    for place in step.moved_from:
+        _leave_link(inventory, change, step, place)
+    for place in step.links:
+        change.moves.drop(Path(place))
+    _write_base(inventory, change, step, locked)
+    _write_config(inventory.view, change, step)
+
+
+def _write_files(inventory: Inventory, change: Change, step: Step) -> None:
+    """Turn the skill's folder into what the step says."""
+    folder = inventory.folder_of(step.name)
+    dropped = {path: file for path, file in step.base.items() if path not in step.files}
+    old = {**dropped, **step.local}
+    new = dict(step.files)
+    if step.action == "updated":
+        # An uncommitted edit to a file that upstream left alone is still the user's to commit.
+        for path in _only_edited_here(step):
+            old.pop(path, None)
+            new.pop(path, None)
+    if step.moved_from and inventory.view.snapshot.exists(folder):
         change.delete(folder, Owner.GENERATED)  # The link to where the skill was.
     edits.put_files(inventory, change, folder, old, new)
     for path, file in new.items():
@@ -67,33 +86,38 @@ def _place(inventory: Inventory, change: Change, step: Step, locked: LockEntry) 
             change.write(f"{folder}/{path}", file.read(), Owner.LOCAL, file.mode, exact=True)
     if step.drops_edits:
         edits.discard_edits(change, folder)
-    if not locked.disabled:
-        agents.link(inventory, change, name, files)
-    for place in step.moved_from:
-        _leave_link(inventory, change, step, place)
-    for place in step.links:
-        change.moves.drop(Path(place))
-    # A registry that is not git forgets old versions, so keep the base of the next merge.
-    keeps_base = not locked.commit and files != step.offer.files
-    kept = inventory.base_folder(name)
+
+
+def _write_base(inventory: Inventory, change: Change, step: Step, locked: LockEntry) -> None:
+    """Keep upstream's files for the next merge, if they are edited and their registry is not git.
+
+    Such a registry forgets old versions.
+    """
+    base_folder = inventory.base_folder(step.name)
+    keeps_base = not locked.commit and step.files != step.offer.files
     base = step.offer.files if keeps_base else {}
-    if edits.left_plain(inventory, base, folder, kept):
+    if edits.left_plain(inventory, base, inventory.folder_of(step.name), base_folder):
         base = {}  # The cache has it too.
-    edits.put_files(inventory, change, kept, inventory.everything_in(kept), base)
-    path = config.path_of(view, name)
+    edits.put_files(inventory, change, base_folder, inventory.everything_in(base_folder), base)
+
+
+def _write_config(view: View, change: Change, step: Step) -> None:
+    """Give a new skill its first config, or set the step's values in the one that is there."""
+    path = config.path_of(view, step.name)
     if not view.snapshot.exists(path) and step.action != "updated":
-        change.write(path, config.template(name, step.offer.header, step.values))
+        change.write(path, config.template(step.name, step.offer.header, step.values))
     elif step.values:
-        change.write(path, config.edited(view, name, step.values))
+        change.write(path, config.edited(view, step.name, step.values))
 
 
 def _leave_link(inventory: Inventory, change: Change, step: Step, place: str) -> None:
-    """Put a link where another tool had the skill, so that the agents that look there go on."""
-    folder, found = inventory.folder_of(step.name), inventory.everything_in(place)
-    change.notes = [note for note in change.notes if not note.startswith(f"{place} ")]
-    has_links = inventory.settings.link != "copy" and inventory.view.repo.flag(
-        "core.symlinks", True
-    )
+    """Put a link where another tool had the skill, so that the agents that look there go on.
+
+    Where links cannot be used, the old folder stays.
+    """
+    folder = inventory.folder_of(step.name)
+    wants_links = inventory.settings.link != "copy"
+    has_links = wants_links and inventory.view.repo.flag("core.symlinks", True)
     stays = not (has_links or carrying.is_outside(place))
     is_origin = place == step.origin
     carrying.carry(
@@ -104,10 +128,8 @@ def _leave_link(inventory: Inventory, change: Change, step: Step, place: str) ->
     if carrying.is_outside(place):
         change.moves.drop(Path(place))  # Every write to the global brain links its skills.
         return
-    edits.refuse_plain_copy(inventory, found, place, folder)
-    edits.put_files(
-        inventory, change, place, {**inventory.committed.everything_in(place), **found}, {}
-    )
+    edits.refuse_plain_copy(inventory, inventory.everything_in(place), place, folder)
+    edits.remove_folder(inventory, change, place)
     edits.discard_edits(change, place)
     target = posixpath.relpath(f"/{folder}", f"/{posixpath.dirname(place)}")
     change.write(place, target, mode=SYMLINK)
@@ -122,23 +144,38 @@ def _only_edited_here(step: Step) -> set[str]:
 
 
 def _remarks(step: Step) -> list[str]:
-    own, name = step.offer.own_header, step.name
-    folder = step.offer.path.rpartition("/")[2] or name
+    """Notes on what is odd about a skill: its header, its name, LFS pointers or a new address."""
+    name = step.name
+    offer = step.offer
     remarks = []
-    main, is_own_name = step.offer.main_file, not (step.offer.plugin or step.offer.original)
-    if own.error and main in step.incoming:
-        remarks.append(f"{name}: {own.error.at(main).message}; what could be read was used")
-    if step.old_header.name and own.name and step.old_header.name != own.name:
-        remarks.append(f"upstream has renamed {step.old_header.name} to {own.name}")
-    if step.action != "updated" and is_own_name and own.name and not own.name == name == folder:
-        remarks.append(
-            f"{name}: its folder is {folder!r} upstream, and its header says {own.name!r}"
-        )
+    error = offer.own_header.error
+    if error and offer.main_file in step.incoming:
+        remarks.append(f"{name}: {error.at(offer.main_file).message}; what could be read was used")
+    remarks += _remarks_on_name(step)
     pointers = [path for path, file in step.incoming.items() if file.read().startswith(_LFS)]
     if pointers:
         listed = some(sorted(pointers), 3)
         remarks.append(f"{name} has only Git LFS pointers, and no content, for {listed}")
-    was, url = step.was and step.was.url, step.offer.home.url
-    if was and not locations.same_place(was, url):
-        remarks.append(f"{name} now comes from {url}, not from {was}")
+    old_url = step.was.url if step.was else ""
+    if old_url and not locations.same_place(old_url, offer.home.url):
+        remarks.append(f"{name} now comes from {offer.home.url}, not from {old_url}")
+    return remarks
+
+
+def _remarks_on_name(step: Step) -> list[str]:
+    """Notes if upstream has renamed a skill, or if a new one's folder and header disagree."""
+    old_name = step.old_header.name
+    new_name = step.offer.own_header.name
+    if not new_name:
+        return []
+    remarks = []
+    if old_name and old_name != new_name:
+        remarks.append(f"upstream has renamed {old_name} to {new_name}")
+    folder = posixpath.basename(step.offer.path) or step.name
+    has_own_name = not (step.offer.plugin or step.offer.original)
+    names_agree = new_name == step.name == folder
+    if step.action != "updated" and has_own_name and not names_agree:
+        remarks.append(
+            f"{step.name}: its folder is {folder!r} upstream, and its header says {new_name!r}"
+        )
     return remarks

@@ -26,6 +26,8 @@ from brain_git.write.workspace import Operation, Workspace
 
 
 class SkillPlan:
+    """The steps of one install or update, with all that was skipped or left unchanged."""
+
     def __init__(
         self,
         inventory: Inventory,
@@ -36,14 +38,17 @@ class SkillPlan:
         allow_run: bool = False,
         outside: Mapping[str, Sequence[Path]] = {},
     ) -> None:
-        """A `strict` plan is all or nothing. Any other sets aside what fails, and goes on."""
+        """Start an empty plan.
+
+        A `strict` one is all or nothing; any other sets aside what fails, and goes on.
+        """
         self.inventory = inventory
         self.fetcher = fetcher
         self.outside = outside
         """The folders and links in the agents' user folders that may be adopted, by skill."""
         self.needs = Needs(inventory)
         self.registries = inventory.registries
-        _ = inventory.policy  # One that cannot be read stops everything.
+        inventory.require_readable_policy()
         self.steps: dict[str, Step] = {}
         self.unchanged: list[str] = []
         self.pinned: list[str] = []
@@ -60,78 +65,91 @@ class SkillPlan:
 
     @contextmanager
     def trying(self, name: str) -> Iterator[None]:
+        """Record an error in the block as a skipped skill, unless the plan is strict."""
         try:
             yield
         except BrainError as error:
             if self._strict:
                 raise
             self.skipped.append(Problem.of(name, error))
-            self.findings += error.findings if isinstance(error, RefusedError) else []
+            if isinstance(error, RefusedError):
+                self.findings += error.findings
 
     def add(self, wanted: Step) -> None:
         """Take a skill with all that it depends on, or raise and take none of them."""
-        group, queue, notes = {fold(wanted.name): wanted}, [wanted], []
-        for current in queue:
+        group = {fold(wanted.name): wanted}
+        queue = [wanted]
+        notes = []
+
+        def is_planned(name: str) -> bool:
+            return fold(name) in group or fold(name) in self.steps
+
+        while queue:
+            current = queue.pop(0)
             with _on_behalf_of(current.needed_by, current.name):
                 notes += current.obey(self.inventory, allow_run=self._allow_run)
                 current.vet(self.needs, allow_hidden=self._allow_hidden)
             for spec in current.demands.requires.skills:
-                key = fold(skill_name(spec))
-                if key not in group and key not in self.steps and self._lacks(current, key):
-                    with _on_behalf_of(current.name, spec):
-                        needed = self._dependency(current, spec)
-                    if needed and fold(needed.name) not in {**group, **self.steps}:
-                        group[fold(needed.name)] = needed
-                        queue.append(needed)
+                name = fold(skill_name(spec))
+                if is_planned(name):
+                    continue
+                if self._is_on_hand(name):
+                    self._note_if_inactive(current, name)
+                    continue
+                with _on_behalf_of(current.name, spec):
+                    needed = self._dependency(current, spec)
+                if needed and not is_planned(needed.name):
+                    group[fold(needed.name)] = needed
+                    queue.append(needed)
         self.steps |= group
         self.notes += notes
 
     def seek_consent(self, consent: Consent | None) -> None:
-        """Without it, a new plugin's hooks are off, and an update may add nothing that runs."""
+        """Ask whether each step's new hooks and servers may run.
+
+        Without consent, a new plugin arrives with them off, and an update is refused.
+        """
         for key, step in list(self.steps.items()):
-            is_update = step.action == "updated"
-            asked = [p for p in step.runs if not p.is_off and (is_update or p.is_switchable)]
-            if not asked or (consent and consent(step.name, asked)):
+            parts = step.needing_consent
+            if not parts:
                 continue
-            if not is_update:
+            if consent and consent(step.name, parts):
+                continue
+            if step.action != "updated":
                 step.switch_off()
                 continue
+            del self.steps[key]
+            added = some([f"{part.kind} {part.detail}" for part in parts], len(parts))
             with self.trying(step.name):
-                del self.steps[key]
-                added = some([f"{part.kind} {part.detail}" for part in asked], len(asked))
                 raise BrainError(
                     f"{step.name} was not updated, since it would newly run: {added}",
                     f"if you trust that, run the update of {step.name} again with --allow-run",
                 )
-        # What only a refused update needed is not installed either.
+        self._drop_unneeded()
+
+    def _drop_unneeded(self) -> None:
+        """Drop the dependencies that only a refused update needed."""
         for key, step in list(self.steps.items()):
-            wanted = (skill_name(s) for o in self.steps.values() for s in o.demands.requires.skills)
-            if (
-                step.needed_by
-                and fold(step.needed_by) not in self.steps
-                and key not in map(fold, wanted)
-            ):
+            is_orphan = step.needed_by and fold(step.needed_by) not in self.steps
+            if is_orphan and not any(other.requires(key) for other in self.steps.values()):
                 del self.steps[key]
 
     def usable(self, offer: Offer) -> Offer:
         """The offer with its files, or its plugin if the skill cannot work without that."""
-        found, whole = self.fetcher.fetch(offer), offer.within
-        if not whole or not (contents := offer.contents) or whole.path == offer.path:
-            return found
+        fetched = self.fetcher.fetch(offer)
+        whole = offer.within
+        if not whole or not offer.contents or whole.path == offer.path:
+            return fetched
         need = references.need_of_plugin(
-            found.files,
-            offer.path,
-            whole.path,
-            whole.name,
-            lambda path: path in contents.modes or bool(contents.under(path)),
+            fetched.files, offer.path, whole.path, whole.name, offer.contents.has
         )
         if not need:
-            return found
+            return fetched
         self.notes.append(f"{offer.name} uses {need}, so it comes with its plugin {whole.name}")
         return self.fetcher.fetch(replace(whole, registry=offer.registry))
 
-    def fresh(self, wanted: Step) -> Step:
-        """A first install, once it is sure that nothing is in its place."""
+    def refuse_occupied(self, wanted: Step) -> None:
+        """Raise if anything is in the place where a new skill would go."""
         folder = self.inventory.folder_of(wanted.name)
         self.refuse_odd_folder(wanted.name)
         if self.inventory.view.repo.is_global:
@@ -142,11 +160,11 @@ class SkillPlan:
                 f"{wanted.offer.registry.title} would overwrite it",
                 "pass --adopt to take it over and keep its differences as local edits, or move it",
             )
-        return wanted
 
     def refuse_odd_folder(self, name: str) -> None:
         """Refuse a file, a link or a repository in the skill's place: none can be adopted."""
-        view, folder = self.inventory.view, self.inventory.folder_of(name)
+        view = self.inventory.view
+        folder = self.inventory.folder_of(name)
         if view.snapshot.exists(folder):
             raise BrainError(
                 f"{folder} is already there, as a file or a link",
@@ -176,7 +194,8 @@ class SkillPlan:
             change = placement.change_for(view, operation, steps)
             for name, values in extra:
                 change.write(config.path_of(view, name), config.edited(view, name, values))
-                change.subject = change.subject if steps else f"configure {name}"
+                if not steps:
+                    change.subject = f"configure {name}"
             return change
 
         if steps or extra:
@@ -196,66 +215,73 @@ class SkillPlan:
         )
 
     def _save_local_files(self, workspace: Workspace, write: Operation) -> None:
-        """Leave a way back to the edits that `--force` drops or `--markers` rewrites."""
-        steps, repo = self.steps.values(), workspace.repo
+        """Store the edits that `--force` drops or `--markers` rewrites, as a way back."""
+        steps = self.steps.values()
+        if workspace.options.dry_run:
+            for step in steps:
+                if step.drops_edits:
+                    self.notes.append(f"your edits to {step.name} would be dropped")
+            return
         has_markers = any(step.conflicts for step in steps)
         at_risk = [step for step in steps if has_markers or step.drops_edits]
-        if workspace.options.dry_run:
-            self.notes += [
-                f"your edits to {step.name} would be dropped" for step in steps if step.drops_edits
-            ]
-            return
         if at_risk:
             # A write that is refused must store nothing, so try it first.
             workspace.with_options(workspace.options._replace(dry_run=True)).write(write)
         for step in at_risk:
             folder = self.inventory.folder_of(step.name)
-            step.saved = trees.save(repo, folder, step.local)
+            step.saved = trees.save(workspace.repo, folder, step.local)
             if step.drops_edits:
-                command = trees.command_to_print(repo, folder, step.local, step.saved)
+                command = trees.command_to_print(workspace.repo, folder, step.local, step.saved)
                 self.notes.append(
                     f"your edits to {step.name} were dropped (`{command}` prints what was there)"
                 )
 
-    def _lacks(self, dependant: Step, key: str) -> bool:
-        if not (name := self.inventory.spelled(key)):
-            return key not in map(fold, self.outside)
-        found = self.inventory.get(name)
-        if found.disabled or not found.header:
-            state, cure = (
-                ("disabled", f"enable {found.name}") if found.disabled else ("missing", "install")
-            )
-            self.notes.append(
-                f"{dependant.name} depends on {found.name}, which is {state}: "
-                f"run `git brain {cure}`"
-            )
-        return False
+    def _is_on_hand(self, name: str) -> bool:
+        """Whether the brain has a skill of this name, or may adopt one from outside."""
+        return bool(self.inventory.spelled(name)) or fold(name) in map(fold, self.outside)
+
+    def _note_if_inactive(self, dependant: Step, name: str) -> None:
+        """Tell the user if a dependency that the brain has is disabled or missing."""
+        spelled = self.inventory.spelled(name)
+        if not spelled:
+            return
+        needed = self.inventory.get(spelled)
+        start = f"{dependant.name} depends on {needed.name}, which is"
+        if needed.disabled:
+            self.notes.append(f"{start} disabled: run `git brain enable {needed.name}`")
+        elif not needed.header:
+            self.notes.append(f"{start} missing: run `git brain install`")
 
     def _dependency(self, dependant: Step, text: str) -> Step | None:
-        """Look in the skill's own registry first. None if it is in a plugin that is installed."""
-        spec, own = locations.parse_spec(text, self.inventory.settings), dependant.offer
-        offer = None
-        if not spec.source and not spec.ref:
-            source = own.home if dependant.pin else own.registry
-            offer = search.lookup(self.fetcher, source, spec, self.notes)
-            offer = offer and replace(offer, registry=own.registry)
-        order = [own.registry, *self.registries]
-        offer = offer or search.find(self.fetcher, spec, order, self.notes)
-        found = self.usable(offer)
-        if found.plugin and found.name in self.inventory.lock.installed:
+        """The step that installs a dependency. None if it is in a plugin that is installed."""
+        spec = locations.parse_spec(text, self.inventory.settings)
+        offer = self.usable(self._find_dependency(dependant, spec))
+        if offer.plugin and offer.name in self.inventory.lock.installed:
             return None
-        return self.fresh(Step(found.name, found, pin=spec.ref, needed_by=dependant.name))
+        step = Step(offer.name, offer, pin=spec.ref, needed_by=dependant.name)
+        self.refuse_occupied(step)
+        return step
+
+    def _find_dependency(self, dependant: Step, spec: locations.Spec) -> Offer:
+        """The offer of a dependency, from the dependant's own registry if that has it."""
+        registry = dependant.offer.registry
+        if not spec.source and not spec.ref:
+            source = dependant.offer.home if dependant.pin else registry
+            offer = search.lookup(self.fetcher, source, spec, self.notes)
+            if offer:
+                return replace(offer, registry=registry)
+        return search.find(self.fetcher, spec, [registry, *self.registries], self.notes)
 
 
 @contextmanager
 def _on_behalf_of(dependant: str, dependency: str) -> Iterator[None]:
-    """Say why a skill that no one asked for is the one that failed."""
+    """Reword an error in the block to say which skill needed the one that failed."""
     try:
         yield
     except BrainError as error:
         if not dependant:
             raise
-        hint = (
-            "ask the skill's author to mend that" if isinstance(error, UsageError) else error.hint
-        )
+        hint = error.hint
+        if isinstance(error, UsageError):
+            hint = "ask the skill's author to mend that"
         raise BrainError(f"{dependant} depends on {dependency}: {error.message}", hint) from None

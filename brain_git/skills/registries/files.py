@@ -14,6 +14,8 @@ from brain_git.skills.registries.mirror import Mirror
 
 
 class RegistryFiles(ABC):
+    """A registry's files by path. Their modes are known at once, their contents once loaded."""
+
     modes: Mapping[str, int]
     commit = ""
 
@@ -28,11 +30,16 @@ class RegistryFiles(ABC):
     def file(self, path: str) -> File:
         return File(self.modes[path], partial(self.read, path))
 
+    def has(self, path: str) -> bool:
+        """Whether a file or a folder is at this path."""
+        return path in self.modes or bool(self.under(path))
+
     def under(self, folder: str) -> list[str]:
+        """The paths below a folder, sorted. The empty folder is the root."""
         if not folder:
             return self._sorted
-        # "0" is the character after "/".
-        start, end = (bisect_left(self._sorted, folder + edge) for edge in "/0")
+        start = bisect_left(self._sorted, folder + "/")
+        end = bisect_left(self._sorted, folder + "0")  # "0" is the character after "/".
         return self._sorted[start:end]
 
     @cached_property
@@ -51,12 +58,14 @@ class CommitFiles(RegistryFiles):
 
     def load(self, paths: Collection[str]) -> dict[str, int]:
         oids = {path: self._files[path].oid for path in paths if self.modes[path] != SUBMODULE}
-        if unknown := {oid for oid in oids.values() if oid not in self._sizes}:
+        unknown = {oid for oid in oids.values() if oid not in self._sizes}
+        if unknown:
             self._sizes |= self._mirror.load(unknown)
         return {path: self._sizes[oid] for path, oid in oids.items()}
 
     def read(self, path: str) -> bytes:
-        if (oid := self._files[path].oid) not in self._read:
+        oid = self._files[path].oid
+        if oid not in self._read:
             self._read[oid] = self._mirror.read(oid)
         return self._read[oid]
 
@@ -70,8 +79,10 @@ class FolderFiles(RegistryFiles):
     def __init__(self, root: Path, *, plain: bool = False) -> None:
         self._root = root
         self._read: dict[str, bytes] = {}
-        found = folders.list_files(root, CACHES).items()
-        self.modes = {path: FILE if plain else mode for path, mode in found if not is_litter(path)}
+        listed = folders.list_files(root, CACHES)
+        self.modes = {path: mode for path, mode in listed.items() if not is_litter(path)}
+        if plain:
+            self.modes = dict.fromkeys(self.modes, FILE)
 
     def load(self, paths: Collection[str]) -> dict[str, int]:
         return {path: (self._root / path).lstat().st_size for path in paths}
@@ -84,12 +95,14 @@ class FolderFiles(RegistryFiles):
 
 
 class DownloadedFiles(RegistryFiles):
-    def __init__(self, files: Mapping[str, tuple[int, bytes]]) -> None:
+    """Files that came from a web server, and are held in memory."""
+
+    def __init__(self, files: Mapping[str, File]) -> None:
         self._files = files
-        self.modes = {path: mode for path, (mode, _) in files.items()}
+        self.modes = {path: file.mode for path, file in files.items()}
 
     def load(self, paths: Collection[str]) -> dict[str, int]:
         return {path: len(self.read(path)) for path in paths}
 
     def read(self, path: str) -> bytes:
-        return self._files[path][1]
+        return self._files[path].read()

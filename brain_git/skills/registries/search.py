@@ -1,8 +1,7 @@
 """Finding a skill. Search the registries in order, and stop at one that cannot be reached."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain
 from typing import NamedTuple
 
 from brain_git.errors import BrainError, NotFoundError, suggest
@@ -12,7 +11,7 @@ from brain_git.formats.sources import BUILTIN, Source
 from brain_git.formats.text import count, fold, some
 from brain_git.skills.formats.manifest import MARKETPLACE, Plugin
 from brain_git.skills.registries import locations
-from brain_git.skills.registries.fetcher import Fetcher, attempt, each
+from brain_git.skills.registries.fetcher import Fetcher, each
 from brain_git.skills.registries.locations import Spec, same_place
 from brain_git.skills.registries.offers import Listing, Offer
 from brain_git.skills.results import Problem
@@ -30,15 +29,18 @@ class Everything(NamedTuple):
 
 def everything(fetcher: Fetcher, registries: Sequence[Source]) -> Everything:
     """All that the registries list, in their order."""
-    found = Everything([], [], [])
-    for source, own in zip(registries, each(fetcher.listing, registries, "Fetching"), strict=True):
-        if isinstance(own, BrainError):
-            found.problems.append(Problem.of(source.title, own))
+    result = Everything([], [], [])
+    listings = each(fetcher.listing, registries, "Fetching")
+    for source, listing in zip(registries, listings, strict=True):
+        if isinstance(listing, BrainError):
+            result.problems.append(Problem.of(source.title, listing))
             continue
-        offers, broken = list(own.offers), dict(own.broken)
-        for entry, part in zip(own.pointers, pointed(fetcher, source, own.pointers), strict=True):
+        offers = list(listing.offers)
+        broken = dict(listing.broken)
+        parts = pointed(fetcher, source, listing.pointers)
+        for entry, part in zip(listing.pointers, parts, strict=True):
             if isinstance(part, BrainError):
-                found.unopened.append(Problem.of(entry.name, part))
+                result.unopened.append(Problem.of(entry.name, part))
                 header = SkillHeader(entry.name, entry.description, entry.version)
                 offers.append(
                     Offer(entry.name, header, "", source, source, None, plugin=entry.name)
@@ -46,9 +48,11 @@ def everything(fetcher: Fetcher, registries: Sequence[Source]) -> Everything:
             else:
                 offers += part.offers
                 broken |= part.broken
-        found.problems.extend(Problem.of(name, error) for name, error in broken.items())
-        found.offers.extend(sorted((o for o in offers if o.is_listed), key=lambda o: fold(o.name)))
-    return found
+        for name, error in broken.items():
+            result.problems.append(Problem.of(name, error))
+        listed = [offer for offer in offers if offer.is_listed]
+        result.offers.extend(sorted(listed, key=lambda offer: fold(offer.name)))
+    return result
 
 
 def unopened_note(names: Sequence[str]) -> str:
@@ -58,18 +62,21 @@ def unopened_note(names: Sequence[str]) -> str:
 def find(fetcher: Fetcher, spec: Spec, registries: Sequence[Source], notes: list[str]) -> Offer:
     """The first offer of a skill, at the ref that the spec asks for."""
     order = [spec.source] if spec.source else list(dict.fromkeys(registries))
-    listings = each(fetcher.listing, order, "Fetching")
-    for number, source in enumerate(order):
-        offer = attempt(lambda: lookup(fetcher, source, spec, notes))  # noqa: B023 - called at once
-        if isinstance(offer, BrainError):
-            raise _in_doubt(offer, spec.name, order[number:], listings[number:])
-        if offer:
-            for later, listing in zip(order[number + 1 :], listings[number + 1 :], strict=True):
-                if isinstance(listing, BrainError):
-                    notes.append(f"the registry {later.title} was passed over: {listing.message}")
-                elif _matching(listing, spec):
-                    notes.append(f"{spec.name} is taken from {source.title}, not {later.title}")
-            return at(fetcher, offer, spec.ref) if spec.ref else offer
+    remaining = dict(zip(order, each(fetcher.listing, order, "Fetching"), strict=True))
+    for source in order:
+        del remaining[source]
+        try:
+            offer = lookup(fetcher, source, spec, notes)
+        except BrainError as error:
+            raise _in_doubt(error, spec.name, source, remaining) from None
+        if not offer:
+            continue
+        for later, listing in remaining.items():
+            if isinstance(listing, BrainError):
+                notes.append(f"the registry {later.title} was passed over: {listing.message}")
+            elif _matching(listing, spec):
+                notes.append(f"{spec.name} is taken from {source.title}, not {later.title}")
+        return at(fetcher, offer, spec.ref) if spec.ref else offer
     # A skill that has been withdrawn is still there at the older ref.
     if spec.source and spec.ref:
         old = lookup(fetcher, spec.source._replace(ref=spec.ref), spec, notes)
@@ -79,33 +86,59 @@ def find(fetcher: Fetcher, spec: Spec, registries: Sequence[Source], notes: list
 
 
 def lookup(fetcher: Fetcher, source: Source, spec: Spec, notes: list[str]) -> Offer | None:
-    """One registry's offer. A plugin that cannot be fetched fails only if it is asked for."""
-    own = fetcher.listing(source)
-    if not (found := _matching(own, spec)):
-        if error := own.broken.get(fold(spec.name)):
-            raise error
-        asked = [p for p in own.pointers if fold(p.name) == fold(spec.group or spec.name)]
-        found = [o for p in asked for o in _matching(fetcher.pointed_to(source, p), spec)]
-    if not found and not spec.group:
-        parts = dict(zip((p.name for p in own.pointers), pointed(fetcher, source, own.pointers)))  # noqa: B905
-        found = [o for p in parts.values() if isinstance(p, Listing) for o in _matching(p, spec)]
-        if failed := [name for name, part in parts.items() if isinstance(part, BrainError)]:
-            notes.append(f"{source.title}: {unopened_note(failed)}")
-    if found and (note := namesakes_note(found[0], found[1:])):
-        notes.append(note)
-    return found[0] if found else None
+    """One registry's offer of a skill, its own or from a plugin that it points to."""
+    listing = fetcher.listing(source)
+    offers = _matching(listing, spec)
+    if not offers:
+        if fold(spec.name) in listing.broken:
+            raise listing.broken[fold(spec.name)]
+        offers = _matching_elsewhere(fetcher, source, spec, notes)
+    if not offers:
+        return None
+    notes += namesakes_notes(offers[0], offers[1:])
+    return offers[0]
 
 
-def namesakes_note(taken: Offer, others: Sequence[Offer]) -> str:
-    rivals = [
-        o.spec for o in others if o.is_listed and not (taken.plugin and o.group == taken.name)
-    ]
+def _matching_elsewhere(
+    fetcher: Fetcher, source: Source, spec: Spec, notes: list[str]
+) -> list[Offer]:
+    """The offers for a spec in the plugins that a marketplace has in other repositories.
+
+    A plugin that cannot be fetched is an error only if the spec names it.
+    """
+    pointers = fetcher.listing(source).pointers
+    offers = []
+    for entry in pointers:
+        if fold(entry.name) == fold(spec.group or spec.name):
+            offers += _matching(fetcher.pointed_to(source, entry), spec)
+    if offers or spec.group:
+        return offers
+    names = [entry.name for entry in pointers]
+    parts = dict(zip(names, pointed(fetcher, source, pointers), strict=True))
+    failed = []
+    for name, part in parts.items():
+        if isinstance(part, BrainError):
+            failed.append(name)
+        else:
+            offers += _matching(part, spec)
+    if failed:
+        notes.append(f"{source.title}: {unopened_note(failed)}")
+    return offers
+
+
+def namesakes_notes(taken: Offer, others: Sequence[Offer]) -> list[str]:
+    """A note that names the offers of the same name that were passed over, if there are any."""
+    rivals = []
+    for offer in others:
+        comes_along = taken.plugin and offer.group == taken.name
+        if offer.is_listed and not comes_along:
+            rivals.append(offer.spec)
     if not rivals:
-        return ""
-    return (
+        return []
+    return [
         f"{taken.name} is taken to mean {taken.spec}, not {' or '.join(rivals)}; "
         f"to have both, run `git brain install {rivals[0]} --as NAME`"
-    )
+    ]
 
 
 def at(fetcher: Fetcher, offer: Offer, ref: str) -> Offer:
@@ -114,7 +147,8 @@ def at(fetcher: Fetcher, offer: Offer, ref: str) -> Offer:
     there = in_place(fetcher, home, offer)
     if not there and offer.plugin and fetcher.files(home).under(offer.path):
         there = replace(offer, header=SkillHeader(), home=home, contents=fetcher.files(home))
-    there = there or lookup(fetcher, home, Spec(offer.name, whole=bool(offer.plugin)), [])
+    if not there:
+        there = lookup(fetcher, home, Spec(offer.name, whole=bool(offer.plugin)), [])
     if not there:
         problem = f"{offer.home.title} has no skill {offer.name} at {ref}"
         raise NotFoundError(problem, "choose another ref")
@@ -123,30 +157,52 @@ def at(fetcher: Fetcher, offer: Offer, ref: str) -> Offer:
 
 def in_place(fetcher: Fetcher, source: Source, old: Offer) -> Offer | None:
     """What a registry has where `old` was. A manifest and a marketplace go by names first."""
-    own, key = fetcher.listing(source), fold(old.plugin or old.original or old.name)
+    own = fetcher.listing(source)
+    key = fold(old.plugin or old.original or old.name)
     if old.plugin:
-        moved = [p for p in own.pointers if key in map(fold, (p.name, *p.former_names))]
-        outside = [offer for p in moved for offer in fetcher.pointed_to(source, p).offers]
-        # Outside a marketplace, a name alone does not make two folders one plugin.
-        has_names = MARKETPLACE in fetcher.files(source).modes
-        for offer in (offer for offer in own.offers + outside if offer.plugin):
-            is_named = key in map(fold, (offer.plugin, *offer.former_names))
-            if is_named and (has_names or offer.path == old.path):
-                return offer
+        offer = _same_plugin(fetcher, source, old)
+        if offer:
+            return offer
     elif own.goes_by_name and own.named(key):
         return own.named(key)[0]
     if key in own.broken and not own.named(key):
         raise own.broken[key]
-    there = [p for p in own.pointers if p.elsewhere and same_place(p.elsewhere.url, old.home.url)]
-    parts = (fetcher.pointed_to(source, entry) for entry in there)
-    # A folder may have been asked for by its address, though the registry does not list it.
-    alone = [source._replace(folder=old.path)] if old.path and not own.goes_by_name else []
-    for listing in chain([own], parts, map(fetcher.listing, alone)):
+    for listing in _listings_that_may_have(fetcher, source, old):
         for offer in listing.offers:
             is_there = offer.path == old.path and same_place(offer.home.url, old.home.url)
-            if is_there and bool(offer.plugin) == bool(old.plugin) and not offer.declares:
+            is_same_kind = bool(offer.plugin) == bool(old.plugin)
+            if is_there and is_same_kind and not offer.declares:
                 return replace(offer, registry=source)
     return None
+
+
+def _same_plugin(fetcher: Fetcher, source: Source, old: Offer) -> Offer | None:
+    """The plugin that has the old one's name, or once had it."""
+    listing = fetcher.listing(source)
+    key = fold(old.plugin)
+    offers = list(listing.offers)
+    for entry in listing.pointers:
+        if key in map(fold, (entry.name, *entry.former_names)):
+            offers += fetcher.pointed_to(source, entry).offers
+    # Outside a marketplace, a name alone does not make two folders one plugin.
+    is_marketplace = MARKETPLACE in fetcher.files(source).modes
+    for offer in offers:
+        has_name = offer.plugin and key in map(fold, (offer.plugin, *offer.former_names))
+        if has_name and (is_marketplace or offer.path == old.path):
+            return offer
+    return None
+
+
+def _listings_that_may_have(fetcher: Fetcher, source: Source, old: Offer) -> Iterator[Listing]:
+    """The listings in which an offer's folder may be, each fetched only when it is reached."""
+    own = fetcher.listing(source)
+    yield own
+    for entry in own.pointers:
+        if entry.elsewhere and same_place(entry.elsewhere.url, old.home.url):
+            yield fetcher.pointed_to(source, entry)
+    # A folder may have been asked for by its address, though the registry does not list it.
+    if old.path and not own.goes_by_name:
+        yield fetcher.listing(source._replace(folder=old.path))
 
 
 def as_locked(fetcher: Fetcher, name: str, locked: LockEntry) -> Offer:
@@ -158,7 +214,7 @@ def as_locked(fetcher: Fetcher, name: str, locked: LockEntry) -> Offer:
         offer = replace(old, contents=fetcher.files(home))
     else:
         offer = in_place(fetcher, home, old) or lookup(fetcher, home, Spec(name), [])
-    found = offer and fetcher.fetch(offer).like(name, locked)
+    found = fetcher.fetch(offer).like(name, locked) if offer else None
     if not found or found.tree != locked.tree:
         raise NotFoundError(
             f"{locked.source} no longer has {name} as the lock records it",
@@ -170,33 +226,43 @@ def as_locked(fetcher: Fetcher, name: str, locked: LockEntry) -> Offer:
 def pointed(
     fetcher: Fetcher, source: Source, entries: Sequence[Plugin]
 ) -> list[Listing | BrainError]:
+    """For each plugin that a marketplace has elsewhere, its listing or why there is none."""
     return each(lambda entry: fetcher.pointed_to(source, entry), entries, "Fetching plugins")
 
 
 def _matching(listing: Listing, spec: Spec) -> list[Offer]:
-    found = [o for o in listing.named(spec.name) if fold(spec.group) in ("", fold(o.group))]
+    """The offers that have the spec's name and group. If it asks for a plugin, the first such."""
+    offers = listing.named(spec.name)
+    if spec.group:
+        offers = [offer for offer in offers if fold(offer.group) == fold(spec.group)]
     if spec.whole:
-        plugins = [o for o in found if o.plugin] or [o.within for o in found if o.within]
-        return plugins[:1] or found
-    return found
+        for offer in offers:
+            if offer.plugin:
+                return [offer]
+        for offer in offers:
+            if offer.within:
+                return [offer.within]
+    return list(offers)
 
 
 def _in_doubt(
-    error: BrainError, name: str, order: Sequence[Source], listings: Sequence[Listing | BrainError]
+    error: BrainError, name: str, failed: Source, remaining: Mapping[Source, Listing | BrainError]
 ) -> BrainError:
-    for later, listing in zip(order[1:], listings[1:], strict=True):
+    """The error for a registry that failed, with the way to a later one that has the skill."""
+    for later, listing in remaining.items():
         if isinstance(listing, Listing) and listing.named(name):
             return BrainError(
-                f"{order[0].title} is searched first, and failed: {error.message}",
+                f"{failed.title} is searched first, and failed: {error.message}",
                 f"{error.hint}; for {later.title}'s, run `git brain install {later.name}/{name}`",
             )
-    if order[0].name and order[0].name not in error.message:
-        return BrainError(f"{order[0].name}: {error.message}", error.hint)
+    if failed.name and failed.name not in error.message:
+        return BrainError(f"{failed.name}: {error.message}", error.hint)
     return error
 
 
 def _unknown(fetcher: Fetcher, spec: Spec, order: Sequence[Source]) -> NotFoundError:
-    names = sorted({offer.name for offer in everything(fetcher, order)[0]})
+    """The error for a skill that no registry has, with the names that they do have."""
+    names = sorted({offer.name for offer in everything(fetcher, order).offers})
     if not names:
         otherwise = "no folder there holds a SKILL.md"
     elif list(order) == [BUILTIN] and not spec.source:

@@ -8,9 +8,9 @@ import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import quote, urljoin
 
 from brain_git.errors import BrainError, FormatError, errors_in
@@ -22,9 +22,10 @@ from brain_git.git import cache, transport
 from brain_git.git.entries import EXECUTABLE, FILE, SYMLINK
 from brain_git.git.repository import Repository
 from brain_git.git.transport import Network
+from brain_git.git.trees import File
 from brain_git.skills.formats import manifest
 from brain_git.skills.formats.manifest import MANIFEST
-from brain_git.skills.registries import discovery, download, http, offers
+from brain_git.skills.registries import discovery, download, http
 from brain_git.skills.registries.download import check_limits
 from brain_git.skills.registries.files import DownloadedFiles
 from brain_git.skills.registries.offers import TELL_OWNER, Listing, Offer, safe_folder
@@ -34,6 +35,8 @@ _MAX_TAR_HEADER = 1_000_000
 
 
 class Server:
+    """A web server that publishes skills. What it sends is kept in the user's cache."""
+
     def __init__(self, source: Source, network: Network, repo: Repository) -> None:
         self._source = source
         self._network = network
@@ -42,12 +45,13 @@ class Server:
         self._client = http.Client(source.location, network, repo)
 
     def listing(self) -> Listing:
+        """The skills that the server's manifest or index lists."""
         url = self._base + self._file
         data = self._get(url, manifest.MAX_BYTES)
         with errors_in(url):
             manifest.check_size(len(data), url)
             text = decode(data)
-            entries = (manifest.parse_index if self._file == _INDEX else manifest.parse)(text)
+            entries = manifest.parse_index(text) if self._file == _INDEX else manifest.parse(text)
         if entries is None:
             raise FormatError("there is no `skills` mapping", "check the address", path=url)
         return discovery.from_entries(entries, text, self._file, self._source, None)
@@ -64,28 +68,38 @@ class Server:
         return DownloadedFiles(files)
 
     def fetch(self, offer: Offer) -> Offer:
+        """The offer with its files, downloaded as one archive or one by one."""
         fields = offer.header.fields
-        if archive := as_text(fields.get("archive")):
-            if not (digest := as_text(fields.get("sha256"))):
+        archive = as_text(fields.get("archive"))
+        if archive:
+            digest = as_text(fields.get("sha256"))
+            if not digest:
                 raise BrainError(f"the archive of {offer.name} has no sha256", TELL_OWNER)
             data = self._get(archive, download.MAX_BYTES, digest)
-            download.check_limits(offer.name, 0, len(data))
-            return download.pack(offer, *unpack(offer, data))
-        if not isinstance(listed := fields.get("files"), list):
+            check_limits(offer.name, 0, len(data))
+            files = _unpack(offer.name, data)
+            return download.pack(offer, DownloadedFiles(files), _skill_folder(offer, files))
+        listed = fields.get("files")
+        if not isinstance(listed, list):
             raise BrainError(f"{offer.name} has neither an `archive` nor `files`", TELL_OWNER)
         return download.pack(offer, self._download(offer, listed), "")
 
     def _download(self, offer: Offer, listed: list[Any]) -> DownloadedFiles:
-        download.check_limits(offer.name, len(listed))
-        files, total = {}, 0
+        """Download each file that a manifest lists for a skill, within the limits."""
+        check_limits(offer.name, len(listed))
+        files = {}
+        total = 0
         for item in listed:
             fields = item if isinstance(item, dict) else {"path": item}
-            if not (path := offers.safe_folder(as_text(fields.get("path")))):
+            path = safe_folder(as_text(fields.get("path")))
+            if not path:
                 raise BrainError(f"a file of {offer.name} has no path", TELL_OWNER)
             url = as_text(fields.get("url")) or quote(posixpath.join(offer.path, path))
             data = self._get(url, download.MAX_BYTES - total, as_text(fields.get("sha256")))
-            download.check_limits(offer.name, 0, total := total + len(data))
-            files[path] = EXECUTABLE if as_bool(fields.get("executable")) else FILE, data
+            total += len(data)
+            check_limits(offer.name, 0, total)
+            mode = EXECUTABLE if as_bool(fields.get("executable")) else FILE
+            files[path] = File.of(mode, data)
         return DownloadedFiles(files)
 
     def _get(self, link: str, limit: int, digest: str = "") -> bytes:
@@ -112,63 +126,86 @@ class Server:
         return data
 
 
-Member = tuple[str, int, int, Callable[[], bytes]]
-"""A name, a mode and a size, and the call that unpacks it once those are found acceptable."""
+class _Member(NamedTuple):
+    """One item of an archive. It is read only once its size is found acceptable."""
+
+    name: str
+    mode: int
+    """Zero for a folder."""
+    size: int
+    read: Callable[[], bytes]
+
 
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError)
 
 
-def unpack(offer: Offer, data: bytes) -> tuple[DownloadedFiles, str]:
-    """An archive's files, and the folder among them that is the skill."""
-    files = _unpack(offer.name, data)
-    roots = [posixpath.dirname(path) for path in files if posixpath.basename(path) == skill.FILE]
-    roots.sort(key=lambda root: (not f"/{root}".endswith(f"/{offer.path}"), len(root)))
-    return DownloadedFiles(files), roots[0] if roots else ""
+def _skill_folder(offer: Offer, paths: Iterable[str]) -> str:
+    """The folder of an archive that is the skill: the one at the offer's path, or the shortest."""
+    roots = [posixpath.dirname(path) for path in paths if posixpath.basename(path) == skill.FILE]
+    at_path = [root for root in roots if f"/{root}".endswith(f"/{offer.path}")]
+    return min(at_path or roots, key=len, default="")
 
 
-def _unpack(owner: str, data: bytes) -> dict[str, tuple[int, bytes]]:
-    files, total = {}, 0
+def _unpack(owner: str, data: bytes) -> dict[str, File]:
+    """The files of a zip or tar archive. `owner` names it in errors."""
+    files = {}
+    total = 0
     try:
         members = _zip_members(data) if data.startswith(b"PK") else _tar_members(data)
-        for count, (name, mode, size, read) in enumerate(members, 1):
-            total += size
+        for count, member in enumerate(members, 1):
+            total += member.size
             check_limits(owner, count, total)
-            if mode and (path := safe_folder(name)):
-                files[path] = mode, read()
+            path = safe_folder(member.name) if member.mode else ""
+            if path:
+                files[path] = File.of(member.mode, member.read())
     except (*_DAMAGE, RuntimeError, KeyError) as error:
         problem = f"the archive of {owner} cannot be read: {error}"
         raise BrainError(problem.splitlines()[0], TELL_OWNER) from None
-    if clash := next(filter(DownloadedFiles(files).under, files), None):
-        raise BrainError(f"the archive of {owner} has files inside {clash}", TELL_OWNER)
+    unpacked = DownloadedFiles(files)
+    for path in files:
+        if unpacked.under(path):
+            raise BrainError(f"the archive of {owner} has files inside {path}", TELL_OWNER)
     return files
 
 
-def _zip_members(data: bytes) -> Iterator[Member]:
+def _git_mode(permissions: int, *, is_link: bool) -> int:
+    if is_link:
+        return SYMLINK
+    return EXECUTABLE if permissions & stat.S_IXUSR else FILE
+
+
+def _zip_members(data: bytes) -> Iterator[_Member]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        for item in (item for item in archive.infolist() if not item.is_dir()):
+        for item in archive.infolist():
+            if item.is_dir():
+                continue
             bits = item.external_attr >> 16
-            mode = SYMLINK if stat.S_ISLNK(bits) else EXECUTABLE if bits & 0o100 else FILE
-            yield item.filename, mode, item.file_size, partial(archive.read, item)
+            mode = _git_mode(bits, is_link=stat.S_ISLNK(bits))
+            yield _Member(item.filename, mode, item.file_size, partial(archive.read, item))
 
 
 class _TarHeader(tarfile.TarInfo):
     def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
-        """A header of long names is read whole, before the size of any file is known."""
+        """Refuse an oversized header.
+
+        A header of long names is read whole, before the size of any file is known.
+        """
         if not self.isfile() and self.size > _MAX_TAR_HEADER:
             raise tarfile.TarError("one of its headers is too large")
         return super()._proc_member(archive)  # type: ignore[misc, no-any-return]
 
 
-def _tar_members(data: bytes) -> Iterator[Member]:
+def _tar_members(data: bytes) -> Iterator[_Member]:
     with tarfile.open(fileobj=io.BytesIO(data), tarinfo=_TarHeader) as archive:
 
         def content(item: tarfile.TarInfo) -> bytes:
             if item.issym():
                 return item.linkname.encode(errors="surrogateescape")
-            if not item.isfile() or not (stream := archive.extractfile(item)):
+            stream = archive.extractfile(item) if item.isfile() else None
+            if not stream:
                 raise tarfile.TarError(f"{item.name} is neither a file nor a symbolic link")
             return stream.read()
 
         for item in archive:
-            mode = SYMLINK if item.issym() else EXECUTABLE if item.mode & 0o100 else FILE
-            yield item.name, 0 if item.isdir() else mode, item.size, partial(content, item)
+            mode = 0 if item.isdir() else _git_mode(item.mode, is_link=item.issym())
+            yield _Member(item.name, mode, item.size, partial(content, item))
