@@ -1,6 +1,7 @@
 """`boot/local.yaml`: what the machine that runs a brain can do."""
 
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 from brain_git.formats import yaml_read
@@ -14,7 +15,7 @@ class Machine(NamedTuple):
     """The whole file, with lower-case keys."""
 
     def has(self, name: str) -> bool:
-        """A service stands for the capability of the same name, and the other way round."""
+        """Whether the machine has a capability or a service of this name."""
         return fold(name) in map(fold, self.capabilities + self.services)
 
 
@@ -30,11 +31,12 @@ def _enabled(value: Any) -> tuple[str, ...]:
         switches = {named: value} if named else value
         return tuple(name for name, switch in switches.items() if _is_on(switch))
     if isinstance(value, list):
-        return tuple(name for item in value for name in _enabled(item))
+        return tuple(chain.from_iterable(map(_enabled, value)))
     return tuple(yaml_read.as_list(value))
 
 
 def _is_on(switch: Any) -> bool:
+    """Whether what stands after a name leaves it on: nothing, a yes, or such a mapping."""
     if isinstance(switch, dict):
         return _is_on(switch.get("enabled")) and not yaml_read.as_bool(switch.get("disabled"))
     return not switch or yaml_read.as_bool(switch)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
@@ -17,6 +18,8 @@ _ENV_KEY = re.compile(r"[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 
 
 class Requires(NamedTuple):
+    """The names of what a skill needs, by kind."""
+
     capabilities: tuple[str, ...] = ()
     services: tuple[str, ...] = ()
     env: tuple[str, ...] = ()
@@ -25,12 +28,18 @@ class Requires(NamedTuple):
     packages: tuple[str, ...] = ()
 
     def union(self, other: "Requires") -> "Requires":
-        pairs = zip(self, other, strict=True)
-        return Requires(*(tuple(dict.fromkeys(mine + theirs)) for mine, theirs in pairs))
+        """What either of the two requires, each name once."""
+        kinds = []
+        for mine, theirs in zip(self, other, strict=True):
+            kinds.append(tuple(dict.fromkeys(mine + theirs)))
+        return Requires(*kinds)
 
     def without(self, other: "Requires") -> "Requires":
-        pairs = zip(self, other, strict=True)
-        return Requires(*(tuple(n for n in mine if n not in theirs) for mine, theirs in pairs))
+        """What this requires and the other does not."""
+        kinds = []
+        for mine, theirs in zip(self, other, strict=True):
+            kinds.append(tuple(name for name in mine if name not in theirs))
+        return Requires(*kinds)
 
     def as_fields(self) -> dict[str, list[str]]:
         return {kind: list(names) for kind, names in self._asdict().items() if names}
@@ -69,7 +78,7 @@ def is_legal_name(name: str) -> bool:
 
 
 def parse(data: bytes) -> SkillHeader:
-    """Never raises: agents load skills whose header is not YAML, and so must we."""
+    """The header of a `SKILL.md`. It never raises, since agents load broken headers too."""
     try:
         header = frontmatter.parse(decode(b"\n".join(data.splitlines())))
     except FormatError as error:
@@ -78,6 +87,7 @@ def parse(data: bytes) -> SkillHeader:
 
 
 def from_fields(fields: Mapping[str, Any]) -> SkillHeader:
+    """The header that these fields of a `SKILL.md` or a manifest make."""
     fields = _lowered(fields)
     metadata = _lowered(fields.get("metadata"))
     return SkillHeader(
@@ -95,63 +105,75 @@ def from_fields(fields: Mapping[str, Any]) -> SkillHeader:
 
 
 def _lowered(value: Any) -> dict[str, Any]:
-    return {k.lower(): v for k, v in value.items()} if isinstance(value, Mapping) else {}
+    """A mapping with its keys in lower case. Empty for anything else."""
+    if not isinstance(value, Mapping):
+        return {}
+    return {key.lower(): item for key, item in value.items()}
 
 
 def _names(value: Any) -> tuple[str, ...]:
     """The names in a list, whose items may also be `name: NAME` or `NAME: what it is for`."""
     if isinstance(value, list):
-        value = [name for item in value for name in _named(item)]
+        value = list(chain.from_iterable(map(_named, value)))
     return tuple(dict.fromkeys(map(one_line, as_list(value)))) if as_bool(value) else ()
 
 
 def _named(item: Any) -> list[Any]:
+    """The name that one item of a list gives, as a list of one or none."""
     if not isinstance(item, dict):
         return [item]
     name = _lowered(item).get("name")
-    return [name] if name else list(item) if len(item) == 1 else []
+    if name:
+        return [name]
+    return list(item) if len(item) == 1 else []
 
 
 def _requires(value: Any) -> Requires:
+    """Read `requires`: a mapping by kind, a list of names, or a list that mixes the two."""
     if isinstance(value, dict):
         return Requires(*(_names(_lowered(value).get(kind)) for kind in Requires._fields))
-    # An item such as `- env: [KEY]` or `- python: ">=3.9"` gives a kind, not a name.
-    if isinstance(value, list) and (kinds := list(filter(_gives_kind, value))):
-        rest = _requires([item for item in value if not _gives_kind(item)])
-        return _requires({kind: _names_of(kind, kinds) for kind in Requires._fields}).union(rest)
+    by_kind = Requires()
+    if isinstance(value, list):
+        for item in filter(_gives_kind, value):
+            by_kind = by_kind.union(_requires(item))
+        value = [item for item in value if not _gives_kind(item)]
     # A bare list does not say what its items are. Those spelled like variables are env keys.
-    env = tuple(filter(_ENV_KEY.fullmatch, _names(value)))
-    return Requires(capabilities=tuple(name for name in _names(value) if name not in env), env=env)
+    names = _names(value)
+    env = tuple(filter(_ENV_KEY.fullmatch, names))
+    capabilities = tuple(name for name in names if name not in env)
+    return by_kind.union(Requires(capabilities=capabilities, env=env))
 
 
 def _gives_kind(item: Any) -> bool:
+    """Whether an item gives a kind and no name, as `- env: [KEY]` or `- python: ">=3"` do."""
     return isinstance(item, dict) and "name" not in _lowered(item)
 
 
-def _names_of(kind: str, items: list[Any]) -> list[str]:
-    return [name for item in items for name in _names(_lowered(item).get(kind))]
-
-
 def _parameters(value: Any) -> tuple[Parameter, ...]:
+    """Read `parameters`, a list or a mapping by name. Of two with one name, the last counts."""
     if isinstance(value, dict):
         value = [{**_lowered(fields), "name": name} for name, fields in value.items()]
-    found = {}
-    for item in value if isinstance(value, list) else ():
-        fields = _parameter_fields(item)
-        if name := one_line(as_text(fields.get("name"))):
-            description = one_line(as_text(fields.get("description")))
-            required = as_bool(fields.get("required"))
-            default = fields.get("default")
-            is_unset = isinstance(default, str) and default.strip() and not as_setting(default)
-            found[name] = Parameter(name, description, required, None if is_unset else default)
-    return tuple(found.values())
+    if not isinstance(value, list):
+        return ()
+    by_name = {}
+    for fields in map(_parameter_fields, value):
+        name = one_line(as_text(fields.get("name")))
+        if not name:
+            continue
+        default = fields.get("default")
+        if isinstance(default, str) and default.strip() and not as_setting(default):
+            default = None  # It is a word such as `null`.
+        description = one_line(as_text(fields.get("description")))
+        by_name[name] = Parameter(name, description, as_bool(fields.get("required")), default)
+    return tuple(by_name.values())
 
 
 def _parameter_fields(item: Any) -> dict[str, Any]:
-    """A list's item is a name, a mapping with a `name`, or `NAME:` with its fields under it."""
+    """The fields of one item: a name, a mapping with a `name`, or `NAME:` over its fields."""
     if isinstance(item, str):
         return {"name": item}
-    if "name" in (fields := _lowered(item)) or len(fields) != 1:
+    fields = _lowered(item)
+    if "name" in fields or len(fields) != 1:
         return fields
     [(name, under)] = item.items()
     return {**_lowered(under), "name": name}

@@ -19,8 +19,11 @@ class Settings(NamedTuple):
     link: str = "symlink"
 
     def registry(self, name: str) -> Source | None:
-        known = (*self.registries, sources.BUILTIN)
-        return next((source for source in known if fold(source.name) == fold(name)), None)
+        """The registry of this name, in any letter case. The built-in one counts."""
+        for source in (*self.registries, sources.BUILTIN):
+            if fold(source.name) == fold(name):
+                return source
+        return None
 
 
 def parse(text: str) -> Settings:
@@ -42,13 +45,15 @@ def parse(text: str) -> Settings:
 
 
 def _registry(item: Any, text: str) -> Source:
+    """Read one item of `registries`. `text` is the whole file, for the line of an error."""
     pairs = item.items() if isinstance(item, dict) else ()
     fields = {key.lower(): as_text(value).strip() for key, value in pairs}
-    if not (name := fields.get("name")):
+    name = fields.get("name")
+    if not name:
         raise FormatError("a registry has no name", _EXAMPLE, key_line(text, "registries"))
     line = line_at(text, text.find(f"name: {name}")) if f"name: {name}" in text else None
-    implied = next((kind for kind, key in sources.TYPES.items() if key in fields), "")
-    kind = fields.get("type", implied).lower()
+    implied = [kind for kind, key in sources.TYPES.items() if key in fields]
+    kind = fields.get("type", implied[0] if implied else "").lower()
     if kind not in sources.TYPES:
         hint = f"use one of: {', '.join(sources.TYPES)}"
         raise FormatError(f"the registry {name} has the unknown type {kind!r}", hint, line)

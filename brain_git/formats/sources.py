@@ -16,6 +16,8 @@ _QUERY = re.compile(r"""(://[^\s?'"]*)\?[^\s'"]*""")
 
 
 class Source(NamedTuple):
+    """A registry, or another place that skills come from."""
+
     type: str
     location: str
     """As it was given, so it may hold a credential. Show and store `url` or `label`."""
@@ -34,10 +36,12 @@ class Source(NamedTuple):
 
     @property
     def url(self) -> str:
+        """The address without a login, which is safe to show and to store."""
         return without_credentials(self.address)
 
     @property
     def title(self) -> str:
+        """What messages call it: its name, or else its location."""
         return self.name or without_credentials(self.location)
 
     @property

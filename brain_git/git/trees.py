@@ -5,15 +5,11 @@ filter, and whichever hash the repository and the registry use.
 """
 
 import io
-import tempfile
-import threading
-import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache, partial
 
 from brain_git.formats.text import digest
-from brain_git.git import cache as user_cache
 from brain_git.git import entries
 from brain_git.git.entries import SUBMODULE, SYMLINK, Entry
 from brain_git.git.repository import Repository
@@ -21,7 +17,6 @@ from brain_git.git.snapshot import Snapshot
 
 _SHA1_DIGITS = 40
 _COMMITS_SEARCHED = 20
-_PYGIT2_SETTINGS = threading.Lock()
 
 
 class File:
@@ -63,25 +58,14 @@ def tree_id(files: Files) -> str:
 
 @lru_cache(maxsize=256)
 def _tree_id(listed: frozenset[tuple[str, str, int]]) -> str:
-    import pygit2
+    """The id of the tree that has these paths, each with its blob's id and its mode."""
+    from brain_git.git import tree_ids
 
-    with _PYGIT2_SETTINGS, tempfile.TemporaryDirectory() as folder:
-        objects, scratch, index = pygit2.Odb(), pygit2.Repository(), pygit2.Index()
-        objects.add_backend(pygit2.OdbBackendLoose(folder, 1, False), 1)
-        scratch.set_odb(objects)
-        # The scratch database has none of the blobs, which libgit2 would otherwise look for.
-        pygit2.settings.enable_strict_object_creation(False)
-        try:
-            for path, oid, mode in sorted(listed):
-                index.add(pygit2.IndexEntry(path, pygit2.Oid(hex=oid), pygit2.enums.FileMode(mode)))
-            return str(index.write_tree(scratch))
-        except pygit2.GitError:
-            return "0" * _SHA1_DIGITS  # Git refuses one of the names, so no tree has these files.
-        finally:
-            pygit2.settings.enable_strict_object_creation(True)
+    return tree_ids.of({path: Entry(mode, oid) for path, oid, mode in listed})
 
 
 def differing(old: Files, new: Files) -> list[str]:
+    """The paths that only one side has, or at which the two have different files."""
     return sorted(path for path in old.keys() | new.keys() if old.get(path) != new.get(path))
 
 
@@ -95,7 +79,8 @@ def files_in(snapshot: Snapshot, folder: str, listed: Mapping[str, Entry] | None
     """The files in a folder of a snapshot. Pass its entries as `listed` if they are at hand."""
     if listed is None:
         listed = below(snapshot.files(folder), folder)
-    prefix, objects = f"{folder}/" if folder else "", snapshot.repo.objects
+    prefix = f"{folder}/" if folder else ""
+    objects = snapshot.repo.objects
     plain = {prefix + path: e for path, e in listed.items() if e.mode not in (SYMLINK, SUBMODULE)}
     filtered = sorted(snapshot.repo.filters.filtered(plain))
 
@@ -136,12 +121,14 @@ def installed_files(repo: Repository, tree: str, lock: str, folders: Sequence[st
             path: File(entry.mode, partial(repo.objects.read, entry.oid), entry.oid)
             for path, entry in entries.list_tree(repo, tree).items()
         }
-    if cached := _from_cache(tree):
+    cached = _from_cache(tree)
+    if cached:
         return cached
     options = [f"-{_COMMITS_SEARCHED}", "--format=%T", "--no-show-signature", "--root", f"-S{tree}"]
     for root in repo.line("log", *options, "HEAD", "--", lock, ok=(0, 128)).split():
         for folder in folders:
-            if tree_id(files := files_in(Snapshot(repo, root), folder)) == tree:
+            files = files_in(Snapshot(repo, root), folder)
+            if tree_id(files) == tree:
                 return files
     return None
 
@@ -151,9 +138,15 @@ def remember(tree: str, files: Files) -> None:
 
     No commit has them if the skill is ignored, or was merged with local edits.
     """
-    if (file := user_cache.place("skills", tree)).exists():
+    import zipfile
+
+    from brain_git.git import cache as user_cache
+
+    file = user_cache.place("skills", tree)
+    if file.exists():
         return
-    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
         for path, each in files.items():
             archive.writestr(zipfile.ZipInfo(f"{each.mode:o}/{path}"), each.read())
     with suppress(OSError):  # A read-only home must not stop an install.
@@ -161,7 +154,13 @@ def remember(tree: str, files: Files) -> None:
 
 
 def _from_cache(tree: str) -> Files | None:
-    file, files = user_cache.place("skills", tree), {}
+    """The files that `remember` kept under this id. A damaged copy is deleted."""
+    import zipfile
+
+    from brain_git.git import cache as user_cache
+
+    file = user_cache.place("skills", tree)
+    files = {}
     with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile):
         with zipfile.ZipFile(file) as archive:
             for name in archive.namelist():

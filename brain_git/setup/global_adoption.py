@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from brain_git.errors import BrainError, NotFoundError
+from brain_git.errors import BrainError, NotFoundError, RefusedError
 from brain_git.formats.skill import is_legal_name
 from brain_git.formats.text import some
 from brain_git.git.trees import Files
@@ -22,13 +22,15 @@ from brain_git.skills.inventory import Inventory, is_litter
 from brain_git.skills.needs import skill_name
 from brain_git.skills.results import Problem, SkillsResult
 from brain_git.store.agents import CLAUDE_CODE
-from brain_git.store.change import Change, Owner
+from brain_git.store.change import Change, Owner, Result
 from brain_git.store.view import View
 
 _NAMED = 20
 
 
 class GlobalSkills(Skills):
+    """The global brain's skills, whose `adopt` also reaches into the agents' user folders."""
+
     _workspace: GlobalWorkspace
 
     def install(self, *specs: str, **how: Any) -> SkillsResult:
@@ -59,7 +61,8 @@ class GlobalSkills(Skills):
         names = sorted(found.keys() & {*locked, *own})
 
         def link(view: View) -> Change:
-            now, change = Inventory(view), Change("link skills")
+            now = Inventory(view)
+            change = Change("link skills")
             for name in names:
                 home = now.folder_of(name)
                 _vacate(now, change, name, found[name], home, now.files(name))
@@ -69,7 +72,7 @@ class GlobalSkills(Skills):
             self._workspace.notes += self._workspace.write(link).notes
 
     def _commit_the_rest(self, done: SkillsResult, found: dict[str, list[Path]]) -> SkillsResult:
-        """Skills that no source has are the user's own. They are committed as they are."""
+        """Commit the skills that no source has, as they are, and add that to the result."""
         inventory = self._inventory()
         known = {*inventory.lock.installed, *inventory.committed.names}
         known.update(problem.name for problem in done.skipped)
@@ -77,7 +80,8 @@ class GlobalSkills(Skills):
         names = sorted({*inventory.names, *found} - known)
 
         def take(view: View) -> Change:
-            now, change = Inventory(view), edits.new_change("install", names)
+            now = Inventory(view)
+            change = edits.new_change("install", names)
             change.subject = edits.subject("take in", names)
             for name in names:
                 _take_in(now, change, name, found.get(name, []))
@@ -88,27 +92,33 @@ class GlobalSkills(Skills):
         except BrainError as error:
             hint = "mend that, then run `git brain -g install --adopt` again"
             problem = Problem(some(names, _NAMED), "not taken in", hint)
-            findings = getattr(error, "findings", None) or []
-            notes = [] if findings else [error.message]
-            return replace(
-                done,
-                skipped=[*done.skipped, problem],
-                findings=done.findings + findings,
-                notes=done.notes + notes,
-            )
-        notes, paths = done.notes + own.notes, sorted({*done.paths, *own.paths})
-        if done.commit and own.commit:
-            notes.append(f"also committed {own.commit[:7]} ({own.subject})")
-        elif own.paths and not done.paths:
-            done = replace(done, commit=own.commit, subject=own.subject, diff=own.diff)
-        return replace(done, notes=notes, paths=paths, findings=done.findings + own.findings)
+            done = replace(done, skipped=[*done.skipped, problem])
+            if isinstance(error, RefusedError) and error.findings:
+                return replace(done, findings=done.findings + error.findings)
+            return replace(done, notes=[*done.notes, error.message])
+        return _joined(done, own)
+
+
+def _joined(first: SkillsResult, second: Result) -> SkillsResult:
+    """The results of two writes as one. If both made a commit, a note names the second."""
+    notes = first.notes + second.notes
+    paths = sorted({*first.paths, *second.paths})
+    if first.commit and second.commit:
+        notes.append(f"also committed {second.commit[:7]} ({second.subject})")
+    elif second.paths and not first.paths:
+        first = replace(first, commit=second.commit, subject=second.subject, diff=second.diff)
+    return replace(first, notes=notes, paths=paths, findings=first.findings + second.findings)
 
 
 def _take_in(inventory: Inventory, change: Change, name: str, places: list[Path]) -> None:
     """Commit one of the user's own skills. A copy that differs from the first stays where it is."""
     home = inventory.folder_of(name)
-    origin = home if name in inventory.names else str(places[0])
-    files = inventory.files(name) if origin == home else carrying.own_files(inventory, origin, {})
+    if name in inventory.names:
+        origin = home
+        files = inventory.files(name)
+    else:
+        origin = str(places[0])
+        files = carrying.own_files(inventory, origin, {})
     for path, file in files.items():
         change.expect(f"{home}/{path}", file.entry)
         change.write(f"{home}/{path}", file.read(), Owner.OFFERED, file.mode, exact=True)
@@ -139,18 +149,24 @@ def _candidates(
     inventory: Inventory, names: Collection[str], *, allow_run: bool
 ) -> tuple[dict[str, list[Path]], list[str]]:
     """For each skill, its real folders and then the links to them. And notes on what must stay."""
-    found, notes = defaultdict[str, list[Path]](list), []
-    folders = user_folders.folders(inventory, every=True)
-    items = [item for folder in folders for item in sorted(folder.glob("*"))]
-    for item in (item for item in items if item.name in names or not names):
+    found: dict[str, list[Path]] = defaultdict(list)
+    notes = []
+    items = []
+    for folder in user_folders.folders(inventory, every=True):
+        items += sorted(folder.glob("*"))
+    if names:
+        items = [item for item in items if item.name in names]
+    for item in items:
         is_skill = any((item / main).is_file() for main in plugin.MAIN_FILES)
         if item.is_symlink() or not (is_skill and is_legal_name(item.name)):
             continue
-        if reason := _must_stay(inventory, item, allow_run=allow_run):
+        reason = _must_stay(inventory, item, allow_run=allow_run)
+        if reason:
             notes.append(f"{user_folders.shown(item)} {reason}, so it was left alone")
         else:
             found[item.name].append(item)
-    for link in (item for item in items if item.is_symlink() and item.name in found):
+    links = [item for item in items if item.is_symlink() and item.name in found]
+    for link in links:
         if os.path.realpath(link) == os.path.realpath(found[link.name][0]):
             found[link.name].append(link)
     return dict(found), notes

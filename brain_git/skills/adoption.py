@@ -14,7 +14,7 @@ from brain_git.formats.skill import SkillHeader, is_legal_name
 from brain_git.formats.sources import Source
 from brain_git.formats.text import decode, some
 from brain_git.git.entries import SYMLINK
-from brain_git.git.trees import File, Files, tree_id
+from brain_git.git.trees import File, Files, differing, tree_id
 from brain_git.skills import carrying, user_folders
 from brain_git.skills.formats import npx_lock, plugin
 from brain_git.skills.plan import SkillPlan
@@ -28,11 +28,11 @@ from brain_git.store.agents import SHARED_SKILLS
 
 def plan_everything(plan: SkillPlan, source: Source | None) -> None:
     """Take over what `skills-lock.json` lists, and the other folders that a registry has."""
-    inventory, entries = plan.inventory, _entries(plan)
-    shared = (inventory.view.repo.top / SHARED_SKILLS).glob(f"*/{skill.FILE}")
-    names = sorted(
-        {*entries, *inventory.names, *plan.outside, *(file.parent.name for file in shared)}
-    )
+    inventory = plan.inventory
+    entries = _entries(plan)
+    shared_files = (inventory.view.repo.top / SHARED_SKILLS).glob(f"*/{skill.FILE}")
+    shared = [file.parent.name for file in shared_files]
+    names = sorted({*entries, *inventory.names, *plan.outside, *shared})
     if not names:
         problem = (
             f"there is nothing to adopt: no {npx_lock.FILE}, and no skill in {inventory.folder}"
@@ -45,8 +45,9 @@ def plan_everything(plan: SkillPlan, source: Source | None) -> None:
             plan.unchanged.append(name)
             continue
         with plan.trying(name):
-            old = locations.origin(locked, inventory.settings) if locked else None
-            offer = _offer(plan, name, source or known_source(plan, name) or old, entries.get(name))
+            recorded = locations.origin(locked, inventory.settings) if locked else None
+            where = source or known_source(plan, name) or recorded
+            offer = _offer(plan, name, where, entries.get(name))
             if offer:
                 plan.add(step(plan, name, offer))
             else:
@@ -54,7 +55,7 @@ def plan_everything(plan: SkillPlan, source: Source | None) -> None:
     is_global = inventory.view.repo.is_global
     if unknown and not is_global:
         plan.notes.append(f"left alone, since no known source has them: {some(unknown, 20)}")
-    if entries.keys() & {each.name for each in plan.steps.values()}:
+    if any(planned.name in entries for planned in plan.steps.values()):
         lock = user_folders.shown(_global_lock()) if is_global else npx_lock.FILE
         plan.notes.append(
             f"{lock} was left as it is; `npx skills update` would overwrite your "
@@ -64,15 +65,18 @@ def plan_everything(plan: SkillPlan, source: Source | None) -> None:
 
 def known_source(plan: SkillPlan, name: str) -> Source | None:
     """Where `npx skills` got a skill. None if that fails and a registry has the skill."""
-    if not (entry := _entries(plan).get(name)) or not entry.source:
+    entry = _entries(plan).get(name)
+    if not entry or not entry.source:
         return None
-    top, settings = plan.inventory.view.repo.top, plan.inventory.settings
+    top = plan.inventory.view.repo.top
+    settings = plan.inventory.settings
     source = locations.as_configured(locations.parse_source(entry.source, top, top), settings)
     try:
         source = plan.fetcher.settled(source)
         plan.fetcher.listing(source)
     except BrainError as error:
-        if not any(o.name == name for o in search.everything(plan.fetcher, plan.registries).offers):
+        offers = search.everything(plan.fetcher, plan.registries).offers
+        if not any(offer.name == name for offer in offers):
             raise
         plan.notes.append(f"{name} is matched to a registry instead: {error.message}")
         return None
@@ -87,6 +91,7 @@ def known_source(plan: SkillPlan, name: str) -> Source | None:
 
 
 def is_on_disk(plan: SkillPlan, name: str) -> bool:
+    """Whether some agent's folder has a skill of this name to adopt."""
     return bool(_copies(plan, plan.spelled(name)))
 
 
@@ -102,49 +107,79 @@ def as_on_disk(plan: SkillPlan, offer: Offer) -> Offer:
 def step(
     plan: SkillPlan, name: str, offer: Offer, *, pin: str = "", is_alias: bool = False
 ) -> Step:
-    """Take over a skill as of the upstream commit that it is closest to."""
-    inventory, home = plan.inventory, plan.inventory.folder_of(name)
-    copies, entry = _copies(plan, name), _entries(plan).get(name)
-    if not copies or copies[0] == home or not _links_to(plan, home, copies):
+    """The step that takes over a skill, as of the upstream commit that it is closest to."""
+    inventory = plan.inventory
+    home = inventory.folder_of(name)
+    copies = _copies(plan, name)
+    entry = _entries(plan).get(name)
+    links_to_a_copy = copies and copies[0] != home and _links_to(plan, home, copies)
+    if not links_to_a_copy:
         plan.refuse_odd_folder(name)
     here = inventory.contents(copies[0]) if copies else {}
     newest = plan.fetcher.fetch(offer)
     offer = _closest(plan, newest, here, entry) if here and not pin else newest
     is_behind = offer.tree != newest.tree
-    offer = offer.named(name) if is_alias else offer
+    if is_alias:
+        offer = offer.named(name)
     if any(path.endswith(plugin.OFF) for path in here):
         offer = offer.switched_off()
-    result = Step(name, offer, pin=pin, was=inventory.lock.installed.get(name))
+    adoption = Step(name, offer, pin=pin, was=inventory.lock.installed.get(name))
     if not here:
-        return result
-    if copies[0] == home:
-        result.local, kept = inventory.files(name), inventory.files(name, offer.files)
-    else:
-        kept = carrying.own_files(inventory, copies[0], offer.files)
-    left_out = {
-        path: file
-        for path, file in offer.files.items()
-        if not plugin.main_file(kept) or (entry and posixpath.basename(path) == npx_lock.NOT_COPIED)
-    }
-    result.action, result.merged = "adopted", {**left_out, **kept}
-    if result.merged != offer.files and not is_behind:
+        return adoption
+    _keep_files(plan, adoption, copies[0], is_from_npx=entry is not None)
+    if is_behind:
+        plan.notes.append(
+            "some of this is older than upstream's: `git brain update` merges the rest"
+        )
+    elif adoption.merged != offer.files:
         plan.notes.append(
             f"what differs in {name} now counts as your edits, and no update replaces it; "
             f"if the copy is only old, run `git brain update {name} --force`"
         )
-    elif is_behind:
-        plan.notes.append(
-            "some of this is older than upstream's: `git brain update` merges the rest"
-        )
-    result.moved_from = [c for c in copies if c != home and inventory.contents(c) == here]
-    result.origin, result.taken = copies[0], {path: here[path] for path in kept if path in here}
-    result.links = [str(place) for place in plan.outside.get(name, ()) if place.is_symlink()]
-    for other in (c for c in copies if c != home and c not in result.moved_from):
-        plan.notes.append(f"{other} differs from {copies[0]}, so it was left alone")
-    return result
+    _replace_copies(plan, adoption, copies)
+    return adoption
+
+
+def _keep_files(plan: SkillPlan, adoption: Step, origin: str, *, is_from_npx: bool) -> None:
+    """Give the step the files of the folder `origin`, and upstream's that were left out there."""
+    inventory = plan.inventory
+    upstream = adoption.offer.files
+    if origin == inventory.folder_of(adoption.name):
+        adoption.local = inventory.files(adoption.name)
+        kept = inventory.files(adoption.name, upstream)
+    else:
+        kept = carrying.own_files(inventory, origin, upstream)
+    is_incomplete = not plugin.main_file(kept)
+    left_out = {}
+    for path, file in upstream.items():
+        was_not_copied = is_from_npx and posixpath.basename(path) == npx_lock.NOT_COPIED
+        if is_incomplete or was_not_copied:
+            left_out[path] = file
+    here = inventory.contents(origin)
+    adoption.action = "adopted"
+    adoption.merged = {**left_out, **kept}
+    adoption.origin = origin
+    adoption.taken = {path: here[path] for path in kept if path in here}
+
+
+def _replace_copies(plan: SkillPlan, adoption: Step, copies: list[str]) -> None:
+    """Have the step put links in place of the copies that are like its origin. Others stay."""
+    inventory = plan.inventory
+    alike = []
+    for place in copies:
+        if place == inventory.folder_of(adoption.name):
+            continue
+        if inventory.contents(place) == inventory.contents(adoption.origin):
+            alike.append(place)
+        else:
+            plan.notes.append(f"{place} differs from {adoption.origin}, so it was left alone")
+    adoption.moved_from = alike
+    outside = plan.outside.get(adoption.name, ())
+    adoption.links = [str(place) for place in outside if place.is_symlink()]
 
 
 def _entries(plan: SkillPlan) -> dict[str, npx_lock.Entry]:
+    """What `npx skills` has recorded, by the name of each skill's folder."""
     inventory = plan.inventory
     if inventory.view.repo.is_global:
         here = {*inventory.names, *plan.outside}
@@ -155,6 +190,7 @@ def _entries(plan: SkillPlan) -> dict[str, npx_lock.Entry]:
 
 
 def _global_lock() -> Path:
+    """The file in which `npx skills` records the user's global skills."""
     state = os.environ.get("XDG_STATE_HOME")
     return (Path(state, "skills") if state else Path.home() / ".agents") / npx_lock.GLOBAL_FILE
 
@@ -168,11 +204,14 @@ def _global_entries() -> list[npx_lock.Entry]:
 def _offer(
     plan: SkillPlan, name: str, source: Source | None, entry: npx_lock.Entry | None
 ) -> Offer | None:
+    """The offer to adopt a folder from. None if it has no entry and no registry knows it."""
     if source and entry and entry.path is not None:
         old = Offer(name, SkillHeader(), safe_folder(entry.path), source, source, None)
-        if offer := search.in_place(plan.fetcher, source, old):
+        offer = search.in_place(plan.fetcher, source, old)
+        if offer:
             return offer
-        if versions := plan.fetcher.versions(source, [old.path]):
+        versions = plan.fetcher.versions(source, [old.path])
+        if versions:
             return _at(plan, old, versions[0])  # Upstream has moved or withdrawn it since.
     try:
         offer = search.find(plan.fetcher, Spec(name, source), plan.registries, plan.notes)
@@ -185,26 +224,30 @@ def _offer(
 
 def _copies(plan: SkillPlan, name: str) -> list[str]:
     """The real folders that hold a skill for any agent: ours first, then the shared one."""
-    inventory, top = plan.inventory, plan.inventory.view.repo.top
-    found = [inventory.folder_of(name), f"{SHARED_SKILLS}/{name}"]
-    found += sorted(
-        f"{folder.relative_to(top).as_posix()}/{name}" for folder in top.glob(".*/skills")
+    inventory = plan.inventory
+    top = inventory.view.repo.top
+    of_agents = [f"{folder.relative_to(top).as_posix()}/{name}" for folder in top.glob(".*/skills")]
+    places = dict.fromkeys(
+        [inventory.folder_of(name), f"{SHARED_SKILLS}/{name}", *sorted(of_agents)]
     )
-    real = [place for place in dict.fromkeys(found) if (top / place).resolve() == top / place]
+    real = [place for place in places if (top / place).resolve() == top / place]
     real += [str(place) for place in plan.outside.get(name, ()) if not place.is_symlink()]
-    return [
-        p
-        for p in real
-        if (top / p).is_dir() and not (top / p / ".git").exists() and inventory.contents(p)
-    ]
+    copies = []
+    for place in real:
+        is_plain_folder = (top / place).is_dir() and not (top / place / ".git").exists()
+        if is_plain_folder and inventory.contents(place):
+            copies.append(place)
+    return copies
 
 
 def _links_to(plan: SkillPlan, place: str, folders: list[str]) -> bool:
-    """Also where git has checked the link out as a file."""
+    """Whether a place is a link to one of the folders, even one checked out as a file."""
     target = (plan.inventory.view.snapshot.read(place) or b"").decode(errors="replace")
+    if not target or "\0" in target:
+        return False
     top = plan.inventory.view.repo.top
     end = (top / place).parent / target.replace("\\", "/")
-    return bool(target) and "\0" not in target and end.resolve() in [top / f for f in folders]
+    return end.resolve() in [top / folder for folder in folders]
 
 
 def _closest(plan: SkillPlan, offer: Offer, here: Files, entry: npx_lock.Entry | None) -> Offer:
@@ -214,7 +257,9 @@ def _closest(plan: SkillPlan, offer: Offer, here: Files, entry: npx_lock.Entry |
     """
     if offer.files == here:
         return offer
-    folders = {offer.path, *([safe_folder(entry.path)] if entry and entry.path else [])}
+    folders = {offer.path}
+    if entry and entry.path:
+        folders.add(safe_folder(entry.path))
     versions = []
     with suppress(NotFoundError):
         versions = plan.fetcher.versions(offer.home, sorted(folders))
@@ -225,25 +270,41 @@ def _closest(plan: SkillPlan, offer: Offer, here: Files, entry: npx_lock.Entry |
         return Counter(file.read().splitlines() if file else ())
 
     def distance(files: Files) -> tuple[bool, int]:
-        data = {path: file.read() for path, file in files.items() if file.mode != SYMLINK}
-        is_named = entry is not None and entry.digest in (npx_lock.digest(data), tree_id(files))
-        pairs = ((lines(files.get(path)), lines(here.get(path))) for path in {*files, *here})
-        return not is_named, sum((a - b).total() + (b - a).total() for a, b in pairs if a is not b)
+        """A sort key: the version with the entry's digest, then by the lines that differ."""
+        other_lines = 0
+        for path in differing(files, here):
+            theirs = lines(files.get(path))
+            ours = lines(here.get(path))
+            other_lines += (theirs - ours).total() + (ours - theirs).total()
+        return not _has_digest(files, entry), other_lines
 
     best = min(reversed(versions), key=lambda each: distance(each.files), default=None)
     if not best or best.files == offer.files or distance(offer.files) < distance(best.files):
         return offer
-    # Many commits have these files. The one that was asked for tells their version best.
+    return _fetch_version(plan, offer, best, entry.ref if entry else "")
+
+
+def _has_digest(files: Files, entry: npx_lock.Entry | None) -> bool:
+    """Whether these are the files whose digest `npx skills` recorded."""
+    if entry is None:
+        return False
+    data = {path: file.read() for path, file in files.items() if file.mode != SYMLINK}
+    return entry.digest in (npx_lock.digest(data), tree_id(files))
+
+
+def _fetch_version(plan: SkillPlan, offer: Offer, version: Version, ref: str) -> Offer:
+    """The offer with a version's files, credited to the commit of `ref` if that has them too."""
     with suppress(BrainError):
-        asked = entry and entry.ref and plan.fetcher.tip(offer.home._replace(ref=entry.ref))
-        if asked:
-            found = plan.fetcher.fetch(_at(plan, offer, best._replace(commit=asked)))
-            if found.files == best.files:
-                return found
-    return plan.fetcher.fetch(_at(plan, offer, best))
+        commit = plan.fetcher.tip(offer.home._replace(ref=ref)) if ref else None
+        if commit:
+            at_ref = plan.fetcher.fetch(_at(plan, offer, version._replace(commit=commit)))
+            if at_ref.files == version.files:
+                return at_ref
+    return plan.fetcher.fetch(_at(plan, offer, version))
 
 
 def _at(plan: SkillPlan, offer: Offer, version: Version) -> Offer:
+    """The offer as its registry had it in an earlier version. Its files are not fetched."""
     home = offer.home._replace(ref=version.commit)
     there = replace(offer, header=SkillHeader(), path=version.folder, home=home)
     there = replace(there, contents=plan.fetcher.files(home), files={})

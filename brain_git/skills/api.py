@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.errors import NotFoundError, UsageError, one_of
 from brain_git.formats import sources
+from brain_git.methods import operation, reader
 from brain_git.skills import config, unfinished, uninstall
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.results import SkillsResult
 from brain_git.store.change import Result
-from brain_git.write.workspace import Operation, Part, operation, reader
+from brain_git.write.workspace import Operation, Part
 
 if TYPE_CHECKING:
     from brain_git.skills.diff import Comparison
@@ -73,12 +74,14 @@ class Skills(Part):
         from brain_git.skills.registries import locations
 
         if source is None and len(specs) == 1 and locations.is_address(specs[0]):
-            source, specs = specs[0], ()
+            source = specs[0]
+            specs = ()
         if alias and (all or (adopt and not specs)):
             raise UsageError("--as takes one new name, for one skill", "name that skill")
         if (specs and all) or not (specs or all or adopt or source):
             raise UsageError("name the skills to install, or ask for --all", "give one of the two")
-        inventory, fetcher = self._inventory(), self._fetcher(offline, whole=all)
+        inventory = self._inventory()
+        fetcher = self._fetcher(offline, whole=all)
         unfinished.refuse(inventory, commits=self._workspace.commits)
         where = self._source(inventory, fetcher, source)
         plan = SkillPlan(
@@ -95,7 +98,8 @@ class Skills(Part):
             adoption.plan_everything(plan, where)
         else:
             parsed = [locations.parse_spec(spec, inventory.settings, where) for spec in specs]
-            parsed = [install.only_offer(fetcher, where)] if where and not specs else parsed
+            if where and not specs:
+                parsed = [install.only_offer(fetcher, where)]
             parsed = [spec._replace(whole=spec.whole or plugin) for spec in parsed]
             install.plan_named(plan, parsed, adopt=adopt, alias=alias or "")
         if allow_run:
@@ -141,9 +145,9 @@ class Skills(Part):
 
         if to is not None and not (names and to):
             raise UsageError("--to needs a ref, and the name of a skill", "give both")
-        inventory, workspace = self._inventory(), self._workspace
-        chosen = list(dict.fromkeys(inventory.managed(name)[0] for name in names))
-        chosen = chosen or sorted(inventory.lock.installed)
+        inventory = self._inventory()
+        workspace = self._workspace
+        chosen = inventory.managed_names(names) or sorted(inventory.lock.installed)
         unfinished.refuse(inventory, commits=workspace.commits, but=chosen if force else ())
         plan = SkillPlan(
             inventory, self._fetcher(offline), strict=bool(names), allow_hidden=allow_hidden
@@ -161,7 +165,7 @@ class Skills(Part):
         from brain_git.skills import info
 
         inventory = self._inventory()
-        chosen = sorted({inventory.managed(name)[0] for name in names} or inventory.lock.installed)
+        chosen = sorted(inventory.managed_names(names) or inventory.lock.installed)
         return info.check_updates(inventory, self._fetcher(offline), chosen)
 
     def finish_update(self, *names: str) -> SkillsResult:
@@ -208,7 +212,8 @@ class Skills(Part):
         from brain_git.skills import info
 
         inventory = self._inventory()
-        if others := [name for name in inventory.names if name not in inventory.lock.installed]:
+        others = [name for name in inventory.names if name not in inventory.lock.installed]
+        if others:
             self._workspace.notes.append(f"here but not from a registry: {', '.join(others)}")
         return info.installed(inventory)
 
@@ -221,7 +226,8 @@ class Skills(Part):
         """
         from brain_git.skills import info
 
-        inventory, fetcher = self._inventory(), self._fetcher(offline)
+        inventory = self._inventory()
+        fetcher = self._fetcher(offline)
         where = self._source(inventory, fetcher, source)
         registries = [where] if where else inventory.registries
         return info.available(inventory, fetcher, registries, words, self._workspace.notes)
@@ -245,9 +251,9 @@ class Skills(Part):
             parsed = install.only_offer(fetcher, where)
         else:
             parsed = locations.parse_spec(spec, inventory.settings, where)
-        if not (parsed.source or parsed.ref or parsed.group) and (
-            name := inventory.spelled(parsed.name)
-        ):
+        is_bare_name = not (parsed.source or parsed.ref or parsed.group)
+        name = inventory.spelled(parsed.name) if is_bare_name else None
+        if name:
             return info.info(inventory, inventory.get(name))
         return info.preview(inventory, fetcher, parsed, self._workspace.notes)
 
@@ -267,11 +273,12 @@ class Skills(Part):
         return diff.compare(inventory, self._fetcher(offline), names, side)
 
     def registries(self) -> builtins.list[Registry]:
-        """In the order in which they are searched."""
-        return [
-            Registry(name, kind, sources.without_credentials(location) or None, ref or None)
-            for kind, location, name, ref, *_ in self._inventory().registries
-        ]
+        """The registries, in the order in which they are searched."""
+        rows = []
+        for source in self._inventory().registries:
+            location = sources.without_credentials(source.location)
+            rows.append(Registry(source.name, source.type, location or None, source.ref or None))
+        return rows
 
     def add_registry(
         self, name: str, source: str, *, type: str | None = None, ref: str | None = None
@@ -316,6 +323,8 @@ class Skills(Part):
         return Inventory(self._workspace.view())
 
     def _write_lock(self, write: Operation, but: Sequence[str] = ()) -> Result:
+        """Land a write to the lock, unless an update waits of a skill that is not in `but`."""
+
         def checked(view: View) -> Change:
             unfinished.refuse(Inventory(view), commits=self._workspace.commits, but=but)
             return write(view)
@@ -332,14 +341,16 @@ class Skills(Part):
     def _source(
         self, inventory: Inventory, fetcher: Fetcher, text: str | None
     ) -> sources.Source | None:
+        """The source that a registry's name, an address or a folder means."""
         from brain_git.skills.registries import locations
 
         if text is None:
             return None
-        settings, workspace = inventory.settings, self._workspace
-        found = settings.registry(text) or locations.as_configured(
-            locations.parse_source(text, workspace.start, workspace.repo.top), settings
-        )
+        settings = inventory.settings
+        found = settings.registry(text)
+        if not found:
+            parsed = locations.parse_source(text, self._workspace.start, self._workspace.repo.top)
+            found = locations.as_configured(parsed, settings)
         if found.name:
             return found
         return locations.as_configured(fetcher.settled(found), settings)

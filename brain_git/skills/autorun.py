@@ -36,6 +36,8 @@ _TOOL = re.compile(r"""[^\s,()\[\]"']+(?:\([^)]*\))?""")
 
 
 class Part(NamedTuple):
+    """One thing in a skill or plugin that runs without a question."""
+
     kind: str
     """`hook`, `MCP server`, `LSP server`, `monitor`, `setting`, `allowed-tools` or
     `inline command`."""
@@ -52,28 +54,35 @@ class Part(NamedTuple):
 def parts(files: Files) -> list[Part]:
     """All that would run without a question, given a skill's or a plugin's files."""
     active = dict.fromkeys(_of_plugin(files))
-    off = [p._replace(is_off=True) for p in _of_plugin(switched_on(files)) if p not in active]
+    when_on = _of_plugin(switched_on(files))
+    off = [part._replace(is_off=True) for part in when_on if part not in active]
     return list(dict.fromkeys([*active, *off, *_of_prompts(files)]))
 
 
 def switched_off(files: Files) -> Files:
     """The files with a plugin's own hooks and servers set aside."""
-    if not (name := _manifest_in(files)):
+    name = _manifest_in(files)
+    if not name:
         return files
     result = dict(files)
-    for path in (path for path in files if path.lower() in _KIND_AT):
-        result[path + OFF] = result.pop(path)
+    for path in files:
+        if path.lower() in _KIND_AT:
+            result[path + OFF] = result.pop(path)
     manifest = plugin.fields(files[name].read())
     dropped = {"experimental", "channels", *(key for key, _ in _DECLARED.values())}
     if not manifest or dropped & manifest.keys():
         kept = {key: value for key, value in manifest.items() if key not in dropped}
-        result |= {name + OFF: files[name], name: File.of(FILE, plugin.render(kept))}
+        result[name + OFF] = files[name]
+        result[name] = File.of(FILE, plugin.render(kept))
     return result
 
 
 def switched_on(files: Files) -> Files:
+    """The files with a plugin's hooks and servers back in their places."""
     result = dict(files)
-    for path in files if _manifest_in(files) else ():
+    if not _manifest_in(files):
+        return result
+    for path in files:
         if path.endswith(OFF) and path.removesuffix(OFF).lower() in _PLACES:
             result[path.removesuffix(OFF)] = result.pop(path)
     return result
@@ -85,36 +94,50 @@ def leads_to_declaration(path: str) -> bool:
 
 
 def _manifest_in(files: Files) -> str | None:
-    """Letter case is ignored, as macOS and Windows ignore it."""
-    return next((path for path in files if path.lower() == plugin.MANIFEST), None)
+    """The path of the plugin's manifest, in any letter case, since macOS and Windows ignore it."""
+    for path in files:
+        if path.lower() == plugin.MANIFEST:
+            return path
+    return None
 
 
 def _of_plugin(files: Files) -> Iterator[Part]:
-    if not (name := _manifest_in(files)):
+    """The hooks and servers that a plugin has at the usual paths or in its manifest."""
+    name = _manifest_in(files)
+    if not name:
         return
     for path in sorted(path for path in files if path.lower() in _KIND_AT):
         yield from _in_file(files, _KIND_AT[path.lower()], path)
     try:
         manifest = plugin.parse(files[name].read())
     except FormatError:  # An agent's parser may take what ours does not.
-        yield Part("hook", name, _unreadable(name), True)
+        yield Part("hook", name, _unreadable(name), is_switchable=True)
         return
     experimental = manifest.get("experimental")
-    for fields in (manifest, experimental if isinstance(experimental, dict) else {}):
-        for kind, (key, _) in _DECLARED.items():
-            for item in _items(fields.get(key)):
-                if isinstance(item, str):
-                    yield from _in_file(files, kind, posixpath.normpath(item))
-                else:
-                    yield from (Part(kind, name, text, True) for text in _details(kind, item))
+    yield from _in_manifest(files, name, manifest)
+    if isinstance(experimental, dict):
+        yield from _in_manifest(files, name, experimental)
+
+
+def _in_manifest(files: Files, path: str, fields: dict[str, Any]) -> Iterator[Part]:
+    """The parts that a manifest's fields declare, in place or by naming a file."""
+    for kind, (key, _) in _DECLARED.items():
+        for item in _items(fields.get(key)):
+            if isinstance(item, str):
+                yield from _in_file(files, kind, posixpath.normpath(item))
+            else:
+                for detail in _details(kind, item):
+                    yield Part(kind, path, detail, is_switchable=True)
 
 
 def _in_file(files: Files, kind: str, path: str) -> list[Part]:
+    """The parts that a JSON file declares. One that cannot be read counts as one part."""
     details = [_unreadable(path)]
     with suppress(KeyError, ValueError, RecursionError):
-        if len(data := files[path].read()) <= plugin.MAX_JSON_BYTES:
+        data = files[path].read()
+        if len(data) <= plugin.MAX_JSON_BYTES:
             details = list(_details(kind, json.loads(clean(data.decode()))))
-    return [Part(kind, path, text, True) for text in details]
+    return [Part(kind, path, text, is_switchable=True) for text in details]
 
 
 def _unreadable(path: str) -> str:
@@ -127,7 +150,8 @@ def _details(kind: str, value: Any, label: str = "") -> Iterator[str]:
         for item in value:
             yield from _details(kind, item, label)
     elif not isinstance(value, dict):
-        yield from [one_line(f"{label}: {value}")] if value else []
+        if value:
+            yield one_line(f"{label}: {value}")
     elif any(isinstance(value.get(key), str) for key in ("command", "url", "prompt")):
         yield one_line(f"{label or value.get('name', kind)}: {_action(value)}")
     else:
@@ -140,6 +164,7 @@ def _details(kind: str, value: Any, label: str = "") -> Iterator[str]:
 
 
 def _action(fields: dict[str, Any]) -> str:
+    """What a hook or a server runs, as one line that starts with its environment."""
     env = fields.get("env")
     words = [f"{key}={value}" for key, value in env.items()] if isinstance(env, dict) else []
     for key in ("command", "args", "url", "headersHelper", "prompt"):
@@ -148,13 +173,15 @@ def _action(fields: dict[str, Any]) -> str:
 
 
 def _of_prompts(files: Files) -> Iterator[Part]:
+    """The hooks, allowed tools and inline commands in skills and commands."""
     for path in _prompts(files):
         data = files[path].read()
         fields = skill.parse(data).fields
         for text in _details("hook", fields.get("hooks")):
             yield Part("hook", path, text)
         for item in _items(fields.get(TOOLS)):
-            yield from (Part(TOOLS, path, one_line(t)) for t in _TOOL.findall(as_text(item)))
+            for tool in _TOOL.findall(as_text(item)):
+                yield Part(TOOLS, path, one_line(tool))
         if b"!`" in data or b"`!" in data or b"~!" in data:
             for short, block in _INLINE.findall(clean(data.decode(errors="replace"))):
                 yield Part(INLINE, path, one_line(short or block))
@@ -162,30 +189,44 @@ def _of_prompts(files: Files) -> Iterator[Part]:
 
 def _prompts(files: Files) -> list[str]:
     """The files that an agent loads as a skill or a command, and those that links make so."""
-    places = ["commands"] if (name := _manifest_in(files)) else []
-    listed = plugin.fields(files[name].read()).get("commands") if name else None
-    for item in _items(listed):
-        named = item.values() if isinstance(item, dict) else [item]
-        sources = (each.get("source") if isinstance(each, dict) else each for each in named)
-        places += [posixpath.normpath(source) for source in sources if isinstance(source, str)]
-
-    def is_loaded(path: str) -> bool:
-        is_placed = any(
-            at == "." or f"{path}/".lower().startswith(f"{at}/".lower()) for at in places
-        )
-        return is_placed or posixpath.basename(path).lower() == skill.FILE.lower()
-
-    links = [path for path, file in files.items() if file.mode == SYMLINK and is_loaded(path)]
-    for path in links:
+    places = _command_places(files)
+    links = [path for path, file in files.items() if file.mode == SYMLINK]
+    loaded_links = [path for path in links if _is_loaded(path, places)]
+    for path in loaded_links:
         target = files[path].read().decode(errors="replace")
         places.append(posixpath.normpath(posixpath.join(posixpath.dirname(path), target)))
-    return sorted(
-        path
-        for path, file in files.items()
-        if file.mode != SYMLINK and is_loaded(path)
-        if path.lower().endswith(".md") or path in places
-    )
+    prompts = []
+    for path in sorted(files.keys() - set(links)):
+        is_prompt = path.lower().endswith(".md") or path in places
+        if is_prompt and _is_loaded(path, places):
+            prompts.append(path)
+    return prompts
+
+
+def _command_places(files: Files) -> list[str]:
+    """The files and folders in which a plugin has its commands. A plain skill has none."""
+    name = _manifest_in(files)
+    if not name:
+        return []
+    places = ["commands"]
+    for item in _items(plugin.fields(files[name].read()).get("commands")):
+        commands = item.values() if isinstance(item, dict) else [item]
+        for command in commands:
+            source = command.get("source") if isinstance(command, dict) else command
+            if isinstance(source, str):
+                places.append(posixpath.normpath(source))
+    return places
+
+
+def _is_loaded(path: str, places: list[str]) -> bool:
+    """Whether a path is a `SKILL.md`, or at or below one of the places, in any letter case."""
+    if posixpath.basename(path).lower() == skill.FILE.lower() or "." in places:
+        return True
+    return any(f"{path}/".lower().startswith(f"{place}/".lower()) for place in places)
 
 
 def _items(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value] if value else []
+    """A list as it is, and any other value as a list of one, or of none if it is empty."""
+    if isinstance(value, list):
+        return value
+    return [value] if value else []

@@ -17,6 +17,7 @@ BOOTSTRAP = "git-brain-bootstrap"
 
 
 def names() -> list[str]:
+    """The names of the skills that ship with the program."""
     return sorted(file.parent.name for file in bundled.SKILLS.glob(f"*/{skill.FILE}"))
 
 
@@ -25,27 +26,41 @@ def install_change(view: View, name: str) -> Change:
     if name not in names():
         hint = suggest(name, names(), f"use one of: {', '.join(names())}")
         raise NotFoundError(f"there is no built-in skill {name!r}", hint)
-    inventory, change = Inventory(view), Change(f"install {name}")
+    inventory = Inventory(view)
+    change = Change(f"install {name}")
     found = inventory.get(name)
     if found.header and not found.locked:
         change.notes.append(f"{found.folder} was not installed by git brain, so it was left alone")
     elif found.is_enabled and agents.missing_links(inventory, name):
-        own = inventory.files(name)
-        agents.link(inventory, change, name, own)
-    if found.header or (found.locked and (found.disabled or found.locked.type != BUILTIN.type)):
-        return change
+        agents.link(inventory, change, name, inventory.files(name))
+    is_from_elsewhere = found.locked and found.locked.type != BUILTIN.type
+    if not (found.header or found.disabled or is_from_elsewhere):
+        _put_in(inventory, change, name)
+    return change
+
+
+def _bundled_files(name: str) -> trees.Files:
     folder = bundled.SKILLS / name
-    paths = (file.relative_to(folder).as_posix() for file in folder.rglob("*") if file.is_file())
-    data = {path: (folder / path).read_bytes() for path in paths if not is_litter(path)}
-    files = {path: trees.File.of(FILE, blob) for path, blob in data.items()}
-    header = skill.parse(data[skill.FILE])
+    files = {}
+    for file in folder.rglob("*"):
+        path = file.relative_to(folder).as_posix()
+        if file.is_file() and not is_litter(path):
+            files[path] = trees.File.of(FILE, file.read_bytes())
+    return files
+
+
+def _put_in(inventory: Inventory, change: Change, name: str) -> None:
+    """Add a built-in skill's files, links, config and entry in the lock to the change."""
+    view = inventory.view
+    files = _bundled_files(name)
+    header = skill.parse(files[skill.FILE].read())
     tree = trees.tree_id(files)
     trees.remember(tree, files)
     locked = LockEntry(BUILTIN.name, header.version, tree=tree, type=BUILTIN.type, path=name)
-    edits.put_files(inventory, change, found.folder, {}, files)
+    edits.put_files(inventory, change, inventory.folder_of(name), {}, files)
     agents.link(inventory, change, name, files)
-    if not view.snapshot.exists(path := config.path_of(view, name)):
+    path = config.path_of(view, name)
+    if not view.snapshot.exists(path):
         change.write(path, config.template(name, header, {}))
     edits.write_lock(inventory, change, {name: locked})
     edits.record(change, "install", name, locked)
-    return change

@@ -23,17 +23,21 @@ from brain_git.write.moves import are_alike
 
 
 def is_outside(place: str) -> bool:
+    """Whether an old folder is in an agent's user folder, not in the repository."""
     return Path(place).is_absolute()
 
 
 def ignored(inventory: Inventory, place: str) -> set[str]:
     """The files and folders in an old folder that git ignores. The empty path is all of it."""
     files = inventory.everything_in(place)
-    paths, repo = sorted({*files, *entries.folders_of(files)} - {""}), inventory.view.repo
+    paths = sorted({*files, *entries.folders_of(files)} - {""})
+    repo = inventory.view.repo
     main = plugin.main_file(files)
     if not is_outside(place):
         found = _ignored_below(repo, place, paths)
-        return found | {""} if main in found else found
+        if main in found:
+            found.add("")
+        return found
     found = _ignored_by_itself(repo, Path(place), paths)
     with suppress(NotFoundError):
         dotfiles = Repository(Path(place))
@@ -47,11 +51,10 @@ def ignored(inventory: Inventory, place: str) -> set[str]:
 def own_files(inventory: Inventory, place: str, upstream: Files) -> Files:
     """The files of an old folder that make up the skill: not those added there and ignored."""
     hidden = ignored(inventory, place)
-    return {
-        path: file
-        for path, file in inventory.contents(place).items()
-        if "" in hidden or path in upstream or path not in hidden
-    }
+    files = inventory.contents(place)
+    if "" in hidden:
+        return files
+    return {path: file for path, file in files.items() if path in upstream or path not in hidden}
 
 
 def carry(
@@ -70,9 +73,11 @@ def carry(
     decided by the one folder that is their origin, and not by its copies. From a folder that
     `stays`, only the ignored ones among them come along.
     """
-    top, folder = inventory.view.repo.top, inventory.folder_of(name)
-    found, hidden = inventory.everything_in(place), ignored(inventory, place)
-    if any(found.get(path) != file for path, file in taken.items()):
+    top = inventory.view.repo.top
+    folder = inventory.folder_of(name)
+    present = inventory.everything_in(place)
+    hidden = ignored(inventory, place)
+    if any(present.get(path) != file for path, file in taken.items()):
         raise BrainError(f"{name} changed while it was being fetched", "run the command again")
     public = set() if is_origin else {*taken, *entries.folders_of(taken)}
     keep_ignored(inventory, change, place, folder, hidden - public)
@@ -83,11 +88,20 @@ def carry(
             change.moves.bring(top / place / path, top / folder / path, copy=stays)
         elif not stays:
             change.moves.clear(top / place / path)
-    if stays:
-        return
+    if not stays:
+        _bring_the_rest(inventory, change, place, folder, taken)
+
+
+def _bring_the_rest(
+    inventory: Inventory, change: Change, place: str, folder: str, taken: Files
+) -> None:
+    """Move all else in an old folder to the new one. Raises if something different is there."""
+    top = inventory.view.repo.top
+    own = inventory.everything_in(folder)
     written = [path.removeprefix(f"{folder}/") for path in change.edits]
     for path in others(top / place, taken, entries.folders_of([*own, *written])):
-        item, target = top / place / path, top / folder / path
+        item = top / place / path
+        target = top / folder / path
         rival = target if path in own else change.moves.brought_to(target)
         if not rival:
             change.edits.pop(f"{folder}/{path}", None)
@@ -102,7 +116,8 @@ def others(folder: Path, files: Collection[str], entered: Collection[str] = ()) 
     """All else in a folder than these files. A folder that has none of them is one item."""
     holding = entries.folders_of(files) | set(entered)
     queue = [""]
-    for parent in queue:
+    while queue:
+        parent = queue.pop(0)
         for item in sorted((folder / parent).iterdir()):
             path = item.relative_to(folder).as_posix()
             if path in holding and item.is_dir() and not item.is_symlink():
@@ -115,7 +130,8 @@ def keep_ignored(
     inventory: Inventory, change: Change, place: str, folder: str, hidden: set[str]
 ) -> None:
     """Have git ignore in a skill's new folder what it ignored in the old one."""
-    repo, (parent, name) = inventory.view.repo, posixpath.split(folder)
+    repo = inventory.view.repo
+    parent, name = posixpath.split(folder)
     if "" in hidden:
         for path, edit in change.edits.items():
             if path.startswith(f"{folder}/"):
@@ -126,16 +142,23 @@ def keep_ignored(
     rules = set()
     for path in exposed:
         outermost = min(hidden & {path, *entries.folders_of([path])}, key=len)
-        rules.add(re.sub(r"([\\*?\[ ])", r"\\\1", f"/{name}/{outermost}").replace("\n", "?"))
+        rules.add(_ignore_rule(f"/{name}/{outermost}"))
     if rules:
-        file, view = posixpath.join(parent, ".gitignore"), inventory.view.after(change)
+        file = posixpath.join(parent, ".gitignore")
+        view = inventory.view.after(change)
         comment = f"Git ignored this before {name} moved here."
         change.include(add_lines(view, file, comment, sorted(rules)))
         change.expect(file, inventory.view.snapshot.entry(file))
         change.notes.append(f"what git ignored of {name} stays ignored, by a rule in {file}")
 
 
+def _ignore_rule(path: str) -> str:
+    """A line of `.gitignore` that matches this path, whatever characters it has."""
+    return re.sub(r"([\\*?\[ ])", r"\\\1", path).replace("\n", "?")
+
+
 def _ignored_below(repo: Repository, folder: str, paths: Collection[str]) -> set[str]:
+    """Those of the paths inside a folder that git ignores."""
     found = repo.ignored([f"{folder}/{path}" for path in paths])
     return {path.removeprefix(f"{folder}/") for path in found}
 

@@ -14,13 +14,14 @@ from brain_git.store.view import View
 
 
 def path_of(view: View, name: str) -> str:
-    """`NAME.yaml`, or the `NAME.md` with a header that some brains keep in its place."""
+    """The path of a skill's config: `NAME.yaml`, or the `NAME.md` that some brains keep."""
     stem = f"{view.layout.skill_configs}/{name}"
     is_markdown = view.snapshot.exists(f"{stem}.md") and not view.snapshot.exists(f"{stem}.yaml")
     return f"{stem}.md" if is_markdown else f"{stem}.yaml"
 
 
 def values(view: View, name: str) -> dict[str, Any]:
+    """What a skill's config sets. Empty if it has none."""
     path = path_of(view, name)
     with errors_in(path):
         return yaml_read.load_mapping(_split(path, view.text(path) or "")[1])
@@ -28,12 +29,8 @@ def values(view: View, name: str) -> dict[str, Any]:
 
 def missing(header: SkillHeader, given: Mapping[str, Any]) -> list[Parameter]:
     """The required parameters that have neither a value nor a default."""
-    return [
-        parameter
-        for parameter in header.parameters
-        if parameter.required and not parameter.default
-        if given.get(parameter.name, "") in ("", "null", "~")
-    ]
+    needed = [each for each in header.parameters if each.required and not each.default]
+    return [each for each in needed if given.get(each.name, "") in ("", "null", "~")]
 
 
 def template(name: str, header: SkillHeader, given: Mapping[str, str]) -> str:
@@ -42,9 +39,14 @@ def template(name: str, header: SkillHeader, given: Mapping[str, str]) -> str:
     declared = {parameter.name: parameter for parameter in header.parameters}
     for key in {**declared, **given}:
         parameter = declared.get(key, Parameter(key))
-        about = f"{parameter.description}{' (required)' if parameter.required else ''}".strip()
+        about = parameter.description
+        if parameter.required:
+            about += " (required)"
         value = flow(given.get(key, parameter.default or ""))
-        lines += ["", *([f"# {about}"] if about else []), f"{yaml_write.scalar(key)}: {value}"]
+        lines.append("")
+        if about.strip():
+            lines.append(f"# {about.strip()}")
+        lines.append(f"{yaml_write.scalar(key)}: {value}")
     return "\n".join(lines) + "\n"
 
 
@@ -52,7 +54,8 @@ def edited(view: View, name: str, changes: Mapping[str, str | None]) -> str:
     """The config's text with values set, or removed where they are None."""
     from brain_git.formats import yaml_edit
 
-    path, present = path_of(view, name), values(view, name)
+    path = path_of(view, name)
+    present = values(view, name)
     before, source, after = _split(path, view.text(path) or "")
     for key, value in changes.items():
         if value is not None and present.get(key) != value:
@@ -69,7 +72,8 @@ def configure(view: View, name: str, values: Mapping[str, str | None]) -> Change
         raise UsageError("a parameter needs a name on one line", "give one, such as `tone`")
     change = edits.new_change("config", [found.name])
     change.subject = f"configure {found.name}: {', '.join(values)}"
-    path, text = path_of(view, found.name), edited(view, found.name, values)
+    path = path_of(view, found.name)
+    text = edited(view, found.name, values)
     if text or view.snapshot.exists(path):
         change.write(path, text)
     return change

@@ -40,11 +40,15 @@ class Comparison:
 def compare(
     inventory: Inventory, fetcher: Fetcher, names: Sequence[str], side: str
 ) -> list[Comparison]:
-    """`both` goes from here to upstream. `local` and `upstream` start from what was installed."""
+    """Compare each of these skills with upstream.
+
+    `both` goes from here to upstream. `local` and `upstream` start from what was installed.
+    """
     entries = inventory.lock.installed
-    asked = [
-        name for name in names if name in entries and (side not in _LOCAL or not entries[name].tree)
-    ]
+    asked = [name for name in names if name in entries]
+    if side in _LOCAL:
+        # Only a skill whose files the lock does not record needs its registry.
+        asked = [name for name in asked if not entries[name].tree]
     news = upstream.news(inventory, fetcher, asked)
     results = []
     for name in names:
@@ -55,74 +59,102 @@ def compare(
             results.append(_compare(inventory, fetcher, name, news.get(name), side))
         except BrainError as error:
             status = "not in registry" if isinstance(error, GoneError) else "failed"
-            results.append(
-                Comparison(
-                    name, status, entries[name].version or None, error.message, hint=error.hint
-                )
-            )
+            version = entries[name].version or None
+            results.append(Comparison(name, status, version, error.message, hint=error.hint))
     return results
 
 
 def _compare(inventory: Inventory, fetcher: Fetcher, name: str, new: News, side: str) -> Comparison:
+    """Compare one skill, given what is new upstream."""
     if isinstance(new, BrainError):
         raise new
     locked = inventory.lock.installed[name]
+    version = locked.version or None
     if not new and inventory.is_intact(name):
-        return Comparison(name, "up to date", locked.version or None, None)
-
+        return Comparison(name, "up to date", version, None)
     try:
-        installed = upstream.base_files(inventory, fetcher, name) if locked.tree else None
+        installed = upstream.base_files(inventory, fetcher, name) if locked.tree else {}
     except NotFoundError:
         if not new or side != "both":
             raise
-        installed = None
+        installed = {}
+    there = new.files if new else installed
     # With no base, the two sides can still be compared, but not told whose a change is.
-    base = installed or (new.files if new else {})
-    here, there = inventory.files(name, base), new.files if new else base
-    old, now = {"both": (here, there), "upstream": (base, there)}.get(side, (base, here))
-    folder = ""
-    if side == "for-upstream":
-        old, now = (_as_upstream_has(name, locked, files) for files in (old, now))
-        folder = safe_folder(locked.path)
-    files = trees.differing(old, now)
-    patches = [
-        _patch(
-            posixpath.join(folder, path), old.get(path), now.get(path), whole=side == "for-upstream"
-        )
-        for path in files
-    ]
-    mine, theirs = trees.differing(base, here), trees.differing(base, there)
-    whose = " and ".join(who for who, paths in (("here", mine), ("upstream", theirs)) if paths)
-    whose = f"(changed {whose})" if installed else ""
-    detail = f"{_summary(files, patches)} {whose}".rstrip() if files else None
-    status = "up to date" if not files else "edited" if installed and not theirs else "changed"
-    return Comparison(
-        name, status, locked.version or None, detail, files, mine, theirs, "".join(patches) or None
-    )
+    base = installed or there
+    here = inventory.files(name, base)
+    if side == "both":
+        patches = _patches(here, there)
+    elif side == "upstream":
+        patches = _patches(base, there)
+    elif side == "local":
+        patches = _patches(base, here)
+    else:
+        old = _as_upstream_has(name, locked, base)
+        now = _as_upstream_has(name, locked, here)
+        patches = _patches(old, now, safe_folder(locked.path), binary=True)
+    mine = trees.differing(base, here)
+    theirs = trees.differing(base, there)
+    if not patches:
+        return Comparison(name, "up to date", version, None, [], mine, theirs)
+    status = "edited" if installed and not theirs else "changed"
+    detail = _summary(patches)
+    if installed:
+        detail += f" (changed {_where_changed(mine, theirs)})"
+    text = "".join(patches.values())
+    return Comparison(name, status, version, detail, list(patches), mine, theirs, text)
+
+
+def _where_changed(mine: Sequence[str], theirs: Sequence[str]) -> str:
+    if mine and theirs:
+        return "here and upstream"
+    return "here" if mine else "upstream"
+
+
+def _patches(old: Files, new: Files, folder: str = "", *, binary: bool = False) -> dict[str, str]:
+    """A patch for each file that differs, by its path. The patches name it below `folder`."""
+    patches = {}
+    for path in trees.differing(old, new):
+        shown = posixpath.join(folder, path)
+        patches[path] = _patch(shown, old.get(path), new.get(path), binary=binary)
+    return patches
 
 
 def _as_upstream_has(name: str, locked: LockEntry, files: Files) -> Files:
-    files = autorun.switched_on(files) if locked.switched_off else files
-    return renamed(files, name, locked.original) if locked.original else files
+    """A skill's files with its hooks on and its own name, as they are in its registry."""
+    if locked.switched_off:
+        files = autorun.switched_on(files)
+    if locked.original:
+        files = renamed(files, name, locked.original)
+    return files
 
 
-def _patch(path: str, old: File | None, new: File | None, *, whole: bool) -> str:
-    """`whole` spells out binary files too."""
-    before, after = old.read() if old else None, new.read() if new else None
-    text = patch(path, before, after, binary=whole) if before != after else ""
+def _patch(path: str, old: File | None, new: File | None, *, binary: bool) -> str:
+    """Git's patch for one file, with its modes. `binary` spells out binary files too."""
+    before = old.read() if old else None
+    after = new.read() if new else None
+    text = patch(path, before, after, binary=binary) if before != after else ""
     head, _, rest = (text or f"diff --git a/{path} b/{path}\n").partition("\n")
     if old and new and old.mode != new.mode:
         head += f"\nold mode {old.mode:o}\nnew mode {new.mode:o}"
-    if file := new or old:
+    file = new or old
+    if file:
         # The patch was made from bytes alone, so it takes each file for a plain one.
         rest = re.sub(r"\A((?:new|deleted) file mode|index \S+) 100644", rf"\1 {file.mode:o}", rest)
     return f"{head}\n{rest}"
 
 
-def _summary(files: list[str], patches: list[str]) -> str:
-    hunks = (text.partition("\n@@")[2] for text in patches)
-    lines = sum(text.count("\n+") + text.count("\n-") for text in hunks)
-    where = files[0] if len(files) == 1 else count(len(files), "file")
+def _summary(patches: dict[str, str]) -> str:
+    """How much differs and where, as in `3 lines differ in SKILL.md`."""
+    lines = 0
+    for text in patches.values():
+        hunks = text.partition("\n@@")[2]
+        lines += hunks.count("\n+") + hunks.count("\n-")
+    if len(patches) == 1:
+        [where] = patches
+        verb = "differs"
+    else:
+        where = count(len(patches), "file")
+        verb = "differ"
     if not lines:
-        return f"{where} {'differs' if len(files) == 1 else 'differ'}"
+        return f"{where} {verb}"
     return f"{count(lines, 'line differs', 'lines differ')} in {where}"

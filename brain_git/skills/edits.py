@@ -7,6 +7,7 @@ from brain_git.errors import BrainError
 from brain_git.formats import lock
 from brain_git.formats.lock import LockEntry
 from brain_git.formats.text import count, in_style_of
+from brain_git.formats.trailers import Key, Record
 from brain_git.git.trees import Files
 from brain_git.skills.inventory import Inventory
 from brain_git.store.change import Change, Owner, Tag
@@ -78,7 +79,8 @@ def record(change: Change, operation: str, name: str, locked: LockEntry) -> None
     origin = locked.url or locked.source
     if locked.commit:
         origin = f"{locked.url}@{locked.commit}"
-    change.trailers += [("Brain-Skill", name), ("Brain-Source", origin)]
+    change.record.add(Key.SKILL, name)
+    change.record.add(Key.SOURCE, origin)
     what = " ".join(filter(None, [operation.capitalize(), name, locked.version]))
     change.tags.append(Tag(name, locked.version or None, f"{what} from {origin}"))
 
@@ -104,8 +106,7 @@ def subject(operation: str, names: Sequence[str]) -> str:
 
 def new_change(operation: str, names: Sequence[str]) -> Change:
     """An empty change with the subject and trailers of an operation on these skills."""
-    trailers = [("Brain-Op", operation), *(("Brain-Skill", name) for name in names)]
-    return Change(subject(operation, names), trailers=trailers)
+    return Change(subject(operation, names), record=Record(operation, skills=names))
 
 
 def _heading(inventory: Inventory) -> str:

@@ -22,7 +22,8 @@ Places = dict[str, str | None]
 
 def survey(inventory: Inventory, name: str, others: Iterable[str]) -> Places:
     """The folders and links that a skill has before it is adopted."""
-    top, found = inventory.view.repo.top, Places()
+    top = inventory.view.repo.top
+    found: Places = {}
     usual = (f"{folder}/{name}" for folder in (CLAUDE_SKILLS, SHARED_SKILLS))
     links = [place for place in usual if (top / place).is_symlink()]
     for place in (inventory.folder_of(name), *others, *links):
@@ -35,27 +36,34 @@ def survey(inventory: Inventory, name: str, others: Iterable[str]) -> Places:
 
 def give_back(inventory: Inventory, commit: Commit, change: Change) -> list[str]:
     """Have the undo of an adoption put its skills where they were. Returns their names."""
-    repo, names = inventory.view.repo, []
+    repo = inventory.view.repo
+    names = []
     file = moves.record_of(repo, commit)
     recorded: dict[str, Places] = json.loads(file.read_text()) if file.is_file() else {}
     for name, places in recorded.items():
         home = repo.top / inventory.folder_of(name)
         # What the user has put in one of the places since then stays.
-        free = {
-            place: target
-            for place, target in places.items()
-            if not (repo.top / place).exists() or (repo.top / place).resolve() == home.resolve()
-        }
-        if None in free.values() and home.is_dir():
+        free = {}
+        for place, target in places.items():
+            path = repo.top / place
+            if not path.exists() or path.resolve() == home.resolve():
+                free[place] = target
+        has_folder = None in free.values()
+        if has_folder and home.is_dir():
             _put_back(inventory, change, name, free)
             names.append(name)
     return names
 
 
 def _put_back(inventory: Inventory, change: Change, name: str, places: Places) -> None:
-    """What is in one of the places after the checkout came from git, or is in the copy too."""
-    top, folder = inventory.view.repo.top, inventory.folder_of(name)
-    copy, committed = change.moves.save(top / folder), inventory.committed.everything_in(folder)
+    """Add the moves that copy a skill to its former folders and make its former links.
+
+    What is in one of the places after the checkout came from git, or is in the copy too.
+    """
+    top = inventory.view.repo.top
+    folder = inventory.folder_of(name)
+    copy = change.moves.save(top / folder)
+    committed = inventory.committed.everything_in(folder)
     if committed:
         for path in carrying.others(top / folder, committed):
             change.moves.clear(top / folder / path)

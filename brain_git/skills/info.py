@@ -95,6 +95,7 @@ class SkillInfo:
 
 
 def installed(inventory: Inventory) -> list[SkillRow]:
+    """A row for each skill in the lock."""
     return [_row(inventory, inventory.get(name)) for name in sorted(inventory.lock.installed)]
 
 
@@ -105,14 +106,18 @@ def available(
     words: Sequence[str],
     notes: list[str],
 ) -> Available:
-    """Of two skills with one name, only the one that was installed is marked so."""
+    """A row for each offer that has the words.
+
+    Of two skills with one name, only the one that was installed is marked so.
+    """
     offers, problems = _everything(fetcher, registries, notes)
     shared = Counter((offer.registry, fold(offer.name)) for offer in offers)
     rows = []
     for offer in _matching(offers, words):
         is_shared = shared[offer.registry, fold(offer.name)] > 1
         row = _offered(offer)._replace(spec=offer.spec if is_shared else None)
-        if entry := _entry_of(inventory, offer, is_shared=is_shared):
+        entry = _entry_of(inventory, offer, is_shared=is_shared)
+        if entry:
             row = row._replace(installed=True, installed_at=inventory.installed_at(entry))
         rows.append(row)
     return Available(rows, problems)
@@ -121,6 +126,7 @@ def available(
 def _everything(
     fetcher: Fetcher, registries: Sequence[Source], notes: list[str]
 ) -> tuple[list[Offer], list[Problem]]:
+    """The registries' offers and problems. Plugins that could not be fetched get a note."""
     offers, problems, unopened = search.everything(fetcher, registries)
     if unopened:
         names = [problem.name for problem in unopened]
@@ -135,46 +141,55 @@ def _matching(offers: list[Offer], words: Sequence[str]) -> list[Offer]:
     def lacking(text: str) -> int:
         return sum(word not in fold(text) for word in wanted)
 
-    found = [o for o in offers if not lacking(f"{o.spec} {o.header.description}")]
+    found = [offer for offer in offers if not lacking(f"{offer.spec} {offer.header.description}")]
     return sorted(found, key=lambda offer: lacking(offer.name))
 
 
 def _entry_of(inventory: Inventory, offer: Offer, *, is_shared: bool) -> LockEntry | None:
     """The entry that installed an offer, under any name, or its plugin."""
-    whole = offer.plugin or (offer.within and offer.within.plugin)
     for name, entry in inventory.lock.installed.items():
-        if entry.plugin:
-            is_it = entry.plugin == whole
-        else:
-            is_named = not offer.plugin and (entry.original or name).lower() == offer.name.lower()
-            is_it = is_named and (not is_shared or entry.path == (offer.path or "."))
-        source = locations.origin(entry, inventory.settings) if is_it else None
-        if is_it and (not source or locations.same_place(source.url, offer.registry.url)):
+        if not _is_same_skill(name, entry, offer, is_shared=is_shared):
+            continue
+        source = locations.origin(entry, inventory.settings)
+        if not source or locations.same_place(source.url, offer.registry.url):
             return entry
     return None
 
 
+def _is_same_skill(name: str, entry: LockEntry, offer: Offer, *, is_shared: bool) -> bool:
+    """Whether an entry has an offer's plugin or name, and its path too if the name is shared."""
+    if entry.plugin:
+        return entry.plugin == (offer.within or offer).plugin
+    if offer.plugin or (entry.original or name).lower() != offer.name.lower():
+        return False
+    return not is_shared or entry.path == (offer.path or ".")
+
+
 def whats_new(inventory: Inventory, fetcher: Fetcher, notes: list[str]) -> WhatsNew:
+    """The offers that are not installed, and the installed skills that upstream has changed."""
     entries = inventory.lock.installed
     offers, problems = _everything(fetcher, inventory.registries, notes)
     on_hand = set(map(fold, inventory.names))
-    new = [
-        _offered(offer)
-        for offer in offers
-        if fold(offer.name) not in on_hand and not _entry_of(inventory, offer, is_shared=True)
-    ]
+    new = []
+    for offer in offers:
+        if fold(offer.name) not in on_hand and not _entry_of(inventory, offer, is_shared=True):
+            new.append(_offered(offer))
     updates, failed = _updates(inventory, fetcher, sorted(entries))
     return WhatsNew(new, updates, len(entries), problems + failed)
 
 
 def check_updates(inventory: Inventory, fetcher: Fetcher, names: Sequence[str]) -> UpdateCheck:
-    """A pin that the user chose holds updates off. One that the policy puts on all does not."""
+    """Find out whether these skills are up to date.
+
+    A pin that the user chose holds updates off. One that the policy puts on all does not.
+    """
 
     def is_held(name: str) -> bool:
         locked = inventory.lock.installed[name]
         return bool(locked.ref) and not policy.must_be_pinned(inventory, name, locked)
 
-    asked, refused = [], []
+    asked = []
+    refused = []
     for name in names:
         try:
             policy.refuse_source(inventory, name)
@@ -192,29 +207,33 @@ def check_updates(inventory: Inventory, fetcher: Fetcher, names: Sequence[str]) 
 def _updates(
     inventory: Inventory, fetcher: Fetcher, names: Sequence[str]
 ) -> tuple[list[Update], list[Problem]]:
-    updates, problems = [], []
-    for name, found in upstream.news(inventory, fetcher, names).items():
+    """Those of the skills that upstream has changed, and those that could not be asked about."""
+    updates = []
+    problems = []
+    for name, new in upstream.news(inventory, fetcher, names).items():
         entry = inventory.lock.installed[name]
-        if isinstance(found, BrainError):
-            problems.append(Problem.of(name, found))
-        elif found and (entry.tree or found.files != inventory.files(name)):
-            source = found.registry.title
-            updates.append(
-                Update(
-                    name,
-                    entry.version or None,
-                    found.header.version or None,
-                    source,
-                    bool(entry.ref),
-                )
+        if isinstance(new, BrainError):
+            problems.append(Problem.of(name, new))
+        elif new and (entry.tree or new.files != inventory.files(name)):
+            update = Update(
+                name=name,
+                installed_version=entry.version or None,
+                version=new.header.version or None,
+                source=new.registry.title,
+                pinned=bool(entry.ref),
             )
+            updates.append(update)
     return updates, problems
 
 
 def info(inventory: Inventory, found: Skill) -> SkillInfo:
-    view, row = inventory.view, _row(inventory, found)
-    header, files = found.header or skill.SkillHeader(), inventory.files(found.name)
-    locked, path = found.locked, config.path_of(view, found.name)
+    """All that is known of a skill that the brain has."""
+    view = inventory.view
+    row = _row(inventory, found)
+    header = found.header or skill.SkillHeader()
+    files = inventory.files(found.name)
+    locked = found.locked or LockEntry()
+    path = config.path_of(view, found.name)
     return SkillInfo(
         name=found.name,
         version=row.version,
@@ -226,9 +245,9 @@ def info(inventory: Inventory, found: Skill) -> SkillInfo:
         parameters=list(header.parameters),
         executables=trust.executables(files),
         installed_at=row.installed_at,
-        url=(locked and locked.url) or None,
-        commit=(locked and locked.commit) or None,
-        ref=(locked and locked.ref) or None,
+        url=locked.url or None,
+        commit=locked.commit or None,
+        ref=locked.ref or None,
         folder=found.folder,
         config=path if view.snapshot.exists(path) else None,
         values=config.values(view, found.name),
@@ -242,7 +261,8 @@ def info(inventory: Inventory, found: Skill) -> SkillInfo:
 def preview(inventory: Inventory, fetcher: Fetcher, spec: Spec, notes: list[str]) -> SkillInfo:
     """A skill that is not installed, as its registry has it."""
     found = fetcher.fetch(search.find(fetcher, spec, inventory.registries, notes))
-    header, row = found.header, _offered(found)
+    header = found.header
+    row = _offered(found)
     return SkillInfo(
         name=found.name,
         version=header.version or None,
@@ -263,36 +283,39 @@ def preview(inventory: Inventory, fetcher: Fetcher, spec: Spec, notes: list[str]
 
 
 def _row(inventory: Inventory, found: Skill) -> SkillRow:
-    locked, header = found.locked, found.header or skill.SkillHeader()
+    """The row of a skill that the brain has."""
+    locked = found.locked or LockEntry()
+    header = found.header or skill.SkillHeader()
+    version = locked.version if found.locked else header.version
     states = {
         "edited": found.header and inventory.drift(found.name) != [],
-        "pinned": locked and locked.ref,
+        "pinned": locked.ref,
         "disabled": found.disabled,
         "missing": not found.header,
-        "off": locked and locked.switched_off,
+        "off": locked.switched_off,
     }
     return SkillRow(
-        found.name,
-        (locked.version if locked else header.version) or None,
-        (locked and locked.source) or None,
-        True,
-        inventory.installed_at(locked) if locked else None,
-        header.description or None,
-        [state for state, holds in states.items() if holds],
-        "plugin" if locked and locked.plugin else "skill",
+        name=found.name,
+        version=version or None,
+        source=locked.source or None,
+        installed=True,
+        installed_at=inventory.installed_at(locked) if found.locked else None,
+        description=header.description or None,
+        state=[state for state, holds in states.items() if holds],
+        kind="plugin" if locked.plugin else "skill",
     )
 
 
 def _offered(offer: Offer) -> SkillRow:
-    header = offer.header
+    """The row of an offer, as if it were not installed."""
     return SkillRow(
-        offer.name,
-        header.version or None,
-        offer.registry.label,
-        False,
-        None,
-        header.description or None,
-        [],
-        "plugin" if offer.plugin else "skill",
+        name=offer.name,
+        version=offer.header.version or None,
+        source=offer.registry.label,
+        installed=False,
+        installed_at=None,
+        description=offer.header.description or None,
+        state=[],
+        kind="plugin" if offer.plugin else "skill",
         plugin=offer.within.name if offer.within else None,
     )

@@ -15,7 +15,16 @@ class Intent(NamedTuple):
     writes: bool
 
 
+class _Cue(NamedTuple):
+    """The words of a request that stand for a command."""
+
+    command: str
+    start: int
+    end: int
+
+
 def _phrases(text: str) -> list[str]:
+    """The phrases of a list with commas, each as a slug."""
     return [slug(phrase) for phrase in text.split(",")]
 
 
@@ -58,12 +67,14 @@ _READERS = ("whats-new", "diff", "info", "doctor", "list")
 
 
 def interpret(text: str) -> Intent:
+    """The command that a request asks for. One that writes is refused if it has a negation."""
     if len(text) > MAX_CHARACTERS:
         raise UsageError(
             f"`do` takes at most {MAX_CHARACTERS:,} characters", "ask for one thing at a time"
         )
     intent = _match(text)
-    if intent.writes and (negation := _NEGATION.search(text)):
+    negation = _NEGATION.search(text)
+    if intent.writes and negation:
         raise UsageError(
             f"`do` does not understand {negation[0]!r}, and might do the opposite",
             "say only what should be done",
@@ -72,37 +83,57 @@ def interpret(text: str) -> Intent:
 
 
 def _match(text: str) -> Intent:
+    """The command of a request's first cue, with the skills that the rest of it names."""
     text = re.sub(r"^\s*(?:git brain|/(?:git-)?brain)(?!\S)", "", text)
-    words = [word for word in (word.strip('?!,;"“”`') for word in text.split()) if word]
-    # Each word is compared whole, so the `new` of `new-relic` is no cue.
-    plain = [slug(word) if not re.search(r"\w[/@.-]\w", word) else word for word in words]
-    plain = ["new" if word == "whats-new" else word for word in plain]
+    stripped = [word.strip('?!,;"“”`') for word in text.split()]
+    words = [word for word in stripped if word]
     if not words:
-        return Intent(["list"], False)
-    found = [(span, command) for command in _CUES if (span := _find(plain, _CUES[command]))]
-    if not found:
+        return Intent(["list"], writes=False)
+    plain = [_plain(word) for word in words]
+    cue = _first_cue(plain)
+    if not cue:
         return _without_a_verb(text, words, plain)
-    # In `info update`, the first word is the verb and the second a skill's name.
-    leading = [
-        pair for pair in found if pair[0][0] == 0 and pair[1] not in ("list", "doctor", "start")
-    ]
-    (_, end), command = (leading or found)[0]
-    if command == "info" and _find(plain, _CUES["whats-new"]):
-        command = "whats-new"
+    command = cue.command
     if command in ("setup", "start"):
-        return Intent(["setup"], True)
+        return Intent(["setup"], writes=True)
+    if command == "whats-new" or (command == "info" and _find(plain, _CUES["whats-new"])):
+        return Intent(["whats-new"], writes=False)
     if command == "doctor":
-        return Intent(["doctor", *(["semantic"] if _find(plain, _SEMANTIC) else [])], False)
+        args = ["doctor", "semantic"] if _find(plain, _SEMANTIC) else ["doctor"]
+        return Intent(args, writes=False)
     if command == "list" or (command == "update" and "--available" in words):
-        return Intent(["list", *(["--available"] if _find(plain, _AVAILABLE) else [])], False)
-    if command == "whats-new":
-        return Intent([command], False)
-    return Intent([command, *_objects(command, words[end:], plain[end:])], command not in _READERS)
+        args = ["list", "--available"] if _find(plain, _AVAILABLE) else ["list"]
+        return Intent(args, writes=False)
+    objects = _objects(command, words[cue.end :], plain[cue.end :])
+    return Intent([command, *objects], writes=command not in _READERS)
+
+
+def _plain(word: str) -> str:
+    """A word as it is compared with the cues: whole, so the `new` of `new-relic` is no cue."""
+    is_compound = re.search(r"\w[/@.-]\w", word)
+    plain = word if is_compound else slug(word)
+    return "new" if plain == "whats-new" else plain
+
+
+def _first_cue(plain: list[str]) -> _Cue | None:
+    """The cue that decides: a verb that opens the request, or else the first of `_CUES`."""
+    cues = []
+    for command, phrases in _CUES.items():
+        span = _find(plain, phrases)
+        if span:
+            cues.append(_Cue(command, *span))
+    # In `info update`, the first word is the verb and the second a skill's name.
+    for cue in cues:
+        if cue.start == 0 and cue.command not in ("list", "doctor", "start"):
+            return cue
+    return cues[0] if cues else None
 
 
 def _find(plain: list[str], phrases: list[str]) -> tuple[int, int] | None:
+    """The start and end of the earliest of these phrases among the words."""
     for start in range(len(plain)):
-        for parts in (phrase.split("-") for phrase in phrases):
+        for phrase in phrases:
+            parts = phrase.split("-")
             if plain[start : start + len(parts)] == parts:
                 return start, start + len(parts)
     return None
@@ -114,32 +145,40 @@ def _objects(command: str, words: list[str], plain: list[str]) -> list[str]:
     for cue in ("from", "da"):
         if command == "install" and cue in plain[:-1]:
             at = plain.index(cue)
-            source, words, plain = ["--from", words[at + 1]], words[:at], plain[:at]
-    pairs = list(zip(words, plain, strict=True))
-    if flag := next((word for word in words if word.startswith("-") and word != "--all"), None):
-        raise UsageError(f"`do` passes no flags on, such as {flag}", f"run `git brain {command}`")
-    names = [
-        word.rstrip(".") for word, key in pairs if key and key not in (*_FILLER, "new", "nuova")
-    ]
-    if (
-        command == "install"
-        and not names
-        and _find(plain, _phrases("all, everything, tutte, tutto"))
-    ):
-        names = ["--all"]
-    if not names and command not in ("update", "diff"):
-        if "brain" in plain:
-            return ["brain", *source]
-        raise UsageError(f"{command} which skill?", f"name it, as in `{command} pdf`")
-    return (names if command in _TAKE_NAMES else names[-1:]) + source
+            source = ["--from", words[at + 1]]
+            words = words[:at]
+            plain = plain[:at]
+    names = _names(command, words, plain)
+    if names:
+        return names + source if command in _TAKE_NAMES else [names[-1]]
+    if command == "install" and _find(plain, _phrases("all, everything, tutte, tutto")):
+        return ["--all", *source]
+    if command in ("update", "diff"):
+        return []
+    if "brain" in plain:
+        return ["brain", *source]
+    raise UsageError(f"{command} which skill?", f"name it, as in `{command} pdf`")
+
+
+def _names(command: str, words: list[str], plain: list[str]) -> list[str]:
+    """The words that may be skills' names: all but the filler. A flag is refused."""
+    names = []
+    for word, key in zip(words, plain, strict=True):
+        if word.startswith("-") and word != "--all":
+            hint = f"run `git brain {command}`"
+            raise UsageError(f"`do` passes no flags on, such as {word}", hint)
+        if key and key not in (*_FILLER, "new", "nuova"):
+            names.append(word.rstrip("."))
+    return names
 
 
 def _without_a_verb(text: str, words: list[str], plain: list[str]) -> Intent:
+    """Read a request with no cue: a semantic check, or one skill's name to install."""
     if _find(plain, _SEMANTIC):
-        return Intent(["doctor", "semantic"], False)
+        return Intent(["doctor", "semantic"], writes=False)
     if len([key for key in plain if key not in _FILLER]) != 1:
         raise UsageError(
             f"no command is known for {text.strip()!r}",
             "try install, update, uninstall, list, what's new, info, diff, doctor or setup",
         )
-    return Intent(["install", *_objects("install", words, plain)], True)
+    return Intent(["install", *_objects("install", words, plain)], writes=True)

@@ -2,7 +2,7 @@
 
 import os
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -188,6 +188,15 @@ class Inventory:
                 f"`git brain install {found.name} --adopt` takes it over",
             )
         return found.name, found.locked
+
+    def managed_names(self, names: Iterable[str]) -> list[str]:
+        """These names as the lock spells them, each once. Raises for one that it lacks."""
+        spelled = []
+        for typed in names:
+            name, _ = self.managed(typed)
+            if name not in spelled:
+                spelled.append(name)
+        return spelled
 
     def folder_of(self, name: str, *, disabled: bool | None = None) -> str:
         """A skill's folder as it is now, or as it would be if it were `disabled` or not."""

@@ -24,11 +24,14 @@ class Unmet(NamedTuple):
 
 
 class Needs:
+    """Compares what skills require with what this brain and machine have."""
+
     def __init__(self, inventory: Inventory) -> None:
         self._inventory = inventory
         self._layout = inventory.view.layout
 
     def unmet(self, name: str, header: SkillHeader) -> Unmet:
+        """All that an installed skill requires and does not have."""
         given = config.values(self._inventory.view, name) if header.parameters else {}
         return Unmet(
             self.capabilities(header),
@@ -38,15 +41,20 @@ class Needs:
         )
 
     def capabilities(self, header: SkillHeader) -> list[str]:
+        """The required capabilities and services that this machine does not declare."""
         wanted = dict.fromkeys(header.requires.capabilities + header.requires.services)
         return [name for name in wanted if not self._inventory.machine.has(name)]
 
     def env(self, header: SkillHeader) -> list[str]:
-        """A key may have a placeholder, as in `{SITE}_URL`. Any key of that shape meets it."""
+        """The required environment keys that are not set.
+
+        A key may have a placeholder, as in `{SITE}_URL`. Any key of that shape meets it.
+        """
 
         def is_set(key: str) -> bool:
-            shape = re.compile(".+".join(map(re.escape, re.split(r"\{\w*\}", key, maxsplit=2))))
-            return any(map(shape.fullmatch, self._env_keys))
+            fixed_parts = re.split(r"\{\w*\}", key, maxsplit=2)
+            pattern = ".+".join(map(re.escape, fixed_parts))
+            return any(re.fullmatch(pattern, name) for name in self._env_keys)
 
         return [key for key in header.requires.env if not is_set(key)]
 
@@ -59,13 +67,15 @@ class Needs:
                 f"upgrade git-brain, or install an older version as {name}@REF",
             )
         ours = agents.configured(self._inventory)
-        if header.engines and not {*ours, "any", "all", "*"} & {*map(agents.name, header.engines)}:
+        engines = set(map(agents.name, header.engines))
+        if engines and engines.isdisjoint([*ours, "any", "all", "*"]):
             raise BrainError(
                 f"{name} is for the engines {', '.join(header.engines)}, "
                 f"and this brain's agents are {', '.join(ours)}",
                 f"if you use one of them, add it to `agents` in {self._layout.settings}",
             )
-        if lacking := self.capabilities(header):
+        lacking = self.capabilities(header)
+        if lacking:
             raise BrainError(
                 f"{name} requires {', '.join(lacking)}, which {self._layout.machine} "
                 "does not declare",
@@ -74,16 +84,20 @@ class Needs:
             )
 
     def _is_active(self, name: str) -> bool:
-        known = self._inventory.spelled(name)
-        found = self._inventory.get(known) if known else None
-        return bool(found and found.is_enabled)
+        """Whether the brain has this skill, and agents see it."""
+        spelled = self._inventory.spelled(name)
+        return spelled is not None and self._inventory.get(spelled).is_enabled
 
     @cached_property
     def _env_keys(self) -> set[str]:
-        """Only the names are kept, so no value can reach a message."""
+        """The keys that the environment or a `.env` sets.
+
+        Only the names are kept, so no value can reach a message.
+        """
         keys = {key for key, value in os.environ.items() if value}
         for path in {".env", self._layout.path(".env")}:
-            if (file := self._inventory.view.repo.top / path).is_file():
+            file = self._inventory.view.repo.top / path
+            if file.is_file():
                 keys |= env.parse(file.read_text("utf-8", "replace")).keys()
         return keys
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from brain_git.errors import BrainError
 from brain_git.formats.lock import LockEntry
 from brain_git.formats.text import some
+from brain_git.formats.trailers import Record
 from brain_git.git import trees
 from brain_git.git.entries import SYMLINK
 from brain_git.skills import agents, carrying, config, edits, former_places, trust, unfinished
@@ -26,7 +27,7 @@ def change_for(view: View, operation: str, steps: Sequence[Step]) -> Change:
     inventory = Inventory(view)
     entries = {}
     has_markers = any(step.conflicts for step in steps)
-    change = Change(trailers=[("Brain-Op", operation)])
+    change = Change(record=Record(operation))
     for step in steps:
         name = step.name
         was = inventory.lock.installed.get(name)

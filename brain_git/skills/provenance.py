@@ -17,14 +17,17 @@ from brain_git.store.view import View
 
 def check(before: View, after: View) -> list[Finding]:
     """Ask the source of each new or changed entry whether it has the files that the lock says."""
-    inventory, lock = Inventory(after), after.layout.lock
+    inventory = Inventory(after)
+    lock = after.layout.lock
     try:
         entries = _changed(Inventory(before), inventory)
     except FormatError:
         return []  # `doctor` names a file that cannot be read.
-    if not (names := list(entries)):
+    if not entries:
         return []
-    fetcher, found = Fetcher(after.repo), []
+    names = list(entries)
+    fetcher = Fetcher(after.repo)
+    found = []
     answers = each(lambda name: search.as_locked(fetcher, name, entries[name]), names, "Confirming")
     for name, error in zip(names, answers, strict=True):
         if not isinstance(error, BrainError):
@@ -52,22 +55,24 @@ def has_hidden_text_of_source(view: View, path: str) -> bool:
                 theirs = search.as_locked(Fetcher(view.repo), name, entry).files
                 known = {hidden.digest for hidden in trust.hidden_text(theirs)}
                 ours = trust.hidden_text(inventory.everything_in(copy.folder))
-                return all(h.digest in known for h in ours if f"{copy.folder}/{h.path}" == path)
+                in_file = [hidden for hidden in ours if f"{copy.folder}/{hidden.path}" == path]
+                return all(hidden.digest in known for hidden in in_file)
     return False
 
 
 def _changed(before: Inventory, after: Inventory) -> dict[str, LockEntry]:
-    """Those that the policy has to rely on. A source that it forbids is never asked."""
+    """The new or changed entries that the policy has to rely on, but for forbidden sources."""
     if after.policy.sources is None and after.policy.allow_edits:
         return {}
     try:
         old = before.lock.installed
     except FormatError:
         old = {}
-    return {
-        name: entry
-        for name, entry in after.lock.installed.items()
-        if entry.tree
-        and entry != replace(old.get(name, LockEntry()), ref=entry.ref, disabled=entry.disabled)
-        and not policy.forbidden_source(after, policy.Copy(name, "", entry, {}))
-    }
+    changed = {}
+    for name, entry in after.lock.installed.items():
+        was = replace(old.get(name, LockEntry()), ref=entry.ref, disabled=entry.disabled)
+        if not entry.tree or entry == was:
+            continue
+        if not policy.forbidden_source(after, policy.Copy(name, "", entry, {})):
+            changed[name] = entry
+    return changed

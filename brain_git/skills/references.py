@@ -27,6 +27,8 @@ _EXAMPLE = re.compile(r"e\.g\.|example|such as", re.IGNORECASE)
 
 
 class Reference(NamedTuple):
+    """A path that a skill's text mentions."""
+
     written: str
     path: str
     """From the skill's folder, or from its plugin's if `is_from_root`."""
@@ -37,6 +39,8 @@ class Reference(NamedTuple):
 
 
 class Lack(NamedTuple):
+    """A reference that leads to nothing."""
+
     file: str
     line: int
     wanted: str
@@ -44,15 +48,22 @@ class Lack(NamedTuple):
 
 
 def in_text(text: str) -> Iterator[Reference]:
+    """Each path that a Markdown text mentions."""
     fence = ""
     for number, line in enumerate(text.splitlines(), 1):
-        if mark := _FENCE.match(line):
-            fence = "" if fence and mark[1].startswith(fence) else fence or mark[1]
-        for found in _REFERENCE.finditer(line) if "/" in line or "](" in line else ():
-            path = found["below"] or found["link"] or found["above"] or found["usual"]
-            written = f"${{{found['variable']}}}/{path}" if found["variable"] else path
+        mark = _FENCE.match(line)
+        if mark and not fence:
+            fence = mark[1]
+        elif mark and mark[1].startswith(fence):
+            fence = ""
+        if "/" not in line and "](" not in line:
+            continue
+        for match in _REFERENCE.finditer(line):
+            path = match["below"] or match["link"] or match["above"] or match["usual"]
+            variable = match["variable"]
+            written = f"${{{variable}}}/{path}" if variable else path
             is_sample = bool(fence or _EXAMPLE.search(line))
-            yield Reference(written, unquote(path), found["variable"] == ROOT, number, is_sample)
+            yield Reference(written, unquote(path), variable == ROOT, number, is_sample)
 
 
 def need_of_plugin(
@@ -63,22 +74,24 @@ def need_of_plugin(
     `folder` is the skill's and `root` the plugin's, in a registry that `has` some paths. The
     plugin's other skills do not count, since they work side by side without it.
     """
-    beside = posixpath.dirname(folder)
+    skills_folder = posixpath.dirname(folder) or folder
     for path in sorted(path for path in files if path.endswith(".md")):
         data = files[path].read()
         if not any(sign.encode() in data for sign in (ROOT, "../", f"{name}:", "mcp__plugin_")):
             continue
-        text, here = data.decode(errors="replace"), posixpath.join(folder, posixpath.dirname(path))
-        for found in in_text(text):
-            target = posixpath.normpath(
-                posixpath.join(root if found.is_from_root else here, found.path)
-            )
-            is_outside = within(target, [root] if root else []) and not within(
-                target, [beside or folder]
-            )
-            is_real = _is_file_name(target) or (found.is_from_root and not found.is_sample)
-            if is_real and has(target) and (found.is_from_root or is_outside):
-                return found.written
+        text = data.decode(errors="replace")
+        here = posixpath.join(folder, posixpath.dirname(path))
+        for reference in in_text(text):
+            if reference.is_from_root:
+                target = posixpath.normpath(posixpath.join(root, reference.path))
+                is_needed = _is_file_name(target) or not reference.is_sample
+            else:
+                target = posixpath.normpath(posixpath.join(here, reference.path))
+                is_in_plugin = within(target, [root] if root else [])
+                is_outside = is_in_plugin and not within(target, [skills_folder])
+                is_needed = is_outside and _is_file_name(target)
+            if is_needed and has(target):
+                return reference.written
         for agent in re.findall(rf"(?<![\w-]){re.escape(name)}:([\w-]+)", text):
             if has(posixpath.join(root, f"agents/{agent}.md")):
                 return f"the agent {name}:{agent}"
@@ -102,13 +115,16 @@ def lacking(files: Files, folders: Sequence[Path]) -> Iterator[Lack]:
             needs_plugin = found.is_from_root and not is_plugin
             # In a plugin, authors also write a path from its root with no variable.
             ways = {target, posixpath.normpath(found.path)}
-            exists = ways & files.keys() or any(
-                os.path.lexists(f / w) for f in folders for w in ways
-            )
+            exists = any(_exists(way, files, folders) for way in ways)
             if needs_plugin or not (found.is_sample or exists):
                 seen.add(found.written)
                 yield Lack(path, found.line, found.written, needs_plugin)
 
 
+def _exists(path: str, files: Files, folders: Sequence[Path]) -> bool:
+    return path in files or any(os.path.lexists(folder / path) for folder in folders)
+
+
 def _is_file_name(path: str) -> bool:
+    """Whether a path ends in a name with an extension."""
     return "." in posixpath.basename(path).strip(".")

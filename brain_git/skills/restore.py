@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from brain_git.errors import BrainError, NotFoundError, RefusedError
 from brain_git.findings import Finding
 from brain_git.formats.text import some
+from brain_git.formats.trailers import Record
 from brain_git.git import trees
 from brain_git.git.trees import Files
 from brain_git.skills import agents, config, edits, policy, upstream
@@ -24,65 +25,80 @@ def restore(
     *,
     frozen: bool = False,
 ) -> SkillsResult:
-    """With `frozen`, nothing is written unless every skill will then be just as the lock has it."""
-    inventory = Inventory(view := workspace.view())
-    names = sorted(inventory.lock.installed) if names is None else names
-    _ = inventory.policy  # One that cannot be read stops everything.
-    # An entry may be short of files that git ignores, or of all of them.
-    suspects = [
-        name for name in names if inventory.is_missing(name) or not inventory.is_intact(name)
-    ]
-    lacking: dict[str, Files] = {}
-    skipped = []
-    found = each(
-        lambda name: _allowed(inventory, fetcher, name, workspace.notes), suspects, "Restoring"
-    )
-    for name, files in zip(suspects, found, strict=True):
-        if isinstance(files, BrainError):
-            skipped.append(Problem.of(name, files))
-        elif files:
-            lacking[name] = files
+    """Put back what these skills lack, or all locked ones.
+
+    With `frozen`, nothing is written unless every skill will then be just as the lock has it.
+    """
+    inventory = Inventory(workspace.view())
+    if names is None:
+        names = sorted(inventory.lock.installed)
+    inventory.require_readable_policy()
+    lacking, skipped = _fetch_lacking(inventory, fetcher, names, workspace.notes)
     if frozen:
         _refuse_unless_exact(inventory, lacking, skipped)
         workspace = workspace.with_options(workspace.options._replace(commit=False))
-
-    def write(view: View) -> Change:
-        now, change = Inventory(view), Change(trailers=[("Brain-Op", "install")])
-        touched = []
-        for name in (name for name in names if name in now.lock.installed):
-            before, folder = len(change.edits), now.folder_of(name)
-            present = now.everything_in(folder)
-            absent = {p: e for p, e in lacking.get(name, {}).items() if p not in present}
-            edits.put_files(now, change, folder, {}, absent)
-            is_shown = (absent or present) and not now.lock.installed[name].disabled
-            if is_shown and agents.missing_links(now, name):
-                files = {**now.files(name), **absent}
-                agents.link(now, change, name, files)
-            touched += [name] if len(change.edits) > before else []
-        change.subject = edits.subject("restore", touched)
-        change.trailers += [("Brain-Skill", name) for name in touched]
-        return change
-
-    done = workspace.write(write) if names or view.repo.is_global else Result()
-    entries = inventory.lock.installed
-    reports = [
-        SkillReport(
-            name,
-            "restored",
-            entries[name].version or None,
-            entries[name].source,
-            config.path_of(view, name),
-        )
-        for name in lacking
-    ]
+    done = Result()
+    if names or workspace.repo.is_global:  # Every write to the global brain links its skills.
+        done = workspace.write(lambda view: _put_back(view, names, lacking))
+    reports = [_report(inventory, name) for name in lacking]
     failed = {problem.name for problem in skipped}
     unchanged = [name for name in names if name not in lacking and name not in failed]
     return SkillsResult(**vars(done), skills=reports, unchanged=unchanged, skipped=skipped)
 
 
+def _fetch_lacking(
+    inventory: Inventory, fetcher: Fetcher, names: Sequence[str], notes: list[str]
+) -> tuple[dict[str, Files], list[Problem]]:
+    """The files that each skill lacks, and the skills for which they cannot be had."""
+    # An entry may be short of files that git ignores, or of all of them.
+    suspects = [
+        name for name in names if inventory.is_missing(name) or not inventory.is_intact(name)
+    ]
+    answers = each(lambda name: _allowed(inventory, fetcher, name, notes), suspects, "Restoring")
+    lacking = {}
+    problems = []
+    for name, files in zip(suspects, answers, strict=True):
+        if isinstance(files, BrainError):
+            problems.append(Problem.of(name, files))
+        elif files:
+            lacking[name] = files
+    return lacking, problems
+
+
+def _put_back(view: View, names: Sequence[str], lacking: Mapping[str, Files]) -> Change:
+    """The change that writes the lacking files and the agents' missing links."""
+    inventory = Inventory(view)
+    change = Change()
+    touched = []
+    for name in names:
+        locked = inventory.lock.installed.get(name)
+        if not locked:
+            continue
+        edits_before = len(change.edits)
+        folder = inventory.folder_of(name)
+        present = inventory.everything_in(folder)
+        absent = {path: file for path, file in lacking.get(name, {}).items() if path not in present}
+        edits.put_files(inventory, change, folder, {}, absent)
+        is_shown = (absent or present) and not locked.disabled
+        if is_shown and agents.missing_links(inventory, name):
+            agents.link(inventory, change, name, {**inventory.files(name), **absent})
+        if len(change.edits) > edits_before:
+            touched.append(name)
+    change.subject = edits.subject("restore", touched)
+    change.record = Record("install", skills=touched)
+    return change
+
+
+def _report(inventory: Inventory, name: str) -> SkillReport:
+    locked = inventory.lock.installed[name]
+    path = config.path_of(inventory.view, name)
+    return SkillReport(name, "restored", locked.version or None, locked.source, path)
+
+
 def _refuse_unless_exact(
     inventory: Inventory, lacking: Mapping[str, Files], failed: Sequence[Problem]
 ) -> None:
+    """Raise unless every skill will be just as locked, and as the policy allows."""
     lock = inventory.view.layout.lock
     if not inventory.view.snapshot.exists(lock):
         raise NotFoundError(f"there is no lock at {lock}", "install a skill, or leave out --frozen")
@@ -101,16 +117,20 @@ def _refuse_unless_exact(
         Finding("lock", "fail", inventory.folder_of(name), None, message, hint)
         for name, message, hint in problems.values()
     ]
-    if found := found or policy.check(inventory):
+    if not found:
+        found = policy.check(inventory)
+    if found:
         raise RefusedError(found, "the skills are not as locked and allowed, so none was restored")
 
 
 def _allowed(inventory: Inventory, fetcher: Fetcher, name: str, notes: list[str]) -> Files:
     """The files to put back, unless the policy has come to forbid the skill."""
-    folder, locked = inventory.folder_of(name), inventory.lock.installed[name]
+    folder = inventory.folder_of(name)
+    locked = inventory.lock.installed[name]
     if inventory.is_missing(name):
         policy.refuse_source(inventory, name)
-    if files := _lacking(inventory, fetcher, name, notes):
+    files = _lacking(inventory, fetcher, name, notes)
+    if files:
         whole = {**files, **inventory.contents(folder)}
         policy.refuse(inventory, policy.Copy(name, folder, locked, whole))
     return files
@@ -118,11 +138,13 @@ def _allowed(inventory: Inventory, fetcher: Fetcher, name: str, notes: list[str]
 
 def _lacking(inventory: Inventory, fetcher: Fetcher, name: str, notes: list[str]) -> Files:
     """The files to put back. One that was deleted on purpose, as a local edit, is not."""
-    folder, locked = inventory.folder_of(name), inventory.lock.installed[name]
+    folder = inventory.folder_of(name)
+    locked = inventory.lock.installed[name]
     present = inventory.everything_in(folder)
     if inventory.is_missing(name):
-        if plugin.main_file(kept := inventory.committed.everything_in(folder)):
-            return kept
+        committed = inventory.committed.everything_in(folder)
+        if plugin.main_file(committed):
+            return committed
         if not locked.tree:
             problem = f"{name} is missing, and the lock does not say which files it had"
             raise NotFoundError(problem, f"run `git brain install {name} --adopt`")
@@ -132,4 +154,4 @@ def _lacking(inventory: Inventory, fetcher: Fetcher, name: str, notes: list[str]
     except BrainError as error:
         notes.append(f"{name} is here, but could not be compared with the lock: {error.message}")
         return {}
-    return {path: e for path, e in inventory.files(name, base).items() if path not in present}
+    return {path: file for path, file in inventory.files(name, base).items() if path not in present}

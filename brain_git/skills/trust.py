@@ -71,6 +71,7 @@ def _is_executable(path: str, file: File) -> bool:
 
 
 def refuse_hidden_text(name: str, files: Files) -> None:
+    """Raise if any of the files holds hidden Unicode."""
     for found in hidden_text(files):
         place = f"{found.path}:{found.line}" if found.line else f"the name {found.path!a}"
         raise BrainError(
@@ -96,7 +97,10 @@ def hidden_text(files: Files) -> Iterator[Hidden]:
 
 
 def _hidden_in(text: str, path: str, line: int | None) -> Iterator[Hidden]:
+    """The first hidden character of a line or a name, if any. Embeddings count last."""
     worse = _HIDDEN.search(_EMBEDDINGS.sub("", text))
-    if found := worse or _HIDDEN.search(text):
-        character = f"U+{ord(found[0][0]):04X} {unicodedata.name(found[0][0], '')}".strip()
+    match = worse or _HIDDEN.search(text)
+    if match:
+        first = match.group()[0]
+        character = f"U+{ord(first):04X} {unicodedata.name(first, '')}".strip()
         yield Hidden(path, line, character, digest(text.encode(errors="replace")), not worse)

@@ -8,7 +8,9 @@ from dataclasses import replace
 
 from brain_git.errors import BrainError, FormatError, NotFoundError
 from brain_git.formats import conflicts
+from brain_git.formats.lock import LockEntry
 from brain_git.formats.text import fold
+from brain_git.formats.trailers import Record
 from brain_git.git import trees
 from brain_git.git.trees import Files
 from brain_git.skills import agents, config, edits
@@ -34,8 +36,12 @@ def waiting_skills(inventory: Inventory) -> list[str]:
 
 
 def refuse(inventory: Inventory, *, commits: bool, but: Sequence[str] = ()) -> None:
-    """The lock is committed whole, and must not record files that the commit lacks."""
-    repo, lock = inventory.view.repo, inventory.view.layout.lock
+    """Raise if an update waits to be finished, but for those of the skills in `but`.
+
+    The lock is committed whole, and must not record files that the commit lacks.
+    """
+    repo = inventory.view.repo
+    lock = inventory.view.layout.lock
     waiting = [name for name in waiting_skills(inventory) if fold(name) not in map(fold, but)]
     refuse_markers(inventory, waiting)
     if waiting and commits and not repo.in_progress() and not repo.ignored([lock]):
@@ -47,22 +53,27 @@ def refuse(inventory: Inventory, *, commits: bool, but: Sequence[str] = ()) -> N
 
 def hold_back(view: View, change: Change) -> None:
     """Keep the lock out of a change that would commit it without the skills that it waits for."""
-    lock, inventory = view.layout.lock, Inventory(view)
+    lock = view.layout.lock
+    if lock not in change.edits:
+        return
+    inventory = Inventory(view)
     try:
-        waiting = waiting_skills(inventory) if lock in change.edits else []
+        waiting = waiting_skills(inventory)
     except FormatError:
         return  # The change may be what mends the lock.
-    if waiting and change.edits[lock].data != view.snapshot.read(lock):
+    if not waiting:
+        return
+    if change.edits[lock].data != view.snapshot.read(lock):
         refuse(inventory, commits=True)
-    elif waiting:
-        del change.edits[lock]
-        change.notes.append(
-            f"{lock} was left out: `git brain update --continue` commits it "
-            f"with {', '.join(waiting)}"
-        )
+        return
+    del change.edits[lock]
+    change.notes.append(
+        f"{lock} was left out: `git brain update --continue` commits it with {', '.join(waiting)}"
+    )
 
 
 def refuse_markers(inventory: Inventory, waiting: Sequence[str]) -> None:
+    """Raise if one of these skills still has an update's conflict markers."""
     for name in waiting:
         folder = inventory.folder_of(name)
         files = inventory.contents(folder)
@@ -81,38 +92,49 @@ def refuse_markers(inventory: Inventory, waiting: Sequence[str]) -> None:
 def finish(view: View, names: Sequence[str]) -> Change:
     """Commit every waiting skill, whichever are named, since the lock is committed whole."""
     inventory = Inventory(view)
-    waiting = _checked(inventory, waiting_skills(inventory), names)
+    waiting = waiting_skills(inventory)
+    _refuse_unless_waiting(inventory, waiting, names)
     refuse_markers(inventory, waiting)
-    committed, entries = inventory.committed, {}
-    change = Change(trailers=[("Brain-Op", "update")])
+    change = Change(record=Record("update"))
+    entries = {}
     for name in waiting:
-        locked, own = inventory.lock.installed[name], inventory.folder_of(name)
-        files = inventory.files(name, inventory.installed_files(name))
-        _refuse_taken_back(inventory, name, files)
-        kept = inventory.base_folder(name)
-        for folder, now in ((own, files), (kept, inventory.everything_in(kept))):
-            old = {**committed.everything_in(folder), **now}
-            edits.put_files(inventory, change, folder, old, now)
-        if not locked.disabled:
-            agents.link(inventory, change, name, files)
-        if name not in committed.lock.installed:
-            path = config.path_of(view, name)
-            change.write(path, view.text(path) or "")
+        locked = inventory.lock.installed[name]
+        _take_as_it_is(inventory, change, name)
         edits.record(change, "update", name, locked)
-        entries[name] = replace(
-            locked, other={k: v for k, v in locked.other.items() if k != BEFORE}
-        )
+        other = {key: value for key, value in locked.other.items() if key != BEFORE}
+        entries[name] = replace(locked, other=other)
     edits.describe(change, "update", entries)
     edits.write_lock(inventory, change, entries)
     edits.discard_edits(change, view.layout.skill_configs)
     return change
 
 
+def _take_as_it_is(inventory: Inventory, change: Change, name: str) -> None:
+    """Add a waiting skill to the change as it is on disk: its files, base, links and config."""
+    files = inventory.files(name, inventory.installed_files(name))
+    _refuse_taken_back(inventory, name, files)
+    base_folder = inventory.base_folder(name)
+    by_folder = {
+        inventory.folder_of(name): files,
+        base_folder: inventory.everything_in(base_folder),
+    }
+    for folder, new in by_folder.items():
+        old = {**inventory.committed.everything_in(folder), **new}
+        edits.put_files(inventory, change, folder, old, new)
+    if not inventory.lock.installed[name].disabled:
+        agents.link(inventory, change, name, files)
+    if name not in inventory.committed.lock.installed:
+        path = config.path_of(inventory.view, name)
+        change.write(path, inventory.view.text(path) or "")
+
+
 def reports(inventory: Inventory) -> list[SkillReport]:
     """What `finish` will bring in."""
     found = []
     for name in waiting_skills(inventory):
-        now, was = inventory.lock.installed[name], inventory.committed.lock.installed.get(name)
+        now = inventory.lock.installed[name]
+        was = inventory.committed.lock.installed.get(name)
+        previous = was or LockEntry()
         report = SkillReport(
             name,
             "updated" if was else "installed",
@@ -120,8 +142,8 @@ def reports(inventory: Inventory) -> list[SkillReport]:
             now.source,
             config.path_of(inventory.view, name),
             commit=now.commit or None,
-            previous_version=(was and was.version) or None,
-            previous_commit=(was and was.commit) or None,
+            previous_version=previous.version or None,
+            previous_commit=previous.commit or None,
             local_edits=inventory.drift(name) or [],
         )
         found.append(report)
@@ -130,62 +152,74 @@ def reports(inventory: Inventory) -> list[SkillReport]:
 
 def abort(workspace: Workspace, names: Sequence[str]) -> Result:
     """Put back all that `--markers` replaced, the user's uncommitted edits included."""
-    inventory, repo = Inventory(workspace.view()), workspace.repo
-    left = {
-        name: inventory.files(name, inventory.installed_files(name))
-        for name in _checked(inventory, _marked(inventory), names)
-    }
+    inventory = Inventory(workspace.view())
+    marked = _marked(inventory)
+    _refuse_unless_waiting(inventory, marked, names)
+    left = {name: inventory.files(name, inventory.installed_files(name)) for name in marked}
     notes = []
-    for name, files in {} if workspace.options.dry_run else left.items():
-        folder = inventory.folder_of(name)
-        command = trees.command_to_print(repo, folder, files, trees.save(repo, folder, files))
-        notes.append(f"`{command}` prints the files of {name} as you left them")
+    if not workspace.options.dry_run:
+        for name, files in left.items():
+            folder = inventory.folder_of(name)
+            tree = trees.save(workspace.repo, folder, files)
+            command = trees.command_to_print(workspace.repo, folder, files, tree)
+            notes.append(f"`{command}` prints the files of {name} as you left them")
     uncommitted = workspace.with_options(workspace.options._replace(commit=False))
     return uncommitted.write(lambda view: _take_back(view, left, notes))
 
 
 def _marked(inventory: Inventory) -> list[str]:
+    """The waiting skills that `--markers` wrote."""
     return [
         name for name in waiting_skills(inventory) if BEFORE in inventory.lock.installed[name].other
     ]
 
 
 def _take_back(view: View, left: Mapping[str, Files], notes: list[str]) -> Change:
-    inventory, change = Inventory(view), Change(notes=list(notes))
-    committed, entries, marked = inventory.committed, inventory.lock.installed, _marked(inventory)
-    for name in _checked(inventory, marked, list(left)):
-        locked, folder = entries[name], inventory.folder_of(name)
+    """The change that takes back `--markers`. `left` has each skill's files as they were saved."""
+    inventory = Inventory(view)
+    committed = inventory.committed
+    marked = _marked(inventory)
+    _refuse_unless_waiting(inventory, marked, list(left))
+    change = Change(edits.subject("abort the update of", marked), notes=list(notes))
+    for name in marked:
+        locked = inventory.lock.installed[name]
+        folder = inventory.folder_of(name)
         now = inventory.files(name, inventory.installed_files(name))
         if now != left.get(name):
             raise BrainError(f"{name} changed while it was being saved", "run the command again")
         before = trees.saved(view.repo, folder, str(locked.other[BEFORE]))
-        before = committed.everything_in(folder) if before is None else before
+        if before is None:
+            before = committed.everything_in(folder)
         edits.put_files(inventory, change, folder, now, before)
         edits.discard_edits(change, folder)
-        kept = inventory.base_folder(name)
-        old, new = inventory.everything_in(kept), committed.everything_in(kept)
-        edits.put_files(inventory, change, kept, old, new)
+        base_folder = inventory.base_folder(name)
+        base = inventory.everything_in(base_folder)
+        edits.put_files(inventory, change, base_folder, base, committed.everything_in(base_folder))
         if not before:
             agents.unlink(inventory, change, name)
         elif not locked.disabled:
             agents.link(inventory, change, name, before)
-    edits.write_lock(inventory, change, {n: committed.lock.installed.get(n) for n in marked})
+    old_entries = {name: committed.lock.installed.get(name) for name in marked}
+    edits.write_lock(inventory, change, old_entries)
     edits.discard_edits(change, view.layout.skill_configs)
-    change.subject = edits.subject("abort the update of", marked)
     return change
 
 
-def _checked(inventory: Inventory, waiting: list[str], names: Sequence[str]) -> list[str]:
+def _refuse_unless_waiting(inventory: Inventory, waiting: list[str], names: Sequence[str]) -> None:
+    """Raise if no skill is waiting, or one of the named skills is not."""
     if not waiting or any(inventory.find(name).name not in waiting for name in names):
         raise NotFoundError(
             "no such update is waiting to be finished", "`git brain update --markers` starts one"
         )
-    return waiting
 
 
 def _refuse_taken_back(inventory: Inventory, name: str, files: Files) -> None:
-    """After a `git restore` of the folder, upstream's changes would count as merged."""
-    locked, folder = inventory.lock.installed[name], inventory.folder_of(name)
+    """Raise if a skill's files are just as they were before `--markers`.
+
+    After a `git restore` of the folder, upstream's changes would count as merged.
+    """
+    locked = inventory.lock.installed[name]
+    folder = inventory.folder_of(name)
     if BEFORE not in locked.other or trees.tree_id(files) == locked.tree:
         return
     before = trees.saved(inventory.view.repo, folder, str(locked.other[BEFORE]))

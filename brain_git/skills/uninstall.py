@@ -15,33 +15,41 @@ from brain_git.store.view import View
 
 
 def uninstall(view: View, names: Sequence[str], *, purge: bool, force: bool) -> Change:
+    """Remove skills and their links. `purge` takes their configs, `force` uncommitted edits."""
     inventory = Inventory(view)
-    names = list(dict.fromkeys(inventory.managed(name)[0] for name in names))
+    names = inventory.managed_names(names)
     change = edits.new_change("uninstall", names)
     for name in names:
-        if not force:
-            _refuse_to_lose_work(inventory, name)
-        else:
-            _clear_untracked(inventory, change, inventory.folder_of(name))
-        agents.unlink(inventory, change, name)
-        for folder in (inventory.folder_of(name), inventory.base_folder(name)):
-            files = {**inventory.committed.everything_in(folder), **inventory.everything_in(folder)}
-            edits.put_files(inventory, change, folder, files, {})
-            if force:
-                edits.discard_edits(change, folder)
-        enabled = inventory.folder_of(name, disabled=False)
-        if inventory.lock.installed[name].disabled and (left := inventory.everything_in(enabled)):
-            change.notes.append(f"{enabled}/{min(left)} is no part of the skill, so it stays")
+        _remove_files(inventory, change, name, force=force)
         path = config.path_of(view, name)
-        if view.snapshot.read(path) is not None:
-            if purge:
-                change.expect(path, view.snapshot.entry(path))
-                change.delete(path)
-            else:
-                change.notes.append(f"its config stays in {path}; --purge would have removed it")
+        if view.snapshot.read(path) is None:
+            continue
+        if purge:
+            change.expect(path, view.snapshot.entry(path))
+            change.delete(path)
+        else:
+            change.notes.append(f"its config stays in {path}; --purge would have removed it")
     edits.write_lock(inventory, change, dict.fromkeys(names))
     change.notes += _dependants(inventory, names)
     return change
+
+
+def _remove_files(inventory: Inventory, change: Change, name: str, *, force: bool) -> None:
+    """Delete a skill's folder, its links and its copy of upstream's files."""
+    if force:
+        _clear_untracked(inventory, change, inventory.folder_of(name))
+    else:
+        _refuse_to_lose_work(inventory, name)
+    agents.unlink(inventory, change, name)
+    for folder in (inventory.folder_of(name), inventory.base_folder(name)):
+        edits.remove_folder(inventory, change, folder)
+        if force:
+            edits.discard_edits(change, folder)
+    if inventory.lock.installed[name].disabled:
+        enabled = inventory.folder_of(name, disabled=False)
+        left = inventory.everything_in(enabled)
+        if left:
+            change.notes.append(f"{enabled}/{min(left)} is no part of the skill, so it stays")
 
 
 def switch(view: View, name: str, *, disabled: bool) -> Change:
@@ -51,21 +59,7 @@ def switch(view: View, name: str, *, disabled: bool) -> Change:
     change = edits.new_change("disable" if disabled else "enable", [name])
     if locked.disabled == disabled:
         return change
-    old, new = inventory.folder_of(name), inventory.folder_of(name, disabled=disabled)
-    on_disk = inventory.everything_in(old)
-    own = inventory.files(name, inventory.committed.everything_in(old))
-    files = {path: entry for path, entry in own.items() if path in on_disk}
-    if clash := sorted(files.keys() & inventory.everything_in(new).keys()):
-        raise BrainError(f"{new}/{clash[0]} is in the way", "move that folder, then try again")
-    edits.refuse_plain_copy(inventory, files, old, new)
-    caches = {path: entry for path, entry in on_disk.items() if is_cache(path)}
-    edits.put_files(
-        inventory, change, old, {**inventory.committed.everything_in(old), **caches, **files}, {}
-    )
-    edits.put_files(inventory, change, new, {}, files)
-    hidden = carrying.ignored(inventory, old)
-    if "" in hidden:
-        carrying.keep_ignored(inventory, change, old, new, hidden)
+    files = _move(inventory, change, name, inventory.folder_of(name, disabled=disabled))
     if disabled:
         agents.unlink(inventory, change, name)
         change.notes += _dependants(inventory, [name])
@@ -75,9 +69,31 @@ def switch(view: View, name: str, *, disabled: bool) -> Change:
     return change
 
 
+def _move(inventory: Inventory, change: Change, name: str, new: str) -> trees.Files:
+    """Move a skill's own files to a new folder, and delete its caches. Returns the files."""
+    old = inventory.folder_of(name)
+    on_disk = inventory.everything_in(old)
+    committed = inventory.committed.everything_in(old)
+    own = inventory.files(name, committed)
+    files = {path: file for path, file in own.items() if path in on_disk}
+    in_the_way = files.keys() & inventory.everything_in(new).keys()
+    if in_the_way:
+        problem = f"{new}/{min(in_the_way)} is in the way"
+        raise BrainError(problem, "move that folder, then try again")
+    edits.refuse_plain_copy(inventory, files, old, new)
+    caches = {path: file for path, file in on_disk.items() if is_cache(path)}
+    edits.put_files(inventory, change, old, {**committed, **caches, **files}, {})
+    edits.put_files(inventory, change, new, {}, files)
+    hidden = carrying.ignored(inventory, old)
+    if "" in hidden:
+        carrying.keep_ignored(inventory, change, old, new, hidden)
+    return files
+
+
 def _clear_untracked(inventory: Inventory, change: Change, folder: str) -> None:
     """Remove files such as `.env` without git, which would keep a copy. A repository stays."""
-    home, committed = inventory.view.repo.top / folder, inventory.committed.everything_in(folder)
+    home = inventory.view.repo.top / folder
+    committed = inventory.committed.everything_in(folder)
     if not home.is_dir() or home.is_symlink():
         return
     staged = Staged(inventory.view.repo, inventory.view.snapshot.tree).files(folder)
@@ -91,13 +107,14 @@ def _clear_untracked(inventory: Inventory, change: Change, folder: str) -> None:
 
 
 def _refuse_to_lose_work(inventory: Inventory, name: str) -> None:
+    """Raise if a skill's folder has a file that neither the last commit nor upstream has."""
     folder = inventory.folder_of(name)
-    safe = [inventory.committed.everything_in(folder), inventory.installed_files(name) or {}]
-    unsaved = [
-        path
-        for path, entry in sorted(inventory.everything_in(folder).items())
-        if not is_cache(path) and all(known.get(path) != entry for known in safe)
-    ]
+    committed = inventory.committed.everything_in(folder)
+    installed = inventory.installed_files(name) or {}
+    unsaved = []
+    for path, file in sorted(inventory.everything_in(folder).items()):
+        if not is_cache(path) and file not in (committed.get(path), installed.get(path)):
+            unsaved.append(path)
     if unsaved:
         raise BrainError(
             f"{folder}/{some(unsaved, 1)} would be lost: git has no copy",
@@ -106,11 +123,14 @@ def _refuse_to_lose_work(inventory: Inventory, name: str) -> None:
 
 
 def _dependants(inventory: Inventory, leaving: Sequence[str]) -> list[str]:
+    """A note for each enabled skill that depends on one of those that are leaving."""
     gone = {fold(name): name for name in leaving}
-    return [
-        f"{other.name} depends on {gone[needed]}, and may stop working"
-        for other in inventory.all()
-        if other.header and other.name not in leaving and not other.disabled
-        for needed in (fold(skill_name(spec)) for spec in other.header.requires.skills)
-        if needed in gone
-    ]
+    notes = []
+    for other in inventory.all():
+        if not other.header or other.disabled or other.name in leaving:
+            continue
+        for spec in other.header.requires.skills:
+            needed = gone.get(fold(skill_name(spec)))
+            if needed:
+                notes.append(f"{other.name} depends on {needed}, and may stop working")
+    return notes

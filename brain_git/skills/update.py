@@ -1,7 +1,6 @@
 """`update`, which merges upstream's changes with the user's, and `pin`, which holds it off."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
@@ -29,35 +28,51 @@ _MARKERS = Markers("local", "upstream")
 def plan_update(
     plan: SkillPlan, names: Sequence[str], to: str, conflicts: str, *, force: bool
 ) -> None:
-    inventory, asked = plan.inventory, []
+    """Add a step for each of these skills that upstream has changed, or that `force` resets."""
+    inventory = plan.inventory
+    asked = []
     for name in names:
-        locked = inventory.lock.installed[name]
-        if locked.ref and not (to or force):
-            must_stay = policy.must_be_pinned(inventory, name, locked)
-            way = f"update {name} --to REF" if must_stay else "unpin"
-            plan.notes.append(f"{name} is pinned to {locked.ref}; see `git brain {way}`")
-            plan.pinned.append(name)
-            plan.unchanged.append(name)
-        else:
-            with plan.trying(name):
-                policy.refuse_source(inventory, name)
-                asked.append(name)
-    held = [name for name in asked if inventory.lock.installed[name].ref and not to]
-    found = upstream.news(inventory, plan.fetcher, [name for name in asked if name not in held], to)
+        if inventory.lock.installed[name].ref and not (to or force):
+            _pass_over_pinned(plan, name)
+            continue
+        with plan.trying(name):
+            policy.refuse_source(inventory, name)
+            asked.append(name)
+    # A pinned skill that is forced goes back to its pin, whatever upstream has now.
+    movable = [name for name in asked if to or not inventory.lock.installed[name].ref]
+    news = upstream.news(inventory, plan.fetcher, movable, to)
+    choice = "force" if force else conflicts
     for name in progress.track(asked, "Merging skills", len(asked)):
         with plan.trying(name):
-            if isinstance(new := found.get(name), BrainError):
-                raise new
-            if new is None and force and inventory.drift(name) != []:
-                new = upstream.unedited(
-                    inventory, plan.fetcher, name, inventory.lock.installed[name]
-                )
-            if new is None or _is_there(inventory, name, new, to, force=force):
-                plan.unchanged.append(name)
-                if inventory.is_missing(name):
-                    plan.notes.append(f"the files of {name} are missing: run `git brain install`")
-            else:
-                plan.add(_step(plan, name, new, to, "force" if force else conflicts))
+            _plan_one(plan, name, news.get(name), to, choice)
+
+
+def _pass_over_pinned(plan: SkillPlan, name: str) -> None:
+    """Mark a pinned skill as unchanged, with a note on how to move it."""
+    locked = plan.inventory.lock.installed[name]
+    must_stay = policy.must_be_pinned(plan.inventory, name, locked)
+    way = f"update {name} --to REF" if must_stay else "unpin"
+    plan.notes.append(f"{name} is pinned to {locked.ref}; see `git brain {way}`")
+    plan.pinned.append(name)
+    plan.unchanged.append(name)
+
+
+def _plan_one(plan: SkillPlan, name: str, new: upstream.News, to: str, choice: str) -> None:
+    """Add the step for one skill, or mark it as unchanged."""
+    if isinstance(new, BrainError):
+        raise new
+    inventory = plan.inventory
+    locked = inventory.lock.installed[name]
+    drops_edits = choice == "force" and inventory.drift(name) != []
+    if new is None and drops_edits:
+        new = upstream.unedited(inventory, plan.fetcher, name, locked)
+    moves_pin = to not in ("", locked.ref)
+    if new and (new.tree != locked.tree or moves_pin or drops_edits):
+        plan.add(_step(plan, name, new, to, choice))
+        return
+    plan.unchanged.append(name)
+    if inventory.is_missing(name):
+        plan.notes.append(f"the files of {name} are missing: run `git brain install`")
 
 
 def switch_on(plan: SkillPlan, name: str) -> None:
@@ -67,13 +82,8 @@ def switch_on(plan: SkillPlan, name: str) -> None:
     plan.add(_step(plan, name, on, "", "refuse"))
 
 
-def _is_there(inventory: Inventory, name: str, new: Offer, to: str, *, force: bool) -> bool:
-    locked = inventory.lock.installed[name]
-    is_same = new.tree == locked.tree and to in ("", locked.ref)
-    return is_same and not (force and inventory.drift(name) != [])
-
-
 def _step(plan: SkillPlan, name: str, new: Offer, to: str, choice: str) -> Step:
+    """The step that updates a skill to `new`. `choice` is one of `CHOICES`, or `force`."""
     inventory = plan.inventory
     was = inventory.lock.installed[name]
     if not was.tree and choice != "force":
@@ -86,7 +96,8 @@ def _step(plan: SkillPlan, name: str, new: Offer, to: str, choice: str) -> Step:
     if not local and choice != "force":
         _refuse_to_drop_committed(inventory, name, base)
     result = Step(name, new, "updated", to or was.ref, was=was, base=base, local=local)
-    if main := plugin.main_file(base):
+    main = plugin.main_file(base)
+    if main:
         result.old_header = was.completing(plugin.header(main, base[main].read()))
     if choice != "force" and local and local != base:
         result.merged, result.conflicts = _merge(base, local, new.files, _SIDES.get(choice))
@@ -96,9 +107,13 @@ def _step(plan: SkillPlan, name: str, new: Offer, to: str, choice: str) -> Step:
 
 
 def _refuse_to_drop_committed(inventory: Inventory, name: str, base: Files) -> None:
-    """A folder that is gone from the disk may still have the user's edits in HEAD."""
+    """Raise if the last commit has edits to a skill.
+
+    A folder that is gone from the disk may still have the user's edits in HEAD.
+    """
     folder = inventory.folder_of(name)
-    if any(base.get(path) != e for path, e in inventory.committed.everything_in(folder).items()):
+    committed = inventory.committed.everything_in(folder)
+    if any(base.get(path) != file for path, file in committed.items()):
         raise BrainError(
             f"{folder} is missing, and the last commit has your edits to it",
             "`git brain install` puts it back with them; --force drops them",
@@ -106,14 +121,24 @@ def _refuse_to_drop_committed(inventory: Inventory, name: str, base: Files) -> N
 
 
 def _base(plan: SkillPlan, name: str, *, needed: bool) -> Files:
-    """Empty if no one has the old version any more. A registry that is merely down is an error."""
-    with suppress(NotFoundError if needed else BrainError):
-        if plan.inventory.lock.installed[name].tree:
-            return upstream.base_files(plan.inventory, plan.fetcher, name)
-    return {}
+    """What upstream had when a skill was installed. Empty if no one has that any more.
+
+    If the files are `needed`, a registry that is merely down is an error.
+    """
+    if not plan.inventory.lock.installed[name].tree:
+        return {}
+    try:
+        return upstream.base_files(plan.inventory, plan.fetcher, name)
+    except NotFoundError:
+        return {}
+    except BrainError:
+        if needed:
+            raise
+        return {}
 
 
 def _conflict(inventory: Inventory, failed: Step, to: str) -> BrainError:
+    """The error for an update with conflicts, which names each file and the ways on."""
     folder = inventory.folder_of(failed.name)
     findings = [
         Finding("skill-conflict", "fail", f"{folder}/{path}", None, why, "settle it or take a side")
@@ -122,7 +147,9 @@ def _conflict(inventory: Inventory, failed: Step, to: str) -> BrainError:
     message = f"your edits to {failed.name} conflict with upstream's, so it was not updated"
     if not failed.base:
         message += "; the version that was installed is gone upstream, so every difference counts"
-    command = f"git brain update {failed.name}{f' --to {to}' if to else ''}"
+    command = f"git brain update {failed.name}"
+    if to:
+        command += f" --to {to}"
     error = RefusedError(findings, message)
     error.hint = (
         f"settle it by hand with `{command} --markers`, or take a side with --ours or --theirs; "
@@ -151,17 +178,21 @@ def _merge(
     for path, edit in merged.edits.items():
         if edit is None:
             files.pop(path, None)
+        elif isinstance(edit, merge.Content):
+            files[path] = File.of(*edit)
         else:
-            files[path] = File.of(*edit) if isinstance(edit, merge.Content) else new[path]
+            files[path] = new[path]
     if not prefer or not merged.conflicts:
         return files, merged.conflicts
-    winner, unsettled = local if prefer == "ours" else new, list(merged.conflicts)
+    winner = local if prefer == "ours" else new
+    unsettled = list(merged.conflicts)
     files = {path: file for path, file in files.items() if not within(path, unsettled)}
     files |= {path: file for path, file in winner.items() if within(path, unsettled)}
     return files, {}
 
 
 def pin(view: View, name: str, *, pinned: bool) -> Change:
+    """Pin a skill to the version that it has, or unpin it."""
     inventory = Inventory(view)
     name, locked = inventory.managed(name)
     if not pinned and locked.ref and policy.must_be_pinned(inventory, name, locked):

@@ -1,9 +1,11 @@
 """What upstream has now for installed skills, and what it had when they were installed."""
 
 import posixpath
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import partial
+from typing import NamedTuple
 
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats import frontmatter, lock, skill
@@ -30,43 +32,59 @@ class GoneError(NotFoundError):
     """The registry answers, and does not have the skill."""
 
 
+class _Candidate(NamedTuple):
+    """An offer that may be what a moved skill has become."""
+
+    is_namesake: bool
+    likeness: float
+    offer: Offer
+
+
 def news(
     inventory: Inventory, fetcher: Fetcher, names: Sequence[str], to: str = ""
 ) -> dict[str, News]:
-    """While a registry is at the commit that the lock records, one request settles it."""
-    locked = {name: inventory.lock.installed[name] for name in names}
-    origins = {name: locations.origin(entry, inventory.settings) for name, entry in locked.items()}
-    groups: dict[Source | None, list[str]] = {}
-    for name, source in origins.items():
-        groups.setdefault(source, []).append(name)
+    """What is new upstream for each of these skills, or what it has at the ref `to`.
 
-    def ask(source: Source | None) -> dict[str, Offer | BrainError | None]:
-        return {
-            name: attempt(lambda: _offer(inventory, fetcher, source, name, to))  # noqa: B023
-            for name in groups[source]
-        }
+    While a registry is at the commit that the lock records, one request settles it.
+    """
+    answers = _ask_registries(inventory, fetcher, names, to)
+    offers = [answer for answer in answers.values() if isinstance(answer, Offer)]
+    fetcher.prefetch([offer for offer in offers if not offer.files])
 
-    offers: dict[str, Offer | BrainError | None] = {}
-    for answers in each(ask, list(groups), "Asking registries"):
-        assert not isinstance(answers, BrainError)
-        offers |= answers
-    fetcher.prefetch(
-        [offer for offer in offers.values() if isinstance(offer, Offer) and not offer.files]
-    )
-    found: dict[str, News] = {}
+    def with_files(name: str) -> News:
+        offer = answers[name]
+        if not isinstance(offer, Offer):
+            return offer
+        locked = inventory.lock.installed[name]
+        if not offer.files:
+            offer = fetcher.fetch(offer).like(name, locked)
+        return offer if to or offer.tree != locked.tree else None
+
+    return {name: attempt(partial(with_files, name)) for name in names}
+
+
+def _ask_registries(
+    inventory: Inventory, fetcher: Fetcher, names: Sequence[str], to: str
+) -> dict[str, News]:
+    """Each skill's offer, mostly still without files. Several registries are asked at a time."""
+    by_source: dict[Source | None, list[str]] = {}
     for name in names:
-        offer = offers[name]
-        new = offer
-        if isinstance(offer, Offer) and not offer.files:
-            new = attempt(lambda: fetcher.fetch(offer).like(name, locked[name]))  # noqa: B023
-        is_same = isinstance(new, Offer) and new.tree == locked[name].tree and not to
-        found[name] = None if is_same else new
-    return found
+        source = locations.origin(inventory.lock.installed[name], inventory.settings)
+        by_source.setdefault(source, []).append(name)
+    answers: dict[str, News] = {}
+
+    def ask(source: Source | None) -> None:
+        for name in by_source[source]:
+            answers[name] = attempt(partial(_offer, inventory, fetcher, source, name, to))
+
+    each(ask, list(by_source), "Asking registries")
+    return {name: answers[name] for name in names}
 
 
 def base_files(inventory: Inventory, fetcher: Fetcher, name: str) -> Files:
     """What upstream had when a skill was installed. The registry is asked last."""
-    if (known := inventory.installed_files(name)) is not None:
+    known = inventory.installed_files(name)
+    if known is not None:
         return known
     old = search.as_locked(fetcher, name, inventory.lock.installed[name])
     trees.remember(old.tree, old.files)
@@ -75,29 +93,33 @@ def base_files(inventory: Inventory, fetcher: Fetcher, name: str) -> Files:
 
 def unedited(inventory: Inventory, fetcher: Fetcher, name: str, locked: LockEntry) -> Offer:
     """A skill as an entry of the lock records it, still credited to its registry."""
-    files = inventory.installed_files(name) if locked == inventory.lock.installed[name] else None
-    places = [inventory.folder_of(name), inventory.base_folder(name)]
     view = inventory.view
-    files = files or trees.installed_files(view.repo, locked.tree, view.layout.lock, places)
+    files = None
+    if locked == inventory.lock.installed[name]:
+        files = inventory.installed_files(name)
+    if not files:
+        places = [inventory.folder_of(name), inventory.base_folder(name)]
+        files = trees.installed_files(view.repo, locked.tree, view.layout.lock, places)
+    if not files:
+        files = search.as_locked(fetcher, name, locked).files
     home = locations.home(locked)
-    found = replace(
-        Offer.of(name, locked, locations.origin(locked, inventory.settings) or home, home),
-        files=files or search.as_locked(fetcher, name, locked).files,
-        is_off=locked.switched_off,
-        known_commit=locked.commit,
-    )
-    header = locked.completing(SkillHeader(version=locked.version)).over(found.own_header)
-    return replace(found, header=header)
+    registry = locations.origin(locked, inventory.settings) or home
+    offer = Offer.of(name, locked, registry, home)
+    offer = replace(offer, files=files, is_off=locked.switched_off, known_commit=locked.commit)
+    header = locked.completing(SkillHeader(version=locked.version)).over(offer.own_header)
+    return replace(offer, header=header)
 
 
 def _offer(
     inventory: Inventory, fetcher: Fetcher, source: Source | None, name: str, to: str
 ) -> Offer | None:
+    """An installed skill as its registry has it now, or at `to`. None if that has not moved."""
     locked = inventory.lock.installed[name]
     if not source:
         hint = f"run `git brain install {name} --adopt --from SOURCE`"
         raise GoneError(f"the lock does not say where {name} came from", hint)
-    if tagged := _tagged(inventory, name, to):
+    tagged = _tagged(inventory, name, to)
+    if tagged:
         return unedited(inventory, fetcher, name, tagged)
     old = Offer.of(name, locked, source, locations.home(locked) if locked.via else source)
     if to and (locked.plugin or not locked.tree):
@@ -113,16 +135,22 @@ def _offer(
         return replace(found, registry=source)
     if to:
         raise NotFoundError(f"{old.home.title} has no skill {name} at {to}", "choose another ref")
+    raise _gone(fetcher, source, name, locked)
+
+
+def _gone(fetcher: Fetcher, source: Source, name: str, locked: LockEntry) -> GoneError:
+    """The error for a skill that its registry no longer has."""
     hint = f"keep it with `git brain pin {name}`, or remove it with `git brain uninstall {name}`"
     others = [offer.spec for offer in fetcher.listing(source).named(locked.original or name)]
     but = f", only a different skill of that name ({others[0]})" if others else ""
-    raise GoneError(f"{source.title} no longer has {name}{but}", hint)
+    return GoneError(f"{source.title} no longer has {name}{but}", hint)
 
 
 def _tagged(inventory: Inventory, name: str, ref: str) -> LockEntry | None:
     """The skill's entry as of one of this brain's own tags."""
     view = inventory.view
-    if not ref.startswith("brain/") or not (commit := view.repo.resolve(f"refs/tags/{ref}")):
+    commit = view.repo.resolve(f"refs/tags/{ref}") if ref.startswith("brain/") else None
+    if not commit:
         return None
     text = Snapshot(view.repo, revisions.tree_of(view.repo, commit)).read(view.layout.lock) or b""
     entry = lock.parse(text.decode(errors="replace")).installed.get(name)
@@ -134,37 +162,66 @@ def _tagged(inventory: Inventory, name: str, ref: str) -> LockEntry | None:
 
 
 def _moved(inventory: Inventory, fetcher: Fetcher, source: Source, old: Offer) -> Offer | None:
-    """The skill in another folder or under another name. It is known by its text."""
-    locked, own = inventory.lock.installed[old.name], fetcher.listing(source)
+    """The skill in another folder or under another name. It is known by its text.
+
+    Of those that are alike enough, one with the old name wins, and then the most alike.
+    """
+    locked = inventory.lock.installed[old.name]
     base = attempt(lambda: base_files(inventory, fetcher, old.name))
     if old.plugin or isinstance(base, BrainError) or skill.FILE not in base:
         return None
-    was, words = skill.parse(base[skill.FILE].read()), _words(base[skill.FILE].read())
-    names = {fold(name) for name in (old.name, old.original, was.name)}
-    then = locations.home(locked)._replace(ref=locked.commit)
-    before = attempt(lambda: fetcher.files(then).modes) if locked.commit else None
-
-    def score(offer: Offer) -> tuple[float, bool]:
-        path, is_namesake = posixpath.join(offer.path, skill.FILE), fold(offer.name) in names
-        if isinstance(before, dict):
-            is_new = path not in before or not locations.same_place(offer.home.url, locked.url)
+    old_text = base[skill.FILE].read()
+    old_header = skill.parse(old_text)
+    old_words = _words(old_text)
+    old_names = {fold(old.name), fold(old.original), fold(old_header.name)}
+    old_paths = _paths_at_install(fetcher, locked)
+    alike = []
+    for offer in _skills_on_offer(fetcher, source, elsewhere_too=bool(locked.via)):
+        is_namesake = fold(offer.name) in old_names
+        if old_paths is None:
+            is_new = is_namesake or offer.header.description == old_header.description
         else:
-            is_new = is_namesake or offer.header.description == was.description
-        if offer.plugin or not is_new:
-            return 0, False
-        new = (
-            fetcher.fetch(offer).files[skill.FILE]
-            if not offer.contents
-            else offer.contents.file(path)
-        )
-        return SequenceMatcher(None, words, _words(new.read())).ratio(), is_namesake
+            is_new_path = posixpath.join(offer.path, skill.FILE) not in old_paths
+            is_new = is_new_path or not locations.same_place(offer.home.url, locked.url)
+        if not is_new:
+            continue
+        likeness = SequenceMatcher(None, old_words, _words(_text_of(fetcher, offer))).ratio()
+        if likeness >= _ALIKE:
+            alike.append(_Candidate(is_namesake, likeness, offer))
+    if not alike:
+        return None
+    return max(alike, key=lambda candidate: (candidate.is_namesake, candidate.likeness)).offer
 
-    parts = search.pointed(fetcher, source, own.pointers) if locked.via else []
-    offers = [o for part in (own, *parts) if isinstance(part, Listing) for o in part.offers]
-    alike = [(rank, offer) for offer in offers if (rank := score(offer))[0] >= _ALIKE]
-    return max(alike, key=lambda pair: pair[0][::-1])[1] if alike else None
+
+def _paths_at_install(fetcher: Fetcher, locked: LockEntry) -> Collection[str] | None:
+    """The paths that a skill's repository had at the locked commit. None if that is unknown."""
+    if not locked.commit:
+        return None
+    try:
+        return fetcher.files(locations.home(locked)._replace(ref=locked.commit)).modes
+    except BrainError:
+        return None
+
+
+def _skills_on_offer(fetcher: Fetcher, source: Source, *, elsewhere_too: bool) -> list[Offer]:
+    """A registry's skills, and if asked those of its plugins in other repositories."""
+    listing = fetcher.listing(source)
+    offers = list(listing.offers)
+    if elsewhere_too:
+        for part in search.pointed(fetcher, source, listing.pointers):
+            if isinstance(part, Listing):
+                offers += part.offers
+    return [offer for offer in offers if not offer.plugin]
+
+
+def _text_of(fetcher: Fetcher, offer: Offer) -> bytes:
+    """An offer's `SKILL.md`. Only from a web server is the whole skill downloaded for that."""
+    if offer.contents:
+        return offer.contents.read(posixpath.join(offer.path, skill.FILE))
+    return fetcher.fetch(offer).files[skill.FILE].read()
 
 
 def _words(data: bytes) -> list[str]:
+    """The words of a `SKILL.md`, without its header."""
     text = data.decode(errors="replace")
     return text[frontmatter.parse(text).body_start :].split()

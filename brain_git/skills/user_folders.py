@@ -20,6 +20,8 @@ _LAST_TOP = "linked-from"
 
 
 class Mismatch(NamedTuple):
+    """How the agents' user folders differ from what the global brain needs there."""
+
     missing: dict[Path, Path]
     """Each link to make, with its target."""
     spare: list[Path]
@@ -30,17 +32,19 @@ class Mismatch(NamedTuple):
 
 def folders(inventory: Inventory, *, every: bool = False) -> list[Path]:
     """One folder for each agent, or `every` one that it reads. Those in the brain need no link."""
-    found = {
-        folder.resolve(): folder
-        for agent in reversed(AGENTS.values())
-        for folder in map(agent.at_home, agent.user.skills[: None if every else 1])
-    }
+    found = {}
+    for agent in reversed(AGENTS.values()):
+        paths = agent.user.skills if every else agent.user.skills[:1]
+        for folder in map(agent.at_home, paths):
+            found[folder.resolve()] = folder
     top = inventory.view.repo.top
     return sorted(folder for real, folder in found.items() if not real.is_relative_to(top))
 
 
 def compare(inventory: Inventory) -> Mismatch:
-    top, found = inventory.view.repo.top, Mismatch({}, [], [])
+    """Find the links that are missing, spare or blocked in the agents' user folders."""
+    top = inventory.view.repo.top
+    found = Mismatch({}, [], [])
     shown = [skill for skill in inventory.all() if skill.is_enabled]
     for folder in folders(inventory):
         wanted = {folder / skill.name: top / skill.folder for skill in shown}
@@ -58,10 +62,14 @@ def compare(inventory: Inventory) -> Mismatch:
 
 def follow(inventory: Inventory, moves: Moves) -> list[str]:
     """Add the moves that make the links match the brain as a write leaves it. Returns notes."""
-    repo, (missing, spare, taken) = inventory.view.repo, compare(inventory)
-    for place in filter(moves.drops, list(taken)):
-        taken.remove(place)
-        missing[place] = repo.top / inventory.folder_of(place.name)
+    repo = inventory.view.repo
+    missing, spare, taken = compare(inventory)
+    blocked = []
+    for place in taken:
+        if moves.drops(place):
+            missing[place] = repo.top / inventory.folder_of(place.name)
+        else:
+            blocked.append(place)
     spare = [link for link in spare if not moves.fills(link)]
     missing = {link: target for link, target in missing.items() if not moves.fills(link)}
     for link in [*spare, *missing]:
@@ -69,26 +77,29 @@ def follow(inventory: Inventory, moves: Moves) -> list[str]:
             moves.drop(link)
     for link, target in missing.items():
         moves.after.append(Move("link", str(target), str(link)))
+    notes = []
     if missing:
         moves.after.append(Move("record", str(repo.top), str(repo.private_dir / _LAST_TOP)))
-    notes = [f"linked {_listed(list(missing), 'into')}"] if missing else []
-    notes += [f"unlinked {_listed(spare, 'from')}"] if spare else []
-    return notes + [f"{problem}; {hint}" for problem, hint in map(in_the_way, taken)]
+        notes.append(f"linked {_listed(list(missing), 'into')}")
+    if spare:
+        notes.append(f"unlinked {_listed(spare, 'from')}")
+    return notes + [f"{problem}; {hint}" for problem, hint in map(in_the_way, blocked)]
 
 
 def refuse_taken(inventory: Inventory, name: str) -> None:
-    """An agent would go on reading what is there, and never see the new skill."""
-    for place in (folder / name for folder in folders(inventory)):
-        if os.path.lexists(place) and not _is_ours(inventory, place):
-            adopt = "pass --adopt to take it over and keep its differences as local edits, or "
-            raise BrainError(
-                f"{shown(place)} is already there, and git brain did not make it",
-                f"{adopt * (not place.is_symlink())}move it",
-            )
+    """Raise if a user folder has something else of this name, which would hide the new skill."""
+    for folder in folders(inventory):
+        place = folder / name
+        if not os.path.lexists(place) or _is_ours(inventory, place):
+            continue
+        hint = "pass --adopt to take it over and keep its differences as local edits, or move it"
+        if place.is_symlink():
+            hint = "move it"
+        raise BrainError(f"{shown(place)} is already there, and git brain did not make it", hint)
 
 
 def in_the_way(place: Path) -> tuple[str, str]:
-    """The problem and its hint."""
+    """The message and the hint for something that hides a global skill."""
     return (
         f"{shown(place)} hides the global skill {place.name}, and was left alone",
         "move it away, then run `git brain -g install`",
@@ -96,11 +107,13 @@ def in_the_way(place: Path) -> tuple[str, str]:
 
 
 def shown(path: Path) -> str:
+    """A path for a message, with `~` for the home folder."""
     home = Path.home()
     return f"~/{path.relative_to(home).as_posix()}" if home in path.parents else str(path)
 
 
 def _is_ours(inventory: Inventory, place: Path) -> bool:
+    """Whether a place is a link to this brain's skill, where the brain is or last was."""
     if not place.is_symlink():
         return False
     repo = inventory.view.repo
@@ -113,6 +126,7 @@ def _is_ours(inventory: Inventory, place: Path) -> bool:
 
 
 def _listed(links: list[Path], way: str) -> str:
+    """Links for a message, as in `pdf, xlsx into ~/.claude/skills`."""
     names = sorted({link.name for link in links})
     places = dict.fromkeys(shown(link.parent) for link in links)
     return f"{some(names, _NAMED)} {way} {' and '.join(places)}"

@@ -20,6 +20,8 @@ MAX_BYTES = 5_000_000
 
 
 class Plugin(NamedTuple):
+    """One entry of a marketplace."""
+
     name: str
     version: str
     folders: list[str]
@@ -35,6 +37,7 @@ class Plugin(NamedTuple):
 
 
 def check_size(size: int, path: str) -> None:
+    """Raise if a manifest is too large to read."""
     if size > MAX_BYTES:
         problem = f"the file is over the limit of {MAX_BYTES // 10**6} MB for a manifest"
         raise FormatError(problem, "split the registry", path=path)
@@ -43,7 +46,9 @@ def check_size(size: int, path: str) -> None:
 def parse(text: str) -> dict[str, Any] | None:
     """The entries of a manifest, by name. None if it is some other program's `manifest.yaml`."""
     data = yaml_read.load(text)
-    fields = {key.lower(): value for key, value in data.items()} if isinstance(data, dict) else {}
+    if not isinstance(data, dict):
+        return None
+    fields = {key.lower(): value for key, value in data.items()}
     if "skills" not in fields:
         return None
     skills = fields["skills"] if yaml_read.as_bool(fields["skills"]) else {}
@@ -56,6 +61,7 @@ def parse(text: str) -> dict[str, Any] | None:
 
 
 def render(top: Mapping[str, Any], skills: Mapping[str, Mapping[str, Any]]) -> str:
+    """The text of a manifest with these top-level fields and these skills."""
     lines = [f"{yaml_write.scalar(key)}: {_value(value)}" for key, value in top.items()]
     lines += ["", "skills:"]
     for name, fields in sorted(skills.items()):
@@ -69,6 +75,7 @@ def render(top: Mapping[str, Any], skills: Mapping[str, Mapping[str, Any]]) -> s
 
 
 def parse_marketplace(text: str) -> list[Plugin]:
+    """The plugins that a `marketplace.json` lists."""
     hint = "ask the registry's owner to mend it"
     try:
         data = json.loads(clean(text), parse_int=str, parse_float=str)
@@ -94,8 +101,11 @@ def parse_index(text: str) -> dict[str, Any]:
     if not isinstance(skills, list):
         raise FormatError("there is no `skills` list", "check the address")
     entries = {}
-    for item in (item for item in skills if isinstance(item, dict)):
-        name, link = as_text(item.get("name")), as_text(item.get("url"))
+    for item in skills:
+        if not isinstance(item, dict):
+            continue
+        name = as_text(item.get("name"))
+        link = as_text(item.get("url"))
         fields: dict[str, Any] = {"path": name, "description": as_text(item.get("description"))}
         digest = as_text(item.get("digest")).removeprefix("sha256:")
         if item.get("type") == "archive":
@@ -115,32 +125,42 @@ def _value(value: Any) -> str:
 def _plugin(
     item: dict[str, Any], exact: dict[str, Any], root: str, renames: dict[str, Any]
 ) -> Plugin:
-    source, elsewhere = item.get("source"), None
-    if isinstance(source, dict):
-        where = as_text(source.get("repo")) or as_text(source.get("url"))
-        ref = as_text(source.get("sha")) or as_text(source.get("ref"))
-        repo = sources.github_repo(where)
-        if where and source.get("source") == "archive":
-            elsewhere = Source("archive", where, digest=as_text(source.get("sha256")))
-        elif where:
-            elsewhere = Source("github" if repo else "git", repo or where, ref=ref)
-        # A package of npm or pip has neither a repository nor a path, and offers us nothing.
-        folders = [as_text(source.get("path"))] if where or "path" in source else []
-    else:
-        # Authors differ on whether a source already includes the plugin root.
-        folders = [posixpath.join(root, as_text(source)), as_text(source)]
-    skills = as_list(item["skills"]) if isinstance(item.get("skills"), str | list) else []
+    """Read one entry of a marketplace. `item` has its numbers as text, and `exact` as numbers."""
     about = {key: one_line(as_text(item.get(key))) for key in ("name", "version", "description")}
     entry = {key: value for key, value in about.items() if value}
     entry |= {key: exact[key] for key in (*plugin.KEYS, "strict") if key in exact}
-    former = tuple(old for old, new in renames.items() if new == about["name"])
+    skills = item.get("skills")
     return Plugin(
-        about["name"],
-        about["version"],
-        folders,
-        skills,
-        elsewhere,
-        about["description"],
-        entry,
-        former,
+        name=about["name"],
+        version=about["version"],
+        folders=_folders(item.get("source"), root),
+        skills=as_list(skills) if isinstance(skills, str | list) else [],
+        elsewhere=_elsewhere(item.get("source")),
+        description=about["description"],
+        entry=entry,
+        former_names=tuple(old for old, new in renames.items() if new == about["name"]),
     )
+
+
+def _folders(source: Any, root: str) -> list[str]:
+    """The folders in which an entry's `source` may have its plugin."""
+    if not isinstance(source, dict):
+        # Authors differ on whether a source already includes the plugin root.
+        return [posixpath.join(root, as_text(source)), as_text(source)]
+    if _elsewhere(source) or "path" in source:
+        return [as_text(source.get("path"))]
+    return []  # A package of npm or pip offers us nothing.
+
+
+def _elsewhere(source: Any) -> Source | None:
+    """The repository or archive that an entry's `source` points to, if any."""
+    if not isinstance(source, dict):
+        return None
+    where = as_text(source.get("repo")) or as_text(source.get("url"))
+    if not where:
+        return None
+    if source.get("source") == "archive":
+        return Source("archive", where, digest=as_text(source.get("sha256")))
+    ref = as_text(source.get("sha")) or as_text(source.get("ref"))
+    repo = sources.github_repo(where)
+    return Source("github", repo, ref=ref) if repo else Source("git", where, ref=ref)

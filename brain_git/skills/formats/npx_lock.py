@@ -4,7 +4,7 @@ import hashlib
 import posixpath
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from brain_git.errors import FormatError
 from brain_git.formats import records
@@ -12,15 +12,19 @@ from brain_git.formats.yaml_read import as_text
 
 FILE = "skills-lock.json"
 GLOBAL_FILE = ".skill-lock.json"
-MAX_CHARACTERS, MAX_ENTRIES = 5_000_000, 1_000
+MAX_CHARACTERS = 5_000_000
+MAX_ENTRIES = 1_000
 NOT_COPIED = "metadata.json"
 """That tool leaves out every file of this name."""
 
+_PREFIXES = {"node_modules": "node_modules/", "github": "github:"}
 _SHORTEN = "remove the entries that you do not need"
 _PUNCTUATION = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
 
 
 class Entry(NamedTuple):
+    """One skill that `npx skills` has installed."""
+
     name: str
     source: str = ""
     ref: str = ""
@@ -43,27 +47,42 @@ def parse(text: str) -> list[Entry]:
         raise FormatError("`skills` is not a mapping of entries", "restore the file, or mend it")
     if len(skills) > MAX_ENTRIES:
         raise FormatError(f"it is over the limit of {MAX_ENTRIES:,} skills", _SHORTEN)
-    entries = []
-    for name, fields in skills.items():
-        source, url, kind, ref, file, hashed = (
-            as_text(fields.get(key)).strip()
-            for key in ("source", "sourceUrl", "sourceType", "ref", "skillPath", "computedHash")
-        )
-        prefix = {"node_modules": "node_modules/", "github": "github:"}.get(kind.lower(), "")
-        where = url or (source if ":" in source or not source else prefix + source)
-        path = posixpath.dirname(file.replace("\\", "/")) if file else None
-        hashed = hashed or as_text(fields.get("skillFolderHash"))
-        entries.append(Entry(name, where, ref, path, hashed))
-    return entries
+    return [_entry(name, fields) for name, fields in skills.items()]
+
+
+def _entry(name: str, fields: Mapping[str, Any]) -> Entry:
+    """Read one skill's fields. Its source is spelled as `--from` would take it."""
+
+    def text(key: str) -> str:
+        return as_text(fields.get(key)).strip()
+
+    source = text("source")
+    if source and ":" not in source:
+        source = _PREFIXES.get(text("sourceType").lower(), "") + source
+    file = text("skillPath").replace("\\", "/")
+    return Entry(
+        name=name,
+        source=text("sourceUrl") or source,
+        ref=text("ref"),
+        path=posixpath.dirname(file) if file else None,
+        digest=text("computedHash") or text("skillFolderHash"),
+    )
 
 
 def digest(files: Mapping[str, bytes]) -> str:
-    """An entry's `computedHash`. The files are in the order of JavaScript's `localeCompare`."""
-
-    def place(path: str) -> list[int]:
-        return [_PUNCTUATION.find(c) if c in _PUNCTUATION else ord(c) + 99 for c in path.lower()]
-
+    """The `computedHash` that `npx skills` would record for these files."""
     hashed = hashlib.sha256()
-    for path in sorted(files, key=lambda path: (place(path), path.swapcase())):
+    for path in sorted(files, key=_locale_order):
         hashed.update(path.encode(errors="surrogateescape") + files[path])
     return hashed.hexdigest()
+
+
+def _locale_order(path: str) -> tuple[list[int], str]:
+    """A sort key like JavaScript's `localeCompare`: punctuation first, and letter case last."""
+    ranks = []
+    for character in path.lower():
+        if character in _PUNCTUATION:
+            ranks.append(_PUNCTUATION.index(character))
+        else:
+            ranks.append(len(_PUNCTUATION) + ord(character))
+    return ranks, path.swapcase()

@@ -38,7 +38,11 @@ class Readable(Protocol):
 
 
 def main_file(paths: Collection[str]) -> str | None:
-    return next((path for path in MAIN_FILES if path in paths), None)
+    """The file among these that has the header: `SKILL.md`, or else a plugin's manifest."""
+    for path in MAIN_FILES:
+        if path in paths:
+            return path
+    return None
 
 
 def parse(data: bytes) -> dict[str, Any]:
@@ -50,7 +54,7 @@ def parse(data: bytes) -> dict[str, Any]:
 
 
 def fields(data: bytes) -> dict[str, Any]:
-    """The same, but empty if the file is broken."""
+    """The object in one of a plugin's JSON files. Empty if the file is broken."""
     try:
         return parse(data)
     except FormatError:
@@ -73,15 +77,15 @@ def header(path: str, data: bytes) -> SkillHeader:
 
 def kinds(paths: Collection[str], manifest: Mapping[str, Any]) -> list[str]:
     """The kinds of part that a plugin with these files has."""
-    return [
-        kind
-        for kind, (key, place) in PARTS.items()
-        if manifest.get(key) or any(path.startswith(place) for path in paths)
-    ]
+    present = []
+    for kind, (key, place) in PARTS.items():
+        if manifest.get(key) or any(path.startswith(place) for path in paths):
+            present.append(kind)
+    return present
 
 
 def kinds_in(files: Mapping[str, Readable]) -> list[str]:
-    """The same for an installed folder, counting what is switched off. Empty for a skill."""
+    """The kinds of part in a plugin's files, counting those that are off. Empty for a skill."""
     manifest = files.get(MANIFEST + OFF) or files.get(MANIFEST)
     return kinds(files, fields(manifest.read())) if manifest else []
 

@@ -17,6 +17,8 @@ _SOURCES = "list a registry's name, OWNER/REPO, OWNER/*, a host, a URL or a ./FO
 
 
 class Policy(NamedTuple):
+    """What a team allows of its skills."""
+
     sources: tuple[str, ...] | None = None
     """URLs and folders, each of which allows all that is below it. None allows every source."""
     require_pins: bool = False
@@ -28,8 +30,10 @@ NO_POLICY = Policy()
 
 
 def parse(text: str) -> Policy:
+    """The policy in the text of `boot/skills.yaml`. Raises `FormatError` for any mistake."""
     data = yaml_read.load_mapping(text)
-    key = next((key for key in data if _plain(key) == KEY), KEY)
+    spellings = [key for key in data if _plain(key) == KEY]
+    key = spellings[0] if spellings else KEY
     rules = data.pop(key, "")
     for stray in _strays(data):
         hint = f"write one `{KEY}:` at the left margin, and indent its rules below it"
@@ -41,7 +45,8 @@ def parse(text: str) -> Policy:
         raise FormatError("the policy is not `rule: value` lines", known, key_line(text, key))
     found: dict[str, Any] = {}
     for key, value in rules.items():
-        rule, line = _plain(key), key_line(text, key)
+        rule = _plain(key)
+        line = key_line(text, key)
         if rule not in Policy._fields:
             hint = suggest(key, Policy._fields, known)
             raise FormatError(f"the policy has no rule {key!r}", hint, line)
@@ -49,30 +54,40 @@ def parse(text: str) -> Policy:
             raise FormatError(f"the policy has {rule} twice", "keep one of them", line)
         if rule == "sources":
             found[rule] = _sources(value, text, line)
-        elif (word := yaml_read.as_text(value).strip().lower()) in _SWITCH:
-            found[rule] = _SWITCH[word]
         else:
-            raise FormatError(f"{key} is neither true nor false", "write one of the two", line)
+            found[rule] = _switch(key, value, line)
     return Policy(**found)
 
 
+def _switch(key: str, value: Any, line: int | None) -> bool:
+    """Read a rule that is true or false."""
+    word = yaml_read.as_text(value).strip().lower()
+    if word not in _SWITCH:
+        raise FormatError(f"{key} is neither true nor false", "write one of the two", line)
+    return _SWITCH[word]
+
+
 def _plain(key: str) -> str:
+    """A key in lower case, with `_` for its hyphens and spaces."""
     return re.sub(r"[-\s]+", "_", key.strip().lower())
 
 
 def _strays(data: Any, *, is_top: bool = True) -> Iterator[str]:
     """The keys that look like a policy that was misspelled or wrongly indented."""
     names = [KEY, "policies", *Policy._fields]
-    for key, value in data.items() if isinstance(data, dict) else ():
-        is_near = is_top and get_close_matches(_plain(key), names, cutoff=0.8)
-        if is_near or _plain(key) in names:
-            yield key
-        yield from _strays(value, is_top=False)
-    for item in data if isinstance(data, list) else ():
-        yield from _strays(item, is_top=False)
+    if isinstance(data, list):
+        for item in data:
+            yield from _strays(item, is_top=False)
+    elif isinstance(data, dict):
+        for key, value in data.items():
+            is_near = is_top and get_close_matches(_plain(key), names, cutoff=0.8)
+            if is_near or _plain(key) in names:
+                yield key
+            yield from _strays(value, is_top=False)
 
 
 def _sources(value: Any, text: str, line: int | None) -> tuple[str, ...]:
+    """Read the rule `sources` as URLs and folders."""
     items = yaml_read.as_list(value)
     is_whole = len(items) == len(value) if isinstance(value, list) else bool(items)
     if isinstance(value, dict) or not is_whole:
@@ -85,13 +100,15 @@ def _sources(value: Any, text: str, line: int | None) -> tuple[str, ...]:
 
 
 def _address(item: str, settings: skill_settings.Settings, line: int | None) -> str:
-    """A URL, or a folder that cannot be taken for one."""
+    """One item of `sources` as a URL, or as a folder that cannot be taken for one."""
     if item.startswith((".", "/", "~")):
         return item
-    if "/" not in item and (registry := settings.registry(item)):
+    registry = settings.registry(item)
+    if registry and "/" not in item:
         return registry.url
     for short, long in _HOSTS.items():
-        item = long + item[len(short) :] if item.lower().startswith(short) else item
+        if item.lower().startswith(short):
+            item = long + item[len(short) :]
     first = item.partition("/")[0]
     shown = sources.without_credentials(item)
     if re.search(r"[\s#,;]", item) or not item.isprintable():

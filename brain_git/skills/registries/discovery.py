@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any, TypeVar
 
 from brain_git.errors import BrainError, FormatError, errors_in
@@ -31,31 +32,41 @@ _MAX_HEADER_BYTES = 10_000_000
 
 
 def discover(contents: RegistryFiles, source: Source) -> Listing:
-    if _is_file(contents, MANIFEST):
-        listed = _parse(
-            contents, source, MANIFEST, lambda text: from_manifest(text, source, contents)
-        )
-        if listed:
-            listed.offers = [o for o in listed.offers if _holds(source.folder, o.path)]
-            if listed.offers or not source.folder:
-                return listed
+    """All that a registry offers: what its manifest lists, or else its plugins and folders."""
+    listing = _from_manifest(contents, source)
+    if listing and (listing.offers or not source.folder):
+        return listing
     plugins = []
     if _is_file(contents, MARKETPLACE):
         plugins = _parse(contents, source, MARKETPLACE, manifest.parse_marketplace)
-    own = [each for each in plugins if not each.elsewhere]
+    own = [entry for entry in plugins if not entry.elsewhere]
     listing = from_folders(contents, source, source, own, source.folder)
-    listing.pointers = [each for each in plugins if each.elsewhere and not source.folder]
+    if not source.folder:
+        listing.pointers = [entry for entry in plugins if entry.elsewhere]
     return listing
 
 
-def from_manifest(text: str, source: Source, contents: RegistryFiles | None) -> Listing | None:
-    entries = manifest.parse(text)
-    return None if entries is None else from_entries(entries, text, MANIFEST, source, contents)
+def _from_manifest(contents: RegistryFiles, source: Source) -> Listing | None:
+    """The skills that `manifest.yaml` lists in the source's folder. None without such a file."""
+
+    def read(text: str) -> Listing | None:
+        entries = manifest.parse(text)
+        if entries is None:
+            return None
+        listing = from_entries(entries, text, MANIFEST, source, contents)
+        listing.offers = [offer for offer in listing.offers if _holds(source.folder, offer.path)]
+        return listing
+
+    return _parse(contents, source, MANIFEST, read) if _is_file(contents, MANIFEST) else None
 
 
 def from_entries(
     entries: Mapping[str, Any], text: str, file: str, source: Source, contents: RegistryFiles | None
 ) -> Listing:
+    """An offer for each entry of a manifest.
+
+    A bad entry is listed as broken, with its line in `file`.
+    """
     listing = Listing(goes_by_name=True)
     for name, fields in entries.items():
         try:
@@ -64,9 +75,8 @@ def from_entries(
             listing.offers.append(Offer(name, header, path, source, source, contents))
         except BrainError as error:
             problem = FormatError(f"{name}: {error.message}", TELL_OWNER, key_line(text, name))
-            listing.broken[fold(name)] = problem.at(
-                f"{source.title.removesuffix(f'/{file}')}/{file}"
-            )
+            registry = source.title.removesuffix(f"/{file}")
+            listing.broken[fold(name)] = problem.at(f"{registry}/{file}")
     return listing
 
 
@@ -82,6 +92,8 @@ def from_folders(
 
 
 class _Folders:
+    """Finds the plugins and skills of a registry that has no manifest, by its folders."""
+
     def __init__(self, contents: RegistryFiles, registry: Source, home: Source, top: str) -> None:
         self._contents = contents
         self._registry = registry
@@ -92,54 +104,62 @@ class _Folders:
         """The plugin of each folder that a marketplace names as a skill."""
 
     def listing(self, entries: Sequence[Plugin]) -> Listing:
+        """The offers at or below the top folder. `entries` are a marketplace's own plugins."""
         contents = self._contents
-        found = {posixpath.dirname(p) for p in contents.under(self._top) if _is(p, skill.FILE)}
-        manifests = [path for path in contents.modes if _is(path, plugin.MANIFEST)]
-        folders = [f for f in found if not (self._is_fixture(f) or _is_nested(f, found))]
+        headers = [path for path in contents.under(self._top) if _is_named(path, skill.FILE)]
+        manifests = [path for path in contents.modes if _is_named(path, plugin.MANIFEST)]
+        candidates = set(map(posixpath.dirname, headers))
+        folders = set()
+        for folder in candidates:
+            if not self._is_fixture(folder) and not _is_nested(folder, candidates):
+                folders.add(folder)
         # One request brings all the headers.
         contents.load([*manifests, *(posixpath.join(folder, skill.FILE) for folder in folders)])
         plugins = self._plugins(entries, manifests)
-        wanted = {*folders, *found & self._named.keys()}
-        skills = self._skills(wanted, plugins, is_marketplace=bool(entries))
-        first: list[Offer] = []
-        last: list[Offer] = []
-        for each in (each for each in plugins if _holds(self._top, each.path)):
-            own = [(fold(one.name), one.path) for one in skills if one.within is each]
-            is_more = bool(set(each.kinds) - {"skills"}) or not own
-            if (fold(each.name), each.path) in own:
-                continue  # The skill's own folder is the plugin.
-            # A plugin that is only skills is listed as those, and one skill goes before it.
-            (first if is_more or own[1:] else last).append(replace(each, is_listed=is_more))
-        offers = [*first, *sorted(skills, key=lambda offer: not offer.is_listed), *last]
-        return Listing(offers, self._broken)
+        folders |= candidates & self._named.keys()
+        skills = self._skills(folders, plugins, is_marketplace=bool(entries))
+        plugins = [offer for offer in plugins if _holds(self._top, offer.path)]
+        return Listing(_in_order(plugins, skills), self._broken)
 
     def _plugins(self, entries: Sequence[Plugin], manifests: Sequence[str]) -> list[Offer]:
+        """The plugins that the marketplace lists, and then those that only have a manifest."""
         plugins = []
         for entry in entries:
             try:
-                roots = [r for r in map(safe_folder, entry.folders) if self._contents.under(r)]
-                for root in roots[:1]:
-                    plugins.append(self._plugin(root, entry))
-                    folders = (safe_folder(posixpath.join(root or ".", p)) for p in entry.skills)
-                    self._named = dict.fromkeys(folders, plugins[-1]) | self._named
+                roots = [
+                    root for root in map(safe_folder, entry.folders) if self._contents.under(root)
+                ]
+                if roots:
+                    offer = self._plugin(roots[0], entry)
+                    plugins.append(offer)
+                    self._claim_skills(offer, entry.skills)
             except BrainError as error:
                 problem = f"{MARKETPLACE}: {entry.name}: {error.message}"
                 self._broken[fold(entry.name)] = BrainError(problem, TELL_OWNER)
-        known = {each.path for each in plugins}
-        for root in (path.removesuffix(plugin.MANIFEST).rstrip("/") for path in manifests):
-            if root not in known and not self._is_fixture(root):
+        listed = {offer.path for offer in plugins}
+        for path in manifests:
+            root = path.removesuffix(plugin.MANIFEST).rstrip("/")
+            if root not in listed and not self._is_fixture(root):
                 plugins.append(self._plugin(root, Plugin("", "", [], [], None)))
-        return [each for each in plugins if each.name]
+        return [offer for offer in plugins if offer.name]
+
+    def _claim_skills(self, owner: Offer, paths: Sequence[str]) -> None:
+        """Record these folders as a plugin's skills, unless an earlier plugin named them."""
+        folders = [safe_folder(posixpath.join(owner.path or ".", path)) for path in paths]
+        for folder in folders:
+            self._named.setdefault(folder, owner)
 
     def _plugin(self, root: str, entry: Plugin) -> Offer:
+        """The offer of the plugin in a folder, from its manifest and its marketplace entry."""
         path = posixpath.join(root, plugin.MANIFEST)
         own = self._header(path)
         header = own.over(SkillHeader(description=entry.description, version=entry.version))
         name = self._name(entry.name or own.name, root)
         places = [place for _, place in plugin.PARTS.values()]
         paths = [place for place in places if self._has(posixpath.join(root, place))]
-        adds = path not in self._contents.modes or any(key in entry.entry for key in plugin.KEYS)
-        declares = (entry.entry or {"name": name}) if adds else {}
+        declares: Mapping[str, Any] = {}
+        if path not in self._contents.modes or any(key in entry.entry for key in plugin.KEYS):
+            declares = entry.entry or {"name": name}
         return replace(
             self._offer(name, header, root),
             plugin=name,
@@ -151,47 +171,74 @@ class _Folders:
     def _skills(
         self, folders: set[str], plugins: Sequence[Offer], *, is_marketplace: bool
     ) -> list[Offer]:
-        """Copies of one skill are offered once, and different skills of one name all are."""
-        roots = {each.path: each for each in reversed(plugins) if "skills" not in each.declares}
+        """The offers of the skills in these folders.
+
+        Copies of one skill are offered once, and different skills of one name all are.
+        """
+        roots = {offer.path: offer for offer in reversed(plugins) if "skills" not in offer.declares}
         installed = self._installed_there()
-        has_usual = not is_marketplace and any(
-            self._inside(f).startswith("skills/") for f in folders
-        )
-        found: dict[str, list[Offer]] = {}
-        for folder in sorted(
-            folders, key=lambda f: (f not in self._named, _is_hidden(f), f.count("/"), f)
-        ):
-            header = self._header(posixpath.join(folder, skill.FILE))
-            if not (name := self._name(header.name, folder)):
-                problem = (
-                    f"{self._registry.title}: {posixpath.join(folder, skill.FILE)} has no name "
-                    "that is safe for a folder"
-                )
-                self._broken[fold(posixpath.basename(folder))] = BrainError(problem, TELL_OWNER)
+        has_skills_folder = any(self._inside(folder).startswith("skills/") for folder in folders)
+        usual_only = has_skills_folder and not is_marketplace
+        by_name: dict[str, list[Offer]] = {}
+        for folder in sorted(folders, key=self._precedence):
+            offer = self._skill(folder, self._owner(folder, roots))
+            if not offer:
                 continue
-            owners = (self._named.get(up) or roots.get(up) for up in _lineage(folder))
-            owner = next(filter(None, owners), None)
-            inside = self._inside(folder)
-            is_aside = (
-                UNLISTED.search(inside)
-                # Agents choose a skill by its description; a plugin's need none.
-                or not (owner or header.description or "link" in header.fields)
-                or (has_usual and not _USUAL.fullmatch(inside) and not (owner and owner.path))
-                or (_is_hidden(inside) and fold(name) in installed)
-            )
-            is_listed = (folder in self._named or not is_aside) and not is_internal(header)
-            header = header.over(SkillHeader(version=owner.header.version if owner else ""))
-            rivals = found.setdefault(fold(name), [])
-            if not any(self._is_copy(folder, rival) for rival in rivals):
-                group = _group(folder, owner, {rival.group for rival in rivals})
-                offer = self._offer(name, header, folder)
-                rivals.append(replace(offer, within=owner, group=group, is_listed=is_listed))
-        return [offer for rivals in found.values() for offer in rivals]
+            rivals = by_name.setdefault(fold(offer.name), [])
+            if any(self._is_copy(folder, rival) for rival in rivals):
+                continue
+            is_aside = self._is_aside(offer, installed, usual_only=usual_only)
+            is_listed = not is_aside and not is_internal(offer.header)
+            group = _group(folder, offer.within, {rival.group for rival in rivals})
+            rivals.append(replace(offer, group=group, is_listed=is_listed))
+        return list(chain.from_iterable(by_name.values()))
+
+    def _precedence(self, folder: str) -> tuple[bool, bool, int, str]:
+        """A sort key: folders that the marketplace names first, then visible ones, then shallow."""
+        return folder not in self._named, _is_hidden(folder), folder.count("/"), folder
+
+    def _owner(self, folder: str, roots: Mapping[str, Offer]) -> Offer | None:
+        """The nearest plugin that names or holds a folder."""
+        for above in _lineage(folder):
+            owner = self._named.get(above) or roots.get(above)
+            if owner:
+                return owner
+        return None
+
+    def _skill(self, folder: str, owner: Offer | None) -> Offer | None:
+        """The offer of the skill in a folder. One with no safe name is recorded as broken."""
+        path = posixpath.join(folder, skill.FILE)
+        header = self._header(path)
+        name = self._name(header.name, folder)
+        if not name:
+            problem = f"{self._registry.title}: {path} has no name that is safe for a folder"
+            self._broken[fold(posixpath.basename(folder))] = BrainError(problem, TELL_OWNER)
+            return None
+        header = header.over(SkillHeader(version=owner.header.version if owner else ""))
+        return replace(self._offer(name, header, folder), within=owner)
+
+    def _is_aside(self, offer: Offer, installed: set[str], *, usual_only: bool) -> bool:
+        """Whether a skill looks like a template, a sample or the repository's own install."""
+        if offer.path in self._named:
+            return False
+        inside = self._inside(offer.path)
+        if UNLISTED.search(inside):
+            return True
+        # Agents choose a skill by its description; a plugin's need none.
+        if not (offer.within or offer.header.description or "link" in offer.header.fields):
+            return True
+        is_in_plugin_folder = offer.within and offer.within.path
+        if usual_only and not _USUAL.fullmatch(inside) and not is_in_plugin_folder:
+            return True
+        return _is_hidden(inside) and fold(offer.name) in installed
 
     def _is_copy(self, folder: str, first: Offer) -> bool:
-        """Repositories keep a copy for each agent in its hidden folder, often slightly changed."""
-        one, other = (posixpath.join(path, skill.FILE) for path in (folder, first.path))
-        is_same = self._contents.file(one) == self._contents.file(other)
+        """Whether the skill in a folder only repeats an earlier one of its name.
+
+        Repositories keep a copy for each agent in its hidden folder, often slightly changed.
+        """
+        header = self._contents.file(posixpath.join(folder, skill.FILE))
+        is_same = header == self._contents.file(posixpath.join(first.path, skill.FILE))
         return first.is_listed and (is_same or _is_hidden(folder))
 
     def _installed_there(self) -> set[str]:
@@ -202,24 +249,31 @@ class _Folders:
                 return {fold(entry.name) for entry in entries}
         return set()
 
-    def _has(self, path: str) -> bool:
-        return path in self._contents.modes or bool(self._contents.under(path.rstrip("/")))
+    def _has(self, place: str) -> bool:
+        """Whether a file or a folder is at a place, which may end with a slash."""
+        return place in self._contents.modes or bool(self._contents.under(place.rstrip("/")))
 
     def _offer(self, name: str, header: SkillHeader, folder: str) -> Offer:
         return Offer(name, header, folder, self._registry, self._home, self._contents)
 
     def _header(self, path: str) -> SkillHeader:
+        """What the main file at a path says. Empty if it is absent, too large or a link."""
         contents = self._contents
         if _is_file(contents, path) and contents.load([path])[path] <= _MAX_HEADER_BYTES:
             return plugin.header(path, contents.read(path))
         # What a link leads to is read only when the skill is fetched.
         return SkillHeader(fields={"link": path} if path in contents.modes else {})
 
-    def _name(self, given: str, folder: str) -> str:
-        own = posixpath.basename(folder or self._home.url.rstrip("/").removesuffix(".git"))
-        return next(filter(is_legal_name, (given, own, slug(own))), "")
+    def _name(self, stated: str, folder: str) -> str:
+        """The stated name if it is legal, else one made from the folder's. Empty if neither is."""
+        folder_name = posixpath.basename(folder or self._home.url.rstrip("/").removesuffix(".git"))
+        for name in (stated, folder_name, slug(folder_name)):
+            if is_legal_name(name):
+                return name
+        return ""
 
     def _inside(self, folder: str) -> str:
+        """A folder's path from the top folder."""
         return folder.removeprefix(self._top).lstrip("/")
 
     def _is_fixture(self, folder: str) -> bool:
@@ -227,20 +281,47 @@ class _Folders:
 
 
 def is_internal(header: SkillHeader) -> bool:
+    """Whether a skill's author has marked it with `metadata.internal`."""
     metadata = header.fields.get("metadata")
     return isinstance(metadata, dict) and as_bool(metadata.get("internal"))
 
 
+def _in_order(plugins: Sequence[Offer], skills: Sequence[Offer]) -> list[Offer]:
+    """Plugins and skills, ordered so that the first of each name is what the bare name means.
+
+    A plugin that is only skills is listed as those, and if it has just one, that goes before it.
+    """
+    before = []
+    after = []
+    for whole in plugins:
+        own = [offer for offer in skills if offer.within is whole]
+        if any(fold(offer.name) == fold(whole.name) and offer.path == whole.path for offer in own):
+            continue  # The skill's own folder is the plugin.
+        is_listed = bool(set(whole.kinds) - {"skills"}) or not own
+        if is_listed or len(own) > 1:
+            before.append(replace(whole, is_listed=is_listed))
+        else:
+            after.append(replace(whole, is_listed=False))
+    listed_first = sorted(skills, key=lambda offer: not offer.is_listed)
+    return [*before, *listed_first, *after]
+
+
 def _group(folder: str, owner: Offer | None, taken: set[str]) -> str:
+    """A word that tells a skill from its namesakes: its plugin, its parent folders or its path."""
     parents = [part for part in folder.split("/")[:-1] if part != "skills"]
-    names = [owner.name if owner else "", slug(" ".join(parents)), slug(folder)]
-    names = names if taken or parents else names[:1]
-    return next((name for name in names if name and name not in taken), "")
+    names = [owner.name] if owner else []
+    if taken or parents:
+        names += [slug(" ".join(parents)), slug(folder)]
+    for name in names:
+        if name and name not in taken:
+            return name
+    return ""
 
 
 def _entry_path(
     name: str, raw: Any, fields: Mapping[str, Any], contents: RegistryFiles | None
 ) -> str:
+    """The folder of a skill that a manifest lists. Raises if the entry is not usable."""
     if not is_legal_name(name):
         raise BrainError("that is not a safe name for a skill", TELL_OWNER)
     if raw and not isinstance(raw, dict):
@@ -260,11 +341,15 @@ def _lineage(folder: str) -> list[str]:
 
 
 def _is_nested(folder: str, skills: set[str]) -> bool:
-    """A skill inside another is a part of it. One at the root does not swallow the rest."""
+    """Whether a folder is inside one of the skills.
+
+    A skill inside another is a part of it. One at the root does not swallow the rest.
+    """
     return any(above in skills for above in _lineage(folder)[1:-1])
 
 
 def _holds(top: str, folder: str) -> bool:
+    """Whether a folder is at or below `top`. The empty top is the root."""
     return not top or within(folder, [top])
 
 
@@ -272,7 +357,7 @@ def _is_hidden(folder: str) -> bool:
     return "/." in f"/{folder}"
 
 
-def _is(path: str, name: str) -> bool:
+def _is_named(path: str, name: str) -> bool:
     return f"/{path}".endswith(f"/{name}")
 
 
@@ -281,6 +366,7 @@ def _is_file(contents: RegistryFiles, path: str) -> bool:
 
 
 def _parse(contents: RegistryFiles, source: Source, path: str, parser: Callable[[str], T]) -> T:
+    """One of a registry's files as data, within the limit for a manifest."""
     with errors_in(f"{source.title.rstrip('/')}/{path}"):
         manifest.check_size(contents.load([path])[path], path)
         return parser(decode(contents.read(path)))

@@ -26,9 +26,11 @@ from brain_git.skills.registries.offers import TELL_OWNER, Offer
 MAX_BYTES = 100_000_000
 MAX_FILES = 5_000
 _MAX_HOPS = 40
+_MAX_TARGET_BYTES = 4096
 
 
 def check_limits(name: str, files: int, size: int = 0) -> None:
+    """Raise if a skill has too many files or bytes."""
     if files > MAX_FILES:
         raise BrainError(f"{name} is over the limit of {MAX_FILES:,} files a skill", TELL_OWNER)
     if size > MAX_BYTES:
@@ -38,14 +40,18 @@ def check_limits(name: str, files: int, size: int = 0) -> None:
 
 def pack(offer: Offer, contents: RegistryFiles, root: str) -> Offer:
     """The offer with its files, which are in the folder `root` of the registry."""
-    if why := unportable(offer.name):
+    why = unportable(offer.name)
+    if why:
         raise BrainError(f"{offer.name} cannot be installed: {why}", TELL_OWNER)
     places = _Packer(offer.name, contents, root).places()
     if offer.plugin:
         places = _without_other_skills(offer, places)
-    if not (places if offer.declares else plugin.main_file(places)):
+    # A marketplace's entry can stand in for a plugin's manifest.
+    is_installable = plugin.main_file(places) or (offer.declares and places)
+    if not is_installable:
         raise BrainError(f"{offer.name} has no {skill.FILE}", TELL_OWNER)
-    if twins := same_but_for_case(places):
+    twins = same_but_for_case(places)
+    if twins:
         raise BrainError(
             f"{offer.name} cannot be installed: {twins[0]} and {twins[1]} differ only in letter "
             "case, so Windows and macOS cannot check both out",
@@ -62,42 +68,55 @@ def pack(offer: Offer, contents: RegistryFiles, root: str) -> Offer:
 
 
 def _without_other_skills(offer: Offer, places: dict[str, str]) -> dict[str, str]:
-    """A marketplace may cut several plugins from one folder, by listing the skills of each."""
+    """A plugin's files, less the skills that its entry does not list.
+
+    A marketplace may cut several plugins from one folder, by listing the skills of each.
+    """
     listed = [posixpath.normpath(path) for path in as_list(offer.declares.get("skills"))]
     has_last_word = plugin.MANIFEST not in places or offer.declares.get("strict") is False
     if not listed or "." in listed or not has_last_word:
         return places
     folders = {posixpath.dirname(path) for path in places if path.endswith(f"/{skill.FILE}")}
-    others = [
-        f for f in folders if not within(f, listed) and not any(within(p, [f]) for p in listed)
-    ]
-    return {path: place for path, place in places.items() if not (others and within(path, others))}
+    others = []
+    for folder in folders:
+        holds_a_listed_one = any(within(path, [folder]) for path in listed)
+        if not within(folder, listed) and not holds_a_listed_one:
+            others.append(folder)
+    if not others:
+        return places
+    return {path: place for path, place in places.items() if not within(path, others)}
 
 
 class _Packer:
-    """Keeps a link that stays inside the skill, and puts a copy in place of one that leaves."""
+    """Collects one skill's files.
+
+    Keeps a link that stays inside the skill, and puts a copy in place of one that leaves.
+    """
 
     def __init__(self, name: str, contents: RegistryFiles, root: str) -> None:
         self._name = name
-        self._shelf = contents
+        self._contents = contents
         self._root = root
         self._places: dict[str, str] = {}
 
     def places(self) -> dict[str, str]:
-        check_limits(self._name, len(self._shelf.under(self._root)))
+        """For each path in the skill, the registry's file that goes there."""
+        check_limits(self._name, len(self._contents.under(self._root)))
         self._add_folder("", self._root, ())
         return self._places
 
     def _add_folder(self, target: str, folder: str, copying: tuple[str, ...]) -> None:
-        for place in self._shelf.under(folder):
+        """Add a registry's folder at `target`. `copying` has the linked folders on the way here."""
+        for place in self._contents.under(folder):
             path = posixpath.join(target, place[len(folder) :].lstrip("/"))
-            if self._shelf.modes[place] == SYMLINK:
+            if self._contents.modes[place] == SYMLINK:
                 self._add_link(path, place, copying)
             else:
                 self._add(path, place)
 
     def _add(self, path: str, place: str) -> None:
-        if self._shelf.modes[place] == SUBMODULE:
+        """Add the registry's file `place` at `path`, unless that is unsafe."""
+        if self._contents.modes[place] == SUBMODULE:
             raise self._refusal(path, "is a submodule, which git brain does not fetch")
         if printable(path) != path or "\n" in path:
             raise self._refusal(ascii(path), "has a control character in its name, or is not UTF-8")
@@ -105,14 +124,16 @@ class _Packer:
             self._places[check_path(path)] = place
         except BrainError:
             raise self._refusal(path, "is not a safe path") from None
-        if why := unportable(path):
+        why = unportable(path)
+        if why:
             raise self._refusal(path, f"cannot be checked out everywhere: {why}")
         check_limits(self._name, len(self._places))
 
     def _add_link(self, path: str, place: str, copying: tuple[str, ...]) -> None:
+        """Add a link as it is, or a copy of the file or folder that it leads to."""
         real, stays = self._follow(path, place)
-        is_file = real in self._shelf.modes
-        if not is_file and not self._shelf.under(real):
+        is_file = real in self._contents.modes
+        if not is_file and not self._contents.under(real):
             raise self._refusal(path, "is a link to something that is not in the registry")
         is_read = path in (skill.FILE, skill.POSTINSTALL) or autorun.leads_to_declaration(path)
         if stays and not copying and not is_read:
@@ -127,7 +148,9 @@ class _Packer:
     def _follow(self, path: str, link: str) -> tuple[str, bool]:
         """Where a link ends, walked as a file system would, and whether the way stays inside."""
         *here, name = link.split("/")
-        ahead, stays, hops = [name], True, 0
+        ahead = [name]
+        stays = True
+        hops = 0
         while ahead:
             step = ahead.pop(0)
             if step == "..":
@@ -137,15 +160,23 @@ class _Packer:
             elif step not in ("", "."):
                 here.append(step)
             place = "/".join(here)
-            stays = stays and (not self._root or within(place, [self._root]))
-            if self._shelf.modes.get(place) == SYMLINK:
-                too_long = self._shelf.load([place])[place] > 4096
-                target = "" if too_long else os.fsdecode(self._shelf.read(place))
-                if (hops := hops + 1) > _MAX_HOPS or target[:1] in "/" or "\\" in target:
+            if self._root and not within(place, [self._root]):
+                stays = False
+            if self._contents.modes.get(place) == SYMLINK:
+                hops += 1
+                target = self._relative_target(place)
+                if not target or hops > _MAX_HOPS:
                     raise self._refusal(path, "is a link that leaves the registry, or never ends")
                 here.pop()
-                ahead[:0] = target.split("/")
+                ahead = target.split("/") + ahead
         return "/".join(here), stays
+
+    def _relative_target(self, link: str) -> str:
+        """What a link says. Empty if that is too long, absolute or written for Windows."""
+        if self._contents.load([link])[link] > _MAX_TARGET_BYTES:
+            return ""
+        target = os.fsdecode(self._contents.read(link))
+        return "" if target.startswith("/") or "\\" in target else target
 
     def _refusal(self, path: str, why: str) -> BrainError:
         return BrainError(f"{self._name} cannot be installed: {path} {why}", TELL_OWNER)

@@ -3,8 +3,9 @@
 import posixpath
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from brain_git import bundled, progress
@@ -31,6 +32,8 @@ _AT_ONCE = 8
 
 
 class Fetcher:
+    """Gets listings and files from registries, and remembers each answer for one command."""
+
     def __init__(self, repo: Repository, *, offline: bool = False, whole: bool = False) -> None:
         """`whole` says that every file will be wanted, so one fetch should bring them all."""
         self.repo = repo
@@ -50,11 +53,14 @@ class Fetcher:
         )
 
     def files(self, source: Source) -> RegistryFiles:
+        """The files of a registry, at the source's ref."""
         return self._once(
             ("contents", source.url, source.ref, source.digest), lambda: self._open(source)
         )
 
     def listing(self, source: Source) -> Listing:
+        """All that a registry offers."""
+
         def read() -> Listing:
             if source.type != "api":
                 return discovery.discover(self.files(source), source)
@@ -92,6 +98,7 @@ class Fetcher:
         return self._once(key, make)
 
     def is_branch(self, source: Source) -> bool:
+        """Whether the source's ref is a branch of a git registry."""
         return _is_git(source) and self._mirror(source).has_branch(source.ref)
 
     def versions(self, source: Source, folders: Sequence[str]) -> list[Version]:
@@ -102,21 +109,27 @@ class Fetcher:
         return self._mirror(source).versions(folders)
 
     def settled(self, source: Source) -> Source:
-        """Ask the server what a pasted address leaves open."""
+        """The source that a pasted address means: a ref and folder, or a web site's index."""
         if source.folder and not source.ref:
             return self._split_page(source)
         if not locations.may_be_site(source):
             return source
-        tip = attempt(lambda: self.tip(source))
-        if isinstance(tip, str) or (tip and "gave no answer" in tip.message):
-            return source
+        try:
+            if self.tip(source):
+                return source
+        except BrainError as error:
+            if "gave no answer" in error.message:
+                return source
         for index in locations.indexes_of(source):
-            if isinstance(attempt(lambda: self.listing(index)), Listing):  # noqa: B023
+            if isinstance(attempt(partial(self.listing, index)), Listing):
                 return index
         return source
 
     def _split_page(self, source: Source) -> Source:
-        """A page's address runs a ref and a folder together, and both may have slashes."""
+        """Split the rest of a web page's address into a ref and a folder.
+
+        A page's address runs a ref and a folder together, and both may have slashes.
+        """
         parts = source.folder.split("/")
         for end in range(len(parts), 0, -1):
             there = source._replace(ref="/".join(parts[:end]), folder="/".join(parts[end:]))
@@ -136,15 +149,16 @@ class Fetcher:
         """
         paths: dict[RegistryFiles, list[str]] = defaultdict(list)
         for offer in wanted:
-            if (
-                offer.contents
-                and len(own := offer.contents.under(offer.path)) <= download.MAX_FILES
-            ):
+            if not offer.contents:
+                continue
+            own = offer.contents.under(offer.path)
+            if len(own) <= download.MAX_FILES:
                 paths[offer.contents] += own
         each(lambda contents: contents.load(paths[contents]), list(paths), "Fetching skills")
         each(self.fetch, [offer for offer in wanted if not offer.contents], "Downloading skills")
 
     def _open(self, source: Source) -> RegistryFiles:
+        """Read or fetch a registry's files, whichever kind it is."""
         if source.type == sources.BUILTIN.type:
             if source.ref:
                 raise _no_history(source)
@@ -177,7 +191,10 @@ class Fetcher:
         return self._once(("server", source), lambda: Server(source, self._network, self.repo))
 
     def _once(self, key: Hashable, make: Callable[[], R]) -> R:
-        """A failure is remembered too, so that a dead registry costs one wait."""
+        """The result of `make`, which runs only the first time for a key.
+
+        A failure is remembered too, so that a dead registry costs one wait.
+        """
         with self._locks.setdefault(key, threading.Lock()):
             if key not in self._known:
                 self._known[key] = attempt(make)
@@ -188,6 +205,7 @@ class Fetcher:
 
 
 def attempt(work: Callable[[], R]) -> R | BrainError:
+    """The result of some work, or the error that it raised."""
     try:
         return work()
     except BrainError as error:
@@ -197,14 +215,14 @@ def attempt(work: Callable[[], R]) -> R | BrainError:
 def each(work: Callable[[T], R], items: Sequence[T], label: str) -> list[R | BrainError]:
     """Work on several items at a time. One that fails gives its error and stops no other."""
 
-    def collect(results: Iterable[R | BrainError]) -> list[R | BrainError]:
-        return list(progress.track(results, label, len(items)))
+    def try_one(item: T) -> R | BrainError:
+        return attempt(partial(work, item))
 
     if len(items) < 2:
-        return collect(attempt(lambda: work(items[0])) for _ in items)
+        return list(progress.track(map(try_one, items), label, len(items)))
     pool = ThreadPoolExecutor(_AT_ONCE)
     try:
-        return collect(pool.map(lambda item: attempt(lambda: work(item)), items))
+        return list(progress.track(pool.map(try_one, items), label, len(items)))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
@@ -214,7 +232,10 @@ def _is_git(source: Source) -> bool:
 
 
 def _is_remote(address: str) -> bool:
-    """A stranger's marketplace must not make us read this machine's files or run a helper."""
+    """Whether an address is that of a server.
+
+    A stranger's marketplace must not make us read this machine's files or run a helper.
+    """
     scheme, found, _ = address.partition("://")
     if found:
         return scheme in ("http", "https", "ssh", "git")

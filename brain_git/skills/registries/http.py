@@ -23,7 +23,10 @@ def get(url: str, limit: int, repo: Repository) -> bytes:
 
 
 class Client:
-    """The login and query of `address` go with each request to its server, and to no other."""
+    """Makes GET requests for one registry.
+
+    The login and query of `address` go with each request to its server, and to no other.
+    """
 
     def __init__(self, address: str, network: Network, repo: Repository) -> None:
         parts = _split(address)
@@ -38,17 +41,18 @@ class Client:
     def get(self, url: str, limit: int) -> bytes:
         """The body, cut one byte past `limit`."""
         is_ours = _split(url)[:2] == _split(self._url)[:2]
-        login, hint = self._login, transport.NETWORK_HINT
+        hint = transport.NETWORK_HINT
         try:
             return self._read(url, limit, is_ours=is_ours)
         except urllib.error.HTTPError as error:
             error.close()
-            if error.code == 401 and is_ours and not login:
+            if error.code == 401 and is_ours and not self._login:
                 self._login = transport.login(self._url, self._repo)
                 if self._login:
                     return self.get(url, limit)
             cause = f"HTTP {error.code}"
-            hint = transport.LOGIN_HINT if error.code in (401, 403) else hint
+            if error.code in (401, 403):
+                hint = transport.LOGIN_HINT
         except (ValueError, http.client.InvalidURL):
             cause = "that is no usable URL"
         except (OSError, http.client.HTTPException) as error:
@@ -59,6 +63,7 @@ class Client:
         raise UnreachableError(f"cannot fetch {without_credentials(url)}: {cause}", hint)
 
     def _read(self, url: str, limit: int, *, is_ours: bool) -> bytes:
+        """Send one request. The login and the query go only to our own server."""
         signed = self._query and is_ours and "?" not in url
         request = urllib.request.Request(f"{url}?{self._query}" if signed else url)
         request.add_header("User-Agent", "git-brain")
@@ -73,8 +78,10 @@ class Client:
 
 
 def _split(url: str) -> SplitResult:
+    """The parts of an http(s) URL. Raises for any other text."""
     try:
-        if (parts := urlsplit(url)).scheme in ("http", "https") and url.isprintable():
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and url.isprintable():
             return parts
     except ValueError:
         pass

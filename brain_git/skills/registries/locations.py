@@ -31,6 +31,8 @@ _PORTS = {"https": 443, "http": 80, "ssh": 22, "git+ssh": 22, "git": 9418}
 
 
 class Spec(NamedTuple):
+    """A skill as a user or a dependency names it."""
+
     name: str
     source: Source | None = None
     """None searches the registries in order."""
@@ -42,13 +44,14 @@ class Spec(NamedTuple):
 
 
 def parse_spec(text: str, settings: Settings, source: Source | None = None) -> Spec:
-    """`NAME`, `REGISTRY/NAME` or `OWNER/REPO/NAME`, with an optional `@REF`.
+    """Read `NAME`, `REGISTRY/NAME` or `OWNER/REPO/NAME`, with an optional `@REF`.
 
     NAME may be `PLUGIN:SKILL`. `OWNER/REPO@NAME` is how `npx skills` spells the third.
     """
     body, at, ref = text.strip().partition("@")
     if ref and sources.OWNER_REPO.fullmatch(body) and not settings.registry(body.split("/")[0]):
-        body, at, ref = f"{body}/{ref}", "", ""
+        body = f"{body}/{ref}"
+        at = ref = ""
     where, _, last = body.rpartition("/")
     group, colon, name = last.rpartition(":")
     is_path = "/" in body and not (is_legal_name(where) or sources.OWNER_REPO.fullmatch(where))
@@ -60,10 +63,12 @@ def parse_spec(text: str, settings: Settings, source: Source | None = None) -> S
         )
     if "/" in where:
         source = as_configured(Source("github", where), settings)
-    elif where and not (source := settings.registry(where)):
-        otherwise = f"for a GitHub repository run `git brain install --all --from {body}`"
-        known = [registry.name for registry in settings.registries]
-        raise NotFoundError(f"there is no registry {where!r}", suggest(where, known, otherwise))
+    elif where:
+        source = settings.registry(where)
+        if not source:
+            otherwise = f"for a GitHub repository run `git brain install --all --from {body}`"
+            known = [registry.name for registry in settings.registries]
+            raise NotFoundError(f"there is no registry {where!r}", suggest(where, known, otherwise))
     return Spec(name, source, ref, group)
 
 
@@ -73,13 +78,15 @@ def is_address(text: str) -> bool:
 
 
 def _spelled_out(text: str) -> str:
+    """An address with its short form, or its raw-file host, turned into the usual URL."""
     for short, long in _SHORT_FORMS.items():
-        text = long + text.removeprefix(short) if text.startswith(short) else text
+        if text.startswith(short):
+            text = long + text.removeprefix(short)
     return _RAW.sub(rf"{sources.GITHUB}\1/blob/", text)
 
 
 def parse_source(text: str, start: Path, top: Path) -> Source:
-    """A git URL, a folder or `OWNER/REPO`. A folder that exists wins over a repository.
+    """Read a git URL, a folder or `OWNER/REPO`. A folder that exists wins over a repository.
 
     A web page of a repository has all that follows `tree/` as its `folder`, for `Fetcher.settled`.
     """
@@ -93,14 +100,23 @@ def parse_source(text: str, start: Path, top: Path) -> Source:
         inside = folder.is_relative_to(top)
         return Source("local", folder.relative_to(top).as_posix() if inside else str(folder))
     text = _spelled_out(text)
-    if page := _PAGE.fullmatch(text):
-        repository = parse_source(page[1] or f"{page[2].removesuffix('.git')}.git", start, top)
-        return repository._replace(folder=unquote(page[3]).strip("/"))
-    if site := _WELL_KNOWN.fullmatch(text):
+    page = _PAGE.fullmatch(text)
+    if page:
+        on_github, on_gitlab, rest = page.groups()
+        address = on_github or f"{on_gitlab.removesuffix('.git')}.git"
+        return parse_source(address, start, top)._replace(folder=unquote(rest).strip("/"))
+    return _parse_address(text)
+
+
+def _parse_address(text: str) -> Source:
+    """The source at a site's index, a manifest's URL or a repository's, which may end in `#REF`."""
+    site = _WELL_KNOWN.fullmatch(text)
+    if site:
         return Source("api", f"{site[1]}/index.json{site[2] or ''}")
     text, _, ref = text.partition("#")
     ref = "" if ref == "readme" else unquote(ref)
-    if repo := sources.github_repo(text.partition("?")[0]):
+    repo = sources.github_repo(text.partition("?")[0])
+    if repo:
         return Source("github", repo, ref=ref)
     if without_credentials(text).endswith("/manifest.yaml") and text.startswith("http"):
         return Source("api", text.replace("/manifest.yaml", ""))
@@ -118,24 +134,28 @@ def may_be_site(source: Source) -> bool:
 def indexes_of(site: Source) -> list[Source]:
     """Where a site's index may be: below the address, or at the top of its host."""
     parts = urlsplit(site.location)
-    return [
-        Source("api", parts._replace(path=f"{path}/{index}").geturl())
-        for path in dict.fromkeys([parts.path.rstrip("/"), ""])
-        for index in WELL_KNOWN
-    ]
+    indexes = []
+    for path in dict.fromkeys([parts.path.rstrip("/"), ""]):
+        for index in WELL_KNOWN:
+            indexes.append(Source("api", parts._replace(path=f"{path}/{index}").geturl()))
+    return indexes
 
 
 def as_type(source: Source, kind: str) -> Source:
     """The same place, read as another type of registry."""
+    if kind == source.type:
+        return source
     is_web = source.address.startswith(("http://", "https://"))
-    if kind != source.type and not (kind == "git" or (kind == "api" and is_web)):
-        raise UsageError(f"{source.title} cannot be a {kind} registry", "leave out --type")
-    return source if kind == source.type else Source(kind, source.address)
+    if kind == "git" or (kind == "api" and is_web):
+        return Source(kind, source.address)
+    raise UsageError(f"{source.title} cannot be a {kind} registry", "leave out --type")
 
 
 def folder_of(location: str, start: Path) -> Path:
-    home = location == "~" or location.startswith("~/")
-    return (Path.home() / location[2:] if home else start / location).resolve()
+    """The real folder that a path names, from `start` or, with `~`, from the home folder."""
+    if location == "~" or location.startswith("~/"):
+        return (Path.home() / location[2:]).resolve()
+    return (start / location).resolve()
 
 
 def as_configured(source: Source, settings: Settings) -> Source:
@@ -148,25 +168,40 @@ def as_configured(source: Source, settings: Settings) -> Source:
 
 
 def same_place(first: str, second: str) -> bool:
+    """Whether two addresses differ at most in a final slash or `.git`."""
     return first.rstrip("/").removesuffix(".git") == second.rstrip("/").removesuffix(".git")
 
 
 def is_below(address: str, allowed: str, top: Path) -> bool:
     """Whether a source is at or below a place, however each is spelled. `*` stays in one part."""
-    parts, wanted = _parts(address, top), _parts(allowed, top)
+    parts = _parts(address, top)
+    wanted = _parts(allowed, top)
+    if not wanted or len(wanted) > len(parts):
+        return False
     patterns = ["*".join(map(glob.escape, part.split("*"))) for part in wanted]
-    return 0 < len(wanted) <= len(parts) and all(map(fnmatchcase, parts, patterns))
+    return all(map(fnmatchcase, parts, patterns))
 
 
 def _parts(address: str, top: Path) -> list[str]:
-    """Whether it is on a server, then its host and its path. Empty if they are in doubt."""
+    """An address as parts to compare, after the word `folder` or `server`. Empty if in doubt."""
     if not address:
         return []
     if address.startswith("file://") or not sources.is_url(address):
-        folder = unquote(address.removeprefix("file://")) if "://" in address else address
-        parts = folder_of(folder, top).parts if folder.isprintable() else ()
-        kept = [part.removesuffix(".git") for part in parts if part != ".git"]
-        return ["folder", *kept] if kept else []
+        return _folder_parts(address, top)
+    return _server_parts(address)
+
+
+def _folder_parts(address: str, top: Path) -> list[str]:
+    """`folder`, and then each name in a folder's real path, without `.git`."""
+    folder = unquote(address.removeprefix("file://")) if "://" in address else address
+    if not folder.isprintable():
+        return []
+    names = [name.removesuffix(".git") for name in folder_of(folder, top).parts if name != ".git"]
+    return ["folder", *names]
+
+
+def _server_parts(address: str) -> list[str]:
+    """`server`, the host and each name in a URL's path. Empty if git might read it otherwise."""
     if re.match(r"[\w+.-]+::", address):
         return []  # A remote helper may do anything with the rest.
     if "://" not in address:
@@ -180,8 +215,10 @@ def _parts(address: str, top: Path) -> list[str]:
     path = [part for part in unquote(url.path).lower().split("/") if part not in ("", ".")]
     if url.scheme not in _PORTS or ".." in path or "\\" in unquote(address):
         return []
+    if path:
+        path[-1] = path[-1].removesuffix(".git")
     host = re.sub(r"^(?:www|ssh)\.(?=github\.com$)", "", (url.hostname or "").rstrip("."))
-    return ["server", host + port, *path[:-1], *(last.removesuffix(".git") for last in path[-1:])]
+    return ["server", host + port, *path]
 
 
 def origin(locked: LockEntry, settings: Settings) -> Source | None:
@@ -208,5 +245,6 @@ def home(locked: LockEntry) -> Source:
 
 
 def _unlisted(kind: str, url: str, ref: str) -> Source:
+    """The source at an address that the settings do not list."""
     repo = sources.github_repo(url) if url.startswith(sources.GITHUB) else None
     return Source("github", repo, ref=ref) if repo else Source(kind, url, ref=ref)

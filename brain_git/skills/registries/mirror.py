@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import islice, product
 from typing import NamedTuple, TypeVar
 
 from brain_git.errors import BrainError, GitError, NotFoundError, UsageError
@@ -34,7 +35,10 @@ class Version(NamedTuple):
 
 
 class Mirror:
-    """An empty `ref` means the registry's default branch. A damaged copy is fetched again."""
+    """A registry's repository in the user's cache.
+
+    An empty `ref` means the registry's default branch. A damaged copy is fetched again.
+    """
 
     def __init__(self, address: str, network: Network) -> None:
         self._address = address
@@ -58,8 +62,11 @@ class Mirror:
         if self._network.offline:
             return self._resolve(_slot(ref))
         refs = self._remote_refs()
-        names = (f"{ref}^{{}}", ref or "HEAD", f"refs/tags/{ref}^{{}}", f"refs/tags/{ref}")
-        return next((refs[name] for name in (*names, f"refs/heads/{ref}") if name in refs), None)
+        tag = f"refs/tags/{ref}"
+        for name in (f"{ref}^{{}}", ref or "HEAD", f"{tag}^{{}}", tag, f"refs/heads/{ref}"):
+            if name in refs:
+                return refs[name]
+        return None
 
     def has_branch(self, name: str) -> bool:
         return not self._network.offline and f"refs/heads/{name}" in self._remote_refs()
@@ -69,34 +76,37 @@ class Mirror:
         return self._rebuilding(lambda: self._versions(folders))
 
     def _versions(self, folders: Sequence[str]) -> list[Version]:
-        with self._turn:
-            if not self._network.offline:
-                self._fetch_history()
-            paths = [folder or "." for folder in folders]
-            commits = self._git.line(
-                "rev-list", "--all", "--date-order", "--full-history", "--", *paths
-            )
-            places = [(commit, folder) for commit in commits.split() for folder in folders]
-            names = _lines([f"{commit}:{folder}" for commit, folder in places])
-            check = "--batch-check=%(objecttype) %(objectname)"
-            answers = self._git.git("cat-file", check, stdin=names).decode().splitlines()
-            # Each tree is credited to the first commit that had it.
-            trees = {
-                a[5:]: at for a, at in zip(answers, places, strict=True) if a.startswith("tree ")
-            }
-            listed = {at: self.files(tree) for tree, at in list(trees.items())[:_MAX_VERSIONS]}
-            self.load(
-                {e.oid for each in listed.values() for e in each.values() if e.mode != SUBMODULE}
-            )
-        known = {
-            e: File(e.mode, partial(self.read, e.oid), e.oid)
-            for each in listed.values()
-            for e in each.values()
-        }
-        return [
-            Version(*at, {path: known[e] for path, e in each.items() if e.mode != SUBMODULE})
-            for at, each in listed.items()
-        ]
+        """Fetch the history, and then the blobs of these folders' newest states."""
+        if not self._network.offline:
+            self._fetch_history()
+        known: dict[Entry, File] = {}  # Versions share their files, so that each is read once.
+        versions = []
+        for tree, (commit, folder) in islice(self._trees_of(folders).items(), _MAX_VERSIONS):
+            files = {}
+            for path, entry in self.files(tree).items():
+                if entry.mode != SUBMODULE:
+                    file = File(entry.mode, partial(self.read, entry.oid), entry.oid)
+                    files[path] = known.setdefault(entry, file)
+            versions.append(Version(commit, folder, files))
+        self.load({entry.oid for entry in known})
+        return versions
+
+    def _trees_of(self, folders: Sequence[str]) -> dict[str, tuple[str, str]]:
+        """Each tree that these folders have been, newest first, and where it first was."""
+        paths = [folder or "." for folder in folders]
+        commits = self._git.line(
+            "rev-list", "--all", "--date-order", "--full-history", "--", *paths
+        )
+        places = list(product(commits.split(), folders))
+        names = _lines([f"{commit}:{folder}" for commit, folder in places])
+        check = "--batch-check=%(objecttype) %(objectname)"
+        answers = self._git.git("cat-file", check, stdin=names).decode().splitlines()
+        trees = {}
+        for answer, place in zip(answers, places, strict=True):
+            kind, _, oid = answer.partition(" ")
+            if kind == "tree":
+                trees[oid] = place
+        return trees
 
     def commit(self, ref: str, *, whole: bool = False) -> str:
         """Fetch the commit that `ref` names, unless it is here. `whole` brings its blobs too."""
@@ -107,6 +117,7 @@ class Mirror:
         return found
 
     def files(self, commit: str) -> dict[str, Entry]:
+        """The entries of a commit or a tree that has been fetched."""
         return self._rebuilding(lambda: entries.list_tree(self._git, commit))
 
     def load(self, oids: Collection[str]) -> dict[str, int]:
@@ -144,7 +155,10 @@ class Mirror:
             return action()
 
     def _is_damaged(self) -> bool:
-        """This reads every pack, so it is asked only after something has failed."""
+        """Whether git cannot read the copy, or it has another hash kind than the registry.
+
+        This reads every pack, so it is asked only after something has failed.
+        """
         if not self._git_dir.is_dir():
             return self._git_dir.exists()
         packs = {
@@ -161,9 +175,13 @@ class Mirror:
         return bool(self._advertised) and kind != self._remote_hash()
 
     def _commit(self, ref: str, *, whole: bool = False) -> str:
-        if _ABBREVIATED.fullmatch(ref) and len(ref) >= 7 and (known := self._resolve(ref)):
-            return known
-        if (known := self._resolve(_slot(ref))) and known == self.tip(ref):
+        """The id of the commit that `ref` names. It is fetched unless the copy has it."""
+        if _ABBREVIATED.fullmatch(ref) and len(ref) >= 7:
+            known = self._resolve(ref)
+            if known:
+                return known
+        known = self._resolve(_slot(ref))
+        if known and known == self.tip(ref):
             return known
         is_new = not any(self._git_dir.glob("objects/pack/*.pack"))
         try:
@@ -176,8 +194,10 @@ class Mirror:
         return self._resolve(_slot(ref)) or self._search_history(ref)
 
     def _load(self, oids: Collection[str]) -> dict[str, int]:
+        """Fetch the blobs that the copy lacks, and return the size of each."""
         sizes = self._sizes(oids)
-        if missing := [oid for oid in oids if oid not in sizes]:
+        missing = [oid for oid in oids if oid not in sizes]
+        if missing:
             self._fetch(BLOBLESS, "--stdin", REMOTE, wanted=missing)
             sizes |= self._sizes(missing)
         if any(oid not in sizes for oid in missing):
@@ -185,6 +205,7 @@ class Mirror:
         return sizes
 
     def _remote_refs(self) -> dict[str, str]:
+        """The id of each of the registry's refs. It is asked once."""
         if self._advertised is None:
             self._folder.mkdir(parents=True, exist_ok=True)
             # This needs no repository, and naming one that is not there keeps git from seeking one.
@@ -197,18 +218,24 @@ class Mirror:
         return self._advertised
 
     def _remote_hash(self) -> str:
+        """The registry's hash kind, going by the length of its ids."""
         return "sha256" if any(len(oid) == 64 for oid in self._remote_refs().values()) else "sha1"
 
     def _search_history(self, ref: str) -> str:
-        """A server takes no short id and may refuse a full one, so look in all its history."""
+        """Find a commit by its id.
+
+        A server takes no short id and may refuse a full one, so look in all its history.
+        """
         if _ABBREVIATED.fullmatch(ref):
             self._fetch_history()
-            if found := self._resolve(ref):
+            found = self._resolve(ref)
+            if found:
                 return found
         what = f"branch, tag or commit {ref!r}" if ref else "default branch"
         raise NotFoundError(f"{self._url} has no {what}", f"`git ls-remote {self._url}` lists them")
 
     def _fetch_history(self) -> None:
+        """Fetch all branches and tags in full depth, once for each command."""
         if self._has_history:
             return
         self._commit("")
@@ -219,6 +246,7 @@ class Mirror:
         self._has_history = True
 
     def _fetch_shallow(self, blobs: str, refspec: str) -> None:
+        """Fetch one commit, or its whole history from a server that cannot send less."""
         try:
             self._fetch(blobs, "--depth=1", REMOTE, refspec)
         except UnreachableError as error:
@@ -227,6 +255,7 @@ class Mirror:
             self._fetch("--no-filter", REMOTE, refspec)
 
     def _fetch(self, *args: str, wanted: Collection[str] = ()) -> None:
+        """Run `git fetch` in the copy, under its lock. `wanted` are the ids of single blobs."""
         if self._network.offline:
             raise transport.not_cached(self._address)
         self._create()
@@ -244,13 +273,17 @@ class Mirror:
 
     @contextmanager
     def _locked(self) -> Iterator[int]:
-        """Git inherits our lock, so any lock of its own that we find is a dead process's."""
+        """Hold the copy's lock, and remove git's stale ones.
+
+        Git inherits our lock, so any lock of its own that we find is a dead process's.
+        """
         with locks.exclusive(self._folder / "lock") as lock:
             for stale in [*self._git_dir.glob("*.lock"), *self._git_dir.glob("refs/**/*.lock")]:
                 stale.unlink()
             yield lock
 
     def _create(self) -> None:
+        """Make the bare repository, unless it is there."""
         if (self._git_dir / "HEAD").exists():
             return
         kind = self._remote_hash()
@@ -259,12 +292,14 @@ class Mirror:
             self._git.git("init", "-q", "--bare", "--template=", f"--object-format={kind}")
 
     def _resolve(self, name: str) -> str | None:
+        """The commit that a name means in the copy, if any."""
         if not self._git_dir.is_dir():
             return None
         args = ["rev-parse", "-q", "--verify", f"{name}^{{commit}}"]
         return self._git.line(*args, ok=(0, 1, 128)) or None
 
     def _sizes(self, oids: Collection[str]) -> dict[str, int]:
+        """The size of each of these objects that the copy has."""
         if not oids:
             return {}
         args = ["cat-file", "--buffer", "--batch-check=%(objectname) %(objectsize)"]

@@ -86,28 +86,33 @@ class Offer:
 
     @cached_property
     def tree(self) -> str:
+        """The id that the lock records for its files."""
         return trees.tree_id(self.files)
 
     @cached_property
     def own_header(self) -> SkillHeader:
+        """What its own main file says, whatever the registry does."""
         return plugin.header(self.main_file, self.files[self.main_file].read())
 
     def named(self, name: str) -> "Offer":
-        """Under another name, which goes into its header too, since agents go by that."""
+        """The offer under another name. That goes into its header too, as agents go by it."""
         old = self.own_header.name or self.name
         return replace(self, name=name, original=old, files=renamed(self.files, old, name))
 
     def switched_off(self) -> "Offer":
+        """The offer with its hooks and servers set aside, if it has any."""
         files = autorun.switched_off(self.files)
         return self if files == self.files else replace(self, files=files, is_off=True)
 
     def like(self, name: str, locked: LockEntry) -> "Offer":
-        """Named and switched as the installed version is."""
+        """The offer, renamed and switched off as the installed version is."""
         named = self.named(name) if locked.original else replace(self, name=name)
         return named.switched_off() if locked.switched_off else named
 
     def lock_entry(self, pin: str = "") -> LockEntry:
-        registry, home = self.registry, self.home
+        """What the lock records of this offer, once it has its files."""
+        registry = self.registry
+        home = self.home
         added = self.header.requires.without(self.own_header.requires).as_fields()
         hidden = sorted({found.digest for found in trust.hidden_text(self.files)})
         other = {"requires": added, trust.ACCEPTED: hidden}
@@ -132,6 +137,8 @@ class Offer:
 
 @dataclass
 class Listing:
+    """All that one registry offers."""
+
     offers: list[Offer] = field(default_factory=list)
     """Of several with one name, the one that the bare name means comes first."""
     broken: dict[str, BrainError] = field(default_factory=dict)
@@ -153,12 +160,13 @@ class Listing:
 
 
 def renamed(files: Files, old: str, new: str) -> Files:
-    return {
-        path: File.of(file.mode, plugin.renamed(path, file.read(), old, new))
-        if path in plugin.MAIN_FILES
-        else file
-        for path, file in files.items()
-    }
+    """A skill's files with another name in their headers."""
+    result = dict(files)
+    for path in plugin.MAIN_FILES:
+        if path in files:
+            file = files[path]
+            result[path] = File.of(file.mode, plugin.renamed(path, file.read(), old, new))
+    return result
 
 
 def safe_folder(path: str) -> str:
