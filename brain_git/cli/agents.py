@@ -81,7 +81,9 @@ def _answer_hook(agent: str, moment: Moment, budget: int | None) -> None:
     """
     from brain_git.agents.moments import answer
 
-    event = "" if sys.stdin.isatty() else sys.stdin.buffer.read().decode(errors="replace")
+    event = ""
+    if not sys.stdin.isatty():
+        event = sys.stdin.buffer.read().decode(errors="replace")
     try:
         reply = answer(AGENTS[agent], moment, event, budget)
         if reply:

@@ -110,6 +110,7 @@ def show_agenda(brain: Brain, project: str | None, by_project: bool, days: int |
 
 
 def _print_often_postponed(entries: Sequence[DiaryEntry]) -> None:
+    """Print the entries that keep being postponed, with how often and since when."""
     output.line("\n", Styled("Keeps being postponed", "bold"), ": do it, shrink it or drop it")
     rows = []
     for entry in entries:
@@ -138,6 +139,7 @@ def show_project(brain: Brain, id: str | None) -> None:
 
 
 def _print_projects(projects: Sequence[ProjectInfo]) -> None:
+    """Print the list of projects, each with its open tasks."""
     if output.mode.json:
         output.json(projects)
     elif projects:
@@ -154,6 +156,7 @@ def _open_tasks(info: ProjectInfo) -> str:
 
 
 def _print_project(project: Project) -> None:
+    """Print a project's truth, its entities and its diary."""
     page = project.page
     output.line(
         Styled(one_line(page.title), "bold"), Styled(f"  {page.status}, {page.path}", "dim")

@@ -38,7 +38,8 @@ def _doctor(brain: Brain, offline: bool, strict: bool, fix: bool, everything: bo
     fixed = brain.checks.fix() if fix else None
     result = brain.checks.doctor(offline=offline, strict=strict)
     if output.mode.json:
-        output.json((plain_data(fixed) or {}) | examination_json(result))
+        repairs = plain_data(fixed) or {}
+        output.json(repairs | examination_json(result))
     else:
         if fixed:
             output.result(fixed, nothing="no file needs a mechanical repair")

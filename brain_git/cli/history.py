@@ -75,8 +75,10 @@ def resolve(brain: Brain, ours: bool, theirs: bool) -> int:
     """
     if ours and theirs:
         raise UsageError("--ours and --theirs exclude each other", "give one")
-    if ours or theirs:
-        done = brain.history.resolve(prefer="ours" if ours else "theirs")
+    if ours:
+        done = brain.history.resolve(prefer="ours")
+    elif theirs:
+        done = brain.history.resolve(prefer="theirs")
     else:
         done = brain.history.resolve()
     _print_resolution(done)
@@ -84,6 +86,7 @@ def resolve(brain: Brain, ours: bool, theirs: bool) -> int:
 
 
 def _print_log(records: Sequence["Record"]) -> None:
+    """Print a table of commits: id, time, author and summary."""
     if not records:
         output.line("(no commits yet)")
     output.table(
@@ -98,6 +101,7 @@ def _print_log(records: Sequence["Record"]) -> None:
 
 
 def _print_sync(done: "Synced") -> None:
+    """Print a sync's notes, any diff, and a line on what it did."""
     output.remarks(done)
     if output.mode.json:
         output.written(done)

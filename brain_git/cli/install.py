@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from brain_git.skills.info import UpdateCheck
     from brain_git.skills.results import SkillReport, SkillsResult
 
+Question = TypeVar("Question")
 _EXECUTABLES_SHOWN = 8
 
 
@@ -66,11 +67,11 @@ def install(
         allow_hidden=allow_hidden,
         offline=offline,
         review=_review,
-        ask=_ask if options.can_ask() else None,
+        ask=_on_a_terminal(_ask),
         plugin=plugin,
         alias=alias,
         allow_run=allow_run,
-        consent=_consent if options.can_ask() else None,
+        consent=_on_a_terminal(_consent),
     )
     if done.unchanged:
         return _print_result(done, f"already installed: {', '.join(done.unchanged)}")
@@ -97,6 +98,11 @@ def _parameter_values(pairs: tuple[str, ...]) -> dict[str, str]:
             raise UsageError("--set takes KEY=VALUE", "write it like --set tone=formal")
         values[key.strip()] = value
     return values
+
+
+def _on_a_terminal(question: Question) -> Question | None:
+    """The function that asks a question, or None if there is no person to answer."""
+    return question if options.can_ask() else None
 
 
 def _consent(name: str, parts: "list[Part]") -> bool:
@@ -167,7 +173,7 @@ def update(
         offline=offline,
         review=_review,
         allow_run=allow_run,
-        consent=_consent if options.can_ask() else None,
+        consent=_on_a_terminal(_consent),
     )
     return _print_result(done, f"nothing to update: {_why_unchanged(done)}")
 
@@ -215,7 +221,7 @@ def pin(
             offline=offline,
             review=_review,
             allow_run=allow_run,
-            consent=_consent if options.can_ask() else None,
+            consent=_on_a_terminal(_consent),
         )
         return _print_result(done, f"{name} is already pinned to {ref}")
     return _print_result(brain.skills.pin(name), f"{name} is already pinned")

@@ -85,6 +85,7 @@ def whats_new(brain: Brain, offline: bool) -> int:
 
 
 def _print_new_skills(rows: "Sequence[SkillRow]") -> None:
+    """Print a table of the skills that are on offer and not installed."""
     output.line(Styled(f"New skills available ({len(rows)}):", "bold"))
     name_width = max(len(row.name) for row in rows)
     source_width = max(len(row.source or "") for row in rows)

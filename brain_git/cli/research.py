@@ -243,6 +243,7 @@ def _choose(files: Sequence[str]) -> str:
 
 
 def _print_started(done: "Started") -> None:
+    """Print a new run's folder, its proposed components, and the next step."""
     if _printed_whole(done):
         return
     folder = done.folder
@@ -259,6 +260,7 @@ def _print_started(done: "Started") -> None:
 
 
 def _print_added(done: "Entered") -> None:
+    """Print the components that were entered."""
     if _printed_whole(done):
         return
     _print_components(done.components)
@@ -267,6 +269,7 @@ def _print_added(done: "Entered") -> None:
 
 
 def _print_recorded(done: "Entered") -> None:
+    """Print whether a component's notes were cached, its risks, and any gaps."""
     if _printed_whole(done):
         return
     (component,) = done.components
@@ -285,6 +288,7 @@ def _print_removed(done: Result, name: str) -> None:
 
 
 def _print_progress(run: "Progress") -> None:
+    """Print a run's state, its components, and the next step."""
     if output.mode.json:
         output.json(run)
         return
@@ -324,17 +328,13 @@ def _print_finished(done: "Finished") -> None:
     reused = sum(component.status == "cached" for component in done.components)
     fresh = len(done.components) - reused
     status = Styled(done.status, "yellow" if done.concerns else "green")
-    if done.passes:
-        outcome = Styled("PASS at critical", "green")
-    else:
-        outcome = Styled("FAIL at critical", "red")
     rows: list[tuple[str, str | Styled]] = [("Status:", status)]
     rows += [("", concern) for concern in done.concerns]
     rows += [
         ("Components:", f"{fresh} researched, {reused} from {FOLDER}/cache"),
         ("Risks:", str(done.totals)),
         ("Verdict:", f"{done.verdict}, with {count(done.corrections, 'correction')}"),
-        ("Gate:", outcome),
+        ("Gate:", _pass_or_fail(done.passes, " at critical")),
         ("Report:", f"{done.folder}/final-report.md, and report.json beside it"),
         ("Pointer:", f"{done.instructions} (delete its BRAINBLAST:REPORT block to opt out)"),
     ]
@@ -344,15 +344,22 @@ def _print_finished(done: "Finished") -> None:
 
 
 def _print_decision(decided: Decision) -> None:
+    """Print the gate's findings, and whether it passes."""
     if output.mode.json:
         output.json(decided)
         return
     output.findings(decided.findings)
     output.line(
         "research gate: ",
-        Styled("PASS", "green") if decided.ok else Styled("FAIL", "red"),
+        _pass_or_fail(decided.ok),
         f" at {decided.fail_on} (verdict {decided.verdict}; {decided.totals}): {decided.report}",
     )
+
+
+def _pass_or_fail(passes: bool, then: str = "") -> Styled:
+    if passes:
+        return Styled(f"PASS{then}", "green")
+    return Styled(f"FAIL{then}", "red")
 
 
 def _printed_whole(done: Result) -> bool:
@@ -365,6 +372,7 @@ def _printed_whole(done: Result) -> bool:
 
 
 def _print_proposals(title: str, proposals: Sequence["Proposal"]) -> None:
+    """Print a table of proposed components under a title."""
     output.line(title)
     rows = [
         (

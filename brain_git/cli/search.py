@@ -98,6 +98,7 @@ def _commits_beside(brain: Brain, query: str, hits: "list[Hit]", limit: int) -> 
 
 
 def _print_hit(hit: "Hit") -> None:
+    """Print a search result: its heading, its path if it is no page, and the text that matched."""
     output.page_heading(hit.id, hit.title, *_marks(hit))
     if hit.category in _NO_PAGES:
         output.line(Styled(f"  {one_line(hit.path)}", "dim"))

@@ -60,7 +60,9 @@ def semantic(
     """
     if to is not None and text is not None:
         raise UsageError("an action takes one answer", "give --to or --text, not both")
-    answer = options.text_or_stdin(text, "text") if to is None else to
+    answer = to
+    if text is not None:
+        answer = options.text_or_stdin(text, "text")
     if fix is not None:
         if only is not None or listing or skipped:
             raise UsageError(
@@ -204,10 +206,13 @@ def _answered(action: Action) -> Action | None:
     if not action.asks:
         return action
     answer = _ask(f"  {action.asks} (empty to leave it)")
-    return action._replace(to=answer, asks=None) if answer else None
+    if not answer:
+        return None
+    return action._replace(to=answer, asks=None)
 
 
 def _ask(question: str) -> str:
+    """Ask the user a question, and return the answer, which may be empty."""
     answer: str = click.prompt(
         output.mask().text(question), "", show_default=False, prompt_suffix=" "
     )

@@ -71,6 +71,7 @@ def list_skills(
 
 
 def _print_installed(rows: "list[SkillRow]") -> None:
+    """Print a table of the installed skills."""
     if not rows:
         nothing = "no skill is installed; `git brain list --available` shows what can be"
         output.line(output.aimed(nothing))
@@ -174,7 +175,9 @@ def _print_parameters(info: "SkillInfo") -> None:
     defaults = {parameter.name: parameter.default for parameter in info.parameters}
     rows: list[list[output.Piece]] = []
     for key, value in (defaults | info.values).items():
-        text = "(required, not set)" if key in info.unmet.parameters else shown(value or "-")
+        text = shown(value or "-")
+        if key in info.unmet.parameters:
+            text = "(required, not set)"
         rows.append(["", key, text, Styled(descriptions.get(key, ""), "dim")])
     if rows:
         output.line(Styled("\nParameters", "bold"))
@@ -276,8 +279,10 @@ def config(brain: Brain, name: str, key: str | None, value: str | None, unset: b
     if key is not None and key not in values:
         hint = suggest(key, values, f"`git brain config {name}` shows what it has")
         raise NotFoundError(f"{name} has no parameter {key!r}", hint)
+    if key is not None:
+        values = {key: values[key]}
     if output.mode.json:
-        output.json({"name": name, "values": values if key is None else {key: values[key]}})
+        output.json({"name": name, "values": values})
     elif key is not None:
         output.line(shown(values[key]))
     elif values:
@@ -321,7 +326,9 @@ def short_description(text: str | None, beside: int) -> Styled:
 
     A pipe gets the first hundred characters.
     """
-    room = shutil.get_terminal_size().columns - beside if sys.stdout.isatty() else 100
+    room = 100
+    if sys.stdout.isatty():
+        room = shutil.get_terminal_size().columns - beside
     return Styled(one_line(text or "", max(room, 20)), "dim")
 
 
@@ -356,7 +363,9 @@ def print_problems(problems: Sequence[Problem]) -> int:
     for (message, hint), names in causes.items():
         who = ", ".join(dict.fromkeys(names))
         message_names_them = f" {who} " in f" {message}".replace(":", " ")
-        output.failure(message if message_names_them else f"{who}: {message}", hint)
+        if not message_names_them:
+            message = f"{who}: {message}"
+        output.failure(message, hint)
     return 1 if problems else 0
 
 

@@ -51,8 +51,11 @@ def batch(
     Each is a mapping like `{"op": "set-tags", "id": "queue", "tags": ["jobs"]}`, or a line of a
     text that has one as JSON. A `FormatError` has the number of the one that failed.
     """
-    items = _parse_lines(operations) if isinstance(operations, str) else enumerate(operations, 1)
-    run = _Run([_call(line, item) for line, item in items], message)
+    if isinstance(operations, str):
+        calls = [_call(line, item) for line, item in _parse_lines(operations)]
+    else:
+        calls = [_call(line, item) for line, item in enumerate(operations, 1)]
+    run = _Run(calls, message)
     try:
         return workspace.write(run.make_change)
     except RefusedError as refused:

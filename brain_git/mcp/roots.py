@@ -93,8 +93,10 @@ def _only(tops: Sequence[Path]) -> Place:
 def _folder(uri: str) -> Path:
     """The folder that a `file:` URI names."""
     parts = urlsplit(uri)
-    share = f"//{parts.netloc}" if parts.netloc not in ("", "localhost") else ""
-    return Path(url2pathname(share + parts.path))
+    path = parts.path
+    if parts.netloc not in ("", "localhost"):
+        path = f"//{parts.netloc}{path}"  # A share on another machine.
+    return Path(url2pathname(path))
 
 
 def _repository(folder: Path) -> Repository | None:

@@ -115,6 +115,7 @@ def build(folder: Path, *, write: bool, install: bool) -> MCPServer[None]:
     client = _Client(folder)
 
     def offer(tool: Callable[..., object], *, destructive: bool = False) -> None:
+        """Add a tool under its function's name, with hints on what it may change."""
         hints = ToolAnnotations(
             read_only_hint=tool in tools.READERS,
             destructive_hint=destructive,

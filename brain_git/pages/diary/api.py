@@ -22,10 +22,11 @@ class Diary(DiaryOperations):
         self, *, state: str | None = None, project: str | None = None
     ) -> builtins.list[DiaryEntry]:
         """The entries, oldest first."""
-        wanted = STATES if state is None else [one_of("state", state, STATES)]
+        if state is not None:
+            state = one_of("state", state, STATES)
         view = self._view()
         selected = projects.select(view, entries.entries(view, self._workspace.notes), project)
-        return [entry for entry in selected if entry.state in wanted]
+        return [entry for entry in selected if state is None or entry.state == state]
 
     def agenda(self, *, project: str | None = None, days: int | None = None) -> Agenda:
         """What is late, due today and coming, within `days` if that is given."""
