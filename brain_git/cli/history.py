@@ -13,7 +13,7 @@ from brain_git.findings import Finding
 from brain_git.formats.text import count, one_line, some
 
 if TYPE_CHECKING:
-    from brain_git.history.log import Record
+    from brain_git.history.log import LoggedCommit
     from brain_git.history.resolve import Resolution
     from brain_git.history.sync import Synced
 
@@ -85,7 +85,7 @@ def resolve(brain: Brain, ours: bool, theirs: bool) -> int:
     return 1 if done.conflicts else 0
 
 
-def _print_log(records: Sequence["Record"]) -> None:
+def _print_log(records: Sequence["LoggedCommit"]) -> None:
     """Print a table of commits: id, time, author and summary."""
     if not records:
         output.line("(no commits yet)")
@@ -161,7 +161,7 @@ def _resolution_json(done: "Resolution") -> dict[str, Any]:
     return data | {"conflicts": list(done.conflicts), "findings": findings}
 
 
-def _summary(record: "Record") -> str:
+def _summary(record: "LoggedCommit") -> str:
     """A commit's subject. For one made by hand, add the pages or skills that it touched."""
     if record.op:
         return record.summary
