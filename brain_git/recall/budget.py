@@ -27,8 +27,10 @@ class Piece(NamedTuple):
 
     @property
     def text(self) -> str:
-        quoted = "\n".join(f"> {line}".rstrip() for line in self.body.splitlines())
-        return f"{self.head}\n{quoted if self.is_quoted else self.body}".rstrip()
+        body = self.body
+        if self.is_quoted:
+            body = "\n".join(f"> {line}".rstrip() for line in body.splitlines())
+        return f"{self.head}\n{body}".rstrip()
 
     @property
     def cost(self) -> int:
@@ -40,15 +42,25 @@ class Piece(NamedTuple):
         return min(self.cost, size(self.head + GAP) + _WORTH_SHOWING)
 
     def within(self, room: int) -> "Piece":
-        piece, allowed = self, room - size(self.head + GAP) - 1
+        """The piece with its body shortened until it costs at most `room`, or is empty."""
+        piece = self
+        allowed = room - size(self.head + GAP) - 1
         while piece.cost > room and piece.body:
-            piece = self._replace(body=_shorten(self.body, allowed) if allowed > 0 else "")
-            allowed -= max((piece.cost - room) // 2, 1)
+            body = _shorten(self.body, allowed) if allowed > 0 else ""
+            piece = self._replace(body=body)
+            allowed -= max((piece.cost - room) // 2, 1)  # Quoting has made it longer.
         return piece
 
 
-Group = tuple[int, str, list[Piece]]
-"""A weight, a heading, and pieces, the most important first."""
+class Group(NamedTuple):
+    weight: int
+    heading: str
+    pieces: list[Piece]
+    """The most important first."""
+
+    @property
+    def cost(self) -> int:
+        return size(self.heading + GAP) + sum(piece.cost for piece in self.pieces)
 
 
 def quote(row: Row, head: str, truth: str) -> Piece:
@@ -59,28 +71,33 @@ def quote(row: Row, head: str, truth: str) -> Piece:
 
 
 def size(text: str) -> int:
-    """In UTF-16 units, as agents written in JavaScript count: never fewer than the characters."""
+    """A text's length in UTF-16 units, as agents written in JavaScript count it."""
     return len(text.encode("utf-16-le")) // 2
 
 
 def fit(room: int, groups: list[Group]) -> tuple[list[str], set[Piece]]:
     """Blocks of text that take at most `room` with their gaps, and the pieces that are in them."""
-    groups = [group for group in groups if group[2]]
-    needs = [size(head + GAP) + sum(p.cost for p in pieces) for _, head, pieces in groups]
-    blocks, shown, spare = list[str](), set[Piece](), 0
-    shares = _share(room, needs, [weight for weight, _, _ in groups])
-    for (_, heading, pieces), share in zip(groups, shares, strict=True):
-        kept = fill(share + spare - size(heading + GAP), pieces)
-        own = [text for text in (heading, *kept) if text and kept]
-        spare += share - sum(size(text + GAP) for text in own)
-        blocks += own
-        shown.update(pieces[: len(kept)])
+    groups = [group for group in groups if group.pieces]
+    shares = _share(room, [group.cost for group in groups], [group.weight for group in groups])
+    blocks: list[str] = []
+    shown: set[Piece] = set()
+    spare = 0
+    for group, share in zip(groups, shares, strict=True):
+        spare += share
+        texts = fill(spare - size(group.heading + GAP), group.pieces)
+        if not texts:
+            continue
+        shown.update(group.pieces[: len(texts)])
+        for text in filter(None, [group.heading, *texts]):
+            blocks.append(text)
+            spare -= size(text + GAP)
     return blocks, shown
 
 
 def fill(room: int, pieces: list[Piece]) -> list[str]:
-    """The first pieces, as many as can each show its head and the start of its body."""
-    kept, left = [], room
+    """The texts of the first pieces, shortened to fit. Each shows at least its body's start."""
+    kept = []
+    left = room
     for piece in pieces:
         if piece.least > left:
             break
@@ -89,7 +106,8 @@ def fill(room: int, pieces: list[Piece]) -> list[str]:
     # An earlier piece matters more, and gets more of what is left.
     weights = [1 / (n + 3) for n in range(len(kept))]
     extra = _share(left, [piece.cost - piece.least for piece in kept], weights)
-    texts, spare = [], 0
+    texts = []
+    spare = 0
     for piece, more in zip(kept, extra, strict=True):
         allowed = piece.least + more + spare
         shortened = piece.within(allowed)
@@ -99,21 +117,25 @@ def fill(room: int, pieces: list[Piece]) -> list[str]:
 
 
 def _share(room: int, needs: Sequence[int], weights: Sequence[float]) -> list[int]:
-    """Shares by weight. What one does not need goes to the others."""
-    shares, weight_left = [0] * len(needs), float(sum(weights))
+    """Divide the room by weight. What one does not need goes to the others."""
+    shares = [0] * len(needs)
+    weight_left = float(sum(weights))
     for n in sorted(range(len(needs)), key=lambda n: needs[n] / weights[n]):
-        shares[n] = max(min(needs[n], room, round(room * weights[n] / weight_left)), 0)
-        room, weight_left = room - shares[n], weight_left - weights[n]
+        fair_share = round(room * weights[n] / weight_left)
+        shares[n] = max(min(needs[n], room, fair_share), 0)
+        room -= shares[n]
+        weight_left -= weights[n]
     return shares
 
 
 def _shorten(text: str, room: int) -> str:
-    """Cut at a sentence's end where that loses little, and never after a heading."""
+    """The text cut to fit, with a mark. It ends a sentence if that loses little, and no heading."""
     if size(text) <= room:
         return text
     text = prefix(text, room - len(_CUT + _FENCE))
-    if (whole := _SENTENCES.match(text)) and whole.end() > len(text) // 2:
-        text = whole[0]
+    sentences = _SENTENCES.match(text)
+    if sentences and sentences.end() > len(text) // 2:
+        text = sentences[0]
     elif " " in text[-20:]:
         text = text.rpartition(" ")[0]
     if text.count("```") % 2:
@@ -121,8 +143,11 @@ def _shorten(text: str, room: int) -> str:
         before, _, code = text.rpartition("```")
         text = text.rstrip() + _FENCE if "\n" in code.strip() else before
     text = _LAST_HEADINGS.sub("", text).rstrip()
-    return (text + ("\n" + _CUT[1:] if text.endswith("```") else _CUT)).lstrip()
+    if text.endswith("```"):
+        return f"{text}\n{_CUT.strip()}".lstrip()
+    return (text + _CUT).lstrip()
 
 
 def prefix(text: str, room: int) -> str:
+    """The longest start of a text whose `size` is at most `room`."""
     return text.encode("utf-16-le")[: 2 * max(room, 0)].decode("utf-16-le", "ignore")

@@ -4,23 +4,17 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from datetime import UTC, datetime
-from itertools import chain, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from brain_git.code import covers
-from brain_git.code.stale import claims, covering, stale
+from brain_git.code.stale import stale
 from brain_git.errors import UsageError
-from brain_git.formats import dates
-from brain_git.formats.page import TOUCHED
 from brain_git.formats.text import count, fold, one_line, printable, some
-from brain_git.git import revisions
-from brain_git.git.entries import within
-from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.pages.diary.agenda import agenda
 from brain_git.pages.read import PageInfo, current_pages
-from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, fit, prefix, quote, size
+from brain_git.recall import relevance
+from brain_git.recall.budget import GAP, QUOTE_NOTE, Group, Piece, fit, prefix, quote, size
+from brain_git.recall.relevance import Choice
 from brain_git.search import global_pages
 from brain_git.store.layout import ROOT_PAGES
 from brain_git.store.rows import Row, prose_and_afterword
@@ -50,6 +44,7 @@ _MEMORY = ("memory", "activecontext", "projectbrief", "progress")
 """Where Claude Code's memory folder and Cline's memory bank begin."""
 _HEADING = re.compile(r"^#{1,3}(?= )", re.M)
 _TITLE = re.compile(r"\A\s*# .*")
+_SETTLED = ("active", "accepted")
 _MORE = """\
 ## To get more
 `git brain search WORDS` finds pages; `git brain read-page ID` prints one.
@@ -82,6 +77,32 @@ def page_count(budget: int) -> int:
     return min(max(budget // _CHARACTERS_PER_PAGE, 2), _MAX_PAGES)
 
 
+def context(
+    workspace: Workspace, words: str = "", *, budget: int | None = None, quoted: bool = False
+) -> Briefing:
+    """What an agent should read first, in at most `budget` characters (by default 10,000).
+
+    With `quoted`, each line that comes from a page starts with `>`.
+    """
+    if budget is None:
+        budget = BUDGET
+    view = workspace.view()
+    notes = workspace.notes
+    beside = global_section(workspace, words, budget, quoted=quoted)
+    hits = None
+    if beside and not view.has_brain():
+        notes.append("this repository has no brain; `git brain init` makes one")
+    elif words.strip():
+        from brain_git.recall.search import search_one_brain
+        from brain_git.search.ranking import Scope
+
+        hits = search_one_brain(view, words, page_count(budget) * HITS_PER_PAGE, Scope(), notes)
+    briefing, _ = brief(
+        view, hits, budget, notes, start=workspace.start, quoted=quoted, beside=beside
+    )
+    return briefing
+
+
 def brief(
     view: View,
     hits: Sequence["Hit"] | None,
@@ -100,247 +121,272 @@ def brief(
     if beside and not view.has_brain():
         return beside, {}
     view.require_brain()
-    budget, least = min(budget, sys.maxsize), page_count(budget)
-    by_words = {hit.path: hit for hit in hits or ()}
+    budget = min(budget, sys.maxsize)
     listed = current_pages(view)
-    pinned = [path for path, page in listed.items() if _PINNED in map(fold, page.tags)]
+    pinned = _pinned(listed)
+    hits_by_path = {hit.path: hit for hit in hits or ()}
     if hits is None:
-        basis, heading, ranked = _choose(view, listed, start)
+        choice = relevance.choose(view, listed, start)
     else:
-        basis, heading, ranked = "words", "Pages that match", list(by_words)
-    paths = list(dict.fromkeys([*pinned, *ranked]))
+        choice = Choice("words", "Pages that match", list(hits_by_path))
+    paths = list(dict.fromkeys([*pinned, *choice.paths]))
+
+    foundations = _marked(_foundations(view, list(hits_by_path)), quoted)
+    due = _marked(_due(view, notes), quoted)
+    documents = _marked(_documents(view), quoted) if hits is None else []
+    room = budget - budget // _TITLES_SHARE
+    room -= sum(piece.cost for piece in foundations + due + documents)
+    rows = _enough(view, paths, room, len(pinned) + page_count(budget))
+    stale_paths = {drift.path for drift in stale(view, [row.path for row in rows])}
+    pages = _pages(view, rows, hits_by_path, stale_paths, quoted)
+    groups = [
+        Group(24, "## Pinned", [pages[path] for path in pinned]),
+        Group(3, "", foundations),
+        Group(1, "## Due", due),
+        Group(4, f"## {choice.heading}", list(pages.values())[len(pinned) :]),
+        Group(1, "## Documents", documents),
+    ]
+
     opening = _opening(view, quoted)
     if hits == []:
-        opening += f"\nNothing {'in it ' * bool(beside)}matches those words."
-    outline = [piece._replace(is_quoted=quoted) for piece in _foundations(view, list(by_words))]
-    due = [piece._replace(is_quoted=quoted) for piece in _due(view, notes)]
-    documents = [piece._replace(is_quoted=quoted) for piece in _documents(view) if hits is None]
-    room = budget - sum(piece.cost for piece in outline + due + documents)
-    rows = _enough(view, paths, room - budget // _TITLES_SHARE, len(pinned) + least)
-    stale_paths = {drift.path for drift in stale(view, [row.path for row in rows])}
-    uses = Counter(row.id for row in rows)
-    pages = {
-        row.path: _page(
-            view, row, by_words.get(row.path), row.path in stale_paths, uses[row.id] > 1
-        )
-        for row in rows
-    }
-    if quoted:
-        pages = {row.path: quote(row, pages[row.path].head, pages[row.path].body) for row in rows}
-    groups = [
-        (24, "## Pinned", [pages[path] for path in pinned]),
-        (3, "", outline),
-        (1, "## Due", due),
-        (4, f"## {heading}", list(pages.values())[len(pinned) :]),
-        (1, "## Documents", documents),
-    ]
-    closing = _MORE + _IF_STALE if stale_paths else _MORE
-    if size(closing) > budget // 2:
-        closing = "More: `git brain search WORDS`"
-    if beside:
-        closing = beside.text.rstrip() + GAP + closing
-    room = budget - size(opening + GAP + closing) - 1
-    others = [listed[path] for path in paths if path in listed and path not in pages]
-    blocks, shown = fit(room - size(_titles(others, budget // _TITLES_SHARE)), groups)
-    others = [listed[path] for path in paths if path in listed and pages.get(path) not in shown]
-    blocks.append(_titles(others, room - sum(size(block + GAP) for block in blocks)).rstrip())
-    text = prefix(GAP.join(filter(None, [opening, *blocks, closing])), budget - 1) + "\n"
+        opening += "\nNothing in it" if beside else "\nNothing"
+        opening += " matches those words."
+    closing = _closing(budget, bool(stale_paths), beside)
+    candidates = [listed[path] for path in paths if path in listed]
+    text, shown = _laid_out(budget, opening, groups, closing, candidates, pages)
+
     rows = [row for row in rows if pages[row.path] in shown]
+    ids = [row.id for row in rows]
+    if beside:
+        ids += beside.page_ids
     stale_ids = [row.id for row in rows if row.path in stale_paths]
-    ids = [row.id for row in rows] + (beside.page_ids if beside else [])
-    briefing = Briefing(text, basis, ids, stale_ids)
-    return briefing, {row.path: pages[row.path] for row in rows}
+    return Briefing(text, choice.basis, ids, stale_ids), {row.path: pages[row.path] for row in rows}
+
+
+def _laid_out(
+    budget: int,
+    opening: str,
+    groups: list[Group],
+    closing: str,
+    candidates: list[PageInfo],
+    pages: dict[str, Piece],
+) -> tuple[str, set[Piece]]:
+    """The text within the budget, and the pieces that are in it.
+
+    `pages` has a piece for some of the candidates, by path. Those left out are listed by title.
+    """
+    room = budget - size(opening + GAP + closing) - 1
+    without_piece = [page for page in candidates if page.path not in pages]
+    kept_for_titles = size(_titles(without_piece, budget // _TITLES_SHARE))
+    blocks, shown = fit(room - kept_for_titles, groups)
+    room -= sum(size(block + GAP) for block in blocks)
+    left_out = [page for page in candidates if pages.get(page.path) not in shown]
+    titles = _titles(left_out, room).rstrip()
+    text = GAP.join(filter(None, [opening, *blocks, titles, closing]))
+    return prefix(text, budget - 1) + "\n", shown
 
 
 def global_section(
     workspace: Workspace, words: str, budget: int, *, quoted: bool
 ) -> Briefing | None:
     """The global brain's pinned pages, then those that match or are recent. None if none fits."""
-    if not (view := global_pages.view_beside(workspace)):
-        return None
-    with global_pages.forgiven(workspace.notes):
-        listed = current_pages(view)
-        pinned = [path for path, page in listed.items() if _PINNED in map(fold, page.tags)]
-        room = min(budget, sys.maxsize) // _GLOBAL_SHARE
-        most, hits = page_count(budget), {}
-        if words.strip():
-            found = global_pages.matches(view, words, most, workspace.notes)
-            hits = {hit.path: hit for hit in found}
-        ranked = list(hits) if words.strip() else _recent(view)
-        paths = [path for path in dict.fromkeys([*pinned, *ranked]) if path in listed]
-        pieces = {}
-        for row in _enough(view, paths, room, len(pinned) + 1):
-            named = row._replace(id=global_pages.name(view, row.id, row.path))
-            piece = _page(view, named, hits.get(row.path), False, False)
-            pieces[named.id] = quote(row, piece.head, piece.body) if quoted else piece
-        heading = _GLOBAL_HEADING + (f"\n{QUOTE_NOTE}" if quoted else "")
-        blocks, shown = fit(room, [(1, heading, list(pieces.values()))])
-        ids = [id for id, piece in pieces.items() if piece in shown]
-        basis = "words" if words.strip() else "recent"
-        return Briefing(GAP.join(blocks) + "\n", basis, ids, []) if ids else None
+    view = global_pages.view_beside(workspace)
+    if view:
+        with global_pages.forgiven(workspace.notes):
+            return _global_briefing(view, words, budget, workspace.notes, quoted)
     return None
+
+
+def _global_briefing(
+    view: View, words: str, budget: int, notes: list[str], quoted: bool
+) -> Briefing | None:
+    """As many of the global brain's pages as fit into its share of the budget, if any does."""
+    most = page_count(budget)
+    room = min(budget, sys.maxsize) // _GLOBAL_SHARE
+    listed = current_pages(view)
+    pinned = _pinned(listed)
+    hits = {}
+    if words.strip():
+        basis = "words"
+        hits = {hit.path: hit for hit in global_pages.matches(view, words, most, notes)}
+        ranked = list(hits)
+    else:
+        basis = "recent"
+        ranked = relevance.recent(view)
+    paths = [path for path in dict.fromkeys([*pinned, *ranked]) if path in listed]
+    pieces = {}
+    for row in _enough(view, paths, room, len(pinned) + 1):
+        name = global_pages.name(view, row.id, row.path)
+        piece = _page(view, row._replace(id=name), hits.get(row.path))
+        pieces[name] = quote(row, piece.head, piece.body) if quoted else piece
+    heading = _GLOBAL_HEADING
+    if quoted:
+        heading += f"\n{QUOTE_NOTE}"
+    blocks, shown = fit(room, [Group(1, heading, list(pieces.values()))])
+    ids = [name for name, piece in pieces.items() if piece in shown]
+    if not ids:
+        return None
+    return Briefing(GAP.join(blocks) + "\n", basis, ids, [])
+
+
+def _pinned(listed: dict[str, PageInfo]) -> list[str]:
+    """The paths of the pages with the tag `pinned`."""
+    return [path for path, page in listed.items() if _PINNED in map(fold, page.tags)]
+
+
+def _marked(pieces: list[Piece], quoted: bool) -> list[Piece]:
+    """The pieces, marked as quoted or not."""
+    return [piece._replace(is_quoted=quoted) for piece in pieces]
 
 
 def _enough(view: View, paths: list[str], room: int, least: int) -> list[Row]:
     """The first pages, until their truths fill the room and there are at least so many."""
     by_path = {row.path: row for row in view.catalog.at(paths[: least + _MAX_PAGES])}
-    rows = list[Row]()
-    for row in (by_path[path] for path in paths if path in by_path):
+    rows: list[Row] = []
+    for path in paths:
         if room < 0 and len(rows) >= least:
             break
-        if row.role != "root":
+        row = by_path.get(path)
+        if row and row.role != "root":
             rows.append(row)
-            room -= _page(view, row, None, False, False).cost
+            room -= _page(view, row).cost
     return rows
 
 
 def _opening(view: View, quoted: bool) -> str:
-    total = sum(view.catalog.page_counts().values())
-    place = f"{view.layout.root}/" if view.layout.root else "this repository"
+    """The heading that says where the brain is and how large, with advice if it is empty."""
     if view.home is not view.repo:
         place = (view.repo.top / view.layout.root).as_posix()
-    heading = f"# The brain in {one_line(place)} ({count(total, 'page')})"
-    return heading + ("" if total else _IF_EMPTY) + (f"\n{QUOTE_NOTE}" if quoted else "")
+    elif view.layout.root:
+        place = f"{view.layout.root}/"
+    else:
+        place = "this repository"
+    total = sum(view.catalog.page_counts().values())
+    opening = f"# The brain in {one_line(place)} ({count(total, 'page')})"
+    if not total:
+        opening += _IF_EMPTY
+    if quoted:
+        opening += f"\n{QUOTE_NOTE}"
+    return opening
+
+
+def _closing(budget: int, has_stale: bool, beside: Briefing | None) -> str:
+    """The global brain's section, if there is one, and how to get more."""
+    closing = _MORE
+    if has_stale:
+        closing += _IF_STALE
+    if size(closing) > budget // 2:
+        closing = "More: `git brain search WORDS`"
+    if beside:
+        return beside.text.rstrip() + GAP + closing
+    return closing
 
 
 def _titles(pages: Sequence[PageInfo], room: int) -> str:
-    """A list of as many pages as have room, with the gap after it."""
-    lines = [f"## Other pages ({len(pages):,})"]
-    room -= size(lines[0] + GAP)
+    """A list of as many pages as have room, with the gap after it. Empty if none has."""
+    heading = f"## Other pages ({len(pages):,})"
+    room -= size(heading + GAP)
+    lines = []
     for page in pages:
         line = f"- [[{one_line(page.id)}]] {one_line(page.title, 100)}"
-        if (room := room - size(line) - 1) < 0:
+        room -= size(line) + 1
+        if room < 0:
             break
         lines.append(line)
-    return "\n".join(lines) + GAP if lines[1:] else ""
+    if not lines:
+        return ""
+    return "\n".join([heading, *lines]) + GAP
 
 
-def _choose(view: View, listed: dict[str, PageInfo], start: Path) -> tuple[str, str, list[str]]:
-    """The basis, a heading, and every current page, the most relevant first."""
-    near, far = _of_folder(view, listed, start)
-    touched = _of_branch(view)
-    in_turn = chain.from_iterable(zip_longest(_recent(view), _much_linked(view, listed)))
-    paths = list(dict.fromkeys([*touched, *filter(None, in_turn)]))
-    far.difference_update(touched)
-    paths.sort(key=lambda path: (path not in near, path in far))
-    if near:
-        return "folder", "Pages about this folder, then others", paths
-    if touched:
-        return "branch", "Pages about the files changed on this branch, then recent ones", paths
-    return "recent", "Recent pages", paths
-
-
-def _of_folder(view: View, listed: dict[str, PageInfo], start: Path) -> tuple[set[str], set[str]]:
-    """The pages about a folder, by their `covers` or a tag, and those about other code alone."""
-    if view.home.top not in start.parents:
-        return set(), set()
-    folder, name = start.relative_to(view.home.top).as_posix(), fold(start.name)
-    near = {path for path, page in listed.items() if name in map(fold, page.tags)}
-    claimed = claims(view)
-    files = view.code.paths(folder, ignored=False) if claimed else []
-    far = set()
-    for row, anchors in claimed.items():
-        stems = [covers.stem(anchor) for anchor in anchors]
-        placed = [anchor for anchor, stem in zip(anchors, stems, strict=True) if stem]
-        if any(within(stem, [folder]) for stem in stems) or covers.select(placed, files):
-            near.add(row.path)
-        elif not covers.select(anchors, files):
-            far.add(row.path)
-    return near, far - near
-
-
-def _much_linked(view: View, listed: dict[str, PageInfo]) -> list[str]:
-    """The pages that several others build on. Being basic, they are seldom recent."""
-    links = (set(fold(targets).split("\n")) for _, targets in view.catalog.links())
-    counts = Counter(chain.from_iterable(links))
-    found = {path: n for path, page in listed.items() if (n := counts[fold(page.id)]) > 1}
-    return sorted(found, key=lambda path: -found[path])
-
-
-def _of_branch(view: View) -> list[str]:
-    """The pages that cover what the branch and the work tree have changed. None in the past."""
-    code = view.code
-    if not (isinstance(code, WorkTree) and claims(view)):
-        return []
-    base = Snapshot(code.repo, revisions.fork_point(code.repo) or code.tree)
-    changed = {*Snapshot(code.repo, code.tree).changes_since(base), *code.differing(ignored=False)}
-    pages = covering(view, changed)
-    return [page.path for page in sorted(pages, key=lambda page: -len(page.files))]
-
-
-def _recent(view: View) -> list[str]:
-    rows = view.catalog.page_times(TOUCHED)
-    never, zone = datetime.min.replace(tzinfo=UTC), view.now.tzinfo
-    rows.sort(key=lambda row: dates.parse_time(row[1], zone) or never, reverse=True)
-    return [path for path, _ in rows]
-
-
-def _foundations(view: View, found: Sequence[str]) -> list[Piece]:
+def _foundations(view: View, matched: Sequence[str]) -> list[Piece]:
     """Boot files and root pages. Those that a search found come first; blank ones are left out."""
-    order = [*_BOOT_ORDER, *ROOT_PAGES]
+    places = {id: place for place, id in enumerate([*_BOOT_ORDER, *ROOT_PAGES])}
     rows = view.catalog.with_role(["boot", "root"])
-    rows.sort(key=lambda row: (row.path not in found, (*order, row.id).index(row.id)))
-    return [
-        Piece(f"## {one_line(row.title, 100)} ({one_line(row.path)})", text)
-        for row in rows
-        if (text := _prose(view, row))
-    ]
+    rows.sort(key=lambda row: (row.path not in matched, places.get(row.id, len(places))))
+    pieces = []
+    for row in rows:
+        text = _prose(view, row)
+        if text:
+            pieces.append(Piece(f"## {one_line(row.title, 100)} ({one_line(row.path)})", text))
+    return pieces
 
 
 def _documents(view: View) -> list[Piece]:
-    """What is read in place: an agent's memory, then the decisions that hold, newest first."""
-    if not (rows := view.catalog.with_role(["document"]) if view.layout.documents else []):
+    """A list of what is read in place: an agent's memory, then the decisions that hold."""
+    if not view.layout.documents:
+        return []
+    rows = view.catalog.with_role(["document"])
+    if not rows:
         return []
     memory = [row for row in rows if row.name in _MEMORY and "memory" in row.path.lower()]
     memory.sort(key=lambda row: _MEMORY.index(row.name))
     decisions = [row for row in reversed(rows) if row.category == "decision" and not row.retired]
-    lines = [
-        f"- {row.path}: {row.title}"
-        + ("" if row.status in ("active", "accepted") else f" ({row.status})")
-        for row in [*memory, *decisions]
-    ]
+    lines = []
+    for row in memory + decisions:
+        line = f"- {row.path}: {row.title}"
+        if row.status not in _SETTLED:
+            line += f" ({row.status})"
+        lines.append(one_line(line, 200))
     total = f"{count(len(rows), 'document')} in {some(view.layout.documents, 4)}"
     head = f"{one_line(total)}; search finds them, and `read-page PATH` prints one."
-    return [Piece(head, "\n".join(one_line(line, 200) for line in lines))]
+    return [Piece(head, "\n".join(lines))]
 
 
 def _due(view: View, notes: list[str]) -> list[Piece]:
+    """A list of the tasks that are due today, late or soon, if there are any."""
     due = agenda(view, days=_DUE_WITHIN_DAYS, notes=notes)
-    labelled = (("today", due.today), ("late", due.late[::-1]), ("coming", due.coming))
-    lines = [
-        f"- {label}, {entry.date}: {one_line(entry.title, 100)} ({one_line(entry.id)})"
-        for label, entries in labelled
-        for entry in entries
-    ]
-    total = f"{count(len(lines), 'task')}; `git brain agenda` lists them."
-    return [Piece(total, "\n".join(lines))] if lines else []
+    lines = []
+    for label, tasks in (("today", due.today), ("late", due.late[::-1]), ("coming", due.coming)):
+        for task in tasks:
+            title = one_line(task.title, 100)
+            lines.append(f"- {label}, {task.date}: {title} ({one_line(task.id)})")
+    if not lines:
+        return []
+    head = f"{count(len(lines), 'task')}; `git brain agenda` lists them."
+    return [Piece(head, "\n".join(lines))]
 
 
-def _page(view: View, row: Row, hit: "Hit | None", is_stale: bool, has_namesake: bool) -> Piece:
-    """A long page may be cut before the place that a search found, so that place comes first."""
-    is_unsettled = row.category == "decision" and row.status not in ("active", "accepted")
-    marks = f" ({one_line(row.status, 40)})" if row.status == "draft" or is_unsettled else ""
+def _pages(
+    view: View, rows: list[Row], hits: dict[str, "Hit"], stale_paths: set[str], quoted: bool
+) -> dict[str, Piece]:
+    """A piece for each page, by its path."""
+    uses = Counter(row.id for row in rows)
+    pieces = {}
+    for row in rows:
+        is_stale = row.path in stale_paths
+        piece = _page(view, row, hits.get(row.path), is_stale, has_namesake=uses[row.id] > 1)
+        pieces[row.path] = quote(row, piece.head, piece.body) if quoted else piece
+    return pieces
+
+
+def _page(
+    view: View,
+    row: Row,
+    hit: "Hit | None" = None,
+    is_stale: bool = False,
+    has_namesake: bool = False,
+) -> Piece:
+    """A page's heading and truth. If a search found words far down in it, its snippet leads."""
+    head = f"### [[{one_line(row.id)}]] {one_line(row.title, 100)}"
+    is_unsettled = row.category == "decision" and row.status not in _SETTLED
+    if row.status == "draft" or is_unsettled:
+        head += f" ({one_line(row.status, 40)})"
     if is_stale:
-        marks += " (STALE)"
-    if has_namesake or row.role not in (
-        "page",
-        "document",
-    ):  # Then its id is not enough for `read-page`.
-        marks += f" ({one_line(row.path)})"
+        head += " (STALE)"
+    if has_namesake or row.role not in ("page", "document"):
+        head += f" ({one_line(row.path)})"  # Its id is not enough for `read-page`.
     text = _prose(view, row)
-    if (
-        hit
-        and text[_SURELY_SHOWN:]
-        and not all(word in text[:_SURELY_SHOWN] for word in hit.matched)
-    ):
-        text = f"> {hit.snippet}\n\n{text}"
-    return Piece(f"### [[{one_line(row.id)}]] {one_line(row.title, 100)}{marks}", text)
+    if hit and len(text) > _SURELY_SHOWN:
+        start = text[:_SURELY_SHOWN]
+        if not all(word in start for word in hit.matched):
+            text = f"> {hit.snippet}\n\n{text}"
+    return Piece(head, text)
 
 
 def _prose(view: View, row: Row) -> str:
-    """A document's truth, with its headings put below ours."""
-    said = prose_and_afterword(view.page_or_blank(row.path))
-    text = printable(_TITLE.sub("", said)).strip()
-    parts = re.split(r"(^```.*?^```)", text, flags=re.M | re.S)
+    """A document's truth without its title, and with its headings put below ours."""
+    truth = prose_and_afterword(view.page_or_blank(row.path))
+    text = printable(_TITLE.sub("", truth)).strip()
+    parts = re.split(r"(^```.*?^```)", text, flags=re.M | re.S)  # Prose and code, by turns.
     parts[::2] = [_HEADING.sub("####", prose) for prose in parts[::2]]
     return "".join(parts)

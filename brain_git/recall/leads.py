@@ -5,17 +5,22 @@ import re
 import shlex
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain
 from typing import NamedTuple
 
 from brain_git.code import covers
 from brain_git.code.stale import claims
 from brain_git.git import patches
 from brain_git.git.log import Commit
-from brain_git.search import commits, message
+from brain_git.git.repository import Repository
+from brain_git.recall.asking import check_limit, code_commit
+from brain_git.rules.redacted import Redacted
+from brain_git.search import commits
 from brain_git.search.commit_tables import StoredCommit
 from brain_git.search.commits import PastCommit, Reverts, is_source
+from brain_git.search.fulltext import batches
 from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
 
 LATEST = 2000
 """How many commits are read. Older reasons are less likely to hold still."""
@@ -50,62 +55,106 @@ class Leads:
     """Commands that already have an answer here."""
 
 
-def leads(view: View, tip: str, limit: int) -> Leads:
-    repo = view.home
-    arrived = commits.arrivals(repo, patches.graph(repo, tip, commits.most_commits(repo)))
-    ids = list(arrived)[:LATEST]
-    found: list[Commit] = []
-    kept: list[StoredCommit] = []
-    for start in range(0, len(ids), patches.AT_ONCE):
-        batch = patches.read(repo, ids[start : start + patches.AT_ONCE])
-        found += (batch := list(filter(commits.is_authored, batch)))
-        kept += commits.with_merges(repo, batch, arrived)
-    reverts = Reverts(repo, tip, kept)
-    worth = {each: message.worth(each.subject, commits.explanation(each)) for each in kept}
-    best = sorted(kept, key=worth.__getitem__, reverse=True)
-    explained = [c for c in best if len(commits.explanation(c)) >= _EXPLAINED_FROM]
-    undone = [each for each in best if each.undoes or each.subject.lower().startswith("revert ")]
-    standing = [each for each in explained if each not in undone and not reverts.of(each)]
-    about_code = sorted(standing, key=lambda c: not any(map(is_source, c.paths.split("\n"))))
-    uncovered = _uncovered(view, [c for c in found if arrived[c.id] != commits.EDGE])
+def leads(workspace: Workspace, *, limit: int = 10) -> Leads:
+    """Reverts, the best explained commits, and the most changed code that no page covers."""
+    check_limit(limit)
+    view = workspace.view()
+    tip = code_commit(workspace)
+    if not tip:
+        return Leads(0, 0, 0, [], [], [], [])
+    workspace.notes += commits.lacks(view.home)
+    whole, latest = _latest(view.home, tip)
+    reverts = Reverts(view.home, tip, latest)
+    best = sorted(latest, key=commits.worth, reverse=True)
+    explained = [commit for commit in best if _is_explained(commit)]
+    undoing = [commit for commit in best if _is_revert(commit)]
+    standing = [commit for commit in explained if not (_is_revert(commit) or reverts.of(commit))]
+    standing.sort(key=_changes_source, reverse=True)
+    uncovered = _uncovered(view, whole)
+    questions = _questions(view, uncovered, standing or best)
+
+    redacted = Redacted(view)
     return Leads(
-        len(kept),
-        len(explained),
-        len(undone),
-        list(map(reverts.shown, undone[:limit])),
-        list(map(reverts.shown, about_code[:limit])),
-        uncovered[:limit],
-        _questions(view, uncovered, about_code or best),
+        commit_count=len(latest),
+        explained_count=len(explained),
+        revert_count=len(undoing),
+        reverts=commits.without(redacted, [reverts.shown(commit) for commit in undoing[:limit]]),
+        explained=commits.without(redacted, [reverts.shown(commit) for commit in standing[:limit]]),
+        uncovered=uncovered[:limit],
+        questions=[text for text in questions if redacted.hide(text) == text],
     )
 
 
+def _latest(repo: Repository, tip: str) -> tuple[list[Commit], list[StoredCommit]]:
+    """The latest commits that people wrote: those whose changes are known, and all as stored."""
+    arrived = commits.arrivals(repo, patches.graph(repo, tip, commits.most_commits(repo)))
+    whole = []
+    stored = []
+    for ids in batches(list(arrived)[:LATEST], patches.AT_ONCE):
+        authored = list(filter(commits.is_authored, patches.read(repo, ids)))
+        whole += [commit for commit in authored if arrived[commit.id] != commits.EDGE]
+        stored += commits.with_merges(repo, authored, arrived)
+    return whole, stored
+
+
+def _is_explained(commit: StoredCommit) -> bool:
+    return len(commits.explanation(commit)) >= _EXPLAINED_FROM
+
+
+def _is_revert(commit: StoredCommit) -> bool:
+    return bool(commit.undoes) or commit.subject.lower().startswith("revert ")
+
+
+def _changes_source(commit: StoredCommit) -> bool:
+    return any(is_source(path) for path in commit.paths.split("\n"))
+
+
 def _questions(view: View, files: list[ChangedFile], best: list[StoredCommit]) -> list[str]:
-    """One about the most changed file, one about a commit, and one about a document."""
+    """Up to three commands to try: about the most changed file, a commit, and a document."""
+    commands = []
+    if files:
+        commands.append(["why", files[0].path])
+    subject = _first_plain_title([commit.subject for commit in best])
+    if subject:
+        commands.append(["search", "--commits", subject])
     documents = [row for row in view.catalog.with_role(["document"]) if not row.retired]
     documents.sort(key=lambda row: row.category != "decision")
-    asked = [["why", file.path] for file in files[:1]]
-    for command, titles in (
-        (["search", "--commits"], [commit.subject for commit in best]),
-        (["search"], [row.title for row in documents]),
-    ):
-        plain = (found[1] for title in titles if (found := _PLAIN_WORDS.fullmatch(title)))
-        asked += [[*command, words.lower()] for words in islice(plain, 1)]
-    return [shlex.join(["git", "brain", *words]) for words in asked]
+    title = _first_plain_title([row.title for row in documents])
+    if title:
+        commands.append(["search", title])
+    return [shlex.join(["git", "brain", *command]) for command in commands]
 
 
-def _uncovered(view: View, found: list[Commit]) -> list[ChangedFile]:
-    """`found` comes newest first, so a file that was moved is counted under today's name."""
-    changes, today = Counter[str](), dict[str, str]()
-    for commit in found:
+def _first_plain_title(titles: list[str]) -> str | None:
+    """The first title that is short and has words alone, in lower case and without its prefix."""
+    for title in titles:
+        plain = _PLAIN_WORDS.fullmatch(title)
+        if plain:
+            return plain[1].lower()
+    return None
+
+
+def _uncovered(view: View, latest: list[Commit]) -> list[ChangedFile]:
+    """The source files that these commits changed and no page covers, the most changed first."""
+    counts = _change_counts(latest)
+    present = sorted(counts.keys() & view.code.paths(ignored=False))
+    code = [path for path in present if covers.is_code(view, path) and is_source(path)]
+    covered = set(covers.select(chain.from_iterable(claims(view).values()), code))
+    files = [ChangedFile(path, counts[path]) for path in code if path not in covered]
+    return sorted(files, key=lambda file: (-file.commit_count, file.path))
+
+
+def _change_counts(latest: list[Commit]) -> Counter[str]:
+    """How many of these commits, which come newest first, changed each file under today's name."""
+    counts = Counter[str]()
+    name_today: dict[str, str] = {}
+    for commit in latest:
         steps = commit.changes.items()
         added = {posixpath.basename(path): path for path, step in steps if not step.old}
         for path, step in steps:
-            if not step.new and (moved := added.get(posixpath.basename(path))):
-                today[path] = today.get(moved, moved)
+            moved_to = added.get(posixpath.basename(path))
+            if moved_to and not step.new:
+                name_today[path] = name_today.get(moved_to, moved_to)
         if len(commit.changes) <= _SWEEP:
-            changes.update({today.get(path, path) for path in commit.changes})
-    present = changes.keys() & view.code.paths(ignored=False)
-    code = sorted(p for p in present if covers.is_code(view, p) and is_source(p))
-    covered = covers.select((glob for globs in claims(view).values() for glob in globs), code)
-    files = [ChangedFile(path, changes[path]) for path in set(code).difference(covered)]
-    return sorted(files, key=lambda file: (-file.commit_count, file.path))
+            counts.update({name_today.get(path, path) for path in commit.changes})
+    return counts

@@ -5,22 +5,27 @@ they only reformat or are too few. Where it cannot answer, the log of the path d
 needed, so the first answer is as quick as any.
 """
 
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from brain_git.git import log, patches, renames, revisions
 from brain_git.git.entries import within
 from brain_git.git.log import Commit
 from brain_git.git.patches import Hunk
-from brain_git.git.repository import Repository
 from brain_git.git.snapshot import WorkTree
+from brain_git.recall import target as targeting
+from brain_git.recall.asking import check_limit, code_commit
 from brain_git.recall.target import Target
+from brain_git.rules.redacted import Redacted
 from brain_git.search import commits, message
 from brain_git.search.commit_tables import StoredCommit
 from brain_git.search.commits import PastCommit, Reverts
 from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
 
 _TARGETS_TO_BLAME = 3
 _ROUNDS = 4
@@ -33,22 +38,35 @@ _FOCUSED = 6
 _SPACING = re.compile(rb"""[\s"'\\;]|,(?=\s*(?:[)\]}]|$))""")
 
 
-def origins(view: View, tip: str, targets: Sequence[Target], limit: int) -> list[PastCommit]:
-    """The best explained first."""
-    on_disk = isinstance(view.code, WorkTree)
-    history = _History(view.home, tip)
-    scores: dict[StoredCommit, float] = {}
-    unblamed = []
-    for target in targets:
-        # What git stores of a filtered file, as under LFS or git-crypt, does not have its lines.
-        has_lines = len(targets) <= _TARGETS_TO_BLAME and not view.home.filters.driver(target.path)
-        data = view.code.read(target.path) if has_lines else None
-        found = None if data is None else history.blamed(target, len(data), limit, on_disk)
-        if found is None:
-            unblamed.append(target.path)
-        scores |= found or {}
-    if unblamed:
-        scores = history.logged(unblamed, limit) | scores
+Scores = dict[StoredCommit, float]
+
+
+class _Weighed(NamedTuple):
+    scores: Scores
+    """Of the best commits."""
+    noise: set[str]
+    """The ids of the commits that explain nothing."""
+
+
+def why_commits(
+    workspace: Workspace, *paths: str | os.PathLike[str], staged: bool = False, limit: int = 5
+) -> list[PastCommit]:
+    """The commits that best explain the same code as `why` takes. It needs no brain."""
+    check_limit(limit)
+    view = workspace.view()
+    targets = targeting.targets(workspace, view, paths, staged)
+    if not targets:
+        return []
+    tip = code_commit(workspace)
+    if not tip:
+        return []
+    workspace.notes += commits.lacks(view.home)
+    return commits.without(Redacted(view), _origins(view, tip, targets, limit))
+
+
+def _origins(view: View, tip: str, targets: Sequence[Target], limit: int) -> list[PastCommit]:
+    """The commits that explain the targets, the best first, each with its revert if it has one."""
+    scores = _History(view, tip, limit).scores(targets)
     if not scores:
         return []
     best = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
@@ -60,87 +78,130 @@ def origins(view: View, tip: str, targets: Sequence[Target], limit: int) -> list
 
 
 class _History:
-    def __init__(self, repo: Repository, tip: str) -> None:
-        self._repo, self._tip = repo, tip
+    """The history of the code up to a tip, asked for about `limit` commits."""
+
+    def __init__(self, view: View, tip: str, limit: int) -> None:
+        repo = view.home
+        self._repo = repo
+        self._code = view.code
+        self._tip = tip
+        self._limit = limit
         self._ignored = patches.ignored_revisions(repo)
         self._arrived = commits.arrivals(repo, patches.graph(repo, tip, commits.most_commits(repo)))
 
-    def blamed(
-        self, target: Target, size: int, limit: int, on_disk: bool
-    ) -> dict[StoredCommit, float] | None:
-        """The score of each commit that wrote these lines. None if blame cannot tell."""
-        scores: dict[StoredCommit, float] = {}
-        passed, commit = set(self._ignored), None if on_disk else self._tip
+    def scores(self, targets: Sequence[Target]) -> Scores:
+        """The score of each commit that explains a target: by blame, or else by the log."""
+        scores: Scores = {}
+        unblamed = []
+        for target in targets:
+            blamed = self._blamed(target) if len(targets) <= _TARGETS_TO_BLAME else None
+            if blamed is None:
+                unblamed.append(target.path)
+            else:
+                scores |= blamed
+        if unblamed:
+            return self._logged(unblamed) | scores
+        return scores
+
+    def _blamed(self, target: Target) -> Scores | None:
+        """The score of each commit that wrote a target's lines. None if blame cannot tell."""
+        if self._repo.filters.driver(target.path):
+            return None  # What git stores under LFS or git-crypt does not have the file's lines.
+        data = self._code.read(target.path)
+        if data is None:
+            return None
+        scores: Scores = {}
+        passed = set(self._ignored)
+        start = None if isinstance(self._code, WorkTree) else self._tip
+        thorough = bool(target.spans) or len(data) < _THOROUGH_BYTES
         ceiling = 0.0
-        for round in range(_ROUNDS):
-            thorough = bool(round or target.spans) or size < _THOROUGH_BYTES
-            blame = patches.blame(self._repo, target.path, commit, target.spans, passed, thorough)
+        for _ in range(_ROUNDS):
+            blame = patches.blame(self._repo, target.path, start, target.spans, passed, thorough)
             if blame is None:
                 return scores or None
+            thorough = True
             stretches = [stretch for stretch in blame.stretches if stretch.commit not in passed]
             lines = Counter[str]()
             for stretch in stretches:
                 lines[stretch.commit] += stretch.length
-            found = patches.read(self._repo, [id for id, _ in lines.most_common(_AUTHORS_OF_LINES)])
-            weights = {id: count**0.4 for id, count in lines.items()}
-            new, noise = self._weigh(found, weights, blame.paths, limit)
-            scale = ceiling / max(new.values()) if ceiling and new else 1
-            scores |= {each: scale * score for each, score in new.items()}
-            if stretches[1:] and 3 * sum(lines[id] for id in noise) > lines.total():
-                passed |= noise
+            weighed = self._weigh_by_lines(lines, blame.paths)
+            scores |= _scaled_to(ceiling, weighed.scores)
+            noisy_lines = sum(lines[id] for id in weighed.noise)
+            if len(stretches) > 1 and noisy_lines > lines.total() / 3:
+                passed |= weighed.noise
                 continue
-            if not stretches or len(scores) >= min(limit, _ENOUGH):
+            if not stretches or len(scores) >= min(self._limit, _ENOUGH):
                 break
             # Go on from where the longest stretch was written. What it replaced ranks below it.
-            commit, path, first, length = max(stretches, key=lambda stretch: stretch.length)
+            start, path, first, length = max(stretches, key=lambda stretch: stretch.length)
             target = Target(path, ((first, first + length - 1),))
             passed.update(lines)
             ceiling = 0.9 * min(scores.values(), default=0)
         return scores
 
-    def logged(self, paths: list[str], limit: int) -> dict[StoredCommit, float]:
+    def _weigh_by_lines(self, lines: Counter[str], paths: Sequence[str]) -> _Weighed:
+        """Weigh the commits that wrote the most lines, given each one's count by its id."""
+        ids = [id for id, _ in lines.most_common(_AUTHORS_OF_LINES)]
+        weights = {id: count**0.4 for id, count in lines.items()}
+        return self._weigh(patches.read(self._repo, ids), weights, paths)
+
+    def _logged(self, paths: list[str]) -> Scores:
         """The score of each of the latest commits that changed these files or folders."""
         if revisions.lacks_trees(self._repo):
             return {}
+        names = list(paths)
         if len(paths) <= _TARGETS_TO_BLAME:
-            files = [path for path in paths if not (self._repo.top / path).is_dir()]
-            paths = paths + [
-                n for f in files for n in renames.former_names(self._repo, f, self._tip)
-            ]
+            for path in paths:
+                if not (self._repo.top / path).is_dir():
+                    names += renames.former_names(self._repo, path, self._tip)
         latest = log.commits(
-            self._repo, self._tip, paths=paths, merges="skip", limit=_LATEST, changes="everywhere"
+            self._repo, self._tip, paths=names, merges="skip", limit=_LATEST, changes="everywhere"
         )
-        found = [commit for commit in latest if commit.id not in self._ignored]
-        weights = {commit.id: 1 - place / (2 * _LATEST) for place, commit in enumerate(found)}
-        return self._weigh(found, weights, paths, limit)[0]
+        heeded = [commit for commit in latest if commit.id not in self._ignored]
+        weights = {commit.id: 1 - place / (2 * _LATEST) for place, commit in enumerate(heeded)}
+        return self._weigh(heeded, weights, names).scores
 
     def _weigh(
-        self, found: list[Commit], weights: dict[str, float], paths: Sequence[str], limit: int
-    ) -> tuple[dict[StoredCommit, float], set[str]]:
-        """The scores of the best commits, and the ids of those that explain nothing."""
-        noise = {c.id for c in found if not commits.is_authored(c) or message.is_layout(c.subject)}
-        noise |= {c.id for c in found if self._arrived.get(c.id) == commits.EDGE}
-        kept = [commit for commit in found if commit.id not in noise]
-        scores = {
-            each: weights[each.id]
-            * message.worth(each.subject, commits.explanation(each))
-            * min(1, _FOCUSED / max(len(commit.changes), 1)) ** 0.5
-            for commit, each in zip(
-                kept, commits.with_merges(self._repo, kept, self._arrived), strict=True
-            )
-        }
-        best = sorted(scores, key=scores.__getitem__, reverse=True)[: 2 * limit + 2]
+        self, candidates: list[Commit], weights: dict[str, float], paths: Sequence[str]
+    ) -> _Weighed:
+        """Score commits by their weight, their message and their focus, and sort out the noise."""
+        noise = {commit.id for commit in candidates if self._says_nothing(commit)}
+        kept = [commit for commit in candidates if commit.id not in noise]
+        scores = {}
+        with_merges = commits.with_merges(self._repo, kept, self._arrived)
+        for commit, stored in zip(kept, with_merges, strict=True):
+            focus = min(1, _FOCUSED / max(len(commit.changes), 1)) ** 0.5
+            scores[stored] = weights[commit.id] * commits.worth(stored) * focus
+        best = sorted(scores, key=scores.__getitem__, reverse=True)[: 2 * self._limit + 2]
         # Reading a commit's lines is the slow part, so only the best and the largest are read.
-        wanted = {each.id for each in best} | {commit.id for commit in kept[:_ENOUGH]}
-        read = patches.patches(self._repo, [c for c in kept if c.id in wanted], paths)
-        noise |= {id for id, hunks in read if hunks and all(map(_is_layout, hunks))}
+        wanted = {stored.id for stored in best} | {commit.id for commit in kept[:_ENOUGH]}
+        to_read = [commit for commit in kept if commit.id in wanted]
+        for id, hunks in patches.patches(self._repo, to_read, paths):
+            if hunks and all(map(_is_layout, hunks)):
+                noise.add(id)
         noise |= {commit.id for commit in kept if _only_moves(commit, paths)}
-        return {each: scores[each] for each in best if each.id not in noise}, noise
+        return _Weighed(
+            {stored: scores[stored] for stored in best if stored.id not in noise}, noise
+        )
+
+    def _says_nothing(self, commit: Commit) -> bool:
+        """Whether a commit is no person's, says that it reformats, or starts a shallow clone."""
+        is_edge = self._arrived.get(commit.id) == commits.EDGE
+        return is_edge or not commits.is_authored(commit) or message.is_layout(commit.subject)
+
+
+def _scaled_to(ceiling: float, scores: Scores) -> Scores:
+    """The scores, scaled so that the best equals the ceiling. A ceiling of 0 changes nothing."""
+    if not ceiling or not scores:
+        return scores
+    scale = ceiling / max(scores.values())
+    return {commit: scale * score for commit, score in scores.items()}
 
 
 def _is_layout(hunk: Hunk) -> bool:
     """Whether only spaces, quotes and last commas differ, or the brackets around a wrapped line."""
-    before, after = (_SPACING.sub(b"", b"".join(side)) for side in (hunk.removed, hunk.added))
+    before = _SPACING.sub(b"", b"".join(hunk.removed))
+    after = _SPACING.sub(b"", b"".join(hunk.added))
     if len(hunk.removed) != len(hunk.added):
         return before.translate(None, b"()") == after.translate(None, b"()")
     return before == after
@@ -150,6 +211,8 @@ def _only_moves(commit: Commit, paths: Sequence[str]) -> bool:
     """Whether all that the commit did to these files was to rename them, or change their mode."""
     before = {step.old.oid for step in commit.changes.values() if step.old}
     after = {step.new.oid for step in commit.changes.values() if step.new}
-    own = (step for path, step in commit.changes.items() if within(path, paths))
-    blobs = {entry.oid for step in own for entry in step if entry}
+    blobs = set()
+    for path, step in commit.changes.items():
+        if within(path, paths):
+            blobs |= {entry.oid for entry in (step.old, step.new) if entry}
     return bool(blobs) and blobs <= before & after

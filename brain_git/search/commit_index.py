@@ -7,7 +7,7 @@ that came or went are read or dropped.
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -20,6 +20,7 @@ from brain_git.git.repository import Repository
 from brain_git.rules.redacted import Redacted
 from brain_git.search import commits
 from brain_git.search.commit_tables import CommitTables, Fields, StoredCommit, database
+from brain_git.search.fulltext import batches
 
 T = TypeVar("T")
 
@@ -34,12 +35,16 @@ class TooManyUnreadError(Exception):
 
 
 class CommitIndex:
+    """The commits that lead to a tip. Without `wait`, it refuses to read thousands of them."""
+
     def __init__(
         self, repo: Repository, tip: str, notes: list[str], redacted: Redacted, *, wait: bool
     ) -> None:
         self._redacted = redacted
-        self.repo, self.tip = repo, tip
-        self.notes, self.wait = notes, wait
+        self.repo = repo
+        self.tip = tip
+        self.notes = notes
+        self.wait = wait
         self._limit = commits.most_commits(repo)
 
     def run(self, work: Callable[[CommitTables], T]) -> T:
@@ -57,6 +62,7 @@ class CommitIndex:
         return database(self.repo).run(lambda connection: refreshed(CommitTables(connection)))
 
     def _refresh(self, tables: CommitTables) -> None:
+        """Read the commits that came onto the branch, and drop those that left it."""
         partial = revisions.clone_filter(self.repo)
         edges = sorted(revisions.shallow_edges(self.repo))
         redactions = " ".join(self._redacted.commits)
@@ -70,34 +76,51 @@ class CommitIndex:
         is_cut = len(graph) > self._limit
         wanted = commits.arrivals(self.repo, dict(islice(graph.items(), self._limit)))
         seen = tables.seen()
-        # A clone that is no longer partial has more to say of every commit.
-        current = dict(seen.items() & wanted.items()) if notes.get("filter") == partial else {}
+        current = set()
+        if notes.get("filter") == partial:  # A clone that became whole has more to say of each.
+            current = {id for id, arrival in seen.items() if wanted.get(id) == arrival}
         unread = [id for id in wanted if id not in current]
         if len(unread) > _QUICK and not self.wait:
             raise TooManyUnreadError
-        tables.forget(seen.keys() - current.keys())
-        waiting = progress.track(unread, "Indexing commits", len(unread))
-        while batch := {id: wanted[id] for id in islice(waiting, patches.AT_ONCE)}:
-            tables.add(batch, list(self._read(batch)))
+        tables.forget(seen.keys() - current)
+        for ids in batches(
+            progress.track(unread, "Indexing commits", len(unread)), patches.AT_ONCE
+        ):
+            arrived = {id: wanted[id] for id in ids}
+            tables.add(arrived, self._read(arrived))
         tables.note(
             state=state, filter=partial, redactions=redactions, is_cut="yes" if is_cut else ""
         )
 
-    def _read(self, arrived: dict[str, str]) -> Iterator[tuple[StoredCommit, Fields]]:
-        found = list(filter(commits.is_authored, patches.read(self.repo, list(arrived))))
-        whole = [commit for commit in found if arrived[commit.id] != commits.EDGE]
+    def _read(self, arrived: dict[str, str]) -> list[tuple[StoredCommit, Fields]]:
+        """Of these commits, each that a person wrote, with its terms."""
+        authored = list(filter(commits.is_authored, patches.read(self.repo, list(arrived))))
+        whole = [commit for commit in authored if arrived[commit.id] != commits.EDGE]
         names = {id: _names(hunks) for id, hunks in patches.patches(self.repo, whole)}
-        kept = commits.with_merges(self.repo, found, arrived)
+        kept = commits.with_merges(self.repo, authored, arrived)
         if self._redacted.texts:
             kept = list(map(self._without_redacted, kept))
-            gone = set(_split(" ".join(self._redacted.texts)))
-            for id, own in names.items():
-                names[id] = [n for n in own if n not in gone and self._redacted.hide(n) == n]
-        split = [[*map(_split, _texts(commit)), names.get(commit.id, [])] for commit in kept]
+            names = self._without_redacted_names(names)
+        split_commits = []
+        vocabulary: set[str] = set()
+        for commit in kept:
+            fields = [_split(text) for text in _texts(commit)]
+            fields.append(names.get(commit.id, []))
+            vocabulary.update(*fields)
+            split_commits.append(fields)
         analyser = words.Analyser()
-        analyser.learn(chain.from_iterable(chain.from_iterable(split)))
-        for commit, fields in zip(kept, split, strict=True):
-            yield commit, Fields(*map(analyser.line, fields))
+        analyser.learn(vocabulary)
+        lines = [Fields(*map(analyser.line, fields)) for fields in split_commits]
+        return list(zip(kept, lines, strict=True))
+
+    def _without_redacted_names(self, names: dict[str, list[str]]) -> dict[str, list[str]]:
+        """Each commit's changed names, without any that is or holds a part of a redacted text."""
+        erased = set(_split(" ".join(self._redacted.texts)))
+
+        def is_shown(name: str) -> bool:
+            return name not in erased and self._redacted.hide(name) == name
+
+        return {id: list(filter(is_shown, its_names)) for id, its_names in names.items()}
 
     def _without_redacted(self, commit: StoredCommit) -> StoredCommit:
         hide = self._redacted.hide
@@ -114,7 +137,7 @@ def _split(text: str) -> list[str]:
 
 
 def _texts(commit: StoredCommit) -> tuple[str, str, str, str]:
-    """A folder counts once, however many of its files changed."""
+    """A commit's subject, reason, merge and paths as texts to search. Each folder comes once."""
     files = commit.paths.splitlines()[: patches.MAX_FILES]
     parts = (posixpath.splitext(path)[0].split("/") for path in files)
     paths = " ".join(dict.fromkeys(chain.from_iterable(parts)))
@@ -123,10 +146,12 @@ def _texts(commit: StoredCommit) -> tuple[str, str, str, str]:
 
 def _names(hunks: list[Hunk]) -> list[str]:
     """The words that a commit brought in or took out, and those of the functions that it is in."""
-    changed = Counter(_NAME.findall(b"".join(line for hunk in hunks for line in hunk.added)))
-    changed.subtract(
-        Counter(_NAME.findall(b"".join(line for hunk in hunks for line in hunk.removed)))
-    )
-    counts = Counter({name: abs(count) for name, count in changed.items() if count})
-    counts.update(dict.fromkeys(_NAME.findall(b"".join(hunk.place for hunk in hunks)), 1))
+    added = Counter(_NAME.findall(b"".join(chain.from_iterable(hunk.added for hunk in hunks))))
+    removed = Counter(_NAME.findall(b"".join(chain.from_iterable(hunk.removed for hunk in hunks))))
+    counts = Counter[bytes]()
+    for name in chain(added, removed):
+        if added[name] != removed[name]:
+            counts[name] = abs(added[name] - removed[name])
+    function_names = _NAME.findall(b"".join(hunk.place for hunk in hunks))
+    counts.update(dict.fromkeys(function_names, 1))
     return [name.decode() for name, _ in counts.most_common(_MOST_NAMES)]

@@ -47,6 +47,7 @@ class StoredCommit(NamedTuple):
 
 _ABOUT = ", ".join(StoredCommit._fields)
 _TERMS = ", ".join(f"{field}_terms" for field in Fields._fields)
+_LISTED = f"FROM commits WHERE id {IN_LIST}"
 _SCHEMA = (
     META_TABLE,
     "CREATE TABLE seen (id TEXT PRIMARY KEY, arrival TEXT NOT NULL) WITHOUT ROWID",
@@ -74,6 +75,7 @@ class CommitTables(Vocabulary):
         self._execute = connection.execute
 
     def notes(self) -> dict[str, str]:
+        """What was noted of the branch that the tables mirror."""
         return read_meta(self._connection)
 
     def note(self, **notes: str) -> None:
@@ -88,31 +90,34 @@ class CommitTables(Vocabulary):
         return dict(self._execute("SELECT id, arrival FROM seen"))
 
     def forget(self, ids: Iterable[str]) -> None:
-        listed, these = [as_list(ids)], f"FROM commits WHERE id {IN_LIST}"
-        self._add_up("-", these, listed)
+        """Drop these commits, with their terms."""
+        listed = [as_list(ids)]
+        self._add_up("-", listed)
         self._execute(
             f"INSERT INTO postings (postings, rowid, {_TERMS})"
-            f" SELECT 'delete', number, {_TERMS} {these}",
+            f" SELECT 'delete', number, {_TERMS} {_LISTED}",
             listed,
         )
-        self._execute(f"DELETE {these}", listed)
+        self._execute(f"DELETE {_LISTED}", listed)
         self._execute(f"DELETE FROM seen WHERE id {IN_LIST}", listed)
 
     def add(self, seen: dict[str, str], kept: Sequence[tuple[StoredCommit, Fields]]) -> None:
+        """Record the arrival of each commit that was read, and store those that are kept."""
         self._connection.executemany("INSERT INTO seen VALUES (?, ?)", seen.items())
         marks = ", ?" * (len(StoredCommit._fields) + len(Fields._fields))
         rows = ((*commit, *fields) for commit, fields in kept)
         self._connection.executemany(f"INSERT INTO commits VALUES (NULL{marks})", rows)
-        listed, these = [as_list(seen)], f"FROM commits WHERE id {IN_LIST}"
-        self._add_up("+", these, listed)
+        listed = [as_list(seen)]
+        self._add_up("+", listed)
         self._execute(
-            f"INSERT INTO postings (rowid, {_TERMS}) SELECT number, {_TERMS} {these} ORDER BY 1",
+            f"INSERT INTO postings (rowid, {_TERMS}) SELECT number, {_TERMS} {_LISTED} ORDER BY 1",
             listed,
         )
 
-    def _add_up(self, sign: str, these: str, listed: list[str]) -> None:
+    def _add_up(self, sign: str, listed: list[str]) -> None:
+        """Add the listed commits' count and sizes to the totals, or with `-` take them off."""
         sizes = ", ".join(f"total(length({name}_terms))" for name in Fields._fields)
-        [change] = self._execute(f"SELECT count(*), {sizes} {these}", listed)
+        [change] = self._execute(f"SELECT count(*), {sizes} {_LISTED}", listed)
         columns = ("commits", *_TERMS.split(", "))
         steps = ", ".join(f"{column} = {column} {sign} ?" for column in columns)
         self._execute(f"UPDATE totals SET {steps}", change)
@@ -123,8 +128,9 @@ class CommitTables(Vocabulary):
         return commits, [max(size / max(commits, 1), 1) for size in sizes]
 
     def count(self, pattern: str) -> int:
-        [(found,)] = self._execute("SELECT count(*) FROM postings(?)", [pattern])
-        return int(found)
+        """How many commits match."""
+        [(count,)] = self._execute("SELECT count(*) FROM postings(?)", [pattern])
+        return int(count)
 
     def best(
         self, groups: Sequence[Sequence[str]], weights: Sequence[float], count: int
@@ -141,10 +147,11 @@ class CommitTables(Vocabulary):
         return [id for (id,) in self._execute("SELECT id FROM commits ORDER BY id")]
 
     def reverts(self) -> list[StoredCommit]:
-        found = self._execute(f"SELECT {_ABOUT} FROM commits WHERE undoes != ''")
-        return list(map(StoredCommit._make, found))
+        rows = self._execute(f"SELECT {_ABOUT} FROM commits WHERE undoes != ''")
+        return list(map(StoredCommit._make, rows))
 
     def _commits(self, where: str, *parameters: object) -> list[tuple[StoredCommit, Fields]]:
+        """The commits that meet an SQL condition, each with its terms."""
         rows = self._execute(f"SELECT {_ABOUT}, {_TERMS} FROM commits WHERE {where}", parameters)
         cut = len(StoredCommit._fields)
         return [(StoredCommit(*row[:cut]), Fields(*row[cut:])) for row in rows]

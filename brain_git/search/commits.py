@@ -54,6 +54,7 @@ def is_source(path: str) -> bool:
 
 
 def most_commits(repo: Repository) -> int:
+    """How many of a branch's latest commits are read, as `brain.maxCommits` has it."""
     setting = repo.config.get("brain.maxcommits", str(MAX_COMMITS)).strip()
     if not setting.isdecimal() or not int(setting):
         raise UsageError(
@@ -64,39 +65,48 @@ def most_commits(repo: Repository) -> int:
 
 
 def is_authored(commit: Commit) -> bool:
-    """Not a merge, not a bot's, and not one of ours, whose pages speak for themselves."""
+    """Whether a commit is no merge, no bot's and none of ours, whose pages speak for themselves."""
     return len(commit.parents) < 2 and not commit.operation and not message.is_bot(commit.author)
 
 
 def arrivals(repo: Repository, graph: dict[str, list[str]]) -> dict[str, str]:
-    """For each commit but the merges, the merge of the short branch that it was on, if any."""
-    found: dict[str, str] = {}
+    """For each commit but the merges, the merge of the short branch that it was on, or "".
+
+    `graph` has each commit's parents, and starts with the tip.
+    """
+    if not graph:
+        return {}
+    arrived: dict[str, str] = {}
     # A line of first parents is taken oldest first, so what a merge finds unseen is its branch.
-    waiting = [(id, "") for id in list(graph)[:1]]
+    waiting = [(next(iter(graph)), "")]
     while waiting:
         id, merge = waiting.pop()
         line = []
-        while id in graph and id not in found:
+        while id in graph and id not in arrived:
             line.append(id)
             id = graph[id][0] if graph[id] else ""
-        found |= dict.fromkeys(line, merge if len(line) <= _PULL_REQUEST else "")
-        waiting += [(parent, id) for id in line for parent in graph[id][1:]]
-    found |= dict.fromkeys(revisions.shallow_edges(repo), EDGE)
-    return {id: found.get(id, "") for id, parents in graph.items() if len(parents) < 2}
+        if len(line) > _PULL_REQUEST:
+            merge = ""
+        for id in line:
+            arrived[id] = merge
+            waiting += [(parent, id) for parent in graph[id][1:]]
+    arrived |= dict.fromkeys(revisions.shallow_edges(repo), EDGE)
+    return {id: arrived.get(id, "") for id, parents in graph.items() if len(parents) < 2}
 
 
 def stored(commit: Commit, arrival: str = "", merge: Commit | None = None) -> StoredCommit:
+    """A commit as the index keeps it, with what the merge that brought it in says."""
     paths = [] if arrival == EDGE else commit.paths
     return StoredCommit(
-        commit.id,
-        arrival,
-        commit.author,
-        commit.time.isoformat(),
-        one_line(commit.subject, 1000),
-        message.said(commit.body),
-        message.of_merge(merge.subject, merge.body) if merge else "",
-        "\n".join(one_line(path.encode(errors="replace").decode()) for path in paths),
-        "\n".join(message.undoes(commit.subject, commit.body)),
+        id=commit.id,
+        arrival=arrival,
+        author=commit.author,
+        time=commit.time.isoformat(),
+        subject=one_line(commit.subject, 1000),
+        reason=message.said(commit.body),
+        merge=message.of_merge(merge.subject, merge.body) if merge else "",
+        paths="\n".join(one_line(path.encode(errors="replace").decode()) for path in paths),
+        undoes="\n".join(message.undoes(commit.subject, commit.body)),
     )
 
 
@@ -104,14 +114,17 @@ def with_merges(
     repo: Repository, commits: list[Commit], arrived: dict[str, str]
 ) -> list[StoredCommit]:
     """The commits, each with what the merge that brought it in says."""
-    own = [arrived.get(commit.id, "") for commit in commits]
-    merges = patches.read(repo, sorted(set(own) - {"", EDGE}), changes=False)
-    by_id = {merge.id: merge for merge in merges}
-    return [stored(c, arrival, by_id.get(arrival)) for c, arrival in zip(commits, own, strict=True)]
+    merge_ids = {arrived.get(commit.id, "") for commit in commits} - {"", EDGE}
+    merges = {merge.id: merge for merge in patches.read(repo, sorted(merge_ids), changes=False)}
+    kept = []
+    for commit in commits:
+        arrival = arrived.get(commit.id, "")
+        kept.append(stored(commit, arrival, merges.get(arrival)))
+    return kept
 
 
 def reason(commit: StoredCommit) -> str:
-    """Its own, and what its merge adds. Many teams explain only in the pull request."""
+    """A commit's reason, and its merge's if that says more. Many teams explain only there."""
     merged = message.without_origin(commit.merge).removeprefix(commit.subject).strip()
     if len(message.prose(merged)) > max(len(message.prose(commit.reason)), len(commit.subject)):
         return f"{commit.reason}\n\nMerged with: {merged}".strip()
@@ -119,49 +132,65 @@ def reason(commit: StoredCommit) -> str:
 
 
 def explanation(commit: StoredCommit) -> str:
-    """The part of its reason that is more than a title."""
+    """The prose of a commit's reason, or of its merge's below the title if that is longer."""
     below_title = message.without_origin(commit.merge).partition("\n\n")[2]
     return max(map(message.prose, (commit.reason, below_title)), key=len)
+
+
+def worth(commit: StoredCommit) -> float:
+    """How well a commit, with its merge, explains itself: from about 0.1 to 4."""
+    return message.worth(commit.subject, explanation(commit))
 
 
 class Reverts:
     """Which commits were taken back, and have stayed so."""
 
     def __init__(self, repo: Repository, tip: str, commits: Iterable[StoredCommit]) -> None:
-        self._repo, self._tip = repo, tip
-        self.all = [commit for commit in commits if commit.undoes]
+        self._repo = repo
+        self._tip = tip
+        self._reverts = [commit for commit in commits if commit.undoes]
 
     def of(self, commit: StoredCommit, seen: tuple[str, ...] = ()) -> str | None:
-        """The id of the revert. One that was reverted in turn does not count."""
+        """The id of the commit that reverts this one, unless that was reverted in turn."""
         seen = (*seen, commit.id)
-        found = (each for each in self.all if each.id not in seen and self._undoes(each, commit))
-        return next((revert.id for revert in found if not self.of(revert, seen)), None)
+        for revert in self._reverts:
+            if revert.id in seen or not self._undoes(revert, commit):
+                continue
+            if not self.of(revert, seen):
+                return revert.id
+        return None
 
     def _undoes(self, revert: StoredCommit, commit: StoredCommit) -> bool:
-        """By id. Where a rebase or a squash has taken that id off the branch, by subject."""
+        """Whether a revert names this commit, or the merge that brought it in.
+
+        Where a rebase or a squash has taken the named ids off the branch, the subject decides.
+        """
         names = revert.undoes.split("\n")
-        ids = [name for name in names if name.isalnum()]
-        if commit.id.startswith(tuple(ids)) or commit.arrival.startswith(tuple(ids)):
+        ids = tuple(name for name in names if name.isalnum())
+        if commit.id.startswith(ids) or commit.arrival.startswith(ids):
             return True
-        return (
-            message.title(commit.subject) in names
-            and datetime.fromisoformat(commit.time) <= datetime.fromisoformat(revert.time)
-            and not any(patches.holds(self._repo, self._tip, id) for id in ids)
-        )
+        if message.title(commit.subject) not in names:
+            return False
+        if datetime.fromisoformat(commit.time) > datetime.fromisoformat(revert.time):
+            return False
+        return not any(patches.holds(self._repo, self._tip, id) for id in ids)
 
     def shown(self, commit: StoredCommit, about: Collection[str] = ()) -> PastCommit:
-        """Files with a name in `about` are listed first."""
-        text, paths = reason(commit), commit.paths.splitlines()
+        """A commit as the user sees it. Files with a name in `about` are listed first."""
+        text = reason(commit)
+        if len(text) > _LONGEST_REASON:
+            text = text[:_LONGEST_REASON] + "…"
+        paths = commit.paths.splitlines()
         paths.sort(key=lambda path: (path.rpartition("/")[2] not in about, not is_source(path)))
         return PastCommit(
-            commit.id,
-            commit.time,
-            commit.author,
-            commit.subject,
-            text[:_LONGEST_REASON] + ("…" if text[_LONGEST_REASON:] else ""),
-            paths[:_MOST_PATHS],
-            len(paths),
-            self.of(commit),
+            commit=commit.id,
+            time=commit.time,
+            author=commit.author,
+            subject=commit.subject,
+            reason=text,
+            paths=paths[:_MOST_PATHS],
+            path_count=len(paths),
+            reverted_by=self.of(commit),
         )
 
 
@@ -179,10 +208,14 @@ def lacks(repo: Repository) -> list[str]:
     if revisions.is_shallow(repo):
         notes.append(f"this shallow clone lacks the older commits; {revisions.DEEPEN}")
     if revisions.clone_filter(repo):
-        lacking = "folders" if revisions.lacks_trees(repo) else "files"
+        if revisions.lacks_trees(repo):
+            lacking = "folders"
+            known_by = "messages"
+        else:
+            lacking = "files"
+            known_by = "messages and paths"
         notes.append(
             f"this partial clone lacks old {lacking}, and none was fetched, so commits are known "
-            f"mostly by their messages{'' if lacking == 'folders' else ' and paths'}; "
-            "a whole clone also tells which lines they changed"
+            f"mostly by their {known_by}; a whole clone also tells which lines they changed"
         )
     return notes

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -23,7 +24,7 @@ _SHARE = 3
 
 @contextmanager
 def forgiven(notes: list[str]) -> Iterator[None]:
-    """A broken global brain must not take a project's own pages away."""
+    """Turn a failure of the global brain into a note, so that a project's own pages still come."""
     try:
         yield
     except UsageError:
@@ -35,46 +36,51 @@ def forgiven(notes: list[str]) -> Iterator[None]:
 def view_beside(workspace: Workspace) -> View | None:
     """The global brain, if it has pages and this clone has not turned them off."""
     with forgiven(workspace.notes):
-        other = workspace.global_brain()
-        if other and workspace.home.flag("brain.globalPages", True):
-            view = other.view(recover=False)
-            return view if view.catalog.has_role(["page"]) else None
+        global_brain = workspace.global_brain()
+        if global_brain and workspace.home.flag("brain.globalPages", True):
+            view = global_brain.view(recover=False)
+            if view.catalog.has_role(["page"]):
+                return view
     return None
 
 
 def matches(
     view: View, query: str, limit: int, notes: list[str], scope: Scope | None = None
 ) -> list[Hit]:
+    """The global brain's pages that best match a query. If it fails, there is a note instead."""
     # Imported late, since an agent's start searches for nothing.
     from brain_git.search import ranking, search
     from brain_git.search.index import Index
 
     with forgiven(notes):
         hits = search.search(Index(view, []), query, limit + _NOT_PAGES, scope or ranking.Scope())
-        layout = view.layout
-        pages = [h for h in hits if layout.holds(h.path) and layout.role(h.path) == "page"]
+        pages = [hit for hit in hits if view.layout.role(hit.path) == "page"]
         return pages[:limit]
     return []
 
 
 def name(view: View, id: str, path: str) -> str:
-    """What `read-page` takes for one of them in a project."""
+    """The name by which `read-page` finds a global page from within a project."""
     has_namesake = view.catalog.page_ids().count(id) > 1
     return GLOBAL + (path if has_namesake else id)
 
 
-def after(own: list[Hit], view: View, found: list[Hit], limit: int) -> list[Hit]:
-    """The project's hits come first, since the scores of two brains cannot be compared."""
-    found = found[: max(limit - len(own), limit // _SHARE)]
-    own = own[: limit - len(found)]
-    return own + [
-        replace(
+def after(own: list[Hit], view: View, global_hits: list[Hit], limit: int) -> list[Hit]:
+    """The project's hits and then the global brain's, at most `limit` in all.
+
+    They are not mixed, since the scores of two brains cannot be compared.
+    """
+    global_hits = global_hits[: max(limit - len(own), limit // _SHARE)]
+    hits = own[: limit - len(global_hits)]
+    ceiling = hits[-1].score if hits else math.inf
+    for hit in global_hits:
+        marked = replace(
             hit,
             id=name(view, hit.id, hit.path),
             path=(view.repo.top / hit.path).as_posix(),
-            score=min([hit.score, *(last.score for last in own[-1:])]),
-            via=hit.via and GLOBAL + hit.via,
+            score=min(hit.score, ceiling),
+            via=GLOBAL + hit.via if hit.via else None,
             is_global=True,
         )
-        for hit in found
-    ]
+        hits.append(marked)
+    return hits

@@ -12,13 +12,12 @@ from brain_git import progress
 from brain_git.errors import BrainError, GitError
 from brain_git.formats import links, timeline, words, yaml_read
 from brain_git.formats.page import Page
-from brain_git.formats.sources import BUILTIN
 from brain_git.formats.text import clean, digest
 from brain_git.git import entries
 from brain_git.git.snapshot import WorkTree
 from brain_git.search import days
 from brain_git.search.fulltext import FullText, NewDocument, Section, batches, indexed_tree
-from brain_git.skills.inventory import Inventory
+from brain_git.search.installed import Described, enabled_skills
 from brain_git.store.rows import Row, prose, unpack_links, without_comments
 from brain_git.store.view import View
 
@@ -77,7 +76,8 @@ class Index:
         self.view = view
         self.notes = notes
         self._analyser = words.Analyser()
-        self._skills, self.bundled = _skills(view, notes)
+        self._skills = _skills(view, notes)
+        self.bundled = {skill.path for skill in self._skills if skill.is_bundled}
         """The paths of the skills that came with the program."""
         self._skills_key = digest(ascii(self._skills).encode())
 
@@ -98,7 +98,7 @@ class Index:
             yield from self._analyse(files)
 
     def _read_skills(self) -> Iterator[NewDocument]:
-        return self._analyse(self._skills)
+        return self._analyse([_skill_file(skill) for skill in self._skills])
 
     def _analyse(self, files: list[_File]) -> Iterator[NewDocument]:
         """Turn files into documents. The words of all are stemmed at once, which is quicker."""
@@ -163,35 +163,34 @@ def _sections(lines: list[str], texts: list[str], *, is_past: bool) -> Iterator[
         yield Section(is_past, BREAK.join(lines[part]), BREAK.join(texts[part]))
 
 
-def _skills(view: View, notes: list[str]) -> tuple[list[_File], set[str]]:
-    """Each enabled skill's name and description, and the paths of the bundled ones.
-
-    A skill that is kept among the pages is a page.
-    """
+def _skills(view: View, notes: list[str]) -> list[Described]:
+    """The enabled skills that are not kept among the pages. If they cannot be read, a note says."""
     try:
-        installed = Inventory(view).all()
+        skills = enabled_skills(view)
     except BrainError as error:
         notes.append(f"skills were not searched: {error.message}")
-        return [], set()
-    files = []
-    bundled = set()
-    for skill in installed:
-        name = skill.name
-        path = f"{skill.folder}/{skill.file}"
-        is_page = view.layout.holds(skill.folder) and view.layout.role(path) == "page"
-        if not skill.header or skill.disabled or is_page:
-            continue
-        row = Row(path, "", "asset", name, name, title=name, category="skill", status="active")
-        description = passages(skill.header.description)
-        files.append(_File(row, Content(words.composed(name), "", description, [], [name])))
-        if skill.locked and skill.locked.type == BUILTIN.type:
-            bundled.add(path)
-    return files, bundled
+        return []
+    return [skill for skill in skills if view.layout.role(skill.path) != "page"]
+
+
+def _skill_file(skill: Described) -> _File:
+    """A skill as a file to search, with its name as the title and its description as the text."""
+    name = skill.name
+    row = Row(skill.path, "", "asset", name, name, title=name, category="skill", status="active")
+    content = Content(
+        title=words.composed(name),
+        labels="",
+        present=passages(skill.description),
+        past=[],
+        names=[name],
+    )
+    return _File(row, content)
 
 
 def _content(view: View, row: Row, page: Page) -> Content:
     """What is searched of a page. A note or a document without a truth section is read whole."""
-    if (view.layout.vault or row.role == "document") and not page.truth_marker:
+    is_free_form = row.role == "document" or not view.layout.rules.needs_headers
+    if is_free_form and not page.truth_marker:
         present = without_comments(page.text[page.header.body_start :])
         past = ""
     else:

@@ -4,7 +4,6 @@ It is off until `git config brain.embeddings` names a model, and then only a sea
 """
 
 import heapq
-import statistics
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -20,7 +19,8 @@ Id = TypeVar("Id")
 
 SETTING = "brain.embeddings"
 
-_ALWAYS, _UNEXPLAINED = 0.03, 1.5
+_ALWAYS = 0.03
+_UNEXPLAINED = 1.5
 """What meaning is worth: of the score of all the words, and of what the best hit lacks of it."""
 _RELATED = 0.2
 """A text with none of the words is shown only if it is this close."""
@@ -32,24 +32,34 @@ class Near(Generic[Id]):
     """How some texts stand to one query. Without any, it adds nothing to a search."""
 
     def __init__(self, texts: Mapping[Id, "Closest"] | None = None, count: int = 0) -> None:
-        self._texts = texts = texts or {}
-        closeness = {id: value for id, (value, _) in texts.items()}
-        self._usual = max(statistics.median(closeness.values()), 0) if len(texts) >= _MANY else 0
+        self._texts = texts or {}
+        closeness = {id: closest.closeness for id, closest in self._texts.items()}
+        self._usual = 0.0
+        if len(closeness) >= _MANY:
+            from statistics import median
+
+            self._usual = max(median(closeness.values()), 0)
         best = heapq.nlargest(count, closeness, key=closeness.__getitem__)
         self.related = [id for id in best if closeness[id] >= _RELATED and self.gain(id)]
         """Up to `count` of the closest, if they are close enough to show for that alone."""
 
     def gain(self, id: Id) -> float:
         """By how much a text is closer than is usual, from 0 to 1."""
-        return max(self._texts[id][0] - self._usual, 0) if id in self._texts else 0
+        if id not in self._texts:
+            return 0
+        return max(self._texts[id].closeness - self._usual, 0)
 
     def best_passage(self, id: Id) -> int:
-        return self._texts[id][1] if id in self._texts else 0
+        """The place of a text's closest passage, or 0 if the text was not compared."""
+        if id not in self._texts:
+            return 0
+        return self._texts[id].passage
 
 
 class Meaning:
     def __init__(self, repo: Repository, model: "Model") -> None:
-        self._repo, self._model = repo, model
+        self._repo = repo
+        self._model = model
 
     def near(
         self,
@@ -83,7 +93,8 @@ def worth(reach: float, best: float) -> float:
 
 def configured(repo: Repository, notes: list[str]) -> Meaning | None:
     """Search by meaning, if it is on. If its model cannot be had, a note says why."""
-    if not (name := (repo.config.get(SETTING) or "").strip()):
+    name = (repo.config.get(SETTING) or "").strip()
+    if not name:
         return None
     try:
         from brain_git.search.model import load

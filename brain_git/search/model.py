@@ -28,7 +28,8 @@ Matrix = NDArray[np.float32]
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.A)
 _GRAPHS = ("model_quantized.onnx", "model.onnx")
 """The files to prefer. The first is a quarter of the size, and faster."""
-_POOLING, _PROMPTS = "1_Pooling/config.json", "config_sentence_transformers.json"
+_POOLING = "1_Pooling/config.json"
+_PROMPTS = "config_sentence_transformers.json"
 _SETTINGS = (
     *("config.json", "tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"),
     *(_POOLING, _PROMPTS),
@@ -93,13 +94,15 @@ class Model:
 @cache
 def load(name: str, top: Path) -> Model:
     """The model in a folder, which may be relative to `top`, or of this name on Hugging Face."""
-    if (folder := top / Path(name).expanduser()).is_dir():
+    folder = top / Path(name).expanduser()
+    if folder.is_dir():
         return Model(name, folder, _graph(_files(folder)), None)
     if not _HUB_NAME.fullmatch(name):
         raise ValueError("it is neither a folder nor a name like OWNER/MODEL")
     listed = {model["model"].lower(): model for model in TextEmbedding.list_supported_models()}
     folder = place("models", name.lower())
-    if known := listed.get(name.lower()):
+    known = listed.get(name.lower())
+    if known:
         graph = known["model_file"]
         if not (folder / graph).exists():
             _download(known["sources"]["hf"], folder, graph, known["additional_files"])
@@ -110,28 +113,40 @@ def load(name: str, top: Path) -> Model:
 
 
 def _download(name: str, folder: Path, graph: str = "", more: Sequence[str] = ()) -> None:
-    """The graph comes last, so a folder that has it is whole. No code is fetched."""
+    """Fetch a model's settings, weights and graph into a folder. No code is fetched.
+
+    The graph comes last, so a folder that has it is whole.
+    """
     files = [file.rfilename for file in hub.model_info(name, timeout=10).siblings or ()]
     graph = graph or _graph(files)
     weights = (f"{graph}_data", f"{graph}.data")
-    wanted = [*(file for file in files if file in (*_SETTINGS, *weights, *more)), graph]
+    companions = {*_SETTINGS, *weights, *more}
+    wanted = [file for file in files if file in companions]
+    wanted.append(graph)
     disable_progress_bars()
     for file in progress.track(wanted, f"Downloading {name}", len(wanted)):
         hub.hf_hub_download(name, file, local_dir=folder)
 
 
 def _files(folder: Path) -> list[str]:
+    """The `.onnx` files in a folder, relative to it."""
     return [file.relative_to(folder).as_posix() for file in folder.rglob("*.onnx")]
 
 
 def _graph(files: Iterable[str]) -> str:
+    """The `.onnx` file to run, of a model's files."""
     graphs = sorted(file for file in files if file.endswith(".onnx"))
     if not graphs:
         raise ValueError("it has no .onnx file")
-    return next((f for name in _GRAPHS for f in graphs if Path(f).name == name), graphs[0])
+    for preferred in _GRAPHS:
+        for graph in graphs:
+            if Path(graph).name == preferred:
+                return graph
+    return graphs[0]
 
 
 def _settings(file: Path) -> dict[str, Any]:
+    """A JSON file of the model, or nothing if it has none."""
     return dict(json.loads(file.read_bytes())) if file.exists() else {}
 
 
@@ -139,6 +154,10 @@ def _register(name: str, graph: str, pooling: dict[str, Any]) -> None:
     """Tell fastembed of a model. A text's vector is the mean of its tokens', unless it says so."""
     if any(model["model"] == name for model in TextEmbedding.list_supported_models()):
         return
-    ways = {"cls_token": PoolingType.CLS, "lasttoken": PoolingType.LAST_TOKEN}
-    way = next((ways[key] for key in ways if pooling.get(f"pooling_mode_{key}")), PoolingType.MEAN)
+    if pooling.get("pooling_mode_cls_token"):
+        way = PoolingType.CLS
+    elif pooling.get("pooling_mode_lasttoken"):
+        way = PoolingType.LAST_TOKEN
+    else:
+        way = PoolingType.MEAN
     TextEmbedding.add_custom_model(name, way, False, ModelSource(hf=name), 0, graph)

@@ -168,8 +168,7 @@ class _Search:
 
 def _is_blank(view: View, path: str) -> bool:
     """Whether this is a root page that nobody has written yet, though its title may match."""
-    is_root = view.layout.holds(path) and view.layout.role(path) == "root"
-    return is_root and is_blank_root(path, view.page_or_blank(path))
+    return view.layout.role(path) == "root" and is_blank_root(path, view.page_or_blank(path))
 
 
 def _near_in_meaning(index: Index, text: str, count: int) -> Near[int]:

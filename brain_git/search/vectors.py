@@ -18,27 +18,31 @@ class Vectors:
 
     def __init__(self, repo: Repository, model: str, kind: str) -> None:
         self._database = Database(repo, FILE_NAME, _SCHEMA)
-        self._own = model, kind
+        self._model = model
+        self._kind = kind
 
     def read(self, keys: Collection[str]) -> dict[str, bytes]:
+        """The stored vectors of those of these keys that have any."""
         sql = f"SELECT key, data FROM vectors WHERE model = ? AND kind = ? AND key {IN_LIST}"
-        return self._database.run(lambda c: dict(c.execute(sql, [*self._own, as_list(keys)])))
+        parameters = [self._model, self._kind, as_list(keys)]
+        return self._database.run(lambda connection: dict(connection.execute(sql, parameters)))
 
     def write(self, vectors: Mapping[str, bytes]) -> None:
-        rows = [(*self._own, key, data) for key, data in vectors.items()]
+        rows = [(self._model, self._kind, key, data) for key, data in vectors.items()]
         self._database.run(
-            lambda c: c.executemany("REPLACE INTO vectors VALUES (?, ?, ?, ?)", rows)
+            lambda connection: connection.executemany(
+                "REPLACE INTO vectors VALUES (?, ?, ?, ?)", rows
+            )
         )
 
     def prune(self, used: Collection[str]) -> None:
-        """Drop the unused once they are the majority. Until then another branch may want them."""
+        """Drop unused vectors once they are the majority. Until then a branch may want them."""
 
         def prune(connection: Connection) -> None:
             sql = "SELECT count(*) FROM vectors WHERE kind = ?"
-            [(stored,)] = connection.execute(sql, self._own[1:])
+            [(stored,)] = connection.execute(sql, [self._kind])
             if stored > 2 * len(used):
                 sql = f"DELETE FROM vectors WHERE (model != ?1 OR key NOT {IN_LIST}) AND kind = ?"
-                model, kind = self._own
-                connection.execute(sql, [model, as_list(used), kind])
+                connection.execute(sql, [self._model, as_list(used), self._kind])
 
         self._database.run(prune)

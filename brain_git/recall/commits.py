@@ -1,0 +1,35 @@
+"""`search --commits`: searching the history of the code, with or without a brain."""
+
+from brain_git.recall.asking import check_limit, code_commit
+from brain_git.rules.redacted import Redacted
+from brain_git.search import commit_search, meaning
+from brain_git.search.commit_index import CommitIndex, TooManyUnreadError
+from brain_git.search.commit_search import CommitHit
+from brain_git.search.commits import lacks
+from brain_git.write.quoting import mask
+from brain_git.write.workspace import Workspace
+
+
+def search_commits(
+    workspace: Workspace, query: str, *, limit: int = 10, wait: bool = True
+) -> list[CommitHit]:
+    """The commits of this branch that best match, by message, paths and changed names.
+
+    It needs no brain. Without `wait`, it gives none if thousands must first be indexed.
+    """
+    repo = workspace.home
+    notes = workspace.notes
+    repo.forget_config()
+    check_limit(limit)
+    tip = code_commit(workspace)
+    if not tip:
+        return []
+    index = CommitIndex(repo, tip, notes, Redacted(workspace.view()), wait=wait)
+    model = meaning.configured(repo, notes) if wait else None
+    try:
+        hits = commit_search.search(index, query, limit, model, mask(workspace))
+    except TooManyUnreadError:
+        notes.append("`git brain search --commits` indexes the commits, and searches them too")
+        return []
+    notes += lacks(repo)
+    return hits
