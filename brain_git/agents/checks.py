@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
 
 from brain_git.agents import instructions, settings
 from brain_git.agents.in_use import in_use
@@ -21,19 +23,44 @@ from brain_git.store.view import View
 CHECK = "agents"
 
 
+class _Wiring(NamedTuple):
+    """One thing that an agent's settings can have of ours."""
+
+    title: str
+    command: str
+    """The command that adds it, up to the agent's name."""
+    file: Callable[[Agent], str | None]
+    is_present: Callable[[View, Agent], bool]
+
+    def hint(self, agent: Agent) -> str:
+        return f"run `git brain {self.command} {agent.name}`"
+
+
+_HOOKS = _Wiring(
+    "hooks", "install-hooks --agent", lambda agent: agent.project.hooks, settings.has_hooks
+)
+_SERVER = _Wiring(
+    "MCP server", "wire --mcp --agent", lambda agent: agent.project.mcp, settings.has_server
+)
+
+
 def check(view: View) -> list[Finding]:
     """Warn where one agent lacks wiring that another has. Wiring that none has is fine."""
     agents = in_use(view, view.home.top)
-    home = view if view.home is view.repo else view.of(WorkTree(view.home))
-    found = [
+    is_redirected = view.home is not view.repo
+    home = view.of(WorkTree(view.home)) if is_redirected else view
+    findings = [
         *_instructions(home, agents),
         *_hidden(home, agents),
         *_hidden_servers(home),
-        *_settings(home, agents, settings.has_hooks, "hooks", "install-hooks --agent {}"),
-        *_settings(home, agents, settings.has_server, "mcp", "wire --mcp --agent {}"),
-        *(_skills(Inventory(view), agents) if home is view else ()),
+        *_settings(home, agents, _HOOKS),
+        *_settings(home, agents, _SERVER),
     ]
-    return list(dict.fromkeys(found))
+    if not is_redirected:
+        inventory = Inventory(view)
+        findings += _unseen_skills(inventory, agents)
+        findings += _loaded_disabled_skills(inventory, agents)
+    return list(dict.fromkeys(findings))
 
 
 def _warn(path: str | None, message: str, hint: str) -> Finding:
@@ -41,11 +68,16 @@ def _warn(path: str | None, message: str, hint: str) -> Finding:
 
 
 def _instructions(view: View, agents: list[Agent]) -> Iterator[Finding]:
+    """Warn of each agent that would not read the brain block, if any file has one."""
     loaded = {agent.name: _loaded(view, agent) for agent in agents}
     is_wired = any(BLOCK.is_in(text_of(view, path)) for path in {*loaded.values(), AGENTS_MD})
-    for agent in agents if is_wired else ():
+    if not is_wired:
+        return
+    for agent in agents:
         path = loaded[agent.name]
-        text, hint = text_of(view, path), f"run `git brain wire --agent {agent.name}`"
+        text = text_of(view, path)
+        hint = f"run `git brain wire --agent {agent.name}`"
+        has_no_file = agent is CLAUDE_CODE and path == AGENTS_MD and not text
         try:
             is_late = instructions.is_out_of_reach(text, agent)
         except FormatError as error:
@@ -57,7 +89,7 @@ def _instructions(view: View, agents: list[Agent]) -> Iterator[Finding]:
         elif is_late:
             message = f"{agent.title} reads {agent.reads_at_most:,} bytes, and the block lies later"
             yield _warn(path, message, f"{hint}, which moves it to the top")
-        elif not BLOCK.is_in(text) and (text or agent is not CLAUDE_CODE or path != AGENTS_MD):
+        elif not BLOCK.is_in(text) and not has_no_file:
             yield _warn(path, f"{agent.title} reads this file, which has no brain block", hint)
 
 
@@ -65,8 +97,10 @@ def _loaded(view: View, agent: Agent) -> str:
     """The file that an agent reads. Claude Code falls back on `AGENTS.md`, or imports it."""
     path = instructions.files_of(view, agent)[-1]
     text = text_of(view, path)
-    if agent is CLAUDE_CODE and path == CLAUDE_MD and not BLOCK.is_in(text):
-        return AGENTS_MD if not text or IMPORT in text else path
+    if agent is not CLAUDE_CODE or path != CLAUDE_MD or BLOCK.is_in(text):
+        return path
+    if not text or IMPORT in text:
+        return AGENTS_MD
     return path
 
 
@@ -88,6 +122,7 @@ def _hidden(view: View, agents: list[Agent]) -> Iterator[Finding]:
 
 
 def _hidden_servers(view: View) -> Iterator[Finding]:
+    """Warn of each file of MCP servers that a file with only ours keeps an agent from reading."""
     for agent in AGENTS.values():
         try:
             theirs = settings.hidden_servers(view, agent)
@@ -98,58 +133,85 @@ def _hidden_servers(view: View) -> Iterator[Finding]:
             yield _warn(agent.project.mcp, message, f"move the servers of {theirs} into it")
 
 
-def _settings(
-    view: View, agents: list[Agent], has: Callable[[View, Agent], bool], part: str, mend: str
-) -> Iterator[Finding]:
-    paths = {agent.name: path for agent in agents if (path := getattr(agent.project, part))}
-    having, lacking = list[Agent](), list[Agent]()
-    for agent in (agent for agent in agents if agent.name in paths):
+def _settings(view: View, agents: list[Agent], wiring: _Wiring) -> Iterator[Finding]:
+    """If any agent has this wiring, warn of those that lack it and those where it must fail."""
+    having = []
+    lacking = []
+    for agent in filter(wiring.file, agents):
         try:
-            (having if has(view, agent) else lacking).append(agent)
+            is_present = wiring.is_present(view, agent)
         except FormatError as error:
             yield error.finding(CHECK, "warn")
+            continue
         except BrainError:
             continue  # A link that leads out of the repository is the user's own affair.
-    for agent in lacking if having else ():
-        what = "hooks" if part == "hooks" else "MCP server"
-        message = f"{having[0].title} has the brain's {what}, and {agent.title} has not"
-        yield _warn(paths[agent.name], message, f"run `git brain {mend.format(agent.name)}`")
+        if is_present:
+            having.append(agent)
+        else:
+            lacking.append(agent)
+    if not having:
+        return
+    for agent in lacking:
+        message = f"{having[0].title} has the brain's {wiring.title}, and {agent.title} has not"
+        yield _warn(wiring.file(agent), message, wiring.hint(agent))
     for agent in having:
-        path = paths[agent.name]
-        if part == "mcp" and not find_spec("mcp"):
-            yield _warn(path, "the MCP server cannot start without the MCP SDK", needs_extra("mcp"))
-        elif part == "hooks" and settings.has_outdated_hooks(view, agent):
-            message = f"an earlier release wrote these hooks, and they can disturb {agent.title}"
-            yield _warn(path, message, f"run `git brain {mend.format(agent.name)}`")
-        elif agent.trust_list and settings.is_distrusted(view.repo, agent):
-            message = f"{agent.title} ignores this file, since you have not trusted the project"
-            yield _warn(path, message, f"start {agent.title} here, and {agent.approval}")
-        elif is_text_link(view, path):
-            message = f"git checked a link out as text, so {agent.title} does not find this file"
-            yield _warn(path, message, "set `core.symlinks` and check it out again")
-        elif (
-            part == "hooks"
-            and agent.hook_file != "script"
-            and settings_files.read(view, path).get("disableAllHooks")
-        ):
-            yield _warn(path, f"{agent.title} runs no hooks", "remove `disableAllHooks`")
+        obstacle = _obstacle(view, agent, wiring)
+        if obstacle:
+            yield obstacle
 
 
-def _skills(inventory: Inventory, agents: list[Agent]) -> Iterator[Finding]:
-    """The links of the agents in the settings have a check of their own."""
-    top, skills = inventory.view.repo.top, inventory.all()
-    shown = [skill.name for skill in skills if skill.is_enabled]
-    for agent in (agent for agent in agents if agent.name not in configured(inventory)):
-        folders = [top / folder for folder in agent.project.skills]
-        if not all(any((folder / name).is_dir() for folder in folders) for name in shown):
+def _obstacle(view: View, agent: Agent, wiring: _Wiring) -> Finding | None:
+    """The first reason why wiring that an agent has would not work, if there is one."""
+    path = wiring.file(agent) or ""
+    if wiring is _SERVER and not find_spec("mcp"):
+        return _warn(path, "the MCP server cannot start without the MCP SDK", needs_extra("mcp"))
+    if wiring is _HOOKS and settings.has_outdated_hooks(view, agent):
+        message = f"an earlier release wrote these hooks, and they can disturb {agent.title}"
+        return _warn(path, message, wiring.hint(agent))
+    if agent.trust_list and settings.is_distrusted(view.repo, agent):
+        message = f"{agent.title} ignores this file, since you have not trusted the project"
+        return _warn(path, message, f"start {agent.title} here, and {agent.approval}")
+    if is_text_link(view, path):
+        message = f"git checked a link out as text, so {agent.title} does not find this file"
+        return _warn(path, message, "set `core.symlinks` and check it out again")
+    has_hook_settings = wiring is _HOOKS and agent.hook_file != "script"
+    if has_hook_settings and settings_files.read(view, path).get("disableAllHooks"):
+        return _warn(path, f"{agent.title} runs no hooks", "remove `disableAllHooks`")
+    return None
+
+
+def _unseen_skills(inventory: Inventory, agents: list[Agent]) -> Iterator[Finding]:
+    """Warn of each agent that is in use, is not in the settings, and cannot see every skill.
+
+    The links of the agents in the settings have a check of their own.
+    """
+    top = inventory.view.repo.top
+    enabled = [skill.name for skill in inventory.all() if skill.is_enabled]
+    for agent in agents:
+        if agent.name in configured(inventory):
+            continue
+        if not all(_sees(top, agent, name) for name in enabled):
             message = f"{agent.title} is in use here, and cannot see every skill"
             hint = f"run `git brain wire --agent {agent.name}`"
             yield _warn(agent.project.skills[0], message, hint)
-    for agent in (agent for agent in agents if agent.sees_hidden_skills):
-        inside = tuple(f"{folder}/{DISABLED}/" for folder in agent.project.skills)
-        for skill in (skill for skill in skills if skill.folder.startswith(inside)):
-            hint = (
-                f"`git brain enable {skill.name}`, then `disable`, moves it beside the skills "
-                "folder, as long as git ignores and filters both places alike"
-            )
-            yield _warn(f"{skill.folder}/", f"{agent.title} still loads this disabled skill", hint)
+
+
+def _sees(top: Path, agent: Agent, skill_name: str) -> bool:
+    """Whether one of an agent's skill folders has this skill."""
+    return any((top / folder / skill_name).is_dir() for folder in agent.project.skills)
+
+
+def _loaded_disabled_skills(inventory: Inventory, agents: list[Agent]) -> Iterator[Finding]:
+    """Warn of each disabled skill in a hidden folder that an agent loads all the same."""
+    for agent in agents:
+        if not agent.sees_hidden_skills:
+            continue
+        hidden_folders = tuple(f"{folder}/{DISABLED}/" for folder in agent.project.skills)
+        for skill in inventory.all():
+            if skill.folder.startswith(hidden_folders):
+                message = f"{agent.title} still loads this disabled skill"
+                hint = (
+                    f"`git brain enable {skill.name}`, then `disable`, moves it beside the skills "
+                    "folder, as long as git ignores and filters both places alike"
+                )
+                yield _warn(f"{skill.folder}/", message, hint)

@@ -10,6 +10,9 @@ from brain_git.formats.text import digest
 from brain_git.git import locks
 from brain_git.git.repository import Repository
 
+MAIN = ""
+"""The reader that is no subagent."""
+
 _FOLDER = "conversations"
 _KEEP_SECONDS = 14 * 24 * 3600
 _WAIT_SECONDS = 5
@@ -17,10 +20,12 @@ _WAIT_SECONDS = 5
 
 @dataclass
 class Conversation:
-    told: list[str] = field(default_factory=list)
-    """The paths of pages that are not given again, each after a word and a space. The word is
-    `named` if a prompt got only its line, `briefed` if the start had its truth, and else a
-    subagent's id or nothing."""
+    briefed: list[str] = field(default_factory=list)
+    """The paths of the pages whose truth the start has given."""
+    named: list[str] = field(default_factory=list)
+    """The paths of the pages of which a prompt has given a line."""
+    given: dict[str, list[str]] = field(default_factory=dict)
+    """The paths of the pages that file events have given, by a subagent's id or `MAIN`."""
     reminded: list[str] = field(default_factory=list)
     """The stale pages that it has heard of at the end of a turn."""
     edited: list[str] = field(default_factory=list)
@@ -32,10 +37,27 @@ class Conversation:
     needs_briefing: bool = False
     """It has been compacted, and has had no start since."""
 
+    def known_to(self, reader: str) -> set[str]:
+        """The paths of the pages whose truth a reader has had. Subagents do not get the start."""
+        known = set(self.given.get(reader, []))
+        if reader == MAIN:
+            known.update(self.briefed)
+        return known
+
+    def forget_pages(self) -> None:
+        """Let every page be told again."""
+        self.briefed = []
+        self.named = []
+        self.given = {}
+
 
 @contextmanager
 def remembered(repo: Repository, name: str) -> Iterator[Conversation]:
-    """Agents call tools side by side, so the events of one conversation take turns."""
+    """Load a conversation, and save it afterwards.
+
+    Agents call tools side by side, so the events of one conversation take turns. A file that cannot
+    be read starts the conversation anew.
+    """
     folder = repo.private_dir / _FOLDER
     file = folder / digest(name.encode(errors="replace"))
     repo.make_folder(folder)
@@ -49,8 +71,10 @@ def remembered(repo: Repository, name: str) -> Iterator[Conversation]:
 
 
 def forget_old(repo: Repository) -> None:
+    """Delete the conversations, and their locks, that have been silent for a fortnight."""
     for file in (repo.private_dir / _FOLDER).glob("*"):
+        conversation_file = file.with_suffix("")
         with suppress(FileNotFoundError):
-            if file.with_suffix("").stat().st_mtime < time.time() - _KEEP_SECONDS:
+            if conversation_file.stat().st_mtime < time.time() - _KEEP_SECONDS:
                 file.with_suffix(".lock").unlink(missing_ok=True)
-                file.with_suffix("").unlink()
+                conversation_file.unlink()

@@ -4,6 +4,7 @@ import json
 import re
 import shlex
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +19,8 @@ _EDIT_KEYS = {
 _READERS = ("read", "view")
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$", re.M)
 _LINE_RANGE = re.compile(r"\bsed -n ['\"]?(\d{1,9}),(\d{1,9})p")
-_MAX_WORDS, _MAX_NAME = 200, 255
+_MAX_WORDS = 200
+_MAX_NAME = 255
 _MAX_COMMAND = 20_000
 """Characters of a shell command that are searched for the names of files."""
 _LAST_LINE = 10**9
@@ -35,7 +37,9 @@ class Touch(NamedTuple):
     """Text that an edit takes out or puts in. The file has one or the other."""
 
 
-class Event:
+class HookEvent:
+    """One call of a hook."""
+
     def __init__(self, fields: dict[str, Any]) -> None:
         self.fields = fields
         self.conversation = _text(fields, "session_id", "sessionId", "conversation_id")
@@ -57,41 +61,62 @@ class Event:
         return bool(self._command) and "patch" not in self._tool
 
     def touches(self) -> list[Touch]:
+        """The files that the tool call reads or edits, by its path, its patch or its command."""
         arguments = self._arguments
-        if path := _text(arguments, *_PATH_KEYS):
-            file = self.folder / path
-            if self._tool.startswith(_READERS):
-                return [Touch(file, lines=_lines(arguments))]
-            edits = arguments.get("edits")
-            parts = map(_as_object, edits) if isinstance(edits, list) else [arguments]
-            excerpts = (_text(part, *_EDIT_KEYS[sign]) for part in parts for sign in self._signs)
-            return [Touch(file, True, excerpts=tuple(filter(None, excerpts)))]
+        path = _text(arguments, *_PATH_KEYS)
+        if path and self._tool.startswith(_READERS):
+            return [Touch(self.folder / path, lines=_lines(arguments))]
+        if path:
+            return [Touch(self.folder / path, is_edit=True, excerpts=self._excerpts())]
         folder = self.folder / _text(arguments, "workdir", "dir_path", "working_directory")
-        return _patched(folder, self._command, self._signs) or _named(folder, self._command)
+        if _PATCHED_FILE.search(self._command):
+            return _patched(folder, self._command, self._signs)
+        return _named(folder, self._command)
+
+    def _excerpts(self) -> tuple[str, ...]:
+        """The old and new texts of the tool's one edit, or of its list of edits."""
+        edits = self._arguments.get("edits")
+        if not isinstance(edits, list):
+            edits = [self._arguments]
+        excerpts = []
+        for edit in map(_as_object, edits):
+            excerpts += [_text(edit, *_EDIT_KEYS[sign]) for sign in self._signs]
+        return tuple(filter(None, excerpts))
 
     @property
     def _command(self) -> str:
         return _text(self._arguments, "command", "cmd", "patchText", "patch", "input")
 
 
-def parse(text: str) -> Event:
-    return Event(_as_object(text.removeprefix(BOM)))
+def parse(text: str) -> HookEvent:
+    """The event in what a hook was sent. Anything but a JSON object gives an empty one."""
+    return HookEvent(_as_object(text.removeprefix(BOM)))
 
 
 def _as_object(value: object) -> dict[str, Any]:
-    """Copilot sends a tool's arguments as JSON inside JSON, and a patch as plain text."""
+    """A value as a JSON object, or an empty one.
+
+    Copilot sends a tool's arguments as JSON inside JSON, and a patch as plain text.
+    """
     if isinstance(value, str):
-        with suppress(ValueError, RecursionError):
-            return found if isinstance(found := json.loads(value), dict) else {}
-        return {"input": value}
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError):
+            return {"input": value}
     return value if isinstance(value, dict) else {}
 
 
 def _text(fields: dict[str, Any], *keys: str) -> str:
-    return next((text for key in keys if isinstance(text := fields.get(key), str) and text), "")
+    """The first of these fields that is a string and not empty, or an empty string."""
+    for key in keys:
+        value = fields.get(key)
+        if value and isinstance(value, str):
+            return value
+    return ""
 
 
 def _lines(arguments: dict[str, Any]) -> tuple[int, int] | None:
+    """The first and the last line that a reading tool asks for. None means the whole file."""
     match arguments:
         case {"view_range": [int(first), int(last)]} | {
             "start_line": int(first),
@@ -111,37 +136,45 @@ def _patched(folder: Path, patch: str, signs: str) -> list[Touch]:
     """The files of a patch in the form that OpenAI's models write."""
     _, *parts = _PATCHED_FILE.split(patch)
     return [
-        Touch(folder / path.strip(), True, excerpts=_sides(body, signs))
+        Touch(folder / path.strip(), is_edit=True, excerpts=_sides(body, signs))
         for path, body in zip(parts[::2], parts[1::2], strict=True)
     ]
 
 
 def _sides(body: str, signs: str) -> tuple[str, ...]:
     """The text of each hunk before the patch (`-`), and after it (`+`)."""
-    hunks = (hunk.split("\n") for hunk in re.split(r"(?m)^@@.*$", body))
-    sides = (
-        "\n".join(line[1:] for line in hunk if line.startswith((" ", sign))).strip()
-        for hunk in hunks
-        for sign in signs
-    )
+    sides = []
+    for hunk in re.split(r"(?m)^@@.*$", body):
+        for sign in signs:
+            lines = [line[1:] for line in hunk.split("\n") if line.startswith((" ", sign))]
+            sides.append("\n".join(lines).strip())
     return tuple(filter(None, sides))
 
 
 def _named(folder: Path, command: str) -> list[Touch]:
     """The files that a shell command names. Some agents read in no other way."""
-    lexer = shlex.shlex(command[:_MAX_COMMAND], posix=True, punctuation_chars=True)
-    lexer.whitespace_split, words = True, []
-    with suppress(ValueError):
-        for _, word in zip(range(_MAX_WORDS), lexer, strict=False):
-            words.append(word)
     files = []
-    for before, word in zip(["", *words], words, strict=False):
+    for previous, word in pairwise(["", *_shell_words(command)]):
         with suppress(OSError):
-            if before == "cd":
+            if previous == "cd":
                 folder /= word
             elif len(word) <= _MAX_NAME and (folder / word).is_file():
                 files.append(folder / word)
     ranges = _LINE_RANGE.findall(command)
-    is_one_range = len(files) == len(ranges) == 1
-    lines = (int(ranges[0][0]), int(ranges[0][1])) if is_one_range else None
-    return [Touch(file, lines=lines) for file in dict.fromkeys(files)]
+    if len(files) == 1 and len(ranges) == 1:
+        first, last = ranges[0]
+        return [Touch(files[0], lines=(int(first), int(last)))]
+    return [Touch(file) for file in dict.fromkeys(files)]
+
+
+def _shell_words(command: str) -> list[str]:
+    """The first words of a shell command, up to any quote that is left open."""
+    lexer = shlex.shlex(command[:_MAX_COMMAND], posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    words = []
+    with suppress(ValueError):
+        for word in lexer:
+            words.append(word)
+            if len(words) == _MAX_WORDS:
+                break
+    return words

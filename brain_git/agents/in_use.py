@@ -14,6 +14,7 @@ from brain_git.store.view import View
 
 
 def named(names: Sequence[str]) -> list[Agent]:
+    """The agents with these names. `all` stands for every one that has hooks."""
     checked = [one_of("agent", agents.name(name), [*AGENTS, "all"]) for name in as_list(names)]
     if "all" in checked:
         return [agent for agent in AGENTS.values() if agent.hooks or agent.name in checked]
@@ -21,9 +22,10 @@ def named(names: Sequence[str]) -> list[Agent]:
 
 
 def in_use(view: View, top: Path) -> list[Agent]:
-    """Those in the brain's settings, and those with files of their own in this work tree."""
+    """The agents in the brain's settings, and those with files of their own in this work tree."""
     signed = [name for name, agent in AGENTS.items() if _has_any(top, agent.project.signs)]
-    return list(map(agents.get, dict.fromkeys([*configured(Inventory(view)), *signed])))
+    names = dict.fromkeys([*configured(Inventory(view)), *signed])
+    return [agents.get(name) for name in names]
 
 
 def at_first_sight(home: View) -> list[Agent]:
@@ -31,10 +33,12 @@ def at_first_sight(home: View) -> list[Agent]:
 
     They count only for a new brain, so that a teammate's machine does not change the wiring.
     """
-    found = [agent for agent in AGENTS.values() if _has_any(Path.home(), agent.user.signs)]
+    present = [agent for agent in AGENTS.values() if _has_any(Path.home(), agent.user.signs)]
     codex = AGENTS["codex"]
     shared = text_of(home, codex.project.instructions or "")
-    return [*found, codex] if shared and not BLOCK.is_in(shared) else found
+    if shared and not BLOCK.is_in(shared):
+        present.append(codex)
+    return present
 
 
 def _has_any(folder: Path, signs: Sequence[str]) -> bool:

@@ -30,22 +30,14 @@ def add_blocks(
         change.include(_drop_claude_md(view))
     before = view.after(change)
     for_claude = files_of(before, CLAUDE_CODE)
-    readers: dict[str, list[Agent]] = {}
-    for agent in [*(_usual(before) if for_all else []), *agents]:
-        for name in files_of(before, agent):
-            readers.setdefault(real_path(before, name), []).append(agent)
-    for path, its_agents in readers.items():
-        has_imports = CLAUDE_CODE in its_agents or path in for_claude
-        body = Template(bundled.template("wired.md")).substitute(
-            root=root,
-            imports=_imports(layout, path) if has_imports else "",
-            configs=root.removeprefix("./") + layout.skill_configs.removeprefix(layout.path("")),
-            pages=root.removeprefix("./") + ("wiki/" if layout.personal else "pages/"),
-        )
-        body = body.rstrip() + _sign_to_claude_md(before, path)
+    to_wire = [*_usual(before), *agents] if for_all else agents
+    for path, readers in _readers_by_file(before, to_wire).items():
+        has_imports = CLAUDE_CODE in readers or path in for_claude
+        imports = _imports(layout, path) if has_imports else ""
+        body = _block_body(layout, root, imports) + _sign_to_claude_md(before, path)
         put_block(before, change, path, BLOCK, body)
         text = view.after(change).text(path) or ""
-        for agent in its_agents:
+        for agent in readers:
             if is_out_of_reach(text, agent):
                 change.write(path, BLOCK.put_first(text, body), Owner.USER)
                 change.include(_raise_limit(view, agent))
@@ -53,11 +45,32 @@ def add_blocks(
     return change
 
 
+def _readers_by_file(view: View, agents: Sequence[Agent]) -> dict[str, list[Agent]]:
+    """The files of instructions that these agents read, with links followed, and who reads each."""
+    readers: dict[str, list[Agent]] = {}
+    for agent in agents:
+        for name in files_of(view, agent):
+            readers.setdefault(real_path(view, name), []).append(agent)
+    return readers
+
+
+def _block_body(layout: Layout, root: str, imports: str) -> str:
+    """The text of the block, for a brain that is at `root` as seen from the agent's repository."""
+    start = root.removeprefix("./")
+    body = Template(bundled.template("wired.md")).substitute(
+        root=root,
+        imports=imports,
+        configs=start + layout.skill_configs.removeprefix(layout.path("")),
+        pages=f"{start}{layout.main_folder}/",
+    )
+    return body.rstrip()
+
+
 def remove_blocks(view: View) -> Change:
     """Take the block out of every agent's file. A file that holds nothing else goes."""
     change = Change()
-    names = {name for agent in AGENTS.values() for name in _every_file_of(agent)}
-    for path in {real_path(view, name) for name in names if view.snapshot.exists(name)}:
+    paths = {real_path(view, name) for name in _every_file() if view.snapshot.exists(name)}
+    for path in paths:
         text = view.text(path) or ""
         with errors_in(path):
             rest = BLOCK.without(text)
@@ -76,12 +89,8 @@ def restore_settings(view: View, agent: Agent) -> Change:
     if agent.listing_key:
         change.include(instruction_files.keep_loaded(view.after(change), []))
 
-    def lower_limit(settings: settings_files.Data) -> None:
-        if settings.get(agent.limit_key or "") == (agent.reads_at_most or 0) + _ROOM_FOR_BLOCKS:
-            del settings[agent.limit_key or ""]
-
     if agent.limit_key:
-        change.include(settings_files.edit(view, agent.project.mcp, lower_limit))
+        change.include(_lower_limit(view, agent))
     return change
 
 
@@ -100,7 +109,8 @@ def is_out_of_reach(text: str, agent: Agent) -> bool:
     span = BLOCK.span(text)
     if not agent.reads_at_most or not span:
         return False
-    return len(text[: span[1]].encode()) > agent.reads_at_most
+    _, end = span
+    return len(text[:end].encode()) > agent.reads_at_most
 
 
 def _usual(view: View) -> list[Agent]:
@@ -111,9 +121,12 @@ def _usual(view: View) -> list[Agent]:
     return [CLAUDE_CODE, AGENTS["codex"]]
 
 
-def _every_file_of(agent: Agent) -> list[str]:
-    names = [agent.project.instructions, agent.override, agent.rules_file]
-    return [name for name in names if name]
+def _every_file() -> set[str]:
+    """The name of every file from which some agent may take its instructions."""
+    names = set()
+    for agent in AGENTS.values():
+        names |= {agent.project.instructions, agent.override, agent.rules_file}
+    return {name for name in names if name}
 
 
 def _drop_claude_md(view: View) -> Change:
@@ -143,6 +156,18 @@ def _raise_limit(view: View, agent: Agent) -> Change:
     return settings_files.edit(view, agent.project.mcp, raise_it)
 
 
+def _lower_limit(view: View, agent: Agent) -> Change:
+    """Take back what `_raise_limit` did. A limit that the user has chosen stays."""
+
+    def lower_it(settings: settings_files.Data) -> None:
+        if not (agent.limit_key and agent.reads_at_most):
+            return
+        if settings.get(agent.limit_key) == agent.reads_at_most + _ROOM_FOR_BLOCKS:
+            del settings[agent.limit_key]
+
+    return settings_files.edit(view, agent.project.mcp, lower_it)
+
+
 def _sign_to_claude_md(view: View, path: str) -> str:
     """A line for agents that read `CLAUDE.md` until our `AGENTS.md` came, and have no setting."""
     if path != AGENTS_MD or not instruction_files.has_only_claude_md(view):
@@ -151,7 +176,6 @@ def _sign_to_claude_md(view: View, path: str) -> str:
 
 
 def _imports(layout: Layout, path: str) -> str:
-    boot = ("brain", "soul", "user") if layout.personal and not layout.redirected else ()
-    files = ["BRAIN.md", *(f"boot/{name}.md" for name in boot)]
+    """The `@FILE` lines by which Claude Code loads the brain's first files from this path."""
     top = "../" * path.count("/") if path == CLAUDE_CODE.rules_file else ""
-    return "\n" + "".join(f"@{top}{file}\n" for file in files)
+    return "\n" + "".join(f"@{top}{file}\n" for file in layout.imported_files)

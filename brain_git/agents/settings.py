@@ -10,7 +10,7 @@ from brain_git.errors import FormatError
 from brain_git.formats.text import clean, in_style_of
 from brain_git.git.repository import Repository
 from brain_git.store import settings_files
-from brain_git.store.agents import AGENTS, Agent
+from brain_git.store.agents import AGENTS, Agent, Moment
 from brain_git.store.change import Change, Owner
 from brain_git.store.settings_files import Data
 from brain_git.store.user_files import real_path
@@ -24,9 +24,12 @@ _IN_POWERSHELL = "; exit 0; trap { continue }"
 _OUR_COMMAND = re.compile(rf"(?:{re.escape(_IN_SH)})?git[ -]brain context\b")
 _FIRST_COMMAND = "git brain context --hook"
 _SH_ONLY_COMMAND = re.compile(r"(git-brain context [\w =-]+?) 2>/dev/null \|\| true")
-_SCRIPT, _SCRIPT_MARK = "opencode.js", "// Written by `git brain install-hooks`"
+"""What earlier releases stored in agents' settings. Only `_renewed` knows these two forms."""
+_SCRIPT = "opencode.js"
+_SCRIPT_MARK = "// Written by `git brain install-hooks`"
 _SCRIPT_REVISION = "// Revision 2."
-_START_SECONDS, _SECONDS = 60, 15
+_START_SECONDS = 60
+_SECONDS = 15
 """After these the agent goes on without the hook. The start may have to read every page."""
 _FLAT_HEADER = {"version": 1}
 
@@ -42,7 +45,7 @@ def _for_any_shell(call: str) -> str:
 
 
 def _renewed(stored: str, usual: str) -> str:
-    """Today's form of a command that an earlier release stored, with any flags that were added."""
+    """Today's form of a stored command, with its flags. The very first form becomes `usual`."""
     if stored == _FIRST_COMMAND:
         return usual
     earlier = _SH_ONLY_COMMAND.fullmatch(stored)
@@ -50,35 +53,46 @@ def _renewed(stored: str, usual: str) -> str:
 
 
 def add_hooks(view: View, agent: Agent) -> Change:
+    """Give an agent each of our hooks that it lacks, and renew the commands of those it has."""
     if agent.hook_file == "script":
-        return _put_script(view, agent, bundled.template(_SCRIPT))
+        return _put_script(view, agent)
 
     def add(settings: Data) -> None:
         if agent.hook_file == "flat":
-            settings |= _FLAT_HEADER | settings
+            for key, value in _FLAT_HEADER.items():
+                settings.setdefault(key, value)
         for moment, hook in agent.hooks.items():
             listed = settings.setdefault("hooks", {}).setdefault(hook.event, [])
-            timeout = (_START_SECONDS if moment == "start" else _SECONDS) * agent.ticks_per_second
-            entry = {"type": "command", "command": command(agent, moment), "timeout": timeout}
-            matcher = {"matcher": hook.matcher} if hook.matcher else {}
-            ours = list(filter(_is_ours, _entries(listed)))
-            for found in ours:
-                found["command"] = _renewed(found["command"], command(agent, moment))
+            ours = _our_entries(listed)
+            for entry in ours:
+                entry["command"] = _renewed(entry["command"], command(agent, moment))
             if not ours:
-                listed.append(
-                    matcher | (entry if agent.hook_file == "flat" else {"hooks": [entry]})
-                )
+                listed.append(_new_item(agent, moment))
 
     return settings_files.edit(view, agent.project.hooks, add)
 
 
+def _new_item(agent: Agent, moment: Moment) -> Data:
+    """Our hook for a moment, as an item of its event's list in the agent's settings."""
+    seconds = _START_SECONDS if moment == "start" else _SECONDS
+    timeout = seconds * agent.ticks_per_second
+    entry = {"type": "command", "command": command(agent, moment), "timeout": timeout}
+    item: Data = {}
+    if agent.hooks[moment].matcher:
+        item["matcher"] = agent.hooks[moment].matcher
+    if agent.hook_file == "flat":
+        return item | entry
+    return item | {"hooks": [entry]}
+
+
 def remove_hooks(view: View, agent: Agent) -> Change:
+    """Take our hooks out of an agent's settings, with any key that they leave empty."""
     if agent.hook_file == "script":
-        return _put_script(view, agent, None)
+        return _remove_script(view, agent)
 
     def remove(settings: Data) -> None:
         events = settings.get("hooks", {})
-        hooked = [event for event in events if any(map(_is_ours, _entries(events[event])))]
+        hooked = [event for event in events if _our_entries(events[event])]
         for event in hooked:
             events[event] = _without_ours(events[event])
             if not events[event]:
@@ -92,6 +106,8 @@ def remove_hooks(view: View, agent: Agent) -> Change:
 
 
 def add_server(view: View, agent: Agent) -> Change:
+    """Add our MCP server to an agent's settings, unless one has its name already."""
+
     def add(settings: Data) -> None:
         servers = settings.setdefault(agent.mcp_key, {})
         if SERVER not in servers:
@@ -113,13 +129,15 @@ def hidden_servers(view: View, agent: Agent) -> str | None:
 
 def _server_file(view: View, agent: Agent) -> str | None:
     """The file from which an agent takes its servers now."""
-    usual, fallback = agent.project.mcp, agent.mcp_fallback
+    usual = agent.project.mcp
+    fallback = agent.mcp_fallback
     if usual and fallback and view.snapshot.exists(fallback) and not view.snapshot.exists(usual):
         return fallback
     return usual
 
 
 def _refuse_to_hide_servers(view: View, new: str) -> None:
+    """Raise if making this file would keep an agent from reading the servers that it has now."""
     for agent in AGENTS.values():
         theirs = _server_file(view, agent)
         if agent.project.mcp == new and theirs != new:
@@ -128,6 +146,8 @@ def _refuse_to_hide_servers(view: View, new: str) -> None:
 
 
 def remove_server(view: View, agent: Agent) -> Change:
+    """Take our MCP server out of an agent's settings."""
+
     def remove(settings: Data) -> None:
         if _has_our_server(settings, agent):
             del settings[agent.mcp_key][SERVER]
@@ -147,9 +167,11 @@ def has_outdated_hooks(view: View, agent: Agent) -> bool:
     if agent.hook_file == "script":
         return _SCRIPT_REVISION not in (view.text(real_path(view, path)) or "")
     events = settings_files.read(view, path).get("hooks", {})
-    entries = [entry for listed in events.values() for entry in _entries(listed)]
-    stored = [entry["command"] for entry in entries if _is_ours(entry)]
-    return any(_renewed(line, "") != line for line in stored)
+    for listed in events.values():
+        for entry in _our_entries(listed):
+            if _renewed(entry["command"], usual="") != entry["command"]:
+                return True
+    return False
 
 
 def has_server(view: View, agent: Agent) -> bool:
@@ -159,31 +181,45 @@ def has_server(view: View, agent: Agent) -> bool:
 def is_distrusted(repo: Repository, agent: Agent) -> bool:
     """Whether this user has the agent, and has not let it load this project's settings."""
     try:
-        projects = tomlkit.parse((Path.home() / (agent.trust_list or "")).read_bytes())
+        trust_list = tomlkit.parse((Path.home() / (agent.trust_list or "")).read_bytes())
     except (OSError, ValueError):
         return False
-    folders = (str(folder) for folder in (repo.top, repo.common_dir.parent))
-    levels = (projects.get("projects", {}).get(folder, {}).get("trust_level") for folder in folders)
-    return "trusted" not in levels
+    projects = trust_list.get("projects", {})
+    for folder in (repo.top, repo.common_dir.parent):
+        if projects.get(str(folder), {}).get("trust_level") == "trusted":
+            return False
+    return True
 
 
 def _has_our_server(settings: Data, agent: Agent) -> bool:
-    """Another program may go by the same name."""
+    """Whether the server that has our name runs `git brain mcp`, and not another program."""
     entry = settings.get(agent.mcp_key, {}).get(SERVER, {})
     program = entry.get("command", [])
-    words = [*([program] if isinstance(program, str) else program), *entry.get("args", [])]
-    return bool(re.search(r"git[ -]brain mcp\b", " ".join(words)))
+    if isinstance(program, str):
+        program = [program]
+    command_line = " ".join([*program, *entry.get("args", [])])
+    return bool(re.search(r"git[ -]brain mcp\b", command_line))
 
 
-def _entries(listed: list[Data]) -> list[Data]:
-    return [entry for item in listed for entry in item.get("hooks", [item])]
+def _entries(item: Data) -> list[Data]:
+    """The hooks in one item of an event's list: those that it groups, or the item itself."""
+    return list(item.get("hooks", [item]))
+
+
+def _our_entries(listed: list[Data]) -> list[Data]:
+    """Our hooks in an event's list."""
+    ours: list[Data] = []
+    for item in listed:
+        ours += filter(_is_ours, _entries(item))
+    return ours
 
 
 def _without_ours(listed: list[Data]) -> list[Data]:
+    """An event's list without our hooks, and without the groups that held nothing else."""
     kept = []
     for item in listed:
-        others = [entry for entry in _entries([item]) if not _is_ours(entry)]
-        if others == _entries([item]):
+        others = [entry for entry in _entries(item) if not _is_ours(entry)]
+        if others == _entries(item):
             kept.append(item)
         elif others:
             kept.append(item | {"hooks": others})
@@ -194,14 +230,25 @@ def _is_ours(entry: Data) -> bool:
     return bool(_OUR_COMMAND.match(str(entry.get("command", ""))))
 
 
-def _put_script(view: View, agent: Agent, script: str | None) -> Change:
-    change, path = Change(), real_path(view, agent.project.hooks or "")
+def _put_script(view: View, agent: Agent) -> Change:
+    """Write the script that serves as an agent's hooks. It never replaces another's file."""
+    path = real_path(view, agent.project.hooks or "")
     text = view.text(path)
-    if text is not None and not clean(text).startswith(_SCRIPT_MARK):
-        if script:
-            raise FormatError("git brain did not write it", "give it another name", path=path)
-    elif script:
-        change.write(path, in_style_of(text or "", script), Owner.USER)
-    elif text:
+    if text is not None and not _is_our_script(text):
+        raise FormatError("git brain did not write it", "give it another name", path=path)
+    change = Change()
+    change.write(path, in_style_of(text or "", bundled.template(_SCRIPT)), Owner.USER)
+    return change
+
+
+def _remove_script(view: View, agent: Agent) -> Change:
+    """Delete the script that serves as an agent's hooks, if it is ours."""
+    path = real_path(view, agent.project.hooks or "")
+    change = Change()
+    if _is_our_script(view.text(path) or ""):
         change.delete(path, Owner.USER)
     return change
+
+
+def _is_our_script(text: str) -> bool:
+    return clean(text).startswith(_SCRIPT_MARK)

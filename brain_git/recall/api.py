@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from brain_git.methods import Unloaded, action, operation
-from brain_git.write.workspace import Part, Workspace
+from brain_git.methods import Unloaded, action
+from brain_git.pages.operations import RecallOperations
+from brain_git.write.workspace import Workspace
 
 if TYPE_CHECKING:
-    from brain_git.pages import confirm as confirming
     from brain_git.recall import commits, origins, pages
     from brain_git.recall import context as briefing
     from brain_git.recall import fitting as prompts
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from brain_git.recall import why as explaining
     from brain_git.search.search import Hit
 else:
-    confirming = Unloaded("brain_git.pages.confirm")
     commits = Unloaded("brain_git.recall.commits")
     briefing = Unloaded("brain_git.recall.context")
     prompts = Unloaded("brain_git.recall.fitting")
@@ -26,12 +25,11 @@ else:
     explaining = Unloaded("brain_git.recall.why")
 
 
-class Recall(Part):
+class Recall(RecallOperations):
     """Getting knowledge back out of a brain."""
 
     _is_long_lived = False
 
-    confirm = operation(confirming.confirm)
     context = action(briefing.context, masked=True)
     fitting = action(prompts.fitting, masked=True)
     leads = action(leading.leads, masked=True)

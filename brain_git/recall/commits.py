@@ -24,10 +24,10 @@ def search_commits(
     tip = code_commit(workspace)
     if not tip:
         return []
-    index = CommitIndex(repo, tip, notes, Redacted(workspace.view()), wait=wait)
+    index = CommitIndex(repo, tip, notes, Redacted(workspace.view()), mask(workspace), wait=wait)
     model = meaning.configured(repo, notes) if wait else None
     try:
-        hits = commit_search.search(index, query, limit, model, mask(workspace))
+        hits = commit_search.search(index, query, limit, model)
     except TooManyUnreadError:
         notes.append("`git brain search --commits` indexes the commits, and searches them too")
         return []

@@ -13,6 +13,7 @@ from typing import TypeVar
 
 from brain_git import progress
 from brain_git.formats import words
+from brain_git.formats.mask import Mask
 from brain_git.formats.text import digest
 from brain_git.git import patches, revisions
 from brain_git.git.patches import Hunk
@@ -24,6 +25,8 @@ from brain_git.search.fulltext import batches
 
 T = TypeVar("T")
 
+_MASKED = "masked"
+"""Noted with the redactions, so that an index which stored secrets as they were is wiped."""
 _QUICK = 5000
 """This many commits are read in a few seconds."""
 _MOST_NAMES = 200
@@ -38,9 +41,17 @@ class CommitIndex:
     """The commits that lead to a tip. Without `wait`, it refuses to read thousands of them."""
 
     def __init__(
-        self, repo: Repository, tip: str, notes: list[str], redacted: Redacted, *, wait: bool
+        self,
+        repo: Repository,
+        tip: str,
+        notes: list[str],
+        redacted: Redacted,
+        mask: Mask,
+        *,
+        wait: bool,
     ) -> None:
         self._redacted = redacted
+        self.mask = mask
         self.repo = repo
         self.tip = tip
         self.notes = notes
@@ -65,7 +76,7 @@ class CommitIndex:
         """Read the commits that came onto the branch, and drop those that left it."""
         partial = revisions.clone_filter(self.repo)
         edges = sorted(revisions.shallow_edges(self.repo))
-        redactions = " ".join(self._redacted.commits)
+        redactions = " ".join([_MASKED, *self._redacted.commits])
         state = digest(ascii([self.tip, self._limit, edges, partial, redactions]).encode())
         notes = tables.notes()
         if notes.get("state") == state:
@@ -98,8 +109,8 @@ class CommitIndex:
         whole = [commit for commit in authored if arrived[commit.id] != commits.EDGE]
         names = {id: _names(hunks) for id, hunks in patches.patches(self.repo, whole)}
         kept = commits.with_merges(self.repo, authored, arrived)
+        kept = list(map(self._without_secrets, kept))
         if self._redacted.texts:
-            kept = list(map(self._without_redacted, kept))
             names = self._without_redacted_names(names)
         split_commits = []
         vocabulary: set[str] = set()
@@ -122,8 +133,12 @@ class CommitIndex:
 
         return {id: list(filter(is_shown, its_names)) for id, its_names in names.items()}
 
-    def _without_redacted(self, commit: StoredCommit) -> StoredCommit:
-        hide = self._redacted.hide
+    def _without_secrets(self, commit: StoredCommit) -> StoredCommit:
+        """The commit with secrets and redacted text taken out of its message."""
+
+        def hide(text: str) -> str:
+            return self.mask.text(self._redacted.hide(text))
+
         return commit._replace(
             subject=hide(commit.subject),
             reason=hide(commit.reason),

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import chain, pairwise
 
 from brain_git.formats import bm25, words
-from brain_git.formats.mask import Mask
 from brain_git.formats.words import Phrase
 from brain_git.search import query
 from brain_git.search.commit_index import CommitIndex
@@ -50,9 +49,7 @@ Weights = dict[Phrase, float]
 """What is looked for, and what each phrase weighs."""
 
 
-def search(
-    index: CommitIndex, text: str, limit: int, model: Meaning | None, mask: Mask
-) -> list[CommitHit]:
+def search(index: CommitIndex, text: str, limit: int, model: Meaning | None) -> list[CommitHit]:
     """The commits that best match a query. If none has its words, similar spellings are tried."""
     parsed = query.parse(text)
     limit = min(limit, query.MAX_RESULTS)
@@ -73,7 +70,8 @@ def search(
         reverts = Reverts(index.repo, index.tip, tables.reverts())
         hits = []
         for commit in reversed(ranked[-limit:]):
-            hits.append(_hit(mask.data(reverts.shown(commit)), scores[commit], weights))
+            shown = index.mask.data(reverts.shown(commit))
+            hits.append(_hit(shown, scores[commit], weights))
         return hits
 
     return index.run(find)

@@ -6,12 +6,15 @@ with a digest of the files that it was read from.
 
 import json
 import os
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.formats.text import digest
 from brain_git.git.snapshot import WorkTree
 from brain_git.store.database import read_meta, write_meta
 from brain_git.store.view import View
+
+if TYPE_CHECKING:
+    from brain_git.skills.inventory import Inventory
 
 _META_KEY = "search skill list"
 
@@ -38,35 +41,47 @@ class _Inputs(NamedTuple):
 def enabled_skills(view: View) -> list[Described]:
     """The enabled skills, as remembered if their files are unchanged. A broken lock raises."""
     if not isinstance(view.snapshot, WorkTree):
-        return _read(view)[1]
+        return _described(_inventory(view))
     stored = view.catalog.run(read_meta).get(_META_KEY)
     if stored:
         memo = json.loads(stored)
         if memo["digest"] == _digest(view, _Inputs(*memo["inputs"])):
             return [Described(*fields) for fields in memo["skills"]]
-    inputs, skills = _read(view)
-    # The snapshot reads each file once, so the digest is of the very bytes that were just parsed.
-    stored = json.dumps({"inputs": inputs, "digest": _digest(view, inputs), "skills": skills})
-    view.catalog.run(lambda connection: write_meta(connection, {_META_KEY: stored}))
+    inventory = _inventory(view)
+    inputs = _inputs(inventory)
+    files_digest = _digest(view, inputs)  # Taken first, so that an edit meanwhile outdates it.
+    skills = _described(inventory)
+    notes = {_META_KEY: json.dumps({"inputs": inputs, "digest": files_digest, "skills": skills})}
+    view.catalog.run(lambda connection: write_meta(connection, notes))
     return skills
 
 
-def _read(view: View) -> tuple[_Inputs, list[Described]]:
-    """Read the enabled skills from their files, and say where those are."""
-    from brain_git.formats.sources import BUILTIN
-    from brain_git.skills.formats.plugin import MAIN_FILES
+def _inventory(view: View) -> "Inventory":
     from brain_git.skills.inventory import Inventory
 
-    inventory = Inventory(view)
+    return Inventory(view)
+
+
+def _inputs(inventory: "Inventory") -> _Inputs:
+    """Where an inventory looks for skills."""
+    from brain_git.skills.formats.plugin import MAIN_FILES
+
+    recorded = inventory.lock.skills_dir if inventory.lock.installed else ""
+    configured = recorded or inventory.settings.skills_dir or ""
+    return _Inputs(inventory.folder, configured, list(MAIN_FILES))
+
+
+def _described(inventory: "Inventory") -> list[Described]:
+    """The enabled skills, read from their files."""
+    from brain_git.formats.sources import BUILTIN
+
     skills = []
     for skill in inventory.all():
         if skill.header and not skill.disabled:
             path = f"{skill.folder}/{skill.file}"
             is_bundled = skill.locked is not None and skill.locked.type == BUILTIN.type
             skills.append(Described(skill.name, path, skill.header.description, is_bundled))
-    recorded = inventory.lock.skills_dir if inventory.lock.installed else ""
-    configured = recorded or inventory.settings.skills_dir or ""
-    return _Inputs(inventory.folder, configured, list(MAIN_FILES)), skills
+    return skills
 
 
 def _digest(view: View, inputs: _Inputs) -> str:

@@ -185,7 +185,7 @@ def test_a_hook_never_fails_the_agent(jobs, repo, tmp_path):
 
 
 def test_a_large_brain_follows_writes_and_the_agents_own_page_edits(jobs, monkeypatch):
-    monkeypatch.setattr("brain_git.agents.moments._MANY_FILES", 1)
+    monkeypatch.setattr("brain_git.agents.on_file._MANY_FILES", 1)
     jobs.create_page("draft", "Not committed.", "--covers", "src/app.py", "--no-commit")
     assert "Not committed." in touch(jobs, path="src/app.py")
     jobs.replace("brain/pages/add.md", "src/jobs.py::add", "src/app.py")
