@@ -122,3 +122,12 @@ def test_a_partial_clone_fetches_nothing(repo, tmp_path, left_out):
     assert ("Count to five" in why.out) == (left_out == "blob:none")
     clone.run("why", "--leads")
     assert clone.git("count-objects", "-v") == before
+
+
+def test_the_index_stores_no_secret_of_a_message(repo):
+    token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    commit = repo.commit({"a.py": "a\n"}, f"Rotate {token}\n\nThe broker took {token} too.")
+    assert found(repo, "broker") == [commit]
+    stored = b"".join(file.read_bytes() for file in (repo / ".git/brain").glob("commits-*"))
+    assert b"broker" in stored
+    assert token[4:24].lower().encode() not in stored.lower()

@@ -292,6 +292,17 @@ def test_root_pages_wiki_diary_and_skills_are_searched(brain):
     assert "skills were not searched" in run.err
 
 
+def test_the_remembered_skills_follow_edits_by_hand(brain):
+    file = ".claude/skills/cron/SKILL.md"
+    assert found(brain, "quartz") == []
+    brain.write(file, "---\ndescription: Quartz jobs\n---\n")
+    assert found(brain, "quartz") == ["cron"]
+    brain.write(file, "---\ndescription: Basalt jobs\n---\n")
+    assert (found(brain, "quartz"), found(brain, "basalt")) == ([], ["cron"])
+    (brain / file).unlink()
+    assert found(brain, "basalt") == []
+
+
 @pytest.mark.parametrize("warm", [False, True])
 def test_results_are_current_after_any_change(brain, warm):
     brain.create_page("one", "Alpha.")
