@@ -8,10 +8,11 @@ import re
 import textwrap
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.code.symbol_reach import OPTIONAL_SEMICOLONS, Part, reach
-from brain_git.code.symbols import Source
+from brain_git.code.symbols import Source, is_comment, start_of
 from brain_git.formats.text import digest
 
 if TYPE_CHECKING:
@@ -36,9 +37,18 @@ _LIST_ENDS = {"python": ";=", "java": ";", "kotlin": ";", "rust": "{"}
 """What else than a closing bracket may follow a trailing comma."""
 
 # How tightly an operator binds, where all the languages agree.
-_LEVELS = ("|| or", "&& and", "not", "== != === !== < > <= >=", "+ -", "* / %", "**")
-_BINDING = {sign: n for n, signs in enumerate(_LEVELS, 1) for sign in signs.split()}
-_COMPARISON, _POWER, _ATOM = _BINDING["=="], _BINDING["**"], len(_LEVELS) + 1
+_COMPARISON = 4
+_POWER = 7
+_ATOM = 8
+_BINDING = {
+    **dict.fromkeys(["||", "or"], 1),
+    **dict.fromkeys(["&&", "and"], 2),
+    "not": 3,
+    **dict.fromkeys(["==", "!=", "===", "!==", "<", ">", "<=", ">="], _COMPARISON),
+    **dict.fromkeys(["+", "-"], 5),
+    **dict.fromkeys(["*", "/", "%"], 6),
+    "**": _POWER,
+}
 _INFIX = {"in", "is", "as", "instanceof", "satisfies"}
 _LEADERS = {"return", "yield", "throw", "assert", "del", "elif", "with", "except"}
 _OTHER_KEYWORDS = "and or not if else for while await lambda raise"
@@ -57,10 +67,12 @@ class Token(NamedTuple):
 
     @property
     def is_word(self) -> bool:
+        """Whether it is a name, a keyword, a number or a string, and no sign."""
         return self.is_literal or self.text[:1].isalnum() or self.text[:1] in ("_", "$")
 
     @property
     def ends_operand(self) -> bool:
+        """Whether an expression can end with it."""
         return self.text in _CLOSERS or (self.is_word and self.text not in _KEYWORDS)
 
 
@@ -72,20 +84,27 @@ def fingerprint(source: Source, name: str) -> str | None:
     defined = definitions_digest(source, name)
     if not defined:
         return None
-    found = reach(source, name)
-    codes = [_spelled(source, part) for part in found.parts]
+    around = reach(source, name)
+    codes = [_spelled(source, part) for part in around.parts]
     if source.language not in _LAST_ONE_WINS:
         codes.sort()
-    codes += sorted(_spelled(source, part) for part in found.in_functions)
-    codes += [_plain_tokens(source, span) for span in found.cut_off]
+    codes += sorted(_spelled(source, part) for part in around.in_functions)
+    codes += [_plain_tokens(source, span) for span in around.cut_off]
     if not codes:
         return defined
-    return digest("\0\0".join([defined, *codes]).encode(errors="replace"))[:16]
+    return _digest([defined, *codes])
+
+
+def _digest(codes: list[str]) -> str:
+    return digest("\0\0".join(codes).encode(errors="replace"))[:16]
 
 
 def _spelled(source: Source, part: Part) -> str:
-    found = [token for node in part.nodes for token in tokens(source, [node])]
-    return "\0".join([part.fact, *found])
+    """A part's fact and tokens, as one text."""
+    texts = [part.fact]
+    for node in part.nodes:
+        texts += tokens(source, [node])
+    return "\0".join(texts)
 
 
 def _plain_tokens(source: Source, lines: range) -> str:
@@ -100,57 +119,75 @@ def definitions_digest(source: Source, name: str) -> str | None:
     codes = ["\0".join(tokens(source, symbol.nodes)) for symbol in source.named(name)]
     if source.language not in _LAST_ONE_WINS:
         codes.sort()
-    return digest("\0\0".join(codes).encode(errors="replace"))[:16] if codes else None
+    return _digest(codes) if codes else None
 
 
 def tokens(source: Source, nodes: Iterable["SgNode"]) -> list[str]:
+    """The tokens of some nodes, spelled the same however the code is formatted."""
     language = source.language
-    found = [token for node in nodes for token in _scan(source, node)]
+    code: list[Token] = []
+    for node in nodes:
+        code += _scan(source, node)
     if language == "python":
-        found = _python_statements(_joined_strings(found))
+        code = _python_statements(_joined_strings(code))
     elif language == "ruby":
-        found = list(_ruby_statements(found))
-    found = _without_parentheses(_without_commas(found, language), language)
+        code = _ruby_statements(code)
+    code = _without_commas(code, language)
+    code = _without_parentheses(code, language)
     if language in OPTIONAL_SEMICOLONS:
-        found = list(_without_semicolons(found))
+        code = list(_without_semicolons(code))
     if language in _SCRIPTS:
-        found = list(_without_script_styles(found))
-    # `A<B<C>>` may also be spelled `A<B<C> >`.
-    return [text for token in found for text in (">>" if token.text == ">>" else [token.text])]
+        code = list(_without_script_styles(code))
+    texts = []
+    for token in code:
+        if token.text == ">>":
+            texts += [">", ">"]  # `A<B<C>>` may also be spelled `A<B<C> >`.
+        else:
+            texts.append(token.text)
+    return texts
 
 
 def _scan(source: Source, node: "SgNode") -> Iterator[Token]:
-    """The tokens of a node, each knowing whether it starts a line."""
-    text, span = source.text, node.range()
+    """The tokens of a node without its comments, each knowing whether it starts a line."""
     pattern = _token_pattern(source.language)
-    position, indent = span.start.index, span.start.column
-    starts_line = True
+    span = node.range()
+    position = span.start.index
+    indent: int | None = span.start.column
     for special in [*_comments_and_literals(node), None]:
-        limit = special.range().start.index if special else span.end.index
-        for match in pattern.finditer(text, position, limit):
-            if not match["space"]:
-                yield Token(_number(match[0]), indent if starts_line else None, match[0][0] == '"')
-                starts_line = False
-            elif "\n" in (space := match[0].replace("\\\n", "")):
-                starts_line, indent = True, len(space.rpartition("\n")[2])
-        if special and "comment" not in special.kind():
-            yield Token(_literal(source, special), indent if starts_line else None, True)
-            starts_line = False
-        position = special.range().end.index if special else limit
+        limit = start_of(special) if special else span.end.index
+        for match in pattern.finditer(source.text, position, limit):
+            if match["space"]:
+                _, line_end, margin = match[0].replace("\\\n", "").rpartition("\n")
+                if line_end:
+                    indent = len(margin)
+            else:
+                yield Token(_number(match[0]), indent, is_literal=match[0].startswith('"'))
+                indent = None
+        if not special:
+            return
+        if not is_comment(special):
+            yield Token(_literal(source, special), indent, is_literal=True)
+            indent = None
+        position = special.range().end.index
 
 
 @cache
 def _token_pattern(language: str) -> re.Pattern[str]:
-    """The parser does not look inside a C macro, so its strings and comments are found here."""
+    """The pattern of one token, or of the space between two, in a language.
+
+    The parser does not look inside a C macro, so its strings and comments are found here.
+    """
     comment = "|//.*" if language in ("c", "cpp") else ""
     steps = "" if language in ("python", "ruby", "rust") else r"| \+\+ | --"
     return re.compile(_TOKEN.format(comment=comment, steps=steps), re.VERBOSE)
 
 
 def _comments_and_literals(node: "SgNode") -> Iterator["SgNode"]:
+    """The comments, strings and other literals within a node, in the file's order."""
     waiting = [node]
     while waiting:
-        kind = (node := waiting.pop()).kind()
+        node = waiting.pop()
+        kind = node.kind()
         if kind.endswith("comment") or (kind not in _JOINED and _LITERAL.fullmatch(kind)):
             yield node
         else:
@@ -161,181 +198,277 @@ def _number(text: str) -> str:
     """`1.50`, `.5`, `1.` and `0XFF` as formatters spell them. Any other token stays."""
     if not re.match(r"\.?\d", text):
         return text
-    if decimal := re.fullmatch(r"(\d*)\.(\d*)", text):
+    decimal = re.fullmatch(r"(\d*)\.(\d*)", text)
+    if decimal:
         return f"{decimal[1] or 0}.{decimal[2].rstrip('0') or 0}"
     return text.lower().replace("e+", "e")
 
 
 def _literal(source: Source, node: "SgNode") -> str:
     """A string as its prefix, a double quote and its content, where the kind of quote is free."""
-    language, text = source.language, _with_plain_holes(source, node)
-    quoted = re.fullmatch(r"""([A-Za-z]*)("{3}|'{3}|"|')(.*)\2""", text, re.DOTALL)
-    if language == "python" and quoted:
-        prefix = "".join(sorted(quoted[1].lower().replace("u", "")))
-        return f'{prefix}"{quoted[3] if "r" in prefix else _unescaped(quoted[3])}'
-    if node.kind().endswith("doc_body") or (language in ("java", "csharp") and '"""' in text[:5]):
+    language = source.language
+    text = _with_plain_holes(source, node)
+    is_text_block = language in ("java", "csharp") and '"""' in text[:5]
+    if is_text_block or node.kind().endswith("doc_body"):
         first, _, rest = text.partition("\n")
         return f"{first}\n{textwrap.dedent(rest.rstrip())}"
-    if quoted and language in _SCRIPTS:
-        return f'"{_unescaped(quoted[3])}'
-    if quoted and language in ("ruby", "php") and not re.search(r"\\[^'\"]|\$|#[{@]", quoted[3]):
-        return f'"{_unescaped(quoted[3])}'
+    quoted = re.fullmatch(r"""([A-Za-z]*)("{3}|'{3}|"|')(.*)\2""", text, re.DOTALL)
+    if not quoted:
+        return text
+    content = quoted[3]
+    if language == "python":
+        prefix = "".join(sorted(quoted[1].lower().replace("u", "")))
+        if "r" not in prefix:
+            content = _unescaped(content)
+        return f'{prefix}"{content}'
+    quotes_matter = re.search(r"\\[^'\"]|\$|#[{@]", content)
+    if language in _SCRIPTS or (language in ("ruby", "php") and not quotes_matter):
+        return f'"{_unescaped(content)}'
     return text
 
 
 def _with_plain_holes(source: Source, node: "SgNode") -> str:
     """A string's text, with the code that it embeds as tokens."""
-    span, pieces = node.range(), []
-    position = span.start.index
-    for hole in (child for child in node.named_children() if child.kind() in _HOLES):
-        for code in [one for one in hole.named_children() if one.text() != "{"][:1]:
-            inside = _without_commas(list(_scan(source, code)), source.language)
-            pieces.append(source.text[position : code.range().start.index].rstrip())
-            pieces.append(" ".join(token.text for token in inside))
-            position = code.range().end.index
-            position += len(gap := source.text[position : span.end.index]) - len(gap.lstrip())
-    return "".join(pieces) + source.text[position : span.end.index]
+    end = node.range().end.index
+    position = start_of(node)
+    pieces = []
+    for code in _embedded_code(node):
+        inside = _without_commas(list(_scan(source, code)), source.language)
+        pieces.append(source.text[position : start_of(code)].rstrip())
+        pieces.append(" ".join(token.text for token in inside))
+        position = code.range().end.index
+        while position < end and source.text[position].isspace():
+            position += 1
+    return "".join(pieces) + source.text[position:end]
+
+
+def _embedded_code(string: "SgNode") -> Iterator["SgNode"]:
+    """The expression in each `{...}` of a string."""
+    for child in string.named_children():
+        if child.kind() in _HOLES:
+            inside = [one for one in child.named_children() if one.text() != "{"]
+            if inside:
+                yield inside[0]
 
 
 def _unescaped(content: str) -> str:
+    """A string's content with its quotes unescaped, and its hexadecimal escapes in lower case."""
+
     def plain(escape: re.Match[str]) -> str:
-        return escape[1] if escape[1] in "'\"" else escape[0].lower() if escape[2] else escape[0]
+        if escape[1] in "'\"":
+            return escape[1]
+        if escape["hex"]:
+            return escape[0].lower()
+        return escape[0]
 
-    return re.sub(r"\\(([xu][0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4})|.)", plain, content)
+    return re.sub(r"\\((?P<hex>[xu][0-9A-Fa-f]{2}|u[0-9A-Fa-f]{4})|.)", plain, content)
 
 
-def _nested(found: Iterable[Token]) -> Iterator[tuple[Token, str]]:
-    """Each token with the innermost bracket that is open before it."""
-    opened = [""]
-    for token in found:
-        yield token, opened[-1]
+def _nested(code: Iterable[Token]) -> Iterator[tuple[Token, str]]:
+    """Each token with the innermost bracket that is open before it, or else an empty string."""
+    opened: list[str] = []
+    for token in code:
+        yield token, opened[-1] if opened else ""
         if token.text in _PAIRS:
             opened.append(token.text)
-        elif token.text in _CLOSERS and opened[1:]:
+        elif token.text in _CLOSERS and opened:
             opened.pop()
 
 
-def _joined_strings(found: list[Token]) -> list[Token]:
-    """Python reads `"a" "b"` as `"ab"`."""
+def _with_next(code: list[Token]) -> Iterator[tuple[Token, Token]]:
+    """Each token with the one after it. A `;` follows the last."""
+    return pairwise([*code, _END])
+
+
+def _joined_strings(code: list[Token]) -> list[Token]:
+    """The tokens with neighbouring strings made one, since Python reads `"a" "b"` as `"ab"`."""
     kept: list[Token] = []
-    for token, bracket in _nested(found):
-        if kept and kept[-1].is_literal and token.is_literal and (bracket or token.indent is None):
-            parts = [one.text.partition('"')[::2] for one in (kept[-1], token)]
-            prefix = max(own for own, _ in parts)
-            if all(own == prefix or f"f{own}" == prefix for own, _ in parts):
-                text = "".join(
-                    t if own == prefix else re.sub("[{}]", r"\g<0>" * 2, t) for own, t in parts
-                )
-                kept[-1] = kept[-1]._replace(text=f'{prefix}"{text}')
+    for token, bracket in _nested(code):
+        starts_statement = token.indent is not None and not bracket
+        follows_string = bool(kept) and kept[-1].is_literal
+        if token.is_literal and follows_string and not starts_statement:
+            joined = _joined(kept[-1].text, token.text)
+            if joined:
+                kept[-1] = kept[-1]._replace(text=joined)
                 continue
         kept.append(token)
     return kept
 
 
-def _python_statements(found: list[Token]) -> list[Token]:
+def _joined(first: str, second: str) -> str | None:
+    """Two Python strings, as `_literal` spells them, as one. None if their prefixes clash."""
+    parts = [first.partition('"'), second.partition('"')]
+    common_prefix = max(prefix for prefix, _, _ in parts)
+    joined = f'{common_prefix}"'
+    for prefix, _, content in parts:
+        if prefix == common_prefix:
+            joined += content
+        elif f"f{prefix}" == common_prefix:
+            joined += content.replace("{", "{{").replace("}", "}}")
+        else:
+            return None
+    return joined
+
+
+def _python_statements(code: list[Token]) -> list[Token]:
     """Each statement after its depth and before a `;`, however it is indented. No docstrings."""
+    kept = []
+    for depth, words in _split_statements(code):
+        texts = [word.text for word in words]
+        is_docstring = len(texts) == 1 and texts[0].startswith(('"', 'r"'))
+        if not words or is_docstring:
+            continue
+        if texts[0] == "class" and texts[-3:] == ["(", ")", ":"]:
+            del words[-3:-1]
+        kept += [Token(str(depth)), _END, *words, _END]
+    return kept
+
+
+def _split_statements(code: list[Token]) -> list[tuple[int, list[Token]]]:
+    """Python's statements, each with the number of blocks that it is in."""
     statements: list[tuple[int, list[Token]]] = []
     columns: list[int] = []
-    depth, is_open = 0, False
-    for token, bracket in _nested(found):
+    depth = 0
+    is_open = False
+    for token, bracket in _nested(code):
         if token.indent is not None and not bracket:
-            columns = [*(column for column in columns if column < token.indent), token.indent]
-            depth, is_open = len(columns), False
+            columns = [column for column in columns if column < token.indent]
+            columns.append(token.indent)
+            depth = len(columns)
+            is_open = False
         if not is_open:
             statements.append((depth, []))
-        words = statements[-1][1]
-        is_open = bool(bracket) or token.text != ";"
-        words += [token._replace(indent=None)] * is_open
+            is_open = True
+        if token.text == ";" and not bracket:
+            is_open = False
+            continue
+        _, words = statements[-1]
+        words.append(token._replace(indent=None))
         if token.text == ":" and not bracket and _PYTHON_BLOCK.fullmatch(words[0].text):
-            depth, is_open = depth + 1, False
-    kept = []
-    for depth, words in statements:
-        if words and not (len(words) == 1 and re.match('r?"', words[0].text)):
-            if words[0].text == "class" and [word.text for word in words[-3:]] == ["(", ")", ":"]:
-                del words[-3:-1]
-            kept += [Token(str(depth)), _END, *words, _END]
-    return kept
+            depth += 1
+            is_open = False
+    return statements
 
 
-def _ruby_statements(found: list[Token]) -> Iterator[Token]:
-    """A line's end parts statements, unless the line plainly goes on."""
-    before = _END
-    for token, bracket in _nested(found):
-        is_whole = before.is_word or before.text in (*_CLOSERS, "?", "!")
+def _ruby_statements(code: list[Token]) -> list[Token]:
+    """The tokens with one `;` between statements. A line ends one unless it plainly goes on."""
+    kept = [_END]
+    for token, bracket in _nested(code):
+        is_whole = kept[-1].is_word or kept[-1].text in (*_CLOSERS, "?", "!")
         goes_on = bracket in ("(", "[") or token.text in (".", "&", *_CLOSERS)
         if token.indent is not None and is_whole and not goes_on:
-            yield (before := _END)
-        if not token.text == before.text == ";":
-            yield (before := token)
+            kept.append(_END)
+        if token.text != ";" or kept[-1].text != ";":
+            kept.append(token)
+    return kept[1:]
 
 
-def _without_commas(found: list[Token], language: str) -> list[Token]:
+def _without_commas(code: list[Token], language: str) -> list[Token]:
     """Drop trailing commas, but for the one that makes a tuple of one item."""
     kept: list[Token] = []
-    lone = [False]  # For each open bracket: would its first comma make a tuple?
-    for token, after in zip(found, [*found[1:], _END], strict=False):
+    makes_tuple = [False]  # For the statement and each open bracket: would a comma make one now?
+    for token, after in _with_next(code):
         before = kept[-1] if kept else _END
+        is_in_brackets = len(makes_tuple) > 1
         if token.text in _PAIRS:
-            is_call = before.ends_operand or before.text in (">", "!")
-            is_index = language == "python" and token.text == "[" and is_call
-            is_tuple = language in ("python", "rust") and token.text == "(" and not is_call
-            lone.append(is_index or is_tuple)
-        elif token.text in _CLOSERS and lone[1:]:
-            lone.pop()
-        elif token.text in (";", "=") and not lone[1:]:
-            lone = [language == "python"]
+            makes_tuple.append(_may_open_tuple(before, token, language))
+        elif token.text in _CLOSERS and is_in_brackets:
+            makes_tuple.pop()
+        elif token.text in (";", "=") and not is_in_brackets:
+            makes_tuple = [language == "python"]
         elif token.text == ",":
-            is_needed, lone[-1] = lone[-1] or before.text in (",", "["), False
+            is_needed = makes_tuple[-1] or before.text in (",", "[")
+            makes_tuple[-1] = False
             is_last = after.text in (*_CLOSERS, ">", ">>", *_LIST_ENDS.get(language, ""))
-            if (is_last or (language == "rust" and before.text == "}")) and not is_needed:
+            follows_rust_block = language == "rust" and before.text == "}"
+            if (is_last or follows_rust_block) and not is_needed:
                 continue
         kept.append(token)
     return kept
 
 
-def _without_parentheses(found: list[Token], language: str) -> list[Token]:
+def _may_open_tuple(before: Token, bracket: Token, language: str) -> bool:
+    """Whether one item and a comma within this bracket would be a tuple: `(a,)` or `x[a,]`."""
+    follows_operand = before.ends_operand or before.text in (">", "!")
+    if follows_operand:
+        return language == "python" and bracket.text == "["
+    return language in ("python", "rust") and bracket.text == "("
+
+
+def _without_parentheses(code: list[Token], language: str) -> list[Token]:
     """Drop the parentheses that change nothing, from the inside out."""
-    kept: list[Token] = [_END, _END]
+    kept = [_END, _END]  # So that two tokens come before any parenthesis.
     opened: list[int] = []
-    for token, after in zip(found, [*found[1:], _END], strict=False):
+    for token, after in _with_next(code):
         if token.text == "(":
             opened.append(len(kept))
         elif token.text == ")" and opened:
             start = opened.pop()
             if _is_redundant(kept[start - 2 : start], kept[start + 1 :], after, language):
-                kept[start : start + 2] = [kept[start + 1]._replace(indent=kept[start].indent)]
+                opening = kept.pop(start)
+                kept[start] = kept[start]._replace(indent=opening.indent)
                 continue
         kept.append(token)
     return kept[2:]
 
 
 def _is_redundant(before: list[Token], inside: list[Token], after: Token, language: str) -> bool:
+    """Whether the code means the same without the parentheses around `inside`.
+
+    `before` are the two tokens before them, and `after` is the one after them.
+    """
     earlier, left = before
     if not inside or (left.text == "=>" and inside[0].text == "{"):
         return False
     if after.text == "=>" and len(inside) == 1 and language in _SCRIPTS:
         return True
-    own = [token for token, bracket in _nested(inside) if not bracket]
-    strength = _binding(own)
-    if any(token.text in (",", ";", "for") for token in own):
+    outermost = [token for token, bracket in _nested(inside) if not bracket]
+    if any(token.text in (",", ";", "for") for token in outermost):
         return language == "python" and _is_whole_tuple(left.text, after.text)
-    is_condition = left.text in ("if", "while") and language in _BARE_CONDITIONS
-    opens = left.text in _OPENS_SLOT or is_condition
-    ends = after.text in _ENDS_SLOT or (is_condition and after.text == "{")
-    if language == "python":
-        opens = opens or (left.text in ("for", "in", "else") and strength > _COMPARISON)
-        ends = ends or after.text in ("=", "as")
-        ends = ends or (strength > 0 and after.text in ("if", "else", "for"))
-        ends = ends or (strength > _COMPARISON and after.text in ("in", "is", "not"))
-    elif language in OPTIONAL_SEMICOLONS and after.indent is not None:
-        ends = ends or (after.is_word and after.text not in _INFIX)
+    strength = _binding(outermost)
+    if not _holds_on_left(earlier, left, strength, language):
+        return False
+    if after.text == "{" and _starts_bare_condition(left, language):
+        return True
+    return _holds_on_right(after, strength, language)
+
+
+def _starts_bare_condition(token: Token, language: str) -> bool:
+    """Whether a token is an `if` or a `while` whose condition needs no parentheses."""
+    return token.text in ("if", "while") and language in _BARE_CONDITIONS
+
+
+def _holds_on_left(earlier: Token, left: Token, strength: int, language: str) -> bool:
+    """Whether an expression that binds so tightly stays whole after these two tokens."""
     if left.text in _BINDING:
-        is_binary = earlier.ends_operand or left.text == "not"
-        opens = strength > _BINDING[left.text if is_binary else "*"]
-    right = 0 if after.text == "?" else _BINDING.get(after.text, _ATOM)
-    return opens and (
-        ends or strength > right or (strength == right < _POWER and right != _COMPARISON)
-    )
+        is_sign = not earlier.ends_operand and left.text != "not"  # As in `-x` or `*x`.
+        return strength > _BINDING["*" if is_sign else left.text]
+    if language == "python" and left.text in ("for", "in", "else"):
+        return strength > _COMPARISON
+    return left.text in _OPENS_SLOT or _starts_bare_condition(left, language)
+
+
+def _holds_on_right(after: Token, strength: int, language: str) -> bool:
+    """Whether an expression that binds so tightly stays whole before this token."""
+    if after.text in _ENDS_SLOT:
+        return True
+    if language == "python" and _ends_python_expression(after.text, strength):
+        return True
+    starts_statement = after.indent is not None and after.is_word and after.text not in _INFIX
+    if language in OPTIONAL_SEMICOLONS and starts_statement:
+        return True
+    pull = 0 if after.text == "?" else _BINDING.get(after.text, _ATOM)
+    groups_leftwards = pull < _POWER and pull != _COMPARISON
+    return strength > pull or (strength == pull and groups_leftwards)
+
+
+def _ends_python_expression(text: str, strength: int) -> bool:
+    """Whether a token of Python ends an expression that binds so tightly."""
+    if text in ("if", "else", "for"):
+        return strength > 0
+    if text in ("in", "is", "not"):
+        return strength > _COMPARISON
+    return text in ("=", "as")
 
 
 def _is_whole_tuple(left: str, right: str) -> bool:
@@ -345,10 +478,13 @@ def _is_whole_tuple(left: str, right: str) -> bool:
     return (left, right) in (("for", "in"), ("in", ":"), ("with", ":"))
 
 
-def _binding(own: list[Token]) -> int:
-    """How tightly an expression holds together, from its tokens outside any brackets."""
+def _binding(outermost: list[Token]) -> int:
+    """How tightly an expression holds together, from its tokens outside any brackets.
+
+    It is 0 for one with anything that is not understood here.
+    """
     weakest = _ATOM
-    for before, token in zip([_END, *own], own, strict=False):
+    for before, token in pairwise([_END, *outermost]):
         if token.text in _BINDING:
             weakest = min(weakest, _BINDING[token.text])
         elif token.text in ("in", "is"):
@@ -361,27 +497,29 @@ def _binding(own: list[Token]) -> int:
     return weakest
 
 
-def _without_semicolons(found: list[Token]) -> Iterator[Token]:
-    """Keep those of a `for`, and mark a `return` that returns nothing."""
-    for (token, bracket), after in zip(_nested(found), [*found[1:], _END], strict=False):
+def _without_semicolons(code: list[Token]) -> Iterator[Token]:
+    """Drop semicolons but those of a `for`, and put one after a `return` that returns nothing."""
+    for (token, bracket), (_, after) in zip(_nested(code), _with_next(code), strict=True):
         if token.text != ";" or bracket == "(":
             yield token
-        if token.text == "return" and (after.text in (";", "}") or after.indent is not None):
+        ends_here = after.text in (";", "}") or after.indent is not None
+        if token.text == "return" and ends_here:
             yield _END
 
 
-def _without_script_styles(found: list[Token]) -> Iterator[Token]:
+def _without_script_styles(code: list[Token]) -> Iterator[Token]:
     """Drop the quotes of a key, the bar that leads a union, and JSX's `{" "}`."""
-    texts = ["", *(token.text for token in found), "", ""]
-    spaces = {
-        n + k
-        for n in range(len(found))
-        if texts[n + 1 : n + 4] == ["{", '" ', "}"]
-        for k in range(3)
-    }
-    for number, token in enumerate(found):
-        before, text, after = texts[number : number + 3]
-        if before in ("{", ",") and after == ":" and text[0] == '"' and text[1:].isidentifier():
+    texts = [token.text for token in code]
+    jsx_spaces: set[int] = set()
+    for number in range(len(texts)):
+        if texts[number : number + 3] == ["{", '" ', "}"]:
+            jsx_spaces.update(range(number, number + 3))
+    padded = ["", *texts, ""]
+    for number, token in enumerate(code):
+        before, text, after = padded[number : number + 3]
+        is_key = before in ("{", ",") and after == ":"
+        leads_union = text == "|" and before in ("=", ":", "(", "<", ",")
+        if is_key and text.startswith('"') and text[1:].isidentifier():
             yield Token(text[1:])
-        elif number not in spaces and not (text == "|" and before in ("=", ":", "(", "<", ",")):
+        elif number not in jsx_spaces and not leads_union:
             yield token

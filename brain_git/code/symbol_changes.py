@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from brain_git.code.symbols import Source, Symbol, role_of
+from brain_git.code.symbols import Source, Symbol, contains, last_name, role_of, start_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -61,7 +61,7 @@ _ASSIGNING_DECLARES = ("python", "php", "ruby")
 
 def changes(source: Source, symbol: Symbol) -> Iterator["SgNode"]:
     """The statements that change a symbol, in the file's order."""
-    mentions = source.mentions(symbol.name.rpartition(".")[2])
+    mentions = source.mentions(last_name(symbol.name))
     for mention in mentions:
         if not _NAME.fullmatch(mention.kind()) or contains(symbol.node, mention):
             continue
@@ -71,12 +71,8 @@ def changes(source: Source, symbol: Symbol) -> Iterator["SgNode"]:
             yield statement
 
 
-def contains(outer: "SgNode", inner: "SgNode") -> bool:
-    around, inside = outer.range(), inner.range()
-    return around.start.index <= inside.start.index and inside.end.index <= around.end.index
-
-
 def function_around(node: "SgNode") -> "SgNode | None":
+    """The innermost function or closure that a node is in."""
     for outer in node.ancestors():
         if role_of(outer.kind()) in ("function", "lambda") or _CLOSURE.fullmatch(outer.kind()):
             return outer
@@ -99,31 +95,35 @@ def _statement(source: Source, symbol: Symbol, reference: "SgNode") -> "SgNode |
     """The code that changes what a reference names. None if it is only read there."""
     node = reference
     for outer in reference.ancestors():
-        kind = outer.kind()
-        is_first = outer.named_children()[0] == node
         if _is_written(source, outer, node):
             return _with_call(outer)
-        if _SIGNED.fullmatch(kind) and _STEP_SIGN.fullmatch(outer.text()):
+        if _SIGNED.fullmatch(outer.kind()) and _STEP_SIGN.fullmatch(outer.text()):
             is_change = symbol.is_value or outer.text().startswith("delete")
             return _with_call(outer) if is_change else None
-        if _CALL.fullmatch(kind):
-            if node == reference and not (outer.field("receiver") or outer.field("object")):
-                return None
+        if _CALL.fullmatch(outer.kind()):
+            has_receiver = outer.field("receiver") or outer.field("object")
+            if node == reference and not has_receiver:
+                return None  # The symbol itself is called.
             if _may_change(outer, symbol, is_argument=bool(_ARGUMENTS.fullmatch(node.kind()))):
                 return _whole_call(outer)
-            goes_on = is_first
-        elif _ARGUMENTS.fullmatch(kind):
-            # A function that changes an argument, such as `setattr`, takes it first.
-            goes_on = is_first or (symbol.is_value and _runs_at_start(outer))
-            goes_on = goes_on and not _CALL.fullmatch(node.kind())
-        elif _MEMBER.fullmatch(kind) or _ELEMENT.fullmatch(kind):
-            goes_on = is_first
-        else:
-            goes_on = bool(_AROUND.fullmatch(kind))
-        if not goes_on:
+        if not _passes_on(outer, node, symbol):
             return None
         node = outer
     return None
+
+
+def _passes_on(outer: "SgNode", node: "SgNode", symbol: Symbol) -> bool:
+    """Whether a change to `outer` may change the symbol that its child `node` leads to."""
+    kind = outer.kind()
+    is_first = outer.named_children()[0] == node
+    if _CALL.fullmatch(kind) or _MEMBER.fullmatch(kind) or _ELEMENT.fullmatch(kind):
+        return is_first
+    if not _ARGUMENTS.fullmatch(kind):
+        return bool(_AROUND.fullmatch(kind))
+    if _CALL.fullmatch(node.kind()):
+        return False
+    # A function that changes an argument, such as `setattr`, takes it first.
+    return is_first or (symbol.is_value and _runs_at_start(outer))
 
 
 def _may_change(call: "SgNode", symbol: Symbol, *, is_argument: bool) -> bool:
@@ -170,6 +170,7 @@ def _with_call(node: "SgNode") -> "SgNode":
 
 
 def _is_binding(kind: str) -> bool:
+    """Whether a kind of node is an import, an `as` or Ruby's binary expression."""
     return "import" in kind or kind in ("as_pattern", "binary")
 
 
@@ -189,6 +190,7 @@ def _verb(call: "SgNode") -> str:
 
 
 def _is_statement(node: "SgNode") -> bool:
+    """Whether an expression stands alone, so that nothing uses its value."""
     parent = node.parent()
     if not parent or parent.kind() == "return_statement":
         return False
@@ -209,16 +211,21 @@ def _means(source: Source, symbol: Symbol, reference: "SgNode", mentions: list["
     if qualifier and qualifier not in _OWN:
         return qualifier in owner.split(".") or not _is_imported(source, qualifier)
     types = [one for one in source.symbols if role_of(one.node.kind()) == "type"]
-    around = [one.name for one in types if contains(one.node, reference)]
-    if not around and not qualifier:
-        return source.language not in ("python", "javascript", "typescript", "tsx")
-    return not around or owner in around
+    types_around = [one.name for one in types if contains(one.node, reference)]
+    if types_around:
+        return owner in types_around
+    if qualifier:
+        return True
+    # In these languages a bare name outside a class is never one of its members.
+    return source.language not in ("python", "javascript", "typescript", "tsx")
 
 
 def _is_imported(source: Source, name: str) -> bool:
     """Whether a name comes from another file, as `sys` does in `sys.stderr`."""
-    kinds = (outer.kind() for mention in source.mentions(name) for outer in mention.ancestors())
-    return any("import" in kind for kind in kinds)
+    for mention in source.mentions(name):
+        if any("import" in outer.kind() for outer in mention.ancestors()):
+            return True
+    return False
 
 
 def _is_local(source: Source, symbol: Symbol, use: "SgNode", mentions: list["SgNode"]) -> bool:
@@ -226,28 +233,39 @@ def _is_local(source: Source, symbol: Symbol, use: "SgNode", mentions: list["SgN
     function = function_around(use)
     if not function or contains(function, symbol.node):
         return False
-    nearby = [one for one in mentions if contains(function, one)]
-    if any(_is_declared_global(one) for one in nearby):
+    nearby = [mention for mention in mentions if contains(function, mention)]
+    if any(map(_is_declared_global, nearby)):
         return False
     for mention in nearby:
-        if not contains(mention, use) and mention.range().start.index > use.range().start.index:
+        if start_of(mention) > start_of(use) or not _declares(source, mention):
             continue
-        if _declares(source, mention):
-            blocks = (one for one in mention.ancestors() if _BLOCK.fullmatch(one.kind()))
-            if source.language in _ASSIGNING_DECLARES or contains(next(blocks, function), use):
-                return True
+        if source.language in _ASSIGNING_DECLARES:
+            return True  # There, a variable belongs to its whole function.
+        if contains(_block_around(mention) or function, use):
+            return True
     return False
 
 
+def _block_around(node: "SgNode") -> "SgNode | None":
+    for outer in node.ancestors():
+        if _BLOCK.fullmatch(outer.kind()):
+            return outer
+    return None
+
+
 def _is_declared_global(mention: "SgNode") -> bool:
+    """Whether a name stands in a `global` or `nonlocal` statement."""
     kinds = {outer.kind() for outer in mention.ancestors()[:2]}
     return bool(kinds & {"global_statement", "nonlocal_statement", "global_declaration"})
 
 
 def _declares(source: Source, mention: "SgNode") -> bool:
-    node, parent = mention, mention.parent()
+    """Whether a mention of a name declares a variable or a parameter."""
+    node = mention
+    parent = node.parent()
     if parent and parent.kind() in ("expression_list", "variable_name"):
-        node, parent = parent, parent.parent()
+        node = parent
+        parent = node.parent()
     if not parent or node in (parent.field("value"), parent.field("right")):
         return False
     if source.language in _ASSIGNING_DECLARES and _ASSIGNMENT.fullmatch(parent.kind()):

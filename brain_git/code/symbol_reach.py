@@ -9,8 +9,17 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from brain_git.code.symbol_changes import changes, contains, function_around
-from brain_git.code.symbols import Source, Symbol, role_of
+from brain_git.code.symbol_changes import changes, function_around
+from brain_git.code.symbols import (
+    Source,
+    Symbol,
+    contains,
+    is_comment,
+    last_line,
+    last_name,
+    role_of,
+    start_of,
+)
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -37,6 +46,8 @@ _RUBY_MODIFIER = re.compile(
     r"(private|protected|public)\w*|module_function|alias_method|ruby2_keywords|memoize"
     r"|(remove|undef|define)_method|remove_const"
 )
+_TELLING_PROTOTYPE = re.compile(r"=|\[\[|__attribute|__declspec|\bstatic\b")
+"""What a prototype may say that the definition need not repeat: defaults, attributes, linkage."""
 _CONTROL = re.compile(
     r"(if|elif|else|else_if|for|for_in|foreach|while|with|try|except|catch|switch|match|case|when)"
     r"(_statement|_clause|_expression|_entry|_arm)?|unless|elsif|(switch|expression)_case"
@@ -57,6 +68,8 @@ class Part(NamedTuple):
 
 
 class Reach(NamedTuple):
+    """What bears on a symbol from outside its definitions."""
+
     parts: list[Part]
     """Their order matters."""
     in_functions: list[Part]
@@ -66,38 +79,47 @@ class Reach(NamedTuple):
 
 
 def reach(source: Source, name: str) -> Reach:
-    found = Reach([], [], [])
-    symbols = source.named(name)
-    for symbol in symbols:
-        if symbols[1:] or symbol.is_value or source.language in _PREPROCESSED:
-            found.parts.extend(_conditions(symbol.node))
-        found.parts.extend(_directives(source, symbol))
-        found.parts.extend(_modifiers(source, symbol))
-        found.parts.extend(_unspoken(source, symbol))
-        found.cut_off.extend(_cut_off(source, symbol))
-    for symbol in {symbol.name: symbol for symbol in symbols}.values():
+    """All the code outside a name's definitions that bears on what it means."""
+    parts: list[Part] = []
+    in_functions: list[Part] = []
+    cut_off: list[range] = []
+    definitions = source.named(name)
+    for symbol in definitions:
+        if len(definitions) > 1 or symbol.is_value or source.language in _PREPROCESSED:
+            parts += _conditions(symbol.node)
+        parts += _directives(source, symbol)
+        parts += _modifiers(source, symbol)
+        parts += _unspoken(source, symbol)
+        cut_off += _cut_off(source, symbol)
+    for statement in _outside_changes(source, definitions):
+        change = [*_conditions(statement), Part((statement, *_trailing(statement)))]
+        if function_around(statement):
+            in_functions += change
+        else:
+            earlier = [one for one in definitions if start_of(one.node) < start_of(statement)]
+            parts += [*change, Part((), f"after {len(earlier)}")]
+    return Reach(parts, in_functions, cut_off)
+
+
+def _outside_changes(source: Source, definitions: list[Symbol]) -> Iterator["SgNode"]:
+    """The statements that change these symbols, and are not within any of them."""
+    last_by_name = {symbol.name: symbol for symbol in definitions}
+    for symbol in last_by_name.values():
         for statement in changes(source, symbol):
-            if any(contains(one.node, statement) for one in symbols):
-                continue
-            parts = [*_conditions(statement), Part((statement, *_trailing(statement)))]
-            if function_around(statement):
-                found.in_functions.extend(parts)
-            else:
-                earlier = [one for one in symbols if _start(one.node) < _start(statement)]
-                found.parts.extend([*parts, Part((), f"after {len(earlier)}")])
-    return found
+            if not any(contains(one.node, statement) for one in definitions):
+                yield statement
 
 
 def lines(source: Source, name: str) -> list[int]:
     """The numbers, from 0, of all the lines that are watched for a name."""
-    found = reach(source, name)
-    numbers = {number for span in found.cut_off for number in span}
+    around = reach(source, name)
+    numbers: set[int] = set()
+    numbers.update(*around.cut_off)
     for symbol in source.named(name):
         numbers.update(range(symbol.first - 1, symbol.last))
-    for part in (*found.parts, *found.in_functions):
+    for part in (*around.parts, *around.in_functions):
         for node in part.nodes:
-            end = node.range().end
-            numbers.update(range(node.range().start.line, end.line + (end.column > 0)))
+            numbers.update(range(node.range().start.line, last_line(node)))
     return sorted(numbers)
 
 
@@ -112,11 +134,8 @@ def parse_error(source: Source, name: str) -> int | None:
     return None
 
 
-def _start(node: "SgNode") -> int:
-    return node.range().start.index
-
-
 def _descendants(node: "SgNode") -> Iterator["SgNode"]:
+    """A node and all the named nodes within it, in the file's order."""
     waiting = [node]
     while waiting:
         node = waiting.pop()
@@ -136,52 +155,64 @@ def _conditions(node: "SgNode") -> Iterator[Part]:
             condition = outer.field("condition") or outer.field("name")
             yield Part((condition,) if condition else (), outer.children()[0].text())
         elif _CONTROL.fullmatch(outer.kind()):
-            before = [child for child in outer.children() if _start(child) < _start(node)]
-            head = [c for c in before if not (contains(c, node) or _BODY.fullmatch(c.kind()))]
-            yield Part(tuple(head))
+            yield Part(tuple(_head(outer, node)))
         if outer.kind() in ("except_clause", "catch_clause") and not function:
             yield Part(tuple(outer.prev_all()))  # What is tried decides whether this runs.
 
 
-def _trailing(node: "SgNode") -> list["SgNode"]:
+def _head(control: "SgNode", inside: "SgNode") -> Iterator["SgNode"]:
+    """The keywords and conditions of a branch or a loop, up to a node inside it."""
+    for child in control.children():
+        is_body = contains(child, inside) or _BODY.fullmatch(child.kind())
+        if start_of(child) < start_of(inside) and not is_body:
+            yield child
+
+
+def _trailing(node: "SgNode") -> Iterator["SgNode"]:
     """The bodies of here-documents, and Kotlin's accessors, which follow what they belong to."""
-    found = []
     for after in node.next_all():
         if after.kind() in ("heredoc_body", "getter", "setter"):
-            found.append(after)
-        elif "comment" not in after.kind():
-            break
-    return found
+            yield after
+        elif not is_comment(after):
+            return
 
 
 def _directives(source: Source, symbol: Symbol) -> Iterator[Part]:
     """The comments and pragmas that a compiler, a bundler or a framework obeys."""
     for part in _file_directives(source):
-        if _start(part.nodes[0]) < _start(symbol.node):
+        if start_of(part.nodes[0]) < start_of(symbol.node):
             yield part
-    comments = [one for one in _descendants(symbol.node) if "comment" in one.kind()]
-    if source.language == "go":  # This directive names its symbol, and may stand anywhere.
-        linked = f"//go:linkname {symbol.name} "
-        comments += [one for one in source.root.children() if one.text().startswith(linked)]
-    for node in (symbol.node, *symbol.node.ancestors()):
-        is_own = node.range().start.line >= symbol.nodes[0].range().start.line
-        if is_own or (node.kind().endswith("_declaration") and source.language == "go"):
-            comments += _comments_before(node)
-            after = node.next()
-            if after and after.range().start.line == node.range().end.line:
-                comments += [after] if "comment" in after.kind() else []
-    for comment in comments:
+    for comment in _comments_of(source, symbol):
         text = comment.text()
-        is_annotation = source.language == "php" and _PHP_ANNOTATION.search(text)
-        if is_annotation:
-            yield Part((comment,), re.sub(r"\n\s*\*|\s", "", text[is_annotation.start() :]))
+        annotation = _PHP_ANNOTATION.search(text)
+        if annotation and source.language == "php":
+            yield Part((comment,), re.sub(r"\n\s*\*|\s", "", text[annotation.start() :]))
         elif _DIRECTIVE.search(text):
             yield Part((comment,), " ".join(text.split()))
 
 
+def _comments_of(source: Source, symbol: Symbol) -> list["SgNode"]:
+    """The comments within a definition, just above it, and at the end of its last line."""
+    is_go = source.language == "go"
+    comments = list(filter(is_comment, _descendants(symbol.node)))
+    if is_go:  # This directive names its symbol, and may stand anywhere.
+        linked = f"//go:linkname {symbol.name} "
+        comments += [one for one in source.root.children() if one.text().startswith(linked)]
+    for node in (symbol.node, *symbol.node.ancestors()):
+        starts_with_symbol = node.range().start.line >= symbol.nodes[0].range().start.line
+        is_go_group = is_go and node.kind().endswith("_declaration")
+        if starts_with_symbol or is_go_group:
+            comments += _comments_before(node)
+            after = node.next()
+            if after and is_comment(after) and after.range().start.line == node.range().end.line:
+                comments.append(after)
+    return comments
+
+
 def _comments_before(node: "SgNode") -> Iterator["SgNode"]:
+    """The comments and blank nodes just above a node, nearest first."""
     before = node.prev()
-    while before and ("comment" in before.kind() or not before.text().strip()):
+    while before and (is_comment(before) or not before.text().strip()):
         yield before
         before = before.prev()
 
@@ -193,7 +224,7 @@ def _file_directives(source: Source) -> list[Part]:
     waiting = list(reversed(source.root.named_children()))
     while waiting:
         node = waiting.pop()
-        if "comment" in node.kind():
+        if is_comment(node):
             if _FILE_COMMENT.search(node.text()):
                 found.append(Part((node,), " ".join(node.text().split())))
         elif _FILE_STATEMENT.match(node.text()):
@@ -205,30 +236,40 @@ def _file_directives(source: Source) -> list[Part]:
 
 def _modifiers(source: Source, symbol: Symbol) -> Iterator[Part]:
     """What modifies a definition from outside its own node."""
-    node, language = symbol.node, source.language
-    name = symbol.name.rpartition(".")[2]
+    node = symbol.node
     trailing = [one for one in _trailing(node) if one not in symbol.nodes]
     if trailing:
         yield Part(tuple(trailing))
-    if language == "ruby":
-        yield from _ruby_modifiers(node, name)
-    elif language == "rust":
+    if source.language == "ruby":
+        yield from _ruby_modifiers(node, last_name(symbol.name))
+    elif source.language == "rust":
         yield from _outer_attributes(node)
-    elif language == "kotlin":
-        before = node.prev()
-        if before and before.text().startswith("@") and not role_of(before.kind()):
-            yield Part((before,))
-    elif language in ("c", "cpp"):
-        yield from _c_modifiers(source, node, name)
-    elif language == "python" and symbol.is_value and "." not in symbol.name:
-        for star in source.root.find_all(kind="wildcard_import"):
-            if _start(star) > _start(node):
-                yield Part(tuple(star.ancestors()[:1]))
-    is_counted = (
-        node.kind() in ("enum_variant", "property_identifier") and node.text().isidentifier()
-    )
-    if is_counted:
+    elif source.language == "kotlin":
+        yield from _kotlin_annotation(node)
+    elif source.language in ("c", "cpp"):
+        yield from _c_modifiers(source, node, last_name(symbol.name))
+    elif source.language == "python":
+        yield from _later_star_imports(source, symbol)
+    is_enum_member = node.kind() in ("enum_variant", "property_identifier")
+    if is_enum_member and node.text().isidentifier():
+        # It is given no value, so it is numbered by the members before it.
         yield Part(tuple(one for one in node.prev_all() if one.is_named()))
+
+
+def _kotlin_annotation(node: "SgNode") -> Iterator[Part]:
+    """An annotation that Kotlin's grammar has parsed apart from the definition below it."""
+    before = node.prev()
+    if before and before.text().startswith("@") and not role_of(before.kind()):
+        yield Part((before,))
+
+
+def _later_star_imports(source: Source, symbol: Symbol) -> Iterator[Part]:
+    """Each `from x import *` below a module's variable, which may replace it."""
+    if not symbol.is_value or "." in symbol.name:
+        return
+    for star in source.root.find_all(kind="wildcard_import"):
+        if start_of(star) > start_of(symbol.node):
+            yield Part(tuple(star.ancestors()[:1]))
 
 
 def _outer_attributes(node: "SgNode") -> Iterator[Part]:
@@ -236,19 +277,21 @@ def _outer_attributes(node: "SgNode") -> Iterator[Part]:
     for outer in node.ancestors():
         if outer.kind() not in ("impl_item", "mod_item", "foreign_mod_item"):
             continue
-        bounds = [
-            one for one in outer.children() if one.kind() in ("type_parameters", "where_clause")
-        ]
-        for head in filter(None, (outer.field("trait"), *bounds)):
-            yield Part((head,))
+        trait = outer.field("trait")
+        if trait:
+            yield Part((trait,))
+        for child in outer.children():
+            if child.kind() in ("type_parameters", "where_clause"):
+                yield Part((child,))
         for before in outer.prev_all():
             if before.kind() == "attribute_item":
                 yield Part((before,))
-            elif "comment" not in before.kind():
+            elif not is_comment(before):
                 break
 
 
 def _ruby_modifiers(node: "SgNode", name: str) -> Iterator[Part]:
+    """The `private`, `sig`, `alias_method` and the like that apply to a Ruby definition."""
     parent = node.parent()
     if parent and parent.kind() == "argument_list":  # `private def f`
         yield Part(tuple(parent.ancestors()[:1]))
@@ -259,13 +302,15 @@ def _ruby_modifiers(node: "SgNode", name: str) -> Iterator[Part]:
     if sections and role_of(node.kind()) == "function":
         yield Part((sections[0],))
     for after in node.next_all():
-        method = after.field("method") if after.kind() == "call" else None
-        is_named = re.search(rf"[:'\"]{re.escape(name)}(?!\w)", after.text()) if method else None
-        if method and is_named and _RUBY_MODIFIER.fullmatch(method.text()):
+        method = after.field("method")
+        if after.kind() != "call" or not method or not _RUBY_MODIFIER.fullmatch(method.text()):
+            continue
+        if re.search(rf"[:'\"]{re.escape(name)}(?!\w)", after.text()):
             yield Part((after,))
 
 
 def _c_modifiers(source: Source, node: "SgNode", name: str) -> Iterator[Part]:
+    """The `private:`, `extern "C"`, `#undef` and prototypes that apply to a C or C++ definition."""
     sections = [one for one in node.prev_all() if one.kind() == "access_specifier"]
     if sections:
         yield Part((sections[0],))
@@ -279,8 +324,7 @@ def _c_modifiers(source: Source, node: "SgNode", name: str) -> Iterator[Part]:
         if re.match(rf"#\s*undef\s+{re.escape(name)}\b", call.text()):
             yield from [*_conditions(call), Part((call,))]
     for prototype in source.prototypes:
-        is_own = prototype.name.rpartition(".")[2] == name
-        if is_own and re.search(r"=|\[\[|__attribute|__declspec|\bstatic\b", prototype.node.text()):
+        if last_name(prototype.name) == name and _TELLING_PROTOTYPE.search(prototype.node.text()):
             yield Part((prototype.node,))
 
 
@@ -290,15 +334,15 @@ def _unspoken(source: Source, symbol: Symbol) -> Iterator[Part]:
         return
     for node in _descendants(symbol.node):
         if _HAS_BODY.fullmatch(node.kind()):
-            code = [child for child in node.children() if "comment" not in child.kind()]
+            code = [child for child in node.children() if not is_comment(child)]
             places = [str(n) for n, child in enumerate(code) if child.text() == ";"]
             if places:
                 yield Part((node,), f"empty at {' '.join(places)}")
         elif _SEQUENCE.fullmatch(node.kind()):
-            code = [one for one in node.named_children() if "comment" not in one.kind()]
+            code = [one for one in node.named_children() if not is_comment(one)]
             for statement in code[1:]:
                 # Without the end of the statement before it, this one would continue that.
-                if statement.text()[:1] in tuple("([{`+-*/&<"):
+                if statement.text().startswith(tuple("([{`+-*/&<")):
                     yield Part((statement,), "starts a statement")
 
 
@@ -306,27 +350,42 @@ def _cut_off(source: Source, symbol: Symbol) -> list[range]:
     """In a file with errors, the lines around a symbol that its brackets or indents give it."""
     if not source.errors:
         return []
+    above = range(_likely_start(source, symbol), symbol.first - 1)
+    below = range(symbol.last, _likely_end(source, symbol))
+    return [span for span in (above, below) if span]
+
+
+def _likely_start(source: Source, symbol: Symbol) -> int:
+    """The line, from 0, at which a symbol starts if the unparsed lines just above it are its."""
     code = _bare_lines(source)
-    first, last = symbol.node.range().start.line, symbol.last
+    error_lines = {error.range().end.line for error in source.errors}
+    start = symbol.first - 1
+    while start - 1 in error_lines and not code[start - 1].rstrip().endswith((";", "}")):
+        start -= 1
+    return start
+
+
+def _likely_end(source: Source, symbol: Symbol) -> int:
+    """The line, from 1, at which a symbol ends to judge by brackets and indents alone."""
+    code = _bare_lines(source)
+    first = symbol.node.range().start.line
     margin = _indent(code[first])
-    depth = sum(map(_opened, code[first:last]))
-    end = last
-    for number in range(last, len(code)):
+    depth = sum(map(_opened, code[first : symbol.last]))
+    end = symbol.last
+    for number in range(symbol.last, len(code)):
         line = code[number].strip()
-        if not line or (depth <= 0 and re.match(r"#|\w+:$", line)):
+        is_directive_or_label = re.match(r"#|\w+:$", line)
+        if not line or (depth <= 0 and is_directive_or_label):
             continue
-        is_inside = _indent(code[number]) > margin
-        is_bracket = _indent(code[number]) == margin and line[0] in "{})]"
+        is_inside = depth > 0 or _indent(code[number]) > margin
         # A `}` at the margin of a whole symbol closes something around it.
-        if not (depth > 0 or is_inside or (is_bracket and (end > last or line[0] == "{"))):
+        own_brackets = "{})]" if end > symbol.last else "{"
+        is_own_bracket = _indent(code[number]) == margin and line[0] in own_brackets
+        if not (is_inside or is_own_bracket):
             break
         depth += _opened(line)
         end = number + 1
-    start = symbol.first - 1
-    error_lines = {error.range().end.line for error in source.errors}
-    while start - 1 in error_lines and not code[start - 1].rstrip().endswith((";", "}")):
-        start -= 1
-    return [span for span in (range(start, symbol.first - 1), range(last, end)) if span]
+    return end
 
 
 @lru_cache(maxsize=8)
@@ -344,4 +403,5 @@ def _indent(line: str) -> int:
 
 
 def _opened(line: str) -> int:
+    """How many more brackets a line opens than it closes."""
     return sum(map(line.count, "([{")) - sum(map(line.count, ")]}"))

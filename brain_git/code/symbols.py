@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from brain_git.formats.text import clean
 
@@ -36,7 +36,6 @@ _ENDINGS = {
     "ruby": "rb rake gemspec",
     "php": "php phtml",
 }
-_LANGUAGES = {end: language for language, ends in _ENDINGS.items() for end in ends.split()}
 _INTERPRETERS = {b"python": "python", b"node": "javascript", b"ruby": "ruby", b"php": "php"}
 
 # The kinds of node that matter, in all the grammars at once.
@@ -70,16 +69,32 @@ _SPACE = re.compile(r".*(name|identifier)")
 _COUNTED = ("const_spec", "enumerator", "enum_member_declaration")
 _NAME = re.compile(r"[\w$#~]+([.:\\]+[\w$#~]+)*")
 
+Role = Literal["function", "type", "value", "lambda", "opaque"]
+"""What a node defines. Nothing within an opaque one, such as a string, is a symbol."""
+
+_ROLES: dict[Role, re.Pattern[str]] = {
+    "function": _FUNCTION,
+    "type": _TYPE,
+    "value": _VALUE,
+    "lambda": _LAMBDA,
+    "opaque": _OPAQUE,
+}
+
 
 @dataclass
 class Symbol:
+    """One definition in a source file."""
+
     name: str
     """With the names of what it is inside, joined by dots: `Option.consume_value`."""
     node: "SgNode"
 
     @cached_property
     def nodes(self) -> tuple["SgNode", ...]:
-        """Found on request, since a member of a long enum has all that come before it."""
+        """The definition's node, with those that belong to it, such as its decorators.
+
+        They are found on request, since a member of a long enum has all that come before it.
+        """
         return _extent(self.node)
 
     @property
@@ -94,8 +109,8 @@ class Symbol:
 
     @property
     def last(self) -> int:
-        end = self.nodes[-1].range().end
-        return end.line + (end.column > 0)
+        """Its last line, counted from 1."""
+        return last_line(self.nodes[-1])
 
 
 class Source:
@@ -104,15 +119,15 @@ class Source:
     def __init__(self, text: str, language: str) -> None:
         from ast_grep_py import SgRoot
 
-        self.text, self.language = text, language
+        self.text = text
+        self.language = language
         self.root = SgRoot(text, language).root()
 
     @cached_property
     def symbols(self) -> list[Symbol]:
-        """In the file's order, each before those inside it."""
-        found = self._declared
-        defined = {symbol.name for symbol in found if not _is_prototype(symbol)}
-        return [s for s in found if not (s.name in defined and _is_prototype(s))]
+        """The definitions, in the file's order. A prototype counts only if its body is missing."""
+        defined = {symbol.name for symbol in self._declared if not _is_prototype(symbol)}
+        return [one for one in self._declared if not (one.name in defined and _is_prototype(one))]
 
     @cached_property
     def _declared(self) -> list[Symbol]:
@@ -142,51 +157,71 @@ class Source:
 
     def named(self, name: str) -> list[Symbol]:
         """Every definition of a name, so overloads too. The outer names may be left out."""
-        name = dotted(name.replace("$", "") if self.language == "php" else name)
-        alike = self._by_last_name.get(name.rpartition(".")[2], [])
-        exact = [symbol for symbol in alike if symbol.name == name]
-        inner = [symbol for symbol in alike if symbol.name.endswith(f".{name}")]
-        return exact or inner or [s for s in alike if self._in_full(s).endswith(f".{name}")]
+        if self.language == "php":
+            name = name.replace("$", "")
+        name = dotted(name)
+        namesakes = self._by_last_name.get(last_name(name), [])
+        exact = [symbol for symbol in namesakes if symbol.name == name]
+        if exact:
+            return exact
+        inner = [symbol for symbol in namesakes if symbol.name.endswith(f".{name}")]
+        if inner:
+            return inner
+        return [symbol for symbol in namesakes if self._in_full(symbol).endswith(f".{name}")]
 
     def _in_full(self, symbol: Symbol) -> str:
-        """Its name after a dot and the namespace or package that a line above it has declared."""
-        space = ""
+        """`.NAMESPACE.NAME`, with the namespace or package that a line above the symbol sets."""
+        namespace = ""
         for node in self.root.named_children():
-            is_bare = node.kind() == "namespace_definition" and not node.field("body")
-            if (is_bare or _HEADING.fullmatch(node.kind())) and (
-                node.range().start.index < symbol.nodes[0].range().start.index
-            ):
-                names = (one for one in node.named_children() if _SPACE.fullmatch(one.kind()))
-                space = "".join(dotted(one.text()) for one in names)
-        return f".{space}.{symbol.name}"
+            is_heading = _is_bare_namespace(node) or _HEADING.fullmatch(node.kind())
+            if is_heading and start_of(node) < start_of(symbol.nodes[0]):
+                names = [one for one in node.named_children() if _SPACE.fullmatch(one.kind())]
+                namespace = "".join(dotted(name.text()) for name in names)
+        return f".{namespace}.{symbol.name}"
 
     @cached_property
     def _by_last_name(self) -> dict[str, list[Symbol]]:
-        found = defaultdict(list)
+        namesakes = defaultdict(list)
         for symbol in self.symbols:
-            found[symbol.name.rpartition(".")[2]].append(symbol)
-        return found
+            namesakes[last_name(symbol.name)].append(symbol)
+        return namesakes
 
 
 @lru_cache(maxsize=8)
 def parse(path: str, data: bytes) -> Source | None:
-    """None for a language that has no parser here, and for a file that is too large."""
-    name = path.rpartition("/")[2]
-    language = _LANGUAGES.get(name.rpartition(".")[2].lower()) if "." in name else None
-    if not language and (shebang := re.match(rb"#!.*\b(python|node|ruby|php)", data)):
-        language = _INTERPRETERS[shebang[1]]
+    """Parse a source file. None if its language has no parser here, or it is too large."""
+    language = language_of(path, data)
     if not language or len(data) > MAX_BYTES:
         return None
+    text = _decoded(data)
+    if _is_too_complex(text):
+        return None
+    return Source(clean(text), language)
+
+
+def language_of(path: str, data: bytes) -> str | None:
+    """ast-grep's name for a file's language, by the ending of its name or else its `#!` line."""
+    _, dot, ending = path.rpartition("/")[2].rpartition(".")
+    for language, endings in _ENDINGS.items():
+        if dot and ending.lower() in endings.split():
+            return language
+    shebang = re.match(rb"#!.*\b(python|node|ruby|php)", data)
+    return _INTERPRETERS[shebang[1]] if shebang else None
+
+
+def _decoded(data: bytes) -> str:
+    """A file's text: UTF-16 if it has that byte order mark, else UTF-8, or failing that Latin-1."""
+    encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
     try:
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8")
+        return data.decode(encoding)
     except UnicodeDecodeError:
-        text = data.decode("latin-1")
-    return None if _is_too_complex(text) else Source(clean(text), language)
+        return data.decode("latin-1")
 
 
 def _is_too_complex(text: str) -> bool:
-    """A syntax tree takes memory for each token, and reading it takes time for each level."""
-    if len(text) > MAX_TOKENS and any(islice(_TOKEN.finditer(text), MAX_TOKENS, None)):
+    """Whether a text has too many tokens, which cost memory, or levels, which cost time."""
+    tokens_over_limit = islice(_TOKEN.finditer(text), MAX_TOKENS, None)
+    if len(text) > MAX_TOKENS and any(tokens_over_limit):
         return True
     steps = (_STEPS[bracket] for bracket in re.findall(r"[()\[\]{}]", text))
     return any(depth > MAX_DEPTH for depth in accumulate(steps))
@@ -205,42 +240,85 @@ def last_name(name: str) -> str:
     return name.rpartition(".")[2]
 
 
+def start_of(node: "SgNode") -> int:
+    """The place in the file's text at which a node starts."""
+    return node.range().start.index
+
+
+def last_line(node: "SgNode") -> int:
+    """The last line, counted from 1, that has any of a node's text."""
+    end = node.range().end
+    return end.line + 1 if end.column else end.line
+
+
+def contains(outer: "SgNode", inner: "SgNode") -> bool:
+    """Whether one node's text lies within another's."""
+    starts_inside = start_of(outer) <= start_of(inner)
+    return starts_inside and inner.range().end.index <= outer.range().end.index
+
+
+def is_comment(node: "SgNode") -> bool:
+    return "comment" in node.kind()
+
+
 def _walk(root: "SgNode", language: str) -> Iterator[Symbol]:
+    """Every symbol of a file, each before those inside it. Local variables are left out."""
     waiting = [(node, "", False) for node in reversed(root.named_children())]
     while waiting:
         node, scope, is_local = waiting.pop()
-        role = role_of(node.kind())
+        role = _role_in_context(node)
         if role == "opaque":
             continue
-        if role == "value" and _is_function_value(node):
-            role = "function"
-        elif node.kind() == "property_identifier" and _is_enum_member(node):
-            role = "value"
-        names = _names(node, language) if role and not (is_local and role == "value") else []
-        yield from (Symbol(scope + name, node) for name in names)
-        if node.kind() == "impl_item" and (implemented := node.field("type")):
-            scope += _type_name(implemented) + "."
-        elif names and node.kind() not in ("declaration", "field_declaration", "type_definition"):
-            scope += names[0] + "."
-        is_local = is_local or role in ("function", "lambda")
-        is_local = is_local and not (role == "type" and names)
+        is_local_variable = is_local and role == "value"
+        names = []
+        if role and not is_local_variable:
+            names = _names(node, language)
+        for name in names:
+            yield Symbol(scope + name, node)
+        scope += _scope_opened(node, names)
+        if role in ("function", "lambda"):
+            is_local = True
+        elif role == "type" and names:
+            is_local = False
         waiting += [(child, scope, is_local) for child in reversed(node.named_children())]
 
 
+def _scope_opened(node: "SgNode", names: list[str]) -> str:
+    """The `Name.` that a node with these names puts before the symbols inside it, if any."""
+    if node.kind() == "impl_item":
+        implemented = node.field("type")
+        if implemented:
+            return _type_name(implemented) + "."
+    if names and node.kind() not in ("declaration", "field_declaration", "type_definition"):
+        return names[0] + "."
+    return ""
+
+
 @lru_cache(maxsize=1024)
-def role_of(kind: str) -> str | None:
+def role_of(kind: str) -> Role | None:
     """What a kind of node defines, in any of the grammars."""
-    roles = {
-        "function": _FUNCTION,
-        "type": _TYPE,
-        "value": _VALUE,
-        "lambda": _LAMBDA,
-        "opaque": _OPAQUE,
-    }
-    return next((role for role, kinds in roles.items() if kinds.fullmatch(kind)), None)
+    for role, kinds in _ROLES.items():
+        if kinds.fullmatch(kind):
+            return role
+    return None
+
+
+def _role_in_context(node: "SgNode") -> Role | None:
+    """What a node defines, also where its kind alone does not tell."""
+    if _is_function_value(node):
+        return "function"
+    if node.kind() == "property_identifier" and _is_enum_member(node):
+        return "value"
+    return role_of(node.kind())
+
+
+def _is_bare_namespace(node: "SgNode") -> bool:
+    """Whether a node is a `namespace A;`, which has no body."""
+    return node.kind() == "namespace_definition" and not node.field("body")
 
 
 def _is_function_value(node: "SgNode") -> bool:
+    """Whether a node gives a variable a function as its value: `const f = () => 1`."""
     value = node.field("value") if node.kind() == "variable_declarator" else None
     return value is not None and role_of(value.kind()) == "lambda"
 
@@ -251,6 +329,7 @@ def _is_enum_member(node: "SgNode") -> bool:
 
 
 def _is_prototype(symbol: Symbol) -> bool:
+    """Whether a symbol is a C function that is declared without a body."""
     node = symbol.node
     if node.kind() != "declaration" or not node.text().endswith(");"):
         return False
@@ -260,33 +339,51 @@ def _is_prototype(symbol: Symbol) -> bool:
 def _names(node: "SgNode", language: str) -> list[str]:
     """The names that a node defines."""
     kind = node.kind()
-    if role_of(kind) == "lambda" or (kind.endswith("_specifier") and not node.field("body")):
+    only_mentions_a_type = kind.endswith("_specifier") and not node.field("body")
+    if role_of(kind) == "lambda" or only_mentions_a_type or _is_bare_namespace(node):
         return []
-    if kind == "namespace_definition" and not node.field("body"):
-        return []
-    if language in ("c", "cpp") and (declarators := node.field_children("declarator")):
+    declarators = node.field_children("declarator")
+    if declarators and language in ("c", "cpp"):
         return [dotted(_declared(declarator)) for declarator in declarators]
-    if target := node.field("left") or node.field("key") or node.field("property"):
+    target = node.field("left") or node.field("key") or node.field("property")
+    if target:
         return _assigned(target, language)
-    if kind in ("operator_declaration", "conversion_operator_declaration", "indexer_declaration"):
+    if kind == "indexer_declaration":
+        return ["this"]
+    if kind in ("operator_declaration", "conversion_operator_declaration"):
         sign = node.field("operator") or node.field("type")
-        return ["this" if kind == "indexer_declaration" or not sign else f"operator{sign.text()}"]
+        return [f"operator{sign.text()}" if sign else "this"]
     if kind == "secondary_constructor":
         return ["constructor"]
-    names = [name.text() for name in node.field_children("name") if name.is_named()]
-    names = names or _unlabelled(node)
-    if language == "go" and (receiver := node.field("receiver")):
-        owners = [one.field("type") for one in receiver.named_children()]
-        return [f"{_type_name(owner)}.{name}" for owner in owners if owner for name in names]
-    prefix = "~" if kind == "destructor_declaration" else ""
-    return [
-        prefix + dotted(name.strip("'\"`").removeprefix("$" * (language == "php")))
-        for name in names
-    ]
+    return _written_names(node, language)
+
+
+def _written_names(node: "SgNode", language: str) -> list[str]:
+    """The names that a definition spells out, without quotes. A Go method's follows its type."""
+    labelled = [name.text() for name in node.field_children("name") if name.is_named()]
+    names = labelled or _unlabelled(node)
+    receiver = node.field("receiver")
+    if receiver and language == "go":
+        return _method_names(receiver, names)
+    names = [name.strip("'\"`") for name in names]
+    if language == "php":
+        names = [name.removeprefix("$") for name in names]
+    prefix = "~" if node.kind() == "destructor_declaration" else ""
+    return [prefix + dotted(name) for name in names]
+
+
+def _method_names(receiver: "SgNode", names: list[str]) -> list[str]:
+    """A Go method's names, each after the type of its receiver."""
+    qualified = []
+    for parameter in receiver.named_children():
+        owner = parameter.field("type")
+        if owner:
+            qualified += [f"{_type_name(owner)}.{name}" for name in names]
+    return qualified
 
 
 def _unlabelled(node: "SgNode") -> list[str]:
-    """Kotlin's grammar, and some of PHP's, do not say which child is the name."""
+    """The name that a node defines, in a grammar that does not label it: Kotlin's, and PHP's."""
     if node.is_leaf():
         return [node.text()]
     for child in node.named_children():
@@ -305,6 +402,7 @@ def _declared(declarator: "SgNode") -> str:
 
 
 def _assigned(target: "SgNode", language: str) -> list[str]:
+    """The names that the left side of an assignment defines."""
     if target.kind() in ("pattern_list", "tuple_pattern", "left_assignment_list"):
         return [part.text() for part in target.named_children() if part.text().isidentifier()]
     text = target.text().strip("'\"")
@@ -323,27 +421,44 @@ def _type_name(node: "SgNode") -> str:
 
 def _extent(node: "SgNode") -> tuple["SgNode", ...]:
     """A definition with all that belongs to it, such as its decorators, `export` and `const`."""
-    nodes, outer = [node], node
-    if node.kind() in _COUNTED and not re.search(r"=(?!.*\biota\b)", node.text()):
-        # Its value is its place in the list.
-        nodes = [*(one for one in reversed(node.prev_all()) if one.is_named()), node]
-    while (parent := outer.parent()) and not outer.kind().endswith("_specifier"):
-        if not (_WRAPPER.fullmatch(parent.kind()) or _GROUP.fullmatch(parent.kind())):
+    nodes = [node]
+    if _is_counted(node):
+        earlier_members = [one for one in reversed(node.prev_all()) if one.is_named()]
+        nodes = earlier_members + nodes
+    outer = node
+    for parent in node.ancestors():
+        is_around = _WRAPPER.fullmatch(parent.kind()) or _GROUP.fullmatch(parent.kind())
+        if not is_around or outer.kind().endswith("_specifier"):
+            if parent.kind() == "template_declaration":
+                nodes = [parent]
             break
-        nodes, outer = [*_before_first(parent, outer.kind()), *nodes], parent
-    if (parent := outer.parent()) and parent.kind() == "template_declaration":
-        nodes = [parent]
-    while (before := outer.prev()) and _LEADING.fullmatch(before.kind()):
-        outer = before
-        if "comment" not in before.kind():
-            nodes.insert(0, before)
-    if (after := node.next()) and after.kind() in ("heredoc_body", "getter", "setter"):
+        nodes = [*_before_first(parent, outer.kind()), *nodes]
+        outer = parent
+    nodes = _attributes_before(outer) + nodes
+    after = node.next()
+    if after and after.kind() in ("heredoc_body", "getter", "setter"):
         nodes.append(after)
     return tuple(nodes)
 
 
+def _is_counted(node: "SgNode") -> bool:
+    """Whether a node is a member of an enum whose value is its place in the list."""
+    return node.kind() in _COUNTED and not re.search(r"=(?!.*\biota\b)", node.text())
+
+
+def _attributes_before(node: "SgNode") -> list["SgNode"]:
+    """The decorators and attributes just above a node, without the comments among them."""
+    attributes: list[SgNode] = []
+    before = node.prev()
+    while before and _LEADING.fullmatch(before.kind()):
+        if not is_comment(before):
+            attributes.insert(0, before)
+        before = before.prev()
+    return attributes
+
+
 def _before_first(parent: "SgNode", kind: str) -> Iterator["SgNode"]:
-    """What `a` and `b` share in `const a = 1, b = 2`."""
+    """The children before the first of a kind: what `a` and `b` share in `const a = 1, b = 2`."""
     for child in parent.children():
         if child.kind() == kind or child.kind() == "(":
             return
