@@ -1,14 +1,23 @@
-"""Pages as data."""
+"""Pages as data.
+
+`read-page` prints a file without parsing it, so what parses or judges a page is imported late.
+"""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.formats.page import Page
-from brain_git.formats.text import digest, fold, some
-from brain_git.pages.rewrite import replaceable
-from brain_git.rules import structure
-from brain_git.store.rows import Row, facts_of
+from brain_git.formats.text import digest, fold
+from brain_git.git import grep
+from brain_git.git.snapshot import WorkTree
+from brain_git.store.layout import page_id
 from brain_git.store.view import View
+
+if TYPE_CHECKING:
+    from brain_git.store.rows import Row
+
+_MAY_SUPERSEDE = "super[-_ ]*[sc]edes|(re[-_ ]*places|obsoletes)[*_: \t]*($|adr|[^a-z*_: \t])"
+"""Matches every line by which `formats.decisions` lets a record replace another, and a few more."""
 
 
 class PageInfo(NamedTuple):
@@ -39,26 +48,31 @@ class PageContent(NamedTuple):
     """Whether the code that it covers has changed since it was written or confirmed."""
 
 
-def info(row: Row) -> PageInfo:
+def info(row: "Row") -> PageInfo:
     return PageInfo(row.id, row.title, row.category, row.status, row.tag_list, row.path)
 
 
 def list_pages(
     view: View, category: str | None = None, status: str | None = None, tag: str | None = None
 ) -> list[PageInfo]:
+    """The pages that pass every filter given, in order of path."""
     view.require_brain()
-    rows = view.catalog.page_list()
-    pages = [
-        PageInfo(name, title, kind, state, tags.split("\n") if tags else [], path)
-        for name, title, kind, state, tags, path in rows
-    ]
+    pages = []
+    for name, title, kind, state, tag_lines, path in view.catalog.page_list():
+        tags = tag_lines.split("\n") if tag_lines else []
+        pages.append(PageInfo(name, title, kind, state, tags, path))
     if category:
         pages = [page for page in pages if fold(page.category) == fold(category)]
     if status:
-        pages = [page for page in pages if f"{page.status} by ".startswith(f"{fold(status)} by ")]
+        pages = [page for page in pages if _has_status(page, fold(status))]
     if tag:
         pages = [page for page in pages if fold(tag) in map(fold, page.tags)]
     return pages
+
+
+def _has_status(page: PageInfo, status: str) -> bool:
+    """Whether a page has a status. "superseded by X" counts as "superseded"."""
+    return page.status == status or page.status.startswith(f"{status} by ")
 
 
 def current_pages(view: View) -> dict[str, PageInfo]:
@@ -69,61 +83,103 @@ def current_pages(view: View) -> dict[str, PageInfo]:
 
 
 def overview(view: View) -> list[tuple[str, str, str, str]]:
+    """The id, title, category and status of every page."""
     view.require_brain()
     return view.catalog.page_overview()
 
 
 def unreadable(view: View) -> list[str]:
     """A line for each file that could be listed only in part."""
-    if not (paths := view.catalog.broken_paths()):
+    paths = view.catalog.broken_paths()
+    if not paths:
         return []
-    found = structure.check(view, paths)
-    return [f"{f.place}: {f.message}" for f in found if f.check == structure.HEADERS]
+    from brain_git.rules import structure
+
+    findings = structure.check(view, paths)
+    return [f"{one.place}: {one.message}" for one in findings if one.check == structure.HEADERS]
 
 
 def read(view: View, path: str) -> PageContent:
+    """The page at a path, with its status and whether it is stale."""
+    from brain_git.pages.rewrite import replaceable
+    from brain_git.store.rows import facts_of
+
     page = view.page(path)
     facts = facts_of(view.layout, path, page)
-    rows = view.catalog.at([path])
+    superseded = _superseded_row(view, path)
     return PageContent(
         id=facts.id,
         title=facts.title,
         category=facts.category,
-        status=rows[0].status if rows else facts.standing.status,
+        status=superseded.status if superseded else facts.standing.status,
         tags=facts.tags,
         path=path,
         blob=digest(page.text.encode()),
         truth=replaceable(view, path, page),
         text=page.text,
-        stale=bool(stale_among(view, {path: page})),
+        stale=_is_stale(view, path, page.text),
+    )
+
+
+def warnings(view: View, path: str, text: str) -> list[str]:
+    """What a page's text does not show: that another record has replaced it, or it is stale."""
+    notes = superseded_note(view, path)
+    if _is_stale(view, path, text):
+        notes.append(stale_warning(page_id(path)))
+    return notes
+
+
+def stale_warning(name: str) -> str:
+    return (
+        f"{name} is stale: the code that it covers has changed. "
+        f"`git brain stale {name} --diff` shows how"
     )
 
 
 def superseded_note(view: View, path: str) -> list[str]:
-    """A line that says so if another record has replaced the page, whose text does not show it."""
-    return [f"{row.id} is {row.status}" for row in view.catalog.at([path]) if row.own_status]
+    """A line that says so if another record has replaced the page."""
+    row = _superseded_row(view, path)
+    return [f"{row.id} is {row.status}"] if row else []
+
+
+def _superseded_row(view: View, path: str) -> "Row | None":
+    """The page's row in the catalog, if another record has replaced the page."""
+    if not _could_be_superseded(view, path):
+        return None
+    for row in view.catalog.at([path]):
+        if row.own_status:
+            return row
+    return None
+
+
+def _could_be_superseded(view: View, path: str) -> bool:
+    """Whether the catalog must be asked: false only if no file claims to replace any other.
+
+    A search of the disk tells that for a plain page. It misses the past and what a sparse checkout
+    hides, and among documents it would read all that git ignores.
+    """
+    layout = view.layout
+    if layout.collection(path) != layout.pages or layout.documents:
+        return True
+    if not isinstance(view.snapshot, WorkTree) or view.repo.is_sparse():
+        return True
+    return grep.is_on_disk(view.repo, _MAY_SUPERSEDE, layout.folders)
+
+
+def _is_stale(view: View, path: str, text: str) -> bool:
+    """Whether the page with this text is stale. Most cover no code, which the text shows."""
+    if "covers" not in text.lower() or not Page(text).get_list("covers"):
+        return False
+    from brain_git.code import stale
+
+    return stale.is_stale(view, path)
 
 
 def stale_among(view: View, pages: Mapping[str, Page]) -> list[str]:
-    """The paths of the stale ones among these pages."""
-    covering = {
-        path: page
-        for path, page in pages.items()
-        if page.get_list("covers")
-        and view.layout.role(path) == "page"
-        and not view.catalog.is_retired(path)
-    }
-    if not covering:
-        return []
-    # Imported late, since most pages cover no code.
-    from brain_git.code.confirmations import judge
-
-    return [path for path, verdict in judge(view, covering)[1].items() if verdict.is_stale]
+    return [path for path, page in pages.items() if _is_stale(view, path, page.text)]
 
 
 def stale_note(view: View, paths: Iterable[str] | None = None) -> list[str]:
-    """A line that names the stale ones among the pages of a list, or among all."""
-    rows = view.catalog.pages_that_may_cover(paths)
-    found = stale_among(view, {row.path: view.page_or_blank(row.path) for row in rows})
-    names = [row.id for row in rows if row.path in found]
-    return [f"stale: {some(names, 10)}; `git brain stale` shows why"] if names else []
+    from brain_git.code import stale
+
+    return stale.stale_note(view, paths)
