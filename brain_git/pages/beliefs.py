@@ -1,6 +1,5 @@
 """Changing what a page believes, and recording why."""
 
-import re
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -27,7 +26,9 @@ from brain_git.store.change import Change
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
 
-_FILLERS = ("a", "an", "the", "is", "are", "we", "our", "in", "on", "of", "to", "for", "and", "by")
+_MIN_BLOB_ID = 7
+_ALIKE = 0.6
+"""The share of its words that a title has in common with a claim, if it makes that claim."""
 
 
 def update_truth(
@@ -49,43 +50,40 @@ def update_truth(
     reinstate: Reinstate = None,
 ) -> Change:
     """Replace the truth and append the reason, in one commit. With a title alone, retitle."""
-    kind = one_of("kind", kind or ("reversal" if reverses else "decision"), KINDS)
+    default_kind = "reversal" if reverses else "decision"
+    kind = one_of("kind", kind or default_kind, KINDS)
     path = lookup.find(view, id)
-    page, name = edit.open_page(view, path), page_id(path)
-    if expect is not None:
-        _check_expected(name, text.digest(page.text.encode()), expect)
+    page = edit.open_page(view, path)
+    name = page_id(path)
     only_retitles = truth is None and title is not None
-    truth, fields, carried = rewrite.given(page.truth if only_retitles else truth or "", page)
-    edit.required("truth", truth)
-    if expect is None:
-        rewrite.refuse_to_drop_edits(view, path, page, truth, "; with --expect it is replaced")
+    typed = page.truth if only_retitles else truth
+    truth, fields, carried = _accepted_truth(view, path, page, typed or "", expect)
     fields |= _new_title(page, title, fields.get("title"))
     old_globs = declared(page.get_list("covers"))
-    covers = fields.pop("covers", None) if covers is None else covers
+    if covers is None:
+        covers = fields.pop("covers", None)
     globs = old_globs if covers is None else given(view, covers)
+
     change = edit.change_for("update-truth", path, f"update {name}", summary or "", source or "")
+    digests = {} if only_retitles else vouching(view, globs, change)
+    default_summary = "Changed the title" if only_retitles else "Updated the compiled truth"
     entry = Entry.new(
         view.now,
         kind,
-        summary or ("Changed the title" if only_retitles else "Updated the compiled truth"),
+        summary or default_summary,
         source=source or "git brain update-truth",
         affects=[name],
         reverses=_claim(reverses),
-        **({} if only_retitles else vouching(view, globs, change)),
+        **digests,
     )
-    same = page.truth_marker and trim(truth) == page.truth and globs == old_globs
-    if (
-        same
-        and not (fields or carried)
-        and not (reinstate and claims.returning(view, truth, truth))
-    ):
-        # On a retry, the entry to compare with is the one before the reinstatements.
-        own = [e for e in page.entries if not e.get("reinstates")] if reinstate else []
-        if not (summary or reverses) or repeats(own[-1] if own else page.last_entry, entry):
+    has_same_truth = bool(page.truth_marker) and trim(truth) == page.truth
+    if has_same_truth and globs == old_globs and not fields and not carried:
+        is_explained = bool(summary or reverses)
+        if _records_nothing(view, page, entry, reinstate, is_explained=is_explained):
             return Change()
-    if old_timeline := rewrite.old_timeline(page, truth):
-        change.notes.append("the old truth had a timeline of its own, which moved to the page's")
-    change.notes += rewrite.taken_out(view, name, page.truth, f"{truth}\n\n{old_timeline}")
+
+    entries = [*carried, entry, *reinstatements(view, page.truth, truth, reinstate)]
+    new_page = _replace_truth(view, name, page, truth, entries, change)
     change.notes += _about_covers(name, old_globs, globs)
     if Page(truth).entries:
         change.notes.append("the new truth holds a timeline, kept as text")
@@ -93,14 +91,60 @@ def update_truth(
         change.notes += _about_title(page, name, reverses or page.truth, truth)
     if not summary:
         change.notes.append("no reason was recorded; --summary gives one")
-    entries = [*carried, entry, *reinstatements(view, page.truth, truth, reinstate)]
     header: dict[str, str | list[str] | None] = dict(fields)
     if globs != old_globs:
         header["covers"] = globs or None
+    if "title" not in header:
+        header.update(_heading_as_title(page))
+    return edit.save(view, path, new_page, change, **header)
+
+
+def _accepted_truth(
+    view: View, path: str, page: Page, typed: str, expect: str | None
+) -> rewrite.Given:
+    """Take a typed truth apart. Raises if it is empty, or would replace text that was not seen."""
+    if expect is not None:
+        _check_expected(page_id(path), text.digest(page.text.encode()), expect)
+    new = rewrite.take_apart(typed, page)
+    edit.required("truth", new.truth)
+    if expect is None:
+        rewrite.refuse_to_drop_edits(view, path, page, new.truth, "; with --expect it is replaced")
+    return new
+
+
+def _records_nothing(
+    view: View, page: Page, entry: Entry, reinstate: str | None, *, is_explained: bool
+) -> bool:
+    """Whether the entry for an unchanged truth has nothing to say, or is an agent's retry."""
+    if reinstate and claims.returning(view, page.truth, page.truth):
+        return False
+    if not is_explained:
+        return True
+    last = page.last_entry
+    if reinstate:
+        # On a retry, the entry to compare with is the one before the reinstatements.
+        for earlier in page.entries:
+            if not earlier.get("reinstates"):
+                last = earlier
+    return repeats(last, entry)
+
+
+def _heading_as_title(page: Page) -> dict[str, str]:
+    """The `title` field for a page that only its H1 gives a title, which an edit may displace."""
     if page.title and not page.get("title"):
-        header.setdefault("title", page.title)  # It was the H1 of the text that is being replaced.
-    page = page.with_entries(entries).with_truth(truth).with_timeline_opening(old_timeline)
-    return edit.save(view, path, page, change, **header)
+        return {"title": page.title}
+    return {}
+
+
+def _replace_truth(
+    view: View, name: str, page: Page, truth: str, entries: list[Entry], change: Change
+) -> Page:
+    """The page with a new truth and more entries. The change's notes say what text went where."""
+    old_timeline = rewrite.old_timeline(page, truth)
+    if old_timeline:
+        change.notes.append("the old truth had a timeline of its own, which moved to the page's")
+    change.notes += rewrite.taken_out(view, name, page.truth, f"{truth}\n\n{old_timeline}")
+    return page.with_entries(entries).with_truth(truth).with_timeline_opening(old_timeline)
 
 
 def _new_title(page: Page, typed: str | None, in_header: str | list[str] | None) -> dict[str, str]:
@@ -115,16 +159,14 @@ def _new_title(page: Page, typed: str | None, in_header: str | list[str] | None)
 def _about_covers(name: str, old: Sequence[str], new: Sequence[str]) -> list[str]:
     """A note that names the anchors which a page loses, if any."""
     dropped = [anchor for anchor in old if anchor not in new]
-    return [f"{name} no longer covers {text.some(dropped, 10)}"] if dropped else []
+    if not dropped:
+        return []
+    return [f"{name} no longer covers {text.some(dropped, 10)}"]
 
 
 def _about_title(page: Page, name: str, given_up: str, truth: str) -> list[str]:
     """A warning if the title says what was given up. One that only names the subject is fine."""
-    title, old, new = (_stems(words) for words in (page.title, given_up, truth))
-    shared = title & old
-    is_alike = len(shared) > 1 and len(shared) >= 0.6 * min(len(title), len(old)) and shared - new
-    said = key(page.title)
-    if not (is_alike or (said and said in key(given_up) and said not in key(truth))):
+    if not _makes_claim(page.title, given_up, truth):
         return []
     return [
         f"the title, {text.one_line(page.title)!r}, still makes the reversed claim: "
@@ -132,9 +174,18 @@ def _about_title(page: Page, name: str, given_up: str, truth: str) -> list[str]:
     ]
 
 
-def _stems(words: str) -> set[str]:
-    found = re.findall(r"\w+", text.fold(words))
-    return {word.removesuffix("s") for word in found if word not in _FILLERS}
+def _makes_claim(title: str, given_up: str, truth: str) -> bool:
+    """Whether a title is in, or much like, a claim that was given up and that the truth lacks."""
+    from brain_git.formats.words import key_terms
+
+    wording = key(title)
+    if wording and wording in key(given_up) and wording not in key(truth):
+        return True
+    title_terms = set(key_terms(title))
+    claim_terms = set(key_terms(given_up))
+    shared = title_terms & claim_terms
+    enough = max(2, _ALIKE * min(len(title_terms), len(claim_terms)))
+    return len(shared) >= enough and not shared.issubset(key_terms(truth))
 
 
 def append_timeline(
@@ -151,7 +202,8 @@ def append_timeline(
     kind = one_of("kind", kind, KINDS)
     edit.required("summary", summary)
     path = lookup.find(view, id)
-    page, name = edit.open_page(view, path), page_id(path)
+    page = edit.open_page(view, path)
+    name = page_id(path)
     entry = Entry.new(
         view.now, kind, summary, source=source, affects=affects or [name], reverses=_claim(reverses)
     )
@@ -160,8 +212,7 @@ def append_timeline(
     change = edit.change_for("append-timeline", path, f"{kind} on {name}", summary, source or "")
     if reverses:
         change.notes += _about_title(page, name, reverses, "")
-    title = {"title": page.title} if page.title and not page.get("title") else {}
-    return edit.save(view, path, page.with_entries([entry]), change, **title)
+    return edit.save(view, path, page.with_entries([entry]), change, **_heading_as_title(page))
 
 
 def archive_page(
@@ -172,12 +223,14 @@ def archive_page(
 ) -> Change:
     """Mark a page as archived. With `reversal_summary`, also record why it no longer holds."""
     path = lookup.find(view, id)
-    page, name = edit.open_page(view, path), page_id(path)
+    page = edit.open_page(view, path)
+    name = page_id(path)
     entries = []
     if reversal_summary:
         source = "git brain archive-page"
         entry = Entry.new(view.now, "reversal", reversal_summary, source=source, affects=[name])
-        entries = [] if repeats(page.last_entry, entry) else [entry]
+        if not repeats(page.last_entry, entry):
+            entries.append(entry)
     if page.status == "archived" and not entries:
         return Change()
     change = edit.change_for("archive-page", path, f"archive {name}", reversal_summary or "")
@@ -187,7 +240,8 @@ def archive_page(
 def set_tags(view: View, id: str, tags: Sequence[str]) -> Change:
     """Replace a page's tags."""
     path = lookup.find(view, id)
-    page, wanted = edit.open_page(view, path), clean_tags(tags)
+    page = edit.open_page(view, path)
+    wanted = clean_tags(tags)
     if wanted == page.get_list("tags"):
         return Change()
     change = edit.change_for("set-tags", path, f"tag {page_id(path)}", ", ".join(wanted))
@@ -196,7 +250,7 @@ def set_tags(view: View, id: str, tags: Sequence[str]) -> Change:
 
 def clean_tags(tags: Sequence[str]) -> list[str]:
     """Split tags at commas, also inside a list's items, as brain.md does. Drop repeats."""
-    parts = (part.strip() for item in lists.items(tags) for part in item.split(","))
+    parts = [part.strip() for part in ",".join(lists.items(tags)).split(",")]
     return list(dict.fromkeys(filter(None, parts)))
 
 
@@ -224,24 +278,27 @@ def reinstatements(view: View, old_truth: str, truth: str, why: str | None) -> l
     if why is None:
         return []
     edit.required("reason for --reinstate", why)
-    if not (returning := claims.returning(view, old_truth, truth)):
+    returning = claims.returning(view, old_truth, truth)
+    if not returning:
         raise UsageError("the new truth brings back no reversed claim", "leave out --reinstate")
     return [Entry.new(view.now, "decision", why, reinstates=claim) for claim in returning]
 
 
 def _claim(claim: str | None) -> str | None:
+    """The value of `--reverses`, unless it has no sentence in it."""
     if claim is not None and not sentences(claim):
         raise UsageError("--reverses has no claim in it", "quote the sentence that is given up")
     return claim
 
 
 def repeats(last: Entry | None, new: Entry) -> bool:
-    """Agents retry. The same entry again, at another time, records nothing."""
+    """Whether a new entry is the last one again at another time, as when an agent retries."""
     return last is not None and last.fields | {"time": ""} == new.fields | {"time": ""}
 
 
 def _check_expected(name: str, blob: str, expect: str) -> None:
-    if len(expect) < 7:
+    """Refuse to go on unless `expect` is the start of the page's blob id."""
+    if len(expect) < _MIN_BLOB_ID:
         raise UsageError("--expect needs a blob id", "take it from `read-page ID --json`")
     if not blob.startswith(expect.lower()):
         raise BrainError(

@@ -1,16 +1,17 @@
 """`confirm`: record that pages still hold."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from brain_git.code import looks, stale
 from brain_git.code.anchors import Code
-from brain_git.code.confirmations import Verdict, judge
-from brain_git.code.covers import CONFIRMATIONS, declared, given, split
+from brain_git.code.confirmations import Verdict, are_encrypted, judge
+from brain_git.code.covers import declared, given, symbol_of
 from brain_git.errors import BrainError, UsageError
 from brain_git.formats.page import Page
 from brain_git.formats.text import count, some
 from brain_git.formats.timeline import Entry
+from brain_git.formats.trailers import Key
 from brain_git.pages import beliefs, edit, lookup
 from brain_git.parameters import (
     About,
@@ -25,6 +26,13 @@ SUMMARY = "Checked, and it still holds"
 SOURCE = "git brain confirm"
 STAYS_STALE = " stays stale: "
 """In the note about a page that could not be confirmed, or not wholly."""
+
+
+class _Reason(NamedTuple):
+    """What was checked and where, as the user words it. Either may be empty."""
+
+    summary: str
+    source: str
 
 
 def confirm(
@@ -48,40 +56,80 @@ def confirm(
     if covers is not None and len(ids) != 1:
         raise UsageError("--covers is for one page", "confirm that page by itself")
     view.require_brain()
-    paths = [row.path for row in stale.claims(view)] if all else [lookup.find(view, i) for i in ids]
+    if all:
+        paths = [row.path for row in stale.claims(view)]
+    else:
+        paths = [lookup.find(view, name) for name in ids]
     pages = {path: _believed(view, path) for path in paths}
-    summary, source, change = (summary or "").strip(), source or "", Change()
+    reason = _Reason((summary or "").strip(), source or "")
+    change = Change()
     code, verdicts = judge(view, pages)
+    _drop_unseen(view, change, code, verdicts, all=all)
+    if covers is not None:
+        [path] = paths
+        anchors = given(view, covers)
+        if anchors != declared(pages[path].get_list("covers")):
+            _in_page(_as_landing(view), change, path, anchors, reason)
+            return _titled(change, paths, reason)
+    if view.code.is_for_staging:
+        view = _as_landing(view)
+        code, verdicts = _judge_staged(view, change, code, verdicts, skip=all)
+    confirmed = _confirm_each(view, change, code, verdicts, reason, all=all)
+    return _titled(change, confirmed, reason)
+
+
+def _confirm_each(
+    view: View,
+    change: Change,
+    code: Code,
+    verdicts: dict[str, Verdict],
+    reason: _Reason,
+    *,
+    all: bool,
+) -> list[str]:
+    """Add a confirmation to the change for each page that needs one, and return their paths.
+
+    A fresh page gets one too if it was named with a summary.
+    """
+    encrypted = _unsafe_outside(view, list(verdicts))
+    is_asked_for = bool(reason.summary) and not all
+    confirmed = []
+    for path, verdict in verdicts.items():
+        if not _can_hold(change, path, code, verdict, skip=all):
+            continue
+        is_due = _is_due(code, verdict, all=all)
+        if not (is_due or is_asked_for):
+            continue
+        record = verdict.record
+        if path in encrypted:
+            _in_page(view, change, path, record.anchors, reason)
+            if path in change.edits:
+                confirmed.append(path)
+        elif (is_due and record.anchors) or not _is_retry(view, verdict, reason):
+            file, content = record.new(code, reason.summary, reason.source)
+            change.write(file, content)
+            change.notes += code.cautions(record.anchors)
+            confirmed.append(path)
+    return confirmed
+
+
+def _drop_unseen(
+    view: View, change: Change, code: Code, verdicts: dict[str, Verdict], *, all: bool
+) -> None:
+    """Take out of `verdicts` the pages whose code has changed since `stale` showed it."""
     for path in sorted(looks.changed_since(view, code, verdicts, all=all)):
         problem = "its code has changed since `git brain stale` showed it"
         hint = f"look again with `git brain stale {page_id(path)} --diff`"
         _leave_stale(change, path, problem, hint, skip=all)
         del verdicts[path]
-    new = None if covers is None else given(view, covers)
-    if new is not None and new != declared(pages[paths[0]].get_list("covers")):
-        _in_page(_as_landing(view), change, paths[0], new, summary, source)
-        return _titled(change, paths, summary, source)
-    if view.code.is_for_staging:
-        view = _as_landing(view)
-        code, verdicts = _judge_staged(view, change, code, verdicts, skip=all)
-    encrypted = _unsafe_outside(view, paths)
-    confirmed = []
-    for path, verdict in verdicts.items():
-        record, size = verdict.record, len(change.edits)
-        is_due = bool(verdict.changed or not record.is_checked)
-        # A file that is still untracked would make the page stale once it is added.
-        is_due = is_due or (not all and bool(record.changed(code, code.on_disk)))
-        if not _can_hold(change, path, code, verdict, skip=all):
-            continue
-        if not (is_due or (summary and not all)):
-            continue
-        if path in encrypted:
-            _in_page(view, change, path, record.anchors, summary, source)
-        elif (is_due and record.anchors) or not _is_retry(view, verdict, summary, source):
-            change.write(*record.new(code, summary, source))
-            change.notes += code.cautions(record.anchors)
-        confirmed += [path] * (len(change.edits) > size)
-    return _titled(change, confirmed, summary, source)
+
+
+def _is_due(code: Code, verdict: Verdict, *, all: bool) -> bool:
+    """Whether a confirmation would vouch for code that nothing vouches for yet."""
+    if verdict.needs_confirming:
+        return True
+    # A file that is still untracked would make a page stale once it is added.
+    return not all and bool(verdict.record.changed(code, code.on_disk))
 
 
 def _as_landing(view: View) -> View:
@@ -100,12 +148,12 @@ def _judge_staged(
     """The verdicts on the staged code. Names the pages that unstaged edits leave stale."""
     code, staged = judge(view, {path: view.page(path) for path in verdicts})
     for path, verdict in verdicts.items():
-        differing = [a for a in verdict.record.anchors if code.now[a] != on_disk.now[a]]
-        if not differing or (verdict.record.is_checked and not verdict.changed):
+        anchors = verdict.record.anchors
+        unstaged = [anchor for anchor in anchors if code.now[anchor] != on_disk.now[anchor]]
+        if not unstaged or not verdict.needs_confirming:
             continue
-        is_due = bool(staged[path].changed) or not verdict.record.is_checked
-        can_confirm = is_due and not staged[path].unmatched
-        problem = f"{some(differing, 3)} has edits that are not staged"
+        can_confirm = staged[path].needs_confirming and not staged[path].unmatched
+        problem = f"{some(unstaged, 3)} has edits that are not staged"
         hint = "stage them with `git add`, and confirm again"
         _leave_stale(change, path, problem, hint, skip=skip or can_confirm)
         if not can_confirm:
@@ -121,6 +169,7 @@ def _leave_stale(change: Change, path: str, problem: str, hint: str, *, skip: bo
 
 
 def _believed(view: View, path: str) -> Page:
+    """The page at a path. Raises if it is retired."""
     page = edit.open_page(view, path)
     if view.catalog.is_retired(path):
         raise BrainError(
@@ -131,43 +180,51 @@ def _believed(view: View, path: str) -> Page:
 
 
 def _can_hold(change: Change, path: str, code: Code, verdict: Verdict, *, skip: bool) -> bool:
-    """A page cannot be checked against a symbol that is gone, or when all of its files are."""
-    if not (lost := code.unmatched(verdict.unmatched)):
+    """Whether a page can be confirmed: it cannot if a symbol is gone, or all of its files are.
+
+    Such a page is refused unless `skip`. Any anchor that matches nothing gets a note.
+    """
+    lost = code.unmatched(verdict.unmatched)
+    if not lost:
         return True
-    name, problems = page_id(path), some(list(map(str, lost)), 3)
+    name = page_id(path)
+    problems = some([str(unmatched) for unmatched in lost], 3)
     hint = f"name its code with `git brain confirm {name} --covers ...`, or none with --covers ''"
-    has_symbol = any(split(one.anchor)[1] for one in lost)
-    is_hopeless = has_symbol or len(lost) == len(verdict.record.anchors)
-    if is_hopeless and not skip:
-        what = "a symbol is gone from" if has_symbol else "no file is left of"
-        raise BrainError(f"{what} what {name} covers: {problems}", hint)
-    change.notes.append(f"{name}{STAYS_STALE}{problems} ({hint})")
-    return not is_hopeless
+    lost_a_symbol = any(map(symbol_of, verdict.unmatched))
+    lost_all = len(lost) == len(verdict.record.anchors)
+    if lost_a_symbol and not skip:
+        raise BrainError(f"a symbol is gone from what {name} covers: {problems}", hint)
+    if lost_all and not skip:
+        raise BrainError(f"no file is left of what {name} covers: {problems}", hint)
+    _leave_stale(change, path, problems, hint, skip=True)
+    return not (lost_a_symbol or lost_all)
 
 
 def _unsafe_outside(view: View, paths: Sequence[str]) -> set[str]:
     """The encrypted pages, unless confirmations are encrypted too: one names the page's code."""
-    sample = view.layout.path(f"{CONFIRMATIONS}/page/file.yaml")
-    encrypted = view.repo.filters.encrypted([*paths, sample])
-    return set() if sample in encrypted else encrypted
+    encrypted = view.repo.filters.encrypted(paths)
+    if encrypted and are_encrypted(view):
+        return set()
+    return encrypted
 
 
-def _is_retry(view: View, verdict: Verdict, summary: str, source: str) -> bool:
-    """Agents retry. The same words again on the same day record nothing."""
-    same = (summary, source, view.now.date().isoformat())
-    return any((c.summary, c.source, c.time[:10]) == same for c in verdict.record.confirmations)
+def _is_retry(view: View, verdict: Verdict, reason: _Reason) -> bool:
+    """Whether the page was confirmed today in the same words, as when an agent retries."""
+    today = view.now.date().isoformat()
+    for earlier in verdict.record.confirmations:
+        if earlier.time.startswith(today) and _Reason(earlier.summary, earlier.source) == reason:
+            return True
+    return False
 
 
-def _in_page(
-    view: View, change: Change, path: str, covers: list[str], summary: str, source: str
-) -> None:
+def _in_page(view: View, change: Change, path: str, covers: list[str], reason: _Reason) -> None:
     """Confirm by an entry in the page itself, and give the page these anchors."""
     page = view.page(path)
     entry = Entry.new(
         view.now,
         "evidence",
-        summary or SUMMARY,
-        source=source or SOURCE,
+        reason.summary or SUMMARY,
+        source=reason.source or SOURCE,
         affects=[page_id(path)],
         **beliefs.vouching(view, covers, change),
     )
@@ -177,12 +234,13 @@ def _in_page(
         edit.save(view, path, page.with_entries([entry]), change)
 
 
-def _titled(change: Change, paths: Sequence[str], summary: str, source: str) -> Change:
+def _titled(change: Change, paths: Sequence[str], reason: _Reason) -> Change:
+    """The change under a commit message that names the pages that were confirmed."""
     if not paths:
         return change
     names = [page_id(path) for path in paths]
     what = some(names, 3) if len(names) <= 3 else count(len(names), "page")
-    titled = edit.change_for("confirm", paths[0], f"confirm {what}", summary, source)
-    titled.trailers += [("Brain-Page", name) for name in names[1:]]
+    titled = edit.change_for("confirm", paths[0], f"confirm {what}", reason.summary, reason.source)
+    titled.record.add(Key.PAGE, *names[1:])
     titled.include(change)
     return titled

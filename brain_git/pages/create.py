@@ -6,7 +6,7 @@ from typing import Annotated
 from brain_git.code.covers import given
 from brain_git.errors import BrainError, NotFoundError, UsageError, one_of, suggest
 from brain_git.formats import timeline, yaml_write
-from brain_git.formats.page import CATEGORIES, STATUSES, Page
+from brain_git.formats.page import STATUSES, Page
 from brain_git.formats.text import fold, slug
 from brain_git.formats.timeline import Entry
 from brain_git.git.entries import unportable
@@ -47,7 +47,7 @@ def create_page(
     name = check_id(id_from(title) if id is None else id)
     folder, category = _folder(view, category.strip())
     path = free_path(view, folder, name)
-    truth, header, carried = rewrite.given(truth or "", Page(""))
+    truth, header, carried = rewrite.take_apart(truth or "", Page(""))
     globs = given(view, covers or header.get("covers", ()))
     now = timeline.stamp(view.now)
     fields: dict[str, yaml_write.Value] = {
@@ -81,11 +81,12 @@ def create_page(
 
 def id_from(title: str) -> str:
     """The id for a title. Windows cannot check out `aux.md` and the like, so those get a suffix."""
-    name = slug(title)[:60].rstrip("-")
+    name = edit.slug_of(title)
     return f"{name}-page" if unportable(name) else name
 
 
 def check_id(name: str) -> str:
+    """The name, if it can be a page's id. Raises otherwise."""
     if len(name.encode()) > MAX_ID_BYTES:
         raise UsageError(f"a page id may have at most {MAX_ID_BYTES} bytes", "give a shorter --id")
     if not name or name != slug(name):
@@ -112,24 +113,26 @@ def free_path(view: View, folder: str, name: str) -> str:
 
 def kinds(view: View) -> list[str]:
     """The wiki's kinds: its folders, except `skills`, which holds the skills' configs."""
-    found = view.catalog.paths_under(view.layout.wiki, ["guide", "asset"])
-    found += view.catalog.first_page_of_each_collection()
-    return sorted({kind for path in found if (kind := view.layout.kind(path))})
+    paths = view.catalog.paths_under(view.layout.wiki, ["guide", "asset"])
+    paths += view.catalog.first_page_of_each_collection()
+    names = {view.layout.kind(path) for path in paths}
+    return sorted(name for name in names if name)
 
 
 def _folder(view: View, category: str) -> tuple[str, str]:
     """The folder for a category, and the category as it is spelled there."""
     layout = view.layout
-    if not layout.personal and category.lower() in CATEGORIES:
+    if category.lower() in layout.categories:
         return layout.pages, category.lower()
-    described = category == slug(category) and category != "skills"
-    if described and view.snapshot.exists(f"{layout.wiki}/{category}/index.md"):
+    may_be_kind = category == slug(category) and category != "skills"
+    if may_be_kind and view.snapshot.exists(f"{layout.wiki}/{category}/index.md"):
         return f"{layout.wiki}/{category}", category
-    known = kinds(view)
-    for kind in known:
+    wiki_kinds = kinds(view)
+    for kind in wiki_kinds:
         if fold(kind) == fold(category):
             return f"{layout.wiki}/{kind}", kind
-    known = known if layout.personal else [*CATEGORIES, *known]
-    others = f"use one of: {', '.join(known)}; or " if known else ""
-    hint = suggest(category, known, f"{others}make it with `git brain wiki add-kind`")
-    raise NotFoundError(f"unknown category {category!r}", hint)
+    known = [*layout.categories, *wiki_kinds]
+    hint = "make it with `git brain wiki add-kind`"
+    if known:
+        hint = f"use one of: {', '.join(known)}; or {hint}"
+    raise NotFoundError(f"unknown category {category!r}", suggest(category, known, hint))

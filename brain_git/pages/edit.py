@@ -1,17 +1,24 @@
 """The steps that every edit of a page shares: open it, date it, and describe the commit."""
 
+import re
+
 from brain_git.errors import UsageError, errors_in
 from brain_git.formats import timeline, yaml_write
 from brain_git.formats.page import Page
+from brain_git.formats.text import slug
+from brain_git.formats.trailers import Record
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
 
 MAX_TITLE = 1_000
+MAX_SLUG = 60
+_MAX_SUBJECT = 80
+_COMMENT = r"(?s)%%.*?(?:%%|\Z)|<!--.*?(?:-->|\Z)"
 
 
 def open_page(view: View, path: str) -> Page:
-    """A page that is safe to edit."""
+    """The page at a path, to be edited. Raises if its header cannot be read."""
     page = view.page(path)
     if page.header.error:
         raise page.header.error.at(path)
@@ -30,11 +37,21 @@ def save(
 
 def change_for(operation: str, path: str, subject: str, why: str = "", source: str = "") -> Change:
     """An empty change with the message and trailers of an operation on one page."""
-    trailers = [("Brain-Op", operation), ("Brain-Page", page_id(path)), ("Brain-Source", source)]
-    return Change(f"{subject}: {why}" if why else subject, _body(subject, why), trailers)
+    change = Change(subject, record=Record(operation, pages=[page_id(path)], source=source))
+    if why:
+        change.subject += f": {why}"
+    if "\n" in why or len(subject) + len(why) > _MAX_SUBJECT:
+        change.body = why  # The subject line has no room for all of it.
+    return change
+
+
+def slug_of(title: str) -> str:
+    """A title as a file's name, without its comments, which a name could not keep hidden."""
+    return slug(re.sub(_COMMENT, " ", title))[:MAX_SLUG].rstrip("-")
 
 
 def required(what: str, text: str) -> str:
+    """The text, unless it is blank. The error calls it `what`."""
     if not text.strip():
         raise UsageError(f"the {what} is empty", f"give the {what}")
     return text
@@ -49,8 +66,3 @@ def title(typed: str) -> str:
             "shorten it, and put the rest in the text",
         )
     return stripped
-
-
-def _body(subject: str, why: str) -> str:
-    """The whole reason, when the subject line has no room for it."""
-    return why if "\n" in why or len(subject) + len(why) > 80 else ""

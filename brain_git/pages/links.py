@@ -25,6 +25,8 @@ class Neighbour(NamedTuple):
 
 
 class Links(NamedTuple):
+    """A page with its neighbours."""
+
     id: str
     path: str
     outgoing: list[Neighbour]
@@ -34,20 +36,7 @@ class Links(NamedTuple):
 def links_of(view: View, id: str) -> Links:
     """What a page's current text links to, and what links to it."""
     row = find_document(view, id)
-    outgoing: dict[str, Neighbour] = {}
-    for link, line in _real_links(view, row):
-        ends = view.resolver.resolve(row.path, link)
-        for end in (end for end in ends if end.path != row.path):
-            outgoing.setdefault(end.path, _neighbour(end, line))
-        if not ends and link.wiki:
-            outgoing.setdefault(link.target, Neighbour(link.target, "", "missing", None, line))
-    incoming = []
-    for source in _possible_sources(view, row):
-        found = _real_links(view, source)
-        lines = [n for link, n in found if row in view.resolver.resolve(source.path, link)]
-        if lines:
-            incoming.append(_neighbour(source, lines[0]))
-    return Links(row.id, row.path, list(outgoing.values()), incoming)
+    return Links(row.id, row.path, _outgoing(view, row), _incoming(view, row))
 
 
 def find_document(view: View, id: str) -> Row:
@@ -56,31 +45,57 @@ def find_document(view: View, id: str) -> Row:
         return view.catalog.at([lookup.find(view, id)])[0]
     except NotFoundError:
         named = view.resolver.resolve("", Link(id, True, 0, 0))
-        if len(found := [row for row in named if row.role in READABLE]) != 1:
+        documents = [row for row in named if row.role in READABLE]
+        if len(documents) != 1:
             raise
-        return found[0]
+        return documents[0]
+
+
+def _outgoing(view: View, row: Row) -> list[Neighbour]:
+    """The other files that a page links to, and its wiki links that lead nowhere, once each."""
+    neighbours: dict[str, Neighbour] = {}
+    for link, line in _real_links(view, row):
+        ends = view.resolver.resolve(row.path, link)
+        for end in ends:
+            if end.path != row.path:
+                neighbours.setdefault(end.path, _neighbour(end, line))
+        if not ends and link.wiki:
+            neighbours.setdefault(link.target, Neighbour(link.target, "", "missing", None, line))
+    return list(neighbours.values())
+
+
+def _incoming(view: View, row: Row) -> list[Neighbour]:
+    """The other files that link to a page."""
+    neighbours = []
+    for source in _possible_sources(view, row):
+        for link, line in _real_links(view, source):
+            if row in view.resolver.resolve(source.path, link):
+                neighbours.append(_neighbour(source, line))
+                break
+    return neighbours
 
 
 def _possible_sources(view: View, row: Row) -> list[Row]:
     """The files with something that looks like a link to the page."""
     names = {row.name, row.alias}
-    return view.catalog.at(
-        path
-        for path, packed in view.catalog.links(documents=True)
-        if path != row.path
-        and any(_name(view, path, link) in names for link in unpack_links(packed))
-    )
+    paths = []
+    for path, packed in view.catalog.links(documents=True):
+        targets = (_name(view, path, link) for link in unpack_links(packed))
+        if path != row.path and not names.isdisjoint(targets):
+            paths.append(path)
+    return view.catalog.at(paths)
 
 
 def _name(view: View, source: str, link: Link) -> str:
     """The name that a link is matched by. For `index.md` and `..`, it is their folder's."""
     name = links.name(link.target)
-    return (
-        links.name(view.resolver.places(source, link)[0]) if name in ("index", ".", "..") else name
-    )
+    if name in ("index", ".", ".."):
+        return links.name(view.resolver.places(source, link)[0])
+    return name
 
 
 def _real_links(view: View, row: Row) -> list[tuple[Link, int]]:
+    """Each link of a file's current text, with its line. Examples in code are no links."""
     if not row.links:
         return []
     page = as_read(view.layout, row.path, view.page_or_blank(row.path))

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
+from typing import NamedTuple
 
 from brain_git.errors import BrainError, FormatError, UsageError
 from brain_git.formats import canvas, diary, frontmatter, links, yaml_read
@@ -11,6 +12,7 @@ from brain_git.formats.links import Link
 from brain_git.formats.page import Page
 from brain_git.formats.text import fold
 from brain_git.formats.timeline import Entry
+from brain_git.formats.trailers import Key
 from brain_git.git.entries import FILE, check_path, within
 from brain_git.git.folders import visible_files
 from brain_git.pages import create, edit, lookup
@@ -23,31 +25,40 @@ from brain_git.store.view import View
 _NOT_IN_A_LINK = re.compile(r"[#^\[\]|\x00-\x1f]")
 
 
+class _LinkingFile(NamedTuple):
+    path: str
+    page: Page
+    links: list[Link]
+
+
 def rename_page(view: View, old: str, new: str) -> Change:
     """Rename a page and the links to it."""
     source = lookup.find(view, old)
     if view.layout.is_note(source):
         return _rename_note(view, source, new)
     edit.open_page(view, source)
-    old, new = page_id(source), create.check_id(new)
+    old = page_id(source)
+    create.check_id(new)
     if old == new:
         return Change()
     target = create.free_path(view, posixpath.dirname(home(source)), new)
     change = edit.change_for("rename-page", target, f"rename {old} to {new}")
-    change.trailers.append(("Brain-Page", old))
+    change.record.add(Key.PAGE, old)
     change.include(move_page(view, source, target, "git brain rename-page"))
     return change
 
 
 def note_path(view: View, source: str, new: str) -> str:
-    """A note's name is any that Obsidian allows. One with a slash starts at the vault's top."""
-    assert view.layout.vault
+    """The path that a note has under a new name, which may be any that Obsidian allows.
+
+    A name with a slash starts at the vault's top.
+    """
     name = new.strip().removesuffix(".md")
     if not name or _NOT_IN_A_LINK.search(name):
         raise UsageError(f"{new!r} cannot be a note's name", "give one without # ^ [ ] or |")
-    folder = view.layout.vault.folder if "/" in name else posixpath.dirname(source)
+    folder = view.layout.link_root if "/" in name else posixpath.dirname(source)
     if name.endswith("/"):
-        name += posixpath.basename(source)[:-3]
+        name += posixpath.basename(source)[: -len(".md")]
     target = check_path(posixpath.join(folder, f"{name.lstrip('/')}.md"))
     if view.layout.role(target) != "page":
         raise UsageError(
@@ -58,12 +69,16 @@ def note_path(view: View, source: str, new: str) -> str:
 
 
 def _rename_note(view: View, source: str, new: str) -> Change:
-    if (target := note_path(view, source, new)) == source:
+    """Rename a vault's note and the links to it. Only one with a truth records that."""
+    target = note_path(view, source, new)
+    if target == source:
         return Change()
     old = page_id(source)
-    name = target[:-3] if "/" in new else posixpath.basename(target)[:-3]
+    name = target.removesuffix(".md")
+    if "/" not in new:
+        name = posixpath.basename(name)
     change = edit.change_for("rename-page", target, f"rename {old} to {name}")
-    change.trailers.append(("Brain-Page", old))
+    change.record.add(Key.PAGE, old)
     if view.page_or_blank(source).truth_marker and home(source) == source:
         change.include(move_page(view, source, target, "git brain rename-page"))
     else:
@@ -73,26 +88,45 @@ def _rename_note(view: View, source: str, new: str) -> Change:
 
 def move_page(view: View, source: str, target: str, by: str, *, keep_words: bool = False) -> Change:
     """Give a page another name or kind, and record that in it. `target` ends in `.md`."""
-    if (folder := home(source)) != source:
-        to = home(target).removesuffix(".md")
-        moves = {path: to + path.removeprefix(folder) for path in view.snapshot.files(folder)}
-        target = f"{to}/index.md"
-    else:
+    folder = home(source)
+    if folder == source:
         moves = {source: target}
+    else:
+        new_folder = home(target).removesuffix(".md")
+        moves = {
+            path: new_folder + path.removeprefix(folder) for path in view.snapshot.files(folder)
+        }
+        target = f"{new_folder}/index.md"
     change = move_files(view, moves, keep_words=keep_words)
     page = edit.open_page(view.after(change), target)
-    old, new = page_id(source), page_id(target)
-    old_kind, kind = view.layout.kind(source), view.layout.kind(target)
-    fields = {"id": new} if page.get("id") and old != new else {}
-    if kind and old_kind != kind and page.get("category"):
-        fields["category"] = kind
+    fields = _fields_after_move(view, page, source, target)
     if page.timeline_marker:
-        note = f"Renamed from {old} to {new}" if old != new else f"Moved from {source} to {target}"
-        page = page.with_entries([Entry.new(view.now, "note", note, source=by, affects=[new])])
-    if page.header.span and (page.timeline_marker or page.get("updated")):
+        page = page.with_entries([_entry_for_move(view, source, target, by)])
+    is_dated = page.timeline_marker or page.get("updated")
+    if page.header.span and is_dated:
         return edit.save(view, target, page, change, **fields)
-    change.write(target, page.with_fields(**fields).text if fields else page.text)
+    if fields:
+        page = page.with_fields(**fields)
+    change.write(target, page.text)
     return change
+
+
+def _fields_after_move(view: View, page: Page, source: str, target: str) -> dict[str, str]:
+    """The new `id` and `category` of a moved page, where its header has them and they change."""
+    fields = {}
+    if page.get("id") and page_id(source) != page_id(target):
+        fields["id"] = page_id(target)
+    kind = view.layout.kind(target)
+    if page.get("category") and kind and kind != view.layout.kind(source):
+        fields["category"] = kind
+    return fields
+
+
+def _entry_for_move(view: View, source: str, target: str, by: str) -> Entry:
+    old = page_id(source)
+    new = page_id(target)
+    summary = f"Moved from {source} to {target}" if old == new else f"Renamed from {old} to {new}"
+    return Entry.new(view.now, "note", summary, source=by, affects=[new])
 
 
 def move_files(view: View, moves: Mapping[str, str], *, keep_words: bool = False) -> Change:
@@ -103,7 +137,8 @@ def move_files(view: View, moves: Mapping[str, str], *, keep_words: bool = False
     _refuse_to_expose(view, moves)
     change = relink(view, moves, keep_words=keep_words)
     for source, target in moves.items():
-        relinked, entry = change.edits.get(source), view.snapshot.entry(source)
+        relinked = change.edits.get(source)
+        entry = view.snapshot.entry(source)
         data = relinked.data if relinked else view.snapshot.read(source)
         owner = _owner(view, source) if len(moves) > 1 else Owner.BRAIN
         change.delete(source, owner)
@@ -112,6 +147,7 @@ def move_files(view: View, moves: Mapping[str, str], *, keep_words: bool = False
 
 
 def _refuse_to_expose(view: View, moves: Mapping[str, str]) -> None:
+    """Refuse to move an ignored file to a path that git does not ignore."""
     ignored = view.repo.ignored([*moves, *moves.values()])
     for source, target in moves.items():
         if source in ignored and target not in ignored:
@@ -122,9 +158,9 @@ def _refuse_to_expose(view: View, moves: Mapping[str, str]) -> None:
 
 
 def _owner(view: View, path: str) -> Owner:
-    """An untracked draft is moved or relinked with the rest, and stays untracked."""
-    is_tracked = view.snapshot.is_tracked(path)
-    return Owner.LOCAL if not is_tracked and (view.repo.top / path).exists() else Owner.BRAIN
+    """Whether an edit to a file is committed. An untracked draft is edited, and stays untracked."""
+    is_draft = not view.snapshot.is_tracked(path) and (view.repo.top / path).exists()
+    return Owner.LOCAL if is_draft else Owner.BRAIN
 
 
 def is_taken(view: View, path: str) -> bool:
@@ -138,26 +174,19 @@ def relink(view: View, moves: Mapping[str, str], *, keep_words: bool = False) ->
 
     Nothing is moved. With `keep_words`, `[[Old]]` becomes `[[new|Old]]`, and so reads as it did.
     """
-    change = Change()
     renamed = _renamed_projects(view, moves)
-    unlisted = _unlisted(view)
-    pages = dict(_with_links(view, [*_linking(view, moves, renamed), *unlisted]))
-    pairs = [(path, link) for path, (_, found) in pages.items() for link in found]
-    # The catalog mirrors one view at a time, so each view is asked everything at once.
-    view.resolver.prepare(pairs)
+    paths = [*_linking(view, moves, renamed), *_unlisted(view)]
+    files = list(_with_links(view, paths))
     after = view.after(_as_change(view, moves))
-    pairs += [("", Link(target, True, 0, 0)) for target in moves.values()]
-    after.resolver.prepare((moves.get(path, path), link) for path, link in pairs)
-    for path, (page, found) in pages.items():
+    _prepare_resolvers(view, after, moves, files)
+    change = Change()
+    for path, page, page_links in files:
         new_target = partial(_new_target, view, after, moves, path)
+        quoted_target = partial(_quoted, page, path, new_target)
         labels_from = page.header.body_start if keep_words else None
-        text = links.rewrite(
-            page.text, found, partial(_quoted, page, path, new_target), labels_from
-        )
+        text = links.rewrite(page.text, page_links, quoted_target, labels_from)
         if path.endswith(canvas.SUFFIX):
-            text = canvas.with_moves(
-                text, moves, view.layout.vault.folder if view.layout.vault else ""
-            )
+            text = canvas.with_moves(text, moves, view.layout.link_root)
         project = renamed.get(fold(diary.project(page.header.fields)))
         if project and not page.header.error and project != diary.project(Page(text).header.fields):
             text = frontmatter.update(text, {"project": project})
@@ -166,21 +195,40 @@ def relink(view: View, moves: Mapping[str, str], *, keep_words: bool = False) ->
     return change
 
 
+def _prepare_resolvers(
+    before: View, after: View, moves: Mapping[str, str], files: list[_LinkingFile]
+) -> None:
+    """Have each view look up all these links at once, as the catalog mirrors one at a time."""
+    old_links = []
+    new_links = [("", Link(target, True, 0, 0)) for target in moves.values()]
+    for file in files:
+        for link in file.links:
+            old_links.append((file.path, link))
+            new_links.append((moves.get(file.path, file.path), link))
+    before.resolver.prepare(old_links)
+    after.resolver.prepare(new_links)
+
+
 def _unlisted(view: View) -> list[str]:
     """The files whose links the catalog does not keep: canvases, templates and loose notes."""
-    kinds = (canvas.SUFFIX, ".md") if view.layout.vault else canvas.SUFFIX
-    paths = [row.path for row in view.catalog.with_role(["asset"]) if row.path.endswith(kinds)]
-    if view.layout.personal and not view.layout.vault:
+    assets = view.catalog.with_role(["asset"])
+    paths = [row.path for row in assets if row.path.endswith(view.layout.unlisted_suffixes)]
+    if view.layout.rules.has_loose_files:
         paths += [path for path in _loose(view) if path.endswith((canvas.SUFFIX, ".md"))]
     return [path for path in paths if not (view.repo.top / path).is_symlink() and "/." not in path]
 
 
-def _loose(view: View) -> list[str]:
+def _loose(view: View) -> Iterator[str]:
     """A personal brain's files beside its folders, but for skills and the agents' instructions."""
-    layout, own = view.layout, (*places.folders(view), *INSTRUCTIONS, MANUAL)
-    tops = (layout.path(child.name) for child in (view.repo.top / layout.root).glob("[!.]*"))
-    files = (path for top in tops if top not in own for path in visible_files(view.repo, top))
-    return [path for path in files if not within(path, own) and not layout.lists(path)]
+    layout = view.layout
+    ours = (*places.folders(view), *INSTRUCTIONS, MANUAL)
+    for child in (view.repo.top / layout.root).glob("[!.]*"):
+        top = layout.path(child.name)
+        if top in ours:
+            continue
+        for path in visible_files(view.repo, top):
+            if not within(path, ours) and not layout.lists(path):
+                yield path
 
 
 def _quoted(
@@ -188,40 +236,47 @@ def _quoted(
 ) -> str | None:
     """A link's new target, escaped if it stands in a string of a header or of a canvas."""
     target = new_target(link)
-    if not target or not (path.endswith(canvas.SUFFIX) or link.start < page.header.body_start):
+    if not target:
         return target
-    if page.text.endswith("'[[", 0, link.start) and not path.endswith(canvas.SUFFIX):
+    if path.endswith(canvas.SUFFIX):
+        return target.replace('"', '\\"')
+    if link.start >= page.header.body_start:
+        return target
+    if page.text.endswith("'[[", 0, link.start):
         return target.replace("'", "''")
     return target.replace('"', '\\"')
 
 
-def _with_links(view: View, paths: list[str]) -> Iterator[tuple[str, tuple[Page, list[Link]]]]:
-    for path in paths:
+def _with_links(view: View, paths: list[str]) -> Iterator[_LinkingFile]:
+    """Each of these files that can be read, once, with the links that a move must mend."""
+    for path in dict.fromkeys(paths):
         try:
             page = as_read(view.layout, path, view.page(path))
         except FormatError:
-            continue  # It cannot be read, so it holds no link that we know of.
+            continue
         if path.endswith(canvas.SUFFIX):
-            found = links.candidates(page.text)
+            page_links = links.candidates(page.text)
         else:
-            found = links_in(page)
+            page_links = links_in(page)
             for span in page.prose_spans:
-                found += links.in_html(page.text, *span)
-        yield path, (page, sorted(found, key=lambda link: link.start))
+                page_links += links.in_html(page.text, *span)
+        yield _LinkingFile(path, page, sorted(page_links, key=lambda link: link.start))
 
 
 def _renamed_projects(view: View, moves: Mapping[str, str]) -> dict[str, str]:
     """The new id of each project that gets one, by its folded old id."""
-    return {
-        name: page_id(moves[row.path])
-        for row in view.catalog.at(moves)
-        if is_project(view.layout, row) and page_id(moves[row.path]) != row.id
-        for name in (fold(row.id), fold(yaml_read.as_text(row.fields.get("id"))))
-        if name
-    }
+    renamed = {}
+    for row in view.catalog.at(moves):
+        new_id = page_id(moves[row.path])
+        if is_project(view.layout, row) and new_id != row.id:
+            for old_id in (row.id, yaml_read.as_text(row.fields.get("id"))):
+                if fold(old_id):
+                    renamed[fold(old_id)] = new_id
+    return renamed
 
 
 def _as_change(view: View, moves: Mapping[str, str]) -> Change:
+    """A change that only moves the files, to see where links would lead afterwards."""
     change = Change()
     for source, target in moves.items():
         data = view.snapshot.read(source)
@@ -233,12 +288,14 @@ def _as_change(view: View, moves: Mapping[str, str]) -> Change:
 
 def _linking(view: View, moves: Mapping[str, str], renamed: Mapping[str, str]) -> list[str]:
     """The files that may hold something to mend: the moved ones, and those that name one."""
-    names = {*map(links.name, moves), *(row.alias for row in view.catalog.at(moves))}
-    if view.layout.vault:  # The new name may draw links away from a namesake.
-        names.update(map(links.name, moves.values()))
-    linking = {path for path in moves if path.lower().endswith(".md")}
+    names = {row.alias for row in view.catalog.at(moves)}
     for source, target in moves.items():
-        names.update(map(links.name, set(source.split("/")) - set(target.split("/"))))
+        names.add(links.name(source))
+        parts_left_behind = set(source.split("/")) - set(target.split("/"))
+        names.update(map(links.name, parts_left_behind))
+        if view.layout.rules.links_as_obsidian:
+            names.add(links.name(target))  # The new name may draw links away from a namesake.
+    linking = {path for path in moves if path.lower().endswith(".md")}
     linking |= set(naming(view, names))
     if renamed:
         rows = view.catalog.with_header_word("project")
@@ -258,30 +315,54 @@ def _new_target(
     before: View, after: View, moves: Mapping[str, str], source: str, link: Link
 ) -> str | None:
     """What a link must say after the moves; None if it can stay."""
-    new_source = moves.get(source, source)
-    meant = [row.path for row in before.resolver.resolve(source, link)]
+    meant = _leads_to(before, source, link)
     if not meant:
         return None if link.wiki else _rebased(before, after, moves, link, source)
     if len(meant) > 1 and not all(path in moves for path in meant):
         return None  # Several pages have the name, and we cannot tell which was meant.
-    target, has_moved = moves.get(meant[0], meant[0]), meant[0] in moves
-    still_leads = [row.path for row in after.resolver.resolve(new_source, link)] == [target]
+    has_moved = meant[0] in moves
+    new_source = moves.get(source, source)
+    target = moves.get(meant[0], meant[0])
     if link.wiki:
-        by_alias = has_moved and links.name(link.target) != links.name(target)
-        if still_leads and not by_alias and not (has_moved and _has_old_date(link, target)):
-            return None
-        return shortest(after, new_source, target, parts=link.target.strip("./").count("/") + 1)
-    if not link.target.lower().endswith((".md", "index")):
-        target = home(target)
-    if not link.target.lower().endswith(".md"):
-        target = target.removesuffix(".md")
-    # Our resolver accepts another letter case, or a file for its folder. GitHub does not.
-    if still_leads and (not has_moved or target in after.resolver.places(new_source, link)):
+        return _new_wiki_name(after, new_source, link, target, has_moved=has_moved)
+    return _new_address(after, new_source, link, target, has_moved=has_moved)
+
+
+def _leads_to(view: View, source: str, link: Link) -> list[str]:
+    """The paths of the files that a link in `source` leads to."""
+    return [row.path for row in view.resolver.resolve(source, link)]
+
+
+def _new_wiki_name(
+    view: View, source: str, link: Link, target: str, *, has_moved: bool
+) -> str | None:
+    """What a wiki link must say to name its target. None if it does so already."""
+    still_leads = _leads_to(view, source, link) == [target]
+    has_old_name = links.name(link.target) != links.name(target) or _has_old_date(link, target)
+    if still_leads and not (has_moved and has_old_name):
         return None
-    return _relative_address(new_source, target)
+    return shortest(view, source, target, parts=link.target.strip("./").count("/") + 1)
+
+
+def _new_address(
+    view: View, source: str, link: Link, target: str, *, has_moved: bool
+) -> str | None:
+    """What a Markdown link must say to reach its target, in its old style. None if it does."""
+    still_leads = _leads_to(view, source, link) == [target]
+    address = target
+    if not link.target.lower().endswith((".md", "index")):
+        address = home(address)
+    if not link.target.lower().endswith(".md"):
+        address = address.removesuffix(".md")
+    # Our resolver accepts another letter case, or a file for its folder. GitHub does not.
+    is_exact = address in view.resolver.places(source, link)
+    if still_leads and (is_exact or not has_moved):
+        return None
+    return _relative_address(source, address)
 
 
 def _has_old_date(link: Link, target: str) -> bool:
+    """Whether a link names a diary entry with a date that the target's name does not have."""
     last = links.stem(link.target).rpartition("/")[2]
     return last != links.undated(last) and not links.stem(target).endswith(last)
 
@@ -289,12 +370,13 @@ def _has_old_date(link: Link, target: str) -> bool:
 def _rebased(
     before: View, after: View, moves: Mapping[str, str], link: Link, source: str
 ) -> str | None:
-    """A link to a folder, or out of the brain, must still reach it after either end moves."""
+    """The new address of a link to a folder, or out of the brain. None if it can stay."""
     place = before.resolver.places(source, link)[0]
     is_folder = before.catalog.has_files_in(place)
     if link.target.startswith("/") or (before.layout.holds(place) and not is_folder):
         return None
-    new_source, new_place = moves.get(source, source), moves.get(place, place)
+    new_source = moves.get(source, source)
+    new_place = moves.get(place, place)
     if is_folder and not after.catalog.has_files_in(place):
         inside = next(path for path in moves if path.startswith(f"{place}/"))
         new_place = moves[inside].removesuffix(inside.removeprefix(place))
@@ -310,15 +392,15 @@ def _relative_address(source: str, target: str) -> str:
 
 def shortest(view: View, source: str, target: str, parts: int = 1) -> str:
     """The shortest wiki spelling, of at least so many parts, that means the target alone."""
-    if vault := view.layout.vault:  # As Obsidian writes it: the name, or else the whole path.
-        path = (vault.inside(target) or target).removesuffix(".md")
+    if view.layout.rules.links_as_obsidian:  # It writes the name, or else the whole path.
+        path = (view.layout.from_link_root(target) or target).removesuffix(".md")
         name = posixpath.basename(path)
-        found = view.resolver.resolve("", Link(name, True, 0, 0))
-        return name if parts == 1 and [row.path for row in found] == [target] else path
+        if parts == 1 and _leads_to(view, "", Link(name, True, 0, 0)) == [target]:
+            return name
+        return path
     segments = target.removesuffix(".md").removesuffix("/index").split("/")
-    for length in range(min(parts, len(segments)), len(segments)):
+    for length in range(parts, len(segments)):
         spelled = "/".join(segments[-length:])
-        found = view.resolver.resolve(source, Link(spelled, True, 0, 0))
-        if [row.path for row in found] == [target]:
+        if _leads_to(view, source, Link(spelled, True, 0, 0)) == [target]:
             return spelled
     return "/".join(segments)

@@ -20,6 +20,7 @@ def update_root(
     slug: Annotated[str, About(f"One of: {', '.join(ROOT_PAGES)}.")],
     text: Annotated[str, About("The whole new text, in Markdown.")],
 ) -> Change:
+    """Replace the text under a root page's heading."""
     path = lookup.find_root(view, slug)
     view.require_brain()
     slug = page_id(path)
@@ -30,7 +31,8 @@ def update_root(
         change.write(path, new_root(view, slug, text))
         return change
     page = edit.open_page(view, path)
-    head, old = page.text[: page.header.body_start], page.text[page.header.body_start :]
+    head = page.text[: page.header.body_start]
+    old = page.text[page.header.body_start :]
     if trim(old) == text:
         return Change()
     rewrite.refuse_to_drop_edits(view, path, page, text, "")
@@ -41,16 +43,20 @@ def update_root(
 
 
 def new_root(view: View, slug: str, body: str) -> str:
+    """The whole text of a new root page."""
     header = frontmatter.render(_fields(slug) | {"updated": timeline.stamp(view.now)})
     return f"{header}\n{_titled(slug, body)}\n"
 
 
 def _fields(slug: str) -> dict[str, str]:
+    """The header fields that a root page always has."""
     return {"slug": slug, **ROOT_PAGES[slug]._asdict()}
 
 
 def _titled(slug: str, body: str) -> str:
     """The body under its fixed H1. What `read-root` printed may be fed back as it is."""
     header = frontmatter.parse(body)
-    body = trim(body[header.body_start :] if "slug" in header.fields else body.removeprefix(BOM))
-    return trim(f"# {ROOT_PAGES[slug].title}\n\n{trim(re.sub(r'^# .*', '', body))}")
+    if "slug" in header.fields:
+        body = body[header.body_start :]
+    below_heading = re.sub(r"^# .*", "", trim(body.removeprefix(BOM)))
+    return trim(f"# {ROOT_PAGES[slug].title}\n\n{trim(below_heading)}")

@@ -5,45 +5,45 @@ sentences pick a few pages, and only those are read.
 """
 
 import heapq
-import re
 import unicodedata
+from typing import NamedTuple
 
+from brain_git.formats import words
 from brain_git.formats.text import one_line
 from brain_git.store.rows import Row, prose
 from brain_git.store.view import View
 
-_PAGES_TO_READ, _CLUES = 16, 12
-_WORD = re.compile(
-    r"(?=([\u3040-\u30ff\u3400-\u9fff]{2}))|([^\W_\u3040-\u30ff\u3400-\u9fff]{3,}|\d+)"
-)
-"""Two characters of an unspaced script, a word long enough to mean something, or a number."""
+_PAGES_TO_READ = 16
+_CLUES = 12
 _STEM = 5
 """Only so many letters of a word are compared, which drops endings in any language."""
-_SLIGHT = "the and for are was with that this not but our its from has have che per non del con una"
 _ENOUGH_WORDS = 3
-_SAME, _WITHIN = 0.6, 0.8
-"""The share of both pages' words that they have in common; and of the new one's, if it is short."""
+_SAME = 0.6
+"""The share of their words that two similar pages have in common."""
+_WITHIN = 0.8
+"""The share of a short page's words that a longer, similar one has too."""
+
+
+class _Wording(NamedTuple):
+    """A page as it is compared."""
+
+    title: str
+    title_words: list[str]
+    truth_words: list[str]
+
+    @classmethod
+    def of(cls, title: str, truth: str) -> "_Wording":
+        return cls(_plain(title), _word_starts(title), _word_starts(truth))
 
 
 def notes(view: View, title: str, truth: str) -> list[str]:
     """A warning for the current page that is most like this one, if any is much like it."""
-    own_title, own_truth = _words(title), _words(truth)
-    rows = _likely(view, [*list(own_title)[: _CLUES // 2], *own_truth][:_CLUES])
-
-    def likeness(row: Row, truth: str) -> float:
-        other_title, other_truth = _words(row.title), _words(truth)
-        if _plain(title) == _plain(row.title) or (len(own_title) > 1 and own_title == other_title):
-            return 1
-        if len(own_truth) < _ENOUGH_WORDS:
-            return 0
-        shared = len(own_truth.keys() & other_truth)
-        within = shared / len(own_truth)
-        if within >= _WITHIN and shared >= 2 * _ENOUGH_WORDS:
-            return within
-        return 2 * shared / (len(own_truth) + len(other_truth))
-
-    pages = view.catalog.read_pages(rows)
-    scores = [likeness(row, prose(page)) for row, page in zip(rows, pages, strict=True)]
+    new = _Wording.of(title, truth)
+    clues = new.title_words[: _CLUES // 2] + new.truth_words
+    rows = _likely(view, clues[:_CLUES])
+    scores = []
+    for row, page in zip(rows, view.catalog.read_pages(rows), strict=True):
+        scores.append(_likeness(new, _Wording.of(row.title, prose(page))))
     if max(scores, default=0) < _SAME:
         return []
     row = rows[scores.index(max(scores))]
@@ -53,29 +53,47 @@ def notes(view: View, title: str, truth: str) -> list[str]:
     ]
 
 
+def _likeness(new: _Wording, old: _Wording) -> float:
+    """How much a new page is like an old one, from 0 to 1. The same title gives 1."""
+    if new.title == old.title:
+        return 1
+    if len(new.title_words) > 1 and set(new.title_words) == set(old.title_words):
+        return 1
+    if len(new.truth_words) < _ENOUGH_WORDS:
+        return 0
+    shared = len(set(new.truth_words).intersection(old.truth_words))
+    share_of_new = shared / len(new.truth_words)
+    if share_of_new >= _WITHIN and shared >= 2 * _ENOUGH_WORDS:
+        return share_of_new
+    return 2 * shared / (len(new.truth_words) + len(old.truth_words))
+
+
 def _likely(view: View, clues: list[str]) -> list[Row]:
     """The current pages whose line in the index has most of these words."""
-    found, retired = {}, view.catalog.retired_paths()
+    retired = view.catalog.retired_paths()
+    hits = {}
     for collection in view.catalog.collections():
         for path, _, title, _, _, tags, summary in view.catalog.index_entries(collection):
             if path not in retired:
                 line = f"{title} {tags} {summary}".casefold()
-                found[path] = sum(clue in line for clue in clues)
-    best = heapq.nlargest(_PAGES_TO_READ, found, key=found.__getitem__)
+                hits[path] = sum(clue in line for clue in clues)
+    best = heapq.nlargest(_PAGES_TO_READ, hits, key=lambda path: hits[path])
     return view.catalog.at(best)
+
+
+def _word_starts(text: str) -> list[str]:
+    """The starts of a text's keywords, in order and once each.
+
+    A number is kept whole: `Minutes 2026-01` is not `Minutes 2026-02`.
+    """
+    starts = []
+    for unit in words.topical_units(_plain(text)):
+        word = "".join(unit)
+        if word.isalpha():
+            word = word.removesuffix("s")[:_STEM]
+        starts.append(word)
+    return list(dict.fromkeys(starts))
 
 
 def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().strip()
-
-
-def _words(text: str) -> dict[str, None]:
-    """The starts of a text's words, in order and once each."""
-    found = (pair or word for pair, word in _WORD.findall(_plain(text)))
-    slight = _SLIGHT.split()
-    return dict.fromkeys(_start(word) for word in found if word not in slight)
-
-
-def _start(word: str) -> str:
-    """A number is kept whole: `Minutes 2026-01` is not `Minutes 2026-02`."""
-    return word.removesuffix("s")[:_STEM] if word.isalpha() else word

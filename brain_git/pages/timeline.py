@@ -20,9 +20,6 @@ from brain_git.store.layout import page_id
 from brain_git.store.rows import page_or_blank
 from brain_git.store.view import View
 
-Place = tuple[str, str]
-"""A page's path, and the essence of one of its entries."""
-
 _UNDATED = datetime.min.replace(tzinfo=UTC)
 _MAX_PATHSPECS = 100
 
@@ -45,6 +42,19 @@ class Event(NamedTuple):
     author: str | None = None
 
 
+class Place(NamedTuple):
+    """What identifies an event in any version of its page."""
+
+    path: str
+    key: str
+    """An entry's essence, or the path of a confirmation's file."""
+
+
+class _Item(NamedTuple):
+    event: Event
+    place: Place
+
+
 def timeline(
     view: View,
     tip: str,
@@ -61,88 +71,133 @@ def timeline(
     until = None if last is None else past_time(last, view.now, time.max)
     if since and until and since > until:
         raise UsageError("--since is later than --until", "swap them")
-    confirmed = _confirmations(view, id)
-    found = _entries(view, id) + confirmed
+    path = lookup.find(view, id) if id is not None else None
+    confirmations = _confirmations(view, path)
+    items = _entries(view, path) + confirmations
     if kind:
-        kind = one_of("kind", kind, list(dict.fromkeys([*KINDS, *(e.kind for e, _ in found)])))
-        found = [(event, key) for event, key in found if event.kind == kind]
-    timed = [(_moment(view, event.time), event, key) for event, key in found]
+        items = _of_kind(items, kind)
     undated = 0
     if since or until:
-        undated = sum(when is _UNDATED for when, _, _ in timed)
-        timed = [(when, event, key) for when, event, key in timed if _is_within(when, since, until)]
-    timed.sort(key=lambda item: item[0])
-    chosen = timed[-limit:] if limit else timed
-    places = {(event.path, key) for _, event, key in chosen}
-    outside = places.intersection((event.path, key) for event, key in confirmed)
-    commits = _Authorship(view).trace(tip, places - outside) | _adders(view, tip, outside)
-    events = []
-    for _, event, key in chosen:
-        commit = commits.get((event.path, key))
-        events.append(event._replace(commit=commit.id, author=commit.author) if commit else event)
-    return events, undated
+        items, undated = _within(view, items, since, until)
+    items.sort(key=lambda item: _moment(view, item.event.time))
+    if limit:
+        items = items[-limit:]
+    return _with_commits(view, tip, items, confirmations), undated
 
 
-def _is_within(when: datetime, since: datetime | None, until: datetime | None) -> bool:
-    return when is not _UNDATED and (since or when) <= when <= (until or when)
+def _of_kind(items: list[_Item], typed: str) -> list[_Item]:
+    """The items of one kind, which may be any that is standard or that an item has."""
+    in_use = [item.event.kind for item in items]
+    kind = one_of("kind", typed, list(dict.fromkeys([*KINDS, *in_use])))
+    return [item for item in items if item.event.kind == kind]
+
+
+def _within(
+    view: View, items: list[_Item], since: datetime | None, until: datetime | None
+) -> tuple[list[_Item], int]:
+    """The items of a period, and how many were left out for having no readable time."""
+    kept = []
+    undated = 0
+    for item in items:
+        moment = _moment(view, item.event.time)
+        if moment is _UNDATED:
+            undated += 1
+        elif (since is None or since <= moment) and (until is None or moment <= until):
+            kept.append(item)
+    return kept, undated
 
 
 def _moment(view: View, text: str) -> datetime:
-    """An untyped entry may give only a month."""
-    return dates.parse_time(f"{text}-01" if len(text) == 7 else text, view.now.tzinfo) or _UNDATED
+    """The time that an entry spells, or `_UNDATED`. An untyped entry may give only a month."""
+    if len(text) == len("YYYY-MM"):
+        text += "-01"
+    return dates.parse_time(text, view.now.tzinfo) or _UNDATED
 
 
-def _entries(view: View, id: str | None) -> list[tuple[Event, str]]:
-    """Each entry, with what identifies it in any version of its page."""
-    if id is None:
+def _with_commits(
+    view: View, tip: str, items: list[_Item], confirmations: list[_Item]
+) -> list[Event]:
+    """The items' events, each with the commit that brought it in."""
+    places = {item.place for item in items}
+    in_own_files = places.intersection(item.place for item in confirmations)
+    commits = _Authorship(view).trace(tip, places - in_own_files)
+    commits |= _adding_commits(view, tip, in_own_files)
+    events = []
+    for event, place in items:
+        if place in commits:
+            event = event._replace(commit=commits[place].id, author=commits[place].author)
+        events.append(event)
+    return events
+
+
+def _entries(view: View, path: str | None) -> list[_Item]:
+    """The entries of the page at a path, or of every page."""
+    if path is None:
         view.require_brain()
         return view.catalog.timelines(_as_data, _from_data)
-    path = lookup.find(view, id)
-    return [_from_data(path, item) for item in _as_data(view.page(path))]
+    return [_from_data(path, data) for data in _as_data(view.page(path))]
 
 
-def _confirmations(view: View, id: str | None) -> list[tuple[Event, str]]:
-    """Each confirmation as an entry of its page, with the path of its own file."""
-    stored, path = Confirmations(view), id and lookup.find(view, id)
-    pages = {path: stored.of(path, view.page(path))} if path else stored.by_page()
-    found = []
-    for path, confirmations in pages.items():
-        for one in confirmations:
-            name, words = page_id(path), (one.summary or SUMMARY, one.source or SOURCE)
-            found.append(
-                (Event(name, one.time, "evidence", *words, [name], "", "", path), one.path)
+def _confirmations(view: View, path: str | None) -> list[_Item]:
+    """The confirmations of the page at a path, or of every page, as entries."""
+    stored = Confirmations(view)
+    by_page = {path: stored.of(path, view.page(path))} if path else stored.by_page()
+    items = []
+    for page_path, confirmations in by_page.items():
+        for confirmation in confirmations:
+            event = Event(
+                page=page_id(page_path),
+                time=confirmation.time,
+                kind="evidence",
+                summary=confirmation.summary or SUMMARY,
+                source=confirmation.source or SOURCE,
+                affects=[page_id(page_path)],
+                reverses="",
+                reinstates="",
+                path=page_path,
             )
-    return found
+            items.append(_Item(event, Place(page_path, confirmation.path)))
+    return items
 
 
-def _adders(view: View, tip: str, confirmations: set[Place]) -> dict[Place, log.Commit]:
+def _adding_commits(view: View, tip: str, confirmations: set[Place]) -> dict[Place, log.Commit]:
     """The commit that first added the file of each confirmation."""
-    places = {file: (path, file) for path, file in confirmations}
-    paths = list(places) if len(places) <= _MAX_PATHSPECS else [Confirmations(view).folder]
-    commits = log.commits(view.repo, tip, paths=paths, order="topo") if places else ()
-    real = (commit for commit in commits if commit.parents or not is_shallow(view.repo))
-    return {places[file]: commit for commit in real for file in commit.changes if file in places}
+    if not confirmations:
+        return {}
+    by_file = {place.key: place for place in confirmations}
+    paths = list(by_file)
+    if len(paths) > _MAX_PATHSPECS:
+        paths = [Confirmations(view).folder]
+    commits = {}
+    for commit in log.commits(view.repo, tip, paths=paths, order="topo"):
+        # A shallow clone's oldest commit only seems to add all that it holds.
+        if commit.parents or not is_shallow(view.repo):
+            for file in by_file.keys() & commit.changes.keys():
+                commits[by_file[file]] = commit
+    return commits
 
 
-def _from_data(path: str, item: list[Any]) -> tuple[Event, str]:
-    key, *fields = item
-    return Event._make([page_id(path), *fields, path, None, None]), key
+def _from_data(path: str, data: list[Any]) -> _Item:
+    """An entry of the page at a path, from what `_as_data` made of it."""
+    essence, *fields = data
+    event = Event._make([page_id(path), *fields, path, None, None])
+    return _Item(event, Place(path, essence))
 
 
 def _as_data(page: Page) -> list[list[Any]]:
-    """Each entry's essence, then its fields in the order of `Event`."""
+    """A page's entries as the catalog keeps them: the essence, then the fields of `Event`."""
     return [
         [
-            sameness.essence(e),
-            e.get("time"),
-            e.kind,
-            e.get("summary"),
-            e.get("source"),
-            e.affects,
-            e.get("reverses"),
-            e.get("reinstates"),
+            sameness.essence(entry),
+            entry.get("time"),
+            entry.kind,
+            entry.get("summary"),
+            entry.get("source"),
+            entry.affects,
+            entry.get("reverses"),
+            entry.get("reinstates"),
         ]
-        for e in page.entries
+        for entry in page.entries
     ]
 
 
@@ -155,56 +210,74 @@ class _Authorship:
         # What one commit leaves is what the next one finds, so each version is read once.
         self._version = lru_cache(maxsize=4)(partial(_read_version, view))
 
-    def trace(self, tip: str, places: Iterable[Place]) -> dict[Place, log.Commit]:
+    def trace(self, tip: str, places: set[Place]) -> dict[Place, log.Commit]:
+        """The commit, up to `tip`, that brought in each of these entries that has one."""
+        if not places:
+            return {}
+        origins: dict[Place, log.Commit] = {}
+        for commit, added in self._first_additions(tip, places):
+            # A shallow clone's oldest commit only seems to add all that it holds.
+            if commit.parents or not self._shallow:
+                origins |= self._follow_moves(commit, added)
+        return origins
+
+    def _first_additions(
+        self, tip: str, places: set[Place]
+    ) -> Iterable[tuple[log.Commit, list[Place]]]:
+        """Commits, each with the entries that it was the first to put in their files."""
         wanted = defaultdict(set)
         for path, key in places:
             wanted[path].add(key)
-        found: dict[Place, log.Commit] = {}
-        for commit, added in self._first_additions(tip, wanted) if wanted else ():
-            # A shallow clone's oldest commit only seems to add all that it holds.
-            if commit.parents or not self._shallow:
-                found |= self._follow_moves(commit, added)
-        return found
-
-    def _first_additions(
-        self, tip: str, wanted: dict[str, set[str]]
-    ) -> Iterable[tuple[log.Commit, list[Place]]]:
-        """Commits, each with the entries that it was the first to put in their files."""
-        paths = list(wanted) if len(wanted) <= _MAX_PATHSPECS else self._view.layout.folders
-        commits = log.commits(
-            self._view.repo, tip, paths=paths, order="topo", oldest_first=True, changes="everywhere"
-        )
-        steps = [(path, commit) for commit in commits for path in commit.changes if path in wanted]
-        steps.sort(key=lambda step: step[0])
+        edits = self._edits(tip, set(wanted))
         additions: dict[str, tuple[log.Commit, list[Place]]] = {}
-        for path, commit in progress.track(steps, "Reading history", len(steps)):
+        for path, commit in progress.track(edits, "Reading history", len(edits)):
             if not wanted[path]:
                 continue
-            old, new = (self._version(path, entry) for entry in commit.changes[path])
-            if keys := wanted[path] & _added(old, new):
+            old, new = commit.changes[path]
+            keys = wanted[path] & _added(self._version(path, old), self._version(path, new))
+            if keys:
                 wanted[path] -= keys  # A later commit that restores an entry did not write it.
                 _, added = additions.setdefault(commit.id, (commit, []))
-                added += [(path, key) for key in keys]
+                added += [Place(path, key) for key in keys]
         return additions.values()
 
+    def _edits(self, tip: str, paths: set[str]) -> list[tuple[str, log.Commit]]:
+        """Each of these paths with each commit that changed it: path by path, oldest first."""
+        pathspecs = sorted(paths) if len(paths) <= _MAX_PATHSPECS else self._view.layout.folders
+        repo = self._view.repo
+        commits = log.commits(
+            repo, tip, paths=pathspecs, order="topo", oldest_first=True, changes="everywhere"
+        )
+        edits = []
+        for commit in commits:
+            edits += [(path, commit) for path in commit.changes if path in paths]
+        return sorted(edits, key=lambda edit: edit[0])
+
     def _follow_moves(self, commit: log.Commit, added: list[Place]) -> dict[Place, log.Commit]:
-        """Credit the commit, except with the entries that it took from a file that it deleted."""
-        former_path = {
-            key: path
-            for path, step in commit.changes.items()
-            if not step.new and path.endswith(".md")
-            for key in _essences(self._version(path, step.old))
-        }
-        moved = [(former_path[key], key) for _, key in added if key in former_path]
+        """The origin of each entry that a commit added: itself, unless it only moved the entry."""
+        deleted = self._in_deleted_files(commit)
+        moved = {deleted[place.key] for place in added if place.key in deleted}
         earlier = self.trace(commit.parents[0], moved) if moved else {}
-        found = {}
-        for path, key in added:
-            if origin := earlier.get((former_path[key], key)) if key in former_path else commit:
-                found[path, key] = origin
-        return found
+        origins = {}
+        for place in added:
+            if place.key not in deleted:
+                origins[place] = commit
+            elif deleted[place.key] in earlier:
+                origins[place] = earlier[deleted[place.key]]
+        return origins
+
+    def _in_deleted_files(self, commit: log.Commit) -> dict[str, Place]:
+        """Where each entry was in the pages that a commit deleted, by its essence."""
+        places = {}
+        for path, step in commit.changes.items():
+            if not step.new and path.endswith(".md"):
+                for key in _essences(self._version(path, step.old)):
+                    places[key] = Place(path, key)
+        return places
 
 
 def _read_version(view: View, path: str, entry: entries.Entry | None) -> bytes:
+    """The content of one version of a file. Empty for none, and for a link or a submodule."""
     if not entry or entry.mode not in (entries.FILE, entries.EXECUTABLE):
         return b""
     return view.snapshot.content(path, entry.oid)
@@ -224,7 +297,8 @@ def _appended(old: str, new: str) -> str | None:
     Nearly every commit only appends. Parsing both versions whole for each of them would take time
     in proportion to the square of the timeline's length.
     """
-    before, after = MARKER.search(old), MARKER.search(new)
+    before = MARKER.search(old)
+    after = MARKER.search(new)
     if not (before and after and ENTRY_START.search(old, before.end())):
         return None
     kept = old[before.end() :].rstrip()
@@ -233,7 +307,9 @@ def _appended(old: str, new: str) -> str | None:
     rest = new[after.end() + len(kept) :]
     first = ENTRY_START.search(rest)
     gap = rest[: first.start()] if first else rest
-    return None if gap.strip() or MARKER.search(rest) else rest
+    if gap.strip() or MARKER.search(rest):
+        return None
+    return rest
 
 
 def _essences(data: bytes) -> set[str]:

@@ -233,3 +233,11 @@ def test_a_note_with_an_unticked_box_is_said_to_stay_open(diary):
 def test_a_title_that_two_projects_share_picks_neither(diary):
     diary.commit({f"wiki/projects/{id}.md": "# Trip\n" for id in ("north", "south")})
     assert "north or south" in add(diary, "Pack", project="Trip", status=1).err
+
+
+def test_a_comment_in_a_title_stays_out_of_the_name(diary):
+    add(diary, "Call doc %%blood test%% soon <!-- or not -->")
+    assert diary.changed() == ["diary/2026/2026-06-22-call-doc-soon.md"]
+    assert "blood" not in diary.git("log", "-1", "--format=%B")
+    diary.library.pages.create(title="Bath %%over budget", category="projects", truth="A bath.")
+    assert "wiki/projects/bath.md" in diary.changed()

@@ -234,3 +234,18 @@ def test_an_id_from_a_title_is_never_a_windows_device(brain):
         brain.library.pages.create(title=title, category="concept")
     ids = [page.id for page in brain.library.pages.list()]
     assert ids == ["aux-page", "com1-page", "console"]
+
+
+def test_reading_a_page_tells_of_a_successor_however_that_says_so(brain):
+    brain.create_page("0001-redis", "Redis replaces the files.")
+    record = "# Postgres\n\n{}\n\n## Status\n\nAccepted\n\n## Decision\n\nUse Postgres.\n"
+    assert "superseded" not in brain.run("read-page", "0001-redis").err
+    for claim in (
+        "---\nSupercedes:\n  - 0001-redis\n---\nUse Postgres.\n",
+        "---\r\nreplaces:\r\n  - ADR-1\r\n---\r\n" + record.format(""),
+        record.format("**Replaces** [[0001-redis]]"),
+        record.format("This decision obsoletes ADR-0001"),
+        record.format("| Field | Value |\n|---|---|\n| Replaces | 1 |"),
+    ):
+        brain.write("brain/pages/0002-postgres.md", claim)
+        assert "is superseded by 0002-postgres" in brain.run("read-page", "0001-redis").err, claim

@@ -155,3 +155,12 @@ def test_a_reversal_warns_of_a_title_that_makes_the_claim(queue):
     retitle = ("--title", "Postgres: jobs", "--truth", "-")
     assert "title" not in update(queue, POSTGRES, *reverse, *retitle).err
     assert "Postgres: jobs" in queue.read("brain/index.md")
+
+
+@pytest.mark.parametrize(("item", "is_history"), [("- Q1 design", False), ("In 2024: rent", True)])
+def test_sections_after_a_timeline_heading_go_with_the_truth(brain, item, is_history):
+    brain.create_page("queue", f"Intro.\n\n## Timeline\n\n{item}\n\n## Rules\n\nNever on Friday.")
+    done = brain.library.pages.update_truth("queue", "New intro.", summary="Why")
+    assert "Never on Friday." in "".join(done.notes)
+    assert "Rules" not in brain.read(PAGE)
+    assert (item in brain.read(PAGE)) == is_history

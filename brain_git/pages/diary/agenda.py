@@ -1,6 +1,7 @@
 """The agenda: the diary entries that are late, due today or coming."""
 
 import datetime
+from collections import defaultdict
 from typing import NamedTuple
 
 from brain_git.pages.diary import entries, projects
@@ -26,10 +27,14 @@ def agenda(
     view: View, project: str | None = None, days: int | None = None, notes: list[str] | None = None
 ) -> Agenda:
     """The open work of every project or of one. `days` bounds how far ahead `coming` looks."""
-    found, today = projects.select(view, entries.entries(view, notes), project), view.now.date()
-    pending = [entry for entry in found if entry.state in PENDING]
+    today = view.now.date()
+    selected = projects.select(view, entries.entries(view, notes), project)
+    pending = [entry for entry in selected if entry.state in PENDING]
     pending.sort(key=lambda entry: (entry.date, entry.project or ""))
-    shown = [entry for entry in pending if days is None or (entry.date - today).days <= days]
-    late, due, coming = ([entry for entry in shown if entry.state == state] for state in PENDING)
+    by_state = defaultdict(list)
+    for entry in pending:
+        if days is None or (entry.date - today).days <= days:
+            by_state[entry.state].append(entry)
     often = [entry for entry in pending if entry.postponed >= OFTEN]
-    return Agenda(today, late, due, coming, sorted(often, key=lambda entry: -entry.postponed))
+    often.sort(key=lambda entry: -entry.postponed)
+    return Agenda(today, by_state["late"], by_state["open"], by_state["coming"], often)

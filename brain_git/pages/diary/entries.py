@@ -11,8 +11,8 @@ from brain_git.formats.text import fold
 from brain_git.store.rows import Row
 from brain_git.store.view import View
 
-STATES = ("late", "open", "coming", "done", "dropped")
-PENDING = STATES[:3]
+PENDING = ("late", "open", "coming")
+STATES = (*PENDING, "done", "dropped")
 _LISTED_UP_TO = 8
 
 
@@ -43,18 +43,14 @@ def find(view: View, name: str) -> DiaryEntry:
     view.require_brain()
     wanted = links.stem(name.strip().removeprefix("[[").removesuffix("]]")).lstrip("./")
     rows = view.catalog.with_role(["diary"])
-    named = [row for row in rows if _id(row) and fold(_id(row)) == links.name(wanted)]
-    exact = [row for row in rows if links.ends_in(row.path, wanted)]
     problems: list[str] = []
-    found = _read(view, exact or named, problems)
-    # A dated name that no file has any more finds only an entry that once had that date.
-    if not exact and (day := diary.split_name(wanted.rpartition("/")[2])[0]):
-        found = [entry for entry in found if day in _former_days(view, entry)]
-    pending = [entry for entry in found if entry.state in PENDING]
-    if len(pending or found) == 1:
-        return (pending or found)[0]
-    if found:
-        paths = [entry.path for entry in pending or found][-_LISTED_UP_TO:]
+    matches = _called(view, rows, wanted, problems)
+    pending = [entry for entry in matches if entry.state in PENDING]
+    candidates = pending or matches
+    if len(candidates) == 1:
+        return candidates[0]
+    if candidates:
+        paths = [entry.path for entry in candidates[-_LISTED_UP_TO:]]
         raise AmbiguousError(
             f"several entries are called {name!r}", f"say which: {' or '.join(paths)}"
         )
@@ -64,17 +60,38 @@ def find(view: View, name: str) -> DiaryEntry:
     raise NotFoundError(f"there is no diary entry {name!r}", hint)
 
 
+def _called(view: View, rows: list[Row], name: str, notes: list[str]) -> list[DiaryEntry]:
+    """The entries whose path ends in a name, or else those with its id."""
+    exact = [row for row in rows if links.ends_in(row.path, name)]
+    if exact:
+        return _read(view, exact, notes)
+    same_id = [row for row in rows if _id(row) and fold(_id(row)) == links.name(name)]
+    namesakes = _read(view, same_id, notes)
+    day, _ = diary.split_name(name.rpartition("/")[2])
+    if day:
+        # A dated name that no file has any more finds only an entry that once had that date.
+        return [entry for entry in namesakes if day in _former_days(view, entry)]
+    return namesakes
+
+
 def _former_days(view: View, entry: DiaryEntry) -> set[datetime.date | None]:
-    moves = diary.moves(view.page(entry.path))
-    return {entry.created_at, *(diary.split_name(move.rpartition("-")[2])[0] for move in moves)}
+    """The day on which an entry was made, and each day that it was postponed to."""
+    days = {entry.created_at}
+    for move in diary.moves(view.page(entry.path)):
+        day, _ = diary.split_name(move.rpartition("-")[2])
+        days.add(day)
+    return days
 
 
 def _id(row: Row) -> str:
-    return diary.split_name(row.id)[1] or row.id
+    """An entry's id: its file's name without the date, unless that is all of it."""
+    _, name = diary.split_name(row.id)
+    return name or row.id
 
 
 def _read(view: View, rows: list[Row], notes: list[str]) -> list[DiaryEntry]:
-    found, today = [], view.now.date()
+    """The entries in these files, oldest first. `notes` gains a line for each faulty file."""
+    readable = []
     for row in progress.track(rows, "Reading the diary", len(rows)):
         try:
             page = Page.from_bytes(view.snapshot.content(row.path, row.blob), row.path)
@@ -83,19 +100,27 @@ def _read(view: View, rows: list[Row], notes: list[str]) -> list[DiaryEntry]:
             continue
         if page.header.error:
             notes.append(page.header.error.at(row.path).message)
-        born = diary.born(page)
-        if not (day := diary.split_name(row.id)[0] or born):
+        created_at = diary.born(page)
+        day = diary.split_name(row.id)[0] or created_at
+        if not day:
             notes.append(f"{row.path} is left out: its name does not start with a date")
             continue
-        project = diary.project(page.header.fields) or None
-        state, postponed = _state(page, day, today), len(diary.moves(page))
-        name = _id(row)
-        title = page.title or name
-        found.append(DiaryEntry(name, row.path, day, project, state, postponed, title, born))
-    return sorted(found, key=lambda entry: (entry.date, entry.path))
+        entry = DiaryEntry(
+            id=_id(row),
+            path=row.path,
+            date=day,
+            project=diary.project(page.header.fields) or None,
+            state=_state(page, day, view.now.date()),
+            postponed=len(diary.moves(page)),
+            title=page.title or _id(row),
+            created_at=created_at,
+        )
+        readable.append(entry)
+    return sorted(readable, key=lambda entry: (entry.date, entry.path))
 
 
 def _state(page: Page, day: datetime.date, today: datetime.date) -> str:
+    """Which of `STATES` an entry that is dated `day` is in today."""
     if diary.is_dropped(page):
         return "dropped"
     if day > today:

@@ -39,53 +39,70 @@ class Project(NamedTuple):
 
 
 def rows(view: View) -> list[Row]:
+    """The catalog's row of each project."""
     return [row for row in view.catalog.possible_projects() if is_project(view.layout, row)]
 
 
 def find(view: View, name: str) -> Row:
-    """The project with this id, path or title."""
+    """The project with this id, path or title, or else with this as another name."""
     view.require_brain()
-    known, wanted = rows(view), fold(diary.project({"project": name}))
-    for column in ("id", "title"):
-        if found := [row for row in known if fold(getattr(row, column)) in (wanted, slug(wanted))]:
-            if len(ids := sorted({row.id for row in found})) > 1:
-                raise AmbiguousError(
-                    f"several projects are called {name!r}", f"say which: {' or '.join(ids)}"
-                )
-            return found[0]
-    if found := [row for row in known if wanted in project_names(row)]:
-        return found[0]
-    category = "projects" if view.layout.personal else "project"
+    projects = rows(view)
+    wanted = fold(diary.project({"project": name}))
+    spellings = (wanted, slug(wanted))
+    matches = [row for row in projects if fold(row.id) in spellings]
+    if not matches:
+        matches = [row for row in projects if fold(row.title) in spellings]
+    ids = sorted({row.id for row in matches})
+    if len(ids) > 1:
+        raise AmbiguousError(
+            f"several projects are called {name!r}", f"say which: {' or '.join(ids)}"
+        )
+    if not matches:
+        matches = [row for row in projects if wanted in project_names(row)]
+    if matches:
+        return matches[0]
+    category = view.layout.project_category
     make = f"make it with `git brain create-page --category {category} --title TITLE`"
-    raise NotFoundError(
-        f"there is no project {name!r}", suggest(name, [row.id for row in known], make)
-    )
+    hint = suggest(name, [row.id for row in projects], make)
+    raise NotFoundError(f"there is no project {name!r}", hint)
 
 
-def select(view: View, found: list[DiaryEntry], project: str | None) -> list[DiaryEntry]:
+def select(view: View, entries: list[DiaryEntry], project: str | None) -> list[DiaryEntry]:
     """The entries of one project, or all for None. A project that entries name needs no page."""
     if project is None:
-        return found
-    named = [entry for entry in found if fold(entry.project or "") == fold(project)]
-    ids = _ids(view)
+        return entries
+    named = [entry for entry in entries if _project_name(entry) == fold(project)]
+    ids = _ids_by_name(view)
     if named and fold(project) not in ids:
         return named
     wanted = ids.get(fold(project)) or fold(find(view, project).id)
-    return [entry for entry in found if ids.get(fold(entry.project or "")) == wanted]
+    return [entry for entry in entries if ids.get(_project_name(entry)) == wanted]
 
 
-def _ids(view: View) -> dict[str, str]:
+def _project_name(entry: DiaryEntry) -> str:
+    """The folded name that an entry gives its project."""
+    return fold(entry.project or "")
+
+
+def _ids_by_name(view: View) -> dict[str, str]:
     """The folded id of the project that each name means. An id goes before another's old name."""
-    known = rows(view)
-    names = {name: fold(row.id) for row in known for name in project_names(row)}
-    return names | {fold(row.id): fold(row.id) for row in known}
+    projects = rows(view)
+    ids = {}
+    for row in projects:
+        for name in project_names(row):
+            ids[name] = fold(row.id)
+    for row in projects:
+        ids[fold(row.id)] = fold(row.id)
+    return ids
 
 
-def overview(view: View, found: list[DiaryEntry]) -> list[ProjectInfo]:
-    due, ids = defaultdict(list), _ids(view)
-    for entry in found:
+def overview(view: View, entries: list[DiaryEntry]) -> list[ProjectInfo]:
+    """Every project, with how many of these entries are open for it and when the first is due."""
+    ids = _ids_by_name(view)
+    due = defaultdict(list)
+    for entry in entries:
         if entry.state in PENDING:
-            due[ids.get(fold(entry.project or ""))].append(entry.date)
+            due[ids.get(_project_name(entry))].append(entry.date)
     projects = []
     for row in rows(view):
         days = due[fold(row.id)]
@@ -94,19 +111,22 @@ def overview(view: View, found: list[DiaryEntry]) -> list[ProjectInfo]:
     return projects
 
 
-def gather(view: View, name: str, found: list[DiaryEntry]) -> Project:
+def gather(view: View, name: str, entries: list[DiaryEntry]) -> Project:
+    """A project's page, the pages tied to it, and those of the entries that are its."""
     project = find(view, name)
-    own_entries = select(view, found, project.id)
+    its_entries = select(view, entries, project.id)
     pages = view.catalog.with_role(["page"])
-    folder = posixpath.dirname(project.path) + "/" if project.path.endswith("/index.md") else None
-    own = {project.path, *(row.path for row in pages if folder and row.path.startswith(folder))}
-    sources = own | {entry.path for entry in own_entries}
+    its_pages = {project.path}
+    if project.path.endswith("/index.md"):
+        folder = posixpath.dirname(project.path) + "/"
+        its_pages |= {row.path for row in pages if row.path.startswith(folder)}
+    its_files = its_pages | {entry.path for entry in its_entries}
     names = project_names(project)
-    tied = own | {row.path for row in pages if fold(diary.project(row.fields)) in names}
+    tied = its_pages | {row.path for row in pages if fold(diary.project(row.fields)) in names}
     for source, target in edges(view.catalog, view.resolver):
-        if source in sources:
+        if source in its_files:
             tied.add(target)
-        elif target in own:
+        elif target in its_pages:
             tied.add(source)
     entities = [read.info(row) for row in pages if row.path in tied and row != project]
-    return Project(read.read(view, project.path), entities, own_entries)
+    return Project(read.read(view, project.path), entities, its_entries)

@@ -8,7 +8,8 @@ from typing import Annotated
 from brain_git.errors import BrainError, UsageError, errors_in
 from brain_git.formats import dates, diary, frontmatter, markdown, yaml_write
 from brain_git.formats.page import Page, trim
-from brain_git.formats.text import clean, one_line, slug
+from brain_git.formats.text import clean, one_line
+from brain_git.formats.trailers import Record
 from brain_git.pages import beliefs, edit, move
 from brain_git.pages.diary import entries, projects
 from brain_git.pages.diary.agenda import OFTEN
@@ -35,22 +36,20 @@ def add(
     tags: Sequence[str] = (),
 ) -> Change:
     """Add a task that is `due` on a day, or else a note of today or of the day `on`."""
-    title, today = one_line(edit.title(title)), view.now.date()
-    if due is not None and on is not None:
-        raise UsageError("an entry is either a task or a note", "give --due or --on, not both")
-    when = on if due is None else due
-    day = today if when is None else _day(view, when, past=due is None)
+    title = one_line(edit.title(title))
+    today = view.now.date()
+    is_task = due is not None
+    day = _day_of_new_entry(view, due, on)
     fields: dict[str, yaml_write.Value] = {
         "title": title,
         "type": "diary",
         "project": projects.find(view, project).id,
         "created_at": today.isoformat(),
     }
-    if tags := beliefs.clean_tags(tags):
+    tags = beliefs.clean_tags(tags)
+    if tags:
         fields["tags"] = tags
-    box = f"- [ ] {title}" if due is not None and not markdown.unticked(f"# \n{body}") else ""
-    parts = filter(None, (f"# {title}", box, trim(body)))
-    text = frontmatter.render(fields) + "\n" + "\n\n".join(parts) + "\n"
+    text = frontmatter.render(fields) + "\n" + _new_body(title, body, is_task=is_task)
     name = _slug(title)
     # Agents retry. The same entry again records nothing.
     namesakes = takewhile(view.snapshot.exists, _places(view, day, name))
@@ -58,20 +57,44 @@ def add(
         return Change()
     change = Change()
     path = _free_path(view, day, name, change)
-    name = diary.split_name(page_id(path))[1]
-    change.subject = f"diary: add {name}" + (f", due {day}" if due is not None else "")
-    change.trailers = [("Brain-Op", "diary add"), ("Brain-Page", name)]
+    _, name = diary.split_name(page_id(path))
+    change.subject = f"diary: add {name}"
+    change.record = Record("diary add", pages=[name])
     change.write(path, text)
-    if due is not None and day < today:
-        change.notes.append(f"{day} is in the past, so the task is already late")
-    if due is None and markdown.unticked(text):
+    if is_task:
+        change.subject += f", due {day}"
+        if day < today:
+            change.notes.append(f"{day} is in the past, so the task is already late")
+    elif markdown.unticked(text):
         change.notes.append("its text has an unticked box, so it is a task and stays open")
     return change
 
 
+def _day_of_new_entry(view: View, due: Day | None, on: Day | None) -> date:
+    """The day on which a task is due, or the day that a note is of."""
+    if due is not None and on is not None:
+        raise UsageError("an entry is either a task or a note", "give --due or --on, not both")
+    if due is not None:
+        return _day(view, due)
+    if on is not None:
+        return _day(view, on, past=True)
+    return view.now.date()
+
+
+def _new_body(title: str, body: str, *, is_task: bool) -> str:
+    """A new entry's text under its header. A task gets a box to tick, unless it has one."""
+    parts = [f"# {title}"]
+    if is_task and not markdown.unticked(f"# \n{body}"):
+        parts.append(f"- [ ] {title}")
+    if body.strip():
+        parts.append(trim(body))
+    return "\n\n".join(parts) + "\n"
+
+
 def postpone(view: View, id: str, to: Day) -> Change:
     """Move an entry to another day, and record the move."""
-    day, entry = _day(view, to), entries.find(view, id)
+    day = _day(view, to)
+    entry = entries.find(view, id)
     _require_pending(entry, "postponed")
     if day < view.now.date():
         raise UsageError(f"{day} is in the past", "postpone it to today or later")
@@ -82,9 +105,8 @@ def postpone(view: View, id: str, to: Day) -> Change:
         change.notes.append(
             f"postponed {entry.postponed + 1} times; `git brain diary drop {entry.id}` lets it go"
         )
-    return _write_and_move(
-        view, entry, diary.with_move(_open(view, entry), view.now, day), day, change
-    )
+    text = diary.with_move(_open(view, entry), view.now, day)
+    return _write_and_move(view, entry, text, day, change)
 
 
 def done(view: View, id: str) -> Change:
@@ -112,8 +134,49 @@ def path_for(view: View, day: date, name: str) -> str:
 
 
 def _places(view: View, day: date, name: str) -> Iterator[str]:
-    names = (name if number == 1 else f"{name}-{number}" for number in count(1))
-    return (path_for(view, day, candidate) for candidate in names)
+    """The paths that an entry may take on a day, without end: NAME, NAME-2, NAME-3 and so on."""
+    yield path_for(view, day, name)
+    for number in count(2):
+        yield path_for(view, day, f"{name}-{number}")
+
+
+def _slug(title: str) -> str:
+    """The id for an entry with this title."""
+    name = edit.slug_of(title)
+    return "entry" if name in ("", "index") else name
+
+
+def _day(view: View, day: Day, *, past: bool = False) -> date:
+    """The date that was meant. With `past`, `friday` is the last one and not the next."""
+    typed = day if isinstance(day, str) else day.isoformat()
+    return dates.parse_day(typed, view.now.date(), past=past)
+
+
+def _change(verb: str, entry: DiaryEntry, detail: str = "") -> Change:
+    """An empty change with the message and trailers of a diary command on an entry."""
+    record = Record(f"diary {verb}", pages=[entry.id])
+    return Change(f"diary: {verb} {entry.id}{detail}", record=record)
+
+
+def _open(view: View, entry: DiaryEntry) -> Page:
+    """Open an entry and make sure that it has `created_at`, as a move changes its name's date."""
+    page = edit.open_page(view, entry.path)
+    if page.get("created_at"):
+        return page
+    created_at = min(entry.created_at or entry.date, view.now.date())
+    with errors_in(entry.path):
+        return page.with_fields(created_at=created_at.isoformat())
+
+
+def _write_and_move(view: View, entry: DiaryEntry, text: str, day: date, change: Change) -> Change:
+    """Add to a change the entry's new text, and its move to another day with the links to it."""
+    change.write(entry.path, text)
+    if day != entry.date:
+        is_bare_date = diary.split_name(entry.id) == (entry.date, "")
+        name = _slug(entry.title) if is_bare_date else entry.id
+        target = _free_path(view, day, name, change)
+        change.include(move.move_files(view.after(change), {entry.path: target}))
+    return change
 
 
 def _free_path(view: View, day: date, name: str, change: Change) -> str:
@@ -124,45 +187,10 @@ def _free_path(view: View, day: date, name: str, change: Change) -> str:
     return path
 
 
-def _slug(title: str) -> str:
-    name = slug(title)[:60].rstrip("-")
-    return name if name not in ("", "index") else "entry"
-
-
-def _day(view: View, day: Day, *, past: bool = False) -> date:
-    return dates.parse_day(
-        day if isinstance(day, str) else day.isoformat(), view.now.date(), past=past
-    )
-
-
-def _change(verb: str, entry: DiaryEntry, detail: str = "") -> Change:
-    trailers = [("Brain-Op", f"diary {verb}"), ("Brain-Page", entry.id)]
-    return Change(f"diary: {verb} {entry.id}{detail}", trailers=trailers)
-
-
 def _require_pending(entry: DiaryEntry, verb: str) -> None:
+    """Refuse an entry that is closed. The error says that it cannot be `verb`."""
     if entry.state not in PENDING:
         raise BrainError(
             f"{entry.id} cannot be {verb}: it was {entry.state} on {entry.date}",
             "add a new task with `git brain diary add`, or reopen this one with `git brain undo`",
         )
-
-
-def _open(view: View, entry: DiaryEntry) -> Page:
-    """Open an entry and make sure that it has `created_at`, as a move changes its name's date."""
-    page = edit.open_page(view, entry.path)
-    if page.get("created_at"):
-        return page
-    with errors_in(entry.path):
-        return page.with_fields(
-            created_at=min(entry.created_at or entry.date, view.now.date()).isoformat()
-        )
-
-
-def _write_and_move(view: View, entry: DiaryEntry, text: str, day: date, change: Change) -> Change:
-    change.write(entry.path, text)
-    if day != entry.date:
-        is_bare_date = diary.split_name(entry.id) == (entry.date, "")
-        target = _free_path(view, day, _slug(entry.title) if is_bare_date else entry.id, change)
-        change.include(move.move_files(view.after(change), {entry.path: target}))
-    return change

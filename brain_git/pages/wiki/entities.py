@@ -35,14 +35,16 @@ def promote(view: View, id: str) -> Change:
     if home(path) != path:
         return Change()
     change = edit.change_for("wiki promote", path, f"wiki: promote {page_id(path)} to a folder")
-    change.include(move_files(view, {path: f"{path[:-3]}/index.md"}))
+    change.include(move_files(view, {path: f"{path.removesuffix('.md')}/index.md"}))
     return change
 
 
 def move(view: View, id: str, kind: str) -> Change:
     """File a page under another kind. Links follow."""
-    path, kind = lookup.find(view, id), kinds.find(view, kind)
-    name, folder = page_id(path), f"{view.layout.wiki}/{kind}"
+    path = lookup.find(view, id)
+    kind = kinds.find(view, kind)
+    name = page_id(path)
+    folder = f"{view.layout.wiki}/{kind}"
     if home(path).removesuffix(".md") == f"{folder}/{name}":
         return Change()
     target = create.free_path(view, folder, name)
@@ -64,16 +66,17 @@ def _is_project(view: View, path: str) -> bool:
 def set_fields(view: View, id: str, fields: Mapping[str, str]) -> Change:
     """Set header fields. An empty value removes one."""
     wanted = {kinds.check_field(key): value.strip() for key, value in fields.items()}
-    if key := min(wanted.keys() & _SET_BY.keys(), default=None):
-        raise UsageError(f"{key} is not a field to set by name", f"{_SET_BY[key]} changes it")
+    for key in sorted(wanted):
+        if key in _SET_BY:
+            raise UsageError(f"{key} is not a field to set by name", f"{_SET_BY[key]} changes it")
     path = lookup.find(view, id)
     page = edit.open_page(view, path)
-    wanted = {key: text and _stored_value(view, path, key, text) for key, text in wanted.items()}
-    changed: dict[str, yaml_write.Value | None] = {
-        key: value or None
-        for key, value in wanted.items()
-        if page.header.fields.get(key, "") != value
-    }
+    changed: dict[str, yaml_write.Value | None] = {}
+    for key, value in wanted.items():
+        if value:
+            value = _stored_value(view, path, key, value)
+        if page.header.fields.get(key, "") != value:
+            changed[key] = value or None
     if not changed:
         return Change()
     subject = f"wiki: set {', '.join(changed)} on {page_id(path)}"
@@ -89,6 +92,7 @@ def written(page: Page) -> str:
 
 
 def joined(*parts: str) -> str:
+    """The parts that are not blank, with a blank line between them."""
     return "\n\n".join(filter(None, map(trim, parts)))
 
 
@@ -99,20 +103,28 @@ def revise(view: View, path: str, page: Page, truth: str, why: str, by: str) -> 
         entry = Entry.new(view.now, "note", why, source=by, affects=[page_id(path)])
         return edit.save(view, path, page.with_entries([entry]).with_truth(truth), change)
     head = page.text[: page.header.body_start]
-    gap = "" if not page.header.span else "\n" if head.endswith("\n") else "\n\n"
-    if page.text[len(head) :][:1].strip():  # Its author left no blank line under the header.
-        gap = ""
-    page = Page(head + in_style_of(page.text, f"{gap}{trim(truth)}\n"))
+    page = Page(head + in_style_of(page.text, f"{_gap_under_header(page)}{trim(truth)}\n"))
     if page.get("updated"):
         return edit.save(view, path, page, change)
     change.write(path, page.text)
     return change
 
 
+def _gap_under_header(page: Page) -> str:
+    """The line ends to put before a plain page's new text: a blank line, unless it had none."""
+    start = page.header.body_start
+    first_character = page.text[start : start + 1]
+    if not page.header.span or first_character.strip():
+        return ""
+    return "\n" if page.text.endswith("\n", 0, start) else "\n\n"
+
+
 def _stored_value(view: View, path: str, key: str, value: str) -> str:
     """Check a status or a date that the user typed, and give it its standard spelling."""
     if key == "status":
         return kinds.check_status(view, path, value)
-    if key not in (*TOUCHED, "due") or (":" in value and dates.parse_time(value)):
+    is_date_field = key in (*TOUCHED, "due")
+    has_time_of_day = is_date_field and ":" in value and dates.parse_time(value)
+    if not is_date_field or has_time_of_day:
         return value
     return dates.parse_day(value, view.now.date(), past=key != "due").isoformat()

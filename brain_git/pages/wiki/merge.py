@@ -7,8 +7,9 @@ from brain_git.errors import BrainError, UsageError, errors_in
 from brain_git.formats import frontmatter, listing, markdown, privacy, yaml_write
 from brain_git.formats.page import LISTS, Page, trim
 from brain_git.formats.text import clean, one_line
+from brain_git.formats.trailers import Key
 from brain_git.formats.yaml_read import is_flat
-from brain_git.pages import edit, move
+from brain_git.pages import edit, move, rewrite
 from brain_git.pages.wiki.entities import joined, revise, written
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
@@ -22,6 +23,7 @@ _BLOCK = re.compile(
 )
 """A paragraph, or one item of a list with bullets."""
 _SENTENCE = 6
+"""A block of fewer words is too short to count as a repeat."""
 
 
 def merge(
@@ -31,19 +33,19 @@ def merge(
     _require_safe(view, source, target)
     name = page_id(source)
     change = edit.change_for(by, target, f"merge {name} into {page_id(target)}")
-    change.trailers.append(("Brain-Page", name))
+    change.record.add(Key.PAGE, name)
     change.include(move.relink(view, {source: target}, keep_words=keep_words))
     relinked = view.after(change)
-    old, page = edit.open_page(relinked, source), edit.open_page(relinked, target)
-    old = as_read(view.layout, source, old)
+    old = as_read(view.layout, source, edit.open_page(relinked, source))
+    page = edit.open_page(relinked, target)
     fields, clashes = _fields(old, page)
-    with errors_in(target):
-        page = Page(frontmatter.update(page.text, fields)) if fields else page
+    if fields:
+        with errors_in(target):
+            page = Page(frontmatter.update(page.text, fields))
     page = as_read(view.layout, target, page)
     truth = joined(written(page), _section(old, name, page, clashes))
     known = {entry.key for entry in page.entries}
-    if entries := [entry for entry in old.entries if entry.key not in known]:
-        page = page.with_entries(entries)
+    page = page.with_entries(entry for entry in old.entries if entry.key not in known)
     why = f"Merged {name} into this page"
     change.include(revise(view, target, page, truth or page.truth, why, f"git brain {by}"))
     change.delete(source)
@@ -51,6 +53,7 @@ def merge(
 
 
 def _require_safe(view: View, source: str, target: str) -> None:
+    """Refuse a merge that would strand files, expose private text, or hide current text."""
     if source == target:
         raise UsageError("a page cannot be merged into itself", "name two pages")
     if home(source) != source and len(view.snapshot.paths(home(source))) > 1:
@@ -76,60 +79,65 @@ def _require_safe(view: View, source: str, target: str) -> None:
 
 
 def _is_private(view: View, path: str) -> bool:
-    if view.layout.vault and view.layout.vault.is_private(path):
+    if view.layout.is_private(path):
         return True
     return privacy.is_private(view.snapshot.read(path) or b"")
 
 
 def _section(old: Page, name: str, page: Page, clashes: list[str]) -> str:
     """All that the old page says and the other does not, under the old one's title."""
-    text = joined(*_outside_sections(old), written(old))
     title = old.title or name
+    loose = [clean(part) for part in rewrite.loose_text(old)]
+    text = joined(*loose, written(old))
     text = re.sub(rf"\A# +{re.escape(title)}[ \t]*(?:\n|\Z)", "", text)
+    under_heading = trim(re.sub(r"\A# .*", "", written(page)))
     if _lines(trim(text)) in _lines(page.truth):
         text = ""
-    elif shared := trim(re.sub(r"\A# .*", "", written(page))):  # As in a copy that has grown.
-        text = f"\n\n{trim(text)}\n\n".replace(f"\n\n{shared}\n\n", "\n\n", 1)
-    text = _without_repeats(text, page.truth)
-    if not (text := joined("\n".join(clashes), text)):
+    elif under_heading:  # The old page may be a copy of the other that has grown.
+        text = f"\n\n{trim(text)}\n\n".replace(f"\n\n{under_heading}\n\n", "\n\n", 1)
+    text = joined("\n".join(clashes), _without_repeats(text, page.truth))
+    if not text:
         return ""
     return joined(f"## {listing.escape(one_line(title))}", markdown.relabelled(text, page.truth))
 
 
 def _without_repeats(text: str, other: str) -> str:
-    """A text that mostly repeats another, without the paragraphs and list items that it repeats.
+    """A text without the paragraphs and list items of another, if they make up most of it."""
+    repeats = _repeated_blocks(text, other)
+    if sum(end - start for start, end in repeats) * 2 <= len(text):
+        return text
+    for start, end in reversed(repeats):
+        before = text[:start]
+        after = text[end:]
+        if before.endswith("\n\n"):
+            after = after.lstrip("\n")
+        text = before + after
+    return text
 
-    Short ones stay, as do code and an item with items under it: they depend on where they stand.
+
+def _repeated_blocks(text: str, other: str) -> list[tuple[int, int]]:
+    """Where a text has a paragraph or a list item that another text has too.
+
+    Short ones do not count, nor code, nor an item with items under it: they depend on their place.
     """
     known = {tuple(block[0].split()) for block in _BLOCK.finditer(other)}
-    literal, repeats = markdown.literal_spans(text), []
+    code_spans = markdown.literal_spans(text)
+    repeats = []
     for block in _BLOCK.finditer(text):
-        words, (start, end) = tuple(block[0].split()), block.span()
+        words = tuple(block[0].split())
+        if len(words) < _SENTENCE or words not in known:
+            continue
+        start, end = block.span()
         has_items = re.compile(rf"\n*{block['indent']}[ \t]+\S").match(text, end)
-        is_code = any(first < end and start < last for first, last in literal)
-        if len(words) >= _SENTENCE and words in known and not (has_items or is_code):
-            repeats.append(block)
-    if sum(len(block[0]) for block in repeats) * 2 <= len(text):
-        return text
-    for block in reversed(repeats):
-        before, after = text[: block.start()], text[block.end() :]
-        text = before + (after.lstrip("\n") if before.endswith("\n\n") else after)
-    return text
+        is_code = any(first < end and start < last for first, last in code_spans)
+        if not (has_items or is_code):
+            repeats.append((start, end))
+    return repeats
 
 
 def _lines(text: str) -> str:
     """A text as it is compared: whole lines, without the spaces at their ends."""
     return "".join(f"\n{line.rstrip()}" for line in text.split("\n")) + "\n"
-
-
-def _outside_sections(page: Page) -> list[str]:
-    """Text that is neither truth nor entry: above the marker, or among the entries."""
-    spans = [(page.header.body_start, page.truth_marker[0])] if page.truth_marker else []
-    if page.timeline_marker:
-        starts = [page.timeline_marker[1], *(end for _, end in page.entry_spans)]
-        ends = [*(start for start, _ in page.entry_spans), len(page.text)]
-        spans += zip(starts, ends, strict=True)
-    return [clean(page.text[start:end]) for start, end in spans]
 
 
 def _fields(old: Page, page: Page) -> tuple[dict[str, yaml_write.Value | None], list[str]]:
