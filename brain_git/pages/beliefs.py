@@ -254,16 +254,6 @@ def clean_tags(tags: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, parts)))
 
 
-def new_covers(covers: Sequence[str] | None, *, clear: bool) -> Sequence[str] | None:
-    """The anchors that a JSON call asks for, or None to keep them. Only `clear` removes all."""
-    named = lists.items(covers or ())
-    if named and clear:
-        raise UsageError("covers and clear_covers exclude each other", "give one")
-    if clear:
-        return []
-    return covers if named else None
-
-
 def vouching(view: View, covers: Sequence[str], change: Change) -> dict[str, str | list[str]]:
     """The fields by which a new entry vouches for the covered code. Most pages cover none."""
     if not covers:

@@ -102,7 +102,7 @@ def unreadable(view: View) -> list[str]:
 def read(view: View, path: str) -> PageContent:
     """The page at a path, with its status and whether it is stale."""
     from brain_git.pages.rewrite import replaceable
-    from brain_git.store.rows import facts_of
+    from brain_git.store.describe import facts_of
 
     page = view.page(path)
     facts = facts_of(view.layout, path, page)

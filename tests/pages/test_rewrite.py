@@ -134,14 +134,15 @@ def test_a_retitle_drops_no_truth_that_came_through_a_wrapper(queue):
 
 
 @pytest.mark.slow
-def test_a_pipe_that_never_closes_holds_up_no_write(queue):
+def test_an_open_pipe_is_refused_until_the_flag_decides(queue):
     script = """if True:
         import os, subprocess
         source, sink = os.pipe()
         create = "git brain create-page --category concept --title a"
-        subprocess.run(create.split(), stdin=source, timeout=60, check=True)
+        assert subprocess.run(create.split(), stdin=source, timeout=60).returncode == 2
+        subprocess.run([*create.split(), "--truth", ""], stdin=source, timeout=60, check=True)
     """
-    assert "open and silent" in queue.process(sys.executable, "-c", script).err
+    assert "may still come" in queue.process(sys.executable, "-c", script).err
     assert "Nothing is believed yet" in truth(queue, "a")
 
 
