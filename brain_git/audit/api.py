@@ -131,10 +131,10 @@ class Guard(Part):
         """Replace a text by `[REDACTED]` throughout the brain. Git's history keeps it."""
         from brain_git.audit.redact import redact
 
-        return redact(self._workspace, text, why)
+        return redact(self._workspace, text, why=why)
 
     def redact_found(self, *, why: str | None = None) -> Result:
         """Redact every secret that `doctor` reports."""
-        from brain_git.audit.redact import redact
+        from brain_git.audit.redact import redact_found
 
-        return redact(self._workspace, None, why)
+        return redact_found(self._workspace, why=why)

@@ -1,9 +1,12 @@
 """`redact`: take a secret out of the brain. It is the only way in which an entry may change."""
 
-from collections.abc import Iterator, Sequence
+import json
+import posixpath
+from collections.abc import Sequence
 from dataclasses import replace
 
 from brain_git import progress
+from brain_git.capabilities import logs
 from brain_git.errors import BrainError, NotFoundError, UsageError
 from brain_git.formats import redaction, secret_shapes
 from brain_git.formats.mask import hide
@@ -16,7 +19,7 @@ from brain_git.formats.trailers import Key, Record
 from brain_git.git.entries import SYMLINK
 from brain_git.git.snapshot import Snapshot
 from brain_git.pages import edit
-from brain_git.rules import append_only, opaque, secrets
+from brain_git.rules import append_only, opaque, redacted_messages, secrets
 from brain_git.rules.redacted import SHORTEST
 from brain_git.store import caches, places
 from brain_git.store.change import Change, Owner, Result
@@ -26,7 +29,7 @@ from brain_git.write.workspace import Workspace
 
 LONGEST = 100_000
 
-_NAMED = 10
+_MOST_NAMED = 10
 
 _HISTORY = (
     "git's history still holds the text, maybe in commit messages too, and so does every clone: "
@@ -35,39 +38,95 @@ _HISTORY = (
 
 
 class _AbsentError(NotFoundError):
-    """No file of the brain holds the text."""
+    """Neither a file of the brain nor a commit message holds the text."""
 
 
-def redact(workspace: Workspace, text: str | None, why: str | None) -> Result:
-    """Redact a text or, given none, every secret that the check finds."""
-    if text is not None and not SHORTEST <= len(text.strip()) <= LONGEST:
+def redact(workspace: Workspace, text: str, *, why: str | None = None) -> Result:
+    """Replace a text by `[REDACTED]` throughout the brain. Git's history keeps it."""
+    text = text.strip()
+    if not SHORTEST <= len(text) <= LONGEST:
         raise UsageError(
             f"the text to redact must have {SHORTEST} to {LONGEST:,} characters",
             "give the secret alone, and all of it",
         )
-    texts = [] if text is None else [text.strip()]
 
     def operation(view: View) -> Change:
         view.require_brain()
-        if text is None:
-            texts[:] = _found(view)
-        change = _redaction(view, texts, why or "", commits=workspace.commits)
-        change.notes += _in_documents(view, texts, any_secret=text is None)
-        change.notes += [unread.message for unread in opaque.check(view, places.files(view))]
+        change = _redaction(view, [text], why or "", commits=workspace.commits)
+        change.notes += _notes_on_documents(view, [text]) + _notes_on_opaque_files(view)
         return change
 
     try:
         result = workspace.write(operation)
     except _AbsentError:  # The text may have been taken out by hand, and live on in our copies.
-        workspace.notes += _erase_copies(workspace, texts)
+        workspace.notes += _erase_copies(workspace, [text])
         raise
+    return _finish(workspace, result, [text])
+
+
+def redact_found(workspace: Workspace, *, why: str | None = None) -> Result:
+    """Redact every secret that `doctor` reports."""
+    texts: list[str] = []
+
+    def operation(view: View) -> Change:
+        view.require_brain()
+        texts[:] = _reported_secrets(view)
+        change = _redaction(view, texts, why or "", commits=workspace.commits)
+        change.notes += _notes_on_documents(view, texts, any_secret=True)
+        change.notes += _notes_on_opaque_files(view)
+        return change
+
+    result = workspace.write(operation)
+    return _finish(workspace, result, texts)
+
+
+def _finish(workspace: Workspace, result: Result, texts: list[str]) -> Result:
+    """Hide the texts in a dry run's diff, or after a real run erase our copies of them."""
     if result.diff and texts:
-        spelled = [
-            *secret_shapes.spellings(texts[0]),
-            *_occurrences(workspace.view(), result, texts),
-        ]
-        return replace(result, diff=hide(result.diff, spelled))
+        spellings = list(secret_shapes.spellings(texts[0]))
+        spellings += _spellings_in(workspace.view(), result.paths, texts)
+        return replace(result, diff=hide(result.diff, spellings))
     return replace(result, notes=result.notes + _erase_copies(workspace, texts))
+
+
+def _notes_on_opaque_files(view: View) -> list[str]:
+    """Name the files that this clone cannot read, and so cannot redact."""
+    return [finding.message for finding in opaque.check(view, places.files(view))]
+
+
+def _notes_on_documents(view: View, texts: Sequence[str], *, any_secret: bool = False) -> list[str]:
+    """A note that names the documents with one of the texts, or with `any_secret` any secret."""
+    if not view.layout.documents:
+        return []
+    unwanted = redaction.pattern(texts)
+    scanner = secrets.Scanner(view)
+    holding = []
+    for row in view.catalog.with_role(["document"]):
+        has_secret = any_secret and scanner.in_file(view.snapshot, row.path)
+        if has_secret or _holds(view.snapshot, row.path, unwanted):
+            holding.append(row.path)
+    if not holding:
+        return []
+    what = "a secret" if any_secret else "the text"
+    return [f"{what} is still in {some(holding, _MOST_NAMED)}, since git brain changes no document"]
+
+
+def _reported_secrets(view: View) -> list[str]:
+    """The text of each secret that the check finds in the brain."""
+    texts = []
+    for in_file in secrets.found_in(view, secrets.searched(view), secrets.Scanner(view)).values():
+        texts += [secret.text for secret in in_file]
+    return texts
+
+
+def _spellings_in(view: View, paths: Sequence[str], texts: list[str]) -> list[str]:
+    """The texts as these files spell them, on disk and at HEAD, and so as a diff shows them."""
+    unwanted = redaction.pattern(texts)
+    spellings = []
+    for snapshot in (view.snapshot, committed(view).snapshot):
+        for path in paths:
+            spellings += unwanted.findall(secrets.text_of(snapshot, path))
+    return [spelling for spelling in spellings if spelling != REDACTED]
 
 
 def _erase_copies(workspace: Workspace, texts: list[str]) -> list[str]:
@@ -81,79 +140,77 @@ def _erase_copies(workspace: Workspace, texts: list[str]) -> list[str]:
     return notes + caches.erase_sites(workspace.repo, redaction.pattern(texts))
 
 
-def _in_documents(view: View, texts: Sequence[str], *, any_secret: bool = False) -> list[str]:
-    """A line that names the documents that hold one of the texts, or with `any_secret` a secret."""
-    unwanted, scanner = redaction.pattern(texts), secrets.Scanner(view)
-    holding = []
-    for row in view.catalog.with_role(["document"]) if view.layout.documents else []:
-        has_secret = any_secret and scanner.in_file(view.snapshot, row.path)
-        if has_secret or _holds(view.snapshot, row.path, unwanted):
-            holding.append(row.path)
-    if not holding:
-        return []
-    what = "a secret" if any_secret else "the text"
-    return [f"{what} is still in {some(holding, _NAMED)}, since git brain changes no document"]
-
-
-def _found(view: View) -> list[str]:
-    found = secrets.found_in(view, secrets.searched(view), secrets.Scanner(view))
-    return [secret.text for in_file in found.values() for secret in in_file]
-
-
-def _occurrences(view: View, result: Result, texts: list[str]) -> Iterator[str]:
-    """The text as the changed files spell it, which is how their diff shows it."""
-    for snapshot in (view.snapshot, committed(view).snapshot):
-        for path in result.paths:
-            found = redaction.pattern(texts).findall(secrets.text_of(snapshot, path))
-            yield from (spelled for spelled in found if spelled != REDACTED)
-
-
 def _redaction(view: View, texts: Sequence[str], why: str, *, commits: bool) -> Change:
+    """The change that takes these texts out of the brain's files."""
     if not texts:
         return Change()
     unwanted = redaction.pattern(texts)
     why = redaction.in_prose(why, unwanted)
-    paths = _holding(view, texts)
-    subject = f"redact text in {count(len(paths), 'file')}" + (f": {why}" if why else "")
-    change = Change(subject, record=Record("redact"))
+    paths = _files_holding(view, unwanted)
     head = committed(view).snapshot
+    in_history = [path for path in paths if _holds(head, path, unwanted)]
+    # Readers learn what was redacted from this commit's diff, so a text that it lacks is logged.
+    passage = None if in_history else redacted_messages.find(view, unwanted)
+    is_logged = passage in _logged_passages(view)
+    if not paths and (not passage or is_logged):
+        raise _absence(view, texts, is_logged)
+
+    where = count(len(paths), "file") if paths else "commit messages"
+    change = Change(f"redact text in {where}", record=Record("redact"))
+    if why:
+        change.subject += f": {why}"
     for path in paths:
-        if _holds(head, path, unwanted) or not commits:
+        if path in in_history or not commits:
             _rewrite(view, change, path, unwanted, why)
         else:
             # It never got into history. The edits around it are for their author to commit.
-            change.write(path, _without(view, path, unwanted), Owner.USER)
-    if any(_holds(head, path, unwanted) for path in paths):
+            change.write(path, _redacted_text(view, path, unwanted), Owner.USER)
+    if passage and not is_logged:
+        logs.append(view, change, redacted_messages.LOG, [json.dumps(passage._asdict())])
+    if in_history or passage:
         change.notes.append(_HISTORY)
     return change
 
 
-def _holding(view: View, texts: Sequence[str]) -> list[str]:
-    unwanted = redaction.pattern(texts)
-    layout, files = view.layout, secrets.searched(view)
+def _logged_passages(view: View) -> set[redacted_messages.Passage]:
+    """The parts of commit messages that were redacted earlier."""
+    return redacted_messages.parse(view.text(view.layout.path(redacted_messages.LOG)) or "")
+
+
+def _files_holding(view: View, unwanted: Pattern) -> list[str]:
+    """The files to redact: all that hold the text, but for indexes and `.env`."""
+    files = secrets.searched(view)
     if any(redaction.in_prose(path, unwanted) != path for path in files):
         raise BrainError(
             "the text is in the name of a file", "rename that first, with `git brain rename-page`"
         )
-    paths = [
-        path
-        for path in progress.track(files, "Looking for the text", len(files))
-        if _holds(view.snapshot, path, unwanted)
-        and not layout.is_index(path)
-        and path.rpartition("/")[2] != ".env"
-    ]
-    if not paths:
-        for unread in opaque.check(view, files):
-            raise NotFoundError(f"the text was not found, but {unread.message}", unread.hint)
-        for line in _in_documents(view, texts):
-            raise _AbsentError(line, "take it out by hand, then run `git brain redact` again")
-        raise _AbsentError(
-            "no file of the brain holds that text", "give it exactly; letter case matters"
-        )
-    return paths
+    holding = []
+    for path in progress.track(files, "Looking for the text", len(files)):
+        is_exempt = view.layout.is_index(path) or posixpath.basename(path) == ".env"
+        if not is_exempt and _holds(view.snapshot, path, unwanted):
+            holding.append(path)
+    return holding
+
+
+def _absence(view: View, texts: Sequence[str], is_logged: bool) -> NotFoundError:
+    """The error that says why there is nothing to redact."""
+    unread = opaque.check(view, secrets.searched(view))
+    if unread:
+        return NotFoundError(f"the text was not found, but {unread[0].message}", unread[0].hint)
+    in_documents = _notes_on_documents(view, texts)
+    if in_documents:
+        hint = "take it out by hand, then run `git brain redact` again"
+        return _AbsentError(in_documents[0], hint)
+    if is_logged:
+        return _AbsentError("that text is already redacted", "nothing more is needed")
+    return _AbsentError(
+        "no file of the brain holds that text, and no commit message",
+        "give it exactly; letter case matters",
+    )
 
 
 def _holds(snapshot: Snapshot, path: str, unwanted: Pattern) -> bool:
+    """Whether a file has the text in it. A symbolic link never does."""
     text = secrets.text_of(snapshot, path)
     if redaction.in_prose(text, unwanted) == text:
         return False
@@ -162,7 +219,8 @@ def _holds(snapshot: Snapshot, path: str, unwanted: Pattern) -> bool:
 
 
 def _rewrite(view: View, change: Change, path: str, unwanted: Pattern, why: str) -> None:
-    text = _without(view, path, unwanted)
+    """Write one file without the text. A page with a timeline gets an entry that says so."""
+    text = _redacted_text(view, path, unwanted)
     if not view.layout.is_page(path):
         change.write(path, text)
         return
@@ -180,14 +238,16 @@ def _rewrite(view: View, change: Change, path: str, unwanted: Pattern, why: str)
         change.write(path, page.text)
 
 
-def _without(view: View, path: str, unwanted: Pattern) -> str:
+def _redacted_text(view: View, path: str, unwanted: Pattern) -> str:
+    """A file's text with the marker put in. Refuses if that would damage a page."""
     text = secrets.text_of(view.snapshot, path)
+    if path.lower().endswith((".yaml", ".yml")):
+        return redaction.in_yaml(text, unwanted)
     if not path.lower().endswith(".md"):
-        is_yaml = path.lower().endswith((".yaml", ".yml"))
-        return (redaction.in_yaml if is_yaml else redaction.in_prose)(text, unwanted)
+        return redaction.in_prose(text, unwanted)
     old = Page(text)
     new = redaction.in_page(old, unwanted)
-    if _frame(old) != _frame(new):
+    if _structure(old) != _structure(new):
         raise BrainError(
             f"the text is part of the structure of {path}: a marker, a field's name or a time",
             "give the secret alone, and all of it",
@@ -195,6 +255,7 @@ def _without(view: View, path: str, unwanted: Pattern) -> str:
     return new.text
 
 
-def _frame(page: Page) -> tuple[object, ...]:
+def _structure(page: Page) -> tuple[object, ...]:
+    """What a redaction must not change: a page's markers, its fields' names and its times."""
     entries = [(entry.get("time"), *entry.fields) for entry in page.entries]
     return list(page.header.fields), bool(page.truth_marker), bool(page.timeline_marker), entries

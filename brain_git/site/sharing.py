@@ -17,8 +17,9 @@ from brain_git.audit.examination import Examination
 from brain_git.capabilities.survey import OWN_SKILLS
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
-from brain_git.formats import privacy, skill, vault
-from brain_git.formats.page import Span
+from brain_git.formats import privacy, redaction, skill, vault
+from brain_git.formats.mask import Mask
+from brain_git.formats.page import Page, Span
 from brain_git.formats.text import count, slug, some
 from brain_git.formats.vault import Vault
 from brain_git.git.entries import Difference, Entry, within
@@ -27,6 +28,7 @@ from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.history.log import Record
 from brain_git.research import report
 from brain_git.rules import secrets
+from brain_git.rules.redacted import Redacted
 from brain_git.site import comments
 from brain_git.skills.inventory import Inventory
 from brain_git.store.change import Change
@@ -49,7 +51,10 @@ class Sharing:
 
     def __init__(self, view: View, included: Included) -> None:
         self._included = included
+        self._redacted = _redacted_since(view)
         self.mask = secrets.mask(view)
+        if self._redacted:
+            self.mask = _RedactingMask(self.mask, self._redacted)
         self.notes: list[str] = []
         """How much was left out, and which flag includes it."""
         self._left_out: set[str] = set()
@@ -70,6 +75,7 @@ class Sharing:
             self._leave_out(encrypted, "encrypted in git", "--encrypted")
         if not included.private:
             self._leave_out(self._private(), "private or excluded", "--private")
+            self._leave_out(self._named_after_comments(), "named after a comment", "--private")
         self._leave_out_secret_names()
         self.shown = view.after(self._cuts())
         """What every screen is made from."""
@@ -81,11 +87,11 @@ class Sharing:
 
     def history(self, records: list[Record]) -> list[Record]:
         """The commits, newest first, without the subjects that may tell of what is left out."""
-        censored = []
-        gone = {path for record in records for path in record.paths}.difference(self._paths)
+        present = set(self._paths)
         hidden = set(self._left_out)
+        censored = []
         for record in records:
-            deleted = gone.intersection(record.paths)
+            deleted = set(record.paths) - present
             subject = comments.without(record.subject, self._comments(record.subject, ""))
             if hidden.intersection(record.paths) or self._were_private(record, deleted):
                 hidden |= deleted  # One of them may be an earlier name of the file.
@@ -95,32 +101,46 @@ class Sharing:
             censored.append(record._replace(subject=subject, summary=subject))
         return censored
 
+    def _named_after_comments(self) -> set[str]:
+        """The pages whose file name has a word that their title has only inside a comment."""
+        paths = set()
+        for path, data in self._texts.items():
+            if b"%%" not in data:
+                continue
+            title = Page(data.decode(errors="replace")).title
+            public_title = comments.without(title, self._comments(title, path))
+            if (_words(title) - _words(public_title)) & _words(page_id(path)):
+                paths.add(path)
+        return paths
+
     def _leave_out(self, paths: Collection[str], why: str, flag: str) -> None:
+        """Keep these files out of the site, with a note on the flag that includes them."""
         new = sorted(set(paths) - self._left_out)
         self._left_out.update(new)
         if new:
             self.notes.append(f"{why}, so not shown without {flag}: {some(new, 1)}")
 
     def _leave_out_secret_names(self) -> None:
-        """A file's name becomes an address, where no mask can hide it."""
-        named = [path for path in self._paths if self.mask.secrets(path)]
+        """Leave out the files with a secret in their name, which would become an address."""
+        named = [path for path in self._paths if self.mask.text(path) != path]
         self._left_out.update(named)
         if named:
             self.notes.append(f"not shown for a secret in its name: {count(len(named), 'file')}")
 
     def _without_untracked_ignored(self, view: View) -> View:
+        """The view without the files that git ignores and does not track."""
         work = view.snapshot
         if not isinstance(work, WorkTree):
             return view
         work.differing(_folders(view))  # This fills `work.ignored`.
-        self._left_out |= _not_installed(view, work.ignored)
+        self._left_out |= _outside_installed_skills(view, work.ignored)
         return view.of(_Without(work, set(self._left_out))) if self._left_out else view
 
     def _leave_out_ignored(self) -> None:
-        """Add the ignored files that are tracked all the same, and name those worth reading."""
+        """Leave out the ignored files that are tracked too, and name those worth reading."""
         view = self.whole
         tracked = tracked_but_ignored(view.repo, view.snapshot.tree, _folders(view))
-        self._left_out |= _not_installed(view, set(tracked).intersection(self._paths))
+        self._left_out |= _outside_installed_skills(view, set(tracked).intersection(self._paths))
         missed = sorted(path for path in self._left_out if _is_worth_reading(view, path))
         if missed:
             self.notes.append(f"ignored by git, so not shown without --ignored: {some(missed, 1)}")
@@ -133,6 +153,7 @@ class Sharing:
         return {path: data for (path, _), data in zip(files, contents, strict=True)}
 
     def _private(self) -> set[str]:
+        """The files that a vault's settings or their own header keep from being published."""
         for settings in self._vaults:
             settings.require_readable()
         found = set(filter(self._is_excluded, self._paths))
@@ -143,6 +164,7 @@ class Sharing:
         return found
 
     def _is_excluded(self, path: str) -> bool:
+        """Whether a vault's settings keep a file from being published."""
         return any(settings.is_private(path) for settings in self._vaults)
 
     def _were_private(self, record: Record, deleted: set[str]) -> bool:
@@ -151,25 +173,35 @@ class Sharing:
             return False
         if any(map(self._is_excluded, deleted)):
             return True
-        views = at_each(self.whole, [record.commit, f"{record.commit}^"])
-        return any(_is_marked(view.snapshot, path) for view in views for path in deleted)
+        for view in at_each(self.whole, [record.commit, f"{record.commit}^"]):
+            if any(_is_marked(view.snapshot, path) for path in deleted):
+                return True
+        return False
 
     def _cuts(self) -> Change:
         """Delete the files that are left out, and the comments and secrets of the others."""
-        change, cut = Change(), 0
+        change = Change()
         for path in self._left_out.intersection(self._paths):
             change.delete(path)
+        obsidian_comments = 0
         for path in self._texts.keys() - self._left_out:
             text = self._texts[path].decode(errors="surrogateescape")
-            found = self._comments(text, path)
-            self._commented[path] = comments.lines(text, found)
-            cut += sum(text.startswith("%%", start) for start, _ in found)
-            public = self.mask.text(comments.without(text, found))
+            spans = self._comments(text, path)
+            self._commented[path] = comments.lines(text, spans)
+            obsidian_comments += sum(text.startswith("%%", start) for start, _ in spans)
+            public = self._without_secrets(comments.without(text, spans))
             if public != text:
                 change.write(path, public)
-        if cut:
-            self.notes.append(f"not shown without --private: {count(cut, '%% comment')}")
+        if obsidian_comments:
+            amount = count(obsidian_comments, "%% comment")
+            self.notes.append(f"not shown without --private: {amount}")
         return change
+
+    def _without_secrets(self, text: str) -> str:
+        """Mask a page. Redacted text goes first, in the way that keeps a header readable."""
+        if self._redacted:
+            text = redaction.in_page(Page(text), self._redacted).text
+        return self.mask.text(text)
 
     def _comments(self, text: str, path: str) -> list[Span]:
         """The comments to cut. `--private` keeps Obsidian's, which then show as text."""
@@ -180,7 +212,7 @@ class Sharing:
         return found
 
     def _censored(self, finding: Finding) -> Finding:
-        """A finding may quote its file, or name another one."""
+        """The finding without whatever it quotes or names of what the site leaves out."""
         blank = replace(finding, message=_LEFT_OUT, hint="run `git brain doctor`")
         path = finding.path or ""
         is_excluded = not self._included.private and self._is_excluded(path)
@@ -188,16 +220,18 @@ class Sharing:
             return replace(blank, path=None, line=None)
         if finding.line in self._commented.get(path, ()) or self._names_one(finding.message):
             return blank
-        return replace(finding, hint=blank.hint) if self._names_one(finding.hint) else finding
+        if self._names_one(finding.hint):
+            return replace(finding, hint=blank.hint)
+        return finding
 
     def _names_one(self, text: str) -> bool:
         """Whether a text has the name of a file that is left out, as whole words."""
         words = slug(text).split("-")
-        return any(
-            "-".join(words[start : start + length]) in names
-            for length, names in self._names.items()
-            for start in range(len(words))
-        )
+        for length, names in self._names.items():
+            for start in range(len(words)):
+                if "-".join(words[start : start + length]) in names:
+                    return True
+        return False
 
     @cached_property
     def _names(self) -> dict[int, set[str]]:
@@ -218,14 +252,14 @@ class _Without(WorkTree):
         self._hidden = hidden
 
     def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
-        paths = self.differing(folders, ignored=ignored)
-        return {path: None if path in self._hidden else self._disk_entry(path) for path in paths}
+        difference: Difference = {}
+        for path in self.differing(folders, ignored=ignored):
+            difference[path] = None if path in self._hidden else self._disk_entry(path)
+        return difference
 
     def outline(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
-        return self._hide(super().outline(folders, ignored=ignored))
-
-    def _hide(self, found: Difference) -> Difference:
-        return found | dict.fromkeys(found.keys() & self._hidden)
+        difference = super().outline(folders, ignored=ignored)
+        return difference | dict.fromkeys(difference.keys() & self._hidden)
 
     def entry(self, path: str) -> Entry | None:
         return None if path in self._hidden else super().entry(path)
@@ -237,35 +271,67 @@ class _Without(WorkTree):
         return None if path in self._hidden else super().read(path)
 
 
+class _RedactingMask(Mask):
+    """A mask that also takes out redacted text, for a site of the past."""
+
+    def __init__(self, mask: Mask, redacted: redaction.Pattern) -> None:
+        super().__init__()
+        self._mask = mask
+        self._redacted = redacted
+
+    def text(self, text: str) -> str:
+        return self._mask.text(redaction.in_prose(text, self._redacted))
+
+
+def _redacted_since(view: View) -> redaction.Pattern | None:
+    """A pattern for the redacted texts that a view of the past may still hold, if there are any."""
+    if isinstance(view.snapshot, WorkTree):
+        return None
+    texts = Redacted(view).texts
+    return redaction.pattern(texts) if texts else None
+
+
 def _name(path: str) -> str:
+    """The slug by which a text may mention a file."""
     is_markdown = path.lower().endswith(".md")
     return slug(page_id(path) if is_markdown else posixpath.basename(path))
 
 
+def _words(text: str) -> set[str]:
+    return set(slug(text).split("-")) - {""}
+
+
 def _is_marked(snapshot: Snapshot, path: str) -> bool:
+    """Whether a file's header says that it is private."""
     return path.lower().endswith(".md") and privacy.is_private(snapshot.read(path) or b"")
 
 
 def _vaults(view: View, paths: list[str]) -> list[Vault]:
     """The settings of each folder above these files that Obsidian has opened, then and now."""
-    folders = {posixpath.dirname(path) for path in paths}
-    folders |= {str(above) for folder in folders for above in PurePosixPath(folder).parents}
-    found = []
+    folders = {""}
+    for parent in set(map(posixpath.dirname, paths)):
+        folders.add(parent)
+        folders.update(map(str, PurePosixPath(parent).parents))
+    folders.discard(".")
     today = WorkTree(view.repo)
-    for folder in sorted(folders - {"."} | {""}):
+    vaults = []
+    for folder in sorted(folders):
         settings = posixpath.join(folder, vault.SETTINGS)
-        is_named = folder in view.layout.editor_folders
-        if is_named or (view.repo.top / settings).is_dir():
-            found.append(vault.load(folder, today.read))
+        if folder in view.layout.editor_folders or (view.repo.top / settings).is_dir():
+            vaults.append(vault.load(folder, today.read))
         if view.snapshot.exists(f"{settings}/app.json"):
-            found.append(vault.load(folder, view.snapshot.read))
-    return list(dict.fromkeys(found))
+            vaults.append(vault.load(folder, view.snapshot.read))
+    return list(dict.fromkeys(vaults))
 
 
-def _not_installed(view: View, paths: set[str]) -> set[str]:
-    """Where git ignores the skills folder, the lock still gives every clone the installed ones."""
-    installed = _installed_skills(view) if paths else []
-    return {path for path in paths if not (installed and within(path, installed))}
+def _outside_installed_skills(view: View, paths: set[str]) -> set[str]:
+    """Those of the paths that are in no installed skill, which the lock gives to every clone."""
+    if not paths:
+        return set()
+    folders = _installed_skills(view)
+    if not folders:
+        return set(paths)
+    return {path for path in paths if not within(path, folders)}
 
 
 def _is_worth_reading(view: View, path: str) -> bool:
@@ -288,6 +354,7 @@ def _folders(view: View) -> list[str]:
 
 
 def _installed_skills(view: View) -> list[str]:
+    """The folders of the skills in the lock; none if it cannot be read."""
     inventory = Inventory(view)
     with suppress(BrainError):
         return [inventory.folder_of(name) for name in inventory.lock.installed]

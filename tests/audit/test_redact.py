@@ -140,3 +140,38 @@ def test_no_cache_site_or_quoted_message_keeps_the_text(repo, tmp_path):
     repo.run("search", "deal")
     repo.run("view")
     assert (quotes(), keepers()) == ([], [])
+
+
+def test_text_that_only_a_commit_message_holds_stays_hidden_after_a_rebase(repo):
+    def shown():
+        return repo.run("search", "--commits", "wombat", "--json").out
+
+    repo.run("init")
+    repo.git("branch", "start")
+    reason = "Because the password Zanzibar-991 was rotated."
+    repo.commit({"src/app.py": "new\n"}, f"Use wombat login\n\n{reason}")
+    assert "Zanzibar" in shown()
+    repo.run("redact", stdin="Zanzibar-991")
+    assert "password [REDACTED] was" in shown()
+    assert holders(repo, "Zanzibar") == []
+    caches = (repo / ".git/brain").glob("*.sqlite")
+    assert not any(b"zanzibar" in file.read_bytes().lower() for file in caches)
+    assert "already redacted" in repo.run("redact", stdin="Zanzibar-991", status=1).err
+
+    repo.git("checkout", "-q", "start")
+    repo.commit({"other.txt": "other\n"})
+    repo.git("rebase", "-q", "start", "@{-1}")
+    repo.git("clone", "-q", "--no-local", ".", "../clone")
+    assert (
+        "password [REDACTED] was" in repo.run("search", "--commits", "wombat", cwd="../clone").out
+    )
+
+
+def test_reading_the_past_puts_redacted_text_in_no_site_or_cache(queue):
+    update(queue, "Ask Zanzibar first.", summary="Zanzibar knows")
+    queue.run("redact", stdin="Zanzibar")
+    queue.run("view", "--at", "HEAD~1")
+    queue.run("search", "--at", "HEAD~1", "first")
+    files = [file for file in (queue / ".git/brain").rglob("*") if file.is_file()]
+    assert [file.name for file in files if b"zanzibar" in file.read_bytes().lower()] == []
+    assert "Ask [REDACTED] first." in queue.read(".git/brain/site/pages/queue.html")

@@ -51,6 +51,14 @@ def test_the_marks_of_a_private_note(header, is_private):
         ("%%\n```\n%%\na %%x%%", "a ", "a "),
         ("- a\n\n    b %%x%%", "- a\n\n    b ", "- a\n\n    b "),
         ("a\n\n\t%% x %%\n", "a\n\n", "a\n\n"),
+        ("a `b\nc` %%x%% and `d`", "a `b\nc`  and `d`", "a `b\nc`  and `d`"),
+        ("a `b\n%%c%%` d", None, None),
+        ("- a `\n- %%x%% `b`", "- a `\n-  `b`", "- a `\n-  `b`"),
+        ("a|b|c\n-|-|-\n`|%%x%%|`", "a|b|c\n-|-|-\n`||`", "a|b|c\n-|-|-\n`||`"),
+        ("---\na: |\n  b %%x\n\n  x%%\n---\n", "---\na: |\n  b \n---\n", "---\na: |\n  b \n---\n"),
+        ("---\na: 1%%\nb: 2%%\n---\n", None, None),
+        ("C:\\%%x%% a D:\\%%x%% b", "C:\\ a D:\\ b", "C:\\ a D:\\ b"),
+        ("1\\%% a %%x%% b", "1\\%% a  b", "1\\%% a  b"),
         ("<!-- x\n<!-- timeline -->", "<!-- timeline -->", "<!-- timeline -->"),
     ],
 )
@@ -71,6 +79,7 @@ def test_what_is_private_is_on_no_screen(tmp_path):
         "Forced/hush-forced.md": "hush",
         "Salary.md": f"{PRIVATE}# hush\n\n[[Open]] [[hush-unwritten]] #hush",
         "hush-pay.md": PRIVATE,
+        "call-hush-test.md": "# Call %%hush test%%\n",
         "Open.md": "# Open %%hush%%\n\n![[Salary]] "
         "![[face.png]] ![[face.gif]] [[Salary|a %%hush%%]]"
         f"\n\n[[ush-pay]] {TOKEN}\n\n<details><pre>%%hush%%</pre></details>\n\n"

@@ -1,0 +1,82 @@
+"""Redacted text that only a commit message holds.
+
+No diff shows such a text, and to record it would leak it again. So `redact` logs where in the
+message it stands, and each clone reads it from there.
+"""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from brain_git.formats.redaction import Pattern
+from brain_git.formats.sameness import REDACTED
+from brain_git.git import log
+from brain_git.git.log import Commit
+from brain_git.git.repository import Repository
+from brain_git.store.view import View
+
+LOG = "state/log/redacted-messages.ndjson"
+
+
+class Passage(NamedTuple):
+    """A part of a commit's message. It is one line of the log."""
+
+    commit: str
+    mark: str
+    time: int
+    """The commit's mark and its author's time, by which it is found again after a rebase."""
+    start: int
+    end: int
+
+
+def find(view: View, unwanted: Pattern) -> Passage | None:
+    """Where the newest commit message that holds a text has it, or None if none does."""
+    for repo in _repositories(view):
+        for commit in log.commits(repo, changes=False):
+            for match in unwanted.finditer(commit.message):
+                if match[0] != REDACTED:
+                    seconds = int(commit.time.timestamp())
+                    return Passage(commit.id, commit.mark, seconds, *match.span())
+    return None
+
+
+def parse(text: str) -> set[Passage]:
+    """The passages in the text of the log. A damaged line is passed over."""
+    passages = set()
+    for line in text.splitlines():
+        with suppress(ValueError, KeyError, TypeError):
+            row = json.loads(line.lstrip("\ufeff"))
+            numbers = (int(row["time"]), int(row["start"]), int(row["end"]))
+            passages.add(Passage(str(row["commit"]), str(row["mark"]), *numbers))
+    return passages
+
+
+def texts_of(view: View, passages: Iterable[Passage]) -> set[str]:
+    """What stands at these passages, as far as this clone has their commits."""
+    texts = set()
+    for passage in passages:
+        for repo in _repositories(view):
+            commit = _commit_of(repo, passage)
+            if commit:
+                texts.add(commit.message[passage.start : passage.end])
+    return texts
+
+
+def _commit_of(repo: Repository, passage: Passage) -> Commit | None:
+    """The commit that a passage names, or else the one that a rebase has made of it."""
+    if repo.resolve(passage.commit):
+        return log.read(repo, passage.commit)
+    since = datetime.fromtimestamp(passage.time, UTC)
+    for commit in log.commits(repo, since=since, changes=False):
+        if commit.mark == passage.mark:
+            return commit
+    return None
+
+
+def _repositories(view: View) -> list[Repository]:
+    """The brain's repository, and the code's if that is another."""
+    if view.home is view.repo:
+        return [view.repo]
+    return [view.repo, view.home]
