@@ -20,7 +20,7 @@ from brain_git.git.entries import SYMLINK
 from brain_git.git.snapshot import Snapshot
 from brain_git.pages import edit
 from brain_git.rules import append_only, opaque, redacted_messages, secrets
-from brain_git.rules.redacted import SHORTEST
+from brain_git.rules.redacted import SHORTEST, Redacted
 from brain_git.store import caches, places
 from brain_git.store.change import Change, Owner, Result
 from brain_git.store.layout import page_id
@@ -151,9 +151,9 @@ def _redaction(view: View, texts: Sequence[str], why: str, *, commits: bool) -> 
     in_history = [path for path in paths if _holds(head, path, unwanted)]
     # Readers learn what was redacted from this commit's diff, so a text that it lacks is logged.
     passage = None if in_history else redacted_messages.find(view, unwanted)
-    is_logged = passage in _logged_passages(view)
-    if not paths and (not passage or is_logged):
-        raise _absence(view, texts, is_logged)
+    is_hidden = passage is not None and _is_hidden_in_messages(view, texts, passage)
+    if not paths and (is_hidden or not passage):
+        raise _absence(view, texts, is_hidden)
 
     where = count(len(paths), "file") if paths else "commit messages"
     change = Change(f"redact text in {where}", record=Record("redact"))
@@ -165,16 +165,21 @@ def _redaction(view: View, texts: Sequence[str], why: str, *, commits: bool) -> 
         else:
             # It never got into history. The edits around it are for their author to commit.
             change.write(path, _redacted_text(view, path, unwanted), Owner.USER)
-    if passage and not is_logged:
+    if passage and not is_hidden:
         logs.append(view, change, redacted_messages.LOG, [json.dumps(passage._asdict())])
     if in_history or passage:
         change.notes.append(_HISTORY)
     return change
 
 
-def _logged_passages(view: View) -> set[redacted_messages.Passage]:
-    """The parts of commit messages that were redacted earlier."""
-    return redacted_messages.parse(view.text(view.layout.path(redacted_messages.LOG)) or "")
+def _is_hidden_in_messages(
+    view: View, texts: Sequence[str], passage: redacted_messages.Passage
+) -> bool:
+    """Whether an earlier `redact`, committed or not, already keeps the texts out of our output."""
+    if passage in redacted_messages.logged(view):
+        return True
+    redacted = Redacted(view)
+    return all(redacted.hide(text) == REDACTED for text in texts)
 
 
 def _files_holding(view: View, unwanted: Pattern) -> list[str]:
@@ -192,7 +197,7 @@ def _files_holding(view: View, unwanted: Pattern) -> list[str]:
     return holding
 
 
-def _absence(view: View, texts: Sequence[str], is_logged: bool) -> NotFoundError:
+def _absence(view: View, texts: Sequence[str], is_hidden: bool) -> NotFoundError:
     """The error that says why there is nothing to redact."""
     unread = opaque.check(view, secrets.searched(view))
     if unread:
@@ -201,8 +206,8 @@ def _absence(view: View, texts: Sequence[str], is_logged: bool) -> NotFoundError
     if in_documents:
         hint = "take it out by hand, then run `git brain redact` again"
         return _AbsentError(in_documents[0], hint)
-    if is_logged:
-        return _AbsentError("that text is already redacted", "nothing more is needed")
+    if is_hidden:
+        return _AbsentError("no file of the brain holds that text", "it is already redacted")
     return _AbsentError(
         "no file of the brain holds that text, and no commit message",
         "give it exactly; letter case matters",

@@ -5,7 +5,6 @@ message it stands, and each clone reads it from there.
 """
 
 import json
-from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -15,7 +14,7 @@ from brain_git.formats.sameness import REDACTED
 from brain_git.git import log
 from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
-from brain_git.store.view import View
+from brain_git.store.view import View, around
 
 LOG = "state/log/redacted-messages.ndjson"
 
@@ -42,28 +41,6 @@ def find(view: View, unwanted: Pattern) -> Passage | None:
     return None
 
 
-def parse(text: str) -> set[Passage]:
-    """The passages in the text of the log. A damaged line is passed over."""
-    passages = set()
-    for line in text.splitlines():
-        with suppress(ValueError, KeyError, TypeError):
-            row = json.loads(line.lstrip("\ufeff"))
-            numbers = (int(row["time"]), int(row["start"]), int(row["end"]))
-            passages.add(Passage(str(row["commit"]), str(row["mark"]), *numbers))
-    return passages
-
-
-def texts_of(view: View, passages: Iterable[Passage]) -> set[str]:
-    """What stands at these passages, as far as this clone has their commits."""
-    texts = set()
-    for passage in passages:
-        for repo in _repositories(view):
-            commit = _commit_of(repo, passage)
-            if commit:
-                texts.add(commit.message[passage.start : passage.end])
-    return texts
-
-
 def _commit_of(repo: Repository, passage: Passage) -> Commit | None:
     """The commit that a passage names, or else the one that a rebase has made of it."""
     if repo.resolve(passage.commit):
@@ -80,3 +57,30 @@ def _repositories(view: View) -> list[Repository]:
     if view.home is view.repo:
         return [view.repo]
     return [view.repo, view.home]
+
+
+def taken_out_by(view: View, redaction: Commit) -> set[str]:
+    """The texts of the passages that a `redact` commit logged, if this clone has their commits."""
+    path = view.layout.path(LOG)
+    if path not in redaction.changes:
+        return set()
+    before, after = around(view, redaction)
+    texts = set()
+    for passage in logged(after) - logged(before):
+        for repo in _repositories(view):
+            commit = _commit_of(repo, passage)
+            if commit:
+                texts.add(commit.message[passage.start : passage.end])
+    return texts
+
+
+def logged(view: View) -> set[Passage]:
+    """The passages in the log. A damaged line is passed over."""
+    data = view.snapshot.read(view.layout.path(LOG)) or b""
+    passages = set()
+    for line in data.splitlines():
+        with suppress(ValueError, KeyError, TypeError):
+            row = json.loads(line)
+            numbers = (int(row["time"]), int(row["start"]), int(row["end"]))
+            passages.add(Passage(str(row["commit"]), str(row["mark"]), *numbers))
+    return passages
