@@ -89,7 +89,7 @@ def _print_commits_instead(brain: Brain, query: str, limit: int, no_brain: NotFo
 
 def _commits_beside(brain: Brain, query: str, hits: "list[Hit]", limit: int) -> "list[CommitHit]":
     """The few commits to show after a search that found little."""
-    from brain_git.search.commit_search import room_beside
+    from brain_git.search.search import room_beside
 
     room = room_beside(hits, limit)
     if not room:

@@ -14,8 +14,8 @@ from brain_git.formats.page import Page
 from brain_git.formats.plain import plain_data
 from brain_git.mcp.reading import PART, Passage
 from brain_git.parameters import ENTRY_KIND
-from brain_git.search.commit_search import room_beside
 from brain_git.search.commits import PastCommit
+from brain_git.search.search import room_beside
 from brain_git.store.layout import ROOT_PAGES
 
 MAX_CHARACTERS = 60_000

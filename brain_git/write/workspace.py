@@ -3,10 +3,9 @@
 import os
 from collections.abc import Callable
 from copy import copy
-from functools import cache, partial, wraps
-from inspect import Signature, signature
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Concatenate, NamedTuple, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.errors import UsageError
 from brain_git.git.repository import Repository, global_folder
@@ -19,9 +18,6 @@ from brain_git.store.view import View
 if TYPE_CHECKING:
     from brain_git.rules.gate import Stage
     from brain_git.store.database import Database
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 GLOBAL = EVERY_REPOSITORY.id_prefix
 """Before an id, it names a page of the global brain."""
@@ -196,35 +192,3 @@ class Part:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-
-
-def operation(
-    function: Callable[Concatenate[View, P], Change],
-) -> Callable[Concatenate[Part, P], Result]:
-    """Make a part's method of a function that takes a view and returns a change."""
-
-    @wraps(function)
-    def method(self: Part, /, *args: P.args, **kwargs: P.kwargs) -> Result:
-        return self._workspace.write(lambda view: function(view, *args, **kwargs))
-
-    _sign(method, function, Result)
-    return method
-
-
-def reader(function: Callable[Concatenate[View, P], T]) -> Callable[Concatenate[Part, P], T]:
-    """Make a part's method of a function that takes a view and returns an answer."""
-
-    @wraps(function)
-    def method(self: Part, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        return function(self._workspace.view(), *args, **kwargs)
-
-    _sign(method, function, function.__annotations__["return"])
-    return method
-
-
-def _sign(method: Any, function: Callable[..., object], returns: object) -> None:
-    """Let `help()` show the method as it is called, with `self` in place of the view."""
-    view, *others = signature(function).parameters.values()
-    parameters = [view.replace(name="self", annotation=view.empty), *others]
-    method.__signature__ = Signature(parameters, return_annotation=returns)
-    method.__annotations__ = {**function.__annotations__, "return": returns}
