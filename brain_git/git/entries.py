@@ -72,6 +72,11 @@ def stamp(file: Path) -> list[int] | None:
     return [status.st_mode, status.st_size, status.st_mtime_ns]
 
 
+def is_folder(item: Path) -> bool:
+    """Whether this is a real folder, and not a link to one."""
+    return item.is_dir() and not item.is_symlink()
+
+
 def within(path: str, folders: Sequence[str]) -> bool:
     """Whether the path is one of these, or below one. No folders, or `.`, means anywhere."""
     return not folders or any(top in (path, ".") or path.startswith(top + "/") for top in folders)

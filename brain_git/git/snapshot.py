@@ -6,9 +6,11 @@ entry has the id of a blob as git stores it; reading gives what the file says, p
 
 import errno
 import os
+import stat
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from brain_git.formats.page import check_size
 from brain_git.formats.text import digest
@@ -44,15 +46,21 @@ class Snapshot:
 
     def entry(self, path: str) -> Entry | None:
         """The file at a path. A folder is no file."""
-        found = self.repo.objects.entry(self.tree, path)
-        return found if found and found.mode != TREE else None
+        return self._stored_entry(path)
+
+    def _stored_entry(self, path: str) -> Entry | None:
+        """The file at a path in the tree, whatever the overlay has there."""
+        entry = self.repo.objects.entry(self.tree, path)
+        if entry and entry.mode == TREE:
+            return None
+        return entry
 
     def exists(self, path: str) -> bool:
         return self.entry(path) is not None
 
     def is_tracked(self, path: str) -> bool:
         """Whether git has the file, as opposed to a draft that is only on disk."""
-        return Snapshot.entry(self, path) is not None
+        return self._stored_entry(path) is not None
 
     def is_untracked(self, path: str) -> bool:
         """Whether a file that a listing has come across was never added to git."""
@@ -79,20 +87,30 @@ class Snapshot:
         return next(self.contents([(path, oid)]))
 
     def contents(self, files: Sequence[tuple[str, str]]) -> Iterator[bytes]:
-        """`content` for many paths and ids, in order."""
-        unstored = {file: data for file in files if (data := self._unstored(*file)) is not None}
-        stored = [file for file in files if file not in unstored]
+        """What each file says, given its path and id, in order."""
+        unstored = {}
+        stored = []
+        for path, oid in files:
+            data = self._unstored(path, oid)
+            if data is None:
+                stored.append((path, oid))
+            else:
+                unstored[path, oid] = data
         filtered = self.repo.filters.filtered(path for path, _ in stored)
         plain = self.repo.objects.read_all([oid for path, oid in stored if path not in filtered])
-        smudged = self.repo.filters.smudge([file for file in stored if file[0] in filtered])
-        for file in files:
-            if file in unstored:
-                yield unstored[file]
+        smudged = self.repo.filters.smudge(
+            [(path, oid) for path, oid in stored if path in filtered]
+        )
+        for path, oid in files:
+            if (path, oid) in unstored:
+                yield unstored[path, oid]
+            elif path in filtered:
+                yield next(smudged)
             else:
-                yield next(smudged if file[0] in filtered else plain)
+                yield next(plain)
 
     def current(self, files: Sequence[tuple[str, str]]) -> Iterator[bytes]:
-        """`contents` for files that this snapshot has, when nothing will be kept by their ids."""
+        """What these files of the snapshot say now, for a caller that keeps nothing by their ids."""
         return self.contents(files)
 
     def _unstored(self, path: str, oid: str) -> bytes | None:
@@ -100,6 +118,7 @@ class Snapshot:
         return None
 
     def read(self, path: str) -> bytes | None:
+        """What the file at a path says, or where the link points. None if there is neither."""
         entry = self.entry(path)
         if not entry or entry.mode == SUBMODULE:
             return None
@@ -110,23 +129,23 @@ class Snapshot:
     def files(self, *folders: str, ignored: bool = True) -> dict[str, Entry]:
         """Every file in these folders, or everywhere."""
         stored = entries.list_tree(self.repo, self.tree, folders)
-        listed = stored | self.overlay(folders, ignored=ignored)
-        return {path: entry for path, entry in listed.items() if entry}
+        return entries.present(stored | self.overlay(folders, ignored=ignored))
 
     def paths(self, *folders: str, ignored: bool = True) -> list[str]:
         """The paths of `files`, in order, found without reading an attachment."""
         stored = entries.list_tree(self.repo, self.tree, folders)
-        listed = stored | self.outline(folders, ignored=ignored)
-        return sorted(path for path, entry in listed.items() if entry)
+        return sorted(entries.present(stored | self.outline(folders, ignored=ignored)))
 
     def changes_since(self, other: "Snapshot", *folders: str) -> Difference:
         """The paths where this differs from another snapshot, with what is here."""
-        mine, theirs = self.overlay(folders), other.overlay(folders)
+        mine = self.overlay(folders)
+        theirs = other.overlay(folders)
         changes = entries.diff_trees(self.repo, other.tree, self.tree, folders)
         for path in mine.keys() | theirs.keys():
             changes.pop(path, None)
-            new = mine[path] if path in mine else Snapshot.entry(self, path)
-            if new != (theirs[path] if path in theirs else Snapshot.entry(other, path)):
+            new = mine[path] if path in mine else self._stored_entry(path)
+            old = theirs[path] if path in theirs else other._stored_entry(path)
+            if new != old:
                 changes[path] = new
         return changes
 
@@ -136,6 +155,8 @@ class Snapshot:
 
 
 class _Edited(Snapshot):
+    """Another snapshot, with edits laid over it."""
+
     def __init__(self, base: Snapshot, edits: dict[str, Replacement]) -> None:
         self.repo = base.repo
         self._base = base
@@ -146,10 +167,10 @@ class _Edited(Snapshot):
         return self._base.tree
 
     def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
-        return self._base.overlay(folders, ignored=ignored) | self._own(folders)
+        return self._base.overlay(folders, ignored=ignored) | self._edited_in(folders)
 
     def outline(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
-        return self._base.outline(folders, ignored=ignored) | self._own(folders)
+        return self._base.outline(folders, ignored=ignored) | self._edited_in(folders)
 
     def is_tracked(self, path: str) -> bool:
         return self._base.is_tracked(path)
@@ -164,8 +185,9 @@ class _Edited(Snapshot):
     def is_for_staging(self) -> bool:
         return self._base.is_for_staging
 
-    def _own(self, folders: Sequence[str]) -> Difference:
-        return {path: e.entry for path, e in self._edits.items() if entries.within(path, folders)}
+    def _edited_in(self, folders: Sequence[str]) -> Difference:
+        paths = [path for path in self._edits if entries.within(path, folders)]
+        return {path: self._edits[path].entry for path in paths}
 
     def entry(self, path: str) -> Entry | None:
         return self._edits[path].entry if path in self._edits else self._base.entry(path)
@@ -191,10 +213,17 @@ class Staged(Snapshot):
         self._staged = Index(repo, index or repo.git_dir / "index").changes_since(tree)
 
     def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
-        return {path: e for path, e in self._staged.items() if entries.within(path, folders)}
+        return {path: self._staged[path] for path in self._staged if entries.within(path, folders)}
 
     def entry(self, path: str) -> Entry | None:
         return self._staged[path] if path in self._staged else super().entry(path)
+
+
+class _Scope(NamedTuple):
+    """The part of the work tree that a listing covers."""
+
+    folders: tuple[str, ...]
+    with_ignored: bool
 
 
 class WorkTree(Snapshot):
@@ -208,8 +237,8 @@ class WorkTree(Snapshot):
         self._base = base
         self._known_tree = tree
         self._known_commit: str | None = None
-        self._differing: dict[tuple[tuple[str, ...], bool], list[str]] = {}
-        self._overlays: dict[tuple[tuple[str, ...], bool], Difference] = {}
+        self._differing: dict[_Scope, list[str]] = {}
+        self._overlays: dict[_Scope, Difference] = {}
         self._on_disk: set[tuple[str, str]] = set()
         self._untracked: set[str] = set()
         self.seen: dict[str, bytes | None] = {}
@@ -221,39 +250,38 @@ class WorkTree(Snapshot):
     def tree(self) -> str:
         if not self._known_tree:
             head = self.repo.head()
-            self._known_commit, self._known_tree = head.commit, head.tree
+            self._known_commit = head.commit
+            self._known_tree = head.tree
         return self._known_tree
 
     def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
-        key = tuple(folders), ignored
-        if key not in self._overlays:
+        scope = _Scope(tuple(folders), ignored)
+        if scope not in self._overlays:
             paths = self.differing(folders, ignored=ignored)
-            self._overlays[key] = {path: self._disk_entry(path) for path in paths}
-        return self._overlays[key]
+            self._overlays[scope] = {path: self._disk_entry(path) for path in paths}
+        return self._overlays[scope]
 
     def outline(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
-        return {
-            path: self._disk_entry(path) if path[-3:].lower() == ".md" else self._stand_in(path)
-            for path in self.differing(folders, ignored=ignored)
-        }
+        outline = {}
+        for path in self.differing(folders, ignored=ignored):
+            if path.lower().endswith(".md"):
+                outline[path] = self._disk_entry(path)
+            else:
+                outline[path] = self._stand_in(path)
+        return outline
 
     def differing(self, folders: Sequence[str] = (), *, ignored: bool = True) -> list[str]:
         """The paths of the overlay, found without reading an untracked file."""
-        key = tuple(folders), ignored
-        if key not in self._differing:
+        scope = _Scope(tuple(folders), ignored)
+        if scope not in self._differing:
             tree = self.tree
             commit, paths = self._status(folders, ignored)
-            may_have_moved = commit != self._known_commit
-            if (
-                may_have_moved
-                and commit
-                and (newer := self.repo.resolve(commit, "tree"))
-                and newer != tree
-            ):
-                # Someone committed meanwhile, and the status is against their commit.
+            if commit and commit != self._known_commit:
+                # Someone may have committed meanwhile, and the status is against their commit.
+                newer = self.repo.resolve(commit, "tree") or tree
                 paths += entries.diff_trees(self.repo, tree, newer, folders)
-            self._differing[key] = paths
-        return self._differing[key]
+            self._differing[scope] = paths
+        return self._differing[scope]
 
     def entry(self, path: str) -> Entry | None:
         return self._disk_entry(path) or self._hidden_entry(path)
@@ -276,7 +304,7 @@ class WorkTree(Snapshot):
         return file.is_file() or file.is_symlink() or self._hidden_entry(path) is not None
 
     def current(self, files: Sequence[tuple[str, str]]) -> Iterator[bytes]:
-        """The disk is three times as quick to read as git's packs."""
+        """What these files say on disk, which is three times as quick to read as git's packs."""
         for path, oid in files:
             try:
                 with open(f"{self.repo.top}/{path}", "rb", buffering=0) as file:  # noqa: PTH123
@@ -287,15 +315,18 @@ class WorkTree(Snapshot):
                 yield self.content(path, oid)
 
     def _unstored(self, path: str, oid: str) -> bytes | None:
-        return (self._load(path) or b"") if (path, oid) in self._on_disk else None
+        if (path, oid) not in self._on_disk:
+            return None
+        return self._load(path) or b""
 
     def read(self, path: str) -> bytes | None:
+        """What is on disk at a path, or in git if the disk cannot show it. See `seen`."""
         if path not in self.seen:
             try:
                 self.seen[path] = self._load(path)
             except OSError as error:
                 # A name that fits on macOS may not on Linux, where git then counts it as unchanged.
-                if error.errno != errno.ENAMETOOLONG or not Snapshot.entry(self, path):
+                if error.errno != errno.ENAMETOOLONG or not self._stored_entry(path):
                     raise
                 return Snapshot(self.repo, self.tree).read(path)
         if self.seen[path] is None and self._hidden_entry(path):
@@ -303,65 +334,91 @@ class WorkTree(Snapshot):
         return self.seen[path]
 
     def _load(self, path: str) -> bytes | None:
+        """Read a file from disk, but refuse a huge Markdown file."""
         file = self.repo.top / path
-        if path.endswith(".md") and (size := entries.size_if_huge(file)):
-            check_size(size, path)
+        if path.endswith(".md"):
+            size = entries.size_if_huge(file)
+            if size:
+                check_size(size, path)
         return entries.read_disk(file)
 
     def _status(self, folders: Sequence[str], ignored: bool) -> tuple[str | None, list[str]]:
-        """The commit that git compared with, and the paths that differ from it."""
+        """Run `git status`. Returns the commit that it compared with, and the paths that differ.
+
+        It also takes note of which of them are untracked, and which are ignored.
+        """
         options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall"]
-        options += ["--ignore-submodules=all", *(["--ignored"] if ignored else [])]
-        output = self.repo.git("status", *options, "--", *folders)
-        items = process.fields(output)
+        options.append("--ignore-submodules=all")
+        if ignored:
+            options.append("--ignored")
+        items = process.fields(self.repo.git("status", *options, "--", *folders))
+        self.ignored.update(item[2:] for item in items if item.startswith("!"))
+        self._untracked.update(item[2:] for item in items if item.startswith("?"))
+        paths = list(_status_paths(items))
         commit = items[0].removeprefix("# branch.oid ")
-        self.ignored.update(item[2:] for item in items if item[0] == "!")
-        self._untracked.update(item[2:] for item in items if item[0] == "?")
-        return None if commit == "(initial)" else commit, list(_status_paths(items))
+        if commit == "(initial)":
+            return None, paths
+        return commit, paths
 
     def _disk_entry(self, path: str) -> Entry | None:
-        file, objects = self.repo.top / path, self.repo.objects
+        """The entry that `git add` would make of what is on disk. Nothing is stored."""
+        file = self.repo.top / path
+        objects = self.repo.objects
         if entries.size_if_huge(file):
             entry = Entry(self._mode(path), objects.identify_file(path))
-        elif (data := entries.read_disk(file)) is None:
-            return None
-        elif file.is_symlink() or (mode := self._mode(path)) == SYMLINK:
-            entry = Entry(SYMLINK, objects.plain_id(data))
         else:
-            exact = objects.keeps_crlf(self.tree, path, data)
-            entry = Entry(mode, objects.identify(path, data, exact=exact))
+            data = entries.read_disk(file)
+            if data is None:
+                return None
+            mode = SYMLINK if file.is_symlink() else self._mode(path)
+            if mode == SYMLINK:
+                entry = Entry(mode, objects.plain_id(data))
+            else:
+                exact = objects.keeps_crlf(self.tree, path, data)
+                entry = Entry(mode, objects.identify(path, data, exact=exact))
         self._on_disk.add((path, entry.oid))
         return entry
 
     def _stand_in(self, path: str) -> Entry | None:
+        """An entry whose id comes from a file's size and time, so that the file is not read."""
         file = self.repo.top / path
-        if file.is_symlink() or not file.is_file() or not (found := entries.stamp(file)):
+        if file.is_symlink() or not file.is_file():
             return self._disk_entry(path)
-        entry = Entry(self._mode(path), digest(f"{path!a} {found}".encode()))
+        stamp = entries.stamp(file)
+        if not stamp:
+            return None
+        entry = Entry(self._mode(path), digest(f"{path!a} {stamp}".encode()))
         self._on_disk.add((path, entry.oid))
         return entry
 
     def _mode(self, path: str) -> int:
-        stored = None
-        if not (self.repo.flag("core.fileMode", True) and self.repo.flag("core.symlinks", True)):
-            stored = Snapshot.entry(self, path)
-        if stored and stored.mode == SYMLINK and not self.repo.flag("core.symlinks", True):
+        """The mode that git would give a plain file on disk.
+
+        Where the disk has no links or no executable bit, the committed mode stands.
+        """
+        if not self.repo.flag("core.symlinks", True) and self._stored_mode(path) == SYMLINK:
             return SYMLINK
         if not self.repo.flag("core.fileMode", True):
-            return EXECUTABLE if stored and stored.mode == EXECUTABLE else FILE
+            return EXECUTABLE if self._stored_mode(path) == EXECUTABLE else FILE
         with suppress(FileNotFoundError):
-            return EXECUTABLE if (self.repo.top / path).stat().st_mode & 0o100 else FILE
+            if (self.repo.top / path).stat().st_mode & stat.S_IXUSR:
+                return EXECUTABLE
         return FILE
+
+    def _stored_mode(self, path: str) -> int | None:
+        stored = self._stored_entry(path)
+        return stored.mode if stored else None
 
     def _hidden_entry(self, path: str) -> Entry | None:
         """A file that is absent only because of a sparse checkout."""
         if os.path.lexists(self.repo.top / path) or not self.repo.is_sparse():
             return None
-        stored = Snapshot.entry(self, path)
+        stored = self._stored_entry(path)
         return stored if stored and path not in self.overlay([path]) else None
 
 
 def _status_paths(items: list[str]) -> Iterator[str]:
+    """The files in the items of `git status --porcelain=v2`. An item's first sign is its kind."""
     fields_before_path = {"1": 8, "u": 10, "?": 1, "!": 1}
     for item in items:
         if item[0] in fields_before_path and not item.endswith("/"):

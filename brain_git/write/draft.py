@@ -15,7 +15,7 @@ from brain_git.git.objects import NewFile, patch
 from brain_git.git.refs import RaceError
 from brain_git.git.repository import Head, Repository
 from brain_git.git.snapshot import Snapshot, Staged, WorkTree
-from brain_git.store.change import Change, Edit, Mode, Owner
+from brain_git.store.change import Change, Edit, Owner, WriteMode
 from brain_git.write import record
 
 
@@ -25,12 +25,13 @@ class Draft:
     A staged write is a commit to the index: what is staged is its base, in the place of HEAD.
     """
 
-    def __init__(self, repo: Repository, head: Head, *, commits: Mode) -> None:
+    def __init__(self, repo: Repository, head: Head, mode: WriteMode) -> None:
         self.repo = repo
         self.head = head
-        self.commits = bool(commits)
-        self.stages = commits == "stage"
-        self.base = (Staged if self.stages else Snapshot)(repo, head.tree)
+        self.commits = mode is not WriteMode.FILES
+        """Whether git takes the write in, as a commit or as staged files."""
+        self.stages = mode is WriteMode.STAGE
+        self.base = Staged(repo, head.tree) if self.stages else Snapshot(repo, head.tree)
         self.work = WorkTree(repo, head.tree, self.base)
         self.change = Change()
         self.committed: dict[str, Edit] = {}
@@ -43,8 +44,10 @@ class Draft:
         """What was on disk at each path when its edit was placed."""
         self._stamps: dict[str, list[int] | None] = {}
         self._sound_folders = {""}
+        """The folders that are known to be no links, files or other repositories."""
         self._cleared: set[Path] = set()
         self._replaced: dict[str, bytes] = {}
+        """The uncommitted text that edits replace, of which git is given a copy."""
         self._index = Index(repo, repo.git_dir / "index")
         self._staged: Difference | None = None
         self._staged_in: object = None
@@ -56,6 +59,7 @@ class Draft:
         return sorted(self.committed.keys() | self.written.keys())
 
     def begin(self, change: Change) -> None:
+        """Take on an operation's change, and sort its edits."""
         self.change = change
         self._cleared = change.moves.cleared()
         self.add(change.edits)
@@ -63,35 +67,39 @@ class Draft:
     def add(self, edits: Mapping[str, Edit]) -> None:
         """Sort edits into the commit and the work tree, and refuse those that would lose work."""
         self.change.edits |= edits
-        fresh = [path for path in edits if not self.base.exists(path)]
-        ignored = self.repo.ignored(fresh) if self.commits and not self.change.commit else set()
+        ignored: set[str] = set()
+        if self.commits and not self.change.commit:
+            ignored = self.repo.ignored([path for path in edits if not self.base.exists(path)])
         texts = [path for path, edit in edits.items() if _is_text(edit) and path not in ignored]
         self.repo.filters.converted(texts)  # One question to git for them all.
         for path, edit in edits.items():
             self._place(path, edit, commits=self.commits and path not in ignored)
         self.repo.filters.refuse_opaque(path for path in texts if path in self.committed)
-        if left_out := sorted(ignored & self.written.keys()):
+        left_out = sorted(ignored & self.written.keys())
+        if left_out:
             self.change.notes.append(f"ignored by git, so not committed: {some(left_out, 1)}")
 
     def described(self) -> Change:
-        """The change as the commit's message tells of it."""
-        is_secret = not self.change.commit and self.repo.filters.encrypted(self.committed)
-        return record.discreet(self.change) if is_secret else self.change
+        """The change as the commit's message tells of it: by name only, if a file is encrypted."""
+        if not self.change.commit and self.repo.filters.encrypted(self.committed):
+            return record.discreet(self.change)
+        return self.change
 
     def is_on_disk(self, path: str) -> bool:
-        """A file that is reached through a link, where a folder was or will be, is another file."""
+        """Whether a file or a link is at this path.
+
+        One that is reached through a link, where a folder was or will be, is another file.
+        """
         file = self.repo.top / path
         return bool(entries.stamp(file)) and file.parent.resolve() == file.parent
 
     def edited(self) -> list[str]:
         """The written paths that are plain files on disk, and stay so."""
-        plain = (FILE, EXECUTABLE)
-        return [
-            path
-            for path, edit in self.written.items()
-            if edit.entry and edit.entry.mode in plain
-            if (found := self._found[path]) and found.mode in plain and self.is_on_disk(path)
-        ]
+        paths = []
+        for path, edit in self.written.items():
+            if _is_plain(edit.entry) and _is_plain(self._found[path]) and self.is_on_disk(path):
+                paths.append(path)
+        return paths
 
     def is_as_committed(self) -> bool:
         """Whether each written file goes from what HEAD has to what the commit has."""
@@ -103,27 +111,20 @@ class Draft:
     def replaceable(self) -> list[str]:
         """The paths with uncommitted changes that this write has been allowed to replace."""
         staged = self._staged_changes()
-        return [
-            path
-            for path in self.committed
-            if path in staged or self._found[path] not in (self.base.entry(path), None)
-        ]
+        return [path for path in self.committed if path in staged or self._has_edits_on_disk(path)]
+
+    def _has_edits_on_disk(self, path: str) -> bool:
+        """Whether the file on disk is there, and is not the committed one."""
+        disk = self._found[path]
+        return disk is not None and disk != self.base.entry(path)
 
     def _place(self, path: str, edit: Edit, *, commits: bool) -> None:
+        """Enter one edit in `written` if it changes the disk, and in `committed` if it changes HEAD."""
         self.committed.pop(path, None)
         self.written.pop(path, None)
         self._stamps[path] = entries.stamp(self.repo.top / path)
         old = self.base.entry(path)
-        # A finished commit may change thousands of files. Git knows which of them are unedited.
-        is_unedited = self.change.commit and old and path not in self._modified
-        # What shows through a link that this change removes is another file.
-        is_behind_link = any(self._deletes(path[:n]) for n, char in enumerate(path) if char == "/")
-        if is_behind_link or self._is_cleared(self.repo.top / path):
-            disk = None
-        elif is_unedited:
-            disk = old
-        else:
-            disk = self.work.entry(path)
+        disk = self._on_disk(path, old)
         self._found[path] = disk
         if edit.owner is Owner.UNTRACKED:
             if commits and old:
@@ -131,23 +132,41 @@ class Draft:
             return
         edit = self._identified(path, edit, disk)
         if disk != edit.entry and not _is_submodule(old, edit.entry):
-            self._refuse_obstacles(path, edit, old, disk)
+            self._refuse_obstacles(path, edit, old)
             self.written[path] = edit
-        if edit.owner is Owner.BRAIN and path in self.written and disk and disk != old:
-            self._keep_copy(path, edit, disk, commits=commits)
-        if not commits or old == edit.entry or edit.owner is Owner.LOCAL:
-            return
+            if edit.owner is Owner.BRAIN and self._has_edits_on_disk(path):
+                self._keep_copy(path, edit, commits=commits)
+        if commits and old != edit.entry and edit.owner is not Owner.LOCAL:
+            self._commit(path, edit)
+
+    def _on_disk(self, path: str, old: Entry | None) -> Entry | None:
+        """What the checkout will find at a path, whose committed entry is `old`."""
+        # What shows through a link that this change removes is another file.
+        is_behind_link = any(map(self._deletes, entries.folders_of([path])))
+        if is_behind_link or self._is_cleared(self.repo.top / path):
+            return None
+        # A finished commit may change thousands of files. Git knows which of them are unedited.
+        if self.change.commit and old and path not in self._modified:
+            return old
+        return self.work.entry(path)
+
+    def _commit(self, path: str, edit: Edit) -> None:
+        """Put an edit in the commit, unless that would take in the user's own edits to their file."""
         if edit.entry:
             self._refuse_non_folders(posixpath.dirname(path))
-        is_users = edit.owner is Owner.USER
-        if is_users and (disk != old or (not self.stages and path in self._staged_changes())):
-            if path in self.written:
-                done = "staged" if self.stages else "committed"
-                self.change.notes.append(
-                    f"{path} has un{done} edits, so it was changed on disk but not {done}"
-                )
-            return
-        self.committed[path] = edit
+        if edit.owner is not Owner.USER or not self._is_uncommitted(path):
+            self.committed[path] = edit
+        elif path in self.written:
+            done = "staged" if self.stages else "committed"
+            self.change.notes.append(
+                f"{path} has un{done} edits, so it was changed on disk but not {done}"
+            )
+
+    def _is_uncommitted(self, path: str) -> bool:
+        """Whether a file differs from the base, on disk or in the index."""
+        if self._found[path] != self.base.entry(path):
+            return True
+        return not self.stages and path in self._staged_changes()
 
     @cached_property
     def _modified(self) -> set[str]:
@@ -160,67 +179,77 @@ class Draft:
             return edit
         if edit.entry.mode == SYMLINK:
             return edit._replace(entry=Entry(SYMLINK, objects.plain_id(edit.data)))
-        keeps_bit = not edit.exact and edit.entry.mode == FILE and disk and disk.mode == EXECUTABLE
+        mode = edit.entry.mode
+        if not edit.exact and disk and disk.mode == EXECUTABLE and mode == FILE:
+            mode = EXECUTABLE  # An edited script stays one.
         exact = edit.exact or objects.keeps_crlf(self.head.tree, path, edit.data)
         oid = objects.identify(path, edit.data, exact=exact)
-        return edit._replace(
-            entry=Entry(EXECUTABLE if keeps_bit else edit.entry.mode, oid), exact=exact
-        )
+        return edit._replace(entry=Entry(mode, oid), exact=exact)
 
-    def _keep_copy(self, path: str, edit: Edit, disk: Entry, *, commits: bool) -> None:
-        """Uncommitted text that an edit replaces would otherwise be nowhere."""
+    def _keep_copy(self, path: str, edit: Edit, *, commits: bool) -> None:
+        """Keep a copy of the uncommitted text that an edit replaces, and note how to get it back."""
         if not commits and (edit.data is None or edit.exact):
             return
-        data = self._replaced[path] = entries.read_disk(self.repo.top / path) or b""
+        data = entries.read_disk(self.repo.top / path) or b""
+        self._replaced[path] = data
         copy = self.repo.objects.identify(path, data, exact=True)[:10]
-        show = f"cat-file --filters --path={path}" if self.repo.filters.driver(path) else "show"
-        # Exact bytes may be a merge that keeps the edits, or a replacement that does not.
+        show = "show"
+        if self.repo.filters.driver(path):
+            show = f"cat-file --filters --path={path}"
         typed = _lines(data) - _lines(self.base.read(path) or b"")
-        takes_in = edit.data and not edit.exact and typed <= _lines(edit.data)
-        what = "commit" if commits and not self.stages else "write"
-        fate = f", which this {what} takes in" if takes_in else ""
+        fate = ""
+        # Exact bytes may be a merge that keeps the edits, or a replacement that does not.
+        if edit.data and not edit.exact and typed <= _lines(edit.data):
+            what = "commit" if commits and not self.stages else "write"
+            fate = f", which this {what} takes in"
         self.change.notes.append(
             f"{path} had uncommitted edits{fate} (`git {show} {copy}` prints the file as it was)"
         )
 
-    def _is_weighed(self, path: str) -> bool:
+    def _is_known(self, path: str) -> bool:
         """Whether the operation knew of what is on disk: it read the file, or expects it."""
         expected = self.change.expected
         return path in self.work.seen or (path in expected and expected[path] == self._found[path])
 
-    def _refuse_obstacles(
-        self, path: str, edit: Edit, old: Entry | None, disk: Entry | None
-    ) -> None:
+    def _refuse_obstacles(self, path: str, edit: Edit, old: Entry | None) -> None:
+        """Refuse to write over unknown work, through a link, or over a folder that keeps files."""
         file = self.repo.top / path
-        if (
-            disk not in (old, None)
-            and edit.owner is not Owner.GENERATED
-            and not self._is_weighed(path)
-        ):
+        disk = self._found[path]
+        is_generated = edit.owner is Owner.GENERATED
+        if self._has_edits_on_disk(path) and not (is_generated or self._is_known(path)):
             raise _in_the_way(path, "has uncommitted changes" if old else "is not tracked by git")
-        if _is_text(edit) and not edit.exact and disk and disk.mode == SYMLINK:
+        is_link = disk is not None and disk.mode == SYMLINK
+        if is_link and _is_text(edit) and not edit.exact:
             raise _in_the_way(path, "is a symbolic link")
         self._refuse_non_folders(posixpath.dirname(path))
-        if edit.entry and file.is_dir() and not file.is_symlink():
-            inside = (item for item in file.rglob("*") if item.is_symlink() or not item.is_dir())
-            staying = (item for item in inside if not self._is_cleared(item))
-            if not all(self._deletes(self._relative(item)) for item in staying):
-                raise _in_the_way(path, "is a folder")
+        if edit.entry and entries.is_folder(file) and not self._empties(file):
+            raise _in_the_way(path, "is a folder")
+
+    def _empties(self, folder: Path) -> bool:
+        """Whether the write deletes, or moves away, every file in a folder."""
+        for item in folder.rglob("*"):
+            if entries.is_folder(item) or self._is_cleared(item):
+                continue
+            if not self._deletes(item.relative_to(self.repo.top).as_posix()):
+                return False
+        return True
 
     def _refuse_non_folders(self, path: str) -> None:
-        """A link or another repository among a file's parents would lead the write astray."""
+        """Refuse a link, a file or another repository where this folder or one above must be."""
         if path in self._sound_folders:
             return
         self._refuse_non_folders(posixpath.dirname(path))
         folder = self.repo.top / path
-        stored, is_folder = self.base.entry(path), folder.is_dir() and not folder.is_symlink()
+        stored = self.base.entry(path)
+        is_folder = entries.is_folder(folder)
         if _is_submodule(stored) or (is_folder and (folder / ".git").exists()):
             raise BrainError(
                 f"{path} is a submodule or a repository of its own, which this write cannot enter",
                 "for a brain there, run `git submodule update --init`; "
                 "for skills, set `skills_dir` in boot/skills.yaml to another folder",
             )
-        if (stored or (not is_folder and os.path.lexists(folder))) and not self._deletes(path):
+        is_file_on_disk = os.path.lexists(folder) and not is_folder
+        if (stored or is_file_on_disk) and not self._deletes(path):
             raise _in_the_way(path, "is not a folder")
         self._sound_folders.add(path)
 
@@ -231,13 +260,12 @@ class Draft:
         """Whether the write moves a file away before git could see it."""
         return bool(self._cleared) and not self._cleared.isdisjoint([file, *file.parents])
 
-    def _relative(self, file: Path) -> str:
-        return file.relative_to(self.repo.top).as_posix()
-
     def _staged_changes(self) -> Difference:
         """What the user has staged. Git is asked again only if the index has been written."""
-        if (version := self._index.version()) != self._staged_in or self._staged is None:
-            self._staged, self._staged_in = self._index.changes_since(self.head.tree), version
+        version = self._index.version()
+        if self._staged is None or version != self._staged_in:
+            self._staged = self._index.changes_since(self.head.tree)
+            self._staged_in = version
             self._next_index = None
         return self._staged
 
@@ -245,49 +273,70 @@ class Draft:
         """Refuse to commit or stage over staged work that the operation knows nothing of."""
         if self.stages:
             self._check_base()
-        head = Snapshot(self.repo, self.head.tree) if self.stages else self.base
-        for path, staged in self._staged_changes().items() if self.committed else ():
+        if not self.committed:
+            return
+        for path, staged in self._staged_changes().items():
             edit = self.committed.get(path)
             if not edit or edit.owner is Owner.GENERATED or staged == edit.entry:
                 continue
-            disk = self._found[path]
-            # As with `git commit PATH`, later edits on disk stand for the staged ones.
-            is_only_staged = staged and disk and disk == head.entry(path)
-            is_unknown = not self._is_weighed(path) or (staged and not disk)
-            if is_only_staged or (is_unknown and not self.stages):
+            if self._would_lose(path, staged):
                 if self.repo.head() != self.head:
                     raise RaceError("HEAD keeps moving", "try again")
                 raise _in_the_way(path, "has staged changes")
-            if staged and staged != disk:
-                note = (
-                    f"{path} was staged in an older state (`git show {staged.oid[:10]}` prints it)"
-                )
-                self.change.notes += [note] if note not in self.change.notes else []
+            if staged and staged != self._found[path]:
+                show = f"git show {staged.oid[:10]}"
+                note = f"{path} was staged in an older state (`{show}` prints it)"
+                if note not in self.change.notes:
+                    self.change.notes.append(note)
+
+    def _would_lose(self, path: str, staged: Entry | None) -> bool:
+        """Whether the write would lose what is staged at a path. None is a staged deletion.
+
+        As with `git commit PATH`, later edits on disk stand for the staged ones.
+        """
+        disk = self._found[path]
+        if staged and disk and disk == Snapshot(self.repo, self.head.tree).entry(path):
+            return True  # Only the index has the edit.
+        if self.stages:
+            return False
+        if staged and not disk:
+            return True
+        return not self._is_known(path)
 
     def _check_base(self) -> None:
+        """Refuse to stage if the index has changed since the draft began, or over a conflict."""
         if self._staged_changes() != self.base.overlay():
             raise RaceError("the index keeps changing", "try again")
-        for path in sorted(self.committed.keys() & unmerged(self.repo).keys()):
-            raise BrainError(f"{path} has a conflict", "settle it, then run `git brain resolve`")
+        conflicts = self.committed.keys() & unmerged(self.repo).keys()
+        if conflicts:
+            raise BrainError(
+                f"{min(conflicts)} has a conflict", "settle it, then run `git brain resolve`"
+            )
 
     def store(self) -> None:
         """Store the blobs. It follows the checks, so that a refused write stores nothing."""
-        edits = self.written | self.committed
-        files = [
-            NewFile(p, e.data, e.exact)
-            for p, e in edits.items()
-            if _is_text(e) and e.data is not None
-        ]
-        copies = [NewFile(path, data, True) for path, data in self._replaced.items()]
-        # A filter that salts its output gives another id each time.
-        for (path, _, _), oid in zip(
-            files, self.repo.objects.store_all(files + copies), strict=False
-        ):
-            for side in (side for side in (self.written, self.committed) if path in side):
-                entry = side[path].entry
-                side[path] = side[path]._replace(entry=entry and entry._replace(oid=oid))
-        links = [e.data for e in edits.values() if e.data is not None and not _is_text(e)]
+        files = []
+        links = []
+        for path, edit in (self.written | self.committed).items():
+            if edit.data is None:
+                continue
+            if _is_text(edit):
+                files.append(NewFile(path, edit.data, edit.exact))
+            else:
+                links.append(edit.data)
+        copies = [NewFile(path, data, exact=True) for path, data in self._replaced.items()]
+        ids = self.repo.objects.store_all(files + copies)
         self.repo.objects.store_plain(links)
+        # A filter that salts its output gives another id each time.
+        for file, oid in zip(files, ids, strict=False):
+            self._set_id(file.path, oid)
+
+    def _set_id(self, path: str, oid: str) -> None:
+        """Give the edit at a path the id under which its blob was stored."""
+        for edits in (self.written, self.committed):
+            edit = edits.get(path)
+            if edit and edit.entry:
+                edits[path] = edit._replace(entry=Entry(edit.entry.mode, oid))
 
     def store_tree(self) -> str:
         """Store the commit's tree.
@@ -302,7 +351,8 @@ class Draft:
                 copy.set(changes)
                 self._next_index = copy
                 self.tree = copy.write_tree()
-        self.tree = self.tree or self.repo.objects.edit_tree(self.head.tree, changes)
+        if not self.tree:
+            self.tree = self.repo.objects.edit_tree(self.head.tree, changes)
         return self.tree
 
     def next_index(self) -> Index | None:
@@ -312,24 +362,25 @@ class Draft:
     def check_unmoved(self) -> None:
         """Make sure, now that the index is locked, that no one's work is about to be replaced."""
         for path in self.written:
-            file = self.repo.top / path
-            was_read = path in self.work.seen
-            if entries.stamp(file) != self._stamps[path] or (
-                was_read and entries.read_disk(file) != self.work.seen[path]
-            ):
+            if self._has_changed(path):
                 raise RaceError(f"{path} keeps changing", "close what is writing it and try again")
         self.check_staged()
 
+    def _has_changed(self, path: str) -> bool:
+        """Whether a file was written since its edit was placed, or since the operation read it."""
+        file = self.repo.top / path
+        if entries.stamp(file) != self._stamps[path]:
+            return True
+        return path in self.work.seen and entries.read_disk(file) != self.work.seen[path]
+
     def patch(self) -> str:
+        """The whole write as a unified diff."""
         after = self.base.with_edits(self.written | self.committed)
-        return "".join(
-            patch(
-                path,
-                (self.base if path in self.committed else self.work).read(path),
-                after.read(path),
-            )
-            for path in self.paths
-        )
+        patches = []
+        for path in self.paths:
+            before = self.base if path in self.committed else self.work
+            patches.append(patch(path, before.read(path), after.read(path)))
+        return "".join(patches)
 
 
 def _is_text(edit: Edit) -> bool:
@@ -337,8 +388,12 @@ def _is_text(edit: Edit) -> bool:
     return bool(edit.entry and edit.entry.mode != SYMLINK and edit.data is not None)
 
 
+def _is_plain(entry: Entry | None) -> bool:
+    return entry is not None and entry.mode in (FILE, EXECUTABLE)
+
+
 def _lines(data: bytes) -> set[bytes]:
-    """The lines that say something. Every write sets `updated` anew."""
+    """A file's lines but for blank ones and `updated:`, which every write sets anew."""
     return {line.strip() for line in data.splitlines() if not line.startswith(b"updated:")} - {b""}
 
 

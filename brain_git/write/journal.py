@@ -21,10 +21,11 @@ from functools import cached_property
 from pathlib import Path
 from tempfile import mkdtemp
 
-from brain_git.errors import BrainError, GitError
-from brain_git.git import entries, locks, log
+from brain_git.errors import BrainError
+from brain_git.git import entries, locks
 from brain_git.git.entries import SUBMODULE, SYMLINK, Difference, Entry
 from brain_git.git.index import Index
+from brain_git.git.process import CommandError
 from brain_git.git.refs import RaceError
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
@@ -35,7 +36,7 @@ from brain_git.write.draft import Draft
 _FILE = "write.json"
 _CHECKED_OUT = "checked-out.json"
 _OLDER_FILE = "journal.json"
-_REFUSAL = re.compile("not uptodate|would be (?:overwritten|removed)|would lose untracked")
+_REFUSAL = "not uptodate|would be (?:overwritten|removed)|would lose untracked"
 _RENAME_SECONDS = 2.0
 
 Stamps = dict[str, list[int] | None]
@@ -48,6 +49,7 @@ class Intent:
     subject: str
     ref: str
     old: str | None
+    """The commit that HEAD is at before the write."""
     new: str | None
     """None when the write makes no commit."""
     tags: dict[str, str]
@@ -72,46 +74,63 @@ class Intent:
 
 
 class Journal:
+    """A write's intent and private indexes, in the pending folder, and the steps that land it."""
+
     def __init__(self, repo: Repository, intent: Intent) -> None:
         self.repo = repo
         self.intent = intent
-        self._folder = folder = repo.pending_dir
+        self._folder = repo.pending_dir
         self._real_index = repo.git_dir / "index"
-        self._next_index = Index(repo, folder / "index")
+        self._next_index = Index(repo, self._folder / "index")
         """A copy of the real index, which takes its place."""
-        self._scratch = Index.scratch(repo, folder / "files", repo.filters.strict)
+        self._scratch = Index.scratch(repo, self._folder / "files", repo.filters.strict)
         self._files = self._next_index if intent.whole else self._scratch
         """The index through which the files are checked out."""
-        self._mover = moves.Mover(folder, [Move(*step) for step in intent.moves])
+        self._mover = moves.Mover(self._folder, [Move(*step) for step in intent.moves])
 
     @classmethod
     def prepare(
         cls, draft: Draft, subject: str, new: str | None, tags: dict[str, str]
     ) -> "Journal":
-        """Have git take note of the files as they are, so that it overwrites no later edit."""
-        repo, head, whole = draft.repo, draft.head, draft.change.commit is not None
-        stamps = {path: _stamp(repo.top / path) for path in draft.written}
-        staged: dict[str, tuple[int, str] | None] = {p: e.entry for p, e in draft.committed.items()}
-        intent = Intent(subject, head.ref, head.commit, new, tags, whole, stamps, staged)
-        intent.moves = _moves_of(draft, new)
-        intent.early_moves = len(draft.change.moves.before)
+        """Make the journal of a draft, without saving it yet.
+
+        Git takes note of the files as they are, so that it overwrites no later edit.
+        """
+        repo = draft.repo
+        intent = Intent(
+            subject=subject,
+            ref=draft.head.ref,
+            old=draft.head.commit,
+            new=new,
+            tags=tags,
+            whole=draft.change.commit is not None,
+            stamps={path: _stamp(repo.top / path) for path in draft.written},
+            staged={path: edit.entry for path, edit in draft.committed.items()},
+            moves=_moves_of(draft, new),
+            early_moves=len(draft.change.moves.before),
+        )
         journal = cls(repo, intent)
         repo.make_folder(journal._folder)
         if intent.writes_index:
             journal._copy_index(draft.next_index())
-        if whole:
+        if intent.whole:
             journal._prepare_whole(draft)
         else:
             journal._prepare_own(draft)
         return journal
 
     def _prepare_own(self, draft: Draft) -> None:
-        repo, intent, device = self.repo, self.intent, self._folder.stat().st_dev
+        """Choose the files to rename into place, and the trees before and after a write of ours."""
+        repo = self.repo
+        intent = self.intent
+        device = self._folder.stat().st_dev  # No rename crosses from one disk to another.
         intent.renamed = [
             path for path in draft.edited() if (repo.top / path).stat().st_dev == device
         ]
-        if draft.tree and len(intent.renamed) == len(draft.written) and draft.is_as_committed():
-            intent.before, intent.after = draft.head.tree, draft.tree
+        renames_all = len(intent.renamed) == len(draft.written)
+        if draft.tree and renames_all and draft.is_as_committed():
+            intent.before = draft.head.tree
+            intent.after = draft.tree
             return
         self._scratch.add([path for path in draft.written if draft.is_on_disk(path)])
         intent.before = self._scratch.write_tree()
@@ -119,19 +138,25 @@ class Journal:
         intent.after = repo.objects.edit_tree(repo.empty_tree, files)
 
     def _prepare_whole(self, draft: Draft) -> None:
-        # The draft allows some uncommitted files to be replaced. Git is told that they are old.
-        repo, index, allowed = self.repo, self._files, draft.replaceable()
-        index.set(dict.fromkeys(allowed))
-        index.add([path for path in allowed if draft.is_on_disk(path)])
-        index.refresh()
-        differing = index.changes_since(draft.head.tree) if allowed else {}
-        as_found = {path: differing[path] for path in allowed if path in differing}
-        tree = draft.head.tree
-        self.intent.before = repo.objects.edit_tree(tree, as_found) if as_found else tree
-        self.intent.after = repo.resolve(str(self.intent.new), "tree") or repo.empty_tree
+        """Find the trees before and after a move to a finished commit, and try the checkout dry.
+
+        The draft allows some uncommitted files to be replaced. Git is told that they are the old ones.
+        """
+        repo = self.repo
+        intent = self.intent
+        allowed = draft.replaceable()
+        self._files.set(dict.fromkeys(allowed))
+        self._files.add([path for path in allowed if draft.is_on_disk(path)])
+        self._files.refresh()
+        intent.before = draft.head.tree
+        if allowed:
+            differing = self._files.changes_since(draft.head.tree)
+            as_found = {path: differing[path] for path in allowed if path in differing}
+            intent.before = repo.objects.edit_tree(draft.head.tree, as_found)
+        intent.after = repo.resolve(str(intent.new), "tree") or repo.empty_tree
         try:
-            index.read_tree(self.intent.before, self.intent.after, dry_run=True)
-        except GitError as error:
+            self._files.read_tree(intent.before, intent.after, dry_run=True)
+        except CommandError as error:
             raise _as_race(error) from None
 
     @classmethod
@@ -143,7 +168,10 @@ class Journal:
 
     @staticmethod
     def refuse_older(repo: Repository) -> None:
-        """Release 0.1 kept the files themselves beside its journal, so they must not be cleared."""
+        """Set aside a journal that release 0.1 left, and raise.
+
+        That release kept the files themselves beside its journal, so they must not be cleared.
+        """
         if (repo.pending_dir / _OLDER_FILE).exists():
             kept = repo.pending_dir.rename(repo.private_dir / f"interrupted-{os.getpid()}")
             raise BrainError(
@@ -153,7 +181,7 @@ class Journal:
             )
 
     def save(self) -> None:
-        """From here on, a crash is rolled forward."""
+        """Write the journal's file. From here on, a crash is rolled forward."""
         (self._folder / _FILE).write_text(json.dumps(asdict(self.intent)), encoding="utf-8")
 
     @property
@@ -162,7 +190,7 @@ class Journal:
 
     @staticmethod
     def discard(repo: Repository) -> None:
-        """Never fails: the write's outcome is settled, and recovery clears what is left."""
+        """Delete the journal. It never fails, since recovery clears whatever is left."""
         with suppress(OSError):
             (repo.pending_dir / _FILE).unlink()
         shutil.rmtree(repo.pending_dir, ignore_errors=True)
@@ -183,7 +211,7 @@ class Journal:
         if len(intent.renamed) < len(intent.stamps) or intent.whole:
             try:
                 self._files.read_tree(intent.before, intent.after, force=resumed)
-            except GitError as error:
+            except CommandError as error:
                 raise _as_race(error) from None
         self._rename_into_place(resumed=resumed)
         stamps = {path: _stamp(self.repo.top / path) for path in intent.stamps}
@@ -215,33 +243,49 @@ class Journal:
     def replace_index(self) -> None:
         """Put the index that has the commit's changes in place of the real one."""
         if not self.intent.whole:
-            self._next_index.refresh([path for path, entry in self.committed.items() if entry])
+            self._next_index.refresh(list(entries.present(self.committed)))
         if self._next_index.file.exists():
             _rename(self._next_index.file, self._real_index)
 
     @property
     def committed(self) -> Difference:
-        return {path: entry and Entry(*entry) for path, entry in self.intent.staged.items()}
+        """The commit's changes. JSON has turned each entry into a list."""
+        changes: Difference = {}
+        for path, entry in self.intent.staged.items():
+            changes[path] = Entry(*entry) if entry else None
+        return changes
 
     def take_back(self) -> None:
         """Undo what was done so far, but leave any file that someone has written since."""
-        if self.intent.writes_index and not self._next_index.file.exists():  # It has been renamed.
-            if (old := self._folder / "old-index").exists():
-                _rename(old, self._real_index)
-            else:
-                self._real_index.unlink(missing_ok=True)
+        was_renamed = not self._next_index.file.exists()
+        if self.intent.writes_index and was_renamed:
+            self._restore_index()
         self._mover.retreat(self.intent.early_moves)
+        self._restore_files([path for path in self._touched() if self._is_ours(path)])
+        self.take_back_moves()
+
+    def _restore_index(self) -> None:
+        old = self._folder / "old-index"
+        if old.exists():
+            _rename(old, self._real_index)
+        else:
+            self._real_index.unlink(missing_ok=True)
+
+    def _restore_files(self, paths: list[str]) -> None:
+        """Make these files what they were before the write, and delete those that it made."""
         before = Snapshot(self.repo, self.intent.before)
-        ours = {path: before.entry(path) for path in self._touched() if self._is_ours(path)}
-        for path in (path for path, entry in ours.items() if not entry):
-            _remove(self.repo.top, path)
-        restored = {path: e for path, e in ours.items() if e and self.intent.stamps[path]}
+        restored = {}
+        for path in paths:
+            entry = before.entry(path)
+            if not entry:
+                _remove(self.repo.top, path)
+            elif self.intent.stamps[path]:
+                restored[path] = entry
         index = Index.scratch(self.repo, self._folder / "taken-back", self.repo.filters.strict)
         index.set(restored)
         index.check_out(list(restored))
         for path in restored:
             _keep_permissions(self.repo.top / path, self.intent.stamps[path])
-        self.take_back_moves()
 
     def changed_since(self) -> list[str]:
         """The write's files that someone else has written or deleted since it was cut short."""
@@ -255,6 +299,7 @@ class Journal:
         return [path for path in touched if self._is_as_before(path) or not self._is_ours(path)]
 
     def has_left_no_trace(self) -> bool:
+        """Whether every file of the write says what it said before."""
         return all(map(self._is_as_before, self._touched()))
 
     @cached_property
@@ -262,6 +307,7 @@ class Journal:
         return set(self.intent.renamed)
 
     def _touched(self) -> list[str]:
+        """The write's files that have been written since the journal was made, by anyone."""
         top = self.repo.top
         return [path for path, was in self.intent.stamps.items() if _stamp(top / path) != was]
 
@@ -269,16 +315,20 @@ class Journal:
         return _read(self.repo.top / path) == self._checked_out(self.intent.before, path)
 
     def _is_ours(self, path: str) -> bool:
-        """Git removes a file and then writes it, so one that is not renamed may be cut short."""
-        found = _read(self.repo.top / path)
+        """Whether a touched file holds what the write put there, and no one else's edit.
+
+        Git removes a file and then writes it, so one that is not renamed may be absent or cut short.
+        """
+        on_disk = _read(self.repo.top / path)
         if path in self._renamed:
-            return found == self._checked_out(self.intent.after, path)
-        if found is None:
+            return on_disk == self._checked_out(self.intent.after, path)
+        if on_disk is None:
             return True
         wanted = self._checked_out(self.intent.after, path)
-        return wanted is not None and wanted.startswith(found)
+        return wanted is not None and wanted.startswith(on_disk)
 
     def _checked_out(self, tree: str, path: str) -> bytes | None:
+        """The bytes that a checkout of a tree would put at a path, if any."""
         entry = self._entry(tree, path)
         if not entry or entry.mode == SUBMODULE:
             return None
@@ -312,23 +362,28 @@ class Journal:
         if self.intent.whole:
             # Entries that differ from the old tree are set back to it, so that git moves them all.
             differing = self._files.changes_since(self.intent.before)
-            self._files.set({p: before.entry(p) for p in self.intent.staged if p in differing})
+            paths = [path for path in self.intent.staged if path in differing]
+            self._files.set({path: before.entry(path) for path in paths})
         else:
-            found = {path: before.entry(path) for path in self.intent.stamps}
-            self._files.set({path: entry for path, entry in found.items() if entry})
+            old_entries = {path: before.entry(path) for path in self.intent.stamps}
+            self._files.set(entries.present(old_entries))
 
     def _rename_into_place(self, *, resumed: bool) -> None:
+        """Check the edited files out beside the journal, and rename each over the old one."""
         ready = self._folder / "new"
         self._scratch.check_out(self.intent.renamed, into=ready)
         for path in self.intent.renamed:
-            file, was = self.repo.top / path, self.intent.stamps[path]
+            file = self.repo.top / path
+            was = self.intent.stamps[path]
             _keep_permissions(ready / path, was)
             if not resumed and entries.stamp(file) != was:
                 raise RaceError(f"{path} keeps changing", "close what is writing it and try again")
             _rename(ready / path, file)
 
     def _entry(self, tree: str, path: str) -> Entry | None:
-        if tree == self.intent.after and (committed := self.intent.staged.get(path)):
+        """The file at a path in a tree. The intent knows the committed ones without git."""
+        committed = self.intent.staged.get(path)
+        if committed and tree == self.intent.after:
             return Entry(*committed)
         return Snapshot(self.repo, tree).entry(path)
 
@@ -338,9 +393,12 @@ class UntouchedError(RaceError):
 
 
 def _moves_of(draft: Draft, new: str | None) -> list[Move]:
+    """The write's moves in order, with the record of where adopted skills were."""
     change = draft.change
     late = list(change.moves.after)
     if new and change.former_places:
+        from brain_git.git import log
+
         file = moves.record_of(draft.repo, log.read(draft.repo, new))
         draft.repo.make_folder(file.parent)
         late.append(Move("record", json.dumps(change.former_places), str(file)))
@@ -351,7 +409,7 @@ def _moves_of(draft: Draft, new: str | None) -> list[Move]:
 
 
 def _stamp(file: Path) -> list[int] | None:
-    """What shows through a link, where a folder was or will be, is another file."""
+    """The stamp of a file, or None if it is only reached through a link, and so is another file."""
     return entries.stamp(file) if file.parent.resolve() == file.parent else None
 
 
@@ -359,23 +417,30 @@ def _read(file: Path) -> bytes | None:
     return entries.read_disk(file) if _stamp(file) else None
 
 
-def _as_race(error: GitError) -> BrainError:
-    if not _REFUSAL.search(error.message):
+def _as_race(error: CommandError) -> BrainError:
+    """The error for a failed checkout: a lost race if git refused to overwrite a file."""
+    if not re.search(_REFUSAL, error.reason):
         return error
-    said = error.message.partition(" failed: ")[2]
-    return UntouchedError(f"a file is in the way: {said}", "commit it, stash it or move it")
+    return UntouchedError(f"a file is in the way: {error.reason}", "commit it, stash it or move it")
 
 
 def _keep_permissions(file: Path, was: list[int] | None) -> None:
-    """Git makes each file anew, and would open one to all that the user had kept private."""
+    """Give a file the permissions in its old stamp, unless its executable bit has changed.
+
+    Git makes each file anew, and would open one to all that the user had kept private.
+    """
     now = entries.stamp(file)
-    are_files = was and now and stat.S_ISREG(was[0]) and stat.S_ISREG(now[0])
-    if was and now and are_files and not (now[0] ^ was[0]) & stat.S_IXUSR:
-        file.chmod(stat.S_IMODE(was[0]))
+    if not (was and now):
+        return
+    old_mode = was[0]
+    new_mode = now[0]
+    are_files = stat.S_ISREG(old_mode) and stat.S_ISREG(new_mode)
+    if are_files and old_mode & stat.S_IXUSR == new_mode & stat.S_IXUSR:
+        file.chmod(stat.S_IMODE(old_mode))
 
 
 def _rename(source: Path, target: Path) -> None:
-    """Windows refuses for as long as another program has the target open."""
+    """Rename a file over another. Windows refuses while that is open, so it is tried for a while."""
     if not locks.keep_trying(lambda: source.replace(target), (PermissionError,), _RENAME_SECONDS):
         source.replace(target)
 

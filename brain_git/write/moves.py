@@ -9,15 +9,20 @@ import os
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from brain_git.errors import BrainError
 from brain_git.git import cache, entries
-from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
 from brain_git.store.change import Move
 
-ASIDE, PROGRESS = "aside", "moved"
-_PARTIAL, _GONE = ".git-brain-partial", ".git-brain-gone"
+if TYPE_CHECKING:
+    from brain_git.git.log import Commit
+
+ASIDE = "aside"
+PROGRESS = "moved"
+_PARTIAL = ".git-brain-partial"
+_GONE = ".git-brain-gone"
 
 
 class Mover:
@@ -46,14 +51,19 @@ class Mover:
             self._taken -= 1
 
     def has_passed(self, count: int) -> bool:
+        """Whether more than `count` steps are taken."""
         return self._taken > count
 
     def settle(self, pause: int) -> None:
-        """After a crash, finish the step that may have been under way. None is, at the `pause`."""
+        """After a crash, finish the step that may have been under way.
+
+        `pause` is the count at which the moves wait for the checkout, so none is under way there.
+        """
         if self._progress.exists() and self._taken not in (pause, len(self._steps)):
             self.advance(self._taken + 1)
 
     def _run(self, action: Callable[[Move], None], step: Move) -> None:
+        """Take a step or take it back, and turn the system's error into ours."""
         try:
             action(step)
         except OSError as error:
@@ -76,7 +86,7 @@ class Mover:
             cache.write(target, os.fsencode(step.source))
 
     def _take_back(self, step: Move) -> None:
-        """A record stays: it says nothing about a write that has not landed."""
+        """Undo one step. A record stays, since it says nothing about a write that has not landed."""
         target = self.aside / step.target
         if step.kind == "move":
             _move(target, self.aside / step.source)
@@ -87,7 +97,7 @@ class Mover:
             target.unlink()
 
 
-def record_of(repo: Repository, commit: Commit) -> Path:
+def record_of(repo: Repository, commit: "Commit") -> Path:
     """The file that says where the skills were that a commit adopted."""
     return repo.private_dir / "adopted" / f"{commit.mark}.json"
 
@@ -98,6 +108,7 @@ def are_alike(one: Path, other: Path) -> bool:
 
 
 def _move(source: Path, target: Path) -> None:
+    """Move a file or a folder, or finish such a move. Refuse a target that holds something else."""
     _delete(_beside(source, _GONE))
     if not os.path.lexists(source):
         return
@@ -116,6 +127,7 @@ def _move(source: Path, target: Path) -> None:
 
 
 def _move_between_disks(source: Path, target: Path) -> None:
+    """Copy an item and remove it. If it cannot be removed, the copy goes instead."""
     _copy(source, target)
     try:
         _remove(source)
@@ -126,6 +138,7 @@ def _move_between_disks(source: Path, target: Path) -> None:
 
 
 def _copy(source: Path, target: Path) -> None:
+    """Copy a file or a folder, so that it appears whole. Refuse a target that holds something else."""
     if os.path.lexists(target):
         _refuse_other(source, target)
         return
@@ -133,7 +146,7 @@ def _copy(source: Path, target: Path) -> None:
     _delete(partial)
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
-        if _is_folder(source):
+        if entries.is_folder(source):
             shutil.copytree(source, partial, symlinks=True)
         else:
             shutil.copy2(source, partial, follow_symlinks=False)
@@ -144,6 +157,7 @@ def _copy(source: Path, target: Path) -> None:
 
 
 def _link(text: str, place: Path) -> None:
+    """Make a link with this text, unless it is there already."""
     if place.is_symlink() and place.resolve() == (place.parent / text).resolve():
         return
     place.parent.mkdir(parents=True, exist_ok=True)
@@ -156,7 +170,8 @@ def _refuse_other(source: Path, target: Path) -> None:
 
 
 def _contents(item: Path) -> dict[Path, bytes | None]:
-    found = item.rglob("*") if _is_folder(item) else [item]
+    """The bytes of a file, or of everything in a folder, by relative path."""
+    found = item.rglob("*") if entries.is_folder(item) else [item]
     return {each.relative_to(item): entries.read_disk(each) for each in found}
 
 
@@ -171,8 +186,5 @@ def _delete(item: Path) -> None:
 
 
 def _beside(item: Path, suffix: str) -> Path:
+    """A hidden name next to an item."""
     return item.with_name(f".{item.name}{suffix}")
-
-
-def _is_folder(item: Path) -> bool:
-    return item.is_dir() and not item.is_symlink()

@@ -19,56 +19,61 @@ from brain_git.findings import Finding
 from brain_git.git import commits, hidden_edits, locks, refs, signals
 from brain_git.git.refs import RaceError
 from brain_git.git.repository import Repository
-from brain_git.store.change import Mode, Result
+from brain_git.store.change import Mode, Result, WriteMode
 from brain_git.write import record
 from brain_git.write.draft import Draft
 from brain_git.write.journal import Journal, UntouchedError
 
 ATTEMPTS = 12
+_PAUSE_SECONDS = 0.01
 
 Fill = Callable[[Draft], list[Finding]]
 """Fills a draft and returns any warnings about it. It runs again after a lost race."""
 
 
-def preview(repo: Repository, fill: Fill, *, commit: Mode) -> Result:
-    """What `execute` would do."""
-    draft = Draft(repo, repo.head(), commits=commit)
+def preview(repo: Repository, fill: Fill, *, commit: WriteMode | Mode) -> Result:
+    """What `execute` would do, with its diff. Nothing is changed."""
+    draft = Draft(repo, repo.head(), WriteMode(commit))
     findings = fill(draft)
     subject = _subject(draft)
     return Result(None, [], draft.paths, subject, draft.change.notes, findings, draft.patch())
 
 
-def execute(repo: Repository, fill: Fill, *, commit: Mode) -> Result:
+def execute(repo: Repository, fill: Fill, *, commit: WriteMode | Mode) -> Result:
     """Carry out a write whole, or raise and leave everything as it was."""
+    mode = WriteMode(commit)
     while True:
         # The hooks that we wait for may need the brain's lock themselves.
-        hidden_edits.wait(repo, commits=bool(commit))
+        hidden_edits.wait(repo, commits=mode is not WriteMode.FILES)
         with suppress(hidden_edits.HiddenError):
-            return _execute(repo, fill, commit=commit)
+            return _execute_locked(repo, fill, mode)
 
 
-def _execute(repo: Repository, fill: Fill, *, commit: Mode) -> Result:
-    with locks.of_brain(repo) as lock, ExitStack() as later_attempts:
-        notes = _recover(repo, lock)
-        for attempt in range(1, ATTEMPTS + 1):
-            if commit == "stage":
-                _refuse_commit_hook(repo, "stage")
-            elif commit:
-                refuse_unfinished_business(repo)
-            try:
-                result = _attempt(repo, fill, lock, commit=commit)
-                break
-            except RaceError:
-                if attempt == ATTEMPTS:
-                    raise
-                # The first attempt leaves git usable while it computes; later ones must win.
-                if attempt == 1:
-                    later_attempts.enter_context(_undisturbed(repo, lock_index=bool(commit)))
-                time.sleep(0.01 * attempt)
+def _execute_locked(repo: Repository, fill: Fill, mode: WriteMode) -> Result:
+    """Take the brain's lock, finish any write that was cut short, and then do this one."""
+    with locks.of_brain(repo) as lock:
+        recovery_notes = _recover(repo, lock)
+        result = _attempt_until_won(repo, fill, lock, mode)
     if result.commit:
         commits.pack_now_and_then(repo)
-    result.notes[:0] = notes
+    result.notes[:0] = recovery_notes
     return result
+
+
+def _attempt_until_won(repo: Repository, fill: Fill, lock: int, mode: WriteMode) -> Result:
+    """Attempt a write again after each lost race, and let the last attempt's error through.
+
+    The first attempt leaves git usable while it computes. Later ones hold `index.lock` throughout.
+    """
+    with suppress(RaceError):
+        return _attempt(repo, fill, lock, mode)
+    with _undisturbed(repo, lock_index=mode is not WriteMode.FILES):
+        for lost in range(1, ATTEMPTS - 1):
+            time.sleep(_PAUSE_SECONDS * lost)
+            with suppress(RaceError):
+                return _attempt(repo, fill, lock, mode)
+        time.sleep(_PAUSE_SECONDS * (ATTEMPTS - 1))
+        return _attempt(repo, fill, lock, mode)
 
 
 def finish_interrupted(repo: Repository) -> list[str]:
@@ -88,8 +93,12 @@ def is_interrupted(repo: Repository) -> bool:
 
 
 def refuse_unfinished_business(repo: Repository) -> None:
-    """A commit made now would be swallowed, or thrown away by an `--abort`."""
-    if operation := repo.in_progress():
+    """Refuse to commit during a merge, a rebase or the like, or from a commit hook.
+
+    A commit made then would be swallowed, or thrown away by an `--abort`.
+    """
+    operation = repo.in_progress()
+    if operation:
         raise BrainError(
             f"a {operation} is in progress",
             "finish or abort it first, or pass --no-commit to write the files only",
@@ -104,8 +113,13 @@ def _refuse_commit_hook(repo: Repository, verb: str) -> None:
         )
 
 
-def _attempt(repo: Repository, fill: Fill, lock: int, *, commit: Mode) -> Result:
-    draft = Draft(repo, repo.head(), commits=commit)
+def _attempt(repo: Repository, fill: Fill, lock: int, mode: WriteMode) -> Result:
+    """Draft the write, store its objects, and land it. Raises `RaceError` if something moved."""
+    if mode is WriteMode.STAGE:
+        _refuse_commit_hook(repo, "stage")
+    elif mode is WriteMode.COMMIT:
+        refuse_unfinished_business(repo)
+    draft = Draft(repo, repo.head(), mode)
     findings = fill(draft)
     subject = _subject(draft)
     draft.check_staged()
@@ -114,7 +128,7 @@ def _attempt(repo: Repository, fill: Fill, lock: int, *, commit: Mode) -> Result
     staged = draft.stages and bool(draft.committed)
     if new or draft.paths or draft.change.moves.after:
         with _undisturbed(repo, lock_index=bool(new) or staged):
-            hidden_edits.refuse(repo, commits=bool(commit))
+            hidden_edits.refuse(repo, commits=draft.commits)
             progress.last_chance.get()()
             _land(draft, subject, new, tags, lock)
     if new and draft.head.ref == "HEAD":
@@ -126,18 +140,24 @@ def _attempt(repo: Repository, fill: Fill, lock: int, *, commit: Mode) -> Result
 
 
 def _subject(draft: Draft) -> str:
-    has_work = draft.paths or draft.change.commit
-    return record.subject(draft.repo, draft.described()) if has_work else ""
+    """The subject of the write's commit. Empty if there is nothing to write."""
+    if draft.paths or draft.change.commit:
+        return record.subject(draft.repo, draft.described())
+    return ""
 
 
 def _create_commit(draft: Draft) -> tuple[str | None, dict[str, str]]:
-    repo, change, head = draft.repo, draft.change, draft.head
-    if draft.stages:
+    """Store the write's commit and tags. Returns the commit, if any, and the tags' ids by ref."""
+    repo = draft.repo
+    change = draft.change
+    if draft.stages or not draft.commits:
         return None, {}
-    if change.commit or not draft.committed:
-        return change.commit if draft.commits else None, {}
+    if change.commit:  # The operation has brought a finished one.
+        return change.commit, {}
+    if not draft.committed:
+        return None, {}
     tree = draft.store_tree()
-    parents = [head.commit] if head.commit else []
+    parents = [draft.head.commit] if draft.head.commit else []
     new = commits.create_commit(repo, tree, parents, record.message(repo, draft.described()))
     return new, record.create_tags(repo, change, new)
 
@@ -168,7 +188,7 @@ def _land(draft: Draft, subject: str, new: str | None, tags: dict[str, str], loc
     except BaseException as error:
         if isinstance(error, UntouchedError):
             _take_back(journal.take_back_moves)
-        elif not (new and repo.head().commit == new):
+        elif not new or repo.head().commit != new:  # Once HEAD has moved, the write stands.
             _take_back(journal.take_back)
         Journal.discard(repo)
         raise
@@ -176,7 +196,7 @@ def _land(draft: Draft, subject: str, new: str | None, tags: dict[str, str], loc
 
 
 def _take_back(undo: Callable[[], None]) -> None:
-    """If this fails too, the journal stays."""
+    """Undo a write that has failed. If that fails too, the journal stays for the next command."""
     try:
         undo()
     except (BrainError, OSError) as error:
@@ -187,7 +207,9 @@ def _take_back(undo: Callable[[], None]) -> None:
 
 
 def _roll_forward(journal: Journal, lock: int, *, resumed: bool) -> None:
-    repo, intent = journal.repo, journal.intent
+    """Carry out a saved journal: the work tree, the moves, the index, and last the refs."""
+    repo = journal.repo
+    intent = journal.intent
     if not intent.new:
         journal.check_out(resumed=resumed)
         journal.finish_moves()
@@ -206,10 +228,11 @@ def _roll_forward(journal: Journal, lock: int, *, resumed: bool) -> None:
 
 
 def _recover(repo: Repository, lock: int) -> list[str]:
-    """Finish what a killed process left. Call it with the brain's lock held."""
+    """Finish what a killed process left, and return a note of it. Hold the brain's lock for it."""
     if not repo.has_pending_write():
         return []
-    index_lock, journal = locks.IndexLock(repo), Journal.load(repo)
+    index_lock = locks.IndexLock(repo)
+    journal = Journal.load(repo)
     with signals.deferred() as is_signal_waiting, ExitStack() as stack:
         stack.callback(index_lock.release)
         Journal.refuse_older(repo)
@@ -222,15 +245,22 @@ def _recover(repo: Repository, lock: int) -> list[str]:
         if intent.writes_index:
             index_lock.acquire(is_signal_waiting)
         problem = _resume(journal, lock)
-        kept = journal.abandon_moves() if problem else None
-        if kept:
-            problem = f"{problem}; the files that it was moving are in {kept}"
-        is_gone = problem is not None and journal.has_left_no_trace()
+        if problem:
+            return [_abandon(journal, problem)]
         Journal.discard(repo)
-    if not problem:
-        return [f"finished an interrupted write: {intent.subject}"]
+    return [f"finished an interrupted write: {intent.subject}"]
+
+
+def _abandon(journal: Journal, problem: str) -> str:
+    """Give up an interrupted write. Returns a note if it has left no trace, and else raises."""
+    intent = journal.intent
+    kept = journal.abandon_moves()
+    if kept:
+        problem = f"{problem}; the files that it was moving are in {kept}"
+    is_gone = journal.has_left_no_trace()
+    Journal.discard(journal.repo)
     if is_gone:
-        return [f"dropped an interrupted write ({intent.subject}): {problem}"]
+        return f"dropped an interrupted write ({intent.subject}): {problem}"
     raise BrainError(
         f"an interrupted write ({intent.subject}) cannot be finished: {problem}",
         f"`git status` shows what it had written, and `git show {intent.before[:10]}:FILE` "
@@ -240,19 +270,20 @@ def _recover(repo: Repository, lock: int) -> list[str]:
 
 def _resume(journal: Journal, lock: int) -> str | None:
     """Roll a journal forward, or say why that is no longer safe."""
-    repo, intent = journal.repo, journal.intent
+    repo = journal.repo
+    intent = journal.intent
     if intent.writes_index:
         head = repo.head()
         if intent.new and head.commit and repo.is_ancestor(intent.new, head.commit):
             refs.point(repo, intent.tags)
             return None
-        if (head.commit, head.ref) != (intent.old, intent.ref) or (
-            intent.new and repo.in_progress()
-        ):
+        has_moved = head.commit != intent.old or head.ref != intent.ref
+        if has_moved or (intent.new and repo.in_progress()):
             return "HEAD has moved since"
         if repo.is_in_commit_hook():
             return "a commit has begun since"
-    if changed := journal.changed_since():
+    changed = journal.changed_since()
+    if changed:
         return f"{changed[0]} has changed since"
     _roll_forward(journal, lock, resumed=True)
     return None
