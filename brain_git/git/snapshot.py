@@ -110,7 +110,7 @@ class Snapshot:
                 yield next(plain)
 
     def current(self, files: Sequence[tuple[str, str]]) -> Iterator[bytes]:
-        """What these files of the snapshot say now, for a caller that keeps nothing by their ids."""
+        """What these files say now, for a caller that keeps nothing by their ids."""
         return self.contents(files)
 
     def _unstored(self, path: str, oid: str) -> bytes | None:

@@ -119,7 +119,7 @@ class Draft:
         return disk is not None and disk != self.base.entry(path)
 
     def _place(self, path: str, edit: Edit, *, commits: bool) -> None:
-        """Enter one edit in `written` if it changes the disk, and in `committed` if it changes HEAD."""
+        """Put an edit in `written` if it changes the disk, in `committed` if it changes HEAD."""
         self.committed.pop(path, None)
         self.written.pop(path, None)
         self._stamps[path] = entries.stamp(self.repo.top / path)
@@ -151,7 +151,7 @@ class Draft:
         return self.work.entry(path)
 
     def _commit(self, path: str, edit: Edit) -> None:
-        """Put an edit in the commit, unless that would take in the user's own edits to their file."""
+        """Put an edit in the commit, unless that would take in the user's own edits."""
         if edit.entry:
             self._refuse_non_folders(posixpath.dirname(path))
         if edit.owner is not Owner.USER or not self._is_uncommitted(path):
@@ -187,7 +187,7 @@ class Draft:
         return edit._replace(entry=Entry(mode, oid), exact=exact)
 
     def _keep_copy(self, path: str, edit: Edit, *, commits: bool) -> None:
-        """Keep a copy of the uncommitted text that an edit replaces, and note how to get it back."""
+        """Keep the uncommitted text that an edit replaces, and note how to get it back."""
         if not commits and (edit.data is None or edit.exact):
             return
         data = entries.read_disk(self.repo.top / path) or b""

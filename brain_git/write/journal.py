@@ -140,7 +140,7 @@ class Journal:
     def _prepare_whole(self, draft: Draft) -> None:
         """Find the trees before and after a move to a finished commit, and try the checkout dry.
 
-        The draft allows some uncommitted files to be replaced. Git is told that they are the old ones.
+        The draft allows some uncommitted files to be replaced. Git is told that they are old.
         """
         repo = self.repo
         intent = self.intent
@@ -317,7 +317,7 @@ class Journal:
     def _is_ours(self, path: str) -> bool:
         """Whether a touched file holds what the write put there, and no one else's edit.
 
-        Git removes a file and then writes it, so one that is not renamed may be absent or cut short.
+        Git removes a file and then writes it, so one that is not renamed may be cut short.
         """
         on_disk = _read(self.repo.top / path)
         if path in self._renamed:
@@ -440,7 +440,7 @@ def _keep_permissions(file: Path, was: list[int] | None) -> None:
 
 
 def _rename(source: Path, target: Path) -> None:
-    """Rename a file over another. Windows refuses while that is open, so it is tried for a while."""
+    """Rename a file over another, and keep trying while Windows says that it is open."""
     if not locks.keep_trying(lambda: source.replace(target), (PermissionError,), _RENAME_SECONDS):
         source.replace(target)
 

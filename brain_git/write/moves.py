@@ -86,7 +86,7 @@ class Mover:
             cache.write(target, os.fsencode(step.source))
 
     def _take_back(self, step: Move) -> None:
-        """Undo one step. A record stays, since it says nothing about a write that has not landed."""
+        """Undo one step. A record stays, as it says nothing of a write that has not landed."""
         target = self.aside / step.target
         if step.kind == "move":
             _move(target, self.aside / step.source)
@@ -138,7 +138,7 @@ def _move_between_disks(source: Path, target: Path) -> None:
 
 
 def _copy(source: Path, target: Path) -> None:
-    """Copy a file or a folder, so that it appears whole. Refuse a target that holds something else."""
+    """Copy a file or a folder, which appears whole. Refuse a target that holds something else."""
     if os.path.lexists(target):
         _refuse_other(source, target)
         return
