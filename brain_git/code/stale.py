@@ -12,7 +12,6 @@ from brain_git.code import covers
 from brain_git.code.anchors import Code
 from brain_git.code.unmatched import Unmatched
 from brain_git.formats import yaml_read
-from brain_git.formats.text import some
 from brain_git.store.rows import ListedPage, Row
 from brain_git.store.view import View
 
@@ -124,14 +123,6 @@ def stale(
 def is_stale(view: View, path: str) -> bool:
     """Whether the code that a page covers has changed since it was written or confirmed."""
     return bool(stale(view, [path]))
-
-
-def stale_note(view: View, paths: Iterable[str] | None = None) -> list[str]:
-    """A line that names the stale ones among the pages at these paths, or among all."""
-    names = [drift.id for drift in stale(view, paths)]
-    if not names:
-        return []
-    return [f"stale: {some(names, 10)}; `git brain stale` shows why"]
 
 
 def explain(

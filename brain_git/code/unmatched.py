@@ -66,7 +66,7 @@ class Explainer:
 
         glob, name = covers.split(anchor)
         sources = []
-        path_of = {}
+        path_of: dict[str, str] = {}
         for path in paths[:_NEIGHBOURS]:
             source = symbols.parse(path, self._read(path))
             if source:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.formats.page import Page
-from brain_git.formats.text import digest, fold
+from brain_git.formats.text import digest, fold, some
 from brain_git.git import grep
 from brain_git.git.snapshot import WorkTree
 from brain_git.store.layout import page_id
@@ -130,6 +130,7 @@ def warnings(view: View, path: str, text: str) -> list[str]:
 
 
 def stale_warning(name: str) -> str:
+    """The note that goes with the text of a stale page."""
     return (
         f"{name} is stale: the code that it covers has changed. "
         f"`git brain stale {name} --diff` shows how"
@@ -180,6 +181,13 @@ def stale_among(view: View, pages: Mapping[str, Page]) -> list[str]:
 
 
 def stale_note(view: View, paths: Iterable[str] | None = None) -> list[str]:
+    """A line that names the stale ones among the pages at these paths, or among all."""
+    rows = view.catalog.pages_that_may_cover(paths)
+    if not rows:
+        return []
     from brain_git.code import stale
 
-    return stale.stale_note(view, paths)
+    names = [drift.id for drift in stale.stale(view, [row.path for row in rows])]
+    if not names:
+        return []
+    return [f"stale: {some(names, 10)}; `git brain stale` shows why"]

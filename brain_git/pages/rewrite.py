@@ -140,7 +140,7 @@ def _histories(truth: str) -> list[str]:
     sections may follow it, so only its own section counts, and only if that has a date.
     """
     text = f"\n{clean(truth)}"
-    histories = []
+    histories: list[str] = []
     for marker in timeline.MARKER.finditer(text):
         if _is_in_code(text, marker.start()):
             continue
