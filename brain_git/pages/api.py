@@ -3,14 +3,12 @@
 import builtins
 from collections.abc import Callable, Sequence
 
-from brain_git.formats.page import Page
 from brain_git.formats.text import count
 from brain_git.formats.trailers import Record
 from brain_git.pages import lookup, read
 from brain_git.pages.operations import PageOperations
 from brain_git.pages.read import PageContent, PageInfo
 from brain_git.store.change import Change, Result
-from brain_git.store.layout import page_id
 from brain_git.store.view import View
 
 
@@ -43,7 +41,7 @@ class Pages(PageOperations):
         page = read.read(view, lookup.find(view, id, to_read=True))
         self._workspace.notes += read.superseded_note(view, page.path)
         if page.stale:
-            self._note_stale(page.id)
+            self._workspace.notes.append(read.stale_warning(page.id))
         return lookup.labelled(self._workspace, view, page)
 
     def text(self, id: str) -> str:
@@ -51,16 +49,8 @@ class Pages(PageOperations):
         view = self._workspace.holder(id).view()
         path = lookup.find(view, id, to_read=True)
         text = view.text(path) or ""
-        self._workspace.notes += read.superseded_note(view, path)
-        if "covers" in text.lower() and read.stale_among(view, {path: Page(text)}):
-            self._note_stale(page_id(path))
+        self._workspace.notes += read.warnings(view, path, text)
         return text
-
-    def _note_stale(self, name: str) -> None:
-        self._workspace.notes.append(
-            f"{name} is stale: the code that it covers has changed. "
-            f"`git brain stale {name} --diff` shows how"
-        )
 
     def read_root(self, slug: str) -> PageContent:
         """One of the six root pages that outline a project."""

@@ -152,9 +152,9 @@ class Workspace:
         written = None
         try:
             if self.options.dry_run:
-                preview = transaction.preview(self.repo, plan.fill, commit=self.mode.value)
+                preview = transaction.preview(self.repo, plan.fill, commit=self.mode)
                 return secrets.mask_result(self.view(recover=False), preview)
-            written = transaction.execute(self.repo, plan.fill, commit=self.mode.value)
+            written = transaction.execute(self.repo, plan.fill, commit=self.mode)
             return written
         finally:
             if not written:  # The gate has shown the catalog a text that may hold a secret.

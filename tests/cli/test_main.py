@@ -64,7 +64,7 @@ def test_a_closed_pipe_is_no_error(brain):
 @pytest.mark.parametrize(
     ("command", "allowed"),
     [
-        ("read-page a", {"sqlite3"}),
+        ("read-page a", set()),
         ("list-pages", {"sqlite3"}),
         ("lint-links", {"sqlite3"}),
         ("update-truth --id a --summary Why", {"sqlite3", "yaml"}),
