@@ -59,14 +59,17 @@ def find(source: str | None) -> Origin | None:
 
 
 def require(source: str | None) -> Origin:
-    if origin := find(source):
+    """Like `find`, but refuse if there is no such repository."""
+    origin = find(source)
+    if origin:
         return origin
     raise BrainError("git brain was installed from a package, which names no repository", _HINT)
 
 
 def _parse(source: str) -> Origin:
+    """Read `URL[@REF]`, where the URL may also be a folder or GitHub's `OWNER/REPO`."""
     source = source.removeprefix("git+")
-    host = match[0] if (match := _HOST.match(source)) else ""
+    host = _host(source)
     path, _, ref = source[len(host) :].partition("@")
     if not path or not source.isprintable() or "${{" in source or source.startswith("-"):
         raise UsageError(f"{source!r} is not the address of a repository", _HINT)
@@ -80,11 +83,19 @@ def _parse(source: str) -> Origin:
     if not (folder / ".git").exists() and not (folder / "HEAD").is_file():
         raise UsageError(f"there is no git repository at {folder}", _HINT)
     checkout = _checkout(folder)
-    return Origin(str(folder.resolve()), ref or (checkout and checkout.head().commit) or UNPINNED)
+    if checkout and not ref:
+        ref = checkout.head().commit or ""
+    return Origin(str(folder.resolve()), ref or UNPINNED)
+
+
+def _host(address: str) -> str:
+    """The start of an address that names a machine. A path on this one has none."""
+    match = _HOST.match(address)
+    return match[0] if match else ""
 
 
 def _installed() -> Origin | None:
-    """Installers record where a package came from in `direct_url.json` (PEP 610)."""
+    """The repository that this program was installed from, as `direct_url.json` records it."""
     from importlib.metadata import distribution
     from urllib.request import url2pathname
 
@@ -94,12 +105,13 @@ def _installed() -> Origin | None:
     if "dir_info" not in record:
         return None
     checkout = _checkout(Path(url2pathname(urlsplit(record["url"]).path)))
-    if not checkout or not (commit := checkout.head().commit):
+    commit = checkout.head().commit if checkout else None
+    if not checkout or not commit:
         return None
     # A remote is of use only at a commit that it has.
     shared = revisions.merge_base(checkout, "HEAD", "@{upstream}")
     remote = revisions.upstream_url(checkout)
-    if shared and (match := _HOST.match(remote)) and match[0]:
+    if shared and _host(remote):
         return Origin(without_credentials(remote), shared)
     return Origin(str(checkout.top), commit)
 
@@ -142,41 +154,48 @@ _FROM_ELSEWHERE = """\
 
 def workflow_change(view: View, source: str | None, path: str = WORKFLOW) -> Change:
     """Write one of the two workflows. One that is already there is its owner's."""
-    change, current = Change(), view.text(path)
+    change = Change()
+    current = view.text(path)
     if current is not None and source is None:
         return change
-    found = require(source)
-    text = _checks(found) if path == WORKFLOW else _updates(found)
+    origin = require(source)
+    text = _checks(origin) if path == WORKFLOW else _updates(origin)
     if current is None:
         change.write(path, text, Owner.USER)
-        change.notes += _caveats(found, path)
-        change.notes += [_MAY_PROPOSE] if path == UPDATES_WORKFLOW else []
+        change.notes += _caveats(origin, path)
+        if path == UPDATES_WORKFLOW:
+            change.notes.append(_MAY_PROPOSE)
     elif clean(current) != text:
         change.notes.append(f"{path} was left as it is; delete it to have it written anew")
     return change
 
 
-def _checks(found: Origin) -> str:
-    if not found.github:
-        return _WORKFLOW + _FROM_ELSEWHERE.format(url=scalar(found.url), ref=scalar(found.ref))
-    if _SHORT_ID.fullmatch(found.ref):
+def _checks(origin: Origin) -> str:
+    """The text of the workflow that runs the checks."""
+    if not origin.github:
+        return _WORKFLOW + _FROM_ELSEWHERE.format(url=scalar(origin.url), ref=scalar(origin.ref))
+    if _SHORT_ID.fullmatch(origin.ref):
         raise UsageError(
-            f"{found.ref} is a shortened commit id, and GitHub runs no action by one",
+            f"{origin.ref} is a shortened commit id, and GitHub runs no action by one",
             "give all 40 digits, a tag or a branch",
         )
-    return f"{_WORKFLOW}      - uses: {found.github}@{found.ref}\n"
+    return f"{_WORKFLOW}      - uses: {origin.github}@{origin.ref}\n"
 
 
-def _updates(found: Origin) -> str:
-    url = f"https://github.com/{found.github}" if found.github else found.url  # A job has no key.
+def _updates(origin: Origin) -> str:
+    """The text of the workflow that proposes updates to skills."""
+    url = (
+        f"https://github.com/{origin.github}" if origin.github else origin.url
+    )  # A job has no key.
     template = Template(bundled.template("brain-updates.yml"))
-    return template.safe_substitute(url=scalar(url), ref=scalar(found.ref))
+    return template.safe_substitute(url=scalar(url), ref=scalar(origin.ref))
 
 
 def is_generated_workflow(text: str) -> bool:
     """Whether a workflow has only what `workflow_change` writes, whatever its origin."""
 
     def lines(text: str) -> set[str]:
+        """A workflow's lines, without the values that name its origin."""
         return set(re.sub(r"(?m)\b(uses|URL|REF): .*", r"\1", clean(text)).splitlines())
 
     anywhere = Origin("", "")
@@ -186,8 +205,10 @@ def is_generated_workflow(text: str) -> bool:
 
 def framework_change(view: View, source: str | None) -> Change:
     """Add those of our hooks that `.pre-commit-config.yaml` lacks, and keep all that it has."""
-    change, present = Change(), framework.gates_in(view.snapshot.read(framework.CONFIG))
-    if not (missing := [gate for gate in framework.GATES if gate not in present]):
+    change = Change()
+    present = framework.gates_in(view.snapshot.read(framework.CONFIG))
+    missing = [gate for gate in framework.GATES if gate not in present]
+    if not missing:
         named = None if source is None else require(source)
         if named and named not in framework.sources_in(view.text(framework.CONFIG) or ""):
             change.notes.append(
@@ -195,10 +216,11 @@ def framework_change(view: View, source: str | None) -> Change:
                 "change `repo` and `rev` there, or delete the hooks to have them written anew"
             )
         return change
-    if found := find(source):
+    origin = find(source)
+    if origin:
         hooks: list[dict[str, object]] = [{"id": gate} for gate in missing]
-        repo = {"repo": found.url, "rev": found.ref, "hooks": hooks}
-        change.notes += _caveats(found, framework.CONFIG)
+        repo = {"repo": origin.url, "rev": origin.ref, "hooks": hooks}
+        change.notes += _caveats(origin, framework.CONFIG)
     else:
         repo = {"repo": "local", "hooks": list(map(_local_hook, missing))}
         change.notes.append(
@@ -212,7 +234,7 @@ def framework_change(view: View, source: str | None) -> Change:
 
 
 def _local_hook(gate: str) -> dict[str, object]:
-    """A teammate who lacks the program can still commit."""
+    """A gate as a hook that runs the program on PATH, and passes where there is none."""
     command = f"git-brain hook {gate.removeprefix('brain-')}"
     return {
         "id": gate,
@@ -225,18 +247,17 @@ def _local_hook(gate: str) -> dict[str, object]:
     }
 
 
-def _caveats(found: Origin, path: str) -> list[str]:
+def _caveats(origin: Origin, path: str) -> list[str]:
+    """Notes on why an origin that is written in this file may not serve other machines."""
     notes = []
-    if found.is_local:
+    if origin.is_local:
         notes.append(
-            f"{path} takes git brain from {found.url}, which other machines cannot reach; "
+            f"{path} takes git brain from {origin.url}, which other machines cannot reach; "
             "put a URL there before you share it, or write it anew with --source URL@REF"
         )
-    if found.ref == UNPINNED:
-        effect = (
-            "follows the newest git brain"
-            if path != framework.CONFIG
-            else "keeps each machine at the git brain that it first fetched"
-        )
+    if origin.ref == UNPINNED:
+        effect = "follows the newest git brain"
+        if path == framework.CONFIG:
+            effect = "keeps each machine at the git brain that it first fetched"
         notes.append(f"{path} {effect}; put a tag or a commit in place of HEAD")
     return notes

@@ -9,7 +9,10 @@ from brain_git.formats.text import clean, decode
 CONFIG = ".pre-commit-config.yaml"
 PREK_CONFIG = "prek.toml"
 """The same structure in TOML. Where both are present, prek reads this one."""
-REINDEX, LINT_LINKS, DOCTOR = GATES = ("brain-reindex", "brain-lint-links", "brain-doctor")
+REINDEX = "brain-reindex"
+LINT_LINKS = "brain-lint-links"
+DOCTOR = "brain-doctor"
+GATES = (REINDEX, LINT_LINKS, DOCTOR)
 RESEARCH_GATE = "brain-research-gate"
 
 
@@ -28,26 +31,34 @@ def puts_off_doctor(data: bytes | None, path: str) -> bool:
 
 
 def _hooks(data: bytes | None, path: str) -> list[dict[str, Any]]:
+    """Every hook in a configuration. Empty if it cannot be read, or names none of ours."""
     if not data or b"brain-" not in data:
         return []
     try:
         repos = _repos(decode(data)) if path == CONFIG else _toml_repos(decode(data))
     except (FormatError, ValueError):
         return []
-    return [hook for repo in _maps(repos) for hook in _maps(repo.get("hooks"))]
+    hooks = []
+    for repo in _maps(repos):
+        hooks += _maps(repo.get("hooks"))
+    return hooks
 
 
 def sources_in(text: str) -> set[tuple[str, str]]:
     """The address and the revision of each repository that a configuration names."""
-    repos = _maps(_repos(text))
-    return {(yaml_read.as_text(r.get("repo")), yaml_read.as_text(r.get("rev"))) for r in repos}
+    sources = set()
+    for repo in _maps(_repos(text)):
+        address = yaml_read.as_text(repo.get("repo"))
+        revision = yaml_read.as_text(repo.get("rev"))
+        sources.add((address, revision))
+    return sources
 
 
 def with_repo(text: str, repo: dict[str, Any]) -> str:
     """The configuration with one more item at the end of `repos`."""
     from brain_git.formats import yaml_edit
 
-    _repos(text)
+    _repos(text)  # Refuse a file whose `repos` is no list.
     return yaml_edit.append(text, "repos", repo)
 
 
@@ -73,6 +84,7 @@ def _toml_repos(text: str) -> Any:
 
 
 def _repos(text: str) -> list[Any]:
+    """The `repos` of a configuration in YAML, which must be a list."""
     repos = yaml_read.load_mapping(text).get("repos") or []
     if not isinstance(repos, list):
         raise FormatError("`repos` is not a list", "write it as a list of `- repo:` items")
@@ -80,4 +92,7 @@ def _repos(text: str) -> list[Any]:
 
 
 def _maps(value: Any) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    """The mappings in a list. Any other value has none."""
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]

@@ -27,6 +27,7 @@ _ENDS = re.compile(rf"^(?:{_EXIT}|exec +[^\d<>\s])", re.M)
 
 
 def is_ours(text: str) -> bool:
+    """Whether it is our pre-commit script, edited or not."""
     return "\n# git brain's pre-commit hook." in text[:200]
 
 
@@ -52,19 +53,24 @@ def is_simple_git_hooks(text: str) -> bool:
 
 
 def runs_framework(text: str) -> bool:
+    """Whether pre-commit or prek wrote a script, or it has a command that runs one of them."""
     return is_framework(text) or bool(re.search(r"\b(?:pre[-_]commit|prek) run\b", _code(text)))
 
 
 def is_shell(text: str) -> bool:
-    """Git gives a script that names no interpreter to the shell."""
+    """Whether it is a shell script. Git gives one that names no interpreter to the shell."""
     return "\0" not in text and (not text.startswith("#!") or bool(_SHELL.match(text)))
 
 
 def calls_us(text: str) -> bool:
     """Whether it is our script, or gets as far as a call of it, be that ours or typed by hand."""
+    if is_ours(text):
+        return True
     code = _code(text)
     call = re.search(rf"^.*(?:{CHECK}|git[ -]brain\W+hook\W+(?:pre-commit|commit-msg))", code, re.M)
-    return is_ours(text) or bool(call and not _ENDS.search(code, 0, call.start()))
+    if not call:
+        return False
+    return not _ENDS.search(code, 0, call.start())
 
 
 def call(stage: str, *, for_team: bool) -> list[str]:
@@ -72,17 +78,18 @@ def call(stage: str, *, for_team: bool) -> list[str]:
 
     A team's file also serves clones that have the program and were never set up.
     """
-    program = f"elif command -v git-brain >/dev/null; then git-brain hook {stage} || exit"
-    return [
+    lines = [
         f'git_brain="$(git rev-parse --git-common-dir)/{CHECK}"',
         f'if [ -f "$git_brain" ]; then sh "$git_brain" {stage} || exit',
-        *([program] if for_team else []),
-        "fi",
     ]
+    if for_team:
+        lines.append(f"elif command -v git-brain >/dev/null; then git-brain hook {stage} || exit")
+    return [*lines, "fi"]
 
 
 def new(*, husky_8: bool = False) -> str:
-    return _NEW + (_HUSKY_8 if husky_8 else "")
+    """The start of a hook that we make, before our call is added."""
+    return _NEW + _HUSKY_8 if husky_8 else _NEW
 
 
 def with_call(text: str, stage: str, *, for_team: bool) -> str:
@@ -90,12 +97,14 @@ def with_call(text: str, stage: str, *, for_team: bool) -> str:
     text = _without_block(text)
     lines = call(stage, for_team=for_team)
     if _MAY_NOT_RETURN.search(_code(text)):
-        start = match.end() if (match := _PREAMBLE.match(text)) else 0
+        preamble = _PREAMBLE.match(text)
+        start = preamble.end() if preamble else 0
         return text[:start] + in_style_of(text, block(lines)) + text[start:]
     # A script's result is that of its last command, which ours must not hide.
     ours = block(["[ $? -eq 0 ] || exit 1", *lines])
-    is_unended = text and not text.endswith("\n")
-    return text + in_style_of(text, f"\n{ours.rstrip()}" if is_unended else ours)
+    if text and not text.endswith("\n"):
+        ours = f"\n{ours.rstrip()}"
+    return text + in_style_of(text, ours)
 
 
 def without_call(text: str) -> str | None:
@@ -105,12 +114,17 @@ def without_call(text: str) -> str | None:
 
 
 def _without_block(text: str) -> str:
-    found = _BLOCK.search(text)
-    if not found:
+    """A script without our marked lines."""
+    ours = _BLOCK.search(text)
+    if not ours:
         return text
-    before, after = text[: found.start()], text[found.end() :]
+    before = text[: ours.start()]
+    after = text[ours.end() :]
+    has_line_end = bool(ours[1])
     # `echo COMMAND >>FILE` may have run on from a last line that had no end.
-    return before + after if found[1] or after else re.sub(r"\r?\n\Z", "", before)
+    if has_line_end or after:
+        return before + after
+    return re.sub(r"\r?\n\Z", "", before)  # The script's last line had no end before ours came.
 
 
 def block(lines: list[str]) -> str:
@@ -119,4 +133,5 @@ def block(lines: list[str]) -> str:
 
 
 def _code(text: str) -> str:
+    """A shell script without its lines of comment."""
     return _COMMENT.sub("", text)

@@ -10,8 +10,12 @@ from brain_git.formats.text import clean, in_style_of, saved_like
 
 
 def _names(stem: str) -> list[str]:
-    kinds = ("yml", "yaml", "toml", "json", "jsonc")
-    return [f"{start}{stem}.{kind}" for start in ("", ".", ".config/") for kind in kinds]
+    """The paths at which lefthook looks for the file of this name, in its order."""
+    names = []
+    for start in ("", ".", ".config/"):
+        for suffix in ("yml", "yaml", "toml", "json", "jsonc"):
+            names.append(f"{start}{stem}.{suffix}")
+    return names
 
 
 LOCAL_CONFIGS = _names("lefthook-local")
@@ -28,10 +32,12 @@ _HINT = "mend it; `lefthook validate` says how"
 
 
 def has_hook(text: str, path: str, stage: str) -> bool:
+    """Whether the configuration says anything of this hook."""
     return _at(_load(text, path), [stage]) is not None
 
 
 def has_command(text: str, path: str, stage: str) -> bool:
+    """Whether the configuration has our command in this hook."""
     return _NAME in text and _at(_load(text, path), _keys(stage)) is not None
 
 
@@ -50,9 +56,12 @@ def may_skip(text: str, path: str, stage: str) -> bool:
 
 
 def with_command(text: str, path: str, stage: str) -> str:
-    data, keys = _load(text, path), _keys(stage)
-    if any(not isinstance(_at(data, keys[:depth]) or {}, Mapping) for depth in (0, 1, 2)):
-        raise FormatError(f"`{stage}` and its `commands` must be mappings", _HINT)
+    """The configuration with our command added to a hook."""
+    data = _load(text, path)
+    keys = _keys(stage)
+    for parent in (data, _at(data, [stage]), _at(data, [stage, "commands"])):
+        if parent and not isinstance(parent, Mapping):
+            raise FormatError(f"`{stage}` and its `commands` must be mappings", _HINT)
     command = {"run": "; ".join(hook_script.call(stage, for_team=True))}
     if _is_yaml(path):
         from brain_git.formats import yaml_edit
@@ -60,7 +69,9 @@ def with_command(text: str, path: str, stage: str) -> str:
         return yaml_edit.put(text, keys, command)
     if path.endswith(".toml"):
         table = f"\n[{'.'.join(keys)}]\nrun = '{command['run']}'\n"
-        edited = text + in_style_of(text, table if text.endswith("\n") else f"\n{table}")
+        if not text.endswith("\n"):
+            table = f"\n{table}"
+        edited = text + in_style_of(text, table)
         _load(edited, path)  # An inline table cannot be added to.
         return edited
     data.setdefault(stage, {}).setdefault("commands", {})[_NAME] = command
@@ -71,8 +82,9 @@ def without_command(text: str, path: str, stage: str) -> str:
     """The configuration without our command, and without the mappings that held nothing else."""
     if not has_command(text, path, stage):
         return text
-    data, keys = _load(text, path), _keys(stage)
-    while keys[1:] and len(_at(data, keys[:-1])) == 1:
+    data = _load(text, path)
+    keys = _keys(stage)
+    while len(keys) > 1 and len(_at(data, keys[:-1])) == 1:
         keys.pop()
     if _is_yaml(path):
         from brain_git.formats import yaml_edit
@@ -86,6 +98,7 @@ def without_command(text: str, path: str, stage: str) -> str:
 
 
 def _keys(stage: str) -> list[str]:
+    """The keys that lead to our command in a hook."""
     return [stage, "commands", _NAME]
 
 
@@ -99,6 +112,7 @@ def _is_yaml(path: str) -> bool:
 
 
 def _load(text: str, path: str) -> Any:
+    """Parse a configuration in the format that its file's name says."""
     if _is_yaml(path):
         return yaml_read.load_mapping(text)
     if path.endswith(".toml"):
@@ -112,6 +126,7 @@ def _load(text: str, path: str) -> Any:
 
 
 def _at(data: Any, keys: list[str]) -> Any:
+    """The value that these keys lead to, or None."""
     for key in keys:
         data = data.get(key) if isinstance(data, Mapping) else None
     return data

@@ -1,5 +1,6 @@
 """Keeping `boot/local.yaml` on its machine, in a personal brain that has had it in git."""
 
+from brain_git.formats.trailers import Record
 from brain_git.git import clone_state
 from brain_git.git.entries import Entry
 from brain_git.store.change import Change, Owner
@@ -34,7 +35,7 @@ def recover(workspace: Workspace) -> list[str]:
 def travels(view: View) -> bool:
     """Whether git tracks the file, and the user has not asked for that in `.gitignore`."""
     path = view.layout.machine
-    if not view.layout.personal or not view.snapshot.is_tracked(path):
+    if not view.layout.rules.has_machine_file or not view.snapshot.is_tracked(path):
         return False
     rules = (view.text(".gitignore") or "").split()
     return f"!/{path}" not in rules and f"!{path}" not in rules
@@ -43,16 +44,17 @@ def travels(view: View) -> bool:
 def lost(view: View) -> Entry | None:
     """The file that git deleted here, when it took in the commit that untracked it elsewhere."""
     path = view.layout.machine
-    if not view.layout.personal or view.snapshot.exists(path) or _SETTLED in view.repo.config:
+    if not view.layout.rules.has_machine_file or _SETTLED in view.repo.config:
         return None
-    if not view.repo.ignored([path]):
+    if view.snapshot.exists(path) or not view.repo.ignored([path]):
         return None
     return clone_state.last_checked_out(view.repo, path)
 
 
 def _untrack(view: View) -> Change:
+    """The change that takes the file out of git, and leaves it on disk."""
     path = view.layout.machine
-    change = Change(f"keep {path} on each machine", trailers=[("Brain-Op", "untrack")])
+    change = Change(f"keep {path} on each machine", record=Record("untrack"))
     change.body = "If a pull deletes your copy, `git brain install` puts it back."
     change.include(add_lines(view, ".gitignore", HEADING, [f"/{path}"]))
     view.snapshot.read(path)  # What is on disk stays, so its edits are not in the way.
@@ -62,7 +64,9 @@ def _untrack(view: View) -> Change:
 
 
 def _restore(view: View) -> Change:
-    change, entry = Change(), lost(view)
+    """The change that writes a lost file back to disk, and not to git."""
+    change = Change()
+    entry = lost(view)
     if entry:
         change.graft(view.layout.machine, entry, Owner.LOCAL)
     return change

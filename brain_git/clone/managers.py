@@ -1,11 +1,13 @@
 """Hook managers: which one a repository uses, and joining it in the file that its team commits."""
 
 import os
+import posixpath
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from brain_git.clone import framework, hook_script, lefthook, simple_git_hooks
+from brain_git.clone import framework, hook_script, lefthook, migration, simple_git_hooks
+from brain_git.clone.hook_files import BRAIN_MD_HOOK, read
 from brain_git.errors import FormatError, errors_in
 from brain_git.git.entries import EXECUTABLE, SYMLINK, list_tree
 from brain_git.git.index import hooks_folder
@@ -13,17 +15,17 @@ from brain_git.git.repository import Repository
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
 
-STAGES = ("pre-commit", "commit-msg")
+PRE_COMMIT = "pre-commit"
+STAGES = (PRE_COMMIT, "commit-msg")
 """Where the check can run. The second serves if the first is a hook that cannot take our lines."""
-MOVED_ASIDE = ("pre-commit.before-git-brain", "pre-commit.brain-md")
-"""The hook that was there before: one that release 0.1.0 moved, or brain.md's."""
 
-HUSKY, LEFTHOOK, SIMPLE, TRACKED = NAMES = (
-    "husky",
-    "lefthook",
-    "simple-git-hooks",
-    "core.hooksPath",
-)
+HUSKY = "husky"
+LEFTHOOK = "lefthook"
+SIMPLE = "simple-git-hooks"
+TRACKED = "core.hooksPath"
+"""No program, but a committed folder of hooks that git is pointed to."""
+NAMES = (HUSKY, LEFTHOOK, SIMPLE, TRACKED)
+
 _USUAL_FOLDERS = (".husky", ".githooks")
 
 
@@ -36,26 +38,34 @@ class Manager(NamedTuple):
 
     @property
     def has_folder(self) -> bool:
+        """Whether `place` is a folder of hooks, and not a file of settings."""
         return self.name in (HUSKY, TRACKED)
 
 
 def find(repo: Repository) -> Manager | None:
+    """The hook manager that a repository uses, even if this clone has not set it up."""
     folder = hooks_folder(repo)
-    first = _as_run(folder / STAGES[0])
+    hook_text = _as_run(folder / PRE_COMMIT)
     if is_huskys_own(repo, folder):
-        return Manager(HUSKY, folder.parent, bool(first) and not hook_script.is_ours(first))
+        is_active = bool(hook_text) and not hook_script.is_ours(hook_text)
+        return Manager(HUSKY, folder.parent, is_active)
     if _is_in_work_tree(repo, folder):
-        hook = shown(repo, folder / STAGES[0])
+        hook = shown(repo, folder / PRE_COMMIT)
         if not repo.ignored([hook]) and not hook_script.is_lefthook(read(repo.top / hook)):
-            return Manager(HUSKY if (folder / "_/husky.sh").exists() else TRACKED, folder, True)
+            is_husky_8 = (folder / "_/husky.sh").exists()
+            return Manager(HUSKY if is_husky_8 else TRACKED, folder, is_active=True)
     for name in lefthook.CONFIGS:
         if (repo.top / name).is_file():
-            return Manager(LEFTHOOK, (repo.top / name).resolve(), hook_script.is_lefthook(first))
-    is_simple = hook_script.is_simple_git_hooks(first)
+            return Manager(
+                LEFTHOOK, (repo.top / name).resolve(), hook_script.is_lefthook(hook_text)
+            )
+    is_simple = hook_script.is_simple_git_hooks(hook_text)
     config = _simple_config(repo, anywhere=is_simple)
     if config:
         return Manager(SIMPLE, config, is_simple)
-    return Manager(HUSKY, repo.top / ".husky", False) if (repo.top / ".husky").is_dir() else None
+    if (repo.top / ".husky").is_dir():
+        return Manager(HUSKY, repo.top / ".husky", is_active=False)
+    return None
 
 
 def is_huskys_own(repo: Repository, folder: Path) -> bool:
@@ -71,27 +81,28 @@ def framework_gates(repo: Repository) -> set[str]:
 def framework_config(repo: Repository) -> tuple[bytes | None, str]:
     """The content and the path of the file that pre-commit or prek reads here."""
     path = framework.CONFIG
-    if (repo.top / framework.PREK_CONFIG).is_file() and hook_script.is_prek(
-        read(hooks_folder(repo) / STAGES[0])
-    ):
+    has_prek_config = (repo.top / framework.PREK_CONFIG).is_file()
+    if has_prek_config and hook_script.is_prek(read(hooks_folder(repo) / PRE_COMMIT)):
         path = framework.PREK_CONFIG
-    config = repo.top / path
-    return config.read_bytes() if config.is_file() else None, path
+    if not (repo.top / path).is_file():
+        return None, path
+    return (repo.top / path).read_bytes(), path
 
 
 def framework_runs(repo: Repository) -> bool:
     """Whether a commit starts pre-commit or prek, by their own hook or through a manager."""
-    texts = [_as_run(hooks_folder(repo) / STAGES[0])]
+    texts = [_as_run(hooks_folder(repo) / PRE_COMMIT)]
     manager = find(repo)
     if manager and manager.is_active:
         if manager.has_folder:
-            texts.append(read(manager.place / STAGES[0]))
-        elif manager.name == LEFTHOOK and not _lefthook_may_skip(repo, manager, STAGES[0]):
+            texts.append(read(manager.place / PRE_COMMIT))
+        elif manager.name == LEFTHOOK and not _lefthook_may_skip(repo, manager, PRE_COMMIT):
             texts.append(read(manager.place))
     return any(map(hook_script.runs_framework, texts))
 
 
 def framework_guards(repo: Repository) -> bool:
+    """Whether a commit starts pre-commit or prek, and that is told to run our check."""
     return framework.DOCTOR in framework_gates(repo) and framework_runs(repo)
 
 
@@ -99,18 +110,24 @@ def slot(folder: Path, *, run_by_git: bool = True) -> Path | None:
     """The hook in a folder that is free, is ours, or can take our lines without harm."""
     for file in _hooks_in(folder):
         text = read(file)
-        # A link's target may serve other hooks too, and git ignores a file that is not executable.
-        is_plain = not file.is_symlink() and (os.access(file, os.X_OK) or not run_by_git)
-        can_join = is_plain and hook_script.is_shell(text) and not hook_script.is_lefthook(text)
-        if can_join or hook_script.is_ours(text) or not os.path.lexists(file):
+        if not os.path.lexists(file) or hook_script.is_ours(text):
+            return file
+        if file.is_symlink():
+            continue  # Its target may serve other hooks too.
+        if run_by_git and not os.access(file, os.X_OK):
+            continue  # Git ignores it.
+        if hook_script.is_shell(text) and not hook_script.is_lefthook(text):
             return file
     return None
 
 
 def caller(folder: Path, *, run_by_git: bool = True) -> Path | None:
     """The hook in a folder that runs our check."""
-    files = (file for file in _hooks_in(folder) if os.access(file, os.X_OK) or not run_by_git)
-    return next((file for file in files if hook_script.calls_us(read(file))), None)
+    for file in _hooks_in(folder):
+        text = _as_run(file) if run_by_git else read(file)
+        if hook_script.calls_us(text):
+            return file
+    return None
 
 
 def runs_check(repo: Repository, manager: Manager) -> bool:
@@ -137,7 +154,8 @@ def is_joined(repo: Repository, manager: Manager) -> bool:
 
 def join(view: View) -> Change:
     """Have the repository's hook manager run our check, for the whole team."""
-    change, repo = Change(), view.repo
+    change = Change()
+    repo = view.repo
     manager = find(repo)
     if not manager or is_joined(repo, manager) or framework_guards(repo):
         return change
@@ -165,7 +183,8 @@ def join(view: View) -> Change:
 
 def leave(view: View) -> Change:
     """Take our check out of the team's files, whichever manager is in use now."""
-    change, repo = Change(), view.repo
+    change = Change()
+    repo = view.repo
     manager = find(repo)
     configs = {*lefthook.CONFIGS, *simple_git_hooks.CONFIGS}
     if manager and manager.name == SIMPLE:
@@ -186,14 +205,11 @@ def leave(view: View) -> Change:
     return change
 
 
-def read(file: Path) -> str:
-    """A hook's text, whatever its encoding. One that is missing has none."""
-    return file.read_bytes().decode(errors="surrogateescape") if file.is_file() else ""
-
-
 def shown(repo: Repository, file: Path) -> str:
     """A file's path from the top of the work tree, or in full if it is elsewhere."""
-    return (file.relative_to(repo.top) if file.is_relative_to(repo.top) else file).as_posix()
+    if file.is_relative_to(repo.top):
+        return file.relative_to(repo.top).as_posix()
+    return file.as_posix()
 
 
 def _simple_config(repo: Repository, *, anywhere: bool) -> Path | None:
@@ -210,6 +226,7 @@ def _simple_config(repo: Repository, *, anywhere: bool) -> Path | None:
 
 
 def _joined_config(repo: Repository, manager: Manager, text: str) -> str:
+    """The settings of simple-git-hooks or lefthook, with a call of our check added."""
     if manager.name == SIMPLE:
         return simple_git_hooks.with_call(text, manager.place.name)
     for stage in _lefthook_lacks(repo, manager):
@@ -218,6 +235,7 @@ def _joined_config(repo: Repository, manager: Manager, text: str) -> str:
 
 
 def _left_config(text: str, path: str) -> str:
+    """The settings of simple-git-hooks or lefthook, without the call of our check."""
     name = Path(path).name
     if name in simple_git_hooks.CONFIGS:
         return simple_git_hooks.without_call(text, name)
@@ -228,8 +246,9 @@ def _left_config(text: str, path: str) -> str:
 
 def _lefthook_lacks(repo: Repository, manager: Manager) -> list[str]:
     """The hooks that should gain our command. `commit-msg` catches what `pre-commit` skips."""
-    text, name = read(manager.place), manager.place.name
-    wanted = STAGES if lefthook.may_skip(text, name, STAGES[0]) else STAGES[:1]
+    text = read(manager.place)
+    name = manager.place.name
+    wanted = STAGES if lefthook.may_skip(text, name, PRE_COMMIT) else (PRE_COMMIT,)
     lacking = []
     for stage in wanted:
         # Once a hook is in its settings, lefthook puts the user's own file of that name aside.
@@ -241,6 +260,7 @@ def _lefthook_lacks(repo: Repository, manager: Manager) -> list[str]:
 
 
 def _lefthook_runs(repo: Repository, manager: Manager, stage: str) -> bool:
+    """Whether lefthook runs our command at this stage of every commit."""
     is_installed = hook_script.is_lefthook(_as_run(hooks_folder(repo) / stage))
     if not is_installed or _lefthook_may_skip(repo, manager, stage):
         return False
@@ -248,14 +268,19 @@ def _lefthook_runs(repo: Repository, manager: Manager, stage: str) -> bool:
 
 
 def _lefthook_may_skip(repo: Repository, manager: Manager, stage: str) -> bool:
-    files = [manager.place, *(repo.top / name for name in lefthook.LOCAL_CONFIGS)]
-    try:
-        return any(lefthook.may_skip(read(f), f.name, stage) for f in files if f.is_file())
-    except FormatError:
-        return True
+    """Whether the team's or this clone's settings may skip our command. Broken ones may."""
+    local_configs = [repo.top / name for name in lefthook.LOCAL_CONFIGS]
+    for file in (manager.place, *local_configs):
+        try:
+            if file.is_file() and lefthook.may_skip(read(file), file.name, stage):
+                return True
+        except FormatError:
+            return True
+    return False
 
 
 def _is_users_own(hook: str) -> bool:
+    """Whether a hook's text has anything that neither we nor lefthook wrote."""
     if hook_script.is_ours(hook) or hook_script.is_lefthook(hook):
         return False
     return bool(hook_script.without_call(hook))
@@ -267,32 +292,53 @@ def _as_run(hook: Path) -> str:
 
 
 def _leave_script(view: View, change: Change, path: str) -> None:
-    if not (text := _text(view, path)) or not (entry := view.snapshot.entry(path)):
+    """Take our check out of one committed hook, and delete the hook if that was all."""
+    text = _text(view, path)
+    entry = view.snapshot.entry(path)
+    if not text or not entry:
         return
-    rest = None if hook_script.is_ours(text) else hook_script.without_call(text)
+    if hook_script.is_ours(text):
+        change.delete(path, Owner.USER)
+        _put_back(view, change, path)
+        return
+    rest = hook_script.without_call(text)
     if rest is None:
         change.delete(path, Owner.USER)
     elif rest != text:
         change.write(path, rest, Owner.USER, entry.mode)
-    for name in MOVED_ASIDE if hook_script.is_ours(text) else ():
-        kept = f"{path.rpartition('/')[0]}/{name}"
-        if earlier := view.snapshot.entry(kept):
-            change.write(path, view.snapshot.read(kept) or b"", Owner.USER, earlier.mode)
+
+
+def _put_back(view: View, change: Change, path: str) -> None:
+    """Give its name back to the committed hook whose place our script took, if there is one."""
+    for name in (migration.RENAMED_HOOK, BRAIN_MD_HOOK):
+        kept = f"{posixpath.dirname(path)}/{name}"
+        entry = view.snapshot.entry(kept)
+        if entry:
+            change.write(path, view.snapshot.read(kept) or b"", Owner.USER, entry.mode)
             change.delete(kept, Owner.USER)
             return
 
 
 def _text(view: View, path: str) -> str | None:
+    """A file's text, whatever its encoding. None if it is missing, or is a link."""
     entry = view.snapshot.entry(path)
-    data = view.snapshot.read(path) if entry and entry.mode != SYMLINK else None
+    if not entry or entry.mode == SYMLINK:
+        return None
+    data = view.snapshot.read(path)
     return None if data is None else data.decode(errors="surrogateescape")
 
 
 def _hooks_in(folder: Path) -> list[Path]:
-    """The framework keeps git's own file for itself, and runs a second one."""
-    files = (folder / stage for stage in STAGES)
-    return [f.with_suffix(".legacy") if hook_script.is_framework(read(f)) else f for f in files]
+    """The file for each stage in a folder. Where the framework has that, the second one it runs."""
+    files = []
+    for stage in STAGES:
+        file = folder / stage
+        if hook_script.is_framework(read(file)):
+            file = file.with_suffix(".legacy")
+        files.append(file)
+    return files
 
 
 def _is_in_work_tree(repo: Repository, path: Path) -> bool:
+    """Whether a path is below the repository's top, and outside its git directory."""
     return path.is_relative_to(repo.top) and not path.is_relative_to(repo.common_dir)

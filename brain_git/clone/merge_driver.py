@@ -43,21 +43,30 @@ def uninstall(repo: Repository) -> list[str]:
 
 def attributes(layout: Layout) -> list[str]:
     """The lines for the `.gitattributes` at the repository's top."""
-    patterns = [
-        _literal(place) if place.endswith(".md") else f"{_literal(place)}/**/*.md"
-        for place in layout.folders
-    ]
-    patterns = [pattern.removeprefix("/./") for pattern in patterns]
-    patterns += [_literal(layout.lock), f"{_literal(layout.state)}/log/*"]
-    patterns += [] if layout.holds(layout.state) else [_literal(layout.path(CAPABILITIES_PAGE))]
+    patterns = [_markdown_in(place) for place in layout.folders]
+    patterns.append(anchored(layout.lock))
+    patterns.append(f"{anchored(layout.state)}/log/*")
+    if not layout.holds(layout.state):
+        patterns.append(anchored(layout.path(CAPABILITIES_PAGE)))
     return [f"{_quoted(pattern)} merge=brain" for pattern in patterns]
 
 
-def _literal(path: str) -> str:
+def _markdown_in(place: str) -> str:
+    """The pattern for one Markdown file, or for all those in a folder."""
+    if place == ".":
+        return "**/*.md"
+    if place.endswith(".md"):
+        return anchored(place)
+    return f"{anchored(place)}/**/*.md"
+
+
+def anchored(path: str) -> str:
+    """The pattern that matches just this path from the top, in an attributes or ignore file."""
     return "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", path)
 
 
 def _quoted(pattern: str) -> str:
+    """A pattern in the quotes that git needs if it has white space."""
     if not re.search(r"\s", pattern):
         return pattern
     return '"' + re.sub(r'["\\]', r"\\\g<0>", pattern).replace("\n", "\\n") + '"'

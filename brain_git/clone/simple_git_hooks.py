@@ -22,7 +22,8 @@ CONFIGS = [
 ]
 """In the order in which it looks for them."""
 
-_KEY, _STAGE = "simple-git-hooks", "pre-commit"
+_KEY = "simple-git-hooks"
+_STAGE = "pre-commit"
 _HINT = "have its pre-commit command run `git-brain hook pre-commit`"
 
 _LINES = hook_script.block(hook_script.call(_STAGE, for_team=True))
@@ -44,12 +45,14 @@ def is_config(text: str, path: str) -> bool:
 
 
 def has_call(text: str, path: str) -> bool:
+    """Whether the configured pre-commit command calls our check."""
     if _is_json(path):
         return hook_script.calls_us(_command(_hooks(jsonc.load(text), path)))
     return hook_script.calls_us(_COMMENT.sub("", text))
 
 
 def with_call(text: str, path: str) -> str:
+    """The configuration with our check added to its pre-commit command."""
     if not _is_json(path):
         return _script_with_call(text)
     data = jsonc.load(text)
@@ -59,6 +62,7 @@ def with_call(text: str, path: str) -> str:
 
 
 def without_call(text: str, path: str) -> str:
+    """The configuration as it was before `with_call`."""
     if "# BEGIN git brain" not in text:
         return text
     if not _is_json(path):
@@ -89,6 +93,7 @@ def _is_json(path: str) -> bool:
 
 
 def _hooks(data: Any, path: str) -> dict[str, Any]:
+    """The commands by hook: the whole of a JSON file, or one key of `package.json`."""
     hooks = data.get(_KEY) if path == PACKAGE else data
     if not isinstance(hooks, dict):
         raise FormatError("the hooks are not an object", _HINT)
@@ -96,6 +101,7 @@ def _hooks(data: Any, path: str) -> dict[str, Any]:
 
 
 def _command(hooks: dict[str, Any]) -> str:
+    """The pre-commit command, which is empty if there is none."""
     command = hooks.get(_STAGE, "")
     if not isinstance(command, str):
         raise FormatError("its pre-commit command is not a string", _HINT)

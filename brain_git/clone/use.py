@@ -23,6 +23,7 @@ def other_users(repo: Repository) -> list[Path]:
 
 
 def _has_brain(folder: Path) -> bool:
+    """Whether a work tree has a brain that `uninit` has not taken the program out of."""
     try:
         view = Workspace(folder, Options()).view(recover=False)
         return view.has_brain() and not is_taken_out(view)

@@ -41,16 +41,16 @@ class Setup(Part):
             updates: Like `github`, and add a weekly workflow that proposes updates to skills.
         """
         options = init.InitOptions(
-            personal,
-            wire,
-            agents,
-            replace_manual,
-            github or updates,
-            pre_commit,
-            source,
-            answers or {},
-            vault,
-            updates,
+            personal=personal,
+            wire=wire,
+            agents=agents,
+            replace_manual=replace_manual,
+            github=github or updates,
+            pre_commit=pre_commit,
+            source=source,
+            answers=answers or {},
+            vault=vault,
+            updates=updates,
         )
         return init.init(self._workspace, options)
 

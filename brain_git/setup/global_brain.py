@@ -7,12 +7,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from brain_git.errors import BrainError, FormatError
+from brain_git.formats.trailers import Record
 from brain_git.git import entries, repository, revisions
 from brain_git.git.repository import Repository, global_folder, no_global_brain
 from brain_git.skills import user_folders
 from brain_git.skills.inventory import Inventory
 from brain_git.store.change import Change, Edit, Owner, Result
-from brain_git.store.layout import Layout
+from brain_git.store.layout import bare_layout
 from brain_git.store.view import View
 from brain_git.write.workspace import Operation, Options, Workspace
 
@@ -37,14 +38,15 @@ class GlobalWorkspace(Workspace):
             weakref.finalize(repo, shutil.rmtree, repo.top, ignore_errors=True)
         super().__init__(start, options, repo)
         if self._is_stand_in:
-            self.layout = Layout("", personal=True)
-        elif self.layout.root or not self.layout.personal:
+            self.layout = bare_layout(repo, "", personal=True)
+        elif self.layout.root or not self.layout.rules.owns_whole_root:
             raise BrainError(
                 f"{self._folder} is to be the global brain, but is no personal brain",
                 f"run `git -C {self._folder} brain init --personal`, or {_ELSEWHERE}",
             )
 
     def write(self, operation: Operation, *, reindex: bool = False, adopt: bool = False) -> Result:
+        """Write as any workspace does, but make the brain first and link its skills too."""
         notes = []
         if self._is_stand_in:
             with TemporaryDirectory() as folder:
@@ -67,6 +69,7 @@ class GlobalWorkspace(Workspace):
         return replace(done, notes=notes + done.notes)
 
     def require_repository(self) -> None:
+        """Refuse unless the brain's folder is a repository, and work in that from now on."""
         if self._is_stand_in and not (self._folder / ".git").exists():
             raise no_global_brain()
         if self._is_stand_in:  # A clone of an empty repository, which `sync` may fill.
@@ -92,11 +95,13 @@ class GlobalWorkspace(Workspace):
         return [f"made your global brain in {user_folders.shown(self._folder)}"]
 
     def _use(self, repo: Repository) -> None:
+        """Work in the real repository from now on, and not in the stand-in."""
         self.home = self.repo = repo
         self._is_stand_in = False
         self.forget_database()
 
     def _made(self) -> Repository | None:
+        """The brain's repository, or None if it has no commit. Refuses what is in its way."""
         folder = self._folder
         if not (folder / ".git").exists():
             if folder.is_file() or any(folder.glob("*")):
@@ -108,7 +113,8 @@ class GlobalWorkspace(Workspace):
         repo = Repository(folder)
         if repo.head().commit:
             return repo
-        if branch := repo.any_branch():
+        branch = repo.any_branch()
+        if branch:
             raise BrainError(
                 f"the global brain in {folder} has no branch checked out",
                 f"run `git switch {branch}`",
@@ -117,7 +123,8 @@ class GlobalWorkspace(Workspace):
 
     def _link(self, change: Change) -> list[str]:
         """Make the agents' links part of a change. Returns notes."""
-        view, edits = self.view(recover=False), dict(change.edits)
+        view = self.view(recover=False)
+        edits = dict(change.edits)
         if change.commit:
             tree = revisions.tree_of(self.repo, change.commit)
             for path, entry in entries.diff_trees(self.repo, view.snapshot.tree, tree).items():
@@ -129,6 +136,7 @@ class GlobalWorkspace(Workspace):
 
 
 def _empty(folder: Path) -> Repository:
+    """Make an empty repository that counts as the global brain's, wherever it is."""
     (folder / "skills").mkdir(parents=True)
     repo = repository.create(folder)
     repo.is_global = True
@@ -136,12 +144,13 @@ def _empty(folder: Path) -> Repository:
 
 
 def _founded(repo: Repository, *, commit: bool) -> Workspace:
+    """Write a global brain's first files in a repository, and return a workspace for it."""
     # Imported late, since it is needed once.
     from brain_git.pages.wiki.kinds import add_kind
     from brain_git.setup import init, personal
 
     def scaffold(view: View) -> Change:
-        change = Change("start the global brain", trailers=[("Brain-Op", "init")])
+        change = Change("start the global brain", record=Record("init"))
         change.include(personal.scaffold(view, {}))
         change.include(init.git_files(view))
         for kind, description in _KINDS.items():
@@ -149,7 +158,7 @@ def _founded(repo: Repository, *, commit: bool) -> Workspace:
         return change
 
     workspace = Workspace(repo.top, Options(commit=commit), repo)
-    workspace.layout = Layout("", personal=True)
+    workspace.layout = bare_layout(repo, "", personal=True)
     workspace.write(scaffold, reindex=True)
     if commit:
         init.ready_clone(workspace)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from brain_git.clone import hooks, managers, merge_driver
+from brain_git.formats.trailers import Record
 from brain_git.setup import init, wire
 from brain_git.store.change import Change, Result
 from brain_git.store.view import View
@@ -11,7 +12,7 @@ from brain_git.write.workspace import Operation, Workspace
 
 
 def install(workspace: Workspace, *, git: bool, agents: Sequence[str] | None) -> Result:
-    """With None for `agents`, their hooks are left out."""
+    """Add the agents' hooks, unless `agents` is None, and with `git` the team's and the clone's."""
     done = Result() if agents is None else wire.add_hooks(workspace, agents)
     if not git:
         return done
@@ -20,6 +21,7 @@ def install(workspace: Workspace, *, git: bool, agents: Sequence[str] | None) ->
 
 
 def uninstall(workspace: Workspace, *, git: bool, agents: Sequence[str] | None) -> Result:
+    """Take out what `install` adds for the same arguments."""
     done = Result() if agents is None else wire.remove_hooks(workspace, agents)
     if not git:
         return done
@@ -39,8 +41,9 @@ def together(first: Result, second: Result, notes: list[str]) -> Result:
     if first.commit and second.commit:
         notes = [f"also committed {first.commit[:7]} ({first.subject})", *notes]
     diffs = [done.diff for done in (first, second) if done.diff is not None]
+    is_second_later = second.commit or (second.paths and not first.commit)
     return replace(
-        second if second.commit or (second.paths and not first.commit) else first,
+        second if is_second_later else first,
         paths=sorted({*first.paths, *second.paths}),
         notes=first.notes + second.notes + notes,
         diff="".join(diffs) if diffs else None,
@@ -48,10 +51,10 @@ def together(first: Result, second: Result, notes: list[str]) -> Result:
 
 
 def _write(workspace: Workspace, edit: Operation, subject: str, name: str) -> Result:
-    """With no file to change there is no write, which a merge in progress would refuse."""
+    """Commit an edit to the team's hooks. If it is empty no write starts, so a merge is no bar."""
 
     def operation(view: View) -> Change:
-        change = Change(subject, trailers=[("Brain-Op", name)])
+        change = Change(subject, record=Record(name))
         change.include(edit(view))
         return change
 

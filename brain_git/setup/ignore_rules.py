@@ -17,7 +17,8 @@ def keep_needed(view: View, removal: Change) -> None:
     """Have a removal leave the rules as the user's own, unless no file can be exposed."""
     if _FILE not in removal.edits:
         return
-    before, after = _text(view), _text(view.after(removal))
+    before = _text(view)
+    after = _text(view.after(removal))
     dropped = _rules(before) - _rules(after)
     if not dropped or not _are_needed(view.repo, dropped):
         return
@@ -41,5 +42,6 @@ def _text(view: View) -> str:
 
 
 def _rules(text: str) -> set[str]:
+    """The lines of an ignore file that are neither blank nor comments."""
     lines = {line.strip() for line in clean(text).splitlines()}
     return {line for line in lines if line and not line.startswith("#")}

@@ -7,16 +7,16 @@ from dataclasses import dataclass, field, replace
 from brain_git.agents import in_use
 from brain_git.clone import ci_files, hooks, machine_file, managers, merge_driver
 from brain_git.errors import BrainError
+from brain_git.formats.trailers import Record
 from brain_git.git.entries import within
-from brain_git.git.snapshot import Snapshot
 from brain_git.pages.roots import new_root
 from brain_git.setup import in_place, manual, personal, prettier, wire
 from brain_git.skills import builtin, unfinished
 from brain_git.store.agents import Agent
 from brain_git.store.change import Change, Result
-from brain_git.store.layout import PREFERENCES, ROOT_PAGES, UPDATES_WORKFLOW, Layout
+from brain_git.store.layout import PREFERENCES, UPDATES_WORKFLOW, Layout, bare_layout
 from brain_git.store.user_files import add_lines
-from brain_git.store.view import View
+from brain_git.store.view import View, committed
 from brain_git.write.workspace import Workspace
 
 _PROMPTS = {
@@ -46,43 +46,62 @@ class InitOptions:
 
 
 def init(workspace: Workspace, options: InitOptions) -> Result:
-    named = in_use.named(options.agents)  # Refuse an unknown agent before anything is written.
-    vault = in_place.vault_folder(workspace.view(), asked=options.vault, personal=options.personal)
-    if (options.personal or vault) and not workspace.layout.personal:
-        _become_personal(workspace, is_vault=bool(vault))
-    settings = in_place.new_settings(workspace.view(), vault, asked=options.vault)
-    workspace.layout = in_place.layout_with(workspace.view(), settings)
-    together = workspace.home is workspace.repo
-    agents = named or (_detect(workspace) if options.wire else [])
+    """Make or adopt the brain in one commit, wire its agents, and ready this clone."""
+    agents = in_use.named(options.agents)  # Refuse an unknown agent before anything is written.
+    settings = _choose_layout(workspace, options)
+    if options.wire and not agents:
+        agents = _detect(workspace)
+    is_brain_at_home = workspace.home is workspace.repo
 
     def for_agents(view: View) -> Change:
-        change = Change("wire agents", trailers=[("Brain-Op", "init")])
-        layout, root = workspace.layout, wire.root_from_home(workspace)
-        change.include(manual.write_manual(view, layout, root, replace=options.replace_manual))
-        if options.wire:
-            change.include(wire.add_blocks(workspace, view, agents, by_name=bool(named)))
-        return change
+        return _agents_files(workspace, view, options, agents)
 
     def everything(view: View) -> Change:
         change = _brain_files(view, options, agents)
         change.include(in_place.record(view.after(change), settings))
         if workspace.commits:
             unfinished.hold_back(view, change)
-        if together:
+        if is_brain_at_home:
             change.include(for_agents(view))
         return change
 
-    settled = machine_file.settle(workspace)
+    notes = machine_file.settle(workspace)
     done = workspace.write(everything, reindex=True, adopt=True)
-    notes = settled + done.notes + (in_place.summary(workspace.view()) if settings else [])
-    if done.paths and agents[1:] and not named:
+    notes = notes + done.notes
+    if settings:
+        notes += in_place.summary(workspace.view())
+    if done.paths and len(agents) > 1 and not options.agents:
         notes.append(f"wired {', '.join(agent.title for agent in agents)}; --agent chooses others")
-    if not together:
-        beside = workspace.at_home().write(for_agents)
-        notes += beside.notes
-        if beside.commit:
-            notes.append(f"wired the agents of {workspace.home.top} in {beside.commit[:7]}")
+    if not is_brain_at_home:
+        at_home = workspace.at_home().write(for_agents)
+        notes += at_home.notes
+        if at_home.commit:
+            notes.append(f"wired the agents of {workspace.home.top} in {at_home.commit[:7]}")
     return replace(done, notes=notes + ready_clone(workspace))
+
+
+def _choose_layout(workspace: Workspace, options: InitOptions) -> in_place.Settings:
+    """Give the workspace the layout that the brain will have. Returns the settings to record."""
+    vault = in_place.vault_folder(workspace.view(), asked=options.vault, personal=options.personal)
+    if (options.personal or vault) and not workspace.layout.boot_files:
+        _become_personal(workspace, is_vault=bool(vault))
+    settings = in_place.new_settings(workspace.view(), vault, asked=options.vault)
+    workspace.layout = in_place.layout_with(workspace.view(), settings)
+    return settings
+
+
+def _agents_files(
+    workspace: Workspace, view: View, options: InitOptions, agents: Sequence[Agent]
+) -> Change:
+    """The manual and the agents' blocks, which go in the repository that the user works in."""
+    change = Change("wire agents", record=Record("init"))
+    root = wire.root_from_home(workspace)
+    change.include(
+        manual.write_manual(view, workspace.layout, root, replace=options.replace_manual)
+    )
+    if options.wire:
+        change.include(wire.add_blocks(workspace, view, agents, by_name=bool(options.agents)))
+    return change
 
 
 def ready_clone(workspace: Workspace) -> list[str]:
@@ -98,38 +117,43 @@ def ready_clone(workspace: Workspace) -> list[str]:
 
 
 def _detect(workspace: Workspace) -> list[Agent]:
+    """The agents in use, and in a new brain also those that there are first signs of."""
     view = workspace.view()
-    found = in_use.in_use(view, workspace.home.top)
+    agents = in_use.in_use(view, workspace.home.top)
     if not view.snapshot.exists(view.layout.lock):
-        found += in_use.at_first_sight(workspace.at_home().view())
-    return list({agent.name: agent for agent in found}.values())
+        agents += in_use.at_first_sight(workspace.at_home().view())
+    by_name = {agent.name: agent for agent in agents}
+    return list(by_name.values())
 
 
 def _become_personal(workspace: Workspace, *, is_vault: bool) -> None:
-    layout, view = workspace.layout, workspace.view()
-    if view.is_populated() if is_vault else view.has_brain():  # A vault may have a `brain/`.
+    """Give the workspace a personal brain's layout, unless a project's brain is there."""
+    layout = workspace.layout
+    view = workspace.view()
+    # A vault may have a folder of notes called `brain/`.
+    is_taken = view.is_populated() if is_vault else view.has_brain()
+    if is_taken:
         raise BrainError(
             f"this repository already has a project brain in {layout.root or '.'}/",
             "give a personal brain a repository of its own",
         )
     root = layout.root if layout.redirected else ""
-    workspace.layout = Layout(root, personal=True, redirected=layout.redirected)
+    workspace.layout = bare_layout(view.repo, root, personal=True, redirected=layout.redirected)
 
 
 def _brain_files(view: View, options: InitOptions, agents: Sequence[Agent]) -> Change:
+    """All that `init` writes in the repository that holds the brain."""
     _refuse_foreign_folder(view)
-    change = Change(_subject(view, options))
-    change.trailers.append(("Brain-Op", "init"))
+    change = Change(_subject(view, options), record=Record("init"))
     change.include(_untracked_brain(view))
-    if view.layout.personal:
+    if view.layout.boot_files:
         change.include(personal.scaffold(view, options.answers))
-    else:
-        change.include(_root_pages(view))
+    change.include(_root_pages(view))
     change.include(git_files(view))
     change.include(prettier.ignore_pages(view))
     change.include(wire.share_skills(view.after(change), agents))
     change.include(builtin.install_change(view.after(change), "git-brain"))
-    if not (view.layout.personal or view.is_populated()):
+    if view.layout.root_pages and not view.is_populated():
         change.include(builtin.install_change(view.after(change), builtin.BOOTSTRAP))
     change.include(managers.join(view))
     if options.github:
@@ -142,10 +166,10 @@ def _brain_files(view: View, options: InitOptions, agents: Sequence[Agent]) -> C
 
 
 def _root_pages(view: View) -> Change:
-    """Make the six root pages, unless the brain already holds knowledge."""
+    """Make the layout's root pages, unless the brain already holds knowledge."""
     change = Change()
     if not view.is_populated():
-        for slug in ROOT_PAGES:
+        for slug in view.layout.root_pages:
             hint = f"<!-- To be written with `git brain update-root {slug}`: {_PROMPTS[slug]}. -->"
             change.write(view.layout.root_page(slug), new_root(view, slug, hint))
     return change
@@ -154,7 +178,7 @@ def _root_pages(view: View) -> Change:
 def _refuse_foreign_folder(view: View) -> None:
     """Refuse a `brain/` folder that holds something else, such as a Python package."""
     layout = view.layout
-    if layout.personal or layout.redirected or view.is_populated():
+    if layout.rules.owns_whole_root or layout.redirected or view.is_populated():
         return
     roles = view.catalog.visible_roles()
     ours = (layout.boot, layout.state, layout.wiki)
@@ -167,19 +191,16 @@ def _refuse_foreign_folder(view: View) -> None:
 
 def _untracked_brain(view: View) -> Change:
     """If no page is committed yet, take in the brain's untracked files as they are."""
-    change, layout = Change(), view.layout
-    committed = Snapshot(view.repo, view.snapshot.tree)
-    if not view.is_populated() or view.of(committed).is_populated():
+    change = Change()
+    layout = view.layout
+    head = committed(view)
+    if not view.is_populated() or head.is_populated():
         return change
-    if layout.vault:
-        layout.vault.require_readable()
+    layout.require_readable_settings()
     for path, entry in view.snapshot.overlay(layout.folders, ignored=False).items():
-        if (
-            entry
-            and layout.holds(path)
-            and not _is_private(layout, path)
-            and not committed.exists(path)
-        ):
+        if not entry or not layout.holds(path) or _is_private(layout, path):
+            continue
+        if not head.snapshot.exists(path):
             change.write(path, view.snapshot.read(path) or b"", mode=entry.mode)
     return change
 
@@ -194,19 +215,22 @@ def git_files(view: View) -> Change:
 
 
 def _is_private(layout: Layout, path: str) -> bool:
-    if layout.vault and layout.vault.is_excluded(path):
-        return True
-    return posixpath.basename(path).startswith(".env") or path == layout.machine
+    """Whether a file may hold secrets, describes this machine, or is hidden by its editor."""
+    is_env = posixpath.basename(path).startswith(".env")
+    return is_env or path == layout.machine or layout.is_excluded(path)
 
 
 def _subject(view: View, options: InitOptions) -> str:
+    """The subject of the commit, which says what this run of `init` is for."""
     if not view.is_populated():
         return "start the brain"
     if not view.snapshot.exists(view.layout.lock):
         return "adopt the brain"
-    asked = {
-        "workflow" + "s" * options.updates: options.github,
-        "pre-commit hooks": options.pre_commit,
-    }
-    added = " and the ".join(name for name, wanted in asked.items() if wanted)
-    return f"add the {added}" if added else "set up the brain"
+    added = []
+    if options.github:
+        added.append("the workflows" if options.updates else "the workflow")
+    if options.pre_commit:
+        added.append("the pre-commit hooks")
+    if not added:
+        return "set up the brain"
+    return f"add {' and '.join(added)}"

@@ -14,7 +14,7 @@ def manual_is_outdated(view: View) -> bool:
 
 
 def write_manual(view: View, layout: Layout, root: str, *, replace: bool) -> Change:
-    """Write it if it is missing, or with `replace`."""
+    """The change that writes the manual if it is missing, or with `replace` in any case."""
     change = Change()
     outdated = manual_is_outdated(view)
     if outdated and not replace:
@@ -23,11 +23,10 @@ def write_manual(view: View, layout: Layout, root: str, *, replace: bool) -> Cha
             "`git brain init --replace-manual` replaces it"
         )
     elif replace or not view.snapshot.exists(MANUAL):
-        kind = "personal" if layout.personal else "project"
         text = Template(bundled.template(MANUAL)).substitute(
             root=root,
-            category="projects" if layout.personal else "decision",
-            kind=bundled.template(f"BRAIN-{kind}.md").rstrip(),
+            category=layout.example_category,
+            kind=bundled.template(f"BRAIN-{layout.label}.md").rstrip(),
         )
         change.write(MANUAL, text, Owner.BRAIN)
     return change

@@ -57,7 +57,8 @@ def scaffold(view: View, answers: Mapping[str, str]) -> Change:
     given = {one_of("question", key, keys): one_line(text) for key, text in answers.items()}
     change = _missing(view)
     for question in QUESTIONS:
-        if answer := given.get(question.key):
+        answer = given.get(question.key)
+        if answer:
             path = f"{view.layout.boot}/{question.file}"
             text = view.after(change).text(path) or ""
             put = _put_setting if path == view.layout.machine else _put_line
@@ -74,18 +75,16 @@ def plugs(view: View) -> list[Plug]:
 
 
 def _missing(view: View) -> Change:
-    layout, change = view.layout, Change()
+    """The boot files, starter kinds and empty folders that a personal brain does not have yet."""
+    layout = view.layout
+    change = Change()
     for name in BOOT:
-        if not view.snapshot.exists(path := f"{layout.boot}/{name}"):
+        path = f"{layout.boot}/{name}"
+        if not view.snapshot.exists(path):
             change.write(path, bundled.template(f"personal/{name}"), _owner(view, path))
-    # A brain that has invented its own kinds, perhaps in another language, needs none of ours.
-    known = create.kinds(view)
-    for kind, description in STARTER_KINDS.items():
-        undescribed = not view.snapshot.exists(layout.index_of(f"{layout.wiki}/{kind}"))
-        if undescribed and (not known or kind in known or layout.vault):
-            change.include(Change(edits=kinds.add_kind(view, kind, description).edits))
-    if layout.vault:
-        return change  # It gets no empty folder, and its skills stay out of Obsidian's sight.
+    change.include(_starter_kinds(view))
+    if not layout.rules.files_by_kind:
+        return change  # Its owner makes the folders, and its skills stay out of their sight.
     if not view.catalog.has_files_in(layout.diary):
         change.write(f"{layout.diary}/.gitkeep", "")
     # A second folder for skills would hide those that an older brain has.
@@ -94,8 +93,22 @@ def _missing(view: View) -> Change:
     return change
 
 
+def _starter_kinds(view: View) -> Change:
+    """Describe the starter kinds, unless the brain has invented its own in their place."""
+    layout = view.layout
+    change = Change()
+    known = create.kinds(view)
+    has_own_kinds = bool(known) and layout.rules.files_by_kind
+    for kind, description in STARTER_KINDS.items():
+        if has_own_kinds and kind not in known:
+            continue
+        if not view.snapshot.exists(layout.index_of(f"{layout.wiki}/{kind}")):
+            change.include(Change(edits=kinds.add_kind(view, kind, description).edits))
+    return change
+
+
 def _owner(view: View, path: str) -> Owner:
-    """What describes this machine is written, and not committed."""
+    """Whose a boot file is. The one that describes this machine is not committed."""
     is_local = path == view.layout.machine and not view.snapshot.is_tracked(path)
     return Owner.LOCAL if is_local else Owner.BRAIN
 
@@ -103,36 +116,47 @@ def _owner(view: View, path: str) -> Owner:
 def _put_line(text: str, label: str, answer: str) -> str:
     """Put an answer in the marked block of answers, leaving the user's own text alone."""
     span = ANSWERS.span(text)
-    lines = clean(text[slice(*span)]).split("\n")[1:-1] if span else []
-    start, line = f"- {label}:", f"- {label}: {listing.escape(answer)}"
-    if not any(old.startswith(start) for old in lines):
-        lines.append(line)
-    return ANSWERS.put(text, "\n".join(line if old.startswith(start) else old for old in lines))
+    lines = []
+    if span:
+        start, end = span
+        lines = clean(text[start:end]).split("\n")[1:-1]  # Without the two markers.
+    new_line = f"- {label}: {listing.escape(answer)}"
+    lines = [new_line if line.startswith(f"- {label}:") else line for line in lines]
+    if new_line not in lines:
+        lines.append(new_line)
+    return ANSWERS.put(text, "\n".join(lines))
 
 
 def _put_setting(text: str, key: str, answer: str) -> str:
+    """Put an answer in the machine's settings: the platform, or more plugs or capabilities."""
     if key == "platform":
         return yaml_edit.put(text, [key], answer)
     for item in yaml_read.as_list(answer):
-        known = machine.parse(text)
+        settings = machine.parse(text)
         if key == "plugs":
-            text = _put_plug(text, known.fields, item)
-        elif known.has(item):
-            continue
-        elif isinstance(old := known.fields.get(key), dict):
-            text = yaml_edit.put(text, [key, item], True)
-        elif isinstance(old, str) and old:
-            text = yaml_edit.put(text, [key], [*yaml_read.as_list(old), item])
-        else:
-            text = yaml_edit.append(text, key, item)
+            text = _put_plug(text, settings.fields, item)
+        elif not settings.has(item):
+            text = _add_item(text, key, settings.fields.get(key), item)
     return text
 
 
+def _add_item(text: str, key: str, old: object, item: str) -> str:
+    """Add an item to a setting, whether its `old` value is a mapping, a text or a list."""
+    if isinstance(old, dict):
+        return yaml_edit.put(text, [key, item], True)
+    if isinstance(old, str) and old:
+        return yaml_edit.put(text, [key], [*yaml_read.as_list(old), item])
+    return yaml_edit.append(text, key, item)
+
+
 def _put_plug(text: str, fields: Mapping[str, Any], item: str) -> str:
-    if not (pair := re.fullmatch(r"([\w-]+) *[=:] *(\S.*)", item)):
+    """Attach the plug that `NAME=DRIVER` names, in the form that the file's plugs have."""
+    pair = re.fullmatch(r"([\w-]+) *[=:] *(\S.*)", item)
+    if not pair:
         raise UsageError(f"the plug {item!r} has no driver", "write it like storage=s3")
     key = section(fields)
-    plug, old = Plug(fold(pair[1]), pair[2]), fields.get(key)
+    old = fields.get(key)
+    plug = Plug(fold(pair[1]), pair[2])
     if plug in attached(fields):
         return text
     if isinstance(old, list) and old:

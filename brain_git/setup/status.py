@@ -36,8 +36,10 @@ class Status(NamedTuple):
 
 
 def gather(workspace: Workspace) -> Status:
+    """Collect the brain's status. A settings file that cannot be read becomes a finding."""
     view = workspace.view()
-    layout, path = view.layout, view.folder
+    layout = view.layout
+    path = view.folder
     if not view.has_brain():
         return Status(path, None, {}, [], [], [], [], [])
     findings = _problems(view)
@@ -53,7 +55,7 @@ def gather(workspace: Workspace) -> Status:
     edited = view.snapshot.outline(layout.folders)
     return Status(
         path=path,
-        kind="personal" if layout.personal else "project",
+        kind=layout.label,
         pages=view.catalog.page_counts(),
         skills=unless_broken(lambda: Inventory(view).names),
         plugs=unless_broken(lambda: personal.plugs(view)),
@@ -64,14 +66,24 @@ def gather(workspace: Workspace) -> Status:
 
 
 def _problems(view: View) -> list[Finding]:
+    """What the quick checks find, failures first."""
     edited = sorted(view.snapshot.outline(places.folders(view), ignored=False))
-    if conflicts := hygiene.conflicts(view, edited):
+    conflicts = hygiene.conflicts(view, edited)
+    if conflicts:
         return conflicts  # All else is noise until these are settled.
-    broken = view.catalog.broken_paths()
-    found = [*structure.check(view, broken), *links.check(view), *index.check(view)]
-    if unready := [*doctor_clone.missing_hook(view), *doctor_clone.missing_driver(view)]:
-        is_set_up = view.snapshot.exists(view.layout.lock)
-        hint = "run `git brain install`" if is_set_up else "run `git brain init`"
-        # With both missing the clone is simply new, and one command readies it.
-        found += [replace(unready[0], hint=hint)] if unready[1:] else unready
-    return sorted(found, key=lambda finding: finding.severity != "fail")
+    findings = [
+        *structure.check(view, view.catalog.broken_paths()),
+        *links.check(view),
+        *index.check(view),
+        *_clone_problems(view),
+    ]
+    return sorted(findings, key=lambda finding: finding.severity != "fail")
+
+
+def _clone_problems(view: View) -> list[Finding]:
+    """A missing hook or merge driver. With both missing the clone is new, which is one finding."""
+    findings = [*doctor_clone.missing_hook(view), *doctor_clone.missing_driver(view)]
+    if len(findings) < 2:
+        return findings
+    command = "install" if view.snapshot.exists(view.layout.lock) else "init"
+    return [replace(findings[0], hint=f"run `git brain {command}`")]

@@ -8,22 +8,23 @@ import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
 from brain_git.clone import ci_files, framework, managers, use
 from brain_git.errors import BrainError, errors_in
 from brain_git.formats import yaml_read
 from brain_git.formats.sources import BUILTIN
 from brain_git.formats.text import clean
+from brain_git.formats.trailers import Record
 from brain_git.git import commits, log
-from brain_git.git.entries import within
+from brain_git.git.entries import Entry, within
 from brain_git.git.repository import Repository
 from brain_git.setup import hooks, ignore_rules, manual, wire
 from brain_git.skills import builtin
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.uninstall import uninstall
+from brain_git.store.caches import private_folders
 from brain_git.store.change import Change, Owner, Result
-from brain_git.store.layout import MANUAL, UPDATES_WORKFLOW, WORKFLOW, Layout
+from brain_git.store.layout import MANUAL, UPDATES_WORKFLOW, WORKFLOW, Layout, ProjectLayout
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
@@ -35,7 +36,9 @@ _SAYS_NOTHING = (b"", b"{}", b"@AGENTS.md", b"repos:", b"repos: []")
 
 
 def uninit(workspace: Workspace) -> Result:
-    root, home = wire.root_from_home(workspace), workspace.at_home()
+    """Take the program out of the brain's repository, the user's own, and the clone."""
+    root = wire.root_from_home(workspace)
+    home = workspace.at_home()
     done = workspace.write(lambda view: _removal(view, workspace.layout, root))
     beside = Result()
     if home is not workspace:
@@ -60,7 +63,8 @@ def _leave_clone(workspace: Workspace) -> list[str]:
 
 
 def _removal(view: View, brain: Layout, root: str) -> Change:
-    change = Change("take git brain out", trailers=[("Brain-Op", "uninit")])
+    """The change that takes all our pieces out of one repository."""
+    change = Change("take git brain out", record=Record("uninit"))
     skills = _remove_skills(view, change)
     _rewind(view, change, skills)
     rewound = view.after(change)
@@ -78,7 +82,8 @@ def _removal(view: View, brain: Layout, root: str) -> Change:
 
 def _remove_skills(view: View, change: Change) -> list[str]:
     """Uninstall the skills that teach this program. Returns the folders of those that must stay."""
-    inventory, kept = Inventory(view), []
+    inventory = Inventory(view)
+    kept = []
     for name, locked in inventory.lock.installed.items():
         if locked.type != BUILTIN.type:
             continue
@@ -88,7 +93,8 @@ def _remove_skills(view: View, change: Change) -> list[str]:
             change.notes.append(f"the skill {name} stays, since {error.message}")
             kept.append(inventory.folder_of(name))
         else:
-            change.include(replace(removal, trailers=[]))
+            removal.record = Record()
+            change.include(removal)
     return kept
 
 
@@ -103,13 +109,14 @@ def _rewind(view: View, change: Change, spared: list[str]) -> None:
             if not is_spared and not any(layout.holds(path) for layout in brains):
                 steps[path].append(step)
     for path in steps.keys() - change.edits.keys():
-        entry = found = view.snapshot.entry(path)
+        current = view.snapshot.entry(path)
+        entry = current
         for step in steps[path]:
             if step.new != entry:
                 break
             entry = step.old
-        if entry != found:
-            change.expect(path, found)
+        if entry != current:
+            change.expect(path, current)
             if entry:
                 change.graft(path, entry, Owner.USER)
             else:
@@ -117,6 +124,7 @@ def _rewind(view: View, change: Change, spared: list[str]) -> None:
 
 
 def _set_up_commits(repo: Repository) -> Iterator[log.Commit]:
+    """The commits of set-up commands since the last `uninit`, newest first."""
     for commit in log.commits(repo, order="topo", operation=".*", changes=False):
         if commit.operation == "uninit":
             return
@@ -124,13 +132,14 @@ def _set_up_commits(repo: Repository) -> Iterator[log.Commit]:
             yield log.read(repo, commit.id)
 
 
-def _brains_in(paths: list[str]) -> Iterator[Layout]:
-    lock = "/" + Layout("", personal=False).lock
-    return (Layout(p.removesuffix(lock), personal=False) for p in paths if p.endswith(lock))
+def _brains_in(paths: list[str]) -> list[Layout]:
+    """The project brains whose locks are among these paths."""
+    lock = "/" + ProjectLayout("").lock
+    return [ProjectLayout(path.removesuffix(lock)) for path in paths if path.endswith(lock)]
 
 
 def _unwire(view: View) -> Change:
-    """brain.md's block has the same markers as ours, and stays."""
+    """Take out the agents' blocks and settings, but not brain.md's, which has our markers."""
     change = wire.unwire(view)
     for path in list(change.edits):
         if not _NAMES_US.search(view.snapshot.read(path) or b""):
@@ -139,6 +148,7 @@ def _unwire(view: View) -> Change:
 
 
 def _leave_framework(view: View) -> Change:
+    """Take our hooks out of `.pre-commit-config.yaml`."""
     change = Change()
     if framework.gates_in(view.snapshot.read(framework.CONFIG)):
         with errors_in(framework.CONFIG):
@@ -148,33 +158,46 @@ def _leave_framework(view: View) -> Change:
 
 
 def _trim_lists(view: View) -> Change:
-    """Remove our headings and our lines below them. People add their own right after ours."""
-    change, layout = Change(), view.layout
-    places = (*layout.folders, layout.state, MANUAL)
+    """Take our lines out of the attributes file and the ignore files."""
+    change = Change()
     for path in _LISTS:
         text = (view.snapshot.read(path) or b"").decode(errors="surrogateescape")
-        kept: list[str] = []
-        is_below_heading = False
-        for line in text.splitlines(keepends=True):
-            rule = clean(line).strip()
-            if _OUR_HEADING.match(rule):
-                is_below_heading = True
-                if kept and not kept[-1].strip():
-                    kept.pop()
-                continue
-            place = rule.replace("\\", "").strip('"/')
-            is_ours = rule == ".env" or (rule.startswith("/") and within(place, places))
-            if not (rule.endswith(" merge=brain") or (is_below_heading and is_ours)):
-                kept.append(line)
-                is_below_heading = False
-        if "".join(kept) != text:
-            _put(change, path, "".join(kept))
+        rest = _without_our_lines(text, view.layout)
+        if rest != text:
+            _put(change, path, rest)
     return change
 
 
+def _without_our_lines(text: str, layout: Layout) -> str:
+    """A list of patterns without our headings, our rules right below them, and our attribute."""
+    kept: list[str] = []
+    is_below_heading = False
+    for line in text.splitlines(keepends=True):
+        rule = clean(line).strip()
+        if _OUR_HEADING.match(rule):
+            is_below_heading = True
+            if kept and not kept[-1].strip():
+                kept.pop()  # The blank line that we put before it.
+            continue
+        if rule.endswith(" merge=brain") or (is_below_heading and _is_our_rule(rule, layout)):
+            continue
+        kept.append(line)
+        is_below_heading = False
+    return "".join(kept)
+
+
+def _is_our_rule(rule: str, layout: Layout) -> bool:
+    """Whether an ignore rule is one that `init` writes: for `.env`, or for a path in the brain."""
+    if rule == ".env":
+        return True
+    path = rule.replace("\\", "").strip('"/')
+    return rule.startswith("/") and within(path, (*layout.folders, layout.state, MANUAL))
+
+
 def _drop_settings(view: View) -> Change:
-    """The team's settings stay if they say more than `init` does, or are among the boot files."""
-    change, layout = Change(), view.layout
+    """Delete the team's settings, unless they say more than `init` does or are a boot file."""
+    change = Change()
+    layout = view.layout
     if not view.snapshot.exists(f"{layout.boot}/brain.md"):
         keys = yaml_read.load_mapping(view.text(layout.settings) or "").keys()
         if keys and keys <= {"agents", "documents", "vault"}:
@@ -183,7 +206,7 @@ def _drop_settings(view: View) -> Change:
 
 
 def _delete_whole_files(view: View, brain: Layout, root: str) -> Change:
-    """The manual and the workflows are ours while they say only what we wrote."""
+    """Delete the manual and the workflows, if they say only what we wrote."""
     change = Change()
     written = manual.write_manual(view, brain, root, replace=True).edits[MANUAL].data or b""
     tests = {
@@ -201,6 +224,7 @@ def _delete_whole_files(view: View, brain: Layout, root: str) -> Change:
 
 
 def _put(change: Change, path: str, text: str) -> None:
+    """Write what is left of a user's file, or delete the file if that says nothing."""
     if clean(text).strip().encode(errors="surrogateescape") in _SAYS_NOTHING:
         change.delete(path, Owner.USER)
     else:
@@ -208,21 +232,31 @@ def _put(change: Change, path: str, text: str) -> None:
 
 
 def _restore_ending(view: View, change: Change, path: str) -> None:
-    """Only history knows that a file was there though empty, or that its last line had no end."""
-    entries = (c.changes[path].new for c in log.commits(view.repo, paths=[path]) if c.changes)
-    for entry in entries:
-        if not entry:
-            return
-        if _NAMES_US.search(before := view.snapshot.content(path, entry.oid)):
-            continue
-        edit = change.edits[path]
-        now = (edit.data or b"").rstrip(b"\r\n")
-        is_same = now.replace(b"\r\n", b"\n") == before.rstrip(b"\r\n").replace(b"\r\n", b"\n")
-        if is_same or (not edit.entry and (path == MANUAL or before.strip() in _SAYS_NOTHING)):
-            change.graft(path, entry, Owner.USER)
-        elif edit.entry and before and now.endswith(b"\n" + before.split(b"\n")[-1]):
-            change.write(path, now, Owner.USER, edit.entry.mode)
+    """Have an edited file end as it did before we came, and stay if it was there though empty."""
+    original = _last_version_without_us(view, path)
+    if not original:
         return
+    edit = change.edits[path]
+    before = view.snapshot.content(path, original.oid)
+    after = (edit.data or b"").rstrip(b"\r\n")
+    is_same = after.replace(b"\r\n", b"\n") == before.rstrip(b"\r\n").replace(b"\r\n", b"\n")
+    is_wrongly_deleted = not edit.entry and (path == MANUAL or before.strip() in _SAYS_NOTHING)
+    unended_line = before.split(b"\n")[-1]
+    if is_same or is_wrongly_deleted:
+        change.graft(path, original, Owner.USER)
+    elif edit.entry and before and after.endswith(b"\n" + unended_line):
+        change.write(path, after, Owner.USER, edit.entry.mode)
+
+
+def _last_version_without_us(view: View, path: str) -> Entry | None:
+    """The newest committed version of a file that does not name git brain, if it had one."""
+    for commit in log.commits(view.repo, paths=[path]):
+        if not commit.changes:
+            continue
+        entry = commit.changes[path].new
+        if not entry or not _NAMES_US.search(view.snapshot.content(path, entry.oid)):
+            return entry
+    return None
 
 
 def _forget(repo: Repository) -> list[str]:
@@ -231,9 +265,10 @@ def _forget(repo: Repository) -> list[str]:
         repo.set_config(key, None)
     commits.delete_tags(repo, [f"brain/{name}" for name in builtin.names()])
     notes = []
-    for folder in (repo.common_dir / "brain", *repo.common_dir.glob("worktrees/*/brain")):
-        if rescued := next(folder.glob("interrupted-*"), None):
-            notes.append(f"{folder} stays, since {rescued.name} holds files of an unfinished write")
+    for folder in private_folders(repo):
+        rescued = [path.name for path in folder.glob("interrupted-*")]
+        if rescued:
+            notes.append(f"{folder} stays, since {rescued[0]} holds files of an unfinished write")
         elif folder.is_dir():
             shutil.rmtree(folder)
     return notes

@@ -8,6 +8,7 @@ from brain_git.agents import instructions, settings
 from brain_git.agents.in_use import in_use, named
 from brain_git.errors import FormatError, UsageError
 from brain_git.formats import yaml_edit
+from brain_git.formats.trailers import Record
 from brain_git.skills import agents as skill_agents
 from brain_git.skills.inventory import Inventory
 from brain_git.store.agents import AGENTS, Agent
@@ -23,7 +24,7 @@ def wire(workspace: Workspace, names: Sequence[str], *, mcp: bool) -> Result:
     agents = _meant(workspace, names)
 
     def operation(view: View) -> Change:
-        change = Change("wire agents", trailers=[("Brain-Op", "wire")])
+        change = Change("wire agents", record=Record("wire"))
         change.include(add_blocks(workspace, view, agents, by_name=bool(names)))
         if workspace.home is workspace.repo and view.has_brain():
             change.include(share_skills(view, agents))
@@ -33,15 +34,17 @@ def wire(workspace: Workspace, names: Sequence[str], *, mcp: bool) -> Result:
 
 
 def add_hooks(workspace: Workspace, names: Sequence[str]) -> Result:
+    """Give our hooks to the agents with these names, or to those in use."""
     agents = _meant(workspace, names)
-    change = _blank("add the agents' hooks", "install-hooks")
-    return _write(workspace, change, settings.add_hooks, agents)
+    operation = _blank("add the agents' hooks", "install-hooks")
+    return _write(workspace, operation, settings.add_hooks, agents)
 
 
 def remove_hooks(workspace: Workspace, names: Sequence[str]) -> Result:
-    change = _blank("remove the agents' hooks", "uninstall-hooks")
+    """Take our hooks from the agents with these names, or from all."""
+    operation = _blank("remove the agents' hooks", "uninstall-hooks")
     agents = named(names or ["all"])
-    return _write(workspace, change, settings.remove_hooks, agents, adds=False)
+    return _write(workspace, operation, settings.remove_hooks, agents, adds=False)
 
 
 def unwire(view: View) -> Change:
@@ -54,7 +57,7 @@ def unwire(view: View) -> Change:
 
 
 def restore_loading(view: View) -> Change:
-    """The last step of taking us out. A file that cannot be read has had its note from `unwire`."""
+    """Undo our edits to which files agents load. `unwire` has noted any that cannot be read."""
     change = Change()
     _apply(view, change, instructions.restore_settings, list(AGENTS.values()))
     return change
@@ -63,15 +66,18 @@ def restore_loading(view: View) -> Change:
 def add_blocks(
     workspace: Workspace, view: View, agents: Sequence[Agent], *, by_name: bool
 ) -> Change:
-    """Unless agents are named, the two files that nearly all of them read get the block too."""
+    """Put our block in the agents' instructions, and unless `by_name` in the two usual files."""
     root = root_from_home(workspace)
     return instructions.add_blocks(view, workspace.layout, root, agents, for_all=not by_name)
 
 
 def share_skills(view: View, agents: Sequence[Agent]) -> Change:
     """Add agents to the team's settings, and link every skill where they look."""
-    change, known = Change(), skill_agents.configured(Inventory(view))
-    if new := [name for name in dict.fromkeys(a.name for a in agents) if name not in known]:
+    change = Change()
+    known = skill_agents.configured(Inventory(view))
+    names = dict.fromkeys(agent.name for agent in agents)
+    new = [name for name in names if name not in known]
+    if new:
         path = view.layout.settings
         change.write(path, yaml_edit.put(view.text(path) or "", ["agents"], [*known, *new]))
     inventory = Inventory(view.after(change))
@@ -87,7 +93,8 @@ def root_from_home(workspace: Workspace) -> str:
 
 
 def _meant(workspace: Workspace, names: Sequence[str]) -> list[Agent]:
-    if workspace.home.is_global and not workspace.start.is_relative_to(workspace.home.top):
+    """The agents with these names, or else those in use. Refuses `--global` from a project."""
+    if workspace.layout.implies_global and not workspace.start.is_relative_to(workspace.home.top):
         raise UsageError(
             "agents are wired to a project, and see the global brain from there",
             "leave out --global; for the global brain's own git hook, `install-hooks -g --git`",
@@ -96,7 +103,8 @@ def _meant(workspace: Workspace, names: Sequence[str]) -> list[Agent]:
 
 
 def _blank(subject: str, operation: str) -> Operation:
-    return lambda view: Change(subject, trailers=[("Brain-Op", operation)])
+    """An operation that gives a commit its message, and changes no file."""
+    return lambda view: Change(subject, record=Record(operation))
 
 
 def _write(
@@ -107,7 +115,10 @@ def _write(
     *,
     adds: bool = True,
 ) -> Result:
-    """One agent's broken file does not hold back the others: it is an error after the commit."""
+    """Commit an operation together with an edit to each agent's settings.
+
+    One agent's broken file does not hold back the others: it is an error after the commit.
+    """
     skipped: list[FormatError] = []
 
     def with_settings(view: View) -> Change:
@@ -117,17 +128,23 @@ def _write(
 
     done = workspace.at_home().write(with_settings)
     if skipped:
-        first, *others = skipped
-        problem = "; ".join([first.problem, *(error.message for error in others)])
-        rest = f" (the rest is done, in {done.commit[:7]})" if done.commit else ""
-        hint = f"it was left alone: {first.hint}, then run the command again{rest}"
-        raise FormatError(problem, hint, first.line, first.path)
-    approvals = [
-        f"in {agent.title}, each user must {agent.approval}"
-        for agent in agents
-        if adds and agent.approval and done.paths
-    ]
-    return replace(done, notes=done.notes + approvals)
+        raise _left_alone(skipped, done)
+    notes = list(done.notes)
+    if adds and done.paths:
+        for agent in agents:
+            if agent.approval:
+                notes.append(f"in {agent.title}, each user must {agent.approval}")
+    return replace(done, notes=notes)
+
+
+def _left_alone(skipped: list[FormatError], done: Result) -> FormatError:
+    """One error for all the settings files that could not be read."""
+    first, *others = skipped
+    problem = "; ".join([first.problem, *(error.message for error in others)])
+    hint = f"it was left alone: {first.hint}, then run the command again"
+    if done.commit:
+        hint += f" (the rest is done, in {done.commit[:7]})"
+    return FormatError(problem, hint, first.line, first.path)
 
 
 def _apply(

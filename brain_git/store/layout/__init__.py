@@ -11,8 +11,8 @@ asks it a question and never which kind it is.
 
 from brain_git.store.layout.base import Layout
 from brain_git.store.layout.discovery import (
+    bare_layout,
     configured,
-    labelled,
     locate,
     plain_path,
     read_settings,
@@ -52,8 +52,8 @@ __all__ = [
     "PersonalLayout",
     "ProjectLayout",
     "Role",
+    "bare_layout",
     "configured",
-    "labelled",
     "locate",
     "page_id",
     "plain_path",

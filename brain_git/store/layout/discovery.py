@@ -30,19 +30,18 @@ def locate(home: Repository, files: Snapshot | None = None) -> tuple[Repository,
     files = files or WorkTree(home)
     target = _redirect(home, files)
     if target is None and _is_personal_at_top(files):
-        return home, configured(labelled("personal", home, ""), files)
+        return home, configured(bare_layout(home, "", personal=True), files)
     folder = (target or home.top / USUAL_ROOT).resolve()
     repo = _holder(home, folder)
     is_personal = (folder / "boot/brain.md").is_file() and not (folder / "pages").is_dir()
-    label = "personal" if is_personal else "project"
     root = folder.relative_to(repo.top).as_posix()
-    bare = labelled(label, repo, root, redirected=target is not None)
+    bare = bare_layout(repo, root, personal=is_personal, redirected=target is not None)
     return repo, configured(bare, files if repo is home else WorkTree(repo))
 
 
-def labelled(label: str, repo: Repository, root: str, *, redirected: bool = False) -> Layout:
-    """The bare layout of the kind that has this label, in a folder of a repository."""
-    kind = PersonalLayout if label == PersonalLayout.label else ProjectLayout
+def bare_layout(repo: Repository, root: str, *, personal: bool, redirected: bool = False) -> Layout:
+    """The layout of a brain in a folder of a repository, before its settings are read."""
+    kind = PersonalLayout if personal else ProjectLayout
     reach = EVERY_REPOSITORY if repo.is_global else ONE_REPOSITORY
     return kind("" if root == "." else root, redirected=redirected, reach=reach)
 
@@ -93,7 +92,7 @@ def configured(bare: Layout, files: Snapshot) -> Layout:
         documents=tuple(dict.fromkeys(path for path in listed if path)),
         named_skills_folder=plain_path(yaml_read.as_setting(settings.get("skills_dir"))),
     )
-    if isinstance(bare, PersonalLayout) and yaml_read.as_bool(settings.get("vault")):
+    if bare.rules.may_be_vault and yaml_read.as_bool(settings.get("vault")):
         return _as_vault(layout, files, plain_path(yaml_read.as_setting(settings["vault"])))
     return layout
 

@@ -8,6 +8,8 @@ class Rules(NamedTuple):
 
     owns_whole_root: bool = False
     """Every file under the root is the brain's, except the documents that are read in place."""
+    may_be_vault: bool = False
+    """The setting `vault` is obeyed."""
     has_machine_file: bool = False
     """`boot/local.yaml` describes one machine, and so stays out of git."""
     has_loose_files: bool = False
@@ -40,7 +42,9 @@ class Rules(NamedTuple):
 
 PROJECT = Rules()
 
-PERSONAL = Rules(owns_whole_root=True, has_machine_file=True, has_loose_files=True)
+PERSONAL = Rules(
+    owns_whole_root=True, may_be_vault=True, has_machine_file=True, has_loose_files=True
+)
 
 VAULT = PERSONAL._replace(
     has_loose_files=False,
