@@ -128,10 +128,9 @@ def guest_layout(repo: Repository) -> Layout | None:
 
 def _watched_paths(repo: Repository, layout: Layout) -> list[str]:
     """The paths whose change starts the checks."""
+    knowledge = layout.knowledge
     if layout.rules.owns_whole_root:
-        knowledge = [layout.root or "."]
-    else:
-        knowledge = list(layout.knowledge)
+        knowledge = (layout.root or ".",)
     paths = [*knowledge, *_AGENTS_SKILLS]
     skills_folder = _named_skills_folder(repo, layout)
     if skills_folder:
