@@ -44,6 +44,7 @@ def test_every_question_is_answered_in_any_repository(tmp_path, clock, hash_kind
     changed = brain.commit({"src/app.py": "two\n"})
     assert [cause.commit for page in recall.stale() for cause in page.commits] == [changed]
     brain.write("src/app.py", "three\n")
+    assert [page.id for page in recall.stale()] == ["queue"]
     recall.confirm("queue")
     brain.commit()
     assert recall.stale() == []

@@ -27,8 +27,8 @@ def test_they_are_shown_labelled_and_can_be_read(brain, mine, tmp_path):
     assert hits[1]["path"] == str(mine / "wiki/decision/retries.md")
     assert plain_data(tools.search(brain.library, "zeppelin", tag=None).pages)[0]["is_global"]
     assert brain.run("read-page", "global:retries", "--truth").out == TRUTH + "\n"
-    page = plain_data(tools.read_page(brain.library, "global:retries"))
-    assert (page["id"], page["truth"]) == ("global:retries", TRUTH)
+    page = tools.read_page(brain.library, "global:retries")
+    assert (page.about["id"], page.texts["truth"]) == ("global:retries", TRUTH)
     assert brain.run("timeline", "global:retries", "--json").json[0]["commit"] == mine.head
     assert brain.run("search", "zeppelin", "--at", "HEAD", "--json").json == []
 
