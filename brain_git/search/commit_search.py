@@ -16,7 +16,6 @@ from brain_git.search.commits import PastCommit, Reverts
 from brain_git.search.fulltext import phrase_pattern
 from brain_git.search.meaning import Meaning, Near
 from brain_git.search.query import Query
-from brain_git.search.search import room_beside as room_beside
 
 _FIELDS = (
     bm25.Field(3.0, length_discount=0.5),  # The subject.
