@@ -64,6 +64,11 @@ class Database:
         self._schema = schema
         self._connection: sqlite3.Connection | None = None
 
+    def keep_in_memory(self) -> None:
+        """Leave the file alone from now on."""
+        self.close()
+        self._connection = _connect(":memory:")
+
     def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """Run `work` in a transaction, while other processes wait.
 
@@ -77,8 +82,7 @@ class Database:
         try:
             return self._run(work)
         except (sqlite3.DatabaseError, OSError):
-            self.close()
-            self._connection = _connect(":memory:")
+            self.keep_in_memory()
         return self._run(work)
 
     def forget_overlay(self) -> None:
