@@ -111,24 +111,19 @@ def commits(
     - `operation` keeps the commits that this git brain command made.
     - `options` are more of git's own flags, for callers within `git/`.
     """
-    wanted = {
-        f"--{order}-order": order,
-        "--reverse": oldest_first,
-        "--no-merges": merges == "skip",
-        "--first-parent": merges == "as one change",
-        "--diff-merges=first-parent": merges == "as one change",
-        "--full-history": full_history,
-        f"--max-count={limit}": limit,
-        "--full-diff": changes == "everywhere",
-        "--diff-filter=M": changes == "modified",
-    }
-    flags = [flag for flag, is_wanted in wanted.items() if is_wanted]
+    flags = _walk_flags(order, merges, oldest_first=oldest_first, full_history=full_history)
+    if limit:
+        flags.append(f"--max-count={limit}")
     if operation:
         flags.append(f"--grep={operation_pattern(operation)}")
     if since:
         flags.append(f"--since=@{int(since.timestamp())} +0000")
     if changes:
         flags += ["--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"]
+    if changes == "everywhere":
+        flags.append("--full-diff")
+    if changes == "modified":
+        flags.append("--diff-filter=M")
     args = ["log", "-z", f"--format={'%x00'.join(_FIELDS)}", *_PLAIN, *flags, *options]
     args += ["--ignore-missing", "--end-of-options", *(revisions or ["HEAD"]), "--", *paths]
     with repo.start(args) as child:
@@ -137,6 +132,24 @@ def commits(
         errors = child.stderr.read()
     if child.returncode:
         raise process.failure(args, errors)
+
+
+def _walk_flags(
+    order: str | None, merges: Merges, *, oldest_first: bool, full_history: bool
+) -> list[str]:
+    """The flags that say which way `git log` goes through the history."""
+    flags = []
+    if order:
+        flags.append(f"--{order}-order")
+    if oldest_first:
+        flags.append("--reverse")
+    if merges == "skip":
+        flags.append("--no-merges")
+    if merges == "as one change":
+        flags += ["--first-parent", "--diff-merges=first-parent"]
+    if full_history:
+        flags.append("--full-history")
+    return flags
 
 
 def read(repo: Repository, commit: str) -> Commit:

@@ -38,8 +38,10 @@ class LoggedCommit(NamedTuple):
     paths: list[str]
 
 
-def history(workspace: Workspace, name: str | None, limit: int | None) -> list[LoggedCommit]:
-    """The commits that touched the brain, or the page or skill of this name, newest first."""
+def history(
+    workspace: Workspace, name: str | None = None, limit: int | None = None
+) -> list[LoggedCommit]:
+    """The commits that touched the brain, or one page or skill, newest first."""
     if limit is not None and limit < 1:
         raise UsageError("the limit is less than 1", "leave it out to see everything")
     view = workspace.view()

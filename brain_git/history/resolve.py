@@ -38,14 +38,17 @@ class Resolution(Result):
     """The git operation that this brought to its end, or in a dry run would let go on."""
 
 
-def resolve(workspace: Workspace, prefer: Literal["ours", "theirs"] | None) -> Resolution:
-    """Resolve the brain's conflicts and let git go on, for as many stops as a rebase makes."""
+def resolve(workspace: Workspace, *, prefer: Literal["ours", "theirs"] | None = None) -> Resolution:
+    """Merge the brain's conflicted files, and finish the merge or rebase if nothing is left.
+
+    With `prefer`, that side also wins each real disagreement.
+    """
     if workspace.options.at is not None:
         raise UsageError("the past cannot be written to", "leave out `at`")
     repo = workspace.repo
     total = Resolution()
     side = one_of("side", prefer, ("ours", "theirs")) if prefer else None
-    while True:
+    while True:  # A rebase may stop at many commits.
         operation = _awaited(repo)
         step = _resolve_once(workspace, side)
         total = replace(
@@ -163,7 +166,14 @@ class _ConflictedFiles:
             return self._name_reused(path, current, new_page, base, ours, theirs)
         if b"\0" in current:
             chosen = self._preferred(ours, theirs)
-            return Merged(chosen) if chosen else Merged(current, "both sides changed this binary")
+            if chosen:
+                return Merged(chosen)
+            return Merged(current, "both sides changed this binary")
+        return self._text(path, current, stages, base, ours, theirs)
+
+    def _text(self, path: str, current: bytes, stages: Stages, *versions: bytes) -> Merged:
+        """Merge a text that both sides changed, keeping what the user has decided on disk."""
+        base, ours, theirs = versions
         if conflicts.has_marker(ours) or conflicts.has_marker(theirs):
             return self._merger(path, base, ours, theirs)  # Its markers cannot be told from git's.
         if self._is_left_by_git(path, current, stages):

@@ -55,8 +55,12 @@ class Synced(Result):
     """False if a `branch` was asked for, and there was nothing to put on it."""
 
 
-def sync(workspace: Workspace, branch: str | None, onto: str | None = None) -> Synced:
-    """Run rounds of fetch, merge and push, until a push is not overtaken."""
+def sync(workspace: Workspace, *, branch: str | None = None, onto: str | None = None) -> Synced:
+    """Fetch, merge and push the brain's commits, and never the user's code.
+
+    With `branch`, this clone stays as it is, and the brain's changes go to that remote branch.
+    They go on top of the remote's `onto`, or else of the branch that this one follows.
+    """
     if workspace.options.at is not None:
         raise UsageError("the past cannot be synced", "leave out `at`")
     if onto is not None and branch is None:
@@ -115,14 +119,17 @@ class _Sync:
         repo = self._repo
         source = self._upstream
         self._theirs = published = remote.fetch(repo, source, tags=not self._dry_run)
-        self._known = [published] if published else remote.known_tips(repo, source.remote)
+        if published:
+            self._known = [published]
+        else:
+            self._known = remote.known_tips(repo, source.remote)
         if self._proposes:
             published = remote.fetch(repo, self._target, tags=False)
         self.tips[-1] = published
         self._ours = ours = self._offer(published)
         if ours and ours != published:
             sent = _count(repo, ours, published, *self._known)
-            known = [*self._known, *filter(None, [published])]
+            known = self._on_remote(published)
             sync_checks.refuse_plain_text(self._view, ours, known)
             if self._workspace.options.verify:
                 sync_checks.refuse_forbidden_skills(self._view, self._theirs, ours)
@@ -153,6 +160,12 @@ class _Sync:
         done = self._done
         notes = [*dict.fromkeys(done.notes), *_reminders(self._workspace.view(), done)]
         return replace(done, notes=notes, findings=done.findings + findings, rounds=len(self.tips))
+
+    def _on_remote(self, published: str | None) -> list[str]:
+        """The commits that the remote is known to have, with the tip of the target branch."""
+        if published:
+            return [*self._known, published]
+        return self._known
 
     def _check_request(self) -> None:
         """Refuse a target that the user's settings would not push to, or a run without commits."""
@@ -204,7 +217,7 @@ class _Sync:
         if not report.ok:
             message = "the unpushed commits fail a check, so nothing was pushed"
             raise RefusedError(report.findings, message)
-        known = [*self._known, *filter(None, [published])]
+        known = self._on_remote(published)
         sync_checks.refuse_buried_secrets(self._view, ours, known)
         self._done = replace(self._done, findings=report.findings)
 
@@ -259,8 +272,9 @@ class _Sync:
         tags = remote.tags_on(self._repo, ours)
         if not tags:
             return
+        refspecs = [f"{tag}:{tag}" for tag in tags]
         try:
-            moved = remote.push(self._repo, self._target.remote, [f"{t}:{t}" for t in tags])
+            moved = remote.push(self._repo, self._target.remote, refspecs)
         except remote.RejectedError as error:
             raise BrainError(
                 f"the commits are on {self._target}, but its tags were refused: {error.message}",

@@ -67,8 +67,10 @@ def _without_code(
     again, so a later merge finds the right base.
     """
     repo = view.repo
-    earlier = log.commits(repo, published, f"^{theirs}", changes=False) if published else ()
-    made = {(commit.tree, *commit.parents): commit.id for commit in earlier}
+    made = {}
+    if published:
+        for commit in log.commits(repo, published, f"^{theirs}", changes=False):
+            made[commit.tree, *commit.parents] = commit.id
     copies: dict[str, str | None] = {}
     for commit in log.commits(repo, tip, f"^{theirs}", order="topo", oldest_first=True):
         copied_parents = [copies.get(parent, parent) for parent in commit.parents]
@@ -93,8 +95,10 @@ def _brain_of(view: View, places: Places, commit: Commit, parents: list[str]) ->
     else:
         below = tree_of(repo, parents[0] if parents else None)
     own = set(places.own(commit))
-    differing = entries.diff_trees(repo, below, commit.tree)
-    taken = {path: entry for path, entry in differing.items() if path in own or places.holds(path)}
+    taken = {}
+    for path, entry in entries.diff_trees(repo, below, commit.tree).items():
+        if path in own or places.holds(path):
+            taken[path] = entry
     return repo.objects.edit_tree(below, taken)
 
 

@@ -23,9 +23,11 @@ def refuse_code(view: View, places: Places, tip: str | None, known: Sequence[str
     """Raise if any commit beyond the known ones changes more than the brain."""
     code = _code(view, places, tip, known)
     if code:
-        more = f" and {count(len(code) - 1, 'other commit')}" if len(code) > 1 else ""
+        named = code[-1].label
+        if len(code) > 1:
+            named += f" and {count(len(code) - 1, 'other commit')}"
         raise BrainError(
-            f"sync would publish work outside the brain, so it did nothing: {code[-1].label}{more}",
+            f"sync would publish work outside the brain, so it did nothing: {named}",
             "push that yourself when it is ready; "
             "`git brain sync --branch NAME` pushes the brain's changes alone",
         )
@@ -67,8 +69,9 @@ def refuse_buried_secrets(view: View, tip: str, known: Sequence[str]) -> None:
     redacted = redactions.among(view, *span)
     for commit in log.commits(view.repo, *span, oldest_first=True):
         before, after = views.around(view, commit)
-        if any(each.is_added(before.snapshot, after.snapshot, commit.changes) for each in redacted):
-            raise _buried(view, commit, known, "text that was redacted later")
+        for redaction in redacted:
+            if redaction.is_added(before.snapshot, after.snapshot, commit.changes):
+                raise _buried(view, commit, known, "text that was redacted later")
         if _adds_secret(view, commit):
             raise _buried(view, commit, known, "a secret")
 

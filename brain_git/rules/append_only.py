@@ -10,12 +10,12 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain, product
+from typing import TYPE_CHECKING
 
 from brain_git import progress
 from brain_git.findings import Finding
-from brain_git.formats import conflicts, corrections, revert_message, sameness, trailers
+from brain_git.formats import conflicts, corrections, sameness, trailers
 from brain_git.formats.page import Page
-from brain_git.formats.revert_message import RevertMessage
 from brain_git.formats.sameness import essence, essences, tally
 from brain_git.formats.text import count, line_at, one_line
 from brain_git.formats.timeline import Entry
@@ -23,9 +23,11 @@ from brain_git.git import amend, log, revisions
 from brain_git.git.entries import EXECUTABLE, FILE, Difference
 from brain_git.git.index import commit_index
 from brain_git.git.snapshot import Snapshot
-from brain_git.rules import reverts
 from brain_git.store.layout import page_id
 from brain_git.store.view import View, at_each
+
+if TYPE_CHECKING:
+    from brain_git.rules.reverts import Revert
 
 CHECK = "timeline"
 MEND = "git brain commit -m WHY"
@@ -112,16 +114,17 @@ def unreverted(
     """Leave out the breaches of a change that its message calls a revert, where it is one."""
     if not found or not parent:
         return found
-    parsed = revert_message.parse(message)
-    if not parsed.announced:
+    revert = _revert(before, after, message, parent)
+    if not revert.message.announced:
         return found
-    revert = _revert(before, after, parsed, parent)
     exact = revert.exact_pages(sorted({breach.old_path for breach in found}))
     return [breach for breach in found if breach.old_path not in exact]
 
 
 def name_reverted(head: View) -> None:
     """Have the waiting message name each commit that `git revert --no-commit` has taken back."""
+    from brain_git.rules import reverts
+
     repo = head.repo
     if not reverts.is_under_way(repo):
         return
@@ -133,15 +136,18 @@ def name_reverted(head: View) -> None:
     changed = after.snapshot.changes_since(head.snapshot, *head.layout.folders)
     paths = sorted({breach.old_path for breach in between(head, after, changed)})
     if paths:
-        revert = _revert(head, after, revert_message.parse(""), "HEAD")
+        revert = _revert(head, after, "", "HEAD")
         reverts.name_in_message(repo, revert.lost_commits(paths))
 
 
-def _revert(before: View, after: View, message: RevertMessage, parent: str) -> reverts.Revert:
+def _revert(before: View, after: View, message: str, parent: str) -> "Revert":
     """The step between two views as a revert, which reads their pages as this rule does."""
+    from brain_git.formats import revert_message
+    from brain_git.rules import reverts
+
     return reverts.Revert(
         after.repo,
-        message,
+        revert_message.parse(message),
         parent,
         pages_of=partial(pages_of, after),
         before=partial(pages_at, before),
@@ -154,8 +160,10 @@ def find(
 ) -> list[Breach]:
     """The breaches of a commit in the making, unless its message or a parent excuses them."""
     found = between(before, after, changed)
-    message = reverts.waiting_message(after.repo) if found else ""
-    if message:
+    if found:
+        from brain_git.rules import reverts
+
+        message = reverts.waiting_message(after.repo)
         found = [breach for breach in found if not archived_in_squash(breach, message)]
         found = unreverted(before, after, found, message, "HEAD")
     for side in other_sides(after, parents):
@@ -237,11 +245,11 @@ def _breach(old_path: str, before: Page, new: Pages, arrivals: dict[str, list[st
     after = new.get(path)
     if not after and before.status == "archived":
         return Breach(old_path, old_path, before, None, [], False)
-    lost = [
-        entry
-        for entry in missing(before.entries, after, known)
-        if essence(entry) not in arrivals and not _is_torn(before, entry.text)
-    ]
+    lost = []
+    for entry in missing(before.entries, after, known):
+        has_moved = essence(entry) in arrivals
+        if not has_moved and not _is_torn(before, entry.text):
+            lost.append(entry)
     return Breach(path or old_path, old_path, before, after, lost, owes(before, after, known))
 
 
@@ -319,6 +327,7 @@ def holders(view: View, wanted: Iterable[Entry]) -> dict[str, str]:
     keys = set(map(essence, wanted))
     if not keys:
         return {}
+    # Only a page that has an entry's longest word can have the entry, so the rest go unparsed.
     words = {max(re.findall(r"\w+", key), key=len).encode() for key in keys}
     rows = view.catalog.page_blobs()
     found: dict[str, str] = {}
@@ -367,17 +376,16 @@ def pages_at(view: View, paths: Iterable[str]) -> dict[str, Page]:
 
 def pages_of(view: View, listed: Difference) -> dict[str, Page]:
     """The readable pages among some files of a view, or of its past."""
-    blobs = {
-        path: entry.oid
-        for path, entry in listed.items()
-        if entry and entry.mode in (FILE, EXECUTABLE) and view.layout.is_page(path)
-    }
+    blobs = {}
+    for path, entry in listed.items():
+        if entry and entry.mode in (FILE, EXECUTABLE) and view.layout.is_page(path):
+            blobs[path] = entry.oid
     hidden = view.repo.filters.opaque(blobs)
-    return {
-        path: _parse(view.snapshot.content(path, oid))
-        for path, oid in blobs.items()
-        if path not in hidden
-    }
+    pages = {}
+    for path, oid in blobs.items():
+        if path not in hidden:
+            pages[path] = _parse(view.snapshot.content(path, oid))
+    return pages
 
 
 def provable(view: View, found: list[Breach], written: Iterable[str]) -> list[Breach]:

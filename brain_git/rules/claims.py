@@ -162,8 +162,11 @@ def _follows(view: View, later: Recorded, earlier: Recorded) -> bool:
     """Whether one event comes after another: by position on one page, and else by time."""
     if later.path == earlier.path:
         return later.position > earlier.position
-    first, second = (parse_time(one.event.time, view.now.tzinfo) for one in (earlier, later))
-    return not first or not second or second >= first
+    first = parse_time(earlier.event.time, view.now.tzinfo)
+    second = parse_time(later.event.time, view.now.tzinfo)
+    if not first or not second:
+        return True
+    return second >= first
 
 
 def _pages(view: View, paths: Collection[str]) -> dict[str, Page]:

@@ -91,16 +91,16 @@ def unindexed_folders(view: View) -> list[str]:
         return []
     wiki = view.layout.wiki
     folders = set()
-    rows = view.catalog.under(wiki)
-    for row in rows:
+    indexed = set()
+    for row in view.catalog.under(wiki):
+        folder, name = posixpath.split(row.path)
+        if name in _INDEXES:
+            indexed.add(folder)
         kind = view.layout.kind(row.path)
         if kind and not kind.startswith("."):
             folders.add(f"{wiki}/{kind}")
         if kind and row.role == "page":
-            folders.add(posixpath.dirname(row.path))
-    indexed = {
-        posixpath.dirname(row.path) for row in rows if posixpath.basename(row.path) in _INDEXES
-    }
+            folders.add(folder)
     return sorted(folders - indexed)
 
 

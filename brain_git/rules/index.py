@@ -40,7 +40,9 @@ def _not_ours_yet(view: View, index: str) -> str | None:
     """Why an index is in an older layout, if it is. That is a warning and no failure."""
     text = (view.snapshot.read(index) or b"").decode(errors="replace")
     if view.layout.role(index) == "guide":
-        return None if listing.BLOCK.is_in(text) else "this kind has no list of its entries"
+        if listing.BLOCK.is_in(text):
+            return None
+        return "this kind has no list of its entries"
     if not text:
         return "there is no index"
     return "the index is in brain.md's form" if listing.is_foreign(text) else None

@@ -74,11 +74,13 @@ class Scanner:
     def _env_text(self, file: Path) -> str:
         """Read a `.env`. One that cannot be decoded is an error: its secrets would go unseen."""
         top = self._view.repo.top
-        path = file.relative_to(top).as_posix() if file.is_relative_to(top) else file.as_posix()
+        is_here = file.is_relative_to(top)
+        shown = file.relative_to(top) if is_here else file
+        path = shown.as_posix()
         try:
             return decode(file.read_bytes(), path)
         except FormatError as error:
-            if self._lists(path) or (file.is_relative_to(top) and self._is_opaque(path)):
+            if self._lists(path) or (is_here and self._is_opaque(path)):
                 return ""
             hint = (
                 f"{error.hint}, so that its secrets can be kept out of the brain; if it is "
@@ -175,7 +177,9 @@ def _written_back(before: View, after: View, changed: Collection[str]) -> Iterat
 
 def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     """The secrets in these files, or in all of the brain's."""
-    found = found_in(view, searched(view) if paths is None else paths, Scanner(view))
+    if paths is None:
+        paths = searched(view)
+    found = found_in(view, paths, Scanner(view))
     advice = "revoke it, then run `git brain redact --found`"
     findings: list[Finding] = []
     for path, secrets in found.items():
@@ -228,7 +232,9 @@ def private(view: View, paths: Iterable[str]) -> set[str]:
 def text_of(snapshot: Snapshot, path: str) -> str:
     """A file's text; empty if it is missing or binary."""
     data = snapshot.read(path) or b""
-    return "" if b"\0" in data[:_BINARY_WITHIN] else data.decode(errors="surrogateescape")
+    if b"\0" in data[:_BINARY_WITHIN]:
+        return ""
+    return data.decode(errors="surrogateescape")
 
 
 def _fingerprint(secret: Secret) -> str:
@@ -242,15 +248,13 @@ def mask_findings(view: View, findings: list[Finding]) -> list[Finding]:
         return []
     quoted = "\n".join(f"{f.path}\n{f.message}\n{f.hint}" for f in findings)
     hidden = [secret.text for secret in Scanner(view).in_text(quoted)]
-    return [
-        replace(
-            finding,
-            path=finding.path and hide(finding.path, hidden),
-            message=hide(finding.message, hidden),
-            hint=hide(finding.hint, hidden),
-        )
-        for finding in findings
-    ]
+    masked = []
+    for finding in findings:
+        path = hide(finding.path, hidden) if finding.path else finding.path
+        message = hide(finding.message, hidden)
+        hint = hide(finding.hint, hidden)
+        masked.append(replace(finding, path=path, message=message, hint=hint))
+    return masked
 
 
 def mask_result(view: View, result: Result) -> Result:

@@ -54,10 +54,13 @@ def forgive_notes(view: View, findings: list[Finding]) -> list[Finding]:
     """The findings, with those on a vault's plain notes lowered to warnings."""
     if not view.layout.rules.forgives_plain_notes:
         return findings
-    return [
-        finding if has_truth(view, finding.path or "") else replace(finding, severity="warn")
-        for finding in findings
-    ]
+    judged = []
+    for finding in findings:
+        if has_truth(view, finding.path or ""):
+            judged.append(finding)
+        else:
+            judged.append(replace(finding, severity="warn"))
+    return judged
 
 
 def _twins(view: View, rows: list[Row]) -> Iterator[Finding]:

@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from brain_git.clone import merge_driver
-from brain_git.store.layout import Layout
+from brain_git.store.layout import ProjectLayout
 from tests.support.sandbox import Sandbox
 from tests.support.teams import Team, with_driver
 
@@ -14,7 +14,7 @@ def shared(request, tmp_path, tmp_path_factory):
     template = tmp_path_factory.getbasetemp() / "shared-brain"
     if not template.exists():
         brain = request.getfixturevalue("brain")
-        lines = merge_driver.attributes(Layout("brain", personal=False))
+        lines = merge_driver.attributes(ProjectLayout("brain"))
         brain.commit({".gitattributes": "\n".join(lines) + "\n"}, "Ask for the driver")
         brain.create_page("queue", "First.\n\nSecond.\n\nThird.", "--tags", "jobs,old")
         shutil.copytree(brain.path, template)

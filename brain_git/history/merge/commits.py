@@ -79,10 +79,12 @@ def _store(view: View, base: Snapshot, ours: str, theirs: str, merged: SnapshotM
     """Store a merge as a tree, with its indexes made anew if its pages can be read."""
     repo = view.repo
     mine, other = tree_of(repo, ours), tree_of(repo, theirs)
-    edits = {
-        path: _stored(repo, path, edit) if isinstance(edit, Content) else edit
-        for path, edit in merged.edits.items()
-    }
+    edits: dict[str, Entry | None] = {}
+    for path, edit in merged.edits.items():
+        if isinstance(edit, Content):
+            edits[path] = _stored(repo, path, edit)
+        else:
+            edits[path] = edit
     tree = repo.objects.edit_tree(mine, edits)
     has_unreadable_pages = any(map(view.layout.holds, merged.unreadable))
     if merged.conflicts or has_unreadable_pages or tree in (mine, other):

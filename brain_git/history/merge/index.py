@@ -40,7 +40,10 @@ def is_generated(text: str) -> bool:
 def merge_document(base: str, ours: str, theirs: str) -> str:
     """Merge a whole `index.md`, or one of its shards."""
     own = [side for side in (ours, theirs) if side and not listing.is_foreign(side)]
-    title = max(side.partition("\n")[0] for side in own or (ours, theirs)).lstrip("# ")
+    if not own:
+        own = [ours, theirs]
+    headings = [side.partition("\n")[0] for side in own]
+    title = max(headings).lstrip("# ")
     return listing.document(title, merge_list(base, ours, theirs))
 
 
@@ -52,10 +55,10 @@ def merge_list(base: str, ours: str, theirs: str) -> str:
     old, mine, other = map(_by_page, (base, ours, theirs))
     _follow_renames(old, mine, other)
     _follow_renames(old, other, mine)
-    return listing.body(
-        _line(old.get(page), mine.get(page), other.get(page))
-        for page in sorted(members(list(old), list(mine), list(other)))
-    )
+    lines = []
+    for page in sorted(members(list(old), list(mine), list(other))):
+        lines.append(_line(old.get(page), mine.get(page), other.get(page)))
+    return listing.body(lines)
 
 
 def loses_an_edit(path: str, *sides: bytes) -> bool:
@@ -63,8 +66,9 @@ def loses_an_edit(path: str, *sides: bytes) -> bool:
     if not re.search(r"(^|/)index/\d+\.md$", path):
         return False
     old, mine, other = (_by_page(clean(side.decode(errors="replace"))) for side in sides)
-    left = old.keys() & (mine.keys() ^ other.keys())
-    return any((mine.get(page) or other[page]) != old[page] for page in left)
+    on_one_side = old.keys() & (mine.keys() ^ other.keys())
+    remaining = mine | other
+    return any(remaining[page] != old[page] for page in on_one_side)
 
 
 def _by_page(text: str) -> dict[str, str]:
@@ -118,12 +122,15 @@ def _line(base: str | None, ours: str | None, theirs: str | None) -> str:
     # A title is left out where it is the id, and a leading summary then looks like one.
     titled = not any(_is_fact(side.parts[0]) for side in sides if side.parts)
     old, mine, other = (_read(side, titled=titled) for side in sides)
-    merged = Line(*(max(agree(*values)) for values in zip(old, mine, other, strict=True)))
+    link = max(agree(old.link, mine.link, other.link))
+    title = max(agree(old.title, mine.title, other.title))
+    category = max(agree(old.category, mine.category, other.category))
+    about = max(agree(old.about, mine.about, other.about))
     status = firmer_status(*agree(old.status, mine.status, other.status))
     tags = members(_tags(old), _tags(mine), _tags(other))
     tags_part = _TAGS + ", ".join(tags) if tags else ""
-    parts = [merged.title, merged.category, status, tags_part, merged.about]
-    return _join(merged.link, [part for part in parts if part])
+    parts = [title, category, status, tags_part, about]
+    return _join(link, [part for part in parts if part])
 
 
 def _tags(line: Line) -> list[str]:

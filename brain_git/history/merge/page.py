@@ -51,10 +51,13 @@ def _truth(pages: tuple[Page, Page, Page], markers: Markers) -> Text:
     if not marker:
         return prose.merge(sections, markers, deliberate=())
     truths = [f"{page.truth}\n" for page in pages]
-    if not pages[0].text:
+    base = pages[0]
+    if not base.text:
         truths[0] = f"{PLACEHOLDER}\n"  # Both made the page, and one may have said nothing yet.
-    known = essences(pages[0])
-    deliberate = [text for text, page in zip(truths, pages, strict=True) if essences(page) - known]
+    deliberate = []
+    for text, page in zip(truths, pages, strict=True):
+        if essences(page) - essences(base):
+            deliberate.append(text)
     lead = lines([_lead(page) for page in pages], markers)
     truth = prose.merge(truths, markers, deliberate)
     return Text(f"{lead.text}{marker}\n\n{truth.text}\n", lead.conflict or truth.conflict)
@@ -142,7 +145,8 @@ def _field(
     present = [side for side in (ours, theirs) if side]
     values = agree(_value(base), _value(ours), _value(theirs))
     if len(values) == 1:  # They differ only in spelling or comments.
-        return max((side.text for side in present if side.value == values[0]), default="")
+        spellings = [side.text for side in present if side.value == values[0]]
+        return max(spellings, default="")
     if key in LISTS:
         return _as_set(key, base, ours, theirs)
     if key == "updated":

@@ -95,7 +95,8 @@ def moves(
     """
     changed = after.changes_since(before)
     added = [path for path, entry in changed.items() if entry and not before.exists(path)]
-    if len(added) in (0, len(changed)):
+    only_additions = len(added) == len(changed)
+    if not added or only_additions:
         return {}
     had = origins(view.of(before), changed)
     has = origins(view.of(after), changed)
@@ -106,9 +107,9 @@ def moves(
         if origin in homes:
             pages[path] = homes.pop(origin)
     others = changed.keys() - left.keys() - set(pages.values())
-    return pages | merge.find_renames(
-        _side(before, others), _side(after, others), others if paths is None else paths
-    )
+    if paths is None:
+        paths = others
+    return pages | merge.find_renames(_side(before, others), _side(after, others), paths)
 
 
 def is_merged_by_key(layout: Layout, path: str) -> bool:

@@ -25,9 +25,9 @@ from brain_git.write.workspace import Workspace
 _NAME_UP_TO = 3
 
 
-def undo(workspace: Workspace, name: str | None = None) -> Result:
+def undo(workspace: Workspace, commit: str | None = None) -> Result:
     """Take back a commit with a new one. By default, the last operation that still stands."""
-    return workspace.write(lambda view: _chosen(view, name))
+    return workspace.write(lambda view: _chosen(view, commit))
 
 
 def _chosen(view: View, name: str | None) -> Change:
@@ -121,8 +121,10 @@ def _empty_undo(view: View, commit: Commit, redacted: list[Redaction]) -> Change
 
 def _removals(view: View, commit: Commit, change: Change) -> list[str]:
     """Name the pages that the undo deletes: the commit may have adopted an untracked page."""
-    gone = [p for p, edit in change.edits.items() if not edit.entry and view.layout.is_page(p)]
-    if not gone or any(not step.new for step in commit.changes.values()):
+    deleted = [path for path, edit in change.edits.items() if not edit.entry]
+    gone = [path for path in deleted if view.layout.is_page(path)]
+    may_have_moved = any(not step.new for step in commit.changes.values())
+    if not gone or may_have_moved:
         return []
     return [f"removed {some(gone, _NAME_UP_TO)}; `git brain undo HEAD` takes that back"]
 

@@ -6,7 +6,7 @@ import pytest
 from brain_git.clone import merge_driver
 from brain_git.formats import listing
 from brain_git.git.repository import Repository
-from brain_git.store.layout import Layout
+from brain_git.store.layout import PersonalLayout, ProjectLayout
 from tests.support.teams import (
     assert_sound,
     believe,
@@ -64,7 +64,7 @@ def test_the_index_comes_out_as_reindex_would_make_it(driven):
 
 
 def test_a_kinds_list_and_the_prose_around_it_both_merge(personal):
-    lines = merge_driver.attributes(Layout("", personal=True))
+    lines = merge_driver.attributes(PersonalLayout(""))
     with_driver(personal).commit({".gitattributes": "\n".join(lines)})
 
     def main():
@@ -112,7 +112,7 @@ def test_install_and_uninstall_can_be_repeated(repo):
 
 @pytest.mark.parametrize("root", ["brain", "team notes/[x]", ""])
 def test_attributes_select_the_brains_files_alone(repo, root):
-    layout = Layout(root, personal=False)
+    layout = ProjectLayout(root)
     repo.write(".gitattributes", "\n".join(merge_driver.attributes(layout)))
     own = [layout.lock, *map(layout.path, ["index.md", "pages/a.md", "state/log/evals.ndjson"])]
     others = ["README.md", "src/index.md", layout.path("pages/a.png")]
