@@ -15,6 +15,7 @@ from brain_git.git.entries import EXECUTABLE, FILE
 from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
+from brain_git.rules import redacted_messages
 from brain_git.store.database import META_TABLE, Database, read_meta, write_meta
 from brain_git.store.view import View, around
 
@@ -30,7 +31,7 @@ class Redacted:
 
     def __init__(self, view: View) -> None:
         self._view = view
-        self.commits = _commit_ids(view.repo)
+        self.commits = commit_ids(view.repo)
 
     @cached_property
     def texts(self) -> set[str]:
@@ -41,6 +42,7 @@ class Redacted:
         for commit in patches.read(self._view.repo, self.commits):
             for old, new in _versions(self._view, commit):
                 found.update(_replaced(old, new), _replaced(plain(old), plain(new)))
+            found.update(redacted_messages.taken_out_by(self._view, commit))
         return {text for text in found if len(text) >= SHORTEST}
 
     def hide(self, text: str) -> str:
@@ -92,7 +94,7 @@ def _replaced(before: str, after: str) -> Iterable[str]:
             yield from redaction.taken_out(marked, " ".join(old[start:end]))
 
 
-def _commit_ids(repo: Repository) -> list[str]:
+def commit_ids(repo: Repository) -> list[str]:
     """The `redact` commits of every branch that was read here. Only new commits are searched."""
     tip = repo.resolve("HEAD")
     if not tip:
