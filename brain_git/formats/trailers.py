@@ -87,12 +87,13 @@ class Record:
         self.trailers += [Trailer(key, value) for value in values if value]
 
     def extend(self, other: "Record") -> None:
+        """Append all the trailers of another record."""
         self.trailers += other.trailers
 
     def only(self, *keys: Key) -> "Record":
         """A copy with just the trailers that have one of these keys."""
         copy = Record()
-        copy.trailers += [Trailer(key, value) for key, value in self.trailers if key in keys]
+        copy.trailers += [trailer for trailer in self.trailers if trailer.key in keys]
         return copy
 
     def without(self, unwanted: Key) -> "Record":
@@ -101,7 +102,7 @@ class Record:
 
     def lines(self) -> list[str]:
         """The trailers as lines of a commit message, each once."""
-        lines = [f"{key}: {one_line(value)}" for key, value in self.trailers if value]
+        lines = [f"{key}: {one_line(value)}" for key, value in self.trailers]
         return list(dict.fromkeys(lines))
 
 

@@ -59,10 +59,6 @@ class Commit(NamedTuple):
         """A digest of its author, time and subject, which a rebase does not change."""
         return digest(f"{self.author} {self.time} {self.subject}".encode())[:8]
 
-    def values(self, trailer: str) -> list[str]:
-        """The values of every trailer with this key."""
-        return [value for key, value in self.trailers if key.lower() == trailer.lower()]
-
     @property
     def message(self) -> str:
         return f"{self.subject}\n{self.body}"

@@ -19,7 +19,7 @@ from brain_git.history.merge import files, reuse
 from brain_git.history.merge.snapshots import is_list, is_merged_by_key, origins
 from brain_git.rules import append_only
 from brain_git.store import indexes
-from brain_git.store.change import Change, Edit, Owner, Result
+from brain_git.store.change import Change, Edit, Owner, Result, WriteMode
 from brain_git.store.layout import page_id
 from brain_git.store.view import View, committed
 from brain_git.write import transaction
@@ -100,9 +100,9 @@ def _resolve_once(workspace: Workspace, side: str | None) -> Resolution:
     if not merging:  # The markers were committed, so mending them is a write like any other.
         done = workspace.write(operation)
     elif workspace.options.dry_run:
-        done = transaction.preview(repo, plan, commit=False)
+        done = transaction.preview(repo, plan, commit=WriteMode.FILES)
     else:
-        done = transaction.execute(repo, plan, commit=False)
+        done = transaction.execute(repo, plan, commit=WriteMode.FILES)
         index.mark_resolved(repo, merges[-1].to_stage)
     last = merges[-1]
     return Resolution(**vars(done), resolved=last.resolved, conflicts=last.conflicts)

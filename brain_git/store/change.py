@@ -124,7 +124,8 @@ class Moves:
 class Change:
     subject: str = ""
     body: str = ""
-    trailers: list[tuple[str, str]] = field(default_factory=list)
+    record: Record = field(default_factory=Record)
+    """What the commit's trailers will say."""
     edits: dict[str, Edit] = field(default_factory=dict)
     tags: list[Tag] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -138,24 +139,6 @@ class Change:
     moves: Moves = field(default_factory=Moves)
     former_places: dict[str, dict[str, str | None]] = field(default_factory=dict)
     """Where each adopted skill was. This clone keeps that with the commit, for `undo`."""
-    record: Record = field(default_factory=Record, kw_only=True)
-    """What the commit's trailers will say."""
-
-    # Until every caller uses `record`, `trailers` is the same list under its old name.
-    def __post_init__(self) -> None:
-        if not self.record.trailers or hasattr(self.record, "bound"):
-            self.__dict__["record"] = Record.parse(self.trailers)
-        self.record.__dict__["bound"] = True
-        self.__dict__["trailers"] = self.record.trailers
-
-    def __setattr__(self, name: str, value: object) -> None:
-        started = "record" in self.__dict__
-        self.__dict__[name] = value
-        if started and name == "trailers":
-            self.__dict__["record"] = Record.parse(self.trailers)
-        if started and name in ("trailers", "record"):
-            self.record.__dict__["bound"] = True
-            self.__dict__["trailers"] = self.record.trailers
 
     def write(
         self,

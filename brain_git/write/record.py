@@ -62,7 +62,7 @@ def discreet(change: Change) -> Change:
     record = change.record.without(Key.SOURCE)
     operation = record.operation or "write"
     names = ", ".join(dict.fromkeys(record.values(Key.PAGE, Key.SKILL)))
-    return replace(change, subject=f"{operation} {names}", body="", trailers=[], record=record)
+    return replace(change, subject=f"{operation} {names}", body="", record=record)
 
 
 def create_tags(repo: Repository, change: Change, commit: str) -> dict[str, str]:
