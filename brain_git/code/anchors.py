@@ -103,6 +103,7 @@ class Code:
         return states
 
     def _load_digests(self, keys: set["Key"]) -> None:
+        """Make sure that `_digests` has each of these symbols."""
         missing = keys - self._digests.keys()
         if missing:
             from brain_git.code import fingerprints

@@ -153,6 +153,7 @@ def explain(
 
 
 def _stale_page(drift: Drift, trace: "Trace") -> StalePage:
+    """A stale page as the user is shown it, without its truth and diff."""
     commits = [Cause(c.id, c.author, c.time.isoformat(), c.subject) for c in trace.commits]
     return StalePage(
         id=drift.id,

@@ -91,12 +91,19 @@ def update_truth(
         change.notes += _about_title(page, name, reverses or page.truth, truth)
     if not summary:
         change.notes.append("no reason was recorded; --summary gives one")
-    header: dict[str, str | list[str] | None] = dict(fields)
-    if globs != old_globs:
-        header["covers"] = globs or None
-    if "title" not in header:
-        header.update(_heading_as_title(page))
-    return edit.save(view, path, new_page, change, **header)
+    return edit.save(view, path, new_page, change, **_header_edits(page, fields, globs))
+
+
+def _header_edits(
+    page: Page, fields: dict[str, str | list[str]], globs: list[str]
+) -> dict[str, str | list[str] | None]:
+    """The header fields to set beside a new truth. One that is None is removed."""
+    edits: dict[str, str | list[str] | None] = dict(fields)
+    if globs != declared(page.get_list("covers")):
+        edits["covers"] = globs or None
+    if "title" not in edits:
+        edits.update(_heading_as_title(page))
+    return edits
 
 
 def _accepted_truth(

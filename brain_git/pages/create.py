@@ -1,6 +1,6 @@
 """Making a page."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Annotated
 
 from brain_git.code.covers import given
@@ -50,7 +50,7 @@ def create_page(
     truth, header, carried = rewrite.take_apart(truth or "", Page(""))
     globs = given(view, covers or header.get("covers", ()))
     now = timeline.stamp(view.now)
-    fields: dict[str, yaml_write.Value] = {
+    standard_fields: dict[str, yaml_write.Value] = {
         "id": name,
         "title": title,
         "category": category,
@@ -60,7 +60,7 @@ def create_page(
         "created": now,
         "updated": now,
     }
-    fields |= {key: value for key, value in header.items() if key not in fields}
+
     change = edit.change_for("create-page", path, f"create {name}", title, source or "")
     if not truth.strip():
         truth = PLACEHOLDER
@@ -73,10 +73,20 @@ def create_page(
         affects=[name],
         **beliefs.vouching(view, globs, change),
     )
-    page = Page.new({key: value for key, value in fields.items() if value}, truth, entry)
+    page = Page.new(_header(standard_fields, header), truth, entry)
     entries = [*carried, *beliefs.reinstatements(view, "", truth, reinstate)]
     change.write(path, page.with_entries(entries).text)
     return change
+
+
+def _header(
+    standard: Mapping[str, yaml_write.Value], carried: Mapping[str, yaml_write.Value]
+) -> dict[str, yaml_write.Value]:
+    """A new page's fields that are not empty: the standard ones, then others from a given page."""
+    fields = dict(standard)
+    for key, value in carried.items():
+        fields.setdefault(key, value)
+    return {key: value for key, value in fields.items() if value}
 
 
 def id_from(title: str) -> str:

@@ -123,6 +123,7 @@ def _fields_after_move(view: View, page: Page, source: str, target: str) -> dict
 
 
 def _entry_for_move(view: View, source: str, target: str, by: str) -> Entry:
+    """The timeline entry that records a page's new name or place."""
     old = page_id(source)
     new = page_id(target)
     summary = f"Moved from {source} to {target}" if old == new else f"Renamed from {old} to {new}"

@@ -3,7 +3,7 @@
 `read-page` prints a file without parsing it, so what parses or judges a page is imported late.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.formats.page import Page
@@ -174,10 +174,6 @@ def _is_stale(view: View, path: str, text: str) -> bool:
     from brain_git.code import stale
 
     return stale.is_stale(view, path)
-
-
-def stale_among(view: View, pages: Mapping[str, Page]) -> list[str]:
-    return [path for path, page in pages.items() if _is_stale(view, path, page.text)]
 
 
 def stale_note(view: View, paths: Iterable[str] | None = None) -> list[str]:
