@@ -52,7 +52,7 @@ def plan_everything(plan: SkillPlan, source: Source | None) -> None:
                 plan.add(step(plan, name, offer))
             else:
                 unknown.append(name)
-    is_global = inventory.view.repo.is_global
+    is_global = inventory.view.layout.reach.links_skills_into_home
     if unknown and not is_global:
         plan.notes.append(f"left alone, since no known source has them: {some(unknown, 20)}")
     if any(planned.name in entries for planned in plan.steps.values()):
@@ -181,7 +181,7 @@ def _replace_copies(plan: SkillPlan, adoption: Step, copies: list[str]) -> None:
 def _entries(plan: SkillPlan) -> dict[str, npx_lock.Entry]:
     """What `npx skills` has recorded, by the name of each skill's folder."""
     inventory = plan.inventory
-    if inventory.view.repo.is_global:
+    if inventory.view.layout.reach.links_skills_into_home:
         here = {*inventory.names, *plan.outside}
         entries = [entry for entry in _global_entries() if entry.folder in here]
     else:

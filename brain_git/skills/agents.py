@@ -12,7 +12,7 @@ from brain_git.skills.inventory import Inventory
 from brain_git.store import agents
 from brain_git.store.agents import SHARED_SKILLS
 from brain_git.store.change import Change
-from brain_git.store.layout import CLAUDE_SKILLS, MANUAL, ROOT_PAGES
+from brain_git.store.layout import CLAUDE_SKILLS
 from brain_git.store.user_files import AGENTS_MD, is_text_link
 
 CLAUDE = agents.CLAUDE_CODE.name
@@ -100,9 +100,7 @@ def unlink(inventory: Inventory, change: Change, skill: str) -> None:
 def _unlisted(inventory: Inventory) -> list[agents.Agent]:
     """The agents that there are signs of and that need a link, until `init` or a list decides."""
     view = inventory.view
-    made_by_init = [MANUAL, *map(view.layout.root_page, ROOT_PAGES)]
-    is_decided = inventory.settings.agents or any(map(view.snapshot.exists, made_by_init))
-    if is_decided or view.layout.personal:
+    if inventory.settings.agents or view.layout.is_set_up(view.snapshot):
         return []
     found = []
     for agent in agents.AGENTS.values():

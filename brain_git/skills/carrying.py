@@ -6,8 +6,7 @@ from the repository's top or, in an agent's user folder, an absolute one.
 
 import os
 import posixpath
-import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from brain_git.errors import BrainError, NotFoundError
 from brain_git.git import entries, process
 from brain_git.git.repository import Repository
 from brain_git.git.trees import Files
+from brain_git.skills import ignore_rules
 from brain_git.skills.formats import plugin
 from brain_git.skills.inventory import Inventory, is_cache
 from brain_git.store.change import Change, Owner
@@ -80,7 +80,8 @@ def carry(
     if any(present.get(path) != file for path, file in taken.items()):
         raise BrainError(f"{name} changed while it was being fetched", "run the command again")
     public = set() if is_origin else {*taken, *entries.folders_of(taken)}
-    keep_ignored(inventory, change, place, folder, hidden - public)
+    patterns = [] if "" in hidden else _patterns_left_behind(inventory, place, folder)
+    keep_ignored(inventory, change, place, folder, hidden - public, patterns)
     own = inventory.everything_in(folder)
     for path in sorted(hidden & taken.keys()):
         if is_origin and path not in own and f"{folder}/{path}" in change.edits:
@@ -127,9 +128,14 @@ def others(folder: Path, files: Collection[str], entered: Collection[str] = ()) 
 
 
 def keep_ignored(
-    inventory: Inventory, change: Change, place: str, folder: str, hidden: set[str]
+    inventory: Inventory,
+    change: Change,
+    place: str,
+    folder: str,
+    hidden: set[str],
+    patterns: Sequence[str] = (),
 ) -> None:
-    """Have git ignore in a skill's new folder what it ignored in the old one."""
+    """Have git ignore in a skill's new folder the paths and patterns that it did in the old."""
     repo = inventory.view.repo
     parent, name = posixpath.split(folder)
     if "" in hidden:
@@ -139,22 +145,30 @@ def keep_ignored(
     files = hidden & inventory.everything_in(place).keys()
     exposed = files - _ignored_below(repo, folder, files)
     exposed -= _ignored_by_itself(repo, repo.top / place, exposed)
-    rules = set()
-    for path in exposed:
+    rules = [ignore_rules.for_skill(name, line) for line in patterns]
+    for path in sorted(exposed):
         outermost = min(hidden & {path, *entries.folders_of([path])}, key=len)
-        rules.add(_ignore_rule(f"/{name}/{outermost}"))
+        rules.append(ignore_rules.literal(f"/{name}/{outermost}"))
     if rules:
         file = posixpath.join(parent, ".gitignore")
         view = inventory.view.after(change)
         comment = f"Git ignored this before {name} moved here."
-        change.include(add_lines(view, file, comment, sorted(rules)))
+        change.include(add_lines(view, file, comment, list(dict.fromkeys(rules))))
         change.expect(file, inventory.view.snapshot.entry(file))
         change.notes.append(f"what git ignored of {name} stays ignored, by a rule in {file}")
 
 
-def _ignore_rule(path: str) -> str:
-    """A line of `.gitignore` that matches this path, whatever characters it has."""
-    return re.sub(r"([\\*?\[ ])", r"\\\1", path).replace("\n", "?")
+def _patterns_left_behind(inventory: Inventory, place: str, folder: str) -> list[str]:
+    """The ignore patterns that cover files in an old folder, now or later, and not in the new."""
+    if not is_outside(place):
+        return ignore_rules.left_behind(inventory.view.repo, place, folder)
+    with suppress(NotFoundError):
+        dotfiles = Repository(Path(place))
+        inside = Path(place).resolve().relative_to(dotfiles.top).as_posix()
+        main = plugin.main_file(inventory.everything_in(place))
+        if main and not _ignored_below(dotfiles, inside, [main]):
+            return ignore_rules.left_behind(dotfiles, inside, None)
+    return []
 
 
 def _ignored_below(repo: Repository, folder: str, paths: Collection[str]) -> set[str]:

@@ -152,7 +152,7 @@ class SkillPlan:
         """Raise if anything is in the place where a new skill would go."""
         folder = self.inventory.folder_of(wanted.name)
         self.refuse_odd_folder(wanted.name)
-        if self.inventory.view.repo.is_global:
+        if self.inventory.view.layout.reach.links_skills_into_home:
             user_folders.refuse_taken(self.inventory, wanted.name)
         if self.inventory.files(wanted.name):
             raise BrainError(

@@ -38,7 +38,7 @@ def restore(
         _refuse_unless_exact(inventory, lacking, skipped)
         workspace = workspace.with_options(workspace.options._replace(commit=False))
     done = Result()
-    if names or workspace.repo.is_global:  # Every write to the global brain links its skills.
+    if names or inventory.view.layout.reach.links_skills_into_home:
         done = workspace.write(lambda view: _put_back(view, names, lacking))
     reports = [_report(inventory, name) for name in lacking]
     failed = {problem.name for problem in skipped}

@@ -105,6 +105,24 @@ def test_what_git_ignored_stays_ignored_and_unstored(repo, team, rule):
         assert [oid for oid in ids if oid in objects(repo)] == []
 
 
+def test_an_ignore_pattern_still_covers_files_made_after_the_move(repo, team):
+    repo.commit(
+        {
+            f"{SHARED}/SKILL.md": skill("alpha"),
+            ".gitignore": f"\ufeff/{SHARED}/*.key \r\n!/{SHARED}/public.key\r\n/other/*.md\r\n",
+            ".agents/.gitignore": "*.log\nskills/**/out/\n",
+        }
+    )
+    repo.write(f"{SHARED}/a.key", "secret\n")
+    repo.run("install", "--adopt")
+
+    shown = ["deep/c.key", "notes.md", "public.key"]
+    for path in ["b.key", "deep/run.log", "deep/out/file", *shown]:
+        repo.write(f"{ALPHA}/{path}", "later\n")
+    untracked = repo.git("ls-files", "--others", "--exclude-standard").split()
+    assert untracked == [f"{ALPHA}/{path}" for path in shown]
+
+
 def test_a_forced_uninstall_stores_no_private_file(repo, team):
     repo.run("install", "alpha")
     repo.write(f"{ALPHA}/.auth/.env", "KEY=mine\n")

@@ -154,7 +154,13 @@ class Fetcher:
             own = offer.contents.under(offer.path)
             if len(own) <= download.MAX_FILES:
                 paths[offer.contents] += own
-        each(lambda contents: contents.load(paths[contents]), list(paths), "Fetching skills")
+
+        def load(contents: RegistryFiles) -> None:
+            sizes = contents.load(paths[contents])
+            if self._whole and sum(sizes.values()) <= download.MAX_BYTES:
+                contents.read_ahead(sizes)
+
+        each(load, list(paths), "Fetching skills")
         each(self.fetch, [offer for offer in wanted if not offer.contents], "Downloading skills")
 
     def _open(self, source: Source) -> RegistryFiles:

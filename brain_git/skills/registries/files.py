@@ -27,6 +27,9 @@ class RegistryFiles(ABC):
     def read(self, path: str) -> bytes:
         """A loaded file, or the target of a link."""
 
+    def read_ahead(self, paths: Collection[str]) -> None:  # noqa: B027 - most kinds need not
+        """Read loaded files that are about to be needed, if reading them together is quicker."""
+
     def file(self, path: str) -> File:
         return File(self.modes[path], partial(self.read, path))
 
@@ -68,6 +71,11 @@ class CommitFiles(RegistryFiles):
         if oid not in self._read:
             self._read[oid] = self._mirror.read(oid)
         return self._read[oid]
+
+    def read_ahead(self, paths: Collection[str]) -> None:
+        """Read them all with one request to git."""
+        oids = sorted({self._files[path].oid for path in paths} - self._read.keys())
+        self._read.update(zip(oids, self._mirror.read_all(oids), strict=True))
 
     def file(self, path: str) -> File:
         return File(self.modes[path], partial(self.read, path), self._files[path].oid)

@@ -47,7 +47,7 @@ class Mirror:
         self._folder = cache.place("git", self._url)
         self._git_dir = self._folder / ".git"
         self._git = process.Git(self._git_dir)
-        self._objects = Objects(self._git, self._git_dir / "objects")
+        self._objects = Objects(self._git)
         self._advertised: dict[str, str] | None = None
         self._turn = threading.RLock()
         # What this command has had from the copy, which a rebuilt copy must have again.
@@ -130,6 +130,10 @@ class Mirror:
         """A blob that has been loaded."""
         return self._rebuilding(lambda: self._objects.read(oid))
 
+    def read_all(self, oids: Sequence[str]) -> list[bytes]:
+        """Many blobs that have been loaded, in order."""
+        return self._rebuilding(lambda: list(self._objects.read_all(oids)))
+
     def _rebuilding(self, action: Callable[[], T]) -> T:
         """Run an action. If it fails and the copy is damaged, make a new copy and run it again."""
         with self._turn:
@@ -144,7 +148,7 @@ class Mirror:
                     "run the command once without --offline, which fetches it again",
                 )
             # A new reader, since the old one holds the packs open.
-            self._objects = Objects(self._git, self._git_dir / "objects")
+            self._objects = Objects(self._git)
             with self._locked():
                 if self._is_damaged():  # Another process may have been quicker.
                     cache.remove(self._git_dir)
