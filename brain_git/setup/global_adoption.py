@@ -34,6 +34,7 @@ class GlobalSkills(Skills):
     _workspace: GlobalWorkspace
 
     def install(self, *specs: str, **how: Any) -> SkillsResult:
+        """Install as in any brain. With `adopt`, skills in the user folders move in too."""
         if not how.get("adopt"):
             return super().install(*specs, **how)
         names = [how.get("alias") or skill_name(spec).rpartition(":")[2] for spec in specs]

@@ -45,7 +45,9 @@ def plan_everything(plan: SkillPlan, source: Source | None) -> None:
             plan.unchanged.append(name)
             continue
         with plan.trying(name):
-            recorded = locations.origin(locked, inventory.settings) if locked else None
+            recorded = None
+            if locked:
+                recorded = locations.origin(locked, inventory.settings)
             where = source or known_source(plan, name) or recorded
             offer = _offer(plan, name, where, entries.get(name))
             if offer:
@@ -192,13 +194,17 @@ def _entries(plan: SkillPlan) -> dict[str, npx_lock.Entry]:
 def _global_lock() -> Path:
     """The file in which `npx skills` records the user's global skills."""
     state = os.environ.get("XDG_STATE_HOME")
-    return (Path(state, "skills") if state else Path.home() / ".agents") / npx_lock.GLOBAL_FILE
+    if state:
+        return Path(state, "skills", npx_lock.GLOBAL_FILE)
+    return Path.home() / ".agents" / npx_lock.GLOBAL_FILE
 
 
 def _global_entries() -> list[npx_lock.Entry]:
     file = _global_lock()
     with errors_in(str(file)):
-        return npx_lock.parse(decode(file.read_bytes())) if file.is_file() else []
+        if file.is_file():
+            return npx_lock.parse(decode(file.read_bytes()))
+        return []
 
 
 def _offer(
@@ -295,7 +301,9 @@ def _has_digest(files: Files, entry: npx_lock.Entry | None) -> bool:
 def _fetch_version(plan: SkillPlan, offer: Offer, version: Version, ref: str) -> Offer:
     """The offer with a version's files, credited to the commit of `ref` if that has them too."""
     with suppress(BrainError):
-        commit = plan.fetcher.tip(offer.home._replace(ref=ref)) if ref else None
+        commit = None
+        if ref:
+            commit = plan.fetcher.tip(offer.home._replace(ref=ref))
         if commit:
             at_ref = plan.fetcher.fetch(_at(plan, offer, version._replace(commit=commit)))
             if at_ref.files == version.files:
@@ -309,4 +317,6 @@ def _at(plan: SkillPlan, offer: Offer, version: Version) -> Offer:
     there = replace(offer, header=SkillHeader(), path=version.folder, home=home)
     there = replace(there, contents=plan.fetcher.files(home), files={})
     listed = search.in_place(plan.fetcher, home._replace(folder=""), there)
-    return replace(listed, name=offer.name, registry=offer.registry) if listed else there
+    if listed:
+        return replace(listed, name=offer.name, registry=offer.registry)
+    return there

@@ -76,9 +76,11 @@ class Skills(Part):
         if source is None and len(specs) == 1 and locations.is_address(specs[0]):
             source = specs[0]
             specs = ()
-        if alias and (all or (adopt and not specs)):
+        takes_many = all or (adopt and not specs)
+        if alias and takes_many:
             raise UsageError("--as takes one new name, for one skill", "name that skill")
-        if (specs and all) or not (specs or all or adopt or source):
+        asks_for_nothing = not (specs or takes_many or source)
+        if asks_for_nothing or (specs and all):
             raise UsageError("name the skills to install, or ask for --all", "give one of the two")
         inventory = self._inventory()
         fetcher = self._fetcher(offline, whole=all)
@@ -87,7 +89,7 @@ class Skills(Part):
         plan = SkillPlan(
             inventory,
             fetcher,
-            strict=bool(specs) or not (all or adopt),
+            strict=not takes_many,
             allow_hidden=allow_hidden,
             allow_run=allow_run,
             outside=self._outside,
@@ -97,10 +99,7 @@ class Skills(Part):
         elif adopt and not specs:
             adoption.plan_everything(plan, where)
         else:
-            parsed = [locations.parse_spec(spec, inventory.settings, where) for spec in specs]
-            if where and not specs:
-                parsed = [install.only_offer(fetcher, where)]
-            parsed = [spec._replace(whole=spec.whole or plugin) for spec in parsed]
+            parsed = install.parse_specs(plan, specs, where, whole=plugin)
             install.plan_named(plan, parsed, adopt=adopt, alias=alias or "")
         if allow_run:
             install.switch_on(plan)
@@ -332,6 +331,7 @@ class Skills(Part):
         return self._workspace.write(checked)
 
     def _fetcher(self, offline: bool, *, whole: bool = False) -> Fetcher:
+        """A fetcher for one command. Being offline gets a note."""
         from brain_git.skills.registries.fetcher import Fetcher
 
         if offline:

@@ -166,7 +166,9 @@ def _details(kind: str, value: Any, label: str = "") -> Iterator[str]:
 def _action(fields: dict[str, Any]) -> str:
     """What a hook or a server runs, as one line that starts with its environment."""
     env = fields.get("env")
-    words = [f"{key}={value}" for key, value in env.items()] if isinstance(env, dict) else []
+    words = []
+    if isinstance(env, dict):
+        words = [f"{key}={value}" for key, value in env.items()]
     for key in ("command", "args", "url", "headersHelper", "prompt"):
         words += map(str, _items(fields.get(key)))
     return " ".join(words)

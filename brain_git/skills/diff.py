@@ -72,12 +72,13 @@ def _compare(inventory: Inventory, fetcher: Fetcher, name: str, new: News, side:
     version = locked.version or None
     if not new and inventory.is_intact(name):
         return Comparison(name, "up to date", version, None)
+    installed: Files = {}
     try:
-        installed = upstream.base_files(inventory, fetcher, name) if locked.tree else {}
+        if locked.tree:
+            installed = upstream.base_files(inventory, fetcher, name)
     except NotFoundError:
         if not new or side != "both":
             raise
-        installed = {}
     there = new.files if new else installed
     # With no base, the two sides can still be compared, but not told whose a change is.
     base = installed or there
@@ -132,7 +133,9 @@ def _patch(path: str, old: File | None, new: File | None, *, binary: bool) -> st
     """Git's patch for one file, with its modes. `binary` spells out binary files too."""
     before = old.read() if old else None
     after = new.read() if new else None
-    text = patch(path, before, after, binary=binary) if before != after else ""
+    text = ""
+    if before != after:
+        text = patch(path, before, after, binary=binary)
     head, _, rest = (text or f"diff --git a/{path} b/{path}\n").partition("\n")
     if old and new and old.mode != new.mode:
         head += f"\nold mode {old.mode:o}\nnew mode {new.mode:o}"

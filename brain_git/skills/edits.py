@@ -93,7 +93,10 @@ def describe(change: Change, operation: str, entries: Mapping[str, LockEntry]) -
         title = f"{name} {entry.version}".strip()
         with_versions.append(title)
         lines.append(f"- {title} from {entry.source}")
-    change.subject = subject(operation, with_versions if len(entries) == 1 else list(entries))
+    if len(entries) == 1:
+        change.subject = subject(operation, with_versions)
+    else:
+        change.subject = subject(operation, list(entries))
     change.body = "\n".join(lines)
 
 

@@ -39,7 +39,9 @@ def give_back(inventory: Inventory, commit: Commit, change: Change) -> list[str]
     repo = inventory.view.repo
     names = []
     file = moves.record_of(repo, commit)
-    recorded: dict[str, Places] = json.loads(file.read_text()) if file.is_file() else {}
+    if not file.is_file():
+        return []
+    recorded: dict[str, Places] = json.loads(file.read_text())
     for name, places in recorded.items():
         home = repo.top / inventory.folder_of(name)
         # What the user has put in one of the places since then stays.

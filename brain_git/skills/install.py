@@ -29,7 +29,7 @@ class _Wanted(NamedTuple):
     """What to pin it to."""
 
 
-class Setting(NamedTuple):
+class NewValues(NamedTuple):
     """Values for the parameters of a skill that is installed already."""
 
     name: str
@@ -85,6 +85,17 @@ def _note_parts_left_out(plan: SkillPlan, offer: Offer) -> None:
             f"{offer.name} is a skill of the plugin {whole.name}, whose "
             f"{', '.join(left_out)} were left out: `git brain install {whole.name}` has them"
         )
+
+
+def parse_specs(
+    plan: SkillPlan, texts: Sequence[str], source: Source | None, *, whole: bool
+) -> list[Spec]:
+    """The skills that the user has named. A source with no name means its only skill."""
+    if source and not texts:
+        specs = [only_offer(plan.fetcher, source)]
+    else:
+        specs = [locations.parse_spec(text, plan.inventory.settings, source) for text in texts]
+    return [spec._replace(whole=spec.whole or whole) for spec in specs]
 
 
 def only_offer(fetcher: Fetcher, source: Source) -> Spec:
@@ -164,14 +175,14 @@ def _first_of_each_name(offers: Sequence[Offer], notes: list[str]) -> list[Offer
     return list(first.values())
 
 
-def fill_parameters(plan: SkillPlan, values: Mapping[str, str], ask: Ask | None) -> list[Setting]:
+def fill_parameters(plan: SkillPlan, values: Mapping[str, str], ask: Ask | None) -> list[NewValues]:
     """Give the steps their values. Returns those meant for skills that are installed already."""
     by_skill = _values_by_skill(plan, values) if values else {}
     for step in plan.steps.values():
         step.values.update(by_skill.get(step.name, {}))
         if ask:
             _ask_for_missing(plan, step, ask)
-    return [Setting(name, by_skill[name]) for name in plan.unchanged if by_skill.get(name)]
+    return [NewValues(name, by_skill[name]) for name in plan.unchanged if by_skill.get(name)]
 
 
 def _values_by_skill(plan: SkillPlan, values: Mapping[str, str]) -> dict[str, dict[str, str]]:

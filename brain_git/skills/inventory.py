@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from brain_git.errors import BrainError, FormatError, NotFoundError, errors_in, suggest
 from brain_git.formats import lock, machine, skill, skill_settings
@@ -18,9 +18,12 @@ from brain_git.git import folders, log, trees
 from brain_git.git.entries import EXECUTABLE, FILE, SYMLINK, Entry, check_path, read_disk
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.git.trees import File, Files
-from brain_git.skills.formats import plugin, skill_policy
+from brain_git.skills.formats import plugin
 from brain_git.store.places import DISABLED, disabled_folder
 from brain_git.store.view import View
+
+if TYPE_CHECKING:
+    from brain_git.skills.formats.skill_policy import Policy
 
 T = TypeVar("T")
 
@@ -66,8 +69,10 @@ class Inventory:
         return self.parse(self.view.layout.settings, skill_settings.parse)
 
     @cached_property
-    def policy(self) -> skill_policy.Policy:
+    def policy(self) -> "Policy":
         """The team's policy. One that was put in the wrong file is an error."""
+        from brain_git.skills.formats import skill_policy
+
         path = self.view.layout.settings
         wrong_places = {path.removesuffix("yaml") + "yml"}
         if not self.view.layout.redirected:
@@ -80,7 +85,7 @@ class Inventory:
                 )
         return self.parse(path, skill_policy.parse)
 
-    def require_readable_policy(self) -> skill_policy.Policy:
+    def require_readable_policy(self) -> "Policy":
         """Raise `FormatError` unless the policy can be read."""
         return self.policy
 
@@ -110,7 +115,9 @@ class Inventory:
             return {}
 
         def text_of(entry: Entry | None) -> bytes:
-            return self.view.snapshot.content(path, entry.oid) if entry else b""
+            if entry:
+                return self.view.snapshot.content(path, entry.oid)
+            return b""
 
         days: dict[str, str] = {}
         for commit in log.commits(self.view.repo, paths=[path], merges="skip"):
@@ -177,7 +184,9 @@ class Inventory:
 
     def spelled(self, name: str) -> str | None:
         """A skill's name in the letter case that this brain has it in; None if it has not."""
-        return name if name in self.lock.installed else self._by_folded_name.get(fold(name))
+        if name in self.lock.installed:
+            return name
+        return self._by_folded_name.get(fold(name))
 
     def managed(self, name: str) -> tuple[str, LockEntry]:
         """The name and entry of a skill that must be in the lock."""
@@ -294,7 +303,9 @@ class Inventory:
         if not locked or self.is_intact(name):
             return []
         base = self.installed_files(name)
-        return None if base is None else trees.differing(base, self.files(name, base))
+        if base is None:
+            return None
+        return trees.differing(base, self.files(name, base))
 
     def parse(self, path: str, parser: Callable[[str], T]) -> T:
         """One of the brain's files as data. A missing file reads as an empty one."""
@@ -312,7 +323,9 @@ class Inventory:
             if self.view.snapshot.exists(f"{folder}/{file}"):
                 return file
         locked = self.lock.installed.get(name)
-        return plugin.MANIFEST if locked and locked.plugin else skill.FILE
+        if locked and locked.plugin:
+            return plugin.MANIFEST
+        return skill.FILE
 
     def _listing(self, parent: str) -> dict[str, dict[str, Entry]]:
         """The entries of each folder in `parent`, by its name. Git is asked once for them all."""

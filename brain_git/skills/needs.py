@@ -32,7 +32,9 @@ class Needs:
 
     def unmet(self, name: str, header: SkillHeader) -> Unmet:
         """All that an installed skill requires and does not have."""
-        given = config.values(self._inventory.view, name) if header.parameters else {}
+        given = {}
+        if header.parameters:
+            given = config.values(self._inventory.view, name)
         return Unmet(
             self.capabilities(header),
             self.env(header),

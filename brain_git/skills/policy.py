@@ -307,7 +307,9 @@ def _hidden(inventory: Inventory, copy: Copy, changed: Collection[str] = ()) -> 
         place = f"{copy.folder}/{path}"
         if is_litter(path) and (place in changed or inventory.view.snapshot.is_tracked(place)):
             files[path] = file
-    accepted = as_list(copy.locked.other.get(trust.ACCEPTED)) if copy.locked else []
+    accepted = []
+    if copy.locked:
+        accepted = as_list(copy.locked.other.get(trust.ACCEPTED))
     findings: Violations = {}
     for hidden in trust.hidden_text(files):
         if hidden.digest in accepted:

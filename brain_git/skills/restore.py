@@ -110,7 +110,9 @@ def _refuse_unless_exact(
             message = f"the lock does not say which files {name} has"
             problems[name] = Problem(name, message, f"run `git brain install {name} --adopt`")
         elif name not in problems and trees.tree_id(files) != locked.tree:
-            where = f" in {some(trees.differing(base, files), 3)}" if base else ""
+            where = ""
+            if base:
+                where = f" in {some(trees.differing(base, files), 3)}"
             hint = f"`git brain diff {name} --local` shows how; without --frozen, edits may stay"
             problems[name] = Problem(name, f"{name} differs from the lock{where}", hint)
     found = [

@@ -165,7 +165,9 @@ class Step:
     def _postinstall(self) -> str:
         """The text of `POSTINSTALL.md`, if that is new or has changed."""
         file = self.incoming.get(skill.POSTINSTALL)
-        return clean(file.read().decode(errors="replace")) if file else ""
+        if file:
+            return clean(file.read().decode(errors="replace"))
+        return ""
 
     def _new_requirements(self) -> list[str]:
         """What an update requires that the installed version did not."""

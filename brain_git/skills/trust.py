@@ -63,6 +63,7 @@ def executables(files: Files) -> list[str]:
 
 
 def _is_executable(path: str, file: File) -> bool:
+    """Whether a file is a program, going by its mode, its extension or a `#!` line."""
     if file.mode == SYMLINK:
         return False
     if file.mode == EXECUTABLE or _SCRIPT.search(path):

@@ -198,8 +198,10 @@ def pin(view: View, name: str, *, pinned: bool) -> Change:
     if not pinned and locked.ref and policy.must_be_pinned(inventory, name, locked):
         hint = f"`git brain update {name} --to REF` moves it"
         raise BrainError(f"{name} stays pinned, since the policy requires pins", hint)
-    ref = locked.ref or locked.commit or locked.tree or locked.version or "installed"
+    ref = ""
+    if pinned:
+        ref = locked.commit or locked.tree or locked.version or "installed"
     change = edits.new_change("pin" if pinned else "unpin", [name])
     if pinned != bool(locked.ref):
-        edits.write_lock(inventory, change, {name: replace(locked, ref=ref if pinned else "")})
+        edits.write_lock(inventory, change, {name: replace(locked, ref=ref)})
     return change

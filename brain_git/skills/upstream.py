@@ -121,7 +121,8 @@ def _offer(
     tagged = _tagged(inventory, name, to)
     if tagged:
         return unedited(inventory, fetcher, name, tagged)
-    old = Offer.of(name, locked, source, locations.home(locked) if locked.via else source)
+    home = locations.home(locked) if locked.via else source
+    old = Offer.of(name, locked, source, home)
     if to and (locked.plugin or not locked.tree):
         return search.at(fetcher, old, to)
     if not locked.tree:
@@ -142,14 +143,18 @@ def _gone(fetcher: Fetcher, source: Source, name: str, locked: LockEntry) -> Gon
     """The error for a skill that its registry no longer has."""
     hint = f"keep it with `git brain pin {name}`, or remove it with `git brain uninstall {name}`"
     others = [offer.spec for offer in fetcher.listing(source).named(locked.original or name)]
-    but = f", only a different skill of that name ({others[0]})" if others else ""
+    but = ""
+    if others:
+        but = f", only a different skill of that name ({others[0]})"
     return GoneError(f"{source.title} no longer has {name}{but}", hint)
 
 
 def _tagged(inventory: Inventory, name: str, ref: str) -> LockEntry | None:
     """The skill's entry as of one of this brain's own tags."""
     view = inventory.view
-    commit = view.repo.resolve(f"refs/tags/{ref}") if ref.startswith("brain/") else None
+    commit = None
+    if ref.startswith("brain/"):
+        commit = view.repo.resolve(f"refs/tags/{ref}")
     if not commit:
         return None
     text = Snapshot(view.repo, revisions.tree_of(view.repo, commit)).read(view.layout.lock) or b""

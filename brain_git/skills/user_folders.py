@@ -109,7 +109,9 @@ def in_the_way(place: Path) -> tuple[str, str]:
 def shown(path: Path) -> str:
     """A path for a message, with `~` for the home folder."""
     home = Path.home()
-    return f"~/{path.relative_to(home).as_posix()}" if home in path.parents else str(path)
+    if home in path.parents:
+        return f"~/{path.relative_to(home).as_posix()}"
+    return str(path)
 
 
 def _is_ours(inventory: Inventory, place: Path) -> bool:

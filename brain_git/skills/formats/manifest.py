@@ -51,7 +51,9 @@ def parse(text: str) -> dict[str, Any] | None:
     fields = {key.lower(): value for key, value in data.items()}
     if "skills" not in fields:
         return None
-    skills = fields["skills"] if yaml_read.as_bool(fields["skills"]) else {}
+    skills = {}
+    if yaml_read.as_bool(fields["skills"]):
+        skills = fields["skills"]
     if isinstance(skills, list) and all(isinstance(s, dict) and s.get("name") for s in skills):
         return {as_text(item["name"]): item for item in skills}
     if not isinstance(skills, dict):
@@ -83,12 +85,18 @@ def parse_marketplace(text: str) -> list[Plugin]:
         raise FormatError(f"not valid JSON: {error.msg}", hint, error.lineno) from None
     except RecursionError:
         raise FormatError("the JSON nests too deeply", hint) from None
-    plugins = data.get("plugins", []) if isinstance(data, dict) else None
+    plugins = None
+    if isinstance(data, dict):
+        plugins = data.get("plugins", [])
     if not isinstance(plugins, list):
         raise FormatError("`plugins` is not a list", hint, key_line(text, "plugins"))
     metadata = data.get("metadata")
-    root = as_text(metadata.get("pluginRoot")) if isinstance(metadata, dict) else ""
-    renames = data["renames"] if isinstance(data.get("renames"), dict) else {}
+    root = ""
+    if isinstance(metadata, dict):
+        root = as_text(metadata.get("pluginRoot"))
+    renames = {}
+    if isinstance(data.get("renames"), dict):
+        renames = data["renames"]
     # Read again, because a version must stay text and a server's timeout must stay a number.
     typed = records.parse(text, repeats=True).get("plugins", [])
     pairs = zip(plugins, typed, strict=True)
@@ -119,7 +127,9 @@ def parse_index(text: str) -> dict[str, Any]:
 
 
 def _value(value: Any) -> str:
-    return yaml_write.scalar(value) if isinstance(value, str) else flow(value)
+    if isinstance(value, str):
+        return yaml_write.scalar(value)
+    return flow(value)
 
 
 def _plugin(
@@ -163,4 +173,6 @@ def _elsewhere(source: Any) -> Source | None:
         return Source("archive", where, digest=as_text(source.get("sha256")))
     ref = as_text(source.get("sha")) or as_text(source.get("ref"))
     repo = sources.github_repo(where)
-    return Source("github", repo, ref=ref) if repo else Source("git", where, ref=ref)
+    if repo:
+        return Source("github", repo, ref=ref)
+    return Source("git", where, ref=ref)

@@ -40,9 +40,12 @@ class Entry(NamedTuple):
 
 
 def parse(text: str) -> list[Entry]:
+    """The entries in the text of a `skills-lock.json`."""
     if len(text) > MAX_CHARACTERS:
         raise FormatError(f"it is over the limit of {MAX_CHARACTERS:,} characters", _SHORTEN)
-    skills = records.parse(text, repeats=True).get("skills") if text.strip() else {}
+    if not text.strip():
+        return []
+    skills = records.parse(text, repeats=True).get("skills")
     if not isinstance(skills, dict) or not all(isinstance(s, dict) for s in skills.values()):
         raise FormatError("`skills` is not a mapping of entries", "restore the file, or mend it")
     if len(skills) > MAX_ENTRIES:

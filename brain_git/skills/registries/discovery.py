@@ -57,7 +57,9 @@ def _from_manifest(contents: RegistryFiles, source: Source) -> Listing | None:
         listing.offers = [offer for offer in listing.offers if _holds(source.folder, offer.path)]
         return listing
 
-    return _parse(contents, source, MANIFEST, read) if _is_file(contents, MANIFEST) else None
+    if not _is_file(contents, MANIFEST):
+        return None
+    return _parse(contents, source, MANIFEST, read)
 
 
 def from_entries(
@@ -214,7 +216,8 @@ class _Folders:
             problem = f"{self._registry.title}: {path} has no name that is safe for a folder"
             self._broken[fold(posixpath.basename(folder))] = BrainError(problem, TELL_OWNER)
             return None
-        header = header.over(SkillHeader(version=owner.header.version if owner else ""))
+        if owner:
+            header = header.over(SkillHeader(version=owner.header.version))
         return replace(self._offer(name, header, folder), within=owner)
 
     def _is_aside(self, offer: Offer, installed: set[str], *, usual_only: bool) -> bool:

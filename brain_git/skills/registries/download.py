@@ -61,7 +61,9 @@ def pack(offer: Offer, contents: RegistryFiles, root: str) -> Offer:
     check_limits(offer.name, len(places), sum(sizes[place] for place in places.values()))
     files = {path: contents.file(place) for path, place in places.items()}
     if offer.declares:
-        own = files[plugin.MANIFEST].read() if plugin.MANIFEST in files else None
+        own = None
+        if plugin.MANIFEST in files:
+            own = files[plugin.MANIFEST].read()
         files[plugin.MANIFEST] = File.of(FILE, plugin.completed(own, offer.declares))
     packed = replace(offer, files=files)
     return replace(packed, header=offer.header.over(packed.own_header))

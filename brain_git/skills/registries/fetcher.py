@@ -186,6 +186,7 @@ class Fetcher:
         return CommitFiles(mirror, mirror.commit(source.ref, whole=self._whole))
 
     def _mirror(self, source: Source) -> Mirror:
+        """The cached copy of a registry's repository."""
         address = source.address
         if not sources.is_url(address):
             address = str(locations.folder_of(address, self.repo.top))
@@ -249,6 +250,7 @@ def _is_remote(address: str) -> bool:
 
 
 def _no_history(source: Source) -> BrainError:
+    """The error for a ref that was asked of a registry that is not git."""
     return BrainError(
         f"{source.title} is not a git repository, so it has no {source.ref!r}",
         "leave out the ref; `git brain undo` takes back an update",

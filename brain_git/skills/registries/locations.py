@@ -97,8 +97,9 @@ def parse_source(text: str, start: Path, top: Path) -> Source:
     if not sources.is_url(text) and folder.is_dir():
         if is_bare_repository(folder):
             return Source("git", str(folder))
-        inside = folder.is_relative_to(top)
-        return Source("local", folder.relative_to(top).as_posix() if inside else str(folder))
+        if folder.is_relative_to(top):
+            return Source("local", folder.relative_to(top).as_posix())
+        return Source("local", str(folder))
     text = _spelled_out(text)
     page = _PAGE.fullmatch(text)
     if page:
@@ -163,7 +164,9 @@ def as_configured(source: Source, settings: Settings) -> Source:
     for known in settings.registries:
         if same_place(known.url, source.url) and not (source.ref or source.folder):
             has_login = source.address != source.url
-            return source._replace(name=known.name, ref=known.ref) if has_login else known
+            if has_login:
+                return source._replace(name=known.name, ref=known.ref)
+            return known
     return source
 
 
@@ -206,9 +209,10 @@ def _server_parts(address: str) -> list[str]:
         return []  # A remote helper may do anything with the rest.
     if "://" not in address:
         address = "ssh://" + address.replace(":", "/", 1)
+    # Git decodes an address before it looks for the host, unless it hands it to curl.
+    is_for_curl = address.lower().startswith("http")
     try:
-        # Git decodes an address before it looks for the host, unless it hands it to curl.
-        url = urlsplit(address if address.lower().startswith("http") else unquote(address))
+        url = urlsplit(address if is_for_curl else unquote(address))
         port = "" if url.port in (None, _PORTS.get(url.scheme)) else f":{url.port}"
     except ValueError:
         return []
@@ -246,5 +250,9 @@ def home(locked: LockEntry) -> Source:
 
 def _unlisted(kind: str, url: str, ref: str) -> Source:
     """The source at an address that the settings do not list."""
-    repo = sources.github_repo(url) if url.startswith(sources.GITHUB) else None
-    return Source("github", repo, ref=ref) if repo else Source(kind, url, ref=ref)
+    repo = None
+    if url.startswith(sources.GITHUB):
+        repo = sources.github_repo(url)
+    if repo:
+        return Source("github", repo, ref=ref)
+    return Source(kind, url, ref=ref)

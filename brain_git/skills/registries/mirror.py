@@ -223,7 +223,9 @@ class Mirror:
 
     def _remote_hash(self) -> str:
         """The registry's hash kind, going by the length of its ids."""
-        return "sha256" if any(len(oid) == 64 for oid in self._remote_refs().values()) else "sha1"
+        if any(len(oid) == 64 for oid in self._remote_refs().values()):
+            return "sha256"
+        return "sha1"
 
     def _search_history(self, ref: str) -> str:
         """Find a commit by its id.
@@ -243,9 +245,13 @@ class Mirror:
         if self._has_history:
             return
         self._commit("")
-        deep = ["--unshallow"] if (self._git_dir / "shallow").exists() else []
+        deep = []
+        if (self._git_dir / "shallow").exists():
+            deep = ["--unshallow"]
         specs = [f"+refs/{kind}/*:refs/all/{kind}/*" for kind in ("heads", "tags")]
-        blobs = [BLOBLESS] if any(self._git_dir.glob("objects/pack/*.promisor")) else []
+        blobs = []
+        if any(self._git_dir.glob("objects/pack/*.promisor")):
+            blobs = [BLOBLESS]
         self._fetch(*blobs, *deep, REMOTE, *specs)
         self._has_history = True
 
@@ -264,7 +270,9 @@ class Mirror:
             raise transport.not_cached(self._address)
         self._create()
         # Telling the server of our commits would make it think that we have their blobs.
-        options = ["-c", "fetch.negotiationAlgorithm=noop"] if wanted else []
+        options = []
+        if wanted:
+            options = ["-c", "fetch.negotiationAlgorithm=noop"]
         with self._locked() as lock:
             transport.talk(
                 [*options, *_FETCH, "--recurse-submodules=no", *args],

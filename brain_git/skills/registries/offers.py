@@ -73,7 +73,9 @@ class Offer:
 
     @property
     def commit(self) -> str:
-        return self.contents.commit if self.contents else self.known_commit
+        if self.contents:
+            return self.contents.commit
+        return self.known_commit
 
     @property
     def spec(self) -> str:
@@ -102,7 +104,9 @@ class Offer:
     def switched_off(self) -> "Offer":
         """The offer with its hooks and servers set aside, if it has any."""
         files = autorun.switched_off(self.files)
-        return self if files == self.files else replace(self, files=files, is_off=True)
+        if files == self.files:
+            return self
+        return replace(self, files=files, is_off=True)
 
     def like(self, name: str, locked: LockEntry) -> "Offer":
         """The offer, renamed and switched off as the installed version is."""

@@ -175,6 +175,7 @@ def _git_mode(permissions: int, *, is_link: bool) -> int:
 
 
 def _zip_members(data: bytes) -> Iterator[_Member]:
+    """The files and links of a zip archive."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         for item in archive.infolist():
             if item.is_dir():
@@ -196,6 +197,7 @@ class _TarHeader(tarfile.TarInfo):
 
 
 def _tar_members(data: bytes) -> Iterator[_Member]:
+    """The items of a tar archive. Reading a device or a hard link raises."""
     with tarfile.open(fileobj=io.BytesIO(data), tarinfo=_TarHeader) as archive:
 
         def content(item: tarfile.TarInfo) -> bytes:
