@@ -7,7 +7,7 @@ _SPELLINGS = {"--am", "--ame", "--amen", "--amend"}
 
 
 def is_under_way() -> bool:
-    """Read the command line of the `git commit` that has started this process."""
+    """Whether the `git commit` that has started this process has `--amend` on its command line."""
     import psutil
 
     with suppress(psutil.Error):

@@ -28,7 +28,7 @@ def place(kind: str, key: str) -> Path:
 
 
 def write(file: Path, data: bytes) -> None:
-    """Another process sees the whole file or none of it."""
+    """Write a file, so that another process sees all of it or none."""
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     partial = file.with_suffix(f".{uuid.uuid4().hex}")
     partial.write_bytes(data)
@@ -36,6 +36,7 @@ def write(file: Path, data: bytes) -> None:
 
 
 def prune() -> None:
+    """Delete the items that have not been used for long, and copies with too many packs."""
     for kind, days in KEPT_DAYS.items():
         oldest = time.time() - days * 86_400
         for item in _root().glob(f"{kind}/*"):
@@ -46,6 +47,7 @@ def prune() -> None:
 
 
 def remove(item: Path) -> None:
+    """Delete a file, a link, or a folder with all that is in it."""
     if not item.is_dir() or item.is_symlink():
         item.unlink(missing_ok=True)
         return

@@ -19,7 +19,7 @@ from brain_git.git.repository import Repository
 WAIT_SECONDS = 60.0
 _LONGEST_RUN_SECONDS = 86_400
 _CLOCK_SLACK_SECONDS = 2
-_PATCH = re.compile(r"patch\d+-(\d+)|\d+-(\d+)\.patch")
+_PATCH = r"patch\d+-(\d+)|\d+-(\d+)\.patch"
 
 
 class HiddenError(locks.BusyError):
@@ -30,6 +30,7 @@ class Patch(NamedTuple):
     tool: str
     pid: int
     written: float
+    """When the patch was saved, in seconds since the epoch."""
 
 
 def wait(repo: Repository, *, commits: bool) -> None:
@@ -51,28 +52,32 @@ def refuse(repo: Repository, *, commits: bool) -> None:
 
 
 def _recent_patches() -> list[Patch]:
-    found = []
+    """The patches that either tool has saved in the last day, for any repository."""
+    patches = []
     for tool, folder in _folders():
         for file in folder.glob("*patch*"):
-            match = _PATCH.fullmatch(file.name)
+            name = re.fullmatch(_PATCH, file.name)
             with suppress(FileNotFoundError):
                 written = file.stat().st_mtime
-                if match and time.time() - written < _LONGEST_RUN_SECONDS:
-                    found.append(Patch(tool, int(match[1] or match[2]), written))
-    return found
+                if name and time.time() - written < _LONGEST_RUN_SECONDS:
+                    patches.append(Patch(tool, int(name[1] or name[2]), written))
+    return patches
 
 
 def _folders() -> set[tuple[str, Path]]:
-    """Where each tool may keep its patches. An editor may have started it with other variables."""
+    """Each tool's name, with each folder where it may keep its patches."""
+    folders = {("pre-commit", home) for home in _homes("pre-commit", "PRE_COMMIT_HOME")}
+    return folders | {("prek", home / "patches") for home in _homes("prek", "PREK_HOME")}
+
+
+def _homes(tool: str, variable: str) -> list[Path]:
+    """Every folder that may be a tool's own. An editor may start it with other variables."""
     caches = ["~/.cache", os.environ.get("XDG_CACHE_HOME"), os.environ.get("LOCALAPPDATA")]
-    tools = (("pre-commit", "PRE_COMMIT_HOME", ""), ("prek", "PREK_HOME", "patches"))
-    found = set()
-    for tool, variable, below in tools:
-        homes = [f"{cache}/{tool}" for cache in caches if cache]
-        for home in filter(None, [*homes, os.environ.get(variable)]):
-            # `Path.expanduser` raises for a user who has no home, as in a container.
-            found.add((tool, Path(os.path.expanduser(home), below)))  # noqa: PTH111
-    return found
+    homes = [f"{cache}/{tool}" for cache in caches if cache]
+    if os.environ.get(variable):
+        homes.append(os.environ[variable])
+    # `Path.expanduser` raises for a user who has no home, as in a container.
+    return [Path(os.path.expanduser(home)) for home in homes]  # noqa: PTH111
 
 
 def _is_in_use(patch: Patch, repo: Repository) -> bool:
@@ -86,11 +91,14 @@ def _is_in_use(patch: Patch, repo: Repository) -> bool:
         folder = Path(process.cwd())
     except psutil.Error:
         return False
-    tops = (above for above in (folder, *folder.parents) if (above / ".git").exists())
-    return next(tops, None) == repo.top
+    for above in (folder, *folder.parents):
+        if (above / ".git").exists():
+            return above == repo.top
+    return False
 
 
 def _started_us(patch: Patch) -> bool:
+    """Whether the process that wrote a patch is one of our parents, so that we are its hook."""
     import psutil
 
     return any(parent.pid == patch.pid for parent in psutil.Process().parents())

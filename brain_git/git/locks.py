@@ -71,13 +71,14 @@ class IndexLock:
         self.token = repo.index_token
 
     def held(self) -> bool:
+        """Whether `index.lock` is there and is ours."""
         try:
             return self.token.samefile(self._lock)
         except FileNotFoundError:
             return False
 
     def acquire(self, give_up: Callable[[], bool]) -> None:
-        """Wait for git's other users, unless `give_up` comes to say so."""
+        """Take the lock, after waiting for git's other users. Raise as soon as `give_up` is true."""
         if self.held():
             return
         self.token.touch()
@@ -95,7 +96,7 @@ class IndexLock:
             )
 
     def release(self) -> None:
-        """The token goes last, so that a lock left behind can still be told for ours."""
+        """Remove the lock if it is ours, and last the token, which proves it ours."""
         with suppress(OSError):
             if self.held():
                 self._lock.unlink()
@@ -106,7 +107,8 @@ def keep_trying(
     action: Callable[[], object], busy: tuple[type[Exception], ...], wait: float
 ) -> bool:
     """Repeat an action for some seconds while it raises a `busy` error. True if it succeeded."""
-    deadline, pause = time.monotonic() + wait, 0.002
+    deadline = time.monotonic() + wait
+    pause = 0.002
     while True:
         with suppress(*busy):
             action()

@@ -1,4 +1,4 @@
-"""Three-way merges of texts and of sets of files, by libgit2.
+"""Three-way merges of texts, by libgit2, and of sets of files.
 
 libgit2 cannot open every repository and runs no filter. So the caller hands over the content, and
 the merge happens in an object database in memory. Nothing is stored anywhere.
@@ -17,9 +17,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_CONFLICT = re.compile(
-    r"^<{7} ours\r?\n(?P<ours>.*?)^={7}\r?\n(?P<theirs>.*?)^>{7} theirs\r?\n", re.M | re.S
-)
+_CONFLICT = r"(?ms)^<{7} ours\r?\n(?P<ours>.*?)^={7}\r?\n(?P<theirs>.*?)^>{7} theirs\r?\n"
 
 
 class Markers(NamedTuple):
@@ -73,7 +71,9 @@ def agree(base: T, ours: T, theirs: T) -> list[T]:
     """The merged value in a list of one; or both values, if each side made its own change."""
     if ours == theirs or theirs == base:
         return [ours]
-    return [theirs] if ours == base else [ours, theirs]
+    if ours == base:
+        return [theirs]
+    return [ours, theirs]
 
 
 def merge_text(
@@ -88,15 +88,16 @@ def merge_text(
 
     With `prefer`, that side wins wherever the lines conflict. A binary file still conflicts.
     """
-    if len(settled := agree(base, ours, theirs)) == 1:
+    settled = agree(base, ours, theirs)
+    if len(settled) == 1:
         return Merged(settled[0])
     if any(b"\0" in data[:8000] for data in (base, ours, theirs)):
         return Merged(ours, "both sides changed this binary file")
-    text, is_clean = _scratch().merge_texts(*map(_quoted, (base, ours, theirs)))
+    text, is_clean = _scratch().merge_texts(_quoted(base), _quoted(ours), _quoted(theirs))
     if is_clean:
         return Merged(_unquoted(text))
     if prefer:
-        data = _unquoted(_CONFLICT.sub(rf"\g<{prefer}>", text))
+        data = _unquoted(re.sub(_CONFLICT, rf"\g<{prefer}>", text))
         preferred = ours if prefer == "ours" else theirs
         if text.rstrip("\r\n").endswith("\n>>>>>>> theirs") and not preferred.endswith(b"\n"):
             data = re.sub(rb"\r?\n\Z", b"", data)  # The last marker needed a line of its own.
@@ -115,11 +116,14 @@ def _quoted(data: bytes) -> str:
 
 
 def _unquoted(text: str) -> bytes:
+    """The bytes that a text from `_quoted` stands for."""
     data = text.replace("\u2400", "\0").encode("latin-1")
     return b"".join(line.removeprefix(b" ") for line in BytesIO(data))
 
 
 def _with_markers(text: str, markers: Markers) -> str:
+    """Give libgit2's conflict markers the wanted labels and size."""
+
     def marker(found: re.Match[str]) -> str:
         sign = found[0][0]
         label = {"<": f" {markers.ours}", "=": "", ">": f" {markers.theirs}"}[sign]
@@ -134,12 +138,13 @@ def find_renames(base: Side, side: Side, paths: Collection[str]) -> dict[str, st
     added = side.files.keys() - base.files.keys()
     if not (gone and added):
         return {}
+    return _scratch().renames(_contents(base, gone), _contents(side, added))
 
-    def contents(of: Side, paths: set[str]) -> dict[str, bytes]:
-        files = {path: of.read(path) for path in paths if of.files[path].mode != SUBMODULE}
-        return {path: data for path, data in files.items() if data}  # All empty files are alike.
 
-    return _scratch().renames(contents(base, gone), contents(side, added))
+def _contents(side: Side, paths: set[str]) -> dict[str, bytes]:
+    """What these files say, without submodules, and without empty files, which are all alike."""
+    files = {path: side.read(path) for path in paths if side.files[path].mode != SUBMODULE}
+    return {path: data for path, data in files.items() if data}
 
 
 class _Version(NamedTuple):
@@ -175,50 +180,77 @@ def merge_files(
     """
     conflicts: dict[str, str] = {}
     sides = _follow_renames(base, ours, theirs, renames, conflicts)
-    ids = ({path: repr(version.entry) for path, version in side.items()} for side in sides)
-    taken, contested = _scratch().merge_trees(*ids)
     result: dict[str, _Version | Content] = {}
-    for path, wanted in taken.items():
-        candidates = (side[path] for side in sides[1:] if path in side)
-        result[path] = next(version for version in candidates if repr(version.entry) == wanted)
-    for path in sorted(contested):
+    for path in sorted(set[str]().union(*sides)):
         versions = [side.get(path) for side in sides]
-        file, conflict = _merge_contested(path, versions, merge_file, is_list(path))
+        file, conflict = _merge_path(path, versions, merge_file, is_list)
         if file:
             result[path] = file
         if conflict:
             conflicts[path] = conflict
     for file_path, inner in list(_folder_clashes(result)):
         conflicts[file_path] = "it is a file on one side and a folder on the other"
-        result.pop(inner if file_path in ours.files else file_path, None)
+        theirs_path = inner if file_path in ours.files else file_path
+        result.pop(theirs_path, None)
     return TreeMerge(_edits(result, ours, theirs), conflicts)
 
 
 def _follow_renames(
     base: Side, ours: Side, theirs: Side, renames: Renames, conflicts: dict[str, str]
 ) -> list[_Versions]:
-    """Give a file that one side moved and the other changed the same path on all three sides."""
-    sides = [{path: _Version(side, path) for path in side.files} for side in (base, ours, theirs)]
-    both_changed = {
-        path
-        for path, entry in base.files.items()
-        if entry not in (ours.files.get(path), theirs.files.get(path))
-    }
+    """The files of the base, ours and theirs, each under the path that it will have.
+
+    A file that one side moved and the other changed gets the same path on all three. One that
+    both moved, to different paths, is added to `conflicts`.
+    """
+    sides = [_versions(base), _versions(ours), _versions(theirs)]
+    both_changed = set()
+    for path, entry in base.files.items():
+        if entry not in (ours.files.get(path), theirs.files.get(path)):
+            both_changed.add(path)
     if not both_changed:
         return sides
-    moved_here, moved_there = (renames(base, side, both_changed) for side in (ours, theirs))
+    moved_here = renames(base, ours, both_changed)
+    moved_there = renames(base, theirs, both_changed)
     for old in sorted(both_changed & {*moved_here, *moved_there}):
-        here, there = moved_here.get(old, old), moved_there.get(old, old)
+        here = moved_here.get(old, old)
+        there = moved_there.get(old, old)
         new, *rival = agree(old, here, there)
         if rival:
             conflicts[old] = f"one side renamed it to {here}, the other to {there}"
             continue
         behind = [side for side, path in zip(sides, (old, here, there), strict=True) if path == old]
-        if not any(new in side for side in behind):
-            for side in behind:
-                if old in side:
-                    side[new] = side.pop(old)
+        _rename_in(behind, old, new)
     return sides
+
+
+def _versions(side: Side) -> _Versions:
+    return {path: _Version(side, path) for path in side.files}
+
+
+def _rename_in(sides: list[_Versions], old: str, new: str) -> None:
+    """Give a file its new path on these sides, unless one of them has another file there."""
+    if any(new in side for side in sides):
+        return
+    for side in sides:
+        if old in side:
+            side[new] = side.pop(old)
+
+
+def _merge_path(
+    path: str,
+    versions: list[_Version | None],
+    merge_file: FileMerger,
+    is_list: Callable[[str], bool],
+) -> tuple[_Version | Content | None, str | None]:
+    """What becomes of one path, given its base, ours and theirs; and the conflict, if any."""
+    _, ours, theirs = versions
+    old, here, there = [version.entry if version else None for version in versions]
+    if there in (old, here):
+        return ours, None
+    if here == old:
+        return theirs, None
+    return _merge_contested(path, versions, merge_file, is_list(path))
 
 
 def _merge_contested(
@@ -226,14 +258,15 @@ def _merge_contested(
 ) -> tuple[_Version | Content | None, str | None]:
     """What becomes of a file that each side changed in its own way, and the conflict, if any."""
     _, ours, theirs = versions
-    if not (ours and theirs) and not is_list:
+    one_deleted_it = ours is None or theirs is None
+    if one_deleted_it and not is_list:
         return ours or theirs, "one side changed it, the other deleted it"
     modes = [version.entry.mode if version else FILE for version in versions]
     if not set(modes) <= {FILE, EXECUTABLE}:
         return ours, "both sides changed it, and it is not a plain file"
     old, here, there = (version.read() if version else b"" for version in versions)
     data, conflict = merge_file(path, old, here, there)
-    if not data and not (ours and theirs):
+    if one_deleted_it and not data:
         return None, conflict
     mode = agree(*modes)[0]
     for version, content in (ours, here), (theirs, there):
@@ -243,10 +276,7 @@ def _merge_contested(
 
 
 def _folder_clashes(files: Mapping[str, object]) -> Iterator[tuple[str, str]]:
-    """Each file that is also a folder, with a file in that folder.
-
-    libgit2 misses these when another name sorts between the two, as `a.md` does for `a` and `a/b`.
-    """
+    """Each file that is also a folder, with a file in that folder."""
     for path in sorted(files):
         for parent in map(str, PurePosixPath(path).parents):
             if parent in files:
@@ -256,6 +286,7 @@ def _folder_clashes(files: Mapping[str, object]) -> Iterator[tuple[str, str]]:
 def _edits(
     result: Mapping[str, _Version | Content], ours: Side, theirs: Side
 ) -> dict[str, Entry | Content | None]:
+    """The edits that turn our files into the result of the merge."""
     edits: dict[str, Entry | Content | None] = dict.fromkeys(ours.files.keys() - result.keys())
     for path, file in result.items():
         if isinstance(file, Content):

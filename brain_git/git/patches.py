@@ -2,14 +2,13 @@
 
 import os
 import re
-import tempfile
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from brain_git.errors import GitError
-from brain_git.git import log, process
+from brain_git.git import log, process, temporary
 from brain_git.git.entries import SUBMODULE, within
 from brain_git.git.log import Commit, FileChange
 from brain_git.git.repository import Repository
@@ -26,7 +25,7 @@ _MAX_BYTES = 200_000
 _IGNORE_REVS = ".git-blame-ignore-revs"
 # A partial clone would fetch each missing file by itself. Older gits know only the second setting.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-_BLAMED = re.compile(rb"^([0-9a-f]{40,64}) (\d+) \d+ (\d+)$(?s:.*?)^filename (.+)$", re.M)
+_BLAMED = rb"(?m)^([0-9a-f]{40,64}) (\d+) \d+ (\d+)$(?s:.*?)^filename (.+)$"
 
 
 class Hunk(NamedTuple):
@@ -59,9 +58,10 @@ def graph(repo: Repository, tip: str, limit: int) -> dict[str, list[str]]:
 
 def read(repo: Repository, ids: Sequence[str], *, changes: bool = True) -> list[Commit]:
     """These commits, with their files if the clone can tell them."""
+    if not ids:
+        return []
     changes = changes and not lacks_trees(repo)
-    found = log.commits(repo, *ids, changes=changes, options=["--no-walk=unsorted"])
-    return list(found) if ids else []
+    return list(log.commits(repo, *ids, changes=changes, options=["--no-walk=unsorted"]))
 
 
 def that_say(repo: Repository, tip: str, word: str, since: datetime) -> Iterator[Commit]:
@@ -79,53 +79,72 @@ def patches(
     repo: Repository, commits: Sequence[Commit], paths: Sequence[str] = ()
 ) -> Iterator[tuple[str, list[Hunk]]]:
     """Each commit's id and hunks, unless it is huge or the clone lacks one of its files."""
-    changed = {
-        commit.id: [
-            step for path, step in commit.changes.items() if not paths or within(path, paths)
-        ]
-        for commit in commits
-    }
-    blobs = {id: _blobs(steps) for id, steps in changed.items() if 0 < len(steps) <= MAX_FILES}
-    here = _present(repo, set().union(*blobs.values()))
     args = [*process.settings({"core.bigFileThreshold": "512k"}), "diff-tree", "--stdin", "--root"]
     args += ["--always", "-r", "-U0", "-M", "--irreversible-delete", "--format=%x01%H"]
     args += ["--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules"]
     args += ["--output-indicator-new=>", "--output-indicator-old=<", "--", *paths]
-    with tempfile.TemporaryFile() as ids:
-        ids.write("".join(f"{id}\n" for id, own in blobs.items() if own <= here).encode())
-        ids.seek(0)
-        with repo.start(args, _OFFLINE, stdin=ids) as child:
-            assert child.stdout and child.stderr
-            yield from _parse(iter(child.stdout))
-            errors = child.stderr.read()
+    with (
+        temporary.lines(_readable(repo, commits, paths)) as ids,
+        repo.start(args, _OFFLINE, stdin=ids) as child,
+    ):
+        assert child.stdout and child.stderr
+        yield from _parse(iter(child.stdout))
+        errors = child.stderr.read()
     if child.returncode:
         raise process.failure(args, errors)
 
 
-def _blobs(steps: list[FileChange]) -> set[str]:
-    entries = (entry for step in steps for entry in step if entry)
-    return {entry.oid for entry in entries if entry.mode != SUBMODULE}
+def _readable(repo: Repository, commits: Sequence[Commit], paths: Sequence[str]) -> list[str]:
+    """The ids of the commits that change a few files in these paths, all of which the clone has."""
+    blobs_by_commit = {}
+    for commit in commits:
+        changes = [change for path, change in commit.changes.items() if within(path, paths)]
+        if 0 < len(changes) <= MAX_FILES:
+            blobs_by_commit[commit.id] = _blobs(changes)
+    present = _present(repo, set().union(*blobs_by_commit.values()))
+    return [id for id, blobs in blobs_by_commit.items() if blobs <= present]
+
+
+def _blobs(changes: list[FileChange]) -> set[str]:
+    """The ids of the files before and after these changes."""
+    blobs = set()
+    for change in changes:
+        for entry in change:
+            if entry and entry.mode != SUBMODULE:
+                blobs.add(entry.oid)
+    return blobs
 
 
 def _present(repo: Repository, blobs: set[str]) -> set[str]:
-    """`cat-file` would fetch a missing blob, or die of it."""
+    """Those of the blobs that the clone has. `cat-file` would fetch the others, or die of them."""
     args = ["rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing"]
     asked = "".join(f"{blob}\n" for blob in blobs).encode()
     return set(repo.git(*args, "--stdin", stdin=asked, env=_OFFLINE).decode().split())
 
 
 def _parse(lines: Iterator[bytes]) -> Iterator[tuple[str, list[Hunk]]]:
-    id, hunks, room = "", list[Hunk](), 0
+    """Each commit's id and hunks, from the output of the command in `patches`.
+
+    A line starts with byte 1 for a commit, `@` for a hunk, `<` if it went and `>` if it came.
+    """
+    id = ""
+    hunks: list[Hunk] = []
+    room = 0
     for line in lines:
         mark = line[:1]
         if mark == b"\x01":
             if id:
                 yield id, hunks
-            id, hunks, room = line[1:].strip().decode(), [], _MAX_BYTES
+            id = line[1:].strip().decode()
+            hunks = []
+            room = _MAX_BYTES
         elif mark == b"@" and room > 0:
             hunks.append(Hunk(line.split(b"@@", 2)[-1], [], []))
-        elif mark in b"<>" and room > 0:
-            (hunks[-1].added if mark == b">" else hunks[-1].removed).append(line[1:])
+        elif mark == b"<" and room > 0:
+            hunks[-1].removed.append(line[1:])
+            room -= len(line)
+        elif mark == b">" and room > 0:
+            hunks[-1].added.append(line[1:])
             room -= len(line)
     if id:
         yield id, hunks
@@ -136,9 +155,13 @@ def ignored_revisions(repo: Repository) -> set[str]:
     names = {_IGNORE_REVS, repo.config.get("blame.ignorerevsfile") or _IGNORE_REVS}
     files = (repo.top / Path(name).expanduser() for name in names)
     text = "\n".join(file.read_text("utf-8-sig", "replace") for file in files if file.is_file())
-    listed = re.findall(r"^\s*([0-9a-f]{7,64})\b", text.lower(), re.M)
-    whole = {id for id in listed if len(id) == len(repo.empty_tree)}
-    return whole.union(filter(None, map(repo.resolve, set(listed) - whole)))
+    commits = set()
+    for id in set(re.findall(r"^\s*([0-9a-f]{7,64})\b", text.lower(), re.M)):
+        is_whole = len(id) == len(repo.empty_tree)
+        commit = id if is_whole else repo.resolve(id)
+        if commit:
+            commits.add(commit)
+    return commits
 
 
 def blame(
@@ -154,21 +177,29 @@ def blame(
     Without `commit` the lines are those on disk. `thorough` looks past white space and past moves
     within a file and between files, at three times the cost.
     """
-    flags = [f"-L{first},{last}" for first, last in spans] + (["-w", "-C"] if thorough else [])
+    args = [*process.settings({"core.quotePath": "false"}), "blame", "--incremental"]
+    args += [f"-L{first},{last}" for first, last in spans]
+    if thorough:
+        args += ["-w", "-C"]
     # Git would refuse a list that is missing, or has a BOM or a short id, so it gets a clean one.
-    with tempfile.TemporaryDirectory() as folder:
-        listing = Path(folder, "ignored")
+    with temporary.folder() as folder:
+        listing = folder / "ignored"
         listing.write_bytes("".join(f"{id}\n" for id in ignored).encode())
-        flags += ["--no-ignore-revs-file", f"--ignore-revs-file={listing}", "--no-textconv"]
+        args += ["--no-ignore-revs-file", f"--ignore-revs-file={listing}", "--no-textconv"]
+        if commit:
+            args.append(commit)
         try:
-            args = ["blame", "--incremental", *flags, *([commit] if commit else []), "--", path]
-            output = repo.git(*process.settings({"core.quotePath": "false"}), *args, env=_OFFLINE)
+            output = repo.git(*args, "--", path, env=_OFFLINE)
         except GitError:
             return None
-    stretches = [
-        Stretch(id.decode(), os.fsdecode(name), int(first), int(length))
-        for id, first, length, name in _BLAMED.findall(output)
-        if id.strip(b"0")
-    ]
+    return _parse_blame(output)
+
+
+def _parse_blame(output: bytes) -> Blame:
+    """Read the output of `git blame --incremental`, without the lines that are not committed."""
+    stretches = []
+    for id, first, length, name in re.findall(_BLAMED, output):
+        if id.strip(b"0"):
+            stretches.append(Stretch(id.decode(), os.fsdecode(name), int(first), int(length)))
     paths = set(re.findall(rb"^(?:filename|previous \w+) (.+)$", output, re.M))
     return Blame(stretches, sorted(map(os.fsdecode, paths)))

@@ -1,13 +1,14 @@
 """Moving HEAD and making tags, in one ref transaction that is prepared first and committed last."""
 
 import os
-import tempfile
+import subprocess
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from typing import IO
 
 from brain_git.errors import BrainError
-from brain_git.git import process
+from brain_git.git import process, temporary
 from brain_git.git.repository import Repository
 
 _GRACE_SECONDS = 0.3
@@ -22,37 +23,41 @@ class RaceError(BrainError):
 def prepared(
     repo: Repository, old: str | None, new: str, tags: Mapping[str, str], why: str, lock: int
 ) -> Iterator[Callable[[], None]]:
-    """Lock HEAD and the tags, and yield the call that moves them. Without it nothing moves."""
-    args = ["update-ref", "-m", why, "--stdin"]
+    """Lock HEAD and the tags, and yield the call that moves them. Without it nothing moves.
+
+    HEAD must be at `old`, and goes to `new`. `why` is for the reflog, and `lock` is the brain's.
+    """
     updates = [f"update HEAD {new} {old or '0' * len(new)}"]
     updates += [f"update {ref} {oid}" for ref, oid in tags.items()]
+    args = ["update-ref", "-m", why, "--stdin"]
     # The child keeps the brain's lock, so if we die, recovery waits until it has gone too.
     # What a hook prints goes to a file: at a full pipe, git would wait for us as we wait for it.
     with (
-        tempfile.TemporaryFile() as errors,
+        temporary.file() as errors,
         repo.start(args, stdin=True, stderr=errors, inherit=[lock]) as child,
     ):
+        try:
+            _send(child, errors, ["start", *updates, "prepare"])
+        except process.CommandError as error:
+            if "lock" in error.reason:
+                raise RaceError(error.message, error.hint) from None
+            raise
+        yield lambda: _send(child, errors, ["commit"])
 
-        def failure() -> BrainError:
-            child.communicate()
-            errors.seek(0)
-            return process.failure(args, errors.read())
 
-        def send(*lines: str) -> bool:
-            assert child.stdin and child.stdout
-            with suppress(BrokenPipeError):
-                child.stdin.write(os.fsencode("".join(f"{line}\n" for line in lines)))
-                child.stdin.flush()
-            return f"{lines[-1]}: ok\n".encode() in iter(child.stdout.readline, b"")
-
-        def commit() -> None:
-            if not send("commit"):
-                raise failure()
-
-        if not send("start", *updates, "prepare"):
-            error = failure()
-            raise RaceError(error.message, error.hint) if "lock" in error.message else error
-        yield commit
+def _send(child: "subprocess.Popen[bytes]", errors: IO[bytes], orders: list[str]) -> None:
+    """Give orders to `git update-ref --stdin`, and raise unless it confirms the last one."""
+    assert child.stdin and child.stdout
+    with suppress(BrokenPipeError):
+        child.stdin.write(os.fsencode("".join(f"{order}\n" for order in orders)))
+        child.stdin.flush()
+    confirmation = f"{orders[-1]}: ok\n".encode()
+    for line in child.stdout:
+        if line == confirmation:
+            return
+    child.communicate()
+    errors.seek(0)
+    raise process.failure(["update-ref"], errors.read())
 
 
 def point(repo: Repository, refs: Mapping[str, str]) -> None:
@@ -70,13 +75,13 @@ def remove_dead_locks(repo: Repository, refs: Iterable[str], since: float) -> No
     locks = [repo.git_dir / "HEAD.lock"]
     locks += [repo.common_dir / f"{ref}.lock" for ref in refs if ref != "HEAD"]
     locks += [folder / "reftable/tables.list.lock" for folder in {repo.git_dir, repo.common_dir}]
-    found = {}
+    existing = {}
     for lock in locks:
         with suppress(OSError):
-            found[lock] = lock.stat()
-    if found:
+            existing[lock] = lock.stat()
+    if existing:
         time.sleep(_GRACE_SECONDS)
-    for lock, before in found.items():
+    for lock, before in existing.items():
         with suppress(FileNotFoundError):
             unchanged = lock.stat().st_mtime_ns == before.st_mtime_ns
             if unchanged and 0 <= before.st_mtime - since <= _OURS_WITHIN_SECONDS:

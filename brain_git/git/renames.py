@@ -26,9 +26,10 @@ def last_change(repo: Repository, path: str, tip: str) -> str:
 
 def later_name(repo: Repository, path: str, tip: str) -> str | None:
     """What a file that is gone was renamed to."""
-    if last := last_change(repo, path, tip):
-        return dict(_renames(repo, "diff-tree", "-r", "--no-commit-id", last)).get(path)
-    return None
+    commit = last_change(repo, path, tip)
+    if not commit:
+        return None
+    return dict(_renames(repo, "diff-tree", "-r", "--no-commit-id", commit)).get(path)
 
 
 def staged(repo: Repository) -> dict[str, str]:
@@ -50,5 +51,6 @@ def _renames(repo: Repository, command: str, *args: str) -> Iterator[tuple[str, 
 
 
 def _pairs(output: bytes) -> Iterator[tuple[str, str]]:
+    """The old and new names in a `--name-status -z` listing of renames."""
     items = process.fields(output)
     return zip(items[1::3], items[2::3], strict=True)

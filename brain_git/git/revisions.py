@@ -12,6 +12,7 @@ _MAIN_LINES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", 
 
 
 def tree_at(repo: Repository, moment: str) -> str:
+    """The tree that a revision names, else the one that this branch had on a date."""
     return repo.resolve(moment, "tree") or tree_of(repo, commit_at(repo, moment))
 
 
@@ -22,12 +23,14 @@ def tree_of(repo: Repository, commit: str | None) -> str:
 
 def commit_at(repo: Repository, moment: str) -> str:
     """The commit that a revision names, else the one that this branch was at on a date."""
-    if commit := repo.resolve(moment):
+    commit = repo.resolve(moment)
+    if commit:
         return commit
     when = _time(repo, moment)
     if when is None:
         raise unknown(repo, moment, "a revision or a date", "a commit, a tag, 2026-06-22 or -3d")
-    if commit := _last_before(repo, when):
+    commit = _last_before(repo, when)
+    if commit:
         return commit
     if is_shallow(repo):
         raise NotFoundError(f"this shallow clone does not reach back to {moment}", DEEPEN)
@@ -104,12 +107,15 @@ def lacks_trees(repo: Repository) -> bool:
 
 def past_time(text: str, now: datetime, clock: time) -> datetime:
     """A time as it stands, or a day at `clock`. With no offset, both are in the zone of `now`."""
-    if ":" in text and (exact := dates.parse_time(text, now.tzinfo)):
-        return exact
+    if ":" in text:
+        exact = dates.parse_time(text, now.tzinfo)
+        if exact:
+            return exact
     return datetime.combine(dates.parse_day(text, now.date(), past=True), clock, now.tzinfo)
 
 
 def _time(repo: Repository, moment: str) -> datetime | None:
+    """The time that a date such as `-3d` names; a day means its end. None if it is no date."""
     try:
         return past_time(moment, repo.now(), time.max)
     except UsageError as error:
@@ -119,20 +125,24 @@ def _time(repo: Repository, moment: str) -> datetime | None:
 
 
 def _last_before(repo: Repository, when: datetime) -> str | None:
-    """Only first parents count: a side branch's commit was never the state of this one.
+    """The commit that this branch was at, at a time. None if it had none yet.
 
-    A rebase gives a commit a new date. It still counts from when it was written, provided that
-    all below it was written by then too.
+    Only first parents count: a side branch's commit was never the state of this one. A rebase
+    gives a commit a new date. It still counts from when it was written, provided that all below it
+    was written by then too.
     """
     limit = when.timestamp()
     args = ["rev-list", "--first-parent", "--no-commit-header", "--format=%H %at %ct"]
-    found = None
+    newest_written = None
     for line in repo.line(*args, "--ignore-missing", "HEAD", "--").splitlines():
         commit, written, committed = line.split()
         if int(committed) <= limit:
-            return found or commit
-        found = (found or commit) if int(written) <= limit else None
-    return found
+            return newest_written or commit
+        if int(written) > limit:
+            newest_written = None
+        elif newest_written is None:
+            newest_written = commit
+    return newest_written
 
 
 def main_lines(repo: Repository) -> list[str]:
@@ -140,14 +150,21 @@ def main_lines(repo: Repository) -> list[str]:
 
     On that twin itself only the remote one counts, so that unpushed work is seen as new.
     """
-    if not (main := next(filter(repo.resolve, _MAIN_LINES), None)):
+    for main in _MAIN_LINES:
+        if repo.resolve(main):
+            return [main, *_local_twin(repo, main)]
+    return []
+
+
+def _local_twin(repo: Repository, branch: str) -> list[str]:
+    """The local namesake of a branch of `origin`, if there is one and HEAD is on another."""
+    if not branch.startswith("origin/"):
         return []
-    if main.startswith("origin/"):
-        remote = repo.line("rev-parse", "--symbolic-full-name", f"refs/remotes/{main}", ok=(0, 128))
-        twin = remote.replace("refs/remotes/origin/", "refs/heads/", 1)
-        if repo.head().ref not in (twin, "HEAD") and repo.resolve(twin):
-            return [main, twin]
-    return [main]
+    remote = repo.line("rev-parse", "--symbolic-full-name", f"refs/remotes/{branch}", ok=(0, 128))
+    twin = remote.replace("refs/remotes/origin/", "refs/heads/", 1)
+    if repo.head().ref in (twin, "HEAD") or not repo.resolve(twin):
+        return []
+    return [twin]
 
 
 def fork_point(repo: Repository) -> str | None:

@@ -45,14 +45,15 @@ def deferred() -> Iterator[Callable[[], bool]]:
         # The mask binds one thread, and any other may receive the signal in its place.
         if threading.current_thread() is threading.main_thread():
             for number in _STOPS:
-                if (handler := signal.getsignal(number)) not in (None, signal.SIG_IGN):
+                handler = signal.getsignal(number)
+                if handler not in (None, signal.SIG_IGN):
                     stack.callback(signal.signal, number, handler)
                     signal.signal(number, lambda number, _: caught.append(number))
         yield is_waiting
 
 
 def wait_for_threads_on_exit() -> None:
-    """For a program that writes from other threads: a signal lets their writes land first."""
+    """Have a signal, or the program's exit, wait for the writes of other threads to land."""
 
     def leave(number: int, _frame: FrameType | None) -> None:
         for other in _STOPS:
@@ -68,5 +69,7 @@ def wait_for_threads_on_exit() -> None:
 
 
 def _wait() -> None:
-    while waiting := _unfinished.copy():
-        waiting.pop().wait()
+    """Wait until no thread is in a `deferred` block."""
+    while _unfinished:
+        for finished in _unfinished.copy():
+            finished.wait()

@@ -29,6 +29,7 @@ class Network(NamedTuple):
 
     @classmethod
     def of(cls, repo: Repository, *, offline: bool = False) -> "Network":
+        """The network as the `brain.timeout` setting has it."""
         setting = repo.config.get("brain.timeout", "30")
         with suppress(ValueError):
             if 0 < float(setting) <= 86_400:
@@ -49,11 +50,15 @@ def talk(
     stdin: bytes | None = None,
     inherit: Sequence[int] = (),
 ) -> bytes:
-    """Run a git command whose `REMOTE` is at `address`, and return its output."""
+    """Run a git command whose `REMOTE` is at `address`, and return its output.
+
+    It is killed if it prints nothing for as long as the network's timeout.
+    """
     env = _environment(address, network, partial=BLOBLESS in args)
     child = git.start(args, env, stdin=stdin is not None, inherit=inherit)
     assert child.stdout and child.stderr
-    output, errors = bytearray(), bytearray()
+    output = bytearray()
+    errors = bytearray()
     # Threads, since on Windows `communicate` does not tell what has arrived when it times out.
     threads = [
         threading.Thread(target=_collect, args=(child.stdout, output), daemon=True),
@@ -81,8 +86,12 @@ def talk(
 
 
 def _collect(stream: IO[bytes], into: bytearray) -> None:
+    """Add what a stream brings to a buffer, as soon as it arrives."""
     with stream:
-        while chunk := os.read(stream.fileno(), 65_536):
+        while True:
+            chunk = os.read(stream.fileno(), 65_536)
+            if not chunk:
+                return
             into += chunk
 
 
@@ -93,6 +102,7 @@ def _send(stream: IO[bytes] | None, data: bytes | None) -> None:
 
 
 def silence(address: str, network: Network) -> UnreachableError:
+    """The error for a registry that did not answer in time."""
     return UnreachableError(
         f"{without_credentials(address)} gave no answer for {network.timeout:g} seconds",
         "check the network, raise `git config brain.timeout`, or pass --offline to use the cache",
@@ -100,6 +110,7 @@ def silence(address: str, network: Network) -> UnreachableError:
 
 
 def not_cached(address: str) -> UnreachableError:
+    """The error for something that `--offline` cannot find."""
     return UnreachableError(
         f"what is needed from {without_credentials(address)} is not in the cache",
         "run the command once without --offline",
@@ -110,12 +121,20 @@ def login(url: str, repo: Repository) -> tuple[str, str] | None:
     """The user name and password that git's credential helpers have for a URL."""
     question = f"url={url}\n\n".encode()
     answer = repo.git("credential", "fill", env=NO_PROMPT, stdin=question, ok=(0, 128))
-    found = dict(line.partition("=")[::2] for line in os.fsdecode(answer).splitlines())
-    return (found.get("username", ""), found["password"]) if "password" in found else None
+    credential = {}
+    for line in os.fsdecode(answer).splitlines():
+        key, _, value = line.partition("=")
+        credential[key] = value
+    if "password" not in credential:
+        return None
+    return credential.get("username", ""), credential["password"]
 
 
 def _environment(address: str, network: Network, *, partial: bool) -> dict[str, str]:
-    """Settings travel in the environment, so the address is in no file and no process listing."""
+    """The variables that give git a registry's address and our settings for it.
+
+    In the environment, the address is in no file and no process listing.
+    """
     settings = {
         f"remote.{REMOTE}.url": address,
         "http.lowSpeedLimit": "1",
@@ -138,11 +157,19 @@ def _environment(address: str, network: Network, *, partial: bool) -> dict[str, 
 
 
 def _failure(address: str, errors: bytes) -> UnreachableError:
-    lines = without_credentials(errors.decode(errors="replace")).splitlines()
-    causes = [line for line in lines if re.match("fatal: |error: |ssh: |.*denied", line)] or lines
-    said = re.sub(r"^(?:fatal|error): (?:unable to access '.*?': )?", "", "".join(causes[:1]))
-    if LOCKED_OUT.search(said):
-        said, hint = "it asks for a login that git does not have, or does not exist", LOGIN_HINT
-    else:
-        hint = NETWORK_HINT
-    return UnreachableError(f"cannot fetch {without_credentials(address)}: {said.strip()}", hint)
+    """The error for a fetch that failed, with the first cause that git names."""
+    cause = _first_cause(without_credentials(errors.decode(errors="replace")).splitlines())
+    cause = re.sub(r"^(?:fatal|error): (?:unable to access '.*?': )?", "", cause).strip()
+    hint = NETWORK_HINT
+    if LOCKED_OUT.search(cause):
+        cause = "it asks for a login that git does not have, or does not exist"
+        hint = LOGIN_HINT
+    return UnreachableError(f"cannot fetch {without_credentials(address)}: {cause}", hint)
+
+
+def _first_cause(lines: list[str]) -> str:
+    """The first line that reads as an error, or else the first of all."""
+    for line in lines:
+        if re.match("fatal: |error: |ssh: |.*denied", line):
+            return line
+    return lines[0] if lines else ""

@@ -12,9 +12,11 @@ The write's moves, which git has no part in, come before and after the checkout.
 
 import json
 import os
+import posixpath
 import re
 import shutil
 import stat
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -104,7 +106,7 @@ class Journal:
             new=new,
             tags=tags,
             whole=draft.change.commit is not None,
-            stamps={path: _stamp(repo.top / path) for path in draft.written},
+            stamps=_stamps(repo.top, draft.written),
             staged={path: edit.entry for path, edit in draft.committed.items()},
             moves=_moves_of(draft, new),
             early_moves=len(draft.change.moves.before),
@@ -214,7 +216,7 @@ class Journal:
             except CommandError as error:
                 raise _as_race(error) from None
         self._rename_into_place(resumed=resumed)
-        stamps = {path: _stamp(self.repo.top / path) for path in intent.stamps}
+        stamps = _stamps(self.repo.top, intent.stamps)
         (self._folder / _CHECKED_OUT).write_text(json.dumps(stamps), encoding="utf-8")
 
     def finish_moves(self) -> None:
@@ -289,12 +291,11 @@ class Journal:
 
     def changed_since(self) -> list[str]:
         """The write's files that someone else has written or deleted since it was cut short."""
-        top = self.repo.top
         if self._mover.has_passed(self.intent.early_moves):
             return []  # Git's part is done, and the moves may have replaced its files.
         with suppress(FileNotFoundError, json.JSONDecodeError):
             stamps: Stamps = json.loads((self._folder / _CHECKED_OUT).read_bytes())
-            return [path for path, stamp in stamps.items() if _stamp(top / path) != stamp]
+            return self._written_since(stamps)
         touched = self._touched()
         return [path for path in touched if self._is_as_before(path) or not self._is_ours(path)]
 
@@ -308,18 +309,21 @@ class Journal:
 
     def _touched(self) -> list[str]:
         """The write's files that have been written since the journal was made, by anyone."""
-        top = self.repo.top
-        return [path for path, was in self.intent.stamps.items() if _stamp(top / path) != was]
+        return self._written_since(self.intent.stamps)
+
+    def _written_since(self, stamps: Stamps) -> list[str]:
+        now = _stamps(self.repo.top, stamps)
+        return [path for path in stamps if now[path] != stamps[path]]
 
     def _is_as_before(self, path: str) -> bool:
-        return _read(self.repo.top / path) == self._checked_out(self.intent.before, path)
+        return _read(self.repo.top, path) == self._checked_out(self.intent.before, path)
 
     def _is_ours(self, path: str) -> bool:
         """Whether a touched file holds what the write put there, and no one else's edit.
 
         Git removes a file and then writes it, so one that is not renamed may be cut short.
         """
-        on_disk = _read(self.repo.top / path)
+        on_disk = _read(self.repo.top, path)
         if path in self._renamed:
             return on_disk == self._checked_out(self.intent.after, path)
         if on_disk is None:
@@ -408,13 +412,24 @@ def _moves_of(draft: Draft, new: str | None) -> list[Move]:
     return [*change.moves.before, *late]
 
 
-def _stamp(file: Path) -> list[int] | None:
-    """The stamp of a file, or None if it is only reached through a link, and so is another file."""
-    return entries.stamp(file) if file.parent.resolve() == file.parent else None
+def _stamps(top: Path, paths: Collection[str]) -> Stamps:
+    """The stamp of each file. One that is only reached through a link is another, and has None."""
+    folders = {posixpath.dirname(path) for path in paths}
+    real = {folder for folder in folders if (top / folder).resolve() == top / folder}
+    stamps: Stamps = dict.fromkeys(paths)
+    for path in paths:
+        if posixpath.dirname(path) in real:
+            stamps[path] = entries.stamp(top / path)
+    return stamps
 
 
-def _read(file: Path) -> bytes | None:
-    return entries.read_disk(file) if _stamp(file) else None
+def _is_there(top: Path, path: str) -> bool:
+    """Whether a file or a link is at a path, and not only reached through a link."""
+    return _stamps(top, [path])[path] is not None
+
+
+def _read(top: Path, path: str) -> bytes | None:
+    return entries.read_disk(top / path) if _is_there(top, path) else None
 
 
 def _as_race(error: CommandError) -> BrainError:
@@ -448,7 +463,7 @@ def _rename(source: Path, target: Path) -> None:
 def _remove(top: Path, path: str) -> None:
     """Delete a file that the write made, and the folders that this empties."""
     file = top / path
-    if _stamp(file):
+    if _is_there(top, path):
         file.unlink()
         with suppress(OSError):
             for parent in file.parents[: path.count("/")]:
