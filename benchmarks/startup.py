@@ -105,12 +105,9 @@ def compare(label, job, old, new, rounds):
 def compare_installs(registry, scratch, old, new, rounds):
     served = scratch / "served"
     generate.git(scratch, "clone", "-q", registry.absolute(), served / "registry.git")
-    server = Server(served)
-    try:
+    with Server(served, git=True) as server:
         job = partial(Contestant.install_all, url=f"{server.url}/registry.git")
         compare("install --all", job, old, new, rounds)
-    finally:
-        server.shutdown()
 
 
 def main():

@@ -78,7 +78,7 @@ class IndexLock:
             return False
 
     def acquire(self, give_up: Callable[[], bool]) -> None:
-        """Take the lock, after waiting for git's other users. Raise as soon as `give_up` is true."""
+        """Take the lock, after waiting for git's other users. Raise once `give_up` is true."""
         if self.held():
             return
         self.token.touch()

@@ -41,6 +41,10 @@ class UnreachableError(BrainError):
     """A registry did not answer, or would not let us in."""
 
 
+class SilenceError(UnreachableError):
+    """A registry gave no answer in time."""
+
+
 def talk(
     args: Sequence[str],
     git: process.Git,
@@ -101,9 +105,9 @@ def _send(stream: IO[bytes] | None, data: bytes | None) -> None:
             stream.write(data or b"")
 
 
-def silence(address: str, network: Network) -> UnreachableError:
+def silence(address: str, network: Network) -> SilenceError:
     """The error for a registry that did not answer in time."""
-    return UnreachableError(
+    return SilenceError(
         f"{without_credentials(address)} gave no answer for {network.timeout:g} seconds",
         "check the network, raise `git config brain.timeout`, or pass --offline to use the cache",
     )
