@@ -117,7 +117,7 @@ def _respelled(tables: CommitTables, parsed: Query) -> Query:
 
 
 def _scorer(tables: CommitTables, weights: Weights) -> bm25.Scorer:
-    """What scores a commit's fields against these phrases."""
+    """The scorer of commits' fields against these phrases."""
     _, usual_sizes = tables.totals()
     by_needle = {words.padded(phrase): weight for phrase, weight in weights.items()}
     return bm25.Scorer(by_needle, _FIELDS, usual_sizes)

@@ -196,17 +196,24 @@ class FullText(Vocabulary):
             self._forget(f"NOT {_SEARCHED}")
             self._add(read_skills())
         if "search files" in outdated:
-            same = (
-                "files.path = documents.path AND files.blob = documents.blob"
-                f" AND files.status = documents.status AND {_SEARCHED}"
-            )
-            self._forget(f"{_SEARCHED} AND NOT EXISTS (SELECT 1 FROM files WHERE {same})")
-            missing = f"{_SEARCHED} AND path NOT IN (SELECT path FROM documents)"
-            rows = self._execute(f"SELECT {COLUMNS} FROM files WHERE {missing}")
-            self._add(read_files(list(map(Row._make, rows))))
+            self._forget_changed_files()
+            self._add(read_files(self._missing_files()))
         if outdated:
             self._add_up()
             write_meta(self._connection, wanted)
+
+    def _forget_changed_files(self) -> None:
+        """Drop the documents whose file the catalog lacks, or has with another text or status."""
+        same = (
+            "files.path = documents.path AND files.blob = documents.blob"
+            f" AND files.status = documents.status AND {_SEARCHED}"
+        )
+        self._forget(f"{_SEARCHED} AND NOT EXISTS (SELECT 1 FROM files WHERE {same})")
+
+    def _missing_files(self) -> list[Row]:
+        """The catalog's searchable files that have no document yet."""
+        missing = f"{_SEARCHED} AND path NOT IN (SELECT path FROM documents)"
+        return list(map(Row._make, self._execute(f"SELECT {COLUMNS} FROM files WHERE {missing}")))
 
     def _create(self) -> None:
         """Make the tables anew, empty."""

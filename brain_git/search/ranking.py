@@ -102,7 +102,27 @@ class _TermMaker:
         weight = share * bm25.rarity(rows, self._section_count)
         return Term(pattern, words.padded(phrase), rows, weight)
 
-    def prefix(self, whole: Term) -> Term | None:
+    def extras(self, query: Query) -> list[Term]:
+        """The terms for a query's other spellings, dates and asides."""
+        return [
+            self.whole(phrase, share)
+            for phrase, share in query.extras.items()
+            if phrase not in query.phrases
+        ]
+
+    def prefixes(self, terms: list[Term]) -> tuple[list[Term], set[str]]:
+        """The terms for longer words, and the needles that the index has in no form at all."""
+        prefixes = []
+        absent_needles = set()
+        for term in terms:
+            prefix = self._prefix(term)
+            if prefix:
+                prefixes.append(prefix)
+            elif not term.rows:
+                absent_needles.add(term.needle)
+        return prefixes, absent_needles
+
+    def _prefix(self, whole: Term) -> Term | None:
         """The term for the longer words that start like a term, if the index has any."""
         root = whole.needle.strip()
         is_absent = not whole.rows
@@ -172,20 +192,8 @@ class Ranker:
         self.reach = sum(term.weight for term in typed)
         """About the score of a page that had every word."""
 
-        extras = []
-        for phrase, share in query.extras.items():
-            if phrase not in query.phrases:
-                extras.append(make.whole(phrase, share))
-        absent_needles = set()
-        for term in typed:
-            if term in self._required:
-                continue
-            prefix = make.prefix(term)
-            if prefix:
-                extras.append(prefix)
-            elif not term.rows:
-                absent_needles.add(term.needle)
-
+        unquoted = [term for term in typed if term not in self._required]
+        prefixes, absent_needles = make.prefixes(unquoted)
         meant = make.stand_ins(query, absent_needles)
         self.stand_ins: dict[str, Term] = {}
         """For each word that seems mistyped, the term that is looked for in its place."""
@@ -196,7 +204,7 @@ class Ranker:
                 replacements[words.padded([stem])] = self.stand_ins[word]
         typed = list(dict.fromkeys(replacements.get(term.needle, term) for term in typed))
 
-        present = [term for term in typed + extras if term.rows]
+        present = [term for term in typed + make.extras(query) + prefixes if term.rows]
         self.terms = sorted(present, key=lambda term: term.rows)[:_MAX_TERMS]
         """Rarest first."""
         self._typed = [term for term in typed if term in self.terms]
