@@ -83,6 +83,7 @@ class Workspace:
     def forget_database(self) -> None:
         """Open the catalog anew when it is next needed, as `repo` has changed."""
         self._database = cache(partial(_open_database, self.repo))
+        self._past_database = cache(partial(_open_past_database, self.repo))
 
     def global_brain(self) -> "Workspace | None":
         """The user's own brain, to be read beside this one. The past is read without it."""
@@ -124,7 +125,8 @@ class Workspace:
         if self.options.at is not None:
             from brain_git.git.revisions import tree_at
 
-            return self.view_of(Snapshot(self.repo, tree_at(self.repo, self.options.at)))
+            past = Snapshot(self.repo, tree_at(self.repo, self.options.at))
+            return View(self.layout, past, self._past_database, self.home)
         if recover and self.repo.has_pending_write():
             from brain_git.write.transaction import finish_interrupted
 
@@ -172,6 +174,16 @@ def _open_database(repo: Repository) -> "Database":
     from brain_git.store.database import Database
 
     return Database(repo)
+
+
+def _open_past_database(repo: Repository) -> "Database":
+    """The catalog for reading the past. After a `redact`, that must not be written to disk."""
+    from brain_git.rules import redacted
+
+    database = _open_database(repo)
+    if redacted.commit_ids(repo):
+        database.keep_in_memory()
+    return database
 
 
 def _refuse_other_git_dir(start: Path, found: Repository) -> None:
