@@ -44,6 +44,7 @@ class Call(NamedTuple):
 def batch(
     workspace: Workspace,
     operations: str | Iterable[Mapping[str, Any]],
+    *,
     message: str | None = None,
 ) -> Result:
     """Land many operations as one commit, or none of them.
