@@ -27,7 +27,6 @@ from brain_git.store.layout import (
     UPDATES_WORKFLOW,
     WORKFLOW,
     Layout,
-    Role,
 )
 from brain_git.store.view import View
 
@@ -65,30 +64,6 @@ WIRING = (
 _AGENTS_COPY = r"\.[^/]+/skills/([^/]+)"
 """A skill in any agent's folder, where an adoption leaves a link."""
 _WIRERS = {"doctor", "init", "install-hooks", "research finish", "undo", "uninstall-hooks", "wire"}
-
-
-def allow_list(layout: Layout) -> str:  # OLD
-    return layout.allow_list  # OLD
-
-
-def knowledge(layout: Layout) -> tuple[str, ...]:  # OLD
-    return layout.knowledge  # OLD
-
-
-def has_role(layout: Layout, path: str, *roles: Role) -> bool:  # OLD
-    return layout.role(path) in roles  # OLD
-
-
-def is_page(layout: Layout, path: str) -> bool:  # OLD
-    return layout.is_page(path)  # OLD
-
-
-def is_read_in_place(layout: Layout, path: str) -> bool:  # OLD
-    return layout.is_read_only(path)  # OLD
-
-
-def is_index(layout: Layout, path: str) -> bool:  # OLD
-    return layout.is_index(path)  # OLD
 
 
 def folders(view: View) -> tuple[str, ...]:

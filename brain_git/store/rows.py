@@ -95,12 +95,6 @@ class ListedPage:
     path: str
 
 
-def facts_of(layout: Layout, path: str, page: Page) -> Any:  # OLD
-    from brain_git.store import describe  # OLD
-
-    return describe.facts_of(layout, path, page)  # OLD
-
-
 def by_name(rows: Iterable[Row]) -> dict[str, list[Row]]:
     """Group rows by their name, and by their alias too if they have one."""
     groups = defaultdict(list)

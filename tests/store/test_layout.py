@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from brain_git.store.layout import PersonalLayout, ProjectLayout
 from tests.support.sandbox import Sandbox
 
 PREFERENCES = ".mindmux/preferences.json"
@@ -42,3 +43,18 @@ def test_broken_preferences_are_an_error_and_never_a_second_brain(brain, text):
 def test_a_redirect_to_no_repository_says_how_to_make_one(repo, tmp_path):
     repo.write(PREFERENCES, json.dumps({"brainRoot": str(tmp_path / "nowhere")}))
     assert "git init" in repo.run("list-pages", status=1).err
+
+
+@pytest.mark.parametrize(
+    ("layout", "path", "role"),
+    [
+        (ProjectLayout("brain"), "brain/pages/a.md", "page"),
+        (ProjectLayout("brain"), "pages/a.md", "asset"),
+        (ProjectLayout("brain"), "index.md", "asset"),
+        (ProjectLayout(""), "pages/a.md", "page"),
+        (PersonalLayout(""), "wiki/people/a.md", "page"),
+        (PersonalLayout(""), "roadmap.md", "asset"),
+    ],
+)
+def test_a_file_outside_the_brain_has_no_role_in_it(layout, path, role):
+    assert layout.role(path) == role

@@ -1,10 +1,11 @@
 """The questions that every layout answers, with the answers that most kinds share."""
 
 import posixpath
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import ClassVar
 
 from brain_git.git.entries import within
 from brain_git.git.snapshot import Snapshot
@@ -21,14 +22,11 @@ from brain_git.store.layout.names import (
 )
 from brain_git.store.layout.rules import ONE_REPOSITORY, Reach, Rules
 
-if TYPE_CHECKING:
-    from brain_git.formats.vault import Vault
-
 _PICTURES = (".avif", ".gif", ".jpeg", ".jpg", ".png", ".svg", ".webp")
 
 
-@dataclass(eq=False)
-class Layout:
+@dataclass(frozen=True)
+class Layout(ABC):
     """Paths are relative to the top of the repository that holds the brain."""
 
     root: str
@@ -43,14 +41,6 @@ class Layout:
     """The folder for skills that the settings name, if they also name documents or a vault."""
     wiki_name: str = "wiki"
     diary_name: str = "diary"
-    personal: bool = False  # OLD
-    vault: "Vault | None" = None  # OLD
-
-    def __new__(cls, *_: Any, personal: bool = False, **__: Any) -> "Layout":  # OLD
-        from brain_git.store.layout import PersonalLayout, ProjectLayout  # OLD
-
-        kind = PersonalLayout if personal else ProjectLayout  # OLD
-        return object.__new__(kind if cls is Layout else cls)  # OLD
 
     rules: ClassVar[Rules]
     label: ClassVar[str]
@@ -139,9 +129,9 @@ class Layout:
         return CLAUDE_SKILLS
 
     @property
+    @abstractmethod
     def laid_out(self) -> tuple[str, ...]:
         """The folders and files that git brain has laid out for pages."""
-        raise NotImplementedError
 
     @property
     def folders(self) -> tuple[str, ...]:
@@ -296,7 +286,7 @@ class Layout:
         """The editor's settings files that cannot be read in full."""
         return ()
 
-    def require_readable_settings(self) -> None:
+    def require_readable_settings(self) -> None:  # noqa: B027 (most kinds have no editor)
         """Refuse to go on without knowing which files the editor's settings set apart."""
 
     # The brain as a whole

@@ -116,7 +116,7 @@ def _as_vault(layout: Layout, files: Snapshot, folder: str) -> Layout:
         named_skills_folder=skills,
         wiki_name=spelled(layout, files, "wiki"),
         diary_name=spelled(layout, files, "diary"),
-        vault=vault.load(folder, files.read),
+        obsidian=vault.load(folder, files.read),
     )
 
 

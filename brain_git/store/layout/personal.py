@@ -1,6 +1,5 @@
 """A personal brain: `boot/`, a wiki and a diary, with the root to itself."""
 
-from dataclasses import dataclass, field  # OLD
 from functools import cached_property
 from types import MappingProxyType
 
@@ -10,9 +9,7 @@ from brain_git.store.layout.names import CLAUDE_SKILLS, PILLARS, PLUGS
 from brain_git.store.layout.rules import EVERY_REPOSITORY, PERSONAL
 
 
-@dataclass(eq=False)  # OLD
 class PersonalLayout(Layout):
-    personal: bool = field(default=True, kw_only=True)  # OLD
     rules = PERSONAL
     label = "personal"
     root_pages = MappingProxyType({})

@@ -15,9 +15,9 @@ from brain_git.store.layout.rules import VAULT
 _DIARY_ENTRY = re.compile(r"/\d{4}/\d{4}-\d\d-\d\d-[^/]+")
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True)
 class VaultLayout(PersonalLayout):
-    vault: Vault = field(default=Vault(), kw_only=True)
+    obsidian: Vault = field(kw_only=True)
     """Obsidian's own settings."""
 
     rules = VAULT
@@ -30,9 +30,9 @@ class VaultLayout(PersonalLayout):
 
     @cached_property
     def folders(self) -> tuple[str, ...]:
-        if not self.vault.folder:
+        if not self.obsidian.folder:
             return (".",)
-        return (*self.laid_out, self.vault.folder)
+        return (*self.laid_out, self.obsidian.folder)
 
     @property
     def freeform_folders(self) -> tuple[str, ...]:
@@ -64,48 +64,48 @@ class VaultLayout(PersonalLayout):
 
     @property
     def link_root(self) -> str:
-        return self.vault.folder
+        return self.obsidian.folder
 
     def from_link_root(self, path: str) -> str | None:
-        return self.vault.inside(path)
+        return self.obsidian.inside(path)
 
     @property
     def daily_notes(self) -> str:
-        return self.vault.daily_notes
+        return self.obsidian.daily_notes
 
     @property
     def keeps_line_breaks(self) -> bool:
-        return not self.vault.strict_line_breaks
+        return not self.obsidian.strict_line_breaks
 
     def is_template(self, path: str) -> bool:
-        return self.vault.is_template(path)
+        return self.obsidian.is_template(path)
 
     def is_excluded(self, path: str) -> bool:
-        return self.vault.is_excluded(path)
+        return self.obsidian.is_excluded(path)
 
     def is_private(self, path: str) -> bool:
-        return self.vault.is_private(path)
+        return self.obsidian.is_private(path)
 
     def with_excluded_notes(self) -> Layout:
-        return replace(self, vault=self.vault._replace(excluded=()))
+        return replace(self, obsidian=self.obsidian._replace(excluded=()))
 
     @property
     def editor_folders(self) -> tuple[str, ...]:
-        return (self.vault.folder,)
+        return (self.obsidian.folder,)
 
     @property
     def unreadable_settings(self) -> tuple[str, ...]:
-        return self.vault.broken
+        return self.obsidian.broken
 
     def require_readable_settings(self) -> None:
-        self.vault.require_readable()
+        self.obsidian.require_readable()
 
     def bare(self) -> Layout:
         return PersonalLayout(self.root, redirected=self.redirected, reach=self.reach)
 
     @property
     def key(self) -> tuple[object, ...]:
-        return (*super().key, self.vault)
+        return (*super().key, self.obsidian)
 
     def _is_laid_out(self, path: str) -> bool:
         """Whether a file is one of ours, and not a template or a daily note in our folders."""
@@ -133,7 +133,7 @@ class VaultLayout(PersonalLayout):
 
     def _is_in_vault(self, path: str) -> bool:
         """Whether Obsidian shows a file, and it is neither a document nor kept for agents."""
-        inside = self.vault.inside(path)
+        inside = self.obsidian.inside(path)
         if inside is None or is_hidden(inside):
             return False
         return not self._is_in_documents(path) and not self.is_machinery(path)
