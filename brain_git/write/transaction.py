@@ -19,7 +19,7 @@ from brain_git.findings import Finding
 from brain_git.git import commits, hidden_edits, locks, refs, signals
 from brain_git.git.refs import RaceError
 from brain_git.git.repository import Repository
-from brain_git.store.change import Mode, Result, WriteMode
+from brain_git.store.change import Result, WriteMode
 from brain_git.write import record
 from brain_git.write.draft import Draft
 from brain_git.write.journal import Journal, UntouchedError
@@ -31,22 +31,21 @@ Fill = Callable[[Draft], list[Finding]]
 """Fills a draft and returns any warnings about it. It runs again after a lost race."""
 
 
-def preview(repo: Repository, fill: Fill, *, commit: WriteMode | Mode) -> Result:
+def preview(repo: Repository, fill: Fill, *, commit: WriteMode) -> Result:
     """What `execute` would do, with its diff. Nothing is changed."""
-    draft = Draft(repo, repo.head(), WriteMode(commit))
+    draft = Draft(repo, repo.head(), commit)
     findings = fill(draft)
     subject = _subject(draft)
     return Result(None, [], draft.paths, subject, draft.change.notes, findings, draft.patch())
 
 
-def execute(repo: Repository, fill: Fill, *, commit: WriteMode | Mode) -> Result:
+def execute(repo: Repository, fill: Fill, *, commit: WriteMode) -> Result:
     """Carry out a write whole, or raise and leave everything as it was."""
-    mode = WriteMode(commit)
     while True:
         # The hooks that we wait for may need the brain's lock themselves.
-        hidden_edits.wait(repo, commits=mode is not WriteMode.FILES)
+        hidden_edits.wait(repo, commits=commit is not WriteMode.FILES)
         with suppress(hidden_edits.HiddenError):
-            return _execute_locked(repo, fill, mode)
+            return _execute_locked(repo, fill, commit)
 
 
 def _execute_locked(repo: Repository, fill: Fill, mode: WriteMode) -> Result:
