@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache, partial
-from pathlib import Path
 from typing import IO, NamedTuple
 
 from brain_git.errors import GitError
@@ -76,7 +75,6 @@ class Objects:
     def __init__(
         self,
         git: process.Git,
-        _folder: Path | None = None,
         *,
         algorithm: str = "sha1",
         filters: Filters | None = None,
