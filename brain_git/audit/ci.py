@@ -1,5 +1,6 @@
 """`ci`: every check for one push or pull request, and a summary of what it changed."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from brain_git.audit import debts, github_event, verify
 from brain_git.audit.doctor import attempt, examine
-from brain_git.audit.examination import CheckResult, Examination, score
+from brain_git.audit.examination import CheckResult, Examination, score, status_of
 from brain_git.audit.github_event import Scope
 from brain_git.audit.review import Belief, Covered, Review, SkillChange, compare
 from brain_git.audit.verify import view_at
@@ -23,6 +24,9 @@ from brain_git.write.workspace import Workspace
 
 RANGE = "range"
 
+Steps = dict[str, list[Finding]]
+"""The findings of each step of a run, by the step's name."""
+
 
 @dataclass(frozen=True)
 class Run(Examination):
@@ -35,99 +39,139 @@ class Run(Examination):
     covered: list[Covered] = field(default_factory=list)
 
 
-def run(
+def ci(
     workspace: Workspace,
-    event_file: Path | None,
-    commits: str | None,
+    event: str | os.PathLike[str] | None = None,
     *,
-    strict: bool,
-    research_gate: str | None,
+    range: str | None = None,
+    strict: bool = False,
+    research_gate: str | None = None,
 ) -> Run:
+    """Every check that gives the same answer in any clone, and what changed.
+
+    It fetches from `origin` whatever history the checkout lacks.
+
+    Args:
+        event: The file with a GitHub event's payload. With none, all since `init` is verified.
+        range: The commits to verify, as `A..B`, in place of the event's.
+        research_gate: Also fail on a risk of this level or above in the latest report.
+    """
     if research_gate is not None:
-        gate.threshold(research_gate)
-    event = github_event.read(event_file) if event_file and not commits else None
-    if isinstance(event, github_event.Push) and not event.after:
-        return Run(
-            checks=[CheckResult("verify", "skip", f"{event.ref} was deleted: nothing to check")]
-        )
-    if proposal := github_event.unseen_proposal(workspace.repo, event):
+        gate.threshold(research_gate)  # Refuses an unknown level before any work is done.
+    trigger = github_event.read(Path(event)) if event and not range else None
+    if isinstance(trigger, github_event.Push) and not trigger.after:
+        skipped = CheckResult("verify", "skip", f"{trigger.ref} was deleted: nothing to check")
+        return Run(checks=[skipped])
+    proposal = github_event.unseen_proposal(workspace.repo, trigger)
+    if proposal:
         workspace = workspace.with_options(workspace.options._replace(at=proposal))
-    steps = _state(workspace.view())
-    chosen, changed = None, Review(None, [], [], [])
+
+    steps = _check_files(workspace.view())
+    range_name = None
+    changes = Review(None, [], [], [])
     try:
-        chosen = github_event.scope_of(workspace.repo, event, commits)
+        scope = github_event.scope_of(workspace.repo, trigger, range)
     except BrainError as error:
         problem = f"history was not verified: {error.message}"
         steps["verify"] = [Finding(RANGE, "fail", None, None, problem, error.hint)]
     else:
-        steps["verify"] = verify.verify_range(workspace, chosen.range).findings
-        steps["verify"] += _force_push(workspace, chosen)
-        if any(finding.check == opaque.CHECK for finding in steps["doctor"]):
-            steps["verify"] = [found for found in steps["verify"] if found.check != opaque.CHECK]
+        range_name = scope.range.name
+        fork, tip = _fork_and_tip(workspace, scope.range)
+        steps["verify"] = _check_history(workspace, scope, steps["doctor"])
         steps["doctor"] = _without_doubles(steps["doctor"], steps["verify"])
-        fork, tip = _ends(workspace, chosen.range)
-        steps["doctor"] += [f for f in _skills(fork, tip) if f not in steps["doctor"]]
-        changed = compare(fork, tip)
+        steps["doctor"] += [new for new in _check_skills(fork, tip) if new not in steps["doctor"]]
+        changes = compare(fork, tip)
     if research_gate is not None:
-        steps["research"] = attempt("research", partial(_research, workspace, research_gate))
-    findings = [finding for found in steps.values() for finding in found]
-    outcomes = [_outcome(name, found) for name, found in steps.items()]
-    name = chosen.range.name if chosen else None
-    lists = (changed.beliefs, changed.skills, changed.covered)
-    return Run(findings, outcomes, score(outcomes), strict, name, *lists)
+        steps["research"] = attempt("research", partial(_check_risks, workspace, research_gate))
+    return _summary(steps, changes, range_name, strict=strict)
 
 
-def _state(view: View) -> dict[str, list[Finding]]:
+def _summary(steps: Steps, changes: Review, range_name: str | None, *, strict: bool) -> Run:
+    """Put the steps' findings and the range's changes into one result."""
+    findings = []
+    outcomes = []
+    for name, step_findings in steps.items():
+        findings += step_findings
+        outcomes.append(_outcome(name, step_findings))
+    return Run(
+        findings,
+        outcomes,
+        score(outcomes),
+        strict,
+        range=range_name,
+        beliefs=changes.beliefs,
+        skills=changes.skills,
+        covered=changes.covered,
+    )
+
+
+def _check_files(view: View) -> Steps:
+    """Run the doctor's checks of the files, and sort their findings into steps."""
     view.require_brain()
-    steps: dict[str, list[Finding]] = {"reindex": [], "lint-links": [], "doctor": []}
-    own = {index.CHECK: "reindex", links.CHECK: "lint-links"}
+    steps: Steps = {"reindex": [], "lint-links": [], "doctor": []}
+    step_of_check = {index.CHECK: "reindex", links.CHECK: "lint-links"}
     for finding in examine(view, machine=False).findings:
-        steps[own.get(finding.check, "doctor")].append(finding)
+        steps[step_of_check.get(finding.check, "doctor")].append(finding)
     return steps
 
 
-def _without_doubles(found: list[Finding], verified: list[Finding]) -> list[Finding]:
-    """`verify` reports a new secret or a returned claim too, and names its commit."""
-    known = {(f.check, f.place) for f in verified if f.check in (secrets.CHECK, claims.CHECK)}
-    return [finding for finding in found if (finding.check, finding.place) not in known]
+def _check_history(workspace: Workspace, scope: Scope, reported: list[Finding]) -> list[Finding]:
+    """Verify the commits. Unreadable files are left out if they are `reported` already."""
+    findings = verify.verify_range(workspace, scope.range).findings
+    findings += _force_push(workspace, scope)
+    if any(finding.check == opaque.CHECK for finding in reported):
+        return [finding for finding in findings if finding.check != opaque.CHECK]
+    return findings
 
 
-def _skills(fork: View, tip: View) -> list[Finding]:
+def _without_doubles(findings: list[Finding], verified: list[Finding]) -> list[Finding]:
+    """Drop the secrets and returned claims that `verify` reports too, along with their commit."""
+    shared_checks = (secrets.CHECK, claims.CHECK)
+    doubles = {(one.check, one.place) for one in verified if one.check in shared_checks}
+    return [finding for finding in findings if (finding.check, finding.place) not in doubles]
+
+
+def _check_skills(fork: View, tip: View) -> list[Finding]:
     """Compare new and changed skills with their sources. `doctor` only trusts the lock."""
     from brain_git.skills import policy, provenance
 
-    changed = tip.snapshot.changes_since(fork.snapshot)
-    has_past = fork.snapshot.tree != fork.repo.empty_tree
-    added = policy.judge(fork, tip, changed) if has_past else []
-    hidden = (finding for finding in added if finding.check == policy.HIDDEN)
-    # Version 0.1.0 did not record what `--allow-hidden` accepted, so the source is asked.
-    found = [f for f in hidden if not provenance.has_hidden_text_of_source(tip, f.path or "")]
-    return opaque.dismiss(tip, found) + provenance.check(fork, tip)
+    hidden_text = []
+    if fork.snapshot.tree != fork.repo.empty_tree:
+        for finding in policy.judge(fork, tip, tip.snapshot.changes_since(fork.snapshot)):
+            if finding.check != policy.HIDDEN:
+                continue
+            # A lock of 0.1.0 does not record what `--allow-hidden` accepted, so ask the source.
+            if not provenance.has_hidden_text_of_source(tip, finding.path or ""):
+                hidden_text.append(finding)
+    return opaque.dismiss(tip, hidden_text) + provenance.check(fork, tip)
 
 
-def _research(workspace: Workspace, level: str) -> list[Finding]:
+def _check_risks(workspace: Workspace, level: str) -> list[Finding]:
+    """What the research gate finds at this level, whether it passes or refuses."""
     try:
         return Research(workspace).gate(fail_on=level).findings
     except RefusedError as error:
         return error.findings
 
 
-def _force_push(workspace: Workspace, chosen: Scope) -> Iterator[Finding]:
-    """A rewritten history can be sound in itself, and still have lost what the old one held.
+def _force_push(workspace: Workspace, scope: Scope) -> Iterator[Finding]:
+    """Report the timeline entries that a force-push dropped, or that this cannot be told.
 
     People rewrite their own branches all day, so only on the default branch is that a failure.
     """
-    if not (old := chosen.replaced):
+    old = scope.replaced
+    if not old:
         return
-    repo, head = workspace.repo, chosen.range.head
-    excused = not chosen.is_default_branch or debts.overrides(repo, chosen.range)
-    severity: Severity = "warn" if excused else "fail"
-    if not repo.resolve(old):
+    head = scope.range.head
+    is_excused = not scope.is_default_branch or debts.overrides(workspace.repo, scope.range)
+    severity: Severity = "warn" if is_excused else "fail"
+    if not workspace.repo.resolve(old):
         message = f"{old[:7]}, which the force-push replaced, is gone: what it held is unchecked"
         hint = f"in a clone that has it, read `git diff {old[:7]} {head[:7]}`; the next push passes"
         yield Finding(RANGE, severity, None, None, message, hint)
         return
-    before, after = view_at(workspace, old), view_at(workspace, head)
+    before = view_at(workspace, old)
+    after = view_at(workspace, head)
     differing = after.snapshot.changes_since(before.snapshot, *after.layout.folders)
     for breach in append_only.find(before, after, differing):
         if breach.lost:
@@ -137,14 +181,21 @@ def _force_push(workspace: Workspace, chosen: Scope) -> Iterator[Finding]:
             yield Finding(append_only.CHECK, severity, breach.path, None, message, hint)
 
 
-def _ends(workspace: Workspace, span: ranges.Range) -> tuple[View, View]:
-    """Where the range forked off, and its tip."""
-    fork = span.excluded and revisions.merge_base(workspace.repo, span.head, *span.excluded)
+def _fork_and_tip(workspace: Workspace, span: ranges.Range) -> tuple[View, View]:
+    """The brain where a range forked off, and at its tip. With no fork, the first is empty."""
+    fork = None
+    if span.excluded:
+        fork = revisions.merge_base(workspace.repo, span.head, *span.excluded)
     return view_at(workspace, fork or workspace.repo.empty_tree), view_at(workspace, span.head)
 
 
-def _outcome(name: str, found: list[Finding]) -> CheckResult:
-    failures = sum(finding.severity == "fail" for finding in found)
-    parts = ((failures, "problem"), (len(found) - failures, "warning"))
-    summary = ", ".join(count(number, noun) for number, noun in parts if number)
-    return CheckResult(name, "fail" if failures else "warn" if found else "pass", summary or "OK")
+def _outcome(name: str, findings: list[Finding]) -> CheckResult:
+    """A step's line in the report, such as "2 problems, 1 warning"."""
+    failures = sum(finding.severity == "fail" for finding in findings)
+    warnings = len(findings) - failures
+    amounts = []
+    if failures:
+        amounts.append(count(failures, "problem"))
+    if warnings:
+        amounts.append(count(warnings, "warning"))
+    return CheckResult(name, status_of(findings), ", ".join(amounts) or "OK")

@@ -1,6 +1,7 @@
 """`commit`: commit hand edits with the timeline entries that they owe, and restore lost ones."""
 
 import os
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,76 +22,116 @@ from brain_git.rules import append_only, claims, gate, secrets
 from brain_git.rules.append_only import Breach
 from brain_git.skills import unfinished
 from brain_git.store import places
-from brain_git.store.change import Change, Owner
+from brain_git.store.change import Change, Owner, Result
 from brain_git.store.layout import page_id
 from brain_git.store.view import View, committed
+from brain_git.write.workspace import Workspace
 
 _TRAILERS_UP_TO = 100
 
 
 def commit(
-    view: View,
-    start: Path,
+    workspace: Workspace,
     why: str,
-    names: Sequence[str] = (),
+    paths: Sequence[str] = (),
     *,
     source: str | None = None,
     since: str | None = None,
     reinstate: str | None = None,
+) -> Result:
+    """Commit hand edits with the entries that they owe, and restore those that they dropped.
+
+    Unpushed commits are mended too, or with `since` all those after that one. `paths` are
+    pages, or files and folders relative to the path that the brain was opened with.
+    """
+    names = [paths] if isinstance(paths, str) else paths
+
+    def operation(view: View) -> Change:
+        reason = edit.required("reason", why).strip()
+        view.require_brain()
+        scope = _scope(view, workspace.start, names)
+        change = _mended_edits(view, scope, reason, source, since, reinstate)
+        return _with_message(view, change, reason, source)
+
+    return workspace.write(operation)
+
+
+def _mended_edits(
+    view: View,
+    scope: list[str],
+    why: str,
+    source: str | None,
+    since: str | None,
+    reinstate: str | None,
 ) -> Change:
-    """`names` are pages, or paths from the folder `start`. With none, all of the brain is meant."""
-    why = edit.required("reason", why).strip()
-    view.require_brain()
+    """The hand edits within `scope`, with every page's timeline put right."""
     head = committed(view)
-    scope = [path for name in names for path in _places(view, head, start, name)]
-    # No one works in the global brain's folder, so git would never be asked to commit its skills.
-    whole = places.folders(view) if view.layout.reach.commits_skills else view.layout.knowledge
-    scope = scope or list(whole)
     edited = _edited(view, head, scope)
-    past, touched = _history(view, since, idle=not edited)
+    past_breaches, touched = _history(view, since, idle=not edited)
+    new_breaches = append_only.find(head, view, edited, gate.pending_parents(view.repo))
     owed: dict[str, list[Breach]] = defaultdict(list)
-    for breach in [*past, *append_only.find(head, view, edited, gate.pending_parents(view.repo))]:
+    for breach in [*past_breaches, *new_breaches]:
         if within(breach.path, scope):
             owed[breach.path].append(breach)
 
     change = Change()
     pages = {path: _mend(view, change, path, owed[path], why, source) for path in owed}
     for path, page in append_only.pages_at(view, edited.keys() - owed.keys()).items():
-        if page.truth_marker and not page.entries and not head.snapshot.exists(path):
+        needs_first_entry = page.truth_marker and not page.entries
+        if needs_first_entry and not head.snapshot.exists(path):
             pages[path] = _explain(view, path, page, why, source, decides=True)
     if reinstate is not None:
         forced = [path for path in touched if within(path, scope)]
         for path in _stating_reversed_claims(head, view, edited, forced):
             page = pages.get(path) or edit.open_page(view, path)
-            was = head.page(path).truth if head.snapshot.exists(path) else ""
-            entries = beliefs.reinstatements(view, was, page.truth, reinstate)
+            old_truth = head.page(path).truth if head.snapshot.exists(path) else ""
+            entries = beliefs.reinstatements(view, old_truth, page.truth, reinstate)
             pages[path] = page.with_entries(entries)
-    _take(view, change, edited)
+
+    _add_as_on_disk(view, change, edited)
     unfinished.hold_back(view, change)
     for path, page in pages.items():
         edit.save(view, path, page, change)
         if not any(breach.lost for breach in owed.get(path, ())):
             change.edits[path] = change.edits[path]._replace(owner=Owner.OFFERED)
-    return _titled(view, change, why, source)
+    return change
+
+
+def _scope(view: View, start: Path, names: Sequence[str]) -> list[str]:
+    """The files and folders that the user named, or with no names all of the brain."""
+    head = committed(view)
+    scope = []
+    for name in names:
+        scope += _places(view, head, start, name)
+    if scope:
+        return scope
+    if view.layout.reach.commits_skills:
+        return list(places.folders(view))
+    return list(view.layout.knowledge)
 
 
 def _places(view: View, head: View, start: Path, name: str) -> list[str]:
-    """The part of the brain that a path or a page's name stands for."""
+    """The part of the brain that a path from the folder `start`, or a page's name, stands for."""
     full = Path(os.path.normpath(start / name))
     full = full.parent.resolve() / full.name
-    top, own = view.repo.top, view.layout.knowledge
-    path = full.relative_to(top).as_posix() if full.is_relative_to(top) else None
-    if path and (inside := [folder for folder in own if path == "." or within(folder, [path])]):
-        return inside
-    known = path and (os.path.lexists(full) or view.repo.objects.entry(head.snapshot.tree, path))
-    if path and known and places.among(view, [path]):
-        return [path]
+    may_be_deleted_page = False
+    if full.is_relative_to(view.repo.top):
+        path = full.relative_to(view.repo.top).as_posix()
+        if path == ".":
+            return list(view.layout.knowledge)
+        folders_inside = [folder for folder in view.layout.knowledge if within(folder, [path])]
+        if folders_inside:
+            return folders_inside
+        exists = os.path.lexists(full) or view.repo.objects.entry(head.snapshot.tree, path)
+        if exists and places.among(view, [path]):
+            return [path]
+        may_be_deleted_page = not exists
     try:
         return [lookup.find(view, name)]
     except NotFoundError:
-        if known or not path:
-            raise UsageError(f"{name} is not in the brain", "commit it with git") from None
-        return [lookup.find(head, name)]
+        if may_be_deleted_page:
+            return [lookup.find(head, name)]
+        raise UsageError(f"{name} is not in the brain", "commit it with git") from None
 
 
 def _edited(view: View, head: View, scope: Sequence[str]) -> Difference:
@@ -98,47 +139,55 @@ def _edited(view: View, head: View, scope: Sequence[str]) -> Difference:
     layout = view.layout
     changed = view.snapshot.changes_since(head.snapshot, *scope)
     ignored = view.repo.ignored(list(changed))
-    named = [top for top in scope if top not in layout.folders]
-    return {
-        path: entry
-        for path, entry in changed.items()
-        if path not in ignored
-        and path.rpartition("/")[2] != ".env"
-        and not layout.is_index(path)
+    named = [top for top in scope if top not in layout.folders] or [layout.state]
+    edited: Difference = {}
+    for path, entry in changed.items():
+        if path in ignored or posixpath.basename(path) == ".env" or layout.is_index(path):
+            continue
         # A vault shares its folder with Obsidian's settings, and perhaps with code.
-        and (not layout.is_foreign(path) or within(path, named or [layout.state]))
-    }
+        if not layout.is_foreign(path) or within(path, named):
+            edited[path] = entry
+    return edited
 
 
 def _history(view: View, since: str | None, *, idle: bool) -> tuple[list[Breach], set[str]]:
     """What the commits to be mended still owe, and the files that they touched.
 
-    Pushed commits are left alone while there are edits, whose reason has nothing to do with them.
+    Pushed commits count only when `idle`, since the reason for edits has nothing to do with them.
     """
-    repo, folders = view.repo, view.layout.folders
+    repo = view.repo
     if since is not None:
         span = ranges.between(repo, since, "HEAD")
-    elif repo.head().commit:
-        span = ranges.default(repo, folders) if idle else ranges.unpushed(repo)
-    else:
+    elif not repo.head().commit:
         return [], set()
-    commits = span.steps(repo, folders)
+    elif idle:
+        span = ranges.default(repo, view.layout.folders)
+    else:
+        span = ranges.unpushed(repo)
+    commits = span.steps(repo, view.layout.folders)
     owed = [debt.breach for debt in debts.outstanding(view, span, commits) if not debt.override]
-    return owed, {path for commit in commits for path in commit.changes}
+    touched: set[str] = set()
+    for step in commits:
+        touched.update(step.changes)
+    return owed, touched
 
 
 def _stating_reversed_claims(
     head: View, view: View, edited: Difference, forced: Sequence[str]
 ) -> list[str]:
     """The pages whose edits bring back a claim or, if none do, those committed past the hook."""
-    refused = [found for found in claims.judge(head, view, edited) if found.severity == "fail"]
-    paths = {found.path or "" for found in refused or claims.check(view, forced)}
-    if not (pages := sorted(path for path in paths if view.layout.is_page(path))):
+    findings = [one for one in claims.judge(head, view, edited) if one.severity == "fail"]
+    if not findings:
+        findings = claims.check(view, forced)
+    paths = {finding.path or "" for finding in findings}
+    pages = sorted(filter(view.layout.is_page, paths))
+    if not pages:
         raise UsageError("no edit brings back a reversed claim", "leave out --reinstate")
     return pages
 
 
-def _take(view: View, change: Change, edited: Difference) -> None:
+def _add_as_on_disk(view: View, change: Change, edited: Difference) -> None:
+    """Put each edited file into the change as it is now, and delete those that are gone."""
     for path, entry in edited.items():
         data = view.snapshot.read(path)
         if entry and data is not None:
@@ -147,73 +196,102 @@ def _take(view: View, change: Change, edited: Difference) -> None:
             change.delete(path)
 
 
-def _titled(view: View, change: Change, why: str, source: str | None) -> Change:
-    ids = sorted({page_id(path) for path in change.edits if view.layout.is_page(path)})
-    what = ids[0] if len(ids) == len(change.edits) == 1 else count(len(change.edits), "file")
-    titled = edit.change_for("commit", "", f"edit {what}", why, source or "")
-    titled.record.add(Key.PAGE, *ids[:_TRAILERS_UP_TO])
-    titled.include(change)
-    return titled
+def _with_message(view: View, edits: Change, why: str, source: str | None) -> Change:
+    """The edits, under a subject that names their one page or counts their files."""
+    ids = sorted({page_id(path) for path in edits.edits if view.layout.is_page(path)})
+    is_one_page = len(ids) == 1 and len(edits.edits) == 1
+    what = ids[0] if is_one_page else count(len(edits.edits), "file")
+    change = edit.change_for("commit", "", f"edit {what}", why, source or "")
+    change.record.add(Key.PAGE, *ids[:_TRAILERS_UP_TO])
+    change.include(edits)
+    return change
 
 
 def _mend(
-    view: View, change: Change, path: str, found: Sequence[Breach], why: str, source: str | None
+    view: View, change: Change, path: str, breaches: Sequence[Breach], why: str, source: str | None
 ) -> Page:
     """The page with its breaches, given oldest first, put right. Notes go to the change."""
-    name, scanner = page_id(path), secrets.Scanner(view)
-    deleted = not view.snapshot.exists(path)
-    if deleted:
-        page = _without_secrets(scanner, found[-1].before).with_fields(status="archived")
-        change.notes.append(f"{name} was deleted with its timeline, so it is back as archived")
+    scanner = secrets.Scanner(view)
+    is_deleted = not view.snapshot.exists(path)
+    if is_deleted:
+        page = _without_secrets(scanner, breaches[-1].before).with_fields(status="archived")
+        note = f"{page_id(path)} was deleted with its timeline, so it is back as archived"
+        change.notes.append(note)
     else:
         page = edit.open_page(view, path)
-    losses = [breach for breach in found if breach.lost]
-    redacted, corrected = False, list[Entry]()
+    corrected: list[Entry] = []
+    losses = [breach for breach in breaches if breach.lost]
     if losses:
         page, corrected = _after_other_tools(view, change, path, page, losses)
-        size = len(page.entries)
-        losses = [append_only.without(b, set(map(essence, corrected))) for b in losses]
-        for breach in reversed(losses):
-            page = _restore(page, breach, scanner)
-        if restored := len(page.entries) - size:
-            entries = count(restored, "timeline entry", "timeline entries")
-            beside = " beside the new wording" if any(b.rewordings for b in losses) else ""
-            change.notes.append(f"restored {entries} of {name}{beside}")
-        redacted = not {essence(entry) for b in losses for entry in b.lost} <= essences(page)
-    believes = not deleted and not all(sameness.same_truth(b.before, page) for b in found)
-    summary = f"{why} (text was redacted)" if redacted else why
-    record = list(map(corrections.fingerprint, corrected))
-    return _explain(view, path, page, summary, source, decides=believes, corrects=record)
+        losses = [append_only.without(loss, set(map(essence, corrected))) for loss in losses]
+        page = _restore_all(change, path, page, losses, scanner)
+        if _still_lost(page, losses):
+            why = f"{why} (text was redacted)"
+    is_same_truth = all(sameness.same_truth(breach.before, page) for breach in breaches)
+    decides = not is_deleted and not is_same_truth
+    fingerprints = [corrections.fingerprint(entry) for entry in corrected]
+    return _explain(view, path, page, why, source, decides=decides, corrects=fingerprints)
+
+
+def _restore_all(
+    change: Change, path: str, page: Page, losses: Sequence[Breach], scanner: secrets.Scanner
+) -> Page:
+    """The page with all its lost entries back. A note in the change says how many they were."""
+    restored = page
+    for loss in reversed(losses):
+        restored = _restore(restored, loss, scanner)
+    number = len(restored.entries) - len(page.entries)
+    if number:
+        note = f"restored {count(number, 'timeline entry', 'timeline entries')} of {page_id(path)}"
+        if any(loss.rewordings for loss in losses):
+            note += " beside the new wording"
+        change.notes.append(note)
+    return restored
+
+
+def _still_lost(page: Page, losses: Sequence[Breach]) -> list[Entry]:
+    """The entries that these breaches lost and that the page does not have, word for word."""
+    held = essences(page)
+    lost = []
+    for loss in losses:
+        lost += [entry for entry in loss.lost if essence(entry) not in held]
+    return lost
 
 
 def _after_other_tools(
     view: View, change: Change, path: str, page: Page, losses: Sequence[Breach]
 ) -> tuple[Page, list[Entry]]:
-    """Undo a formatter's damage and keep small corrections. Also gives the wordings that go."""
-    held, known = essences(page), essences(losses[0].before)
-    lost = [entry for breach in losses for entry in breach.lost if essence(entry) not in held]
+    """Undo a formatter's damage and keep small corrections. Also returns the wordings that go."""
+    known = essences(losses[0].before)
     fresh = [entry for entry in page.entries if essence(entry) not in known]
     at_head = committed(view).page_or_blank(path).entries
-    gone, repairs = [], {}
-    for old, new in append_only.counterparts(lost, fresh).items():
-        if corrections.letters(old) == corrections.letters(new):
+    dropped = []
+    repairs = {}
+    for old, new in append_only.counterparts(_still_lost(page, losses), fresh).items():
+        letters = corrections.letters(old)
+        has_prose_attached = re.match(rf"{re.escape(old.text)}\r?\n\S", new.text)
+        if corrections.letters(new) == letters:
             repairs[new] = clean(old.text)
-            gone += [
-                e
-                for e in at_head
-                if e != old and corrections.letters(e) == corrections.letters(old)
-            ]
+            lookalikes = [entry for entry in at_head if corrections.letters(entry) == letters]
+            dropped += [entry for entry in lookalikes if entry != old]
             change.notes.append(f"undid what a formatter did to the timeline of {page_id(path)}")
-        elif re.match(rf"{re.escape(old.text)}\r?\n\S", new.text):  # Prose with no gap above it.
-            repairs[new] = clean(f"{old.text}\n{new.text[len(old.text) :]}")
+        elif has_prose_attached:
+            prose = new.text.removeprefix(old.text)
+            repairs[new] = clean(f"{old.text}\n{prose}")
         elif corrections.is_small(old, new):
-            gone.append(old)
+            dropped.append(old)
             change.notes.append(f"kept and recorded the corrected wording in {page_id(path)}")
+    return _with_entries_replaced(page, repairs), dropped
+
+
+def _with_entries_replaced(page: Page, new_texts: dict[Entry, str]) -> Page:
+    """The page with another text in the place of each of these entries."""
     text = page.text
-    for entry, (start, end) in reversed(list(zip(page.entries, page.entry_spans, strict=True))):
-        if entry in repairs:
-            text = text[:start] + in_style_of(text, repairs[entry]) + text[end:]
-    return Page(text), gone
+    placed = list(zip(page.entries, page.entry_spans, strict=True))
+    for entry, (start, end) in reversed(placed):
+        if entry in new_texts:
+            text = text[:start] + in_style_of(text, new_texts[entry]) + text[end:]
+    return Page(text)
 
 
 def _explain(
@@ -240,7 +318,9 @@ def _explain(
 
 def _restore(page: Page, breach: Breach, scanner: secrets.Scanner) -> Page:
     """Put each lost entry back after the one that it used to follow."""
-    ends = {essence(e): span[1] for e, span in zip(page.entries, page.entry_spans, strict=True)}
+    ends = {}
+    for entry, (_, end) in zip(page.entries, page.entry_spans, strict=True):
+        ends[essence(entry)] = end
     lost = set(map(essence, sameness.unredacted(breach.lost, page.entries))) - ends.keys()
     position = page.timeline_marker[1] if page.timeline_marker else 0
     returning = defaultdict(list)
@@ -250,12 +330,11 @@ def _restore(page: Page, breach: Breach, scanner: secrets.Scanner) -> Page:
             returning[position].append(Entry(_without_secrets_in(scanner, clean(entry.text))))
     if not page.timeline_marker:
         return page.with_entries(returning[0])
-    pieces, start = [], 0
-    for position, entries in sorted(returning.items()):
-        added = "".join(f"\n\n{entry.text}" for entry in entries)
-        pieces += [page.text[start:position], in_style_of(page.text, added)]
-        start = position
-    return Page("".join([*pieces, page.text[start:]]))
+    text = page.text
+    for position in sorted(returning, reverse=True):
+        added = "".join(f"\n\n{entry.text}" for entry in returning[position])
+        text = text[:position] + in_style_of(page.text, added) + text[position:]
+    return Page(text)
 
 
 def _without_secrets(scanner: secrets.Scanner, page: Page) -> Page:
@@ -264,8 +343,10 @@ def _without_secrets(scanner: secrets.Scanner, page: Page) -> Page:
 
 
 def _without_secrets_in(scanner: secrets.Scanner, entry: str) -> str:
+    """The text of a timeline entry, with its secrets redacted."""
     return redaction.in_yaml(entry, _secrets(scanner, entry))
 
 
 def _secrets(scanner: secrets.Scanner, text: str) -> redaction.Pattern:
+    """A pattern for the secrets in a text."""
     return redaction.pattern(secret.text for secret in scanner.in_text(text))

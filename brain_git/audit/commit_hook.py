@@ -1,9 +1,7 @@
 """The commit hooks. They judge what is staged, and only what that brings in."""
 
 from collections.abc import Collection
-from copy import copy
 from dataclasses import dataclass, field, replace
-from itertools import filterfalse
 
 from brain_git.audit.examination import LOCK, is_skill_edit
 from brain_git.clone import framework, hooks, managers
@@ -32,18 +30,19 @@ class _StagedCommit:
     """The commit that is being made."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self.repo = repo = workspace.repo
-        head = Snapshot(repo, repo.head().tree)
-        self.staged = Staged(repo, head.tree, commit_index())
+        self.repo = workspace.repo
+        head = Snapshot(self.repo, self.repo.head().tree)
+        self.staged = Staged(self.repo, head.tree, commit_index())
         self.changed = self.staged.overlay()
-        former = copy(workspace)
-        former.layout = self._layout_at(head) or workspace.layout
-        self._head, self.view = former.view_of(head), workspace.view_of(self.staged)
-        if former.layout is not workspace.layout and not self.view.has_brain():
-            self.view = former.view_of(self.staged)  # Removing a brain does not end its rules.
+        layout = hooks.guest_layout(self.repo) or workspace.layout
+        former_layout = self._layout_at(head) or layout
+        self._head = workspace.view_of(head).with_layout(former_layout)
+        self.view = workspace.view_of(self.staged).with_layout(layout)
+        if former_layout is not layout and not self.view.has_brain():
+            self.view = self._head.of(self.staged)  # Removing a brain does not end its rules.
         self.layout = self.view.layout
         self._for_skills = workspace.for_skills
-        self.on_disk = self.view.of(WorkTree(repo, head.tree))
+        self.on_disk = self.view.of(WorkTree(self.repo, head.tree))
 
     def _layout_at(self, head: Snapshot) -> Layout | None:
         """Where the brain was, if this commit may move it or take away the signs of it."""
@@ -62,16 +61,22 @@ class _StagedCommit:
         return not self.changed and not commit_index()
 
     def findings(self) -> list[Finding]:
-        also = [hygiene.env_file, *([_setup] if any(map(self._is_setup, self.changed)) else [])]
+        """What the gate finds wrong with the staged changes."""
+        extra_checks = [hygiene.env_file]
+        if any(map(self._is_setup, self.changed)):
+            extra_checks.append(_check_setup)
         parents = gate.pending_parents(self.repo)
         append_only.name_reverted(self._head)
-        found = gate.judge(self._head, self.view, self.changed, parents, also, self._for_skills)
+        findings = gate.judge(
+            self._head, self.view, self.changed, parents, extra_checks, self._for_skills
+        )
         # Settings that cannot be read stop two checks, and are named once.
-        return list({replace(finding, check=""): finding for finding in found}.values())
+        distinct = {replace(finding, check=""): finding for finding in findings}
+        return list(distinct.values())
 
     def stale_indexes(self) -> dict[str, Edit]:
         """The edits that the commit's indexes need."""
-        paths = self._paths
+        paths = self.brain_paths
         if not paths or not self.view.has_brain():
             return {}
         change = indexes.regenerate(self.view, paths)
@@ -82,7 +87,7 @@ class _StagedCommit:
     def write_indexes(self, stale: dict[str, Edit]) -> None:
         """Bring the work tree's copies in line, and keep unstaged prose around a list."""
         if stale:
-            edits = indexes.regenerate(self.view, self._paths, prose=self.on_disk).edits
+            edits = indexes.regenerate(self.view, self.brain_paths, prose=self.on_disk).edits
             write(self.repo, {path: edits[path] for path in stale if path in edits})
 
     def _is_setup(self, path: str) -> bool:
@@ -90,87 +95,107 @@ class _StagedCommit:
         return within(path, [self.layout.boot]) or "skills/" in path or path.endswith("/SKILL.md")
 
     @property
-    def _paths(self) -> list[str]:
+    def brain_paths(self) -> list[str]:
+        """The changed files that are the brain's."""
         return [path for path in self.changed if self.layout.holds(path)]
 
 
 def run(workspace: Workspace, name: str) -> Verdict:
-    """Run the native hook, which is `pre-commit` or `commit-msg`, or one of the framework's."""
-    named = {"pre-commit": _native, "commit-msg": _late}
-    named |= {"reindex": _reindex, "lint-links": _links, "doctor": _doctor}
-    chosen = named[one_of("hook", name, list(named))]
+    """Judge what is staged, as `pre-commit`, `reindex`, `lint-links` or `doctor` does."""
+    by_name = {
+        "pre-commit": _native,
+        "commit-msg": _late,
+        "reindex": _reindex,
+        "lint-links": _links,
+        "doctor": _doctor,
+    }
+    hook = by_name[one_of("hook", name, list(by_name))]
     if workspace.repo.top != workspace.home.top:
         return Verdict()  # The brain is in another repository, so this commit cannot change it.
-    own = copy(workspace)
-    own.layout = hooks.guest_layout(own.repo) or own.layout
-    verdict = chosen(_StagedCommit(own))
-    return replace(verdict, findings=list(filterfalse(is_skill_edit, verdict.findings)))
+    verdict = hook(_StagedCommit(workspace))
+    findings = [finding for finding in verdict.findings if not is_skill_edit(finding)]
+    return replace(verdict, findings=findings)
 
 
-def _setup(view: View, _paths: Collection[str] | None) -> list[Finding]:
+def _check_setup(view: View, paths: Collection[str] | None = None) -> list[Finding]:
+    """Check the boot files and the locked skills, whichever of their paths changed."""
     from brain_git.audit import doctor, doctor_skills
     from brain_git.rules import conventions
 
     broken = [finding for finding in conventions.boot_files(view) if finding.severity == "fail"]
-    own = doctor_skills.SkillChecks(view)
-    return broken + doctor.attempt(LOCK, own.lock) + own.conflicts()
+    skills = doctor_skills.SkillChecks(view)
+    return broken + doctor.attempt(LOCK, skills.lock) + skills.conflicts()
 
 
 def _native(commit: _StagedCommit) -> Verdict:
-    """The native hook: judge the commit, then fold the indexes into it."""
+    """Judge the commit, then fold the indexes into it. This is git's `pre-commit` hook."""
     if PREFERENCES in commit.changed or commit.layout.settings in commit.changed:
         hooks.configure(commit.repo, commit.layout)
     verdict = Verdict(commit.findings())
     if not verdict.ok:
         return verdict
-    if stale := commit.stale_indexes():
+    stale = commit.stale_indexes()
+    if stale:
         commit.write_indexes(stale)
         stage(commit.staged, stale)
     return replace(verdict, rewritten=sorted(stale))
 
 
 def _late(commit: _StagedCommit) -> Verdict:
-    """In `commit-msg` it is too late to add to the commit. Git runs it for a clean merge too."""
+    """Judge the commit in `commit-msg`, when it is too late to add the indexes to it.
+
+    Git runs that hook for a clean merge too, whose indexes are left alone.
+    """
     verdict = Verdict(commit.findings())
-    return _reindex(commit) if verdict.ok and not gate.pending_parents(commit.repo) else verdict
+    if not verdict.ok or gate.pending_parents(commit.repo):
+        return verdict
+    return _reindex(commit)
 
 
 def _reindex(commit: _StagedCommit) -> Verdict:
     """Rewrite stale indexes and fail. Staging them under the framework could lose unstaged work."""
-    view = commit.on_disk if commit.is_sweep else commit.view
-    if not (commit.is_sweep or any(map(commit.layout.holds, commit.changed))):
+    if commit.is_sweep:
+        view = commit.on_disk
+        paths = None
+    elif commit.brain_paths:
+        view = commit.view
+        paths = commit.changed
+    else:
         return Verdict()
-    paths = None if commit.is_sweep else commit.changed
-    found = index.check(view, paths) if view.has_brain() else []
-    stale = {finding.path for finding in found if finding.message == index.STALE}
+    if not view.has_brain():
+        return Verdict()
+    findings = index.check(view, paths)
+    stale = {finding.path or "" for finding in findings if finding.message == index.STALE}
     if not stale:
-        return Verdict(found)
+        return Verdict(findings)
     edits = indexes.regenerate(view, paths, prose=commit.on_disk).edits
     write(commit.repo, {path: edit for path, edit in edits.items() if path in stale})
     hint = "it has been rewritten: stage it with `git add`, and commit again"
-    found = [replace(item, hint=hint) if item.path in stale else item for item in found]
-    return Verdict(found, sorted(filter(None, stale)))
+    for number, finding in enumerate(findings):
+        if finding.path in stale:
+            findings[number] = replace(finding, hint=hint)
+    return Verdict(findings, sorted(stale))
 
 
 def _links(commit: _StagedCommit) -> Verdict:
+    """Report the broken links that the commit adds, or in a sweep all that there are."""
     if commit.is_sweep:
         return Verdict(secrets.mask_findings(commit.on_disk, links.check(commit.on_disk)))
     # The gate stops at a new secret without checking links, so that must fail this hook too.
-    return Verdict(
-        [item for item in commit.findings() if item.check in (links.CHECK, secrets.CHECK)]
-    )
+    checks = (links.CHECK, secrets.CHECK)
+    return Verdict([finding for finding in commit.findings() if finding.check in checks])
 
 
 def _doctor(commit: _StagedCommit) -> Verdict:
-    """Everything that the framework's other hooks are not there to report."""
+    """Report everything that the framework's other hooks are not there to report."""
     if commit.is_sweep:
         from brain_git.audit.doctor import examine
 
-        found = examine(commit.on_disk, machine=False).findings
+        findings = examine(commit.on_disk, machine=False).findings
     else:
-        found = commit.findings()
-        if any(map(commit.layout.holds, commit.changed)) and commit.view.has_brain():
-            found += index.check(commit.view, commit.changed)
-    reported = {framework.REINDEX: index.CHECK, framework.LINT_LINKS: links.CHECK}
-    elsewhere = {reported.get(name) for name in managers.framework_gates(commit.repo)}
-    return Verdict([finding for finding in found if finding.check not in elsewhere])
+        findings = commit.findings()
+        if commit.brain_paths and commit.view.has_brain():
+            findings += index.check(commit.view, commit.changed)
+    check_of_hook = {framework.REINDEX: index.CHECK, framework.LINT_LINKS: links.CHECK}
+    elsewhere = {check_of_hook.get(name) for name in managers.framework_gates(commit.repo)}
+    return Verdict([finding for finding in findings if finding.check not in elsewhere])

@@ -11,6 +11,7 @@ from brain_git import progress
 from brain_git.formats import corrections
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, only_appends, tally
+from brain_git.formats.timeline import Entry
 from brain_git.formats.trailers import Key, quoted_value
 from brain_git.git.log import Commit
 from brain_git.git.ranges import Range
@@ -22,6 +23,8 @@ from brain_git.store.view import View, around
 
 @dataclass(eq=False)
 class Debt:
+    """A breach of the history rule, with the commits that made it."""
+
     breach: Breach
     commits: list[Commit]
     """The ones at fault, oldest first."""
@@ -32,6 +35,7 @@ class Debt:
 
 
 def outstanding(head: View, span: Range, commits: Sequence[Commit]) -> list[Debt]:
+    """The debts that these commits of a range made, and that still stand at its head."""
     ledger = _Ledger(head)
     for commit in progress.track(commits, "Checking commits", len(commits)):
         ledger.enter(commit)
@@ -53,6 +57,8 @@ def overrides(repo: Repository, span: Range) -> dict[str, str]:
 
 
 class _Ledger:
+    """Collects debts from commits that are entered oldest first."""
+
     def __init__(self, view: View) -> None:
         self.debts: list[Debt] = []
         self._view = view
@@ -63,49 +69,65 @@ class _Ledger:
         """Pages whose last change was an entry written by hand, with the truth still to come."""
 
     def enter(self, commit: Commit) -> None:
-        old = append_only.pages_of(self._view, {p: step.old for p, step in commit.changes.items()})
-        new = append_only.pages_of(self._view, {p: step.new for p, step in commit.changes.items()})
-        written = (path for path, step in commit.changes.items() if step.new)
-        found = append_only.provable(self._view, append_only.compare(old, new), written)
-        if found and commit.parents[1:]:
-            found = list(append_only.own_to_merge(self._view, found, commit.parents))
-        if found and commit.parents:
-            message, parent = f"{commit.subject}\n{commit.body}", commit.parents[0]
-            found = append_only.unreverted(*around(self._view, commit), found, message, parent)
-        for breach in found:
-            if not append_only.archived_in_squash(breach, commit.body):
-                self._charge(breach, commit)
+        """Charge a commit's breaches, and bring the earlier debts up to date with it."""
+        old_files = {path: step.old for path, step in commit.changes.items()}
+        new_files = {path: step.new for path, step in commit.changes.items()}
+        old = append_only.pages_of(self._view, old_files)
+        new = append_only.pages_of(self._view, new_files)
+        for breach in self._breaches(commit, old, new):
+            self._charge(breach, commit)
         self._follow(commit, old, new)
         self._announced -= old.keys()
         if not commit.operation:
             self._announced.update(self._announcements(old, new))
 
+    def _breaches(self, commit: Commit, old: Pages, new: Pages) -> list[Breach]:
+        """A commit's own breaches: not those that it merged in, or that a revert explains."""
+        written = [path for path, step in commit.changes.items() if step.new]
+        breaches = append_only.provable(self._view, append_only.compare(old, new), written)
+        if breaches and commit.is_merge:
+            breaches = list(append_only.own_to_merge(self._view, breaches, commit.parents))
+        if breaches and commit.first_parent:
+            before, after = around(self._view, commit)
+            breaches = append_only.unreverted(
+                before, after, breaches, commit.message, commit.first_parent
+            )
+        return [one for one in breaches if not append_only.archived_in_squash(one, commit.body)]
+
     def _follow(self, commit: Commit, old: Pages, new: Pages) -> None:
-        """A debt moves with its page, and ends when that is deleted after being archived."""
+        """Move each debt with its page, and end it if that is deleted after being archived."""
         concerned = [debt for debt in self.debts if debt.breach.path in old]
-        moves = append_only.moves(old, new) if concerned else {}
+        if not concerned:
+            return
+        moves = append_only.moves(old, new)
         for debt in concerned:
             path = moves.get(debt.breach.path, debt.breach.path)
             if path in new:
-                debt.breach, debt.latest = replace(debt.breach, path=path), new[path]
+                debt.breach = replace(debt.breach, path=path)
+                debt.latest = new[path]
             elif old[path].status == "archived" and commit not in debt.commits:
                 self.debts.remove(debt)
 
     def _charge(self, breach: Breach, commit: Commit) -> None:
-        accepted = corrections.recorded(breach.before.entries) if self._rewordings else set()
-        pending = {new for new, old in self._rewordings.items() if old not in accepted}
-        breach = append_only.without(breach, pending)
+        """Add a debt for the part of a breach that earlier commits do not account for."""
+        if self._rewordings:
+            accepted = corrections.recorded(breach.before.entries)
+            pending = {new for new, old in self._rewordings.items() if old not in accepted}
+            breach = append_only.without(breach, pending)
         for old, new in breach.rewordings.items():
             self._rewordings[essence(new)] = corrections.fingerprint(old)
-        if breach.unexplained and (
-            breach.old_path in self._announced or self._continues(breach, commit)
-        ):
-            breach = replace(breach, unexplained=False)
+        if breach.unexplained:
+            is_announced = breach.old_path in self._announced
+            if is_announced or self._join_earlier(breach, commit):
+                breach = replace(breach, unexplained=False)
         if breach:
             self.debts.append(Debt(breach, [commit], breach.after or breach.before))
 
-    def _continues(self, breach: Breach, commit: Commit) -> bool:
-        """Add a second hand edit to the debt of the first, so that one revert can mend both."""
+    def _join_earlier(self, breach: Breach, commit: Commit) -> bool:
+        """Add a second hand edit to the debt of the first, and return whether it was one.
+
+        One revert can then mend both.
+        """
         for debt in reversed(self.debts):
             earlier = debt.breach
             if earlier.path == breach.old_path and earlier.unexplained and earlier.after:
@@ -117,6 +139,7 @@ class _Ledger:
         return False
 
     def _announcements(self, old: Pages, new: Pages) -> Iterator[str]:
+        """The pages without a debt that gained an entry and kept their truth."""
         indebted = {debt.breach.path for debt in self.debts}
         for path in (old.keys() & new.keys()) - indebted:
             if old[path].truth == new[path].truth and essences(old[path]) < essences(new[path]):
@@ -125,37 +148,49 @@ class _Ledger:
 
 def _still_owed(head: View, debts: list[Debt]) -> Iterator[Debt]:
     """Each debt as it stands at the head, wherever its page has moved."""
-    wanted = [entry for debt in debts for entry in debt.breach.lost]
-    here = append_only.pages_at(head, {debt.breach.path for debt in debts})
-    moved = [debt.latest for debt in debts if debt.breach.path not in here]
-    where = append_only.holders(
-        head, [*wanted, *(entry for page in moved for entry in page.entries)]
-    )
-    here |= append_only.pages_at(head, set(where.values()) - here.keys())
-    reported = set(where)
+    pages = append_only.pages_at(head, {debt.breach.path for debt in debts})
+    sought: list[Entry] = []
     for debt in debts:
-        was = debt.breach
-        path = was.path
-        if path not in here:
-            path = next(filter(None, map(where.get, map(essence, debt.latest.entries))), path)
-        now = append_only.without(_against(was, path, here.get(path)), reported)
-        reported |= set(map(essence, now.lost))
-        if now:
-            yield replace(debt, breach=now)
+        sought += debt.breach.lost
+    for debt in debts:
+        if debt.breach.path not in pages:
+            sought += debt.latest.entries
+    holders = append_only.holders(head, sought)
+    pages |= append_only.pages_at(head, set(holders.values()) - pages.keys())
+    accounted_for = set(holders)
+    for debt in debts:
+        path = debt.breach.path
+        if path not in pages:
+            path = _new_path(debt, holders)
+        breach = append_only.without(_against(debt.breach, path, pages.get(path)), accounted_for)
+        accounted_for.update(map(essence, breach.lost))
+        if breach:
+            yield replace(debt, breach=breach)
+
+
+def _new_path(debt: Debt, holders: dict[str, str]) -> str:
+    """The page that now holds one of the entries of a debt's page, or else the old path."""
+    for entry in debt.latest.entries:
+        if essence(entry) in holders:
+            return holders[essence(entry)]
+    return debt.breach.path
 
 
 def _against(breach: Breach, path: str, page: Page | None) -> Breach:
+    """What is left of a breach, given its page as that is now."""
     if page and breach.after and not breach.lost and only_appends(breach.after, page):
         return replace(breach, unexplained=False)  # Mended the usual way, which is quick to see.
     known = tally(breach.before)
-    owing = breach.unexplained and append_only.owes(
-        breach.before, page, known | tally(breach.after)
-    )
+    unexplained = False
+    if breach.unexplained:
+        unexplained = append_only.owes(breach.before, page, known | tally(breach.after))
     lost = append_only.missing(breach.lost, page, known)
-    return replace(breach, path=path, after=page, lost=lost, unexplained=owing)
+    return replace(breach, path=path, after=page, lost=lost, unexplained=unexplained)
 
 
 def _override(repo: Repository, debt: Debt, reasons: dict[str, str]) -> str | None:
     """The reason of an override on the last commit at fault or after it."""
-    last = debt.commits[-1].id
-    return next((why for commit, why in reasons.items() if repo.is_ancestor(last, commit)), None)
+    for commit, reason in reasons.items():
+        if repo.is_ancestor(debt.commits[-1].id, commit):
+            return reason
+    return None

@@ -6,12 +6,12 @@ alone, in `doctor_skills` if it is about skills, and in `doctor_clone` if it is 
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from brain_git.agents import checks as agent_checks
 from brain_git.audit import doctor_anchors, doctor_clone, doctor_skills
-from brain_git.audit.examination import LOCK, CheckResult, Examination, score
+from brain_git.audit.examination import LOCK, CheckResult, Examination, score, status_of
 from brain_git.errors import BrainError, FormatError
 from brain_git.findings import Finding
 from brain_git.git.snapshot import Staged, WorkTree
@@ -30,6 +30,7 @@ from brain_git.rules import (
 from brain_git.skills import policy
 from brain_git.store import places
 from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
 
 Run = Callable[[], Iterable[Finding]]
 
@@ -207,6 +208,20 @@ def _checks(view: View, history: Run) -> list[Check]:
     ]
 
 
+def doctor(workspace: Workspace, *, offline: bool = False, strict: bool = False) -> Examination:
+    """Every check, over the whole brain and this clone.
+
+    Args:
+        offline: Leave out the one check that uses the network, that of the registries.
+        strict: A warning makes the result not `ok`.
+    """
+    view = workspace.view(recover=False)
+    view.require_brain()
+    is_present = workspace.options.at is None
+    history = partial(doctor_clone.unpushed, workspace)
+    return examine(view, machine=is_present, network=not offline, strict=strict, history=history)
+
+
 def examine(
     view: View,
     *,
@@ -223,19 +238,23 @@ def examine(
     findings: list[Finding] = []
     outcomes = []
     for check in _checks(view, history):
-        found = _run(view, check, findings) if allowed[check.needs] else None
-        if found is None:
-            outcomes.append(CheckResult(check.name, "skip", f"Not checked: {check.passed.lower()}"))
-        elif not found:
-            outcomes.append(CheckResult(check.name, "pass", check.passed))
-        else:
-            worst = min(finding.severity for finding in found)
-            outcomes.append(CheckResult(check.name, worst, f"{check.failed} ({len(found):,})"))
-            findings += found
-    if unread := opaque.check(view, places.files(view)):
+        new = _run(view, check, findings) if allowed[check.needs] else None
+        outcomes.append(_outcome(check, new))
+        findings += new or []
+    unread = opaque.check(view, places.files(view))
+    if unread:
         outcomes.append(CheckResult(opaque.CHECK, "warn", "Files that this clone cannot read"))
         findings += unread
     return Examination(secrets.mask_findings(view, findings), outcomes, score(outcomes), strict)
+
+
+def _outcome(check: Check, findings: list[Finding] | None) -> CheckResult:
+    """A check's line in the report. `findings` is None if it was skipped."""
+    if findings is None:
+        return CheckResult(check.name, "skip", f"Not checked: {check.passed.lower()}")
+    if not findings:
+        return CheckResult(check.name, "pass", check.passed)
+    return CheckResult(check.name, status_of(findings), f"{check.failed} ({len(findings):,})")
 
 
 def attempt(name: str, run: Run) -> list[Finding]:
@@ -246,36 +265,40 @@ def attempt(name: str, run: Run) -> list[Finding]:
         return [_as_finding(name, error)]
 
 
-def _run(view: View, check: Check, known: Sequence[Finding]) -> list[Finding] | None:
-    """None if the check was stopped by a file that is opaque, or that another has reported."""
+def _run(view: View, check: Check, earlier: Sequence[Finding]) -> list[Finding] | None:
+    """One check's findings. None if a file stopped it that is opaque, or already reported."""
     try:
-        found = opaque.dismiss(view, list(check.run()))
+        findings = opaque.dismiss(view, list(check.run()))
     except BrainError as error:
-        if not (found := opaque.dismiss(view, [_as_finding(check.name, error)])):
+        findings = opaque.dismiss(view, [_as_finding(check.name, error)])
+        if not findings:
             return None
-    if len(found) == 1 and any(replace(old, check=check.name) == found[0] for old in known):
+    if len(findings) == 1 and any(replace(old, check=check.name) in findings for old in earlier):
         return None
-    return found
+    return findings
 
 
 def _as_finding(name: str, error: BrainError) -> Finding:
+    """The error that stopped a check, as a failure of that check."""
     if isinstance(error, FormatError):
         return error.finding(name)
     return Finding(name, "fail", None, None, error.message, error.hint)
 
 
 def _stale_indexes(view: View) -> list[Finding]:
-    """A wiki kind with no index at all has a check of its own."""
+    """The outdated indexes. A wiki kind with no index at all has a check of its own."""
     absent = {f"{folder}/index.md" for folder in conventions.unindexed_folders(view)}
     return [finding for finding in index.check(view) if finding.path not in absent]
 
 
-def _conflicts(own: doctor_skills.SkillChecks, view: View) -> list[Finding]:
-    """Skills may be kept among the brain's files, where both checks would name one."""
-    return list({item.path: item for item in hygiene.conflicts(view) + own.conflicts()}.values())
+def _conflicts(skills: doctor_skills.SkillChecks, view: View) -> list[Finding]:
+    """The files of the brain and of its skills that have conflict markers, each once."""
+    by_path = {finding.path: finding for finding in hygiene.conflicts(view) + skills.conflicts()}
+    return list(by_path.values())
 
 
 def _tracked_env(view: View) -> list[Finding]:
+    """Report a `.env` that is in git. For the work tree, that means staged."""
     if isinstance(view.snapshot, WorkTree):
         view = view.of(Staged(view.repo, view.snapshot.tree))
     return hygiene.env_file(view)

@@ -14,10 +14,13 @@ from brain_git.store.view import View, committed
 from brain_git.write import transaction
 from brain_git.write.workspace import Workspace
 
-TRANSACTION, HOOKS, DRIVER = "transaction", "hooks", "merge-driver"
+TRANSACTION = "transaction"
+HOOKS = "hooks"
+DRIVER = "merge-driver"
 
 
 def interrupted(view: View) -> Iterator[Finding]:
+    """Report a write that was cut short and is not finished yet."""
     if transaction.is_interrupted(view.repo):
         place = managers.shown(view.repo, view.repo.pending_dir)
         hint = "`git brain doctor --fix` finishes it"
@@ -25,16 +28,20 @@ def interrupted(view: View) -> Iterator[Finding]:
 
 
 def hand_edits(view: View) -> list[Finding]:
-    """What the hook would stop. A commit that lost a race can leave an undone write staged."""
-    repo, tree, found = view.repo, view.snapshot.tree, []
-    if index.unmerged(repo):
+    """Warn of the edits, on disk or staged, that the commit hook would stop.
+
+    The staged files count too, since a commit that lost a race can leave an undone write there.
+    """
+    if index.unmerged(view.repo):
         return []  # Until a conflict is settled, there is no commit to judge.
-    head, parents = committed(view), gate.pending_parents(repo)
-    for after in (view, view.of(Staged(repo, tree))):
-        found += append_only.judge(
-            head, after, after.snapshot.outline(view.layout.folders), parents
-        )
-    return [replace(finding, severity="warn") for finding in dict.fromkeys(found)]
+    head = committed(view)
+    parents = gate.pending_parents(view.repo)
+    staged = view.of(Staged(view.repo, view.snapshot.tree))
+    findings = []
+    for after in (view, staged):
+        changed = after.snapshot.outline(view.layout.folders)
+        findings += append_only.judge(head, after, changed, parents)
+    return [replace(finding, severity="warn") for finding in dict.fromkeys(findings)]
 
 
 def unpushed(workspace: Workspace) -> list[Finding]:
@@ -50,12 +57,18 @@ def unpushed(workspace: Workspace) -> list[Finding]:
 
 
 def missing_hook(view: View) -> Iterator[Finding]:
-    if needs_tools(view) and (problem := hooks.problem(view.repo, view.layout)):
+    """Warn if this clone needs the commit hook and git would not run it."""
+    if not needs_tools(view):
+        return
+    problem = hooks.problem(view.repo, view.layout)
+    if problem:
+        message, hint = problem
         place = managers.shown(view.repo, hooks.location(view.repo))
-        yield Finding(HOOKS, "warn", place, None, *problem)
+        yield Finding(HOOKS, "warn", place, None, message, hint)
 
 
 def missing_driver(view: View) -> Iterator[Finding]:
+    """Warn if this clone needs the merge driver and lacks it."""
     if needs_tools(view) and not merge_driver.is_installed(view.repo):
         place = managers.shown(view.repo, view.repo.common_dir / "config")
         message = "the merge driver is not installed, so git merges pages as plain text"
@@ -63,7 +76,9 @@ def missing_driver(view: View) -> Iterator[Finding]:
 
 
 def shared_machine_file(view: View) -> Iterator[Finding]:
-    path, hint = view.layout.machine, "`git brain doctor --fix` mends it"
+    """Warn if this machine's own settings are in git, or were lost on leaving it."""
+    path = view.layout.machine
+    hint = "`git brain doctor --fix` mends it"
     if machine_file.travels(view):
         yield Finding(REQUIRES, "warn", path, None, "git carries it to other machines", hint)
     elif machine_file.lost(view):

@@ -17,7 +17,7 @@ from brain_git.write.workspace import Workspace
 
 
 def fix(workspace: Workspace) -> Result:
-    """One commit for the files. What belongs to this clone alone is set up after it."""
+    """Repair what needs no judgement: the files in one commit, then this clone's set-up."""
     result = workspace.write(_repairs, reindex=True)
     result.notes.extend(machine_file.settle(workspace))
     view = workspace.view()
@@ -29,6 +29,7 @@ def fix(workspace: Workspace) -> Result:
 
 
 def _repairs(view: View) -> Change:
+    """Every repair of files as one change. Each repair returns its lines of the message."""
     view.require_brain()
     change = Change("doctor --fix", record=Record("doctor"))
     done = []
@@ -39,9 +40,11 @@ def _repairs(view: View) -> Change:
 
 
 def _undot(view: View, change: Change) -> list[str]:
+    """Rename each dotted index file to its plain name, where that is free."""
     done = []
     for path, plain in conventions.dotted(view).items():
-        if not view.snapshot.exists(plain) and (entry := view.snapshot.entry(path)):
+        entry = None if view.snapshot.exists(plain) else view.snapshot.entry(path)
+        if entry:
             change.write(plain, view.snapshot.read(path) or b"", mode=entry.mode)
             change.delete(path)
             done.append(f"Rename {path} to {posixpath.basename(plain)}.")
@@ -49,8 +52,9 @@ def _undot(view: View, change: Change) -> list[str]:
 
 
 def _add_indexes(view: View, change: Change) -> list[str]:
-    """A kind's index starts as a heading, and gets its list as the commit is made."""
-    layout, done = view.layout, []
+    """Give each wiki folder without an index an empty one. The commit fills in its list."""
+    layout = view.layout
+    done = []
     for folder in conventions.unindexed_folders(view):
         if folder == layout.skill_configs:
             change.write(layout.lock, lock.render(lock.Lock()))
@@ -65,11 +69,13 @@ def _add_indexes(view: View, change: Change) -> list[str]:
 
 
 def _mend_links(view: View, change: Change) -> list[str]:
-    checks, done = SkillChecks(view), []
+    """Remove dangling links to skills, and add those that an agent lacks."""
+    checks = SkillChecks(view)
+    done = []
     # An unreadable lock stops only this repair, and the examination afterwards names it.
     with suppress(FormatError):
         for place in checks.spare_links():
-            view.snapshot.read(place)
+            view.snapshot.read(place)  # A write may delete only what it has read.
             change.delete(place)
             done.append(f"Remove the dangling link {place}.")
         for name in checks.unlinked():
@@ -79,7 +85,9 @@ def _mend_links(view: View, change: Change) -> list[str]:
 
 
 def _join_manager(view: View, change: Change) -> list[str]:
+    """Add our check to the settings of the project's hook manager, if git does not run it yet."""
     if not doctor_clone.needs_tools(view) or not hooks.problem(view.repo, view.layout):
         return []
-    change.include(joined := managers.join(view))
+    joined = managers.join(view)
+    change.include(joined)
     return [f"Run the brain's check from {path}." for path in joined.edits]

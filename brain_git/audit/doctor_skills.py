@@ -21,8 +21,12 @@ from brain_git.store.layout import CLAUDE_SKILLS
 from brain_git.store.user_files import is_text_link
 from brain_git.store.view import View
 
-ORPHANS, REQUIRES, ENV = "orphan-skills", "requires", "env"
-PARAMETERS, LINKS, REGISTRIES = "parameters", "agent-links", "registries"
+ORPHANS = "orphan-skills"
+REQUIRES = "requires"
+ENV = "env"
+PARAMETERS = "parameters"
+LINKS = "agent-links"
+REGISTRIES = "registries"
 FILES = "skill-files"
 
 _FROM_TEMPLATE = ("brain", "devil")
@@ -30,69 +34,97 @@ _FROM_TEMPLATE = ("brain", "devil")
 
 
 class SkillChecks:
+    """The checks, as methods that share one reading of the skills."""
+
     def __init__(self, view: View) -> None:
         self._view = view
         self.inventory = Inventory(view)
         self._drift = cache(self.inventory.drift)
 
     def lock(self) -> Iterator[Finding]:
-        """An ignored skill is absent from a fresh clone, which is no fault of the brain."""
+        """Report the locked skills that are missing, and warn of those that were edited.
+
+        An ignored skill is absent from a fresh clone, which is no fault of the brain.
+        """
         for skill in self._locked:
-            if not skill.header and not self._is_ignored(skill):
+            if skill.header:
+                yield from self._edits(skill)
+            elif not self._is_ignored(skill):
                 hint = f"restore it with `git brain install`, or `git brain uninstall {skill.name}`"
                 message = f"{skill.name} is in the lock, but its {skill.file} is missing"
                 yield Finding(LOCK, "fail", f"{skill.folder}/{skill.file}", None, message, hint)
-            elif skill.header and (drift := self._drift(skill.name)) != []:
-                place = f"{skill.folder}/{drift[0] if drift else skill.file}"
-                extent = f" in {count(len(drift), 'file')}" if drift else ""
-                hint = (
-                    "none is needed: updates keep the edits, "
-                    f"and `git brain diff {skill.name} --local` shows them"
-                )
-                message = f"{skill.name} differs from the lock{extent}"
-                if self._allows_edits():
-                    yield Finding(LOCK, "warn", place, None, message, hint)
+
+    def _edits(self, skill: Skill) -> Iterator[Finding]:
+        """Warn if a skill differs from the lock."""
+        edited_files = self._drift(skill.name)  # None if this clone cannot tell which they are.
+        if edited_files == [] or not self._allows_edits():
+            return
+        file = skill.file
+        message = f"{skill.name} differs from the lock"
+        if edited_files:
+            file = edited_files[0]
+            message += f" in {count(len(edited_files), 'file')}"
+        hint = (
+            "none is needed: updates keep the edits, "
+            f"and `git brain diff {skill.name} --local` shows them"
+        )
+        yield Finding(LOCK, "warn", f"{skill.folder}/{file}", None, message, hint)
 
     def conflicts(self) -> list[Finding]:
-        """The markers in edited skills. An unreadable lock is for `lock` to report."""
-        with suppress(BrainError):
-            return [found for skill in self._locked for found in self._markers(skill)]
-        return []
+        """The conflict markers in edited skills. An unreadable lock is for `lock` to report."""
+        findings: list[Finding] = []
+        try:
+            for skill in self._locked:
+                findings += self._markers(skill)
+        except BrainError:
+            return []
+        return findings
 
     def _markers(self, skill: Skill) -> Iterator[Finding]:
-        """A skill may explain conflicts, so git's own markers count only if upstream had none."""
+        """Report the first conflict marker in each edited file of a skill.
+
+        A skill may explain conflicts, so git's own markers count only if upstream had none.
+        """
         if self._drift(skill.name) == []:
             return
-        base = self.inventory.installed_files(skill.name) or {}
+        upstream = self.inventory.installed_files(skill.name) or {}
         for path, file in sorted(self.inventory.contents(skill.folder).items()):
-            if file.mode == SUBMODULE or (was := base.get(path)) == file:
+            original = upstream.get(path)
+            if file.mode == SUBMODULE or original == file:
                 continue
             data = file.read()
             line = conflicts.first_line_of_update(data)
-            if not line and base and not (was and conflicts.first_line(was.read())):
-                line = conflicts.first_line(data)
+            if not line and upstream:
+                had_markers = original and conflicts.first_line(original.read())
+                line = None if had_markers else conflicts.first_line(data)
             if line:
-                place, hint = f"{skill.folder}/{path}", "keep what should stay, without the markers"
+                place = f"{skill.folder}/{path}"
+                hint = "keep what should stay, without the markers"
                 yield Finding(hygiene.CONFLICTS, "fail", place, line, "conflict markers", hint)
 
     def files(self) -> Iterator[Finding]:
-        """What a skill tells an agent to use may be its own, a neighbour's or the project's."""
+        """Warn of each file that a skill refers to, and that neither it nor the project has."""
         top = self._view.repo.top
-        for skill in (skill for skill in self._all if skill.is_enabled):
+        for skill in self._all:
+            if not skill.is_enabled:
+                continue
             files = self.inventory.contents(skill.folder)
             for lack in references.lacking(files, [top / skill.folder, top]):
-                message = f"{skill.name} refers to {lack.wanted}, which it lacks"
-                hint = "restore the file, install the skill that has it, or correct the reference"
                 if lack.needs_plugin:
-                    message = (
-                        f"{skill.name} refers to {lack.wanted}, but is here without its plugin"
-                    )
+                    problem = "but is here without its plugin"
                     hint = f"uninstall it, then run `git brain install {skill.name} --plugin`"
+                else:
+                    problem = "which it lacks"
+                    hint = (
+                        "restore the file, install the skill that has it, or correct the reference"
+                    )
+                message = f"{skill.name} refers to {lack.wanted}, {problem}"
                 yield Finding(
                     FILES, "warn", f"{skill.folder}/{lack.file}", lack.line, message, hint
                 )
 
     def orphans(self) -> Iterator[Finding]:
+        """Warn of each skill that is not in the lock."""
         for skill in self._all:
             if not skill.locked and skill.name not in _FROM_TEMPLATE:
                 hint = (
@@ -103,6 +135,7 @@ class SkillChecks:
                 yield Finding(ORPHANS, "warn", f"{skill.folder}/", None, message, hint)
 
     def requires(self) -> Iterator[Finding]:
+        """Warn of each capability or other skill that a skill needs and lacks."""
         machine = self._view.layout.machine
         for skill, unmet in self._unmet:
             for name in unmet.capabilities:
@@ -113,12 +146,14 @@ class SkillChecks:
                 yield _about(skill, REQUIRES, f"{skill.name} depends on the skill {spec}", hint)
 
     def env(self) -> Iterator[Finding]:
+        """Warn of each key that a skill needs and `.env` lacks."""
         for skill, unmet in self._unmet:
             for key in unmet.env:
                 message = f"{key} is not in .env (needed by {skill.name})"
                 yield _about(skill, ENV, message, "add it to .env, which git must ignore")
 
     def parameters(self) -> Iterator[Finding]:
+        """Warn of each required parameter that has no value."""
         for skill, unmet in self._unmet:
             for name in unmet.parameters:
                 place = config.path_of(self._view, skill.name)
@@ -127,56 +162,68 @@ class SkillChecks:
                 yield Finding(PARAMETERS, "warn", place, None, message, hint)
 
     def links(self) -> Iterator[Finding]:
-        def warn(place: str, message: str, hint: str) -> Finding:
-            return Finding(LINKS, "warn", place, None, message, hint)
-
-        absent = {skill.name for skill in self._locked if not (skill.header or skill.disabled)}
-        for skill in self._locked:
-            if skill.name in absent and self._is_ignored(skill):
-                message = f"{skill.name} is locked, but not installed in this clone"
-                yield warn(f"{skill.folder}/", message, "run `git brain install`")
-        spare = self.spare_links()
-        for place in self._dangling():
-            if place.rpartition("/")[2] not in absent:
-                hint = "`git brain doctor --fix` removes it" if place in spare else "remove it"
-                yield warn(place, "the link leads nowhere", hint)
+        """Warn of each reason for which an agent cannot see a skill."""
+        absent = [skill for skill in self._locked if not (skill.header or skill.disabled)]
+        for skill in filter(self._is_ignored, absent):
+            message = f"{skill.name} is locked, but not installed in this clone"
+            yield _link_warning(f"{skill.folder}/", message, "run `git brain install`")
+        yield from self._dangling_links(except_to={skill.name for skill in absent})
         for name in self.unlinked():
             for place in agents.missing_links(self.inventory, name):
                 message = f"the agents that look here cannot see {name}"
-                yield warn(place, message, "`git brain doctor --fix` adds the link")
+                yield _link_warning(place, message, "`git brain doctor --fix` adds the link")
         yield from self._user_links()
+        yield from self._text_links()
+
+    def _dangling_links(self, except_to: set[str]) -> Iterator[Finding]:
+        """Warn of the links that lead nowhere, except those to the skills that are named."""
+        spare = self.spare_links()
+        for place in self._dangling():
+            if place.rpartition("/")[2] not in except_to:
+                hint = "`git brain doctor --fix` removes it" if place in spare else "remove it"
+                yield _link_warning(place, "the link leads nowhere", hint)
+
+    def _text_links(self) -> Iterator[Finding]:
+        """Warn of the links that git has checked out as plain files."""
+        if self.inventory.settings.link == "copy":
+            return
+        message = "git checked this link out as text: no agent follows it"
         hint = f"set `link: copy` in {self._view.layout.settings}; run `git brain doctor --fix`"
-        for name in self.inventory.names if self.inventory.settings.link != "copy" else ():
+        for name in self.inventory.names:
             for place in agents.places(self.inventory, name):
                 if is_text_link(self._view, place):
-                    yield warn(
-                        place, "git checked this link out as text: no agent follows it", hint
-                    )
+                    yield _link_warning(place, message, hint)
 
-    def _user_links(self) -> list[Finding]:
+    def _user_links(self) -> Iterator[Finding]:
+        """Warn of the global brain's links in the home folder that are missing, spare or blocked."""
         if not self._view.layout.reach.links_skills_into_home:
-            return []
+            return
         missing, spare, taken = user_folders.compare(self.inventory)
         hint = "run `git brain -g install`"
-        found = [(f"there is no link at {user_folders.shown(link)}", hint) for link in missing]
-        found += [(f"{user_folders.shown(link)} links to no skill", hint) for link in spare]
-        found += map(user_folders.in_the_way, taken)
-        return [Finding(LINKS, "warn", None, None, *texts) for texts in found]
+        for link in missing:
+            yield _link_warning(None, f"there is no link at {user_folders.shown(link)}", hint)
+        for link in spare:
+            yield _link_warning(None, f"{user_folders.shown(link)} links to no skill", hint)
+        for link in taken:
+            yield _link_warning(None, *user_folders.in_the_way(link))
 
     def spare_links(self) -> list[str]:
         """The dangling links that we could have made, to skills that are not coming back."""
-        top, folder = self._view.repo.top, self.inventory.folder
+        top = self._view.repo.top
         active = {skill.name for skill in self._locked if not skill.disabled}
-        targets = {place: Path(os.path.realpath(top / place)) for place in self._dangling()}
-        return [
-            p for p, to in targets.items() if to.parent == top / folder and to.name not in active
-        ]
+        spare = []
+        for place in self._dangling():
+            target = Path(os.path.realpath(top / place))
+            if target.parent == top / self.inventory.folder and target.name not in active:
+                spare.append(place)
+        return spare
 
     def unlinked(self) -> list[str]:
         """The skills that some configured agent cannot see."""
         return agents.unlinked(self.inventory)
 
     def registries(self) -> Iterator[Finding]:
+        """Warn of each configured registry that cannot be reached."""
         if not self.inventory.settings.registries:
             return
         from brain_git.skills.registries import fetcher
@@ -186,13 +233,16 @@ class SkillChecks:
             yield Finding(REGISTRIES, "warn", self._view.layout.settings, None, message, error.hint)
 
     def _dangling(self) -> list[str]:
+        """The paths of the links in the agents' skill folders that lead nowhere."""
         top = self._view.repo.top
-        folders = (top / folder for folder in (SHARED_SKILLS, CLAUDE_SKILLS))
-        items = (item for folder in folders if folder.is_dir() for item in folder.iterdir())
-        return sorted(item.relative_to(top).as_posix() for item in items if not item.exists())
+        dangling = []
+        for folder in (top / SHARED_SKILLS, top / CLAUDE_SKILLS):
+            if folder.is_dir():
+                dangling += [item for item in folder.iterdir() if not item.exists()]
+        return sorted(item.relative_to(top).as_posix() for item in dangling)
 
     def _allows_edits(self) -> bool:
-        """Where edits are forbidden, the policy's check reports them instead of this one."""
+        """Whether the policy lets skills be edited. If not, its own check reports the edits."""
         with suppress(BrainError):
             return self.inventory.policy.allow_edits
         return True
@@ -202,8 +252,8 @@ class SkillChecks:
 
     @cached_property
     def _all(self) -> list[Skill]:
-        # If the lock names the skills folder, nothing else would notice broken settings.
-        _ = self.inventory.settings
+        """Every skill. Raises if the settings are broken, which nothing else might notice."""
+        self.inventory.settings  # noqa: B018
         return self.inventory.all()
 
     @property
@@ -221,4 +271,9 @@ class SkillChecks:
 
 
 def _about(skill: Skill, check: str, message: str, hint: str) -> Finding:
+    """A warning that points at a skill's main file."""
     return Finding(check, "warn", f"{skill.folder}/{skill.file}", None, message, hint)
+
+
+def _link_warning(place: str | None, message: str, hint: str) -> Finding:
+    return Finding(LINKS, "warn", place, None, message, hint)

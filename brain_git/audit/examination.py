@@ -8,12 +8,14 @@ from brain_git.rules import opaque
 
 LOCK = "lock"
 
+Status = Literal["pass", "warn", "fail", "skip"]
+
 
 class CheckResult(NamedTuple):
     """How one check went. Its findings carry its name."""
 
     check: str
-    status: Literal["pass", "warn", "fail", "skip"]
+    status: Status
     summary: str
 
 
@@ -41,10 +43,18 @@ class Examination(Report):
 
 
 def is_skill_edit(finding: Finding) -> bool:
-    """The warning that a skill was edited. It never fails a run: teams keep such edits."""
+    """Whether this is the warning that a skill was edited. Teams keep such edits, so it is ok."""
     return finding.check == LOCK and finding.severity == "warn"
 
 
+def status_of(findings: list[Finding]) -> Status:
+    """How a check went that found these."""
+    if any(finding.severity == "fail" for finding in findings):
+        return "fail"
+    return "warn" if findings else "pass"
+
+
 def score(outcomes: list[CheckResult]) -> Score:
+    """Count the checks that ran, those that passed, and those that warned."""
     statuses = [outcome.status for outcome in outcomes if outcome.status != "skip"]
     return Score(len(statuses) - statuses.count("fail"), len(statuses), statuses.count("warn"))

@@ -48,33 +48,46 @@ def read(file: Path) -> Event:
 
 
 def _parse(payload: Any) -> Event:
+    """The push or the proposal that a payload describes, or None for any other event."""
     if not isinstance(payload, dict):
         raise FormatError("the event is not a JSON object", _HINT)
     if "pull_request" in payload:
-        return Proposal(*(_id(payload, f"pull_request.{end}.sha") for end in ("base", "head")))
+        return Proposal(
+            _id(payload, "pull_request.base.sha"), _id(payload, "pull_request.head.sha")
+        )
     if "merge_group" in payload:
-        return Proposal(*(_id(payload, f"merge_group.{end}_sha") for end in ("base", "head")))
+        return Proposal(_id(payload, "merge_group.base_sha"), _id(payload, "merge_group.head_sha"))
     if "after" not in payload:
         return None
-    before, after = (_id(payload, end) for end in ("before", "after"))
     return Push(
-        _text(payload, "ref"),
-        before if before.strip("0") else None,
-        after if after.strip("0") else None,
-        _text(payload, "repository.default_branch") or None,
+        ref=_text(payload, "ref"),
+        before=_unless_zeros(_id(payload, "before")),
+        after=_unless_zeros(_id(payload, "after")),
+        default_branch=_text(payload, "repository.default_branch") or None,
     )
 
 
+def _unless_zeros(commit: str) -> str | None:
+    """The id, or None if it is all zeros, as GitHub writes "no commit"."""
+    return commit if commit.strip("0") else None
+
+
 def _text(payload: Any, path: str) -> str:
+    """The string at a dotted path in the payload; empty if there is none."""
+    value = payload
     for key in path.split("."):
-        payload = payload.get(key) if isinstance(payload, dict) else None
-    return payload if isinstance(payload, str) else ""
+        if not isinstance(value, dict):
+            return ""
+        value = value.get(key)
+    return value if isinstance(value, str) else ""
 
 
 def _id(payload: Any, path: str) -> str:
-    if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", found := _text(payload, path).lower()):
+    """The commit id at a dotted path in the payload. Anything else there is an error."""
+    commit = _text(payload, path).lower()
+    if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", commit):
         raise FormatError(f"the event's {path} is not a commit id", _HINT)
-    return found
+    return commit
 
 
 class Scope(NamedTuple):
@@ -85,9 +98,10 @@ class Scope(NamedTuple):
 
 
 def scope_of(repo: Repository, event: Event, commits: str | None) -> Scope:
-    """Raises if the history cannot be had: a range that was cut short must never pass."""
+    """The commits to verify. Raises if they cannot all be had, since a part must never pass."""
     problem = _deepen(repo)
-    scope, edges = _choose(repo, event, commits), revisions.shallow_edges(repo)
+    scope = _choose(repo, event, commits)
+    edges = revisions.shallow_edges(repo)
     if edges and any(commit.id in edges for commit in scope.range.commits(repo)):
         reason = f" ({problem})" if problem else ""
         raise BrainError(f"the checkout is shallow and cannot be deepened{reason}", _CHECKOUT_HINT)
@@ -104,6 +118,7 @@ def unseen_proposal(repo: Repository, event: Event) -> str | None:
 
 
 def _choose(repo: Repository, event: Event, commits: str | None) -> Scope:
+    """The range that the user named, else the event's, else all since `init`."""
     if commits:
         return Scope(ranges.parse(repo, commits))
     if isinstance(event, Proposal):
@@ -114,51 +129,66 @@ def _choose(repo: Repository, event: Event, commits: str | None) -> Scope:
 
 
 def _proposed(repo: Repository, event: Proposal) -> Range:
-    """The payload's base can be older than the one that GitHub's trial merge was made on."""
+    """The commits of a pull request.
+
+    If HEAD is GitHub's trial merge, its first parent is the base: the payload's can be older.
+    """
     head = _require(repo, event.head)
     base = repo.resolve("HEAD^1") if repo.resolve("HEAD^2") == head else None
     return ranges.between(repo, base or _require(repo, event.base), head)
 
 
 def _pushed(repo: Repository, event: Push, head: str) -> Scope:
+    """The commits of a push. A new or rewritten branch is compared with the default branch."""
     is_tag = event.ref.startswith("refs/tags/")
-    is_default = not is_tag and event.default_branch in (None, event.ref.split("/", 2)[-1])
-    old = None if is_tag else event.before
-    found = old and _obtain(repo, old)
-    if found and repo.is_ancestor(found, head):
-        return Scope(ranges.between(repo, found, head))
-    if is_default or not event.default_branch:
-        span = ranges.between(repo, found, head) if found else ranges.since_init(repo, head)
-    else:
+    branch = event.ref.split("/", 2)[-1]
+    is_default = not is_tag and event.default_branch in (None, branch)
+    replaced = None if is_tag else event.before
+    old_tip = _obtain(repo, replaced) if replaced else None
+    if old_tip and repo.is_ancestor(old_tip, head):
+        return Scope(ranges.between(repo, old_tip, head))
+    if event.default_branch and not is_default:
         span = ranges.between(repo, _branch(repo, event.default_branch), head)
-    return Scope(span, old, is_default)
+    elif old_tip:
+        span = ranges.between(repo, old_tip, head)
+    else:
+        span = ranges.since_init(repo, head)
+    return Scope(span, replaced, is_default)
 
 
 def _deepen(repo: Repository) -> str | None:
-    """A pull request's trial merge is on no branch, so the checkout is asked for by its id."""
+    """Fetch the history that a shallow checkout lacks. Returns why that failed, if it did."""
     problem = None
-    for wanted in ([repo.head().commit or "HEAD"], []):
-        if revisions.shallow_edges(repo):
-            problem = ranges.fetch(repo, *wanted, deepen=True)
+    if revisions.shallow_edges(repo):
+        # A pull request's trial merge is on no branch, so it is asked for by its id.
+        problem = ranges.fetch(repo, repo.head().commit or "HEAD", deepen=True)
+    if revisions.shallow_edges(repo):
+        problem = ranges.fetch(repo, deepen=True)
     return problem
 
 
 def _branch(repo: Repository, name: str) -> str:
+    """The name of origin's branch in this checkout, after fetching it if need be."""
     tracking = f"refs/remotes/origin/{name}"
-    if not repo.resolve(tracking) and (
-        problem := ranges.fetch(repo, f"refs/heads/{name}:{tracking}")
-    ):
-        raise BrainError(f"the branch {name} cannot be fetched ({problem})", _CHECKOUT_HINT)
+    if not repo.resolve(tracking):
+        problem = ranges.fetch(repo, f"refs/heads/{name}:{tracking}")
+        if problem:
+            raise BrainError(f"the branch {name} cannot be fetched ({problem})", _CHECKOUT_HINT)
     return f"origin/{name}"
 
 
 def _obtain(repo: Repository, commit: str) -> str | None:
+    """The commit's id, after fetching it if need be. None if it cannot be had."""
     if not repo.resolve(commit):
         ranges.fetch(repo, commit)
     return repo.resolve(commit)
 
 
 def _require(repo: Repository, commit: str) -> str:
-    if found := _obtain(repo, commit):
-        return found
-    raise BrainError(f"the commit {commit[:7]} is not here and cannot be fetched", _CHECKOUT_HINT)
+    """The commit's id, after fetching it if need be. Raises if it cannot be had."""
+    obtained = _obtain(repo, commit)
+    if not obtained:
+        raise BrainError(
+            f"the commit {commit[:7]} is not here and cannot be fetched", _CHECKOUT_HINT
+        )
+    return obtained

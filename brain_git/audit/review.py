@@ -10,6 +10,7 @@ from brain_git.code.anchors import Code
 from brain_git.code.confirmations import Confirmations
 from brain_git.errors import BrainError, NotFoundError, UsageError
 from brain_git.formats import decisions, sameness
+from brain_git.formats.lock import Installed
 from brain_git.formats.page import Page
 from brain_git.git import entries, revisions
 from brain_git.git.snapshot import Snapshot
@@ -23,6 +24,8 @@ from brain_git.write.workspace import Workspace
 
 
 class Belief(NamedTuple):
+    """What happened to one page."""
+
     id: str
     path: str
     change: str
@@ -63,29 +66,35 @@ class Review(NamedTuple):
     covered: list[Covered]
 
 
-def review(workspace: Workspace, base: str | None) -> Review:
-    """Compare the brain, uncommitted work included, with where this branch left `base`.
+def review(workspace: Workspace, base: str | None = None) -> Review:
+    """What this branch changes in the brain since it left `base`, or else the main branch.
 
-    `A...B` and `A..B` take B, as it is committed, in the place of this branch.
+    Uncommitted work is included. `A...B` and `A..B` take B, as committed, in place of this branch.
     """
-    repo, after, at = workspace.repo, workspace.view(), workspace.options.at
-    base, *rest = re.split(r"\.{2,3}", base or "", maxsplit=1)
-    if other := "".join(rest):
-        if at:
-            raise UsageError(f"both --at and {other} name the end", "leave one of them out")
-        after = after.of(Snapshot(repo, revisions.tree_at(repo, other)))
+    repo = workspace.repo
+    at = workspace.options.at
+    after = workspace.view()
+    start, dots, end = re.sub(r"\.{3}", "..", base or "", count=1).partition("..")
+    if end and at:
+        raise UsageError(f"both --at and {end} name the end", "leave one of them out")
+    if end:
+        after = after.of(Snapshot(repo, revisions.tree_at(repo, end)))
     after.require_brain()
-    if not (bases := [base or "HEAD"] if base or rest else revisions.main_lines(repo)):
+    bases = [start or "HEAD"] if base else revisions.main_lines(repo)
+    if not bases:
         raise NotFoundError("there is no main branch to compare with", "name one: `review BASE`")
-    tip = revisions.commit_at(repo, other or at or "HEAD")
-    starts = [revisions.commit_at(repo, name) for name in bases]
-    if not (fork := revisions.merge_base(repo, tip, *starts)):
+
+    tip = revisions.commit_at(repo, end or at or "HEAD")
+    base_commits = [revisions.commit_at(repo, name) for name in bases]
+    fork = revisions.merge_base(repo, tip, *base_commits)
+    if not fork:
         hint = revisions.DEEPEN if revisions.is_shallow(repo) else "name another base"
-        raise NotFoundError(f"{other or 'this branch'} shares no commit with {bases[0]}", hint)
-    if base and not (rest or at) and fork == tip != starts[0]:
+        raise NotFoundError(f"{end or 'this branch'} shares no commit with {bases[0]}", hint)
+    is_base_ahead = fork == tip and tip != base_commits[0]
+    if start and not dots and not at and is_base_ahead:
         workspace.notes.append(
-            f"{base} is ahead of this branch; to see what it changes, "
-            f"run `git brain review HEAD...{base}`"
+            f"{start} is ahead of this branch; to see what it changes, "
+            f"run `git brain review HEAD...{start}`"
         )
     if workspace.home is not repo:
         workspace.notes.append("the code is in another repository; `git brain stale` judges it")
@@ -106,97 +115,136 @@ def compare(before: View, after: View, base: str | None = None) -> Review:
 
 
 def _covered(before: View, after: View, paths: Collection[str]) -> Iterator[Covered]:
-    if not (pages := [page.path for page in stale.covering(after, paths)]):
+    """The pages that cover code which differs between the two views, among these paths."""
+    pages = [page.path for page in stale.covering(after, paths)]
+    if not pages:
         return
-    claimed = stale.claims(after, pages)
-    anchors = {anchor for own in claimed.values() for anchor in own}
-    old, new = Code(before, anchors).now, Code(after, anchors).now
-    behind = {page.path for page in stale.stale(after, pages)}
-    for row, own in claimed.items():
-        if changed := [anchor for anchor in own if old[anchor] != new[anchor]]:
-            files = {path for a in changed for path, _ in old[a].items() ^ new[a].items()}
-            yield Covered(row.id, row.path, sorted(files), row.path in behind, changed)
+    anchors_by_page = stale.claims(after, pages)
+    all_anchors = set[str]().union(*anchors_by_page.values())
+    old = Code(before, all_anchors).now
+    new = Code(after, all_anchors).now
+    stale_pages = {page.path for page in stale.stale(after, pages)}
+    for row, anchors in anchors_by_page.items():
+        changed = [anchor for anchor in anchors if old[anchor] != new[anchor]]
+        files: set[str] = set()
+        for anchor in changed:
+            files.update(path for path, _ in old[anchor].items() ^ new[anchor].items())
+        if changed:
+            yield Covered(row.id, row.path, sorted(files), row.path in stale_pages, changed)
 
 
 def _confirmed(view: View, paths: Collection[str]) -> dict[str, list[str]]:
     """The summaries of the confirmations among these files, by their page's path."""
-    found = Confirmations(view).by_page(paths)
-    return {path: [one.summary or confirm.SUMMARY for one in own] for path, own in found.items()}
+    summaries = {}
+    for path, confirmations in Confirmations(view).by_page(paths).items():
+        summaries[path] = [one.summary or confirm.SUMMARY for one in confirmations]
+    return summaries
 
 
 def _pages(view: View, paths: Collection[str]) -> dict[str, Page]:
-    rows = view.catalog.at(paths)
-    return {
-        row.path: Page("") if row.broken else view.page(row.path)
-        for row in rows
-        if row.role in ("page", "root")
-    }
+    """The pages and root pages among these paths. A broken one is given as empty."""
+    pages = {}
+    for row in view.catalog.at(paths):
+        if row.role in ("page", "root"):
+            pages[row.path] = Page("") if row.broken else view.page(row.path)
+    return pages
 
 
 def _beliefs(
     old: dict[str, Page], new: dict[str, Page], confirmed: dict[str, list[str]]
 ) -> Iterator[Belief]:
-    """A page that moved is known by its first timeline entry."""
+    """What happened to each page. One that moved is known by its first timeline entry."""
     gone = {path: page for path, page in old.items() if path not in new}
-    origins = {page.entries[0].key: path for path, page in gone.items() if page.entries}
+    by_first_entry = {page.entries[0].key: path for path, page in gone.items() if page.entries}
     for path, page in new.items():
         if path not in old and is_blank_root(path, page):
             continue
-        source = path if path in old or not page.entries else origins.pop(page.entries[0].key, path)
-        moved, before = gone.pop(source, None), old.get(source)
-        known = sameness.essences(before)
-        why = [e.get("summary") for e in page.entries if sameness.essence(e) not in known]
-        why += confirmed.get(path, [])
-        is_same = before and sameness.same_truth(before, page)
-        truths = (None, None) if is_same else (before.truth if before else None, page.truth)
-        if change := _kind(before, page) or ("moved" if moved else "noted" if why else ""):
-            yield Belief(page_id(path), path, change, why, *truths)
+        old_path = path
+        if path not in old and page.entries:
+            old_path = by_first_entry.pop(page.entries[0].key, path)
+        gone.pop(old_path, None)
+        before = old.get(old_path)
+        why = _new_summaries(before, page) + confirmed.get(path, [])
+        belief = _belief(path, before, page, why, moved=old_path != path)
+        if belief:
+            yield belief
     for path, page in gone.items():
         yield Belief(page_id(path), path, "removed", [], page.truth)
     for path in sorted(confirmed.keys() - new.keys()):
         yield Belief(page_id(path), path, "noted", confirmed[path])
 
 
+def _new_summaries(before: Page | None, after: Page) -> list[str]:
+    """The summaries of the timeline entries that a page has gained."""
+    known = sameness.essences(before)
+    return [entry.get("summary") for entry in after.entries if sameness.essence(entry) not in known]
+
+
+def _belief(
+    path: str, before: Page | None, after: Page, why: list[str], *, moved: bool
+) -> Belief | None:
+    """What happened to a page that is still there. None if nothing did that is worth telling."""
+    if not before:
+        return Belief(page_id(path), path, "new", why, None, after.truth)
+    is_same_truth = sameness.same_truth(before, after)
+    if _is_retired(after) and not _is_retired(before):
+        change = "archived"
+    elif not is_same_truth:
+        change = "changed"
+    elif moved:
+        change = "moved"
+    elif why:
+        change = "noted"
+    else:
+        return None
+    if is_same_truth:
+        return Belief(page_id(path), path, change, why)
+    return Belief(page_id(path), path, change, why, before.truth, after.truth)
+
+
 def _is_retired(page: Page) -> bool:
     return decisions.standing(page, is_record=False, is_belief=True).retired
 
 
-def _kind(before: Page | None, after: Page) -> str:
-    if not before:
-        return "new"
-    if _is_retired(after) and not _is_retired(before):
-        return "archived"
-    return "" if sameness.same_truth(before, after) else "changed"
-
-
 def _quotable(after: View, beliefs: list[Belief]) -> list[Belief]:
-    """A review is pasted into pull requests, so it must not undo a redaction or an encryption."""
+    """The beliefs without secrets or encrypted text, since a review is pasted in public."""
     scanner = secrets.Scanner(after)
     encrypted = after.repo.filters.encrypted(belief.path for belief in beliefs)
-
-    def safe(belief: Belief) -> Belief:
+    quotable = []
+    for belief in beliefs:
         if belief.path in encrypted:
-            return Belief(belief.id, belief.path, belief.change, [])
-        path, old, new = belief.path, belief.old_truth, belief.new_truth
-        found = scanner.in_text("\n".join([*belief.why, old or "", new or ""]), path)
-        found += scanner.in_file(after.snapshot, path)
-        hidden = [secret.text for secret in found]
-        if (new or "").count(sameness.REDACTED) > (old or "").count(sameness.REDACTED):
-            old = None
-        return belief._replace(
-            why=[secrets.hide(why, hidden) for why in belief.why],
-            old_truth=old and secrets.hide(old, hidden),
-            new_truth=new and secrets.hide(new, hidden),
-        )
+            quotable.append(Belief(belief.id, belief.path, belief.change, []))
+        else:
+            quotable.append(_without_secrets(after, scanner, belief))
+    return quotable
 
-    return list(map(safe, beliefs))
+
+def _without_secrets(after: View, scanner: secrets.Scanner, belief: Belief) -> Belief:
+    """The belief with its secrets hidden, and without an old truth that has since been redacted."""
+    old = belief.old_truth or ""
+    new = belief.new_truth or ""
+    found = scanner.in_text("\n".join([*belief.why, old, new]), belief.path)
+    found += scanner.in_file(after.snapshot, belief.path)
+    texts = [secret.text for secret in found]
+    belief = belief._replace(why=[secrets.hide(why, texts) for why in belief.why])
+    if new:
+        belief = belief._replace(new_truth=secrets.hide(new, texts))
+    if new.count(sameness.REDACTED) > old.count(sameness.REDACTED):
+        return belief._replace(old_truth=None)
+    if old:
+        return belief._replace(old_truth=secrets.hide(old, texts))
+    return belief
 
 
 def _skills(old: Inventory, new: Inventory, paths: Collection[str]) -> Iterator[SkillChange]:
+    """What happened to each skill between two inventories, given the paths that differ."""
     for name in sorted({*old.names, *new.names}):
-        was, now = old.lock.installed.get(name), new.lock.installed.get(name)
-        if name not in old.names or name not in new.names:
-            change = "removed" if name in old.names else "installed"
+        was = old.lock.installed.get(name)
+        now = new.lock.installed.get(name)
+        if name not in old.names:
+            change = "installed"
+        elif name not in new.names:
+            change = "removed"
         elif was and now and (was.tree, was.version) != (now.tree, now.version):
             change = "updated"
         elif was and now and was.disabled != now.disabled:
@@ -205,5 +253,11 @@ def _skills(old: Inventory, new: Inventory, paths: Collection[str]) -> Iterator[
             change = "edited"
         else:
             continue
-        versions = (entry.version or entry.commit[:7] if entry else "" for entry in (was, now))
-        yield SkillChange(name, change, *versions)
+        yield SkillChange(name, change, _version(was), _version(now))
+
+
+def _version(locked: Installed | None) -> str:
+    """A locked skill's version, or else its short commit. Empty if it is not locked."""
+    if not locked:
+        return ""
+    return locked.version or locked.commit[:7]

@@ -34,16 +34,19 @@ class Verification(Report):
 
 def verify(workspace: Workspace, base: str | None, head: str = "HEAD") -> Verification:
     """Check what `head` has and `base` lacks; with no base, everything since `init`."""
-    repo = workspace.repo
-    span = ranges.between(repo, base, head) if base else ranges.since_init(repo, head)
-    return verify_range(workspace, span)
+    if base:
+        return verify_range(workspace, ranges.between(workspace.repo, base, head))
+    return verify_range(workspace, ranges.since_init(workspace.repo, head))
 
 
-def verify_named(workspace: Workspace, text: str | None) -> Verification:
-    """Check the range that a user spelled, or the default one."""
+def verify_named(workspace: Workspace, range: str | None = None) -> Verification:
+    """Find the commits of `A..B` that broke a rule and were not mended.
+
+    With no range: what is unpushed or, if nothing is, everything since `init`.
+    """
     repo = workspace.repo
-    if text is not None:
-        return verify_range(workspace, ranges.parse(repo, text))
+    if range is not None:
+        return verify_range(workspace, ranges.parse(repo, range))
     workspace.view().require_brain()
     if not repo.head().commit:
         return Verification(range="all history")
@@ -51,43 +54,51 @@ def verify_named(workspace: Workspace, text: str | None) -> Verification:
 
 
 def verify_range(workspace: Workspace, span: Range) -> Verification:
+    """Find the breaches, secrets and reversed claims that a range added and that still stand."""
     head = view_at(workspace, span.head)
     commits = span.steps(head.repo, places.folders(head))
-    owed = debts.outstanding(head, span, commits)
-    mends = {first: _mend(head.repo, first) for first in {debt.commits[0].id for debt in owed}}
-    findings = [found for debt in owed for found in _describe(debt, mends[debt.commits[0].id])]
-    findings += [_blamed(found, [commit]) for found, commit in _past_the_gate(head, commits)]
+    touched: set[str] = set()
+    for commit in commits:
+        touched.update(commit.changes)
+    findings = list(_describe(head.repo, debts.outstanding(head, span, commits)))
+    findings += _past_the_gate(head, commits, touched)
     findings = opaque.dismiss(head, findings)
-    findings += opaque.check(head, {path for commit in commits for path in commit.changes})
+    findings += opaque.check(head, touched)
     findings += _cut_short(head.repo, commits)
     findings = secrets.mask_findings(head, list(dict.fromkeys(findings)))
     return Verification(findings, span.name, len({commit.id for commit in commits}))
 
 
 def view_at(workspace: Workspace, commit: str) -> View:
+    """The brain as a commit or a tree has it. It is empty if this clone lacks that."""
     tree = workspace.repo.resolve(commit, "tree") or workspace.repo.empty_tree
     return workspace.view_of(Snapshot(workspace.repo, tree))
 
 
-def _mend(repo: Repository, commit: str) -> str:
+def _mending_command(repo: Repository, commit: str) -> str:
     """The command that mends a commit, whatever else is waiting to be committed."""
     pushed = revisions.is_published(repo, commit)
     return f"{append_only.MEND} --since {commit[:7]}~" if pushed else append_only.MEND
 
 
-def _describe(debt: Debt, mend: str) -> Iterator[Finding]:
-    for finding in append_only.describe(debt.breach, mend):
-        if debt.override:
-            hint = f"nothing to do: {Key.OVERRIDE} says {one_line(debt.override)!r}"
-            yield _blamed(replace(finding, severity="warn", hint=hint), debt.commits)
-        else:
-            hint = f"{finding.hint}; if the commit was a mistake, `git revert` it"
-            yield _blamed(replace(finding, hint=hint), debt.commits)
+def _describe(repo: Repository, owed: list[Debt]) -> Iterator[Finding]:
+    """The findings for these debts. One with an override only warns."""
+    first_commits = {debt.commits[0].id for debt in owed}
+    commands = {commit: _mending_command(repo, commit) for commit in first_commits}
+    for debt in owed:
+        for finding in append_only.describe(debt.breach, commands[debt.commits[0].id]):
+            if debt.override:
+                hint = f"nothing to do: {Key.OVERRIDE} says {one_line(debt.override)!r}"
+                yield _blamed(replace(finding, severity="warn", hint=hint), debt.commits)
+            else:
+                hint = f"{finding.hint}; if the commit was a mistake, `git revert` it"
+                yield _blamed(replace(finding, hint=hint), debt.commits)
 
 
 def _blamed(finding: Finding, commits: Sequence[Commit]) -> Finding:
+    """The finding, with the commits at fault named in its message."""
     ids = some([commit.id[:7] for commit in commits], _NAME_UP_TO)
-    noun = "commits" if commits[1:] else "commit"
+    noun = "commits" if len(commits) > 1 else "commit"
     return replace(finding, message=f"{finding.message} ({noun} {ids})")
 
 
@@ -100,37 +111,38 @@ def _cut_short(repo: Repository, commits: Sequence[Commit]) -> Iterator[Finding]
             yield Finding(append_only.CHECK, "warn", None, None, message, "`git fetch --unshallow`")
 
 
-def _past_the_gate(head: View, commits: Sequence[Commit]) -> Iterator[tuple[Finding, Commit]]:
-    """The secrets and reversed claims still at the head, each with the commit that added it."""
-    touched = {path for commit in commits for path in commit.changes}
-    by_commit = defaultdict(list)
+def _past_the_gate(head: View, commits: Sequence[Commit], touched: set[str]) -> Iterator[Finding]:
+    """The secrets and reversed claims still at the head, each naming the commit that added it."""
+    diffs_by_commit = defaultdict(list)
     for commit in reversed(commits):
-        by_commit[commit.id].append(commit)
-    for module in (secrets, claims):
-        yield from _trace(head, module.check(head, touched), list(by_commit.values()), module.judge)
+        diffs_by_commit[commit.id].append(commit)
+    newest_first = list(diffs_by_commit.values())
+    yield from _trace(head, secrets.check(head, touched), newest_first, secrets.judge)
+    yield from _trace(head, claims.check(head, touched), newest_first, claims.judge)
 
 
 def _trace(
     head: View, standing: list[Finding], newest_first: list[list[Commit]], judge: Judge
-) -> Iterator[tuple[Finding, Commit]]:
-    """Find the commit that added each finding. A commit is given as one diff for each parent."""
-    paths_of = {finding: {finding.path or ""} for finding in standing}
+) -> Iterator[Finding]:
+    """Blame each finding on the commit that added it, which is given as a diff for each parent."""
+    untraced = {finding: {finding.path or ""} for finding in standing}
     for diffs in newest_first:
         commit = diffs[0]
-        concerned = [f for f, paths in paths_of.items() if not paths.isdisjoint(commit.changes)]
+        concerned = [one for one, paths in untraced.items() if not paths.isdisjoint(commit.changes)]
         # A merge that equals one of its parents brings nothing of its own.
         if not concerned or len(diffs) < len(commit.parents):
             continue
         refused = set.intersection(*(_refusals(head, diff, judge) for diff in diffs))
+        removed = {path for path, step in commit.changes.items() if not step.new}
         for finding in concerned:
-            if any((path, finding.message) in refused for path in paths_of[finding]):
-                del paths_of[finding]
-                yield replace(finding, severity="fail"), commit
+            if any((path, finding.message) in refused for path in untraced[finding]):
+                del untraced[finding]
+                yield _blamed(replace(finding, severity="fail"), [commit])
             else:
-                # The text may have moved here from a file that this commit removed.
-                paths_of[finding] |= {path for path, step in commit.changes.items() if not step.new}
+                untraced[finding] |= removed  # The text may have moved here from one of those.
 
 
 def _refusals(head: View, commit: Commit, judge: Judge) -> set[tuple[str | None, str]]:
+    """The path and message of each failure that a rule finds in one commit's changes."""
     found = judge(*around(head, commit), commit.changes)
     return {(finding.path, finding.message) for finding in found if finding.severity == "fail"}
