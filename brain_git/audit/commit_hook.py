@@ -8,7 +8,8 @@ from brain_git.clone import framework, hooks, managers
 from brain_git.errors import BrainError, one_of
 from brain_git.findings import Finding, Report
 from brain_git.git.entries import within
-from brain_git.git.index import commit_index, stage, write
+from brain_git.git.hook_edits import stage, write
+from brain_git.git.index import commit_index
 from brain_git.git.snapshot import Snapshot, Staged, WorkTree
 from brain_git.rules import append_only, gate, hygiene, index, links, secrets
 from brain_git.store import indexes

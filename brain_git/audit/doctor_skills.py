@@ -195,7 +195,7 @@ class SkillChecks:
                     yield _link_warning(place, message, hint)
 
     def _user_links(self) -> Iterator[Finding]:
-        """Warn of the global brain's links in the home folder that are missing, spare or blocked."""
+        """Warn of each link in the home folder that is missing, spare or blocked."""
         if not self._view.layout.reach.links_skills_into_home:
             return
         missing, spare, taken = user_folders.compare(self.inventory)

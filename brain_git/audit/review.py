@@ -10,7 +10,7 @@ from brain_git.code.anchors import Code
 from brain_git.code.confirmations import Confirmations
 from brain_git.errors import BrainError, NotFoundError, UsageError
 from brain_git.formats import decisions, sameness
-from brain_git.formats.lock import Installed
+from brain_git.formats.lock import LockEntry
 from brain_git.formats.page import Page
 from brain_git.git import entries, revisions
 from brain_git.git.snapshot import Snapshot
@@ -256,7 +256,7 @@ def _skills(old: Inventory, new: Inventory, paths: Collection[str]) -> Iterator[
         yield SkillChange(name, change, _version(was), _version(now))
 
 
-def _version(locked: Installed | None) -> str:
+def _version(locked: LockEntry | None) -> str:
     """A locked skill's version, or else its short commit. Empty if it is not locked."""
     if not locked:
         return ""

@@ -10,7 +10,7 @@ from brain_git.capabilities.survey import Capability
 from brain_git.code.stale import stale
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
-from brain_git.history.log import Record, history
+from brain_git.history.log import LoggedCommit, history
 from brain_git.pages.diary.agenda import Agenda, agenda
 from brain_git.research.report import Published, latest
 from brain_git.site.sharing import Sharing
@@ -57,7 +57,7 @@ class Panels(NamedTuple):
     stale: Panel[set[str]]
     """The paths of the pages whose code has moved on."""
     risks: Panel[Published | None]
-    history: Panel[list[Record]]
+    history: Panel[list[LoggedCommit]]
 
 
 def gather(workspace: Workspace, brain: Sharing, home: View) -> Panels:

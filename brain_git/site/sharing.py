@@ -25,7 +25,7 @@ from brain_git.formats.vault import Vault
 from brain_git.git.entries import Difference, Entry, within
 from brain_git.git.folders import tracked_but_ignored
 from brain_git.git.snapshot import Snapshot, WorkTree
-from brain_git.history.log import Record
+from brain_git.history.log import LoggedCommit
 from brain_git.research import report
 from brain_git.rules import secrets
 from brain_git.rules.redacted import Redacted
@@ -85,7 +85,7 @@ class Sharing:
         found = examine(self.whole, machine=False)
         return replace(found, findings=list(map(self._censored, found.findings)))
 
-    def history(self, records: list[Record]) -> list[Record]:
+    def history(self, records: list[LoggedCommit]) -> list[LoggedCommit]:
         """The commits, newest first, without the subjects that may tell of what is left out."""
         present = set(self._paths)
         hidden = set(self._left_out)
@@ -167,7 +167,7 @@ class Sharing:
         """Whether a vault's settings keep a file from being published."""
         return any(settings.is_private(path) for settings in self._vaults)
 
-    def _were_private(self, record: Record, deleted: set[str]) -> bool:
+    def _were_private(self, record: LoggedCommit, deleted: set[str]) -> bool:
         """Whether one of a commit's files that are gone by now was private at that commit."""
         if self._included.private or not deleted:
             return False
