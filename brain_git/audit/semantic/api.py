@@ -18,6 +18,7 @@ from brain_git.errors import (
     one_of,
     suggest,
 )
+from brain_git.findings import Finding
 from brain_git.store.change import Result
 from brain_git.write.workspace import Part
 
@@ -68,8 +69,10 @@ class Semantic(Part):
         view.require_brain()
         view.layout.require_readable_settings()
         survey = Survey(view, self._measured)
-        found = [issue for name in asked for issue in _DETECTORS[name](survey)]
-        return found if skipped else unskipped(view, found)
+        issues: list[Issue] = []
+        for name in asked:
+            issues += _DETECTORS[name](survey)
+        return issues if skipped else unskipped(view, issues)
 
     def apply(self, issue: Issue, action: Action) -> Result:
         """Carry out one of a finding's actions, as one commit. It asks nobody."""
@@ -110,7 +113,7 @@ class Semantic(Part):
         verb = None if action is None else one_of("action", action, actions.VERBS)
         issues = self.scan(category, skipped=path is not None)
         if path is not None:
-            issues = [_at(issues, category, path)]
+            issues = [_issue_at(issues, category, path)]
         if answer is not None and len(issues) > 1:
             _require_shareable([verb or issue.actions[0].verb for issue in issues])
         if verb == SKIP.verb:
@@ -129,6 +132,7 @@ class Semantic(Part):
     def _settle(
         self, issue: Issue, verb: str | None, answer: str | None, agreed: set[str]
     ) -> Attempt:
+        """Carry out one finding's action, unless it needs a consent that is not in `agreed`."""
         try:
             action = actions.choose(issue, verb, answer)
             is_free = action.verb in agreed or self._workspace.options.dry_run
@@ -140,10 +144,12 @@ class Semantic(Part):
 
     @cached_property
     def _measured(self) -> dict[str, Measure]:
+        """The measures of the pages read so far, by blob id. Later scans reuse them."""
         return {}
 
 
-def _at(issues: list[Issue], category: str, path: str) -> Issue:
+def _issue_at(issues: list[Issue], category: str, path: str) -> Issue:
+    """The finding at a path, or an error that suggests a near one."""
     wanted = path.removeprefix("./").rstrip("/")
     for issue in issues:
         if issue.path == wanted:
@@ -153,33 +159,47 @@ def _at(issues: list[Issue], category: str, path: str) -> Issue:
 
 
 def _require_shareable(verbs: list[str]) -> None:
-    """One date, tag or kind may suit many findings. One text, name or merge target does not."""
-    if personal := next((verb for verb in verbs if verb in _ONE_AT_A_TIME), None):
-        raise UsageError(
-            f"one answer to {personal} cannot serve {len(verbs):,} findings", "name one with --path"
-        )
+    """Refuse one text, name or merge target for many findings. A date, tag or kind may suit all."""
+    for verb in verbs:
+        if verb in _ONE_AT_A_TIME:
+            raise UsageError(
+                f"one answer to {verb} cannot serve {len(verbs):,} findings", "name one with --path"
+            )
 
 
 def _failed(issue: Issue, verb: str, error: BrainError) -> Attempt:
-    message, hint = error.message, error.hint
-    if isinstance(error, RefusedError):
-        first = next(finding for finding in error.findings if finding.severity == "fail")
-        message, hint = f"it would fail a check: {first.place}: {first.message}", first.hint
-    return Attempt(issue.check, issue.path, verb, None, message, hint)
+    """The attempt that an error ended. For a refusal, it names the first failed check."""
+    if not isinstance(error, RefusedError):
+        return Attempt(issue.check, issue.path, verb, None, error.message, error.hint)
+    first = next(finding for finding in error.findings if finding.severity == "fail")
+    message = f"it would fail a check: {first.place}: {first.message}"
+    return Attempt(issue.check, issue.path, verb, None, message, first.hint)
 
 
 def _summed(steps: list[Attempt]) -> Fixes:
-    done = [step.result for step in steps if step.result]
-    last = next((result for result in reversed(done) if result.paths), Result())
+    """The results of several attempts as one."""
+    results = [step.result for step in steps if step.result]
+    commit = None
+    subject = Result().subject
+    paths: set[str] = set()
+    notes: list[str] = []
+    findings: list[Finding] = []
+    for result in results:
+        commit = result.commit or commit
+        if result.paths:
+            subject = result.subject
+        paths.update(result.paths)
+        notes += result.notes
+        findings += result.findings
     # Findings that are skipped together share one result.
-    diffs = dict.fromkeys(result.diff for result in done if result.diff)
+    diffs = dict.fromkeys(result.diff for result in results if result.diff)
     return Fixes(
-        commit=next((result.commit for result in reversed(done) if result.commit), None),
-        paths=sorted({path for result in done for path in result.paths}),
-        subject=last.subject,
-        notes=list(dict.fromkeys(note for result in done for note in result.notes)),
-        findings=list(dict.fromkeys(found for result in done for found in result.findings)),
+        commit=commit,
+        paths=sorted(paths),
+        subject=subject,
+        notes=list(dict.fromkeys(notes)),
+        findings=list(dict.fromkeys(findings)),
         diff="".join(diffs) or None,
-        ok=len(done) == len(steps),
+        ok=len(results) == len(steps),
         steps=steps,
     )

@@ -6,9 +6,10 @@ those that share a small bucket are read side by side.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
+from typing import NamedTuple
 
 from brain_git.audit.semantic.issues import Action, Issue, issue
 from brain_git.audit.semantic.names import is_unnamed
@@ -32,59 +33,82 @@ _SHARED_MAILBOXES = {"info", "office", "contact", "hello", "support", "sales", "
 
 def names(row: Row) -> set[str]:
     """A page's id, title and aliases, each in a form that its other spellings share."""
-    return set(filter(None, [_file_name(row), *map(_canonical, [row.title, *row.alias_list])]))
+    spellings = {_file_name(row), _canonical(row.title), *map(_canonical, row.alias_list)}
+    return spellings - {""}
 
 
 def _file_name(row: Row) -> str:
-    return _canonical(original_name(row) if COPY.fullmatch(slug(row.id)) else row.id)
+    """The canonical form of a page's file name, without any sign that it is a copy."""
+    if COPY.fullmatch(slug(row.id)):
+        return _canonical(original_name(row))
+    return _canonical(row.id)
 
 
 def emails(row: Row) -> set[str]:
-    """The addresses in its header that belong to one owner."""
-    found = map(fold, yaml_read.as_list(row.fields.get("email"))) if "@" in row.header else ()
-    return {one for one in found if "@" in one and one.partition("@")[0] not in _SHARED_MAILBOXES}
+    """The addresses in a page's header that belong to one owner."""
+    if "@" not in row.header:
+        return set()
+    personal = set()
+    for address in map(fold, yaml_read.as_list(row.fields.get("email"))):
+        mailbox, at, _ = address.partition("@")
+        if at and mailbox not in _SHARED_MAILBOXES:
+            personal.add(address)
+    return personal
 
 
 def is_copy(row: Row) -> bool:
-    return bool(COPY.fullmatch(name := slug(row.id)) or _MAYBE_COPY.fullmatch(name))
+    """Whether a page's name ends like that of a copy or a backup."""
+    name = slug(row.id)
+    return bool(COPY.fullmatch(name) or _MAYBE_COPY.fullmatch(name))
 
 
 def share_a_title(survey: Survey, first: Row, second: Row) -> bool:
     """Whether the titles are the same, or nearly. In a vault, `Proton` stands beside `Photon`."""
     from rapidfuzz import fuzz
 
-    if not survey.rules.needs_slugs:
-        return bool(names(first) & names(second)) and not (is_index(first) and is_index(second))
-    return fuzz.ratio(_canonical(first.title), _canonical(second.title)) >= 85
+    if survey.rules.needs_slugs:
+        return fuzz.ratio(_canonical(first.title), _canonical(second.title)) >= 85
+    are_indexes = is_index(first) and is_index(second)
+    return not are_indexes and not names(first).isdisjoint(names(second))
 
 
 def are_distinct(first: Row, second: Row) -> bool:
-    """Two of a numbered or dated series, or two whom an address or an id tells apart."""
+    """Whether two pages are of a numbered series, or an address or an id tells them apart."""
     if _differ_in_identifier(first, second):
         return True
-    for pair in ((first.id, second.id), (first.title, second.title)):
-        numbers = [re.findall(r"\d+", _THOUSANDS.sub("", name)) for name in pair]
-        is_copied = original_name(first) == original_name(second) and first.id != second.id
-        if all(numbers) and numbers[0] != numbers[1] and not (is_copied and pair[0] in first.id):
+    # The number in `plan-copy-2` does not count, nor in a title that only repeats such a name.
+    is_copied = original_name(first) == original_name(second) and first.id != second.id
+    for ours, theirs in ((first.id, second.id), (first.title, second.title)):
+        if _differ_in_numbers(ours, theirs) and not (is_copied and ours in first.id):
             return True
     if emails(first) and emails(second):
-        return not emails(first) & emails(second)
+        return emails(first).isdisjoint(emails(second))
     return first.title == second.title and _is_qualified(first) and _is_qualified(second)
 
 
+def _differ_in_numbers(first: str, second: str) -> bool:
+    """Whether both names have numbers in them, and not the same ones."""
+    ours = re.findall(r"\d+", _THOUSANDS.sub("", first))
+    theirs = re.findall(r"\d+", _THOUSANDS.sub("", second))
+    return bool(ours and theirs) and ours != theirs
+
+
 def _differ_in_identifier(first: Row, second: Row) -> bool:
+    """Whether both headers have a field such as `isbn` or `url`, with different values."""
     ours, theirs = first.fields, second.fields
     keys = filter(_IDENTIFIER.fullmatch, ours.keys() & theirs.keys())
     return any(ours[key] and theirs[key] and ours[key] != theirs[key] for key in keys)
 
 
 def _is_qualified(row: Row) -> bool:
-    """Like `mercury-planet` under the title Mercury: its author knew of a namesake."""
+    """Whether a name is the title and more, like `mercury-planet`, to avoid a namesake."""
     return slug(row.id).startswith(f"{slug(row.title)}-") and not is_copy(row)
 
 
 def _canonical(name: str) -> str:
-    words = _FILLER.sub("", slug(_THOUSANDS.sub("", name).translate(_SIGNS))).split("-")
+    """A name's words without filler, and sorted unless their order matters."""
+    plain = slug(_THOUSANDS.sub("", name).translate(_SIGNS))
+    words = _FILLER.sub("", plain).split("-")
     is_ordered = len(words) > 3 or any(word.isdigit() or word in _DIRECTED for word in words)
     return " ".join(words if is_ordered else sorted(words))
 
@@ -99,35 +123,51 @@ _TEMPLATE_ABOVE = 8
 """A phrase that more pages than this share comes from a template."""
 _SERIES_ABOVE = 3
 _FORM_LINES = 4
-_SIGNS_OVERLAP = {
-    "it has the same email address as": emails,
-    "it goes by the same name as": names,
-}
 _SATELLITE = re.compile(r"(.+)-(?:notes?|ideas|misc|extras?|more|details|info|addendum|continued)")
 
 _MERGE_INTO_WHICH = Action("merge", "merge it into a page that you name", asks="Into which page?")
 _ABSORB_WHICH = Action("absorb", "merge a page that you name into it", asks="Which page?")
 
-Pair = tuple[Row, Row, str]
+
+class Pair(NamedTuple):
+    """Two pages that may belong in one."""
+
+    first: Row
+    second: Row
+    why: str
+    """The words with which a finding's message starts."""
 
 
 def duplicate(survey: Survey) -> Iterator[Issue]:
-    """No page is both merged away and merged into, so the findings can be fixed in any order."""
-    going, staying = set[str](), set[str]()
-    subjects = list(_same_subject(survey))
-    namesakes = {frozenset(pair[:2]) for pair in subjects}
-    for first, second, why in (*_same_text(survey), *subjects):
+    """Find the pages that have another's text or subject.
+
+    No page is both merged away and merged into, so the findings can be fixed in any order.
+    """
+    going: set[str] = set()
+    staying: set[str] = set()
+    same_subject = list(_same_subject(survey))
+    namesakes = {frozenset((pair.first, pair.second)) for pair in same_subject}
+    for first, second, why in (*_same_text(survey), *same_subject):
         keep, drop = sorted((first, second), key=lambda row: _rank(survey, row, staying))
         if going & {keep.path, drop.path} or drop.path in staying or survey.has_siblings(drop):
             continue
         going.add(drop.path)
         staying.add(keep.path)
-        absorb = Action("absorb", f"merge {keep.path} into it", keep.path)
-        actions = [_merge_into(keep), None if survey.has_siblings(keep) else absorb]
-        if {first, second} not in namesakes and not _are_related(survey, keep, drop):
-            actions = [_MERGE_INTO_WHICH, None if survey.has_siblings(keep) else _ABSORB_WHICH]
+        is_sure = {first, second} in namesakes or _are_related(survey, keep, drop)
+        actions = [*_merges(survey, keep, is_sure=is_sure), survey.removal(drop)]
         why = f"{why} {keep.path}, so an update to one leaves the other wrong"
-        yield issue("duplicate", drop.path, why, [*actions, survey.removal(drop)], keep.path)
+        yield issue("duplicate", drop.path, why, actions, keep.path)
+
+
+def _merges(survey: Survey, keep: Row, *, is_sure: bool) -> list[Action]:
+    """The ways to merge a duplicate and `keep`. Unless it is sure, the user must name the page."""
+    if is_sure:
+        actions = [_merge_into(keep), Action("absorb", f"merge {keep.path} into it", keep.path)]
+    else:
+        actions = [_MERGE_INTO_WHICH, _ABSORB_WHICH]
+    if survey.has_siblings(keep):
+        actions.pop()  # The index of a folder cannot be merged away.
+    return actions
 
 
 def _are_related(survey: Survey, keep: Row, drop: Row) -> bool:
@@ -136,37 +176,52 @@ def _are_related(survey: Survey, keep: Row, drop: Row) -> bool:
         return True
     if survey.rules.needs_slugs and share_a_title(survey, keep, drop):
         return True
-    kept, dropped = _name_words(survey, keep), _name_words(survey, drop)
-    return any(one <= other or other <= one for one in kept for other in dropped)
+    pairs = product(_name_words(survey, keep), _name_words(survey, drop))
+    return any(ours <= theirs or theirs <= ours for ours, theirs in pairs)
 
 
 def _name_words(survey: Survey, row: Row) -> list[set[str]]:
-    """The words of each of a page's names. A note's H1 may have come with a paste."""
-    title = (
-        yaml_read.as_text(row.fields.get("title")) if not survey.rules.needs_slugs else row.title
-    )
-    found = [_file_name(row), *map(_canonical, [title, *row.alias_list])]
-    return [{word.removesuffix("s") for word in name.split()} for name in found if name]
+    """The words of each of a page's names, without a plural's `s`."""
+    title = row.title
+    if not survey.rules.needs_slugs:  # A note's H1 may have come with a paste.
+        title = yaml_read.as_text(row.fields.get("title"))
+    word_sets = []
+    for name in (_file_name(row), _canonical(title), *map(_canonical, row.alias_list)):
+        if name:
+            word_sets.append({word.removesuffix("s") for word in name.split()})
+    return word_sets
 
 
 def merge(survey: Survey) -> Iterator[Issue]:
+    """Find the small pages that would be easier to find inside a neighbour."""
     if survey.rules.allows_any_size:
-        return  # Small notes are how a vault is kept.
-    pages = {home(row.path).removesuffix(".md"): row for row in survey.pages}
+        return
+    by_stem = {home(row.path).removesuffix(".md"): row for row in survey.pages}
     for row in survey.pages:
-        words, folder = survey.measures[row.path].words, folder_of(row)
-        if words >= SMALL or home(row.path) != row.path or survey.measures[row.path].has_media:
+        measure = survey.measures[row.path]
+        if measure.words >= SMALL or measure.has_media or home(row.path) != row.path:
             continue
-        index, satellite = pages.get(folder), _SATELLITE.fullmatch(row.id)
-        if index and home(index.path) == folder and len(survey.below[folder]) == 2:
-            main, why = index, "it is the only document beside its folder's index"
-        elif satellite and (named := pages.get(f"{folder}/{satellite[1]}")):
-            main, why = named, f"its name makes it an appendix of {named.id}"
-        else:
+        pair = _with_main_page(survey, row, by_stem)
+        if not pair:
             continue
+        main = pair.second
         if survey.measures[main.path].words < 3 * SMALL and not _differ_in_identifier(row, main):
-            why = f"{why}, and at {count(words, 'word')} it would be easier to find there"
+            size = count(measure.words, "word")
+            why = f"{pair.why}, and at {size} it would be easier to find there"
             yield issue("merge", row.path, why, [_merge_into(main), survey.removal(row)], main.path)
+
+
+def _with_main_page(survey: Survey, row: Row, by_stem: dict[str, Row]) -> Pair | None:
+    """A page paired with the one that it is an appendix of. `by_stem` has paths without `.md`."""
+    folder = folder_of(row)
+    index = by_stem.get(folder)
+    if index and home(index.path) == folder and len(survey.below[folder]) == 2:
+        return Pair(row, index, "it is the only document beside its folder's index")
+    satellite = _SATELLITE.fullmatch(row.id)
+    main = by_stem.get(f"{folder}/{satellite[1]}") if satellite else None
+    if main:
+        return Pair(row, main, f"its name makes it an appendix of {main.id}")
+    return None
 
 
 def _merge_into(row: Row) -> Action:
@@ -174,103 +229,126 @@ def _merge_into(row: Row) -> Action:
 
 
 def _rank(survey: Survey, row: Row, staying: set[str]) -> tuple[object, ...]:
-    """The page that should stay sorts first."""
-    is_untidy = is_copy(row) or not (
-        not survey.rules.needs_slugs or (row.id == slug(row.id) and row.collection)
-    )
+    """The key by which, of two duplicates, the page that should stay sorts first."""
+    is_well_filed = row.id == slug(row.id) and row.collection
+    is_untidy = is_copy(row) or (survey.rules.needs_slugs and not is_well_filed)
     words = survey.measures[row.path].words
     return row.path not in staying, not survey.has_siblings(row), is_untidy, -words, len(row.id)
 
 
-def _buckets(keyed: Iterable[tuple[Hashable, Row]]) -> Iterable[list[Row]]:
+def _buckets(rows: list[Row], keys_of: Callable[[Row], Iterable[Hashable]]) -> list[list[Row]]:
+    """The groups of two or more pages that have a key in common."""
     buckets = defaultdict(list)
-    for key, row in keyed:
-        buckets[key].append(row)
-    return (rows for rows in buckets.values() if len(rows) > 1)
+    for row in rows:
+        for key in keys_of(row):
+            buckets[key].append(row)
+    return [bucket for bucket in buckets.values() if len(bucket) > 1]
 
 
 def _same_text(survey: Survey) -> Iterator[Pair]:
-    measures = survey.measures
+    """The pairs of pages with the same words, and then those with most phrases in common."""
     pages = [row for row in survey.pages if survey.own_words(row) >= STUB_BELOW]
     if not survey.rules.files_by_kind:  # A name that many folders have is a fixture of each.
         namesakes = Counter(row.name for row in survey.pages)
         pages = [row for row in pages if namesakes[row.name] <= _SERIES_ABOVE]
-    for rows in _buckets(((measures[row.path].digest, row.title), row) for row in pages):
-        copies = (row for row in rows[1:] if not are_distinct(rows[0], row))
-        yield from ((rows[0], row, "it has the same text as") for row in copies)
+    buckets = _buckets(pages, lambda row: [(survey.measures[row.path].digest, row.title)])
+    for original, *copies in buckets:
+        for copy in copies:
+            if not are_distinct(original, copy):
+                yield Pair(original, copy, "it has the same text as")
+    yield from _similar_text(survey, pages)
+
+
+def _similar_text(survey: Survey, pages: list[Row]) -> Iterator[Pair]:
+    """The pairs of these pages that share much of their wording, apart from any template."""
 
     @cache
     def phrases_of(row: Row) -> set[int]:
         return phrases(body_words(survey.page(row), without=survey.boilerplate))
 
-    def sketch_of(row: Row) -> list[int]:
-        if survey.own_words(row) * 2 > measures[row.path].words:
-            return measures[row.path].sketch
-        return sorted(phrases_of(row))[:SKETCH_SIZE]  # The page is mostly its template.
-
-    sketches, shared = {row: sketch_of(row) for row in pages}, Counter[tuple[Row, Row]]()
-    for rows in _buckets((code, row) for row in pages for code in sketches[row]):
-        if len(rows) <= _TEMPLATE_ABOVE:
-            shared.update(combinations(rows, 2))
-    for (first, second), codes in shared.items():
-        size = min(len(sketches[first]), len(sketches[second]))
-        if codes < size * SAME_TEXT_UNDER_ONE_TITLE * 0.6 or are_distinct(first, second):
+    sketches = {}
+    for row in pages:
+        measure = survey.measures[row.path]
+        if survey.own_words(row) * 2 > measure.words:
+            sketches[row] = measure.sketch
+        else:  # The page is mostly its template.
+            sketches[row] = sorted(phrases_of(row))[:SKETCH_SIZE]
+    for first, second in _overlapping(sketches):
+        if are_distinct(first, second) or _are_two_forms(survey, first, second):
             continue
-        ours, theirs = phrases_of(first), phrases_of(second)
+        ours = phrases_of(first)
+        theirs = phrases_of(second)
         is_one_title = share_a_title(survey, first, second)
-        needed = SAME_TEXT_UNDER_ONE_TITLE if is_one_title else SAME_TEXT
         # A vault's note is often made from its neighbour by changing the words that matter.
         is_repeated = len(ours & theirs) >= _REPEATED * min(len(ours), len(theirs))
-        if _are_two_forms(survey, first, second) or (
-            survey.rules.has_templates and not (is_one_title or is_repeated)
-        ):
+        if survey.rules.has_templates and not (is_one_title or is_repeated):
             continue
-        if (share := likeness(ours, theirs)) >= needed:
-            yield first, second, f"it shares {share:.0%} of its wording with"
+        share = likeness(ours, theirs)
+        needed = SAME_TEXT_UNDER_ONE_TITLE if is_one_title else SAME_TEXT
+        if share >= needed:
+            yield Pair(first, second, f"it shares {share:.0%} of its wording with")
+
+
+def _overlapping(sketches: dict[Row, list[int]]) -> Iterator[tuple[Row, Row]]:
+    """The pairs of pages whose sketches share enough for their texts to be worth comparing."""
+    shared = Counter[tuple[Row, Row]]()
+    for rows in _buckets(list(sketches), lambda row: sketches[row]):
+        if len(rows) <= _TEMPLATE_ABOVE:
+            shared.update(combinations(rows, 2))
+    for (first, second), hashes in shared.items():
+        size = min(len(sketches[first]), len(sketches[second]))
+        if hashes >= size * SAME_TEXT_UNDER_ONE_TITLE * 0.6:
+            yield first, second
 
 
 def _are_two_forms(survey: Survey, first: Row, second: Row) -> bool:
-    """One template, filled in under two names. Two products may well have one description."""
-    ours, theirs = (
-        {line.code for line in survey.measures[row.path].lines if line.words}
-        for row in (first, second)
-    )
+    """Whether two pages are one template, filled in differently under two names."""
+    ours = {line.code for line in survey.measures[first.path].lines if line.words}
+    theirs = {line.code for line in survey.measures[second.path].lines if line.words}
     is_form = len(ours & theirs & survey.boilerplate) >= _FORM_LINES
-    return is_form and bool(ours - theirs and theirs - ours) and not names(first) & names(second)
+    each_has_its_own = bool(ours - theirs and theirs - ours)
+    return is_form and each_has_its_own and names(first).isdisjoint(names(second))
 
 
 def _same_subject(survey: Survey) -> Iterator[Pair]:
-    if not survey.rules.files_by_kind:
-        entities = [row for row in survey.pages if not (is_index(row) or survey.is_daily(row))]
-    else:
+    """The pairs of entities in one folder that have the same email address, or the same name."""
+    if survey.rules.files_by_kind:
         entities = [row for row in survey.pages if is_entity(survey.layout, row.path)]
-    for why, keys_of in _SIGNS_OVERLAP.items():
-        for rows in _buckets(
-            ((folder_of(row), key), row) for row in entities for key in keys_of(row)
-        ):
-            for first, second in combinations(rows, 2) if len(rows) <= _SERIES_ABOVE else ():
-                if (
-                    not survey.rules.needs_slugs
-                    and keys_of is names
-                    and not _are_namesakes(survey, first, second)
-                ):
-                    continue
-                if not are_distinct(first, second):
-                    yield first, second, why
+    else:
+        entities = [row for row in survey.pages if not (is_index(row) or survey.is_daily(row))]
+    for first, second in _neighbours_sharing(entities, emails):
+        yield Pair(first, second, "it has the same email address as")
+    for first, second in _neighbours_sharing(entities, names):
+        if survey.rules.needs_slugs or _are_namesakes(first, second):
+            yield Pair(first, second, "it goes by the same name as")
 
 
-def _are_namesakes(survey: Survey, first: Row, second: Row) -> bool:
-    """Whether one note's file has the other's name, and their author has not linked the two.
+def _neighbours_sharing(
+    rows: list[Row], keys_of: Callable[[Row], set[str]]
+) -> Iterator[tuple[Row, Row]]:
+    """The pairs in one folder that share a key, unless many do or something tells them apart."""
+    for bucket in _buckets(rows, lambda row: [(folder_of(row), key) for key in keys_of(row)]):
+        if len(bucket) > _SERIES_ABOVE:
+            continue
+        for first, second in combinations(bucket, 2):
+            if not are_distinct(first, second):
+                yield first, second
 
-    An alias of one word is often shared by chance.
-    """
-    for one, other in ((first, second), (second, first)):
-        if other.name in (links.name(link.target) for link in unpack_links(one.links)):
-            return False
-    ours, theirs = _file_name(first), _file_name(second)
+
+def _are_namesakes(first: Row, second: Row) -> bool:
+    """Whether one note's file has the other's name, and their author has not linked the two."""
+    if _links_to(first, second) or _links_to(second, first):
+        return False
+    ours = _file_name(first)
+    theirs = _file_name(second)
     if ours == theirs:
         return first.title == second.title or not (_has_title(first) and _has_title(second))
+    # An alias of one word is often shared by chance.
     return (" " in ours and ours in names(second)) or (" " in theirs and theirs in names(first))
+
+
+def _links_to(source: Row, target: Row) -> bool:
+    return any(links.name(link.target) == target.name for link in unpack_links(source.links))
 
 
 def _has_title(row: Row) -> bool:

@@ -33,23 +33,40 @@ _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 
 
 def naming(survey: Survey) -> Iterator[Issue]:
-    """Files come first and folders deepest first, so that no fix moves what a later one names."""
+    """Find the names that break the conventions.
+
+    Files come first and folders deepest first, so that no fix moves what a later one names.
+    """
     has_style = _has_style(survey)
     own_way = customary(survey.pages, lambda row: bool(_fault(row.id)), at_least=CUSTOM_FROM)
-    entries = [row for row in survey.files if row.role == "diary" and not row.broken]
-    for row in (*survey.pages, *([] if not survey.rules.needs_slugs else entries)):
-        judge = _note if not survey.rules.needs_slugs else _file
+    rows = list(survey.pages)
+    if survey.rules.needs_slugs:
+        rows += [row for row in survey.files if row.role == "diary" and not row.broken]
+    for row in rows:
+        if home(row.path) != row.path:
+            continue  # The index of a folder goes by the folder's name.
         is_styled = has_style and row.path not in own_way
-        if home(row.path) == row.path and (found := judge(survey, row, is_styled)):
-            yield found
-    if not survey.rules.needs_slugs or not has_style:
-        return
+        if not survey.rules.needs_slugs:
+            finding = _judge_note(survey, row, is_styled)
+        elif row.role == "diary":
+            finding = _judge_entry(survey, row)
+        else:
+            finding = _judge_page(survey, row, is_styled)
+        if finding:
+            yield finding
+    if survey.rules.needs_slugs and has_style:
+        yield from _judge_folders(survey)
+
+
+def _judge_folders(survey: Survey) -> Iterator[Issue]:
+    """Find the wiki's folders of pages whose names break the style, deepest first."""
     for folder in sorted(survey.below, key=lambda path: (-path.count("/"), path)):
         name = posixpath.basename(folder)
+        why = _fault(name)
         has_pages = any(row.role in ("page", "guide") for row in survey.below[folder])
-        if folder.startswith(f"{survey.layout.wiki}/") and has_pages and (why := _fault(name)):
-            names = [_rename(tidy(name)), _rename(id_from(name))]
-            yield issue("naming", folder, why, [*names, ASK_NAME])
+        if why and has_pages and folder.startswith(f"{survey.layout.wiki}/"):
+            actions = [_rename(tidy(name)), _rename(id_from(name)), ASK_NAME]
+            yield issue("naming", folder, why, actions)
 
 
 def is_unnamed(row: Row) -> bool:
@@ -58,79 +75,94 @@ def is_unnamed(row: Row) -> bool:
 
 
 def tidy(name: str) -> str:
+    """A name in lower case with hyphens: `big-plan` for `BigPlan`."""
     return id_from(_HUMP.sub("-", name))
 
 
 def _has_style(survey: Survey) -> bool:
     """Whether names are meant to be lower case with hyphens. A vault has to show that they are."""
-    others = sum(bool(_fault(row.id)) for row in survey.pages)
-    if not survey.rules.needs_slugs:
-        return len(survey.pages) >= CUSTOM_FROM and others <= _SLIPS * len(survey.pages)
-    return others < CUSTOM_FROM or others <= _SLIPS * len(survey.pages)
+    exceptions = sum(bool(_fault(row.id)) for row in survey.pages)
+    are_slips = exceptions <= _SLIPS * len(survey.pages)
+    if survey.rules.needs_slugs:
+        return are_slips or exceptions < CUSTOM_FROM
+    return are_slips and len(survey.pages) >= CUSTOM_FROM
 
 
-def _note(survey: Survey, row: Row, is_styled: bool) -> Issue | None:
-    """In a vault, `Draft` or `Page` may well be a subject, and a link ignores letter case."""
+def _judge_note(survey: Survey, row: Row, is_styled: bool) -> Issue | None:
+    """Judge the name of a vault's note, where `Draft` may be a subject and capitals do no harm."""
     title = row.title if row.title != row.id else row.heading
-    title = tidy(title) if is_styled else as_note_name(title)[:100]
-    is_new = not _UNNAMED.fullmatch(slug(title)) and slug(title) != slug(row.id)
-    by_title = _rename(title) if is_new else None
-    if _UNNAMED.fullmatch(slug(row.id)):
-        vague = f"{row.id!r} says nothing about what the file holds"
-        return issue("naming", row.path, vague, [by_title, ASK_NAME, survey.removal(row)])
-    original = f"{folder_of(row)}/{_COPY.sub('', row.id)}.md".lstrip("/")
-    if original != row.path and original in survey.paths and row.title != row.id and by_title:
-        first = survey.view.catalog.at([original])[0]
-        if first.title != row.title:
-            why = f"it is named as a copy of {first.id}, but has become a note of its own"
-            dated = tidy(f"{diary.born(survey.page(row)) or ''} {title}")
-            new = _rename(dated) if is_styled and is_record(row) else by_title
-            return issue("naming", row.path, why, [new, ASK_NAME], original)
+    name = tidy(title) if is_styled else as_note_name(title)[:100]
+    is_better = not _UNNAMED.fullmatch(slug(name)) and slug(name) != slug(row.id)
+    by_title = _rename(name) if is_better else None
+    if is_unnamed(row):
+        why = f"{row.id!r} says nothing about what the file holds"
+        return issue("naming", row.path, why, [by_title, ASK_NAME, survey.removal(row)])
+    original = _outgrown_original(survey, row)
+    if original and by_title:
+        why = f"it is named as a copy of {original.id}, but has become a note of its own"
+        if is_styled and is_record(row):
+            by_title = _rename(tidy(f"{diary.born(survey.page(row)) or ''} {name}"))
+        return issue("naming", row.path, why, [by_title, ASK_NAME], original.path)
     if is_styled and not survey.is_daily(row) and re.search("[ _]", row.id.strip("_")):
         why = "the vault's other names join their words with hyphens"
         return issue("naming", row.path, why, [_rename(tidy(row.id)), by_title, ASK_NAME])
     return None
 
 
-def _file(survey: Survey, row: Row, is_styled: bool) -> Issue | None:
-    if row.role == "diary":
-        return _entry(survey, row)
-    by_title = None if _GENERIC.fullmatch(tidy(row.title)) else _rename(tidy(row.title))
+def _outgrown_original(survey: Survey, row: Row) -> Row | None:
+    """The note that this one is named as a copy of, if this one now has a title of its own."""
+    path = f"{folder_of(row)}/{_COPY.sub('', row.id)}.md".lstrip("/")
+    if path == row.path or path not in survey.paths or row.title == row.id:
+        return None
+    original = survey.view.catalog.at([path])[0]
+    return original if original.title != row.title else None
+
+
+def _judge_page(survey: Survey, row: Row, is_styled: bool) -> Issue | None:
+    """Judge a page's name, which must say something, and if `is_styled` follow the style."""
     index = f"{posixpath.dirname(row.path)}/index.md"
     if fold(row.id) == "readme" and index not in survey.paths:
         return None  # It is MISPLACED: it should be the index.
+    by_title = None if _GENERIC.fullmatch(tidy(row.title)) else _rename(tidy(row.title))
     if _GENERIC.fullmatch(slug(row.id)):
+        actions = [by_title]
+        if survey.layout.is_page(index) and index in survey.paths:
+            actions.append(Action("merge", f"merge it into {index}", index))
         vague = f"{row.id!r} says nothing about what the file holds"
-        is_entity = survey.layout.role(index) == "page" and index in survey.paths
-        merge = Action("merge", f"merge it into {index}", index) if is_entity else None
-        actions = [by_title, merge, ASK_NAME, survey.removal(row)]
-        return issue("naming", row.path, vague, actions)
-    if is_styled and (why := _fault(row.id)):
-        # A name that the title spells the same way is one word, like GitHub.
-        name = id_from(row.id) if row.id in survey.page(row).title.split() else tidy(row.id)
-        return issue("naming", row.path, why, [_rename(name), by_title, ASK_NAME])
-    return None
+        return issue("naming", row.path, vague, [*actions, ASK_NAME, survey.removal(row)])
+    why = _fault(row.id)
+    if not (is_styled and why):
+        return None
+    # A name that the title spells the same way is one word, like GitHub.
+    is_one_word = row.id in survey.page(row).title.split()
+    name = id_from(row.id) if is_one_word else tidy(row.id)
+    return issue("naming", row.path, why, [_rename(name), by_title, ASK_NAME])
 
 
-def _entry(survey: Survey, row: Row) -> Issue | None:
+def _judge_entry(survey: Survey, row: Row) -> Issue | None:
+    """Judge a diary entry's name, which is its day and then a slug."""
     day, rest = diary.split_name(row.id)
     if not day and survey.kind_for(fold(survey.page(row).get("type"))):
         return None  # It is MISPLACED: an entity, not an event.
-    when = day or diary.born(survey.page(row)) or survey.today
-    proper = posixpath.basename(diary.relative_path(when, tidy(rest)))[:-3]
     why = _fault(rest)
     if not row.id.startswith(f"{day}-") and row.id != str(day):
         why = "a diary entry's name starts with its day, like 2026-06-22-"
-    return issue("naming", row.path, why, [_rename(proper), ASK_NAME]) if why else None
+    if not why:
+        return None
+    when = day or diary.born(survey.page(row)) or survey.today
+    proper = posixpath.basename(diary.relative_path(when, tidy(rest))).removesuffix(".md")
+    return issue("naming", row.path, why, [_rename(proper), ASK_NAME])
 
 
 def _fault(name: str) -> str | None:
+    """A sentence on how a name breaks the style, or None if it does not."""
     faults = {"capitals": name != name.lower(), "underscores": "_" in name, "spaces": " " in name}
     if not any(faults.values()) or _CODE.fullmatch(name):
         return None
-    found = " and ".join(fault for fault, present in faults.items() if present)
-    return f"the name has {found}; lower case and hyphens are easier to guess and to link"
+    listed = " and ".join(fault for fault, present in faults.items() if present)
+    return f"the name has {listed}; lower case and hyphens are easier to guess and to link"
 
 
 def _rename(name: str) -> Action | None:
+    """The action that gives this name, or None if it is empty."""
     return Action("rename", f"rename it to {name}", name) if name else None

@@ -43,6 +43,7 @@ _NEARLY_ALL = 0.8
 
 
 def rogue(survey: Survey) -> Iterator[Issue]:
+    """Find the files and folders at the brain's top that are no part of its structure."""
     layout = survey.layout
     for path, files in _strays(survey).items():
         name = posixpath.basename(path)
@@ -59,11 +60,17 @@ def rogue(survey: Survey) -> Iterator[Issue]:
         kind = id_from(name) or _CATCH_ALL
         adopt = Action("move", f"make it the wiki kind {kind}", f"{layout.wiki}/{kind}")
         notes = sum(file.lower().endswith(".md") for file in files)
-        moves = [adopt, store] if notes * 2 >= len(files) else [store, adopt if notes else None]
+        if notes * 2 >= len(files):
+            moves = [adopt, store]
+        elif notes:
+            moves = [store, adopt]
+        else:
+            moves = [store]
         yield issue("rogue", path, why, [*moves, DELETE])
 
 
 def misplaced(survey: Survey) -> Iterator[Issue]:
+    """Find the pages, notes and diary entries that belong in another folder."""
     if not survey.rules.files_by_kind:
         yield from _in_vault(survey)
         return
@@ -71,21 +78,25 @@ def misplaced(survey: Survey) -> Iterator[Issue]:
     entries = [row for row in survey.files if row.role == "diary" and not row.broken]
     series = customary([*survey.pages, *entries], _is_dated, at_least=3)
     typed = customary(survey.pages, declared_type, at_least=2)
-    found = [_in_wiki(survey, row, series, typed) for row in survey.pages]
-    yield from filter(None, [*found, *(_in_diary(survey, row, series) for row in entries)])
+    verdicts = [_in_wiki(survey, row, series, typed) for row in survey.pages]
+    verdicts += [_in_diary(survey, row, series) for row in entries]
+    yield from filter(None, verdicts)
 
 
 def _in_vault(survey: Survey) -> Iterator[Issue]:
-    """A vault has no rules but its own: where its daily notes go, and its notes of each type."""
+    """Find the notes that lie apart from the other daily notes, or from those of their type."""
     series = customary(survey.pages, _is_dated, at_least=3)
     typed = customary(survey.pages, declared_type, at_least=2)
-    homes, daily = _homes_of_types(survey.pages), survey.layout.daily_notes
-    days = Counter(folder_of(row) for row in survey.pages if _is_a_day(row))
+    homes = _homes_of_types(survey.pages)
+    days_in = Counter(folder_of(row) for row in survey.pages if _is_a_day(row))
     for row in survey.pages:
         declared = declared_type(row)
-        if daily and _is_a_day(row) and row.path not in series and days[folder_of(row)] < 3:
-            folder, why = daily, f"it is named like a daily note, and those are kept in {daily}"
-        elif (folder := homes.get(declared, "")) and row.path not in typed and not is_index(row):
+        is_lone_day = _is_a_day(row) and row.path not in series and days_in[folder_of(row)] < 3
+        if survey.layout.daily_notes and is_lone_day:
+            folder = survey.layout.daily_notes
+            why = f"it is named like a daily note, and those are kept in {folder}"
+        elif homes.get(declared) and row.path not in typed and not is_index(row):
+            folder = homes[declared]
             why = f"its header describes it as {declared!r}, and such notes are kept in {folder}"
         else:
             continue
@@ -97,22 +108,25 @@ def _in_vault(survey: Survey) -> Iterator[Issue]:
 
 def _homes_of_types(rows: list[Row]) -> dict[str, str]:
     """The folder of each type that has one: it holds nearly all such notes, and little else."""
-    pairs = Counter((declared_type(row), folder_of(row)) for row in rows)
-    types, folders = Counter(map(declared_type, rows)), Counter(map(folder_of, rows))
-    return {
-        declared: folder
-        for (declared, folder), notes in pairs.items()
-        if declared not in ("", *_OF_ANY_FILE)
-        and notes >= max(_HOME_FROM, _NEARLY_ALL * types[declared], _NEARLY_ALL * folders[folder])
-    }
+    of_type = Counter(map(declared_type, rows))
+    in_folder = Counter(map(folder_of, rows))
+    of_type_in_folder = Counter((declared_type(row), folder_of(row)) for row in rows)
+    homes = {}
+    for (declared, folder), notes in of_type_in_folder.items():
+        needed = max(_HOME_FROM, _NEARLY_ALL * of_type[declared], _NEARLY_ALL * in_folder[folder])
+        if declared and declared not in _OF_ANY_FILE and notes >= needed:
+            homes[declared] = folder
+    return homes
 
 
 def _is_a_day(row: Row) -> bool:
+    """Whether a page's whole name is a day."""
     day, rest = diary.split_name(row.id)
     return bool(day) and not rest
 
 
 def _is_dated(row: Row) -> bool:
+    """Whether a page's name starts with a day."""
     return diary.split_name(row.id)[0] is not None
 
 
@@ -142,9 +156,11 @@ def _attached(survey: Survey) -> set[str]:
 
 
 def _outside(survey: Survey) -> Iterator[Issue]:
-    """Notes at the top of the brain, and pages that ended up in storage."""
+    """Find the notes at the top of the brain, and the pages that ended up in storage."""
     for stray, files in _strays(survey).items():
-        for path, page in survey.outside(stray).items() if files == [stray] else ():
+        if files != [stray]:
+            continue  # A whole folder is ROGUE.
+        for path, page in survey.outside(stray).items():
             why = "a note at the top of the brain is outside search, links and indexes"
             yield issue("misplaced", path, why, [*_homes(survey, path, page), DELETE])
     for path, page in survey.outside(survey.layout.path("storage")).items():
@@ -156,81 +172,110 @@ def _outside(survey: Survey) -> Iterator[Issue]:
 
 
 def _in_wiki(survey: Survey, row: Row, series: set[str], typed: set[str]) -> Issue | None:
-    layout, folder = survey.layout, posixpath.dirname(row.path)
-    if row.collection == layout.pages:
+    """Judge where a page of the wiki lies.
+
+    `series` and `typed` are the pages whose dated name, or whose type, is their folder's custom.
+    """
+    if row.collection == survey.layout.pages:
         return None
     if not row.collection:
         why = "a file at the top of wiki/ has no kind, so no index lists it"
         homes = _homes(survey, row.path, survey.page(row))
         return issue("misplaced", row.path, why, [*homes, survey.removal(row)])
-    if fold(row.id) == "readme" and f"{folder}/index.md" not in survey.paths:
+    index = f"{posixpath.dirname(row.path)}/index.md"
+    if fold(row.id) == "readme" and index not in survey.paths:
         why = "a folder is entered through its index.md, and this one has only a README"
-        index = Action("move", "make it the folder's index.md", f"{folder}/index.md")
-        return issue("misplaced", row.path, why, [index, ASK_NAME])
-    if not is_entity(layout, row.path):
-        return None
-    declared, kind = declared_type(row), layout.kind(row.path)
+        move = Action("move", "make it the folder's index.md", index)
+        return issue("misplaced", row.path, why, [move, ASK_NAME])
+    if is_entity(survey.layout, row.path):
+        return _in_kind(survey, row, in_series=row.path in series, is_usual_type=row.path in typed)
+    return None
+
+
+def _in_kind(survey: Survey, row: Row, *, in_series: bool, is_usual_type: bool) -> Issue | None:
+    """Judge whether an entity belongs under another kind, or in the diary."""
+    kind = survey.layout.kind(row.path)
+    declared = declared_type(row)
     if not declared and kind == "projects" and len(_OF_A_PERSON & row.fields.keys()) > 1:
         declared = "person"
-    # `family` may well hold nothing but pages of the type person; `projects` may not.
-    is_at_home = declared in _OF_ANY_FILE or (row.path in typed and kind != "projects")
-    if (proper := survey.kind_for(declared)) and proper != kind and not is_at_home:
+    proper = survey.kind_for(declared)
+    if proper:
+        # `family` may well hold nothing but pages of the type person; `projects` may not.
+        if proper == kind or declared in _OF_ANY_FILE or (is_usual_type and kind != "projects"):
+            return None
         why = f"its header describes it as {declared!r}, but it is filed under {kind}"
         return issue("misplaced", row.path, why, [_to_kind(survey, row.path, proper), _ASK_KIND])
-    day = diary.split_name(row.id)[0]
+    day, _ = diary.split_name(row.id)
     is_folder = home(row.path) != row.path
-    if not day or proper or row.path in series or is_folder or survey.page(row).timeline_marker:
+    if not day or in_series or is_folder or survey.page(row).timeline_marker:
         return None
     why = f"it is named for a day, like an event, among the entities of {kind}"
     return issue("misplaced", row.path, why, [_to_diary(survey, row.path, day), _ASK_KIND])
 
 
 def _in_diary(survey: Survey, row: Row, series: set[str]) -> Issue | None:
-    day, declared = diary.split_name(row.id)[0], declared_type(row)
-    if not day and declared not in _EVENTS and (kind := survey.kind_for(declared)):
+    """Judge whether a file of the diary belongs in the wiki, or under another year."""
+    day, _ = diary.split_name(row.id)
+    if not day:
+        declared = declared_type(row)
+        kind = survey.kind_for(declared)
+        if not kind or declared in _EVENTS:
+            return None
         why = f"it has no date and its header describes it as {declared!r}: an entity, not an event"
         return issue("misplaced", row.path, why, [_to_kind(survey, row.path, kind), _ASK_KIND])
     folder = row.path.removeprefix(f"{survey.layout.diary}/").partition("/")[0]
     # Older brains keep all their entries in one folder, or in one for each month.
-    if day and folder != str(day.year) and (_YEAR.fullmatch(folder) or row.path not in series):
-        why = f"an entry of {day.year} is looked for in that year's folder"
-        return issue("misplaced", row.path, why, [_to_diary(survey, row.path, day), DELETE])
-    return None
+    follows_custom = row.path in series and not _YEAR.fullmatch(folder)
+    if folder == str(day.year) or follows_custom:
+        return None
+    why = f"an entry of {day.year} is looked for in that year's folder"
+    return issue("misplaced", row.path, why, [_to_diary(survey, row.path, day), DELETE])
 
 
-def _homes(survey: Survey, path: str, page: Page) -> list[Action | None]:
+def _homes(survey: Survey, path: str, page: Page) -> list[Action]:
     """Where a file with no proper place might go, likeliest first."""
     declared = _declared(page)
-    day = diary.split_name(page_id(path))[0] or (diary.born(page) if declared in _EVENTS else None)
-    kind, project = survey.kind_for(declared), _project_of(survey, path, page)
+    day, _ = diary.split_name(page_id(path))
+    if not day and declared in _EVENTS:
+        day = diary.born(page)
+    project = _project_of(survey, path, page)
+    kind = survey.kind_for(declared)
+    homes = []
+    if day:
+        homes.append(_to_diary(survey, path, day))
     # A merge would commit the text of a file that its owner has kept out of git.
-    can_merge = project and not day and not actions.is_draft(survey.view, path)
-    found = [
-        _to_diary(survey, path, day) if day else None,
-        Action("merge", f"merge it into {project}", project) if can_merge else None,
-        _to_kind(survey, path, kind) if kind else None,
-    ]
-    likely = [action for action in found if action] or [_to_kind(survey, path, _CATCH_ALL)]
-    return [*likely[:2], _ASK_KIND]
+    elif project and not actions.is_draft(survey.view, path):
+        homes.append(Action("merge", f"merge it into {project}", project))
+    if kind:
+        homes.append(_to_kind(survey, path, kind))
+    if not homes:
+        homes.append(_to_kind(survey, path, _CATCH_ALL))
+    return [*homes, _ASK_KIND]
 
 
 def _declared(page: Page) -> str:
+    """What a page's header says that it is, folded."""
     return fold(page.get("type") or page.get("category"))
 
 
 def _project_of(survey: Survey, path: str, page: Page) -> str | None:
     """The page of the project that a file names, in its header or as one of its folders."""
-    names = (diary.project(page.header.fields), *path.split("/")[:-1])
-    found = (survey.projects.get(fold(name)) for name in names)
-    return next((row.path for row in found if row), None)
+    folders = path.split("/")[:-1]
+    for name in (diary.project(page.header.fields), *folders):
+        project = survey.projects.get(fold(name))
+        if project:
+            return project.path
+    return None
 
 
 def _to_kind(survey: Survey, path: str, kind: str) -> Action:
+    """The action that moves a file into a wiki kind."""
     target = f"{survey.layout.wiki}/{kind}/{id_from(page_id(path)) or 'note'}.md"
     return Action("move", f"move it to {target}", target)
 
 
 def _to_diary(survey: Survey, path: str, day: date) -> Action:
+    """The action that moves a file into the diary, under this day."""
     name = slug(diary.split_name(page_id(path))[1])
     target = path_for(survey.view, day, name)
     return Action("move", f"move it to {target}", target)

@@ -29,20 +29,31 @@ def on_canvases(view: View) -> dict[str, str]:
 
 
 def is_embedded(view: View, path: str) -> bool:
-    found = _incoming(view, path)
-    return any(link.wiki and links.parts_at(text, link).embed for text, link in found)
+    """Whether some note shows this one with `![[...]]`."""
+    incoming = _incoming(view, path)
+    return any(link.wiki and links.parts_at(text, link).embed for text, link in incoming)
 
 
 def linked_headings(view: View, path: str) -> set[str]:
     """The slugs of the headings in a note that links and cards may lead to."""
-    own = view.page(path).text
-    starts = [(text, link.end, link.wiki) for text, link in _incoming(view, path)]
-    starts += [(own, link.end() - 1, link[0] == "[[#") for link in TO_ITSELF.finditer(own)]
-    found = ((_WIKI_REST if wiki else _REST).match(text, start) for text, start, wiki in starts)
-    places = [rest[0] for rest in found if rest]
+    fragments = []
+    for text, link in _incoming(view, path):
+        fragments.append(_fragment_at(text, link.end, is_wiki=link.wiki))
+    note = view.page(path).text
+    for start in TO_ITSELF.finditer(note):
+        fragments.append(_fragment_at(note, start.end() - 1, is_wiki=start[0] == "[[#"))
     for _, text in _canvases(view):
-        places += _ON_A_CANVAS.findall(text) if links.name(path) in fold(text) else []
-    return {slug(unquote(heading)) for place in places for heading in place.split("#")} - {""}
+        if links.name(path) in fold(text):
+            fragments += _ON_A_CANVAS.findall(text)
+    headings = "#".join(fragments).split("#")
+    return {slug(unquote(heading)) for heading in headings} - {""}
+
+
+def _fragment_at(text: str, position: int, *, is_wiki: bool) -> str:
+    """The rest of a link's address from the end of its file's name, such as `#Heading`."""
+    pattern = _WIKI_REST if is_wiki else _REST
+    rest = pattern.match(text, position)
+    return rest[0] if rest else ""
 
 
 def _incoming(view: View, path: str) -> Iterator[tuple[str, links.Link]]:
@@ -55,6 +66,7 @@ def _incoming(view: View, path: str) -> Iterator[tuple[str, links.Link]]:
 
 
 def _canvases(view: View) -> Iterator[tuple[str, str]]:
+    """The path and the text of each canvas."""
     for row in view.catalog.with_role(["asset"]):
         if row.path.endswith(canvas.SUFFIX):
             yield row.path, view.snapshot.content(row.path, row.blob).decode(errors="replace")

@@ -45,60 +45,88 @@ _BOOKKEEPING = {"id", "title", "type", "category", "status", "tags", "covers", "
 
 
 def stub(survey: Survey) -> Iterator[Issue]:
-    found = empty_notes(survey) if survey.rules.allows_any_size else _short_pages(survey)
-    # A folder of them is a register, whose notes are there to be linked to.
-    register = customary(survey.pages, lambda row: _is_terse(survey, row), at_least=CUSTOM_FROM)
-    register |= survey.registered(found)
+    """Find the pages with almost no content."""
+    if survey.rules.allows_any_size:
+        rows = _pointless(survey, empty_notes(survey))
+    else:
+        rows = _short_pages(survey)
+    for row in rows:
+        own_words = survey.own_words(row)
+        if survey.rules.has_embeds and own_words and is_embedded(survey.view, row.path):
+            continue  # It is a snippet that other notes show.
+        amount = f"only {count(own_words, 'word')}" if own_words else "no text"
+        if own_words < survey.measures[row.path].words:
+            amount += " of its own"
+        why = f"it has {amount}, so whoever opens it learns little"
+        yield issue("stub", row.path, why, [ENRICH, survey.removal(row)])
+
+
+def _pointless(survey: Survey, empty: list[Row]) -> list[Row]:
+    """Those of the empty notes that are not there to be linked to, as labels or in a register."""
+    labels = customary(survey.pages, lambda row: _is_terse(survey, row), at_least=CUSTOM_FROM)
+    labels |= survey.registered(empty)
     backlinks = Counter(target for _, target in survey.links)
-    for row in found:
-        words, own = survey.measures[row.path].words, survey.own_words(row)
-        is_snippet = survey.rules.has_embeds and own and is_embedded(survey.view, row.path)
-        is_label = row.path in register or backlinks[row.path] >= _LABEL_FROM
-        if not (is_snippet or (survey.rules.allows_any_size and is_label)):
-            amount = f"only {count(own, 'word')}" if own else "no text"
-            amount += " of its own" if own < words else ""
-            why = f"it has {amount}, so whoever opens it learns little"
-            yield issue("stub", row.path, why, [ENRICH, survey.removal(row)])
+    labels |= {path for path, number in backlinks.items() if number >= _LABEL_FROM}
+    return [row for row in empty if row.path not in labels]
 
 
 def empty_notes(survey: Survey) -> list[Row]:
     """A vault's notes with nothing of their own: no sentence, link, picture or property."""
-    values = Counter(fact for row in survey.pages for fact in _facts(row.fields))
-    given = {fact for page in survey.templates for fact in _facts(page.header.fields)}
-    # A value is a default if most notes with that property have it, and otherwise a choice.
-    keys = Counter(key for row in survey.pages for key in dict(_facts(row.fields)))
-    given |= {
-        fact
-        for fact, holders in values.items()
-        if holders >= TEMPLATE_FROM and holders * 2 > keys[fact[0]]
-    }
-    found = []
+    defaults = _default_facts(survey)
+    empty = []
     for row in survey.pages:
-        if not _is_terse(survey, row):
-            continue
-        measure, own = survey.measures[row.path], survey.own_lines(row)
-        # A short line with a link is a field that someone has filled in.
-        fields = (line for line in measure.lines if line.words <= _FIELD_WORDS)
-        if measure.has_media or any(line.has_link for line in (*own, *fields)):
+        if not _is_terse(survey, row) or _has_link_or_media(survey, row):
             continue
         facts = _facts(row.fields)
-        is_card = facts - given or any(value.startswith("[[") for _, value in facts)
-        if not (is_card or survey.is_daily(row) or is_index(row) or survey.page(row).entries[1:]):
-            found.append(row)
-    return found
+        if facts - defaults or any(value.startswith("[[") for _, value in facts):
+            continue
+        if not (survey.is_daily(row) or is_index(row) or len(survey.page(row).entries) > 1):
+            empty.append(row)
+    return empty
+
+
+def _default_facts(survey: Survey) -> set[tuple[str, str]]:
+    """The values that no one chose: a template's, or that of most notes with the property."""
+    holders = Counter[tuple[str, str]]()
+    holders_of_key = Counter[str]()
+    for row in survey.pages:
+        facts = _facts(row.fields)
+        holders.update(facts)
+        holders_of_key.update({key for key, _ in facts})
+    defaults = set()
+    for (key, value), number in holders.items():
+        if number >= TEMPLATE_FROM and number * 2 > holders_of_key[key]:
+            defaults.add((key, value))
+    for template in survey.templates:
+        defaults |= _facts(template.header.fields)
+    return defaults
+
+
+def _has_link_or_media(survey: Survey, row: Row) -> bool:
+    """Whether a note shows more than words, or has a link that its template did not give it."""
+    measure = survey.measures[row.path]
+    # A short line with a link is a field that someone has filled in.
+    fields = [line for line in measure.lines if line.words <= _FIELD_WORDS]
+    return measure.has_media or any(line.has_link for line in survey.own_lines(row) + fields)
 
 
 def _is_terse(survey: Survey, row: Row) -> bool:
+    """Whether a note has hardly any words outside its headings and its template."""
     prose = (line.words for line in survey.own_lines(row) if not line.is_heading)
     return sum(prose) < NOTE_STUB_BELOW
 
 
 def _facts(fields: dict[str, Any]) -> set[tuple[str, str]]:
-    keys = (key for key in fields if key not in _BOOKKEEPING and not _ABOUT_THE_FILE.match(key))
-    return {(key, value) for key in keys for value in yaml_read.as_list(fields[key]) if value}
+    """Each key and value of a header that tells of the page's subject, and not of its file."""
+    facts: set[tuple[str, str]] = set()
+    for key, values in fields.items():
+        if key not in _BOOKKEEPING and not _ABOUT_THE_FILE.match(key):
+            facts.update((key, value) for value in yaml_read.as_list(values) if value)
+    return facts
 
 
 def _short_pages(survey: Survey) -> list[Row]:
+    """The pages with few words, unless they are a log, a hub or a folder's index."""
     found = []
     for row in survey.pages:
         measure = survey.measures[row.path]
@@ -112,29 +140,35 @@ def _short_pages(survey: Survey) -> list[Row]:
 
 
 def bloat(survey: Survey) -> Iterator[Issue]:
+    """Find the pages that are too long, or that hold several subjects."""
     for row in survey.pages:
-        words = survey.measures[row.path].words
-        if words < 3 * _TOPIC_WORDS or (
-            survey.rules.allows_any_size and not _is_overgrown(survey, row)
-        ):
+        why = _why_bloated(survey, row)
+        if not why:
             continue
-        truth = survey.page(row).truth
-        if words > BLOAT_ABOVE:
-            why = f"an agent must read all its {words:,} words to learn any one thing from it"
-        elif truth.count("\n# ") > 1 and (topics := _unrelated_topics(truth)):
-            why = f"its {topics} top-level sections have almost no words in common"
-        else:
-            continue
-        parts = len(sections(truth)[1])
-        split = Action("split", f"split it into {parts} pages, one for each section")
-        promote = Action("promote", "make it a folder, to divide by hand")
-        is_file = (
-            survey.rules.files_by_kind
-            and survey.layout.kind(row.path)
-            and home(row.path) == row.path
-        )
-        actions = [split if parts > 1 else None, promote if is_file else None]
+        actions = []
+        parts = len(sections(survey.page(row).truth)[1])
+        if parts > 1:
+            actions.append(Action("split", f"split it into {parts} pages, one for each section"))
+        is_wiki_file = survey.layout.kind(row.path) and home(row.path) == row.path
+        if survey.rules.files_by_kind and is_wiki_file:
+            actions.append(Action("promote", "make it a folder, to divide by hand"))
         yield issue("bloat", row.path, why, [*actions, REWRITE, ARCHIVE])
+
+
+def _why_bloated(survey: Survey, row: Row) -> str | None:
+    """The reason why a page is too much to read at once, or None if it is not."""
+    words = survey.measures[row.path].words
+    if words < 3 * _TOPIC_WORDS:
+        return None
+    if survey.rules.allows_any_size and not _is_overgrown(survey, row):
+        return None
+    if words > BLOAT_ABOVE:
+        return f"an agent must read all its {words:,} words to learn any one thing from it"
+    truth = survey.page(row).truth
+    topics = _unrelated_topics(truth) if truth.count("\n# ") > 1 else 0
+    if topics:
+        return f"its {topics} top-level sections have almost no words in common"
+    return None
 
 
 def _is_overgrown(survey: Survey, row: Row) -> bool:
@@ -149,34 +183,38 @@ def _is_overgrown(survey: Survey, row: Row) -> bool:
 
 
 def _is_list_or_log(survey: Survey, row: Row) -> bool:
-    """An index is as long as what it lists, and a day has as many subjects as it had."""
+    """Whether a note is a day's log, or mostly links. Either may be of any length."""
     lines = [line for line in survey.measures[row.path].lines if line.words]
     return survey.is_daily(row) or sum(line.has_link for line in lines) * 2 > len(lines)
 
 
 def _is_hub(survey: Survey, row: Row) -> bool:
-    """A list of links is short by nature."""
+    """Whether a page is a list of links, and so short by nature."""
     return len(_LISTED_LINK.findall(survey.page(row).truth)) > 1
 
 
 def _words_elsewhere(survey: Survey, row: Row) -> int:
-    """A card may keep its facts in the header, and a page its story in the timeline."""
-    facts = [
-        " ".join([key, *yaml_read.as_list(value)])
-        for key, value in row.fields.items()
-        if value and key not in _BOOKKEEPING and not key.startswith(("created", "updated"))
-    ]
-    story = [entry.get("summary") for entry in survey.page(row).entries[1:]]
-    return len(words_in("\n".join([*facts, *story])))
+    """How many words a page has in its header's facts, and in its timeline after the creation."""
+    texts = []
+    for key, value in row.fields.items():
+        if value and key not in _BOOKKEEPING and not key.startswith(("created", "updated")):
+            texts.append(" ".join([key, *yaml_read.as_list(value)]))
+    texts += [entry.get("summary") for entry in survey.page(row).entries[1:]]
+    return len(words_in("\n".join(texts)))
 
 
 def _unrelated_topics(truth: str) -> int:
     """How many sizeable sections under a `#` heading there are, if no two share a vocabulary."""
-    texts = [words_in(part.text) for part in sections(truth)[1] if part.level == 1]
-    # Short words are the ones that any two texts have in common.
-    topics = [
-        {word for word in text if len(word) > 4} for text in texts if len(text) >= _TOPIC_WORDS
-    ]
-    pairs = combinations(topics[:_TOPICS_UP_TO], 2)
-    is_apart = all(likeness(*pair) < _UNRELATED_BELOW for pair in pairs)
-    return len(topics) if len(topics) > 2 and all(topics) and is_apart else 0
+    _, parts = sections(truth)
+    vocabularies = []
+    for part in parts:
+        words = words_in(part.text)
+        if part.level == 1 and len(words) >= _TOPIC_WORDS:
+            # Short words are the ones that any two texts have in common.
+            vocabularies.append({word for word in words if len(word) > 4})
+    if len(vocabularies) <= 2 or not all(vocabularies):
+        return 0
+    for first, second in combinations(vocabularies[:_TOPICS_UP_TO], 2):
+        if likeness(first, second) >= _UNRELATED_BELOW:
+            return 0
+    return len(vocabularies)

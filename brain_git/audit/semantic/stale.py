@@ -25,20 +25,23 @@ _CLOSE = Action("close", "mark it as done")
 
 
 def stale(survey: Survey) -> Iterator[Issue]:
+    """Find the tasks and projects that are open, though they seem done or given up."""
     finished = defaultdict(list)
     for entry in survey.diary:
         if entry.state == "done":
             finished[slug(entry.title)].append(entry)
+    verdicts = []
     for entry in survey.diary:
-        if entry.state in PENDING and (found := _task(survey, entry, finished[slug(entry.title)])):
-            yield found
+        if entry.state in PENDING:
+            verdicts.append(_task(survey, entry, finished[slug(entry.title)]))
     for path, page in survey.outside(survey.layout.path("todo")).items():
-        if found := _todo(survey, path, page, finished[slug(page.title)]):
-            yield found
-    yield from _projects(survey)
+        verdicts.append(_todo(survey, path, page, finished[slug(page.title)]))
+    yield from filter(None, verdicts)
+    yield from _quiet_projects(survey)
 
 
 def _task(survey: Survey, entry: DiaryEntry, namesakes: list[DiaryEntry]) -> Issue | None:
+    """Judge an open task of the diary, given the finished entries with the same title."""
     # One that closed before this fell due is an earlier turn of a chore that recurs.
     for done in namesakes:
         if entry.state == "late" and done.date >= entry.date and done.project == entry.project:
@@ -48,65 +51,83 @@ def _task(survey: Survey, entry: DiaryEntry, namesakes: list[DiaryEntry]) -> Iss
     if project and project.status in OVER:
         why = f"it is still open, but its project {project.id} is {project.status}"
         return issue("stale", entry.path, why, [_DROP, _DONE, _POSTPONE], project.path)
-    if (days := (survey.today - entry.date).days) > LATE_DAYS:
-        why = f"it was due {days:,} days ago, and has been neither done, postponed nor dropped"
+    days_late = (survey.today - entry.date).days
+    if days_late > LATE_DAYS:
+        why = f"it was due {days_late:,} days ago, and has been neither done, postponed nor dropped"
         return issue("stale", entry.path, why, [_NEXT_WEEK, _DONE, _DROP, _POSTPONE])
     return None
 
 
 def _todo(survey: Survey, path: str, page: Page, namesakes: list[DiaryEntry]) -> Issue | None:
-    """Older brains keep tasks in `todo/`, with a status."""
+    """Judge a task in an older brain's `todo/`, given the finished entries with its title."""
     if page.get("status").lower() not in UNDER_WAY:
         return None
     born = diary.split_name(page_id(path))[0] or diary.born(page)
-    if done := next((entry for entry in namesakes if not born or entry.date >= born), None):
-        why = f"its status is {page.status}, but {done.path} records the same thing as done"
-        return issue("stale", path, why, [_CLOSE, DELETE], done.path)
+    for done in namesakes:
+        if not born or done.date >= born:
+            why = f"its status is {page.status}, but {done.path} records the same thing as done"
+            return issue("stale", path, why, [_CLOSE, DELETE], done.path)
     if markdown.boxes(page.text) and not markdown.unticked(page.text):
         why = f"its status is {page.status}, but every box in it is ticked"
         return issue("stale", path, why, [_CLOSE, DELETE])
-    last = max(filter(None, (born, _latest(page, ("due", *TOUCHED)))), default=survey.today)
-    if (survey.today - last).days > QUIET_DAYS:
+    stamps = [page.get(field) for field in ("due", *TOUCHED)]
+    last = _latest(stamps, born)
+    if last and (survey.today - last).days > QUIET_DAYS:
         why = f"its status is {page.status}, but it has not been touched since {last}"
         return issue("stale", path, why, [ENRICH, _CLOSE, DELETE])
     return None
 
 
-def _projects(survey: Survey) -> Iterator[Issue]:
+def _quiet_projects(survey: Survey) -> Iterator[Issue]:
+    """Find the projects that are under way, and whose page and diary have long stood still."""
     last_entry = {fold(entry.project or ""): entry.date for entry in survey.diary}
-    # An open task is raised by itself, and settling it moves the project.
-    busy = {fold(entry.project or "") for entry in survey.diary if entry.state in PENDING}
-    quiet: list[tuple[Row, date]] = []
-    for name, row in survey.projects.items():
-        if row.status not in UNDER_WAY or name in busy or row.broken:
-            continue
-        if row.collection == survey.layout.pages or row.path not in survey.paths:
-            continue  # Beside code, a page is stale when the code moves: see `git brain stale`.
+    quiet: dict[Row, date] = {}
+    for name, row in _idle_projects(survey).items():
         page = survey.page(row)
         if not survey.rules.needs_headers and not page.get("status"):
             continue  # It does not claim to be under way.
-        said = [dates.parse_time(entry.get("time")) for entry in page.entries]
-        days = [last_entry.get(name), _latest(page, TOUCHED), *(t.date() for t in said if t)]
-        last = max(filter(None, days), default=None)
+        stamps = [page.get(field) for field in TOUCHED]
+        stamps += [entry.get("time") for entry in page.entries]
+        last = _latest(stamps, last_entry.get(name))
         if last and (survey.today - last).days > QUIET_DAYS:
-            quiet.append((row, last))
-    edited = _edited_lately(survey) if quiet else set()
-    for row, last in quiet:
+            quiet[row] = last
+    if not quiet:
+        return
+    edited = _edited_lately(survey)
+    for row, last in quiet.items():
         if home(row.path) not in edited:
             why = f"it is {row.status}, but neither its page nor its diary has moved since {last}"
             yield issue("stale", row.path, why, [ARCHIVE, ENRICH, REWRITE])
 
 
-def _latest(page: Page, fields: tuple[str, ...]) -> date | None:
-    times = (dates.parse_time(page.get(field)) for field in fields)
-    return max((time.date() for time in times if time), default=None)
+def _idle_projects(survey: Survey) -> dict[str, Row]:
+    """The wiki's projects that are under way and have no open task, by folded id."""
+    # An open task is raised by itself, and settling it moves the project.
+    busy = {fold(entry.project or "") for entry in survey.diary if entry.state in PENDING}
+    idle = {}
+    for name, row in survey.projects.items():
+        if row.status not in UNDER_WAY or name in busy or row.broken:
+            continue
+        # Beside code, a page is stale when the code moves: see `git brain stale`.
+        if row.collection != survey.layout.pages and row.path in survey.paths:
+            idle[name] = row
+    return idle
+
+
+def _latest(stamps: list[str], day: date | None) -> date | None:
+    """The latest of a day and the days of those stamps that can be read."""
+    days = [time.date() for time in map(dates.parse_time, stamps) if time]
+    if day:
+        days.append(day)
+    return max(days, default=None)
 
 
 def _edited_lately(survey: Survey) -> set[str]:
-    """The pages that git has seen change, with their folders. Hand edits stamp no header."""
-    view, layout = survey.view, survey.layout
-    folders = list(layout.freeform_folders)
-    since = view.now - timedelta(days=QUIET_DAYS)
-    commits = log.commits(view.repo, paths=folders, since=since, changes="modified")
-    paths = {path for commit in commits if not commit.operation for path in commit.paths}
+    """The pages that git has seen edited by hand, which stamps no header, and their folders."""
+    since = survey.view.now - timedelta(days=QUIET_DAYS)
+    folders = survey.layout.freeform_folders
+    paths: set[str] = set()
+    for commit in log.commits(survey.view.repo, paths=folders, since=since, changes="modified"):
+        if not commit.operation:
+            paths.update(commit.paths)
     return paths | {path.rpartition("/")[0] for path in paths}

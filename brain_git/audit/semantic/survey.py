@@ -55,6 +55,8 @@ _IRREGULAR = {"person": "people", "child": "children"}
 
 
 class Survey:
+    """What is known of the brain's files, each fact worked out when it is first asked for."""
+
     def __init__(self, view: View, measured: dict[str, Measure]) -> None:
         """`measured` is kept by blob id, so a later survey reads only what has changed."""
         self.view = view
@@ -86,6 +88,7 @@ class Survey:
 
     @cached_property
     def measures(self) -> dict[str, Measure]:
+        """The measure of each page's text, by path."""
         fresh = [row for row in self.pages if row.blob not in self._measured]
         for row in progress.track(fresh, "Weighing pages", len(fresh)):
             self._measured[row.blob] = measure(self.page(row))
@@ -96,30 +99,37 @@ class Survey:
         """A vault's templates: those that its settings name, and any note or folder so called."""
         if not self.rules.has_templates:
             return []
-        rows = (row for row in self.files if row.path.endswith(".md"))
-        rows = (
-            row for row in rows if self.layout.is_template(row.path) or _TEMPLATES.search(row.path)
-        )
-        return [page_or_blank(self.view.snapshot.content(row.path, row.blob)) for row in rows]
+        templates = []
+        for row in self.files:
+            is_template = self.layout.is_template(row.path) or _TEMPLATES.search(row.path)
+            if is_template and row.path.endswith(".md"):
+                templates.append(page_or_blank(self.view.snapshot.content(row.path, row.blob)))
+        return templates
 
     @cached_property
     def boilerplate(self) -> set[int]:
         """The codes of the lines that come from a template. Copies of one page count once."""
-        by_name = defaultdict[str, set[int]](set)
+        codes_by_name = defaultdict[str, set[int]](set)
         for row in self.pages:
-            by_name[original_name(row)].update(line.code for line in self.measures[row.path].lines)
-        holders = Counter(code for codes in by_name.values() for code in codes)
-        common = {code for code, pages in holders.items() if pages >= TEMPLATE_FROM}
-        return common | {line.code for page in self.templates for line in measure(page).lines}
+            lines = self.measures[row.path].lines
+            codes_by_name[original_name(row)].update(line.code for line in lines)
+        holders = Counter[int]()
+        for codes in codes_by_name.values():
+            holders.update(codes)
+        boilerplate = {code for code, pages in holders.items() if pages >= TEMPLATE_FROM}
+        for template in self.templates:
+            boilerplate.update(line.code for line in measure(template).lines)
+        return boilerplate
 
     def own_lines(self, row: Row) -> list[Line]:
+        """The lines of a page that come from no template."""
         return [line for line in self.measures[row.path].lines if line.code not in self.boilerplate]
 
     def own_words(self, row: Row) -> int:
         return sum(line.words for line in self.own_lines(row))
 
     def registered(self, rows: list[Row]) -> set[str]:
-        """Many forms in a folder, with little filled in, are a register to look names up in."""
+        """Those of the pages that form a register: many in one folder, each mostly its template."""
         forms = [row for row in rows if self.own_words(row) * 2 < self.measures[row.path].words]
         sizes = Counter(map(folder_of, forms))
         return {row.path for row in forms if sizes[folder_of(row)] >= CUSTOM_FROM}
@@ -127,12 +137,13 @@ class Survey:
     @cached_property
     def below(self) -> dict[str, list[Row]]:
         """The files in each folder, at any depth."""
-        found = defaultdict(list)
+        files = defaultdict(list)
         for row in self.files:
-            folder = row.path
-            while folder := folder.rpartition("/")[0]:
-                found[folder].append(row)
-        return dict(found)
+            folder = posixpath.dirname(row.path)
+            while folder:
+                files[folder].append(row)
+                folder = posixpath.dirname(folder)
+        return dict(files)
 
     @cached_property
     def links(self) -> set[tuple[str, str]]:
@@ -143,7 +154,8 @@ class Survey:
 
     @cached_property
     def linked(self) -> set[str]:
-        return {path for link in self.links for path in link}
+        """The files at either end of a link."""
+        return set[str]().union(*self.links)
 
     @cached_property
     def diary(self) -> list[DiaryEntry]:
@@ -155,7 +167,7 @@ class Survey:
 
     @cached_property
     def projects(self) -> dict[str, Row]:
-        """By folded id, archived ones too."""
+        """The projects' pages by folded id, archived ones too."""
         return {fold(row.id): row for row in projects.rows(self.view)}
 
     @cached_property
@@ -170,18 +182,25 @@ class Survey:
 
     def outside(self, folder: str) -> dict[str, Page]:
         """The readable Markdown in a folder, or at a path, that the catalog does not cover."""
-        found = {}
+        pages = {}
         for path in visible_files(self.view.repo, folder):
-            if path.lower().endswith(".md") and not (self.view.repo.top / path).is_symlink():
-                with suppress(FormatError):
-                    found[path] = self.view.page(path)
-        return {path: page for path, page in found.items() if not page.header.error}
+            if not path.lower().endswith(".md") or (self.view.repo.top / path).is_symlink():
+                continue
+            with suppress(FormatError):
+                page = self.view.page(path)
+                if not page.header.error:
+                    pages[path] = page
+        return pages
 
     def kind_for(self, declared: str) -> str | None:
         """The kind that a header's `type` stands for: `people` for `person`."""
+        if not declared:
+            return None
         plurals = (f"{declared}s", f"{declared}es", f"{declared[:-1]}ies", _IRREGULAR.get(declared))
-        found = (kind for kind in self.kinds if fold(kind) in (declared, *plurals))
-        return next(found, None) if declared else None
+        for kind in self.kinds:
+            if fold(kind) in (declared, *plurals):
+                return kind
+        return None
 
     def has_siblings(self, row: Row) -> bool:
         """Whether a page is the index of a folder that holds more."""
@@ -189,9 +208,11 @@ class Survey:
 
     def is_daily(self, row: Row) -> bool:
         """Whether a vault's note stands for a day, a week or the like."""
+        day, _ = diary.split_name(row.id)
+        if day or is_record(row) or _PERIOD.fullmatch(row.id):
+            return True
         folder = self.layout.daily_notes
-        is_dated = is_record(row) or _PERIOD.fullmatch(row.id) or diary.split_name(row.id)[0]
-        return bool(is_dated or (folder and within(row.path, [folder])))
+        return bool(folder) and within(row.path, [folder])
 
     def removal(self, row: Row) -> Action:
         """How a page may go. One that other files depend on can only be archived."""
@@ -202,38 +223,38 @@ class Survey:
 
 
 def is_record(row: Row) -> bool:
-    """A page that is named for a day is one of a log: short, and found by its date."""
+    """Whether a page is named for a day. It is then one of a log, and found by its date."""
     return bool(_DAY.search(row.id))
 
 
 def is_index(row: Row) -> bool:
     """Whether a note is the way into its folder, like `Books/Books.md` or `Books/_index.md`."""
-    *_, folder, name = f"/{row.path[:-3]}".split("/")
-    return slug(name) in (slug(folder), *_INDEXES)
+    folder, name = posixpath.split(row.path[: -len(".md")])
+    return slug(name) in (slug(posixpath.basename(folder)), *_INDEXES)
 
 
 def original_name(row: Row) -> str:
     """A page's name as a slug, and for `Plan copy` that of `Plan`."""
-    copy = COPY.fullmatch(name := slug(row.id))
+    name = slug(row.id)
+    copy = COPY.fullmatch(name)
     return copy[1] if copy else name
 
 
 def customary(rows: list[Row], trait: Callable[[Row], Hashable], at_least: int) -> set[str]:
     """The files with a trait that most of their folder shares: its owner's custom, and no slip."""
-    sizes = Counter(map(folder_of, rows))
+    folder_sizes = Counter(map(folder_of, rows))
     groups = defaultdict(list)
     for row in filter(trait, rows):
         groups[folder_of(row), trait(row)].append(row.path)
-    return {
-        path
-        for (folder, _), paths in groups.items()
-        if len(paths) >= at_least and len(paths) * 2 > sizes[folder]
-        for path in paths
-    }
+    following = set()
+    for (folder, _), paths in groups.items():
+        if len(paths) >= at_least and len(paths) * 2 > folder_sizes[folder]:
+            following.update(paths)
+    return following
 
 
 def _is_apparatus(row: Row) -> bool:
-    """A template, a README at the top, or a file that a plugin draws, such as a board."""
+    """Whether a note is a template, a README at the top, or drawn by a plugin."""
     is_drawn = any(key in row.fields for key in ("excalidraw-plugin", "kanban-plugin"))
     is_at_top = "/" not in row.path and OF_A_REPOSITORY.fullmatch(fold(row.path))
     return bool(is_drawn or is_at_top or _TEMPLATES.search(row.path))

@@ -54,7 +54,9 @@ def seen(text: str) -> str:
     """The text without comments and link definitions, and with its queries emptied."""
 
     def kept(match: re.Match[str]) -> str:
-        return "```" if _is_query(match) else match["code"] or ""
+        if _is_query(match):
+            return "```"
+        return match["code"] or ""
 
     text = clean(text)
     if any(sign in text for sign in ("<!--", "%%", "<%", "```")):
@@ -64,16 +66,20 @@ def seen(text: str) -> str:
 
 def asked_for(query: str) -> set[str]:
     """The quoted names in a query or a base, as in `FROM "Books"`, but for those it leaves out."""
-    found = (name for name in _QUOTED.finditer(query) if not name["negated"])
-    return {fold(name["text"]).strip("/") for name in found}
+    return {
+        fold(name["text"]).strip("/") for name in _QUOTED.finditer(query) if not name["negated"]
+    }
 
 
 def _queried(text: str) -> set[str]:
-    blocks = _UNSEEN.finditer(text) if "```" in text else ()
-    return asked_for("\n".join(block[0] for block in blocks if _is_query(block)))
+    """The names that the query blocks of a text ask for."""
+    if "```" not in text:
+        return set()
+    return asked_for("\n".join(block[0] for block in _UNSEEN.finditer(text) if _is_query(block)))
 
 
 def _is_query(block: re.Match[str]) -> bool:
+    """Whether a block of code is a query, which Obsidian shows as its results."""
     return (block["language"] or "").strip() in _QUERIES
 
 
@@ -89,25 +95,40 @@ def body(page: Page) -> str:
 
 def body_words(page: Page, without: Container[int] = ()) -> list[str]:
     """The words of the body, but for those of the lines with these codes."""
-    lines = map(_words, body(page).split("\n"))
-    return [word for words in lines if _code(words) not in without for word in words]
+    words = []
+    for line in body(page).split("\n"):
+        line_words = _words(line)
+        if _code(line_words) not in without:
+            words += line_words
+    return words
 
 
-def phrases(found: list[str]) -> set[int]:
-    """Every run of three words. Python's hash of numbers, unlike that of text, never varies."""
-    codes = list(map(zlib.crc32, map(str.encode, found)))
+def phrases(words: list[str]) -> set[int]:
+    """A hash of every run of three words. Python's hash of numbers, unlike text's, never varies."""
+    codes = [zlib.crc32(word.encode()) for word in words]
     return set(map(hash, zip(codes, codes[1:], codes[2:], strict=False)))
 
 
 def measure(page: Page) -> Measure:
-    text, lines, found = body(page), [], []
+    """Reduce a page's body to the counts and hashes by which it is judged."""
+    text = body(page)
+    lines = []
+    all_words = []
     for line in filter(None, text.split("\n")):
-        found += (words := _words(line))
-        is_heading, has_link = bool(_HEADING.match(line)), bool(_LINK.search(line))
+        words = _words(line)
+        all_words += words
+        is_heading = bool(_HEADING.match(line))
+        has_link = bool(_LINK.search(line))
         lines.append(Line(_code(words), len(words), is_heading, has_link))
-    runs = sorted(phrases(found))
-    has_media, queried = bool(_MEDIA.search(text)), _queried(page.truth)
-    return Measure(lines, len(found), has_media, hash(tuple(runs)), runs[:SKETCH_SIZE], queried)
+    hashes = sorted(phrases(all_words))
+    return Measure(
+        lines=lines,
+        words=len(all_words),
+        has_media=bool(_MEDIA.search(text)),
+        digest=hash(tuple(hashes)),
+        sketch=hashes[:SKETCH_SIZE],
+        queried=_queried(page.truth),
+    )
 
 
 def likeness(first: set[int] | set[str], second: set[int] | set[str]) -> float:
@@ -117,8 +138,10 @@ def likeness(first: set[int] | set[str], second: set[int] | set[str]) -> float:
 
 
 def _words(text: str) -> list[str]:
+    """Split a text into folded words, without addresses and HTML tags."""
     return _WORD.findall(fold(_ADDRESS.sub(" ", text)))
 
 
 def _code(words: list[str]) -> int:
+    """A number that is equal for two lines with the same words."""
     return hash(" ".join(words))
