@@ -46,8 +46,9 @@ class Site(Part):
         view.require_brain()
         folder = Folder(view, None if out is None else Path(out))
         included = Included(ignored, encrypted, private)
-        brain = home = Sharing(view, included)
+        brain = Sharing(view, included)
         workspace.notes += brain.notes
+        home = brain
         if workspace.home is not workspace.repo:
             home = Sharing(workspace.at_home().view(), included)
             workspace.notes += home.notes

@@ -72,6 +72,8 @@ def render(workspace: Workspace, view: View, library: Library, shown: Panels) ->
 def _screens(
     environment: Environment, everything: Group, groups: dict[str, Group]
 ) -> Iterator[tuple[str, str]]:
+    """The address and the HTML of each panel, each part of a list, and each page."""
+
     def screen(url: str, template: str, section: str, **values: Any) -> tuple[str, str]:
         up = "../" * url.count("/")
         html = environment.get_template(template).render(section=section, up=up, **values)
@@ -90,64 +92,66 @@ def _screens(
 
 
 def _navigation(everything: Group, shown: Panels) -> list[Section]:
-    agenda, skills, health = shown.agenda.data, shown.skills.data, shown.health.data
+    """The items of the menu, with their counts of pages, due tasks, skills and failures."""
     sections = {name: Section(name, url) for name, url in _SCREENS.items()}
+    agenda = shown.agenda.data
     if agenda:
         tone = "fail" if agenda.late else "warn"
         due = len(agenda.late + agenda.today)
         sections["Agenda"] = sections["Agenda"]._replace(number=due, tone=tone)
-    if skills:
-        sections["Skills"] = sections["Skills"]._replace(number=len(skills.cards))
-    if health:
-        failures = sum(finding.severity == "fail" for finding in health.findings)
+    if shown.skills.data:
+        sections["Skills"] = sections["Skills"]._replace(number=len(shown.skills.data.cards))
+    if shown.health.data:
+        failures = sum(finding.severity == "fail" for finding in shown.health.data.findings)
         sections["Health"] = sections["Health"]._replace(number=failures, tone="fail")
     overview, *rest = sections.values()
     return [overview, Section("Pages", everything.url(), len(everything.documents)), *rest]
 
 
 def _highlights(documents: list[Document]) -> dict[str, Any]:
-    dated = [(one.updated, one) for one in documents if one.updated and one.row.role == "page"]
+    """What the overview shows: the latest pages, the root pages, and how many links there are."""
+    updated = {one: one.updated for one in documents if one.updated and one.row.role == "page"}
+    latest_first = sorted(updated, key=lambda document: updated[document], reverse=True)
     roots = {one.row.id: one for one in documents if one.row.role == "root"}
     return {
-        "recent": [one for _, one in sorted(dated, key=lambda pair: pair[0], reverse=True)[:6]],
+        "recent": latest_first[:6],
         "roots": [roots[slug] for slug in ROOT_PAGES if slug in roots],
         "link_count": sum(len(one.links) for one in documents),
     }
 
 
 def _orbit(document: Document) -> list[tuple[Document, int, int]]:
-    """A page's neighbours, placed around it."""
-    near = list(dict.fromkeys(document.backlinks[:_ORBIT] + document.links[:_ORBIT]))[:_ORBIT]
-    angles = (math.tau * number / len(near) - 0.5 for number in range(len(near)))
-    return [
-        (other, round(85 * math.cos(angle)), round(55 * math.sin(angle)))
-        for other, angle in zip(near, angles, strict=True)
-    ]
+    """A page's neighbours, each with its x and y on an ellipse around the page."""
+    neighbours = list(dict.fromkeys(document.backlinks[:_ORBIT] + document.links[:_ORBIT]))[:_ORBIT]
+    placed = []
+    for number, neighbour in enumerate(neighbours):
+        angle = math.tau * number / len(neighbours) - 0.5
+        placed.append((neighbour, round(85 * math.cos(angle)), round(55 * math.sin(angle))))
+    return placed
 
 
 def _data_scripts(documents: list[Document], groups: dict[str, Group]) -> dict[str, str]:
     """What the search and the graph read. A page on disk cannot fetch JSON, only scripts."""
-    place = {document: number for number, document in enumerate(documents)}
-    pages = [
-        {
+    number_of = {document: number for number, document in enumerate(documents)}
+    pages = []
+    texts = []
+    for document in documents:
+        page = {
             "url": document.url,
             "title": _composed(document.title),
             "group": document.group,
             "tone": groups[document.group].colour,
             "archived": bool(document.row.retired),
             "status": document.task.state if document.task else document.status,
-            "links": [place[other] for other in document.links],
+            "links": [number_of[other] for other in document.links],
         }
-        for document in documents
-    ]
-    texts = [
-        {
+        text = {
             "names": list(map(_composed, _names(document))),
             "tags": list(map(_composed, document.row.tag_list)),
             "text": _composed(" ".join([document.text, *_values(document)]).strip()),
         }
-        for document in documents
-    ]
+        pages.append(page)
+        texts.append(text)
     return {"data/pages.js": _script("pages", pages), "data/texts.js": _script("texts", texts)}
 
 
@@ -159,7 +163,11 @@ def _names(document: Document) -> list[str]:
 
 
 def _values(document: Document) -> list[str]:
-    return [value.striptags() for values in document.properties.values() for value in values]
+    """The values of a document's properties, as plain text."""
+    texts = []
+    for values in document.properties.values():
+        texts += [value.striptags() for value in values]
+    return texts
 
 
 def _composed(text: str) -> str:
@@ -167,12 +175,14 @@ def _composed(text: str) -> str:
 
 
 def _script(name: str, value: object) -> str:
+    """A script that sets `brain.data.NAME` to a value."""
     # Browsers parse a JSON string several times faster than the same data as a literal.
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     return f"brain.data.{name} = JSON.parse({json.dumps(text, ensure_ascii=False)});\n"
 
 
 def _environment(shared: dict[str, Any]) -> Environment:
+    """Jinja, with our templates and filters, and the values that every screen shares."""
     environment = Environment(
         loader=FileSystemLoader(_HERE / "templates"),
         autoescape=True,
@@ -196,6 +206,7 @@ def _environment(shared: dict[str, Any]) -> Environment:
 
 
 def _day(day: date) -> Markup:
+    """A day as a `<time>` element."""
     return Markup(f'<time datetime="{day.isoformat()}">{day.day} {day:%b} {day.year}</time>')
 
 

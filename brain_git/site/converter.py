@@ -45,9 +45,8 @@ def formula(tex: str, *, display: bool) -> str | None:
         return None
     for spelling, known in _RESPELLED.items():
         tex = re.sub(spelling, known, tex)
-    # The converter drops the spaces between units, and reads no `$x$` inside `\text`.
-    tex = _UNITS.sub(lambda units: _GAP.sub(lambda gap: gap[1] or r"\,", units[0]), tex)
-    tex = _TEXT.sub(lambda text: re.sub(r"\$([^$]+)\$", rf"}}{{\1}}\{text[1]}", text[0]), tex)
+    tex = _UNITS.sub(_with_thin_spaces, tex)
+    tex = _TEXT.sub(_with_maths_outside, tex)
     try:
         mathml = _CONVERTER.convert_with_local_state(tex, displaystyle=display)
     except LatexError:
@@ -64,19 +63,38 @@ def diagram(source: str) -> str | None:
     except merman.MermanError:
         return None
     # A picture needs a width of its own, or it is stretched across the page.
-    if width := re.search(r"max-width: ?([\d.]+)px", svg.partition(">")[0]):
+    width = re.search(r"max-width: ?([\d.]+)px", svg.partition(">")[0])
+    if width:
         svg = svg.replace('width="100%"', f'width="{width[1]}"', 1)
     # A mind map's labels are HTML even so, and a wider font would be clipped.
     return str(svg.replace("<foreignObject ", '<foreignObject overflow="visible" '))
 
 
-def main() -> None:
+def _with_thin_spaces(units: re.Match[str]) -> str:
+    """Units with each plain space spelled out, since the converter would drop it."""
+    return _GAP.sub(lambda gap: gap[1] or r"\,", units[0])
+
+
+def _with_maths_outside(text: re.Match[str]) -> str:
+    """A text command, closed before each `$x$` in it and reopened after. The converter needs it."""
+    command = text[1]
+    return re.sub(r"\$([^$]+)\$", lambda maths: "}{" + maths[1] + "}" + command, text[0])
+
+
+def _limit_memory() -> None:
+    """Cap this process's memory and turn core dumps off, where the system allows it."""
     if sys.platform == "linux":
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        if not 0 <= resource.getrlimit(resource.RLIMIT_DATA)[0] < _MEMORY:
+        limit, _ = resource.getrlimit(resource.RLIMIT_DATA)
+        if not 0 <= limit < _MEMORY:
             resource.setrlimit(resource.RLIMIT_DATA, (_MEMORY, _MEMORY))
+
+
+def main() -> None:
+    """Answer each request on standard input with a drawing, or with null."""
+    _limit_memory()
     for line in sys.stdin:
         kind, source, seconds = json.loads(line)
         # Unlike a timer in Python, this ends the process while native code is running.

@@ -16,8 +16,8 @@ from brain_git.site.figures import Figures
 from brain_git.store.rows import Row
 
 
-class Event(NamedTuple):
-    """A timeline entry."""
+class ShownEntry(NamedTuple):
+    """A timeline entry, as its page shows it."""
 
     time: datetime | None
     stamp: str
@@ -31,6 +31,8 @@ class Event(NamedTuple):
 
 @dataclass(eq=False)
 class Document:
+    """One Markdown file, with all that its page in the site shows."""
+
     row: Row
     url: str
     """From the site's top."""
@@ -44,7 +46,7 @@ class Document:
     headings: list[markdown.Heading] = field(default_factory=list)
     properties: dict[str, list[Markup]] = field(default_factory=dict)
     """The header of a note or of a document that is read in place."""
-    events: list[Event] = field(default_factory=list)
+    events: list[ShownEntry] = field(default_factory=list)
     """Newest first."""
     covers: list[str] = field(default_factory=list)
     updated: datetime | None = None
@@ -57,13 +59,17 @@ class Document:
 
     @property
     def status(self) -> str:
-        """Empty if there is nothing to say. A successor is named apart."""
-        status = self.row.status.partition(" by ")[0] if self.row.successor else self.row.status
+        """The status to show beside the title, without a successor's name. Empty for `active`."""
+        status = self.row.status
+        if self.row.successor:
+            status = status.partition(" by ")[0]
         return "" if status == "active" else one_line(status, 40)
 
 
 @dataclass
 class Library:
+    """All the documents of a site, and what rendering them has gathered."""
+
     documents: dict[str, Document]
     """By path."""
     mask: Mask
@@ -80,7 +86,10 @@ def addresses(names: list[str], keys: list[str]) -> list[str]:
     """A safe, distinct file name for each name. A clash adds a hash of the key."""
     slugs = [slug(name)[:50] or "untitled" for name in names]
     uses = Counter(slugs)
-    return [
-        f"{name}.{zlib.crc32(key.encode(errors='replace')):08x}" if uses[name] > 1 else name
-        for name, key in zip(slugs, keys, strict=True)
-    ]
+    file_names = []
+    for name, key in zip(slugs, keys, strict=True):
+        if uses[name] > 1:
+            file_names.append(f"{name}.{zlib.crc32(key.encode(errors='replace')):08x}")
+        else:
+            file_names.append(name)
+    return file_names

@@ -22,21 +22,32 @@ _LEAST_EMBED = 5_000
 
 
 class Embeds:
+    """Renders pages with their embeds, within a budget for each page and for the site."""
+
     def __init__(self, view: View, library: Library) -> None:
-        self._view, self._library = view, library
+        self._view = view
+        self._library = library
         self._bodies: dict[Document, markdown.Body] = {}
-        self._spent = self._limit = 0
+        self._spent = 0
+        self._limit = 0
 
     def page(self, document: Document, body: markdown.Body) -> Markup:
+        """A document's HTML, with all that it embeds."""
         self._limit = min(self._spent + PAGE_EMBEDS, SITE_EMBEDS)
         return body.html(partial(self._embed, [(document, "")]))
 
     def _embed(self, around: list[tuple[Document, str]], link: Link, parts: Parts) -> str:
-        """`around` has the documents and anchors that this one is shown inside, outermost first."""
-        host, anchor = around[-1][0], markdown.place(parts)
+        """The HTML of one embed: a box with a link, and with the text unless that would loop.
+
+        `around` has the documents and anchors that this one is shown inside, outermost first.
+        """
+        host, _ = around[-1]
         targets = Targets(self._view, self._library, host)
-        document = (link.target and targets.find(link)) or host
-        home, body = posixpath.basename(document.url), self._body(document)
+        linked = targets.find(link) if link.target else None
+        document = linked or host
+        anchor = markdown.place(parts)
+        home = posixpath.basename(document.url)
+        body = self._body(document)
         if not body.has(anchor):
             inside = Markup('<p class="soft">It has no part called “{}”.</p>')
             inside = inside.format(parts.heading or parts.block)
@@ -46,9 +57,8 @@ class Embeds:
             targets.note("there is too much embedded text, so some embeds are only links")
             inside = Markup()
         else:
-            path = [*around, (document, anchor)]
             self._spent += _LEAST_EMBED
-            inside = body.html(partial(self._embed, path), anchor, home)
+            inside = body.html(partial(self._embed, [*around, (document, anchor)]), anchor, home)
             self._spent += len(inside)
         words = listing.unlinked(document.row.title)
         title = f'<a href="{escape(markdown.address(home, parts))}">{escape(words)}</a>'
@@ -57,6 +67,7 @@ class Embeds:
         return f'<div class="embed"><p class="title">{title}</p>{inside}</div>'
 
     def _body(self, document: Document) -> markdown.Body:
+        """A document's text without its title. It is parsed once, however often it is embedded."""
         if document not in self._bodies:
             try:
                 page = read_page(self._view, document.row)

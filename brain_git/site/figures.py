@@ -33,12 +33,14 @@ class Figures:
         return self._drawn[kind, source]
 
     def _ask(self, request: str) -> bytes:
-        self._process = self._process or subprocess.Popen(
-            [sys.executable, "-P", converter.__file__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
+        """Send the converter one line, and return its answer. That is cut short if it has ended."""
+        if not self._process:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", converter.__file__],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
         assert self._process.stdin and self._process.stdout
         with suppress(OSError):
             self._process.stdin.write(f"{request}\n".encode())
@@ -46,10 +48,11 @@ class Figures:
         return self._process.stdout.readline()
 
     def close(self) -> None:
-        if process := self._process:
+        """End the converter, if it is running."""
+        if self._process:
+            with suppress(OSError), self._process:
+                self._process.kill()
             self._process = None
-            with suppress(OSError), process:
-                process.kill()
 
 
 def data_address(svg: bytes) -> str:

@@ -10,9 +10,9 @@ from brain_git.errors import BrainError
 from brain_git.git import cache
 from brain_git.git.entries import check_path, read_disk
 from brain_git.git.repository import Repository
+from brain_git.store.caches import SITE_MANIFEST
 from brain_git.store.view import View
 
-MANIFEST = ".git-brain-site"
 _HEADING = "# Written by `git brain view`, which replaces the files below and no others."
 _ELSEWHERE = "give --out a new or empty folder"
 
@@ -28,8 +28,9 @@ class Folder:
     def __init__(self, view: View, wanted: Path | None) -> None:
         """Refuse a folder that is inside the brain, or holds files that no build wrote."""
         self.path = (wanted or _default(view.repo)).resolve()
-        if self.path.is_relative_to(view.repo.top) and view.layout.holds(
-            self.path.relative_to(view.repo.top).as_posix()
+        top = view.repo.top
+        if self.path.is_relative_to(top) and view.layout.holds(
+            self.path.relative_to(top).as_posix()
         ):
             raise BrainError(f"{self.path} is inside the brain", "give --out a folder outside it")
         self._repo = view.repo
@@ -38,13 +39,15 @@ class Folder:
         self._ours = self._read_manifest()
 
     def replace_site(self, files: Mapping[str, bytes]) -> None:
+        """Write these files, and delete the others that an earlier build wrote."""
         self._refuse_obstacles(files)
         self._make_folder(self.path)
         self._register()
         # Claim the new names first, so that a build that is cut short can be run again.
         self._write_manifest(self._ours | files.keys())
         for name, data in progress.track(files.items(), "Writing the site", len(files)):
-            if read_disk(file := self.path / name) != data:
+            file = self.path / name
+            if read_disk(file) != data:
                 self._make_folder(file.parent)
                 self._write(file, data)
         for name in self._ours - files.keys():
@@ -57,7 +60,8 @@ class Folder:
         """Note where the site is, so that `redact` finds it. The git directory may be read-only."""
         if self._is_default:
             return
-        register, line = self._repo.common_dir / "brain/sites", os.fsencode(self.path)
+        register = self._repo.common_dir / "brain/sites"
+        line = os.fsencode(self.path)
         with suppress(OSError):
             if line not in (read_disk(register) or b"").splitlines():
                 self._repo.make_folder(register.parent)
@@ -66,6 +70,7 @@ class Folder:
                 self._repo.share(register)
 
     def _make_folder(self, folder: Path) -> None:
+        """Make a folder with the permissions that suit its place: git's, private, or usual."""
         if self._in_git_dir:
             self._repo.make_folder(folder)
         elif self._is_default:
@@ -80,9 +85,14 @@ class Folder:
             self._repo.share(file)
 
     def _read_manifest(self) -> set[str]:
+        """The names of the files that the last build wrote. Refuses a folder that is not ours."""
         if self.path.exists() and not self.path.is_dir():
             raise BrainError(f"{self.path} is not a folder", _ELSEWHERE)
-        lines = (read_disk(self.path / MANIFEST) or b"").decode("utf-8-sig", "replace").splitlines()
+        lines = (
+            (read_disk(self.path / SITE_MANIFEST) or b"")
+            .decode("utf-8-sig", "replace")
+            .splitlines()
+        )
         if lines[:1] == [_HEADING]:
             return {check_path(line) for line in lines[1:] if line}
         if self.path.exists() and any(self.path.iterdir()):
@@ -91,15 +101,17 @@ class Folder:
 
     def _write_manifest(self, names: Iterable[str]) -> None:
         text = "\n".join([_HEADING, *sorted(names), ""])
-        draft = self.path / f"{MANIFEST}.new"
+        draft = self.path / f"{SITE_MANIFEST}.new"
         self._write(draft, text.encode())
-        draft.replace(self.path / MANIFEST)
+        draft.replace(self.path / SITE_MANIFEST)
 
     def _refuse_obstacles(self, files: Mapping[str, bytes]) -> None:
+        """Refuse to write through a linked folder, or over a file that no build wrote."""
         folders = {(self.path / name).parent for name in self._ours | files.keys()}
         links = [folder for folder in folders if folder.resolve() != folder]
         new = [self.path / name for name in files.keys() - self._ours]
-        if obstacles := links + list(filter(os.path.lexists, new)):
+        obstacles = links + [path for path in new if os.path.lexists(path)]
+        if obstacles:
             raise BrainError(
                 f"{min(obstacles)} is in the way: `view` did not write it",
                 f"move it, or {_ELSEWHERE}",

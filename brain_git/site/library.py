@@ -1,6 +1,8 @@
 """The brain's documents, rendered and linked to one another."""
 
+from collections.abc import Iterator
 from contextlib import closing
+from datetime import datetime
 from typing import Any
 
 from markupsafe import Markup
@@ -16,7 +18,7 @@ from brain_git.formats.timeline import Entry
 from brain_git.pages import read
 from brain_git.pages.diary import entries, projects
 from brain_git.site import markdown
-from brain_git.site.documents import Document, Event, Library, addresses
+from brain_git.site.documents import Document, Library, ShownEntry, addresses
 from brain_git.site.embeds import Embeds
 from brain_git.site.targets import Targets, read_page
 from brain_git.store.layout import READABLE
@@ -28,9 +30,10 @@ _IN_HEADING = ("title", "tags", "tag")
 
 
 def load(view: View, mask: Mask) -> Library:
+    """Render every document of a view, and link them to one another."""
     rows = view.catalog.with_role(READABLE)
     library = Library(_addressed(view, rows), mask, problems=read.unreadable(view))
-    view.resolver.prepare((row.path, link) for row in rows for link in unpack_links(row.links))
+    view.resolver.prepare(_all_links(rows))
     _date_tasks(view, library)
     embeds = Embeds(view, library)
     with closing(library.figures):
@@ -44,92 +47,135 @@ def load(view: View, mask: Mask) -> Library:
     return library
 
 
+def _all_links(rows: list[Row]) -> Iterator[tuple[str, Link]]:
+    """Each link in these files, with the path of the file that has it."""
+    for row in rows:
+        for link in unpack_links(row.links):
+            yield row.path, link
+
+
 def _addressed(view: View, rows: list[Row]) -> dict[str, Document]:
+    """A document for each row, by path, with an address but no content yet."""
     names = addresses([row.id for row in rows], [row.path for row in rows])
-    return {
-        row.path: Document(
-            row, f"pages/{name}.html", _group(view, row), listing.unlinked(row.title)
-        )
-        for row, name in zip(rows, names, strict=True)
-    }
+    documents = {}
+    for row, name in zip(rows, names, strict=True):
+        title = listing.unlinked(row.title)
+        documents[row.path] = Document(row, f"pages/{name}.html", _group(view, row), title)
+    return documents
 
 
 def _group(view: View, row: Row) -> str:
-    """A note with no category goes under its top folder."""
-    if name := _GROUPS.get(row.role) or listing.unlinked(row.category):
+    """The list that a document goes in: that of its role, its category, or a note's top folder."""
+    name = _GROUPS.get(row.role) or listing.unlinked(row.category)
+    if name:
         return name
-    inside = view.layout.from_link_root(row.path)
-    return inside.partition("/")[0] if inside and "/" in inside else "other"
+    top_folder, slash, _ = (view.layout.from_link_root(row.path) or "").partition("/")
+    return top_folder if slash else "other"
 
 
 def _date_tasks(view: View, library: Library) -> None:
     """Give each diary entry its state, its date and its project."""
-    if not (tasks := entries.entries(view)):
+    tasks = entries.entries(view)
+    if not tasks:
         return
-    known = projects.rows(view)
-    named = {name: row for row in known for name in project_names(row)}
-    named |= {fold(row.id): row for row in known}
+    projects_by_name = _projects_by_name(view)
     for task in tasks:
         document = library.documents[task.path]
         document.task = task
-        if row := named.get(fold(task.project or "")):
-            document.project = library.documents[row.path]
+        project = projects_by_name.get(fold(task.project or ""))
+        if project:
+            document.project = library.documents[project.path]
         elif task.project:
             document.project = Targets(view, library, document).find(Link(task.project, True, 0, 0))
 
 
+def _projects_by_name(view: View) -> dict[str, Row]:
+    """Each project under all of its names. An id wins over another project's title or alias."""
+    rows = projects.rows(view)
+    by_name = {}
+    for row in rows:
+        by_name.update(dict.fromkeys(project_names(row), row))
+    return by_name | {fold(row.id): row for row in rows}
+
+
 def _fill(view: View, library: Library, document: Document, embeds: Embeds) -> None:
-    row, page = document.row, read_page(view, document.row)
-    present = Targets(view, library, document)
-    body = present.body(page)
+    """Render one document. If its header is broken, raise after filling in all the rest."""
+    row = document.row
+    page = read_page(view, row)
+    targets = Targets(view, library, document)
+    body = targets.body(page)
     document.title = body.drop_title(row.title)
     document.html = embeds.page(document, body)
-    document.text, document.headings = body.text, body.headings
+    document.text = body.text
+    document.headings = body.headings
     document.summary = one_line(body.lead[:400], 200)
     if row.role == "document" and (row.category == "decision" or page.get("description")):
-        document.summary = markdown.render_line(row.summary, present).striptags()
+        document.summary = markdown.render_line(row.summary, targets).striptags()
+
     # Links in the timeline are shown, but make no backlink and no edge in the graph.
-    past = Targets(view, library, document)
-    document.events = [_event(entry, past) for entry in reversed(page.entries)]
-    if row.role == "document" or (view.layout.is_note(row.path) and not page.truth_marker):
-        document.properties = _properties(page, past)
+    uncounted = Targets(view, library, document)
+    document.events = [_shown_entry(entry, uncounted) for entry in reversed(page.entries)]
+    is_plain_note = view.layout.is_note(row.path) and not page.truth_marker
+    if row.role == "document" or is_plain_note:
+        document.properties = _properties(page, uncounted)
+
     for link in links.in_header(page.text, page.header.span):
-        present.find(link)
-    if successor := view.resolver.successor(row):
+        targets.find(link)  # This adds it to `targets.reached`.
+    reached = dict.fromkeys([*targets.reached, document.project])
+    document.links = [other for other in reached if other and other is not document]
+    successor = view.resolver.successor(row)
+    if successor:
         document.successor = library.documents.get(successor.path)
-    reached = [*present.reached, document.project]
-    document.links = [one for one in dict.fromkeys(reached) if one and one is not document]
     document.covers = page.get_list("covers")
-    stamps = [page.get(name) for name in TOUCHED]
-    stamps.insert(1, page.entries[-1].get("time") if page.entries else "")
-    times = (dates.parse_time(stamp, view.now.tzinfo) for stamp in stamps if stamp)
-    document.updated = next(filter(None, times), None)
+    document.updated = _last_update(view, page)
     if page.header.error:
         raise page.header.error.at(row.path)
 
 
-def _event(entry: Entry, targets: Targets) -> Event:
-    summary, reverses, reinstates = (
-        markdown.render_line(entry.get(key), targets)
-        for key in ("summary", "reverses", "reinstates")
+def _last_update(view: View, page: Page) -> datetime | None:
+    """When a page last changed: by its main stamp, else its last entry, else another stamp."""
+    stamps = [page.get(name) for name in TOUCHED]
+    if page.entries:
+        stamps.insert(1, page.entries[-1].get("time"))
+    for stamp in filter(None, stamps):
+        time = dates.parse_time(stamp, view.now.tzinfo)
+        if time:
+            return time
+    return None
+
+
+def _shown_entry(entry: Entry, targets: Targets) -> ShownEntry:
+    return ShownEntry(
+        time=dates.parse_time(entry.get("time")),
+        stamp=entry.get("time"),
+        kind=entry.kind,
+        summary=markdown.render_line(entry.get("summary"), targets),
+        source=entry.get("source"),
+        reverses=markdown.render_line(entry.get("reverses"), targets),
+        reinstates=markdown.render_line(entry.get("reinstates"), targets),
     )
-    time, stamp = dates.parse_time(entry.get("time")), entry.get("time")
-    return Event(time, stamp, entry.kind, summary, entry.get("source"), reverses, reinstates)
 
 
 def _properties(page: Page, targets: Targets) -> dict[str, list[Markup]]:
-    def texts(value: Any) -> list[str]:
-        if isinstance(value, dict):
-            return [f"{key}: {', '.join(texts(inner))}" for key, inner in value.items()]
-        if isinstance(value, list):
-            # YAML reads a link without quotes as a list in a list.
-            if len(value) == 1 and isinstance(value[0], list) and len(texts(value[0])) == 1:
-                return [f"[[{texts(value[0])[0].strip('[]')}]]"]
-            return [text for item in value for text in texts(item)]
-        return [str(value)] if value else []
+    """The fields of a header that have a value and are not in the page's heading, as HTML."""
+    properties = {}
+    for key, value in page.header.fields.items():
+        texts = _as_texts(value)
+        if texts and key not in _IN_HEADING:
+            properties[key] = [markdown.render_line(text, targets) for text in texts]
+    return properties
 
-    return {
-        key: [markdown.render_line(text, targets) for text in values]
-        for key, value in page.header.fields.items()
-        if key not in _IN_HEADING and (values := texts(value))
-    }
+
+def _as_texts(value: Any) -> list[str]:
+    """A YAML value as a flat list of lines."""
+    if isinstance(value, dict):
+        return [f"{key}: {', '.join(_as_texts(inner))}" for key, inner in value.items()]
+    if not isinstance(value, list):
+        return [str(value)] if value else []
+    texts = []
+    for item in value:
+        texts += _as_texts(item)
+    # YAML reads a link without quotes as a list in a list.
+    if len(value) == 1 and isinstance(value[0], list) and len(texts) == 1:
+        return [f"[[{texts[0].strip('[]')}]]"]
+    return texts

@@ -16,6 +16,8 @@ _GREY = ("foundation", "guide", "other")
 
 
 class Group(NamedTuple):
+    """The documents that are listed together."""
+
     name: str
     stem: str
     colour: int
@@ -23,7 +25,9 @@ class Group(NamedTuple):
     documents: list[Document]
 
     def url(self, number: int = 1) -> str:
-        return f"lists/{self.stem}{f'_{number}' if number > 1 else ''}.html"
+        """The address of one of the list's screens."""
+        suffix = f"_{number}" if number > 1 else ""
+        return f"lists/{self.stem}{suffix}.html"
 
     @property
     def length(self) -> int:
@@ -31,27 +35,35 @@ class Group(NamedTuple):
         return max(1, math.ceil(len(self.documents) / PAGE_LENGTH))
 
     def screens(self) -> Iterator[tuple[int, list[Document]]]:
+        """Each screen's number, from 1, with its documents."""
         for number in range(self.length):
             yield number + 1, self.documents[number * PAGE_LENGTH : (number + 1) * PAGE_LENGTH]
 
 
 def everything(documents: list[Document]) -> Group:
+    """The list of all documents, by title, with the retired ones last."""
     ordered = sorted(documents, key=lambda one: (one.row.retired, fold(one.title)))
     return Group("all", "_all", 0, ordered)
 
 
 def by_group(documents: list[Document]) -> dict[str, Group]:
-    """The standard categories come first, then the wiki's kinds, the largest first.
+    """Sort documents into their groups: the standard categories, then the largest other ones.
 
-    Each is in the order of its titles, except the diary, which has its latest date first.
+    Each keeps the order given, except the diary, which has its latest date first.
     """
     members = defaultdict(list)
     for document in documents:
         members[document.group].append(document)
     if "diary" in members:
         members["diary"].sort(key=lambda one: one.task.date if one.task else date.min, reverse=True)
-    names = sorted(members, key=lambda n: (n in _GREY, n not in CATEGORIES, -len(members[n]), n))
-    return {
-        name: Group(name, stem, 0 if name in _GREY else place % _COLOURS + 1, members[name])
-        for place, (name, stem) in enumerate(zip(names, addresses(names, names), strict=True))
-    }
+
+    def rank(name: str) -> tuple[bool, bool, int, str]:
+        return name in _GREY, name not in CATEGORIES, -len(members[name]), name
+
+    names = sorted(members, key=rank)
+    stems = addresses(names, names)
+    groups = {}
+    for place, name in enumerate(names):
+        colour = 0 if name in _GREY else place % _COLOURS + 1
+        groups[name] = Group(name, stems[place], colour, members[name])
+    return groups

@@ -12,38 +12,51 @@ from brain_git.site import safe_html
 
 def anchor(place: str) -> str:
     """The id of what follows the `#` of a link: a heading's words, or `^` and a block's name."""
-    return f"b-{slug(place)}" if place.startswith("^") else place and f"h-{slug(place)}"
+    if not place:
+        return ""
+    if place.startswith("^"):
+        return f"b-{slug(place)}"
+    return f"h-{slug(place)}"
 
 
 def mark(tokens: list[Token]) -> dict[str, slice]:
     """Give each heading and named block its anchor. The result says which tokens each spans."""
     places = dict(_sections(tokens))
     for name, span in _blocks(tokens):
-        if (key := anchor(f"^{name}")) not in places:
+        key = anchor(f"^{name}")
+        if key not in places:
             places[key] = span
             tokens[span.start].meta["anchor"] = key
     return places
 
 
 def _sections(tokens: list[Token]) -> Iterator[tuple[str, slice]]:
-    """A section ends at a heading of its rank or above, or with the quote or item that holds it."""
-    seen = Counter[str]()
+    """Give each heading a distinct id, and yield its anchors with the tokens of its section."""
+    uses = Counter[str]()
     for at, heading in enumerate(tokens):
         if heading.type != "heading_open":
             continue
         spelled = tokens[at + 1].content
         name = anchor(safe_html.TAG.sub("", listing.unlinked(spelled))) or "h-"
-        heading.attrSet("id", key := f"{name}-{seen[name]}" if seen[name] else name)
-        seen[name] += 1
-        ends = (n for n in range(at + 1, len(tokens)) if _ends_section(tokens[n], heading))
-        yield key, (span := slice(at, next(ends, len(tokens))))
+        key = f"{name}-{uses[name]}" if uses[name] else name
+        uses[name] += 1
+        heading.attrSet("id", key)
+        end = at + 1
+        while end < len(tokens) and not _ends_section(tokens[end], heading):
+            end += 1
+        yield key, slice(at, end)
         # Obsidian links to `## [[a|b]]` as `#a b`.
         if "[" in spelled and anchor(spelled) != name:
             heading.meta["anchor"] = anchor(spelled)
-            yield anchor(spelled), span
+            yield anchor(spelled), slice(at, end)
 
 
 def _ends_section(token: Token, heading: Token) -> bool:
+    """Whether a token ends a heading's section.
+
+    That is a heading of its rank or above, the footnotes, or the end of the quote or item that
+    holds it.
+    """
     if token.type == "heading_open" and token.level == heading.level:
         return token.tag <= heading.tag
     return token.type == "footnote_block_open" or (
@@ -52,21 +65,26 @@ def _ends_section(token: Token, heading: Token) -> bool:
 
 
 def _blocks(tokens: list[Token]) -> Iterator[tuple[str, slice]]:
-    """A name at the end of a text is that of its list item, else its quote, else its own."""
-    opened: list[int] = []
+    """Each block's `^name`, with its tokens.
+
+    A name at the end of a text is that of its list item, else its quote, else its own. One on a
+    line by itself is that of the block before it.
+    """
+    open_blocks: list[int] = []
     names: dict[int, str] = {}
-    latest = None
+    last_block = None
     for at, token in enumerate(tokens):
         if token.nesting > 0:
-            opened.append(at)
-            if name := token.meta.get("block"):
-                items = [start for start in opened if tokens[start].tag == "li"]
-                names[items[-1] if items else opened[0]] = name
+            open_blocks.append(at)
+            if "block" in token.meta:
+                items = [start for start in open_blocks if tokens[start].tag == "li"]
+                owner = items[-1] if items else open_blocks[0]
+                names[owner] = token.meta["block"]
         elif token.nesting < 0:
-            latest = slice(opened.pop(), at + 1)
-            if latest.start in names:
-                yield names[latest.start], latest
+            last_block = slice(open_blocks.pop(), at + 1)
+            if last_block.start in names:
+                yield names[last_block.start], last_block
         elif token.type != "block_id":
-            latest = slice(at, at + 1)
-        elif latest:
-            yield token.info, latest
+            last_block = slice(at, at + 1)
+        elif last_block:
+            yield token.info, last_block

@@ -1,6 +1,7 @@
 """The site's panels beside the pages. Each asks the part that owns its subject."""
 
 from collections.abc import Callable
+from itertools import chain
 from typing import Generic, NamedTuple, TypeVar
 
 from brain_git.audit.examination import Examination
@@ -47,7 +48,7 @@ class Skills(NamedTuple):
 
     @property
     def cards(self) -> list[SkillCard]:
-        return [card for members in self.families.values() for card in members]
+        return list(chain.from_iterable(self.families.values()))
 
 
 class Panels(NamedTuple):
@@ -61,7 +62,10 @@ class Panels(NamedTuple):
 
 
 def gather(workspace: Workspace, brain: Sharing, home: View) -> Panels:
-    """`home` has the code and its research, which a redirect leaves in another repository."""
+    """Read what each panel shows.
+
+    `home` has the code and its research, which a redirect leaves in another repository.
+    """
 
     def attempt(name: str, read: Callable[[], T]) -> Panel[T]:
         try:
@@ -82,6 +86,7 @@ def gather(workspace: Workspace, brain: Sharing, home: View) -> Panels:
 
 
 def _skills(view: View) -> Skills:
+    """A card for each skill that agents can use, by family, and the reasons for the rest."""
     inventory = Inventory(view)
     found = survey.survey(view, inventory)
 

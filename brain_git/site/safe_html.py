@@ -35,12 +35,14 @@ class Tag(HTMLParser):
 
     def __init__(self, spelled: str) -> None:
         super().__init__()
-        self.name, self.closes = "", spelled.startswith("</")
+        self.name = ""
+        self.closes = spelled.startswith("</")
         self.attributes: dict[str, str] = {}
         self.feed(spelled)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        self.name, self.attributes = tag, {key: value or "" for key, value in attrs}
+        self.name = tag
+        self.attributes = {key: value or "" for key, value in attrs}
 
     def handle_endtag(self, tag: str) -> None:
         self.name = tag
@@ -53,11 +55,16 @@ def clean(html: str, home: str = "") -> Markup:
     """
 
     def attribute(_tag: str, name: str, value: str) -> str | None:
-        if name == "src":
-            return value if value.startswith(_PICTURE) else None
-        if name == "href" and value.startswith(("#", "data:")):
-            return home + value if value[0] == "#" else None
-        return None if home and name == "id" else value
+        """The value that an attribute gets, or None to drop it."""
+        if name == "src" and not value.startswith(_PICTURE):
+            return None
+        if name == "href" and value.startswith("data:"):
+            return None
+        if name == "href" and value.startswith("#"):
+            return home + value
+        if name == "id" and home:
+            return None
+        return value
 
     own = {"aria-label", "class", "data-search", "data-tone", "id", "loading", "rel", "tabindex"}
     cleaned = nh3.clean(

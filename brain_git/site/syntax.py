@@ -1,6 +1,8 @@
 """Markdown as Obsidian reads it: the rules that CommonMark and its plugins lack.
 
 The parser knows no other page. `markdown.py` gives its tokens their addresses and their HTML.
+
+A rule returns whether it matched. With `silent`, it is only asked, and must add no token.
 """
 
 import re
@@ -45,6 +47,7 @@ _EQUALS = ord("=")
 
 
 def parser() -> MarkdownIt:
+    """A CommonMark parser with tables, footnotes and the rules of this file."""
     options = {"linkify": True, "xhtmlOut": False, "maxNesting": 50}
     made = MarkdownIt("commonmark", options).enable(["table", "strikethrough", "linkify"])
     made.use(footnote_plugin)
@@ -68,20 +71,23 @@ def parser() -> MarkdownIt:
 
 
 def _line(state: StateBlock, number: int) -> str:
+    """A line of the source, without its indentation."""
     return state.src[state.bMarks[number] + state.tShift[number] : state.eMarks[number]]
 
 
 def _hide_bars(state: StateCore) -> None:
-    """The bar of `[[a|b]]` ends no table cell. A NUL stands in, since the text has none by now."""
+    """Put a NUL for the bar of `[[a|b]]`, so that it ends no table cell."""
     state.src = _WIKI.sub(lambda link: link[0].replace("|", "\0"), state.src)
 
 
 def _show_bars(state: StateCore) -> None:
+    """Put back the bars that `_hide_bars` replaced. The text has no NUL of its own."""
     for token in state.tokens:
         token.content = token.content.replace("\0", "|")
 
 
 def _comment_end(text: str, start: int) -> int | None:
+    """Where the comment, script or style that opens here ends. None if none does."""
     for opening, closing in _COMMENTS.items():
         if text.startswith(opening, start):
             inside = start + len(opening)
@@ -97,7 +103,7 @@ def last_place(text: str, closing: str) -> int:
 
 
 def _comment_block(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
-    """A comment that starts a line may hold blank ones."""
+    """Skip a comment that starts a line. It may hold blank lines."""
     start = state.bMarks[first] + state.tShift[first]
     end = _comment_end(state.src, start)
     if end is None:
@@ -108,28 +114,36 @@ def _comment_block(state: StateBlock, first: int, limit: int, silent: bool) -> b
     rest = state.src[end : state.eMarks[last]].lstrip()
     if last == first and (rest or silent):
         return False
-    if not silent and rest:  # What follows the comment is read as a line of its own.
+    if silent:
+        return True
+    if rest:  # What follows the comment is read as a line of its own.
         state.bMarks[last] = state.eMarks[last] - len(rest)
-        state.tShift[last], state.sCount[last] = 0, state.blkIndent
-    if not silent:
-        state.line = last if rest else last + 1
+        state.tShift[last] = 0
+        state.sCount[last] = state.blkIndent
+        state.line = last
+    else:
+        state.line = last + 1
     return True
 
 
 def _callout(state: StateBlock, first: int, limit: int, _silent: bool) -> bool:
-    """The inside of a quote that starts with `[!kind] Title`."""
-    if not state.tokens or (quote := state.tokens[-1]).type != "blockquote_open":
+    """Read the inside of a quote that starts with `[!kind] Title`. A `+` or `-` makes it fold."""
+    if not state.tokens or state.tokens[-1].type != "blockquote_open":
         return False
-    if not (found := _CALLOUT.fullmatch(_line(state, first))):
+    callout = _CALLOUT.fullmatch(_line(state, first))
+    if not callout:
         return False
-    kind, fold, title = found.groups()
-    quote.meta["callout"] = kind.strip().lower()
+    kind, fold, title = callout.groups()
+    state.tokens[-1].meta["callout"] = kind.strip().lower()
     if fold:
-        state.push("details_open", "details", 1).attrs = {"open": ""} if fold == "+" else {}
+        details = state.push("details_open", "details", 1)
+        if fold == "+":
+            details.attrSet("open", "")
     tag = "summary" if fold else "p"
     state.push("title_open", tag, 1).attrSet("class", "title")
     words = state.push("inline", "", 0)
-    words.content, words.children = title.strip() or kind.replace("-", " ").capitalize(), []
+    words.content = title.strip() or kind.replace("-", " ").capitalize()
+    words.children = []
     state.push("title_close", tag, -1)
     state.line = first + 1
     state.md.block.tokenize(state, first + 1, limit)
@@ -139,26 +153,31 @@ def _callout(state: StateBlock, first: int, limit: int, _silent: bool) -> bool:
 
 
 def _admonition(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
-    """MkDocs' callout, `!!! kind "Title"`. A sentence after three such signs is not one."""
+    """Read MkDocs' callout, `!!! kind "Title"`. A sentence after three such signs is not one."""
     if not _ADMONITION.fullmatch(_line(state, first)):
         return False
     start = len(state.tokens)
-    if not (found := admonition(state, first, limit, silent)) or silent:
-        return found
-    opening, *rest = state.tokens[start:]
+    if not admonition(state, first, limit, silent):
+        return False
+    if silent:
+        return True
+    opening = state.tokens[start]
     opening.meta["callout"] = opening.meta["tag"]
-    if opening.content:
-        rest[0].attrSet("class", "title")
-    if opening.content and opening.markup[0] == "?":
-        opening.tag = rest[-1].tag = "details"
-        rest[0].tag = rest[2].tag = "summary"
-        opening.attrs = {"open": ""} if opening.markup[-1] == "+" else {}
+    if not opening.content:
+        return True  # It has no title.
+    title_open, _, title_close = state.tokens[start + 1 : start + 4]
+    title_open.attrSet("class", "title")
+    if opening.markup.startswith("?"):  # It folds.
+        opening.tag = state.tokens[-1].tag = "details"
+        title_open.tag = title_close.tag = "summary"
+        opening.attrs = {"open": ""} if opening.markup.endswith("+") else {}
     return True
 
 
 def _maths_block(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
-    """It may interrupt a paragraph, unless its `$$` closes a formula that began in one."""
-    if not (line := _line(state, first)).startswith("$$"):
+    """Read a formula between `$$`. It interrupts a paragraph, unless it closes one begun there."""
+    line = _line(state, first)
+    if not line.startswith("$$"):
         return False
     if silent:
         before = state.src[state.bMarks[state.line] : state.bMarks[first]]
@@ -167,43 +186,54 @@ def _maths_block(state: StateBlock, first: int, limit: int, silent: bool) -> boo
 
 
 def _block_id(state: StateBlock, first: int, _limit: int, silent: bool) -> bool:
-    """`^name` on a line of its own names the block above it."""
-    if not (found := _BLOCK_ID.match(_line(state, first))):
+    """Read a `^name` on a line of its own, which names the block above it."""
+    name = _BLOCK_ID.match(_line(state, first))
+    if not name:
         return False
     if not silent:
-        state.push("block_id", "", 0).info = found[1]
+        state.push("block_id", "", 0).info = name[1]
         state.line = first + 1
     return True
 
 
 def _html_block(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
-    """Markdown inside HTML is read too, except in `<pre>`."""
-    if not (found := _TAG_NAME.match(_line(state, first))):
+    """Read a block of HTML. Markdown inside it is read too, except in `<pre>`."""
+    line = _line(state, first)
+    name = _TAG_NAME.match(line)
+    if not name or name[1].lower() not in safe_html.TAGS:
         return False
-    if _WRAPPER.fullmatch(_line(state, first)):
+    if _WRAPPER.fullmatch(line):
         limit = first + 1
-    if found[1].lower() not in safe_html.TAGS or not html_block(state, first, limit, silent):
+    if not html_block(state, first, limit, silent):
         return False
-    if not silent and "<pre" not in (block := state.tokens[-1]).content.lower():
-        block.type, block.children, block.meta = "inline", [], {"html": True}
+    if not silent and "<pre" not in state.tokens[-1].content.lower():
+        block = state.tokens[-1]
+        block.type = "inline"
+        block.children = []
+        block.meta = {"html": True}
     return True
 
 
 def _marks(state: StateCore) -> None:
     """Take the `[x]` from the start of a list item, and the `^name` from the end of a text."""
     tokens = state.tokens
-    for at, token in enumerate(tokens):
-        if token.type != "inline" or not at or tokens[at - 1].type not in _TEXTS:
+    for at in range(1, len(tokens)):
+        opening = tokens[at - 1]
+        text = tokens[at]
+        if text.type != "inline" or opening.type not in _TEXTS:
             continue
-        if "^" in token.content and (found := _BLOCK_ID.search(token.content)):
-            tokens[at - 1].meta["block"] = found[1]
-            token.content = token.content[: found.start()].rstrip()
-        if tokens[at - 2].type == "list_item_open" and (found := _TASK.match(token.content)):
-            tokens[at - 2].meta["task"] = found[1]
-            token.content = token.content[found.end() :]
+        name = _BLOCK_ID.search(text.content) if "^" in text.content else None
+        if name:
+            opening.meta["block"] = name[1]
+            text.content = text.content[: name.start()].rstrip()
+        box = _TASK.match(text.content)
+        if box and tokens[at - 2].type == "list_item_open":
+            tokens[at - 2].meta["task"] = box[1]
+            text.content = text.content[box.end() :]
 
 
 def _take(state: StateInline, silent: bool, kind: str, spelled: str) -> bool:
+    """Move past some inline text, and unless `silent` make it a token of this kind."""
     if not silent:
         state.push(kind, "", 0).content = spelled
     state.pos += len(spelled)
@@ -211,30 +241,39 @@ def _take(state: StateInline, silent: bool, kind: str, spelled: str) -> bool:
 
 
 def _wiki_link(state: StateInline, silent: bool) -> bool:
-    found = _WIKI.match(state.src, state.pos, state.posMax)
-    return bool(found and _take(state, silent, "wiki", found[0]))
+    """Read a `[[link]]` or an `![[embed]]`."""
+    link = _WIKI.match(state.src, state.pos, state.posMax)
+    if not link:
+        return False
+    return _take(state, silent, "wiki", link[0])
 
 
 def _html_tag(state: StateInline, silent: bool) -> bool:
+    """Read an HTML tag that we know. Any other, such as that of `Vec<T>`, stays text."""
     name = _TAG_NAME.match(state.src, state.pos)
     if not name or name[1].lower() not in safe_html.TAGS or state.env.get("plain"):
         return False
-    if not (found := safe_html.TAG.match(state.src, state.pos, state.posMax)):
+    tag = safe_html.TAG.match(state.src, state.pos, state.posMax)
+    if not tag:
         return False
     if name[1].lower() == "a" and not silent:  # An address inside a link is not another link.
-        state.linkLevel = int(not found[0].startswith("</"))
-    return _take(state, silent, "html_inline", found[0])
+        state.linkLevel = 0 if tag[0].startswith("</") else 1
+    return _take(state, silent, "html_inline", tag[0])
 
 
 def _hashtag(state: StateInline, silent: bool) -> bool:
-    if state.linkLevel or not (found := _HASHED.match(state.src, state.pos, state.posMax)):
+    """Read a `#tag` outside a link."""
+    word = _HASHED.match(state.src, state.pos, state.posMax)
+    if not word or state.linkLevel:
         return False
-    tags = notes.inline_tags(Page(found[0]))
-    return bool(tags) and _take(state, silent, "hashtag", f"#{tags[0]}")
+    tags = notes.inline_tags(Page(word[0]))
+    if not tags:
+        return False
+    return _take(state, silent, "hashtag", f"#{tags[0]}")
 
 
 def _maths(state: StateInline, silent: bool) -> bool:
-    """A `$` of a code span or of a price is no formula's. Outside a vault, nor is `$HOME/$USER`."""
+    """Read a formula between `$` signs: not a price, nor outside a vault `$HOME/$USER`."""
     if state.src[state.pos] != "$" or _NO_FORMULA.match(state.src, state.pos):
         return False
     if not state.env.get("vault") and _SHELL.match(state.src, state.pos):
@@ -243,18 +282,22 @@ def _maths(state: StateInline, silent: bool) -> bool:
 
 
 def _bracketed_maths(state: StateInline, silent: bool) -> bool:
-    """TeX between `\\(` and `\\)`, or square brackets. With no sign of TeX, they are escapes."""
-    found = _BRACKETED.match(state.src, state.pos, state.posMax)
-    if not found or not _TEX.search(tex := found[1] or found[2]):
+    """Read TeX between `\\(` and `\\)`, or square brackets. Without TeX, they are escapes."""
+    formula = _BRACKETED.match(state.src, state.pos, state.posMax)
+    if not formula:
+        return False
+    inline, displayed = formula.groups()
+    if not _TEX.search(inline or displayed):
         return False
     if not silent:
-        state.push("math_inline" if found[1] else "math_inline_double", "math", 0).content = tex
-    state.pos = found.end()
+        kind = "math_inline" if inline else "math_inline_double"
+        state.push(kind, "math", 0).content = inline or displayed
+    state.pos = formula.end()
     return True
 
 
 def _unseen(state: StateInline, _silent: bool) -> bool:
-    """A comment, or what only MkDocs reads: `{:width="50%"}` after a link, or an icon's name."""
+    """Skip a comment, or what only MkDocs reads: `{:width="50%"}` or an icon's name."""
     found = _FOR_MKDOCS.match(state.src, state.pos)
     end = found.end() if found else _comment_end(state.src, state.pos)
     if end is None or end > state.posMax:
@@ -264,13 +307,14 @@ def _unseen(state: StateInline, _silent: bool) -> bool:
 
 
 def _highlight(state: StateInline, silent: bool) -> bool:
-    """`==`, which the parser pairs as it does `**`. That of `x==1` is left alone."""
+    """Note a `==`, which the parser pairs as it does `**`. That of `x==1` is left alone."""
     if silent or not state.src.startswith("==", state.pos):
         return False
     run = state.scanDelims(state.pos, True)
-    around = state.src[state.pos - 1 : state.pos + 3].replace("==", "")
+    neighbours = state.src[state.pos - 1 : state.pos + 3].replace("==", "")
+    is_comparison = len(neighbours) == 2 and neighbours.isascii() and neighbours.isalnum()
     state.push("text", "", 0).content = "=" * run.length
-    if run.length == 2 and not (len(around) == 2 and around.isascii() and around.isalnum()):
+    if run.length == 2 and not is_comparison:
         place = len(state.tokens) - 1
         state.delimiters.append(Delimiter(_EQUALS, 0, place, -1, run.can_open, run.can_close))
     state.pos += run.length
@@ -278,6 +322,7 @@ def _highlight(state: StateInline, silent: bool) -> bool:
 
 
 def _pair_highlights(state: StateInline) -> None:
+    """Turn each matched pair of `==` into the tags of a highlight."""
     nested = (meta["delimiters"] for meta in state.tokens_meta if meta)
     for delimiters in (state.delimiters, *nested):
         for opening in delimiters:

@@ -23,7 +23,8 @@ _GENERATED_LIST = re.compile(
 """It describes every page of a kind, also those that the site leaves out."""
 PAGE_SECONDS = 10.0
 """How long the formulas and diagrams of one text may take."""
-PAGE_DRAWINGS, SITE_DRAWINGS = 10_000_000, 200_000_000
+PAGE_DRAWINGS = 10_000_000
+SITE_DRAWINGS = 200_000_000
 """How many characters they and SVG pictures may add to one text, and to the site."""
 
 
@@ -33,10 +34,16 @@ def read_page(view: View, row: Row) -> Page:
 
 
 class Targets:
+    """Resolves one document's links, and draws its figures within a budget."""
+
     def __init__(self, view: View, library: Library, source: Document) -> None:
-        self._view, self._library, self._row = view, library, source.row
+        self._view = view
+        self._library = library
+        self._row = source.row
         self.reached: dict[Document, None] = {}
-        self._seconds, self._drawn = PAGE_SECONDS, 0
+        """The documents that the links have led to so far, in order."""
+        self._seconds_left = PAGE_SECONDS
+        self._drawn = 0
         is_note = source.row.role in ("page", "diary")
         self.in_vault = is_note and view.layout.rules.links_as_obsidian
         self.breaks = is_note and view.layout.keeps_line_breaks
@@ -47,68 +54,90 @@ class Targets:
         return markdown.Body(clean(_GENERATED_LIST.sub("", text)), self)
 
     def find(self, link: Link) -> Document | None:
+        """The document that a link leads to. All that it may mean are added to `reached`."""
         rows = self._view.resolver.resolve(self._row.path, link)
-        found = list(filter(None, (self._library.documents.get(row.path) for row in rows)))
-        self.reached |= dict.fromkeys(found)
-        return found[0] if found else None
+        documents = self._library.documents
+        matches = [documents[row.path] for row in rows if row.path in documents]
+        self.reached |= dict.fromkeys(matches)
+        return matches[0] if matches else None
 
-    def page(self, link: Link) -> tuple[str, str] | None:
-        found = self.find(link)
-        return (posixpath.basename(found.url), listing.unlinked(found.row.title)) if found else None
+    def page(self, link: Link) -> markdown.LinkedPage | None:
+        """The address and the title of the page that a link leads to."""
+        document = self.find(link)
+        if not document:
+            return None
+        return markdown.LinkedPage(
+            posixpath.basename(document.url), listing.unlinked(document.row.title)
+        )
 
     def picture(self, link: Link) -> str | None:
-        rows = self._view.resolver.resolve(self._row.path, link)
-        return next(filter(None, map(self._picture, rows)), None)
+        """The address of the picture that a link leads to."""
+        for row in self._view.resolver.resolve(self._row.path, link):
+            address = self._picture(row)
+            if address:
+                return address
+        return None
 
     def _picture(self, row: Row) -> str | None:
-        suffix, snapshot = posixpath.splitext(row.path)[1].lower(), self._view.snapshot
+        """Add a picture to the site, and return its address. An SVG goes into the address itself."""
+        snapshot = self._view.snapshot
+        suffix = posixpath.splitext(row.path)[1].lower()
         address = f"pictures/{row.blob[:16]}{suffix}"
-        if suffix == ".svg" and not self._has_room():
+        if address in self._library.pictures:
+            return f"../{address}"
+        if suffix not in _PICTURES or (suffix == ".svg" and not self._has_room()):
             return None
-        if address not in self._library.pictures:
-            entry = snapshot.entry(row.path) if suffix in _PICTURES else None
-            if not entry or entry.mode == SYMLINK:
-                return None
-            if suffix == ".svg":
-                drawing = snapshot.content(row.path, entry.oid).decode(errors="surrogateescape")
-                masked = self._library.mask.text(drawing).encode(errors="surrogateescape")
-                return self._count(figures.data_address(masked))
-            self._library.pictures[address] = snapshot.content(row.path, entry.oid)
+        entry = snapshot.entry(row.path)
+        if not entry or entry.mode == SYMLINK:
+            return None
+        data = snapshot.content(row.path, entry.oid)
+        if suffix == ".svg":
+            masked = self._library.mask.text(data.decode(errors="surrogateescape"))
+            return self._count(figures.data_address(masked.encode(errors="surrogateescape")))
+        self._library.pictures[address] = data
         return f"../{address}"
 
     def figure(self, kind: figures.Kind, source: str) -> str | None:
+        """A formula as MathML, or a diagram as SVG. None if it is not drawn."""
         if kind == "diagram" and not find_spec("merman"):
             self.note(f"to draw the Mermaid diagrams: {needs_extra('diagrams')}")
             return None
-        if self._seconds <= 0 or not self._has_room():
+        if self._seconds_left <= 0 or not self._has_room():
             return None
-        started, drawn, ended = time.monotonic(), None, False
+        started = time.monotonic()
+        has_crashed = False
         try:
-            drawn = self._library.figures.draw(kind, source, self._seconds)
+            drawing = self._library.figures.draw(kind, source, self._seconds_left)
         except ChildProcessError:
-            ended = True
-        self._seconds -= time.monotonic() - started
-        if ended or self._seconds <= 0:
+            drawing = None
+            has_crashed = True
+        self._seconds_left -= time.monotonic() - started
+        if has_crashed or self._seconds_left <= 0:
             self.note(f"{self._row.path}: a formula or diagram is too complex to draw")
-        return drawn and self._count(drawn)
+        return self._count(drawing) if drawing else None
 
     def _has_room(self) -> bool:
+        """Whether the budget allows another drawing. If not, the user is told."""
         if self._drawn < PAGE_DRAWINGS and self._library.drawn < SITE_DRAWINGS:
             return True
         self.note("there are too many formulas, diagrams and SVG pictures, so some are not drawn")
         return False
 
     def _count(self, drawing: str) -> str:
+        """Charge a drawing to the budgets of the page and the site, and return it."""
         self._drawn += len(drawing)
         self._library.drawn += len(drawing)
         return drawing
 
     def has_file(self, link: Link) -> bool:
+        """Whether a link leads to any file, even one that the site does not show."""
         return bool(self._view.resolver.resolve(self._row.path, link))
 
     def has_tag(self, tag: str) -> bool:
+        """Whether the document has this tag, in any letter case."""
         return f"\n{fold(tag)}\n" in f"\n{fold(self._row.tags)}\n"
 
     def note(self, message: str) -> None:
+        """Tell the user of a problem, once for the whole site."""
         if message not in self._library.problems:
             self._library.problems.append(message)
