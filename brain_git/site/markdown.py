@@ -74,7 +74,7 @@ class Body:
                 _resolve(token.children, targets, targets.breaks and "html" not in token.meta)
 
     def drop_title(self, title: str) -> str:
-        """Leave out the first H1 if it is the title, which the page shows. Returns the title's words."""
+        """Leave out the first H1 if it is the title, and return the title's words."""
         for at, token in enumerate(self._tokens):
             if token.type != "heading_open" or token.markup not in ("#", "="):
                 continue
@@ -117,7 +117,7 @@ class Body:
         return not anchor or anchor in self._places
 
     def html(self, embed: Callable[[Link, Parts], str], anchor: str = "", home: str = "") -> Markup:
-        """Render all of it, or the section or block at an anchor. `home` is its page, if embedded."""
+        """Render all of it, or the part at an anchor. `home` is its page, if it is embedded."""
         tokens = self._tokens[self._places[anchor]] if anchor else self._tokens
         env = self._env | {"embed": embed}
         html = _parser().renderer.render(list(_shown(tokens)), _parser().options, env)

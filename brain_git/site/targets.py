@@ -79,7 +79,7 @@ class Targets:
         return None
 
     def _picture(self, row: Row) -> str | None:
-        """Add a picture to the site, and return its address. An SVG goes into the address itself."""
+        """Add a picture to the site, and return its address. An SVG is put in the address."""
         snapshot = self._view.snapshot
         suffix = posixpath.splitext(row.path)[1].lower()
         address = f"pictures/{row.blob[:16]}{suffix}"
