@@ -1,7 +1,6 @@
 """The catalog's SQLite file. It holds nothing that cannot be read again from git."""
 
 import json
-import shutil
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -132,6 +131,8 @@ class Database:
 
     def _delete_file(self) -> None:
         """Remove the file and its journal, or whatever stands in their place."""
+        import shutil
+
         self.close()
         for path in (self._file, Path(f"{self._file}-journal")):
             shutil.rmtree(path, ignore_errors=True)

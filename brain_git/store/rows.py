@@ -9,13 +9,17 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from brain_git.errors import FormatError
-from brain_git.formats import links, listing, yaml_read
+from brain_git.formats import yaml_read
 from brain_git.formats.page import Page
 from brain_git.formats.text import fold
 from brain_git.store.layout import ROOT_PAGES, Layout, Role, page_id
+
+# Links and lists are imported late, since the file hook reads rows and needs neither.
+if TYPE_CHECKING:
+    from brain_git.formats.links import Link
 
 _COMMENT = r"(?s)<!--(?<!`<!--)(?:(?!<!--).)*?-->"
 _LINK_END = re.compile(r"\][\](:]")
@@ -118,8 +122,10 @@ def page_or_blank(data: bytes) -> Page:
         return Page("")
 
 
-def links_in(page: Page) -> list[links.Link]:
+def links_in(page: Page) -> list["Link"]:
     """The links that must hold: all but those in the timeline and in a generated list."""
+    from brain_git.formats import links
+
     page_links = links.in_header(page.text, page.header.span)
     for start, end in current_spans(page):
         page_links += links.find(page.text, start, end)
@@ -142,6 +148,8 @@ def current_spans(page: Page) -> list[tuple[int, int]]:
 
 def linkable(page: Page) -> list[tuple[int, int]]:
     """Where the truth is, without any generated list."""
+    from brain_git.formats import listing
+
     if listing.BLOCK.begin not in page.text:
         return [page.truth_span]
     try:
@@ -176,14 +184,16 @@ def without_comments(text: str) -> str:
     return re.sub(_COMMENT, "", text)
 
 
-def pack_links(page_links: list[links.Link]) -> str:
+def pack_links(page_links: list["Link"]) -> str:
     """Links as the catalog stores them: a target to a line, a Markdown link's after a `]`."""
     lines = [link.target if link.wiki else f"]{link.target}" for link in page_links]
     return "\n".join(lines)
 
 
-def unpack_links(packed: str) -> list[links.Link]:
+def unpack_links(packed: str) -> list["Link"]:
     """The links that `pack_links` stored. Their positions are lost."""
+    from brain_git.formats import links
+
     if not packed:
         return []
     unpacked = []
