@@ -20,7 +20,8 @@ NAMES = ("frasi-squisite", "qwrt", "brainbench")
 
 def brain(corpus, name, parent):
     """The brain of this name, in a repository under `parent`."""
-    (folder := parent / name).mkdir(parents=True, exist_ok=True)
+    folder = parent / name
+    folder.mkdir(parents=True, exist_ok=True)
     if name == "brainbench":
         return recall.build(folder, recall.read(corpus / name / "pages.jsonl"))
     git(folder, "init", "-q")

@@ -57,7 +57,8 @@ def main():
         label = f"brainbench, its {len(queries)} queries, recall@{recall.TOP}"
         compare(label, parent / "brainbench", args.model, own, False)
         compare(f"{label}, --history", parent / "brainbench", args.model, own, True)
-        if failed := [note for note in brain.take_notes() if "by words alone" in note]:
+        failed = [note for note in brain.take_notes() if "by words alone" in note]
+        if failed:
             raise SystemExit(failed[0])
 
 

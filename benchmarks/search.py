@@ -69,7 +69,8 @@ def main():
     rng = random.Random(0)
     queries = [generate.words(rng, rng.randint(1, 6)) for _ in range(200)]
     with tempfile.TemporaryDirectory() as parent:
-        generate.generate(folder := Path(parent) / "repo", pages)
+        folder = Path(parent) / "repo"
+        generate.generate(folder, pages)
         program.run(folder, "reindex")
         generate.git(folder, "config", "brain.embeddings", args.embeddings or "")
         # Git reads every file that is as young as its index, which is not what users live with.

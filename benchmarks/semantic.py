@@ -69,7 +69,8 @@ def main():
     parser.add_argument("--notes", type=Path, help="a folder of Markdown files")
     parser.add_argument("--pages", type=int, default=1600, help="how many to generate")
     arguments = parser.parse_args()
-    if root := arguments.notes:
+    root = arguments.notes
+    if root:
         paths = sorted(root.rglob("*.md"))
         small = {path.relative_to(root).as_posix(): path.read_bytes().decode() for path in paths}
         copies = (enciphered(small, shift) for shift in range(FACTOR))

@@ -53,7 +53,8 @@ class Installer:
     def update(self, args, line, expected):
         sample = self.run(args)
         files = self.project.glob(".claude/skills/*/SKILL.md")
-        if (found := sum(line in file.read_text() for file in files)) != expected:
+        found = sum(line in file.read_text() for file in files)
+        if found != expected:
             raise SystemExit(f"{self.program} updated {found} skills, not {expected}")
         return sample
 
@@ -117,7 +118,8 @@ def compare(scratch, url, options):
     for label, contestants in jobs.items():
         row(label, options.rounds, contestants[: 2 if peer else 1])
     for which, pattern in (("one", options.skill), ("all", "*")):
-        publish(scratch / "served/registry.git", pattern, line := f"A change to {which}.")
+        line = f"A change to {which}."
+        publish(scratch / "served/registry.git", pattern, line)
         # The two do not offer the same skills: the peer installs a registry's template too.
         contestants = [
             partial(side.update, args, line, 1 if which == "one" else side.installed)

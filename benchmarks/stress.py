@@ -92,7 +92,8 @@ def require_sound(where):
     brain(where, "verify", f"{first}..HEAD")
     brain(where, "reindex", "--check")
     git(where, "fsck", "--full", "--strict")
-    require(not (status := git(where, "status", "--porcelain").stdout), f"not clean:\n{status}")
+    status = git(where, "status", "--porcelain").stdout
+    require(not status, f"not clean:\n{status}")
 
 
 def in_parallel(work, count):
@@ -108,7 +109,8 @@ def fleet(top, seed, scale):
         rng, clone = random.Random(f"{seed} {number}"), top / f"clone-{number}"
         git(top, "clone", "-q", "shared.git", clone)
         for write in range(writes):
-            brain(clone, *append(rng.choice(PAGES), summary := f"clone {number} write {write}"))
+            summary = f"clone {number} write {write}"
+            brain(clone, *append(rng.choice(PAGES), summary))
             rounds.append(json.loads(brain(clone, "sync", "--json").stdout)["rounds"])
             yield summary
 

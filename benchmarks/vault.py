@@ -70,7 +70,8 @@ def week(folder, notes):
     renamed = second.rename(second.with_name(f"{second.stem} (renamed).md"))
     for note in (note for note in notes if note != second):
         pattern = rb"(?<=\[\[)" + re.escape(second.stem.encode()) + rb"(?=[\]|#])"
-        if (new := re.sub(pattern, rb"\g<0> (renamed)", note.read_bytes())) != note.read_bytes():
+        new = re.sub(pattern, rb"\g<0> (renamed)", note.read_bytes())
+        if new != note.read_bytes():
             note.write_bytes(new)
     yield "a rename, with the links to it"
     (folder / "Filed away").mkdir()
@@ -114,7 +115,8 @@ def main():
         before = git(folder, "rev-parse", "HEAD", text=True).stdout.strip()
         adoption = program.run(folder, "init", "--vault")
         altered = git(folder, "diff", "--name-only", "--diff-filter=a", before, text=True).stdout
-        if altered := set(altered.splitlines()) - WIRING:
+        altered = set(altered.splitlines()) - WIRING
+        if altered:
             sys.exit(f"adoption changed {', '.join(sorted(altered))}")
         pages = json.loads(program.run(folder, "list-pages", "--json").output)
         print(f"{len(pages):,} notes in {adoption.seconds:.1f} s ({adoption.cpu:.1f} s of CPU)")
