@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from brain_git.git import entries, process
 from brain_git.git.entries import Difference, Entry
@@ -190,15 +190,3 @@ def carry_on(repo: process.Git, operation: str, *, verify: bool) -> None:
         output, errors = child.communicate()
     if child.returncode and not unmerged(repo):
         raise process.failure(args, errors or output)
-
-
-def stage(staged: Any, edits: Any) -> None:
-    from brain_git.git import hook_edits
-
-    hook_edits.stage(staged, edits)
-
-
-def write(repo: Any, edits: Any) -> None:
-    from brain_git.git import hook_edits
-
-    hook_edits.write(repo, edits)
