@@ -132,6 +132,3 @@ def _is_named(layout: Layout, path: str) -> bool:
 def _answers_to(path: str, name: str) -> bool:
     """Whether a name as typed, with or without folders, means the file at this path."""
     return links.ends_in(path, links.stem(name)) or links.name(path) == fold(name)
-
-
-Record = LoggedCommit

@@ -2,10 +2,10 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
@@ -20,12 +20,11 @@ from brain_git.formats.secret_shapes import Secret
 from brain_git.formats.text import clean, decode, digest, line_at
 from brain_git.formats.trailers import Key
 from brain_git.git import entries
-from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
 from brain_git.rules import known_secrets
 from brain_git.store import places
 from brain_git.store.change import Change, Result
-from brain_git.store.layout import AUTHORED, Layout
+from brain_git.store.layout import AUTHORED
 from brain_git.store.view import View, committed
 
 CHECK = "secrets"
@@ -119,12 +118,6 @@ class Scanner:
 def mask(view: View) -> Mask:
     """The mask for whatever is quoted from this brain, its documents or its history."""
     return known_secrets.mask(view.home, view.repo, view.layout, Scanner(view).allows_anywhere)
-
-
-def mask_for(home: Repository, repo: Repository, layout: Layout, view: Callable[[], View]) -> Mask:
-    """The same mask, for a caller with no view yet. One is made only once a secret is found."""
-    scanner = cache(lambda: Scanner(view()))
-    return known_secrets.mask(home, repo, layout, lambda secret: scanner().allows_anywhere(secret))
 
 
 def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:

@@ -10,17 +10,14 @@ from brain_git.formats.text import digest
 from brain_git.formats.trailers import Record
 from brain_git.git.entries import FILE, Entry, check_path
 
-Mode = bool | Literal["stage"]
-"""How a write lands: as a commit, as files alone, or as files that are staged too."""
-
 
 class WriteMode(Enum):
     """How a write lands."""
 
-    COMMIT = True
-    STAGE = "stage"
+    COMMIT = auto()
+    STAGE = auto()
     """As files that are staged for the user's next commit."""
-    FILES = False
+    FILES = auto()
     """As files alone."""
 
 
