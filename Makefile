@@ -1,5 +1,6 @@
 PYTHON ?= python3
-ON_DEPENDENCIES = tests/formats tests/git tests/cli tests/mcp tests/history/merge \
+ON_DEPENDENCIES = tests/formats tests/code/test_symbols.py tests/code/test_code_tokens.py \
+	tests/skills/test_mirror.py tests/git tests/cli tests/mcp tests/history/merge \
 	tests/site/test_documents.py tests/site/test_figures.py tests/research/test_gate.py
 
 .PHONY: demo test test-slow test-agents test-lowest lint docs

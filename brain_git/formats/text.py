@@ -1,6 +1,5 @@
 """Plain text as people save and type it."""
 
-import hashlib
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -8,9 +7,7 @@ from collections.abc import Sequence
 from brain_git.errors import FormatError
 
 BOM = "\ufeff"
-_CONTROLS = re.compile(
-    r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-)
+_CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 
 
 def decode(data: bytes, path: str | None = None) -> str:
@@ -59,7 +56,9 @@ def fold(name: str) -> str:
 
 def printable(text: str) -> str:
     """The text with anything that could steer a terminal replaced."""
-    return _CONTROLS.sub("\ufffd", text.replace("\r\n", "\n"))
+    if text.isprintable():
+        return text
+    return re.sub(_CONTROLS, "\ufffd", text.replace("\r\n", "\n"))
 
 
 def unbroken(text: str) -> str:
@@ -110,4 +109,6 @@ def digest(data: bytes) -> str:
 
     Brains store these, so it must stay what `git hash-object` prints in a SHA-1 repository.
     """
+    import hashlib
+
     return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
