@@ -262,6 +262,7 @@ class SkillChecks:
 
     @cached_property
     def _unmet(self) -> list[tuple[Skill, Unmet]]:
+        """Each enabled skill, with what it needs and this machine lacks."""
         needs = Needs(self.inventory)
         return [
             (skill, needs.unmet(skill.name, skill.header))

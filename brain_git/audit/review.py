@@ -78,7 +78,7 @@ def review(workspace: Workspace, base: str | None = None) -> Review:
     if end and at:
         raise UsageError(f"both --at and {end} name the end", "leave one of them out")
     if end:
-        after = after.of(Snapshot(repo, revisions.tree_at(repo, end)))
+        after = workspace.with_options(workspace.options._replace(at=end)).view()
     after.require_brain()
     bases = [start or "HEAD"] if base else revisions.main_lines(repo)
     if not bases:

@@ -71,8 +71,13 @@ def verify_range(workspace: Workspace, span: Range) -> Verification:
 
 def view_at(workspace: Workspace, commit: str) -> View:
     """The brain as a commit or a tree has it. It is empty if this clone lacks that."""
-    tree = workspace.repo.resolve(commit, "tree") or workspace.repo.empty_tree
-    return workspace.view_of(Snapshot(workspace.repo, tree))
+    repo = workspace.repo
+    tree = repo.resolve(commit, "tree") or repo.empty_tree
+    is_other_commit = repo.resolve(commit) not in (None, repo.head().commit)
+    if is_other_commit and repo.is_ancestor(commit, "HEAD"):
+        # Read as `--at` reads, which keeps redacted text out of the catalog.
+        return workspace.with_options(workspace.options._replace(at=commit)).view()
+    return workspace.view_of(Snapshot(repo, tree))
 
 
 def _mending_command(repo: Repository, commit: str) -> str:

@@ -68,6 +68,7 @@ def gather(workspace: Workspace, brain: Sharing, home: View) -> Panels:
     """
 
     def attempt(name: str, read: Callable[[], T]) -> Panel[T]:
+        """The panel with its data masked, or with the error that stopped it."""
         try:
             return Panel(brain.mask.data(read()))
         except BrainError as error:

@@ -172,6 +172,8 @@ def test_reading_the_past_puts_redacted_text_in_no_site_or_cache(queue):
     queue.run("redact", stdin="Zanzibar")
     queue.run("view", "--at", "HEAD~1")
     queue.run("search", "--at", "HEAD~1", "first")
+    queue.run("review", "HEAD~2..HEAD~1")
+    queue.run("ci", "--range", "HEAD~2..HEAD~1")
     files = [file for file in (queue / ".git/brain").rglob("*") if file.is_file()]
     assert [file.name for file in files if b"zanzibar" in file.read_bytes().lower()] == []
     assert "Ask [REDACTED] first." in queue.read(".git/brain/site/pages/queue.html")
