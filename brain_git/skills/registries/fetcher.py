@@ -14,7 +14,7 @@ from brain_git.formats import sources
 from brain_git.formats.sources import Source
 from brain_git.git import cache
 from brain_git.git.repository import Repository
-from brain_git.git.transport import Network, UnreachableError
+from brain_git.git.transport import Network, SilenceError, UnreachableError
 from brain_git.skills.formats.manifest import Plugin
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries import discovery, download, locations, offers
@@ -117,9 +117,10 @@ class Fetcher:
         try:
             if self.tip(source):
                 return source
-        except BrainError as error:
-            if "gave no answer" in error.message:
-                return source
+        except SilenceError:
+            return source
+        except BrainError:
+            pass  # No git repository answers there, so it may be a site.
         for index in locations.indexes_of(source):
             if isinstance(attempt(partial(self.listing, index)), Listing):
                 return index
