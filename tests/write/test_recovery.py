@@ -63,7 +63,7 @@ def fill_disk():
     raise OSError(errno.ENOSPC, "No space left on device")
 
 
-def write_with_fault(sandbox, fault, when, commit=None):
+def write_with_fault(sandbox, fault, when, stage=False):
     """Write in a child process, and call `fault` before the effect that `when` picks."""
     if pid := os.fork():
         return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
@@ -80,7 +80,7 @@ def write_with_fault(sandbox, fault, when, commit=None):
         os.setsid()
         signal.signal(signal.SIGINT, signal.default_int_handler)
         signal.signal(signal.SIGHUP, signal.SIG_DFL)
-        workspace = Workspace(sandbox.path, Options(commit=commit, verify=False))
+        workspace = Workspace(sandbox.path, Options(stage=stage, verify=False))
         sys.addaudithook(watch)
         workspace.write(update)
         outcome = SURVIVED if struck else FINISHED
@@ -90,12 +90,12 @@ def write_with_fault(sandbox, fault, when, commit=None):
         os._exit(outcome)
 
 
-def at_every_step(template, fault, first=0, stride=1, commit=None):
+def at_every_step(template, fault, first=0, stride=1, stage=False):
     """Yield a fresh copy and the child's outcome, for a fault before each effect in turn."""
     for step in itertools.count(first, stride):
         copy = Sandbox(shutil.copytree(template.path, template.path.with_name(f"step-{step}")))
         counter = itertools.count()
-        outcome = write_with_fault(copy, fault, lambda *_, n=step, c=counter: next(c) == n, commit)
+        outcome = write_with_fault(copy, fault, lambda *_, n=step, c=counter: next(c) == n, stage)
         if outcome == FINISHED:
             return
         yield copy, outcome
@@ -149,7 +149,7 @@ def test_a_signal_at_any_step_leaves_nothing_to_recover(template, first, fault):
 def test_a_staged_write_is_whole_or_absent_too(template, first, fault):
     staged = ["A  skill/added", "D  skill/gone", "M  skill/kept", "A  skill/new/deep"]
     outcomes = set()
-    for copy, _ in at_every_step(template, fault, first, stride=3, commit="stage"):
+    for copy, _ in at_every_step(template, fault, first, stride=3, stage=True):
         copy.library.location()
         *ours, theirs = copy.status
         assert (ours in ([], staged), theirs, copy.head) == (True, "M  src/app.py", template.head)
