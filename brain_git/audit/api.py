@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from brain_git.audit import redact as _redact
     from brain_git.audit import review as _review
     from brain_git.audit import verify as _verify
+    from brain_git.check import run as _check
 else:
+    _check = Unloaded("brain_git.check.run")
     _ci = Unloaded("brain_git.audit.ci")
     _commit = Unloaded("brain_git.audit.commit")
     commit_hook = Unloaded("brain_git.audit.commit_hook")
@@ -27,8 +29,9 @@ else:
 
 
 class Checks(Part):
-    """The checks of the brain's files, of this clone, and of a branch."""
+    """The checks of the brain's files, of this clone, of a branch, and of a change to code."""
 
+    check = action(_check.check, masked=True)
     doctor = action(_doctor.doctor)
     fix = action(doctor_fix.fix)
     ci = action(_ci.ci, masked=True)

@@ -1,0 +1,152 @@
+"""Making a `Diff` of the uncommitted work, the index, a range, or an edit that is proposed."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+
+from brain_git.check import files
+from brain_git.check.diff import Diff, Kind
+from brain_git.code import covers
+from brain_git.errors import BrainError
+from brain_git.git import index, ranges, revisions
+from brain_git.git.entries import SUBMODULE, diff_trees
+from brain_git.git.repository import Repository
+from brain_git.git.snapshot import Snapshot, Staged, WorkTree
+from brain_git.store.change import Change
+from brain_git.store.database import Database
+from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
+
+
+def uncommitted(
+    workspace: Workspace, base: str | None = None, only: Collection[str] | None = None
+) -> Diff:
+    """The work tree, new files included, against HEAD or an earlier commit.
+
+    `only` limits it to these paths.
+    """
+    repo = workspace.home
+    head = repo.head()
+    before = _at(repo, base) if base else Snapshot(repo, head.tree)
+    after = WorkTree(repo, head.tree)
+    paths = _without_merged(after, _paths_since(after, before))
+    if only is not None:
+        paths.intersection_update(only)
+    diff = _make(workspace, "uncommitted", before, after, paths, base or head.commit)
+    if base and head.commit:
+        diff = _with_commits(diff, head.commit)
+    return replace(diff, messages=diff.messages + _prepared_message(repo))
+
+
+def staged(workspace: Workspace, base: str | None = None) -> Diff:
+    """What the next commit would hold, against HEAD or another commit."""
+    repo = workspace.home
+    if repo.in_progress() and not index.commit_index() and index.unmerged(repo):
+        raise BrainError("files are still in conflict", "resolve and stage them, and check again")
+    head = repo.head()
+    before = _at(repo, base) if base else Snapshot(repo, head.tree)
+    after = Staged(repo, head.tree, index.commit_index())
+    paths = _without_merged(after, after.changes_since(before))
+    diff = _make(workspace, "staged", before, after, paths, base or head.commit)
+    return replace(diff, messages=_prepared_message(repo))
+
+
+def between(workspace: Workspace, base: str | None, tip: str) -> Diff:
+    """All that the commits from `base`, or from the very first, up to `tip` have changed."""
+    repo = workspace.home
+    before = _at(repo, base)
+    after = _at(repo, tip)
+    diff = _make(workspace, "range", before, after, after.changes_since(before), base)
+    return replace(_with_commits(diff, tip), tip=tip)
+
+
+def proposed(
+    workspace: Workspace, texts: Mapping[str, str | None], base: str | None = None
+) -> Diff:
+    """The work tree as it would be with these texts, against how it is now or against a commit.
+
+    None in place of a text deletes the file.
+    """
+    repo = workspace.home
+    head = repo.head()
+    change = Change()
+    for path, text in texts.items():
+        if text is None:
+            change.delete(path)
+        else:
+            change.write(path, text.encode(errors="replace"))
+    now = WorkTree(repo, head.tree)
+    before = _at(repo, base) if base else now
+    after = now.with_edits(change.edits)
+    return _make(workspace, "proposed", before, after, texts, base or head.commit)
+
+
+def merged_in(repo: Repository) -> list[str]:
+    """The commits that are being merged into HEAD. What one of them has is no new work."""
+    file = repo.git_dir / "MERGE_HEAD"
+    return file.read_text().split() if file.is_file() else []
+
+
+def _without_merged(work: Snapshot, paths: Collection[str]) -> set[str]:
+    """The paths, without those that are just as a commit has them that is being merged in."""
+    own = set(paths)
+    for commit in merged_in(work.repo):
+        theirs = _at(work.repo, commit)
+        own = {path for path in own if work.entry(path) != theirs.entry(path)}
+    return own
+
+
+def _at(repo: Repository, commit: str | None) -> Snapshot:
+    return Snapshot(repo, revisions.tree_of(repo, commit))
+
+
+def _paths_since(work: WorkTree, commit: Snapshot) -> set[str]:
+    """The paths where the work tree may differ from a commit, without submodules."""
+    paths = set(work.differing(ignored=False))
+    for path, entry in diff_trees(work.repo, commit.tree, work.tree).items():
+        if not entry or entry.mode != SUBMODULE:
+            paths.add(path)
+    return paths
+
+
+def _make(
+    workspace: Workspace,
+    kind: Kind,
+    before: Snapshot,
+    after: Snapshot,
+    paths: Collection[str],
+    base: str | None,
+) -> Diff:
+    """The change to the code among these paths."""
+    brain = _brain_in(workspace, after)
+    code = [path for path in paths if covers.is_code(brain, path)]
+    changed = files.read(before, after, code)
+    brain_before = _brain_in(workspace, before)
+    return Diff(kind, changed, before, after, brain_before, brain, base, notes=workspace.notes)
+
+
+def _brain_in(workspace: Workspace, snapshot: Snapshot) -> View:
+    """The brain that goes with a snapshot of the code. Where there is none, no cache is made."""
+    if workspace.home is not workspace.repo:
+        return workspace.view(recover=False)
+    if (workspace.repo.top / workspace.layout.root).is_dir():
+        return workspace.view_of(snapshot)
+    database = Database(workspace.repo)
+    database.keep_in_memory()
+    return View(workspace.layout, snapshot, lambda: database, workspace.home)
+
+
+def _with_commits(diff: Diff, tip: str) -> Diff:
+    """The diff with the commits from its base up to `tip`, and their messages."""
+    excluded = (diff.base,) if diff.base else ()
+    commits = list(ranges.Range("", tip, excluded).commits(diff.repo))
+    return replace(diff, commits=commits, messages=[commit.message for commit in commits])
+
+
+def _prepared_message(repo: Repository) -> list[str]:
+    """The message that git has ready for a revert, a cherry-pick, a merge or a squash, if any."""
+    messages = []
+    for name in ("MERGE_MSG", "SQUASH_MSG"):
+        file = repo.git_dir / name
+        if file.is_file():
+            messages.append(file.read_text("utf-8", "replace"))
+    return messages

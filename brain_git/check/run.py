@@ -1,0 +1,121 @@
+"""Running the checks on a change."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+from brain_git.check import changes
+from brain_git.check.diff import Diff
+from brain_git.errors import NotFoundError, UsageError
+from brain_git.findings import Finding, Report
+from brain_git.git import log, revisions
+from brain_git.git.repository import Repository
+from brain_git.write.workspace import Workspace
+
+Finder = Callable[[Diff], list[Finding]]
+
+CHECKS: tuple[Finder, ...] = ()
+"""In the order in which they run. A hook may run out of time, so the one that fails is first."""
+UNCHECKED = "unchecked"
+
+
+@dataclass(frozen=True)
+class Check(Report):
+    """What `check` made of a change."""
+
+    change: str = ""
+    """What was judged: `uncommitted work`, `staged work`, or the range as it was given."""
+    file_count: int = 0
+    """How many files of code it changes."""
+    strict: bool = False
+    """Whether a warning counts against `ok`."""
+
+    @property
+    def ok(self) -> bool:
+        return not self.findings if self.strict else super().ok
+
+
+def check(
+    workspace: Workspace, range: str | None = None, *, staged: bool = False, strict: bool = False
+) -> Check:
+    """Judge a change to code against the history, the pages' rules and the names that they use.
+
+    By default that is the uncommitted work, new files included. It needs no brain.
+
+    Args:
+        range: `A..B` is what B has changed since it left A, and `A^!` is one commit. `A` alone is
+            what this branch has changed since it left A, with the uncommitted work.
+        staged: Judge what the next commit would hold.
+        strict: A warning makes the result not `ok`.
+    """
+    if range is not None and staged:
+        raise UsageError("a range and --staged exclude each other", "give one")
+    if workspace.options.at is not None:
+        raise UsageError("a check reads the brain as its change leaves it", "leave out `at`")
+    workspace.home.forget_config()
+    if range is not None:
+        diff = _of_range(workspace, range.strip())
+        return Check(list(judge(diff)), range.strip(), len(diff.files), strict)
+    make = partial(changes.staged if staged else changes.uncommitted, workspace)
+    diff = make()
+    findings = judge(diff, lambda: map(make, changes.merged_in(workspace.home)))
+    return Check(list(findings), f"{diff.kind} work", len(diff.files), strict)
+
+
+def judge(
+    diff: Diff,
+    other_sides: Callable[[], Iterable[Diff]] = list,
+    checks: Sequence[Finder] = CHECKS,
+) -> Iterator[Finding]:
+    """What each check finds in a change, in the order of its files and lines.
+
+    `other_sides` gives the same work as a change from other commits, such as the other parent of a
+    merge. A finding counts only if it holds against each of them too.
+    """
+    if not diff.files:
+        return
+    sides = cache(lambda: list(other_sides()))
+    for find in checks:
+        findings = find(diff)
+        if not findings:
+            continue
+        for side in sides():
+            places = {finding.place for finding in find(side)}
+            findings = [finding for finding in findings if finding.place in places]
+        yield from sorted(findings, key=lambda finding: (finding.path or "", finding.line or 0))
+
+
+def unchecked(reason: str, hint: str) -> Finding:
+    """The warning that a change was let through without a verdict."""
+    return Finding(UNCHECKED, "warn", None, None, reason, hint)
+
+
+def _of_range(workspace: Workspace, text: str) -> Diff:
+    """The change that a range names, as it was typed."""
+    repo = workspace.home
+    if not text:
+        raise UsageError("the range is empty", "leave it out, or name one such as main..HEAD")
+    if text.endswith("^!"):
+        commit = log.read(repo, _commit(repo, text.removesuffix("^!")))
+        if commit.id in revisions.shallow_edges(repo):
+            raise NotFoundError(f"this clone lacks the parent of {commit.id[:7]}", revisions.DEEPEN)
+        return changes.between(workspace, commit.first_parent, commit.id)
+    start, *rest = re.split(r"\.{2,3}", text, maxsplit=1)
+    end = "".join(rest) or "HEAD"
+    tip = _commit(repo, end)
+    fork = revisions.merge_base(repo, tip, _commit(repo, start or "HEAD"))
+    if not fork:
+        hint = revisions.DEEPEN if revisions.is_shallow(repo) else "name another start"
+        raise NotFoundError(f"{end} shares no commit with {start or 'HEAD'}", hint)
+    if rest:
+        return changes.between(workspace, fork, tip)
+    return changes.uncommitted(workspace, fork)
+
+
+def _commit(repo: Repository, revision: str) -> str:
+    """The id of the commit that a revision names. Raises if it names none."""
+    commit = repo.resolve(revision)
+    if not commit:
+        raise revisions.unknown(repo, revision, "a commit", "a range such as main..HEAD")
+    return commit
