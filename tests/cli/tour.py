@@ -165,7 +165,7 @@ def _history(tour, folder):
 
 def _checks(tour, start):
     tour.ask("lint-links", "reindex --check", "verify", "doctor --offline", "status")
-    tour.ask(f"ci --range {start}..HEAD", f"review {start}")
+    tour.ask(f"ci --range {start}..HEAD", f"review {start}", f"check {start}")
     tour.box.commit({"brain/pages/loose.md": "---\ntitle: Loose\n---\nSee [[nowhere]].\n"})
     tour.ask("lint-links", "reindex --check", "doctor --offline --fix --dry-run", status=1)
     tour.write("reindex")
