@@ -10,7 +10,6 @@ import click
 from brain_git.brain import Brain
 from brain_git.cli import output
 from brain_git.errors import BrainError, UsageError
-from brain_git.formats.page import MAX_BYTES, check_size
 from brain_git.formats.text import BOM, decode
 
 Callback = Callable[..., int | None]
@@ -205,6 +204,8 @@ def read_json(stream: BinaryIO, where: str) -> str:
 
 
 def _read_page(stream: BinaryIO, where: str) -> str:
+    from brain_git.formats.page import MAX_BYTES, check_size
+
     data = stream.read(MAX_BYTES + 1)
     check_size(len(data), where)
     return decode(data, where)

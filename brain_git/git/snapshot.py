@@ -12,7 +12,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from brain_git.formats.page import check_size
 from brain_git.formats.text import digest
 from brain_git.git import entries, process
 from brain_git.git.entries import (
@@ -339,6 +338,8 @@ class WorkTree(Snapshot):
         if path.endswith(".md"):
             size = entries.size_if_huge(file)
             if size:
+                from brain_git.formats.page import check_size
+
                 check_size(size, path)
         return entries.read_disk(file)
 

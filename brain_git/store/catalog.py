@@ -8,11 +8,10 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from brain_git import progress
 from brain_git.errors import FormatError, GitError
-from brain_git.formats.page import Page
 from brain_git.formats.text import digest
 from brain_git.git import entries
 from brain_git.git.entries import Difference, Entry
@@ -29,6 +28,9 @@ from brain_git.store.database import (
 )
 from brain_git.store.layout import READABLE, Layout
 from brain_git.store.rows import COLUMNS, Row, as_read, page_or_blank
+
+if TYPE_CHECKING:
+    from brain_git.formats.page import Page
 
 T = TypeVar("T")
 
@@ -265,14 +267,14 @@ class Catalog:
 
     # What pages say.
 
-    def read_pages(self, rows: Sequence[Row]) -> Iterator[Page]:
+    def read_pages(self, rows: Sequence[Row]) -> Iterator["Page"]:
         """The page of each row, in order. One that cannot be read is blank."""
         contents = self._snapshot.contents([(row.path, row.blob) for row in rows])
         for row, data in zip(rows, contents, strict=True):
             yield as_read(self._layout, row.path, page_or_blank(data))
 
     def timelines(
-        self, parse: Callable[[Page], list[Any]], restore: Callable[[str, Any], T]
+        self, parse: Callable[["Page"], list[Any]], restore: Callable[[str, Any], T]
     ) -> list[T]:
         """Every page's entries. Parsing them is slow, so they are kept until the page changes.
 
@@ -290,7 +292,7 @@ class Catalog:
         return self.run(read)
 
     def _refresh_timelines(
-        self, connection: sqlite3.Connection, parse: Callable[[Page], list[Any]]
+        self, connection: sqlite3.Connection, parse: Callable[["Page"], list[Any]]
     ) -> None:
         """Drop the stored timelines of pages that have changed, and parse the missing ones."""
         pages = "SELECT path, blob FROM files WHERE role = 'page'"

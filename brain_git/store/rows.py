@@ -13,13 +13,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from brain_git.errors import FormatError
 from brain_git.formats import yaml_read
-from brain_git.formats.page import Page
 from brain_git.formats.text import fold
 from brain_git.store.layout import ROOT_PAGES, Layout, Role, page_id
 
 # Links and lists are imported late, since the file hook reads rows and needs neither.
 if TYPE_CHECKING:
     from brain_git.formats.links import Link
+    from brain_git.formats.page import Page
 
 _COMMENT = r"(?s)<!--(?<!`<!--)(?:(?!<!--).)*?-->"
 _LINK_END = re.compile(r"\][\](:]")
@@ -109,20 +109,22 @@ def by_name(rows: Iterable[Row]) -> dict[str, list[Row]]:
     return groups
 
 
-def as_read(layout: Layout, path: str, page: Page) -> Page:
+def as_read(layout: Layout, path: str, page: "Page") -> "Page":
     """A page as its place has it read. A document or a plain note has no timeline of ours."""
     return page.as_note() if layout.is_in_place(path) else page
 
 
-def page_or_blank(data: bytes) -> Page:
+def page_or_blank(data: bytes) -> "Page":
     """The page that these bytes hold, or a blank one if they cannot be read."""
+    from brain_git.formats.page import Page
+
     try:
         return Page.from_bytes(data)
     except FormatError:
         return Page("")
 
 
-def links_in(page: Page) -> list["Link"]:
+def links_in(page: "Page") -> list["Link"]:
     """The links that must hold: all but those in the timeline and in a generated list."""
     from brain_git.formats import links
 
@@ -132,7 +134,7 @@ def links_in(page: Page) -> list["Link"]:
     return page_links
 
 
-def current_spans(page: Page) -> list[tuple[int, int]]:
+def current_spans(page: "Page") -> list[tuple[int, int]]:
     """Where the truth is, and any text above it or below the timeline that may hold a link."""
     spans = linkable(page)
     if page.truth_marker:
@@ -146,7 +148,7 @@ def current_spans(page: Page) -> list[tuple[int, int]]:
     return spans
 
 
-def linkable(page: Page) -> list[tuple[int, int]]:
+def linkable(page: "Page") -> list[tuple[int, int]]:
     """Where the truth is, without any generated list."""
     from brain_git.formats import listing
 
@@ -165,17 +167,17 @@ def linkable(page: Page) -> list[tuple[int, int]]:
     return [page.truth_span]
 
 
-def prose(page: Page) -> str:
+def prose(page: "Page") -> str:
     """What a page's truth says, without comments and generated lists."""
     return without_comments("\n".join(page.text[start:end] for start, end in linkable(page)))
 
 
-def prose_and_afterword(page: Page) -> str:
+def prose_and_afterword(page: "Page") -> str:
     """A page's `prose`, and then what is written below its timeline."""
     return f"{prose(page).rstrip()}\n\n{without_comments(page.afterword)}"
 
 
-def is_blank_root(path: str, page: Page) -> bool:
+def is_blank_root(path: str, page: "Page") -> bool:
     """Whether a page is a root page with only its heading, as `init` makes one."""
     return page_id(path) in ROOT_PAGES and bool(re.fullmatch(r"# .*", prose(page).strip()))
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from brain_git.errors import FormatError, NotFoundError
-from brain_git.formats.page import Page
 from brain_git.formats.text import decode
 from brain_git.git.repository import Repository, global_folder, no_global_brain
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.store.layout import Layout
 
 if TYPE_CHECKING:
+    from brain_git.formats.page import Page
     from brain_git.git.log import Commit
     from brain_git.store.catalog import Catalog
     from brain_git.store.change import Change
@@ -95,16 +95,20 @@ class View:
         data = self.snapshot.read(path)
         return None if data is None else decode(data, path)
 
-    def page(self, path: str) -> Page:
+    def page(self, path: str) -> "Page":
         """The page at a path. A document or a plain note is read as having no timeline."""
+        from brain_git.formats.page import Page
+
         data = self.snapshot.read(path)
         if data is None:
             raise NotFoundError(f"there is no {path}", "`git brain list-pages` shows what there is")
         page = Page.from_bytes(data, path)
         return page.as_note() if self.layout.is_in_place(path) else page
 
-    def page_or_blank(self, path: str) -> Page:
+    def page_or_blank(self, path: str) -> "Page":
         """The page at a path, or a blank one if it is gone or cannot be read."""
+        from brain_git.formats.page import Page
+
         try:
             return self.page(path)
         except (FormatError, NotFoundError):
