@@ -6,11 +6,12 @@ from functools import cached_property
 
 from brain_git.errors import FormatError
 from brain_git.formats import frontmatter, timeline, yaml_read, yaml_write
+from brain_git.formats.categories import CATEGORIES as CATEGORIES
 from brain_git.formats.text import clean, decode, in_style_of
 from brain_git.formats.timeline import Entry
 
 MAX_BYTES = 10_000_000
-CATEGORIES = ("project", "concept", "decision", "person", "reference")
+
 RETIRED = ("archived",)
 """The statuses by which a page says that it no longer holds."""
 STATUSES = ("active", "draft", *RETIRED)

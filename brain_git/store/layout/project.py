@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from brain_git.formats.page import CATEGORIES
+from brain_git.formats.categories import CATEGORIES
 from brain_git.git.snapshot import Snapshot
 from brain_git.store.layout.base import Layout
 from brain_git.store.layout.names import MANUAL, PILLARS, PLUGS, ROOT_PAGES
