@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import date
 from typing import NamedTuple
 
-from brain_git.formats.page import CATEGORIES
+from brain_git.formats.categories import CATEGORIES
 from brain_git.formats.text import fold
 from brain_git.site.documents import Document, addresses
 
