@@ -116,6 +116,19 @@ class Objects:
                     raise process.failure(_CAT_FILE, errors.read())
                 yield _next_object(child.stdout, oid)
 
+    def sizes(self, oids: Sequence[str]) -> list[int]:
+        """How many bytes each object has as it is stored, in order."""
+        if not oids:
+            return []
+        asked = "".join(f"{oid}\n" for oid in oids).encode()
+        output = self._git.git("cat-file", "--batch-check=%(objectsize)", stdin=asked)
+        sizes = []
+        for oid, size in zip(oids, output.splitlines(), strict=True):
+            if not size.isdigit():
+                raise GitError(f"git cannot read the object {oid}", "run `git fsck`")
+            sizes.append(int(size))
+        return sizes
+
     def entry(self, tree: str, path: str) -> Entry | None:
         """The file or folder at a path in a tree."""
         entry = Entry(TREE, tree)

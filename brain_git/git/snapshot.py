@@ -108,6 +108,17 @@ class Snapshot:
             else:
                 yield next(plain)
 
+    def sizes(self, files: Sequence[tuple[str, str]]) -> list[int]:
+        """How many bytes each file has, given its path and id. None of them is read."""
+        sizes = {file: self._unstored_size(*file) for file in files}
+        stored = [file for file in files if sizes[file] is None]
+        sizes.update(zip(stored, self.repo.objects.sizes([oid for _, oid in stored]), strict=True))
+        return [sizes[file] or 0 for file in files]
+
+    def _unstored_size(self, path: str, oid: str) -> int | None:
+        """The size of a file that git has not been given."""
+        return None
+
     def current(self, files: Sequence[tuple[str, str]]) -> Iterator[bytes]:
         """What these files say now, for a caller that keeps nothing by their ids."""
         return self.contents(files)
@@ -196,6 +207,12 @@ class _Edited(Snapshot):
         if edit and edit.entry and edit.entry.oid == oid and edit.data is not None:
             return edit.data
         return self._base._unstored(path, oid)
+
+    def _unstored_size(self, path: str, oid: str) -> int | None:
+        if path not in self._edits:
+            return self._base._unstored_size(path, oid)
+        data = self._unstored(path, oid)
+        return None if data is None else len(data)
 
     def read(self, path: str) -> bytes | None:
         return super().read(path) if path in self._edits else self._base.read(path)
@@ -317,6 +334,11 @@ class WorkTree(Snapshot):
         if (path, oid) not in self._on_disk:
             return None
         return self._load(path) or b""
+
+    def _unstored_size(self, path: str, oid: str) -> int | None:
+        if (path, oid) not in self._on_disk:
+            return None
+        return (self.repo.top / path).lstat().st_size
 
     def read(self, path: str) -> bytes | None:
         """What is on disk at a path, or in git if the disk cannot show it. See `seen`."""
