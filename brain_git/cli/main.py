@@ -20,7 +20,7 @@ SECTIONS = (
 _DAILY = {
     "Recall": "context search why read-page list-pages",
     "Record": "create-page update-truth append-timeline",
-    "Keep it true": "stale confirm undo doctor",
+    "Keep it true": "check stale confirm undo doctor",
 }
 # Each file in this folder, and its commands. A run imports only the file of its command.
 _COMMANDS = {
@@ -39,6 +39,7 @@ _COMMANDS = {
     "install": "install update pin unpin uninstall",
     "registries": "registry whats-new",
     "capabilities": "capabilities score feedback",
+    "check": "check",
     "doctor": "doctor",
     "ci": "ci",
     "review": "review",
