@@ -188,20 +188,17 @@ class Block(NamedTuple):
 
 
 def _timeline(base: Page, ours: Page, theirs: Page) -> str:
-    """Both sides' entries, each once, with every redaction kept."""
-    sides = [list(_blocks(page)) for page in (base, ours, theirs)]
+    """Merge three timelines: both sides' entries, each once, with every redaction kept."""
+    sides = [_Side.of(page) for page in (base, ours, theirs)]
     entries: dict[str, Entry] = {}
-    keys = []
-    for blocks in sides:
-        side_entries = [Entry(block.text) for block in blocks]
-        side_keys = [essence(entry) for entry in side_entries]
-        entries.update(zip(side_keys, side_entries, strict=True))
-        keys.append(side_keys)
-    originals = _originals(keys, entries)
-    old, mine, other = (_by_item(*side, originals) for side in zip(keys, sides, strict=True))
+    for side in sides:
+        entries.update(side.entries())
+    originals = _originals([side.keys for side in sides], entries)
+    old, mine, other = (side.by_item(originals) for side in sides)
+
     parts = []
     for item in weave(list(old), list(mine), list(other), lambda key: _time(entries[key])):
-        versions = [side[item] for side in (mine, other) if item in side]
+        versions = [blocks[item] for blocks in (mine, other) if item in blocks]
         if item in old:
             versions = agree(old[item], *versions)
         block = _most_redacted(item.text, versions)
@@ -209,10 +206,24 @@ def _timeline(base: Page, ours: Page, theirs: Page) -> str:
     return "".join(parts)
 
 
-def _by_item(keys: list[str], blocks: list[Block], originals: dict[str, str]) -> dict[Item, Block]:
-    """One side's blocks, each under the key that it had before any redaction."""
-    items = numbered(originals.get(key, key) for key in keys)
-    return dict(zip(items, blocks, strict=True))
+class _Side(NamedTuple):
+    """One version of a timeline: its blocks, and for each the key by which it is compared."""
+
+    blocks: list[Block]
+    keys: list[str]
+
+    @classmethod
+    def of(cls, page: Page) -> "_Side":
+        blocks = list(_blocks(page))
+        return cls(blocks, [essence(Entry(block.text)) for block in blocks])
+
+    def entries(self) -> dict[str, Entry]:
+        return {key: Entry(block.text) for key, block in zip(self.keys, self.blocks, strict=True)}
+
+    def by_item(self, originals: dict[str, str]) -> dict[Item, Block]:
+        """The blocks, each under the key that it had before any redaction."""
+        items = numbered(originals.get(key, key) for key in self.keys)
+        return dict(zip(items, self.blocks, strict=True))
 
 
 def _tail(page: Page) -> str:
