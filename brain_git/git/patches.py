@@ -84,7 +84,7 @@ def patches(
     args += ["--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules"]
     args += ["--output-indicator-new=>", "--output-indicator-old=<", "--", *paths]
     with (
-        temporary.lines(_readable(repo, commits, paths)) as ids,
+        temporary.lines(readable(repo, commits, paths)) as ids,
         repo.start(args, _OFFLINE, stdin=ids) as child,
     ):
         assert child.stdout and child.stderr
@@ -94,7 +94,7 @@ def patches(
         raise process.failure(args, errors)
 
 
-def _readable(repo: Repository, commits: Sequence[Commit], paths: Sequence[str]) -> list[str]:
+def readable(repo: Repository, commits: Sequence[Commit], paths: Sequence[str] = ()) -> list[str]:
     """The ids of the commits that change a few files in these paths, all of which the clone has."""
     blobs_by_commit = {}
     for commit in commits:

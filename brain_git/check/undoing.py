@@ -1,0 +1,182 @@
+"""The `undoing` check: a change takes back an earlier commit, or brings back a reverted one."""
+
+import re
+from collections.abc import Iterable
+
+from brain_git.check.diff import ChangedFile, Diff
+from brain_git.code import undo_lines
+from brain_git.code.undo_lines import Edit, Overlap
+from brain_git.code.undoing import History, Undoing
+from brain_git.findings import Finding
+from brain_git.formats import revert_message
+from brain_git.formats.text import one_line
+from brain_git.git import diffs, patches, revisions
+from brain_git.git.log import Commit
+from brain_git.rules.redacted import Redacted
+from brain_git.search import commits, message
+
+CHECK = "undoing"
+
+_MOST_FINDINGS = 5
+_REASON_WIDTH = 400
+_MAIN_LINES = ("main", "master", "trunk", "develop", "dev")
+_GENERATED = r"(?i)@generated|\bgenerated\b.*\bdo not (?:edit|modify)|\bauto-?generated\b"
+_UNDO = r"(?i)\b(?:revert|undo|reappl|re-?land|roll(?:s|ed)? ?back|back(?:s|ed)? out)"
+_BUMP = r"(?i)^(?:[\w()]+: )?(?:(?:bump|release)(?: to| version)* )?v?\d+\.\d+[\w.-]*$"
+_HEADER = 500
+"""A generated file says so within this many characters."""
+
+
+def find(diff: Diff) -> list[Finding]:
+    """A warning for each commit that the change undoes without saying so."""
+    findings = []
+    for undoing in undoings(diff):
+        if _is_bump(undoing.undone):
+            continue
+        files = _written_by_hand(diff, undoing.overlaps)
+        if files and not _is_announced(diff, undoing) and not _is_own_draft(diff, undoing.undone):
+            findings.append(_finding(diff, undoing, files))
+    return findings[:_MOST_FINDINGS]
+
+
+def undoings(diff: Diff) -> list[Undoing]:
+    """The commits that a change undoes. Notes say what could not be looked at."""
+    edits = [_edit(file) for file in diff.files if undo_lines.kind(file.path) != "other"]
+    if not diff.base or not any(edit.size for edit in edits):
+        return []
+    history = History(diff.repo, diff.base, diff.history_seconds)
+    found = history.undoings(edits)
+    diff.notes.extend(_limits(diff, diff.base, history))
+    return found
+
+
+def _edit(file: ChangedFile) -> Edit:
+    old = file.old.encode(errors="surrogateescape")
+    new = file.new.encode(errors="surrogateescape")
+    return Edit.between(file.old_path, file.path, old, new)
+
+
+def _limits(diff: Diff, base: str, history: History) -> list[str]:
+    """A note for each part of the history that was not searched. Starts the index if it is due."""
+    repo = diff.repo
+    limit = commits.most_commits(repo)
+    cut_at = history.index.cut_at
+    is_due = history.wants_index or 0 < cut_at < limit
+    is_indexing = is_due and history.index.extend_later(base, limit)
+    unseen = "a change that undoes one of those goes unseen"
+    notes = []
+    if history.ran_out_of_time:
+        remedy = "`git brain check` looks for longer"
+        if is_indexing:
+            remedy = "they are being indexed for next time"
+        notes.append(f"there was no time to compare this with the older commits; {remedy}")
+    if cut_at:
+        notes.append(f"commits beyond `brain.maxCommits` are not indexed, so {unseen}")
+    if revisions.is_shallow(repo):
+        notes.append(f"this clone lacks the older commits, so {unseen}; {revisions.DEEPEN}")
+    if history.lacks_files:
+        notes.append(f"this clone lacks the files of some commits and fetched none, so {unseen}")
+    return notes
+
+
+def _is_bump(commit: Commit) -> bool:
+    """Whether a commit says no more than that it sets a version."""
+    return bool(re.search(_BUMP, commit.subject))
+
+
+def _written_by_hand(diff: Diff, paths: Iterable[str]) -> list[ChangedFile]:
+    """The changed files with these paths, without those that are marked as generated."""
+    wanted = set(paths) - diffs.generated(diff.repo, list(paths))
+    files = [file for file in diff.files if file.path in wanted]
+    return [file for file in files if not re.search(_GENERATED, (file.new or file.old)[:_HEADER])]
+
+
+def _is_announced(diff: Diff, undoing: Undoing) -> bool:
+    """Whether a message says that it reverts, and for a range, whether its commit has the files."""
+    if any(undoing.undone.id[:7] in text for text in diff.messages if re.search(_UNDO, text)):
+        return True
+    committed = [commit.message for commit in diff.commits]
+    if any(_announces(text) for text in diff.messages if text not in committed):
+        return True
+    reverts = [commit.id for commit in diff.commits if _announces(commit.message)]
+    for commit in patches.read(diff.repo, reverts[: patches.AT_ONCE]):
+        if not undoing.overlaps.keys().isdisjoint(commit.paths):
+            return True
+    return False
+
+
+def _announces(text: str) -> bool:
+    subject = text.partition("\n")[0]
+    return revert_message.parse(text).announced or bool(re.search(_UNDO, subject))
+
+
+def _is_own_draft(diff: Diff, commit: Commit) -> bool:
+    """Whether the author of the change wrote a commit too, and no main branch has it yet."""
+    repo = diff.repo
+    authors = {own.author for own in diff.commits}
+    if not diff.tip:
+        authors.add(revisions.author_name(repo))
+    if commit.author not in authors:
+        return False
+    names = ["refs/remotes/*/HEAD"]
+    for name in _MAIN_LINES:
+        names += [f"refs/heads/{name}", f"refs/remotes/*/{name}"]
+    main_lines = diffs.tips(repo, names)
+    return bool(main_lines) and not any(patches.holds(repo, tip, commit.id) for tip in main_lines)
+
+
+def _finding(diff: Diff, undoing: Undoing, files: list[ChangedFile]) -> Finding:
+    """Word an undoing, on the first of its lines in the file that has most of them."""
+    undone = undoing.undone
+    file = max(files, key=lambda file: (not file.is_deleted, undoing.overlaps[file.path].size))
+    hide = Redacted(diff.brain).hide if diff.brain.has_brain() else str
+    by = f"{one_line(undone.author)}, {undone.time.date()}"
+    reason = message.prose(message.said(undone.body))
+    stated = revert_message.parse(undone.message).stated_subject
+    if undoing.original:
+        text = f"brings back {_label(undoing.original)}, which {undone.id[:7]} took back ({by})"
+        if not stated:
+            reason = f"{undone.subject.rstrip('.')}. {reason}"
+    elif stated:
+        text = f'brings back "{stated}", which {undone.id[:7]} took back ({by})'
+    else:
+        text = f"takes back {_label(undone)} ({by})"
+    if reason:
+        text += f": {one_line(hide(reason), _REASON_WIDTH)}"
+    hint = (
+        f"read `git show {undone.id[:7]}`; if you mean it, "
+        f'say "This reverts commit {undone.id[:7]}" and why in your commit message'
+    )
+    line = _line(file, undoing.overlaps[file.path])
+    return Finding(CHECK, "warn", file.path, line, one_line(hide(text)), hint)
+
+
+def _label(commit: Commit) -> str:
+    return f'{commit.id[:7]} "{commit.subject}"'
+
+
+def _line(file: ChangedFile, overlap: Overlap) -> int | None:
+    """The first changed line in the hunk that shows most of an undoing."""
+    if file.is_deleted or not file.hunks:
+        return None
+    best = (0, file.hunks[0].line)
+    for hunk in file.hunks:
+        added = _among(file.path, [line.text for line in hunk.added], overlap.returned)
+        removed = _among(file.path, [line.text for line in hunk.removed], overlap.gone)
+        count = len(added) + len(removed)
+        if count > best[0]:
+            best = (count, hunk.added[added[0]].number if added else hunk.line)
+    return best[1]
+
+
+def _among(path: str, lines: list[str], wanted: set[bytes]) -> list[int]:
+    """The places of the lines that are a wanted one, or else of those that are a part of one."""
+    text = "\n".join(line.rstrip("\n") for line in lines).encode(errors="surrogateescape")
+    essences = undo_lines.essences(path, text)
+    places = [place for place, essence in enumerate(essences) if essence in wanted]
+    if places:
+        return places
+    whole = b"\n".join(wanted)
+    return [
+        place for place, essence in enumerate(essences) if len(essence) > 3 and essence in whole
+    ]

@@ -1,0 +1,170 @@
+"""An index of a long history: for each commit, digests of the few longest lines that it changed.
+
+A change that undoes a commit holds most of its lines, and so some of those. The index is built in
+the background, in a copy that then takes its place, so no reader waits for it.
+"""
+
+import hashlib
+import os
+import sqlite3
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from brain_git.code import undo_lines
+from brain_git.git import background, diffs, locks, patches, revisions
+from brain_git.git.diffs import CommitDiff
+from brain_git.git.repository import Repository
+from brain_git.store.database import IN_LIST, META_TABLE, as_list, read_meta, write_meta
+
+FILE_NAME = "undoings-1.sqlite"
+"""Raise the number when the tables or what goes into them change."""
+
+_LINES_A_SIDE = 3
+_SCHEMA = (
+    META_TABLE,
+    "CREATE TABLE seen (digest INTEGER PRIMARY KEY)",
+    """CREATE TABLE lines (
+        digest INTEGER, added INTEGER, id BLOB, path BLOB, among INTEGER,
+        PRIMARY KEY (digest, added, id, path)
+    ) WITHOUT ROWID""",
+)
+
+
+class Hit(NamedTuple):
+    """A commit that added or removed a line that was asked for."""
+
+    id: str
+    path: str
+    among: int
+    """How many of the commit's lines the index has."""
+
+
+class UndoIndex:
+    """The index as it is now. One that is missing, damaged or outdated is empty."""
+
+    def __init__(self, repo: Repository) -> None:
+        self._repo = repo
+        self._file = repo.common_dir / "brain" / FILE_NAME
+        self._edges = " ".join(sorted(revisions.shallow_edges(repo)))
+        self.exists = False
+        self.cut_at = 0
+        """How many commits it was limited to, if that left the oldest out."""
+        with suppress(sqlite3.DatabaseError), self._open() as connection:
+            notes = read_meta(connection)
+            if notes.get("edges") == self._edges:
+                self.exists = True
+                self.cut_at = int(notes.get("cut_at") or 0)
+
+    def _open(self) -> closing[sqlite3.Connection]:
+        return closing(sqlite3.connect(f"{self._file.as_uri()}?immutable=1&mode=ro", uri=True))
+
+    def _select(self, query: str, digests: Iterable[int]) -> list[Any]:
+        """The rows with these digests. A damaged file gives none, and is deleted."""
+        if not self.exists:
+            return []
+        try:
+            with self._open() as connection:
+                query += f" WHERE digest {IN_LIST}"
+                return connection.execute(query, [as_list(digests)]).fetchall()
+        except sqlite3.DatabaseError:
+            self.exists = False
+            with suppress(OSError):
+                self._file.unlink()
+            return []
+
+    def seen(self, ids: Iterable[str]) -> set[str]:
+        """Those of the commits that it has read, as it has their ancestors."""
+        by_digest = {_id_digest(id): id for id in ids}
+        return {by_digest[row[0]] for row in self._select("SELECT digest FROM seen", by_digest)}
+
+    def hits(self, lines: Iterable[bytes]) -> Iterator[tuple[bytes, bool, Hit]]:
+        """For each of these lines, the commits that have it, and whether they added it."""
+        if not self.exists:
+            return
+        by_digest = {_digest(line): line for line in lines}
+        rows = self._select("SELECT digest, added, id, path, among FROM lines", by_digest)
+        for digest, added, id, path, among in rows:
+            yield by_digest[digest], bool(added), Hit(id.hex(), os.fsdecode(path), among)
+
+    def extend_later(self, tip: str, limit: int) -> bool:
+        """Have another process run `extend`, unless one is at it. False if none may be started."""
+        repo = self._repo
+        if revisions.clone_filter(repo) or not background.is_allowed(repo):
+            return False
+        try:
+            repo.make_folder(self._file.parent)
+            with locks.exclusive(self._file.with_suffix(".lock"), wait=0):
+                repo.share(self._file.with_suffix(".lock"))
+            background.start(__name__, str(repo.top), tip, str(limit))
+        except locks.BusyError:
+            return True
+        except OSError:
+            return False
+        return True
+
+    def extend(self, tip: str, limit: int) -> None:
+        """Add the latest `limit` commits up to a tip. The caller holds the lock."""
+        ids = list(patches.graph(self._repo, tip, limit + 1))
+        seen = self.seen(ids)
+        unread = [id for id in ids[:limit] if id not in seen]
+        draft = self._file.with_suffix(".draft")
+        draft.write_bytes(self._file.read_bytes() if self.exists else b"")
+        with closing(sqlite3.connect(draft)) as connection, connection:
+            connection.execute("PRAGMA journal_mode = OFF")
+            if not self.exists:
+                connection.executescript(";".join(_SCHEMA))
+            for commit in self._read(unread):
+                connection.executemany("REPLACE INTO lines VALUES (?, ?, ?, ?, ?)", _rows(commit))
+            digests = [(_id_digest(id),) for id in unread]
+            connection.executemany("REPLACE INTO seen VALUES (?)", digests)
+            cut_at = str(limit) if len(ids) > limit else ""
+            write_meta(connection, {"edges": self._edges, "cut_at": cut_at})
+        self._repo.share(draft)
+        draft.replace(self._file)
+
+    def _read(self, ids: list[str]) -> Iterator[CommitDiff]:
+        """The diffs of the commits that change some code, and not too many files."""
+        for start in range(0, len(ids), patches.AT_ONCE):
+            commits = patches.read(self._repo, ids[start : start + patches.AT_ONCE])
+            with_code = [commit for commit in commits if _has_code(commit.paths)]
+            yield from diffs.of_commits(self._repo, patches.readable(self._repo, with_code), 0)
+
+
+def _has_code(paths: list[str]) -> bool:
+    return any(undo_lines.kind(path) != "other" for path in paths)
+
+
+def _digest(line: bytes) -> int:
+    return int.from_bytes(hashlib.blake2b(line, digest_size=5).digest())
+
+
+def _id_digest(id: str) -> int:
+    return int(id[:15], 16)
+
+
+def _rows(commit: CommitDiff) -> Iterator[tuple[int, bool, bytes, bytes, int]]:
+    """A row for each of the longest lines that a commit added, and of those that it removed."""
+    added = {}
+    removed = {}
+    for patch in undo_lines.core(commit.files):
+        added |= dict.fromkeys(patch.added, patch.file.path)
+        removed |= dict.fromkeys(patch.removed, patch.file.path)
+    among = min(len(added), _LINES_A_SIDE) + min(len(removed), _LINES_A_SIDE)
+    for is_added, paths in ((True, added), (False, removed)):
+        for line in sorted(sorted(paths), key=len)[-_LINES_A_SIDE:]:
+            yield _digest(line), is_added, bytes.fromhex(commit.id), os.fsencode(paths[line]), among
+
+
+def build(repo: Repository, tip: str, limit: int) -> None:
+    """Bring the index up to a tip. Raises `BusyError` if another process is doing so."""
+    with locks.exclusive((repo.common_dir / "brain" / FILE_NAME).with_suffix(".lock"), wait=0):
+        UndoIndex(repo).extend(tip, limit)
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(19)
+    build(Repository(Path(sys.argv[1])), sys.argv[2], int(sys.argv[3]))

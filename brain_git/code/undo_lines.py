@@ -1,0 +1,212 @@
+"""How much of one diff another holds, forwards or backwards, whatever the layout of either.
+
+Lines are compared by their essence: without comments, spaces, quotes, brackets and separators.
+Neighbouring lines are also compared as one, which sees through other line breaks.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from brain_git.git.diffs import FileDiff
+
+Kind = Literal["source", "test", "setting", "other"]
+
+_OTHER = (
+    r"(?i)(?:^|/)(?:docs?|vendor|third.party|node_modules|(?:\w+_)?dist|\w*generated\w*)/"
+    r"|(?:^|/)(?:go\.(?:mod|sum)|requirements[^/]*|(?-i:[A-Z_-]{4,})|npm-shrinkwrap\.json)$"
+    r"|[._-](?:lock|min|pb|pb2|gen|generated)\.[^/]*$"
+    r"|\.(?:mdx?|rst|(?<!cmakelists\.)txt|adoc|lock|snap|map|svg|pot?|csv|[1-8])$"
+)
+_TEST = (
+    r"(?:^|/)(?:(?:tests?|spec|__tests__|testdata|fixtures)/|test_)"
+    r"|[._-](?:test|spec)\.[^/]*$|Tests?\.\w+$"
+)
+_SETTING = r"(?i)\.(?:jsonc?|ya?ml|toml|ini|cfg|conf|xml|properties|gradle)$|(?:^|/)\.[^/]*$"
+_HASH_IS_CODE = (".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".m", ".mm", ".cs")
+_SLASH_COMMENT = rb"//(?<![^\s]//).*|/\*(?<![^\s]/\*)[^\n]*?(?:\*/|$)|^[ \t]*\*+(?:[ /].*)?$"
+_HASH_COMMENT = rb"#(?<![^\s]#)(?:[ #].*)?$"
+_VERSION = (
+    rb"(?i)(?<![\d.])\d+\.\d+\.\d+(?![\d.]*\.\d)|version_*[:=]v?\d+\.\d|[0-9a-f]{40}"
+    rb"|version_(?:major|minor|patch|num)\W?\d|copyright"
+)
+_REQUIREMENT = rb"[@~^]v?\d|[=~<>]=\d+\.\d"
+_LAYOUT = b" \t\r\f\v\"'`\\(){},;"
+_LONGEST_RUN = 12
+_MANY_LINES = 2000
+"""With more changed lines in a file than this, they are compared only one by one."""
+
+
+@lru_cache(maxsize=4096)
+def kind(path: str) -> Kind:
+    """Whether a file is source code, a test, a setting, or else prose or generated."""
+    if re.search(_OTHER, path):
+        return "other"
+    if re.search(_TEST, path):
+        return "test"
+    if re.search(_SETTING, path):
+        return "setting"
+    return "source"
+
+
+def essences(path: str, text: bytes) -> list[bytes]:
+    """The essence of each line of a text. It is empty for a line that holds no code."""
+    text = re.sub(_SLASH_COMMENT, b"", text.removeprefix(b"\xef\xbb\xbf"), flags=re.M)
+    if not path.endswith(_HASH_IS_CODE):
+        text = re.sub(_HASH_COMMENT, b"", text, flags=re.M)
+    return text.replace(b"()", b"\0").translate(None, _LAYOUT).split(b"\n")
+
+
+class Edit(NamedTuple):
+    """What a change does to one file, as the runs of lines of which there are more, or fewer."""
+
+    old_path: str | None
+    path: str
+    gained: set[bytes]
+    lost: set[bytes]
+    whole: set[bytes]
+    """The runs that have no unchanged line."""
+    size: int
+    """How many different lines came or went."""
+
+    @classmethod
+    def between(cls, old_path: str | None, path: str, old: bytes, new: bytes) -> "Edit":
+        """Compare two texts of a file."""
+        before = list(filter(None, essences(path, old)))
+        after = list(filter(None, essences(path, new)))
+        changed = {line for line, _ in Counter(before).items() ^ Counter(after).items()}
+        longest = _LONGEST_RUN if len(changed) < _MANY_LINES else 1
+        runs_before = Counter(_runs_with(changed, before, longest))
+        runs_after = Counter(_runs_with(changed, after, longest))
+        gained = set(runs_after - runs_before)
+        lost = set(runs_before - runs_after)
+        whole = set(_runs_of(changed, before, longest)) | set(_runs_of(changed, after, longest))
+        return cls(old_path, path, gained, lost, whole, len(changed))
+
+    @classmethod
+    def of(cls, file: FileDiff) -> "Edit":
+        """Compare the two sides of a commit's hunks."""
+        old = b"".join(_side(hunk, b"< ") for hunk in file.hunks)
+        new = b"".join(_side(hunk, b"> ") for hunk in file.hunks)
+        return cls.between(file.old_path, file.path, old, new)
+
+    def reversed(self) -> "Edit":
+        return self._replace(gained=self.lost, lost=self.gained)
+
+
+def _runs_with(wanted: set[bytes], lines: list[bytes], longest: int) -> Iterator[bytes]:
+    """Each run of neighbouring lines that starts or ends with a wanted one, joined."""
+    for place, line in enumerate(lines):
+        if line not in wanted:
+            continue
+        for end in range(place + 1, min(place + longest, len(lines)) + 1):
+            yield b"".join(lines[place:end])
+        for start in range(max(place + 1 - longest, 0), place):
+            if lines[start] not in wanted:
+                yield b"".join(lines[start : place + 1])
+
+
+def _runs_of(wanted: set[bytes], lines: list[bytes], longest: int) -> Iterator[bytes]:
+    """Each run of neighbouring lines that are all wanted, joined."""
+    for is_wanted, stretch in groupby(lines, wanted.__contains__):
+        if is_wanted:
+            yield from _runs_with(wanted, list(stretch), longest)
+
+
+def _side(hunk: list[bytes], marks: bytes) -> bytes:
+    """The text of a hunk's lines that have one of these marks."""
+    return b"".join(line[1:] for line in hunk if line[0] in marks)
+
+
+class Patch(NamedTuple):
+    """The lines of code that a commit put into one file, and those that it took out."""
+
+    file: FileDiff
+    added: set[bytes]
+    removed: set[bytes]
+
+    @classmethod
+    def of(cls, file: FileDiff) -> "Patch":
+        """Leave out what only moved or was laid out anew, and version numbers."""
+        hunks = [line for hunk in file.hunks for line in hunk]
+        old = Counter(essences(file.path, _side(hunks, b"<")))
+        new = Counter(essences(file.path, _side(hunks, b">")))
+        return cls(file, _telling(file.path, new - old), _telling(file.path, old - new))
+
+    @property
+    def size(self) -> int:
+        return len(self.added) + len(self.removed)
+
+
+def _telling(path: str, lines: Iterable[bytes]) -> set[bytes]:
+    """The lines that are neither empty nor about a version."""
+    version = re.compile(_VERSION)
+    if kind(path) == "setting":
+        version = re.compile(_VERSION + b"|" + _REQUIREMENT)
+    return {line for line in lines if line and not version.search(line)}
+
+
+def core(files: Sequence[FileDiff]) -> list[Patch]:
+    """What a commit is known by: its changes to source code, or else to tests, or to settings."""
+    for wanted in ("source", "test", "setting"):
+        patches = [Patch.of(file) for file in files if kind(file.path) == wanted]
+        patches = [patch for patch in patches if patch.size]
+        if patches:
+            return patches
+    return []
+
+
+class Overlap(NamedTuple):
+    """The lines of a patch that an edit takes back."""
+
+    returned: set[bytes]
+    gone: set[bytes]
+    is_in_place: bool
+    """Whether some of them come or go beside the same neighbour as in the patch."""
+
+    @property
+    def size(self) -> int:
+        return len(self.returned) + len(self.gone)
+
+    @property
+    def lines(self) -> set[bytes]:
+        return self.returned | self.gone
+
+
+def rough_count(patch: Patch, edit: Edit) -> int:
+    """Count the lines that `taken_back` finds, but quickly if the patch is large."""
+    if patch.size <= _LONGEST_RUN:
+        return taken_back(patch, edit).size
+    return len(patch.removed & edit.gained) + len(patch.added & edit.lost)
+
+
+def taken_back(patch: Patch, edit: Edit) -> Overlap:
+    """Find the lines that the patch removed and the edit adds, and the other way round."""
+    returned, returns_in_place = _found(patch.file, b"<", patch.removed, edit)
+    gone, goes_in_place = _found(patch.file, b">", patch.added, edit.reversed())
+    return Overlap(returned, gone, returns_in_place or goes_in_place)
+
+
+def _found(file: FileDiff, mark: bytes, wanted: set[bytes], edit: Edit) -> tuple[set[bytes], bool]:
+    """The wanted lines that an edit adds, and whether any of them is there with its context."""
+    found = wanted & edit.gained
+    is_in_place = False
+    if not wanted or not edit.gained:
+        return found, is_in_place
+    longest = _LONGEST_RUN if len(wanted) < _MANY_LINES else 2
+    for hunk in file.hunks:
+        lines = list(filter(None, essences(file.path, _side(hunk, mark + b" "))))
+        for start in range(len(lines)):
+            for end in range(start + 2, min(start + longest, len(lines)) + 1):
+                run = lines[start:end]
+                joined = b"".join(run)
+                if joined not in edit.gained:
+                    continue
+                if joined in edit.whole:
+                    found |= wanted.intersection(run)
+                if not found.isdisjoint(run):
+                    is_in_place |= not wanted.issuperset(run)
+    return found, is_in_place

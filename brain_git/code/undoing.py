@@ -1,0 +1,346 @@
+"""Which earlier commits a change undoes, judged by content and never by what a message claims.
+
+    History(repo, base, seconds).undoings(edits)    What does this change take back or bring back?
+    undone_by(repo, commit, seconds)                The same for a commit.
+    undoer_of(repo, commit, tip, seconds)           Which later commit took this one back?
+
+Candidates come from the log of the changed files and, in a long history, from the index. Each is
+then read whole. A commit is undone by a change that holds most of its diff backwards.
+"""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from brain_git.code import undo_lines
+from brain_git.code.undo_index import Hit, UndoIndex
+from brain_git.code.undo_lines import Edit, Overlap, Patch
+from brain_git.errors import GitError
+from brain_git.formats import revert_message
+from brain_git.git import diffs, log, patches, revisions
+from brain_git.git.diffs import CommitDiff, OutOfTimeError
+from brain_git.git.log import Commit
+from brain_git.git.repository import Repository
+
+SHORT_HISTORY = 300
+"""A history of no more commits gets extra time, so that a busy machine gives the same answer."""
+
+_GRACE_SECONDS = 2.0
+_SLOW_SECONDS = 1.0
+_SHARE = 0.8
+"""So much of the earlier commit must be undone."""
+_MOST_OF_CHANGE = 0.8
+"""Code that only goes is usually being rewritten, unless it is so much of the change."""
+_FEW_LINES = 4
+"""Fewer lines than this can match by chance, so they must also be in the same place."""
+_LONG_SWAP = 30
+_CANDIDATES = 40
+_CONTEXT = 3
+
+
+class Undoing(NamedTuple):
+    undone: Commit
+    """The commit that the change takes back."""
+    original: Commit | None
+    """If that had itself taken back a commit, the one that now comes back."""
+    overlaps: dict[str, Overlap]
+    """The lines that show it, by the path of the changed file."""
+
+
+class _Match(NamedTuple):
+    """The lines of an earlier commit that some edits take back."""
+
+    overlaps: dict[str, Overlap]
+    wanted: int
+    """How many lines the commit has."""
+
+    @property
+    def size(self) -> int:
+        return sum(overlap.size for overlap in self.overlaps.values())
+
+    @property
+    def holds(self) -> bool:
+        if not self.size or self.size < _SHARE * self.wanted:
+            return False
+        is_in_place = any(overlap.is_in_place for overlap in self.overlaps.values())
+        return is_in_place or self.size >= _FEW_LINES or self._is_long_swap
+
+    @property
+    def _is_long_swap(self) -> bool:
+        """Whether a file gets one line back for another, and these are too long for chance."""
+        for overlap in self.overlaps.values():
+            if overlap.returned and overlap.gone and sum(map(len, overlap.lines)) >= _LONG_SWAP:
+                return True
+        return False
+
+    def is_evidence(self, edits: Sequence[Edit]) -> bool:
+        """Whether code returns, or else the source code that goes is most of the change."""
+        if any(overlap.returned for overlap in self.overlaps.values()):
+            return True
+        if not any(undo_lines.kind(path) == "source" for path in self.overlaps):
+            return False
+        source = [edit for edit in edits if undo_lines.kind(edit.path) == "source"]
+        return self.size >= _MOST_OF_CHANGE * sum(edit.size for edit in source)
+
+
+class History:
+    """The commits that lead to `base`, searched for about so many seconds."""
+
+    def __init__(self, repo: Repository, base: str, seconds: float) -> None:
+        self._repo = repo
+        self._base = base
+        self._deadline = time.monotonic() + seconds
+        self._edges = revisions.shallow_edges(repo)
+        self._diffs: dict[str, CommitDiff] = {}
+        self._ancestry: dict[tuple[str, str], bool] = {}
+        self.index = UndoIndex(repo)
+        self.wants_index = False
+        """Whether reading the commits that are not in the index took long."""
+        self.ran_out_of_time = False
+        self.lacks_files = False
+        """Whether git could not read an old version of a file, as in a partial clone."""
+
+    def undoings(self, edits: Sequence[Edit]) -> list[Undoing]:
+        """The commits that these edits undo, the latest first. No two are for the same lines."""
+        edits = [edit for edit in edits if edit.size and undo_lines.kind(edit.path) != "other"]
+        if not edits:
+            return []
+        ids = self._read(self._candidates(edits))
+        backwards = self._matches(ids, edits)
+        forwards = self._matches(ids, [edit.reversed() for edit in edits])
+        if not backwards and not forwards:
+            return []
+        commits = patches.read(self._repo, list(backwards | forwards), changes=False)
+        commits = [commit for commit in commits if self._is_ancestor(commit.id, self._base)]
+        originals = {}
+        for commit in commits:
+            if commit.id in forwards and not _is_revert(commit):
+                undoer = self._undoer_of(commit.id, [*backwards, *ids])
+                if undoer and undoer not in originals:
+                    originals[undoer] = commit
+        return self._distinct(self._judge(edits, backwards, originals, commits))
+
+    def _judge(
+        self,
+        edits: Sequence[Edit],
+        backwards: dict[str, _Match],
+        originals: dict[str, Commit],
+        commits: list[Commit],
+    ) -> Iterator[Undoing]:
+        """The undoings for which there is enough evidence."""
+        undone = {commit.id: commit for commit in commits if commit.id in backwards}
+        undone |= {c.id: c for c in patches.read(self._repo, list(originals), changes=False)}
+        for commit in sorted(undone.values(), key=lambda commit: commit.time, reverse=True):
+            match = backwards.get(commit.id) or self._match(commit.id, edits)
+            if match.size and (match.is_evidence(edits) or _is_revert(commit)):
+                yield Undoing(commit, originals.get(commit.id), match.overlaps)
+
+    def _distinct(self, undoings: Iterator[Undoing]) -> list[Undoing]:
+        """Leave out each undoing that is mostly about the lines of one before it."""
+        kept = []
+        seen: set[bytes] = set()
+        for undoing in undoings:
+            lines: set[bytes] = set()
+            for overlap in undoing.overlaps.values():
+                lines |= overlap.lines
+            if len(lines - seen) > len(lines) / 2:
+                kept.append(undoing)
+                seen |= lines
+        return kept
+
+    def undoer_of(self, id: str) -> str | None:
+        """The id of a later commit that took this one back, if one is found in time."""
+        if not self._read([id]):
+            return None
+        shares = self._indexed([Edit.of(file) for file in self._diffs[id].files])
+        return self._undoer_of(id, self._read(_likeliest(shares)))
+
+    def _undoer_of(self, id: str, likely: Sequence[str]) -> str | None:
+        """Find who took back a commit that was read: among the likely, or else in the log."""
+        core = undo_lines.core(self._diffs[id].files)
+        paths = {patch.file.path for patch in core}
+        for other in dict.fromkeys(likely):
+            if self._takes_back(other, id, core):
+                return other
+        if not paths:
+            return None
+        for commit in self._log([self._base, f"^{id}"], paths):
+            edits = [Edit.of(file) for file in commit.files]
+            if _rough_share(core, edits) >= _SHARE / 2 and self._takes_back(commit.id, id, core):
+                return commit.id
+        return None
+
+    def _takes_back(self, later: str, earlier: str, core: list[Patch]) -> bool:
+        """Whether one commit of this history comes after another, and undoes it."""
+        if later == earlier or not self._read([later]):
+            return False
+        files = [file for file in self._diffs[later].files if undo_lines.kind(file.path) != "other"]
+        edits = list(map(Edit.of, files))
+        match = self._compare(earlier, core, edits, f"{later}^")
+        if not match.holds:
+            return False
+        if not match.is_evidence(edits) and not _is_revert(log.read(self._repo, later)):
+            return False
+        return self._is_ancestor(earlier, later) and self._is_ancestor(later, self._base)
+
+    def _is_ancestor(self, id: str, tip: str) -> bool:
+        if (id, tip) not in self._ancestry:
+            self._ancestry[id, tip] = patches.holds(self._repo, tip, id)
+        return self._ancestry[id, tip]
+
+    def _candidates(self, edits: Sequence[Edit]) -> list[str]:
+        """The commits whose lines these edits seem to repeat or to undo, the likeliest first."""
+        shares = self._indexed(edits)
+        latest = patches.graph(self._repo, self._base, SHORT_HISTORY + 1)
+        seen = self.index.seen(latest)
+        unread = [self._base, *(f"^{id}" for id in seen)]
+        if len(latest) <= SHORT_HISTORY:
+            self._deadline += _GRACE_SECONDS
+        if self._base not in seen:
+            started = time.monotonic()
+            shares = self._logged(unread, edits) | shares
+            was_slow = self.ran_out_of_time or time.monotonic() - started > _SLOW_SECONDS
+            self.wants_index = was_slow and len(latest) > SHORT_HISTORY
+        return _likeliest(shares)
+
+    def _indexed(self, edits: Sequence[Edit]) -> dict[str, float]:
+        """For each commit in the index, the share of its longest lines that the edits have."""
+        gained = set().union(*(edit.gained for edit in edits))
+        lost = set().union(*(edit.lost for edit in edits))
+        names = _names(edits)
+        hits: dict[tuple[str, bool], list[Hit]] = defaultdict(list)
+        for line, was_added, hit in self.index.hits(gained | lost):
+            if line in gained:
+                hits[hit.id, was_added].append(hit)
+            if line in lost:
+                hits[hit.id, not was_added].append(hit)
+        shares: dict[str, float] = {}
+        for (id, _), its_hits in hits.items():
+            share = len(its_hits) / its_hits[0].among
+            is_elsewhere = names.isdisjoint(hit.path for hit in its_hits)
+            # One line in a file of another name is a coincidence, and very common.
+            if not is_elsewhere or len(its_hits) > 1:
+                shares[id] = max(shares.get(id, 0), share)
+        return shares
+
+    def _logged(self, unread: list[str], edits: Sequence[Edit]) -> dict[str, float]:
+        """For each commit to the changed files, the share of its lines there that the edits have.
+
+        Files are followed to their former names.
+        """
+        shares = {}
+        both_ways = (edits, [edit.reversed() for edit in edits])
+        followed = _names(edits)
+        walks = [(unread, set(followed))]
+        while walks:
+            walk, paths = walks.pop(0)
+            births = defaultdict(list)
+            for commit in self._log(walk, paths):
+                core = undo_lines.core(commit.files)
+                shares[commit.id] = max(_rough_share(core, way) for way in both_ways)
+                births[commit.id] += [file.path for file in commit.files if not file.old_path]
+            for id, born in births.items():
+                former = self._former_names(id, born) - followed
+                if former:
+                    followed |= former
+                    walks.append(([f"{id}^", *unread[1:]], former))
+        return shares
+
+    def _former_names(self, id: str, paths: list[str]) -> set[str]:
+        """The names that these files had before a commit, if it renamed them."""
+        if not paths or id in self._edges:
+            return set()
+        if time.monotonic() >= self._deadline:
+            self.ran_out_of_time = True
+            return set()
+        renamed = diffs.renamed(self._repo, f"{id}^", id)
+        return {old for old, new in renamed.items() if new in paths}
+
+    def _log(self, walk: list[str], paths: set[str]) -> Iterator[CommitDiff]:
+        """The commits that changed these files, for as long as there is time."""
+        try:
+            yield from diffs.touching(self._repo, walk, paths, self._deadline)
+        except OutOfTimeError:
+            self.ran_out_of_time = True
+        except GitError:
+            self.lacks_files = True
+
+    def _read(self, ids: Sequence[str]) -> list[str]:
+        """Read the whole diffs of commits, and return the ids of those that have one."""
+        # The first commit of a shallow clone seems to add every file.
+        unread = [id for id in ids if id not in self._diffs and id not in self._edges]
+        if unread:
+            commits = [commit for commit in patches.read(self._repo, unread) if commit.parents]
+            readable = patches.readable(self._repo, commits)
+            for commit in diffs.of_commits(self._repo, readable, _CONTEXT):
+                self._diffs[commit.id] = commit
+        return [id for id in ids if id in self._diffs]
+
+    def _matches(self, ids: list[str], edits: Sequence[Edit]) -> dict[str, _Match]:
+        """Those of the commits that the edits take back."""
+        matches = {id: self._match(id, edits) for id in ids}
+        return {id: match for id, match in matches.items() if match.holds}
+
+    def _match(self, id: str, edits: Sequence[Edit]) -> _Match:
+        return self._compare(id, undo_lines.core(self._diffs[id].files), edits, self._base)
+
+    def _compare(self, id: str, core: list[Patch], edits: Sequence[Edit], base: str) -> _Match:
+        """Compare a commit, file by file, with edits that start from the commit `base`."""
+        wanted = sum(patch.size for patch in core)
+        overlaps = {}
+        by_name = {edit.path: edit for edit in edits}
+        by_name |= {edit.old_path: edit for edit in edits if edit.old_path}
+        unplaced = [patch for patch in core if patch.file.path not in by_name]
+        renamed = {}
+        if _rough_share(unplaced, edits) >= 0.5:
+            paths = [*by_name, *(patch.file.path for patch in unplaced)]
+            renamed = diffs.renamed(self._repo, id, base, paths)
+        for patch in core:
+            edit = by_name.get(renamed.get(patch.file.path, patch.file.path))
+            if edit:
+                overlaps[edit.path] = undo_lines.taken_back(patch, edit)
+        return _Match({path: found for path, found in overlaps.items() if found.size}, wanted)
+
+
+def _likeliest(shares: dict[str, float]) -> list[str]:
+    """The commits that are worth reading whole, by the share of their lines that was found."""
+    likely = [id for id, share in shares.items() if share >= 0.5]
+    return sorted(likely, key=shares.__getitem__, reverse=True)[:_CANDIDATES]
+
+
+def _names(edits: Sequence[Edit]) -> set[str]:
+    return {edit.old_path or edit.path for edit in edits} | {edit.path for edit in edits}
+
+
+def _rough_share(core: list[Patch], edits: Sequence[Edit]) -> float:
+    """The share of a commit's lines that the edits take back, in whichever file."""
+    found = 0
+    for patch in core:
+        found += max((undo_lines.rough_count(patch, edit) for edit in edits), default=0)
+    return found / max(sum(patch.size for patch in core), 1)
+
+
+def _is_revert(commit: Commit) -> bool:
+    return revert_message.parse(commit.message).announced
+
+
+def edits_of(repo: Repository, id: str) -> list[Edit]:
+    """What a commit does to each file. Empty for a merge, and if the clone lacks a file."""
+    with suppress(GitError):
+        for commit in diffs.of_commits(repo, [id], _CONTEXT):
+            return [Edit.of(file) for file in commit.files]
+    return []
+
+
+def undone_by(repo: Repository, commit: Commit, seconds: float) -> list[Undoing]:
+    """The earlier commits that a commit undoes."""
+    if not commit.first_parent:
+        return []
+    return History(repo, commit.first_parent, seconds).undoings(edits_of(repo, commit.id))
+
+
+def undoer_of(repo: Repository, id: str, tip: str, seconds: float) -> str | None:
+    """The id of a commit up to `tip` that took this one back, if one is found in time."""
+    return History(repo, tip, seconds).undoer_of(id)

@@ -1,0 +1,148 @@
+"""The diffs of many commits, file by file, read until a deadline. Nothing here fetches."""
+
+import codecs
+import os
+import threading
+import time
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from brain_git.git import process, temporary
+from brain_git.git.repository import Repository
+
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+_SETTINGS = {
+    "core.bigFileThreshold": "1m",
+    "core.deltaBaseCacheLimit": "24m",
+    "core.packedGitLimit": "48m",
+    "core.packedGitWindowSize": "8m",
+    "core.quotePath": "false",
+    "diff.relative": "false",
+    "diff.suppressBlankEmpty": "false",
+    "log.follow": "false",
+    "log.showSignature": "false",
+}
+_PATCH = (
+    *("-p", "-M", "-l100", "--root", "--format=%x01%H", "--no-prefix", "--inter-hunk-context=0"),
+    *("--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules"),
+    *("--output-indicator-new=>", "--output-indicator-old=<"),
+)
+_MAX_BYTES = 2_000_000
+"""Of one commit's lines, no more than this is kept."""
+
+
+class OutOfTimeError(Exception):
+    """The deadline came before git had finished."""
+
+
+class FileDiff(NamedTuple):
+    old_path: str | None
+    path: str
+    """The old name, if the file was deleted."""
+    hunks: list[list[bytes]]
+    """Each line starts with `<` if it went, `>` if it came, and a space if it stayed."""
+
+
+class CommitDiff(NamedTuple):
+    id: str
+    files: list[FileDiff]
+
+
+def tips(repo: Repository, patterns: Sequence[str]) -> set[str]:
+    """The commits of the refs that match these patterns."""
+    return set(repo.line("for-each-ref", "--format=%(objectname)", *patterns).split())
+
+
+def touching(
+    repo: Repository, revisions: Sequence[str], paths: Collection[str], deadline: float
+) -> Iterator[CommitDiff]:
+    """What each commit did to these files, newest first. `deadline` is by `time.monotonic`."""
+    args = ["log", "--no-merges", "--ignore-missing", "-U0", *_PATCH, "--stdin"]
+    named = [path for path in paths if "\n" not in path]
+    return _read(repo, args, [*revisions, "--", *named], deadline)
+
+
+def of_commits(repo: Repository, ids: Iterable[str], context: int) -> Iterator[CommitDiff]:
+    """The whole diff of each commit, with so many unchanged lines around each hunk."""
+    return _read(repo, ["diff-tree", "--stdin", "-r", f"-U{context}", *_PATCH], ids, None)
+
+
+def renamed(repo: Repository, old: str, new: str, paths: Collection[str] = ()) -> dict[str, str]:
+    """The files that have another name in the commit `new`, from old name to new."""
+    args = ["diff-tree", "-r", "-z", "-M30%", "-l200", "--name-status", "--diff-filter=R"]
+    items = process.fields(repo.git(*args, old, new, "--", *paths, env=_OFFLINE, ok=(0, 128)))
+    return dict(zip(items[1::3], items[2::3], strict=True))
+
+
+def generated(repo: Repository, paths: Sequence[str]) -> set[str]:
+    """Those of the files that `.gitattributes` marks as generated or vendored."""
+    args = ["check-attr", "-z", "--stdin", "linguist-generated", "linguist-vendored"]
+    items = process.fields(repo.git(*args, stdin=process.listing(paths), env=_OFFLINE))
+    values = zip(items[::3], items[2::3], strict=True)
+    return {path for path, value in values if value in ("set", "true")}
+
+
+def _read(
+    repo: Repository, args: list[str], asked: Iterable[str], deadline: float | None
+) -> Iterator[CommitDiff]:
+    """Run a command that prints patches, and stop it at the deadline."""
+    args = [*process.settings(_SETTINGS), *args]
+    with temporary.file() as question, temporary.file() as errors:
+        question.write(os.fsencode("".join(f"{line}\n" for line in asked)))
+        question.seek(0)
+        env = {**_OFFLINE, "GIT_FLUSH": "1"}
+        with repo.start(args, env, stdin=question, stderr=errors) as child:
+            assert child.stdout
+            alarm = threading.Timer((deadline or 0) - time.monotonic(), child.kill)
+            alarm.daemon = True
+            if deadline is not None:
+                alarm.start()
+            try:
+                yield from _parse(iter(child.stdout))
+                child.wait()
+            finally:
+                alarm.cancel()
+                child.kill()
+        if child.returncode and deadline is not None and time.monotonic() >= deadline:
+            raise OutOfTimeError
+        if child.returncode:
+            errors.seek(0)
+            raise process.failure(args, errors.read())
+
+
+def _parse(lines: Iterator[bytes]) -> Iterator[CommitDiff]:
+    """Read the patches that `_PATCH` asks for."""
+    commit = None
+    old_path = None
+    hunk: list[bytes] = []
+    room = 0
+    for line in lines:
+        mark = line[:1]
+        if mark in b"<> ":
+            room -= len(line)
+            if room > 0:
+                hunk.append(line)
+        elif mark == b"\x01":
+            if commit:
+                yield commit
+            commit = CommitDiff(line[1:].strip().decode(), [])
+            room = _MAX_BYTES
+        elif line.startswith(b"--- "):
+            old_path = _path(line)
+        elif line.startswith(b"+++ ") and commit:
+            commit.files.append(FileDiff(old_path, _path(line) or old_path or "", []))
+        elif mark == b"@" and commit:
+            hunk = []
+            commit.files[-1].hunks.append(hunk)
+    if commit:
+        yield commit
+
+
+def _path(header: bytes) -> str | None:
+    """The path in a `---` or `+++` line. None for the side on which the file does not exist."""
+    name = header[4:].rstrip(b"\t\n")
+    if name == b"/dev/null":
+        return None
+    if name.startswith(b'"') and name.endswith(b'"'):
+        name = codecs.decode(name[1:-1], "unicode_escape").encode("latin-1")
+    return os.fsdecode(name)
