@@ -30,6 +30,17 @@
   stages: [pre-commit, manual]
   minimum_pre_commit_version: "3.2.0"
 
+- id: brain-check
+  name: code repeats no known mistake
+  description: Blocks code that breaks a page's rule, and warns of an undone commit or a lost name.
+  entry: git-brain hook check
+  language: python
+  always_run: true
+  pass_filenames: false
+  verbose: true  # The framework would hide the warnings of a hook that passes.
+  stages: [pre-commit, manual]
+  minimum_pre_commit_version: "3.2.0"
+
 - id: brain-research-gate
   name: brain research gate
   description: Blocks a commit while the latest research report holds a risk at the threshold.

@@ -1,5 +1,5 @@
 name: git brain
-description: Check a brain's index, links, health and history, and summarise what changed in it.
+description: Check a change to code against the brain's rules and git's history, and check the brain itself.
 branding:
   icon: git-commit
   color: purple

@@ -2,16 +2,19 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
 from brain_git.audit import debts, github_event, verify
 from brain_git.audit.doctor import attempt, examine
 from brain_git.audit.examination import CheckResult, Examination, score, status_of
-from brain_git.audit.github_event import Scope
+from brain_git.audit.github_event import Event, Scope
 from brain_git.audit.review import Belief, Covered, Review, SkillChange, compare
 from brain_git.audit.verify import view_at
+from brain_git.check.changes import between
+from brain_git.check.files import TooLargeError
+from brain_git.check.run import judge, unchecked
 from brain_git.errors import BrainError, RefusedError
 from brain_git.findings import Finding, Severity
 from brain_git.formats.text import count
@@ -30,7 +33,7 @@ Steps = dict[str, list[Finding]]
 
 @dataclass(frozen=True)
 class Run(Examination):
-    """Its `checks` are the steps: reindex, lint-links, doctor, verify and research."""
+    """Its `checks` are the steps: reindex, lint-links, doctor, verify, check and research."""
 
     range: str | None = None
     """The commits that were verified. None if there were none to, or they could not be had."""
@@ -81,6 +84,8 @@ def ci(
         steps["doctor"] = _without_doubles(steps["doctor"], steps["verify"])
         steps["doctor"] += [new for new in _check_skills(fork, tip) if new not in steps["doctor"]]
         changes = compare(fork, tip)
+        if scope.range != ranges.since_init(workspace.repo, scope.range.head):
+            steps["check"] = _check_code(workspace, scope.range, trigger)
     if research_gate is not None:
         steps["research"] = attempt("research", partial(_check_risks, workspace, research_gate))
     return _summary(steps, changes, range_name, strict=strict)
@@ -112,6 +117,7 @@ def _check_files(view: View) -> Steps:
     step_of_check = {index.CHECK: "reindex", links.CHECK: "lint-links"}
     for finding in examine(view, machine=False).findings:
         steps[step_of_check.get(finding.check, "doctor")].append(finding)
+    steps["reindex"] = index.for_hand_edits(view, steps["reindex"])
     return steps
 
 
@@ -144,6 +150,20 @@ def _check_skills(fork: View, tip: View) -> list[Finding]:
             if not provenance.has_hidden_text_of_source(tip, finding.path or ""):
                 hidden_text.append(finding)
     return opaque.dismiss(tip, hidden_text) + provenance.check(fork, tip)
+
+
+def _check_code(workspace: Workspace, span: ranges.Range, trigger: Event) -> list[Finding]:
+    """Run `check` on a range. A pull request also answers to the rules that its base has gained."""
+    if workspace.home is not workspace.repo or not span.excluded:
+        return []
+    fork = revisions.merge_base(workspace.repo, span.head, *span.excluded)
+    try:
+        diff = between(workspace, fork, span.head)
+    except TooLargeError as error:
+        return [unchecked(error.message, error.hint)]
+    if isinstance(trigger, github_event.Proposal):
+        diff = replace(diff, brain=workspace.view())
+    return list(judge(diff))
 
 
 def _check_risks(workspace: Workspace, level: str) -> list[Finding]:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from brain_git.audit.examination import LOCK, is_skill_edit
+from brain_git.check import on_commit
 from brain_git.clone import framework, hooks, managers
 from brain_git.errors import BrainError, one_of
 from brain_git.findings import Finding, Report
@@ -102,7 +103,7 @@ class _StagedCommit:
 
 
 def run(workspace: Workspace, name: str) -> Verdict:
-    """Judge what is staged, as `pre-commit`, `reindex`, `lint-links` or `doctor` does."""
+    """Judge what is staged, as `pre-commit`, `reindex`, `lint-links`, `doctor` or `check` does."""
     by_name = {
         "pre-commit": _native,
         "commit-msg": _late,
@@ -110,12 +111,22 @@ def run(workspace: Workspace, name: str) -> Verdict:
         "lint-links": _links,
         "doctor": _doctor,
     }
-    hook = by_name[one_of("hook", name, list(by_name))]
-    if workspace.repo.top != workspace.home.top:
-        return Verdict()  # The brain is in another repository, so this commit cannot change it.
-    verdict = hook(_StagedCommit(workspace))
+    name = one_of("hook", name, [*by_name, "check"])
+    verdict = Verdict()
+    # If the brain is in another repository, this commit cannot change it.
+    if name in by_name and workspace.repo.top == workspace.home.top:
+        verdict = by_name[name](_StagedCommit(workspace))
     findings = [finding for finding in verdict.findings if not is_skill_edit(finding)]
+    if verdict.ok and _checks_code(workspace, name):
+        findings += on_commit.findings(workspace)
     return replace(verdict, findings=findings)
+
+
+def _checks_code(workspace: Workspace, name: str) -> bool:
+    """Whether a hook is the one to check the code. `doctor` is, where `check` is not listed."""
+    if name == "doctor":
+        return framework.CHECK not in managers.framework_gates(workspace.home)
+    return name in ("pre-commit", "commit-msg", "check")
 
 
 def _check_setup(view: View, paths: Collection[str] | None = None) -> list[Finding]:

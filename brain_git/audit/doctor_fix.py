@@ -3,6 +3,7 @@
 import posixpath
 from contextlib import suppress
 
+from brain_git.agents import settings
 from brain_git.audit import doctor_clone
 from brain_git.audit.doctor_skills import SkillChecks
 from brain_git.clone import hooks, machine_file, managers, merge_driver
@@ -11,6 +12,7 @@ from brain_git.formats import frontmatter, listing, lock
 from brain_git.formats.trailers import Record
 from brain_git.rules import conventions
 from brain_git.skills import agents
+from brain_git.store.agents import AGENTS
 from brain_git.store.change import Change, Result
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
@@ -33,7 +35,7 @@ def _repairs(view: View) -> Change:
     view.require_brain()
     change = Change("doctor --fix", record=Record("doctor"))
     done = []
-    for repair in (_undot, _add_indexes, _mend_links, _join_manager):
+    for repair in (_undot, _add_indexes, _mend_links, _join_manager, _renew_agents):
         done += repair(view.after(change), change)
     change.body = "\n".join(done)
     return change
@@ -91,3 +93,14 @@ def _join_manager(view: View, change: Change) -> list[str]:
     joined = managers.join(view)
     change.include(joined)
     return [f"Run the brain's check from {path}." for path in joined.edits]
+
+
+def _renew_agents(view: View, change: Change) -> list[str]:
+    """Bring the agents' hooks that an earlier release wrote to today's form."""
+    done = []
+    for agent in AGENTS.values():
+        with suppress(FormatError):  # The examination afterwards names unreadable settings.
+            if settings.has_hooks(view, agent) and settings.has_outdated_hooks(view, agent):
+                change.include(settings.add_hooks(view, agent))
+                done.append(f"Renew the hooks of {agent.title}.")
+    return done

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from brain_git.audit import debts
 from brain_git.audit.debts import Debt
 from brain_git.findings import Finding, Report
+from brain_git.formats import corrections
 from brain_git.formats.text import one_line, some
 from brain_git.formats.trailers import Key
 from brain_git.git import ranges, revisions
@@ -22,6 +23,7 @@ from brain_git.write.workspace import Workspace
 Judge = Callable[[View, View, Collection[str]], list[Finding]]
 
 
+_REVERT = "if the commit was a mistake, `git revert` it"
 _NAME_UP_TO = 3
 
 
@@ -95,9 +97,26 @@ def _describe(repo: Repository, owed: list[Debt]) -> Iterator[Finding]:
             if debt.override:
                 hint = f"nothing to do: {Key.OVERRIDE} says {one_line(debt.override)!r}"
                 yield _blamed(replace(finding, severity="warn", hint=hint), debt.commits)
+            elif finding.message == append_only.UNEXPLAINED:
+                yield _blamed(_unexplained(finding, debt), debt.commits)
             else:
-                hint = f"{finding.hint}; if the commit was a mistake, `git revert` it"
-                yield _blamed(replace(finding, hint=hint), debt.commits)
+                yield _blamed(replace(finding, hint=f"{finding.hint}; {_REVERT}"), debt.commits)
+
+
+def _unexplained(finding: Finding, debt: Debt) -> Finding:
+    """The finding for a truth that was edited by hand, perhaps by someone without the program.
+
+    A correction of spelling changes no belief, so it only warns.
+    """
+    before = debt.breach.before
+    after = debt.breach.after or before
+    has_same_header = before.header.fields == after.header.fields
+    if has_same_header and corrections.is_respelled(before.truth, after.truth):
+        hint = f"only its spelling changed, so this can stay; {finding.hint}"
+        return replace(finding, severity="warn", hint=hint)
+    line = f"- {debt.commits[-1].time.date()}: WHY"
+    hint = f"{finding.hint}; without git brain, end the timeline with the line `{line}`; {_REVERT}"
+    return replace(finding, hint=hint)
 
 
 def _blamed(finding: Finding, commits: Sequence[Commit]) -> Finding:

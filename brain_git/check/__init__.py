@@ -5,6 +5,7 @@
     files      Reads its files, up to the limits, and pairs those that were renamed
     run        Lists the checks and runs them. `Check` is the outcome
     in_time    Gives a hook its time limit
+    on_commit  What a commit hook runs
 
 Each check is a file with a function `find`, from a `Diff` to findings. Nothing here writes.
 """

@@ -111,7 +111,7 @@ def _read_side(snapshot: Snapshot, entries: dict[str, Entry]) -> _Side:
             plain.append((path, entry.oid))
     small = []
     total = 0
-    for (path, oid), size in zip(plain, map(len, snapshot.contents(plain)), strict=True):
+    for (path, oid), size in zip(plain, snapshot.sizes(plain), strict=True):
         if size > MAX_FILE_BYTES:
             side.unread[path] = "large"
         else:

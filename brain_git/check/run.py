@@ -55,7 +55,7 @@ def check(
         raise UsageError("a check reads the brain as its change leaves it", "leave out `at`")
     workspace.home.forget_config()
     if range is not None:
-        diff = _of_range(workspace, range.strip())
+        diff = of_range(workspace, range.strip())
         return Check(list(judge(diff)), range.strip(), len(diff.files), strict)
     make = partial(changes.staged if staged else changes.uncommitted, workspace)
     diff = make()
@@ -91,7 +91,7 @@ def unchecked(reason: str, hint: str) -> Finding:
     return Finding(UNCHECKED, "warn", None, None, reason, hint)
 
 
-def _of_range(workspace: Workspace, text: str) -> Diff:
+def of_range(workspace: Workspace, text: str) -> Diff:
     """The change that a range names, as it was typed."""
     repo = workspace.home
     if not text:

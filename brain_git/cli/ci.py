@@ -24,7 +24,7 @@ from brain_git.formats.text import one_line
 def ci(brain: Brain, commits: str | None, strict: bool, research_gate: str | None) -> int:
     """Run every check for a GitHub event.
 
-    That is reindex --check, lint-links, doctor, and verify over the pushed or proposed commits. The
+    That is reindex --check, lint-links and doctor, then verify and check on the new commits. The
     event is read from GITHUB_EVENT_PATH; with none, everything since init is verified. A shallow
     checkout is deepened from origin.
     """

@@ -7,6 +7,9 @@ import click
 from brain_git.brain import Brain
 from brain_git.cli import options, output
 
+_BROKEN_RULE = 3
+"""The hook's script stops code on this status alone. A program that cannot start gives 1 or 2."""
+
 
 @options.writer("install-hooks", "Set-up")
 @click.option("--git", is_flag=True, help="Only the git hook and the merge driver.")
@@ -45,10 +48,13 @@ def _chosen_hooks(git: bool, agent: bool, agents: tuple[str, ...]) -> dict[str, 
 def hook(name: str) -> int:
     """Judge what is staged.
 
-    NAME is pre-commit or commit-msg for the native hook, or reindex, lint-links or doctor for the
-    hooks of the pre-commit framework.
+    NAME is pre-commit or commit-msg for the native hook, or reindex, lint-links, doctor or check
+    for the hooks of the pre-commit framework. `check` judges the code alone, and fails with 3.
     """
-    verdict = Brain().checks.hook(name)
+    brain = Brain()
+    verdict = brain.checks.hook(name)
+    for note in brain.take_notes():
+        output.note(note)
     if output.mode.json:
         output.json(verdict)
     else:
@@ -56,6 +62,8 @@ def hook(name: str) -> int:
         if verdict.ok:
             for path in verdict.rewritten:
                 output.line(f"git brain: {path} was made anew and joins the commit", err=True)
-        elif name in ("pre-commit", "commit-msg"):
+        elif name in ("pre-commit", "commit-msg", "check"):
             output.line("git brain: the commit was stopped", err=True)
-    return 0 if verdict.ok else 1
+    if verdict.ok:
+        return 0
+    return _BROKEN_RULE if name == "check" else 1

@@ -236,7 +236,7 @@ def framework_change(view: View, source: str | None) -> Change:
 def _local_hook(gate: str) -> dict[str, object]:
     """A gate as a hook that runs the program on PATH, and passes where there is none."""
     command = f"git-brain hook {gate.removeprefix('brain-')}"
-    return {
+    hook: dict[str, object] = {
         "id": gate,
         "name": gate,
         "entry": f"sh -c 'if command -v git-brain >/dev/null; then {command}; fi'",
@@ -245,6 +245,9 @@ def _local_hook(gate: str) -> dict[str, object]:
         "pass_filenames": False,
         "stages": ["pre-commit", "manual"],
     }
+    if gate == framework.CHECK:
+        hook["verbose"] = True  # The framework would hide the warnings of a hook that passes.
+    return hook
 
 
 def _caveats(origin: Origin, path: str) -> list[str]:

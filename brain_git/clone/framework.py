@@ -12,7 +12,8 @@ PREK_CONFIG = "prek.toml"
 REINDEX = "brain-reindex"
 LINT_LINKS = "brain-lint-links"
 DOCTOR = "brain-doctor"
-GATES = (REINDEX, LINT_LINKS, DOCTOR)
+CHECK = "brain-check"
+GATES = (REINDEX, LINT_LINKS, DOCTOR, CHECK)
 RESEARCH_GATE = "brain-research-gate"
 
 

@@ -74,7 +74,7 @@ def calls_us(text: str) -> bool:
 
 
 def call(stage: str, *, for_team: bool) -> list[str]:
-    """Shell lines that run the clone's script, which starts Python only if the brain changed.
+    """Shell lines that run the clone's script.
 
     A team's file also serves clones that have the program and were never set up.
     """

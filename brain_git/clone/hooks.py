@@ -76,6 +76,8 @@ def problem(repo: Repository, layout: Layout) -> HookProblem | None:
         return HookProblem(twice, _FIX)
     if managers.framework_guards(repo):
         return _framework_problem(repo)
+    if any(map(migration.is_outdated, [location(repo), repo.common_dir / hook_script.CHECK])):
+        return HookProblem("the pre-commit hook is an earlier release's, and checks no code", _FIX)
     manager = managers.find(repo)
     if manager and manager.name == managers.SIMPLE and not managers.is_joined(repo, manager):
         return HookProblem(

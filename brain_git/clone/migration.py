@@ -1,6 +1,6 @@
-"""The one step that brings a clone's hooks from release 0.1.0 to today's.
+"""The one step that brings a clone's hooks from an earlier release to today's.
 
-That release renamed the user's hook, put its own script in that place, and ran the renamed one.
+Release 0.1.0 renamed the user's hook, put its own script in that place, and ran the renamed one.
 """
 
 from collections.abc import Iterable
@@ -11,6 +11,8 @@ from brain_git.formats.text import digest
 
 RENAMED_HOOK = "pre-commit.before-git-brain"
 _SCRIPT_DIGEST = "eadfe9a0690dbb4d06a9f887b567fa5d99ae630c"
+_BRAIN_ONLY_DIGEST = "1ce02685519d3fca7c18de4ccc379d27b0f0fa5d"
+"""Of the later script, which did not check a commit of code."""
 
 
 def migrate(hooks: Iterable[Path]) -> list[Path]:
@@ -20,7 +22,7 @@ def migrate(hooks: Iterable[Path]) -> list[Path]:
     """
     restored = []
     for hook in hooks:
-        is_old_script = _is_old_script(hook)
+        is_old_script = is_outdated(hook)
         if not (is_old_script or hook_files.is_unedited(hook) or _is_cut_short(hook)):
             continue
         if hook_files.put_back(hook, RENAMED_HOOK):
@@ -28,6 +30,11 @@ def migrate(hooks: Iterable[Path]) -> list[Path]:
         elif is_old_script:
             hook_files.write_script(hook)
     return restored
+
+
+def is_outdated(script: Path) -> bool:
+    """Whether a file is the unedited script of an earlier release."""
+    return digest(hook_files.content(script)) in (_SCRIPT_DIGEST, _BRAIN_ONLY_DIGEST)
 
 
 def starts_framework_twice(folder: Path) -> bool:

@@ -67,10 +67,10 @@ def is_small(old: Entry, new: Entry) -> bool:
     if old.fields.keys() != new.fields.keys() or letters(old) == letters(new):
         return False
     changed = [key for key in old.fields if old.fields[key] != new.fields[key]]
-    return all(key in _WORDED and _respelled(old.get(key), new.get(key)) for key in changed)
+    return all(key in _WORDED and is_respelled(old.get(key), new.get(key)) for key in changed)
 
 
-def _respelled(old: str, new: str) -> bool:
+def is_respelled(old: str, new: str) -> bool:
     """Whether two texts have the same figures and negations, and nearly the same words."""
     old = fold(old)
     new = fold(new)

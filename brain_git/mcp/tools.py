@@ -168,6 +168,19 @@ def stale(brain: Brain, limit: Cap = None) -> object:
     return brain.recall.stale()[:limit]
 
 
+def check(
+    brain: Brain,
+    range: Annotated[str, Field(description="main for this branch, or A..B.")] = "",
+    staged: Annotated[bool, Field(description="Only what is staged.")] = False,
+) -> object:
+    """Check your uncommitted code for known mistakes. Ask before you commit or finish.
+
+    A `fail` breaks a page's rule. A `warn` undoes an earlier commit, brings back a reverted one, or
+    removes a name that a page still uses.
+    """
+    return brain.checks.check(range or None, staged=staged)
+
+
 def install_skill(
     brain: Brain,
     name: Annotated[str, Field(description="NAME, REGISTRY/NAME or OWNER/REPO/NAME, then @REF.")],
@@ -189,4 +202,5 @@ READERS: list[Callable[..., object]] = [
     links,
     why,
     stale,
+    check,
 ]

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from brain_git.rules.reverts import Revert
 
 CHECK = "timeline"
+UNEXPLAINED = "the truth changed with no new timeline entry"
 MEND = "git brain commit -m WHY"
 _NAME_UP_TO = 3
 
@@ -414,8 +415,7 @@ def describe(breach: Breach, mend: str) -> Iterator[Finding]:
         yield fail(None, f"the page was deleted with {entries}", hint)
         return
     if breach.unexplained:
-        message = "the truth changed with no new timeline entry"
-        yield fail(_first_difference(breach.before, page), message, "adds the entry")
+        yield fail(_first_difference(breach.before, page), UNEXPLAINED, "adds the entry")
     timeline = line_at(page.text, page.timeline_marker[0]) if page.timeline_marker else None
     for entry in breach.lost[:_NAME_UP_TO]:
         new = breach.rewordings.get(entry)

@@ -1,10 +1,12 @@
 """Each index must list the pages as they are."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
 from brain_git.formats import listing
+from brain_git.formats.text import clean
 from brain_git.store import indexes
 from brain_git.store.view import View
 
@@ -34,6 +36,45 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
         if view.layout.collection_indexed_by(path) not in excused:
             findings.append(Finding(CHECK, "fail", path, None, STALE, _HINT))
     return findings
+
+
+def for_hand_edits(view: View, findings: list[Finding]) -> list[Finding]:
+    """The findings of `check`, for someone who may not have the program.
+
+    An index that still lists the right pages is only a warning. For another, the hint has the edit.
+    """
+    if not any(finding.message == STALE for finding in findings):
+        return findings
+    edits = indexes.regenerate(view, None).edits
+    eased = []
+    for finding in findings:
+        if finding.message == STALE and finding.path:
+            present = _entries(view.snapshot.read(finding.path))
+            eased.append(_by_hand(finding, present, _entries(edits[finding.path].data)))
+        else:
+            eased.append(finding)
+    return eased
+
+
+def _entries(index: bytes | None) -> dict[str, str]:
+    """The lines of an index that describe a page, each by its link."""
+    return listing.described(clean((index or b"").decode(errors="replace")))
+
+
+def _by_hand(finding: Finding, present: dict[str, str], wanted: dict[str, str]) -> Finding:
+    """The finding for a stale index, given the entries that it has and those that it should."""
+    missing = [line for link, line in wanted.items() if link not in present]
+    spare = [link for link in present if link not in wanted]
+    if missing:
+        edit = f"add this line in its order, with a blank line on each side: {missing[0]}"
+    elif spare:
+        edit = f"delete the line that starts `{spare[0]}`, and a blank line beside it"
+    elif present != wanted:
+        hint = "it lists the right pages, so this can wait for the next `git brain reindex`"
+        return replace(finding, severity="warn", hint=hint)
+    else:
+        return finding
+    return replace(finding, hint=f"{finding.hint}; without git brain, {edit}")
 
 
 def _not_ours_yet(view: View, index: str) -> str | None:

@@ -229,3 +229,19 @@ def test_away_from_github_it_takes_a_range(hub, brain):
 def test_a_missing_payload_names_the_variable(brain, tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_EVENT_PATH", str(tmp_path / "none.json"))
     assert "GITHUB_EVENT_PATH" in brain.run("ci", status=1).err
+
+
+def test_a_teammate_without_the_program_can_correct_a_page_and_add_one(brain):
+    brain.create_page("queue", "Jobs wiat in Postgres.")
+    brain.replace(PAGE, "wiat in", "wait in")
+    brain.commit()
+    findings = brain.run("ci", "--json").json["findings"]
+    assert {"index", "timeline"} <= {finding["check"] for finding in findings}
+    brain.replace(PAGE, "in Postgres", "in Redis")
+    brain.commit({"brain/pages/zebra.md": new_page("zebra")})
+    said = brain.run("ci", status=1).out
+    entry = re.search(r"end the timeline with the line `(.*?)`", said)[1]
+    listed = re.search(r"on each side: (.*)", said)[1]
+    index = "brain/index.md"
+    brain.commit({PAGE: f"{brain.read(PAGE)}{entry}\n", index: f"{brain.read(index)}\n{listed}\n"})
+    brain.run("ci")

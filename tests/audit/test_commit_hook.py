@@ -73,17 +73,17 @@ def test_a_commit_of_one_path_leaves_other_staged_pages_out(hooked):
     assert hooked.status == ["A  brain/pages/later.md"]
 
 
-def test_unrelated_code_starts_no_python_and_takes_no_brain_file(hooked, tmp_path):
-    script(tmp_path / "bin/git-brain", f"touch '{tmp_path}/started'")
+def test_a_broken_program_stops_no_code_and_that_takes_no_brain_file(hooked, tmp_path):
+    script(tmp_path / "bin/git-brain", "echo broken >&2; exit 1")
     env = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
     hooked.write("brain/pages/draft.md", new_page("draft"))
     hooked.write("src/app.py", "changed\n")
     commit(hooked, "-a", env=env)
     assert hooked.changed() == ["src/app.py"]
-    assert not (tmp_path / "started").exists()
+    hooked.git("config", "brain.checkSeconds", "0")
+    assert commit(hooked, "--allow-empty", env=env).err == ""
     hooked.git("add", "-A")
-    commit(hooked, env=env)
-    assert (tmp_path / "started").exists()
+    assert "broken" in commit(hooked, env=env, status=1).err
 
 
 def test_an_old_problem_blocks_nothing(hooked):

@@ -8,7 +8,7 @@ from brain_git.clone import ci_files
 from tests.support.hooks import workspace
 
 CONFIG = ".pre-commit-config.yaml"
-IDS = [{"id": "brain-reindex"}, {"id": "brain-lint-links"}, {"id": "brain-doctor"}]
+IDS = [{"id": f"brain-{name}"} for name in ("reindex", "lint-links", "doctor", "check")]
 
 
 def written(sandbox, operation, source="acme/git-brain@v1"):
@@ -71,7 +71,7 @@ def test_a_wheel_invents_no_address(brain, installed_from):
         written(brain, ci_files.workflow_change, None)
     assert "--source" in refusal.value.hint
     brain.commit({CONFIG: written(brain, ci_files.framework_change, None)})
-    assert brain.process("pre-commit", "run", "--all-files").out.count("Passed") == 3
+    assert brain.process("pre-commit", "run", "--all-files").out.count("Passed") == 4
 
 
 def test_the_workflow_serves_a_merge_queue_and_takes_no_short_id(brain):

@@ -17,8 +17,8 @@ def stage_a_broken_link(sandbox):
     sandbox.git("add", "brain")
 
 
-def released_script(file):
-    stored = json.loads((PROJECT / "tests/released/brains/0.1.0/project.json").read_text())
+def released_script(file, release="0.1.0"):
+    stored = json.loads((PROJECT / f"tests/released/brains/{release}/project.json").read_text())
     [lines] = [part[HOOK] for part in stored.values() if isinstance(part, dict) and HOOK in part]
     script(file, "").write_text("".join(lines))
 
@@ -130,6 +130,17 @@ def test_the_script_of_the_release_is_renewed_or_removed(brain):
     released_script(brain / HOOK)
     assert "removed the pre-commit hook" in uninstall(brain)
     assert not (brain / HOOK).exists()
+
+
+@pytest.mark.parametrize("place", [HOOK, ".git/hooks/git-brain"])
+def test_doctor_renews_a_script_that_checks_no_code(brain, place):
+    if place != HOOK:
+        script(brain / HOOK, "echo mine")
+    install(brain)
+    released_script(brain / place, "format-2")
+    assert "checks no code" in brain.run("doctor", "--offline").out
+    brain.run("doctor", "--offline", "--fix")
+    assert brain.read(place) == (PROJECT / "hooks/pre-commit").read_text()
 
 
 def test_prek_that_the_release_moved_aside_and_that_came_back_is_mended(brain):

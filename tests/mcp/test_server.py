@@ -18,6 +18,7 @@ from brain_git.mcp.server import build
 from tests.support.guarding import TOKEN
 
 READERS = {"search", "context", "read_page", "list_pages", "timeline", "links", "why", "stale"}
+READERS.add("check")
 
 
 def client(sandbox, *flags):
@@ -79,6 +80,7 @@ def test_an_agent_can_recall_and_write(repo):
         repo.write("src/app.py", "changed")
         assert await say_stale(session) == ["search", "list_pages", "read_page"]
         assert [page["id"] for page in await call(session, "stale")] == ["queue"]
+        assert (await call(session, "check", range=""))["change"] == "uncommitted work"
         await call(session, "confirm", id=["queue", "first"], summary="Read it", source="A review")
         assert await say_stale(session) == []
         await call(session, "archive_page", id="first", reversal_summary="Done with")
