@@ -90,11 +90,12 @@ def files_in(snapshot: Snapshot, folder: str, listed: Mapping[str, Entry] | None
         return dict(zip(filtered, contents, strict=True))
 
     def read(path: str, entry: Entry) -> bytes:
-        if path in filtered:
+        """One file's content, as its author wrote it, or for a link its target."""
+        if path in filtered:  # Git stores another form, so the filter must run.
             return smudged()[path]
-        if entry.mode == SYMLINK and snapshot.entry(path) != entry:
+        if entry.mode == SYMLINK and snapshot.entry(path) != entry:  # It is listed, not on disk.
             return objects.read(entry.oid)
-        if path not in plain:
+        if entry.mode in (SYMLINK, SUBMODULE):
             return snapshot.read(path) or b""
         data = snapshot.content(path, entry.oid)
         # Line ends that git would convert on `git add` are no part of the content.
