@@ -12,7 +12,7 @@ from types import UnionType
 from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
 from brain_git.errors import UsageError
-from brain_git.formats import lists
+from brain_git.formats import lists, page_rules
 
 
 class About(NamedTuple):
@@ -39,11 +39,29 @@ Reinstate = Annotated[str | None, About("Why a reversed claim is brought back.")
 ENTRY_KIND = About("decision, evidence, reversal or note.")
 
 _COVERS = About(
-    "The code that the page is about: globs, or PATH::Name for one symbol.", split=lists.globs
+    "The code that the page is about: globs, or PATH::Name for one symbol."
+    " With show:GLOB the page is shown for those files, and never goes stale by them.",
+    split=lists.globs,
 )
 Covers = Annotated[Sequence[str], _COVERS]
 NewCovers = Annotated[
     Sequence[str] | None, _COVERS._replace(clear="Remove all of the page's `covers`.")
+]
+Forbid = Annotated[
+    Sequence[str],
+    About(
+        "Adds rules: code that no change may bring into `covers`, such as shlex.quote($$$). $NAME"
+        " is any one piece of code, $$$ any number. For other files, text:WORDS or regex:PATTERN.",
+        split=page_rules.typed,
+    ),
+]
+Require = Annotated[
+    Sequence[str],
+    About("Adds rules: code that `covers` has now and must keep.", split=page_rules.typed),
+]
+DropRule = Annotated[
+    Sequence[str],
+    About("The patterns of rules to remove. Others are kept.", split=page_rules.typed),
 ]
 
 

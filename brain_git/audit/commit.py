@@ -227,8 +227,8 @@ def _mend(
         page = _restore_all(change, path, page, losses, scanner)
         if _still_lost(page, losses):
             why = f"{why} (text was redacted)"
-    is_same_truth = all(sameness.same_truth(breach.before, page) for breach in breaches)
-    decides = not is_deleted and not is_same_truth
+    is_same = all(sameness.same_belief(breach.before, page) for breach in breaches)
+    decides = not is_deleted and not is_same
     fingerprints = [corrections.fingerprint(entry) for entry in corrected]
     return _explain(view, path, page, why, source, decides=decides, corrects=fingerprints)
 

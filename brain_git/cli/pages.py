@@ -10,6 +10,17 @@ from brain_git.brain import Brain
 from brain_git.cli import options, output, stdin
 from brain_git.formats import lists
 
+_RULE_FLAGS = ("forbid", "require", "drop_rule")
+_forbid = click.option(
+    "--forbid",
+    metavar="PATTERN",
+    multiple=True,
+    help="Code that no change may bring in, like 'eval($$$)'; or text:WORDS, or regex:PATTERN.",
+)
+_require = click.option(
+    "--require", metavar="PATTERN", multiple=True, help="Code that is there now, and must stay."
+)
+
 
 @options.writer("create-page", "Pages")
 @click.option("--id", "id", help="Lower-case words and hyphens. By default, made from the title.")
@@ -24,6 +35,8 @@ from brain_git.formats import lists
 @options.source
 @click.option("--truth", metavar="TEXT|-", help="What is believed; - reads standard input.")
 @options.covers
+@_forbid
+@_require
 @options.reinstate
 def create_page(brain: Brain, truth: str | None, **flags: Any) -> None:
     """Make a page."""
@@ -39,6 +52,9 @@ def create_page(brain: Brain, truth: str | None, **flags: Any) -> None:
 @click.option("--kind", help="decision (the default), evidence, reversal or note.")
 @click.option("--expect", metavar="BLOB", help="Refuse unless `read-page --json` still gives this.")
 @options.covers
+@_forbid
+@_require
+@click.option("--drop-rule", metavar="PATTERN", multiple=True, help="Remove the rule that has it.")
 @options.reverses
 @options.reinstate
 def update_truth(
@@ -48,8 +64,12 @@ def update_truth(
 
     The new truth comes from standard input. It lands in one commit with its timeline entry and the
     index. The sentences that it takes out are shown.
+
+    --forbid and --require add to the page's rules. With a rule or a title and no --truth, the truth
+    stays as it is.
     """
-    if truth == "-" or (truth is None and flags["title"] is None):
+    may_keep_truth = flags["title"] is not None or any(flags[name] for name in _RULE_FLAGS)
+    if truth == "-" or (truth is None and not may_keep_truth):
         truth = options.read_stdin("new truth")
     else:
         truth = stdin.text(truth, "--truth")

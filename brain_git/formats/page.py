@@ -19,7 +19,8 @@ UNDER_WAY = ("active", "open", "in-progress", "in progress", "ongoing", "wip", "
 OVER = (*RETIRED, "done", "completed", "closed", "finished", "cancelled", "dropped")
 TOUCHED = ("updated", "updated_at", "modified", "date", "created", "created_at")
 """The fields that say when a page was last worked on, the most telling first."""
-LISTS = ("tags", "covers", "aliases")
+RULE_FIELDS = ("forbid", "require")
+LISTS = ("tags", "covers", "aliases", *RULE_FIELDS)
 """The fields whose items are joined when two versions of a page become one."""
 TRUTH_MARKER = "<!-- compiled_truth -->"
 TIMELINE_MARKER = "## Timeline"
@@ -100,7 +101,7 @@ class Page:
         return yaml_read.as_text(self.header.fields.get(name))
 
     def get_list(self, name: str) -> list[str]:
-        return yaml_read.as_list(self.header.fields.get(name))
+        return list_field(name, self.header.fields.get(name))
 
     @property
     def title(self) -> str:
@@ -200,6 +201,13 @@ class Page:
     def _splice(self, start: int, end: int, new: str) -> "Page":
         """The page with `new` in place of one stretch, given the page's own line ends."""
         return Page(self.text[:start] + in_style_of(self.text, new) + self.text[end:])
+
+
+def list_field(name: str, value: object) -> list[str]:
+    """The items of a header field. A text is split at its commas, unless it is a rule's pattern."""
+    if name in RULE_FIELDS and isinstance(value, str):
+        value = [yaml_read.as_setting(value)]
+    return yaml_read.as_list(value)
 
 
 def _find_truth(text: str, start: int) -> re.Match[str] | None:

@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from brain_git.formats import links, timeline
+from brain_git.formats import links, page_rules, timeline
 from brain_git.formats.links import Link
 from brain_git.formats.page import Page
 from brain_git.formats.timeline import Entry
@@ -29,6 +29,11 @@ def same_truth(old: Page, new: Page) -> bool:
         if _words(old_text, find(old_text)) != _words(new_text, find(new_text)):
             return False
     return True
+
+
+def same_belief(old: Page, new: Page) -> bool:
+    """Whether two versions of a page have the same truth and the same rules."""
+    return same_truth(old, new) and page_rules.same_rules(old, new)
 
 
 def _unmarked(truth: str) -> str:

@@ -8,15 +8,19 @@ from brain_git.errors import BrainError, UsageError, one_of
 from brain_git.formats import lists, text
 from brain_git.formats.claims import key, sentences
 from brain_git.formats.page import Page, trim
+from brain_git.formats.page_rules import Rule, in_header
 from brain_git.formats.timeline import KINDS, Entry
 from brain_git.formats.yaml_read import as_text
-from brain_git.pages import edit, lookup, rewrite
+from brain_git.pages import edit, lookup, page_rules, rewrite
 from brain_git.parameters import (
     ENTRY_KIND,
     About,
+    DropRule,
+    Forbid,
     NewCovers,
     PageId,
     Reinstate,
+    Require,
     Reverses,
     Source,
     Truth,
@@ -46,17 +50,23 @@ def update_truth(
         str | None, About("The `blob` from `read_page`. Refuses if the page has changed.")
     ] = None,
     covers: NewCovers = None,
+    forbid: Forbid = (),
+    require: Require = (),
+    drop_rule: DropRule = (),
     reverses: Reverses = None,
     reinstate: Reinstate = None,
 ) -> Change:
-    """Replace the truth and append the reason, in one commit. With a title alone, retitle."""
+    """Replace the truth and append the reason, in one commit.
+
+    With only a title or rules, the truth stays.
+    """
     default_kind = "reversal" if reverses else "decision"
     kind = one_of("kind", kind or default_kind, KINDS)
     path = lookup.find(view, id)
     page = edit.open_page(view, path)
     name = page_id(path)
-    only_retitles = truth is None and title is not None
-    typed = page.truth if only_retitles else truth
+    keeps_truth = truth is None and (title is not None or bool(forbid or require or drop_rule))
+    typed = page.truth if keeps_truth else truth
     truth, fields, carried = _accepted_truth(view, path, page, typed or "", expect)
     fields |= _new_title(page, title, fields.get("title"))
     old_globs = declared(page.get_list("covers"))
@@ -65,19 +75,24 @@ def update_truth(
     globs = old_globs if covers is None else given(view, covers)
 
     change = edit.change_for("update-truth", path, f"update {name}", summary or "", source or "")
-    digests = {} if only_retitles else vouching(view, globs, change)
-    default_summary = "Changed the title" if only_retitles else "Updated the compiled truth"
+    old_rules = in_header(page.header.fields)
+    rules = page_rules.wanted(old_rules, fields, forbid, require, drop_rule)
+    untried = [rule for rule in rules if rule not in old_rules or globs != old_globs]
+    change.notes += page_rules.tried(view, untried, globs)
+    digests = {} if keeps_truth else vouching(view, globs, change)
     entry = Entry.new(
         view.now,
         kind,
-        summary or default_summary,
+        summary or _default_summary(keeps_truth, is_retitled="title" in fields),
         source=source or "git brain update-truth",
         affects=[name],
         reverses=_claim(reverses),
+        rules=page_rules.difference(old_rules, rules),
         **digests,
     )
     has_same_truth = bool(page.truth_marker) and trim(truth) == page.truth
-    if has_same_truth and globs == old_globs and not fields and not carried:
+    has_same_header = globs == old_globs and rules == old_rules and not fields
+    if has_same_truth and has_same_header and not carried:
         is_explained = bool(summary or reverses)
         if _records_nothing(view, page, entry, reinstate, is_explained=is_explained):
             return Change()
@@ -85,22 +100,30 @@ def update_truth(
     entries = [*carried, entry, *reinstatements(view, page.truth, truth, reinstate)]
     new_page = _replace_truth(view, name, page, truth, entries, change)
     change.notes += _about_covers(name, old_globs, globs)
+    change.notes += [f"{name} no longer {rule}" for rule in old_rules if rule not in rules]
     if Page(truth).entries:
         change.notes.append("the new truth holds a timeline, kept as text")
     if kind == "reversal" and "title" not in fields:
         change.notes += _about_title(page, name, reverses or page.truth, truth)
     if not summary:
         change.notes.append("no reason was recorded; --summary gives one")
-    return edit.save(view, path, new_page, change, **_header_edits(page, fields, globs))
+    return edit.save(view, path, new_page, change, **_header_edits(page, fields, globs, rules))
+
+
+def _default_summary(keeps_truth: bool, *, is_retitled: bool) -> str:
+    if not keeps_truth:
+        return "Updated the compiled truth"
+    return "Changed the title" if is_retitled else "Changed the rules"
 
 
 def _header_edits(
-    page: Page, fields: dict[str, str | list[str]], globs: list[str]
+    page: Page, fields: dict[str, str | list[str]], globs: list[str], rules: list[Rule]
 ) -> dict[str, str | list[str] | None]:
     """The header fields to set beside a new truth. One that is None is removed."""
     edits: dict[str, str | list[str] | None] = dict(fields)
     if globs != declared(page.get_list("covers")):
         edits["covers"] = globs or None
+    edits.update(page_rules.header_edits(in_header(page.header.fields), rules))
     if "title" not in edits:
         edits.update(_heading_as_title(page))
     return edits
@@ -154,12 +177,12 @@ def _replace_truth(
     return page.with_entries(entries).with_truth(truth).with_timeline_opening(old_timeline)
 
 
-def _new_title(page: Page, typed: str | None, in_header: str | list[str] | None) -> dict[str, str]:
+def _new_title(page: Page, typed: str | None, carried: str | list[str] | None) -> dict[str, str]:
     """The `title` field to set, if one was typed or came in the header of a whole page."""
     if typed is not None and edit.required("title", typed).strip() != page.title:
         return {"title": edit.title(typed)}
-    if in_header:
-        return {"title": edit.title(as_text(in_header))}
+    if carried:
+        return {"title": edit.title(as_text(carried))}
     return {}
 
 
@@ -233,9 +256,12 @@ def archive_page(
     page = edit.open_page(view, path)
     name = page_id(path)
     entries = []
-    if reversal_summary:
+    why = reversal_summary
+    if not why and page.status != "archived" and in_header(page.header.fields):
+        why = "Archived this page, which ends its rules"
+    if why:
         source = "git brain archive-page"
-        entry = Entry.new(view.now, "reversal", reversal_summary, source=source, affects=[name])
+        entry = Entry.new(view.now, "reversal", why, source=source, affects=[name])
         if not repeats(page.last_entry, entry):
             entries.append(entry)
     if page.status == "archived" and not entries:
@@ -290,7 +316,8 @@ def _claim(claim: str | None) -> str | None:
 
 def repeats(last: Entry | None, new: Entry) -> bool:
     """Whether a new entry is the last one again at another time, as when an agent retries."""
-    return last is not None and last.fields | {"time": ""} == new.fields | {"time": ""}
+    ignored = {"time": "", "rules": ""}
+    return last is not None and last.fields | ignored == new.fields | ignored
 
 
 def _check_expected(name: str, blob: str, expect: str) -> None:

@@ -7,14 +7,17 @@ from brain_git.code.covers import given
 from brain_git.errors import BrainError, NotFoundError, UsageError, one_of, suggest
 from brain_git.formats import timeline, yaml_write
 from brain_git.formats.page import STATUSES, Page
+from brain_git.formats.page_rules import as_fields
 from brain_git.formats.text import fold, slug
 from brain_git.formats.timeline import Entry
 from brain_git.git.entries import unportable
-from brain_git.pages import beliefs, edit, rewrite
+from brain_git.pages import beliefs, edit, page_rules, rewrite
 from brain_git.parameters import (
     About,
     Covers,
+    Forbid,
     Reinstate,
+    Require,
     Source,
     Truth,
 )
@@ -39,6 +42,8 @@ def create_page(
     source: Source = None,
     truth: Truth = None,
     covers: Covers = (),
+    forbid: Forbid = (),
+    require: Require = (),
     reinstate: Reinstate = None,
 ) -> Change:
     """Make a page. Its id comes from the title unless one is given."""
@@ -49,6 +54,7 @@ def create_page(
     path = free_path(view, folder, name)
     truth, header, carried = rewrite.take_apart(truth or "", Page(""))
     globs = given(view, covers or header.get("covers", ()))
+    rules = page_rules.wanted([], header, forbid, require)
     now = timeline.stamp(view.now)
     standard_fields: dict[str, yaml_write.Value] = {
         "id": name,
@@ -57,11 +63,13 @@ def create_page(
         "status": one_of("status", status, STATUSES),
         "tags": beliefs.clean_tags(tags or header.get("tags", ())),
         "covers": globs,
+        **as_fields(rules),
         "created": now,
         "updated": now,
     }
 
     change = edit.change_for("create-page", path, f"create {name}", title, source or "")
+    change.notes += page_rules.tried(view, rules, globs)
     if not truth.strip():
         truth = PLACEHOLDER
         change.notes.append(f"{name} has no truth yet: `git brain update-truth {name}` writes it")
@@ -71,6 +79,7 @@ def create_page(
         f"Created this page: {title}",
         source=source or "git brain create-page",
         affects=[name],
+        rules=page_rules.difference([], rules),
         **beliefs.vouching(view, globs, change),
     )
     page = Page.new(_header(standard_fields, header), truth, entry)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from brain_git.formats import revert_message
 from brain_git.formats.page import Page
+from brain_git.formats.page_rules import same_rules
 from brain_git.formats.revert_message import RevertMessage
 from brain_git.formats.sameness import essences, same_truth
 from brain_git.git import log, merge
@@ -149,6 +150,9 @@ class Revert(NamedTuple):
             return set()
         for path in before.keys() & after.keys():
             expected = before[path]
+            versions = [expected, *(step.old[path] for step in steps if path in step.old)]
+            if not any(same_rules(version, after[path]) for version in versions):
+                return set()
             for step in steps:
                 if path in step.old and path in step.new:
                     expected = _without(expected, step.old[path], step.new[path])

@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _INSERT = f"INSERT OR REPLACE INTO files VALUES ({', '.join('?' * len(Row._fields))})"
+_MAY_RULE = """role = 'page' AND NOT retired
+    AND (instr(header, '"forbid"') OR instr(header, '"require"'))"""
 _UNDER = "path > ? AND path < ?"
 _OWN = "role NOT IN ('document', 'picture')"
 """Leaves out what is read in place, which nothing may judge, move or rewrite."""
@@ -114,6 +116,10 @@ class Catalog:
             return self._rows(MAY_COVER)
         return self._rows(f"path {IN_LIST} AND {MAY_COVER}", as_list(paths))
 
+    def pages_that_may_have_rules(self) -> list[Row]:
+        """The pages that are not retired and may have `forbid` or `require`."""
+        return self._rows(_MAY_RULE)
+
     def possible_projects(self) -> list[Row]:
         """Every page that `rows.is_project` accepts, and a few more."""
         return self._rows(
@@ -127,6 +133,9 @@ class Catalog:
 
     def is_retired(self, path: str) -> bool:
         return self._any("path = ? AND retired", path)
+
+    def may_have_rules(self) -> bool:
+        return self._any(_MAY_RULE)
 
     def has_files_in(self, folder: str) -> bool:
         return self._any(_UNDER, *_bounds(folder))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from brain_git.formats.page import Page
-from brain_git.formats.sameness import essence, essences, same_truth
+from brain_git.formats.sameness import essence, essences, same_belief
 from brain_git.formats.timeline import Entry
 from brain_git.git.log import Commit
 from brain_git.pages import edit
@@ -39,10 +39,10 @@ def taken_back(step: PageStep) -> Page:
 
 
 def is_built_on(head: View, step: PageStep, path: str) -> bool:
-    """Whether a page that the commit made has since been given another truth."""
+    """Whether a page that the commit made has since been given another truth or rule."""
     if step.old or not head.snapshot.exists(path):
         return False
-    return not same_truth(step.new, head.page(path))
+    return not same_belief(step.new, head.page(path))
 
 
 def explain(merged: View, change: Change, commit: Commit, step: PageStep, path: str) -> None:
@@ -51,8 +51,8 @@ def explain(merged: View, change: Change, commit: Commit, step: PageStep, path: 
         return
     page = edit.open_page(merged, path)
     old = step.old
-    same_belief = old and old.status == step.new.status and same_truth(old, step.new)
-    if step.added or not same_belief:
+    is_same = old and old.status == step.new.status and same_belief(old, step.new)
+    if step.added or not is_same:
         page = page.with_entries(_reversals(merged, commit, step, page, page_id(path)))
     elif old and old.header.fields == step.new.header.fields:
         return  # Only its links followed another page.

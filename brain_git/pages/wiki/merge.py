@@ -4,9 +4,9 @@ import json
 import re
 
 from brain_git.errors import BrainError, UsageError, errors_in
-from brain_git.formats import frontmatter, listing, markdown, privacy, yaml_write
+from brain_git.formats import frontmatter, listing, markdown, page_rules, privacy, yaml_write
 from brain_git.formats.page import LISTS, Page, trim
-from brain_git.formats.text import clean, one_line
+from brain_git.formats.text import clean, one_line, some
 from brain_git.formats.trailers import Key
 from brain_git.formats.yaml_read import is_flat
 from brain_git.pages import edit, move, rewrite
@@ -38,6 +38,8 @@ def merge(
     relinked = view.after(change)
     old = as_read(view.layout, source, edit.open_page(relinked, source))
     page = edit.open_page(relinked, target)
+    change.notes += _about_rules(old, page, name, page_id(target))
+    change.notes += _about_rules(page, old, page_id(target), name)
     fields, clashes = _fields(old, page)
     if fields:
         with errors_in(target):
@@ -76,6 +78,22 @@ def _require_safe(view: View, source: str, target: str) -> None:
             f"{target} is archived or superseded, so its new text would drop out of search",
             "merge the other way round",
         )
+
+
+def _about_rules(page: Page, other: Page, name: str, other_name: str) -> list[str]:
+    """A note if a page's rules will hold in more code. Raises if they would hold in less."""
+    if not page_rules.in_header(page.header.fields):
+        return []
+    anchors = page.get_list("covers")
+    gained = [anchor for anchor in other.get_list("covers") if anchor not in anchors]
+    if not gained:
+        return []
+    if not anchors:
+        raise BrainError(
+            f"the rules of {name} hold everywhere, and would hold only in what {other_name} covers",
+            f"first give {name} its own --covers, or take away those of {other_name}",
+        )
+    return [f"the rules of {name} now hold in {some(gained, 5)} too"]
 
 
 def _is_private(view: View, path: str) -> bool:

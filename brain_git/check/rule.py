@@ -1,0 +1,122 @@
+"""The check `rule`: a change may not add what a page forbids, nor remove what one requires."""
+
+from collections.abc import Iterator
+
+from brain_git.check.diff import Diff
+from brain_git.check.rule_breaches import Breach, Search
+from brain_git.check.rule_edits import Edit
+from brain_git.code import covers, pattern_rules
+from brain_git.code.pattern_files import ALLOW
+from brain_git.code.pattern_rules import PageRule
+from brain_git.errors import UsageError
+from brain_git.findings import Finding
+from brain_git.formats import sameness
+from brain_git.formats.page import Page
+from brain_git.formats.page_rules import FORBID
+from brain_git.formats.text import one_line
+from brain_git.rules import append_only
+
+CHECK = "rule"
+_TITLE_WIDTH = 100
+
+
+def find(diff: Diff) -> list[Finding]:
+    """A failure for each breach that a change brings in. A warning where that cannot be told."""
+    pages = _ChangedPages(diff)
+    rules = list(dict.fromkeys(pattern_rules.declared(diff.brain) + pages.unexplained_rules()))
+    if not rules:
+        return []
+    edits = [Edit(changed) for changed in diff.files]
+    findings_by_rule = {}
+    for rule in rules:
+        findings = list(_judge(diff, rule, pages, edits))
+        if findings:
+            findings_by_rule[rule] = findings
+    current = pattern_rules.without_superseded(diff.brain, list(findings_by_rule))
+    kept: list[Finding] = []
+    for rule in current:
+        kept += findings_by_rule[rule]
+    return list(dict.fromkeys(kept))
+
+
+class _ChangedPages:
+    """What a change does to the pages that had rules."""
+
+    def __init__(self, diff: Diff) -> None:
+        before = diff.brain_before
+        after = diff.brain
+        self._rules: dict[str, list[PageRule]] = {}
+        self._new: dict[str, Page] = {}
+        changed = after.snapshot.changes_since(before.snapshot, *after.layout.folders)
+        self._old = append_only.pages_at(before, changed)
+        for path, page in self._old.items():
+            self._rules[path] = pattern_rules.of_page(before, path, page)
+        if any(self._rules.values()):
+            self._new = append_only.pages_at(after, changed)
+
+    def unexplained_rules(self) -> list[PageRule]:
+        """The old rules of each page that was deleted or edited with no entry. They still hold."""
+        if not any(self._rules.values()):
+            return []
+        rules = []
+        for breach in append_only.compare(self._old, self._new):
+            if breach.unexplained or not breach.after:
+                rules += self._rules[breach.old_path]
+        return rules
+
+    def former_anchors(self, rule: PageRule) -> tuple[str, ...]:
+        """Where a rule held before the change, if the change edits its page."""
+        for old in self._rules.get(rule.path, ()):
+            if old.rule == rule.rule:
+                return old.anchors
+        return ()
+
+    def has_new_truth(self, rule: PageRule) -> bool:
+        """Whether the change keeps a rule, and rewrites its page's truth with an entry."""
+        old = self._old.get(rule.path)
+        new = self._new.get(rule.path)
+        if not (old and new and self.former_anchors(rule)) or sameness.same_truth(old, new):
+            return False
+        return bool(sameness.tally(new) - sameness.tally(old))
+
+
+def _judge(
+    diff: Diff, rule: PageRule, pages: _ChangedPages, edits: list[Edit]
+) -> Iterator[Finding]:
+    """The findings for one rule."""
+    anchors = list(rule.anchors)
+    # Where the page follows a rename in the same change, the old files are known by the old names.
+    renamed = [edit.old_path for edit in edits if edit.changed.is_renamed]
+    anchors += [old for old in pages.former_anchors(rule) if covers.select([old], sorted(renamed))]
+    covered = [edit for edit in edits if edit.old_anchors(anchors) or edit.new_anchors(anchors)]
+    if not covered:
+        return
+    try:
+        search = Search(diff.brain, rule.rule, anchors, covered)
+    except UsageError as error:
+        message = f"the rule {rule.rule.quoted} of {rule.id} cannot be used: {error.message}"
+        yield Finding(CHECK, "warn", rule.path, None, message, error.hint)
+        return
+    for breach in search.breaches():
+        yield _finding(rule, breach, is_updated=pages.has_new_truth(rule))
+    for path, reason in search.unsearched.items():
+        message = f"this file was not checked against the rules of {rule.id}: {reason}"
+        yield Finding(CHECK, "warn", path, None, message, f"read it against {rule.path}")
+
+
+def _finding(rule: PageRule, breach: Breach, *, is_updated: bool) -> Finding:
+    """The finding for a breach. It only warns if the change has updated the rule's page."""
+    reason = ". ".join(filter(None, [one_line(rule.title, _TITLE_WIDTH).rstrip("."), rule.reason]))
+    message = f"{rule.id} {rule.rule}"
+    if rule.rule.kind != FORBID:
+        message += ", which this removes"
+    message += f": {reason}"
+    drop = f"`git brain update-truth {rule.id} --drop-rule PATTERN --summary WHY`"
+    if is_updated:
+        hint = f"this change updates the page and keeps its rule; {drop} drops that"
+        return Finding(CHECK, "warn", breach.path, breach.line, message, hint)
+    hint = (
+        f"follow {rule.path}. For an exception, add a comment `{ALLOW} REASON` on the line. "
+        f"If the decision has changed, update the page in the same change: {drop}"
+    )
+    return Finding(CHECK, "fail", breach.path, breach.line, message, hint)

@@ -1,0 +1,164 @@
+"""Where a change breaks one rule: the forbidden code that it adds, the required that it removes."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from brain_git.check.rule_edits import Edit
+from brain_git.code import pattern_survey, patterns
+from brain_git.code.pattern_files import ALLOW, TOO_LARGE, Span, UnsearchableError
+from brain_git.code.patterns import Match
+from brain_git.formats.page_rules import FORBID, Rule
+from brain_git.store.view import View
+
+
+class Breach(NamedTuple):
+    path: str
+    line: int | None
+
+
+class _Found(NamedTuple):
+    """A match in either version of a changed file."""
+
+    edit: Edit
+    match: Match
+    wording: str
+    hunk: int | None
+
+
+class Search:
+    """The search of a change for one rule. Raises `UsageError` if its pattern cannot be used."""
+
+    def __init__(self, view: View, rule: Rule, anchors: Sequence[str], edits: list[Edit]) -> None:
+        """`view` is the brain, with its code, as the change leaves it."""
+        self._view = view
+        self._rule = rule
+        self._anchors = anchors
+        self._pattern = patterns.parse(rule.pattern)
+        self._edits = edits
+        self.unsearched: dict[str, str] = {}
+        """The files that are past a limit, each with the reason."""
+
+    def breaches(self) -> list[Breach]:
+        for edit in self._edits:
+            is_large = edit.changed.unread == "large"
+            if (
+                is_large
+                and edit.new_anchors(self._anchors)
+                and self._pattern.reads(edit.new.language)
+            ):
+                self.unsearched[edit.path] = TOO_LARGE
+        return self._brought_in() if self._rule.kind == FORBID else self._taken_out()
+
+    @contextmanager
+    def _noting_limits(self, edit: Edit) -> Iterator[None]:
+        """Give up a file that is past a limit, and remember it."""
+        try:
+            yield
+        except UnsearchableError as error:
+            self.unsearched[edit.path] = str(error)
+
+    def _found(self, *, is_new: bool) -> list[_Found]:
+        """The matches around the hunks, in the new versions or in the old."""
+        found = []
+        for edit in self._edits:
+            file = edit.new if is_new else edit.old
+            anchors = edit.new_anchors(self._anchors) if is_new else edit.old_anchors(self._anchors)
+            with self._noting_limits(edit):
+                for match, wording in patterns.worded(self._pattern.find_within(file, anchors)):
+                    found.append(_Found(edit, match, wording, edit.hunk_at(file, match.span)))
+        return found
+
+    def _brought_in(self) -> list[Breach]:
+        """The matches that are no old ones which stayed, moved, or were edited where they stand."""
+        new = self._found(is_new=True)
+        if not new:
+            return []
+        old = [one for one in self._found(is_new=False) if not one.match.is_allowed]
+        # Of two matches that are alike, the one on an untouched line is the old one.
+        new.sort(key=lambda one: one.edit.added_within(one.match.span) is not None)
+        for likeness in (_as_it_stayed, _as_it_moved, _as_it_was_edited):
+            if old and new:
+                new, old = _unpaired(new, old, likeness)
+        breaches = []
+        for edit, match, _, _ in new:
+            if not match.is_allowed and edit.path not in self.unsearched:
+                breaches.append(
+                    Breach(edit.path, edit.added_within(match.span) or match.span.first)
+                )
+        return breaches
+
+    def _taken_out(self) -> list[Breach]:
+        """The files and symbols that lose their last match, unless it has moved to another."""
+        breaches = []
+        for edit in self._edits:
+            with self._noting_limits(edit):
+                breaches += self._lost_in(edit)
+        return breaches
+
+    def _lost_in(self, edit: Edit) -> list[Breach]:
+        """A breach for each anchor that had the pattern in a file, and is left without it."""
+        breaches = []
+        for anchor in edit.old_anchors(self._anchors):
+            had = self._pattern.find_within(edit.old, [anchor])
+            if not had or self._pattern.find_within(edit.new.whole, edit.new_anchors([anchor])):
+                continue
+            if not self._is_excused(edit, anchor):
+                breaches.append(Breach(edit.path, edit.line_for_removed(had[0].span)))
+        return breaches
+
+    def _is_excused(self, edit: Edit, anchor: str) -> bool:
+        """Whether a comment gives a reason, the pattern has moved, or its place is gone for good."""
+        for line in edit.changed.added:
+            if ALLOW in line.text and edit.new.allows(Span(line.number, line.number)):
+                return True
+        if self._has_gained():
+            return True
+        if edit.new_anchors([anchor]) and edit.new.has_any([anchor]):
+            return False
+        standing = pattern_survey.Standing(self._rule, self._anchors)
+        pattern_survey.fill(self._view, [standing])
+        return bool(standing.matches)
+
+    def _has_gained(self) -> bool:
+        """Whether any file or symbol within the anchors has more matches than it had."""
+        for edit in self._edits:
+            for anchor in edit.new_anchors(self._anchors):
+                with self._noting_limits(edit):
+                    new = self._pattern.find_within(edit.new, [anchor])
+                    old = self._pattern.find_within(edit.old, edit.old_anchors([anchor]))
+                    if len(new) > len(old):
+                        return True
+        return False
+
+
+def _as_it_stayed(found: _Found) -> Hashable:
+    return found.edit, found.hunk, found.wording
+
+
+def _as_it_moved(found: _Found) -> Hashable:
+    return found.wording
+
+
+def _as_it_was_edited(found: _Found) -> Hashable:
+    return found.edit, found.hunk, found.match.file.symbol_at(found.match.span.first)
+
+
+def _unpaired(
+    new: list[_Found], old: list[_Found], likeness: Callable[[_Found], Hashable]
+) -> tuple[list[_Found], list[_Found]]:
+    """The new and the old matches that are left once those that are alike have been paired."""
+    new_keys = list(map(likeness, new))
+    old_keys = list(map(likeness, old))
+    return _without(new, new_keys, Counter(old_keys)), _without(old, old_keys, Counter(new_keys))
+
+
+def _without(found: list[_Found], keys: list[Hashable], others: Counter[Hashable]) -> list[_Found]:
+    """The matches that are left once each of the other keys has taken the first that has it."""
+    left = []
+    for one, key in zip(found, keys, strict=True):
+        others[key] -= 1
+        if others[key] < 0:
+            left.append(one)
+    return left

@@ -1,0 +1,89 @@
+"""A changed file as rules see it: its two versions, searched only around the lines that differ."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from brain_git.check.diff import ChangedFile, Line
+from brain_git.code import covers
+from brain_git.code.pattern_files import File, Span, first_touched
+
+_PAIRED_MARKS = (("/*", "*/"), ("=begin", "=end"), ("<?php", "?>"))
+_QUOTES = ('"""', "'''", "`")
+
+
+class Edit:
+    """One changed file. A match that touches no hunk is in both versions, so neither has it."""
+
+    def __init__(self, changed: ChangedFile) -> None:
+        self.changed = changed
+        self.path = changed.path
+        self.old_path = changed.old_path or changed.path
+        self._old_spans, self._new_spans = _spans(changed)
+        self.old = File(self.old_path, changed.old, self._old_spans)
+        self.new = File(self.path, changed.new, self._new_spans)
+        if changed.is_renamed or _wakes_other_lines(changed):
+            self.old = self.old.whole
+            self.new = self.new.whole
+
+    def old_anchors(self, anchors: Sequence[str]) -> list[str]:
+        """Those of the anchors that were about the file."""
+        if self.changed.is_new:
+            return []
+        return [anchor for anchor in anchors if covers.matches([anchor], self.old_path)]
+
+    def new_anchors(self, anchors: Sequence[str]) -> list[str]:
+        """Those of the anchors that are about the file. One that names it follows its rename."""
+        if self.changed.is_deleted:
+            return []
+        return [
+            anchor
+            for anchor in anchors
+            if covers.matches([anchor], self.path) or covers.glob_of(anchor) == self.old_path
+        ]
+
+    def hunk_at(self, file: File, span: Span) -> int | None:
+        """The number of the first hunk that is at or beside these lines of either version."""
+        return first_touched(self._old_spans if file is self.old else self._new_spans, span)
+
+    @cached_property
+    def _added(self) -> set[int]:
+        return {line.number for line in self.changed.added}
+
+    def added_within(self, span: Span) -> int | None:
+        """The first of these lines of the new version that the change wrote, if any."""
+        for number in range(span.first, span.last + 1):
+            if number in self._added:
+                return number
+        return None
+
+    def line_for_removed(self, span: Span) -> int | None:
+        """The line of the new version that stands where these lines of the old one were changed."""
+        hunk = first_touched(self._old_spans, span)
+        if self.changed.is_deleted or hunk is None:
+            return None
+        return self.changed.hunks[hunk].line
+
+
+def _spans(changed: ChangedFile) -> tuple[list[Span], list[Span]]:
+    """The lines of each hunk and the one on either side, in the old version and in the new."""
+    old_spans = []
+    new_spans = []
+    growth = 0
+    for hunk in changed.hunks:
+        start = hunk.removed[0].number if hunk.removed else hunk.added[0].number - growth
+        old_spans.append(Span(start - 1, start + len(hunk.removed)))
+        new_spans.append(Span(start + growth - 1, start + growth + len(hunk.added)))
+        growth += len(hunk.added) - len(hunk.removed)
+    return old_spans, new_spans
+
+
+def _wakes_other_lines(changed: ChangedFile) -> bool:
+    """Whether a hunk opens or closes a comment or a string, which changes what other lines are."""
+    return any(_left_open(hunk.removed) != _left_open(hunk.added) for hunk in changed.hunks)
+
+
+def _left_open(lines: list[Line]) -> list[int]:
+    """For each kind of long comment or string, how many of them these lines leave open."""
+    text = "\n".join(line.text for line in lines)
+    paired = [text.count(opening) - text.count(closing) for opening, closing in _PAIRED_MARKS]
+    return paired + [text.count(quote) % 2 for quote in _QUOTES]

@@ -1,0 +1,10 @@
+"""Whether any rule may hold in some files. An agent's every edit asks, so this imports little."""
+
+from collections.abc import Collection
+
+from brain_git.store.view import View
+
+
+def may_apply(view: View, paths: Collection[str]) -> bool:
+    """Whether there are files and any page has rules. An anchor may have followed a file here."""
+    return bool(paths) and view.catalog.may_have_rules()

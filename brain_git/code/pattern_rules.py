@@ -1,0 +1,109 @@
+"""The rules that are in force: each pattern with its page, its reason and its anchors.
+
+A commit must not wait for the catalog to be built, so the pages are read without it.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from brain_git.code import covers
+from brain_git.formats import decisions, frontmatter, page_rules
+from brain_git.formats.page import RULE_FIELDS, Page
+from brain_git.formats.page_rules import Rule
+from brain_git.formats.text import one_line
+from brain_git.git.entries import Entry
+from brain_git.store import describe
+from brain_git.store.rows import page_or_blank, prose
+from brain_git.store.view import View
+
+_REASON_WIDTH = 400
+_MANY_PAGES = 500
+"""In a larger brain, a catalog that is already there is quicker than reading each page."""
+_RULE_FIELD = re.compile("|".join(RULE_FIELDS), re.I)
+
+
+class PageRule(NamedTuple):
+    """One rule of one page."""
+
+    rule: Rule
+    id: str
+    path: str
+    title: str
+    reason: str
+    """How the page's truth begins, on one line."""
+    anchors: tuple[str, ...]
+    """Where it holds. A page with none has `**`."""
+
+
+def in_force(view: View) -> list[PageRule]:
+    """The rules of the pages that are not retired, in the order of their paths."""
+    return without_superseded(view, declared(view))
+
+
+def declared(view: View) -> list[PageRule]:
+    """The rules of the pages that do not call themselves retired. See `without_superseded`."""
+    rules = []
+    for path, data in _contents(view, _candidates(view)):
+        if _RULE_FIELD.search(frontmatter.source(data.decode(errors="replace"))):
+            rules += of_page(view, path, page_or_blank(data))
+    return rules
+
+
+def of_page(view: View, path: str, page: Page) -> list[PageRule]:
+    """The rules of one page, unless it calls itself retired."""
+    rules = page_rules.in_header(page.header.fields)
+    if not rules:
+        return []
+    facts = describe.facts_of(view.layout, path, page)
+    if facts.standing.retired:
+        return []
+    reason = one_line(re.sub(r"\A\s*# .*", "", prose(page)), _REASON_WIDTH)
+    anchors = scope(covers.declared(page.get_list("covers")))
+    return [PageRule(rule, facts.id, path, facts.title, reason, anchors) for rule in rules]
+
+
+def scope(anchors: list[str]) -> tuple[str, ...]:
+    """Where the rules of a page with these anchors hold."""
+    return tuple(anchors or ["**"])
+
+
+def without_superseded(view: View, rules: list[PageRule]) -> list[PageRule]:
+    """Leave out the rules of pages that another record has replaced.
+
+    Only the catalog knows those. It is asked if it is there, or if a record may replace any.
+    """
+    if not rules or not (view.catalog.is_filled() or _may_supersede(view)):
+        return rules
+    retired = view.catalog.retired_paths()
+    return [rule for rule in rules if rule.path not in retired]
+
+
+def _may_supersede(view: View) -> bool:
+    """Whether any page or document has a line by which it could replace another."""
+    line = re.compile(decisions.MAY_SUPERSEDE.encode(), re.I | re.M)
+    files = _files(view, ("page", "document"), [*view.layout.folders, *view.layout.documents])
+    return any(line.search(data) for _, data in _contents(view, files))
+
+
+def _candidates(view: View) -> dict[str, Entry]:
+    """The pages that may have rules."""
+    pages = _files(view, ("page",), list(view.layout.folders))
+    if len(pages) <= _MANY_PAGES or not view.catalog.is_filled():
+        return pages
+    ruling = {row.path for row in view.catalog.pages_that_may_have_rules()}
+    return {path: entry for path, entry in pages.items() if path in ruling}
+
+
+def _files(view: View, roles: tuple[str, ...], folders: list[str]) -> dict[str, Entry]:
+    """The files with these roles in some folders, in order."""
+    files = {}
+    for path, entry in sorted(view.snapshot.files(*folders).items()):
+        if describe.role_of(view.layout, path, entry) in roles:
+            files[path] = entry
+    return files
+
+
+def _contents(view: View, files: dict[str, Entry]) -> Iterator[tuple[str, bytes]]:
+    contents = view.snapshot.contents([(path, entry.oid) for path, entry in files.items()])
+    return zip(files, contents, strict=True)

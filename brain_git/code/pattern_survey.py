@@ -1,0 +1,153 @@
+"""How rules stand in the code as it is now: what they match, and what they cannot read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from brain_git import progress
+from brain_git.code import covers, pattern_rules, patterns
+from brain_git.code.pattern_files import MAX_BYTES, TOO_LARGE, File, UnsearchableError
+from brain_git.code.pattern_rules import PageRule
+from brain_git.code.symbols import language_of
+from brain_git.errors import UsageError
+from brain_git.formats.page_rules import FORBID, Rule
+from brain_git.formats.text import clean, one_line, some
+from brain_git.git.entries import EXECUTABLE, FILE
+from brain_git.store.view import View
+
+_BINARY_WITHIN = 8_000
+_QUOTED_WIDTH = 100
+_MAX_UNSEARCHED = 5
+"""A rule is given up once it has been too slow in so many files."""
+
+
+class Place(NamedTuple):
+    """A line that a pattern matches."""
+
+    path: str
+    line: int
+    text: str
+    """The line, cut short. It is not masked."""
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+@dataclass
+class Standing:
+    """How one rule stands."""
+
+    rule: Rule
+    anchors: Sequence[str]
+    matches: list[Place] = field(default_factory=list)
+    """Without those that a comment allows, if the rule forbids them."""
+    searched: int = 0
+    """How many files within its anchors the pattern can be read in."""
+    unsearched: dict[str, str] = field(default_factory=dict)
+    """The files that are past a limit, each with the reason."""
+    invalid_in: set[str] = field(default_factory=set)
+    """The languages within its anchors in which the pattern is not valid code."""
+    has_files: bool = False
+    problem: UsageError | None = None
+    """Why the rule cannot match, if it cannot."""
+
+    @property
+    def breaches(self) -> list[Place]:
+        """The places that a `forbid` matches."""
+        return self.matches if self.rule.kind == FORBID else []
+
+    @property
+    def is_unmet(self) -> bool:
+        """Whether it is a `require` that nothing matches."""
+        return self.rule.kind != FORBID and not self.matches
+
+
+def survey(view: View) -> list[tuple[PageRule, Standing]]:
+    """The rules in force, each with how it stands. This reads all the code that they cover."""
+    rules = pattern_rules.in_force(view)
+    standings = [Standing(one.rule, one.anchors) for one in rules]
+    fill(view, standings)
+    return list(zip(rules, standings, strict=True))
+
+
+def fill(view: View, standings: Sequence[Standing]) -> None:
+    """Search the code for some rules, reading each file once, and note what is found in them."""
+    usable = [standing for standing in standings if _is_usable(standing)]
+    if not usable:
+        return
+    anchors = sorted({anchor for standing in usable for anchor in standing.anchors})
+    files = []
+    for path, entry in covers.covered(view, anchors).items():
+        if entry.mode in (FILE, EXECUTABLE) and view.code.repo.filters.driver(path) != "lfs":
+            files.append((path, entry.oid))
+    contents = progress.track(view.code.contents(files), "Trying rules", len(files))
+    for (path, _), data in zip(files, contents, strict=True):
+        if b"\0" not in data[:_BINARY_WITHIN]:
+            _search(path, data, usable)
+    for standing in usable:
+        standing.problem = _why_no_match(standing)
+
+
+def _is_usable(standing: Standing) -> bool:
+    """Whether a rule's pattern can be read. If not, the standing gets the problem."""
+    try:
+        patterns.parse(standing.rule.pattern)
+    except UsageError as error:
+        standing.problem = error
+    return standing.problem is None
+
+
+def _search(path: str, data: bytes, standings: Sequence[Standing]) -> None:
+    """Search one file for each rule that holds in it."""
+    language = language_of(path, data)
+    is_small = len(data) <= MAX_BYTES
+    file = File(path, clean(data.decode(errors="replace")) if is_small else "")
+    for standing in standings:
+        anchors = [anchor for anchor in standing.anchors if covers.matches([anchor], path)]
+        if not anchors:
+            continue
+        standing.has_files = True
+        pattern = patterns.parse(standing.rule.pattern)
+        if not pattern.reads(language):
+            standing.invalid_in.update(filter(None, [language]))
+        elif not is_small:
+            standing.unsearched[path] = TOO_LARGE
+        elif list(standing.unsearched.values()).count(patterns.TOO_SLOW) < _MAX_UNSEARCHED:
+            try:
+                _note_matches(standing, file, anchors)
+            except UnsearchableError as error:
+                standing.unsearched[path] = str(error)
+
+
+def _note_matches(standing: Standing, file: File, anchors: list[str]) -> None:
+    """Add a file's matches to a standing. A file that lacks the anchors' symbols is not counted."""
+    if not file.has_any(anchors):
+        return
+    for match in patterns.parse(standing.rule.pattern).find_within(file, anchors):
+        if standing.rule.kind != FORBID or not match.is_allowed:
+            line = match.span.first
+            standing.matches.append(
+                Place(file.path, line, one_line(file.line(line), _QUOTED_WIDTH))
+            )
+    standing.searched += 1
+
+
+def _why_no_match(standing: Standing) -> UsageError | None:
+    """The reason that a rule can match nothing, however the files within its anchors change."""
+    if standing.searched:
+        return None
+    where = some(list(standing.anchors), 3)
+    if standing.unsearched:
+        path, reason = min(standing.unsearched.items())
+        return UsageError(f"{path} cannot be searched: {reason}", "cover other files")
+    if standing.invalid_in:
+        languages = " or ".join(sorted(standing.invalid_in))
+        hint = (
+            "give one whole expression or statement, with `$NAME` for a whole name or value and "
+            f"`$$$` for several; {patterns.AS_TEXT}"
+        )
+        return UsageError(f"it is not one piece of {languages} code", hint)
+    if not standing.has_files or any(map(covers.symbol_of, standing.anchors)):
+        hint = "give --covers that names code which is there; paths start at the repository's top"
+        return UsageError(f"there is no code at {where}", hint)
+    return UsageError(f"no file at {where} is in a language that is parsed", patterns.AS_TEXT)
