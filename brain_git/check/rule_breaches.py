@@ -109,7 +109,7 @@ class Search:
         return breaches
 
     def _is_excused(self, edit: Edit, anchor: str) -> bool:
-        """Whether a comment gives a reason, the pattern has moved, or its place is gone for good."""
+        """Whether a comment allows it, the pattern has moved, or other code still has it."""
         for line in edit.changed.added:
             if ALLOW in line.text and edit.new.allows(Span(line.number, line.number)):
                 return True

@@ -1,4 +1,6 @@
-"""Noticing that a new page says what another already does.
+"""Noticing that a new page is on the same subject as another.
+
+Shared words do not tell whether two pages agree, so the note never says that they do.
 
 It runs within a write, so it leaves the search index alone. The catalog's titles, tags and first
 sentences pick a few pages, and only those are read.
@@ -48,8 +50,8 @@ def notes(view: View, title: str, truth: str) -> list[str]:
         return []
     row = rows[scores.index(max(scores))]
     return [
-        f"{row.id} ({one_line(row.title, 80)}) already says much the same:"
-        f" if it is one subject, keep it there with `git brain update-truth {row.id}`"
+        f"{row.id} ({one_line(row.title, 80)}) seems to be on the same subject: whether this agrees"
+        f" with it or overturns it, keep one page, with `git brain update-truth {row.id}`"
     ]
 
 

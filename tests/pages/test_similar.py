@@ -12,7 +12,7 @@ def test_a_new_page_that_says_much_the_same_is_made_with_a_warning(brain):
         made = brain.library.pages.create(title=title, category="decision", truth=truth, id="new")
         assert made.commit
         brain.git("reset", "--keep", "HEAD~")
-        return [note.split()[0] for note in made.notes if "much the same" in note]
+        return [note.split()[0] for note in made.notes if "the same subject" in note]
 
     assert warned("Workers", "A background job commits with its data: jobs use Postgres.") == [
         "queue"
