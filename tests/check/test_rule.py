@@ -153,7 +153,7 @@ def test_rules_are_added_to_and_leave_only_on_request(ruled):
 
 
 def test_a_rule_changes_only_with_an_entry(ruled):
-    for old, new in [("quote(", "join("), ("[src]", "[docs]"), ("active", "archived")]:
+    for old, new in [('["shlex', '["pipes'), ("[src]", "[docs]"), ("active", "archived")]:
         ruled.replace("brain/pages/quoting.md", old, new)
         ruled.commit()
         assert "where they hold, changed" in ruled.run("verify", "HEAD^..HEAD", status=1).text
