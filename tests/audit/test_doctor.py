@@ -123,6 +123,7 @@ FAULTS = [
     ("documents", "warn", writes({"boot/skills.yaml": "documents: [nowhere, ../out]\n"})),
     (
         "anchors",
+        "rule",
         "warn",
         lambda s: s.create_page("p", "It holds.", "--covers", "x", category="projects"),
     ),

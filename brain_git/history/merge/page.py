@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from brain_git.formats import frontmatter, yaml_read
-from brain_git.formats.page import LISTS, STATUSES, Page
+from brain_git.formats.page import LISTS, STATUSES, Page, list_field
 from brain_git.formats.redaction import taken_out
 from brain_git.formats.sameness import REDACTED, essence, essences, redacts
 from brain_git.formats.timeline import ENTRY_START, Entry
@@ -172,7 +172,7 @@ def _by_time(field: Field) -> tuple[datetime, str]:
 
 def _as_set(key: str, base: Field | None, ours: Field | None, theirs: Field | None) -> str:
     """The lines of a list field, with both sides' additions and removals."""
-    old, mine, other = (yaml_read.as_list(_value(side)) for side in (base, ours, theirs))
+    old, mine, other = (list_field(key, _value(side)) for side in (base, ours, theirs))
     items = members(old, mine, other)
     text = max(side.text for side in (ours, theirs) if side)
     header = frontmatter.update(f"---\n{text}---\n", {key: items or None})
