@@ -11,7 +11,7 @@ from brain_git.git.repository import Repository
 from brain_git.store.database import IN_LIST, Database, as_list
 from brain_git.store.view import View
 
-FILE_NAME = "symbols-3.sqlite"
+FILE_NAME = "symbols-4.sqlite"
 """Raise the number when a name can come to mean other code."""
 
 Key = tuple[str, str, str]

@@ -80,6 +80,7 @@ class Reach(NamedTuple):
 
 def reach(source: Source, name: str) -> Reach:
     """All the code outside a name's definitions that bears on what it means."""
+    source = source.reading_of(name)
     parts: list[Part] = []
     in_functions: list[Part] = []
     cut_off: list[range] = []
@@ -125,6 +126,7 @@ def lines(source: Source, name: str) -> list[int]:
 
 def parse_error(source: Source, name: str) -> int | None:
     """The line, from 1, at which the parser lost its way in a symbol."""
+    source = source.reading_of(name)
     for symbol in source.named(name):
         for error in source.errors:
             if contains(symbol.node, error):

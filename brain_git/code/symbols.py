@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 from typing import TYPE_CHECKING, Literal
 
+from brain_git.code import rereading
 from brain_git.formats.text import clean
 
 if TYPE_CHECKING:
@@ -35,6 +36,7 @@ _ENDINGS = {
     "csharp": "cs",
     "ruby": "rb rake gemspec",
     "php": "php phtml",
+    "swift": "swift",
 }
 _INTERPRETERS = {b"python": "python", b"node": "javascript", b"ruby": "ruby", b"php": "php"}
 
@@ -45,13 +47,14 @@ _FUNCTION = re.compile(
     r"|(compact_)?(constructor|destructor)_declaration|secondary_constructor"
     r"|(conversion_)?operator_declaration|indexer_declaration|local_function_statement"
     r"|annotation_type_element_declaration|macro_definition|preproc_function_def"
+    r"|(de)?init_declaration|protocol_function_declaration"
 )
 _TYPE = re.compile(
     r"(abstract_)?class(_definition|_declaration)?|module|internal_module|namespace_definition"
     r"|(interface|enum|record|struct|trait|object|annotation_type|namespace|delegate)_declaration"
     r"|(struct|enum|union|trait|type|mod)_item|(class|struct|union|enum)_specifier"
     r"|type_alias(_declaration|_statement)?|type_spec|alias_declaration|associated_type"
-    r"|concept_definition|type_definition"
+    r"|concept_definition|type_definition|(protocol|typealias)_declaration"
 )
 _VALUE = re.compile(
     r"assignment(_expression)?|variable_declarator|(const|var)_spec|(const|static)_item|pair"
@@ -116,9 +119,10 @@ class Symbol:
 class Source:
     """A parsed file. Of one with syntax errors, it has what the parser could make out."""
 
-    def __init__(self, text: str, language: str) -> None:
+    def __init__(self, text: str, language: str, *, is_reread: bool = False) -> None:
         from ast_grep_py import SgRoot
 
+        self._is_reread = is_reread
         self.text = text
         self.language = language
         self.root = SgRoot(text, language).root()
@@ -131,7 +135,7 @@ class Source:
 
     @cached_property
     def _declared(self) -> list[Symbol]:
-        return list(_walk(self.root, self.language))
+        return list(_walk(self.root, self.language, with_actions=self._is_reread))
 
     @cached_property
     def prototypes(self) -> list[Symbol]:
@@ -157,6 +161,29 @@ class Source:
 
     def named(self, name: str) -> list[Symbol]:
         """Every definition of a name, so overloads too. The outer names may be left out."""
+        return self.reading_of(name)._named(name)
+
+    def reading_of(self, name: str) -> "Source":
+        """This reading of the file or, if only that defines a name, one that looks harder.
+
+        Pages store digests of what a name means, so a name that is found here must stay as it is.
+        """
+        if self._named(name) or not self._reread:
+            return self
+        other = self._reread.reading_of(name)
+        return other if other._named(name) else self
+
+    @cached_property
+    def _reread(self) -> "Source | None":
+        """The file without the macros that hide definitions, and with the actions of stores."""
+        text = rereading.without_macros(self.text, self.language, self.root)
+        may_have_actions = self.language in ("javascript", "typescript", "tsx")
+        if text != self.text or (may_have_actions and not self._is_reread):
+            return Source(text, self.language, is_reread=True)
+        return None
+
+    def _named(self, name: str) -> list[Symbol]:
+        """The definitions of a name in this reading."""
         if self.language == "php":
             name = name.replace("$", "")
         name = dotted(name)
@@ -167,7 +194,10 @@ class Source:
         inner = [symbol for symbol in namesakes if symbol.name.endswith(f".{name}")]
         if inner:
             return inner
-        return [symbol for symbol in namesakes if self._in_full(symbol).endswith(f".{name}")]
+        in_full = [symbol for symbol in namesakes if self._in_full(symbol).endswith(f".{name}")]
+        if in_full:
+            return in_full
+        return [symbol for symbol in namesakes if _with_receiver(symbol).endswith(f".{name}")]
 
     def _in_full(self, symbol: Symbol) -> str:
         """`.NAMESPACE.NAME`, with the namespace or package that a line above the symbol sets."""
@@ -191,12 +221,15 @@ class Source:
 def parse(path: str, data: bytes) -> Source | None:
     """Parse a source file. None if its language has no parser here, or it is too large."""
     language = language_of(path, data)
-    if not language or len(data) > MAX_BYTES:
+    is_component = path.lower().endswith(".vue")
+    if not (language or is_component) or len(data) > MAX_BYTES:
         return None
-    text = _decoded(data)
+    text = clean(_decoded(data))
+    if not language:
+        text, language = rereading.scripts(text)
     if _is_too_complex(text):
         return None
-    return Source(clean(text), language)
+    return Source(text, language)
 
 
 def language_of(path: str, data: bytes) -> str | None:
@@ -261,8 +294,11 @@ def is_comment(node: "SgNode") -> bool:
     return "comment" in node.kind()
 
 
-def _walk(root: "SgNode", language: str) -> Iterator[Symbol]:
-    """Every symbol of a file, each before those inside it. Local variables are left out."""
+def _walk(root: "SgNode", language: str, *, with_actions: bool) -> Iterator[Symbol]:
+    """Every symbol of a file, each before those inside it. Local variables are left out.
+
+    An action is a function that is the value of a key, in an object that some function makes.
+    """
     waiting = [(node, "", False) for node in reversed(root.named_children())]
     while waiting:
         node, scope, is_local = waiting.pop()
@@ -270,6 +306,8 @@ def _walk(root: "SgNode", language: str) -> Iterator[Symbol]:
         if role == "opaque":
             continue
         is_local_variable = is_local and role == "value"
+        if with_actions and _is_action(node):
+            is_local_variable = False
         names = []
         if role and not is_local_variable:
             names = _names(node, language)
@@ -323,6 +361,21 @@ def _is_function_value(node: "SgNode") -> bool:
     return value is not None and role_of(value.kind()) == "lambda"
 
 
+def _is_action(node: "SgNode") -> bool:
+    """Whether a node gives a key a function as its value: `add: () => 1`."""
+    value = node.field("value") if node.kind() == "pair" else None
+    return value is not None and role_of(value.kind()) == "lambda"
+
+
+def _with_receiver(symbol: Symbol) -> str:
+    """`.OUTER.TYPE.NAME` for a Kotlin extension of a type. Empty for any other symbol."""
+    outer, _, name = f".{symbol.name}".rpartition(".")
+    for child in symbol.node.named_children():
+        if child.kind() == "receiver_type":
+            return f"{outer}.{_type_name(child)}.{name}"
+    return ""
+
+
 def _is_enum_member(node: "SgNode") -> bool:
     parent = node.parent()
     return parent is not None and parent.kind() == "enum_body"
@@ -361,6 +414,9 @@ def _names(node: "SgNode", language: str) -> list[str]:
 def _written_names(node: "SgNode", language: str) -> list[str]:
     """The names that a definition spells out, without quotes. A Go method's follows its type."""
     labelled = [name.text() for name in node.field_children("name") if name.is_named()]
+    if language == "swift" and role_of(node.kind()) != "value":
+        # Its grammar also labels a return type as a name, and leaves the keyword `init` unnamed.
+        labelled = [name.text() for name in node.field_children("name")[:1]]
     names = labelled or _unlabelled(node)
     receiver = node.field("receiver")
     if receiver and language == "go":

@@ -1,6 +1,7 @@
 import pytest
 
 from brain_git.code.anchors import matching
+from brain_git.code.code_tokens import fingerprint
 from brain_git.code.symbols import parse
 
 NAMES = {
@@ -119,3 +120,26 @@ def test_the_anchors_about_some_lines():
     assert matching(anchors, "src/a.py") == anchors[:3]
     assert matching(anchors, "src/a.py", data, [(2, 2)]) == anchors[1:3]
     assert parse("notes.txt", data) is None
+
+
+CFG_IF = "cfg_if::cfg_if! {\n if #[cfg(unix)] {\n fn f() { 11; }\n } else {\n fn g() {}\n }\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "name"),
+    [
+        ("a.kt", "fun Int.slug() = 1\nfun String.slug() = 11\n", "String.slug"),
+        ("a.rs", CFG_IF, "f"),
+        ("a.h", "class API A : public B {\n public:\n int f() const { return 11; }\n};", "A::f"),
+        ("a.ts", "const use = create((set) => ({\n add: () => set(11),\n}))", "use.add"),
+        ("a.swift", "extension A {\n func f() -> Int { return 11 }\n}", "A.f"),
+        ("a.swift", "struct A {\n init(x: Int) { n = 11 }\n}", "A.init"),
+        ("a.vue", '<p>it\'s</p>\n<script setup lang="ts">\nconst n: N = 11\n</script>', "n"),
+    ],
+)
+def test_a_symbol_that_the_grammar_hides_is_found_and_watched(path, code, name):
+    source = parse(path, code.encode())
+    [symbol] = source.named(name)
+    assert "11" in code.split("\n")[symbol.last - 1]
+    changed = parse(path, code.replace("11", "12").encode())
+    assert fingerprint(source, name) != fingerprint(changed, name)
