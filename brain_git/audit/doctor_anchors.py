@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from brain_git.code.anchors import Code
-from brain_git.code.stale import claims
+from brain_git.code.stale import as_written
 from brain_git.findings import Finding
 from brain_git.formats.yaml_write import key_line
 from brain_git.store.view import View
@@ -13,8 +13,8 @@ CHECK = "anchors"
 
 
 def check(view: View) -> Iterator[Finding]:
-    """A warning for each anchor that matches nothing."""
-    claimed = claims(view)
+    """A warning for each anchor that matches nothing, and whose code has not just moved."""
+    claimed = as_written(view)
     if not claimed:
         return
     code = Code(view, set(chain.from_iterable(claimed.values())))

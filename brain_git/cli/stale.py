@@ -10,7 +10,6 @@ from brain_git.cli.output import Styled
 from brain_git.code.covers import select
 from brain_git.code.stale import StalePage
 from brain_git.formats.text import one_line
-from brain_git.pages.confirm import STAYS_STALE
 
 
 @options.reader("stale", "Recall")
@@ -21,7 +20,8 @@ def stale(brain: Brain, ids: tuple[str, ...], check: bool, diff: bool) -> int:
     """List the pages whose code has moved on.
 
     A page is stale when a file or symbol that it covers is not as it was when its truth was written
-    or confirmed, or matches nothing.
+    or confirmed, or matches nothing. Those that are likely wrong come first: an anchor is gone, or
+    words of the truth have left the code. Only they are marked for readers, or stop an agent.
     """
     pages = brain.recall.stale(*ids, diff=diff)
     if output.mode.json:
@@ -41,7 +41,12 @@ def stale(brain: Brain, ids: tuple[str, ...], check: bool, diff: bool) -> int:
 
 def _print_page(page: StalePage) -> None:
     """Print a stale page: which of its code changed, by which commits, and any diff."""
-    output.page_heading(page.id, page.title)
+    output.page_heading(page.id, page.title, "likely wrong" if page.doubts else "")
+    # An anchor that is gone has a line of its own below, with a suggestion.
+    for doubt in output.first_few(page.doubts[len(page.unmatched) :]):
+        output.line(f"  {one_line(doubt)}")
+    for anchor, name in page.moved.items():
+        output.line(f"  {one_line(anchor)} is now {one_line(name)}")
     changed = _changed_code(page)
     if changed:
         names = ", ".join(output.first_few(changed))
@@ -68,10 +73,11 @@ def _changed_code(page: StalePage) -> list[str]:
     for anchor in page.anchors:
         if anchor in lost:
             continue
-        if "::" in anchor:
-            names.append(anchor)
+        name = page.moved.get(anchor, anchor)
+        if "::" in name:
+            names.append(name)
         else:
-            names += select([anchor], page.files) or [anchor]
+            names += select([name], page.files) or [name]
     return list(dict.fromkeys(names))
 
 
@@ -104,11 +110,11 @@ def confirm(
 
     Each is no longer stale until the code that it covers changes again. The record is a new file
     and no edit to the page, so branches that confirm the same page merge cleanly. --covers replaces
-    a page's anchors, as after a rename.
+    a page's anchors.
     """
     ids = [] if id is None else [id, *more]
     done = brain.recall.confirm(ids, all=every, covers=covers or None, **flags)
-    if every and any(STAYS_STALE in note for note in done.notes):
+    if every and done.is_partial:
         output.result(done, nothing="nothing was changed", ok=False)
         return 1
     output.result(done, nothing="nothing to change: already confirmed as things stand")

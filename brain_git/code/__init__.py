@@ -6,7 +6,9 @@ Other parts ask these modules:
     symbols         What does a source file define?
     anchors         What does an anchor stand for now, and is it about these lines?
     confirmations   What vouches for a page, and does that still hold?
-    stale           Which pages cover these files, which are stale, and why?
+    stale           Which pages cover these files, which are stale or likely wrong, and why?
+    moves           What is an anchor called, now that its code was renamed or moved?
+    strays          Which pages may have followed their code to this file?
     looks           Has the code changed since `stale` showed it?
 
 The others serve those. Nothing here changes a page.

@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from brain_git.code import covers
+from brain_git.code import covers, moves
 from brain_git.code.unmatched import Explainer, Unmatched
 from brain_git.formats import text
-from brain_git.git.entries import EXECUTABLE, FILE, Entry
+from brain_git.git.entries import EXECUTABLE, FILE, SUBMODULE, Entry
 from brain_git.store.change import Change
 from brain_git.store.view import View
 
@@ -47,12 +47,19 @@ class Code:
         self.view = view
         self._digests: dict[Key, Digests] = {}
         self._format_2_values: dict[str, str] = {}
+        self._trails: dict[str, list[str]] = {}
+        """All the names of each anchor whose code was renamed or moved, oldest first."""
         globs = sorted(anchors)
         submodules = covers.submodules(view, globs)
         self._submodule_of = _submodules_entered(anchors, submodules)
         self._covered = covers.covered(view, globs) | submodules
         self.on_disk = self.states(anchors, self._covered)
         """What each anchor stands for, with its untracked files."""
+        lost = [anchor for anchor in anchors if not self.on_disk[anchor]]
+        self._trails = moves.trails(view, moves.missing(view, lost))
+        if self._trails:
+            self._covered |= covers.covered(view, [self.followed(one) for one in self._trails])
+            self.on_disk = self.states(anchors, self._covered)
         self.now = {anchor: self.tracked(anchor) or self.on_disk[anchor] for anchor in anchors}
         """The same without them, unless the anchor matches nothing else."""
         self.files = self._files_that_count()
@@ -74,19 +81,64 @@ class Code:
         return {path: state[path] for path in state if not self.view.code.is_untracked(path)}
 
     def watched(self, anchors: Iterable[str]) -> list[str]:
-        """The anchors, with its submodule in the place of each one that leads into one."""
-        return [self._submodule_of.get(anchor, anchor) for anchor in anchors]
+        """Every name that the anchors have had, or the submodule of one that leads into one."""
+        names = []
+        for anchor in anchors:
+            names += self._trails.get(anchor, [self._submodule_of.get(anchor, anchor)])
+        return names
+
+    def followed(self, anchor: str) -> str:
+        """An anchor as its code is called now."""
+        return self._trails.get(anchor, [anchor])[-1]
+
+    def name_in(self, anchor: str, path: str, data: bytes) -> str:
+        """What an anchor's symbol is called in one version of a file. Empty for whole files."""
+        if anchor in self._trails:
+            from brain_git.code import symbols
+
+            for former in reversed(self._trails[anchor]):
+                name = covers.symbol_of(former)
+                source = symbols.parse(path, data) if name else None
+                if source and source.named(name):
+                    return name
+        return covers.symbol_of(anchor)
+
+    def content(self, path: str, entry: Entry | None) -> bytes:
+        """What a version of a covered file says. A missing file and a submodule say nothing."""
+        if not entry or entry.mode == SUBMODULE:
+            return b""
+        return self.view.code.content(path, entry.oid)
+
+    def unmoved(self, states: Mapping[str, State]) -> dict[str, State]:
+        """The states with each moved file under the path that its anchor gives it."""
+        unmoved = dict(states)
+        for anchor in self._trails.keys() & states.keys():
+            unmoved[anchor] = {}
+            for path, value in states[anchor].items():
+                name = next(one for one in self._trails[anchor] if covers.matches([one], path))
+                old_path = covers.stem(anchor) + path.removeprefix(covers.stem(name))
+                unmoved[anchor][old_path] = value
+        return unmoved
 
     def states(self, anchors: Iterable[str], files: Mapping[str, Entry]) -> dict[str, State]:
         """What each anchor stands for among these files, which may be of the past."""
+        names = {anchor: self.watched([anchor]) for anchor in anchors}
+        by_name = self._states_by_name(set[str]().union(*names.values()), files)
+        states = {}
+        for anchor, its_names in names.items():
+            matching = [by_name[name] for name in its_names if by_name[name]]
+            states[anchor] = matching[0] if matching else {}
+        return states
+
+    def _states_by_name(self, anchors: set[str], files: Mapping[str, Entry]) -> dict[str, State]:
+        """What each anchor stands for among these files, if it is taken as it is spelled."""
         paths = sorted(files)
         states: dict[str, State] = {}
         symbols: list[tuple[str, Key]] = []
         for anchor in anchors:
-            watched = self._submodule_of.get(anchor, anchor)
-            name = covers.symbol_of(watched)
+            name = covers.symbol_of(anchor)
             states[anchor] = {}
-            for path in covers.select([watched], paths):
+            for path in covers.select([anchor], paths):
                 if not name:
                     states[anchor][path] = files[path].oid
                 elif files[path].mode in (FILE, EXECUTABLE):
@@ -144,7 +196,7 @@ class Code:
         """A note for each file in which the parser lost its way within an anchor's symbol."""
         from brain_git.code import symbol_reach, symbols
 
-        name = covers.symbol_of(anchor)
+        name = covers.symbol_of(self.followed(anchor))
         notes = []
         for path in self.now[anchor]:
             source = symbols.parse(path, self.view.code.content(path, self.files[path].oid))
@@ -201,6 +253,12 @@ def entry_fields(view: View, anchors: Sequence[str], change: Change) -> dict[str
     """
     code = Code(view, anchors)
     change.notes += map(str, code.unmatched(anchors))
+    for anchor in anchors:
+        if code.followed(anchor) != anchor:
+            change.notes.append(f"{anchor} is now {code.followed(anchor)}, which the page follows")
+    anchors = covers.depended_on(anchors)
+    if not anchors:
+        return {}
     change.notes += code.cautions(anchors)
     one_by_one = []
     if len(anchors) > 1:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cached_property
 from typing import NamedTuple
 
 from brain_git.code import covers, symbol_reach, symbols
@@ -55,7 +56,12 @@ class History:
         self._merged: dict[str, list[log.Commit]] = {}
         self.committed = Snapshot(view.home, view.code.tree).files(*self._folders)
         self.paths = covers.code_paths(view, {*self.committed, *code.files})
-        self.main_line = self._log(tip, "as one change", MAX_COMMITS)
+        self._tip = tip
+
+    @cached_property
+    def main_line(self) -> list[log.Commit]:
+        """The newest commits, with each merge as one change."""
+        return self._log(self._tip, "as one change", MAX_COMMITS)
 
     def brought_in_by(self, commit: log.Commit) -> list[log.Commit]:
         """The commits that a merge brought in. Empty for any other commit."""
@@ -122,6 +128,8 @@ class Tracer:
         undone = []
         older_versions = 0
         faults = self._remaining(self._faults, files)
+        if not faults:
+            return [], set()
         has_symbols = any(map(covers.symbol_of, self._record.anchors))
         for commit in self._history.main_line:
             if not faults or older_versions > MAX_OLDER_VERSIONS:
@@ -142,7 +150,7 @@ class Tracer:
         if not faults:
             return {}
         states = self._code.states(self._record.anchors, files)
-        changed = self._record.changed(self._code, states)
+        changed = self._record.changed(self._code, states, self._code.unmoved(states))
         remaining = {}
         for anchor, paths in faults.items():
             if anchor not in changed:
@@ -190,9 +198,8 @@ def diff(code: Code, old_files: OldFiles) -> str:
     for covered in sorted(old_files):
         old = _content(code, covered.path, old_files[covered])
         new = _content(code, covered.path, code.files.get(covered.path))
-        name = covers.symbol_of(covered.anchor)
-        if name:
-            patches.append(_symbol_patch(covered.path, name, old or b"", new or b""))
+        if covers.symbol_of(covered.anchor):
+            patches.append(_symbol_patch(code, covered, old or b"", new or b""))
         else:
             patches.append(objects.patch(covered.path, old, new))
     return "".join(patches)
@@ -204,9 +211,11 @@ def _content(code: Code, path: str, entry: Entry | None) -> bytes | None:
     return code.view.code.content(path, entry.oid)
 
 
-def _symbol_patch(path: str, name: str, old: bytes, new: bytes) -> str:
+def _symbol_patch(code: Code, covered: CoveredFile, old: bytes, new: bytes) -> str:
     """The patch of one symbol between two versions of its file, with the file's line numbers."""
-    old_offset, old_lines = _watched_lines(path, old, name)
+    anchor, path = covered
+    name = code.name_in(anchor, path, new)
+    old_offset, old_lines = _watched_lines(path, old, code.name_in(anchor, path, old))
     new_offset, new_lines = _watched_lines(path, new, name)
 
     def renumbered(hunk: re.Match[str]) -> str:

@@ -147,6 +147,20 @@ def tokens(source: Source, nodes: Iterable["SgNode"]) -> list[str]:
     return texts
 
 
+def bare_texts(source: Source, nodes: Iterable["SgNode"]) -> list[str]:
+    """The tokens of some nodes as they are written, without comments and docstrings."""
+    texts = []
+    for node in nodes:
+        for token in _scan(source, node):
+            starts_a_line = token.indent is not None
+            if source.language == "python" and token.is_literal and starts_a_line:
+                is_an_item = bool(texts) and texts[-1] in ("(", "[", "{", ",")
+                if not is_an_item:
+                    continue
+            texts.append(token.text)
+    return texts
+
+
 def _scan(source: Source, node: "SgNode") -> Iterator[Token]:
     """The tokens of a node without its comments, each knowing whether it starts a line."""
     pattern = _token_pattern(source.language)

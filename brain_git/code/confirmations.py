@@ -8,6 +8,7 @@ vouches for it as it is now.
 PAGE and TRUTH come from that entry, so they outlast a rename, and a new truth starts afresh.
 """
 
+import json
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,7 +16,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
-from brain_git.code import anchors, covers, format2
+from brain_git.code import anchors, covers, format2, memos
 from brain_git.code.anchors import Code, State, Voucher
 from brain_git.errors import FormatError
 from brain_git.formats import dates, text, timeline, yaml_read, yaml_write
@@ -31,6 +32,8 @@ MAX_LISTED_FILES = 500
 _UNCHECKED = "00000000"
 _UNDO = "git brain undo"
 _SHORT = 12
+_MANY = 20
+"""A truth with more confirmations than this has what they say kept as memos."""
 
 Faults = Mapping[str, list[str] | None]
 """Anchors that nothing vouches for, each with the files at fault if they are known."""
@@ -47,8 +50,8 @@ class Confirmation(NamedTuple):
     """The digest of each."""
     files: dict[str, str]
     """The start of each blob id, for the globs of several files."""
-    tracked: set[str]
-    untracked: set[str]
+    tracked: list[str]
+    untracked: list[str]
     """Both as in `Voucher`."""
 
 
@@ -72,8 +75,9 @@ class Confirmations:
         """The readable confirmations whose files start with these `PAGE/TRUTH`, oldest first."""
         confirmations = []
         for stem in dict.fromkeys(stems):
-            for path in self.paths.get(stem, ()):
-                confirmation = self._read(path)
+            paths = self.paths.get(stem, [])
+            for path, fields in self._fields(stem, paths).items():
+                confirmation = _confirmation(path, fields)
                 if confirmation:
                     confirmations.append(confirmation)
         return sorted(confirmations, key=lambda confirmation: confirmation.time)
@@ -112,26 +116,43 @@ class Confirmations:
         rows.sort(key=lambda row: (row.id not in names, "covers" not in row.fields))
         return [row.path for row in rows]
 
-    def _read(self, path: str) -> Confirmation | None:
-        """The confirmation in a file. None if it cannot be read, and so vouches for nothing."""
+    def _fields(self, stem: str, paths: list[str]) -> dict[str, dict[str, Any]]:
+        """What each of a truth's files says. Of many, each version is parsed only once."""
+        repo = self.view.repo
+        if len(paths) <= _MANY or repo.filters.filtered(paths):
+            return {path: self._read(path) for path in paths}
+        files = self.view.snapshot.files(f"{self.folder}/{posixpath.dirname(stem)}")
+        keys = {path: f"confirmation {files[path].oid}" for path in paths}
+        known = memos.load(repo, list(keys.values()))
+        new = {key: json.dumps(self._read(path)) for path, key in keys.items() if key not in known}
+        if new:
+            memos.save(repo, new)
+        known |= new
+        return {path: json.loads(known[key]) for path, key in keys.items()}
+
+    def _read(self, path: str) -> dict[str, Any]:
+        """The fields of a confirmation's file. One that cannot be read has none."""
         try:
             mapping = yaml_read.load_mapping(text.clean(self.view.text(path) or ""))
         except FormatError:
-            return None
+            return {}
         fields = {key.lower(): value for key, value in mapping.items()}
-        time = yaml_read.as_text(fields.get("time"))
-        if not time:
-            return None
-        return Confirmation(
-            path=path,
-            time=time,
-            summary=yaml_read.as_text(fields.get("summary")),
-            source=yaml_read.as_text(fields.get("source")),
-            anchors=_digest_table(fields.get("anchors")),
-            files=_digest_table(fields.get("files")),
-            tracked=_digest_set(fields.get("tracked")),
-            untracked=_digest_set(fields.get("untracked")),
-        )
+        return {
+            "time": yaml_read.as_text(fields.get("time")),
+            "summary": yaml_read.as_text(fields.get("summary")),
+            "source": yaml_read.as_text(fields.get("source")),
+            "anchors": _digest_table(fields.get("anchors")),
+            "files": _digest_table(fields.get("files")),
+            "tracked": sorted(_digest_set(fields.get("tracked"))),
+            "untracked": sorted(_digest_set(fields.get("untracked"))),
+        }
+
+
+def _confirmation(path: str, fields: dict[str, Any]) -> Confirmation | None:
+    """The confirmation with these fields. None if it has no time, and so vouches for nothing."""
+    if not fields.get("time"):
+        return None
+    return Confirmation(path, **fields)
 
 
 class Record:
@@ -140,7 +161,7 @@ class Record:
     def __init__(self, confirmations: Confirmations, path: str, page: Page) -> None:
         self._all = confirmations
         self._path = path
-        self.anchors = covers.declared(page.get_list("covers"))
+        self.anchors = covers.depended_on(covers.declared(page.get_list("covers")))
         self.entries = list(_vouching_entries(page))
         if self.entries:
             self._stems = [_stem(path, entry) for entry in self.entries]
@@ -200,7 +221,10 @@ class Record:
             return {}
         faults: dict[str, list[str] | None] = {}
         for anchor in self.anchors:
-            states = [reading[anchor] for reading in readings]
+            states: list[State] = []
+            for reading in readings:
+                if reading[anchor] not in states:
+                    states.append(reading[anchor])
             if any(self._is_vouched(code, anchor, state) for state in states):
                 continue
             if any(_lost_a_file(code, voucher, anchor, states[0]) for voucher in self.vouchers()):
@@ -223,8 +247,10 @@ class Record:
         if any(digest in voucher.digests for voucher in self.vouchers()):
             return True
         for voucher in self.vouchers():
+            # Some files were untracked then, and only some of those have been committed.
             if voucher.tracked and _holds_without_untracked(code, voucher, anchor, state):
                 return True
+            # Format 2 hashed less of a symbol, so its digests never equal today's.
             if covers.symbol_of(anchor) and format2.holds(code, voucher, anchor, state):
                 return True
         return False
@@ -239,7 +265,7 @@ class Record:
             return None
         marks: set[str] = set()
         for confirmation in self.confirmations:
-            marks |= confirmation.untracked
+            marks.update(confirmation.untracked)
         once_untracked = {path for path in state if anchors.mark(path, state[path]) in marks}
         blobs = {path: oid[:_SHORT] for path, oid in state.items()}
         at_fault = []
@@ -310,11 +336,12 @@ def judge(view: View, pages: Mapping[str, Page]) -> tuple[Code, dict[str, Verdic
     for record in records.values():
         all_anchors.update(record.anchors)
     code = Code(view, all_anchors)
+    unmoved = code.unmoved(code.now)
     verdicts = {}
     for path, record in records.items():
         changed: Faults = {}
         if record.is_checked:
-            changed = record.changed(code, code.now, code.on_disk)
+            changed = record.changed(code, code.now, code.on_disk, unmoved)
         unmatched = [anchor for anchor in record.anchors if not code.now[anchor]]
         verdicts[path] = Verdict(record, changed, unmatched)
     return code, verdicts

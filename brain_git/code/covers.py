@@ -1,5 +1,7 @@
 """The source files that a page is about: globs, and the files that they match."""
 
+import os
+import posixpath
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,6 +18,8 @@ _CHOICE = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MAX_PATHSPECS = 100
 CONFIRMATIONS = "state/confirmations"
 """The folder of confirmations, from the brain's root."""
+SHOW = "show:"
+"""Before an anchor for whose files a page is shown, though it does not depend on them."""
 MAX_GLOBS = 1000
 MAX_DOUBLE_STARS = 8
 
@@ -28,7 +32,23 @@ def given(view: View, typed: str | Sequence[str]) -> list[str]:
     if not (top / top.relative_to(top.anchor)).exists():
         start = re.compile(rf"(^|,)\s*{re.escape(top.as_posix())}/")
         globs = [start.sub(r"\1./", glob) for glob in globs]
-    return normalise(globs)
+    spelled = _spelled(globs)
+    return normalise([_from_top(view, anchor) for anchor in spelled])
+
+
+def _from_top(view: View, anchor: str) -> str:
+    """An anchor from the repository's top, if it names code only from the user's folder."""
+    top = view.home.top
+    here = view.home.opened_from
+    place = stem(anchor)
+    if not place or here == top or not here.is_relative_to(top):
+        return anchor
+    is_from_top = not _leaves(anchor) and os.path.lexists(top / place)
+    if is_from_top or not os.path.lexists(here / place):
+        return anchor
+    glob, name = split(anchor)
+    folder = here.relative_to(top).as_posix()
+    return respelled(anchor, posixpath.normpath(f"{folder}/{glob}"), name)
 
 
 def normalise(typed: str | Sequence[str]) -> list[str]:
@@ -69,8 +89,24 @@ def _plain(anchor: str) -> str:
     glob = glob.strip().replace("\\", "/").strip("/").removeprefix("./")
     if glob == ".":
         glob = "**"
-    name = name.strip()
+    return respelled(anchor, glob, name.strip())
+
+
+def respelled(anchor: str, glob: str, name: str) -> str:
+    """An anchor of the same kind as this one, for another glob and symbol."""
+    if glob and is_only_shown(anchor):
+        glob = SHOW + glob
     return f"{glob}::{name}" if name else glob
+
+
+def is_only_shown(anchor: str) -> bool:
+    """Whether a page is shown for an anchor's files without depending on them."""
+    return anchor.strip().partition("::")[0].startswith(SHOW)
+
+
+def depended_on(anchors: Iterable[str]) -> list[str]:
+    """Those of the anchors whose code can make a page stale."""
+    return [anchor for anchor in anchors if not is_only_shown(anchor)]
 
 
 def split(anchor: str) -> tuple[str, str]:
@@ -78,6 +114,8 @@ def split(anchor: str) -> tuple[str, str]:
 
     Every function here that takes a glob takes such an anchor too, and looks at its files.
     """
+    if is_only_shown(anchor):
+        anchor = anchor.strip().removeprefix(SHOW)
     glob, _, name = anchor.partition("::")
     if "/" in name.partition("operator")[0]:
         return anchor, ""  # The `::` is part of a folder's name.

@@ -27,7 +27,7 @@ def remember(view: View, code: Code, verdicts: Mapping[str, Verdict]) -> None:
     """Note that the user has seen these verdicts on this code."""
     looks = {}
     for path, verdict in verdicts.items():
-        looks[_key(view, path)] = json.dumps(_look(code, verdict))
+        looks[_key(view, path)] = json.dumps(look(code, verdict))
     memos.save(view.home, looks)
 
 
@@ -39,11 +39,11 @@ def changed_since(
     A page that it found fresh counts only with `all`, while some that it listed are still to do.
     """
     looks = _standing_looks(view, code, verdicts)
-    follows_a_list = all and any(look.was_stale for look in looks.values())
+    follows_a_list = all and any(seen.was_stale for seen in looks.values())
     changed = set()
-    for path, look in looks.items():
-        is_binding = look.was_stale or follows_a_list
-        if is_binding and look.code != _look(code, verdicts[path]).code:
+    for path, seen in looks.items():
+        is_binding = seen.was_stale or follows_a_list
+        if is_binding and seen.code != look(code, verdicts[path]).code:
             changed.add(path)
     return changed
 
@@ -55,13 +55,13 @@ def _standing_looks(view: View, code: Code, verdicts: Mapping[str, Verdict]) -> 
     for path, verdict in verdicts.items():
         memo = stored.get(_key(view, path))
         if memo and verdict.changed:
-            look = Look(*json.loads(memo))
-            if look.record == _look(code, verdict).record:
-                looks[path] = look
+            seen = Look(*json.loads(memo))
+            if seen.record == look(code, verdict).record:
+                looks[path] = seen
     return looks
 
 
-def _look(code: Code, verdict: Verdict) -> Look:
+def look(code: Code, verdict: Verdict) -> Look:
     """What a look at a page would record now."""
     record = verdict.record
     texts = [voucher.text for voucher in record.vouchers()]

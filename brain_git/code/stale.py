@@ -1,4 +1,4 @@
-"""Which pages cover some code, which of them are stale, and why.
+"""Which pages cover some code, which of them are stale or likely wrong, and why.
 
 The verdict comes from `confirmations.judge`. History is read only to explain it. Both are imported
 late, since most pages cover no code and few are stale.
@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from brain_git.code import covers
+from brain_git.code import covers, moves
 from brain_git.code.anchors import Code
 from brain_git.code.unmatched import Unmatched
 from brain_git.formats import yaml_read
@@ -33,6 +33,8 @@ class Drift(ListedPage):
 
     verdict: "Verdict"
     code: Code
+    doubts: Sequence[str] = ()
+    """Why the page is likely wrong, once `weighed` has looked. Empty if its code merely changed."""
 
     @property
     def anchors(self) -> list[str]:
@@ -66,13 +68,25 @@ class StalePage(ListedPage):
     anchors: list[str]
     """Those of `covers` that changed or match nothing."""
     unmatched: list[Unmatched]
+    doubts: list[str]
+    """Why the page is likely wrong. Empty if its code merely changed."""
+    moved: dict[str, str]
+    """What each anchor whose code was renamed or moved is called now."""
     truth: str | None = None
     diff: str | None = None
     """What the page believes, and how its code has changed. Both come only when asked for."""
 
 
 def claims(view: View, pages: Iterable[str] | None = None) -> dict[Row, list[str]]:
-    """The pages that cover code, each with its anchors. A retired page covers nothing."""
+    """The pages that cover code, each with its anchors as their code is called now."""
+    written = as_written(view, pages)
+    anchors = sorted(set[str]().union(*written.values()))
+    now = dict(zip(anchors, moves.followed(view, anchors), strict=True))
+    return {row: [now[anchor] for anchor in its] for row, its in written.items()}
+
+
+def as_written(view: View, pages: Iterable[str] | None = None) -> dict[Row, list[str]]:
+    """The pages that cover code, each with its header's anchors. A retired page covers nothing."""
     claimed = {}
     for row in view.catalog.pages_that_may_cover(pages):
         anchors = covers.declared(yaml_read.as_list(row.fields.get("covers")))
@@ -92,6 +106,11 @@ def covering(view: View, paths: Iterable[str]) -> list[Covering]:
     return pages
 
 
+def dependent(view: View, pages: Iterable[str] | None = None) -> list[Row]:
+    """The pages that can go stale: those that are not merely shown for their code."""
+    return [row for row, anchors in as_written(view, pages).items() if covers.depended_on(anchors)]
+
+
 def stale(
     view: View,
     pages: Iterable[str] | None = None,
@@ -104,14 +123,14 @@ def stale(
     `notes` gains a line for each page that cannot be judged, or not exactly. `shown` says that the
     user sees the answer, and `confirm` is then held to the code as it is now.
     """
-    rows = claims(view, pages)
+    rows = dependent(view, pages)
     if not rows:
         return []
     from brain_git.code.confirmations import judge
 
     code, verdicts = judge(view, {row.path: view.page_or_blank(row.path) for row in rows})
     if notes is not None:
-        notes += _doubts(code, rows, verdicts)
+        notes += _cautions(code, rows, verdicts)
     if shown:
         from brain_git.code import looks
 
@@ -120,9 +139,24 @@ def stale(
     return [Drift(*_listed(row), verdicts[row.path], code) for row in stale_rows]
 
 
-def is_stale(view: View, path: str) -> bool:
-    """Whether the code that a page covers has changed since it was written or confirmed."""
-    return bool(stale(view, [path]))
+def doubted(view: View, pages: Iterable[str] | None = None, tip: str = "HEAD") -> list[Drift]:
+    """The pages that are likely wrong, among those at these paths or among all.
+
+    Only these are marked for their readers, and only these stop an agent.
+    """
+    return [drift for drift in weighed(stale(view, pages), tip) if drift.doubts]
+
+
+def weighed(drifts: Sequence[Drift], tip: str = "HEAD") -> list[Drift]:
+    """The stale pages with their `doubts`, those that have some first."""
+    if not drifts:
+        return []
+    from brain_git.code import doubts
+
+    verdicts = {drift.path: drift.verdict for drift in drifts}
+    reasons = doubts.of_pages(drifts[0].code, verdicts, tip)
+    with_doubts = [replace(drift, doubts=reasons[drift.path]) for drift in drifts]
+    return sorted(with_doubts, key=lambda drift: not drift.doubts)
 
 
 def explain(
@@ -130,7 +164,7 @@ def explain(
 ) -> list[StalePage]:
     """Each stale page with the files and the commits, up to `tip`, that made it so.
 
-    `diff` adds its truth and the patch of its code.
+    Those that are likely wrong come first. `diff` adds its truth and the patch of its code.
     """
     if not drifts:
         return []
@@ -142,7 +176,7 @@ def explain(
         anchors += drift.verdict.record.anchors
     history = causes.History(code, tip, anchors)
     pages = []
-    for drift in drifts:
+    for drift in weighed(drifts, tip):
         trace = causes.Tracer(history, drift.verdict).trace()
         page = _stale_page(drift, trace)
         if diff:
@@ -155,6 +189,7 @@ def explain(
 def _stale_page(drift: Drift, trace: "Trace") -> StalePage:
     """A stale page as the user is shown it, without its truth and diff."""
     commits = [Cause(c.id, c.author, c.time.isoformat(), c.subject) for c in trace.commits]
+    names = {anchor: drift.code.followed(anchor) for anchor in drift.verdict.record.anchors}
     return StalePage(
         id=drift.id,
         title=drift.title,
@@ -169,6 +204,8 @@ def _stale_page(drift: Drift, trace: "Trace") -> StalePage:
         has_uncommitted=trace.has_uncommitted,
         anchors=_anchors_to_blame(drift, trace),
         unmatched=drift.code.unmatched(drift.verdict.unmatched),
+        doubts=list(drift.doubts),
+        moved={anchor: name for anchor, name in names.items() if name != anchor},
     )
 
 
@@ -184,7 +221,7 @@ def _anchors_to_blame(drift: Drift, trace: "Trace") -> list[str]:
     return [anchor for anchor in drift.anchors if anchor in at_fault]
 
 
-def _doubts(code: Code, rows: Collection[Row], verdicts: Mapping[str, "Verdict"]) -> list[str]:
+def _cautions(code: Code, rows: Collection[Row], verdicts: Mapping[str, "Verdict"]) -> list[str]:
     """A note for each page that was never checked, and each changed anchor watched loosely."""
     notes = []
     changed: set[str] = set()

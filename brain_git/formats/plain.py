@@ -29,7 +29,9 @@ def plain_data(value: Any) -> Any:
 
 def writer_data(result: Any, *, ok: bool = True) -> dict[str, Any]:
     """What a write did, as JSON's types. `ok` says whether all of it succeeded."""
-    return {"ok": ok, **plain_data(result)}
+    fields = plain_data(result)
+    fields.pop("is_partial", None)  # The caller has taken it into `ok`.
+    return {"ok": ok, **fields}
 
 
 def is_left_out(value: object) -> bool:

@@ -32,6 +32,11 @@ def later_name(repo: Repository, path: str, tip: str) -> str | None:
     return dict(_renames(repo, "diff-tree", "-r", "--no-commit-id", commit)).get(path)
 
 
+def between(repo: Repository, old_tree: str, new_tree: str) -> dict[str, str]:
+    """The renames from one tree to another, from old name to new."""
+    return dict(_renames(repo, "diff-tree", "-r", old_tree, new_tree))
+
+
 def staged(repo: Repository) -> dict[str, str]:
     """The staged renames, from old name to new."""
     return dict(_renames(repo, "diff-index", "--cached", repo.head().tree, "--"))

@@ -54,6 +54,8 @@ class Repository(process.Git):
             raise BrainError("this git is too old", "upgrade to git 2.34 or newer")
         top, git_dir, self.common_dir = map(Path, answers[:3])
         super().__init__(git_dir, top)
+        self.opened_from = start
+        """The folder that the user is in."""
         self.algorithm = answers[3]
         """The hash kind: `sha1` or `sha256`."""
         git = process.Git(git_dir, top)  # Not `self`: see `process.Conversation`.

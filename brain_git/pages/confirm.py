@@ -24,8 +24,6 @@ from brain_git.store.view import View
 
 SUMMARY = "Checked, and it still holds"
 SOURCE = "git brain confirm"
-STAYS_STALE = " stays stale: "
-"""In the note about a page that could not be confirmed, or not wholly."""
 
 
 class _Reason(NamedTuple):
@@ -57,7 +55,7 @@ def confirm(
         raise UsageError("--covers is for one page", "confirm that page by itself")
     view.require_brain()
     if all:
-        paths = [row.path for row in stale.claims(view)]
+        paths = [row.path for row in stale.dependent(view)]
     else:
         paths = [lookup.find(view, name) for name in ids]
     pages = {path: _believed(view, path) for path in paths}
@@ -102,7 +100,7 @@ def _confirm_each(
             continue
         record = verdict.record
         if path in encrypted:
-            _in_page(view, change, path, record.anchors, reason)
+            _in_page(view, change, path, declared(view.page(path).get_list("covers")), reason)
             if path in change.edits:
                 confirmed.append(path)
         elif (is_due and record.anchors) or not _is_retry(view, verdict, reason):
@@ -165,7 +163,8 @@ def _leave_stale(change: Change, path: str, problem: str, hint: str, *, skip: bo
     """Refuse to confirm a page, or with `skip` only say that it stays stale."""
     if not skip:
         raise BrainError(f"{page_id(path)} was not confirmed: {problem}", hint)
-    change.notes.append(f"{page_id(path)}{STAYS_STALE}{problem} ({hint})")
+    change.notes.append(f"{page_id(path)} stays stale: {problem} ({hint})")
+    change.is_partial = True
 
 
 def _believed(view: View, path: str) -> Page:

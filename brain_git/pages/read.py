@@ -6,7 +6,6 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from brain_git.formats.page import Page
 from brain_git.formats.text import digest, fold, some
 from brain_git.git import grep
 from brain_git.git.snapshot import WorkTree
@@ -132,7 +131,7 @@ def warnings(view: View, path: str, text: str) -> list[str]:
 def stale_warning(name: str) -> str:
     """The note that goes with the text of a stale page."""
     return (
-        f"{name} is stale: the code that it covers has changed. "
+        f"{name} is stale: what it says has left the code. "
         f"`git brain stale {name} --diff` shows how"
     )
 
@@ -168,22 +167,26 @@ def _could_be_superseded(view: View, path: str) -> bool:
 
 
 def _is_stale(view: View, path: str, text: str) -> bool:
-    """Whether the page with this text is stale. Most cover no code, which the text shows."""
-    if "covers" not in text.lower() or not Page(text).get_list("covers"):
+    """Whether the page with this text is likely wrong. Most cover no code, which the text shows."""
+    if "covers" not in text.lower():
+        return False
+    from brain_git.formats.page import Page
+
+    if not Page(text).get_list("covers"):
         return False
     from brain_git.code import stale
 
-    return stale.is_stale(view, path)
+    return bool(stale.doubted(view, [path]))
 
 
 def stale_note(view: View, paths: Iterable[str] | None = None) -> list[str]:
-    """A line that names the stale ones among the pages at these paths, or among all."""
+    """A line that names the likely wrong among the pages at these paths, or among all."""
     rows = view.catalog.pages_that_may_cover(paths)
     if not rows:
         return []
     from brain_git.code import stale
 
-    names = [drift.id for drift in stale.stale(view, [row.path for row in rows])]
+    names = [drift.id for drift in stale.doubted(view, [row.path for row in rows])]
     if not names:
         return []
     return [f"stale: {some(names, 10)}; `git brain stale` shows why"]

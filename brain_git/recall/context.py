@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from brain_git.code.stale import stale
+from brain_git.code.stale import doubted
 from brain_git.errors import UsageError
 from brain_git.formats.text import count, fold, one_line, printable, some
 from brain_git.pages.diary.agenda import agenda
@@ -50,7 +50,7 @@ _MORE = """\
 `git brain search WORDS` finds pages; `git brain read-page ID` prints one.
 `git brain why PATH` explains a source file; `git brain timeline ID` tells how a belief changed."""
 _IF_STALE = """
-A page marked STALE covers code that has changed: check it against the code, then run
+What a page marked STALE says has left the code: check it against the code, then run
 `git brain update-truth --id ID` or `git brain confirm ID`."""
 
 _IF_EMPTY = """
@@ -137,7 +137,7 @@ def brief(
     room = budget - budget // _TITLES_SHARE
     room -= sum(piece.cost for piece in foundations + due + documents)
     rows = _enough(view, paths, room, len(pinned) + page_count(budget))
-    stale_paths = {drift.path for drift in stale(view, [row.path for row in rows])}
+    stale_paths = {drift.path for drift in doubted(view, [row.path for row in rows])}
     pages = _pages(view, rows, hits_by_path, stale_paths, quoted)
     groups = [
         Group(24, "## Pinned", [pages[path] for path in pinned]),

@@ -10,7 +10,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from brain_git.code import anchors, covers
-from brain_git.code.stale import claims, stale
+from brain_git.code.stale import claims, doubted
 from brain_git.formats import words
 from brain_git.git import renames
 from brain_git.git.entries import within
@@ -98,7 +98,7 @@ def _explanations(index: Index, tip: str, targets: Sequence[Target]) -> list[Exp
             reasons[lead.row].append(lead.reason)
             files[lead.row] |= meant
 
-    stale_paths = {drift.path for drift in stale(view, [row.path for row in reasons])}
+    stale_paths = {drift.path for drift in doubted(view, [row.path for row in reasons])}
     pages = []
     for row, its_reasons in reasons.items():
         is_stale = row.path in stale_paths

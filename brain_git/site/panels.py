@@ -8,7 +8,7 @@ from brain_git.audit.examination import Examination
 from brain_git.capabilities import survey
 from brain_git.capabilities.scan import by_family
 from brain_git.capabilities.survey import Capability
-from brain_git.code.stale import stale
+from brain_git.code.stale import doubted
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
 from brain_git.history.log import LoggedCommit, history
@@ -80,7 +80,7 @@ def gather(workspace: Workspace, brain: Sharing, home: View) -> Panels:
         attempt("agenda", lambda: agenda(view, notes=workspace.notes)),
         attempt("skills", lambda: _skills(view)),
         attempt("health", brain.health),
-        attempt("stale pages", lambda: {page.path for page in stale(brain.whole)}),
+        attempt("stale pages", lambda: {page.path for page in doubted(brain.whole)}),
         attempt("risks", lambda: latest(home.snapshot)),
         attempt("history", lambda: brain.history(history(workspace, None, RECENT_COMMITS))),
     )

@@ -127,6 +127,8 @@ class Change:
     tags: list[Tag] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """Things to tell the user."""
+    is_partial: bool = field(default=False, kw_only=True)
+    """Some of what was asked for is left undone, and a note says what."""
     commit: str | None = None
     """A finished commit to move HEAD to, in place of a new one. Such a change needs no edits."""
     expected: dict[str, Entry | None] = field(default_factory=dict)
@@ -173,6 +175,7 @@ class Change:
         self.expected = other.expected | self.expected
         self.record.extend(other.record)
         self.tags += other.tags
+        self.is_partial |= other.is_partial
         self.notes += other.notes
 
 
@@ -190,5 +193,7 @@ class Result:
     """The checks' warnings."""
     diff: str | None = None
     """The patch of a dry run."""
+    is_partial: bool = field(default=False, kw_only=True)
+    """Some of what was asked for is left undone, and a note says what."""
     staged: bool = field(default=False, kw_only=True)
     """Files were staged for the user's next commit."""

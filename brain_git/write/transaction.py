@@ -12,6 +12,7 @@ A staged write takes the same steps, but for the commit and the refs.
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 
 from brain_git import progress
 from brain_git.errors import BrainError
@@ -36,7 +37,8 @@ def preview(repo: Repository, fill: Fill, *, commit: WriteMode) -> Result:
     draft = Draft(repo, repo.head(), commit)
     findings = fill(draft)
     subject = _subject(draft)
-    return Result(None, [], draft.paths, subject, draft.change.notes, findings, draft.patch())
+    result = Result(None, [], draft.paths, subject, draft.change.notes, findings, draft.patch())
+    return replace(result, is_partial=draft.change.is_partial)
 
 
 def execute(repo: Repository, fill: Fill, *, commit: WriteMode) -> Result:
@@ -135,7 +137,8 @@ def _attempt(repo: Repository, fill: Fill, lock: int, mode: WriteMode) -> Result
     if staged and draft.change.tags:
         draft.change.notes.append("no tag was made, since there is no commit yet")
     names = [ref.removeprefix("refs/").removeprefix("tags/") for ref in tags]
-    return Result(new, names, draft.paths, subject, draft.change.notes, findings, staged=staged)
+    result = Result(new, names, draft.paths, subject, draft.change.notes, findings, staged=staged)
+    return replace(result, is_partial=draft.change.is_partial)
 
 
 def _subject(draft: Draft) -> str:

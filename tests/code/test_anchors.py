@@ -97,7 +97,7 @@ def test_a_full_path_is_kept_from_the_top_of_the_repository(tied):
 
 
 def test_doctor_reports_a_symbol_that_is_gone(tied):
-    tied.commit({"src/core.py": CODE.replace("consume_value", "consume")})
+    tied.commit({"src/core.py": "class Option:\n    def consume(self): ...\n"})
     [found] = [f for f in tied.library.checks.doctor(offline=True).findings if f.check == "anchors"]
     assert (found.path, found.severity) == ("brain/pages/p.md", "warn")
     assert "did you mean src/core.py::Option.consume?" in found.message

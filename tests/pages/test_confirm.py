@@ -131,9 +131,11 @@ def test_a_retry_records_nothing_and_a_page_needs_no_code(brain):
     assert confirmed(brain) == [("plain", "Checked, and it still holds")]
 
 
-def test_every_reader_says_that_a_page_is_stale(two):
+def test_every_reader_says_that_a_page_is_likely_wrong(two):
+    two.run("update-truth", "--id", "p", stdin="The answer is 2.")
+    two.write("lib/x.txt", "3")
     assert two.run("read-page", "p").err == ""
-    two.write("lib/x.txt", "2")
+    two.write("a.py", CODE.replace("2", "20"))
     shown = two.run("read-page", "p")
     assert shown.out == two.read("brain/pages/p.md")
     assert "p is stale" in shown.err

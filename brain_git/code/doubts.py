@@ -1,0 +1,156 @@
+"""Whether a stale page is likely wrong, and why.
+
+It is if an anchor is gone, or if a word of its truth was in the covered code and has left it.
+History says what the code was. The answer is kept as a memo, since hooks ask for it often.
+"""
+
+import json
+from collections import Counter
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from brain_git.code import covers, looks, memos
+from brain_git.code.anchors import Code
+from brain_git.code.confirmations import Verdict
+from brain_git.formats import text
+from brain_git.git.revisions import is_shallow
+
+if TYPE_CHECKING:
+    from brain_git.code.causes import OldFiles
+    from brain_git.code.wording import Said
+
+_METHOD = 1
+"""Part of each memo's key. Raise it when the same code and truth can get another answer."""
+_MOST_WORDS = 5
+
+
+class _Edit(NamedTuple):
+    """What a change did to the words of one covered file or symbol."""
+
+    before: Counter[str]
+    after: Counter[str]
+    replaced: set[str]
+    """The numbers that gave way to others."""
+
+
+def of_pages(code: Code, verdicts: Mapping[str, Verdict], tip: str) -> dict[str, list[str]]:
+    """The reasons to doubt each of these stale pages, by its path. Most have none."""
+    view = code.view
+    keys = {path: _key(code, path, verdict) for path, verdict in verdicts.items()}
+    known = memos.load(view.home, list(keys.values()))
+    unknown = {path: verdicts[path] for path in verdicts if keys[path] not in known}
+    if unknown:
+        found = _words_that_left(code, unknown, tip)
+        known |= {keys[path]: json.dumps(found[path]) for path in found}
+        # A memo would keep an encrypted page's words in the clear, and a shallow clone may deepen.
+        lasting = found.keys() - view.repo.filters.encrypted(list(found))
+        if not is_shallow(view.home):
+            memos.save(view.home, {keys[path]: known[keys[path]] for path in lasting})
+    reasons = {}
+    for path, verdict in verdicts.items():
+        gone = [f"{anchor} is gone" for anchor in verdict.unmatched]
+        reasons[path] = gone + json.loads(known[keys[path]])
+    return reasons
+
+
+def _key(code: Code, path: str, verdict: Verdict) -> str:
+    """The key of the memo for this truth beside this code."""
+    truth = code.view.page_or_blank(path).truth
+    return text.digest(ascii(("doubt", _METHOD, truth, looks.look(code, verdict))).encode())
+
+
+def _words_that_left(code: Code, verdicts: Mapping[str, Verdict], tip: str) -> dict[str, list[str]]:
+    """For each page, a sentence about each anchor that has lost words of its truth."""
+    from brain_git.code import causes
+
+    anchors = [anchor for verdict in verdicts.values() for anchor in verdict.record.anchors]
+    history = causes.History(code, tip, anchors)
+    sentences = {}
+    for path, verdict in verdicts.items():
+        truth = code.view.page_or_blank(path).truth
+        old_files = causes.Tracer(history, verdict).trace().old_files
+        sentences[path] = lost_words(code, verdict.record.anchors, truth, old_files)
+    return sentences
+
+
+def lost_words(code: Code, anchors: list[str], truth: str, old_files: "OldFiles") -> list[str]:
+    """A sentence about each of a page's anchors that had words of its truth in these old files."""
+    from brain_git.code import wording
+
+    said = wording.said(truth)
+    sentences = []
+    for anchor in anchors:
+        if not code.now[anchor]:
+            continue
+        left = _left(code, anchors, anchor, said, old_files)
+        if left:
+            named = text.some([f"`{word}`" for word in sorted(left)], _MOST_WORDS)
+            sentences.append(f"{code.followed(anchor)} no longer has {named}")
+    return sentences
+
+
+def _left(
+    code: Code, anchors: list[str], anchor: str, said: "Said", old_files: "OldFiles"
+) -> set[str]:
+    """The words of a truth that one anchor has lost, and that no other of its page's has."""
+    edits = []
+    for covered, old in old_files.items():
+        if covered.anchor == anchor:
+            old_data = code.content(covered.path, old)
+            edits.append(_edit(code, anchor, covered.path, old_data, said))
+    before = sum((edit.before for edit in edits), Counter[str]())
+    after = sum((edit.after for edit in edits), Counter[str]())
+    fewer = said.among(before - after)
+    if not fewer:
+        return set()
+    # A number is common enough to be elsewhere in the code by chance.
+    replaced = fewer & set[str]().union(*(edit.replaced for edit in edits))
+    missing = fewer - after.keys()
+    if missing:
+        missing = _absent(missing, said, _words_now(code, anchors, missing) | after.keys())
+    return replaced | missing
+
+
+def _edit(code: Code, anchor: str, path: str, old: bytes, said: "Said") -> _Edit:
+    """Compare the words that an anchor had in a file with those that it has now."""
+    from brain_git.code import wording
+
+    new = code.content(path, code.files.get(path))
+    old_name = code.name_in(anchor, path, old)
+    new_name = code.name_in(anchor, path, new)
+    old_lines = set(wording.lines_of(path, old, old_name))
+    new_lines = set(wording.lines_of(path, new, new_name))
+    if not said.among(wording.in_text("\n".join(old_lines ^ new_lines))):
+        return _Edit(Counter(), Counter(), set())
+    before = wording.in_code(path, old, old_name)
+    after = wording.in_code(path, new, new_name)
+    if old_name and old and new:
+        # What the rest of the file has gained was moved there, as into a helper.
+        after += (wording.in_code(path, new) - after) - (wording.in_code(path, old) - before)
+    return _Edit(before, after, wording.replaced_numbers(old_lines, new_lines))
+
+
+def _words_now(code: Code, anchors: list[str], sought: set[str]) -> set[str]:
+    """The words of a page's code, from those of its files that have some of the sought ones."""
+    from brain_git.code import wording
+
+    found: set[str] = set()
+    for anchor in anchors:
+        name = covers.symbol_of(code.followed(anchor))
+        for path in code.now[anchor]:
+            data = code.content(path, code.files[path])
+            if any(word.encode() in data for word in sought - found):
+                found.update(wording.in_code(path, data, name))
+    return found
+
+
+def _absent(sought: set[str], said: "Said", present: set[str]) -> set[str]:
+    """The sought words that the code lacks. A plain word counts in any form."""
+    from brain_git.code import wording
+
+    stems = wording.stems(present)
+    absent = set()
+    for word in sought - present:
+        if word in said.exact or not wording.stems([word]) <= stems:
+            absent.add(word)
+    return absent
