@@ -1,12 +1,11 @@
-"""`review`: what a branch changes in the brain, and the pages that its code leaves stale."""
+"""`review`: what a branch changes in the brain, and the pages that its code affects."""
 
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from brain_git.code import stale
-from brain_git.code.anchors import Code
+from brain_git.audit.affected import Covered, affected
 from brain_git.code.confirmations import Confirmations
 from brain_git.errors import BrainError, NotFoundError, UsageError
 from brain_git.formats import decisions, sameness
@@ -44,18 +43,6 @@ class SkillChange(NamedTuple):
     before: str
     after: str
     """The versions, or the commits of a skill that has none."""
-
-
-class Covered(NamedTuple):
-    """A page about code that changed."""
-
-    id: str
-    path: str
-    files: list[str]
-    stale: bool
-    """No one has vouched for the page since."""
-    anchors: list[str]
-    """Those whose code changed."""
 
 
 class Review(NamedTuple):
@@ -110,27 +97,8 @@ def compare(before: View, after: View, base: str | None = None) -> Review:
         skills = list(_skills(Inventory(before), Inventory(after), paths))
     confirmed = _confirmed(after, paths)
     beliefs = _beliefs(_pages(before, paths), _pages(after, paths), confirmed)
-    covered = list(_covered(before, after, paths)) if after.home is after.repo else []
+    covered = affected(before, after, paths) if after.home is after.repo else []
     return Review(base, _quotable(after, list(beliefs)), skills, covered)
-
-
-def _covered(before: View, after: View, paths: Collection[str]) -> Iterator[Covered]:
-    """The pages that cover code which differs between the two views, among these paths."""
-    pages = [page.path for page in stale.covering(after, paths)]
-    if not pages:
-        return
-    anchors_by_page = stale.claims(after, pages)
-    all_anchors = set[str]().union(*anchors_by_page.values())
-    old = Code(before, all_anchors).now
-    new = Code(after, all_anchors).now
-    stale_pages = {page.path for page in stale.stale(after, pages)}
-    for row, anchors in anchors_by_page.items():
-        changed = [anchor for anchor in anchors if old[anchor] != new[anchor]]
-        files: set[str] = set()
-        for anchor in changed:
-            files.update(path for path, _ in old[anchor].items() ^ new[anchor].items())
-        if changed:
-            yield Covered(row.id, row.path, sorted(files), row.path in stale_pages, changed)
 
 
 def _confirmed(view: View, paths: Collection[str]) -> dict[str, list[str]]:

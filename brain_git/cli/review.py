@@ -7,10 +7,12 @@ from typing import Any
 
 import click
 
+from brain_git.audit.affected import Covered
 from brain_git.audit.review import Belief, Review
 from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.cli.output import Styled
+from brain_git.code.covers import is_only_shown
 from brain_git.errors import UsageError
 from brain_git.formats.markdown import fenced
 from brain_git.formats.text import one_line, printable
@@ -31,9 +33,10 @@ _DIFF_COLOURS = {"+": "green", "-": "red"}
 def review(brain: Brain, base: str | None, as_markdown: bool) -> None:
     """Show what this branch changes in the brain.
 
-    That is each old and new truth with its reason, the skills that changed, and the pages that the
-    branch's code leaves stale. It starts from where the branch left BASE, by default the main
-    branch, and includes uncommitted work. BASE...OTHER reviews another branch.
+    That is each old and new truth with its reason, the skills that changed, and each truth
+    whose code changed beside that change, confirmed or not. It starts from where the branch left
+    BASE, by default the main branch, and includes uncommitted work. BASE...OTHER reviews another
+    branch.
     """
     if as_markdown and output.mode.json:
         raise UsageError("--markdown and --json exclude each other", "give one of them")
@@ -51,7 +54,7 @@ def beliefs_json(beliefs: Sequence[Belief]) -> list[dict[str, Any]]:
 
 
 def _print_review(changes: Review) -> None:
-    """Print the beliefs and skills that changed, and the pages that are left stale."""
+    """Print the beliefs and skills that changed, and the pages about the changed code."""
     for belief in changes.beliefs:
         output.page_heading(belief.id, belief.id, belief.change)
         for why in belief.why:
@@ -66,9 +69,28 @@ def _print_review(changes: Review) -> None:
     if not (changes.beliefs or changes.skills):
         output.line("(no belief or skill changed)")
     for page in changes.covered:
-        if page.stale:
-            output.page_heading(page.id, page.id, "left stale")
-            output.line(f"  changed: {', '.join(output.first_few(page.anchors))}")
+        _print_covered(page)
+
+
+def _print_covered(page: Covered) -> None:
+    """Print a page's truth, and below it the change to its code."""
+    output.page_heading(page.id, page.id, _state(page))
+    output.line(f"  changed: {', '.join(output.first_few(page.anchors))}")
+    for doubt in page.doubts:
+        output.line(f"  {one_line(doubt)}")
+    for line in (page.truth or "").splitlines():
+        output.line(f"  > {line}".rstrip())
+    if page.diff:
+        output.diff(_cut(page.diff).rstrip() + "\n")
+
+
+def _state(page: Covered) -> str:
+    """How a page stands against the changed code, in a word or two."""
+    if page.stale:
+        return "likely wrong" if page.doubts else "left stale"
+    if all(map(is_only_shown, page.anchors)):
+        return "applies"
+    return "vouched for"
 
 
 def _diff(belief: Belief) -> list[str]:
@@ -94,10 +116,30 @@ def markdown(changes: Review) -> list[str]:
     if not lines:
         lines += ["No belief or skill changed.", ""]
     covered = []
-    for page in sorted(changes.covered, key=lambda page: not page.stale):
-        state = "may be out of date" if page.stale else ""
-        covered.append((page.id, ", ".join(_changed_code(page.files, page.anchors)), state))
-    return lines + table("Pages that cover the changed code", ("Page", "Code", "State"), covered)
+    for page in changes.covered:
+        code = ", ".join(_changed_code(page.files, page.anchors))
+        covered.append((page.id, code, "; ".join([_state(page), *page.doubts])))
+    lines += table("Pages that cover the changed code", ("Page", "Code", "State"), covered)
+    return lines + _truth_sections(changes.covered)
+
+
+def _truth_sections(pages: Sequence[Covered]) -> list[str]:
+    """For each of the first pages about changed code: a heading, its truth, and the change."""
+    quotable = [page for page in pages if page.truth]
+    lines = []
+    for page in quotable[:_MAX_DIFFS]:
+        lines += [f"#### {escaped(page.id)}", "", fenced(_cut(page.truth or ""), "text"), ""]
+        if page.diff:
+            lines += [fenced(_cut(page.diff.rstrip()), "diff"), ""]
+    if len(quotable) > _MAX_DIFFS:
+        lines += [f"`git brain review` shows {len(quotable) - _MAX_DIFFS:,} more.", ""]
+    return lines
+
+
+def _cut(text: str) -> str:
+    """The start of a long text, without control characters."""
+    start = printable(text[:_MAX_DIFF_LENGTH])
+    return start + "\n  ..." if len(text) > _MAX_DIFF_LENGTH else start
 
 
 def _diff_sections(beliefs: Sequence[Belief]) -> list[str]:
@@ -109,10 +151,7 @@ def _diff_sections(beliefs: Sequence[Belief]) -> list[str]:
             changed.append((belief.id, patch))
     lines = []
     for name, patch in changed[:_MAX_DIFFS]:
-        text = printable(patch[:_MAX_DIFF_LENGTH])
-        if len(patch) > _MAX_DIFF_LENGTH:
-            text += "\n  ..."
-        lines += [f"#### {escaped(name)}", "", fenced(text, "diff"), ""]
+        lines += [f"#### {escaped(name)}", "", fenced(_cut(patch), "diff"), ""]
     if len(changed) > _MAX_DIFFS:
         lines += [f"`git brain review` shows {len(changed) - _MAX_DIFFS:,} more.", ""]
     return lines

@@ -23,7 +23,7 @@ def test_what_a_branch_changes_in_each_form(topic):
     topic.create_page("later")
     topic.git("switch", "-q", "topic")
     lines = topic.run("review").out.splitlines()
-    assert lines[:8] + lines[-2:] == [
+    assert lines[:8] == [
         "queue  [changed]",
         "  why: Lost jobs",
         "    Jobs are kept.",
@@ -32,16 +32,19 @@ def test_what_a_branch_changes_in_each_form(topic):
         "  + Postgres holds them.",
         "g  [noted]",
         "  why: Read it",
-        "f  [left stale]",
-        "  changed: a.py::f",
     ]
+    start = lines.index("f  [left stale]")
+    assert lines[start + 1 : start + 3] == ["  changed: a.py::f", "  > It holds."]
+    confirmed = lines[lines.index("g  [vouched for]") :]
+    assert {"  > It holds.", "-def g(): 2", "+def g(): 20"} <= set(confirmed)
     assert "git-brain  [skill installed]" in lines
     found = topic.run("review", "main", "--json").json
     assert found["beliefs"][0]["new_truth"] == truth
     assert [(page["id"], page["stale"]) for page in found["covered"]] == [("f", True), ("g", False)]
     markdown = topic.run("review", "--markdown").out
     assert "````diff\n  Jobs are kept.\n- Redis holds them.\n+ ```\n" in markdown
-    assert r"| f | a.py\:\:f | may be out of date |" in markdown
+    assert r"| f | a.py\:\:f | left stale |" in markdown
+    assert "#### g\n\n```text\nIt holds.\n```\n\n```diff\n" in markdown
     assert "not a revision" in topic.run("review", "nowhere", status=None).err
 
 

@@ -1,0 +1,86 @@
+"""The pages whose code a branch changes, each with its truth and that change, for `review`."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from brain_git.code import causes, covers, doubts, stale
+from brain_git.code.anchors import Code
+from brain_git.rules import secrets
+from brain_git.store.view import View
+
+
+class Covered(NamedTuple):
+    """A page about code that changed."""
+
+    id: str
+    path: str
+    files: list[str]
+    stale: bool
+    """No one has vouched for the page since."""
+    anchors: list[str]
+    """Those whose code changed."""
+    doubts: list[str]
+    """What the change takes away of what the page says, even if it was confirmed."""
+    truth: str | None = None
+    diff: str | None = None
+    """Both are None for an encrypted page. The diff is of the code that the page depends on."""
+
+
+def affected(before: View, after: View, paths: Collection[str]) -> list[Covered]:
+    """The pages that cover code which differs among these paths, those in most doubt first."""
+    pages = [page.path for page in stale.covering(after, paths)]
+    if not pages:
+        return []
+    anchors_by_page = stale.as_written(after, pages)
+    all_anchors = set[str]().union(*anchors_by_page.values())
+    old = Code(before, all_anchors)
+    new = Code(after, all_anchors)
+    stale_pages = {page.path for page in stale.stale(after, pages)}
+    encrypted = after.repo.filters.encrypted(pages)
+    found = []
+    for row, anchors in anchors_by_page.items():
+        old_files = _old_files(old, new, anchors)
+        if not old_files:
+            continue
+        files = sorted({covered.path for covered in old_files})
+        changed = list(dict.fromkeys(covered.anchor for covered in old_files))
+        page = Covered(row.id, row.path, files, row.path in stale_pages, changed, [])
+        if row.path not in encrypted:
+            page = _with_texts(page, old, new, covers.depended_on(anchors))
+        found.append(page)
+    return sorted(found, key=lambda page: (not page.doubts, not page.stale))
+
+
+def _old_files(old: Code, new: Code, anchors: list[str]) -> causes.OldFiles:
+    """The files in which these anchors differ, each as it was."""
+    old_files = {}
+    for anchor in anchors:
+        for path, _ in sorted(old.now[anchor].items() ^ new.now[anchor].items()):
+            old_files[causes.CoveredFile(anchor, path)] = old.files.get(path)
+    return old_files
+
+
+def _with_texts(page: Covered, old: Code, new: Code, anchors: list[str]) -> Covered:
+    """A page with its truth, diff and doubts. A review is pasted in public, so secrets go."""
+    view = new.view
+    encrypted = view.repo.filters.encrypted(page.files)
+    old_files = {}
+    texts = []
+    for covered, entry in _old_files(old, new, anchors).items():
+        if covered.path not in encrypted:
+            old_files[covered] = entry
+            texts += [secrets.text_of(side.view.code, covered.path) for side in (old, new)]
+    mask = secrets.mask(view)
+    truth = mask.text(view.page_or_blank(page.path).truth)
+    reasons = [f"{anchor} is gone" for anchor in anchors if not new.now[anchor]]
+    if _had_truth(old.view, view, page.path):
+        reasons += doubts.lost_words(new, anchors, truth, old_files)
+    diff = mask.part(causes.diff(new, old_files), "\n".join(texts))
+    return page._replace(doubts=reasons, truth=truth, diff=diff)
+
+
+def _had_truth(before: View, after: View, path: str) -> bool:
+    """Whether a page said the same before. A new truth may well name the code that it replaces."""
+    if not before.snapshot.exists(path):
+        return False
+    return before.page_or_blank(path).truth == after.page_or_blank(path).truth
