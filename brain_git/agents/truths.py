@@ -5,7 +5,7 @@ from itertools import chain
 from brain_git.agents.events import Touch
 from brain_git.code import anchors, covers, stale
 from brain_git.formats.text import clean, one_line, printable, some
-from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, prefix, quote, size
+from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, prefix, quote, size, with_rules
 from brain_git.rules import secrets
 from brain_git.store.rows import Row, prose_and_afterword
 from brain_git.store.view import View
@@ -115,7 +115,7 @@ def _truth(view: View, row: Row, is_stale: bool) -> Piece:
     if is_stale:
         head += " (STALE)"
     text = printable(prose_and_afterword(view.page_or_blank(row.path))).strip()
-    return quote(row, head, mask.text(text))
+    return quote(row, with_rules(head, row), mask.text(text))
 
 
 def page_name(page_id: str, title: str) -> str:

@@ -97,7 +97,7 @@ def _describe(repo: Repository, owed: list[Debt]) -> Iterator[Finding]:
             if debt.override:
                 hint = f"nothing to do: {Key.OVERRIDE} says {one_line(debt.override)!r}"
                 yield _blamed(replace(finding, severity="warn", hint=hint), debt.commits)
-            elif finding.message == append_only.UNEXPLAINED:
+            elif finding.message in (append_only.UNEXPLAINED, append_only.UNEXPLAINED_RULES):
                 yield _blamed(_unexplained(finding, debt), debt.commits)
             else:
                 yield _blamed(replace(finding, hint=f"{finding.hint}; {_REVERT}"), debt.commits)

@@ -10,7 +10,7 @@ from pydantic import Field
 
 from brain_git.brain import Brain
 from brain_git.errors import UsageError
-from brain_git.formats.page import Page
+from brain_git.formats.page import RULE_FIELDS, Page
 from brain_git.formats.plain import plain_data
 from brain_git.mcp.reading import PART, Passage
 from brain_git.parameters import ENTRY_KIND
@@ -102,6 +102,9 @@ def read_page(
     about = plain_data(shown)
     del about["text"], about["truth"]
     about["covers"] = parsed.get_list("covers")
+    for kind in RULE_FIELDS:
+        if parsed.get_list(kind):
+            about[kind] = parsed.get_list(kind)
     if len(shown.truth) > offset + PART:
         about["next_offset"] = offset + PART
     texts = {"truth": shown.truth[offset : offset + PART]}

@@ -1,4 +1,4 @@
-"""The history rule: no entry leaves the brain, and a truth changes only with a new entry.
+"""The history rule: no entry leaves the brain, and a truth or a rule changes only with a new entry.
 
 It looks at what two snapshots hold and never at the commits between them. That is why renames,
 merged pages, squashes and rebases pass, and why a later commit can mend an earlier one.
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 CHECK = "timeline"
 UNEXPLAINED = "the truth changed with no new timeline entry"
+UNEXPLAINED_RULES = "the page's rules, or where they hold, changed with no new timeline entry"
 MEND = "git brain commit -m WHY"
 _NAME_UP_TO = 3
 
@@ -52,7 +53,7 @@ class Breach:
     after: Page | None
     lost: list[Entry]
     unexplained: bool
-    """The truth changed, and no entry says why."""
+    """The truth or a rule changed, and no entry says why."""
 
     def __bool__(self) -> bool:
         return bool(self.lost) or self.unexplained
@@ -278,10 +279,10 @@ def owes(before: Page, after: Page | None, known: Counter[str]) -> bool:
 
 
 def _differs(before: Page, after: Page) -> bool:
-    """Whether a compiled truth changed. Clearing conflict markers out of it does not count."""
+    """Whether a compiled truth or its rules changed. Clearing conflict markers does not count."""
     return (
         _is_compiled(before)
-        and not sameness.same_truth(before, after)
+        and not sameness.same_belief(before, after)
         and not _is_torn(before, before.truth)
     )
 
@@ -351,7 +352,7 @@ def own_to_merge(view: View, found: Iterable[Breach], parents: Sequence[str]) ->
         dropped_by_a_parent = _all_essences(in_bases) - kept_by_all
         own = without(breach, dropped_by_a_parent)
         incoming = [page for page in chain(*in_each_side) if page.text != breach.before.text]
-        if any(not sameness.same_truth(base, page) for base, page in product(in_bases, incoming)):
+        if any(not sameness.same_belief(base, page) for base, page in product(in_bases, incoming)):
             own = replace(own, unexplained=False)  # A parent had changed the truth.
         if own:
             yield own
@@ -414,7 +415,9 @@ def describe(breach: Breach, mend: str) -> Iterator[Finding]:
         hint = "brings it back as archived; only an archived page may be deleted"
         yield fail(None, f"the page was deleted with {entries}", hint)
         return
-    if breach.unexplained:
+    if breach.unexplained and sameness.same_truth(breach.before, page):
+        yield fail(1, UNEXPLAINED_RULES, "adds the entry")
+    elif breach.unexplained:
         yield fail(_first_difference(breach.before, page), UNEXPLAINED, "adds the entry")
     timeline = line_at(page.text, page.timeline_marker[0]) if page.timeline_marker else None
     for entry in breach.lost[:_NAME_UP_TO]:
