@@ -8,6 +8,7 @@ import sys
 # modules that they load, and again on exit, would take a fifth of their time.
 _SHORT_COMMANDS = {
     "append-timeline",
+    "check",
     "context",
     "create-page",
     "hook",

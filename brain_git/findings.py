@@ -34,3 +34,11 @@ class Report:
     @property
     def ok(self) -> bool:
         return all(finding.severity != "fail" for finding in self.findings)
+
+
+@dataclass(frozen=True)
+class Verdict(Report):
+    """What a hook made of a commit."""
+
+    rewritten: list[str] = field(default_factory=list)
+    """The indexes that it made anew."""

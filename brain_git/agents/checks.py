@@ -166,7 +166,7 @@ def _obstacle(view: View, agent: Agent, wiring: _Wiring) -> Finding | None:
     if wiring is _SERVER and not find_spec("mcp"):
         return _warn(path, "the MCP server cannot start without the MCP SDK", needs_extra("mcp"))
     if wiring is _HOOKS and settings.has_outdated_hooks(view, agent):
-        message = f"an earlier release wrote these hooks, and they can disturb {agent.title}"
+        message = f"an earlier release wrote these hooks; {agent.title} needs today's"
         return _warn(path, message, wiring.hint(agent))
     if agent.trust_list and settings.is_distrusted(view.repo, agent):
         message = f"{agent.title} ignores this file, since you have not trusted the project"

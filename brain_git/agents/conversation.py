@@ -28,6 +28,10 @@ class Conversation:
     """The paths of the pages that file events have given, by a subagent's id or `MAIN`."""
     reminded: list[str] = field(default_factory=list)
     """The stale pages that it has heard of at the end of a turn."""
+    warned: list[str] = field(default_factory=list)
+    """A digest of each warning of `check` that it has heard."""
+    unsaid: str = ""
+    """A warning from before an edit, which the file event passes on."""
     edited: list[str] = field(default_factory=list)
     """The files that its tools have edited in this turn."""
     ran_commands: bool = False
@@ -43,6 +47,12 @@ class Conversation:
         if reader == MAIN:
             known.update(self.briefed)
         return known
+
+    def begin_turn(self) -> None:
+        """Forget what the last turn has edited."""
+        self.edited = []
+        self.ran_commands = False
+        self.turn_began = time.time()
 
     def forget_pages(self) -> None:
         """Let every page be told again."""

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 from brain_git.formats.text import BOM
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
-_EDIT_KEYS = {
-    "-": ("old_string", "oldString", "old_str"),
-    "+": ("new_string", "newString", "new_str"),
+EDIT_KEYS = {
+    "-": ("old_string", "oldString", "old_str", "oldText"),
+    "+": ("new_string", "newString", "new_str", "newText"),
 }
 """By a patch's signs for the text that goes and the text that comes."""
 _READERS = ("read", "view")
@@ -42,50 +42,81 @@ class HookEvent:
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self.fields = fields
-        self.conversation = _text(fields, "session_id", "sessionId", "conversation_id")
-        self.reader = _text(fields, "agent_id")
+        self.conversation = text_of(fields, "session_id", "sessionId", "conversation_id")
+        self.reader = text_of(fields, "agent_id")
         """A subagent, which has not seen what the others were told."""
-        self.prompt = _text(fields, "prompt")
+        self.prompt = text_of(fields, "prompt")
         self.is_resumed = fields.get("source") == "resume"
         self.is_forced = bool(fields.get("stop_hook_active") or fields.get("loop_count"))
         """The turn goes on only because a hook asked for that."""
         self.is_cut_short = fields.get("status") in ("aborted", "error")
-        self.folder = Path(_text(fields, "cwd") or ".").absolute()
-        self._tool = _text(fields, "tool_name", "toolName").lower()
+        self.folder = Path(text_of(fields, "cwd") or ".").absolute()
+        self._tool = text_of(fields, "tool_name", "toolName").lower()
         self._signs = "-" if fields.get("hook_event_name") == "PreToolUse" else "-+"
         """Before an edit, its new text can only be found in places that it does not touch."""
-        self._arguments = _as_object(fields.get("tool_input") or fields.get("toolArgs"))
+        self.arguments = _as_object(fields.get("tool_input") or fields.get("toolArgs"))
 
     @property
     def runs_a_command(self) -> bool:
-        return bool(self._command) and "patch" not in self._tool
+        return bool(self.command) and "patch" not in self._tool
+
+    @property
+    def applies_a_patch(self) -> bool:
+        """Whether the tool takes a patch, or is a shell that hands one to `apply_patch`."""
+        return "patch" in self._tool or "apply_patch" in self.command.partition("\n")[0]
+
+    @property
+    def may_edit(self) -> bool:
+        """Whether the call is an edit whose outcome can be told. A shell command's cannot."""
+        if self.file:
+            return not self._tool.startswith(_READERS)
+        return self.applies_a_patch
+
+    @property
+    def file(self) -> Path | None:
+        """The one file that the tool is given by its path."""
+        path = text_of(self.arguments, *_PATH_KEYS)
+        return self.folder / path if path else None
+
+    def command_folder(self) -> Path:
+        """The folder from which a command or a patch names its files."""
+        folder = self.folder / text_of(self.arguments, "workdir", "dir_path", "working_directory")
+        if self.applies_a_patch:
+            words = _shell_words(self.command.partition("\n")[0])
+            if words[:1] == ["cd"]:
+                return folder.joinpath(*words[1:2])
+        return folder
+
+    def edits(self) -> list[dict[str, Any]]:
+        """The tool's one replacement, or its list of them."""
+        edits = self.arguments.get("edits")
+        if not isinstance(edits, list):
+            return [self.arguments]
+        return list(map(_as_object, edits))
 
     def touches(self) -> list[Touch]:
         """The files that the tool call reads or edits, by its path, its patch or its command."""
-        arguments = self._arguments
-        path = _text(arguments, *_PATH_KEYS)
-        if path and self._tool.startswith(_READERS):
-            return [Touch(self.folder / path, lines=_lines(arguments))]
-        if path:
-            return [Touch(self.folder / path, is_edit=True, excerpts=self._excerpts())]
-        folder = self.folder / _text(arguments, "workdir", "dir_path", "working_directory")
-        if _PATCHED_FILE.search(self._command):
-            return _patched(folder, self._command, self._signs)
-        return _named(folder, self._command)
+        file = self.file
+        if file and self._tool.startswith(_READERS):
+            return [Touch(file, lines=_lines(self.arguments))]
+        if file:
+            return [Touch(file, is_edit=True, excerpts=self._excerpts())]
+        folder = self.command_folder()
+        if _PATCHED_FILE.search(self.command):
+            return _patched(folder, self.command, self._signs)
+        return _named(folder, self.command)
 
     def _excerpts(self) -> tuple[str, ...]:
         """The old and new texts of the tool's one edit, or of its list of edits."""
-        edits = self._arguments.get("edits")
-        if not isinstance(edits, list):
-            edits = [self._arguments]
         excerpts = []
-        for edit in map(_as_object, edits):
-            excerpts += [_text(edit, *_EDIT_KEYS[sign]) for sign in self._signs]
+        for edit in self.edits():
+            excerpts += [text_of(edit, *EDIT_KEYS[sign]) for sign in self._signs]
         return tuple(filter(None, excerpts))
 
     @property
-    def _command(self) -> str:
-        return _text(self._arguments, "command", "cmd", "patchText", "patch", "input")
+    def command(self) -> str:
+        """The shell command or the patch that the tool is given."""
+        return text_of(self.arguments, "command", "cmd", "patchText", "patch", "input")
 
 
 def parse(text: str) -> HookEvent:
@@ -106,7 +137,7 @@ def _as_object(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _text(fields: dict[str, Any], *keys: str) -> str:
+def text_of(fields: dict[str, Any], *keys: str) -> str:
     """The first of these fields that is a string and not empty, or an empty string."""
     for key in keys:
         value = fields.get(key)

@@ -14,10 +14,10 @@ from brain_git.store.view import View
 
 
 def named(names: Sequence[str]) -> list[Agent]:
-    """The agents with these names. `all` stands for every one that has hooks."""
+    """The agents with these names. `all` stands for every one that we know."""
     checked = [one_of("agent", agents.name(name), [*AGENTS, "all"]) for name in as_list(names)]
     if "all" in checked:
-        return [agent for agent in AGENTS.values() if agent.hooks or agent.name in checked]
+        return list(AGENTS.values())
     return [AGENTS[name] for name in dict.fromkeys(checked)]
 
 

@@ -1,4 +1,4 @@
-"""What an agent's hooks are told: at the start, on a file, on a prompt, and as a turn ends.
+"""What an agent's hooks are told: at the start, on an edit, a file or a prompt, and at a stop.
 
 Each moment has a file of its own, which is loaded only when that moment comes.
 """
@@ -11,7 +11,7 @@ from typing import Any
 from brain_git.agents import events
 from brain_git.agents.conversation import remembered
 from brain_git.agents.events import HookEvent
-from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent, Hook, Moment
+from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent, Hook, Moment, Refusal
 from brain_git.store.view import View
 from brain_git.write.workspace import Options, Workspace
 
@@ -24,15 +24,26 @@ def answer(agent: Agent, moment: Moment, sent: str, budget: int | None = None) -
     view = workspace.view(recover=False)
     if moment not in agent.hooks or _is_guest(view, agent, event):
         return ""
+    hook = agent.hooks[moment]
     with remembered(view.repo, f"{agent.name} {event.conversation}") as conversation:
-        if moment == "file":
+        if hook.refusal and event.may_edit:
+            from brain_git.agents.on_edit import on_edit
+
+            reason = on_edit(workspace, view, event, conversation)
+            if reason:
+                return json.dumps(_refusal(hook, hook.refusal, reason))
+        if moment == "edit":
+            text = ""
+        elif moment == "file":
             from brain_git.agents.on_file import on_file
 
-            text = on_file(view, event, conversation)
+            truths = on_file(view, event, conversation)
+            text = "\n\n".join(filter(None, [conversation.unsaid, truths]))
+            conversation.unsaid = ""
         elif moment == "stop":
             from brain_git.agents.on_stop import on_stop
 
-            text = on_stop(view, event, conversation)
+            text = on_stop(workspace, view, event, conversation)
         elif moment == "compact":
             conversation.forget_pages()
             conversation.needs_briefing = True
@@ -51,7 +62,7 @@ def answer(agent: Agent, moment: Moment, sent: str, budget: int | None = None) -
         return ""
     from brain_git.rules import secrets
 
-    return json.dumps(_reply(agent.hooks[moment], secrets.mask(view).text(text)))
+    return json.dumps(_reply(hook, secrets.mask(view).text(text)))
 
 
 def _reply(hook: Hook, text: str) -> dict[str, Any]:
@@ -60,6 +71,14 @@ def _reply(hook: Hook, text: str) -> dict[str, Any]:
     if inner:
         return {**hook.beside, outer: {"hookEventName": hook.event, inner: text}}
     return {**hook.beside, outer: text}
+
+
+def _refusal(hook: Hook, form: Refusal, reason: str) -> dict[str, Any]:
+    """The object that makes the agent leave a tool call undone, and tell its model why."""
+    fields = {form.verdict: "deny", **dict.fromkeys(form.reasons, reason)}
+    if form.within:
+        return {form.within: {"hookEventName": hook.event, **fields}}
+    return fields
 
 
 def _is_guest(view: View, agent: Agent, event: HookEvent) -> bool:

@@ -22,15 +22,14 @@ _MANY_FILES = 2000
 def on_file(view: View, event: HookEvent, conversation: Conversation) -> str:
     """The truths about the event's files that its reader has not had. It also notes the edits."""
     all_touches = event.touches()
-    touches = _in_code(view, all_touches)
+    touches = in_code(view, all_touches)
     for path, touch in touches.items():
         if touch.is_edit and path not in conversation.edited:
             conversation.edited.append(path)
     if event.runs_a_command:
         conversation.ran_commands = True
     if touches:
-        if not conversation.touched_brain:
-            view.catalog.overlook_hand_edits(_MANY_FILES)
+        trust_catalog(view, conversation)
         conversation.touched_brain = False
     if len(touches) < len(all_touches):
         conversation.touched_brain = True
@@ -51,7 +50,13 @@ def on_file(view: View, event: HookEvent, conversation: Conversation) -> str:
     return text
 
 
-def _in_code(view: View, touches: list[Touch]) -> dict[str, Touch]:
+def trust_catalog(view: View, conversation: Conversation) -> None:
+    """Have a large brain's catalog look for no hand edits, unless the agent may have made one."""
+    if not conversation.touched_brain:
+        view.catalog.overlook_hand_edits(_MANY_FILES)
+
+
+def in_code(view: View, touches: list[Touch]) -> dict[str, Touch]:
     """The touches of the repository's code, by their path from its top."""
     by_path = {}
     for touch in touches:

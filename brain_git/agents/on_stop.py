@@ -1,14 +1,14 @@
-"""What an agent is told as a turn ends: the pages that its edits have made stale."""
+"""What an agent is told as a turn ends: what `check` finds, and the pages that it made stale."""
 
-import time
 from itertools import chain
-from pathlib import Path
 
+from brain_git.agents import verdicts
 from brain_git.agents.conversation import Conversation
 from brain_git.agents.events import HookEvent
 from brain_git.agents.truths import MOST_NAMED, page_name
 from brain_git.code import covers, stale
 from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
 
 REMINDER = "Your edits changed code that these pages of the brain are about"
 _ADVICE = (
@@ -18,14 +18,23 @@ _ADVICE = (
 )
 
 
-def on_stop(view: View, event: HookEvent, conversation: Conversation) -> str:
-    """A reminder of the stale pages about this turn's edits, or nothing.
-
-    A page comes up again only after it was rewritten or confirmed, and never twice in a turn.
-    """
+def on_stop(workspace: Workspace, view: View, event: HookEvent, conversation: Conversation) -> str:
+    """What there is to say of this turn's edits, or nothing. It never speaks twice in a turn."""
     if event.is_forced or event.is_cut_short:
         return ""
-    edited = _end_turn(view, conversation)
+    edited = conversation.edited
+    since = conversation.turn_began if conversation.ran_commands else None
+    conversation.begin_turn()
+    if not edited and since is None:
+        return ""
+    written = [] if since is None else _changed_since(view, since)
+    reminder = _reminder(view, edited + written, conversation)
+    verdict = verdicts.after_turn(workspace, edited, since, conversation)
+    return "\n\n".join(filter(None, [verdict, reminder]))
+
+
+def _reminder(view: View, edited: list[str], conversation: Conversation) -> str:
+    """The stale pages about these files. One comes up again only once rewritten or confirmed."""
     if not edited:
         return ""
     pages = [page.path for page in stale.covering(view, edited)]
@@ -47,17 +56,6 @@ def on_stop(view: View, event: HookEvent, conversation: Conversation) -> str:
     return "\n".join([f"{REMINDER}:", *lines, "", _ADVICE])
 
 
-def _end_turn(view: View, conversation: Conversation) -> list[str]:
-    """Begin the conversation's next turn, and return the files that the last one edited."""
-    edited = conversation.edited
-    if conversation.ran_commands:
-        edited += _changed_since(view, conversation.turn_began)
-    conversation.edited = []
-    conversation.ran_commands = False
-    conversation.turn_began = time.time()
-    return edited
-
-
 def _changed_since(view: View, moment: float) -> list[str]:
     """The covered files that are gone, or were written since. No event names a command's files."""
     declared = sorted(set(chain.from_iterable(stale.claims(view).values())))
@@ -66,11 +64,4 @@ def _changed_since(view: View, moment: float) -> list[str]:
     folders = covers.folders(declared)
     paths = {*view.code.paths(*folders, ignored=False), *view.code.outline(folders, ignored=False)}
     covered = covers.select(declared, sorted(paths))
-    return [path for path in covered if _last_written(view.home.top / path) >= moment]
-
-
-def _last_written(file: Path) -> float:
-    """When a file was written. For a deleted one, the time of the nearest folder above it."""
-    while not file.exists():
-        file = file.parent
-    return file.stat().st_mtime
+    return [path for path in covered if verdicts.last_written(view.home.top / path) >= moment]

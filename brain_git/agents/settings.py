@@ -25,9 +25,8 @@ _OUR_COMMAND = re.compile(rf"(?:{re.escape(_IN_SH)})?git[ -]brain context\b")
 _FIRST_COMMAND = "git brain context --hook"
 _SH_ONLY_COMMAND = re.compile(r"(git-brain context [\w =-]+?) 2>/dev/null \|\| true")
 """What earlier releases stored in agents' settings. Only `_renewed` knows these two forms."""
-_SCRIPT = "opencode.js"
 _SCRIPT_MARK = "// Written by `git brain install-hooks`"
-_SCRIPT_REVISION = "// Revision 2."
+_SCRIPT_REVISION = "// Revision 3."
 _START_SECONDS = 60
 _SECONDS = 15
 """After these the agent goes on without the hook. The start may have to read every page."""
@@ -167,6 +166,8 @@ def has_outdated_hooks(view: View, agent: Agent) -> bool:
     if agent.hook_file == "script":
         return _SCRIPT_REVISION not in (view.text(real_path(view, path)) or "")
     events = settings_files.read(view, path).get("hooks", {})
+    if "edit" in agent.hooks and not _our_entries(events.get(agent.hooks["edit"].event, [])):
+        return True
     for listed in events.values():
         for entry in _our_entries(listed):
             if _renewed(entry["command"], usual="") != entry["command"]:
@@ -237,7 +238,7 @@ def _put_script(view: View, agent: Agent) -> Change:
     if text is not None and not _is_our_script(text):
         raise FormatError("git brain did not write it", "give it another name", path=path)
     change = Change()
-    change.write(path, in_style_of(text or "", bundled.template(_SCRIPT)), Owner.USER)
+    change.write(path, in_style_of(text or "", bundled.template(f"{agent.name}.js")), Owner.USER)
     return change
 
 

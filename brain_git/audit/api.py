@@ -2,16 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from brain_git.findings import Report
+from brain_git.findings import Report, Verdict
 from brain_git.methods import Unloaded, action
-from brain_git.rules import index, links, secrets
 from brain_git.write.workspace import Part
 
 if TYPE_CHECKING:
     from brain_git.audit import ci as _ci
     from brain_git.audit import commit as _commit
-    from brain_git.audit import commit_hook, doctor_fix
     from brain_git.audit import doctor as _doctor
+    from brain_git.audit import doctor_fix
     from brain_git.audit import redact as _redact
     from brain_git.audit import review as _review
     from brain_git.audit import verify as _verify
@@ -20,7 +19,6 @@ else:
     _check = Unloaded("brain_git.check.run")
     _ci = Unloaded("brain_git.audit.ci")
     _commit = Unloaded("brain_git.audit.commit")
-    commit_hook = Unloaded("brain_git.audit.commit_hook")
     _doctor = Unloaded("brain_git.audit.doctor")
     doctor_fix = Unloaded("brain_git.audit.doctor_fix")
     _redact = Unloaded("brain_git.audit.redact")
@@ -36,16 +34,29 @@ class Checks(Part):
     fix = action(doctor_fix.fix)
     ci = action(_ci.ci, masked=True)
     review = action(_review.review, masked=True)
-    hook = action(commit_hook.run)
+
+    def hook(self, name: str) -> Verdict:
+        """Judge what is staged, as `pre-commit`, `reindex`, `lint-links`, `doctor` or `check`."""
+        if name == "check":  # Every commit of code waits for this, so it loads none of the others.
+            from brain_git.check import on_commit
+
+            return Verdict(on_commit.findings(self._workspace))
+        from brain_git.audit import commit_hook
+
+        return commit_hook.run(self._workspace, name)
 
     def links(self) -> Report:
         """The broken links in current text."""
+        from brain_git.rules import links, secrets
+
         view = self._workspace.view()
         view.require_brain()
         return Report(secrets.mask_findings(view, links.check(view.skimmed())))
 
     def index(self) -> Report:
         """The indexes that are out of date."""
+        from brain_git.rules import index
+
         view = self._workspace.view()
         view.require_brain()
         return Report(index.check(view))

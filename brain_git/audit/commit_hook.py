@@ -1,13 +1,13 @@
 """The commit hooks. They judge what is staged, and only what that brings in."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from brain_git.audit.examination import LOCK, is_skill_edit
 from brain_git.check import on_commit
 from brain_git.clone import framework, hooks, managers
 from brain_git.errors import BrainError, one_of
-from brain_git.findings import Finding, Report
+from brain_git.findings import Finding, Verdict
 from brain_git.git.entries import within
 from brain_git.git.hook_edits import stage, write
 from brain_git.git.index import commit_index
@@ -18,14 +18,6 @@ from brain_git.store.change import Edit
 from brain_git.store.layout import PREFERENCES, Layout, locate
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class Verdict(Report):
-    """What a hook made of a commit."""
-
-    rewritten: list[str] = field(default_factory=list)
-    """The indexes that it made anew."""
 
 
 class _StagedCommit:

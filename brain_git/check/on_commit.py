@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 
 from brain_git.check import changes
 from brain_git.check.diff import Diff
@@ -25,13 +26,21 @@ def _judge(workspace: Workspace) -> Iterator[Finding]:
     end = os.environ.get("PRE_COMMIT_TO_REF")
     if start and end:
         return judge(hurried(of_range(workspace, f"{start}..{end}")))
-    return judge(hurried(changes.staged(workspace)), lambda: _other_sides(workspace))
+    diff = hurried(changes.staged(workspace))
+    return judge(diff, lambda: _other_sides(workspace, diff))
 
 
-def _other_sides(workspace: Workspace) -> list[Diff]:
-    """The staged work as a change from each commit besides HEAD that will be its parent."""
+def _other_sides(workspace: Workspace, diff: Diff) -> list[Diff]:
+    """The staged work as a change from each other parent to be, and with its typed message.
+
+    Finding those out takes time, so it is done only once there is something to report.
+    """
     repo = workspace.home
     parents = changes.merged_in(repo)
     if amend.is_under_way():
         parents = repo.line("rev-parse", "HEAD^@").split()
-    return [hurried(changes.staged(workspace, parent)) for parent in parents]
+    sides = [hurried(changes.staged(workspace, parent)) for parent in parents]
+    message = amend.typed_message()
+    if message:
+        sides.append(replace(diff, messages=[message]))
+    return sides

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
-from brain_git.check import changes, undoing
+from brain_git.check import changes, rule, undoing
 from brain_git.check.diff import Diff
 from brain_git.errors import NotFoundError, UsageError
 from brain_git.findings import Finding, Report
@@ -15,7 +15,7 @@ from brain_git.write.workspace import Workspace
 
 Finder = Callable[[Diff], list[Finding]]
 
-CHECKS: tuple[Finder, ...] = (undoing.find,)
+CHECKS: tuple[Finder, ...] = (rule.find, undoing.find)
 """In the order in which they run. A hook may run out of time, so the one that fails is first."""
 UNCHECKED = "unchecked"
 

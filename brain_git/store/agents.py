@@ -7,8 +7,9 @@ from typing import Literal, NamedTuple
 
 from brain_git.store.layout import CLAUDE_SKILLS
 
-Moment = Literal["start", "compact", "file", "prompt", "stop"]
-"""`compact` is for an agent that does not start again after it has shortened a conversation."""
+Moment = Literal["start", "compact", "edit", "file", "prompt", "stop"]
+"""`compact` is for an agent that does not start again after it has shortened a conversation, and
+`edit` for one whose `file` hook runs after the tool, when it is too late to refuse."""
 PluginPart = Literal["skills", "commands", "agents", "hooks", "mcp"]
 
 
@@ -23,6 +24,16 @@ class Paths(NamedTuple):
     """Files and folders that show that the agent is in use."""
 
 
+class Refusal(NamedTuple):
+    """The keys of the reply by which a hook refuses a tool call."""
+
+    verdict: str
+    """The one that is set to `deny`."""
+    reasons: tuple[str, ...]
+    within: str = ""
+    """The key of the object that holds them, unless they are at the top."""
+
+
 class Hook(NamedTuple):
     event: str
     reply: str = ""
@@ -30,6 +41,8 @@ class Hook(NamedTuple):
     matcher: str | None = None
     beside: Mapping[str, object] = {}
     """What else the reply must hold."""
+    refusal: Refusal | None = None
+    """How to refuse, for a hook that runs before an edit."""
 
 
 class Agent(NamedTuple):
@@ -91,6 +104,9 @@ SHARED_SKILLS = ".agents/skills"
 _CONTEXT = "hookSpecificOutput.additionalContext"
 _GO_ON = {"decision": "block"}
 """What is blocked is the end of the turn: the agent gets one more message."""
+_DENY = Refusal("permissionDecision", ("permissionDecisionReason",))
+_TO_SCRIPT = Refusal("decision", ("text",))
+_BEFORE_TOOL = Hook("PreToolUse", _CONTEXT, refusal=_DENY._replace(within="hookSpecificOutput"))
 
 CLAUDE_CODE = Agent(
     "claude-code",
@@ -101,7 +117,7 @@ CLAUDE_CODE = Agent(
     ),
     {
         "start": Hook("SessionStart", _CONTEXT),
-        "file": Hook("PreToolUse", _CONTEXT, "Read|Edit|MultiEdit|Write|NotebookEdit|Bash"),
+        "file": _BEFORE_TOOL._replace(matcher="Read|Edit|MultiEdit|Write|NotebookEdit|Bash"),
         "prompt": Hook("UserPromptSubmit", _CONTEXT),
         "stop": Hook("Stop", "reason", beside=_GO_ON),
     },
@@ -124,7 +140,7 @@ _CODEX = Agent(
     Paths(
         (SHARED_SKILLS,), ".codex/AGENTS.md", ".codex/config.toml", ".codex/hooks.json", (".codex",)
     ),
-    {**CLAUDE_CODE.hooks, "file": Hook("PreToolUse", _CONTEXT, "Bash|apply_patch")},
+    {**CLAUDE_CODE.hooks, "file": _BEFORE_TOOL._replace(matcher="Bash|apply_patch")},
     mcp_key="mcp_servers",
     reads_at_most=32 * 1024,
     limit_key="project_doc_max_bytes",
@@ -148,6 +164,11 @@ _CURSOR = Agent(
     {
         "start": Hook("sessionStart", "additional_context"),
         "compact": Hook("preCompact"),
+        "edit": Hook(
+            "preToolUse",
+            matcher="Write",
+            refusal=Refusal("permission", ("agent_message", "user_message")),
+        ),
         "file": Hook("postToolUse", "additional_context", "Read|Write|Delete|Shell"),
         "prompt": Hook("beforeSubmitPrompt", "additional_context", beside={"continue": True}),
         "stop": Hook("stop", "followup_message"),
@@ -180,6 +201,7 @@ _COPILOT = Agent(
     {
         "start": Hook("sessionStart", "additionalContext"),
         "compact": Hook("preCompact"),
+        "edit": Hook("preToolUse", matcher="create|edit|apply_patch", refusal=_DENY),
         "file": Hook(
             "postToolUse", "additionalContext", "view|create|edit|apply_patch|bash|powershell"
         ),
@@ -204,6 +226,9 @@ _GEMINI = Agent(
         "start": Hook("SessionStart", _CONTEXT),
         # Its `auto` trigger fires before every request, whether or not anything is compacted.
         "compact": Hook("PreCompress", matcher="manual"),
+        "edit": Hook(
+            "BeforeTool", matcher="write_file|replace", refusal=Refusal("decision", ("reason",))
+        ),
         "file": Hook("AfterTool", _CONTEXT, "read_file|write_file|replace|run_shell_command"),
         "prompt": Hook("BeforeAgent", _CONTEXT),
         "stop": Hook("AfterAgent", "reason", beside=_GO_ON),
@@ -230,6 +255,7 @@ _OPENCODE = Agent(
     ),
     {
         "start": Hook("experimental.chat.system.transform", "text"),
+        "edit": Hook("tool.execute.before", refusal=_TO_SCRIPT),
         "file": Hook("tool.execute.after", "text"),
         "prompt": Hook("chat.message", "text"),
         "stop": Hook("session.idle", "text"),
@@ -244,9 +270,23 @@ _OPENCODE = Agent(
 _PI = Agent(
     "pi",
     "Pi",
+    Paths((SHARED_SKILLS,), "AGENTS.md", None, ".pi/extensions/git-brain.js", (".pi",)),
+    Paths((SHARED_SKILLS,), None, None, None, ()),
+    {
+        "start": Hook("before_agent_start", "text"),
+        "edit": Hook("tool_call", refusal=_TO_SCRIPT),
+        "file": Hook("tool_result", "text"),
+        "prompt": Hook("before_agent_start", "text"),
+        "stop": Hook("agent_end", "text"),
+    },
+    hook_file="script",
+    fallbacks=("CLAUDE.md",),
+)
+_UNKNOWN = Agent(
+    "",
+    "",
     Paths((SHARED_SKILLS,), "AGENTS.md", None, None, ()),
     Paths((SHARED_SKILLS,), None, None, None, ()),
-    fallbacks=("CLAUDE.md",),
 )
 
 AGENTS = {
@@ -266,4 +306,4 @@ def get(spelled: str) -> Agent:
     agent_name = name(spelled)
     if agent_name in AGENTS:
         return AGENTS[agent_name]
-    return _PI._replace(name=agent_name, title=spelled, fallbacks=())
+    return _UNKNOWN._replace(name=agent_name, title=spelled)

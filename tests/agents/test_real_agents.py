@@ -32,6 +32,16 @@ def wired(repo):
     return repo
 
 
+def assert_refused(wired, command, env, calls):
+    """`calls` end in `EDIT`. Under a rule against it the file stays, and the model is told why."""
+    reason = "A third try charges the card again."
+    wired.git("checkout", "src/jobs.py")
+    wired.create_page("no-third-try", reason, "--forbid", "return 3", "--covers", "src/jobs.py")
+    requests, _ = converse(wired.path, command, env, calls)
+    assert EDIT[0] in wired.read("src/jobs.py")
+    assert reason in requests[len(calls)].partition("git brain refused this edit")[2][:500]
+
+
 def sealed_env(**more):
     names = ("HOME", "PATH", "PYTHONPATH", "GIT_CONFIG_NOSYSTEM")
     return {name: os.environ[name] for name in names} | {"DO_NOT_TRACK": "1", **more}
@@ -83,6 +93,7 @@ def test_claude_code(wired):
     assert_wired(requests[0])
     # It does not wait for a server, so a request may go out before the tools are known.
     assert "brain: git brain mcp" in converse(wired.path, [claude, "mcp", "list"], env)[1]
+    assert_refused(wired, command, env, calls)
 
 
 def test_claude_code_finds_a_global_skill_and_page(repo, tmp_path):
@@ -120,6 +131,7 @@ def test_codex(wired, sealed):
     assert_wired(requests[0])
     _, listed = converse(wired.path, [codex, "mcp", "list", "--json"], sealed_env())
     assert '"name": "brain"' in listed
+    assert_refused(wired, command, sealed_env(), calls)
 
 
 def opencode_and_env(**config):
@@ -143,6 +155,8 @@ def test_opencode(wired):
     assert_three_moments(requests)
     assert_wired(requests[0])
     assert "brain_search" in requests[0]
+    calls.append(("edit", calls[0][1] | {"oldString": EDIT[0], "newString": EDIT[1]}))
+    assert_refused(wired, [opencode, "run", PROMPT], env, calls)
 
 
 def assert_rules_outlast_init(repo, paths, agents, send):
@@ -264,6 +278,7 @@ def test_copilot(wired):
     assert_one_reminder(requests)
     assert_wired(requests[0])
     assert re.search(r"(?m)^\W*brain\b", converse(wired.path, [copilot, "mcp", "list"], env)[1])
+    assert_refused(wired, [copilot, "-p", PROMPT], env, calls)
 
 
 def test_gemini_cli(wired, sealed):
@@ -281,10 +296,34 @@ def test_gemini_cli(wired, sealed):
     file = {"file_path": "src/jobs.py"}
     edit = {"old_string": EDIT[0], "new_string": EDIT[1], "instruction": "Try thrice."}
     command = [shutil.which("node"), gemini, "-m", "gemini-2.5-flash", "--yolo", "-p", PROMPT]
-    requests, _ = converse(
-        wired.path, command, env, [("read_file", file), ("replace", file | edit)]
-    )
+    calls = [("read_file", file), ("replace", file | edit)]
+    requests, _ = converse(wired.path, command, env, calls)
     assert_three_moments(requests)
     assert_one_reminder(requests)
     assert_wired(requests[0])
     assert "brain_search" in requests[-1]
+    assert_refused(wired, command, env, calls)
+
+
+def test_pi(wired, sealed):
+    pi = program("@mariozechner/pi-coding-agent@0.73.1", ".bin/pi")
+    local = {
+        "baseUrl": URL,
+        "api": "anthropic-messages",
+        "apiKey": "dummy",
+        "models": [{"id": "m"}],
+    }
+    (sealed / ".pi/agent").mkdir(parents=True)
+    (sealed / ".pi/agent/models.json").write_text(json.dumps({"providers": {"local": local}}))
+    env = sealed_env(PI_OFFLINE="1", PI_TELEMETRY="0")
+    file = {"path": "src/jobs.py"}
+    calls = [("read", file), ("edit", file | {"edits": [{"oldText": EDIT[0], "newText": EDIT[1]}]})]
+    # `pi -p` ends with the first turn, so this keeps a session open, as the terminal does.
+    prompt = json.dumps({"type": "prompt", "message": PROMPT})
+    session = f"""(echo '{prompt}'; sleep 25) | "$@" --mode rpc --provider local --model m"""
+    command = [shutil.which("sh"), "-c", session, "sh", shutil.which("node"), pi]
+    requests, _ = converse(wired.path, command, env, calls)
+    assert_three_moments(requests)
+    assert_one_reminder(requests)
+    assert_wired(requests[0])
+    assert_refused(wired, command, env, calls)

@@ -1,6 +1,6 @@
 // Written by `git brain install-hooks`, and removed by `git brain uninstall-hooks`.
 // It hands OpenCode's events to git-brain. Where that is not installed, it does nothing.
-// Revision 2.
+// Revision 3.
 import { execFile } from "node:child_process";
 
 export const GitBrain = async ({ client, directory }) => {
@@ -26,6 +26,12 @@ export const GitBrain = async ({ client, directory }) => {
   const turns = new Map();
   // For each subagent's session, the user's session that it works for.
   const owners = new Map();
+
+  const toolCall = (id, tool_name, tool_input) => {
+    const owner = owners.get(id);
+    const who = owner ? { session_id: owner, agent_id: id } : { session_id: id };
+    return { ...who, tool_name, tool_input };
+  };
 
   // Whether the model ended the turn itself: not at a refused tool, nor at the agent's last step.
   const endedFreely = async (id, turn) => {
@@ -63,11 +69,14 @@ export const GitBrain = async ({ client, directory }) => {
       const text = await ask("prompt", { session_id: sessionID, prompt: typed.text });
       if (text) parts.push({ ...typed, id: `${typed.id}b`, text, synthetic: true });
     },
+    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      if (!["edit", "write", "apply_patch"].includes(tool)) return;
+      const reason = await ask("edit", toolCall(sessionID, tool, args));
+      if (reason) throw new Error(reason);
+    },
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {
       if (!["read", "edit", "write", "apply_patch", "bash"].includes(tool)) return;
-      const owner = owners.get(sessionID);
-      const who = owner ? { session_id: owner, agent_id: sessionID } : { session_id: sessionID };
-      const text = await ask("file", { ...who, tool_name: tool, tool_input: args });
+      const text = await ask("file", toolCall(sessionID, tool, args));
       if (text) result.output += `\n\n${text}`;
     },
     event: async ({ event: { type, properties } }) => {

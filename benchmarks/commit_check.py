@@ -1,0 +1,80 @@
+"""How long a commit of five C files waits for the hook in a clone, under 100 rules.
+
+python -m benchmarks.commit_check CLONE [--rounds 9]
+
+The clone is not changed. Each rule holds everywhere, and forbids a call.
+"""
+
+import argparse
+import itertools
+import tempfile
+from pathlib import Path
+
+from benchmarks import generate
+from benchmarks.timing import in_turn, measure
+
+PAGE = """---
+id: rule-{n}
+title: No banned_{n}
+category: decision
+status: active
+forbid: ["banned_{n}($$$)"]
+---
+
+<!-- compiled_truth -->
+
+It is unsafe.
+
+## Timeline
+
+- time: 2026-06-01T09:00:00
+  kind: decision
+  summary: Banned it
+"""
+_edits = itertools.count()
+
+
+def commit(folder, files, flags, call="allowed"):
+    number = next(_edits)
+    for file in files:
+        with file.open("a") as stream:
+            stream.write(f"static int added_{number}(void)\n{{\n  return {call}({number});\n}}\n")
+    generate.git(folder, "add", "-u")
+    return measure(f"git commit -q -m Edit {flags}", folder)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("clone", type=Path)
+    parser.add_argument("--rounds", type=int, default=9)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch) / "clone"
+        measure(f"git clone -q --shared '{arguments.clone.resolve()}' clone", scratch)
+        generate.git(folder, "config", "user.name", "Benchmark")
+        generate.git(folder, "config", "user.email", "benchmark@example.invalid")
+        measure("git brain init", folder)
+        (folder / "brain/pages").mkdir(exist_ok=True)
+        for n in range(100):
+            (folder / f"brain/pages/rule-{n}.md").write_text(PAGE.format(n=n))
+        measure("git brain commit -m Rules", folder)
+        sources = sorted(folder.rglob("*.c"), key=lambda file: file.stat().st_size, reverse=True)
+        files = sources[10:60:10]
+        print("files:", *(f"{file.name} ({file.stat().st_size // 1000} kB)" for file in files))
+        for cache in (folder / ".git/brain").glob("*.sqlite"):
+            cache.unlink()
+        first = commit(folder, files, "")
+        bare, hooked = in_turn(
+            arguments.rounds,
+            lambda: commit(folder, files, "--no-verify"),
+            lambda: commit(folder, files, ""),
+        )
+        # The shell's `||` shows that the hook did stop this one.
+        stopped = commit(folder, files, "&& exit 1 || true", call="banned_7")
+        samples = {"no hook": bare, "first": first, "usual": hooked, "stopped": stopped}
+        for name, sample in samples.items():
+            print(f"{name:8} {sample.seconds:.3f} s {sample.mebibytes:.0f} MiB")
+
+
+if __name__ == "__main__":
+    main()

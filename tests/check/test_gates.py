@@ -1,0 +1,54 @@
+"""The same check in the commit hook and in CI."""
+
+import json
+
+import pytest
+
+from tests.support.hooks import commit, install
+
+REASON = "A sleeping job holds its lock."
+TWICE = "def retry(job):\n    return attempt(job, times=2)\n"
+TEN_TIMES = TWICE.replace("2", "10")
+
+
+@pytest.fixture
+def ruled(brain):
+    brain.commit({"src/jobs.py": TWICE})
+    brain.create_page("no-sleep", REASON, "--forbid", "sleep($$$)")
+    return brain
+
+
+def test_the_hook_stops_a_broken_rule_and_warns_of_an_unannounced_revert(ruled):
+    install(ruled)
+    ruled.git("config", "brain.checkSeconds", "60")
+    ruled.write("src/jobs.py", TWICE + "sleep(1)\n")
+    said = commit(ruled, "-a", status=1).err
+    assert "src/jobs.py:3: fail" in said and REASON in said
+    ruled.commit({"src/jobs.py": TEN_TIMES}, "Try ten times")
+    ruled.write("src/jobs.py", TWICE)
+    assert "Try ten times" in commit(ruled, "-a").err
+    ruled.git("reset", "-q", "HEAD~")
+    assert ruled.process("git", "commit", "-qam", "Revert the ten tries").err == ""
+
+
+def test_a_pull_request_answers_to_a_rule_that_its_base_has_gained(brain, tmp_path, monkeypatch):
+    brain.git("switch", "-qc", "side")
+    head = brain.commit({"src/jobs.py": TWICE + "sleep(1)\n"})
+    brain.git("switch", "-q", "main")
+    brain.create_page("no-sleep", REASON, "--forbid", "sleep($$$)")
+    event = {"pull_request": {"base": {"sha": brain.head}, "head": {"sha": head}}}
+    brain.git("merge", "-q", "--no-edit", "side")
+    brain.run("ci")  # With no event, the code is not judged.
+    (tmp_path / "event.json").write_text(json.dumps(event))
+    monkeypatch.setenv("GITHUB_EVENT_PATH", str(tmp_path / "event.json"))
+    said = brain.run("ci", status=1).out
+    assert "::error file=src/jobs.py,line=3,title=git brain%3A rule::" in said
+
+
+def test_strict_fails_a_warning(repo):
+    repo.commit({"jobs.py": TWICE})
+    repo.commit({"jobs.py": TEN_TIMES}, "Try ten times")
+    repo.write("jobs.py", TWICE)
+    assert repo.run("check").out.endswith("check: 1 warning (uncommitted work: 1 file)\n")
+    assert not repo.run("check", "--strict", "--json", status=1).json["ok"]
+    assert not (repo / ".git/brain").exists()
