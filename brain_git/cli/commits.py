@@ -13,13 +13,18 @@ from brain_git.formats.text import count, one_line
 
 if TYPE_CHECKING:
     from brain_git.recall.leads import Leads
-    from brain_git.search.commits import PastCommit
+    from brain_git.search.commits import PastCommit, Quote
 
 _WIDTH = 96
-_EXCERPT_LINES = 4
 _PATHS_WIDTH = 60
-_PARAGRAPH_BREAK = r"\n\n|\n(?= *[-*] )"
-_FULL_COMMIT_ID = r"\b([0-9a-f]{7})[0-9a-f]{33,57}\b"
+_LABELS = {
+    "message": "",
+    "merge": "Merged with: ",
+    "undoing": "undone by {place}: ",
+    "changelog": "{place}: ",
+    "pull request": "{place}: ",
+    "issue": "{place}: ",
+}
 
 
 def summary(leads: Leads) -> str:
@@ -65,7 +70,7 @@ def print_section(heading: str, commits: Sequence[PastCommit], *, first: bool = 
 
 
 def _print_commit(commit: PastCommit) -> None:
-    """Print a commit's subject, the start of its reason, and its date, author and files."""
+    """Print a commit's subject, its quotes and links, and its date, author and files."""
     from brain_git.search.commit_search import CommitHit
 
     matched = commit.matched if isinstance(commit, CommitHit) else []
@@ -74,8 +79,10 @@ def _print_commit(commit: PastCommit) -> None:
     if commit.reverted_by:
         heading.append(Styled(f"  [reverted by {commit.reverted_by[:7]}]", "red"))
     output.line(*heading)
-    for text in _excerpt(commit.reason, matched):
-        output.line("  ", *highlighted(text, matched))
+    for quote in commit.quotes:
+        _print_quote(quote, matched)
+    if commit.links:
+        output.line("  ", " ".join(commit.links))
     footer = f"{commit.time[:10]} {commit.author}"
     files = _files(commit, matched)
     if files:
@@ -95,22 +102,21 @@ def _files(commit: PastCommit, matched: Sequence[str]) -> str:
     return text
 
 
-def _excerpt(reason: str, matched: Sequence[str]) -> list[str]:
-    """The first few lines of a reason. If the best match comes later, it is the last line shown."""
-    reason = re.sub(_FULL_COMMIT_ID, r"\1", reason)
-    lines = []
-    for paragraph in re.split(_PARAGRAPH_BREAK, reason):
-        lines += textwrap.wrap(one_line(paragraph), _WIDTH, break_on_hyphens=False)
-    if len(lines) <= _EXCERPT_LINES:
-        return lines
-    scores = [_count_words_in(line, matched) for line in lines]
-    best = scores.index(max(scores))
-    shown = lines[:_EXCERPT_LINES]
-    if best >= _EXCERPT_LINES:
-        shown[-1] = f"… {lines[best]}"
-    if best != len(lines) - 1:
-        shown[-1] += " …"
-    return shown
+def _print_quote(quote: Quote, matched: Sequence[str]) -> None:
+    """Print a quote after where it is from. The commit's own message needs no such label."""
+    label = _LABELS.get(quote.source, "{source} in {place}: ")
+    label = label.format(source=quote.source, place=quote.place)
+    indent = "    " if label else "  "
+    lines = textwrap.wrap(
+        label + quote.text, _WIDTH, break_on_hyphens=False, break_long_words=False
+    )
+    first = lines[0]
+    if first.startswith(label.rstrip()):
+        output.line("  ", Styled(label, "dim"), *highlighted(first[len(label) :], matched))
+    else:
+        output.line("  ", first)
+    for text in lines[1:]:
+        output.line(indent, *highlighted(text, matched))
 
 
 def _count_words_in(text: str, words: Sequence[str]) -> int:

@@ -123,6 +123,7 @@ def _marks(hit: "Hit") -> list[str]:
 @click.argument("paths", metavar="[PATH[:LINE|::NAME]]...", nargs=-1)
 @click.option("--staged", is_flag=True, help="The files that are staged for the next commit.")
 @click.option("--commits", is_flag=True, help="Only the commits. In JSON, they replace the pages.")
+@click.option("--discussion", is_flag=True, help="Fetch their pull requests and issues, with gh.")
 @click.option("-n", "--limit", type=int, metavar="N", help="At most N commits (5), or leads (10).")
 @click.option("--leads", is_flag=True, help="What in the history is worth a page.")
 def why(
@@ -130,6 +131,7 @@ def why(
     paths: tuple[str, ...],
     staged: bool,
     commits: bool,
+    discussion: bool,
     limit: int | None,
     leads: bool,
 ) -> None:
@@ -141,15 +143,17 @@ def why(
     """
     limit_if_given: dict[str, Any] = {} if limit is None else {"limit": limit}
     if leads:
-        if paths or staged or commits:
+        if paths or staged or commits or discussion:
             raise UsageError("--leads is about the whole repository", "give it alone")
         print_leads(brain.recall.leads(**limit_if_given))
         return
     if not (paths or staged):
         raise UsageError("no file was named", "give a path, --staged or --leads")
     asked = " or ".join(output.first_few(paths)) or "a staged file"
-    if commits:
-        found = brain.recall.why_commits(*paths, staged=staged, **limit_if_given)
+    if commits or (discussion and output.mode.json):
+        found = brain.recall.why_commits(
+            *paths, staged=staged, discussion=discussion, **limit_if_given
+        )
         print_commits(found, f"(no commit explains {asked})")
         return
     pages = brain.recall.why(*paths, staged=staged)
@@ -159,7 +163,8 @@ def why(
     _print_pages(pages, with_files=staged or len(paths) > 1)
     if not pages:
         output.line(f"(no page covers or names {asked})")
-    print_section("From the commit history", brain.recall.why_commits(*paths, **limit_if_given))
+    found = brain.recall.why_commits(*paths, staged=staged, discussion=discussion, **limit_if_given)
+    print_section("From the commit history", found)
 
 
 def _print_pages(pages: "list[Explanation]", *, with_files: bool) -> None:

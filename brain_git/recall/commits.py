@@ -1,6 +1,8 @@
 """`search --commits`: searching the history of the code, with or without a brain."""
 
+from brain_git.recall import undone
 from brain_git.recall.asking import check_limit, code_commit
+from brain_git.recall.reasons import Focus, Reasons
 from brain_git.rules.redacted import Redacted
 from brain_git.search import commit_search, meaning
 from brain_git.search.commit_index import CommitIndex, TooManyUnreadError
@@ -24,7 +26,8 @@ def search_commits(
     tip = code_commit(workspace)
     if not tip:
         return []
-    index = CommitIndex(repo, tip, notes, Redacted(workspace.view()), mask(workspace), wait=wait)
+    redacted = Redacted(workspace.view())
+    index = CommitIndex(repo, tip, notes, redacted, mask(workspace), wait=wait)
     model = meaning.configured(repo, notes) if wait else None
     try:
         hits = commit_search.search(index, query, limit, model)
@@ -32,4 +35,7 @@ def search_commits(
         notes.append("`git brain search --commits` indexes the commits, and searches them too")
         return []
     notes += lacks(repo)
-    return hits
+    if not hits:
+        return []
+    hits = undone.marked(repo, tip, hits, notes)
+    return Reasons(workspace, redacted).added_to(hits, Focus(query))

@@ -13,7 +13,9 @@ from brain_git.code.stale import claims
 from brain_git.git import patches
 from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
+from brain_git.recall import undone
 from brain_git.recall.asking import check_limit, code_commit
+from brain_git.recall.reasons import Focus, Reasons
 from brain_git.rules.redacted import Redacted
 from brain_git.search import commits
 from brain_git.search.commit_tables import StoredCommit
@@ -70,16 +72,27 @@ def leads(workspace: Workspace, *, limit: int = 10) -> Leads:
     undoing = [commit for commit in best if _is_revert(commit)]
     standing = [commit for commit in explained if not (_is_revert(commit) or reverts.of(commit))]
     standing.sort(key=_changes_source, reverse=True)
+    likeliest = [reverts.shown(commit) for commit in standing[: 2 * limit]]
+    likeliest = undone.marked(view.home, tip, likeliest, workspace.notes)
+    taken_back = {commit.commit for commit in likeliest if commit.reverted_by}
+    standing = [commit for commit in standing if commit.id not in taken_back]
     uncovered = _uncovered(view, whole)
     questions = _questions(view, uncovered, standing or best)
 
     redacted = Redacted(view)
+    reasons = Reasons(workspace, redacted)
+
+    def shown(chosen: list[PastCommit]) -> list[PastCommit]:
+        return reasons.added_to(commits.without(redacted, chosen[:limit]), Focus())
+
+    tried = [reverts.shown(commit) for commit in undoing[:limit]]
+    tried += [commit for commit in likeliest if commit.reverted_by]
     return Leads(
         commit_count=len(latest),
         explained_count=len(explained),
         revert_count=len(undoing),
-        reverts=commits.without(redacted, [reverts.shown(commit) for commit in undoing[:limit]]),
-        explained=commits.without(redacted, [reverts.shown(commit) for commit in standing[:limit]]),
+        reverts=shown(tried),
+        explained=shown([commit for commit in likeliest if not commit.reverted_by]),
         uncovered=uncovered[:limit],
         questions=[text for text in questions if redacted.hide(text) == text],
     )

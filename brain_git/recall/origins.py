@@ -7,18 +7,21 @@ needed, so the first answer is as quick as any.
 
 import os
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from brain_git.git import log, patches, renames, revisions
 from brain_git.git.entries import within
 from brain_git.git.log import Commit
-from brain_git.git.patches import Hunk
+from brain_git.git.patches import Hunk, Stretch
 from brain_git.git.snapshot import WorkTree
 from brain_git.recall import target as targeting
+from brain_git.recall import undone
 from brain_git.recall.asking import check_limit, code_commit
+from brain_git.recall.reasons import Focus, Reasons
 from brain_git.recall.target import Target
 from brain_git.rules.redacted import Redacted
 from brain_git.search import commits, message
@@ -32,6 +35,8 @@ _ROUNDS = 4
 _ENOUGH = 3
 _AUTHORS_OF_LINES = 60
 _LATEST = 300
+_RECENT = 6000
+"""A whole file is first blamed on only so many of the latest commits."""
 _THOROUGH_BYTES = 30_000
 _FOCUSED = 6
 """A commit that changes more files than this says less about any one of them."""
@@ -49,9 +54,16 @@ class _Weighed(NamedTuple):
 
 
 def why_commits(
-    workspace: Workspace, *paths: str | os.PathLike[str], staged: bool = False, limit: int = 5
+    workspace: Workspace,
+    *paths: str | os.PathLike[str],
+    staged: bool = False,
+    limit: int = 5,
+    discussion: bool = False,
 ) -> list[PastCommit]:
-    """The commits that best explain the same code as `why` takes. It needs no brain."""
+    """The commits that best explain the same code as `why` takes. It needs no brain.
+
+    `discussion` fetches their pull requests and issues through `gh`. Nothing else uses the network.
+    """
     check_limit(limit)
     view = workspace.view()
     targets = targeting.targets(workspace, view, paths, staged)
@@ -61,33 +73,83 @@ def why_commits(
     if not tip:
         return []
     workspace.notes += commits.lacks(view.home)
-    return commits.without(Redacted(view), _origins(view, tip, targets, limit))
-
-
-def _origins(view: View, tip: str, targets: Sequence[Target], limit: int) -> list[PastCommit]:
-    """The commits that explain the targets, the best first, each with its revert if it has one."""
-    scores = _History(view, tip, limit).scores(targets)
-    if not scores:
+    history, scores = _scored(view, tip, targets, limit)
+    best = sorted(scores, key=scores.__getitem__, reverse=True)
+    if staged:
+        taken_back = list(map(commits.stored, undone.by_staged(view.home, tip)))
+        ids = {commit.id for commit in taken_back}
+        best = taken_back + [commit for commit in best if commit.id not in ids]
+    if not best:
         return []
-    best = sorted(scores, key=scores.__getitem__, reverse=True)[:limit]
+    names = frozenset(target.path.rpartition("/")[2] for target in targets)
+    redacted = Redacted(view)
+    shown = commits.without(redacted, _with_reverts(view, tip, best[:limit], names))
+    shown = undone.marked(view.home, tip, shown, workspace.notes)
+    shown.sort(key=lambda commit: bool(commit.reverted_by))
+    reasons = Reasons(workspace, redacted)
+    if discussion:
+        from brain_git.recall.discussion import fetch
+
+        reasons.posts |= fetch(view.home, shown, reasons.hide, workspace.notes)
+    return reasons.added_to(shown, Focus(_code_asked(view, targets), names, history.stretches))
+
+
+def _scored(
+    view: View, tip: str, targets: Sequence[Target], limit: int
+) -> tuple["_History", Scores]:
+    """The history that was searched, and its scores. For whole files, its recent part may do."""
+    most = commits.most_commits(view.home)
+    if most > _RECENT and not any(target.spans for target in targets):
+        recent = _History(view, tip, limit, _RECENT, stops=True)
+        scores = recent.scores(targets)
+        if len(scores) >= limit or not recent.horizon:
+            return recent, scores
+    whole = _History(view, tip, limit, most, stops=False)
+    return whole, whole.scores(targets)
+
+
+def _code_asked(view: View, targets: Sequence[Target]) -> str:
+    """The lines that were asked about, and the name of each file without its ending."""
+    asked = []
+    for target in targets:
+        asked.append(PurePosixPath(target.path).stem)
+        for first, last in target.spans:
+            lines = (view.code.read(target.path) or b"").decode(errors="replace").split("\n")
+            asked += lines[first - 1 : last]
+    return "\n".join(asked)
+
+
+def _with_reverts(
+    view: View, tip: str, best: list[StoredCommit], names: frozenset[str]
+) -> list[PastCommit]:
+    """The commits as they are shown, each with the revert that names it, if there is one."""
     oldest = min(datetime.fromisoformat(commit.time) for commit in best)
     later = patches.that_say(view.home, tip, "revert", since=oldest)
     reverts = Reverts(view.home, tip, map(commits.stored, later))
-    names = {target.path.rpartition("/")[2] for target in targets}
     return [reverts.shown(commit, names) for commit in best]
 
 
 class _History:
-    """The history of the code up to a tip, asked for about `limit` commits."""
+    """The history of the code up to a tip, asked for about `limit` commits.
 
-    def __init__(self, view: View, tip: str, limit: int) -> None:
+    It knows the merges of the latest `depth` commits. If it `stops`, blame goes no further back.
+    """
+
+    def __init__(self, view: View, tip: str, limit: int, depth: int, *, stops: bool) -> None:
         repo = view.home
         self._repo = repo
         self._code = view.code
         self._tip = tip
         self._limit = limit
         self._ignored = patches.ignored_revisions(repo)
-        self._arrived = commits.arrivals(repo, patches.graph(repo, tip, commits.most_commits(repo)))
+        graph = patches.graph(repo, tip, depth)
+        self._arrived = commits.arrivals(repo, graph)
+        self.horizon = ""
+        """The commit at which blame stops, if the history is longer."""
+        if stops and len(graph) == depth:
+            self.horizon = next(reversed(graph))
+        self.stretches: dict[str, list[Stretch]] = defaultdict(list)
+        """Where the lines that were asked about stood in each commit, by its id."""
 
     def scores(self, targets: Sequence[Target]) -> Scores:
         """The score of each commit that explains a target: by blame, or else by the log."""
@@ -114,16 +176,23 @@ class _History:
         passed = set(self._ignored)
         start = None if isinstance(self._code, WorkTree) else self._tip
         thorough = bool(target.spans) or len(data) < _THOROUGH_BYTES
+        is_narrowed = bool(target.spans)
         ceiling = 0.0
         for _ in range(_ROUNDS):
-            blame = patches.blame(self._repo, target.path, start, target.spans, passed, thorough)
+            within_reach = self._range(start)
+            blame = patches.blame(
+                self._repo, target.path, within_reach, target.spans, passed, thorough
+            )
             if blame is None:
                 return scores or None
             thorough = True
             stretches = [stretch for stretch in blame.stretches if stretch.commit not in passed]
+            stretches = list(filter(self._is_within_horizon, stretches))
             lines = Counter[str]()
             for stretch in stretches:
                 lines[stretch.commit] += stretch.length
+                if is_narrowed:
+                    self.stretches[stretch.commit].append(stretch)
             weighed = self._weigh_by_lines(lines, blame.paths)
             scores |= _scaled_to(ceiling, weighed.scores)
             noisy_lines = sum(lines[id] for id in weighed.noise)
@@ -138,6 +207,20 @@ class _History:
             passed.update(lines)
             ceiling = 0.9 * min(scores.values(), default=0)
         return scores
+
+    def _range(self, start: str | None) -> str | None:
+        """The revisions to blame, from a commit or with None from the work tree."""
+        if not self.horizon:
+            return start
+        if start:
+            return f"{self.horizon}..{start}"
+        return f"^{self.horizon}"
+
+    def _is_within_horizon(self, stretch: Stretch) -> bool:
+        """Whether a stretch's commit wrote it. Blame gives older lines to where it stopped."""
+        if not self.horizon:
+            return True
+        return stretch.commit != self.horizon and stretch.commit in self._arrived
 
     def _weigh_by_lines(self, lines: Counter[str], paths: Sequence[str]) -> _Weighed:
         """Weigh the commits that wrote the most lines, given each one's count by its id."""

@@ -20,6 +20,9 @@ MAX_COMMITS = 50_000
 EDGE = "edge"
 """The arrival of a commit at which a shallow clone is cut. It seems to add every file."""
 
+MERGED_WITH = "Merged with: "
+"""In a reason, it comes before what the merge says."""
+
 _MOST_PATHS = 10
 _LONGEST_REASON = 2000
 _PULL_REQUEST = 10
@@ -30,6 +33,18 @@ _NOT_CODE = re.compile(
     r"|[._-](?:test|spec|lock|min)\.|Tests?\.\w+$"
     r"|\.(?:md|rst|txt|adoc|lock|sum|mod|json|ya?ml|toml|ini|cfg|xml|properties|gradle|png|svg|po)$"
 )
+
+
+@dataclass(frozen=True)
+class Quote:
+    """Some sentences that explain a commit."""
+
+    source: str
+    """`message`, `merge`, `changelog`, `comment`, `docstring`, `test`, `pull request`, `issue`,
+    or `undoing` for the commit that took it back."""
+    place: str
+    """The file, the address, or the undoing commit. Empty for the message and the merge."""
+    text: str
 
 
 @dataclass(frozen=True)
@@ -46,6 +61,10 @@ class PastCommit:
     """The first few files that it changed, source code first."""
     path_count: int
     reverted_by: str | None
+    """The commit that took it back, with `git revert` or by hand."""
+    quotes: list[Quote]
+    links: list[str]
+    """The addresses of the issues and pull requests that it names."""
 
 
 def is_source(path: str) -> bool:
@@ -126,8 +145,13 @@ def with_merges(
 def reason(commit: StoredCommit) -> str:
     """A commit's reason, and its merge's if that says more. Many teams explain only there."""
     merged = message.without_origin(commit.merge).removeprefix(commit.subject).strip()
-    if len(message.prose(merged)) > max(len(message.prose(commit.reason)), len(commit.subject)):
-        return f"{commit.reason}\n\nMerged with: {merged}".strip()
+    if len(message.prose(merged)) <= max(len(message.prose(commit.reason)), len(commit.subject)):
+        merged = ""
+    pull = message.pull_of_merge(commit.merge)
+    if pull:
+        merged = f"{merged} ({pull})".lstrip()
+    if merged:
+        return f"{commit.reason}\n\n{MERGED_WITH}{merged}".strip()
     return commit.reason
 
 
@@ -191,6 +215,8 @@ class Reverts:
             paths=paths[:_MOST_PATHS],
             path_count=len(paths),
             reverted_by=self.of(commit),
+            quotes=[],
+            links=[],
         )
 
 

@@ -72,8 +72,26 @@ def without_origin(merge: str) -> str:
     return re.sub(r"\((?:#\d+ )?from \S*\)$", "", merge).strip()
 
 
+def pull_of_merge(merge: str) -> str:
+    """The `#12` of the pull request in what `of_merge` gave, or "" if it names none."""
+    origin = re.search(r"\((#\d+) from \S*\)$", merge)
+    return origin[1] if origin else ""
+
+
+def split_squash(body: str) -> tuple[str, list[str]]:
+    """What a body says before its list of squashed commits, and the message of each of those."""
+    preamble, *drafts = re.split(r"(?:\A|\n\n)\* ", body.replace("\r\n", "\n"))
+    return preamble, drafts
+
+
 def undoes(subject: str, body: str) -> list[str]:
-    """The commits that a message says it reverts: by the start of an id, and by `title`."""
+    """The commits that a message says it reverts: by the start of an id, and by `title`.
+
+    A squashed pull request that reverted one of its own drafts is no revert.
+    """
+    preamble, drafts = split_squash(body)
+    if drafts and not revert_message.parse(drafts[0]).announced:
+        body = preamble
     revert = revert_message.parse(f"{subject}\n{body[:MAX_CHARACTERS]}")
     if revert.stated_subject:
         return [*revert.stated_ids, title(revert.stated_subject)]
@@ -95,6 +113,11 @@ def prose(text: str) -> str:
     return re.sub(_POINTERS, "", text).strip()
 
 
+def count_causes(text: str) -> int:
+    """How many different words of cause a text has, such as `because` and `otherwise`."""
+    return len(set(re.findall(_BECAUSE, text.lower())))
+
+
 def worth(subject: str, reason: str) -> float:
     """How well a message explains, from about 0.1 to 4: more words help, and words of cause."""
     length = 0.0
@@ -102,10 +125,9 @@ def worth(subject: str, reason: str) -> float:
         # A list is mostly the subjects of squashed commits.
         is_item = line.startswith(("* ", "- "))
         length += len(line) / 4 if is_item else len(line)
-    causes = set(re.findall(_BECAUSE, f"{subject}\n{reason}".lower()))
     score = min(len(subject), 50) / 100
     score += math.log1p(min(length, 600) / 80)
-    score += 0.5 * min(len(causes), 3)
+    score += 0.5 * min(count_causes(f"{subject}\n{reason}"), 3)
     if re.search(_CHORE, subject):
         return 0.3 * score
     return score

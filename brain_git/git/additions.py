@@ -1,0 +1,41 @@
+"""The files that a commit wrote, each with the lines that it added. Nothing here fetches."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from brain_git.git.entries import EXECUTABLE, FILE
+from brain_git.git.log import Commit
+from brain_git.git.repository import Repository
+
+_MAX_BYTES = 500_000
+
+
+class Addition(NamedTuple):
+    path: str
+    text: str
+    """The whole file, as the commit left it."""
+    lines: set[int]
+    """Counted from 1. A line whose spacing alone changed is not among them."""
+
+
+def additions(repo: Repository, commit: Commit, paths: Sequence[str]) -> Iterator[Addition]:
+    """What a commit added to each of these files, if it is text and the clone has both versions."""
+    import pygit2
+
+    for path in paths:
+        old, new = commit.changes[path]
+        if not new or new.mode not in (FILE, EXECUTABLE) or new.oid not in repo.objects:
+            continue
+        if old and old.oid not in repo.objects:
+            continue
+        after = repo.objects.read(new.oid)
+        if len(after) > _MAX_BYTES or b"\0" in after:
+            continue
+        before = repo.objects.read(old.oid) if old else b""
+        flag = pygit2.enums.DiffOption.IGNORE_WHITESPACE
+        patch = pygit2.Patch.create_from(before, after, flag=flag, context_lines=0)
+        lines: set[int] = set()
+        for hunk in patch.hunks:
+            lines.update(range(hunk.new_start, hunk.new_start + hunk.new_lines))
+        if lines:
+            yield Addition(path, after.decode("utf-8-sig", "replace").replace("\r\n", "\n"), lines)

@@ -1,0 +1,196 @@
+"""The reason behind each commit that is shown, quoted from wherever its author left it.
+
+That is its message, its merge, the remarks that it added to files, and any fetched discussion.
+"""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from types import MappingProxyType
+from typing import NamedTuple, TypeVar
+
+from brain_git.code import undo_lines
+from brain_git.formats import remarks
+from brain_git.formats.remarks import Remark
+from brain_git.formats.text import one_line
+from brain_git.git import forge, patches
+from brain_git.git.additions import Addition, additions
+from brain_git.git.log import Commit
+from brain_git.git.patches import Stretch
+from brain_git.recall import quotes
+from brain_git.recall.quotes import Passage
+from brain_git.rules.redacted import Redacted
+from brain_git.search import commits, discussions, message
+from brain_git.search.commits import PastCommit, Quote
+from brain_git.search.discussions import Post
+from brain_git.write.quoting import mask
+from brain_git.write.workspace import Workspace
+
+Shown = TypeVar("Shown", bound=PastCommit)
+
+_MOST_COMMITS = 20
+"""The files of only so many commits are read."""
+_MOST_FILES = 20
+_MOST_REMARKS = 200
+_MOST_LINKS = 3
+_MOST_ENTRIES = 3
+"""A commit that adds more to a changelog than this is a release, or does many things."""
+_NEAR = 4
+"""A remark within so many lines of some code is about that code."""
+_FULL_COMMIT_ID = r"\b([0-9a-f]{7})[0-9a-f]{33,57}\b"
+
+
+class Focus(NamedTuple):
+    """What was asked."""
+
+    text: str = ""
+    """The question, or the lines of code."""
+    names: frozenset[str] = frozenset()
+    """The names of the files, without their folders."""
+    stretches: Mapping[str, Sequence[Stretch]] = MappingProxyType({})
+    """Where the lines of code stood in each commit that wrote them, by its id."""
+
+
+class Reasons:
+    """Finds the quotes and links of commits."""
+
+    def __init__(self, workspace: Workspace, redacted: Redacted) -> None:
+        self._repo = workspace.home
+        self._redacted = redacted
+        self._mask = mask(workspace)
+        self._forge = forge.of(self._repo)
+        self.posts = discussions.kept(self._repo)
+
+    def hide(self, text: str) -> str:
+        """A text without secrets and what was redacted. Do this before it is cut."""
+        return self._mask.text(self._redacted.hide(text))
+
+    def added_to(self, shown: Sequence[Shown], focus: Focus) -> list[Shown]:
+        """The commits, each with its quotes and links."""
+        ids = [commit.commit for commit in shown[:_MOST_COMMITS]]
+        ids += filter(None, [commit.reverted_by for commit in shown[:_MOST_COMMITS]])
+        whole = {commit.id: commit for commit in patches.read(self._repo, ids)}
+        listed = {commit.commit for commit in shown}
+        explained = []
+        for commit in shown:
+            passages = list(_of_message(self.hide(commit.reason)))
+            if commit.commit in whole:
+                passages += self._of_files(whole[commit.commit], focus)
+            passages += map(self._of_post, self.posts.get(commit.commit, []))
+            chosen = quotes.choose(passages, commit.subject, focus.text)
+            links = self._links(commit, chosen)
+            if commit.reverted_by in whole and commit.reverted_by not in listed:
+                chosen.insert(0, self._undoing(whole[commit.reverted_by], commit, focus))
+            explained.append(replace(commit, quotes=chosen, links=links))
+        return explained
+
+    def _undoing(self, undoer: Commit, undone: PastCommit, focus: Focus) -> Quote:
+        """The subject of the commit that took another back, and the best of its own reasons."""
+        subject = self.hide(undoer.subject)
+        body = re.sub(r"This reverts commit \w+\.?", "", message.said(self.hide(undoer.body)))
+        passages = [*_of_message(body), *self._of_files(undoer, Focus(names=focus.names))]
+        text = f"{undoer.time.date()} {one_line(subject, 120)}"
+        for quote in quotes.choose(passages, subject, f"{undone.subject} {focus.text}")[:1]:
+            text += f" · {quote.text}"
+        return Quote("undoing", undoer.id[:7], text)
+
+    def _of_files(self, commit: Commit, focus: Focus) -> Iterator[Passage]:
+        """The remarks that a commit added to its files."""
+        if not commit.parents and len(commit.changes) > _MOST_FILES:
+            return
+        stretches = focus.stretches.get(commit.id, [])
+        names = focus.names | {_name(stretch.path) for stretch in stretches}
+        paths = list(filter(_is_worth_reading, commit.paths))
+        paths.sort(key=lambda path: (_name(path) not in names, not remarks.is_changelog(path)))
+        for addition in additions(self._repo, commit, paths[:_MOST_FILES]):
+            added = _added_remarks(addition)
+            here = [stretch for stretch in stretches if stretch.path == addition.path]
+            place = one_line(addition.path.encode(errors="replace").decode())
+            lines = [*addition.text.split("\n"), ""]
+            for remark in added[:_MOST_REMARKS]:
+                head_start = _head_start(remark, len(added), here)
+                if names and remark.source != "changelog":
+                    head_start += _kinship(addition.path, names)
+                code = lines[remark.last] if remark.source == "comment" else ""
+                yield Passage(remark.source, place, self.hide(remark.text), head_start, code)
+
+    def _of_post(self, post: Post) -> Passage:
+        text = quotes.without_code(self.hide(post.text))
+        return Passage(post.source, post.address, text, 1.2)
+
+    def _links(self, commit: PastCommit, chosen: list[Quote]) -> list[str]:
+        """The addresses of the issues and pull requests that a commit or its changelog names."""
+        if not self._forge:
+            return []
+        texts = [commit.subject, commit.reason]
+        texts += [quote.text for quote in chosen if quote.source == "changelog"]
+        pointers = self._forge.pointers("\n".join(texts))
+        return [self._forge.address(pointer) for pointer in pointers[:_MOST_LINKS]]
+
+
+def _of_message(reason: str) -> Iterator[Passage]:
+    """The passages of a commit's message and of its merge's."""
+    reason = re.sub(_FULL_COMMIT_ID, r"\1", reason)
+    own, _, merged = reason.partition(commits.MERGED_WITH)
+    preamble, drafts = message.split_squash(own)
+    yield Passage("message", "", preamble, 1.6)
+    for draft in drafts:
+        subject, _, body = draft.partition("\n\n")
+        yield Passage("message", "", subject, 0.3)
+        yield Passage("message", "", body, 0.6)
+    yield Passage("merge", "", merged, 1.3)
+
+
+def _is_worth_reading(path: str) -> bool:
+    """Whether a file is a changelog, or code that is neither generated nor vendored."""
+    if remarks.is_changelog(path):
+        return True
+    return remarks.knows_comments_of(path) and undo_lines.kind(path) != "other"
+
+
+def _added_remarks(addition: Addition) -> list[Remark]:
+    """The remarks of which a commit wrote most, and the paragraphs that it added to the others."""
+    added = []
+    for remark in remarks.remarks(addition.path, addition.text):
+        is_new = [number in addition.lines for number in range(remark.first, remark.last + 1)]
+        if sum(is_new) > len(is_new) / 2:
+            added.append(remark)
+        elif any(is_new):
+            added += _added_paragraphs(remark, addition.lines)
+    return added
+
+
+def _added_paragraphs(remark: Remark, added: set[int]) -> Iterator[Remark]:
+    """The paragraphs of a remark that are mostly among the added lines."""
+    for match in re.finditer(r"(?:.*\S.*\n?)+", remark.text):
+        first = remark.first + remark.text.count("\n", 0, match.start())
+        numbers = range(first, first + len(match[0].splitlines()))
+        if len(added.intersection(numbers)) > len(numbers) / 2:
+            yield Remark(remark.source, first, numbers[-1], match[0])
+
+
+def _head_start(remark: Remark, among: int, stretches: Sequence[Stretch]) -> float:
+    """What a remark is worth for its kind, for being one of few, and for being near the code."""
+    if remark.source == "changelog":
+        return 1.4 if among <= _MOST_ENTRIES else 0.1
+    head_start = 0.6 / among
+    if remark.source == "comment":
+        head_start += 0.2
+    for stretch in stretches:
+        end = stretch.first + stretch.length
+        if remark.first - _NEAR < end and stretch.first <= remark.last + _NEAR:
+            return head_start + 1
+    return head_start
+
+
+def _kinship(path: str, names: frozenset[str]) -> float:
+    """What a remark gains for being in a file that was asked about, or loses in other code."""
+    if _name(path) in names:
+        return 0.2
+    if commits.is_source(path):
+        return -0.5
+    return 0
+
+
+def _name(path: str) -> str:
+    return path.rpartition("/")[2]
