@@ -1,0 +1,135 @@
+"""The doctor's check that pages and instruction files name only code that exists."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from brain_git.code import prose
+from brain_git.code.name_history import History, Removal
+from brain_git.code.names import Names
+from brain_git.findings import Finding
+from brain_git.formats.mentions import Mention, Name, is_file_name
+from brain_git.git import revisions
+from brain_git.store.rows import Row
+from brain_git.store.view import View
+
+CHECK = "vanished"
+
+_MOST_TRACED = 200
+"""How many missing names are looked for in the history."""
+_PLACEHOLDER = (
+    r"(?i)(?:\b|_)(?:foo|bar|baz|x+|my|your|some|example|name|path/to|n{3,}|y{4})(?:\b|_)"
+)
+_COMPOUND = r"[a-z\d]_[a-z]|[a-z\d][A-Z]|[A-Z]_[A-Z]"
+_PROPER_NOUN = r"[a-z,] [A-Z][a-z]"
+
+
+class _Use(NamedTuple):
+    text: prose.Text
+    mention: Mention
+
+
+def check(view: View) -> Iterator[Finding]:
+    """A warning for each name that has gone since it was written, or that a page made up."""
+    code = Names(view.code, view.layout)
+    retired = view.catalog.retired_paths()
+    uses = []
+    for text in prose.texts(view, code):
+        if text.path not in retired:
+            uses += [_Use(text, mention) for mention in text.mentions()]
+    missing = code.missing({use.mention.name for use in uses})
+    uses = [use for use in uses if use.mention.name in missing]
+    if not uses:
+        return
+    rows = {row.path: row for row in view.catalog.at({use.text.path for use in uses})}
+    claimed = [use for use in uses if _is_claim(view, code, use, rows.get(use.text.path))]
+    removals = _removals(view, code, [use.mention.name for use in claimed + uses])
+    claims = {(use.text.path, use.mention) for use in claimed}
+    seen = set()
+    for text, mention in uses:
+        removal = removals.get(mention.name)
+        is_wrong = removal or (text.path, mention) in claims
+        if is_wrong and (text.path, mention.name) not in seen:
+            seen.add((text.path, mention.name))
+            yield _finding(text, mention, removal)
+
+
+def _removals(view: View, code: Names, names: list[Name]) -> dict[Name, Removal | None]:
+    """How each name went, if it was there when written. A partial clone is not asked."""
+    repo = code.snapshot.repo
+    tip = repo.head().commit
+    if not tip or revisions.clone_filter(repo):
+        return {}
+    traced = list(dict.fromkeys(names))[:_MOST_TRACED]
+    paths = {"AGENTS.md", "CLAUDE.md", *(text.path for text in prose.instructions(code))}
+    if view.repo is repo:
+        paths.update(view.layout.knowledge)
+    history = History(repo, view.layout, tip)
+    writings = history.writings(traced, sorted(paths))
+    return {name: history.removal(name, commits) for name, commits in writings.items()}
+
+
+def _is_claim(view: View, code: Names, use: _Use, row: Row | None) -> bool:
+    """Whether a page plainly says that this repository has a name."""
+    mention = use.mention
+    if not row or not use.text.is_page or row.status == "draft" or row.id == "roadmap":
+        return False
+    is_anchored = bool(row.fields.get("covers"))
+    is_on_the_project = row.role == "root" or row.path.startswith(f"{view.layout.pages}/")
+    if not is_anchored and (not is_on_the_project or row.category in ("person", "reference")):
+        return False
+    return is_claim(code, mention, is_anchored=is_anchored)
+
+
+def is_claim(code: Names, mention: Mention, *, is_anchored: bool) -> bool:
+    """Whether a sentence offers a name as this repository's, by its wording and the name's form."""
+    name = mention.name
+    if mention.is_unsure or re.search(_PLACEHOLDER, name.text):
+        return False
+    if name.kind == "path":
+        top, slash, _ = name.text.partition("/")
+        is_rooted = bool(slash) and top in code.paths_ending(top) and not top.startswith(".")
+        return is_rooted and is_file_name(name.text) and " " not in mention.written
+    if name.kind == "make":
+        return "Makefile" in code.files and not _has_hidden_targets(code)
+    if name.kind == "npm":
+        return "package.json" in code.files and " run" in mention.written
+    return _is_own_symbol(code, mention, is_anchored=is_anchored)
+
+
+def _is_own_symbol(code: Names, mention: Mention, *, is_anchored: bool) -> bool:
+    """Whether a symbol is tied to this repository: by its owner, a file, an anchor or a call."""
+    word = mention.name.text
+    files = list(filter(is_file_name, re.findall(r"[\w./-]+\w", mention.sentence)))
+    if not all(map(code.paths_ending, files)):
+        return False
+    owner = re.search(rf"(\w+)(?:\.|::|#|->){word}\b", mention.written)
+    if owner and not mention.written.startswith(tuple(files)):
+        if owner[1][0].isupper():
+            return bool(code.homes(Name("symbol", owner[1])))
+        return bool(code.paths_ending(f"{owner[1]}.py"))
+    if not re.search(_COMPOUND, word) or re.search(_PROPER_NOUN, mention.sentence):
+        return False
+    return bool(files) or is_anchored or "(" in mention.written
+
+
+def _has_hidden_targets(code: Names) -> bool:
+    """Whether the makefile at the top has targets that it does not spell out."""
+    text = code.snapshot.read("Makefile") or b""
+    return bool(
+        re.search(rb"(?m)^(?:-?include |\.DEFAULT:|[^\s#:=]*(?:%|\$\()[^=\n]*:(?!=))", text)
+    )
+
+
+def _finding(text: prose.Text, mention: Mention, removal: Removal | None) -> Finding:
+    hint = "correct the sentence, or say that it is about the past"
+    if not removal:
+        fate = "does not exist in the code"
+        hint = "correct the name; if it is a plan, an example or another project's, say so"
+    elif not removal.commit:
+        fate = "is no longer in the code"
+    elif removal.new_name:
+        fate = f"became `{removal.new_name}` in {removal.commit.label}"
+    else:
+        fate = f"was removed in {removal.commit.label}"
+    return Finding(CHECK, "warn", text.path, mention.line, f"{mention.name} {fate}", hint)

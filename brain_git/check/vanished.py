@@ -1,0 +1,161 @@
+"""The check that a change removes no name which a page or an instruction file still uses."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from brain_git.check.diff import ChangedFile, Diff
+from brain_git.code import definitions, prose
+from brain_git.code.names import Names, as_text, new_path, words_in
+from brain_git.findings import Finding
+from brain_git.formats.mask import Mask
+from brain_git.formats.mentions import Mention, Name
+from brain_git.formats.text import one_line
+
+CHECK = "vanished"
+
+
+class _Loss(NamedTuple):
+    """Where a change takes a name away."""
+
+    path: str
+    line: int | None
+    new_name: str | None
+    is_outgrown: bool = False
+    """Whether it is a whole path that has moved, though a longer one still ends in it."""
+
+
+def find(diff: Diff) -> list[Finding]:
+    """A warning for each name that the change takes away, and each text that still uses it."""
+    change = _Change(diff)
+    if not change.words:
+        return []
+    after = Names(diff.after, diff.brain.layout)
+    suspects = []
+    for text in prose.texts(diff.brain, after):
+        if not change.words.isdisjoint(re.findall(r"\w+", text.text)):
+            suspects += [(text, *found) for found in _still_named(diff, change, text)]
+    missing = after.missing({mention.name for _, mention, _ in suspects})
+    findings = []
+    for text, mention, loss in suspects:
+        beside = posixpath.join(posixpath.dirname(text.path), mention.name.text)
+        is_moved = loss.is_outgrown and beside not in after.paths_ending(mention.name.text)
+        is_lost = mention.name in missing or is_moved
+        if is_lost and not (text.is_page and diff.brain.catalog.is_retired(text.path)):
+            findings.append(_finding(text, mention, loss))
+    return findings
+
+
+class _Change:
+    """What a change may have taken away. Whether a name is left elsewhere is not asked here."""
+
+    def __init__(self, diff: Diff) -> None:
+        self._diff = diff
+        self._left: dict[str, ChangedFile] = {}
+        """The files that were deleted or renamed, by their old paths."""
+        self._renames: dict[str, str] = {}
+        self._lost_words: list[tuple[ChangedFile, set[str]]] = []
+        self._losses: dict[Name, _Loss | None] = {}
+        self._definitions: dict[tuple[str, str], definitions.Definitions] = {}
+        self.words: set[str] = set()
+        """A text that has none of these words names nothing that was lost."""
+        for file in diff.files:
+            if file.old_path:
+                self._add(file, file.old_path)
+
+    def _add(self, file: ChangedFile, old_path: str) -> None:
+        lost = words_in("\n".join(line.text for line in file.removed))
+        if lost and definitions.kind_in(old_path) == "symbol":
+            lost -= words_in(file.new)
+        if file.is_deleted or file.is_renamed:
+            self._left[old_path] = file
+            lost.update(re.findall(r"\w+", old_path))
+        if file.is_renamed:
+            self._renames[old_path] = file.path
+        self._lost_words.append((file, lost))
+        self.words |= lost
+
+    def loss(self, name: Name) -> _Loss | None:
+        """Where the change removes a name, if it does."""
+        if name not in self._losses:
+            find_loss = self._lost_path if name.kind == "path" else self._lost_definition
+            self._losses[name] = find_loss(name)
+        return self._losses[name]
+
+    def _lost_path(self, name: Name) -> _Loss | None:
+        """The first file that has left a path, or a folder, which ends in this name."""
+        for old_path, file in self._left.items():
+            start = f"/{old_path}/".find(f"/{name.text}/")
+            if start < 0:
+                continue
+            whole = old_path[: start + len(name.text)]
+            new_name = new_path(whole, self._renames)
+            is_outgrown = bool(new_name) and "/" in whole and start == 0 and self._is_gone(whole)
+            return _Loss(file.path, _line(file, 1), new_name, is_outgrown)
+        return None
+
+    def _is_gone(self, path: str) -> bool:
+        return not self._diff.after.paths(path, ignored=False)
+
+    def _lost_definition(self, name: Name) -> _Loss | None:
+        """The first file that defined a symbol or a script, and no longer does."""
+        words = set(re.findall(r"\w+", name.text))
+        for file, lost in self._lost_words:
+            old_path = file.old_path or file.path
+            if not words <= lost or definitions.kind_in(old_path) != name.kind:
+                continue
+            old = self._defined(old_path, file.old)
+            new = self._defined(file.path, file.new)
+            if name in old and name not in new:
+                line = _line(file, old[name].line)
+                return _Loss(file.path, line, definitions.new_name(name, old, new))
+        return None
+
+    def _defined(self, path: str, text: str) -> definitions.Definitions:
+        if (path, text) not in self._definitions:
+            self._definitions[path, text] = definitions.read(path, text)
+        return self._definitions[path, text]
+
+
+def _line(file: ChangedFile, old_line: int) -> int | None:
+    """The line of the new text that stands in the place of an old one. None in a deleted file."""
+    if file.is_deleted:
+        return None
+    for hunk in file.hunks:
+        for offset, line in enumerate(hunk.removed):
+            if line.number == old_line:
+                return hunk.added[offset].number if offset < len(hunk.added) else hunk.line
+    return 1
+
+
+def _still_named(diff: Diff, change: _Change, text: prose.Text) -> Iterator[tuple[Mention, _Loss]]:
+    """The first mention of each lost name in a text, unless its author knew of the loss."""
+    before = diff.brain_before.snapshot if text.is_page else diff.before
+    seen = set()
+    for mention in text.mentions():
+        loss = change.loss(mention.name)
+        if not loss or mention.name in seen:
+            continue
+        old_text = as_text(before.read(text.path))
+        if old_text and mention.name.text not in old_text.replace("\\", "/"):
+            continue
+        if loss.new_name and _is_updated(mention, loss.new_name, old_text):
+            continue
+        seen.add(mention.name)
+        yield mention, loss
+
+
+def _is_updated(mention: Mention, new_name: str, old_text: str) -> bool:
+    """Whether the change has put the new name beside the old one."""
+    return new_name in mention.sentence and mention.sentence not in " ".join(old_text.split())
+
+
+def _finding(text: prose.Text, mention: Mention, loss: _Loss) -> Finding:
+    fate = f"is now `{loss.new_name}`" if loss.new_name else "is removed"
+    sentence = one_line(Mask().text(mention.sentence), 160)
+    message = f'{mention.name} {fate}, but {text.path} still says "{sentence}"'
+    hint = f"update {text.path}:{mention.line} in this change"
+    if text.is_page:
+        hint += ", with a timeline entry, as `git brain update-truth` does"
+    return Finding(CHECK, "warn", loss.path, loss.line, message, hint)

@@ -1,0 +1,82 @@
+"""The texts that tell agents about the code: pages, root pages and instruction files."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from brain_git.code.names import Names, as_text
+from brain_git.formats import mentions
+from brain_git.formats.mentions import Mention
+from brain_git.git.entries import SYMLINK
+from brain_git.store import rows
+from brain_git.store.view import View
+
+_INSTRUCTIONS = (
+    r"(?i)(?:^|/)(?:"
+    r"(?-i:(?:AGENTS?|CLAUDE|CRUSH|GEMINI|QWEN|WARP)(?:\.local|\.override)?\.md)"
+    r"|\.(?:cursor|windsurf|cline|roo)rules|\.rules|\.goosehints|\.junie/guidelines\.md"
+    r"|\.github/(?:copilot-instructions|instructions/.+)\.md|\.(?:clinerules|kiro/steering)/.+\.md"
+    r"|\.(?:agents?|amazonq|augment|claude|continue|cursor|roo|windsurf)/rules/.+\.mdc?"
+    r")$|^(?:agents|claude|(?-i:CONTEXT))\.md$"
+)
+_IMPORT = r"(?m)(?:^|\s)@([\w./-]+\.md)\b"
+
+
+class Text(NamedTuple):
+    path: str
+    text: str
+    """With LF line ends."""
+    is_page: bool
+
+    def mentions(self) -> list[Mention]:
+        """What it names. Of a page, only the truth counts."""
+        if not self.is_page:
+            return list(mentions.find(self.text))
+        found: list[Mention] = []
+        for start, end in rows.linkable(rows.page_or_blank(self.text.encode())):
+            blank_lines = "\n" * self.text.count("\n", 0, start)
+            found += mentions.find(blank_lines + self.text[start:end])
+        return found
+
+
+def is_instructions(path: str) -> bool:
+    """Whether some agent takes its instructions from a file at this path."""
+    return bool(re.search(_INSTRUCTIONS, path))
+
+
+def instructions(code: Names) -> list[Text]:
+    """Every agent's instruction files, with those that they link to or import with `@`."""
+    waiting = list(filter(is_instructions, code.files))
+    seen = set()
+    texts = []
+    while waiting:
+        path = waiting.pop()
+        if path in seen or path not in code.files:
+            continue
+        seen.add(path)
+        text = as_text(code.snapshot.read(path))
+        if code.files[path].mode == SYMLINK:
+            further = [text]
+        else:
+            further = re.findall(_IMPORT, text)
+            texts.append(Text(path, text, is_page=False))
+        for other in further:
+            waiting.append(posixpath.normpath(posixpath.join(posixpath.dirname(path), other)))
+    return sorted(texts)
+
+
+def pages(view: View) -> Iterator[Text]:
+    """The pages and root pages, retired ones too. It needs no catalog."""
+    files = []
+    for path, entry in sorted(view.snapshot.files(*view.layout.folders, ignored=False).items()):
+        if entry.mode != SYMLINK and view.layout.role(path) in ("page", "root"):
+            files.append((path, entry.oid))
+    for (path, _), data in zip(files, view.snapshot.current(files), strict=True):
+        yield Text(path, as_text(data), is_page=True)
+
+
+def texts(view: View, code: Names) -> list[Text]:
+    """The instruction files, and then the pages."""
+    own = [text for text in instructions(code) if not view.layout.holds(text.path)]
+    return [*own, *pages(view)]

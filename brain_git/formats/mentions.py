@@ -1,0 +1,233 @@
+"""The paths, symbols and scripts that a Markdown text names, each with its sentence."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+Kind = Literal["path", "symbol", "make", "npm"]
+
+_LONGEST_LINE = 4000
+_ENDINGS = (
+    "astro bash bat c cc cfg cjs cmake conf cpp cs csproj css csv cts cxx dart ex exs go gradle "
+    "graphql h hpp hs html ini java jinja js json jsonc jsx kdl kt kts lock lua md mdc mdx mjs mk "
+    "mod mts nix php pkl pl proto ps1 py pyi rb rs rst scala scss sh sql svelte swift tf toml tpl "
+    "ts tsx txt vue xml yaml yml zig"
+)
+_FILE = rf".*\.(?:{_ENDINGS.replace(' ', '|')})|\.\w[\w.-]+|[A-Z][a-z]+file"
+_COMMAND_BLOCKS = ("", "bash", "console", "fish", "powershell", "sh", "shell", "text", "txt", "zsh")
+_FENCE = r"[ \t>]*+(?:[-*+] +|\d+[.)] +)?(```++|~~~++)[ \t]*+([^\s`]*+)[^`]*+$"
+_STARTS_A_BLOCK = r"[ \t>]*+(?:[-*+] |\d+[.)] |#|\|)"
+_SPAN = r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)"
+_SENTENCE_END = r"(?i)(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\betc)[.!?;](?=\s)"
+_SYMBOL = r"[@&*]?([A-Za-z_$][\w$]*+(?:(?:\.|::|#|->)[A-Za-z_$][\w$]*+)*+)!?(?:<.*>)?(\([^()]*\))?"
+_MAKE = r"(?:^|[;&|(] ?)\s*(?:\$ )?(?:\w+=\S+ )*make +(?!sure |an? |the |it )([^;&|#>)]+)"
+_NPM = r"(?:^|[\s;&|(])(npm|pnpm|yarn|bun) +([^;&|#>)]+)"
+_TAKES_A_VALUE = ("-C", "-f", "-F", "-w", "--cwd", "--dir", "--filter", "--prefix", "workspace")
+_CLAUSE_END = r"\b(?:because|since|so that|while|although)\b|, so\b"
+_PAST = (
+    r"(?i)\b(?:was|were|had|former(?:ly)?|previous(?:ly)?|originally|historically|in the past"
+    r"|no longer|any ?more|(?<=[\w`] )used to|(?:we|they|once) used|lived|removed|deleted|dropped"
+    r"|renamed|replace[ds]|moved|migrated|retired|superseded|gone|the old|(?:until|before) v?\d+"
+    r"|re-?introduce|bring back)\b"
+)
+_NOT_PAST = r"(?i)\b(?:if|when|whenever|unless|whether)\b[^,]*|\b(?:is|are|be|gets?) used\b"
+_PAST_HEADING = r"(?i)#+ +(?:history|change ?log|timeline|recent changes|removed)\W*$"
+_UNSURE = (
+    r"(?i)\b(?:examples?|instance|rejected|considered|alternatives?|would|could|might|will|yet"
+    r"|plan(?:ned|s)?|propos\w+|todo|future|upstream|their|external|third.party|generated)\b"
+    r"|https?:|(?-i:\b[A-Z]\w+['\u2019]s\b)"
+)
+_UNSURE_NEXT = (
+    r"(?i)\b(?:e\.g|such as|like|unlike|say|never|not|no|nor|don.t|avoid|without|instead of"
+    r"|rather than|new|creates?|add|generates?|if|optional)\b(?:\W+\w+){0,4}\W*$"
+    r"|\b(?:writes?|written|saved?s?|outputs?)(?: (?:in)?to)?\W*$|\w['\u2019]s(?: own)?\W*$"
+)
+"""What makes the name that follows it unsure."""
+
+
+class Name(NamedTuple):
+    kind: Kind
+    text: str
+    """A symbol's is one word: `Queue.retry` names two. A folder's has no slash at its end."""
+
+    def __str__(self) -> str:
+        if self.kind in ("make", "npm"):
+            noun = {"make": "make target", "npm": "script"}[self.kind]
+            return f"the {noun} `{self.text}`"
+        return f"`{self.text}`"
+
+
+class Mention(NamedTuple):
+    name: Name
+    written: str
+    """The code span or the word that it is in."""
+    line: int
+    sentence: str
+    is_unsure: bool
+    """Whether it may be an example, a plan, a thing to avoid, or another project's."""
+
+
+class _Passage(NamedTuple):
+    """A paragraph, an item of a list, or one line of a block of commands."""
+
+    line: int
+    text: str
+    is_code: bool
+
+
+def find(text: str) -> Iterator[Mention]:
+    """The names in a text with LF line ends, but for those in sentences about the past."""
+    for passage in _passages(text):
+        if passage.is_code:
+            command = passage.text.strip()
+            for name in _in_command(command):
+                is_unsure = name.kind == "path" or "cd " in command
+                yield Mention(name, command, passage.line, command, is_unsure)
+            continue
+        ends = re.finditer(_SENTENCE_END, _without_code(passage.text.replace("\n", " ")))
+        for start, end in pairwise([0, *(found.end() for found in ends), len(passage.text)]):
+            line = passage.line + passage.text.count("\n", 0, start)
+            yield from _in_sentence(passage.text[start:end], line)
+
+
+def is_file_name(word: str) -> bool:
+    """Whether a word looks like the name of a file, by how it ends."""
+    return bool(re.fullmatch(_FILE, posixpath.basename(word)))
+
+
+def _passages(text: str) -> list[_Passage]:
+    """Split a text. Comments, sample code and sections on history are left out."""
+    text = re.sub(r"(?ms)^[ \t]*<!--.*?(?:-->|\Z)", lambda found: "\n" * found[0].count("\n"), text)
+    passages: list[_Passage] = []
+    fence = None
+    is_history = False
+    is_open = False
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(line) > _LONGEST_LINE:
+            continue
+        mark = re.match(_FENCE, line)
+        if fence:
+            if mark and mark[1].startswith(fence[1]) and not mark[2]:
+                fence = None
+            elif fence[2].lower() in _COMMAND_BLOCKS and not is_history:
+                passages.append(_Passage(number, line, is_code=True))
+            continue
+        fence = mark
+        if line.startswith("#"):
+            is_history = bool(re.match(_PAST_HEADING, line))
+        if fence or is_history or not line.strip():
+            is_open = False
+        elif is_open and not re.match(_STARTS_A_BLOCK, line):
+            passages[-1] = passages[-1]._replace(text=f"{passages[-1].text}\n{line}")
+            is_open = len(passages[-1].text) < _LONGEST_LINE
+        else:
+            passages.append(_Passage(number, line, is_code=False))
+            is_open = not line.startswith("#")
+    return passages
+
+
+def _in_sentence(sentence: str, line: int) -> Iterator[Mention]:
+    """The names in a sentence's code spans, and the paths in its links and its plain words."""
+    flat = sentence.replace("\n", " ")
+    named = []
+    for span in re.finditer(_SPAN, flat):
+        code = span[2].strip()
+        named += [(name, code, span.start()) for name in _in_span(code)]
+    prose = _without_code(flat)
+    for word in re.finditer(r"[^\s()\[\]*\"'`|,]+", prose):
+        path = _as_path(word[0])
+        if path and is_file_name(path):
+            named.append((Name("path", path), word[0], word.start()))
+    shown = " ".join(flat.split()).lstrip("-+#> ").removeprefix("* ")
+    for name, written, start in named:
+        if not _is_past(prose, start):
+            lead = prose[max(start - 200, 0) : start]
+            is_unsure = bool(re.search(_UNSURE, prose) or re.search(_UNSURE_NEXT, lead))
+            yield Mention(name, written, line + sentence.count("\n", 0, start), shown, is_unsure)
+
+
+def _is_past(sentence: str, offset: int) -> bool:
+    """Whether the clause around a place in a sentence tells of the past."""
+    before = re.split(_CLAUSE_END, sentence[:offset])[-1]
+    after = re.split(_CLAUSE_END, sentence[offset:])[0]
+    return bool(re.search(_PAST, re.sub(_NOT_PAST, "", before + after)))
+
+
+def _without_code(text: str) -> str:
+    """The text with its code spans blanked, and everything in its place."""
+    return re.sub(_SPAN, lambda span: f"`{' ' * (len(span[0]) - 2)}`", text)
+
+
+def _in_span(code: str) -> list[Name]:
+    """What a code span names: a path, a symbol, both as in `a.py::run`, or a command's names."""
+    file, *inside = re.split(r"::?|#", code, maxsplit=1)
+    path = _as_path(file)
+    if path:
+        return [Name("path", path), *_symbols("".join(inside))]
+    return _symbols(code) or _in_command(code)
+
+
+def _symbols(code: str) -> list[Name]:
+    """Each part of a dotted name, if that is all that the code is, or a call of one."""
+    symbol = re.fullmatch(_SYMBOL, code)
+    if not symbol:
+        return []
+    return [Name("symbol", word) for word in re.findall(r"\w+", symbol[1])]
+
+
+def _in_command(command: str) -> list[Name]:
+    """The scripts that a command runs, and the paths among its words."""
+    command = re.split(r"(?:^|\s)#\s", command)[0]
+    names = []
+    for make in re.finditer(_MAKE, command):
+        names += [Name("make", word) for word in _operands(make[1])]
+    for npm in re.finditer(_NPM, command):
+        names += [Name("npm", word) for word in _script(npm[1], _operands(npm[2]))]
+    for word in re.split(r"[\s\"'=,;|&]+", command):
+        path = _as_path(word)
+        if path:
+            names.append(Name("path", path))
+    return names
+
+
+def _operands(arguments: str) -> list[str]:
+    """The words of a command that are neither options, their values, nor variables."""
+    operands = []
+    for before, word in pairwise(["", *arguments.split()]):
+        if before in _TAKES_A_VALUE or word in _TAKES_A_VALUE:
+            continue
+        if re.fullmatch(r"[A-Za-z_][\w:.-]*", word):
+            operands.append(word)
+    return operands
+
+
+def _script(program: str, operands: list[str]) -> list[str]:
+    """The script that a package manager is told to run, if any."""
+    if operands[:1] in (["run"], ["run-script"]):
+        return [word for word in operands[1:2] if not is_file_name(word)]
+    if program == "npm":
+        return [word for word in operands[:1] if word in ("start", "stop", "test")]
+    own = ["add", "install", "publish", "remove", "update"]
+    if program == "bun":
+        own += ["build", "test"]
+    return [word for word in operands[:1] if word not in own and not is_file_name(word)]
+
+
+def _as_path(word: str) -> str | None:
+    """The path in a repository that a word may be. Of a glob, that is the folder it starts in."""
+    if "://" in word:
+        return None
+    word = re.split(r"[:#]", word)[0].replace("\\", "/").removeprefix("@").removesuffix("...")
+    wildcard = re.search(r"[*?{<$]", word)
+    if wildcard:
+        word = word[: word.rfind("/", 0, wildcard.start()) + 1]
+    if not word.endswith(".."):
+        word = word.rstrip(".")
+    if not re.fullmatch(r"[\w.@+/\[\]()-]+", word) or word.startswith("-"):
+        return None
+    if "/" not in word and not is_file_name(word):
+        return None
+    path = re.sub(r"^(?:\.{0,2}/)+", "", posixpath.normpath(word))
+    return path if path.strip(".") else None
