@@ -12,8 +12,7 @@ from brain_git.formats import revert_message
 from brain_git.formats.text import one_line
 from brain_git.git import diffs, patches, revisions
 from brain_git.git.log import Commit
-from brain_git.rules.redacted import Redacted
-from brain_git.search import commits, message
+from brain_git.git.repository import Repository
 
 CHECK = "undoing"
 
@@ -59,24 +58,33 @@ def _edit(file: ChangedFile) -> Edit:
 def _limits(diff: Diff, base: str, history: History) -> list[str]:
     """A note for each part of the history that was not searched. Starts the index if it is due."""
     repo = diff.repo
-    limit = commits.most_commits(repo)
-    cut_at = history.index.cut_at
-    is_due = history.wants_index or 0 < cut_at < limit
-    is_indexing = is_due and history.index.extend_later(base, limit)
+    is_indexing = _start_index(repo, base, history)
     unseen = "a change that undoes one of those goes unseen"
     notes = []
     if history.ran_out_of_time:
-        remedy = "`git brain check` looks for longer"
+        note = "there was no time to compare this change with the older commits"
         if is_indexing:
-            remedy = "they are being indexed for next time"
-        notes.append(f"there was no time to compare this with the older commits; {remedy}")
-    if cut_at:
+            note += "; they are being indexed for next time"
+        notes.append(note)
+    if history.index.cut_at:
         notes.append(f"commits beyond `brain.maxCommits` are not indexed, so {unseen}")
     if revisions.is_shallow(repo):
         notes.append(f"this clone lacks the older commits, so {unseen}; {revisions.DEEPEN}")
     if history.lacks_files:
         notes.append(f"this clone lacks the files of some commits and fetched none, so {unseen}")
     return notes
+
+
+def _start_index(repo: Repository, base: str, history: History) -> bool:
+    """Have the history indexed if the search was slow, or the limit was raised. True if it is."""
+    cut_at = history.index.cut_at
+    if not history.wants_index and not cut_at:
+        return False
+    from brain_git.search.commits import most_commits
+
+    limit = most_commits(repo)
+    is_due = history.wants_index or cut_at < limit
+    return is_due and history.index.extend_later(base, limit)
 
 
 def _is_bump(commit: Commit) -> bool:
@@ -127,6 +135,9 @@ def _is_own_draft(diff: Diff, commit: Commit) -> bool:
 
 def _finding(diff: Diff, undoing: Undoing, files: list[ChangedFile]) -> Finding:
     """Word an undoing, on the first of its lines in the file that has most of them."""
+    from brain_git.rules.redacted import Redacted
+    from brain_git.search import message
+
     undone = undoing.undone
     file = max(files, key=lambda file: (not file.is_deleted, undoing.overlaps[file.path].size))
     hide = Redacted(diff.brain).hide if diff.brain.has_brain() else str

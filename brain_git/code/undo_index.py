@@ -130,7 +130,7 @@ class UndoIndex:
         for start in range(0, len(ids), patches.AT_ONCE):
             commits = patches.read(self._repo, ids[start : start + patches.AT_ONCE])
             with_code = [commit for commit in commits if _has_code(commit.paths)]
-            yield from diffs.of_commits(self._repo, patches.readable(self._repo, with_code), 0)
+            yield from diffs.of_readable(self._repo, with_code, 0)
 
 
 def _has_code(paths: list[str]) -> bool:

@@ -27,7 +27,9 @@ _TEST = (
 )
 _SETTING = r"(?i)\.(?:jsonc?|ya?ml|toml|ini|cfg|conf|xml|properties|gradle)$|(?:^|/)\.[^/]*$"
 _HASH_IS_CODE = (".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".m", ".mm", ".cs")
-_SLASH_COMMENT = rb"//(?<![^\s]//).*|/\*(?<![^\s]/\*)[^\n]*?(?:\*/|$)|^[ \t]*\*+(?:[ /].*)?$"
+_SLASH_IS_CODE = (".py", ".pyi", ".rb", ".pl", ".sh", ".bash", ".lua", ".ex", ".exs")
+_SLASH_COMMENT = rb"/(?<![^\s]/)(?:/.*|\*.*?(?:\*/|$))"
+_INSIDE_COMMENT = rb"\n[ \t]*+\*+(?:[ /].*)?$"
 _HASH_COMMENT = rb"#(?<![^\s]#)(?:[ #].*)?$"
 _VERSION = (
     rb"(?i)(?<![\d.])\d+\.\d+\.\d+(?![\d.]*\.\d)|version_*[:=]v?\d+\.\d|[0-9a-f]{40}"
@@ -35,9 +37,9 @@ _VERSION = (
 )
 _REQUIREMENT = rb"[@~^]v?\d|[=~<>]=\d+\.\d"
 _LAYOUT = b" \t\r\f\v\"'`\\(){},;"
-_LONGEST_RUN = 12
-_MANY_LINES = 2000
-"""With more changed lines in a file than this, they are compared only one by one."""
+_LONGEST_RUN = 10
+_MANY_LINES = 300
+"""With more changed lines in a file than this, a run has at most two."""
 
 
 @lru_cache(maxsize=4096)
@@ -54,10 +56,13 @@ def kind(path: str) -> Kind:
 
 def essences(path: str, text: bytes) -> list[bytes]:
     """The essence of each line of a text. It is empty for a line that holds no code."""
-    text = re.sub(_SLASH_COMMENT, b"", text.removeprefix(b"\xef\xbb\xbf"), flags=re.M)
+    text = b"\n" + text.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+    if not path.endswith(_SLASH_IS_CODE):
+        text = re.sub(_SLASH_COMMENT, b"", text, flags=re.M)
+        text = re.sub(_INSIDE_COMMENT, b"\n", text, flags=re.M)
     if not path.endswith(_HASH_IS_CODE):
         text = re.sub(_HASH_COMMENT, b"", text, flags=re.M)
-    return text.replace(b"()", b"\0").translate(None, _LAYOUT).split(b"\n")
+    return text.replace(b"()", b"\0").translate(None, _LAYOUT).split(b"\n")[1:]
 
 
 class Edit(NamedTuple):
@@ -78,7 +83,7 @@ class Edit(NamedTuple):
         before = list(filter(None, essences(path, old)))
         after = list(filter(None, essences(path, new)))
         changed = {line for line, _ in Counter(before).items() ^ Counter(after).items()}
-        longest = _LONGEST_RUN if len(changed) < _MANY_LINES else 1
+        longest = _LONGEST_RUN if len(changed) < _MANY_LINES else 2
         runs_before = Counter(_runs_with(changed, before, longest))
         runs_after = Counter(_runs_with(changed, after, longest))
         gained = set(runs_after - runs_before)

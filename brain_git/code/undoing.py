@@ -31,6 +31,7 @@ _GRACE_SECONDS = 2.0
 _SLOW_SECONDS = 1.0
 _SHARE = 0.8
 """So much of the earlier commit must be undone."""
+_LIKELY = 0.6
 _MOST_OF_CHANGE = 0.8
 """Code that only goes is usually being rewritten, unless it is so much of the change."""
 _FEW_LINES = 4
@@ -273,8 +274,7 @@ class History:
         unread = [id for id in ids if id not in self._diffs and id not in self._edges]
         if unread:
             commits = [commit for commit in patches.read(self._repo, unread) if commit.parents]
-            readable = patches.readable(self._repo, commits)
-            for commit in diffs.of_commits(self._repo, readable, _CONTEXT):
+            for commit in diffs.of_readable(self._repo, commits, _CONTEXT):
                 self._diffs[commit.id] = commit
         return [id for id in ids if id in self._diffs]
 
@@ -306,7 +306,7 @@ class History:
 
 def _likeliest(shares: dict[str, float]) -> list[str]:
     """The commits that are worth reading whole, by the share of their lines that was found."""
-    likely = [id for id, share in shares.items() if share >= 0.5]
+    likely = [id for id, share in shares.items() if share >= _LIKELY]
     return sorted(likely, key=shares.__getitem__, reverse=True)[:_CANDIDATES]
 
 
@@ -318,7 +318,9 @@ def _rough_share(core: list[Patch], edits: Sequence[Edit]) -> float:
     """The share of a commit's lines that the edits take back, in whichever file."""
     found = 0
     for patch in core:
-        found += max((undo_lines.rough_count(patch, edit) for edit in edits), default=0)
+        same_file = [edit for edit in edits if patch.file.path in (edit.old_path, edit.path)]
+        counts = [undo_lines.rough_count(patch, edit) for edit in same_file or edits]
+        found += max(counts, default=0)
     return found / max(sum(patch.size for patch in core), 1)
 
 

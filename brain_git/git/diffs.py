@@ -7,10 +7,10 @@ import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from brain_git.git import process, temporary
+from brain_git.git import patches, process, temporary
+from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
 
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _SETTINGS = {
     "core.bigFileThreshold": "1m",
     "core.deltaBaseCacheLimit": "24m",
@@ -27,6 +27,7 @@ _PATCH = (
     *("--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules"),
     *("--output-indicator-new=>", "--output-indicator-old=<"),
 )
+_MAX_FILES = 400
 _MAX_BYTES = 2_000_000
 """Of one commit's lines, no more than this is kept."""
 
@@ -62,6 +63,11 @@ def touching(
     return _read(repo, args, [*revisions, "--", *named], deadline)
 
 
+def of_readable(repo: Repository, commits: Sequence[Commit], context: int) -> Iterator[CommitDiff]:
+    """The same as `of_commits`, without the huge ones and those of which the clone lacks a file."""
+    return of_commits(repo, patches.readable(repo, commits, most=_MAX_FILES), context)
+
+
 def of_commits(repo: Repository, ids: Iterable[str], context: int) -> Iterator[CommitDiff]:
     """The whole diff of each commit, with so many unchanged lines around each hunk."""
     return _read(repo, ["diff-tree", "--stdin", "-r", f"-U{context}", *_PATCH], ids, None)
@@ -70,14 +76,16 @@ def of_commits(repo: Repository, ids: Iterable[str], context: int) -> Iterator[C
 def renamed(repo: Repository, old: str, new: str, paths: Collection[str] = ()) -> dict[str, str]:
     """The files that have another name in the commit `new`, from old name to new."""
     args = ["diff-tree", "-r", "-z", "-M30%", "-l200", "--name-status", "--diff-filter=R"]
-    items = process.fields(repo.git(*args, old, new, "--", *paths, env=_OFFLINE, ok=(0, 128)))
+    items = process.fields(
+        repo.git(*args, old, new, "--", *paths, env=patches.OFFLINE, ok=(0, 128))
+    )
     return dict(zip(items[1::3], items[2::3], strict=True))
 
 
 def generated(repo: Repository, paths: Sequence[str]) -> set[str]:
     """Those of the files that `.gitattributes` marks as generated or vendored."""
     args = ["check-attr", "-z", "--stdin", "linguist-generated", "linguist-vendored"]
-    items = process.fields(repo.git(*args, stdin=process.listing(paths), env=_OFFLINE))
+    items = process.fields(repo.git(*args, stdin=process.listing(paths), env=patches.OFFLINE))
     values = zip(items[::3], items[2::3], strict=True)
     return {path for path, value in values if value in ("set", "true")}
 
@@ -90,7 +98,7 @@ def _read(
     with temporary.file() as question, temporary.file() as errors:
         question.write(os.fsencode("".join(f"{line}\n" for line in asked)))
         question.seek(0)
-        env = {**_OFFLINE, "GIT_FLUSH": "1"}
+        env = {**patches.OFFLINE, "GIT_FLUSH": "1"}
         with repo.start(args, env, stdin=question, stderr=errors) as child:
             assert child.stdout
             alarm = threading.Timer((deadline or 0) - time.monotonic(), child.kill)

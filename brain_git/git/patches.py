@@ -24,7 +24,7 @@ _MAX_BYTES = 200_000
 """Of one commit's changed lines, no more than this is kept."""
 _IGNORE_REVS = ".git-blame-ignore-revs"
 # A partial clone would fetch each missing file by itself. Older gits know only the second setting.
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _BLAMED = rb"(?m)^([0-9a-f]{40,64}) (\d+) \d+ (\d+)$(?s:.*?)^filename (.+)$"
 
 
@@ -72,7 +72,7 @@ def that_say(repo: Repository, tip: str, word: str, since: datetime) -> Iterator
 
 def holds(repo: Repository, tip: str, id: str) -> bool:
     """Whether the commit whose id starts this way is `tip` or one of its ancestors."""
-    return repo.line("merge-base", id, tip, env=_OFFLINE, ok=(0, 1, 128)).startswith(id)
+    return repo.line("merge-base", id, tip, env=OFFLINE, ok=(0, 1, 128)).startswith(id)
 
 
 def patches(
@@ -85,7 +85,7 @@ def patches(
     args += ["--output-indicator-new=>", "--output-indicator-old=<", "--", *paths]
     with (
         temporary.lines(readable(repo, commits, paths)) as ids,
-        repo.start(args, _OFFLINE, stdin=ids) as child,
+        repo.start(args, OFFLINE, stdin=ids) as child,
     ):
         assert child.stdout and child.stderr
         yield from _parse(iter(child.stdout))
@@ -94,12 +94,14 @@ def patches(
         raise process.failure(args, errors)
 
 
-def readable(repo: Repository, commits: Sequence[Commit], paths: Sequence[str] = ()) -> list[str]:
+def readable(
+    repo: Repository, commits: Sequence[Commit], paths: Sequence[str] = (), most: int = MAX_FILES
+) -> list[str]:
     """The ids of the commits that change a few files in these paths, all of which the clone has."""
     blobs_by_commit = {}
     for commit in commits:
         changes = [change for path, change in commit.changes.items() if within(path, paths)]
-        if 0 < len(changes) <= MAX_FILES:
+        if 0 < len(changes) <= most:
             blobs_by_commit[commit.id] = _blobs(changes)
     present = _present(repo, set().union(*blobs_by_commit.values()))
     return [id for id, blobs in blobs_by_commit.items() if blobs <= present]
@@ -119,7 +121,7 @@ def _present(repo: Repository, blobs: set[str]) -> set[str]:
     """Those of the blobs that the clone has. `cat-file` would fetch the others, or die of them."""
     args = ["rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing"]
     asked = "".join(f"{blob}\n" for blob in blobs).encode()
-    return set(repo.git(*args, "--stdin", stdin=asked, env=_OFFLINE).decode().split())
+    return set(repo.git(*args, "--stdin", stdin=asked, env=OFFLINE).decode().split())
 
 
 def _parse(lines: Iterator[bytes]) -> Iterator[tuple[str, list[Hunk]]]:
@@ -189,7 +191,7 @@ def blame(
         if commit:
             args.append(commit)
         try:
-            output = repo.git(*args, "--", path, env=_OFFLINE)
+            output = repo.git(*args, "--", path, env=OFFLINE)
         except GitError:
             return None
     return _parse_blame(output)

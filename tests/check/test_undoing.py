@@ -92,6 +92,12 @@ def test_code_that_only_goes_counts_if_it_is_most_of_the_change(repo):
     assert messages(repo, {"jobs.py": GUARDED.replace("release_lock", "unlock")}) == []
 
 
+def test_what_is_a_comment_elsewhere_may_be_code(repo):
+    repo.commit({"size.py": "def half(total):\n    return total // 3\n"})
+    fixed = repo.commit({"size.py": "def half(total):\n    return total // 2\n"})
+    assert fixed[:7] in messages(repo, {"size.py": "def half(total):\n    return total // 3\n"})[0]
+
+
 def test_it_is_silent_for_an_announced_revert(repo, fix):
     repo.git("revert", "--no-commit", fix)
     assert messages(repo, {}) == []
