@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from brain_git.audit import doctor_vanished
 from brain_git.audit.doctor import examine
 from brain_git.audit.examination import Examination
 from brain_git.capabilities.survey import OWN_SKILLS
@@ -216,7 +217,8 @@ class Sharing:
         blank = replace(finding, message=_LEFT_OUT, hint="run `git brain doctor`")
         path = finding.path or ""
         is_excluded = not self._included.private and self._is_excluded(path)
-        if path in self._left_out or is_excluded:
+        is_on_the_code = finding.check == doctor_vanished.CHECK  # It names files and commits.
+        if path in self._left_out or is_excluded or is_on_the_code:
             return replace(blank, path=None, line=None)
         if finding.line in self._commented.get(path, ()) or self._names_one(finding.message):
             return blank
