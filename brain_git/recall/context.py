@@ -13,7 +13,17 @@ from brain_git.formats.text import count, fold, one_line, printable, some
 from brain_git.pages.diary.agenda import agenda
 from brain_git.pages.read import PageInfo, current_pages
 from brain_git.recall import relevance
-from brain_git.recall.budget import GAP, QUOTE_NOTE, Group, Piece, fit, prefix, quote, size
+from brain_git.recall.budget import (
+    GAP,
+    QUOTE_NOTE,
+    Group,
+    Piece,
+    fit,
+    prefix,
+    quote,
+    size,
+    with_rules,
+)
 from brain_git.recall.relevance import Choice
 from brain_git.search import global_pages
 from brain_git.store.layout import ROOT_PAGES
@@ -380,7 +390,7 @@ def _page(
         start = text[:_SURELY_SHOWN]
         if not all(word in start for word in hit.matched):
             text = f"> {hit.snippet}\n\n{text}"
-    return Piece(head, text)
+    return Piece(with_rules(head, row), text)
 
 
 def _prose(view: View, row: Row) -> str:
