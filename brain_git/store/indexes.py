@@ -83,10 +83,13 @@ def _is_hand_written(view: View, path: str) -> bool:
 
 
 def _comparable(data: bytes | None) -> str | None:
-    """A file's text without what editors change: a BOM, line ends and trailing space."""
+    """A file's text without what editors change: a BOM, line ends and trailing space.
+
+    A list that has each entry on one line is as good as today's.
+    """
     if data is None:
         return None
-    return clean(data.decode(errors="replace")).rstrip()
+    return listing.unfolded(clean(data.decode(errors="replace"))).rstrip()
 
 
 def _every_collection(view: View) -> dict[str, Shards]:

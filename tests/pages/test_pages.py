@@ -186,7 +186,7 @@ def test_a_wiki_entity_is_filed_and_listed_under_its_kind(personal):
     personal.create_page("editor", "Edits the book.", category="people")
     index = personal.read("wiki/people/index.md")
     assert index.startswith("---\ntype: index\n---\n\n# people\n\nOur people.\n")
-    assert "- [editor](editor.md) — Editor | Edits the book." in index
+    assert "- [editor](editor.md)\n  — Editor | Edits the book." in index
     personal.create_page("editor", "A text editor.", category="projects")
     assert "people/editor or projects/editor" in personal.run("read-page", "editor", status=1).err
     assert personal.library.pages.read("projects/editor").truth == "A text editor."

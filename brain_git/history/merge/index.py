@@ -73,7 +73,7 @@ def loses_an_edit(path: str, *sides: bytes) -> bool:
 
 def _by_page(text: str) -> dict[str, str]:
     """The lines of a list, by the path that each links to."""
-    return {unquote(line[1]): line[0] for line in _ENTRY.finditer(text)}
+    return {unquote(line[1]): line[0] for line in _ENTRY.finditer(listing.unfolded(text))}
 
 
 def _follow_renames(old: dict[str, str], side: dict[str, str], other: dict[str, str]) -> None:
