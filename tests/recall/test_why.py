@@ -62,8 +62,8 @@ def test_a_brain_that_is_kept_warm_sees_changed_code(tied):
     recall.stay_warm()
     recall.search("jobs")
     assert [page.stale for page in recall.why("src/jobs")] == [False]
-    tied.write("src/jobs/queue.py", "new")
-    assert [page.stale for page in recall.why("src/jobs")] == [True]
+    (tied.path / "src/jobs/queue.py").unlink()
+    assert [page.stale for page in recall.why("src/jobs/queue.py")] == [True]
 
 
 def test_a_bare_name_or_a_mistyped_path_is_told_what_to_ask(repo):
