@@ -71,6 +71,7 @@ def time_commands(folder):
     busiest = leads.uncovered[0].path
     search = ["search", "--commits", leads.explained[0].subject]
     report(folder, *search, label="first search", rounds=1)
+    report(folder, *search, "--whole", label="the rest of the index", rounds=1)
     report(folder, *search, label="later search")
     identity = ["-c", "user.name=A", "-c", "user.email=a@example.invalid"]
     more = ["commit-tree", "-p", "HEAD", "-m", "One more", "HEAD^{tree}"]
@@ -84,7 +85,7 @@ def time_commands(folder):
 def measure_recall(folder, file):
     recall, ranks = Brain(folder).recall, []
     for question in map(json.loads, filter(None, file.read_text("utf-8").splitlines())):
-        hits = enumerate(recall.search_commits(question["query"]), 1)
+        hits = enumerate(recall.search_commits(question["query"], whole=True), 1)
         ranks.append(next((n for n, hit in hits if hit.commit.startswith(question["commit"])), 0))
     shares = [f"recall@{top} {mean(0 < rank <= top for rank in ranks):.3f}" for top in (1, 3, 10)]
     print(f"{len(ranks)} questions: {'  '.join(shares)}")

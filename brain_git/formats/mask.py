@@ -33,6 +33,11 @@ class Mask:
         self._known = known or {}
         self._allows = allows
 
+    @property
+    def values(self) -> list[str]:
+        """The secret values that it was given."""
+        return sorted(self._known)
+
     def text(self, text: str) -> str:
         """Mask a text. Do so before cutting, wrapping or escaping it."""
         pieces = []

@@ -94,6 +94,11 @@ def shallow_edges(repo: Repository) -> set[str]:
     return set(file.read_text(encoding="ascii").split()) if file.exists() else set()
 
 
+def reachable(repo: Repository) -> set[str]:
+    """The commits that any ref, or the HEAD of any work tree, leads to."""
+    return set(repo.line("rev-list", "--ignore-missing", "--all").split())
+
+
 def clone_filter(repo: Repository) -> str:
     """What a partial clone has left on its remotes, such as `blob:none`. Empty for a whole one."""
     filters = (value for key, value in repo.config.items() if key.endswith(".partialclonefilter"))

@@ -5,7 +5,7 @@ from brain_git.recall.asking import check_limit, code_commit
 from brain_git.recall.reasons import Focus, Reasons
 from brain_git.rules.redacted import Redacted
 from brain_git.search import commit_search, meaning
-from brain_git.search.commit_index import CommitIndex, TooManyUnreadError
+from brain_git.search.commit_index import CommitIndex
 from brain_git.search.commit_search import CommitHit
 from brain_git.search.commits import lacks
 from brain_git.write.quoting import mask
@@ -13,11 +13,12 @@ from brain_git.write.workspace import Workspace
 
 
 def search_commits(
-    workspace: Workspace, query: str, *, limit: int = 10, wait: bool = True
+    workspace: Workspace, query: str, *, limit: int = 10, wait: bool = True, whole: bool = False
 ) -> list[CommitHit]:
     """The commits of this branch that best match, by message, paths and changed names.
 
-    It needs no brain. Without `wait`, it gives none if thousands must first be indexed.
+    It needs no brain. It indexes new commits for a few seconds, and notes if some are left. With
+    `whole` it indexes them all. Without `wait` it indexes none if there are thousands.
     """
     repo = workspace.home
     notes = workspace.notes
@@ -27,13 +28,9 @@ def search_commits(
     if not tip:
         return []
     redacted = Redacted(workspace.view())
-    index = CommitIndex(repo, tip, notes, redacted, mask(workspace), wait=wait)
+    index = CommitIndex(repo, tip, notes, redacted, mask(workspace), wait=wait, whole=whole)
     model = meaning.configured(repo, notes) if wait else None
-    try:
-        hits = commit_search.search(index, query, limit, model)
-    except TooManyUnreadError:
-        notes.append("`git brain search --commits` indexes the commits, and searches them too")
-        return []
+    hits = commit_search.search(index, query, limit, model)
     notes += lacks(repo)
     if not hits:
         return []

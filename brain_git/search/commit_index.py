@@ -1,44 +1,42 @@
-"""The commit index: what is searched of each commit, and how the index follows the branch.
+"""How the commit index follows a branch.
 
-It holds one branch at a time. When the tip moves, the ids are listed again, and only the commits
-that came or went are read or dropped.
+A search reads the commits that the index lacks, the newest first, for a few seconds. Each batch is
+stored by itself, and no lock is held while git runs. So a search that is stopped loses one batch,
+and other searches go on meanwhile.
 """
 
-import posixpath
-import re
-from collections import Counter
+import time
 from collections.abc import Callable
-from itertools import chain, islice
+from contextlib import suppress
+from functools import cached_property
+from itertools import islice
 from typing import TypeVar
 
 from brain_git import progress
-from brain_git.formats import words
 from brain_git.formats.mask import Mask
 from brain_git.formats.text import digest
 from brain_git.git import patches, revisions
-from brain_git.git.patches import Hunk
 from brain_git.git.repository import Repository
 from brain_git.rules.redacted import Redacted
-from brain_git.search import commits
-from brain_git.search.commit_tables import CommitTables, Fields, StoredCommit, database
+from brain_git.search import commit_terms, commits, discussions
+from brain_git.search.commit_tables import CommitTables, History, LockedError, Reading, database
 from brain_git.search.fulltext import batches
 
 T = TypeVar("T")
 
-_MASKED = "masked"
-"""Noted with the redactions, so that an index which stored secrets as they were is wiped."""
+_SECONDS = 6
+"""After so long, a search answers from what the index has. It always reads one batch."""
+_BATCH = 250
 _QUICK = 5000
 """This many commits are read in a few seconds."""
-_MOST_NAMES = 200
-_NAME = re.compile(rb"[A-Za-z][A-Za-z0-9]{2,40}")
-
-
-class TooManyUnreadError(Exception):
-    """Bringing the index up to date would take longer than the caller wants to wait."""
 
 
 class CommitIndex:
-    """The commits that lead to a tip. Without `wait`, it refuses to read thousands of them."""
+    """The commits that lead to a tip.
+
+    Without `wait`, none is read if thousands are unread. With `whole`, all are, however long that
+    takes.
+    """
 
     def __init__(
         self,
@@ -49,124 +47,146 @@ class CommitIndex:
         mask: Mask,
         *,
         wait: bool,
+        whole: bool = False,
     ) -> None:
-        self._redacted = redacted
         self.mask = mask
         self.repo = repo
         self.tip = tip
         self.notes = notes
         self.wait = wait
+        self._whole = whole
+        self._deadline = time.monotonic() + _SECONDS
+        self._has_read = False
         self._limit = commits.most_commits(repo)
+        self._filter = revisions.clone_filter(repo)
+        self._discussions = discussions.texts(repo)
+        self._reader = commit_terms.CommitReader(repo, redacted, mask, self._discussions)
+        self._secrets = {"redactions": " ".join(redacted.commits), "mask": _digest(mask.values)}
+        edges = sorted(revisions.shallow_edges(repo))
+        self._state = _digest([tip, self._limit, edges, self._filter, self._discussions])
+        self._database = database(repo)
 
     def run(self, work: Callable[[CommitTables], T]) -> T:
-        """Run `work` while the tables mirror the branch."""
+        """Run `work` on what the tables hold of this branch, after reading on for a while."""
 
-        def refreshed(tables: CommitTables) -> T:
-            self._refresh(tables)
-            if tables.notes()["is_cut"]:
-                self.notes.append(
-                    f"only the latest {self._limit:,} commits were searched; "
-                    f"`git config brain.maxCommits {2 * self._limit}` raises the limit"
-                )
-            return work(tables)
+        def caught_up(tables: CommitTables) -> T:
+            with tables.reading():
+                history = tables.saved(self._state)
+                if history and tables.notes() == self._secrets:
+                    self._choose(tables, history)
+                    return work(tables)
+            with suppress(LockedError):
+                self._catch_up(tables)
+            with tables.reading():
+                self._choose(tables, self._history_so_far(tables))
+                return work(tables)
 
-        return database(self.repo).run(lambda connection: refreshed(CommitTables(connection)))
+        return self._database.run(lambda opened: caught_up(CommitTables(opened)), locked=False)
 
-    def _refresh(self, tables: CommitTables) -> None:
-        """Read the commits that came onto the branch, and drop those that left it."""
-        partial = revisions.clone_filter(self.repo)
-        edges = sorted(revisions.shallow_edges(self.repo))
-        redactions = " ".join([_MASKED, *self._redacted.commits])
-        state = digest(ascii([self.tip, self._limit, edges, partial, redactions]).encode())
-        notes = tables.notes()
-        if notes.get("state") == state:
-            return
-        if notes.get("redactions", "") != redactions:
-            tables.clear()
-        graph = patches.graph(self.repo, self.tip, self._limit + 1)
-        is_cut = len(graph) > self._limit
-        wanted = commits.arrivals(self.repo, dict(islice(graph.items(), self._limit)))
-        seen = tables.seen()
-        current = set()
-        if notes.get("filter") == partial:  # A clone that became whole has more to say of each.
-            current = {id for id, arrival in seen.items() if wanted.get(id) == arrival}
-        unread = [id for id in wanted if id not in current]
+    def _choose(self, tables: CommitTables, history: History) -> None:
+        """Have the tables answer from this history, and note if the limit has cut it."""
+        tables.choose(history)
+        if history.is_cut:
+            self._note(
+                f"the search stops at the latest {self._limit:,} commits; "
+                f"`git config brain.maxCommits {2 * self._limit}` raises the limit"
+            )
+
+    def _note(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+
+    @cached_property
+    def _graph(self) -> dict[str, list[str]]:
+        """The branch's commits with their parents, up to one past the limit."""
+        return patches.graph(self.repo, self.tip, self._limit + 1)
+
+    @cached_property
+    def _wanted(self) -> list[Reading]:
+        """What the index should hold of this branch, the newest first."""
+        arrived = commits.arrivals(self.repo, dict(islice(self._graph.items(), self._limit)))
+        return [Reading(id, arrival, self._sources(id)) for id, arrival in arrived.items()]
+
+    def _sources(self, id: str) -> str:
+        """What changes when a partial clone becomes whole, or a commit's discussion is fetched."""
+        if not self._filter and id not in self._discussions:
+            return ""
+        return _digest([self._filter, self._discussions.get(id)])
+
+    def _is_late(self) -> bool:
+        return self._has_read and not self._whole and time.monotonic() > self._deadline
+
+    def _catch_up(self, tables: CommitTables) -> None:
+        """Drop what is obsolete, read on for a while, and save the history if it is whole."""
+        obsolete = self._obsolete(tables)
+        with tables.writing():
+            self._erase_secrets(tables)
+            stored = tables.readings()
+            tables.forget([stored[reading] for reading in obsolete if reading in stored])
+        unread = [reading for reading in self._wanted if reading not in stored]
         if len(unread) > _QUICK and not self.wait:
-            raise TooManyUnreadError
-        tables.forget(seen.keys() - current)
-        for ids in batches(
-            progress.track(unread, "Indexing commits", len(unread)), patches.AT_ONCE
-        ):
-            arrived = {id: wanted[id] for id in ids}
-            tables.add(arrived, self._read(arrived))
-        tables.note(
-            state=state, filter=partial, redactions=redactions, is_cut="yes" if is_cut else ""
-        )
+            return
+        for batch in batches(progress.track(unread, "Indexing commits", len(unread)), _BATCH):
+            if self._is_late():
+                return
+            self._store(tables, batch)
+            self._has_read = True
+        with tables.writing():
+            history = self._measured(tables)
+            if len(history.numbers) == len(self._wanted):
+                tables.save(self._state, history)
 
-    def _read(self, arrived: dict[str, str]) -> list[tuple[StoredCommit, Fields]]:
-        """Of these commits, each that a person wrote, with its terms."""
-        authored = list(filter(commits.is_authored, patches.read(self.repo, list(arrived))))
-        whole = [commit for commit in authored if arrived[commit.id] != commits.EDGE]
-        names = {id: _names(hunks) for id, hunks in patches.patches(self.repo, whole)}
-        kept = commits.with_merges(self.repo, authored, arrived)
-        kept = list(map(self._without_secrets, kept))
-        if self._redacted.texts:
-            names = self._without_redacted_names(names)
-        split_commits = []
-        vocabulary: set[str] = set()
-        for commit in kept:
-            fields = [_split(text) for text in _texts(commit)]
-            fields.append(names.get(commit.id, []))
-            vocabulary.update(*fields)
-            split_commits.append(fields)
-        analyser = words.Analyser()
-        analyser.learn(vocabulary)
-        lines = [Fields(*map(analyser.line, fields)) for fields in split_commits]
-        return list(zip(kept, lines, strict=True))
+    def _obsolete(self, tables: CommitTables) -> list[Reading]:
+        """The readings that no branch can use: the commit is gone, or more is now known of it."""
+        others = tables.readings().keys() - self._wanted
+        if not others:
+            return []
+        reachable = revisions.reachable(self.repo)
+        obsolete = []
+        for reading in others:
+            if reading.id not in reachable or reading.sources != self._sources(reading.id):
+                obsolete.append(reading)
+        return obsolete
 
-    def _without_redacted_names(self, names: dict[str, list[str]]) -> dict[str, list[str]]:
-        """Each commit's changed names, without any that is or holds a part of a redacted text."""
-        erased = set(_split(" ".join(self._redacted.texts)))
+    def _store(self, tables: CommitTables, batch: list[Reading]) -> None:
+        """Read some commits, and store them in a transaction of their own."""
+        kept = self._reader.read({reading.id: reading.arrival for reading in batch})
+        with tables.writing():
+            self._erase_secrets(tables)
+            for reading in batch:
+                tables.add(reading, kept.get(reading.id))
 
-        def is_shown(name: str) -> bool:
-            return name not in erased and self._redacted.hide(name) == name
+    def _erase_secrets(self, tables: CommitTables) -> None:
+        """Erase what was stored before a text was redacted, or before a value came into `.env`."""
+        notes = tables.notes()
+        if notes == self._secrets:
+            return
+        if notes.get("redactions", "") != self._secrets["redactions"]:
+            tables.clear()
+        for value in self.mask.values:
+            for terms in commit_terms.traces(value):
+                tables.erase_with(terms)
+        tables.note(**self._secrets)
 
-        return {id: list(filter(is_shown, its_names)) for id, its_names in names.items()}
+    def _measured(self, tables: CommitTables) -> History:
+        """What the tables hold of this branch. It is nothing if they may hold redacted text."""
+        stored = {}
+        if tables.notes().get("redactions") == self._secrets["redactions"]:
+            stored = tables.readings()
+        numbers = [stored[reading] for reading in self._wanted if reading in stored]
+        return tables.measure(numbers, is_cut=len(self._graph) > self._limit)
 
-    def _without_secrets(self, commit: StoredCommit) -> StoredCommit:
-        """The commit with secrets and redacted text taken out of its message."""
-
-        def hide(text: str) -> str:
-            return self.mask.text(self._redacted.hide(text))
-
-        return commit._replace(
-            subject=hide(commit.subject),
-            reason=hide(commit.reason),
-            merge=hide(commit.merge),
-            undoes=hide(commit.undoes),
-        )
-
-
-def _split(text: str) -> list[str]:
-    return words.split(words.composed(text))
-
-
-def _texts(commit: StoredCommit) -> tuple[str, str, str, str]:
-    """A commit's subject, reason, merge and paths as texts to search. Each folder comes once."""
-    files = commit.paths.splitlines()[: patches.MAX_FILES]
-    parts = (posixpath.splitext(path)[0].split("/") for path in files)
-    paths = " ".join(dict.fromkeys(chain.from_iterable(parts)))
-    return commit.subject, commit.reason, commit.merge, paths
+    def _history_so_far(self, tables: CommitTables) -> History:
+        """The history to answer from, with a note if commits are missing from it."""
+        history = self._measured(tables)
+        if len(history.numbers) < len(self._wanted):
+            self._note(
+                f"only {len(history.numbers):,} of {len(self._wanted):,} commits are indexed and "
+                "were searched; `git brain search --commits` reads on, the newest first, and with "
+                "`--whole` to the end"
+            )
+        return history
 
 
-def _names(hunks: list[Hunk]) -> list[str]:
-    """The words that a commit brought in or took out, and those of the functions that it is in."""
-    added = Counter(_NAME.findall(b"".join(chain.from_iterable(hunk.added for hunk in hunks))))
-    removed = Counter(_NAME.findall(b"".join(chain.from_iterable(hunk.removed for hunk in hunks))))
-    counts = Counter[bytes]()
-    for name in chain(added, removed):
-        if added[name] != removed[name]:
-            counts[name] = abs(added[name] - removed[name])
-    function_names = _NAME.findall(b"".join(hunk.place for hunk in hunks))
-    counts.update(dict.fromkeys(function_names, 1))
-    return [name.decode() for name, _ in counts.most_common(_MOST_NAMES)]
+def _digest(value: object) -> str:
+    return digest(ascii(value).encode())

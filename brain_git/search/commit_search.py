@@ -18,12 +18,16 @@ from brain_git.search.meaning import Meaning, Near
 from brain_git.search.query import Query
 
 _FIELDS = (
-    bm25.Field(3.0, length_discount=0.5),  # The subject.
+    bm25.Field(4.0, length_discount=0.5),  # The subject.
     bm25.Field(1.0, length_discount=0.6),  # The reason.
-    bm25.Field(1.5, length_discount=0.5),  # The merge.
-    bm25.Field(1.0, length_discount=0.75),  # The paths.
-    bm25.Field(0.7, length_discount=0.75),  # The names in the changed lines.
+    bm25.Field(2.0, length_discount=0.5),  # The merge and the discussion.
+    bm25.Field(1.5, length_discount=0.75),  # The paths.
+    bm25.Field(0.4, length_discount=0.75),  # The names in the changed lines.
+    bm25.Field(0.3, length_discount=0.75),  # Their compounds.
+    bm25.Field(0.3, length_discount=0.75),  # Their sentences.
 )
+_IN_CODE = 0.2
+"""How much a commit that has a word only in its changed lines adds to the word's commonness."""
 _TOGETHER = 0.3
 _PART = 0.3
 _POOL = 300
@@ -93,12 +97,15 @@ def _weights(tables: CommitTables, parsed: Query, text: str) -> Weights:
     shares |= parsed.extras
     shares |= dict.fromkeys(parsed.phrases, 1.0)
 
-    total, _ = tables.totals()
+    total = tables.history.commit_count
     weights = {}
     for phrase, share in shares.items():
-        holders = tables.count(phrase_pattern(phrase))
+        pattern = phrase_pattern(phrase)
+        holders = tables.count(pattern)
         if holders:
-            weights[phrase] = share * bm25.rarity(holders, total)
+            described = tables.count_described(pattern)
+            commonness = described + _IN_CODE * (holders - described)
+            weights[phrase] = share * bm25.rarity(round(commonness), total)
     heaviest = sorted(weights, key=weights.__getitem__, reverse=True)[:_MAX_TERMS]
     return {phrase: weights[phrase] for phrase in heaviest}
 
@@ -118,9 +125,8 @@ def _respelled(tables: CommitTables, parsed: Query) -> Query:
 
 def _scorer(tables: CommitTables, weights: Weights) -> bm25.Scorer:
     """The scorer of commits' fields against these phrases."""
-    _, usual_sizes = tables.totals()
     by_needle = {words.padded(phrase): weight for phrase, weight in weights.items()}
-    return bm25.Scorer(by_needle, _FIELDS, usual_sizes)
+    return bm25.Scorer(by_needle, _FIELDS, tables.history.usual_sizes)
 
 
 def _scores(

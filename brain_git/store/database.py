@@ -68,21 +68,22 @@ class Database:
         self.close()
         self._connection = _connect(":memory:")
 
-    def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+    def run(self, work: Callable[[sqlite3.Connection], T], *, locked: bool = True) -> T:
         """Run `work` in a transaction, while other processes wait.
 
         If it fails, the file may be damaged, so it runs again on a new one. If no file can be
-        written, this process keeps the catalog in memory.
+        written, this process keeps the catalog in memory. Unless `locked`, no transaction is begun,
+        and `work` makes its own.
         """
         try:
-            return self._run(work)
+            return self._run(work, locked)
         except (sqlite3.DatabaseError, OSError, *_WRONG_ROWS):
             self._delete_file()
         try:
-            return self._run(work)
+            return self._run(work, locked)
         except (sqlite3.DatabaseError, OSError):
             self.keep_in_memory()
-        return self._run(work)
+        return self._run(work, locked)
 
     def forget_overlay(self) -> None:
         """Erase the rows that came from no commit, since a refused write may have held a secret.
@@ -106,14 +107,16 @@ class Database:
 
     __del__ = close
 
-    def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Run `work` once in a transaction, after making the tables if the file is new."""
+    def _run(self, work: Callable[[sqlite3.Connection], T], locked: bool) -> T:
+        """Run `work` once, after making the tables if the file is new."""
         try:
             with self._open() as connection:
-                connection.execute("BEGIN IMMEDIATE")
-                (has_tables,) = connection.execute("PRAGMA user_version").fetchone()
-                if not has_tables:
-                    clear(connection, self._schema)
+                if locked or not _has_tables(connection):
+                    connection.execute("BEGIN IMMEDIATE")
+                    if not _has_tables(connection):
+                        clear(connection, self._schema)
+                if not locked:
+                    connection.commit()
                 return work(connection)
         except sqlite3.OperationalError as error:
             if getattr(error, "sqlite_errorname", "") != "SQLITE_BUSY":
@@ -162,6 +165,11 @@ def read_meta(connection: sqlite3.Connection) -> dict[str, str]:
 
 def write_meta(connection: sqlite3.Connection, notes: Mapping[str, str]) -> None:
     connection.executemany("REPLACE INTO meta VALUES (?, ?)", notes.items())
+
+
+def _has_tables(connection: sqlite3.Connection) -> bool:
+    (version,) = connection.execute("PRAGMA user_version").fetchone()
+    return bool(version)
 
 
 def _connect(target: str) -> sqlite3.Connection:

@@ -1,6 +1,11 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
+from brain_git import Brain
 from brain_git.git import patches
+from brain_git.search import commit_index, commit_tables, commit_terms
 
 TEMPLATE = """Retry failed jobs
 
@@ -75,9 +80,9 @@ def test_a_commit_is_marked_while_its_revert_stands(repo):
 def test_the_index_follows_the_branch_by_what_changed(repo, monkeypatch):
     first = repo.commit({"a.py": "a\n"}, "Tune the pool")
     assert found(repo, "pool") == [first]
-    read, real = [], patches.read
+    read, real = [], commit_terms.CommitReader.read
     monkeypatch.setattr(
-        patches, "read", lambda repo, ids, **how: read.extend(ids) or real(repo, ids, **how)
+        commit_terms.CommitReader, "read", lambda self, ids: read.extend(ids) or real(self, ids)
     )
     repo.git("commit", "-q", "--amend", "-m", "Shrink the pool")
     amended = repo.head
@@ -128,6 +133,75 @@ def test_the_index_stores_no_secret_of_a_message(repo):
     token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
     commit = repo.commit({"a.py": "a\n"}, f"Rotate {token}\n\nThe broker took {token} too.")
     assert found(repo, "broker") == [commit]
-    stored = b"".join(file.read_bytes() for file in (repo / ".git/brain").glob("commits-*"))
+    stored = stored_bytes(repo)
     assert b"broker" in stored
-    assert token[4:24].lower().encode() not in stored.lower()
+    assert token[4:24].lower().encode() not in stored
+
+
+def stored_bytes(repo):
+    files = (repo / ".git/brain").glob("commits-*")
+    return b"".join(file.read_bytes() for file in files).lower()
+
+
+def test_the_index_stores_no_secret_of_a_changed_line(repo):
+    token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+    lines = [
+        f"connect(broker, {token})",
+        "MIIEvQ+wombat/ADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9",
+        'db_password = "numbat quoll"',
+        "url = 'postgres://app:bilby@db/app'",
+        "login('dunnart-7-potoroo')",
+    ]
+    commit = repo.commit({"a.py": "\n".join(lines)}, "Connect")
+    (repo / ".git/brain").mkdir(exist_ok=True)
+    (repo / ".git/brain/commits-2.sqlite").write_text(token)
+    assert found(repo, "potoroo") == [commit]
+    (repo / ".env").write_text("API_SECRET=dunnart-7-potoroo\n")
+    assert found(repo, "broker") == found(repo, "db_password") == [commit]
+    for part in (token[4:24].lower(), "wombat", "numbat", "quoll", "bilby", "dunnart", "potoroo"):
+        assert part.encode() not in stored_bytes(repo)
+
+
+def test_a_long_history_is_read_in_steps_that_are_kept(repo, monkeypatch):
+    old, middle, new = (repo.commit({"a.py": f"{n}\n"}, "Tune the pool") for n in range(3))
+    monkeypatch.setattr(commit_index, "_BATCH", 1)
+    monkeypatch.setattr(commit_index, "_SECONDS", -1)
+    first = repo.run("search", "--commits", "--json", "pool")
+    assert [hit["commit"] for hit in first.json] == [new]
+    assert "only 1 of 4 commits" in first.err
+
+    real = patches.read
+
+    def stop_at_old(repo, ids, **how):
+        if old in ids:
+            raise KeyboardInterrupt
+        return real(repo, ids, **how)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(patches, "read", stop_at_old)
+        repo.library.recall.search_commits("pool", whole=True)
+    with closing(sqlite3.connect(next((repo / ".git/brain").glob("commits-*")))) as writer:
+        writer.execute("BEGIN IMMEDIATE")
+        monkeypatch.setattr(commit_tables, "_PATIENCE_MS", 0)
+        assert set(found(repo, "pool")) == {new, middle}
+    whole = repo.run("search", "--commits", "--whole", "--json", "pool")
+    assert (len(whole.json), whole.err) == (3, "")
+
+
+def test_work_trees_share_what_was_read_and_each_sees_its_own_history(repo, tmp_path, monkeypatch):
+    shared = repo.commit({"a.py": "a\n"}, "Tune the pool")
+    repo.git("worktree", "add", "-q", "--detach", str(tmp_path / "behind"))
+    behind = Brain(tmp_path / "behind").recall
+    alone = behind.search_commits("pool")
+    repo.git("revert", "--no-edit", shared)
+    assert set(found(repo, "pool")) == {shared, repo.head}
+    monkeypatch.setattr(commit_terms.CommitReader, "read", lambda *_: pytest.fail("read again"))
+    assert behind.search_commits("pool") == alone
+    assert behind.search_commits("revert") == []
+    assert found(repo, "revert") == [repo.head]
+
+
+def test_words_count_for_more_in_the_order_of_a_comment_or_a_name(repo):
+    ordered = repo.commit({"a.py": "# Close the idle socket early\ntemp_dir = 1\n"}, "Fix")
+    repo.commit({"b.py": "# Close the socket, early idle\ndir_temp = 1\n"}, "Fix")
+    assert found(repo, "idle socket")[0] == found(repo, "temp_dir")[0] == ordered
