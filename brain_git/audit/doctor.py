@@ -10,7 +10,13 @@ from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from brain_git.agents import checks as agent_checks
-from brain_git.audit import doctor_anchors, doctor_clone, doctor_rules, doctor_skills
+from brain_git.audit import (
+    doctor_anchors,
+    doctor_clone,
+    doctor_rules,
+    doctor_skills,
+    doctor_vanished,
+)
 from brain_git.audit.examination import LOCK, CheckResult, Examination, score, status_of
 from brain_git.errors import BrainError, FormatError
 from brain_git.findings import Finding
@@ -110,6 +116,12 @@ def _checks(view: View, history: Run) -> list[Check]:
             "Pages cover code that exists",
             "Anchors that match nothing",
             lambda: doctor_anchors.check(view),
+        ),
+        Check(
+            doctor_vanished.CHECK,
+            "Pages and instructions name code that exists",
+            "Names that the code lacks",
+            lambda: doctor_vanished.check(view),
         ),
         Check(
             doctor_rules.CHECK,

@@ -80,6 +80,16 @@ def reverse_a_held_claim(sandbox):
     sandbox.run("append-timeline", "--id=editor", *flags)
 
 
+def break_a_rule(sandbox):
+    sandbox.commit({"tools/run.py": "eval(line)\n"})
+    sandbox.create_page("p", "It holds.", "--forbid", "eval($$$)", category="projects")
+
+
+def remove_a_named_file(sandbox):
+    sandbox.commit({"tools/seed.sh": "true\n", "tools/AGENTS.md": "Run `seed.sh` first.\n"})
+    sandbox.git("rm", "tools/seed.sh")
+
+
 def dangle(sandbox):
     (sandbox / ".claude/skills/gone").symlink_to("../../skills/gone")
 
@@ -123,10 +133,11 @@ FAULTS = [
     ("documents", "warn", writes({"boot/skills.yaml": "documents: [nowhere, ../out]\n"})),
     (
         "anchors",
-        "rule",
         "warn",
         lambda s: s.create_page("p", "It holds.", "--covers", "x", category="projects"),
     ),
+    ("rule", "warn", break_a_rule),
+    ("vanished", "warn", remove_a_named_file),
     ("registries", "warn", add_a_lost_registry),
     ("transaction", "fail", lambda s: (s / ".git/brain/pending").mkdir()),
     ("hooks", "warn", lambda s: (s / ".git/hooks/pre-commit").chmod(0o644)),
