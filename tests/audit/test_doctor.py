@@ -86,7 +86,7 @@ def break_a_rule(sandbox):
 
 
 def remove_a_named_file(sandbox):
-    sandbox.commit({"tools/seed.sh": "true\n", "tools/AGENTS.md": "Run `seed.sh` first.\n"})
+    sandbox.commit({"tools/seed.sh": "true\n", "tools/CLAUDE.md": "Run `seed.sh` first.\n"})
     sandbox.git("rm", "tools/seed.sh")
 
 
