@@ -1,6 +1,7 @@
 """What an agent's hook sends, in one form. The agents spell the same few fields differently."""
 
 import json
+import os
 import re
 import shlex
 from contextlib import suppress
@@ -122,6 +123,14 @@ class HookEvent:
 def parse(text: str) -> HookEvent:
     """The event in what a hook was sent. Anything but a JSON object gives an empty one."""
     return HookEvent(_as_object(text.removeprefix(BOM)))
+
+
+def last_written(file: Path) -> float:
+    """When a file was written or moved. For a deleted one, the time of the folder above it."""
+    while not os.path.lexists(file):
+        file = file.parent
+    status = file.lstat()
+    return max(status.st_mtime, status.st_ctime)
 
 
 def _as_object(value: object) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from brain_git.agents.conversation import Conversation
 from brain_git.agents.events import HookEvent, Touch
-from brain_git.code import covers
+from brain_git.code import covers, strays
 from brain_git.store.view import View
 
 _MAX_FILES = 20
@@ -71,7 +71,7 @@ def _candidates(view: View, path: str) -> list[str]:
     """The pages that may cover a file. Parsing the anchors of all would be too slow for a hook.
 
     An anchor that matches has a wildcard in its first name; or it has one of the path's names, and
-    there it ends or goes on to a wildcard.
+    there it ends or goes on to a wildcard. Or its code may have moved here.
     """
     names = [re.escape(name) for name in re.split(r'[/",\\]', path) if name]
     any_name = "|".join([*names, r"\."])
@@ -79,4 +79,6 @@ def _candidates(view: View, path: str) -> list[str]:
     starts_wild = rf'(?:^|[",])[\s/\\]*{wildcard}'
     has_a_name = rf'(?:{any_name})[/\\]*(?:[\s",:}}]|$|{wildcard})'
     pattern = re.compile(f"{starts_wild}|{has_a_name}")
-    return [page for page, spelled in view.catalog.covers_fields() if pattern.search(spelled)]
+    fields = view.catalog.covers_fields()
+    pages = [page for page, spelled in fields if pattern.search(spelled)]
+    return list(dict.fromkeys(pages + strays.pages(view.home.top, fields, path)))

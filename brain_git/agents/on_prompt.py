@@ -2,7 +2,7 @@
 
 from brain_git.agents.conversation import MAIN, Conversation
 from brain_git.agents.events import HookEvent
-from brain_git.agents.on_stop import REMINDER
+from brain_git.agents.on_stop import AFTER_TURN, REMINDER
 from brain_git.agents.truths import page_name
 from brain_git.code import stale
 from brain_git.formats.text import one_line
@@ -15,7 +15,7 @@ _OPENING = "The brain has pages that may bear on this; `git brain read-page ID` 
 
 def on_prompt(workspace: Workspace, event: HookEvent, conversation: Conversation) -> str:
     """The fitting pages that no prompt or file event has brought up yet. Mostly empty."""
-    if event.prompt.startswith(REMINDER):
+    if event.prompt.startswith((AFTER_TURN, REMINDER)):
         return ""  # Some agents send the reminder at the end of a turn back as a prompt.
     told = {*conversation.named, *conversation.given.get(MAIN, [])}
     pages = [page for page in Recall(workspace).fitting(event.prompt) if page.path not in told]
@@ -23,7 +23,7 @@ def on_prompt(workspace: Workspace, event: HookEvent, conversation: Conversation
         return ""
     paths = [page.path for page in pages]
     conversation.named += paths
-    stale_paths = {drift.path for drift in stale.stale(workspace.view(recover=False), paths)}
+    stale_paths = {drift.path for drift in stale.doubted(workspace.view(recover=False), paths)}
     lines = [f"{_OPENING} {QUOTE_NOTE}"]
     for page in pages:
         name = page_name(page.id, page.title)

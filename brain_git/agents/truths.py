@@ -71,11 +71,11 @@ def tell(view: View, matches: Matches) -> tuple[str, list[Row]]:
     """The text for the agent, and the pages that had room in it. Others come with a later event."""
     rows = sorted(matches, key=lambda row: _closeness(matches[row]), reverse=True)
     closest = rows[:_MOST_TRUTHS]
-    stale_paths = {drift.path for drift in stale.stale(view, [row.path for row in closest])}
+    stale_paths = {drift.path for drift in stale.doubted(view, [row.path for row in closest])}
     files = list(dict.fromkeys(chain.from_iterable(matches[row] for row in rows)))
     opening = f"The brain has this on {one_line(some(files, 3), 200)}. {QUOTE_NOTE}"
     if stale_paths:
-        opening += " The code of a STALE page has changed since it was written."
+        opening += " A STALE page is likely wrong: what it says has left the code."
     room = FILE_BUDGET - size(opening)
     if len(rows) > 1:
         room -= _ROOM_FOR_NAMES

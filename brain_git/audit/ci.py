@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -12,9 +12,7 @@ from brain_git.audit.examination import CheckResult, Examination, score, status_
 from brain_git.audit.github_event import Event, Scope
 from brain_git.audit.review import Belief, Covered, Review, SkillChange, compare
 from brain_git.audit.verify import view_at
-from brain_git.check.changes import between
-from brain_git.check.files import TooLargeError
-from brain_git.check.run import judge, unchecked
+from brain_git.check.run import judge_branch
 from brain_git.errors import BrainError, RefusedError
 from brain_git.findings import Finding, Severity
 from brain_git.formats.text import count
@@ -157,13 +155,8 @@ def _check_code(workspace: Workspace, span: ranges.Range, trigger: Event) -> lis
     if workspace.home is not workspace.repo or not span.excluded:
         return []
     fork = revisions.merge_base(workspace.repo, span.head, *span.excluded)
-    try:
-        diff = between(workspace, fork, span.head)
-    except TooLargeError as error:
-        return [unchecked(error.message, error.hint)]
-    if isinstance(trigger, github_event.Proposal):
-        diff = replace(diff, brain=workspace.view())
-    return list(judge(diff))
+    merged = workspace.view() if isinstance(trigger, github_event.Proposal) else None
+    return judge_branch(workspace, fork, span.head, merged)
 
 
 def _check_risks(workspace: Workspace, level: str) -> list[Finding]:

@@ -31,6 +31,8 @@ def uncommitted(
     paths = _without_merged(after, _paths_since(after, before))
     if only is not None:
         paths.intersection_update(only)
+    if base:
+        workspace = _for_the_past(workspace)
     diff = _make(workspace, "uncommitted", before, after, paths, base or head.commit)
     if base and head.commit:
         diff = _with_commits(diff, head.commit)
@@ -55,7 +57,9 @@ def between(workspace: Workspace, base: str | None, tip: str) -> Diff:
     repo = workspace.home
     before = _at(repo, base)
     after = _at(repo, tip)
-    diff = _make(workspace, "range", before, after, after.changes_since(before), base)
+    diff = _make(
+        _for_the_past(workspace), "range", before, after, after.changes_since(before), base
+    )
     return replace(_with_commits(diff, tip), tip=tip)
 
 
@@ -95,6 +99,13 @@ def _without_merged(work: Snapshot, paths: Collection[str]) -> set[str]:
     return own
 
 
+def _for_the_past(workspace: Workspace) -> Workspace:
+    """The workspace as `--at` has it, which keeps redacted text out of the catalog."""
+    if workspace.home is not workspace.repo or not workspace.repo.head().commit:
+        return workspace
+    return workspace.with_options(workspace.options._replace(at="HEAD"))
+
+
 def _at(repo: Repository, commit: str | None) -> Snapshot:
     return Snapshot(repo, revisions.tree_of(repo, commit))
 
@@ -129,7 +140,9 @@ def _brain_in(workspace: Workspace, snapshot: Snapshot) -> View:
     if workspace.home is not workspace.repo:
         return workspace.view(recover=False)
     if (workspace.repo.top / workspace.layout.root).is_dir():
-        return workspace.view_of(snapshot)
+        return (
+            workspace.view().of(snapshot) if workspace.options.at else workspace.view_of(snapshot)
+        )
     database = Database(workspace.repo)
     database.keep_in_memory()
     return View(workspace.layout, snapshot, lambda: database, workspace.home)

@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
-from brain_git.check import changes, rule, undoing
+from brain_git.check import changes, rule, undoing, vanished
 from brain_git.check.diff import Diff
+from brain_git.check.files import TooLargeError
 from brain_git.errors import NotFoundError, UsageError
 from brain_git.findings import Finding, Report
 from brain_git.git import log, revisions
 from brain_git.git.repository import Repository
+from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
 Finder = Callable[[Diff], list[Finding]]
 
-CHECKS: tuple[Finder, ...] = (rule.find, undoing.find)
+CHECKS: tuple[Finder, ...] = (rule.find, vanished.find, undoing.find)
 """In the order in which they run. A hook may run out of time, so the one that fails is first."""
 UNCHECKED = "unchecked"
 
@@ -84,6 +86,22 @@ def judge(
             places = {finding.place for finding in find(side)}
             findings = [finding for finding in findings if finding.place in places]
         yield from sorted(findings, key=lambda finding: (finding.path or "", finding.line or 0))
+
+
+def judge_branch(
+    workspace: Workspace, fork: str | None, tip: str | None, brain: View | None = None
+) -> list[Finding]:
+    """Judge a branch for a report that has more to say, so a huge change is only a warning.
+
+    With no `tip`, the uncommitted work counts too. `brain` has the pages, if not the branch itself.
+    """
+    try:
+        diff = (
+            changes.between(workspace, fork, tip) if tip else changes.uncommitted(workspace, fork)
+        )
+    except TooLargeError as error:
+        return [unchecked(error.message, error.hint)]
+    return list(judge(replace(diff, brain=brain or diff.brain)))
 
 
 def unchecked(reason: str, hint: str) -> Finding:

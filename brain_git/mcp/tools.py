@@ -157,7 +157,7 @@ def why(
 ) -> object:
     """The pages, then the commits, that explain a file or a folder. Ask before you change it.
 
-    A page with `stale` set was written for an older state of its code.
+    A page with `stale` set is likely wrong: what it says has left the code.
     """
     commits = brain.recall.why_commits(path)[:limit]
     return WithCommits(brain.recall.why(path)[:limit], commits)

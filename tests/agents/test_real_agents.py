@@ -25,7 +25,9 @@ def wired(repo):
     repo.run("disable", "git-brain-ingest")
     repo.create_page("rule", "Prices are whole cents.", "--tags", "pinned")
     repo.create_page("webhook-retries", "Stripe webhooks are retried with exponential backoff.")
-    repo.create_page("jobs", "A job is tried twice.", "--covers", "src/jobs.py::retry")
+    repo.create_page(
+        "jobs", "A job is tried twice. It returns `2`.", "--covers", "src/jobs.py::retry"
+    )
     repo.commit(CROWD)
     repo.run("install-hooks", "--agent")
     repo.run("wire", "--mcp")
