@@ -1,12 +1,13 @@
 """The check `rule`: a change may not add what a page forbids, nor remove what one requires."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from brain_git.check.diff import Diff
 from brain_git.check.rule_breaches import Breach, Search
 from brain_git.check.rule_edits import Edit
-from brain_git.code import covers, pattern_rules
-from brain_git.code.pattern_files import ALLOW
+from brain_git.code import covers, moves, pattern_rules, patterns
+from brain_git.code.pattern_files import ALLOW, UnsearchableError
 from brain_git.code.pattern_rules import PageRule
 from brain_git.errors import UsageError
 from brain_git.findings import Finding
@@ -26,10 +27,10 @@ def find(diff: Diff) -> list[Finding]:
     rules = list(dict.fromkeys(pattern_rules.declared(diff.brain) + pages.unexplained_rules()))
     if not rules:
         return []
-    edits = [Edit(changed) for changed in diff.files]
+    scopes = _Scopes(diff, pages)
     findings_by_rule = {}
     for rule in rules:
-        findings = list(_judge(diff, rule, pages, edits))
+        findings = list(_judge(diff, rule, pages, scopes))
         if findings:
             findings_by_rule[rule] = findings
     current = pattern_rules.without_superseded(diff.brain, list(findings_by_rule))
@@ -80,19 +81,50 @@ class _ChangedPages:
         return bool(sameness.tally(new) - sameness.tally(old))
 
 
-def _judge(
-    diff: Diff, rule: PageRule, pages: _ChangedPages, edits: list[Edit]
-) -> Iterator[Finding]:
+class _Scopes:
+    """Where rules hold in a change. Anchors follow code that has moved, in it or before it."""
+
+    def __init__(self, diff: Diff, pages: _ChangedPages) -> None:
+        self._views = (diff.brain_before, diff.brain)
+        self._pages = pages
+        self._renamed = sorted(file.old_path or "" for file in diff.files if file.is_renamed)
+        self._names: dict[str, list[str]] = {}
+        self.edits = [Edit(changed) for changed in diff.files]
+
+    def anchors(self, rule: PageRule) -> list[str]:
+        """A rule's anchors under each name that they have before the change or after it."""
+        anchors = list(rule.anchors)
+        for former in self._pages.former_anchors(rule):
+            if covers.select([former], self._renamed):
+                anchors.append(former)
+        # Following a symbol means parsing its file, which is in vain if nothing matches.
+        if any(map(covers.symbol_of, anchors)) and not self._may_match(rule):
+            return anchors
+        names = []
+        for anchor in anchors:
+            names += self._names_of(anchor)
+        return list(dict.fromkeys(names))
+
+    def _names_of(self, anchor: str) -> list[str]:
+        if anchor not in self._names:
+            followed = [moves.followed(view, [anchor])[0] for view in self._views]
+            self._names[anchor] = [anchor, *followed]
+        return self._names[anchor]
+
+    def _may_match(self, rule: PageRule) -> bool:
+        """Whether a rule's pattern matches around any hunk, within its anchors or not."""
+        pattern = patterns.parse(rule.rule.pattern)
+        for edit in self.edits:
+            with suppress(UnsearchableError):
+                if pattern.find(edit.new if rule.rule.kind == FORBID else edit.old):
+                    return True
+        return False
+
+
+def _judge(diff: Diff, rule: PageRule, pages: _ChangedPages, scopes: _Scopes) -> Iterator[Finding]:
     """The findings for one rule."""
-    anchors = list(rule.anchors)
-    # Where the page follows a rename in the same change, the old files are known by the old names.
-    renamed = [edit.old_path for edit in edits if edit.changed.is_renamed]
-    anchors += [old for old in pages.former_anchors(rule) if covers.select([old], sorted(renamed))]
-    covered = [edit for edit in edits if edit.old_anchors(anchors) or edit.new_anchors(anchors)]
-    if not covered:
-        return
     try:
-        search = Search(diff.brain, rule.rule, anchors, covered)
+        search = Search(diff.brain, rule.rule, scopes.anchors(rule), scopes.edits)
     except UsageError as error:
         message = f"the rule {rule.rule.quoted} of {rule.id} cannot be used: {error.message}"
         yield Finding(CHECK, "warn", rule.path, None, message, error.hint)

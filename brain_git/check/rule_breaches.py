@@ -23,7 +23,6 @@ class _Found(NamedTuple):
 
     edit: Edit
     match: Match
-    wording: str
     hunk: int | None
 
 
@@ -36,7 +35,7 @@ class Search:
         self._rule = rule
         self._anchors = anchors
         self._pattern = patterns.parse(rule.pattern)
-        self._edits = edits
+        self._edits = [edit for edit in edits if edit.is_within(anchors)]
         self.unsearched: dict[str, str] = {}
         """The files that are past a limit, each with the reason."""
 
@@ -66,8 +65,8 @@ class Search:
             file = edit.new if is_new else edit.old
             anchors = edit.new_anchors(self._anchors) if is_new else edit.old_anchors(self._anchors)
             with self._noting_limits(edit):
-                for match, wording in patterns.worded(self._pattern.find_within(file, anchors)):
-                    found.append(_Found(edit, match, wording, edit.hunk_at(file, match.span)))
+                for match in self._pattern.find_within(file, anchors):
+                    found.append(_Found(edit, match, edit.hunk_at(file, match.span)))
         return found
 
     def _brought_in(self) -> list[Breach]:
@@ -78,11 +77,14 @@ class Search:
         old = [one for one in self._found(is_new=False) if not one.match.is_allowed]
         # Of two matches that are alike, the one on an untouched line is the old one.
         new.sort(key=lambda one: one.edit.added_within(one.match.span) is not None)
-        for likeness in (_as_it_stayed, _as_it_moved, _as_it_was_edited):
-            if old and new:
-                new, old = _unpaired(new, old, likeness)
+        try:
+            for likeness in (_as_it_stayed, _as_it_moved, _as_it_was_edited):
+                if old and new:
+                    new, old = _unpaired(new, old, likeness)
+        except UnsearchableError as error:
+            self.unsearched |= {one.edit.path: str(error) for one in new}
         breaches = []
-        for edit, match, _, _ in new:
+        for edit, match, _ in new:
             if not match.is_allowed and edit.path not in self.unsearched:
                 breaches.append(
                     Breach(edit.path, edit.added_within(match.span) or match.span.first)
@@ -134,11 +136,11 @@ class Search:
 
 
 def _as_it_stayed(found: _Found) -> Hashable:
-    return found.edit, found.hunk, found.wording
+    return found.edit, found.hunk, found.match.text()
 
 
 def _as_it_moved(found: _Found) -> Hashable:
-    return found.wording
+    return found.match.wording()
 
 
 def _as_it_was_edited(found: _Found) -> Hashable:
@@ -149,8 +151,8 @@ def _unpaired(
     new: list[_Found], old: list[_Found], likeness: Callable[[_Found], Hashable]
 ) -> tuple[list[_Found], list[_Found]]:
     """The new and the old matches that are left once those that are alike have been paired."""
-    new_keys = list(map(likeness, new))
-    old_keys = list(map(likeness, old))
+    new_keys = list(patterns.timed(map(likeness, new)))
+    old_keys = list(patterns.timed(map(likeness, old)))
     return _without(new, new_keys, Counter(old_keys)), _without(old, old_keys, Counter(new_keys))
 
 

@@ -41,6 +41,9 @@ class Edit:
             if covers.matches([anchor], self.path) or covers.glob_of(anchor) == self.old_path
         ]
 
+    def is_within(self, anchors: Sequence[str]) -> bool:
+        return bool(self.old_anchors(anchors) or self.new_anchors(anchors))
+
     def hunk_at(self, file: File, span: Span) -> int | None:
         """The number of the first hunk that is at or beside these lines of either version."""
         return first_touched(self._old_spans if file is self.old else self._new_spans, span)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from brain_git import progress
-from brain_git.code import covers, pattern_rules, patterns
+from brain_git.code import covers, moves, pattern_rules, patterns
 from brain_git.code.pattern_files import MAX_BYTES, TOO_LARGE, File, UnsearchableError
 from brain_git.code.pattern_rules import PageRule
 from brain_git.code.symbols import language_of
@@ -75,7 +75,11 @@ def fill(view: View, standings: Sequence[Standing]) -> None:
     usable = [standing for standing in standings if _is_usable(standing)]
     if not usable:
         return
-    anchors = sorted({anchor for standing in usable for anchor in standing.anchors})
+    written = sorted({anchor for standing in usable for anchor in standing.anchors})
+    anchors = moves.followed(view, written)
+    current = dict(zip(written, anchors, strict=True))
+    for standing in usable:
+        standing.anchors = [current[anchor] for anchor in standing.anchors]
     files = []
     for path, entry in covers.covered(view, anchors).items():
         if entry.mode in (FILE, EXECUTABLE) and view.code.repo.filters.driver(path) != "lfs":

@@ -46,13 +46,18 @@ class Match(NamedTuple):
             return contains(definition, self.node) or contains(self.node, definition)
         return self.span.overlaps(span_of(definition))
 
-    def wording(self) -> str:
-        """What stays the same when it is moved or formatted anew: its tokens, or else its lines."""
-        if self.node:
-            from brain_git.code.code_tokens import tokens
+    def text(self) -> str:
+        """Its code, or else its whole lines, without any spaces."""
+        text = self.node.text() if self.node else self.file.text_of(self.span)
+        return "".join(text.split())
 
-            return " ".join(tokens(self.file.source, [self.node]))
-        return "".join(self.file.text_of(self.span).split())
+    def wording(self) -> str:
+        """Its `text`, but for code also without comments and all that a formatter may change."""
+        if not self.node:
+            return self.text()
+        from brain_git.code.code_tokens import tokens
+
+        return " ".join(tokens(self.file.source, [self.node]))
 
 
 class Pattern(ABC):
@@ -66,7 +71,7 @@ class Pattern(ABC):
 
     def find(self, file: File) -> list[Match]:
         """The matches in a file, in order."""
-        matches = [match for match in _timed(self._search(file)) if match]
+        matches = [match for match in timed(self._search(file)) if match]
         return sorted(matches, key=lambda match: match.span)
 
     def find_within(self, file: File, anchors: Sequence[str]) -> list[Match]:
@@ -80,12 +85,7 @@ class Pattern(ABC):
         return [match for match in matches if any(map(match.is_part_of, nodes))]
 
 
-def worded(matches: Iterable[Match]) -> list[tuple[Match, str]]:
-    """Each match with its `wording`."""
-    return [(match, match.wording()) for match in _timed(matches)]
-
-
-def _timed(steps: Iterable[T]) -> Iterator[T]:
+def timed(steps: Iterable[T]) -> Iterator[T]:
     """The steps, or an error once they have taken too long.
 
     The clock starts after the first, which may be a parse with limits of its own.

@@ -92,6 +92,15 @@ def test_a_required_pattern_must_stay_within_its_symbol(ruled):
     assert found(ruled) == []
 
 
+def test_rules_follow_code_that_has_moved(ruled):
+    ruled.git("mv", "src", "lib")
+    ruled.write("lib/shell.py", edited("def safe", "def checked"))
+    assert found(ruled) == []
+    ruled.commit()
+    ruled.replace("lib/shell.py", "verify(", "shlex.quote(")
+    assert found(ruled) == ["fail lib/shell.py:9", "fail lib/shell.py:9"]
+
+
 def test_a_failure_gives_the_reason_and_the_page_is_a_way_past(ruled):
     ruled.write("src/util.py", "shlex.quote(x)\n")
     [finding] = rule.find(changes.uncommitted(workspace(ruled)))
