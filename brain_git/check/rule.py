@@ -15,10 +15,10 @@ from brain_git.formats import sameness
 from brain_git.formats.page import Page
 from brain_git.formats.page_rules import FORBID
 from brain_git.formats.text import one_line
-from brain_git.rules import append_only
+from brain_git.rules import append_only, secrets
 
 CHECK = "rule"
-_TITLE_WIDTH = 100
+_REASON_WIDTH = 500
 
 
 def find(diff: Diff) -> list[Finding]:
@@ -129,20 +129,30 @@ def _judge(diff: Diff, rule: PageRule, pages: _ChangedPages, scopes: _Scopes) ->
         message = f"the rule {rule.rule.quoted} of {rule.id} cannot be used: {error.message}"
         yield Finding(CHECK, "warn", rule.path, None, message, error.hint)
         return
-    for breach in search.breaches():
-        yield _finding(rule, breach, is_updated=pages.has_new_truth(rule))
+    breaches = search.breaches()
+    if breaches:
+        message = _message(diff, rule)
+        is_updated = pages.has_new_truth(rule)
+        for breach in breaches:
+            yield _finding(rule, breach, message, is_updated=is_updated)
     for path, reason in search.unsearched.items():
-        message = f"this file was not checked against the rules of {rule.id}: {reason}"
-        yield Finding(CHECK, "warn", path, None, message, f"read it against {rule.path}")
+        message = f"this file was not checked against the rules: {reason}"
+        hint = "if people write this file, read the change against the pages that have rules"
+        yield Finding(CHECK, "warn", path, None, message, hint)
 
 
-def _finding(rule: PageRule, breach: Breach, *, is_updated: bool) -> Finding:
+def _message(diff: Diff, rule: PageRule) -> str:
+    """What the rule is, and why, in the words of its page."""
+    words = ". ".join(filter(None, [rule.title.rstrip("."), rule.reason]))
+    # Secrets go before the cut, since half of one would not be known.
+    reason = one_line(secrets.mask(diff.brain).text(words), _REASON_WIDTH)
+    if rule.rule.kind == FORBID:
+        return f"{rule.id} {rule.rule}: {reason}"
+    return f"{rule.id} {rule.rule}, which this removes: {reason}"
+
+
+def _finding(rule: PageRule, breach: Breach, message: str, *, is_updated: bool) -> Finding:
     """The finding for a breach. It only warns if the change has updated the rule's page."""
-    reason = ". ".join(filter(None, [one_line(rule.title, _TITLE_WIDTH).rstrip("."), rule.reason]))
-    message = f"{rule.id} {rule.rule}"
-    if rule.rule.kind != FORBID:
-        message += ", which this removes"
-    message += f": {reason}"
     drop = f"`git brain update-truth {rule.id} --drop-rule PATTERN --summary WHY`"
     if is_updated:
         hint = f"this change updates the page and keeps its rule; {drop} drops that"

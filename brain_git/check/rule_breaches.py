@@ -41,12 +41,8 @@ class Search:
 
     def breaches(self) -> list[Breach]:
         for edit in self._edits:
-            is_large = edit.changed.unread == "large"
-            if (
-                is_large
-                and edit.new_anchors(self._anchors)
-                and self._pattern.reads(edit.new.language)
-            ):
+            is_unread = edit.is_large_text and edit.new_anchors(self._anchors)
+            if is_unread and self._pattern.reads(edit.new.language):
                 self.unsearched[edit.path] = TOO_LARGE
         return self._brought_in() if self._rule.kind == FORBID else self._taken_out()
 

@@ -1,5 +1,6 @@
 """A changed file as rules see it: its two versions, searched only around the lines that differ."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -8,6 +9,7 @@ from brain_git.code import covers
 from brain_git.code.pattern_files import File, Span, first_touched
 
 _PAIRED_MARKS = (("/*", "*/"), ("=begin", "=end"), ("<?php", "?>"))
+_MEDIA = r"image/|audio/|video/|font/|application/(pdf|zip|wasm|octet-stream|vnd\.|java-archive)"
 _QUOTES = ('"""', "'''", "`")
 
 
@@ -40,6 +42,17 @@ class Edit:
             for anchor in anchors
             if covers.matches([anchor], self.path) or covers.glob_of(anchor) == self.old_path
         ]
+
+    @cached_property
+    def is_large_text(self) -> bool:
+        """Whether the file is too large to be read, and not named as a picture or the like."""
+        if self.changed.unread != "large":
+            return False
+        import mimetypes
+
+        kind, compression = mimetypes.guess_type(self.path)
+        is_media = compression or re.match(_MEDIA, kind or "")
+        return bool(self.new.language) or not is_media
 
     def is_within(self, anchors: Sequence[str]) -> bool:
         return bool(self.old_anchors(anchors) or self.new_anchors(anchors))

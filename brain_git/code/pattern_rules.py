@@ -8,16 +8,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from brain_git.code import covers
-from brain_git.formats import decisions, frontmatter, page_rules
+from brain_git.formats import frontmatter, page_rules
+from brain_git.formats.categories import MAY_SUPERSEDE
 from brain_git.formats.page import RULE_FIELDS, Page
 from brain_git.formats.page_rules import Rule
-from brain_git.formats.text import one_line
+from brain_git.formats.text import clean, fold, one_line
 from brain_git.git.entries import Entry
 from brain_git.store import describe
 from brain_git.store.rows import page_or_blank, prose
 from brain_git.store.view import View
 
-_REASON_WIDTH = 400
 _MANY_PAGES = 500
 """In a larger brain, a catalog that is already there is quicker than reading each page."""
 _RULE_FIELD = re.compile("|".join(RULE_FIELDS), re.I)
@@ -31,7 +31,7 @@ class PageRule(NamedTuple):
     path: str
     title: str
     reason: str
-    """How the page's truth begins, on one line."""
+    """The page's truth, on one line. It is not masked."""
     anchors: tuple[str, ...]
     """Where it holds. A page with none has `**`."""
 
@@ -58,7 +58,7 @@ def of_page(view: View, path: str, page: Page) -> list[PageRule]:
     facts = describe.facts_of(view.layout, path, page)
     if facts.standing.retired:
         return []
-    reason = one_line(re.sub(r"\A\s*# .*", "", prose(page)), _REASON_WIDTH)
+    reason = one_line(re.sub(r"\A\s*# .*", "", prose(page)))
     anchors = scope(covers.declared(page.get_list("covers")))
     return [PageRule(rule, facts.id, path, facts.title, reason, anchors) for rule in rules]
 
@@ -71,19 +71,27 @@ def scope(anchors: list[str]) -> tuple[str, ...]:
 def without_superseded(view: View, rules: list[PageRule]) -> list[PageRule]:
     """Leave out the rules of pages that another record has replaced.
 
-    Only the catalog knows those. It is asked if it is there, or if a record may replace any.
+    Only the catalog knows those. It is asked if it is there, or if a record may replace one.
     """
-    if not rules or not (view.catalog.is_filled() or _may_supersede(view)):
+    if not rules or not (view.catalog.is_filled() or _may_supersede(view, rules)):
         return rules
     retired = view.catalog.retired_paths()
     return [rule for rule in rules if rule.path not in retired]
 
 
-def _may_supersede(view: View) -> bool:
-    """Whether any page or document has a line by which it could replace another."""
-    line = re.compile(decisions.MAY_SUPERSEDE.encode(), re.I | re.M)
+def _may_supersede(view: View, rules: list[PageRule]) -> bool:
+    """Whether a file may replace a record, and has the id, title or number of a rule's page."""
+    names = set()
+    for rule in rules:
+        numbers = [number.lstrip("0") for number in re.findall(r"^\D{0,4}(\d+)", rule.id)]
+        names.update(map(fold, [rule.id, rule.title, *numbers]))
+    claim = re.compile(MAY_SUPERSEDE, re.M)
     files = _files(view, ("page", "document"), [*view.layout.folders, *view.layout.documents])
-    return any(line.search(data) for _, data in _contents(view, files))
+    for _, data in _contents(view, files):
+        text = fold(clean(data.decode(errors="replace")))
+        if any(name in text for name in names) and claim.search(text):
+            return True
+    return False
 
 
 def _candidates(view: View) -> dict[str, Entry]:

@@ -11,12 +11,11 @@ from brain_git.code.pattern_rules import PageRule
 from brain_git.code.symbols import language_of
 from brain_git.errors import UsageError
 from brain_git.formats.page_rules import FORBID, Rule
-from brain_git.formats.text import clean, one_line, some
+from brain_git.formats.text import clean, some
 from brain_git.git.entries import EXECUTABLE, FILE
 from brain_git.store.view import View
 
 _BINARY_WITHIN = 8_000
-_QUOTED_WIDTH = 100
 _MAX_UNSEARCHED = 5
 """A rule is given up once it has been too slow in so many files."""
 
@@ -27,7 +26,7 @@ class Place(NamedTuple):
     path: str
     line: int
     text: str
-    """The line, cut short. It is not masked."""
+    """The whole line. It is not masked."""
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}"
@@ -130,9 +129,7 @@ def _note_matches(standing: Standing, file: File, anchors: list[str]) -> None:
     for match in patterns.parse(standing.rule.pattern).find_within(file, anchors):
         if standing.rule.kind != FORBID or not match.is_allowed:
             line = match.span.first
-            standing.matches.append(
-                Place(file.path, line, one_line(file.line(line), _QUOTED_WIDTH))
-            )
+            standing.matches.append(Place(file.path, line, file.line(line)))
     standing.searched += 1
 
 
@@ -147,8 +144,8 @@ def _why_no_match(standing: Standing) -> UsageError | None:
     if standing.invalid_in:
         languages = " or ".join(sorted(standing.invalid_in))
         hint = (
-            "give one whole expression or statement, with `$NAME` for a whole name or value and "
-            f"`$$$` for several; {patterns.AS_TEXT}"
+            "give one whole expression or statement in single quotes, with `$NAME` for a whole "
+            f"name or value and `$$$` for several; {patterns.AS_TEXT}"
         )
         return UsageError(f"it is not one piece of {languages} code", hint)
     if not standing.has_files or any(map(covers.symbol_of, standing.anchors)):

@@ -98,8 +98,6 @@ _LABELS = {
 }
 """Two of these side by side head columns. Any other pair of cells is a label and its value."""
 _WIDTH = 200
-MAY_SUPERSEDE = "super[-_ ]*[sc]edes|(re[-_ ]*places|obsoletes)[*_: \t]*($|adr|[^a-z*_: \t])"
-"""Matches every line by which a record replaces another, and a few more. Git can search for it."""
 
 
 class Standing(NamedTuple):

@@ -7,14 +7,16 @@ from brain_git.errors import BrainError, UsageError
 from brain_git.formats import page_rules
 from brain_git.formats.page import RULE_FIELDS
 from brain_git.formats.page_rules import FORBID, REQUIRE, Rule
-from brain_git.formats.text import count, some
+from brain_git.formats.text import count, one_line, some
 from brain_git.store.view import View
 
 if TYPE_CHECKING:
     from brain_git.code.pattern_survey import Standing
+    from brain_git.formats.mask import Mask
 
 MAX_RULES = 100
 _SHOWN = 10
+_LINE_WIDTH = 100
 
 Patterns = str | Sequence[str]
 
@@ -86,12 +88,12 @@ def tried(view: View, rules: Sequence[Rule], anchors: list[str]) -> list[str]:
 
     standings = [pattern_survey.Standing(rule, pattern_rules.scope(anchors)) for rule in rules]
     pattern_survey.fill(view, standings)
+    mask = secrets.mask(view)
     notes = []
     for standing in standings:
         _refuse_if_useless(standing)
-        notes += _notes(standing)
-    mask = secrets.mask(view)
-    return [mask.text(note) for note in notes]
+        notes += _notes(standing, mask)
+    return notes
 
 
 def _refuse_if_useless(standing: "Standing") -> None:
@@ -113,7 +115,7 @@ def _refuse_if_useless(standing: "Standing") -> None:
         )
 
 
-def _notes(standing: "Standing") -> list[str]:
+def _notes(standing: "Standing", mask: "Mask") -> list[str]:
     """What a rule matches today, and where it cannot look."""
     rule = standing.rule
     places = standing.matches
@@ -124,7 +126,8 @@ def _notes(standing: "Standing") -> list[str]:
         matches = count(len(places), "match", "matches")
         verdict = "; only new ones will fail" if rule.kind == FORBID else ""
         notes = [f"{rule}: {matches} today, in {files} searched{verdict}"]
-    notes += [f"  {place}: {place.text}" for place in places[:_SHOWN]]
+    for place in places[:_SHOWN]:
+        notes.append(f"  {place}: {one_line(mask.text(place.text), _LINE_WIDTH)}")
     if len(places) > _SHOWN:
         notes.append(f"  and {len(places) - _SHOWN:,} more")
     if standing.invalid_in:
