@@ -147,8 +147,8 @@ def _id_digest(id: str) -> int:
 
 def _rows(commit: CommitDiff) -> Iterator[tuple[int, bool, bytes, bytes, int]]:
     """A row for each of the longest lines that a commit added, and of those that it removed."""
-    added = {}
-    removed = {}
+    added: dict[bytes, str] = {}
+    removed: dict[bytes, str] = {}
     for patch in undo_lines.core(commit.files):
         added |= dict.fromkeys(patch.added, patch.file.path)
         removed |= dict.fromkeys(patch.removed, patch.file.path)

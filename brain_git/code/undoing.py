@@ -51,7 +51,7 @@ class Undoing(NamedTuple):
 
 
 class _Match(NamedTuple):
-    """The lines of an earlier commit that some edits take back."""
+    """The lines of an earlier commit that some edits take back, by the path of each edit."""
 
     overlaps: dict[str, Overlap]
     wanted: int
@@ -63,6 +63,7 @@ class _Match(NamedTuple):
 
     @property
     def holds(self) -> bool:
+        """Whether most of the commit is undone, by more than chance."""
         if not self.size or self.size < _SHARE * self.wanted:
             return False
         is_in_place = any(overlap.is_in_place for overlap in self.overlaps.values())
@@ -111,45 +112,26 @@ class History:
         ids = self._read(self._candidates(edits))
         backwards = self._matches(ids, edits)
         forwards = self._matches(ids, [edit.reversed() for edit in edits])
-        if not backwards and not forwards:
-            return []
-        commits = patches.read(self._repo, list(backwards | forwards), changes=False)
-        commits = [commit for commit in commits if self._is_ancestor(commit.id, self._base)]
-        originals = {}
-        for commit in commits:
+        undone = {}
+        originals: dict[str, Commit] = {}
+        for commit in patches.read(self._repo, list(backwards | forwards), changes=False):
+            if not self._is_ancestor(commit.id, self._base):
+                continue  # The index holds other branches too.
+            if commit.id in backwards:
+                undone[commit.id] = commit
             if commit.id in forwards and not _is_revert(commit):
                 undoer = self._undoer_of(commit.id, [*backwards, *ids])
-                if undoer and undoer not in originals:
-                    originals[undoer] = commit
-        return self._distinct(self._judge(edits, backwards, originals, commits))
-
-    def _judge(
-        self,
-        edits: Sequence[Edit],
-        backwards: dict[str, _Match],
-        originals: dict[str, Commit],
-        commits: list[Commit],
-    ) -> Iterator[Undoing]:
-        """The undoings for which there is enough evidence."""
-        undone = {commit.id: commit for commit in commits if commit.id in backwards}
-        undone |= {c.id: c for c in patches.read(self._repo, list(originals), changes=False)}
+                if undoer:
+                    originals.setdefault(undoer, commit)
+        for id in originals:
+            if id not in undone:
+                undone[id] = log.read(self._repo, id)
+        found = []
         for commit in sorted(undone.values(), key=lambda commit: commit.time, reverse=True):
             match = backwards.get(commit.id) or self._match(commit.id, edits)
             if match.size and (match.is_evidence(edits) or _is_revert(commit)):
-                yield Undoing(commit, originals.get(commit.id), match.overlaps)
-
-    def _distinct(self, undoings: Iterator[Undoing]) -> list[Undoing]:
-        """Leave out each undoing that is mostly about the lines of one before it."""
-        kept = []
-        seen: set[bytes] = set()
-        for undoing in undoings:
-            lines: set[bytes] = set()
-            for overlap in undoing.overlaps.values():
-                lines |= overlap.lines
-            if len(lines - seen) > len(lines) / 2:
-                kept.append(undoing)
-                seen |= lines
-        return kept
+                found.append(Undoing(commit, originals.get(commit.id), match.overlaps))
+        return _distinct(found)
 
     def undoer_of(self, id: str) -> str | None:
         """The id of a later commit that took this one back, if one is found in time."""
@@ -237,7 +219,7 @@ class History:
         walks = [(unread, set(followed))]
         while walks:
             walk, paths = walks.pop(0)
-            births = defaultdict(list)
+            births: dict[str, list[str]] = defaultdict(list)
             for commit in self._log(walk, paths):
                 core = undo_lines.core(commit.files)
                 shares[commit.id] = max(_rough_share(core, way) for way in both_ways)
@@ -302,6 +284,20 @@ class History:
             if edit:
                 overlaps[edit.path] = undo_lines.taken_back(patch, edit)
         return _Match({path: found for path, found in overlaps.items() if found.size}, wanted)
+
+
+def _distinct(undoings: list[Undoing]) -> list[Undoing]:
+    """Leave out each undoing that is mostly about the lines of one before it."""
+    kept = []
+    seen: set[bytes] = set()
+    for undoing in undoings:
+        lines: set[bytes] = set()
+        for overlap in undoing.overlaps.values():
+            lines |= overlap.lines
+        if len(lines - seen) > len(lines) / 2:
+            kept.append(undoing)
+            seen |= lines
+    return kept
 
 
 def _likeliest(shares: dict[str, float]) -> list[str]:
