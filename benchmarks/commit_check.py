@@ -53,6 +53,7 @@ def main():
         measure(f"git clone -q --shared '{arguments.clone.resolve()}' clone", scratch)
         generate.git(folder, "config", "user.name", "Benchmark")
         generate.git(folder, "config", "user.email", "benchmark@example.invalid")
+        generate.git(folder, "config", "brain.checkSeconds", "600")  # Time all of the check.
         measure("git brain init", folder)
         (folder / "brain/pages").mkdir(exist_ok=True)
         for n in range(100):

@@ -1,13 +1,15 @@
 """`review`: what a branch changes in the brain, and the pages that its code affects."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from brain_git.audit.affected import Covered, affected
+from brain_git.check.run import judge_branch
 from brain_git.code.confirmations import Confirmations
 from brain_git.errors import BrainError, NotFoundError, UsageError
+from brain_git.findings import Finding
 from brain_git.formats import decisions, sameness
 from brain_git.formats.lock import LockEntry
 from brain_git.formats.page import Page
@@ -51,6 +53,8 @@ class Review(NamedTuple):
     beliefs: list[Belief]
     skills: list[SkillChange]
     covered: list[Covered]
+    findings: Sequence[Finding] = ()
+    """What `check` finds in the branch's code."""
 
 
 def review(workspace: Workspace, base: str | None = None) -> Review:
@@ -83,9 +87,11 @@ def review(workspace: Workspace, base: str | None = None) -> Review:
             f"{start} is ahead of this branch; to see what it changes, "
             f"run `git brain review HEAD...{start}`"
         )
+    changes = compare(after.of(Snapshot(repo, revisions.tree_of(repo, fork))), after, fork)
     if workspace.home is not repo:
         workspace.notes.append("the code is in another repository; `git brain stale` judges it")
-    return compare(after.of(Snapshot(repo, revisions.tree_of(repo, fork))), after, fork)
+        return changes
+    return changes._replace(findings=judge_branch(workspace, fork, tip if end or at else None))
 
 
 def compare(before: View, after: View, base: str | None = None) -> Review:

@@ -87,10 +87,7 @@ def _job_summary(run: Run) -> str:
         lines += [f"Verified {review.escaped(run.range)}.", ""]
     steps = [(step.check, step.status.upper(), step.summary) for step in run.checks]
     lines += review.table("", ("Check", "Result", "Detail"), steps)
-    problems = []
-    for finding in sorted(run.findings, key=lambda finding: finding.severity):
-        problems.append((finding.severity.upper(), finding.place, finding.message, finding.hint))
-    lines += review.table("Findings", ("", "Where", "Problem", "Fix"), problems)
+    lines += review.findings_table(run.findings)
     if run.range or run.beliefs or run.skills:
         lines += review.markdown(Review(None, run.beliefs, run.skills, run.covered))
     return "\n".join(lines) + "\n"

@@ -14,6 +14,7 @@ from brain_git.cli import options, output
 from brain_git.cli.output import Styled
 from brain_git.code.covers import is_only_shown
 from brain_git.errors import UsageError
+from brain_git.findings import Finding
 from brain_git.formats.markdown import fenced
 from brain_git.formats.text import one_line, printable
 
@@ -36,7 +37,7 @@ def review(brain: Brain, base: str | None, as_markdown: bool) -> None:
     That is each old and new truth with its reason, the skills that changed, and each truth
     whose code changed beside that change, confirmed or not. It starts from where the branch left
     BASE, by default the main branch, and includes uncommitted work. BASE...OTHER reviews another
-    branch.
+    branch. What `check` finds in the code comes first.
     """
     if as_markdown and output.mode.json:
         raise UsageError("--markdown and --json exclude each other", "give one of them")
@@ -54,7 +55,8 @@ def beliefs_json(beliefs: Sequence[Belief]) -> list[dict[str, Any]]:
 
 
 def _print_review(changes: Review) -> None:
-    """Print the beliefs and skills that changed, and the pages about the changed code."""
+    """Print what `check` finds, what changed in the brain, and the pages about the changed code."""
+    output.findings(changes.findings)
     for belief in changes.beliefs:
         output.page_heading(belief.id, belief.id, belief.change)
         for why in belief.why:
@@ -108,7 +110,7 @@ def _diff(belief: Belief) -> list[str]:
 
 
 def markdown(changes: Review) -> list[str]:
-    """A review as lines of Markdown: beliefs, their diffs, skills, and pages that cover code."""
+    """A review as lines of Markdown: findings, beliefs, skills, and pages that cover code."""
     beliefs = [(belief.id, belief.change, "; ".join(belief.why)) for belief in changes.beliefs]
     lines = table("Beliefs that changed", ("Page", "Change", "Why"), beliefs)
     lines += _diff_sections(changes.beliefs)
@@ -120,7 +122,15 @@ def markdown(changes: Review) -> list[str]:
         code = ", ".join(_changed_code(page.files, page.anchors))
         covered.append((page.id, code, "; ".join([_state(page), *page.doubts])))
     lines += table("Pages that cover the changed code", ("Page", "Code", "State"), covered)
-    return lines + _truth_sections(changes.covered)
+    return findings_table(changes.findings) + lines + _truth_sections(changes.covered)
+
+
+def findings_table(findings: Sequence[Finding]) -> list[str]:
+    """The lines of a table of findings, failures first."""
+    rows = []
+    for finding in sorted(findings, key=lambda finding: finding.severity):
+        rows.append((finding.severity.upper(), finding.place, finding.message, finding.hint))
+    return table("Findings", ("", "Where", "Problem", "Fix"), rows)
 
 
 def _truth_sections(pages: Sequence[Covered]) -> list[str]:

@@ -43,6 +43,8 @@ def test_a_pull_request_answers_to_a_rule_that_its_base_has_gained(brain, tmp_pa
     monkeypatch.setenv("GITHUB_EVENT_PATH", str(tmp_path / "event.json"))
     said = brain.run("ci", status=1).out
     assert "::error file=src/jobs.py,line=3,title=git brain%3A rule::" in said
+    for flags in ([], ["--markdown"], ["--json"]):
+        assert REASON in brain.run("review", "HEAD^1", *flags).out
 
 
 def test_strict_fails_a_warning(repo):
