@@ -1,7 +1,7 @@
 """List the `vanished` findings in clones that have instruction files, for labelling.
 
 python -m benchmarks.vanished doctor CLONE...   what is out of date at HEAD
-python -m benchmarks.vanished check CLONE...    what `check` says of each of the last commits
+python -m benchmarks.vanished check CLONE...    the last commits that delete or move a file
 python -m benchmarks.vanished claims CLONE...   what would be called made up, were they pages
 
 A finding is true if the sentence offers the name as this repository's now, and it is not there.
@@ -16,6 +16,7 @@ from brain_git.audit import doctor_vanished
 from brain_git.check import changes, vanished
 from brain_git.code import prose
 from brain_git.code.names import Names
+from brain_git.errors import BrainError
 from brain_git.git import log
 
 
@@ -31,11 +32,15 @@ def doctor(workspace, _):
 
 
 def check(workspace, limit):
-    for commit in list(log.commits(workspace.repo, merges="as one change", limit=limit)):
-        if commit.parents:
-            diff = changes.between(workspace, commit.first_parent, commit.id)
-            for finding in vanished.find(diff):
-                print(f"  {commit.id[:8]} {finding.place}: {finding.message}")
+    how = {"merges": "as one change", "limit": limit, "options": ["--diff-filter=D"]}
+    for commit in list(log.commits(workspace.repo, **how)):
+        try:
+            findings = vanished.find(changes.between(workspace, commit.first_parent, commit.id))
+        except BrainError as error:
+            print(f"  {commit.id[:8]} not checked: {error.message}")
+            continue
+        for finding in findings:
+            print(f"  {commit.id[:8]} {finding.place}: {finding.message}")
 
 
 def claims(workspace, _):
@@ -56,7 +61,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mode", choices=modes)
     parser.add_argument("clones", nargs="+", type=Path)
-    parser.add_argument("--commits", type=int, default=100)
+    parser.add_argument("--commits", type=int, default=30)
     options = parser.parse_args()
     for clone in options.clones:
         print(clone.name)

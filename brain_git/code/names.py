@@ -13,7 +13,15 @@ from brain_git.code import definitions
 from brain_git.formats.mentions import Name
 from brain_git.formats.text import clean
 from brain_git.git import pickaxe
-from brain_git.git.entries import EXECUTABLE, FILE, Entry, folders_of, list_tree, present
+from brain_git.git.entries import (
+    EXECUTABLE,
+    FILE,
+    Entry,
+    folders_of,
+    list_tree,
+    present,
+    size_if_huge,
+)
 from brain_git.git.snapshot import Snapshot
 from brain_git.store.layout import Layout
 
@@ -110,7 +118,8 @@ class Names:
         if len(words) <= _FEW_WORDS:
             stored = pickaxe.files_with(self.snapshot.repo, self.snapshot.tree, words)
             paths.intersection_update([*stored, *self.snapshot.outline(ignored=False)])
-        return sorted(filter(self._is_code, paths))
+        code = sorted(filter(self._is_code, paths))
+        return [path for path in code if not size_if_huge(self.snapshot.repo.top / path)]
 
     def _is_code(self, path: str) -> bool:
         is_file = self.files[path].mode in (FILE, EXECUTABLE)

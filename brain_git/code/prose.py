@@ -8,7 +8,7 @@ from typing import NamedTuple
 from brain_git.code.names import Names, as_text
 from brain_git.formats import mentions
 from brain_git.formats.mentions import Mention
-from brain_git.git.entries import SYMLINK
+from brain_git.git.entries import SYMLINK, list_tree, present
 from brain_git.store import rows
 from brain_git.store.view import View
 
@@ -68,8 +68,10 @@ def instructions(code: Names) -> list[Text]:
 
 def pages(view: View) -> Iterator[Text]:
     """The pages and root pages, retired ones too. It needs no catalog."""
+    folders = view.layout.folders
+    stored = list_tree(view.repo, view.snapshot.tree, folders)
     files = []
-    for path, entry in sorted(view.snapshot.files(*view.layout.folders, ignored=False).items()):
+    for path, entry in sorted(present(stored | view.snapshot.outline(folders)).items()):
         if entry.mode != SYMLINK and view.layout.role(path) in ("page", "root"):
             files.append((path, entry.oid))
     for (path, _), data in zip(files, view.snapshot.current(files), strict=True):

@@ -17,6 +17,7 @@ _ENDINGS = (
 )
 _FILE = rf".*\.(?:{_ENDINGS.replace(' ', '|')})|\.\w[\w.-]+|[A-Z][a-z]+file"
 _COMMAND_BLOCKS = ("", "bash", "console", "fish", "powershell", "sh", "shell", "text", "txt", "zsh")
+_MAY_NAME = r"[`/]|\.\w|~~~"
 _FENCE = r"[ \t>]*+(?:[-*+] +|\d+[.)] +)?(```++|~~~++)[ \t]*+([^\s`]*+)[^`]*+$"
 _STARTS_A_BLOCK = r"[ \t>]*+(?:[-*+] |\d+[.)] |#|\|)"
 _SPAN = r"(?<!`)(`++)(.+?)(?<!`)\1(?!`)"
@@ -25,14 +26,19 @@ _SYMBOL = r"[@&*]?([A-Za-z_$][\w$]*+(?:(?:\.|::|#|->)[A-Za-z_$][\w$]*+)*+)!?(?:<
 _MAKE = r"(?:^|[;&|(] ?)\s*(?:\$ )?(?:\w+=\S+ )*make +(?!sure |an? |the |it )([^;&|#>)]+)"
 _NPM = r"(?:^|[\s;&|(])(npm|pnpm|yarn|bun) +([^;&|#>)]+)"
 _TAKES_A_VALUE = ("-C", "-f", "-F", "-w", "--cwd", "--dir", "--filter", "--prefix", "workspace")
+_NO_FOLDER = r"(?i)\b(?:command|endpoint|route|skill|url)s?\b"
+"""In a sentence with such a word, `/name` is no folder."""
 _CLAUSE_END = r"\b(?:because|since|so that|while|although)\b|, so\b"
 _PAST = (
     r"(?i)\b(?:was|were|had|former(?:ly)?|previous(?:ly)?|originally|historically|in the past"
     r"|no longer|any ?more|(?<=[\w`] )used to|(?:we|they|once) used|lived|removed|deleted|dropped"
-    r"|renamed|replace[ds]|moved|migrated|retired|superseded|gone|the old|(?:until|before) v?\d+"
-    r"|re-?introduce|bring back)\b"
+    r"|renamed|replaced|replaces(?= `)|moved|migrated|retired|superseded|gone|the old"
+    r"|(?:until|before) v?\d+|re-?introduce|bring back)\b"
 )
-_NOT_PAST = r"(?i)\b(?:if|when|whenever|unless|whether)\b[^,]*|\b(?:is|are|be|gets?) used\b"
+_NOT_PAST = (
+    r"(?i)\b(?:if|when|whenever|unless|whether)\b[^,]*"
+    r"|\b(?:is|are|be|gets?) (?:used|(?:removed|deleted|dropped|moved) by)\b"
+)
 _PAST_HEADING = r"(?i)#+ +(?:history|change ?log|timeline|recent changes|removed)\W*$"
 _UNSURE = (
     r"(?i)\b(?:examples?|instance|rejected|considered|alternatives?|would|could|might|will|yet"
@@ -79,6 +85,8 @@ class _Passage(NamedTuple):
 
 def find(text: str) -> Iterator[Mention]:
     """The names in a text with LF line ends, but for those in sentences about the past."""
+    if not re.search(_MAY_NAME, text):
+        return
     for passage in _passages(text):
         if passage.is_code:
             command = passage.text.strip()
@@ -130,14 +138,18 @@ def _passages(text: str) -> list[_Passage]:
 
 def _in_sentence(sentence: str, line: int) -> Iterator[Mention]:
     """The names in a sentence's code spans, and the paths in its links and its plain words."""
+    if not re.search(_MAY_NAME, sentence):
+        return
     flat = sentence.replace("\n", " ")
     named = []
     for span in re.finditer(_SPAN, flat):
         code = span[2].strip()
+        if code.startswith("/") and not is_file_name(code) and re.search(_NO_FOLDER, flat):
+            continue
         named += [(name, code, span.start()) for name in _in_span(code)]
     prose = _without_code(flat)
     for word in re.finditer(r"[^\s()\[\]*\"'`|,]+", prose):
-        path = _as_path(word[0])
+        path = _as_path(word[0]) if "." in word[0] else None
         if path and is_file_name(path):
             named.append((Name("path", path), word[0], word.start()))
     shown = " ".join(flat.split()).lstrip("-+#> ").removeprefix("* ")
@@ -187,7 +199,7 @@ def _in_command(command: str) -> list[Name]:
         names += [Name("npm", word) for word in _script(npm[1], _operands(npm[2]))]
     for word in re.split(r"[\s\"'=,;|&]+", command):
         path = _as_path(word)
-        if path:
+        if path and not word.startswith("/"):
             names.append(Name("path", path))
     return names
 
@@ -220,6 +232,8 @@ def _as_path(word: str) -> str | None:
     if "://" in word:
         return None
     word = re.split(r"[:#]", word)[0].replace("\\", "/").removeprefix("@").removesuffix("...")
+    if word.count("(") != word.count(")"):
+        word = word.strip("().")
     wildcard = re.search(r"[*?{<$]", word)
     if wildcard:
         word = word[: word.rfind("/", 0, wildcard.start()) + 1]

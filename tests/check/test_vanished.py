@@ -37,6 +37,7 @@ def doctor_says(sandbox):
         ("It was called\n`old`. Call `new`, e.g. from `main`.", "new main"),
         ("`old` used to retry. We chose `Queue` because `Pool` was slow.", "Queue"),
         ("If a file was changed, run `make`; `parse` is used to read it.", "make parse"),
+        ("Files are removed by `sweep`. Use the `/sync` command or `GET /a/b`.", "sweep"),
         ("## History\n\n- `old`\n\n## Now\n\n- `new`", "new"),
     ],
 )
