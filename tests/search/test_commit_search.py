@@ -5,7 +5,7 @@ import pytest
 
 from brain_git import Brain
 from brain_git.git import patches
-from brain_git.search import commit_index, commit_tables, commit_terms
+from brain_git.search import commit_index, commit_tables, commit_terms, discussions
 
 TEMPLATE = """Retry failed jobs
 
@@ -205,3 +205,11 @@ def test_words_count_for_more_in_the_order_of_a_comment_or_a_name(repo):
     ordered = repo.commit({"a.py": "# Close the idle socket early\ntemp_dir = 1\n"}, "Fix")
     repo.commit({"b.py": "# Close the socket, early idle\ndir_temp = 1\n"}, "Fix")
     assert found(repo, "idle socket")[0] == found(repo, "temp_dir")[0] == ordered
+
+
+def test_a_discussion_that_is_fetched_later_is_searched(repo):
+    commit = repo.commit({"a.py": "a\n"}, "Fix #7")
+    assert found(repo, "deadlock") == []
+    post = discussions.Post("issue", "https://example.invalid/7", "A deadlock at night.")
+    discussions.keep(repo.library._workspace.home, commit, [post])
+    assert found(repo, "deadlock") == found(repo, "fix") == [commit]
