@@ -32,6 +32,7 @@ _REASON_TEXTS = {
 @click.option("--tag", help="Only pages with this tag.")
 @click.option("--history", is_flag=True, help="Also search timelines and archived pages.")
 @click.option("--commits", is_flag=True, help="Search this branch's commits instead.")
+@click.option("--whole", is_flag=True, help="With --commits, first index all of a long history.")
 def search(
     brain: Brain,
     words: tuple[str, ...],
@@ -40,6 +41,7 @@ def search(
     tag: str | None,
     history: bool,
     commits: bool,
+    whole: bool,
 ) -> None:
     """Find pages by keywords or by a question.
 
@@ -49,12 +51,15 @@ def search(
     If it finds little, a few commits follow. Searching commits needs no brain.
     """
     query = " ".join(words)
+    if whole and not commits:
+        raise UsageError("--whole is about commits", "add --commits")
     if commits:
         if category or tag or history:
             raise UsageError(
                 "--category, --tag and --history are about pages", "leave them out, or --commits"
             )
-        print_commits(brain.recall.search_commits(query, limit=limit), "(no commit matches)")
+        found = brain.recall.search_commits(query, limit=limit, whole=whole)
+        print_commits(found, "(no commit matches)")
         return
     adds_commits = not (output.mode.json or category or tag)
     try:
