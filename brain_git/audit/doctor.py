@@ -48,7 +48,8 @@ class Check(NamedTuple):
     failed: str
     """The line in the report when it finds nothing, and when it finds something."""
     run: Run
-    needs: Literal["files", "machine", "network"] = "files"
+    needs: Literal["files", "survey", "machine", "network"] = "files"
+    """A survey reads all the code for old problems, which are not a gate's business."""
 
 
 def _checks(view: View, history: Run) -> list[Check]:
@@ -128,6 +129,7 @@ def _checks(view: View, history: Run) -> list[Check]:
             "The code keeps the pages' rules",
             "Rules that are broken, or cannot match",
             lambda: doctor_rules.check(view),
+            needs="survey",
         ),
         Check(index.CHECK, "Indexes are up to date", "Stale indexes", lambda: _stale_indexes(view)),
         Check(
@@ -252,7 +254,7 @@ def examine(
 
     `history` gives what unpushed commits owe their timelines, which no one view can tell.
     """
-    allowed = {"files": True, "machine": machine, "network": machine and network}
+    allowed = {"files": True, "survey": machine, "machine": machine, "network": machine and network}
     findings: list[Finding] = []
     outcomes = []
     for check in _checks(view, history):
