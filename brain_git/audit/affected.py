@@ -74,7 +74,7 @@ def _with_texts(page: Covered, old: Code, new: Code, anchors: list[str]) -> Cove
     truth = mask.text(view.page_or_blank(page.path).truth)
     reasons = [f"{anchor} is gone" for anchor in anchors if not new.now[anchor]]
     if _had_truth(old.view, view, page.path):
-        reasons += doubts.lost_words(new, anchors, truth, old_files)
+        reasons += doubts.lost_words(new, anchors, truth, doubts.read(new, old_files))
     diff = mask.part(causes.diff(new, old_files), "\n".join(texts))
     return page._replace(doubts=reasons, truth=truth, diff=diff)
 

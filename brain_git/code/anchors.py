@@ -50,6 +50,7 @@ class Code:
         self._trails: dict[str, list[str]] = {}
         """All the names of each anchor whose code was renamed or moved, oldest first."""
         globs = sorted(anchors)
+        self.folders = covers.folders(globs)
         submodules = covers.submodules(view, globs)
         self._submodule_of = _submodules_entered(anchors, submodules)
         self._covered = covers.covered(view, globs) | submodules
@@ -259,6 +260,9 @@ def entry_fields(view: View, anchors: Sequence[str], change: Change) -> dict[str
     anchors = covers.depended_on(anchors)
     if not anchors:
         return {}
+    from brain_git.code import uncommitted
+
+    uncommitted.keep(code, anchors)
     change.notes += code.cautions(anchors)
     one_by_one = []
     if len(anchors) > 1:

@@ -9,17 +9,19 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from brain_git.code import covers, looks, memos
+from brain_git.code import covers, looks, memos, uncommitted
 from brain_git.code.anchors import Code
 from brain_git.code.confirmations import Verdict
 from brain_git.formats import text
 from brain_git.git.revisions import is_shallow
 
 if TYPE_CHECKING:
-    from brain_git.code.causes import OldFiles
+    from brain_git.code.causes import CoveredFile, OldFiles
     from brain_git.code.wording import Said
 
-_METHOD = 1
+    OldCode = dict[CoveredFile, bytes]
+
+_METHOD = 2
 """Part of each memo's key. Raise it when the same code and truth can get another answer."""
 _MOST_WORDS = 5
 
@@ -69,12 +71,31 @@ def _words_that_left(code: Code, verdicts: Mapping[str, Verdict], tip: str) -> d
     for path, verdict in verdicts.items():
         truth = code.view.page_or_blank(path).truth
         old_files = causes.Tracer(history, verdict).trace().old_files
-        sentences[path] = lost_words(code, verdict.record.anchors, truth, old_files)
+        old_code = read(code, old_files) | _never_committed(code, verdict)
+        sentences[path] = lost_words(code, verdict.record.anchors, truth, old_code)
     return sentences
 
 
-def lost_words(code: Code, anchors: list[str], truth: str, old_files: "OldFiles") -> list[str]:
-    """A sentence about each of a page's anchors that had words of its truth in these old files."""
+def read(code: Code, old_files: "OldFiles") -> "OldCode":
+    """What each of some covered files said."""
+    return {covered: code.content(covered.path, old) for covered, old in old_files.items()}
+
+
+def _never_committed(code: Code, verdict: Verdict) -> "OldCode":
+    """The changed anchors' files as the latest voucher saw them, if they were uncommitted then."""
+    from brain_git.code.causes import CoveredFile
+
+    old_code = {}
+    for voucher in list(verdict.record.vouchers())[-1:]:
+        files = uncommitted.vouched(code, voucher)
+        for anchor in verdict.changed:
+            for path in covers.select(code.watched([anchor]), sorted(files)):
+                old_code[CoveredFile(anchor, path)] = files[path]
+    return old_code
+
+
+def lost_words(code: Code, anchors: list[str], truth: str, old_code: "OldCode") -> list[str]:
+    """A sentence about each of a page's anchors that had words of its truth in this old code."""
     from brain_git.code import wording
 
     said = wording.said(truth)
@@ -82,7 +103,7 @@ def lost_words(code: Code, anchors: list[str], truth: str, old_files: "OldFiles"
     for anchor in anchors:
         if not code.now[anchor]:
             continue
-        left = _left(code, anchors, anchor, said, old_files)
+        left = _left(code, anchors, anchor, said, old_code)
         if left:
             named = text.some([f"`{word}`" for word in sorted(left)], _MOST_WORDS)
             sentences.append(f"{code.followed(anchor)} no longer has {named}")
@@ -90,14 +111,13 @@ def lost_words(code: Code, anchors: list[str], truth: str, old_files: "OldFiles"
 
 
 def _left(
-    code: Code, anchors: list[str], anchor: str, said: "Said", old_files: "OldFiles"
+    code: Code, anchors: list[str], anchor: str, said: "Said", old_code: "OldCode"
 ) -> set[str]:
     """The words of a truth that one anchor has lost, and that no other of its page's has."""
     edits = []
-    for covered, old in old_files.items():
+    for covered, old in old_code.items():
         if covered.anchor == anchor:
-            old_data = code.content(covered.path, old)
-            edits.append(_edit(code, anchor, covered.path, old_data, said))
+            edits.append(_edit(code, anchor, covered.path, old, said))
     before = sum((edit.before for edit in edits), Counter[str]())
     after = sum((edit.after for edit in edits), Counter[str]())
     fewer = said.among(before - after)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated, NamedTuple
 
-from brain_git.code import looks, stale
+from brain_git.code import looks, stale, uncommitted
 from brain_git.code.anchors import Code
 from brain_git.code.confirmations import Verdict, are_encrypted, judge
 from brain_git.code.covers import declared, given, symbol_of
@@ -106,6 +106,7 @@ def _confirm_each(
         elif (is_due and record.anchors) or not _is_retry(view, verdict, reason):
             file, content = record.new(code, reason.summary, reason.source)
             change.write(file, content)
+            uncommitted.keep(code, record.anchors)
             change.notes += code.cautions(record.anchors)
             confirmed.append(path)
     return confirmed

@@ -48,6 +48,16 @@ def test_a_page_is_doubted_only_when_its_words_leave_the_code(jobs):
     jobs.run("stale", "--check", status=1)
 
 
+def test_a_page_is_held_to_the_uncommitted_code_that_it_was_written_for(jobs):
+    draft = JOBS.replace("redis", "postgres")
+    jobs.write("src/jobs.py", draft)
+    jobs.run("update-truth", "--id", "symbol", stdin="Postgres has replaced Redis.")
+    jobs.write("src/jobs.py", draft.replace("(2)", "(3)"))
+    assert doubts(jobs)["symbol"] == []
+    jobs.write("src/jobs.py", JOBS)
+    assert doubts(jobs)["symbol"] == ["src/jobs.py::retry no longer has `postgres`"]
+
+
 def test_the_likely_wrong_come_first(jobs):
     jobs.commit({"src/jobs.py": JOBS + "LIMIT = 1\n"})
     jobs.commit({"src/jobs.py": "import os\n", "src/notes.txt": "job 2 jitter redis"})
