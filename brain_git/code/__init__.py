@@ -9,6 +9,7 @@ Other parts ask these modules:
     stale           Which pages cover these files, which are stale or likely wrong, and why?
     moves           What is an anchor called, now that its code was renamed or moved?
     strays          Which pages may have followed their code to this file?
+    undoing         Which earlier commits does a change undo, and which later one undid this?
     looks           Has the code changed since `stale` showed it?
 
 The others serve those. Nothing here changes a page.

@@ -114,12 +114,16 @@ class Code:
         """The states with each moved file under the path that its anchor gives it."""
         unmoved = dict(states)
         for anchor in self._trails.keys() & states.keys():
-            unmoved[anchor] = {}
-            for path, value in states[anchor].items():
-                name = next(one for one in self._trails[anchor] if covers.matches([one], path))
-                old_path = covers.stem(anchor) + path.removeprefix(covers.stem(name))
-                unmoved[anchor][old_path] = value
+            state = states[anchor]
+            unmoved[anchor] = {self.first_path(anchor, path): state[path] for path in state}
         return unmoved
+
+    def first_path(self, anchor: str, path: str) -> str:
+        """The path that one of an anchor's files had before any move."""
+        for name in self._trails.get(anchor, ()):
+            if covers.matches([name], path):
+                return covers.stem(anchor) + path.removeprefix(covers.stem(name))
+        return path
 
     def states(self, anchors: Iterable[str], files: Mapping[str, Entry]) -> dict[str, State]:
         """What each anchor stands for among these files, which may be of the past."""

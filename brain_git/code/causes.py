@@ -195,14 +195,27 @@ class Tracer:
 def diff(code: Code, old_files: OldFiles) -> str:
     """The patch from the old files to today's. For a symbol it has only the watched lines."""
     patches = []
-    for covered in sorted(old_files):
-        old = _content(code, covered.path, old_files[covered])
+    for covered, old in sorted(_by_present_path(code, old_files).items()):
         new = _content(code, covered.path, code.files.get(covered.path))
         if covers.symbol_of(covered.anchor):
             patches.append(_symbol_patch(code, covered, old or b"", new or b""))
         else:
             patches.append(objects.patch(covered.path, old, new))
     return "".join(patches)
+
+
+def _by_present_path(code: Code, old_files: OldFiles) -> dict[CoveredFile, bytes | None]:
+    """What each old file said. One that has moved is given under its path of today."""
+    present = {}
+    for anchor in {covered.anchor for covered in old_files}:
+        for path in code.now[anchor]:
+            present[anchor, code.first_path(anchor, path)] = path
+    contents: dict[CoveredFile, bytes | None] = {}
+    for (anchor, path), entry in old_files.items():
+        covered = CoveredFile(anchor, present.get((anchor, code.first_path(anchor, path)), path))
+        if contents.get(covered) is None:
+            contents[covered] = _content(code, path, entry)
+    return contents
 
 
 def _content(code: Code, path: str, entry: Entry | None) -> bytes | None:

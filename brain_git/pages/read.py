@@ -6,6 +6,7 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
+from brain_git.formats.categories import MAY_SUPERSEDE
 from brain_git.formats.text import digest, fold, some
 from brain_git.git import grep
 from brain_git.git.snapshot import WorkTree
@@ -14,9 +15,6 @@ from brain_git.store.view import View
 
 if TYPE_CHECKING:
     from brain_git.store.rows import Row
-
-_MAY_SUPERSEDE = "super[-_ ]*[sc]edes|(re[-_ ]*places|obsoletes)[*_: \t]*($|adr|[^a-z*_: \t])"
-"""Matches every line by which `formats.decisions` lets a record replace another, and a few more."""
 
 
 class PageInfo(NamedTuple):
@@ -163,7 +161,7 @@ def _could_be_superseded(view: View, path: str) -> bool:
         return True
     if not isinstance(view.snapshot, WorkTree) or view.repo.is_sparse():
         return True
-    return grep.is_on_disk(view.repo, _MAY_SUPERSEDE, layout.folders)
+    return grep.is_on_disk(view.repo, MAY_SUPERSEDE, layout.folders)
 
 
 def _is_stale(view: View, path: str, text: str) -> bool:

@@ -79,6 +79,11 @@ def test_anchors_follow_a_folder_from_disk_to_index_to_history(jobs):
     ]
     jobs.commit({"app/jobs.py": JOBS.replace("range(2)", "range(3)")})
     assert doubts(jobs)["symbol"] == ["app/jobs.py::retry no longer has `2`"]
+    for page in jobs.library.recall.stale(diff=True):
+        assert [line for line in page.diff.splitlines() if line[:2] in ("- ", "+ ")] == [
+            "-    for attempt in range(2):",
+            "+    for attempt in range(3):",
+        ]
 
 
 def test_an_anchor_follows_a_symbol_that_is_moved_and_then_renamed(jobs):
