@@ -2,16 +2,19 @@
 
 python -m benchmarks.commit_check CLONE [--rounds 9]
 
-The clone is not changed. Each rule holds everywhere, and forbids a call.
+The clone is not changed. Each rule holds everywhere, and forbids a call. The history is left
+without an index, so every commit pays for reading the log.
 """
 
 import argparse
 import itertools
+import resource
+import statistics
 import tempfile
 from pathlib import Path
 
 from benchmarks import generate
-from benchmarks.timing import in_turn, measure
+from benchmarks.timing import measure
 
 PAGE = """---
 id: rule-{n}
@@ -34,13 +37,20 @@ It is unsafe.
 _edits = itertools.count()
 
 
+def children_cpu():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def commit(folder, files, flags, call="allowed"):
     number = next(_edits)
     for file in files:
         with file.open("a") as stream:
             stream.write(f"static int added_{number}(void)\n{{\n  return {call}({number});\n}}\n")
     generate.git(folder, "add", "-u")
-    return measure(f"git commit -q -m Edit {flags}", folder)
+    before = children_cpu()
+    sample = measure(f"git commit -q -m Edit {flags}", folder)
+    return sample.seconds, children_cpu() - before, sample.mebibytes
 
 
 def main():
@@ -54,6 +64,7 @@ def main():
         generate.git(folder, "config", "user.name", "Benchmark")
         generate.git(folder, "config", "user.email", "benchmark@example.invalid")
         generate.git(folder, "config", "brain.checkSeconds", "600")  # Time all of the check.
+        generate.git(folder, "config", "gc.auto", "0")
         measure("git brain init", folder)
         (folder / "brain/pages").mkdir(exist_ok=True)
         for n in range(100):
@@ -64,17 +75,15 @@ def main():
         print("files:", *(f"{file.name} ({file.stat().st_size // 1000} kB)" for file in files))
         for cache in (folder / ".git/brain").glob("*.sqlite"):
             cache.unlink()
-        first = commit(folder, files, "")
-        bare, hooked = in_turn(
-            arguments.rounds,
-            lambda: commit(folder, files, "--no-verify"),
-            lambda: commit(folder, files, ""),
-        )
-        # The shell's `||` shows that the hook did stop this one.
-        stopped = commit(folder, files, "&& exit 1 || true", call="banned_7")
-        samples = {"no hook": bare, "first": first, "usual": hooked, "stopped": stopped}
-        for name, sample in samples.items():
-            print(f"{name:8} {sample.seconds:.3f} s {sample.mebibytes:.0f} MiB")
+        samples = {"no caches": [commit(folder, files, "")], "no hook": [], "hook": []}
+        for _ in range(arguments.rounds):
+            samples["no hook"].append(commit(folder, files, "--no-verify"))
+            samples["hook"].append(commit(folder, files, ""))
+        # This fails unless the hook stops the commit.
+        samples["stopped"] = [commit(folder, files, "&& exit 1 || true", call="banned_7")]
+        for name, rows in samples.items():
+            seconds, cpu, memory = map(statistics.median, zip(*rows, strict=True))
+            print(f"{name:10} {seconds:.3f} s, {cpu:.3f} s of CPU, {memory:.0f} MiB")
 
 
 if __name__ == "__main__":

@@ -15,17 +15,25 @@ run() { printf '$ %s\n' "$1"; eval "$1" 2>&1; }
 sh "$(dirname "$0")/sample.sh" "$scratch"
 cd "$scratch/shop"
 
-say "Ask why a function is as it is. This needs no set-up."
-run "git brain why src/jobs.py::retry"
+ten_tries="perl -pi -e 's/range\\(2\\)/range(10)/' src/jobs.py"
 
-say "Make a brain, and write the lesson down. Each command makes one commit."
+say "Someone makes a failed job retry ten times. check knows of it, with no set-up and no page."
+run "$ten_tries"
+run "git brain check"
+run "git restore src/jobs.py"
+
+say "Make a brain, and write the lesson down with a rule. Each command makes one commit."
 run "git brain init"
-run 'git brain create-page --category decision --title Retries --covers src/jobs.py::retry \
-    --truth "A job is tried only twice, because each retry can charge the card again."'
+run "git brain create-page --category decision --title Retries --covers src/jobs.py::retry \\
+    --require 'range(2)' \\
+    --truth \"A job is tried only twice, because each retry can charge the card again.\""
 
-say "Someone brings the ten retries back. git brain names the page that is now in doubt."
-run "git cherry-pick ab592b8 > /dev/null"
-run "git brain stale"
+say "Now the ten retries cannot be committed."
+run "$ten_tries"
+if run 'git commit -qam "Retry more often"'; then
+    echo "the rule did not stop the commit" >&2
+    exit 1
+fi
 
 printf '\nThe repository is in %s\n' "$scratch/shop"
-printf 'In one of your own, try: git brain why FILE\n'
+printf 'In one of your own, try: git brain check main, or git brain why FILE\n'

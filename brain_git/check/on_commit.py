@@ -3,11 +3,12 @@
 import os
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache, partial
 
-from brain_git.check import changes
+from brain_git.check import changes, undoing
 from brain_git.check.diff import Diff
 from brain_git.check.in_time import hurried, in_time
-from brain_git.check.run import judge, of_range
+from brain_git.check.run import CHECKS, judge, of_range
 from brain_git.findings import Finding
 from brain_git.git import amend
 from brain_git.write import quoting
@@ -25,22 +26,27 @@ def _judge(workspace: Workspace) -> Iterator[Finding]:
     start = os.environ.get("PRE_COMMIT_FROM_REF")
     end = os.environ.get("PRE_COMMIT_TO_REF")
     if start and end:
-        return judge(hurried(of_range(workspace, f"{start}..{end}")))
+        yield from judge(hurried(of_range(workspace, f"{start}..{end}")))
+        return
     diff = hurried(changes.staged(workspace))
-    return judge(diff, lambda: _other_sides(workspace, diff))
+    parents = cache(partial(_from_other_parents, workspace))
+    for find in CHECKS:
+        if find is undoing.find:  # Only a revert can be excused by its message.
+            yield from judge(diff, lambda: parents() + _with_message(diff), [find])
+        else:
+            yield from judge(diff, parents, [find])
 
 
-def _other_sides(workspace: Workspace, diff: Diff) -> list[Diff]:
-    """The staged work as a change from each other parent to be, and with its typed message.
-
-    Finding those out takes time, so it is done only once there is something to report.
-    """
+def _from_other_parents(workspace: Workspace) -> list[Diff]:
+    """The staged work as a change from each commit besides HEAD that will be its parent."""
     repo = workspace.home
     parents = changes.merged_in(repo)
     if amend.is_under_way():
         parents = repo.line("rev-parse", "HEAD^@").split()
-    sides = [hurried(changes.staged(workspace, parent)) for parent in parents]
+    return [hurried(changes.staged(workspace, parent)) for parent in parents]
+
+
+def _with_message(diff: Diff) -> list[Diff]:
+    """The change with the message of `git commit -m`, if there is one."""
     message = amend.typed_message()
-    if message:
-        sides.append(replace(diff, messages=[message]))
-    return sides
+    return [replace(diff, messages=[message])] if message else []
