@@ -79,7 +79,7 @@ def commit(folder, files, names, flags="", *, is_cold=False):
 def real_commits(folder, count):
     """The latest commits that change five files, one of them or more in `lib/`."""
     options = ["--format=%x00%H", "--name-only", "--no-merges", "--full-diff", "-400"]
-    log = git(folder, "log", *options, "--", "lib/*.c", text=True).stdout
+    log = git(folder, "log", *options, "rules", "--", "lib/*.c", text=True).stdout
     commits = [entry.split() for entry in log.split("\0")[1:]]
     return [commit for commit, *paths in commits if len(paths) == 5][:count]
 
