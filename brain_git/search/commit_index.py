@@ -10,6 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
+from sqlite3 import Connection
 from typing import TypeVar
 
 from brain_git import progress
@@ -69,7 +70,8 @@ class CommitIndex:
     def run(self, work: Callable[[CommitTables], T]) -> T:
         """Run `work` on what the tables hold of this branch, after reading on for a while."""
 
-        def caught_up(tables: CommitTables) -> T:
+        def caught_up(connection: Connection) -> T:
+            tables = CommitTables(connection, is_patient=self._whole)
             with tables.reading():
                 history = tables.saved(self._state)
                 if history and tables.notes() == self._secrets:
@@ -81,7 +83,7 @@ class CommitIndex:
                 self._choose(tables, self._history_so_far(tables))
                 return work(tables)
 
-        return self._database.run(lambda opened: caught_up(CommitTables(opened)), locked=False)
+        return self._database.run(caught_up, locked=False)
 
     def _choose(self, tables: CommitTables, history: History) -> None:
         """Have the tables answer from this history, and note if the limit has cut it."""

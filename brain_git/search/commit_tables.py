@@ -118,9 +118,13 @@ def database(repo: Repository) -> Database:
 
 
 class CommitTables(Vocabulary):
-    """The tables. Use them within `reading` or `writing`."""
+    """The tables. Use them within `reading` or `writing`.
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
+    If `is_patient`, a write waits for its turn as long as with any other cache.
+    """
+
+    def __init__(self, connection: sqlite3.Connection, *, is_patient: bool) -> None:
+        self._is_patient = is_patient
         self._connection = connection
         self._execute = connection.execute
         self.history = History([], 0, [], is_cut=False)
@@ -136,7 +140,8 @@ class CommitTables(Vocabulary):
     def writing(self) -> Iterator[None]:
         """A transaction that may write. Raises `LockedError` if its turn does not come soon."""
         [(usual,)] = self._execute("PRAGMA busy_timeout")
-        self._execute(f"PRAGMA busy_timeout = {_PATIENCE_MS}")
+        if not self._is_patient:
+            self._execute(f"PRAGMA busy_timeout = {_PATIENCE_MS}")
         try:
             self._execute("BEGIN IMMEDIATE")
         except sqlite3.OperationalError as error:
