@@ -17,9 +17,14 @@ if TYPE_CHECKING:
     from brain_git.skills.autorun import Part
     from brain_git.skills.info import UpdateCheck
     from brain_git.skills.results import SkillReport, SkillsResult
+    from brain_git.store.change import Result
 
 Question = TypeVar("Question")
 _EXECUTABLES_SHOWN = 8
+_DIFF_LINES_SHOWN = 100
+_ROWS_SHOWN = 20
+
+_full = click.option("--full", is_flag=True, help="Print all of a long diff or report.")
 
 
 @options.writer("install", "Skills")
@@ -34,6 +39,7 @@ _EXECUTABLES_SHOWN = 8
 @skills.allow_run
 @skills.allow_hidden
 @skills.offline
+@_full
 def install(
     brain: Brain,
     specs: tuple[str, ...],
@@ -47,6 +53,7 @@ def install(
     allow_run: bool,
     allow_hidden: bool,
     offline: bool,
+    full: bool,
 ) -> int:
     """Install skills and plugins, or with no name ready a fresh clone.
 
@@ -55,7 +62,7 @@ def install(
     missing are put in place; --adopt then takes over all that `npx skills` installed.
     """
     if not any((specs, everything, source, pairs, adopt, plugin, alias, allow_run)):
-        return _restore(brain, offline=offline, frozen=frozen)
+        return _restore(brain, offline=offline, frozen=frozen, full=full)
     if frozen:
         raise UsageError("--frozen installs the lock, and nothing else", "give it alone")
     done = brain.skills.install(
@@ -74,19 +81,21 @@ def install(
         consent=_on_a_terminal(_consent),
     )
     if done.unchanged:
-        return _print_result(done, f"already installed: {', '.join(done.unchanged)}")
-    return _print_result(done, "nothing to install")
+        return _print_result(done, f"already installed: {', '.join(done.unchanged)}", full=full)
+    return _print_result(done, "nothing to install", full=full)
 
 
-def _restore(brain: Brain, *, offline: bool, frozen: bool) -> int:
+def _restore(brain: Brain, *, offline: bool, frozen: bool, full: bool) -> int:
     """Put the locked skills in place, and unless `frozen` the clone's hook and merge driver too."""
     if frozen:
         done = brain.skills.restore(offline=offline, frozen=True)
-        return _print_result(done, f"{count(len(done.unchanged), 'skill')} as in the lock")
+        return _print_result(
+            done, f"{count(len(done.unchanged), 'skill')} as in the lock", full=full
+        )
     notes = brain.setup.ready_clone()
     done = brain.skills.restore(offline=offline)
     nothing = f"this clone is ready ({count(len(done.unchanged), 'skill')} in the lock)"
-    return _print_result(replace(done, notes=notes + done.notes), nothing)
+    return _print_result(replace(done, notes=notes + done.notes), nothing, full=full)
 
 
 def _parameter_values(pairs: tuple[str, ...]) -> dict[str, str]:
@@ -124,6 +133,7 @@ def _ask(skill: str, parameter: Parameter) -> str:
 @options.writer("update", "Skills")
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @click.option("--to", metavar="REF", help="Move to a tag, branch or commit, and pin there.")
+@click.option("--follow", metavar="SPEC", help="Say which skill upstream has made of it.")
 @click.option("--ours", is_flag=True, help="Where edits conflict, keep yours.")
 @click.option("--theirs", is_flag=True, help="Where edits conflict, take upstream's.")
 @click.option("--markers", is_flag=True, help="Write conflicts into the files, uncommitted.")
@@ -134,10 +144,12 @@ def _ask(skill: str, parameter: Parameter) -> str:
 @skills.allow_run
 @skills.allow_hidden
 @skills.offline
+@_full
 def update(
     brain: Brain,
     names: tuple[str, ...],
     to: str | None,
+    follow: str | None,
     finish: bool,
     abort: bool,
     force: bool,
@@ -145,28 +157,30 @@ def update(
     allow_run: bool,
     allow_hidden: bool,
     offline: bool,
+    full: bool,
     **ways: bool,
 ) -> int:
     """Update skills, keeping your edits to them."""
     chosen = [way for way, wanted in ways.items() if wanted]
     mode_count = len(chosen) + [finish, abort, force].count(True)
     ends_an_update = finish or abort
-    if mode_count > 1 or (ends_an_update and to):
+    if mode_count > 1 or (ends_an_update and (to or follow)):
         raise UsageError(
             "--ours, --theirs, --markers, --continue, --abort and --force exclude each other",
             "give one",
         )
-    if check and (mode_count or to):
+    if check and (mode_count or to or follow):
         raise UsageError("--check only looks, so it takes no way to update", "give it alone")
     if check:
         return _print_check(brain.skills.check_updates(*names, offline=offline))
     if finish:
-        return _print_result(brain.skills.finish_update(*names), "nothing to commit")
+        return _print_result(brain.skills.finish_update(*names), "nothing to commit", full=full)
     if abort:
-        return _print_result(brain.skills.abort_update(*names), "nothing to change")
+        return _print_result(brain.skills.abort_update(*names), "nothing to change", full=full)
     done = brain.skills.update(
         *names,
         to=to,
+        follow=follow,
         conflicts=chosen[0] if chosen else "refuse",
         force=force,
         allow_hidden=allow_hidden,
@@ -175,7 +189,7 @@ def update(
         allow_run=allow_run,
         consent=_on_a_terminal(_consent),
     )
-    return _print_result(done, f"nothing to update: {_why_unchanged(done)}")
+    return _print_result(done, f"nothing to update: {_why_unchanged(done)}", full=full)
 
 
 def _why_unchanged(done: "SkillsResult") -> str:
@@ -207,8 +221,15 @@ def _print_check(check: "UpdateCheck") -> int:
 @skills.allow_run
 @skills.allow_hidden
 @skills.offline
+@_full
 def pin(
-    brain: Brain, name: str, ref: str | None, allow_run: bool, allow_hidden: bool, offline: bool
+    brain: Brain,
+    name: str,
+    ref: str | None,
+    allow_run: bool,
+    allow_hidden: bool,
+    offline: bool,
+    full: bool,
 ) -> int:
     """Hold a skill where it is, or at REF, against updates."""
     name, _, attached = name.partition("@")
@@ -223,8 +244,8 @@ def pin(
             allow_run=allow_run,
             consent=_on_a_terminal(_consent),
         )
-        return _print_result(done, f"{name} is already pinned to {ref}")
-    return _print_result(brain.skills.pin(name), f"{name} is already pinned")
+        return _print_result(done, f"{name} is already pinned to {ref}", full=full)
+    return _print_result(brain.skills.pin(name), f"{name} is already pinned", full=full)
 
 
 @options.writer("unpin", "Skills")
@@ -239,8 +260,9 @@ def unpin(brain: Brain, name: str) -> None:
 @click.option("--keep-config", is_flag=True, help="Keep its parameters, without asking.")
 @click.option("--purge", is_flag=True, help="Remove its parameters too.")
 @click.option("--force", is_flag=True, help="Delete edits that were never committed.")
+@_full
 def uninstall(
-    brain: Brain, names: tuple[str, ...], keep_config: bool, purge: bool, force: bool
+    brain: Brain, names: tuple[str, ...], keep_config: bool, purge: bool, force: bool, full: bool
 ) -> None:
     """Remove skills, with their links and lock entries.
 
@@ -252,7 +274,8 @@ def uninstall(
         configs = brain.skills.config_files(*names)
         if configs:
             purge = not click.confirm(f"Keep the config in {', '.join(configs)}?", True, err=True)
-    output.result(brain.skills.uninstall(*names, purge=purge, force=force))
+    done = brain.skills.uninstall(*names, purge=purge, force=force)
+    _print_write(done, "nothing to change", ok=True, full=full)
 
 
 def _review(reports: "list[SkillReport]") -> None:
@@ -273,7 +296,7 @@ def _what_runs(reports: "list[SkillReport]") -> Iterator[str]:
             yield f"{report.name}: {text}"
 
 
-def _print_result(done: "SkillsResult", nothing: str) -> int:
+def _print_result(done: "SkillsResult", nothing: str, *, full: bool) -> int:
     """Print an install or an update, and return the exit status."""
     has_conflicts = any(report.conflicts for report in done.skills)
     ok = not done.skipped and not has_conflicts
@@ -284,15 +307,45 @@ def _print_result(done: "SkillsResult", nothing: str) -> int:
     elif only_failed:
         output.remarks(done)
     else:
-        output.result(done, nothing, ok=ok)
+        _print_write(done, nothing, ok=ok, full=full)
     if done.diff is None and not output.mode.json:
-        for report in done.skills:
-            _print_report(report, brief=len(done.skills) > 3)
+        _print_reports(done.skills, full=full)
     for report in done.skills:
         for warning in _warnings(report):
             output.line(Styled("warning: ", "yellow"), output.runnable(warning), err=True)
     skills.print_problems(done.skipped)
     return 0 if ok else 1
+
+
+def _print_write(done: "Result", nothing: str, *, ok: bool, full: bool) -> None:
+    """Print what was written. Unless `full`, a long diff gives way to the list of its files."""
+    if full or output.mode.json:
+        output.result(done, nothing, ok=ok)
+        return
+    length = (done.diff or "").count("\n")
+    if length <= _DIFF_LINES_SHOWN:
+        tags = [] if len(done.tags) > _ROWS_SHOWN else done.tags
+        output.result(replace(done, tags=tags), nothing, ok=ok)
+        return
+    for path in done.paths[:_ROWS_SHOWN]:
+        output.line(one_line(path))
+    if len(done.paths) > _ROWS_SHOWN:
+        output.line(f"and {count(len(done.paths) - _ROWS_SHOWN, 'more file')}")
+    output.line(f"The diff has {length:,} lines; add --full to print it")
+    output.result(replace(done, diff=""), nothing, ok=ok)
+
+
+def _print_reports(reports: "Sequence[SkillReport]", *, full: bool) -> None:
+    """Print what happened to each skill. Of many, those with nothing to add are only counted."""
+    passed_over = 0
+    for number, report in enumerate(reports):
+        has_more = report.postinstall or any(_details(report, brief=True).values())
+        if full or has_more or number < _ROWS_SHOWN:
+            _print_report(report, brief=len(reports) > 3)
+        else:
+            passed_over += 1
+    if passed_over:
+        output.line(output.aimed(f"and {passed_over:,} more; to see them all: git brain list"))
 
 
 def _print_report(report: "SkillReport", *, brief: bool) -> None:

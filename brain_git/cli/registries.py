@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from brain_git.skills.info import SkillRow
 
 _GAPS_AND_BRACKETS = 9
+_NEW_SHOWN = 20
 
 registry = options.Group("registry", "Skills", "Add, list, remove or publish registries of skills.")
 
@@ -87,6 +88,8 @@ def whats_new(brain: Brain, offline: bool) -> int:
 def _print_new_skills(rows: "Sequence[SkillRow]") -> None:
     """Print a table of the skills that are on offer and not installed."""
     output.line(Styled(f"New skills available ({len(rows)}):", "bold"))
+    more = len(rows) - _NEW_SHOWN
+    rows = rows[:_NEW_SHOWN]
     name_width = max(len(row.name) for row in rows)
     source_width = max(len(row.source or "") for row in rows)
     taken = name_width + source_width + _GAPS_AND_BRACKETS
@@ -94,4 +97,6 @@ def _print_new_skills(rows: "Sequence[SkillRow]") -> None:
         ["", row.name, skills.short_description(row.description, taken), f"[{row.source}]"]
         for row in rows
     )
+    if more > 0:
+        output.line(output.aimed(f"To see the other {more:,}: git brain list --available"))
     output.line(output.aimed("To install one: git brain install NAME"))

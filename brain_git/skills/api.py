@@ -131,6 +131,7 @@ class Skills(Part):
         review: Review | None = None,
         allow_run: bool = False,
         consent: Consent | None = None,
+        follow: str | None = None,
     ) -> SkillsResult:
         """Merge upstream's changes with local edits, as one commit.
 
@@ -138,12 +139,16 @@ class Skills(Part):
         forwards or back, and pins there. `conflicts` is `refuse`, `ours`, `theirs`, or `markers`
         to write the files uncommitted for `finish_update`. `force` drops all local edits.
         An update that adds something that runs by itself needs `allow_run` or `consent`.
+        `follow` names the offer that one skill has become, where history cannot tell.
         """
         from brain_git.skills import update
         from brain_git.skills.plan import SkillPlan
 
         if to is not None and not (names and to):
             raise UsageError("--to needs a ref, and the name of a skill", "give both")
+        if follow is not None and (len(names) != 1 or to):
+            hint = "run `git brain update OLD --follow NEW`"
+            raise UsageError("--follow takes one installed skill, and no --to", hint)
         inventory = self._inventory()
         workspace = self._workspace
         chosen = inventory.managed_names(names) or sorted(inventory.lock.installed)
@@ -152,7 +157,10 @@ class Skills(Part):
             inventory, self._fetcher(offline), strict=bool(names), allow_hidden=allow_hidden
         )
         choice = one_of("way to settle conflicts", conflicts, update.CHOICES)
-        update.plan_update(plan, chosen, to or "", choice, force=force)
+        if follow is None:
+            update.plan_update(plan, chosen, to or "", choice, force=force)
+        else:
+            update.plan_follow(plan, chosen[0], follow, choice, force=force)
         if not allow_run:
             plan.seek_consent(consent)
         if any(step.conflicts for step in plan.steps.values()):

@@ -11,6 +11,7 @@ from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import Parameter, Requires
 from brain_git.formats.sources import Source
 from brain_git.formats.text import fold
+from brain_git.git.entries import folders_of
 from brain_git.skills import autorun, config, policy, trust, upstream
 from brain_git.skills.formats import plugin
 from brain_git.skills.inventory import Inventory, Skill
@@ -38,6 +39,14 @@ class SkillRow(NamedTuple):
     """What `install` takes for it, if others on offer have its name."""
     plugin: str | None = None
     """The plugin that a skill on offer belongs to."""
+
+
+class _Place(NamedTuple):
+    """Where an offer is, whatever it is called."""
+
+    url: str
+    path: str
+    plugin: str
 
 
 class Available(NamedTuple):
@@ -112,11 +121,12 @@ def available(
     """
     offers, problems = _everything(fetcher, registries, notes)
     shared = Counter((offer.registry, fold(offer.name)) for offer in offers)
+    renamed = _renamed(inventory, fetcher, offers)
     rows = []
     for offer in _matching(offers, words):
         is_shared = shared[offer.registry, fold(offer.name)] > 1
         row = _offered(offer)._replace(spec=offer.spec if is_shared else None)
-        entry = _entry_of(inventory, offer, is_shared=is_shared)
+        entry = _entry_of(inventory, offer, is_shared=is_shared) or renamed.get(_place(offer))
         if entry:
             row = row._replace(installed=True, installed_at=inventory.installed_at(entry))
         rows.append(row)
@@ -156,6 +166,30 @@ def _entry_of(inventory: Inventory, offer: Offer, *, is_shared: bool) -> LockEnt
     return None
 
 
+def _renamed(
+    inventory: Inventory, fetcher: Fetcher, offers: Sequence[Offer]
+) -> dict[_Place, LockEntry]:
+    """The entries from these offers' registries, by where upstream has each of them now."""
+    entries = inventory.lock.installed
+    registries = {offer.registry for offer in offers}
+    names = []
+    for name, entry in entries.items():
+        if locations.origin(entry, inventory.settings) in registries:
+            names.append(name)
+    found = {}
+    for name, now in upstream.locate(inventory, fetcher, names).items():
+        entry = entries[name]
+        if isinstance(now, Offer):
+            found[_place(now)] = entry
+        elif now is None:
+            found[_Place(entry.url, entry.path, entry.plugin)] = entry
+    return found
+
+
+def _place(offer: Offer) -> _Place:
+    return _Place(offer.home.url, offer.path or ".", offer.plugin)
+
+
 def _is_same_skill(name: str, entry: LockEntry, offer: Offer, *, is_shared: bool) -> bool:
     """Whether an entry has an offer's plugin or name, and its path too if the name is shared."""
     if entry.plugin:
@@ -170,12 +204,28 @@ def whats_new(inventory: Inventory, fetcher: Fetcher, notes: list[str]) -> Whats
     entries = inventory.lock.installed
     offers, problems = _everything(fetcher, inventory.registries, notes)
     on_hand = set(map(fold, inventory.names))
+    renamed = _renamed(inventory, fetcher, offers)
     new = []
-    for offer in offers:
-        if fold(offer.name) not in on_hand and not _entry_of(inventory, offer, is_shared=True):
+    for offer in _added_first(inventory, fetcher, offers):
+        is_here = fold(offer.name) in on_hand or _place(offer) in renamed
+        if not is_here and not _entry_of(inventory, offer, is_shared=True):
             new.append(_offered(offer))
     updates, failed = _updates(inventory, fetcher, sorted(entries))
     return WhatsNew(new, updates, len(entries), problems + failed)
+
+
+def _added_first(inventory: Inventory, fetcher: Fetcher, offers: Sequence[Offer]) -> list[Offer]:
+    """The offers, starting with those that came after a skill of their registry was installed."""
+    folders_then = {}
+    for entry in inventory.lock.installed.values():
+        if entry.url not in folders_then and any(entry.url == each.home.url for each in offers):
+            folders_then[entry.url] = folders_of(upstream.paths_at_install(fetcher, entry) or ())
+
+    def is_old(offer: Offer) -> bool:
+        folders = folders_then.get(offer.home.url)
+        return not folders or offer.path in folders
+
+    return sorted(offers, key=is_old)
 
 
 def check_updates(inventory: Inventory, fetcher: Fetcher, names: Sequence[str]) -> UpdateCheck:

@@ -50,9 +50,7 @@ def plan_named(plan: SkillPlan, specs: Sequence[Spec], *, adopt: bool, alias: st
         else:
             wanted.append(_Wanted(_find(plan, name, spec, adopt=adopt), spec.ref))
     _take(plan, wanted, adopt=adopt, alias=alias)
-    for step in plan.steps.values():
-        if step.action == "installed":
-            _note_parts_left_out(plan, step.offer)
+    _note_parts_left_out(plan)
 
 
 def _find(plan: SkillPlan, name: str, spec: Spec, *, adopt: bool) -> Offer:
@@ -74,16 +72,23 @@ def _find(plan: SkillPlan, name: str, spec: Spec, *, adopt: bool) -> Offer:
     return offer
 
 
-def _note_parts_left_out(plan: SkillPlan, offer: Offer) -> None:
-    """Say what else a plugin has, when one of its skills is installed alone."""
-    whole = offer.within
-    if not whole or whole.path == offer.path:
-        return
-    left_out = [kind for kind in whole.kinds if kind != "skills"]
-    if left_out:
+def _note_parts_left_out(plan: SkillPlan) -> None:
+    """Say once what else the plugins have whose skills are installed alone."""
+    plugins = set()
+    kinds: list[str] = []
+    for step in plan.steps.values():
+        whole = step.offer.within
+        if step.action != "installed" or not whole or whole.path == step.offer.path:
+            continue
+        left_out = [kind for kind in whole.kinds if kind != "skills"]
+        if left_out:
+            plugins.add(whole.name)
+            kinds += left_out
+    if plugins:
+        names = sorted(plugins)
         plan.notes.append(
-            f"{offer.name} is a skill of the plugin {whole.name}, whose "
-            f"{', '.join(left_out)} were left out: `git brain install {whole.name}` has them"
+            f"the {', '.join(dict.fromkeys(kinds))} of {some(names, 5)} were left out: "
+            f"`git brain install {names[0]}` takes a whole plugin"
         )
 
 

@@ -11,14 +11,13 @@ from brain_git.formats.text import some
 from brain_git.formats.trailers import Record
 from brain_git.git import trees
 from brain_git.git.entries import SYMLINK
-from brain_git.skills import agents, carrying, config, edits, former_places, trust, unfinished
+from brain_git.skills import agents, carrying, config, edits, former_places, lfs, trust, unfinished
 from brain_git.skills.inventory import Inventory, is_litter
 from brain_git.skills.registries import locations
 from brain_git.skills.step import Step
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
 
-_LFS = b"version https://git-lfs.github.com/spec/"
 _OUR_FIELDS = ("requires", trust.ACCEPTED, unfinished.BEFORE)
 
 
@@ -153,9 +152,9 @@ def _remarks(step: Step) -> list[str]:
     if error and offer.main_file in step.incoming:
         remarks.append(f"{name}: {error.at(offer.main_file).message}; what could be read was used")
     remarks += _remarks_on_name(step)
-    pointers = [path for path, file in step.incoming.items() if file.read().startswith(_LFS)]
+    pointers = lfs.pointers(offer.files, step.incoming)
     if pointers:
-        listed = some(sorted(pointers), 3)
+        listed = some(pointers, 3)
         remarks.append(f"{name} has only Git LFS pointers, and no content, for {listed}")
     old_url = step.was.url if step.was else ""
     if old_url and not locations.same_place(old_url, offer.home.url):

@@ -12,7 +12,7 @@ from brain_git.errors import BrainError, RefusedError, UsageError
 from brain_git.findings import Finding
 from brain_git.formats.text import fold, some
 from brain_git.git import trees
-from brain_git.skills import config, placement, references, user_folders
+from brain_git.skills import calls, config, placement, references, user_folders
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.needs import Needs, skill_name
 from brain_git.skills.registries import locations, search
@@ -55,6 +55,8 @@ class SkillPlan:
         self.skipped: list[Problem] = []
         self.notes: list[str] = []
         self.findings: list[Finding] = []
+        self._brought: set[str] = set()
+        """The plugins that come for the sake of one of their skills."""
         self._strict = strict
         self._allow_hidden = allow_hidden
         self._allow_run = allow_run
@@ -145,7 +147,9 @@ class SkillPlan:
         )
         if not need:
             return fetched
-        self.notes.append(f"{offer.name} uses {need}, so it comes with its plugin {whole.name}")
+        if whole.name not in self._brought:
+            self._brought.add(whole.name)
+            self.notes.append(f"{offer.name} uses {need}, so it comes with its plugin {whole.name}")
         return self.fetcher.fetch(replace(whole, registry=offer.registry))
 
     def refuse_occupied(self, wanted: Step) -> None:
@@ -186,6 +190,8 @@ class SkillPlan:
         """Write it all as one commit. `extra` sets parameters of skills that are installed."""
         steps = list(self.steps.values())
         reports = [each.report(self.inventory, self.needs) for each in steps]
+        self._note_joined()
+        self.notes += calls.missing(self.inventory, self.fetcher, steps)
         done = SkillsResult()
         if review and reports:
             review(reports)
@@ -213,6 +219,17 @@ class SkillPlan:
             pinned=self.pinned,
             skipped=self.skipped,
         )
+
+    def _note_joined(self) -> None:
+        """Name the files in which the user's text and upstream's now stand side by side."""
+        paths = []
+        for step in self.steps.values():
+            paths += [f"{step.name}/{path}" for path in step.joined]
+        if paths:
+            self.notes.append(
+                f"upstream changed the place where you added text in {some(paths, 5)}; "
+                "both were kept, so check that they agree"
+            )
 
     def _save_local_files(self, workspace: Workspace, write: Operation) -> None:
         """Store the edits that `--force` drops or `--markers` rewrites, as a way back."""

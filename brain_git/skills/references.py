@@ -92,8 +92,9 @@ def need_of_plugin(
                 is_needed = is_outside and _is_file_name(target)
             if is_needed and has(target):
                 return reference.written
-        for agent in re.findall(rf"(?<![\w-]){re.escape(name)}:([\w-]+)", text):
-            if has(posixpath.join(root, f"agents/{agent}.md")):
+        for agent in re.findall(rf"(?<![\w-]){re.escape(name)}:([\w-]+(?::[\w-]+)*)", text):
+            stem = posixpath.join(root, "agents", *agent.split(":"))
+            if has(f"{stem}.md") or has(f"{stem}.agent.md"):
                 return f"the agent {name}:{agent}"
         if f"mcp__plugin_{name}_" in text:
             return "its MCP server"

@@ -37,6 +37,8 @@ class Step:
     merged: Files | None = None
     """The files to end up with, if they are not simply upstream's."""
     conflicts: Mapping[str, str] = field(default_factory=dict)
+    joined: Sequence[str] = ()
+    """The files in which the user's added text was kept next to a change of upstream's."""
     values: dict[str, str] = field(default_factory=dict)
     moved_from: Sequence[str] = ()
     """The folders in which another tool had put it. Each becomes a link."""

@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
 
 from brain_git import progress
 from brain_git.errors import BrainError, NotFoundError, RefusedError
 from brain_git.findings import Finding
-from brain_git.git import merge
-from brain_git.git.entries import Entry, within
-from brain_git.git.merge import Markers, Merged
-from brain_git.git.trees import File, Files
-from brain_git.skills import autorun, edits, policy, upstream
+from brain_git.git.entries import folders_of
+from brain_git.git.trees import Files
+from brain_git.skills import autorun, edits, merging, moved, policy, upstream
 from brain_git.skills.formats import plugin
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.plan import SkillPlan
@@ -21,8 +18,7 @@ from brain_git.store.change import Change
 from brain_git.store.view import View
 
 CHOICES = ("refuse", "ours", "theirs", "markers")
-_SIDES: dict[str, Literal["ours", "theirs"]] = {"ours": "ours", "theirs": "theirs"}
-_MARKERS = Markers("local", "upstream")
+_SIDES: dict[str, merging.Preference] = {"ours": "ours", "theirs": "theirs"}
 
 
 def plan_update(
@@ -45,6 +41,18 @@ def plan_update(
     for name in progress.track(asked, "Merging skills", len(asked)):
         with plan.trying(name):
             _plan_one(plan, name, news.get(name), to, choice)
+
+
+def plan_follow(plan: SkillPlan, name: str, spec: str, conflicts: str, *, force: bool) -> None:
+    """Add the step that updates a skill to the offer that the user says it has become."""
+    locked = plan.inventory.lock.installed[name]
+    is_held = locked.ref and not policy.must_be_pinned(plan.inventory, name, locked)
+    if is_held:
+        raise BrainError(f"{name} is pinned to {locked.ref}", f"run `git brain unpin {name}` first")
+    new = upstream.successor(plan.inventory, plan.fetcher, name, spec)
+    step = _step(plan, name, new, "", "force" if force else conflicts, spec)
+    step.pin = ""  # A policy that requires pins sets the new one.
+    plan.add(step)
 
 
 def _pass_over_pinned(plan: SkillPlan, name: str) -> None:
@@ -82,7 +90,7 @@ def switch_on(plan: SkillPlan, name: str) -> None:
     plan.add(_step(plan, name, on, "", "refuse"))
 
 
-def _step(plan: SkillPlan, name: str, new: Offer, to: str, choice: str) -> Step:
+def _step(plan: SkillPlan, name: str, new: Offer, to: str, choice: str, follow: str = "") -> Step:
     """The step that updates a skill to `new`. `choice` is one of `CHOICES`, or `force`."""
     inventory = plan.inventory
     was = inventory.lock.installed[name]
@@ -100,9 +108,9 @@ def _step(plan: SkillPlan, name: str, new: Offer, to: str, choice: str) -> Step:
     if main:
         result.old_header = was.completing(plugin.header(main, base[main].read()))
     if choice != "force" and local and local != base:
-        result.merged, result.conflicts = _merge(base, local, new.files, _SIDES.get(choice))
+        _merge(plan, result, _SIDES.get(choice))
         if result.conflicts and choice != "markers":
-            raise _conflict(inventory, result, to)
+            raise _conflict(inventory, result, to, follow)
     return result
 
 
@@ -137,7 +145,7 @@ def _base(plan: SkillPlan, name: str, *, needed: bool) -> Files:
         return {}
 
 
-def _conflict(inventory: Inventory, failed: Step, to: str) -> BrainError:
+def _conflict(inventory: Inventory, failed: Step, to: str, follow: str) -> BrainError:
     """The error for an update with conflicts, which names each file and the ways on."""
     folder = inventory.folder_of(failed.name)
     findings = [
@@ -150,6 +158,8 @@ def _conflict(inventory: Inventory, failed: Step, to: str) -> BrainError:
     command = f"git brain update {failed.name}"
     if to:
         command += f" --to {to}"
+    if follow:
+        command += f" --follow {follow}"
     error = RefusedError(findings, message)
     error.hint = (
         f"settle it by hand with `{command} --markers`, or take a side with --ours or --theirs; "
@@ -158,37 +168,36 @@ def _conflict(inventory: Inventory, failed: Step, to: str) -> BrainError:
     return error
 
 
-def _merge(
-    base: Files, local: Files, new: Files, prefer: Literal["ours", "theirs"] | None
-) -> tuple[Files, dict[str, str]]:
-    """The merged files, and the reason for each conflict. `prefer` settles every conflict."""
+def _merge(plan: SkillPlan, step: Step, prefer: merging.Preference) -> None:
+    """Give a step its merged files and its conflicts."""
+    moves = _inner_moves(plan, step)
+    base = merging.relocated(step.base, moves)
+    local = merging.relocated(step.local, moves, but=_ignored(plan, step) if moves else ())
+    outcome = merging.merge_skill(base, local, step.offer.files, prefer)
+    step.merged = outcome.files
+    step.conflicts = outcome.conflicts
+    step.joined = outcome.joined
 
-    def side(files: Files) -> merge.Side:
-        listed = {path: Entry(file.mode, file.digest) for path, file in files.items()}
-        return merge.Side(listed, lambda path: files[path].read())
 
-    def merge_file(_path: str, old: bytes, ours: bytes, theirs: bytes) -> Merged:
-        is_text = not any(b"\0" in data for data in (old, ours, theirs))
-        if is_text and old and b"\r\n" not in old:
-            ours = ours.replace(b"\r\n", b"\n")  # Saving with CRLF does not change every line.
-        return merge.merge_text(old, ours, theirs, _MARKERS, prefer=prefer)
+def _inner_moves(plan: SkillPlan, step: Step) -> dict[str, str]:
+    """The new folder of each edited skill in a plugin that upstream has renamed."""
+    folders = merging.edited_and_gone(step.base, step.local, step.offer.files)
+    if not folders or not step.was:
+        return {}
+    taken = folders_of([*step.base, *step.local])
+    moves = {}
+    for old, new in moved.inner_skills(plan.fetcher, step.was, step.offer, folders).items():
+        if new not in taken:
+            moves[old] = new
+            taken.add(new)
+    return moves
 
-    merged = merge.merge_files(side(base), side(local), side(new), merge_file=merge_file)
-    files = dict(local)
-    for path, edit in merged.edits.items():
-        if edit is None:
-            files.pop(path, None)
-        elif isinstance(edit, merge.Content):
-            files[path] = File.of(*edit)
-        else:
-            files[path] = new[path]
-    if not prefer or not merged.conflicts:
-        return files, merged.conflicts
-    winner = local if prefer == "ours" else new
-    unsettled = list(merged.conflicts)
-    files = {path: file for path, file in files.items() if not within(path, unsettled)}
-    files |= {path: file for path, file in winner.items() if within(path, unsettled)}
-    return files, {}
+
+def _ignored(plan: SkillPlan, step: Step) -> list[str]:
+    """The files that the user added to a skill and git ignores. Elsewhere it might not."""
+    prefix = plan.inventory.folder_of(step.name) + "/"
+    added = [prefix + path for path in step.local if path not in step.base]
+    return [path.removeprefix(prefix) for path in plan.inventory.view.repo.ignored(added)]
 
 
 def pin(view: View, name: str, *, pinned: bool) -> Change:

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from typing import NamedTuple
 
-from brain_git.errors import BrainError, NotFoundError
+from brain_git.errors import BrainError, NotFoundError, UsageError
 from brain_git.formats import frontmatter, lock, skill
 from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import SkillHeader
@@ -16,6 +16,7 @@ from brain_git.formats.text import fold
 from brain_git.git import revisions, trees
 from brain_git.git.snapshot import Snapshot
 from brain_git.git.trees import Files
+from brain_git.skills import moved
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries import locations, search
 from brain_git.skills.registries.fetcher import Fetcher, attempt, each
@@ -47,7 +48,7 @@ def news(
 
     While a registry is at the commit that the lock records, one request settles it.
     """
-    answers = _ask_registries(inventory, fetcher, names, to)
+    answers = locate(inventory, fetcher, names, to)
     offers = [answer for answer in answers.values() if isinstance(answer, Offer)]
     fetcher.prefetch([offer for offer in offers if not offer.files])
 
@@ -63,8 +64,8 @@ def news(
     return {name: attempt(partial(with_files, name)) for name in names}
 
 
-def _ask_registries(
-    inventory: Inventory, fetcher: Fetcher, names: Sequence[str], to: str
+def locate(
+    inventory: Inventory, fetcher: Fetcher, names: Sequence[str], to: str = ""
 ) -> dict[str, News]:
     """Each skill's offer, mostly still without files. Several registries are asked at a time."""
     by_source: dict[Source | None, list[str]] = {}
@@ -79,6 +80,26 @@ def _ask_registries(
 
     each(ask, list(by_source), "Asking registries")
     return {name: answers[name] for name in names}
+
+
+def successor(inventory: Inventory, fetcher: Fetcher, name: str, text: str) -> Offer:
+    """The offer that the user says an installed skill has become, with its files.
+
+    A bare name is sought in the skill's own registry.
+    """
+    locked = inventory.lock.installed[name]
+    spec = locations.parse_spec(text, inventory.settings)
+    if spec.ref:
+        raise UsageError("--follow takes a name with no @REF", "move it afterwards with --to REF")
+    source = spec.source or locations.origin(locked, inventory.settings)
+    spec = spec._replace(source=source, whole=bool(locked.plugin))
+    offer = search.find(fetcher, spec, inventory.registries, [])
+    if bool(offer.plugin) != bool(locked.plugin):
+        raise BrainError(
+            f"of {name} and {offer.name}, one is a plugin and one is a skill",
+            "name a plugin's skill as PLUGIN:SKILL, or install the new one beside the old",
+        )
+    return fetcher.fetch(offer).like(name, locked)
 
 
 def base_files(inventory: Inventory, fetcher: Fetcher, name: str) -> Files:
@@ -131,7 +152,10 @@ def _offer(
         return None
     else:
         there = old.home._replace(ref=to) if to else source
-        found = search.in_place(fetcher, there, old) or _moved(inventory, fetcher, there, old)
+        found = search.in_place(fetcher, there, old)
+        if not found and locked.commit:
+            found = moved.by_history(fetcher, there, old, locked.commit)
+        found = found or _by_likeness(inventory, fetcher, there, old)
     if found:
         return replace(found, registry=source)
     if to:
@@ -141,11 +165,15 @@ def _offer(
 
 def _gone(fetcher: Fetcher, source: Source, name: str, locked: LockEntry) -> GoneError:
     """The error for a skill that its registry no longer has."""
-    hint = f"keep it with `git brain pin {name}`, or remove it with `git brain uninstall {name}`"
     others = [offer.spec for offer in fetcher.listing(source).named(locked.original or name)]
     but = ""
     if others:
         but = f", only a different skill of that name ({others[0]})"
+    successor = others[0] if others else "NAME"
+    hint = (
+        f"if another skill took its place, run `git brain update {name} --follow {successor}`; "
+        f"else keep it with `git brain pin {name}`, or remove it with `git brain uninstall {name}`"
+    )
     return GoneError(f"{source.title} no longer has {name}{but}", hint)
 
 
@@ -166,8 +194,10 @@ def _tagged(inventory: Inventory, name: str, ref: str) -> LockEntry | None:
     return entry
 
 
-def _moved(inventory: Inventory, fetcher: Fetcher, source: Source, old: Offer) -> Offer | None:
-    """The skill in another folder or under another name. It is known by its text.
+def _by_likeness(
+    inventory: Inventory, fetcher: Fetcher, source: Source, old: Offer
+) -> Offer | None:
+    """The skill in another folder or under another name, known by its text alone.
 
     Of those that are alike enough, one with the old name wins, and then the most alike.
     """
@@ -179,7 +209,7 @@ def _moved(inventory: Inventory, fetcher: Fetcher, source: Source, old: Offer) -
     old_header = skill.parse(old_text)
     old_words = _words(old_text)
     old_names = {fold(old.name), fold(old.original), fold(old_header.name)}
-    old_paths = _paths_at_install(fetcher, locked)
+    old_paths = paths_at_install(fetcher, locked)
     alike = []
     for offer in _skills_on_offer(fetcher, source, elsewhere_too=bool(locked.via)):
         is_namesake = fold(offer.name) in old_names
@@ -198,7 +228,7 @@ def _moved(inventory: Inventory, fetcher: Fetcher, source: Source, old: Offer) -
     return max(alike, key=lambda candidate: (candidate.is_namesake, candidate.likeness)).offer
 
 
-def _paths_at_install(fetcher: Fetcher, locked: LockEntry) -> Collection[str] | None:
+def paths_at_install(fetcher: Fetcher, locked: LockEntry) -> Collection[str] | None:
     """The paths that a skill's repository had at the locked commit. None if that is unknown."""
     if not locked.commit:
         return None

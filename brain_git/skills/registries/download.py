@@ -18,13 +18,14 @@ from brain_git.git.entries import (
     within,
 )
 from brain_git.git.trees import File
-from brain_git.skills import autorun
+from brain_git.skills import autorun, lfs
 from brain_git.skills.formats import plugin
 from brain_git.skills.registries.files import RegistryFiles
 from brain_git.skills.registries.offers import TELL_OWNER, Offer
 
 MAX_BYTES = 100_000_000
 MAX_FILES = 5_000
+MAX_DEPTH = 50
 _MAX_HOPS = 40
 _MAX_TARGET_BYTES = 4096
 
@@ -65,7 +66,8 @@ def pack(offer: Offer, contents: RegistryFiles, root: str) -> Offer:
         if plugin.MANIFEST in files:
             own = files[plugin.MANIFEST].read()
         files[plugin.MANIFEST] = File.of(FILE, plugin.completed(own, offer.declares))
-    packed = replace(offer, files=files)
+    small = [path for path, place in places.items() if sizes[place] < lfs.MAX_POINTER_BYTES]
+    packed = replace(offer, files=lfs.exempted(files, small))
     return replace(packed, header=offer.header.over(packed.own_header))
 
 
@@ -120,6 +122,9 @@ class _Packer:
         """Add the registry's file `place` at `path`, unless that is unsafe."""
         if self._contents.modes[place] == SUBMODULE:
             raise self._refusal(path, "is a submodule, which git brain does not fetch")
+        if path.count("/") > MAX_DEPTH:
+            top = path.partition("/")[0]
+            raise self._refusal(top, f"is over the limit of {MAX_DEPTH} folders in one another")
         if printable(path) != path or "\n" in path:
             raise self._refusal(ascii(path), "has a control character in its name, or is not UTF-8")
         try:

@@ -108,6 +108,26 @@ class Fetcher:
             return []
         return self._mirror(source).versions(folders)
 
+    def later_path(self, source: Source, path: str, since: str) -> str | None:
+        """Where a git registry now has the file that was at a path in the commit `since`."""
+        from brain_git.skills.registries.lineage import Lineage
+
+        contents = self.files(source)
+        if path in contents.modes:
+            return path
+        if not contents.commit:
+            return None
+
+        def connect() -> Lineage:
+            mirror = self._mirror(source)
+            return Lineage(mirror, mirror.commit(since), contents.commit)
+
+        try:
+            lineage = self._once(("lineage", source.url, since, contents.commit), connect)
+        except NotFoundError:
+            return None  # Upstream has rewritten its history.
+        return self._once(("later", lineage, path), lambda: lineage.path_at_tip(path))
+
     def settled(self, source: Source) -> Source:
         """The source that a pasted address means: a ref and folder, or a web site's index."""
         if source.folder and not source.ref:

@@ -24,6 +24,7 @@ _COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 _ABBREVIATED = re.compile(r"[0-9a-f]{4,64}")
 _REF = re.compile(r"(?![-+/])(?!.*\.\.)[^\x00-\x20\x7f~^:?*\[\\]+")
 _MAX_VERSIONS = 300
+_FIRST_DEEPENING = 64
 
 
 class Version(NamedTuple):
@@ -115,6 +116,32 @@ class Mirror:
         found = self._rebuilding(lambda: self._commit(ref, whole=whole))
         self._commits.add(found)
         return found
+
+    def connect(self, old: str, new: str) -> bool:
+        """Fetch history back from `new` until it reaches `old`. Returns whether it does.
+
+        That brings commits and trees, and no blobs. Both commits must have been fetched.
+        """
+        return self._rebuilding(lambda: self._connect(old, new))
+
+    def _connect(self, old: str, new: str) -> bool:
+        """Deepen the copy by ever longer steps, while it has a cut between the two commits."""
+        shallow = self._git_dir / "shallow"
+        step = _FIRST_DEEPENING
+        cuts: set[str] = set()
+        while shallow.exists():
+            between = self._git.line("rev-list", new, f"^{old}", "--").split()
+            previous = cuts
+            cuts = set(shallow.read_text("ascii").split()).intersection(between)
+            if cuts == previous or not cuts:
+                break
+            self._fetch(BLOBLESS, f"--deepen={step}", REMOTE, new)
+            step *= 2
+        return self._git.line("merge-base", old, new, ok=(0, 1)) == old
+
+    def ask(self, *args: str) -> bytes:
+        """The output of a git command that only reads what has been fetched."""
+        return self._rebuilding(lambda: self._git.git(*args))
 
     def files(self, commit: str) -> dict[str, Entry]:
         """The entries of a commit or a tree that has been fetched."""

@@ -9,6 +9,7 @@ from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import BUILTIN, Source
 from brain_git.formats.text import count, fold, some
+from brain_git.skills import lfs
 from brain_git.skills.formats.manifest import MARKETPLACE, Plugin
 from brain_git.skills.registries import locations
 from brain_git.skills.registries.fetcher import Fetcher, each
@@ -215,6 +216,8 @@ def as_locked(fetcher: Fetcher, name: str, locked: LockEntry) -> Offer:
     else:
         offer = in_place(fetcher, home, old) or lookup(fetcher, home, Spec(name), [])
     found = fetcher.fetch(offer).like(name, locked) if offer else None
+    if found and found.tree != locked.tree:  # An older lock records LFS pointers as they came.
+        found = replace(found, files=lfs.as_published(found.files))
     if not found or found.tree != locked.tree:
         raise NotFoundError(
             f"{locked.source} no longer has {name} as the lock records it",
