@@ -149,7 +149,7 @@ def tokens(source: Source, nodes: Iterable["SgNode"]) -> list[str]:
 
 def bare_texts(source: Source, nodes: Iterable["SgNode"]) -> list[str]:
     """The tokens of some nodes as they are written, without comments and docstrings."""
-    texts = []
+    texts: list[str] = []
     for node in nodes:
         for token in _scan(source, node):
             starts_a_line = token.indent is not None
