@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from typing import Any, BinaryIO
 
 import click
@@ -11,6 +11,7 @@ from brain_git.brain import Brain
 from brain_git.cli import output
 from brain_git.errors import BrainError, UsageError
 from brain_git.formats.text import BOM, decode
+from brain_git.git.repository import NoWorkTreeError
 
 Callback = Callable[..., int | None]
 """A command's function. It returns its exit status, or None for success."""
@@ -135,7 +136,9 @@ def _with_brain(
     def declare(function: Callback) -> Command:
         @wraps(function)
         def callback(**values: Any) -> int | None:
-            brain = Brain(
+            can_read_past = "at" in values
+            open_brain = partial(
+                Brain,
                 dry_run=values.pop("dry_run", False),
                 commit=False if values.pop("no_commit", False) else None,
                 stage=values.pop("stage", False),
@@ -143,6 +146,12 @@ def _with_brain(
                 at=values.pop("at", None),
                 is_global=output.mode.is_global,
             )
+            try:
+                brain = open_brain()
+            except NoWorkTreeError:
+                if not can_read_past:
+                    raise
+                brain = open_brain(at="HEAD")
             output.use_mask_of(brain)
             try:
                 return function(brain, **values)

@@ -43,8 +43,8 @@ def ask(forge: Forge, query: str) -> Reply:
     """Send a GraphQL query to GitHub. A failure is told in the reply, and not raised."""
     try:
         done = subprocess.run(
-            ["gh", "api", "graphql", "--hostname", forge.host, "--input", "-"],
-            input=json.dumps({"query": query}).encode(),
+            ["gh", "api", "graphql", "--hostname", forge.host, "--raw-field", f"query={query}"],
+            stdin=subprocess.DEVNULL,
             capture_output=True,
             env=_environment(),
             timeout=_SECONDS,

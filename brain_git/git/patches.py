@@ -25,6 +25,13 @@ _MAX_BYTES = 200_000
 _IGNORE_REVS = ".git-blame-ignore-revs"
 # A partial clone would fetch each missing file by itself. Older gits know only the second setting.
 OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+# Left to itself, git keeps hundreds of megabytes of a long history in memory.
+_BLAME_SETTINGS = {
+    "core.deltaBaseCacheLimit": "32m",
+    "core.packedGitLimit": "64m",
+    "core.packedGitWindowSize": "8m",
+    "core.quotePath": "false",
+}
 _BLAMED = rb"(?m)^([0-9a-f]{40,64}) (\d+) \d+ (\d+)$(?s:.*?)^filename (.+)$"
 
 
@@ -176,10 +183,12 @@ def blame(
 ) -> Blame | None:
     """Where these lines, or all of the file's, come from. None if git cannot tell.
 
-    Without `commit` the lines are those on disk. `thorough` looks past white space and past moves
-    within a file and between files, at three times the cost.
+    `commit` may be a range. Without one, or with only `^OLD`, the lines are those on disk.
+
+    `thorough` looks past white space and past moves within a file and between files, at three
+    times the cost.
     """
-    args = [*process.settings({"core.quotePath": "false"}), "blame", "--incremental"]
+    args = [*process.settings(_BLAME_SETTINGS), "blame", "--incremental"]
     args += [f"-L{first},{last}" for first, last in spans]
     if thorough:
         args += ["-w", "-C"]

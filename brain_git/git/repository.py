@@ -36,16 +36,27 @@ class Head(NamedTuple):
     """The branch's full name, or `HEAD` when detached."""
 
 
+class NoWorkTreeError(NotFoundError):
+    """A folder is in a bare repository, or in a git directory. Only commits can be read there."""
+
+
 class Repository(process.Git):
-    def __init__(self, start: Path) -> None:
-        """Open the repository that holds the folder `start`."""
+    def __init__(self, start: Path, *, bare: bool = False) -> None:
+        """Open the repository that holds the folder `start`.
+
+        With `bare` it needs no work tree, and its git directory stands for the top.
+        """
+        self.is_bare = bare
         asked = ["--show-toplevel", "--git-dir", "--git-common-dir", "--show-object-format"]
+        if bare:
+            asked[0] = "--git-dir"
         try:
             output = process.run(["rev-parse", "--path-format=absolute", *asked], start)
         except process.CommandError as error:
             if "not a git repository" not in error.reason and "work tree" not in error.reason:
                 raise
-            raise NotFoundError(
+            kind = NotFoundError if "not a git repository" in error.reason else NoWorkTreeError
+            raise kind(
                 f"{start} is not in the work tree of a git repository",
                 "go into one, or make one with `git init`",
             ) from None

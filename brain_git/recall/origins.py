@@ -35,8 +35,10 @@ _ROUNDS = 4
 _ENOUGH = 3
 _AUTHORS_OF_LINES = 60
 _LATEST = 300
-_RECENT = 6000
-"""A whole file is first blamed on only so many of the latest commits."""
+_RECENT = 3000
+"""A history is long if it has more commits than this along first parents."""
+_BUSY = 50
+"""A file that so many of those changed is explained by them alone."""
 _THOROUGH_BYTES = 30_000
 _FOCUSED = 6
 """A commit that changes more files than this says less about any one of them."""
@@ -73,7 +75,8 @@ def why_commits(
     if not tip:
         return []
     workspace.notes += commits.lacks(view.home)
-    history, scores = _scored(view, tip, targets, limit)
+    history = _History(view, tip, targets, limit)
+    scores = history.scores()
     best = sorted(scores, key=scores.__getitem__, reverse=True)
     if staged:
         taken_back = list(map(commits.stored, undone.by_staged(view.home, tip)))
@@ -84,7 +87,7 @@ def why_commits(
     names = frozenset(target.path.rpartition("/")[2] for target in targets)
     redacted = Redacted(view)
     shown = commits.without(redacted, _with_reverts(view, tip, best[:limit], names))
-    shown = undone.marked(view.home, tip, shown, workspace.notes)
+    shown = undone.marked(view.home, tip, shown, workspace.notes, history.standing)
     shown.sort(key=lambda commit: bool(commit.reverted_by))
     reasons = Reasons(workspace, redacted)
     if discussion:
@@ -92,20 +95,6 @@ def why_commits(
 
         reasons.posts |= fetch(view.home, shown, reasons.hide, workspace.notes)
     return reasons.added_to(shown, Focus(_code_asked(view, targets), names, history.stretches))
-
-
-def _scored(
-    view: View, tip: str, targets: Sequence[Target], limit: int
-) -> tuple["_History", Scores]:
-    """The history that was searched, and its scores. For whole files, its recent part may do."""
-    most = commits.most_commits(view.home)
-    if most > _RECENT and not any(target.spans for target in targets):
-        recent = _History(view, tip, limit, _RECENT, stops=True)
-        scores = recent.scores(targets)
-        if len(scores) >= limit or not recent.horizon:
-            return recent, scores
-    whole = _History(view, tip, limit, most, stops=False)
-    return whole, whole.scores(targets)
 
 
 def _code_asked(view: View, targets: Sequence[Target]) -> str:
@@ -132,31 +121,35 @@ def _with_reverts(
 class _History:
     """The history of the code up to a tip, asked for about `limit` commits.
 
-    It knows the merges of the latest `depth` commits. If it `stops`, blame goes no further back.
+    Whole files in a long history get a cheaper blame, which for busy files stops at `_horizon`.
     """
 
-    def __init__(self, view: View, tip: str, limit: int, depth: int, *, stops: bool) -> None:
+    def __init__(self, view: View, tip: str, targets: Sequence[Target], limit: int) -> None:
         repo = view.home
         self._repo = repo
         self._code = view.code
         self._tip = tip
         self._limit = limit
         self._ignored = patches.ignored_revisions(repo)
-        graph = patches.graph(repo, tip, depth)
+        self._targets = targets
+        long_ago = None
+        if not any(target.spans for target in targets):
+            long_ago = repo.resolve(f"{tip}~{_RECENT}")
+        self._is_brief = bool(long_ago)
+        self._horizon = long_ago if long_ago and self._are_busy_since(long_ago) else None
+        graph = patches.graph(repo, self._range(tip) or tip, commits.most_commits(repo))
         self._arrived = commits.arrivals(repo, graph)
-        self.horizon = ""
-        """The commit at which blame stops, if the history is longer."""
-        if stops and len(graph) == depth:
-            self.horizon = next(reversed(graph))
+        self.standing: set[str] = set()
+        """The commits whose lines the cheaper blame found in today's files."""
         self.stretches: dict[str, list[Stretch]] = defaultdict(list)
         """Where the lines that were asked about stood in each commit, by its id."""
 
-    def scores(self, targets: Sequence[Target]) -> Scores:
+    def scores(self) -> Scores:
         """The score of each commit that explains a target: by blame, or else by the log."""
         scores: Scores = {}
         unblamed = []
-        for target in targets:
-            blamed = self._blamed(target) if len(targets) <= _TARGETS_TO_BLAME else None
+        for target in self._targets:
+            blamed = self._blamed(target) if len(self._targets) <= _TARGETS_TO_BLAME else None
             if blamed is None:
                 unblamed.append(target.path)
             else:
@@ -179,6 +172,7 @@ class _History:
         is_narrowed = bool(target.spans)
         ceiling = 0.0
         for _ in range(_ROUNDS):
+            thorough = thorough and not self._is_brief
             within_reach = self._range(start)
             blame = patches.blame(
                 self._repo, target.path, within_reach, target.spans, passed, thorough
@@ -187,15 +181,20 @@ class _History:
                 return scores or None
             thorough = True
             stretches = [stretch for stretch in blame.stretches if stretch.commit not in passed]
-            stretches = list(filter(self._is_within_horizon, stretches))
+            if self._horizon:  # Blame gives the older lines to the commits at which it stopped.
+                stretches = [stretch for stretch in stretches if stretch.commit in self._arrived]
             lines = Counter[str]()
             for stretch in stretches:
                 lines[stretch.commit] += stretch.length
                 if is_narrowed:
                     self.stretches[stretch.commit].append(stretch)
+            if self._is_brief and not target.spans:
+                self.standing.update(lines)
             weighed = self._weigh_by_lines(lines, blame.paths)
             scores |= _scaled_to(ceiling, weighed.scores)
             noisy_lines = sum(lines[id] for id in weighed.noise)
+            if self._is_brief and len(scores) >= self._limit:
+                break
             if len(stretches) > 1 and noisy_lines > lines.total() / 3:
                 passed |= weighed.noise
                 continue
@@ -210,17 +209,24 @@ class _History:
 
     def _range(self, start: str | None) -> str | None:
         """The revisions to blame, from a commit or with None from the work tree."""
-        if not self.horizon:
+        if not self._horizon:
             return start
         if start:
-            return f"{self.horizon}..{start}"
-        return f"^{self.horizon}"
+            return f"{self._horizon}..{start}"
+        return f"^{self._horizon}"
 
-    def _is_within_horizon(self, stretch: Stretch) -> bool:
-        """Whether a stretch's commit wrote it. Blame gives older lines to where it stopped."""
-        if not self.horizon:
-            return True
-        return stretch.commit != self.horizon and stretch.commit in self._arrived
+    def _are_busy_since(self, commit: str) -> bool:
+        """Whether each of a few targets has changed often since a commit."""
+        if len(self._targets) > _TARGETS_TO_BLAME or revisions.lacks_trees(self._repo):
+            return False
+        since = f"{commit}..{self._tip}"
+        for target in self._targets:
+            changes = log.commits(
+                self._repo, since, paths=[target.path], limit=_BUSY, changes=False
+            )
+            if len(list(changes)) < _BUSY:
+                return False
+        return True
 
     def _weigh_by_lines(self, lines: Counter[str], paths: Sequence[str]) -> _Weighed:
         """Weigh the commits that wrote the most lines, given each one's count by its id."""

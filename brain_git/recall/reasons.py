@@ -137,7 +137,7 @@ def _of_message(reason: str) -> Iterator[Passage]:
     for draft in drafts:
         subject, _, body = draft.partition("\n\n")
         yield Passage("message", "", subject, 0.3)
-        yield Passage("message", "", body, 0.6)
+        yield Passage("message", "", body, 0.75)
     yield Passage("merge", "", merged, 1.3)
 
 

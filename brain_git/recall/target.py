@@ -39,6 +39,8 @@ def targets(
 ) -> list[Target]:
     """A target for each typed path, and then with `staged` one for each staged file of code."""
     located = [locate(view, workspace.start, os.fspath(path), workspace.notes) for path in paths]
+    if staged and view.home.is_bare:
+        raise UsageError("a bare clone has nothing staged", "name a file instead")
     if staged:
         changed = Staged(view.home, view.home.head().tree).overlay()
         located += [Target(path) for path in changed if covers.is_code(view, path)]

@@ -1,30 +1,71 @@
 """Which commits were taken back, with `git revert` or by hand, by the test that `check` uses."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import cache
 
+from brain_git.code import undo_lines
 from brain_git.code.undo_lines import Edit
 from brain_git.code.undoing import History
+from brain_git.git import diffs, patches
 from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot, Staged
 from brain_git.recall.reasons import Shown
 
 _SECONDS = 5
+_MOST_COMMITS = 100
 
 
-def marked(repo: Repository, tip: str, shown: Sequence[Shown], notes: list[str]) -> list[Shown]:
-    """The commits, with `reverted_by` set for each that was undone and has not come back."""
+def marked(
+    repo: Repository,
+    tip: str,
+    shown: Sequence[Shown],
+    notes: list[str],
+    standing: Collection[str] = (),
+) -> list[Shown]:
+    """The commits, with `reverted_by` set for each that was undone and has not come back.
+
+    Those that are known to be `standing` are not looked into.
+    """
     history = History(repo, tip, _SECONDS)
+    doubted = [commit.commit for commit in shown if commit.commit not in standing]
+    gone = _mostly_gone(repo, tip, doubted[:_MOST_COMMITS])
     commits = []
     for commit in shown:
-        undoer = commit.reverted_by or history.undoer_of(commit.commit)
+        undoer = commit.reverted_by
+        if not undoer and commit.commit in gone:
+            undoer = history.undoer_of(commit.commit)
         if undoer and history.undoer_of(undoer):
             undoer = None
         commits.append(replace(commit, reverted_by=undoer))
     if history.ran_out_of_time:
-        notes.append("there was no time to see of every commit whether it was undone; try -n 3")
+        notes.append("time ran out, so a commit that was undone by hand may lack its mark")
     return commits
+
+
+def _mostly_gone(repo: Repository, tip: str, ids: list[str]) -> set[str]:
+    """The commits of whose change the tip keeps at most half. No other can have been undone."""
+    tree = repo.resolve(tip, "tree") or repo.empty_tree
+
+    @cache
+    def lines_at_tip(path: str) -> set[bytes]:
+        entry = repo.objects.entry(tree, path)
+        if not entry or entry.oid not in repo.objects:
+            return set()
+        return set(undo_lines.essences(path, repo.objects.read(entry.oid)))
+
+    gone = set()
+    for commit in diffs.of_commits(repo, patches.readable(repo, patches.read(repo, ids)), 0):
+        core = undo_lines.core(commit.files)
+        changed = sum(len(patch.added) for patch in core)
+        kept = sum(len(patch.added & lines_at_tip(patch.file.path)) for patch in core)
+        if not changed:
+            changed = sum(len(patch.removed) for patch in core)
+            kept = sum(len(patch.removed - lines_at_tip(patch.file.path)) for patch in core)
+        if kept <= changed / 2:
+            gone.add(commit.id)
+    return gone
 
 
 def by_staged(repo: Repository, tip: str) -> list[Commit]:

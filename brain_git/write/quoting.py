@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING
 
 from brain_git.formats.mask import Mask
 from brain_git.formats.secret_shapes import Secret
-from brain_git.git.snapshot import WorkTree
 from brain_git.rules import known_secrets
-from brain_git.write.workspace import Workspace
+from brain_git.write.workspace import Workspace, current_files
 
 if TYPE_CHECKING:
     from brain_git.rules.secrets import Scanner
@@ -23,7 +22,7 @@ def mask(workspace: Workspace) -> Mask:
     def scanner() -> "Scanner":
         from brain_git.rules.secrets import Scanner
 
-        return Scanner(workspace.view_of(WorkTree(workspace.repo)))
+        return Scanner(workspace.view_of(current_files(workspace.repo)))
 
     def is_allowed(secret: Secret) -> bool:
         return scanner().allows_anywhere(secret)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.errors import UsageError
-from brain_git.git.repository import Repository, global_folder
+from brain_git.git.repository import NoWorkTreeError, Repository, global_folder
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.store import layout
 from brain_git.store.change import Change, Result, WriteMode
@@ -48,11 +48,11 @@ class Workspace:
         """Find the brain from `start`. `home` names the repository, if that is another one."""
         self.start = start.resolve()
         self.options = options
-        self.home = home or Repository(self.start)
+        self.home = home or _open(self.start, options)
         """Where the user is. Only a redirect to another repository makes it differ from `repo`."""
         if not home:
             _refuse_other_git_dir(self.start, self.home)
-        self.repo, self.layout = layout.locate(self.home)
+        self.repo, self.layout = layout.locate(self.home, current_files(self.home))
         self.notes: list[str] = []
         """What readers have to tell the user, beside their answer."""
         self.for_skills: Stage | None = None
@@ -184,6 +184,23 @@ def _open_past_database(repo: Repository) -> "Database":
     if redacted.commit_ids(repo):
         database.keep_in_memory()
     return database
+
+
+def _open(start: Path, options: Options) -> Repository:
+    """Open the repository that holds a folder. Reading the past needs no work tree."""
+    try:
+        return Repository(start)
+    except NoWorkTreeError:
+        if options.at is None:
+            raise
+        return Repository(start, bare=True)
+
+
+def current_files(repo: Repository) -> Snapshot:
+    """The files of the work tree, or in a bare clone those of HEAD."""
+    if repo.is_bare:
+        return Snapshot(repo, repo.head().tree)
+    return WorkTree(repo)
 
 
 def _refuse_other_git_dir(start: Path, found: Repository) -> None:

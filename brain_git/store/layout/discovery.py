@@ -48,6 +48,8 @@ def bare_layout(repo: Repository, root: str, *, personal: bool, redirected: bool
 
 def _holder(home: Repository, folder: Path) -> Repository:
     """The repository that a folder is in, or will be in once it is made."""
+    if home.is_bare and folder.is_relative_to(home.top):
+        return home
     nearest = folder
     while not nearest.exists():
         nearest = nearest.parent
