@@ -31,6 +31,8 @@ Shown = TypeVar("Shown", bound=PastCommit)
 _MOST_COMMITS = 20
 """The files of only so many commits are read."""
 _MOST_FILES = 20
+_FEW_FILES = 4
+"""In a larger commit, source files other than those asked about are not read."""
 _MOST_REMARKS = 200
 _MOST_LINKS = 3
 _MOST_ENTRIES = 3
@@ -101,6 +103,8 @@ class Reasons:
         stretches = focus.stretches.get(commit.id, [])
         names = focus.names | {_name(stretch.path) for stretch in stretches}
         paths = list(filter(_is_worth_reading, commit.paths))
+        if names and len(paths) > _FEW_FILES:
+            paths = [path for path in paths if _name(path) in names or not commits.is_source(path)]
         paths.sort(key=lambda path: (_name(path) not in names, not remarks.is_changelog(path)))
         for addition in additions(self._repo, commit, paths[:_MOST_FILES]):
             added = _added_remarks(addition)
