@@ -39,6 +39,8 @@ _RECENT = 3000
 """A history is long if it has more commits than this along first parents."""
 _BUSY = 50
 """A file that so many of those changed is explained by them alone."""
+_WITH_MERGES = 10_000
+"""For whole files in a long history, the merges of only so many commits are looked up."""
 _THOROUGH_BYTES = 30_000
 _FOCUSED = 6
 """A commit that changes more files than this says less about any one of them."""
@@ -137,7 +139,10 @@ class _History:
             long_ago = repo.resolve(f"{tip}~{_RECENT}")
         self._is_brief = bool(long_ago)
         self._horizon = long_ago if long_ago and self._are_busy_since(long_ago) else None
-        graph = patches.graph(repo, self._range(tip) or tip, commits.most_commits(repo))
+        depth = commits.most_commits(repo)
+        if self._is_brief and not self._horizon and not revisions.is_shallow(repo):
+            depth = min(depth, _WITH_MERGES)
+        graph = patches.graph(repo, self._range(tip) or tip, depth)
         self._arrived = commits.arrivals(repo, graph)
         self.standing: set[str] = set()
         """The commits whose lines the cheaper blame found in today's files."""

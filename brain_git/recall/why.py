@@ -78,9 +78,16 @@ def why(
         pages = _explanations(Index(view, workspace.notes), code_tip(workspace), targets)
     if not pages:
         for target in targets[: len(paths)]:
-            if not os.path.lexists(view.home.top / target.path):
+            if not _exists(view, target.path):
                 workspace.notes.append(targeting.absence(view, target.path))
     return pages
+
+
+def _exists(view: View, path: str) -> bool:
+    """Whether a file or a folder is on disk, or in a bare clone among the committed files."""
+    if view.home.is_bare:
+        return bool(_files_in(path, view.code.paths(ignored=False)))
+    return os.path.lexists(view.home.top / path)
 
 
 def _explanations(index: Index, tip: str, targets: Sequence[Target]) -> list[Explanation]:
