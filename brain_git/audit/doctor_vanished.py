@@ -21,6 +21,12 @@ _PLACEHOLDER = (
     r"(?i)(?:\b|_)(?:foo|bar|baz|x+|my|your|some|example|name|path/to|n{3,}|y{4})(?:\b|_)"
 )
 _COMPOUND = r"[a-z\d]_[a-z]|[a-z\d][A-Z]|[A-Z]_[A-Z]"
+_AS_CODE = (
+    r"(?i)\b(?:calls?|class|constant|function|helper|method|see|struct|through|type|uses?"
+    r"|(?:done|defined|implemented|handled|lives?|is|are) (?:in|by)|\w+ed by) NAME"
+    r"|NAME (?:class|constant|function|helper|method|struct|type|in|(?:is|=) \d+)\b|^NAME \w+s\b"
+)
+"""Wordings that speak of a name as a piece of code."""
 _PROPER_NOUN = r"[a-z,] [A-Z][a-z]"
 
 
@@ -93,7 +99,7 @@ def is_claim(code: Names, mention: Mention, *, is_anchored: bool) -> bool:
     if name.kind == "make":
         return "Makefile" in code.files and not _has_hidden_targets(code)
     if name.kind == "npm":
-        return "package.json" in code.files and " run" in mention.written
+        return "package.json" in code.files and f" run {name.text}" in mention.written
     return _is_own_symbol(code, mention, is_anchored=is_anchored)
 
 
@@ -110,7 +116,10 @@ def _is_own_symbol(code: Names, mention: Mention, *, is_anchored: bool) -> bool:
         return bool(code.paths_ending(f"{owner[1]}.py"))
     if not re.search(_COMPOUND, word) or re.search(_PROPER_NOUN, mention.sentence):
         return False
-    return bool(files) or is_anchored or "(" in mention.written
+    if "(" in mention.written or mention.written.startswith(tuple(files)):
+        return True
+    wording = _AS_CODE.replace("NAME", re.escape(f"`{mention.written}`"))
+    return (is_anchored or bool(files)) and bool(re.search(wording, mention.sentence))
 
 
 def _has_hidden_targets(code: Names) -> bool:

@@ -25,6 +25,7 @@ _SENTENCE_END = r"(?i)(?<!e\.g)(?<!i\.e)(?<!\bvs)(?<!\betc)[.!?;](?=\s)"
 _SYMBOL = r"[@&*]?([A-Za-z_$][\w$]*+(?:(?:\.|::|#|->)[A-Za-z_$][\w$]*+)*+)!?(?:<.*>)?(\([^()]*\))?"
 _MAKE = r"(?:^|[;&|(] ?)\s*(?:\$ )?(?:\w+=\S+ )*make +(?!sure |an? |the |it )([^;&|#>)]+)"
 _NPM = r"(?:^|[\s;&|(])(npm|pnpm|yarn|bun) +([^;&|#>)]+)"
+_PACKAGES = r"\b(?:npm|pnpm|yarn|bun|brew) +(?:i|install|add) [^;&|]*|\b(?:npx|bunx|uvx) +\S+"
 _TAKES_A_VALUE = ("-C", "-f", "-F", "-w", "--cwd", "--dir", "--filter", "--prefix", "workspace")
 _NO_FOLDER = r"(?i)\b(?:command|endpoint|route|skill|url)s?\b"
 """In a sentence with such a word, `/name` is no folder."""
@@ -146,6 +147,8 @@ def _in_sentence(sentence: str, line: int) -> Iterator[Mention]:
         code = span[2].strip()
         if code.startswith("/") and not is_file_name(code) and re.search(_NO_FOLDER, flat):
             continue
+        if code.startswith("@") and "package" in flat:
+            continue
         named += [(name, code, span.start()) for name in _in_span(code)]
     prose = _without_code(flat)
     for word in re.finditer(r"[^\s()\[\]*\"'`|,]+", prose):
@@ -197,7 +200,7 @@ def _in_command(command: str) -> list[Name]:
         names += [Name("make", word) for word in _operands(make[1])]
     for npm in re.finditer(_NPM, command):
         names += [Name("npm", word) for word in _script(npm[1], _operands(npm[2]))]
-    for word in re.split(r"[\s\"'=,;|&]+", command):
+    for word in re.split(r"[\s\"'=,;|&]+", re.sub(_PACKAGES, "", command)):
         path = _as_path(word)
         if path and not word.startswith("/"):
             names.append(Name("path", path))

@@ -38,6 +38,7 @@ def doctor_says(sandbox):
         ("`old` used to retry. We chose `Queue` because `Pool` was slow.", "Queue"),
         ("If a file was changed, run `make`; `parse` is used to read it.", "make parse"),
         ("Files are removed by `sweep`. Use the `/sync` command or `GET /a/b`.", "sweep"),
+        ("Get the package `@a/b.js` with `npm i -g chart.js && node c/d.js`.", "c/d.js"),
         ("## History\n\n- `old`\n\n## Now\n\n- `new`", "new"),
     ],
 )
@@ -129,7 +130,10 @@ def test_doctor_tells_made_up_code_from_examples_and_other_projects(brain):
         " A later `drain_all()` will empty it."
     )
     brain.create_page("retries", f"{made_up} {harmless}")
+    anchored = "Jobs go through `JobQueue`. Names are in `SNAKE_CASE`."
+    brain.create_page("queue", anchored, "--covers", "src/jobs.py")
     assert doctor_says(brain) == [
+        "brain/pages/queue.md `JobQueue` does not exist in the code",
         "brain/pages/retries.md `retry_job` does not exist in the code",
         "brain/pages/retries.md `src/retry.py` does not exist in the code",
         "brain/pages/retries.md the make target `deploy` does not exist in the code",
