@@ -23,7 +23,7 @@ _PLACEHOLDER = (
 _COMPOUND = r"[a-z\d]_[a-z]|[a-z\d][A-Z]|[A-Z]_[A-Z]"
 _AS_CODE = (
     r"(?i)\b(?:calls?|class|constant|function|helper|method|see|struct|through|type|uses?"
-    r"|(?:done|defined|implemented|handled|lives?|is|are) (?:in|by)|\w+ed by) NAME"
+    r"|(?:done|defined|implemented|handled|lives?) (?:in|by)|\w+ed by) NAME"
     r"|NAME (?:class|constant|function|helper|method|struct|type|in|(?:is|=) \d+)\b|^NAME \w+s\b"
 )
 """Wordings that speak of a name as a piece of code."""

@@ -12,6 +12,7 @@ from brain_git.findings import Finding
 from brain_git.formats.mask import Mask
 from brain_git.formats.mentions import Mention, Name
 from brain_git.formats.text import one_line
+from brain_git.git.entries import folders_of
 
 CHECK = "vanished"
 
@@ -40,7 +41,8 @@ def find(diff: Diff) -> list[Finding]:
     findings = []
     for text, mention, loss in suspects:
         beside = posixpath.join(posixpath.dirname(text.path), mention.name.text)
-        is_moved = loss.is_outgrown and beside not in after.paths_ending(mention.name.text)
+        namesakes = after.paths_ending(mention.name.text)
+        is_moved = loss.is_outgrown and bool(namesakes) and beside not in namesakes
         is_lost = mention.name in missing or is_moved
         if is_lost and not (text.is_page and diff.brain.catalog.is_retired(text.path)):
             findings.append(_finding(text, mention, loss))
@@ -96,7 +98,9 @@ class _Change:
         return None
 
     def _is_gone(self, path: str) -> bool:
-        return not self._diff.after.paths(path, ignored=False)
+        after = self._diff.after
+        is_behind_a_link = any(map(after.exists, folders_of([path]) - {""}))
+        return not is_behind_a_link and not after.paths(path, ignored=False)
 
     def _lost_definition(self, name: Name) -> _Loss | None:
         """The first file that defined a symbol or a script, and no longer does."""

@@ -88,6 +88,9 @@ def test_a_whole_path_is_outdated_by_a_move_into_a_new_folder(repo):
     (repo / "app").mkdir()
     repo.git("mv", "src", "app/src")
     assert said(repo) == ["app/src/jobs.py:1 `src/jobs.py` is now `app/src/jobs.py`, but AGENTS.md"]
+    repo.git("mv", "app/src", "app/lib")
+    (repo / "src").symlink_to("app/lib")
+    assert said(repo) == []
 
 
 def test_truths_count_but_timelines_and_retired_pages_do_not(brain):
