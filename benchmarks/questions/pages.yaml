@@ -1,8 +1,15 @@
 # Pages for `benchmarks.interruptions`. A model wrote them from the code at each `base`, before it
 # had seen the changes that follow. A page is its anchor and its truth.
+# `needed` is model-labelled: the changes after which a page no longer held as it was written.
 click:
   base: 8c95c73b
   source: src/click
+  needed:
+    - 2468b709 prompt-echo
+    - c5cced7b launching
+    - c69643b6 pager-choice
+    - 19fd4d6e fish
+    - 831c8f09 unknown-command
   pages:
     flag-without-value:
       - src/click/core.py::Option.consume_value
@@ -61,6 +68,10 @@ click:
 hono:
   base: b93a2547
   source: src
+  needed:
+    - aeba9ece server-sent-events
+    - b0c2d90e cors
+    - eea9735f csrf
   pages:
     cors:
       - src/middleware/cors/index.ts::cors
