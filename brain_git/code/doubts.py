@@ -1,6 +1,7 @@
 """Whether a stale page is likely wrong, and why.
 
-It is if an anchor is gone, or if a word of its truth was in the covered code and has left it.
+It is if an anchor is gone, if a word of its truth was in the covered code and has left it, or if a
+list that it spells out has changed.
 History says what the code was. The answer is kept as a memo, since hooks ask for it often.
 """
 
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
     OldCode = dict[CoveredFile, bytes]
 
-_METHOD = 2
+_METHOD = 3
 """Part of each memo's key. Raise it when the same code and truth can get another answer."""
 _MOST_WORDS = 5
 
@@ -107,7 +108,24 @@ def lost_words(code: Code, anchors: list[str], truth: str, old_code: "OldCode") 
         if left:
             named = text.some([f"`{word}`" for word in sorted(left)], _MOST_WORDS)
             sentences.append(f"{code.followed(anchor)} no longer has {named}")
+            continue
+        for items in _changed_lists(code, anchor, said, old_code)[:1]:
+            sentences.append(f"{code.followed(anchor)} has changed the list {items:.100}")
     return sentences
+
+
+def _changed_lists(code: Code, anchor: str, said: "Said", old_code: "OldCode") -> list[str]:
+    """The lists in an anchor's code that a truth spells out, and that now have other items."""
+    from brain_git.code import wording
+
+    changed = []
+    for (its_anchor, path), old in old_code.items():
+        if its_anchor == anchor:
+            new = code.content(path, code.files.get(path))
+            old_lines = wording.lines_of(path, old, code.name_in(anchor, path, old))
+            new_lines = wording.lines_of(path, new, code.name_in(anchor, path, new))
+            changed += wording.changed_lists(said, old_lines, new_lines)
+    return changed
 
 
 def _left(

@@ -13,6 +13,8 @@ _WORD = re.compile(r"\d+(?:\.\d+)+|\w+")
 _NUMBER = re.compile(r"\d[\d_.]*")
 _QUOTED = re.compile(r"`+([^`]+)`")
 _NOT_PROSE = re.compile(r"\[\[[^\]]*\]\]|\w+://\S+|^\s*\d+[.)] ", re.M)
+_ITEM = r"""(?:'[\w-]++'|"[\w-]++"|\b[A-Z0-9_]++\b)"""
+_LIST = re.compile(rf"{_ITEM}(?:\s*[,|]\s*{_ITEM})+")
 _IN_WORDS = "two three four five six seven eight nine ten eleven twelve"
 _NUMERALS = {word: str(number) for number, word in enumerate(_IN_WORDS.split(), 2)}
 _NUMERALS |= {"twice": "2", "thrice": "3"}
@@ -98,6 +100,27 @@ def replaced_numbers(old_lines: set[str], new_lines: set[str]) -> set[str]:
         if successor:
             replaced.update(set(in_text(line)) - set(in_text(successor)))
     return set(filter(is_number, replaced))
+
+
+def changed_lists(said: Said, old_lines: list[str], new_lines: list[str]) -> list[str]:
+    """The lists of constants that a truth spells out in full, and that gave way to others."""
+    old_lists = _lists(old_lines)
+    new_lists = _lists(new_lines)
+    arrivals = new_lists.keys() - old_lists.keys()
+    changed = []
+    for old in old_lists.keys() - new_lists.keys():
+        if old <= said.exact and any(len(old & new) > 1 for new in arrivals):
+            changed.append(old_lists[old])
+    return sorted(changed)
+
+
+def _lists(lines: list[str]) -> dict[frozenset[str], str]:
+    """Each list of short strings, numbers or names in capitals, by the words in it."""
+    lists = {}
+    for spelled in _LIST.findall(" ".join(lines)):
+        items = in_text(spelled)
+        lists[frozenset(items)] = ", ".join(items)
+    return lists
 
 
 def stems(spelled: Iterable[str]) -> set[str]:

@@ -58,6 +58,15 @@ def test_a_page_is_held_to_the_uncommitted_code_that_it_was_written_for(jobs):
     assert doubts(jobs)["symbol"] == ["src/jobs.py::retry no longer has `postgres`"]
 
 
+def test_a_list_that_a_truth_spells_out_must_keep_its_items(brain):
+    brain.commit({"a.py": 'SAFE = ["GET", "HEAD"]\nALL = ["GET", "HEAD", "PUT"]\n'})
+    brain.create_page("safe", "Only GET and HEAD are safe.", "--covers", "a.py")
+    brain.replace("a.py", '"PUT"', '"POST"')
+    assert doubts(brain) == {"safe": []}
+    brain.replace("a.py", '"HEAD"]', '"HEAD", "TRACE"]')
+    assert doubts(brain) == {"safe": ["a.py has changed the list GET, HEAD"]}
+
+
 def test_the_likely_wrong_come_first(jobs):
     jobs.commit({"src/jobs.py": JOBS + "LIMIT = 1\n"})
     jobs.commit({"src/jobs.py": "import os\n", "src/notes.txt": "job 2 jitter redis"})
