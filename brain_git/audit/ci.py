@@ -7,10 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from brain_git.audit import debts, github_event, verify
+from brain_git.audit.affected import Covered
 from brain_git.audit.doctor import attempt, examine
 from brain_git.audit.examination import CheckResult, Examination, score, status_of
 from brain_git.audit.github_event import Event, Scope
-from brain_git.audit.review import Belief, Covered, Review, SkillChange, compare
+from brain_git.audit.review import Belief, Review, SkillChange, compare
 from brain_git.audit.verify import view_at
 from brain_git.check.run import judge_branch
 from brain_git.errors import BrainError, RefusedError

@@ -163,6 +163,7 @@ THEIRS = {
     "opencode.jsonc": '{ /* Ours. */ "model": "x" }\n',
     ".cursor/hooks.json": '{"version": 1, "hooks": {"stop": [{"command": "date"}]}}\n',
     ".github/copilot-instructions.md": "Rules.\n",
+    ".pi/settings.json": "{}\n",
     "AGENTS.md": "Rules.\n",
 }
 
@@ -189,7 +190,7 @@ def test_every_agent_in_use_is_wired_once_and_can_be_unwired(repo):
     Workspace(repo.path, Options()).write(wire.unwire)
     assert {path: repo.read(path) for path in THEIRS} == THEIRS
     ours = [".mcp.json", SETTINGS, ".codex/hooks.json", ".opencode", "CLAUDE.md", "GEMINI.md"]
-    assert repo.git("ls-files", ".github/hooks", ".cursor/mcp.json", *ours) == ""
+    assert repo.git("ls-files", ".github/hooks", ".cursor/mcp.json", ".pi/extensions", *ours) == ""
 
 
 def test_the_agents_of_this_user_count_only_for_a_new_brain(repo, sealed):
