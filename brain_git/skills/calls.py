@@ -8,6 +8,7 @@ from typing import NamedTuple
 from brain_git.errors import BrainError
 from brain_git.formats import skill
 from brain_git.formats.text import fold, some
+from brain_git.git.trees import Files
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries import locations
 from brain_git.skills.registries.fetcher import Fetcher
@@ -49,7 +50,7 @@ def missing(inventory: Inventory, fetcher: Fetcher, steps: Sequence[Step]) -> li
     for contents, callers in by_registry.items():
         absent = _absent(inventory, fetcher, contents, callers[0].offer, steps)
         if absent:
-            notes += _notes(absent, callers)
+            notes += _notes(inventory, absent, callers)
     return notes
 
 
@@ -72,9 +73,7 @@ def _absent(
             found.append(_Callee("skill", offer.name, offer.path))
     for path in contents.modes:
         part = re.search(_PART, path)
-        if part and not inventory.view.snapshot.exists(
-            f".claude/{part['kind']}s/{part['name']}.md"
-        ):
+        if part:
             found.append(_Callee(part["kind"], part["name"], path))
     return [callee for callee in found if here.isdisjoint(_places_of(callee.path))]
 
@@ -95,21 +94,15 @@ def _places_of(path: str) -> Iterator[str]:
     yield "."
 
 
-def _notes(absent: Sequence[_Callee], steps: Sequence[Step]) -> Iterator[str]:
+def _notes(inventory: Inventory, absent: Sequence[_Callee], steps: Sequence[Step]) -> Iterator[str]:
     """One note for the missing skills, and one for the missing agents and commands."""
     skills: dict[str, list[Step]] = {}
     parts: dict[str, list[Step]] = {}
     for step in steps:
-        reachable = [callee for callee in absent if _is_in_reach(callee, step.offer)]
-        if not reachable:
-            continue
-        called = _called(step.offer.files[skill.FILE].read()) - {step.offer.own_header.name}
-        if skill.FILE in step.base:
-            called -= _called(step.base[skill.FILE].read())
-        for callee in reachable:
-            if callee.name in called and callee.kind == "skill":
+        for callee in _newly_called(absent, step):
+            if callee.kind == "skill":
                 skills.setdefault(callee.name, []).append(step)
-            elif callee.name in called:
+            elif not inventory.view.snapshot.exists(f".claude/{callee.kind}s/{callee.name}.md"):
                 parts.setdefault(f"the {callee.kind} {callee.name}", []).append(step)
     registry = steps[0].offer.registry
     source = "" if registry.name else f" --from {registry.label}"
@@ -126,22 +119,36 @@ def _notes(absent: Sequence[_Callee], steps: Sequence[Step]) -> Iterator[str]:
         yield f"missing, and called by {_callers(parts)}: {some(sorted(parts), _SHOWN)}; {way}"
 
 
-def _is_in_reach(callee: _Callee, caller: Offer) -> bool:
-    """Whether a skill can mean this: any skill, or a part of its own plugin or repository."""
-    if callee.kind == "skill":
-        return True
-    root = caller.within.path if caller.within else ""
-    folder = posixpath.join(root, f"{callee.kind}s/")
-    return callee.path.startswith((folder, f".claude/{callee.kind}s/"))
+def _newly_called(absent: Sequence[_Callee], step: Step) -> Iterator[_Callee]:
+    """What a skill calls that its installed version did not.
+
+    It can mean any skill, and the agents and commands of its own plugin or repository.
+    """
+    offer = step.offer
+    root = offer.within.path if offer.within else ""
+    reach = (posixpath.join(root, "agents/"), posixpath.join(root, "commands/"), ".claude/")
+    text = _text(offer.files)
+    for callee in absent:
+        is_in_reach = callee.kind == "skill" or callee.path.startswith(reach)
+        if not is_in_reach or callee.name == offer.own_header.name:
+            continue
+        if _calls(text, callee.name) and not _calls(_text(step.base), callee.name):
+            yield callee
 
 
-def _called(data: bytes) -> set[str]:
-    """The names that a text uses in one of the ways in which skills and agents are called."""
-    text = data.decode(errors="replace")
-    names = set()
-    for pattern in _CALLS:
-        names.update(re.findall(pattern, text))
-    return names
+def _text(files: Files) -> str:
+    """A skill's `SKILL.md`, or nothing if it has none."""
+    if skill.FILE not in files:
+        return ""
+    return files[skill.FILE].read().decode(errors="replace")
+
+
+def _calls(text: str, name: str) -> bool:
+    """Whether a text uses a name in one of the ways in which skills and agents are called."""
+    if name not in text:
+        return False
+    lines = "\n".join(line for line in text.splitlines() if name in line)
+    return any(name in re.findall(pattern, lines) for pattern in _CALLS)
 
 
 def _callers(by_callee: dict[str, list[Step]]) -> str:
