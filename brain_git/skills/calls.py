@@ -46,7 +46,7 @@ def missing(inventory: Inventory, fetcher: Fetcher, steps: Sequence[Step]) -> li
     for step in steps:
         if step.offer.contents and not step.offer.plugin and skill.FILE in step.incoming:
             by_registry.setdefault(step.offer.contents, []).append(step)
-    notes = []
+    notes: list[str] = []
     for contents, callers in by_registry.items():
         absent = _absent(inventory, fetcher, contents, callers[0].offer, steps)
         if absent:
@@ -153,7 +153,7 @@ def _calls(text: str, name: str) -> bool:
 
 def _callers(by_callee: dict[str, list[Step]]) -> str:
     """The names of the first few skills that make these calls."""
-    names = set()
+    names: set[str] = set()
     for steps in by_callee.values():
         names.update(step.name for step in steps)
     return some(sorted(names), 3)
