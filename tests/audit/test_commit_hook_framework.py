@@ -27,7 +27,7 @@ def test_the_real_framework_installs_and_runs_this_repository(brain, tmp_path, p
         return brain.process(sys.executable, "-m", "pre_commit", *args, env=env, status=status)
 
     framework("install")
-    assert framework("run", "--all-files").out.count("Passed") == 3
+    assert framework("run", "--all-files").out.count("Passed") == 4
     gate = framework("run", "--hook-stage=manual", "brain-research-gate", status=1)
     assert "there is no report" in gate.out
 
