@@ -51,6 +51,7 @@ class Document:
     covers: list[str] = field(default_factory=list)
     updated: datetime | None = None
     problem: str = ""
+    is_likely_wrong: bool = False
     task: DiaryEntry | None = None
     project: "Document | None" = None
     successor: "Document | None" = None
@@ -64,6 +65,17 @@ class Document:
         if self.row.successor:
             status = status.partition(" by ")[0]
         return "" if status == "active" else one_line(status, 40)
+
+    @property
+    def state(self) -> str:
+        """What a link to it warns of: it is retired, likely wrong, or a task that is not open."""
+        if self.row.retired:
+            return self.status or "retired"
+        if self.is_likely_wrong:
+            return "likely wrong"
+        if self.task and self.task.state in ("late", "done", "dropped"):
+            return self.task.state
+        return ""
 
 
 @dataclass

@@ -62,8 +62,8 @@ class Embeds:
             self._spent += len(inside)
         words = listing.unlinked(document.row.title)
         title = f'<a href="{escape(markdown.address(home, parts))}">{escape(words)}</a>'
-        if document.row.retired:
-            title += f' <span class="pill" data-tone="warn">{escape(document.status)}</span>'
+        if document.state:
+            title += f' <span class="pill" data-tone="warn">{escape(document.state)}</span>'
         return f'<div class="embed"><p class="title">{title}</p>{inside}</div>'
 
     def _body(self, document: Document) -> markdown.Body:

@@ -35,6 +35,13 @@ _DISPLAYED = ("math_block", "math_inline_double")
 class LinkedPage(NamedTuple):
     address: str
     title: str
+    state: str = ""
+    """A word that warns the reader, such as `archived`. Empty for a page that holds."""
+
+    def opening(self, href: str) -> str:
+        """The opening tag of a link to the page, or to a place in it."""
+        state = f' data-state="{escape(self.state)}"' if self.state else ""
+        return f'<a href="{escape(href)}"{state}>'
 
 
 class Targets(Protocol):
@@ -309,7 +316,7 @@ def _wiki_link(token: Token, targets: Targets) -> None:
         words = _label(parts, parts.target if targets.in_vault else page.title)
         may_have_maths = "$" in words and "://" not in words
         label = render_line(words, targets) if may_have_maths else escape(words)
-        html = f'<a href="{escape(address(page.address, parts))}">{label}</a>'
+        html = f"{page.opening(address(page.address, parts))}{label}</a>"
         _become(token, html, label.striptags())
 
 
@@ -356,7 +363,7 @@ def _link(href: str, targets: Targets) -> str:
     if link:
         page = targets.page(link)
         if page:
-            return f'<a href="{escape(page.address)}{fragment}">'
+            return page.opening(page.address + fragment)
         picture = targets.picture(link)
         if picture and not picture.startswith("data:"):
             return f'<a href="{escape(picture)}">'

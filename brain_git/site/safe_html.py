@@ -19,6 +19,7 @@ _ATTRIBUTES = """align alt checked color colspan dir disabled height href lang m
     stretchy symmetric voffset"""
 _STYLES = """background-color color font-size font-style font-weight justify-items margin-left
     padding-bottom padding-left padding-right padding-top text-align text-decoration width"""
+_OWN = "aria-label class data-search data-state data-tone id loading rel tabindex"
 
 ATTRIBUTES = frozenset(_ATTRIBUTES.split())
 """Those that a writer may set. `class` and `id` are the site's own."""
@@ -66,11 +67,10 @@ def clean(html: str, home: str = "") -> Markup:
             return None
         return value
 
-    own = {"aria-label", "class", "data-search", "data-tone", "id", "loading", "rel", "tabindex"}
     cleaned = nh3.clean(
         html,
         tags={*TAGS - PLAYERS, *_MATHS.split(), "button", "input"},
-        attributes={"*": {*ATTRIBUTES, *own}, "input": {"type"}},
+        attributes={"*": {*ATTRIBUTES, *_OWN.split()}, "input": {"type"}},
         attribute_filter=attribute,
         filter_style_properties=set(_STYLES.split()),
         link_rel=None,

@@ -66,9 +66,8 @@ class Targets:
         document = self.find(link)
         if not document:
             return None
-        return markdown.LinkedPage(
-            posixpath.basename(document.url), listing.unlinked(document.row.title)
-        )
+        title = listing.unlinked(document.row.title)
+        return markdown.LinkedPage(posixpath.basename(document.url), title, document.state)
 
     def picture(self, link: Link) -> str | None:
         """The address of the picture that a link leads to."""
