@@ -20,7 +20,8 @@ SECTIONS = (
 _DAILY = {
     "Recall": "context search why read-page list-pages",
     "Record": "create-page update-truth append-timeline",
-    "Keep it true": "stale confirm undo doctor",
+    "Keep it true": "check stale confirm undo doctor",
+    "Skills": "install",
 }
 # Each file in this folder, and its commands. A run imports only the file of its command.
 _COMMANDS = {

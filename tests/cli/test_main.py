@@ -104,7 +104,7 @@ def test_a_page_is_named_by_flag_or_by_position_alike(brain):
 def test_help_shows_a_dozen_commands_and_the_way_to_all(brain):
     short, full = (brain.run(*words).out for words in (["-h"], ["help", "--all"]))
     daily, every = (set(re.findall(r"(?m)^  ([a-z][a-z-]+)  ", text)) for text in (short, full))
-    assert (len(daily), "help --all" in " ".join(short.split())) == (12, True)
+    assert (len(daily), "help --all" in " ".join(short.split())) == (14, True)
     assert daily | {"init", "sync", "install"} < every
     for file in ("templates/BRAIN.md", "skills/git-brain/SKILL.md"):
         text = (bundled.FOLDER / file).read_text()
