@@ -135,8 +135,8 @@ def _is_own_draft(diff: Diff, commit: Commit) -> bool:
 
 def _finding(diff: Diff, undoing: Undoing, files: list[ChangedFile]) -> Finding:
     """Word an undoing, on the first of its lines in the file that has most of them."""
+    from brain_git.formats import message
     from brain_git.rules.redacted import Redacted
-    from brain_git.search import message
 
     undone = undoing.undone
     file = max(files, key=lambda file: (not file.is_deleted, undoing.overlaps[file.path].size))

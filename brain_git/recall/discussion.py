@@ -4,11 +4,12 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from brain_git.formats import message
 from brain_git.formats.pointers import Forge, Pointer
 from brain_git.formats.text import one_line
 from brain_git.git import forge as forges
 from brain_git.git.repository import Repository
-from brain_git.search import discussions, message
+from brain_git.search import discussions
 from brain_git.search.commits import PastCommit
 from brain_git.search.discussions import Post
 

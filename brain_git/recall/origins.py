@@ -13,6 +13,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from brain_git.formats import message
 from brain_git.git import log, patches, renames, revisions
 from brain_git.git.entries import within
 from brain_git.git.log import Commit
@@ -24,7 +25,7 @@ from brain_git.recall.asking import check_limit, code_commit
 from brain_git.recall.reasons import Focus, Reasons
 from brain_git.recall.target import Target
 from brain_git.rules.redacted import Redacted
-from brain_git.search import commits, message
+from brain_git.search import commits
 from brain_git.search.commit_tables import StoredCommit
 from brain_git.search.commits import PastCommit, Reverts
 from brain_git.store.view import View

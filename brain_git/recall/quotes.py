@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from brain_git.formats import bm25, pointers, words
+from brain_git.formats import bm25, message, pointers, words
 from brain_git.formats.text import one_line
-from brain_git.search import message
 from brain_git.search.commits import Quote
 
 _MOST_QUOTES = 4

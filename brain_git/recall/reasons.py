@@ -10,7 +10,7 @@ from types import MappingProxyType
 from typing import NamedTuple, TypeVar
 
 from brain_git.code import undo_lines
-from brain_git.formats import remarks
+from brain_git.formats import message, remarks
 from brain_git.formats.remarks import Remark
 from brain_git.formats.text import one_line
 from brain_git.git import forge, patches
@@ -20,7 +20,7 @@ from brain_git.git.patches import Stretch
 from brain_git.recall import quotes
 from brain_git.recall.quotes import Passage
 from brain_git.rules.redacted import Redacted
-from brain_git.search import commits, discussions, message
+from brain_git.search import commits, discussions
 from brain_git.search.commits import PastCommit, Quote
 from brain_git.search.discussions import Post
 from brain_git.write.quoting import mask

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from brain_git.errors import UsageError
+from brain_git.formats import message
 from brain_git.formats.text import one_line
 from brain_git.git import patches, revisions
 from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
 from brain_git.rules.redacted import Redacted
-from brain_git.search import message
 from brain_git.search.commit_tables import StoredCommit
 
 MAX_COMMITS = 50_000
