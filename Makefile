@@ -31,9 +31,9 @@ docs: .venv/ready
 	.venv/bin/python -m docs.generate
 	.venv/bin/python -m docs.replay
 
-.venv/ready: pyproject.toml
+.venv/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install -q -e '.[dev]'
+	.venv/bin/pip install -q -c constraints.txt -e '.[dev]'
 	touch $@
 
 .venv-lowest/ready: .venv/ready

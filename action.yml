@@ -23,6 +23,16 @@ inputs:
 runs:
   using: composite
   steps:
+    - name: Name the cache of packages
+      id: packages
+      shell: bash
+      run: echo "key=$(git hash-object "$GITHUB_ACTION_PATH/constraints.txt")" >>"$GITHUB_OUTPUT"
+
+    - uses: actions/cache@v5
+      with:
+        path: ${{ runner.temp }}/git-brain-packages
+        key: git-brain-${{ runner.os }}-${{ runner.arch }}-${{ steps.packages.outputs.key }}
+
     # An environment of its own leaves the job's Python and its packages as they are.
     - name: Install git brain
       shell: bash
@@ -34,7 +44,9 @@ runs:
           exit 1
         fi
         "$PYTHON" -I -m venv "$RUNNER_TEMP/git-brain"
-        "$RUNNER_TEMP/git-brain/bin/pip" install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/git-brain/bin/pip" install --quiet --disable-pip-version-check \
+          --cache-dir "$RUNNER_TEMP/git-brain-packages" \
+          --constraint "$GITHUB_ACTION_PATH/constraints.txt" "$GITHUB_ACTION_PATH"
         mkdir -p "$RUNNER_TEMP/git-brain/only"
         ln -sf ../bin/git-brain "$RUNNER_TEMP/git-brain/only/git-brain"
         echo "$RUNNER_TEMP/git-brain/only" >>"$GITHUB_PATH"

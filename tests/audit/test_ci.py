@@ -50,17 +50,18 @@ def test_the_actions_own_steps(hub, brain, tmp_path, pip_settings):
     """One test, because the first step installs the program."""
     source = published(tmp_path / "action")
     action = yaml.safe_load(source.read("action.yml"))
-    install, check = action["runs"]["steps"]
+    name_cache, _, install, check = action["runs"]["steps"]
     defaults = {name: spec["default"] for name, spec in action["inputs"].items()}
     runner = {
         "GITHUB_ACTION_PATH": str(source.path),
         "RUNNER_TEMP": str(tmp_path),
+        "GITHUB_OUTPUT": str(tmp_path / "output"),
         "PYTHONPATH": "",
     }
 
     def step(spec, event, status=0, **inputs):
         checkout, env = hub.job(event)
-        for name, value in spec["env"].items():
+        for name, value in spec.get("env", {}).items():
             env[name] = (defaults | inputs)[re.fullmatch(r"\$\{\{ inputs\.(.+) \}\}", value)[1]]
         shell = ("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", spec["run"])
         return checkout.process(*shell, env=env | runner | pip_settings, status=status).text
@@ -68,7 +69,17 @@ def test_the_actions_own_steps(hub, brain, tmp_path, pip_settings):
     force_in_an_edit(brain)
     event = hub.push()
     assert "needs Python 3.11" in step(install, event, 1, python="false")
+    step(name_cache, event)
+    key = source.git("rev-parse", "HEAD:constraints.txt")
+    assert (tmp_path / "output").read_text() == f"key={key}\n"
     step(install, event, python=sys.executable)
+    frozen = source.process(
+        tmp_path / "git-brain/bin/pip", "freeze", "--exclude", "brain-git", env={"PYTHONPATH": ""}
+    ).out
+    pinned = source.read("constraints.txt").splitlines()
+    assert set(frozen.lower().replace("_", "-").replace("ruamel.", "ruamel-").split()) <= set(
+        pinned
+    )
     assert BREACH in step(check, event, 1)
 
     brain.run("commit", "-m", "The queue outgrew it", "--since", event["before"])

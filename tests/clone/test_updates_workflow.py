@@ -20,7 +20,7 @@ if [ "$2" = list ] && grep -q '^pr create' "$RUNNER_TEMP/calls"; then echo 7; fi
 
 def steps(repo, source):
     repo.run("init", "--github", "--updates", "--source", source)
-    return yaml.safe_load(repo.read(UPDATES_WORKFLOW))["jobs"]["update"]["steps"][1:]
+    return yaml.safe_load(repo.read(UPDATES_WORKFLOW))["jobs"]["update"]["steps"][2:]
 
 
 def environment(step):

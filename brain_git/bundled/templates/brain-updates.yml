@@ -22,6 +22,11 @@ jobs:
           fetch-depth: 0
           token: ${{ secrets.BRAIN_TOKEN || github.token }}
 
+      - uses: actions/cache@v5
+        with:
+          path: ${{ runner.temp }}/git-brain-packages
+          key: git-brain-updates-${{ hashFiles('.github/workflows/brain-updates.yml') }}
+
       - name: Install git brain
         env:
           URL: $url
@@ -36,7 +41,8 @@ jobs:
           git clone --quiet --no-checkout -- "$URL" source
           git -C source checkout --quiet "$REF" --
           python3 -m venv git-brain
-          git-brain/bin/pip install --quiet --disable-pip-version-check ./source
+          git-brain/bin/pip install --quiet --disable-pip-version-check \
+            --cache-dir git-brain-packages --constraint source/constraints.txt ./source
           echo "$RUNNER_TEMP/git-brain/bin" >>"$GITHUB_PATH"
 
       - name: Update the skills, and open a pull request
