@@ -5,14 +5,14 @@ from hashlib import sha256
 from itertools import takewhile
 from typing import Any
 
-from brain_git.errors import BrainError, FormatError, NotFoundError, UsageError, errors_in, suggest
+from brain_git.errors import BrainError, NotFoundError, RefusedError, UsageError, errors_in, suggest
 from brain_git.formats import skill, sources, yaml_edit, yaml_read
 from brain_git.formats.skill import is_legal_name
 from brain_git.formats.sources import Source, without_credentials
 from brain_git.formats.text import count, fold, in_style_of
 from brain_git.formats.trailers import Record
 from brain_git.git.entries import EXECUTABLE, SYMLINK
-from brain_git.skills.formats import manifest
+from brain_git.skills.formats import manifest, specification
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries import discovery, download
 from brain_git.skills.registries.files import FolderFiles
@@ -110,14 +110,22 @@ def _publishable(view: View, folder: str, contents: FolderFiles) -> list[Offer]:
             continue
         if discovery.UNLISTED.search(offer.path) or discovery.is_internal(offer.header):
             continue
-        if not offer.header.fields:
-            raise FormatError(
-                "there is no header, so no agent would use this skill",
-                "start the file with its `name` and `description`, between two lines of `---`",
-                path=posixpath.join(folder, offer.path, skill.FILE),
-            )
         first.setdefault(fold(offer.name), offer)
+    _refuse_faulty(folder, contents, list(first.values()))
     return list(first.values())
+
+
+def _refuse_faulty(folder: str, contents: FolderFiles, offers: list[Offer]) -> None:
+    """Raise, with a finding for each fault, if other tools would drop any of these skills."""
+    findings = []
+    for offer in offers:
+        path = posixpath.join(offer.path, skill.FILE)
+        for fault in specification.faults(
+            skill.parse(contents.read(path)), posixpath.basename(offer.path)
+        ):
+            findings.append(fault.at(posixpath.join(folder, path)).finding("skills", "fail"))
+    if findings:
+        raise RefusedError(findings, "other tools would drop these skills, so nothing was written")
 
 
 def _entry(offer: Offer, old: Any, files: bool) -> dict[str, Any]:
