@@ -1,0 +1,79 @@
+"""Printing what a skill can do, in `info` and before an install or an update."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from brain_git.formats.text import one_line
+
+if TYPE_CHECKING:
+    from brain_git.skills.abilities import Ability
+    from brain_git.skills.results import SkillReport
+
+_LABELS = {
+    "host": "Hosts",
+    "key": "Keys",
+    "file": "Outside files",
+    "program": "Programs",
+    "binary": "Binaries",
+    "archive": "Archives",
+    "unread": "Too large to read",
+}
+_ROWS_OF_A_KIND = 4
+_NAMES_IN_A_ROW = 8
+_SKILLS_IN_DETAIL = 2
+
+
+def lines(abilities: "Sequence[Ability]", *, rows_of_a_kind: int = _ROWS_OF_A_KIND) -> list[str]:
+    """A row for each of a kind's first facts, with its place, and one that names the rest."""
+    width = max((len(_LABELS[ability.kind]) for ability in abilities), default=0)
+    rows = []
+    for kind, label in _LABELS.items():
+        of_kind = [ability for ability in abilities if ability.kind == kind]
+        texts = [_with_place(ability) for ability in of_kind[:rows_of_a_kind]]
+        rest = [one_line(ability.name, 60) for ability in of_kind[rows_of_a_kind:]]
+        if len(rest) > _NAMES_IN_A_ROW:
+            rest[_NAMES_IN_A_ROW:] = [f"and {len(rest) - _NAMES_IN_A_ROW} more"]
+        if rest:
+            texts.append(", ".join(rest))
+        for text in texts:
+            rows.append(f"  {label:<{width}}  {text}")
+            label = ""
+    return rows
+
+
+def of_one_skill(name: str, abilities: "Sequence[Ability]", *, full: bool) -> list[str]:
+    """The rows for `info`. Unless `full`, they fit on a screen and say how to get the rest."""
+    if full:
+        return lines(abilities, rows_of_a_kind=len(abilities))
+    if _is_cut(abilities, _ROWS_OF_A_KIND):
+        return [*lines(abilities), f"  Add --full for all that {name} can do, with files and lines"]
+    return lines(abilities)
+
+
+def _is_cut(abilities: "Sequence[Ability]", rows_of_a_kind: int) -> bool:
+    """Whether `lines` leaves out the place of any fact."""
+    kinds = [ability.kind for ability in abilities]
+    return any(kinds.count(kind) > rows_of_a_kind for kind in _LABELS)
+
+
+def before_writing(reports: "Sequence[SkillReport]") -> Iterator[str]:
+    """What the arriving skills can do, or what their updates add. Of many, only the names."""
+    able = [report for report in reports if report.abilities]
+    rows_of_a_kind = _ROWS_OF_A_KIND if len(able) <= _SKILLS_IN_DETAIL else 0
+    has_more = any(report.abilities is None and report.executables for report in reports)
+    for report in able:
+        abilities = report.abilities or []
+        if report.action == "updated":
+            yield f"The update adds to what {report.name} can do:"
+        else:
+            yield f"What {report.name} can do:"
+        yield from lines(abilities, rows_of_a_kind=rows_of_a_kind)
+        has_more = has_more or _is_cut(abilities, rows_of_a_kind)
+    if has_more:
+        yield "For all that a skill can do, with files and lines: git brain info NAME --full"
+
+
+def _with_place(ability: "Ability") -> str:
+    if ability.line is None:
+        return one_line(ability.path)
+    return f"{one_line(ability.name, 100):<28}  {one_line(ability.path)}:{ability.line}"

@@ -1,0 +1,288 @@
+"""Reading a script for the hosts, programs, keys and outside files that its code names.
+
+Nothing is run. Comments and docstrings do not count. A name that is put together while the script
+runs cannot be seen, and is reported as that.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ast_grep_py import SgNode, SgRoot
+
+from brain_git.code import symbols
+
+AT_RUN_TIME = "(chosen at run time)"
+
+_PARSED = ("bash", "python", "javascript", "typescript", "tsx", "ruby", "php")
+_SHELL_ENDINGS = (".sh", ".bash", ".zsh")
+_SHELL_LINE = r"#!.*\b(?:ba|z|da|k)?sh\b"
+_QUOTE = r"""[rbf]?["'`]"""
+_HOST = r"((?:[\w-]+\.)+[\w-]+|localhost)"
+_HOSTS = (
+    rf"(?i)\b(?:https?|wss?|s?ftp|ssh|git)://(?:[^\s/@\"'`]{{1,200}}@)?{_HOST}",
+    rf"(?:Connection|connect|create_connection|SMTP|SMTP_SSL|IMAP4_SSL|FTP)\(+\s*{_QUOTE}{_HOST}",
+    rf"\bhost(?:name)?\s*[=:]\s*{_QUOTE}{_HOST}",
+    rf"\b(?:ssh|scp|sftp|rsync|git clone)\b[^\n@]{{0,200}}@{_HOST}",
+    rf"\b(?:curl|wget|nc|ncat|telnet|ssh) +(?:-[a-zA-Z]*[^\WoOdT] +)*{_HOST}",
+    rf"/dev/(?:tcp|udp)/{_HOST}",
+)
+_NAMESPACES = frozenset(
+    [
+        "www.w3.org",
+        "purl.org",
+        "schemas.openxmlformats.org",
+        "schemas.microsoft.com",
+        "ns.adobe.com",
+        "json-schema.org",
+        "openoffice.org",
+    ]
+)
+"""Their addresses name XML and JSON vocabularies, and nothing is fetched from them."""
+_REQUEST = (
+    r"\b(?:requests|httpx|axios|https?)\.(?:get|post|put|patch|delete|request)\(|\burlopen\("
+    r"|(?<![\w.])fetch\(|\b(?:curl|wget|Invoke-WebRequest|Invoke-RestMethod) "
+)
+
+_STARTS = (
+    r"\bsubprocess\.(?:run|call|check_call|check_output|Popen|getoutput|getstatusoutput)"
+    r"|\bos\.(?:system|popen|exec[lv]p?e?)|\bcreate_subprocess_(?:exec|shell)"
+    r"|\b(?:child_process['\")]*|cp|Bun)\.(?:exec|spawn)(?:File)?(?:Sync)?|\bDeno\.Command"
+    r"|(?<![\w.])(?:(?:exec|spawn)(?:File)?(?:Sync)?|execa|system|shell_exec|Popen|check_output)"
+)
+_PROGRAM = rf"[\s\[(]*(?:{_QUOTE}([\w./+-]+)(?=[\s\"'`])|(sys\.executable|process\.execPath))"
+_THROUGH_A_HELPER = r"""(?<![\w.])_?run(?:_cmd|_command)?\(\s*\[\s*["']([a-z][\w.+-]*)["']"""
+"""A command that is handed to a function of the script's own, as in `run(["git", "log"])`."""
+_INTERPRETERS = {"sys.executable": "python", "process.execPath": "node"}
+_WRAPPERS = frozenset({"sudo", "exec", "env", "nohup", "xargs", "time", "timeout", "command"})
+_BUILT_IN = frozenset(
+    [
+        ".",
+        ":",
+        "[",
+        "[[",
+        "alias",
+        "break",
+        "builtin",
+        "cd",
+        "command",
+        "continue",
+        "declare",
+        "disown",
+        "echo",
+        "exec",
+        "exit",
+        "export",
+        "false",
+        "getopts",
+        "hash",
+        "let",
+        "local",
+        "mapfile",
+        "popd",
+        "printf",
+        "pushd",
+        "pwd",
+        "read",
+        "readarray",
+        "readonly",
+        "return",
+        "set",
+        "shift",
+        "shopt",
+        "test",
+        "time",
+        "trap",
+        "true",
+        "type",
+        "ulimit",
+        "umask",
+        "unset",
+        "wait",
+    ]
+)
+
+_VARIABLE = r"([A-Za-z_]\w*)"
+_KEYS = (
+    rf"(?:\benviron|\bENV|\$_ENV|\b(?:process|Deno|Bun)\.env)(?:\[|\.(?:get|fetch|pop)\()"
+    rf"\s*{_QUOTE}{_VARIABLE}",
+    rf"\b[gG]etenv\(\s*{_QUOTE}{_VARIABLE}",
+    rf"\b(?:process|Bun|import\.meta)\.env\.{_VARIABLE}\b(?!\()",
+    rf"(?i)\$env:{_VARIABLE}",
+    r"""["'/ ](\.env)(?![\w-])""",
+)
+_UNPACKED_KEYS = r"\{([\w\s,]{1,500})\}\s*=\s*process\.env\b"
+_COMPUTED_KEY = r"(?:\benviron(?:\[|\.get\()|\bgetenv\(|\bprocess\.env\[)\s*[A-Za-z_]\w+"
+_EVERYDAY_VARIABLES = (
+    r"HOME|PATH|PWD|OLDPWD|USER|SHELL|TERM|LANG|TMPDIR|IFS|RANDOM|SECONDS|LINENO|OSTYPE|REPLY"
+    r"|E?UID|PPID|OPTARG|OPTIND|PIPESTATUS|FUNCNAME|BASH\w*|CLAUDE_PLUGIN_ROOT|CLAUDE_PROJECT_DIR"
+)
+
+_PATH = r"(?:[\w.@+/\\-]|(?<=Application) (?=Support))*"
+_OUTSIDE = (
+    rf"(?<![\w/.])(?<!from [\"'])((?:~|\$HOME|\$\{{HOME\}}|%USERPROFILE%|%APPDATA%)\"?[/\\]{_PATH})",
+    rf"(?<![^\s\"'`=<(])(/(?:etc|home|Users|root|var|opt|proc|mnt|Library|private)/{_PATH})",
+    rf"{_QUOTE}([A-Z]:\\{_PATH})",
+)
+_FROM_HOME = (
+    r"""(?:Path\.home\(\)|homedir\(\)|expanduser\(["']~["']\)|Dir\.home|env\.HOME\b"""
+    r"""|environ\[["']HOME["']\])((?:\s*(?:[/,+]|\.joinpath\()\s*["'][^"'\n]+["'])*)"""
+)
+
+
+class Mention(NamedTuple):
+    kind: str
+    """`host`, `program`, `key` or `file`."""
+    name: str
+    line: int
+
+
+def mentions(path: str, text: str) -> list[Mention]:
+    """What a script's code names, in the order of its lines."""
+    language = _language(path, text)
+    found: list[Mention] = []
+    if language and language in _PARSED:
+        root = SgRoot(text, language).root()
+        code = _without_comments(text, root)
+        if language == "bash":
+            found += _shell_programs(root)
+            found += _shell_keys(root)
+    else:
+        code = re.sub(r"(?m)^[ \t]*#.*", "", text)
+    found += _hosts(code)
+    found += _programs(code)
+    found += _keys(code)
+    found += _files(code)
+    return sorted(found, key=lambda mention: mention.line)
+
+
+def _language(path: str, text: str) -> str | None:
+    """A script's language, by its ending or its `#!` line."""
+    if path.lower().endswith(_SHELL_ENDINGS) or re.match(_SHELL_LINE, text):
+        return "bash"
+    return symbols.language_of(path, text.encode())
+
+
+def _without_comments(text: str, root: SgNode) -> str:
+    """A script with its comments and docstrings taken out, and its lines where they were."""
+    remarks = root.find_all(kind="comment")
+    if root.kind() == "module":
+        for statement in root.find_all(kind="expression_statement"):
+            is_text = [child.kind() for child in statement.children()] == ["string"]
+            if is_text and not statement.find(kind="interpolation"):
+                remarks.append(statement)
+    pieces = []
+    position = 0
+    for remark in sorted(remarks, key=lambda node: node.range().start.index):
+        pieces += [text[position : remark.range().start.index], "\n" * remark.text().count("\n")]
+        position = remark.range().end.index
+    return "".join(pieces) + text[position:]
+
+
+def _matches(pattern: str, code: str) -> Iterator[tuple[re.Match[str], int]]:
+    """Each match of a pattern, with the number of its line."""
+    line = 1
+    position = 0
+    for match in re.finditer(pattern, code):
+        line += code.count("\n", position, match.start())
+        position = match.start()
+        yield match, line
+
+
+def _hosts(code: str) -> list[Mention]:
+    """The hosts in addresses and connections. Without any, the first request that is made."""
+    found = []
+    for pattern in _HOSTS:
+        for match, line in _matches(pattern, code):
+            if match[1].lower() not in _NAMESPACES:
+                found.append(Mention("host", match[1].lower(), line))
+    if not found:
+        for _, line in _matches(_REQUEST, code):
+            return [Mention("host", AT_RUN_TIME, line)]
+    return found
+
+
+def _programs(code: str) -> Iterator[Mention]:
+    """The program of each call that starts one. A variable stands for what it was last given."""
+    for match, line in _matches(rf"(?:{_STARTS})\(", code):
+        argument = code[match.end() : match.end() + 200]
+        variable = re.match(r"\s*(\w+)\s*[,)]", argument)
+        if variable:
+            values = re.findall(rf"\b{variable[1]} ?= ?(?=((?s:.{{1,200}})))", code[: match.end()])
+            if values:
+                argument = values[-1]
+        named = re.match(_PROGRAM, argument)
+        if named:
+            yield Mention("program", named[1] or _INTERPRETERS[named[2]], line)
+        else:
+            yield Mention("program", AT_RUN_TIME, line)
+    if re.search(_STARTS, code):
+        for match, line in _matches(_THROUGH_A_HELPER, code):
+            yield Mention("program", match[1], line)
+
+
+def _shell_programs(root: SgNode) -> Iterator[Mention]:
+    """The commands of a shell script, but for its own functions and the shell's."""
+    own = set(_BUILT_IN)
+    for word in root.find_all(kind="word", inside={"kind": "function_definition"}):
+        own.add(word.text())
+    for name in root.find_all(kind="command_name"):
+        words = [name.text()]
+        if name.text() in _WRAPPERS:
+            rest = [word.text() for word in name.next_all()]
+            words += [word for word in rest if not re.match(r"[-\d]|\w+=", word)][:1]
+        for word in words:
+            program = word.strip("\"'")
+            if "$" in posixpath.basename(program):
+                yield Mention("program", AT_RUN_TIME, _line(name))
+            elif program not in own:
+                yield Mention("program", posixpath.basename(program), _line(name))
+
+
+def _shell_keys(root: SgNode) -> Iterator[Mention]:
+    """The variables in capitals that a shell script reads before it has set them."""
+    first_set: dict[str, int] = {}
+    for node in root.find_all(any=[{"kind": "variable_name"}, {"kind": "word"}]):
+        name = node.text()
+        parent = node.parent()
+        if not parent or not re.fullmatch(r"[A-Z][A-Z0-9_]+", name):
+            continue
+        if parent.kind() == "variable_assignment" and parent.text().startswith(name):
+            first_set.setdefault(name, parent.range().end.index)
+        elif parent.kind() == "for_statement" or re.match(r"(?:IFS=\S* )?read ", parent.text()):
+            first_set.setdefault(name, node.range().end.index)
+        elif parent.kind() in ("simple_expansion", "expansion"):
+            is_set = name in first_set and first_set[name] <= node.range().start.index
+            if not is_set and not re.fullmatch(_EVERYDAY_VARIABLES, name):
+                yield Mention("key", name, _line(node))
+
+
+def _line(node: SgNode) -> int:
+    return node.range().start.line + 1
+
+
+def _keys(code: str) -> Iterator[Mention]:
+    """The environment variables that code reads, and any `.env` file."""
+    for pattern in _KEYS:
+        for match, line in _matches(pattern, code):
+            if not re.fullmatch(_EVERYDAY_VARIABLES, match[1]):
+                yield Mention("key", match[1], line)
+    for match, line in _matches(_UNPACKED_KEYS, code):
+        for name in re.findall(r"\w+", match[1]):
+            yield Mention("key", name, line)
+    for _, line in _matches(_COMPUTED_KEY, code):
+        yield Mention("key", AT_RUN_TIME, line)
+    for _, line in _matches(r"\bload_dotenv\(|\bdotenv(?:/config|['\")]*\.config\()", code):
+        yield Mention("key", ".env", line)
+
+
+def _files(code: str) -> Iterator[Mention]:
+    """The paths in the user's home and in the system's folders."""
+    for pattern in _OUTSIDE:
+        for match, line in _matches(pattern, code):
+            path = re.sub(r'^\$\{?HOME\}?"?', "~", match[1])
+            yield Mention("file", path.rstrip("."), line)
+    for match, line in _matches(_FROM_HOME, code):
+        names = re.findall(r"""["']/?([^"']+)["']""", match[1])
+        yield Mention("file", "/".join(["~", *names]), line)
