@@ -22,32 +22,10 @@ _MEDIA = (
 )
 """How pictures, fonts, sounds and PDFs begin. A file's name proves nothing."""
 _CREDENTIAL = r"(?i)key|token|secret|passw|credential|auth|\.env"
-_TEXT_TOOLS = [
-    "awk",
-    "basename",
-    "cat",
-    "cut",
-    "date",
-    "dirname",
-    "find",
-    "grep",
-    "head",
-    "ls",
-    "mkdir",
-    "mktemp",
-    "sed",
-    "seq",
-    "sleep",
-    "sort",
-    "tail",
-    "touch",
-    "tput",
-    "tr",
-    "uname",
-    "uniq",
-    "wc",
-    "which",
-]
+_TEXT_TOOLS = """
+    awk basename cat cut date dirname find grep head ls mkdir mktemp sed seq sleep sort tail touch
+    tput tr uname uniq wc which
+"""
 _UTF_16 = (b"\xff\xfe", b"\xfe\xff")
 
 
@@ -72,7 +50,7 @@ def _rank(ability: Ability) -> tuple[int, bool]:
     """The order of the facts: by kind, and within it the everyday ones last."""
     is_everyday = False
     if ability.kind == "program":
-        is_everyday = ability.name in _TEXT_TOOLS
+        is_everyday = ability.name in _TEXT_TOOLS.split()
     elif ability.kind == "key":
         is_everyday = not re.search(_CREDENTIAL, ability.name)
     return KINDS.index(ability.kind), is_everyday

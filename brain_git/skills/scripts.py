@@ -28,17 +28,10 @@ _HOSTS = (
     rf"\b(?:curl|wget|nc|ncat|telnet|ssh) +(?:-[a-zA-Z]*[^\WoOdT] +)*{_HOST}",
     rf"/dev/(?:tcp|udp)/{_HOST}",
 )
-_NAMESPACES = frozenset(
-    [
-        "www.w3.org",
-        "purl.org",
-        "schemas.openxmlformats.org",
-        "schemas.microsoft.com",
-        "ns.adobe.com",
-        "json-schema.org",
-        "openoffice.org",
-    ]
-)
+_NAMESPACES = """
+    www.w3.org purl.org schemas.openxmlformats.org schemas.microsoft.com ns.adobe.com json-
+    schema.org openoffice.org
+"""
 """Their addresses name XML and JSON vocabularies, and nothing is fetched from them."""
 _REQUEST = (
     r"\b(?:requests|httpx|axios|https?)\.(?:get|post|put|patch|delete|request)\(|\burlopen\("
@@ -56,52 +49,11 @@ _THROUGH_A_HELPER = r"""(?<![\w.])_?run(?:_cmd|_command)?\(\s*\[\s*["']([a-z][\w
 """A command that is handed to a function of the script's own, as in `run(["git", "log"])`."""
 _INTERPRETERS = {"sys.executable": "python", "process.execPath": "node"}
 _WRAPPERS = frozenset({"sudo", "exec", "env", "nohup", "xargs", "time", "timeout", "command"})
-_BUILT_IN = frozenset(
-    [
-        ".",
-        ":",
-        "[",
-        "[[",
-        "alias",
-        "break",
-        "builtin",
-        "cd",
-        "command",
-        "continue",
-        "declare",
-        "disown",
-        "echo",
-        "exec",
-        "exit",
-        "export",
-        "false",
-        "getopts",
-        "hash",
-        "let",
-        "local",
-        "mapfile",
-        "popd",
-        "printf",
-        "pushd",
-        "pwd",
-        "read",
-        "readarray",
-        "readonly",
-        "return",
-        "set",
-        "shift",
-        "shopt",
-        "test",
-        "time",
-        "trap",
-        "true",
-        "type",
-        "ulimit",
-        "umask",
-        "unset",
-        "wait",
-    ]
-)
+_BUILT_IN = """
+    . : [ [[ alias break builtin cd command continue declare disown echo exec exit export false
+    getopts hash let local mapfile popd printf pushd pwd read readarray readonly return set shift
+    shopt test time trap true type ulimit umask unset wait
+"""
 
 _VARIABLE = r"([A-Za-z_]\w*)"
 _KEYS = (
@@ -120,8 +72,9 @@ _EVERYDAY_VARIABLES = (
 )
 
 _PATH = r"(?:[\w.@+/\\-]|(?<=Application) (?=Support))*"
+_HOME = r"(?:~|\$HOME|\$\{HOME\}|%USERPROFILE%|%APPDATA%)"
 _OUTSIDE = (
-    rf"(?<![\w/.])(?<!from [\"'])((?:~|\$HOME|\$\{{HOME\}}|%USERPROFILE%|%APPDATA%)\"?[/\\]{_PATH})",
+    rf"(?<![\w/.])(?<!from [\"'])({_HOME}\"?[/\\]{_PATH})",
     rf"(?<![^\s\"'`=<(])(/(?:etc|home|Users|root|var|opt|proc|mnt|Library|private)/{_PATH})",
     rf"{_QUOTE}([A-Z]:\\{_PATH})",
 )
@@ -195,7 +148,7 @@ def _hosts(code: str) -> list[Mention]:
     found = []
     for pattern in _HOSTS:
         for match, line in _matches(pattern, code):
-            if match[1].lower() not in _NAMESPACES:
+            if match[1].lower() not in _NAMESPACES.split():
                 found.append(Mention("host", match[1].lower(), line))
     if not found:
         for _, line in _matches(_REQUEST, code):
@@ -224,7 +177,7 @@ def _programs(code: str) -> Iterator[Mention]:
 
 def _shell_programs(root: SgNode) -> Iterator[Mention]:
     """The commands of a shell script, but for its own functions and the shell's."""
-    own = set(_BUILT_IN)
+    own = set(_BUILT_IN.split())
     for word in root.find_all(kind="word", inside={"kind": "function_definition"}):
         own.add(word.text())
     for name in root.find_all(kind="command_name"):

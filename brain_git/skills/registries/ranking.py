@@ -2,26 +2,36 @@
 
 from collections.abc import Sequence
 
-from brain_git.formats import bm25
+from brain_git.formats import bm25, words
 from brain_git.formats.text import fold
 from brain_git.skills.registries.offers import Offer
 
 _FIELDS = (bm25.Field(weight=2.0), bm25.Field(), bm25.Field(weight=0.3))
 """The name, the description, and the plugin or folder that a skill is in."""
+_COMPLETION_WORTH = 0.5
+_SHORTEST_BEGINNING = 3
 
 
 def ranked(offers: Sequence[Offer], need: str) -> list[Offer]:
-    """The offers that have any word of the need, the best first.
-
-    One whose name is the need leads. Those whose name only holds it, as `postgresql` holds
-    `postgres`, come last.
-    """
+    """The offers that have any word of the need, the best first. One of that very name leads."""
     records = [(offer.name, offer.header.description, offer.group) for offer in offers]
-    scores = bm25.scores(need, records, _FIELDS)
-    typed = "-".join(fold(need).split())
+    as_typed = bm25.scores(need, records, _FIELDS)
+    completed = bm25.scores(_completions(need, records), records, _FIELDS)
+    name = "-".join(fold(need).split())
     found = []
-    for offer, score in zip(offers, scores, strict=True):
-        if score or typed in fold(f"{offer.spec} {offer.header.description}"):
-            found.append((fold(offer.name) == typed, score, offer))
+    for offer, typed_score, completed_score in zip(offers, as_typed, completed, strict=True):
+        score = typed_score + _COMPLETION_WORTH * completed_score
+        if score:
+            found.append((fold(offer.name) == name, score, offer))
     found.sort(key=lambda row: row[:2], reverse=True)
     return [offer for _, _, offer in found]
+
+
+def _completions(need: str, records: Sequence[Sequence[str]]) -> str:
+    """The words that begin with a word of the need which no offer has, as `kube` may be."""
+    known = set(map(words.plain, words.split(" ".join(map(" ".join, records)))))
+    completions = []
+    for typed in words.keywords(need):
+        if len(typed) >= _SHORTEST_BEGINNING and typed not in known:
+            completions += sorted(word for word in known if word.startswith(typed))
+    return " ".join(completions)
