@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from brain_git.brain import Brain
-from brain_git.cli import options, output, skills
+from brain_git.cli import abilities, options, output, skills
 from brain_git.cli.output import Styled
 from brain_git.errors import UsageError
 from brain_git.formats.skill import Parameter
@@ -284,6 +284,8 @@ def _review(reports: "list[SkillReport]") -> None:
         return
     for text in _what_runs(reports):
         output.note(text)
+    for text in abilities.before_writing(reports):
+        output.line(text, err=True)
 
 
 def _what_runs(reports: "list[SkillReport]") -> Iterator[str]:

@@ -189,7 +189,7 @@ class SkillPlan:
     ) -> SkillsResult:
         """Write it all as one commit. `extra` sets parameters of skills that are installed."""
         steps = list(self.steps.values())
-        reports = [each.report(self.inventory, self.needs) for each in steps]
+        reports = [each.report(self.inventory, self.needs, is_named=self._strict) for each in steps]
         self._note_joined()
         self.notes += calls.missing(self.inventory, self.fetcher, steps)
         done = SkillsResult()

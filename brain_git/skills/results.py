@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from brain_git.errors import BrainError
 from brain_git.formats.skill import Parameter
+from brain_git.skills.abilities import Ability
 from brain_git.skills.autorun import Part
 from brain_git.store.change import Result
 
@@ -58,6 +59,8 @@ class SkillReport:
     """For each configured agent, the kinds of part that it cannot use."""
     may_run: bool = True
     """Whether the team's policy lets a plugin's hooks and servers be turned on."""
+    abilities: list[Ability] | None = None
+    """What it can do; for an update, what is new of that. None where all skills were asked for."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from brain_git.formats.skill import SkillHeader
 from brain_git.formats.text import clean, fold
 from brain_git.git import trees
 from brain_git.git.trees import Files
-from brain_git.skills import agents, autorun, carrying, config, policy, trust
+from brain_git.skills import abilities, agents, autorun, carrying, config, policy, trust
 from brain_git.skills.formats import plugin
 from brain_git.skills.formats.skill_policy import NO_POLICY
 from brain_git.skills.inventory import Inventory
@@ -133,8 +133,11 @@ class Step:
         policy.refuse(inventory, policy.Copy(self.name, folder, locked, self.files, edited))
         return notes
 
-    def report(self, inventory: Inventory, needs: Needs) -> SkillReport:
-        """What the user is told of this step."""
+    def report(self, inventory: Inventory, needs: Needs, *, is_named: bool) -> SkillReport:
+        """What the user is told of this step. Scripts are read if it `is_named` or an update."""
+        able = None
+        if is_named or self.action == "updated":
+            able = abilities.added(self.incoming, self.base)
         header = self.offer.header
         previous = self.was or LockEntry()
         kinds = plugin.kinds_in(self.files)
@@ -160,6 +163,7 @@ class Step:
             conflicts=sorted(self.conflicts),
             parts=kinds,
             runs=self.runs,
+            abilities=able,
             may_run=inventory.policy.allow_run,
             unusable=_unusable(inventory, kinds),
         )
