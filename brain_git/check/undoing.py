@@ -29,13 +29,20 @@ _HEADER = 500
 def find(diff: Diff) -> list[Finding]:
     """A warning for each commit that the change undoes without saying so."""
     findings = []
+    for undoing in unannounced(diff)[:_MOST_FINDINGS]:
+        findings.append(_finding(diff, undoing, _written_by_hand(diff, undoing.overlaps)))
+    return findings
+
+
+def unannounced(diff: Diff) -> list[Undoing]:
+    """The undoings that are worth a word, and that no message of the change speaks of."""
+    found = []
     for undoing in undoings(diff):
-        if _is_bump(undoing.undone):
+        if _is_bump(undoing.undone) or not _written_by_hand(diff, undoing.overlaps):
             continue
-        files = _written_by_hand(diff, undoing.overlaps)
-        if files and not _is_announced(diff, undoing) and not _is_own_draft(diff, undoing.undone):
-            findings.append(_finding(diff, undoing, files))
-    return findings[:_MOST_FINDINGS]
+        if not _is_announced(diff, undoing) and not _is_own_draft(diff, undoing.undone):
+            found.append(undoing)
+    return found
 
 
 def undoings(diff: Diff) -> list[Undoing]:

@@ -38,6 +38,10 @@ _CHORE = (
     r"(?i)^(?:(?:chore|ci|build|docs?|tests?)[:(]|release\b|bump\b)|\b(?:typos?|spelling|lint\w*|flake8"
     r"|pep ?8|formatting|clean ?up|changelog|type (?:annotations?|hints?)|typing)\b"
 )
+_FIX = r"(?i)\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|bug|regression)\b"
+_CLOSES = r"(?i)\b(?:fix|close|resolve)(?:e?[sd])?:? +\S{0,99}[#/]\d+"
+_OTHER_TYPE = r"(?i)(?:feat|perf|refactor|style)[:(!]|add\b|fix\w* (?:the )?(?:doc|test|comment)"
+_TAKES_BACK = r"(?i)(?:^|: |\band )(?:revert|undo|roll ?back|back out)(?:s|ed)?\b"
 _BECAUSE = (
     r"(?i)\b(?:because|since|so that|otherwise|instead|rather than|in order to|to avoid|prevents?"
     r"|caus(?:e[sd]?|ing)|due to|previously|no longer|work ?around|turn(?:s|ed) out|the reason)\b"
@@ -96,6 +100,18 @@ def undoes(subject: str, body: str) -> list[str]:
     if revert.stated_subject:
         return [*revert.stated_ids, title(revert.stated_subject)]
     return revert.stated_ids
+
+
+def is_revert(subject: str, body: str) -> bool:
+    """Whether a message says that its commit takes something back, wholly or in part."""
+    return bool(undoes(subject, body) or re.search(_TAKES_BACK, subject))
+
+
+def is_fix(subject: str, body: str = "") -> bool:
+    """Whether a message says that its commit mends a fault, and is no feature or chore."""
+    if re.search(_CHORE, subject) or re.match(_OTHER_TYPE, subject):
+        return False
+    return bool(re.search(_FIX, subject) or re.search(_CLOSES, body[:MAX_CHARACTERS]))
 
 
 def title(subject: str) -> str:

@@ -77,6 +77,18 @@ def that_say(repo: Repository, tip: str, word: str, since: datetime) -> Iterator
     return log.commits(repo, tip, since=since, changes=False, options=options)
 
 
+def of_lines(
+    repo: Repository, tip: str, path: str, span: tuple[int, int], since: datetime
+) -> list[Commit]:
+    """The commits since a time that changed these lines of a file, newest first.
+
+    Git would fetch what a partial clone lacks, so it is not for those.
+    """
+    first, last = span
+    options = [f"-L{first},{last}:{path}", "--no-patch"]
+    return list(log.commits(repo, tip, since=since, merges="skip", changes=False, options=options))
+
+
 def holds(repo: Repository, tip: str, id: str) -> bool:
     """Whether the commit whose id starts this way is `tip` or one of its ancestors."""
     return repo.line("merge-base", id, tip, env=OFFLINE, ok=(0, 1, 128)).startswith(id)
