@@ -3,6 +3,7 @@
 Other parts ask these modules:
 
     covers          Which files does a glob match?
+    repositories    Is this the repository that an anchor names?
     symbols         What does a source file define?
     anchors         What does an anchor stand for now, and is it about these lines?
     confirmations   What vouches for a page, and does that still hold?

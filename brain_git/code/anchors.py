@@ -256,6 +256,7 @@ def entry_fields(view: View, anchors: Sequence[str], change: Change) -> dict[str
 
     The change gains a note for each anchor that matches nothing, or is watched loosely.
     """
+    anchors = covers.here(view, anchors)
     code = Code(view, anchors)
     change.notes += map(str, code.unmatched(anchors))
     for anchor in anchors:

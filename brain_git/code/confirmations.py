@@ -161,7 +161,8 @@ class Record:
     def __init__(self, confirmations: Confirmations, path: str, page: Page) -> None:
         self._all = confirmations
         self._path = path
-        self.anchors = covers.depended_on(covers.declared(page.get_list("covers")))
+        declared = covers.declared(page.get_list("covers"))
+        self.anchors = covers.depended_on(covers.here(confirmations.view, declared))
         self.entries = list(_vouching_entries(page))
         if self.entries:
             self._stems = [_stem(path, entry) for entry in self.entries]

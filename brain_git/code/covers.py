@@ -20,12 +20,73 @@ CONFIRMATIONS = "state/confirmations"
 """The folder of confirmations, from the brain's root."""
 SHOW = "show:"
 """Before an anchor for whose files a page is shown, though it does not depend on them."""
+_REPOSITORY = r"(?s)(show:)?repo:([^:]+):(.+)"
+"""An anchor that names its repository: `repo:NAME:ANCHOR`, after any `show:`."""
 MAX_GLOBS = 1000
 MAX_DOUBLE_STARS = 8
 
 
-def given(view: View, typed: str | Sequence[str]) -> list[str]:
-    """The anchors of `--covers`. Agents give full paths, which lose the repository's own."""
+def given(view: View, typed: str | Sequence[str], old: Sequence[str] = ()) -> list[str]:
+    """The anchors of `--covers` as a page keeps them, in the place of its `old` ones.
+
+    In a brain outside the code's repository they name that, and those of other repositories stay.
+    """
+    anchors = _typed(view, typed)
+    if view.home is view.repo:
+        return anchors
+    elsewhere = [anchor for anchor in old if repository_of(anchor) and not here(view, [anchor])]
+    return list(dict.fromkeys([*elsewhere, *_with_repository(view, anchors, old)]))
+
+
+def _with_repository(view: View, anchors: list[str], old: Sequence[str]) -> list[str]:
+    """The anchors, each naming a repository. They use the name that `old` has for this one."""
+    if all(map(repository_of, anchors)):
+        return anchors
+    from brain_git.code import repositories
+
+    names = [repository_of(one) for one in old if repository_of(one) and here(view, [one])]
+    name = names[0] if names else repositories.name_of(view.home)
+    named = []
+    for anchor in anchors:
+        if repository_of(anchor):
+            named.append(anchor)
+        elif is_only_shown(anchor):
+            named.append(f"{SHOW}repo:{name}:{anchor.removeprefix(SHOW)}")
+        else:
+            named.append(f"repo:{name}:{anchor}")
+    return named
+
+
+def repository_of(anchor: str) -> str:
+    """The name that an anchor gives its repository. Most give none."""
+    named = "repo:" in anchor and re.fullmatch(_REPOSITORY, anchor)
+    return named[2] if named else ""
+
+
+def without_repository(anchor: str) -> str:
+    return re.sub(_REPOSITORY, r"\1\3", anchor) if repository_of(anchor) else anchor
+
+
+def here(view: View, anchors: Iterable[str]) -> list[str]:
+    """Those of a page's anchors that are for the code at hand, without their repository's name.
+
+    One that names none is for every repository that shares the brain, unless that is global.
+    """
+    kept = []
+    for anchor in anchors:
+        name = repository_of(anchor)
+        if name:
+            from brain_git.code import repositories
+
+            if repositories.is_called(view.home, repositories.Name.parse(name)):
+                kept.append(without_repository(anchor))
+        elif not view.is_visiting:
+            kept.append(anchor)
+    return list(dict.fromkeys(kept))
+
+
+def _typed(view: View, typed: str | Sequence[str]) -> list[str]:
+    """Typed anchors, from the repository's top. Agents give full paths, which lose its own."""
     globs = lists.globs(typed)
     top = view.home.top
     # In a repository at /app that has a folder `app`, /app/x.py starts at the top already.

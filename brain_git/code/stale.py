@@ -86,10 +86,10 @@ def claims(view: View, pages: Iterable[str] | None = None) -> dict[Row, list[str
 
 
 def as_written(view: View, pages: Iterable[str] | None = None) -> dict[Row, list[str]]:
-    """The pages that cover code, each with its header's anchors. A retired page covers nothing."""
+    """The pages that cover code, each with its anchors for this repository. Retired ones do not."""
     claimed = {}
     for row in view.catalog.pages_that_may_cover(pages):
-        anchors = covers.declared(yaml_read.as_list(row.fields.get("covers")))
+        anchors = covers.here(view, covers.declared(yaml_read.as_list(row.fields.get("covers"))))
         if anchors:
             claimed[row] = anchors
     return claimed

@@ -58,7 +58,7 @@ def batch(
         calls = [_call(line, item) for line, item in enumerate(operations, 1)]
     run = _Run(calls, message)
     try:
-        return workspace.write(run.make_change)
+        return workspace.write(lambda view: run.make_change(workspace.with_code_in(view)))
     except RefusedError as refused:
         # The gate sees the batch as a whole, which is what lets a link point to a later line.
         raise RefusedError([run.with_lines(finding) for finding in refused.findings]) from None

@@ -37,7 +37,7 @@ class Pages(PageOperations):
 
     def read(self, id: str) -> PageContent:
         """A page. `global:ID` is one of the global brain, as a search names it."""
-        view = self._workspace.holder(id).view()
+        view = self._workspace.with_code().holder(id).view()
         page = read.read(view, lookup.find(view, id, to_read=True))
         self._workspace.notes += read.superseded_note(view, page.path)
         if page.stale:
@@ -46,7 +46,7 @@ class Pages(PageOperations):
 
     def text(self, id: str) -> str:
         """A page's file as it is, without the cost of parsing it."""
-        view = self._workspace.holder(id).view()
+        view = self._workspace.with_code().holder(id).view()
         path = lookup.find(view, id, to_read=True)
         text = view.text(path) or ""
         self._workspace.notes += read.warnings(view, path, text)

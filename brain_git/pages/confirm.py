@@ -65,8 +65,9 @@ def confirm(
     _drop_unseen(view, change, code, verdicts, all=all)
     if covers is not None:
         [path] = paths
-        anchors = given(view, covers)
-        if anchors != declared(pages[path].get_list("covers")):
+        old = declared(pages[path].get_list("covers"))
+        anchors = given(view, covers, old)
+        if anchors != old:
             _in_page(_as_landing(view), change, path, anchors, reason)
             return _titled(change, paths, reason)
     if view.code.is_for_staging:

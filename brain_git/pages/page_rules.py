@@ -83,10 +83,13 @@ def tried(view: View, rules: Sequence[Rule], anchors: list[str]) -> list[str]:
     """
     if not rules:
         return []
-    from brain_git.code import pattern_rules, pattern_survey
+    from brain_git.code import covers, pattern_rules, pattern_survey
     from brain_git.rules import secrets
 
-    standings = [pattern_survey.Standing(rule, pattern_rules.scope(anchors)) for rule in rules]
+    at_hand = covers.here(view, anchors)
+    if anchors and not at_hand:
+        return ["the rules were not tried, since the page covers nothing in this repository"]
+    standings = [pattern_survey.Standing(rule, pattern_rules.scope(at_hand)) for rule in rules]
     pattern_survey.fill(view, standings)
     mask = secrets.mask(view)
     notes = []

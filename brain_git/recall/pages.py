@@ -64,6 +64,7 @@ def stale(workspace: Workspace, *ids: str, diff: bool = False) -> list[StalePage
 
     `ids` asks about these pages alone. `diff` adds each truth, and how its code has changed.
     """
+    workspace = workspace.with_code()
     view = workspace.view()
     view.require_brain()
     workspace.notes += unreadable(view)

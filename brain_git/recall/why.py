@@ -71,6 +71,7 @@ def why(
 
     `PATH:LINE` and `PATH::Name` leave out the pages about the file's other symbols.
     """
+    workspace = workspace.with_code()
     view = workspace.view()
     targets = targeting.targets(workspace, view, paths, staged)
     pages = []

@@ -2,11 +2,12 @@
 
 import shutil
 import weakref
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from brain_git.errors import BrainError, FormatError
+from brain_git.errors import BrainError, FormatError, NotFoundError
 from brain_git.formats.trailers import Record
 from brain_git.git import entries, repository, revisions
 from brain_git.git.repository import Repository, global_folder, no_global_brain
@@ -67,6 +68,22 @@ class GlobalWorkspace(Workspace):
 
         done = super().write(with_links, reindex=reindex, adopt=adopt)
         return replace(done, notes=notes + done.notes)
+
+    def with_code(self) -> Workspace:
+        other = copy(self)
+        other.home = self._around() or self.home
+        return other
+
+    def with_code_in(self, view: View) -> View:
+        return view.serving(self._around() or view.home)
+
+    def _around(self) -> Repository | None:
+        """The repository that the user is in, unless that is the global brain's."""
+        try:
+            around = Repository(self.start)
+        except NotFoundError:
+            return None
+        return None if around.is_global else around
 
     def require_repository(self) -> None:
         """Refuse unless the brain's folder is a repository, and work in that from now on."""

@@ -41,6 +41,11 @@ class View:
         return self.snapshot if self.home is self.repo else WorkTree(self.home)
 
     @property
+    def is_visiting(self) -> bool:
+        """Whether this is the global brain, held against the code of some other repository."""
+        return self.layout.implies_global and self.home is not self.repo
+
+    @property
     def folder(self) -> Path:
         """Where the brain is, or would be."""
         # Until the global brain is made, a temporary repository stands in for it.
@@ -67,6 +72,12 @@ class View:
     def of(self, snapshot: Snapshot) -> "View":
         """The same brain, as another snapshot has it."""
         return View(self.layout, snapshot, self._database, self.home)
+
+    def serving(self, home: Repository) -> "View":
+        """The same snapshot, with the code of another repository."""
+        if home is self.home:
+            return self
+        return View(self.layout, self.snapshot, self._database, home)
 
     def with_layout(self, layout: Layout) -> "View":
         """The same snapshot, as another layout reads it."""

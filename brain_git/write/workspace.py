@@ -80,6 +80,22 @@ class Workspace:
         other.forget_database()
         return other
 
+    def with_code(self) -> "Workspace":
+        """The workspace for questions about code. Under `--global`, its `home` is another."""
+        return self
+
+    def with_code_in(self, view: View) -> View:
+        """A view that an operation is given, with the code that its pages are held against."""
+        return view
+
+    def reopened(self) -> "Workspace":
+        """The same brain and code, with nothing open in common, for another thread to read."""
+        other = Workspace(self.start, self.options)
+        if self.layout.implies_global:
+            other = other.global_brain() or other
+        other.notes = self.notes
+        return other
+
     def forget_database(self) -> None:
         """Open the catalog anew when it is next needed, as `repo` has changed."""
         self._database = cache(partial(_open_database, self.repo))
@@ -92,6 +108,8 @@ class Workspace:
         if self.options.at is not None or not is_another_brain:
             return None
         other = Workspace(folder, self.options, Repository(folder))
+        other.home = self.home
+        other.start = self.start
         other.notes = self.notes
         return other
 
