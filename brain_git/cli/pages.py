@@ -24,12 +24,9 @@ _require = click.option(
 
 @options.writer("create-page", "Pages")
 @click.option("--id", "id", help="Lower-case words and hyphens. By default, made from the title.")
-@click.option(
-    "--category",
-    required=True,
-    help="project, concept, decision, person, reference or a wiki kind.",
-)
-@click.option("--title", required=True, help="What the page is about.")
+@click.option("--category", help="project, concept, decision, person, reference or a wiki kind.")
+@click.option("--title", help="What the page is about.")
+@click.option("--from", "from_commit", metavar="COMMIT", help="Fill in the rest from a commit.")
 @click.option("--tags", metavar="A,B", multiple=True, help="Its tags.")
 @click.option("--status", default="active", help="active (the default), draft or archived.")
 @options.source
@@ -39,7 +36,16 @@ _require = click.option(
 @_require
 @options.reinstate
 def create_page(brain: Brain, truth: str | None, **flags: Any) -> None:
-    """Make a page."""
+    """Make a page.
+
+    It needs --category and --title, or --from. A commit gives its title, its reason, the symbols
+    that it touched, and itself as the source. For a revert, a rule is shown that would keep the
+    change out.
+    """
+    for name in ("category", "title"):
+        if flags[name] is None and flags["from_commit"] is None:
+            raise click.MissingParameter(param_hint=f"'--{name}'", param_type="option")
+        flags[name] = flags[name] or ""
     output.result(brain.pages.create(truth=stdin.text(truth, "--truth"), **flags))
 
 

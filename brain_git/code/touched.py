@@ -37,3 +37,11 @@ def definitions(path: str, text: str, lines: Iterable[int]) -> list[Touched]:
 def _span(symbol: Symbol) -> Touched:
     is_function = not symbol.is_value and symbols.role_of(symbol.node.kind()) != "type"
     return Touched(symbol.name, symbol.first, symbol.last, is_function)
+
+
+def names(path: str, text: str) -> set[str]:
+    """The names of all that a file defines."""
+    source = symbols.parse(path, text.encode(errors="replace"))
+    if not source:
+        return set()
+    return {symbol.name for symbol in source.symbols}

@@ -32,10 +32,12 @@ MAX_ID_BYTES = 200
 def create_page(
     view: View,
     *,
-    title: Annotated[str, About("What the page is about, or what was decided.")],
+    title: Annotated[
+        str, About("What the page is about, or what was decided.", required=True)
+    ] = "",
     category: Annotated[
-        str, About("project, concept, decision, person, reference or a wiki kind.")
-    ],
+        str, About("project, concept, decision, person, reference or a wiki kind.", required=True)
+    ] = "",
     id: Annotated[str | None, About("Lower-case words and hyphens.")] = None,
     tags: Annotated[Sequence[str], About("A few words to filter by.")] = (),
     status: Annotated[str, About("active, or draft if unsure.")] = "active",
@@ -45,9 +47,25 @@ def create_page(
     forbid: Forbid = (),
     require: Require = (),
     reinstate: Reinstate = None,
+    from_commit: str | None = None,
 ) -> Change:
-    """Make a page. Its id comes from the title unless one is given."""
+    """Make a page. Its id comes from the title unless one is given.
+
+    `from_commit` names a commit that gives the title, truth, anchors and source that are left out.
+    """
     view.require_brain()
+    origin = None
+    if from_commit is not None:
+        from brain_git.pages.from_commit import Origin
+
+        origin = Origin(view, from_commit)
+        title = title or origin.title
+        category = category or view.layout.example_category
+        truth = truth or origin.reason
+        covers = covers or origin.anchors()
+        source = source or origin.source
+    if not category:
+        raise UsageError("the page has no category", "give --category, such as decision")
     title = edit.title(title)
     name = check_id(id_from(title) if id is None else id)
     folder, category = _folder(view, category.strip())
@@ -73,6 +91,8 @@ def create_page(
     if not truth.strip():
         truth = PLACEHOLDER
         change.notes.append(f"{name} has no truth yet: `git brain update-truth {name}` writes it")
+    if origin and origin.is_revert and not rules:
+        change.notes.append(origin.advice(name, globs))
     entry = Entry.new(
         view.now,
         "decision",

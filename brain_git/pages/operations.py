@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, NamedTuple
 
 from brain_git.methods import P, Unloaded, Writer
 from brain_git.store.change import Change, Result
+from brain_git.store.rows import page_or_blank, prose
 from brain_git.store.view import View
 from brain_git.write.workspace import Part, Workspace
 
@@ -59,6 +60,7 @@ class Row(Writer[P]):
 
     def run(self, workspace: Workspace, /, *args: Any, **kwargs: Any) -> Result:
         def make_change(view: View) -> Change:
+            view = workspace.with_code_in(view)
             change: Change = self.function(view, *args, **kwargs)
             if self._if_alone:
                 self._if_alone(view, change, kwargs)
@@ -67,11 +69,13 @@ class Row(Writer[P]):
         return workspace.write(make_change)
 
 
-def _note_similar_pages(view: View, change: Change, arguments: dict[str, Any]) -> None:
+def _note_similar_pages(view: View, change: Change, _arguments: dict[str, Any]) -> None:
     """Name the pages that are like a new one. A batch does without, so that it stays quick."""
     from brain_git.pages import similar
 
-    change.notes += similar.notes(view, arguments["title"], arguments.get("truth") or "")
+    [written] = change.edits.values()
+    page = page_or_blank(written.data or b"")
+    change.notes += similar.notes(view, str(page.header.fields["title"]), prose(page))
 
 
 def _require_brain(view: View, _change: Change, _arguments: dict[str, Any]) -> None:

@@ -40,6 +40,17 @@ class _Wording(NamedTuple):
 
 def notes(view: View, title: str, truth: str) -> list[str]:
     """A warning for the current page that is most like this one, if any is much like it."""
+    row = closest(view, title, truth)
+    if not row:
+        return []
+    return [
+        f"{row.id} ({one_line(row.title, 80)}) seems to be on the same subject: whether this agrees"
+        f" with it or overturns it, keep one page, with `git brain update-truth {row.id}`"
+    ]
+
+
+def closest(view: View, title: str, truth: str) -> Row | None:
+    """The current page that is most like this text, if any is much like it."""
     new = _Wording.of(title, truth)
     clues = new.title_words[: _CLUES // 2] + new.truth_words
     rows = _likely(view, clues[:_CLUES])
@@ -47,12 +58,8 @@ def notes(view: View, title: str, truth: str) -> list[str]:
     for row, page in zip(rows, view.catalog.read_pages(rows), strict=True):
         scores.append(_likeness(new, _Wording.of(row.title, prose(page))))
     if max(scores, default=0) < _SAME:
-        return []
-    row = rows[scores.index(max(scores))]
-    return [
-        f"{row.id} ({one_line(row.title, 80)}) seems to be on the same subject: whether this agrees"
-        f" with it or overturns it, keep one page, with `git brain update-truth {row.id}`"
-    ]
+        return None
+    return rows[scores.index(max(scores))]
 
 
 def _likeness(new: _Wording, old: _Wording) -> float:
