@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from brain_git.audit.affected import Covered, affected
+from brain_git.check.lessons import Lesson, of_branch
 from brain_git.check.run import judge_branch
 from brain_git.code.confirmations import Confirmations
 from brain_git.errors import BrainError, NotFoundError, UsageError
@@ -55,6 +56,8 @@ class Review(NamedTuple):
     covered: list[Covered]
     findings: Sequence[Finding] = ()
     """What `check` finds in the branch's code."""
+    lessons: Sequence[Lesson] = ()
+    """What the branch takes back or fixes again, with no page that says why."""
 
 
 def review(workspace: Workspace, base: str | None = None) -> Review:
@@ -91,7 +94,10 @@ def review(workspace: Workspace, base: str | None = None) -> Review:
     if workspace.home is not repo:
         workspace.notes.append("the code is in another repository; `git brain stale` judges it")
         return changes
-    return changes._replace(findings=judge_branch(workspace, fork, tip if end or at else None))
+    last = tip if end or at else None
+    return changes._replace(
+        findings=judge_branch(workspace, fork, last), lessons=of_branch(workspace, fork, last)
+    )
 
 
 def compare(before: View, after: View, base: str | None = None) -> Review:

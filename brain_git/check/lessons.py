@@ -1,7 +1,9 @@
 """What a piece of work has learned and no page says: it takes something back, or fixes it again."""
 
 import re
+import shlex
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
@@ -39,6 +41,20 @@ class Lesson(NamedTuple):
     """The code that a page about it would cover."""
     message: str
 
+    @property
+    def hint(self) -> str:
+        """The command that would write it down."""
+        words = ["git", "brain", "create-page"]
+        if self.commit:
+            words += ["--from", self.commit[:12]]
+        else:
+            words += ["--category", "decision", "--title", "TITLE"]
+            for anchor in self.anchors[:_MOST_FUNCTIONS]:
+                words += ["--covers", anchor]
+        if self.kind == "undoing":
+            words += ["--source", f"undoes {self.about[:12]}"]
+        return shlex.join([*words, "--truth", "WHY"])
+
 
 def find(workspace: Workspace, work: Diff, *, is_fix: bool = False) -> list[Lesson]:
     """The lessons of some work that no page holds. `is_fix` says so of work with no message."""
@@ -57,6 +73,15 @@ def find(workspace: Workspace, work: Diff, *, is_fix: bool = False) -> list[Less
         return unwritten
     hide = Redacted(work.brain).hide
     return [lesson._replace(message=hide(lesson.message)) for lesson in unwritten]
+
+
+def of_branch(workspace: Workspace, fork: str, tip: str | None) -> list[Lesson]:
+    """The lessons of a branch; with no `tip`, of its uncommitted work too. A huge one has none."""
+    with suppress(TooLargeError):
+        if tip:
+            return find(workspace, changes.between(workspace, fork, tip))
+        return find(workspace, changes.uncommitted(workspace, fork))
+    return []
 
 
 def _of_commit(workspace: Workspace, work: Diff, commit: Commit) -> list[Lesson]:

@@ -46,6 +46,11 @@ def print_leads(leads: Leads) -> None:
     if leads.uncovered:
         output.line("\n", Styled("Most changed, and covered by no page", "bold"))
         output.table([file.path, count(file.commit_count, "commit")] for file in leads.uncovered)
+    if leads.memories:
+        output.line("\n", Styled("In an agent's own memory, and on no page", "bold"))
+    for memory in leads.memories:
+        output.line(f"{memory.id}  {memory.title}")
+        output.line(f"  {one_line(memory.path)}")
 
 
 def print_commits(commits: Sequence[PastCommit], nothing: str) -> None:

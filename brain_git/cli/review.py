@@ -24,6 +24,7 @@ _MAX_CELL_LENGTH = 300
 _MAX_DIFFS = 40
 _MAX_DIFF_LENGTH = 4000
 
+_LESSONS = "Lessons that no page holds"
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#:!]|(?<=www)\.")
 _DIFF_COLOURS = {"+": "green", "-": "red"}
 
@@ -37,7 +38,8 @@ def review(brain: Brain, base: str | None, as_markdown: bool) -> None:
     That is each old and new truth with its reason, the skills that changed, and each truth
     whose code changed beside that change, confirmed or not. It starts from where the branch left
     BASE, by default the main branch, and includes uncommitted work. BASE...OTHER reviews another
-    branch. What `check` finds in the code comes first.
+    branch. What `check` finds in the code comes first. Last comes what the branch takes back or
+    fixes again, where no page says why.
     """
     if as_markdown and output.mode.json:
         raise UsageError("--markdown and --json exclude each other", "give one of them")
@@ -72,6 +74,11 @@ def _print_review(changes: Review) -> None:
         output.line("(no belief or skill changed)")
     for page in changes.covered:
         _print_covered(page)
+    if changes.lessons:
+        output.line("\n", Styled(_LESSONS, "bold"))
+    for lesson in changes.lessons:
+        output.line(f"  {one_line(lesson.message)}")
+        output.line(f"    {one_line(lesson.hint)}")
 
 
 def _print_covered(page: Covered) -> None:
@@ -122,6 +129,8 @@ def markdown(changes: Review) -> list[str]:
         code = ", ".join(_changed_code(page.files, page.anchors))
         covered.append((page.id, code, "; ".join([_state(page), *page.doubts])))
     lines += table("Pages that cover the changed code", ("Page", "Code", "State"), covered)
+    lessons = [(lesson.message, lesson.hint) for lesson in changes.lessons]
+    lines += table(_LESSONS, ("What happened", "To write it down"), lessons)
     return findings_table(changes.findings) + lines + _truth_sections(changes.covered)
 
 

@@ -15,6 +15,7 @@ from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
 from brain_git.recall import undone
 from brain_git.recall.asking import check_limit, code_commit
+from brain_git.recall.memories import Memory, unshared
 from brain_git.recall.reasons import Focus, Reasons
 from brain_git.rules.redacted import Redacted
 from brain_git.search import commits
@@ -55,15 +56,18 @@ class Leads:
     """The most changed source files that no page covers."""
     questions: list[str]
     """Commands that already have an answer here."""
+    memories: list[Memory]
+    """Notes about the project in an agent's own memory, on this machine, that no page holds."""
 
 
 def leads(workspace: Workspace, *, limit: int = 10) -> Leads:
-    """Reverts, the best explained commits, and the most changed code that no page covers."""
+    """Reverts, the best explained commits, and the busiest code and agents' notes with no page."""
     check_limit(limit)
     view = workspace.view()
     tip = code_commit(workspace)
+    memories = unshared(view)[:limit]
     if not tip:
-        return Leads(0, 0, 0, [], [], [], [])
+        return Leads(0, 0, 0, [], [], [], [], memories)
     workspace.notes += commits.lacks(view.home)
     whole, latest = _latest(view.home, tip)
     reverts = Reverts(view.home, tip, latest)
@@ -95,6 +99,7 @@ def leads(workspace: Workspace, *, limit: int = 10) -> Leads:
         explained=shown([commit for commit in likeliest if not commit.reverted_by]),
         uncovered=uncovered[:limit],
         questions=[text for text in questions if redacted.hide(text) == text],
+        memories=memories,
     )
 
 
