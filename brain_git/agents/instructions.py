@@ -1,15 +1,16 @@
 """The marked block that points an agent at the brain, in the file that it reads first."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from string import Template
 
 from brain_git import bundled
-from brain_git.errors import errors_in
+from brain_git.errors import FormatError, errors_in
 from brain_git.formats.text import clean, some
 from brain_git.store import instruction_files, settings_files
 from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent
 from brain_git.store.change import Change, Owner
-from brain_git.store.instruction_files import BLOCK, IMPORT, POINTER, file_for
+from brain_git.store.instruction_files import BLOCK, IMPORT, POINTER, file_for, text_of
 from brain_git.store.layout import Layout
 from brain_git.store.user_files import AGENTS_MD, CLAUDE_MD, put_block, real_path
 from brain_git.store.view import View
@@ -102,6 +103,34 @@ def files_of(view: View, agent: Agent) -> list[str]:
     if agent.rules_file and first == AGENTS_MD and instruction_files.skips_agents_md(view):
         return [first, agent.rules_file]
     return [first]
+
+
+def loaded_file(view: View, agent: Agent) -> str:
+    """The file that an agent reads. Claude Code falls back on `AGENTS.md`, or imports it."""
+    path = files_of(view, agent)[-1]
+    text = text_of(view, path)
+    if agent is not CLAUDE_CODE or path != CLAUDE_MD or BLOCK.is_in(text):
+        return path
+    if not text or IMPORT in text:
+        return AGENTS_MD
+    return path
+
+
+def block_of(view: View, agent: Agent) -> str:
+    """The block that an agent reads. Empty if it reads none."""
+    text = text_of(view, loaded_file(view, agent))
+    span = BLOCK.span(text)
+    return text[slice(*span)] if span else ""
+
+
+def imported(view: View, agent: Agent) -> list[str]:
+    """The brain's files that an agent loads whole, because its block imports them."""
+    if agent is not CLAUDE_CODE:
+        return []
+    with suppress(FormatError):  # A damaged block is doctor's to report.
+        lines = block_of(view, agent).replace("../", "").split()
+        return [path for path in view.layout.imported_files if f"@{path}" in lines]
+    return []
 
 
 def is_out_of_reach(text: str, agent: Agent) -> bool:

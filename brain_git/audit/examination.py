@@ -28,12 +28,23 @@ class Score(NamedTuple):
     """The checks that passed with a warning."""
 
 
+class StartText(NamedTuple):
+    """The characters of ours that an agent is given as a conversation starts."""
+
+    agent: str
+    instructions: int
+    """Our block in its instructions, with the files that this imports."""
+    briefing: int
+    """0 if it has no hooks."""
+
+
 @dataclass(frozen=True)
 class Examination(Report):
     checks: list[CheckResult] = field(default_factory=list)
     score: Score = field(default=Score(0, 0, 0))
     strict: bool = False
     """Whether a warning counts against `ok`, except for edited skills and opaque files."""
+    start_texts: list[StartText] = field(default_factory=list)
 
     @property
     def ok(self) -> bool:

@@ -105,6 +105,11 @@ def _print_examination(result: Examination, everything: bool) -> None:
         output.line(*line)
     passed, total, warnings = result.score
     output.line()
+    for text in result.start_texts:
+        output.line(
+            f"{text.agent} starts with {text.instructions + text.briefing:,} characters: "
+            f"{text.instructions:,} of instructions, {text.briefing:,} of briefing"
+        )
     output.line(f"Score: {passed}/{total} checks, {count(warnings, 'warning')}")
 
 

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -122,18 +122,19 @@ def brief(
     start: Path,
     quoted: bool = False,
     beside: Briefing | None = None,
+    known: Collection[str] = (),
 ) -> tuple[Briefing, dict[str, Piece]]:
     """The briefing, and by its path each page of it as it was before any cut.
 
     `hits` are what a search gave, if there were words. `start` is the folder of the asker.
-    `beside` is the `global_section`.
+    `beside` is the `global_section`. `known` are boot files that the reader has already.
     """
     if beside and not view.has_brain():
         return beside, {}
     view.require_brain()
     budget = min(budget, sys.maxsize)
     listed = current_pages(view)
-    pinned = _pinned(listed)
+    pinned = pinned_paths(listed)
     hits_by_path = {hit.path: hit for hit in hits or ()}
     if hits is None:
         choice = relevance.choose(view, listed, start)
@@ -141,14 +142,15 @@ def brief(
         choice = Choice("words", "Pages that match", list(hits_by_path))
     paths = list(dict.fromkeys([*pinned, *choice.paths]))
 
-    foundations = _marked(_foundations(view, list(hits_by_path)), quoted)
-    due = _marked(_due(view, notes), quoted)
-    documents = _marked(_documents(view), quoted) if hits is None else []
+    basics = [row for row in view.catalog.with_role(["boot", "root"]) if row.path not in known]
+    foundations = marked(foundation_pieces(view, basics, list(hits_by_path)), quoted)
+    due = marked(due_pieces(view, notes), quoted)
+    documents = marked(document_pieces(view), quoted) if hits is None else []
     room = budget - budget // _TITLES_SHARE
     room -= sum(piece.cost for piece in foundations + due + documents)
     rows = _enough(view, paths, room, len(pinned) + page_count(budget))
     stale_paths = {drift.path for drift in doubted(view, [row.path for row in rows])}
-    pages = _pages(view, rows, hits_by_path, stale_paths, quoted)
+    pages = page_pieces(view, rows, hits_by_path, stale_paths, quoted)
     groups = [
         Group(24, "## Pinned", [pages[path] for path in pinned]),
         Group(3, "", foundations),
@@ -157,13 +159,15 @@ def brief(
         Group(1, "## Documents", documents),
     ]
 
-    opening = _opening(view, quoted)
+    opening = opening_text(view, quoted)
     if hits == []:
         opening += "\nNothing in it" if beside else "\nNothing"
         opening += " matches those words."
     closing = _closing(budget, bool(stale_paths), beside)
     candidates = [listed[path] for path in paths if path in listed]
-    text, shown = _laid_out(budget, opening, groups, closing, candidates, pages)
+    text, shown = laid_out(
+        budget, opening, groups, closing, candidates, pages, budget // _TITLES_SHARE
+    )
 
     rows = [row for row in rows if pages[row.path] in shown]
     ids = [row.id for row in rows]
@@ -173,21 +177,23 @@ def brief(
     return Briefing(text, choice.basis, ids, stale_ids), {row.path: pages[row.path] for row in rows}
 
 
-def _laid_out(
+def laid_out(
     budget: int,
     opening: str,
     groups: list[Group],
     closing: str,
     candidates: list[PageInfo],
     pages: dict[str, Piece],
+    for_titles: int,
 ) -> tuple[str, set[Piece]]:
     """The text within the budget, and the pieces that are in it.
 
-    `pages` has a piece for some of the candidates, by path. Those left out are listed by title.
+    `pages` has a piece for some of the candidates, by path. Those left out are listed by title,
+    for which up to `for_titles` characters are kept.
     """
     room = budget - size(opening + GAP + closing) - 1
     without_piece = [page for page in candidates if page.path not in pages]
-    kept_for_titles = size(_titles(without_piece, budget // _TITLES_SHARE))
+    kept_for_titles = size(_titles(without_piece, for_titles))
     blocks, shown = fit(room - kept_for_titles, groups)
     room -= sum(size(block + GAP) for block in blocks)
     left_out = [page for page in candidates if pages.get(page.path) not in shown]
@@ -214,7 +220,7 @@ def _global_briefing(
     most = page_count(budget)
     room = min(budget, sys.maxsize) // _GLOBAL_SHARE
     listed = current_pages(view)
-    pinned = _pinned(listed)
+    pinned = pinned_paths(listed)
     hits = {}
     if words.strip():
         basis = "words"
@@ -239,12 +245,12 @@ def _global_briefing(
     return Briefing(GAP.join(blocks) + "\n", basis, ids, [])
 
 
-def _pinned(listed: dict[str, PageInfo]) -> list[str]:
+def pinned_paths(listed: dict[str, PageInfo]) -> list[str]:
     """The paths of the pages with the tag `pinned`."""
     return [path for path, page in listed.items() if _PINNED in map(fold, page.tags)]
 
 
-def _marked(pieces: list[Piece], quoted: bool) -> list[Piece]:
+def marked(pieces: list[Piece], quoted: bool) -> list[Piece]:
     """The pieces, marked as quoted or not."""
     return [piece._replace(is_quoted=quoted) for piece in pieces]
 
@@ -263,7 +269,7 @@ def _enough(view: View, paths: list[str], room: int, least: int) -> list[Row]:
     return rows
 
 
-def _opening(view: View, quoted: bool) -> str:
+def opening_text(view: View, quoted: bool) -> str:
     """The heading that says where the brain is and how large, with advice if it is empty."""
     if view.home is not view.repo:
         place = (view.repo.top / view.layout.root).as_posix()
@@ -308,20 +314,19 @@ def _titles(pages: Sequence[PageInfo], room: int) -> str:
     return "\n".join([heading, *lines]) + GAP
 
 
-def _foundations(view: View, matched: Sequence[str]) -> list[Piece]:
+def foundation_pieces(view: View, rows: list[Row], matched: Collection[str] = ()) -> list[Piece]:
     """Boot files and root pages. Those that a search found come first; blank ones are left out."""
     places = {id: place for place, id in enumerate([*_BOOT_ORDER, *ROOT_PAGES])}
-    rows = view.catalog.with_role(["boot", "root"])
-    rows.sort(key=lambda row: (row.path not in matched, places.get(row.id, len(places))))
+    rows = sorted(rows, key=lambda row: (row.path not in matched, places.get(row.id, len(places))))
     pieces = []
     for row in rows:
-        text = _prose(view, row)
+        text = truth_text(view, row)
         if text:
             pieces.append(Piece(f"## {one_line(row.title, 100)} ({one_line(row.path)})", text))
     return pieces
 
 
-def _documents(view: View) -> list[Piece]:
+def document_pieces(view: View) -> list[Piece]:
     """A list of what is read in place: an agent's memory, then the decisions that hold."""
     if not view.layout.documents:
         return []
@@ -342,7 +347,7 @@ def _documents(view: View) -> list[Piece]:
     return [Piece(head, "\n".join(lines))]
 
 
-def _due(view: View, notes: list[str]) -> list[Piece]:
+def due_pieces(view: View, notes: list[str]) -> list[Piece]:
     """A list of the tasks that are due today, late or soon, if there are any."""
     due = agenda(view, days=_DUE_WITHIN_DAYS, notes=notes)
     lines = []
@@ -356,7 +361,7 @@ def _due(view: View, notes: list[str]) -> list[Piece]:
     return [Piece(head, "\n".join(lines))]
 
 
-def _pages(
+def page_pieces(
     view: View, rows: list[Row], hits: dict[str, "Hit"], stale_paths: set[str], quoted: bool
 ) -> dict[str, Piece]:
     """A piece for each page, by its path."""
@@ -385,7 +390,7 @@ def _page(
         head += " (STALE)"
     if has_namesake or row.role not in ("page", "document"):
         head += f" ({one_line(row.path)})"  # Its id is not enough for `read-page`.
-    text = _prose(view, row)
+    text = truth_text(view, row)
     if hit and len(text) > _SURELY_SHOWN:
         start = text[:_SURELY_SHOWN]
         if not all(word in start for word in hit.matched):
@@ -393,7 +398,7 @@ def _page(
     return Piece(with_rules(head, row), text)
 
 
-def _prose(view: View, row: Row) -> str:
+def truth_text(view: View, row: Row) -> str:
     """A document's truth without its title, and with its headings put below ours."""
     truth = prose_and_afterword(view.page_or_blank(row.path))
     text = printable(_TITLE.sub("", truth)).strip()

@@ -1,0 +1,32 @@
+"""How many characters of ours each agent is given as a conversation starts."""
+
+from contextlib import suppress
+
+from brain_git.agents import instructions, settings
+from brain_git.agents.in_use import in_use
+from brain_git.agents.on_start import briefing
+from brain_git.audit.examination import StartText
+from brain_git.errors import BrainError
+from brain_git.git.snapshot import WorkTree
+from brain_git.recall.budget import size
+from brain_git.store.instruction_files import text_of
+from brain_git.write.workspace import Workspace
+
+
+def start_texts(workspace: Workspace) -> list[StartText]:
+    """A count for each agent in use that is given anything."""
+    view = workspace.view(recover=False)
+    home = view if view.home is view.repo else view.of(WorkTree(view.home))
+    texts = []
+    for agent in in_use(view, view.home.top):
+        with suppress(BrainError):  # The checks name a file that cannot be read.
+            written = size(instructions.block_of(home, agent))
+            for path in instructions.imported(home, agent):
+                written += size(text_of(home, path))
+            briefed = 0
+            if agent.project.hooks and settings.has_hooks(home, agent):
+                text, _ = briefing(workspace, agent)
+                briefed = size(text)
+            if written or briefed:
+                texts.append(StartText(agent.title, written, briefed))
+    return texts

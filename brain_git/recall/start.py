@@ -1,0 +1,75 @@
+"""What an agent gets as a conversation starts in a project: little, since the rest comes later."""
+
+from pathlib import Path
+
+from brain_git.code.stale import doubted
+from brain_git.formats import page_rules
+from brain_git.formats.text import one_line, some
+from brain_git.pages.read import current_pages
+from brain_git.recall import context, relevance
+from brain_git.recall.budget import Group, Piece
+from brain_git.recall.context import Briefing
+from brain_git.store.view import View
+
+BUDGET = 3000
+
+_RULES_OF_PAGE = 5
+_TITLES_SHARE = 3
+_MORE = """\
+This is your briefing, so skip `git brain context`. Pages come as you open their code;
+`git brain search WORDS` finds others, and `git brain read-page ID` prints one."""
+
+
+def outline(view: View, start: Path, beside: Briefing | None) -> tuple[str, dict[str, Piece]]:
+    """The pinned pages, the rules, what is due, and titles; and by its path each page in it, uncut.
+
+    `start` is the agent's folder, and `beside` is the global brain's section.
+    """
+    view.require_brain()
+    listed = current_pages(view)
+    rows = view.catalog.at(context.pinned_paths(listed))
+    stale_paths = {drift.path for drift in doubted(view, [row.path for row in rows])}
+    pages = context.page_pieces(view, rows, {}, stale_paths, quoted=True)
+    rules = _rules(view, pages)
+    boot = context.foundation_pieces(view, view.catalog.with_role(["boot"]))
+    groups = [
+        Group(6, "## Pinned", list(pages.values())),
+        Group(3, "## Rules, checked on each change", list(rules.values())),
+        Group(2, "", context.marked(boot, quoted=True)),
+        Group(1, "## Due", context.marked(context.due_pieces(view, []), quoted=True)),
+        Group(1, "## Documents", context.marked(context.document_pieces(view), quoted=True)),
+    ]
+    closing = [*_root_pages(view), _MORE]
+    if beside:
+        closing.insert(0, beside.text)
+    paths = dict.fromkeys([*pages, *rules, *relevance.choose(view, listed, start).paths])
+    text, shown = context.laid_out(
+        BUDGET,
+        context.opening_text(view, quoted=True),
+        groups,
+        "\n".join(closing),
+        [listed[path] for path in paths if path in listed],
+        pages | rules,
+        for_titles=BUDGET // _TITLES_SHARE,
+    )
+    return text, {path: piece for path, piece in pages.items() if piece in shown}
+
+
+def _rules(view: View, pinned: dict[str, Piece]) -> dict[str, Piece]:
+    """A line for each page that has rules, by its path. A pinned page shows its own."""
+    pieces = {}
+    for row in view.catalog.pages_that_may_have_rules():
+        rules = [one_line(str(rule), 100) for rule in page_rules.in_header(row.fields)]
+        if rules and not row.retired and row.path not in pinned:
+            name = f"[[{one_line(row.id)}]] {one_line(row.title, 100)}"
+            pieces[row.path] = Piece(f"> {name}: {some(rules, _RULES_OF_PAGE)}", "")
+    return pieces
+
+
+def _root_pages(view: View) -> list[str]:
+    """A line that names the root pages that say something, if any does."""
+    rows = view.catalog.with_role(["root"])
+    ids = [row.id for row in rows if context.truth_text(view, row)]
+    if not ids:
+        return []
+    return [f"Overviews: {', '.join(ids)}."]
