@@ -15,6 +15,7 @@ from brain_git.audit import (
     doctor_clone,
     doctor_rules,
     doctor_skills,
+    doctor_start,
     doctor_vanished,
 )
 from brain_git.audit.examination import LOCK, CheckResult, Examination, score, status_of
@@ -239,7 +240,10 @@ def doctor(workspace: Workspace, *, offline: bool = False, strict: bool = False)
     view.require_brain()
     is_present = workspace.options.at is None
     history = partial(doctor_clone.unpushed, workspace)
-    return examine(view, machine=is_present, network=not offline, strict=strict, history=history)
+    result = examine(view, machine=is_present, network=not offline, strict=strict, history=history)
+    if not is_present:
+        return result
+    return replace(result, start_texts=doctor_start.start_texts(workspace))
 
 
 def examine(
