@@ -28,9 +28,7 @@ def in_time(workspace: Workspace, judge: Callable[[Workspace], Iterable[Finding]
 
     def collect() -> None:
         try:
-            own = Workspace(workspace.start, workspace.options)
-            own.notes = workspace.notes
-            for finding in judge(own):
+            for finding in judge(workspace.reopened()):
                 findings.append(finding)
         except BrainError as error:
             findings.append(unchecked(f"not checked: {error.message}", error.hint))

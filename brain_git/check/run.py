@@ -55,6 +55,7 @@ def check(
         raise UsageError("a range and --staged exclude each other", "give one")
     if workspace.options.at is not None:
         raise UsageError("a check reads the brain as its change leaves it", "leave out `at`")
+    workspace = workspace.with_code()
     workspace.home.forget_config()
     if range is not None:
         diff = of_range(workspace, range.strip())
@@ -77,6 +78,8 @@ def judge(
     """
     if not diff.files:
         return
+    if diff.brain.is_visiting:  # The project's own check has the history and the instructions.
+        checks = [rule.find]
     sides = cache(lambda: list(other_sides()))
     for find in checks:
         findings = find(diff)

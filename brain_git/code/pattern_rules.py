@@ -59,7 +59,11 @@ def of_page(view: View, path: str, page: Page) -> list[PageRule]:
     if facts.standing.retired:
         return []
     reason = one_line(re.sub(r"\A\s*# .*", "", prose(page)))
-    anchors = scope(covers.declared(page.get_list("covers")))
+    written = covers.declared(page.get_list("covers"))
+    at_hand = covers.here(view, written)
+    if written and not at_hand:
+        return []  # They are for another repository.
+    anchors = scope(at_hand)
     return [PageRule(rule, facts.id, path, facts.title, reason, anchors) for rule in rules]
 
 
