@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brain_git.errors import FormatError, errors_in, suggest
-from brain_git.formats import yaml_read
+from brain_git.formats import words, yaml_read
 from brain_git.formats.text import slug
 from brain_git.store.view import View
 
@@ -33,22 +33,21 @@ _DENIAL = re.compile(
     r"\b(?:not|never|don['’]t|rather than|instead of|without|except)\b.*?(?:[.;)!?](?!\w)|$)", re.I
 )
 """What a skill is not for, up to the end of its clause."""
-_POINTS = {"telling": (8, 6, 3), "loose": (3, 2, 1)}
+_POINTS = {"telling": (8, 6, 2), "loose": (3, 2, 1)}
 """For a keyword in the name, in the first sentence, and later."""
 _LATER = 2
 """The place after the first sentence, where a keyword counts only once."""
-_ENOUGH = 6
+_ENOUGH = 3
 """The points that a family needs."""
-_LEAD = 1.5
+_LEAD = 1.2
 """It also needs this many times the points of the next."""
+_ARTICLES = ("a", "an", "the", "your")
 _MAX_DESCRIPTION = 10_000
-_UNSPACED = re.compile(r"([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff])")
 
 
 class Rule(NamedTuple):
     family: str
     keyword: str
-    forms: tuple[str, str]
 
 
 class Classifier:
@@ -57,10 +56,14 @@ class Classifier:
         with errors_in(path):
             self._own = list(_rules(yaml_read.load(view.text(path) or "") or []))
         tables = yaml_read.load(Path(__file__).with_name("keywords.yaml").read_text("utf-8"))
-        shipped = []
+        self._points: dict[Rule, tuple[int, int, int]] = {}
         for kind, points in _POINTS.items():
-            shipped += [(rule, points) for rule in _rules(tables[kind])]
-        self._shipped = sorted(shipped, key=lambda pair: -len(pair[0].keyword))
+            self._points |= dict.fromkeys(_rules(tables[kind]), points)
+        keywords = [rule.keyword for rule in (*self._own, *self._points)]
+        self._analyser = words.Analyser()
+        self._analyser.learn(words.split(" ".join(keywords)))
+        self._terms = {keyword: self._line(keyword) for keyword in keywords}
+        self._longest_first = sorted(self._points, key=lambda rule: -len(rule.keyword))
 
     def classify(self, name: str, description: str) -> tuple[str, str]:
         """A skill's family, and the keyword that counted most.
@@ -68,17 +71,18 @@ class Classifier:
         One of the user's keywords settles it. Ours only add up to a case, which may be too weak.
         """
         description = description[:_MAX_DESCRIPTION]
-        for text in _places(name, description):
+        name = name.rpartition(":")[2]  # A plugin's name says little of each of its skills.
+        for text in self._places(name, description):
             for rule in self._own:
-                if any(form in text for form in rule.forms):
+                if self._terms[rule.keyword] in text:
                     return rule.family, rule.keyword
         name = name.removeprefix("git-brain-")  # It says whose the skill is, not what it does.
-        evidence = self._evidence(_places(name, _DENIAL.sub(". ", description)))
+        evidence = self._evidence(self._places(name, _DENIAL.sub(". ", description)))
         totals = Counter(dict.fromkeys(FAMILIES, 0))
         for rule, points in evidence.items():
             totals[rule.family] += points
         (family, best), (_, second) = totals.most_common(2)
-        if best < max(_ENOUGH, second * _LEAD):
+        if best < _ENOUGH or best < second * _LEAD:
             return UNCLASSIFIED, ""
         keywords = [rule.keyword for rule, _ in evidence.most_common() if rule.family == family]
         return family, keywords[0]
@@ -87,29 +91,24 @@ class Classifier:
         """Each keyword's points. A phrase uses up its words: `code review` is not also `code`."""
         found = Counter[Rule]()
         for place, text in enumerate(texts):
-            for rule, points in self._shipped:
-                if any(form in text for form in rule.forms):
-                    found[rule] += 0 if place == _LATER and rule in found else points[place]
-                    text = re.sub("|".join(rule.forms), "--", text)
+            for rule in self._longest_first:
+                terms = self._terms[rule.keyword]
+                if terms not in text:
+                    continue
+                if place != _LATER or rule not in found:
+                    found[rule] += self._points[rule][place]
+                text = text.replace(terms, "|")
         return found
 
+    def _places(self, name: str, description: str) -> list[str]:
+        """The terms of the name, of the first sentence and of the rest."""
+        opening, *rest = _SENTENCE_END.split(description, maxsplit=1)
+        return [self._line(text) for text in (name, opening, "".join(rest))]
 
-def _places(name: str, description: str) -> list[str]:
-    """The words of the name, of the first sentence and of the rest."""
-    opening, *rest = _SENTENCE_END.split(description, maxsplit=1)
-    return [f"-{_words(text)}-" for text in (name, opening, "".join(rest))]
-
-
-def _words(text: str) -> str:
-    """A text's words joined by hyphens. In a script with no spaces, each character is one."""
-    return slug(_UNSPACED.sub(r" \1 ", re.sub(r"['’]", " ", text)))
-
-
-def _forms(words: str) -> tuple[str, str]:
-    """A keyword and its plural, between the hyphens that mark whole words."""
-    if re.search(r"[^aeiou]y$", words):
-        return f"-{words}-", f"-{words[:-1]}ies-"
-    return f"-{words}-", f"-{words}{'es' if words.endswith(('s', 'x', 'ch', 'sh')) else 's'}-"
+    def _line(self, text: str) -> str:
+        """A text's terms without its articles, so that `draws an image` has `draw image`."""
+        kept = [word for word in words.split(words.composed(text)) if word.lower() not in _ARTICLES]
+        return words.padded(self._analyser.terms(kept))
 
 
 def _rules(data: object) -> Iterator[Rule]:
@@ -124,6 +123,5 @@ def _rules(data: object) -> Iterator[Rule]:
                 known = f"use one of: {', '.join(FAMILIES)}"
                 raise FormatError(f"unknown verb family {name!r}", suggest(name, FAMILIES, known))
             for keyword in yaml_read.as_list(keywords):
-                words = _words(keyword)
-                if words:
-                    yield Rule(family, keyword, _forms(words))
+                if words.split(keyword):
+                    yield Rule(family, keyword)

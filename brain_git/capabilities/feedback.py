@@ -1,6 +1,6 @@
 """`score` and `feedback`: what an agent reports after it has used a skill."""
 
-from brain_git.capabilities import logs, survey
+from brain_git.capabilities import logs, usable
 from brain_git.errors import UsageError, suggest
 from brain_git.formats.text import fold, one_line
 from brain_git.formats.trailers import Record
@@ -41,7 +41,7 @@ def _begin(view: View, operation: str, name: str) -> tuple[str, Change]:
     name = one_line(name).removeprefix("/")
     if not name:
         raise UsageError("the skill's name is empty", "`git brain list` shows the names")
-    known = {fold(other): other for other, _ in survey.skill_files(view, Inventory(view))}
+    known = {fold(other): other for other, _ in usable.skill_files(view, Inventory(view))}
     name = known.get(fold(name), name)
     change = Change(record=Record(operation, skills=[name]))
     if fold(name) not in known:

@@ -5,7 +5,7 @@ The logs only grow, and a damaged line never stops a reader.
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -75,9 +75,12 @@ class Record(NamedTuple):
 
 
 class Evals:
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, seen: Mapping[str, list[datetime]]) -> None:
+        """Read the eval log. `seen` has the times of the runs that hooks saw, by folded name."""
         self._now = view.now
         self._runs: dict[str, list[Eval]] = defaultdict(list)
+        self._seen = seen
+        self._scanned = _last_runs_scanned(view)
         self.damaged: list[Finding] = []
         path = view.layout.path(EVALS)
         for number, line in lines(view, EVALS):
@@ -87,12 +90,27 @@ class Evals:
                 self.damaged.append(Finding("evals", "warn", path, number, problem, hint))
 
     def record(self, *names: str) -> Record:
-        """The figures of a skill that goes by any of these names."""
-        known = (run for name in set(map(fold, names)) for run in self._runs[name])
-        past = [run for run in known if run.time <= self._now]
-        scores = [run.score for run in past if run.time >= self._now - WINDOW]
+        """The figures of a skill that goes by any of these names.
+
+        A run may be both seen and scored, so the number of runs is the larger of the two counts.
+        """
+        scored: list[Eval] = []
+        seen: list[datetime] = []
+        stamps: dict[datetime, str] = {}
+        for name in set(map(fold, names)):
+            scored += self._runs[name]
+            seen += self._seen.get(name, [])
+            stamps |= self._scanned.get(name, {})
+        stamps |= {time: stamp(time) for time in seen}
+        stamps |= {run.time: run.stamp for run in scored}
+        past = [time for time in stamps if time.replace(microsecond=0) <= self._now]
+        scores = [run.score for run in scored if self._is_recent(run.time)]
+        runs = max(len(scores), sum(map(self._is_recent, seen)))
         mean = round(fmean(scores), 3) if scores else None
-        return Record(len(scores), mean, max(past).stamp if past else None)
+        return Record(runs, mean, stamps[max(past)] if past else None)
+
+    def _is_recent(self, time: datetime) -> bool:
+        return self._now - WINDOW <= time.replace(microsecond=0) <= self._now
 
     def _enter(self, row: dict[str, Any] | None) -> str | None:
         """Take in a row, or say what is wrong with it."""
@@ -111,6 +129,22 @@ class Evals:
         # The clock counts whole seconds, so a row from this very second is not in the future.
         self._runs[fold(name.strip())].append(Eval(time.replace(microsecond=0), score, stamp))
         return None
+
+
+def _last_runs_scanned(view: View) -> dict[str, dict[datetime, str]]:
+    """Each skill's last run as the latest scan logged it, which may be from another clone."""
+    found = {}
+    latest = None
+    for _, line in reversed(list(lines(view, CAPABILITIES))):
+        row = parse(line) or {}
+        latest = latest or row.get("ts")
+        if row.get("ts") != latest:
+            break
+        logged = yaml_read.as_text(row.get("last_run_ts"))
+        time = dates.parse_time(logged, view.now.tzinfo)
+        if time:
+            found[fold(str(row.get("skill")))] = {time: logged}
+    return found
 
 
 def _score(value: Any) -> float | None:

@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
-from brain_git.capabilities import logs, survey
+from brain_git.capabilities import logs, survey, usable
 from brain_git.capabilities.families import FAMILIES, OWN_KEYWORDS, UNCLASSIFIED
 from brain_git.capabilities.survey import Capability
 from brain_git.findings import Finding
 from brain_git.formats import markdown, skill
 from brain_git.formats.text import count, one_line
 from brain_git.formats.trailers import Record
+from brain_git.skills.formats import plugin
 from brain_git.skills.inventory import Inventory
 from brain_git.store.change import Change, Owner, Result
 from brain_git.store.layout import CAPABILITIES_PAGE
@@ -56,7 +57,7 @@ def scan(view: View, *, markdown: bool) -> tuple[Change, Scan]:
     audit = {"ts": stamp, "skill": SCANNER, "score": float(ok), "skills": len(on_disk)}
     logs.append_rows(view, change, logs.EVALS, [audit | {"rows": grown, "damaged": damaged}])
     change.notes += [
-        f"left out {name}: it is {why}" for name, why in survey.idle(inventory).items()
+        f"left out {name}: it is {why}" for name, why in usable.idle(inventory).items()
     ]
     return change, Scan(
         findings=findings, ok=ok, ts=stamp, capabilities=found, damaged_lines=damaged
@@ -65,7 +66,8 @@ def scan(view: View, *, markdown: bool) -> tuple[Change, Scan]:
 
 def _shared(inventory: Inventory, found: list[Capability], change: Change) -> list[Capability]:
     """Blank the text of skills that git ignores or encrypts, because the logs are committed."""
-    installed = {f"{inventory.folder_of(name)}/{skill.FILE}" for name in inventory.lock.installed}
+    folders = tuple(f"{inventory.folder_of(name)}/" for name in inventory.lock.installed)
+    installed = {one.path for one in found if one.path.startswith(folders)}
     repo = inventory.view.repo
     paths = [one.path for one in found]
     private = (repo.ignored(paths) - installed) | repo.filters.encrypted(paths)
@@ -118,12 +120,16 @@ def _queue_unclassified(view: View, change: Change, stamp: str, found: list[Capa
 def _files_on_disk(view: View, skills_folder: str) -> list[str]:
     """List the skills from the file system alone, to cross-check the lock and git."""
     top = view.repo.top
-    own = top / view.layout.path(survey.OWN_SKILLS)
+    own = top / view.layout.path(usable.OWN_SKILLS)
     files = [
         *(top / skills_folder).glob(f"[!_]*/{skill.FILE}"),
         *own.glob(f"[!_.]*/{skill.FILE}"),
-        *(file for file in own.glob("*") if survey.is_skill_page(file.name) and file.is_file()),
+        *(file for file in own.glob("*") if usable.is_skill_page(file.name) and file.is_file()),
     ]
+    for manifest in (top / skills_folder).glob(f"[!_.]*/{plugin.MANIFEST}"):
+        folder = manifest.parents[1]
+        inside = [file.relative_to(folder).as_posix() for file in folder.rglob(skill.FILE)]
+        files += [folder / path for path in usable.of_plugin(manifest.read_bytes(), inside)]
     return [file.relative_to(top).as_posix() for file in files]
 
 

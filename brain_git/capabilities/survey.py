@@ -2,9 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
+from brain_git.capabilities import usable, usage
 from brain_git.capabilities.families import Classifier
 from brain_git.capabilities.logs import Evals
 from brain_git.findings import Finding
@@ -14,7 +14,7 @@ from brain_git.rules import secrets
 from brain_git.skills.inventory import Inventory
 from brain_git.store.view import View
 
-OWN_SKILLS = "state/skills"
+OWN_SKILLS = usable.OWN_SKILLS
 SAMPLE_LENGTH = 500
 
 _OUTPUT_HEADING = re.compile(r"^#+ +(?:\w+ )?(?:outputs?|returns?|results?)\b.*\n", re.I | re.M)
@@ -48,11 +48,11 @@ class Survey(NamedTuple):
 def survey(view: View, inventory: Inventory) -> Survey:
     """Describe and classify each usable skill, with its record from the eval log."""
     classifier = Classifier(view)
-    evals = Evals(view)
+    evals = Evals(view, usage.runs(view))
     scanner = secrets.Scanner(view)
     found = []
     findings = list(evals.damaged)
-    for name, path in sorted(skill_files(view, inventory)):
+    for name, path in sorted(usable.skill_files(view, inventory)):
         data = _without_secrets(scanner, view.snapshot.read(path) or b"")
         header = skill.parse(data)
         if header.error:
@@ -69,7 +69,7 @@ def survey(view: View, inventory: Inventory) -> Survey:
                 family,
                 (_field(header, "re_test_input") or _first_code_block(body))[:SAMPLE_LENGTH],
                 (_field(header, "sample_output_hint") or _output_section(body))[:SAMPLE_LENGTH],
-                *evals.record(name, header.name or name),
+                *evals.record(*_names(name, header)),
                 keyword,
                 path,
             )
@@ -77,37 +77,11 @@ def survey(view: View, inventory: Inventory) -> Survey:
     return Survey(found, findings, len(evals.damaged))
 
 
-def skill_files(view: View, inventory: Inventory) -> Iterator[tuple[str, str]]:
-    """The name and file of each skill that an agent can use."""
-    for one in inventory.all():
-        if one.is_enabled and not one.name.startswith("_"):
-            yield one.name, f"{one.folder}/{skill.FILE}"
-    folder = view.layout.path(OWN_SKILLS)
-    for path in view.snapshot.paths(folder):
-        name, _, rest = path.removeprefix(f"{folder}/").partition("/")
-        if rest == skill.FILE and not name.startswith(("_", ".")):
-            yield name, path
-        elif not rest and is_skill_page(name):
-            yield name.removesuffix(".md"), path
-
-
-def idle(inventory: Inventory) -> dict[str, str]:
-    """The locked skills that no agent can use, each with the reason."""
-    return {
-        one.name: "disabled" if one.disabled else "missing from disk"
-        for one in inventory.all()
-        if one.disabled or not one.header
-    }
-
-
-def is_skill_page(file_name: str) -> bool:
-    """Whether a Markdown file is a skill, and not a template, a loader or a README."""
-    return (
-        file_name.endswith(".md")
-        and not file_name.startswith(("_", "."))
-        and not file_name.endswith("AGENTS.md")
-        and file_name.lower() not in ("readme.md", "index.md")
-    )
+def _names(name: str, header: skill.SkillHeader) -> list[str]:
+    """The names under which a skill's runs are logged. A plugin's skill has only its full one."""
+    if ":" in name or not header.name:
+        return [name]
+    return [name, header.name]
 
 
 def _without_secrets(scanner: secrets.Scanner, data: bytes) -> bytes:

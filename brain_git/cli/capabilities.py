@@ -6,6 +6,7 @@ import click
 
 from brain_git.brain import Brain
 from brain_git.capabilities.scan import Scan, by_family, score_text
+from brain_git.capabilities.survey import Capability
 from brain_git.cli import options, output
 from brain_git.cli.output import Styled
 from brain_git.errors import UsageError
@@ -17,7 +18,7 @@ _NAMED_UP_TO = 10
 @options.writer("capabilities", "Skills")
 @click.option("--markdown", is_flag=True, help="Also rewrite state/docs/brain-capabilities.md.")
 def capabilities(brain: Brain, markdown: bool) -> int:
-    """Log what each skill can do and how it has scored.
+    """Log what each skill can do, how often it has run and how it has scored.
 
     It appends a row for each skill to state/log/capabilities.ndjson, and exits 1 if a second
     count of the skills disagrees.
@@ -42,12 +43,21 @@ def _print_families(scan: Scan) -> None:
     for family, members in by_family(scan.capabilities).items():
         label = family
         for member in members:
-            runs = count(member.runs_7d, "run") if member.runs_7d else ""
+            runs = _runs_text(member)
             mean = Styled(score_text(member.mean_score_7d), "green")
             description = Styled(one_line(member.description, 50), "dim")
             rows.append((Styled(label, "bold"), member.skill, runs, mean, description))
             label = ""
     output.table(rows)
+
+
+def _runs_text(skill: Capability) -> str:
+    """A skill's runs in the last week; without any, the day of its last."""
+    if skill.runs_7d:
+        return count(skill.runs_7d, "run")
+    if skill.last_run_ts:
+        return f"last {skill.last_run_ts[:10]}"
+    return "no run yet"
 
 
 def _with_few_damaged_lines(scan: Scan) -> Scan:
