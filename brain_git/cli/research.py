@@ -12,7 +12,7 @@ from brain_git.cli import options, output
 from brain_git.cli.output import Styled
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats import records
-from brain_git.formats.text import count
+from brain_git.formats.text import count, one_line
 from brain_git.research import gate, report
 from brain_git.research.gate import Decision
 from brain_git.research.report import FOLDER, UNVERSIONED
@@ -30,7 +30,8 @@ research = options.Group(
     """Research before coding, and gate on its risks.
 
     An agent reads the web, and these steps keep the books: start, add each component, record
-    notes on each cache miss, finish. Only finish commits. The git-brain-research skill drives them.
+    notes on each cache miss, finish. The git-brain-research skill drives them. Only finish and
+    accept commit.
     """,
 )
 which_run = click.option("--run", metavar="ID", help="This run, not the newest.")
@@ -180,6 +181,20 @@ def finish(brain: Brain, file: BinaryIO | None, run: str | None, reinstate: str 
     _print_finished(brain.research.finish(conclusions, run=run, reinstate=reinstate))
 
 
+@options.writer("accept")
+@click.argument("risk")
+@click.option("--reason", required=True, help="Why the work may go ahead.")
+@click.option("--mitigated", is_flag=True, help="It has been dealt with, not just accepted.")
+@click.option("--component", metavar="NAME", help="Its component, if several have such a risk.")
+def accept(brain: Brain, risk: str, reason: str, mitigated: bool, component: str | None) -> None:
+    """Accept a risk, or mark it as mitigated.
+
+    RISK is its title, or a part of that. The gate then shows it and passes, until the component's
+    version or the risk's title or severity changes.
+    """
+    output.result(brain.research.accept(risk, reason, mitigated=mitigated, component=component))
+
+
 @options.plain("gate")
 @click.argument("file", metavar="[REPORT]", required=False)
 @click.option(
@@ -191,8 +206,9 @@ def finish(brain: Brain, file: BinaryIO | None, run: str | None, reinstate: str 
 def run_gate(file: str | None, fail_on: str, strict: bool, quiet: bool, at: str | None) -> int:
     """Pass or fail on a report's risks.
 
-    Exits 0 to pass; 1 for a risk at LEVEL (by default, critical) or above, or a blocked verdict;
-    2 if there is no usable report. Without REPORT, the newest of each requirements file counts.
+    Exits 0 to pass; 1 for a blocked verdict, or a risk at LEVEL (by default, critical) or above
+    that `research accept` has not settled; 2 if there is no usable report. Without REPORT, the
+    newest of each requirements file counts.
     """
     try:
         decision = _decide(file, fail_on, strict, at)
@@ -229,7 +245,7 @@ def _read_json(file: BinaryIO | None, what: str) -> str:
     return options.read_stdin(what, options.read_json)
 
 
-for step in (start, add, record, remove, status, finish, run_gate, schema):
+for step in (start, add, record, remove, status, finish, accept, run_gate, schema):
     research.add_command(step)
 
 
@@ -336,7 +352,7 @@ def _print_finished(done: "Finished") -> None:
         ("Verdict:", f"{done.verdict}, with {count(done.corrections, 'correction')}"),
         ("Gate:", _pass_or_fail(done.passes, " at critical")),
         ("Report:", f"{done.folder}/final-report.md, and report.json beside it"),
-        ("Pointer:", f"{done.instructions} (delete its BRAINBLAST:REPORT block to opt out)"),
+        ("Pointer:", f"{', '.join(done.pointers)} (delete the BRAINBLAST:REPORT block to opt out)"),
     ]
     if done.page:
         rows.append(("Page:", done.page))
@@ -349,6 +365,10 @@ def _print_decision(decided: Decision) -> None:
         output.json(decided)
         return
     output.findings(decided.findings)
+    for each in decided.settled:
+        risk = one_line(f"{each.severity} risk in {each.component}: {each.title}")
+        output.line(Styled(f"{each.state}: ", "cyan"), risk)
+        output.line(Styled(one_line(f"  on {each.date}: {each.reason}"), "dim"))
     output.line(
         "research gate: ",
         _pass_or_fail(decided.ok),

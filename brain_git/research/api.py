@@ -7,14 +7,15 @@ from pathlib import Path
 from typing import Any
 
 from brain_git.formats.yaml_read import as_bool
-from brain_git.research import documents, finish, gate, inventory, runs, start
+from brain_git.research import accept, documents, finish, gate, inventory, runs, start
 from brain_git.research.dependencies import Dependencies
 from brain_git.research.gate import Decision
 from brain_git.research.notes import read_conclusions, read_notes
 from brain_git.research.report import Published, is_finished, latest
 from brain_git.research.results import Entered, Finished, Progress, Standing, Started
 from brain_git.research.runs import Run
-from brain_git.store.change import Change, Owner
+from brain_git.research.settled import State
+from brain_git.store.change import Change, Owner, Result
 from brain_git.store.view import View
 from brain_git.write.workspace import Part, Workspace
 
@@ -125,8 +126,21 @@ class Research(Part):
     def finish(
         self, conclusions: Json, *, run: str | None = None, reinstate: str | None = None
     ) -> Finished:
-        """Write the reports, the block in CLAUDE.md and the page of decisions, as one commit."""
+        """Write the reports, the agents' pointer and the page of decisions, as one commit."""
         return finish.finish(self._workspace, read_conclusions(conclusions), run, reinstate)
+
+    def accept(
+        self, risk: str, reason: str, *, mitigated: bool = False, component: str | None = None
+    ) -> Result:
+        """Commit that a risk is accepted, or mitigated, and why. The gate then lets it pass.
+
+        Args:
+            risk: Its title, or a part of that which no other has.
+            component: Its component, if several have such a risk.
+        """
+        state: State = "mitigated" if mitigated else "accepted"
+        home = self._workspace.at_home()
+        return home.write(lambda view: accept.accept(view, risk, reason, state, component))
 
     def status(self, *, run: str | None = None) -> Progress:
         """A run's inventory, and what is left to do."""

@@ -6,21 +6,20 @@ That is one commit, or two if the brain has a repository of its own.
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from brain_git.errors import FormatError
+from brain_git.errors import BrainError, FormatError
 from brain_git.formats import records
 from brain_git.formats.markdown import Block
-from brain_git.formats.text import clean, decode, slug
+from brain_git.formats.text import clean, decode, slug, some
 from brain_git.formats.trailers import Key, Record
 from brain_git.git.snapshot import Snapshot
 from brain_git.pages import beliefs, create
 from brain_git.pages.wiki import kinds
-from brain_git.research import cache, documents, gate, report, runs
+from brain_git.research import cache, documents, gate, report, runs, settled
 from brain_git.research.documents import RunSummary
 from brain_git.research.notes import Conclusions
 from brain_git.research.results import Finished, Standing
 from brain_git.research.runs import Run
-from brain_git.store import instruction_files, user_files
-from brain_git.store.agents import CLAUDE_CODE
+from brain_git.store import instruction_files
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View, committed
 from brain_git.write.workspace import Workspace
@@ -39,6 +38,7 @@ def finish(
 
     def operation(view: View) -> Change:
         outcome = RunSummary(runs.load(view.snapshot, id), conclusions)
+        _refuse_false_ready(view.snapshot, outcome)
         newer = superseded_by(view.snapshot, outcome.run)
         attempts.append((outcome, newer))
         change = publish(view, outcome)
@@ -68,7 +68,8 @@ def finish(
     published = report.read(
         records.render(outcome.report()).encode(), f"{run.folder}/{report.FILE}"
     )
-    pointed = instruction_files.file_for(home.view(), CLAUDE_CODE)
+    pointers = instruction_files.pointer_files(home.view())
+    settlements = settled.read_all(home.view().snapshot)
     return Finished(
         **vars(result),
         run=run.id,
@@ -77,12 +78,25 @@ def finish(
         concerns=outcome.concerns,
         verdict=conclusions.verdict,
         totals=outcome.totals,
-        passes=gate.judge(published, "critical", strict=False).ok,
+        passes=gate.judge(published, "critical", strict=False, settlements=settlements).ok,
         components=[Standing.of(run, each) for each in run.components],
         corrections=len(conclusions.corrections),
-        instructions=user_files.real_path(home.view(), pointed),
+        instructions=pointers[0],
+        pointers=pointers,
         page=page_for(run) if has_brain else None,
     )
+
+
+def _refuse_false_ready(snapshot: Snapshot, outcome: RunSummary) -> None:
+    """Raise if the verdict is `ready` while a critical risk is open."""
+    risks = gate.open_risks(gate.risks_in(outcome.run), settled.read_all(snapshot))
+    critical = [each.risk.title for each in risks if each.risk.severity == "critical"]
+    if critical and outcome.conclusions.verdict == "ready":
+        raise BrainError(
+            f"the verdict cannot be ready beside a critical risk: {some(critical, 3)}",
+            "make it caution or blocked; only the user may settle a risk, "
+            "with `git brain research accept`",
+        )
 
 
 def publish(view: View, outcome: RunSummary) -> Change:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from brain_git.errors import BrainError, NotFoundError, one_of
 from brain_git.findings import Finding, Report
-from brain_git.formats.text import clean, one_line
+from brain_git.formats.text import one_line
 from brain_git.git.snapshot import Snapshot
-from brain_git.research import report, runs
-from brain_git.research.dependencies import Dependencies, Dependency
+from brain_git.research import report, runs, settled
+from brain_git.research.drift import CHECK, drift
 from brain_git.research.report import (
     SEVERITIES,
     VERDICTS,
@@ -21,9 +21,7 @@ from brain_git.research.report import (
     ReportedRisk,
 )
 from brain_git.research.runs import Run
-
-CHECK = "research"
-_AGAIN = "research again with `git brain research start`; what has not moved is cached"
+from brain_git.research.settled import Settlement
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +32,8 @@ class Decision(Report):
     verdict: str
     fail_on: str
     totals: Counts
+    settled: list[Settlement]
+    """Those of the risks that were accepted or mitigated. They count in `totals`, and pass."""
 
 
 def threshold(fail_on: str) -> str:
@@ -41,22 +41,29 @@ def threshold(fail_on: str) -> str:
     return one_of("level", fail_on, SEVERITIES)
 
 
-class _Risk(NamedTuple):
-    """A risk, with the file that records it and the name of its component."""
+class RecordedRisk(NamedTuple):
+    """A risk, with the file that records it and its component's name and version."""
 
     path: str
     component: str
+    version: str
     risk: ReportedRisk
 
     @property
     def identity(self) -> tuple[str, str, str]:
         return self.component, self.risk.severity, self.risk.title
 
+    @property
+    def settled_as(self) -> tuple[str, ...]:
+        return settled.identity(self.component, self.version, self.risk.severity, self.risk.title)
 
-def _risks_of(path: str, components: Sequence[ReportedComponent]) -> list[_Risk]:
+
+def _risks_of(path: str, components: Sequence[ReportedComponent]) -> list[RecordedRisk]:
     risks = []
     for component in components:
-        risks += [_Risk(path, component.name, risk) for risk in component.risks]
+        risks += [
+            RecordedRisk(path, component.name, component.version, risk) for risk in component.risks
+        ]
     return risks
 
 
@@ -90,6 +97,7 @@ def judge(
     strict: bool,
     warnings: Sequence[Finding] = (),
     run: Run | None = None,
+    settlements: Sequence[Settlement] = (),
 ) -> Decision:
     """Decide whether a report passes: by an auditor's `checks` if it has them, else by its risks.
 
@@ -102,13 +110,13 @@ def judge(
     if run and _is_amended(run, published):
         path = f"{run.folder}/run.json"
         known = {risk.identity for risk in risks}
-        risks += [risk for risk in _risks_of(path, _as_reported(run)) if risk.identity not in known]
+        risks += [risk for risk in risks_in(run) if risk.identity not in known]
         message = "the run was amended after its report was written"
         hint = f"write it again with `git brain research finish --run {run.id}`"
         amended = Finding(CHECK, "fail" if strict else "warn", path, None, message, hint)
         warnings = [amended, *warnings]
     if content.checks is None:
-        findings = list(_failing_risks(risks, _gating(level)))
+        findings = list(_failing_risks(open_risks(risks, settlements), _gating(level)))
     else:
         findings = list(_checks(published, _gating(level), strict=strict))
     if content.summary.verdict == "blocked":
@@ -116,20 +124,49 @@ def judge(
         findings.append(
             Finding(CHECK, "fail", published.path, None, "the verdict is blocked", hint)
         )
+    present = {risk.settled_as for risk in risks}
     return Decision(
         [*findings, *_off_schema(published), *warnings],
         report=published.path,
         verdict=content.summary.verdict,
         fail_on=level,
         totals=Counts.of(each.risk.severity for each in risks),
+        settled=[each for each in settlements if each.identity in present],
     )
+
+
+def open_risks(risks: list[RecordedRisk], settlements: Sequence[Settlement]) -> list[RecordedRisk]:
+    """The risks that have been neither accepted nor mitigated."""
+    closed = {settlement.identity for settlement in settlements}
+    return [risk for risk in risks if risk.settled_as not in closed]
+
+
+def risks_in(run: Run) -> list[RecordedRisk]:
+    """The risks that a run has recorded so far."""
+    return _risks_of(f"{run.folder}/run.json", _as_reported(run))
+
+
+def current_risks(snapshot: Snapshot) -> list[RecordedRisk]:
+    """The risks of each requirements file's newest report, and of its newest run."""
+    risks = []
+    if report.latest(snapshot):
+        for published in _newest_reports(snapshot):
+            risks += _risks_of(published.path, published.report.components)
+    for id in _newest_runs(snapshot, report.runs(snapshot)):
+        run = runs.read(snapshot, f"{report.RUNS}/{id}")
+        if run:
+            risks += risks_in(run)
+    return risks
 
 
 def judge_in(snapshot: Snapshot, published: Published, fail_on: str, *, strict: bool) -> Decision:
     """Judge a report, together with its run and with what has changed in the repository since."""
     run, warnings = run_of(snapshot, published)
     warnings = warnings or drift(snapshot, published, run)
-    return judge(published, fail_on, strict=strict, warnings=warnings, run=run)
+    settlements = settled.read_all(snapshot)
+    return judge(
+        published, fail_on, strict=strict, warnings=warnings, run=run, settlements=settlements
+    )
 
 
 def judge_newest(snapshot: Snapshot, fail_on: str, *, strict: bool) -> Decision:
@@ -144,6 +181,9 @@ def judge_newest(snapshot: Snapshot, fail_on: str, *, strict: bool) -> Decision:
         if not report.is_finished(snapshot, id):
             findings += _unfinished(snapshot, id, fail_on)
     failed = [decision for decision in decisions if not decision.ok]
+    settlements: list[Settlement] = []
+    for decision in decisions:
+        settlements += decision.settled
     totals = [astuple(decision.totals) for decision in decisions]
     return Decision(
         list(dict.fromkeys(findings)),
@@ -151,6 +191,7 @@ def judge_newest(snapshot: Snapshot, fail_on: str, *, strict: bool) -> Decision:
         verdict=max((decision.verdict for decision in decisions), key=VERDICTS.index),
         fail_on=threshold(fail_on),
         totals=Counts(*map(sum, zip(*totals, strict=True))),
+        settled=list(dict.fromkeys(settlements)),
     )
 
 
@@ -194,7 +235,7 @@ def _unfinished(snapshot: Snapshot, id: str, fail_on: str) -> list[Finding]:
         return [warning]
     if not run:
         return [warning]
-    risks = _risks_of(f"{folder}/run.json", _as_reported(run))
+    risks = open_risks(risks_in(run), settled.read_all(snapshot))
     return [*_failing_risks(risks, _gating(fail_on)), warning]
 
 
@@ -225,10 +266,10 @@ def _as_reported(run: Run) -> tuple[ReportedComponent, ...]:
     return tuple(reported)
 
 
-def _failing_risks(risks: list[_Risk], gating: Sequence[str]) -> Iterator[Finding]:
+def _failing_risks(risks: list[RecordedRisk], gating: Sequence[str]) -> Iterator[Finding]:
     """A failure for each risk of a gating severity, the worst first."""
     for severity in gating:
-        for path, name, risk in risks:
+        for path, name, _, risk in risks:
             if risk.severity == severity:
                 hint = one_line(risk.detail, 300) or "deal with it, then research again"
                 message = f"{severity} risk in {name}: {risk.title}"
@@ -274,67 +315,3 @@ def run_of(snapshot: Snapshot, published: Published) -> tuple[Run | None, list[F
     except BrainError as error:
         message = f"versions were not compared: {error.message}"
         return None, [Finding(CHECK, "warn", published.path, None, message, error.hint)]
-
-
-def drift(snapshot: Snapshot, published: Published, run: Run | None) -> list[Finding]:
-    """Warn of versions and requirements that have changed since the report was written."""
-    dependencies = Dependencies(snapshot)
-    if run:
-        moved = [*_packages(run, dependencies), *_requirements(snapshot, run)]
-    else:
-        moved = list(_by_name(published, dependencies))
-    return [*dependencies.unreadable, *moved]
-
-
-def _packages(run: Run, dependencies: Dependencies) -> Iterator[Finding]:
-    """Warn of each researched package that is gone, or is now locked at another version."""
-    unreadable = {finding.path for finding in dependencies.unreadable}
-    for component in run.components:
-        then = component.package
-        if not then or unreadable & {then.manifest, then.pinned_in}:
-            continue
-        now = dependencies.successors(then)
-        if not now:
-            message = f"{then.name} was researched, but is no longer a dependency"
-            yield Finding(CHECK, "warn", then.manifest, None, message, _AGAIN)
-        yield from _moved(component.version, now, also=then.version)
-        for other in run.overlooked(component, dependencies):
-            message = f"{other.name} is also locked at {other.version}, which was not researched"
-            yield Finding(CHECK, "warn", other.pinned_in, None, message, _AGAIN)
-
-
-def _by_name(published: Published, dependencies: Dependencies) -> Iterator[Finding]:
-    """Compare versions by name, for another program's report, which names no packages."""
-    for component in published.report.components:
-        if component.type == "SDK" and component.version != report.UNVERSIONED:
-            name = component.name.partition(" (")[0]
-            yield from _moved(component.version, dependencies.named(name))
-
-
-def _moved(researched: str, now: list[Dependency], also: str | None = None) -> Iterator[Finding]:
-    """Warn if no locked version is the researched one.
-
-    `also` is what was locked at the time, when the research was on an upgrade from it.
-    """
-    pinned = {each.version.removeprefix("v"): each for each in now if each.version}
-    accepted = {researched.removeprefix("v"), (also or "").removeprefix("v")}
-    if pinned and accepted.isdisjoint(pinned):
-        first = next(iter(pinned.values()))
-        message = f"{first.name} is locked at {first.version}, but the research is on {researched}"
-        yield Finding(CHECK, "warn", first.pinned_in, None, message, _AGAIN)
-
-
-def _requirements(snapshot: Snapshot, run: Run) -> Iterator[Finding]:
-    """Warn if the requirements file no longer has the words of the run's copy."""
-    then = _words_in(snapshot, f"{run.folder}/requirements.md")
-    now = _words_in(snapshot, run.requirements)
-    if not then or not now or then == runs.NOT_COPIED.split():
-        return
-    if then != now:
-        message = "the requirements have changed since the research"
-        yield Finding(CHECK, "warn", run.requirements, None, message, _AGAIN)
-
-
-def _words_in(snapshot: Snapshot, path: str) -> list[str]:
-    data = snapshot.read(path) or b""
-    return clean(data.decode(errors="replace")).split()

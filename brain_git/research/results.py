@@ -90,6 +90,8 @@ class Finished(Result):
     components: list[Standing]
     corrections: int
     instructions: str
-    """The file that points the next agent to the report."""
+    """The first of `pointers`, which is Claude Code's."""
+    pointers: list[str]
+    """The instruction files that point the next agent to the report."""
     page: str | None
     """The id of the page of decisions; None where there is no brain."""

@@ -41,10 +41,21 @@ def file_for(view: View, agent: Agent) -> str:
     return own
 
 
+def pointer_files(view: View) -> list[str]:
+    """The files that point to a research report: Claude Code's, and any that other agents have."""
+    paths = [file_for(view, CLAUDE_CODE)]
+    for agent in AGENTS.values():
+        for path in (file_for(view, agent), agent.override):
+            if path and text_of(view, path):
+                paths.append(path)
+    return list(dict.fromkeys(real_path(view, path) for path in paths))
+
+
 def put_pointer(view: View, change: Change, body: str) -> None:
-    """Point Claude Code to a research report."""
+    """Point the agents to a research report."""
     pointer = Change()
-    put_block(view, pointer, file_for(view, CLAUDE_CODE), POINTER, body)
+    for path in pointer_files(view):
+        put_block(view, pointer, path, POINTER, body)
     pointer.include(keep_loaded(view.after(pointer), []))
     change.include(pointer)
 
