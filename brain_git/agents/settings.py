@@ -1,7 +1,7 @@
 """Our hooks and our MCP server in each agent's settings, and the way to take them out again."""
 
 import re
-from pathlib import Path
+from functools import partial
 
 import tomlkit
 
@@ -10,8 +10,8 @@ from brain_git.errors import FormatError
 from brain_git.formats.text import clean, in_style_of
 from brain_git.git.repository import Repository
 from brain_git.store import settings_files
-from brain_git.store.agents import AGENTS, Agent, Moment
-from brain_git.store.change import Change, Owner
+from brain_git.store.agents import AGENTS, Agent, Hook, Moment
+from brain_git.store.change import Change
 from brain_git.store.settings_files import Data
 from brain_git.store.user_files import real_path
 from brain_git.store.view import View
@@ -33,9 +33,10 @@ _SECONDS = 15
 _FLAT_HEADER = {"version": 1}
 
 
-def command(agent: Agent, moment: str) -> str:
+def command(agent: Agent, moment: str, *, is_global: bool = False) -> str:
     """A hook's command. Any status but 0 can make an agent refuse the tool that it was to run."""
-    return _for_any_shell(f"git-brain context --hook --agent {agent.name} --on {moment}")
+    call = f"git-brain context --hook --agent {agent.name} --on {moment}"
+    return _for_any_shell(f"{call} --global" if is_global else call)
 
 
 def _for_any_shell(call: str) -> str:
@@ -52,30 +53,53 @@ def _renewed(stored: str, usual: str) -> str:
 
 
 def add_hooks(view: View, agent: Agent) -> Change:
-    """Give an agent each of our hooks that it lacks, and renew the commands of those it has."""
+    """Give an agent each of our hooks that it lacks, and renew those that it has."""
+    return settings_files.rewrite(view, agent.project.hooks, partial(with_hooks, agent))
+
+
+def remove_hooks(view: View, agent: Agent) -> Change:
+    """Take our hooks out of an agent's settings."""
+    return settings_files.rewrite(view, agent.project.hooks, partial(without_hooks, agent))
+
+
+def with_hooks(agent: Agent, path: str, text: str, *, is_global: bool = False) -> str:
+    """The text of an agent's file of hooks, with ours. `is_global` says that it is the user's."""
     if agent.hook_file == "script":
-        return _put_script(view, agent)
+        return _script(agent, path, text, is_global=is_global)
 
     def add(settings: Data) -> None:
         if agent.hook_file == "flat":
             for key, value in _FLAT_HEADER.items():
                 settings.setdefault(key, value)
         for moment, hook in agent.hooks.items():
+            usual = command(agent, moment, is_global=is_global)
             listed = settings.setdefault("hooks", {}).setdefault(hook.event, [])
             ours = _our_entries(listed)
             for entry in ours:
-                entry["command"] = _renewed(entry["command"], command(agent, moment))
+                entry["command"] = _renewed(entry["command"], usual)
+            for item in _with_former_matcher(listed, hook):
+                item["matcher"] = hook.matcher
             if not ours:
-                listed.append(_new_item(agent, moment))
+                listed.append(_new_item(agent, moment, usual))
 
-    return settings_files.edit(view, agent.project.hooks, add)
+    return settings_files.edited(path, text, add)
 
 
-def _new_item(agent: Agent, moment: Moment) -> Data:
+def _with_former_matcher(listed: list[Data], hook: Hook) -> list[Data]:
+    """The items of an event's list that hold only our hook, and match other tools than it needs."""
+    items = []
+    for item in listed:
+        is_ours_alone = bool(_entries(item)) and all(map(_is_ours, _entries(item)))
+        if is_ours_alone and hook.matcher and item.get("matcher", hook.matcher) != hook.matcher:
+            items.append(item)
+    return items
+
+
+def _new_item(agent: Agent, moment: Moment, line: str) -> Data:
     """Our hook for a moment, as an item of its event's list in the agent's settings."""
     seconds = _START_SECONDS if moment == "start" else _SECONDS
     timeout = seconds * agent.ticks_per_second
-    entry = {"type": "command", "command": command(agent, moment), "timeout": timeout}
+    entry = {"type": "command", "command": line, "timeout": timeout}
     item: Data = {}
     if agent.hooks[moment].matcher:
         item["matcher"] = agent.hooks[moment].matcher
@@ -84,14 +108,14 @@ def _new_item(agent: Agent, moment: Moment) -> Data:
     return item | {"hooks": [entry]}
 
 
-def remove_hooks(view: View, agent: Agent) -> Change:
-    """Take our hooks out of an agent's settings, with any key that they leave empty."""
+def without_hooks(agent: Agent, path: str, text: str) -> str:
+    """The text of an agent's file of hooks, without ours and any key that they leave empty."""
     if agent.hook_file == "script":
-        return _remove_script(view, agent)
+        return "" if _is_our_script(text) else text
 
     def remove(settings: Data) -> None:
         events = settings.get("hooks", {})
-        hooked = [event for event in events if _our_entries(events[event])]
+        hooked = [event for event, listed in _lists(events).items() if _our_entries(listed)]
         for event in hooked:
             events[event] = _without_ours(events[event])
             if not events[event]:
@@ -101,7 +125,16 @@ def remove_hooks(view: View, agent: Agent) -> Change:
             if settings == _FLAT_HEADER:
                 settings.clear()
 
-    return settings_files.edit(view, agent.project.hooks, remove)
+    return settings_files.edited(path, text, remove)
+
+
+def _lists(events: Data) -> dict[str, list[Data]]:
+    """The list of hooks of each event. Gemini CLI keeps switches and lists of names beside them."""
+    lists = {}
+    for event, listed in events.items():
+        if isinstance(listed, list) and all(isinstance(item, dict) for item in listed):
+            lists[event] = listed
+    return lists
 
 
 def add_server(view: View, agent: Agent) -> Change:
@@ -166,9 +199,11 @@ def has_outdated_hooks(view: View, agent: Agent) -> bool:
     if agent.hook_file == "script":
         return _SCRIPT_REVISION not in (view.text(real_path(view, path)) or "")
     events = settings_files.read(view, path).get("hooks", {})
-    if "edit" in agent.hooks and not _our_entries(events.get(agent.hooks["edit"].event, [])):
-        return True
-    for listed in events.values():
+    for hook in agent.hooks.values():
+        listed = events.get(hook.event, [])
+        if not _our_entries(listed) or _with_former_matcher(listed, hook):
+            return True
+    for listed in _lists(events).values():
         for entry in _our_entries(listed):
             if _renewed(entry["command"], usual="") != entry["command"]:
                 return True
@@ -182,7 +217,7 @@ def has_server(view: View, agent: Agent) -> bool:
 def is_distrusted(repo: Repository, agent: Agent) -> bool:
     """Whether this user has the agent, and has not let it load this project's settings."""
     try:
-        trust_list = tomlkit.parse((Path.home() / (agent.trust_list or "")).read_bytes())
+        trust_list = tomlkit.parse(agent.at_home(agent.trust_list or "").read_bytes())
     except (OSError, ValueError):
         return False
     projects = trust_list.get("projects", {})
@@ -231,24 +266,14 @@ def _is_ours(entry: Data) -> bool:
     return bool(_OUR_COMMAND.match(str(entry.get("command", ""))))
 
 
-def _put_script(view: View, agent: Agent) -> Change:
-    """Write the script that serves as an agent's hooks. It never replaces another's file."""
-    path = real_path(view, agent.project.hooks or "")
-    text = view.text(path)
-    if text is not None and not _is_our_script(text):
+def _script(agent: Agent, path: str, text: str, *, is_global: bool) -> str:
+    """The script that serves as an agent's hooks. It never replaces another's text."""
+    if text and not _is_our_script(text):
         raise FormatError("git brain did not write it", "give it another name", path=path)
-    change = Change()
-    change.write(path, in_style_of(text or "", bundled.template(f"{agent.name}.js")), Owner.USER)
-    return change
-
-
-def _remove_script(view: View, agent: Agent) -> Change:
-    """Delete the script that serves as an agent's hooks, if it is ours."""
-    path = real_path(view, agent.project.hooks or "")
-    change = Change()
-    if _is_our_script(view.text(path) or ""):
-        change.delete(path, Owner.USER)
-    return change
+    script = bundled.template(f"{agent.name}.js")
+    if is_global:
+        script = script.replace('"--hook",', '"--hook", "--global",')
+    return in_style_of(text, script)
 
 
 def _is_our_script(text: str) -> bool:

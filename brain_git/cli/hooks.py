@@ -6,6 +6,8 @@ import click
 
 from brain_git.brain import Brain
 from brain_git.cli import options, output
+from brain_git.errors import UsageError
+from brain_git.store.change import Result
 
 _BROKEN_RULE = 3
 """The hook's script stops code on this status alone. A program that cannot start gives 1 or 2."""
@@ -14,14 +16,24 @@ _BROKEN_RULE = 3
 @options.writer("install-hooks", "Set-up")
 @click.option("--git", is_flag=True, help="Only the git hook and the merge driver.")
 @click.option("--agent", is_flag=True, help="Only the coding agents' hooks.")
+@click.option("--allow", is_flag=True, help="Let agents read and write pages without asking.")
 @click.argument("agents", nargs=-1)
-def install_hooks(brain: Brain, git: bool, agent: bool, agents: tuple[str, ...]) -> None:
+def install_hooks(
+    brain: Brain, git: bool, agent: bool, allow: bool, agents: tuple[str, ...]
+) -> None:
     """Install the git hook, merge driver and agents' hooks.
 
-    AGENTS are names as for `wire --agent`. Without any, it is the agents that are in use.
+    AGENTS are names as for `wire --agent`. Without any, it is the agents that are in use. With
+    --global the agents' hooks go into your own settings, and serve every repository with no `init`.
     """
-    done = brain.setup.install_hooks(**_chosen_hooks(git, agent, agents))
-    output.result(done, nothing="nothing to commit")
+    chosen = _chosen_hooks(git, agent, agents)
+    if allow and not chosen["agent"]:
+        raise UsageError("--allow is about coding agents", "add --agent")
+    if _is_for_user(git, chosen):
+        done = brain.setup.install_global_hooks(chosen["agents"], allow=allow)
+        _print_user_files(done, "your own settings have the hooks already")
+    else:
+        output.result(brain.setup.install_hooks(**chosen, allow=allow), nothing="nothing to commit")
 
 
 @options.writer("uninstall-hooks", "Set-up")
@@ -29,9 +41,16 @@ def install_hooks(brain: Brain, git: bool, agent: bool, agents: tuple[str, ...])
 @click.option("--agent", is_flag=True, help="Only the coding agents' hooks.")
 @click.argument("agents", nargs=-1)
 def uninstall_hooks(brain: Brain, git: bool, agent: bool, agents: tuple[str, ...]) -> None:
-    """Remove the hooks, and leave your own as they were."""
-    done = brain.setup.uninstall_hooks(**_chosen_hooks(git, agent, agents))
-    output.result(done, nothing="nothing to commit")
+    """Remove the hooks, and leave your own as they were.
+
+    It also takes back what `install-hooks --allow` allowed.
+    """
+    chosen = _chosen_hooks(git, agent, agents)
+    if _is_for_user(git, chosen):
+        done = brain.setup.uninstall_global_hooks(chosen["agents"])
+        _print_user_files(done, "your own settings have none of the hooks")
+    else:
+        output.result(brain.setup.uninstall_hooks(**chosen), nothing="nothing to commit")
 
 
 def _chosen_hooks(git: bool, agent: bool, agents: tuple[str, ...]) -> dict[str, Any]:
@@ -41,6 +60,25 @@ def _chosen_hooks(git: bool, agent: bool, agents: tuple[str, ...]) -> dict[str, 
     if not git and not agent:
         git = agent = True
     return {"git": git, "agent": agent, "agents": options.commas(",".join(agents))}
+
+
+def _is_for_user(git: bool, chosen: dict[str, Any]) -> bool:
+    """Whether the user's own settings are meant. `--global --git` is for the global brain."""
+    if not (output.mode.is_global and chosen["agent"]):
+        return False
+    if git:
+        raise UsageError("with --global, --git and --agent exclude each other", "give one")
+    return True
+
+
+def _print_user_files(done: Result, nothing: str) -> None:
+    """Print which of the user's own files were changed. No commit shows them."""
+    if output.mode.json or done.diff is not None or not done.paths:
+        output.result(done, nothing=nothing)
+        return
+    for path in done.paths:
+        output.line(f"changed {path}")
+    output.remarks(done)
 
 
 @options.plain("hook", hidden=True)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from brain_git.formats.text import clean, decode
-from brain_git.setup import hooks, init, status, uninit, wire
+from brain_git.setup import hooks, init, status, uninit, user_hooks, wire
 from brain_git.setup.manual import manual_is_outdated
 from brain_git.setup.status import Status
 from brain_git.store.change import Result
@@ -77,10 +77,27 @@ class Setup(Part):
         return init.ready_clone(self._workspace)
 
     def install_hooks(
-        self, *, git: bool = True, agent: bool = True, agents: Sequence[str] = ()
+        self,
+        *,
+        git: bool = True,
+        agent: bool = True,
+        agents: Sequence[str] = (),
+        allow: bool = False,
     ) -> Result:
-        """Install the git hook and merge driver, and the hooks of these agents or those in use."""
-        return hooks.install(self._workspace, git=git, agents=agents if agent else None)
+        """Install the git hook and merge driver, and the hooks of these agents or those in use.
+
+        With `allow`, the agents may run the commands that read or write pages without asking.
+        """
+        chosen = agents if agent else None
+        return hooks.install(self._workspace, git=git, agents=chosen, allow=allow)
+
+    def install_global_hooks(self, agents: Sequence[str] = (), *, allow: bool = False) -> Result:
+        """Put the agents' hooks into the user's own settings, where they serve every repository."""
+        return user_hooks.install(self._workspace, agents, allow=allow)
+
+    def uninstall_global_hooks(self, agents: Sequence[str] = ()) -> Result:
+        """Take them out again, with any permissions."""
+        return user_hooks.uninstall(self._workspace, agents)
 
     def uninstall_hooks(
         self, *, git: bool = True, agent: bool = True, agents: Sequence[str] = ()

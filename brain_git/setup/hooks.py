@@ -11,9 +11,11 @@ from brain_git.store.view import View
 from brain_git.write.workspace import Operation, Workspace
 
 
-def install(workspace: Workspace, *, git: bool, agents: Sequence[str] | None) -> Result:
+def install(
+    workspace: Workspace, *, git: bool, agents: Sequence[str] | None, allow: bool = False
+) -> Result:
     """Add the agents' hooks, unless `agents` is None, and with `git` the team's and the clone's."""
-    done = Result() if agents is None else wire.add_hooks(workspace, agents)
+    done = Result() if agents is None else wire.add_hooks(workspace, agents, allow=allow)
     if not git:
         return done
     joined = _write(workspace, managers.join, "join the team's hooks", "install-hooks")

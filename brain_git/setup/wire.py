@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from brain_git.agents import instructions, settings
+from brain_git.agents import instructions, permissions, settings
 from brain_git.agents.in_use import in_use, named
 from brain_git.errors import FormatError, UsageError
 from brain_git.formats import yaml_edit
@@ -30,29 +30,34 @@ def wire(workspace: Workspace, names: Sequence[str], *, mcp: bool) -> Result:
             change.include(share_skills(view, agents))
         return change
 
-    return _write(workspace, operation, settings.add_server, agents if mcp else [])
+    return _write(workspace, operation, [settings.add_server], agents if mcp else [])
 
 
-def add_hooks(workspace: Workspace, names: Sequence[str]) -> Result:
-    """Give our hooks to the agents with these names, or to those in use."""
+def add_hooks(workspace: Workspace, names: Sequence[str], *, allow: bool = False) -> Result:
+    """Give our hooks, and with `allow` our permissions, to these agents or to those in use."""
     agents = _meant(workspace, names)
     operation = _blank("add the agents' hooks", "install-hooks")
-    return _write(workspace, operation, settings.add_hooks, agents)
+    if not allow:
+        return _write(workspace, operation, [settings.add_hooks], agents)
+    done = _write(workspace, operation, [settings.add_hooks, permissions.add], agents)
+    return replace(done, notes=done.notes + permissions.notes(agents))
 
 
 def remove_hooks(workspace: Workspace, names: Sequence[str]) -> Result:
-    """Take our hooks from the agents with these names, or from all."""
+    """Take our hooks and permissions from the agents with these names, or from all."""
     operation = _blank("remove the agents' hooks", "uninstall-hooks")
     agents = named(names or ["all"])
-    return _write(workspace, operation, settings.remove_hooks, agents, adds=False)
+    removals = [settings.remove_hooks, permissions.remove]
+    return _write(workspace, operation, removals, agents, adds=False)
 
 
 def unwire(view: View) -> Change:
     """Take out every agent's block, hooks and server. A file that cannot be read gets a note."""
     change = instructions.remove_blocks(view)
-    for setting in (settings.remove_hooks, settings.remove_server):
+    for setting in (settings.remove_hooks, permissions.remove, settings.remove_server):
         skipped = _apply(view, change, setting, list(AGENTS.values()))
         change.notes += [f"{error.message}; it was left alone" for error in skipped]
+    change.notes = list(dict.fromkeys(change.notes))
     return change
 
 
@@ -97,7 +102,7 @@ def _meant(workspace: Workspace, names: Sequence[str]) -> list[Agent]:
     if workspace.layout.implies_global and not workspace.start.is_relative_to(workspace.home.top):
         raise UsageError(
             "agents are wired to a project, and see the global brain from there",
-            "leave out --global; for the global brain's own git hook, `install-hooks -g --git`",
+            "leave out --global; `install-hooks --agent --global` serves every repository",
         )
     return named(names) or in_use(workspace.view(), workspace.home.top)
 
@@ -110,7 +115,7 @@ def _blank(subject: str, operation: str) -> Operation:
 def _write(
     workspace: Workspace,
     operation: Operation,
-    setting: Setting,
+    edits: Sequence[Setting],
     agents: Sequence[Agent],
     *,
     adds: bool = True,
@@ -123,7 +128,11 @@ def _write(
 
     def with_settings(view: View) -> Change:
         change = operation(view)
-        skipped[:] = _apply(view, change, setting, agents)
+        by_path = {}
+        for setting in edits:
+            for error in _apply(view, change, setting, agents):
+                by_path[error.path] = error
+        skipped[:] = by_path.values()
         return change
 
     done = workspace.at_home().write(with_settings)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
+from functools import partial
 from typing import Any
 
 import tomlkit
@@ -28,29 +29,39 @@ def read(view: View, path: str) -> Data:
 
 def edit(view: View, path: str | None, alter: Callable[[Data], None]) -> Change:
     """Alter a JSON or TOML file, keeping its comments and layout. One left empty is deleted."""
+    return rewrite(view, path, partial(edited, alter=alter))
+
+
+def rewrite(view: View, path: str | None, new_text: Callable[[str, str], str]) -> Change:
+    """Give a file the text that a function makes of its path and text. An empty one deletes it."""
     change = Change()
     if not path:
         return change
     path = _real(view, path)
     text = view.text(path) or ""
+    new = new_text(path, text)
+    if new == text:
+        return change
+    if new:
+        change.write(path, new, Owner.USER)
+    else:
+        change.delete(path, Owner.USER)
+    return change
+
+
+def edited(path: str, text: str, alter: Callable[[Data], None]) -> str:
+    """The text of a settings file once its data is altered. Empty if nothing is left of it."""
     with _naming(path):
         data = _load(text, path)
         before = deepcopy(data)
         alter(data)
     if data == before:
-        return change
+        return text
     if path.endswith(".toml"):
         toml = _as_toml(data, path)
-        is_empty = not toml.strip()
-        new = saved_like(text, toml)
-    else:
-        new = jsonc.edited(text, data)
-        is_empty = not data and not jsonc.has_comments(new)
-    if is_empty:
-        change.delete(path, Owner.USER)
-    else:
-        change.write(path, new, Owner.USER)
-    return change
+        return saved_like(text, toml) if toml.strip() else ""
+    new = jsonc.edited(text, data)
+    return new if data or jsonc.has_comments(new) else ""
 
 
 def _as_toml(document: Any, path: str) -> str:

@@ -1,0 +1,158 @@
+"""`install-hooks --allow`: the settings by which an agent runs the page commands unasked.
+
+Agents match the start of a command, so a command is listed only if no flag of it installs or
+pushes.
+"""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from brain_git.errors import FormatError
+from brain_git.formats.text import clean, in_style_of
+from brain_git.store import settings_files
+from brain_git.store.agents import Agent
+from brain_git.store.change import Change
+from brain_git.store.settings_files import Data
+from brain_git.store.view import View
+
+READERS = "context search why links timeline read-page read-root list-pages lint-links stale check"
+WRITERS = (
+    "create-page update-truth append-timeline set-tags rename-page archive-page update-root "
+    "confirm batch diary agenda wiki"
+)
+COMMANDS = (*READERS.split(), *WRITERS.split())
+_PROGRAMS = ("git brain", "git brain -g")
+_RULES_MARK = "# Written by `git brain install-hooks --allow`"
+_HEADING = f"{_RULES_MARK}, and removed by `git brain uninstall-hooks`."
+
+
+class Setting(NamedTuple):
+    """Where an agent keeps the commands that it may run."""
+
+    path: str
+    """From a repository's top, or from the user's home."""
+    keys: tuple[str, str] | None = None
+    """Those of the list in a JSON file. Without any, the whole file is ours."""
+    form: str = ""
+    """An item of that list, with `{}` for the start of a command."""
+    is_users_alone: bool = False
+    """The agent does not read it from a project."""
+
+
+SETTINGS = {
+    "claude-code": Setting(".claude/settings.json", ("permissions", "allow"), "Bash({} *)"),
+    "codex": Setting(".codex/rules/git-brain.rules"),
+    # Its list `tools.allowed` will not do: one command there makes it deny all the others.
+    "gemini-cli": Setting(".gemini/policies/git-brain.toml", is_users_alone=True),
+}
+
+
+def add(view: View, agent: Agent) -> Change:
+    """Let an agent run the page commands in this project, if it has a setting for that."""
+    return _edit(view, agent, with_permissions)
+
+
+def remove(view: View, agent: Agent) -> Change:
+    """Take back what `add` gives."""
+    return _edit(view, agent, without_permissions)
+
+
+def notes(agents: list[Agent], *, is_global: bool = False) -> list[str]:
+    """A note for each of the agents whose permissions cannot be set."""
+    lines = []
+    for agent in agents:
+        if agent.name not in SETTINGS:
+            lines.append(f"--allow changes nothing for {agent.title}")
+        elif SETTINGS[agent.name].is_users_alone and not is_global:
+            lines.append(f"for {agent.title}, --allow needs --global")
+    return lines
+
+
+def _edit(view: View, agent: Agent, alter: Callable[[Agent, str, str], str]) -> Change:
+    if agent.name not in SETTINGS or SETTINGS[agent.name].is_users_alone:
+        return Change()
+    return settings_files.rewrite(view, SETTINGS[agent.name].path, partial(alter, agent))
+
+
+def with_permissions(agent: Agent, path: str, text: str) -> str:
+    """The text of an agent's settings with our permissions."""
+    setting = SETTINGS[agent.name]
+    if not setting.keys:
+        if text and not clean(text).startswith(_RULES_MARK):
+            raise FormatError("git brain did not write it", "give it another name", path=path)
+        return in_style_of(text, _policy() if setting.path.endswith(".toml") else _rules())
+    section, key = setting.keys
+    ours = _items(setting)
+
+    def add(settings: Data) -> None:
+        listed = settings.setdefault(section, {}).setdefault(key, [])
+        if _has_ours(listed, ours):
+            listed.extend([item for item in ours if item not in listed])
+        else:
+            listed.extend(ours)  # Also those that the user has, whose own then outlast ours.
+
+    return settings_files.edited(path, text, add)
+
+
+def without_permissions(agent: Agent, path: str, text: str) -> str:
+    """The text of an agent's settings without our permissions. Empty if it held nothing else."""
+    setting = SETTINGS[agent.name]
+    if not setting.keys:
+        return "" if clean(text).startswith(_RULES_MARK) else text
+    section, key = setting.keys
+    ours = _items(setting)
+
+    def remove(settings: Data) -> None:
+        listed = settings.get(section, {}).get(key, [])
+        if not _has_ours(listed, ours):
+            return
+        listed.reverse()
+        for item in ours:
+            if item in listed:
+                listed.remove(item)
+        listed.reverse()
+        if not listed:
+            del settings[section][key]
+        if not settings[section]:
+            del settings[section]
+
+    return settings_files.edited(path, text, remove)
+
+
+def _items(setting: Setting) -> list[str]:
+    """Our items of an agent's list."""
+    return [setting.form.format(start) for start in _starts()]
+
+
+def _starts() -> list[str]:
+    """The words with which each allowed command line starts."""
+    starts = []
+    for program in _PROGRAMS:
+        starts += [f"{program} {command}" for command in COMMANDS]
+    return starts
+
+
+def _has_ours(listed: list[str], ours: list[str]) -> bool:
+    """Whether we have written to a list. A user types a few such items, and may drop a few."""
+    return sum(item in listed for item in ours) > len(ours) // 3
+
+
+def _rules() -> str:
+    """Codex's rules. A command that one allows runs unasked, and outside the sandbox."""
+    lines = [_HEADING, "COMMANDS = ["]
+    lines += [f'    "{command}",' for command in COMMANDS]
+    lines.append("]")
+    for program in _PROGRAMS:
+        words = ", ".join(map(json.dumps, program.split()))
+        lines.append(f'prefix_rule(pattern = [{words}, COMMANDS], decision = "allow")')
+    return "\n".join(lines) + "\n"
+
+
+def _policy() -> str:
+    """Gemini CLI's policy. It has the lowest priority, so that any rule of the user's wins."""
+    lines = [_HEADING, "[[rule]]", 'toolName = "run_shell_command"', 'decision = "allow"']
+    lines += ["priority = 0", "commandPrefix = ["]
+    lines += [f'    "{start}",' for start in _starts()]
+    return "\n".join([*lines, "]"]) + "\n"
