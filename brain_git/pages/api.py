@@ -2,18 +2,27 @@
 
 import builtins
 from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
 
 from brain_git.formats.text import count
 from brain_git.formats.trailers import Record
+from brain_git.methods import Unloaded, action
 from brain_git.pages import lookup, read
 from brain_git.pages.operations import PageOperations
 from brain_git.pages.read import PageContent, PageInfo
 from brain_git.store.change import Change, Result
 from brain_git.store.view import View
 
+if TYPE_CHECKING:
+    from brain_git.pages import share as sharing
+else:
+    sharing = Unloaded("brain_git.pages.share")
+
 
 class Pages(PageOperations):
     """Pages, root pages and their index. An `id` may also be `KIND/ID` or a path."""
+
+    share = action(sharing.share)
 
     def list(
         self, *, category: str | None = None, status: str | None = None, tag: str | None = None

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from brain_git.errors import BrainError, UsageError
+from brain_git.formats.yaml_read import as_list
 from brain_git.store.view import View
 from brain_git.write.workspace import GLOBAL, Workspace
 
@@ -36,12 +37,33 @@ def forgiven(notes: list[str]) -> Iterator[None]:
 def view_beside(workspace: Workspace) -> View | None:
     """The global brain, if it has pages and this clone has not turned them off."""
     with forgiven(workspace.notes):
-        global_brain = workspace.global_brain()
-        if global_brain and workspace.home.flag("brain.globalPages", True):
+        global_brain = beside(workspace)
+        if global_brain:
             view = global_brain.view(recover=False)
             if view.catalog.has_role(["page"]):
                 return view
     return None
+
+
+def beside(workspace: Workspace) -> Workspace | None:
+    """The global brain, unless this clone has turned its pages off."""
+    with forgiven(workspace.notes):
+        global_brain = workspace.global_brain()
+        if global_brain and workspace.home.flag("brain.globalPages", True):
+            return global_brain
+    return None
+
+
+def for_elsewhere(view: View) -> set[str]:
+    """The paths of the pages that cover code in other repositories, and none in this one."""
+    from brain_git.code import covers
+
+    paths = set()
+    for row in view.catalog.pages_that_may_cover(None):
+        anchors = covers.declared(as_list(row.fields.get("covers")))
+        if any(map(covers.repository_of, anchors)) and not covers.here(view, anchors):
+            paths.add(row.path)
+    return paths
 
 
 def matches(
