@@ -1,40 +1,57 @@
 """The check of the code that a commit hook runs."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 
-from brain_git.check import changes, undoing
+from brain_git.check import changes, rule, undoing, vanished
 from brain_git.check.diff import Diff
 from brain_git.check.in_time import hurried, in_time
-from brain_git.check.run import CHECKS, judge, of_range
+from brain_git.check.run import judge, of_range
 from brain_git.findings import Finding
 from brain_git.git import amend
 from brain_git.write import quoting
 from brain_git.write.workspace import Workspace
 
+_RULE_SECONDS = 60.0
+
 
 def findings(workspace: Workspace) -> list[Finding]:
-    """What the checks find in the staged code, within the hooks' time limit."""
-    found = in_time(workspace, _judge)
+    """What the checks find in the staged code, within the hooks' time limits."""
+    commit = cache(_Commit)
+    found = in_time(
+        workspace,
+        lambda own: commit(own).warnings(),
+        rules=lambda own: commit(own).breaches,
+        rule_seconds=_RULE_SECONDS,
+    )
     return quoting.mask(workspace).data(found) if found else []
 
 
-def _judge(workspace: Workspace) -> Iterator[Finding]:
-    """Judge the index, or the range that `pre-commit run --from-ref A --to-ref B` names."""
-    start = os.environ.get("PRE_COMMIT_FROM_REF")
-    end = os.environ.get("PRE_COMMIT_TO_REF")
-    if start and end:
-        yield from judge(hurried(of_range(workspace, f"{start}..{end}")))
-        return
-    diff = hurried(changes.staged(workspace))
-    parents = cache(partial(_from_other_parents, workspace))
-    for find in CHECKS:
-        if find is undoing.find:  # Only a revert can be excused by its message.
-            yield from judge(diff, lambda: parents() + _with_message(diff), [find])
+class _Commit:
+    """The index, or the range that `pre-commit run --from-ref A --to-ref B` names."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        start = os.environ.get("PRE_COMMIT_FROM_REF")
+        end = os.environ.get("PRE_COMMIT_TO_REF")
+        self._parents: Callable[[], list[Diff]] = list
+        if start and end:
+            self._diff = hurried(of_range(workspace, f"{start}..{end}"))
         else:
-            yield from judge(diff, parents, [find])
+            self._diff = hurried(changes.staged(workspace))
+            self._parents = cache(partial(_from_other_parents, workspace))
+        self.breaches = list(judge(self._diff, self._parents, [rule.find]))
+
+    def warnings(self) -> Iterator[Finding]:
+        """What the other checks find. A commit that is stopped does not wait for them."""
+        if any(finding.severity == "fail" for finding in self.breaches):
+            return
+        yield from judge(self._diff, self._parents, [vanished.find])
+        # Only a revert can be excused by its message.
+        yield from judge(
+            self._diff, lambda: self._parents() + _with_message(self._diff), [undoing.find]
+        )
 
 
 def _from_other_parents(workspace: Workspace) -> list[Diff]:

@@ -17,8 +17,9 @@ from brain_git.write.workspace import Workspace
 
 Finder = Callable[[Diff], list[Finding]]
 
-CHECKS: tuple[Finder, ...] = (rule.find, vanished.find, undoing.find)
-"""In the order in which they run. A hook may run out of time, so the one that fails is first."""
+WARNINGS: tuple[Finder, ...] = (vanished.find, undoing.find)
+"""The checks that never fail a change, the quicker first."""
+CHECKS: tuple[Finder, ...] = (rule.find, *WARNINGS)
 UNCHECKED = "unchecked"
 
 
@@ -79,7 +80,7 @@ def judge(
     if not diff.files:
         return
     if diff.brain.is_visiting:  # The project's own check has the history and the instructions.
-        checks = [rule.find]
+        checks = [find for find in checks if find is rule.find]
     sides = cache(lambda: list(other_sides()))
     for find in checks:
         findings = find(diff)

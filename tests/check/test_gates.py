@@ -20,10 +20,12 @@ def ruled(brain):
 
 def test_the_hook_stops_a_broken_rule_and_warns_of_an_unannounced_revert(ruled):
     install(ruled)
-    ruled.git("config", "brain.checkSeconds", "60")
     ruled.write("src/jobs.py", TWICE + "sleep(1)\n")
-    said = commit(ruled, "-a", status=1).err
-    assert "src/jobs.py:3: fail" in said and REASON in said
+    for no_time in ("0.000001", "soon"):
+        ruled.git("config", "brain.checkSeconds", no_time)
+        said = commit(ruled, "-a", status=1).err
+        assert "src/jobs.py:3: fail" in said and REASON in said
+    ruled.git("config", "brain.checkSeconds", "60")
     ruled.commit({"src/jobs.py": TEN_TIMES}, "Try ten times")
     ruled.write("src/jobs.py", TWICE)
     assert "Try ten times" in commit(ruled, "-a").err
