@@ -20,6 +20,7 @@ _DECISION_SECTION = r"(?im)" + _SECTION.format("decision|decision outcome")
 _STATUS_LINE = (
     r"(?im)^[-*+|>#_ \t]*+(?:current |decision |adr )?status[*_]* *[:|][*_]*[ \t]*(\S[^|\n]*)"
 )
+_FACT_LINE = r"(?im)^[-*+_ \t]*+(?:date|status|deciders|authors?)[*_]*:.*"
 _FIRST_SECTION = r"(?i)\n## (?![*_]*(?:status|meta|adr\b|\d+\. status))"
 _ROW = r"[^|\n]*+\|.*+"
 _TABLE = rf"(?m)^({_ROW})\n(?={_ROW})[ \t|:]*+-[ \t|:-]*+\n((?:{_ROW}\n?)++)"
@@ -124,6 +125,11 @@ def is_record(path: str, page: Page) -> bool:
         re.search(_DECISION_SECTION, text),
     )
     return sum(map(bool, signs)) >= 2
+
+
+def is_numbered_record(path: str, page: Page) -> bool:
+    """Whether a file is a decision record with a number in its name. The name is tried first."""
+    return bool(re.search(_NUMBERED, path)) and is_record(path, page)
 
 
 def standing(page: Page, *, is_record: bool, is_belief: bool) -> Standing:
@@ -289,6 +295,15 @@ def _status_lines(text: str) -> list[str]:
         if state and not re.match(_UNTICKED, line):
             states.append(re.sub(_TICK, "", state))
     return states
+
+
+def gist(page: Page) -> str:
+    """One line on a record: what it decides, or else its first sentence after date and status."""
+    decided = decision(page)
+    if decided:
+        return decided
+    text = re.sub(_STATUS_SECTION, "", _with_hashes(notes.visible(page)))
+    return listing.summary(re.sub(_FACT_LINE, "", text))
 
 
 def decision(page: Page) -> str:

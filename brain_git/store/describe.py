@@ -68,7 +68,7 @@ def describe(layout: Layout, path: str, entry: Entry, role: Role, data: bytes) -
         category=facts.category,
         status=facts.standing.status,
         tags="\n".join(facts.tags),
-        summary=_summary(page, role, facts.category),
+        summary=_summary(path, page, role, facts.category),
         links=pack_links(_link_candidates(page)),
         header=_encode(page.header.fields),
         broken=is_broken,
@@ -117,13 +117,16 @@ def _link_candidates(page: Page) -> list[links.Link]:
     return candidates
 
 
-def _summary(page: Page, role: Role, category: str) -> str:
+def _summary(path: str, page: Page, role: Role, category: str) -> str:
     """One line on a page: how its truth opens, what a record decides, or a description."""
     if role != "document":
+        if not page.truth_marker and decisions.is_numbered_record(path, page):
+            return decisions.gist(page)
         return listing.summary(page.truth)
     if category == "decision":
-        decision = decisions.decision(page)
-        if decision:
-            return decision
-    description = one_line(page.get("description"), _SUMMARY_LENGTH)
-    return description or listing.summary(notes.visible(page))
+        return decisions.decision(page) or _description(page) or decisions.gist(page)
+    return _description(page) or listing.summary(notes.visible(page))
+
+
+def _description(page: Page) -> str:
+    return one_line(page.get("description"), _SUMMARY_LENGTH)
