@@ -182,11 +182,16 @@ def _component(component: Component, notes: Notes) -> dict[str, Any]:
         "version": component.version,
         "sourceUrl": notes.main_source,
         "status": component.status,
-        "risks": [
-            {"severity": risk.severity, "title": risk.title, "detail": risk.detail}
-            for risk in notes.risks
-        ],
+        "risks": [_risk(risk) for risk in notes.risks],
     }
+
+
+def _risk(risk: Risk) -> dict[str, Any]:
+    """One risk as `report.json` has it. Notes give a source's address, but quote nothing of it."""
+    data: dict[str, Any] = {"severity": risk.severity, "title": risk.title, "detail": risk.detail}
+    if risk.url:
+        data["evidence"] = {"quote": "", "url": risk.url}
+    return data
 
 
 class _Markdown(str):
