@@ -36,7 +36,7 @@ def use(site, pages):
         for label, address, shown in (
             ("open the overview", "index.html", ".graph circle"),
             ("open the graph", "graph.html", ".graph circle"),
-            ("open the list of pages", "lists/_all.html", ".row"),
+            ("open the list of pages", "lists/all_pages.html", ".row"),
             ("open a page", f"pages/{generate.page_id(0)}.html", ".prose"),
         ):
             with timed(label):

@@ -235,6 +235,16 @@ def _base_forms() -> dict[str, str]:
     return bases
 
 
+def irregular_forms() -> list[str]:
+    """The English words whose base a stemmer cannot see, and those bases."""
+    return [*_base_forms(), *_base_forms().values()]
+
+
+def stop_words() -> list[list[str]]:
+    """The words that say nothing, in a list for each language."""
+    return [sorted(language) for language in _STOP_WORDS]
+
+
 def _stems(words: list[str]) -> dict[str, str]:
     """The stem of each English word. SQLite's Porter stemmer can only be read through an index."""
     with closing(sqlite3.connect(":memory:")) as connection:

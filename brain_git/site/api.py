@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from brain_git.recall.asking import brain_tip
 from brain_git.rules import unread
 from brain_git.site import build, library, panels
 from brain_git.site.folder import Folder
@@ -52,8 +53,8 @@ class Site(Part):
         if workspace.home is not workspace.repo:
             home = Sharing(workspace.at_home().view(), included)
             workspace.notes += home.notes
-        loaded = library.load(brain.shown, brain.mask)
-        shown = panels.gather(workspace, brain, home.shown)
+        shown = panels.gather(workspace, brain, home)
+        loaded = library.load(brain, shown.likely_wrong, brain_tip(workspace))
         files = build.render(workspace, brain.shown, loaded, shown)
         folder.replace_site(files)
         workspace.notes += [*loaded.problems, *unread.in_place(brain.shown)]

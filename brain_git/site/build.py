@@ -1,9 +1,7 @@
 """From a brain to the files of its site."""
 
-import json
 import math
 import re
-import unicodedata
 from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
@@ -17,11 +15,11 @@ from brain_git.capabilities.families import FAMILIES
 from brain_git.formats.text import count, printable
 from brain_git.pages.diary.entries import PENDING
 from brain_git.research.report import SEVERITIES
-from brain_git.site import lists
+from brain_git.site import lists, review, scripts
 from brain_git.site.documents import Document, Library
 from brain_git.site.lists import Group
 from brain_git.site.panels import Panels
-from brain_git.store.layout import ROOT_PAGES, page_id
+from brain_git.store.layout import ROOT_PAGES
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
@@ -30,6 +28,7 @@ _ORBIT = 14
 """The most neighbours drawn around a page."""
 _SCREENS = {
     "Overview": "index.html",
+    "Review": "review.html",
     "Graph": "graph.html",
     "Agenda": "agenda.html",
     "Skills": "skills.html",
@@ -51,7 +50,7 @@ class Section(NamedTuple):
 def render(workspace: Workspace, view: View, library: Library, shown: Panels) -> dict[str, bytes]:
     """Every file of the site, by its path in it."""
     everything = lists.everything(list(library.documents.values()))
-    groups = lists.by_group(everything.documents)
+    groups = lists.tree(everything)
     shared = {
         "name": workspace.home.top.name,
         "at": workspace.options.at,
@@ -61,8 +60,9 @@ def render(workspace: Workspace, view: View, library: Library, shown: Panels) ->
         "groups": groups,
         "by_path": library.documents,
         "panels": shown,
+        "likely_wrong": shown.likely_wrong,
     }
-    texts = _data_scripts(everything.documents, groups)
+    texts = scripts.data_scripts(everything.documents, groups)
     texts |= _screens(_environment(shared), everything, groups)
     files = {name: text.encode(errors="replace") for name, text in texts.items()}
     static = {f"static/{file.name}": file.read_bytes() for file in (_HERE / "static").iterdir()}
@@ -70,7 +70,7 @@ def render(workspace: Workspace, view: View, library: Library, shown: Panels) ->
 
 
 def _screens(
-    environment: Environment, everything: Group, groups: dict[str, Group]
+    environment: Environment, everything: Group, groups: dict[tuple[str, ...], Group]
 ) -> Iterator[tuple[str, str]]:
     """The address and the HTML of each panel, each part of a list, and each page."""
 
@@ -84,8 +84,9 @@ def _screens(
     for section, url in _SCREENS.items():
         yield screen(url, url, section, **highlights)
     for group in (everything, *groups.values()):
+        initials = group.initials()
         for number, part in group.screens():
-            values = {"group": group, "screen": number, "documents": part}
+            values = {"group": group, "screen": number, "documents": part, "initials": initials}
             yield screen(group.url(number), "list.html", "Pages", **values)
     for document in progress.track(documents, "Laying out pages", len(documents)):
         yield screen(document.url, "page.html", "Pages", document=document, orbit=_orbit(document))
@@ -94,6 +95,7 @@ def _screens(
 def _navigation(everything: Group, shown: Panels) -> list[Section]:
     """The items of the menu, with their counts of pages, due tasks, skills and failures."""
     sections = {name: Section(name, url) for name, url in _SCREENS.items()}
+    sections["Review"] = sections["Review"]._replace(number=len(shown.likely_wrong), tone="warn")
     agenda = shown.agenda.data
     if agenda:
         tone = "fail" if agenda.late else "warn"
@@ -109,11 +111,12 @@ def _navigation(everything: Group, shown: Panels) -> list[Section]:
 
 
 def _highlights(documents: list[Document]) -> dict[str, Any]:
-    """What the overview shows: the latest pages, the root pages, and how many links there are."""
+    """What the overview shows: reversals, the latest and the root pages, and a count of links."""
     updated = {one: one.updated for one in documents if one.updated and one.row.role == "page"}
     latest_first = sorted(updated, key=lambda document: updated[document], reverse=True)
     roots = {one.row.id: one for one in documents if one.row.role == "root"}
     return {
+        "overturned": review.overturned(documents),
         "recent": latest_first[:6],
         "roots": [roots[slug] for slug in ROOT_PAGES if slug in roots],
         "link_count": sum(len(one.links) for one in documents),
@@ -128,57 +131,6 @@ def _orbit(document: Document) -> list[tuple[Document, int, int]]:
         angle = math.tau * number / len(neighbours) - 0.5
         placed.append((neighbour, round(85 * math.cos(angle)), round(55 * math.sin(angle))))
     return placed
-
-
-def _data_scripts(documents: list[Document], groups: dict[str, Group]) -> dict[str, str]:
-    """What the search and the graph read. A page on disk cannot fetch JSON, only scripts."""
-    number_of = {document: number for number, document in enumerate(documents)}
-    pages = []
-    texts = []
-    for document in documents:
-        page = {
-            "url": document.url,
-            "title": _composed(document.title),
-            "group": document.group,
-            "tone": groups[document.group].colour,
-            "archived": bool(document.row.retired),
-            "status": document.task.state if document.task else document.status,
-            "links": [number_of[other] for other in document.links],
-        }
-        text = {
-            "names": list(map(_composed, _names(document))),
-            "tags": list(map(_composed, document.row.tag_list)),
-            "text": _composed(" ".join([document.text, *_values(document)]).strip()),
-        }
-        pages.append(page)
-        texts.append(text)
-    return {"data/pages.js": _script("pages", pages), "data/texts.js": _script("texts", texts)}
-
-
-def _names(document: Document) -> list[str]:
-    """What else a page is called: its id, its file, its first H1 and its aliases."""
-    row = document.row
-    names = (row.id, page_id(row.path), row.alias, row.heading, *row.alias_list)
-    return [name for name in dict.fromkeys(names) if name and name != document.title]
-
-
-def _values(document: Document) -> list[str]:
-    """The values of a document's properties, as plain text."""
-    texts = []
-    for values in document.properties.values():
-        texts += [value.striptags() for value in values]
-    return texts
-
-
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
-
-
-def _script(name: str, value: object) -> str:
-    """A script that sets `brain.data.NAME` to a value."""
-    # Browsers parse a JSON string several times faster than the same data as a literal.
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return f"brain.data.{name} = JSON.parse({json.dumps(text, ensure_ascii=False)});\n"
 
 
 def _environment(shared: dict[str, Any]) -> Environment:

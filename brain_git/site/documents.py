@@ -27,6 +27,8 @@ class ShownEntry(NamedTuple):
     source: str
     reverses: Markup
     reinstates: Markup
+    is_overturning: bool = False
+    """Whether it is a reversal that still stands."""
 
 
 @dataclass(eq=False)
@@ -36,8 +38,8 @@ class Document:
     row: Row
     url: str
     """From the site's top."""
-    group: str
-    """What it is listed and coloured under."""
+    folder: tuple[str, ...]
+    """The list that has it: its category, or the names of its folders from the top."""
     title: str
     html: Markup = field(default_factory=Markup)
     text: str = ""
@@ -57,6 +59,11 @@ class Document:
     successor: "Document | None" = None
     links: list["Document"] = field(default_factory=list)
     backlinks: list["Document"] = field(default_factory=list)
+
+    @property
+    def group(self) -> str:
+        """What it is coloured by."""
+        return self.folder[0]
 
     @property
     def status(self) -> str:

@@ -1,6 +1,6 @@
 """The brain's documents, rendered and linked to one another."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from datetime import datetime
 from typing import Any
@@ -9,18 +9,17 @@ from markupsafe import Markup
 
 from brain_git import progress
 from brain_git.errors import FormatError
-from brain_git.formats import dates, links, listing
+from brain_git.formats import dates, decisions, links, listing
 from brain_git.formats.links import Link
-from brain_git.formats.mask import Mask
 from brain_git.formats.page import TOUCHED, Page
 from brain_git.formats.text import fold, one_line
-from brain_git.formats.timeline import Entry
 from brain_git.pages import read
 from brain_git.pages.diary import entries, projects
-from brain_git.site import markdown
-from brain_git.site.documents import Document, Library, ShownEntry, addresses
+from brain_git.site import markdown, timelines
+from brain_git.site.documents import Document, Library, addresses
 from brain_git.site.embeds import Embeds
-from brain_git.site.targets import Targets, read_page
+from brain_git.site.sharing import Sharing
+from brain_git.site.targets import Targets, as_page
 from brain_git.store.layout import READABLE
 from brain_git.store.rows import Row, project_names, unpack_links
 from brain_git.store.view import View
@@ -29,21 +28,34 @@ _GROUPS = {"root": "foundation", "boot": "foundation", "diary": "diary", "guide"
 _IN_HEADING = ("title", "tags", "tag")
 
 
-def load(view: View, mask: Mask) -> Library:
-    """Render every document of a view, and link them to one another."""
+def load(brain: Sharing, likely_wrong: Collection[str], tip: str) -> Library:
+    """Render every document that may be shown, and link them to one another.
+
+    `likely_wrong` has paths of pages. `tip` is the revision up to which renames are followed.
+    """
+    view = brain.shown
     rows = view.catalog.with_role(READABLE)
-    library = Library(_addressed(view, rows), mask, problems=read.unreadable(view))
+    library = Library(_addressed(view, rows), brain.mask, problems=read.unreadable(view))
+    for path in likely_wrong:
+        library.documents[path].is_likely_wrong = True
     view.resolver.prepare(_all_links(rows))
     _date_tasks(view, library)
     embeds = Embeds(view, library)
+    contents = list(view.snapshot.contents([(row.path, row.blob) for row in rows]))
+    files = zip(library.documents.values(), contents, strict=True)
+    with_timelines = {}
     with closing(library.figures):
-        for document in progress.track(library.documents.values(), "Rendering pages", len(rows)):
+        for document, data in progress.track(files, "Rendering pages", len(rows)):
             try:
-                _fill(view, library, document, embeds)
+                page = as_page(view, document.row, data)
+                if page.entries or page.get_list("covers"):
+                    with_timelines[document] = page
+                _fill(view, library, document, page, embeds)
             except FormatError as error:
                 document.problem = f"{error.message}; {error.hint}"
             for other in document.links:
                 other.backlinks.append(document)
+        timelines.fill(brain, library, with_timelines, tip)
     return library
 
 
@@ -60,17 +72,24 @@ def _addressed(view: View, rows: list[Row]) -> dict[str, Document]:
     documents = {}
     for row, name in zip(rows, names, strict=True):
         title = listing.unlinked(row.title)
-        documents[row.path] = Document(row, f"pages/{name}.html", _group(view, row), title)
+        documents[row.path] = Document(row, f"pages/{name}.html", _folder(view, row), title)
     return documents
 
 
-def _group(view: View, row: Row) -> str:
-    """The list that a document goes in: that of its role, its category, or a note's top folder."""
-    name = _GROUPS.get(row.role) or listing.unlinked(row.category)
-    if name:
-        return name
-    top_folder, slash, _ = (view.layout.from_link_root(row.path) or "").partition("/")
-    return top_folder if slash else "other"
+def _folder(view: View, row: Row) -> tuple[str, ...]:
+    """The list that a document goes in: that of its role, of its folder, or of its category.
+
+    A note stays in its folder, whatever its `type`.
+    """
+    if row.role in _GROUPS:
+        return (_GROUPS[row.role],)
+    category = listing.unlinked(row.category)
+    if row.role == "document" and category != "decision":
+        return tuple(row.path.split("/")[:-1]) or (category,)
+    if category and not view.layout.is_note(row.path):
+        return (category,)
+    folders = (view.layout.from_link_root(row.path) or "").split("/")[:-1]
+    return tuple(folders) or ("other",)
 
 
 def _date_tasks(view: View, library: Library) -> None:
@@ -98,10 +117,9 @@ def _projects_by_name(view: View) -> dict[str, Row]:
     return by_name | {fold(row.id): row for row in rows}
 
 
-def _fill(view: View, library: Library, document: Document, embeds: Embeds) -> None:
+def _fill(view: View, library: Library, document: Document, page: Page, embeds: Embeds) -> None:
     """Render one document. If its header is broken, raise after filling in all the rest."""
     row = document.row
-    page = read_page(view, row)
     targets = Targets(view, library, document)
     body = targets.body(page)
     document.title = body.drop_title(row.title)
@@ -109,15 +127,12 @@ def _fill(view: View, library: Library, document: Document, embeds: Embeds) -> N
     document.text = body.text
     document.headings = body.headings
     document.summary = one_line(body.lead[:400], 200)
-    if row.role == "document" and (row.category == "decision" or page.get("description")):
+    if _has_own_summary(row, page):
         document.summary = markdown.render_line(row.summary, targets).striptags()
 
-    # Links in the timeline are shown, but make no backlink and no edge in the graph.
-    uncounted = Targets(view, library, document)
-    document.events = [_shown_entry(entry, uncounted) for entry in reversed(page.entries)]
     is_plain_note = view.layout.is_note(row.path) and not page.truth_marker
     if row.role == "document" or is_plain_note:
-        document.properties = _properties(page, uncounted)
+        document.properties = _properties(page, Targets(view, library, document))
 
     for link in links.in_header(page.text, page.header.span):
         targets.find(link)  # This adds it to `targets.reached`.
@@ -132,6 +147,13 @@ def _fill(view: View, library: Library, document: Document, embeds: Embeds) -> N
         raise page.header.error.at(row.path)
 
 
+def _has_own_summary(row: Row, page: Page) -> bool:
+    """Whether the catalog's summary says more than the opening does, as a record's decision."""
+    if row.role == "document":
+        return row.category == "decision" or bool(page.get("description"))
+    return not page.truth_marker and decisions.is_numbered_record(row.path, page)
+
+
 def _last_update(view: View, page: Page) -> datetime | None:
     """When a page last changed: by its main stamp, else its last entry, else another stamp."""
     stamps = [page.get(name) for name in TOUCHED]
@@ -142,18 +164,6 @@ def _last_update(view: View, page: Page) -> datetime | None:
         if time:
             return time
     return None
-
-
-def _shown_entry(entry: Entry, targets: Targets) -> ShownEntry:
-    return ShownEntry(
-        time=dates.parse_time(entry.get("time")),
-        stamp=entry.get("time"),
-        kind=entry.kind,
-        summary=markdown.render_line(entry.get("summary"), targets),
-        source=entry.get("source"),
-        reverses=markdown.render_line(entry.get("reverses"), targets),
-        reinstates=markdown.render_line(entry.get("reinstates"), targets),
-    )
 
 
 def _properties(page: Page, targets: Targets) -> dict[str, list[Markup]]:

@@ -1,28 +1,36 @@
-"""The lists of documents: one for each group, split into screens."""
+"""The lists of documents: a tree of categories and folders, each split into screens."""
 
 import math
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import date
-from typing import NamedTuple
 
+from brain_git.formats import words
 from brain_git.formats.categories import CATEGORIES
-from brain_git.formats.text import fold
 from brain_git.site.documents import Document, addresses
 
 PAGE_LENGTH = 200
+_LETTERS_FROM = 30
+"""A list of this length gets an index of initials."""
 _COLOURS = 8
 _GREY = ("foundation", "guide", "other")
 
 
-class Group(NamedTuple):
-    """The documents that are listed together."""
+@dataclass(eq=False)
+class Group:
+    """The documents that are listed together: a category, a folder, or all of them."""
 
     name: str
     stem: str
-    colour: int
+    colour: int = 0
     """One of the style sheet's tones; 0 is grey."""
-    documents: list[Document]
+    documents: list[Document] = field(default_factory=list)
+    total: int = 0
+    """How many documents it has, with those of the folders inside it."""
+    above: list["Group"] = field(default_factory=list)
+    """The groups that it is in, from the top."""
+    children: list["Group"] = field(default_factory=list)
 
     def url(self, number: int = 1) -> str:
         """The address of one of the list's screens."""
@@ -39,31 +47,77 @@ class Group(NamedTuple):
         for number in range(self.length):
             yield number + 1, self.documents[number * PAGE_LENGTH : (number + 1) * PAGE_LENGTH]
 
+    def initials(self) -> dict[Document, tuple[str, str]]:
+        """For a long list by title: the first document of each letter, with it and its screen."""
+        if len(self.documents) < _LETTERS_FROM or self.name == "diary":
+            return {}
+        firsts = {}
+        for number, documents in self.screens():
+            for document in documents:
+                letter = _initial(document.title)
+                if letter not in firsts and not document.row.retired:
+                    firsts[letter] = (document, self.url(number))
+        return {document: (letter, url) for letter, (document, url) in firsts.items()}
+
 
 def everything(documents: list[Document]) -> Group:
     """The list of all documents, by title, with the retired ones last."""
-    ordered = sorted(documents, key=lambda one: (one.row.retired, fold(one.title)))
-    return Group("all", "_all", 0, ordered)
+    ordered = sorted(documents, key=lambda one: (one.row.retired, _spelling(one.title)))
+    # No slug has an underscore, and GitHub Pages hides a name that starts with one.
+    return Group("Pages", "all_pages", documents=ordered, total=len(ordered))
 
 
-def by_group(documents: list[Document]) -> dict[str, Group]:
-    """Sort documents into their groups: the standard categories, then the largest other ones.
+def tree(top: Group) -> dict[tuple[str, ...], Group]:
+    """Sort the documents of `top` into the groups below it, by their names from the top.
 
     Each keeps the order given, except the diary, which has its latest date first.
     """
-    members = defaultdict(list)
-    for document in documents:
-        members[document.group].append(document)
-    if "diary" in members:
-        members["diary"].sort(key=lambda one: one.task.date if one.task else date.min, reverse=True)
-
-    def rank(name: str) -> tuple[bool, bool, int, str]:
-        return name in _GREY, name not in CATEGORIES, -len(members[name]), name
-
-    names = sorted(members, key=rank)
-    stems = addresses(names, names)
-    groups = {}
-    for place, name in enumerate(names):
-        colour = 0 if name in _GREY else place % _COLOURS + 1
-        groups[name] = Group(name, stems[place], colour, members[name])
+    totals = Counter[tuple[str, ...]]()
+    for document in top.documents:
+        totals.update(document.folder[: end + 1] for end in range(len(document.folder)))
+    folders = _in_order(totals)
+    stems = addresses([folder[-1] for folder in folders], ["/".join(folder) for folder in folders])
+    groups: dict[tuple[str, ...], Group] = {}
+    for folder, stem in zip(folders, stems, strict=True):
+        parent = groups.get(folder[:-1], top)
+        colour = parent.colour
+        if parent is top and folder[0] not in _GREY:
+            colour = len(top.children) % _COLOURS + 1
+        group = Group(folder[-1], stem, colour, total=totals[folder], above=[*parent.above, parent])
+        parent.children.append(group)
+        groups[folder] = group
+    for document in top.documents:
+        groups[document.folder].documents.append(document)
+    if ("diary",) in groups:
+        groups["diary",].documents.sort(key=_day, reverse=True)
     return groups
+
+
+def _in_order(totals: Counter[tuple[str, ...]]) -> list[tuple[str, ...]]:
+    """Each folder before those inside it: the standard categories by size, the rest by name."""
+
+    def rank(folder: tuple[str, ...]) -> tuple[int, bool, int, str]:
+        name = folder[-1]
+        if len(folder) > 1:
+            return len(folder), False, 0, _spelling(name)
+        size = totals[folder] if name in CATEGORIES else 0
+        return 1, name in _GREY, -size, _spelling(name)
+
+    return sorted(sorted(totals), key=rank)
+
+
+def _day(document: Document) -> date:
+    return document.task.date if document.task else date.min
+
+
+def _spelling(title: str) -> str:
+    """A title as it is sorted: without case, accents, signs or emoji."""
+    return words.spelling(words.split(words.composed(title)))
+
+
+def _initial(title: str) -> str:
+    """A title's first letter. Digits share `#`, and the scripts that have no capitals share `…`."""
+    first = _spelling(title)[:1]
+    if first.islower():
+        return first.upper()
+    return "…" if first.isalpha() else "#"

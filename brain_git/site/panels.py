@@ -8,12 +8,13 @@ from brain_git.audit.examination import Examination
 from brain_git.capabilities import survey
 from brain_git.capabilities.scan import by_family
 from brain_git.capabilities.survey import Capability
-from brain_git.code.stale import doubted
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
 from brain_git.history.log import LoggedCommit, history
 from brain_git.pages.diary.agenda import Agenda, agenda
-from brain_git.research.report import Published, latest
+from brain_git.recall.asking import code_tip
+from brain_git.site import review
+from brain_git.site.risks import Research, latest_research
 from brain_git.site.sharing import Sharing
 from brain_git.skills.inventory import Inventory
 from brain_git.store.view import View
@@ -55,13 +56,26 @@ class Panels(NamedTuple):
     agenda: Panel[Agenda]
     skills: Panel[Skills]
     health: Panel[Examination]
-    stale: Panel[set[str]]
-    """The paths of the pages whose code has moved on."""
-    risks: Panel[Published | None]
+    stale: Panel[dict[str, review.Drifted]]
+    """The pages whose code has moved on, by path."""
+    rules: Panel[list[review.ShownRule]]
+    risks: Panel[Research | None]
     history: Panel[list[LoggedCommit]]
 
+    @property
+    def likely_wrong(self) -> list[str]:
+        """The paths of the pages that are likely wrong."""
+        pages = self.stale.data or {}
+        return [path for path in pages if pages[path].doubts]
 
-def gather(workspace: Workspace, brain: Sharing, home: View) -> Panels:
+    @property
+    def merely_stale(self) -> list[str]:
+        """The paths of the other pages whose code has changed."""
+        pages = self.stale.data or {}
+        return [path for path in pages if not pages[path].doubts]
+
+
+def gather(workspace: Workspace, brain: Sharing, home: Sharing) -> Panels:
     """Read what each panel shows.
 
     `home` has the code and its research, which a redirect leaves in another repository.
@@ -80,8 +94,9 @@ def gather(workspace: Workspace, brain: Sharing, home: View) -> Panels:
         attempt("agenda", lambda: agenda(view, notes=workspace.notes)),
         attempt("skills", lambda: _skills(view)),
         attempt("health", brain.health),
-        attempt("stale pages", lambda: {page.path for page in doubted(brain.whole)}),
-        attempt("risks", lambda: latest(home.snapshot)),
+        attempt("stale pages", lambda: review.drifted(brain, home, code_tip(workspace))),
+        attempt("rules", lambda: review.rules(brain, home)),
+        attempt("risks", lambda: latest_research(home.shown.snapshot)),
         attempt("history", lambda: brain.history(history(workspace, None, RECENT_COMMITS))),
     )
 

@@ -1,6 +1,6 @@
 """What a site may show. It may be published, so every screen is made from a view without the rest.
 
-Only Health and History know of the files that are left out, and `Sharing` censors those two.
+Only Health, History and Review know of the files that are left out, and `Sharing` censors those.
 """
 
 import posixpath
@@ -23,6 +23,7 @@ from brain_git.formats.mask import Mask
 from brain_git.formats.page import Page, Span
 from brain_git.formats.text import count, slug, some
 from brain_git.formats.vault import Vault
+from brain_git.git import log
 from brain_git.git.entries import Difference, Entry, within
 from brain_git.git.folders import tracked_but_ignored
 from brain_git.git.snapshot import Snapshot, WorkTree
@@ -45,6 +46,14 @@ class Included(NamedTuple):
     ignored: bool = False
     encrypted: bool = False
     private: bool = False
+
+
+class _Said(NamedTuple):
+    """A commit's subject, and the files that it may be about."""
+
+    id: str
+    subject: str
+    paths: list[str]
 
 
 class Sharing:
@@ -78,7 +87,9 @@ class Sharing:
             self._leave_out(self._private(), "private or excluded", "--private")
             self._leave_out(self._named_after_comments(), "named after a comment", "--private")
         self._leave_out_secret_names()
-        self.shown = view.after(self._cuts())
+        cuts = self._cuts()
+        self._cut = set(cuts.edits)
+        self.shown = view.after(cuts)
         """What every screen is made from."""
 
     def health(self) -> Examination:
@@ -88,19 +99,73 @@ class Sharing:
 
     def history(self, records: list[LoggedCommit]) -> list[LoggedCommit]:
         """The commits, newest first, without the subjects that may tell of what is left out."""
-        present = set(self._paths)
-        hidden = set(self._left_out)
+        said = [_Said(record.commit, record.subject, record.paths) for record in records]
+        subjects = self._censored_subjects(said, set())
         censored = []
         for record in records:
-            deleted = set(record.paths) - present
-            subject = comments.without(record.subject, self._comments(record.subject, ""))
-            if hidden.intersection(record.paths) or self._were_private(record, deleted):
-                hidden |= deleted  # One of them may be an earlier name of the file.
-                subject = f"({_LEFT_OUT})"
-            elif self._names_one(subject):
-                subject = f"({_LEFT_OUT})"
+            subject = subjects[record.commit]
             censored.append(record._replace(subject=subject, summary=subject))
         return censored
+
+    def subjects(self, commits: Collection[str]) -> dict[str, str]:
+        """The subject of each of these commits, censored as in `history`."""
+        if not commits:
+            return {}
+        redacted = Redacted(self.whole)
+        said = []
+        for commit_id in sorted(commits):
+            for commit in log.commits(self.whole.repo, commit_id, limit=1, merges="as one change"):
+                said.append(_Said(commit.id, redacted.hide(commit.subject), commit.paths))
+        touched = sorted({path for commit in said for path in commit.paths})
+        return self._censored_subjects(said, set(touched).difference(self.nameable(touched)))
+
+    def shows(self, path: str) -> bool:
+        """Whether a file of the brain is in the site."""
+        return path not in self._left_out
+
+    def is_cut(self, path: str) -> bool:
+        """Whether a page is shown without some of its text."""
+        return path in self._cut
+
+    def public(self, text: str, path: str) -> str:
+        """Words about the page at a path, without their comments and secrets."""
+        return self.mask.text(comments.without(text, self._comments(text, path)))
+
+    def nameable(self, paths: Sequence[str]) -> list[str]:
+        """Those of the code's files that the site may name. The same rules hold as for pages."""
+        repo = self.whole.repo
+        hidden = self._left_out.intersection(paths)
+        if paths and not self._included.encrypted:
+            hidden.update(repo.filters.encrypted(paths))
+        if paths and not self._included.ignored:
+            hidden.update(self._tracked_but_ignored.intersection(paths))
+        if not self._included.private:
+            hidden.update(filter(self._is_excluded, paths))
+            hidden.update(path for path in paths if _is_marked(self.whole.snapshot, path))
+        return [path for path in paths if path not in hidden]
+
+    @cached_property
+    def _tracked_but_ignored(self) -> set[str]:
+        return set(tracked_but_ignored(self.whole.repo, self.whole.snapshot.tree, []))
+
+    def unless_telling(self, subject: str) -> str:
+        """A commit's subject without comments, or a stand-in if it names what is left out."""
+        public = comments.without(subject, self._comments(subject, ""))
+        return f"({_LEFT_OUT})" if self._names_one(public) else public
+
+    def _censored_subjects(self, commits: list[_Said], unnamed: set[str]) -> dict[str, str]:
+        """The subject to show for each commit. `unnamed` has files to hide beside the brain's."""
+        present = set(self._paths)
+        hidden = self._left_out | unnamed
+        subjects = {}
+        for commit in commits:
+            deleted = set(commit.paths) - present
+            if hidden.intersection(commit.paths) or self._were_private(commit.id, deleted):
+                hidden |= deleted  # One of them may be an earlier name of the file.
+                subjects[commit.id] = f"({_LEFT_OUT})"
+            else:
+                subjects[commit.id] = self.unless_telling(commit.subject)
+        return subjects
 
     def _named_after_comments(self) -> set[str]:
         """The pages whose file name has a word that their title has only inside a comment."""
@@ -168,13 +233,13 @@ class Sharing:
         """Whether a vault's settings keep a file from being published."""
         return any(settings.is_private(path) for settings in self._vaults)
 
-    def _were_private(self, record: LoggedCommit, deleted: set[str]) -> bool:
+    def _were_private(self, commit: str, deleted: set[str]) -> bool:
         """Whether one of a commit's files that are gone by now was private at that commit."""
         if self._included.private or not deleted:
             return False
         if any(map(self._is_excluded, deleted)):
             return True
-        for view in at_each(self.whole, [record.commit, f"{record.commit}^"]):
+        for view in at_each(self.whole, [commit, f"{commit}^"]):
             if any(_is_marked(view.snapshot, path) for path in deleted):
                 return True
         return False

@@ -29,8 +29,12 @@ SITE_DRAWINGS = 200_000_000
 
 
 def read_page(view: View, row: Row) -> Page:
-    page = Page.from_bytes(view.snapshot.content(row.path, row.blob), row.path)
-    return as_read(view.layout, row.path, page)
+    return as_page(view, row, view.snapshot.content(row.path, row.blob))
+
+
+def as_page(view: View, row: Row, data: bytes) -> Page:
+    """The page that a file's bytes hold, as its place has it read."""
+    return as_read(view.layout, row.path, Page.from_bytes(data, row.path))
 
 
 class Targets:

@@ -141,23 +141,48 @@ def fill(sandbox, clock):
         sandbox.run(
             "append-timeline", "--id", "ledger", "--kind", kind, "--summary", summary, *more
         )
+    drift(sandbox)
     for day, title, project in TASKS:
         sandbox.run("diary", "add", title, "--project", project, "--due", day)
     clock("2026-06-22T12:00:00+02:00")
+
+
+def drift(sandbox):
+    """Tie two pages to code, and then change that code against one and against a rule."""
+    code = {"src/holds.py": "HOLD_MINUTES = 8\n", "src/prices.py": "def total(a):\n    return a\n"}
+    sandbox.commit(code, "Add holds and prices")
+    truths = {id: truth for id, _, _, truth in PAGES}
+    for id, truth, *more in (
+        ("seat-holds", f"A hold lasts 8 minutes. {truths['seat-holds']}", "src/holds.py"),
+        ("minor-units", truths["minor-units"], "src/prices.py", "--forbid", "float($$$)"),
+    ):
+        why = ("--summary", "Tied to the code")
+        sandbox.run("update-truth", id, *why, "--truth", truth, "--covers", *more)
+    sandbox.commit({"src/holds.py": "HOLD_MINUTES = 12\n"}, "Give slow payers more time")
+    sandbox.commit({"src/prices.py": "def total(a):\n    return float(a)\n"}, "Show a total")
 
 
 def report():
     found = [severity for severities in RISKS.values() for severity in severities]
     return {
         "run": {"id": "20260618-090000", "date": "2026-06-18"},
-        "summary": {"verdict": "caution", "building": "Self-service refunds for ticket buyers."},
+        "summary": {
+            "verdict": "caution",
+            "building": "Self-service refunds for ticket buyers.",
+            "topRisk": "A refund that times out may be paid twice.",
+        },
         "components": [
             {
                 "name": name,
                 "type": "API",
                 "version": "2.1",
                 "risks": [
-                    {"severity": severity, "title": f"A {severity} risk", "detail": "Its cause."}
+                    {
+                        "severity": severity,
+                        "title": f"A {severity} risk",
+                        "detail": "Its cause.",
+                        "evidence": {"quote": "", "url": f"https://example.invalid/{severity}"},
+                    }
                     for severity in severities
                 ],
             }

@@ -2,6 +2,12 @@
 
 import json
 import re
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import pytest
 from playwright.sync_api import expect
@@ -12,7 +18,8 @@ from tests.support.sandbox import Sandbox
 
 pytestmark = pytest.mark.slow
 
-SCREENS = ["index", "graph", "agenda", "skills", "health", "risks", "history", "lists/_all"]
+PANELS = ["index", "review", "graph", "agenda", "skills", "health", "risks", "history"]
+SCREENS = [*PANELS, "lists/all_pages"]
 PHONE = {"width": 360, "height": 740}
 MARKUP = "</script><img src=x onerror=alert(1)>\"'&amp;{{7*7}}"
 DOTS = ".graph a:not(.name)"
@@ -60,6 +67,7 @@ def note(addresses, tmp_path_factory, tab):
     if "vault" not in addresses:
         brain = Sandbox.create(tmp_path_factory.mktemp("vault") / "repo")
         vault.fill(brain)
+        add_odd_notes(brain)
         addresses["vault"] = address_of(brain)
 
     def visit(name):
@@ -80,15 +88,29 @@ def add_odd_pages(brain):
         "brain/pages/wide.md": f"---\ntags: [{wide}]\n---\n{wide}\n\n```\n{wide}\n```\n\n"
         f"| {wide} |\n|---|\n\n${wide}$\n\n$${wide}$$\n",
         "brain/pages/recall.md": "---\ntitle: Recall\ntags: [two words]\n---\n提高召回率的办法",
+        "brain/pages/wrap.md": "# Wrap\n\n我们把结果存入数据\n库。See [[bar]].",
         "brain/pages/cafe.md": "# Cafe\n\nThe CAFÉ opens late.",
         "brain/pages/bar.md": "---\ntitle: Bar\nstatus: archived\n---\nLate opens the bar, late.",
         "brain/diary/2026/2026-06-10-fax.md": "---\ntitle: Fax\ndropped: true\n---\n- [ ] Send\n",
     }
     brain.commit(files)
-    brain.create_page("app", "It holds.", "--covers", "src/*.py")
+    brain.create_page("app", "It is `one`.", "--covers", "src/*.py")
     summary = "It is **quick** in __init__.py"
     brain.run("append-timeline", "--id", "app", "--kind", "note", "--summary", summary)
     brain.commit({"src/app.py": "two\n"})
+
+
+def add_odd_notes(brain):
+    steps = " --> ".join(f"Step{number}" for number in range(14))
+    notes = {
+        "Far/North/Ice": "---\ntype: place\n---\nCold.",
+        "Far/North/Seal": "---\ntype: animal\n---\nFat.",
+        "Far/Zebra": "",
+        "Inks": '<span style="color: #000">Black</span>\n\n![[black.svg]]',
+        "Wide": f"```mermaid\nflowchart LR\n  {steps}\n```\n",
+    }
+    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"><circle r="9"/></svg>'
+    brain.commit({f"{name}.md": text for name, text in notes.items()} | {"black.svg": svg})
 
 
 def address_of(sandbox):
@@ -141,10 +163,11 @@ def test_search_knows_phrases_tags_accents_and_chinese(tab, site):
     tab.get_by_role("button", name="#two words").click()
     expect(tab.locator("[role=option] .name")).to_have_text(["Recall"])
     for query, titles in (
-        ("late opens", ["Cafe", "Bar"]),
+        ("late opens", ["Cafe", "Bar", "The outbox"]),
         ("召回", ["Recall"]),
         ("“opens late”", ["Cafe"]),
-        ("late .*", []),
+        ("opens .* nowhere", ["Cafe", "Bar"]),
+        (".*", []),
         ('"the cafe"', ["Cafe"]),
     ):
         expect(results(tab, query)).to_have_text(titles)
@@ -308,11 +331,11 @@ def test_a_task_shows_its_state_its_date_and_its_project(tab, site):
 
 def test_stale_archived_and_superseded_pages_say_so(tab, site):
     for title, pill, notice in (
-        ("App", "stale", "has changed since it was last confirmed"),
+        ("App", "likely wrong", "Changed: src/app.py"),
         ("Bar", "archived", "no longer holds"),
         ("FTP", "superseded", "replaced by SFTP"),
     ):
-        tab.goto(f"{site}/lists/_all.html")
+        tab.goto(f"{site}/lists/all_pages.html")
         row = tab.locator(".row", has=tab.get_by_text(title, exact=True))
         expect(row.locator(".pill")).to_have_text(pill)
         row.click()
@@ -372,3 +395,118 @@ def test_text_from_the_brain_stays_text(tab, brain):
     tab.keyboard.type("/onerror")
     expect(tab.locator("[role=option] .name").first).to_have_text(MARKUP)
     expect(tab.locator("img")).to_have_count(0)
+
+
+def test_the_overview_leads_to_what_needs_attention(tab, site):
+    tab.goto(f"{site}/index.html")
+    expect(tab.locator("#attention")).to_contain_text("Give slow payers more time")
+    expect(tab.locator("#overturned s")).to_have_text("Typos are fixed in place")
+    expect(tab.locator("#rules")).to_contain_text("At src/prices.py:2")
+    tab.get_by_role("link", name="See all: Likely wrong").click()
+    expect(tab.locator("#stale .name")).to_have_text("Money is whole cents")
+
+
+def test_links_tasks_the_graph_and_results_show_a_state(tab, site):
+    tab.goto(f"{site}/pages/wrap.html")
+    expect(tab.locator(".prose").get_by_role("link", name="Bar archived")).to_be_visible()
+    tab.goto(f"{site}/pages/waiting-room.html")
+    expect(tab.locator("#backlinks .pill")).to_have_text(["late", "likely wrong"])
+    tab.get_by_text("See it in the graph").click()
+    expect(tab.locator(".graph text", has_text="Seats")).to_contain_text("(likely wrong)")
+    tab.keyboard.type("/seats")
+    expect(tab.locator("[role=option] .pill").first).to_have_text("likely wrong")
+
+
+def test_search_finds_what_the_command_finds_and_survives_back(tab, site):
+    tab.goto(f"{site}/index.html")
+    tab.keyboard.press("/")
+    for query, title in (
+        ("why no ledger api", "The ledger only grows"),
+        ("rotating", "Key rotation"),
+        ("retry", "Venue webhooks"),
+        ("outboxes", "The outbox"),
+        ("reconcilaition", "Reconciliation"),
+        ("数据库", "Wrap"),
+        ("为什么提高召回率", "Recall"),
+        ("holds.py", "Seats are held for 8 minutes"),
+        ("src/app.py", "App"),
+        ("typos", "The ledger only grows"),
+    ):
+        expect(results(tab, query).first).to_have_text(title)
+    expect(tab.locator("[role=option] .about").first).to_contain_text("No longer true: “Typos")
+    tab.keyboard.press("Enter")
+    expect(tab.locator("h1")).to_have_text("The ledger only grows")
+    tab.go_back()
+    expect(tab.get_by_role("combobox")).to_have_value("typos")
+    expect(tab.locator("[role=option]").first).to_be_visible()
+
+
+def test_folders_are_a_tree_with_a_breadcrumb_and_initials(tab, note):
+    note("ice")
+    tab.locator(".crumbs").get_by_role("link", name="North").click()
+    expect(tab.locator(".row .name")).to_have_text(["Ice", "Seal"])
+    expect(tab.locator(".tree ul ul [aria-current]")).to_contain_text("North")
+    tab.locator(".crumbs").get_by_role("link", name="Far").click()
+    tab.locator(".initials").get_by_role("link", name="Z").click()
+    expect(tab.locator(":target .name")).to_have_text("Zebra")
+
+
+def test_black_text_and_pictures_can_be_seen_in_the_dark(tab, note):
+    prose = note("inks")
+    expect(prose.get_by_text("Black")).to_have_css("-webkit-text-fill-color", re.compile(r"\(0.8 "))
+    expect(prose.locator("img")).to_have_css("background-color", "rgb(244, 242, 236)")
+
+
+def test_every_neighbour_of_a_hub_can_be_tapped_on_a_phone(tab, note):
+    tab.set_viewport_size({"width": 390, "height": 720})
+    note("hub")
+    tab.get_by_text("See it in the graph").click()
+    expect(tab.locator(".branches a:visible")).to_have_count(vault.STRANGERS + 2)
+    tab.get_by_role("link", name="Stranger 39").click()
+    expect(tab.locator("h1")).to_have_text("Stranger 39")
+
+
+def test_a_wide_diagram_can_be_enlarged(tab, note):
+    pytest.importorskip("merman")
+    tab.set_viewport_size(PHONE)
+    note("wide").get_by_role("button", name="Enlarge").click()
+    assert tab.locator(".enlarged img").bounding_box()["width"] > 1000
+    tab.get_by_role("button", name="Close").click()
+    expect(tab.locator(".enlarged")).to_have_count(0)
+
+
+def test_risks_have_a_reason_and_sources(tab, site):
+    tab.goto(f"{site}/risks.html")
+    expect(tab.locator(".reasons")).to_contain_text("may be paid twice")
+    source = tab.locator(".row", has_text="A critical risk").get_by_role("link")
+    expect(source).to_have_attribute("href", "https://example.invalid/critical")
+
+
+class HidingHandler(SimpleHTTPRequestHandler):
+    """Serves files as GitHub Pages does: none whose name starts with `_` or `.`."""
+
+    def send_head(self):
+        if re.search("/[_.]", self.path):
+            return self.send_error(404)
+        return super().send_head()
+
+    def log_message(self, *_):
+        pass
+
+
+def test_it_works_from_a_subfolder_of_a_server_that_hides_names(running, site):
+    top = Path(url2pathname(urlsplit(site).path))
+    assert [file.name for file in top.rglob("[_.]*")] == [".git-brain-site"]
+    handler = partial(HidingHandler, directory=top.parent)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, running.new_page() as tab:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        faults = []
+        tab.on("console", lambda message: faults.append(message.text))
+        tab.goto(f"http://127.0.0.1:{server.server_port}/site/")
+        expect(tab.locator(DOTS).first).to_be_visible()
+        tab.locator(".side").get_by_role("link", name="Pages").click()
+        tab.get_by_role("button", name="Search").click()
+        results(tab, "outbox").first.click()
+        expect(tab.locator("h1")).to_have_text("The outbox")
+        server.shutdown()
+    assert not faults

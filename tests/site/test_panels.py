@@ -34,13 +34,6 @@ def test_an_edited_skill_shows_where_it_drifted(brain, built):
     assert "edited locally" in skills and "Edited extra.md" in skills
 
 
-def test_a_page_says_when_its_code_has_moved_on(brain, built):
-    brain.create_page("one", "It holds.", "--covers", "src/*.py")
-    assert "has changed since" not in built(brain)("pages/one.html")
-    brain.commit({"src/app.py": "changed\n"})
-    assert "has changed since" in built(brain)("pages/one.html")
-
-
 @pytest.mark.parametrize(
     ("path", "screen"),
     [("brain/wiki/skills/index.yaml", "skills"), (".agent-research/runs/1/report.json", "risks")],

@@ -4,9 +4,12 @@
 {
   const HUB = 12;
   const ROOM_FOR_A_NAME = 12000;
+  const NARROW = 640;
   const { element, shape } = brain;
   const frame = document.querySelector(".graph");
   const svg = frame.querySelector("svg");
+  const pen = document.createElement("canvas").getContext("2d");
+  pen.font = `11.5px ${getComputedStyle(svg).fontFamily}`;
   const whole = frame.classList.contains("whole");
   const limit = Number(frame.dataset.limit);
   const hiddenGroups = new Set();
@@ -44,15 +47,18 @@
 
   function makeNode(page, links, crowded) {
     const letters = [...page.title];
-    const label = letters.length > 30 ? `${letters.slice(0, 28).join("").trimEnd()}…` : page.title;
+    const title = letters.length > 30 ? `${letters.slice(0, 28).join("").trimEnd()}…` : page.title;
+    const state = page.state ? ` (${page.state})` : "";
+    const label = title + state;
     const radius = Math.min(15, 3.5 + Math.sqrt(links) * 2) * (crowded ? 0.6 : 1);
     const link = shape(
       "a",
-      { href: brain.top + page.url, "aria-label": page.title, "data-tone": page.tone },
+      { href: brain.top + page.url, "aria-label": page.title + state, "data-tone": page.tone },
       shape("circle", { r: radius }),
     );
     link.classList.toggle("archived", page.archived);
-    const width = [...label].reduce((sum, letter) => sum + (letter > "\u2e7f" ? 11.5 : 6.1), 6);
+    link.classList.toggle("doubted", page.state === "likely wrong");
+    const width = pen.measureText(label).width + 6;
     const text = shape("text", {}, label);
     const name = shape("a", { class: "name", href: brain.top + page.url, tabindex: -1, "aria-hidden": true }, text);
     const node = { link, name, text, radius, width, near: [] };
@@ -62,6 +68,7 @@
   }
 
   function draw(pages, near, centre) {
+    if (whole) showBranches([]);
     const chosen = choose(pages, near, centre);
     const crowded = chosen.length > 80;
     const drawn = new Map(chosen.map((n) => [n, makeNode(pages[n], near[n].size, crowded)]));
@@ -84,17 +91,32 @@
     svg.replaceChildren(...edges.map((edge) => edge[2]), ...nodes.map((n) => n.name), ...nodes.map((n) => n.link));
     brain.layOut(nodes, edges, svg.clientWidth / svg.clientHeight);
     fit();
-    if (whole) describe(pages, near, centre);
+    const isCramped = svg.clientWidth < NARROW && nodes.some((node) => node.close && !node.isClear);
+    if (isCramped) showBranches([centre, ...[...near[centre]].sort((a, b) => a - b)].map((number) => pages[number]));
+    if (whole) describe(pages, near, centre, isCramped);
   }
 
-  function describe(pages, near, centre) {
+  /** Show a page and its neighbours as a column in place of the drawing. With no pages, the drawing is back. */
+  function showBranches(pages) {
+    const column = frame.querySelector(".branches");
+    const rows = pages.filter((page, place) => !place || !hiddenGroups.has(page.group)).map((page) => {
+      const link = element("a", { href: brain.top + page.url, "data-tone": page.tone }, element("span", { class: "dot" }), page.title);
+      if (page.state) link.dataset.state = page.state;
+      return element("li", {}, link);
+    });
+    column.replaceChildren(...rows);
+    column.hidden = !pages.length;
+    for (const part of [svg, frame.querySelector(".zoom")]) part.toggleAttribute("hidden", pages.length > 0);
+  }
+
+  function describe(pages, near, centre, isCramped) {
     const shown = `${brain.count(nodes.length, "page")} and ${brain.count(edges.length, "connection")}`;
     const status = document.querySelector("[data-graph-status]");
     if (centre >= 0) {
       const back = element("a", { href: "graph.html" }, "Show the whole brain");
       const around = surroundings(near, centre);
       const counts = `${brain.count(near[centre].size, "neighbour")}, and ${brain.count(around.length, "page")} within two links`;
-      const part = nodes.length <= around.length ? `, with ${(nodes.length - 1).toLocaleString("en")} drawn` : "";
+      const part = !isCramped && nodes.length <= around.length ? `, with ${(nodes.length - 1).toLocaleString("en")} drawn` : "";
       status.replaceChildren(`“${pages[centre].title}” has ${counts}${part}. `, back);
     } else if (nodes.length === limit && pages.length > limit) {
       status.textContent = `${shown}: the best linked of ${pages.length.toLocaleString("en")}. Open any page to see its own surroundings.`;
@@ -149,6 +171,7 @@
       const places = [[inward, down], [inward, -down], [across, 0], [-across, 0]].map(([dx, dy]) => (
         { x: node.left + dx, y: node.top + dy, wide, high: 7.5 }
       )).filter(inside).filter(clearOf(labels));
+      node.isClear = places.some(clearOf(dots));
       const place = places.find(clearOf(dots)) ?? ((node.close || rank <= wanted.length / 25) && places[0]);
       if (!place) return;
       labels.push(place);
@@ -231,7 +254,12 @@
     const centre = pages.findIndex((page) => page.url === asked);
     const redraw = () => draw(pages, near, centre);
     redraw();
-    addEventListener("resize", fit);
+    let width = innerWidth;
+    addEventListener("resize", () => {
+      if (centre >= 0 && innerWidth !== width) redraw();
+      else if (svg.clientWidth) fit();
+      width = innerWidth;
+    });
     if (whole) steer(redraw);
     if (centre < 0) return;
     const groups = new Set(surroundings(near, centre).map((number) => pages[number].group));

@@ -5,6 +5,7 @@
   const SHOWN = 40;
   const SNIPPET = 150;
   const { element } = brain;
+  const { fold, escaped, Reader } = brain.query;
   const dialog = document.querySelector("#search");
   const input = dialog.querySelector("input");
   const list = dialog.querySelector("[role=listbox]");
@@ -14,41 +15,46 @@
   /** Settles when the list answers the latest query, which may have to wait for the index. */
   let shown;
 
-  /** Lower case with no Latin accents, wide forms or curly quotes. The length stays, so offsets hold for the original. */
-  const fold = (text) =>
-    text
-      .replace(/[\u00c0-\u024f\u1e00-\u1eff\uff01-\uff5e]/g, (letter) => letter.normalize("NFKD")[0])
-      .replace(/[“”„«»「」『』]/g, '"')
-      .replace(/[‘’]/g, "'")
-      .toLowerCase();
-
   /** A folded name as it is compared: `Load-test (2)` is `load test 2`, but `C#` is not `C`. */
   const bare = (name) => name.replace(/[\s"'*,./:;=?!_`()[\]、。-]+/g, " ").trim();
 
+  /** Matches the paths that an anchor of `covers` stands for. */
+  function covered(anchor) {
+    const wildcards = { "**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]" };
+    const parts = fold(anchor).replace(/^show:|::.*/g, "").split(/(\*\*\/|\*\*|\*|\?)/);
+    return new RegExp(`^${parts.map((part, place) => (place % 2 ? wildcards[part] : escaped(part))).join("")}($|[/:])`);
+  }
+
   async function buildIndex() {
-    const [pages, texts] = await Promise.all([brain.load("pages"), brain.load("texts")]);
-    return pages.map((page, number) => {
-      const { names, tags, text } = texts[number];
+    const [pages, texts, words] = await Promise.all(["pages", "texts", "words"].map(brain.load));
+    const entries = pages.map((page, number) => {
+      const { names, tags, text, covers, overturned } = texts[number];
       const [title, ...others] = [page.title, ...names].map(fold);
-      const called = [title, ...others].map(bare);
-      return { page, text, title, called, names: others.join("\n"), tags: tags.map(fold), body: fold(text) };
+      const claims = overturned.map(([claim, why]) => (claim ? `No longer true: “${claim}” ${why}` : `Overturned: ${why}`));
+      // What a result may quote: the text, then the covered code, then each claim that was given up.
+      const passages = [text, ...(covers.length ? [`Covers ${covers.join(", ")}`] : []), ...claims];
+      return {
+        page,
+        title,
+        called: [title, ...others].map(bare),
+        names: others.join("\n"),
+        tags: tags.map(fold),
+        covers: covers.map(covered),
+        passages,
+        body: fold(text),
+        beside: fold([...covers, ...overturned.flat()].join("\n")),
+      };
     });
+    return { entries, reader: new Reader(words, (term) => entries.some((entry) => termPoints(entry, term))) };
   }
 
-  /** Words, "exact phrases" and #tags. A page must match them all. */
-  function parse(query) {
-    const words = [];
-    const tags = [];
-    const folded = fold(query.normalize());
-    for (const [, hash, phrase, word] of folded.matchAll(/(#?)(?:"([^"]+)"?|([^\s",;、。]+))/g)) {
-      (hash ? tags : words).push(phrase ?? word);
-    }
-    return { words, tags, name: bare(folded) };
-  }
+  const has = (text, { pattern }) => text.search(pattern) >= 0;
+  const coversPath = (entry, { text }) => /[/.]/.test(text) && entry.covers.some((anchor) => anchor.test(text));
 
-  function occurrences(text, word, most) {
+  function occurrences(text, { pattern }, most) {
     let found = 0;
-    for (let at = text.indexOf(word); at >= 0 && found < most; at = text.indexOf(word, at + word.length)) found++;
+    while (found < most && pattern.test(text)) found++;
+    pattern.lastIndex = 0;
     return found;
   }
 
@@ -59,50 +65,63 @@
     return entry.tags.some((own) => own.includes(tag)) || entry.body.includes(`#${tag}`) ? 1 : 0;
   }
 
-  function score(entry, { words, tags }) {
-    let total = 0;
-    for (const tag of tags) {
-      const points = tagPoints(entry, tag);
-      if (!points) return 0;
-      total += points;
-    }
-    for (const word of words) {
-      const points =
-        (entry.title.includes(word) ? 10 : 0) +
-        (entry.names.includes(word) ? 6 : 0) +
-        (entry.tags.some((tag) => tag.includes(word)) ? 4 : 0) +
-        Math.sqrt(occurrences(entry.body, word, 16));
-      if (!points) return 0;
-      total += points;
-    }
-    return total;
+  function termPoints(entry, term) {
+    return (
+      (has(entry.title, term) ? 10 : 0) +
+      (has(entry.names, term) ? 6 : 0) +
+      (coversPath(entry, term) ? 6 : 0) +
+      (entry.tags.some((tag) => has(tag, term)) ? 4 : 0) +
+      (has(entry.beside, term) ? 1 : 0) +
+      Math.sqrt(occurrences(entry.body, term, 16))
+    );
   }
 
-  function marked(text, words) {
-    const folded = fold(text);
+  /** The pages that match, the best first: one of that name, then by how much of the query they have. Rare words count more. */
+  function rank(entries, { terms, tags }, name) {
+    const table = terms.map((term) => entries.map((entry) => termPoints(entry, term)));
+    const weights = table.map((column) => Math.log(1 + entries.length / (column.filter(Boolean).length || 1)));
+    const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+    const hits = [];
+    entries.forEach((entry, number) => {
+      const points = table.map((column) => column[number]);
+      const forTags = tags.map((tag) => tagPoints(entry, tag));
+      const share = sum(weights.filter((_, place) => points[place]));
+      const lacksOne = forTags.includes(0) || terms.some((term, place) => term.isRequired && !points[place]);
+      const matches = !lacksOne && (terms.length ? share > 0 : tags.length > 0);
+      const place = name ? entry.called.indexOf(name) : -1;
+      if (matches || place >= 0) hits.push({ entry, named: place >= 0, share, points: sum([...points, ...forTags]) + (place === 0 ? 50 : 0) });
+    });
+    hits.sort((a, b) => b.named - a.named || b.share - a.share || a.entry.page.archived - b.entry.page.archived || b.points - a.points);
+    return hits.map(({ entry }) => entry);
+  }
+
+  function marked(text, terms) {
+    if (!terms.length) return [text];
     const nodes = [];
     let position = 0;
-    for (;;) {
-      const next = words
-        .map((word) => ({ start: folded.indexOf(word, position), length: word.length }))
-        .filter(({ start }) => start >= 0)
-        .sort((a, b) => a.start - b.start || b.length - a.length)[0];
-      if (!next) return [...nodes, text.slice(position)];
-      const end = next.start + next.length;
-      nodes.push(text.slice(position, next.start), element("mark", {}, text.slice(next.start, end)));
+    const any = new RegExp(terms.map(({ pattern }) => pattern.source).join("|"), "g");
+    for (const match of fold(text).matchAll(any)) {
+      const end = match.index + match[0].length;
+      nodes.push(text.slice(position, match.index), element("mark", {}, text.slice(match.index, end)));
       position = end;
     }
+    return [...nodes, text.slice(position)];
   }
 
-  function snippet({ text, body }, words) {
-    const first = words.map((word) => body.indexOf(word)).find((at) => at >= 0) ?? 0;
+  /** Part of the passage that has most of the terms. An overturned claim keeps its opening, which says that it is one. */
+  function snippet(entry, terms) {
+    const tally = (passage) => terms.filter((term) => has(fold(passage), term)).length;
+    const byPath = terms.some((term) => coversPath(entry, term));
+    const text = entry.passages.reduce((best, passage) => (tally(passage) > tally(best) ? passage : best), entry.passages[byPath ? 1 : 0]);
+    const folded = text === entry.passages[0] ? entry.body : "";
+    const first = terms.map(({ pattern }) => folded.search(pattern)).find((at) => at >= 0) ?? 0;
     const space = text.indexOf(" ", first - 45);
     const start = first < 60 ? 0 : space >= 0 && space < first ? space + 1 : first - 20;
     const end = start + SNIPPET;
     return `${start ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;
   }
 
-  function option(entry, words, number) {
+  function option(entry, terms, number) {
     const { page } = entry;
     const row = element(
       "a",
@@ -111,10 +130,12 @@
       element(
         "span",
         { class: "main" },
-        element("span", { class: "name" }, ...marked(page.title, words)),
-        element("span", { class: "about" }, ...marked(snippet(entry, words), words)),
+        element("span", { class: "name" }, ...marked(page.title, terms)),
+        element("span", { class: "about" }, ...marked(snippet(entry, terms), terms)),
       ),
-      element("span", { class: page.archived ? "end" : "end wide" }, page.status || page.group),
+      page.state
+        ? element("span", { class: "pill", "data-tone": "warn" }, page.state)
+        : element("span", { class: "end wide" }, page.status || page.group),
     );
     return element("li", { role: "option", id: `result-${number}` }, row);
   }
@@ -129,24 +150,21 @@
     options[selected].scrollIntoView({ block: "nearest" });
   }
 
+  /** Keep the query with this step of the browser's history, so that Back finds it. */
+  const remember = (query) => history.replaceState({ query }, "");
+
   async function search() {
-    let entries;
+    let entries, reader;
     try {
-      entries = await (index ??= buildIndex());
+      ({ entries, reader } = await (index ??= buildIndex()));
     } catch (error) {
       status.textContent = error.message;
       return;
     }
-    const query = parse(input.value);
-    const asked = query.words.length + query.tags.length > 0;
-    const hits = (asked ? entries : [])
-      .map((entry) => {
-        const place = query.name ? entry.called.indexOf(query.name) : -1;
-        return { entry, named: place >= 0, points: score(entry, query) + (place === 0 ? 50 : 0) };
-      })
-      .filter(({ named, points }) => named || points)
-      .sort((a, b) => b.named - a.named || a.entry.page.archived - b.entry.page.archived || b.points - a.points);
-    list.replaceChildren(...hits.slice(0, SHOWN).map(({ entry }, number) => option(entry, query.words, number)));
+    const query = reader.parse(input.value);
+    const asked = input.value.trim() !== "";
+    const hits = rank(entries, query, bare(fold(input.value.normalize())));
+    list.replaceChildren(...hits.slice(0, SHOWN).map((entry, number) => option(entry, query.terms, number)));
     status.textContent = asked
       ? `${hits.length > SHOWN ? `The best ${SHOWN} of ` : ""}${brain.count(hits.length, "result")}`
       : `Search ${brain.count(entries.length, "page")} for words, "a phrase" or a #tag`;
@@ -160,6 +178,9 @@
     shown = search();
   }
 
+  list.addEventListener("click", () => remember(input.value));
+  dialog.addEventListener("close", () => remember(""));
+  addEventListener("pageshow", () => history.state?.query && open(history.state.query));
   input.addEventListener("input", () => (shown = search()));
   input.addEventListener("keydown", (event) => {
     if (event.isComposing) return;
