@@ -1,6 +1,7 @@
 """The lists of documents: a tree of categories and folders, each split into screens."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -111,8 +112,9 @@ def _day(document: Document) -> date:
 
 
 def _spelling(title: str) -> str:
-    """A title as it is sorted: without case, accents, signs or emoji."""
-    return words.spelling(words.split(words.composed(title)))
+    """A title as it is sorted: without case, accents, signs or emoji, and with 2 before 10."""
+    spelling = words.spelling(words.split(words.composed(title)))
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), spelling)
 
 
 def _initial(title: str) -> str:
