@@ -77,7 +77,9 @@ def need_of_plugin(
     skills_folder = posixpath.dirname(folder) or folder
     for path in sorted(path for path in files if path.endswith(".md")):
         data = files[path].read()
-        if not any(sign.encode() in data for sign in (ROOT, "../", f"{name}:", "mcp__plugin_")):
+        signs = (ROOT, "../", f"{name}:", "mcp__plugin_")
+        may_start_at_top = path == skill.FILE and not root
+        if not may_start_at_top and not any(sign.encode() in data for sign in signs):
             continue
         text = data.decode(errors="replace")
         here = posixpath.join(folder, posixpath.dirname(path))
@@ -87,6 +89,8 @@ def need_of_plugin(
                 is_needed = _is_file_name(target) or not reference.is_sample
             else:
                 target = posixpath.normpath(posixpath.join(here, reference.path))
+                if may_start_at_top and "/" in reference.path and not has(target):
+                    target = posixpath.normpath(reference.path)
                 is_in_plugin = within(target, [root] if root else [])
                 is_outside = is_in_plugin and not within(target, [skills_folder])
                 is_needed = is_outside and _is_file_name(target)

@@ -20,6 +20,7 @@ from brain_git.git.entries import (
 from brain_git.git.trees import File
 from brain_git.skills import autorun, lfs
 from brain_git.skills.formats import plugin
+from brain_git.skills.registries import trimming
 from brain_git.skills.registries.files import RegistryFiles
 from brain_git.skills.registries.offers import TELL_OWNER, Offer
 
@@ -39,12 +40,18 @@ def check_limits(name: str, files: int, size: int = 0) -> None:
         raise BrainError(f"{name} is over the limit of {limit} a skill", TELL_OWNER)
 
 
-def pack(offer: Offer, contents: RegistryFiles, root: str) -> Offer:
-    """The offer with its files, which are in the folder `root` of the registry."""
+def pack(offer: Offer, contents: RegistryFiles, root: str, *, trim: bool = True) -> Offer:
+    """The offer with its files, which are in the folder `root` of the registry.
+
+    With `trim`, a plugin comes without what only its authors need.
+    """
     why = unportable(offer.name)
     if why:
         raise BrainError(f"{offer.name} cannot be installed: {why}", TELL_OWNER)
-    places = _Packer(offer.name, contents, root).places()
+    spare = []
+    if trim and (offer.plugin or posixpath.join(root, plugin.MANIFEST) in contents.modes):
+        spare = trimming.unneeded(contents, root, offer.declares)
+    places = _Packer(offer.name, contents, root, spare).places()
     if offer.plugin:
         places = _without_other_skills(offer, places)
     # A marketplace's entry can stand in for a plugin's manifest.
@@ -97,21 +104,29 @@ class _Packer:
     Keeps a link that stays inside the skill, and puts a copy in place of one that leaves.
     """
 
-    def __init__(self, name: str, contents: RegistryFiles, root: str) -> None:
+    def __init__(self, name: str, contents: RegistryFiles, root: str, spare: list[str]) -> None:
         self._name = name
+        self._spare = spare
         self._contents = contents
         self._root = root
         self._places: dict[str, str] = {}
 
     def places(self) -> dict[str, str]:
         """For each path in the skill, the registry's file that goes there."""
-        check_limits(self._name, len(self._contents.under(self._root)))
+        check_limits(self._name, len(self._needed(self._root)))
         self._add_folder("", self._root, ())
         return self._places
 
+    def _needed(self, folder: str) -> list[str]:
+        """The paths below a folder, less the spare ones."""
+        places = self._contents.under(folder)
+        if not self._spare:
+            return places
+        return [place for place in places if not within(place, self._spare)]
+
     def _add_folder(self, target: str, folder: str, copying: tuple[str, ...]) -> None:
         """Add a registry's folder at `target`. `copying` has the linked folders on the way here."""
-        for place in self._contents.under(folder):
+        for place in self._needed(folder):
             path = posixpath.join(target, place[len(folder) :].lstrip("/"))
             if self._contents.modes[place] == SYMLINK:
                 self._add_link(path, place, copying)

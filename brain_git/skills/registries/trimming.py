@@ -1,0 +1,119 @@
+"""What an install leaves out of a plugin: the files that only serve its authors.
+
+A plugin at the top of its repository lies among that project's tests, docs and tooling. And some
+agents take every `SKILL.md` that they find for a skill, a test's fixture too.
+"""
+
+import os
+import posixpath
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from brain_git.formats import skill
+from brain_git.formats.yaml_read import as_list
+from brain_git.git.entries import SYMLINK, within
+from brain_git.skills.formats import plugin
+from brain_git.skills.registries.files import RegistryFiles
+
+_TESTS = r"_*(?:tests?|specs?|e2e|evals?|(?:test[-_]?)?fixtures?|test[-_]?data)_*"
+_FOR_AUTHORS = rf"{_TESTS}|docs?|examples?|benchmarks?|website|\.(?!.*-plugin$).*"
+_NOT_A_SKILL = rf"{_TESTS}|examples?|node_modules|\..*"
+_PROGRAMS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb")
+_MAX_TEXT_BYTES = 5_000_000
+
+
+def unneeded(contents: RegistryFiles, root: str, declares: Mapping[str, Any]) -> list[str]:
+    """The registry's folders and files that the plugin in `root` does not need to run."""
+    wanted = _declared(contents, root, declares)
+    spare = []
+    if not root:
+        spare = _authors_folders(contents, wanted)
+    paths = [path for path in contents.under(root) if _top(path) not in spare]
+    wanted += _link_targets(contents, paths)
+    return spare + _stray_skills(paths, root, [posixpath.join(root, "skills"), *wanted])
+
+
+def _declared(contents: RegistryFiles, root: str, declares: Mapping[str, Any]) -> list[str]:
+    """The folders in which the manifest, or the marketplace, says that the skills are."""
+    listed = as_list(declares.get("skills"))
+    manifest = posixpath.join(root, plugin.MANIFEST)
+    if manifest in contents.modes and contents.load([manifest]):
+        own = plugin.fields(contents.read(manifest)).get("skills")
+        if isinstance(own, str | list):
+            listed += as_list(own)
+    return [posixpath.normpath(posixpath.join(root, path)) for path in listed]
+
+
+def _authors_folders(contents: RegistryFiles, wanted: Sequence[str]) -> list[str]:
+    """The top folders of tests, docs and tooling to which nothing that stays refers."""
+    tops = {path.partition("/")[0] for path in contents.modes if "/" in path}
+    spare = {top for top in tops if re.fullmatch(_FOR_AUTHORS, top, re.IGNORECASE)}
+    spare -= {path.partition("/")[0] for path in wanted}
+    unread = [path for path in contents.modes if _may_run(path) and _top(path) not in spare]
+    while spare and unread:
+        texts = _texts(contents, unread)
+        unread = []
+        for folder in sorted(spare):
+            if any(_refers_to(contents, folder, path, text) for path, text in texts.items()):
+                spare.remove(folder)
+                unread += contents.under(folder)
+    return sorted(spare)
+
+
+def _top(path: str) -> str:
+    return path.partition("/")[0]
+
+
+def _may_run(path: str) -> bool:
+    """Whether a file may be the plugin's. Most at the top, such as a README, are the project's."""
+    places = [place for _, place in plugin.PARTS.values()]
+    return "/" in path or path in (skill.FILE, *places) or path.endswith(_PROGRAMS)
+
+
+def _texts(contents: RegistryFiles, paths: Sequence[str]) -> dict[str, str]:
+    """The text of each file, or the target of each link. Huge files are passed over."""
+    sizes = contents.load(paths)
+    small = [path for path, size in sizes.items() if size <= _MAX_TEXT_BYTES]
+    contents.read_ahead(small)
+    return {path: contents.read(path).decode(errors="replace") for path in small}
+
+
+def _refers_to(contents: RegistryFiles, folder: str, path: str, text: str) -> bool:
+    """Whether a file names something in a top folder or, if it is no prose, the folder itself."""
+    if folder not in text:
+        return False
+    name = re.escape(folder)
+    for found in re.findall(rf"(?<![\w.-]){name}/[\w@+./-]*\w", text):
+        if contents.has(found):
+            return True
+    as_folder = rf"""(?:ROOT\}}?"?|\.\.)/{name}(?![\w.-])"""
+    if not path.endswith(".md"):
+        as_folder += rf"""|(?:["']|\./|\bimport |\bfrom ){name}(?![\w-])|^{name}$"""
+    return bool(re.search(as_folder, text))
+
+
+def _link_targets(contents: RegistryFiles, paths: Sequence[str]) -> list[str]:
+    """Where the links among the paths lead, but for those in hidden folders."""
+    links = [path for path in paths if contents.modes[path] == SYMLINK and path[0] != "."]
+    targets = []
+    for link in contents.load(links):
+        target = os.fsdecode(contents.read(link))
+        targets.append(posixpath.normpath(posixpath.join(posixpath.dirname(link), target)))
+    return targets
+
+
+def _stray_skills(paths: Sequence[str], root: str, homes: Sequence[str]) -> list[str]:
+    """Each `SKILL.md` among tests, samples or hidden files. `homes` hold the real skills."""
+    strays = []
+    for path in paths:
+        folder, name = posixpath.split(path)
+        is_own = path in homes or folder in homes or posixpath.dirname(folder) in homes
+        if name != skill.FILE or is_own:
+            continue
+        above = folder.removeprefix(root).strip("/").split("/")
+        if within(folder, homes):
+            above = above[2:-1]  # A category of skills, or a skill, may be called `tests`.
+        if any(re.fullmatch(_NOT_A_SKILL, part, re.IGNORECASE) for part in above):
+            strays.append(path)
+    return strays
