@@ -19,7 +19,7 @@ from brain_git.git.entries import EXECUTABLE, FILE, SYMLINK, Entry, check_path, 
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.git.trees import File, Files
 from brain_git.skills.formats import plugin
-from brain_git.store.places import DISABLED, disabled_folder
+from brain_git.store.places import DISABLED, disabled_beside, disabled_folder
 from brain_git.store.view import View
 
 if TYPE_CHECKING:
@@ -41,10 +41,7 @@ class Skill(NamedTuple):
     """None if the skill is in the lock but its `SKILL.md` is missing."""
     file: str = skill.FILE
     """The file in the folder that has the header: a plugin may have only its manifest."""
-
-    @property
-    def disabled(self) -> bool:
-        return bool(self.locked and self.locked.disabled)
+    disabled: bool = False
 
     @property
     def is_enabled(self) -> bool:
@@ -153,10 +150,31 @@ class Inventory:
 
     @cached_property
     def names(self) -> list[str]:
-        """Every skill that is in the lock or in the skills folder."""
+        """Every skill that is in the lock, in the skills folder or among the disabled ones."""
         found = self._listing(self.folder)
         on_hand = (name for name in found if not self.is_missing(name))
-        return sorted({*self.lock.installed, *on_hand})
+        return sorted({*self.lock.installed, *on_hand, *self._own_disabled})
+
+    def is_disabled(self, name: str) -> bool:
+        """Whether a skill is disabled. For one that is not in the lock, its place says so."""
+        if name in self.lock.installed:
+            return self.lock.installed[name].disabled
+        return name in self._own_disabled
+
+    @cached_property
+    def _own_disabled(self) -> dict[str, str]:
+        """The folder of each disabled skill that is not in the lock, by its name."""
+        snapshot = self.view.snapshot
+        found = {}
+        for parent in (f"{self.folder}/{DISABLED}", disabled_beside(self.folder)):
+            if isinstance(snapshot, WorkTree) and not (self.view.repo.top / parent).is_dir():
+                continue
+            for name, entries in self._listing(parent).items():
+                enabled = [f"{self.folder}/{name}/{file}" for file in plugin.MAIN_FILES]
+                is_taken = name in self.lock.installed or any(map(snapshot.exists, enabled))
+                if plugin.main_file(entries) and not is_taken:
+                    found[name] = f"{parent}/{name}"
+        return found
 
     def all(self) -> list[Skill]:
         return [self.get(name) for name in self.names]
@@ -168,11 +186,11 @@ class Inventory:
         locked = self.lock.installed.get(name)
         data = self.view.snapshot.read(f"{folder}/{file}")
         if data is None:
-            return Skill(name, folder, locked, None, file)
+            return Skill(name, folder, locked, None, file, self.is_disabled(name))
         header = plugin.header(file, data)
         if locked:
             header = locked.completing(header)
-        return Skill(name, folder, locked, header, file)
+        return Skill(name, folder, locked, header, file, self.is_disabled(name))
 
     def find(self, name: str) -> Skill:
         """The skill that a user names, in any letter case."""
@@ -194,7 +212,7 @@ class Inventory:
         if not found.locked:
             raise NotFoundError(
                 f"{found.folder} was not installed by git brain",
-                f"`git brain install {found.name} --adopt` takes it over",
+                f"if a registry has it, `git brain install {found.name} --adopt` takes it over",
             )
         return found.name, found.locked
 
@@ -210,9 +228,11 @@ class Inventory:
     def folder_of(self, name: str, *, disabled: bool | None = None) -> str:
         """A skill's folder as it is now, or as it would be if it were `disabled` or not."""
         if disabled is None:
-            disabled = name in self.lock.installed and self.lock.installed[name].disabled
+            disabled = self.is_disabled(name)
         if not disabled:
             return f"{self.folder}/{name}"
+        if name not in self.lock.installed and name in self._own_disabled:
+            return self._own_disabled[name]
         inside = f"{self.folder}/{DISABLED}/{name}"  # Where version 0.1.0 put every one.
         is_there = self.view.snapshot.exists(f"{inside}/{skill.FILE}")
         return inside if is_there else f"{self._disabled_folder}/{name}"

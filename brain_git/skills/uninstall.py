@@ -7,8 +7,8 @@ from brain_git.errors import BrainError
 from brain_git.formats.text import fold, some
 from brain_git.git import trees
 from brain_git.git.snapshot import Staged
-from brain_git.skills import agents, carrying, config, edits
-from brain_git.skills.inventory import Inventory, is_cache
+from brain_git.skills import agents, carrying, config, edits, former_places
+from brain_git.skills.inventory import Inventory, Skill, is_cache
 from brain_git.skills.needs import skill_name
 from brain_git.store.change import Change
 from brain_git.store.view import View
@@ -17,7 +17,7 @@ from brain_git.store.view import View
 def uninstall(view: View, names: Sequence[str], *, purge: bool, force: bool) -> Change:
     """Remove skills and their links. `purge` takes their configs, `force` uncommitted edits."""
     inventory = Inventory(view)
-    names = inventory.managed_names(names)
+    names = list(dict.fromkeys(_movable(inventory, name).name for name in names))
     change = edits.new_change("uninstall", names)
     for name in names:
         _remove_files(inventory, change, name, force=force)
@@ -29,9 +29,21 @@ def uninstall(view: View, names: Sequence[str], *, purge: bool, force: bool) -> 
             change.delete(path)
         else:
             change.notes.append(f"its config stays in {path}; --purge would have removed it")
-    edits.write_lock(inventory, change, dict.fromkeys(names))
+    if inventory.lock.installed.keys() & names:
+        edits.write_lock(inventory, change, dict.fromkeys(names))
     change.notes += _dependants(inventory, names)
     return change
+
+
+def _movable(inventory: Inventory, name: str) -> Skill:
+    """The skill that a user names. Refuses a link or a repository, whose files are not ours."""
+    found = inventory.find(name)
+    home = inventory.view.repo.top / found.folder
+    if not found.locked and (home.is_symlink() or (home / ".git").exists()):
+        raise BrainError(
+            f"{found.folder} is a link or a git repository of its own", "move it away yourself"
+        )
+    return found
 
 
 def _remove_files(inventory: Inventory, change: Change, name: str, *, force: bool) -> None:
@@ -45,7 +57,7 @@ def _remove_files(inventory: Inventory, change: Change, name: str, *, force: boo
         edits.remove_folder(inventory, change, folder)
         if force:
             edits.discard_edits(change, folder)
-    if inventory.lock.installed[name].disabled:
+    if inventory.is_disabled(name):
         enabled = inventory.folder_of(name, disabled=False)
         left = inventory.everything_in(enabled)
         if left:
@@ -55,9 +67,10 @@ def _remove_files(inventory: Inventory, change: Change, name: str, *, force: boo
 def switch(view: View, name: str, *, disabled: bool) -> Change:
     """Move a skill out of the agents' sight, edits and all, or back."""
     inventory = Inventory(view)
-    name, locked = inventory.managed(name)
+    found = _movable(inventory, name)
+    name = found.name
     change = edits.new_change("disable" if disabled else "enable", [name])
-    if locked.disabled == disabled:
+    if found.disabled == disabled:
         return change
     files = _move(inventory, change, name, inventory.folder_of(name, disabled=disabled))
     if disabled:
@@ -65,7 +78,11 @@ def switch(view: View, name: str, *, disabled: bool) -> Change:
         change.notes += _dependants(inventory, [name])
     else:
         agents.link(inventory, change, name, files)
-    edits.write_lock(inventory, change, {name: replace(locked, disabled=disabled)})
+    if found.locked:
+        edits.write_lock(inventory, change, {name: replace(found.locked, disabled=disabled)})
+    elif files != inventory.committed.everything_in(found.folder):
+        # Reverting the commit would take the uncommitted work with it.
+        change.former_places[name] = former_places.survey(inventory, name, [])
     return change
 
 
@@ -110,7 +127,9 @@ def _refuse_to_lose_work(inventory: Inventory, name: str) -> None:
     """Raise if a skill's folder has a file that neither the last commit nor upstream has."""
     folder = inventory.folder_of(name)
     committed = inventory.committed.everything_in(folder)
-    installed = inventory.installed_files(name) or {}
+    installed: trees.Files = {}
+    if name in inventory.lock.installed:
+        installed = inventory.installed_files(name) or {}
     unsaved = []
     for path, file in sorted(inventory.everything_in(folder).items()):
         if not is_cache(path) and file not in (committed.get(path), installed.get(path)):

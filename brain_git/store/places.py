@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 
 from brain_git.errors import BrainError, FormatError
 from brain_git.git import entries
-from brain_git.store.agents import AGENTS, SHARED_SKILLS
+from brain_git.store.agents import AGENTS, CLAUDE_CODE, SHARED_SKILLS
 from brain_git.store.layout import (
     CLAUDE_SKILLS,
     INSTRUCTIONS,
@@ -121,6 +121,8 @@ class Places:
         """Whether a file outside the brain is one that the commit's operation writes."""
         if path in self._wiring and not _WIRERS.isdisjoint(commit.record.operations):
             return True
+        if commit.operation == "install" and path == CLAUDE_CODE.project.hooks:
+            return True  # An adopted plugin has left its `enabledPlugins`.
         if commit.operation == "registry build" and posixpath.basename(path) == "manifest.yaml":
             return True
         agents_copy = re.match(_AGENTS_COPY, path)
@@ -201,7 +203,7 @@ def _skills_folders(view: View) -> list[str]:
         in_use = _real(view, entries.check_path(_named_skills_folder(view) or default))
     except BrainError:
         in_use = default
-    return list(dict.fromkeys([CLAUDE_SKILLS, default, in_use, _beside(in_use)]))
+    return list(dict.fromkeys([CLAUDE_SKILLS, default, in_use, disabled_beside(in_use)]))
 
 
 def _named_skills_folder(view: View) -> str | None:
@@ -234,7 +236,7 @@ def disabled_folder(view: View, skills: str) -> str:
     git would ignore or filter it in only one of the two places.
     """
     inside = f"{skills}/{DISABLED}"
-    beside = _beside(skills)
+    beside = disabled_beside(skills)
     read_by_agents = {_real(view, folder) for folder in AGENTS_SKILLS}
     if skills not in read_by_agents:
         return inside
@@ -244,7 +246,7 @@ def disabled_folder(view: View, skills: str) -> str:
     return beside
 
 
-def _beside(skills: str) -> str:
+def disabled_beside(skills: str) -> str:
     """The folder for disabled skills that lies beside a skills folder."""
     parent, slash, name = skills.rpartition("/")
     return f"{parent}{slash}{DISABLED}-{name}"
