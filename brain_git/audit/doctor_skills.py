@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from brain_git.audit.examination import LOCK
 from brain_git.errors import BrainError
@@ -14,12 +15,15 @@ from brain_git.formats.text import count
 from brain_git.git.entries import SUBMODULE
 from brain_git.rules import hygiene
 from brain_git.skills import agents, config, references, user_folders
+from brain_git.skills.formats import npx_lock
 from brain_git.skills.inventory import Inventory, Skill
 from brain_git.skills.needs import Needs, Unmet
 from brain_git.store.agents import SHARED_SKILLS
 from brain_git.store.layout import CLAUDE_SKILLS
-from brain_git.store.user_files import is_text_link
 from brain_git.store.view import View
+
+if TYPE_CHECKING:
+    from brain_git.skills.loading import Loading
 
 ORPHANS = "orphan-skills"
 REQUIRES = "requires"
@@ -28,9 +32,7 @@ PARAMETERS = "parameters"
 LINKS = "agent-links"
 REGISTRIES = "registries"
 FILES = "skill-files"
-
-_FROM_TEMPLATE = ("brain", "devil")
-"""The Brain Protocol's template ships these without a lock."""
+LOADING = "skill-loading"
 
 
 class SkillChecks:
@@ -124,15 +126,42 @@ class SkillChecks:
                 )
 
     def orphans(self) -> Iterator[Finding]:
-        """Warn of each skill that is not in the lock."""
-        for skill in self._all:
-            if not skill.locked and skill.name not in _FROM_TEMPLATE:
-                hint = (
-                    f"if it came from a registry, `git brain install {skill.name} --adopt`; "
-                    "one that you wrote needs nothing"
-                )
-                message = f"{skill.name} is not in the lock"
+        """Warn of each skill that `npx skills` installed, and that is not in our lock."""
+        unlocked = [skill for skill in self._all if not skill.locked]
+        if not unlocked:
+            return
+        from_npx = {entry.folder for entry in self.inventory.parse(npx_lock.FILE, npx_lock.parse)}
+        for skill in unlocked:
+            if skill.name in from_npx:
+                hint = f"`git brain install {skill.name} --adopt` takes it over"
+                message = f"{skill.name} came from `npx skills`, and is not in the lock"
                 yield Finding(ORPHANS, "warn", f"{skill.folder}/", None, message, hint)
+
+    def loaded(self) -> Iterator[Finding]:
+        """Warn of each skill that an agent finds and does not load, or loads beside another."""
+        titles = {agent.name: agent.title for agent in self._loading.agents}
+        for note in self._loading.notes:
+            yield Finding(LOADING, "warn", None, None, note, "mend that file")
+        for copy in self._loading.copies:
+            for load in copy.loads.values():
+                if copy.is_ours and load.hint:
+                    verb = "loads" if load.is_loaded else "does not load"
+                    message = f"{titles[load.agent]} {verb} {copy.name}: {load.problem}"
+                    folder = self.inventory.folder_of(copy.name)
+                    yield Finding(LOADING, "warn", f"{folder}/", None, message, load.hint)
+
+    def costs(self) -> str:
+        """What the skills of all sources cost each agent. Empty if there are none."""
+        with suppress(BrainError):
+            if self._loading.copies:
+                return f"tokens at every start: {self._loading.costs()}"
+        return ""
+
+    @cached_property
+    def _loading(self) -> "Loading":
+        from brain_git.skills import loading
+
+        return loading.survey(self.inventory)
 
     def requires(self) -> Iterator[Finding]:
         """Warn of each capability or other skill that a skill needs and lacks."""
@@ -185,14 +214,11 @@ class SkillChecks:
 
     def _text_links(self) -> Iterator[Finding]:
         """Warn of the links that git has checked out as plain files."""
-        if self.inventory.settings.link == "copy":
-            return
         message = "git checked this link out as text: no agent follows it"
-        hint = f"set `link: copy` in {self._view.layout.settings}; run `git brain doctor --fix`"
+        hint = agents.text_link_hint(self.inventory)
         for name in self.inventory.names:
-            for place in agents.places(self.inventory, name):
-                if is_text_link(self._view, place):
-                    yield _link_warning(place, message, hint)
+            for place in agents.text_links(self.inventory, name):
+                yield _link_warning(place, message, hint)
 
     def _user_links(self) -> Iterator[Finding]:
         """Warn of each link in the home folder that is missing, spare or blocked."""

@@ -42,48 +42,47 @@ _COLOURS = {
 @options.reader("list", "Skills")
 @click.argument("words", nargs=-1, metavar="[WORD]...")
 @click.option("--available", is_flag=True, help="What the registries offer; ✓ marks the installed.")
+@click.option("--all", "everything", is_flag=True, help="Every row; with --json, every source.")
 @source
 @offline
 def list_skills(
-    brain: Brain, words: tuple[str, ...], available: bool, source: str | None, offline: bool
+    brain: Brain,
+    words: tuple[str, ...],
+    available: bool,
+    everything: bool,
+    source: str | None,
+    offline: bool,
 ) -> int:
-    """List the installed skills, or those on offer.
+    """List the skills that each agent loads, or those on offer.
 
     With WORDs, only those on offer that have them all in their name or description.
     """
     is_about_offers = available or source
     if words and not is_about_offers:
         raise UsageError("words search what is on offer", "add --available")
-    if is_about_offers:
-        rows, problems = brain.skills.available(source=source, offline=offline, words=words)
-    else:
-        rows = brain.skills.list()
-        problems = []
+    if not is_about_offers:
+        _list_installed(brain, everything=everything)
+        return 0
+    rows, problems = brain.skills.available(source=source, offline=offline, words=words)
     if output.mode.json:
         output.json([skill_json(row) for row in rows])
     elif words and not rows:
         output.line(one_line(f"nothing on offer matches: {' '.join(words)}"))
-    elif is_about_offers:
-        _print_offers(rows, with_source=not source)
     else:
-        _print_installed(rows)
+        _print_offers(rows, with_source=not source)
     return print_problems(problems)
 
 
-def _print_installed(rows: "list[SkillRow]") -> None:
-    """Print a table of the installed skills."""
-    if not rows:
-        nothing = "no skill is installed; `git brain list --available` shows what can be"
-        output.line(output.aimed(nothing))
-        return
-    titles = ("Skill", "Version", "Source", "Installed", "")
-    table: list[Sequence[output.Piece]] = [[Styled(title, "bold") for title in titles]]
-    for row in rows:
-        state = ", ".join(row.state)
-        table.append(
-            [_title(row), row.version or "-", row.source or "", row.installed_at or "", state]
-        )
-    output.table(table)
+def _list_installed(brain: Brain, *, everything: bool) -> None:
+    """Print the skills that are here, with what each agent does with them."""
+    from brain_git.cli import loading
+
+    rows = brain.skills.list()
+    loaded = brain.skills.loading()
+    if output.mode.json:
+        output.json(loading.as_json(rows, loaded, everything=everything))
+    else:
+        loading.show(rows, loaded, everything=everything)
 
 
 def _title(row: "SkillRow") -> str:

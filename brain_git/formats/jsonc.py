@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple, NoReturn
 
@@ -79,6 +79,40 @@ def edited(text: str, data: Any) -> str:
         text = _step(text, start, old, data)
         old = load(text)
     return text
+
+
+def without(text: str, keys: Sequence[str], value: Any) -> str:
+    """The text without the member at these keys. Of an array, only the elements in `value` go."""
+    data = load(text)
+    holder = _holder(data, keys)
+    present = holder.get(keys[-1])
+    rest = []
+    if isinstance(present, list) and isinstance(value, list):
+        rest = [element for element in present if element not in value]
+    if rest:
+        holder[keys[-1]] = rest
+    else:
+        holder.pop(keys[-1], None)
+    return edited(text, data)
+
+
+def including(text: str, keys: Sequence[str], value: Any) -> str:
+    """The text with what `without` took. A member that has been set since keeps its value."""
+    data = load(text)
+    present = _holder(data, keys).setdefault(keys[-1], value)
+    if isinstance(present, list) and isinstance(value, list):
+        present += [element for element in value if element not in present]
+    return edited(text, data)
+
+
+def _holder(data: Any, keys: Sequence[str]) -> dict[str, Any]:
+    """The object that has the last of the keys. Those on the way are made if they are missing."""
+    for key in keys[:-1]:
+        if isinstance(data, dict):
+            data = data.setdefault(key, {})
+    if not isinstance(data, dict):
+        raise FormatError(f"there is no object to hold {keys[-1]}", "mend it")
+    return data
 
 
 def _blank(pattern: re.Pattern[str], text: str) -> str:

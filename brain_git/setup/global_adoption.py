@@ -15,7 +15,15 @@ from brain_git.formats.skill import is_legal_name
 from brain_git.formats.text import some
 from brain_git.git.trees import Files
 from brain_git.setup.global_brain import GlobalWorkspace
-from brain_git.skills import agents, autorun, carrying, edits, former_places, user_folders
+from brain_git.skills import (
+    agents,
+    autorun,
+    carrying,
+    claude_adoption,
+    edits,
+    former_places,
+    user_folders,
+)
 from brain_git.skills.api import Skills
 from brain_git.skills.formats import plugin
 from brain_git.skills.inventory import Inventory, is_litter
@@ -40,7 +48,10 @@ class GlobalSkills(Skills):
         names = [how.get("alias") or skill_name(spec).rpartition(":")[2] for spec in specs]
         allow_run = bool(how.get("allow_run"))
         found, notes = _candidates(self._inventory(), names, allow_run=allow_run)
-        if not (found or specs or how.get("all") or self._inventory().names):
+        is_any_here = (
+            found or self._inventory().names or claude_adoption.adoptable(self._inventory())
+        )
+        if not (is_any_here or specs or how.get("all")):
             where = " or ".join(map(user_folders.shown, user_folders.folders(self._inventory())))
             problem = "; ".join([f"there is nothing to adopt in {where}", *notes])
             raise NotFoundError(problem, "`git brain -g install NAME --from SOURCE` installs one")

@@ -1,4 +1,4 @@
-"""`install --adopt`: taking over skills that were copied in by hand or by `npx skills`."""
+"""`install --adopt`: taking over skills that were copied in by hand or by another tool."""
 
 import os
 import posixpath
@@ -12,10 +12,11 @@ from brain_git.errors import BrainError, NotFoundError, errors_in
 from brain_git.formats import skill
 from brain_git.formats.skill import SkillHeader, is_legal_name
 from brain_git.formats.sources import Source
-from brain_git.formats.text import decode, some
+from brain_git.formats.text import decode, fold, some
 from brain_git.git.entries import SYMLINK
 from brain_git.git.trees import File, Files, differing, tree_id
-from brain_git.skills import carrying, user_folders
+from brain_git.skills import carrying, claude_adoption, user_folders
+from brain_git.skills.claude_plugins import Installed
 from brain_git.skills.formats import npx_lock, plugin
 from brain_git.skills.plan import SkillPlan
 from brain_git.skills.registries import locations, search
@@ -27,22 +28,25 @@ from brain_git.store.agents import SHARED_SKILLS
 
 
 def plan_everything(plan: SkillPlan, source: Source | None) -> None:
-    """Take over what `skills-lock.json` lists, and the other folders that a registry has."""
+    """Take over what `skills-lock.json` lists, other folders that a registry has, and plugins."""
     inventory = plan.inventory
     entries = _entries(plan)
     shared_files = (inventory.view.repo.top / SHARED_SKILLS).glob(f"*/{skill.FILE}")
     shared = [file.parent.name for file in shared_files]
     names = sorted({*entries, *inventory.names, *plan.outside, *shared})
-    if not names:
+    if not names and not claude_adoption.adoptable(inventory):
         problem = (
             f"there is nothing to adopt: no {npx_lock.FILE}, and no skill in {inventory.folder}"
         )
         raise NotFoundError(problem, "`git brain install NAME --from SOURCE` installs a skill")
+    claude_adoption.plan_all(plan)
     unknown = []
     for name in names:
         locked = inventory.lock.installed.get(name)
         if locked and locked.tree:
             plan.unchanged.append(name)
+            continue
+        if not locked and inventory.is_disabled(name):
             continue
         with plan.trying(name):
             recorded = None
@@ -66,7 +70,10 @@ def plan_everything(plan: SkillPlan, source: Source | None) -> None:
 
 
 def known_source(plan: SkillPlan, name: str) -> Source | None:
-    """Where `npx skills` got a skill. None if that fails and a registry has the skill."""
+    """Where another tool got a skill. None if that fails and a registry has the skill."""
+    from_claude = _from_claude(plan, name)
+    if from_claude:
+        return claude_adoption.source(plan, from_claude)
     entry = _entries(plan).get(name)
     if not entry or not entry.source:
         return None
@@ -110,7 +117,12 @@ def step(
     plan: SkillPlan, name: str, offer: Offer, *, pin: str = "", is_alias: bool = False
 ) -> Step:
     """The step that takes over a skill, as of the upstream commit that it is closest to."""
+    from_claude = _from_claude(plan, name)
+    if from_claude and not pin and not is_alias:
+        return claude_adoption.step(plan, from_claude, offer.within or offer)
     inventory = plan.inventory
+    if inventory.is_disabled(name) and name not in inventory.lock.installed:
+        raise BrainError(f"{name} is disabled", f"run `git brain enable {name}` first")
     home = inventory.folder_of(name)
     copies = _copies(plan, name)
     entry = _entries(plan).get(name)
@@ -140,6 +152,14 @@ def step(
         )
     _replace_copies(plan, adoption, copies)
     return adoption
+
+
+def _from_claude(plan: SkillPlan, name: str) -> Installed | None:
+    """The plugin of this name that `claude plugin` has, unless a skills folder has one too."""
+    found = claude_adoption.adoptable(plan.inventory).get(fold(name))
+    if found and not is_on_disk(plan, name):
+        return found
+    return None
 
 
 def _keep_files(plan: SkillPlan, adoption: Step, origin: str, *, is_from_npx: bool) -> None:

@@ -24,6 +24,16 @@ def configured(inventory: Inventory) -> list[str]:
     return list(dict.fromkeys(map(name, inventory.settings.agents))) or [CLAUDE]
 
 
+def in_use(inventory: Inventory) -> list[agents.Agent]:
+    """The agents that this brain serves. For the global brain, all that the user has."""
+    names = configured(inventory) + [agent.name for agent in _unlisted(inventory)]
+    if inventory.view.layout.reach.links_skills_into_home:
+        for agent in agents.AGENTS.values():
+            if any(agent.at_home(sign).exists() for sign in agent.user.signs):
+                names.append(agent.name)
+    return [agents.get(each) for each in dict.fromkeys(names)]
+
+
 def places(inventory: Inventory, skill: str) -> list[str]:
     """Where the agents look for a skill, beside its own folder."""
     served = [*map(agents.get, configured(inventory)), *_unlisted(inventory)]
@@ -40,6 +50,17 @@ def missing_links(inventory: Inventory, skill: str) -> list[str]:
         if is_empty or (wants_copies and is_text_link(inventory.view, place)):
             missing.append(place)
     return missing
+
+
+def text_links(inventory: Inventory, skill: str) -> list[str]:
+    """The links to a skill that git has checked out as plain files, which no agent follows."""
+    if inventory.settings.link == "copy" or inventory.view.repo.flag("core.symlinks", True):
+        return []
+    return [place for place in places(inventory, skill) if is_text_link(inventory.view, place)]
+
+
+def text_link_hint(inventory: Inventory) -> str:
+    return f"set `link: copy` in {inventory.view.layout.settings}; run `git brain doctor --fix`"
 
 
 def unlinked(inventory: Inventory) -> list[str]:

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from brain_git.skills.diff import Comparison
     from brain_git.skills.info import Available, SkillInfo, SkillRow, UpdateCheck, WhatsNew
     from brain_git.skills.intents import Intent
+    from brain_git.skills.loading import Loading
     from brain_git.skills.registries.fetcher import Fetcher
     from brain_git.skills.results import Ask, Consent, Review
     from brain_git.store.change import Change
@@ -215,14 +216,18 @@ class Skills(Part):
     config = reader(config.parameters)
 
     def list(self) -> builtins.list[SkillRow]:
-        """The skills in the lock. Those that were put there by hand are named in a note."""
+        """The brain's skills. One that the user wrote has no `source`."""
         from brain_git.skills import info
 
-        inventory = self._inventory()
-        others = [name for name in inventory.names if name not in inventory.lock.installed]
-        if others:
-            self._workspace.notes.append(f"here but not from a registry: {', '.join(others)}")
-        return info.installed(inventory)
+        return info.installed(self._inventory())
+
+    def loading(self) -> Loading:
+        """Every copy of a skill that the agents find on this machine, and which they load."""
+        from brain_git.skills import loading
+
+        found = loading.survey(self._inventory())
+        self._workspace.notes += found.notes
+        return found
 
     def available(
         self, *, source: str | None = None, offline: bool = False, words: Sequence[str] = ()

@@ -57,6 +57,16 @@ def give_back(inventory: Inventory, commit: Commit, change: Change) -> list[str]
     return names
 
 
+def reset_members(inventory: Inventory, commit: Commit, change: Change) -> None:
+    """Have an undo take back what a write did to Claude Code's records of its plugins."""
+    file = moves.member_edits_of(inventory.view.repo, commit)
+    if not file.is_file():
+        return
+    for fields in reversed(json.loads(file.read_text())):
+        change.moves.after.append(moves.opposite(Move(*fields)))
+    change.notes.append("the plugins of `claude plugin` are as they were before that commit")
+
+
 def _put_back(inventory: Inventory, change: Change, name: str, places: Places) -> None:
     """Add the moves that copy a skill to its former folders and make its former links.
 

@@ -104,8 +104,8 @@ class SkillInfo:
 
 
 def installed(inventory: Inventory) -> list[SkillRow]:
-    """A row for each skill in the lock."""
-    return [_row(inventory, inventory.get(name)) for name in sorted(inventory.lock.installed)]
+    """A row for each skill that the brain has."""
+    return [_row(inventory, found) for found in inventory.all()]
 
 
 def available(

@@ -11,7 +11,17 @@ from brain_git.formats.text import some
 from brain_git.formats.trailers import Record
 from brain_git.git import trees
 from brain_git.git.entries import SYMLINK
-from brain_git.skills import agents, carrying, config, edits, former_places, lfs, trust, unfinished
+from brain_git.skills import (
+    agents,
+    carrying,
+    claude_adoption,
+    config,
+    edits,
+    former_places,
+    lfs,
+    trust,
+    unfinished,
+)
 from brain_git.skills.inventory import Inventory, is_litter
 from brain_git.skills.registries import locations
 from brain_git.skills.step import Step
@@ -47,6 +57,7 @@ def change_for(view: View, operation: str, steps: Sequence[Step]) -> Change:
             change.former_places[name] = former_places.survey(inventory, name, places)
         edits.record(change, operation, name, locked)
         change.notes += _remarks(step)
+    claude_adoption.release(inventory, change, [step for step in steps if step.name in entries])
     if entries:
         edits.write_lock(inventory, change, entries)
     edits.describe(change, operation, entries)

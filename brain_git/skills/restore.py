@@ -41,9 +41,18 @@ def restore(
     if names or inventory.view.layout.reach.links_skills_into_home:
         done = workspace.write(lambda view: _put_back(view, names, lacking))
     reports = [_report(inventory, name) for name in lacking]
+    if not frozen:
+        skipped += _behind_text_links(Inventory(workspace.view()), names)
     failed = {problem.name for problem in skipped}
     unchanged = [name for name in names if name not in lacking and name not in failed]
     return SkillsResult(**vars(done), skills=reports, unchanged=unchanged, skipped=skipped)
+
+
+def _behind_text_links(inventory: Inventory, names: Sequence[str]) -> list[Problem]:
+    """A problem for each skill that an agent cannot reach, because its link is a text file."""
+    message = "`core.symlinks` is off, so the agents' links are text files, which none follows"
+    hint = agents.text_link_hint(inventory)
+    return [Problem(name, message, hint) for name in names if agents.text_links(inventory, name)]
 
 
 def _fetch_lacking(

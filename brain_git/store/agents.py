@@ -45,6 +45,23 @@ class Hook(NamedTuple):
     """How to refuse, for a hook that runs before an edit."""
 
 
+class SkillLoading(NamedTuple):
+    """How an agent finds skills, and which it takes of several with one name."""
+
+    depth: Literal["top", "first", "all"] = "first"
+    """Below a skill's folder it looks nowhere, as far as the first `SKILL.md`, or everywhere."""
+    order: tuple[str, ...] = ()
+    """The project's folders in the order in which they win, if `Paths` has another."""
+    user_wins: bool = False
+    keeps_namesakes: bool = False
+    has_plugins: bool = False
+    """It loads a plugin as a whole, and has those of `claude plugin` too."""
+    prefixes_plugins: bool = False
+    """It names a plugin's skills `PLUGIN:SKILL`."""
+    lists_descriptions: bool = True
+    """Otherwise its model gets the path of each skill's file."""
+
+
 class Agent(NamedTuple):
     name: str
     """As in the `agents` setting."""
@@ -78,6 +95,7 @@ class Agent(NamedTuple):
     """The list, in the same file as its MCP servers, of further names to read."""
     limit_key: str | None = None
     """The setting, in that file too, that takes the place of `reads_at_most`."""
+    loading: SkillLoading = SkillLoading()
     sees_hidden_skills: bool = False
     """It looks for skills in hidden folders too."""
     guest_key: str | None = None
@@ -122,6 +140,7 @@ CLAUDE_CODE = Agent(
         "stop": Hook("Stop", "reason", beside=_GO_ON),
     },
     plugin_parts=("skills", "commands", "agents", "hooks", "mcp"),
+    loading=SkillLoading("top", user_wins=True, has_plugins=True),
     home_variable="CLAUDE_CONFIG_DIR",
     fallbacks=("AGENTS.md",),
     also_looks_in=".claude",
@@ -138,9 +157,16 @@ _CODEX = Agent(
         (".codex", "AGENTS.override.md"),
     ),
     Paths(
-        (SHARED_SKILLS,), ".codex/AGENTS.md", ".codex/config.toml", ".codex/hooks.json", (".codex",)
+        (SHARED_SKILLS, ".codex/skills"),
+        ".codex/AGENTS.md",
+        ".codex/config.toml",
+        ".codex/hooks.json",
+        (".codex",),
     ),
     {**CLAUDE_CODE.hooks, "file": _BEFORE_TOOL._replace(matcher="Bash|apply_patch")},
+    loading=SkillLoading(
+        "all", keeps_namesakes=True, prefixes_plugins=True, lists_descriptions=False
+    ),
     mcp_key="mcp_servers",
     reads_at_most=32 * 1024,
     limit_key="project_doc_max_bytes",
@@ -174,6 +200,7 @@ _CURSOR = Agent(
         "stop": Hook("stop", "followup_message"),
     },
     hook_file="flat",
+    loading=SkillLoading(keeps_namesakes=True),
     guest_key="cursor_version",
 )
 _COPILOT = Agent(
@@ -209,6 +236,7 @@ _COPILOT = Agent(
         "stop": Hook("agentStop", "reason", beside=_GO_ON),
     },
     hook_file="flat",
+    loading=SkillLoading(order=(".github/skills", SHARED_SKILLS, CLAUDE_SKILLS)),
     guest_key="timestamp",
     mcp_fallback=".github/mcp.json",
     approval="trust the folder",
@@ -233,6 +261,7 @@ _GEMINI = Agent(
         "prompt": Hook("BeforeAgent", _CONTEXT),
         "stop": Hook("AfterAgent", "reason", beside=_GO_ON),
     },
+    loading=SkillLoading("top"),
     ticks_per_second=1000,
     approval="trust the folder",
 )
@@ -263,6 +292,7 @@ _OPENCODE = Agent(
     hook_file="script",
     fallbacks=("CLAUDE.md", "CONTEXT.md"),
     listing_key="instructions",
+    loading=SkillLoading("all", order=(".opencode/skills", SHARED_SKILLS, CLAUDE_SKILLS)),
     sees_hidden_skills=True,
     mcp_key="mcp",
     mcp_entry={"type": "local", "command": ["git", "brain", "mcp"]},

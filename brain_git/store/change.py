@@ -1,5 +1,6 @@
 """A change: what an operation wants written, before anything touches a disk. And its result."""
 
+import json
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
@@ -59,9 +60,9 @@ class Tag(NamedTuple):
 class Move(NamedTuple):
     """A step that git has no part in. A relative path is one in the journal's folder."""
 
-    kind: Literal["move", "copy", "link", "record"]
+    kind: Literal["move", "copy", "link", "record", "set", "unset"]
     source: str
-    """A path; for a link or a record, its text."""
+    """A path; for a link or a record, its text; for a member of a JSON file, its keys and value."""
     target: str
 
 
@@ -91,6 +92,11 @@ class Moves:
         name = self._new_name()
         self.before.append(Move("copy" if copy else "move", str(item), name))
         self.after.append(Move("move", name, str(target)))
+
+    def unset(self, file: Path, keys: list[str], value: object) -> None:
+        """Take a member out of another program's JSON file, after the checkout."""
+        member = json.dumps({"keys": keys, "value": value})
+        self.after.append(Move("unset", member, str(file)))
 
     def cleared(self) -> set[Path]:
         """The paths that are gone by the time of the checkout."""

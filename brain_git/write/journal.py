@@ -400,12 +400,17 @@ def _moves_of(draft: Draft, new: str | None) -> list[Move]:
     """The write's moves in order, with the record of where adopted skills were."""
     change = draft.change
     late = list(change.moves.after)
-    if new and change.former_places:
+    members = [step for step in late if step.kind in moves.MEMBER_EDITS]
+    if new and (change.former_places or members):
         from brain_git.git import log
 
-        file = moves.record_of(draft.repo, log.read(draft.repo, new))
+        commit = log.read(draft.repo, new)
+        file = moves.record_of(draft.repo, commit)
         draft.repo.make_folder(file.parent)
         late.append(Move("record", json.dumps(change.former_places), str(file)))
+        if members:
+            file = moves.member_edits_of(draft.repo, commit)
+            late.append(Move("record", json.dumps(members), str(file)))
     if late:
         # Once this step is counted, the journal knows that the checkout is complete.
         late.insert(0, Move("record", "", "checked-out"))

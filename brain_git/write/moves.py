@@ -5,13 +5,14 @@ of the user's: what has to go is put aside in the journal's folder, until the wr
 """
 
 import errno
+import json
 import os
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from brain_git.errors import BrainError
+from brain_git.errors import BrainError, errors_in
 from brain_git.git import cache, entries
 from brain_git.git.repository import Repository
 from brain_git.store.change import Move
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 ASIDE = "aside"
 PROGRESS = "moved"
+MEMBER_EDITS = ("set", "unset")
 _PARTIAL = ".git-brain-partial"
 _GONE = ".git-brain-gone"
 
@@ -82,6 +84,8 @@ class Mover:
             _copy(self.aside / step.source, target)
         elif step.kind == "link":
             _link(step.source, target)
+        elif step.kind in MEMBER_EDITS:
+            _edit_member(step)
         else:
             cache.write(target, os.fsencode(step.source))
 
@@ -95,11 +99,23 @@ class Mover:
             _remove(target)
         elif step.kind == "link" and target.is_symlink():
             target.unlink()
+        elif step.kind in MEMBER_EDITS:
+            _edit_member(opposite(step))
 
 
 def record_of(repo: Repository, commit: "Commit") -> Path:
     """The file that says where the skills were that a commit adopted."""
     return repo.private_dir / "adopted" / f"{commit.mark}.json"
+
+
+def member_edits_of(repo: Repository, commit: "Commit") -> Path:
+    """The file that says what a commit's write did to other programs' JSON files."""
+    return record_of(repo, commit).with_suffix(".members")
+
+
+def opposite(step: Move) -> Move:
+    """The step that takes back a `set` or an `unset`."""
+    return step._replace(kind="set" if step.kind == "unset" else "unset")
 
 
 def are_alike(one: Path, other: Path) -> bool:
@@ -162,6 +178,24 @@ def _link(text: str, place: Path) -> None:
         return
     place.parent.mkdir(parents=True, exist_ok=True)
     place.symlink_to(text, target_is_directory=True)
+
+
+def _edit_member(step: Move) -> None:
+    """Set or unset a member of a JSON file as it is now, at one stroke and keeping its mode."""
+    from brain_git.formats import jsonc
+
+    file = Path(step.target).resolve()
+    if not file.is_file():
+        return
+    edit = jsonc.including if step.kind == "set" else jsonc.without
+    with errors_in(step.target):
+        text = edit(file.read_bytes().decode(errors="surrogateescape"), **json.loads(step.source))
+    partial = _beside(file, _PARTIAL)
+    _delete(partial)
+    partial.touch(mode=0o600)
+    partial.write_bytes(text.encode(errors="surrogateescape"))
+    shutil.copymode(file, partial)
+    partial.replace(file)
 
 
 def _refuse_other(source: Path, target: Path) -> None:

@@ -19,7 +19,10 @@ def follow_lock(work: View, head: View, merged: View, change: Change, commit: Co
     disk = Inventory(work)
     before = Inventory(head)
     after = Inventory(merged)
-    given_back = former_places.give_back(disk, commit, change) if change.edits else []
+    given_back = []
+    if change.edits:
+        given_back = former_places.give_back(disk, commit, change)
+        former_places.reset_members(disk, commit, change)
     if work.layout.lock not in change.edits:
         return
     try:
