@@ -30,12 +30,10 @@ class _Line(NamedTuple):
         return sum(load.tokens for load in self.loads.values())
 
 
-def as_json(
-    rows: Sequence[SkillRow], loading: Loading, *, everything: bool
-) -> list[dict[str, Any]]:
-    """The brain's skills in JSON, and with `everything` those of the other sources too."""
+def as_json(rows: Sequence[SkillRow], loading: Loading, *, full: bool) -> list[dict[str, Any]]:
+    """The brain's skills in JSON, and with `full` those of the other sources too."""
     lines = _ours(rows, loading)
-    if everything:
+    if full:
         lines += _others(loading)
     found = []
     for line in lines:
@@ -45,7 +43,7 @@ def as_json(
     return found
 
 
-def show(rows: Sequence[SkillRow], loading: Loading, *, everything: bool) -> None:
+def show(rows: Sequence[SkillRow], loading: Loading, *, full: bool) -> None:
     """Print a table of the skills, then why any is not loaded, then each agent's total."""
     ours = _ours(rows, loading)
     others = _others(loading)
@@ -55,15 +53,15 @@ def show(rows: Sequence[SkillRow], loading: Loading, *, everything: bool) -> Non
     lines = ours + others
     if not lines:
         return
-    if not everything:
+    if not full:
         lines = _most_telling(ours) + _most_telling(others)
     _print_table(lines, loading)
     left_out = len(ours) + len(others) - len(lines)
     if left_out:
-        output.line(output.aimed(f"and {left_out:,} more; to see them all: git brain list --all"))
+        output.line(output.aimed(f"and {left_out:,} more; to see them all: git brain list --full"))
     if loading.agents:
         output.line(f"\nTokens at every start, about: {loading.costs()}")
-    _print_problems(ours + others, loading, everything=everything)
+    _print_problems(ours + others, loading, full=full)
 
 
 def _ours(rows: Sequence[SkillRow], loading: Loading) -> list[_Line]:
@@ -137,7 +135,7 @@ def _cell(load: Load | None) -> str:
     return f"{load.tokens:,} tokens" if load.is_loaded else "not loaded"
 
 
-def _print_problems(lines: Sequence[_Line], loading: Loading, *, everything: bool) -> None:
+def _print_problems(lines: Sequence[_Line], loading: Loading, *, full: bool) -> None:
     """Print a line for each reason why an agent does not load a skill, or loads two."""
     titles = {agent.name: agent.title for agent in loading.agents}
     texts = []
@@ -151,9 +149,9 @@ def _print_problems(lines: Sequence[_Line], loading: Loading, *, everything: boo
         name = line.row.name if line.row.installed else line.place
         for problem, agents in by_problem.items():
             texts.append(one_line(f"{name} in {some(agents, len(agents))}: {problem}"))
-    shown = texts if everything else texts[:_PROBLEMS_SHOWN]
+    shown = texts if full else texts[:_PROBLEMS_SHOWN]
     for text in shown:
         output.line(text)
     if len(shown) < len(texts):
         more = len(texts) - len(shown)
-        output.line(output.aimed(f"and {more:,} more; to see them all: git brain list --all"))
+        output.line(output.aimed(f"and {more:,} more; to see them all: git brain list --full"))

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from brain_git.brain import Brain
-from brain_git.cli import options, output
+from brain_git.cli import abilities, options, output
 from brain_git.cli.output import Styled
 from brain_git.errors import BrainError, NotFoundError, UsageError, suggest
-from brain_git.formats.text import one_line
+from brain_git.formats.text import one_line, some
 from brain_git.formats.yaml_write import shown
 from brain_git.skills.results import Problem
 
@@ -30,6 +30,8 @@ allow_hidden = click.option(
 allow_run = click.option(
     "--allow-run", is_flag=True, help="Accept hooks, servers and all else that runs by itself."
 )
+_BEST_OFFERS = 10
+_FIRST_OFFERS = 50
 _COLOURS = {
     "up to date": "green",
     "edited": "cyan",
@@ -42,26 +44,26 @@ _COLOURS = {
 @options.reader("list", "Skills")
 @click.argument("words", nargs=-1, metavar="[WORD]...")
 @click.option("--available", is_flag=True, help="What the registries offer; ✓ marks the installed.")
-@click.option("--all", "everything", is_flag=True, help="Every row; with --json, every source.")
 @source
 @offline
+@click.option("--full", is_flag=True, help="Print every row; with --json, every source.")
 def list_skills(
     brain: Brain,
     words: tuple[str, ...],
     available: bool,
-    everything: bool,
     source: str | None,
     offline: bool,
+    full: bool,
 ) -> int:
     """List the skills that each agent loads, or those on offer.
 
-    With WORDs, only those on offer that have them all in their name or description.
+    WORDs say what you need: the offers that fit it best come first.
     """
     is_about_offers = available or source
     if words and not is_about_offers:
         raise UsageError("words search what is on offer", "add --available")
     if not is_about_offers:
-        _list_installed(brain, everything=everything)
+        _list_installed(brain, full=full)
         return 0
     rows, problems = brain.skills.available(source=source, offline=offline, words=words)
     if output.mode.json:
@@ -69,20 +71,23 @@ def list_skills(
     elif words and not rows:
         output.line(one_line(f"nothing on offer matches: {' '.join(words)}"))
     else:
-        _print_offers(rows, with_source=not source)
+        shown = rows if full else _screenful(rows, is_ranked=bool(words))
+        _print_offers(shown, with_source=not source)
+        if len(shown) < len(rows):
+            output.line(f"and {len(rows) - len(shown):,} more; add WORDs to search, or --full")
     return print_problems(problems)
 
 
-def _list_installed(brain: Brain, *, everything: bool) -> None:
+def _list_installed(brain: Brain, *, full: bool) -> None:
     """Print the skills that are here, with what each agent does with them."""
     from brain_git.cli import loading
 
     rows = brain.skills.list()
     loaded = brain.skills.loading()
     if output.mode.json:
-        output.json(loading.as_json(rows, loaded, everything=everything))
+        output.json(loading.as_json(rows, loaded, full=full))
     else:
-        loading.show(rows, loaded, everything=everything)
+        loading.show(rows, loaded, full=full)
 
 
 def _title(row: "SkillRow") -> str:
@@ -94,6 +99,13 @@ def _title(row: "SkillRow") -> str:
     if row.plugin and row.plugin != row.name:
         return f"{row.name} (in {row.plugin})"
     return row.name
+
+
+def _screenful(rows: "list[SkillRow]", *, is_ranked: bool) -> "list[SkillRow]":
+    """The best of a search's offers, or the first of all. A pipe gets a whole list."""
+    if is_ranked:
+        return rows[:_BEST_OFFERS]
+    return rows[:_FIRST_OFFERS] if sys.stdout.isatty() else rows
 
 
 def _print_offers(rows: "list[SkillRow]", *, with_source: bool) -> None:
@@ -118,8 +130,9 @@ def _print_offers(rows: "list[SkillRow]", *, with_source: bool) -> None:
 @click.argument("name")
 @source
 @offline
-def info(brain: Brain, name: str, source: str | None, offline: bool) -> None:
-    """Show a skill's source, needs and parameters.
+@click.option("--full", is_flag=True, help="Print all that it can do, however long.")
+def info(brain: Brain, name: str, source: str | None, offline: bool, full: bool) -> None:
+    """Show a skill's source, needs and parameters, and what it can do.
 
     One that is not installed is looked up in the registries.
     """
@@ -129,7 +142,11 @@ def info(brain: Brain, name: str, source: str | None, offline: bool) -> None:
         return
     output.line(Styled(info.name, "bold"), f" {version_text(info.version)}".rstrip())
     output.line(info.description or "(no description)", "\n")
-    _print_facts(info)
+    _print_facts(info, full=full)
+    if info.abilities:
+        output.line(Styled("\nWhat it can do", "bold"))
+        for text in abilities.of_one_skill(info.name, info.abilities, full=full):
+            output.line(text)
     if info.runs:
         output.line(Styled("\nRuns by itself", "bold"))
         for text in run_lines(info.runs):
@@ -137,7 +154,7 @@ def info(brain: Brain, name: str, source: str | None, offline: bool) -> None:
     _print_parameters(info)
 
 
-def _print_facts(info: "SkillInfo") -> None:
+def _print_facts(info: "SkillInfo", *, full: bool) -> None:
     """Print a table of where a skill is from, where it is, and what it needs."""
     needs = info.requires
     unmet = info.unmet
@@ -153,7 +170,7 @@ def _print_facts(info: "SkillInfo") -> None:
         "Env keys": _marked(needs.env, unmet.env),
         "Depends on": _marked(needs.skills, unmet.skills),
         "Packages": ", ".join(needs.packages),
-        "Executables": ", ".join(info.executables),
+        "Executables": some(info.executables, len(info.executables) if full else 8),
         "Plugin with": ", ".join(info.parts),
     }
     output.table([Styled(label, "dim"), value] for label, value in facts.items() if value)

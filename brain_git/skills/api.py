@@ -234,7 +234,7 @@ class Skills(Part):
     ) -> Available:
         """What the registries offer, or one source, and what of that could not be read.
 
-        With `words`, only what has them all in its name or description.
+        With `words`, what fits them by its name or description, the best first.
         """
         from brain_git.skills import info
 

@@ -12,11 +12,12 @@ from brain_git.formats.skill import Parameter, Requires
 from brain_git.formats.sources import Source
 from brain_git.formats.text import fold
 from brain_git.git.entries import folders_of
-from brain_git.skills import autorun, config, policy, trust, upstream
+from brain_git.skills import abilities, autorun, config, policy, trust, upstream
+from brain_git.skills.abilities import Ability
 from brain_git.skills.formats import plugin
 from brain_git.skills.inventory import Inventory, Skill
 from brain_git.skills.needs import Needs, Unmet
-from brain_git.skills.registries import locations, search
+from brain_git.skills.registries import locations, ranking, search
 from brain_git.skills.registries.fetcher import Fetcher
 from brain_git.skills.registries.locations import Spec
 from brain_git.skills.registries.offers import Offer
@@ -98,6 +99,7 @@ class SkillInfo:
     state: list[str] = field(default_factory=list)
     parts: list[str] = field(default_factory=list)
     runs: list[autorun.Part] = field(default_factory=list)
+    abilities: list[Ability] = field(default_factory=list)
     kind: str = "skill"
     spec: str | None = None
     plugin: str | None = None
@@ -115,7 +117,7 @@ def available(
     words: Sequence[str],
     notes: list[str],
 ) -> Available:
-    """A row for each offer that has the words.
+    """A row for each offer, or with words for those that fit them, the best first.
 
     Of two skills with one name, only the one that was installed is marked so.
     """
@@ -123,7 +125,9 @@ def available(
     shared = Counter((offer.registry, fold(offer.name)) for offer in offers)
     renamed = _renamed(inventory, fetcher, offers)
     rows = []
-    for offer in _matching(offers, words):
+    if words:
+        offers = ranking.ranked(offers, " ".join(words))
+    for offer in offers:
         is_shared = shared[offer.registry, fold(offer.name)] > 1
         row = _offered(offer)._replace(spec=offer.spec if is_shared else None)
         entry = _entry_of(inventory, offer, is_shared=is_shared) or renamed.get(_place(offer))
@@ -142,17 +146,6 @@ def _everything(
         names = [problem.name for problem in unopened]
         notes.append(f"{search.unopened_note(names)}; {unopened[0].message}")
     return offers, problems
-
-
-def _matching(offers: list[Offer], words: Sequence[str]) -> list[Offer]:
-    """Those that have all the words. The ones that have them in their names come first."""
-    wanted = fold(" ".join(words)).split()
-
-    def lacking(text: str) -> int:
-        return sum(word not in fold(text) for word in wanted)
-
-    found = [offer for offer in offers if not lacking(f"{offer.spec} {offer.header.description}")]
-    return sorted(found, key=lambda offer: lacking(offer.name))
 
 
 def _entry_of(inventory: Inventory, offer: Offer, *, is_shared: bool) -> LockEntry | None:
@@ -304,6 +297,7 @@ def info(inventory: Inventory, found: Skill) -> SkillInfo:
         state=row.state,
         parts=plugin.kinds_in(files),
         runs=autorun.parts(files),
+        abilities=abilities.of(files),
         kind=row.kind,
     )
 
@@ -327,6 +321,7 @@ def preview(inventory: Inventory, fetcher: Fetcher, spec: Spec, notes: list[str]
         commit=found.commit or None,
         parts=plugin.kinds_in(found.files),
         runs=autorun.parts(found.files),
+        abilities=abilities.of(found.files),
         kind=row.kind,
         plugin=row.plugin,
     )

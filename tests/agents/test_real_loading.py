@@ -28,7 +28,7 @@ def kit(folder, mark):
 def winners(repo, agent):
     """The marks of the copies that `list` says an agent loads."""
     marks = set()
-    for row in repo.run("list", "--all", "--json").json:
+    for row in repo.run("list", "--full", "--json").json:
         if any(load["agent"] == agent and load["is_loaded"] for load in row["agents"]):
             marks.update(re.findall(r"from-[a-z-]+", row["description"]))
     return marks

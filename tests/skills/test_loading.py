@@ -31,7 +31,7 @@ def test_a_global_skill_takes_the_projects_place_in_claude_code_alone(repo, team
     repo.run("install", "-g", "alpha", "--from", team.url)
     assert warnings(repo) == []  # The two are alike.
     repo.replace(".claude/skills/alpha/SKILL.md", "step 1\n", "never on a Friday\n")
-    rows = [row for row in listed(repo, "--all") if row["name"] == "alpha"]
+    rows = [row for row in listed(repo, "--full") if row["name"] == "alpha"]
     assert {row["scope"]: [load["is_loaded"] for load in row["agents"]] for row in rows} == {
         "project": [False, True, True],
         "global": [True, True, False],
@@ -72,8 +72,8 @@ def test_a_long_list_is_cut_but_keeps_what_is_wrong(repo, sealed):
     lines = repo.run("list").out.splitlines()
     assert len(lines) < 30
     assert any(line.startswith("skill-59") and "not loaded" in line for line in lines)
-    assert "and 40 more; to see them all: git brain list --all" in lines
-    assert len(repo.run("list", "--all").out.splitlines()) > 60
+    assert "and 40 more; to see them all: git brain list --full" in lines
+    assert len(repo.run("list", "--full").out.splitlines()) > 60
 
 
 @pytest.mark.parametrize("state", ["committed", "edited", "untracked"])
