@@ -140,8 +140,10 @@ class SkillChecks:
     def loaded(self) -> Iterator[Finding]:
         """Warn of each skill that an agent finds and does not load, or loads beside another."""
         titles = {agent.name: agent.title for agent in self._loading.agents}
-        for note in self._loading.notes:
-            yield Finding(LOADING, "warn", None, None, note, "mend that file")
+        wired = user_folders.shown(self._view.repo.top / ".claude/settings.json")
+        for error in self._loading.unreadable:
+            if error.path != wired:  # The check of the agents' wiring reports that one.
+                yield Finding(LOADING, "warn", None, None, error.message, error.hint)
         for copy in self._loading.copies:
             for load in copy.loads.values():
                 if copy.is_ours and load.hint:

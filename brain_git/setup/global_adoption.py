@@ -19,7 +19,7 @@ from brain_git.skills import (
     agents,
     autorun,
     carrying,
-    claude_adoption,
+    claude_handover,
     edits,
     former_places,
     user_folders,
@@ -49,7 +49,7 @@ class GlobalSkills(Skills):
         allow_run = bool(how.get("allow_run"))
         found, notes = _candidates(self._inventory(), names, allow_run=allow_run)
         is_any_here = (
-            found or self._inventory().names or claude_adoption.adoptable(self._inventory())
+            found or self._inventory().names or claude_handover.adoptable(self._inventory())
         )
         if not (is_any_here or specs or how.get("all")):
             where = " or ".join(map(user_folders.shown, user_folders.folders(self._inventory())))

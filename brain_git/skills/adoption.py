@@ -15,7 +15,7 @@ from brain_git.formats.sources import Source
 from brain_git.formats.text import decode, fold, some
 from brain_git.git.entries import SYMLINK
 from brain_git.git.trees import File, Files, differing, tree_id
-from brain_git.skills import carrying, claude_adoption, user_folders
+from brain_git.skills import carrying, claude_adoption, claude_handover, user_folders
 from brain_git.skills.claude_plugins import Installed
 from brain_git.skills.formats import npx_lock, plugin
 from brain_git.skills.plan import SkillPlan
@@ -34,7 +34,7 @@ def plan_everything(plan: SkillPlan, source: Source | None) -> None:
     shared_files = (inventory.view.repo.top / SHARED_SKILLS).glob(f"*/{skill.FILE}")
     shared = [file.parent.name for file in shared_files]
     names = sorted({*entries, *inventory.names, *plan.outside, *shared})
-    if not names and not claude_adoption.adoptable(inventory):
+    if not names and not claude_handover.adoptable(inventory):
         problem = (
             f"there is nothing to adopt: no {npx_lock.FILE}, and no skill in {inventory.folder}"
         )
@@ -156,7 +156,7 @@ def step(
 
 def _from_claude(plan: SkillPlan, name: str) -> Installed | None:
     """The plugin of this name that `claude plugin` has, unless a skills folder has one too."""
-    found = claude_adoption.adoptable(plan.inventory).get(fold(name))
+    found = claude_handover.adoptable(plan.inventory).get(fold(name))
     if found and not is_on_disk(plan, name):
         return found
     return None

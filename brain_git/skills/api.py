@@ -226,7 +226,8 @@ class Skills(Part):
         from brain_git.skills import loading
 
         found = loading.survey(self._inventory())
-        self._workspace.notes += found.notes
+        for error in found.unreadable:
+            self._workspace.notes.append(f"cannot tell what an agent loads: {error.message}")
         return found
 
     def available(

@@ -1,59 +1,36 @@
-"""Taking over a plugin from `claude plugin`.
-
-The write that installs it also takes it out of Claude Code's records, and `undo` puts it back.
-Claude Code's cache is only read.
-"""
+"""Adopting a plugin from `claude plugin`. Claude Code's cache is only read."""
 
 import posixpath
 from contextlib import suppress
-from pathlib import Path
-from typing import TYPE_CHECKING
 
-from brain_git.errors import BrainError, FormatError, NotFoundError
-from brain_git.formats import jsonc
+from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats.sources import Source
-from brain_git.formats.text import fold
 from brain_git.git.entries import within
 from brain_git.git.trees import Files
-from brain_git.skills import carrying, claude_plugins
-from brain_git.skills.claude_plugins import ENABLED, INSTALLED, ClaudePlugins, Installed
+from brain_git.skills import carrying
+from brain_git.skills.claude_handover import adoptable, records, rival_note
+from brain_git.skills.claude_plugins import Installed
 from brain_git.skills.formats import manifest, plugin
 from brain_git.skills.inventory import Inventory, is_litter
+from brain_git.skills.plan import SkillPlan
 from brain_git.skills.registries import locations, search
 from brain_git.skills.registries.locations import Spec
 from brain_git.skills.registries.offers import Offer
 from brain_git.skills.step import Step
 from brain_git.skills.user_folders import shown
-from brain_git.store.change import Change, Owner
-
-if TYPE_CHECKING:
-    from brain_git.skills.plan import SkillPlan
 
 _MARKERS = (".orphaned_at", ".in_use")
 """Claude Code keeps these in a plugin's folder."""
 
 
-def records(inventory: Inventory) -> ClaudePlugins:
-    """Claude Code's records, as they apply where this brain's skills are loaded."""
-    is_global = inventory.view.layout.reach.links_skills_into_home
-    return ClaudePlugins(None if is_global else inventory.view.repo)
-
-
-def adoptable(inventory: Inventory) -> dict[str, Installed]:
-    """By folded name, the plugins that reach as far as this brain: the user's, or the project's."""
-    is_global = inventory.view.layout.reach.links_skills_into_home
-    scopes = ("user",) if is_global else ("project", "local")
-    return {fold(each.name): each for each in records(inventory).installed if each.scope in scopes}
-
-
-def plan_all(plan: "SkillPlan") -> None:
+def plan_all(plan: SkillPlan) -> None:
     """Add a step for each adoptable plugin that is enabled, and whose name is free."""
     claude = records(plan.inventory)
     for found in adoptable(plan.inventory).values():
         if not claude.is_enabled(found):
             plan.notes.append(f"{found.id} is disabled in Claude Code, so it was left alone")
         elif plan.inventory.spelled(found.name) or found.name in plan.outside:
-            plan.notes.append(_rival_note(found))
+            plan.notes.append(rival_note(found))
         else:
             with plan.trying(found.name):
                 spec = Spec(found.name, source(plan, found), whole=True)
@@ -61,7 +38,7 @@ def plan_all(plan: "SkillPlan") -> None:
                 plan.add(step(plan, found, offer))
 
 
-def source(plan: "SkillPlan", found: Installed) -> Source:
+def source(plan: SkillPlan, found: Installed) -> Source:
     """The marketplace from which Claude Code got a plugin."""
     known = records(plan.inventory).marketplace(found)
     address = known.get("repo") or known.get("url") or known.get("path")
@@ -78,7 +55,7 @@ def source(plan: "SkillPlan", found: Installed) -> Source:
     return settled
 
 
-def step(plan: "SkillPlan", found: Installed, offer: Offer) -> Step:
+def step(plan: SkillPlan, found: Installed, offer: Offer) -> Step:
     """The step that installs a plugin as Claude Code has it: at that commit, with any edits."""
     commit = found.record.get("gitCommitSha")
     if commit and offer.commit not in ("", commit):
@@ -121,50 +98,3 @@ def _files(inventory: Inventory, found: Installed, offer: Offer) -> Files:
         if not is_left_out and not within(path, spare):
             files[path] = file
     return files
-
-
-def release(inventory: Inventory, change: Change, steps: list[Step]) -> None:
-    """Take the adopted plugins out of Claude Code's records, and name those that stay rivals."""
-    plugins = {fold(step.name): step for step in steps if plugin.MANIFEST in step.files}
-    if not plugins:
-        return
-    claude = records(inventory)
-    try:
-        installed = claude.installed
-    except FormatError:
-        return  # `doctor` reports it. Nothing can have been adopted from there.
-    ours = adoptable(inventory)
-    for found in installed:
-        step = plugins.get(fold(found.name))
-        if not step:
-            continue
-        if step.action == "adopted" and found == ours.get(fold(found.name)):
-            change.moves.unset(claude.record_file, [INSTALLED, found.id], [found.record])
-            _forget_setting(inventory, change, claude.settings_files[found.scope], found)
-            change.notes.append(f"{found.id} is no longer installed by `claude plugin`")
-        else:
-            change.notes.append(_rival_note(found))
-
-
-def _forget_setting(inventory: Inventory, change: Change, file: Path, found: Installed) -> None:
-    """Take a plugin from `enabledPlugins`: in the commit, if git has the file as it is."""
-    enabled = claude_plugins.table(file, ENABLED)
-    if found.id not in enabled:
-        return
-    view = inventory.view
-    if found.scope == "project" and not file.is_symlink():
-        path = file.relative_to(view.repo.top).as_posix()
-        if inventory.committed.view.text(path) == view.text(path):
-            text = view.after(change).text(path) or ""
-            change.write(
-                path, jsonc.without(text, [ENABLED, found.id], enabled[found.id]), Owner.USER
-            )
-            return
-    change.moves.unset(file, [ENABLED, found.id], enabled[found.id])
-
-
-def _rival_note(found: Installed) -> str:
-    return (
-        f"Claude Code loads no other plugin called {found.name} while it has {found.id}; "
-        f"`{found.uninstall_command}` removes that"
-    )

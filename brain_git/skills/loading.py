@@ -64,7 +64,8 @@ class Loading(NamedTuple):
     """That of this brain's own skills."""
     agents: list[Agent]
     copies: list[Copy]
-    notes: list[str]
+    unreadable: list[FormatError]
+    """The agents' own files that are broken, so that there is no telling what they load."""
 
     def tokens(self, agent: Agent) -> int:
         """What all that an agent loads costs at every start."""
@@ -99,19 +100,20 @@ class _Survey:
         self._is_global = inventory.view.layout.reach.links_skills_into_home
         self._claude = ClaudePlugins(None if self._is_global else inventory.view.repo)
         self._copies: dict[Path, Copy] = {}
-        self._notes: list[str] = []
+        self._skills = self._top / inventory.folder
 
     def run(self) -> Loading:
         scope: Scope = "global" if self._is_global else "project"
         if not isinstance(self._inventory.view.snapshot, WorkTree):
             return Loading(scope, [], [], [])  # No agent loads a past commit.
         in_use = agents.in_use(self._inventory)
+        unreadable = []
         for agent in in_use:
             try:
                 self._settle(agent, list(self._candidates(agent)))
             except FormatError as error:
-                self._notes.append(f"cannot tell what {agent.title} loads: {error.message}")
-        return Loading(scope, in_use, list(self._copies.values()), self._notes)
+                unreadable.append(error)
+        return Loading(scope, in_use, list(self._copies.values()), unreadable)
 
     def _settle(self, agent: Agent, candidates: list[tuple[Copy, list[_Entry]]]) -> None:
         """Give each name to the first copy that has it, and record what becomes of each copy."""
@@ -208,7 +210,6 @@ class _Survey:
         real = self._real(item)
         if real in self._copies:
             return self._copies[real]
-        ours = self._top / self._inventory.folder
         scope: Scope = "user"
         place = shown(item)
         removal = f"rename or remove {place}"
@@ -222,7 +223,7 @@ class _Survey:
             removal = f"rename or remove {place}"
         is_plugin = (real / plugin.MANIFEST).is_file()
         header = _header(real / (plugin.MANIFEST if is_plugin else skill.FILE))
-        is_ours = real == (ours / item.name).resolve()
+        is_ours = real == (self._skills / item.name).resolve()
         self._copies[real] = Copy(
             item.name, scope, place, real, header, is_plugin, is_ours, removal
         )

@@ -14,7 +14,7 @@ from brain_git.git.entries import SYMLINK
 from brain_git.skills import (
     agents,
     carrying,
-    claude_adoption,
+    claude_handover,
     config,
     edits,
     former_places,
@@ -57,7 +57,7 @@ def change_for(view: View, operation: str, steps: Sequence[Step]) -> Change:
             change.former_places[name] = former_places.survey(inventory, name, places)
         edits.record(change, operation, name, locked)
         change.notes += _remarks(step)
-    claude_adoption.release(inventory, change, [step for step in steps if step.name in entries])
+    claude_handover.release(inventory, change, [step for step in steps if step.name in entries])
     if entries:
         edits.write_lock(inventory, change, entries)
     edits.describe(change, operation, entries)

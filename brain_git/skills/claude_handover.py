@@ -1,0 +1,73 @@
+"""Taking an adopted plugin out of Claude Code's records, in the write that installs it."""
+
+from pathlib import Path
+
+from brain_git.errors import FormatError
+from brain_git.formats import jsonc
+from brain_git.formats.text import fold
+from brain_git.skills import claude_plugins
+from brain_git.skills.claude_plugins import ENABLED, INSTALLED, ClaudePlugins, Installed
+from brain_git.skills.formats import plugin
+from brain_git.skills.inventory import Inventory
+from brain_git.skills.step import Step
+from brain_git.store.change import Change, Owner
+
+
+def records(inventory: Inventory) -> ClaudePlugins:
+    """Claude Code's records, as they apply where this brain's skills are loaded."""
+    is_global = inventory.view.layout.reach.links_skills_into_home
+    return ClaudePlugins(None if is_global else inventory.view.repo)
+
+
+def adoptable(inventory: Inventory) -> dict[str, Installed]:
+    """By folded name, the plugins that reach as far as this brain: the user's, or the project's."""
+    is_global = inventory.view.layout.reach.links_skills_into_home
+    scopes = ("user",) if is_global else ("project", "local")
+    return {fold(each.name): each for each in records(inventory).installed if each.scope in scopes}
+
+
+def release(inventory: Inventory, change: Change, steps: list[Step]) -> None:
+    """Take the adopted plugins out of Claude Code's records, and name those that stay rivals."""
+    plugins = {fold(step.name): step for step in steps if plugin.MANIFEST in step.files}
+    if not plugins:
+        return
+    claude = records(inventory)
+    try:
+        installed = claude.installed
+    except FormatError:
+        return  # `doctor` reports it. Nothing can have been adopted from there.
+    ours = adoptable(inventory)
+    for found in installed:
+        step = plugins.get(fold(found.name))
+        if not step:
+            continue
+        if step.action == "adopted" and found == ours.get(fold(found.name)):
+            change.moves.unset(claude.record_file, [INSTALLED, found.id], [found.record])
+            _forget_setting(inventory, change, claude.settings_files[found.scope], found)
+            change.notes.append(f"{found.id} is no longer installed by `claude plugin`")
+        else:
+            change.notes.append(rival_note(found))
+
+
+def _forget_setting(inventory: Inventory, change: Change, file: Path, found: Installed) -> None:
+    """Take a plugin from `enabledPlugins`: in the commit, if git has the file as it is."""
+    enabled = claude_plugins.table(file, ENABLED)
+    if found.id not in enabled:
+        return
+    view = inventory.view
+    if found.scope == "project" and not file.is_symlink():
+        path = file.relative_to(view.repo.top).as_posix()
+        if inventory.committed.view.text(path) == view.text(path):
+            text = view.after(change).text(path) or ""
+            change.write(
+                path, jsonc.without(text, [ENABLED, found.id], enabled[found.id]), Owner.USER
+            )
+            return
+    change.moves.unset(file, [ENABLED, found.id], enabled[found.id])
+
+
+def rival_note(found: Installed) -> str:
+    return (
+        f"Claude Code loads no other plugin called {found.name} while it has {found.id}; "
+        f"`{found.uninstall_command}` removes that"
+    )
