@@ -7,11 +7,13 @@ is said twice.
 import os
 from pathlib import Path
 
+from brain_git.agents.conversation import Conversation
 from brain_git.agents.events import HookEvent
 from brain_git.git.repository import Repository
 from brain_git.search import global_pages
 from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent, Moment
-from brain_git.write.workspace import Workspace
+from brain_git.store.view import View
+from brain_git.write.workspace import GLOBAL, Workspace
 
 _START_VARIABLES = {"claude-code": "CLAUDE_PROJECT_DIR", "gemini-cli": "GEMINI_PROJECT_DIR"}
 """These agents take a project's hooks from the folder that they were started in, and name it."""
@@ -75,3 +77,13 @@ def _is_distrusted(repo: Repository, agent: Agent) -> bool:
     from brain_git.agents import settings
 
     return settings.is_distrusted(repo, agent)
+
+
+def note_start(view: View, briefing: str, conversation: Conversation) -> None:
+    """Remember which global pages the project's briefing names, and which it gives whole."""
+    for row in view.catalog.with_role(["page"]):
+        if f"[[{GLOBAL}{row.id}]]" not in briefing:
+            continue
+        conversation.named.append(row.path)
+        if all(line in briefing for line in view.page_or_blank(row.path).truth.splitlines()):
+            conversation.briefed.append(row.path)

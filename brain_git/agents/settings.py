@@ -77,20 +77,24 @@ def with_hooks(agent: Agent, path: str, text: str, *, is_global: bool = False) -
             ours = _our_entries(listed)
             for entry in ours:
                 entry["command"] = _renewed(entry["command"], usual)
-            for item in _with_former_matcher(listed, hook):
-                item["matcher"] = hook.matcher
+            for item in _lacking_tools(listed, hook):
+                tools = f"{hook.matcher}|{item['matcher']}".split("|")
+                item["matcher"] = "|".join(dict.fromkeys(tools))
             if not ours:
                 listed.append(_new_item(agent, moment, usual))
 
     return settings_files.edited(path, text, add)
 
 
-def _with_former_matcher(listed: list[Data], hook: Hook) -> list[Data]:
-    """The items of an event's list that hold only our hook, and match other tools than it needs."""
+def _lacking_tools(listed: list[Data], hook: Hook) -> list[Data]:
+    """The items of an event's list that hold only our hook, and name too few tools for it."""
+    needed = set(hook.matcher.split("|")) if hook.matcher else set()
     items = []
     for item in listed:
         is_ours_alone = bool(_entries(item)) and all(map(_is_ours, _entries(item)))
-        if is_ours_alone and hook.matcher and item.get("matcher", hook.matcher) != hook.matcher:
+        matcher = item.get("matcher", "")
+        is_list_of_tools = re.fullmatch(r"[\w|]+", matcher)
+        if is_ours_alone and is_list_of_tools and not needed.issubset(matcher.split("|")):
             items.append(item)
     return items
 
@@ -201,7 +205,7 @@ def has_outdated_hooks(view: View, agent: Agent) -> bool:
     events = settings_files.read(view, path).get("hooks", {})
     for hook in agent.hooks.values():
         listed = events.get(hook.event, [])
-        if not _our_entries(listed) or _with_former_matcher(listed, hook):
+        if not _our_entries(listed) or _lacking_tools(listed, hook):
             return True
     for listed in _lists(events).values():
         for entry in _our_entries(listed):

@@ -237,6 +237,8 @@ def _matcher(anchor: str) -> Callable[[str], bool]:
     Brackets and braces are part of a name, so they are escaped.
     """
     glob = glob_of(anchor)
+    if glob == "**":
+        return lambda path: True
     if not _WILDCARD.search(glob):
         return lambda path: within(path, [glob])
     from wcmatch import glob as wcmatch
