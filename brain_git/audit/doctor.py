@@ -51,6 +51,8 @@ class Check(NamedTuple):
     run: Run
     needs: Literal["files", "survey", "machine", "network"] = "files"
     """A survey reads all the code for old problems, which are not a gate's business."""
+    figure: Callable[[], str] = str
+    """What the check has measured, for the end of its line."""
 
 
 def _checks(view: View, history: Run) -> list[Check]:
@@ -192,6 +194,14 @@ def _checks(view: View, history: Run) -> list[Check]:
             "machine",
         ),
         Check(
+            doctor_skills.LOADING,
+            "Agents load this brain's skills",
+            "Skills that an agent passes over or has twice",
+            skills.loaded,
+            "machine",
+            skills.costs,
+        ),
+        Check(
             agent_checks.CHECK,
             "Agents load what is wired",
             "Wiring that an agent misses",
@@ -276,9 +286,11 @@ def _outcome(check: Check, findings: list[Finding] | None) -> CheckResult:
     """A check's line in the report. `findings` is None if it was skipped."""
     if findings is None:
         return CheckResult(check.name, "skip", f"Not checked: {check.passed.lower()}")
-    if not findings:
-        return CheckResult(check.name, "pass", check.passed)
-    return CheckResult(check.name, status_of(findings), f"{check.failed} ({len(findings):,})")
+    title = f"{check.failed} ({len(findings):,})" if findings else check.passed
+    figure = check.figure()
+    if figure:
+        title += f"; {figure}"
+    return CheckResult(check.name, status_of(findings) if findings else "pass", title)
 
 
 def attempt(name: str, run: Run) -> list[Finding]:

@@ -1,5 +1,6 @@
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -33,7 +34,15 @@ def troubled(sandbox, *flags):
 
 def write_skills(sandbox):
     writes({"skills/mine/SKILL.md": "x", "skills/devil/SKILL.md": "x"})(sandbox)
+    entry = '{"source": "team/skills", "sourceType": "github"}'
+    sandbox.write("skills-lock.json", f'{{"version": 1, "skills": {{"mine": {entry}}}}}')
     sandbox.run("wire", "--no-commit")
+
+
+def hide_a_skill(_):
+    folder = Path.home() / ".claude/skills/git-brain"
+    folder.mkdir(parents=True)
+    (folder / "SKILL.md").write_text("Another one.")
 
 
 def writes(files):
@@ -127,6 +136,7 @@ FAULTS = [
     ("requires", "warn", needs("requires: {capabilities: [telegram]}")),
     ("env", "warn", needs("requires: {env: [NEEDY_TOKEN]}")),
     ("parameters", "warn", needs("parameters: [{name: tone, required: true}]")),
+    ("skill-loading", "warn", hide_a_skill),
     ("agent-links", "warn", dangle),
     ("agent-links", "warn", lambda s: (s / ".claude/skills/git-brain").unlink()),
     ("agents", "warn", writes({".claude/settings.json": "{broken"})),
