@@ -17,8 +17,8 @@ telling:
   browse_web: [scrape, scraper, crawl, crawler, browse, web search, search web, research,
     literature review, browser automation, osint, look up, search documentation, competitor]
   memory_ops: [remember, recall, knowledge base, knowledge graph, wiki, diary, note taking,
-    take notes, second brain, bookmark, project memory, agent memory, long term memory,
-    persistent memory, obsidian, zettelkasten, new brain, add brain, into brain, decision record,
+    take notes, brain, bookmark, project memory, agent memory, long term memory,
+    persistent memory, obsidian, zettelkasten, decision record,
     handoff, glossary]
   code_gen: [programming, refactor, scaffold, boilerplate, frontend, backend, code generation,
     generate code, write code, mcp server, test driven development, tdd, worktree, rebase,
@@ -48,7 +48,7 @@ loose:
   meeting_action: [meeting, transcript, agenda, minutes, follow up]
   browse_web: [browser, website, url, search, fetch, download, lookup, news, puppeteer, selenium,
     ricerca, online, market]
-  memory_ops: [memory, note, knowledge, journal, brain, archive, checkpoint, vault, lesson]
+  memory_ops: [memory, note, knowledge, journal, archive, checkpoint, vault, lesson, decision]
   code_gen: [code, codebase, development, implement, build, builder, app, application, api, cli,
     library, framework, component, plugin, hook, html, css, ui, git, github, gitlab, pull request,
     pr, branch, commit, typescript, javascript, python, react, auth, java, kotlin, swift, rust, golang,
