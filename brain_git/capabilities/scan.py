@@ -57,7 +57,7 @@ def scan(view: View, *, markdown: bool) -> tuple[Change, Scan]:
     audit = {"ts": stamp, "skill": SCANNER, "score": float(ok), "skills": len(on_disk)}
     logs.append_rows(view, change, logs.EVALS, [audit | {"rows": grown, "damaged": damaged}])
     change.notes += [
-        f"left out {name}: it is {why}" for name, why in usable.idle(inventory).items()
+        f"left out {name}: it is {why}" for name, why in survey.idle(inventory).items()
     ]
     return change, Scan(
         findings=findings, ok=ok, ts=stamp, capabilities=found, damaged_lines=damaged

@@ -77,6 +77,15 @@ def survey(view: View, inventory: Inventory) -> Survey:
     return Survey(found, findings, len(evals.damaged))
 
 
+def idle(inventory: Inventory) -> dict[str, str]:
+    """The locked skills that no agent can use, each with the reason."""
+    return {
+        one.name: "disabled" if one.disabled else "missing from disk"
+        for one in inventory.all()
+        if one.disabled or not one.header
+    }
+
+
 def _names(name: str, header: skill.SkillHeader) -> list[str]:
     """The names under which a skill's runs are logged. A plugin's skill has only its full one."""
     if ":" in name or not header.name:

@@ -48,15 +48,6 @@ def of_plugin(manifest: bytes, paths: Collection[str]) -> list[str]:
     return found
 
 
-def idle(inventory: Inventory) -> dict[str, str]:
-    """The locked skills that no agent can use, each with the reason."""
-    return {
-        one.name: "disabled" if one.disabled else "missing from disk"
-        for one in inventory.all()
-        if one.disabled or not one.header
-    }
-
-
 def is_skill_page(file_name: str) -> bool:
     """Whether a Markdown file is a skill, and not a template, a loader or a README."""
     return (

@@ -178,8 +178,8 @@ def _programs(code: str) -> Iterator[Mention]:
 def _shell_programs(root: SgNode) -> Iterator[Mention]:
     """The commands of a shell script, but for its own functions and the shell's."""
     own = set(_BUILT_IN.split())
-    for word in root.find_all(kind="word", inside={"kind": "function_definition"}):
-        own.add(word.text())
+    for function in root.find_all(kind="word", inside={"kind": "function_definition"}):
+        own.add(function.text())
     for name in root.find_all(kind="command_name"):
         words = [name.text()]
         if name.text() in _WRAPPERS:
