@@ -75,7 +75,7 @@ export const GitBrain = async ({ client, directory }) => {
       if (reason) throw new Error(reason);
     },
     "tool.execute.after": async ({ tool, sessionID, args }, result) => {
-      if (!["read", "edit", "write", "apply_patch", "bash"].includes(tool)) return;
+      if (!["read", "edit", "write", "apply_patch", "bash", "skill"].includes(tool)) return;
       const text = await ask("file", toolCall(sessionID, tool, args));
       if (text) result.output += `\n\n${text}`;
     },
