@@ -13,17 +13,18 @@ from brain_git.check.files import TooLargeError
 from brain_git.code import covers, stale, symbols, touched, undo_lines
 from brain_git.code.touched import Touched
 from brain_git.formats import message, revert_message
+from brain_git.formats.page import Page
 from brain_git.formats.text import some
 from brain_git.git import patches, revisions
 from brain_git.git.log import Commit
 from brain_git.rules.redacted import Redacted
+from brain_git.store.rows import prose
 from brain_git.write.workspace import Workspace
 
 _MOST_COMMITS = 50
 _MOST_FUNCTIONS = 8
 """A fix that changes more functions than this is about no one of them."""
 _LATELY = timedelta(days=90)
-_EARLIER_FIXES = 1
 
 Kind = Literal["revert", "undoing", "refix"]
 
@@ -32,7 +33,7 @@ class Lesson(NamedTuple):
     """A sign that some work has learned something."""
 
     kind: Kind
-    """A `revert` says what it is, an `undoing` does not, and a `refix` fixes a function again."""
+    """A `revert` is a commit that says so, and a `refix` fixes a function again."""
     about: str
     """The id of the commit that is taken back, or the function as an anchor."""
     commit: str | None
@@ -62,6 +63,7 @@ def find(workspace: Workspace, work: Diff, *, is_fix: bool = False) -> list[Less
     lessons = []
     for commit in commits[-_MOST_COMMITS:]:
         lessons += _of_commit(workspace, work, commit)
+    lessons += _pending_reverts(work)
     lessons += _undoings(work)
     if is_fix:
         lessons += _refixes(work, work, None)
@@ -104,6 +106,14 @@ def _of_commit(workspace: Workspace, work: Diff, commit: Commit) -> list[Lesson]
     return [Lesson("revert", about, commit.id, paths, text)]
 
 
+def _pending_reverts(work: Diff) -> Iterator[Lesson]:
+    """A lesson for what `git revert --no-commit` has taken back."""
+    paths = [file.path for file in work.files if _is_product(file.path)]
+    for prepared in work.messages[len(work.commits) :] if paths else []:
+        for reverted in revert_message.parse(prepared).stated_ids:
+            yield Lesson("undoing", reverted, None, paths, f"this work reverts {reverted[:7]}")
+
+
 def _undoings(work: Diff) -> Iterator[Lesson]:
     """A lesson for each commit that the work undoes without saying so."""
     for found in undoing.unannounced(work):
@@ -128,7 +138,7 @@ def _refixes(work: Diff, fix: Diff, commit: Commit | None) -> Iterator[Lesson]:
     now = commit.time if commit else fix.repo.now()
     for file, function in functions:
         earlier = _earlier_fixes(work, fix.base, file, function, now)
-        if len(earlier) >= _EARLIER_FIXES:
+        if earlier:
             anchor = f"{file.path}::{function.name}"
             text = f"{anchor} is fixed again, after {some([one.label for one in earlier], 2)}"
             yield Lesson("refix", anchor, commit.id if commit else None, [anchor], text)
@@ -174,15 +184,19 @@ def _is_written(work: Diff, lesson: Lesson) -> bool:
         if not covers.select(anchors, paths):
             continue
         page = brain.page_or_blank(row.path)
-        if page.truth != work.brain_before.page_or_blank(row.path).truth:
+        is_rewritten = page.truth != work.brain_before.page_or_blank(row.path).truth
+        if is_rewritten and prose(page).strip():
             return True
-        if _names(page.text, anchors, lesson):
+        if _names(page, anchors, lesson):
             return True
     return _is_in_new_page(work, lesson)
 
 
-def _names(text: str, anchors: Sequence[str], lesson: Lesson) -> bool:
-    """Whether a page with this text and these anchors names a lesson's commits or its function."""
+def _names(page: Page, anchors: Sequence[str], lesson: Lesson) -> bool:
+    """Whether a page with these anchors has a truth, and names a lesson's commits or function."""
+    if not prose(page).strip():
+        return False
+    text = page.text
     if lesson.commit and lesson.commit[:7] in text:
         return True
     if lesson.kind != "refix":
@@ -199,6 +213,6 @@ def _is_in_new_page(work: Diff, lesson: Lesson) -> bool:
         before = work.brain_before.snapshot.entry(path)
         if before and before.oid == blob:
             continue
-        if _names(work.brain.page_or_blank(path).text, [], lesson):
+        if _names(work.brain.page_or_blank(path), [], lesson):
             return True
     return False

@@ -89,6 +89,8 @@ def create_page(
     change = edit.change_for("create-page", path, f"create {name}", title, source or "")
     change.notes += page_rules.tried(view, rules, globs)
     if not truth.strip():
+        if origin:
+            change.notes.append("the commit's message gives no reason")
         truth = PLACEHOLDER
         change.notes.append(f"{name} has no truth yet: `git brain update-truth {name}` writes it")
     if origin and origin.is_revert and not rules:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from brain_git.code import anchors, covers, patterns, touched, undo_lines
+from brain_git.code import anchors, covers, patterns, symbols, touched, undo_lines
 from brain_git.code.pattern_files import File, UnsearchableError
 from brain_git.errors import NotFoundError, UsageError
 from brain_git.formats import links, message, revert_message
@@ -67,6 +67,9 @@ class Origin:
         """The subject without its type and its pull request's number."""
         reverted = revert_message.parse(self._subject).stated_subject
         if reverted:
+            original = revert_message.parse(reverted).stated_subject
+            if original:
+                return f"Brought back: {_bare(original)}"
             return f"Taken back: {_bare(reverted)}"
         return _bare(self._subject)
 
@@ -81,16 +84,16 @@ class Origin:
     def anchors(self) -> list[str]:
         """The symbols that the commit touched and that are still there; else its files."""
         files = []
-        symbols = []
+        narrow = []
         for edit in self._edits:
             today = self._today(edit.path)
             if today is None or re.search(r"[*?,\\]|::", edit.path):
                 continue
             files.append(edit.path)
             names = _touched_names(edit, today)
-            symbols += [f"{edit.path}::{name}" for name in names] or [edit.path]
-        if len(symbols) <= _MOST_ANCHORS:
-            return symbols
+            narrow += [f"{edit.path}::{name}" for name in names] or [edit.path]
+        if len(narrow) <= _MOST_ANCHORS:
+            return narrow
         return files if len(files) <= _MOST_ANCHORS else []
 
     def advice(self, page: str, globs: Sequence[str]) -> str:
@@ -210,7 +213,11 @@ def _candidates(path: str, text: str, numbers: list[int]) -> list[str]:
     """Patterns for some lines of a text: their calls, then the lines. Long ones come first."""
     lines = text.split("\n")
     essences = undo_lines.essences(path, text.encode(errors="replace"))
-    code = [lines[number - 1].strip() for number in numbers if any(essences[number - 1 : number])]
+    in_strings = _lines_in_long_strings(path, text)
+    code = []
+    for number in numbers:
+        if any(essences[number - 1 : number]) and number not in in_strings:
+            code.append(lines[number - 1].strip())
     callees = dict.fromkeys(re.findall(_CALLEE, "\n".join(code)))
     calls = [f"{callee}($$$)" for callee in callees]
     quotable = [line for line in code if len(line) in _LINE_LENGTHS and one_line(line) == line]
@@ -218,6 +225,16 @@ def _candidates(path: str, text: str, numbers: list[int]) -> list[str]:
     calls.sort(key=len, reverse=True)
     texts.sort(key=len, reverse=True)
     return calls[:_MOST_TRIES] + texts[:_MOST_TRIES]
+
+
+def _lines_in_long_strings(path: str, text: str) -> set[int]:
+    """The lines of strings and comments that span several, such as docstrings. They are no code."""
+    source = symbols.parse(path, text.encode(errors="replace"))
+    lines: set[int] = set()
+    for node in source.root.find_all(regex=r"\n") if source else []:
+        if "string" in node.kind() or symbols.is_comment(node):
+            lines.update(range(node.range().start.line + 1, symbols.last_line(node) + 1))
+    return lines
 
 
 def _tells_apart(pattern: str, having: File, lacking: File, within: Sequence[str]) -> bool:
