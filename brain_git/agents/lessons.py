@@ -35,7 +35,7 @@ def on_prompt(view: View, event: HookEvent, conversation: Conversation) -> str:
     conversation.is_fixing = message.is_fix(prompt.strip().partition("\n")[0])
     conversation.is_remembering = False
     order = _order_to_remember(prompt)
-    if not order or not view.has_brain() or not is_new(conversation, order):
+    if not order or event.reader or not may_ask(view) or not is_new(conversation, order):
         return ""
     conversation.is_remembering = True
     return (
@@ -59,7 +59,7 @@ def on_note(view: View, event: HookEvent, conversation: Conversation) -> str:
     from brain_git.recall import memories
 
     file = event.file
-    if not file or not event.may_edit or conversation.is_remembering or not view.has_brain():
+    if not file or not event.may_edit or conversation.is_remembering or not may_ask(view):
         return ""
     if file.parent.resolve() not in map(Path.resolve, memories.folders(view.home)):
         return ""
@@ -71,6 +71,11 @@ def on_note(view: View, event: HookEvent, conversation: Conversation) -> str:
         "This note stays on this machine, and only you read it. If the team needs it too, share "
         f"it: `{_command(view)} --id {memory.id}`. {_PRIVATE}"
     )
+
+
+def may_ask(view: View) -> bool:
+    """Whether there is a brain to write to. The global one, run beside it, does not ask again."""
+    return view.has_brain() and not view.is_visiting
 
 
 def _command(view: View) -> str:

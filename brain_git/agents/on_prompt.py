@@ -26,7 +26,7 @@ def on_prompt(workspace: Workspace, event: HookEvent, conversation: Conversation
     stale_paths = {drift.path for drift in stale.doubted(workspace.view(recover=False), paths)}
     lines = [f"{_OPENING} {QUOTE_NOTE}"]
     for page in pages:
-        name = page_name(page.id, page.title)
+        name = page_name(workspace.layout.reach.id_prefix + page.id, page.title)
         if page.path in stale_paths:
             name += " (STALE)"
         lines.append(f"> {name}: {one_line(page.summary, 200)}")

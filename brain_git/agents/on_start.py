@@ -29,6 +29,13 @@ def on_start(
         return ""
     conversation.needs_briefing = False
     conversation.forget_pages()
+    view = workspace.view(recover=False)
+    if view.is_visiting:  # The project's briefing has the global pages.
+        from brain_git.agents import global_hooks
+
+        told, _ = briefing(Workspace(workspace.start, workspace.options), agent, budget)
+        global_hooks.note_start(view, told, conversation)
+        return ""
     text, pages = briefing(workspace, agent, budget)
     for path, page in pages.items():
         # A page that was cut shorter than a file event would cut it still has more to give.

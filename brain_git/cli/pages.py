@@ -8,6 +8,7 @@ import click
 
 from brain_git.brain import Brain
 from brain_git.cli import options, output, stdin
+from brain_git.errors import UsageError
 from brain_git.formats import lists
 
 _RULE_FLAGS = ("forbid", "require", "drop_rule")
@@ -112,13 +113,19 @@ def set_tags(brain: Brain, id: str, tags: tuple[str, ...]) -> None:
 
 @options.writer("rename-page", "Pages")
 @click.argument("old", shell_complete=options.complete_page)
-@click.argument("new")
-def rename_page(brain: Brain, old: str, new: str) -> None:
+@click.argument("new", required=False)
+@click.option("--share", is_flag=True, help="Move a page of your global brain into this project's.")
+def rename_page(brain: Brain, old: str, new: str | None, share: bool) -> None:
     """Rename a page and the links to it.
 
-    Links in timelines stay as they were written.
+    Links in timelines stay as they were written. With --share, NEW may be left out.
     """
-    output.result(brain.pages.rename(old, new))
+    if share:
+        output.result(brain.pages.share(old, new))
+    elif new is None:
+        raise UsageError("the new id is missing", f"run `git brain rename-page {old} NEW`")
+    else:
+        output.result(brain.pages.rename(old, new))
 
 
 @options.writer("archive-page", "Pages")

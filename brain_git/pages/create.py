@@ -68,7 +68,7 @@ def create_page(
         raise UsageError("the page has no category", "give --category, such as decision")
     title = edit.title(title)
     name = check_id(id_from(title) if id is None else id)
-    folder, category = _folder(view, category.strip())
+    folder, category = folder_for(view, category.strip())
     path = free_path(view, folder, name)
     truth, header, carried = rewrite.take_apart(truth or "", Page(""))
     globs = given(view, covers or header.get("covers", ()))
@@ -160,7 +160,7 @@ def kinds(view: View) -> list[str]:
     return sorted(name for name in names if name)
 
 
-def _folder(view: View, category: str) -> tuple[str, str]:
+def folder_for(view: View, category: str) -> tuple[str, str]:
     """The folder for a category, and the category as it is spelled there."""
     layout = view.layout
     if category.lower() in layout.categories:

@@ -220,6 +220,9 @@ def _global_briefing(
     most = page_count(budget)
     room = min(budget, sys.maxsize) // _GLOBAL_SHARE
     listed = current_pages(view)
+    if not words.strip():
+        elsewhere = global_pages.for_elsewhere(view)
+        listed = {path: page for path, page in listed.items() if path not in elsewhere}
     pinned = pinned_paths(listed)
     hits = {}
     if words.strip():
