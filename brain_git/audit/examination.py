@@ -32,9 +32,9 @@ class StartText(NamedTuple):
     """The characters of ours that an agent is given as a conversation starts."""
 
     agent: str
-    instructions: int
+    instruction_characters: int
     """Our block in its instructions, with the files that this imports."""
-    briefing: int
+    briefing_characters: int
     """0 if it has no hooks."""
 
 

@@ -106,9 +106,10 @@ def _print_examination(result: Examination, everything: bool) -> None:
     passed, total, warnings = result.score
     output.line()
     for text in result.start_texts:
+        _, instructions, briefing = text
         output.line(
-            f"{text.agent} starts with {text.instructions + text.briefing:,} characters: "
-            f"{text.instructions:,} of instructions, {text.briefing:,} of briefing"
+            f"{text.agent} starts with {instructions + briefing:,} characters: "
+            f"{instructions:,} of instructions, {briefing:,} of briefing"
         )
     output.line(f"Score: {passed}/{total} checks, {count(warnings, 'warning')}")
 
