@@ -48,7 +48,7 @@ def use(site, pages):
             expect(status).to_contain_text(f"{pages:,} pages")
         for label, words, answer in (
             ("search for the commonest word", generate.WORDS[0], "The best"),
-            ("search for one page", generate.page_id(pages - 1), "1 result"),
+            ("search for one page", f'"{generate.page_id(pages - 1)}"', "1 result"),
         ):
             with timed(label):
                 tab.get_by_role("combobox").fill(words)

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 from datetime import date
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -74,8 +75,13 @@ def _screens(
 ) -> Iterator[tuple[str, str]]:
     """The address and the HTML of each panel, each part of a list, and each page."""
 
+    @cache
+    def frame(section: str, up: str) -> Markup:
+        return Markup(environment.get_template("frame.html").render(section=section, up=up))
+
     def screen(url: str, template: str, section: str, **values: Any) -> tuple[str, str]:
         up = "../" * url.count("/")
+        values["frame"] = frame(section, up)
         html = environment.get_template(template).render(section=section, up=up, **values)
         return url, printable(html)
 
