@@ -135,7 +135,7 @@ CLAUDE_CODE = Agent(
     ),
     {
         "start": Hook("SessionStart", _CONTEXT),
-        "file": _BEFORE_TOOL._replace(matcher="Read|Edit|MultiEdit|Write|NotebookEdit|Bash"),
+        "file": _BEFORE_TOOL._replace(matcher="Read|Edit|MultiEdit|Write|NotebookEdit|Bash|Skill"),
         "prompt": Hook("UserPromptSubmit", _CONTEXT),
         "stop": Hook("Stop", "reason", beside=_GO_ON),
     },
@@ -230,7 +230,7 @@ _COPILOT = Agent(
         "compact": Hook("preCompact"),
         "edit": Hook("preToolUse", matcher="create|edit|apply_patch", refusal=_DENY),
         "file": Hook(
-            "postToolUse", "additionalContext", "view|create|edit|apply_patch|bash|powershell"
+            "postToolUse", "additionalContext", "view|create|edit|apply_patch|bash|powershell|skill"
         ),
         "prompt": Hook("userPromptSubmitted", "additionalContext"),
         "stop": Hook("agentStop", "reason", beside=_GO_ON),
@@ -257,7 +257,9 @@ _GEMINI = Agent(
         "edit": Hook(
             "BeforeTool", matcher="write_file|replace", refusal=Refusal("decision", ("reason",))
         ),
-        "file": Hook("AfterTool", _CONTEXT, "read_file|write_file|replace|run_shell_command"),
+        "file": Hook(
+            "AfterTool", _CONTEXT, "read_file|write_file|replace|run_shell_command|activate_skill"
+        ),
         "prompt": Hook("BeforeAgent", _CONTEXT),
         "stop": Hook("AfterAgent", "reason", beside=_GO_ON),
     },
