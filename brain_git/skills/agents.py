@@ -1,9 +1,10 @@
 """Each agent finds a skill in a folder of its own, through a link or a copy."""
 
 import posixpath
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from brain_git.formats.text import some
 from brain_git.git import trees
 from brain_git.git.entries import SYMLINK
 from brain_git.git.trees import Files
@@ -16,6 +17,7 @@ from brain_git.store.layout import CLAUDE_SKILLS
 from brain_git.store.user_files import AGENTS_MD, is_text_link
 
 CLAUDE = agents.CLAUDE_CODE.name
+TEXT_LINKS = "`core.symlinks` is off, so the agents' links are text files, which none follows"
 name = agents.name
 
 
@@ -54,13 +56,36 @@ def missing_links(inventory: Inventory, skill: str) -> list[str]:
 
 def text_links(inventory: Inventory, skill: str) -> list[str]:
     """The links to a skill that git has checked out as plain files, which no agent follows."""
-    if inventory.settings.link == "copy" or inventory.view.repo.flag("core.symlinks", True):
+    if not _links_are_text(inventory):
         return []
     return [place for place in places(inventory, skill) if is_text_link(inventory.view, place)]
 
 
 def text_link_hint(inventory: Inventory) -> str:
     return f"set `link: copy` in {inventory.view.layout.settings}; run `git brain doctor --fix`"
+
+
+def reach_notes(inventory: Inventory, skills: Sequence[str]) -> list[str]:
+    """Notes on the new skills of a project that an agent will not get."""
+    if inventory.view.layout.reach.links_skills_into_home or not skills:
+        return []
+    notes = []
+    of_user = agents.CLAUDE_CODE.at_home(CLAUDE_SKILLS)
+    is_elsewhere = of_user.resolve() != inventory.view.repo.top / inventory.folder
+    hidden = [skill for skill in skills if (of_user / skill).is_dir()]
+    if hidden and is_elsewhere and CLAUDE in configured(inventory):
+        notes.append(
+            f"Claude Code loads your user-wide {some(hidden, 5)} in place of the project's; "
+            "`git brain list` shows both"
+        )
+    if _links_are_text(inventory) and places(inventory, skills[0]):
+        notes.append(f"{TEXT_LINKS}; {text_link_hint(inventory)}")
+    return notes
+
+
+def _links_are_text(inventory: Inventory) -> bool:
+    """Whether the brain makes links, and git checks them out as plain files."""
+    return inventory.settings.link != "copy" and not inventory.view.repo.flag("core.symlinks", True)
 
 
 def unlinked(inventory: Inventory) -> list[str]:

@@ -45,8 +45,19 @@ def release(inventory: Inventory, change: Change, steps: list[Step]) -> None:
             change.moves.unset(claude.record_file, [INSTALLED, found.id], [found.record])
             _forget_setting(inventory, change, claude.settings_files[found.scope], found)
             change.notes.append(f"{found.id} is no longer installed by `claude plugin`")
+            change.notes += _obstacle_notes(claude, found, step)
         else:
             change.notes.append(rival_note(found))
+
+
+def _obstacle_notes(claude: ClaudePlugins, found: Installed, step: Step) -> list[str]:
+    """A note if Claude Code will not load an adopted plugin from its new place."""
+    manifest = plugin.header(plugin.MANIFEST, step.files[plugin.MANIFEST].read())
+    obstacle = claude.why_unloaded(manifest, is_in_project=found.scope != "user")
+    if not obstacle:
+        return []
+    problem, hint = obstacle
+    return [f"Claude Code does not load {step.name}: {problem}; {hint}"]
 
 
 def _forget_setting(inventory: Inventory, change: Change, file: Path, found: Installed) -> None:

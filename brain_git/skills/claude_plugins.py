@@ -83,17 +83,23 @@ class ClaudePlugins:
 
     def why_unloaded(self, manifest: SkillHeader, *, is_in_project: bool) -> tuple[str, str] | None:
         """What keeps Claude Code from loading a plugin in a skills folder, with a hint."""
-        mend = "mend .claude-plugin/plugin.json; `claude plugin validate` checks it"
-        if manifest.error:
-            return "its manifest is not JSON", mend
-        if not manifest.name or " " in manifest.name:
-            return "its manifest needs a name without spaces", mend
+        flaw = _flaw(manifest)
+        if flaw:
+            return flaw, "mend .claude-plugin/plugin.json; `claude plugin validate` checks it"
         plugin_id = f"{manifest.name}@skills-dir"
-        if self._enabled.get(plugin_id) is False:
+        if self._enabled.get(plugin_id, manifest.fields.get("defaultEnabled")) is False:
             return "its settings disable it", f"run `claude plugin enable {plugin_id}`"
+        for needed in _dependencies(manifest):
+            if not self._has(needed):
+                return f"it depends on the plugin {needed}", "install that plugin too"
         if is_in_project and not self._is_trusted:
             return "this folder is not trusted yet", "start `claude` here, and trust the folder"
         return None
+
+    def _has(self, name: str) -> bool:
+        """Whether a plugin is installed, or lies in a skills folder."""
+        folders = [file.with_name("skills") / name for file in self.settings_files.values()]
+        return any(each.name == name for each in self.installed) or any(map(Path.is_dir, folders))
 
     def _applies(self, record: Any) -> bool:
         """Whether a record is for all projects, or for this one."""
@@ -132,6 +138,40 @@ class ClaudePlugins:
         for file in self.settings_files.values():
             merged |= table(file, key)
         return merged
+
+
+def _flaw(manifest: SkillHeader) -> str:
+    """What makes Claude Code reject a manifest. Empty if nothing is known to."""
+    fields = manifest.fields
+    if manifest.error:
+        return "its manifest is not JSON"
+    if not manifest.name or " " in manifest.name:
+        return "its manifest needs a name without spaces"
+    if not isinstance(fields.get("version", ""), str):
+        return "its manifest's version is not a string"
+    for key in ("skills", "commands", "agents"):
+        for path in paths(manifest, key):
+            if path != "." and not path.startswith("./"):
+                return f"its manifest's {key} must start with ./"
+            if key == "agents" and not path.endswith(".md"):
+                return "its manifest's agents must be .md files"
+    return ""
+
+
+def paths(manifest: SkillHeader, key: str) -> list[str]:
+    """The paths under a key of a manifest, which has one or a list."""
+    value = manifest.fields.get(key)
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if isinstance(item, str)]
+
+
+def _dependencies(manifest: SkillHeader) -> list[str]:
+    """The names of the plugins that a manifest depends on."""
+    listed = manifest.fields.get("dependencies")
+    if not isinstance(listed, list):
+        return []
+    specs = [each.get("name") if isinstance(each, dict) else each for each in listed]
+    return [spec.partition("@")[0] for spec in specs if isinstance(spec, str)]
 
 
 def table(file: Path, key: str) -> dict[str, Any]:

@@ -10,12 +10,12 @@ from typing import Literal, NamedTuple
 from brain_git.errors import FormatError
 from brain_git.formats import skill
 from brain_git.formats.skill import SkillHeader
-from brain_git.formats.yaml_read import as_bool, as_list, as_text
+from brain_git.formats.yaml_read import as_bool, as_text
 from brain_git.git import folders
 from brain_git.git.entries import read_disk
 from brain_git.git.repository import global_folder
 from brain_git.git.snapshot import WorkTree
-from brain_git.skills import agents
+from brain_git.skills import agents, claude_plugins
 from brain_git.skills.claude_plugins import ClaudePlugins
 from brain_git.skills.formats import plugin
 from brain_git.skills.inventory import CACHES, Inventory, is_litter
@@ -303,7 +303,7 @@ def _plugin_text(folder: Path, manifest: SkillHeader) -> str:
     patterns = {"skills": ["SKILL.md", "*/SKILL.md"], "commands": ["*.md"], "agents": ["*.md"]}
     files = set()
     for key, wanted in patterns.items():
-        for path in [key, *as_list(manifest.fields.get(key))]:
+        for path in [key, *claude_plugins.paths(manifest, key)]:
             place = folder / path
             if place.is_file():
                 files.add(place)

@@ -58,6 +58,8 @@ def change_for(view: View, operation: str, steps: Sequence[Step]) -> Change:
         edits.record(change, operation, name, locked)
         change.notes += _remarks(step)
     claude_handover.release(inventory, change, [step for step in steps if step.name in entries])
+    if operation == "install":
+        change.notes += agents.reach_notes(inventory, list(entries))
     if entries:
         edits.write_lock(inventory, change, entries)
     edits.describe(change, operation, entries)

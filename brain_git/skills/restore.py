@@ -50,9 +50,12 @@ def restore(
 
 def _behind_text_links(inventory: Inventory, names: Sequence[str]) -> list[Problem]:
     """A problem for each skill that an agent cannot reach, because its link is a text file."""
-    message = "`core.symlinks` is off, so the agents' links are text files, which none follows"
     hint = agents.text_link_hint(inventory)
-    return [Problem(name, message, hint) for name in names if agents.text_links(inventory, name)]
+    return [
+        Problem(name, agents.TEXT_LINKS, hint)
+        for name in names
+        if agents.text_links(inventory, name)
+    ]
 
 
 def _fetch_lacking(

@@ -27,8 +27,8 @@ def warnings(repo, check="skill-loading"):
 
 def test_a_global_skill_takes_the_projects_place_in_claude_code_alone(repo, team):
     repo.run("init", "--agent", "claude,codex,gemini")
-    repo.run("install", "alpha")
     repo.run("install", "-g", "alpha", "--from", team.url)
+    assert "loads your user-wide alpha in place" in repo.run("install", "alpha").err
     assert warnings(repo) == []  # The two are alike.
     repo.replace(".claude/skills/alpha/SKILL.md", "step 1\n", "never on a Friday\n")
     rows = [row for row in listed(repo, "--full") if row["name"] == "alpha"]
@@ -49,6 +49,8 @@ def test_a_global_skill_takes_the_projects_place_in_claude_code_alone(repo, team
     ("manifest", "at_home", "why"),
     [
         ('{"name":', {}, "its manifest is not JSON"),
+        ('{"name": "kit", "skills": "skills"}', {}, "its manifest's skills must start with ./"),
+        ('{"name": "kit", "dependencies": ["base"]}', {}, "it depends on the plugin base"),
         ('{"name": "a kit"}', {}, "its manifest needs a name without spaces"),
         ('{"name": "kit"}', {".claude.json": {"projects": {}}}, "this folder is not trusted yet"),
         (

@@ -46,29 +46,31 @@ def _declared(contents: RegistryFiles, root: str, declares: Mapping[str, Any]) -
 
 
 def _authors_folders(contents: RegistryFiles, wanted: Sequence[str]) -> list[str]:
-    """The top folders of tests, docs and tooling to which nothing that stays refers."""
-    tops = {path.partition("/")[0] for path in contents.modes if "/" in path}
-    spare = {top for top in tops if re.fullmatch(_FOR_AUTHORS, top, re.IGNORECASE)}
-    spare -= {path.partition("/")[0] for path in wanted}
-    unread = [path for path in contents.modes if _may_run(path) and _top(path) not in spare]
-    while spare and unread:
+    """The top folders of tests, docs and tooling to which the plugin's parts do not lead."""
+    tops = {_top(path) for path in contents.modes if "/" in path}
+    for_authors = {top for top in tops if re.fullmatch(_FOR_AUTHORS, top, re.IGNORECASE)}
+    parts = {_top(place) for _, place in plugin.PARTS.values()}
+    parts.update(map(_top, [plugin.MANIFEST, skill.FILE, "bin", *wanted]))
+    if ".mcp.json" in contents.modes:  # A package manager may start a server from any folder.
+        parts |= tops - for_authors
+    unreached = tops - parts
+    unread = [path for path in contents.modes if _top(path) in parts or _is_top_program(path)]
+    while unread and unreached & for_authors:
         texts = _texts(contents, unread)
         unread = []
-        for folder in sorted(spare):
+        for folder in sorted(unreached):
             if any(_refers_to(contents, folder, path, text) for path, text in texts.items()):
-                spare.remove(folder)
+                unreached.remove(folder)
                 unread += contents.under(folder)
-    return sorted(spare)
+    return sorted(unreached & for_authors)
 
 
 def _top(path: str) -> str:
     return path.partition("/")[0]
 
 
-def _may_run(path: str) -> bool:
-    """Whether a file may be the plugin's. Most at the top, such as a README, are the project's."""
-    places = [place for _, place in plugin.PARTS.values()]
-    return "/" in path or path in (skill.FILE, *places) or path.endswith(_PROGRAMS)
+def _is_top_program(path: str) -> bool:
+    return "/" not in path and path.endswith(_PROGRAMS)
 
 
 def _texts(contents: RegistryFiles, paths: Sequence[str]) -> dict[str, str]:
