@@ -20,6 +20,8 @@ _TESTS = r"_*(?:tests?|specs?|e2e|evals?|(?:test[-_]?)?fixtures?|test[-_]?data)_
 _FOR_AUTHORS = rf"{_TESTS}|docs?|examples?|benchmarks?|website|\.(?!.*-plugin$).*"
 _NOT_A_SKILL = rf"{_TESTS}|examples?|node_modules|\..*"
 _PROGRAMS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb")
+_CLIMBS = r"PLUGIN_ROOT|\.\./\.\./\.\.|parents\[[3-9]|(?:\.parent){4}"
+"""Signs that a skill's script finds the top of its plugin."""
 _MAX_TEXT_BYTES = 5_000_000
 
 
@@ -82,17 +84,24 @@ def _texts(contents: RegistryFiles, paths: Sequence[str]) -> dict[str, str]:
 
 
 def _refers_to(contents: RegistryFiles, folder: str, path: str, text: str) -> bool:
-    """Whether a file names something in a top folder or, if it is no prose, the folder itself."""
+    """Whether a file names something in a top folder or, as a program might, the folder itself."""
     if folder not in text:
         return False
     name = re.escape(folder)
     for found in re.findall(rf"(?<![\w.-]){name}/[\w@+./-]*\w", text):
         if contents.has(found):
             return True
-    as_folder = rf"""(?:ROOT\}}?"?|\.\.)/{name}(?![\w.-])"""
-    if not path.endswith(".md"):
-        as_folder += rf"""|(?:["']|\./|\bimport |\bfrom ){name}(?![\w-])|^{name}$"""
-    return bool(re.search(as_folder, text))
+    if re.search(rf"""ROOT\}}?"?/{name}(?![\w.-])""", text):
+        return True
+    for found in re.findall(rf"(?:\.\./)+{name}(?![\w.-])", text):
+        if posixpath.normpath(posixpath.join(posixpath.dirname(path), found)) == folder:
+            return True
+    # In a skill, a bare `docs` is nearly always the folder of the user's project.
+    stays_in_skill = _top(path) == "skills" and not re.search(_CLIMBS, text)
+    if path.endswith(".md") or stays_in_skill:
+        return False
+    bare = rf"""(?:["']|\./|^\s*import |^\s*from ){name}(?![\w-])|^{name}$"""
+    return bool(re.search(bare, text, re.MULTILINE))
 
 
 def _link_targets(contents: RegistryFiles, paths: Sequence[str]) -> list[str]:
