@@ -31,7 +31,7 @@ def test_every_address_in_the_site_leads_to_a_file(brain, clock):
         (file.parent / re.split("[#?]", address)[0]).resolve()
         for file in top.rglob("*.html")
         for address in Addresses(file.read_text()).found
-        if not address.startswith("#")
+        if not address.startswith(("#", "https:"))
     }
     assert [target for target in targets if not target.is_file()] == []
     assert set(top.rglob("*.html")) <= targets
@@ -146,6 +146,6 @@ def test_a_long_list_is_split_and_loses_no_page(brain, built, monkeypatch):
     for name in "abcde":
         brain.write(f"brain/pages/{name}.md", "Text.")
     site = built(brain)
-    parts = [site(f"lists/_all{part}.html") for part in ("", "_2", "_3")]
+    parts = [site(f"lists/all_pages{part}.html") for part in ("", "_2", "_3")]
     assert [re.findall(r"pages/(\w)\.html", part) for part in parts] == [[*"ab"], [*"cd"], ["e"]]
-    assert "lists/_all_3.html" in parts[0]
+    assert "lists/all_pages_3.html" in parts[0]
