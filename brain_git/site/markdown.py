@@ -29,6 +29,12 @@ _TONES = {
     "0": "cite quote",
 }
 """The kinds of callout that have each of the style sheet's tones."""
+_BOXES = {
+    " ": 'aria-label="To do"',
+    "x": 'aria-label="Done" checked',
+    "/": 'aria-label="In progress" class="begun"',
+    "-": 'aria-label="Cancelled" class="cancelled"',
+}
 _DISPLAYED = ("math_block", "math_inline_double")
 
 
@@ -72,7 +78,7 @@ class Body:
     """A text with its links resolved. Only its embeds are left for later."""
 
     def __init__(self, source: str, targets: Targets) -> None:
-        self._env: dict[str, Any] = {"vault": targets.in_vault}
+        self._env: dict[str, Any] = {"vault": targets.in_vault, "source": source}
         self._tokens = _parser().parse(source, self._env)
         self._places = outline.mark(self._tokens)
         for at, token in enumerate(self._tokens):
@@ -206,7 +212,7 @@ def _dress(tokens: list[Token], at: int, targets: Targets) -> None:
         text.children = [_checkbox(token.meta["task"]), *(text.children or ())]
         token.attrSet("class", "task")
     elif token.type == "html_block":
-        html = safe_html.TAG.sub(lambda tag: _raw_tag(tag[0], targets), token.content)
+        html = safe_html.TAG.sub(lambda tag: _in_preformatted(tag[0], targets), token.content)
         _become(token, html, Markup(token.content).striptags())
     elif token.type == "math_block" or language == "math":
         _formula(token, targets)
@@ -223,11 +229,16 @@ def _tone(callout: str) -> str:
 
 
 def _checkbox(mark: str) -> Token:
-    """The box of a task, ticked unless its mark is a space."""
-    state = 'aria-label="To do"' if mark == " " else 'aria-label="Done" checked'
+    """The token for the box of a task."""
     box = Token("checkbox", "", 0)
-    _become(box, f'<input type="checkbox" disabled {state}>')
+    _become(box, _box(mark))
     return box
+
+
+def _box(mark: str) -> str:
+    """The HTML of a checkbox. Only an `x` ticks it."""
+    state = _BOXES.get(mark.lower(), f'aria-label="Marked {escape(mark)}" title="[{escape(mark)}]"')
+    return f'<input type="checkbox" disabled {state}>'
 
 
 def _diagram(token: Token, targets: Targets) -> None:
@@ -267,7 +278,7 @@ def _inline_tag(token: Token, targets: Targets, in_link: bool) -> bool:
     """Give a writer's own tag its HTML. Returns whether the text after it is inside a link."""
     start = token.content[:3].lower()
     html = _raw_tag(token.content, targets, in_link)
-    parts_words = html.startswith(("<br", "</t", "</p", "</d"))
+    parts_words = html.startswith(("<br", "</t", "</p", "</d", " "))
     _become(token, html, " " if parts_words else "")
     if start in ("<a ", "</a"):
         return start == "<a "
@@ -408,7 +419,7 @@ def _raw_tag(spelled: str, targets: Targets, in_link: bool = False) -> str:
     name = "h2" if tag.name == "h1" else tag.name
     attributes = tag.attributes
     if name not in safe_html.TAGS:
-        return str(escape(spelled))
+        return _stand_in(tag)
     if name == "img":
         words = f"{attributes.get('alt', '')}|{attributes.get('width', '')}"
         return _media(attributes.get("src", ""), words, targets, in_link)
@@ -424,6 +435,24 @@ def _raw_tag(spelled: str, targets: Targets, in_link: bool = False) -> str:
     if name == "table":
         return f'<div class="scroll" tabindex="0">{opening}'
     return opening
+
+
+def _stand_in(tag: safe_html.Tag) -> str:
+    """What takes the place of a tag that a page may not have. Only its words are shown."""
+    if tag.name in safe_html.BLOCKS:
+        return "</div>" if tag.closes else "<div>"
+    if tag.name == "input" and tag.attributes.get("type") == "checkbox":
+        return _box("x" if "checked" in tag.attributes else " ")
+    if tag.closes and tag.name in ("button", "label"):
+        return " "
+    return ""
+
+
+def _in_preformatted(spelled: str, targets: Targets) -> str:
+    """The HTML of a tag in a `<pre>`, where one that a page may not have is an example."""
+    if safe_html.Tag(spelled).name not in safe_html.TAGS:
+        return str(escape(spelled))
+    return _raw_tag(spelled, targets)
 
 
 def _allowed_attributes(attributes: dict[str, str]) -> str:

@@ -1,6 +1,6 @@
 """The headings and named blocks of a page, which links lead to and embeds show."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from markdown_it.token import Token
@@ -16,7 +16,13 @@ def anchor(place: str) -> str:
         return ""
     if place.startswith("^"):
         return f"b-{slug(place)}"
-    return f"h-{slug(place)}"
+    return f"h-{slug(place) or _code_points(place)}"
+
+
+def _code_points(place: str) -> str:
+    """A name for a heading that has no words, such as an emoji: the numbers of its signs."""
+    signs = [sign for sign in place if not sign.isspace() and sign != "\ufe0f"]
+    return "-".join(f"{ord(sign):x}" for sign in signs)
 
 
 def mark(tokens: list[Token]) -> dict[str, slice]:
@@ -71,19 +77,19 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[str, slice]]:
     line by itself is that of the block before it.
     """
     open_blocks: list[int] = []
-    names: dict[int, str] = {}
+    names = defaultdict[int, list[str]](list)
     last_block = None
     for at, token in enumerate(tokens):
         if token.nesting > 0:
             open_blocks.append(at)
-            if "block" in token.meta:
+            if "blocks" in token.meta:
                 items = [start for start in open_blocks if tokens[start].tag == "li"]
                 owner = items[-1] if items else open_blocks[0]
-                names[owner] = token.meta["block"]
+                names[owner] += token.meta["blocks"]
         elif token.nesting < 0:
             last_block = slice(open_blocks.pop(), at + 1)
-            if last_block.start in names:
-                yield names[last_block.start], last_block
+            for name in names.get(last_block.start, ()):
+                yield name, last_block
         elif token.type != "block_id":
             last_block = slice(at, at + 1)
         elif last_block:

@@ -4,7 +4,6 @@ import re
 from html.parser import HTMLParser
 
 import nh3
-from markdown_it.common.html_re import HTML_OPEN_CLOSE_TAG_STR
 from markupsafe import Markup
 
 _PROSE = """a abbr b bdi big blockquote br caption center cite code col colgroup dd del details dfn
@@ -17,6 +16,10 @@ _ATTRIBUTES = """align alt checked color colspan dir disabled height href lang m
     start style title value width accent accentunder depth display displaystyle form largeop
     linethickness lspace mathvariant maxsize minsize movablelimits notation rspace scriptlevel
     stretchy symmetric voffset"""
+_BLOCKS = """address article aside body dialog fieldset footer form header hgroup html legend main
+    marquee menu nav noscript option optgroup"""
+_SPANS = """acronym area bdo button canvas data datalist head input label link map meta meter object
+    output param select svg textarea time title track"""
 _STYLES = """background-color color font-size font-style font-weight justify-items margin-left
     padding-bottom padding-left padding-right padding-top text-align text-decoration width"""
 _OWN = "aria-label class data-search data-state data-tone id loading rel tabindex"
@@ -25,8 +28,15 @@ ATTRIBUTES = frozenset(_ATTRIBUTES.split())
 """Those that a writer may set. `class` and `id` are the site's own."""
 PLAYERS = frozenset({"audio", "embed", "iframe", "source", "video"})
 TAGS = frozenset(_PROSE.split()) | PLAYERS
-"""Any other name in angle brackets is text, as in `Vec<T>`."""
-TAG = re.compile(HTML_OPEN_CLOSE_TAG_STR.removeprefix("^"))
+"""The elements that a page may have."""
+BLOCKS = frozenset(_BLOCKS.split())
+WORDS_ONLY = BLOCKS | frozenset(_SPANS.split())
+"""HTML's other elements, of which a page shows only the words."""
+_ATTRIBUTE = r"""[a-zA-Z_:@][\w:.-]*+(?:\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s"'<>`]++))?+"""
+TAG = re.compile(
+    rf"<[a-zA-Z][a-zA-Z0-9-]*+(?:[\s;,]*+{_ATTRIBUTE})*+[\s;]*+/?>|</[a-zA-Z][\w-]*+\s*+>"
+)
+"""As a browser does, it forgives a missing space or a stray `;` between attributes."""
 
 _PICTURE = ("../pictures/", "data:image/")
 

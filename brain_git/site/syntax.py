@@ -15,26 +15,29 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.rules_inline.state_inline import Delimiter
 from markdown_it.token import Token
+from markdown_it.utils import EnvType
 from mdit_py_plugins.admon.index import admonition
 from mdit_py_plugins.dollarmath.index import math_block_dollar, math_inline_dollar
 from mdit_py_plugins.footnote import footnote_plugin
 
 from brain_git.formats import notes
 from brain_git.formats.page import Page
-from brain_git.site import safe_html
+from brain_git.site import lenient, safe_html
 
 _WIKI = re.compile(r"!?\[\[(?![\s#|]*+\]\])[^\[\]\n]++\]\](?!\([^\s()]++\))")
-_COMMENTS = {"<!--": "-->", "<script": "</script>", "<style": "</style>"}
+_COMMENTS = {"<!--": "-->", "<script": "</script>", "<style": "</style>", "<svg": "</svg>"}
 """How each thing that a reader does not see begins and ends. `comments.py` takes `%%` out."""
 _CALLOUT = re.compile(r"\[!([^\[\]|]++)[^\[\]]*+\]([+-]?)(?!\()\s*(.*)")
 _ADMONITION = re.compile(r'(?:!!!|\?\?\?\+?) +[\w-]+(?:[\w -]*+".*)?\s*')
-_BLOCK_ID = re.compile(r"(?:^|(?<=\s)|(?<=\]\]|\$\$))\^([A-Za-z0-9-]++)\s*+\Z")
+_BLOCK_ID = re.compile(r"(?m)(?:^|(?<=\s)|(?<=\]\]|\$\$))\^([A-Za-z0-9-]++)[^\S\n]*+$")
 _TASK = re.compile(r"\[([ xX/<>!?*-])\](?:\s+|\Z)")
+_TASK_IN_VAULT = re.compile(r"\[([^\d\[\]])\](?:\s+|\Z)")
 _HASHED = re.compile(r"(?<!\S)#[^\s#]{1,200}")
-_TAG_NAME = re.compile(r"</?([a-zA-Z][a-zA-Z0-9]*+)(?![^\s/>])")
+_TAG_NAME = re.compile(r"</?([a-zA-Z][a-zA-Z0-9-]*+)(?![^\s/>])")
 _WRAPPER = re.compile(r"(?:</(?:div|details|figure)>|<\w+ [^<>]*\bmarkdown\b[^<>]*>)\s*")
 """A tag that Markdown may follow with no blank line."""
 _FOR_MKDOCS = re.compile(r"(?<=\))\{:[^{}\n]*+\}|:(?:material|octicons|fontawesome)-[a-z0-9-]++:")
+_FOOTNOTE = re.compile(r"\[\^(?!\w-\w)([\w-]++)\](?![(*+])")
 _SHELL = re.compile(r"\$[^$]++\$[\w{(]")
 _NO_FORMULA = re.compile(r"\$[^$`]*+`|\$[^$]++\$\d|(?<=\d)\$(?![$\\^_])")
 _BRACKETED = re.compile(r"\\\(([^$]{1,1000}?)\\\)|\\\[([^$]{1,1000}?)\\\]")
@@ -62,10 +65,12 @@ def parser() -> MarkdownIt:
     for block_rule in (_comment_block, _admonition, _maths_block, _block_id):
         made.block.ruler.before("fence", block_rule.__name__, block_rule, interrupts)
     made.inline.ruler.at("html_inline", _html_tag)
+    lenient.install(made)
     made.inline.ruler.before("link", "wiki", _wiki_link)
     made.inline.ruler.before("escape", "bracketed_maths", _bracketed_maths)
     for rule in (_maths, _unseen, _highlight, _hashtag):
         made.inline.ruler.before("autolink", rule.__name__, rule)
+    made.inline.ruler.after("footnote_ref", "lone_footnote", _lone_footnote)
     made.inline.ruler2.after("emphasis", "highlight", _pair_highlights)
     return made
 
@@ -196,11 +201,32 @@ def _block_id(state: StateBlock, first: int, _limit: int, silent: bool) -> bool:
     return True
 
 
+def _is_tag(text: str, start: int, env: EnvType) -> bool:
+    """Whether a name in angle brackets is HTML. That of `Vec<T>` or `cat <input>` is text."""
+    opening = _TAG_NAME.match(text, start)
+    if not opening:
+        return False
+    name = opening[1].lower()
+    is_known = name in safe_html.WORDS_ONLY
+    if name in safe_html.TAGS or (is_known and env.get("vault")):
+        return True
+    if not (is_known or env.get("vault")):
+        return False
+    tag = safe_html.TAG.match(text, start)
+    return bool(tag and "=" in tag[0]) or name in _closed_tags(env.get("source", ""))
+
+
+@lru_cache(maxsize=4)
+def _closed_tags(source: str) -> set[str]:
+    """The names of the closing tags in a text, outside its code."""
+    prose = re.sub(r"`[^`\n]*+`", "", notes.visible(Page(source)))
+    return set(re.findall(r"</([a-z][a-z0-9-]*+)>", prose.lower()))
+
+
 def _html_block(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
     """Read a block of HTML. Markdown inside it is read too, except in `<pre>`."""
     line = _line(state, first)
-    name = _TAG_NAME.match(line)
-    if not name or name[1].lower() not in safe_html.TAGS:
+    if not _is_tag(line, 0, state.env):
         return False
     if _WRAPPER.fullmatch(line):
         limit = first + 1
@@ -217,19 +243,29 @@ def _html_block(state: StateBlock, first: int, limit: int, silent: bool) -> bool
 def _marks(state: StateCore) -> None:
     """Take the `[x]` from the start of a list item, and the `^name` from the end of a text."""
     tokens = state.tokens
+    task = _TASK_IN_VAULT if state.env.get("vault") else _TASK
     for at in range(1, len(tokens)):
         opening = tokens[at - 1]
         text = tokens[at]
         if text.type != "inline" or opening.type not in _TEXTS:
             continue
-        name = _BLOCK_ID.search(text.content) if "^" in text.content else None
-        if name:
-            opening.meta["block"] = name[1]
-            text.content = text.content[: name.start()].rstrip()
-        box = _TASK.match(text.content)
+        if "^" in text.content:
+            _take_block_id(opening, text)
+        box = task.match(text.content)
         if box and tokens[at - 2].type == "list_item_open":
             tokens[at - 2].meta["task"] = box[1]
             text.content = text.content[box.end() :]
+
+
+def _take_block_id(opening: Token, text: Token) -> None:
+    """Move each `^name` that ends a line of a text, outside formulas and code, to its block."""
+    for name in reversed(list(_BLOCK_ID.finditer(text.content))):
+        before = text.content[: name.start()]
+        after = text.content[name.end() :]
+        if after and (before.count("$$") % 2 or before.count("`") % 2):
+            continue
+        opening.meta.setdefault("blocks", []).append(name[1])
+        text.content = before.rstrip() + after
 
 
 def _take(state: StateInline, silent: bool, kind: str, spelled: str) -> bool:
@@ -249,9 +285,9 @@ def _wiki_link(state: StateInline, silent: bool) -> bool:
 
 
 def _html_tag(state: StateInline, silent: bool) -> bool:
-    """Read an HTML tag that we know. Any other, such as that of `Vec<T>`, stays text."""
+    """Read an HTML tag."""
     name = _TAG_NAME.match(state.src, state.pos)
-    if not name or name[1].lower() not in safe_html.TAGS or state.env.get("plain"):
+    if not name or state.env.get("plain") or not _is_tag(state.src, state.pos, state.env):
         return False
     tag = safe_html.TAG.match(state.src, state.pos, state.posMax)
     if not tag:
@@ -270,6 +306,18 @@ def _hashtag(state: StateInline, silent: bool) -> bool:
     if not tags:
         return False
     return _take(state, silent, "hashtag", f"#{tags[0]}")
+
+
+def _lone_footnote(state: StateInline, silent: bool) -> bool:
+    """Read a vault's `[^name]` that has no definition, as in a passage copied from elsewhere."""
+    mark = _FOOTNOTE.match(state.src, state.pos, state.posMax)
+    if not mark or silent or not state.env.get("vault"):
+        return False
+    state.push("sup_open", "sup", 1)
+    state.push("text", "", 0).content = mark[1]
+    state.push("sup_close", "sup", -1)
+    state.pos = mark.end()
+    return True
 
 
 def _maths(state: StateInline, silent: bool) -> bool:
@@ -316,7 +364,8 @@ def _highlight(state: StateInline, silent: bool) -> bool:
     state.push("text", "", 0).content = "=" * run.length
     if run.length == 2 and not is_comparison:
         place = len(state.tokens) - 1
-        state.delimiters.append(Delimiter(_EQUALS, 0, place, -1, run.can_open, run.can_close))
+        can_open, can_close = lenient.sides(state, state.pos, run.length)
+        state.delimiters.append(Delimiter(_EQUALS, 0, place, -1, can_open, can_close))
     state.pos += run.length
     return True
 
