@@ -56,7 +56,8 @@ def semantic(
     """Find duplicates, stubs and other clutter, and tidy up.
 
     The categories are duplicate, misplaced, stale, rogue, merge, stub, orphan, bloat and naming. On
-    a terminal it asks what to do about each finding. Each action is a commit.
+    a terminal it asks what to do about each finding. Each action is a commit. In a vault,
+    orphan and bloat need --only.
     """
     if to is not None and text is not None:
         raise UsageError("an action takes one answer", "give --to or --text, not both")
@@ -100,7 +101,7 @@ class Dialogue:
     def run(self, issues: list[Issue], only: str | None) -> int:
         """Go through the findings by category, print a summary, and return the exit status."""
         output.line(_tally(issues))
-        categories = [issues[0].check] if only else list(CATEGORIES)
+        categories = [issues[0].check] if only else self._semantic.categories()
         try:
             for category in categories:
                 # An action may settle other findings, or move their files.

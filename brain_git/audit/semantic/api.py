@@ -61,10 +61,13 @@ class Semantic(Part):
     """The semantic doctor: findings about content, and the actions that settle them."""
 
     def scan(self, category: str | None = None, *, skipped: bool = False) -> list[Issue]:
-        """The findings of one category or of all, worst first. `skipped` includes those too."""
+        """The findings of one category or of the usual ones. `skipped` includes those too."""
         if self._workspace.options.at is not None:
             raise UsageError("the semantic doctor looks only at the present", "leave out `at`")
-        asked = CATEGORIES if category is None else [one_of("category", category, [*CATEGORIES])]
+        if category is None:
+            asked = self.categories()
+        else:
+            asked = [one_of("category", category, [*CATEGORIES])]
         view = self._workspace.view()
         view.require_brain()
         view.layout.require_readable_settings()
@@ -73,6 +76,16 @@ class Semantic(Part):
         for name in asked:
             issues += _DETECTORS[name](survey)
         return issues if skipped else unskipped(view, issues)
+
+    def categories(self) -> list[str]:
+        """The categories that are looked at unless one is asked for."""
+        rules = self._workspace.view().layout.rules
+        categories = list(CATEGORIES)
+        if not rules.needs_links:
+            categories.remove("orphan")
+        if rules.allows_any_size:
+            categories.remove("bloat")
+        return categories
 
     def apply(self, issue: Issue, action: Action) -> Result:
         """Carry out one of a finding's actions, as one commit. It asks nobody."""

@@ -1,4 +1,4 @@
-"""What leads to a vault's note besides a plain link: a canvas, an embed, a link to a heading."""
+"""What leads to a vault's note besides a plain link: a canvas, or a link to a heading."""
 
 import re
 from collections.abc import Iterator
@@ -26,12 +26,6 @@ def on_canvases(view: View) -> dict[str, str]:
             shown.update(row.path for row in view.resolver.resolve(path, link))
         found |= dict.fromkeys(shown, path)
     return found
-
-
-def is_embedded(view: View, path: str) -> bool:
-    """Whether some note shows this one with `![[...]]`."""
-    incoming = _incoming(view, path)
-    return any(link.wiki and links.parts_at(text, link).embed for text, link in incoming)
 
 
 def linked_headings(view: View, path: str) -> set[str]:

@@ -8,7 +8,6 @@ from typing import Any
 
 from brain_git.audit.semantic.actions import sections
 from brain_git.audit.semantic.issues import Action, Issue, issue
-from brain_git.audit.semantic.references import is_embedded
 from brain_git.audit.semantic.survey import (
     ARCHIVE,
     CUSTOM_FROM,
@@ -31,8 +30,6 @@ NOTE_STUB_BELOW = 8
 NOTE_BLOAT_ABOVE = 10_000
 """In a vault, one sentence may be a whole note, and so may an essay."""
 
-_LABEL_FROM = 4
-"""An empty note that this many link to serves as a tag: it is opened for its backlinks."""
 _FIELD_WORDS = 3
 _ABOUT_THE_FILE = re.compile(r"creat|updat|modif|alias|css|publish|date|tag$|uid$", re.IGNORECASE)
 _LISTED_LINK = re.compile(r"^[ \t]*(?:[-*+]|\d+\.) +\[(?![ xX]\])", re.M)
@@ -52,8 +49,6 @@ def stub(survey: Survey) -> Iterator[Issue]:
         rows = _short_pages(survey)
     for row in rows:
         own_words = survey.own_words(row)
-        if survey.rules.has_embeds and own_words and is_embedded(survey.view, row.path):
-            continue  # It is a snippet that other notes show.
         amount = f"only {count(own_words, 'word')}" if own_words else "no text"
         if own_words < survey.measures[row.path].words:
             amount += " of its own"
@@ -62,12 +57,11 @@ def stub(survey: Survey) -> Iterator[Issue]:
 
 
 def _pointless(survey: Survey, empty: list[Row]) -> list[Row]:
-    """Those of the empty notes that are not there to be linked to, as labels or in a register."""
+    """Those of the empty notes that have no word, and are no placeholder, label or register."""
     labels = customary(survey.pages, lambda row: _is_terse(survey, row), at_least=CUSTOM_FROM)
     labels |= survey.registered(empty)
-    backlinks = Counter(target for _, target in survey.links)
-    labels |= {path for path, number in backlinks.items() if number >= _LABEL_FROM}
-    return [row for row in empty if row.path not in labels]
+    labels |= {target for _, target in survey.links}
+    return [row for row in empty if row.path not in labels and not _prose_words(survey, row)]
 
 
 def empty_notes(survey: Survey) -> list[Row]:
@@ -112,8 +106,12 @@ def _has_link_or_media(survey: Survey, row: Row) -> bool:
 
 def _is_terse(survey: Survey, row: Row) -> bool:
     """Whether a note has hardly any words outside its headings and its template."""
-    prose = (line.words for line in survey.own_lines(row) if not line.is_heading)
-    return sum(prose) < NOTE_STUB_BELOW
+    return _prose_words(survey, row) < NOTE_STUB_BELOW
+
+
+def _prose_words(survey: Survey, row: Row) -> int:
+    """How many words a note has outside its headings and its template."""
+    return sum(line.words for line in survey.own_lines(row) if not line.is_heading)
 
 
 def _facts(fields: dict[str, Any]) -> set[tuple[str, str]]:

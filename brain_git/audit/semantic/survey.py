@@ -51,6 +51,18 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d|\d\d-\d\d-\d{4}")
 _PERIOD = re.compile(r"\d{4}(?:-(?:[wq]?\d\d?))?", re.IGNORECASE)
 _INDEXES = ("index", "readme", "home", "moc")
 _TEMPLATES = re.compile(r"(?:^|/)[\W\d_]*(?:templates?/|template\.md$)", re.IGNORECASE)
+_QUARTZ = ("quartz.config.ts", "quartz.config.yaml", "quartz.config.default.yaml")
+_HUGO_OR_HEXO = ("hugo.toml", "hugo.yaml", "config.toml", "_config.yml")
+_SIGNS_OF_A_TOOL = {
+    "docs": _QUARTZ,
+    "quartz": _QUARTZ,
+    "themes": _HUGO_OR_HEXO,
+    "archetypes": _HUGO_OR_HEXO,
+    "scaffolds": _HUGO_OR_HEXO,
+    "_site": ("_config.yml", ".eleventy.js"),
+    "node_modules": ("package.json",),
+}
+"""A folder of this name is a tool's, if one of these files lies beside it."""
 _IRREGULAR = {"person": "people", "child": "children"}
 
 
@@ -82,9 +94,20 @@ class Survey:
         """The pages to judge. `doctor` reports those that are broken or opaque."""
         rows = [row for row in self.files if row.role == "page" and not row.broken]
         if self.rules.has_templates:
-            rows = [row for row in rows if not _is_apparatus(row)]
+            of_tools = self._files_of_tools()
+            rows = [row for row in rows if not (_is_apparatus(row) or row.path in of_tools)]
         hidden = self.view.repo.filters.opaque(row.path for row in rows)
         return [row for row in rows if not row.retired and row.path not in hidden]
+
+    def _files_of_tools(self) -> set[str]:
+        """The files that came with a site generator or a package, or are its output."""
+        paths: set[str] = set()
+        for folder, rows in self.below.items():
+            parent, name = posixpath.split(folder)
+            signs = [posixpath.join(parent, sign) for sign in _SIGNS_OF_A_TOOL.get(name, ())]
+            if any(map(self.view.snapshot.exists, signs)):
+                paths.update(row.path for row in rows)
+        return paths
 
     @cached_property
     def measures(self) -> dict[str, Measure]:

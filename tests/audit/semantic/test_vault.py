@@ -31,7 +31,8 @@ def vault(tmp_path):
 
 def found(box, files):
     box.commit(files)
-    return sorted((issue.check, issue.path) for issue in box.library.semantic.scan())
+    scan = box.library.semantic.scan
+    return sorted((issue.check, issue.path) for issue in scan() + scan("orphan") + scan("bloat"))
 
 
 def fix(box, *args, **how):
@@ -120,7 +121,17 @@ def test_an_empty_note_that_is_a_tag_or_a_record_is_no_stub(vault):
     for n in range(10):
         files[f"Items/Gem {n}.md"] = f"{FORM}Worth: {n % 2} gold\n"
         files[f"Items/Wand {n}.md"] = f"{FORM}{prose(f'wand{n}')}\n"
-    assert found(vault, files) == [("stub", "Heaps.md"), ("stub", "Radar/Blank.md")]
+    assert found(vault, files) == [("stub", "Radar/Blank.md")]
+
+
+def test_orphans_bloat_terse_notes_and_a_generators_docs_are_left_out(vault):
+    files = {
+        "Ideas/Alone.md": prose("alone"),
+        "Long.md": f"## A\n\n{prose(1, 10_100)}\n\n## B\n\nEnd.",
+    }
+    files |= {"Port.md": "It is 8080.", "docs/Blank.md": "", "quartz.config.ts": ""}
+    assert found(vault, files) == [("bloat", "Long.md"), ("orphan", "Ideas/Alone.md")]
+    assert vault.library.semantic.scan() == []
 
 
 def test_an_orphan_needs_linked_neighbours_and_no_link_of_its_own(vault):
@@ -220,10 +231,10 @@ def test_broken_settings_are_named_and_not_guessed(vault):
 
 def test_a_link_to_a_heading_with_brackets_follows_a_rename_and_a_deletion(vault):
     link = "See [the {0}]({1}.md#Use%20(old)%20ways) too."
-    text = f"{link.format('first', 'Untitled')} {link.format('second', 'Blank')}\n"
-    vault.commit({"Untitled.md": f"# Tools\n\n{prose(1)}\n", "Blank.md": "", "Plan.md": text})
-    fix(vault, "naming")
-    fix(vault, "stub", "--action", "delete", "--yes")
+    text = f"{link.format('first', 'Untitled')} {link.format('second', 'Unnamed')}\n"
+    vault.commit({"Untitled.md": f"# Tools\n\n{prose(1)}\n", "Unnamed.md": "", "Plan.md": text})
+    fix(vault, "naming", "--path", "Untitled.md")
+    fix(vault, "naming", "--action", "delete", "--yes")
     assert vault.read("Plan.md") == f"{link.format('first', 'Tools')} See the second too.\n"
 
 
