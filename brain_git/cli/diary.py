@@ -25,14 +25,14 @@ diary = options.Group(
     """Keep dated notes and tasks.
 
     ID is an entry's file name without its date, or a path. DATE is like 2026-06-22, tomorrow,
-    friday or +3d.
+    friday or +3d. In a vault, dated checkboxes are entries too, and their ID may be PATH:LINE.
     """,
 )
 
 
 @options.writer("add")
 @click.argument("title")
-@click.option("--project", required=True, help="The project that it belongs to.")
+@click.option("--project", default="", help="The project that it belongs to. Optional in a vault.")
 @click.option("--due", metavar="DATE", help="Make it a task, to look at on that day.")
 @click.option("--on", metavar="DATE", help="The day that a note is about, if not today.")
 @click.option("--body", metavar="TEXT|-", help="Its text; - reads standard input.")
@@ -203,6 +203,8 @@ def _entry_cells(entry: DiaryEntry, *, project: bool) -> list[Piece]:
     if project:
         cells.append(entry.project or "-")
     remark = entry.id
+    if entry.line:
+        remark += f", {entry.place}"
     if entry.postponed:
         remark += f", postponed {count(entry.postponed, 'time')}"
     return [*cells, one_line(entry.title, _TITLE_WIDTH), Styled(f"({remark})", "dim")]

@@ -72,7 +72,7 @@ def update_truth(
     old_globs = declared(page.get_list("covers"))
     if covers is None:
         covers = fields.pop("covers", None)
-    globs = old_globs if covers is None else given(view, covers)
+    globs = old_globs if covers is None else given(view, covers, old_globs)
 
     change = edit.change_for("update-truth", path, f"update {name}", summary or "", source or "")
     old_rules = in_header(page.header.fields)
@@ -284,7 +284,10 @@ def set_tags(view: View, id: str, tags: Sequence[str]) -> Change:
 def clean_tags(tags: Sequence[str]) -> list[str]:
     """Split tags at commas, also inside a list's items, as brain.md does. Drop repeats."""
     parts = [part.strip() for part in ",".join(lists.items(tags)).split(",")]
-    return list(dict.fromkeys(filter(None, parts)))
+    by_name: dict[str, str] = {}
+    for part in filter(None, parts):
+        by_name.setdefault(part.removeprefix("#"), part)
+    return list(by_name.values())
 
 
 def vouching(view: View, covers: Sequence[str], change: Change) -> dict[str, str | list[str]]:

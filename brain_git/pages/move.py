@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from brain_git.errors import BrainError, FormatError, UsageError
-from brain_git.formats import canvas, diary, frontmatter, links, yaml_read
+from brain_git.formats import canvas, diary, frontmatter, links, queries, yaml_read
 from brain_git.formats.links import Link
 from brain_git.formats.page import Page
 from brain_git.formats.text import fold
@@ -19,7 +19,7 @@ from brain_git.pages import create, edit, lookup
 from brain_git.store import places
 from brain_git.store.change import Change, Owner
 from brain_git.store.layout import INSTRUCTIONS, MANUAL, page_id
-from brain_git.store.rows import as_read, home, is_project, links_in, unpack_links
+from brain_git.store.rows import Row, as_read, home, is_project, links_in, unpack_links
 from brain_git.store.view import View
 
 _NOT_IN_A_LINK = re.compile(r"[#^\[\]|\x00-\x1f]")
@@ -29,6 +29,7 @@ class _LinkingFile(NamedTuple):
     path: str
     page: Page
     links: list[Link]
+    in_queries: list[Link]
 
 
 def rename_page(view: View, old: str, new: str) -> Change:
@@ -176,16 +177,18 @@ def relink(view: View, moves: Mapping[str, str], *, keep_words: bool = False) ->
     Nothing is moved. With `keep_words`, `[[Old]]` becomes `[[new|Old]]`, and so reads as it did.
     """
     renamed = _renamed_projects(view, moves)
-    paths = [*_linking(view, moves, renamed), *_unlisted(view)]
+    paths = [*_linking(view, moves, renamed), *_unlisted(view), *view.catalog.paths_with_queries()]
     files = list(_with_links(view, paths))
     after = view.after(_as_change(view, moves))
     _prepare_resolvers(view, after, moves, files)
     change = Change()
-    for path, page, page_links in files:
+    for path, page, page_links, in_queries in files:
         new_target = partial(_new_target, view, after, moves, path)
         quoted_target = partial(_quoted, page, path, new_target)
         labels_from = page.header.body_start if keep_words else None
         text = links.rewrite(page.text, page_links, quoted_target, labels_from)
+        if in_queries:
+            text = queries.rewrite(text, path, new_target)
         if path.endswith(canvas.SUFFIX):
             text = canvas.with_moves(text, moves, view.layout.link_root)
         project = renamed.get(fold(diary.project(page.header.fields)))
@@ -203,7 +206,7 @@ def _prepare_resolvers(
     old_links = []
     new_links = [("", Link(target, True, 0, 0)) for target in moves.values()]
     for file in files:
-        for link in file.links:
+        for link in (*file.links, *file.in_queries):
             old_links.append((file.path, link))
             new_links.append((moves.get(file.path, file.path), link))
     before.resolver.prepare(old_links)
@@ -211,7 +214,7 @@ def _prepare_resolvers(
 
 
 def _unlisted(view: View) -> list[str]:
-    """The files whose links the catalog does not keep: canvases, templates and loose notes."""
+    """The files whose links the catalog does not keep: bases, canvases, templates, loose notes."""
     assets = view.catalog.with_role(["asset"])
     paths = [row.path for row in assets if row.path.endswith(view.layout.unlisted_suffixes)]
     if view.layout.rules.has_loose_files:
@@ -257,11 +260,15 @@ def _with_links(view: View, paths: list[str]) -> Iterator[_LinkingFile]:
             continue
         if path.endswith(canvas.SUFFIX):
             page_links = links.candidates(page.text)
+        elif path.endswith(queries.BASE):
+            page_links = []
         else:
             page_links = links_in(page)
             for span in page.prose_spans:
                 page_links += links.in_html(page.text, *span)
-        yield _LinkingFile(path, page, sorted(page_links, key=lambda link: link.start))
+        page_links.sort(key=lambda link: link.start)
+        in_queries = queries.find(page.text, path) if view.layout.rules.has_queries else []
+        yield _LinkingFile(path, page, page_links, in_queries)
 
 
 def _renamed_projects(view: View, moves: Mapping[str, str]) -> dict[str, str]:
@@ -269,11 +276,19 @@ def _renamed_projects(view: View, moves: Mapping[str, str]) -> dict[str, str]:
     renamed = {}
     for row in view.catalog.at(moves):
         new_id = page_id(moves[row.path])
-        if is_project(view.layout, row) and new_id != row.id:
+        if new_id != row.id and (is_project(view.layout, row) or _has_entries(view, row)):
             for old_id in (row.id, yaml_read.as_text(row.fields.get("id"))):
                 if fold(old_id):
                     renamed[fold(old_id)] = new_id
     return renamed
+
+
+def _has_entries(view: View, note: Row) -> bool:
+    """Whether a note is a project only in that diary files name it, and it has no namesake."""
+    if not view.layout.rules.any_page_is_a_project or len(view.catalog.named([note.name])) > 1:
+        return False
+    rows = view.catalog.with_role(["diary"])
+    return any(fold(diary.project(row.fields)) == fold(note.id) for row in rows)
 
 
 def _as_change(view: View, moves: Mapping[str, str]) -> Change:

@@ -63,7 +63,9 @@ def list_pages(
     if status:
         pages = [page for page in pages if _has_status(page, fold(status))]
     if tag:
-        pages = [page for page in pages if fold(tag) in map(fold, page.tags)]
+        from brain_git.formats import notes
+
+        pages = [page for page in pages if notes.tag_key(tag) in map(fold, page.tags)]
     return pages
 
 

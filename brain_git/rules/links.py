@@ -3,6 +3,7 @@
 In a vault, people link to notes that they have yet to write, so there it is only a warning.
 """
 
+import re
 from collections.abc import Collection
 from functools import cache
 
@@ -11,11 +12,14 @@ from brain_git.findings import Finding, Severity
 from brain_git.formats import diary
 from brain_git.formats.links import Link, name
 from brain_git.formats.page import Page
+from brain_git.formats.text import fold
 from brain_git.store.rows import as_read, links_in, unpack_links
 from brain_git.store.view import View
 
 CHECK = "links"
 _SUGGEST_UP_TO = 20
+_TYPO_FROM = 88
+"""How alike two names must be, in percent, for one to be a slip for the other."""
 
 
 def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
@@ -36,9 +40,26 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
             elif _is_broken(view, path, link) and not _is_project_field(page, link):
                 hint = "create that page, or correct the link"
                 if link.wiki and len(findings) < _SUGGEST_UP_TO:
-                    hint = suggest(link.target, known(), hint)
+                    hint = _suggestion(view, link, known(), hint)
                 findings.append(Finding(CHECK, severity, path, line, broken(link), hint))
     return findings
+
+
+def _suggestion(view: View, link: Link, known: list[str], otherwise: str) -> str:
+    """The hint for a broken link. Where it may be to an unwritten note, only a typo is mended."""
+    if not view.layout.rules.allows_dangling_links:
+        return suggest(link.target, known, otherwise)
+    from rapidfuzz import fuzz, process
+
+    typed = link.target.rpartition("/")[2]
+    near = process.extract(typed, known, scorer=fuzz.ratio, processor=fold, score_cutoff=_TYPO_FROM)
+    close = [other for other, _, _ in near if _serials(other) == _serials(typed)]
+    return suggest(typed, close, otherwise)
+
+
+def _serials(title: str) -> list[str]:
+    """The numbers and lone letters of a name. They tell `Week 2` from `Week 3`, and are no typo."""
+    return re.findall(r"\d+|\b(?:[a-z]|[ivx]+)\b", fold(title))
 
 
 def broken(link: Link) -> str:

@@ -11,7 +11,7 @@ from enum import IntEnum
 from itertools import chain, pairwise
 from typing import NamedTuple
 
-from brain_git.formats import bm25, words
+from brain_git.formats import bm25, notes, words
 from brain_git.formats.text import fold
 from brain_git.formats.words import Phrase
 from brain_git.search.fulltext import Document, FullText, phrase_pattern, prefix_pattern
@@ -298,7 +298,7 @@ class Ranker:
             return False
         if scope.category and fold(scope.category) != fold(category):
             return False
-        return not scope.tag or fold(scope.tag) in fold(tags).split("\n")
+        return not scope.tag or notes.tag_key(scope.tag) in fold(tags).split("\n")
 
     def _match(self, tables: FullText, document: Document) -> Match | None:
         """A document's score. None if it lacks a quoted phrase."""

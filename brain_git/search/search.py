@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from brain_git.errors import suggest
 from brain_git.formats import words
+from brain_git.formats.notes import tag_key
 from brain_git.formats.text import fold
 from brain_git.rules import secrets
 from brain_git.search import meaning, ordering, query, snippets
@@ -241,7 +242,7 @@ def unused_filters(index: Index, scope: Scope) -> list[str]:
         tags.update(fold(its_tags).splitlines())
     lines = []
     for flag, name, used in (("category", scope.category, categories), ("tag", scope.tag, tags)):
-        if name and fold(name) not in used:
+        if name and tag_key(name) not in used:
             hint = suggest(name, sorted(used), f"leave out --{flag}")
             lines.append(f"nothing has the {flag} {name!r}: {hint}")
     return lines

@@ -120,6 +120,13 @@ class Catalog:
         """The pages that are not retired and may have `forbid` or `require`."""
         return self._rows(_MAY_RULE)
 
+    def pages_with_fields_in_lists(self) -> list[Row]:
+        """The pages that are not retired and may have a list item with a date or a field."""
+        return self._rows("role = 'page' AND has_list_fields AND NOT retired")
+
+    def paths_with_queries(self) -> list[str]:
+        return self._column(f"SELECT path FROM files WHERE has_queries AND {_OWN}")
+
     def possible_projects(self) -> list[Row]:
         """Every page that `rows.is_project` accepts, and a few more."""
         return self._rows(

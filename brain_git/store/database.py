@@ -12,7 +12,7 @@ from brain_git.git.repository import Repository
 
 T = TypeVar("T")
 
-FILE_NAME = "catalog-13.sqlite"
+FILE_NAME = "catalog-14.sqlite"
 """Raise the number when the tables or what goes into them change."""
 
 IN_LIST = "IN (SELECT value FROM json_each(?))"
@@ -35,7 +35,8 @@ _SCHEMA = (
         summary TEXT NOT NULL, links TEXT NOT NULL, header TEXT NOT NULL,
         broken INTEGER NOT NULL, reverses TEXT NOT NULL, heading TEXT NOT NULL,
         aliases TEXT NOT NULL, retired INTEGER NOT NULL, successor TEXT NOT NULL,
-        supersedes TEXT NOT NULL, own_status TEXT NOT NULL
+        supersedes TEXT NOT NULL, own_status TEXT NOT NULL,
+        has_list_fields INTEGER NOT NULL, has_queries INTEGER NOT NULL
     )""",
     "CREATE INDEX by_name ON files (name)",
     "CREATE INDEX by_alias ON files (alias) WHERE alias IS NOT NULL",

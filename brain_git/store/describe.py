@@ -78,6 +78,8 @@ def describe(layout: Layout, path: str, entry: Entry, role: Role, data: bytes) -
         retired=facts.standing.retired,
         successor=facts.standing.successor,
         supersedes="\n".join(facts.standing.supersedes),
+        has_list_fields=layout.rules.has_tasks_in_notes and notes.may_have_list_fields(page),
+        has_queries=layout.rules.has_queries and notes.may_have_queries(page),
     )
 
 
@@ -95,7 +97,10 @@ def facts_of(layout: Layout, path: str, page: Page) -> Facts:
         title = page.get("title") or notes.first_heading(page) or page.get("name") or page_id(path)
         category = "decision" if is_record else "document"
         return Facts(path, title, category, standing, notes.tags(page))
-    tags = notes.tags(page) if layout.rules.has_inline_tags else page.get_list("tags")
+    if layout.rules.has_inline_tags:
+        tags = notes.tags(page)
+    else:
+        tags = notes.without_signs(page.get_list("tags"))
     title = notes.title(page, page_id(path)) if layout.is_note(path) else page.title
     return Facts(page_id(path), title or page_id(path), category, standing, tags)
 

@@ -66,6 +66,10 @@ class Row(NamedTuple):
     """The records that it replaces, as it names them, one to a line."""
     own_status: str = ""
     """The status that the file gives itself, if another record has retired it."""
+    has_list_fields: bool = False
+    """A list item in it may have a date or a field, and so be a diary entry."""
+    has_queries: bool = False
+    """It may have a query that selects notes."""
 
     @property
     def alias_list(self) -> list[str]:

@@ -39,6 +39,7 @@ def test_a_note_is_born_closed_and_a_task_lives_on_its_due_day(diary):
         "postponed": 0,
         "title": "Order tiles",
         "created_at": "2026-06-22",
+        "line": None,
     }
 
 

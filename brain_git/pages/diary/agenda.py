@@ -23,12 +23,22 @@ class Agenda(NamedTuple):
     """Those of the others that keep being postponed, the most often first."""
 
 
+def everything(view: View, notes: list[str] | None = None) -> list[DiaryEntry]:
+    """The diary's files and the entries in a vault's notes, oldest first."""
+    found = entries.entries(view, notes)
+    if view.layout.rules.has_tasks_in_notes:
+        from brain_git.pages.diary import in_notes
+
+        found += in_notes.entries(view, [] if notes is None else notes)
+    return sorted(found, key=lambda entry: (entry.date, entry.path))
+
+
 def agenda(
     view: View, project: str | None = None, days: int | None = None, notes: list[str] | None = None
 ) -> Agenda:
     """The open work of every project or of one. `days` bounds how far ahead `coming` looks."""
     today = view.now.date()
-    selected = projects.select(view, entries.entries(view, notes), project)
+    selected = projects.select(view, everything(view, notes), project)
     pending = [entry for entry in selected if entry.state in PENDING]
     pending.sort(key=lambda entry: (entry.date, entry.project or ""))
     by_state = defaultdict(list)

@@ -3,8 +3,8 @@
 import builtins
 
 from brain_git.errors import UsageError, one_of
-from brain_git.pages.diary import entries, projects
-from brain_git.pages.diary.agenda import Agenda, agenda
+from brain_git.pages.diary import projects
+from brain_git.pages.diary.agenda import Agenda, agenda, everything
 from brain_git.pages.diary.entries import STATES, DiaryEntry
 from brain_git.pages.diary.projects import Project, ProjectInfo
 from brain_git.pages.operations import DiaryOperations
@@ -25,7 +25,7 @@ class Diary(DiaryOperations):
         if state is not None:
             state = one_of("state", state, STATES)
         view = self._view()
-        selected = projects.select(view, entries.entries(view, self._workspace.notes), project)
+        selected = projects.select(view, everything(view, self._workspace.notes), project)
         return [entry for entry in selected if state is None or entry.state == state]
 
     def agenda(self, *, project: str | None = None, days: int | None = None) -> Agenda:
@@ -37,12 +37,12 @@ class Diary(DiaryOperations):
     def projects(self) -> builtins.list[ProjectInfo]:
         """Every project, with how much of its diary is open."""
         view = self._view()
-        return projects.overview(view, entries.entries(view, self._workspace.notes))
+        return projects.overview(view, everything(view, self._workspace.notes))
 
     def project(self, id: str) -> Project:
         """A project's page, the entities tied to it, and its diary."""
         view = self._view()
-        return projects.gather(view, id, entries.entries(view, self._workspace.notes))
+        return projects.gather(view, id, everything(view, self._workspace.notes))
 
     def _view(self) -> View:
         """A view of the brain. Refuses where there is no brain."""

@@ -1,6 +1,7 @@
 """The diary as data. An entry's state is derived from its date and its boxes, never stored."""
 
 import datetime
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from brain_git import progress
@@ -20,7 +21,7 @@ class DiaryEntry(NamedTuple):
     """A note or a task."""
 
     id: str
-    """The file's name without its date."""
+    """The file's name without its date, or the slug of a line's words."""
     path: str
     date: datetime.date
     """The next day to look at it, or the day on which it closed."""
@@ -31,32 +32,40 @@ class DiaryEntry(NamedTuple):
     """How many times."""
     title: str
     created_at: datetime.date | None
+    line: int | None = None
+    """Where it stands, if it is a line of a vault's note and not a file of its own."""
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
 
 
 def entries(view: View, notes: list[str] | None = None) -> list[DiaryEntry]:
-    """Every entry, oldest first. `notes` gains a line for each file that had to be left out."""
+    """The diary's files, oldest first. `notes` gains a line for each that had to be left out."""
     return _read(view, view.catalog.with_role(["diary"]), [] if notes is None else notes)
 
 
-def find(view: View, name: str) -> DiaryEntry:
-    """The entry with this id, dated name or path. Of several, the one that is still open."""
+def find(view: View, name: str, in_notes: Sequence[DiaryEntry] = ()) -> DiaryEntry:
+    """The entry with this id, dated name or place. Of several, the one that is still open."""
     view.require_brain()
     wanted = links.stem(name.strip().removeprefix("[[").removesuffix("]]")).lstrip("./")
     rows = view.catalog.with_role(["diary"])
     problems: list[str] = []
     matches = _called(view, rows, wanted, problems)
+    matches += [entry for entry in in_notes if entry.id == wanted or entry.place == name]
     pending = [entry for entry in matches if entry.state in PENDING]
     candidates = pending or matches
     if len(candidates) == 1:
         return candidates[0]
     if candidates:
-        paths = [entry.path for entry in candidates[-_LISTED_UP_TO:]]
+        paths = [entry.place for entry in candidates[-_LISTED_UP_TO:]]
         raise AmbiguousError(
             f"several entries are called {name!r}", f"say which: {' or '.join(paths)}"
         )
     if problems:
         raise NotFoundError(problems[0], "mend that file, then try again")
-    hint = suggest(wanted, map(_id, rows), "see `git brain diary list`")
+    ids = [*map(_id, rows), *(entry.id for entry in in_notes)]
+    hint = suggest(wanted, ids, "see `git brain diary list`")
     raise NotFoundError(f"there is no diary entry {name!r}", hint)
 
 
@@ -123,8 +132,13 @@ def _state(page: Page, day: datetime.date, today: datetime.date) -> str:
     """Which of `STATES` an entry that is dated `day` is in today."""
     if diary.is_dropped(page):
         return "dropped"
+    if day <= today and not markdown.unticked(page.text):
+        return "done"
+    return open_state(day, today)
+
+
+def open_state(day: datetime.date, today: datetime.date) -> str:
+    """Which of `PENDING` an entry is in today, if it is planned for `day` and is not closed."""
     if day > today:
         return "coming"
-    if not markdown.unticked(page.text):
-        return "done"
     return "late" if day < today else "open"

@@ -10,8 +10,9 @@ from brain_git.formats import dates, diary, frontmatter, markdown, yaml_write
 from brain_git.formats.page import Page, trim
 from brain_git.formats.text import clean, one_line
 from brain_git.formats.trailers import Record
+from brain_git.git.entries import check_path
 from brain_git.pages import beliefs, edit, move
-from brain_git.pages.diary import entries, projects
+from brain_git.pages.diary import entries, habits, in_notes, projects
 from brain_git.pages.diary.agenda import OFTEN
 from brain_git.pages.diary.entries import PENDING, DiaryEntry
 from brain_git.parameters import (
@@ -19,6 +20,7 @@ from brain_git.parameters import (
 )
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
+from brain_git.store.rows import Row
 from brain_git.store.view import View
 
 Day = date | str
@@ -29,7 +31,7 @@ def add(
     view: View,
     title: Annotated[str, About("What happened, or what is to be done.")],
     *,
-    project: Annotated[str, About("The project that it belongs to.")],
+    project: Annotated[str, About("The project that it belongs to. Optional in a vault.")] = "",
     due: Annotated[Day | None, About("2026-06-22, tomorrow, friday or +3d.")] = None,
     on: Day | None = None,
     body: Annotated[str, About("Details, in Markdown.")] = "",
@@ -40,13 +42,48 @@ def add(
     today = view.now.date()
     is_task = due is not None
     day = _day_of_new_entry(view, due, on)
-    fields: dict[str, yaml_write.Value] = {
-        "title": title,
-        "type": "diary",
-        "project": projects.find(view, project).id,
-        "created_at": today.isoformat(),
-    }
+    owner = _project_of_new_entry(view, project)
     tags = beliefs.clean_tags(tags)
+    daily = habits.daily_notes(view)
+    written_on = today if is_task else day
+    if daily and view.layout.is_note(check_path(daily.path(written_on))):
+        link = move.shortest(view, "", owner.path) if owner else ""
+        due_on = day if is_task else None
+        line = in_notes.NewEntry(title, link, due_on, body, tags)
+        change = in_notes.add(view, daily, written_on, line)
+    else:
+        change = _add_file(view, day, title, owner, body, tags, is_task=is_task)
+    if is_task and change.edits:
+        change.subject += f", due {day}"
+        if day < today:
+            change.notes.append(f"{day} is in the past, so the task is already late")
+    return change
+
+
+def _project_of_new_entry(view: View, name: str) -> Row | None:
+    """The project that a name means. Only in a vault may there be no name."""
+    if name:
+        return projects.find(view, name)
+    if view.layout.rules.any_page_is_a_project:
+        return None
+    raise UsageError("an entry needs a project", "give --project; `git brain project` lists them")
+
+
+def _add_file(
+    view: View,
+    day: date,
+    title: str,
+    project: Row | None,
+    body: str,
+    tags: list[str],
+    *,
+    is_task: bool,
+) -> Change:
+    """Add an entry as a file of its own in the diary's folder."""
+    fields: dict[str, yaml_write.Value] = {"title": title, "type": "diary"}
+    if project:
+        fields["project"] = project.id
+    fields["created_at"] = view.now.date().isoformat()
     if tags:
         fields["tags"] = tags
     text = frontmatter.render(fields) + "\n" + _new_body(title, body, is_task=is_task)
@@ -61,11 +98,7 @@ def add(
     change.subject = f"diary: add {name}"
     change.record = Record("diary add", pages=[name])
     change.write(path, text)
-    if is_task:
-        change.subject += f", due {day}"
-        if day < today:
-            change.notes.append(f"{day} is in the past, so the task is already late")
-    elif markdown.unticked(text):
+    if not is_task and markdown.unticked(text):
         change.notes.append("its text has an unticked box, so it is a task and stays open")
     return change
 
@@ -94,13 +127,16 @@ def _new_body(title: str, body: str, *, is_task: bool) -> str:
 def postpone(view: View, id: str, to: Day) -> Change:
     """Move an entry to another day, and record the move."""
     day = _day(view, to)
-    entry = entries.find(view, id)
+    entry = _find(view, id)
     _require_pending(entry, "postponed")
     if day < view.now.date():
         raise UsageError(f"{day} is in the past", "postpone it to today or later")
     if day == entry.date:
         return Change()
     change = _change("postpone", entry, f" to {day}")
+    if entry.line:
+        change.write(entry.path, in_notes.with_day(view, entry, day))
+        return change
     if entry.postponed + 1 >= OFTEN:
         change.notes.append(
             f"postponed {entry.postponed + 1} times; `git brain diary drop {entry.id}` lets it go"
@@ -111,22 +147,38 @@ def postpone(view: View, id: str, to: Day) -> Change:
 
 def done(view: View, id: str) -> Change:
     """Tick an entry's boxes and move it to today."""
-    entry = entries.find(view, id)
+    entry = _find(view, id)
     if entry.state == "done":
         return Change()
     _require_pending(entry, "done")
+    if entry.line:
+        return _mark(view, entry, "x", _change("done", entry))
     text = markdown.tick(_open(view, entry).text)
     return _write_and_move(view, entry, text, view.now.date(), _change("done", entry))
 
 
 def drop(view: View, id: str) -> Change:
     """Give an entry up: mark it as dropped and move it to today."""
-    entry = entries.find(view, id)
+    entry = _find(view, id)
     if entry.state == "dropped":
         return Change()
     _require_pending(entry, "dropped")
+    if entry.line:
+        return _mark(view, entry, "-", _change("drop", entry))
     text = diary.with_dropped(_open(view, entry))
     return _write_and_move(view, entry, text, view.now.date(), _change("drop", entry))
+
+
+def _find(view: View, name: str) -> DiaryEntry:
+    """The entry that a name means, among the diary's files and the lines of a vault's notes."""
+    view.require_brain()
+    return entries.find(view, name, in_notes.entries(view, []))
+
+
+def _mark(view: View, entry: DiaryEntry, mark: str, change: Change) -> Change:
+    """Add to a change a new mark in the checkbox of an entry that stands in a note."""
+    change.write(entry.path, in_notes.with_mark(view, entry, mark))
+    return change
 
 
 def path_for(view: View, day: date, name: str) -> str:

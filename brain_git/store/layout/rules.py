@@ -36,6 +36,12 @@ class Rules(NamedTuple):
     """`![[page]]` shows one page inside another."""
     has_templates: bool = False
     """Pages are often made from a template or from a neighbour, and so share wording."""
+    has_tasks_in_notes: bool = False
+    """A dated checkbox in any page is a task, and the diary is written in daily notes."""
+    has_queries: bool = False
+    """A base, or a block of code in a page, may select pages by a link."""
+    any_page_is_a_project: bool = False
+    """Diary entries may belong to any page, or to none."""
     allows_any_size: bool = False
     """A page may be a mere label, or a long reference, on purpose."""
 
@@ -59,6 +65,9 @@ VAULT = PERSONAL._replace(
     has_inline_tags=True,
     has_embeds=True,
     has_templates=True,
+    has_tasks_in_notes=True,
+    has_queries=True,
+    any_page_is_a_project=True,
     allows_any_size=True,
 )
 

@@ -21,7 +21,7 @@ class VaultLayout(PersonalLayout):
     """Obsidian's own settings."""
 
     rules = VAULT
-    unlisted_suffixes = (".canvas", ".md")
+    unlisted_suffixes = (".base", ".canvas", ".md")
 
     def skills_folder(self, snapshot: Snapshot) -> str:
         """The brain's `skills/` only if that is known to hold skills, since it may hold notes."""
