@@ -11,7 +11,7 @@ from brain_git.formats.sources import BUILTIN, Source
 from brain_git.formats.text import count, fold, some
 from brain_git.skills import lfs
 from brain_git.skills.formats.manifest import MARKETPLACE, Plugin
-from brain_git.skills.registries import locations
+from brain_git.skills.registries import download, locations
 from brain_git.skills.registries.fetcher import Fetcher, each
 from brain_git.skills.registries.locations import Spec, same_place
 from brain_git.skills.registries.offers import Listing, Offer
@@ -216,6 +216,9 @@ def as_locked(fetcher: Fetcher, name: str, locked: LockEntry) -> Offer:
     else:
         offer = in_place(fetcher, home, old) or lookup(fetcher, home, Spec(name), [])
     found = fetcher.fetch(offer).like(name, locked) if offer else None
+    if offer and offer.contents and found and found.tree != locked.tree:
+        # An older lock records all of a plugin's folder.
+        found = download.pack(offer, offer.contents, offer.path, trim=False).like(name, locked)
     if found and found.tree != locked.tree:  # An older lock records LFS pointers as they came.
         found = replace(found, files=lfs.as_published(found.files))
     if not found or found.tree != locked.tree:
