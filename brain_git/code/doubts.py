@@ -1,6 +1,6 @@
 """Whether a stale page is likely wrong, and why.
 
-It is if an anchor is gone, if a word of its truth was in the covered code and has left it, or if a
+It is if an anchor or all of its code is gone, if a word of its truth has left that code, or if a
 list that it spells out has changed.
 History says what the code was. The answer is kept as a memo, since hooks ask for it often.
 """
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
     OldCode = dict[CoveredFile, bytes]
 
-_METHOD = 3
+_METHOD = 4
 """Part of each memo's key. Raise it when the same code and truth can get another answer."""
 _MOST_WORDS = 5
 
@@ -108,10 +108,27 @@ def lost_words(code: Code, anchors: list[str], truth: str, old_code: "OldCode") 
         if left:
             named = text.some([f"`{word}`" for word in sorted(left)], _MOST_WORDS)
             sentences.append(f"{code.followed(anchor)} no longer has {named}")
-            continue
-        for items in _changed_lists(code, anchor, said, old_code)[:1]:
-            sentences.append(f"{code.followed(anchor)} has changed the list {items:.100}")
+        elif _is_replaced(code, anchor, old_code):
+            sentences.append(f"{code.followed(anchor)} has none of its old code left")
+        else:
+            for items in _changed_lists(code, anchor, said, old_code)[:1]:
+                sentences.append(f"{code.followed(anchor)} has changed the list {items:.100}")
     return sentences
+
+
+def _is_replaced(code: Code, anchor: str, old_code: "OldCode") -> bool:
+    """Whether an anchor on one file has kept only its name, and not one word of its old code."""
+    from brain_git.code import wording
+
+    if len(code.now[anchor]) != 1 or covers.symbol_of(anchor):
+        return False
+    (path,) = code.now[anchor]
+    for covered, old in old_code.items():
+        if covered == (anchor, path):
+            before = wording.in_code(path, old)
+            after = wording.in_code(path, code.content(path, code.files[path]))
+            return bool(before) and before.keys().isdisjoint(after)
+    return False
 
 
 def _changed_lists(code: Code, anchor: str, said: "Said", old_code: "OldCode") -> list[str]:

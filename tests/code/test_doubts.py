@@ -29,6 +29,14 @@ def doubts(brain):
     return {page.id: page.doubts for page in brain.library.recall.stale()}
 
 
+def test_a_file_with_none_of_its_old_code_is_as_good_as_gone(brain):
+    brain.create_page("counting", "It counts aloud.", "--covers", "src/app.py")
+    brain.write("src/app.py", "one\nfour\n")
+    assert doubts(brain) == {"counting": []}
+    brain.write("src/app.py", "four\n")
+    assert doubts(brain) == {"counting": ["src/app.py has none of its old code left"]}
+
+
 def test_a_page_is_doubted_only_when_its_words_leave_the_code(jobs):
     for old, new, word in [
         ("range(2)", "range(10)", "2"),
