@@ -120,6 +120,8 @@ def _research(tour):
     tour.write("research finish", stdin=json.dumps(research.conclusions()))
     tour.ask("research gate")
     tour.ask("research gate --fail-on high", status=1)
+    tour.write("research accept trap --reason Rare")
+    tour.ask("research gate --fail-on high")
 
 
 def _skills(tour, registry):
