@@ -72,4 +72,4 @@ def _root_pages(view: View) -> list[str]:
     ids = [row.id for row in rows if context.truth_text(view, row)]
     if not ids:
         return []
-    return [f"Overviews: {', '.join(ids)}."]
+    return [f"`git brain read-root ID` prints an overview: {', '.join(ids)}."]
