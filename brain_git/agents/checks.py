@@ -15,9 +15,9 @@ from brain_git.skills.agents import configured
 from brain_git.skills.inventory import Inventory
 from brain_git.store import instruction_files, settings_files
 from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent
-from brain_git.store.instruction_files import BLOCK, IMPORT, text_of
+from brain_git.store.instruction_files import BLOCK, text_of
 from brain_git.store.places import DISABLED
-from brain_git.store.user_files import AGENTS_MD, CLAUDE_MD, is_text_link
+from brain_git.store.user_files import AGENTS_MD, is_text_link
 from brain_git.store.view import View
 
 CHECK = "agents"
@@ -69,7 +69,7 @@ def _warn(path: str | None, message: str, hint: str) -> Finding:
 
 def _instructions(view: View, agents: list[Agent]) -> Iterator[Finding]:
     """Warn of each agent that would not read the brain block, if any file has one."""
-    loaded = {agent.name: _loaded(view, agent) for agent in agents}
+    loaded = {agent.name: instructions.loaded_file(view, agent) for agent in agents}
     is_wired = any(BLOCK.is_in(text_of(view, path)) for path in {*loaded.values(), AGENTS_MD})
     if not is_wired:
         return
@@ -91,17 +91,6 @@ def _instructions(view: View, agents: list[Agent]) -> Iterator[Finding]:
             yield _warn(path, message, f"{hint}, which moves it to the top")
         elif not BLOCK.is_in(text) and not has_no_file:
             yield _warn(path, f"{agent.title} reads this file, which has no brain block", hint)
-
-
-def _loaded(view: View, agent: Agent) -> str:
-    """The file that an agent reads. Claude Code falls back on `AGENTS.md`, or imports it."""
-    path = instructions.files_of(view, agent)[-1]
-    text = text_of(view, path)
-    if agent is not CLAUDE_CODE or path != CLAUDE_MD or BLOCK.is_in(text):
-        return path
-    if not text or IMPORT in text:
-        return AGENTS_MD
-    return path
 
 
 def _hidden(view: View, agents: list[Agent]) -> Iterator[Finding]:

@@ -1,13 +1,17 @@
-"""What the hooks remember of one conversation. It is kept inside `.git`, for a fortnight."""
+"""What the hooks remember of one conversation. It is kept for a fortnight.
+
+It lies inside `.git`, for all work trees. Where that is read-only, it lies in the user's cache.
+"""
 
 import json
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from brain_git.formats.text import digest
-from brain_git.git import locks
+from brain_git.git import cache, locks
 from brain_git.git.repository import Repository
 
 MAIN = ""
@@ -19,6 +23,17 @@ _WAIT_SECONDS = 5
 
 
 @dataclass
+class Work:
+    """What an agent and its subagents have done in one work tree."""
+
+    turn_began: float
+    edited: list[str] = field(default_factory=list)
+    """The files that their tools have edited."""
+    commands_since: float | None = None
+    """From when a command of theirs may have written files."""
+
+
+@dataclass
 class Conversation:
     briefed: list[str] = field(default_factory=list)
     """The paths of the pages whose truth the start has given."""
@@ -26,15 +41,28 @@ class Conversation:
     """The paths of the pages of which a prompt has given a line."""
     given: dict[str, list[str]] = field(default_factory=dict)
     """The paths of the pages that file events have given, by a subagent's id or `MAIN`."""
+    blobs: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each reader, the blob that each page had when the reader heard of it."""
+    gists: dict[str, str] = field(default_factory=dict)
+    """For each of those blobs, a digest of what an agent is told of it."""
+    told_dead_ends: dict[str, bool] = field(default_factory=dict)
+    """For each page with dead ends that the main agent has met, whether it has heard those."""
     reminded: list[str] = field(default_factory=list)
     """The stale pages that it has heard of at the end of a turn."""
     warned: list[str] = field(default_factory=list)
     """A digest of each warning of `check` that it has heard."""
+    asked: list[str] = field(default_factory=list)
+    """A digest of each lesson that it has been asked to write down."""
+    is_fixing: bool = False
+    """This turn's prompt asks for a fix."""
+    is_remembering: bool = False
+    """This turn's prompt says to remember something, and it has been told how."""
     unsaid: str = ""
     """A warning from before an edit, which the file event passes on."""
-    edited: list[str] = field(default_factory=list)
-    """The files that its tools have edited in this turn."""
-    ran_commands: bool = False
+    work: dict[str, Work] = field(default_factory=dict)
+    """What no end of a turn has looked at yet, by the top of its work tree."""
+    edit_times: dict[str, float] = field(default_factory=dict)
+    """When its tools last edited each file, so that no other agent is blamed for that."""
     touched_brain: bool = False
     """It may have edited a page by hand since the last file event."""
     turn_began: float = field(default_factory=time.time)
@@ -42,23 +70,27 @@ class Conversation:
     """It has been compacted, and has had no start since."""
 
     def known_to(self, reader: str) -> set[str]:
-        """The paths of the pages whose truth a reader has had. Subagents do not get the start."""
+        """The paths of the pages whose truth a reader has had. A subagent has its own start."""
         known = set(self.given.get(reader, []))
         if reader == MAIN:
             known.update(self.briefed)
         return known
 
     def begin_turn(self) -> None:
-        """Forget what the last turn has edited."""
-        self.edited = []
-        self.ran_commands = False
         self.turn_began = time.time()
+
+    def work_in(self, top: Path) -> Work:
+        """The record of this turn's work in a work tree."""
+        return self.work.setdefault(str(top), Work(self.turn_began))
 
     def forget_pages(self) -> None:
         """Let every page be told again."""
         self.briefed = []
         self.named = []
         self.given = {}
+        self.blobs = {}
+        self.gists = {}
+        self.told_dead_ends = {}
 
 
 @contextmanager
@@ -66,25 +98,63 @@ def remembered(repo: Repository, name: str) -> Iterator[Conversation]:
     """Load a conversation, and save it afterwards.
 
     Agents call tools side by side, so the events of one conversation take turns. A file that cannot
-    be read starts the conversation anew.
+    be read starts the conversation anew. If none can be written, nothing is remembered.
     """
-    folder = repo.private_dir / _FOLDER
-    file = folder / digest(name.encode(errors="replace"))
-    repo.make_folder(folder)
-    with locks.exclusive(file.with_suffix(".lock"), _WAIT_SECONDS):
-        try:
-            conversation = Conversation(**json.loads(file.read_bytes()))
-        except (FileNotFoundError, ValueError, TypeError):
-            conversation = Conversation()
+    with ExitStack() as held:
+        file = _locked_file(repo, digest(name.encode(errors="replace")), held)
+        conversation = _load(file) if file else Conversation()
         yield conversation
-        file.write_text(json.dumps(vars(conversation)))
+        if file:
+            with suppress(OSError):
+                file.write_text(json.dumps(conversation, default=vars))
+
+
+def edited_by_tools(repo: Repository, since: float) -> set[str]:
+    """The files that the tools of any conversation have edited since a time."""
+    edited = set()
+    for file in _files(repo):
+        with suppress(FileNotFoundError):
+            if file.stat().st_mtime >= since - 1:
+                times = _load(file).edit_times
+                edited.update([path for path in times if times[path] >= since])
+    return edited
 
 
 def forget_old(repo: Repository) -> None:
     """Delete the conversations, and their locks, that have been silent for a fortnight."""
-    for file in (repo.private_dir / _FOLDER).glob("*"):
-        conversation_file = file.with_suffix("")
-        with suppress(FileNotFoundError):
-            if conversation_file.stat().st_mtime < time.time() - _KEEP_SECONDS:
+    for file in _files(repo):
+        with suppress(OSError):
+            if file.stat().st_mtime < time.time() - _KEEP_SECONDS:
                 file.with_suffix(".lock").unlink(missing_ok=True)
-                conversation_file.unlink()
+                file.unlink()
+
+
+def _folders(repo: Repository) -> Iterator[Path]:
+    """The places for a repository's conversations, the better one first."""
+    yield repo.common_dir / "brain" / _FOLDER
+    yield cache.place(_FOLDER, str(repo.common_dir))
+
+
+def _files(repo: Repository) -> Iterator[Path]:
+    for folder in _folders(repo):
+        yield from (file for file in folder.glob("*") if not file.suffix)
+
+
+def _locked_file(repo: Repository, name: str, held: ExitStack) -> Path | None:
+    """A conversation's file in the first place where it can be locked. `held` keeps the lock."""
+    for folder in _folders(repo):
+        with suppress(OSError):
+            repo.make_folder(folder)
+            held.enter_context(locks.exclusive(folder / f"{name}.lock", _WAIT_SECONDS))
+            return folder / name
+    return None
+
+
+def _load(file: Path) -> Conversation:
+    """The conversation in a file, or a new one if that cannot be read."""
+    try:
+        stored = json.loads(file.read_bytes())
+        stored["work"] = {top: Work(**work) for top, work in stored["work"].items()}
+        return Conversation(**stored)
+    except (OSError, ValueError, TypeError, KeyError):
+        return Conversation()

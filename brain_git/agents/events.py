@@ -3,12 +3,12 @@
 import json
 import os
 import re
-import shlex
-from contextlib import suppress
-from itertools import pairwise
+from copy import copy
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from brain_git.agents import shell
 from brain_git.formats.text import BOM
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
@@ -17,13 +17,10 @@ EDIT_KEYS = {
     "+": ("new_string", "newString", "new_str", "newText"),
 }
 """By a patch's signs for the text that goes and the text that comes."""
-_READERS = ("read", "view")
+_EDITING_WORDS = ("edit", "write", "create", "replace", "insert", "delete", "patch")
+"""A tool that is given a path changes that file only if its name has one of these."""
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$", re.M)
 _LINE_RANGE = re.compile(r"\bsed -n ['\"]?(\d{1,9}),(\d{1,9})p")
-_MAX_WORDS = 200
-_MAX_NAME = 255
-_MAX_COMMAND = 20_000
-"""Characters of a shell command that are searched for the names of files."""
 _LAST_LINE = 10**9
 
 
@@ -43,8 +40,12 @@ class HookEvent:
 
     def __init__(self, fields: dict[str, Any]) -> None:
         self.fields = fields
-        self.conversation = text_of(fields, "session_id", "sessionId", "conversation_id")
-        self.reader = text_of(fields, "agent_id")
+        self.name = text_of(fields, "hook_event_name")
+        session = text_of(fields, "session_id", "sessionId", "conversation_id")
+        parent = text_of(fields, "parentAgentId", "parent_agent_id")
+        self.conversation = parent or session
+        """A subagent is part of its parent's."""
+        self.reader = session if parent else text_of(fields, "agent_id")
         """A subagent, which has not seen what the others were told."""
         self.prompt = text_of(fields, "prompt")
         self.is_resumed = fields.get("source") == "resume"
@@ -53,9 +54,10 @@ class HookEvent:
         self.is_cut_short = fields.get("status") in ("aborted", "error")
         self.folder = Path(text_of(fields, "cwd") or ".").absolute()
         self._tool = text_of(fields, "tool_name", "toolName").lower()
-        self._signs = "-" if fields.get("hook_event_name") == "PreToolUse" else "-+"
+        self._signs = "-" if self.name == "PreToolUse" else "-+"
         """Before an edit, its new text can only be found in places that it does not touch."""
         self.arguments = _as_object(fields.get("tool_input") or fields.get("toolArgs"))
+        self._touches: list[Touch] | None = None
 
     @property
     def runs_a_command(self) -> bool:
@@ -69,9 +71,7 @@ class HookEvent:
     @property
     def may_edit(self) -> bool:
         """Whether the call is an edit whose outcome can be told. A shell command's cannot."""
-        if self.file:
-            return not self._tool.startswith(_READERS)
-        return self.applies_a_patch
+        return bool(self.edits()) or self.applies_a_patch
 
     @property
     def file(self) -> Path | None:
@@ -83,34 +83,68 @@ class HookEvent:
         """The folder from which a command or a patch names its files."""
         folder = self.folder / text_of(self.arguments, "workdir", "dir_path", "working_directory")
         if self.applies_a_patch:
-            words = _shell_words(self.command.partition("\n")[0])
+            words = shell.words(self.command.partition("\n")[0])
             if words[:1] == ["cd"]:
                 return folder.joinpath(*words[1:2])
         return folder
 
-    def edits(self) -> list[dict[str, Any]]:
-        """The tool's one replacement, or its list of them."""
-        edits = self.arguments.get("edits")
-        if not isinstance(edits, list):
-            return [self.arguments]
-        return list(map(_as_object, edits))
+    def command_folders(self) -> list[Path]:
+        """The folders in which a shell command runs."""
+        _, folders = self._named
+        return folders
+
+    def edits(self) -> dict[Path, list[dict[str, Any]]]:
+        """The replacements that an editing tool is given for each file. A patch has none."""
+        if not any(word in self._tool for word in _EDITING_WORDS):
+            return {}
+        listed = self.arguments.get("edits") or self.arguments.get("replacements")
+        if not isinstance(listed, list):
+            listed = [self.arguments]
+        by_file: dict[Path, list[dict[str, Any]]] = {}
+        for edit in map(_as_object, listed):
+            path = text_of(edit, *_PATH_KEYS) or text_of(self.arguments, *_PATH_KEYS)
+            if path:
+                by_file.setdefault(self.folder / path, []).append(edit)
+        return by_file
 
     def touches(self) -> list[Touch]:
         """The files that the tool call reads or edits, by its path, its patch or its command."""
-        file = self.file
-        if file and self._tool.startswith(_READERS):
-            return [Touch(file, lines=_lines(self.arguments))]
-        if file:
-            return [Touch(file, is_edit=True, excerpts=self._excerpts())]
-        folder = self.command_folder()
-        if _PATCHED_FILE.search(self.command):
-            return _patched(folder, self.command, self._signs)
-        return _named(folder, self.command)
+        if self._touches is None:
+            self._touches = self._find_touches()
+        return self._touches
 
-    def _excerpts(self) -> tuple[str, ...]:
-        """The old and new texts of the tool's one edit, or of its list of edits."""
+    def limited_to(self, touches: list[Touch]) -> "HookEvent":
+        """The same event, with only these of its files."""
+        part = copy(self)
+        part._touches = touches
+        return part
+
+    def _find_touches(self) -> list[Touch]:
+        edits = self.edits()
+        if edits:
+            return [Touch(file, True, excerpts=self._excerpts(edits[file])) for file in edits]
+        if self.file:
+            if os.path.isdir(self.file):  # noqa: PTH112 - `Path` raises for a very long name.
+                return []
+            return [Touch(self.file, lines=_lines(self.arguments))]
+        if _PATCHED_FILE.search(self.command):
+            return _patched(self.command_folder(), self.command, self._signs)
+        files, _ = self._named
+        ranges = _LINE_RANGE.findall(self.command)
+        if len(files) == 1 and len(ranges) == 1:
+            first, last = ranges[0]
+            return [Touch(files[0], lines=(int(first), int(last)))]
+        return [Touch(file) for file in files]
+
+    @cached_property
+    def _named(self) -> tuple[list[Path], list[Path]]:
+        """The files and folders that a shell command names. Some agents read in no other way."""
+        return shell.named(self.command_folder(), self.command)
+
+    def _excerpts(self, edits: list[dict[str, Any]]) -> tuple[str, ...]:
+        """The old and new texts of some replacements."""
         excerpts = []
-        for edit in self.edits():
+        for edit in edits:
             excerpts += [text_of(edit, *EDIT_KEYS[sign]) for sign in self._signs]
         return tuple(filter(None, excerpts))
 
@@ -123,14 +157,6 @@ class HookEvent:
 def parse(text: str) -> HookEvent:
     """The event in what a hook was sent. Anything but a JSON object gives an empty one."""
     return HookEvent(_as_object(text.removeprefix(BOM)))
-
-
-def last_written(file: Path) -> float:
-    """When a file was written or moved. For a deleted one, the time of the folder above it."""
-    while not os.path.lexists(file):
-        file = file.parent
-    status = file.lstat()
-    return max(status.st_mtime, status.st_ctime)
 
 
 def _as_object(value: object) -> dict[str, Any]:
@@ -163,6 +189,8 @@ def _lines(arguments: dict[str, Any]) -> tuple[int, int] | None:
             "end_line": int(last),
         }:
             return first, last if last > 0 else _LAST_LINE
+        case {"startLine": int(first), "endLine": int(last)}:
+            return first, last
         case {"offset": int(first), "limit": int(length)}:
             return first, max(first, 1) + length - 1
         case {"offset": int(first)} | {"start_line": int(first)}:
@@ -189,32 +217,3 @@ def _sides(body: str, signs: str) -> tuple[str, ...]:
             lines = [line[1:] for line in hunk.split("\n") if line.startswith((" ", sign))]
             sides.append("\n".join(lines).strip())
     return tuple(filter(None, sides))
-
-
-def _named(folder: Path, command: str) -> list[Touch]:
-    """The files that a shell command names. Some agents read in no other way."""
-    files = []
-    for previous, word in pairwise(["", *_shell_words(command)]):
-        with suppress(OSError):
-            if previous == "cd":
-                folder /= word
-            elif len(word) <= _MAX_NAME and (folder / word).is_file():
-                files.append(folder / word)
-    ranges = _LINE_RANGE.findall(command)
-    if len(files) == 1 and len(ranges) == 1:
-        first, last = ranges[0]
-        return [Touch(files[0], lines=(int(first), int(last)))]
-    return [Touch(file) for file in dict.fromkeys(files)]
-
-
-def _shell_words(command: str) -> list[str]:
-    """The first words of a shell command, up to any quote that is left open."""
-    lexer = shlex.shlex(command[:_MAX_COMMAND], posix=True, punctuation_chars=True)
-    lexer.whitespace_split = True
-    words = []
-    with suppress(ValueError):
-        for word in lexer:
-            words.append(word)
-            if len(words) == _MAX_WORDS:
-                break
-    return words

@@ -1,93 +1,185 @@
-"""What an agent's hooks are told: at the start, on an edit, a file or a prompt, and at a stop.
+"""What an agent's hooks are told: at a start, on an edit, a file or a prompt, and at a stop.
 
 Each moment has a file of its own, which is loaded only when that moment comes.
 """
 
 import json
-import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from brain_git.agents import events
-from brain_git.agents.conversation import remembered
+from brain_git.agents import events, replies, work_trees
+from brain_git.agents.conversation import Conversation, remembered
 from brain_git.agents.events import HookEvent
-from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent, Hook, Moment, Refusal
+from brain_git.errors import NotFoundError
+from brain_git.store.agents import Agent, Moment
 from brain_git.store.view import View
-from brain_git.write.workspace import Options, Workspace
+from brain_git.write.workspace import Workspace
+
+Brains = Callable[[Workspace, HookEvent], list[Workspace]]
+"""Chooses the brains that speak for a work tree."""
 
 
-def answer(agent: Agent, moment: Moment, sent: str, budget: int | None = None) -> str:
+class _Call(NamedTuple):
+    """One run of a hook."""
+
+    agent: Agent
+    moment: Moment
+    budget: int | None
+    brains: Brains
+
+
+def answer(
+    agent: Agent, moment: Moment, sent: str, budget: int | None = None, brains: Brains | None = None
+) -> str:
     """The JSON for a hook to print, given what it was sent. Empty if there is nothing to say."""
     event = events.parse(sent)
-    folder = event.folder if event.folder.is_dir() else Path()
-    workspace = Workspace(folder, Options())
-    view = workspace.view(recover=False)
-    if moment not in agent.hooks or _is_guest(view, agent, event):
+    own = work_trees.of_agent(agent, event)
+    if moment not in agent.hooks or replies.has_own_hooks(own.home.top, agent, event):
         return ""
-    hook = agent.hooks[moment]
-    with remembered(view.repo, f"{agent.name} {event.conversation}") as conversation:
-        if hook.refusal and event.may_edit:
-            from brain_git.agents.on_edit import on_edit
-
-            reason = on_edit(workspace, view, event, conversation)
+    if moment == "stop" and event.reader:
+        return ""  # A subagent's edits wait for the end of its parent's turn.
+    call = _Call(agent, moment, budget, brains or _own_brain)
+    texts = []
+    for workspace, part in _concerned(call, own, event):
+        view = workspace.view(recover=False)
+        with suppress(NotFoundError), _remembered(call, workspace, event) as conversation:
+            reason = _reason_to_refuse(call, workspace, view, part, conversation)
             if reason:
-                return json.dumps(_refusal(hook, hook.refusal, reason))
-        if moment == "edit":
-            text = ""
-        elif moment == "file":
-            from brain_git.agents.on_file import on_file
+                return json.dumps(replies.refusal(agent, moment, event, reason))
+            text = _text(call, workspace, view, part, conversation)
+            if text:
+                from brain_git.rules import secrets
 
-            truths = on_file(view, event, conversation)
-            text = "\n\n".join(filter(None, [conversation.unsaid, truths]))
-            conversation.unsaid = ""
-        elif moment == "stop":
-            from brain_git.agents.on_stop import on_stop
-
-            text = on_stop(workspace, view, event, conversation)
-        elif moment == "compact":
-            conversation.forget_pages()
-            conversation.needs_briefing = True
-            text = ""
-        elif moment == "start" or conversation.needs_briefing:
-            from brain_git.agents.on_start import on_start
-
-            text = on_start(workspace, agent, event, conversation, budget)
-        else:
-            from brain_git.agents.on_prompt import on_prompt
-
-            text = on_prompt(workspace, event, conversation)
-        if moment == "prompt":
-            conversation.turn_began = time.time()
-    if not text:
+                texts.append(secrets.mask(view).text(text))
+    if not texts:
         return ""
-    from brain_git.rules import secrets
-
-    return json.dumps(_reply(hook, secrets.mask(view).text(text)))
+    return json.dumps(replies.context(agent, moment, event, "\n\n".join(dict.fromkeys(texts))))
 
 
-def _reply(hook: Hook, text: str) -> dict[str, Any]:
-    """The object that carries a text to the agent, under the hook's `KEY` or `OUTER.INNER`."""
-    outer, _, inner = hook.reply.partition(".")
-    if inner:
-        return {**hook.beside, outer: {"hookEventName": hook.event, inner: text}}
-    return {**hook.beside, outer: text}
+def _own_brain(workspace: Workspace, _event: HookEvent) -> list[Workspace]:
+    return [workspace]
 
 
-def _refusal(hook: Hook, form: Refusal, reason: str) -> dict[str, Any]:
-    """The object that makes the agent leave a tool call undone, and tell its model why."""
-    fields = {form.verdict: "deny", **dict.fromkeys(form.reasons, reason)}
-    if form.within:
-        return {form.within: {"hookEventName": hook.event, **fields}}
-    return fields
+def _remembered(
+    call: _Call, workspace: Workspace, event: HookEvent
+) -> AbstractContextManager[Conversation]:
+    """What one brain remembers of the event's conversation, in all work trees of a repository."""
+    name = f"{call.agent.name} {event.conversation} {workspace.home.common_dir}"
+    return remembered(workspace.repo, name)
 
 
-def _is_guest(view: View, agent: Agent, event: HookEvent) -> bool:
-    """Whether another agent is running Claude Code's hook, and has one of its own as well."""
-    if agent is not CLAUDE_CODE:
-        return False
-    for guest in AGENTS.values():
-        if guest.guest_key in event.fields and guest.project.hooks:
-            file = view.home.top / guest.project.hooks
-            if file.is_file() and b"git-brain context" in file.read_bytes():
-                return True
-    return False
+def _concerned(
+    call: _Call, own: Workspace, event: HookEvent
+) -> Iterator[tuple[Workspace, HookEvent]]:
+    """Each brain that may have something to say, and the part of the event that is for it."""
+    parts = [(own, event)]
+    if call.moment in ("edit", "file"):
+        parts = work_trees.divide(own, event)
+    elif call.moment == "stop":
+        parts += [(other, event) for other in _visited(call, own, event)]
+    for tree, part in parts:
+        if call.moment == "file" and tree.home.common_dir != own.home.common_dir:
+            _note_visit(call, own, event, tree.home.top)
+        for workspace in call.brains(tree, part):
+            yield workspace, part
+
+
+def _note_visit(call: _Call, own: Workspace, event: HookEvent, top: Path) -> None:
+    """Have the end of the turn look into a work tree of another repository."""
+    for workspace in call.brains(own, event):
+        with _remembered(call, workspace, event) as conversation:
+            conversation.work_in(top)
+
+
+def _visited(call: _Call, own: Workspace, event: HookEvent) -> list[Workspace]:
+    """The other work trees in which the agent or its subagents have worked, if they still exist."""
+    tops: set[str] = set()
+    for workspace in call.brains(own, event):
+        with _remembered(call, workspace, event) as conversation:
+            tops.update(conversation.work)
+    tops.discard(str(own.home.top))
+    return list(filter(None, [work_trees.at(Path(top)) for top in sorted(tops)]))
+
+
+def _reason_to_refuse(
+    call: _Call, workspace: Workspace, view: View, event: HookEvent, conversation: Conversation
+) -> str:
+    """Why the tool call must not be made, or nothing."""
+    if not (call.agent.hooks[call.moment].refusal and event.may_edit):
+        return ""
+    from brain_git.agents.on_edit import on_edit
+
+    return on_edit(workspace, view, event, conversation)
+
+
+def _text(
+    call: _Call, workspace: Workspace, view: View, event: HookEvent, conversation: Conversation
+) -> str:
+    """What one brain has to say at this moment."""
+    if call.moment == "edit":
+        return ""
+    if call.moment == "compact":
+        conversation.forget_pages()
+        conversation.needs_briefing = True
+        return ""
+    if call.moment == "file":
+        return _file(call, view, event, conversation)
+    if call.moment == "stop":
+        from brain_git.agents.on_stop import on_stop
+
+        return on_stop(workspace, view, event, conversation)
+    if call.moment == "subagent":
+        from brain_git.agents.on_subagent import on_subagent
+
+        return on_subagent(view, event, conversation)
+    if call.moment == "start":
+        return _start(call, workspace, view, event, conversation)
+    return _prompt(call, workspace, view, event, conversation)
+
+
+def _file(call: _Call, view: View, event: HookEvent, conversation: Conversation) -> str:
+    """A warning from before the edit, the pages about the files, and a request to share a note."""
+    from brain_git.agents.on_file import on_file
+
+    is_before_tool = bool(call.agent.hooks["file"].refusal)
+    texts = [conversation.unsaid, on_file(view, event, conversation, is_before_tool=is_before_tool)]
+    conversation.unsaid = ""
+    if event.file and event.file.parent.name == "memory":
+        from brain_git.agents.lessons import on_note
+
+        texts.append(on_note(view, event, conversation))
+    return "\n\n".join(filter(None, texts))
+
+
+def _start(
+    call: _Call, workspace: Workspace, view: View, event: HookEvent, conversation: Conversation
+) -> str:
+    """The briefing."""
+    from brain_git.agents import news
+    from brain_git.agents.on_start import on_start
+
+    text = on_start(workspace, call.agent, event, conversation, call.budget)
+    if text:
+        news.note_briefing(view, conversation)
+    return text
+
+
+def _prompt(
+    call: _Call, workspace: Workspace, view: View, event: HookEvent, conversation: Conversation
+) -> str:
+    """The pages that have changed since the agent had them, and those that fit the prompt."""
+    from brain_git.agents import news
+    from brain_git.agents.on_prompt import on_prompt
+
+    if event.reader:  # What a subagent hears, its parent has not heard.
+        return on_prompt(workspace, event, Conversation())
+    conversation.begin_turn()
+    if conversation.needs_briefing:
+        return _start(call, workspace, view, event, conversation)
+    rewritten = news.rewritten(view, conversation)
+    named_before = len(conversation.named)
+    fitting = on_prompt(workspace, event, conversation)
+    dead_ends = news.dead_ends_of_named(view, conversation, conversation.named[named_before:])
+    return "\n\n".join(filter(None, [rewritten, fitting, dead_ends]))

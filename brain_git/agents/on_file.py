@@ -6,38 +6,44 @@ loaded only once a page may cover the file.
 
 import os
 import re
+import time
 from contextlib import suppress
 from pathlib import Path
 
-from brain_git.agents.conversation import Conversation
+from brain_git.agents import shell
+from brain_git.agents.conversation import MAIN, Conversation
 from brain_git.agents.events import HookEvent, Touch
 from brain_git.code import covers, strays
 from brain_git.store.view import View
 
-_MAX_FILES = 20
+_CLOCK_LAG = 0.02
+"""Seconds by which the time that a file is given may be behind the clock."""
 _MANY_FILES = 2000
 """Asking git about each file of a larger brain would be most of what a file event costs."""
 
 
-def on_file(view: View, event: HookEvent, conversation: Conversation) -> str:
+def on_file(
+    view: View, event: HookEvent, conversation: Conversation, *, is_before_tool: bool
+) -> str:
     """The truths about the event's files that its reader has not had. It also notes the edits."""
     all_touches = event.touches()
     touches = in_code(view, all_touches)
-    for path, touch in touches.items():
-        if touch.is_edit and path not in conversation.edited:
-            conversation.edited.append(path)
+    _note_edits(view.home.top, touches, conversation)
     if event.runs_a_command:
-        conversation.ran_commands = True
+        _note_command(view.home.top, event.command, conversation, is_before_tool)
     if touches:
         trust_catalog(view, conversation)
         conversation.touched_brain = False
     if len(touches) < len(all_touches):
         conversation.touched_brain = True
+    if not touches:
+        return ""
 
-    known = conversation.known_to(event.reader)
-    candidates = {}
-    for path in list(touches)[:_MAX_FILES]:
-        candidates[path] = [page for page in _candidates(view, path) if page not in known]
+    fields = view.catalog.covers_fields()
+    candidates = {path: _candidates(view, fields, path) for path in touches}
+    known = _known(view, set().union(*candidates.values()), conversation, event.reader)
+    for path, pages in candidates.items():
+        candidates[path] = [page for page in pages if page not in known]
     if not any(candidates.values()):
         return ""
     from brain_git.agents import truths
@@ -45,9 +51,44 @@ def on_file(view: View, event: HookEvent, conversation: Conversation) -> str:
     matches = truths.covering(view, touches, candidates)
     if not matches:
         return ""
-    text, shown = truths.tell(view, matches)
-    conversation.given.setdefault(event.reader, []).extend(row.path for row in shown)
-    return text
+    return truths.tell(view, matches, conversation, event.reader)
+
+
+def _note_edits(top: Path, touches: dict[str, Touch], conversation: Conversation) -> None:
+    """Keep the files that a tool edits for the end of the turn."""
+    for path, touch in touches.items():
+        if not touch.is_edit:
+            continue
+        conversation.edit_times[str(top / path)] = time.time()
+        work = conversation.work_in(top)
+        if path not in work.edited:
+            work.edited.append(path)
+
+
+def _note_command(top: Path, command: str, conversation: Conversation, is_to_come: bool) -> None:
+    """Keep the time from which the turn's first command that may write can have done so."""
+    work = conversation.work_in(top)
+    if work.commands_since is not None or shell.only_reads(command):
+        return
+    work.commands_since = conversation.turn_began
+    if is_to_come:
+        work.commands_since = time.time() - _CLOCK_LAG
+
+
+def _known(view: View, pages: set[str], conversation: Conversation, reader: str) -> set[str]:
+    """Those of some pages of which a reader has had all that there is to tell now."""
+    known = pages & conversation.known_to(reader)
+    if not known:
+        return known
+    blobs = conversation.blobs.get(reader, {})
+    rows = [row for row in view.catalog.at(known) if row.blob != blobs.get(row.path)]
+    if rows:
+        from brain_git.agents import truths
+
+        known -= {row.path for row in truths.changed(view, rows, conversation, reader)}
+    if reader == MAIN:
+        return {page for page in known if conversation.told_dead_ends.get(page, True)}
+    return known
 
 
 def trust_catalog(view: View, conversation: Conversation) -> None:
@@ -67,7 +108,7 @@ def in_code(view: View, touches: list[Touch]) -> dict[str, Touch]:
     return by_path
 
 
-def _candidates(view: View, path: str) -> list[str]:
+def _candidates(view: View, fields: list[tuple[str, str]], path: str) -> list[str]:
     """The pages that may cover a file. Parsing the anchors of all would be too slow for a hook.
 
     An anchor that matches has a wildcard in its first name; or it has one of the path's names, and
@@ -79,6 +120,5 @@ def _candidates(view: View, path: str) -> list[str]:
     starts_wild = rf'(?:^|[",])[\s/\\]*{wildcard}'
     has_a_name = rf'(?:{any_name})[/\\]*(?:[\s",:}}]|$|{wildcard})'
     pattern = re.compile(f"{starts_wild}|{has_a_name}")
-    fields = view.catalog.covers_fields()
     pages = [page for page, spelled in fields if pattern.search(spelled)]
     return list(dict.fromkeys(pages + strays.pages(view.home.top, fields, path)))

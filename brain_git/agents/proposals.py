@@ -19,12 +19,14 @@ _MOVE = r"\*\*\* Move to:(.+)\n"
 
 def texts(event: HookEvent) -> Texts:
     """What the call would leave. A file is left out if the edit does not fit it as it is."""
-    if event.file:
-        text = _edited(event.file, event)
-        return {} if text is None else {event.file: text}
-    if event.applies_a_patch:
+    edited: Texts = {}
+    for file, edits in event.edits().items():
+        text = _edited(file, edits)
+        if text is not None:
+            edited[file] = text
+    if not edited and event.applies_a_patch:
         return _patched(event.command_folder(), clean(event.command))
-    return {}
+    return edited
 
 
 def _read(file: Path) -> str | None:
@@ -36,14 +38,14 @@ def _read(file: Path) -> str | None:
     return clean(file.read_bytes().decode(errors="replace"))
 
 
-def _edited(file: Path, event: HookEvent) -> str | None:
+def _edited(file: Path, edits: list[dict[str, Any]]) -> str | None:
     """A file's text after a call that writes all of it, or replaces parts."""
     for key in _WHOLE_TEXT_KEYS:
-        whole = event.arguments.get(key)
+        whole = edits[0].get(key)
         if isinstance(whole, str):
             return whole
     text = _read(file)
-    for edit in event.edits():
+    for edit in edits:
         if text is not None:
             text = _replaced(text, edit)
     return text

@@ -2,9 +2,10 @@
 
 from itertools import chain
 
+from brain_git.agents.conversation import MAIN, Conversation
 from brain_git.agents.events import Touch
 from brain_git.code import anchors, covers, stale
-from brain_git.formats.text import clean, one_line, printable, some
+from brain_git.formats.text import clean, digest, one_line, printable, some
 from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, prefix, quote, size, with_rules
 from brain_git.rules import secrets
 from brain_git.store.rows import Row, prose_and_afterword
@@ -19,6 +20,7 @@ FILE_BUDGET = 2000
 MOST_NAMED = 10
 """The most pages that one event lists by id."""
 _MOST_TRUTHS = 5
+_MOST_DEAD_ENDS = 3
 _ROOM_FOR_NAMES = 150
 _WORTH_A_CUT = 300
 _MAX_NARROWED_BYTES = 2_000_000
@@ -67,8 +69,8 @@ def _lines_of(excerpt: str, text: str) -> Lines:
     return places
 
 
-def tell(view: View, matches: Matches) -> tuple[str, list[Row]]:
-    """The text for the agent, and the pages that had room in it. Others come with a later event."""
+def tell(view: View, matches: Matches, conversation: Conversation, reader: str) -> str:
+    """The text for a reader, who has then had the pages in it. Others come with a later event."""
     rows = sorted(matches, key=lambda row: _closeness(matches[row]), reverse=True)
     closest = rows[:_MOST_TRUTHS]
     stale_paths = {drift.path for drift in stale.doubted(view, [row.path for row in closest])}
@@ -82,19 +84,19 @@ def tell(view: View, matches: Matches) -> tuple[str, list[Row]]:
 
     texts: list[str] = []
     for row in closest:
-        piece = _truth(view, row, row.path in stale_paths)
-        if texts and room < min(piece.cost, piece.least + _WORTH_A_CUT):
+        part = _unheard(view, row, row.path in stale_paths, conversation, reader)
+        if texts and room < min(part.cost, part.least + _WORTH_A_CUT):
             break
         # A long truth leaves a third of the room to those that follow it.
-        allowed = room if row is rows[-1] else max(room * 2 // 3, piece.least)
-        piece = piece.within(allowed)
-        texts.append(piece.text)
-        room -= piece.cost
-    shown = rows[: len(texts)]
+        allowed = room if row is rows[-1] else max(room * 2 // 3, part.least)
+        part = part.within(allowed)
+        texts.append(part.text)
+        room -= part.cost
+        note_given(view, row, conversation, reader)
     rest = [row.id for row in rows[len(texts) :]]
     if rest:
         texts.append(one_line(f"`git brain why PATH` has the rest: {some(rest, MOST_NAMED)}", 140))
-    return prefix(GAP.join([opening, *texts]), FILE_BUDGET), shown
+    return prefix(GAP.join([opening, *texts]), FILE_BUDGET)
 
 
 def _closeness(matched: dict[str, list[str]]) -> tuple[bool, int]:
@@ -106,16 +108,93 @@ def _closeness(matched: dict[str, list[str]]) -> tuple[bool, int]:
     return max(keys)
 
 
-def _truth(view: View, row: Row, is_stale: bool) -> Piece:
+def _unheard(
+    view: View, row: Row, is_stale: bool, conversation: Conversation, reader: str
+) -> Piece:
+    """A page without what its reader has had already: the truth, or the dead ends."""
+    if changed(view, [row], conversation, reader):
+        return piece(view, row, is_stale=is_stale, remark="changed since you had it")
+    if row.path in conversation.known_to(reader):
+        return Piece(heading(view, row), "\n".join(dead_ends(view, row)), is_quoted=True)
+    is_warned = reader == MAIN and conversation.told_dead_ends.get(row.path, False)
+    return piece(view, row, is_stale=is_stale, with_dead_ends=not is_warned)
+
+
+def piece(
+    view: View, row: Row, *, is_stale: bool = False, remark: str = "", with_dead_ends: bool = True
+) -> Piece:
     """A page's name and quoted truth. Secrets go now, since one cut in two would not be known."""
-    mask = secrets.mask(view)
-    head = page_name(row.id, mask.text(row.title))
-    if row.status == "draft":
-        head += " (draft)"
+    head = heading(view, row)
     if is_stale:
         head += " (STALE)"
+    if remark:
+        head += f" ({remark})"
+    if row.retired:
+        return Piece(f"{head} (retired: it no longer holds)", "")
+    lines = [with_rules(head, row)]
+    if with_dead_ends:
+        lines += [f"> {line}" for line in dead_ends(view, row)]
     text = printable(prose_and_afterword(view.page_or_blank(row.path))).strip()
-    return quote(row, with_rules(head, row), mask.text(text))
+    return quote(row, "\n".join(lines), secrets.mask(view).text(text))
+
+
+def heading(view: View, row: Row) -> str:
+    """A page's id and title, and a mark if it is a draft."""
+    head = page_name(id_prefix(view) + row.id, secrets.mask(view).text(row.title))
+    if row.status == "draft":
+        head += " (draft)"
+    return head
+
+
+def id_prefix(view: View) -> str:
+    """What stands before the id of a page, for an agent that works in another repository."""
+    return "" if view.home is view.repo else view.layout.reach.id_prefix
+
+
+def dead_ends(view: View, row: Row) -> list[str]:
+    """A line for each of a page's latest reversals. `quote` shows those that name a claim."""
+    lines = []
+    for entry in view.page_or_blank(row.path).entries:
+        if "reversal" not in entry.text.lower():
+            continue
+        if entry.kind == "reversal" and not entry.get("reverses"):
+            summary = one_line(secrets.mask(view).text(entry.get("summary")), 200)
+            lines.append(f"Given up: {printable(summary)}")
+    return lines[-_MOST_DEAD_ENDS:]
+
+
+def note_given(view: View, row: Row, conversation: Conversation, reader: str) -> None:
+    """Remember that a reader has had a page as it is now, with its dead ends."""
+    conversation.given.setdefault(reader, []).append(row.path)
+    note_version(view, row, conversation, reader)
+    if reader == MAIN:
+        conversation.told_dead_ends[row.path] = True
+
+
+def note_version(view: View, row: Row, conversation: Conversation, reader: str) -> None:
+    """Remember what a page said when a reader heard of it."""
+    conversation.blobs.setdefault(reader, {})[row.path] = row.blob
+    conversation.gists[row.blob] = _gist(view, row)
+
+
+def changed(view: View, rows: list[Row], conversation: Conversation, reader: str) -> list[Row]:
+    """The pages that say something else than when a reader heard of them. A note is no change."""
+    blobs = conversation.blobs.get(reader, {})
+    found = []
+    for row in rows:
+        then = blobs.get(row.path)
+        if then is None or (then == row.blob and not row.retired):
+            continue
+        if _gist(view, row) == conversation.gists.get(then):
+            note_version(view, row, conversation, reader)
+        else:
+            found.append(row)
+    return found
+
+
+def _gist(view: View, row: Row) -> str:
+    """A digest of all that an agent is told of a page."""
+    return digest(piece(view, row).text.encode(errors="replace"))
 
 
 def page_name(page_id: str, title: str) -> str:

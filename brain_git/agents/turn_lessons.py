@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 from functools import partial
 
 from brain_git.agents.conversation import Conversation
-from brain_git.agents.events import last_written
 from brain_git.agents.lessons import REQUEST, is_new
 from brain_git.check import changes, lessons
 from brain_git.check.in_time import hurried, in_time
@@ -14,7 +13,6 @@ from brain_git.formats.text import one_line, printable
 from brain_git.git import log, revisions
 from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
-from brain_git.git.snapshot import WorkTree
 from brain_git.rules import secrets
 from brain_git.write.workspace import Workspace
 
@@ -31,7 +29,7 @@ def after_turn(
 ) -> str:
     """The lessons of a turn that the agent has not been asked about, or nothing.
 
-    Its work is the files that it has `edited`, and what was written or committed `since` a time.
+    Its work is the files that it has `edited`, and what was committed `since` a time.
     """
     view = workspace.view(recover=False)
     if not view.has_brain():
@@ -58,9 +56,6 @@ def _of_turn(
     paths = set(edited)
     base = None
     if since is not None:
-        for path in WorkTree(repo).differing(ignored=False):
-            if last_written(repo.top / path) >= since:
-                paths.add(path)
         for commit in _made_since(repo, since):
             paths.update(commit.paths)
             base = commit.first_parent

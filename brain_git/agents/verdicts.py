@@ -8,14 +8,13 @@ from pathlib import Path
 
 from brain_git.agents import proposals
 from brain_git.agents.conversation import Conversation
-from brain_git.agents.events import HookEvent, last_written
+from brain_git.agents.events import HookEvent
 from brain_git.check import changes, rule
 from brain_git.check.diff import Diff
 from brain_git.check.in_time import hurried, in_time
 from brain_git.check.run import judge
 from brain_git.findings import Finding
 from brain_git.formats.text import digest, one_line, printable
-from brain_git.git.snapshot import WorkTree
 from brain_git.rules import secrets
 from brain_git.write.workspace import Workspace
 
@@ -40,14 +39,9 @@ def before_edit(workspace: Workspace, event: HookEvent, conversation: Conversati
     return ""
 
 
-def after_turn(
-    workspace: Workspace, edited: Collection[str], since: float | None, conversation: Conversation
-) -> str:
-    """What the checks find in the uncommitted edits of a turn, or nothing.
-
-    Those are the files that its tools have `edited`, and any that were written `since` a time.
-    """
-    findings = _unheard(in_time(workspace, partial(_judge_turn, edited, since)), conversation)
+def after_turn(workspace: Workspace, edited: Collection[str], conversation: Conversation) -> str:
+    """What the checks find in the uncommitted edits of a turn, or nothing."""
+    findings = _unheard(in_time(workspace, partial(_judge_turn, edited)), conversation)
     if not findings:
         return ""
     return "\n".join([*_listed(workspace, findings), "", _QUOTE_NOTE, _ADVICE])
@@ -56,7 +50,10 @@ def after_turn(
 def _judge_proposal(event: HookEvent, workspace: Workspace) -> Iterator[Finding]:
     """The rules that an edit would break. To put back what is committed breaks none."""
     texts = {}
+    held_here = {touch.file for touch in event.touches()}
     for file, text in proposals.texts(event).items():
+        if file not in held_here:
+            continue
         with suppress(ValueError):  # It is outside the repository.
             texts[Path(os.path.realpath(file)).relative_to(workspace.home.top).as_posix()] = text
     for path in workspace.home.ignored(list(texts)):
@@ -68,18 +65,9 @@ def _judge_proposal(event: HookEvent, workspace: Workspace) -> Iterator[Finding]
     )
 
 
-def _judge_turn(
-    edited: Collection[str], since: float | None, workspace: Workspace
-) -> Iterator[Finding]:
+def _judge_turn(paths: Collection[str], workspace: Workspace) -> Iterator[Finding]:
     """Run every check on the files of a turn. The user's earlier work is not the agent's."""
     repo = workspace.home
-    paths = set(edited)
-    if since is not None:
-        for path in WorkTree(repo).differing(ignored=False):
-            if last_written(repo.top / path) >= since:
-                paths.add(path)
-    if not paths:
-        return iter(())
 
     def since_commit(base: str | None) -> Diff:
         return hurried(changes.uncommitted(workspace, base, paths))

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from brain_git.store.layout import CLAUDE_SKILLS
 
-Moment = Literal["start", "compact", "edit", "file", "prompt", "stop"]
+Moment = Literal["start", "subagent", "compact", "edit", "file", "prompt", "stop"]
 """`compact` is for an agent that does not start again after it has shortened a conversation, and
 `edit` for one whose `file` hook runs after the tool, when it is too late to refuse."""
 PluginPart = Literal["skills", "commands", "agents", "hooks", "mcp"]
@@ -100,6 +100,12 @@ class Agent(NamedTuple):
     """It looks for skills in hidden folders too."""
     guest_key: str | None = None
     """It runs Claude Code's hooks too, and this key in the event gives it away."""
+    guest_hooks: Mapping[Moment, Hook] = {}
+    """The shapes that it reads from those hooks, where they are not Claude Code's."""
+    editor_key: str | None = None
+    """Its editor runs the same hooks, names the event, and reads a reply only under this key."""
+    project_variable: str | None = None
+    """It tells a hook the folder in which it was started."""
     approval: str | None = None
     """What each user must do before it loads a project's hooks and servers."""
     trust_list: str | None = None
@@ -124,6 +130,7 @@ _GO_ON = {"decision": "block"}
 """What is blocked is the end of the turn: the agent gets one more message."""
 _DENY = Refusal("permissionDecision", ("permissionDecisionReason",))
 _TO_SCRIPT = Refusal("decision", ("text",))
+_BLOCKED_STOP = Hook("Stop", "reason", beside=_GO_ON)
 _BEFORE_TOOL = Hook("PreToolUse", _CONTEXT, refusal=_DENY._replace(within="hookSpecificOutput"))
 
 CLAUDE_CODE = Agent(
@@ -135,10 +142,14 @@ CLAUDE_CODE = Agent(
     ),
     {
         "start": Hook("SessionStart", _CONTEXT),
-        "file": _BEFORE_TOOL._replace(matcher="Read|Edit|MultiEdit|Write|NotebookEdit|Bash|Skill"),
+        "file": _BEFORE_TOOL._replace(
+            matcher="Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|Skill"
+        ),
         "prompt": Hook("UserPromptSubmit", _CONTEXT),
-        "stop": Hook("Stop", "reason", beside=_GO_ON),
+        "stop": Hook("Stop", _CONTEXT),
+        "subagent": Hook("SubagentStart", _CONTEXT),
     },
+    project_variable="CLAUDE_PROJECT_DIR",
     plugin_parts=("skills", "commands", "agents", "hooks", "mcp"),
     loading=SkillLoading("top", user_wins=True, has_plugins=True),
     home_variable="CLAUDE_CONFIG_DIR",
@@ -163,7 +174,12 @@ _CODEX = Agent(
         ".codex/hooks.json",
         (".codex",),
     ),
-    {**CLAUDE_CODE.hooks, "file": _BEFORE_TOOL._replace(matcher="Bash|apply_patch")},
+    {
+        "start": CLAUDE_CODE.hooks["start"],
+        "file": _BEFORE_TOOL._replace(matcher="Bash|apply_patch"),
+        "prompt": CLAUDE_CODE.hooks["prompt"],
+        "stop": _BLOCKED_STOP,
+    },
     loading=SkillLoading(
         "all", keeps_namesakes=True, prefixes_plugins=True, lists_descriptions=False
     ),
@@ -174,6 +190,7 @@ _CODEX = Agent(
     override="AGENTS.override.md",
     approval="trust the project, and approve the hooks with /hooks",
     trust_list=".codex/config.toml",
+    home_variable="CODEX_HOME",
 )
 _CURSOR_SKILLS = (SHARED_SKILLS, ".cursor/skills", CLAUDE_SKILLS, ".codex/skills")
 _CURSOR = Agent(
@@ -202,6 +219,7 @@ _CURSOR = Agent(
     hook_file="flat",
     loading=SkillLoading(keeps_namesakes=True),
     guest_key="cursor_version",
+    guest_hooks={"stop": _BLOCKED_STOP},
 )
 _COPILOT = Agent(
     "copilot",
@@ -234,10 +252,19 @@ _COPILOT = Agent(
         ),
         "prompt": Hook("userPromptSubmitted", "additionalContext"),
         "stop": Hook("agentStop", "reason", beside=_GO_ON),
+        "subagent": Hook("subagentStart", "additionalContext"),
     },
     hook_file="flat",
     loading=SkillLoading(order=(".github/skills", SHARED_SKILLS, CLAUDE_SKILLS)),
     guest_key="timestamp",
+    guest_hooks={
+        "start": Hook("SessionStart", "additionalContext"),
+        "file": Hook("PreToolUse", "additionalContext", refusal=_DENY),
+        "prompt": Hook("UserPromptSubmit", "additionalContext"),
+        "stop": _BLOCKED_STOP,
+        "subagent": Hook("SubagentStart", "additionalContext"),
+    },
+    editor_key="hookSpecificOutput",
     mcp_fallback=".github/mcp.json",
     approval="trust the folder",
 )
@@ -265,6 +292,7 @@ _GEMINI = Agent(
     },
     loading=SkillLoading("top"),
     ticks_per_second=1000,
+    project_variable="GEMINI_PROJECT_DIR",
     approval="trust the folder",
 )
 _OPENCODE = Agent(
@@ -303,7 +331,7 @@ _PI = Agent(
     "pi",
     "Pi",
     Paths((SHARED_SKILLS,), "AGENTS.md", None, ".pi/extensions/git-brain.js", (".pi",)),
-    Paths((SHARED_SKILLS,), None, None, None, ()),
+    Paths((SHARED_SKILLS,), None, None, ".pi/agent/extensions/git-brain.js", (".pi",)),
     {
         "start": Hook("before_agent_start", "text"),
         "edit": Hook("tool_call", refusal=_TO_SCRIPT),

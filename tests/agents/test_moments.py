@@ -94,9 +94,12 @@ def test_a_file_brings_only_what_the_start_left_out(jobs):
     reversal = ["--summary", "Why", "--reverses", "Adding is idempotent."]
     jobs.run("update-truth", "add", "--truth", "Adding may repeat.", *reversal)
     jobs.create_page("long", "A long story. " * 900, "--covers", "src/jobs.py")
+    for page in ("add", "retry"):
+        jobs.run("set-tags", page, "--tags", "pinned")
     assert "no longer true: Adding is idempotent.\n> Adding may repeat." in told(jobs, "start")
-    assert touch(jobs) == ""
+    assert re.findall(r"\[\[(.*)]]", touch(jobs)) == ["long"]
     assert told(jobs, "file", agent_id="sub", tool_name="Read", tool_input={"path": "src/jobs.py"})
+    jobs.run("set-tags", "long", "--tags", "pinned")
     jobs.create_page("rule", "A longer rule. " * 900, "--tags", "pinned")
     assert "> A long story." in told(jobs, "start", source="clear")
     assert re.findall(r"\[\[(.*)]]", touch(jobs)) == ["long"]
@@ -104,8 +107,13 @@ def test_a_file_brings_only_what_the_start_left_out(jobs):
 
 def test_codex_gets_no_more_bytes_than_it_shows(brain):
     brain.create_page("rule", "价格以分为单位。" * 2000)
-    assert 8000 < len(told(brain, "start", agent="codex").encode()) <= 10_000
-    assert len(told(brain, "start")) > 9000
+    hook = ["context", "--hook", "--on", "start", "--budget", "10000", "--agent"]
+    texts = {}
+    for agent in ("codex", "claude-code"):
+        reply = brain.run(*hook, agent, stdin=json.dumps({"cwd": str(brain.path)})).json
+        texts[agent] = reply["hookSpecificOutput"]["additionalContext"]
+    assert 8000 < len(texts["codex"].encode()) <= 10_000
+    assert len(texts["claude-code"]) > 9000
 
 
 def test_text_is_quoted_marked_and_kept_within_the_limit(brain):

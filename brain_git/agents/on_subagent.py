@@ -1,0 +1,25 @@
+"""What a subagent is told at its start: the pinned pages."""
+
+from brain_git.agents import truths
+from brain_git.agents.conversation import Conversation
+from brain_git.agents.events import HookEvent
+from brain_git.pages.read import current_pages
+from brain_git.recall.budget import GAP, QUOTE_NOTE, fill
+from brain_git.recall.context import pinned_paths
+from brain_git.store.view import View
+
+_OPENING = "These pages are pinned in the brain, and hold for all work here."
+_BUDGET = 8000
+
+
+def on_subagent(view: View, event: HookEvent, conversation: Conversation) -> str:
+    """The truths of the pinned pages, or nothing if there are none."""
+    rows = view.catalog.at(pinned_paths(current_pages(view)))
+    pieces = [truths.piece(view, row) for row in rows]
+    texts = fill(_BUDGET, pieces)
+    if not texts:
+        return ""
+    for row, piece, text in zip(rows, pieces, texts, strict=False):
+        if event.reader and text == piece.text:
+            truths.note_given(view, row, conversation, event.reader)
+    return GAP.join([f"{_OPENING} {QUOTE_NOTE}", *texts])

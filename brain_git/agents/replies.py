@@ -1,0 +1,61 @@
+"""A hook's reply, in the shape that the program which ran the hook reads."""
+
+from pathlib import Path
+from typing import Any
+
+from brain_git.agents.events import HookEvent
+from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent, Hook, Moment
+
+
+def context(agent: Agent, moment: Moment, event: HookEvent, text: str) -> dict[str, Any]:
+    """The object that carries a text to the agent, under the hook's `KEY` or `OUTER.INNER`."""
+    hook = _hook(agent, moment, event)
+    outer, _, inner = hook.reply.partition(".")
+    if inner:
+        return {**hook.beside, outer: {"hookEventName": hook.event, inner: text}}
+    return _for_editor_too(agent, event, {**hook.beside, outer: text})
+
+
+def refusal(agent: Agent, moment: Moment, event: HookEvent, reason: str) -> dict[str, Any]:
+    """The object that makes the agent leave a tool call undone, and tell its model why."""
+    hook = _hook(agent, moment, event)
+    form = hook.refusal
+    assert form
+    fields = {form.verdict: "deny", **dict.fromkeys(form.reasons, reason)}
+    if form.within:
+        return {form.within: {"hookEventName": hook.event, **fields}}
+    return _for_editor_too(agent, event, fields)
+
+
+def has_own_hooks(top: Path, agent: Agent, event: HookEvent) -> bool:
+    """Whether another agent is running Claude Code's hook, and has one of its own as well."""
+    runner = _runner(agent, event)
+    if runner is agent or not runner.project.hooks:
+        return False
+    file = top / runner.project.hooks
+    return file.is_file() and b"git-brain context" in file.read_bytes()
+
+
+def _runner(agent: Agent, event: HookEvent) -> Agent:
+    """The agent that runs the hook. Some run Claude Code's."""
+    if agent is CLAUDE_CODE:
+        for guest in AGENTS.values():
+            if guest.guest_key in event.fields:
+                return guest
+    return agent
+
+
+def _hook(agent: Agent, moment: Moment, event: HookEvent) -> Hook:
+    """The hook whose shape the runner reads."""
+    runner = _runner(agent, event)
+    if runner is not agent and moment in runner.guest_hooks:
+        return runner.guest_hooks[moment]
+    return agent.hooks[moment]
+
+
+def _for_editor_too(agent: Agent, event: HookEvent, fields: dict[str, Any]) -> dict[str, Any]:
+    """The reply with a copy where the agent's editor looks, if the event may be the editor's."""
+    key = _runner(agent, event).editor_key
+    if not key or not event.name:
+        return fields
+    return {**fields, key: {"hookEventName": event.name, **fields}}

@@ -1,0 +1,67 @@
+"""What a shell command shows of itself: the places that it names, and whether it may write."""
+
+import re
+import shlex
+from contextlib import suppress
+from itertools import pairwise
+from pathlib import Path
+
+_MAX_WORDS = 200
+_MAX_NAME = 255
+_MAX_COMMAND = 20_000
+"""Characters of a command that are searched for the names of files."""
+_HERE_DOCUMENT = r"""(?ms)(?<!<)<<-?[ \t]*['"\\]?(\w+)['"]?([^\n]*)\n.*?^[ \t]*\1\r?$"""
+_BEFORE_FOLDER = ("cd", "pushd", "-C")
+_SEPARATORS = ("|", "||", "&&", ";")
+_READING_PROGRAMS = ("cat", "cd", "echo", "grep", "head", "ls", "nl", "pwd", "rg", "tail", "wc")
+_READING_GIT = ("blame", "diff", "grep", "log", "ls-files", "show", "status")
+
+
+def words(command: str) -> list[str]:
+    """The first words of a command, without here-documents, up to any quote that is left open."""
+    text = command[:_MAX_COMMAND]
+    if "<<" in text:
+        text = re.sub(_HERE_DOCUMENT, r"\2", text)
+    lexer = shlex.shlex(text, posix=True, punctuation_chars=True)
+    lexer.whitespace_split = True
+    found = []
+    with suppress(ValueError):
+        for word in lexer:
+            found.append(word)
+            if len(found) == _MAX_WORDS:
+                break
+    return found
+
+
+def named(folder: Path, command: str) -> tuple[list[Path], list[Path]]:
+    """The files that a command names, and the folders that it runs in.
+
+    A backslash is tried both as sh and as PowerShell reads it.
+    """
+    files = []
+    folders = [folder]
+    for spelling in dict.fromkeys([command, command.replace("\\", "/")]):
+        current = folder
+        for previous, word in pairwise(["", *words(spelling)]):
+            with suppress(OSError):
+                if previous in _BEFORE_FOLDER and (current / word).is_dir():
+                    folders.append(current / word)
+                    if previous != "-C":
+                        current /= word
+                elif len(word) <= _MAX_NAME and (current / word).is_file():
+                    files.append(current / word)
+    return list(dict.fromkeys(files)), folders
+
+
+def only_reads(command: str) -> bool:
+    """Whether a command is made of programs that are known to change no file."""
+    if any(sign in command for sign in ">`(\n"):
+        return False
+    found = words(command)
+    if len(found) == _MAX_WORDS or "&" in found:
+        return False
+    for previous, word, following in zip([";", *found], found, [*found[1:], ""], strict=False):
+        is_reader = word in _READING_PROGRAMS or (word == "git" and following in _READING_GIT)
+        if previous in _SEPARATORS and not is_reader:
+            return False
+    return True
