@@ -1,7 +1,7 @@
 """What `check` tells an agent: why an edit is refused, and what the edits of a turn have done."""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from brain_git.agents.events import HookEvent
 from brain_git.check import changes, rule
 from brain_git.check.diff import Diff
 from brain_git.check.in_time import hurried, in_time
-from brain_git.check.run import judge
+from brain_git.check.run import WARNINGS, Finder, judge
 from brain_git.findings import Finding
 from brain_git.formats.text import digest, one_line, printable
 from brain_git.rules import secrets
@@ -27,7 +27,7 @@ _WIDTH = 600
 
 def before_edit(workspace: Workspace, event: HookEvent, conversation: Conversation) -> str:
     """The reason to refuse a tool call, or nothing. Warnings wait in the conversation."""
-    findings = in_time(workspace, partial(_judge_proposal, event))
+    findings = in_time(workspace, rules=partial(_judge_proposal, event))
     failures = [finding for finding in findings if finding.severity == "fail"]
     if failures:
         return "\n".join([f"{REFUSED}.", *_listed(workspace, failures), "", _QUOTE_NOTE])
@@ -41,7 +41,9 @@ def before_edit(workspace: Workspace, event: HookEvent, conversation: Conversati
 
 def after_turn(workspace: Workspace, edited: Collection[str], conversation: Conversation) -> str:
     """What the checks find in the uncommitted edits of a turn, or nothing."""
-    findings = _unheard(in_time(workspace, partial(_judge_turn, edited)), conversation)
+    rules = partial(_judge_turn, [rule.find], edited)
+    warnings = partial(_judge_turn, WARNINGS, edited)
+    findings = _unheard(in_time(workspace, warnings, rules=rules), conversation)
     if not findings:
         return ""
     return "\n".join([*_listed(workspace, findings), "", _QUOTE_NOTE, _ADVICE])
@@ -65,14 +67,16 @@ def _judge_proposal(event: HookEvent, workspace: Workspace) -> Iterator[Finding]
     )
 
 
-def _judge_turn(paths: Collection[str], workspace: Workspace) -> Iterator[Finding]:
-    """Run every check on the files of a turn. The user's earlier work is not the agent's."""
+def _judge_turn(
+    checks: Sequence[Finder], paths: Collection[str], workspace: Workspace
+) -> Iterator[Finding]:
+    """Run some checks on the files of a turn. The user's earlier work is not the agent's."""
     repo = workspace.home
 
     def since_commit(base: str | None) -> Diff:
         return hurried(changes.uncommitted(workspace, base, paths))
 
-    return judge(since_commit(None), lambda: map(since_commit, changes.merged_in(repo)))
+    return judge(since_commit(None), lambda: map(since_commit, changes.merged_in(repo)), checks)
 
 
 def _unheard(findings: list[Finding], conversation: Conversation) -> list[Finding]:

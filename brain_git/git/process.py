@@ -103,7 +103,7 @@ class Conversation:
     def __init__(self, git: Git, *args: str) -> None:
         self._args = args
         # In a file, since git would stop at a full pipe that no one reads.
-        self._errors = temporary.file()
+        self._errors = temporary.for_errors()
         # It ends when its input does, so a signal need not take it from a write that is landing.
         with signals.deferred():
             self._child = git.start(args, {"GIT_FLUSH": "1"}, stdin=True, stderr=self._errors)

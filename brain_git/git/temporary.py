@@ -1,5 +1,6 @@
 """Temporary files and folders. Most reads need none, so `tempfile` is loaded on first use."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +12,14 @@ def file() -> IO[bytes]:
     import tempfile
 
     return tempfile.TemporaryFile()
+
+
+def for_errors() -> IO[bytes]:
+    """A file for a program's complaints. Where none can be made they are lost, and reads go on."""
+    try:
+        return file()
+    except OSError:
+        return Path(os.devnull).open("w+b")
 
 
 @contextmanager

@@ -9,6 +9,7 @@ pair the new HEAD with the old index, and so revert the change without a word.
 A staged write takes the same steps, but for the commit and the refs.
 """
 
+import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -27,6 +28,10 @@ from brain_git.write.journal import Journal, UntouchedError
 
 ATTEMPTS = 12
 _PAUSE_SECONDS = 0.01
+_IF_READ_ONLY = (
+    "in an agent's sandbox, ask to run this command outside it; the user can permit that for good "
+    "with `git brain install-hooks --agent --allow`. Elsewhere, check the folder's permissions"
+)
 
 Fill = Callable[[Draft], list[Finding]]
 """Fills a draft and returns any warnings about it. It runs again after a lost race."""
@@ -43,6 +48,8 @@ def preview(repo: Repository, fill: Fill, *, commit: WriteMode) -> Result:
 
 def execute(repo: Repository, fill: Fill, *, commit: WriteMode) -> Result:
     """Carry out a write whole, or raise and leave everything as it was."""
+    if not os.access(repo.git_dir, os.W_OK):
+        raise BrainError(f"{repo.git_dir} is read-only, so nothing was written", _IF_READ_ONLY)
     while True:
         # The hooks that we wait for may need the brain's lock themselves.
         hidden_edits.wait(repo, commits=commit is not WriteMode.FILES)

@@ -165,8 +165,8 @@ def test_the_end_of_a_turn_names_once_what_the_agent_left_stale(jobs):
     edit("return 2", "return 3")
     assert send(jobs, "stop", stop_hook_active=True) is None
     reply = send(jobs, "stop")
-    assert (reply["decision"], reply["reason"].count("[[")) == ("block", 1)
-    assert "[[retry]]" in reply["reason"]
+    assert list(reply) == ["hookSpecificOutput"]
+    assert re.findall(r"\[\[(.*)]]", str(reply)) == ["retry"]
     edit("return 3", "return 4")
     assert send(jobs, "stop") is None
     jobs.run("confirm", "retry")

@@ -124,9 +124,12 @@ def test_the_shells_edits_are_checked_at_the_end_and_a_warning_comes_once(ruled)
 
 
 def test_a_hook_that_cannot_decide_in_time_says_so_and_lets_the_edit_go(ruled, monkeypatch):
+    ruled.git("config", "brain.checkSeconds", "0.000001")
+    refusal = send(ruled, "edit", "gemini-cli", tool_name="replace", tool_input=EDIT)
+    assert REASON in str(refusal)  # Rules have a limit of their own.
     release = threading.Event()
     monkeypatch.setattr(rule, "find", lambda diff: release.wait() and [])
-    ruled.git("config", "brain.checkSeconds", "0.01")
+    monkeypatch.setattr("brain_git.check.in_time._AGENT_RULE_SECONDS", 0.01)
     before = set(threading.enumerate())
     assert send(ruled, "edit", "gemini-cli", tool_name="replace", tool_input=EDIT) is None
     assert "not checked" in told(ruled, "file", agent="gemini-cli", tool_name="replace")
