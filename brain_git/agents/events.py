@@ -69,6 +69,18 @@ class HookEvent:
         return "patch" in self._tool or "apply_patch" in self.command.partition("\n")[0]
 
     @property
+    def calls_a_skill(self) -> bool:
+        return self._tool in ("skill", "activate_skill")
+
+    @property
+    def may_use_a_skill(self) -> bool:
+        """Whether the event has any sign of a skill. Nearly none has, so this must be quick."""
+        if self.prompt:
+            return self.prompt.lstrip().startswith("/") or "$" in self.prompt
+        named = self.command or text_of(self.arguments, *_PATH_KEYS)
+        return self.calls_a_skill or "SKILL.md" in named
+
+    @property
     def may_edit(self) -> bool:
         """Whether the call is an edit whose outcome can be told. A shell command's cannot."""
         return bool(self.edits()) or self.applies_a_patch

@@ -41,6 +41,10 @@ def answer(
     if moment == "stop" and event.reader:
         return ""  # A subagent's edits wait for the end of its parent's turn.
     call = _Call(agent, moment, budget, brains or _own_brain)
+    if moment in ("file", "prompt") and event.may_use_a_skill and own in call.brains(own, event):
+        from brain_git.agents import skill_runs
+
+        skill_runs.notice(own.view(recover=False), agent, event)
     texts = []
     for workspace, part in _concerned(call, own, event):
         view = workspace.view(recover=False)
