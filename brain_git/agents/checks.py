@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from brain_git.agents import instructions, settings
+from brain_git.agents import generators, instructions, settings
 from brain_git.agents.in_use import in_use
 from brain_git.errors import BrainError, FormatError, needs_extra
 from brain_git.findings import Finding
@@ -70,14 +70,19 @@ def _warn(path: str | None, message: str, hint: str) -> Finding:
 def _instructions(view: View, agents: list[Agent]) -> Iterator[Finding]:
     """Warn of each agent that would not read the brain block, if any file has one."""
     loaded = {agent.name: instructions.loaded_file(view, agent) for agent in agents}
-    is_wired = any(BLOCK.is_in(text_of(view, path)) for path in {*loaded.values(), AGENTS_MD})
-    if not is_wired:
+    tools = generators.in_use(view)
+    paths = {*loaded.values(), AGENTS_MD, *(tool.source for tool in tools)}
+    if not any(BLOCK.is_in(text_of(view, path)) for path in paths):
         return
+    for tool in tools:
+        if not BLOCK.is_in(text_of(view, tool.source)):
+            message = f"it has no brain block, so `{tool.command}` will leave the agents with none"
+            yield _warn(tool.source, message, "run `git brain wire`")
     for agent in agents:
         path = loaded[agent.name]
         text = text_of(view, path)
         hint = f"run `git brain wire --agent {agent.name}`"
-        has_no_file = agent is CLAUDE_CODE and path == AGENTS_MD and not text
+        has_no_file = agent is CLAUDE_CODE and path == AGENTS_MD and not text and not tools
         try:
             is_late = instructions.is_out_of_reach(text, agent)
         except FormatError as error:
@@ -90,6 +95,9 @@ def _instructions(view: View, agents: list[Agent]) -> Iterator[Finding]:
             message = f"{agent.title} reads {agent.reads_at_most:,} bytes, and the block lies later"
             yield _warn(path, message, f"{hint}, which moves it to the top")
         elif not BLOCK.is_in(text) and not has_no_file:
+            for tool in tools:
+                if tool.writes(view, path):
+                    hint = f"run `{tool.command}`, with {agent.title} among its agents"
             yield _warn(path, f"{agent.title} reads this file, which has no brain block", hint)
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from string import Template
 
 from brain_git import bundled
+from brain_git.agents import generators
 from brain_git.errors import FormatError, errors_in
 from brain_git.formats.text import clean, some
 from brain_git.store import instruction_files, settings_files
@@ -32,7 +33,12 @@ def add_blocks(
     before = view.after(change)
     for_claude = files_of(before, CLAUDE_CODE)
     to_wire = [*_usual(before), *agents] if for_all else agents
+    tools = generators.in_use(before)
+    for tool in tools:
+        change.include(_add_to_source(before, tool, layout, root))
     for path, readers in _readers_by_file(before, to_wire).items():
+        if any(tool.writes(before, path) for tool in tools):
+            continue
         has_imports = CLAUDE_CODE in readers or path in for_claude
         imports = _imports(layout, path) if has_imports else ""
         body = _block_body(layout, root, imports) + _sign_to_claude_md(before, path)
@@ -43,6 +49,15 @@ def add_blocks(
                 change.write(path, BLOCK.put_first(text, body), Owner.USER)
                 change.include(_raise_limit(view, agent))
     change.include(instruction_files.keep_loaded(view.after(change), agents))
+    return change
+
+
+def _add_to_source(view: View, tool: generators.Generator, layout: Layout, root: str) -> Change:
+    """Put the block into a generator's source, from where it outlasts each run."""
+    change = Change()
+    put_block(view, change, tool.source, BLOCK, _block_body(layout, root, _imports(layout, "")))
+    if text_of(view.after(change), tool.source) != text_of(view, tool.source):
+        change.notes.append(f"run `{tool.command}`, which passes {tool.source} on to the agents")
     return change
 
 
@@ -70,7 +85,8 @@ def _block_body(layout: Layout, root: str, imports: str) -> str:
 def remove_blocks(view: View) -> Change:
     """Take the block out of every agent's file. A file that holds nothing else goes."""
     change = Change()
-    paths = {real_path(view, name) for name in _every_file() if view.snapshot.exists(name)}
+    names = _every_file() | {tool.source for tool in generators.in_use(view)}
+    paths = {real_path(view, name) for name in names if view.snapshot.exists(name)}
     for path in paths:
         text = view.text(path) or ""
         with errors_in(path):
