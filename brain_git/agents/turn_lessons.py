@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import partial
 
 from brain_git.agents.conversation import Conversation
-from brain_git.agents.lessons import REQUEST, is_new
+from brain_git.agents.lessons import REQUEST, is_new, may_ask
 from brain_git.check import changes, lessons
 from brain_git.check.in_time import hurried, in_time
 from brain_git.check.lessons import Lesson
@@ -32,7 +32,7 @@ def after_turn(
     Its work is the files that it has `edited`, and what was committed `since` a time.
     """
     view = workspace.view(recover=False)
-    if not view.has_brain():
+    if not may_ask(view):
         return ""
     found = in_time(workspace, partial(_of_turn, edited, since, conversation.is_fixing))
     unheard = []
