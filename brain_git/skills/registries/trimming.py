@@ -63,7 +63,10 @@ def _authors_folders(contents: RegistryFiles, wanted: Sequence[str]) -> list[str
         for folder in sorted(unreached):
             if any(_refers_to(contents, folder, path, text) for path, text in texts.items()):
                 unreached.remove(folder)
-                unread += contents.under(folder)
+                paths = contents.under(folder)
+                if folder in for_authors:  # Their prose speaks of the whole project.
+                    paths = [path for path in paths if path.endswith(_PROGRAMS)]
+                unread += paths
     return sorted(unreached & for_authors)
 
 
