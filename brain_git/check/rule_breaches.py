@@ -102,13 +102,13 @@ class Search:
             had = self._pattern.find_within(edit.old, [anchor])
             if not had or self._pattern.find_within(edit.new.whole, edit.new_anchors([anchor])):
                 continue
-            if not self._is_excused(edit, anchor):
+            if not self._is_excused(edit, anchor, had):
                 breaches.append(Breach(edit.path, edit.line_for_removed(had[0].span)))
         return breaches
 
-    def _is_excused(self, edit: Edit, anchor: str) -> bool:
-        """Whether a comment allows it, the pattern has moved, or other code still has it."""
-        for line in edit.changed.added:
+    def _is_excused(self, edit: Edit, anchor: str, had: list[Match]) -> bool:
+        """Whether a comment in its place allows it, it has moved, or other code has it."""
+        for line in edit.added_near([match.span for match in had]):
             if ALLOW in line.text and edit.new.allows(Span(line.number, line.number)):
                 return True
         if self._has_gained():

@@ -10,6 +10,7 @@ from brain_git.code.pattern_files import File, Span, first_touched
 
 _PAIRED_MARKS = (("/*", "*/"), ("=begin", "=end"), ("<?php", "?>"))
 _MEDIA = r"image/|audio/|video/|font/|application/(pdf|zip|wasm|octet-stream|vnd\.|java-archive)"
+_CLOSE = 2
 _QUOTES = ('"""', "'''", "`")
 
 
@@ -71,6 +72,15 @@ class Edit:
             if number in self._added:
                 return number
         return None
+
+    def added_near(self, spans: list[Span]) -> list[Line]:
+        """The lines that the change wrote at these lines of the old version, or close by."""
+        around = [Span(span.first - _CLOSE, span.last + _CLOSE) for span in spans]
+        lines = []
+        for hunk, old in zip(self.changed.hunks, self._old_spans, strict=True):
+            if any(map(old.overlaps, around)):
+                lines += hunk.added
+        return lines
 
     def line_for_removed(self, span: Span) -> int | None:
         """The line of the new version that stands where these lines of the old one were changed."""

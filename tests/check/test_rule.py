@@ -87,6 +87,8 @@ def test_a_required_pattern_must_stay_within_its_symbol(ruled):
     assert found(ruled, shell=without + "    verify(b)\n") == ["fail src/shell.py:8"]
     assert found(ruled, shell=edited(call, "    verify(\n        request\n    )\n")) == []
     assert found(ruled, shell=edited(call, "    # brain-allow: the proxy does it\n")) == []
+    elsewhere = without + "    # brain-allow: for another rule\n"
+    assert found(ruled, shell=elsewhere) == ["fail src/shell.py:8"]
     assert found(ruled, shell=None) == ["fail src/shell.py"]
     ruled.git("mv", "src/shell.py", "src/sh.py")
     assert found(ruled) == []
