@@ -70,8 +70,8 @@ def _removals(view: View, code: Names, names: list[Name]) -> dict[Name, Removal 
     paths = {"AGENTS.md", "CLAUDE.md", *(text.path for text in prose.instructions(code))}
     if view.repo is repo:
         paths.update(view.layout.knowledge)
-    history = History(repo, view.layout, tip)
-    writings = history.writings(traced, sorted(paths))
+    history = History(repo, view.layout, tip, traced)
+    writings = history.writings(sorted(paths))
     return {name: history.removal(name, commits) for name, commits in writings.items()}
 
 

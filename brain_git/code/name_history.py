@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from brain_git.code import definitions
-from brain_git.code.names import Names, as_text, ends_in, new_path
+from brain_git.code.names import Names, Readings, as_text, ends_in, new_path
 from brain_git.formats.mentions import Name
 from brain_git.git import pickaxe, renames
 from brain_git.git.entries import SUBMODULE, Entry, within
-from brain_git.git.log import Commit, FileChange
+from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
 from brain_git.store.layout import Layout
@@ -25,25 +25,29 @@ class Removal(NamedTuple):
 
 
 class History:
-    def __init__(self, repo: Repository, layout: Layout, tip: str) -> None:
+    """The past of some names, in the commits that lead to `tip`."""
+
+    def __init__(self, repo: Repository, layout: Layout, tip: str, names: Collection[Name]) -> None:
+        self._names = names
+        self._readings = Readings([name.text for name in names if name.kind == "symbol"])
         self._repo = repo
         self._layout = layout
         self._tip = tip
         self._snapshots: dict[str, Names] = {}
 
-    def writings(self, names: Collection[Name], paths: Sequence[str]) -> dict[Name, list[Commit]]:
+    def writings(self, paths: Sequence[str]) -> dict[Name, list[Commit]]:
         """The commits that brought each name into a file at these paths, oldest first.
 
         Rewording a line brings in nothing, and a line that moved keeps its earlier commit too.
         """
         written = defaultdict(list)
-        texts = {name.text for name in names}
+        texts = {name.text for name in self._names}
         for commit in pickaxe.commits_with(self._repo, [self._tip], paths, texts):
             brought = set()
             for step in commit.changes.values():
                 old = self._text(step.old)
                 new = self._text(step.new)
-                for name in names:
+                for name in self._names:
                     if new.count(name.text) > old.count(name.text):
                         brought.add(name)
             for name in brought:
@@ -76,7 +80,7 @@ class History:
 
     def _first_deletion(self, since: list[str], homes: list[str]) -> Removal:
         """The first of these commits after which one of the files or folders is gone."""
-        for commit in list(pickaxe.deletions(self._repo, since, homes)):
+        for commit in pickaxe.deletions(self._repo, since, homes):
             for home in homes:
                 is_touched = any(within(path, [home]) for path in commit.paths)
                 if is_touched and not self._repo.objects.entry(commit.tree, home):
@@ -86,16 +90,19 @@ class History:
 
     def _first_loss(self, since: list[str], homes: list[str], name: Name) -> Removal:
         """The first of these commits that takes a definition out of one of the files."""
-        for commit in list(pickaxe.commits_with(self._repo, since, homes, [name.text])):
+        for commit in pickaxe.commits_with(self._repo, since, homes, [name.text]):
             for path, step in commit.changes.items():
-                old, new = self._definitions(path, step)
+                old = self._defined(path, step.old)
+                new = self._defined(path, step.new)
                 if name in old and name not in new:
                     return Removal(commit, definitions.new_name(name, old, new))
         return Removal(None)
 
-    def _definitions(self, path: str, step: FileChange) -> list[definitions.Definitions]:
-        """What a file defined before a commit, and after it."""
-        return [definitions.read(path, self._text(entry)) for entry in step]
+    def _defined(self, path: str, entry: Entry | None) -> definitions.Definitions:
+        """What a version of a file defines."""
+        if not entry or entry.mode == SUBMODULE:
+            return {}
+        return self._readings.defined(path, entry.oid, lambda: self._repo.objects.read(entry.oid))
 
     def _text(self, entry: Entry | None) -> str:
         if not entry or entry.mode == SUBMODULE:
@@ -104,5 +111,5 @@ class History:
 
     def _at(self, tree: str) -> Names:
         if tree not in self._snapshots:
-            self._snapshots[tree] = Names(Snapshot(self._repo, tree), self._layout)
+            self._snapshots[tree] = Names(Snapshot(self._repo, tree), self._layout, self._readings)
         return self._snapshots[tree]

@@ -6,7 +6,7 @@ anywhere in the code outside a comment.
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 
 from brain_git.code import definitions
@@ -34,11 +34,45 @@ _FEW_WORDS = 8
 """Git looks for each word in turn, so beyond this many it is quicker to read every file once."""
 
 
+class Readings:
+    """What has been read in files, by their contents. Snapshots of one history share most files."""
+
+    def __init__(self, words: Collection[str] = ()) -> None:
+        """`words` are the symbols that will be looked for, if that is known."""
+        self.words = frozenset(words)
+        self._found: dict[str, frozenset[str]] = {}
+        self._definitions: dict[tuple[str, str], definitions.Definitions] = {}
+
+    def defined(self, path: str, oid: str, read: Callable[[], bytes]) -> definitions.Definitions:
+        """What a version of a file defines."""
+        if (path, oid) not in self._definitions:
+            self._definitions[path, oid] = definitions.read(path, as_text(read()))
+        return self._definitions[path, oid]
+
+    def has_read(self, oid: str) -> bool:
+        return oid in self._found
+
+    def read(self, snapshot: Snapshot, files: list[tuple[str, str]]) -> None:
+        """Note which of the words these files have. Each is a path and an id."""
+        import re2
+
+        any_word = re2.compile("|".join(map(re2.escape, self.words)).encode())
+        for (_, oid), data in zip(files, snapshot.contents(files), strict=True):
+            text = as_text(data) if any_word.search(data) else ""
+            self._found[oid] = self.words.intersection(re.findall(r"\w+", text))
+
+    def words_of(self, oid: str) -> frozenset[str]:
+        """Those of the words that a file has, if it was read."""
+        return self._found.get(oid, frozenset())
+
+
 class Names:
-    def __init__(self, snapshot: Snapshot, layout: Layout) -> None:
+    def __init__(
+        self, snapshot: Snapshot, layout: Layout, readings: Readings | None = None
+    ) -> None:
         self.snapshot = snapshot
         self._layout = layout
-        self._definitions: dict[str, definitions.Definitions] = {}
+        self._readings = readings or Readings()
         self._homes: dict[Name, list[str]] = {}
 
     @cached_property
@@ -70,7 +104,7 @@ class Names:
         if name.kind == "path":
             return self.paths_ending(name.text)
         if name.kind == "symbol":
-            files = self.paths_ending(f"{name.text}.py") or self._may_have([name.text])
+            files = self.paths_ending(f"{name.text}.py") or self._files_with(name.text)
         else:
             files = self._script_files[name.kind]
         return [path for path in files if name in self._defined_in(path)]
@@ -84,9 +118,30 @@ class Names:
         return by_kind
 
     def _defined_in(self, path: str) -> definitions.Definitions:
-        if path not in self._definitions:
-            self._definitions[path] = definitions.read(path, as_text(self.snapshot.read(path)))
-        return self._definitions[path]
+        entry = self.files.get(path)
+        if not entry:
+            return {}
+        return self._readings.defined(path, entry.oid, lambda: self.snapshot.read(path) or b"")
+
+    def _files_with(self, word: str) -> list[str]:
+        """The files of code that have a word, and maybe others."""
+        if word in self._readings.words and len(self._readings.words) > _FEW_WORDS:
+            return self._readable(self._by_word[word])
+        return self._may_have([word])
+
+    @cached_property
+    def _by_word(self) -> defaultdict[str, list[str]]:
+        """The files that have each word of the readings."""
+        readings = self._readings
+        unread = [path for path, entry in self.files.items() if not readings.has_read(entry.oid)]
+        readings.read(
+            self.snapshot, [(path, self.files[path].oid) for path in self._readable(unread)]
+        )
+        by_word = defaultdict(list)
+        for path, entry in self.files.items():
+            for word in readings.words_of(entry.oid):
+                by_word[word].append(path)
+        return by_word
 
     def missing(self, names: Collection[Name]) -> set[Name]:
         """Those of the names that are nowhere. A path that git ignores or cannot see is there."""
@@ -118,6 +173,10 @@ class Names:
         if len(words) <= _FEW_WORDS:
             stored = pickaxe.files_with(self.snapshot.repo, self.snapshot.tree, words)
             paths.intersection_update([*stored, *self.snapshot.outline(ignored=False)])
+        return self._readable(paths)
+
+    def _readable(self, paths: Collection[str]) -> list[str]:
+        """Those of the files that are code and not huge, in order."""
         code = sorted(filter(self._is_code, paths))
         return [path for path in code if not size_if_huge(self.snapshot.repo.top / path)]
 

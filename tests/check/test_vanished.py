@@ -124,6 +124,18 @@ def test_doctor_names_the_commit_though_the_line_was_reworded_and_moved_since(re
     assert doctor_says(repo.clone(tmp_path / "shallow", "--depth=1", "--no-local")) == []
 
 
+def test_doctor_traces_many_symbols_at_once(repo):
+    words = [f"step_{number}" for number in range(10)]
+    code = [f"def {word}():\n    pass\n" for word in words]
+    named = " ".join(f"Call `{word}()`." for word in [*words, "step_1_more"])
+    repo.commit({"jobs.py": "".join(code), "NOTES.txt": "step_1_more\n", "AGENTS.md": named})
+    repo.git("mv", "jobs.py", "queue.py")
+    repo.commit(message="Move")
+    repo.commit({"queue.py": code[0], "NOTES.txt": ""}, "Trim")
+    gone = [f"AGENTS.md `{word}` was removed in {repo.head[:7]} (Trim)" for word in words[1:]]
+    assert doctor_says(repo) == gone
+
+
 def test_doctor_tells_made_up_code_from_examples_and_other_projects(brain):
     brain.commit({**CODE, ".gitignore": "src/built.py\n"})
     made_up = "`retry_job()` backs off, never at once. See `src/retry.py`. Run `make deploy`."
