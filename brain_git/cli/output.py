@@ -11,6 +11,7 @@ import sys
 import time
 import unicodedata
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
@@ -203,12 +204,13 @@ def note(text: str) -> None:
 
 
 def findings(found: Iterable[Finding], *, err: bool = False) -> None:
-    """Print each finding with its place and its hint."""
-    for finding in found:
-        place = f"{one_line(finding.place)}: " if finding.place else ""
-        severity = Styled(f"{finding.severity}: ", _SEVERITY_COLOURS[finding.severity])
-        line(Styled(place, "bold"), severity, one_line(finding.message), err=err)
-        line(Styled(f"  hint: {one_line(runnable(finding.hint))}", "dim"), err=err)
+    """Print each finding with its place. Those in a row that share a hint get it once."""
+    for hint, alike in groupby(found, key=lambda finding: finding.hint):
+        for finding in alike:
+            place = f"{one_line(finding.place)}: " if finding.place else ""
+            severity = Styled(f"{finding.severity}: ", _SEVERITY_COLOURS[finding.severity])
+            line(Styled(place, "bold"), severity, one_line(finding.message), err=err)
+        line(Styled(f"  hint: {one_line(runnable(hint))}", "dim"), err=err)
 
 
 def report(name: str, outcome: Report, clean: str = "OK") -> int:
