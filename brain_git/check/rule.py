@@ -11,11 +11,9 @@ from brain_git.code.pattern_files import ALLOW, UnsearchableError
 from brain_git.code.pattern_rules import PageRule
 from brain_git.errors import UsageError
 from brain_git.findings import Finding
-from brain_git.formats import sameness
 from brain_git.formats.page import Page
 from brain_git.formats.page_rules import FORBID
 from brain_git.formats.text import one_line
-from brain_git.rules import append_only, secrets
 
 CHECK = "rule"
 _REASON_WIDTH = 500
@@ -49,6 +47,11 @@ class _ChangedPages:
         self._rules: dict[str, list[PageRule]] = {}
         self._new: dict[str, Page] = {}
         changed = after.snapshot.changes_since(before.snapshot, *after.layout.folders)
+        self._old: dict[str, Page] = {}
+        if not changed:
+            return
+        from brain_git.rules import append_only  # Most commits of code change no page.
+
         self._old = append_only.pages_at(before, changed)
         for path, page in self._old.items():
             self._rules[path] = pattern_rules.of_page(before, path, page)
@@ -59,6 +62,8 @@ class _ChangedPages:
         """The old rules of each page that was deleted or edited with no entry. They still hold."""
         if not any(self._rules.values()):
             return []
+        from brain_git.rules import append_only
+
         rules = []
         for breach in append_only.compare(self._old, self._new):
             if breach.unexplained or not breach.after:
@@ -74,6 +79,8 @@ class _ChangedPages:
 
     def has_new_truth(self, rule: PageRule) -> bool:
         """Whether the change keeps a rule, and rewrites its page's truth with an entry."""
+        from brain_git.formats import sameness
+
         old = self._old.get(rule.path)
         new = self._new.get(rule.path)
         if not (old and new and self.former_anchors(rule)) or sameness.same_truth(old, new):
@@ -143,6 +150,8 @@ def _judge(diff: Diff, rule: PageRule, pages: _ChangedPages, scopes: _Scopes) ->
 
 def _message(diff: Diff, rule: PageRule) -> str:
     """What the rule is, and why, in the words of its page."""
+    from brain_git.rules import secrets
+
     words = ". ".join(filter(None, [rule.title.rstrip("."), rule.reason]))
     # Secrets go before the cut, since half of one would not be known.
     reason = one_line(secrets.mask(diff.brain).text(words), _REASON_WIDTH)
