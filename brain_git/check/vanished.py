@@ -9,7 +9,6 @@ from brain_git.check.diff import ChangedFile, Diff
 from brain_git.code import definitions, prose
 from brain_git.code.names import Names, as_text, new_path, words_in
 from brain_git.findings import Finding
-from brain_git.formats.mask import Mask
 from brain_git.formats.mentions import Mention, Name
 from brain_git.formats.text import one_line
 from brain_git.git.entries import folders_of
@@ -45,7 +44,7 @@ def find(diff: Diff) -> list[Finding]:
         is_moved = loss.is_outgrown and bool(namesakes) and beside not in namesakes
         is_lost = mention.name in missing or is_moved
         if is_lost and not (text.is_page and diff.brain.catalog.is_retired(text.path)):
-            findings.append(_finding(text, mention, loss))
+            findings.append(_finding(diff, text, mention, loss))
     return findings
 
 
@@ -155,9 +154,11 @@ def _is_updated(mention: Mention, new_name: str, old_text: str) -> bool:
     return new_name in mention.sentence and mention.sentence not in " ".join(old_text.split())
 
 
-def _finding(text: prose.Text, mention: Mention, loss: _Loss) -> Finding:
+def _finding(diff: Diff, text: prose.Text, mention: Mention, loss: _Loss) -> Finding:
+    from brain_git.rules import secrets
+
     fate = f"is now `{loss.new_name}`" if loss.new_name else "is removed"
-    sentence = one_line(Mask().text(mention.sentence), 160)
+    sentence = one_line(secrets.mask(diff.brain).text(mention.sentence), 160)
     message = f'{mention.name} {fate}, but {text.path} still says "{sentence}"'
     hint = f"update {text.path}:{mention.line} in this change"
     if text.is_page:
