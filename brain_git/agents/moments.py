@@ -56,6 +56,8 @@ def answer(
             if text:
                 from brain_git.rules import secrets
 
+                if moment == "stop" and workspace.home.top != own.home.top:
+                    text += f"\n\nThat is in {workspace.home.top}: run those commands there."
                 texts.append(secrets.mask(view).text(text))
     if not texts:
         return ""

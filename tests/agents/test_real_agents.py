@@ -98,6 +98,25 @@ def test_claude_code(wired):
     assert_refused(wired, command, env, calls)
 
 
+def test_claude_code_and_its_subagent_in_a_work_tree(wired):
+    tree = wired / ".claude/worktrees/task"
+    wired.git("worktree", "add", tree)
+    wired.run("update-truth", "jobs", "--truth", "Only on main.", "--summary", "Why")
+    claude, env = claude_code()
+    env["CLAUDE_CODE_DISABLE_BACKGROUND_TASKS"] = "1"
+    file = {"file_path": str(tree / "src/jobs.py")}
+    task = {"description": "Retry", "prompt": "Go.", "subagent_type": "general-purpose"}
+    edit = file | {"old_string": EDIT[0], "new_string": EDIT[1]}
+    calls = [("Agent", task), ("Read", file), ("Edit", edit)]
+    command = [claude, "-p", "Go on.", "--permission-mode", "acceptEdits"]
+    requests, _ = converse(wired.path, command, env, calls)
+    _, start, read = [request.replace("&gt;", ">") for request in requests[:3]]
+    assert "> Prices are whole cents." in start.partition("are pinned in the brain")[2]
+    assert "> A job is tried twice." in read.partition("has this on src/jobs.py")[2]
+    assert "Only on main." not in read
+    assert requests[-1].count("Your edits changed code") == 1
+
+
 def test_claude_code_finds_a_global_skill_and_page(repo, tmp_path):
     team = Registry.create(tmp_path / "team")
     for name in ("alpha", "beta"):
