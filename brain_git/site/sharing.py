@@ -19,12 +19,11 @@ from brain_git.capabilities.survey import OWN_SKILLS
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
 from brain_git.formats import privacy, redaction, skill, vault
-from brain_git.formats.mask import Mask
 from brain_git.formats.page import Page, Span
 from brain_git.formats.text import count, slug, some
 from brain_git.formats.vault import Vault
 from brain_git.git import log
-from brain_git.git.entries import Difference, Entry, within
+from brain_git.git.entries import within
 from brain_git.git.folders import tracked_but_ignored
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.history.log import LoggedCommit
@@ -32,6 +31,7 @@ from brain_git.research import report
 from brain_git.rules import secrets
 from brain_git.rules.redacted import Redacted
 from brain_git.site import comments
+from brain_git.site.hiding import RedactingMask, Without, redacted_since
 from brain_git.skills.inventory import Inventory
 from brain_git.store.change import Change
 from brain_git.store.layout import AUTHORED, CLAUDE_SKILLS, READABLE, page_id
@@ -61,10 +61,10 @@ class Sharing:
 
     def __init__(self, view: View, included: Included) -> None:
         self._included = included
-        self._redacted = _redacted_since(view)
+        self._redacted = redacted_since(view)
         self.mask = secrets.mask(view)
         if self._redacted:
-            self.mask = _RedactingMask(self.mask, self._redacted)
+            self.mask = RedactingMask(self.mask, self._redacted)
         self.notes: list[str] = []
         """How much was left out, and which flag includes it."""
         self._left_out: set[str] = set()
@@ -117,7 +117,11 @@ class Sharing:
             for commit in log.commits(self.whole.repo, commit_id, limit=1, merges="as one change"):
                 said.append(_Said(commit.id, redacted.hide(commit.subject), commit.paths))
         touched = sorted({path for commit in said for path in commit.paths})
-        return self._censored_subjects(said, set(touched).difference(self.nameable(touched)))
+        unnamed = set(touched).difference(self.nameable(touched))
+        subjects = {}
+        for one in said:  # Singly, or code that once changed beside a private note stays hidden.
+            subjects |= self._censored_subjects([one], unnamed)
+        return subjects
 
     def shows(self, path: str) -> bool:
         """Whether a file of the brain is in the site."""
@@ -200,7 +204,7 @@ class Sharing:
             return view
         work.differing(_folders(view))  # This fills `work.ignored`.
         self._left_out |= _outside_installed_skills(view, work.ignored)
-        return view.of(_Without(work, set(self._left_out))) if self._left_out else view
+        return view.of(Without(work, set(self._left_out))) if self._left_out else view
 
     def _leave_out_ignored(self) -> None:
         """Leave out the ignored files that are tracked too, and name those worth reading."""
@@ -309,53 +313,6 @@ class Sharing:
         for name in set(map(_name, worth_naming)) - shown - {""}:
             names[name.count("-") + 1].add(name)
         return names
-
-
-class _Without(WorkTree):
-    """The work tree, as if some files had been deleted."""
-
-    def __init__(self, whole: WorkTree, hidden: set[str]) -> None:
-        super().__init__(whole.repo, whole.tree)
-        self._hidden = hidden
-
-    def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
-        difference: Difference = {}
-        for path in self.differing(folders, ignored=ignored):
-            difference[path] = None if path in self._hidden else self._disk_entry(path)
-        return difference
-
-    def outline(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
-        difference = super().outline(folders, ignored=ignored)
-        return difference | dict.fromkeys(difference.keys() & self._hidden)
-
-    def entry(self, path: str) -> Entry | None:
-        return None if path in self._hidden else super().entry(path)
-
-    def exists(self, path: str) -> bool:
-        return path not in self._hidden and super().exists(path)
-
-    def read(self, path: str) -> bytes | None:
-        return None if path in self._hidden else super().read(path)
-
-
-class _RedactingMask(Mask):
-    """A mask that also takes out redacted text, for a site of the past."""
-
-    def __init__(self, mask: Mask, redacted: redaction.Pattern) -> None:
-        super().__init__()
-        self._mask = mask
-        self._redacted = redacted
-
-    def text(self, text: str) -> str:
-        return self._mask.text(redaction.in_prose(text, self._redacted))
-
-
-def _redacted_since(view: View) -> redaction.Pattern | None:
-    """A pattern for the redacted texts that a view of the past may still hold, if there are any."""
-    if isinstance(view.snapshot, WorkTree):
-        return None
-    texts = Redacted(view).texts
-    return redaction.pattern(texts) if texts else None
 
 
 def _name(path: str) -> str:
