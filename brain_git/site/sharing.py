@@ -15,7 +15,7 @@ from typing import NamedTuple
 from brain_git.audit import doctor_vanished
 from brain_git.audit.doctor import examine
 from brain_git.audit.examination import Examination
-from brain_git.capabilities.survey import OWN_SKILLS
+from brain_git.capabilities.usable import OWN_SKILLS
 from brain_git.errors import BrainError
 from brain_git.findings import Finding
 from brain_git.formats import privacy, redaction, skill, vault
