@@ -1,5 +1,6 @@
-"""What an agent is told on a prompt: a line for each page that clearly fits it."""
+"""What an agent is told on a prompt: the pages that clearly fit it, and where to remember."""
 
+from brain_git.agents import lessons
 from brain_git.agents.conversation import MAIN, Conversation
 from brain_git.agents.events import HookEvent
 from brain_git.agents.on_stop import AFTER_TURN, REMINDER
@@ -14,10 +15,16 @@ _OPENING = "The brain has pages that may bear on this; `git brain read-page ID` 
 
 
 def on_prompt(workspace: Workspace, event: HookEvent, conversation: Conversation) -> str:
-    """The fitting pages that no prompt or file event has brought up yet. Mostly empty."""
-    if event.prompt.startswith((AFTER_TURN, REMINDER)):
+    """What there is to say of a prompt. Mostly empty."""
+    if event.prompt.startswith((AFTER_TURN, REMINDER, lessons.REQUEST)):
         return ""  # Some agents send the reminder at the end of a turn back as a prompt.
-    told = {*conversation.named, *conversation.given.get(MAIN, [])}
+    request = lessons.on_prompt(workspace.view(recover=False), event, conversation)
+    return "\n\n".join(filter(None, [_fitting(workspace, event, conversation), request]))
+
+
+def _fitting(workspace: Workspace, event: HookEvent, conversation: Conversation) -> str:
+    """A line for each fitting page that the agent has not been given or told of yet."""
+    told = {*conversation.named, *conversation.known_to(MAIN)}
     pages = [page for page in Recall(workspace).fitting(event.prompt) if page.path not in told]
     if not pages:
         return ""
