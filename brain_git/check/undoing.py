@@ -20,7 +20,10 @@ _MOST_FINDINGS = 5
 _REASON_WIDTH = 400
 _MAIN_LINES = ("main", "master", "trunk", "develop", "dev")
 _GENERATED = r"(?i)@generated|\bgenerated\b.*\bdo not (?:edit|modify)|\bauto-?generated\b"
-_UNDO = r"(?i)\b(?:revert|undo|reappl|re-?land|roll(?:s|ed)? ?back|back(?:s|ed)? out)"
+_UNDO = (
+    r"(?i)\b(?:revert|reappl|re-?land|roll(?:s|ed)? ?back"
+    r"|(?:undo(?:es|ing|ne)?|undid|back(?:s|ed)? out)\b)"
+)
 _BUMP = r"(?i)^(?:[\w()]+: )?(?:(?:bump|release)(?: to| version)* )?v?\d+\.\d+[\w.-]*$"
 _HEADER = 500
 """A generated file says so within this many characters."""
@@ -142,14 +145,10 @@ def _is_own_draft(diff: Diff, commit: Commit) -> bool:
 
 def _finding(diff: Diff, undoing: Undoing, files: list[ChangedFile]) -> Finding:
     """Word an undoing, on the first of its lines in the file that has most of them."""
-    from brain_git.formats import message
-    from brain_git.rules.redacted import Redacted
-
     undone = undoing.undone
     file = max(files, key=lambda file: (not file.is_deleted, undoing.overlaps[file.path].size))
-    hide = Redacted(diff.brain).hide if diff.brain.has_brain() else str
     by = f"{one_line(undone.author)}, {undone.time.date()}"
-    reason = message.prose(message.said(undone.body))
+    reason = _reason(undone)
     stated = revert_message.parse(undone.message).stated_subject
     if undoing.original:
         text = f"brings back {_label(undoing.original)}, which {undone.id[:7]} took back ({by})"
@@ -160,13 +159,39 @@ def _finding(diff: Diff, undoing: Undoing, files: list[ChangedFile]) -> Finding:
     else:
         text = f"takes back {_label(undone)} ({by})"
     if reason:
-        text += f": {one_line(hide(reason), _REASON_WIDTH)}"
+        text += f": {one_line(_hidden(diff, reason), _REASON_WIDTH)}"
     hint = (
         f"read `git show {undone.id[:7]}`; if you mean it, "
         f'say "This reverts commit {undone.id[:7]}" and why in your commit message'
     )
     line = _line(file, undoing.overlaps[file.path])
-    return Finding(CHECK, "warn", file.path, line, one_line(hide(text)), hint)
+    return Finding(CHECK, "warn", file.path, line, one_line(_hidden(diff, text)), hint)
+
+
+def _hidden(diff: Diff, text: str) -> str:
+    """A text without secrets and what was redacted. Do this before it is cut."""
+    from brain_git.rules import secrets
+    from brain_git.rules.redacted import Redacted
+
+    if diff.brain.has_brain():
+        text = Redacted(diff.brain).hide(text)
+    return secrets.mask(diff.brain).text(text)
+
+
+def _reason(commit: Commit) -> str:
+    """What a commit's body says, without the subjects of the drafts that were squashed into it."""
+    from brain_git.formats import message
+
+    said = message.said(commit.body)
+    preamble, drafts = message.split_squash(said)
+    if len(drafts) < 2:
+        return message.prose(said)
+    paragraphs = [preamble]
+    for draft in drafts:
+        subject, _, body = draft.partition("\n\n")
+        if not _announces(subject):
+            paragraphs.append(body)
+    return message.prose(" ".join(paragraphs))
 
 
 def _label(commit: Commit) -> str:

@@ -8,7 +8,7 @@ from brain_git.check import changes, undoing
 from brain_git.code import undo_index
 from brain_git.code import undoing as engine
 from brain_git.git import log
-from tests.support.hooks import workspace
+from tests.support.hooks import TOKEN, workspace
 
 TWO = """import queue
 
@@ -153,3 +153,21 @@ def test_a_clone_that_lacks_history_says_so_and_fetches_nothing(repo, fix, tmp_p
     findings, [note] = check(clone, {"jobs.py": TEN})
     assert (findings, note[:16]) == ([], "this clone lacks")
     assert clone.git("count-objects", "-v") == objects
+
+
+@pytest.mark.parametrize(
+    ("subject", "count"),
+    [("Drop an undocumented limit", 1), ("Send back output", 1), ("Undo the limit", 0)],
+)
+def test_only_a_whole_word_announces_an_undoing(repo, fix, subject, count):
+    assert len(check(repo, {"jobs.py": TEN}, messages=[subject])[0]) == count
+
+
+def test_the_reason_has_no_subjects_of_drafts_and_no_half_of_a_secret(repo):
+    repo.commit({"jobs.py": TEN})
+    drafts = f"* wip\n\n* lower it\n\n{REASON}\n\n* Revert wip\n\nThis reverts commit 1234567."
+    repo.commit({"jobs.py": TWO}, f"Try only twice\n\n{drafts}")
+    assert messages(repo, {"jobs.py": TEN})[0].endswith(f"): {REASON}")
+    repo.commit(message="Try more")
+    repo.commit({"jobs.py": TWO}, f"Twice\n\n{'word ' * 76}key={TOKEN}")
+    assert TOKEN[:12] not in messages(repo, {"jobs.py": TEN})[0]
