@@ -129,7 +129,9 @@ def test_a_project_starts_with_pinned_pages_rules_and_titles(fixed):
     assert text["briefing_characters"] == size(told(fixed, "start", session="two"))
 
 
-def test_a_revert_that_a_command_commits_is_asked_about_as_the_turn_ends(fixed):
+def test_a_revert_that_a_command_commits_is_asked_about_as_the_turn_ends(fixed, monkeypatch):
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+        monkeypatch.delenv(name)  # A turn is timed by the real clock.
     told(fixed, "prompt", prompt="Take the wait out")
     told(fixed, "file", tool_name="Bash", tool_input={"command": "git revert HEAD"})
     fixed.git("revert", "--no-edit", "HEAD")
