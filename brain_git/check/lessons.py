@@ -140,7 +140,8 @@ def _refixes(work: Diff, fix: Diff, commit: Commit | None) -> Iterator[Lesson]:
         earlier = _earlier_fixes(work, fix.base, file, function, now)
         if earlier:
             anchor = f"{file.path}::{function.name}"
-            text = f"{anchor} is fixed again, after {some([one.label for one in earlier], 2)}"
+            labels = [f'{one.id[:7]} "{one.subject}"' for one in earlier]
+            text = f"{anchor} is fixed again, after {some(labels, 2)}"
             yield Lesson("refix", anchor, commit.id if commit else None, [anchor], text)
 
 
