@@ -39,7 +39,8 @@ class Readings:
 
     def __init__(self, words: Collection[str] = ()) -> None:
         """`words` are the symbols that will be looked for, if that is known."""
-        self.words = frozenset(words)
+        self.words = frozenset(word for word in words if re.fullmatch(r"\w+", word, re.ASCII))
+        """Those that RE2 can tell as whole words."""
         self._found: dict[str, frozenset[str]] = {}
         self._definitions: dict[tuple[str, str], definitions.Definitions] = {}
 
@@ -56,10 +57,9 @@ class Readings:
         """Note which of the words these files have. Each is a path and an id."""
         import re2
 
-        any_word = re2.compile("|".join(map(re2.escape, self.words)).encode())
+        any_word = re2.compile(rf"\b(?:{'|'.join(self.words)})\b".encode())
         for (_, oid), data in zip(files, snapshot.contents(files), strict=True):
-            text = as_text(data) if any_word.search(data) else ""
-            self._found[oid] = self.words.intersection(re.findall(r"\w+", text))
+            self._found[oid] = frozenset(word.decode() for word in any_word.findall(data))
 
     def words_of(self, oid: str) -> frozenset[str]:
         """Those of the words that a file has, if it was read."""
