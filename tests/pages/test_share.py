@@ -1,0 +1,48 @@
+"""`rename-page --share`."""
+
+import pytest
+
+from brain_git.git.repository import global_folder
+from tests.support.sandbox import Sandbox
+
+
+@pytest.fixture
+def own(brain):
+    brain.commit({"jobs.py": "TRIES = 2\n"})
+    brain.create_page("tries", "A job is tried again.", "-g", "--covers", "jobs.py")
+    brain.run("append-timeline", "-g", "tries", "--kind", "evidence", "--summary", "Seen in May")
+    return Sandbox(global_folder())
+
+
+def test_the_page_moves_with_its_timeline_and_confirmations(brain, own):
+    brain.commit({"jobs.py": "TRIES = 3\n"})
+    brain.run("confirm", "-g", "tries")
+    before = brain.state(), own.state()
+    brain.run("rename-page", "--share", "tries", "--dry-run")
+    assert (brain.state(), own.state()) == before
+    brain.run("rename-page", "--share", "global:tries", "retries")
+    text = brain.read("brain/pages/retries.md")
+    assert ("Seen in May" in text, "repo:" in text) == (True, False)
+    assert [page.id for page in brain.library.recall.why("jobs.py")] == ["retries"]
+    brain.run("stale", "--check")
+    assert "status: archived" in own.read("wiki/decision/tries.md")
+    assert (brain.status, own.status) == ([], [])
+    assert "shared already" in brain.run("rename-page", "--share", "tries", status=1).err
+
+
+def test_a_move_that_stopped_halfway_is_finished(brain, own):
+    own.write(".git/MERGE_HEAD", own.head)
+    assert "not archived yet" in brain.run("rename-page", "--share", "tries", status=1).err
+    assert "status: active" in own.read("wiki/decision/tries.md")
+    shared = brain.head
+    (own / ".git/MERGE_HEAD").unlink()
+    brain.run("rename-page", "--share", "tries")
+    assert brain.head == shared
+    assert "status: archived" in own.read("wiki/decision/tries.md")
+
+
+def test_another_page_of_that_id_is_left_alone(brain, own):
+    brain.create_page("tries", "Something else.")
+    before = brain.state(), own.state()
+    assert "give another id" in brain.run("rename-page", "--share", "tries", status=1).err
+    assert (brain.state(), own.state()) == before
