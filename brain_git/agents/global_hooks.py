@@ -15,9 +15,6 @@ from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent, Moment
 from brain_git.store.view import View
 from brain_git.write.workspace import GLOBAL, Workspace
 
-_START_VARIABLES = {"claude-code": "CLAUDE_PROJECT_DIR", "gemini-cli": "GEMINI_PROJECT_DIR"}
-"""These agents take a project's hooks from the folder that they were started in, and name it."""
-
 
 def brains(agent: Agent, moment: Moment, workspace: Workspace, event: HookEvent) -> list[Workspace]:
     """The brains that speak at a moment, for the work tree of a workspace."""
@@ -45,8 +42,11 @@ def _running(agent: Agent, event: HookEvent) -> Agent:
 
 
 def _has_project_hook(agent: Agent, moment: Moment, repo: Repository) -> bool:
-    """Whether the agent runs a hook of ours from the project's settings at this moment."""
-    folder = Path(os.environ.get(_START_VARIABLES.get(agent.name, "")) or repo.top)
+    """Whether the agent runs a hook of ours from the project's settings at this moment.
+
+    One that names the folder in which it was started takes them from there alone.
+    """
+    folder = Path(os.environ.get(agent.project_variable or "") or repo.top)
     owners = [agent, CLAUDE_CODE] if agent.guest_key else [agent]
     for owner in owners:
         file = folder / (owner.project.hooks or "")

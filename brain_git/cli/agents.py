@@ -1,6 +1,7 @@
 """Connecting coding agents to the brain: `wire`, `context` and `mcp`."""
 
 import sys
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import get_args
@@ -50,7 +51,6 @@ def context(
     if on and not agent:
         raise UsageError("--on needs --agent", "`git brain install-hooks --agent` sets both up")
     if agent:
-        _refuse_global("an agent's hook")
         _answer_hook(agent, on or "start", budget)
         return
     try:
@@ -68,12 +68,6 @@ def context(
         output.note(note)
 
 
-def _refuse_global(what: str) -> None:
-    """Refuse --global for something that already reads both brains."""
-    if output.mode.is_global:
-        raise UsageError(f"{what} has the global pages beside the project's", "leave out --global")
-
-
 def _answer_hook(agent: str, moment: Moment, budget: int | None) -> None:
     """Read a hook's event from standard input, and print the reply if there is one.
 
@@ -81,11 +75,16 @@ def _answer_hook(agent: str, moment: Moment, budget: int | None) -> None:
     """
     from brain_git.agents.moments import answer
 
+    brains = None
+    if output.mode.is_global:
+        from brain_git.agents import global_hooks
+
+        brains = partial(global_hooks.brains, AGENTS[agent], moment)
     event = ""
     if not sys.stdin.isatty():
         event = sys.stdin.buffer.read().decode(errors="replace")
     try:
-        reply = answer(AGENTS[agent], moment, event, budget)
+        reply = answer(AGENTS[agent], moment, event, budget, brains)
         if reply:
             output.exact(reply + "\n")
     except NotFoundError:
@@ -105,7 +104,10 @@ def mcp(read_only: bool, allow_install: bool) -> None:
     """
     if read_only and allow_install:
         raise UsageError("--read-only and --allow-install exclude each other", "give one")
-    _refuse_global("the server")
+    if output.mode.is_global:
+        raise UsageError(
+            "the server has the global pages beside the project's", "leave out --global"
+        )
     if not find_spec("mcp"):
         raise BrainError("the MCP SDK is not installed", needs_extra("mcp"))
     from brain_git.git import signals

@@ -1,4 +1,7 @@
-"""Real coding agents with the user's own hooks, and with `--allow`. `make test-agents` runs them."""
+"""Real agents with the hooks in the home folder, and `--allow`. `make test-agents` runs them."""
+
+import json
+import shutil
 
 import pytest
 
@@ -33,7 +36,10 @@ def test_claude_code_gets_the_right_page_with_no_brain(repo, tmp_path):
 
 def test_claude_code_writes_a_page_unasked_after_allow(brain):
     claude, env = claude_code()
-    calls = [("Bash", {"command": CREATE}), ("Bash", {"command": "git brain install git-brain-ingest"})]
+    calls = [
+        ("Bash", {"command": CREATE}),
+        ("Bash", {"command": "git brain install git-brain-ingest"}),
+    ]
     for flags in ([], ["--allow"]):
         brain.run("install-hooks", "--global", "claude-code", *flags)
         converse(brain.path, [claude, "-p", "Go on.", "--permission-mode", "default"], env, calls)
@@ -58,4 +64,22 @@ def test_codex_writes_a_page_from_its_sandbox_after_allow(brain, sealed, scope):
         brain.run("install-hooks", "codex", *scope, *flags)
         requests, _ = converse(brain.path, command, sealed_env(), calls)
         assert (brain / "brain/pages/learnt.md").exists() == bool(flags), requests[-1][-1500:]
+    assert "create learnt" in brain.git("log", "-1", "--format=%s")
+
+
+def test_gemini_cli_writes_a_page_unasked_after_allow(brain, sealed):
+    gemini = program("@google/gemini-cli@0.72.0", ".bin/gemini")
+    settings = {
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        "privacy": {"usageStatisticsEnabled": False},
+    }
+    home = Sandbox(sealed)
+    home.write(".gemini/settings.json", json.dumps(settings))
+    home.write(".gemini/trustedFolders.json", json.dumps({str(brain.path): "TRUST_FOLDER"}))
+    brain.run("install-hooks", "--global", "--allow")
+    env = sealed_env(GEMINI_API_KEY="dummy", GOOGLE_GEMINI_BASE_URL=URL)
+    lines = [CREATE, "git brain install git-brain-ingest"]
+    calls = [("run_shell_command", {"command": line}) for line in lines]
+    command = [shutil.which("node"), gemini, "-m", "gemini-2.5-flash", "-p", "Go on."]
+    converse(brain.path, command, env, calls)
     assert "create learnt" in brain.git("log", "-1", "--format=%s")
