@@ -3,6 +3,7 @@
 import difflib
 import json
 import os
+import re
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -21,6 +22,9 @@ from brain_git.write.workspace import Workspace
 
 Alter = Callable[[Agent, str, str], str]
 """Gives the new text of an agent's file from its path and its text. An empty one deletes it."""
+
+_SIGNS = "git[ -]brain (?:context|install-hooks)"
+"""Found in a file that has our hooks or permissions."""
 
 
 class Rewrite(NamedTuple):
@@ -79,7 +83,7 @@ def uninstall(workspace: Workspace, names: Sequence[str]) -> Result:
     for agent in named(names or ["all"]):
         plan.edit(agent, agent.user.hooks, settings.without_hooks)
         plan.edit(agent, _permissions_file(agent), permissions.without_permissions)
-    for file, texts in plan.changed().items():
+    for file, texts in reversed(plan.changed().items()):  # The first may have made the folder.
         original = _original(file, texts.old)
         if original is not None:
             plan.texts[file] = Rewrite(texts.old, original.text)
@@ -164,7 +168,7 @@ class Original(NamedTuple):
 def _remember(file: Path, texts: Rewrite) -> None:
     """Record what a file is before an edit, or keep the record of what it was before the last."""
     original = _original(file, texts.old)
-    if original is None and "git-brain context" in texts.old:
+    if original is None and re.search(_SIGNS, texts.old):
         return  # The user has edited it since, so only our entries can be taken out.
     if original is None:
         missing = sum(not path.exists() for path in (file, *file.parents))

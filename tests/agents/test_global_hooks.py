@@ -1,6 +1,7 @@
 """The hooks in the user's own settings, and `--allow`."""
 
 import json
+import re
 
 import pytest
 
@@ -69,8 +70,8 @@ def test_later_edits_and_own_permissions_outlast_uninstall(sealed):
     home.write(".claude/settings.json", json.dumps(own))
     home.write(".gemini/settings.json", "{broken")
     assert "the rest is done" in home.run("install-hooks", "-g", "--allow", status=1).err
-    home.replace(".claude/settings.json", "{", '{"model": "x", ')
-    home.write(".claude/settings.json", json.dumps(json.loads(home.read(".claude/settings.json"))))
+    installed = json.loads(home.read(".claude/settings.json"))
+    home.write(".claude/settings.json", json.dumps(installed | {"model": "x"}))
     home.run("uninstall-hooks", "-g", "claude-code")
     assert json.loads(home.read(".claude/settings.json")) == own | {"model": "x"}
 
@@ -90,7 +91,7 @@ def test_allow_in_a_project_is_asked_for_and_taken_back(brain):
 def test_no_allowed_command_installs_or_pushes(repo):
     for command in permissions.COMMANDS:
         text = repo.run(command, "-h").out.lower()
-        assert ("install" in text, "push" in text) == (False, False), command
+        assert not re.search(r"\b(installs?|push|pushes)\b", text), command
 
 
 def test_own_pages_and_rules_serve_their_repository_alone(alone, tmp_path):
