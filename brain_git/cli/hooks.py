@@ -90,6 +90,7 @@ def hook(name: str) -> int:
     for the hooks of the pre-commit framework. `check` judges the code alone, and fails with 3.
     """
     brain = Brain()
+    output.use_mask_of(brain)
     verdict = brain.checks.hook(name)
     for note in brain.take_notes():
         output.note(note)
