@@ -89,6 +89,8 @@ def main():
     parser.add_argument("--show", type=int, default=3, help="examples of each kind")
     arguments = parser.parse_args()
     pages = sorted(arguments.site.glob("pages/*.html"))
+    if not pages:
+        parser.error(f"{arguments.site} has no pages")
     by_kind = defaultdict(list)
     leaking = 0
     for page in pages:

@@ -319,8 +319,16 @@ def _same_subject(survey: Survey) -> Iterator[Pair]:
     for first, second in _neighbours_sharing(entities, emails):
         yield Pair(first, second, "it has the same email address as")
     for first, second in _neighbours_sharing(entities, names):
+        if _are_two_clippings(first, second):
+            continue
         if survey.rules.needs_slugs or _are_namesakes(first, second):
             yield Pair(first, second, "it goes by the same name as")
+
+
+def _are_two_clippings(first: Row, second: Row) -> bool:
+    """Whether two pages were copied from different web pages, which may well have one title."""
+    sources = {yaml_read.as_text(row.fields.get("source")) for row in (first, second)}
+    return len(sources) == 2 and all("://" in source for source in sources)
 
 
 def _neighbours_sharing(

@@ -50,7 +50,7 @@ ASK_NAME = Action("rename", "give it a name of your choice", asks="New name?")
 _DAY = re.compile(r"\d{4}-\d\d-\d\d|\d\d-\d\d-\d{4}")
 _PERIOD = re.compile(r"\d{4}(?:-(?:[wq]?\d\d?))?", re.IGNORECASE)
 _INDEXES = ("index", "readme", "home", "moc")
-_TEMPLATES = re.compile(r"(?:^|/)[\W\d_]*(?:templates?/|template\.md$)", re.IGNORECASE)
+_TEMPLATES = re.compile(r"(?:^|/)[\W\d_]*templates?/|(?:^|[/ _.-])template\.md$", re.IGNORECASE)
 _QUARTZ = ("quartz.config.ts", "quartz.config.yaml", "quartz.config.default.yaml")
 _HUGO_OR_HEXO = ("hugo.toml", "hugo.yaml", "config.toml", "_config.yml")
 _SIGNS_OF_A_TOOL = {

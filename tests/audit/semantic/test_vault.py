@@ -130,6 +130,11 @@ def test_orphans_bloat_terse_notes_and_a_generators_docs_are_left_out(vault):
         "Long.md": f"## A\n\n{prose(1, 10_100)}\n\n## B\n\nEnd.",
     }
     files |= {"Port.md": "It is 8080.", "docs/Blank.md": "", "quartz.config.ts": ""}
+    for shelf in "AB":
+        files[f"{shelf}/_book-template.md"] = prose("form")
+        files[f"Clips/{shelf}.md"] = note(
+            "A thread", prose(shelf), source=f"https://a.invalid/{shelf}"
+        )
     assert found(vault, files) == [("bloat", "Long.md"), ("orphan", "Ideas/Alone.md")]
     assert vault.library.semantic.scan() == []
 
