@@ -36,6 +36,7 @@ ARGUMENTS = {
     "links": {"id": "queue"},
     "why": {"path": "src/app.py"},
     "stale": {},
+    "check": {},
     "archive_page": {"id": "queue"},
 }
 

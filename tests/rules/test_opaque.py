@@ -51,8 +51,9 @@ def test_every_check_reads_what_a_page_says(tmp_path, kind):
     assert f"{PRIVATE}:" in commit(desk, "-a", status=1).text
     event = tmp_path / "event.json"
     event.write_text(json.dumps({"before": base, "after": desk.commit()}))
-    failed = {f.check for f in desk.library.checks.ci(event).findings if f.severity == "fail"}
-    assert failed == {"index", "secrets", "timeline"}
+    findings = desk.library.checks.ci(event).findings
+    assert {f.check for f in findings if f.severity == "fail"} == {"secrets", "timeline"}
+    assert "index" in {f.check for f in findings if f.severity == "warn"}
 
     desk.run("redact", "--found")
     assert TOKEN not in desk.git("cat-file", "--filters", f"HEAD:{PRIVATE}")
