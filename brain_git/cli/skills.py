@@ -74,7 +74,7 @@ def list_skills(
         shown = rows if full else _screenful(rows, is_ranked=bool(words))
         _print_offers(shown, with_source=not source)
         if len(shown) < len(rows):
-            output.line(f"and {len(rows) - len(shown):,} more; add WORDs to search, or --full")
+            output.line(f"and {len(rows) - len(shown):,} more; add --full to print them")
     return print_problems(problems)
 
 

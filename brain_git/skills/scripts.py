@@ -47,6 +47,8 @@ _STARTS = (
 _PROGRAM = rf"[\s\[(]*(?:{_QUOTE}([\w./+-]+)(?=[\s\"'`])|(sys\.executable|process\.execPath))"
 _THROUGH_A_HELPER = r"""(?<![\w.])_?run(?:_cmd|_command)?\(\s*\[\s*["']([a-z][\w.+-]*)["']"""
 """A command that is handed to a function of the script's own, as in `run(["git", "log"])`."""
+_LOOK_BACK = 2000
+"""Characters before a call in which its variable is looked for."""
 _INTERPRETERS = {"sys.executable": "python", "process.execPath": "node"}
 _WRAPPERS = frozenset({"sudo", "exec", "env", "nohup", "xargs", "time", "timeout", "command"})
 _BUILT_IN = """
@@ -162,7 +164,8 @@ def _programs(code: str) -> Iterator[Mention]:
         argument = code[match.end() : match.end() + 200]
         variable = re.match(r"\s*(\w+)\s*[,)]", argument)
         if variable:
-            values = re.findall(rf"\b{variable[1]} ?= ?(?=((?s:.{{1,200}})))", code[: match.end()])
+            before = code[max(0, match.end() - _LOOK_BACK) : match.end()]
+            values = re.findall(rf"\b{variable[1]} ?= ?(?=((?s:.{{1,200}})))", before)
             if values:
                 argument = values[-1]
         named = re.match(_PROGRAM, argument)

@@ -1,5 +1,6 @@
 """Ranking the skills on offer by a need in plain words."""
 
+import re
 from collections.abc import Sequence
 
 from brain_git.formats import bm25, words
@@ -8,6 +9,8 @@ from brain_git.skills.registries.offers import Offer
 
 _FIELDS = (bm25.Field(weight=2.0), bm25.Field(), bm25.Field(weight=0.3))
 """The name, the description, and the plugin or folder that a skill is in."""
+_PARTICLE = r"(?<=\w) (?:up|out|off|down)(?!\S)"
+"""It says nothing by itself: `speed up` has no bond with `set up`."""
 _COMPLETION_WORTH = 0.5
 _SHORTEST_BEGINNING = 3
 
@@ -15,8 +18,9 @@ _SHORTEST_BEGINNING = 3
 def ranked(offers: Sequence[Offer], need: str) -> list[Offer]:
     """The offers that have any word of the need, the best first. One of that very name leads."""
     records = [(offer.name, offer.header.description, offer.group) for offer in offers]
-    as_typed = bm25.scores(need, records, _FIELDS)
-    completed = bm25.scores(_completions(need, records), records, _FIELDS)
+    topic = re.sub(_PARTICLE, "", need)
+    as_typed = bm25.scores(topic, records, _FIELDS)
+    completed = bm25.scores(_completions(topic, records), records, _FIELDS)
     name = "-".join(fold(need).split())
     found = []
     for offer, typed_score, completed_score in zip(offers, as_typed, completed, strict=True):
