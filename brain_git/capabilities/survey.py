@@ -14,7 +14,6 @@ from brain_git.rules import secrets
 from brain_git.skills.inventory import Inventory
 from brain_git.store.view import View
 
-OWN_SKILLS = usable.OWN_SKILLS
 SAMPLE_LENGTH = 500
 
 _OUTPUT_HEADING = re.compile(r"^#+ +(?:\w+ )?(?:outputs?|returns?|results?)\b.*\n", re.I | re.M)
