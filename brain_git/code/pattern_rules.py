@@ -85,7 +85,7 @@ def without_superseded(view: View, rules: list[PageRule]) -> list[PageRule]:
 
 def _may_supersede(view: View, rules: list[PageRule]) -> bool:
     """Whether a file may replace a record, and has the id, title or number of a rule's page."""
-    names = set()
+    names: set[str] = set()
     for rule in rules:
         numbers = [number.lstrip("0") for number in re.findall(r"^\D{0,4}(\d+)", rule.id)]
         names.update(map(fold, [rule.id, rule.title, *numbers]))
