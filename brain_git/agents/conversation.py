@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from brain_git.formats.text import digest
-from brain_git.git import cache, locks
+from brain_git.git import locks
 from brain_git.git.repository import Repository
 
 MAIN = ""
@@ -132,6 +132,8 @@ def forget_old(repo: Repository) -> None:
 def _folders(repo: Repository) -> Iterator[Path]:
     """The places for a repository's conversations, the better one first."""
     yield repo.common_dir / "brain" / _FOLDER
+    from brain_git.git import cache  # Late, since nearly every event stops at the first.
+
     yield cache.place(_FOLDER, str(repo.common_dir))
 
 
