@@ -6,6 +6,7 @@ from brain_git.agents.events import HookEvent
 from brain_git.pages.read import current_pages
 from brain_git.recall.budget import GAP, QUOTE_NOTE, fill
 from brain_git.recall.context import pinned_paths
+from brain_git.search import global_pages
 from brain_git.store.view import View
 
 _OPENING = "These pages are pinned in the brain, and hold for all work here."
@@ -14,7 +15,9 @@ _BUDGET = 8000
 
 def on_subagent(view: View, event: HookEvent, conversation: Conversation) -> str:
     """The truths of the pinned pages, or nothing if there are none."""
-    rows = view.catalog.at(pinned_paths(current_pages(view)))
+    elsewhere = global_pages.for_elsewhere(view)
+    pinned = pinned_paths(current_pages(view))
+    rows = view.catalog.at([path for path in pinned if path not in elsewhere])
     pieces = [truths.piece(view, row) for row in rows]
     texts = fill(_BUDGET, pieces)
     if not texts:
