@@ -294,9 +294,9 @@ def vouching(view: View, covers: Sequence[str], change: Change) -> dict[str, str
     """The fields by which a new entry vouches for the covered code. Most pages cover none."""
     if not covers:
         return {}
-    from brain_git.code import anchors
+    from brain_git.code.vouching import entry_fields
 
-    return anchors.entry_fields(view, covers, change)
+    return entry_fields(view, covers, change)
 
 
 def reinstatements(view: View, old_truth: str, truth: str, why: str | None) -> list[Entry]:
