@@ -70,6 +70,7 @@ def why_commits(
     `discussion` fetches their pull requests and issues through `gh`. Nothing else uses the network.
     """
     check_limit(limit)
+    workspace = workspace.with_code()
     view = workspace.view()
     targets = targeting.targets(workspace, view, paths, staged)
     if not targets:
