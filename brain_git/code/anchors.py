@@ -11,7 +11,6 @@ from brain_git.code import covers, moves
 from brain_git.code.unmatched import Explainer, Unmatched
 from brain_git.formats import text
 from brain_git.git.entries import EXECUTABLE, FILE, SUBMODULE, Entry
-from brain_git.store.change import Change
 from brain_git.store.view import View
 
 if TYPE_CHECKING:
@@ -249,30 +248,6 @@ def digest(states: Mapping[str, State]) -> str:
 def mark(path: str, value: str) -> str:
     """A digest of one file of a state, which does not give its name away."""
     return digest({"": {path: value}})[:8]
-
-
-def entry_fields(view: View, anchors: Sequence[str], change: Change) -> dict[str, str | list[str]]:
-    """The fields by which a new entry vouches for the code.
-
-    The change gains a note for each anchor that matches nothing, or is watched loosely.
-    """
-    anchors = covers.here(view, anchors)
-    code = Code(view, anchors)
-    change.notes += map(str, code.unmatched(anchors))
-    for anchor in anchors:
-        if code.followed(anchor) != anchor:
-            change.notes.append(f"{anchor} is now {code.followed(anchor)}, which the page follows")
-    anchors = covers.depended_on(anchors)
-    if not anchors:
-        return {}
-    from brain_git.code import uncommitted
-
-    uncommitted.keep(code, anchors)
-    change.notes += code.cautions(anchors)
-    one_by_one = []
-    if len(anchors) > 1:
-        one_by_one = [digest({anchor: code.on_disk[anchor]}) for anchor in anchors]
-    return {"code": digest(code.on_disk), "anchors": one_by_one, **code.untracked_fields(anchors)}
 
 
 def matching(
