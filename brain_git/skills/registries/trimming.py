@@ -4,10 +4,12 @@ A plugin at the top of its repository lies among that project's tests, docs and 
 agents take every `SKILL.md` that they find for a skill, a test's fixture too.
 """
 
+import json
 import os
 import posixpath
 import re
 from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
 from typing import Any
 
 from brain_git.formats import skill
@@ -19,55 +21,83 @@ from brain_git.skills.registries.files import RegistryFiles
 _TESTS = r"_*(?:tests?|specs?|e2e|evals?|(?:test[-_]?)?fixtures?|test[-_]?data)_*"
 _FOR_AUTHORS = rf"{_TESTS}|docs?|examples?|benchmarks?|website|\.(?!.*-plugin$).*"
 _NOT_A_SKILL = rf"{_TESTS}|examples?|node_modules|\..*"
-_PROGRAMS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb")
-_CLIMBS = r"PLUGIN_ROOT|\.\./\.\./\.\.|parents\[[3-9]|(?:\.parent){4}"
+_PROGRAMS = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".bash", ".ps1", ".rb")
+_ABOUT_THE_PROJECT = r"(?i)(?:readme|change|release|contributing|agents|claude|gemini|package\b).*"
+"""Files that speak of the whole repository. A skill that names one means the user's."""
+_CLIMBS = (
+    r"""PLUGIN_ROOT|\.\.["',/ ]+\.\.["',/ ]+\.\.|parents\[[3-9]|(?:\.parent){4}"""
+    r"|(?:dirname\((?:os\.path\.|path\.)?){4}"
+)
 """Signs that a skill's script finds the top of its plugin."""
+_PATH = r"[\w@+./*-]*[\w*]"
 _MAX_TEXT_BYTES = 5_000_000
 
 
 def unneeded(contents: RegistryFiles, root: str, declares: Mapping[str, Any]) -> list[str]:
     """The registry's folders and files that the plugin in `root` does not need to run."""
-    wanted = _declared(contents, root, declares)
+    manifests = [declares, _own_manifest(contents, root)]
+    homes = [posixpath.join(root, "skills"), *_declared(manifests, root, ["skills"])]
     spare = []
     if not root:
-        spare = _authors_folders(contents, wanted)
+        spare = _authors_folders(contents, manifests)
     paths = [path for path in contents.under(root) if _top(path) not in spare]
-    wanted += _link_targets(contents, paths)
-    return spare + _stray_skills(paths, root, [posixpath.join(root, "skills"), *wanted])
+    homes += _link_targets(contents, paths, homes)
+    strays = _stray_skills(paths, root, homes)
+    return spare + [path for path in strays if not _is_used_by_its_skill(contents, path, strays)]
 
 
-def _declared(contents: RegistryFiles, root: str, declares: Mapping[str, Any]) -> list[str]:
-    """The folders in which the manifest, or the marketplace, says that the skills are."""
-    listed = as_list(declares.get("skills"))
-    manifest = posixpath.join(root, plugin.MANIFEST)
-    if manifest in contents.modes and contents.load([manifest]):
-        own = plugin.fields(contents.read(manifest)).get("skills")
-        if isinstance(own, str | list):
-            listed += as_list(own)
+def _own_manifest(contents: RegistryFiles, root: str) -> Mapping[str, Any]:
+    path = posixpath.join(root, plugin.MANIFEST)
+    if path in contents.modes and contents.load([path]):
+        return plugin.fields(contents.read(path))
+    return {}
+
+
+def _declared(manifests: Sequence[Mapping[str, Any]], root: str, keys: Sequence[str]) -> list[str]:
+    """The places that the manifest, or the marketplace, gives for these kinds of part."""
+    listed = []
+    for manifest in manifests:
+        for key in keys:
+            if isinstance(manifest.get(key), str | list):
+                listed += as_list(manifest[key])
     return [posixpath.normpath(posixpath.join(root, path)) for path in listed]
 
 
-def _authors_folders(contents: RegistryFiles, wanted: Sequence[str]) -> list[str]:
+def _authors_folders(contents: RegistryFiles, manifests: Sequence[Mapping[str, Any]]) -> list[str]:
     """The top folders of tests, docs and tooling to which the plugin's parts do not lead."""
     tops = {_top(path) for path in contents.modes if "/" in path}
     for_authors = {top for top in tops if re.fullmatch(_FOR_AUTHORS, top, re.IGNORECASE)}
-    parts = {_top(place) for _, place in plugin.PARTS.values()}
-    parts.update(map(_top, [plugin.MANIFEST, skill.FILE, "bin", *wanted]))
-    if ".mcp.json" in contents.modes:  # A package manager may start a server from any folder.
-        parts |= tops - for_authors
-    unreached = tops - parts
-    unread = [path for path in contents.modes if _top(path) in parts or _is_top_program(path)]
+    parts = _parts(contents, manifests)
+    if ".mcp.json" in contents.modes or any(each.get("mcpServers") for each in manifests):
+        parts += tops - for_authors  # A package manager may start a server from any folder.
+    unreached = tops - set(map(_top, parts))
+    unread = {path for path in contents.modes if within(path, parts) or _is_top_program(path)}
+    read: set[str] = set()
+    texts = {"": json.dumps(manifests[0])}
     while unread and unreached & for_authors:
-        texts = _texts(contents, unread)
-        unread = []
-        for folder in sorted(unreached):
-            if any(_refers_to(contents, folder, path, text) for path, text in texts.items()):
-                unreached.remove(folder)
-                paths = contents.under(folder)
-                if folder in for_authors:  # Their prose speaks of the whole project.
-                    paths = [path for path in paths if path.endswith(_PROGRAMS)]
-                unread += paths
+        texts |= _texts(contents, sorted(unread))
+        read |= unread
+        unread = set()
+        for path, text in texts.items():
+            unread.update(_named_files(contents, path, text, for_authors))
+            for folder in sorted(unreached):
+                if _refers_to(contents, folder, path, text):
+                    unreached.remove(folder)
+                    unread.update(_leads_on(contents, folder, folder in for_authors))
+        unread -= read
+        texts = {}
     return sorted(unreached & for_authors)
+
+
+def _parts(contents: RegistryFiles, manifests: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The files and folders that an agent opens, of a plugin at the top of its repository."""
+    parts = [_top(place) for _, place in plugin.PARTS.values()]
+    parts += [_top(plugin.MANIFEST), skill.FILE, "bin", "settings.json"]
+    declared = _declared(manifests, "", plugin.KEYS)
+    if "." in declared:
+        parts += [_top(path) for path in contents.modes if path == f"{_top(path)}/{skill.FILE}"]
+    parts += [place for place in declared if place != "."]
+    return parts + _link_targets(contents, contents.under(""), parts)
 
 
 def _top(path: str) -> str:
@@ -76,6 +106,31 @@ def _top(path: str) -> str:
 
 def _is_top_program(path: str) -> bool:
     return "/" not in path and path.endswith(_PROGRAMS)
+
+
+def _leads_on(contents: RegistryFiles, folder: str, is_for_authors: bool) -> list[str]:
+    """The files of a needed folder that may need others. Authors' prose speaks of everything."""
+    paths = contents.under(folder)
+    if not is_for_authors:
+        return paths
+    return [path for path in paths if path.endswith(_PROGRAMS) or contents.modes[path] == SYMLINK]
+
+
+def _named_files(contents: RegistryFiles, path: str, text: str, tops: set[str]) -> list[str]:
+    """The files that a text names, at the top or in these top folders."""
+    places = set()
+    for word in set(re.findall(r"[\w@+./-]+", text)):
+        spelled = word.rstrip(".")
+        if "." not in spelled and "/" not in spelled:
+            continue
+        places.add(posixpath.normpath(posixpath.join(posixpath.dirname(path), spelled)))
+        places.add(re.sub(r"^(?:[A-Z_]*/)?(?:\.\.?/)*", "", spelled))  # As after a variable.
+    named = []
+    for place in places & contents.modes.keys():
+        is_in_reach = _top(place) in tops or "/" not in place
+        if is_in_reach and not re.fullmatch(_ABOUT_THE_PROJECT, place):
+            named.append(place)
+    return named
 
 
 def _texts(contents: RegistryFiles, paths: Sequence[str]) -> dict[str, str]:
@@ -91,30 +146,39 @@ def _refers_to(contents: RegistryFiles, folder: str, path: str, text: str) -> bo
     if folder not in text:
         return False
     name = re.escape(folder)
-    for found in re.findall(rf"(?<![\w.-]){name}/[\w@+./-]*\w", text):
+    for found in re.findall(rf"(?<![\w.-]){name}/{_PATH}", text):
         if contents.has(found):
             return True
-    if re.search(rf"""ROOT\}}?"?/{name}(?![\w.-])""", text):
+        if "*" in found and any(fnmatchcase(each, found) for each in contents.under(folder)):
+            return True
+    if re.search(rf"""ROOT(?::-[^}}]*)?\}}?\\?"?/{name}(?![\w.-])""", text):
         return True
     for found in re.findall(rf"(?:\.\./)+{name}(?![\w.-])", text):
         if posixpath.normpath(posixpath.join(posixpath.dirname(path), found)) == folder:
             return True
+    if path == skill.FILE:  # The top is this skill's own folder.
+        return bool(re.search(rf"(?<![\w.-]){name}/", text))
     # In a skill, a bare `docs` is nearly always the folder of the user's project.
     stays_in_skill = _top(path) == "skills" and not re.search(_CLIMBS, text)
     if path.endswith(".md") or stays_in_skill:
         return False
-    bare = rf"""(?:["']|\./|^\s*import |^\s*from ){name}(?![\w-])|^{name}$"""
+    after_variable = r"(?:\$\w+|[})])/"
+    bare = rf"""(?:["'`]|["'.]/|{after_variable}|^\s*import |^\s*from ){name}(?![\w-])|^{name}$"""
     return bool(re.search(bare, text, re.MULTILINE))
 
 
-def _link_targets(contents: RegistryFiles, paths: Sequence[str]) -> list[str]:
-    """Where the links among the paths lead, but for those in hidden folders."""
-    links = [path for path in paths if contents.modes[path] == SYMLINK and path[0] != "."]
-    targets = []
-    for link in contents.load(links):
-        target = os.fsdecode(contents.read(link))
-        targets.append(posixpath.normpath(posixpath.join(posixpath.dirname(link), target)))
-    return targets
+def _link_targets(contents: RegistryFiles, paths: Sequence[str], start: Sequence[str]) -> list[str]:
+    """Where the links at or below `start` lead, and where the links in those places lead."""
+    links = {path for path in paths if contents.modes[path] == SYMLINK}
+    targets: list[str] = []
+    while True:
+        reached = sorted(link for link in links if within(link, [*start, *targets]))
+        if not reached:
+            return [target for target in targets if target != "."]
+        links.difference_update(reached)
+        for link in contents.load(reached):
+            target = os.fsdecode(contents.read(link))
+            targets.append(posixpath.normpath(posixpath.join(posixpath.dirname(link), target)))
 
 
 def _stray_skills(paths: Sequence[str], root: str, homes: Sequence[str]) -> list[str]:
@@ -122,8 +186,8 @@ def _stray_skills(paths: Sequence[str], root: str, homes: Sequence[str]) -> list
     strays = []
     for path in paths:
         folder, name = posixpath.split(path)
-        is_own = path in homes or folder in homes or posixpath.dirname(folder) in homes
-        if name != skill.FILE or is_own:
+        parent = posixpath.dirname(folder) or "."
+        if name != skill.FILE or path in homes or folder in homes or parent in homes:
             continue
         above = folder.removeprefix(root).strip("/").split("/")
         if within(folder, homes):
@@ -131,3 +195,16 @@ def _stray_skills(paths: Sequence[str], root: str, homes: Sequence[str]) -> list
         if any(re.fullmatch(_NOT_A_SKILL, part, re.IGNORECASE) for part in above):
             strays.append(path)
     return strays
+
+
+def _is_used_by_its_skill(contents: RegistryFiles, path: str, strays: Sequence[str]) -> bool:
+    """Whether a sample lies inside a real skill that names the sample's folder."""
+    sample = posixpath.dirname(path)
+    folder = sample
+    while folder:
+        folder = posixpath.dirname(folder)
+        outer = posixpath.join(folder, skill.FILE)
+        if outer in contents.modes and outer not in strays:
+            text = _texts(contents, [outer]).get(outer, "")
+            return sample.removeprefix(folder).lstrip("/") in text
+    return False

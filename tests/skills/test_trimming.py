@@ -1,0 +1,73 @@
+"""A plugin keeps every file that it needs, however it leads to the file."""
+
+import json
+
+import pytest
+
+from brain_git.git.entries import FILE, SYMLINK
+from brain_git.git.trees import File
+from brain_git.skills.registries import trimming
+from brain_git.skills.registries.files import DownloadedFiles
+
+MANIFEST = ".claude-plugin/plugin.json"
+SKILL = "skills/a/SKILL.md"
+SPARE = {"tests/test_a.py": "", "README.md": "See tests/test_a.py."}
+
+
+def spare(files, entry=None):
+    """What is left out. A text that starts with an arrow is a link."""
+    made = {}
+    for path, text in ({MANIFEST: "{}", "examples/a.txt": ""} | SPARE | files).items():
+        mode = SYMLINK if text.startswith("->") else FILE
+        made[path] = File.of(mode, text.removeprefix("->").encode())
+    return trimming.unneeded(DownloadedFiles(made), "", entry or {})
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"hooks/run.sh": 'cat "$DIR/examples/$name"'},
+        {"hooks/run.js": "read(`${base}/examples/${name}`)"},
+        {"hooks/run.sh": 'cat "$DIR"/examples/"$name"'},
+        {SKILL: "List ${CLAUDE_PLUGIN_ROOT:-.}/examples"},
+        {SKILL: "Read examples/*.txt and README.md."},
+        {"SKILL.md": "Pick one from `examples/`."},
+        {"skills/a/run.js": "join(__dirname, '..', '..', '..', 'examples')"},
+        {SKILL: "Follow docs/how.md.", "docs/how.md": "Copy ../examples/a.txt"},
+        {SKILL: "Follow ../../GUIDE.md.", "GUIDE.md": "Copy examples/a.txt"},
+        {"hooks/hooks.json": "${CLAUDE_PLUGIN_ROOT}/.tools/go", ".tools/go": "cat examples/a.txt"},
+        {MANIFEST: json.dumps({"commands": "./.claude/do"}), ".claude/do/a.md": "examples/a.txt"},
+        {MANIFEST: json.dumps({"skills": "./"}), "docs/SKILL.md": "See ../examples"},
+        {
+            "skills": "->.claude/skills",
+            ".claude/skills/a": "->../../.agents/a",
+            ".agents/a/SKILL.md": "See examples/a.txt",
+        },
+    ],
+)
+def test_a_folder_that_the_plugin_leads_to_stays(files):
+    assert spare(files) == ["tests"]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        {"commands": ["./examples/a.txt"]},
+        {"hooks": {"Stop": [{"command": 'sh "${CLAUDE_PLUGIN_ROOT}"/examples/a.txt'}]}},
+    ],
+)
+def test_a_marketplace_elsewhere_leads_to_a_folder_too(entry):
+    assert spare({}, entry) == ["tests"]
+
+
+def test_a_skill_that_speaks_of_the_users_folders_keeps_none():
+    assert spare({SKILL: "Write to examples/ and tests/NAME.py."}) == ["examples", "tests"]
+
+
+def test_a_sample_skill_stays_only_if_its_skill_names_it():
+    files = {
+        SKILL: "Start from examples/basic/SKILL.md.",
+        "skills/a/examples/basic/SKILL.md": "",
+        "skills/a/examples/other/SKILL.md": "",
+    }
+    assert spare(files) == ["examples", "tests", "skills/a/examples/other/SKILL.md"]
