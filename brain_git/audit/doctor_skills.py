@@ -200,6 +200,8 @@ class SkillChecks:
             yield _link_warning(f"{skill.folder}/", message, "run `git brain install`")
         yield from self._dangling_links(except_to={skill.name for skill in absent})
         for name in self.unlinked():
+            if name not in self.inventory.lock.installed:
+                continue  # The user may have written it for one agent.
             for place in agents.missing_links(self.inventory, name):
                 message = f"the agents that look here cannot see {name}"
                 yield _link_warning(place, message, "`git brain doctor --fix` adds the link")

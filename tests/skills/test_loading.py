@@ -80,7 +80,7 @@ def test_a_long_list_is_cut_but_keeps_what_is_wrong(repo, sealed):
 
 @pytest.mark.parametrize("state", ["committed", "edited", "untracked"])
 def test_your_own_skill_is_disabled_and_undone_and_loses_nothing(repo, state):
-    repo.run("init")
+    repo.run("init", "--agent", "claude,codex")
     file = ".claude/skills/mine/SKILL.md"
     if state != "untracked":
         repo.commit({file: skill("mine")})
@@ -88,6 +88,7 @@ def test_your_own_skill_is_disabled_and_undone_and_loses_nothing(repo, state):
         repo.write(file, skill("mine") + "more\n")
     text = repo.read(file)
     before = repo.git("status", "--porcelain")
+    assert warnings(repo, "agent-links") == []
     repo.run("disable", "mine")
     assert not (repo / file).exists()
     [row] = [row for row in listed(repo) if row["name"] == "mine"]
