@@ -29,8 +29,8 @@ _HOSTS = (
     rf"/dev/(?:tcp|udp)/{_HOST}",
 )
 _NAMESPACES = """
-    www.w3.org purl.org schemas.openxmlformats.org schemas.microsoft.com ns.adobe.com json-
-    schema.org openoffice.org
+    www.w3.org purl.org schemas.openxmlformats.org schemas.microsoft.com ns.adobe.com
+    json-schema.org schema.org openoffice.org
 """
 """Their addresses name XML and JSON vocabularies, and nothing is fetched from them."""
 _REQUEST = (

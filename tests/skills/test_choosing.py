@@ -32,6 +32,7 @@ fetch(address);
         ("run", SHELL, "example.invalid:4 KEY:2 ~/.netrc:4 sudo:4 curl:4"),
         ("a.js", JAVASCRIPT, "(chosen at run time):4 A_KEY:2 git:3"),
         ("a.md", PYTHON, ""),
+        ("a.py", 'SCHEMA = "https://json-schema.org/draft-07/schema"', ""),
     ],
 )
 def test_a_scripts_code_gives_facts_and_its_comments_do_not(path, text, expected):
