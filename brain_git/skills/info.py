@@ -305,6 +305,7 @@ def info(inventory: Inventory, found: Skill) -> SkillInfo:
 def preview(inventory: Inventory, fetcher: Fetcher, spec: Spec, notes: list[str]) -> SkillInfo:
     """A skill that is not installed, as its registry has it."""
     found = fetcher.fetch(search.find(fetcher, spec, inventory.registries, notes))
+    notes += upstream.other_name_notes(inventory, found)
     header = found.header
     row = _offered(found)
     return SkillInfo(

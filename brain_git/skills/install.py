@@ -11,7 +11,7 @@ from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import is_legal_name
 from brain_git.formats.sources import Source
 from brain_git.formats.text import fold, some
-from brain_git.skills import adoption, update
+from brain_git.skills import adoption, update, upstream
 from brain_git.skills.plan import SkillPlan
 from brain_git.skills.registries import locations, search
 from brain_git.skills.registries.fetcher import Fetcher
@@ -67,6 +67,7 @@ def _find(plan: SkillPlan, name: str, spec: Spec, *, adopt: bool) -> Offer:
         if plan.inventory.settings.registry(spec.ref):  # Claude Code's PLUGIN@MARKETPLACE.
             error.hint = f"to name a registry, run `git brain install {spec.ref}/{spec.name}`"
         raise
+    plan.notes += upstream.other_name_notes(plan.inventory, offer)
     if adopt and offer.plugin and not spec.whole:
         return adoption.as_on_disk(plan, offer)
     return offer

@@ -178,7 +178,9 @@ def _remarks(step: Step) -> list[str]:
 def _remarks_on_name(step: Step) -> list[str]:
     """Notes if upstream has renamed a skill, or if a new one's folder and header disagree."""
     old_name = step.old_header.name
-    new_name = step.offer.own_header.name
+    if step.was and step.was.original:
+        old_name = step.was.original
+    new_name = step.offer.original or step.offer.own_header.name
     if not new_name:
         return []
     remarks = []

@@ -107,6 +107,9 @@ def _step(plan: SkillPlan, name: str, new: Offer, to: str, choice: str, follow: 
     main = plugin.main_file(base)
     if main:
         result.old_header = was.completing(plugin.header(main, base[main].read()))
+    # Some agents go by the name in the header, and some drop a skill if its folder has another.
+    if not new.plugin and result.old_header.name == name and new.own_header.name not in ("", name):
+        result.offer = new.named(name)
     if choice != "force" and local and local != base:
         _merge(plan, result, _SIDES.get(choice))
         if result.conflicts and choice != "markers":

@@ -102,6 +102,17 @@ def successor(inventory: Inventory, fetcher: Fetcher, name: str, text: str) -> O
     return fetcher.fetch(offer).like(name, locked)
 
 
+def other_name_notes(inventory: Inventory, offer: Offer) -> list[str]:
+    """A note for each other name under which an offer is installed already."""
+    notes = []
+    for name, locked in inventory.lock.installed.items():
+        is_namesake = name != offer.name and fold(locked.original) == fold(offer.name)
+        is_there = locked.path == (offer.path or ".")
+        if is_namesake and is_there and locations.same_place(locked.url, offer.home.url):
+            notes.append(f"you already have {offer.name} under the name {name}")
+    return notes
+
+
 def base_files(inventory: Inventory, fetcher: Fetcher, name: str) -> Files:
     """What upstream had when a skill was installed. The registry is asked last."""
     known = inventory.installed_files(name)

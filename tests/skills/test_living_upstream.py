@@ -46,7 +46,7 @@ def test_a_rewritten_skill_is_followed_through_a_merged_branch(repo, team, seale
     assert [row["name"] for row in news["updates"]] == ["alpha"]
     assert "plan" not in [row["name"] for row in news["new"]]
     assert "both were kept" in repo.run("update").err
-    assert repo.read(FILE) == draft("plan", 20) + RULE
+    assert repo.read(FILE) == draft("plan", 20).replace("name: plan", "name: alpha") + RULE
     assert locked(repo)["alpha"]["path"] == "skills/roadmap"
     offers = repo.run("list", "--available", "--json").json
     assert [row["name"] for row in offers if row["installed"]] == ["plan"]
@@ -61,7 +61,7 @@ def test_the_user_names_the_successor_that_history_cannot(repo, team):
     repo.run("update", "alpha", "--follow", "plan")
     team.commit({"skills/plan/SKILL.md": draft("plan", 1)})
     repo.run("update")
-    assert repo.read(FILE) == draft("plan", 1) + RULE
+    assert repo.read(FILE) == draft("plan", 1).replace("name: plan", "name: alpha") + RULE
 
 
 def test_edits_follow_a_renamed_plugin_and_its_renamed_skill(repo, team):

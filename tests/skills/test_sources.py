@@ -3,7 +3,7 @@ from hashlib import sha256
 
 import pytest
 
-from tests.support.skills import locked, skill, tree
+from tests.support.skills import locked, skill
 
 ALPHA = ".claude/skills/alpha"
 OTHER = "---\nname: alpha\ndescription: Does alpha\n---\nQuite another job.\n"
@@ -117,4 +117,11 @@ def test_update_follows_a_rename_and_never_a_stranger(repo, team):
 
     team.publish("delta")
     assert "upstream has renamed beta to delta" in repo.run("update", "beta").err
-    assert tree(repo, ".claude/skills/beta") == tree(team, "skills/delta")
+    theirs = team.read("skills/delta/SKILL.md")
+    assert repo.read(".claude/skills/beta/SKILL.md") == theirs.replace("name: delta", "name: beta")
+    team.change("delta", "step 1\n", "new\n")
+    again = repo.run("update", "beta")
+    assert ("renamed" in again.err, "Your edits" in again.out) == (False, False)
+    assert "name: beta\n" in repo.read(".claude/skills/beta/SKILL.md")
+    for command in ("info", "install"):
+        assert "you already have delta under the name beta" in repo.run(command, "delta").err
