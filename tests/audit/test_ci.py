@@ -211,7 +211,7 @@ def test_the_summary_lists_beliefs_skills_and_covering_pages(hub, brain, ci):
         "| old | archived |",
         "| named | moved |",
         "| git-brain | installed |",
-        "| app | src/app.py | may be out of date |",
+        "| app | src/app.py | likely wrong |",
     ):
         assert row in summary
     assert "| misnamed |" not in summary

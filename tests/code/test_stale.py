@@ -47,7 +47,8 @@ def test_a_change_makes_a_page_stale_and_confirm_clears_it(tied):
     commit = tied.commit({"src/jobs/queue.py": "new"}, "Rewrite the queue")
     tied.run("append-timeline", "--id", "queue", "--kind", "note", "--summary", "No check")
     assert tied.run("stale").out.splitlines() == [
-        "queue  Queue",
+        "queue  Queue  [likely wrong]",
+        "  src/jobs/** has none of its old code left",
         "  changed since 2026-06-22: src/jobs/queue.py",
         f"  {commit[:7]} Rewrite the queue (Test)",
     ]

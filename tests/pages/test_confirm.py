@@ -87,7 +87,7 @@ def test_several_pages_in_one_commit(two):
         two.create_page(name, "It holds.", "--covers", anchor)
     two.commit({"a.py": "def f(): 0\ndef g(): 0\n", "lib/x.txt": "2"})
     two.run("confirm", "p", "q", "p")
-    assert (len(two.changed()), list(stale(two))) == (2, ["r", "s", "t"])
+    assert (len(two.changed()), list(stale(two))) == (2, ["t", "r", "s"])
     two.run("batch", stdin='{"op": "confirm", "id": "r"}\n{"op": "confirm", "id": ["r", "s"]}')
     assert (len(two.changed()), list(stale(two))) == (2, ["t"])
     two.run("batch", stdin='{"op": "confirm", "all": true}')
