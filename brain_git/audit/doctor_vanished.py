@@ -44,6 +44,8 @@ def check(view: View) -> Iterator[Finding]:
         if text.path not in retired:
             uses += [_Use(text, mention) for mention in text.mentions()]
     missing = code.missing({use.mention.name for use in uses})
+    # A missing boot file has a check of its own.
+    missing = {name for name in missing if view.layout.role(name.text) != "boot"}
     uses = [use for use in uses if use.mention.name in missing]
     if not uses:
         return

@@ -211,7 +211,7 @@ def test_the_summary_lists_beliefs_skills_and_covering_pages(hub, brain, ci):
         "| old | archived |",
         "| named | moved |",
         "| git-brain | installed |",
-        "| app | src/app.py | likely wrong |",
+        "| app | src/app.py | likely wrong; src/\\*\\* has none of its old code left |",
     ):
         assert row in summary
     assert "| misnamed |" not in summary

@@ -117,8 +117,10 @@ def test_the_folder_of_the_agent_counts(brain):
     pages |= {"api": "covers: [apps/*/main.py]", "all": "covers: ['**']"}
     add_pages(brain, {id: (header, "Yes.") for id, header in pages.items()})
     event = json.dumps({"cwd": str(brain / "apps/api")})
-    told = brain.run("context", "--agent", "opencode", stdin=event).json["text"]
-    assert re.findall(r"### \[\[(\w+)", told) == ["tagged", "api", "any", "all", "web"]
+    for flags in ([], ["--budget", "10000"]):
+        told = brain.run("context", "--agent", "opencode", *flags, stdin=event).json["text"]
+        named = re.findall(r"\b(tagged|api|any|all|web)\b\]", told)
+        assert list(dict.fromkeys(named)) == ["tagged", "api", "any", "all", "web"]
     assert brain.library.recall.context().page_ids == list(pages)
 
 
