@@ -45,6 +45,7 @@ def declared(view: View) -> list[PageRule]:
     """The rules of the pages that do not call themselves retired. See `without_superseded`."""
     rules = []
     for path, data in _contents(view, _candidates(view)):
+        data = re.sub(rb"\r(?!\n)", b"\n", data)  # Rules hold however the page's lines end.
         if _RULE_FIELD.search(frontmatter.source(data.decode(errors="replace"))):
             rules += of_page(view, path, page_or_blank(data))
     return rules

@@ -25,7 +25,7 @@ _BOILERPLATE = r"""(?imx)^[ \t]*(?:
     )[ \t]*$"""
 _POINTERS = (
     r"(?i)\b(?:(?:fix|close|resolve|ref|revert)(?:e?[sd])?|see|issue)?:? *[\w./-]{0,99}#\d+\W*"
-    r"|https?://\S+|this reverts commit \w+\W*"
+    r"|\(https?://[^\s()]+\)|https?://\S+|this reverts commit \w+\W*"
 )
 _MERGE = r"Merge (?:pull request #(\d+) from [^/\s]*/?(\S*)|(?:\S+ )?branch '([^']*)')"
 _LAYOUT = (

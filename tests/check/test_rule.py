@@ -188,3 +188,10 @@ def test_the_doctor_counts_older_breaches(ruled):
         "`verify($$$)` is required, and the covered code lacks it",
         f"`{QUOTE}` is forbidden, and has 2 older breaches: src/shell.py:5, src/shell.py:9",
     ]
+
+
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_rules_hold_however_the_pages_lines_end(ruled, line_end):
+    page = "brain/pages/quoting.md"
+    ruled.commit({page: ruled.read(page).replace("\n", line_end)})
+    assert found(ruled, util="x = shlex.quote(y)\n") == ["fail src/util.py:1"]
