@@ -248,6 +248,8 @@ def test_a_note_whose_name_this_disk_cannot_hold_is_read_from_git(vault):
     blob = vault.git("rev-parse", "HEAD:Long.md").strip()
     vault.git("update-index", "--add", "--cacheinfo", f"100644,{blob},{'長' * 90}.md")
     vault.git("commit", "--no-verify", "-m", "Clip a page")
+    incoming = vault.run("links", "Idea A", "--json").json["incoming"]
+    assert f"{'長' * 90}.md" in [link["path"] for link in incoming]
     vault.run("doctor")
     vault.run("view")
 
