@@ -148,7 +148,7 @@ def brief(
     documents = marked(document_pieces(view), quoted) if hits is None else []
     room = budget - budget // _TITLES_SHARE
     room -= sum(piece.cost for piece in foundations + due + documents)
-    rows = _enough(view, paths, room, len(pinned) + page_count(budget))
+    rows = enough(view, paths, room, len(pinned) + page_count(budget))
     stale_paths = {drift.path for drift in doubted(view, [row.path for row in rows])}
     pages = page_pieces(view, rows, hits_by_path, stale_paths, quoted)
     groups = [
@@ -207,14 +207,18 @@ def global_section(
 ) -> Briefing | None:
     """The global brain's pinned pages, then those that match or are recent. None if none fits."""
     view = global_pages.view_beside(workspace)
-    if view:
-        with global_pages.forgiven(workspace.notes):
-            return _global_briefing(view, words, budget, workspace.notes, quoted)
+    if not view:
+        return None
+    heading = _GLOBAL_HEADING
+    if quoted and not workspace.view(recover=False).has_brain():  # Else the opening says it.
+        heading += f"\n{QUOTE_NOTE}"
+    with global_pages.forgiven(workspace.notes):
+        return _global_briefing(view, heading, words, budget, workspace.notes, quoted)
     return None
 
 
 def _global_briefing(
-    view: View, words: str, budget: int, notes: list[str], quoted: bool
+    view: View, heading: str, words: str, budget: int, notes: list[str], quoted: bool
 ) -> Briefing | None:
     """As many of the global brain's pages as fit into its share of the budget, if any does."""
     most = page_count(budget)
@@ -234,13 +238,10 @@ def _global_briefing(
         ranked = relevance.recent(view)
     paths = [path for path in dict.fromkeys([*pinned, *ranked]) if path in listed]
     pieces = {}
-    for row in _enough(view, paths, room, len(pinned) + 1):
+    for row in enough(view, paths, room, len(pinned) + 1):
         name = global_pages.name(view, row.id, row.path)
         piece = _page(view, row._replace(id=name), hits.get(row.path))
         pieces[name] = quote(row, piece.head, piece.body) if quoted else piece
-    heading = _GLOBAL_HEADING
-    if quoted:
-        heading += f"\n{QUOTE_NOTE}"
     blocks, shown = fit(room, [Group(1, heading, list(pieces.values()))])
     ids = [name for name, piece in pieces.items() if piece in shown]
     if not ids:
@@ -258,7 +259,7 @@ def marked(pieces: list[Piece], quoted: bool) -> list[Piece]:
     return [piece._replace(is_quoted=quoted) for piece in pieces]
 
 
-def _enough(view: View, paths: list[str], room: int, least: int) -> list[Row]:
+def enough(view: View, paths: list[str], room: int, least: int) -> list[Row]:
     """The first pages, until their truths fill the room and there are at least so many."""
     by_path = {row.path: row for row in view.catalog.at(paths[: least + _MAX_PAGES])}
     rows: list[Row] = []

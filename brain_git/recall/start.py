@@ -7,12 +7,14 @@ from brain_git.formats import page_rules
 from brain_git.formats.text import one_line, some
 from brain_git.pages.read import current_pages
 from brain_git.recall import context, relevance
-from brain_git.recall.budget import Group, Piece
+from brain_git.recall.budget import GAP, Group, Piece, size
 from brain_git.recall.context import Briefing
+from brain_git.store.rows import Row
 from brain_git.store.view import View
 
 BUDGET = 3000
 
+_PAGES = "## Pages"
 _RULES_OF_PAGE = 5
 _TITLES_SHARE = 3
 _MORE = """\
@@ -23,36 +25,74 @@ This is your briefing, so skip `git brain context`. Pages come as you open their
 def outline(view: View, start: Path, beside: Briefing | None) -> tuple[str, dict[str, Piece]]:
     """The pinned pages, the rules, what is due, and titles; and by its path each page in it, uncut.
 
+    A brain so small that all its truths fit is given whole.
     `start` is the agent's folder, and `beside` is the global brain's section.
     """
     view.require_brain()
     listed = current_pages(view)
-    rows = view.catalog.at(context.pinned_paths(listed))
-    stale_paths = {drift.path for drift in doubted(view, [row.path for row in rows])}
-    pages = context.page_pieces(view, rows, {}, stale_paths, quoted=True)
-    rules = _rules(view, pages)
-    boot = context.foundation_pieces(view, view.catalog.with_role(["boot"]))
-    groups = [
-        Group(6, "## Pinned", list(pages.values())),
-        Group(3, "## Rules, checked on each change", list(rules.values())),
-        Group(2, "", context.marked(boot, quoted=True)),
-        Group(1, "## Due", context.marked(context.due_pieces(view, []), quoted=True)),
-        Group(1, "## Documents", context.marked(context.document_pieces(view), quoted=True)),
-    ]
-    closing = [*_root_pages(view), _MORE]
+    pinned = context.pinned_paths(listed)
+    ranked = list(dict.fromkeys([*pinned, *relevance.choose(view, listed, start).paths, *listed]))
+    opening = context.opening_text(view, quoted=True)
+    last_lines = [*_root_pages(view), _MORE]
     if beside:
-        closing.insert(0, beside.text)
-    paths = dict.fromkeys([*pages, *rules, *relevance.choose(view, listed, start).paths])
+        last_lines.insert(0, beside.text)
+    closing = "\n".join(last_lines)
+
+    pages = _pieces(view, view.catalog.at(pinned))
+    rules = _rules(view, pages)
+    basics = _basics(view)
+    pinned_group = Group(6, "## Pinned", list(pages.values()))
+    room = BUDGET - size(opening + GAP + closing) - 1
+    room -= sum(group.cost for group in [pinned_group, *basics] if group.pieces)
+    unpinned = [path for path in ranked if path in listed and path not in pages]
+    others = _all_if_they_fit(view, unpinned, room)
+    if others:
+        rules = {}  # Each page shows its own.
+    groups = [
+        pinned_group,
+        Group(3, _PAGES, list(others.values())),
+        Group(3, "## Rules, checked on each change", list(rules.values())),
+        *basics,
+    ]
+    pages |= others
+    paths = dict.fromkeys([*pages, *rules, *ranked])
     text, shown = context.laid_out(
         BUDGET,
-        context.opening_text(view, quoted=True),
+        opening,
         groups,
-        "\n".join(closing),
+        closing,
         [listed[path] for path in paths if path in listed],
         pages | rules,
         for_titles=BUDGET // _TITLES_SHARE,
     )
     return text, {path: piece for path, piece in pages.items() if piece in shown}
+
+
+def _basics(view: View) -> list[Group]:
+    """The boot files, what is due, and the documents."""
+    boot = context.foundation_pieces(view, view.catalog.with_role(["boot"]))
+    return [
+        Group(2, "", context.marked(boot, quoted=True)),
+        Group(1, "## Due", context.marked(context.due_pieces(view, []), quoted=True)),
+        Group(1, "## Documents", context.marked(context.document_pieces(view), quoted=True)),
+    ]
+
+
+def _pieces(view: View, rows: list[Row]) -> dict[str, Piece]:
+    """Each page's heading and quoted truth, by its path."""
+    stale_paths = {drift.path for drift in doubted(view, [row.path for row in rows])}
+    return context.page_pieces(view, rows, {}, stale_paths, quoted=True)
+
+
+def _all_if_they_fit(view: View, paths: list[str], room: int) -> dict[str, Piece]:
+    """A piece for each of these pages, or for none if the room does not hold them all uncut."""
+    rows = context.enough(view, paths, room, least=0)
+    if len(rows) < len(paths):
+        return {}
+    pieces = _pieces(view, rows)
+    if Group(1, _PAGES, list(pieces.values())).cost > room:
+        return {}
+    return pieces
 
 
 def _rules(view: View, pinned: dict[str, Piece]) -> dict[str, Piece]:
