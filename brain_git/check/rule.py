@@ -14,6 +14,7 @@ from brain_git.findings import Finding
 from brain_git.formats.page import Page
 from brain_git.formats.page_rules import FORBID
 from brain_git.formats.text import one_line
+from brain_git.store.view import View
 
 CHECK = "rule"
 _REASON_WIDTH = 500
@@ -141,7 +142,7 @@ def _judge(diff: Diff, rule: PageRule, pages: _ChangedPages, scopes: _Scopes) ->
         message = _message(diff, rule)
         is_updated = pages.has_new_truth(rule)
         for breach in breaches:
-            yield _finding(rule, breach, message, is_updated=is_updated)
+            yield _finding(diff.brain, rule, breach, message, is_updated=is_updated)
     for path, reason in search.unsearched.items():
         message = f"this file was not checked against the rules: {reason}"
         hint = "if people write this file, read the change against the pages that have rules"
@@ -160,14 +161,20 @@ def _message(diff: Diff, rule: PageRule) -> str:
     return f"{rule.id} {rule.rule}, which this removes: {reason}"
 
 
-def _finding(rule: PageRule, breach: Breach, message: str, *, is_updated: bool) -> Finding:
+def _finding(
+    brain: View, rule: PageRule, breach: Breach, message: str, *, is_updated: bool
+) -> Finding:
     """The finding for a breach. It only warns if the change has updated the rule's page."""
-    drop = f"`git brain update-truth {rule.id} --drop-rule PATTERN --summary WHY`"
+    command = brain.layout.reach.command
+    drop = f"`{command} update-truth {rule.id} --drop-rule PATTERN --summary WHY`"
     if is_updated:
         hint = f"this change updates the page and keeps its rule; {drop} drops that"
         return Finding(CHECK, "warn", breach.path, breach.line, message, hint)
+    page = rule.path
+    if brain.home is not brain.repo:  # The path would be looked for among the code.
+        page = (brain.repo.top / rule.path).as_posix()
     hint = (
-        f"follow {rule.path}. For an exception, add a comment `{ALLOW} REASON` on the line. "
+        f"follow {page}. For an exception, add a comment `{ALLOW} REASON` on the line. "
         f"If the decision has changed, update the page in the same change: {drop}"
     )
     return Finding(CHECK, "fail", breach.path, breach.line, message, hint)
