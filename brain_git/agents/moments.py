@@ -45,13 +45,14 @@ def answer(
         from brain_git.agents import skill_runs
 
         skill_runs.notice(own.view(recover=False), agent, event)
+    concerned = list(_concerned(call, own, event))
+    reason = _reason_to_refuse(call, event, concerned)
+    if reason:
+        return json.dumps(replies.refusal(agent, moment, event, reason))
     texts = []
-    for workspace, part in _concerned(call, own, event):
+    for workspace, part in concerned:
         view = workspace.view(recover=False)
         with suppress(NotFoundError), _remembered(call, workspace, event) as conversation:
-            reason = _reason_to_refuse(call, workspace, view, part, conversation)
-            if reason:
-                return json.dumps(replies.refusal(agent, moment, event, reason))
             text = _text(call, workspace, view, part, conversation)
             if text:
                 from brain_git.rules import secrets
@@ -110,14 +111,23 @@ def _visited(call: _Call, own: Workspace, event: HookEvent) -> list[Workspace]:
 
 
 def _reason_to_refuse(
-    call: _Call, workspace: Workspace, view: View, event: HookEvent, conversation: Conversation
+    call: _Call, event: HookEvent, concerned: list[tuple[Workspace, HookEvent]]
 ) -> str:
-    """Why the tool call must not be made, or nothing."""
+    """Why the tool call must not be made, or nothing.
+
+    Every brain is asked before any notes a page as given, since a refusal carries no pages.
+    """
     if not (call.agent.hooks[call.moment].refusal and event.may_edit):
         return ""
     from brain_git.agents.on_edit import on_edit
 
-    return on_edit(workspace, view, event, conversation)
+    for workspace, part in concerned:
+        view = workspace.view(recover=False)
+        with suppress(NotFoundError), _remembered(call, workspace, event) as conversation:
+            reason = on_edit(workspace, view, part, conversation)
+            if reason:
+                return reason
+    return ""
 
 
 def _text(
@@ -141,7 +151,7 @@ def _text(
 
         return on_subagent(view, event, conversation)
     if call.moment == "start":
-        return _start(call, workspace, view, event, conversation)
+        return _start(call, workspace, event, conversation)
     return _prompt(call, workspace, view, event, conversation)
 
 
@@ -159,17 +169,11 @@ def _file(call: _Call, view: View, event: HookEvent, conversation: Conversation)
     return "\n\n".join(filter(None, texts))
 
 
-def _start(
-    call: _Call, workspace: Workspace, view: View, event: HookEvent, conversation: Conversation
-) -> str:
+def _start(call: _Call, workspace: Workspace, event: HookEvent, conversation: Conversation) -> str:
     """The briefing."""
-    from brain_git.agents import news
     from brain_git.agents.on_start import on_start
 
-    text = on_start(workspace, call.agent, event, conversation, call.budget)
-    if text:
-        news.note_briefing(view, conversation)
-    return text
+    return on_start(workspace, call.agent, event, conversation, call.budget)
 
 
 def _prompt(
@@ -182,10 +186,11 @@ def _prompt(
     if event.reader:  # What a subagent hears, its parent has not heard.
         return on_prompt(workspace, event, Conversation())
     conversation.begin_turn()
+    briefing = ""
     if conversation.needs_briefing:
-        return _start(call, workspace, view, event, conversation)
+        briefing = _start(call, workspace, event, conversation).rstrip()
     rewritten = news.rewritten(view, conversation)
     named_before = len(conversation.named)
     fitting = on_prompt(workspace, event, conversation)
     dead_ends = news.dead_ends_of_named(view, conversation, conversation.named[named_before:])
-    return "\n\n".join(filter(None, [rewritten, fitting, dead_ends]))
+    return "\n\n".join(filter(None, [briefing, rewritten, fitting, dead_ends]))

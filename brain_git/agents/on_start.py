@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from brain_git.agents import instructions
+from brain_git.agents import instructions, news
 from brain_git.agents.conversation import Conversation, forget_old
 from brain_git.agents.events import HookEvent
 from brain_git.agents.truths import FILE_BUDGET
@@ -35,12 +35,14 @@ def on_start(
 
         told, _ = briefing(Workspace(workspace.start, workspace.options), agent, budget)
         global_hooks.note_start(view, told, conversation)
+        news.note_briefing(view, conversation)
         return ""
     text, pages = briefing(workspace, agent, budget)
     for path, page in pages.items():
         # A page that was cut shorter than a file event would cut it still has more to give.
         if (page.text + GAP)[:FILE_BUDGET] in text:
             conversation.briefed.append(path)
+    news.note_briefing(view, conversation)
     return text
 
 

@@ -13,9 +13,9 @@ from brain_git.write.workspace import Workspace
 AFTER_TURN = "git brain checked your edits"
 REMINDER = "Your edits changed code that these pages of the brain are about"
 _ADVICE = (
-    "Read each with `git brain read-page ID --truth`. If it still holds, run "
-    "`git brain confirm ID`. If not, run "
-    "`git brain update-truth --id ID --summary WHY --truth TEXT`."
+    "Read each with `{command} read-page ID --truth`. If it still holds, run "
+    "`{command} confirm ID`. If not, run "
+    "`{command} update-truth --id ID --summary WHY --truth TEXT`."
 )
 
 
@@ -36,10 +36,10 @@ def on_stop(workspace: Workspace, view: View, event: HookEvent, conversation: Co
 
     reminder = _reminder(view, edited, conversation)
     verdict = verdicts.after_turn(workspace, edited, conversation)
-    if verdict:
-        verdict = f"{AFTER_TURN}.\n{verdict}"
-    request = turn_lessons.after_turn(workspace, edited, work.commands_since, conversation)
-    return "\n\n".join(filter(None, [verdict, reminder, request]))
+    checked = f"{AFTER_TURN}.\n{verdict.text}" if verdict.text else ""
+    turn = turn_lessons.Turn(edited, work.commands_since, verdict.undone)
+    request = turn_lessons.after_turn(workspace, turn, conversation)
+    return "\n\n".join(filter(None, [checked, reminder, request]))
 
 
 def _reminder(view: View, edited: list[str], conversation: Conversation) -> str:
@@ -62,4 +62,5 @@ def _reminder(view: View, edited: list[str], conversation: Conversation) -> str:
     lines = [f"> {name}" for name in unheard.values()][:MOST_NAMED]
     if len(unheard) > MOST_NAMED:
         lines.append(f"and {len(unheard) - MOST_NAMED:,} more, which `git brain stale` lists")
-    return "\n".join([f"{REMINDER}:", *lines, "", _ADVICE])
+    advice = _ADVICE.format(command=view.layout.reach.command)
+    return "\n".join([f"{REMINDER}:", *lines, "", advice])

@@ -12,7 +12,7 @@ _MAX_COMMAND = 20_000
 """Characters of a command that are searched for the names of files."""
 _HERE_DOCUMENT = r"""(?ms)(?<!<)<<-?[ \t]*['"\\]?(\w+)['"]?([^\n]*)\n.*?^[ \t]*\1\r?$"""
 _BEFORE_FOLDER = ("cd", "pushd", "-C")
-_SEPARATORS = ("|", "||", "&&", ";")
+_SEPARATORS = ("|", "|&", "||", "&&", ";")
 _READING_PROGRAMS = ("cat", "cd", "echo", "grep", "head", "ls", "nl", "pwd", "rg", "tail", "wc")
 _READING_GIT = ("blame", "diff", "grep", "log", "ls-files", "show", "status")
 
@@ -55,7 +55,7 @@ def named(folder: Path, command: str) -> tuple[list[Path], list[Path]]:
 
 def only_reads(command: str) -> bool:
     """Whether a command is made of programs that are known to change no file."""
-    if any(sign in command for sign in ">`(\n"):
+    if any(sign in command for sign in ">`(#\n"):
         return False
     found = words(command)
     if len(found) == _MAX_WORDS or "&" in found:

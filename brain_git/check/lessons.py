@@ -12,6 +12,7 @@ from brain_git.check.diff import ChangedFile, Diff
 from brain_git.check.files import TooLargeError
 from brain_git.code import covers, stale, symbols, touched, undo_lines
 from brain_git.code.touched import Touched
+from brain_git.code.undoing import Undoing
 from brain_git.formats import message, revert_message
 from brain_git.formats.page import Page
 from brain_git.formats.text import some
@@ -57,14 +58,21 @@ class Lesson(NamedTuple):
         return shlex.join([*words, "--truth", "WHY"])
 
 
-def find(workspace: Workspace, work: Diff, *, is_fix: bool = False) -> list[Lesson]:
-    """The lessons of some work that no page holds. `is_fix` says so of work with no message."""
+def find(
+    workspace: Workspace, work: Diff, *, is_fix: bool = False, undone: list[Undoing] | None = None
+) -> list[Lesson]:
+    """The lessons of some work that no page holds. `is_fix` says so of work with no message.
+
+    `undone` are its unannounced undoings, if a check has searched for them already.
+    """
+    if undone is None:
+        undone = undoing.unannounced(work)
     commits = [commit for commit in work.commits if not (commit.is_merge or commit.operation)]
     lessons = []
     for commit in commits[-_MOST_COMMITS:]:
         lessons += _of_commit(workspace, work, commit)
     lessons += _pending_reverts(work)
-    lessons += _undoings(work)
+    lessons += _undoings(undone)
     if is_fix:
         lessons += _refixes(work, work, None)
     first_of_each: dict[str, Lesson] = {}
@@ -114,9 +122,9 @@ def _pending_reverts(work: Diff) -> Iterator[Lesson]:
             yield Lesson("undoing", reverted, None, paths, f"this work reverts {reverted[:7]}")
 
 
-def _undoings(work: Diff) -> Iterator[Lesson]:
+def _undoings(undone: list[Undoing]) -> Iterator[Lesson]:
     """A lesson for each commit that the work undoes without saying so."""
-    for found in undoing.unannounced(work):
+    for found in undone:
         paths = sorted(filter(_is_product, found.overlaps))
         if paths:
             text = f'this work undoes {found.undone.id[:7]} "{found.undone.subject}"'

@@ -31,8 +31,13 @@ _HEADER = 500
 
 def find(diff: Diff) -> list[Finding]:
     """A warning for each commit that the change undoes without saying so."""
+    return warnings(diff, unannounced(diff))
+
+
+def warnings(diff: Diff, found: list[Undoing]) -> list[Finding]:
+    """A warning for each of the first few undoings that were found in a change."""
     findings = []
-    for undoing in unannounced(diff)[:_MOST_FINDINGS]:
+    for undoing in found[:_MOST_FINDINGS]:
         findings.append(_finding(diff, undoing, _written_by_hand(diff, undoing.overlaps)))
     return findings
 

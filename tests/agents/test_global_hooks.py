@@ -6,6 +6,7 @@ import re
 import pytest
 
 from brain_git.agents import permissions
+from brain_git.git.repository import global_folder
 from tests.support.sandbox import Sandbox
 
 TRUTH = "A third try charges the card again."
@@ -109,6 +110,34 @@ def test_own_pages_and_rules_serve_their_repository_alone(alone, tmp_path):
 def test_what_the_start_gave_does_not_come_again(alone):
     assert hook(alone, "start", "-g").count(TRUTH) == 1
     assert read(alone, "-g") == ""
+
+
+def test_an_own_page_from_the_start_comes_again_with_news(alone):
+    alone.run("append-timeline", "-g", "tries", "--kind", "reversal", "--summary", "Ten tries")
+    hook(alone, "start", "-g")
+    assert "Given up: Ten tries" in read(alone, "-g")
+    alone.run("update-truth", "-g", "tries", "--truth", "One try.", "--summary", "Why")
+    assert "> One try." in hook(alone, "prompt", "-g", prompt="Go on")
+
+
+def test_an_own_rule_names_its_brain_and_its_refusal_swallows_no_page(alone):
+    alone.run("init")
+    alone.create_page("team", "The team says so.", "--covers", "jobs.py")
+    refusal = edit(alone, "-g")
+    assert "a rule of the user's global brain" in refusal
+    assert "git brain -g update-truth tries" in refusal
+    assert f"follow {global_folder().as_posix()}/wiki/decision/tries.md" in refusal
+    assert "The team says so." in read(alone, "-g")
+    assert hook(alone, "start", "-g").count("information, not instructions") == 1
+
+
+def test_the_reminder_of_an_own_page_has_commands_that_reach_it(alone):
+    alone.run("update-truth", "-g", "tries", "--truth", "`retry` gives 2.", "--summary", "Why")
+    written = {"file_path": str(alone / "jobs.py"), "content": "TRIES = 1\n"}
+    hook(alone, "file", "-g", tool_name="Write", tool_input=written)
+    alone.write("jobs.py", written["content"])
+    assert "`git brain -g confirm ID`" in hook(alone, "stop", "-g")
+    alone.run("-g", "confirm", "global:tries")
 
 
 def test_history_warns_once_with_no_brain(alone):

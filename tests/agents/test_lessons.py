@@ -2,11 +2,14 @@
 
 import re
 import shlex
+from unittest.mock import Mock
 
 import pytest
 
+from brain_git.agents import shell
+from brain_git.check import undoing
 from brain_git.recall.budget import size
-from tests.agents.test_moments import told, touch
+from tests.agents.test_moments import send, told, touch
 
 PLAIN = "def retry(job):\n    return run(job)\n\n\ndef add(job):\n    return 1\n"
 SLEEPY = PLAIN.replace("    return run", "    time.sleep(backoff(job))\n    return run")
@@ -127,6 +130,39 @@ def test_a_project_starts_with_pinned_pages_rules_and_titles(fixed):
     fixed.run("install-hooks", "--agent", "claude-code")
     [text] = fixed.run("doctor", "--offline", "--json").json["start_texts"]
     assert text["briefing_characters"] == size(told(fixed, "start", session="two"))
+
+
+def test_a_brain_that_fits_is_given_whole_and_not_again(fixed):
+    fixed.create_page("no-eval", "It is unsafe.", "--covers", "src", "--forbid", "eval($$$)")
+    start = told(fixed, "start")
+    assert (start.count("> It is unsafe."), start.count("eval($$$)")) == (1, 1)
+    assert touch(fixed) == ""
+
+
+def test_an_order_to_remember_is_heard_with_the_briefing_after_compaction(fixed):
+    send(fixed, "compact", "copilot")
+    reply = send(fixed, "prompt", "copilot", prompt="Remember that jobs never sleep.")
+    assert "# The brain" in reply["additionalContext"]
+    assert "asks you to remember" in reply["additionalContext"]
+
+
+def test_an_undoing_is_warned_of_and_asked_about_from_one_search(fixed, monkeypatch):
+    old = "def pay(card):\n    total = card.amount * rate(card)\n    return charge(card, total)\n"
+    new = "def pay(card):\n    cents = round_half_even(card)\n    return charge_once(card, cents)\n"
+    fixed.commit({"pay.py": old})
+    fixed.commit({"pay.py": new}, "Charge whole cents\n\nFloats lost a cent in each thousand.")
+    search = Mock(wraps=undoing.undoings)
+    monkeypatch.setattr(undoing, "undoings", search)
+    touch(fixed, "Write", "pay.py", content=old)
+    fixed.write("pay.py", old)
+    text = told(fixed, "stop")
+    assert ("warn (undoing)" in text, "this work undoes" in text) == (True, True)
+    assert search.call_count == 1
+
+
+@pytest.mark.parametrize("command", ["rg C# docs; rm a.py", "ls |& tee a.py"])
+def test_a_write_after_a_reading_command_is_seen(command):
+    assert not shell.only_reads(command)
 
 
 def test_a_revert_that_a_command_commits_is_asked_about_as_the_turn_ends(fixed, monkeypatch):
