@@ -33,7 +33,7 @@ def spans(text: str, *, in_obsidian: bool) -> list[Span]:
         return []
     body_start = frontmatter.parse(text).body_start
     in_header = [comment.span() for comment in _IN_ONE_VALUE.finditer(text, 0, body_start)]
-    return [*in_header, *_in_body(text, body_start, in_obsidian)]
+    return [*in_header, *_in_body(text, body_start, in_obsidian, _block_parser())]
 
 
 def without(text: str, comments: list[Span]) -> str:
@@ -71,11 +71,13 @@ class _Block(NamedTuple):
     is_literal: bool
     """It is shown as code or as a formula."""
     is_table_row: bool
+    callout: Span | None
+    """Where its text is, if it is a fenced callout. No comment reaches out of that."""
 
 
-def _in_body(text: str, position: int, in_obsidian: bool) -> Iterator[Span]:
+def _in_body(text: str, position: int, in_obsidian: bool, parser: MarkdownIt) -> Iterator[Span]:
     """The comments from `position` on, apart from those in code."""
-    blocks = _blocks(text, position)
+    blocks = _blocks(text, position, parser)
     while True:
         sign = _SIGN.search(text, position)
         if not sign:
@@ -86,6 +88,10 @@ def _in_body(text: str, position: int, in_obsidian: bool) -> Iterator[Span]:
         block = blocks[-1] if blocks and blocks[-1].start <= start else None
         if block and block.is_literal:
             position = block.end
+            if block.callout:
+                callout_start, callout_end = block.callout
+                up_to_fence = text[:callout_end].rstrip("\r\n")
+                yield from _in_body(up_to_fence, callout_start, in_obsidian, _callout_parser())
         elif sign["ticks"] and not _is_code_span(sign, block):
             position = sign.end("ticks")
         elif sign["backslash"] and not _is_closed_later(text, start + len(r"\%%")):
@@ -98,7 +104,7 @@ def _in_body(text: str, position: int, in_obsidian: bool) -> Iterator[Span]:
             position = end
             # A fence inside the comment opens no block, so what follows must be parsed again.
             if _opens_literal_block(blocks, end):
-                blocks = _blocks(text, end)
+                blocks = _blocks(text, end, parser)
 
 
 def _opens_literal_block(blocks: list[_Block], limit: int) -> bool:
@@ -170,22 +176,31 @@ def _starts_a_line(text: str, start: int) -> bool:
     return not before.rpartition("\n")[2].strip("\ufeff \t>")
 
 
-def _blocks(text: str, start: int) -> list[_Block]:
+def _blocks(text: str, start: int, parser: MarkdownIt) -> list[_Block]:
     """The paragraphs, table rows, code and formulas from `start` on, the last one first."""
     line_ends = [start + end.end() for end in re.finditer(r"\r\n?|\n", text[start:])]
     line_starts = [start, *line_ends, len(text)]
     blocks = []
-    for token in _block_parser().parse(text[start:]):
+    for token in parser.parse(text[start:]):
         if not token.map or token.type not in (*_LITERAL, "paragraph_open", "tr_open"):
             continue
         first, last = token.map
         is_indented_comment = token.type == "code_block" and token.content.lstrip().startswith("%%")
         is_literal = token.type in _LITERAL and not is_indented_comment
         is_row = token.type == "tr_open"
-        blocks.append(_Block(line_starts[first], line_starts[last], is_literal, is_row))
+        callout = None
+        if syntax.CALLOUT_FENCE.fullmatch(token.markup + token.info):
+            callout = (line_starts[first + 1], line_starts[first + 1 + syntax.lines_inside(token)])
+        blocks.append(_Block(line_starts[first], line_starts[last], is_literal, is_row, callout))
     return sorted(blocks, reverse=True)
 
 
 @cache
 def _block_parser() -> MarkdownIt:
-    return syntax.parser().disable(["inline", "footnote_tail"])
+    return syntax.parser().disable(["inline", "footnote_tail", "_fenced_callout"])
+
+
+@cache
+def _callout_parser() -> MarkdownIt:
+    """The parser for a fenced callout's text, which may be indented as part of a list."""
+    return syntax.parser().disable(["inline", "footnote_tail", "code"])

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from markdown_it import MarkdownIt
 from markdown_it.ruler import RuleOptionsType
-from markdown_it.rules_block import StateBlock, html_block
+from markdown_it.rules_block import StateBlock, fence, html_block
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.rules_inline.state_inline import Delimiter
@@ -29,6 +29,10 @@ _COMMENTS = {"<!--": "-->", "<script": "</script>", "<style": "</style>", "<svg"
 """How each thing that a reader does not see begins and ends. `comments.py` takes `%%` out."""
 _CALLOUT = re.compile(r"\[!([^\[\]|]++)[^\[\]]*+\]([+-]?)(?!\()\s*(.*)")
 _ADMONITION = re.compile(r'(?:!!!|\?\?\?\+?) +[\w-]+(?:[\w -]*+".*)?\s*')
+CALLOUT_FENCE = re.compile(r"(?:`{3,}+|~{3,}+) *ad-([\w-]++)\s*")
+_CALLOUT_SETTING = re.compile(r"(title|collapse|icon|color):(?: *#+ )?(.*)")
+"""A title may be written as a heading."""
+_FOLDS = {"open": "+", "close": "-", "closed": "-", "true": "-"}
 _BLOCK_ID = re.compile(r"(?m)(?:^|(?<=\s)|(?<=\]\]|\$\$))\^([A-Za-z0-9-]++)[^\S\n]*+$")
 _TASK = re.compile(r"\[([ xX/<>!?*-])\](?:\s+|\Z)")
 _TASK_IN_VAULT = re.compile(r"\[([^\d\[\]])\](?:\s+|\Z)")
@@ -62,7 +66,7 @@ def parser() -> MarkdownIt:
     interrupts: RuleOptionsType = {"alt": ["paragraph", "reference", "blockquote", "list"]}
     made.block.ruler.before("table", "callout", _callout)
     made.block.ruler.at("html_block", _html_block, interrupts)
-    for block_rule in (_comment_block, _admonition, _maths_block, _block_id):
+    for block_rule in (_comment_block, _fenced_callout, _admonition, _maths_block, _block_id):
         made.block.ruler.before("fence", block_rule.__name__, block_rule, interrupts)
     made.inline.ruler.at("html_inline", _html_tag)
     lenient.install(made)
@@ -139,6 +143,45 @@ def _callout(state: StateBlock, first: int, limit: int, _silent: bool) -> bool:
     if not callout:
         return False
     kind, fold, title = callout.groups()
+    _fill_callout(state, kind, fold, title, range(first + 1, limit))
+    return True
+
+
+def _fenced_callout(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
+    """Read the Admonition plugin's callout: a fence of `ad-kind`, with settings at its top."""
+    opening = CALLOUT_FENCE.fullmatch(_line(state, first))
+    if not opening or not fence(state, first, limit, silent):
+        return False
+    if silent:
+        return True
+    after = state.line
+    start = first + 1
+    end = start + lines_inside(state.tokens.pop())
+    settings = {}
+    while start < end:
+        setting = _CALLOUT_SETTING.match(_line(state, start))
+        if not setting:
+            break
+        settings[setting[1]] = setting[2].strip()
+        start += 1
+    fold = _FOLDS.get(settings.get("collapse", ""), "")
+    line_max = state.lineMax
+    state.lineMax = end  # Or the last paragraph would run on past the fence.
+    state.push("blockquote_open", "blockquote", 1)
+    _fill_callout(state, opening[1], fold, settings.get("title", ""), range(start, end))
+    state.push("blockquote_close", "blockquote", -1)
+    state.lineMax = line_max
+    state.line = after
+    return True
+
+
+def lines_inside(block: Token) -> int:
+    """How many lines a fenced block has between its fences."""
+    return len(re.findall(r".*\n|.+", block.content))
+
+
+def _fill_callout(state: StateBlock, kind: str, fold: str, title: str, lines: range) -> None:
+    """Make a callout of the quote that has just opened, and read its text from these lines."""
     state.tokens[-1].meta["callout"] = kind.strip().lower()
     if fold:
         details = state.push("details_open", "details", 1)
@@ -150,11 +193,10 @@ def _callout(state: StateBlock, first: int, limit: int, _silent: bool) -> bool:
     words.content = title.strip() or kind.replace("-", " ").capitalize()
     words.children = []
     state.push("title_close", tag, -1)
-    state.line = first + 1
-    state.md.block.tokenize(state, first + 1, limit)
+    state.line = lines.start
+    state.md.block.tokenize(state, lines.start, lines.stop)
     if fold:
         state.push("details_close", "details", -1)
-    return True
 
 
 def _admonition(state: StateBlock, first: int, limit: int, silent: bool) -> bool:

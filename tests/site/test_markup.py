@@ -26,6 +26,13 @@ SAMPLES = {
     "boxes": ("- [/] Begun\n- [-] Off\n- [i] Idea\n- [x] Done", "Begun Off Idea Done"),
     "emoji": ("## 🔥\nHot\n## 📌\nPinned", "🔥 Hot 📌 Pinned"),
     "section": ("![[emoji#📌]]", "📌 Pinned"),
+    "admonition": (
+        "````ad-tip\ntitle: ## *Why*\ncollapse: open\n- **A** [[Rye]] %% hush %%\n"
+        "```ad-note\nInner\n```\n```\n**code**\n```\nLast\n````\nOut\n\n~~~ad-bug\nUnclosed",
+        "Why A Rye Note Inner ·· Last Out Bug Unclosed",
+    ),
+    "unpaired": ("```ad-note\nAll 100%% hush\n```\nOut %% hush %% now", "Note All 100 Out now"),
+    "indented": ("- A\n\t```ad-note\n\tB %% hush %%\n\t```", "A Note B"),
     "footnote": ("Quoted.[^7] Not [^a-z].", "Quoted.7 Not [^a-z]."),
 }
 
@@ -41,6 +48,8 @@ def test_no_markup_shows_in_a_vault_and_nothing_runs_or_loads(tmp_path, built):
         html = site(f"pages/{name}.html")
         assert " ".join("".join(Prose(html).pieces).split()).endswith(words)
         assert not re.search(r'onclick|a\.invalid|href="file', html)
+    assert "hush" not in site("pages/admonition.html") + site("data/texts.js")
+    assert "Last</p>\n</details>" in site("pages/admonition.html")
     assert "Hot" not in site("pages/section.html")
     assert '<img src="../pictures/' in site("pages/spaces.html")
     assert "<strong>加粗。</strong>" in site("pages/bold.html")
