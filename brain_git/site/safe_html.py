@@ -1,6 +1,7 @@
 """The HTML that a page may have. Nothing in it runs, or loads from another host."""
 
 import re
+from functools import lru_cache
 from html.parser import HTMLParser
 
 import nh3
@@ -64,6 +65,12 @@ def clean(html: str, home: str = "") -> Markup:
 
     `home` is the page that embedded text comes from. Its anchors stay there.
     """
+    return Markup(_cleaner(home).clean(html))
+
+
+@lru_cache(maxsize=16)
+def _cleaner(home: str) -> nh3.Cleaner:
+    """The cleaner for text that is embedded from `home`, or with none for a page's own."""
 
     def attribute(_tag: str, name: str, value: str) -> str | None:
         """The value that an attribute gets, or None to drop it."""
@@ -77,8 +84,7 @@ def clean(html: str, home: str = "") -> Markup:
             return None
         return value
 
-    cleaned = nh3.clean(
-        html,
+    return nh3.Cleaner(
         tags={*TAGS - PLAYERS, *_MATHS.split(), "button", "input"},
         attributes={"*": {*ATTRIBUTES, *_OWN.split()}, "input": {"type"}},
         attribute_filter=attribute,
@@ -86,4 +92,3 @@ def clean(html: str, home: str = "") -> Markup:
         link_rel=None,
         url_schemes={"data", "http", "https", "mailto"},
     )
-    return Markup(cleaned)
