@@ -57,6 +57,18 @@ def test_dated_checkboxes_are_read_and_changed_where_they_stand(vault, line_end)
     assert (vault / "Errands.md").read_bytes() == text.replace("2020-03-03", "2998-01-01").encode()
 
 
+def test_a_mark_that_tasks_is_set_to_keep_open_is_due(vault):
+    statuses = [{"symbol": "X", "type": "IN_PROGRESS"}, {"symbol": "d", "type": "DONE"}]
+    settings = json.dumps({"statusSettings": {"customStatuses": statuses}})
+    vault.commit(
+        {
+            ".obsidian/plugins/obsidian-tasks-plugin/data.json": settings,
+            "Errands.md": "- [X] Begun 📅 2020-03-01\n- [d] Over 📅 2020-03-01\n",
+        }
+    )
+    assert due(vault) == [("Begun", "2020-03-01")]
+
+
 def test_diary_add_writes_in_the_daily_note(vault):
     daily = {"folder": "Days/", "format": "YYYY/MMM/Do ddd", "template": "Meta/Day"}
     tasks = {"globalFilter": "#task", "taskFormat": "dataview"}

@@ -91,8 +91,11 @@ def task_style(view: View) -> TaskStyle:
     if isinstance(statuses, list):
         for status in map(_object, statuses):
             kind = as_text(status.get("type"))
+            mark = as_text(status.get("symbol"))
             if kind in _STATES:
-                closed[as_text(status.get("symbol"))] = _STATES[kind]
+                closed[mark] = _STATES[kind]
+            elif kind:
+                closed.pop(mark, None)
     required_word = as_text(settings.get("globalFilter")).strip()
     return TaskStyle(closed, required_word, settings.get("taskFormat") == "dataview")
 
