@@ -10,7 +10,7 @@ from brain_git.site.documents import Document
 from brain_git.site.sharing import Sharing
 
 _MOST_COMMITS = 3
-_UNQUOTED = "what it says has left the code that it covers"
+_UNQUOTED = "something that it names is no longer in the code that it covers"
 
 
 class ShownCause(NamedTuple):

@@ -118,7 +118,7 @@ class Sharing:
                 said.append(_Said(commit.id, redacted.hide(commit.subject), commit.paths))
         touched = sorted({path for commit in said for path in commit.paths})
         unnamed = set(touched).difference(self.nameable(touched))
-        subjects = {}
+        subjects: dict[str, str] = {}
         for one in said:  # Singly, or code that once changed beside a private note stays hidden.
             subjects |= self._censored_subjects([one], unnamed)
         return subjects
