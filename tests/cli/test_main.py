@@ -101,14 +101,15 @@ def test_a_page_is_named_by_flag_or_by_position_alike(brain):
     assert brain.run("read-page", "--at", "HEAD", "--id=a", "--truth").out == "Later.\n"
 
 
-def test_help_shows_a_dozen_commands_and_the_way_to_all(brain):
+def test_help_shows_the_daily_commands_and_the_way_to_all(brain):
     short, full = (brain.run(*words).out for words in (["-h"], ["help", "--all"]))
     daily, every = (set(re.findall(r"(?m)^  ([a-z][a-z-]+)  ", text)) for text in (short, full))
     assert (len(daily), "help --all" in " ".join(short.split())) == (14, True)
-    assert daily | {"init", "sync", "install"} < every
+    assert {"check", "install"} < daily | {"init", "sync"} < every
     for file in ("templates/BRAIN.md", "skills/git-brain/SKILL.md"):
         text = (bundled.FOLDER / file).read_text()
-        assert all(f"git brain {name}" in text for name in daily)
+        # Installing is the user's choice, so agents are not taught it.
+        assert all(f"git brain {name}" in text for name in daily - {"install"})
 
 
 def test_help_is_a_command_too(brain):
