@@ -1,7 +1,8 @@
 """`rename-page --share`: move a page of the global brain into the project's, with its timeline.
 
 It takes two commits in two repositories. The project's comes first, and the private page is then
-archived, never deleted. If the second is missing, running it again makes only that.
+archived, never deleted; one that covers other repositories too stays for those.
+If the second is missing, running it again makes only that.
 """
 
 import posixpath
@@ -13,7 +14,6 @@ from brain_git.code.confirmations import Confirmations
 from brain_git.errors import BrainError, UsageError
 from brain_git.formats import sameness
 from brain_git.formats.page import Page
-from brain_git.formats.text import count
 from brain_git.formats.timeline import Entry
 from brain_git.git.repository import no_global_brain
 from brain_git.pages import create, edit, lookup
@@ -58,7 +58,10 @@ def share(workspace: Workspace, id: str, new: str | None = None) -> Result:
             f"the project has {name}, but your own page is not archived yet: {error.message}",
             f"{error.hint}; then run this command again",
         ) from None
-    notes = [*done.notes, f"your own {page_id(path)} is archived in the global brain"]
+    fate = "is archived in the global brain"
+    if _elsewhere(view, page):
+        fate = "stays, for the other repositories that it covers"
+    notes = [*done.notes, f"your own {page_id(path)} {fate}"]
     return replace(done if done.paths else left, notes=notes)
 
 
@@ -69,6 +72,11 @@ def _refuse_unmovable(view: View, path: str, page: Page) -> None:
         raise BrainError(
             f"global:{name} is retired, or was shared already",
             f"`git brain timeline global:{name}` tells which",
+        )
+    if _elsewhere(view, page) and not _anchors(view, page):
+        raise BrainError(
+            f"global:{name} covers code in other repositories, and none in this one",
+            f"share it from one of those, or first run `git brain -g confirm {name} --covers PATH`",
         )
     if not (page.truth_marker and page.timeline_marker):
         raise BrainError(
@@ -98,7 +106,7 @@ def _arrival(private: View, source: str, page: Page, name: str, view: View) -> C
     change = edit.change_for("rename-page", target, f"share {name}", page.title)
     summary = "Moved here from its author's own brain"
     entry = Entry.new(view.now, "note", summary, source=SOURCE, affects=[name])
-    anchors = _anchors(view, page, change)
+    anchors = _anchors(view, page)
     moved = page.with_entries([entry])
     edit.save(view, target, moved, change, id=name, category=category, covers=anchors or None)
     confirmations = Confirmations(private)
@@ -115,31 +123,35 @@ def _has_all_of(shared: Page, page: Page) -> bool:
     return sameness.same_truth(page, shared) and not lacking
 
 
-def _anchors(view: View, page: Page, change: Change) -> list[str]:
-    """A page's anchors as the project's brain spells them. Other repositories keep their names."""
+def _anchors(view: View, page: Page) -> list[str]:
+    """A page's anchors in this repository, as the project's brain spells them."""
     anchors = []
-    elsewhere = 0
     for anchor in covers.declared(page.get_list("covers")):
         if not covers.here(view, [anchor]):
-            elsewhere += 1
-        elif view.home is view.repo:
+            continue
+        if view.home is view.repo:
             anchor = covers.without_repository(anchor)
         anchors.append(anchor)
-    if elsewhere:
-        change.notes.append(
-            f"the page has {count(elsewhere, 'anchor')} in other repositories, "
-            "which see it only if they share this brain"
-        )
     return anchors
 
 
+def _elsewhere(view: View, page: Page) -> list[str]:
+    """A page's anchors in other repositories. Their names are not this team's to know."""
+    anchors = covers.declared(page.get_list("covers"))
+    return [anchor for anchor in anchors if not covers.here(view, [anchor])]
+
+
 def _departure(path: str, shared: Page, name: str, view: View) -> Change:
-    """The change that archives the private page, unless it was edited in the meantime."""
+    """The change that archives the private page, or leaves it to its other repositories."""
     page = edit.open_page(view, path)
     if page.text != shared.text:
         raise BrainError("it was edited in the meantime", "bring the project's page up to date")
     old = page_id(path)
     summary = f"Moved to the brain of {view.home.top.name}, as {name}"
     entry = Entry.new(view.now, "note", summary, source=SOURCE, affects=[old])
+    elsewhere = _elsewhere(view, page)
+    if elsewhere:
+        change = edit.change_for("rename-page", path, f"share {old}", summary)
+        return edit.save(view, path, page.with_entries([entry]), change, covers=elsewhere)
     change = edit.change_for("archive-page", path, f"archive {old}", summary)
     return edit.save(view, path, page.with_entries([entry]), change, status="archived")

@@ -46,3 +46,19 @@ def test_another_page_of_that_id_is_left_alone(brain, own):
     before = brain.state(), own.state()
     assert "give another id" in brain.run("rename-page", "--share", "tries", status=1).err
     assert (brain.state(), own.state()) == before
+
+
+def test_other_repositories_keep_the_page_and_their_names_stay_private(brain, own, tmp_path):
+    other = Sandbox.create(tmp_path / "moonlight")
+    other.commit({"pay.py": "CENTS = 100\n"})
+    other.run("confirm", "-g", "tries", "--covers", "pay.py")
+    brain.commit({"jobs.py": "TRIES = 3\n"})
+    brain.run("confirm", "-g", "tries")
+    assert "stays" in brain.run("rename-page", "--share", "tries").err
+    assert "none in this one" in brain.run("rename-page", "--share", "tries", status=1).err
+    assert "moonlight" not in brain.git("log", "--patch")
+    assert "tries" in other.run("why", "-g", "pay.py").out
+    assert "tries" not in brain.run("why", "-g", "jobs.py").out
+    brain.run("stale", "--check")
+    other.run("stale", "-g", "--check")
+    own.run("verify")
