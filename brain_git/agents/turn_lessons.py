@@ -42,7 +42,7 @@ def after_turn(workspace: Workspace, turn: Turn, conversation: Conversation) -> 
     if not may_ask(view):
         return ""
     found = in_time(workspace, partial(_of_turn, turn, conversation.is_fixing))
-    unheard = []
+    unheard: list[Lesson] = []
     for lesson in found:
         if len(unheard) == _MOST_NAMED:
             break
