@@ -5,8 +5,8 @@ python -m benchmarks.interruptions hono CLONE [--show]
 
 The pages of questions/pages.yaml are written at their base commit, and the next 60 changes to the
 source are made one by one. After each, every stale page is confirmed, as an obedient agent would.
-`stale` is what release 8f2a12f asked about. A second set of pages is confirmed only when it is
-doubted, which is what an agent is asked about now. --show prints each request, for labelling.
+That counts every changed anchor. A second set of pages is confirmed only when it is
+doubted, which is what an agent is asked about. --show prints each request, for labelling.
 """
 
 import argparse

@@ -157,7 +157,7 @@ def read(repo: Repository, commit: str) -> Commit:
 def _items(stream: IO[bytes]) -> Iterator[bytes]:
     """The NUL-terminated items of a stream, as they arrive."""
     waiting: list[bytes] = []
-    while chunk := os.read(stream.fileno(), 1 << 16):
+    for chunk in iter(lambda: os.read(stream.fileno(), 1 << 16), b""):
         waiting.append(chunk)
         if b"\0" in chunk:
             *whole, rest = b"".join(waiting).split(b"\0")
