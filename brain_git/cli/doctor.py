@@ -14,7 +14,7 @@ from brain_git.cli import options, output, semantic
 from brain_git.cli.output import Piece, Styled
 from brain_git.errors import UsageError
 from brain_git.findings import Finding
-from brain_git.formats.plain import plain_data
+from brain_git.formats.plain import writer_data
 from brain_git.formats.text import count, some, unbroken
 
 _TWO_SCREENS = 48
@@ -38,7 +38,7 @@ def _doctor(brain: Brain, offline: bool, strict: bool, fix: bool, everything: bo
     fixed = brain.checks.fix() if fix else None
     result = brain.checks.doctor(offline=offline, strict=strict)
     if output.mode.json:
-        repairs = plain_data(fixed) or {}
+        repairs = writer_data(fixed) if fixed else {}
         output.json(repairs | examination_json(result))
     else:
         if fixed:

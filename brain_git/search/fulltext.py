@@ -349,7 +349,10 @@ class FullText(Vocabulary):
         """A document's sections. With `history`, those of its timeline too."""
         sql = f"SELECT number & 1, terms, text FROM sections WHERE {_ITS_SECTIONS}"
         rows = self._execute(f"{sql} AND (?2 OR NOT number & 1)", [document, history])
-        return [Section(bool(is_past), terms, text) for is_past, terms, text in rows]
+        sections = [Section(bool(is_past), terms, text) for is_past, terms, text in rows]
+        if not sections:  # Even an empty page has one, so the catalog is damaged.
+            raise LookupError(f"document {document} has no section")
+        return sections
 
     def categories_and_tags(self) -> list[tuple[str, str]]:
         """Each distinct pair of a document's category and its tags, which are one on each line."""

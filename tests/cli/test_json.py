@@ -102,7 +102,7 @@ def test_a_key_has_one_type():
 def test_every_answer_is_as_the_page_says(tmp_path, monkeypatch):
     monkeypatch.setenv("no_proxy", "*")
     commands, rows, seen = set(), set(), set()
-    for words, status, data in tour.answers(tmp_path):
+    for words, status, data in tour.answers(tmp_path) + tour.answers_of_this_machine(tmp_path):
         where = " ".join(words)
         if "ok" in data:
             assert data["ok"] == (status == 0), where
@@ -116,6 +116,9 @@ def test_every_answer_is_as_the_page_says(tmp_path, monkeypatch):
     assert rows == BY_COMMAND.keys()
     shapes = [*SHARED.values(), *BY_COMMAND.values()]
     shapes += [inner for shape in shapes for _, inner in every_key(shape)]
+    documented = set()
     for shape in (shape[0] if isinstance(shape, list) else shape for shape in shapes):
         if isinstance(shape, dict):
-            assert frozenset(key.removesuffix(NULLABLE) for key in keys_of(shape)) in seen
+            documented.add(frozenset(key.removesuffix(NULLABLE) for key in keys_of(shape)))
+    never_given = sorted(" ".join(sorted(keys)) for keys in documented - seen)
+    assert not never_given, "\n".join(never_given)

@@ -39,6 +39,7 @@ VALUES = {
     "--kind": "note",
     "--message": "Tidy",
     "--project": "deploy",
+    "--reason": "Rare",
     "--summary": "Checked",
     "--tags": "deploy",
     "--title": "Other",
@@ -68,6 +69,7 @@ VALUES = {
     "value": "0.5",
     "words": "deploy",
 }
+VALUES["risk"] = "trap"
 VALUES["--id"] = VALUES["id"]
 LINES = {
     "doctor": ["doctor --offline", "doctor --offline --all", "doctor --offline --fix --dry-run"],

@@ -1,7 +1,9 @@
 """Every command with --json: done, with nothing to do, as a dry run, and refused."""
 
 import json
+import re
 import shlex
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from tests.support import research
@@ -71,6 +73,21 @@ def answers(folder, tour=None):
     _personal(tour)
     _prompt(tour, folder / "web")
     tour.write("uninit --yes")
+    return tour.answers
+
+
+def answers_of_this_machine(folder):
+    """The answers that depend on where the repository is: an agent's notes, a skill's source."""
+    tour = Tour()
+    tour.enter(folder / "desk")
+    tour.box.commit({"src/app.py": "one\n"})
+    name = re.sub(r"[^A-Za-z0-9]", "-", str(tour.box.path))
+    note = Path.home() / ".claude/projects" / name / "memory/vpn.md"
+    note.parent.mkdir(parents=True)
+    note.write_text("---\nname: Deploys need the VPN\ntype: project\n---\nThe host is private.\n")
+    registry = Registry.create(folder / "scripts")
+    registry.publish("fetcher", **{"get.sh": "curl https://files.acme.dev/list\n"})
+    tour.ask("why --leads", f"install fetcher --from {shlex.quote(str(registry.path))}")
     return tour.answers
 
 

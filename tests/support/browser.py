@@ -18,7 +18,12 @@ _FLAGS = [
     "--no-first-run",
 ]
 # Firefox cannot be told a tab's colour scheme, so all of its tabs have a dark system.
-_PREFERENCES = {"network.dns.disabled": True, "layout.css.prefers-color-scheme.content-override": 0}
+_PREFERENCES = {
+    "network.dns.disabled": True,
+    "layout.css.prefers-color-scheme.content-override": 0,
+    # Playwright never sees a navigation end if Firefox takes the page from memory.
+    "browser.sessionhistory.max_total_viewers": 0,
+}
 
 
 @contextmanager
