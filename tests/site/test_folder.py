@@ -107,7 +107,7 @@ def test_what_git_ignores_is_published_only_on_request(brain, tmp_path):
     said, site = published()
     assert "without --ignored: .agent-research/runs/1/report.json and 4 more" in said
     assert "hush" not in site
-    for shown in ("Not committed yet.", "Audit what this brain can do", "No .env in git"):
+    for shown in ("Not committed yet.", "Audit what the installed skills", "No .env in git"):
         assert shown in site
 
 
