@@ -117,7 +117,9 @@ def _of_commit(workspace: Workspace, work: Diff, commit: Commit) -> list[Lesson]
 def _pending_reverts(work: Diff) -> Iterator[Lesson]:
     """A lesson for what `git revert --no-commit` has taken back."""
     paths = [file.path for file in work.files if _is_product(file.path)]
-    for prepared in work.messages[len(work.commits) :] if paths else []:
+    if not paths:
+        return
+    for prepared in work.messages[len(work.commits) :]:
         for reverted in revert_message.parse(prepared).stated_ids:
             yield Lesson("undoing", reverted, None, paths, f"this work reverts {reverted[:7]}")
 

@@ -197,7 +197,9 @@ def _names(code: Snapshot, path: str) -> set[str]:
     from brain_git.code import symbols
 
     source = symbols.parse(path, code.read(path) or b"")
-    return {symbol.name for symbol in source.symbols} if source else set()
+    if not source:
+        return set()
+    return {symbol.name for symbol in source.symbols}
 
 
 def _tokens(code: Snapshot, path: str, name: str) -> list[str]:

@@ -230,8 +230,10 @@ def _candidates(path: str, text: str, numbers: list[int]) -> list[str]:
 def _lines_in_long_strings(path: str, text: str) -> set[int]:
     """The lines of strings and comments that span several, such as docstrings. They are no code."""
     source = symbols.parse(path, text.encode(errors="replace"))
+    if not source:
+        return set()
     lines: set[int] = set()
-    for node in source.root.find_all(regex=r"\n") if source else []:
+    for node in source.root.find_all(regex=r"\n"):
         if "string" in node.kind() or symbols.is_comment(node):
             lines.update(range(node.range().start.line + 1, symbols.last_line(node) + 1))
     return lines

@@ -55,7 +55,9 @@ def wanted(
 def _require_rule(rules: Sequence[Rule], pattern: str) -> None:
     """Raise unless one of the rules has this pattern."""
     if all(rule.pattern != pattern for rule in rules):
-        hint = f"it {some([str(rule) for rule in rules], _SHOWN)}" if rules else "it has no rules"
+        hint = "it has no rules"
+        if rules:
+            hint = f"it {some([str(rule) for rule in rules], _SHOWN)}"
         raise UsageError(f"the page has no rule {Rule(FORBID, pattern).quoted}", hint)
 
 
