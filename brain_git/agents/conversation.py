@@ -5,12 +5,11 @@ It lies inside `.git`, for all work trees. Where that is read-only, it lies in t
 
 import json
 import time
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from brain_git.formats.text import digest
 from brain_git.git import locks
 from brain_git.git.repository import Repository
 
@@ -20,54 +19,63 @@ MAIN = ""
 _FOLDER = "conversations"
 _KEEP_SECONDS = 14 * 24 * 3600
 _WAIT_SECONDS = 5
+_READABLE_START = 100
 
 
-@dataclass
 class Work:
     """What an agent and its subagents have done in one work tree."""
 
-    turn_began: float
-    edited: list[str] = field(default_factory=list)
-    """The files that their tools have edited."""
-    commands_since: float | None = None
-    """From when a command of theirs may have written files."""
+    def __init__(
+        self, turn_began: float, edited: Iterable[str] = (), commands_since: float | None = None
+    ) -> None:
+        self.turn_began = turn_began
+        self.edited = list(edited)
+        """The files that their tools have edited."""
+        self.commands_since = commands_since
+        """From when a command of theirs may have written files."""
 
 
-@dataclass
 class Conversation:
-    briefed: list[str] = field(default_factory=list)
-    """The paths of the pages whose truth the start has given."""
-    named: list[str] = field(default_factory=list)
-    """The paths of the pages of which a prompt has given a line."""
-    given: dict[str, list[str]] = field(default_factory=dict)
-    """The paths of the pages that file events have given, by a subagent's id or `MAIN`."""
-    blobs: dict[str, dict[str, str]] = field(default_factory=dict)
-    """For each reader, the blob that each page had when the reader heard of it."""
-    gists: dict[str, str] = field(default_factory=dict)
-    """For each of those blobs, a digest of what an agent is told of it."""
-    told_dead_ends: dict[str, bool] = field(default_factory=dict)
-    """For each page with dead ends that the main agent has met, whether it has heard those."""
-    reminded: list[str] = field(default_factory=list)
-    """The stale pages that it has heard of at the end of a turn."""
-    warned: list[str] = field(default_factory=list)
-    """A digest of each warning of `check` that it has heard."""
-    asked: list[str] = field(default_factory=list)
-    """A digest of each lesson that it has been asked to write down."""
-    is_fixing: bool = False
-    """This turn's prompt asks for a fix."""
-    is_remembering: bool = False
-    """This turn's prompt says to remember something, and it has been told how."""
-    unsaid: str = ""
-    """A warning from before an edit, which the file event passes on."""
-    work: dict[str, Work] = field(default_factory=dict)
-    """What no end of a turn has looked at yet, by the top of its work tree."""
-    edit_times: dict[str, float] = field(default_factory=dict)
-    """When its tools last edited each file, so that no other agent is blamed for that."""
-    touched_brain: bool = False
-    """It may have edited a page by hand since the last file event."""
-    turn_began: float = field(default_factory=time.time)
-    needs_briefing: bool = False
-    """It has been compacted, and has had no start since."""
+    """What an agent has been told, and what it has done since the last end of a turn."""
+
+    def __init__(self) -> None:
+        self.forget_pages()
+        self.reminded: list[str] = []
+        """The stale pages that it has heard of at the end of a turn."""
+        self.warned: list[str] = []
+        """A digest of each warning of `check` that it has heard."""
+        self.asked: list[str] = []
+        """A digest of each lesson that it has been asked to write down."""
+        self.is_fixing = False
+        """This turn's prompt asks for a fix."""
+        self.is_remembering = False
+        """This turn's prompt says to remember something, and it has been told how."""
+        self.unsaid = ""
+        """A warning from before an edit, which the file event passes on."""
+        self.work: dict[str, Work] = {}
+        """The work that no end of a turn has looked at yet, by the top of its work tree."""
+        self.edit_times: dict[str, float] = {}
+        """When its tools last edited each file, so that no other agent is blamed for that."""
+        self.touched_brain = False
+        """It may have edited a page by hand since the last file event."""
+        self.turn_began = time.time()
+        self.needs_briefing = False
+        """It has been compacted, and has had no start since."""
+
+    def forget_pages(self) -> None:
+        """Forget which pages it has been told of, so that every one can be told again."""
+        self.briefed: list[str] = []
+        """The paths of the pages whose truth the start has given."""
+        self.named: list[str] = []
+        """The paths of the pages of which a prompt has given a line."""
+        self.given: dict[str, list[str]] = {}
+        """The paths of the pages that file events have given, by a subagent's id or `MAIN`."""
+        self.blobs: dict[str, dict[str, str]] = {}
+        """For each reader, the blob that each page had when the reader heard of it."""
+        self.gists: dict[str, str] = {}
+        """For each of those blobs, a digest of what an agent is told of it."""
+        self.told_dead_ends: dict[str, bool] = {}
+        """For each page with dead ends that the main agent has met, whether it has heard those."""
 
     def known_to(self, reader: str) -> set[str]:
         """The paths of the pages whose truth a reader has had. A subagent has its own start."""
@@ -83,15 +91,6 @@ class Conversation:
         """The record of this turn's work in a work tree."""
         return self.work.setdefault(str(top), Work(self.turn_began))
 
-    def forget_pages(self) -> None:
-        """Let every page be told again."""
-        self.briefed = []
-        self.named = []
-        self.given = {}
-        self.blobs = {}
-        self.gists = {}
-        self.told_dead_ends = {}
-
 
 @contextmanager
 def remembered(repo: Repository, name: str) -> Iterator[Conversation]:
@@ -101,7 +100,7 @@ def remembered(repo: Repository, name: str) -> Iterator[Conversation]:
     be read starts the conversation anew. If none can be written, nothing is remembered.
     """
     with ExitStack() as held:
-        file = _locked_file(repo, digest(name.encode(errors="replace")), held)
+        file = _locked_file(repo, _file_name(name), held)
         conversation = _load(file) if file else Conversation()
         yield conversation
         if file:
@@ -127,6 +126,13 @@ def forget_old(repo: Repository) -> None:
             if file.stat().st_mtime < time.time() - _KEEP_SECONDS:
                 file.with_suffix(".lock").unlink(missing_ok=True)
                 file.unlink()
+
+
+def _file_name(name: str) -> str:
+    """The letters and digits with which a conversation's name starts, and a checksum of it all."""
+    data = name.encode(errors="replace")
+    start = "".join(filter(str.isalnum, data.decode("ascii", "ignore")))[:_READABLE_START]
+    return f"{start}-{zlib.crc32(data):08x}"
 
 
 def _folders(repo: Repository) -> Iterator[Path]:
@@ -157,6 +163,8 @@ def _load(file: Path) -> Conversation:
     try:
         stored = json.loads(file.read_bytes())
         stored["work"] = {top: Work(**work) for top, work in stored["work"].items()}
-        return Conversation(**stored)
     except (OSError, ValueError, TypeError, KeyError):
-        return Conversation()
+        stored = {}
+    conversation = Conversation()
+    vars(conversation).update(stored)
+    return conversation

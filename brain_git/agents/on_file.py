@@ -40,6 +40,8 @@ def on_file(
         return ""
 
     fields = view.catalog.covers_fields()
+    if not fields:
+        return ""
     candidates = {path: _candidates(view, fields, path) for path in touches}
     known = _known(view, set().union(*candidates.values()), conversation, event.reader)
     for path, pages in candidates.items():

@@ -18,7 +18,6 @@ import click
 
 from brain_git import progress
 from brain_git.errors import BrainError, RefusedError
-from brain_git.findings import Finding, Report
 from brain_git.formats.mask import HIDDEN, Mask
 from brain_git.formats.plain import plain_data, writer_data
 from brain_git.formats.text import count, one_line, printable
@@ -26,6 +25,7 @@ from brain_git.git.repository import global_folder
 
 if TYPE_CHECKING:
     from brain_git.brain import Brain
+    from brain_git.findings import Finding, Report
     from brain_git.store.change import Result
 
 
@@ -203,7 +203,7 @@ def note(text: str) -> None:
     line(Styled("note: ", "cyan"), runnable(text), err=True)
 
 
-def findings(found: Iterable[Finding], *, err: bool = False) -> None:
+def findings(found: "Iterable[Finding]", *, err: bool = False) -> None:
     """Print each finding with its place. Those in a row that share a hint get it once."""
     for hint, alike in groupby(found, key=lambda finding: finding.hint):
         for finding in alike:
@@ -213,7 +213,7 @@ def findings(found: Iterable[Finding], *, err: bool = False) -> None:
         line(Styled(f"  hint: {one_line(runnable(hint))}", "dim"), err=err)
 
 
-def report(name: str, outcome: Report, clean: str = "OK") -> int:
+def report(name: str, outcome: "Report", clean: str = "OK") -> int:
     """Print a check's outcome and return its exit status."""
     if mode.json:
         json(outcome)
