@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, partial
 
-from brain_git.check import changes, rule, undoing, vanished
+from brain_git.check import changes, undoing, vanished
 from brain_git.check.diff import Diff
 from brain_git.check.in_time import hurried, in_time
-from brain_git.check.run import judge, of_range
+from brain_git.check.run import judge, of_range, rule_checks
 from brain_git.findings import Finding
 from brain_git.git import amend
 from brain_git.write import quoting
@@ -41,7 +41,7 @@ class _Commit:
         else:
             self._diff = hurried(changes.staged(workspace))
             self._parents = cache(partial(_from_other_parents, workspace))
-        self.breaches = list(judge(self._diff, self._parents, [rule.find]))
+        self.breaches = list(judge(self._diff, self._parents, rule_checks(workspace)))
 
     def warnings(self) -> Iterator[Finding]:
         """What the other checks find. A commit that is stopped does not wait for them."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from brain_git.check.diff import Diff
 from brain_git.check.rule_breaches import Breach, Search
@@ -14,7 +15,9 @@ from brain_git.findings import Finding
 from brain_git.formats.page import Page
 from brain_git.formats.page_rules import FORBID
 from brain_git.formats.text import one_line
+from brain_git.search import global_pages
 from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
 
 CHECK = "rule"
 _REASON_WIDTH = 500
@@ -37,6 +40,15 @@ def find(diff: Diff) -> list[Finding]:
     for rule in current:
         kept += findings_by_rule[rule]
     return list(dict.fromkeys(kept))
+
+
+def find_global(workspace: Workspace, diff: Diff) -> list[Finding]:
+    """What `find` makes of a change by the rules of the user's global brain, if there is one."""
+    view = global_pages.view_beside(workspace)
+    if view:
+        with global_pages.forgiven(workspace.notes):
+            return find(replace(diff, brain_before=view, brain=view))
+    return []
 
 
 class _ChangedPages:

@@ -44,7 +44,8 @@ def check(
 ) -> Check:
     """Judge a change to code against the history, the pages' rules and the names that they use.
 
-    By default that is the uncommitted work, new files included. It needs no brain.
+    By default that is the uncommitted work, new files included. It needs no brain. The rules of
+    the user's global brain count too.
 
     Args:
         range: `A..B` is what B has changed since it left A, and `A^!` is one commit. `A` alone is
@@ -58,13 +59,19 @@ def check(
         raise UsageError("a check reads the brain as its change leaves it", "leave out `at`")
     workspace = workspace.with_code()
     workspace.home.forget_config()
+    checks = (*rule_checks(workspace), *WARNINGS)
     if range is not None:
         diff = of_range(workspace, range.strip())
-        return Check(list(judge(diff)), range.strip(), len(diff.files), strict)
+        return Check(list(judge(diff, checks=checks)), range.strip(), len(diff.files), strict)
     make = partial(changes.staged if staged else changes.uncommitted, workspace)
     diff = make()
-    findings = judge(diff, lambda: map(make, changes.merged_in(workspace.home)))
+    findings = judge(diff, lambda: map(make, changes.merged_in(workspace.home)), checks)
     return Check(list(findings), f"{diff.kind} work", len(diff.files), strict)
+
+
+def rule_checks(workspace: Workspace) -> list[Finder]:
+    """The checks of the project's rules and of the user's own. `ci` and `review` have no user."""
+    return [rule.find, partial(rule.find_global, workspace)]
 
 
 def judge(

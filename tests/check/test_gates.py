@@ -56,3 +56,19 @@ def test_strict_fails_a_warning(repo):
     assert repo.run("check").out.endswith("check: 1 warning (uncommitted work: 1 file)\n")
     assert not repo.run("check", "--strict", "--json", status=1).json["ok"]
     assert not (repo / ".git/brain").exists()
+
+
+def test_the_users_own_rules_hold_in_check_and_the_hook_but_not_in_ci(brain):
+    brain.create_page("no-sleep", REASON, "--forbid", "sleep($$$)", "--global")
+    install(brain)
+    brain.write("src/app.py", "sleep(1)\n")
+    said = brain.run("check", status=1).out
+    assert said.count(REASON) == 1 and "`git brain -g update-truth no-sleep" in said
+    assert brain.run("check", "--global", status=1).out == said
+    assert REASON in commit(brain, "-a", status=1).err
+    brain.commit()
+    assert REASON in brain.run("check", "HEAD^!", status=1).out
+    assert REASON not in brain.run("ci", "--range", "HEAD~..HEAD").text
+    assert REASON not in brain.run("review", "HEAD~").text
+    brain.git("config", "brain.globalPages", "false")
+    brain.run("check", "HEAD^!")
