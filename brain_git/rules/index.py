@@ -1,7 +1,7 @@
 """Each index must list the pages as they are."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
@@ -15,15 +15,36 @@ STALE = "the index is out of date"
 _HINT = "run `git brain reindex`, with --no-commit if the pages are not committed yet"
 
 
+@dataclass
+class Survey:
+    """What is wrong with the indexes of a view."""
+
+    stale: dict[str, bytes | None] = field(default_factory=dict)
+    """What each stale index should hold, by its path. None if it should be deleted."""
+    others: list[Finding] = field(default_factory=list)
+    """An index is in an older layout, or a page cannot be read."""
+
+    def findings(self, hint: str = _HINT) -> list[Finding]:
+        """The other findings, and a failure with this hint for each stale index."""
+        return self.others + [_stale(path, hint) for path in self.stale]
+
+
 def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
-    """The stale indexes, of all or of those that these paths affect."""
+    """The findings for all indexes, or for those that these paths affect."""
+    return survey(view, paths).findings()
+
+
+def survey(view: View, paths: Collection[str] | None = None) -> Survey:
+    """Compare the indexes with their pages: all of them, or those that these paths affect."""
     try:
-        stale = indexes.outdated(view, indexes.regenerate(view, paths))
+        wanted = indexes.regenerate(view, paths)
+        outdated = indexes.outdated(view, wanted)
     except FormatError as error:
-        return [error.finding(CHECK)]
-    findings = []
+        return Survey(others=[error.finding(CHECK)])
+    found = Survey()
     excused = set()
-    for collection in sorted({view.layout.collection_indexed_by(path) or "" for path in stale}):
+    collections = {view.layout.collection_indexed_by(path) or "" for path in outdated}
+    for collection in sorted(collections):
         index = view.layout.index_of(collection)
         if view.repo.ignored([index]):
             excused.add(collection)
@@ -31,11 +52,12 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
         reason = _not_ours_yet(view, index)
         if reason:
             excused.add(collection)
-            findings.append(Finding(CHECK, "warn", index, None, reason, "run `git brain reindex`"))
-    for path in stale:
+            hint = "run `git brain reindex`"
+            found.others.append(Finding(CHECK, "warn", index, None, reason, hint))
+    for path in outdated:
         if view.layout.collection_indexed_by(path) not in excused:
-            findings.append(Finding(CHECK, "fail", path, None, STALE, _HINT))
-    return findings
+            found.stale[path] = wanted.edits[path].data
+    return found
 
 
 def for_hand_edits(view: View, findings: list[Finding]) -> list[Finding]:
@@ -43,17 +65,17 @@ def for_hand_edits(view: View, findings: list[Finding]) -> list[Finding]:
 
     An index that still lists the right pages is only a warning. For another, the hint has the edit.
     """
-    if not any(finding.message == STALE for finding in findings):
-        return findings
-    edits = indexes.regenerate(view, None).edits
-    eased = []
-    for finding in findings:
-        if finding.message == STALE and finding.path:
-            present = _entries(view.snapshot.read(finding.path))
-            eased.append(_by_hand(finding, present, _entries(edits[finding.path].data)))
-        else:
-            eased.append(finding)
-    return eased
+    if not findings:
+        return []
+    eased = {}
+    for path, wanted in survey(view).stale.items():
+        present = _entries(view.snapshot.read(path))
+        eased[path] = _by_hand(_stale(path, _HINT), present, _entries(wanted))
+    return [eased.get(finding.path or "", finding) for finding in findings]
+
+
+def _stale(path: str, hint: str) -> Finding:
+    return Finding(CHECK, "fail", path, None, STALE, hint)
 
 
 def _entries(index: bytes | None) -> dict[str, str]:
