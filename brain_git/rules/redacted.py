@@ -1,5 +1,6 @@
 """What `redact` took out. Its commit does not record the text, so the commit's diff is read."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
@@ -7,8 +8,9 @@ from functools import cached_property
 from sqlite3 import Connection
 
 from brain_git.formats import redaction
-from brain_git.formats.mask import hide
+from brain_git.formats.mask import Mask, hide
 from brain_git.formats.sameness import REDACTED, essence
+from brain_git.formats.secret_shapes import Secret
 from brain_git.formats.timeline import Entry
 from brain_git.git import log, patches
 from brain_git.git.entries import EXECUTABLE, FILE
@@ -27,7 +29,7 @@ _DEEPEST = 50_000
 
 
 class Redacted:
-    """All that was redacted in this clone. Commit messages still hold it, and must not show it."""
+    """All that was redacted in this clone. The history still holds it, and must not show it."""
 
     def __init__(self, view: View) -> None:
         self._view = view
@@ -51,9 +53,46 @@ class Redacted:
             return text
         return hide(self._pattern.sub(REDACTED, text), self.texts)
 
+    def spellings_in(self, text: str) -> set[str]:
+        """The redacted texts that a text holds, as it spells and wraps them."""
+        return set(self._pattern.findall(text)) - {REDACTED}
+
     @cached_property
     def _pattern(self) -> redaction.Pattern:
         return re.compile(redaction.pattern(self.texts).pattern, re.IGNORECASE)
+
+
+class _RedactingMask(Mask):
+    """Takes out what was redacted, and then does what another mask does."""
+
+    def __init__(self, mask: Mask, redacted: Redacted) -> None:
+        super().__init__()
+        self._mask = mask
+        self._redacted = redacted
+
+    @property
+    def values(self) -> list[str]:
+        return self._mask.values
+
+    def secrets(self, text: str) -> list[Secret]:
+        return self._mask.secrets(text)
+
+    def text(self, text: str) -> str:
+        return self._mask.text(self._redacted.hide(text))
+
+    def part(self, text: str, whole: str) -> str:
+        spellings = self._redacted.spellings_in(whole)
+        their_lines = hide(self._redacted.hide(text), spellings)
+        return self._mask.part(their_lines, whole)
+
+    def json(self, data: object, indent: int | None = None) -> str:
+        return json.dumps(self.data(data), ensure_ascii=False, indent=indent)
+
+
+def added_to(mask: Mask, view: View) -> Mask:
+    """The mask for what is quoted from the past: it also takes out all that was redacted."""
+    redacted = Redacted(view)
+    return _RedactingMask(mask, redacted) if redacted.texts else mask
 
 
 def taken_out_by(view: View, commit: Commit) -> set[str]:

@@ -116,8 +116,16 @@ class Scanner:
 
 
 def mask(view: View) -> Mask:
-    """The mask for whatever is quoted from this brain, its documents or its history."""
-    return known_secrets.mask(view.home, view.repo, view.layout, Scanner(view).allows_anywhere)
+    """The mask for whatever is quoted from this brain, its documents or its history.
+
+    A commit may be older than a `redact`, so for a view of one it takes that text out too.
+    """
+    known = known_secrets.mask(view.home, view.repo, view.layout, Scanner(view).allows_anywhere)
+    if type(view.snapshot) is not Snapshot or not view.has_brain():
+        return known
+    from brain_git.rules import redacted
+
+    return redacted.added_to(known, view)
 
 
 def judge(before: View, after: View, changed: Collection[str]) -> list[Finding]:
