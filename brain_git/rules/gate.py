@@ -10,6 +10,7 @@ from brain_git.git.repository import Repository
 from brain_git.rules import (
     append_only,
     claims,
+    commit_breaches,
     conventions,
     hygiene,
     kinds,
@@ -64,7 +65,7 @@ def judge(
     findings = []
     for stage in stages:
         findings += new_on_every_side(stage)
-    findings += append_only.judge(before, after, changed, parents)
+    findings += commit_breaches.judge(before, after, changed, parents)
     return secrets.mask_findings(after, findings)
 
 
