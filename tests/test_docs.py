@@ -55,7 +55,8 @@ def test_the_reference_lists_each_of_its_pages():
 
 def test_the_reference_has_every_check_of_the_doctor(brain):
     checks = brain.run("doctor", "--offline", "--json").json["checks"]
-    rows = re.findall(r"^\| `([a-z-]+)` \|", read("docs/reference/checks.md"), re.M)
+    tables = read("docs/reference/doctor.md").partition("\n## Repairs\n")[0]
+    rows = re.findall(r"^\| `([a-z-]+)` \|", tables, re.M)
     assert sorted(rows) == sorted(check["check"] for check in checks)
 
 
@@ -81,7 +82,7 @@ def test_the_demo_shows_the_example_of_the_readme(tmp_path):
 
 def test_the_library_example_runs(brain, monkeypatch, capsys):
     monkeypatch.chdir(brain.path)
-    exec(re.search(r"```python\n(.*?)```", read("docs/reference/library.md"), re.S)[1], {})
+    exec(re.search(r"```python\n(.*?)```", read("docs/reference/scripting.md"), re.S)[1], {})
     assert capsys.readouterr().out.splitlines()[1:] == [
         "brain/pages/queue.md:12 broken link [[nowhere]]",
         "Redis.",

@@ -11,7 +11,7 @@ from brain_git.cli.main import program
 from docs.generate import walk
 from tests.cli import tour
 
-PAGE = Path(__file__).parents[2] / "docs/reference/json.md"
+PAGE = Path(__file__).parents[2] / "docs/reference/scripting.md"
 ANY_WRITER = "Any writer that is not listed"
 TYPES = {"text": str, "number": int | float, "bool": bool, "object": dict, "any": object}
 NULLABLE = "/null"
@@ -19,7 +19,7 @@ NULLABLE = "/null"
 
 def table(heading):
     """Each name in a table's first column, with its shape. The notation is YAML but for `?`."""
-    section = PAGE.read_text().partition(f"## {heading}\n")[2].partition("\n## ")[0]
+    section = PAGE.read_text().partition(f"## {heading}\n")[2].partition("\n##")[0]
     return {
         name: yaml.safe_load(shape.replace("?", NULLABLE))
         for names, shape in re.findall(r"^\| (.+) \| `(.+)` \|$", section, re.M)

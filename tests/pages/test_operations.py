@@ -9,11 +9,11 @@ from brain_git.pages import operations
 from brain_git.pages.api import Pages
 from brain_git.parameters import keys_of
 
-HISTORY_PAGE = Path(__file__).parents[2] / "docs/reference/history.md"
+SCRIPTING_PAGE = Path(__file__).parents[2] / "docs/reference/scripting.md"
 
 
 def test_the_manual_lists_each_batch_operation_with_its_keys():
-    section = HISTORY_PAGE.read_text().partition("| `op` | Needs | May have |\n")[2]
+    section = SCRIPTING_PAGE.read_text().partition("| `op` | Needs | May have |\n")[2]
     documented = {}
     for line in section.partition("\n\n")[0].splitlines():
         names, _, keys = line.removeprefix("|").partition("|")

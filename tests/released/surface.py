@@ -24,6 +24,7 @@ import brain_git
 from brain_git.cli.main import program
 
 TOP = Path(__file__).parents[2]
+PAGE = TOP / "docs/reference/scripting.md"
 NEEDS = " needs at most: "
 ANYTHING = "anything"
 
@@ -99,8 +100,7 @@ def json_keys():
 
 
 def _table(heading):
-    page = (TOP / "docs/reference/json.md").read_text()
-    section = page.partition(f"## {heading}\n")[2].partition("\n## ")[0]
+    section = PAGE.read_text().partition(f"## {heading}\n")[2].partition("\n##")[0]
     return {
         name: yaml.safe_load(shape.replace("?", "/null"))
         for names, shape in re.findall(r"^\| (.+) \| `(.+)` \|$", section, re.M)
@@ -177,7 +177,7 @@ def action():
 
 def library(folder):
     """The exported names, and the parts and methods that the library's page spells out."""
-    page = (TOP / "docs/reference/library.md").read_text()
+    page = PAGE.read_text().partition("## The Python library\n")[2]
     yield from (f"{name} is exported" for name in brain_git.__all__)
     yield from _signature("Brain", brain_git.Brain)
     brain = brain_git.Brain(folder)

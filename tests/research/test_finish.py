@@ -1,6 +1,5 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
 from hypothesis import given as drawn
@@ -197,15 +196,8 @@ def test_code_and_plain_words_are_not_escaped():
     assert markdown.inline(text) == text
 
 
-@pytest.mark.parametrize(
-    "file",
-    [
-        bundled.SKILLS / "git-brain-research/SKILL.md",
-        Path(__file__).parents[2] / "docs/reference/research.md",
-    ],
-    ids=["skill", "docs"],
-)
-def test_the_manuals_examples_are_accepted(file):
+def test_the_skills_examples_are_accepted():
+    file = bundled.SKILLS / "git-brain-research/SKILL.md"
     first, second = re.findall(r"<<'JSON'\n(.*?)\nJSON", file.read_text(encoding="utf-8"), re.S)
     assert read_notes(first).gaps == []
     assert read_conclusions(second).decisions
