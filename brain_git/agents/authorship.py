@@ -15,7 +15,10 @@ _MAKE_COMMITS = ("commit:", "commit (amend)", "commit (initial)", "revert", "che
 
 
 def by_commands(view: View, since: float, turn_began: float) -> list[str]:
-    """The files written since a time, but for those that git or another agent's tool wrote."""
+    """The files that an agent's commands may have written since a time, committed or not.
+
+    Left out are those that a merge, a pull or a checkout brought, and those that a tool edited.
+    """
     repo = view.home
     paths = _committed(repo, turn_began)
     if repo.in_progress() not in ("merge", "rebase"):

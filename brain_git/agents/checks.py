@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from brain_git.agents import generators, instructions, settings
+from brain_git.agents import generators, instructions, servers, settings, trust
 from brain_git.agents.in_use import in_use
 from brain_git.errors import BrainError, FormatError, needs_extra
 from brain_git.findings import Finding
@@ -40,7 +40,7 @@ _HOOKS = _Wiring(
     "hooks", "install-hooks --agent", lambda agent: agent.project.hooks, settings.has_hooks
 )
 _SERVER = _Wiring(
-    "MCP server", "wire --mcp --agent", lambda agent: agent.project.mcp, settings.has_server
+    "MCP server", "wire --mcp --agent", lambda agent: agent.project.mcp, servers.has_server
 )
 
 
@@ -50,11 +50,11 @@ def check(view: View) -> list[Finding]:
     is_redirected = view.home is not view.repo
     home = view.of(WorkTree(view.home)) if is_redirected else view
     findings = [
-        *_instructions(home, agents),
-        *_hidden(home, agents),
+        *_unread_blocks(home, agents),
+        *_hidden_instructions(home, agents),
         *_hidden_servers(home),
-        *_settings(home, agents, _HOOKS),
-        *_settings(home, agents, _SERVER),
+        *_uneven_wiring(home, agents, _HOOKS),
+        *_uneven_wiring(home, agents, _SERVER),
     ]
     if not is_redirected:
         inventory = Inventory(view)
@@ -67,7 +67,7 @@ def _warn(path: str | None, message: str, hint: str) -> Finding:
     return Finding(CHECK, "warn", path, None, message, hint)
 
 
-def _instructions(view: View, agents: list[Agent]) -> Iterator[Finding]:
+def _unread_blocks(view: View, agents: list[Agent]) -> Iterator[Finding]:
     """Warn of each agent that would not read the brain block, if any file has one."""
     loaded = {agent.name: instructions.loaded_file(view, agent) for agent in agents}
     tools = generators.in_use(view)
@@ -101,7 +101,7 @@ def _instructions(view: View, agents: list[Agent]) -> Iterator[Finding]:
             yield _warn(path, f"{agent.title} reads this file, which has no brain block", hint)
 
 
-def _hidden(view: View, agents: list[Agent]) -> Iterator[Finding]:
+def _hidden_instructions(view: View, agents: list[Agent]) -> Iterator[Finding]:
     """Name the team's instructions that a file of ours keeps an agent from loading."""
     for agent in (CLAUDE_CODE, AGENTS["opencode"]):
         try:
@@ -122,15 +122,15 @@ def _hidden_servers(view: View) -> Iterator[Finding]:
     """Warn of each file of MCP servers that a file with only ours keeps an agent from reading."""
     for agent in AGENTS.values():
         try:
-            theirs = settings.hidden_servers(view, agent)
+            theirs = servers.hidden_servers(view, agent)
         except BrainError:
-            continue  # `_settings` names a file that cannot be read.
+            continue  # `_uneven_wiring` names a file that cannot be read.
         if theirs:
             message = f"it holds only the brain's server, and hides {theirs} from {agent.title}"
             yield _warn(agent.project.mcp, message, f"move the servers of {theirs} into it")
 
 
-def _settings(view: View, agents: list[Agent], wiring: _Wiring) -> Iterator[Finding]:
+def _uneven_wiring(view: View, agents: list[Agent], wiring: _Wiring) -> Iterator[Finding]:
     """If any agent has this wiring, warn of those that lack it and those where it must fail."""
     having = []
     lacking = []
@@ -165,7 +165,7 @@ def _obstacle(view: View, agent: Agent, wiring: _Wiring) -> Finding | None:
     if wiring is _HOOKS and settings.has_outdated_hooks(view, agent):
         message = f"an earlier release wrote these hooks; {agent.title} needs today's"
         return _warn(path, message, wiring.hint(agent))
-    if agent.trust_list and settings.is_distrusted(view.repo, agent):
+    if trust.is_distrusted(view.repo, agent):
         message = f"{agent.title} ignores this file, since you have not trusted the project"
         return _warn(path, message, f"start {agent.title} here, and {agent.approval}")
     if is_text_link(view, path):

@@ -10,17 +10,15 @@ from typing import Any, NamedTuple
 
 from brain_git.agents import shell
 from brain_git.formats.text import BOM
+from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent
 
 _PATH_KEYS = ("file_path", "filePath", "path", "notebook_path", "absolute_path")
-EDIT_KEYS = {
-    "-": ("old_string", "oldString", "old_str", "oldText"),
-    "+": ("new_string", "newString", "new_str", "newText"),
-}
-"""By a patch's signs for the text that goes and the text that comes."""
+OLD_KEYS = ("old_string", "oldString", "old_str", "oldText")
+NEW_KEYS = ("new_string", "newString", "new_str", "newText")
+"""Of the text that a replacement takes out, and of the text that it puts in."""
 _EDITING_WORDS = ("edit", "write", "create", "replace", "insert", "delete", "patch")
 """A tool that is given a path changes that file only if its name has one of these."""
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to):(.+)$", re.M)
-_LINE_RANGE = re.compile(r"\bsed -n ['\"]?(\d{1,9}),(\d{1,9})p")
+_LINE_RANGE = r"\bsed -n ['\"]?(\d{1,9}),(\d{1,9})p"
 _LAST_LINE = 10**9
 
 
@@ -44,9 +42,9 @@ class HookEvent:
         session = text_of(fields, "session_id", "sessionId", "conversation_id")
         parent = text_of(fields, "parentAgentId", "parent_agent_id")
         self.conversation = parent or session
-        """A subagent is part of its parent's."""
+        """The id of the conversation. A subagent has its parent's."""
         self.reader = session if parent else text_of(fields, "agent_id")
-        """A subagent, which has not seen what the others were told."""
+        """The id of a subagent, which has not seen what others were told. Else it is empty."""
         self.prompt = text_of(fields, "prompt")
         self.is_resumed = fields.get("source") == "resume"
         self.is_forced = bool(fields.get("stop_hook_active") or fields.get("loop_count"))
@@ -54,8 +52,6 @@ class HookEvent:
         self.is_cut_short = fields.get("status") in ("aborted", "error")
         self.folder = Path(text_of(fields, "cwd") or ".").absolute()
         self._tool = text_of(fields, "tool_name", "toolName").lower()
-        self._signs = "-" if self.name == "PreToolUse" else "-+"
-        """Before an edit, its new text can only be found in places that it does not touch."""
         self.arguments = _as_object(fields.get("tool_input") or fields.get("toolArgs"))
         self._touches: list[Touch] | None = None
 
@@ -91,6 +87,14 @@ class HookEvent:
         path = text_of(self.arguments, *_PATH_KEYS)
         return self.folder / path if path else None
 
+    def sender(self, agent: Agent) -> Agent:
+        """The agent that has run a hook of `agent`'s. Some others run Claude Code's hooks too."""
+        if agent is CLAUDE_CODE:
+            for guest in AGENTS.values():
+                if guest.guest_key in self.fields:
+                    return guest
+        return agent
+
     def command_folder(self) -> Path:
         """The folder from which a command or a patch names its files."""
         folder = self.folder / text_of(self.arguments, "workdir", "dir_path", "working_directory")
@@ -102,8 +106,7 @@ class HookEvent:
 
     def command_folders(self) -> list[Path]:
         """The folders in which a shell command runs."""
-        _, folders = self._named
-        return folders
+        return self._named.folders
 
     def edits(self) -> dict[Path, list[dict[str, Any]]]:
         """The replacements that an editing tool is given for each file. A patch has none."""
@@ -132,33 +135,56 @@ class HookEvent:
         return part
 
     def _find_touches(self) -> list[Touch]:
+        """Work out `touches`, from the first of the tool's arguments that names any file."""
         edits = self.edits()
         if edits:
-            return [Touch(file, True, excerpts=self._excerpts(edits[file])) for file in edits]
+            return [self._replacing(file, edits[file]) for file in edits]
         if self.file:
             if os.path.isdir(self.file):  # noqa: PTH112 - `Path` raises for a very long name.
                 return []
             return [Touch(self.file, lines=_lines(self.arguments))]
-        if _PATCHED_FILE.search(self.command):
-            return _patched(self.command_folder(), self.command, self._signs)
-        files, _ = self._named
-        ranges = _LINE_RANGE.findall(self.command)
+        return self._patched_files() or self._named_files()
+
+    def _replacing(self, file: Path, edits: list[dict[str, Any]]) -> Touch:
+        """The touch of a file in which an editing tool makes these replacements."""
+        old = [text_of(edit, *OLD_KEYS) for edit in edits]
+        new = [text_of(edit, *NEW_KEYS) for edit in edits]
+        return self._editing(file, old, new)
+
+    def _patched_files(self) -> list[Touch]:
+        """A touch for each file of a patch, if the command holds one."""
+        if "*** " not in self.command:
+            return []
+        from brain_git.agents import patch_format
+
+        folder = self.command_folder()
+        touches = []
+        for part in patch_format.parse(self.command):
+            if part.moved_to:
+                touches.append(Touch(folder / part.path, is_edit=True))
+            old = ["\n".join(hunk.old).strip() for hunk in part.hunks]
+            new = ["\n".join(hunk.new).strip() for hunk in part.hunks]
+            touches.append(self._editing(folder / (part.moved_to or part.path), old, new))
+        return touches
+
+    def _editing(self, file: Path, old: list[str], new: list[str]) -> Touch:
+        """The touch of a file in which some texts are replaced by others."""
+        # Before an edit, its new text can only be found in places that it does not touch.
+        texts = old if self.name == "PreToolUse" else old + new
+        return Touch(file, is_edit=True, excerpts=tuple(filter(None, texts)))
+
+    def _named_files(self) -> list[Touch]:
+        """A touch for each file that a shell command names. Some agents read in no other way."""
+        files = self._named.files
+        ranges = re.findall(_LINE_RANGE, self.command)
         if len(files) == 1 and len(ranges) == 1:
             first, last = ranges[0]
             return [Touch(files[0], lines=(int(first), int(last)))]
         return [Touch(file) for file in files]
 
     @cached_property
-    def _named(self) -> tuple[list[Path], list[Path]]:
-        """The files and folders that a shell command names. Some agents read in no other way."""
+    def _named(self) -> shell.Named:
         return shell.named(self.command_folder(), self.command)
-
-    def _excerpts(self, edits: list[dict[str, Any]]) -> tuple[str, ...]:
-        """The old and new texts of some replacements."""
-        excerpts = []
-        for edit in edits:
-            excerpts += [text_of(edit, *EDIT_KEYS[sign]) for sign in self._signs]
-        return tuple(filter(None, excerpts))
 
     @property
     def command(self) -> str:
@@ -210,22 +236,3 @@ def _lines(arguments: dict[str, Any]) -> tuple[int, int] | None:
         case {"limit": int(last)} | {"end_line": int(last)}:
             return 1, last
     return None
-
-
-def _patched(folder: Path, patch: str, signs: str) -> list[Touch]:
-    """The files of a patch in the form that OpenAI's models write."""
-    _, *parts = _PATCHED_FILE.split(patch)
-    return [
-        Touch(folder / path.strip(), is_edit=True, excerpts=_sides(body, signs))
-        for path, body in zip(parts[::2], parts[1::2], strict=True)
-    ]
-
-
-def _sides(body: str, signs: str) -> tuple[str, ...]:
-    """The text of each hunk before the patch (`-`), and after it (`+`)."""
-    sides = []
-    for hunk in re.split(r"(?m)^@@.*$", body):
-        for sign in signs:
-            lines = [line[1:] for line in hunk.split("\n") if line.startswith((" ", sign))]
-            sides.append("\n".join(lines).strip())
-    return tuple(filter(None, sides))

@@ -9,22 +9,21 @@ from pathlib import Path
 
 from brain_git.agents.conversation import Conversation
 from brain_git.agents.events import HookEvent
+from brain_git.agents.trust import is_distrusted
 from brain_git.git.repository import Repository
 from brain_git.search import global_pages
-from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent, Moment
+from brain_git.store.agents import CLAUDE_CODE, Agent, Moment
 from brain_git.store.view import View
 from brain_git.write.workspace import GLOBAL, Workspace
 
 
 def brains(agent: Agent, moment: Moment, workspace: Workspace, event: HookEvent) -> list[Workspace]:
     """The brains that speak at a moment, for the work tree of a workspace."""
-    running = _running(agent, event)
-    if running is not agent and _calls_us(
-        running, moment, running.at_home(running.user.hooks or "")
-    ):
+    sender = event.sender(agent)
+    if sender is not agent and _calls_us(sender, moment, _users_hooks(sender)):
         return []
     speakers = []
-    if not _has_project_hook(running, moment, workspace.home):
+    if not _has_project_hook(sender, moment, workspace.home):
         speakers.append(workspace)
     own = global_pages.beside(workspace)
     if own:
@@ -32,28 +31,24 @@ def brains(agent: Agent, moment: Moment, workspace: Workspace, event: HookEvent)
     return speakers
 
 
-def _running(agent: Agent, event: HookEvent) -> Agent:
-    """The agent that has sent an event. Some others run Claude Code's hooks too."""
-    if agent is CLAUDE_CODE:
-        for guest in AGENTS.values():
-            if guest.guest_key in event.fields:
-                return guest
-    return agent
-
-
 def _has_project_hook(agent: Agent, moment: Moment, repo: Repository) -> bool:
     """Whether the agent runs a hook of ours from the project's settings at this moment.
 
-    One that names the folder in which it was started takes them from there alone.
+    An agent that tells its hooks where it was started reads the settings of that folder alone.
     """
     folder = Path(os.environ.get(agent.project_variable or "") or repo.top)
     owners = [agent, CLAUDE_CODE] if agent.guest_key else [agent]
     for owner in owners:
         file = folder / (owner.project.hooks or "")
-        is_users = file.resolve() == owner.at_home(owner.user.hooks or "").resolve()
+        is_users = file.resolve() == _users_hooks(owner).resolve()
         if not is_users and _calls_us(owner, moment, file):
-            return not _is_distrusted(repo, agent)
+            return not is_distrusted(repo, agent)
     return False
+
+
+def _users_hooks(agent: Agent) -> Path:
+    """The file that has an agent's hooks for every project."""
+    return agent.at_home(agent.user.hooks or "")
 
 
 def _calls_us(agent: Agent, moment: Moment, file: Path) -> bool:
@@ -67,16 +62,7 @@ def _calls_us(agent: Agent, moment: Moment, file: Path) -> bool:
         return True
     if moment == "edit" and moment not in agent.hooks:
         moment = "file"
-    return f"git-brain context --hook --agent {agent.name} --on {moment}".encode() in data
-
-
-def _is_distrusted(repo: Repository, agent: Agent) -> bool:
-    """Whether the agent leaves this project's settings unread."""
-    if not agent.trust_list:
-        return False
-    from brain_git.agents import settings
-
-    return settings.is_distrusted(repo, agent)
+    return agent.hook_call(moment).encode() in data
 
 
 def note_start(view: View, briefing: str, conversation: Conversation) -> None:

@@ -105,7 +105,6 @@ def restore_settings(view: View, agent: Agent) -> Change:
     change = instruction_files.unlist(view, agent)
     if agent.listing_key:
         change.include(instruction_files.keep_loaded(view.after(change), []))
-
     if agent.limit_key:
         change.include(_lower_limit(view, agent))
     return change

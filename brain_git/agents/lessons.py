@@ -35,7 +35,7 @@ def on_prompt(view: View, event: HookEvent, conversation: Conversation) -> str:
     conversation.is_fixing = message.is_fix(prompt.strip().partition("\n")[0])
     conversation.is_remembering = False
     order = _order_to_remember(prompt)
-    if not order or event.reader or not may_ask(view) or not is_new(conversation, order):
+    if not order or event.reader or not may_ask(view) or not is_first_request(conversation, order):
         return ""
     conversation.is_remembering = True
     return (
@@ -65,7 +65,7 @@ def on_note(view: View, event: HookEvent, conversation: Conversation) -> str:
         return ""
     text = clean(text_of(event.arguments, "content")) or memories.read(file)
     memory = memories.to_share(view, file, text)
-    if not memory or not is_new(conversation, memory.path):
+    if not memory or not is_first_request(conversation, memory.path):
         return ""
     return (
         "This note stays on this machine, and only you read it. If the team needs it too, share "
@@ -74,17 +74,18 @@ def on_note(view: View, event: HookEvent, conversation: Conversation) -> str:
 
 
 def may_ask(view: View) -> bool:
-    """Whether there is a brain to write to. The global one, run beside it, does not ask again."""
+    """Whether to ask for a page: there is a brain, and it is not the global one on a visit."""
     return view.has_brain() and not view.is_visiting
 
 
 def _command(view: View) -> str:
+    """The command that makes a page, with words to fill in."""
     category = view.layout.example_category
     return f"git brain create-page --category {category} --title TITLE --truth TEXT"
 
 
-def is_new(conversation: Conversation, subject: str) -> bool:
-    """Whether the agent has not been asked about this yet. From now on it has."""
+def is_first_request(conversation: Conversation, subject: str) -> bool:
+    """Note that the agent is asked about a subject. Returns whether that is the first time."""
     key = digest(subject.encode(errors="replace"))
     if key in conversation.asked:
         return False

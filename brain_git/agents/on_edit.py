@@ -7,12 +7,12 @@ from brain_git.agents.conversation import Conversation
 from brain_git.agents.events import HookEvent
 from brain_git.agents.on_file import in_code, trust_catalog
 from brain_git.check.rule_scope import may_apply
-from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
 
-def on_edit(workspace: Workspace, view: View, event: HookEvent, conversation: Conversation) -> str:
+def on_edit(workspace: Workspace, event: HookEvent, conversation: Conversation) -> str:
     """The reason to refuse the edit, or nothing. A warning is kept for the file event."""
+    view = workspace.view(recover=False)
     edits = [touch for touch in event.touches() if touch.is_edit]
     paths = list(in_code(view, edits))
     if not paths:

@@ -14,7 +14,9 @@ from brain_git.agents import shell
 from brain_git.agents.conversation import MAIN, Conversation
 from brain_git.agents.events import HookEvent, Touch
 from brain_git.code import covers, strays
+from brain_git.store.agents import Agent
 from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
 
 _CLOCK_LAG = 0.02
 """Seconds by which the time that a file is given may be behind the clock."""
@@ -23,13 +25,26 @@ _MANY_FILES = 2000
 
 
 def on_file(
-    view: View, event: HookEvent, conversation: Conversation, *, is_before_tool: bool
+    workspace: Workspace, agent: Agent, event: HookEvent, conversation: Conversation
 ) -> str:
-    """The truths about the event's files that its reader has not had. It also notes the edits."""
+    """A warning from before the edit, the pages about the files, and a request to share a note."""
+    view = workspace.view(recover=False)
+    texts = [conversation.unsaid, _pages(view, agent, event, conversation)]
+    conversation.unsaid = ""
+    if event.file and event.file.parent.name == "memory":
+        from brain_git.agents.lessons import on_note
+
+        texts.append(on_note(view, event, conversation))
+    return "\n\n".join(filter(None, texts))
+
+
+def _pages(view: View, agent: Agent, event: HookEvent, conversation: Conversation) -> str:
+    """Note what the tool call changes, and return the truths about its files that are news."""
     all_touches = event.touches()
     touches = in_code(view, all_touches)
     _note_edits(view.home.top, touches, conversation)
     if event.runs_a_command:
+        is_before_tool = bool(agent.hooks["file"].refusal)
         _note_command(view.home.top, event.command, conversation, is_before_tool)
     if touches:
         trust_catalog(view, conversation)
@@ -38,22 +53,28 @@ def on_file(
         conversation.touched_brain = True
     if not touches:
         return ""
+    return _unheard_truths(view, touches, conversation, event.reader)
 
+
+def _unheard_truths(
+    view: View, touches: dict[str, Touch], conversation: Conversation, reader: str
+) -> str:
+    """The truths of the pages that cover the touched places, unless a reader has had them."""
     fields = view.catalog.covers_fields()
     if not fields:
         return ""
     candidates = {path: _candidates(view, fields, path) for path in touches}
-    known = _known(view, set().union(*candidates.values()), conversation, event.reader)
+    known = _known(view, set().union(*candidates.values()), conversation, reader)
     for path, pages in candidates.items():
         candidates[path] = [page for page in pages if page not in known]
     if not any(candidates.values()):
         return ""
-    from brain_git.agents import truths
+    from brain_git.agents import covering, truths
 
-    matches = truths.covering(view, touches, candidates)
+    matches = covering.pages(view, touches, candidates)
     if not matches:
         return ""
-    return truths.tell(view, matches, conversation, event.reader)
+    return truths.tell(view, matches, conversation, reader)
 
 
 def _note_edits(top: Path, touches: dict[str, Touch], conversation: Conversation) -> None:
@@ -67,18 +88,20 @@ def _note_edits(top: Path, touches: dict[str, Touch], conversation: Conversation
             work.edited.append(path)
 
 
-def _note_command(top: Path, command: str, conversation: Conversation, is_to_come: bool) -> None:
-    """Keep the time from which the turn's first command that may write can have done so."""
+def _note_command(
+    top: Path, command: str, conversation: Conversation, is_before_tool: bool
+) -> None:
+    """If this is the turn's first command that may write files, keep the earliest time it could."""
     work = conversation.work_in(top)
     if work.commands_since is not None or shell.only_reads(command):
         return
     work.commands_since = conversation.turn_began
-    if is_to_come:
+    if is_before_tool:
         work.commands_since = time.time() - _CLOCK_LAG
 
 
 def _known(view: View, pages: set[str], conversation: Conversation, reader: str) -> set[str]:
-    """Those of some pages of which a reader has had all that there is to tell now."""
+    """Those of the pages whose present truth and dead ends a reader has had already."""
     known = pages & conversation.known_to(reader)
     if not known:
         return known

@@ -1,21 +1,46 @@
 """What an agent is told on a prompt: the pages that clearly fit it, and where to remember."""
 
-from brain_git.agents import lessons
+from brain_git.agents import lessons, news
 from brain_git.agents.conversation import MAIN, Conversation
 from brain_git.agents.events import HookEvent
 from brain_git.agents.on_stop import AFTER_TURN, REMINDER
-from brain_git.agents.truths import page_name
+from brain_git.agents.truths import id_prefix, page_name
 from brain_git.code import stale
 from brain_git.formats.text import one_line
 from brain_git.recall.api import Recall
 from brain_git.recall.budget import QUOTE_NOTE
+from brain_git.store.agents import Agent
 from brain_git.write.workspace import Workspace
 
 _OPENING = "The brain has pages that may bear on this; `git brain read-page ID` prints one."
 
 
-def on_prompt(workspace: Workspace, event: HookEvent, conversation: Conversation) -> str:
-    """What there is to say of a prompt. Mostly empty."""
+def on_prompt(
+    workspace: Workspace,
+    agent: Agent,
+    event: HookEvent,
+    conversation: Conversation,
+    budget: int | None,
+) -> str:
+    """A briefing if one is due, the pages that changed since the agent had them, and new ones."""
+    if event.reader:  # What a subagent hears, its parent has not heard.
+        return _about_prompt(workspace, event, Conversation())
+    conversation.begin_turn()
+    briefing = ""
+    if conversation.needs_briefing:
+        from brain_git.agents.on_start import on_start
+
+        briefing = on_start(workspace, agent, event, conversation, budget).rstrip()
+    view = workspace.view(recover=False)
+    rewritten = news.rewritten(view, conversation)
+    named_before = len(conversation.named)
+    about_prompt = _about_prompt(workspace, event, conversation)
+    dead_ends = news.dead_ends_of_named(view, conversation, conversation.named[named_before:])
+    return "\n\n".join(filter(None, [briefing, rewritten, about_prompt, dead_ends]))
+
+
+def _about_prompt(workspace: Workspace, event: HookEvent, conversation: Conversation) -> str:
+    """The pages that fit a prompt, and how to remember what it says to. Mostly empty."""
     if event.prompt.startswith((AFTER_TURN, REMINDER, lessons.REQUEST)):
         return ""  # Some agents send the reminder at the end of a turn back as a prompt.
     request = lessons.on_prompt(workspace.view(recover=False), event, conversation)
@@ -30,10 +55,11 @@ def _fitting(workspace: Workspace, event: HookEvent, conversation: Conversation)
         return ""
     paths = [page.path for page in pages]
     conversation.named += paths
-    stale_paths = {drift.path for drift in stale.doubted(workspace.view(recover=False), paths)}
+    view = workspace.view(recover=False)
+    stale_paths = {drift.path for drift in stale.doubted(view, paths)}
     lines = [f"{_OPENING} {QUOTE_NOTE}"]
     for page in pages:
-        name = page_name(workspace.layout.reach.id_prefix + page.id, page.title)
+        name = page_name(id_prefix(view) + page.id, page.title)
         if page.path in stale_paths:
             name += " (STALE)"
         lines.append(f"> {name}: {one_line(page.summary, 200)}")

@@ -19,11 +19,12 @@ _ADVICE = (
 )
 
 
-def on_stop(workspace: Workspace, view: View, event: HookEvent, conversation: Conversation) -> str:
+def on_stop(workspace: Workspace, event: HookEvent, conversation: Conversation) -> str:
     """What there is to say of this turn's edits, or nothing. It never speaks twice in a turn."""
     if event.is_forced or event.is_cut_short:
         return ""
     conversation.begin_turn()
+    view = workspace.view(recover=False)
     work = conversation.work.pop(str(view.home.top), None)
     if not work:
         return ""
@@ -35,15 +36,18 @@ def on_stop(workspace: Workspace, view: View, event: HookEvent, conversation: Co
     from brain_git.agents import turn_lessons, verdicts
 
     reminder = _reminder(view, edited, conversation)
-    verdict = verdicts.after_turn(workspace, edited, conversation)
-    checked = f"{AFTER_TURN}.\n{verdict.text}" if verdict.text else ""
-    turn = turn_lessons.Turn(edited, work.commands_since, verdict.undone)
+    outcome = verdicts.after_turn(workspace, edited, conversation)
+    checked = f"{AFTER_TURN}.\n{outcome.text}" if outcome.text else ""
+    turn = turn_lessons.Turn(edited, work.commands_since, outcome.undone)
     request = turn_lessons.after_turn(workspace, turn, conversation)
     return "\n\n".join(filter(None, [checked, reminder, request]))
 
 
 def _reminder(view: View, edited: list[str], conversation: Conversation) -> str:
-    """The doubted pages about these files. One comes up again only once rewritten or confirmed."""
+    """A reminder of the pages that edits to these files have made doubtful, or nothing.
+
+    A page is named again only after it has been rewritten or confirmed.
+    """
     pages = [page.path for page in stale.covering(view, edited)]
     if not pages:
         return ""

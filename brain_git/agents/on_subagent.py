@@ -7,14 +7,15 @@ from brain_git.pages.read import current_pages
 from brain_git.recall.budget import GAP, QUOTE_NOTE, fill
 from brain_git.recall.context import pinned_paths
 from brain_git.search import global_pages
-from brain_git.store.view import View
+from brain_git.write.workspace import Workspace
 
 _OPENING = "These pages are pinned in the brain, and hold for all work here."
 _BUDGET = 8000
 
 
-def on_subagent(view: View, event: HookEvent, conversation: Conversation) -> str:
+def on_subagent(workspace: Workspace, event: HookEvent, conversation: Conversation) -> str:
     """The truths of the pinned pages, or nothing if there are none."""
+    view = workspace.view(recover=False)
     elsewhere = global_pages.for_elsewhere(view)
     pinned = pinned_paths(current_pages(view))
     rows = view.catalog.at([path for path in pinned if path not in elsewhere])

@@ -7,13 +7,13 @@ pushes.
 import json
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 from brain_git.errors import FormatError
 from brain_git.formats.text import clean, in_style_of
 from brain_git.store import settings_files
-from brain_git.store.agents import Agent
+from brain_git.store.agents import Agent, Permissions
 from brain_git.store.change import Change
+from brain_git.store.layout.rules import EVERY_REPOSITORY, ONE_REPOSITORY
 from brain_git.store.settings_files import Data
 from brain_git.store.view import View
 
@@ -23,30 +23,9 @@ WRITERS = (
     "confirm batch diary agenda wiki"
 )
 COMMANDS = (*READERS.split(), *WRITERS.split())
-_PROGRAMS = ("git brain", "git brain -g")
+_PROGRAMS = (ONE_REPOSITORY.command, EVERY_REPOSITORY.command)
 _RULES_MARK = "# Written by `git brain install-hooks --allow`"
 _HEADING = f"{_RULES_MARK}, and removed by `git brain uninstall-hooks`."
-
-
-class Setting(NamedTuple):
-    """Where an agent keeps the commands that it may run."""
-
-    path: str
-    """From a repository's top, or from the user's home."""
-    keys: tuple[str, str] | None = None
-    """Those of the list in a JSON file. Without any, the whole file is ours."""
-    form: str = ""
-    """An item of that list, with `{}` for the start of a command."""
-    is_users_alone: bool = False
-    """The agent does not read it from a project."""
-
-
-SETTINGS = {
-    "claude-code": Setting(".claude/settings.json", ("permissions", "allow"), "Bash({} *)"),
-    "codex": Setting(".codex/rules/git-brain.rules"),
-    # Its list `tools.allowed` will not do: one command there makes it deny all the others.
-    "gemini-cli": Setting(".gemini/policies/git-brain.toml", is_users_alone=True),
-}
 
 
 def add(view: View, agent: Agent) -> Change:
@@ -55,7 +34,7 @@ def add(view: View, agent: Agent) -> Change:
 
 
 def remove(view: View, agent: Agent) -> Change:
-    """Take back what `add` gives."""
+    """Take our permissions out of an agent's settings in this project."""
     return _edit(view, agent, without_permissions)
 
 
@@ -63,26 +42,28 @@ def notes(agents: list[Agent], *, is_global: bool = False) -> list[str]:
     """A note for each of the agents whose permissions cannot be set."""
     lines = []
     for agent in agents:
-        if agent.name not in SETTINGS:
+        if not agent.permissions:
             lines.append(f"--allow changes nothing for {agent.title}")
-        elif SETTINGS[agent.name].is_users_alone and not is_global:
+        elif agent.permissions.is_users_alone and not is_global:
             lines.append(f"for {agent.title}, --allow needs --global")
     return lines
 
 
 def _edit(view: View, agent: Agent, alter: Callable[[Agent, str, str], str]) -> Change:
-    if agent.name not in SETTINGS or SETTINGS[agent.name].is_users_alone:
+    """Alter the text of the project's file of permissions, if the agent reads one."""
+    if not agent.permissions or agent.permissions.is_users_alone:
         return Change()
-    return settings_files.rewrite(view, SETTINGS[agent.name].path, partial(alter, agent))
+    return settings_files.rewrite(view, agent.permissions.path, partial(alter, agent))
 
 
 def with_permissions(agent: Agent, path: str, text: str) -> str:
     """The text of an agent's settings with our permissions."""
-    setting = SETTINGS[agent.name]
-    if not setting.keys:
+    setting = agent.permissions
+    assert setting
+    if setting.form != "list":
         if text and not clean(text).startswith(_RULES_MARK):
             raise FormatError("git brain did not write it", "give it another name", path=path)
-        return in_style_of(text, _policy() if setting.path.endswith(".toml") else _rules())
+        return in_style_of(text, _policy() if setting.form == "policy" else _rules())
     section, key = setting.keys
     ours = _items(setting)
 
@@ -98,8 +79,9 @@ def with_permissions(agent: Agent, path: str, text: str) -> str:
 
 def without_permissions(agent: Agent, path: str, text: str) -> str:
     """The text of an agent's settings without our permissions. Empty if it held nothing else."""
-    setting = SETTINGS[agent.name]
-    if not setting.keys:
+    setting = agent.permissions
+    assert setting
+    if setting.form != "list":
         return "" if clean(text).startswith(_RULES_MARK) else text
     section, key = setting.keys
     ours = _items(setting)
@@ -108,7 +90,7 @@ def without_permissions(agent: Agent, path: str, text: str) -> str:
         listed = settings.get(section, {}).get(key, [])
         if not _has_ours(listed, ours):
             return
-        listed.reverse()
+        listed.reverse()  # Of two equal items, the later one is ours.
         for item in ours:
             if item in listed:
                 listed.remove(item)
@@ -121,9 +103,9 @@ def without_permissions(agent: Agent, path: str, text: str) -> str:
     return settings_files.edited(path, text, remove)
 
 
-def _items(setting: Setting) -> list[str]:
+def _items(setting: Permissions) -> list[str]:
     """Our items of an agent's list."""
-    return [setting.form.format(start) for start in _starts()]
+    return [setting.item.format(start) for start in _starts()]
 
 
 def _starts() -> list[str]:
@@ -135,7 +117,7 @@ def _starts() -> list[str]:
 
 
 def _has_ours(listed: list[str], ours: list[str]) -> bool:
-    """Whether we have written to a list. A user types a few such items, and may drop a few."""
+    """Whether a list has over a third of our items, which is more than a user would type."""
     return sum(item in listed for item in ours) > len(ours) // 3
 
 

@@ -1,10 +1,9 @@
 """A hook's reply, in the shape that the program which ran the hook reads."""
 
-from pathlib import Path
 from typing import Any
 
 from brain_git.agents.events import HookEvent
-from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent, Hook, Moment
+from brain_git.store.agents import Agent, Hook, Moment
 
 
 def context(agent: Agent, moment: Moment, event: HookEvent, text: str) -> dict[str, Any]:
@@ -27,35 +26,17 @@ def refusal(agent: Agent, moment: Moment, event: HookEvent, reason: str) -> dict
     return _for_editor_too(agent, event, fields)
 
 
-def has_own_hooks(top: Path, agent: Agent, event: HookEvent) -> bool:
-    """Whether another agent is running Claude Code's hook, and has one of its own as well."""
-    runner = _runner(agent, event)
-    if runner is agent or not runner.project.hooks:
-        return False
-    file = top / runner.project.hooks
-    return file.is_file() and b"git-brain context" in file.read_bytes()
-
-
-def _runner(agent: Agent, event: HookEvent) -> Agent:
-    """The agent that runs the hook. Some run Claude Code's."""
-    if agent is CLAUDE_CODE:
-        for guest in AGENTS.values():
-            if guest.guest_key in event.fields:
-                return guest
-    return agent
-
-
 def _hook(agent: Agent, moment: Moment, event: HookEvent) -> Hook:
-    """The hook whose shape the runner reads."""
-    runner = _runner(agent, event)
-    if runner is not agent and moment in runner.guest_hooks:
-        return runner.guest_hooks[moment]
+    """The hook whose form of reply the agent that has sent the event reads."""
+    sender = event.sender(agent)
+    if sender is not agent and moment in sender.guest_hooks:
+        return sender.guest_hooks[moment]
     return agent.hooks[moment]
 
 
 def _for_editor_too(agent: Agent, event: HookEvent, fields: dict[str, Any]) -> dict[str, Any]:
     """The reply with a copy where the agent's editor looks, if the event may be the editor's."""
-    key = _runner(agent, event).editor_key
+    key = event.sender(agent).editor_key
     if not key or not event.name:
         return fields
     return {**fields, key: {"hookEventName": event.name, **fields}}

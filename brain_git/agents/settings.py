@@ -1,22 +1,18 @@
-"""Our hooks and our MCP server in each agent's settings, and the way to take them out again."""
+"""Our hooks in each agent's settings, and the way to take them out again."""
 
 import re
 from functools import partial
 
-import tomlkit
-
 from brain_git import bundled
 from brain_git.errors import FormatError
 from brain_git.formats.text import clean, in_style_of
-from brain_git.git.repository import Repository
 from brain_git.store import settings_files
-from brain_git.store.agents import AGENTS, Agent, Hook, Moment
+from brain_git.store.agents import Agent, Hook, Moment
 from brain_git.store.change import Change
 from brain_git.store.settings_files import Data
 from brain_git.store.user_files import real_path
 from brain_git.store.view import View
 
-SERVER = "brain"
 _IN_SH = "eval 'if ! hash git-brain 2>&-; then exit 0; fi'; "
 """Where the program is missing, this ends sh without a word. PowerShell has no `eval`."""
 _IN_POWERSHELL = "; exit 0; trap { continue }"
@@ -33,9 +29,9 @@ _SECONDS = 15
 _FLAT_HEADER = {"version": 1}
 
 
-def command(agent: Agent, moment: str, *, is_global: bool = False) -> str:
+def command(agent: Agent, moment: Moment, *, is_global: bool = False) -> str:
     """A hook's command. Any status but 0 can make an agent refuse the tool that it was to run."""
-    call = f"git-brain context --hook --agent {agent.name} --on {moment}"
+    call = agent.hook_call(moment)
     return _for_any_shell(f"{call} --global" if is_global else call)
 
 
@@ -141,64 +137,13 @@ def _lists(events: Data) -> dict[str, list[Data]]:
     return lists
 
 
-def add_server(view: View, agent: Agent) -> Change:
-    """Add our MCP server to an agent's settings, unless one has its name already."""
-
-    def add(settings: Data) -> None:
-        servers = settings.setdefault(agent.mcp_key, {})
-        if SERVER not in servers:
-            servers[SERVER] = dict(agent.mcp_entry)
-
-    path = _server_file(view, agent)
-    if path and not view.snapshot.exists(path):
-        _refuse_to_hide_servers(view, path)
-    return settings_files.edit(view, path, add)
-
-
-def hidden_servers(view: View, agent: Agent) -> str | None:
-    """The file of servers that an agent does not read, because of one that holds only ours."""
-    if not (agent.mcp_fallback and agent.project.mcp and view.snapshot.exists(agent.mcp_fallback)):
-        return None
-    servers = settings_files.read(view, agent.project.mcp).get(agent.mcp_key)
-    return agent.mcp_fallback if servers == {SERVER: agent.mcp_entry} else None
-
-
-def _server_file(view: View, agent: Agent) -> str | None:
-    """The file from which an agent takes its servers now."""
-    usual = agent.project.mcp
-    fallback = agent.mcp_fallback
-    if usual and fallback and view.snapshot.exists(fallback) and not view.snapshot.exists(usual):
-        return fallback
-    return usual
-
-
-def _refuse_to_hide_servers(view: View, new: str) -> None:
-    """Raise if making this file would keep an agent from reading the servers that it has now."""
-    for agent in AGENTS.values():
-        theirs = _server_file(view, agent)
-        if agent.project.mcp == new and theirs != new:
-            problem = f"making this file would hide the servers in {theirs} from {agent.title}"
-            raise FormatError(problem, f"run `git mv {theirs} {new}` and commit", path=new)
-
-
-def remove_server(view: View, agent: Agent) -> Change:
-    """Take our MCP server out of an agent's settings."""
-
-    def remove(settings: Data) -> None:
-        if _has_our_server(settings, agent):
-            del settings[agent.mcp_key][SERVER]
-            if not settings[agent.mcp_key]:
-                del settings[agent.mcp_key]
-
-    return settings_files.edit(view, _server_file(view, agent), remove)
-
-
 def has_hooks(view: View, agent: Agent) -> bool:
+    """Whether an agent's settings have any of our hooks."""
     return bool(remove_hooks(view, agent).edits)
 
 
 def has_outdated_hooks(view: View, agent: Agent) -> bool:
-    """Whether the agent's hooks, which it must have, are in the form of an earlier release."""
+    """Whether an agent that has our hooks lacks one, or has one in an earlier release's form."""
     path = agent.project.hooks or ""
     if agent.hook_file == "script":
         return _SCRIPT_REVISION not in (view.text(real_path(view, path)) or "")
@@ -212,33 +157,6 @@ def has_outdated_hooks(view: View, agent: Agent) -> bool:
             if _renewed(entry["command"], usual="") != entry["command"]:
                 return True
     return False
-
-
-def has_server(view: View, agent: Agent) -> bool:
-    return bool(remove_server(view, agent).edits)
-
-
-def is_distrusted(repo: Repository, agent: Agent) -> bool:
-    """Whether this user has the agent, and has not let it load this project's settings."""
-    try:
-        trust_list = tomlkit.parse(agent.at_home(agent.trust_list or "").read_bytes())
-    except (OSError, ValueError):
-        return False
-    projects = trust_list.get("projects", {})
-    for folder in (repo.top, repo.common_dir.parent):
-        if projects.get(str(folder), {}).get("trust_level") == "trusted":
-            return False
-    return True
-
-
-def _has_our_server(settings: Data, agent: Agent) -> bool:
-    """Whether the server that has our name runs `git brain mcp`, and not another program."""
-    entry = settings.get(agent.mcp_key, {}).get(SERVER, {})
-    program = entry.get("command", [])
-    if isinstance(program, str):
-        program = [program]
-    command_line = " ".join([*program, *entry.get("args", [])])
-    return bool(re.search(r"git[ -]brain mcp\b", command_line))
 
 
 def _entries(item: Data) -> list[Data]:
@@ -271,7 +189,7 @@ def _is_ours(entry: Data) -> bool:
 
 
 def _script(agent: Agent, path: str, text: str, *, is_global: bool) -> str:
-    """The script that serves as an agent's hooks. It never replaces another's text."""
+    """The script that serves as an agent's hooks. Raises if the file's `text` is not ours."""
     if text and not _is_our_script(text):
         raise FormatError("git brain did not write it", "give it another name", path=path)
     script = bundled.template(f"{agent.name}.js")

@@ -5,6 +5,7 @@ import shlex
 from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 _MAX_WORDS = 200
 _MAX_NAME = 255
@@ -15,6 +16,14 @@ _BEFORE_FOLDER = ("cd", "pushd", "-C")
 _SEPARATORS = ("|", "|&", "||", "&&", ";")
 _READING_PROGRAMS = ("cat", "cd", "echo", "grep", "head", "ls", "nl", "pwd", "rg", "tail", "wc")
 _READING_GIT = ("blame", "diff", "grep", "log", "ls-files", "show", "status")
+
+
+class Named(NamedTuple):
+    """The places that a command names."""
+
+    files: list[Path]
+    folders: list[Path]
+    """Those in which it runs."""
 
 
 def words(command: str) -> list[str]:
@@ -33,7 +42,7 @@ def words(command: str) -> list[str]:
     return found
 
 
-def named(folder: Path, command: str) -> tuple[list[Path], list[Path]]:
+def named(folder: Path, command: str) -> Named:
     """The files that a command names, and the folders that it runs in.
 
     A backslash is tried both as sh and as PowerShell reads it.
@@ -50,7 +59,7 @@ def named(folder: Path, command: str) -> tuple[list[Path], list[Path]]:
                         current /= word
                 elif len(word) <= _MAX_NAME and (current / word).is_file():
                     files.append(current / word)
-    return list(dict.fromkeys(files)), folders
+    return Named(list(dict.fromkeys(files)), folders)
 
 
 def only_reads(command: str) -> bool:
@@ -60,8 +69,15 @@ def only_reads(command: str) -> bool:
     found = words(command)
     if len(found) == _MAX_WORDS or "&" in found:
         return False
-    for previous, word, following in zip([";", *found], found, [*found[1:], ""], strict=False):
-        is_reader = word in _READING_PROGRAMS or (word == "git" and following in _READING_GIT)
-        if previous in _SEPARATORS and not is_reader:
+    for place, word in enumerate(found):
+        is_program = place == 0 or found[place - 1] in _SEPARATORS
+        if is_program and not _is_reader(word, found[place + 1 :]):
             return False
     return True
+
+
+def _is_reader(program: str, arguments: list[str]) -> bool:
+    """Whether a program is known to change no file. For git, its first argument decides."""
+    if program == "git":
+        return bool(arguments) and arguments[0] in _READING_GIT
+    return program in _READING_PROGRAMS

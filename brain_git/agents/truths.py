@@ -1,20 +1,15 @@
-"""The pages that cover the lines an agent touches, and their truths within a hook's budget."""
+"""Pages as a hook tells them: within its budget, and without what the agent has had."""
 
 from itertools import chain
 
 from brain_git.agents.conversation import MAIN, Conversation
-from brain_git.agents.events import Touch
-from brain_git.code import anchors, covers, stale
-from brain_git.formats.text import clean, digest, one_line, printable, some
+from brain_git.agents.covering import Matches
+from brain_git.code import covers, stale
+from brain_git.formats.text import digest, one_line, printable, some
 from brain_git.recall.budget import GAP, QUOTE_NOTE, Piece, prefix, quote, size, with_rules
 from brain_git.rules import secrets
 from brain_git.store.rows import Row, prose_and_afterword
 from brain_git.store.view import View
-
-Matches = dict[Row, dict[str, list[str]]]
-"""For each page, the touched files that it covers, each with the anchors that say so."""
-Lines = list[tuple[int, int]]
-"""Each is a first and a last line, counted from 1."""
 
 FILE_BUDGET = 2000
 MOST_NAMED = 10
@@ -23,54 +18,10 @@ _MOST_TRUTHS = 5
 _MOST_DEAD_ENDS = 3
 _ROOM_FOR_NAMES = 150
 _WORTH_A_CUT = 300
-_MAX_NARROWED_BYTES = 2_000_000
-
-
-def covering(view: View, touches: dict[str, Touch], candidates: dict[str, list[str]]) -> Matches:
-    """The pages whose anchors match a touched place, among the candidates for each file."""
-    matches: Matches = {}
-    for path, pages in candidates.items():
-        claimed = stale.claims(view, pages)
-        if not claimed:
-            continue
-        data, lines = _place(touches[path])
-        for row, declared in claimed.items():
-            matched = anchors.matching(declared, path, data, lines)
-            if matched:
-                matches.setdefault(row, {})[path] = matched
-    return matches
-
-
-def _place(touch: Touch) -> tuple[bytes | None, Lines | None]:
-    """A file's content and the lines that are touched, or nothing if the event does not tell."""
-    is_small = touch.file.is_file() and touch.file.stat().st_size <= _MAX_NARROWED_BYTES
-    if not is_small or not (touch.lines or touch.excerpts):
-        return None, None
-    data = touch.file.read_bytes()
-    text = clean(data.decode(errors="replace"))
-    lines = [touch.lines] if touch.lines else []
-    for excerpt in touch.excerpts:
-        lines += _lines_of(clean(excerpt).strip(), text)
-    if not lines:
-        return None, None
-    return data, lines
-
-
-def _lines_of(excerpt: str, text: str) -> Lines:
-    """The lines of each place where a text has an excerpt."""
-    if not excerpt:
-        return []
-    places = []
-    last = 1
-    for before in text.split(excerpt)[:-1]:
-        first = last + before.count("\n")
-        last = first + excerpt.count("\n")
-        places.append((first, last))
-    return places
 
 
 def tell(view: View, matches: Matches, conversation: Conversation, reader: str) -> str:
-    """The text for a reader, who has then had the pages in it. Others come with a later event."""
+    """The truths of the closest pages, noted as given. Those that do not fit are only named."""
     rows = sorted(matches, key=lambda row: _closeness(matches[row]), reverse=True)
     closest = rows[:_MOST_TRUTHS]
     stale_paths = {drift.path for drift in stale.doubted(view, [row.path for row in closest])}
@@ -123,7 +74,7 @@ def _unheard(
 def piece(
     view: View, row: Row, *, is_stale: bool = False, remark: str = "", with_dead_ends: bool = True
 ) -> Piece:
-    """A page's name and quoted truth. Secrets go now, since one cut in two would not be known."""
+    """A page's name, rules, dead ends and quoted truth. It is masked here, before any cut."""
     head = heading(view, row)
     if is_stale:
         head += " (STALE)"
@@ -148,11 +99,11 @@ def heading(view: View, row: Row) -> str:
 
 def id_prefix(view: View) -> str:
     """What stands before the id of a page, for an agent that works in another repository."""
-    return "" if view.home is view.repo else view.layout.reach.id_prefix
+    return view.layout.reach.id_prefix if view.is_visiting else ""
 
 
 def dead_ends(view: View, row: Row) -> list[str]:
-    """A line for each of a page's latest reversals. `quote` shows those that name a claim."""
+    """A line for each of a page's latest reversals that names no claim. `quote` shows the rest."""
     lines = []
     for entry in view.page_or_blank(row.path).entries:
         if "reversal" not in entry.text.lower():
@@ -198,4 +149,5 @@ def _gist(view: View, row: Row) -> str:
 
 
 def page_name(page_id: str, title: str) -> str:
+    """A page as agents are told of it: a link with its id, and then its title."""
     return f"[[{one_line(page_id, 100)}]] {one_line(title, 100)}"

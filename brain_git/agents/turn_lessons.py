@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from brain_git.agents.conversation import Conversation
-from brain_git.agents.lessons import REQUEST, is_new, may_ask
+from brain_git.agents.lessons import REQUEST, is_first_request, may_ask
 from brain_git.check import changes, lessons
 from brain_git.check.in_time import hurried, in_time
 from brain_git.check.lessons import Lesson
@@ -46,7 +46,7 @@ def after_turn(workspace: Workspace, turn: Turn, conversation: Conversation) -> 
     for lesson in found:
         if len(unheard) == _MOST_NAMED:
             break
-        if isinstance(lesson, Lesson) and is_new(conversation, lesson.about):
+        if isinstance(lesson, Lesson) and is_first_request(conversation, lesson.about):
             unheard.append(lesson)
     if not unheard:
         return ""

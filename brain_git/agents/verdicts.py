@@ -27,7 +27,9 @@ _MOST_FINDINGS = 8
 _WIDTH = 600
 
 
-class Verdict(NamedTuple):
+class Checked(NamedTuple):
+    """What the checks made of a turn's edits."""
+
     text: str
     """Empty if there is nothing new to say."""
     undone: list[Undoing]
@@ -54,7 +56,7 @@ def before_edit(workspace: Workspace, event: HookEvent, conversation: Conversati
 
 def after_turn(
     workspace: Workspace, edited: Collection[str], conversation: Conversation
-) -> Verdict:
+) -> Checked:
     """What the checks find in the uncommitted edits of a turn."""
     undone: list[Undoing] = []
 
@@ -68,8 +70,8 @@ def after_turn(
     warnings = partial(_judge_turn, checks, edited)
     findings = _unheard(in_time(workspace, warnings, rules=rules), conversation)
     if not findings:
-        return Verdict("", undone)
-    return Verdict("\n".join([*_listed(workspace, findings), "", _QUOTE_NOTE, _ADVICE]), undone)
+        return Checked("", undone)
+    return Checked("\n".join([*_listed(workspace, findings), "", _QUOTE_NOTE, _ADVICE]), undone)
 
 
 def _judge_proposal(event: HookEvent, workspace: Workspace) -> Iterator[Finding]:
@@ -84,10 +86,12 @@ def _judge_proposal(event: HookEvent, workspace: Workspace) -> Iterator[Finding]
     for path in workspace.home.ignored(list(texts)):
         del texts[path]
     diff = changes.proposed(workspace, texts)
-    committed = [diff.base] if diff.base else []
-    return judge(
-        diff, lambda: map(partial(changes.proposed, workspace, texts), committed), [rule.find]
-    )
+
+    def against_commit() -> Iterator[Diff]:
+        if diff.base:
+            yield changes.proposed(workspace, texts, diff.base)
+
+    return judge(diff, against_commit, [rule.find])
 
 
 def _judge_turn(
@@ -103,7 +107,7 @@ def _judge_turn(
 
 
 def _unheard(findings: list[Finding], conversation: Conversation) -> list[Finding]:
-    """The failures, and the warnings that the agent has not heard. It now hears those."""
+    """The failures, and the warnings that the agent has not heard. Notes those as heard."""
     unheard = []
     for finding in findings:
         key = digest(ascii([finding.check, finding.path, finding.message]).encode())
@@ -116,7 +120,7 @@ def _unheard(findings: list[Finding], conversation: Conversation) -> list[Findin
 
 
 def _listed(workspace: Workspace, findings: list[Finding]) -> list[str]:
-    """The lines for the first few findings. Secrets go now, since a cut one would not be known."""
+    """The lines for the first few findings, masked before they are cut."""
     mask = secrets.mask(workspace.view(recover=False))
     lines = []
     for finding in findings[:_MOST_FINDINGS]:

@@ -4,11 +4,19 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from brain_git.agents.events import HookEvent, Touch
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.store.agents import Agent
 from brain_git.write.workspace import Options, Workspace
+
+
+class Share(NamedTuple):
+    """A workspace, and the part of an event that is about its files."""
+
+    workspace: Workspace
+    event: HookEvent
 
 
 def of_agent(agent: Agent, event: HookEvent) -> Workspace:
@@ -26,26 +34,30 @@ def of_agent(agent: Agent, event: HookEvent) -> Workspace:
     return _first_with_brain(_superprojects(here)) or _first_with_brain(_project(agent)) or here
 
 
-def divide(own: Workspace, event: HookEvent) -> list[tuple[Workspace, HookEvent]]:
-    """Each work tree that holds files of a tool call, and the call with only those files.
+def divide(own: Workspace, event: HookEvent) -> list[Share]:
+    """Divide a tool call among the work trees that hold its files, or in which its command runs.
 
     A file in no repository, or in another one that has no brain, is left with the agent's own.
     """
-    holders: dict[Path | None, Workspace] = {None: own, own.home.top: own}
+    by_top = {own.home.top: own}
+
+    def holder_of(place: Path) -> Workspace:
+        top = _top_above(place) or own.home.top
+        if top not in by_top:
+            by_top[top] = _served(own, top)
+        return by_top[top]
+
     touches: dict[Workspace, list[Touch]] = {}
     if event.runs_a_command:
         touches[own] = []
-    places: list[tuple[Path, list[Touch]]] = [(touch.file, [touch]) for touch in event.touches()]
+    for touch in event.touches():
+        touches.setdefault(holder_of(touch.file), []).append(touch)
     if event.runs_a_command:
-        places += [(folder, []) for folder in event.command_folders()]
-    for place, found in places:
-        top = _top_above(place)
-        if top and top not in holders:
-            holders[top] = _served(own, top)
-        touches.setdefault(holders[top], []).extend(found)
+        for folder in event.command_folders():
+            touches.setdefault(holder_of(folder), [])
     if not touches:
-        return [(own, event)]
-    return [(holder, event.limited_to(held)) for holder, held in touches.items()]
+        return [Share(own, event)]
+    return [Share(holder, event.limited_to(held)) for holder, held in touches.items()]
 
 
 def at(top: Path) -> Workspace | None:

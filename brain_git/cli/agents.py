@@ -1,7 +1,6 @@
 """Connecting coding agents to the brain: `wire`, `context` and `mcp`."""
 
 import sys
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import get_args
@@ -75,16 +74,11 @@ def _answer_hook(agent: str, moment: Moment, budget: int | None) -> None:
     """
     from brain_git.agents.moments import answer
 
-    brains = None
-    if output.mode.is_global:
-        from brain_git.agents import global_hooks
-
-        brains = partial(global_hooks.brains, AGENTS[agent], moment)
     event = ""
     if not sys.stdin.isatty():
         event = sys.stdin.buffer.read().decode(errors="replace")
     try:
-        reply = answer(AGENTS[agent], moment, event, budget, brains)
+        reply = answer(AGENTS[agent], moment, event, budget, is_global=output.mode.is_global)
         if reply:
             output.exact(reply + "\n")
     except NotFoundError:

@@ -1,5 +1,6 @@
 """Installing, removing and running the hooks."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -72,12 +73,13 @@ def _is_for_user(git: bool, chosen: dict[str, Any]) -> bool:
 
 
 def _print_user_files(done: Result, nothing: str) -> None:
-    """Print which of the user's own files were changed. No commit shows them."""
+    """Print which of the user's own files were written or deleted. No commit shows them."""
     if output.mode.json or done.diff is not None or not done.paths:
         output.result(done, nothing=nothing)
         return
     for path in done.paths:
-        output.line(f"changed {path}")
+        verb = "wrote" if Path(path).exists() else "deleted"
+        output.line(f"{verb} {path}")
     output.remarks(done)
 
 

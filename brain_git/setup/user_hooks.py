@@ -1,35 +1,24 @@
 """`install-hooks --global`: our hooks in the user's own settings, where no repository has them."""
 
 import difflib
-import json
 import os
-import re
-import shutil
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import NamedTuple
 
 from brain_git.agents import permissions, settings
 from brain_git.agents.in_use import named
 from brain_git.errors import FormatError, NotFoundError
-from brain_git.formats.text import decode, digest
+from brain_git.formats.text import decode
+from brain_git.setup import home_files
+from brain_git.setup.home_files import Rewrite
+from brain_git.setup.wire import left_alone
 from brain_git.store.agents import AGENTS, Agent
 from brain_git.store.change import Result
 from brain_git.write.workspace import Workspace
 
 Alter = Callable[[Agent, str, str], str]
 """Gives the new text of an agent's file from its path and its text. An empty one deletes it."""
-
-_SIGNS = "git[ -]brain (?:context|install-hooks)"
-"""Found in a file that has our hooks or permissions."""
-
-
-class Rewrite(NamedTuple):
-    old: str
-    new: str
 
 
 class _Plan:
@@ -40,7 +29,7 @@ class _Plan:
         self.skipped: dict[Path, FormatError] = {}
 
     def edit(self, agent: Agent, path: str | None, alter: Alter) -> None:
-        """Work out one edit. Dotfiles are often links, so it is for the file behind any."""
+        """Work out an edit to one of an agent's files, or to the file that it links to."""
         if not path:
             return
         file = Path(os.path.realpath(agent.at_home(path)))
@@ -56,6 +45,7 @@ class _Plan:
         self.texts[file] = Rewrite(old, new)
 
     def changed(self) -> dict[Path, Rewrite]:
+        """The files whose text the edits would change."""
         return {file: texts for file, texts in self.texts.items() if texts.old != texts.new}
 
 
@@ -65,15 +55,16 @@ def install(workspace: Workspace, names: Sequence[str], *, allow: bool) -> Resul
     plan = _Plan()
     for agent in agents:
         plan.edit(agent, agent.user.hooks, partial(settings.with_hooks, is_global=True))
-        if allow:
-            plan.edit(agent, _permissions_file(agent), permissions.with_permissions)
+        if allow and agent.permissions:
+            plan.edit(agent, agent.permissions.path, permissions.with_permissions)
     notes = permissions.notes(agents, is_global=True) if allow else []
     if plan.changed():
-        notes += [f"in {agent.title}, approve the hooks with /hooks" for agent in _wary(agents)]
+        for agent in agents:
+            if agent.trust_list:
+                notes.append(f"in {agent.title}, approve the hooks with /hooks")
     if not workspace.options.dry_run:
         for file, texts in plan.changed().items():
-            _remember(file, texts)
-            _write(file, texts.new)
+            home_files.add_to(file, texts)
     return _result(workspace, plan, "add the agents' hooks to your own settings", notes)
 
 
@@ -82,20 +73,12 @@ def uninstall(workspace: Workspace, names: Sequence[str]) -> Result:
     plan = _Plan()
     for agent in named(names or ["all"]):
         plan.edit(agent, agent.user.hooks, settings.without_hooks)
-        plan.edit(agent, _permissions_file(agent), permissions.without_permissions)
+        if agent.permissions:
+            plan.edit(agent, agent.permissions.path, permissions.without_permissions)
     for file, texts in reversed(plan.changed().items()):  # The first may have made the folder.
-        original = _original(file, texts.old)
-        if original is not None:
-            plan.texts[file] = Rewrite(texts.old, original.text)
-        if workspace.options.dry_run:
-            continue
-        if original:
-            _restore(file, original)
-        elif texts.new:
-            _write(file, texts.new)
-        else:
-            file.unlink()
-        _record_of(file).unlink(missing_ok=True)
+        plan.texts[file] = Rewrite(texts.old, home_files.text_after_removal(file, texts))
+        if not workspace.options.dry_run:
+            home_files.remove_from(file, texts)
     return _result(workspace, plan, "remove the agents' hooks from your own settings", [])
 
 
@@ -113,26 +96,12 @@ def _on_this_machine() -> list[Agent]:
     return agents
 
 
-def _wary(agents: list[Agent]) -> list[Agent]:
-    """The agents that run no new hook until the user has approved it."""
-    return [agent for agent in agents if agent.trust_list]
-
-
-def _permissions_file(agent: Agent) -> str | None:
-    setting = permissions.SETTINGS.get(agent.name)
-    return setting.path if setting else None
-
-
 def _result(workspace: Workspace, plan: _Plan, subject: str, notes: list[str]) -> Result:
     """What was done. A file that could not be read is an error, once the others are written."""
     changed = plan.changed()
     if plan.skipped:
-        first, *others = plan.skipped.values()
-        problem = "; ".join([first.problem, *(error.message for error in others)])
-        hint = f"it was left alone: {first.hint}, then run the command again"
-        if changed and not workspace.options.dry_run:
-            hint += " (the rest is done)"
-        raise FormatError(problem, hint, first.line, first.path)
+        has_written = changed and not workspace.options.dry_run
+        raise left_alone(list(plan.skipped.values()), "the rest is done" if has_written else "")
     diff = None
     if workspace.options.dry_run:
         diff = "".join(_diff(file, texts) for file, texts in changed.items())
@@ -145,60 +114,3 @@ def _diff(file: Path, texts: Rewrite) -> str:
     new = texts.new.splitlines()
     lines = difflib.unified_diff(old, new, str(file), str(file), n=0, lineterm="")
     return "\n".join(lines) + "\n"
-
-
-def _write(file: Path, text: str) -> None:
-    """Replace a file in one step, with its mode. A new one is for the user's eyes alone."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with NamedTemporaryFile(dir=file.parent, delete=False) as new:
-        new.write(text.encode())
-    if file.exists():
-        shutil.copymode(file, new.name)
-    Path(new.name).replace(file)
-
-
-class Original(NamedTuple):
-    """What a file was before we edited it. Its text alone cannot tell whose an empty list is."""
-
-    text: str
-    missing: int
-    """How many parts of its path did not exist: 0 for a file that was there."""
-
-
-def _remember(file: Path, texts: Rewrite) -> None:
-    """Record what a file is before an edit, or keep the record of what it was before the last."""
-    original = _original(file, texts.old)
-    if original is None and re.search(_SIGNS, texts.old):
-        return  # The user has edited it since, so only our entries can be taken out.
-    if original is None:
-        missing = sum(not path.exists() for path in (file, *file.parents))
-        original = Original(texts.old, missing)
-    record = {"written": digest(texts.new.encode()), "original": original._asdict()}
-    _write(_record_of(file), json.dumps(record))
-
-
-def _original(file: Path, text: str) -> Original | None:
-    """What a file was before our edits, if nobody else has changed it since."""
-    try:
-        record = json.loads(_record_of(file).read_bytes())
-        if record["written"] == digest(text.encode()):
-            return Original(**record["original"])
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        pass
-    return None
-
-
-def _restore(file: Path, original: Original) -> None:
-    """Put a file back as it was, or delete it with the empty folders that were made for it."""
-    if not original.missing:
-        _write(file, original.text)
-        return
-    file.unlink()
-    with suppress(OSError):  # A folder holds other files by now.
-        for folder in file.parents[: original.missing - 1]:
-            folder.rmdir()
-
-
-def _record_of(file: Path) -> Path:
-    state = Path.home() / (os.environ.get("XDG_STATE_HOME") or ".local/state")
-    return state / "git-brain" / f"{digest(os.fsencode(file))}.json"

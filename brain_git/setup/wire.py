@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from brain_git.agents import instructions, permissions, settings
+from brain_git.agents import instructions, permissions, servers, settings
 from brain_git.agents.in_use import in_use, named
 from brain_git.errors import FormatError, UsageError
 from brain_git.formats import yaml_edit
@@ -16,7 +16,7 @@ from brain_git.store.change import Change, Result
 from brain_git.store.view import View
 from brain_git.write.workspace import Operation, Workspace
 
-Setting = Callable[[View, Agent], Change]
+SettingsEdit = Callable[[View, Agent], Change]
 
 
 def wire(workspace: Workspace, names: Sequence[str], *, mcp: bool) -> Result:
@@ -30,7 +30,7 @@ def wire(workspace: Workspace, names: Sequence[str], *, mcp: bool) -> Result:
             change.include(share_skills(view, agents))
         return change
 
-    return _write(workspace, operation, [settings.add_server], agents if mcp else [])
+    return _write(workspace, operation, [servers.add_server], agents if mcp else [])
 
 
 def add_hooks(workspace: Workspace, names: Sequence[str], *, allow: bool = False) -> Result:
@@ -54,7 +54,7 @@ def remove_hooks(workspace: Workspace, names: Sequence[str]) -> Result:
 def unwire(view: View) -> Change:
     """Take out every agent's block, hooks and server. A file that cannot be read gets a note."""
     change = instructions.remove_blocks(view)
-    for setting in (settings.remove_hooks, permissions.remove, settings.remove_server):
+    for setting in (settings.remove_hooks, permissions.remove, servers.remove_server):
         skipped = _apply(view, change, setting, list(AGENTS.values()))
         change.notes += [f"{error.message}; it was left alone" for error in skipped]
     change.notes = list(dict.fromkeys(change.notes))
@@ -115,7 +115,7 @@ def _blank(subject: str, operation: str) -> Operation:
 def _write(
     workspace: Workspace,
     operation: Operation,
-    edits: Sequence[Setting],
+    edits: Sequence[SettingsEdit],
     agents: Sequence[Agent],
     *,
     adds: bool = True,
@@ -137,7 +137,7 @@ def _write(
 
     done = workspace.at_home().write(with_settings)
     if skipped:
-        raise _left_alone(skipped, done)
+        raise left_alone(skipped, f"the rest is done, in {done.commit[:7]}" if done.commit else "")
     notes = list(done.notes)
     if adds and done.paths:
         for agent in agents:
@@ -146,18 +146,18 @@ def _write(
     return replace(done, notes=notes)
 
 
-def _left_alone(skipped: list[FormatError], done: Result) -> FormatError:
-    """One error for all the settings files that could not be read."""
+def left_alone(skipped: Sequence[FormatError], progress: str) -> FormatError:
+    """One error for the settings files that could not be read. `progress` says what was done."""
     first, *others = skipped
     problem = "; ".join([first.problem, *(error.message for error in others)])
     hint = f"it was left alone: {first.hint}, then run the command again"
-    if done.commit:
-        hint += f" (the rest is done, in {done.commit[:7]})"
+    if progress:
+        hint += f" ({progress})"
     return FormatError(problem, hint, first.line, first.path)
 
 
 def _apply(
-    view: View, change: Change, setting: Setting, agents: Sequence[Agent]
+    view: View, change: Change, setting: SettingsEdit, agents: Sequence[Agent]
 ) -> list[FormatError]:
     """Add each agent's edit to a change. Returns the errors of the files that cannot be read."""
     skipped = {}

@@ -62,6 +62,21 @@ class SkillLoading(NamedTuple):
     """Otherwise its model gets the path of each skill's file."""
 
 
+class Permissions(NamedTuple):
+    """Where an agent keeps the commands that it may run without asking."""
+
+    path: str
+    """From a repository's top, or from the user's home."""
+    form: Literal["list", "rules", "policy"]
+    """A list in its JSON settings; or a whole file of ours, in Starlark or in TOML."""
+    keys: tuple[str, str] = ("", "")
+    """Those of the list."""
+    item: str = ""
+    """An item of the list, with `{}` for the start of a command."""
+    is_users_alone: bool = False
+    """The agent does not read it from a project."""
+
+
 class Agent(NamedTuple):
     name: str
     """As in the `agents` setting."""
@@ -73,6 +88,7 @@ class Agent(NamedTuple):
     """An event lists groups of commands, or commands; or the whole file is a program of ours."""
     ticks_per_second: int = 1
     """The unit of a hook's `timeout`."""
+    permissions: Permissions | None = None
     mcp_key: str = "mcpServers"
     mcp_entry: Mapping[str, object] = {"command": "git", "args": ["brain", "mcp"]}
     plugin_parts: tuple[PluginPart, ...] = ("skills",)
@@ -113,6 +129,10 @@ class Agent(NamedTuple):
     home_variable: str | None = None
     """It may name another place for the agent's own folder in the user's home."""
 
+    def hook_call(self, moment: Moment) -> str:
+        """The command by which its settings call us at a moment."""
+        return f"git-brain context --hook --agent {self.name} --on {moment}"
+
     def at_home(self, path: str) -> Path:
         """Where one of the `user` paths is on this machine."""
         folder, _, rest = path.partition("/")
@@ -149,6 +169,9 @@ CLAUDE_CODE = Agent(
         "stop": Hook("Stop", _CONTEXT),
         "subagent": Hook("SubagentStart", _CONTEXT),
     },
+    permissions=Permissions(
+        ".claude/settings.json", "list", ("permissions", "allow"), "Bash({} *)"
+    ),
     project_variable="CLAUDE_PROJECT_DIR",
     plugin_parts=("skills", "commands", "agents", "hooks", "mcp"),
     loading=SkillLoading("top", user_wins=True, has_plugins=True),
@@ -183,6 +206,7 @@ _CODEX = Agent(
     loading=SkillLoading(
         "all", keeps_namesakes=True, prefixes_plugins=True, lists_descriptions=False
     ),
+    permissions=Permissions(".codex/rules/git-brain.rules", "rules"),
     mcp_key="mcp_servers",
     reads_at_most=32 * 1024,
     limit_key="project_doc_max_bytes",
@@ -292,6 +316,8 @@ _GEMINI = Agent(
     },
     loading=SkillLoading("top"),
     ticks_per_second=1000,
+    # Its list `tools.allowed` will not do: one command there makes it deny all the others.
+    permissions=Permissions(".gemini/policies/git-brain.toml", "policy", is_users_alone=True),
     project_variable="GEMINI_PROJECT_DIR",
     approval="trust the folder",
 )

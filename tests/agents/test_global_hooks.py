@@ -61,7 +61,9 @@ def test_uninstall_leaves_the_home_as_it_was(sealed, tmp_path, monkeypatch):
     assert "--global" in home.read("dotfile")
     home.run("install-hooks", "-g", "--allow", "all")
     assert "already" in home.run("install-hooks", "-g", "--allow", "all").out
-    home.run("uninstall-hooks", "--agent", "-g")
+    report = home.run("uninstall-hooks", "--agent", "-g").out.splitlines()
+    assert f"wrote {sealed / '.claude/settings.json'}" in report
+    assert f"deleted {sealed / '.codex/hooks.json'}" in report
     assert files_of(sealed) == before
 
 
