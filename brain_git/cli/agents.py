@@ -54,6 +54,7 @@ def context(
         return
     try:
         brain = Brain(at=at, is_global=output.mode.is_global)
+        output.use_mask_of(brain)
         briefing = brain.recall.context(" ".join(words), budget=budget, quoted=hook)
     except NotFoundError:
         if hook:

@@ -109,7 +109,7 @@ def document(text: str) -> None:
     """Print a file's text: into a pipe as it is but for its secrets, and safe on a terminal."""
     masked = mask().text(text)
     exact(masked)
-    if masked != text:
+    if masked.count(HIDDEN) > text.count(HIDDEN):
         note(f"{HIDDEN} stands for a secret; `git brain doctor` names those in the brain")
 
 
