@@ -1,8 +1,8 @@
 import gc
 import os
 import pkgutil
-import shutil
 import sys
+import tempfile
 from importlib import import_module
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 
 import brain_git
 from brain_git.formats import listing
+from tests.support.prepared import Effect, read_files
 from tests.support.sandbox import Sandbox
 
 settings.register_profile(
@@ -44,6 +45,10 @@ _PIP = {name: value for name, value in os.environ.items() if name == "XDG_CONFIG
     "XDG_CONFIG_HOME": os.environ.get("XDG_CONFIG_HOME", str(_HOME / ".config")),
     "PIP_CACHE_DIR": os.environ.get("PIP_CACHE_DIR", str(_HOME / ".cache/pip")),
 }
+_EFFECTS = {}
+_COPIES = pytest.StashKey()
+# `pytest_runtest_setup` collects cycles between tests, so Python need seldom do it within one.
+gc.set_threshold(100_000)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -67,10 +72,16 @@ def git_template(tmp_path_factory):
     return folder
 
 
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """An empty folder. Pytest's own fixture numbers it, for which it lists all earlier ones."""
+    return Path(tempfile.mkdtemp(prefix="test-", dir=tmp_path_factory.getbasetemp()))
+
+
 @pytest.fixture(autouse=True)
 def sealed(tmp_path_factory, git_template, monkeypatch):
     """No test sees this machine's home, git config or clock. The result is the home folder."""
-    home = tmp_path_factory.mktemp("home")
+    home = Path(tempfile.mkdtemp(prefix="home-", dir=tmp_path_factory.getbasetemp()))
     (home / ".gitconfig").write_text(GIT_CONFIG)
     unwanted = ("GIT_", "XDG_", "GITHUB_", "GH_", "BRAIN", "PRE_COMMIT", "NO_COLOR", "EMAIL")
     unwanted += ("PYTHONDONTWRITEBYTECODE", "CLAUDE_CONFIG_DIR")
@@ -100,57 +111,80 @@ def clock(monkeypatch):
 
 
 @pytest.fixture
-def prepared(tmp_path_factory):
-    """Call it with a sandbox and a step of set-up. Later tests get a copy of what the step left."""
+def prepared(request):
+    """Call it with a sandbox and a step of set-up. Later tests get a copy of what the step left.
+
+    The step must change only the sandbox's folder, write no path of this test into it, and do the
+    same whenever the sandbox has had the same commits.
+    """
 
     def prepare(sandbox, step):
-        head = sandbox.git("rev-parse", "-q", "--verify", "HEAD", status=None)
-        kept = tmp_path_factory.getbasetemp() / f"{step.__module__}.{step.__name__}-{head}"
-        if not kept.exists():
+        reflog = sandbox / ".git/logs/HEAD"
+        key = step.__module__, step.__qualname__, reflog.read_bytes() if reflog.exists() else None
+        if key not in _EFFECTS:
+            before = read_files(sandbox.path)
             step(sandbox)
-            shutil.copytree(sandbox.path, kept, symlinks=True)
+            _EFFECTS[key] = Effect(before, read_files(sandbox.path))
             return sandbox
-        sandbox.path.rename(tmp_path_factory.mktemp("replaced") / "sandbox")
-        shutil.copytree(kept, sandbox.path, symlinks=True)
-        sandbox.git("update-index", "--refresh")
+        _EFFECTS[key].repeat(sandbox.path)
+        request.node.stash.setdefault(_COPIES, {})[sandbox.path] = sandbox
         return sandbox
 
     return prepare
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item):
+    """Have git note the files of each copied sandbox, which it would else take for edited."""
+    for sandbox in item.stash.get(_COPIES, {}).values():
+        sandbox.git("update-index", "-q", "--unmerged", "--refresh", status=None)
+
+
 @pytest.fixture
-def repo(tmp_path):
+def repo(tmp_path, prepared):
     """A code repository with one commit and no brain."""
-    sandbox = Sandbox.create(tmp_path / "repo")
-    sandbox.commit({"src/app.py": "one\ntwo\nthree\n"}, "Start")
-    return sandbox
+
+    def start(sandbox):
+        Sandbox.create(sandbox.path).commit({"src/app.py": "one\ntwo\nthree\n"}, "Start")
+
+    return prepared(Sandbox(tmp_path / "repo"), start)
 
 
 @pytest.fixture
-def brain(repo):
+def brain(repo, prepared):
     """The smallest project brain: an empty index, and no hooks."""
-    repo.commit({"brain/index.md": listing.document("Brain index", listing.EMPTY)}, "Add a brain")
-    return repo
+
+    def add_index(repo):
+        index = listing.document("Brain index", listing.EMPTY)
+        repo.commit({"brain/index.md": index}, "Add a brain")
+
+    return prepared(repo, add_index)
 
 
 @pytest.fixture
-def tied(brain):
+def tied(brain, prepared):
     """A page that covers src/jobs."""
-    code = "".join(f"line {n}\n" for n in range(30))
-    brain.commit({"src/jobs/queue.py": code, ".gitignore": "*.pyc\n"}, "Add the queue")
-    brain.create_page("queue", "Jobs are rows.", "--covers", "src/jobs/**")
-    return brain
+
+    def add_queue(brain):
+        code = "".join(f"line {n}\n" for n in range(30))
+        brain.commit({"src/jobs/queue.py": code, ".gitignore": "*.pyc\n"}, "Add the queue")
+        brain.create_page("queue", "Jobs are rows.", "--covers", "src/jobs/**")
+
+    return prepared(brain, add_queue)
 
 
 @pytest.fixture
-def personal(tmp_path):
+def personal(tmp_path, prepared):
     """A small personal brain with the kinds `people` and `projects`, and no hooks."""
-    sandbox = Sandbox.create(tmp_path / "personal")
-    files = {f"boot/{name}.md": f"# {name}\n" for name in ("brain", "soul", "user")}
-    for kind in ("people", "projects"):
-        files[f"wiki/{kind}/index.md"] = f"---\ntype: index\n---\n\n# {kind}\n\nOur {kind}.\n"
-    sandbox.commit(files, "Start")
-    return sandbox
+
+    def start(sandbox):
+        files = {f"boot/{name}.md": f"# {name}\n" for name in ("brain", "soul", "user")}
+        for kind in ("people", "projects"):
+            index = f"---\ntype: index\n---\n\n# {kind}\n\nOur {kind}.\n"
+            files[f"wiki/{kind}/index.md"] = index
+        Sandbox.create(sandbox.path).commit(files, "Start")
+
+    return prepared(Sandbox(tmp_path / "personal"), start)
 
 
 @pytest.fixture
