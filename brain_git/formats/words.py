@@ -91,6 +91,13 @@ def split(text: str) -> list[str]:
     return text.translate(_SIGNS_TO_SPACES).split()  # The same, several times as fast.
 
 
+def as_counted(text: str) -> list[str]:
+    """Like `split`, but a Korean word stays whole, as its writer would count it."""
+    if text.isascii():
+        return split(text)
+    return re.findall(f"[\uac00-\ud7af]+|{_WORD}", text)
+
+
 def spans(text: str) -> list[tuple[int, int]]:
     """The start and end of each word that `split` finds."""
     pattern = _ASCII_WORD if text.isascii() else _WORD

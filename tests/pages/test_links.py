@@ -26,3 +26,20 @@ def test_links_tell_namesakes_apart(personal):
     recall = personal.library.recall
     assert [end.id for end in recall.links("people/atlas").incoming] == ["editor"]
     assert [end.id for end in recall.links("projects/atlas").incoming] == ["plan"]
+
+
+def test_a_rename_names_the_files_with_links_that_it_does_not_mend(brain):
+    brain.create_page("queue")
+    stranded = {
+        ".claude/skills/ship/SKILL.md": "Read [[queue]] first.\n",
+        "AGENTS.md": "@brain/pages/queue.md\n",
+        "brain/state/plan.md": "See [it](../pages/queue.md).\n",
+        "docs/use.md": "See [it](../brain/pages/queue.md).\n",
+        "src/CLAUDE.md": "See [it](../brain/pages/queue.md#why).\n",
+    }
+    brain.write("brain/boot/skills.yaml", "documents: [docs]\n")
+    brain.commit(stranded | {"README.md": "A queue, and [one](src/queue.md).\n"})
+    said = brain.run("rename-page", "queue", "jobs").err
+    assert f"correct the old name or path by hand in {', '.join(stranded)}\n" in said
+    assert {path: brain.read(path) for path in stranded} == stranded
+    assert "by hand" not in brain.run("rename-page", "jobs", "tasks").err

@@ -11,7 +11,7 @@ from brain_git.formats.page import Page, trim
 from brain_git.formats.text import clean, one_line
 from brain_git.formats.trailers import Record
 from brain_git.git.entries import check_path
-from brain_git.pages import beliefs, edit, move
+from brain_git.pages import beliefs, edit, move, relink
 from brain_git.pages.diary import entries, habits, in_notes, projects
 from brain_git.pages.diary.agenda import OFTEN
 from brain_git.pages.diary.entries import PENDING, DiaryEntry
@@ -47,7 +47,7 @@ def add(
     daily = habits.daily_notes(view)
     written_on = today if is_task else day
     if daily and view.layout.is_note(check_path(daily.path(written_on))):
-        link = move.shortest(view, "", owner.path) if owner else ""
+        link = relink.shortest(view, "", owner.path) if owner else ""
         due_on = day if is_task else None
         line = in_notes.NewEntry(title, link, due_on, body, tags)
         change = in_notes.add(view, daily, written_on, line)

@@ -9,7 +9,7 @@ from brain_git.formats.page import LISTS, Page, trim
 from brain_git.formats.text import clean, one_line, some
 from brain_git.formats.trailers import Key
 from brain_git.formats.yaml_read import is_flat
-from brain_git.pages import edit, move, rewrite
+from brain_git.pages import edit, relink, rewrite
 from brain_git.pages.wiki.entities import joined, revise, written
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
@@ -34,7 +34,7 @@ def merge(
     name = page_id(source)
     change = edit.change_for(by, target, f"merge {name} into {page_id(target)}")
     change.record.add(Key.PAGE, name)
-    change.include(move.relink(view, {source: target}, keep_words=keep_words))
+    change.include(relink.relink(view, {source: target}, keep_words=keep_words))
     relinked = view.after(change)
     old = as_read(view.layout, source, edit.open_page(relinked, source))
     page = edit.open_page(relinked, target)
