@@ -62,6 +62,8 @@ def create_page(
         title = title or origin.title
         category = category or view.layout.example_category
         truth = truth or origin.reason
+        if not truth:
+            raise UsageError("the commit's message gives no reason", "give it with --truth")
         covers = covers or origin.anchors()
         source = source or origin.source
     if not category:
@@ -89,8 +91,6 @@ def create_page(
     change = edit.change_for("create-page", path, f"create {name}", title, source or "")
     change.notes += page_rules.tried(view, rules, globs)
     if not truth.strip():
-        if origin:
-            change.notes.append("the commit's message gives no reason")
         truth = PLACEHOLDER
         change.notes.append(f"{name} has no truth yet: `git brain update-truth {name}` writes it")
     if origin and origin.is_revert and not rules:

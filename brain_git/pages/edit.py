@@ -46,8 +46,15 @@ def change_for(operation: str, path: str, subject: str, why: str = "", source: s
 
 
 def slug_of(title: str) -> str:
-    """A title as a file's name, without its comments, which a name could not keep hidden."""
-    return slug(re.sub(_COMMENT, " ", title))[:MAX_SLUG].rstrip("-")
+    """A title as a file's name, without its comments, which a name could not keep hidden.
+
+    A long one ends with a whole word, unless that would lose half of it.
+    """
+    name = slug(re.sub(_COMMENT, " ", title))
+    if len(name) <= MAX_SLUG:
+        return name
+    end = name.rfind("-", MAX_SLUG // 2, MAX_SLUG + 1)
+    return name[:end] if end > 0 else name[:MAX_SLUG]
 
 
 def required(what: str, text: str) -> str:

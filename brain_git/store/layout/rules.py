@@ -77,6 +77,10 @@ class Reach(NamedTuple):
 
     command: str = "git brain"
     """How a hint spells the program, so that it works on this brain."""
+    name: str = "brain here"
+    """What a message calls it, as in "there is no brain here"."""
+    owner: str = "this project"
+    """Whose rules an agent is told that it has broken."""
     id_prefix: str = ""
     """What stands before a page's id when it is shown from another repository."""
     links_skills_into_home: bool = False
@@ -88,6 +92,11 @@ class Reach(NamedTuple):
 ONE_REPOSITORY = Reach()
 
 EVERY_REPOSITORY = Reach(
-    command="git brain -g", id_prefix="global:", links_skills_into_home=True, commits_skills=True
+    command="git brain -g",
+    name="global brain",
+    owner="the user's global brain",
+    id_prefix="global:",
+    links_skills_into_home=True,
+    commits_skills=True,
 )
 """The global brain's, whatever its kind."""
