@@ -1,9 +1,13 @@
 """The one error family. Each error is a cause and a next step."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from brain_git.findings import Finding, Severity
+if TYPE_CHECKING:
+    from brain_git.findings import Finding, Severity
 
 
 class BrainError(Exception):
@@ -49,11 +53,13 @@ class FormatError(BrainError):
         self.line = line
         self.path = path
 
-    def at(self, path: str) -> "FormatError":
+    def at(self, path: str) -> FormatError:
         """The same error, once the caller knows which file the text came from."""
         return FormatError(self.problem, self.hint, self.line, path)
 
     def finding(self, check: str, severity: Severity = "fail") -> Finding:
+        from brain_git.findings import Finding  # Late, since a read that succeeds has no findings.
+
         return Finding(check, severity, self.path, self.line, self.problem, self.hint)
 
 

@@ -9,6 +9,7 @@ from importlib import import_module
 from inspect import Parameter, Signature, signature
 from types import MethodType
 from typing import (
+    TYPE_CHECKING,
     Annotated,
     Any,
     Concatenate,
@@ -20,9 +21,11 @@ from typing import (
     get_origin,
 )
 
-from brain_git.store.change import Change, Result
 from brain_git.store.view import View
 from brain_git.write.workspace import Part, Workspace
+
+if TYPE_CHECKING:
+    from brain_git.store.change import Change, Result
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -100,13 +103,15 @@ def _without_metadata(parameter: Parameter) -> Parameter:
     return parameter.replace(annotation=get_args(parameter.annotation)[0])
 
 
-class Writer(Method[P, Result]):
+class Writer(Method[P, "Result"]):
     """Runs a function from a view to a change, and lands the change."""
 
-    def run(self, workspace: Workspace, /, *args: Any, **kwargs: Any) -> Result:
+    def run(self, workspace: Workspace, /, *args: Any, **kwargs: Any) -> "Result":
         return workspace.write(lambda view: self.function(view, *args, **kwargs))
 
     def return_type(self) -> object:
+        from brain_git.store.change import Result
+
         return Result
 
 
@@ -128,7 +133,7 @@ class _MaskedAction(Method[P, T]):
         return quoting.mask(workspace).data(answer)
 
 
-def operation(function: Callable[Concatenate[View, P], Change]) -> Method[P, Result]:
+def operation(function: Callable[Concatenate[View, P], "Change"]) -> Method[P, "Result"]:
     """Make a method of a function that takes a view and returns a change. It lands the change."""
     return Writer(function)
 

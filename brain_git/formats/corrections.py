@@ -6,7 +6,6 @@ wording. The record cannot quote that wording, or the spell-checker would correc
 
 import re
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 
 from brain_git.formats import yaml_read
 from brain_git.formats.sameness import essence
@@ -80,6 +79,8 @@ def is_respelled(old: str, new: str) -> bool:
     new_words = _words(new)
     if len(old_words) + len(new_words) > _MOST_WORDS:
         return False
+    from difflib import SequenceMatcher  # Late, since every write loads this module.
+
     matcher = SequenceMatcher(None, old_words, new_words, autojunk=False)
     for _, start, end, new_start, new_end in matcher.get_opcodes():
         if not _is_typo(old_words[start:end], new_words[new_start:new_end]):

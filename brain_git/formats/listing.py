@@ -25,8 +25,8 @@ _GOES_ON = rf"\n[ \t]*+(?![-*+>] |\d+[.)] |{_NOT_PROSE})\S.*"
 _FIRST_PROSE = re.compile(rf"^[ \t]*+(?:[-*+>] +)?+(?!{_NOT_PROSE})(\S.*(?:{_GOES_ON})*)", re.M)
 _SENTENCE_END = r"[.!?](?= |$)|[。！？]"
 _LINK = r"!?\[\[(?:[^\[\]|]*+\|)?([^\[\]]*+)\]\]|!?\[([^\[\]]*+)\]\([^()]*+\)"
-_UNSAFE_IN_ADDRESS = r"[\s()<>#?%\\]"
-_SPECIAL = r"[\\\[\]<]"
+_UNSAFE_IN_ADDRESS = re.compile(r"[\s()<>#?%\\]")
+_SPECIAL = re.compile(r"[\\\[\]<]")
 
 
 def shard_of(name: str) -> int:
@@ -75,12 +75,12 @@ def described(text: str) -> dict[str, str]:
 def escape(text: str) -> str:
     """Text on one line that Markdown will take for neither a link nor HTML."""
     line = text if text.isprintable() else one_line(text)
-    return re.sub(_SPECIAL, r"\\\g<0>", line) if re.search(_SPECIAL, line) else line
+    return _SPECIAL.sub(r"\\\g<0>", line) if _SPECIAL.search(line) else line
 
 
 def address(path: str) -> str:
     """A path as the address of a Markdown link, percent-encoded only where it must be."""
-    if not re.search(_UNSAFE_IN_ADDRESS, path):
+    if not _UNSAFE_IN_ADDRESS.search(path):
         return path
     return quote(path, errors="surrogateescape")
 

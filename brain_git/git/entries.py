@@ -28,6 +28,14 @@ class Entry(NamedTuple):
     oid: str
 
 
+class Stamp(NamedTuple):
+    """What changes about a file or a link when it is written."""
+
+    mode: int
+    size: int
+    time_ns: int
+
+
 Difference = dict[str, Entry | None]
 """For each path that differs, what is there now; None if it is gone."""
 
@@ -58,18 +66,15 @@ def size_if_huge(file: Path) -> int | None:
     return size if size > _HUGE_OVER else None
 
 
-def stamp(file: Path) -> list[int] | None:
-    """The mode, size and time of a file or a link, which change when it is written.
-
-    None for a folder, or for nothing.
-    """
+def stamp(file: Path) -> Stamp | None:
+    """The stamp of a file or a link. None for a folder, or for nothing."""
     try:
         status = file.lstat()
     except (FileNotFoundError, NotADirectoryError):
         return None
     if stat.S_ISDIR(status.st_mode):
         return None
-    return [status.st_mode, status.st_size, status.st_mtime_ns]
+    return Stamp(status.st_mode, status.st_size, status.st_mtime_ns)
 
 
 def is_folder(item: Path) -> bool:

@@ -98,6 +98,16 @@ class Filters:
                 settings[f"filter.{name}.required"] = "true"
         return settings
 
+    @property
+    def switched_off(self) -> dict[str, str]:
+        """Settings under which git runs no filter on the files that it takes in."""
+        settings = {}
+        for name in self.configured:
+            settings[f"filter.{name}.clean"] = ""
+            settings[f"filter.{name}.process"] = ""
+            settings[f"filter.{name}.required"] = "false"
+        return settings
+
     def opaque(self, paths: Iterable[str]) -> set[str]:
         """The paths that this clone cannot read, as before `git-crypt unlock` or `git lfs pull`."""
         return {path for path, name in self._named(paths).items() if not self._can_read(path, name)}

@@ -1,15 +1,23 @@
 """Searching the files on disk."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Collection, Sequence
 
 from brain_git.git import process
 
 
-def is_on_disk(repo: process.Git, pattern: str, folders: Sequence[str]) -> bool:
-    """Whether any file in these folders has a line that matches, in any letter case.
+def markdown_with(repo: process.Git, texts: Collection[str], outside: Sequence[str]) -> list[str]:
+    """The Markdown files outside these folders that hold one of the texts, in any letter case.
 
-    The pattern is an extended regular expression. Untracked and ignored files count.
+    Untracked files count, and ignored ones do not.
     """
-    where = ["--no-index", "--no-exclude-standard"]
-    how = ["--files-with-matches", "--ignore-case", "--extended-regexp", "-e", pattern]
-    return bool(repo.git("grep", *where, *how, "--", *folders, ok=(0, 1)))
+    how = ["--files-with-matches", "-z", "--ignore-case", "--fixed-strings", "-f", "-"]
+    where = ["*.md", "*.mdc", *(f":(exclude,literal){folder}" for folder in outside)]
+    args = ["grep", "--untracked", "--no-recurse-submodules", *how, "--", *where]
+    output = repo.git(
+        *args,
+        stdin=os.fsencode("\n".join(texts)),
+        env={"GIT_LITERAL_PATHSPECS": "0"},
+        ok=(0, 1),
+    )
+    return process.fields(output)

@@ -67,12 +67,21 @@ class Index:
         if lines:
             self._run("update-index", "-z", "--index-info", items=lines)
 
-    def add(self, paths: Sequence[str]) -> None:
-        """Store these files as they are on disk, and enter them."""
+    def add(self, paths: Sequence[str], *, store: bool = True) -> None:
+        """Enter these files as they are on disk, and unless told otherwise store their blobs."""
+        flags = ["--add", "--remove", "--replace"]
+        if not store:
+            flags.append("--info-only")
         if paths:
-            self._run(
-                "update-index", "--add", "--remove", "--replace", "-z", "--stdin", items=paths
-            )
+            self._run("update-index", *flags, "-z", "--stdin", items=paths)
+
+    def unlike_disk(self, folders: Sequence[str]) -> list[str]:
+        """The files in these folders that are not entered, or were written or deleted since."""
+        others = self._run("ls-files", "-z", "--others", "--", *folders)
+        if not self.file.exists():
+            return process.fields(others)
+        written = self._run("diff-files", "-z", "--name-only", "--", *folders)
+        return process.fields(others + written)
 
     def refresh(self, paths: Sequence[str] | None = None) -> None:
         """Have git look at these files again, or at all. Until then it takes them for changed."""

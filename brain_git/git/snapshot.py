@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brain_git.formats.text import digest
-from brain_git.git import entries, process
+from brain_git.git import entries, status
 from brain_git.git.entries import (
     EXECUTABLE,
     FILE,
@@ -291,10 +291,13 @@ class WorkTree(Snapshot):
         scope = _Scope(tuple(folders), ignored)
         if scope not in self._differing:
             tree = self.tree
-            commit, paths = self._status(folders, ignored)
-            if commit and commit != self._known_commit:
+            found = status.read(self.repo, folders, with_ignored=ignored)
+            self.ignored.update(found.ignored)
+            self._untracked.update(found.untracked)
+            paths = found.paths
+            if found.commit and found.commit != self._known_commit:
                 # Someone may have committed meanwhile, and the status is against their commit.
-                newer = self.repo.resolve(commit, "tree") or tree
+                newer = self.repo.resolve(found.commit, "tree") or tree
                 paths += entries.diff_trees(self.repo, tree, newer, folders)
             self._differing[scope] = paths
         return self._differing[scope]
@@ -365,24 +368,6 @@ class WorkTree(Snapshot):
                 check_size(size, path)
         return entries.read_disk(file)
 
-    def _status(self, folders: Sequence[str], ignored: bool) -> tuple[str | None, list[str]]:
-        """Run `git status`. Returns the commit that it compared with, and the paths that differ.
-
-        It also takes note of which of them are untracked, and which are ignored.
-        """
-        options = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames", "-uall"]
-        options.append("--ignore-submodules=all")
-        if ignored:
-            options.append("--ignored")
-        items = process.fields(self.repo.git("status", *options, "--", *folders))
-        self.ignored.update(item[2:] for item in items if item.startswith("!"))
-        self._untracked.update(item[2:] for item in items if item.startswith("?"))
-        paths = list(_status_paths(items))
-        commit = items[0].removeprefix("# branch.oid ")
-        if commit == "(initial)":
-            return None, paths
-        return commit, paths
-
     def _disk_entry(self, path: str) -> Entry | None:
         """The entry that `git add` would make of what is on disk. Nothing is stored."""
         file = self.repo.top / path
@@ -438,11 +423,3 @@ class WorkTree(Snapshot):
             return None
         stored = self._stored_entry(path)
         return stored if stored and path not in self.overlay([path]) else None
-
-
-def _status_paths(items: list[str]) -> Iterator[str]:
-    """The files in the items of `git status --porcelain=v2`. An item's first sign is its kind."""
-    fields_before_path = {"1": 8, "u": 10, "?": 1, "!": 1}
-    for item in items:
-        if item[0] in fields_before_path and not item.endswith("/"):
-            yield item.split(" ", fields_before_path[item[0]])[-1]

@@ -23,11 +23,11 @@ def for_errors() -> IO[bytes]:
 
 
 @contextmanager
-def folder() -> Iterator[Path]:
+def folder(inside: Path | None = None) -> Iterator[Path]:
     """An empty folder, which is deleted afterwards."""
     import tempfile
 
-    with tempfile.TemporaryDirectory() as name:
+    with tempfile.TemporaryDirectory(dir=inside) as name:
         yield Path(name)
 
 

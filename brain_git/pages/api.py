@@ -4,18 +4,18 @@ import builtins
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from brain_git.formats.text import count
-from brain_git.formats.trailers import Record
 from brain_git.methods import Unloaded, action
 from brain_git.pages import lookup, read
 from brain_git.pages.operations import PageOperations
 from brain_git.pages.read import PageContent, PageInfo
-from brain_git.store.change import Change, Result
 from brain_git.store.view import View
 
 if TYPE_CHECKING:
+    from brain_git.pages import reindex as reindexing
     from brain_git.pages import share as sharing
+    from brain_git.store.change import Change
 else:
+    reindexing = Unloaded("brain_git.pages.reindex")
     sharing = Unloaded("brain_git.pages.share")
 
 
@@ -23,6 +23,7 @@ class Pages(PageOperations):
     """Pages, root pages and their index. An `id` may also be `KIND/ID` or a path."""
 
     share = action(sharing.share)
+    reindex = action(reindexing.reindex)
 
     def list(
         self, *, category: str | None = None, status: str | None = None, tag: str | None = None
@@ -68,24 +69,6 @@ class Pages(PageOperations):
         view.require_brain()
         return read.read(view, path)
 
-    def vet_writes(self, vet: Callable[[View, Change], None]) -> None:
+    def vet_writes(self, vet: Callable[[View, "Change"], None]) -> None:
         """Show each later write of this brain to `vet`, which may refuse it by raising an error."""
         self._workspace.vet = vet
-
-    def reindex(self) -> Result:
-        """Make every index anew from the committed pages."""
-
-        def note_edits(view: View) -> Change:
-            """An empty change, with a note if the index will leave out uncommitted pages."""
-            view.require_brain()
-            change = Change("reindex", record=Record("reindex"))
-            edited = view.snapshot.outline(view.layout.folders)
-            pages = [path for path in edited if view.layout.is_page(path)]
-            if self._workspace.commits and pages:
-                change.notes.append(
-                    f"the index leaves out uncommitted edits to {count(len(pages), 'page')}; "
-                    "`git brain commit -m WHY` commits them with it"
-                )
-            return change
-
-        return self._workspace.write(note_edits, reindex=True)

@@ -9,8 +9,6 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, NamedTuple
 
 from brain_git.methods import P, Unloaded, Writer
-from brain_git.store.change import Change, Result
-from brain_git.store.rows import page_or_blank, prose
 from brain_git.store.view import View
 from brain_git.write.workspace import Part, Workspace
 
@@ -18,6 +16,7 @@ if TYPE_CHECKING:
     from brain_git.pages import beliefs, confirm, create, move, roots
     from brain_git.pages.diary import tasks
     from brain_git.pages.wiki import entities, kinds
+    from brain_git.store.change import Change, Result
 else:
     beliefs = Unloaded("brain_git.pages.beliefs")
     confirm = Unloaded("brain_git.pages.confirm")
@@ -48,18 +47,18 @@ class Row(Writer[P]):
     def __init__(
         self,
         command: str,
-        function: Callable[Concatenate[View, P], Change],
+        function: Callable[Concatenate[View, P], "Change"],
         tool: Tool | None = None,
         *,
-        if_alone: Callable[[View, Change, dict[str, Any]], None] | None = None,
+        if_alone: Callable[[View, "Change", dict[str, Any]], None] | None = None,
     ) -> None:
         super().__init__(function)
         self.command = command
         self.tool = tool
         self._if_alone = if_alone
 
-    def run(self, workspace: Workspace, /, *args: Any, **kwargs: Any) -> Result:
-        def make_change(view: View) -> Change:
+    def run(self, workspace: Workspace, /, *args: Any, **kwargs: Any) -> "Result":
+        def make_change(view: View) -> "Change":
             view = workspace.with_code_in(view)
             change: Change = self.function(view, *args, **kwargs)
             if self._if_alone:
@@ -69,16 +68,17 @@ class Row(Writer[P]):
         return workspace.write(make_change)
 
 
-def _note_similar_pages(view: View, change: Change, _arguments: dict[str, Any]) -> None:
+def _note_similar_pages(view: View, change: "Change", _arguments: dict[str, Any]) -> None:
     """Name the pages that are like a new one. A batch does without, so that it stays quick."""
     from brain_git.pages import similar
+    from brain_git.store.rows import page_or_blank, prose
 
     [written] = change.edits.values()
     page = page_or_blank(written.data or b"")
     change.notes += similar.notes(view, str(page.header.fields["title"]), prose(page))
 
 
-def _require_brain(view: View, _change: Change, _arguments: dict[str, Any]) -> None:
+def _require_brain(view: View, _change: "Change", _arguments: dict[str, Any]) -> None:
     view.require_brain()
 
 

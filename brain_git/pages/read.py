@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.formats.categories import MAY_SUPERSEDE
 from brain_git.formats.text import digest, fold, some
-from brain_git.git import grep
+from brain_git.git import cached_grep
 from brain_git.git.snapshot import WorkTree
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
@@ -153,17 +153,17 @@ def _superseded_row(view: View, path: str) -> "Row | None":
 
 
 def _could_be_superseded(view: View, path: str) -> bool:
-    """Whether the catalog must be asked: false only if no file claims to replace any other.
+    """Whether another record may have replaced a page. False spares opening the catalog.
 
-    A search of the disk tells that for a plain page. It misses the past and what a sparse checkout
-    hides, and among documents it would read all that git ignores.
+    For a plain page, a search of the disk tells that no file claims to replace any other. It cannot
+    see the past or what a sparse checkout hides, and among documents it would read ignored files.
     """
     layout = view.layout
     if layout.collection(path) != layout.pages or layout.documents:
         return True
     if not isinstance(view.snapshot, WorkTree) or view.repo.is_sparse():
         return True
-    return grep.is_on_disk(view.repo, MAY_SUPERSEDE, layout.folders)
+    return cached_grep.is_on_disk(view.repo, MAY_SUPERSEDE, layout.folders)
 
 
 def _is_stale(view: View, path: str, text: str) -> bool:

@@ -14,12 +14,10 @@ from brain_git.store.catalog import Catalog
 from brain_git.store.change import Change
 from brain_git.store.describe import describe, role_of
 from brain_git.store.layout import READABLE
-from brain_git.store.rows import Row
+from brain_git.store.rows import INSERT
 from brain_git.store.view import View
 
 T = TypeVar("T")
-
-_INSERT = f"INSERT INTO files VALUES ({', '.join('?' * len(Row._fields))})"
 
 
 class Chain:
@@ -70,7 +68,7 @@ class Chain:
                 continue
             role = role_of(layout, path, entry)
             data = snapshot.read(path) if role in READABLE else None
-            self._copy.execute(_INSERT, describe(layout, path, entry, role, data or b""))
+            self._copy.execute(INSERT, describe(layout, path, entry, role, data or b""))
 
 
 class _ChainView(View):

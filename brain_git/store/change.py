@@ -21,6 +21,10 @@ class WriteMode(Enum):
     FILES = auto()
     """As files alone."""
 
+    @property
+    def makes_commit(self) -> bool:
+        return self is WriteMode.COMMIT
+
 
 class Owner(Enum):
     """Whose a file is, which decides what happens to its uncommitted edits."""

@@ -64,6 +64,11 @@ class Database:
         self._schema = schema
         self._connection: sqlite3.Connection | None = None
 
+    @property
+    def is_open(self) -> bool:
+        """Whether anything has been asked of it yet."""
+        return self._connection is not None
+
     def keep_in_memory(self) -> None:
         """Leave the file alone from now on."""
         self.close()
@@ -98,7 +103,7 @@ class Database:
                 connection.execute(f"DELETE FROM {table} WHERE path {IN_LIST}", [paths])
             write_meta(connection, {"state": ""})
 
-        if self._connection:
+        if self.is_open:
             self.run(erase)
 
     def close(self) -> None:

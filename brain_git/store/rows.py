@@ -87,6 +87,7 @@ class Row(NamedTuple):
 
 COLUMNS = ", ".join(Row._fields).replace("header", "json(header)")
 """The SQL that selects a row. `json` raises on a damaged header, so the catalog is rebuilt."""
+INSERT = f"INSERT OR REPLACE INTO files VALUES ({', '.join('?' * len(Row._fields))})"
 
 
 @dataclass(frozen=True)

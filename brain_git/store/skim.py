@@ -52,7 +52,7 @@ class Skim(Catalog):
 
     @cached_property
     def _files(self) -> dict[str, Entry]:
-        return {path: entry for path, entry in self._everything().items() if entry}
+        return {path: entry for path, entry in self._mirror.everything().items() if entry}
 
     @cached_property
     def _roles(self) -> dict[str, Role]:

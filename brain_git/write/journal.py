@@ -12,11 +12,8 @@ The write's moves, which git has no part in, come before and after the checkout.
 
 import json
 import os
-import posixpath
 import re
 import shutil
-import stat
-from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
@@ -24,7 +21,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from brain_git.errors import BrainError
-from brain_git.git import entries, locks
+from brain_git.git import entries
 from brain_git.git.entries import SUBMODULE, SYMLINK, Difference, Entry
 from brain_git.git.index import Index
 from brain_git.git.process import CommandError
@@ -32,16 +29,14 @@ from brain_git.git.refs import RaceError
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
 from brain_git.store.change import Move
-from brain_git.write import moves
+from brain_git.write import disk, moves
+from brain_git.write.disk import Stamps
 from brain_git.write.draft import Draft
 
 _FILE = "write.json"
 _CHECKED_OUT = "checked-out.json"
 _OLDER_FILE = "journal.json"
 _REFUSAL = "not uptodate|would be (?:overwritten|removed)|would lose untracked"
-_RENAME_SECONDS = 2.0
-
-Stamps = dict[str, list[int] | None]
 
 
 @dataclass
@@ -59,7 +54,7 @@ class Intent:
     """Whether this is a move to a finished commit, with the whole index."""
     stamps: Stamps
     """How each file that moves was before."""
-    staged: dict[str, tuple[int, str] | None] = field(default_factory=dict)
+    staged: Difference = field(default_factory=dict)
     """The commit's changes, for the index."""
     before: str = ""
     after: str = ""
@@ -70,9 +65,24 @@ class Intent:
     early_moves: int = 0
     """How many of the moves come before the checkout."""
 
+    @classmethod
+    def from_json(cls, text: bytes) -> "Intent":
+        """Read a saved intent, in which JSON has turned each record into a list."""
+        intent = cls(**json.loads(text))
+        intent.stamps = disk.from_json(intent.stamps)
+        intent.moves = [Move(*step) for step in intent.moves]
+        for path, entry in intent.staged.items():
+            intent.staged[path] = Entry(*entry) if entry else None
+        return intent
+
     @property
     def writes_index(self) -> bool:
         return bool(self.new or self.staged)
+
+    @property
+    def renames_all(self) -> bool:
+        """Whether every file is renamed into place, so that git checks none out itself."""
+        return not self.whole and len(self.renamed) == len(self.stamps)
 
 
 class Journal:
@@ -88,7 +98,7 @@ class Journal:
         self._scratch = Index.scratch(repo, self._folder / "files", repo.filters.strict)
         self._files = self._next_index if intent.whole else self._scratch
         """The index through which the files are checked out."""
-        self._mover = moves.Mover(self._folder, [Move(*step) for step in intent.moves])
+        self._mover = moves.Mover(self._folder, intent.moves)
 
     @classmethod
     def prepare(
@@ -106,7 +116,7 @@ class Journal:
             new=new,
             tags=tags,
             whole=draft.change.commit is not None,
-            stamps=_stamps(repo.top, draft.written),
+            stamps=disk.stamps(repo.top, draft.written),
             staged={path: edit.entry for path, edit in draft.committed.items()},
             moves=_moves_of(draft, new),
             early_moves=len(draft.change.moves.before),
@@ -129,8 +139,7 @@ class Journal:
         intent.renamed = [
             path for path in draft.edited() if (repo.top / path).stat().st_dev == device
         ]
-        renames_all = len(intent.renamed) == len(draft.written)
-        if draft.tree and renames_all and draft.is_as_committed():
+        if draft.tree and intent.renames_all and draft.is_as_committed():
             intent.before = draft.head.tree
             intent.after = draft.tree
             return
@@ -165,7 +174,7 @@ class Journal:
     def load(cls, repo: Repository) -> "Journal | None":
         """The journal that a dead process left. One that is cut short was never acted on."""
         with suppress(FileNotFoundError, json.JSONDecodeError):
-            return cls(repo, Intent(**json.loads((repo.pending_dir / _FILE).read_bytes())))
+            return cls(repo, Intent.from_json((repo.pending_dir / _FILE).read_bytes()))
         return None
 
     @staticmethod
@@ -204,22 +213,22 @@ class Journal:
             self._start_again()
         if self._mover.has_passed(intent.early_moves):
             if intent.whole:
-                self._files.set(self.committed)
+                self._files.set(self.intent.staged)
                 self._files.refresh()
             return
         self._mover.advance(intent.early_moves)
-        # Git passes over an entry that is new already.
-        self._scratch.set({path: self._entry(intent.after, path) for path in intent.renamed})
-        if len(intent.renamed) < len(intent.stamps) or intent.whole:
+        source = self._index_with_renamed()
+        if not intent.renames_all:
             try:
                 self._files.read_tree(intent.before, intent.after, force=resumed)
             except CommandError as error:
                 raise _as_race(error) from None
-        self._rename_into_place(resumed=resumed)
-        stamps = _stamps(self.repo.top, intent.stamps)
+        self._rename_into_place(source, resumed=resumed)
+        stamps = disk.stamps(self.repo.top, intent.stamps)
         (self._folder / _CHECKED_OUT).write_text(json.dumps(stamps), encoding="utf-8")
 
     def finish_moves(self) -> None:
+        """Make the moves that come after the checkout."""
         self._mover.advance(len(self.intent.moves))
 
     def take_back_moves(self) -> None:
@@ -236,7 +245,7 @@ class Journal:
         if not any(self._mover.aside.glob("[0-9]*")):
             return None
         kept = Path(mkdtemp(prefix="interrupted-", dir=self.repo.private_dir))
-        for step in map(Move._make, self.intent.moves[: self.intent.early_moves]):
+        for step in self.intent.moves[: self.intent.early_moves]:
             if os.path.lexists(self._mover.aside / step.target):
                 name = f"{step.target}-{Path(step.source).name}"
                 (self._mover.aside / step.target).rename(kept / name)
@@ -245,17 +254,9 @@ class Journal:
     def replace_index(self) -> None:
         """Put the index that has the commit's changes in place of the real one."""
         if not self.intent.whole:
-            self._next_index.refresh(list(entries.present(self.committed)))
+            self._next_index.refresh(list(entries.present(self.intent.staged)))
         if self._next_index.file.exists():
-            _rename(self._next_index.file, self._real_index)
-
-    @property
-    def committed(self) -> Difference:
-        """The commit's changes. JSON has turned each entry into a list."""
-        changes: Difference = {}
-        for path, entry in self.intent.staged.items():
-            changes[path] = Entry(*entry) if entry else None
-        return changes
+            disk.rename(self._next_index.file, self._real_index)
 
     def take_back(self) -> None:
         """Undo what was done so far, but leave any file that someone has written since."""
@@ -267,9 +268,10 @@ class Journal:
         self.take_back_moves()
 
     def _restore_index(self) -> None:
+        """Put back the index that git had before the write, or none if it had none."""
         old = self._folder / "old-index"
         if old.exists():
-            _rename(old, self._real_index)
+            disk.rename(old, self._real_index)
         else:
             self._real_index.unlink(missing_ok=True)
 
@@ -280,21 +282,21 @@ class Journal:
         for path in paths:
             entry = before.entry(path)
             if not entry:
-                _remove(self.repo.top, path)
+                disk.remove(self.repo.top, path)
             elif self.intent.stamps[path]:
                 restored[path] = entry
         index = Index.scratch(self.repo, self._folder / "taken-back", self.repo.filters.strict)
         index.set(restored)
         index.check_out(list(restored))
         for path in restored:
-            _keep_permissions(self.repo.top / path, self.intent.stamps[path])
+            disk.keep_permissions(self.repo.top / path, self.intent.stamps[path])
 
     def changed_since(self) -> list[str]:
         """The write's files that someone else has written or deleted since it was cut short."""
         if self._mover.has_passed(self.intent.early_moves):
             return []  # Git's part is done, and the moves may have replaced its files.
         with suppress(FileNotFoundError, json.JSONDecodeError):
-            stamps: Stamps = json.loads((self._folder / _CHECKED_OUT).read_bytes())
+            stamps = disk.from_json(json.loads((self._folder / _CHECKED_OUT).read_bytes()))
             return self._written_since(stamps)
         touched = self._touched()
         return [path for path in touched if self._is_as_before(path) or not self._is_ours(path)]
@@ -312,18 +314,20 @@ class Journal:
         return self._written_since(self.intent.stamps)
 
     def _written_since(self, stamps: Stamps) -> list[str]:
-        now = _stamps(self.repo.top, stamps)
+        """The files that no longer have these stamps."""
+        now = disk.stamps(self.repo.top, stamps)
         return [path for path in stamps if now[path] != stamps[path]]
 
     def _is_as_before(self, path: str) -> bool:
-        return _read(self.repo.top, path) == self._checked_out(self.intent.before, path)
+        """Whether a file says what it said before the write."""
+        return disk.read(self.repo.top, path) == self._checked_out(self.intent.before, path)
 
     def _is_ours(self, path: str) -> bool:
         """Whether a touched file holds what the write put there, and no one else's edit.
 
         Git removes a file and then writes it, so one that is not renamed may be cut short.
         """
-        on_disk = _read(self.repo.top, path)
+        on_disk = disk.read(self.repo.top, path)
         if path in self._renamed:
             return on_disk == self._checked_out(self.intent.after, path)
         if on_disk is None:
@@ -341,7 +345,7 @@ class Journal:
         return next(self.repo.filters.smudge([(path, entry.oid)]))
 
     def _copy_index(self, ready: Index | None = None) -> None:
-        """Keep the real index, and begin the next one unless it is `ready`."""
+        """Save a copy of the real index, and make the next one, unless it is given as `ready`."""
         real = Index(self.repo, self._real_index)
         real.copy_to(self._folder / "old-index")
         if ready:
@@ -349,10 +353,10 @@ class Journal:
             return
         real.copy_to(self._next_index.file)
         if not self.intent.whole:
-            self._next_index.set(self.committed)
+            self._next_index.set(self.intent.staged)
 
     def _start_again(self) -> None:
-        """Start from the index of today, in which the user may have staged more."""
+        """Rebuild the private indexes after a crash, since the user may have staged more."""
         for file in self._folder.iterdir():
             if file.name in (_FILE, moves.ASIDE, moves.PROGRESS):
                 continue
@@ -372,28 +376,44 @@ class Journal:
             old_entries = {path: before.entry(path) for path in self.intent.stamps}
             self._files.set(entries.present(old_entries))
 
-    def _rename_into_place(self, *, resumed: bool) -> None:
+    def _index_with_renamed(self) -> Index:
+        """An index that has the new entries of the files that are renamed into place."""
+        intent = self.intent
+        if intent.renames_all and self._renamed.issubset(intent.staged):
+            return Index.scratch(self.repo, self._next_index.file, self.repo.filters.strict)
+        # `read-tree` then passes over these files, since their entries are new already.
+        self._scratch.set({path: self._entry(intent.after, path) for path in intent.renamed})
+        return self._scratch
+
+    def _rename_into_place(self, source: Index, *, resumed: bool) -> None:
         """Check the edited files out beside the journal, and rename each over the old one."""
         ready = self._folder / "new"
-        self._scratch.check_out(self.intent.renamed, into=ready)
+        source.check_out(self.intent.renamed, into=ready)
         for path in self.intent.renamed:
             file = self.repo.top / path
             was = self.intent.stamps[path]
-            _keep_permissions(ready / path, was)
+            disk.keep_permissions(ready / path, was)
             if not resumed and entries.stamp(file) != was:
                 raise RaceError(f"{path} keeps changing", "close what is writing it and try again")
-            _rename(ready / path, file)
+            disk.rename(ready / path, file)
 
     def _entry(self, tree: str, path: str) -> Entry | None:
         """The file at a path in a tree. The intent knows the committed ones without git."""
         committed = self.intent.staged.get(path)
         if committed and tree == self.intent.after:
-            return Entry(*committed)
+            return committed
         return Snapshot(self.repo, tree).entry(path)
 
 
 class UntouchedError(RaceError):
     """Git refused to check out, and wrote nothing."""
+
+
+def _as_race(error: CommandError) -> BrainError:
+    """The error for a failed checkout: a lost race if git refused to overwrite a file."""
+    if not re.search(_REFUSAL, error.reason):
+        return error
+    return UntouchedError(f"a file is in the way: {error.reason}", "commit it, stash it or move it")
 
 
 def _moves_of(draft: Draft, new: str | None) -> list[Move]:
@@ -415,61 +435,3 @@ def _moves_of(draft: Draft, new: str | None) -> list[Move]:
         # Once this step is counted, the journal knows that the checkout is complete.
         late.insert(0, Move("record", "", "checked-out"))
     return [*change.moves.before, *late]
-
-
-def _stamps(top: Path, paths: Collection[str]) -> Stamps:
-    """The stamp of each file. One that is only reached through a link is another, and has None."""
-    folders = {posixpath.dirname(path) for path in paths}
-    real = {folder for folder in folders if (top / folder).resolve() == top / folder}
-    stamps: Stamps = dict.fromkeys(paths)
-    for path in paths:
-        if posixpath.dirname(path) in real:
-            stamps[path] = entries.stamp(top / path)
-    return stamps
-
-
-def _is_there(top: Path, path: str) -> bool:
-    """Whether a file or a link is at a path, and not only reached through a link."""
-    return _stamps(top, [path])[path] is not None
-
-
-def _read(top: Path, path: str) -> bytes | None:
-    return entries.read_disk(top / path) if _is_there(top, path) else None
-
-
-def _as_race(error: CommandError) -> BrainError:
-    """The error for a failed checkout: a lost race if git refused to overwrite a file."""
-    if not re.search(_REFUSAL, error.reason):
-        return error
-    return UntouchedError(f"a file is in the way: {error.reason}", "commit it, stash it or move it")
-
-
-def _keep_permissions(file: Path, was: list[int] | None) -> None:
-    """Give a file the permissions in its old stamp, unless its executable bit has changed.
-
-    Git makes each file anew, and would open one to all that the user had kept private.
-    """
-    now = entries.stamp(file)
-    if not (was and now):
-        return
-    old_mode = was[0]
-    new_mode = now[0]
-    are_files = stat.S_ISREG(old_mode) and stat.S_ISREG(new_mode)
-    if are_files and old_mode & stat.S_IXUSR == new_mode & stat.S_IXUSR:
-        file.chmod(stat.S_IMODE(old_mode))
-
-
-def _rename(source: Path, target: Path) -> None:
-    """Rename a file over another, and keep trying while Windows says that it is open."""
-    if not locks.keep_trying(lambda: source.replace(target), (PermissionError,), _RENAME_SECONDS):
-        source.replace(target)
-
-
-def _remove(top: Path, path: str) -> None:
-    """Delete a file that the write made, and the folders that this empties."""
-    file = top / path
-    if _is_there(top, path):
-        file.unlink()
-        with suppress(OSError):
-            for parent in file.parents[: path.count("/")]:
-                parent.rmdir()

@@ -1,6 +1,7 @@
 """From an operation to a draft: run it, put the result to the gate, and make the indexes anew."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -64,6 +65,16 @@ class Plan(NamedTuple):
         change.notes += generated.notes
         draft.add(generated.edits)
         return findings
+
+    def follow(self, draft: Draft) -> None:
+        """Bring the catalog to a draft's commit, whose changes we know without asking git."""
+        if not draft.tree:
+            return
+        changes = {path: edit.entry for path, edit in draft.committed.items()}
+        # The commit has landed: nothing that goes wrong here may be reported as its failure.
+        with suppress(BrainError, OSError):
+            catalog = self.view_of(Snapshot(draft.repo, draft.tree)).catalog
+            catalog.follow_commit(draft.head.tree, changes)
 
     def _views(self, draft: Draft, seen: View) -> _Views:
         on_disk = self.view_of(draft.work.with_edits(draft.written))

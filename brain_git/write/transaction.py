@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from brain_git import progress
 from brain_git.errors import BrainError
@@ -36,6 +37,14 @@ _IF_READ_ONLY = (
 Fill = Callable[[Draft], list[Finding]]
 """Fills a draft and returns any warnings about it. It runs again after a lost race."""
 
+Then = Callable[[Draft], None]
+"""Is shown the draft that has landed, while the brain is still locked."""
+
+
+class _Landed(NamedTuple):
+    draft: Draft
+    result: Result
+
 
 def preview(repo: Repository, fill: Fill, *, commit: WriteMode) -> Result:
     """What `execute` would do, with its diff. Nothing is changed."""
@@ -46,7 +55,7 @@ def preview(repo: Repository, fill: Fill, *, commit: WriteMode) -> Result:
     return replace(result, is_partial=draft.change.is_partial)
 
 
-def execute(repo: Repository, fill: Fill, *, commit: WriteMode) -> Result:
+def execute(repo: Repository, fill: Fill, *, commit: WriteMode, then: Then | None = None) -> Result:
     """Carry out a write whole, or raise and leave everything as it was."""
     if not os.access(repo.git_dir, os.W_OK):
         raise BrainError(f"{repo.git_dir} is read-only, so nothing was written", _IF_READ_ONLY)
@@ -54,21 +63,23 @@ def execute(repo: Repository, fill: Fill, *, commit: WriteMode) -> Result:
         # The hooks that we wait for may need the brain's lock themselves.
         hidden_edits.wait(repo, commits=commit is not WriteMode.FILES)
         with suppress(hidden_edits.HiddenError):
-            return _execute_locked(repo, fill, commit)
+            return _execute_locked(repo, fill, commit, then)
 
 
-def _execute_locked(repo: Repository, fill: Fill, mode: WriteMode) -> Result:
+def _execute_locked(repo: Repository, fill: Fill, mode: WriteMode, then: Then | None) -> Result:
     """Take the brain's lock, finish any write that was cut short, and then do this one."""
     with locks.of_brain(repo) as lock:
         recovery_notes = _recover(repo, lock)
-        result = _attempt_until_won(repo, fill, lock, mode)
+        draft, result = _attempt_until_won(repo, fill, lock, mode)
+        if then:
+            then(draft)
     if result.commit:
         commits.pack_now_and_then(repo)
     result.notes[:0] = recovery_notes
     return result
 
 
-def _attempt_until_won(repo: Repository, fill: Fill, lock: int, mode: WriteMode) -> Result:
+def _attempt_until_won(repo: Repository, fill: Fill, lock: int, mode: WriteMode) -> _Landed:
     """Attempt a write again after each lost race, and let the last attempt's error through.
 
     The first attempt leaves git usable while it computes. Later ones hold `index.lock` throughout.
@@ -115,13 +126,14 @@ def refuse_unfinished_business(repo: Repository) -> None:
 
 
 def _refuse_commit_hook(repo: Repository, verb: str) -> None:
+    """Raise if a commit hook started us. `verb` says what cannot be done there."""
     if repo.is_in_commit_hook():
         raise BrainError(
             f"cannot {verb} from inside a commit hook", "pass --no-commit to write the files only"
         )
 
 
-def _attempt(repo: Repository, fill: Fill, lock: int, mode: WriteMode) -> Result:
+def _attempt(repo: Repository, fill: Fill, lock: int, mode: WriteMode) -> _Landed:
     """Draft the write, store its objects, and land it. Raises `RaceError` if something moved."""
     if mode is WriteMode.STAGE:
         _refuse_commit_hook(repo, "stage")
@@ -145,7 +157,7 @@ def _attempt(repo: Repository, fill: Fill, lock: int, mode: WriteMode) -> Result
         draft.change.notes.append("no tag was made, since there is no commit yet")
     names = [ref.removeprefix("refs/").removeprefix("tags/") for ref in tags]
     result = Result(new, names, draft.paths, subject, draft.change.notes, findings, staged=staged)
-    return replace(result, is_partial=draft.change.is_partial)
+    return _Landed(draft, replace(result, is_partial=draft.change.is_partial))
 
 
 def _subject(draft: Draft) -> str:

@@ -1,5 +1,7 @@
 """A brain in its repository: views of it for reading, and the one path by which it is written."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 from copy import copy
@@ -11,18 +13,18 @@ from brain_git.errors import UsageError
 from brain_git.git.repository import NoWorkTreeError, Repository, global_folder
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.store import layout
-from brain_git.store.change import Change, Result, WriteMode
 from brain_git.store.layout.rules import EVERY_REPOSITORY
 from brain_git.store.view import View
 
 if TYPE_CHECKING:
     from brain_git.rules.gate import Stage
+    from brain_git.store.change import Change, Result, WriteMode
     from brain_git.store.database import Database
 
 GLOBAL = EVERY_REPOSITORY.id_prefix
 """Before an id, it names a page of the global brain."""
 
-Operation = Callable[[View], Change]
+Operation = Callable[[View], "Change"]
 """Reads a view of the work tree and says what to write.
 
 It runs under the brain's lock and again after a lost race, so it must not prompt, use the network
@@ -61,13 +63,13 @@ class Workspace:
         """Sees each operation's change under the brain's lock, and may refuse it."""
         self.forget_database()
 
-    def with_options(self, options: Options) -> "Workspace":
+    def with_options(self, options: Options) -> Workspace:
         """A copy of this workspace with other options."""
         other = copy(self)
         other.options = options
         return other
 
-    def at_home(self) -> "Workspace":
+    def at_home(self) -> Workspace:
         """A workspace for the repository that the user is in, wherever the brain may be.
 
         The files that agents read are written through it.
@@ -80,7 +82,7 @@ class Workspace:
         other.forget_database()
         return other
 
-    def with_code(self) -> "Workspace":
+    def with_code(self) -> Workspace:
         """The workspace for questions about code. Under `--global`, its `home` is another."""
         return self
 
@@ -88,7 +90,7 @@ class Workspace:
         """A view that an operation is given, with the code that its pages are held against."""
         return view
 
-    def reopened(self) -> "Workspace":
+    def reopened(self) -> Workspace:
         """The same brain and code, with nothing open in common, for another thread to read."""
         other = Workspace(self.start, self.options)
         if self.layout.implies_global:
@@ -101,7 +103,7 @@ class Workspace:
         self._database = cache(partial(_open_database, self.repo))
         self._past_database = cache(partial(_open_past_database, self.repo))
 
-    def global_brain(self) -> "Workspace | None":
+    def global_brain(self) -> Workspace | None:
         """The user's own brain, to be read beside this one. The past is read without it."""
         folder = global_folder()
         is_another_brain = (folder / ".git").exists() and self.repo.top != folder
@@ -113,7 +115,7 @@ class Workspace:
         other.notes = self.notes
         return other
 
-    def holder(self, id: str | None) -> "Workspace":
+    def holder(self, id: str | None) -> Workspace:
         """The brain that has a page: the global one for `global:ID`, and else this one."""
         if id and id.lstrip(" [").startswith(GLOBAL):
             return self.global_brain() or self
@@ -125,6 +127,8 @@ class Workspace:
     @property
     def mode(self) -> WriteMode:
         """How a write lands: as the options say, or else as `brain.commit` does."""
+        from brain_git.store.change import WriteMode
+
         commit = self.options.commit
         if commit is None:
             if self.options.stage or self.repo.config.get("brain.commit", "").lower() == "stage":
@@ -135,7 +139,7 @@ class Workspace:
     @property
     def commits(self) -> bool:
         """Whether a write ends in a commit."""
-        return self.mode is WriteMode.COMMIT
+        return self.mode.makes_commit
 
     def view(self, *, recover: bool = True) -> View:
         """The brain as the user sees it now, or as it was at the time that the options name."""
@@ -174,7 +178,7 @@ class Workspace:
             if self.options.dry_run:
                 preview = transaction.preview(self.repo, plan.fill, commit=self.mode)
                 return secrets.mask_result(self.view(recover=False), preview)
-            written = transaction.execute(self.repo, plan.fill, commit=self.mode)
+            written = transaction.execute(self.repo, plan.fill, commit=self.mode, then=plan.follow)
             return written
         finally:
             if not written:  # The gate has shown the catalog a text that may hold a secret.
@@ -188,13 +192,13 @@ def _vetted(operation: Operation, vet: Callable[[View, Change], None], view: Vie
     return change
 
 
-def _open_database(repo: Repository) -> "Database":
+def _open_database(repo: Repository) -> Database:
     from brain_git.store.database import Database
 
     return Database(repo)
 
 
-def _open_past_database(repo: Repository) -> "Database":
+def _open_past_database(repo: Repository) -> Database:
     """The catalog for reading the past. After a `redact`, that must not be written to disk."""
     from brain_git.rules import redacted
 

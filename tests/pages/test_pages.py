@@ -236,6 +236,33 @@ def test_an_id_from_a_title_is_never_a_windows_device(brain):
     assert ids == ["aux-page", "com1-page", "console"]
 
 
+def test_a_claim_to_replace_a_page_is_seen_however_it_comes_into_a_large_brain(brain):
+    brain.create_page("redis", "It holds.")
+    claim = "---\nsupersedes: redis\n---\n"
+    harmless = "x" * len(claim)
+    brain.commit({f"brain/pages/p{number}.md": harmless for number in range(60)})
+    for file in brain.path.glob("brain/pages/*.md"):
+        os.utime(file, (0, 0))
+
+    def is_superseded():
+        return "is superseded by" in brain.run("read-page", "redis").err
+
+    assert not is_superseded()
+    [listed] = brain.path.glob(".git/brain/grep-*")
+    assert b"brain/pages/p7.md" in listed.read_bytes()
+    for name in ("p7", "new"):
+        brain.write(f"brain/pages/{name}.md", claim)
+        assert is_superseded()
+        brain.write(f"brain/pages/{name}.md", harmless)
+        assert not is_superseded()
+    brain.commit({"brain/pages/p8.md": claim})
+    os.utime(brain.path / "brain/pages/p8.md", (0, 0))
+    listed.write_bytes(b"damaged")
+    assert is_superseded()
+    assert b"brain/pages/p8.md" not in listed.read_bytes()
+    assert is_superseded()
+
+
 def test_reading_a_page_tells_of_a_successor_however_that_says_so(brain):
     brain.create_page("0001-redis", "Redis replaces the files.")
     record = "# Postgres\n\n{}\n\n## Status\n\nAccepted\n\n## Decision\n\nUse Postgres.\n"

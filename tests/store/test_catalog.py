@@ -34,7 +34,10 @@ def test_a_write_parses_only_what_it_changes(brain, monkeypatch):
     parsed, describe = [], describing.describe
     monkeypatch.setattr(describing, "describe", lambda *a: parsed.append(a[1]) or describe(*a))
     brain.run("update-truth", "--id", "p7", stdin="See [[p8]].")
-    assert set(parsed) == {"brain/pages/p7.md"}
+    assert set(parsed) == {"brain/pages/p7.md", "brain/index.md"}
+    parsed.clear()
+    assert len(ids(brain)) == 50
+    assert not parsed, "the write has left the catalog at its commit"
 
 
 def test_above_a_thousand_pages_a_write_touches_one_shard(brain):
