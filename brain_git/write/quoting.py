@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def mask(workspace: Workspace) -> Mask:
     """The mask by today's `.env` and allow-list, also where the past is read.
 
-    The allow-list is read only once a secret is found.
+    The past also loses what was redacted. The allow-list is read only once a secret is found.
     """
 
     @cache
@@ -27,4 +27,9 @@ def mask(workspace: Workspace) -> Mask:
     def is_allowed(secret: Secret) -> bool:
         return scanner().allows_anywhere(secret)
 
-    return known_secrets.mask(workspace.home, workspace.repo, workspace.layout, is_allowed)
+    known = known_secrets.mask(workspace.home, workspace.repo, workspace.layout, is_allowed)
+    if workspace.options.at is None:
+        return known
+    from brain_git.rules import redacted
+
+    return redacted.added_to(known, workspace.view_of(current_files(workspace.repo)))
