@@ -9,7 +9,9 @@ from markdown_it import MarkdownIt
 
 from brain_git.formats import frontmatter, listing
 from brain_git.formats.page import Span
-from brain_git.site import syntax
+from brain_git.site.syntax.callouts import CALLOUT_FENCE, lines_inside
+from brain_git.site.syntax.html import last_place
+from brain_git.site.syntax.parser import new_parser
 
 _SIGN = re.compile(
     r"(?P<opening>%%|<!--)|(?P<backslash>\\(?=%%))|\\[\\`%<]|<code>[^<\n]*+</code>"
@@ -88,7 +90,7 @@ def _in_body(text: str, position: int, in_obsidian: bool, parser: MarkdownIt) ->
         block = blocks[-1] if blocks and blocks[-1].start <= start else None
         if block and block.is_literal:
             position = block.end
-            if block.callout:
+            if block.callout and _OPENING.search(text, *block.callout):
                 callout_start, callout_end = block.callout
                 up_to_fence = text[:callout_end].rstrip("\r\n")
                 yield from _in_body(up_to_fence, callout_start, in_obsidian, _callout_parser())
@@ -145,7 +147,7 @@ def _end(text: str, start: int, in_obsidian: bool) -> int | None:
     """Where the comment that opens here ends. None if the signs are only text, as in `100%%`."""
     if text.startswith("<!--", start):
         return _end_of_html_comment(text, start)
-    if syntax.last_place(text, "%%") < start + 2:
+    if last_place(text, "%%") < start + 2:
         return len(text) if in_obsidian else None
     closing = text.index("%%", start + 2)
     may_hold_paragraphs = in_obsidian or _starts_a_line(text, start)
@@ -156,7 +158,7 @@ def _end(text: str, start: int, in_obsidian: bool) -> int | None:
 
 def _end_of_html_comment(text: str, start: int) -> int | None:
     """Where the `<!--` that opens here ends. The `-->` of a page's marker does not close it."""
-    if syntax.last_place(text, "-->") < start + 2:
+    if last_place(text, "-->") < start + 2:
         return _left_open(text, start, len(text))
     closing = text.index("-->", start + 2)
     last_opening = text.rfind("<!--", start, closing + 2)
@@ -189,18 +191,18 @@ def _blocks(text: str, start: int, parser: MarkdownIt) -> list[_Block]:
         is_literal = token.type in _LITERAL and not is_indented_comment
         is_row = token.type == "tr_open"
         callout = None
-        if syntax.CALLOUT_FENCE.fullmatch(token.markup + token.info):
-            callout = (line_starts[first + 1], line_starts[first + 1 + syntax.lines_inside(token)])
+        if CALLOUT_FENCE.fullmatch(token.markup + token.info):
+            callout = (line_starts[first + 1], line_starts[first + 1 + lines_inside(token)])
         blocks.append(_Block(line_starts[first], line_starts[last], is_literal, is_row, callout))
     return sorted(blocks, reverse=True)
 
 
 @cache
 def _block_parser() -> MarkdownIt:
-    return syntax.parser().disable(["inline", "footnote_tail", "_fenced_callout"])
+    return new_parser().disable(["inline", "footnote_tail", "fenced_callout"])
 
 
 @cache
 def _callout_parser() -> MarkdownIt:
     """The parser for a fenced callout's text, which may be indented as part of a list."""
-    return syntax.parser().disable(["inline", "footnote_tail", "code"])
+    return new_parser().disable(["inline", "footnote_tail", "code"])

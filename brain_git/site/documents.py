@@ -11,8 +11,8 @@ from markupsafe import Markup
 from brain_git.formats.mask import Mask
 from brain_git.formats.text import one_line, slug
 from brain_git.pages.diary.entries import DiaryEntry
-from brain_git.site import markdown
 from brain_git.site.figures import Figures
+from brain_git.site.markdown.body import Heading
 from brain_git.store.rows import Row
 
 
@@ -45,7 +45,7 @@ class Document:
     text: str = ""
     """What a reader sees, without markup."""
     summary: str = ""
-    headings: list[markdown.Heading] = field(default_factory=list)
+    headings: list[Heading] = field(default_factory=list)
     properties: dict[str, list[Markup]] = field(default_factory=dict)
     """The header of a note or of a document that is read in place."""
     events: list[ShownEntry] = field(default_factory=list)

@@ -9,9 +9,10 @@ from brain_git.errors import FormatError
 from brain_git.formats import listing
 from brain_git.formats.links import Link, Parts
 from brain_git.formats.page import Page
-from brain_git.site import markdown
 from brain_git.site.documents import Document, Library
-from brain_git.site.targets import Targets, read_page
+from brain_git.site.markdown.addresses import address, place
+from brain_git.site.markdown.body import Body
+from brain_git.site.targets import DocumentTargets, read_page
 from brain_git.store.view import View
 
 EMBED_DEPTH = 4
@@ -27,11 +28,11 @@ class Embeds:
     def __init__(self, view: View, library: Library) -> None:
         self._view = view
         self._library = library
-        self._bodies: dict[Document, markdown.Body] = {}
+        self._bodies: dict[Document, Body] = {}
         self._spent = 0
         self._limit = 0
 
-    def page(self, document: Document, body: markdown.Body) -> Markup:
+    def page(self, document: Document, body: Body) -> Markup:
         """A document's HTML, with all that it embeds."""
         self._limit = min(self._spent + PAGE_EMBEDS, SITE_EMBEDS)
         return body.html(partial(self._embed, [(document, "")]))
@@ -42,10 +43,10 @@ class Embeds:
         `around` has the documents and anchors that this one is shown inside, outermost first.
         """
         host, _ = around[-1]
-        targets = Targets(self._view, self._library, host)
+        targets = DocumentTargets(self._view, self._library, host)
         linked = targets.find(link) if link.target else None
         document = linked or host
-        anchor = markdown.place(parts)
+        anchor = place(parts)
         home = posixpath.basename(document.url)
         body = self._body(document)
         if not body.has(anchor):
@@ -61,18 +62,18 @@ class Embeds:
             inside = body.html(partial(self._embed, [*around, (document, anchor)]), anchor, home)
             self._spent += len(inside)
         words = listing.unlinked(document.row.title)
-        title = f'<a href="{escape(markdown.address(home, parts))}">{escape(words)}</a>'
+        title = f'<a href="{escape(address(home, parts))}">{escape(words)}</a>'
         if document.state:
             title += f' <span class="pill" data-tone="warn">{escape(document.state)}</span>'
         return f'<div class="embed"><p class="title">{title}</p>{inside}</div>'
 
-    def _body(self, document: Document) -> markdown.Body:
+    def _body(self, document: Document) -> Body:
         """A document's text without its title. It is parsed once, however often it is embedded."""
         if document not in self._bodies:
             try:
                 page = read_page(self._view, document.row)
             except FormatError:
                 page = Page("")  # Its own screen says why.
-            self._bodies[document] = Targets(self._view, self._library, document).body(page)
+            self._bodies[document] = DocumentTargets(self._view, self._library, document).body(page)
             self._bodies[document].drop_title(document.row.title)
         return self._bodies[document]

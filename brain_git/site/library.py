@@ -15,11 +15,12 @@ from brain_git.formats.page import TOUCHED, Page
 from brain_git.formats.text import fold, one_line
 from brain_git.pages import read
 from brain_git.pages.diary import entries, projects
-from brain_git.site import markdown, timelines
+from brain_git.site import timelines
 from brain_git.site.documents import Document, Library, addresses
 from brain_git.site.embeds import Embeds
+from brain_git.site.markdown.inline import render_line
 from brain_git.site.sharing import Sharing
-from brain_git.site.targets import Targets, as_page
+from brain_git.site.targets import DocumentTargets, as_page
 from brain_git.store.layout import READABLE
 from brain_git.store.rows import Row, project_names, unpack_links
 from brain_git.store.view import View
@@ -105,7 +106,9 @@ def _date_tasks(view: View, library: Library) -> None:
         if project:
             document.project = library.documents[project.path]
         elif task.project:
-            document.project = Targets(view, library, document).find(Link(task.project, True, 0, 0))
+            document.project = DocumentTargets(view, library, document).find(
+                Link(task.project, True, 0, 0)
+            )
 
 
 def _projects_by_name(view: View) -> dict[str, Row]:
@@ -120,7 +123,7 @@ def _projects_by_name(view: View) -> dict[str, Row]:
 def _fill(view: View, library: Library, document: Document, page: Page, embeds: Embeds) -> None:
     """Render one document. If its header is broken, raise after filling in all the rest."""
     row = document.row
-    targets = Targets(view, library, document)
+    targets = DocumentTargets(view, library, document)
     body = targets.body(page)
     document.title = body.drop_title(row.title)
     document.html = embeds.page(document, body)
@@ -128,11 +131,11 @@ def _fill(view: View, library: Library, document: Document, page: Page, embeds: 
     document.headings = body.headings
     document.summary = one_line(body.lead[:400], 200)
     if _has_own_summary(row, page):
-        document.summary = markdown.render_line(row.summary, targets).striptags()
+        document.summary = render_line(row.summary, targets).striptags()
 
     is_plain_note = view.layout.is_note(row.path) and not page.truth_marker
     if row.role == "document" or is_plain_note:
-        document.properties = _properties(page, Targets(view, library, document))
+        document.properties = _properties(page, DocumentTargets(view, library, document))
 
     for link in links.in_header(page.text, page.header.span):
         targets.find(link)  # This adds it to `targets.reached`.
@@ -166,13 +169,13 @@ def _last_update(view: View, page: Page) -> datetime | None:
     return None
 
 
-def _properties(page: Page, targets: Targets) -> dict[str, list[Markup]]:
+def _properties(page: Page, targets: DocumentTargets) -> dict[str, list[Markup]]:
     """The fields of a header that have a value and are not in the page's heading, as HTML."""
     properties = {}
     for key, value in page.header.fields.items():
         texts = _as_texts(value)
         if texts and key not in _IN_HEADING:
-            properties[key] = [markdown.render_line(text, targets) for text in texts]
+            properties[key] = [render_line(text, targets) for text in texts]
     return properties
 
 

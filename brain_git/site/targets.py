@@ -11,8 +11,10 @@ from brain_git.formats.links import Link
 from brain_git.formats.page import Page
 from brain_git.formats.text import clean, fold
 from brain_git.git.entries import SYMLINK
-from brain_git.site import figures, markdown
+from brain_git.site import figures
 from brain_git.site.documents import Document, Library
+from brain_git.site.markdown.addresses import LinkedPage
+from brain_git.site.markdown.body import Body
 from brain_git.store.rows import Row, as_read
 from brain_git.store.view import View
 
@@ -37,7 +39,7 @@ def as_page(view: View, row: Row, data: bytes) -> Page:
     return as_read(view.layout, row.path, Page.from_bytes(data, row.path))
 
 
-class Targets:
+class DocumentTargets:
     """Resolves one document's links, and draws its figures within a budget."""
 
     def __init__(self, view: View, library: Library, source: Document) -> None:
@@ -52,10 +54,10 @@ class Targets:
         self.in_vault = is_note and view.layout.rules.links_as_obsidian
         self.breaks = is_note and view.layout.keeps_line_breaks
 
-    def body(self, page: Page) -> markdown.Body:
+    def body(self, page: Page) -> Body:
         """A page's truth and whatever was written around it, with its links resolved."""
         text = "\n".join(page.text[start:end] for start, end in page.prose_spans)
-        return markdown.Body(clean(_GENERATED_LIST.sub("", text)), self)
+        return Body(clean(_GENERATED_LIST.sub("", text)), self)
 
     def find(self, link: Link) -> Document | None:
         """The document that a link leads to. All that it may mean are added to `reached`."""
@@ -65,13 +67,13 @@ class Targets:
         self.reached |= dict.fromkeys(matches)
         return matches[0] if matches else None
 
-    def page(self, link: Link) -> markdown.LinkedPage | None:
+    def page(self, link: Link) -> LinkedPage | None:
         """The address and the title of the page that a link leads to."""
         document = self.find(link)
         if not document:
             return None
         title = listing.unlinked(document.row.title)
-        return markdown.LinkedPage(posixpath.basename(document.url), title, document.state)
+        return LinkedPage(posixpath.basename(document.url), title, document.state)
 
     def picture(self, link: Link) -> str | None:
         """The address of the picture that a link leads to."""

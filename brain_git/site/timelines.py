@@ -15,10 +15,10 @@ from brain_git.formats.timeline import Entry
 from brain_git.git import diffs, log
 from brain_git.pages import confirm
 from brain_git.rules.claims import overturned
-from brain_git.site import markdown
 from brain_git.site.documents import Document, Library, ShownEntry
+from brain_git.site.markdown.inline import render_line
 from brain_git.site.sharing import Sharing
-from brain_git.site.targets import Targets
+from brain_git.site.targets import DocumentTargets
 from brain_git.store.view import View
 
 _RENAMED = re.compile(r"Renamed from (.+) to .+")
@@ -84,7 +84,7 @@ class _FormerNames:
         return [one for one in commits if not all(new for _, new in one.changes.values())]
 
 
-class _TargetsThen(Targets):
+class _TargetsThen(DocumentTargets):
     """Where links led when an entry was written. They make no backlink and no edge in the graph."""
 
     def __init__(self, view: View, library: Library, source: Document, names: _FormerNames) -> None:
@@ -149,8 +149,8 @@ def _shown(view: View, entry: Entry, targets: _TargetsThen) -> ShownEntry:
         time=time,
         stamp=entry.get("time"),
         kind=entry.kind,
-        summary=markdown.render_line(entry.get("summary"), targets),
+        summary=render_line(entry.get("summary"), targets),
         source=entry.get("source"),
-        reverses=markdown.render_line(entry.get("reverses"), targets),
-        reinstates=markdown.render_line(entry.get("reinstates"), targets),
+        reverses=render_line(entry.get("reverses"), targets),
+        reinstates=render_line(entry.get("reinstates"), targets),
     )

@@ -28,7 +28,7 @@ def install(parser: MarkdownIt) -> None:
 
 
 def _is_address(url: str) -> bool:
-    """Whether brackets hold a link. `markdown.py` lets a reader follow only the safe ones."""
+    """Whether brackets hold a link. The renderer lets a reader follow only the safe ones."""
     return not url.strip().lower().startswith(("javascript:", "vbscript:"))
 
 
@@ -36,12 +36,14 @@ def _address(text: str, start: int, limit: int) -> Any:
     """Read a link's address. That of a file, a heading or a web page may have spaces in it."""
     address = helpers.parseLinkDestination(text, start, limit)
     spaced = _SPACED_ADDRESS.match(text, start, limit)
-    if not spaced or " " not in spaced[0].rstrip() or spaced[0].rstrip().endswith("'"):
+    if not spaced:
         return address
-    if _NAMES_A_PLACE.match(spaced[0].rstrip()):
+    spelled = spaced[0].rstrip()
+    ends_in_title = spelled.endswith("'")
+    if " " in spelled and not ends_in_title and _NAMES_A_PLACE.match(spelled):
         address.ok = True
         address.pos = spaced.end()
-        address.str = spaced[0].rstrip()
+        address.str = spelled
     return address
 
 

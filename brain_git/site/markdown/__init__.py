@@ -1,0 +1,1 @@
+"""A page's Markdown as HTML. Nothing in it runs, and nothing is loaded from the network."""
