@@ -4,7 +4,7 @@ To add a check, add a row to `_checks`. Its function goes in `rules/` if it read
 alone, in `doctor_skills` if it is about skills, and in `doctor_clone` if it is about this clone.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Literal, NamedTuple
@@ -263,16 +263,19 @@ def examine(
     network: bool = False,
     strict: bool = False,
     history: Run = list,
+    skip: Collection[str] = (),
 ) -> Examination:
     """Run the checks. Without `machine`, only those that give the same answer in every clone.
 
     `history` gives what unpushed commits owe their timelines, which no one view can tell.
+    `skip` names further checks to leave out.
     """
     allowed = {"files": True, "survey": machine, "machine": machine, "network": machine and network}
     findings: list[Finding] = []
     outcomes = []
     for check in _checks(view, history):
-        new = _run(view, check, findings) if allowed[check.needs] else None
+        is_wanted = allowed[check.needs] and check.name not in skip
+        new = _run(view, check, findings) if is_wanted else None
         outcomes.append(_outcome(check, new))
         findings += new or []
     unread = opaque.check(view, places.files(view))

@@ -93,8 +93,11 @@ class Sharing:
         """What every screen is made from."""
 
     def health(self) -> Examination:
-        """The checks of the files. A site says nothing of this machine's hooks and keys."""
-        found = examine(self.whole, machine=False)
+        """The checks of the files. A site says nothing of this machine's hooks and keys.
+
+        Nor does it look for vanished names, since such a finding may name any file or commit.
+        """
+        found = examine(self.whole, machine=False, skip=[doctor_vanished.CHECK])
         return replace(found, findings=list(map(self._censored, found.findings)))
 
     def history(self, records: list[LoggedCommit]) -> list[LoggedCommit]:
@@ -286,8 +289,7 @@ class Sharing:
         blank = replace(finding, message=_LEFT_OUT, hint="run `git brain doctor`")
         path = finding.path or ""
         is_excluded = not self._included.private and self._is_excluded(path)
-        is_on_the_code = finding.check == doctor_vanished.CHECK  # It names files and commits.
-        if path in self._left_out or is_excluded or is_on_the_code:
+        if path in self._left_out or is_excluded:
             return replace(blank, path=None, line=None)
         if finding.line in self._commented.get(path, ()) or self._names_one(finding.message):
             return blank
