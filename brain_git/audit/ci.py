@@ -20,7 +20,7 @@ from brain_git.formats.text import count
 from brain_git.git import ranges, revisions
 from brain_git.research import gate
 from brain_git.research.api import Research
-from brain_git.rules import append_only, claims, index, links, opaque, secrets
+from brain_git.rules import append_only, claims, commit_breaches, index, links, opaque, secrets
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
@@ -187,7 +187,7 @@ def _force_push(workspace: Workspace, scope: Scope) -> Iterator[Finding]:
     before = view_at(workspace, old)
     after = view_at(workspace, head)
     differing = after.snapshot.changes_since(before.snapshot, *after.layout.folders)
-    for breach in append_only.find(before, after, differing):
+    for breach in commit_breaches.find(before, after, differing):
         if breach.lost:
             lost = count(len(breach.lost), "timeline entry", "timeline entries")
             hint = f"`git fetch origin {old} && git merge FETCH_HEAD` brings back what was lost"

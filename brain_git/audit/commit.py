@@ -18,7 +18,7 @@ from brain_git.formats.trailers import Key
 from brain_git.git import ranges
 from brain_git.git.entries import Difference, within
 from brain_git.pages import beliefs, edit, lookup
-from brain_git.rules import append_only, claims, gate, secrets
+from brain_git.rules import append_only, claims, commit_breaches, gate, secrets
 from brain_git.rules.append_only import Breach
 from brain_git.skills import unfinished
 from brain_git.store import places
@@ -68,7 +68,7 @@ def _mended_edits(
     head = committed(view)
     edited = _edited(view, head, scope)
     past_breaches, touched = _history(view, since, idle=not edited)
-    new_breaches = append_only.find(head, view, edited, gate.pending_parents(view.repo))
+    new_breaches = commit_breaches.find(head, view, edited, gate.pending_parents(view.repo))
     owed: dict[str, list[Breach]] = defaultdict(list)
     for breach in [*past_breaches, *new_breaches]:
         if within(breach.path, scope):

@@ -12,7 +12,7 @@ from brain_git.git.entries import within
 from brain_git.git.hook_edits import stage, write
 from brain_git.git.index import commit_index
 from brain_git.git.snapshot import Snapshot, Staged, WorkTree
-from brain_git.rules import append_only, gate, hygiene, index, links, secrets
+from brain_git.rules import commit_breaches, gate, hygiene, index, links, secrets
 from brain_git.store import indexes
 from brain_git.store.change import Edit
 from brain_git.store.layout import PREFERENCES, Layout, locate
@@ -60,7 +60,7 @@ class _StagedCommit:
         if any(map(self._is_setup, self.changed)):
             extra_checks.append(_check_setup)
         parents = gate.pending_parents(self.repo)
-        append_only.name_reverted(self._head)
+        commit_breaches.name_reverted(self._head)
         findings = gate.judge(
             self._head, self.view, self.changed, parents, extra_checks, self._for_skills
         )
@@ -168,17 +168,12 @@ def _reindex(commit: _StagedCommit) -> Verdict:
         return Verdict()
     if not view.has_brain():
         return Verdict()
-    findings = index.check(view, paths)
-    stale = {finding.path or "" for finding in findings if finding.message == index.STALE}
-    if not stale:
-        return Verdict(findings)
-    edits = indexes.regenerate(view, paths, prose=commit.on_disk).edits
-    write(commit.repo, {path: edit for path, edit in edits.items() if path in stale})
+    found = index.survey(view, paths)
+    if found.stale:
+        edits = indexes.regenerate(view, paths, prose=commit.on_disk).edits
+        write(commit.repo, {path: edit for path, edit in edits.items() if path in found.stale})
     hint = "it has been rewritten: stage it with `git add`, and commit again"
-    for number, finding in enumerate(findings):
-        if finding.path in stale:
-            findings[number] = replace(finding, hint=hint)
-    return Verdict(findings, sorted(stale))
+    return Verdict(found.findings(hint), sorted(found.stale))
 
 
 def _links(commit: _StagedCommit) -> Verdict:

@@ -16,7 +16,7 @@ from brain_git.formats.trailers import Key, quoted_value
 from brain_git.git.log import Commit
 from brain_git.git.ranges import Range
 from brain_git.git.repository import Repository
-from brain_git.rules import append_only
+from brain_git.rules import append_only, commit_breaches
 from brain_git.rules.append_only import Breach, Pages
 from brain_git.store.view import View, around
 
@@ -89,10 +89,10 @@ class _Ledger:
             breaches = list(append_only.own_to_merge(self._view, breaches, commit.parents))
         if breaches and commit.first_parent:
             before, after = around(self._view, commit)
-            breaches = append_only.unreverted(
+            breaches = commit_breaches.unreverted(
                 before, after, breaches, commit.message, commit.first_parent
             )
-        return [one for one in breaches if not append_only.archived_in_squash(one, commit.body)]
+        return [one for one in breaches if not commit_breaches.archived_in_squash(one, commit.body)]
 
     def _follow(self, commit: Commit, old: Pages, new: Pages) -> None:
         """Move each debt with its page, and end it if that is deleted after being archived."""

@@ -9,7 +9,7 @@ from brain_git.clone import hooks, machine_file, managers, merge_driver, use
 from brain_git.findings import Finding
 from brain_git.git import index, ranges
 from brain_git.git.snapshot import Staged
-from brain_git.rules import append_only, gate
+from brain_git.rules import append_only, commit_breaches, gate
 from brain_git.store.view import View, committed
 from brain_git.write import transaction
 from brain_git.write.workspace import Workspace
@@ -40,7 +40,7 @@ def hand_edits(view: View) -> list[Finding]:
     findings = []
     for after in (view, staged):
         changed = after.snapshot.outline(view.layout.folders)
-        findings += append_only.judge(head, after, changed, parents)
+        findings += commit_breaches.judge(head, after, changed, parents)
     return [replace(finding, severity="warn") for finding in dict.fromkeys(findings)]
 
 

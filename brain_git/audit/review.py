@@ -17,7 +17,7 @@ from brain_git.formats.page import Page
 from brain_git.git import entries, revisions
 from brain_git.git.snapshot import Snapshot
 from brain_git.pages import confirm
-from brain_git.rules import secrets
+from brain_git.rules import redacted, secrets
 from brain_git.skills.inventory import Inventory
 from brain_git.store.layout import page_id
 from brain_git.store.rows import is_blank_root
@@ -187,7 +187,7 @@ def _is_retired(page: Page) -> bool:
 
 
 def _quotable(after: View, beliefs: list[Belief]) -> list[Belief]:
-    """The beliefs without secrets or encrypted text, since a review is pasted in public."""
+    """The beliefs without secret, redacted or encrypted text, as a review is pasted in public."""
     scanner = secrets.Scanner(after)
     encrypted = after.repo.filters.encrypted(belief.path for belief in beliefs)
     quotable = []
@@ -196,7 +196,7 @@ def _quotable(after: View, beliefs: list[Belief]) -> list[Belief]:
             quotable.append(Belief(belief.id, belief.path, belief.change, []))
         else:
             quotable.append(_without_secrets(after, scanner, belief))
-    return quotable
+    return redacted.added_to(secrets.mask(after), after).data(quotable)
 
 
 def _without_secrets(after: View, scanner: secrets.Scanner, belief: Belief) -> Belief:

@@ -15,7 +15,7 @@ from brain_git.git.log import Commit
 from brain_git.git.ranges import Range
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
-from brain_git.rules import append_only, claims, opaque, secrets
+from brain_git.rules import append_only, breach_findings, claims, opaque, secrets
 from brain_git.store import places
 from brain_git.store.view import View, around
 from brain_git.write.workspace import Workspace
@@ -85,7 +85,7 @@ def view_at(workspace: Workspace, commit: str) -> View:
 def _mending_command(repo: Repository, commit: str) -> str:
     """The command that mends a commit, whatever else is waiting to be committed."""
     pushed = revisions.is_published(repo, commit)
-    return f"{append_only.MEND} --since {commit[:7]}~" if pushed else append_only.MEND
+    return f"{breach_findings.MEND} --since {commit[:7]}~" if pushed else breach_findings.MEND
 
 
 def _describe(repo: Repository, owed: list[Debt]) -> Iterator[Finding]:
@@ -93,14 +93,22 @@ def _describe(repo: Repository, owed: list[Debt]) -> Iterator[Finding]:
     first_commits = {debt.commits[0].id for debt in owed}
     commands = {commit: _mending_command(repo, commit) for commit in first_commits}
     for debt in owed:
-        for finding in append_only.describe(debt.breach, commands[debt.commits[0].id]):
-            if debt.override:
-                hint = f"nothing to do: {Key.OVERRIDE} says {one_line(debt.override)!r}"
-                yield _blamed(replace(finding, severity="warn", hint=hint), debt.commits)
-            elif finding.message in (append_only.UNEXPLAINED, append_only.UNEXPLAINED_RULES):
-                yield _blamed(_unexplained(finding, debt), debt.commits)
-            else:
-                yield _blamed(replace(finding, hint=f"{finding.hint}; {_REVERT}"), debt.commits)
+        mend = commands[debt.commits[0].id]
+        for finding in _findings_of(debt, mend):
+            yield _blamed(finding, debt.commits)
+
+
+def _findings_of(debt: Debt, mend: str) -> Iterator[Finding]:
+    """The findings for one debt, whose hints name the command `mend`."""
+    if debt.override:
+        hint = f"nothing to do: {Key.OVERRIDE} says {one_line(debt.override)!r}"
+        for finding in breach_findings.describe(debt.breach, mend):
+            yield replace(finding, severity="warn", hint=hint)
+        return
+    for finding in breach_findings.unexplained(debt.breach, mend):
+        yield _unexplained(finding, debt)
+    for finding in breach_findings.losses(debt.breach, mend):
+        yield replace(finding, hint=f"{finding.hint}; {_REVERT}")
 
 
 def _unexplained(finding: Finding, debt: Debt) -> Finding:

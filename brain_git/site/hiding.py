@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from brain_git.formats import redaction
-from brain_git.formats.mask import Mask
 from brain_git.git.entries import Difference, Entry
 from brain_git.git.snapshot import WorkTree
 from brain_git.rules.redacted import Redacted
@@ -35,18 +34,6 @@ class Without(WorkTree):
 
     def read(self, path: str) -> bytes | None:
         return None if path in self._hidden else super().read(path)
-
-
-class RedactingMask(Mask):
-    """A mask that also takes out redacted text, for a site of the past."""
-
-    def __init__(self, mask: Mask, redacted: redaction.Pattern) -> None:
-        super().__init__()
-        self._mask = mask
-        self._redacted = redacted
-
-    def text(self, text: str) -> str:
-        return self._mask.text(redaction.in_prose(text, self._redacted))
 
 
 def redacted_since(view: View) -> redaction.Pattern | None:

@@ -31,7 +31,7 @@ from brain_git.research import report
 from brain_git.rules import secrets
 from brain_git.rules.redacted import Redacted
 from brain_git.site import comments
-from brain_git.site.hiding import RedactingMask, Without, redacted_since
+from brain_git.site.hiding import Without, redacted_since
 from brain_git.skills.inventory import Inventory
 from brain_git.store.change import Change
 from brain_git.store.layout import AUTHORED, CLAUDE_SKILLS, READABLE, page_id
@@ -63,8 +63,6 @@ class Sharing:
         self._included = included
         self._redacted = redacted_since(view)
         self.mask = secrets.mask(view)
-        if self._redacted:
-            self.mask = RedactingMask(self.mask, self._redacted)
         self.notes: list[str] = []
         """How much was left out, and which flag includes it."""
         self._left_out: set[str] = set()
