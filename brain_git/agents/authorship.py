@@ -1,12 +1,13 @@
-"""Which files an agent's commands have changed. No event names them."""
+"""Which files and commits an agent's commands have made. No event names them."""
 
 import math
 import os
 from pathlib import Path
+from typing import NamedTuple
 
-from brain_git.agents.conversation import edited_by_tools
+from brain_git.agents.conversation import Work, edited_by_tools
 from brain_git.git import reflog
-from brain_git.git.repository import Repository
+from brain_git.git.reflog import Step
 from brain_git.git.snapshot import WorkTree
 from brain_git.store.view import View
 
@@ -14,13 +15,79 @@ _MAKE_COMMITS = ("commit:", "commit (amend)", "commit (initial)", "revert", "che
 """How the reflog names the steps that commit a change. The others bring in someone else's."""
 
 
-def by_commands(view: View, since: float, turn_began: float) -> list[str]:
+class Series(NamedTuple):
+    """Commits that were made one after another."""
+
+    base: str
+    """Where HEAD was before the first."""
+    tip: str
+
+
+class Turn(NamedTuple):
+    """An agent's work since its last stop."""
+
+    edited: list[str]
+    base: str | None = None
+    """Where HEAD was before the commits with which the turn ends, if it ends with any."""
+    earlier: tuple[Series, ...] = ()
+    """The commits that it made before it pulled, rebased or switched branches."""
+
+
+def turn_of(view: View, work: Work) -> Turn:
+    """What an agent has edited and committed in a work tree, by its tools and by its commands."""
+    if work.commands_since is None:
+        return Turn(work.edited)
+    steps = reflog.since(view.home, math.floor(work.turn_began))
+    edited = work.edited + _written_by_commands(view, steps, work.commands_since, work.turn_began)
+    if not edited:
+        return Turn([])
+    base = None
+    earlier = []
+    for places in _places_of_series(steps, work.commands_since):
+        before = view.home.resolve(f"HEAD@{{{places[-1] + 1}}}")
+        latest = places[0]
+        if latest == 0:
+            base = before
+        elif before and not steps[latest - 1].action.startswith("reset"):
+            earlier.append(Series(before, steps[latest].commit))
+    return Turn(edited, base, tuple(earlier))
+
+
+def _places_of_series(steps: list[Step], since: float) -> list[list[int]]:
+    """The places in the reflog of the commits made since a time, with neighbours in one list."""
+    series: list[list[int]] = []
+    for place in _places_of_commits(steps, since):
+        if series and series[-1][-1] == place - 1:
+            series[-1].append(place)
+        else:
+            series.append([place])
+    return series
+
+
+def _places_of_commits(steps: list[Step], since: float) -> list[int]:
+    """The places in the reflog of the commits that were made since a time, the latest first."""
+    places = []
+    earliest = math.floor(since)
+    for place, step in enumerate(steps):
+        if not step.action.startswith(_MAKE_COMMITS):
+            # The reflog counts whole seconds, and what came before this step may be older.
+            earliest = math.ceil(since)
+        elif step.time >= earliest:
+            places.append(place)
+    return places
+
+
+def _written_by_commands(
+    view: View, steps: list[Step], since: float, turn_began: float
+) -> list[str]:
     """The files that an agent's commands may have written since a time, committed or not.
 
     Left out are those that a merge, a pull or a checkout brought, and those that a tool edited.
     """
     repo = view.home
-    paths = _committed(repo, turn_began)
+    paths: set[str] = set()
+    for place in _places_of_commits(steps, turn_began):
+        paths.update(reflog.paths(repo, steps[place]))
     if repo.in_progress() not in ("merge", "rebase"):
         paths.update(WorkTree(repo).differing(ignored=False))
     written = [path for path in sorted(paths) if _last_written(repo.top / path) >= since]
@@ -28,19 +95,6 @@ def by_commands(view: View, since: float, turn_began: float) -> list[str]:
         return []
     by_tools = edited_by_tools(view.repo, since)
     return [path for path in written if str(repo.top / path) not in by_tools]
-
-
-def _committed(repo: Repository, since: float) -> set[str]:
-    """The paths of the commits that were made in this work tree since a time."""
-    paths: set[str] = set()
-    earliest = math.floor(since)
-    for step in reflog.since(repo, earliest):
-        if not step.action.startswith(_MAKE_COMMITS):
-            # The reflog counts whole seconds, and what came before this step may be older.
-            earliest = math.ceil(since)
-        elif step.time >= earliest:
-            paths.update(reflog.paths(repo, step))
-    return paths
 
 
 def _last_written(file: Path) -> float:

@@ -28,18 +28,15 @@ def on_stop(workspace: Workspace, event: HookEvent, conversation: Conversation) 
     work = conversation.work.pop(str(view.home.top), None)
     if not work:
         return ""
-    edited = work.edited
-    if work.commands_since is not None:
-        edited = edited + authorship.by_commands(view, work.commands_since, work.turn_began)
-    if not edited:
+    turn = authorship.turn_of(view, work)
+    if not turn.edited:
         return ""
     from brain_git.agents import turn_lessons, verdicts
 
-    reminder = _reminder(view, edited, conversation)
-    outcome = verdicts.after_turn(workspace, edited, conversation)
+    reminder = _reminder(view, turn.edited, conversation)
+    outcome = verdicts.after_turn(workspace, turn, conversation)
     checked = f"{AFTER_TURN}.\n{outcome.text}" if outcome.text else ""
-    turn = turn_lessons.Turn(edited, work.commands_since, outcome.undone)
-    request = turn_lessons.after_turn(workspace, turn, conversation)
+    request = turn_lessons.after_turn(workspace, turn, outcome.undone, conversation)
     return "\n\n".join(filter(None, [checked, reminder, request]))
 
 

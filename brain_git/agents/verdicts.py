@@ -1,13 +1,15 @@
 """What `check` tells an agent: why an edit is refused, and what the edits of a turn have done."""
 
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from brain_git.agents import proposals
+from brain_git.agents.authorship import Turn
 from brain_git.agents.conversation import Conversation
 from brain_git.agents.events import HookEvent
 from brain_git.check import changes, rule, undoing
@@ -54,10 +56,8 @@ def before_edit(workspace: Workspace, event: HookEvent, conversation: Conversati
     return ""
 
 
-def after_turn(
-    workspace: Workspace, edited: Collection[str], conversation: Conversation
-) -> Checked:
-    """What the checks find in the uncommitted edits of a turn."""
+def after_turn(workspace: Workspace, turn: Turn, conversation: Conversation) -> Checked:
+    """What the checks find in the edits of a turn, be they committed or not."""
     undone: list[Undoing] = []
 
     def find_undoings(diff: Diff) -> list[Finding]:
@@ -66,8 +66,8 @@ def after_turn(
         return undoing.warnings(diff, found)
 
     checks = [find_undoings if find is undoing.find else find for find in WARNINGS]
-    rules = partial(_judge_turn, [rule.find], edited)
-    warnings = partial(_judge_turn, checks, edited)
+    rules = partial(_judge_turn, [rule.find], turn)
+    warnings = partial(_judge_turn, checks, turn)
     findings = _unheard(in_time(workspace, warnings, rules=rules), conversation)
     if not findings:
         return Checked("", undone)
@@ -94,16 +94,20 @@ def _judge_proposal(event: HookEvent, workspace: Workspace) -> Iterator[Finding]
     return judge(diff, against_commit, [rule.find])
 
 
-def _judge_turn(
-    checks: Sequence[Finder], paths: Collection[str], workspace: Workspace
-) -> Iterator[Finding]:
+def _judge_turn(checks: Sequence[Finder], turn: Turn, workspace: Workspace) -> Iterator[Finding]:
     """Run some checks on the files of a turn. The user's earlier work is not the agent's."""
-    repo = workspace.home
 
     def since_commit(base: str | None) -> Diff:
-        return hurried(changes.uncommitted(workspace, base, paths))
+        return hurried(changes.uncommitted(workspace, base, turn.edited))
 
-    return judge(since_commit(None), lambda: map(since_commit, changes.merged_in(repo)), checks)
+    def other_sides() -> Iterator[Diff]:
+        return map(since_commit, changes.merged_in(workspace.home))
+
+    yield from judge(since_commit(turn.base), other_sides, checks)
+    for series in turn.earlier:
+        committed = hurried(changes.between(workspace, series.base, series.tip))
+        files = [file for file in committed.files if file.path in turn.edited]
+        yield from judge(replace(committed, files=files), checks=checks)
 
 
 def _unheard(findings: list[Finding], conversation: Conversation) -> list[Finding]:

@@ -2,6 +2,7 @@
 
 import json
 import threading
+import time
 
 import pytest
 
@@ -136,3 +137,20 @@ def test_a_hook_that_cannot_decide_in_time_says_so_and_lets_the_edit_go(ruled, m
     release.set()
     for thread in set(threading.enumerate()) - before:
         thread.join()
+
+
+@pytest.mark.parametrize(
+    ("then", "is_warned"),
+    [("status", True), ("switch -c topic", True), ("reset --hard HEAD~", False)],
+)
+def test_an_undoing_that_is_committed_in_the_turn_is_warned_of(ruled, monkeypatch, then, is_warned):
+    tried = CODE.replace("return 1", "return attempt(job, times=10)")
+    ruled.commit({"src/jobs.py": tried}, "Try ten times")
+    ruled.git("revert", "--no-edit", "HEAD")
+    told(ruled, "prompt", prompt="Go")
+    told(ruled, "file", tool_name="Bash", tool_input={"command": "./rewrite && git commit"})
+    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):  # A turn is timed by the real clock.
+        monkeypatch.setenv(name, f"{int(time.time()) + 2} +0000")
+    ruled.commit({"src/jobs.py": tried}, "Tidy")
+    ruled.git(*then.split())
+    assert ("warn (undoing)" in told(ruled, "stop")) == is_warned
