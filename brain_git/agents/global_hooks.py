@@ -5,6 +5,7 @@ is said twice.
 """
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from brain_git.agents.conversation import Conversation
@@ -12,7 +13,7 @@ from brain_git.agents.events import HookEvent
 from brain_git.agents.trust import is_distrusted
 from brain_git.git.repository import Repository
 from brain_git.search import global_pages
-from brain_git.store.agents import CLAUDE_CODE, Agent, Moment
+from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent, Moment
 from brain_git.store.view import View
 from brain_git.write.workspace import GLOBAL, Workspace
 
@@ -29,6 +30,19 @@ def brains(agent: Agent, moment: Moment, workspace: Workspace, event: HookEvent)
     if own:
         speakers.append(own)
     return speakers
+
+
+def installed() -> list[Agent]:
+    """The agents that have our hooks in the user's own settings."""
+    return [agent for agent in AGENTS.values() if _calls_us(agent, "start", _users_hooks(agent))]
+
+
+def without_a_brain(names: Sequence[str]) -> str:
+    """A sentence on what the hooks of these agents do in a repository that has no brain."""
+    return (
+        f"your global hooks for {', '.join(names)} need no brain here: they bring your own pages "
+        "and rules, and warn of an edit that undoes a commit"
+    )
 
 
 def _has_project_hook(agent: Agent, moment: Moment, repo: Repository) -> bool:

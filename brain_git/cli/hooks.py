@@ -1,6 +1,5 @@
 """Installing, removing and running the hooks."""
 
-from pathlib import Path
 from typing import Any
 
 import click
@@ -8,6 +7,7 @@ import click
 from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.errors import UsageError
+from brain_git.git.repository import global_folder
 from brain_git.store.change import Result
 
 _BROKEN_RULE = 3
@@ -32,7 +32,7 @@ def install_hooks(
         raise UsageError("--allow is about coding agents", "add --agent")
     if _is_for_user(git, chosen):
         done = brain.setup.install_global_hooks(chosen["agents"], allow=allow)
-        _print_user_files(done, "your own settings have the hooks already")
+        print_user_files(done, "your own settings have the hooks already")
     else:
         output.result(brain.setup.install_hooks(**chosen, allow=allow), nothing="nothing to commit")
 
@@ -49,7 +49,7 @@ def uninstall_hooks(brain: Brain, git: bool, agent: bool, agents: tuple[str, ...
     chosen = _chosen_hooks(git, agent, agents)
     if _is_for_user(git, chosen):
         done = brain.setup.uninstall_global_hooks(chosen["agents"])
-        _print_user_files(done, "your own settings have none of the hooks")
+        print_user_files(done, "your own settings have none of the hooks")
     else:
         output.result(brain.setup.uninstall_hooks(**chosen), nothing="nothing to commit")
 
@@ -72,13 +72,13 @@ def _is_for_user(git: bool, chosen: dict[str, Any]) -> bool:
     return True
 
 
-def _print_user_files(done: Result, nothing: str) -> None:
+def print_user_files(done: Result, nothing: str) -> None:
     """Print which of the user's own files were written or deleted. No commit shows them."""
     if output.mode.json or done.diff is not None or not done.paths:
         output.result(done, nothing=nothing)
         return
     for path in done.paths:
-        verb = "wrote" if Path(path).exists() else "deleted"
+        verb = "wrote" if (global_folder() / path).exists() else "deleted"
         output.line(f"{verb} {path}")
     output.remarks(done)
 

@@ -293,7 +293,7 @@ def aimed(text: str) -> str:
         return text
     git = f"`git -C {shlex.quote(str(global_folder()))} "
     text = re.sub(r"`git (?!brain|-C |config --global)", lambda _: git, text)
-    return re.sub(r"(`|: )git brain(?! -g)\b", r"\1git brain -g", text)
+    return re.sub(r"(`|: )git brain(?! -g|[^`]* --global)\b", r"\1git brain -g", text)
 
 
 def _text(piece: Piece) -> str:

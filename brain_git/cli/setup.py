@@ -8,6 +8,7 @@ from brain_git import bundled
 from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.cli.commits import summary
+from brain_git.cli.hooks import print_user_files
 from brain_git.cli.output import Styled
 from brain_git.errors import BrainError
 from brain_git.setup.personal import QUESTIONS
@@ -129,7 +130,8 @@ def _confirm(context: click.Context, _param: click.Parameter, yes: bool) -> None
     """Refuse `uninit` without `--yes`, `--dry-run` or the user's yes on a terminal."""
     if yes or context.params.get("dry_run") or context.resilient_parsing:
         return
-    question = "Take git brain out of this repository? The pages and your own skills stay."
+    place = "your own settings" if output.mode.is_global else "this repository"
+    question = f"Take git brain out of {place}? The pages and your own skills stay."
     if not (options.can_ask() and click.confirm(question, err=True)):
         raise BrainError(
             "nothing was removed, because uninit needs a yes",
@@ -144,8 +146,13 @@ def uninit(brain: Brain) -> None:
 
     One commit gives back your files as they were before init, wire and install-hooks, with any
     edits that you have made since. This clone's hook, merge driver, settings and caches go too.
+    With --global it removes the hooks in your own settings.
     """
-    output.result(brain.setup.uninit(), nothing="nothing to commit")
+    done = brain.setup.uninit()
+    if output.mode.is_global and not done.commit:
+        print_user_files(done, "there is nothing of git brain's to take out")
+    else:
+        output.result(done, nothing="nothing to commit")
 
 
 @options.plain("completion", "Set-up")

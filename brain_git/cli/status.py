@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from brain_git.agents import global_hooks
 from brain_git.brain import Brain
 from brain_git.cli import diary, options, output
 from brain_git.cli.output import Styled
@@ -28,6 +29,8 @@ def show_status(brain: Brain) -> None:
     if status.kind is None:
         where = "global brain" if output.mode.is_global else "brain here"
         output.line(output.aimed(f"There is no {where} yet. `git brain init` makes one."))
+        if status.global_hooks:
+            output.note(global_hooks.without_a_brain(status.global_hooks))
         return
     facts = _facts(status)
     output.table([Styled(label, "bold"), text] for label, text in facts.items() if text)
@@ -49,6 +52,7 @@ def _facts(status: "Status") -> dict[str, str]:
         "Pages": _page_counts(status.pages),
         "Skills": some(status.skills, 8) or "none",
         "Plugs": some(plugs, 8),
+        "Global hooks": ", ".join(status.global_hooks),
         "Uncommitted": some(status.uncommitted, 3),
         "Problems": "" if status.findings else output.aimed(_NONE_SEEN),
     }

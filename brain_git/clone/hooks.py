@@ -23,6 +23,8 @@ _WATCH = "brain.hook.watch"
 _PYTHON = "brain.hook.python"
 _GUEST_ROOT = "brain.hook.root"
 _GUEST_IS_PERSONAL = "brain.hook.personal"
+TOLD_OF_UNINIT = "brain.hook.told"
+"""Set once the user has heard that the hook has outlived `uninit`."""
 _FIX = "run `git brain install-hooks --git`"
 _NOT_INSTALLED = "the pre-commit hook is not installed"
 _REMOVED = "removed the pre-commit hook"
@@ -93,6 +95,11 @@ def problem(repo: Repository, layout: Layout) -> HookProblem | None:
     return _watch_problem(repo, layout)
 
 
+def is_configured(repo: Repository) -> bool:
+    """Whether this clone has the settings without which our script does nothing."""
+    return _WATCH in repo.config
+
+
 def location(repo: Repository) -> Path:
     """The file that runs our check, or should."""
     manager = managers.find(repo)
@@ -109,6 +116,7 @@ def configure(repo: Repository, layout: Layout) -> None:
         _PYTHON: sys.executable,
         _GUEST_ROOT: None,
         _GUEST_IS_PERSONAL: None,
+        TOLD_OF_UNINIT: None,
     }
     # A repository that holds another one's brain has no file that says where that is.
     if layout.redirected and not (repo.top / PREFERENCES).exists():
@@ -276,7 +284,7 @@ def _remove(repo: Repository, *, restore_brain_md: bool) -> list[str]:
     for hook in _own_files(repo):
         notes += _remove_from(repo, hook, restore_brain_md=restore_brain_md)
     (repo.common_dir / hook_script.CHECK).unlink(missing_ok=True)
-    for key in (_WATCH, _PYTHON, _GUEST_ROOT, _GUEST_IS_PERSONAL):
+    for key in (_WATCH, _PYTHON, _GUEST_ROOT, _GUEST_IS_PERSONAL, TOLD_OF_UNINIT):
         if key in repo.config:
             repo.set_config(key, None)
     return list(dict.fromkeys(notes))
@@ -293,7 +301,7 @@ def _remove_from(repo: Repository, hook: Path, *, restore_brain_md: bool) -> lis
         return notes
     can_restore = restore_brain_md and os.path.lexists(hook.with_name(BRAIN_MD_HOOK))
     if _is_shared(repo, hook) and not can_restore:
-        if _WATCH in repo.config:
+        if is_configured(repo):
             notes.append(f"the check is off here; it stays in {hook} for other repositories")
         return notes
     notes.append(_REMOVED)

@@ -2,11 +2,15 @@
 
 from pathlib import Path
 
+from brain_git.clone import hooks
 from brain_git.errors import BrainError
 from brain_git.git import clone_state, log
 from brain_git.git.repository import Repository
 from brain_git.store.view import View
 from brain_git.write.workspace import Options, Workspace
+
+LEFT_OVER = "git brain was taken out of this branch, but this clone still has its hook"
+TO_CLEAN = "`git brain uninit` cleans the clone"
 
 
 def is_taken_out(view: View) -> bool:
@@ -15,6 +19,16 @@ def is_taken_out(view: View) -> bool:
         return False
     commits = log.commits(view.repo, order="topo", operation=".*init", limit=1, changes=False)
     return any(commit.operation == "uninit" for commit in commits)
+
+
+def lets_all_pass(workspace: Workspace) -> bool:
+    """Whether someone's `uninit` has left the hook nothing to check. A note says so, once."""
+    if not is_taken_out(workspace.view(recover=False)):
+        return False
+    if not workspace.home.flag(hooks.TOLD_OF_UNINIT):
+        workspace.home.set_config(hooks.TOLD_OF_UNINIT, "true")
+        workspace.notes.append(f"{LEFT_OVER}, which checks nothing now; {TO_CLEAN}")
+    return True
 
 
 def other_users(repo: Repository) -> list[Path]:

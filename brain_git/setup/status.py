@@ -5,7 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from brain_git.agents import global_hooks
 from brain_git.audit import doctor_clone
+from brain_git.clone import hooks, use
 from brain_git.errors import FormatError
 from brain_git.findings import Finding
 from brain_git.formats.plugs import Plug
@@ -33,6 +35,8 @@ class Status(NamedTuple):
     """The diary's late entries, then today's."""
     uncommitted: list[str]
     findings: list[Finding]
+    global_hooks: list[str]
+    """The agents that have our hooks in the user's own settings."""
 
 
 def gather(workspace: Workspace) -> Status:
@@ -40,8 +44,9 @@ def gather(workspace: Workspace) -> Status:
     view = workspace.view()
     layout = view.layout
     path = view.folder
+    hooked = [agent.name for agent in global_hooks.installed()]
     if not view.has_brain():
-        return Status(path, None, {}, [], [], [], [], [])
+        return Status(path, None, {}, [], [], [], [], [], hooked)
     findings = _problems(view)
 
     def unless_broken(read: Callable[[], list[T]]) -> list[T]:
@@ -62,6 +67,7 @@ def gather(workspace: Workspace) -> Status:
         due=due.late + due.today,
         uncommitted=sorted(edited.keys() - view.repo.ignored(list(edited))),
         findings=findings,
+        global_hooks=hooked,
     )
 
 
@@ -81,7 +87,9 @@ def _problems(view: View) -> list[Finding]:
 
 
 def _clone_problems(view: View) -> list[Finding]:
-    """A missing hook or merge driver. With both missing the clone is new, which is one finding."""
+    """A hook that is left over, or a missing hook or driver. Both missing is one finding."""
+    if hooks.is_configured(view.repo) and use.is_taken_out(view):
+        return [Finding("hooks", "warn", None, None, use.LEFT_OVER, use.TO_CLEAN)]
     findings = [*doctor_clone.missing_hook(view), *doctor_clone.missing_driver(view)]
     if len(findings) < 2:
         return findings

@@ -18,7 +18,7 @@ from brain_git.formats.trailers import Record
 from brain_git.git import commits, log
 from brain_git.git.entries import Entry, within
 from brain_git.git.repository import Repository
-from brain_git.setup import hooks, ignore_rules, manual, wire
+from brain_git.setup import hooks, ignore_rules, manual, user_hooks, wire
 from brain_git.skills import builtin
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.uninstall import uninstall
@@ -29,6 +29,7 @@ from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
 _SET_UP = ("init", "wire", "install-hooks", "uninstall-hooks")
+_TAG_FOLDERS = ("refs/brain", "refs/tags/brain")
 _LISTS = (".gitattributes", ".gitignore", ".prettierignore")
 _OUR_HEADING = re.compile(r"# git brain\b")
 _NAMES_US = re.compile(rb'git[ -]brain|brain-doctor|"brain"')
@@ -36,6 +37,20 @@ _SAYS_NOTHING = (b"", b"{}", b"@AGENTS.md", b"repos:", b"repos: []")
 
 
 def uninit(workspace: Workspace) -> Result:
+    """Take the program out. For the global brain, the hooks in the user's settings go too."""
+    if not workspace.layout.implies_global:
+        return _leave_repositories(workspace)
+    unhooked = user_hooks.uninstall(workspace, [])
+    if not workspace.view().has_brain():  # A write would make it.
+        return unhooked
+    done = _leave_repositories(workspace)
+    notes = [f"your pages and skills stay in {workspace.repo.top}, as do the links to those skills"]
+    if done.commit and unhooked.paths:
+        notes.insert(0, f"removed the agents' hooks from {', '.join(unhooked.paths)}")
+    return hooks.together(unhooked, done, notes)
+
+
+def _leave_repositories(workspace: Workspace) -> Result:
     """Take the program out of the brain's repository, the user's own, and the clone."""
     root = wire.root_from_home(workspace)
     home = workspace.at_home()
@@ -43,7 +58,27 @@ def uninit(workspace: Workspace) -> Result:
     beside = Result()
     if home is not workspace:
         beside = home.write(lambda view: _removal(view, workspace.layout, root))
-    return hooks.together(beside, done, _leave_clone(workspace))
+    notes = _leave_clone(workspace)
+    if notes or done.commit:
+        notes += _what_stays(workspace.repo, has_committed=bool(done.commit))
+    return hooks.together(beside, done, notes)
+
+
+def _what_stays(repo: Repository, *, has_committed: bool) -> list[str]:
+    """Notes on what `uninit` leaves: other clones' hooks, our tags, and the user's cache."""
+    notes = []
+    if has_committed and any(key.startswith("remote.") for key in repo.config):
+        notes.append(
+            "in other clones the hook checks nothing once they have this commit, "
+            "and `git brain uninit` there removes it"
+        )
+    for folder in _TAG_FOLDERS:
+        if repo.git("for-each-ref", "--count=1", folder):
+            notes.append(
+                f"the tags in {folder}/ stay, here and wherever they were pushed; "
+                f"`git for-each-ref {folder}` lists them, and `git update-ref -d NAME` deletes one"
+            )
+    return notes
 
 
 def _leave_clone(workspace: Workspace) -> list[str]:

@@ -20,6 +20,11 @@ from brain_git.write.workspace import Workspace
 Alter = Callable[[Agent, str, str], str]
 """Gives the new text of an agent's file from its path and its text. An empty one deletes it."""
 
+_WHAT_FOLLOWS = (
+    "from its next start, in every repository, an agent gets your own pages and rules, and is "
+    "warned of an edit that undoes a commit; `git brain uninstall-hooks --agent --global` ends that"
+)
+
 
 class _Plan:
     """Edits to the user's files, of which none is made until all have been worked out."""
@@ -59,6 +64,7 @@ def install(workspace: Workspace, names: Sequence[str], *, allow: bool) -> Resul
             plan.edit(agent, agent.permissions.path, permissions.with_permissions)
     notes = permissions.notes(agents, is_global=True) if allow else []
     if plan.changed():
+        notes.append(_WHAT_FOLLOWS)
         for agent in agents:
             if agent.trust_list:
                 notes.append(f"in {agent.title}, approve the hooks with /hooks")

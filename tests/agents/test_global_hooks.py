@@ -171,3 +171,21 @@ def test_outside_a_repository_they_do_nothing(alone, sealed):
     for moment in ("start", "prompt", "file", "stop"):
         assert hook(Sandbox(sealed), moment, "-g", prompt=TRUTH) == ""
     assert files_of(sealed) == before
+
+
+def test_global_hooks_say_what_they_do_and_uninit_removes_them_without_making_a_brain(repo, sealed):
+    assert "`git brain install-hooks --global" in repo.run("install-hooks", "-g", status=1).err
+    (sealed / ".claude").mkdir()
+    assert "uninstall-hooks --agent --global" in repo.run("install-hooks", "-g").err
+    assert "global hooks for claude-code" in repo.run("status").err
+    settings = sealed / ".claude/settings.json"
+    assert repo.run("uninit", "-g", "-y").out == f"deleted {settings}\n"
+    assert "nothing" in repo.run("uninit", "-g", "-y").out
+    assert not global_folder().exists()
+    assert repo.run("status", "--json").json["global_hooks"] == []
+
+    repo.run("install-hooks", "-g")
+    repo.create_page("mine", TRUTH, "-g")
+    assert f"removed the agents' hooks from {settings}" in repo.run("uninit", "-g", "-y").err
+    assert not settings.exists()
+    assert TRUTH in repo.run("read-page", "-g", "mine").out
