@@ -8,6 +8,7 @@ from typing import NamedTuple
 from brain_git.clone import framework, hook_files, hook_script, managers, migration
 from brain_git.clone.hook_files import BRAIN_MD_HOOK, read
 from brain_git.clone.managers import PRE_COMMIT, STAGES, Manager, shown
+from brain_git.clone.use import TOLD_OF_UNINIT
 from brain_git.errors import FormatError
 from brain_git.formats.text import decode
 from brain_git.git.entries import read_disk
@@ -23,8 +24,6 @@ _WATCH = "brain.hook.watch"
 _PYTHON = "brain.hook.python"
 _GUEST_ROOT = "brain.hook.root"
 _GUEST_IS_PERSONAL = "brain.hook.personal"
-TOLD_OF_UNINIT = "brain.hook.told"
-"""Set once the user has heard that the hook has outlived `uninit`."""
 _FIX = "run `git brain install-hooks --git`"
 _NOT_INSTALLED = "the pre-commit hook is not installed"
 _REMOVED = "removed the pre-commit hook"

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from brain_git.clone import hooks
 from brain_git.errors import BrainError
 from brain_git.git import clone_state, log
 from brain_git.git.repository import Repository
 from brain_git.store.view import View
 from brain_git.write.workspace import Options, Workspace
 
+TOLD_OF_UNINIT = "brain.hook.told"
+"""Set once the user has heard that the hook has outlived `uninit`."""
 LEFT_OVER = "git brain was taken out of this branch, but this clone still has its hook"
 TO_CLEAN = "`git brain uninit` cleans the clone"
 
@@ -25,8 +26,8 @@ def lets_all_pass(workspace: Workspace) -> bool:
     """Whether someone's `uninit` has left the hook nothing to check. A note says so, once."""
     if not is_taken_out(workspace.view(recover=False)):
         return False
-    if not workspace.home.flag(hooks.TOLD_OF_UNINIT):
-        workspace.home.set_config(hooks.TOLD_OF_UNINIT, "true")
+    if not workspace.home.flag(TOLD_OF_UNINIT):
+        workspace.home.set_config(TOLD_OF_UNINIT, "true")
         workspace.notes.append(f"{LEFT_OVER}, which checks nothing now; {TO_CLEAN}")
     return True
 
