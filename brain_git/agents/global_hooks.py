@@ -8,14 +8,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from brain_git.agents.conversation import Conversation
 from brain_git.agents.events import HookEvent
 from brain_git.agents.trust import is_distrusted
 from brain_git.git.repository import Repository
 from brain_git.search import global_pages
 from brain_git.store.agents import AGENTS, CLAUDE_CODE, Agent, Moment
-from brain_git.store.view import View
-from brain_git.write.workspace import GLOBAL, Workspace
+from brain_git.write.workspace import Workspace
 
 
 def brains(agent: Agent, moment: Moment, workspace: Workspace, event: HookEvent) -> list[Workspace]:
@@ -77,13 +75,3 @@ def _calls_us(agent: Agent, moment: Moment, file: Path) -> bool:
     if moment == "edit" and moment not in agent.hooks:
         moment = "file"
     return agent.hook_call(moment).encode() in data
-
-
-def note_start(view: View, briefing: str, conversation: Conversation) -> None:
-    """Remember which global pages the project's briefing names, and which it gives whole."""
-    for row in view.catalog.with_role(["page"]):
-        if f"[[{GLOBAL}{row.id}]]" not in briefing:
-            continue
-        conversation.named.append(row.path)
-        if all(line in briefing for line in view.page_or_blank(row.path).truth.splitlines()):
-            conversation.briefed.append(row.path)

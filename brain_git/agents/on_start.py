@@ -1,19 +1,27 @@
 """What an agent is told at its start: the briefing."""
 
-from collections.abc import Collection
+from typing import NamedTuple
 
 from brain_git.agents import instructions, news
 from brain_git.agents.conversation import Conversation, forget_old
 from brain_git.agents.events import HookEvent
 from brain_git.agents.truths import FILE_BUDGET
 from brain_git.recall import start
-from brain_git.recall.budget import GAP, Piece, size
-from brain_git.recall.context import BUDGET, brief, global_section
+from brain_git.recall.briefing import BUDGET, Composed
+from brain_git.recall.budget import GAP, size
+from brain_git.recall.context import brief
+from brain_git.recall.global_section import GlobalSection, global_section
 from brain_git.store.agents import Agent
 from brain_git.write.workspace import Workspace
 
 _MARGIN = 300
 """Taken off the room of a briefing that was too long, so that the next try is likely to fit."""
+
+
+class _Start(NamedTuple):
+    composed: Composed
+    beside: GlobalSection | None
+    """The global brain's section, which the text holds too."""
 
 
 def on_start(
@@ -30,11 +38,11 @@ def on_start(
     conversation.needs_briefing = False
     conversation.forget_pages()
     view = workspace.view(recover=False)
-    if view.is_visiting:  # The project's briefing has the global pages.
-        from brain_git.agents import global_hooks
-
-        told, _ = briefing(Workspace(workspace.start, workspace.options), agent, budget)
-        global_hooks.note_start(view, told, conversation)
+    if view.is_visiting:  # The project's briefing has the global pages, so they are only noted.
+        beside = _compose(Workspace(workspace.start, workspace.options), agent, budget).beside
+        if beside:
+            conversation.named += beside.names
+            conversation.briefed += beside.uncut
         news.note_briefing(view, conversation)
         return ""
     text, pages = briefing(workspace, agent, budget)
@@ -46,31 +54,28 @@ def on_start(
     return text
 
 
-def briefing(
-    workspace: Workspace, agent: Agent, budget: int | None = None
-) -> tuple[str, dict[str, Piece]]:
-    """The text for an agent's start, and by its path each page of it as it was before any cut.
+def briefing(workspace: Workspace, agent: Agent, budget: int | None = None) -> Composed:
+    """The text for an agent's start, and the pages that are in it."""
+    return _compose(workspace, agent, budget).composed
 
-    It is an outline. With a `budget`, or where boot files must be read, it is what `context` gives.
-    """
+
+def _compose(workspace: Workspace, agent: Agent, budget: int | None) -> _Start:
+    """An outline; or what `context` gives, if there is a budget or boot files must be read."""
     view = workspace.view(recover=False)
     if view.has_brain() and not view.layout.boot_files and not budget:
         beside = global_section(workspace, "", start.BUDGET, quoted=True)
-        return start.outline(view, workspace.start, beside)
-    return _whole(workspace, agent, budget or BUDGET, instructions.imported(view, agent))
+        return _Start(start.outline(view, workspace.start, beside), beside)
+    return _whole(workspace, agent, budget or BUDGET)
 
 
-def _whole(
-    workspace: Workspace, agent: Agent, room: int, known: Collection[str]
-) -> tuple[str, dict[str, Piece]]:
-    """`context` without the `known` files, shortened to the bytes that the agent takes."""
+def _whole(workspace: Workspace, agent: Agent, room: int) -> _Start:
+    """`context` without the files that the agent imports, cut to the bytes that it takes."""
     view = workspace.view(recover=False)
+    known = instructions.imported(view, agent)
     while True:
         beside = global_section(workspace, "", room, quoted=True)
-        made, pages = brief(
-            view, None, room, [], start=workspace.start, quoted=True, beside=beside, known=known
-        )
-        byte_count = len(made.text.encode())
+        composed = brief(workspace, view, None, room, beside, quoted=True, known=known).composed
+        byte_count = len(composed.text.encode())
         if not agent.takes_at_most or byte_count <= agent.takes_at_most:
-            return made.text, pages
-        room = size(made.text) * agent.takes_at_most // byte_count - _MARGIN
+            return _Start(composed, beside)
+        room = size(composed.text) * agent.takes_at_most // byte_count - _MARGIN

@@ -5,7 +5,7 @@ from brain_git.agents.conversation import Conversation
 from brain_git.agents.events import HookEvent
 from brain_git.pages.read import current_pages
 from brain_git.recall.budget import GAP, QUOTE_NOTE, fill
-from brain_git.recall.context import pinned_paths
+from brain_git.recall.pieces import pinned_paths
 from brain_git.search import global_pages
 from brain_git.write.workspace import Workspace
 

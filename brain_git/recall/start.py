@@ -6,9 +6,10 @@ from brain_git.code.stale import doubted
 from brain_git.formats import page_rules
 from brain_git.formats.text import one_line, some
 from brain_git.pages.read import current_pages
-from brain_git.recall import context, relevance
+from brain_git.recall import pieces, relevance
+from brain_git.recall.briefing import Composed, laid_out, opening_text
 from brain_git.recall.budget import GAP, Group, Piece, size
-from brain_git.recall.context import Briefing
+from brain_git.recall.global_section import GlobalSection
 from brain_git.store.rows import Row
 from brain_git.store.view import View
 
@@ -22,17 +23,17 @@ This is your briefing, so skip `git brain context`. Pages come as you open their
 `git brain search WORDS` finds others, and `git brain read-page ID` prints one."""
 
 
-def outline(view: View, start: Path, beside: Briefing | None) -> tuple[str, dict[str, Piece]]:
-    """The pinned pages, the rules, what is due, and titles; and by its path each page in it, uncut.
+def outline(view: View, start: Path, beside: GlobalSection | None) -> Composed:
+    """The pinned pages, the rules, what is due, and the titles of the other pages.
 
     A brain so small that all its truths fit is given whole.
     `start` is the agent's folder, and `beside` is the global brain's section.
     """
     view.require_brain()
     listed = current_pages(view)
-    pinned = context.pinned_paths(listed)
+    pinned = pieces.pinned_paths(listed)
     ranked = list(dict.fromkeys([*pinned, *relevance.choose(view, listed, start).paths, *listed]))
-    opening = context.opening_text(view, quoted=True)
+    opening = opening_text(view, quoted=True)
     last_lines = [*_root_pages(view), _MORE]
     if beside:
         last_lines.insert(0, beside.text)
@@ -56,7 +57,7 @@ def outline(view: View, start: Path, beside: Briefing | None) -> tuple[str, dict
     ]
     pages |= others
     paths = dict.fromkeys([*pages, *rules, *ranked])
-    text, shown = context.laid_out(
+    composed = laid_out(
         BUDGET,
         opening,
         groups,
@@ -65,51 +66,54 @@ def outline(view: View, start: Path, beside: Briefing | None) -> tuple[str, dict
         pages | rules,
         for_titles=BUDGET // _TITLES_SHARE,
     )
-    return text, {path: piece for path, piece in pages.items() if piece in shown}
+    # A page of which only the rules are shown does not count as given.
+    return Composed(
+        composed.text, {path: pages[path] for path in composed.pages if path not in rules}
+    )
 
 
 def _basics(view: View) -> list[Group]:
     """The boot files, what is due, and the documents."""
-    boot = context.foundation_pieces(view, view.catalog.with_role(["boot"]))
+    boot = pieces.foundation_pieces(view, view.catalog.with_role(["boot"]), quoted=True)
     return [
-        Group(2, "", context.marked(boot, quoted=True)),
-        Group(1, "## Due", context.marked(context.due_pieces(view, []), quoted=True)),
-        Group(1, "## Documents", context.marked(context.document_pieces(view), quoted=True)),
+        Group(2, "", boot),
+        Group(1, "## Due", pieces.due_pieces(view, [], quoted=True)),
+        Group(1, "## Documents", pieces.document_pieces(view, quoted=True)),
     ]
 
 
 def _pieces(view: View, rows: list[Row]) -> dict[str, Piece]:
     """Each page's heading and quoted truth, by its path."""
     stale_paths = {drift.path for drift in doubted(view, [row.path for row in rows])}
-    return context.page_pieces(view, rows, {}, stale_paths, quoted=True)
+    return pieces.page_pieces(view, rows, {}, stale_paths, quoted=True)
 
 
 def _all_if_they_fit(view: View, paths: list[str], room: int) -> dict[str, Piece]:
     """A piece for each of these pages, or for none if the room does not hold them all uncut."""
-    rows = context.enough(view, paths, room, least=0)
+    rows = pieces.pages_to_fill(view, paths, room, least=0)
     if len(rows) < len(paths):
         return {}
-    pieces = _pieces(view, rows)
-    if Group(1, _PAGES, list(pieces.values())).cost > room:
+    pages = _pieces(view, rows)
+    if Group(1, _PAGES, list(pages.values())).cost > room:
         return {}
-    return pieces
+    return pages
 
 
 def _rules(view: View, pinned: dict[str, Piece]) -> dict[str, Piece]:
     """A line for each page that has rules, by its path. A pinned page shows its own."""
-    pieces = {}
+    lines = {}
     for row in view.catalog.pages_that_may_have_rules():
         rules = [one_line(str(rule), 100) for rule in page_rules.in_header(row.fields)]
         if rules and not row.retired and row.path not in pinned:
             name = f"[[{one_line(row.id)}]] {one_line(row.title, 100)}"
-            pieces[row.path] = Piece(f"> {name}: {some(rules, _RULES_OF_PAGE)}", "")
-    return pieces
+            lines[row.path] = Piece(f"> {name}: {some(rules, _RULES_OF_PAGE)}", "")
+    return lines
 
 
 def _root_pages(view: View) -> list[str]:
     """A line that names the root pages that say something, if any does."""
     rows = view.catalog.with_role(["root"])
-    ids = [row.id for row in rows if context.truth_text(view, row)]
+    ids = [row.id for row in rows if pieces.truth_text(view, row)]
     if not ids:
         return []
     return [f"`git brain read-root ID` prints an overview: {', '.join(ids)}."]
