@@ -43,10 +43,7 @@ def before_edit(workspace: Workspace, event: HookEvent, conversation: Conversati
     findings = in_time(workspace, rules=partial(_judge_proposal, event))
     failures = [finding for finding in findings if finding.severity == "fail"]
     if failures:
-        owner = "this project"
-        if workspace.view(recover=False).is_visiting:
-            owner = "the user's global brain"
-        opening = f"{REFUSED}. It breaks a rule of {owner}."
+        opening = f"{REFUSED}. It breaks a rule of {workspace.layout.reach.owner}."
         return "\n".join([opening, *_listed(workspace, failures), "", _QUOTE_NOTE])
     warnings = _unheard(findings, conversation)
     if warnings:

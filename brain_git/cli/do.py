@@ -9,7 +9,6 @@ from brain_git.cli.output import Styled
 from brain_git.errors import BrainError
 from brain_git.formats.text import one_line
 from brain_git.skills.api import Skills
-from brain_git.store.layout.rules import EVERY_REPOSITORY, ONE_REPOSITORY
 
 
 @options.plain("do", "Set-up")
@@ -27,8 +26,7 @@ def do(words: tuple[str, ...], yes: bool, dry_run: bool, available: bool) -> int
     if available:
         request += " --available"
     intent = Skills.interpret(request)
-    reach = EVERY_REPOSITORY if output.mode.is_global else ONE_REPOSITORY
-    command_line = one_line(f"{reach.command} {shlex.join(intent.args)}")
+    command_line = one_line(f"{output.mode.reach.command} {shlex.join(intent.args)}")
     if dry_run and output.mode.json:
         output.json({"command": command_line, **intent._asdict()})
     else:

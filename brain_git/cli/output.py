@@ -22,6 +22,7 @@ from brain_git.formats.mask import HIDDEN, Mask
 from brain_git.formats.plain import plain_data, writer_data
 from brain_git.formats.text import count, one_line, printable
 from brain_git.git.repository import global_folder
+from brain_git.store.layout.rules import EVERY_REPOSITORY, ONE_REPOSITORY, Reach
 
 if TYPE_CHECKING:
     from brain_git.brain import Brain
@@ -35,6 +36,11 @@ class _Mode:
     json: bool = False
     is_global: bool = False
     mask: Mask | None = None
+
+    @property
+    def reach(self) -> Reach:
+        """How to speak of the brain that the command line means."""
+        return EVERY_REPOSITORY if self.is_global else ONE_REPOSITORY
 
 
 mode = _Mode()
@@ -293,7 +299,7 @@ def aimed(text: str) -> str:
         return text
     git = f"`git -C {shlex.quote(str(global_folder()))} "
     text = re.sub(r"`git (?!brain|-C |config --global)", lambda _: git, text)
-    return re.sub(r"(`|: )git brain(?! -g|[^`]* --global)\b", r"\1git brain -g", text)
+    return re.sub(r"(`|: )git brain(?! -g|[^`]* --global)\b", rf"\1{mode.reach.command}", text)
 
 
 def _text(piece: Piece) -> str:

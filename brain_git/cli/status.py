@@ -27,8 +27,9 @@ def show_status(brain: Brain) -> None:
         output.json(output.renamed(status, pages="page_counts", skills="skill_names"))
         return
     if status.kind is None:
-        where = "global brain" if output.mode.is_global else "brain here"
-        output.line(output.aimed(f"There is no {where} yet. `git brain init` makes one."))
+        output.line(
+            output.aimed(f"There is no {output.mode.reach.name} yet. `git brain init` makes one.")
+        )
         if status.global_hooks:
             output.note(global_hooks.without_a_brain(status.global_hooks))
         return
