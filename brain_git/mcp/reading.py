@@ -15,7 +15,7 @@ PART = 20_000
 """How much of a truth one answer holds. In Chinese, each character takes about a token."""
 
 
-class Passage(NamedTuple):
+class TruthPassage(NamedTuple):
     """The part of a truth that one answer gives."""
 
     path: str
@@ -34,7 +34,7 @@ class Reading:
         self._starts: dict[str, set[int]] = {}
         self._finished: set[str] = set()
 
-    def add(self, passage: Passage) -> None:
+    def add(self, passage: TruthPassage) -> None:
         """Record that the client was given a passage."""
         key = _key(passage.truth)
         with self._lock:

@@ -1,8 +1,8 @@
 """The MCP server: it offers the tools, and runs each call on the client's work tree."""
 
 import inspect
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -58,13 +58,13 @@ class _Server(MCPServer[None]):
 
 
 class _Client:
-    """Runs one client's calls. The SDK runs them in threads, and a `Brain` serves only one."""
+    """Runs one client's calls. The SDK runs them in threads, so each gets a new `Brain`."""
 
     def __init__(self, start: Path) -> None:
         self._start = start
         self._reading = Reading()
-        self._warm: dict[Path, Brain] = {}
-        self._lock = Lock()
+        self._searching = Lock()
+        """Searches take turns, since they share the process's vectors of meaning."""
 
     def call(
         self, tool: Callable[..., object], listed: ListRootsResult, arguments: dict[str, Any]
@@ -74,37 +74,23 @@ class _Client:
         mask = Mask()
         try:
             place = roots.choose(self._start, listed)
-            with self._lend(place.folder, warm=tool is tools.search) as brain:
-                mask = brain.mask()
-                has_blob = arguments.get("expect") is not None
-                brain.pages.vet_writes(partial(self._reading.vet, has_blob=has_blob))
+            brain = Brain(place.folder)
+            mask = brain.mask()
+            has_blob = arguments.get("expect") is not None
+            brain.pages.vet_writes(partial(self._reading.vet, has_blob=has_blob))
+            with self._searching if tool is tools.search else nullcontext():
                 answer = tool(brain, **arguments)
-                notes = brain.take_notes()
-                if isinstance(answer, tools.PagePart):
-                    self._reading.add(answer.passage)
-                if not place.is_certain and tool not in tools.READERS:
-                    notes.append(f"this server writes to the brain of {place.folder}")
-                return answers.success(answer, notes, mask)
+            notes = brain.take_notes()
+            if isinstance(answer, tools.PagePart):
+                self._reading.add(answer.passage)
+            if not place.is_certain and tool not in tools.READERS:
+                notes.append(f"this server writes to the brain of {place.folder}")
+            return answers.success(answer, notes, mask)
         except BrainError as error:
             return answers.failure(error, mask)
         except OSError as error:
             failed = BrainError(str(error), "check the free space and permissions")
             return answers.failure(failed, mask)
-
-    @contextmanager
-    def _lend(self, folder: Path, *, warm: bool) -> Iterator[Brain]:
-        """Lend a brain for one call: with `warm` the one kept for searching, else a new one.
-
-        A new one sees today's git settings.
-        """
-        if not warm:
-            yield Brain(folder)
-            return
-        with self._lock:
-            if folder not in self._warm:
-                self._warm = {folder: Brain(folder)}
-                self._warm[folder].recall.stay_warm()
-            yield self._warm[folder]
 
 
 def build(folder: Path, *, write: bool, install: bool) -> MCPServer[None]:

@@ -12,7 +12,7 @@ from brain_git.brain import Brain
 from brain_git.errors import UsageError
 from brain_git.formats.page import RULE_FIELDS, Page
 from brain_git.formats.plain import plain_data
-from brain_git.mcp.reading import PART, Passage
+from brain_git.mcp.reading import PART, TruthPassage
 from brain_git.parameters import ENTRY_KIND
 from brain_git.search.commits import PastCommit
 from brain_git.search.search import room_beside
@@ -43,7 +43,7 @@ class PagePart(NamedTuple):
 
     about: dict[str, object]
     texts: dict[str, str]
-    passage: Passage
+    passage: TruthPassage
 
 
 def search(
@@ -110,7 +110,7 @@ def read_page(
     texts = {"truth": shown.truth[offset : offset + PART]}
     if parsed.afterword:
         texts["afterword"] = parsed.afterword[:PART]
-    return PagePart(about, texts, Passage(page.path, page.truth, offset, len(shown.truth)))
+    return PagePart(about, texts, TruthPassage(page.path, page.truth, offset, len(shown.truth)))
 
 
 def list_pages(

@@ -21,7 +21,7 @@ from brain_git.rules.redacted import Redacted
 from brain_git.search import commits
 from brain_git.search.commit_tables import StoredCommit
 from brain_git.search.commits import PastCommit, Reverts, is_source
-from brain_git.search.fulltext import batches
+from brain_git.search.fts import batches
 from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 

@@ -83,9 +83,7 @@ def why_commits(
     scores = history.scores()
     best = sorted(scores, key=scores.__getitem__, reverse=True)
     if staged:
-        taken_back = list(map(commits.stored, undone.by_staged(view.home, tip)))
-        ids = {commit.id for commit in taken_back}
-        best = taken_back + [commit for commit in best if commit.id not in ids]
+        best = _taken_back_first(view, tip, best)
     if not best:
         return []
     names = frozenset(target.path.rpartition("/")[2] for target in targets)
@@ -99,6 +97,13 @@ def why_commits(
 
         reasons.posts |= fetch(view.home, shown, reasons.hide, workspace.notes)
     return reasons.added_to(shown, Focus(_code_asked(view, targets), names, history.stretches))
+
+
+def _taken_back_first(view: View, tip: str, best: list[StoredCommit]) -> list[StoredCommit]:
+    """The commits that the staged change takes back, and then the rest of the best."""
+    taken_back = list(map(commits.stored, undone.by_staged(view.home, tip)))
+    ids = {commit.id for commit in taken_back}
+    return taken_back + [commit for commit in best if commit.id not in ids]
 
 
 def _code_asked(view: View, targets: Sequence[Target]) -> str:
@@ -187,13 +192,10 @@ class _History:
             if blame is None:
                 return scores or None
             thorough = True
-            stretches = [stretch for stretch in blame.stretches if stretch.commit not in passed]
-            if self._horizon:  # Blame gives the older lines to the commits at which it stopped.
-                stretches = [stretch for stretch in stretches if stretch.commit in self._arrived]
-            lines = Counter[str]()
-            for stretch in stretches:
-                lines[stretch.commit] += stretch.length
-                if is_narrowed:
+            stretches = self._heeded(blame.stretches, passed)
+            lines = _line_counts(stretches)
+            if is_narrowed:
+                for stretch in stretches:
                     self.stretches[stretch.commit].append(stretch)
             if self._is_brief and not target.spans:
                 self.standing.update(lines)
@@ -213,6 +215,13 @@ class _History:
             passed.update(lines)
             ceiling = 0.9 * min(scores.values(), default=0)
         return scores
+
+    def _heeded(self, stretches: Sequence[Stretch], passed: set[str]) -> list[Stretch]:
+        """The stretches without those of passed commits, and of commits beyond the horizon."""
+        heeded = [stretch for stretch in stretches if stretch.commit not in passed]
+        if self._horizon:  # Blame gives the older lines to the commits at which it stopped.
+            return [stretch for stretch in heeded if stretch.commit in self._arrived]
+        return heeded
 
     def _range(self, start: str | None) -> str | None:
         """The revisions to blame, from a commit or with None from the work tree."""
@@ -284,6 +293,14 @@ class _History:
         """Whether a commit is no person's, says that it reformats, or starts a shallow clone."""
         is_edge = self._arrived.get(commit.id) == commits.EDGE
         return is_edge or not commits.is_authored(commit) or message.is_layout(commit.subject)
+
+
+def _line_counts(stretches: Sequence[Stretch]) -> Counter[str]:
+    """How many lines each commit has in these stretches, by its id."""
+    lines = Counter[str]()
+    for stretch in stretches:
+        lines[stretch.commit] += stretch.length
+    return lines
 
 
 def _scaled_to(ceiling: float, scores: Scores) -> Scores:

@@ -77,6 +77,7 @@ def choose(passages: Sequence[Passage], subject: str, question: str) -> list[Quo
 
 
 def _is_full(quotes: list[Quote]) -> bool:
+    """Whether a commit has as many quotes, or as much text, as is shown."""
     return len(quotes) >= _MOST_QUOTES or sum(len(quote.text) for quote in quotes) >= _ALL_LENGTH
 
 
@@ -116,7 +117,7 @@ def _terms(analyser: words.Analyser, text: str) -> set[str]:
 
 
 def _weights(candidates: list[_Candidate], asked: set[str], subject: set[str]) -> dict[str, float]:
-    """What each term of the question is worth, up to 1, and a third as much one of the subject."""
+    """Each term's weight by its rarity: up to 1 in the question, and a third in the subject."""
     holders = Counter(chain.from_iterable(found.all_terms for found in candidates))
     total = len(candidates) + 10
     weights = {}
@@ -133,6 +134,7 @@ def _worth(text: str, terms: set[str], weights: dict[str, float]) -> float:
 
 
 def _score(candidate: _Candidate, weights: dict[str, float]) -> float:
+    """A paragraph's worth: its passage's head start, and what its words add."""
     text = " ".join(candidate.sentences)
     return candidate.passage.head_start + _worth(text, candidate.all_terms, weights)
 

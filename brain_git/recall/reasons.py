@@ -119,6 +119,7 @@ class Reasons:
                 yield Passage(remark.source, place, self.hide(remark.text), head_start, code)
 
     def _of_post(self, post: Post) -> Passage:
+        """A fetched post as a passage, without its code and its secrets."""
         text = quotes.without_code(self.hide(post.text))
         return Passage(post.source, post.address, text, 1.2)
 
@@ -173,11 +174,11 @@ def _added_paragraphs(remark: Remark, added: set[int]) -> Iterator[Remark]:
             yield Remark(remark.source, first, numbers[-1], match[0])
 
 
-def _head_start(remark: Remark, among: int, stretches: Sequence[Stretch]) -> float:
-    """What a remark is worth for its kind, for being one of few, and for being near the code."""
+def _head_start(remark: Remark, remark_count: int, stretches: Sequence[Stretch]) -> float:
+    """A remark's first score: by its kind, by how few its file gained, and by its nearness."""
     if remark.source == "changelog":
-        return 1.4 if among <= _MOST_ENTRIES else 0.1
-    head_start = 0.6 / among
+        return 1.4 if remark_count <= _MOST_ENTRIES else 0.1
+    head_start = 0.6 / remark_count
     if remark.source == "comment":
         head_start += 0.2
     for stretch in stretches:

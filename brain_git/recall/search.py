@@ -11,9 +11,21 @@ from brain_git.store.view import View
 from brain_git.write.workspace import Workspace
 
 
-def search(workspace: Workspace, query: str, limit: int, scope: Scope) -> list[Hit]:
-    """The best hits of this brain, and after them those of the global brain."""
+def search(
+    workspace: Workspace,
+    query: str,
+    *,
+    limit: int = 10,
+    category: str | None = None,
+    tag: str | None = None,
+    history: bool = False,
+) -> list[Hit]:
+    """The best matches for keywords or a question. Words in double quotes must occur as given.
+
+    `history` adds timelines and archived pages. Pages of the global brain come last.
+    """
     check_limit(limit)
+    scope = Scope(history, category, tag)
     view = workspace.view()
     notes = workspace.notes
     global_view = global_pages.view_beside(workspace)

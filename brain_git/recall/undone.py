@@ -26,7 +26,7 @@ def marked(
 ) -> list[Shown]:
     """The commits, with `reverted_by` set for each that was undone and has not come back.
 
-    Those that are known to be `standing` are not looked into.
+    `standing` has the ids of commits whose lines are known to be in the code, which are skipped.
     """
     history = History(repo, tip, _SECONDS)
     doubted = [commit.commit for commit in shown if commit.commit not in standing]
@@ -45,7 +45,7 @@ def marked(
 
 
 def _mostly_gone(repo: Repository, tip: str, ids: list[str]) -> set[str]:
-    """The commits of whose change the tip keeps at most half. No other can have been undone."""
+    """The commits of which at most half the changed lines still stand. A quick first sieve."""
     tree = repo.resolve(tip, "tree") or repo.empty_tree
 
     @cache

@@ -18,7 +18,8 @@ from brain_git.pages.read import info
 from brain_git.recall import target as targeting
 from brain_git.recall.asking import code_tip
 from brain_git.recall.target import Target
-from brain_git.search.fulltext import FullText, phrase_pattern
+from brain_git.search.fts import phrase_pattern
+from brain_git.search.fulltext import FullText
 from brain_git.search.index import Index
 from brain_git.store.rows import ListedPage, Row
 from brain_git.store.view import View

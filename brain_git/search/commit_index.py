@@ -20,8 +20,14 @@ from brain_git.git import patches, revisions
 from brain_git.git.repository import Repository
 from brain_git.rules.redacted import Redacted
 from brain_git.search import commit_terms, commits, discussions
-from brain_git.search.commit_tables import CommitTables, History, LockedError, Reading, database
-from brain_git.search.fulltext import batches
+from brain_git.search.commit_tables import (
+    CommitReading,
+    CommitTables,
+    IndexedBranch,
+    LockedError,
+    database,
+)
+from brain_git.search.fts import batches
 
 T = TypeVar("T")
 
@@ -74,7 +80,7 @@ class CommitIndex:
             tables = CommitTables(connection, is_patient=self._whole)
             with tables.reading():
                 history = tables.saved(self._state)
-                if history and tables.notes() == self._secrets:
+                if history and tables.erased() == self._secrets:
                     self._choose(tables, history)
                     return work(tables)
             with suppress(LockedError):
@@ -85,7 +91,7 @@ class CommitIndex:
 
         return self._database.run(caught_up, locked=False)
 
-    def _choose(self, tables: CommitTables, history: History) -> None:
+    def _choose(self, tables: CommitTables, history: IndexedBranch) -> None:
         """Have the tables answer from this history, and note if the limit has cut it."""
         tables.choose(history)
         if history.is_cut:
@@ -104,18 +110,19 @@ class CommitIndex:
         return patches.graph(self.repo, self.tip, self._limit + 1)
 
     @cached_property
-    def _wanted(self) -> list[Reading]:
+    def _wanted(self) -> list[CommitReading]:
         """What the index should hold of this branch, the newest first."""
         arrived = commits.arrivals(self.repo, dict(islice(self._graph.items(), self._limit)))
-        return [Reading(id, arrival, self._sources(id)) for id, arrival in arrived.items()]
+        return [CommitReading(id, arrival, self._sources(id)) for id, arrival in arrived.items()]
 
     def _sources(self, id: str) -> str:
-        """What changes when a partial clone becomes whole, or a commit's discussion is fetched."""
+        """A digest of the clone's filter and a commit's discussion. Empty if it has neither."""
         if not self._filter and id not in self._discussions:
             return ""
         return _digest([self._filter, self._discussions.get(id)])
 
     def _is_late(self) -> bool:
+        """Whether to stop reading: time is up, a batch is stored, and not all was asked for."""
         return self._has_read and not self._whole and time.monotonic() > self._deadline
 
     def _catch_up(self, tables: CommitTables) -> None:
@@ -138,7 +145,7 @@ class CommitIndex:
             if len(history.numbers) == len(self._wanted):
                 tables.save(self._state, history)
 
-    def _obsolete(self, tables: CommitTables) -> list[Reading]:
+    def _obsolete(self, tables: CommitTables) -> list[CommitReading]:
         """The readings that no branch can use: the commit is gone, or more is now known of it."""
         others = tables.readings().keys() - self._wanted
         if not others:
@@ -150,7 +157,7 @@ class CommitIndex:
                 obsolete.append(reading)
         return obsolete
 
-    def _store(self, tables: CommitTables, batch: list[Reading]) -> None:
+    def _store(self, tables: CommitTables, batch: list[CommitReading]) -> None:
         """Read some commits, and store them in a transaction of their own."""
         kept = self._reader.read({reading.id: reading.arrival for reading in batch})
         with tables.writing():
@@ -160,25 +167,25 @@ class CommitIndex:
 
     def _erase_secrets(self, tables: CommitTables) -> None:
         """Erase what was stored before a text was redacted, or before a value came into `.env`."""
-        notes = tables.notes()
-        if notes == self._secrets:
+        erased = tables.erased()
+        if erased == self._secrets:
             return
-        if notes.get("redactions", "") != self._secrets["redactions"]:
+        if erased.get("redactions", "") != self._secrets["redactions"]:
             tables.clear()
         for value in self.mask.values:
             for terms in commit_terms.traces(value):
                 tables.erase_with(terms)
-        tables.note(**self._secrets)
+        tables.record_erased(self._secrets)
 
-    def _measured(self, tables: CommitTables) -> History:
+    def _measured(self, tables: CommitTables) -> IndexedBranch:
         """What the tables hold of this branch. It is nothing if they may hold redacted text."""
         stored = {}
-        if tables.notes().get("redactions") == self._secrets["redactions"]:
+        if tables.erased().get("redactions") == self._secrets["redactions"]:
             stored = tables.readings()
         numbers = [stored[reading] for reading in self._wanted if reading in stored]
         return tables.measure(numbers, is_cut=len(self._graph) > self._limit)
 
-    def _history_so_far(self, tables: CommitTables) -> History:
+    def _history_so_far(self, tables: CommitTables) -> IndexedBranch:
         """The history to answer from, with a note if commits are missing from it."""
         history = self._measured(tables)
         if len(history.numbers) < len(self._wanted):

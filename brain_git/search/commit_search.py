@@ -13,7 +13,7 @@ from brain_git.search import query
 from brain_git.search.commit_index import CommitIndex
 from brain_git.search.commit_tables import CommitTables, StoredCommit
 from brain_git.search.commits import PastCommit, Reverts
-from brain_git.search.fulltext import phrase_pattern
+from brain_git.search.fts import phrase_pattern
 from brain_git.search.meaning import Meaning, Near
 from brain_git.search.query import Query
 

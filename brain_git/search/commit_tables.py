@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from brain_git.git.repository import Repository
-from brain_git.search.fulltext import Vocabulary, one_of_each, phrase_pattern
+from brain_git.search.fts import Vocabulary, one_of_each, phrase_pattern
 from brain_git.store.database import (
     IN_LIST,
     META_TABLE,
@@ -36,8 +36,8 @@ class LockedError(Exception):
     """Another process has kept the right to write."""
 
 
-class Reading(NamedTuple):
-    """A commit, with all else that decides what is stored of it. Branches may differ in that."""
+class CommitReading(NamedTuple):
+    """The key under which a commit is stored. Two branches may store one commit differently."""
 
     id: str
     arrival: str
@@ -45,11 +45,11 @@ class Reading(NamedTuple):
     """A digest of what the clone had to tell of it; empty for a whole clone and no discussion."""
 
 
-class History(NamedTuple):
+class IndexedBranch(NamedTuple):
     """What the tables hold of one branch."""
 
     numbers: list[int]
-    """Those of its readings."""
+    """The row numbers of its commits' readings."""
     commit_count: int
     """How many of them were kept as commits."""
     usual_sizes: list[float]
@@ -127,7 +127,7 @@ class CommitTables(Vocabulary):
         self._is_patient = is_patient
         self._connection = connection
         self._execute = connection.execute
-        self.history = History([], 0, [], is_cut=False)
+        self.history = IndexedBranch([], 0, [], is_cut=False)
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -155,23 +155,25 @@ class CommitTables(Vocabulary):
 
     # What is stored, of all branches.
 
-    def notes(self) -> dict[str, str]:
-        """What was noted of the secrets that the tables are free of."""
+    def erased(self) -> dict[str, str]:
+        """The redactions and the digest of secrets that the tables are known to be free of."""
         return read_meta(self._connection)
 
-    def note(self, **notes: str) -> None:
-        write_meta(self._connection, notes)
+    def record_erased(self, secrets: dict[str, str]) -> None:
+        write_meta(self._connection, secrets)
 
     def clear(self) -> None:
         """Start anew. Unlike `forget`, this leaves no word behind in the full-text index."""
         clear(self._connection, _SCHEMA)
 
-    def readings(self) -> dict[Reading, int]:
+    def readings(self) -> dict[CommitReading, int]:
         """The number of each commit that was read, whether it was then kept or not."""
         rows = self._execute("SELECT id, arrival, sources, number FROM readings")
-        return {Reading(id, arrival, sources): number for id, arrival, sources, number in rows}
+        return {
+            CommitReading(id, arrival, sources): number for id, arrival, sources, number in rows
+        }
 
-    def add(self, reading: Reading, kept: tuple[StoredCommit, Fields] | None) -> None:
+    def add(self, reading: CommitReading, kept: tuple[StoredCommit, Fields] | None) -> None:
         """Record that a commit was read, and store it if it is kept. A repeat changes nothing."""
         added = self._execute("INSERT OR IGNORE INTO readings VALUES (NULL, ?, ?, ?)", reading)
         if not added.rowcount or not kept:
@@ -215,13 +217,13 @@ class CommitTables(Vocabulary):
 
     # Histories.
 
-    def measure(self, numbers: list[int], *, is_cut: bool) -> History:
-        """The history that these readings make up."""
+    def measure(self, numbers: list[int], *, is_cut: bool) -> IndexedBranch:
+        """Count the commits among these readings, and the mean size of each of their fields."""
         means = ", ".join(f"avg(length({name}_terms))" for name in Fields._fields)
         [(count, *sizes)] = self._execute(f"SELECT count(*), {means} {_LISTED}", [as_list(numbers)])
-        return History(numbers, count, [max(size or 0, 1) for size in sizes], is_cut)
+        return IndexedBranch(numbers, count, [max(size or 0, 1) for size in sizes], is_cut)
 
-    def save(self, state: str, history: History) -> None:
+    def save(self, state: str, history: IndexedBranch) -> None:
         """Keep a history that was read whole, among the latest few."""
         self._execute(
             "REPLACE INTO histories VALUES (?, ?)", [state, json.dumps(history._asdict())]
@@ -229,12 +231,13 @@ class CommitTables(Vocabulary):
         latest = "SELECT rowid FROM histories ORDER BY rowid DESC LIMIT ?"
         self._execute(f"DELETE FROM histories WHERE rowid NOT IN ({latest})", [_MOST_HISTORIES])
 
-    def saved(self, state: str) -> History | None:
+    def saved(self, state: str) -> IndexedBranch | None:
+        """The history that `save` has kept for this state of a branch, if there is one."""
         for (text,) in self._execute("SELECT history FROM histories WHERE state = ?", [state]):
-            return History(**json.loads(text))
+            return IndexedBranch(**json.loads(text))
         return None
 
-    def choose(self, history: History) -> None:
+    def choose(self, history: IndexedBranch) -> None:
         """Have the queries below see the commits of this history, and no others."""
         self.history = history
         self._execute("CREATE TEMP TABLE IF NOT EXISTS own (number INTEGER PRIMARY KEY)")

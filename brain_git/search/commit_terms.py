@@ -47,24 +47,16 @@ class CommitReader:
         self._discussions = discussions
 
     def read(self, arrived: dict[str, str]) -> dict[str, tuple[StoredCommit, Fields]]:
-        """Of these commits, each that a person wrote, with its terms."""
+        """Read the commits that people wrote, with their terms. `arrived` has each one's merge."""
         authored = list(filter(commits.is_authored, patches.read(self._repo, list(arrived))))
         whole = [commit for commit in authored if arrived[commit.id] != commits.EDGE]
         changed = {id: self._changed(hunks) for id, hunks in patches.patches(self._repo, whole)}
         analyser = words.Analyser()
         split_commits = {}
         vocabulary: set[str] = set()
-        for commit in map(
-            self._without_secrets, commits.with_merges(self._repo, authored, arrived)
-        ):
-            discussion = self._hide(self._discussions.get(commit.id, ""))
-            texts = [
-                commit.subject,
-                commit.reason,
-                f"{commit.merge}\n{discussion}",
-                _places(commit),
-            ]
-            fields = [*map(_split, texts), *changed.get(commit.id, [[], [], []])]
+        for stored in commits.with_merges(self._repo, authored, arrived):
+            commit = self._without_secrets(stored)
+            fields = self._described(commit) + changed.get(commit.id, [[], [], []])
             vocabulary.update(*fields)
             split_commits[commit] = fields
         analyser.learn(vocabulary)
@@ -73,7 +65,14 @@ class CommitReader:
             kept[commit.id] = (commit, Fields(*map(analyser.line, fields)))
         return kept
 
+    def _described(self, commit: StoredCommit) -> list[list[str]]:
+        """The words of a commit's subject, its reason, its merge and discussion, and its paths."""
+        discussion = self._hide(self._discussions.get(commit.id, ""))
+        texts = [commit.subject, commit.reason, f"{commit.merge}\n{discussion}", _places(commit)]
+        return list(map(_split, texts))
+
     def _hide(self, text: str) -> str:
+        """A text without secrets and what was redacted."""
         return self._mask.text(self._redacted.hide(text))
 
     def _without_secrets(self, commit: StoredCommit) -> StoredCommit:

@@ -6,6 +6,7 @@ Only a search brings the index up to date, so a write never pays for it.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from sqlite3 import Connection
 from typing import NamedTuple, TypeVar
 
 from brain_git import progress
@@ -16,7 +17,9 @@ from brain_git.formats.text import clean, digest
 from brain_git.git import entries
 from brain_git.git.snapshot import WorkTree
 from brain_git.search import days
-from brain_git.search.fulltext import FullText, NewDocument, Section, batches, indexed_tree
+from brain_git.search.fts import batches
+from brain_git.search.fulltext import FullText, Section
+from brain_git.search.fulltext_store import FullTextStore, NewDocument, indexed_tree
 from brain_git.search.installed import Described, enabled_skills
 from brain_git.store.rows import Row, prose, unpack_links, without_comments
 from brain_git.store.view import View
@@ -84,11 +87,11 @@ class Index:
     def run(self, work: Callable[[FullText], T]) -> T:
         """Run `work` while the tables mirror the view."""
 
-        def refreshed(tables: FullText) -> T:
-            tables.refresh(self._read_files, self._read_skills, self._skills_key)
-            return work(tables)
+        def refreshed(connection: Connection) -> T:
+            FullTextStore(connection).refresh(self._read_files, self._read_skills, self._skills_key)
+            return work(FullText(connection))
 
-        return self.view.catalog.run(lambda connection: refreshed(FullText(connection)))
+        return self.view.catalog.run(refreshed)
 
     def _read_files(self, rows: list[Row]) -> Iterator[NewDocument]:
         """The catalog's files, ready to be stored."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from brain_git import progress
 from brain_git.git.repository import Repository
-from brain_git.search.fulltext import batches
+from brain_git.search.fts import batches
 from brain_git.search.model import Model
 from brain_git.search.vectors import Vectors
 

@@ -16,7 +16,8 @@ from brain_git.formats import words
 from brain_git.formats.words import Phrase
 from brain_git.search import query
 from brain_git.search.everyday import everyday_phrases, without_everyday_chinese
-from brain_git.search.fulltext import Document, FullText, in_head, phrase_pattern
+from brain_git.search.fts import in_head, phrase_pattern
+from brain_git.search.fulltext import Document, FullText
 from brain_git.search.index import BREAK, Index
 from brain_git.store.rows import ListedPage
 

@@ -14,7 +14,8 @@ from typing import NamedTuple
 from brain_git.formats import bm25, notes, words
 from brain_git.formats.text import fold
 from brain_git.formats.words import Phrase
-from brain_git.search.fulltext import Document, FullText, phrase_pattern, prefix_pattern
+from brain_git.search.fts import phrase_pattern, prefix_pattern
+from brain_git.search.fulltext import Document, FullText
 from brain_git.search.index import BREAK
 from brain_git.search.query import Query
 

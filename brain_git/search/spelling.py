@@ -4,7 +4,7 @@ import string
 
 from brain_git.formats import words
 from brain_git.search.everyday import everyday_phrases
-from brain_git.search.fulltext import Vocabulary
+from brain_git.search.fts import Vocabulary
 
 MAX_TYPOS = 6
 """How many words of one query are respelled."""

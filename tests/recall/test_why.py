@@ -57,9 +57,8 @@ def test_why_staged_names_pages_and_never_blocks(tied):
     assert (page["id"], page["files"], page["stale"]) == ("queue", ["src/jobs/queue.py"], True)
 
 
-def test_a_brain_that_is_kept_warm_sees_changed_code(tied):
+def test_a_brain_that_is_kept_open_sees_changed_code(tied):
     recall = tied.library.recall
-    recall.stay_warm()
     recall.search("jobs")
     assert [page.stale for page in recall.why("src/jobs")] == [False]
     (tied.path / "src/jobs/queue.py").unlink()

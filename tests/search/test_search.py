@@ -91,7 +91,6 @@ def test_words_are_found_however_they_are_spelled(brain):
         "كتاب": "arabic",
     }
     recall = brain.library.recall
-    recall.stay_warm()
     hits = {query: recall.search(query) for query in expected}
     assert {q: [hit.id for hit in hits[q]] for q in hits} == {q: [id] for q, id in expected.items()}
     assert (hits["召回"][0].matched, hits["header"][0].matched) == (["召回"], ["Header"])
@@ -141,7 +140,6 @@ def test_a_date_in_a_question_favours_the_documents_of_that_day(brain):
         "if we may": "a",
     }
     recall = brain.library.recall
-    recall.stay_warm()
     assert {
         when: recall.search(f"Where did we camp {when}?")[0].id for when in expected
     } == expected
@@ -178,7 +176,6 @@ def test_any_punctuation_is_taken(brain):
         two="A bar, and much later a foo.",
     )
     recall = brain.library.recall
-    recall.stay_warm()
     assert [hit.id for hit in recall.search("foo-bar")] == ["one", "two"]
 
     @settings(max_examples=60)
@@ -303,12 +300,9 @@ def test_the_remembered_skills_follow_edits_by_hand(brain):
     assert found(brain, "basalt") == []
 
 
-@pytest.mark.parametrize("warm", [False, True])
-def test_results_are_current_after_any_change(brain, warm):
+def test_results_are_current_after_any_change(brain):
     brain.create_page("one", "Alpha.")
     recall = brain.library.recall
-    if warm:
-        recall.stay_warm()
 
     def ids(query):
         return [hit.id for hit in recall.search(query)]
@@ -338,7 +332,7 @@ def test_results_are_current_after_any_change(brain, warm):
     assert ids("alpha") == []
     brain.write("docs/pages/three.md", "Alpha.")
     brain.write(".mindmux/preferences.json", '{"brainRoot": "docs"}')
-    assert ids("alpha") == (["three"] if warm else [])
+    assert (ids("alpha"), found(brain, "alpha")) == ([], ["three"])
 
 
 def test_a_write_leaves_the_index_alone_and_a_search_the_repository(brain):
