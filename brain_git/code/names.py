@@ -6,16 +6,19 @@ anywhere in the code outside a comment.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import cached_property
 
 from brain_git.code import definitions
+from brain_git.errors import GitError
 from brain_git.formats.mentions import Name
 from brain_git.formats.text import clean
-from brain_git.git import pickaxe
+from brain_git.git import pickaxe, revisions
 from brain_git.git.entries import (
     EXECUTABLE,
     FILE,
+    SUBMODULE,
     Entry,
     folders_of,
     list_tree,
@@ -34,45 +37,13 @@ _FEW_WORDS = 8
 """Git looks for each word in turn, so beyond this many it is quicker to read every file once."""
 
 
-class Readings:
-    """What has been read in files, by their contents. Snapshots of one history share most files."""
-
-    def __init__(self, words: Collection[str] = ()) -> None:
-        """`words` are the symbols that will be looked for, if that is known."""
-        self.words = frozenset(word for word in words if re.fullmatch(r"\w+", word, re.ASCII))
-        """Those that RE2 can tell as whole words."""
-        self._found: dict[str, frozenset[str]] = {}
-        self._definitions: dict[tuple[str, str], definitions.Definitions] = {}
-
-    def defined(self, path: str, oid: str, read: Callable[[], bytes]) -> definitions.Definitions:
-        """What a version of a file defines."""
-        if (path, oid) not in self._definitions:
-            self._definitions[path, oid] = definitions.read(path, as_text(read()))
-        return self._definitions[path, oid]
-
-    def has_read(self, oid: str) -> bool:
-        return oid in self._found
-
-    def read(self, snapshot: Snapshot, files: list[tuple[str, str]]) -> None:
-        """Note which of the words these files have. Each is a path and an id."""
-        import re2
-
-        any_word = re2.compile(rf"\b(?:{'|'.join(self.words)})\b".encode())
-        for (_, oid), data in zip(files, snapshot.contents(files), strict=True):
-            self._found[oid] = frozenset(word.decode() for word in any_word.findall(data))
-
-    def words_of(self, oid: str) -> frozenset[str]:
-        """Those of the words that a file has, if it was read."""
-        return self._found.get(oid, frozenset())
-
-
 class Names:
-    def __init__(
-        self, snapshot: Snapshot, layout: Layout, readings: Readings | None = None
-    ) -> None:
+    """The names in one snapshot of the code. The layout says which files are the brain's."""
+
+    def __init__(self, snapshot: Snapshot, layout: Layout) -> None:
         self.snapshot = snapshot
-        self._layout = layout
-        self._readings = readings or Readings()
+        self.layout = layout
+        self._definitions: dict[tuple[str, Entry], definitions.Definitions] = {}
         self._homes: dict[Name, list[str]] = {}
 
     @cached_property
@@ -101,13 +72,14 @@ class Names:
         return self._homes[name]
 
     def _find(self, name: Name) -> list[str]:
+        """Search the snapshot for the homes of a name."""
         if name.kind == "path":
             return self.paths_ending(name.text)
         if name.kind == "symbol":
             files = self.paths_ending(f"{name.text}.py") or self._files_with(name.text)
         else:
             files = self._script_files[name.kind]
-        return [path for path in files if name in self._defined_in(path)]
+        return [path for path in files if name in self.defined(path, self.files.get(path))]
 
     @cached_property
     def _script_files(self) -> dict[str, list[str]]:
@@ -117,52 +89,49 @@ class Names:
             by_kind[str(definitions.kind_in(path))].append(path)
         return by_kind
 
-    def _defined_in(self, path: str) -> definitions.Definitions:
-        entry = self.files.get(path)
-        if not entry:
+    def defined(self, path: str, entry: Entry | None) -> definitions.Definitions:
+        """What a version of a file defines, be it this snapshot's or a stored one."""
+        if not entry or entry.mode == SUBMODULE:
             return {}
-        return self._readings.defined(path, entry.oid, lambda: self.snapshot.read(path) or b"")
+        if (path, entry) not in self._definitions:
+            text = as_text(self.snapshot.content(path, entry.oid))
+            self._definitions[path, entry] = definitions.read(path, text)
+        return self._definitions[path, entry]
 
     def _files_with(self, word: str) -> list[str]:
         """The files of code that have a word, and maybe others."""
-        if word in self._readings.words and len(self._readings.words) > _FEW_WORDS:
-            return self._readable(self._by_word[word])
         return self._may_have([word])
 
-    @cached_property
-    def _by_word(self) -> defaultdict[str, list[str]]:
-        """The files that have each word of the readings."""
-        readings = self._readings
-        unread = [path for path, entry in self.files.items() if not readings.has_read(entry.oid)]
-        readings.read(
-            self.snapshot, [(path, self.files[path].oid) for path in self._readable(unread)]
-        )
-        by_word = defaultdict(list)
-        for path, entry in self.files.items():
-            for word in readings.words_of(entry.oid):
-                by_word[word].append(path)
-        return by_word
-
     def missing(self, names: Collection[Name]) -> set[Name]:
-        """Those of the names that are nowhere. A path that git ignores or cannot see is there."""
-        words = {name.text for name in names if name.kind == "symbol"}
-        missing = {Name("symbol", word) for word in self.unused(words)}
-        homeless = [name for name in names if name.kind != "symbol" and not self.homes(name)]
-        unseen = self._unseen([name.text for name in homeless if name.kind == "path"])
-        return missing | {name for name in homeless if name.text not in unseen}
+        """Those of the names that are nowhere. What git ignores or cannot read may have any."""
+        paths = [name.text for name in names if name.kind == "path" and not self.homes(name)]
+        missing = {Name("path", path) for path in set(paths) - self._unseen(paths)}
+        repo = self.snapshot.repo
+        # To read the rest of such a clone, git would fetch it file by file.
+        if not (revisions.clone_filter(repo) and repo.is_sparse()):
+            with suppress(GitError):
+                missing |= self._undefined([name for name in names if name.kind != "path"])
+        return missing
 
-    def unused(self, words: Collection[str]) -> set[str]:
+    def _undefined(self, names: list[Name]) -> set[Name]:
+        """Those of the symbols that no code has, and of the scripts that no file defines."""
+        words = {name.text for name in names if name.kind == "symbol"}
+        symbols = {Name("symbol", word) for word in self._unused(words)}
+        scripts = {name for name in names if name.kind != "symbol" and not self.homes(name)}
+        return symbols | scripts
+
+    def _unused(self, words: set[str]) -> set[str]:
         """Those of the words that no file of code has outside its comments, nor in its path."""
-        unused = set(words)
-        if unused:
-            unused.difference_update(
-                re.findall(r"\w+", " ".join(filter(self._is_code, self.files)))
-            )
+        if not words:
+            return set()
+        paths = " ".join(filter(self._is_code, self.files))
+        unused = words.difference(re.findall(r"\w+", paths))
         if not unused:
             return unused
-        for text in self._texts(self._may_have(unused)):
-            if not unused.isdisjoint(re.findall(r"\w+", text)):
-                unused.difference_update(words_in(text))
+        for data in self.snapshot.contents(self._with_ids(self._may_have(unused))):
+            text = as_text(data)
+            if _has_any(text, unused):
+                unused -= words_in(text)
             if not unused:
                 break
         return unused
@@ -182,12 +151,10 @@ class Names:
 
     def _is_code(self, path: str) -> bool:
         is_file = self.files[path].mode in (FILE, EXECUTABLE)
-        return is_file and not re.fullmatch(_PROSE, path) and not self._layout.holds(path)
+        return is_file and not re.fullmatch(_PROSE, path) and not self.layout.holds(path)
 
-    def _texts(self, paths: list[str]) -> Iterator[str]:
-        return map(
-            as_text, self.snapshot.contents([(path, self.files[path].oid) for path in paths])
-        )
+    def _with_ids(self, paths: list[str]) -> list[tuple[str, str]]:
+        return [(path, self.files[path].oid) for path in paths]
 
     def _unseen(self, paths: list[str]) -> set[str]:
         """Those of the paths that git ignores, or that lead into a submodule or through a link."""
@@ -197,6 +164,14 @@ class Names:
         asked = [path for path in paths if path not in unseen]
         ignored = self.snapshot.repo.ignored([*asked, *(f"{path}/" for path in asked)])
         return unseen | {path.removesuffix("/") for path in ignored}
+
+
+def _has_any(text: str, words: set[str]) -> bool:
+    """Whether a text may have one of these whole words. RE2 looks for all of them at once."""
+    import re2
+
+    choices = "|".join(map(re.escape, sorted(words)))
+    return bool(re2.search(rf"(?:^|\W)(?:{choices})(?:\W|$)".encode(), text.encode()))
 
 
 def ends_in(path: str, ending: str) -> bool:

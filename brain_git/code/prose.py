@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from brain_git.code.names import Names, as_text
+from brain_git.errors import GitError
 from brain_git.formats import mentions
 from brain_git.formats.mentions import Mention
 from brain_git.git.entries import SYMLINK, list_tree, present
@@ -55,7 +56,10 @@ def instructions(code: Names) -> list[Text]:
         if path in seen or path not in code.files:
             continue
         seen.add(path)
-        text = as_text(code.snapshot.read(path))
+        try:
+            text = as_text(code.snapshot.read(path))
+        except GitError:  # A partial clone has left it on a remote that is out of reach.
+            continue
         if code.files[path].mode == SYMLINK:
             further = [text]
         else:

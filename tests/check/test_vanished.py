@@ -153,3 +153,18 @@ def test_doctor_tells_made_up_code_from_examples_and_other_projects(brain):
         "brain/pages/retries.md `src/retry.py` does not exist in the code",
         "brain/pages/retries.md the make target `deploy` does not exist in the code",
     ]
+
+
+def test_what_a_clone_cannot_read_counts_as_there_and_is_no_error(repo, tmp_path):
+    text = "Call `send_job()` in `src/jobs.py`, and `make lint`.\n"
+    repo.commit({**CODE, "AGENTS.md": text, "tools/AGENTS.md": "Seed first.\n"})
+    old = repo.git("rev-parse", "HEAD:src/jobs.py")
+    repo.commit({"src/jobs.py": RENAMED})
+    assert len(doctor_says(repo)) == 1
+    repo.git("config", "uploadpack.allowFilter", "true")
+    sparse = repo.clone(tmp_path / "sparse", "--filter=blob:none", "--sparse")
+    sparse.git("remote", "set-url", "origin", str(tmp_path / "gone"))
+    assert doctor_says(sparse) == []
+    for blob in (old, repo.git("rev-parse", "HEAD:src/jobs.py")):
+        (repo / f".git/objects/{blob[:2]}/{blob[2:]}").unlink()
+        assert doctor_says(repo) == []
