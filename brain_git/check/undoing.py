@@ -24,6 +24,7 @@ _UNDO = (
     r"(?i)\b(?:revert|reappl|re-?land|roll(?:s|ed)? ?back"
     r"|(?:undo(?:es|ing|ne)?|undid|back(?:s|ed)? out)\b)"
 )
+_REVERTS = r"(?i)this reverts commit \w+[.,]?"
 _BUMP = r"(?i)^(?:[\w()]+: )?(?:(?:bump|release)(?: to| version)* )?v?\d+\.\d+[\w.-]*$"
 _HEADER = 500
 """A generated file says so within this many characters."""
@@ -91,7 +92,7 @@ def _limits(diff: Diff, base: str, history: History) -> list[str]:
 
 
 def _start_index(repo: Repository, base: str, history: History) -> bool:
-    """Have the history indexed if the search was slow, or the limit was raised. True if it is."""
+    """Start the index if the search was slow or its limit was raised. True if it is under way."""
     cut_at = history.index.cut_at
     if not history.wants_index and not cut_at:
         return False
@@ -115,7 +116,10 @@ def _written_by_hand(diff: Diff, paths: Iterable[str]) -> list[ChangedFile]:
 
 
 def _is_announced(diff: Diff, undoing: Undoing) -> bool:
-    """Whether a message says that it reverts, and for a range, whether its commit has the files."""
+    """Whether a message of the change owns up to an undoing.
+
+    It must name the undone commit, or be that of a revert which is pending or touches its files.
+    """
     if any(undoing.undone.id[:7] in text for text in diff.messages if re.search(_UNDO, text)):
         return True
     committed = [commit.message for commit in diff.commits]
@@ -129,6 +133,7 @@ def _is_announced(diff: Diff, undoing: Undoing) -> bool:
 
 
 def _announces(text: str) -> bool:
+    """Whether a commit message says that it takes something back."""
     subject = text.partition("\n")[0]
     return revert_message.parse(text).announced or bool(re.search(_UNDO, subject))
 
@@ -184,19 +189,21 @@ def _hidden(diff: Diff, text: str) -> str:
 
 
 def _reason(commit: Commit) -> str:
-    """What a commit's body says, without the subjects of the drafts that were squashed into it."""
+    """What a commit's body says, without paragraphs that only point at an issue or a commit."""
     from brain_git.formats import message
 
     said = message.said(commit.body)
     preamble, drafts = message.split_squash(said)
-    if len(drafts) < 2:
-        return message.prose(said)
-    paragraphs = [preamble]
-    for draft in drafts:
-        subject, _, body = draft.partition("\n\n")
-        if not _announces(subject):
-            paragraphs.append(body)
-    return message.prose(" ".join(paragraphs))
+    if len(drafts) > 1:
+        said = "\n\n".join([preamble, *map(_body_of_draft, drafts)])
+    paragraphs = re.sub(_REVERTS, "", said).split("\n\n")
+    return " ".join(filter(message.prose, paragraphs)).strip()
+
+
+def _body_of_draft(draft: str) -> str:
+    """The body of a message that was squashed into a commit. Empty if that was a revert."""
+    subject, _, body = draft.partition("\n\n")
+    return "" if _announces(subject) else body
 
 
 def _label(commit: Commit) -> str:
@@ -218,7 +225,7 @@ def _line(file: ChangedFile, overlap: Overlap) -> int | None:
 
 
 def _among(path: str, lines: list[str], wanted: set[bytes]) -> list[int]:
-    """The places of the lines that are a wanted one, or else of those that are a part of one."""
+    """The indexes of the lines with a wanted essence, or if none has, with a part of one."""
     text = "\n".join(line.rstrip("\n") for line in lines).encode(errors="surrogateescape")
     essences = undo_lines.essences(path, text)
     places = [place for place, essence in enumerate(essences) if essence in wanted]

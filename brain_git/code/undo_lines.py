@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby
 from typing import Literal, NamedTuple
 
 from brain_git.git.diffs import FileDiff
@@ -65,6 +65,11 @@ def essences(path: str, text: bytes) -> list[bytes]:
     return text.replace(b"()", b"\0").translate(None, _LAYOUT).split(b"\n")[1:]
 
 
+def _code_lines(path: str, text: bytes) -> list[bytes]:
+    """The essences of those lines of a text that hold code."""
+    return list(filter(None, essences(path, text)))
+
+
 class Edit(NamedTuple):
     """What a change does to one file, as the runs of lines of which there are more, or fewer."""
 
@@ -76,12 +81,15 @@ class Edit(NamedTuple):
     """The runs that have no unchanged line."""
     size: int
     """How many different lines came or went."""
+    before: list[bytes]
+    after: list[bytes]
+    """The essences of the lines with code, in the old text and in the new."""
 
     @classmethod
     def between(cls, old_path: str | None, path: str, old: bytes, new: bytes) -> "Edit":
         """Compare two texts of a file."""
-        before = list(filter(None, essences(path, old)))
-        after = list(filter(None, essences(path, new)))
+        before = _code_lines(path, old)
+        after = _code_lines(path, new)
         changed = {line for line, _ in Counter(before).items() ^ Counter(after).items()}
         longest = _LONGEST_RUN if len(changed) < _MANY_LINES else 2
         runs_before = Counter(_runs_with(changed, before, longest))
@@ -89,7 +97,7 @@ class Edit(NamedTuple):
         gained = set(runs_after - runs_before)
         lost = set(runs_before - runs_after)
         whole = set(_runs_of(changed, before, longest)) | set(_runs_of(changed, after, longest))
-        return cls(old_path, path, gained, lost, whole, len(changed))
+        return cls(old_path, path, gained, lost, whole, len(changed), before, after)
 
     @classmethod
     def of(cls, file: FileDiff) -> "Edit":
@@ -99,7 +107,27 @@ class Edit(NamedTuple):
         return cls.between(file.old_path, file.path, old, new)
 
     def reversed(self) -> "Edit":
-        return self._replace(gained=self.lost, lost=self.gained)
+        """The edit that would take this one back."""
+        return self._replace(
+            gained=self.lost, lost=self.gained, before=self.after, after=self.before
+        )
+
+    def replaces(self, old: list[bytes], new: list[bytes]) -> bool:
+        """Whether it loses some lines and gains some others, wherever it breaks either."""
+        if self.lost.isdisjoint(old):
+            return False
+        is_lost = _count(old, self.after) < _count(old, self.before)
+        return is_lost and _count(new, self.after) > _count(new, self.before)
+
+
+def _count(run: list[bytes], lines: list[bytes]) -> int:
+    """How often some neighbouring lines, when joined, say just what a run says."""
+    wanted = b"".join(run)
+    count = 0
+    for start, line in enumerate(lines):
+        if wanted.startswith(line) and wanted in accumulate(lines[start : start + _LONGEST_RUN]):
+            count += 1
+    return count
 
 
 def _runs_with(wanted: set[bytes], lines: list[bytes], longest: int) -> Iterator[bytes]:
@@ -192,7 +220,24 @@ def taken_back(patch: Patch, edit: Edit) -> Overlap:
     """Find the lines that the patch removed and the edit adds, and the other way round."""
     returned, returns_in_place = _found(patch.file, b"<", patch.removed, edit)
     gone, goes_in_place = _found(patch.file, b">", patch.added, edit.reversed())
+    for old, new in _replacements(patch.file):
+        if edit.replaces(new, old):
+            returned |= patch.removed.intersection(old)
+            gone |= patch.added.intersection(new)
     return Overlap(returned, gone, returns_in_place or goes_in_place)
+
+
+def _replacements(file: FileDiff) -> Iterator[tuple[list[bytes], list[bytes]]]:
+    """The essences of each few lines that a commit replaced, and of those in their place."""
+    for hunk in file.hunks:
+        for is_context, lines in groupby(hunk, lambda line: line.startswith(b" ")):
+            stretch = list(lines)
+            if is_context or len(stretch) > 2 * _LONGEST_RUN:
+                continue
+            old = _code_lines(file.path, _side(stretch, b"<"))
+            new = _code_lines(file.path, _side(stretch, b">"))
+            if old and new:
+                yield old, new
 
 
 def _found(file: FileDiff, mark: bytes, wanted: set[bytes], edit: Edit) -> tuple[set[bytes], bool]:
@@ -203,7 +248,7 @@ def _found(file: FileDiff, mark: bytes, wanted: set[bytes], edit: Edit) -> tuple
         return found, is_in_place
     longest = _LONGEST_RUN if len(wanted) < _MANY_LINES else 2
     for hunk in file.hunks:
-        lines = list(filter(None, essences(file.path, _side(hunk, mark + b" "))))
+        lines = _code_lines(file.path, _side(hunk, mark + b" "))
         for start in range(len(lines)):
             for end in range(start + 2, min(start + longest, len(lines)) + 1):
                 run = lines[start:end]

@@ -171,3 +171,14 @@ def test_the_reason_has_no_subjects_of_drafts_and_no_half_of_a_secret(repo):
     repo.commit(message="Try more")
     repo.commit({"jobs.py": TWO}, f"Twice\n\n{'word ' * 76}key={TOKEN}")
     assert TOKEN[:12] not in messages(repo, {"jobs.py": TEN})[0]
+
+
+def test_a_fix_that_wrapped_its_line_is_undone_by_an_edit_within_the_wrapping(repo):
+    flat = "def due(jobs):\n    return [job for job in jobs if job.is_due]\n"
+    wrapped = "def due(jobs):\n    return [\n\tjob\n\tfor job in jobs\n\tif job.is_due\n    ]\n"
+    repo.commit({"jobs.py": flat})
+    fixed = wrapped.replace("is_due", "is_due and not job.is_taken")
+    repo.commit({"jobs.py": fixed}, "Skip taken jobs\n\nBased on #12 by Ann.\n\nCloses #11")
+    [message] = messages(repo, {"jobs.py": wrapped})
+    assert "Skip taken jobs" in message and message.endswith("): Based on #12 by Ann.")
+    assert messages(repo, {"jobs.py": fixed.replace("is_taken", "is_done")}) == []
