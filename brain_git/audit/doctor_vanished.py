@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from brain_git.code import prose
-from brain_git.code.name_history import History, Removal
+from brain_git.code import name_history, prose
+from brain_git.code.name_history import Removal
 from brain_git.code.names import Names
 from brain_git.findings import Finding
 from brain_git.formats.mentions import Mention, Name, is_file_name
-from brain_git.git import revisions
 from brain_git.store.rows import Row
 from brain_git.store.view import View
 
@@ -62,19 +61,13 @@ def check(view: View) -> Iterator[Finding]:
             yield _finding(text, mention, removal)
 
 
-def _removals(view: View, code: Names, names: list[Name]) -> dict[Name, Removal | None]:
-    """How each name went, if it was there when written. A partial clone is not asked."""
-    repo = code.snapshot.repo
-    tip = repo.head().commit
-    if not tip or revisions.clone_filter(repo):
-        return {}
+def _removals(view: View, code: Names, names: list[Name]) -> dict[Name, Removal]:
+    """How each of the first names went, if the code had it when a text came to use it."""
     traced = list(dict.fromkeys(names))[:_MOST_TRACED]
     paths = {"AGENTS.md", "CLAUDE.md", *(text.path for text in prose.instructions(code))}
-    if view.repo is repo:
+    if view.repo is code.snapshot.repo:
         paths.update(view.layout.knowledge)
-    history = History(repo, view.layout, tip, traced)
-    writings = history.writings(sorted(paths))
-    return {name: history.removal(name, commits) for name, commits in writings.items()}
+    return name_history.removals(code, traced, sorted(paths))
 
 
 def _is_claim(view: View, code: Names, use: _Use, row: Row | None) -> bool:
