@@ -8,32 +8,19 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import chain, product
-from typing import TYPE_CHECKING
 
 from brain_git import progress
-from brain_git.findings import Finding
-from brain_git.formats import conflicts, corrections, sameness, trailers
+from brain_git.formats import conflicts, corrections, sameness
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, tally
-from brain_git.formats.text import count, line_at, one_line
 from brain_git.formats.timeline import Entry
-from brain_git.git import amend, log, revisions
+from brain_git.git import revisions
 from brain_git.git.entries import EXECUTABLE, FILE, Difference
-from brain_git.git.index import commit_index
-from brain_git.git.snapshot import Snapshot
-from brain_git.store.layout import page_id
 from brain_git.store.view import View, at_each
 
-if TYPE_CHECKING:
-    from brain_git.rules.reverts import Revert
-
 CHECK = "timeline"
-UNEXPLAINED = "the truth changed with no new timeline entry"
-UNEXPLAINED_RULES = "the page's rules, or where they hold, changed with no new timeline entry"
-MEND = "git brain commit -m WHY"
-_NAME_UP_TO = 3
 
 Pages = Mapping[str, Page]
 
@@ -69,7 +56,7 @@ class Breach:
 
 
 def counterparts(lost: Sequence[Entry], fresh: Sequence[Entry]) -> dict[Entry, Entry]:
-    """Pair lost entries with the new ones that were made of them, the surest likeness first."""
+    """Pair each lost entry with a new one that has its letters, or else its summary or its time."""
     pairs: dict[Entry, Entry] = {}
     for mark in (corrections.letters, lambda e: e.get("summary"), lambda e: e.get("time")):
         taken = set(pairs.values())
@@ -82,98 +69,6 @@ def counterparts(lost: Sequence[Entry], fresh: Sequence[Entry]) -> dict[Entry, E
             if alike and old not in pairs:
                 pairs[old] = alike.pop()
     return pairs
-
-
-def judge(
-    before: View, after: View, changed: Collection[str], parents: Sequence[str] = ()
-) -> list[Finding]:
-    """The history that a change loses. For a merge, `parents` are all its parent commits."""
-    found = find(before, after, changed, parents)
-    if found and commit_index() and amend.is_under_way():
-        found = _of_amended(after)
-    # In the middle of a merge, only git can make the commit.
-    mend = f"{MEND} --no-commit" if found and after.repo.in_progress() else MEND
-    findings: list[Finding] = []
-    for breach in found:
-        findings += describe(breach, mend)
-    return list(dict.fromkeys(findings))
-
-
-def _of_amended(after: View) -> list[Breach]:
-    """The breaches of the commit that replaces HEAD, which has HEAD's parents."""
-    repo = after.repo
-    head = log.read(repo, "HEAD")
-    parent = head.first_parent
-    before = after.of(Snapshot(repo, revisions.tree_of(repo, parent)))
-    changed = after.snapshot.changes_since(before.snapshot, *after.layout.folders)
-    found = find(before, after, changed, head.parents)
-    return unreverted(before, after, found, head.message, parent)
-
-
-def unreverted(
-    before: View, after: View, found: list[Breach], message: str, parent: str | None
-) -> list[Breach]:
-    """Leave out the breaches of a change that its message calls a revert, where it is one."""
-    if not found or not parent:
-        return found
-    revert = _revert(before, after, message, parent)
-    if not revert.message.announced:
-        return found
-    exact = revert.exact_pages(sorted({breach.old_path for breach in found}))
-    return [breach for breach in found if breach.old_path not in exact]
-
-
-def name_reverted(head: View) -> None:
-    """Have the waiting message name each commit that `git revert --no-commit` has taken back."""
-    from brain_git.rules import reverts
-
-    repo = head.repo
-    if not reverts.is_under_way(repo):
-        return
-    # Git keeps there what its reverts made, without anything that was staged afterwards.
-    tree = repo.resolve("AUTO_MERGE", "tree")
-    if not tree:
-        return
-    after = head.of(Snapshot(repo, tree))
-    changed = after.snapshot.changes_since(head.snapshot, *head.layout.folders)
-    paths = sorted({breach.old_path for breach in between(head, after, changed)})
-    if paths:
-        revert = _revert(head, after, "", "HEAD")
-        reverts.name_in_message(repo, revert.lost_commits(paths))
-
-
-def _revert(before: View, after: View, message: str, parent: str) -> "Revert":
-    """The step between two views as a revert, which reads their pages as this rule does."""
-    from brain_git.formats import revert_message
-    from brain_git.rules import reverts
-
-    return reverts.Revert(
-        after.repo,
-        revert_message.parse(message),
-        parent,
-        pages_of=partial(pages_of, after),
-        before=partial(pages_at, before),
-        after=partial(pages_at, after),
-    )
-
-
-def find(
-    before: View, after: View, changed: Collection[str], parents: Sequence[str] = ()
-) -> list[Breach]:
-    """The breaches of a commit in the making, unless its message or a parent excuses them."""
-    found = between(before, after, changed)
-    if found:
-        from brain_git.rules import reverts
-
-        message = reverts.waiting_message(after.repo)
-        found = [breach for breach in found if not archived_in_squash(breach, message)]
-        found = unreverted(before, after, found, message, "HEAD")
-    for side in other_sides(after, parents):
-        differing = after.snapshot.changes_since(side.snapshot, *after.layout.folders)
-        found += between(side, after, differing)
-    if found and len(parents) > 1:
-        return list(own_to_merge(after, found, parents))
-    return found
 
 
 def other_sides(view: View, parents: Sequence[str]) -> list[View]:
@@ -241,7 +136,7 @@ def _heir(page: Page, arrivals: dict[str, list[str]]) -> str:
 
 
 def _breach(old_path: str, before: Page, new: Pages, arrivals: dict[str, list[str]]) -> Breach:
-    """What a change did wrong to one page, wherever that went. It may be nothing."""
+    """The breach of one page, which may have been renamed or merged. It is falsy if all is well."""
     known = tally(before)
     path = old_path if old_path in new else _heir(before, arrivals)
     after = new.get(path)
@@ -310,13 +205,6 @@ def keeps_history(page: Page) -> bool:
         return False
     marker_start, _ = page.timeline_marker
     return page.text.startswith("<!--", marker_start)
-
-
-def archived_in_squash(breach: Breach, message: str) -> bool:
-    """Whether a deleted page was archived first, by a commit that a squash's message quotes."""
-    if breach.after:
-        return False
-    return trailers.quotes_operation(message, "archive-page", page_id(breach.path))
 
 
 def without(breach: Breach, keys: Collection[str]) -> Breach:
@@ -401,60 +289,3 @@ def provable(view: View, found: list[Breach], written: Iterable[str]) -> list[Br
 def _parse(data: bytes) -> Page:
     """Read a page, even one that is not UTF-8: `structure` reports that, and its entries count."""
     return Page(data.decode(errors="replace"))
-
-
-def describe(breach: Breach, mend: str) -> Iterator[Finding]:
-    """The findings that tell the user of a breach. `mend` is the command that their hints name."""
-
-    def fail(line: int | None, message: str, hint: str) -> Finding:
-        return Finding(CHECK, "fail", breach.path, line, message, f"`{mend}` {hint}")
-
-    page = breach.after
-    if not page:
-        entries = count(len(breach.lost), "timeline entry", "timeline entries")
-        hint = "brings it back as archived; only an archived page may be deleted"
-        yield fail(None, f"the page was deleted with {entries}", hint)
-        return
-    if breach.unexplained and sameness.same_truth(breach.before, page):
-        yield fail(1, UNEXPLAINED_RULES, "adds the entry")
-    elif breach.unexplained:
-        yield fail(_first_difference(breach.before, page), UNEXPLAINED, "adds the entry")
-    timeline = line_at(page.text, page.timeline_marker[0]) if page.timeline_marker else None
-    for entry in breach.lost[:_NAME_UP_TO]:
-        new = breach.rewordings.get(entry)
-        if new:
-            line = line_at(page.text, page.text.rindex(new.text))
-            yield fail(line, f"the timeline entry {_name(entry)} was altered", _remedy(entry, new))
-        else:
-            yield fail(timeline, f"the timeline entry {_name(entry)} was dropped", "restores it")
-    more = len(breach.lost) - _NAME_UP_TO
-    if more > 0:
-        entries = count(more, "more timeline entry was", "more timeline entries were")
-        yield fail(timeline, f"{entries} lost", "restores them")
-
-
-def _remedy(old: Entry, new: Entry) -> str:
-    """The end of the hint for an altered entry: what the mending command will do to it."""
-    if corrections.letters(old) == corrections.letters(new):
-        return "undoes what a formatter did; `git brain init` has prettier leave the pages alone"
-    if corrections.is_small(old, new):
-        return "keeps the correction, and records it"
-    return "restores it beside the new wording; `git brain redact` removes a secret"
-
-
-def _name(entry: Entry) -> str:
-    """Name an entry by time and kind. Its text may be a secret that someone tried to remove."""
-    return f"of {one_line(entry.get('time'), 30) or 'no date'} ({one_line(entry.kind, 20)})"
-
-
-def _first_difference(old: Page, new: Page) -> int:
-    """The number of the first line of the new page at which the truth differs, spacing aside."""
-    start, end = new.truth_span
-    if new.truth:
-        start = end - len(new.text[start:end].lstrip())
-    first_line = line_at(new.text, start)
-    old_lines, new_lines = old.truth.split("\n"), new.truth.split("\n")
-    for offset, (was, now) in enumerate(zip(old_lines, new_lines, strict=False)):
-        if was.split() != now.split():
-            return first_line + offset
-    return first_line + min(len(old_lines), len(new_lines) - 1)

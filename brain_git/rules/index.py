@@ -11,12 +11,11 @@ from brain_git.store import indexes
 from brain_git.store.view import View
 
 CHECK = "index"
-STALE = "the index is out of date"
 _HINT = "run `git brain reindex`, with --no-commit if the pages are not committed yet"
 
 
 @dataclass
-class Survey:
+class Faults:
     """What is wrong with the indexes of a view."""
 
     stale: dict[str, bytes | None] = field(default_factory=dict)
@@ -34,14 +33,14 @@ def check(view: View, paths: Collection[str] | None = None) -> list[Finding]:
     return survey(view, paths).findings()
 
 
-def survey(view: View, paths: Collection[str] | None = None) -> Survey:
+def survey(view: View, paths: Collection[str] | None = None) -> Faults:
     """Compare the indexes with their pages: all of them, or those that these paths affect."""
     try:
         wanted = indexes.regenerate(view, paths)
         outdated = indexes.outdated(view, wanted)
     except FormatError as error:
-        return Survey(others=[error.finding(CHECK)])
-    found = Survey()
+        return Faults(others=[error.finding(CHECK)])
+    found = Faults()
     excused = set()
     collections = {view.layout.collection_indexed_by(path) or "" for path in outdated}
     for collection in sorted(collections):
@@ -75,7 +74,7 @@ def for_hand_edits(view: View, findings: list[Finding]) -> list[Finding]:
 
 
 def _stale(path: str, hint: str) -> Finding:
-    return Finding(CHECK, "fail", path, None, STALE, hint)
+    return Finding(CHECK, "fail", path, None, "the index is out of date", hint)
 
 
 def _entries(index: bytes | None) -> dict[str, str]:
