@@ -5,15 +5,11 @@ from datetime import date
 from pathlib import PurePath
 from typing import Any
 
-from brain_git.findings import Report
-
 
 def plain_data(value: Any) -> Any:
     """The library's typed data as JSON's types."""
     if isinstance(value, str):
         return value
-    if isinstance(value, Report):
-        return {"ok": value.ok, **_field_data(value)}
     if is_dataclass(value):
         return _field_data(value)
     if hasattr(value, "_asdict"):
@@ -44,4 +40,10 @@ def is_left_out(value: object) -> bool:
 
 
 def _field_data(value: Any) -> dict[str, Any]:
-    return {field.name: plain_data(getattr(value, field.name)) for field in fields(value)}
+    """A dataclass's fields as JSON's types. A report also says whether it is `ok`."""
+    from brain_git.findings import Report  # Late, since a read that prints text has no report.
+
+    data = {field.name: plain_data(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, Report):
+        return {"ok": value.ok, **data}
+    return data

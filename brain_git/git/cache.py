@@ -21,7 +21,7 @@ MAX_PACKS = 200
 def place(kind: str, key: str) -> Path:
     """Where an item is, or would be. Asking counts as using it."""
     name = hashlib.sha256(key.encode(errors="surrogateescape")).hexdigest()[:32]
-    path = _root() / kind / name
+    path = root() / kind / name
     with suppress(OSError):
         os.utime(path)
     return path
@@ -39,7 +39,7 @@ def prune() -> None:
     """Delete the items that have not been used for long, and copies with too many packs."""
     for kind, days in KEPT_DAYS.items():
         oldest = time.time() - days * 86_400
-        for item in _root().glob(f"{kind}/*"):
+        for item in root().glob(f"{kind}/*"):
             with suppress(OSError):
                 packs = list(item.glob(".git/objects/pack/*.pack"))
                 if item.stat().st_mtime < oldest or len(packs) > MAX_PACKS:
@@ -57,7 +57,7 @@ def remove(item: Path) -> None:
     shutil.rmtree(item)
 
 
-def _root() -> Path:
+def root() -> Path:
     import platformdirs
 
     return platformdirs.user_cache_path("git-brain")

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from brain_git.errors import BrainError
-from brain_git.git import process, temporary
+from brain_git.git import background, process, temporary
 from brain_git.git.repository import Repository
 
 PACK_EVERY = 100
@@ -88,7 +88,7 @@ def pack_now_and_then(repo: Repository) -> None:
     Each commit stores the tree of all pages anew. Git's own `gc --auto` counts objects, not bytes,
     and would let hundreds of megabytes of those pile up.
     """
-    if repo.config.get("gc.auto") == "0" or not repo.flag("maintenance.auto", True):
+    if not background.is_allowed(repo):
         return
     tally = repo.private_dir / "unpacked"
     # The commit has landed: nothing that goes wrong here may be reported as its failure.

@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 
 from brain_git.errors import GitError
 from brain_git.git import process, temporary
-from brain_git.git.entries import SUBMODULE, TREE, Entry, present
+from brain_git.git.entries import SUBMODULE, TREE, Entry, list_tree, present
 from brain_git.git.filters import Filters
 
 _EMPTY_TREES = {
@@ -87,6 +87,7 @@ class Objects:
         self._id_size = len(self.empty_tree) // 2
         self._reader = _Reader(git, self.empty_tree)
         self._listing = lru_cache(maxsize=32)(self._reader.listing)
+        self._files = lru_cache(maxsize=8)(partial(list_tree, git))
 
     def __contains__(self, oid: str) -> bool:
         """Whether the object is here. A partial clone does not go and fetch it."""
@@ -140,6 +141,10 @@ class Objects:
                 return None
             entry = self._as_entry(item)
         return entry
+
+    def files(self, tree: str, folders: Sequence[str] = ()) -> dict[str, Entry]:
+        """Every file of a tree, or of some folders in it. The latest answers are remembered."""
+        return dict(self._files(tree, tuple(folders)))
 
     def names(self, tree: str, folder: str) -> list[str]:
         """The names of the files and folders directly in a folder."""
@@ -232,9 +237,14 @@ class Objects:
 
     def edit_tree(self, tree: str, edits: Mapping[str, Entry | None]) -> str:
         """Store the tree that has these paths set or removed. Emptied folders go too."""
+        [edited] = self.edit_trees(tree, [edits])
+        return edited
+
+    def edit_trees(self, tree: str, versions: Sequence[Mapping[str, Entry | None]]) -> list[str]:
+        """Store a version of a tree for each set of edits, and return their ids in order."""
         mktree = process.Conversation(self._git, "mktree", "-z", "--batch", "--missing")
         try:
-            return self._edit_tree(mktree, tree, edits)
+            return [self._edit_tree(mktree, tree, edits) for edits in versions]
         finally:
             mktree.close()
 

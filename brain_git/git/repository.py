@@ -74,6 +74,8 @@ class Repository(process.Git):
         self.filters = Filters(git, self._config)
         self.objects = Objects(git, algorithm=self.algorithm, filters=self.filters)
         self.empty_tree = self.objects.empty_tree
+        self._trees: dict[str, str] = {}
+        """The tree of each commit that HEAD has been seen at."""
         self.private_dir = self.git_dir / "brain"
         self.pending_dir = self.private_dir / "pending"
         self.index_token = self.private_dir / "index-token"
@@ -147,6 +149,7 @@ class Repository(process.Git):
         if len(answers) <= 3:  # The branch has no commit yet.
             return Head(None, self.empty_tree, self.line("symbolic-ref", "HEAD"))
         commit, tree, ref, *_ = answers
+        self._trees[commit] = tree
         return Head(commit, tree, ref)
 
     def any_branch(self) -> str:
@@ -156,6 +159,8 @@ class Repository(process.Git):
 
     def resolve(self, revision: str, kind: str = "commit") -> str | None:
         """The id of the commit or tree that a revision names."""
+        if kind == "tree" and revision in self._trees:
+            return self._trees[revision]
         args = ["rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{{kind}}}"]
         oid = self.line(*args, ok=(0, 1, 128))
         return oid if oid.isalnum() else None  # A range or a negation is no single object.

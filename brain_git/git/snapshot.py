@@ -138,12 +138,12 @@ class Snapshot:
 
     def files(self, *folders: str, ignored: bool = True) -> dict[str, Entry]:
         """Every file in these folders, or everywhere."""
-        stored = entries.list_tree(self.repo, self.tree, folders)
+        stored = self.repo.objects.files(self.tree, folders)
         return entries.present(stored | self.overlay(folders, ignored=ignored))
 
     def paths(self, *folders: str, ignored: bool = True) -> list[str]:
         """The paths of `files`, in order, found without reading an attachment."""
-        stored = entries.list_tree(self.repo, self.tree, folders)
+        stored = self.repo.objects.files(self.tree, folders)
         return sorted(entries.present(stored | self.outline(folders, ignored=ignored)))
 
     def changes_since(self, other: "Snapshot", *folders: str) -> Difference:
@@ -241,6 +241,12 @@ class _Scope(NamedTuple):
     folders: tuple[str, ...]
     with_ignored: bool
 
+    def holds(self, other: "_Scope") -> bool:
+        """Whether a listing of this scope has every path that one of the other would have."""
+        if self.with_ignored != other.with_ignored:
+            return False
+        return all(entries.within(folder, self.folders) for folder in other.folders or ["."])
+
 
 class WorkTree(Snapshot):
     """What the user sees: untracked and ignored files too, and what a sparse checkout hides."""
@@ -252,7 +258,6 @@ class WorkTree(Snapshot):
         self.repo = repo
         self._base = base
         self._known_tree = tree
-        self._known_commit: str | None = None
         self._differing: dict[_Scope, list[str]] = {}
         self._overlays: dict[_Scope, Difference] = {}
         self._on_disk: set[tuple[str, str]] = set()
@@ -265,9 +270,7 @@ class WorkTree(Snapshot):
     @property
     def tree(self) -> str:
         if not self._known_tree:
-            head = self.repo.head()
-            self._known_commit = head.commit
-            self._known_tree = head.tree
+            self._known_tree = self.repo.head().tree
         return self._known_tree
 
     def overlay(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
@@ -278,6 +281,7 @@ class WorkTree(Snapshot):
         return self._overlays[scope]
 
     def outline(self, folders: Sequence[str] = (), *, ignored: bool = True) -> Difference:
+        """The overlay, with stand-in ids for the files that are not Markdown."""
         outline = {}
         for path in self.differing(folders, ignored=ignored):
             if path.lower().endswith(".md"):
@@ -289,18 +293,25 @@ class WorkTree(Snapshot):
     def differing(self, folders: Sequence[str] = (), *, ignored: bool = True) -> list[str]:
         """The paths of the overlay, found without reading an untracked file."""
         scope = _Scope(tuple(folders), ignored)
-        if scope not in self._differing:
-            tree = self.tree
-            found = status.read(self.repo, folders, with_ignored=ignored)
-            self.ignored.update(found.ignored)
-            self._untracked.update(found.untracked)
-            paths = found.paths
-            if found.commit and found.commit != self._known_commit:
-                # Someone may have committed meanwhile, and the status is against their commit.
-                newer = self.repo.resolve(found.commit, "tree") or tree
-                paths += entries.diff_trees(self.repo, tree, newer, folders)
-            self._differing[scope] = paths
+        if scope in self._differing:
+            return self._differing[scope]
+        for wider, paths in self._differing.items():
+            if wider.holds(scope):
+                return [path for path in paths if entries.within(path, folders)]
+        self._differing[scope] = self._ask_status(scope)
         return self._differing[scope]
+
+    def _ask_status(self, scope: _Scope) -> list[str]:
+        """Ask git which paths differ from the tree, and note the untracked and the ignored ones."""
+        tree = self.tree
+        found = status.read(self.repo, scope.folders, with_ignored=scope.with_ignored)
+        self.ignored.update(found.ignored)
+        self._untracked.update(found.untracked)
+        if not found.commit:
+            return found.paths
+        # Someone may have committed meanwhile, and the status is against their commit.
+        newer = self.repo.resolve(found.commit, "tree") or tree
+        return [*found.paths, *entries.diff_trees(self.repo, tree, newer, scope.folders)]
 
     def entry(self, path: str) -> Entry | None:
         return self._disk_entry(path) or self._hidden_entry(path)
@@ -344,7 +355,7 @@ class WorkTree(Snapshot):
         return (self.repo.top / path).lstat().st_size
 
     def read(self, path: str) -> bytes | None:
-        """What is on disk at a path, or in git if the disk cannot show it. See `seen`."""
+        """What is on disk at a path, or in git if the disk cannot show it. `seen` records it."""
         if path not in self.seen:
             try:
                 self.seen[path] = self._load(path)

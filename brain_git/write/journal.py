@@ -143,9 +143,16 @@ class Journal:
             intent.before = draft.head.tree
             intent.after = draft.tree
             return
-        self._scratch.add([path for path in draft.written if draft.is_on_disk(path)])
-        intent.before = self._scratch.write_tree()
+        on_disk = [path for path in draft.written if draft.is_on_disk(path)]
         files = {path: edit.entry for path, edit in draft.written.items() if edit.entry}
+        if on_disk == intent.renamed and draft.is_as_committed():
+            # Git has the old files already, and will overwrite none of them itself.
+            old_files = {path: draft.base.entry(path) for path in on_disk}
+            trees = repo.objects.edit_trees(repo.empty_tree, [old_files, files])
+            intent.before, intent.after = trees
+            return
+        self._scratch.add(on_disk)
+        intent.before = self._scratch.write_tree()
         intent.after = repo.objects.edit_tree(repo.empty_tree, files)
 
     def _prepare_whole(self, draft: Draft) -> None:
