@@ -55,7 +55,7 @@ def install(
     offline: bool,
     full: bool,
 ) -> int:
-    """Install skills and plugins, or with no name ready a fresh clone.
+    """Install skills and plugins, or ready a fresh clone.
 
     SPEC is NAME, REGISTRY/NAME, OWNER/REPO/NAME or an address; @REF after a name pins it. NAME may
     be PLUGIN:SKILL. With no SPEC, the git hook, the merge driver and any locked skill that is
