@@ -24,11 +24,12 @@ from brain_git.skills import (
 )
 from brain_git.skills.inventory import Inventory, is_litter
 from brain_git.skills.registries import locations
+from brain_git.skills.registries.offers import LEFT_OUT
 from brain_git.skills.step import Step
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
 
-_OUR_FIELDS = ("requires", trust.ACCEPTED, unfinished.BEFORE)
+_OUR_FIELDS = ("requires", LEFT_OUT, trust.ACCEPTED, unfinished.BEFORE)
 
 
 def change_for(view: View, operation: str, steps: Sequence[Step]) -> Change:

@@ -8,6 +8,7 @@ from brain_git.git.entries import FILE, SYMLINK
 from brain_git.git.trees import File
 from brain_git.skills.registries import trimming
 from brain_git.skills.registries.files import DownloadedFiles
+from tests.support.skills import locked, skill
 
 MANIFEST = ".claude-plugin/plugin.json"
 SKILL = "skills/a/SKILL.md"
@@ -71,3 +72,25 @@ def test_a_sample_skill_stays_only_if_its_skill_names_it():
         "skills/a/examples/other/SKILL.md": "",
     }
     assert spare(files) == ["examples", "tests", "skills/a/examples/other/SKILL.md"]
+
+
+def test_an_ignored_plugin_is_restored_as_locked_after_the_rules_change(
+    repo, make_registry, sealed, tmp_path, monkeypatch
+):
+    kit = make_registry("kit")
+    files = {MANIFEST: '{"name": "kit"}', SKILL: skill("a"), "src/a.txt": "a\n", "docs/a.md": ""}
+    kit.commit(files | SPARE | {"skills/a/examples/b/SKILL.md": skill("b")})
+    repo.commit({".gitignore": ".claude/\n"})
+    repo.run("install", "kit", "--plugin", "--from", kit.url)
+    entry = locked(repo)["kit"]
+    assert entry["left_out"] == ["docs", "tests", "skills/a/examples/b/SKILL.md"]
+    kit.git("rm", "-qr", *entry["left_out"])
+    assert entry["tree"] == kit.git("write-tree")
+
+    monkeypatch.setattr(trimming, "unneeded", lambda *_: ["src"])
+    for cached in sealed.rglob("git-brain/skills/*"):
+        cached.unlink()
+    clone = repo.clone(tmp_path / "clone")
+    clone.run("install", "--frozen")
+    assert clone.read(".claude/skills/kit/src/a.txt") == "a\n"
+    assert not (clone / ".claude/skills/kit/tests").exists()

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from brain_git.errors import BrainError
@@ -17,7 +18,7 @@ from brain_git.git.entries import (
     unportable,
     within,
 )
-from brain_git.git.trees import File
+from brain_git.git.trees import File, Files
 from brain_git.skills import autorun, lfs
 from brain_git.skills.formats import plugin
 from brain_git.skills.registries import trimming
@@ -40,31 +41,53 @@ def check_limits(name: str, files: int, size: int = 0) -> None:
         raise BrainError(f"{name} is over the limit of {limit} a skill", TELL_OWNER)
 
 
-def pack(offer: Offer, contents: RegistryFiles, root: str, *, trim: bool = True) -> Offer:
+def pack(
+    offer: Offer, contents: RegistryFiles, root: str, *, left_out: Sequence[str] | None = None
+) -> Offer:
     """The offer with its files, which are in the folder `root` of the registry.
 
-    With `trim`, a plugin comes without what only its authors need.
+    It comes without the paths in `left_out`: by default, what only a plugin's authors need.
     """
     why = unportable(offer.name)
     if why:
         raise BrainError(f"{offer.name} cannot be installed: {why}", TELL_OWNER)
-    spare = []
-    if trim and (offer.plugin or posixpath.join(root, plugin.MANIFEST) in contents.modes):
-        spare = trimming.unneeded(contents, root, offer.declares)
-    places = _Packer(offer.name, contents, root, spare).places()
+    if left_out is None:
+        left_out = _unneeded(offer, contents, root)
+    places = _Packer(offer.name, contents, root, left_out).places()
     if offer.plugin:
         places = _without_other_skills(offer, places)
+    _refuse_uninstallable(offer, places)
+    packed = replace(offer, files=_load(offer, contents, places), left_out=tuple(left_out))
+    return replace(packed, header=offer.header.over(packed.own_header))
+
+
+def _unneeded(offer: Offer, contents: RegistryFiles, root: str) -> list[str]:
+    """The paths that a plugin does not need to run. A plain skill keeps all of its files."""
+    if offer.plugin or posixpath.join(root, plugin.MANIFEST) in contents.modes:
+        return trimming.unneeded(contents, root, offer.declares)
+    return []
+
+
+def _refuse_uninstallable(offer: Offer, paths: Collection[str]) -> None:
+    """Raise if a skill's paths lack a main file, or two of them differ only in letter case."""
     # A marketplace's entry can stand in for a plugin's manifest.
-    is_installable = plugin.main_file(places) or (offer.declares and places)
+    is_installable = plugin.main_file(paths) or (offer.declares and paths)
     if not is_installable:
         raise BrainError(f"{offer.name} has no {skill.FILE}", TELL_OWNER)
-    twins = same_but_for_case(places)
+    twins = same_but_for_case(paths)
     if twins:
         raise BrainError(
             f"{offer.name} cannot be installed: {twins[0]} and {twins[1]} differ only in letter "
             "case, so Windows and macOS cannot check both out",
             TELL_OWNER,
         )
+
+
+def _load(offer: Offer, contents: RegistryFiles, places: dict[str, str]) -> Files:
+    """Fetch a skill's files. `places` has the registry's path for each path in the skill.
+
+    The manifest gains what only the marketplace declares, and LFS pointers are kept from LFS.
+    """
     sizes = contents.load(places.values())
     check_limits(offer.name, len(places), sum(sizes[place] for place in places.values()))
     files = {path: contents.file(place) for path, place in places.items()}
@@ -74,8 +97,7 @@ def pack(offer: Offer, contents: RegistryFiles, root: str, *, trim: bool = True)
             own = files[plugin.MANIFEST].read()
         files[plugin.MANIFEST] = File.of(FILE, plugin.completed(own, offer.declares))
     small = [path for path, place in places.items() if sizes[place] < lfs.MAX_POINTER_BYTES]
-    packed = replace(offer, files=lfs.exempted(files, small))
-    return replace(packed, header=offer.header.over(packed.own_header))
+    return lfs.exempted(files, small)
 
 
 def _without_other_skills(offer: Offer, places: dict[str, str]) -> dict[str, str]:
@@ -104,9 +126,11 @@ class _Packer:
     Keeps a link that stays inside the skill, and puts a copy in place of one that leaves.
     """
 
-    def __init__(self, name: str, contents: RegistryFiles, root: str, spare: list[str]) -> None:
+    def __init__(
+        self, name: str, contents: RegistryFiles, root: str, left_out: Sequence[str]
+    ) -> None:
         self._name = name
-        self._spare = spare
+        self._left_out = left_out
         self._contents = contents
         self._root = root
         self._places: dict[str, str] = {}
@@ -118,11 +142,11 @@ class _Packer:
         return self._places
 
     def _needed(self, folder: str) -> list[str]:
-        """The paths below a folder, less the spare ones."""
+        """The paths below a folder, less those that are left out."""
         places = self._contents.under(folder)
-        if not self._spare:
+        if not self._left_out:
             return places
-        return [place for place in places if not within(place, self._spare)]
+        return [place for place in places if not within(place, self._left_out)]
 
     def _add_folder(self, target: str, folder: str, copying: tuple[str, ...]) -> None:
         """Add a registry's folder at `target`. `copying` has the linked folders on the way here."""

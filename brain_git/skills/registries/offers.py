@@ -13,6 +13,7 @@ from brain_git.formats.lock import LockEntry
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import Source
 from brain_git.formats.text import fold
+from brain_git.formats.yaml_read import as_list, is_flat
 from brain_git.git import trees
 from brain_git.git.entries import check_path
 from brain_git.git.trees import File, Files
@@ -22,6 +23,8 @@ from brain_git.skills.formats.manifest import Plugin
 from brain_git.skills.registries.files import RegistryFiles
 
 TELL_OWNER = "ask the registry's owner to mend it"
+LEFT_OUT = "left_out"
+"""In a lock entry: what its tree lacks of the plugin, so that no later rule changes a restore."""
 
 
 @dataclass(frozen=True)
@@ -55,10 +58,13 @@ class Offer:
     original: str = ""
     is_off: bool = False
     known_commit: str = ""
+    left_out: tuple[str, ...] = ()
+    """The registry's folders and files that a plugin was fetched without."""
 
     @classmethod
     def of(cls, name: str, locked: LockEntry, registry: Source, home: Source) -> "Offer":
         """What the lock says of an offer. It has neither contents nor files."""
+        left_out = locked.other.get(LEFT_OUT, [])
         return cls(
             name,
             SkillHeader(),
@@ -69,6 +75,7 @@ class Offer:
             plugin=locked.plugin,
             declares=plugin.fields(locked.declares.encode()),
             original=locked.original,
+            left_out=tuple(as_list(left_out) if is_flat(left_out) else ()),
         )
 
     @property
@@ -119,7 +126,7 @@ class Offer:
         home = self.home
         added = self.header.requires.without(self.own_header.requires).as_fields()
         hidden = sorted({found.digest for found in trust.hidden_text(self.files)})
-        other = {"requires": added, trust.ACCEPTED: hidden}
+        other = {"requires": added, trust.ACCEPTED: hidden, LEFT_OUT: list(self.left_out)}
         return LockEntry(
             source=registry.label,
             version=self.header.version,

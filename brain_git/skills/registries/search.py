@@ -207,7 +207,7 @@ def _listings_that_may_have(fetcher: Fetcher, source: Source, old: Offer) -> Ite
 
 
 def as_locked(fetcher: Fetcher, name: str, locked: LockEntry) -> Offer:
-    """A skill exactly as the lock records it."""
+    """Fetch a skill with exactly the files that the lock records. Raises if they are gone."""
     home = locations.home(locked)._replace(ref=locked.commit)
     old = Offer.of(name, locked, home, home)
     offer: Offer | None
@@ -215,18 +215,29 @@ def as_locked(fetcher: Fetcher, name: str, locked: LockEntry) -> Offer:
         offer = replace(old, contents=fetcher.files(home))
     else:
         offer = in_place(fetcher, home, old) or lookup(fetcher, home, Spec(name), [])
-    found = fetcher.fetch(offer).like(name, locked) if offer else None
-    if offer and offer.contents and found and found.tree != locked.tree:
-        # An older lock records all of a plugin's folder.
-        found = download.pack(offer, offer.contents, offer.path, trim=False).like(name, locked)
-    if found and found.tree != locked.tree:  # An older lock records LFS pointers as they came.
-        found = replace(found, files=lfs.as_published(found.files))
-    if not found or found.tree != locked.tree:
-        raise NotFoundError(
-            f"{locked.source} no longer has {name} as the lock records it",
-            f"`git brain update {name} --force` takes what it has now",
-        )
-    return found
+    if offer:
+        for packed in _packings(fetcher, offer, old.left_out):
+            found = packed.like(name, locked)
+            if found.tree != locked.tree:  # An older lock records LFS pointers as they came.
+                found = replace(found, files=lfs.as_published(found.files))
+            if found.tree == locked.tree:
+                return found
+    raise NotFoundError(
+        f"{locked.source} no longer has {name} as the lock records it",
+        f"`git brain update {name} --force` takes what it has now",
+    )
+
+
+def _packings(fetcher: Fetcher, offer: Offer, left_out: Sequence[str]) -> Iterator[Offer]:
+    """The offer with each set of files that an install may have taken, the likeliest first.
+
+    Those are: all but the paths that the lock says were `left_out`, what is taken today, and all.
+    """
+    if offer.contents and left_out:
+        yield download.pack(offer, offer.contents, offer.path, left_out=left_out)
+    yield fetcher.fetch(offer)
+    if offer.contents:
+        yield download.pack(offer, offer.contents, offer.path, left_out=())
 
 
 def pointed(
