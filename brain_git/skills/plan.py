@@ -6,6 +6,7 @@ It is made before the brain is locked, since it may use the network and ask the 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from brain_git.errors import BrainError, RefusedError, UsageError
@@ -205,8 +206,7 @@ class SkillPlan:
             return change
 
         if steps or extra:
-            for step in steps:
-                trees.remember(step.offer.tree, step.offer.files)
+            self._remember_upstream(workspace)
             self._save_local_files(workspace, write)
             done = SkillsResult(**vars(workspace.write(write)))
         notes = list(dict.fromkeys(self.notes + done.notes))
@@ -219,6 +219,21 @@ class SkillPlan:
             pinned=self.pinned,
             skipped=self.skipped,
         )
+
+    def _remember_upstream(self, workspace: Workspace) -> None:
+        """Keep upstream's files in the user's cache, as the base of a later merge.
+
+        That is needless for a skill of a git registry whose files the commit will have unchanged.
+        """
+        paths = {}
+        for step in self.steps.values():
+            folder = self.inventory.folder_of(step.name)
+            paths[step.name] = [f"{folder}/{path}" for path in step.files]
+        ignored = workspace.repo.ignored(list(chain.from_iterable(paths.values())))
+        for step in self.steps.values():
+            is_unchanged = step.merged is None and ignored.isdisjoint(paths[step.name])
+            if not (step.offer.commit and workspace.commits and is_unchanged):
+                trees.remember(step.offer.tree, step.offer.files)
 
     def _note_joined(self) -> None:
         """Name the files in which the user's text and upstream's now stand side by side."""

@@ -85,16 +85,24 @@ def hidden_text(files: Files) -> Iterator[Hidden]:
     """Each line or name that says something to a model that a reviewer would not see."""
     for path in sorted(files):
         yield from _hidden_in(path, path, None)
-        data = b"" if path.endswith(_MEDIA) else files[path].read()
+        if path.endswith(_MEDIA):
+            continue
+        data = files[path].read()
         is_binary = b"\0" in data[:8000] and not (_PROSE.search(path) or _SCRIPT.search(path))
-        # Without its ASCII a file is short, and nearly always has nothing to look closer at.
-        if is_binary or not _HIDDEN.search(data.translate(None, _ASCII).decode(errors="replace")):
+        if is_binary or not _may_hide_text(data):
             continue
         text = data.decode(errors="replace")
         for flag in _FLAGS:
             text = text.replace(flag, "")
         for number, line in enumerate(text.split("\n"), 1):
             yield from _hidden_in(line.removesuffix("\r"), path, number)
+
+
+def _may_hide_text(data: bytes) -> bool:
+    """Whether a file has any hidden character. Only the few bytes beyond ASCII are searched."""
+    if data.isascii():
+        return False
+    return bool(_HIDDEN.search(data.translate(None, _ASCII).decode(errors="replace")))
 
 
 def _hidden_in(text: str, path: str, line: int | None) -> Iterator[Hidden]:
