@@ -45,58 +45,54 @@ _ARTICLES = ("a", "an", "the", "your")
 _MAX_DESCRIPTION = 10_000
 
 
-class Rule(NamedTuple):
+class Keyword(NamedTuple):
+    """A word or phrase that speaks for a family."""
+
     family: str
-    keyword: str
+    text: str
 
 
 class Classifier:
+    """Gives a skill its family, by the user's keywords and then by the built-in ones."""
+
     def __init__(self, view: View) -> None:
         path = view.layout.path(OWN_KEYWORDS)
         with errors_in(path):
-            self._own = list(_rules(yaml_read.load(view.text(path) or "") or []))
+            self._own = list(_keywords(yaml_read.load(view.text(path) or "") or []))
         tables = yaml_read.load(Path(__file__).with_name("keywords.yaml").read_text("utf-8"))
-        self._points: dict[Rule, tuple[int, int, int]] = {}
+        self._points: dict[Keyword, tuple[int, int, int]] = {}
         for kind, points in _POINTS.items():
-            self._points |= dict.fromkeys(_rules(tables[kind]), points)
-        keywords = [rule.keyword for rule in (*self._own, *self._points)]
+            self._points |= dict.fromkeys(_keywords(tables[kind]), points)
+        texts = [keyword.text for keyword in (*self._own, *self._points)]
         self._analyser = words.Analyser()
-        self._analyser.learn(words.split(" ".join(keywords)))
-        self._terms = {keyword: self._line(keyword) for keyword in keywords}
-        self._longest_first = sorted(self._points, key=lambda rule: -len(rule.keyword))
+        self._analyser.learn(words.split(" ".join(texts)))
+        self._terms = {text: self._line(text) for text in texts}
+        self._longest_first = sorted(self._points, key=lambda keyword: -len(keyword.text))
 
     def classify(self, name: str, description: str) -> tuple[str, str]:
         """A skill's family, and the keyword that counted most.
 
-        One of the user's keywords settles it. Ours only add up to a case, which may be too weak.
+        One of the user's keywords settles it. The built-in ones give points, which may not suffice.
         """
         description = description[:_MAX_DESCRIPTION]
         name = name.rpartition(":")[2]  # A plugin's name says little of each of its skills.
         for text in self._places(name, description):
-            for rule in self._own:
-                if self._terms[rule.keyword] in text:
-                    return rule.family, rule.keyword
+            for keyword in self._own:
+                if self._terms[keyword.text] in text:
+                    return keyword.family, keyword.text
         name = name.removeprefix("git-brain-")  # It says whose the skill is, not what it does.
-        evidence = self._evidence(self._places(name, _DENIAL.sub(". ", description)))
-        totals = Counter(dict.fromkeys(FAMILIES, 0))
-        for rule, points in evidence.items():
-            totals[rule.family] += points
-        (family, best), (_, second) = totals.most_common(2)
-        if best < _ENOUGH or best < second * _LEAD:
-            return UNCLASSIFIED, ""
-        keywords = [rule.keyword for rule, _ in evidence.most_common() if rule.family == family]
-        return family, keywords[0]
+        return _winner(self._evidence(self._places(name, _DENIAL.sub(". ", description))))
 
-    def _evidence(self, texts: list[str]) -> Counter[Rule]:
+    def _evidence(self, texts: list[str]) -> Counter[Keyword]:
         """Each keyword's points. A phrase uses up its words: `code review` is not also `code`."""
-        found = Counter[Rule]()
+        found = Counter[Keyword]()
         for place, text in enumerate(texts):
-            for rule in self._longest_first:
-                terms = self._terms[rule.keyword]
+            for keyword in self._longest_first:
+                terms = self._terms[keyword.text]
                 if terms not in text:
                     continue
-                if place != _LATER or rule not in found:
-                    found[rule] += self._points[rule][place]
+                if place != _LATER or keyword not in found:
+                    found[keyword] += self._points[keyword][place]
                 text = text.replace(terms, "|")
         return found
 
@@ -111,7 +107,19 @@ class Classifier:
         return words.padded(self._analyser.terms(kept))
 
 
-def _rules(data: object) -> Iterator[Rule]:
+def _winner(evidence: Counter[Keyword]) -> tuple[str, str]:
+    """The family that clearly has the most points, and its best keyword. Else unclassified."""
+    totals = Counter(dict.fromkeys(FAMILIES, 0))
+    for keyword, points in evidence.items():
+        totals[keyword.family] += points
+    (family, best), (_, second) = totals.most_common(2)
+    if best < _ENOUGH or best < second * _LEAD:
+        return UNCLASSIFIED, ""
+    keywords = [keyword.text for keyword, _ in evidence.most_common() if keyword.family == family]
+    return family, keywords[0]
+
+
+def _keywords(data: object) -> Iterator[Keyword]:
     """Read a table of `FAMILY: [KEYWORD…]` pairs, or a list of such tables."""
     rows = data if isinstance(data, list) else [data]
     for row in rows:
@@ -124,4 +132,4 @@ def _rules(data: object) -> Iterator[Rule]:
                 raise FormatError(f"unknown verb family {name!r}", suggest(name, FAMILIES, known))
             for keyword in yaml_read.as_list(keywords):
                 if words.split(keyword):
-                    yield Rule(family, keyword)
+                    yield Keyword(family, keyword)

@@ -31,7 +31,9 @@ def stamp(time: datetime, precision: str = "milliseconds") -> str:
 def lines(view: View, log: str) -> Iterator[tuple[int, bytes]]:
     """Each line that is not blank, with its number."""
     content = (view.snapshot.read(view.layout.path(log)) or b"").removeprefix(BOM.encode())
-    return ((n, line) for n, line in enumerate(content.splitlines(), 1) if line.strip())
+    for number, line in enumerate(content.splitlines(), 1):
+        if line.strip():
+            yield number, line
 
 
 def parse(line: bytes) -> dict[str, Any] | None:
@@ -67,7 +69,7 @@ class Eval(NamedTuple):
     """The time as the log has it."""
 
 
-class Record(NamedTuple):
+class RunFigures(NamedTuple):
     runs: int
     mean: float | None
     last_run: str | None
@@ -75,6 +77,8 @@ class Record(NamedTuple):
 
 
 class Evals:
+    """Each skill's runs: the scored ones of the eval log, and those that hooks saw."""
+
     def __init__(self, view: View, seen: Mapping[str, list[datetime]]) -> None:
         """Read the eval log. `seen` has the times of the runs that hooks saw, by folded name."""
         self._now = view.now
@@ -89,7 +93,7 @@ class Evals:
                 hint = "mend that line; until then it is left out of the figures"
                 self.damaged.append(Finding("evals", "warn", path, number, problem, hint))
 
-    def record(self, *names: str) -> Record:
+    def figures(self, *names: str) -> RunFigures:
         """The figures of a skill that goes by any of these names.
 
         A run may be both seen and scored, so the number of runs is the larger of the two counts.
@@ -103,11 +107,15 @@ class Evals:
             stamps |= self._scanned.get(name, {})
         stamps |= {time: stamp(time) for time in seen}
         stamps |= {run.time: run.stamp for run in scored}
-        past = [time for time in stamps if time.replace(microsecond=0) <= self._now]
         scores = [run.score for run in scored if self._is_recent(run.time)]
         runs = max(len(scores), sum(map(self._is_recent, seen)))
         mean = round(fmean(scores), 3) if scores else None
-        return Record(runs, mean, stamps[max(past)] if past else None)
+        return RunFigures(runs, mean, self._latest(stamps))
+
+    def _latest(self, stamps: Mapping[datetime, str]) -> str | None:
+        """The stamp of the latest of these times that is not in the future."""
+        past = [time for time in stamps if time.replace(microsecond=0) <= self._now]
+        return stamps[max(past)] if past else None
 
     def _is_recent(self, time: datetime) -> bool:
         return self._now - WINDOW <= time.replace(microsecond=0) <= self._now

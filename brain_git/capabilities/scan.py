@@ -85,6 +85,7 @@ def _shared(inventory: Inventory, found: list[Capability], change: Change) -> li
 
 
 def _row(stamp: str, capability: Capability) -> dict[str, Any]:
+    """A skill's row in the log of capabilities."""
     fields = capability._asdict()
     del fields["keyword"], fields["path"]
     return {"ts": stamp, **fields}

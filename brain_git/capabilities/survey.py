@@ -68,7 +68,7 @@ def survey(view: View, inventory: Inventory) -> Survey:
                 family,
                 (_field(header, "re_test_input") or _first_code_block(body))[:SAMPLE_LENGTH],
                 (_field(header, "sample_output_hint") or _output_section(body))[:SAMPLE_LENGTH],
-                *evals.record(*_names(name, header)),
+                *evals.figures(*_names(name, header)),
                 keyword,
                 path,
             )
@@ -107,6 +107,7 @@ def _field(header: skill.SkillHeader, name: str) -> str:
 
 
 def _first_code_block(body: str) -> str:
+    """The content of the first fenced block of code. Empty if there is none."""
     if "```" not in body and "~~~" not in body:
         return ""
     blocks = links.parser(inline=False).parse(body)

@@ -34,11 +34,8 @@ def skill_files(view: View, inventory: Inventory) -> Iterator[tuple[str, str]]:
 
 def of_plugin(manifest: bytes, paths: Collection[str]) -> list[str]:
     """The skill files among a plugin's paths: in `skills/`, and where its manifest says."""
-    declared = plugin.fields(manifest).get("skills")
-    if not isinstance(declared, list):
-        declared = [declared]
-    places = {"skills"}
-    places.update(posixpath.normpath(place) for place in declared if isinstance(place, str))
+    declared = plugin.places(plugin.fields(manifest), "skills")
+    places = {"skills", *map(posixpath.normpath, declared)}
     found = []
     for path in sorted(paths):
         folder, name = posixpath.split(path)

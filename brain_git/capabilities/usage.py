@@ -11,6 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from brain_git.capabilities import logs, usable
 from brain_git.formats import dates
@@ -23,9 +24,21 @@ _CALL = r"(?:\A\s*/(?:skill:)?|(?<!\S)\$)([\w-]+(?::[\w-]+)?)(?![\w/-])"
 """A prompt begins with `/NAME` or `/skill:NAME`, or has `$NAME` anywhere."""
 
 
+class _SeenRun(NamedTuple):
+    """One line of the file of runs."""
+
+    skill: str
+    """The folded name."""
+    time: datetime
+    conversation: str
+    is_call: bool
+    """Whether the skill was called. Otherwise its file was read."""
+
+
 def count(view: View, conversation: str, *, prompt: str, called: str, read: Sequence[Path]) -> None:
     """Keep a run for each skill that a prompt or a tool calls, or whose file is read."""
-    asked = {fold(name) for name in [called.removeprefix("/"), *re.findall(_CALL, prompt)] if name}
+    names = [called.removeprefix("/"), *re.findall(_CALL, prompt)]
+    asked = {fold(name) for name in names if name}
     if not asked and not read:
         return
     read_files = set(map(os.path.realpath, read))
@@ -50,20 +63,21 @@ def runs(view: View) -> dict[str, list[datetime]]:
     """
     times = defaultdict(list)
     used = set()
-    for name, time, conversation, way in _rows(view):
-        if way == "call" or (name, conversation) not in used:
-            times[name].append(time)
-        used.add((name, conversation))
+    for run in _read(view):
+        if run.is_call or (run.skill, run.conversation) not in used:
+            times[run.skill].append(run.time)
+        used.add((run.skill, run.conversation))
     return dict(times)
 
 
-def _rows(view: View) -> Iterator[tuple[str, datetime, str, str]]:
-    """The skill, time, conversation and way of each run. A damaged line is passed over."""
+def _read(view: View) -> Iterator[_SeenRun]:
+    """Each run in the file. A damaged line is passed over."""
     for line in (read_disk(_file(view)) or b"").splitlines():
         row = logs.parse(line) or {}
         time = dates.parse_time(str(row.get("ts")), view.now.tzinfo)
         if time:
-            yield fold(str(row.get("skill"))), time, str(row.get("in")), str(row.get("by"))
+            name = fold(str(row.get("skill")))
+            yield _SeenRun(name, time, str(row.get("in")), is_call=row.get("by") == "call")
 
 
 def _append(view: View, text: str) -> None:

@@ -24,7 +24,11 @@ _SKILLS_IN_DETAIL = 2
 
 
 def lines(abilities: "Sequence[Ability]", *, rows_of_a_kind: int = _ROWS_OF_A_KIND) -> list[str]:
-    """A row for each of a kind's first facts, with its place, and one that names the rest."""
+    """The rows that show what a skill can do, grouped by kind.
+
+    The first `rows_of_a_kind` facts of each kind get a row with their file and line. One more row
+    names the rest.
+    """
     width = max((len(_LABELS[ability.kind]) for ability in abilities), default=0)
     rows = []
     for kind, label in _LABELS.items():
@@ -51,7 +55,7 @@ def of_one_skill(name: str, abilities: "Sequence[Ability]", *, full: bool) -> li
 
 
 def _is_cut(abilities: "Sequence[Ability]", rows_of_a_kind: int) -> bool:
-    """Whether `lines` leaves out the place of any fact."""
+    """Whether any kind has more facts than the rows that are shown of it."""
     kinds = [ability.kind for ability in abilities]
     return any(kinds.count(kind) > rows_of_a_kind for kind in _LABELS)
 
@@ -74,6 +78,7 @@ def before_writing(reports: "Sequence[SkillReport]") -> Iterator[str]:
 
 
 def _with_place(ability: "Ability") -> str:
+    """A fact with its file and line, or only the file if that is itself the fact."""
     if ability.line is None:
         return one_line(ability.path)
     return f"{one_line(ability.name, 100):<28}  {one_line(ability.path)}:{ability.line}"

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from brain_git.cli import output
+from brain_git.cli import output, skill_output
 from brain_git.cli.output import Styled
 from brain_git.formats.text import one_line, some
 from brain_git.skills.info import SkillRow
-from brain_git.skills.loading import Copy, Load, Loading
+from brain_git.skills.loading import FoundSkill, Load, Loading
 
 _ROWS_SHOWN = 20
 _PROBLEMS_SHOWN = 8
 
 
-class _Line(NamedTuple):
+class _Listed(NamedTuple):
     """A skill of this brain's or of another source."""
 
     row: SkillRow
@@ -39,7 +39,7 @@ def as_json(rows: Sequence[SkillRow], loading: Loading, *, full: bool) -> list[d
     for line in lines:
         loads = [load._asdict() for load in line.loads.values()]
         added = {"scope": line.scope, "place": line.place, "agents": loads}
-        found.append(output.renamed(line.row, state="states") | added)
+        found.append(skill_output.skill_json(line.row) | added)
     return found
 
 
@@ -64,25 +64,27 @@ def show(rows: Sequence[SkillRow], loading: Loading, *, full: bool) -> None:
     _print_problems(ours + others, loading, full=full)
 
 
-def _ours(rows: Sequence[SkillRow], loading: Loading) -> list[_Line]:
+def _ours(rows: Sequence[SkillRow], loading: Loading) -> list[_Listed]:
+    """This brain's skills, each with what the agents do with it."""
     copies = {copy.name: copy for copy in loading.copies if copy.is_ours}
     lines = []
     for row in rows:
         copy = copies.get(row.name)
         if copy:
-            lines.append(_Line(row, loading.scope, copy.place, copy.loads))
+            lines.append(_Listed(row, loading.scope, copy.place, copy.loads))
         else:
-            lines.append(_Line(row, loading.scope, None, {}))
+            lines.append(_Listed(row, loading.scope, None, {}))
     return lines
 
 
-def _others(loading: Loading) -> list[_Line]:
+def _others(loading: Loading) -> list[_Listed]:
+    """The skills that the agents find outside this brain, by scope and name."""
     copies = [copy for copy in loading.copies if not copy.is_ours]
     copies.sort(key=lambda copy: (copy.scope, copy.name))
-    return [_Line(_row(copy), copy.scope, copy.place, copy.loads) for copy in copies]
+    return [_Listed(_row(copy), copy.scope, copy.place, copy.loads) for copy in copies]
 
 
-def _row(copy: Copy) -> SkillRow:
+def _row(copy: FoundSkill) -> SkillRow:
     """The row of a copy that is not this brain's."""
     return SkillRow(
         name=copy.name,
@@ -96,16 +98,18 @@ def _row(copy: Copy) -> SkillRow:
     )
 
 
-def _most_telling(lines: list[_Line]) -> list[_Line]:
+def _most_telling(lines: list[_Listed]) -> list[_Listed]:
     """As many lines as fit, in their order: those with a fault or a state, then the costliest."""
-    ranked = sorted(
-        lines, key=lambda line: (not line.needs_mending, not line.row.state, -line.tokens)
-    )
-    chosen = ranked[:_ROWS_SHOWN]
+
+    def rank(line: _Listed) -> tuple[bool, bool, int]:
+        return not line.needs_mending, not line.row.state, -line.tokens
+
+    chosen = sorted(lines, key=rank)[:_ROWS_SHOWN]
     return [line for line in lines if line in chosen]
 
 
-def _print_table(lines: Sequence[_Line], loading: Loading) -> None:
+def _print_table(lines: Sequence[_Listed], loading: Loading) -> None:
+    """Print a row for each skill, with a column for what it costs each agent."""
     titles = ["Skill", "Version", "Source", "Installed"]
     titles += [agent.title for agent in loading.agents]
     table: list[Sequence[output.Piece]] = [[Styled(title, "bold") for title in [*titles, ""]]]
@@ -118,7 +122,8 @@ def _print_table(lines: Sequence[_Line], loading: Loading) -> None:
     output.table(table)
 
 
-def _source(line: _Line) -> str:
+def _source(line: _Listed) -> str:
+    """Where a skill comes from: its registry, the global brain, `claude plugin` or a folder."""
     if line.row.installed:
         return line.row.source or "your own"
     if line.scope == "global":
@@ -135,7 +140,7 @@ def _cell(load: Load | None) -> str:
     return f"{load.tokens:,} tokens" if load.is_loaded else "not loaded"
 
 
-def _print_problems(lines: Sequence[_Line], loading: Loading, *, full: bool) -> None:
+def _print_problems(lines: Sequence[_Listed], loading: Loading, *, full: bool) -> None:
     """Print a line for each reason why an agent does not load a skill, or loads two."""
     titles = {agent.name: agent.title for agent in loading.agents}
     texts = []

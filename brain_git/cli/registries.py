@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from brain_git.brain import Brain
-from brain_git.cli import options, output, skills
+from brain_git.cli import options, output, skill_options, skill_output
 from brain_git.cli.output import Styled
 from brain_git.formats.text import count
 
@@ -65,24 +65,26 @@ for subcommand in (add, remove, show, build):
 
 
 @options.reader("whats-new", "Skills")
-@skills.offline
+@skill_options.offline
 def whats_new(brain: Brain, offline: bool) -> int:
     """Show new skills and updates in the registries."""
     news = brain.skills.whats_new(offline=offline)
     if output.mode.json:
-        new = [skills.skill_json(row) for row in news.new]
-        output.json(news._asdict() | {"new": new, "updates": skills.updates_json(news.updates)})
-        return skills.print_problems(news.problems)
+        new = [skill_output.skill_json(row) for row in news.new]
+        output.json(
+            news._asdict() | {"new": new, "updates": skill_output.updates_json(news.updates)}
+        )
+        return skill_output.print_problems(news.problems)
     if news.new:
         _print_new_skills(news.new)
     if news.new and news.updates:
         output.line()
     if news.updates:
-        skills.print_updates(news.updates)
+        skill_output.print_updates(news.updates)
     if not (news.new or news.updates or news.problems):
         installed = count(news.installed_count, "skill")
         output.line(f"All up to date: {installed} installed, nothing new")
-    return skills.print_problems(news.problems)
+    return skill_output.print_problems(news.problems)
 
 
 def _print_new_skills(rows: "Sequence[SkillRow]") -> None:
@@ -94,7 +96,7 @@ def _print_new_skills(rows: "Sequence[SkillRow]") -> None:
     source_width = max(len(row.source or "") for row in rows)
     taken = name_width + source_width + _GAPS_AND_BRACKETS
     output.table(
-        ["", row.name, skills.short_description(row.description, taken), f"[{row.source}]"]
+        ["", row.name, skill_output.short_description(row.description, taken), f"[{row.source}]"]
         for row in rows
     )
     if more > 0:

@@ -1,14 +1,13 @@
-"""Showing and configuring skills, and the flags and printing that all skill commands share."""
+"""Showing and configuring skills: `list`, `info`, `diff`, `config`, `enable` and `disable`."""
 
-import shutil
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from brain_git.brain import Brain
-from brain_git.cli import abilities, options, output
+from brain_git.cli import abilities, options, output, skill_options, skill_output
 from brain_git.cli.output import Styled
 from brain_git.errors import BrainError, NotFoundError, UsageError, suggest
 from brain_git.formats.text import one_line, some
@@ -16,20 +15,9 @@ from brain_git.formats.yaml_write import shown
 from brain_git.skills.results import Problem
 
 if TYPE_CHECKING:
-    from brain_git.skills.autorun import Part
     from brain_git.skills.diff import Comparison
-    from brain_git.skills.info import SkillInfo, SkillRow, Update
+    from brain_git.skills.info import SkillInfo, SkillRow
 
-offline = click.option("--offline", is_flag=True, help="Use the cache, and no network.")
-source = click.option(
-    "--from", "source", metavar="SOURCE", help="A git URL, OWNER/REPO, a folder or a registry."
-)
-allow_hidden = click.option(
-    "--allow-hidden", is_flag=True, help="Accept bidirectional controls and tag characters."
-)
-allow_run = click.option(
-    "--allow-run", is_flag=True, help="Accept hooks, servers and all else that runs by itself."
-)
 _BEST_OFFERS = 10
 _FIRST_OFFERS = 50
 _COLOURS = {
@@ -44,8 +32,8 @@ _COLOURS = {
 @options.reader("list", "Skills")
 @click.argument("words", nargs=-1, metavar="[WORD]...")
 @click.option("--available", is_flag=True, help="What the registries offer; ✓ marks the installed.")
-@source
-@offline
+@skill_options.source
+@skill_options.offline
 @click.option("--full", is_flag=True, help="Print every row; with --json, every source.")
 def list_skills(
     brain: Brain,
@@ -67,15 +55,15 @@ def list_skills(
         return 0
     rows, problems = brain.skills.available(source=source, offline=offline, words=words)
     if output.mode.json:
-        output.json([skill_json(row) for row in rows])
+        output.json([skill_output.skill_json(row) for row in rows])
     elif words and not rows:
         output.line(one_line(f"nothing on offer matches: {' '.join(words)}"))
     else:
-        shown = rows if full else _screenful(rows, is_ranked=bool(words))
-        _print_offers(shown, with_source=not source)
-        if len(shown) < len(rows):
-            output.line(f"and {len(rows) - len(shown):,} more; add --full to print them")
-    return print_problems(problems)
+        visible = rows if full else _screenful(rows, is_ranked=bool(words))
+        _print_offers(visible, with_source=not source)
+        if len(visible) < len(rows):
+            output.line(f"and {len(rows) - len(visible):,} more; add --full to print them")
+    return skill_output.print_problems(problems)
 
 
 def _list_installed(brain: Brain, *, full: bool) -> None:
@@ -122,14 +110,14 @@ def _print_offers(rows: "list[SkillRow]", *, with_source: bool) -> None:
     table: list[list[output.Piece]] = []
     for row, cells in zip(rows, leading_cells, strict=True):
         tick = Styled("✓" if row.installed else "", "green")
-        table.append([tick, *cells, short_description(row.description, taken)])
+        table.append([tick, *cells, skill_output.short_description(row.description, taken)])
     output.table(table)
 
 
 @options.reader("info", "Skills")
 @click.argument("name")
-@source
-@offline
+@skill_options.source
+@skill_options.offline
 @click.option("--full", is_flag=True, help="Print all that it can do, however long.")
 def info(brain: Brain, name: str, source: str | None, offline: bool, full: bool) -> None:
     """Show a skill's source, needs and parameters, and what it can do.
@@ -138,9 +126,9 @@ def info(brain: Brain, name: str, source: str | None, offline: bool, full: bool)
     """
     info = brain.skills.info(name, source=source, offline=offline)
     if output.mode.json:
-        output.json(skill_json(info))
+        output.json(skill_output.skill_json(info))
         return
-    output.line(Styled(info.name, "bold"), f" {version_text(info.version)}".rstrip())
+    output.line(Styled(info.name, "bold"), f" {skill_output.version_text(info.version)}".rstrip())
     output.line(info.description or "(no description)", "\n")
     _print_facts(info, full=full)
     if info.abilities:
@@ -149,7 +137,7 @@ def info(brain: Brain, name: str, source: str | None, offline: bool, full: bool)
             output.line(text)
     if info.runs:
         output.line(Styled("\nRuns by itself", "bold"))
-        for text in run_lines(info.runs):
+        for text in skill_output.run_lines(info.runs):
             output.line(f"  {text}")
     _print_parameters(info)
 
@@ -200,20 +188,6 @@ def _print_parameters(info: "SkillInfo") -> None:
         output.table(rows)
 
 
-def run_lines(parts: "Sequence[Part]") -> list[str]:
-    """A line for each part that runs by itself. The tools that one file may use share a line."""
-    groups: dict[tuple[str, str], list[str]] = {}
-    for part in parts:
-        label: str = part.kind
-        if not part.is_switchable:
-            label += f" in {part.path}"
-        if part.is_off:
-            label += " (off)"
-        own_line = "" if part.kind == "allowed-tools" else part.detail
-        groups.setdefault((label, own_line), []).append(part.detail)
-    return [one_line(f"{label}: {', '.join(details)}") for (label, _), details in groups.items()]
-
-
 def _marked(names: Sequence[str], missing: Sequence[str]) -> str:
     """The names in a list with commas, with `(missing)` after those that are."""
     return ", ".join(f"{name} (missing)" if name in missing else name for name in names)
@@ -226,7 +200,7 @@ def _marked(names: Sequence[str], missing: Sequence[str]) -> str:
 @click.option(
     "--for-upstream", is_flag=True, help="With --local: a patch for upstream's repository."
 )
-@offline
+@skill_options.offline
 def diff(
     brain: Brain, name: str | None, local: bool, upstream: bool, for_upstream: bool, offline: bool
 ) -> int:
@@ -258,7 +232,9 @@ def diff(
     else:
         _print_comparisons(rows)
     failed = [row for row in rows if row.status == "failed"]
-    return print_problems([Problem(row.name, row.detail or "", row.hint or "") for row in failed])
+    return skill_output.print_problems(
+        [Problem(row.name, row.detail or "", row.hint or "") for row in failed]
+    )
 
 
 def _print_comparisons(rows: "Sequence[Comparison]") -> None:
@@ -267,7 +243,7 @@ def _print_comparisons(rows: "Sequence[Comparison]") -> None:
         output.line("no skill is installed")
     table = []
     for row in rows:
-        detail = row.detail or version_text(row.version)
+        detail = row.detail or skill_output.version_text(row.version)
         if row.status == "failed":
             detail = ""  # It is printed as an error, below the table.
         table.append((row.name, Styled(row.status.upper(), _COLOURS[row.status]), detail))
@@ -319,70 +295,6 @@ def enable(brain: Brain, name: str) -> None:
 def disable(brain: Brain, name: str) -> None:
     """Hide a skill from the agents, keeping its files and config."""
     output.result(brain.skills.disable(name), f"{name} is already disabled")
-
-
-def version_text(version: str | None) -> str:
-    """A version as it is shown: with a `v` before a number, and empty if there is none."""
-    if not version:
-        return ""
-    return f"v{version}" if version[0].isdigit() else version
-
-
-def updates_json(updates: "Sequence[Update]") -> list[dict[str, Any]]:
-    return [output.renamed(update, pinned="is_pinned") for update in updates]
-
-
-def skill_json(skill: object) -> dict[str, Any]:
-    """A skill in JSON."""
-    return output.renamed(skill, state="states")
-
-
-def short_description(text: str | None, beside: int) -> Styled:
-    """A description cut to the room on a terminal's line, of which `beside` columns are taken.
-
-    A pipe gets the first hundred characters.
-    """
-    room = 100
-    if sys.stdout.isatty():
-        room = shutil.get_terminal_size().columns - beside
-    return Styled(one_line(text or "", max(room, 20)), "dim")
-
-
-def print_updates(updates: "Sequence[Update]") -> None:
-    """Print a table of the updates that are available, and how to take them."""
-    output.line(Styled(f"Updates available ({len(updates)}):", "bold"))
-    rows = []
-    for update in updates:
-        step = _version_step(update.installed_version, update.version)
-        rows.append(
-            ["", update.name, step, f"[{update.source}]", "pinned" if update.pinned else ""]
-        )
-    output.table(rows)
-    if not all(update.pinned for update in updates):
-        output.line(output.aimed("To update all: git brain update"))
-    if any(update.pinned for update in updates):
-        output.line(output.aimed("To move a pinned one: git brain update NAME --to REF"))
-
-
-def _version_step(old: str | None, new: str | None) -> str:
-    """How an update changes a skill's version, such as `v1.0 -> v1.1`."""
-    if old == new:
-        return f"{version_text(old)}, new content" if old else "new content"
-    return f"{version_text(old) or '-'} -> {version_text(new) or '-'}"
-
-
-def print_problems(problems: Sequence[Problem]) -> int:
-    """Name what failed, once for each cause, and return the exit status."""
-    causes: dict[tuple[str, str], list[str]] = {}
-    for problem in problems:
-        causes.setdefault((problem.message, problem.hint), []).append(problem.name)
-    for (message, hint), names in causes.items():
-        who = ", ".join(dict.fromkeys(names))
-        message_names_them = f" {who} " in f" {message}".replace(":", " ")
-        if not message_names_them:
-            message = f"{who}: {message}"
-        output.failure(message, hint)
-    return 1 if problems else 0
 
 
 def _print_patch(patch: str) -> None:

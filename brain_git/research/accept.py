@@ -4,8 +4,7 @@ from brain_git.errors import NotFoundError, UsageError, suggest
 from brain_git.formats import records
 from brain_git.formats.text import fold, one_line, some
 from brain_git.formats.trailers import Record
-from brain_git.research import gate
-from brain_git.research.gate import RecordedRisk
+from brain_git.research.risks import RecordedRisk, current_risks
 from brain_git.research.settled import Settlement, State
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
@@ -16,7 +15,7 @@ def accept(view: View, title: str, reason: str, state: State, component: str | N
     reason = one_line(reason)
     if not reason:
         raise UsageError("the reason is empty", "say why the work may go ahead")
-    found = _named(gate.current_risks(view.snapshot), title, component)
+    found = _named(current_risks(view.snapshot), title, component)
     risk = found.risk
     day = view.now.date().isoformat()
     settlement = Settlement(
@@ -44,7 +43,7 @@ def _named(risks: list[RecordedRisk], title: str, component: str | None) -> Reco
         titles = [each.risk.title for each in risks]
         hint = suggest(title, titles, "`git brain research gate --fail-on low` lists them all")
         raise NotFoundError(f"there is no risk {title!r}", hint)
-    distinct = {each.settled_as: each for each in matches}
+    distinct = {each.key: each for each in matches}
     if len(distinct) > 1:
         listed = some([f"{each.risk.title} ({each.component})" for each in distinct.values()], 5)
         hint = "give more of the title, or --component NAME"

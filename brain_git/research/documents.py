@@ -124,6 +124,7 @@ class RunSummary:
 
     @property
     def open_questions(self) -> list[str]:
+        """Each question that the research left unresolved, after its component's name."""
         questions = []
         for component, notes in self.researched:
             questions += [f"{component.name}: {each.question}" for each in notes.unresolved]

@@ -7,9 +7,7 @@ from brain_git.formats.text import clean
 from brain_git.git.snapshot import Snapshot
 from brain_git.research import report, runs
 from brain_git.research.dependencies import Dependencies, Dependency
-from brain_git.research.report import (
-    Published,
-)
+from brain_git.research.report import Published
 from brain_git.research.runs import Run
 
 CHECK = "research"

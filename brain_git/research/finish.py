@@ -18,9 +18,10 @@ from brain_git.research import cache, documents, gate, report, runs, settled
 from brain_git.research.documents import RunSummary
 from brain_git.research.notes import Conclusions
 from brain_git.research.results import Finished, Standing
+from brain_git.research.risks import open_risks, risks_in
 from brain_git.research.runs import Run
 from brain_git.store import instruction_files
-from brain_git.store.change import Change, Owner
+from brain_git.store.change import Change, Owner, Result
 from brain_git.store.view import View, committed
 from brain_git.write.workspace import Workspace
 
@@ -56,20 +57,8 @@ def finish(
     outcome, newer = attempts[-1]
     run = outcome.run
     if has_brain and not newer and home is not workspace:
-        page = workspace.write(lambda view: record_decisions(view, outcome, reinstate))
-        result = replace(
-            result,
-            notes=[*result.notes, *page.notes],
-            findings=[*result.findings, *page.findings],
-            diff=result.diff and result.diff + (page.diff or ""),
-        )
-        if page.commit:
-            result.notes.append(f"the page is commit {page.commit[:7]} in {workspace.repo.top}")
-    published = report.read(
-        records.render(outcome.report()).encode(), f"{run.folder}/{report.FILE}"
-    )
+        result = _with_separate_page(result, workspace, outcome, reinstate)
     pointers = instruction_files.pointer_files(home.view())
-    settlements = settled.read_all(home.view().snapshot)
     return Finished(
         **vars(result),
         run=run.id,
@@ -78,7 +67,7 @@ def finish(
         concerns=outcome.concerns,
         verdict=conclusions.verdict,
         totals=outcome.totals,
-        passes=gate.judge(published, "critical", strict=False, settlements=settlements).ok,
+        passes=_passes_gate(home.view().snapshot, outcome),
         components=[Standing.of(run, each) for each in run.components],
         corrections=len(conclusions.corrections),
         instructions=pointers[0],
@@ -87,9 +76,33 @@ def finish(
     )
 
 
+def _with_separate_page(
+    result: Result, workspace: Workspace, outcome: RunSummary, reinstate: str | None
+) -> Result:
+    """Write the page in a brain that has its own repository, and add that write to a result."""
+    page = workspace.write(lambda view: record_decisions(view, outcome, reinstate))
+    notes = [*result.notes, *page.notes]
+    if page.commit:
+        notes.append(f"the page is commit {page.commit[:7]} in {workspace.repo.top}")
+    return replace(
+        result,
+        notes=notes,
+        findings=[*result.findings, *page.findings],
+        diff=result.diff and result.diff + (page.diff or ""),
+    )
+
+
+def _passes_gate(snapshot: Snapshot, outcome: RunSummary) -> bool:
+    """Whether a run's report passes the gate at its default level."""
+    content = records.render(outcome.report()).encode()
+    published = report.read(content, f"{outcome.run.folder}/{report.FILE}")
+    settlements = settled.read_all(snapshot)
+    return gate.judge(published, "critical", strict=False, settlements=settlements).ok
+
+
 def _refuse_false_ready(snapshot: Snapshot, outcome: RunSummary) -> None:
     """Raise if the verdict is `ready` while a critical risk is open."""
-    risks = gate.open_risks(gate.risks_in(outcome.run), settled.read_all(snapshot))
+    risks = open_risks(risks_in(outcome.run), settled.read_all(snapshot))
     critical = [each.risk.title for each in risks if each.risk.severity == "critical"]
     if critical and outcome.conclusions.verdict == "ready":
         raise BrainError(
@@ -100,7 +113,7 @@ def _refuse_false_ready(snapshot: Snapshot, outcome: RunSummary) -> None:
 
 
 def publish(view: View, outcome: RunSummary) -> Change:
-    """Everything of the run that belongs in the code's repository."""
+    """The change that writes a run's reports and notes, and points the agents to them."""
     run = outcome.run
     change = _change(outcome)
     for name in documents.OF_A_RUN:

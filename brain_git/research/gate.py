@@ -4,7 +4,6 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from brain_git.errors import BrainError, NotFoundError, one_of
 from brain_git.findings import Finding, Report
@@ -12,13 +11,20 @@ from brain_git.formats.text import one_line
 from brain_git.git.snapshot import Snapshot
 from brain_git.research import report, runs, settled
 from brain_git.research.drift import CHECK, drift
+from brain_git.research.newest import newest_reports, newest_runs
 from brain_git.research.report import (
     SEVERITIES,
     VERDICTS,
     Counts,
     Published,
-    ReportedComponent,
-    ReportedRisk,
+)
+from brain_git.research.risks import (
+    RecordedRisk,
+    as_reported,
+    gained_since,
+    open_risks,
+    reported_risks,
+    risks_in,
 )
 from brain_git.research.runs import Run
 from brain_git.research.settled import Settlement
@@ -39,32 +45,6 @@ class Decision(Report):
 def threshold(fail_on: str) -> str:
     """The severity that `--fail-on` names, in any letter case."""
     return one_of("level", fail_on, SEVERITIES)
-
-
-class RecordedRisk(NamedTuple):
-    """A risk, with the file that records it and its component's name and version."""
-
-    path: str
-    component: str
-    version: str
-    risk: ReportedRisk
-
-    @property
-    def identity(self) -> tuple[str, str, str]:
-        return self.component, self.risk.severity, self.risk.title
-
-    @property
-    def settled_as(self) -> tuple[str, ...]:
-        return settled.identity(self.component, self.version, self.risk.severity, self.risk.title)
-
-
-def _risks_of(path: str, components: Sequence[ReportedComponent]) -> list[RecordedRisk]:
-    risks = []
-    for component in components:
-        risks += [
-            RecordedRisk(path, component.name, component.version, risk) for risk in component.risks
-        ]
-    return risks
 
 
 def read_named(snapshot: Snapshot, file: Path) -> Published:
@@ -106,15 +86,10 @@ def judge(
     """
     content = published.report
     level = threshold(fail_on)
-    risks = _risks_of(published.path, content.components)
+    risks = reported_risks(published)
     if run and _is_amended(run, published):
-        path = f"{run.folder}/run.json"
-        known = {risk.identity for risk in risks}
-        risks += [risk for risk in risks_in(run) if risk.identity not in known]
-        message = "the run was amended after its report was written"
-        hint = f"write it again with `git brain research finish --run {run.id}`"
-        amended = Finding(CHECK, "fail" if strict else "warn", path, None, message, hint)
-        warnings = [amended, *warnings]
+        risks += gained_since(run, published)
+        warnings = [_amendment(run, strict=strict), *warnings]
     if content.checks is None:
         findings = list(_failing_risks(open_risks(risks, settlements), _gating(level)))
     else:
@@ -124,44 +99,28 @@ def judge(
         findings.append(
             Finding(CHECK, "fail", published.path, None, "the verdict is blocked", hint)
         )
-    present = {risk.settled_as for risk in risks}
+    present = {risk.key for risk in risks}
     return Decision(
         [*findings, *_off_schema(published), *warnings],
         report=published.path,
         verdict=content.summary.verdict,
         fail_on=level,
         totals=Counts.of(each.risk.severity for each in risks),
-        settled=[each for each in settlements if each.identity in present],
+        settled=[each for each in settlements if each.key in present],
     )
 
 
-def open_risks(risks: list[RecordedRisk], settlements: Sequence[Settlement]) -> list[RecordedRisk]:
-    """The risks that have been neither accepted nor mitigated."""
-    closed = {settlement.identity for settlement in settlements}
-    return [risk for risk in risks if risk.settled_as not in closed]
-
-
-def risks_in(run: Run) -> list[RecordedRisk]:
-    """The risks that a run has recorded so far."""
-    return _risks_of(f"{run.folder}/run.json", _as_reported(run))
-
-
-def current_risks(snapshot: Snapshot) -> list[RecordedRisk]:
-    """The risks of each requirements file's newest report, and of its newest run."""
-    risks = []
-    if report.latest(snapshot):
-        for published in _newest_reports(snapshot):
-            risks += _risks_of(published.path, published.report.components)
-    for id in _newest_runs(snapshot, report.runs(snapshot)):
-        run = runs.read(snapshot, f"{report.RUNS}/{id}")
-        if run:
-            risks += risks_in(run)
-    return risks
+def _amendment(run: Run, *, strict: bool) -> Finding:
+    """The finding that a run has changed since its report. It fails only if `strict`."""
+    message = "the run was amended after its report was written"
+    hint = f"write it again with `git brain research finish --run {run.id}`"
+    path = f"{run.folder}/run.json"
+    return Finding(CHECK, "fail" if strict else "warn", path, None, message, hint)
 
 
 def judge_in(snapshot: Snapshot, published: Published, fail_on: str, *, strict: bool) -> Decision:
     """Judge a report, together with its run and with what has changed in the repository since."""
-    run, warnings = run_of(snapshot, published)
+    run, warnings = _run_of(snapshot, published)
     warnings = warnings or drift(snapshot, published, run)
     settlements = settled.read_all(snapshot)
     return judge(
@@ -174,10 +133,10 @@ def judge_newest(snapshot: Snapshot, fail_on: str, *, strict: bool) -> Decision:
 
     The answer names the newest report that fails, or else the newest. It has the worst verdict.
     """
-    reports = _newest_reports(snapshot)
+    reports = newest_reports(snapshot)
     decisions = [judge_in(snapshot, each, fail_on, strict=strict) for each in reports]
     findings = [finding for decision in decisions for finding in decision.findings]
-    for id in _newest_runs(snapshot, report.runs(snapshot)):
+    for id in newest_runs(snapshot, report.runs(snapshot)):
         if not report.is_finished(snapshot, id):
             findings += _unfinished(snapshot, id, fail_on)
     failed = [decision for decision in decisions if not decision.ok]
@@ -193,35 +152,6 @@ def judge_newest(snapshot: Snapshot, fail_on: str, *, strict: bool) -> Decision:
         totals=Counts(*map(sum, zip(*totals, strict=True))),
         settled=list(dict.fromkeys(settlements)),
     )
-
-
-def _newest_reports(snapshot: Snapshot) -> list[Published]:
-    """One for each requirements file, newest first. A later audit stands in for the newest run."""
-    latest = report.latest(snapshot)
-    if not latest:
-        raise NotFoundError(
-            f"there is no report in {report.FOLDER}",
-            "give the path of one, or begin with `git brain research start`",
-        )
-    others = _newest_runs(snapshot, report.finished_runs(snapshot))[1:]
-    paths = [f"{report.RUNS}/{id}/{report.FILE}" for id in others]
-    return [latest, *(report.read(snapshot.read(path) or b"", path) for path in paths)]
-
-
-def _newest_runs(snapshot: Snapshot, ids: list[str]) -> list[str]:
-    """The newest of these runs for each requirements file, newest first.
-
-    Another program's runs name no file, so they count as being about one and the same.
-    """
-    newest: dict[str | None, str] = {}
-    for id in report.newest_first(ids):
-        try:
-            run = runs.read(snapshot, f"{report.RUNS}/{id}")
-        except BrainError:
-            newest[id] = id  # Nothing shows that a later run has replaced it.
-            continue
-        newest.setdefault(run.requirements if run else None, id)
-    return list(newest.values())
 
 
 def _unfinished(snapshot: Snapshot, id: str, fail_on: str) -> list[Finding]:
@@ -253,17 +183,8 @@ def is_out_of_date(snapshot: Snapshot, run: Run) -> bool:
 
 
 def _is_amended(run: Run, published: Published) -> bool:
-    return _as_reported(run) != published.report.components
-
-
-def _as_reported(run: Run) -> tuple[ReportedComponent, ...]:
-    """A run's components as a report written now would have them."""
-    reported = []
-    for each in run.components:
-        noted = each.notes.risks if each.notes else ()
-        risks = tuple(ReportedRisk(risk.severity, risk.title, risk.detail) for risk in noted)
-        reported.append(ReportedComponent(risks, each.name, each.type, each.version, each.status))
-    return tuple(reported)
+    """Whether a run no longer has the components and risks of its report."""
+    return as_reported(run) != published.report.components
 
 
 def _failing_risks(risks: list[RecordedRisk], gating: Sequence[str]) -> Iterator[Finding]:
@@ -299,13 +220,14 @@ def _off_schema(published: Published) -> list[Finding]:
     errors = list(Draft7Validator(report.schema()).iter_errors(published.data))
     if not errors:
         return []
-    more = f" (and {len(errors) - 1} more)" if len(errors) > 1 else ""
-    message = f"off the schema at {errors[0].json_path}: {one_line(errors[0].message, 120)}{more}"
+    message = f"off the schema at {errors[0].json_path}: {one_line(errors[0].message, 120)}"
+    if len(errors) > 1:
+        message += f" (and {len(errors) - 1} more)"
     hint = "`git brain research schema` prints the schema"
     return [Finding(CHECK, "warn", published.path, None, message, hint)]
 
 
-def run_of(snapshot: Snapshot, published: Published) -> tuple[Run | None, list[Finding]]:
+def _run_of(snapshot: Snapshot, published: Published) -> tuple[Run | None, list[Finding]]:
     """The run that a report was made from, if it is ours; or a warning that it cannot be read."""
     folder = posixpath.dirname(published.path)
     if posixpath.dirname(folder) != report.RUNS:

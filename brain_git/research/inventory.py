@@ -111,6 +111,7 @@ class Details:
     sources: Sequence[str] = ()
 
     def check_fits(self, names: Sequence[str], *, proposed: bool) -> None:
+        """Raise if no component is named, or if details of one are given for several."""
         if not (names or proposed):
             raise UsageError("no component was named", "give its name, or --proposed")
         if (proposed or len(names) > 1) and (self.version or self.package):
@@ -118,7 +119,7 @@ class Details:
 
 
 @dataclass(frozen=True)
-class _Plan:
+class _Reading:
     sources: tuple[Url, ...]
 
 
@@ -151,7 +152,7 @@ def describe(run: Run, name: str, given: Details, dependencies: Dependencies) ->
         version = _own_version(old)
     if not version and package:
         version = package.version
-    planned = records.load(_Plan, {"sources": [*given.sources]}, "the plan").sources
+    planned = records.load(_Reading, {"sources": [*given.sources]}, "the plan").sources
     defaults = old or _first_guess(run, name, proposal)
     return Component(
         name=name,

@@ -168,6 +168,7 @@ def read_conclusions(given: str | Mapping[str, Any]) -> Conclusions:
 
 
 def _data(given: str | Mapping[str, Any]) -> dict[str, Any]:
+    """The object that was handed in, as a mapping or as JSON text within the limit."""
     if not isinstance(given, str):
         return dict(given)
     if len(given) > MAX_CHARACTERS:

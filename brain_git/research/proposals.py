@@ -44,7 +44,7 @@ def propose(requirements: str, dependencies: Sequence[Dependency]) -> tuple[Prop
         for spelling, words in enumerate(_spellings(package)):
             line = prose.line_naming(words) if words else None
             if line:
-                mentions.append(_Mention(line, spelling, package))
+                mentions.append(_Naming(line, spelling, package))
                 break
     mentions.sort(key=lambda mention: (mention.line, mention.spelling, mention.package.name))
     names = _distinct_names([mention.package for mention in mentions])
@@ -55,7 +55,7 @@ def propose(requirements: str, dependencies: Sequence[Dependency]) -> tuple[Prop
     return tuple(proposals)
 
 
-class _Mention(NamedTuple):
+class _Naming(NamedTuple):
     line: int
     spelling: int
     """Which of the package's names was found. 0 is the full one."""

@@ -5,7 +5,7 @@ long as the component keeps its version and the risk its title and severity.
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from brain_git.formats import records
 from brain_git.formats.text import decode, digest, fold, slug
@@ -17,8 +17,24 @@ FOLDER = f"{report.FOLDER}/settled"
 State = Literal["accepted", "mitigated"]
 
 
+class RiskKey(NamedTuple):
+    """What makes a risk the same one from run to run."""
+
+    component: str
+    version: str
+    severity: str
+    title: str
+
+    @classmethod
+    def of(cls, component: str, version: str, severity: str, title: str) -> "RiskKey":
+        """The key of a risk, whatever the letter case and spacing of its names."""
+        return cls(fold(component), version, severity, " ".join(fold(title).split()))
+
+
 @dataclass(frozen=True)
 class Settlement:
+    """The decision that one risk lets the work go ahead."""
+
     component: str
     version: str
     severity: Severity
@@ -29,17 +45,13 @@ class Settlement:
 
     @property
     def path(self) -> str:
-        identity = digest("\n".join(self.identity).encode())
-        return f"{FOLDER}/{slug(f'{self.component} {self.title}')[:60]}-{identity[:8]}.json"
+        name = slug(f"{self.component} {self.title}")[:60]
+        unique = digest("\n".join(self.key).encode())[:8]
+        return f"{FOLDER}/{name}-{unique}.json"
 
     @property
-    def identity(self) -> tuple[str, ...]:
-        return identity(self.component, self.version, self.severity, self.title)
-
-
-def identity(component: str, version: str, severity: str, title: str) -> tuple[str, ...]:
-    """What makes a risk the same one from run to run."""
-    return fold(component), version, severity, " ".join(fold(title).split())
+    def key(self) -> RiskKey:
+        return RiskKey.of(self.component, self.version, self.severity, self.title)
 
 
 def read_all(snapshot: Snapshot) -> list[Settlement]:

@@ -92,5 +92,5 @@ def _in_script(path: str, data: bytes) -> Iterator[Ability]:
         yield Ability("unread", path, path, None)
         return
     encoding = "utf-16" if data.startswith(_UTF_16) else "utf-8"
-    for mention in scripts.mentions(path, clean(data.decode(encoding, errors="replace"))):
-        yield Ability(mention.kind, mention.name, path, mention.line)
+    for use in scripts.uses(path, clean(data.decode(encoding, errors="replace"))):
+        yield Ability(use.kind, use.name, path, use.line)

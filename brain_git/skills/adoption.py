@@ -18,10 +18,11 @@ from brain_git.git.trees import File, Files, differing, tree_id
 from brain_git.skills import carrying, claude_adoption, claude_handover, user_folders
 from brain_git.skills.claude_plugins import Installed
 from brain_git.skills.formats import npx_lock, plugin
+from brain_git.skills.inventory import Inventory
 from brain_git.skills.plan import SkillPlan
 from brain_git.skills.registries import locations, search
 from brain_git.skills.registries.locations import Spec
-from brain_git.skills.registries.mirror import Version
+from brain_git.skills.registries.mirror import FolderVersion
 from brain_git.skills.registries.offers import Offer, safe_folder
 from brain_git.skills.step import Step
 from brain_git.store.agents import SHARED_SKILLS
@@ -58,15 +59,19 @@ def plan_everything(plan: SkillPlan, source: Source | None) -> None:
                 plan.add(step(plan, name, offer))
             else:
                 unknown.append(name)
-    is_global = inventory.view.layout.reach.links_skills_into_home
-    if unknown and not is_global:
+    if unknown and not inventory.is_user_wide:
         plan.notes.append(f"left alone, since no known source has them: {some(unknown, 20)}")
     if any(planned.name in entries for planned in plan.steps.values()):
-        lock = user_folders.shown(_global_lock()) if is_global else npx_lock.FILE
-        plan.notes.append(
-            f"{lock} was left as it is; `npx skills update` would overwrite your "
-            "edits, so delete it once no one runs that"
-        )
+        plan.notes.append(_npx_lock_note(inventory))
+
+
+def _npx_lock_note(inventory: Inventory) -> str:
+    """The note that `npx skills` still has the adopted skills in its own lock."""
+    lock = user_folders.shown(_global_lock()) if inventory.is_user_wide else npx_lock.FILE
+    return (
+        f"{lock} was left as it is; `npx skills update` would overwrite your edits, "
+        "so delete it once no one runs that"
+    )
 
 
 def known_source(plan: SkillPlan, name: str) -> Source | None:
@@ -203,7 +208,7 @@ def _replace_copies(plan: SkillPlan, adoption: Step, copies: list[str]) -> None:
 def _entries(plan: SkillPlan) -> dict[str, npx_lock.Entry]:
     """What `npx skills` has recorded, by the name of each skill's folder."""
     inventory = plan.inventory
-    if inventory.view.layout.reach.links_skills_into_home:
+    if inventory.is_user_wide:
         here = {*inventory.names, *plan.outside}
         entries = [entry for entry in _global_entries() if entry.folder in here]
     else:
@@ -220,6 +225,7 @@ def _global_lock() -> Path:
 
 
 def _global_entries() -> list[npx_lock.Entry]:
+    """What `npx skills` has recorded of the skills that it installed for all projects."""
     file = _global_lock()
     with errors_in(str(file)):
         if file.is_file():
@@ -318,7 +324,7 @@ def _has_digest(files: Files, entry: npx_lock.Entry | None) -> bool:
     return entry.digest in (npx_lock.digest(data), tree_id(files))
 
 
-def _fetch_version(plan: SkillPlan, offer: Offer, version: Version, ref: str) -> Offer:
+def _fetch_version(plan: SkillPlan, offer: Offer, version: FolderVersion, ref: str) -> Offer:
     """The offer with a version's files, credited to the commit of `ref` if that has them too."""
     with suppress(BrainError):
         commit = None
@@ -331,7 +337,7 @@ def _fetch_version(plan: SkillPlan, offer: Offer, version: Version, ref: str) ->
     return plan.fetcher.fetch(_at(plan, offer, version))
 
 
-def _at(plan: SkillPlan, offer: Offer, version: Version) -> Offer:
+def _at(plan: SkillPlan, offer: Offer, version: FolderVersion) -> Offer:
     """The offer as its registry had it in an earlier version. Its files are not fetched."""
     home = offer.home._replace(ref=version.commit)
     there = replace(offer, header=SkillHeader(), path=version.folder, home=home)

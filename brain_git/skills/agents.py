@@ -29,7 +29,7 @@ def configured(inventory: Inventory) -> list[str]:
 def in_use(inventory: Inventory) -> list[agents.Agent]:
     """The agents that this brain serves. For the global brain, all that the user has."""
     names = configured(inventory) + [agent.name for agent in _unlisted(inventory)]
-    if inventory.view.layout.reach.links_skills_into_home:
+    if inventory.is_user_wide:
         for agent in agents.AGENTS.values():
             if any(agent.at_home(sign).exists() for sign in agent.user.signs):
                 names.append(agent.name)
@@ -67,7 +67,7 @@ def text_link_hint(inventory: Inventory) -> str:
 
 def reach_notes(inventory: Inventory, skills: Sequence[str]) -> list[str]:
     """Notes on the new skills of a project that an agent will not get."""
-    if inventory.view.layout.reach.links_skills_into_home or not skills:
+    if inventory.is_user_wide or not skills:
         return []
     notes = []
     of_user = agents.CLAUDE_CODE.at_home(CLAUDE_SKILLS)

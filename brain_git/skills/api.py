@@ -200,6 +200,7 @@ class Skills(Part):
         return SkillsResult(**vars(done))
 
     def unpin(self, name: str) -> Result:
+        """Let a pinned skill follow its registry again."""
         from brain_git.skills import update
 
         return self._write_lock(lambda view: update.pin(view, name, pinned=False))
@@ -307,6 +308,7 @@ class Skills(Part):
         return self._workspace.write(lambda view: manage.add(view, named))
 
     def remove_registry(self, name: str) -> Result:
+        """Remove a registry from the settings. The skills that came from it stay."""
         from brain_git.skills.registries import manage
 
         return self._workspace.write(lambda view: manage.remove(view, name))

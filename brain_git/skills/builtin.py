@@ -8,7 +8,8 @@ from brain_git.formats.sources import BUILTIN
 from brain_git.git import trees
 from brain_git.git.entries import FILE
 from brain_git.skills import agents, config, edits
-from brain_git.skills.inventory import Inventory, is_litter
+from brain_git.skills.inventory import Inventory
+from brain_git.skills.litter import is_litter
 from brain_git.store.change import Change
 from brain_git.store.view import View
 
@@ -40,6 +41,7 @@ def install_change(view: View, name: str) -> Change:
 
 
 def _bundled_files(name: str) -> trees.Files:
+    """The files of one of the skills that come with this program."""
     folder = bundled.SKILLS / name
     files = {}
     for file in folder.rglob("*"):

@@ -2,12 +2,14 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from brain_git.errors import BrainError
 from brain_git.formats import skill
+from brain_git.formats.sources import Source
 from brain_git.formats.text import fold, some
+from brain_git.git.entries import within
 from brain_git.git.trees import Files
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries import locations
@@ -40,6 +42,11 @@ class _Callee(NamedTuple):
     path: str
 
 
+class _Call(NamedTuple):
+    caller: Step
+    callee: _Callee
+
+
 def missing(inventory: Inventory, fetcher: Fetcher, steps: Sequence[Step]) -> list[str]:
     """Notes that name what these skills newly call, and the brain will not have."""
     by_registry: dict[RegistryFiles, list[Step]] = {}
@@ -61,12 +68,10 @@ def _absent(
     sample: Offer,
     steps: Sequence[Step],
 ) -> list[_Callee]:
-    """All that can be called in the repository of `sample`, less what is here or is coming."""
-    entries = inventory.lock.installed
-    places = {name: (entry.url, entry.path) for name, entry in entries.items()}
-    places |= {step.name: (step.offer.home.url, step.offer.path or ".") for step in steps}
-    here = {path for url, path in places.values() if locations.same_place(url, sample.home.url)}
-    names = {*map(fold, inventory.names), *map(fold, places)}
+    """The skills, agents and commands in the repository of `sample` that the brain will lack."""
+    coming = {step.name: step.offer for step in steps}
+    names = set(map(fold, [*inventory.names, *coming]))
+    taken = _folders_taken(inventory, coming, sample.home.url)
     found = []
     for offer in _neighbours(fetcher, sample):
         if not offer.plugin and fold(offer.name) not in names:
@@ -75,7 +80,19 @@ def _absent(
         part = re.search(_PART, path)
         if part:
             found.append(_Callee(part["kind"], part["name"], path))
-    return [callee for callee in found if here.isdisjoint(_places_of(callee.path))]
+    return [callee for callee in found if not within(callee.path, taken)]
+
+
+def _folders_taken(inventory: Inventory, coming: Mapping[str, Offer], url: str) -> list[str]:
+    """The folders of a repository that are installed, or are about to be. Its top is `.`."""
+    folders = []
+    for name, entry in inventory.lock.installed.items():
+        if name not in coming and locations.same_place(entry.url, url):
+            folders.append(entry.path)
+    for offer in coming.values():
+        if locations.same_place(offer.home.url, url):
+            folders.append(offer.path or ".")
+    return folders
 
 
 def _neighbours(fetcher: Fetcher, offer: Offer) -> list[Offer]:
@@ -86,37 +103,40 @@ def _neighbours(fetcher: Fetcher, offer: Offer) -> list[Offer]:
         return []
 
 
-def _places_of(path: str) -> Iterator[str]:
-    """A path and each folder above it, as the lock would spell them."""
-    while path:
-        yield path
-        path = posixpath.dirname(path)
-    yield "."
-
-
 def _notes(inventory: Inventory, absent: Sequence[_Callee], steps: Sequence[Step]) -> Iterator[str]:
     """One note for the missing skills, and one for the missing agents and commands."""
-    skills: dict[str, list[Step]] = {}
-    parts: dict[str, list[Step]] = {}
+    to_skills = []
+    to_parts = []
     for step in steps:
         for callee in _newly_called(absent, step):
             if callee.kind == "skill":
-                skills.setdefault(callee.name, []).append(step)
+                to_skills.append(_Call(step, callee))
             elif not inventory.view.snapshot.exists(f".claude/{callee.kind}s/{callee.name}.md"):
-                parts.setdefault(f"the {callee.kind} {callee.name}", []).append(step)
+                to_parts.append(_Call(step, callee))
     registry = steps[0].offer.registry
-    source = "" if registry.name else f" --from {registry.label}"
-    if skills:
-        command = f"git brain install {' '.join(sorted(skills))}{source}"
-        yield f"skills that are not installed are called by {_callers(skills)}: run `{command}`"
-    if parts:
-        owners: set[str] = set()
-        for callers in parts.values():
-            owners.update(step.offer.within.name for step in callers if step.offer.within)
-        way = f"copy what you need from {registry.title} into .claude/"
-        if owners:
-            way = f"run `git brain install {' '.join(sorted(owners))} --plugin{source}`"
-        yield f"missing, and called by {_callers(parts)}: {some(sorted(parts), _SHOWN)}; {way}"
+    if to_skills:
+        command = _install_command({call.callee.name for call in to_skills}, registry)
+        yield f"skills that are not installed are called by {_callers(to_skills)}: run `{command}`"
+    if to_parts:
+        yield _parts_note(to_parts, registry)
+
+
+def _parts_note(calls: Sequence[_Call], registry: Source) -> str:
+    """The note that names missing agents and commands, and says how to get them."""
+    parts = sorted({f"the {callee.kind} {callee.name}" for _, callee in calls})
+    plugins = {caller.offer.within.name for caller, _ in calls if caller.offer.within}
+    way = f"copy what you need from {registry.title} into .claude/"
+    if plugins:
+        way = f"run `{_install_command(plugins, registry, '--plugin')}`"
+    return f"missing, and called by {_callers(calls)}: {some(parts, _SHOWN)}; {way}"
+
+
+def _install_command(names: set[str], registry: Source, *flags: str) -> str:
+    """The command line that installs these names from a registry."""
+    words = ["git brain install", *sorted(names), *flags]
+    if not registry.name:
+        words += ["--from", registry.label]
+    return " ".join(words)
 
 
 def _newly_called(absent: Sequence[_Callee], step: Step) -> Iterator[_Callee]:
@@ -151,9 +171,6 @@ def _calls(text: str, name: str) -> bool:
     return any(name in re.findall(pattern, lines) for pattern in _CALLS)
 
 
-def _callers(by_callee: dict[str, list[Step]]) -> str:
+def _callers(calls: Sequence[_Call]) -> str:
     """The names of the first few skills that make these calls."""
-    names: set[str] = set()
-    for steps in by_callee.values():
-        names.update(step.name for step in steps)
-    return some(sorted(names), 3)
+    return some(sorted({call.caller.name for call in calls}), 3)

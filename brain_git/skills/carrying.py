@@ -16,7 +16,8 @@ from brain_git.git.repository import Repository
 from brain_git.git.trees import Files
 from brain_git.skills import ignore_rules
 from brain_git.skills.formats import plugin
-from brain_git.skills.inventory import Inventory, is_cache
+from brain_git.skills.inventory import Inventory
+from brain_git.skills.litter import is_cache
 from brain_git.store.change import Change, Owner
 from brain_git.store.user_files import add_lines
 from brain_git.write.moves import are_alike

@@ -8,10 +8,11 @@ from brain_git.formats.sources import Source
 from brain_git.git.entries import within
 from brain_git.git.trees import Files
 from brain_git.skills import carrying
-from brain_git.skills.claude_handover import adoptable, records, rival_note
-from brain_git.skills.claude_plugins import Installed
+from brain_git.skills.claude_handover import adoptable, rival_note
+from brain_git.skills.claude_plugins import ClaudePlugins, Installed
 from brain_git.skills.formats import manifest, plugin
-from brain_git.skills.inventory import Inventory, is_litter
+from brain_git.skills.inventory import Inventory
+from brain_git.skills.litter import is_litter
 from brain_git.skills.plan import SkillPlan
 from brain_git.skills.registries import locations, search
 from brain_git.skills.registries.locations import Spec
@@ -25,7 +26,7 @@ _MARKERS = (".orphaned_at", ".in_use")
 
 def plan_all(plan: SkillPlan) -> None:
     """Add a step for each adoptable plugin that is enabled, and whose name is free."""
-    claude = records(plan.inventory)
+    claude = ClaudePlugins.of(plan.inventory)
     for found in adoptable(plan.inventory).values():
         if not claude.is_enabled(found):
             plan.notes.append(f"{found.id} is disabled in Claude Code, so it was left alone")
@@ -40,7 +41,7 @@ def plan_all(plan: SkillPlan) -> None:
 
 def source(plan: SkillPlan, found: Installed) -> Source:
     """The marketplace from which Claude Code got a plugin."""
-    known = records(plan.inventory).marketplace(found)
+    known = ClaudePlugins.of(plan.inventory).marketplace(found)
     address = known.get("repo") or known.get("url") or known.get("path")
     if not address:
         raise NotFoundError(
@@ -70,7 +71,7 @@ def step(plan: SkillPlan, found: Installed, offer: Offer) -> Step:
     if not here:
         return adoption
     # Claude Code reads a marketplace that is a folder in place, so its copy may be older.
-    if "path" not in records(plan.inventory).marketplace(found):
+    if "path" not in ClaudePlugins.of(plan.inventory).marketplace(found):
         adoption.merged = {**adoption.offer.files, **here}
     if found.scope != "local":  # Else its hooks ran for one person, and now would for the team.
         adoption.origin = str(found.folder)

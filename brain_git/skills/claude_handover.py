@@ -13,25 +13,25 @@ from brain_git.skills.step import Step
 from brain_git.store.change import Change, Owner
 
 
-def records(inventory: Inventory) -> ClaudePlugins:
-    """Claude Code's records, as they apply where this brain's skills are loaded."""
-    is_global = inventory.view.layout.reach.links_skills_into_home
-    return ClaudePlugins(None if is_global else inventory.view.repo)
-
-
 def adoptable(inventory: Inventory) -> dict[str, Installed]:
-    """By folded name, the plugins that reach as far as this brain: the user's, or the project's."""
-    is_global = inventory.view.layout.reach.links_skills_into_home
-    scopes = ("user",) if is_global else ("project", "local")
-    return {fold(each.name): each for each in records(inventory).installed if each.scope in scopes}
+    """The plugins of `claude plugin` that this brain may take over, by folded name.
+
+    For the global brain those are the user's, and for a project its own.
+    """
+    scopes = ("user",) if inventory.is_user_wide else ("project", "local")
+    installed = ClaudePlugins.of(inventory).installed
+    return {fold(each.name): each for each in installed if each.scope in scopes}
 
 
 def release(inventory: Inventory, change: Change, steps: list[Step]) -> None:
-    """Take the adopted plugins out of Claude Code's records, and name those that stay rivals."""
+    """Take the adopted plugins out of Claude Code's records.
+
+    A plugin that stays there gets a note if one of the steps has its name.
+    """
     plugins = {fold(step.name): step for step in steps if plugin.MANIFEST in step.files}
     if not plugins:
         return
-    claude = records(inventory)
+    claude = ClaudePlugins.of(inventory)
     try:
         installed = claude.installed
     except FormatError:
@@ -56,8 +56,7 @@ def _obstacle_notes(claude: ClaudePlugins, found: Installed, step: Step) -> list
     obstacle = claude.why_unloaded(manifest, is_in_project=found.scope != "user")
     if not obstacle:
         return []
-    problem, hint = obstacle
-    return [f"Claude Code does not load {step.name}: {problem}; {hint}"]
+    return [f"Claude Code does not load {step.name}: {obstacle.problem}; {obstacle.hint}"]
 
 
 def _forget_setting(inventory: Inventory, change: Change, file: Path, found: Installed) -> None:
@@ -78,6 +77,7 @@ def _forget_setting(inventory: Inventory, change: Change, file: Path, found: Ins
 
 
 def rival_note(found: Installed) -> str:
+    """The note that a plugin of `claude plugin` hides any other of its name."""
     return (
         f"Claude Code loads no other plugin called {found.name} while it has {found.id}; "
         f"`{found.uninstall_command}` removes that"

@@ -10,6 +10,8 @@ from brain_git.formats import jsonc
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.text import decode
 from brain_git.git.repository import Repository
+from brain_git.skills.formats import plugin
+from brain_git.skills.inventory import Inventory
 from brain_git.skills.user_folders import shown
 from brain_git.store.agents import CLAUDE_CODE
 
@@ -47,6 +49,13 @@ class Installed(NamedTuple):
         return command if self.scope == "user" else f"{command} --scope {self.scope}"
 
 
+class Obstacle(NamedTuple):
+    """Why Claude Code does not load a plugin, and how to mend that."""
+
+    problem: str
+    hint: str
+
+
 class ClaudePlugins:
     """The records as Claude Code reads them in a project, or outside any if there is none."""
 
@@ -59,6 +68,11 @@ class ClaudePlugins:
             self.settings_files["project"] = project.top / ".claude/settings.json"
             self.settings_files["local"] = project.top / ".claude/settings.local.json"
 
+    @classmethod
+    def of(cls, inventory: Inventory) -> "ClaudePlugins":
+        """The records that apply where this brain's skills are loaded."""
+        return cls(None if inventory.is_user_wide else inventory.view.repo)
+
     @cached_property
     def installed(self) -> list[Installed]:
         """The plugins that apply here, enabled or not."""
@@ -68,12 +82,12 @@ class ClaudePlugins:
                 found += [Installed(plugin_id, each) for each in records if self._applies(each)]
         return found
 
-    def is_enabled(self, plugin: Installed) -> bool:
-        return bool(self._enabled.get(plugin.id))
+    def is_enabled(self, found: Installed) -> bool:
+        return bool(self._enabled.get(found.id))
 
-    def marketplace(self, plugin: Installed) -> dict[str, Any]:
+    def marketplace(self, found: Installed) -> dict[str, Any]:
         """Where a plugin's marketplace is: a `repo`, a `url` or a `path`, and maybe a `ref`."""
-        known = table(self.record_file.with_name("known_marketplaces.json"), plugin.marketplace)
+        known = table(self.record_file.with_name("known_marketplaces.json"), found.marketplace)
         source = known.get("source")
         return source if isinstance(source, dict) else {}
 
@@ -81,19 +95,20 @@ class ClaudePlugins:
         """How the settings have a skill listed: `on`, `name-only`, `off` or the like."""
         return str(self._overrides.get(skill, "on"))
 
-    def why_unloaded(self, manifest: SkillHeader, *, is_in_project: bool) -> tuple[str, str] | None:
+    def why_unloaded(self, manifest: SkillHeader, *, is_in_project: bool) -> Obstacle | None:
         """What keeps Claude Code from loading a plugin in a skills folder, with a hint."""
         flaw = _flaw(manifest)
         if flaw:
-            return flaw, "mend .claude-plugin/plugin.json; `claude plugin validate` checks it"
+            return Obstacle(flaw, f"mend {plugin.MANIFEST}; `claude plugin validate` checks it")
         plugin_id = f"{manifest.name}@skills-dir"
         if self._enabled.get(plugin_id, manifest.fields.get("defaultEnabled")) is False:
-            return "its settings disable it", f"run `claude plugin enable {plugin_id}`"
+            return Obstacle("its settings disable it", f"run `claude plugin enable {plugin_id}`")
         for needed in _dependencies(manifest):
             if not self._has(needed):
-                return f"it depends on the plugin {needed}", "install that plugin too"
+                return Obstacle(f"it depends on the plugin {needed}", "install that plugin too")
         if is_in_project and not self._is_trusted:
-            return "this folder is not trusted yet", "start `claude` here, and trust the folder"
+            hint = "start `claude` here, and trust the folder"
+            return Obstacle("this folder is not trusted yet", hint)
         return None
 
     def _has(self, name: str) -> bool:
@@ -150,7 +165,7 @@ def _flaw(manifest: SkillHeader) -> str:
     if not isinstance(fields.get("version", ""), str):
         return "its manifest's version is not a string"
     for key in ("skills", "commands", "agents"):
-        for path in paths(manifest, key):
+        for path in plugin.places(fields, key):
             if path != "." and not path.startswith("./"):
                 return f"its manifest's {key} must start with ./"
             if key == "agents" and not path.endswith(".md"):
@@ -158,20 +173,17 @@ def _flaw(manifest: SkillHeader) -> str:
     return ""
 
 
-def paths(manifest: SkillHeader, key: str) -> list[str]:
-    """The paths under a key of a manifest, which has one or a list."""
-    value = manifest.fields.get(key)
-    items = value if isinstance(value, list) else [value]
-    return [item for item in items if isinstance(item, str)]
-
-
 def _dependencies(manifest: SkillHeader) -> list[str]:
     """The names of the plugins that a manifest depends on."""
     listed = manifest.fields.get("dependencies")
     if not isinstance(listed, list):
         return []
-    specs = [each.get("name") if isinstance(each, dict) else each for each in listed]
-    return [spec.partition("@")[0] for spec in specs if isinstance(spec, str)]
+    names = []
+    for item in listed:
+        spec = item.get("name") if isinstance(item, dict) else item
+        if isinstance(spec, str):
+            names.append(spec.partition("@")[0])
+    return names
 
 
 def table(file: Path, key: str) -> dict[str, Any]:

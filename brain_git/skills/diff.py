@@ -83,16 +83,11 @@ def _compare(inventory: Inventory, fetcher: Fetcher, name: str, new: News, side:
     # With no base, the two sides can still be compared, but not told whose a change is.
     base = installed or there
     here = inventory.files(name, base)
-    if side == "both":
-        patches = _patches(here, there)
-    elif side == "upstream":
-        patches = _patches(base, there)
-    elif side == "local":
-        patches = _patches(base, here)
+    if side == "for-upstream":
+        patches = _patches_for_upstream(name, locked, base, here)
     else:
-        old = _as_upstream_has(name, locked, base)
-        now = _as_upstream_has(name, locked, here)
-        patches = _patches(old, now, safe_folder(locked.path), binary=True)
+        ends = {"both": (here, there), "upstream": (base, there), "local": (base, here)}
+        patches = _patches(*ends[side])
     mine = trees.differing(base, here)
     theirs = trees.differing(base, there)
     if not patches:
@@ -106,6 +101,7 @@ def _compare(inventory: Inventory, fetcher: Fetcher, name: str, new: News, side:
 
 
 def _where_changed(mine: Sequence[str], theirs: Sequence[str]) -> str:
+    """In words, which side has changed files: here, upstream or both."""
     if mine and theirs:
         return "here and upstream"
     return "here" if mine else "upstream"
@@ -118,6 +114,13 @@ def _patches(old: Files, new: Files, folder: str = "", *, binary: bool = False) 
         shown = posixpath.join(folder, path)
         patches[path] = _patch(shown, old.get(path), new.get(path), binary=binary)
     return patches
+
+
+def _patches_for_upstream(name: str, locked: LockEntry, base: Files, here: Files) -> dict[str, str]:
+    """The user's edits to a skill, as patches that apply in upstream's repository."""
+    old = _as_upstream_has(name, locked, base)
+    new = _as_upstream_has(name, locked, here)
+    return _patches(old, new, safe_folder(locked.path), binary=True)
 
 
 def _as_upstream_has(name: str, locked: LockEntry, files: Files) -> Files:

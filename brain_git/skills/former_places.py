@@ -58,7 +58,7 @@ def give_back(inventory: Inventory, commit: Commit, change: Change) -> list[str]
 
 
 def reset_members(inventory: Inventory, commit: Commit, change: Change) -> None:
-    """Have an undo take back what a write did to Claude Code's records of its plugins."""
+    """Add the moves that undo a commit's edits to Claude Code's records of its plugins."""
     file = moves.member_edits_of(inventory.view.repo, commit)
     if not file.is_file():
         return

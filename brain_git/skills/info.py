@@ -15,6 +15,7 @@ from brain_git.git.entries import folders_of
 from brain_git.skills import abilities, autorun, config, policy, trust, upstream
 from brain_git.skills.abilities import Ability
 from brain_git.skills.formats import plugin
+from brain_git.skills.install_dates import InstallDates
 from brain_git.skills.inventory import Inventory, Skill
 from brain_git.skills.needs import Needs, Unmet
 from brain_git.skills.registries import locations, ranking, search
@@ -42,7 +43,7 @@ class SkillRow(NamedTuple):
     """The plugin that a skill on offer belongs to."""
 
 
-class _Place(NamedTuple):
+class _Address(NamedTuple):
     """Where an offer is, whatever it is called."""
 
     url: str
@@ -107,7 +108,8 @@ class SkillInfo:
 
 def installed(inventory: Inventory) -> list[SkillRow]:
     """A row for each skill that the brain has."""
-    return [_row(inventory, found) for found in inventory.all()]
+    dates = InstallDates(inventory)
+    return [_row(inventory, found, dates) for found in inventory.all()]
 
 
 def available(
@@ -124,15 +126,16 @@ def available(
     offers, problems = _everything(fetcher, registries, notes)
     shared = Counter((offer.registry, fold(offer.name)) for offer in offers)
     renamed = _renamed(inventory, fetcher, offers)
+    dates = InstallDates(inventory)
     rows = []
     if words:
         offers = ranking.ranked(offers, " ".join(words))
     for offer in offers:
         is_shared = shared[offer.registry, fold(offer.name)] > 1
         row = _offered(offer)._replace(spec=offer.spec if is_shared else None)
-        entry = _entry_of(inventory, offer, is_shared=is_shared) or renamed.get(_place(offer))
+        entry = _entry_of(inventory, offer, is_shared=is_shared) or renamed.get(_address_of(offer))
         if entry:
-            row = row._replace(installed=True, installed_at=inventory.installed_at(entry))
+            row = row._replace(installed=True, installed_at=dates.of(entry))
         rows.append(row)
     return Available(rows, problems)
 
@@ -161,8 +164,11 @@ def _entry_of(inventory: Inventory, offer: Offer, *, is_shared: bool) -> LockEnt
 
 def _renamed(
     inventory: Inventory, fetcher: Fetcher, offers: Sequence[Offer]
-) -> dict[_Place, LockEntry]:
-    """The entries from these offers' registries, by where upstream has each of them now."""
+) -> dict[_Address, LockEntry]:
+    """The lock entries that came from these offers' registries, by their address there today.
+
+    That recognises an installed skill which upstream has moved or renamed.
+    """
     entries = inventory.lock.installed
     registries = {offer.registry for offer in offers}
     names = []
@@ -173,14 +179,14 @@ def _renamed(
     for name, now in upstream.locate(inventory, fetcher, names).items():
         entry = entries[name]
         if isinstance(now, Offer):
-            found[_place(now)] = entry
+            found[_address_of(now)] = entry
         elif now is None:
-            found[_Place(entry.url, entry.path, entry.plugin)] = entry
+            found[_Address(entry.url, entry.path, entry.plugin)] = entry
     return found
 
 
-def _place(offer: Offer) -> _Place:
-    return _Place(offer.home.url, offer.path or ".", offer.plugin)
+def _address_of(offer: Offer) -> _Address:
+    return _Address(offer.home.url, offer.path or ".", offer.plugin)
 
 
 def _is_same_skill(name: str, entry: LockEntry, offer: Offer, *, is_shared: bool) -> bool:
@@ -200,7 +206,7 @@ def whats_new(inventory: Inventory, fetcher: Fetcher, notes: list[str]) -> Whats
     renamed = _renamed(inventory, fetcher, offers)
     new = []
     for offer in _added_first(inventory, fetcher, offers):
-        is_here = fold(offer.name) in on_hand or _place(offer) in renamed
+        is_here = fold(offer.name) in on_hand or _address_of(offer) in renamed
         if not is_here and not _entry_of(inventory, offer, is_shared=True):
             new.append(_offered(offer))
     updates, failed = _updates(inventory, fetcher, sorted(entries))
@@ -226,11 +232,6 @@ def check_updates(inventory: Inventory, fetcher: Fetcher, names: Sequence[str]) 
 
     A pin that the user chose holds updates off. One that the policy puts on all does not.
     """
-
-    def is_held(name: str) -> bool:
-        locked = inventory.lock.installed[name]
-        return bool(locked.ref) and not policy.must_be_pinned(inventory, name, locked)
-
     asked = []
     refused = []
     for name in names:
@@ -242,8 +243,11 @@ def check_updates(inventory: Inventory, fetcher: Fetcher, names: Sequence[str]) 
         except BrainError as error:
             refused.append(Problem.of(name, error))
     updates, failed = _updates(inventory, fetcher, asked)
-    problems = [each for each in refused + failed if not is_held(each.name)]
-    ok = not problems and all(is_held(update.name) for update in updates)
+    problems = [
+        each for each in refused + failed if not policy.is_pinned_by_choice(inventory, each.name)
+    ]
+    due = [each for each in updates if not policy.is_pinned_by_choice(inventory, each.name)]
+    ok = not problems and not due
     return UpdateCheck(ok, updates, len(names), problems)
 
 
@@ -272,7 +276,7 @@ def _updates(
 def info(inventory: Inventory, found: Skill) -> SkillInfo:
     """All that is known of a skill that the brain has."""
     view = inventory.view
-    row = _row(inventory, found)
+    row = _row(inventory, found, InstallDates(inventory))
     header = found.header or skill.SkillHeader()
     files = inventory.files(found.name)
     locked = found.locked or LockEntry()
@@ -328,7 +332,7 @@ def preview(inventory: Inventory, fetcher: Fetcher, spec: Spec, notes: list[str]
     )
 
 
-def _row(inventory: Inventory, found: Skill) -> SkillRow:
+def _row(inventory: Inventory, found: Skill, dates: InstallDates) -> SkillRow:
     """The row of a skill that the brain has."""
     locked = found.locked or LockEntry()
     header = found.header or skill.SkillHeader()
@@ -345,7 +349,7 @@ def _row(inventory: Inventory, found: Skill) -> SkillRow:
         version=version or None,
         source=locked.source or None,
         installed=True,
-        installed_at=inventory.installed_at(locked) if found.locked else None,
+        installed_at=dates.of(locked) if found.locked else None,
         description=header.description or None,
         state=[state for state, holds in states.items() if holds],
         kind="plugin" if locked.plugin else "skill",

@@ -12,7 +12,7 @@ from brain_git.formats.skill import is_legal_name
 from brain_git.formats.sources import Source
 from brain_git.formats.text import fold, some
 from brain_git.skills import adoption, update, upstream
-from brain_git.skills.plan import SkillPlan
+from brain_git.skills.plan import NewValues, SkillPlan
 from brain_git.skills.registries import locations, search
 from brain_git.skills.registries.fetcher import Fetcher
 from brain_git.skills.registries.locations import Spec
@@ -27,13 +27,6 @@ class _Wanted(NamedTuple):
     offer: Offer
     ref: str = ""
     """What to pin it to."""
-
-
-class NewValues(NamedTuple):
-    """Values for the parameters of a skill that is installed already."""
-
-    name: str
-    values: dict[str, str]
 
 
 def plan_named(plan: SkillPlan, specs: Sequence[Spec], *, adopt: bool, alias: str = "") -> None:

@@ -58,6 +58,8 @@ _FILLER = _phrases(
     "di, e, favore, gli, il, la, le, lo, mi, mia, mie, mostra, per, puoi, su, tutte, tutti, tutto,"
     "un, una, voglio, vorrei"
 )
+"""The words that are no skill's name. The stop words of `formats/words.py` are too many for that:
+without `ai` or `just`, the request `update ai` would update every skill."""
 _NEGATION = re.compile(
     r"(?<!\S)(?:not|never|except|but|without|dont|\w+n['\u2019]t|non|mai|tranne|eccetto|senza)(?!\S)",
     re.IGNORECASE,

@@ -14,11 +14,12 @@ from brain_git.formats.machine import Machine
 from brain_git.formats.skill import SkillHeader
 from brain_git.formats.sources import BUILTIN, Source
 from brain_git.formats.text import fold
-from brain_git.git import folders, log, trees
+from brain_git.git import folders, trees
 from brain_git.git.entries import EXECUTABLE, FILE, SYMLINK, Entry, check_path, read_disk
 from brain_git.git.snapshot import Snapshot, WorkTree
 from brain_git.git.trees import File, Files
 from brain_git.skills.formats import plugin
+from brain_git.skills.litter import is_litter
 from brain_git.store.places import DISABLED, disabled_beside, disabled_folder
 from brain_git.store.view import View
 
@@ -26,8 +27,6 @@ if TYPE_CHECKING:
     from brain_git.skills.formats.skill_policy import Policy
 
 T = TypeVar("T")
-
-CACHES = frozenset({"__pycache__", "node_modules", ".DS_Store", ".venv", ".pytest_cache"})
 
 
 class Skill(NamedTuple):
@@ -56,6 +55,11 @@ class Inventory:
         self.view = view
         self._listings: dict[str, dict[str, dict[str, Entry]]] = {}
         self._folders: dict[str, Files] = {}
+
+    @property
+    def is_user_wide(self) -> bool:
+        """Whether the skills are linked into the agents' user folders, to serve every project."""
+        return self.view.layout.reach.links_skills_into_home
 
     @cached_property
     def lock(self) -> Lock:
@@ -90,39 +94,6 @@ class Inventory:
     def committed(self) -> "Inventory":
         """The skills as the last commit has them."""
         return Inventory(self.view.of(Snapshot(self.view.repo, self.view.snapshot.tree)))
-
-    def installed_at(self, entry: LockEntry) -> str | None:
-        """The day of the commit that brought a skill's present files, unless the lock has one.
-
-        We write none there, since two branches that install one skill would then conflict.
-        An install that is not committed yet counts as today's.
-        """
-        day = entry.installed_at or self._arrivals.get(entry.tree)
-        if day or not entry.tree or entry in self.committed.lock.installed.values():
-            return day
-        return self.view.now.date().isoformat()
-
-    @cached_property
-    def _arrivals(self) -> dict[str, str]:
-        """For each tree id that the lock gives no date, the day of the commit that added it."""
-        path = self.view.layout.lock
-        entries = self.lock.installed.values()
-        undated = {entry.tree for entry in entries if entry.tree and not entry.installed_at}
-        if not undated:
-            return {}
-
-        def text_of(entry: Entry | None) -> bytes:
-            if entry:
-                return self.view.snapshot.content(path, entry.oid)
-            return b""
-
-        days: dict[str, str] = {}
-        for commit in log.commits(self.view.repo, paths=[path], merges="skip"):
-            old, new = map(text_of, commit.changes[path])
-            for tree in undated - days.keys():
-                if new.count(tree.encode()) > old.count(tree.encode()):
-                    days[tree] = commit.time.date().isoformat()
-        return days
 
     @property
     def registries(self) -> list[Source]:
@@ -393,13 +364,3 @@ def _on_disk(folder: Path) -> Files:
             mode = FILE
         found[item.relative_to(folder).as_posix()] = File(mode, partial(read, item))
     return found
-
-
-def is_cache(path: str) -> bool:
-    """Whether a file is one that tools make, and make again when it is gone."""
-    return not CACHES.isdisjoint(path.split("/"))
-
-
-def is_litter(path: str) -> bool:
-    """Whether a file on disk must never be taken for a part of a skill."""
-    return is_cache(path) or posixpath.basename(path) == ".env"

@@ -15,10 +15,11 @@ from brain_git.git import folders
 from brain_git.git.entries import read_disk
 from brain_git.git.repository import global_folder
 from brain_git.git.snapshot import WorkTree
-from brain_git.skills import agents, claude_plugins
+from brain_git.skills import agents
 from brain_git.skills.claude_plugins import ClaudePlugins
 from brain_git.skills.formats import plugin
-from brain_git.skills.inventory import CACHES, Inventory, is_litter
+from brain_git.skills.inventory import Inventory
+from brain_git.skills.litter import CACHES, is_litter
 from brain_git.skills.user_folders import shown
 from brain_git.store.agents import Agent
 
@@ -41,7 +42,7 @@ class Load(NamedTuple):
 
 
 @dataclass
-class Copy:
+class FoundSkill:
     """A skill or a plugin in one real folder, however many links lead there."""
 
     name: str
@@ -63,7 +64,7 @@ class Loading(NamedTuple):
     scope: Scope
     """That of this brain's own skills."""
     agents: list[Agent]
-    copies: list[Copy]
+    copies: list[FoundSkill]
     unreadable: list[FormatError]
     """The agents' own files that are broken, so that there is no telling what they load."""
 
@@ -77,7 +78,7 @@ class Loading(NamedTuple):
         return ", ".join(f"{agent.title} {self.tokens(agent):,}" for agent in self.agents)
 
 
-class _Entry(NamedTuple):
+class _Advert(NamedTuple):
     """A skill, or all of a plugin, as an agent lists it for its model."""
 
     name: str
@@ -88,57 +89,44 @@ class _Entry(NamedTuple):
     hint: str | None = None
 
 
+class _Sighting(NamedTuple):
+    """A copy that an agent finds, with what the agent would list of it."""
+
+    copy: FoundSkill
+    adverts: list[_Advert]
+
+
 def survey(inventory: Inventory) -> Loading:
     """Find every copy that the agents in use can see, and what each agent does with it."""
-    return _Survey(inventory).run()
+    return _Finder(inventory).run()
 
 
-class _Survey:
+class _Finder:
+    """Walks the agents' skills folders, and keeps one record for each real folder in them."""
+
     def __init__(self, inventory: Inventory) -> None:
         self._inventory = inventory
         self._top = inventory.view.repo.top
-        self._is_global = inventory.view.layout.reach.links_skills_into_home
-        self._claude = ClaudePlugins(None if self._is_global else inventory.view.repo)
-        self._copies: dict[Path, Copy] = {}
+        self._claude = ClaudePlugins.of(inventory)
+        self._copies: dict[Path, FoundSkill] = {}
         self._skills = self._top / inventory.folder
 
     def run(self) -> Loading:
-        scope: Scope = "global" if self._is_global else "project"
+        """Look where each agent in use does. An agent whose own files are broken is passed over."""
+        scope: Scope = "global" if self._inventory.is_user_wide else "project"
         if not isinstance(self._inventory.view.snapshot, WorkTree):
             return Loading(scope, [], [], [])  # No agent loads a past commit.
         in_use = agents.in_use(self._inventory)
         unreadable = []
         for agent in in_use:
             try:
-                self._settle(agent, list(self._candidates(agent)))
+                _record_loads(agent, list(self._sightings(agent)))
             except FormatError as error:
                 unreadable.append(error)
         return Loading(scope, in_use, list(self._copies.values()), unreadable)
 
-    def _settle(self, agent: Agent, candidates: list[tuple[Copy, list[_Entry]]]) -> None:
-        """Give each name to the first copy that has it, and record what becomes of each copy."""
-        holders: dict[tuple[str, bool], Copy] = {}
-        for copy, entries in candidates:
-            if agent.name in copy.loads or not entries:
-                continue
-            load = Load(agent.name, is_loaded=False)
-            for entry in entries:
-                holder = holders.setdefault((entry.name, entry.is_plugin), copy)
-                if holder is not copy:
-                    load = _contested(agent, load, copy, holder)
-                    if not agent.loading.keeps_namesakes:
-                        continue
-                    first = holder.loads[agent.name]
-                    holder.loads[agent.name] = _contested(agent, first, holder, copy)
-                if entry.problem:
-                    load = load._replace(problem=entry.problem, hint=entry.hint)
-                else:
-                    tokens = math.ceil(len(entry.text) / _CHARACTERS_PER_TOKEN)
-                    load = load._replace(is_loaded=True, tokens=load.tokens + tokens)
-            copy.loads[agent.name] = load
-
-    def _candidates(self, agent: Agent) -> Iterator[tuple[Copy, list[_Entry]]]:
-        """The copies that an agent finds, with their entries, starting with those that win."""
+    def _sightings(self, agent: Agent) -> Iterator[_Sighting]:
+        """The copies that an agent finds, with their adverts, starting with those that win."""
         if agent.loading.has_plugins:
             yield from self._claude_plugins()
         for root in self._roots(agent):
@@ -147,27 +135,27 @@ class _Survey:
                 if is_hidden or not os.path.isdir(item):  # noqa: PTH112 - this one never raises
                     continue
                 if agent.loading.has_plugins:
-                    entries = self._claude_entries(item)
+                    adverts = self._claude_adverts(item)
                 else:
-                    entries = _entries(agent, item)
-                if entries:
-                    yield self._copy(item), entries
+                    adverts = _header_adverts(agent, item)
+                if adverts:
+                    yield _Sighting(self._record_of(item), adverts)
 
     def _roots(self, agent: Agent) -> list[Path]:
         """An agent's skills folders, in the order in which they win."""
         of_user = [agent.at_home(path) for path in agent.user.skills]
-        if self._is_global:
+        if self._inventory.is_user_wide:
             return of_user
         of_project = [self._top / path for path in agent.loading.order or agent.project.skills]
         if agent.loading.user_wins:
             return of_user + of_project
         return of_project + of_user
 
-    def _claude_plugins(self) -> Iterator[tuple[Copy, list[_Entry]]]:
-        """What `claude plugin` installed. Even a disabled plugin keeps its name from others."""
+    def _claude_plugins(self) -> Iterator[_Sighting]:
+        """The plugins of `claude plugin`. Even a disabled one keeps its name from others."""
         for found in self._claude.installed:
             manifest = _header(found.folder / plugin.MANIFEST)
-            copy = Copy(
+            copy = FoundSkill(
                 name=found.name,
                 scope="claude plugin",
                 place=found.id,
@@ -177,36 +165,38 @@ class _Survey:
                 is_ours=False,
                 removal=f"run `{found.uninstall_command}`",
             )
-            entry = _Entry(found.name, _plugin_text(found.folder, manifest), is_plugin=True)
+            advert = _Advert(found.name, _plugin_text(found.folder, manifest), is_plugin=True)
             if not self._claude.is_enabled(found):
-                entry = entry._replace(problem="it is disabled")
-            yield self._copies.setdefault(found.folder, copy), [entry]
+                advert = advert._replace(problem="it is disabled")
+            yield _Sighting(self._copies.setdefault(found.folder, copy), [advert])
 
-    def _claude_entries(self, item: Path) -> list[_Entry]:
+    def _claude_adverts(self, item: Path) -> list[_Advert]:
         """What Claude Code makes of a folder: a skill of the folder's name, a plugin, or both."""
-        entries = []
+        adverts = []
         if (item / skill.FILE).is_file():
-            entry = _Entry(item.name, _claude_line(item.name, _header(item / skill.FILE)))
+            advert = _Advert(item.name, _claude_line(item.name, _header(item / skill.FILE)))
             override = self._claude.override(item.name)
             if override == "off":
-                entry = entry._replace(problem="`skillOverrides` turns it off")
+                advert = advert._replace(problem="`skillOverrides` turns it off")
             elif override == "name-only":
-                entry = entry._replace(text=f"- {item.name}\n")
+                advert = advert._replace(text=f"- {item.name}\n")
             elif override != "on":
-                entry = entry._replace(text="")
-            entries.append(entry)
+                advert = advert._replace(text="")
+            adverts.append(advert)
         if (item / plugin.MANIFEST).is_file():
             manifest = _header(item / plugin.MANIFEST)
-            entry = _Entry(manifest.name or item.name, _plugin_text(item, manifest), is_plugin=True)
-            is_in_project = item.parent.parent.parent == self._top and self._top != Path.home()
+            advert = _Advert(
+                manifest.name or item.name, _plugin_text(item, manifest), is_plugin=True
+            )
+            is_in_project = self._is_in_project(item) and self._top != Path.home()
             obstacle = self._claude.why_unloaded(manifest, is_in_project=is_in_project)
             if obstacle:
-                entry = entry._replace(problem=obstacle[0], hint=obstacle[1])
-            entries.append(entry)
-        return entries
+                advert = advert._replace(problem=obstacle.problem, hint=obstacle.hint)
+            adverts.append(advert)
+        return adverts
 
-    def _copy(self, item: Path) -> Copy:
-        """The one record of the folder that an item in a skills folder is, or leads to."""
+    def _record_of(self, item: Path) -> FoundSkill:
+        """The record of the real folder behind an item of a skills folder. It is made only once."""
         real = self._real(item)
         if real in self._copies:
             return self._copies[real]
@@ -217,17 +207,21 @@ class _Survey:
             scope = "global"
             place = shown(real)
             removal = f"run `git brain -g disable {real.name}`, or rename one of the two"
-        elif item.parent.parent.parent == self._top:
+        elif self._is_in_project(item):
             scope = "project"
             place = item.relative_to(self._top).as_posix()
             removal = f"rename or remove {place}"
         is_plugin = (real / plugin.MANIFEST).is_file()
         header = _header(real / (plugin.MANIFEST if is_plugin else skill.FILE))
         is_ours = real == (self._skills / item.name).resolve()
-        self._copies[real] = Copy(
+        self._copies[real] = FoundSkill(
             item.name, scope, place, real, header, is_plugin, is_ours, removal
         )
         return self._copies[real]
+
+    def _is_in_project(self, item: Path) -> bool:
+        """Whether an item of a folder such as `.claude/skills` is this repository's."""
+        return item.parent.parent.parent == self._top
 
     def _real(self, item: Path) -> Path:
         """Where an item leads. What `link: copy` made of a skill counts as that skill."""
@@ -239,8 +233,34 @@ class _Survey:
         return item.resolve()
 
 
-def _contested(agent: Agent, load: Load, copy: Copy, rival: Copy) -> Load:
-    """A copy's load, with what it means that another copy has its name."""
+def _record_loads(agent: Agent, sightings: list[_Sighting]) -> None:
+    """Record in each copy what an agent does with it. A name goes to the first copy that has it."""
+    holders: dict[tuple[str, bool], FoundSkill] = {}
+    for copy, adverts in sightings:
+        if agent.name in copy.loads:
+            continue  # A second link to the same folder.
+        load = Load(agent.name, is_loaded=False)
+        for advert in adverts:
+            holder = holders.setdefault((advert.name, advert.is_plugin), copy)
+            if holder is not copy:
+                load = _contested(agent, load, copy, holder)
+                if not agent.loading.keeps_namesakes:
+                    continue
+                holder.loads[agent.name] = _contested(agent, holder.loads[agent.name], holder, copy)
+            load = _with_advert(load, advert)
+        copy.loads[agent.name] = load
+
+
+def _with_advert(load: Load, advert: _Advert) -> Load:
+    """A load with the tokens of one more advert, or with the reason why that is not listed."""
+    if advert.problem:
+        return load._replace(problem=advert.problem, hint=advert.hint)
+    tokens = math.ceil(len(advert.text) / _CHARACTERS_PER_TOKEN)
+    return load._replace(is_loaded=True, tokens=load.tokens + tokens)
+
+
+def _contested(agent: Agent, load: Load, copy: FoundSkill, rival: FoundSkill) -> Load:
+    """A copy's load, with the problem that `rival` has its name, and a hint if that matters."""
     name = rival.place
     if rival.scope == "global":
         name = f"the global brain's {rival.name}"
@@ -264,24 +284,24 @@ def _texts(folder: Path) -> dict[str, bytes | None]:
     return {path: read_disk(folder / path) for path in paths if not is_litter(path)}
 
 
-def _entries(agent: Agent, item: Path) -> list[_Entry]:
+def _header_adverts(agent: Agent, item: Path) -> list[_Advert]:
     """The skills in a folder, for an agent that goes by the name in each header."""
     prefix = ""
     if agent.loading.prefixes_plugins and (item / plugin.MANIFEST).is_file():
         prefix = f"{_header(item / plugin.MANIFEST).name}:"
-    entries = []
+    adverts = []
     for file in _skill_files(agent, item):
         header = _header(file)
         name = prefix + (header.name or file.parent.name)
         about = header.description
         if not agent.loading.lists_descriptions:
             about = f"(file: {file.relative_to(item.parent.parent).as_posix()})"
-        entry = _Entry(name, f"- {name}: {about}\n")
+        advert = _Advert(name, f"- {name}: {about}\n")
         if not header.description:
             hint = "give its SKILL.md a header with a name and a description"
-            entry = entry._replace(problem=f"{name} has no description", hint=hint)
-        entries.append(entry)
-    return entries
+            advert = advert._replace(problem=f"{name} has no description", hint=hint)
+        adverts.append(advert)
+    return adverts
 
 
 def _skill_files(agent: Agent, item: Path) -> Iterator[Path]:
@@ -303,7 +323,7 @@ def _plugin_text(folder: Path, manifest: SkillHeader) -> str:
     patterns = {"skills": ["SKILL.md", "*/SKILL.md"], "commands": ["*.md"], "agents": ["*.md"]}
     files = set()
     for key, wanted in patterns.items():
-        for path in [key, *claude_plugins.paths(manifest, key)]:
+        for path in [key, *plugin.places(manifest.fields, key)]:
             place = folder / path
             if place.is_file():
                 files.add(place)

@@ -46,7 +46,7 @@ def inner_skills(
 
 
 def _homes(fetcher: Fetcher, source: Source, old: Offer) -> list[Source]:
-    """The repository of an offer's files, at each ref at which its registry now names it."""
+    """The sources to search for a moved offer: its repository, at each ref that is listed."""
     pointers = fetcher.listing(source).pointers
     homes = [source, *(entry.elsewhere for entry in pointers if entry.elsewhere)]
     return [home for home in dict.fromkeys(homes) if locations.same_place(home.url, old.home.url)]

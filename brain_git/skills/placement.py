@@ -22,7 +22,8 @@ from brain_git.skills import (
     trust,
     unfinished,
 )
-from brain_git.skills.inventory import Inventory, is_litter
+from brain_git.skills.inventory import Inventory
+from brain_git.skills.litter import is_litter
 from brain_git.skills.registries import locations
 from brain_git.skills.registries.offers import LEFT_OUT
 from brain_git.skills.step import Step

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 from brain_git.errors import BrainError, RefusedError, UsageError
 from brain_git.findings import Finding
@@ -24,6 +25,13 @@ from brain_git.skills.step import Step
 from brain_git.store.change import Change
 from brain_git.store.view import View
 from brain_git.write.workspace import Operation, Workspace
+
+
+class NewValues(NamedTuple):
+    """Values for the parameters of a skill that is installed already."""
+
+    name: str
+    values: dict[str, str]
 
 
 class SkillPlan:
@@ -157,7 +165,7 @@ class SkillPlan:
         """Raise if anything is in the place where a new skill would go."""
         folder = self.inventory.folder_of(wanted.name)
         self.refuse_odd_folder(wanted.name)
-        if self.inventory.view.layout.reach.links_skills_into_home:
+        if self.inventory.is_user_wide:
             user_folders.refuse_taken(self.inventory, wanted.name)
         if self.inventory.files(wanted.name):
             raise BrainError(
@@ -186,7 +194,7 @@ class SkillPlan:
         workspace: Workspace,
         operation: str,
         review: Review | None,
-        extra: Sequence[tuple[str, dict[str, str]]] = (),
+        extra: Sequence[NewValues] = (),
     ) -> SkillsResult:
         """Write it all as one commit. `extra` sets parameters of skills that are installed."""
         steps = list(self.steps.values())

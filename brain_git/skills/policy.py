@@ -23,7 +23,8 @@ from brain_git.git.trees import Files
 from brain_git.skills import autorun, builtin, trust
 from brain_git.skills.formats import plugin
 from brain_git.skills.formats.skill_policy import NO_POLICY
-from brain_git.skills.inventory import Inventory, is_litter
+from brain_git.skills.inventory import Inventory
+from brain_git.skills.litter import is_litter
 from brain_git.skills.registries import locations
 from brain_git.store import places
 from brain_git.store.view import View
@@ -178,6 +179,12 @@ def _is_builtin(name: str, locked: LockEntry) -> bool:
 
 def must_be_pinned(inventory: Inventory, name: str, locked: LockEntry) -> bool:
     return inventory.policy.require_pins and not _is_builtin(name, locked)
+
+
+def is_pinned_by_choice(inventory: Inventory, name: str) -> bool:
+    """Whether an installed skill has a pin that the policy does not demand."""
+    locked = inventory.lock.installed[name]
+    return bool(locked.ref) and not must_be_pinned(inventory, name, locked)
 
 
 def refuse(inventory: Inventory, copy: Copy) -> None:

@@ -14,7 +14,7 @@ MergeText = Callable[[bytes, bytes, bytes], Merged]
 _HEADING = rb"(?m)^#{1,6}[ \t]"
 
 
-class _Addition(NamedTuple):
+class _Insertion(NamedTuple):
     """Lines that one side added, and where they start in that side's text."""
 
     start: int
@@ -32,16 +32,20 @@ def merge(base: bytes, ours: bytes, theirs: bytes, merge_text: MergeText) -> Mer
     What we added at the very end is kept even if they rewrote the lines before it.
     `merge_text` merges all the rest, such as additions to the header or to a block of code.
     """
-    old, mine, other = _lines(base), _lines(ours), _lines(theirs)
+    old = _lines(base)
+    mine = _lines(ours)
+    other = _lines(theirs)
     added_here = _additions(old, mine)
     added_there = _additions(old, other)
     shared = added_here.keys() & added_there.keys()
-    ending: Lines = []
+    ending: Lines = []  # It stays out of the merge, and is put back after it.
     if len(old) in added_here and len(old) not in shared:
         start, ending = added_here[len(old)]
         del mine[start:]
+    # Once all three texts have both additions, git sees no change there.
     for place in sorted(shared, reverse=True):
-        here, there = added_here[place], added_there[place]
+        here = added_here[place]
+        there = added_there[place]
         if place == len(old) or _takes_prose(old, place):
             both = _joined(here.lines, there.lines)
             old[place:place] = both
@@ -63,12 +67,12 @@ def _lines(text: bytes) -> Lines:
     return lines
 
 
-def _additions(old: Lines, new: Lines) -> dict[int, _Addition]:
+def _additions(old: Lines, new: Lines) -> dict[int, _Insertion]:
     """The lines that were added where none was removed, by the old line that they precede."""
     found = {}
     for kind, place, _, start, end in SequenceMatcher(None, old, new, False).get_opcodes():
         if kind == "insert":
-            found[place] = _Addition(start, new[start:end])
+            found[place] = _Insertion(start, new[start:end])
     return found
 
 
@@ -84,9 +88,9 @@ def _takes_prose(lines: Lines, place: int) -> bool:
 
 
 def _joined(ours: Lines, theirs: Lines) -> Lines:
-    """Both additions, once if one holds the other. Ours comes last.
+    """Put two additions in order: theirs, then ours. If one contains the other, only that one.
 
-    It comes first if theirs starts a section, under whose heading ours does not belong.
+    Ours comes first if theirs starts a section, under whose heading ours does not belong.
     """
     if _holds(theirs, ours):
         return theirs
@@ -99,7 +103,7 @@ def _joined(ours: Lines, theirs: Lines) -> Lines:
 
 
 def _holds(whole: Lines, part: Lines) -> bool:
-    """Whether some lines have others in them in a row, blank lines and line ends aside."""
+    """Whether `whole` has the lines of `part` in a row, ignoring blank lines and line ends."""
 
     def text(lines: Lines) -> bytes:
         return b"".join(b"\n" + line.rstrip() for line in lines if line.strip()) + b"\n"

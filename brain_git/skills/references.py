@@ -69,39 +69,58 @@ def in_text(text: str) -> Iterator[Reference]:
 def need_of_plugin(
     files: Files, folder: str, root: str, name: str, has: Callable[[str], bool]
 ) -> str | None:
-    """What a skill uses that only its plugin can give it.
+    """The first file, agent or server that a skill uses and only its plugin can give it.
 
-    `folder` is the skill's and `root` the plugin's, in a registry that `has` some paths. The
-    plugin's other skills do not count, since they work side by side without it.
+    `folder` is the skill's and `root` that of the plugin `name`, in a registry that `has` some
+    paths. The plugin's other skills do not count, since they work side by side without it.
     """
-    skills_folder = posixpath.dirname(folder) or folder
+    signs = (ROOT, "../", f"{name}:", "mcp__plugin_")
     for path in sorted(path for path in files if path.endswith(".md")):
         data = files[path].read()
-        signs = (ROOT, "../", f"{name}:", "mcp__plugin_")
         may_start_at_top = path == skill.FILE and not root
         if not may_start_at_top and not any(sign.encode() in data for sign in signs):
             continue
         text = data.decode(errors="replace")
-        here = posixpath.join(folder, posixpath.dirname(path))
-        for reference in in_text(text):
-            if reference.is_from_root:
-                target = posixpath.normpath(posixpath.join(root, reference.path))
-                is_needed = _is_file_name(target) or not reference.is_sample
-            else:
-                target = posixpath.normpath(posixpath.join(here, reference.path))
-                if may_start_at_top and "/" in reference.path and not has(target):
-                    target = posixpath.normpath(reference.path)
-                is_in_plugin = within(target, [root] if root else [])
-                is_outside = is_in_plugin and not within(target, [skills_folder])
-                is_needed = is_outside and _is_file_name(target)
-            if is_needed and has(target):
-                return reference.written
-        for agent in re.findall(rf"(?<![\w-]){re.escape(name)}:([\w-]+(?::[\w-]+)*)", text):
-            stem = posixpath.join(root, "agents", *agent.split(":"))
-            if has(f"{stem}.md") or has(f"{stem}.agent.md"):
-                return f"the agent {name}:{agent}"
-        if f"mcp__plugin_{name}_" in text:
-            return "its MCP server"
+        need = _file_of_plugin(text, path, folder, root, has)
+        need = need or _part_of_plugin(text, root, name, has)
+        if need:
+            return need
+    return None
+
+
+def _file_of_plugin(
+    text: str, path: str, folder: str, root: str, has: Callable[[str], bool]
+) -> str | None:
+    """The first of a plugin's files, outside its skills, that a text mentions, as it is written.
+
+    The text is that of `path`, in the skill's `folder`. The plugin is in `root`.
+    """
+    skills_folder = posixpath.dirname(folder) or folder
+    here = posixpath.join(folder, posixpath.dirname(path))
+    may_start_at_top = path == skill.FILE and not root
+    for reference in in_text(text):
+        if reference.is_from_root:
+            target = posixpath.normpath(posixpath.join(root, reference.path))
+            is_needed = _is_file_name(target) or not reference.is_sample
+        else:
+            target = posixpath.normpath(posixpath.join(here, reference.path))
+            if may_start_at_top and "/" in reference.path and not has(target):
+                target = posixpath.normpath(reference.path)
+            is_outside = within(target, [root or "."]) and not within(target, [skills_folder])
+            is_needed = is_outside and _is_file_name(target)
+        if is_needed and has(target):
+            return reference.written
+    return None
+
+
+def _part_of_plugin(text: str, root: str, name: str, has: Callable[[str], bool]) -> str | None:
+    """In words, the first agent or MCP server of the plugin `name` that a text calls."""
+    for agent in re.findall(rf"(?<![\w-]){re.escape(name)}:([\w-]+(?::[\w-]+)*)", text):
+        stem = posixpath.join(root, "agents", *agent.split(":"))
+        if has(f"{stem}.md") or has(f"{stem}.agent.md"):
+            return f"the agent {name}:{agent}"
+    if f"mcp__plugin_{name}_" in text:
+        return "its MCP server"
     return None
 
 

@@ -38,7 +38,7 @@ def restore(
         _refuse_unless_exact(inventory, lacking, skipped)
         workspace = workspace.with_options(workspace.options._replace(commit=False))
     done = Result()
-    if names or inventory.view.layout.reach.links_skills_into_home:
+    if names or inventory.is_user_wide:
         done = workspace.write(lambda view: _put_back(view, names, lacking))
     reports = [_report(inventory, name) for name in lacking]
     if not frozen:
@@ -102,6 +102,7 @@ def _put_back(view: View, names: Sequence[str], lacking: Mapping[str, Files]) ->
 
 
 def _report(inventory: Inventory, name: str) -> SkillReport:
+    """The report that a locked skill was restored."""
     locked = inventory.lock.installed[name]
     path = config.path_of(inventory.view, name)
     return SkillReport(name, "restored", locked.version or None, locked.source, path)

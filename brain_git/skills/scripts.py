@@ -86,17 +86,19 @@ _FROM_HOME = (
 )
 
 
-class Mention(NamedTuple):
+class Use(NamedTuple):
+    """Something outside a script that its code names."""
+
     kind: str
     """`host`, `program`, `key` or `file`."""
     name: str
     line: int
 
 
-def mentions(path: str, text: str) -> list[Mention]:
+def uses(path: str, text: str) -> list[Use]:
     """What a script's code names, in the order of its lines."""
     language = _language(path, text)
-    found: list[Mention] = []
+    found: list[Use] = []
     if language and language in _PARSED:
         root = SgRoot(text, language).root()
         code = _without_comments(text, root)
@@ -109,7 +111,7 @@ def mentions(path: str, text: str) -> list[Mention]:
     found += _programs(code)
     found += _keys(code)
     found += _files(code)
-    return sorted(found, key=lambda mention: mention.line)
+    return sorted(found, key=lambda use: use.line)
 
 
 def _language(path: str, text: str) -> str | None:
@@ -124,8 +126,7 @@ def _without_comments(text: str, root: SgNode) -> str:
     remarks = root.find_all(kind="comment")
     if root.kind() == "module":
         for statement in root.find_all(kind="expression_statement"):
-            is_text = [child.kind() for child in statement.children()] == ["string"]
-            if is_text and not statement.find(kind="interpolation"):
+            if _is_docstring(statement):
                 remarks.append(statement)
     pieces = []
     position = 0
@@ -133,6 +134,12 @@ def _without_comments(text: str, root: SgNode) -> str:
         pieces += [text[position : remark.range().start.index], "\n" * remark.text().count("\n")]
         position = remark.range().end.index
     return "".join(pieces) + text[position:]
+
+
+def _is_docstring(statement: SgNode) -> bool:
+    """Whether a Python statement is only a string, with no code in it."""
+    kinds = [child.kind() for child in statement.children()]
+    return kinds == ["string"] and not statement.find(kind="interpolation")
 
 
 def _matches(pattern: str, code: str) -> Iterator[tuple[re.Match[str], int]]:
@@ -145,20 +152,20 @@ def _matches(pattern: str, code: str) -> Iterator[tuple[re.Match[str], int]]:
         yield match, line
 
 
-def _hosts(code: str) -> list[Mention]:
+def _hosts(code: str) -> list[Use]:
     """The hosts in addresses and connections. Without any, the first request that is made."""
     found = []
     for pattern in _HOSTS:
         for match, line in _matches(pattern, code):
             if match[1].lower() not in _NAMESPACES.split():
-                found.append(Mention("host", match[1].lower(), line))
+                found.append(Use("host", match[1].lower(), line))
     if not found:
         for _, line in _matches(_REQUEST, code):
-            return [Mention("host", AT_RUN_TIME, line)]
+            return [Use("host", AT_RUN_TIME, line)]
     return found
 
 
-def _programs(code: str) -> Iterator[Mention]:
+def _programs(code: str) -> Iterator[Use]:
     """The program of each call that starts one. A variable stands for what it was last given."""
     for match, line in _matches(rf"(?:{_STARTS})\(", code):
         argument = code[match.end() : match.end() + 200]
@@ -170,15 +177,15 @@ def _programs(code: str) -> Iterator[Mention]:
                 argument = values[-1]
         named = re.match(_PROGRAM, argument)
         if named:
-            yield Mention("program", named[1] or _INTERPRETERS[named[2]], line)
+            yield Use("program", named[1] or _INTERPRETERS[named[2]], line)
         else:
-            yield Mention("program", AT_RUN_TIME, line)
+            yield Use("program", AT_RUN_TIME, line)
     if re.search(_STARTS, code):
         for match, line in _matches(_THROUGH_A_HELPER, code):
-            yield Mention("program", match[1], line)
+            yield Use("program", match[1], line)
 
 
-def _shell_programs(root: SgNode) -> Iterator[Mention]:
+def _shell_programs(root: SgNode) -> Iterator[Use]:
     """The commands of a shell script, but for its own functions and the shell's."""
     own = set(_BUILT_IN.split())
     for function in root.find_all(kind="word", inside={"kind": "function_definition"}):
@@ -186,17 +193,24 @@ def _shell_programs(root: SgNode) -> Iterator[Mention]:
     for name in root.find_all(kind="command_name"):
         words = [name.text()]
         if name.text() in _WRAPPERS:
-            rest = [word.text() for word in name.next_all()]
-            words += [word for word in rest if not re.match(r"[-\d]|\w+=", word)][:1]
+            words += _wrapped_program(name)
         for word in words:
             program = word.strip("\"'")
             if "$" in posixpath.basename(program):
-                yield Mention("program", AT_RUN_TIME, _line(name))
+                yield Use("program", AT_RUN_TIME, _line(name))
             elif program not in own:
-                yield Mention("program", posixpath.basename(program), _line(name))
+                yield Use("program", posixpath.basename(program), _line(name))
 
 
-def _shell_keys(root: SgNode) -> Iterator[Mention]:
+def _wrapped_program(wrapper: SgNode) -> list[str]:
+    """The program that `sudo` or the like starts: its first word that is no option. Maybe none."""
+    for word in wrapper.next_all():
+        if not re.match(r"[-\d]|\w+=", word.text()):
+            return [word.text()]
+    return []
+
+
+def _shell_keys(root: SgNode) -> Iterator[Use]:
     """The variables in capitals that a shell script reads before it has set them."""
     first_set: dict[str, int] = {}
     for node in root.find_all(any=[{"kind": "variable_name"}, {"kind": "word"}]):
@@ -211,34 +225,34 @@ def _shell_keys(root: SgNode) -> Iterator[Mention]:
         elif parent.kind() in ("simple_expansion", "expansion"):
             is_set = name in first_set and first_set[name] <= node.range().start.index
             if not is_set and not re.fullmatch(_EVERYDAY_VARIABLES, name):
-                yield Mention("key", name, _line(node))
+                yield Use("key", name, _line(node))
 
 
 def _line(node: SgNode) -> int:
     return node.range().start.line + 1
 
 
-def _keys(code: str) -> Iterator[Mention]:
+def _keys(code: str) -> Iterator[Use]:
     """The environment variables that code reads, and any `.env` file."""
     for pattern in _KEYS:
         for match, line in _matches(pattern, code):
             if not re.fullmatch(_EVERYDAY_VARIABLES, match[1]):
-                yield Mention("key", match[1], line)
+                yield Use("key", match[1], line)
     for match, line in _matches(_UNPACKED_KEYS, code):
         for name in re.findall(r"\w+", match[1]):
-            yield Mention("key", name, line)
+            yield Use("key", name, line)
     for _, line in _matches(_COMPUTED_KEY, code):
-        yield Mention("key", AT_RUN_TIME, line)
+        yield Use("key", AT_RUN_TIME, line)
     for _, line in _matches(r"\bload_dotenv\(|\bdotenv(?:/config|['\")]*\.config\()", code):
-        yield Mention("key", ".env", line)
+        yield Use("key", ".env", line)
 
 
-def _files(code: str) -> Iterator[Mention]:
+def _files(code: str) -> Iterator[Use]:
     """The paths in the user's home and in the system's folders."""
     for pattern in _OUTSIDE:
         for match, line in _matches(pattern, code):
             path = re.sub(r'^\$\{?HOME\}?"?', "~", match[1])
-            yield Mention("file", path.rstrip("."), line)
+            yield Use("file", path.rstrip("."), line)
     for match, line in _matches(_FROM_HOME, code):
         names = re.findall(r"""["']/?([^"']+)["']""", match[1])
-        yield Mention("file", "/".join(["~", *names]), line)
+        yield Use("file", "/".join(["~", *names]), line)

@@ -8,7 +8,8 @@ from brain_git.formats.text import fold, some
 from brain_git.git import trees
 from brain_git.git.snapshot import Staged
 from brain_git.skills import agents, carrying, config, edits, former_places
-from brain_git.skills.inventory import Inventory, Skill, is_cache
+from brain_git.skills.inventory import Inventory, Skill
+from brain_git.skills.litter import is_cache
 from brain_git.skills.needs import skill_name
 from brain_git.store.change import Change
 from brain_git.store.view import View

@@ -46,8 +46,7 @@ def plan_update(
 def plan_follow(plan: SkillPlan, name: str, spec: str, conflicts: str, *, force: bool) -> None:
     """Add the step that updates a skill to the offer that the user says it has become."""
     locked = plan.inventory.lock.installed[name]
-    is_held = locked.ref and not policy.must_be_pinned(plan.inventory, name, locked)
-    if is_held:
+    if policy.is_pinned_by_choice(plan.inventory, name):
         raise BrainError(f"{name} is pinned to {locked.ref}", f"run `git brain unpin {name}` first")
     new = upstream.successor(plan.inventory, plan.fetcher, name, spec)
     step = _step(plan, name, new, "", "force" if force else conflicts, spec)
@@ -58,8 +57,7 @@ def plan_follow(plan: SkillPlan, name: str, spec: str, conflicts: str, *, force:
 def _pass_over_pinned(plan: SkillPlan, name: str) -> None:
     """Mark a pinned skill as unchanged, with a note on how to move it."""
     locked = plan.inventory.lock.installed[name]
-    must_stay = policy.must_be_pinned(plan.inventory, name, locked)
-    way = f"update {name} --to REF" if must_stay else "unpin"
+    way = "unpin" if policy.is_pinned_by_choice(plan.inventory, name) else f"update {name} --to REF"
     plan.notes.append(f"{name} is pinned to {locked.ref}; see `git brain {way}`")
     plan.pinned.append(name)
     plan.unchanged.append(name)
@@ -197,7 +195,7 @@ def _inner_moves(plan: SkillPlan, step: Step) -> dict[str, str]:
 
 
 def _ignored(plan: SkillPlan, step: Step) -> list[str]:
-    """The files that the user added to a skill and git ignores. Elsewhere it might not."""
+    """The files that the user added to a skill and git ignores. Moved, they might be committed."""
     prefix = plan.inventory.folder_of(step.name) + "/"
     added = [prefix + path for path in step.local if path not in step.base]
     return [path.removeprefix(prefix) for path in plan.inventory.view.repo.ignored(added)]

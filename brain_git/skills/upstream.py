@@ -33,7 +33,7 @@ class GoneError(NotFoundError):
     """The registry answers, and does not have the skill."""
 
 
-class _Candidate(NamedTuple):
+class _Lookalike(NamedTuple):
     """An offer that may be what a moved skill has become."""
 
     is_namesake: bool
@@ -233,7 +233,7 @@ def _by_likeness(
             continue
         likeness = SequenceMatcher(None, old_words, _words(_text_of(fetcher, offer))).ratio()
         if likeness >= _ALIKE:
-            alike.append(_Candidate(is_namesake, likeness, offer))
+            alike.append(_Lookalike(is_namesake, likeness, offer))
     if not alike:
         return None
     return max(alike, key=lambda candidate: (candidate.is_namesake, candidate.likeness)).offer

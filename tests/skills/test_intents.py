@@ -34,6 +34,8 @@ PHRASES = {
     "uninstall telegram": "uninstall telegram",
     "disinstalla telegram": "uninstall telegram",
     "aggiorna tutto": "update",
+    "update ai": "update ai",
+    "remove pdf and just": "uninstall pdf just",
     "update pdf.": "update pdf",
     "cos'è telegram?": "info telegram",
     "cose telegram": "info telegram",

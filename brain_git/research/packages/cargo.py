@@ -2,20 +2,12 @@
 
 from collections.abc import Iterator
 
-from brain_git.research.packages.ecosystem import (
-    Declared,
-    Ecosystem,
-    LockedPackage,
-    exact,
-    items,
-    read_toml,
-    string,
-    table,
-    version_of,
-)
+from brain_git.research.packages.ecosystem import Declared, Ecosystem, LockedPackage
+from brain_git.research.packages.values import exact, items, read_toml, string, table, version_of
 
 
 def _cargo_manifest(text: str) -> Iterator[Declared]:
+    """The crates that a Cargo.toml depends on, for any target, without local ones."""
     data = read_toml(text)
     crate = string(table(data, "package"), "name") or None
     for section in (data, table(data, "workspace"), *table(data, "target").values()):
@@ -28,6 +20,7 @@ def _cargo_manifest(text: str) -> Iterator[Declared]:
 
 
 def _cargo_lock(text: str) -> Iterator[LockedPackage]:
+    """The crates of a Cargo.lock, and the version that each of the repository's own asks for."""
     for package in items(read_toml(text).get("package")):
         name = string(package, "name")
         if string(package, "source"):

@@ -2,20 +2,12 @@
 
 from collections.abc import Iterator
 
-from brain_git.research.packages.ecosystem import (
-    Declared,
-    Ecosystem,
-    LockedPackage,
-    exact,
-    items,
-    read_json,
-    string,
-    table,
-    version_of,
-)
+from brain_git.research.packages.ecosystem import Declared, Ecosystem, LockedPackage
+from brain_git.research.packages.values import exact, items, read_json, string, table, version_of
 
 
 def _composer_manifest(text: str) -> Iterator[Declared]:
+    """The packages that a composer.json requires."""
     data = read_json(text)
     for name, spec in (table(data, "require") | table(data, "require-dev")).items():
         # A name with no vendor is PHP itself, or one of its extensions.
@@ -24,6 +16,7 @@ def _composer_manifest(text: str) -> Iterator[Declared]:
 
 
 def _composer_lock(text: str) -> Iterator[LockedPackage]:
+    """The packages of a composer.lock."""
     data = read_json(text)
     for package in (*items(data.get("packages")), *items(data.get("packages-dev"))):
         version = version_of(package).removeprefix("v")

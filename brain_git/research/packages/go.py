@@ -7,12 +7,14 @@ from brain_git.research.packages.ecosystem import Declared, Ecosystem, LockedPac
 
 
 def _go_manifest(text: str) -> Iterator[Declared]:
+    """The modules that a go.mod requires directly, without local ones."""
     for module in _modules(text):
         if module.is_direct and module.version:
             yield Declared(module.name, module.version)
 
 
 def _go_lock(text: str) -> Iterator[LockedPackage]:
+    """Every module that a go.mod requires, directly or not."""
     for module in _modules(text):
         yield LockedPackage(module.name, module.version)
 

@@ -4,17 +4,8 @@ import re
 from collections.abc import Iterator
 
 from brain_git.formats import jsonc, yaml_read
-from brain_git.research.packages.ecosystem import (
-    Declared,
-    Ecosystem,
-    LockedPackage,
-    exact,
-    items,
-    read_json,
-    string,
-    table,
-    version_of,
-)
+from brain_git.research.packages.ecosystem import Declared, Ecosystem, LockedPackage
+from brain_git.research.packages.values import exact, items, read_json, string, table, version_of
 
 _GROUPS = ("dependencies", "devDependencies", "optionalDependencies", "peerDependencies")
 _LOCAL = ("workspace:", "file:", "link:", "portal:", "./", "../")
@@ -24,6 +15,7 @@ _PNPM_VERSION = re.compile(r"(?:/?(?:@[^/]+/)?[^@/(_\d][^@/(]*[@/])?(\d[^(_]*)")
 
 
 def _npm_manifest(text: str) -> Iterator[Declared]:
+    """The packages that a package.json depends on, without local ones."""
     data = read_json(text)
     for group in _GROUPS:
         for name, value in table(data, group).items():
@@ -39,6 +31,7 @@ def _npm_manifest(text: str) -> Iterator[Declared]:
 
 
 def _package_lock(text: str) -> Iterator[LockedPackage]:
+    """The packages of a package-lock.json, in any version of that format."""
     data = read_json(text)
     for path, entry in table(data, "packages").items():
         owner, installed, name = path.rpartition("node_modules/")
@@ -61,17 +54,21 @@ def _yarn_lock(text: str) -> Iterator[LockedPackage]:
 
 
 def _pnpm_lock(text: str) -> Iterator[LockedPackage]:
+    """The direct dependencies of each workspace in a pnpm-lock.yaml."""
     # Where there are two documents, the first locks pnpm itself.
     before, _, last = text.rpartition("\n---\n")
-    data = yaml_read.load_mapping(last, before.count("\n") + (3 if before else 1))
+    first_line = before.count("\n") + 3 if before else 1
+    data = yaml_read.load_mapping(last, first_line)
     for folder, importer in (table(data, "importers") or {".": data}).items():
         for group in _GROUPS:
             for name, entry in table(importer, group).items():
                 # Peers follow a version, as `1.0.0(react@18.2.0)` or `1.0.0_react@18.2.0`.
                 resolved = version_of(entry)
                 version = _PNPM_VERSION.match(resolved) if ":" not in resolved else None
-                if version or resolved.startswith(_LOCAL):
-                    yield LockedPackage(name, version[1] if version else None, folder)
+                if version:
+                    yield LockedPackage(name, version[1], folder)
+                elif resolved.startswith(_LOCAL):
+                    yield LockedPackage(name, None, folder)
 
 
 def _bun_lock(text: str) -> Iterator[LockedPackage]:

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from brain_git.research.packages.ecosystem import (
-    Declared,
-    Ecosystem,
-    LockedPackage,
+from brain_git.research.packages.ecosystem import Declared, Ecosystem, LockedPackage
+from brain_git.research.packages.values import (
     Tree,
     exact,
     items,
@@ -39,30 +37,34 @@ def _pip_file(text: str) -> Iterator[Declared]:
 
 
 def _pip_pins(text: str) -> Iterator[LockedPackage]:
+    """The pinned packages of a pip file, which serves as its own lock."""
     return (LockedPackage(found.name, found.exact) for found in _pip_file(text) if found.exact)
 
 
 def _pyproject(text: str) -> Iterator[Declared]:
+    """The packages that a pyproject.toml depends on, in any group of any tool."""
     data = read_toml(text)
     project = table(data, "project")
     poetry = table(data, "tool", "poetry")
-    for group in (
+    groups = (
         project.get("dependencies"),
         *table(project, "optional-dependencies").values(),
         *table(data, "dependency-groups").values(),
         *table(data, "tool", "pdm", "dev-dependencies").values(),
         table(data, "tool", "uv").get("dev-dependencies"),
-    ):
-        found = _requirements(line for line in items(group) if isinstance(line, str))
-        # A project names itself to combine its own extras.
-        yield from (
-            each for each in found if _normal(each.name) != _normal(string(project, "name"))
-        )
+    )
+    own_name = _normal(string(project, "name"))  # A project names itself to combine its extras.
+    for group in groups:
+        lines = [line for line in items(group) if isinstance(line, str)]
+        for found in _requirements(lines):
+            if _normal(found.name) != own_name:
+                yield found
     for group in (poetry, *table(poetry, "group").values()):
         yield from _specs(table(group, "dependencies") | table(group, "dev-dependencies"))
 
 
 def _pipfile(text: str) -> Iterator[Declared]:
+    """The packages of a Pipfile, in any category."""
     data = read_toml(text)
     for category in data:
         if category not in ("source", "requires", "scripts", "pipenv"):
@@ -70,14 +72,18 @@ def _pipfile(text: str) -> Iterator[Declared]:
 
 
 def _toml_lock(text: str) -> Iterator[LockedPackage]:
+    """The packages in a lock of uv, Poetry or PDM, or in a pylock.toml."""
     data = read_toml(text)
     for package in items(data.get("package") or data.get("packages")):
         source = table(package, "source")
-        local = {"editable", "virtual", "directory"} & {*source, string(source, "type")}
-        yield LockedPackage(string(package, "name"), None if local else version_of(package) or None)
+        version = version_of(package) or None
+        if {"editable", "virtual", "directory"} & {*source, string(source, "type")}:
+            version = None
+        yield LockedPackage(string(package, "name"), version)
 
 
 def _pipfile_lock(text: str) -> Iterator[LockedPackage]:
+    """The pinned packages of a Pipfile.lock."""
     for category in read_json(text).values():
         for name, entry in table(category).items():
             version = exact(string(entry, "version"), "===?")

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from brain_git.research.packages.ecosystem import Declared, Ecosystem, LockedPackage, exact
+from brain_git.research.packages.ecosystem import Declared, Ecosystem, LockedPackage
+from brain_git.research.packages.values import exact
 
 _GEM = re.compile(
     r"""^[ \t]*+(?:gem|\w++\.add_(?:runtime_|development_)?dependency)[ \t(]*+["']([\w.-]++)["']"""
@@ -15,12 +16,14 @@ _SPEC = re.compile(r" {4}([\w.-]+) \(([^)-]+)")
 
 
 def _ruby_manifest(text: str) -> Iterator[Declared]:
+    """The gems that a Gemfile or a gemspec names, without local ones."""
     for name, spec, rest in _GEM.findall(text):
         if not re.search(r"\bpath:|:path\b", rest):
             yield Declared(name, exact(spec, "=?"))
 
 
 def _ruby_lock(text: str) -> Iterator[LockedPackage]:
+    """The gems of a Gemfile.lock."""
     section = ""
     for line in text.split("\n"):
         spec = _SPEC.match(line)

@@ -127,6 +127,7 @@ def parse_index(text: str) -> dict[str, Any]:
 
 
 def _value(value: Any) -> str:
+    """A value as YAML, on one line."""
     if isinstance(value, str):
         return yaml_write.scalar(value)
     return flow(value)

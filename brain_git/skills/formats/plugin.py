@@ -75,6 +75,13 @@ def header(path: str, data: bytes) -> SkillHeader:
     return SkillHeader(name, description, version, fields=found)
 
 
+def places(manifest: Mapping[str, Any], key: str) -> list[str]:
+    """The paths under a key of a manifest, such as `skills`. It may have one, or a list."""
+    value = manifest.get(key)
+    items = value if isinstance(value, list) else [value]
+    return [item for item in items if isinstance(item, str)]
+
+
 def kinds(paths: Collection[str], manifest: Mapping[str, Any]) -> list[str]:
     """The kinds of part that a plugin with these files has."""
     present = []

@@ -18,7 +18,7 @@ from brain_git.formats.yaml_write import key_line
 from brain_git.git.entries import EXECUTABLE, FILE, within
 from brain_git.skills.formats import manifest, npx_lock, plugin
 from brain_git.skills.formats.manifest import MANIFEST, MARKETPLACE, Plugin
-from brain_git.skills.registries.files import RegistryFiles
+from brain_git.skills.registries.files import RegistryFiles, is_hidden
 from brain_git.skills.registries.offers import TELL_OWNER, Listing, Offer, safe_folder
 
 T = TypeVar("T")
@@ -158,7 +158,7 @@ class _Folders:
         header = own.over(SkillHeader(description=entry.description, version=entry.version))
         name = self._name(entry.name or own.name, root)
         places = [place for _, place in plugin.PARTS.values()]
-        paths = [place for place in places if self._has(posixpath.join(root, place))]
+        paths = [place for place in places if self._contents.has(posixpath.join(root, place))]
         declares: Mapping[str, Any] = {}
         if path not in self._contents.modes or any(key in entry.entry for key in plugin.KEYS):
             declares = entry.entry or {"name": name}
@@ -197,11 +197,11 @@ class _Folders:
 
     def _precedence(self, folder: str) -> tuple[bool, bool, int, str]:
         """A sort key: folders that the marketplace names first, then visible ones, then shallow."""
-        return folder not in self._named, _is_hidden(folder), folder.count("/"), folder
+        return folder not in self._named, is_hidden(folder), folder.count("/"), folder
 
     def _owner(self, folder: str, roots: Mapping[str, Offer]) -> Offer | None:
         """The nearest plugin that names or holds a folder."""
-        for above in _lineage(folder):
+        for above in _with_parents(folder):
             owner = self._named.get(above) or roots.get(above)
             if owner:
                 return owner
@@ -233,7 +233,7 @@ class _Folders:
         is_in_plugin_folder = offer.within and offer.within.path
         if usual_only and not _USUAL.fullmatch(inside) and not is_in_plugin_folder:
             return True
-        return _is_hidden(inside) and fold(offer.name) in installed
+        return is_hidden(inside) and fold(offer.name) in installed
 
     def _is_copy(self, folder: str, first: Offer) -> bool:
         """Whether the skill in a folder only repeats an earlier one of its name.
@@ -242,7 +242,7 @@ class _Folders:
         """
         header = self._contents.file(posixpath.join(folder, skill.FILE))
         is_same = header == self._contents.file(posixpath.join(first.path, skill.FILE))
-        return first.is_listed and (is_same or _is_hidden(folder))
+        return first.is_listed and (is_same or is_hidden(folder))
 
     def _installed_there(self) -> set[str]:
         """The skills that the repository has only installed for its own agents."""
@@ -251,10 +251,6 @@ class _Folders:
                 entries = _parse(self._contents, self._home, npx_lock.FILE, npx_lock.parse)
                 return {fold(entry.name) for entry in entries}
         return set()
-
-    def _has(self, place: str) -> bool:
-        """Whether a file or a folder is at a place, which may end with a slash."""
-        return place in self._contents.modes or bool(self._contents.under(place.rstrip("/")))
 
     def _offer(self, name: str, header: SkillHeader, folder: str) -> Offer:
         return Offer(name, header, folder, self._registry, self._home, self._contents)
@@ -337,7 +333,7 @@ def _entry_path(
     raise BrainError(f"there is no {posixpath.join(paths[0], skill.FILE)}", TELL_OWNER)
 
 
-def _lineage(folder: str) -> list[str]:
+def _with_parents(folder: str) -> list[str]:
     """A folder and those above it, ending with the root."""
     parts = folder.split("/")
     return ["/".join(parts[:end]) for end in range(len(parts), -1, -1)]
@@ -348,16 +344,12 @@ def _is_nested(folder: str, skills: set[str]) -> bool:
 
     A skill inside another is a part of it. One at the root does not swallow the rest.
     """
-    return any(above in skills for above in _lineage(folder)[1:-1])
+    return any(above in skills for above in _with_parents(folder)[1:-1])
 
 
 def _holds(top: str, folder: str) -> bool:
     """Whether a folder is at or below `top`. The empty top is the root."""
     return not top or within(folder, [top])
-
-
-def _is_hidden(folder: str) -> bool:
-    return "/." in f"/{folder}"
 
 
 def _is_named(path: str, name: str) -> bool:

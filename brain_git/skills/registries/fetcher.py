@@ -19,11 +19,11 @@ from brain_git.skills.formats.manifest import Plugin
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.registries import discovery, download, locations, offers
 from brain_git.skills.registries.files import CommitFiles, FolderFiles, RegistryFiles
-from brain_git.skills.registries.mirror import Mirror, Version
+from brain_git.skills.registries.mirror import FolderVersion, Mirror
 from brain_git.skills.registries.offers import Listing, Offer
 
 if TYPE_CHECKING:
-    from brain_git.skills.registries.web import Server
+    from brain_git.skills.registries.web import WebRegistry
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -101,7 +101,7 @@ class Fetcher:
         """Whether the source's ref is a branch of a git registry."""
         return _is_git(source) and self._mirror(source).has_branch(source.ref)
 
-    def versions(self, source: Source, folders: Sequence[str]) -> list[Version]:
+    def versions(self, source: Source, folders: Sequence[str]) -> list[FolderVersion]:
         """Each state that these folders have had, the newest first. Empty with no history."""
         folder = locations.folder_of(source.location, self.repo.top)
         if not (_is_git(source) or (source.type == "local" and (folder / ".git").exists())):
@@ -129,7 +129,7 @@ class Fetcher:
         return self._once(("later", lineage, path), lambda: lineage.path_at_tip(path))
 
     def settled(self, source: Source) -> Source:
-        """The source that a pasted address means: a ref and folder, or a web site's index."""
+        """Work out what a pasted address means: a ref and a folder, or a web site's index."""
         if source.folder and not source.ref:
             return self._split_page(source)
         if not locations.may_be_site(source):
@@ -213,10 +213,11 @@ class Fetcher:
             address = str(locations.folder_of(address, self.repo.top))
         return self._once(("mirror", source.url), lambda: Mirror(address, self._network))
 
-    def _server(self, source: Source) -> "Server":
-        from brain_git.skills.registries.web import Server
+    def _server(self, source: Source) -> "WebRegistry":
+        """The one reader of a registry that is a web server or an archive."""
+        from brain_git.skills.registries.web import WebRegistry
 
-        return self._once(("server", source), lambda: Server(source, self._network, self.repo))
+        return self._once(("server", source), lambda: WebRegistry(source, self._network, self.repo))
 
     def _once(self, key: Hashable, make: Callable[[], R]) -> R:
         """The result of `make`, which runs only the first time for a key.

@@ -9,7 +9,7 @@ from pathlib import Path
 from brain_git.git import entries, folders
 from brain_git.git.entries import FILE, SUBMODULE
 from brain_git.git.trees import File
-from brain_git.skills.inventory import CACHES, is_litter
+from brain_git.skills.litter import CACHES, is_litter
 from brain_git.skills.registries.mirror import Mirror
 
 
@@ -34,8 +34,8 @@ class RegistryFiles(ABC):
         return File(self.modes[path], partial(self.read, path))
 
     def has(self, path: str) -> bool:
-        """Whether a file or a folder is at this path."""
-        return path in self.modes or bool(self.under(path))
+        """Whether a file or a folder is at this path. A folder's may end with a slash."""
+        return path in self.modes or bool(self.under(path.rstrip("/")))
 
     def under(self, folder: str) -> list[str]:
         """The paths below a folder, sorted. The empty folder is the root."""
@@ -51,6 +51,8 @@ class RegistryFiles(ABC):
 
 
 class CommitFiles(RegistryFiles):
+    """One commit of a git registry. A blob is fetched when it is first loaded."""
+
     def __init__(self, mirror: Mirror, commit: str) -> None:
         self.commit = commit
         self._mirror = mirror
@@ -114,3 +116,8 @@ class DownloadedFiles(RegistryFiles):
 
     def read(self, path: str) -> bytes:
         return self._files[path].read()
+
+
+def is_hidden(path: str) -> bool:
+    """Whether any name in a path begins with a dot."""
+    return "/." in f"/{path}"

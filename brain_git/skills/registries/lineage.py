@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from brain_git.git import process
 from brain_git.git.scratch import Scratch
+from brain_git.skills.registries.files import is_hidden
 from brain_git.skills.registries.mirror import Mirror
 
 
@@ -53,7 +54,7 @@ class Lineage:
         return None
 
     def _removals(self, path: str, start: str) -> Iterator[tuple[str, str]]:
-        """Each commit that removed a file, after one of its parents.
+        """The parent and the commit of each step since `start` that removed a file.
 
         Merges come last, since the commits of a branch take smaller steps.
         """
@@ -79,7 +80,10 @@ class Lineage:
         return dict(zip(items[1::3], items[2::3], strict=True)).get(path)
 
     def _copied(self, path: str, start: str, commit: str) -> str | None:
-        """A folder of the same name that was made before `commit` removed the original."""
+        """The path of a copy of a file, made before `commit` removed the original.
+
+        The copy's folder must have the name of the original's.
+        """
         parent = f"{commit}^"
         old = self._blob(parent, path)
         added = self._difference(path, start, commit).added
@@ -92,7 +96,7 @@ class Lineage:
         return Scratch().renames(gone, copies).get(path)
 
     def _difference(self, path: str, old: str, new: str) -> _Difference:
-        """The files with the name of this one that only one of two commits has."""
+        """The files with the base name of `path` removed or added between two commits."""
         found = _Difference({}, {})
         output = self._git("diff-tree", "-r", "-z", "--no-renames", "--diff-filter=AD", old, new)
         items = process.fields(output)
@@ -116,10 +120,10 @@ class Lineage:
 
 
 def _nearest(path: str, copies: list[str]) -> str | None:
-    """Of identical files, one outside the hidden folders, and then with the old folder's name."""
+    """Choose among identical copies of a file: a visible one, then one in a folder of its name."""
 
     def distance(copy: str) -> tuple[bool, bool, int]:
-        return "/." in f"/{copy}", _folder(copy) != _folder(path), len(copy)
+        return is_hidden(copy), _folder(copy) != _folder(path), len(copy)
 
     return min(copies, key=distance, default=None)
 

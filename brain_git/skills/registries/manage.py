@@ -120,9 +120,8 @@ def _refuse_faulty(folder: str, contents: FolderFiles, offers: list[Offer]) -> N
     findings = []
     for offer in offers:
         path = posixpath.join(offer.path, skill.FILE)
-        for fault in specification.faults(
-            skill.parse(contents.read(path)), posixpath.basename(offer.path)
-        ):
+        header = skill.parse(contents.read(path))
+        for fault in specification.faults(header, posixpath.basename(offer.path)):
             findings.append(fault.at(posixpath.join(folder, path)).finding("skills", "fail"))
     if findings:
         raise RefusedError(findings, "other tools would drop these skills, so nothing was written")

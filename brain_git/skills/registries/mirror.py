@@ -27,7 +27,7 @@ _MAX_VERSIONS = 300
 _FIRST_DEEPENING = 64
 
 
-class Version(NamedTuple):
+class FolderVersion(NamedTuple):
     """A folder as one commit has it."""
 
     commit: str
@@ -72,11 +72,11 @@ class Mirror:
     def has_branch(self, name: str) -> bool:
         return not self._network.offline and f"refs/heads/{name}" in self._remote_refs()
 
-    def versions(self, folders: Sequence[str]) -> list[Version]:
+    def versions(self, folders: Sequence[str]) -> list[FolderVersion]:
         """Each state of these folders on any branch or tag, the newest first, with its blobs."""
         return self._rebuilding(lambda: self._versions(folders))
 
-    def _versions(self, folders: Sequence[str]) -> list[Version]:
+    def _versions(self, folders: Sequence[str]) -> list[FolderVersion]:
         """Fetch the history, and then the blobs of these folders' newest states."""
         if not self._network.offline:
             self._fetch_history()
@@ -88,7 +88,7 @@ class Mirror:
                 if entry.mode != SUBMODULE:
                     file = File(entry.mode, partial(self.read, entry.oid), entry.oid)
                     files[path] = known.setdefault(entry, file)
-            versions.append(Version(commit, folder, files))
+            versions.append(FolderVersion(commit, folder, files))
         self.load({entry.oid for entry in known})
         return versions
 

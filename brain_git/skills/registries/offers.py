@@ -80,6 +80,7 @@ class Offer:
 
     @property
     def commit(self) -> str:
+        """The commit that its files are from. Empty if its registry is not git."""
         if self.contents:
             return self.contents.commit
         return self.known_commit

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from brain_git.formats import bm25, words
 from brain_git.formats.text import fold
@@ -32,8 +33,9 @@ def ranked(offers: Sequence[Offer], need: str) -> list[Offer]:
 
 
 def _completions(need: str, records: Sequence[Sequence[str]]) -> str:
-    """The words that begin with a word of the need which no offer has, as `kube` may be."""
-    known = set(map(words.plain, words.split(" ".join(map(" ".join, records)))))
+    """The offers' words that complete a cut-off word of the need, as `kubernetes` does `kube`."""
+    text = " ".join(chain.from_iterable(records))
+    known = set(map(words.plain, words.split(text)))
     completions = []
     for typed in words.keywords(need):
         if len(typed) >= _SHORTEST_BEGINNING and typed not in known:

@@ -47,6 +47,7 @@ def unneeded(contents: RegistryFiles, root: str, declares: Mapping[str, Any]) ->
 
 
 def _own_manifest(contents: RegistryFiles, root: str) -> Mapping[str, Any]:
+    """What the manifest in a plugin's folder says. Empty if there is none."""
     path = posixpath.join(root, plugin.MANIFEST)
     if path in contents.modes and contents.load([path]):
         return plugin.fields(contents.read(path))
@@ -64,7 +65,10 @@ def _declared(manifests: Sequence[Mapping[str, Any]], root: str, keys: Sequence[
 
 
 def _authors_folders(contents: RegistryFiles, manifests: Sequence[Mapping[str, Any]]) -> list[str]:
-    """The top folders of tests, docs and tooling to which the plugin's parts do not lead."""
+    """The top folders of tests, docs and tooling to which the plugin's parts do not lead.
+
+    It reads the parts, then the files that those name, and so on until nothing new is named.
+    """
     tops = {_top(path) for path in contents.modes if "/" in path}
     for_authors = {top for top in tops if re.fullmatch(_FOR_AUTHORS, top, re.IGNORECASE)}
     parts = _parts(contents, manifests)
@@ -73,20 +77,29 @@ def _authors_folders(contents: RegistryFiles, manifests: Sequence[Mapping[str, A
     unreached = tops - set(map(_top, parts))
     unread = {path for path in contents.modes if within(path, parts) or _is_top_program(path)}
     read: set[str] = set()
-    texts = {"": json.dumps(manifests[0])}
+    texts = {"": json.dumps(manifests[0])}  # The marketplace's entry, which is in no file here.
     while unread and unreached & for_authors:
         texts |= _texts(contents, sorted(unread))
         read |= unread
-        unread = set()
+        reached = _reached_folders(contents, texts, unreached)
+        unreached -= reached
+        named = set()
         for path, text in texts.items():
-            unread.update(_named_files(contents, path, text, for_authors))
-            for folder in sorted(unreached):
-                if _refers_to(contents, folder, path, text):
-                    unreached.remove(folder)
-                    unread.update(_leads_on(contents, folder, folder in for_authors))
-        unread -= read
+            named.update(_named_files(contents, path, text, for_authors))
+        for folder in reached:
+            named.update(_files_to_follow(contents, folder, is_for_authors=folder in for_authors))
+        unread = named - read
         texts = {}
     return sorted(unreached & for_authors)
+
+
+def _reached_folders(contents: RegistryFiles, texts: Mapping[str, str], tops: set[str]) -> set[str]:
+    """Those of the top folders to which any of these texts refers. The texts are by path."""
+    reached = set()
+    for folder in tops:
+        if any(_refers_to(contents, folder, path, text) for path, text in texts.items()):
+            reached.add(folder)
+    return reached
 
 
 def _parts(contents: RegistryFiles, manifests: Sequence[Mapping[str, Any]]) -> list[str]:
@@ -108,8 +121,11 @@ def _is_top_program(path: str) -> bool:
     return "/" not in path and path.endswith(_PROGRAMS)
 
 
-def _leads_on(contents: RegistryFiles, folder: str, is_for_authors: bool) -> list[str]:
-    """The files of a needed folder that may need others. Authors' prose speaks of everything."""
+def _files_to_follow(contents: RegistryFiles, folder: str, *, is_for_authors: bool) -> list[str]:
+    """The files of a needed folder that are read for references in their turn.
+
+    In a folder for authors those are only programs and links, since docs mention everything.
+    """
     paths = contents.under(folder)
     if not is_for_authors:
         return paths
@@ -145,17 +161,9 @@ def _refers_to(contents: RegistryFiles, folder: str, path: str, text: str) -> bo
     """Whether a file names something in a top folder or, as a program might, the folder itself."""
     if folder not in text:
         return False
-    name = re.escape(folder)
-    for found in re.findall(rf"(?<![\w.-]){name}/{_PATH}", text):
-        if contents.has(found):
-            return True
-        if "*" in found and any(fnmatchcase(each, found) for each in contents.under(folder)):
-            return True
-    if re.search(rf"""ROOT(?::-[^}}]*)?\}}?\\?"?/{name}(?![\w.-])""", text):
+    if _names_a_path_in(contents, folder, text) or _leads_to(folder, path, text):
         return True
-    for found in re.findall(rf"(?:\.\./)+{name}(?![\w.-])", text):
-        if posixpath.normpath(posixpath.join(posixpath.dirname(path), found)) == folder:
-            return True
+    name = re.escape(folder)
     if path == skill.FILE:  # The top is this skill's own folder.
         return bool(re.search(rf"(?<![\w.-]){name}/", text))
     # In a skill, a bare `docs` is nearly always the folder of the user's project.
@@ -165,6 +173,27 @@ def _refers_to(contents: RegistryFiles, folder: str, path: str, text: str) -> bo
     after_variable = r"(?:\$\w+|[})])/"
     bare = rf"""(?:["'`]|["'.]/|{after_variable}|^\s*import |^\s*from ){name}(?![\w-])|^{name}$"""
     return bool(re.search(bare, text, re.MULTILINE))
+
+
+def _names_a_path_in(contents: RegistryFiles, folder: str, text: str) -> bool:
+    """Whether a text has a path or a glob that fits something in a top folder."""
+    for found in re.findall(rf"(?<![\w.-]){re.escape(folder)}/{_PATH}", text):
+        if contents.has(found):
+            return True
+        if "*" in found and any(fnmatchcase(each, found) for each in contents.under(folder)):
+            return True
+    return False
+
+
+def _leads_to(folder: str, path: str, text: str) -> bool:
+    """Whether a file spells the way to a top folder, from the plugin's root or with `../`."""
+    name = re.escape(folder)
+    if re.search(rf"""ROOT(?::-[^}}]*)?\}}?\\?"?/{name}(?![\w.-])""", text):
+        return True
+    for found in re.findall(rf"(?:\.\./)+{name}(?![\w.-])", text):
+        if posixpath.normpath(posixpath.join(posixpath.dirname(path), found)) == folder:
+            return True
+    return False
 
 
 def _link_targets(contents: RegistryFiles, paths: Sequence[str], start: Sequence[str]) -> list[str]:

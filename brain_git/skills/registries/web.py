@@ -34,7 +34,7 @@ _INDEX = "index.json"
 _MAX_TAR_HEADER = 1_000_000
 
 
-class Server:
+class WebRegistry:
     """A web server that publishes skills. What it sends is kept in the user's cache."""
 
     def __init__(self, source: Source, network: Network, repo: Repository) -> None:
@@ -169,6 +169,7 @@ def _unpack(owner: str, data: bytes) -> dict[str, File]:
 
 
 def _git_mode(permissions: int, *, is_link: bool) -> int:
+    """The mode that git would give an archive's member."""
     if is_link:
         return SYMLINK
     return EXECUTABLE if permissions & stat.S_IXUSR else FILE
