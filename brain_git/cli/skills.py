@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 
 _BEST_OFFERS = 10
 _FIRST_OFFERS = 50
+_SIDES = {
+    "both": "- is yours, + is upstream's",
+    "local": "- is as installed, + is yours",
+    "upstream": "- is as installed, + is upstream's",
+}
 _COLOURS = {
     "up to date": "green",
     "edited": "cyan",
@@ -206,7 +211,8 @@ def diff(
 ) -> int:
     """Compare skills with upstream.
 
-    With no NAME it prints a table. For one skill it prints the patch from your files to upstream's.
+    With no NAME it prints a table. For one skill it prints your edits, or if upstream has changed,
+    the patch from your files to upstream's.
     """
     if for_upstream and not name:
         raise UsageError("--for-upstream needs the name of a skill", "give one")
@@ -227,8 +233,11 @@ def diff(
         output.note(f"{rows[0].name}: {rows[0].detail or 'you have no edits'}")
         _print_patch(rows[0].patch or "")
     elif name and rows[0].patch:
-        output.note(f"{rows[0].name}: {rows[0].detail}")
-        output.diff(rows[0].patch)
+        if side == "both" and rows[0].status == "edited":
+            side = "local"  # Nothing is new upstream, so the user's lines are the added ones.
+            rows = brain.skills.diff(name, side=side, offline=offline)
+        output.note(f"{rows[0].name}: {rows[0].detail}; {_SIDES[side]}")
+        output.diff(rows[0].patch or "")
     else:
         _print_comparisons(rows)
     failed = [row for row in rows if row.status == "failed"]

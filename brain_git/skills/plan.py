@@ -217,6 +217,8 @@ class SkillPlan:
             self._remember_upstream(workspace)
             self._save_local_files(workspace, write)
             done = SkillsResult(**vars(workspace.write(write)))
+        if done.commit:
+            self._note_edits_committed(done.paths)
         notes = list(dict.fromkeys(self.notes + done.notes))
         return replace(
             done,
@@ -252,6 +254,25 @@ class SkillPlan:
             self.notes.append(
                 f"upstream changed the place where you added text in {some(paths, 5)}; "
                 "both were kept, so check that they agree"
+            )
+
+    def _note_edits_committed(self, written: Sequence[str]) -> None:
+        """Name those of the written files in which an update has committed the user's edits."""
+        paths = []
+        for step in self.steps.values():
+            if step.action != "updated" or not step.merged:
+                continue
+            folder = self.inventory.folder_of(step.name)
+            committed = self.inventory.committed.everything_in(folder)
+            for path in trees.differing(committed, step.local):
+                has_edits = step.merged.get(path) != step.offer.files.get(path)
+                if has_edits and f"{folder}/{path}" in written:
+                    paths.append(f"{folder}/{path}")
+        taken_in = sorted(set(paths) - self.inventory.view.repo.ignored(paths))
+        if taken_in:
+            self.notes.append(
+                f"your uncommitted edits to {some(taken_in, 5)} were merged with upstream's, "
+                "and are now part of this commit"
             )
 
     def _save_local_files(self, workspace: Workspace, write: Operation) -> None:

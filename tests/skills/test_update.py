@@ -63,8 +63,10 @@ def test_local_edits_and_upstreams_are_both_kept(installed, team, commit):
     team.write("skills/alpha/new.md", "new\n")
     team.change("alpha", "step 12\n", "theirs\n")
 
-    installed.run("update")
+    err = installed.run("update").err
 
+    said = f"edits to {FILE} were merged with upstream's, and are now part of this commit"
+    assert (said in err) == (not commit)
     both = skill("alpha").replace("step 1\n", "mine\n").replace("step 12\n", "theirs\n")
     assert installed.read(FILE) == both
     names = {file.name for file in (installed / ALPHA).iterdir()}
@@ -229,12 +231,14 @@ def test_diff_tells_my_edits_from_theirs(installed, team):
     installed.run("install", "beta")
     installed.write(".claude/skills/own/SKILL.md", skill("own"))
     installed.replace(FILE, "step 1\n", "mine\n")
-    team.change("alpha", "step 12\n", "theirs\n")
 
     def changed_lines(*flags):
         lines = installed.run("diff", "alpha", *flags).out.splitlines()[4:]
         return [line for line in lines if line[0] in "+-"]
 
+    assert changed_lines() == ["-step 1", "+mine"]
+    team.change("alpha", "step 12\n", "theirs\n")
+    assert "- is yours, + is upstream's" in installed.run("diff", "alpha").err
     assert changed_lines("--local") == ["-step 1", "+mine"]
     assert changed_lines("--upstream") == ["-step 12", "+theirs"]
     assert changed_lines() == ["-mine", "+step 1", "-step 12", "+theirs"]
