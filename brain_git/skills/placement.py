@@ -108,8 +108,11 @@ def _write_base(inventory: Inventory, change: Change, step: Step, locked: LockEn
 
     Such a registry forgets old versions.
     """
-    base_folder = inventory.base_folder(step.name)
     keeps_base = not locked.commit and step.files != step.offer.files
+    may_have_one = step.was and not step.was.commit
+    if not keeps_base and not may_have_one:
+        return
+    base_folder = inventory.base_folder(step.name)
     base = step.offer.files if keeps_base else {}
     if edits.left_plain(inventory, base, inventory.folder_of(step.name), base_folder):
         base = {}  # The cache has it too.
