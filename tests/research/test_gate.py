@@ -3,7 +3,7 @@ import json
 import pytest
 from jsonschema import Draft7Validator
 
-from tests.support.research import RUN, finish, notes, npm_files, researched, step
+from tests.support.research import RUN, finish, notes, npm_files, step
 from tests.support.sandbox import Sandbox
 
 LEVELS = ["critical", "high", "medium", "low"]
@@ -138,9 +138,7 @@ def test_a_named_report_needs_no_repository(tmp_path):
     step(Sandbox(tmp_path), "gate", status=2)
 
 
-def test_what_has_moved_since_the_research_is_a_warning(shop):
-    researched(shop)
-    finish(shop)
+def test_what_has_moved_since_the_research_is_a_warning(shop, finished):
     assert shop.library.research.gate().findings == []
     shop.commit(npm_files(stripe="15.0.0", express="5.0.0") | {"requirements.md": "Stripe only"})
     step(shop, "start")
@@ -168,9 +166,7 @@ def test_the_shipped_schema_is_sound_and_allows_no_extra_key(repo):
     assert not Draft7Validator(schema).is_valid(report(extra=1))
 
 
-def test_a_risk_counts_from_when_it_is_recorded_until_a_report_drops_it(shop):
-    researched(shop)
-    finish(shop)
+def test_a_risk_counts_from_when_it_is_recorded_until_a_report_drops_it(shop, finished):
     step(shop, "record", "stripe", "--run", RUN, given=notes("high", "critical"))
     for named in ([], [RUN]):
         out = step(shop, "gate", *named, status=1).out

@@ -10,7 +10,6 @@ from tests.support.research import (
     finish,
     notes,
     npm_files,
-    researched,
     step,
 )
 
@@ -49,8 +48,9 @@ def test_the_steps_make_no_remarks_and_take_a_component_as_they_print_it(shop):
     assert step(shop, "remove", key).err == ""
 
 
-def test_fresh_ignores_the_cache_for_a_run_a_component_or_the_environment(shop, monkeypatch):
-    researched(shop)
+def test_fresh_ignores_the_cache_for_a_run_a_component_or_the_environment(
+    shop, recorded, monkeypatch
+):
     step(shop, "start", "--fresh")
     assert add(shop, "stripe")[1] == "MISS (--fresh)"
     step(shop, "start")
@@ -63,16 +63,14 @@ def test_fresh_ignores_the_cache_for_a_run_a_component_or_the_environment(shop, 
     assert add(shop, "stripe")[1] == "MISS (--fresh)"
 
 
-def test_unversioned_and_unverified_notes_are_not_cached(shop):
-    researched(shop)
+def test_unversioned_and_unverified_notes_are_not_cached(shop, recorded):
     step(shop, "record", "stripe", given=notes(status="partial"))
     assert add(shop, "Mail", "--type", "infra") == ("unversioned", "MISS (unversioned)", "pending")
     assert "not cached" in step(shop, "record", "Mail", given=notes()).out
     assert not list(shop.path.glob(".agent-research/cache/*"))
 
 
-def test_notes_outlive_a_correction_but_not_another_version(shop):
-    researched(shop)
+def test_notes_outlive_a_correction_but_not_another_version(shop, recorded):
     assert add(shop, "stripe", "--role", "Pays")[2] == "fresh"
     upgrade = step(shop, "add", "stripe", "--version", "15.0.0")
     assert "needs research" in upgrade.out
@@ -84,8 +82,7 @@ def test_notes_outlive_a_correction_but_not_another_version(shop):
     assert (shop / ".agent-research/cache/mail@v3.md").exists()
 
 
-def test_a_damaged_cache_or_another_ecosystems_package_is_a_miss(shop):
-    researched(shop)
+def test_a_damaged_cache_or_another_ecosystems_package_is_a_miss(shop, recorded):
     step(shop, "start")
     shop.write("requirements.txt", "stripe==14.1.0\n")
     assert add(shop, "stripe", "--package", "python:stripe")[1] == "MISS (new)"
@@ -112,16 +109,14 @@ def test_a_damaged_cache_or_another_ecosystems_package_is_a_miss(shop):
         (["express", "--run", "2025"], 1, "no run '2025'"),
     ],
 )
-def test_a_wrong_add_says_why_and_changes_nothing(shop, args, status, words):
-    researched(shop)
+def test_a_wrong_add_says_why_and_changes_nothing(shop, recorded, args, status, words):
     shop.write("requirements.txt", "lodash==1.0\n")
     before = shop.state()
     assert words in step(shop, "add", *args, status=status).err
     assert shop.state() == before
 
 
-def test_every_wrong_field_is_named_at_once_and_nothing_is_kept(shop):
-    researched(shop)
+def test_every_wrong_field_is_named_at_once_and_nothing_is_kept(shop, recorded):
     before = shop.state()
     facts = [{"text": "a"}, {"text": "b", "url": "the docs"}, {"text": "c", "url": " "}, "d"]
     facts += [{"text": "e", "url": "https://me:pw@example.invalid"}]
@@ -158,14 +153,12 @@ def test_unsound_notes_are_refused(shop, text, words):
     assert words in shop.run("research", "record", "stripe", stdin=text, status=1).err
 
 
-def test_notes_can_come_from_a_file_as_windows_saves_it(shop):
-    researched(shop)
+def test_notes_can_come_from_a_file_as_windows_saves_it(shop, recorded):
     shop.write("n.json", "\ufeff" + json.dumps(notes("CRITICAL"), indent=1).replace("\n", "\r\n"))
     assert "1 critical" in step(shop, "record", "stripe", "--file", "n.json").out
 
 
-def test_notes_that_hold_a_secret_are_refused(shop):
-    researched(shop)
+def test_notes_that_hold_a_secret_are_refused(shop, recorded):
     shop.write(".env", "SHOP_API_KEY=f3a9c1d77be04a5f9d21\n")
     before = shop.state()
     leaky = notes(assumptions=["Our key is f3a9c1d77be04a5f9d21."])
@@ -184,9 +177,7 @@ def test_status_says_what_is_left(shop):
     assert "next: `git brain research record stripe`" in step(shop, "status").out
 
 
-def test_a_finished_run_is_amended_only_by_name(shop):
-    researched(shop)
-    finish(shop)
+def test_a_finished_run_is_amended_only_by_name(shop, finished):
     assert "is finished" in step(shop, "record", "stripe", given=notes(), status=1).err
     step(shop, "start")
     step(shop, "remove", "stripe", "--run", RUN)

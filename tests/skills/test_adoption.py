@@ -123,8 +123,8 @@ def test_an_ignore_pattern_still_covers_files_made_after_the_move(repo, team):
     assert untracked == [f"{ALPHA}/{path}" for path in shown]
 
 
-def test_a_forced_uninstall_stores_no_private_file(repo, team):
-    repo.run("install", "alpha")
+def test_a_forced_uninstall_stores_no_private_file(repo, install_once):
+    install_once(repo, "alpha")
     repo.write(f"{ALPHA}/.auth/.env", "KEY=mine\n")
     private = repo.git("hash-object", f"{ALPHA}/.auth/.env")
     repo.run("uninstall", "alpha", "--force")
@@ -150,8 +150,8 @@ def test_an_ignored_skill_stays_ignored_while_it_is_disabled(repo, team):
 
 
 @pytest.mark.parametrize("sign", ["AGENTS.md", ".codex/config.toml"])
-def test_codex_is_served_without_init(repo, team, sign):
-    repo.run("install", "alpha")
+def test_codex_is_served_without_init(repo, sign, install_once):
+    install_once(repo, "alpha")
     repo.commit({sign: ""})
     assert "cannot see alpha" in repo.run("doctor").out
     repo.run("install", "beta")

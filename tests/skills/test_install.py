@@ -40,8 +40,8 @@ def test_an_install_is_one_tagged_commit_with_upstreams_tree(repo, team):
     assert repo.run("list", "--json").json[0]["states"] == []
 
 
-def test_installing_twice_changes_nothing(repo, team):
-    repo.run("install", "alpha")
+def test_installing_twice_changes_nothing(repo, team, install_once):
+    install_once(repo, "alpha")
     before = repo.state()
     assert "already installed" in repo.run("install", "ALPHA").out
     repo.run("install", "team/alpha")

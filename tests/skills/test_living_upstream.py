@@ -52,8 +52,8 @@ def test_a_rewritten_skill_is_followed_through_a_merged_branch(repo, team, seale
     assert [row["name"] for row in offers if row["installed"]] == ["plan"]
 
 
-def test_the_user_names_the_successor_that_history_cannot(repo, team):
-    repo.run("install", "alpha")
+def test_the_user_names_the_successor_that_history_cannot(repo, team, install_once):
+    install_once(repo, "alpha")
     repo.commit({FILE: skill("alpha") + RULE})
     team.git("rm", "-rq", "skills/alpha")
     team.commit({"skills/plan/SKILL.md": draft("plan", 0)})

@@ -55,6 +55,9 @@ def test_a_damaged_copy_is_rebuilt_and_the_repository_around_it_is_untouched(rep
 
 
 def test_what_has_not_been_used_for_long_is_pruned(repo, team, sealed):
+    assert not (sealed / ".cache/git-brain/skills").exists()  # The commit has all of alpha.
+    team.publish("beta")
+    repo.run("install", "beta", "--from", team.path.as_uri(), "--no-commit")
     cache = sealed / ".cache/git-brain"
     then = time.time() - 91 * 86_400
     for item in cache.glob("*/*"):

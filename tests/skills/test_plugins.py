@@ -18,9 +18,7 @@ def hooks(*events):
     return json.dumps({"hooks": dict.fromkeys(events, entry)}, indent=1)
 
 
-@pytest.fixture
-def market(repo, make_registry):
-    made = make_registry("market")
+def publish_plugins(market):
     server = {"go": {"command": "gopls", "startupTimeout": 5}}
     plugins = [
         {"name": "audit", "source": "./audit", "version": "0.1"},
@@ -28,7 +26,7 @@ def market(repo, make_registry):
         {"name": "pair", "source": "./", "strict": False, "skills": ["./own/one", "./own/two"]},
         {"name": "gone", "source": {"source": "github", "repo": "acme/gone"}},
     ]
-    made.commit(
+    market.commit(
         {
             MARKETPLACE: json.dumps({"plugins": plugins}),
             f"audit/{MANIFEST}": '{"name": "audit", "version": "2.0.0"}',
@@ -40,8 +38,14 @@ def market(repo, make_registry):
             **{f"own/{name}/SKILL.md": skill(name) for name in ("one", "two", "three")},
         }
     )
+
+
+@pytest.fixture
+def market(repo, make_registry, prepared):
+    made = prepared(make_registry("market"), publish_plugins)
     registry = f"registries:\n  - {{name: market, url: '{made.url}'}}\n"
-    repo.commit({SETTINGS: f"agents: [claude-code, codex]\n{registry}"})
+    settings = f"agents: [claude-code, codex]\n{registry}"
+    prepared(repo, lambda repo: repo.commit({SETTINGS: settings}))
     return made
 
 
@@ -77,8 +81,8 @@ def test_a_skill_brings_its_plugin_with_the_hooks_off_until_they_are_allowed(rep
         {"audit/commands/go.md": "---\nallowed-tools: Bash\n---\n"},
     ],
 )
-def test_an_update_that_adds_something_that_runs_stops(repo, market, added):
-    repo.run("install", "audit", "--allow-run")
+def test_an_update_that_adds_something_that_runs_stops(repo, market, prepared, added):
+    prepared(repo, lambda repo: repo.run("install", "audit", "--allow-run"))
     market.commit(added)
     before = repo.state()
     assert "--allow-run" in repo.run("update", status=1).err

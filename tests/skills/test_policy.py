@@ -93,8 +93,8 @@ def test_a_policy_is_read_as_people_type_it():
     assert skill_policy.parse(text) == (sources, True, False, True)
 
 
-def test_a_policy_with_a_typo_stops_skills_and_nothing_else(brain, team):
-    brain.run("install", "alpha")
+def test_a_policy_with_a_typo_stops_skills_and_nothing_else(brain, install_once):
+    install_once(brain, "alpha")
     set_policy(brain, "allow_edit: false", commit=False)
     assert "allow_edits" in staged(brain, 1)
     brain.commit()
@@ -122,8 +122,8 @@ def test_no_route_brings_in_a_forbidden_source(brain, team, make_registry):
     assert [each["name"] for each in done["skills"]] == ["alpha", "gamma"]
 
 
-def test_a_stricter_policy_names_what_to_mend_and_each_cure_lands(brain, team):
-    brain.run("install", "alpha", "beta")
+def test_a_stricter_policy_names_what_to_mend_and_each_cure_lands(brain, team, install_once):
+    install_once(brain, "alpha", "beta")
     brain.replace(f"{ALPHA}/SKILL.md", "step 1\n", "mine\n")
     brain.commit()
     set_policy(brain, "require_pins: true", "allow_edits: false", commit=False)
@@ -158,8 +158,8 @@ def test_what_runs_by_itself_is_refused_or_off(repo, team):
 
 
 @pytest.mark.parametrize("folder", [".claude/skills/own", ".cursor/skills/own", "vendor/own"])
-def test_a_hand_made_skill_comes_from_its_folder(brain, team, folder):
-    brain.run("install", "alpha")
+def test_a_hand_made_skill_comes_from_its_folder(brain, team, folder, install_once):
+    install_once(brain, "alpha")
     hooks.install(brain)
     set_policy(brain, "sources: [team]")
     brain.write(f"{folder}/SKILL.md", skill("own"))
@@ -223,15 +223,15 @@ def test_a_skill_of_the_teams_own_may_embed_right_to_left_text(brain):
     assert [check for check, _ in failures(brain, "doctor")] == ["hidden-unicode"]
 
 
-def test_a_policy_at_the_top_of_a_project_is_named_and_hides_no_brain(brain, team):
-    brain.run("install", "alpha")
+def test_a_policy_at_the_top_of_a_project_is_named_and_hides_no_brain(brain, install_once):
+    install_once(brain, "alpha")
     brain.commit({"boot/skills.yaml": "policy:\n  allow_run: false\n"})
     assert ("skill-policy", "a policy is not read from here") in failures(brain, "ci")
     assert f"move it to {SETTINGS}" in brain.run("install", "beta", status=1).err
 
 
-def test_a_commit_that_broke_the_lock_can_be_undone(brain, team):
-    brain.run("install", "alpha")
+def test_a_commit_that_broke_the_lock_can_be_undone(brain, install_once):
+    install_once(brain, "alpha")
     sound = brain.read(LOCK)
     brain.commit({LOCK: f"{sound} : [\n"})
     brain.run("undo", "HEAD")
@@ -278,8 +278,8 @@ def test_sync_pushes_no_skill_that_the_merged_policy_forbids(brain, team, tmp_pa
     assert remote.head == brain.head
 
 
-def test_check_changes_nothing_and_fails_on_news(repo, team):
-    repo.run("install", "alpha", "beta")
+def test_check_changes_nothing_and_fails_on_news(repo, team, install_once):
+    install_once(repo, "alpha", "beta")
     repo.run("pin", "beta")
     team.change("beta", "step 1\n", "newer\n")
     assert "pinned" in repo.run("update", "--check").out

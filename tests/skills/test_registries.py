@@ -8,7 +8,6 @@ import zipfile
 
 import pytest
 
-from tests.support.servers import Server
 from tests.support.skills import LOCK, SETTINGS, locked, skill, tree
 
 MARKETPLACE = ".claude-plugin/marketplace.json"
@@ -25,12 +24,6 @@ def served(repo, server, make_registry):
     made.url = f"{server.url}/team"
     repo.run("registry", "add", "team", made.url)
     return made
-
-
-@pytest.fixture
-def web(tmp_path):
-    with Server(tmp_path / "served", git=False) as running:
-        yield running
 
 
 def test_only_the_wanted_blobs_are_fetched(repo, served, sealed):
@@ -117,9 +110,9 @@ def test_gh_signs_in_to_a_private_github_registry(repo, server, make_registry, s
     assert locked(repo)["alpha"]["source"] == "official/acme/private"
 
 
-def test_a_server_of_plain_files_can_hold_a_git_registry(repo, web, make_registry):
+def test_a_server_of_plain_files_can_hold_a_git_registry(repo, website, make_registry):
     make_registry("team", "alpha").git("update-server-info")
-    repo.run("install", "alpha", "--from", f"{web.url}/team/.git")
+    repo.run("install", "alpha", "--from", f"{website.url}/team/.git")
     assert list(locked(repo)) == ["alpha"]
 
 
@@ -212,7 +205,7 @@ def test_a_broken_manifest_names_its_line(repo, team, path, text, place):
     assert place in repo.run("install", "alpha", status=1).err
 
 
-def test_a_built_registry_is_served_by_any_web_server(repo, web, make_registry):
+def test_a_built_registry_is_served_by_any_web_server(repo, website, make_registry):
     team = make_registry("team", "alpha")
     team.write("skills/alpha/a b.sh", "true\n")
     (team / "skills/alpha/a b.sh").chmod(0o755)
@@ -221,9 +214,9 @@ def test_a_built_registry_is_served_by_any_web_server(repo, web, make_registry):
     assert team.read("manifest.yaml").startswith("# Ours\nname: Team\n")
     assert 'min_brain: "5.0"' in team.read("manifest.yaml")
     assert "up to date" in team.run("registry", "build").out
-    web.login = "editor:secret"
+    website.login = "editor:secret"
     helper = "!f() { echo username=editor; echo password=secret; }; f"
-    repo.run("registry", "add", "team", f"{web.url}/team/manifest.yaml")
+    repo.run("registry", "add", "team", f"{website.url}/team/manifest.yaml")
     assert "HTTP 401" in repo.run("install", "alpha", status=1).err
     repo.git("config", "credential.helper", helper)
 
@@ -234,7 +227,7 @@ def test_a_built_registry_is_served_by_any_web_server(repo, web, make_registry):
     team.run("registry", "build")
     repo.run("update")
     assert tree(repo, ".claude/skills/alpha") == tree(team, "skills/alpha")
-    web.stop()
+    website.stop()
     repo.run("update", "--offline")
 
 
@@ -254,9 +247,11 @@ def archive(kind, files):
 
 
 @pytest.mark.parametrize("kind", ["zip", "tar"])
-def test_an_archive_must_match_its_digest_and_stay_in_its_folder(repo, web, make_registry, kind):
+def test_an_archive_must_match_its_digest_and_stay_in_its_folder(
+    repo, website, make_registry, kind
+):
     team = make_registry("team")
-    repo.run("registry", "add", "team", f"{web.url}/team", "--type", "api")
+    repo.run("registry", "add", "team", f"{website.url}/team", "--type", "api")
 
     def install(data, digest=None, status=1):
         digest = digest or hashlib.sha256(data).hexdigest()

@@ -107,8 +107,8 @@ def test_namesakes_are_shown_kept_apart_and_patched_upstream(repo, team):
     assert team.git("ls-files", "-s", "*/run.sh").startswith("100755")
 
 
-def test_update_follows_a_rename_and_never_a_stranger(repo, team):
-    repo.run("install", "alpha", "beta")
+def test_update_follows_a_rename_and_never_a_stranger(repo, team, install_once):
+    install_once(repo, "alpha", "beta")
     team.git("rm", "-rq", "skills/alpha", "skills/beta")
     team.commit({"else/alpha/SKILL.md": OTHER})
     run = repo.run("update", status=1)

@@ -94,3 +94,28 @@ def test_an_ignored_plugin_is_restored_as_locked_after_the_rules_change(
     clone.run("install", "--frozen")
     assert clone.read(".claude/skills/kit/src/a.txt") == "a\n"
     assert not (clone / ".claude/skills/kit/tests").exists()
+
+
+def test_a_plugin_at_the_top_brings_what_it_needs_and_no_fixture(repo, make_registry):
+    kit = make_registry("kit")
+    needed = {
+        MANIFEST: '{"name": "kit"}',
+        "skills/kit/SKILL.md": skill("kit") + "Run `python scripts/run.py`. See docs/how.md.\n",
+        "scripts/run.py": "import engine\nopen(ROOT / 'examples')\n",
+        "engine/__init__.py": "",
+        "docs/how.md": "How.\n",
+        "examples/one.txt": "One.\n",
+        "README.md": "Run tests/test_run.py.\n",
+    }
+    spare = {
+        "tests/test_run.py": "",
+        "tests/fixtures/skills/dummy/SKILL.md": skill("dummy"),
+        "examples/sample/SKILL.md": skill("sample"),
+        "skills/kit/tests/broken/SKILL.md": skill("broken"),
+        ".github/workflows/ci.yml": "on: push\n",
+        ".cursor/skills/kit/SKILL.md": skill("kit"),
+    }
+    kit.commit(needed | spare)
+    repo.run("install", "kit", "--from", kit.url)
+    files = repo.git("ls-tree", "-r", "--name-only", "HEAD:.claude/skills/kit").splitlines()
+    assert (sorted(files), locked(repo)["kit"]["plugin"]) == (sorted(needed), "kit")

@@ -26,8 +26,8 @@ def test_emoji_and_other_scripts_pass_and_an_update_is_inspected_too(repo, team)
     assert "hidden Unicode" in repo.run("update", status=1).err
 
 
-def test_pin_takes_the_flag_that_its_refusal_asks_for(repo, team):
-    repo.run("install", "alpha")
+def test_pin_takes_the_flag_that_its_refusal_asks_for(repo, team, install_once):
+    install_once(repo, "alpha")
     commit = team.change("alpha", "step 1\n", "\u202e\n")
     assert "--allow-hidden" in repo.run("pin", "alpha", commit, status=1).err
     repo.run("pin", "alpha", commit, "--allow-hidden")

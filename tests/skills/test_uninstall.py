@@ -14,11 +14,11 @@ CONFIG = "brain/wiki/skills/alpha.yaml"
 
 
 @pytest.fixture
-def installed(repo, team):
-    repo.commit({SETTINGS: repo.read(SETTINGS) + "agents: [claude, codex]\n"})
-    team.publish("beta", "depends: [alpha]")
-    repo.run("install", "beta")
-    return repo
+def installed(repo, team, prepared, install_once):
+    settings = repo.read(SETTINGS) + "agents: [claude, codex]\n"
+    prepared(repo, lambda repo: repo.commit({SETTINGS: settings}))
+    prepared(team, lambda team: team.publish("beta", "depends: [alpha]"))
+    return install_once(repo, "beta")
 
 
 def test_uninstall_warns_of_dependants_and_keeps_the_config_unasked(installed):
@@ -129,8 +129,8 @@ def test_a_newer_lock_is_refused(installed):
     assert "upgrade git-brain" in installed.run("update", status=1).err
 
 
-def test_uninstalling_a_disabled_skill_names_the_secrets_left_behind(repo, team):
-    repo.run("install", "alpha")
+def test_uninstalling_a_disabled_skill_names_the_secrets_left_behind(repo, install_once):
+    install_once(repo, "alpha")
     repo.write(".claude/skills/alpha/.env", "KEY=secret\n")
     repo.run("disable", "alpha")
     assert ".claude/skills/alpha/.env" in repo.run("uninstall", "alpha").err

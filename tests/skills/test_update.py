@@ -10,20 +10,30 @@ CONFIG = "brain/wiki/skills/alpha.yaml"
 
 
 @pytest.fixture
-def installed(repo, team):
-    team.publish("alpha", **{"old.md": "old\n", "notes.md": "notes\n"})
-    repo.run("install", "alpha")
-    return repo
+def installed(repo, team, prepared, install_once):
+    prepared(team, lambda team: team.publish("alpha", **{"old.md": "old\n", "notes.md": "notes\n"}))
+    return install_once(repo, "alpha")
 
 
 @pytest.fixture
-def conflicting(installed, team):
-    installed.replace(FILE, "step 1\n", "my first\n")
-    installed.replace(FILE, "step 6\n", "mine\n")
-    installed.commit()
-    team.change("alpha", "step 6\n", "theirs\n")
-    team.change("alpha", "step 12\n", "their last\n")
-    return installed
+def conflicting(installed, team, prepared):
+    def edit(installed):
+        installed.replace(FILE, "step 1\n", "my first\n")
+        installed.replace(FILE, "step 6\n", "mine\n")
+        installed.commit()
+
+    def publish(team):
+        team.change("alpha", "step 6\n", "theirs\n")
+        team.change("alpha", "step 12\n", "their last\n")
+
+    prepared(team, publish)
+    return prepared(installed, edit)
+
+
+@pytest.fixture
+def marked(conflicting, prepared):
+    """The conflict is written into the file, and the update waits."""
+    return prepared(conflicting, lambda repo: repo.run("update", "alpha", "--markers", status=1))
 
 
 def merged(middle):
@@ -314,18 +324,17 @@ def test_no_other_command_commits_half_of_a_settled_update(conflicting):
     assert conflicting.status == []
 
 
-def test_no_other_command_commits_the_lock_of_a_waiting_update(conflicting):
-    conflicting.run("update", "alpha", "--markers", status=1)
-    conflicting.write(FILE, merged("both\n"))
-    before = conflicting.state()
-    assert "update --continue" in conflicting.run("init", status=1).err
-    assert conflicting.state() == before
+def test_no_other_command_commits_the_lock_of_a_waiting_update(marked):
+    marked.write(FILE, merged("both\n"))
+    before = marked.state()
+    assert "update --continue" in marked.run("init", status=1).err
+    assert marked.state() == before
 
-    conflicting.write("brain/pages/plain.md", "Text.\n")
-    assert "update --continue" in conflicting.run("commit", "-m", "A note").err
-    assert conflicting.changed() == ["brain/index.md", "brain/pages/plain.md"]
-    assert conflicting.run("update", "--continue", "--json").json["tags"]
-    assert conflicting.status == []
+    marked.write("brain/pages/plain.md", "Text.\n")
+    assert "update --continue" in marked.run("commit", "-m", "A note").err
+    assert marked.changed() == ["brain/index.md", "brain/pages/plain.md"]
+    assert marked.run("update", "--continue", "--json").json["tags"]
+    assert marked.status == []
 
 
 def test_uncommitted_installs_may_follow_each_other(repo, team):
@@ -372,18 +381,17 @@ def test_abort_brings_back_even_uncommitted_edits(conflicting, team):
     assert "no such update" in conflicting.run("update", "--abort", status=1).err
 
 
-def test_a_restored_folder_cannot_be_recorded_as_updated(conflicting):
-    conflicting.run("update", "--markers", status=1)
-    conflicting.git("restore", ".claude")
-    assert "--abort" in conflicting.run("update", "--continue", status=1).err
-    conflicting.run("update", "--abort")
-    assert conflicting.status == []
+def test_a_restored_folder_cannot_be_recorded_as_updated(marked):
+    marked.git("restore", ".claude")
+    assert "--abort" in marked.run("update", "--continue", status=1).err
+    marked.run("update", "--abort")
+    assert marked.status == []
 
-    conflicting.run("update", "--markers", status=1)
-    conflicting.write(FILE, merged("both\n"))
-    assert "Updated: alpha v1.0.0 (" in conflicting.run("update", "--continue").out
-    assert "before_markers" not in locked(conflicting)["alpha"]
-    assert conflicting.run("diff", "--json").json[0]["status"] == "edited"
+    marked.run("update", "--markers", status=1)
+    marked.write(FILE, merged("both\n"))
+    assert "Updated: alpha v1.0.0 (" in marked.run("update", "--continue").out
+    assert "before_markers" not in locked(marked)["alpha"]
+    assert marked.run("diff", "--json").json[0]["status"] == "edited"
 
 
 @pytest.mark.parametrize("names", [[], ["alpha"]])
