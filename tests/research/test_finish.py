@@ -131,8 +131,7 @@ def test_uncommitted_instructions_and_ignored_research_stay_out_of_the_commit(sh
     step(shop, "gate", "--fail-on", "high", status=1)
 
 
-def test_dry_runs_change_nothing_and_no_commit_moves_no_ref(shop):
-    researched(shop)
+def test_dry_runs_change_nothing_and_no_commit_moves_no_ref(shop, recorded):
     before = shop.state()
     assert "+# Shop" in step(shop, "start", "--dry-run").out
     assert "express" in step(shop, "add", "express", "--dry-run").out
