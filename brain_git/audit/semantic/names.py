@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from brain_git.audit.semantic.actions import as_note_name
 from brain_git.audit.semantic.issues import Action, Issue, issue
+from brain_git.audit.semantic.splitting import as_note_name
 from brain_git.audit.semantic.survey import (
     ASK_NAME,
     CUSTOM_FROM,

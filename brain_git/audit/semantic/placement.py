@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
-from brain_git.audit.semantic import actions
+from brain_git.audit.semantic.editing import is_draft
 from brain_git.audit.semantic.issues import Action, Issue, issue
 from brain_git.audit.semantic.survey import (
     ASK_NAME,
@@ -244,7 +244,7 @@ def _homes(survey: Survey, path: str, page: Page) -> list[Action]:
     if day:
         homes.append(_to_diary(survey, path, day))
     # A merge would commit the text of a file that its owner has kept out of git.
-    elif project and not actions.is_draft(survey.view, path):
+    elif project and not is_draft(survey.view, path):
         homes.append(Action("merge", f"merge it into {project}", project))
     if kind:
         homes.append(_to_kind(survey, path, kind))

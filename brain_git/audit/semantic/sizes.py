@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
-from brain_git.audit.semantic.actions import sections
 from brain_git.audit.semantic.issues import Action, Issue, issue
+from brain_git.audit.semantic.splitting import sections
 from brain_git.audit.semantic.survey import (
     ARCHIVE,
     CUSTOM_FROM,
@@ -57,11 +57,11 @@ def stub(survey: Survey) -> Iterator[Issue]:
 
 
 def _pointless(survey: Survey, empty: list[Row]) -> list[Row]:
-    """Those of the empty notes that have no word, and are no placeholder, label or register."""
-    labels = customary(survey.pages, lambda row: _is_terse(survey, row), at_least=CUSTOM_FROM)
-    labels |= survey.registered(empty)
-    labels |= {target for _, target in survey.links}
-    return [row for row in empty if row.path not in labels and not _prose_words(survey, row)]
+    """The empty notes that serve no purpose: nothing links to them, and few others are so."""
+    meant = customary(survey.pages, lambda row: _is_terse(survey, row), at_least=CUSTOM_FROM)
+    meant |= survey.registered(empty)
+    meant |= {target for _, target in survey.links}
+    return [row for row in empty if row.path not in meant and not _prose_words(survey, row)]
 
 
 def empty_notes(survey: Survey) -> list[Row]:

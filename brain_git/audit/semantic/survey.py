@@ -152,7 +152,7 @@ class Survey:
         return sum(line.words for line in self.own_lines(row))
 
     def registered(self, rows: list[Row]) -> set[str]:
-        """Those of the pages that form a register: many in one folder, each mostly its template."""
+        """The paths of those pages that are mostly template, where one folder has many such."""
         forms = [row for row in rows if self.own_words(row) * 2 < self.measures[row.path].words]
         sizes = Counter(map(folder_of, forms))
         return {row.path for row in forms if sizes[folder_of(row)] >= CUSTOM_FROM}
