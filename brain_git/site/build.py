@@ -18,7 +18,7 @@ from brain_git.pages.diary.entries import PENDING
 from brain_git.research.report import SEVERITIES
 from brain_git.site import lists, review, scripts
 from brain_git.site.documents import Document, Library
-from brain_git.site.lists import Group
+from brain_git.site.lists import PageGroup
 from brain_git.site.panels import Panels
 from brain_git.store.layout import ROOT_PAGES
 from brain_git.store.view import View
@@ -39,7 +39,7 @@ _SCREENS = {
 }
 
 
-class Section(NamedTuple):
+class MenuItem(NamedTuple):
     """An item of the navigation, with a count that its tone (`warn` or `fail`) colours."""
 
     name: str
@@ -71,7 +71,7 @@ def render(workspace: Workspace, view: View, library: Library, shown: Panels) ->
 
 
 def _screens(
-    environment: Environment, everything: Group, groups: dict[tuple[str, ...], Group]
+    environment: Environment, everything: PageGroup, groups: dict[tuple[str, ...], PageGroup]
 ) -> Iterator[tuple[str, str]]:
     """The address and the HTML of each panel, each part of a list, and each page."""
 
@@ -98,9 +98,9 @@ def _screens(
         yield screen(document.url, "page.html", "Pages", document=document, orbit=_orbit(document))
 
 
-def _navigation(everything: Group, shown: Panels) -> list[Section]:
+def _navigation(everything: PageGroup, shown: Panels) -> list[MenuItem]:
     """The items of the menu, with their counts of pages, due tasks, skills and failures."""
-    sections = {name: Section(name, url) for name, url in _SCREENS.items()}
+    sections = {name: MenuItem(name, url) for name, url in _SCREENS.items()}
     sections["Review"] = sections["Review"]._replace(number=len(shown.likely_wrong), tone="warn")
     agenda = shown.agenda.data
     if agenda:
@@ -113,7 +113,7 @@ def _navigation(everything: Group, shown: Panels) -> list[Section]:
         failures = sum(finding.severity == "fail" for finding in shown.health.data.findings)
         sections["Health"] = sections["Health"]._replace(number=failures, tone="fail")
     overview, *rest = sections.values()
-    return [overview, Section("Pages", everything.url(), len(everything.documents)), *rest]
+    return [overview, MenuItem("Pages", everything.url(), len(everything.documents)), *rest]
 
 
 def _highlights(documents: list[Document]) -> dict[str, Any]:

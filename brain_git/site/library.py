@@ -49,7 +49,7 @@ def load(brain: Sharing, likely_wrong: Collection[str], tip: str) -> Library:
         for document, data in progress.track(files, "Rendering pages", len(rows)):
             try:
                 page = as_page(view, document.row, data)
-                if page.entries or page.get_list("covers"):
+                if page.entries or page.get_list("covers"):  # Confirmations are events too.
                     with_timelines[document] = page
                 _fill(view, library, document, page, embeds)
             except FormatError as error:

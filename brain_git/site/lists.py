@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from typing import NamedTuple
 
 from brain_git.formats import words
 from brain_git.formats.categories import CATEGORIES
@@ -18,8 +19,16 @@ _COLOURS = 8
 _GREY = ("foundation", "guide", "other")
 
 
+class Initial(NamedTuple):
+    """A letter in the index of a long list."""
+
+    letter: str
+    url: str
+    """The screen on which that letter starts."""
+
+
 @dataclass(eq=False)
-class Group:
+class PageGroup:
     """The documents that are listed together: a category, a folder, or all of them."""
 
     name: str
@@ -29,9 +38,9 @@ class Group:
     documents: list[Document] = field(default_factory=list)
     total: int = 0
     """How many documents it has, with those of the folders inside it."""
-    above: list["Group"] = field(default_factory=list)
+    above: list["PageGroup"] = field(default_factory=list)
     """The groups that it is in, from the top."""
-    children: list["Group"] = field(default_factory=list)
+    children: list["PageGroup"] = field(default_factory=list)
 
     def url(self, number: int = 1) -> str:
         """The address of one of the list's screens."""
@@ -48,27 +57,29 @@ class Group:
         for number in range(self.length):
             yield number + 1, self.documents[number * PAGE_LENGTH : (number + 1) * PAGE_LENGTH]
 
-    def initials(self) -> dict[Document, tuple[str, str]]:
-        """For a long list by title: the first document of each letter, with it and its screen."""
+    def initials(self) -> dict[Document, Initial]:
+        """The index of a long list, by the first document of each letter. A short one has none."""
         if len(self.documents) < _LETTERS_FROM or self.name == "diary":
             return {}
-        firsts = {}
+        initials = {}
+        seen = set()
         for number, documents in self.screens():
             for document in documents:
                 letter = _initial(document.title)
-                if letter not in firsts and not document.row.retired:
-                    firsts[letter] = (document, self.url(number))
-        return {document: (letter, url) for letter, (document, url) in firsts.items()}
+                if letter not in seen and not document.row.retired:
+                    seen.add(letter)
+                    initials[document] = Initial(letter, self.url(number))
+        return initials
 
 
-def everything(documents: list[Document]) -> Group:
+def everything(documents: list[Document]) -> PageGroup:
     """The list of all documents, by title, with the retired ones last."""
     ordered = sorted(documents, key=lambda one: (one.row.retired, _spelling(one.title)))
     # No slug has an underscore, and GitHub Pages hides a name that starts with one.
-    return Group("Pages", "all_pages", documents=ordered, total=len(ordered))
+    return PageGroup("Pages", "all_pages", documents=ordered, total=len(ordered))
 
 
-def tree(top: Group) -> dict[tuple[str, ...], Group]:
+def tree(top: PageGroup) -> dict[tuple[str, ...], PageGroup]:
     """Sort the documents of `top` into the groups below it, by their names from the top.
 
     Each keeps the order given, except the diary, which has its latest date first.
@@ -78,13 +89,15 @@ def tree(top: Group) -> dict[tuple[str, ...], Group]:
         totals.update(document.folder[: end + 1] for end in range(len(document.folder)))
     folders = _in_order(totals)
     stems = addresses([folder[-1] for folder in folders], ["/".join(folder) for folder in folders])
-    groups: dict[tuple[str, ...], Group] = {}
+    groups: dict[tuple[str, ...], PageGroup] = {}
     for folder, stem in zip(folders, stems, strict=True):
         parent = groups.get(folder[:-1], top)
         colour = parent.colour
         if parent is top and folder[0] not in _GREY:
             colour = len(top.children) % _COLOURS + 1
-        group = Group(folder[-1], stem, colour, total=totals[folder], above=[*parent.above, parent])
+        group = PageGroup(
+            folder[-1], stem, colour, total=totals[folder], above=[*parent.above, parent]
+        )
         parent.children.append(group)
         groups[folder] = group
     for document in top.documents:
@@ -95,7 +108,7 @@ def tree(top: Group) -> dict[tuple[str, ...], Group]:
 
 
 def _in_order(totals: Counter[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    """Each folder before those inside it: the standard categories by size, the rest by name."""
+    """Sort the folders by depth, then the standard categories by size and the rest by name."""
 
     def rank(folder: tuple[str, ...]) -> tuple[int, bool, int, str]:
         name = folder[-1]

@@ -14,7 +14,8 @@ from brain_git.history.log import LoggedCommit, history
 from brain_git.pages.diary.agenda import Agenda, agenda
 from brain_git.recall.asking import code_tip
 from brain_git.site import review
-from brain_git.site.risks import Research, latest_research
+from brain_git.site.censor import Censor
+from brain_git.site.risks import ShownResearch, latest_research
 from brain_git.site.sharing import Sharing
 from brain_git.skills.inventory import Inventory
 from brain_git.store.view import View
@@ -41,7 +42,7 @@ class SkillCard(NamedTuple):
     """The files edited since the install; None if it was edited and this clone cannot say where."""
 
 
-class Skills(NamedTuple):
+class ShownSkills(NamedTuple):
     families: dict[str, list[SkillCard]]
     idle: dict[str, str]
     """The skills that no agent can use, each with the reason."""
@@ -54,12 +55,12 @@ class Skills(NamedTuple):
 
 class Panels(NamedTuple):
     agenda: Panel[Agenda]
-    skills: Panel[Skills]
+    skills: Panel[ShownSkills]
     health: Panel[Examination]
     stale: Panel[dict[str, review.Drifted]]
     """The pages whose code has moved on, by path."""
     rules: Panel[list[review.ShownRule]]
-    risks: Panel[Research | None]
+    risks: Panel[ShownResearch | None]
     history: Panel[list[LoggedCommit]]
 
     @property
@@ -90,18 +91,20 @@ def gather(workspace: Workspace, brain: Sharing, home: Sharing) -> Panels:
             return Panel(None, BrainError(*brain.mask.data([error.message, error.hint])))
 
     view = brain.shown
+    censor = Censor(brain)
+    code_censor = Censor(home)
     return Panels(
         attempt("agenda", lambda: agenda(view, notes=workspace.notes)),
         attempt("skills", lambda: _skills(view)),
-        attempt("health", brain.health),
-        attempt("stale pages", lambda: review.drifted(brain, home, code_tip(workspace))),
-        attempt("rules", lambda: review.rules(brain, home)),
+        attempt("health", censor.health),
+        attempt("stale pages", lambda: review.drifted(censor, code_censor, code_tip(workspace))),
+        attempt("rules", lambda: review.rules(brain, code_censor)),
         attempt("risks", lambda: latest_research(home.shown.snapshot)),
-        attempt("history", lambda: brain.history(history(workspace, None, RECENT_COMMITS))),
+        attempt("history", lambda: censor.history(history(workspace, None, RECENT_COMMITS))),
     )
 
 
-def _skills(view: View) -> Skills:
+def _skills(view: View) -> ShownSkills:
     """A card for each skill that agents can use, by family, and the reasons for the rest."""
     inventory = Inventory(view)
     found = survey.survey(view, inventory)
@@ -114,4 +117,4 @@ def _skills(view: View) -> Skills:
 
     families = by_family(found.capabilities)
     cards = {family: list(map(card, members)) for family, members in families.items()}
-    return Skills(cards, survey.idle(inventory), found.findings)
+    return ShownSkills(cards, survey.idle(inventory), found.findings)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from brain_git.code import pattern_rules, pattern_survey, stale
 from brain_git.code.pattern_survey import Standing
+from brain_git.site.censor import Censor
 from brain_git.site.documents import Document
 from brain_git.site.sharing import Sharing
 
@@ -62,21 +63,22 @@ class ShownRule(NamedTuple):
         return bool(self.breach_count or self.problem)
 
 
-def drifted(brain: Sharing, home: Sharing, tip: str) -> dict[str, Drifted]:
+def drifted(brain: Censor, home: Censor, tip: str) -> dict[str, Drifted]:
     """The stale pages that the site shows, by path, those that are likely wrong first.
 
     `home` is the repository of the code, and `tip` the revision from which its history is read.
     """
-    drifts = [drift for drift in stale.stale(brain.whole) if brain.shows(drift.path)]
-    pages = stale.explain(brain.whole, tip, drifts)
+    whole = brain.sharing.whole
+    drifts = [drift for drift in stale.stale(whole) if brain.sharing.shows(drift.path)]
+    pages = stale.explain(whole, tip, drifts)
     wanted = {cause.commit for page in pages for cause in page.commits[:_MOST_COMMITS]}
     subjects = home.subjects(wanted)
     by_path = {}
     for page in pages:
         files = home.nameable(page.files)
         doubts = page.doubts
-        # A doubt quotes the page and its code.
-        if doubts and (brain.is_cut(page.path) or files != page.files):
+        is_partly_hidden = brain.sharing.is_cut(page.path) or files != page.files
+        if doubts and is_partly_hidden:  # A doubt quotes the page and its code.
             doubts = [_UNQUOTED]
         commits = []
         for cause in page.commits[:_MOST_COMMITS]:
@@ -100,7 +102,7 @@ def overturned(documents: Iterable[Document]) -> list[Overturned]:
     return sorted(reversals, key=lambda one: one.time.timestamp() if one.time else 0, reverse=True)
 
 
-def rules(brain: Sharing, home: Sharing) -> list[ShownRule]:
+def rules(brain: Sharing, home: Censor) -> list[ShownRule]:
     """The rules of the pages that the site shows, the broken ones first."""
     if not brain.shown.catalog.pages_that_may_have_rules():
         return []

@@ -13,7 +13,7 @@ _REASONS = {
 }
 
 
-class Research(NamedTuple):
+class ShownResearch(NamedTuple):
     report: ReportContent
     reasons: dict[str, str]
     """What the report says of its verdict, by a label."""
@@ -23,7 +23,7 @@ class Research(NamedTuple):
     """For each component, the address of each risk's source."""
 
 
-def latest_research(snapshot: Snapshot) -> Research | None:
+def latest_research(snapshot: Snapshot) -> ShownResearch | None:
     """Read the newest report. The gate does not check these fields, so an odd one is skipped."""
     published = latest(snapshot)
     if not published:
@@ -38,7 +38,7 @@ def latest_research(snapshot: Snapshot) -> Research | None:
     for component in published.data["components"]:
         sources.append(_web_address(component.get("sourceUrl")))
         risk_sources.append([_source(risk) for risk in component.get("risks") or []])
-    return Research(published.report, reasons, sources, risk_sources)
+    return ShownResearch(published.report, reasons, sources, risk_sources)
 
 
 def _source(risk: dict[str, Any]) -> str:

@@ -42,7 +42,7 @@ TAG = re.compile(
 _PICTURE = ("../pictures/", "data:image/")
 
 
-class Tag(HTMLParser):
+class HtmlTag(HTMLParser):
     """One opening or closing tag."""
 
     def __init__(self, spelled: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from brain_git.formats import words
 from brain_git.site.documents import Document
-from brain_git.site.lists import Group
+from brain_git.site.lists import PageGroup
 from brain_git.store.layout import page_id
 
 _CHINESE = "\u3001-\u30ff\u3400-\u9fff\uff01-\uff1f\U00020000-\U0003ffff"
@@ -17,7 +17,7 @@ _WRAP = re.compile(f" (?<=[{_CHINESE}] )(?=[{_CHINESE}])")
 
 
 def data_scripts(
-    documents: list[Document], groups: Mapping[tuple[str, ...], Group]
+    documents: list[Document], groups: Mapping[tuple[str, ...], PageGroup]
 ) -> dict[str, str]:
     """The files of `data/`, by their path in the site."""
     number_of = {document: number for number, document in enumerate(documents)}

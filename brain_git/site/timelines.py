@@ -44,9 +44,12 @@ class _FormerNames:
                 self._note_rename(document, entry)
 
     def _note_rename(self, document: Document, entry: Entry) -> None:
+        """If an entry records a rename, note the name that its document gave up, and when."""
         renamed = _RENAMED.fullmatch(entry.get("summary"))
-        time = renamed and dates.parse_time(entry.get("time"), self._view.now.tzinfo)
-        if renamed and time:
+        if not renamed:
+            return
+        time = dates.parse_time(entry.get("time"), self._view.now.tzinfo)
+        if time:
             self._recorded[links.name(renamed[1])].append(_Rename(time, document))
 
     def renamed_after(self, name: str, written: datetime | None) -> Document | None:
@@ -58,10 +61,14 @@ class _FormerNames:
         return min(later, key=lambda rename: rename.time).document
 
     def last_holder(self, name: str) -> Document | None:
-        """The document that last had a name which none has now. For a note, only git knows."""
+        """The document that last had a name which none has now, by a timeline or else by git."""
         renames = self._recorded.get(name)
         if renames:
             return max(renames, key=lambda rename: rename.time).document
+        return self._library.documents.get(self._followed_in_git(name) or "")
+
+    def _followed_in_git(self, name: str) -> str | None:
+        """The path to which git's renames have taken a file of this name."""
         path = None
         for commit in self._deleting:
             gone = [old for old, change in commit.changes.items() if not change.new]
@@ -72,7 +79,7 @@ class _FormerNames:
             if gone:
                 moves = diffs.renamed(self._view.repo, f"{commit.id}^", commit.id)
                 path = moves.get(gone[0])
-        return self._library.documents.get(path or "")
+        return path
 
     @cached_property
     def _deleting(self) -> list[log.Commit]:
@@ -93,6 +100,7 @@ class _TargetsThen(DocumentTargets):
         self.written: datetime | None = None
 
     def find(self, link: Link) -> Document | None:
+        """The document that had a link's name at the time, whatever it is called now."""
         name = links.name(link.target)
         document = self._names.renamed_after(name, self.written) or super().find(link)
         if document or self.has_file(link):
@@ -112,9 +120,10 @@ def fill(brain: Sharing, library: Library, pages: Mapping[Document, Page], tip: 
         events = []
         for entry in page.entries:
             claim = entry.get("reverses")
-            is_overturning = entry.kind == "reversal"
             if claim:
                 is_overturning = (path, claims.key(claim)) in standing
+            else:
+                is_overturning = entry.kind == "reversal"
             events.append(_shown(view, entry, targets)._replace(is_overturning=is_overturning))
         if confirmations.paths:
             for confirmation in confirmations.of(path, page):
@@ -143,6 +152,7 @@ def _is_later(one: ShownEntry, other: ShownEntry) -> bool:
 
 
 def _shown(view: View, entry: Entry, targets: _TargetsThen) -> ShownEntry:
+    """Render an entry, with its links leading where they led when it was written."""
     time = dates.parse_time(entry.get("time"), view.now.tzinfo)
     targets.written = time
     return ShownEntry(

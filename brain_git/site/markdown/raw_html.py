@@ -15,7 +15,7 @@ _BOXES = {
 
 def tag_html(spelled: str, targets: Targets, in_link: bool = False) -> str:
     """A writer's own tag, with its addresses resolved like Markdown's. A player becomes a link."""
-    tag = safe_html.Tag(spelled)
+    tag = safe_html.HtmlTag(spelled)
     name = "h2" if tag.name == "h1" else tag.name
     attributes = tag.attributes
     if name not in safe_html.TAGS:
@@ -39,12 +39,12 @@ def tag_html(spelled: str, targets: Targets, in_link: bool = False) -> str:
 
 def in_preformatted(spelled: str, targets: Targets) -> str:
     """The HTML of a tag in a `<pre>`, where one that a page may not have is an example."""
-    if safe_html.Tag(spelled).name not in safe_html.TAGS:
+    if safe_html.HtmlTag(spelled).name not in safe_html.TAGS:
         return str(escape(spelled))
     return tag_html(spelled, targets)
 
 
-def _stand_in(tag: safe_html.Tag) -> str:
+def _stand_in(tag: safe_html.HtmlTag) -> str:
     """What takes the place of a tag that a page may not have. Only its words are shown."""
     if tag.name in safe_html.BLOCKS:
         return "</div>" if tag.closes else "<div>"

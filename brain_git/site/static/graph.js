@@ -109,6 +109,7 @@
     for (const part of [svg, frame.querySelector(".zoom")]) part.toggleAttribute("hidden", pages.length > 0);
   }
 
+  /** Say in the status line what is drawn, and what is not. */
   function describe(pages, near, centre, isCramped) {
     const shown = `${brain.count(nodes.length, "page")} and ${brain.count(edges.length, "connection")}`;
     const status = document.querySelector("[data-graph-status]");
@@ -125,6 +126,7 @@
     }
   }
 
+  /** Light up a node, its neighbours and the lines between them. `null` lights up all again. */
   function trace(node) {
     svg.classList.toggle("tracing", Boolean(node));
     const lit = node ? [node, ...node.near] : nodes;
@@ -133,6 +135,7 @@
     for (const [a, b, line] of edges) line.classList.toggle("lit", a === node || b === node);
   }
 
+  /** Move and zoom so that every node is in sight. */
   function fit() {
     const margin = { x: Math.min(70, svg.clientWidth / 6), y: 36 };
     for (const [axis, scale, room] of [["x", "width", svg.clientWidth], ["y", "height", svg.clientHeight]]) {
@@ -144,7 +147,7 @@
     paint();
   }
 
-  /** Zooming moves nodes apart and leaves their size, so more labels find room. */
+  /** Put nodes and lines where the camera has them. Zooming leaves their size, so more labels find room. */
   function paint() {
     for (const node of nodes) {
       node.left = node.x * camera.width + camera.x;
@@ -155,7 +158,7 @@
     placeLabels(nodes);
   }
 
-  /** Each in turn goes below, above, right or left of its dot. Only the first few, and a centre's neighbours, may cover other dots. */
+  /** Name these nodes, each below, above, right or left of its dot. Only the first few, and a centre's neighbours, may cover other dots. */
   function placeLabels(wanted) {
     const { clientWidth, clientHeight } = svg;
     const overlap = (a, b) => Math.abs(a.x - b.x) < a.wide + b.wide && Math.abs(a.y - b.y) < a.high + b.high;
@@ -167,7 +170,8 @@
     wanted.forEach((node, rank) => {
       const [wide, down] = [node.width / 2, node.radius + 9];
       const across = node.radius + wide + 1;
-      const inward = node.left < 0 || node.left > clientWidth ? 0 : Math.max(wide + 2 - node.left, Math.min(0, clientWidth - wide - 2 - node.left));
+      const isInSight = node.left >= 0 && node.left <= clientWidth;
+      const inward = isInSight ? Math.max(wide + 2 - node.left, Math.min(0, clientWidth - wide - 2 - node.left)) : 0;
       const places = [[inward, down], [inward, -down], [across, 0], [-across, 0]].map(([dx, dy]) => (
         { x: node.left + dx, y: node.top + dy, wide, high: 7.5 }
       )).filter(inside).filter(clearOf(labels));
@@ -213,6 +217,7 @@
     for (const end of ["pointerup", "pointercancel"]) addEventListener(end, (event) => pointers.delete(event.pointerId));
   }
 
+  /** Let keys, buttons, the wheel and pointers move the graph, and the chips hide a group. */
   function steer(redraw) {
     const actions = {
       "+": () => zoom(1.3),

@@ -4,6 +4,7 @@
 {
   const { element } = brain;
 
+  /** Show a picture at its own size, in a dialog. */
   function enlarge(picture) {
     const close = element("button", { class: "chip" }, "Close");
     const whole = element("img", { src: picture.src, alt: picture.alt });
@@ -14,6 +15,7 @@
     dialog.showModal();
   }
 
+  /** Let a click enlarge a picture whenever it is shrunk. A diagram gets a button too. */
   function offer(picture) {
     const isShrunk = () => picture.naturalWidth > picture.clientWidth * 1.1;
     const button = element("button", { class: "chip enlarge", hidden: "" }, "Enlarge");

@@ -4,6 +4,7 @@
 {
   const UNSPACED = /[\u0e00-\u0eff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af\u{20000}-\u{3ffff}]+/gu;
   const ENDING = /^(e?s?|ed|ings?|ers?|ly|ness|(at)?ions?|ments?|[ai]ble|al|ive)$/;
+  const SPACE_IN_CHINESE = /(?<=[\u3001-\u9fff]) (?=[\u3001-\u9fff])/g;
   const SHORTEST_TYPO = 4;
 
   /** Lower case with no Latin accents, wide forms or curly quotes. The length stays, so offsets hold for the original. */
@@ -56,13 +57,13 @@
       return [];
     }
 
-    /** The text itself anywhere, or one of the other words as a whole. */
+    /** Make a term that matches this text anywhere, and each of the `others` as a whole word. */
     term(text, others = []) {
       const whole = others.length ? `\\b(?:${others.join("|")})\\b|` : "";
       return { text, pattern: new RegExp(whole + escaped(text), "g") };
     }
 
-    /** A word's term. If no page has it: those of its pieces, or one for the words that it may be a mistake for. */
+    /** The terms to search for a word. If no page has it, its pieces or its likely corrections stand in. */
     terms(word) {
       const term = this.term(word, this.forms(word));
       if (this.isFound(term)) return [term];
@@ -73,7 +74,7 @@
       return [this.term(word, near.flatMap((other) => this.forms(other)))];
     }
 
-    /** Without the common words of the language that has most there, unless no others were typed. An acronym stays. */
+    /** Drop the stop words of the query's language, unless nothing would be left. An acronym stays. */
     topical(words, typed) {
       const tally = (language) => words.filter((word) => language.has(word)).length;
       const stop = this.stop.reduce((best, language) => (tally(language) > tally(best) ? language : best));
@@ -82,14 +83,14 @@
       return kept.length ? kept : words;
     }
 
-    /** Words, "exact phrases" and #tags. A page needs every phrase and tag, and one of the words. */
+    /** Read a query's words, "exact phrases" and #tags. A page needs every phrase and tag, and one of the words. */
     parse(typed) {
       const words = [];
       const phrases = [];
       const tags = [];
       for (const [, hash, phrase, word] of fold(typed.normalize()).matchAll(/(#?)(?:"([^"]+)"?|([^\s",;?!、。]+))/g)) {
         if (hash) tags.push(phrase ?? word);
-        else if (phrase) phrases.push({ ...this.term(phrase.replace(/(?<=[\u3001-\u9fff]) (?=[\u3001-\u9fff])/g, "")), isRequired: true });
+        else if (phrase) phrases.push({ ...this.term(phrase.replace(SPACE_IN_CHINESE, "")), isRequired: true });
         else words.push(word);
       }
       return { terms: [...phrases, ...this.topical(words, typed).flatMap((word) => this.terms(word))], tags };

@@ -25,6 +25,7 @@
     return new RegExp(`^${parts.map((part, place) => (place % 2 ? wildcards[part] : escaped(part))).join("")}($|[/:])`);
   }
 
+  /** Load every page's text, and fold it once for all later queries. */
   async function buildIndex() {
     const [pages, texts, words] = await Promise.all(["pages", "texts", "words"].map(brain.load));
     const entries = pages.map((page, number) => {
@@ -51,6 +52,7 @@
   const has = (text, { pattern }) => text.search(pattern) >= 0;
   const coversPath = (entry, { text }) => /[/.]/.test(text) && entry.covers.some((anchor) => anchor.test(text));
 
+  /** How often a term is in a text, counted up to `most`. */
   function occurrences(text, { pattern }, most) {
     let found = 0;
     while (found < most && pattern.test(text)) found++;
@@ -65,6 +67,7 @@
     return entry.tags.some((own) => own.includes(tag)) || entry.body.includes(`#${tag}`) ? 1 : 0;
   }
 
+  /** How well a page matches one term: by its title most, by its text least, and 0 if not at all. */
   function termPoints(entry, term) {
     return (
       (has(entry.title, term) ? 10 : 0) +
@@ -89,12 +92,15 @@
       const lacksOne = forTags.includes(0) || terms.some((term, place) => term.isRequired && !points[place]);
       const matches = !lacksOne && (terms.length ? share > 0 : tags.length > 0);
       const place = name ? entry.called.indexOf(name) : -1;
-      if (matches || place >= 0) hits.push({ entry, named: place >= 0, share, points: sum([...points, ...forTags]) + (place === 0 ? 50 : 0) });
+      const named = place >= 0;
+      const forTitle = place === 0 ? 50 : 0;
+      if (matches || named) hits.push({ entry, named, share, points: sum([...points, ...forTags, forTitle]) });
     });
     hits.sort((a, b) => b.named - a.named || b.share - a.share || a.entry.page.archived - b.entry.page.archived || b.points - a.points);
     return hits.map(({ entry }) => entry);
   }
 
+  /** A text as nodes, with a `<mark>` around each match. */
   function marked(text, terms) {
     if (!terms.length) return [text];
     const nodes = [];
@@ -108,19 +114,29 @@
     return [...nodes, text.slice(position)];
   }
 
+  /** Where to start quoting a text, so that a few whole words lead up to the match at this offset. */
+  function startBefore(text, match) {
+    if (match < 60) return 0;
+    const space = text.indexOf(" ", match - 45);
+    return space >= 0 && space < match ? space + 1 : match - 20;
+  }
+
   /** Part of the passage that has most of the terms. An overturned claim keeps its opening, which says that it is one. */
   function snippet(entry, terms) {
     const tally = (passage) => terms.filter((term) => has(fold(passage), term)).length;
     const byPath = terms.some((term) => coversPath(entry, term));
-    const text = entry.passages.reduce((best, passage) => (tally(passage) > tally(best) ? passage : best), entry.passages[byPath ? 1 : 0]);
+    let text = entry.passages[byPath ? 1 : 0];
+    for (const passage of entry.passages) {
+      if (tally(passage) > tally(text)) text = passage;
+    }
     const folded = text === entry.passages[0] ? entry.body : "";
     const first = terms.map(({ pattern }) => folded.search(pattern)).find((at) => at >= 0) ?? 0;
-    const space = text.indexOf(" ", first - 45);
-    const start = first < 60 ? 0 : space >= 0 && space < first ? space + 1 : first - 20;
+    const start = startBefore(text, first);
     const end = start + SNIPPET;
     return `${start ? "…" : ""}${text.slice(start, end)}${end < text.length ? "…" : ""}`;
   }
 
+  /** One row of the results. */
   function option(entry, terms, number) {
     const { page } = entry;
     const row = element(
@@ -153,6 +169,13 @@
   /** Keep the query with this step of the browser's history, so that Back finds it. */
   const remember = (query) => history.replaceState({ query }, "");
 
+  /** The line under the field: how many results there are, or what can be typed. */
+  function describe(found, pages) {
+    if (!input.value.trim()) return `Search ${brain.count(pages, "page")} for words, "a phrase" or a #tag`;
+    const results = brain.count(found, "result");
+    return found > SHOWN ? `The best ${SHOWN} of ${results}` : results;
+  }
+
   async function search() {
     let entries, reader;
     try {
@@ -162,12 +185,9 @@
       return;
     }
     const query = reader.parse(input.value);
-    const asked = input.value.trim() !== "";
     const hits = rank(entries, query, bare(fold(input.value.normalize())));
     list.replaceChildren(...hits.slice(0, SHOWN).map((entry, number) => option(entry, query.terms, number)));
-    status.textContent = asked
-      ? `${hits.length > SHOWN ? `The best ${SHOWN} of ` : ""}${brain.count(hits.length, "result")}`
-      : `Search ${brain.count(entries.length, "page")} for words, "a phrase" or a #tag`;
+    status.textContent = describe(hits.length, entries.length);
     select(0);
   }
 
