@@ -20,7 +20,7 @@ class Covered(NamedTuple):
     anchors: list[str]
     """Those whose code changed."""
     doubts: list[str]
-    """What the change takes away of what the page says, even if it was confirmed."""
+    """Reasons to think that the change makes the page wrong, even if it was confirmed."""
     truth: str | None = None
     diff: str | None = None
     """Both are None for an encrypted page. The diff is of the code that the page depends on."""
@@ -61,7 +61,7 @@ def _old_files(old: Code, new: Code, anchors: list[str]) -> causes.OldFiles:
 
 
 def _with_texts(page: Covered, old: Code, new: Code, anchors: list[str]) -> Covered:
-    """A page with its truth, diff and doubts. A review is pasted in public, so secrets go."""
+    """Add a page's truth, diff and doubts, without secrets or encrypted code."""
     view = new.view
     encrypted = view.repo.filters.encrypted(page.files)
     old_files = {}
@@ -69,7 +69,8 @@ def _with_texts(page: Covered, old: Code, new: Code, anchors: list[str]) -> Cove
     for covered, entry in _old_files(old, new, anchors).items():
         if covered.path not in encrypted:
             old_files[covered] = entry
-            texts += [secrets.text_of(side.view.code, covered.path) for side in (old, new)]
+            texts.append(secrets.text_of(old.view.code, covered.path))
+            texts.append(secrets.text_of(new.view.code, covered.path))
     mask = secrets.mask(view)
     truth = mask.text(view.page_or_blank(page.path).truth)
     reasons = [f"{anchor} is gone" for anchor in anchors if not new.now[anchor]]
@@ -80,7 +81,7 @@ def _with_texts(page: Covered, old: Code, new: Code, anchors: list[str]) -> Cove
 
 
 def _had_truth(before: View, after: View, path: str) -> bool:
-    """Whether a page said the same before. A new truth may well name the code that it replaces."""
+    """Whether a page's truth is unchanged. A new one may rightly name the code that it replaces."""
     if not before.snapshot.exists(path):
         return False
     return before.page_or_blank(path).truth == after.page_or_blank(path).truth

@@ -31,7 +31,7 @@ Steps = dict[str, list[Finding]]
 
 
 @dataclass(frozen=True)
-class Run(Examination):
+class CiRun(Examination):
     """Its `checks` are the steps: reindex, lint-links, doctor, verify, check and research."""
 
     range: str | None = None
@@ -48,7 +48,7 @@ def ci(
     range: str | None = None,
     strict: bool = False,
     research_gate: str | None = None,
-) -> Run:
+) -> CiRun:
     """Every check that gives the same answer in any clone, and what changed.
 
     It fetches from `origin` whatever history the checkout lacks.
@@ -63,7 +63,7 @@ def ci(
     trigger = github_event.read(Path(event)) if event and not range else None
     if isinstance(trigger, github_event.Push) and not trigger.after:
         skipped = CheckResult("verify", "skip", f"{trigger.ref} was deleted: nothing to check")
-        return Run(checks=[skipped])
+        return CiRun(checks=[skipped])
     proposal = github_event.unseen_proposal(workspace.repo, trigger)
     if proposal:
         workspace = workspace.with_options(workspace.options._replace(at=proposal))
@@ -78,26 +78,20 @@ def ci(
         steps["verify"] = [Finding(RANGE, "fail", None, None, problem, error.hint)]
     else:
         range_name = scope.range.name
-        fork, tip = _fork_and_tip(workspace, scope.range)
-        steps["verify"] = _check_history(workspace, scope, steps["doctor"])
-        steps["doctor"] = _without_doubles(steps["doctor"], steps["verify"])
-        steps["doctor"] += [new for new in _check_skills(fork, tip) if new not in steps["doctor"]]
-        changes = compare(fork, tip)
-        if scope.range != ranges.since_init(workspace.repo, scope.range.head):
-            steps["check"] = _check_code(workspace, scope.range, trigger)
+        changes = _check_commits(workspace, scope, trigger, steps)
     if research_gate is not None:
         steps["research"] = attempt("research", partial(_check_risks, workspace, research_gate))
     return _summary(steps, changes, range_name, strict=strict)
 
 
-def _summary(steps: Steps, changes: Review, range_name: str | None, *, strict: bool) -> Run:
+def _summary(steps: Steps, changes: Review, range_name: str | None, *, strict: bool) -> CiRun:
     """Put the steps' findings and the range's changes into one result."""
     findings = []
     outcomes = []
     for name, step_findings in steps.items():
         findings += step_findings
         outcomes.append(_outcome(name, step_findings))
-    return Run(
+    return CiRun(
         findings,
         outcomes,
         score(outcomes),
@@ -118,6 +112,23 @@ def _check_files(view: View) -> Steps:
         steps[step_of_check.get(finding.check, "doctor")].append(finding)
     steps["reindex"] = index.for_hand_edits(view, steps["reindex"])
     return steps
+
+
+def _check_commits(workspace: Workspace, scope: Scope, trigger: Event, steps: Steps) -> Review:
+    """Add to `steps` what is wrong with the commits, and return what they changed in the brain."""
+    span = scope.range
+    fork = None
+    if span.excluded:
+        fork = revisions.merge_base(workspace.repo, span.head, *span.excluded)
+    before = view_at(workspace, fork or workspace.repo.empty_tree)
+    after = view_at(workspace, span.head)
+    steps["verify"] = _check_history(workspace, scope, steps["doctor"])
+    steps["doctor"] = _without_doubles(steps["doctor"], steps["verify"])
+    steps["doctor"] += [new for new in _check_skills(before, after) if new not in steps["doctor"]]
+    changes = compare(before, after)
+    if span != ranges.since_init(workspace.repo, span.head):
+        steps["check"] = _check_code(workspace, span, fork, trigger)
+    return changes
 
 
 def _check_history(workspace: Workspace, scope: Scope, reported: list[Finding]) -> list[Finding]:
@@ -151,11 +162,12 @@ def _check_skills(fork: View, tip: View) -> list[Finding]:
     return opaque.dismiss(tip, hidden_text) + provenance.check(fork, tip)
 
 
-def _check_code(workspace: Workspace, span: ranges.Range, trigger: Event) -> list[Finding]:
-    """Run `check` on a range. A pull request also answers to the rules that its base has gained."""
+def _check_code(
+    workspace: Workspace, span: ranges.Range, fork: str | None, trigger: Event
+) -> list[Finding]:
+    """Run `check` on a range. A pull request must also keep the rules that its base has gained."""
     if workspace.home is not workspace.repo or not span.excluded:
         return []
-    fork = revisions.merge_base(workspace.repo, span.head, *span.excluded)
     merged = workspace.view() if isinstance(trigger, github_event.Proposal) else None
     return judge_branch(workspace, fork, span.head, merged)
 
@@ -193,14 +205,6 @@ def _force_push(workspace: Workspace, scope: Scope) -> Iterator[Finding]:
             hint = f"`git fetch origin {old} && git merge FETCH_HEAD` brings back what was lost"
             message = f"the force-push dropped {lost}"
             yield Finding(append_only.CHECK, severity, breach.path, None, message, hint)
-
-
-def _fork_and_tip(workspace: Workspace, span: ranges.Range) -> tuple[View, View]:
-    """The brain where a range forked off, and at its tip. With no fork, the first is empty."""
-    fork = None
-    if span.excluded:
-        fork = revisions.merge_base(workspace.repo, span.head, *span.excluded)
-    return view_at(workspace, fork or workspace.repo.empty_tree), view_at(workspace, span.head)
 
 
 def _outcome(name: str, findings: list[Finding]) -> CheckResult:

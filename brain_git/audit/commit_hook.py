@@ -115,7 +115,10 @@ def run(workspace: Workspace, name: str) -> Verdict:
 
 
 def _checks_code(workspace: Workspace, name: str) -> bool:
-    """Whether a hook is the one to check the code. `doctor` is, where `check` is not listed."""
+    """Whether this hook should run `check` on the staged code.
+
+    Under the pre-commit framework `doctor` does, unless the configuration has a `check` hook.
+    """
     if name == "doctor":
         return framework.CHECK not in managers.framework_gates(workspace.home)
     return name in ("pre-commit", "commit-msg", "check")

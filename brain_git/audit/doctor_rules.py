@@ -31,6 +31,7 @@ def check(view: View) -> Iterator[Finding]:
 
 
 def _warning(view: View, path: str, field: str, message: str, hint: str) -> Finding:
+    """A warning on the line of a page's header that has this field."""
     return Finding(CHECK, "warn", path, key_line(view.page(path).text, field), message, hint)
 
 

@@ -14,7 +14,7 @@ from brain_git.write.workspace import Workspace
 
 
 def start_texts(workspace: Workspace) -> list[StartText]:
-    """A count for each agent in use that is given anything."""
+    """Measure our instructions and briefing for each agent in use that gets either."""
     view = workspace.view(recover=False)
     home = view if view.home is view.repo else view.of(WorkTree(view.home))
     texts = []

@@ -15,6 +15,7 @@ from brain_git.formats import decisions, sameness
 from brain_git.formats.lock import LockEntry
 from brain_git.formats.page import Page
 from brain_git.git import entries, revisions
+from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
 from brain_git.pages import confirm
 from brain_git.rules import redacted, secrets
@@ -57,7 +58,7 @@ class Review(NamedTuple):
     findings: Sequence[Finding] = ()
     """What `check` finds in the branch's code."""
     lessons: Sequence[Lesson] = ()
-    """What the branch takes back or fixes again, with no page that says why."""
+    """The branch's reverts and repeated fixes that no page explains."""
 
 
 def review(workspace: Workspace, base: str | None = None) -> Review:
@@ -74,18 +75,11 @@ def review(workspace: Workspace, base: str | None = None) -> Review:
     if end:
         after = workspace.with_options(workspace.options._replace(at=end)).view()
     after.require_brain()
-    bases = [start or "HEAD"] if base else revisions.main_lines(repo)
-    if not bases:
-        raise NotFoundError("there is no main branch to compare with", "name one: `review BASE`")
-
+    bases = [start or "HEAD"] if base else _main_lines(repo)
     tip = revisions.commit_at(repo, end or at or "HEAD")
-    base_commits = [revisions.commit_at(repo, name) for name in bases]
-    fork = revisions.merge_base(repo, tip, *base_commits)
-    if not fork:
-        hint = revisions.DEEPEN if revisions.is_shallow(repo) else "name another base"
-        raise NotFoundError(f"{end or 'this branch'} shares no commit with {bases[0]}", hint)
-    is_base_ahead = fork == tip and tip != base_commits[0]
-    if start and not dots and not at and is_base_ahead:
+    fork = _fork(repo, tip, bases, end or "this branch")
+    is_one_name = start and not dots and not at
+    if is_one_name and fork == tip and tip != revisions.commit_at(repo, start):
         workspace.notes.append(
             f"{start} is ahead of this branch; to see what it changes, "
             f"run `git brain review HEAD...{start}`"
@@ -98,6 +92,24 @@ def review(workspace: Workspace, base: str | None = None) -> Review:
     return changes._replace(
         findings=judge_branch(workspace, fork, last), lessons=of_branch(workspace, fork, last)
     )
+
+
+def _main_lines(repo: Repository) -> list[str]:
+    """The names of the main branch, here and on the remote. Raises if there is none."""
+    names = revisions.main_lines(repo)
+    if not names:
+        raise NotFoundError("there is no main branch to compare with", "name one: `review BASE`")
+    return names
+
+
+def _fork(repo: Repository, tip: str, bases: list[str], branch: str) -> str:
+    """The commit at which `tip` left its bases. `branch` is what an error calls the tip."""
+    base_commits = [revisions.commit_at(repo, name) for name in bases]
+    fork = revisions.merge_base(repo, tip, *base_commits)
+    if not fork:
+        hint = revisions.DEEPEN if revisions.is_shallow(repo) else "name another base"
+        raise NotFoundError(f"{branch} shares no commit with {bases[0]}", hint)
+    return fork
 
 
 def compare(before: View, after: View, base: str | None = None) -> Review:

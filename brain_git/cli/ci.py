@@ -7,10 +7,11 @@ from pathlib import Path
 
 import click
 
-from brain_git.audit.ci import Run
+from brain_git.audit.ci import CiRun
 from brain_git.audit.review import Review
 from brain_git.brain import Brain
 from brain_git.cli import doctor, options, output, review
+from brain_git.cli.review_markdown import escaped, findings_table, markdown, table
 from brain_git.findings import Finding
 from brain_git.formats.text import one_line
 
@@ -43,7 +44,7 @@ def ci(brain: Brain, commits: str | None, strict: bool, research_gate: str | Non
     return 0 if run.ok else 1
 
 
-def _print_run(run: Run) -> None:
+def _print_run(run: CiRun) -> None:
     """Print the findings, then a line for each check."""
     output.findings(run.findings)
     for step in run.checks:
@@ -53,7 +54,7 @@ def _print_run(run: Run) -> None:
         output.line(doctor.status_label(step), text)
 
 
-def _print_on_github(run: Run) -> None:
+def _print_on_github(run: CiRun) -> None:
     """Print annotations, then the report with workflow commands off, since it quotes pages."""
     for finding in sorted(run.findings, key=lambda finding: finding.severity):
         output.line(_annotation(finding))
@@ -79,17 +80,17 @@ def _annotation(finding: Finding) -> str:
     return f"::{level} {','.join(pairs)}::{message}"
 
 
-def _job_summary(run: Run) -> str:
+def _job_summary(run: CiRun) -> str:
     """The Markdown for the job's page: the checks, the findings, and what changed."""
     verdict = "passed" if run.ok else "failed"
     lines = [f"## git brain: {verdict}", ""]
     if run.range:
-        lines += [f"Verified {review.escaped(run.range)}.", ""]
+        lines += [f"Verified {escaped(run.range)}.", ""]
     steps = [(step.check, step.status.upper(), step.summary) for step in run.checks]
-    lines += review.table("", ("Check", "Result", "Detail"), steps)
-    lines += review.findings_table(run.findings)
+    lines += table("", ("Check", "Result", "Detail"), steps)
+    lines += findings_table(run.findings)
     if run.range or run.beliefs or run.skills:
-        lines += review.markdown(Review(None, run.beliefs, run.skills, run.covered))
+        lines += markdown(Review(None, run.beliefs, run.skills, run.covered))
     return "\n".join(lines) + "\n"
 
 

@@ -106,7 +106,8 @@ def _print_examination(result: Examination, everything: bool) -> None:
     passed, total, warnings = result.score
     output.line()
     for text in result.start_texts:
-        _, instructions, briefing = text
+        instructions = text.instruction_characters
+        briefing = text.briefing_characters
         output.line(
             f"{text.agent} starts with {instructions + briefing:,} characters: "
             f"{instructions:,} of instructions, {briefing:,} of briefing"

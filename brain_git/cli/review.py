@@ -1,8 +1,6 @@
-"""`review`, as text and as the Markdown that the Action's summary also uses."""
+"""`review`, and its report as text."""
 
-import re
 from collections.abc import Sequence
-from difflib import unified_diff
 from typing import Any
 
 import click
@@ -12,20 +10,10 @@ from brain_git.audit.review import Belief, Review
 from brain_git.brain import Brain
 from brain_git.cli import options, output
 from brain_git.cli.output import Styled
-from brain_git.code.covers import is_only_shown
+from brain_git.cli.review_markdown import LESSONS, markdown, shortened, state_of, truth_diff
 from brain_git.errors import UsageError
-from brain_git.findings import Finding
-from brain_git.formats.markdown import fenced
-from brain_git.formats.text import one_line, printable
+from brain_git.formats.text import one_line
 
-# GitHub drops a summary of over 1 MiB.
-_MAX_ROWS = 100
-_MAX_CELL_LENGTH = 300
-_MAX_DIFFS = 40
-_MAX_DIFF_LENGTH = 4000
-
-_LESSONS = "Lessons that no page holds"
-_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#:!]|(?<=www)\.")
 _DIFF_COLOURS = {"+": "green", "-": "red"}
 
 
@@ -63,7 +51,7 @@ def _print_review(changes: Review) -> None:
         output.page_heading(belief.id, belief.id, belief.change)
         for why in belief.why:
             output.line(f"  why: {one_line(why)}")
-        for line in _diff(belief):
+        for line in truth_diff(belief):
             output.line(Styled(f"  {line}".rstrip(), _DIFF_COLOURS.get(line[0], "")))
     for skill in changes.skills:
         output.page_heading(skill.name, skill.name, f"skill {skill.change}")
@@ -75,7 +63,7 @@ def _print_review(changes: Review) -> None:
     for page in changes.covered:
         _print_covered(page)
     if changes.lessons:
-        output.line("\n", Styled(_LESSONS, "bold"))
+        output.line("\n", Styled(LESSONS, "bold"))
     for lesson in changes.lessons:
         output.line(f"  {one_line(lesson.message)}")
         output.line(f"    {one_line(lesson.hint)}")
@@ -83,126 +71,11 @@ def _print_review(changes: Review) -> None:
 
 def _print_covered(page: Covered) -> None:
     """Print a page's truth, and below it the change to its code."""
-    output.page_heading(page.id, page.id, _state(page))
+    output.page_heading(page.id, page.id, state_of(page))
     output.line(f"  changed: {', '.join(output.first_few(page.anchors))}")
     for doubt in page.doubts:
         output.line(f"  {one_line(doubt)}")
     for line in (page.truth or "").splitlines():
         output.line(f"  > {line}".rstrip())
     if page.diff:
-        output.diff(_cut(page.diff).rstrip() + "\n")
-
-
-def _state(page: Covered) -> str:
-    """How a page stands against the changed code, in a word or two."""
-    if page.stale:
-        return "likely wrong" if page.doubts else "left stale"
-    if all(map(is_only_shown, page.anchors)):
-        return "applies"
-    return "vouched for"
-
-
-def _diff(belief: Belief) -> list[str]:
-    """The lines of the truth that changed, with a few around them."""
-    old = (belief.old_truth or "").splitlines()
-    new = (belief.new_truth or "").splitlines()
-    patch = list(unified_diff(old, new, lineterm=""))
-    lines = []
-    for line in patch[3:]:  # After the two file names and the first hunk's header.
-        if line.startswith("@"):
-            lines.append("  ...")
-        else:
-            lines.append(f"{line[0]} {line[1:]}")
-    return lines
-
-
-def markdown(changes: Review) -> list[str]:
-    """A review as lines of Markdown: findings, beliefs, skills, and pages that cover code."""
-    beliefs = [(belief.id, belief.change, "; ".join(belief.why)) for belief in changes.beliefs]
-    lines = table("Beliefs that changed", ("Page", "Change", "Why"), beliefs)
-    lines += _diff_sections(changes.beliefs)
-    lines += table("Skills that changed", ("Skill", "Change", "From", "To"), changes.skills)
-    if not lines:
-        lines += ["No belief or skill changed.", ""]
-    covered = []
-    for page in changes.covered:
-        code = ", ".join(_changed_code(page.files, page.anchors))
-        covered.append((page.id, code, "; ".join([_state(page), *page.doubts])))
-    lines += table("Pages that cover the changed code", ("Page", "Code", "State"), covered)
-    lessons = [(lesson.message, lesson.hint) for lesson in changes.lessons]
-    lines += table(_LESSONS, ("What happened", "To write it down"), lessons)
-    return findings_table(changes.findings) + lines + _truth_sections(changes.covered)
-
-
-def findings_table(findings: Sequence[Finding]) -> list[str]:
-    """The lines of a table of findings, failures first."""
-    rows = []
-    for finding in sorted(findings, key=lambda finding: finding.severity):
-        rows.append((finding.severity.upper(), finding.place, finding.message, finding.hint))
-    return table("Findings", ("", "Where", "Problem", "Fix"), rows)
-
-
-def _truth_sections(pages: Sequence[Covered]) -> list[str]:
-    """For each of the first pages about changed code: a heading, its truth, and the change."""
-    quotable = [page for page in pages if page.truth]
-    lines = []
-    for page in quotable[:_MAX_DIFFS]:
-        lines += [f"#### {escaped(page.id)}", "", fenced(_cut(page.truth or ""), "text"), ""]
-        if page.diff:
-            lines += [fenced(_cut(page.diff.rstrip()), "diff"), ""]
-    if len(quotable) > _MAX_DIFFS:
-        lines += [f"`git brain review` shows {len(quotable) - _MAX_DIFFS:,} more.", ""]
-    return lines
-
-
-def _cut(text: str) -> str:
-    """The start of a long text, without control characters."""
-    start = printable(text[:_MAX_DIFF_LENGTH])
-    return start + "\n  ..." if len(text) > _MAX_DIFF_LENGTH else start
-
-
-def _diff_sections(beliefs: Sequence[Belief]) -> list[str]:
-    """A heading and a fenced diff for each of the first beliefs whose text changed."""
-    changed = []
-    for belief in beliefs:
-        patch = "\n".join(_diff(belief))
-        if patch:
-            changed.append((belief.id, patch))
-    lines = []
-    for name, patch in changed[:_MAX_DIFFS]:
-        lines += [f"#### {escaped(name)}", "", fenced(_cut(patch), "diff"), ""]
-    if len(changed) > _MAX_DIFFS:
-        lines += [f"`git brain review` shows {len(changed) - _MAX_DIFFS:,} more.", ""]
-    return lines
-
-
-def _changed_code(files: Sequence[str], anchors: Sequence[str]) -> list[str]:
-    """The symbols among the anchors, then the files in which no symbol is named."""
-    symbols = [anchor for anchor in anchors if "::" in anchor]
-    files_with_symbols = {symbol.partition("::")[0] for symbol in symbols}
-    return symbols + [file for file in files if file not in files_with_symbols]
-
-
-def table(title: str, heads: Sequence[str], rows: Sequence[Sequence[str]]) -> list[str]:
-    """The lines of a Markdown table of the first rows, under its title. Empty if there are none."""
-    if not rows:
-        return []
-    lines = []
-    if title:
-        lines += [f"### {title}", ""]
-    lines += [_table_row(heads), _table_row(["---"] * len(heads))]
-    for row in rows[:_MAX_ROWS]:
-        lines.append(_table_row([escaped(cell) for cell in row]))
-    lines.append("")
-    if len(rows) > _MAX_ROWS:
-        lines += [f"And {len(rows) - _MAX_ROWS:,} more.", ""]
-    return lines
-
-
-def _table_row(cells: Sequence[str]) -> str:
-    return f"| {' | '.join(cells)} |"
-
-
-def escaped(text: str) -> str:
-    """Text on one short line, in which GitHub finds no markup, link or mention."""
-    return _MARKUP.sub(r"\\\g<0>", one_line(text, _MAX_CELL_LENGTH))
+        output.diff(shortened(page.diff).rstrip() + "\n")

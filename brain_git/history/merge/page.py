@@ -80,7 +80,7 @@ def _text_at(page: Page, span: tuple[int, int] | None) -> str:
     return page.text[slice(*span)] if span else ""
 
 
-class Field(NamedTuple):
+class _HeaderField(NamedTuple):
     text: str
     """Its lines, with the comments below them."""
     value: Any
@@ -102,7 +102,7 @@ def _header(base: Page, ours: Page, theirs: Page, overruled: list[str]) -> str:
     return f"---\n{''.join(texts[key] for key in order)}---\n"
 
 
-def _key_order(keys: list[str], *sides: dict[str, Field]) -> list[str]:
+def _key_order(keys: list[str], *sides: dict[str, _HeaderField]) -> list[str]:
     """The keys in the order that the sides agree on; else in the base's, with new ones last."""
     orders = []
     for side in sides:
@@ -118,7 +118,7 @@ def firmer_status(*statuses: str) -> str:
     return max(statuses, key=lambda status: (_STATUS_RANKS.get(status.lower(), 0), status))
 
 
-def _fields(page: Page) -> dict[str, Field]:
+def _fields(page: Page) -> dict[str, _HeaderField]:
     """A header's fields by key. Comments above the first field are under the empty key."""
     source = _text_at(page, page.header.span)
     values = page.header.fields
@@ -128,15 +128,19 @@ def _fields(page: Page) -> dict[str, Field]:
     for match in _KEY.finditer(source):
         next_key = match[1].lower()
         if next_key in values:
-            fields[key] = Field(source[start : match.start()], values.get(key))
+            fields[key] = _HeaderField(source[start : match.start()], values.get(key))
             key = next_key
             start = match.start()
-    fields[key] = Field(source[start:], values.get(key))
+    fields[key] = _HeaderField(source[start:], values.get(key))
     return fields
 
 
 def _field(
-    key: str, base: Field | None, ours: Field | None, theirs: Field | None, overruled: list[str]
+    key: str,
+    base: _HeaderField | None,
+    ours: _HeaderField | None,
+    theirs: _HeaderField | None,
+    overruled: list[str],
 ) -> str:
     """The merged lines of one field; empty if it is gone. A forced choice goes to `overruled`."""
     settled = agree(base, ours, theirs)
@@ -161,16 +165,18 @@ def _field(
     return max(present, key=lambda side: (str(side.value), side.text)).text
 
 
-def _value(field: Field | None) -> Any:
+def _value(field: _HeaderField | None) -> Any:
     return field.value if field else None
 
 
-def _by_time(field: Field) -> tuple[datetime, str]:
+def _by_time(field: _HeaderField) -> tuple[datetime, str]:
     """The key that sorts fields by the time that they hold."""
     return instant(yaml_read.as_text(field.value)), field.text
 
 
-def _as_set(key: str, base: Field | None, ours: Field | None, theirs: Field | None) -> str:
+def _as_set(
+    key: str, base: _HeaderField | None, ours: _HeaderField | None, theirs: _HeaderField | None
+) -> str:
     """The lines of a list field, with both sides' additions and removals."""
     old, mine, other = (list_field(key, _value(side)) for side in (base, ours, theirs))
     items = members(old, mine, other)
@@ -179,7 +185,7 @@ def _as_set(key: str, base: Field | None, ours: Field | None, theirs: Field | No
     return header.removeprefix("---\n").removesuffix("---\n")
 
 
-class Block(NamedTuple):
+class _EntryText(NamedTuple):
     """An entry, or prose between entries."""
 
     text: str
@@ -189,7 +195,7 @@ class Block(NamedTuple):
 
 def _timeline(base: Page, ours: Page, theirs: Page) -> str:
     """Merge three timelines: both sides' entries, each once, with every redaction kept."""
-    sides = [_Side.of(page) for page in (base, ours, theirs)]
+    sides = [_Timeline.of(page) for page in (base, ours, theirs)]
     entries: dict[str, Entry] = {}
     for side in sides:
         entries.update(side.entries())
@@ -206,21 +212,21 @@ def _timeline(base: Page, ours: Page, theirs: Page) -> str:
     return "".join(parts)
 
 
-class _Side(NamedTuple):
+class _Timeline(NamedTuple):
     """One version of a timeline: its blocks, and for each the key by which it is compared."""
 
-    blocks: list[Block]
+    blocks: list[_EntryText]
     keys: list[str]
 
     @classmethod
-    def of(cls, page: Page) -> "_Side":
+    def of(cls, page: Page) -> "_Timeline":
         blocks = list(_blocks(page))
         return cls(blocks, [essence(Entry(block.text)) for block in blocks])
 
     def entries(self) -> dict[str, Entry]:
         return {key: Entry(block.text) for key, block in zip(self.keys, self.blocks, strict=True)}
 
-    def by_item(self, originals: dict[str, str]) -> dict[Item, Block]:
+    def by_item(self, originals: dict[str, str]) -> dict[Item, _EntryText]:
         """The blocks, each under the key that it had before any redaction."""
         items = numbered(originals.get(key, key) for key in self.keys)
         return dict(zip(items, self.blocks, strict=True))
@@ -234,7 +240,7 @@ def _tail(page: Page) -> str:
     return page.text[end:].rstrip("\n") + "\n"
 
 
-def _blocks(page: Page) -> Iterator[Block]:
+def _blocks(page: Page) -> Iterator[_EntryText]:
     """A timeline's entries, and the prose between them, in order."""
     position = page.timeline_marker[1] if page.timeline_marker else 0
     for start, end in page.entry_spans:
@@ -242,8 +248,8 @@ def _blocks(page: Page) -> Iterator[Block]:
         text = between.strip()
         if text:
             before, _, between = between.partition(text)
-            yield Block(text, before)
-        yield Block(page.text[start:end], between)
+            yield _EntryText(text, before)
+        yield _EntryText(page.text[start:end], between)
         position = end
 
 
@@ -267,7 +273,7 @@ def _originals(keys: list[list[str]], entries: dict[str, Entry]) -> dict[str, st
     return originals
 
 
-def _most_redacted(whole: str, versions: list[Block]) -> Block:
+def _most_redacted(whole: str, versions: list[_EntryText]) -> _EntryText:
     """One version of an entry, without anything that either side took out."""
     best, *others = sorted(versions, key=lambda block: (-block.text.count(REDACTED), block))
     text = best.text
