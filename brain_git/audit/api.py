@@ -37,6 +37,10 @@ class Checks(Part):
 
     def hook(self, name: str) -> Verdict:
         """Judge what is staged, as `pre-commit`, `reindex`, `lint-links`, `doctor` or `check`."""
+        from brain_git.clone import use
+
+        if use.lets_all_pass(self._workspace):
+            return Verdict()
         if name == "check":  # Every commit of code waits for this, so it loads none of the others.
             from brain_git.check import on_commit
 

@@ -10,6 +10,7 @@ from functools import cache, partial
 from typing import Literal, NamedTuple
 
 from brain_git.agents import checks as agent_checks
+from brain_git.agents import global_hooks
 from brain_git.audit import (
     doctor_anchors,
     doctor_clone,
@@ -247,6 +248,10 @@ def doctor(workspace: Workspace, *, offline: bool = False, strict: bool = False)
         strict: A warning makes the result not `ok`.
     """
     view = workspace.view(recover=False)
+    if not view.has_brain():
+        hooked = [agent.name for agent in global_hooks.installed()]
+        if hooked:
+            workspace.notes.append(global_hooks.without_a_brain(hooked))
     view.require_brain()
     is_present = workspace.options.at is None
     history = partial(doctor_clone.unpushed, workspace)
