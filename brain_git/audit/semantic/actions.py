@@ -9,13 +9,13 @@ from collections.abc import Callable
 from brain_git.audit.semantic import deletion, splitting
 from brain_git.audit.semantic.editing import BY, is_draft, leave_untracked, open_note
 from brain_git.audit.semantic.issues import OPERATION, SKIP, Action, Issue
-from brain_git.audit.semantic.words import body_words
+from brain_git.audit.semantic.measures import body_words
 from brain_git.errors import BrainError, NotFoundError, UsageError
 from brain_git.formats import diary, frontmatter, listing, markdown
 from brain_git.formats.page import TOUCHED, Page
 from brain_git.formats.trailers import Record
 from brain_git.git.folders import visible_files
-from brain_git.pages import beliefs, create, edit, lookup, move
+from brain_git.pages import beliefs, create, edit, lookup, move, relink
 from brain_git.pages.diary.tasks import done, drop, path_for, postpone
 from brain_git.pages.wiki import entities, kinds, merge
 from brain_git.pages.wiki.entities import joined, revise, written
@@ -188,7 +188,7 @@ def _link(view: View, path: str, origin: str) -> Change:
     source = origin if is_folder_index else lookup.find(view, origin)
     if source == path:
         raise UsageError("a page cannot be its own way in", "name another page")
-    spelled = move.shortest(view, source, path)
+    spelled = relink.shortest(view, source, path)
     if any(char in spelled for char in "[]|#"):
         relative = posixpath.relpath(f"/{path}", posixpath.dirname(f"/{source}"))
         link = f"[{listing.escape(page_id(path))}]({listing.address(relative)})"

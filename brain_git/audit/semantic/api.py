@@ -8,8 +8,8 @@ from typing import NamedTuple
 from brain_git import progress
 from brain_git.audit.semantic import actions, duplicates, names, orphans, placement, sizes, stale
 from brain_git.audit.semantic.issues import CATEGORIES, SKIP, Action, Issue, record_skips, unskipped
+from brain_git.audit.semantic.measures import Measure
 from brain_git.audit.semantic.survey import Survey
-from brain_git.audit.semantic.words import Measure
 from brain_git.errors import (
     BrainError,
     NotFoundError,

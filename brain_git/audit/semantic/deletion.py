@@ -10,7 +10,7 @@ from brain_git.formats.links import Link
 from brain_git.formats.page import Page
 from brain_git.git.folders import visible_files
 from brain_git.git.snapshot import Snapshot
-from brain_git.pages import move
+from brain_git.pages import relink
 from brain_git.pages.wiki.entities import revise
 from brain_git.store.change import Change
 from brain_git.store.layout import page_id
@@ -36,7 +36,7 @@ def delete(view: View, path: str) -> Change:
             )
         change.delete(file)
     why = f"Removed the links to {page_id(path) if path.endswith('.md') else path}"
-    for source in sorted(set(move.naming(view, list(map(links.name, gone)))) - gone):
+    for source in sorted(set(relink.naming(view, list(map(links.name, gone)))) - gone):
         page = _without_links_to(view, source, gone)
         if page:
             change.include(revise(view, source, page, page.truth, why, BY))

@@ -12,10 +12,10 @@ from itertools import combinations, product
 from typing import NamedTuple
 
 from brain_git.audit.semantic.issues import Action, Issue, issue
+from brain_git.audit.semantic.measures import SKETCH_SIZE, body_words, likeness, phrases
 from brain_git.audit.semantic.names import is_unnamed
 from brain_git.audit.semantic.sizes import STUB_BELOW
 from brain_git.audit.semantic.survey import COPY, Survey, folder_of, is_index, original_name
-from brain_git.audit.semantic.words import SKETCH_SIZE, body_words, likeness, phrases
 from brain_git.formats import links, yaml_read
 from brain_git.formats.text import count, fold, slug
 from brain_git.store.rows import Row, home, is_entity, unpack_links

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from brain_git.audit.semantic.issues import Action, Issue, issue
+from brain_git.audit.semantic.measures import asked_for, words_in
 from brain_git.audit.semantic.references import on_canvases
 from brain_git.audit.semantic.sizes import empty_notes
 from brain_git.audit.semantic.survey import Survey, folder_of, is_index, is_record
-from brain_git.audit.semantic.words import asked_for, words_in
 from brain_git.formats import diary, yaml_read
 from brain_git.formats.text import fold
 from brain_git.store import rows

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from brain_git.formats import canvas, links
 from brain_git.formats.text import fold, slug
-from brain_git.pages import move
+from brain_git.pages import relink
 from brain_git.store.rows import links_in
 from brain_git.store.view import View
 
@@ -52,7 +52,7 @@ def _fragment_at(text: str, position: int, *, is_wiki: bool) -> str:
 
 def _incoming(view: View, path: str) -> Iterator[tuple[str, links.Link]]:
     """Each link to a file, with the text that it stands in."""
-    for source in move.naming(view, [links.name(path)]):
+    for source in relink.naming(view, [links.name(path)]):
         page = view.page_or_blank(source)
         for link in links_in(page):
             if any(row.path == path for row in view.resolver.resolve(source, link)):

@@ -7,6 +7,7 @@ from itertools import combinations
 from typing import Any
 
 from brain_git.audit.semantic.issues import Action, Issue, issue
+from brain_git.audit.semantic.measures import likeness, words_in
 from brain_git.audit.semantic.splitting import sections
 from brain_git.audit.semantic.survey import (
     ARCHIVE,
@@ -19,7 +20,6 @@ from brain_git.audit.semantic.survey import (
     is_index,
     is_record,
 )
-from brain_git.audit.semantic.words import likeness, words_in
 from brain_git.formats import notes, yaml_read
 from brain_git.formats.text import count
 from brain_git.store.rows import Row, home

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from brain_git import progress
 from brain_git.audit.semantic.issues import Action
-from brain_git.audit.semantic.words import Line, Measure, measure
+from brain_git.audit.semantic.measures import Measure, MeasuredLine, measure
 from brain_git.errors import FormatError
 from brain_git.formats import diary
 from brain_git.formats.page import Page
@@ -144,7 +144,7 @@ class Survey:
             boilerplate.update(line.code for line in measure(template).lines)
         return boilerplate
 
-    def own_lines(self, row: Row) -> list[Line]:
+    def own_lines(self, row: Row) -> list[MeasuredLine]:
         """The lines of a page that come from no template."""
         return [line for line in self.measures[row.path].lines if line.code not in self.boilerplate]
 

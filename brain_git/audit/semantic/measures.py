@@ -8,12 +8,10 @@ from typing import NamedTuple
 from brain_git.formats.markdown import DEFINITION
 from brain_git.formats.page import Page
 from brain_git.formats.text import clean, fold
+from brain_git.formats.words import as_counted
 
 SKETCH_SIZE = 32
 
-# Scripts without spaces count a word for each character.
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[{_UNSPACED}]|[^\s!-/:-@\[-`{{-~\u2000-\u206f\u3000-\u303f{_UNSPACED}]+")
 _ADDRESS = re.compile(r"\]\([^()\s]*+\)|://\S++|</?[a-z][a-z\d]*+(?:[ \t][^<>\n]*+)?>")
 _UNSEEN = re.compile(
     r"(?P<code>^[ \t>]*+(?P<fence>```++|~~~++)(?P<language>[^`\n]*+)\n.*?(?:(?P=fence)|\Z)"
@@ -27,7 +25,7 @@ _LINK = re.compile(r"\[\[[^\[\]]|\]\([^()\s]|://\w")
 _HEADING = re.compile(r"[ >]*#{1,6}\s")
 
 
-class Line(NamedTuple):
+class MeasuredLine(NamedTuple):
     code: int
     """Equal for two lines with the same words."""
     words: int
@@ -38,7 +36,7 @@ class Line(NamedTuple):
 class Measure(NamedTuple):
     """What is kept of each page's text, so that all pages fit in memory."""
 
-    lines: list[Line]
+    lines: list[MeasuredLine]
     words: int
     has_media: bool
     """It shows more than words: a picture, an embed, code or a query."""
@@ -119,7 +117,7 @@ def measure(page: Page) -> Measure:
         all_words += words
         is_heading = bool(_HEADING.match(line))
         has_link = bool(_LINK.search(line))
-        lines.append(Line(_code(words), len(words), is_heading, has_link))
+        lines.append(MeasuredLine(_code(words), len(words), is_heading, has_link))
     hashes = sorted(phrases(all_words))
     return Measure(
         lines=lines,
@@ -139,7 +137,7 @@ def likeness(first: set[int] | set[str], second: set[int] | set[str]) -> float:
 
 def _words(text: str) -> list[str]:
     """Split a text into folded words, without addresses and HTML tags."""
-    return _WORD.findall(fold(_ADDRESS.sub(" ", text)))
+    return as_counted(fold(_ADDRESS.sub(" ", text)))
 
 
 def _code(words: list[str]) -> int:
