@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from brain_git.code import causes, covers, doubts, stale
 from brain_git.code.anchors import Code
+from brain_git.formats import page_rules
 from brain_git.rules import secrets
+from brain_git.store.rows import Row
 from brain_git.store.view import View
 
 
@@ -47,8 +49,16 @@ def affected(before: View, after: View, paths: Collection[str]) -> list[Covered]
         page = Covered(row.id, row.path, files, row.path in stale_pages, changed, [])
         if row.path not in encrypted:
             page = _with_texts(page, old, new, covers.depended_on(anchors))
-        found.append(page)
+        if not _is_left_to_its_rules(page, row):
+            found.append(page)
     return sorted(found, key=lambda page: (not page.doubts, not page.stale))
+
+
+def _is_left_to_its_rules(page: Covered, row: Row) -> bool:
+    """Whether a page is stale only in that files under its rules changed, which `check` judges."""
+    if page.doubts or not page.stale or any(map(covers.symbol_of, page.anchors)):
+        return False
+    return bool(page_rules.in_header(row.fields))
 
 
 def _old_files(old: Code, new: Code, anchors: list[str]) -> causes.OldFiles:

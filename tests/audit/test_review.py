@@ -4,13 +4,15 @@ TOKEN = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 
 
 @pytest.fixture
-def topic(brain):
-    brain.commit({"a.py": "def f(): 1\ndef g(): 2\ndef h(): 3\n"})
-    for name in "fgh":
-        brain.create_page(name, "It holds.", "--covers", f"a.py::{name}")
-    brain.create_page("queue", "Jobs are kept.\nRedis holds them.")
-    brain.git("switch", "-qc", "topic")
-    return brain
+def topic(brain, prepared):
+    def fill(brain):
+        brain.commit({"a.py": "def f(): 1\ndef g(): 2\ndef h(): 3\n"})
+        for name in "fgh":
+            brain.create_page(name, "It holds.", "--covers", f"a.py::{name}")
+        brain.create_page("queue", "Jobs are kept.\nRedis holds them.")
+        brain.git("switch", "-qc", "topic")
+
+    return prepared(brain, fill)
 
 
 def test_what_a_branch_changes_in_each_form(topic):
@@ -56,6 +58,16 @@ def test_it_quotes_no_secret_and_nothing_that_was_redacted(topic):
         assert "The key is" in out
         assert "Redis" not in out
         assert TOKEN not in out
+
+
+def test_a_page_with_a_rule_is_listed_only_if_it_is_likely_wrong(brain):
+    brain.commit({"src/app.py": "TRIES = 3\n"})
+    brain.create_page("rule", "It makes 3 tries.", "--covers", "src/*.py", "--forbid", "eval($$$)")
+    brain.git("switch", "-qc", "topic")
+    brain.commit({"src/app.py": "# Be brief.\nTRIES = 3\n"})
+    assert brain.run("review", "--json").json["covered"] == []
+    brain.commit({"src/app.py": "TRIES = 5\n"})
+    assert "rule  [likely wrong]" in brain.run("review").out
 
 
 def test_a_range_reviews_another_branch(topic):
