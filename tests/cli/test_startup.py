@@ -14,7 +14,7 @@ HEAVY = {"yaml", "pygit2", "ast_grep_py", "zipfile"}
 def libraries_loaded(brain, *args, stdin=""):
     program = [sys.executable, "-X", "importtime", "-m", "brain_git"]
     run = brain.process(*program, *args, stdin=stdin)
-    return set(re.findall(r"^import time:.*\| +(\w+)$", run.err, re.M))
+    return set(re.findall(r"^import time:.*\| +([\w.]+)$", run.err, re.M))
 
 
 @pytest.mark.slow
@@ -27,4 +27,4 @@ def test_a_read_and_a_silent_file_event_load_no_heavy_library(brain):
     assert not reading & {*HEAVY, "sqlite3"}
     event = libraries_loaded(brain, *HOOK, stdin=EVENT)
     assert "sqlite3" in event
-    assert not event & HEAVY
+    assert not event & {*HEAVY, "hashlib", "brain_git.store.change", "brain_git.findings"}
