@@ -26,7 +26,8 @@ from brain_git.skills import (
 )
 from brain_git.skills.api import Skills
 from brain_git.skills.formats import plugin
-from brain_git.skills.inventory import Inventory, is_litter
+from brain_git.skills.inventory import Inventory
+from brain_git.skills.litter import is_litter
 from brain_git.skills.needs import skill_name
 from brain_git.skills.results import Problem, SkillsResult
 from brain_git.store.agents import CLAUDE_CODE

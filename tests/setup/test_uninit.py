@@ -118,3 +118,23 @@ def test_nothing_changes_without_a_yes_or_in_a_dry_run(repo):
     assert "needs a yes\nhint: pass --yes" in repo.run("uninit", status=1).err
     assert "-<!-- BEGIN brain.md -->" in repo.run("uninit", "--dry-run").out
     assert (repo.state(), repo.read(".git/config")) == before
+
+
+def test_a_clone_that_pulls_the_removal_is_told_once_and_not_stopped(repo, tmp_path):
+    repo.run("init")
+    repo.create_page("no-eval", "It is unsafe.", "--forbid", "eval($$$)")
+    mate = repo.clone(tmp_path / "mate")
+    mate.run("install-hooks", "--git")
+    repo.git("remote", "add", "mate", mate.path)
+    repo.git("update-ref", "refs/brain/pdf/1.0", "HEAD")
+    said = repo.run("uninit", "--yes").err
+    assert "in other clones" in said and "the tags in refs/brain/ stay" in said
+    mate.write("src/bad.py", "eval(x)\n")
+    mate.git("add", "-A")
+    mate.run("hook", "check", status=3)
+    mate.git("pull", "-q")
+    assert "`git brain uninit` cleans the clone" in mate.run("hook", "check").err
+    assert mate.run("hook", "check").text == ""
+    assert "still has its hook" in mate.run("status").out
+    mate.run("uninit", "--yes")
+    assert "still has its hook" not in mate.run("status").out
