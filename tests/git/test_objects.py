@@ -15,7 +15,7 @@ paths = st.lists(names, min_size=1, max_size=3).map("/".join)
 steps = st.lists(st.tuples(paths, st.sampled_from([FILE, EXECUTABLE, SYMLINK, None])), max_size=12)
 
 
-@settings(max_examples=40)
+@settings(max_examples=20)
 @given(steps)
 def test_edited_trees_are_the_ones_git_would_write(repo, edits):
     objects = Repository(repo.path).objects

@@ -6,11 +6,14 @@ CODE = "def f():\n    return 1\n\n\n\n\ndef g():\n    return 2\n"
 
 
 @pytest.fixture
-def two(brain):
+def two(brain, prepared):
     """A page about two functions and a folder."""
-    brain.commit({"a.py": CODE, "lib/x.txt": "1", "lib/y.txt": "1"})
-    brain.create_page("p", "It holds.", "--covers", "a.py::f,a.py::g,lib")
-    return brain
+
+    def add_page(brain):
+        brain.commit({"a.py": CODE, "lib/x.txt": "1", "lib/y.txt": "1"})
+        brain.create_page("p", "It holds.", "--covers", "a.py::f,a.py::g,lib")
+
+    return prepared(brain, add_page)
 
 
 def stale(brain):

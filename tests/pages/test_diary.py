@@ -10,9 +10,11 @@ TASK = "---\nproject: kitchen\ncreated_at: 2026-06-01\n---\n\n# Order tiles\n\n-
 
 
 @pytest.fixture
-def diary(personal):
-    personal.library.pages.create(title="Kitchen", category="projects", truth="A new kitchen.")
-    return personal
+def diary(personal, prepared):
+    def add_project(personal):
+        personal.library.pages.create(title="Kitchen", category="projects", truth="A new kitchen.")
+
+    return prepared(personal, add_project)
 
 
 def add(box, title, due=None, project="kitchen", **how):

@@ -10,9 +10,11 @@ PAGE = "brain/pages/queue.md"
 
 
 @pytest.fixture
-def queue(brain):
-    brain.create_page("queue", "Redis holds the jobs.")
-    return brain
+def queue(brain, prepared):
+    def add_queue(brain):
+        brain.create_page("queue", "Redis holds the jobs.")
+
+    return prepared(brain, add_queue)
 
 
 def test_a_new_page_has_the_documented_form(brain):

@@ -9,9 +9,11 @@ from tests.support.guarding import PAGE, POSTGRES, REDIS, summaries, update
 
 
 @pytest.fixture
-def queue(brain):
-    brain.create_page("queue", REDIS)
-    return brain
+def queue(brain, prepared):
+    def add_queue(brain):
+        brain.create_page("queue", REDIS)
+
+    return prepared(brain, add_queue)
 
 
 def truth(sandbox, id="queue"):

@@ -4,19 +4,29 @@ from brain_git.formats import sameness
 
 
 @pytest.fixture
-def story(brain, clock, monkeypatch):
+def story(brain, clock, monkeypatch, prepared):
     """Three commits on three days, the last by another author."""
-    clock("2026-06-01T09:00:00+02:00")
-    brain.create_page("queue", "Jobs go through Redis.")
-    clock("2026-06-10T23:30:00+02:00")
-    brain.create_page("cache")
-    clock("2026-06-20T09:00:00+02:00")
-    monkeypatch.setenv("GIT_AUTHOR_NAME", "editor")
-    why = ["--summary", "Lost jobs", "--reverses", "Jobs go through Redis.", "--source", "review"]
-    brain.run("update-truth", "--id", "queue", *why, stdin="Postgres holds them.")
-    monkeypatch.delenv("GIT_AUTHOR_NAME")
-    clock("2026-06-22T12:00:00+02:00")
-    return brain
+
+    def write_story(brain):
+        clock("2026-06-01T09:00:00+02:00")
+        brain.create_page("queue", "Jobs go through Redis.")
+        clock("2026-06-10T23:30:00+02:00")
+        brain.create_page("cache")
+        clock("2026-06-20T09:00:00+02:00")
+        monkeypatch.setenv("GIT_AUTHOR_NAME", "editor")
+        why = [
+            "--summary",
+            "Lost jobs",
+            "--reverses",
+            "Jobs go through Redis.",
+            "--source",
+            "review",
+        ]
+        brain.run("update-truth", "--id", "queue", *why, stdin="Postgres holds them.")
+        monkeypatch.delenv("GIT_AUTHOR_NAME")
+        clock("2026-06-22T12:00:00+02:00")
+
+    return prepared(brain, write_story)
 
 
 def days(brain, *flags):

@@ -28,8 +28,11 @@ ERRANDS = """\
 
 
 @pytest.fixture
-def vault(tmp_path):
-    return adopt(Sandbox.create(tmp_path / "vault"), {"Flat.md": "Two rooms.\n"})
+def vault(tmp_path, prepared):
+    def start(sandbox):
+        adopt(Sandbox.create(sandbox.path), {"Flat.md": "Two rooms.\n"})
+
+    return prepared(Sandbox(tmp_path / "vault"), start)
 
 
 def due(box, **filters):

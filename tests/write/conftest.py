@@ -2,6 +2,8 @@ import pytest
 
 
 @pytest.fixture
-def queue(brain):
-    brain.create_page("queue")
-    return brain
+def queue(brain, prepared):
+    def add_queue(brain):
+        brain.create_page("queue")
+
+    return prepared(brain, add_queue)

@@ -26,12 +26,14 @@ FINISHED, FAILED, SURVIVED = 0, 1, 2
 
 
 @pytest.fixture
-def template(repo, monkeypatch):
+def template(repo, monkeypatch, prepared):
+    def stage_other_work(repo):
+        repo.commit(OLD)
+        repo.write("src/app.py", "staged\n")
+        repo.git("add", "src/app.py")
+
     monkeypatch.setattr(refs, "_GRACE_SECONDS", 0)
-    repo.commit(OLD)
-    repo.write("src/app.py", "staged\n")
-    repo.git("add", "src/app.py")
-    return repo
+    return prepared(repo, stage_other_work)
 
 
 def update(_view):
@@ -119,6 +121,28 @@ def test_a_kill_at_any_step_is_recovered_by_the_next_command(template):
         outcomes.append(landed(copy))
     assert outcomes == sorted(outcomes), "once the journal is saved, the write is never lost"
     assert outcomes.count(False) > 5 < outcomes.count(True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("paths", [["skill/kept"], ["skill/kept", "skill/added"]])
+def test_a_write_that_deletes_nothing_is_recovered_too(template, monkeypatch, paths):
+    """Such a write takes shorter ways to its trees and its checkout."""
+    wanted = OLD | dict.fromkeys(paths, b"new\n")
+
+    def edit(_view):
+        change = Change("update", tags=[Tag("skill", "2", "Update")])
+        for path in paths:
+            change.write(path, wanted[path])
+        return change
+
+    monkeypatch.setitem(globals(), "update", edit)
+    monkeypatch.setitem(globals(), "NEW", wanted)
+    outcomes = []
+    for copy, _ in at_every_step(template, kill, stride=2):
+        copy.library.location()
+        outcomes.append(landed(copy))
+    assert outcomes == sorted(outcomes)
+    assert set(outcomes) == {False, True}
 
 
 @pytest.mark.slow
