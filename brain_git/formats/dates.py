@@ -21,6 +21,10 @@ _CLOCK = (
 _LONGEST = 80
 
 
+class AmbiguousDateError(UsageError):
+    """A date can be read with its day or with its month first."""
+
+
 def parse_day(text: str, today: date, *, past: bool = False) -> date:
     """A day that a user typed. A weekday is the next one, or with `past` the last one."""
     words = " ".join(text.lower().split())
@@ -35,7 +39,7 @@ def parse_day(text: str, today: date, *, past: bool = False) -> date:
     readings = _readings(parts, today.year) if parts else set()
     if len(readings) > 1:
         choices = " or ".join(day.isoformat() for day in sorted(readings))
-        raise UsageError(f"{text!r} is ambiguous", f"write {choices}")
+        raise AmbiguousDateError(f"{text!r} is ambiguous", f"write {choices}")
     examples = "yesterday, friday or 3d" if past else "tomorrow, friday or +3d"
     raise UsageError(f"{text!r} is not a date", f"write it like 2026-06-22, {examples}")
 

@@ -128,7 +128,7 @@ def is_record(path: str, page: Page) -> bool:
 
 
 def is_numbered_record(path: str, page: Page) -> bool:
-    """Whether a file is a decision record with a number in its name. The name is tried first."""
+    """Whether a file is a decision record with a number in its name."""
     return bool(re.search(_NUMBERED, path)) and is_record(path, page)
 
 

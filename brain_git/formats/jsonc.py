@@ -97,7 +97,7 @@ def without(text: str, keys: Sequence[str], value: Any) -> str:
 
 
 def including(text: str, keys: Sequence[str], value: Any) -> str:
-    """The text with what `without` took. A member that has been set since keeps its value."""
+    """The text with a member set at these keys, or its array extended. Any other value stays."""
     data = load(text)
     present = _holder(data, keys).setdefault(keys[-1], value)
     if isinstance(present, list) and isinstance(value, list):

@@ -36,20 +36,20 @@ _ORNAMENT = r"[🔺⏫🔼🔽⏬]\ufe0f?|[🆔⛔🏁]\ufe0f? *[\w,-]+|(?<!\S)\
 _PLANNED = ("due", "scheduled", "start")
 
 
-class Field(NamedTuple):
+class ItemField(NamedTuple):
     value: str
     span: Span
     """Where the value is in the note."""
 
 
-class Item(NamedTuple):
+class ListItem(NamedTuple):
     line: int
     mark: str
     """What is in its checkbox. Empty if it has none."""
     mark_at: int
     words: str
     """Its text without fields, comments and the brackets of links."""
-    fields: dict[str, Field]
+    fields: dict[str, ItemField]
 
     def get(self, name: str) -> str:
         return self.fields[name].value if name in self.fields else ""
@@ -65,7 +65,7 @@ class Item(NamedTuple):
         return next(filter(self.day, _PLANNED), "")
 
 
-def with_fields(page: Page) -> Iterator[Item]:
+def with_fields(page: Page) -> Iterator[ListItem]:
     """The items that have a date or a field, outside code and comments."""
     text = notes.blanked(page)
     line = 1
@@ -75,10 +75,10 @@ def with_fields(page: Page) -> Iterator[Item]:
         if fields:
             line += text.count("\n", counted_to, item.start())
             counted_to = item.start()
-            yield Item(line, item["mark"] or "", item.start("mark"), words, fields)
+            yield ListItem(line, item["mark"] or "", item.start("mark"), words, fields)
 
 
-def _take_fields(text: str, offset: int) -> tuple[dict[str, Field], str]:
+def _take_fields(text: str, offset: int) -> tuple[dict[str, ItemField], str]:
     """Split an item's text, which starts at `offset` in its note, into fields and words."""
     fields = {}
     searched = re.sub(r"`[^`]*+`", lambda code: "`" * len(code[0]), text)
@@ -91,19 +91,19 @@ def _take_fields(text: str, offset: int) -> tuple[dict[str, Field], str]:
             letters[start:end] = "\0" * (end - start)
             name = _NAMES.get(field["name"], field["name"].strip().lower())
             span = (offset + field.start("value"), offset + field.end("value"))
-            fields[name] = Field(field["value"].strip(), span)
+            fields[name] = ItemField(field["value"].strip(), span)
     if not fields:
         return {}, text
     words = listing.unlinked(re.sub(_ORNAMENT, "", "".join(letters)))
     return fields, " ".join(words.split())
 
 
-def with_mark(text: str, item: Item, mark: str) -> str:
+def with_mark(text: str, item: ListItem, mark: str) -> str:
     """A note's text with another mark in an item's checkbox."""
     return text[: item.mark_at] + mark + text[item.mark_at + 1 :]
 
 
-def with_day(text: str, item: Item, day: date) -> str:
+def with_day(text: str, item: ListItem, day: date) -> str:
     """A note's text with an item planned for another day. A time of day stays."""
     start, end = item.fields[item.planned_by].span
     clock = re.search(r"[T ]\d\d?:\d\d.*", text[start:end])

@@ -107,7 +107,7 @@ def is_file_name(word: str) -> bool:
 
 
 def _passages(text: str) -> list[_Passage]:
-    """Split a text. Comments, sample code and sections on history are left out."""
+    """Split a text into paragraphs, items and commands, without comments, code and history."""
     text = re.sub(r"(?ms)^[ \t]*<!--.*?(?:-->|\Z)", lambda found: "\n" * found[0].count("\n"), text)
     passages: list[_Passage] = []
     fence = None
@@ -185,7 +185,7 @@ def _in_span(code: str) -> list[Name]:
 
 
 def _symbols(code: str) -> list[Name]:
-    """Each part of a dotted name, if that is all that the code is, or a call of one."""
+    """The names in code that is only a symbol or a call: `a.b()` gives `a` and `b`."""
     symbol = re.fullmatch(_SYMBOL, code)
     if not symbol:
         return []
@@ -231,7 +231,7 @@ def _script(program: str, operands: list[str]) -> list[str]:
 
 
 def _as_path(word: str) -> str | None:
-    """The path in a repository that a word may be. Of a glob, that is the folder it starts in."""
+    """The path in a repository that a word may spell, if any. A glob gives its first folders."""
     if "://" in word:
         return None
     word = re.split(r"[:#]", word)[0].replace("\\", "/").removeprefix("@").removesuffix("...")

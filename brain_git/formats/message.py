@@ -53,7 +53,7 @@ def is_bot(author: str) -> bool:
 
 
 def said(body: str) -> str:
-    """A body without sign-offs, and without the comments, headings and boxes of a template."""
+    """A commit's body without its sign-offs, and without a pull request template's boilerplate."""
     text = re.sub(_HIDDEN, "", body[:MAX_CHARACTERS].replace("\r\n", "\n"))
     return re.sub(r"\n\s*\n", "\n\n", re.sub(_BOILERPLATE, "", text)).strip()
 
@@ -72,12 +72,12 @@ def of_merge(subject: str, body: str) -> str:
 
 
 def without_origin(merge: str) -> str:
-    """What `of_merge` gave, without the number and the branch."""
+    """A text from `of_merge` without the closing `(#12 from BRANCH)`."""
     return re.sub(r"\((?:#\d+ )?from \S*\)$", "", merge).strip()
 
 
 def pull_of_merge(merge: str) -> str:
-    """The `#12` of the pull request in what `of_merge` gave, or "" if it names none."""
+    """The `#12` that closes a text from `of_merge`. Empty if it names no pull request."""
     origin = re.search(r"\((#\d+) from \S*\)$", merge)
     return origin[1] if origin else ""
 

@@ -24,7 +24,7 @@ def visible(page: Page) -> str:
 
 
 def blanked(page: Page) -> str:
-    """A page's text with a NUL for each character of its header, code blocks and comments."""
+    """A page's text with spaces for its header, and NULs for its code blocks and comments."""
 
     def blank(text: str) -> str:
         return re.sub(r"[^\r\n]", "\0", text)

@@ -35,6 +35,7 @@ def rewrite(text: str, path: str, new_target: Callable[[Link], str | None]) -> s
     """The text with some links of its queries pointing elsewhere."""
 
     def spelled(link: Link) -> str | None:
+        """A link's new target as it must be written in its query. None if it stays."""
         target = new_target(link)
         if not target:
             return None
@@ -46,7 +47,7 @@ def rewrite(text: str, path: str, new_target: Callable[[Link], str | None]) -> s
 
 
 def _spans(text: str, path: str) -> list[tuple[int, int]]:
-    """Where a file's queries are. A base is nothing else."""
+    """Where a file's queries are. All of a base is one query."""
     if path.endswith(BASE):
         return [(0, len(text))]
     spans = []

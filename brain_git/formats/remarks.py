@@ -1,8 +1,7 @@
 """What people write beside code: changelog entries, comments, docstrings and the names of tests."""
 
 import re
-from collections.abc import Iterator
-from itertools import groupby
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 _CHANGELOG = (
@@ -104,13 +103,24 @@ def _line_comments(text: str, mark: str) -> Iterator[Remark]:
             whole_lines[number] = match[1]
         elif code.count('"') % 2 == code.count("'") % 2 == 0:
             yield Remark("comment", number, number, match[1])
-    for _, run in groupby(enumerate(whole_lines), key=lambda pair: pair[1] - pair[0]):
-        numbers = [number for _, number in run]
+    for numbers in _runs(whole_lines):
         said = "\n".join(whole_lines[number] for number in numbers)
         yield Remark("comment", numbers[0], numbers[-1], said)
 
 
+def _runs(numbers: Iterable[int]) -> list[list[int]]:
+    """Split rising numbers into runs in which each is one more than the last."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    return runs
+
+
 def _block_comments(text: str) -> Iterator[Remark]:
+    """Each `/* */` comment that does not steer a tool. One with `/**` is a docstring."""
     for match in re.finditer(_BLOCK_COMMENT, text):
         if not re.match(_FOR_TOOLS, match[1]):
             source = "docstring" if match[0].lstrip().startswith("/**") else "comment"
@@ -128,12 +138,13 @@ def _docstrings(text: str) -> Iterator[Remark]:
 
 
 def _test_names(text: str) -> Iterator[Remark]:
+    """The name or title of each test, as words."""
     for match in re.finditer(_TEST_NAME, text):
         name = match["title"] or re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", match["name"])
         yield _at(match, "test", name)
 
 
 def _at(match: re.Match[str], source: str, text: str) -> Remark:
-    """A remark on the lines of a match."""
+    """Make a remark of a text, placed on the lines that a match spans."""
     first = match.string.count("\n", 0, match.start()) + 1
     return Remark(source, first, first + match[0].count("\n"), text)

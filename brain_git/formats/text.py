@@ -19,6 +19,11 @@ def decode(data: bytes, path: str | None = None) -> str:
         raise FormatError("the text is not UTF-8", "save it as UTF-8", line, path) from None
 
 
+def is_binary(data: bytes) -> bool:
+    """Whether git would take these bytes for no text: there is a NUL near their start."""
+    return b"\0" in data[:8000]
+
+
 def clean(text: str) -> str:
     """The text with no BOM and with LF line ends."""
     return text.removeprefix(BOM).replace("\r\n", "\n")

@@ -12,6 +12,7 @@ from brain_git.formats import yaml_read, yaml_write
 from brain_git.formats.text import clean
 
 KINDS = ("decision", "evidence", "reversal", "note")
+RENAME_SOURCE = "git brain rename-page"
 
 _UNTYPED = r"(?:\*\*)?(\d{4}-\d\d(?:-\d\d)?)(?:\*\*)?[ \t]*[|:—–-]?"
 ENTRY_START = re.compile(rf"\n-[ \t]+(?:(?i:time|kind|summary):|{_UNTYPED})")
@@ -72,6 +73,19 @@ class Entry:
     @property
     def affects(self) -> list[str]:
         return yaml_read.as_list(self.fields.get("affects"))
+
+    @property
+    def renamed_from(self) -> str:
+        """The page's former id, if the entry records a `rename-page`. Else empty."""
+        renamed = re.fullmatch(r"Renamed from (.+) to .+", self.get("summary"))
+        if renamed and self.get("source") == RENAME_SOURCE:
+            return renamed[1]
+        return ""
+
+
+def renaming(old: str, new: str) -> str:
+    """The summary of the entry for a page's new id, which `Entry.renamed_from` reads."""
+    return f"Renamed from {old} to {new}"
 
 
 def stamp(time: datetime) -> str:

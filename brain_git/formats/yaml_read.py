@@ -194,6 +194,7 @@ class _Builder:
         return self._anchored(event, depth)
 
     def _value(self, event: Any, depth: int) -> Any:
+        """Build the text, list or mapping that starts with this event."""
         self._count(event, 1)
         kind = type(event).__name__
         if kind == "ScalarEvent":

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from brain_git.formats.text import is_binary
 from brain_git.git.entries import EXECUTABLE, FILE
 from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
@@ -29,7 +30,7 @@ def additions(repo: Repository, commit: Commit, paths: Sequence[str]) -> Iterato
         if old and old.oid not in repo.objects:
             continue
         after = repo.objects.read(new.oid)
-        if len(after) > _MAX_BYTES or b"\0" in after:
+        if len(after) > _MAX_BYTES or is_binary(after):
             continue
         before = repo.objects.read(old.oid) if old else b""
         flag = pygit2.enums.DiffOption.IGNORE_WHITESPACE

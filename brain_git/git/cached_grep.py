@@ -62,7 +62,9 @@ def _text(file: Path) -> bytes:
     return (entries.read_disk(file) or b"").lower()
 
 
-def _enter(repo: Repository, cleared: Index, stamps: Mapping[str, entries.Stamp | None]) -> None:
+def _enter(
+    repo: Repository, cleared: Index, stamps: Mapping[str, entries.FileStamp | None]
+) -> None:
     """Enter files in the index, unless one has been written since it had its stamp."""
     repo.make_folder(repo.private_dir)
     with temporary.folder(inside=repo.private_dir) as scratch:

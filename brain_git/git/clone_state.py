@@ -23,12 +23,12 @@ def ignored_paths(repo: Repository) -> list[str]:
 
 
 def was_pushed(repo: Repository, path: str, text: str) -> bool:
-    """Whether a commit that a remote has put a text into a file."""
+    """Whether a remote has a commit that put this text into this file."""
     return bool(repo.line("log", "--remotes", "-1", "--format=%H", f"-S{text}", "--", path))
 
 
 def last_checked_out(repo: Repository, path: str) -> Entry | None:
-    """A file as it was in the last commit that had it and that this work tree was on."""
+    """A file's entry in the latest commit that this work tree was on and that had the file."""
     trees = repo.line("rev-list", "-g", "--no-commit-header", "--format=%T", "HEAD", ok=(0, 128))
     for tree in trees.split():
         entry = repo.objects.entry(tree, path)

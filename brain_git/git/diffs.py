@@ -2,13 +2,13 @@
 
 import codecs
 import os
-import threading
-import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from brain_git.git import patches, process, temporary
+from brain_git.git import patches, process
 from brain_git.git.log import Commit
+from brain_git.git.process import OFFLINE
+from brain_git.git.process import OutOfTimeError as OutOfTimeError
 from brain_git.git.repository import Repository
 
 _SETTINGS = {
@@ -30,10 +30,6 @@ _PATCH = (
 _MAX_FILES = 400
 _MAX_BYTES = 2_000_000
 """Of one commit's lines, no more than this is kept."""
-
-
-class OutOfTimeError(Exception):
-    """The deadline came before git had finished."""
 
 
 class FileDiff(NamedTuple):
@@ -64,7 +60,7 @@ def touching(
 
 
 def of_readable(repo: Repository, commits: Sequence[Commit], context: int) -> Iterator[CommitDiff]:
-    """The same as `of_commits`, without the huge ones and those of which the clone lacks a file."""
+    """The whole diff of each commit, unless it is huge or the clone lacks one of its files."""
     return of_commits(repo, patches.readable(repo, commits, most=_MAX_FILES), context)
 
 
@@ -76,16 +72,14 @@ def of_commits(repo: Repository, ids: Iterable[str], context: int) -> Iterator[C
 def renamed(repo: Repository, old: str, new: str, paths: Collection[str] = ()) -> dict[str, str]:
     """The files that have another name in the commit `new`, from old name to new."""
     args = ["diff-tree", "-r", "-z", "-M30%", "-l200", "--name-status", "--diff-filter=R"]
-    items = process.fields(
-        repo.git(*args, old, new, "--", *paths, env=patches.OFFLINE, ok=(0, 128))
-    )
+    items = process.fields(repo.git(*args, old, new, "--", *paths, env=OFFLINE, ok=(0, 128)))
     return dict(zip(items[1::3], items[2::3], strict=True))
 
 
 def generated(repo: Repository, paths: Sequence[str]) -> set[str]:
     """Those of the files that `.gitattributes` marks as generated or vendored."""
     args = ["check-attr", "-z", "--stdin", "linguist-generated", "linguist-vendored"]
-    items = process.fields(repo.git(*args, stdin=process.listing(paths), env=patches.OFFLINE))
+    items = process.fields(repo.git(*args, stdin=process.listing(paths), env=OFFLINE))
     values = zip(items[::3], items[2::3], strict=True)
     return {path for path, value in values if value in ("set", "true")}
 
@@ -93,29 +87,9 @@ def generated(repo: Repository, paths: Sequence[str]) -> set[str]:
 def _read(
     repo: Repository, args: list[str], asked: Iterable[str], deadline: float | None
 ) -> Iterator[CommitDiff]:
-    """Run a command that prints patches, and stop it at the deadline."""
+    """Run a command that prints patches, and read them until the deadline."""
     args = [*process.settings(_SETTINGS), *args]
-    with temporary.file() as question, temporary.file() as errors:
-        question.write(os.fsencode("".join(f"{line}\n" for line in asked)))
-        question.seek(0)
-        env = {**patches.OFFLINE, "GIT_FLUSH": "1"}
-        with repo.start(args, env, stdin=question, stderr=errors) as child:
-            assert child.stdout
-            alarm = threading.Timer((deadline or 0) - time.monotonic(), child.kill)
-            alarm.daemon = True
-            if deadline is not None:
-                alarm.start()
-            try:
-                yield from _parse(iter(child.stdout))
-                child.wait()
-            finally:
-                alarm.cancel()
-                child.kill()
-        if child.returncode and deadline is not None and time.monotonic() >= deadline:
-            raise OutOfTimeError
-        if child.returncode:
-            errors.seek(0)
-            raise process.failure(args, errors.read())
+    return _parse(repo.stream(args, asked, OFFLINE, deadline))
 
 
 def _parse(lines: Iterator[bytes]) -> Iterator[CommitDiff]:

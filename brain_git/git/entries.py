@@ -28,7 +28,7 @@ class Entry(NamedTuple):
     oid: str
 
 
-class Stamp(NamedTuple):
+class FileStamp(NamedTuple):
     """What changes about a file or a link when it is written."""
 
     mode: int
@@ -66,7 +66,7 @@ def size_if_huge(file: Path) -> int | None:
     return size if size > _HUGE_OVER else None
 
 
-def stamp(file: Path) -> Stamp | None:
+def stamp(file: Path) -> FileStamp | None:
     """The stamp of a file or a link. None for a folder, or for nothing."""
     try:
         status = file.lstat()
@@ -74,7 +74,7 @@ def stamp(file: Path) -> Stamp | None:
         return None
     if stat.S_ISDIR(status.st_mode):
         return None
-    return Stamp(status.st_mode, status.st_size, status.st_mtime_ns)
+    return FileStamp(status.st_mode, status.st_size, status.st_mtime_ns)
 
 
 def is_folder(item: Path) -> bool:

@@ -36,7 +36,7 @@ class Filters:
         self._git = git
         self._config = config
         self._known: dict[str, _Attributes] = {}
-        self._check_attr: process.Conversation | None = None
+        self._check_attr: process.BatchCommand | None = None
 
     def forget(self) -> None:
         """Ask again from now on, since the attributes or the settings may have changed."""
@@ -197,7 +197,7 @@ class Filters:
         """Ask git for the attributes of these paths, and remember them."""
         if not (self._check_attr and self._check_attr.is_open):
             args = ["check-attr", "-z", "--stdin", *_ATTRIBUTES]
-            self._check_attr = process.Conversation(self._git, *args)
+            self._check_attr = process.BatchCommand(self._git, *args)
         # For each path and attribute, git answers with the path, the attribute and its value.
         field_count = 3 * len(_ATTRIBUTES) * len(paths)
         answer = b""

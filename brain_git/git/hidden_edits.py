@@ -26,7 +26,7 @@ class HiddenError(locks.BusyError):
     """Another process has the user's edits in a patch."""
 
 
-class Patch(NamedTuple):
+class _SavedPatch(NamedTuple):
     tool: str
     pid: int
     written: float
@@ -51,7 +51,7 @@ def refuse(repo: Repository, *, commits: bool) -> None:
             raise BrainError(problem, "in a hook, pass --no-commit to write the files only")
 
 
-def _recent_patches() -> list[Patch]:
+def _recent_patches() -> list[_SavedPatch]:
     """The patches that either tool has saved in the last day, for any repository."""
     patches = []
     for tool, folder in _folders():
@@ -60,7 +60,7 @@ def _recent_patches() -> list[Patch]:
             with suppress(FileNotFoundError):
                 written = file.stat().st_mtime
                 if name and time.time() - written < _LONGEST_RUN_SECONDS:
-                    patches.append(Patch(tool, int(name[1] or name[2]), written))
+                    patches.append(_SavedPatch(tool, int(name[1] or name[2]), written))
     return patches
 
 
@@ -80,7 +80,7 @@ def _homes(tool: str, variable: str) -> list[Path]:
     return [Path(os.path.expanduser(home)) for home in homes]  # noqa: PTH111
 
 
-def _is_in_use(patch: Patch, repo: Repository) -> bool:
+def _is_in_use(patch: _SavedPatch, repo: Repository) -> bool:
     """Whether the process that wrote a patch is still running, in this work tree."""
     import psutil
 
@@ -97,7 +97,7 @@ def _is_in_use(patch: Patch, repo: Repository) -> bool:
     return False
 
 
-def _started_us(patch: Patch) -> bool:
+def _started_us(patch: _SavedPatch) -> bool:
     """Whether the process that wrote a patch is one of our parents, so that we are its hook."""
     import psutil
 

@@ -10,6 +10,7 @@ from io import BytesIO
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
+from brain_git.formats.text import is_binary
 from brain_git.git.entries import EXECUTABLE, FILE, SUBMODULE, Entry
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ def merge_text(
     settled = agree(base, ours, theirs)
     if len(settled) == 1:
         return Merged(settled[0])
-    if any(b"\0" in data[:8000] for data in (base, ours, theirs)):
+    if any(map(is_binary, (base, ours, theirs))):
         return Merged(ours, "both sides changed this binary file")
     text, is_clean = _scratch().merge_texts(_quoted(base), _quoted(ours), _quoted(theirs))
     if is_clean:

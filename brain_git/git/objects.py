@@ -42,11 +42,11 @@ class _Reader:
         self._git = git
         self._empty_tree = empty_tree
         self._tree_item = rb"(?s)(\d+ ([^\0]+)\0.{%d})" % (len(empty_tree) // 2)
-        self._cat_file: process.Conversation | None = None
+        self._cat_file: process.BatchCommand | None = None
 
     def read(self, oid: str) -> bytes:
         if not (self._cat_file and self._cat_file.is_open):
-            self._cat_file = process.Conversation(self._git, *_CAT_FILE)
+            self._cat_file = process.BatchCommand(self._git, *_CAT_FILE)
         with self._cat_file.ask(f"{oid}\n".encode()) as stream:
             return _next_object(stream, oid)
 
@@ -242,14 +242,14 @@ class Objects:
 
     def edit_trees(self, tree: str, versions: Sequence[Mapping[str, Entry | None]]) -> list[str]:
         """Store a version of a tree for each set of edits, and return their ids in order."""
-        mktree = process.Conversation(self._git, "mktree", "-z", "--batch", "--missing")
+        mktree = process.BatchCommand(self._git, "mktree", "-z", "--batch", "--missing")
         try:
             return [self._edit_tree(mktree, tree, edits) for edits in versions]
         finally:
             mktree.close()
 
     def _edit_tree(
-        self, mktree: process.Conversation, tree: str, edits: Mapping[str, Entry | None]
+        self, mktree: process.BatchCommand, tree: str, edits: Mapping[str, Entry | None]
     ) -> str:
         """Edit the subfolders of a tree and then the tree itself, and return its new id."""
         here: dict[str, Entry | None] = {}
@@ -273,7 +273,7 @@ class Objects:
             items[os.fsdecode(raw_name)] = self._as_entry(item)
         return self._make_tree(mktree, present(items | here))
 
-    def _make_tree(self, mktree: process.Conversation, items: Mapping[str, Entry]) -> str:
+    def _make_tree(self, mktree: process.BatchCommand, items: Mapping[str, Entry]) -> str:
         """Store one tree with these files and folders directly in it, and return its id."""
         if not items:
             return self.empty_tree

@@ -1,16 +1,14 @@
-"""The lines that commits changed, and the commits that lines came from. Nothing here fetches."""
+"""Finding commits, and reading the lines that they changed. Nothing here fetches."""
 
-import os
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
-from pathlib import Path
 from typing import NamedTuple
 
-from brain_git.errors import GitError
-from brain_git.git import log, process, temporary
+from brain_git.git import log, process
+from brain_git.git.blame import Stretch, blame, ignored_revisions  # noqa: F401
 from brain_git.git.entries import SUBMODULE, within
 from brain_git.git.log import Commit, FileChange
+from brain_git.git.process import OFFLINE
 from brain_git.git.repository import Repository
 from brain_git.git.revisions import lacks_trees
 
@@ -22,17 +20,6 @@ MAX_FILES = 100
 
 _MAX_BYTES = 200_000
 """Of one commit's changed lines, no more than this is kept."""
-_IGNORE_REVS = ".git-blame-ignore-revs"
-# A partial clone would fetch each missing file by itself. Older gits know only the second setting.
-OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-# Left to itself, git keeps hundreds of megabytes of a long history in memory.
-_BLAME_SETTINGS = {
-    "core.deltaBaseCacheLimit": "32m",
-    "core.packedGitLimit": "64m",
-    "core.packedGitWindowSize": "8m",
-    "core.quotePath": "false",
-}
-_BLAMED = rb"(?m)^([0-9a-f]{40,64}) (\d+) \d+ (\d+)$(?s:.*?)^filename (.+)$"
 
 
 class Hunk(NamedTuple):
@@ -40,21 +27,6 @@ class Hunk(NamedTuple):
     """The line that opens the function or class around the change, as git guesses it."""
     removed: list[bytes]
     added: list[bytes]
-
-
-class Stretch(NamedTuple):
-    """Lines as they stood in the commit that wrote them."""
-
-    commit: str
-    path: str
-    first: int
-    length: int
-
-
-class Blame(NamedTuple):
-    stretches: list[Stretch]
-    paths: list[str]
-    """The files that they were written in, also under the names that they had just before."""
 
 
 def graph(repo: Repository, tip: str, limit: int) -> dict[str, list[str]]:
@@ -72,7 +44,7 @@ def read(repo: Repository, ids: Sequence[str], *, changes: bool = True) -> list[
 
 
 def that_say(repo: Repository, tip: str, word: str, since: datetime) -> Iterator[Commit]:
-    """The commits with this word in their message."""
+    """The commits since a time whose message has this word, in any letter case."""
     options = ["--regexp-ignore-case", "--fixed-strings", f"--grep={word}"]
     return log.commits(repo, tip, since=since, changes=False, options=options)
 
@@ -102,15 +74,7 @@ def patches(
     args += ["--always", "-r", "-U0", "-M", "--irreversible-delete", "--format=%x01%H"]
     args += ["--no-color", "--no-ext-diff", "--no-textconv", "--ignore-submodules"]
     args += ["--output-indicator-new=>", "--output-indicator-old=<", "--", *paths]
-    with (
-        temporary.lines(readable(repo, commits, paths)) as ids,
-        repo.start(args, OFFLINE, stdin=ids) as child,
-    ):
-        assert child.stdout and child.stderr
-        yield from _parse(iter(child.stdout))
-        errors = child.stderr.read()
-    if child.returncode:
-        raise process.failure(args, errors)
+    yield from _parse(repo.stream(args, readable(repo, commits, paths), OFFLINE))
 
 
 def readable(
@@ -169,60 +133,3 @@ def _parse(lines: Iterator[bytes]) -> Iterator[tuple[str, list[Hunk]]]:
             room -= len(line)
     if id:
         yield id, hunks
-
-
-def ignored_revisions(repo: Repository) -> set[str]:
-    """The commits that the team has listed as not worth blame."""
-    names = {_IGNORE_REVS, repo.config.get("blame.ignorerevsfile") or _IGNORE_REVS}
-    files = (repo.top / Path(name).expanduser() for name in names)
-    text = "\n".join(file.read_text("utf-8-sig", "replace") for file in files if file.is_file())
-    commits = set()
-    for id in set(re.findall(r"^\s*([0-9a-f]{7,64})\b", text.lower(), re.M)):
-        is_whole = len(id) == len(repo.empty_tree)
-        commit = id if is_whole else repo.resolve(id)
-        if commit:
-            commits.add(commit)
-    return commits
-
-
-def blame(
-    repo: Repository,
-    path: str,
-    commit: str | None,
-    spans: Sequence[tuple[int, int]],
-    ignored: Collection[str],
-    thorough: bool,
-) -> Blame | None:
-    """Where these lines, or all of the file's, come from. None if git cannot tell.
-
-    `commit` may be a range. Without one, or with only `^OLD`, the lines are those on disk.
-
-    `thorough` looks past white space and past moves within a file and between files, at three
-    times the cost.
-    """
-    args = [*process.settings(_BLAME_SETTINGS), "blame", "--incremental"]
-    args += [f"-L{first},{last}" for first, last in spans]
-    if thorough:
-        args += ["-w", "-C"]
-    # Git would refuse a list that is missing, or has a BOM or a short id, so it gets a clean one.
-    with temporary.folder() as folder:
-        listing = folder / "ignored"
-        listing.write_bytes("".join(f"{id}\n" for id in ignored).encode())
-        args += ["--no-ignore-revs-file", f"--ignore-revs-file={listing}", "--no-textconv"]
-        if commit:
-            args.append(commit)
-        try:
-            output = repo.git(*args, "--", path, env=OFFLINE)
-        except GitError:
-            return None
-    return _parse_blame(output)
-
-
-def _parse_blame(output: bytes) -> Blame:
-    """Read the output of `git blame --incremental`, without the lines that are not committed."""
-    stretches = []
-    for id, first, length, name in re.findall(_BLAMED, output):
-        if id.strip(b"0"):
-            stretches.append(Stretch(id.decode(), os.fsdecode(name), int(first), int(length)))
-    paths = set(re.findall(rb"^(?:filename|previous \w+) (.+)$", output, re.M))
-    return Blame(stretches, sorted(map(os.fsdecode, paths)))

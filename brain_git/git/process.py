@@ -3,8 +3,9 @@
 import os
 import subprocess
 import threading
+import time
 import weakref
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -25,6 +26,14 @@ _REPOSITORY_VARIABLES = frozenset(
 )
 
 Env = Mapping[str, str]
+
+# Older gits know only the second setting.
+OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+"""Keeps a partial clone from fetching each missing file by itself."""
+
+
+class OutOfTimeError(Exception):
+    """The deadline came before git had finished."""
 
 
 class CommandError(GitError):
@@ -81,6 +90,33 @@ class Git:
             args, self.top, env, stdin=stdin, stderr=stderr, inherit=inherit, detach=detach
         )
 
+    def stream(
+        self, args: Sequence[str], asked: Iterable[str], env: Env, deadline: float | None = None
+    ) -> Iterator[bytes]:
+        """Run a git command on some lines of input, and yield its lines as they come.
+
+        At the deadline, which is by `time.monotonic`, git is stopped and `OutOfTimeError` raised.
+        """
+        env = {**env, "GIT_FLUSH": "1"}
+        with temporary.lines(asked) as question, temporary.file() as errors:
+            with self.start(args, env, stdin=question, stderr=errors) as child:
+                assert child.stdout
+                alarm = threading.Timer((deadline or 0) - time.monotonic(), child.kill)
+                alarm.daemon = True
+                if deadline is not None:
+                    alarm.start()
+                try:
+                    yield from child.stdout
+                    child.wait()
+                finally:
+                    alarm.cancel()
+                    child.kill()
+            if child.returncode and deadline is not None and time.monotonic() >= deadline:
+                raise OutOfTimeError
+            if child.returncode:
+                errors.seek(0)
+                raise failure(args, errors.read())
+
     def start_with_hooks(
         self, args: Sequence[str], env: Env | None = None
     ) -> "subprocess.Popen[bytes]":
@@ -93,7 +129,7 @@ class Git:
         return start(args, self.top, {**usual, **(env or {})})
 
 
-class Conversation:
+class BatchCommand:
     """A git command that answers many questions in one run, such as `cat-file --batch`.
 
     It ends when it is dropped. So what holds one must not refer back to itself: the command would

@@ -69,7 +69,7 @@ class Repository(process.Git):
         """The folder that the user is in."""
         self.algorithm = answers[3]
         """The hash kind: `sha1` or `sha256`."""
-        git = process.Git(git_dir, top)  # Not `self`: see `process.Conversation`.
+        git = process.Git(git_dir, top)  # Not `self`: see `process.BatchCommand`.
         self._config = cache(partial(_read_config, git))
         self.filters = Filters(git, self._config)
         self.objects = Objects(git, algorithm=self.algorithm, filters=self.filters)
@@ -189,6 +189,11 @@ class Repository(process.Git):
                 if self.resolve(name):
                     return _IN_PROGRESS[name]
         return None
+
+    def merge_heads(self) -> list[str]:
+        """The commits that are being merged into HEAD. Empty if no merge is waiting."""
+        file = self.git_dir / "MERGE_HEAD"
+        return file.read_text(encoding="ascii").split() if file.is_file() else []
 
     def edited(self, tree: str) -> set[str]:
         """The tracked files that may differ from a tree, on disk or in the index."""

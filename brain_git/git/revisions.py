@@ -123,9 +123,9 @@ def _time(repo: Repository, moment: str) -> datetime | None:
     """The time that a date such as `-3d` names; a day means its end. None if it is no date."""
     try:
         return past_time(moment, repo.now(), time.max)
-    except UsageError as error:
-        if "ambiguous" in error.message:
-            raise
+    except dates.AmbiguousDateError:
+        raise
+    except UsageError:
         return None
 
 

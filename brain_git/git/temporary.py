@@ -35,6 +35,6 @@ def folder(inside: Path | None = None) -> Iterator[Path]:
 def lines(items: Iterable[str]) -> Iterator[IO[bytes]]:
     """A file with one item a line, as the input of a git whose output is read while it runs."""
     with file() as stream:
-        stream.write("".join(f"{item}\n" for item in items).encode())
+        stream.write(os.fsencode("".join(f"{item}\n" for item in items)))
         stream.seek(0)
         yield stream

@@ -70,9 +70,7 @@ def update_truth(
     truth, fields, carried = _accepted_truth(view, path, page, typed or "", expect)
     fields |= _new_title(page, title, fields.get("title"))
     old_globs = declared(page.get_list("covers"))
-    if covers is None:
-        covers = fields.pop("covers", None)
-    globs = old_globs if covers is None else given(view, covers, old_globs)
+    globs = _new_anchors(view, old_globs, covers, fields)
 
     change = edit.change_for("update-truth", path, f"update {name}", summary or "", source or "")
     old_rules = in_header(page.header.fields)
@@ -99,8 +97,7 @@ def update_truth(
 
     entries = [*carried, entry, *reinstatements(view, page.truth, truth, reinstate)]
     new_page = _replace_truth(view, name, page, truth, entries, change)
-    change.notes += _about_covers(name, old_globs, globs)
-    change.notes += [f"{name} no longer {rule}" for rule in old_rules if rule not in rules]
+    change.notes += _about_losses(page, name, globs, rules)
     if Page(truth).entries:
         change.notes.append("the new truth holds a timeline, kept as text")
     if kind == "reversal" and "title" not in fields:
@@ -110,7 +107,17 @@ def update_truth(
     return edit.save(view, path, new_page, change, **_header_edits(page, fields, globs, rules))
 
 
+def _new_anchors(
+    view: View, old: list[str], typed: Sequence[str] | None, fields: dict[str, str | list[str]]
+) -> list[str]:
+    """A page's anchors after a write: those typed, else those taken out of `fields`, else `old`."""
+    if typed is None:
+        typed = fields.pop("covers", None)
+    return old if typed is None else given(view, typed, old)
+
+
 def _default_summary(keeps_truth: bool, *, is_retitled: bool) -> str:
+    """What the timeline says of an `update-truth` that was given no summary."""
     if not keeps_truth:
         return "Updated the compiled truth"
     return "Changed the title" if is_retitled else "Changed the rules"
@@ -145,7 +152,7 @@ def _accepted_truth(
 def _records_nothing(
     view: View, page: Page, entry: Entry, reinstate: str | None, *, is_explained: bool
 ) -> bool:
-    """Whether the entry for an unchanged truth has nothing to say, or is an agent's retry."""
+    """Whether a write that changes nothing should add no entry: it has no reason, or repeats."""
     if reinstate and claims.returning(view, page.truth, page.truth):
         return False
     if not is_explained:
@@ -160,7 +167,7 @@ def _records_nothing(
 
 
 def _heading_as_title(page: Page) -> dict[str, str]:
-    """The `title` field for a page that only its H1 gives a title, which an edit may displace."""
+    """A `title` field with the page's H1, if it has no such field. An edit may remove the H1."""
     if page.title and not page.get("title"):
         return {"title": page.title}
     return {}
@@ -186,16 +193,20 @@ def _new_title(page: Page, typed: str | None, carried: str | list[str] | None) -
     return {}
 
 
-def _about_covers(name: str, old: Sequence[str], new: Sequence[str]) -> list[str]:
-    """A note that names the anchors which a page loses, if any."""
-    dropped = [anchor for anchor in old if anchor not in new]
-    if not dropped:
-        return []
-    return [f"{name} no longer covers {text.some(dropped, 10)}"]
+def _about_losses(page: Page, name: str, anchors: list[str], rules: list[Rule]) -> list[str]:
+    """Notes that name the anchors and rules which a page had, and which are not among these."""
+    notes = []
+    dropped = [anchor for anchor in declared(page.get_list("covers")) if anchor not in anchors]
+    if dropped:
+        notes.append(f"{name} no longer covers {text.some(dropped, 10)}")
+    for rule in in_header(page.header.fields):
+        if rule not in rules:
+            notes.append(f"{name} no longer {rule}")
+    return notes
 
 
 def _about_title(page: Page, name: str, given_up: str, truth: str) -> list[str]:
-    """A warning if the title says what was given up. One that only names the subject is fine."""
+    """A note if the page's title still states a claim that was given up."""
     if not _makes_claim(page.title, given_up, truth):
         return []
     return [

@@ -7,7 +7,7 @@ from brain_git.code.covers import given
 from brain_git.errors import BrainError, NotFoundError, UsageError, one_of, suggest
 from brain_git.formats import timeline, yaml_write
 from brain_git.formats.page import STATUSES, Page
-from brain_git.formats.page_rules import as_fields
+from brain_git.formats.page_rules import Rule, as_fields
 from brain_git.formats.text import fold, slug
 from brain_git.formats.timeline import Entry
 from brain_git.git.entries import unportable
@@ -56,9 +56,9 @@ def create_page(
     view.require_brain()
     origin = None
     if from_commit is not None:
-        from brain_git.pages.from_commit import Origin
+        from brain_git.pages.from_commit import SourceCommit
 
-        origin = Origin(view, from_commit)
+        origin = SourceCommit(view, from_commit)
         title = title or origin.title
         category = category or view.layout.example_category
         truth = truth or origin.reason
@@ -95,19 +95,31 @@ def create_page(
         change.notes.append(f"{name} has no truth yet: `git brain update-truth {name}` writes it")
     if origin and origin.is_revert and not rules:
         change.notes.append(origin.advice(name, globs))
-    entry = Entry.new(
+    entry = _first_entry(view, name, title, source, rules, beliefs.vouching(view, globs, change))
+    page = Page.new(_header(standard_fields, header), truth, entry)
+    entries = [*carried, *beliefs.reinstatements(view, "", truth, reinstate)]
+    change.write(path, page.with_entries(entries).text)
+    return change
+
+
+def _first_entry(
+    view: View,
+    name: str,
+    title: str,
+    source: str | None,
+    rules: Sequence[Rule],
+    digests: Mapping[str, yaml_write.Value],
+) -> Entry:
+    """The entry that opens a new page's timeline. `digests` are those of the covered code."""
+    return Entry.new(
         view.now,
         "decision",
         f"Created this page: {title}",
         source=source or "git brain create-page",
         affects=[name],
         rules=page_rules.difference([], rules),
-        **beliefs.vouching(view, globs, change),
+        **digests,
     )
-    page = Page.new(_header(standard_fields, header), truth, entry)
-    entries = [*carried, *beliefs.reinstatements(view, "", truth, reinstate)]
-    change.write(path, page.with_entries(entries).text)
-    return change
 
 
 def _header(

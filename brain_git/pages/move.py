@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from brain_git.errors import BrainError, UsageError
 from brain_git.formats import links
 from brain_git.formats.page import Page
-from brain_git.formats.timeline import Entry
+from brain_git.formats.timeline import RENAME_SOURCE, Entry, renaming
 from brain_git.formats.trailers import Key
 from brain_git.git.entries import FILE, check_path
 from brain_git.pages import create, edit, lookup
-from brain_git.pages.relink import naming, owner_of, relink, shortest  # noqa: F401
+from brain_git.pages.relink import owner_of, relink
 from brain_git.store.change import Change, Owner
 from brain_git.store.layout import page_id
 from brain_git.store.rows import home
@@ -33,7 +33,7 @@ def rename_page(view: View, old: str, new: str) -> Change:
     target = create.free_path(view, posixpath.dirname(home(source)), new)
     change = edit.change_for("rename-page", target, f"rename {old} to {new}")
     change.record.add(Key.PAGE, old)
-    change.include(move_page(view, source, target, "git brain rename-page"))
+    change.include(move_page(view, source, target, RENAME_SOURCE))
     return change
 
 
@@ -69,7 +69,7 @@ def _rename_note(view: View, source: str, new: str) -> Change:
     change = edit.change_for("rename-page", target, f"rename {old} to {name}")
     change.record.add(Key.PAGE, old)
     if view.page_or_blank(source).truth_marker and home(source) == source:
-        change.include(move_page(view, source, target, "git brain rename-page"))
+        change.include(move_page(view, source, target, RENAME_SOURCE))
     else:
         change.include(move_files(view, {source: target}))
     return change
@@ -115,7 +115,7 @@ def _entry_for_move(view: View, source: str, target: str, by: str) -> Entry:
     """The timeline entry that records a page's new name or place."""
     old = page_id(source)
     new = page_id(target)
-    summary = f"Moved from {source} to {target}" if old == new else f"Renamed from {old} to {new}"
+    summary = f"Moved from {source} to {target}" if old == new else renaming(old, new)
     return Entry.new(view.now, "note", summary, source=by, affects=[new])
 
 

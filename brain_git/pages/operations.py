@@ -58,6 +58,8 @@ class Row(Writer[P]):
         self._if_alone = if_alone
 
     def run(self, workspace: Workspace, /, *args: Any, **kwargs: Any) -> "Result":
+        """Run the row's function on a view of the work tree, and land its change."""
+
         def make_change(view: View) -> "Change":
             view = workspace.with_code_in(view)
             change: Change = self.function(view, *args, **kwargs)

@@ -72,7 +72,7 @@ def header_edits(old: Sequence[Rule], new: Sequence[Rule]) -> Mapping[str, list[
 
 
 def difference(old: Sequence[Rule], new: Sequence[Rule]) -> str:
-    """What a page now forbids or requires, and no longer does. Empty if nothing changed."""
+    """Words for the timeline on which rules came and which went. Empty if none did."""
     parts = [f"now {rule}" for rule in new if rule not in old]
     parts += [f"no longer {rule}" for rule in old if rule not in new]
     return "; ".join(parts)
@@ -102,6 +102,7 @@ def tried(view: View, rules: Sequence[Rule], anchors: list[str]) -> list[str]:
 
 
 def _refuse_if_useless(standing: "Standing") -> None:
+    """Raise for a rule that is too slow, cannot match, or requires code that is not there."""
     from brain_git.code.patterns import TOO_SLOW
 
     rule = standing.rule

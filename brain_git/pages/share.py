@@ -136,7 +136,7 @@ def _anchors(view: View, page: Page) -> list[str]:
 
 
 def _elsewhere(view: View, page: Page) -> list[str]:
-    """A page's anchors in other repositories. Their names are not this team's to know."""
+    """A page's anchors in other repositories, which must not reach this project's brain."""
     anchors = covers.declared(page.get_list("covers"))
     return [anchor for anchor in anchors if not covers.here(view, [anchor])]
 

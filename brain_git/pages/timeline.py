@@ -42,7 +42,7 @@ class Event(NamedTuple):
     author: str | None = None
 
 
-class Place(NamedTuple):
+class _EventKey(NamedTuple):
     """What identifies an event in any version of its page."""
 
     path: str
@@ -52,7 +52,7 @@ class Place(NamedTuple):
 
 class _Item(NamedTuple):
     event: Event
-    place: Place
+    place: _EventKey
 
 
 def timeline(
@@ -156,11 +156,13 @@ def _confirmations(view: View, path: str | None) -> list[_Item]:
                 reinstates="",
                 path=page_path,
             )
-            items.append(_Item(event, Place(page_path, confirmation.path)))
+            items.append(_Item(event, _EventKey(page_path, confirmation.path)))
     return items
 
 
-def _adding_commits(view: View, tip: str, confirmations: set[Place]) -> dict[Place, log.Commit]:
+def _adding_commits(
+    view: View, tip: str, confirmations: set[_EventKey]
+) -> dict[_EventKey, log.Commit]:
     """The commit that first added the file of each confirmation."""
     if not confirmations:
         return {}
@@ -181,7 +183,7 @@ def _from_data(path: str, data: list[Any]) -> _Item:
     """An entry of the page at a path, from what `_as_data` made of it."""
     essence, *fields = data
     event = Event._make([page_id(path), *fields, path, None, None])
-    return _Item(event, Place(path, essence))
+    return _Item(event, _EventKey(path, essence))
 
 
 def _as_data(page: Page) -> list[list[Any]]:
@@ -210,11 +212,11 @@ class _Authorship:
         # What one commit leaves is what the next one finds, so each version is read once.
         self._version = lru_cache(maxsize=4)(partial(_read_version, view))
 
-    def trace(self, tip: str, places: set[Place]) -> dict[Place, log.Commit]:
+    def trace(self, tip: str, places: set[_EventKey]) -> dict[_EventKey, log.Commit]:
         """The commit, up to `tip`, that brought in each of these entries that has one."""
         if not places:
             return {}
-        origins: dict[Place, log.Commit] = {}
+        origins: dict[_EventKey, log.Commit] = {}
         for commit, added in self._first_additions(tip, places):
             # A shallow clone's oldest commit only seems to add all that it holds.
             if commit.parents or not self._shallow:
@@ -222,14 +224,14 @@ class _Authorship:
         return origins
 
     def _first_additions(
-        self, tip: str, places: set[Place]
-    ) -> Iterable[tuple[log.Commit, list[Place]]]:
+        self, tip: str, places: set[_EventKey]
+    ) -> Iterable[tuple[log.Commit, list[_EventKey]]]:
         """Commits, each with the entries that it was the first to put in their files."""
         wanted = defaultdict(set)
         for path, key in places:
             wanted[path].add(key)
         edits = self._edits(tip, set(wanted))
-        additions: dict[str, tuple[log.Commit, list[Place]]] = {}
+        additions: dict[str, tuple[log.Commit, list[_EventKey]]] = {}
         for path, commit in progress.track(edits, "Reading history", len(edits)):
             if not wanted[path]:
                 continue
@@ -238,7 +240,7 @@ class _Authorship:
             if keys:
                 wanted[path] -= keys  # A later commit that restores an entry did not write it.
                 _, added = additions.setdefault(commit.id, (commit, []))
-                added += [Place(path, key) for key in keys]
+                added += [_EventKey(path, key) for key in keys]
         return additions.values()
 
     def _edits(self, tip: str, paths: set[str]) -> list[tuple[str, log.Commit]]:
@@ -253,7 +255,9 @@ class _Authorship:
             edits += [(path, commit) for path in commit.changes if path in paths]
         return sorted(edits, key=lambda edit: edit[0])
 
-    def _follow_moves(self, commit: log.Commit, added: list[Place]) -> dict[Place, log.Commit]:
+    def _follow_moves(
+        self, commit: log.Commit, added: list[_EventKey]
+    ) -> dict[_EventKey, log.Commit]:
         """The origin of each entry that a commit added: itself, unless it only moved the entry."""
         deleted = self._in_deleted_files(commit)
         moved = {deleted[place.key] for place in added if place.key in deleted}
@@ -266,13 +270,13 @@ class _Authorship:
                 origins[place] = earlier[deleted[place.key]]
         return origins
 
-    def _in_deleted_files(self, commit: log.Commit) -> dict[str, Place]:
+    def _in_deleted_files(self, commit: log.Commit) -> dict[str, _EventKey]:
         """Where each entry was in the pages that a commit deleted, by its essence."""
         places = {}
         for path, step in commit.changes.items():
             if not step.new and path.endswith(".md"):
                 for key in _essences(self._version(path, step.old)):
-                    places[key] = Place(path, key)
+                    places[key] = _EventKey(path, key)
         return places
 
 

@@ -16,7 +16,7 @@ from brain_git.store.database import (
     as_list,
 )
 from brain_git.store.layout import Layout
-from brain_git.store.mirror import Mirror
+from brain_git.store.mirror import TableMirror
 from brain_git.store.rows import COLUMNS, Row, as_read, page_or_blank
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class Catalog:
         self._database = database
         self._layout = layout
         self._snapshot = snapshot
-        self._mirror = Mirror(database, layout, snapshot)
+        self._mirror = TableMirror(database, layout, snapshot)
 
     def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """Run `work` while the table mirrors this snapshot. It must not ask another catalog."""

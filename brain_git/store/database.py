@@ -179,6 +179,7 @@ def _has_tables(connection: sqlite3.Connection) -> bool:
 
 
 def _connect(target: str) -> sqlite3.Connection:
+    """Open an SQLite file with the settings of a cache, which need not survive a power cut."""
     connection = sqlite3.connect(
         target, timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
     )

@@ -159,14 +159,14 @@ def _names(agent: Agent) -> list[str]:
 
 
 def _behind(view: View, agent: Agent, name: str) -> list[str]:
-    """The team's files that an agent would load, were it not for this one at the top."""
+    """The team's instruction files that this file at the top keeps an agent from loading."""
     names = _names(agent)
     later = names[names.index(name) + 1 :]
     return [path for path in _fallen_back_on(view, agent) if posixpath.basename(path) in later]
 
 
 def _fallen_back_on(view: View, agent: Agent) -> list[str]:
-    """The team's files that an agent loads for want of its own, if ours are left aside."""
+    """The team's files that an agent would load in place of its own, if ours were not there."""
     if not agent.fallbacks:
         return []
     names = _names(agent)
@@ -218,7 +218,7 @@ def _folders(view: View) -> list[str]:
 
 
 def _is_named(view: View, agent: Agent, path: str) -> bool:
-    """Whether an agent is led to a file all the same: by its settings, an import or a link."""
+    """Whether an agent's settings, an import or a link lead it to a file that is else hidden."""
     own = _names(agent)[0]
     if {path, posixpath.basename(path)}.intersection(_listed(view, agent)):
         return True
@@ -252,7 +252,7 @@ def _beside_blocks(data: bytes | None) -> str | None:
 
 
 def _arrival(view: View, path: str) -> log.Commit | None:
-    """The commit in which we made a file. None if someone else made it."""
+    """The commit in which git brain made a file. None if someone else made it."""
     for commit in log.commits(view.repo, paths=[path]):
         step = commit.changes.get(path)
         if step and not step.old:

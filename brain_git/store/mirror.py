@@ -20,7 +20,7 @@ from brain_git.store.layout import READABLE, Layout
 from brain_git.store.rows import INSERT, Row
 
 
-class Mirror:
+class TableMirror:
     """Brings the table to one snapshot."""
 
     def __init__(self, database: Database, layout: Layout, snapshot: Snapshot) -> None:

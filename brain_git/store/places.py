@@ -107,7 +107,7 @@ class Places:
             self.folders = [*layout.knowledge, *self._skills, MANUAL, RESEARCH]
 
     def holds(self, path: str) -> bool:
-        """Whether a file is the brain's in any commit."""
+        """Whether a file counts as the brain's, whichever commit changed it."""
         return entries.within(path, self.folders) and not self._layout.is_read_only(path)
 
     def own(self, commit: "Commit") -> list[str]:
@@ -118,7 +118,7 @@ class Places:
         return [path for path in commit.changes if self.holds(path) or self._is_by(commit, path)]
 
     def _is_by(self, commit: "Commit", path: str) -> bool:
-        """Whether a file outside the brain is one that the commit's operation writes."""
+        """Whether the commit's operation is known to write this file outside the brain."""
         if path in self._wiring and not _WIRERS.isdisjoint(commit.record.operations):
             return True
         if commit.operation == "install" and path == CLAUDE_CODE.project.hooks:

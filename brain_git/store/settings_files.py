@@ -82,6 +82,7 @@ def _real(view: View, path: str) -> str:
 
 
 def _load(text: str, path: str) -> Any:
+    """The data in a settings file's text, which is TOML or JSON by the file's name."""
     return tomlkit.parse(clean(text)) if path.endswith(".toml") else jsonc.load(text)
 
 

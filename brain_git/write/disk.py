@@ -7,11 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from brain_git.git import entries, locks
-from brain_git.git.entries import Stamp
+from brain_git.git.entries import FileStamp
 
 _RENAME_SECONDS = 2.0
 
-Stamps = dict[str, Stamp | None]
+Stamps = dict[str, FileStamp | None]
 
 
 def stamps(top: Path, paths: Collection[str]) -> Stamps:
@@ -27,7 +27,7 @@ def stamps(top: Path, paths: Collection[str]) -> Stamps:
 
 def from_json(saved: Mapping[str, Sequence[int] | None]) -> Stamps:
     """The stamps that JSON has turned into lists."""
-    return {path: Stamp(*values) if values else None for path, values in saved.items()}
+    return {path: FileStamp(*values) if values else None for path, values in saved.items()}
 
 
 def _is_there(top: Path, path: str) -> bool:
@@ -40,7 +40,7 @@ def read(top: Path, path: str) -> bytes | None:
     return entries.read_disk(top / path) if _is_there(top, path) else None
 
 
-def keep_permissions(file: Path, was: Stamp | None) -> None:
+def keep_permissions(file: Path, was: FileStamp | None) -> None:
     """Give a file the permissions in its old stamp, unless its executable bit has changed.
 
     Git makes each file anew, and would open one to all that the user had kept private.

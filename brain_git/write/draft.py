@@ -42,7 +42,7 @@ class Draft:
         """The commit's tree, once it is stored."""
         self._found: Difference = {}
         """What was on disk at each path when its edit was placed."""
-        self._stamps: dict[str, entries.Stamp | None] = {}
+        self._stamps: dict[str, entries.FileStamp | None] = {}
         self._sound_folders = {""}
         """The folders that are known to be no links, files or other repositories."""
         self._cleared: set[Path] = set()

@@ -40,7 +40,7 @@ _REFUSAL = "not uptodate|would be (?:overwritten|removed)|would lose untracked"
 
 
 @dataclass
-class Intent:
+class WriteIntent:
     """What the journal's file holds."""
 
     subject: str
@@ -66,7 +66,7 @@ class Intent:
     """How many of the moves come before the checkout."""
 
     @classmethod
-    def from_json(cls, text: bytes) -> "Intent":
+    def from_json(cls, text: bytes) -> "WriteIntent":
         """Read a saved intent, in which JSON has turned each record into a list."""
         intent = cls(**json.loads(text))
         intent.stamps = disk.from_json(intent.stamps)
@@ -88,7 +88,7 @@ class Intent:
 class Journal:
     """A write's intent and private indexes, in the pending folder, and the steps that land it."""
 
-    def __init__(self, repo: Repository, intent: Intent) -> None:
+    def __init__(self, repo: Repository, intent: WriteIntent) -> None:
         self.repo = repo
         self.intent = intent
         self._folder = repo.pending_dir
@@ -109,7 +109,7 @@ class Journal:
         Git takes note of the files as they are, so that it overwrites no later edit.
         """
         repo = draft.repo
-        intent = Intent(
+        intent = WriteIntent(
             subject=subject,
             ref=draft.head.ref,
             old=draft.head.commit,
@@ -181,7 +181,7 @@ class Journal:
     def load(cls, repo: Repository) -> "Journal | None":
         """The journal that a dead process left. One that is cut short was never acted on."""
         with suppress(FileNotFoundError, json.JSONDecodeError):
-            return cls(repo, Intent.from_json((repo.pending_dir / _FILE).read_bytes()))
+            return cls(repo, WriteIntent.from_json((repo.pending_dir / _FILE).read_bytes()))
         return None
 
     @staticmethod

@@ -77,6 +77,7 @@ class Mover:
             raise BrainError(problem, hint) from None
 
     def _take(self, step: Move) -> None:
+        """Carry out one step."""
         target = self.aside / step.target
         if step.kind == "move":
             _move(self.aside / step.source, target)
@@ -199,6 +200,7 @@ def _edit_member(step: Move) -> None:
 
 
 def _refuse_other(source: Path, target: Path) -> None:
+    """Raise unless the target holds the same as the source."""
     if not are_alike(source, target):
         raise BrainError(f"{target} is in the way", "move it, then try again")
 
@@ -215,6 +217,7 @@ def _remove(item: Path) -> None:
 
 
 def _delete(item: Path) -> None:
+    """Delete a file, a link or a folder, if it is there."""
     if os.path.lexists(item):
         cache.remove(item)
 

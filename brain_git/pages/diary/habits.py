@@ -101,7 +101,7 @@ def task_style(view: View) -> TaskStyle:
 
 
 def _is_on(view: View, plugins: str, name: str) -> bool:
-    """Whether a list of plugins has this one turned on. Without the list, it counts as on."""
+    """Whether the settings file `plugins` turns this plugin on. With no such file, it is on."""
     listed = _settings(view, plugins)
     if isinstance(listed, list):
         return name in listed

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from brain_git.errors import BrainError, FormatError, NotFoundError
 from brain_git.formats import diary, list_items, notes
 from brain_git.formats.links import Link
-from brain_git.formats.list_items import Item
+from brain_git.formats.list_items import ListItem
 from brain_git.formats.page import Page, trim
 from brain_git.formats.text import clean, in_style_of, with_paragraph
 from brain_git.formats.trailers import Record
@@ -167,7 +167,7 @@ def with_day(view: View, entry: DiaryEntry, day: date) -> str:
     return list_items.with_day(page.text, item, day)
 
 
-def _open(view: View, entry: DiaryEntry) -> tuple[Page, Item]:
+def _open(view: View, entry: DiaryEntry) -> tuple[Page, ListItem]:
     """An entry's note, and its item there."""
     page = view.page(entry.path)
     for item in list_items.with_fields(page):

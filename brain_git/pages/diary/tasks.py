@@ -182,6 +182,7 @@ def _mark(view: View, entry: DiaryEntry, mark: str, change: Change) -> Change:
 
 
 def path_for(view: View, day: date, name: str) -> str:
+    """The path of the diary's file for an entry of this name on this day."""
     return f"{view.layout.diary}/{diary.relative_path(day, name)}"
 
 

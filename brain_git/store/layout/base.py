@@ -140,7 +140,7 @@ class Layout(ABC):
 
     @property
     def knowledge(self) -> tuple[str, ...]:
-        """The `folders`, with the brain's state and its allow-list."""
+        """The paths of all that the brain knows: its `folders`, its state and its allow-list."""
         return (*self.folders, self.state, self.allow_list)
 
     @property
@@ -306,10 +306,11 @@ class Layout(ABC):
 
     @property
     def key(self) -> tuple[object, ...]:
-        """All that the roles of files depend on."""
+        """A value that differs whenever two layouts could give a file different roles."""
         return self.label, self.root, self.documents, self.named_skills_folder, self.laid_out
 
     def _is_laid_out(self, path: str) -> bool:
+        """Whether a file is in the folders that git brain has laid out."""
         return within(path, self.laid_out)
 
     def _pillar(self, name: str) -> str:
@@ -317,6 +318,7 @@ class Layout(ABC):
         return name
 
     def _role_as_laid_out(self, path: str) -> Role:
+        """The role of a file in the folders that git brain has laid out."""
         first, *rest = path.removeprefix(self.path("")).split("/")
         pillar = self._pillar(first)
         if pillar == "wiki" and len(rest) > 1 and rest[0] == "skills":
@@ -338,6 +340,7 @@ class Layout(ABC):
         return "asset"
 
     def _role_in_place(self, path: str) -> Role:
+        """The role of a file outside the folders that git brain has laid out."""
         if not self._is_in_documents(path) or self.is_machinery(path):
             return "asset"
         if is_markdown(path):
