@@ -7,6 +7,7 @@ from typing import NamedTuple
 from brain_git.errors import FormatError
 from brain_git.formats.page import Page
 from brain_git.formats.text import clean
+from brain_git.git.entries import within
 from brain_git.store.instruction_files import BLOCK, text_of
 from brain_git.store.user_files import AGENTS_MD
 from brain_git.store.view import View
@@ -35,17 +36,18 @@ class Generator(NamedTuple):
 
 def in_use(view: View) -> list[Generator]:
     """The generators whose sources are in this repository."""
-    generators = list(_rulesync(view))
-    if view.snapshot.paths(_RULER):
+    paths = view.snapshot.paths(_RULER, _RULESYNC)
+    generators = list(_rulesync(view, [path for path in paths if within(path, [_RULESYNC])]))
+    if any(within(path, [_RULER]) for path in paths):
         generators.append(
             Generator("ruler apply", f"{_RULER}/git-brain.md", _RULER_MARKS, (AGENTS_MD,))
         )
     return generators
 
 
-def _rulesync(view: View) -> Iterator[Generator]:
-    """One for each root rule. Every agent loads that at its start, and other rules only some."""
-    for path in sorted(view.snapshot.paths(_RULESYNC)):
+def _rulesync(view: View, rules: list[str]) -> Iterator[Generator]:
+    """A generator for each of rulesync's rules that is marked `root`, which every agent loads."""
+    for path in rules:
         if not path.endswith(".md"):
             continue
         with suppress(FormatError):

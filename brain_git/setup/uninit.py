@@ -15,7 +15,7 @@ from brain_git.formats import yaml_read
 from brain_git.formats.sources import BUILTIN
 from brain_git.formats.text import clean
 from brain_git.formats.trailers import Record
-from brain_git.git import commits, log
+from brain_git.git import cache, commits, log
 from brain_git.git.entries import Entry, within
 from brain_git.git.repository import Repository
 from brain_git.setup import hooks, ignore_rules, manual, user_hooks, wire
@@ -78,6 +78,8 @@ def _what_stays(repo: Repository, *, has_committed: bool) -> list[str]:
                 f"the tags in {folder}/ stay, here and wherever they were pushed; "
                 f"`git for-each-ref {folder}` lists them, and `git update-ref -d NAME` deletes one"
             )
+    if cache.root().is_dir():
+        notes.append(f"the cache in {cache.root()} serves all your repositories; you may delete it")
     return notes
 
 
