@@ -39,10 +39,27 @@ def edit(sandbox, *flags):
 
 
 @pytest.fixture
-def alone(repo):
-    repo.commit({"jobs.py": "def retry():\n    return 2\n"})
-    repo.create_page("tries", TRUTH, "-g", "--covers", "jobs.py", "--forbid", "return 3")
+def alone(repo, prepared):
+    def add_code(repo):
+        repo.commit({"jobs.py": "def retry():\n    return 2\n"})
+
+    def add_own_page(_global_brain):
+        repo.create_page("tries", TRUTH, "-g", "--covers", "jobs.py", "--forbid", "return 3")
+
+    prepared(repo, add_code)
+    prepared(Sandbox(global_folder()), add_own_page)
     return repo
+
+
+@pytest.fixture
+def teamed(alone, prepared):
+    """The repository has a brain too, with a page about the same file."""
+
+    def add_brain(repo):
+        repo.run("init")
+        repo.create_page("team", "The team says so.", "--covers", "jobs.py")
+
+    return prepared(alone, add_brain)
 
 
 def test_uninstall_leaves_the_home_as_it_was(sealed, tmp_path, monkeypatch):
@@ -122,9 +139,7 @@ def test_an_own_page_from_the_start_comes_again_with_news(alone):
     assert "> One try." in hook(alone, "prompt", "-g", prompt="Go on")
 
 
-def test_an_own_rule_names_its_brain_and_its_refusal_swallows_no_page(alone):
-    alone.run("init")
-    alone.create_page("team", "The team says so.", "--covers", "jobs.py")
+def test_an_own_rule_names_its_brain_and_its_refusal_swallows_no_page(alone, teamed):
     refusal = edit(alone, "-g")
     assert "a rule of the user's global brain" in refusal
     assert "git brain -g update-truth tries" in refusal
@@ -153,9 +168,7 @@ def test_history_warns_once_with_no_brain(alone):
     assert hook(alone, "stop", "-g").count("Floats lost a cent") == 1
 
 
-def test_nothing_is_said_twice_beside_a_projects_hooks(alone, monkeypatch):
-    alone.run("init")
-    alone.create_page("team", "The team says so.", "--covers", "jobs.py", "--tags", "pinned")
+def test_nothing_is_said_twice_beside_a_projects_hooks(alone, teamed, monkeypatch):
     assert "The team says so." in hook(alone, "start", "-g", session="unwired")
     alone.run("install-hooks", "claude-code")
     told = read(alone) + read(alone, "-g")
@@ -178,6 +191,7 @@ def test_global_hooks_say_what_they_do_and_uninit_removes_them_without_making_a_
     (sealed / ".claude").mkdir()
     assert "uninstall-hooks --agent --global" in repo.run("install-hooks", "-g").err
     assert "global hooks for claude-code" in repo.run("status").err
+    assert "global hooks for claude-code" in repo.run("doctor", status=1).err
     settings = sealed / ".claude/settings.json"
     assert repo.run("uninit", "-g", "-y").out == f"deleted {settings}\n"
     assert "nothing" in repo.run("uninit", "-g", "-y").out

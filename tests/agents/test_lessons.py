@@ -172,3 +172,12 @@ def test_a_revert_that_a_command_commits_is_asked_about_as_the_turn_ends(fixed, 
     told(fixed, "file", tool_name="Bash", tool_input={"command": "git revert HEAD"})
     fixed.git("revert", "--no-edit", "HEAD")
     assert "git brain create-page --from" in told(fixed, "stop")
+
+
+def test_a_page_from_a_commit_needs_a_reason_and_its_id_ends_with_a_whole_word(fixed):
+    subject = 'Revert "Wait between the attempts of every background maintenance job"'
+    fixed.commit({"src/jobs.py": PLAIN}, subject)
+    assert "give it with --truth" in fixed.run("create-page", "--from", "HEAD", status=2).err
+    made = fixed.run("create-page", "--from", "HEAD", "--truth", "It held a lock.", "--json").json
+    name = "taken-back-wait-between-the-attempts-of-every-background"
+    assert f"brain/pages/{name}.md" in made["paths"]

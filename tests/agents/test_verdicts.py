@@ -11,6 +11,7 @@ from brain_git.check import rule
 from tests.agents.test_moments import send, told
 
 CODE = "def add(job):\n    return 1\n\n\ndef retry(job):\n    return 1\n"
+TRIED = CODE.replace("return 1", "return attempt(job, times=10)")
 REASON = "A sleeping job holds its lock."
 EDIT = {"file_path": "src/jobs.py", "old_string": "return 1", "new_string": "sleep(1)"}
 
@@ -26,6 +27,15 @@ def ruled(brain, prepared):
         brain.create_page("no-sleep", REASON, "--forbid", "sleep($$$)")
 
     return prepared(brain, add_rule)
+
+
+@pytest.fixture
+def reverted(ruled, prepared):
+    def try_and_revert(brain):
+        brain.commit({"src/jobs.py": TRIED}, "Try ten times")
+        brain.git("revert", "--no-edit", "HEAD")
+
+    return prepared(ruled, try_and_revert)
 
 
 def refusal(box, tool="Edit", **arguments):
@@ -107,21 +117,18 @@ def test_the_text_that_a_call_would_leave(tmp_path, tool, arguments, expected):
     assert texts == {tmp_path / "src" / name: text for name, text in expected.items()}
 
 
-def test_the_shells_edits_are_checked_at_the_end_and_a_warning_comes_once(ruled):
+def test_the_shells_edits_are_checked_at_the_end_and_a_warning_comes_once(ruled, reverted):
     def turn(path, text):
         told(ruled, "prompt", prompt="Go")
         told(ruled, "file", tool_name="Bash", tool_input={"command": "./rewrite"})
         ruled.write(path, text)
         return told(ruled, "stop")
 
-    tried = CODE.replace("return 1", "return attempt(job, times=10)")
-    ruled.commit({"src/jobs.py": tried}, "Try ten times")
-    ruled.git("revert", "--no-edit", "HEAD")
     ruled.write("src/mine.py", "sleep(5)\n")
     said = turn("src/new.py", "sleep(1)\n")
     assert ("src/new.py:1" in said, REASON in said, "mine.py" in said) == (True, True, False)
-    assert "Try ten times" in turn("src/jobs.py", tried)
-    assert turn("src/jobs.py", tried + "\n") == ""
+    assert "Try ten times" in turn("src/jobs.py", TRIED)
+    assert turn("src/jobs.py", TRIED + "\n") == ""
 
 
 def test_a_hook_that_cannot_decide_in_time_says_so_and_lets_the_edit_go(ruled, monkeypatch):
@@ -143,14 +150,13 @@ def test_a_hook_that_cannot_decide_in_time_says_so_and_lets_the_edit_go(ruled, m
     ("then", "is_warned"),
     [("status", True), ("switch -c topic", True), ("reset --hard HEAD~", False)],
 )
-def test_an_undoing_that_is_committed_in_the_turn_is_warned_of(ruled, monkeypatch, then, is_warned):
-    tried = CODE.replace("return 1", "return attempt(job, times=10)")
-    ruled.commit({"src/jobs.py": tried}, "Try ten times")
-    ruled.git("revert", "--no-edit", "HEAD")
+def test_an_undoing_that_is_committed_in_the_turn_is_warned_of(
+    ruled, reverted, monkeypatch, then, is_warned
+):
     told(ruled, "prompt", prompt="Go")
     told(ruled, "file", tool_name="Bash", tool_input={"command": "./rewrite && git commit"})
     for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):  # A turn is timed by the real clock.
         monkeypatch.setenv(name, f"{int(time.time()) + 2} +0000")
-    ruled.commit({"src/jobs.py": tried}, "Tidy")
+    ruled.commit({"src/jobs.py": TRIED}, "Tidy")
     ruled.git(*then.split())
     assert ("warn (undoing)" in told(ruled, "stop")) == is_warned

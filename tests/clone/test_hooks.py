@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from brain_git.clone import hooks
+from tests.clone.test_managers import without_the_program
 from tests.support.hooks import PROJECT, commit, install, new_page, script, uninstall, workspace
 from tests.support.sandbox import Sandbox
 
@@ -236,3 +237,13 @@ def test_a_framework_without_the_guard_is_a_problem(brain):
     assert "does not run at a commit" in hooks.problem(opened.repo, opened.layout)[0]
     brain.replace(".pre-commit-config.yaml", "brain-doctor", "brain-reindex")
     assert "without brain-doctor" in hooks.problem(opened.repo, opened.layout)[0]
+
+
+def test_code_passes_in_silence_once_the_package_is_uninstalled(brain, tmp_path):
+    install(brain)
+    python = script(tmp_path / "python", "echo No module named brain_git >&2; exit 1")
+    brain.git("config", "brain.hook.python", python)
+    assert commit(brain, "--allow-empty", env=without_the_program()).text == ""
+    stage_a_broken_link(brain)
+    said = commit(brain, status=1, env=without_the_program()).err
+    assert ("--unset brain.hook.watch" in said, "No module" in said) == (True, False)

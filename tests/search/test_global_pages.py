@@ -12,10 +12,15 @@ TRUTH = "I retry webhooks by zeppelin."
 
 
 @pytest.fixture
-def mine(brain, sealed):
-    brain.create_page("retries", TRUTH, "-g")
-    brain.create_page("retries", "We retry webhooks twice.")
-    return Sandbox(sealed / ".local/share/git-brain")
+def mine(brain, sealed, prepared):
+    def add_own_page(_global_brain):
+        brain.create_page("retries", TRUTH, "-g")
+
+    def add_teams_page(brain):
+        brain.create_page("retries", "We retry webhooks twice.")
+
+    prepared(brain, add_teams_page)
+    return prepared(Sandbox(sealed / ".local/share/git-brain"), add_own_page)
 
 
 def test_they_are_shown_labelled_and_can_be_read(brain, mine, tmp_path):

@@ -3,7 +3,7 @@ import threading
 import unicodedata
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from brain_git import UsageError
@@ -178,8 +178,12 @@ def test_any_punctuation_is_taken(brain):
     recall = brain.library.recall
     assert [hit.id for hit in recall.search("foo-bar")] == ["one", "two"]
 
-    @settings(max_examples=60)
-    @given(st.text() | st.text("\"'*^:(){}-+#,\\%_\0 \udc80½ﬁ召ORAND"))
+    special = "\"'*^:(){}-+#,\\%_\0 \udc80½ﬁ召ORAND"
+
+    @settings(max_examples=20)
+    @given(st.text() | st.text(special))
+    @example(special)
+    @example(" ".join(special))
     def finds_despite(noise):
         assert "one" in [hit.id for hit in recall.search(f"{noise.replace(chr(34), '')} foo")]
         assert len(recall.search(f"{noise}?")) <= 2

@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+from brain_git.setup.global_brain import GlobalWorkspace
+from brain_git.write.workspace import Options
 from tests.support.sandbox import Sandbox
 from tests.support.skills import Registry, skill
 
@@ -19,11 +21,20 @@ def home(sealed):
 
 
 @pytest.fixture
-def team(tmp_path):
-    made = Registry.create(tmp_path / "team")
-    made.commit({f"skills/{name}/SKILL.md": skill(name) for name in ("alpha", "beta")})
+def team(tmp_path, prepared):
+    def publish(registry):
+        skills = {f"skills/{name}/SKILL.md": skill(name) for name in ("alpha", "beta")}
+        Registry.create(registry.path).commit(skills)
+
+    made = prepared(Registry(tmp_path / "team"), publish)
     made.url = made.path.as_uri()
     return made
+
+
+@pytest.fixture
+def founded(home, prepared):
+    """The global brain is there already, with nothing in it."""
+    prepared(Sandbox(home / PLACE), lambda _: GlobalWorkspace(home.path, Options()).make())
 
 
 def linked(home, place=PLACE):
@@ -138,7 +149,7 @@ def test_the_users_skills_move_in(home, team):
     assert (brain.status, brain.git("ls-files", "*.env")) == ([], "")
 
 
-def test_undo_moves_the_users_skills_back_out(home, team):
+def test_undo_moves_the_users_skills_back_out(home, team, founded):
     entry = {"sourceType": "git", "sourceUrl": team.url, "skillPath": "skills/alpha/SKILL.md"}
     home.write(".agents/.skill-lock.json", json.dumps({"skills": {"alpha": entry}}))
     files = {
@@ -159,7 +170,7 @@ def test_undo_moves_the_users_skills_back_out(home, team):
     assert [item.name for item in (home / PLACE / "skills").iterdir()] == [".gitkeep"]
 
 
-def test_what_was_ignored_in_a_user_folder_stays_out_of_git(home):
+def test_what_was_ignored_in_a_user_folder_stays_out_of_git(home, founded):
     home.git("init", "-q")  # As for dotfiles.
     home.write(".gitignore", "session.json\n")
     private = {"session.json": "one\n", "cache/token": "two\n", ".env": "three\n"}
@@ -174,7 +185,7 @@ def test_what_was_ignored_in_a_user_folder_stays_out_of_git(home):
         assert brain.git("hash-object", f"skills/own/{path}") not in stored
 
 
-def test_a_copy_of_what_the_brain_has_gives_way_to_a_link(home, team):
+def test_a_copy_of_what_the_brain_has_gives_way_to_a_link(home, team, founded):
     home.run("install", "-g", "alpha", "--from", team.url)
     (home / ".claude/skills/alpha").unlink()
     home.write(".claude/skills/alpha/SKILL.md", skill("alpha"))
@@ -183,7 +194,7 @@ def test_a_copy_of_what_the_brain_has_gives_way_to_a_link(home, team):
     assert (linked(home), home.read(".agents/skills/alpha/.env")) == (["alpha"], "KEY=1\n")
 
 
-def test_a_link_that_cannot_be_made_leaves_nothing_installed(home, team):
+def test_a_link_that_cannot_be_made_leaves_nothing_installed(home, team, founded):
     home.run("install", "-g", "alpha", "--from", team.url)
     before = Sandbox(home / PLACE).state()
     shutil.rmtree(home / ".claude/skills")
@@ -193,7 +204,7 @@ def test_a_link_that_cannot_be_made_leaves_nothing_installed(home, team):
     assert [item.name for item in (home / ".agents/skills").iterdir()] == ["alpha"]
 
 
-def test_a_move_neither_starts_hooks_nor_breaks_links(home):
+def test_a_move_neither_starts_hooks_nor_breaks_links(home, founded):
     home.write(".agents/skills/tool/.claude-plugin/plugin.json", '{"name": "tool"}')
     home.write(".agents/skills/tool/.mcp.json", '{"db": {"command": "serve"}}')
     home.write(".agents/skills/own/SKILL.md", skill("own"))

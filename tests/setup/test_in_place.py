@@ -69,18 +69,21 @@ def ends(sandbox, name, way="outgoing"):
 
 
 @pytest.fixture
-def documented(repo):
-    repo.commit(DOCUMENTS)
-    assert "8 documents in .claude/memory, doc, memory-bank" in repo.run("init").text
-    return repo
+def documented(repo, prepared):
+    def adopt(repo):
+        repo.commit(DOCUMENTS)
+        assert "8 documents in .claude/memory, doc, memory-bank" in repo.run("init").text
+
+    return prepared(repo, adopt)
 
 
 @pytest.fixture
-def vault(tmp_path):
-    sandbox = Sandbox.create(tmp_path / "vault")
-    sandbox.commit(NOTES)
-    sandbox.run("init")
-    return sandbox
+def vault(tmp_path, prepared):
+    def adopt(sandbox):
+        Sandbox.create(sandbox.path).commit(NOTES)
+        sandbox.run("init")
+
+    return prepared(Sandbox(tmp_path / "vault"), adopt)
 
 
 def test_documents_answer_where_they_are_and_a_superseded_one_does_not(documented):

@@ -169,13 +169,12 @@ def test_a_command_that_cannot_be_edited_is_not_called_guarded(repo):
 
 
 @pytest.mark.slow
-def test_lefthook_that_comes_after_init(repo):
-    repo.run("init")
-    repo.process(*lefthook(repo))
-    repo.commit()
-    assert clone_warnings(repo) == ["lefthook runs the hooks here, and not the brain's"]
-    repo.run("doctor", "--fix", "--offline")
-    assert_guarded(repo)
+def test_lefthook_that_comes_after_init(started):
+    started.process(*lefthook(started))
+    started.commit()
+    assert clone_warnings(started) == ["lefthook runs the hooks here, and not the brain's"]
+    started.run("doctor", "--fix", "--offline")
+    assert_guarded(started)
 
 
 @pytest.mark.slow
@@ -207,27 +206,24 @@ def test_husky_in_a_new_work_tree(repo):
     assert "TEAM-LINT" in commit(task, "--allow-empty").text
 
 
-def test_the_hook_stays_until_uninit_in_the_last_work_tree(repo):
-    repo.run("init")
-    repo.git("worktree", "add", "../try")
-    assert "still has its brain" in Sandbox(repo.path.parent / "try").run("uninit", "--yes").err
-    assert_guarded(repo)
-    repo.run("uninit", "--yes")
-    assert not (repo / ".git/hooks/pre-commit").exists()
-    repo.git("revert", "--no-edit", "HEAD")
-    assert len(clone_warnings(repo)) == 2
+def test_the_hook_stays_until_uninit_in_the_last_work_tree(started):
+    started.git("worktree", "add", "../try")
+    assert "still has its brain" in Sandbox(started.path.parent / "try").run("uninit", "--yes").err
+    assert_guarded(started)
+    started.run("uninit", "--yes")
+    assert not (started / ".git/hooks/pre-commit").exists()
+    started.git("revert", "--no-edit", "HEAD")
+    assert len(clone_warnings(started)) == 2
 
 
 @pytest.mark.parametrize("path", ["server/.env", ".env/bin/python", "brain/boot/local.yaml"])
-def test_a_file_that_only_our_rules_ignore_stays_ignored(repo, path):
-    repo.run("init")
-    repo.write(path, "capabilities: []\n")
-    repo.run("uninit", "--yes")
-    assert repo.status == [] and "git brain" not in repo.read(".gitignore")
+def test_a_file_that_only_our_rules_ignore_stays_ignored(started, path):
+    started.write(path, "capabilities: []\n")
+    started.run("uninit", "--yes")
+    assert started.status == [] and "git brain" not in started.read(".gitignore")
 
 
-def test_rules_that_were_pushed_stay_for_the_files_of_other_clones(repo, tmp_path):
-    repo.run("init")
-    mate = repo.clone(tmp_path / "mate")
+def test_rules_that_were_pushed_stay_for_the_files_of_other_clones(started, tmp_path):
+    mate = started.clone(tmp_path / "mate")
     mate.run("uninit", "--yes")
     assert mate.git("check-ignore", ".env") == ".env"

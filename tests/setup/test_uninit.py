@@ -112,22 +112,20 @@ def test_a_personal_brain_keeps_what_it_knows(repo, flag):
     assert "boot/user.md" in left or flag == "--vault"
 
 
-def test_nothing_changes_without_a_yes_or_in_a_dry_run(repo):
-    repo.run("init")
-    before = repo.state(), repo.read(".git/config")
-    assert "needs a yes\nhint: pass --yes" in repo.run("uninit", status=1).err
-    assert "-<!-- BEGIN brain.md -->" in repo.run("uninit", "--dry-run").out
-    assert (repo.state(), repo.read(".git/config")) == before
+def test_nothing_changes_without_a_yes_or_in_a_dry_run(started):
+    before = started.state(), started.read(".git/config")
+    assert "needs a yes\nhint: pass --yes" in started.run("uninit", status=1).err
+    assert "-<!-- BEGIN brain.md -->" in started.run("uninit", "--dry-run").out
+    assert (started.state(), started.read(".git/config")) == before
 
 
-def test_a_clone_that_pulls_the_removal_is_told_once_and_not_stopped(repo, tmp_path):
-    repo.run("init")
-    repo.create_page("no-eval", "It is unsafe.", "--forbid", "eval($$$)")
-    mate = repo.clone(tmp_path / "mate")
+def test_a_clone_that_pulls_the_removal_is_told_once_and_not_stopped(started, tmp_path):
+    started.create_page("no-eval", "It is unsafe.", "--forbid", "eval($$$)")
+    mate = started.clone(tmp_path / "mate")
     mate.run("install-hooks", "--git")
-    repo.git("remote", "add", "mate", mate.path)
-    repo.git("update-ref", "refs/brain/pdf/1.0", "HEAD")
-    said = repo.run("uninit", "--yes").err
+    started.git("remote", "add", "mate", mate.path)
+    started.git("update-ref", "refs/brain/pdf/1.0", "HEAD")
+    said = started.run("uninit", "--yes").err
     assert "in other clones" in said and "the tags in refs/brain/ stay" in said
     mate.write("src/bad.py", "eval(x)\n")
     mate.git("add", "-A")
