@@ -15,9 +15,10 @@ from typing import NamedTuple
 
 from brain_git.formats import message
 from brain_git.git import log, patches, renames, revisions
+from brain_git.git.blame import Stretch, blame, ignored_revisions
 from brain_git.git.entries import within
 from brain_git.git.log import Commit
-from brain_git.git.patches import Hunk, Stretch
+from brain_git.git.patches import Hunk
 from brain_git.git.snapshot import WorkTree
 from brain_git.recall import target as targeting
 from brain_git.recall import undone
@@ -139,7 +140,7 @@ class _History:
         self._code = view.code
         self._tip = tip
         self._limit = limit
-        self._ignored = patches.ignored_revisions(repo)
+        self._ignored = ignored_revisions(repo)
         self._targets = targets
         long_ago = None
         if not any(target.spans for target in targets):
@@ -186,20 +187,18 @@ class _History:
         for _ in range(_ROUNDS):
             thorough = thorough and not self._is_brief
             within_reach = self._range(start)
-            blame = patches.blame(
-                self._repo, target.path, within_reach, target.spans, passed, thorough
-            )
-            if blame is None:
+            blamed = blame(self._repo, target.path, within_reach, target.spans, passed, thorough)
+            if blamed is None:
                 return scores or None
             thorough = True
-            stretches = self._heeded(blame.stretches, passed)
+            stretches = self._heeded(blamed.stretches, passed)
             lines = _line_counts(stretches)
             if is_narrowed:
                 for stretch in stretches:
                     self.stretches[stretch.commit].append(stretch)
             if self._is_brief and not target.spans:
                 self.standing.update(lines)
-            weighed = self._weigh_by_lines(lines, blame.paths)
+            weighed = self._weigh_by_lines(lines, blamed.paths)
             scores |= _scaled_to(ceiling, weighed.scores)
             noisy_lines = sum(lines[id] for id in weighed.noise)
             if self._is_brief and len(scores) >= self._limit:

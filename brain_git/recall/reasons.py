@@ -15,8 +15,8 @@ from brain_git.formats.remarks import Remark
 from brain_git.formats.text import one_line
 from brain_git.git import forge, patches
 from brain_git.git.additions import Addition, additions
+from brain_git.git.blame import Stretch
 from brain_git.git.log import Commit
-from brain_git.git.patches import Stretch
 from brain_git.recall import quotes
 from brain_git.recall.quotes import Passage
 from brain_git.rules.redacted import Redacted
