@@ -5,6 +5,10 @@ def create(box, title, truth="Someone.", kind="people", **more):
     return box.library.pages.create(title=title, category=kind, truth=truth, **more)
 
 
+def add_editor(personal):
+    create(personal, "Editor")
+
+
 def test_a_new_kind_is_described_and_takes_entities(personal):
     personal.run("wiki", "add-kind", "recipes", "--description", "Dishes: ours.", "--fields", "a,b")
     create(personal, "Soup", kind="recipes")
@@ -186,15 +190,15 @@ def test_moving_a_project_to_another_kind_says_how_to_keep_it_one(personal):
 
 
 @pytest.mark.parametrize("pair", ["status=archvied", "created_at=soon", "due=2026-02-30"])
-def test_a_field_that_the_program_reads_takes_no_nonsense(personal, pair):
-    create(personal, "Editor")
+def test_a_field_that_the_program_reads_takes_no_nonsense(personal, pair, prepared):
+    prepared(personal, add_editor)
     before = personal.state()
     personal.run("wiki", "set", "editor", pair, status=2)
     assert personal.state() == before
 
 
-def test_days_and_statuses_are_stored_in_one_spelling(personal):
-    create(personal, "Editor")
+def test_days_and_statuses_are_stored_in_one_spelling(personal, prepared):
+    prepared(personal, add_editor)
     personal.run("wiki", "set", "editor", "status=Done", "date=friday", "due=friday")
     header = set(personal.read("wiki/people/editor.md").replace('"', "").splitlines())
     assert {"status: done", "date: 2026-06-19", "due: 2026-06-26"} <= header
