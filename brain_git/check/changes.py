@@ -57,10 +57,16 @@ def between(workspace: Workspace, base: str | None, tip: str) -> Diff:
     repo = workspace.home
     before = _at(repo, base)
     after = _at(repo, tip)
-    diff = _make(
-        _for_the_past(workspace), "range", before, after, after.changes_since(before), base
-    )
+    paths = after.changes_since(before)
+    diff = _make(_for_the_past(workspace), "range", before, after, paths, base)
     return replace(_with_commits(diff, tip), tip=tip)
+
+
+def of_branch(workspace: Workspace, fork: str | None, tip: str | None) -> Diff:
+    """What a branch has changed since it forked: up to `tip`, or else with its uncommitted work."""
+    if tip:
+        return between(workspace, fork, tip)
+    return uncommitted(workspace, fork)
 
 
 def proposed(
@@ -91,7 +97,7 @@ def merged_in(repo: Repository) -> list[str]:
 
 
 def _without_merged(work: Snapshot, paths: Collection[str]) -> set[str]:
-    """The paths, without those that are just as a commit has them that is being merged in."""
+    """Leave out the paths that are exactly as a commit which is being merged in has them."""
     own = set(paths)
     for commit in merged_in(work.repo):
         theirs = _at(work.repo, commit)
@@ -100,13 +106,14 @@ def _without_merged(work: Snapshot, paths: Collection[str]) -> set[str]:
 
 
 def _for_the_past(workspace: Workspace) -> Workspace:
-    """The workspace as `--at` has it, which keeps redacted text out of the catalog."""
+    """The workspace opened `--at HEAD`, so that old pages put no redacted text in the catalog."""
     if workspace.home is not workspace.repo or not workspace.repo.head().commit:
         return workspace
     return workspace.with_options(workspace.options._replace(at="HEAD"))
 
 
 def _at(repo: Repository, commit: str | None) -> Snapshot:
+    """The snapshot of a commit; an empty one for None."""
     return Snapshot(repo, revisions.tree_of(repo, commit))
 
 
@@ -127,7 +134,7 @@ def _make(
     paths: Collection[str],
     base: str | None,
 ) -> Diff:
-    """The change to the code among these paths."""
+    """Make the `Diff` of those of the paths that are code, with the brain before and after."""
     brain = _brain_in(workspace, after)
     code = [path for path in paths if covers.is_code(brain, path)]
     changed = files.read(before, after, code)
@@ -140,9 +147,9 @@ def _brain_in(workspace: Workspace, snapshot: Snapshot) -> View:
     if workspace.home is not workspace.repo:
         return workspace.view(recover=False)
     if (workspace.repo.top / workspace.layout.root).is_dir():
-        return (
-            workspace.view().of(snapshot) if workspace.options.at else workspace.view_of(snapshot)
-        )
+        if workspace.options.at:
+            return workspace.view().of(snapshot)
+        return workspace.view_of(snapshot)
     database = Database(workspace.repo)
     database.keep_in_memory()
     return View(workspace.layout, snapshot, lambda: database, workspace.home)

@@ -34,6 +34,10 @@ class _Side(NamedTuple):
     texts: dict[str, str]
     unread: dict[str, Unread]
 
+    def texts_but(self, paths: set[str]) -> dict[str, str]:
+        """The texts of all the files except these."""
+        return {path: text for path, text in self.texts.items() if path not in paths}
+
 
 def read(before: Snapshot, after: Snapshot, paths: Collection[str]) -> list[ChangedFile]:
     """Those of these files that differ between two snapshots, in the order of their paths."""
@@ -46,17 +50,17 @@ def read(before: Snapshot, after: Snapshot, paths: Collection[str]) -> list[Chan
     moved = _moved_unchanged(old_entries, new_entries)
     files = []
     for path, old_path in moved.items():
-        text = new.texts.pop(path, "")
-        old.texts.pop(old_path, None)
-        unread.pop(old_path, None)
-        files.append(ChangedFile(path, old_path, False, text, text, [], unread.pop(path, None)))
-    for path, reason in unread.items():
-        old.texts.pop(path, None)
-        new.texts.pop(path, None)
+        text = new.texts.get(path, "")
+        files.append(ChangedFile(path, old_path, old=text, new=text, unread=unread.get(path)))
+    paired = {*moved, *moved.values()}
+    for path in unread.keys() - paired:
         former = path if path in old_entries else None
-        files.append(ChangedFile(path, former, path not in new_entries, unread=reason))
-    for pair in text_diff.compare(old.texts, new.texts):
-        files.append(_with_lines(pair, old.texts, new.texts))
+        is_deleted = path not in new_entries
+        files.append(ChangedFile(path, former, is_deleted, unread=unread[path]))
+    old_texts = old.texts_but(paired.union(unread))
+    new_texts = new.texts_but(paired.union(unread))
+    for pair in text_diff.compare(old_texts, new_texts):
+        files.append(_with_lines(pair, old_texts, new_texts))
     return sorted(files, key=lambda file: file.path)
 
 
@@ -79,7 +83,10 @@ def _differing(
 
 
 def _moved_unchanged(old: dict[str, Entry], new: dict[str, Entry]) -> dict[str, str]:
-    """The old name of each file that only moved. Among copies, one that keeps its name is taken."""
+    """Map the new path of each file that moved without an edit to its old path.
+
+    Of several deleted copies, one with the same file name is preferred.
+    """
     gone = defaultdict(list)
     for path, entry in old.items():
         if path not in new:

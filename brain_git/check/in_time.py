@@ -29,6 +29,7 @@ _BY_HAND = f"`git brain check` has no time limit; the hooks' limit is {SETTING}"
 
 
 def _nothing(workspace: Workspace) -> list[T]:
+    """A check that finds nothing."""
     return []
 
 
@@ -49,6 +50,7 @@ def in_time(
     decided = Event()
 
     def collect() -> None:
+        """Run both checks, and turn any error into a warning."""
         try:
             own = workspace.reopened()
             findings.extend(rules(own))
@@ -85,12 +87,12 @@ def in_time(
 
 
 def hurried(diff: Diff) -> Diff:
-    """The same change, for checks that someone is waiting for."""
+    """The same change, with only a moment for reading the log, since a hook is waiting."""
     return replace(diff, history_seconds=_HISTORY_SECONDS)
 
 
 def _seconds(repo: Repository) -> float:
-    """How long a hook may check. With 0 it does not check at all."""
+    """How long a hook may check; 0 turns checking off. Raises `ValueError` for a bad setting."""
     seconds = float(repo.config.get(SETTING.lower(), _USUAL_SECONDS))
     if seconds < 0 or math.isnan(seconds):
         raise ValueError(seconds)

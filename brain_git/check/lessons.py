@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from brain_git.check import changes, undoing
 from brain_git.check.diff import ChangedFile, Diff
 from brain_git.check.files import TooLargeError
-from brain_git.code import covers, stale, symbols, touched, undo_lines
+from brain_git.code import covers, stale, symbol_names, touched, undo_lines
 from brain_git.code.touched import Touched
 from brain_git.code.undoing import Undoing
 from brain_git.formats import message, revert_message
@@ -86,11 +86,12 @@ def find(
 
 
 def of_branch(workspace: Workspace, fork: str, tip: str | None) -> list[Lesson]:
-    """The lessons of a branch; with no `tip`, of its uncommitted work too. A huge one has none."""
+    """The lessons of a branch, and with no `tip` of its uncommitted work too.
+
+    A change that is too large to check has none.
+    """
     with suppress(TooLargeError):
-        if tip:
-            return find(workspace, changes.between(workspace, fork, tip))
-        return find(workspace, changes.uncommitted(workspace, fork))
+        return find(workspace, changes.of_branch(workspace, fork, tip))
     return []
 
 
@@ -164,7 +165,8 @@ def _changed_functions(file: ChangedFile) -> list[Touched]:
     for hunk in file.hunks:
         text = "\n".join(line.text.rstrip("\n") for line in hunk.removed + hunk.added)
         if any(undo_lines.essences(file.path, text.encode(errors="replace"))):
-            lines += [line.number for line in hunk.removed] or [hunk.line - shift - 1]
+            line_before = hunk.line - shift - 1
+            lines += [line.number for line in hunk.removed] or [line_before]
         shift += len(hunk.added) - len(hunk.removed)
     before = touched.definitions(file.path, file.old, lines)
     changed_lines = [line.number for line in file.added] + [hunk.line for hunk in file.hunks]
@@ -177,18 +179,17 @@ def _earlier_fixes(
 ) -> list[Commit]:
     """The recent fixes to a function, newest first. The work's own commits are one attempt."""
     own = {commit.id for commit in work.commits}
+    path = file.old_path or file.path
     span = (function.first, function.last)
     fixes = []
-    for commit in patches.of_lines(
-        work.repo, base, file.old_path or file.path, span, now - _LATELY
-    ):
+    for commit in patches.of_lines(work.repo, base, path, span, now - _LATELY):
         if commit.id not in own and message.is_fix(commit.subject, commit.body):
             fixes.append(commit)
     return fixes
 
 
 def _is_written(work: Diff, lesson: Lesson) -> bool:
-    """Whether a page says why: one that names the lesson's subject, or that this work wrote."""
+    """Whether a lesson is written down: a page names it, or this work rewrote one on its code."""
     brain = work.brain
     paths = [covers.glob_of(anchor) for anchor in lesson.anchors]
     for row, anchors in stale.claims(brain).items():
@@ -204,7 +205,7 @@ def _is_written(work: Diff, lesson: Lesson) -> bool:
 
 
 def _names(page: Page, anchors: Sequence[str], lesson: Lesson) -> bool:
-    """Whether a page with these anchors has a truth, and names a lesson's commits or function."""
+    """Whether a page has a truth, and names the lesson's commit or its function."""
     if not prose(page).strip():
         return False
     text = page.text
@@ -212,8 +213,8 @@ def _names(page: Page, anchors: Sequence[str], lesson: Lesson) -> bool:
         return True
     if lesson.kind != "refix":
         return lesson.about[:7] in text
-    name = symbols.last_name(covers.symbol_of(lesson.about))
-    if any(symbols.last_name(covers.symbol_of(anchor)) == name for anchor in anchors):
+    name = symbol_names.last_name(covers.symbol_of(lesson.about))
+    if any(symbol_names.last_name(covers.symbol_of(anchor)) == name for anchor in anchors):
         return True
     return bool(re.search(rf"`[\w.]*\b{re.escape(name)}\b", text))
 

@@ -48,10 +48,11 @@ class _Commit:
         if any(finding.severity == "fail" for finding in self.breaches):
             return
         yield from judge(self._diff, self._parents, [vanished.find])
-        # Only a revert can be excused by its message.
-        yield from judge(
-            self._diff, lambda: self._parents() + _with_message(self._diff), [undoing.find]
-        )
+        yield from judge(self._diff, self._parents_and_message, [undoing.find])
+
+    def _parents_and_message(self) -> list[Diff]:
+        """The change from each other parent, and with its message, which may excuse an undoing."""
+        return self._parents() + _with_message(self._diff)
 
 
 def _from_other_parents(workspace: Workspace) -> list[Diff]:

@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from brain_git.check.diff import Diff
-from brain_git.check.rule_breaches import Breach, Search
-from brain_git.check.rule_edits import Edit
+from brain_git.check.rule_breaches import RuleBreach, Search
+from brain_git.check.rule_edits import RuledFile
 from brain_git.code import covers, moves, pattern_rules, patterns
 from brain_git.code.pattern_files import ALLOW, UnsearchableError
 from brain_git.code.pattern_rules import PageRule
@@ -26,12 +26,12 @@ _REASON_WIDTH = 500
 def find(diff: Diff) -> list[Finding]:
     """A failure for each breach that a change brings in. A warning where that cannot be told."""
     pages = _ChangedPages(diff)
-    rules = list(dict.fromkeys(pattern_rules.declared(diff.brain) + pages.unexplained_rules()))
+    rules = pattern_rules.declared(diff.brain) + pages.unexplained_rules()
     if not rules:
         return []
     scopes = _Scopes(diff, pages)
     findings_by_rule = {}
-    for rule in rules:
+    for rule in dict.fromkeys(rules):
         findings = list(_judge(diff, rule, pages, scopes))
         if findings:
             findings_by_rule[rule] = findings
@@ -109,7 +109,7 @@ class _Scopes:
         self._pages = pages
         self._renamed = sorted(file.old_path or "" for file in diff.files if file.is_renamed)
         self._names: dict[str, list[str]] = {}
-        self.edits = [Edit(changed) for changed in diff.files]
+        self.edits = [RuledFile(changed) for changed in diff.files]
 
     def anchors(self, rule: PageRule) -> list[str]:
         """A rule's anchors under each name that they have before the change or after it."""
@@ -126,6 +126,7 @@ class _Scopes:
         return list(dict.fromkeys(names))
 
     def _names_of(self, anchor: str) -> list[str]:
+        """An anchor as it is written, and as its code is called before and after the change."""
         if anchor not in self._names:
             followed = [moves.followed(view, [anchor])[0] for view in self._views]
             self._names[anchor] = [anchor, *followed]
@@ -142,7 +143,7 @@ class _Scopes:
 
 
 def _judge(diff: Diff, rule: PageRule, pages: _ChangedPages, scopes: _Scopes) -> Iterator[Finding]:
-    """The findings for one rule."""
+    """The findings for one rule: its breaches, and what could not be checked."""
     try:
         search = Search(diff.brain, rule.rule, scopes.anchors(rule), scopes.edits)
     except UsageError as error:
@@ -162,7 +163,7 @@ def _judge(diff: Diff, rule: PageRule, pages: _ChangedPages, scopes: _Scopes) ->
 
 
 def _message(diff: Diff, rule: PageRule) -> str:
-    """What the rule is, and why, in the words of its page."""
+    """Word what a rule demands, with its page's title and truth as the reason."""
     from brain_git.rules import secrets
 
     words = ". ".join(filter(None, [rule.title.rstrip("."), rule.reason]))
@@ -174,7 +175,7 @@ def _message(diff: Diff, rule: PageRule) -> str:
 
 
 def _finding(
-    brain: View, rule: PageRule, breach: Breach, message: str, *, is_updated: bool
+    brain: View, rule: PageRule, breach: RuleBreach, message: str, *, is_updated: bool
 ) -> Finding:
     """The finding for a breach. It only warns if the change has updated the rule's page."""
     command = brain.layout.reach.command

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from brain_git.check.rule_edits import Edit
+from brain_git.check.rule_edits import RuledFile
 from brain_git.code import pattern_survey, patterns
 from brain_git.code.pattern_files import ALLOW, TOO_LARGE, Span, UnsearchableError
 from brain_git.code.patterns import Match
@@ -13,7 +13,7 @@ from brain_git.formats.page_rules import FORBID, Rule
 from brain_git.store.view import View
 
 
-class Breach(NamedTuple):
+class RuleBreach(NamedTuple):
     path: str
     line: int | None
 
@@ -21,7 +21,7 @@ class Breach(NamedTuple):
 class _Found(NamedTuple):
     """A match in either version of a changed file."""
 
-    edit: Edit
+    edit: RuledFile
     match: Match
     hunk: int | None
 
@@ -29,7 +29,9 @@ class _Found(NamedTuple):
 class Search:
     """The search of a change for one rule. Raises `UsageError` if its pattern cannot be used."""
 
-    def __init__(self, view: View, rule: Rule, anchors: Sequence[str], edits: list[Edit]) -> None:
+    def __init__(
+        self, view: View, rule: Rule, anchors: Sequence[str], edits: list[RuledFile]
+    ) -> None:
         """`view` is the brain, with its code, as the change leaves it."""
         self._view = view
         self._rule = rule
@@ -39,7 +41,8 @@ class Search:
         self.unsearched: dict[str, str] = {}
         """The files that are past a limit, each with the reason."""
 
-    def breaches(self) -> list[Breach]:
+    def breaches(self) -> list[RuleBreach]:
+        """Find where the change breaks the rule. Files past a limit are added to `unsearched`."""
         for edit in self._edits:
             is_unread = edit.is_large_text and edit.new_anchors(self._anchors)
             if is_unread and self._pattern.reads(edit.new.language):
@@ -47,7 +50,7 @@ class Search:
         return self._brought_in() if self._rule.kind == FORBID else self._taken_out()
 
     @contextmanager
-    def _noting_limits(self, edit: Edit) -> Iterator[None]:
+    def _noting_limits(self, edit: RuledFile) -> Iterator[None]:
         """Give up a file that is past a limit, and remember it."""
         try:
             yield
@@ -65,8 +68,8 @@ class Search:
                     found.append(_Found(edit, match, edit.hunk_at(file, match.span)))
         return found
 
-    def _brought_in(self) -> list[Breach]:
-        """The matches that are no old ones which stayed, moved, or were edited where they stand."""
+    def _brought_in(self) -> list[RuleBreach]:
+        """The breaches of a `forbid`: new matches, as opposed to moved or edited old ones."""
         new = self._found(is_new=True)
         if not new:
             return []
@@ -82,20 +85,19 @@ class Search:
         breaches = []
         for edit, match, _ in new:
             if not match.is_allowed and edit.path not in self.unsearched:
-                breaches.append(
-                    Breach(edit.path, edit.added_within(match.span) or match.span.first)
-                )
+                line = edit.added_within(match.span) or match.span.first
+                breaches.append(RuleBreach(edit.path, line))
         return breaches
 
-    def _taken_out(self) -> list[Breach]:
-        """The files and symbols that lose their last match, unless it has moved to another."""
+    def _taken_out(self) -> list[RuleBreach]:
+        """The breaches of a `require`: files or symbols that lose their last match."""
         breaches = []
         for edit in self._edits:
             with self._noting_limits(edit):
                 breaches += self._lost_in(edit)
         return breaches
 
-    def _lost_in(self, edit: Edit) -> list[Breach]:
+    def _lost_in(self, edit: RuledFile) -> list[RuleBreach]:
         """A breach for each anchor that had the pattern in a file, and is left without it."""
         breaches = []
         for anchor in edit.old_anchors(self._anchors):
@@ -103,11 +105,14 @@ class Search:
             if not had or self._pattern.find_within(edit.new.whole, edit.new_anchors([anchor])):
                 continue
             if not self._is_excused(edit, anchor, had):
-                breaches.append(Breach(edit.path, edit.line_for_removed(had[0].span)))
+                breaches.append(RuleBreach(edit.path, edit.line_for_removed(had[0].span)))
         return breaches
 
-    def _is_excused(self, edit: Edit, anchor: str, had: list[Match]) -> bool:
-        """Whether a comment in its place allows it, it has moved, or other code has it."""
+    def _is_excused(self, edit: RuledFile, anchor: str, had: list[Match]) -> bool:
+        """Whether required code may go: a comment allows it, it moved, or its whole anchor is gone.
+
+        In the last case, other code within the anchors must still have it.
+        """
         for line in edit.added_near([match.span for match in had]):
             if ALLOW in line.text and edit.new.allows(Span(line.number, line.number)):
                 return True
@@ -132,28 +137,31 @@ class Search:
 
 
 def _as_it_stayed(found: _Found) -> Hashable:
+    """What a match shares with its old self if it is unchanged: its file, hunk and text."""
     return found.edit, found.hunk, found.match.text()
 
 
 def _as_it_moved(found: _Found) -> Hashable:
+    """What a match shares with its old self if it moved or was reformatted: its tokens."""
     return found.match.wording()
 
 
 def _as_it_was_edited(found: _Found) -> Hashable:
+    """What a match shares with its old self if it was edited in place: file, hunk and symbol."""
     return found.edit, found.hunk, found.match.file.symbol_at(found.match.span.first)
 
 
 def _unpaired(
     new: list[_Found], old: list[_Found], likeness: Callable[[_Found], Hashable]
 ) -> tuple[list[_Found], list[_Found]]:
-    """The new and the old matches that are left once those that are alike have been paired."""
+    """Pair new matches with old ones of the same `likeness`, and return the rest of each."""
     new_keys = list(patterns.timed(map(likeness, new)))
     old_keys = list(patterns.timed(map(likeness, old)))
     return _without(new, new_keys, Counter(old_keys)), _without(old, old_keys, Counter(new_keys))
 
 
 def _without(found: list[_Found], keys: list[Hashable], others: Counter[Hashable]) -> list[_Found]:
-    """The matches that are left once each of the other keys has taken the first that has it."""
+    """Drop one match for each of the other side's keys that equals its own; return the rest."""
     left = []
     for one, key in zip(found, keys, strict=True):
         others[key] -= 1

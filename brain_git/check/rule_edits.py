@@ -14,8 +14,8 @@ _CLOSE = 2
 _QUOTES = ('"""', "'''", "`")
 
 
-class Edit:
-    """One changed file. A match that touches no hunk is in both versions, so neither has it."""
+class RuledFile:
+    """A changed file's two versions. Matches that touch no hunk are in both, and are left out."""
 
     def __init__(self, changed: ChangedFile) -> None:
         self.changed = changed
@@ -29,13 +29,13 @@ class Edit:
             self.new = self.new.whole
 
     def old_anchors(self, anchors: Sequence[str]) -> list[str]:
-        """Those of the anchors that were about the file."""
+        """Those of the anchors that covered the file before the change."""
         if self.changed.is_new:
             return []
         return [anchor for anchor in anchors if covers.matches([anchor], self.old_path)]
 
     def new_anchors(self, anchors: Sequence[str]) -> list[str]:
-        """Those of the anchors that are about the file. One that names it follows its rename."""
+        """Those of the anchors that cover the file now, or that spell its old path."""
         if self.changed.is_deleted:
             return []
         return [
@@ -56,6 +56,7 @@ class Edit:
         return bool(self.new.language) or not is_media
 
     def is_within(self, anchors: Sequence[str]) -> bool:
+        """Whether any of the anchors covers the file, before the change or after it."""
         return bool(self.old_anchors(anchors) or self.new_anchors(anchors))
 
     def hunk_at(self, file: File, span: Span) -> int | None:

@@ -6,5 +6,5 @@ from brain_git.store.view import View
 
 
 def may_apply(view: View, paths: Collection[str]) -> bool:
-    """Whether there are files and any page has rules. An anchor may have followed a file here."""
+    """Whether a rule may hold for these files. Any page's may, as anchors follow moved code."""
     return bool(paths) and view.catalog.may_have_rules()

@@ -70,7 +70,7 @@ def check(
 
 
 def rule_checks(workspace: Workspace) -> list[Finder]:
-    """The checks of the project's rules and of the user's own. `ci` and `review` have no user."""
+    """The checks of the project's rules and of the global brain's. `ci` leaves out the second."""
     return [rule.find, partial(rule.find_global, workspace)]
 
 
@@ -102,14 +102,12 @@ def judge(
 def judge_branch(
     workspace: Workspace, fork: str | None, tip: str | None, brain: View | None = None
 ) -> list[Finding]:
-    """Judge a branch for a report that has more to say, so a huge change is only a warning.
+    """Judge a branch for `ci` or `review`, where a change that is too large is only a warning.
 
     With no `tip`, the uncommitted work counts too. `brain` has the pages, if not the branch itself.
     """
     try:
-        diff = (
-            changes.between(workspace, fork, tip) if tip else changes.uncommitted(workspace, fork)
-        )
+        diff = changes.of_branch(workspace, fork, tip)
     except TooLargeError as error:
         return [unchecked(error.message, error.hint)]
     return list(judge(replace(diff, brain=brain or diff.brain)))

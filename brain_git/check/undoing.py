@@ -44,7 +44,10 @@ def warnings(diff: Diff, found: list[Undoing]) -> list[Finding]:
 
 
 def unannounced(diff: Diff) -> list[Undoing]:
-    """The undoings that are worth a word, and that no message of the change speaks of."""
+    """The undoings in a change that no message announces.
+
+    Those of a version bump, of generated files and of the author's own drafts are left out.
+    """
     found = []
     for undoing in undoings(diff):
         if _is_bump(undoing.undone) or not _written_by_hand(diff, undoing.overlaps):
@@ -66,6 +69,7 @@ def undoings(diff: Diff) -> list[Undoing]:
 
 
 def _edit(file: ChangedFile) -> Edit:
+    """A changed file as the search for undoings compares it."""
     old = file.old.encode(errors="surrogateescape")
     new = file.new.encode(errors="surrogateescape")
     return Edit.between(file.old_path, file.path, old, new)
@@ -179,7 +183,7 @@ def _finding(diff: Diff, undoing: Undoing, files: list[ChangedFile]) -> Finding:
 
 
 def _hidden(diff: Diff, text: str) -> str:
-    """A text without secrets and what was redacted. Do this before it is cut."""
+    """Take secrets and redacted text out of a text. Do this before it is cut."""
     from brain_git.rules import secrets
     from brain_git.rules.redacted import Redacted
 
@@ -207,6 +211,7 @@ def _body_of_draft(draft: str) -> str:
 
 
 def _label(commit: Commit) -> str:
+    """A commit's short id and quoted subject."""
     return f'{commit.id[:7]} "{commit.subject}"'
 
 

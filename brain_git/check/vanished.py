@@ -26,26 +26,38 @@ class _Loss(NamedTuple):
     """Whether it is a whole path that has moved, though a longer one still ends in it."""
 
 
+class _Suspect(NamedTuple):
+    """A mention of a name that the change takes from one place. It may live on in another."""
+
+    text: prose.Text
+    mention: Mention
+    loss: _Loss
+
+
 def find(diff: Diff) -> list[Finding]:
     """A warning for each name that the change takes away, and each text that still uses it."""
     change = _Change(diff)
     if not change.words:
         return []
     after = Names(diff.after, diff.brain.layout)
-    suspects = []
+    suspects: list[_Suspect] = []
     for text in prose.texts(diff.brain, after):
         if not change.words.isdisjoint(re.findall(r"\w+", text.text)):
-            suspects += [(text, *found) for found in _still_named(diff, change, text)]
-    missing = after.missing({mention.name for _, mention, _ in suspects})
+            suspects += _still_named(diff, change, text)
+    missing = after.missing({suspect.mention.name for suspect in suspects})
     findings = []
     for text, mention, loss in suspects:
-        beside = posixpath.join(posixpath.dirname(text.path), mention.name.text)
-        namesakes = after.paths_ending(mention.name.text)
-        is_moved = loss.is_outgrown and bool(namesakes) and beside not in namesakes
-        is_lost = mention.name in missing or is_moved
+        is_lost = mention.name in missing or (loss.is_outgrown and _has_moved(after, text, mention))
         if is_lost and not (text.is_page and diff.brain.catalog.is_retired(text.path)):
             findings.append(_finding(diff, text, mention, loss))
     return findings
+
+
+def _has_moved(after: Names, text: prose.Text, mention: Mention) -> bool:
+    """Whether a mentioned path is now the end of a longer one, but not from the text's folder."""
+    beside = posixpath.join(posixpath.dirname(text.path), mention.name.text)
+    namesakes = after.paths_ending(mention.name.text)
+    return bool(namesakes) and beside not in namesakes
 
 
 class _Change:
@@ -66,6 +78,7 @@ class _Change:
                 self._add(file, file.old_path)
 
     def _add(self, file: ChangedFile, old_path: str) -> None:
+        """Note the words and the path that one file loses."""
         lost = words_in("\n".join(line.text for line in file.removed))
         if lost and definitions.kind_in(old_path) == "symbol":
             lost -= words_in(file.new)
@@ -97,6 +110,7 @@ class _Change:
         return None
 
     def _is_gone(self, path: str) -> bool:
+        """Whether no file is left at or below a path, and no link stands on the way to it."""
         after = self._diff.after
         is_behind_a_link = any(map(after.exists, folders_of([path]) - {""}))
         return not is_behind_a_link and not after.paths(path, ignored=False)
@@ -116,6 +130,7 @@ class _Change:
         return None
 
     def _defined(self, path: str, text: str) -> definitions.Definitions:
+        """What a text of a file defines. Each is parsed once."""
         if (path, text) not in self._definitions:
             self._definitions[path, text] = definitions.read(path, text)
         return self._definitions[path, text]
@@ -132,8 +147,8 @@ def _line(file: ChangedFile, old_line: int) -> int | None:
     return 1
 
 
-def _still_named(diff: Diff, change: _Change, text: prose.Text) -> Iterator[tuple[Mention, _Loss]]:
-    """The first mention of each lost name in a text, unless its author knew of the loss."""
+def _still_named(diff: Diff, change: _Change, text: prose.Text) -> Iterator[_Suspect]:
+    """The first mention of each lost name in a text, unless this change wrote or updated it."""
     before = diff.brain_before.snapshot if text.is_page else diff.before
     seen = set()
     for mention in text.mentions():
@@ -146,7 +161,7 @@ def _still_named(diff: Diff, change: _Change, text: prose.Text) -> Iterator[tupl
         if loss.new_name and _is_updated(mention, loss.new_name, old_text):
             continue
         seen.add(mention.name)
-        yield mention, loss
+        yield _Suspect(text, mention, loss)
 
 
 def _is_updated(mention: Mention, new_name: str, old_text: str) -> bool:
@@ -155,6 +170,7 @@ def _is_updated(mention: Mention, new_name: str, old_text: str) -> bool:
 
 
 def _finding(diff: Diff, text: prose.Text, mention: Mention, loss: _Loss) -> Finding:
+    """Word a lost name, with the sentence that still uses it."""
     from brain_git.rules import secrets
 
     fate = f"is now `{loss.new_name}`" if loss.new_name else "is removed"

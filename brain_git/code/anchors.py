@@ -25,7 +25,7 @@ State = dict[str, str]
 
 
 class Voucher(NamedTuple):
-    """An entry or a confirmation, as far as it says which code a page held for."""
+    """A timeline entry or a confirmation, with the digests of the code that it vouches for."""
 
     path: str
     text: str
@@ -88,7 +88,7 @@ class Code:
         return names
 
     def followed(self, anchor: str) -> str:
-        """An anchor as its code is called now."""
+        """The anchor as it is spelled now that its code has been renamed or moved, if it has."""
         return self._trails.get(anchor, [anchor])[-1]
 
     def name_in(self, anchor: str, path: str, data: bytes) -> str:
@@ -171,7 +171,7 @@ class Code:
         return {path: self._format_2_values.get(value, value) for path, value in state.items()}
 
     def untracked_fields(self, anchors: Iterable[str]) -> dict[str, list[str]]:
-        """The fields by which a page holds whether or not its untracked files get committed."""
+        """The fields `tracked` and `untracked`, which keep a page fresh as new files are added."""
         digests = []
         marks = set()
         for anchor in anchors:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from brain_git.code import covers, symbol_reach, symbols
 from brain_git.code.anchors import Code
-from brain_git.code.confirmations import Faults, Verdict
+from brain_git.code.verdicts import Faults, PageVerdict
 from brain_git.formats import dates
 from brain_git.git import log, objects
 from brain_git.git.entries import SUBMODULE, Entry
@@ -45,7 +45,7 @@ class Trace(NamedTuple):
     has_uncommitted: bool
 
 
-class History:
+class CoveredHistory:
     """The commits to the code of some anchors, read once for all stale pages."""
 
     def __init__(self, code: Code, tip: str, anchors: Sequence[str]) -> None:
@@ -86,7 +86,7 @@ class History:
 class Tracer:
     """Takes one page's code back, commit by commit, until each anchor is as it was vouched for."""
 
-    def __init__(self, history: History, verdict: Verdict) -> None:
+    def __init__(self, history: CoveredHistory, verdict: PageVerdict) -> None:
         self._history = history
         self._code = history.code
         self._record = verdict.record
@@ -146,7 +146,7 @@ class Tracer:
         return undone, set(faults)
 
     def _remaining(self, faults: Faults, files: Files) -> Faults:
-        """Those of the faults that the page still has when its code is these files."""
+        """Those of the faults that the page would still have if its code were these files."""
         if not faults:
             return {}
         states = self._code.states(self._record.anchors, files)
@@ -163,13 +163,16 @@ class Tracer:
         return remaining
 
     def _commit_effects(self, commit: log.Commit, faults: Faults, lost: set[str]) -> OldFiles:
-        """The files at fault that a commit changed. For lost anchors, only later commits count."""
+        """The files at fault that a commit changed, each as it was before.
+
+        For a `lost` anchor, only a commit after the last confirmation counts.
+        """
         if commit.time < self._confirmed:
             faults = {anchor: paths for anchor, paths in faults.items() if anchor not in lost}
         return self._effects(commit.changes, faults)
 
     def _effects(self, steps: Steps, faults: Faults) -> OldFiles:
-        """The files at fault in which these steps change what an anchor stands for."""
+        """The files at fault whose covered code these steps change, each as it was before."""
         effects = {}
         for anchor, at_fault in faults.items():
             for path in self._touched([anchor], steps):
@@ -219,9 +222,10 @@ def _by_present_path(code: Code, old_files: OldFiles) -> dict[CoveredFile, bytes
 
 
 def _content(code: Code, path: str, entry: Entry | None) -> bytes | None:
+    """What a version of a covered file says. None for a missing file or a submodule."""
     if not entry or entry.mode == SUBMODULE:
         return None
-    return code.view.code.content(path, entry.oid)
+    return code.content(path, entry)
 
 
 def _symbol_patch(code: Code, covered: CoveredFile, old: bytes, new: bytes) -> str:

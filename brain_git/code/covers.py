@@ -27,9 +27,10 @@ MAX_DOUBLE_STARS = 8
 
 
 def given(view: View, typed: str | Sequence[str], old: Sequence[str] = ()) -> list[str]:
-    """The anchors of `--covers` as a page keeps them, in the place of its `old` ones.
+    """Turn the anchors typed for `--covers` into those that replace a page's `old` ones.
 
-    In a brain outside the code's repository they name that, and those of other repositories stay.
+    In a brain outside the code's repository, each gets that repository's name, and the old anchors
+    of other repositories are kept.
     """
     anchors = _typed(view, typed)
     if view.home is view.repo:
@@ -64,6 +65,7 @@ def repository_of(anchor: str) -> str:
 
 
 def without_repository(anchor: str) -> str:
+    """An anchor without its `repo:NAME:`."""
     return re.sub(_REPOSITORY, r"\1\3", anchor) if repository_of(anchor) else anchor
 
 
@@ -86,7 +88,7 @@ def here(view: View, anchors: Iterable[str]) -> list[str]:
 
 
 def _typed(view: View, typed: str | Sequence[str]) -> list[str]:
-    """Typed anchors, from the repository's top. Agents give full paths, which lose its own."""
+    """Respell typed anchors from the repository's top, also absolute paths and relative ones."""
     globs = lists.globs(typed)
     top = view.home.top
     # In a repository at /app that has a folder `app`, /app/x.py starts at the top already.
@@ -98,7 +100,7 @@ def _typed(view: View, typed: str | Sequence[str]) -> list[str]:
 
 
 def _from_top(view: View, anchor: str) -> str:
-    """An anchor from the repository's top, if it names code only from the user's folder."""
+    """Respell an anchor from the repository's top, if it exists only from the user's folder."""
     top = view.home.top
     here = view.home.opened_from
     place = stem(anchor)
@@ -260,11 +262,12 @@ def _matcher(anchor: str) -> Callable[[str], bool]:
 
 
 def matches(globs: Sequence[str], path: str) -> bool:
+    """Whether any of the globs matches a path."""
     return any(_matcher(glob)(path) for glob in globs)
 
 
 def stem(glob: str) -> str:
-    """The longest path above or at all that a glob can match."""
+    """The part of a glob before the name with its first wildcard: `src` for `src/*.py`."""
     before_wildcard = re.split(r"[*?]", glob_of(glob) + "/")[0]
     return before_wildcard.rpartition("/")[0]
 

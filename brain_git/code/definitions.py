@@ -71,6 +71,7 @@ def _words(definition: Definition, name: Name) -> list[str]:
 
 
 def _at(text: str, offset: int, body: str) -> Definition:
+    """The definition with this body that starts at an offset in a file's text."""
     return Definition(text.count("\n", 0, offset) + 1, body)
 
 
@@ -100,7 +101,7 @@ def _after_keywords(text: str) -> Iterator[tuple[str, Definition]]:
 
 def _symbols(path: str, text: str) -> Iterator[tuple[str, Definition]]:
     """The symbols of a source file, each by the last part of its name."""
-    from brain_git.code import symbols
+    from brain_git.code import symbol_names, symbols
 
     if text and path.endswith(".py"):
         yield posixpath.basename(path).removesuffix(".py"), Definition(1, text)
@@ -109,4 +110,4 @@ def _symbols(path: str, text: str) -> Iterator[tuple[str, Definition]]:
         return
     for symbol in source.symbols:
         line = symbol.node.range().start.line + 1
-        yield symbols.last_name(symbol.name), Definition(line, symbol.node.text())
+        yield symbol_names.last_name(symbol.name), Definition(line, symbol.node.text())

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from brain_git.code import covers, looks, memos, uncommitted
 from brain_git.code.anchors import Code
-from brain_git.code.confirmations import Verdict
+from brain_git.code.verdicts import PageVerdict
 from brain_git.formats import text
 from brain_git.git.revisions import is_shallow
 
@@ -36,7 +36,7 @@ class _Edit(NamedTuple):
     """The numbers that gave way to others."""
 
 
-def of_pages(code: Code, verdicts: Mapping[str, Verdict], tip: str) -> dict[str, list[str]]:
+def of_pages(code: Code, verdicts: Mapping[str, PageVerdict], tip: str) -> dict[str, list[str]]:
     """The reasons to doubt each of these stale pages, by its path. Most have none."""
     view = code.view
     keys = {path: _key(code, path, verdict) for path, verdict in verdicts.items()}
@@ -56,18 +56,20 @@ def of_pages(code: Code, verdicts: Mapping[str, Verdict], tip: str) -> dict[str,
     return reasons
 
 
-def _key(code: Code, path: str, verdict: Verdict) -> str:
+def _key(code: Code, path: str, verdict: PageVerdict) -> str:
     """The key of the memo for this truth beside this code."""
     truth = code.view.page_or_blank(path).truth
     return text.digest(ascii(("doubt", _METHOD, truth, looks.look(code, verdict))).encode())
 
 
-def _words_that_left(code: Code, verdicts: Mapping[str, Verdict], tip: str) -> dict[str, list[str]]:
-    """For each page, a sentence about each anchor that has lost words of its truth."""
+def _words_that_left(
+    code: Code, verdicts: Mapping[str, PageVerdict], tip: str
+) -> dict[str, list[str]]:
+    """For each page, the sentences of `lost_words`, by its code as it was last vouched for."""
     from brain_git.code import causes
 
     anchors = [anchor for verdict in verdicts.values() for anchor in verdict.record.anchors]
-    history = causes.History(code, tip, anchors)
+    history = causes.CoveredHistory(code, tip, anchors)
     sentences = {}
     for path, verdict in verdicts.items():
         truth = code.view.page_or_blank(path).truth
@@ -82,21 +84,26 @@ def read(code: Code, old_files: "OldFiles") -> "OldCode":
     return {covered: code.content(covered.path, old) for covered, old in old_files.items()}
 
 
-def _never_committed(code: Code, verdict: Verdict) -> "OldCode":
-    """The changed anchors' files as the latest voucher saw them, if they were uncommitted then."""
+def _never_committed(code: Code, verdict: PageVerdict) -> "OldCode":
+    """The old code of the changed anchors, if it was uncommitted when last vouched for."""
     from brain_git.code.causes import CoveredFile
 
+    vouchers = list(verdict.record.vouchers())
+    if not vouchers:
+        return {}
+    files = uncommitted.vouched(code, vouchers[-1])
     old_code = {}
-    for voucher in list(verdict.record.vouchers())[-1:]:
-        files = uncommitted.vouched(code, voucher)
-        for anchor in verdict.changed:
-            for path in covers.select(code.watched([anchor]), sorted(files)):
-                old_code[CoveredFile(anchor, path)] = files[path]
+    for anchor in verdict.changed:
+        for path in covers.select(code.watched([anchor]), sorted(files)):
+            old_code[CoveredFile(anchor, path)] = files[path]
     return old_code
 
 
 def lost_words(code: Code, anchors: list[str], truth: str, old_code: "OldCode") -> list[str]:
-    """A sentence about each of a page's anchors that had words of its truth in this old code."""
+    """A sentence for each anchor whose change since `old_code` puts a page's truth in doubt.
+
+    It has lost words of the truth, or all its code, or has changed a list that the truth has.
+    """
     from brain_git.code import wording
 
     said = wording.said(truth)
@@ -111,13 +118,14 @@ def lost_words(code: Code, anchors: list[str], truth: str, old_code: "OldCode") 
         elif _is_replaced(code, anchor, old_code):
             sentences.append(f"{code.followed(anchor)} has none of its old code left")
         else:
-            for items in _changed_lists(code, anchor, said, old_code)[:1]:
-                sentences.append(f"{code.followed(anchor)} has changed the list {items:.100}")
+            lists = _changed_lists(code, anchor, said, old_code)
+            if lists:
+                sentences.append(f"{code.followed(anchor)} has changed the list {lists[0]:.100}")
     return sentences
 
 
 def _is_replaced(code: Code, anchor: str, old_code: "OldCode") -> bool:
-    """Whether an anchor on one file has kept only its name, and not one word of its old code."""
+    """Whether an anchor covers one whole file, and that has not one word of its old code left."""
     from brain_git.code import wording
 
     if len(code.now[anchor]) != 1 or covers.symbol_of(anchor):
@@ -181,7 +189,9 @@ def _edit(code: Code, anchor: str, path: str, old: bytes, said: "Said") -> _Edit
     after = wording.in_code(path, new, new_name)
     if old_name and old and new:
         # What the rest of the file has gained was moved there, as into a helper.
-        after += (wording.in_code(path, new) - after) - (wording.in_code(path, old) - before)
+        rest_before = wording.in_code(path, old) - before
+        rest_after = wording.in_code(path, new) - after
+        after += rest_after - rest_before
     return _Edit(before, after, wording.replaced_numbers(old_lines, new_lines))
 
 

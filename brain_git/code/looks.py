@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from brain_git.code import anchors, memos
 from brain_git.code.anchors import Code
-from brain_git.code.confirmations import Verdict
+from brain_git.code.verdicts import PageVerdict
 from brain_git.formats import text
 from brain_git.store.view import View
 
@@ -23,7 +23,7 @@ class Look(NamedTuple):
     was_stale: bool
 
 
-def remember(view: View, code: Code, verdicts: Mapping[str, Verdict]) -> None:
+def remember(view: View, code: Code, verdicts: Mapping[str, PageVerdict]) -> None:
     """Note that the user has seen these verdicts on this code."""
     looks = {}
     for path, verdict in verdicts.items():
@@ -32,11 +32,12 @@ def remember(view: View, code: Code, verdicts: Mapping[str, Verdict]) -> None:
 
 
 def changed_since(
-    view: View, code: Code, verdicts: Mapping[str, Verdict], *, all: bool
+    view: View, code: Code, verdicts: Mapping[str, PageVerdict], *, all: bool
 ) -> set[str]:
-    """The stale pages whose code is not what `stale` showed.
+    """The paths of the pages whose code has changed again since `stale` showed them.
 
-    A page that it found fresh counts only with `all`, while some that it listed are still to do.
+    A page that `stale` found fresh counts only with `all`, and only while another that it listed
+    is still unconfirmed.
     """
     looks = _standing_looks(view, code, verdicts)
     follows_a_list = all and any(seen.was_stale for seen in looks.values())
@@ -48,7 +49,7 @@ def changed_since(
     return changed
 
 
-def _standing_looks(view: View, code: Code, verdicts: Mapping[str, Verdict]) -> dict[str, Look]:
+def _standing_looks(view: View, code: Code, verdicts: Mapping[str, PageVerdict]) -> dict[str, Look]:
     """The last look at each page whose code has changed, unless that look has lapsed."""
     stored = memos.load(view.home, [_key(view, path) for path in verdicts])
     looks = {}
@@ -61,8 +62,8 @@ def _standing_looks(view: View, code: Code, verdicts: Mapping[str, Verdict]) -> 
     return looks
 
 
-def look(code: Code, verdict: Verdict) -> Look:
-    """What a look at a page would record now."""
+def look(code: Code, verdict: PageVerdict) -> Look:
+    """The digests of what vouches for a page and of its code, as they are now."""
     record = verdict.record
     texts = [voucher.text for voucher in record.vouchers()]
     record_digest = text.digest(ascii([record.anchors, *texts]).encode())

@@ -59,19 +59,19 @@ class _Tracer:
 
     def removals(self, texts: Sequence[str]) -> dict[Name, Removal]:
         """Follow each name from file to file, to the commit after which it is nowhere."""
-        found = {}
+        found: dict[Name, Removal] = {}
         waiting = self._starts(texts)
         for _ in range(_MOVES_FOLLOWED):
             moved: dict[str, _Homes] = defaultdict(dict)
             for start, homes in waiting.items():
                 found |= dict.fromkeys(homes, Removal(None))
-                for name, removal in self._first_losses(start, homes).items():
-                    assert removal.commit
-                    new_homes = self._at(removal.commit.tree).homes(name)
+                for name, (commit, new_name) in self._first_losses(start, homes).items():
+                    assert commit
+                    new_homes = self._at(commit.tree).homes(name)
                     if new_homes:
-                        moved[removal.commit.id][name] = new_homes
+                        moved[commit.id][name] = new_homes
                     else:
-                        found[name] = removal
+                        found[name] = Removal(commit, new_name)
             waiting = moved
         return found
 
@@ -162,12 +162,14 @@ class _Tracer:
         return [name for name in names if name.text in text]
 
     def _text(self, entry: Entry | None) -> str:
+        """The text of a version of a file. Empty for none, a submodule or a binary one."""
         if not entry or entry.mode == SUBMODULE:
             return ""
         return as_text(self._repo.objects.read(entry.oid))
 
 
 def _all_paths(homes: _Homes) -> list[str]:
+    """The homes of all the names, sorted."""
     return sorted(set[str]().union(*homes.values()))
 
 
@@ -189,7 +191,10 @@ class _Words:
 
 
 class _FormerNames(Names):
-    """Where an older tree has names that are missing now. It must be in files that have changed."""
+    """The names in an older tree, as far as they are missing now.
+
+    Such a name can only be in a file that has changed since, so no other file is looked at.
+    """
 
     def __init__(self, now: Names, words: _Words, tree: str) -> None:
         super().__init__(Snapshot(now.snapshot.repo, tree), now.layout)

@@ -150,10 +150,12 @@ class Names:
         return [path for path in code if not size_if_huge(self.snapshot.repo.top / path)]
 
     def _is_code(self, path: str) -> bool:
+        """Whether a path is a plain file that is neither prose nor the brain's."""
         is_file = self.files[path].mode in (FILE, EXECUTABLE)
         return is_file and not re.fullmatch(_PROSE, path) and not self.layout.holds(path)
 
     def _with_ids(self, paths: list[str]) -> list[tuple[str, str]]:
+        """Each of the files with its blob id."""
         return [(path, self.files[path].oid) for path in paths]
 
     def _unseen(self, paths: list[str]) -> set[str]:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from brain_git.code import covers, symbols
+from brain_git.code import covers, symbol_names, symbols, syntax
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
@@ -91,9 +91,11 @@ class File:
         return [0, *(line_end.end() for line_end in re.finditer("\n", self.text))]
 
     def line_at(self, offset: int) -> int:
+        """The number of the line that has an offset."""
         return bisect_right(self._line_starts, offset)
 
     def text_of(self, span: Span) -> str:
+        """The text of some lines."""
         return "\n".join(self._lines[max(span.first - 1, 0) : span.last])
 
     def line(self, number: int) -> str:
@@ -107,7 +109,10 @@ class File:
         """The nodes that define the symbols which some anchors name."""
         nodes: list[SgNode] = []
         for name in map(covers.symbol_of, anchors):
-            if self.language and symbols.last_name(symbols.dotted(name)).strip("$") in self.text:
+            if (
+                self.language
+                and symbol_names.last_name(symbol_names.dotted(name)).strip("$") in self.text
+            ):
                 for symbol in self.source.named(name):
                     nodes += symbol.nodes
         return nodes
@@ -155,13 +160,13 @@ class File:
         """The lines of each comment that has `ALLOW` and a reason, and what stands before it."""
         comments = []
         for node in self.source.root.find_all(regex=r"\A(#|/|=begin)"):
-            if symbols.is_comment(node) and re.search(_ALLOW_WITH_REASON, node.text()):
+            if syntax.is_comment(node) and re.search(_ALLOW_WITH_REASON, node.text()):
                 span = span_of(node)
                 comments.append((span, self.line(span.first)[: node.range().start.column]))
         return comments
 
     def _plain_comments(self) -> list[tuple[Span, str]]:
-        """The same without a parser, where any usual sign may start a comment."""
+        """Each line with `ALLOW` and a reason after a usual comment sign, and what precedes it."""
         comments = []
         for number, line in enumerate(self._lines, 1):
             allow = re.search(_ALLOW_WITH_REASON, line)
@@ -172,7 +177,8 @@ class File:
 
 
 def span_of(node: "SgNode") -> Span:
-    return Span(node.range().start.line + 1, symbols.last_line(node))
+    """The lines of a node."""
+    return Span(node.range().start.line + 1, syntax.last_line(node))
 
 
 def first_touched(spans: Sequence[Span], span: Span) -> int | None:

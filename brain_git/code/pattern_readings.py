@@ -10,7 +10,8 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from brain_git.code.pattern_spellings import CALL, spellings
-from brain_git.code.symbols import Source, is_comment, start_of
+from brain_git.code.symbols import Source
+from brain_git.code.syntax import is_comment, start_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode

@@ -42,7 +42,7 @@ def in_force(view: View) -> list[PageRule]:
 
 
 def declared(view: View) -> list[PageRule]:
-    """The rules of the pages that do not call themselves retired. See `without_superseded`."""
+    """The rules of the pages whose own header does not retire them, superseded or not."""
     rules = []
     for path, data in _contents(view, _candidates(view)):
         data = re.sub(rb"\r(?!\n)", b"\n", data)  # Rules hold however the page's lines end.
@@ -118,5 +118,6 @@ def _files(view: View, roles: tuple[str, ...], folders: list[str]) -> dict[str, 
 
 
 def _contents(view: View, files: dict[str, Entry]) -> Iterator[tuple[str, bytes]]:
+    """Each of the files with what it says."""
     contents = view.snapshot.contents([(path, entry.oid) for path, entry in files.items()])
     return zip(files, contents, strict=True)

@@ -20,7 +20,7 @@ _MAX_UNSEARCHED = 5
 """A rule is given up once it has been too slow in so many files."""
 
 
-class Place(NamedTuple):
+class MatchedLine(NamedTuple):
     """A line that a pattern matches."""
 
     path: str
@@ -38,7 +38,7 @@ class Standing:
 
     rule: Rule
     anchors: Sequence[str]
-    matches: list[Place] = field(default_factory=list)
+    matches: list[MatchedLine] = field(default_factory=list)
     """Without those that a comment allows, if the rule forbids them."""
     searched: int = 0
     """How many files within its anchors the pattern can be read in."""
@@ -51,7 +51,7 @@ class Standing:
     """Why the rule cannot match, if it cannot."""
 
     @property
-    def breaches(self) -> list[Place]:
+    def breaches(self) -> list[MatchedLine]:
         """The places that a `forbid` matches."""
         return self.matches if self.rule.kind == FORBID else []
 
@@ -129,7 +129,7 @@ def _note_matches(standing: Standing, file: File, anchors: list[str]) -> None:
     for match in patterns.parse(standing.rule.pattern).find_within(file, anchors):
         if standing.rule.kind != FORBID or not match.is_allowed:
             line = match.span.first
-            standing.matches.append(Place(file.path, line, file.line(line)))
+            standing.matches.append(MatchedLine(file.path, line, file.line(line)))
     standing.searched += 1
 
 

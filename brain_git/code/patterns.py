@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 from brain_git.code import covers
 from brain_git.code.pattern_files import File, Span, UnsearchableError, span_of
 from brain_git.code.pattern_readings import PHP_GLOBAL, WILDCARD, readings
-from brain_git.code.symbols import contains, is_comment, start_of
+from brain_git.code.syntax import contains, is_comment, start_of
 from brain_git.errors import UsageError
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ class Pattern(ABC):
 
 
 def timed(steps: Iterable[T]) -> Iterator[T]:
-    """The steps, or an error once they have taken too long.
+    """Pass on each step, and raise `UnsearchableError` once they have taken `MAX_SECONDS`.
 
     The clock starts after the first, which may be a parse with limits of its own.
     """

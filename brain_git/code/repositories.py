@@ -60,7 +60,7 @@ def is_called(repo: Repository, name: Name) -> bool:
 
 
 def _addresses(repo: Repository) -> list[str]:
-    """Those of the remotes, with `upstream` and `origin` first, and then the clone's folder."""
+    """The address of each remote, `upstream` and `origin` first, and last the clone's folder."""
     keys = [key for key in repo.config if key.startswith("remote.") and key.endswith(".url")]
     keys.sort(key=lambda key: (key != "remote.upstream.url", key != "remote.origin.url"))
     folder = repo.common_dir.as_posix().removesuffix("/.git")
@@ -80,6 +80,7 @@ def _address(url: str) -> str:
 
 
 def _is_hosted(address: str) -> bool:
+    """Whether an address is that of a forge, and not just a folder's name."""
     return "/" in address
 
 

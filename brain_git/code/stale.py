@@ -1,6 +1,6 @@
 """Which pages cover some code, which of them are stale or likely wrong, and why.
 
-The verdict comes from `confirmations.judge`. History is read only to explain it. Both are imported
+The verdict comes from `verdicts.judge`. History is read only to explain it. Both are imported
 late, since most pages cover no code and few are stale.
 """
 
@@ -17,7 +17,7 @@ from brain_git.store.view import View
 
 if TYPE_CHECKING:
     from brain_git.code.causes import Trace
-    from brain_git.code.confirmations import Verdict
+    from brain_git.code.verdicts import PageVerdict
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Covering(ListedPage):
 class Drift(ListedPage):
     """A page with an anchor that has changed since it was vouched for, or that matches nothing."""
 
-    verdict: "Verdict"
+    verdict: "PageVerdict"
     code: Code
     doubts: Sequence[str] = ()
     """Why the page is likely wrong, once `weighed` has looked. Empty if its code merely changed."""
@@ -126,7 +126,7 @@ def stale(
     rows = dependent(view, pages)
     if not rows:
         return []
-    from brain_git.code.confirmations import judge
+    from brain_git.code.verdicts import judge
 
     code, verdicts = judge(view, {row.path: view.page_or_blank(row.path) for row in rows})
     if notes is not None:
@@ -148,7 +148,7 @@ def doubted(view: View, pages: Iterable[str] | None = None, tip: str = "HEAD") -
 
 
 def weighed(drifts: Sequence[Drift], tip: str = "HEAD") -> list[Drift]:
-    """The stale pages with their `doubts`, those that have some first."""
+    """Fill in the `doubts` of stale pages, and sort those that have some to the front."""
     if not drifts:
         return []
     from brain_git.code import doubts
@@ -174,7 +174,7 @@ def explain(
     anchors = []
     for drift in drifts:
         anchors += drift.verdict.record.anchors
-    history = causes.History(code, tip, anchors)
+    history = causes.CoveredHistory(code, tip, anchors)
     pages = []
     for drift in weighed(drifts, tip):
         trace = causes.Tracer(history, drift.verdict).trace()
@@ -188,7 +188,9 @@ def explain(
 
 def _stale_page(drift: Drift, trace: "Trace") -> StalePage:
     """A stale page as the user is shown it, without its truth and diff."""
-    commits = [Cause(c.id, c.author, c.time.isoformat(), c.subject) for c in trace.commits]
+    commits = []
+    for commit in trace.commits:
+        commits.append(Cause(commit.id, commit.author, commit.time.isoformat(), commit.subject))
     names = {anchor: drift.code.followed(anchor) for anchor in drift.verdict.record.anchors}
     return StalePage(
         id=drift.id,
@@ -221,7 +223,9 @@ def _anchors_to_blame(drift: Drift, trace: "Trace") -> list[str]:
     return [anchor for anchor in drift.anchors if anchor in at_fault]
 
 
-def _cautions(code: Code, rows: Collection[Row], verdicts: Mapping[str, "Verdict"]) -> list[str]:
+def _cautions(
+    code: Code, rows: Collection[Row], verdicts: Mapping[str, "PageVerdict"]
+) -> list[str]:
     """A note for each page that was never checked, and each changed anchor watched loosely."""
     notes = []
     changed: set[str] = set()

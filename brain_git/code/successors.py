@@ -6,12 +6,12 @@ brought in, under the same name or with nearly the same code.
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from brain_git.code import covers, memos
+from brain_git.code import covers, memos, symbol_names
+from brain_git.code.names import new_path
 from brain_git.formats import text
 from brain_git.git import entries, log, renames
 from brain_git.git.revisions import is_shallow, lacks_trees, tree_of
@@ -89,7 +89,7 @@ class Successors:
         stem = covers.stem(anchor)
         place = None
         if not step.after.paths(stem, ignored=False):
-            place = _new_place(stem, self._renamed(step, stem))
+            place = new_path(stem, self._renamed(step, stem))
         if place:
             moved = covers.respelled(anchor, place + glob.removeprefix(stem), name)
             if _has(step.after, moved):
@@ -131,7 +131,10 @@ class Successors:
         return moved
 
     def _changed(self, step: _Step, language_of: str = "") -> list[str]:
-        """The first files of code that a step changed, or those of them in a file's language."""
+        """The paths of the code that a step changed, up to a limit.
+
+        With `language_of`, only files with that one's ending count, the nearest to it first.
+        """
         committed = entries.diff_trees(self._repo, step.before.tree, step.after.tree)
         paths = covers.code_paths(self._view, {*committed, *step.after.outline(ignored=False)})
         if language_of:
@@ -144,15 +147,13 @@ class Successors:
         """The definitions that a step brought in, and that are like a symbol which it removed."""
         from rapidfuzz.fuzz import ratio
 
-        from brain_git.code import symbols
-
-        last_name = symbols.last_name(symbols.dotted(name))
+        last_name = symbol_names.last_name(symbol_names.dotted(name))
         lost = _tokens(step.before, path, name)
         needed = 100 if len(lost) < _SHORT else _ALIKE
         for other in self._changed(step, language_of=path):
             for arrival in _names(step.after, other) - _names(step.before, other):
                 likeness = ratio(lost, _tokens(step.after, other, arrival))
-                if symbols.last_name(arrival) != last_name:
+                if symbol_names.last_name(arrival) != last_name:
                     if likeness >= needed:
                         yield _Candidate(likeness, other, arrival)
                 elif likeness >= _ALIKE_NAMESAKE:
@@ -168,21 +169,6 @@ def _is_alike(step: _Step, old: str, new: str) -> bool:
     return ratio(old_lines, new_lines) >= _ALIKE_NAMESAKE
 
 
-def _new_place(stem: str, renamed: dict[str, str]) -> str | None:
-    """Where a file went, or the folder to which most of a folder's renamed files went."""
-    if stem in renamed:
-        return renamed[stem]
-    votes: Counter[str] = Counter()
-    for old, new in renamed.items():
-        below = old.removeprefix(stem)
-        if new.endswith(below):
-            votes[new.removesuffix(below)] += 1
-    for place, count in votes.most_common(1):
-        if 2 * count > len(renamed):
-            return place
-    return None
-
-
 def _has(code: Snapshot, anchor: str) -> bool:
     """Whether an anchor matches something in a snapshot."""
     paths = covers.select([anchor], code.paths(covers.stem(anchor), ignored=False))
@@ -193,25 +179,22 @@ def _has(code: Snapshot, anchor: str) -> bool:
 
 
 def _names(code: Snapshot, path: str) -> set[str]:
-    """The names that a file defines."""
+    """The names that a file of a snapshot defines."""
     from brain_git.code import symbols
 
-    source = symbols.parse(path, code.read(path) or b"")
-    if not source:
-        return set()
-    return {symbol.name for symbol in source.symbols}
+    return symbols.names(path, code.read(path) or b"")
 
 
 def _tokens(code: Snapshot, path: str, name: str) -> list[str]:
     """The tokens of a symbol, with a blank for its own name. Empty if it is not defined."""
-    from brain_git.code import code_tokens, symbols
+    from brain_git.code import symbols, token_scan
 
     source = symbols.parse(path, code.read(path) or b"")
     if not source:
         return []
     tokens = []
     for symbol in source.named(name):
-        own_name = symbols.last_name(symbol.name)
-        for token in code_tokens.bare_texts(source, symbol.nodes):
+        own_name = symbol_names.last_name(symbol.name)
+        for token in token_scan.bare_texts(source, symbol.nodes):
             tokens.append("" if token == own_name else token)
     return tokens

@@ -7,7 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from brain_git.code.symbols import Source, Symbol, contains, last_name, role_of, start_of
+from brain_git.code.symbol_names import last_name
+from brain_git.code.symbols import Source, Symbol
+from brain_git.code.syntax import contains, role_of, start_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from brain_git.code import symbols
+from brain_git.code import symbols, syntax
 from brain_git.code.symbol_changes import function_around
 from brain_git.code.symbols import Symbol
 
@@ -35,13 +35,5 @@ def definitions(path: str, text: str, lines: Iterable[int]) -> list[Touched]:
 
 
 def _span(symbol: Symbol) -> Touched:
-    is_function = not symbol.is_value and symbols.role_of(symbol.node.kind()) != "type"
+    is_function = not symbol.is_value and syntax.role_of(symbol.node.kind()) != "type"
     return Touched(symbol.name, symbol.first, symbol.last, is_function)
-
-
-def names(path: str, text: str) -> set[str]:
-    """The names of all that a file defines."""
-    source = symbols.parse(path, text.encode(errors="replace"))
-    if not source:
-        return set()
-    return {symbol.name for symbol in source.symbols}

@@ -36,7 +36,7 @@ def keep(code: Code, its_anchors: Iterable[str]) -> None:
 
 
 def vouched(code: Code, voucher: Voucher) -> dict[str, bytes]:
-    """The files that were uncommitted when a voucher was made, if it was made in this clone."""
+    """The copies that `keep` made of the files which were uncommitted at a voucher's time."""
     files = {}
     for copy in memos.load(code.view.home, [_key(digest) for digest in voucher.digests]).values():
         for path, text in json.loads(copy).items():
@@ -45,4 +45,5 @@ def vouched(code: Code, voucher: Voucher) -> dict[str, bytes]:
 
 
 def _key(digest: str) -> str:
+    """The key of the memo with the files of an anchor that had this digest."""
     return f"uncommitted {digest}"

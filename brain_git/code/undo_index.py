@@ -33,7 +33,7 @@ _SCHEMA = (
 )
 
 
-class Hit(NamedTuple):
+class IndexedLine(NamedTuple):
     """A commit that added or removed a line that was asked for."""
 
     id: str
@@ -59,6 +59,7 @@ class UndoIndex:
                 self.cut_at = int(notes.get("cut_at") or 0)
 
     def _open(self) -> closing[sqlite3.Connection]:
+        """Open the file for reading. It is only ever replaced whole, so no lock is needed."""
         return closing(sqlite3.connect(f"{self._file.as_uri()}?immutable=1&mode=ro", uri=True))
 
     def _select(self, query: str, digests: Iterable[int]) -> list[Any]:
@@ -76,18 +77,18 @@ class UndoIndex:
             return []
 
     def seen(self, ids: Iterable[str]) -> set[str]:
-        """Those of the commits that it has read, as it has their ancestors."""
+        """Those of the commits that are in the index. So are all their ancestors."""
         by_digest = {_id_digest(id): id for id in ids}
         return {by_digest[row[0]] for row in self._select("SELECT digest FROM seen", by_digest)}
 
-    def hits(self, lines: Iterable[bytes]) -> Iterator[tuple[bytes, bool, Hit]]:
+    def hits(self, lines: Iterable[bytes]) -> Iterator[tuple[bytes, bool, IndexedLine]]:
         """For each of these lines, the commits that have it, and whether they added it."""
         if not self.exists:
             return
         by_digest = {_digest(line): line for line in lines}
         rows = self._select("SELECT digest, added, id, path, among FROM lines", by_digest)
         for digest, added, id, path, among in rows:
-            yield by_digest[digest], bool(added), Hit(id.hex(), os.fsdecode(path), among)
+            yield by_digest[digest], bool(added), IndexedLine(id.hex(), os.fsdecode(path), among)
 
     def extend_later(self, tip: str, limit: int) -> bool:
         """Have another process run `extend`, unless one is at it. False if none may be started."""
@@ -134,14 +135,17 @@ class UndoIndex:
 
 
 def _has_code(paths: list[str]) -> bool:
+    """Whether any of the paths is source code, a test or a setting."""
     return any(undo_lines.kind(path) != "other" for path in paths)
 
 
 def _digest(line: bytes) -> int:
+    """A line's key in the index."""
     return int.from_bytes(hashlib.blake2b(line, digest_size=5).digest())
 
 
 def _id_digest(id: str) -> int:
+    """A commit's key in the index."""
     return int(id[:15], 16)
 
 
@@ -154,7 +158,8 @@ def _rows(commit: CommitDiff) -> Iterator[tuple[int, bool, bytes, bytes, int]]:
         removed |= dict.fromkeys(patch.removed, patch.file.path)
     among = min(len(added), _LINES_A_SIDE) + min(len(removed), _LINES_A_SIDE)
     for is_added, paths in ((True, added), (False, removed)):
-        for line in sorted(sorted(paths), key=len)[-_LINES_A_SIDE:]:
+        by_length = sorted(paths, key=lambda line: (len(line), line))
+        for line in by_length[-_LINES_A_SIDE:]:
             yield _digest(line), is_added, bytes.fromhex(commit.id), os.fsencode(paths[line]), among
 
 

@@ -90,7 +90,7 @@ class Edit(NamedTuple):
         """Compare two texts of a file."""
         before = _code_lines(path, old)
         after = _code_lines(path, new)
-        changed = {line for line, _ in Counter(before).items() ^ Counter(after).items()}
+        changed = {*(Counter(before) - Counter(after)), *(Counter(after) - Counter(before))}
         longest = _LONGEST_RUN if len(changed) < _MANY_LINES else 2
         runs_before = Counter(_runs_with(changed, before, longest))
         runs_after = Counter(_runs_with(changed, after, longest))
@@ -183,7 +183,7 @@ def _telling(path: str, lines: Iterable[bytes]) -> set[bytes]:
 
 
 def core(files: Sequence[FileDiff]) -> list[Patch]:
-    """What a commit is known by: its changes to source code, or else to tests, or to settings."""
+    """The patches by which a commit is recognised: to source code, or else tests, or settings."""
     for wanted in ("source", "test", "setting"):
         patches = [Patch.of(file) for file in files if kind(file.path) == wanted]
         patches = [patch for patch in patches if patch.size]
@@ -210,7 +210,7 @@ class Overlap(NamedTuple):
 
 
 def rough_count(patch: Patch, edit: Edit) -> int:
-    """Count the lines that `taken_back` finds, but quickly if the patch is large."""
+    """Count the lines of a patch that an edit takes back; of a large one, only exact lines."""
     if patch.size <= _LONGEST_RUN:
         return taken_back(patch, edit).size
     return len(patch.removed & edit.gained) + len(patch.added & edit.lost)
@@ -241,7 +241,10 @@ def _replacements(file: FileDiff) -> Iterator[tuple[list[bytes], list[bytes]]]:
 
 
 def _found(file: FileDiff, mark: bytes, wanted: set[bytes], edit: Edit) -> tuple[set[bytes], bool]:
-    """The wanted lines that an edit adds, and whether any of them is there with its context."""
+    """The wanted lines of one side of a diff that an edit adds, however it breaks them.
+
+    The flag says whether any of them comes beside the same neighbour as in the diff.
+    """
     found = wanted & edit.gained
     is_in_place = False
     if not wanted or not edit.gained:

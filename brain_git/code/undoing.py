@@ -15,7 +15,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from brain_git.code import undo_lines
-from brain_git.code.undo_index import Hit, UndoIndex
+from brain_git.code.undo_index import IndexedLine, UndoIndex
 from brain_git.code.undo_lines import Edit, Overlap, Patch
 from brain_git.errors import GitError
 from brain_git.formats import revert_message
@@ -78,7 +78,10 @@ class _Match(NamedTuple):
         return False
 
     def is_evidence(self, edits: Sequence[Edit]) -> bool:
-        """Whether code returns, or else the source code that goes is most of the change."""
+        """Whether the match shows an undoing and not a rewrite.
+
+        It does if old code returns, or if the source code that goes is most of the change.
+        """
         if any(overlap.returned for overlap in self.overlaps.values()):
             return True
         if not any(undo_lines.kind(path) == "source" for path in self.overlaps):
@@ -112,17 +115,10 @@ class History:
         ids = self._read(self._candidates(edits))
         backwards = self._matches(ids, edits)
         forwards = self._matches(ids, [edit.reversed() for edit in edits])
-        undone = {}
-        originals: dict[str, Commit] = {}
-        for commit in patches.read(self._repo, list(backwards | forwards), changes=False):
-            if not self._is_ancestor(commit.id, self._base):
-                continue  # The index holds other branches too.
-            if commit.id in backwards:
-                undone[commit.id] = commit
-            if commit.id in forwards and not _is_revert(commit):
-                undoer = self._undoer_of(commit.id, [*backwards, *ids])
-                if undoer:
-                    originals.setdefault(undoer, commit)
+        commits = self._in_history(list(backwards | forwards))
+        undone = {commit.id: commit for commit in commits if commit.id in backwards}
+        repeated = [commit for commit in commits if commit.id in forwards]
+        originals = self._by_undoer(repeated, [*backwards, *ids])
         for id in originals:
             if id not in undone:
                 undone[id] = log.read(self._repo, id)
@@ -133,6 +129,21 @@ class History:
                 found.append(Undoing(commit, originals.get(commit.id), match.overlaps))
         return _distinct(found)
 
+    def _in_history(self, ids: list[str]) -> list[Commit]:
+        """Those of the commits that lead to the base. The index holds other branches too."""
+        commits = patches.read(self._repo, ids, changes=False)
+        return [commit for commit in commits if self._is_ancestor(commit.id, self._base)]
+
+    def _by_undoer(self, commits: list[Commit], likely: Sequence[str]) -> dict[str, Commit]:
+        """Those of the commits that were taken back, each by the id of the one that did it."""
+        originals: dict[str, Commit] = {}
+        for commit in commits:
+            if not _is_revert(commit):
+                undoer = self._undoer_of(commit.id, likely)
+                if undoer:
+                    originals.setdefault(undoer, commit)
+        return originals
+
     def undoer_of(self, id: str) -> str | None:
         """The id of a later commit that took this one back, if one is found in time."""
         if not self._read([id]):
@@ -141,7 +152,7 @@ class History:
         return self._undoer_of(id, self._read(_likeliest(shares)))
 
     def _undoer_of(self, id: str, likely: Sequence[str]) -> str | None:
-        """Find who took back a commit that was read: among the likely, or else in the log."""
+        """The id of the commit that took back one which was read. The `likely` are tried first."""
         core = undo_lines.core(self._diffs[id].files)
         paths = {patch.file.path for patch in core}
         for other in dict.fromkeys(likely):
@@ -169,6 +180,7 @@ class History:
         return self._is_ancestor(earlier, later) and self._is_ancestor(later, self._base)
 
     def _is_ancestor(self, id: str, tip: str) -> bool:
+        """Whether a commit leads to another. Git is asked once."""
         if (id, tip) not in self._ancestry:
             self._ancestry[id, tip] = patches.holds(self._repo, tip, id)
         return self._ancestry[id, tip]
@@ -193,7 +205,7 @@ class History:
         gained = set().union(*(edit.gained for edit in edits))
         lost = set().union(*(edit.lost for edit in edits))
         names = _names(edits)
-        hits: dict[tuple[str, bool], list[Hit]] = defaultdict(list)
+        hits: dict[tuple[str, bool], list[IndexedLine]] = defaultdict(list)
         for line, was_added, hit in self.index.hits(gained | lost):
             if line in gained:
                 hits[hit.id, was_added].append(hit)
@@ -266,6 +278,7 @@ class History:
         return {id: match for id, match in matches.items() if match.holds}
 
     def _match(self, id: str, edits: Sequence[Edit]) -> _Match:
+        """Compare a commit that was read with edits that start from the base."""
         return self._compare(id, undo_lines.core(self._diffs[id].files), edits, self._base)
 
     def _compare(self, id: str, core: list[Patch], edits: Sequence[Edit], base: str) -> _Match:
@@ -307,6 +320,7 @@ def _likeliest(shares: dict[str, float]) -> list[str]:
 
 
 def _names(edits: Sequence[Edit]) -> set[str]:
+    """The old and new paths of the edits."""
     return {edit.old_path or edit.path for edit in edits} | {edit.path for edit in edits}
 
 
@@ -321,6 +335,7 @@ def _rough_share(core: list[Patch], edits: Sequence[Edit]) -> float:
 
 
 def _is_revert(commit: Commit) -> bool:
+    """Whether a commit's message calls it a revert."""
     return revert_message.parse(commit.message).announced
 
 

@@ -62,7 +62,7 @@ class Explainer:
 
     def _missing_symbol(self, anchor: str, paths: list[str]) -> Unmatched:
         """Explain an anchor whose files do not define its symbol."""
-        from brain_git.code import symbols
+        from brain_git.code import symbol_names, symbols
 
         glob, name = covers.split(anchor)
         sources = []
@@ -79,19 +79,19 @@ class Explainer:
         if any(source.has_errors for source in sources):
             problem += " (it has syntax errors)"
         nearest = self._moved(glob, name)
-        close = _closest(symbols.dotted(name), path_of, ".")
+        close = _closest(symbol_names.dotted(name), path_of, ".")
         if close and not nearest:
             nearest = f"{path_of[close]}::{close}"
         return Unmatched(anchor, problem, nearest)
 
     def _moved(self, glob: str, name: str) -> str | None:
         """The symbol's anchor in the closest other file that defines it."""
-        from brain_git.code import symbols
+        from brain_git.code import symbol_names, symbols
 
         ending = posixpath.splitext(glob)[1]
         if not (name and ending):
             return None
-        word = symbols.last_name(symbols.dotted(name)).encode(errors="replace")
+        word = symbol_names.last_name(symbol_names.dotted(name)).encode(errors="replace")
         alike = [path for path in self._paths if path.endswith(ending)]
         alike.sort(key=lambda path: -len(posixpath.commonprefix([path, glob])))
         for path in alike[:_NEIGHBOURS]:

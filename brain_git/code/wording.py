@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from brain_git.code import code_tokens, symbol_reach, symbols
+from brain_git.code import symbol_reach, symbols, token_scan
 from brain_git.formats import words
 from brain_git.formats.text import clean
 
@@ -40,7 +40,7 @@ class Said(NamedTuple):
 
 
 def said(truth: str) -> Said:
-    """Sort the words of a truth, leaving out those that say nothing."""
+    """Sort a truth's words into exact and plain ones, without stop words and keywords."""
     text = _NOT_PROSE.sub(" ", truth)
     exact = set(in_text(" ".join(_QUOTED.findall(text))))
     plain = set()
@@ -57,6 +57,7 @@ def said(truth: str) -> Said:
 
 
 def is_number(word: str) -> bool:
+    """Whether a word is a number or a version."""
     return bool(_NUMBER.fullmatch(word))
 
 
@@ -88,7 +89,7 @@ def in_code(path: str, data: bytes, name: str = "") -> Counter[str]:
         nodes = [node for symbol in source.named(name) for node in symbol.nodes]
         for part in (*around.parts, *around.in_functions):
             nodes += part.nodes
-    return Counter(in_text(" ".join(code_tokens.bare_texts(source, nodes))))
+    return Counter(in_text(" ".join(token_scan.bare_texts(source, nodes))))
 
 
 def replaced_numbers(old_lines: set[str], new_lines: set[str]) -> set[str]:

@@ -16,7 +16,6 @@ from brain_git.formats import conflicts, corrections, sameness
 from brain_git.formats.page import Page
 from brain_git.formats.sameness import essence, essences, tally
 from brain_git.formats.timeline import Entry
-from brain_git.git import revisions
 from brain_git.git.entries import EXECUTABLE, FILE, Difference
 from brain_git.store.view import View, at_each
 
@@ -169,7 +168,7 @@ def missing(wanted: Iterable[Entry], page: Page | None, known: Collection[str]) 
 
 
 def owes(before: Page, after: Page | None, known: Counter[str]) -> bool:
-    """Whether the truth changed while the page gained no entry beyond the known ones."""
+    """Whether a page owes an entry: its truth changed, and it has none beyond the known ones."""
     return bool(after and _differs(before, after) and tally(after) <= known)
 
 
@@ -230,6 +229,8 @@ def holders(view: View, wanted: Iterable[Entry]) -> dict[str, str]:
 
 def own_to_merge(view: View, found: Iterable[Breach], parents: Sequence[str]) -> Iterator[Breach]:
     """The breaches that a merge made itself, leaving out those that came with a parent."""
+    from brain_git.git import revisions
+
     sides = at_each(view, parents)
     bases = at_each(view, revisions.merge_bases(view.repo, *parents))
     for breach in found:
@@ -255,6 +256,7 @@ def _pages_in(views: Iterable[View], paths: Collection[str]) -> list[Page]:
 
 
 def _all_essences(pages: Iterable[Page]) -> set[str]:
+    """The essences of all the entries of some pages."""
     return set[str]().union(*map(essences, pages))
 
 
@@ -279,7 +281,7 @@ def pages_of(view: View, listed: Difference) -> dict[str, Page]:
 
 
 def provable(view: View, found: list[Breach], written: Iterable[str]) -> list[Breach]:
-    """Leave out deleted pages if an opaque page was written too: they may have moved there."""
+    """Drop the breaches of deleted pages if an unreadable page was written: they may be in it."""
     pages = (path for path in written if view.layout.is_page(path))
     if found and view.repo.filters.opaque(pages):
         return [breach for breach in found if breach.after]

@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING
 
 from brain_git.findings import Finding
 from brain_git.formats import trailers
-from brain_git.git import amend, log, revisions
 from brain_git.git.index import commit_index
 from brain_git.git.snapshot import Snapshot
-from brain_git.rules import append_only, breach_findings
+from brain_git.rules import append_only
 from brain_git.rules.append_only import Breach
-from brain_git.rules.breach_findings import MEND
 from brain_git.store.layout import page_id
 from brain_git.store.view import View
 
@@ -22,12 +20,18 @@ if TYPE_CHECKING:
 def judge(
     before: View, after: View, changed: Collection[str], parents: Sequence[str] = ()
 ) -> list[Finding]:
-    """The history that a change loses. For a merge, `parents` are all its parent commits."""
+    """The findings for a commit that breaks the history rule. `parents` are those of a merge."""
     found = find(before, after, changed, parents)
-    if found and commit_index() and amend.is_under_way():
+    if not found:
+        return []
+    from brain_git.git import amend
+    from brain_git.rules import breach_findings
+
+    if commit_index() and amend.is_under_way():
         found = _of_amended(after)
-    # In the middle of a merge, only git can make the commit.
-    mend = f"{MEND} --no-commit" if found and after.repo.in_progress() else MEND
+    mend = breach_findings.MEND
+    if after.repo.in_progress():  # In the middle of a merge, only git can make the commit.
+        mend += " --no-commit"
     findings: list[Finding] = []
     for breach in found:
         findings += breach_findings.describe(breach, mend)
@@ -36,6 +40,8 @@ def judge(
 
 def _of_amended(after: View) -> list[Breach]:
     """The breaches of the commit that replaces HEAD, which has HEAD's parents."""
+    from brain_git.git import log, revisions
+
     repo = after.repo
     head = log.read(repo, "HEAD")
     parent = head.first_parent
@@ -48,7 +54,7 @@ def _of_amended(after: View) -> list[Breach]:
 def unreverted(
     before: View, after: View, found: list[Breach], message: str, parent: str | None
 ) -> list[Breach]:
-    """Leave out the breaches of a change that its message calls a revert, where it is one."""
+    """Leave out the breaches of the pages that a commit which says so exactly reverts."""
     if not found or not parent:
         return found
     revert = _revert(before, after, message, parent)
@@ -78,7 +84,7 @@ def name_reverted(head: View) -> None:
 
 
 def _revert(before: View, after: View, message: str, parent: str) -> "Revert":
-    """The step between two views as a revert, which reads their pages as this rule does."""
+    """The step between two views, to be judged as a revert with this message."""
     from brain_git.formats import revert_message
     from brain_git.rules import reverts
 

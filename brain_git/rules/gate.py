@@ -11,7 +11,6 @@ from brain_git.rules import (
     append_only,
     claims,
     commit_breaches,
-    conventions,
     hygiene,
     kinds,
     links,
@@ -23,7 +22,7 @@ from brain_git.store import places
 from brain_git.store.change import Change
 from brain_git.store.view import View
 
-Check = Callable[[View, Collection[str] | None], list[Finding]]
+FileCheck = Callable[[View, Collection[str] | None], list[Finding]]
 """Finds the problems in some files of a view, or in all of them."""
 
 Stage = Callable[[View, View, Difference], list[Finding]]
@@ -35,7 +34,7 @@ def judge(
     after: View,
     changed: Difference,
     parents: Sequence[str] = (),
-    also: Sequence[Check] = (),
+    also: Sequence[FileCheck] = (),
     for_skills: Stage | None = None,
 ) -> list[Finding]:
     """Everything that the step from one view to the next gets wrong.
@@ -108,6 +107,8 @@ def _flaws(before: View, after: View, changed: Difference) -> list[Finding]:
         findings += _brought_in(check, before, after, own)
     findings += new_bad_links(before, after, own)
     if _deletes(own):
+        from brain_git.rules import conventions
+
         findings += _brought_in(conventions.lost_projects, before, after, own)
     findings += structure.forgive_notes(after, claims.judge(before, after, own))
     return findings
@@ -119,7 +120,7 @@ def _deletes(changed: Difference) -> bool:
 
 
 def new_bad_links(before: View, after: View, changed: Difference) -> list[Finding]:
-    """Check the links in the changed files, or in every file if one was deleted.
+    """FileCheck the links in the changed files, or in every file if one was deleted.
 
     A vault's plain notes may link to anything, so there only pages with a truth are checked.
     """
@@ -130,7 +131,12 @@ def new_bad_links(before: View, after: View, changed: Difference) -> list[Findin
 
 
 def _brought_in(
-    check: Check, before: View, after: View, changed: Collection[str], *, everywhere: bool = False
+    check: FileCheck,
+    before: View,
+    after: View,
+    changed: Collection[str],
+    *,
+    everywhere: bool = False,
 ) -> list[Finding]:
     """What a check finds after a change and not before. A problem that moved does not count."""
     found = check(after, None if everywhere else changed)

@@ -74,6 +74,7 @@ def for_hand_edits(view: View, findings: list[Finding]) -> list[Finding]:
 
 
 def _stale(path: str, hint: str) -> Finding:
+    """The failure for an index that does not list its pages as they are."""
     return Finding(CHECK, "fail", path, None, "the index is out of date", hint)
 
 

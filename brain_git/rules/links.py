@@ -9,7 +9,6 @@ from functools import cache
 
 from brain_git.errors import suggest
 from brain_git.findings import Finding, Severity
-from brain_git.formats import diary
 from brain_git.formats.links import Link, name
 from brain_git.formats.page import Page
 from brain_git.formats.text import fold
@@ -69,6 +68,8 @@ def broken(link: Link) -> str:
 
 def _is_project_field(page: Page, link: Link) -> bool:
     """Whether a link is the `project:` of a diary entry's header, which needs no page."""
+    from brain_git.formats import diary
+
     project = diary.project(page.header.fields)
     return link.start < page.header.body_start and name(link.target) == name(project)
 
@@ -114,6 +115,7 @@ def _is_broken(view: View, source: str, link: Link) -> bool:
 
 
 def _has_file_or_folder(view: View, path: str) -> bool:
+    """Whether the brain has a file or a folder at a path inside the repository."""
     if _climbs(path):
         return False
     return view.catalog.has_files_in(path) or view.snapshot.exists(path)
