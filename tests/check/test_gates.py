@@ -12,10 +12,12 @@ TEN_TIMES = TWICE.replace("2", "10")
 
 
 @pytest.fixture
-def ruled(brain):
-    brain.commit({"src/jobs.py": TWICE})
-    brain.create_page("no-sleep", REASON, "--forbid", "sleep($$$)")
-    return brain
+def ruled(brain, prepared):
+    def add_rule(brain):
+        brain.commit({"src/jobs.py": TWICE})
+        brain.create_page("no-sleep", REASON, "--forbid", "sleep($$$)")
+
+    return prepared(brain, add_rule)
 
 
 def test_the_hook_stops_a_broken_rule_and_warns_of_an_unannounced_revert(ruled):

@@ -37,10 +37,14 @@ def messages(repo, files):
 
 
 @pytest.fixture
-def fix(repo):
+def fix(repo, prepared):
     """A history whose last commit lowers the attempts, and says why."""
-    repo.commit({"jobs.py": TEN}, "Add jobs")
-    return repo.commit({"jobs.py": TWO}, f"Try only twice\n\n{REASON}\n\nSigned-off-by: A <a@b.c>")
+
+    def lower_attempts(repo):
+        repo.commit({"jobs.py": TEN}, "Add jobs")
+        repo.commit({"jobs.py": TWO}, f"Try only twice\n\n{REASON}\n\nSigned-off-by: A <a@b.c>")
+
+    return prepared(repo, lower_attempts).head
 
 
 def test_it_names_the_commit_and_its_reason_on_the_changed_line(repo, fix):

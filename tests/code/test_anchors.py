@@ -1,5 +1,7 @@
 """Pages that cover symbols, through `stale` and `doctor`."""
 
+import re
+
 import pytest
 
 from brain_git.formats.page import Page
@@ -16,10 +18,12 @@ ANCHOR = "src/core.py::Option.consume_value"
 
 
 @pytest.fixture
-def tied(brain):
-    brain.commit({"src/core.py": CODE})
-    brain.create_page("p", "It is one.", "--covers", ANCHOR, "--covers", "src/app.py")
-    return brain
+def tied(brain, prepared):
+    def add_page(brain):
+        brain.commit({"src/core.py": CODE})
+        brain.create_page("p", "It is one.", "--covers", ANCHOR, "--covers", "src/app.py")
+
+    return prepared(brain, add_page)
 
 
 def test_only_a_change_to_the_symbol_counts_and_is_shown(tied, tmp_path):
@@ -48,25 +52,22 @@ def test_only_a_change_to_the_symbol_counts_and_is_shown(tied, tmp_path):
     shallow.run("stale", "--check", "--at", "HEAD", status=1)
 
 
-@pytest.mark.parametrize(
-    ("typed", "nearest"),
-    [
-        ("src/core.py::Option.consume_valeu", ANCHOR),
-        ("src/core.py::Opt.consume_value", ANCHOR),
-        ("src/app.py::Option.consume_value", ANCHOR),
-        ("src/cor.py::Option.consume_value", ANCHOR),
-        ("src/core.py:Option.consume_value", ANCHOR),
-        ("src/core.py#Option.consume_value", ANCHOR),
-        ("scr/core.py", "src/core.py"),
-        ("scr/**", "src/**"),
-        ("src/core.py::zzz", None),
-    ],
-)
-def test_an_anchor_that_matches_nothing_is_reported_with_the_nearest(tied, typed, nearest):
-    made = tied.create_page("typo", "It holds.", "--covers", typed)
-    assert (f"did you mean {nearest}?" in made.err) == bool(nearest)
+def test_an_anchor_that_matches_nothing_is_reported_with_the_nearest(tied):
+    nearest = {
+        "src/core.py::Option.consume_valeu": ANCHOR,
+        "src/core.py::Opt.consume_value": ANCHOR,
+        "src/app.py::Option.consume_value": ANCHOR,
+        "src/cor.py::Option.consume_value": ANCHOR,
+        "src/core.py:Option.consume_value": ANCHOR,
+        "src/core.py#Option.consume_value": ANCHOR,
+        "scr/core.py": "src/core.py",
+        "scr/**": "src/**",
+        "src/core.py::zzz": None,
+    }
+    made = tied.create_page("typo", "It holds.", "--covers", ",".join(nearest))
+    assert re.findall(r"did you mean (.*)\?", made.err) == list(filter(None, nearest.values()))
     [page] = tied.run("stale", "--check", "--json", status=1).json
-    assert [(one["anchor"], one["nearest"]) for one in page["unmatched"]] == [(typed, nearest)]
+    assert {one["anchor"]: one["nearest"] for one in page["unmatched"]} == nearest
     tied.run("confirm", "typo", status=1)
 
 

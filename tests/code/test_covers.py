@@ -27,3 +27,29 @@ def test_a_glob_may_cross_folders_only_so_often():
     with pytest.raises(UsageError, match="at most 8"):
         covers.normalise("a**" * 9)
     assert covers.declared(["a**" * 9, "src"]) == ["src"]
+
+
+@pytest.mark.parametrize(
+    ("glob", "matched"),
+    [
+        ("src", ["src/[id].py", "src/a.py", "src/b/c.py"]),
+        ("src/*.py", ["src/[id].py", "src/a.py"]),
+        ("src/[id].py", ["src/[id].py"]),
+        ("**/c.py", ["c.py", "src/b/c.py"]),
+        ("src/{a,b/c}.py", ["src/a.py", "src/b/c.py"]),
+        ("{src{,2}/a,c}.py", ["c.py", "src/a.py", "src2/a.py"]),
+        ("c.py, src/{a, z}.py,", ["c.py", "src/a.py"]),
+        ("./", ["c.py", "src/[id].py", "src/a.py", "src/b/c.py", "src2/a.py"]),
+        ("src?/a.py", ["src2/a.py"]),
+        (".\\src\\b\\", ["src/b/c.py"]),
+        (".", ["c.py", "src/[id].py", "src/a.py", "src/b/c.py", "src2/a.py"]),
+    ],
+)
+def test_globs(glob, matched):
+    paths = ["c.py", "src/[id].py", "src/a.py", "src/b/c.py", "src2/a.py"]
+    assert covers.select(covers.normalise([glob]), paths) == matched
+    assert covers.normalise(glob) == covers.normalise(glob.split(",")) == covers.normalise([glob])
+
+
+def test_braces_without_a_choice_are_part_of_a_name():
+    assert covers.normalise("{{name}}/a.py,b{,c") == ["{{name}}/a.py", "b{", "c"]

@@ -18,11 +18,13 @@ TRUTH = "A job is tried twice with `jitter`, on Redis, since a card may be charg
 
 
 @pytest.fixture
-def jobs(brain):
-    brain.commit({"src/jobs.py": JOBS})
-    brain.create_page("symbol", TRUTH, "--covers", "src/jobs.py::retry")
-    brain.create_page("folder", TRUTH, "--covers", "src")
-    return brain
+def jobs(brain, prepared):
+    def add_pages(brain):
+        brain.commit({"src/jobs.py": JOBS})
+        brain.create_page("symbol", TRUTH, "--covers", "src/jobs.py::retry")
+        brain.create_page("folder", TRUTH, "--covers", "src")
+
+    return prepared(brain, add_pages)
 
 
 def doubts(brain):

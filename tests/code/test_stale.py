@@ -4,40 +4,11 @@ import json
 
 import pytest
 
-from brain_git.code import covers
 from tests.support.sandbox import Sandbox
-
-LONG = "".join(f"line {n}\n" for n in range(30))
 
 
 def stale(brain):
     return {page.id: [c.subject for c in page.commits] for page in brain.library.recall.stale()}
-
-
-@pytest.mark.parametrize(
-    ("glob", "matched"),
-    [
-        ("src", ["src/[id].py", "src/a.py", "src/b/c.py"]),
-        ("src/*.py", ["src/[id].py", "src/a.py"]),
-        ("src/[id].py", ["src/[id].py"]),
-        ("**/c.py", ["c.py", "src/b/c.py"]),
-        ("src/{a,b/c}.py", ["src/a.py", "src/b/c.py"]),
-        ("{src{,2}/a,c}.py", ["c.py", "src/a.py", "src2/a.py"]),
-        ("c.py, src/{a, z}.py,", ["c.py", "src/a.py"]),
-        ("./", ["c.py", "src/[id].py", "src/a.py", "src/b/c.py", "src2/a.py"]),
-        ("src?/a.py", ["src2/a.py"]),
-        (".\\src\\b\\", ["src/b/c.py"]),
-        (".", ["c.py", "src/[id].py", "src/a.py", "src/b/c.py", "src2/a.py"]),
-    ],
-)
-def test_globs(glob, matched):
-    paths = ["c.py", "src/[id].py", "src/a.py", "src/b/c.py", "src2/a.py"]
-    assert covers.select(covers.normalise([glob]), paths) == matched
-    assert covers.normalise(glob) == covers.normalise(glob.split(",")) == covers.normalise([glob])
-
-
-def test_braces_without_a_choice_are_part_of_a_name():
-    assert covers.normalise("{{name}}/a.py,b{,c") == ["{{name}}/a.py", "b{", "c"]
 
 
 def test_a_change_makes_a_page_stale_and_confirm_clears_it(tied):

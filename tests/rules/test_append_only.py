@@ -173,12 +173,15 @@ def test_untyped_entries_under_a_timeline_comment_are_kept(personal):
 
 class TestMerges:
     @pytest.fixture
-    def side(self, queue):
+    def side(self, queue, prepared):
         """On the branch `side`, with `main` one unrelated commit ahead of where it forked."""
-        queue.git("branch", "side")
-        queue.commit({"src/other.py": "\n"})
-        queue.git("switch", "-q", "side")
-        return queue
+
+        def fork(queue):
+            queue.git("branch", "side")
+            queue.commit({"src/other.py": "\n"})
+            queue.git("switch", "-q", "side")
+
+        return prepared(queue, fork)
 
     def merge(self, sandbox, *flags):
         sandbox.git("switch", "-q", "main")

@@ -12,10 +12,12 @@ QUOTE = 'the truth states "Redis holds the jobs.", which queue reversed on 2026-
 
 
 @pytest.fixture
-def reversed_(queue):
-    done = update(queue, POSTGRES, "--reverses", REDIS, summary="It lost jobs")
-    assert done.err == f"note: taken out of queue:\n  {REDIS}\n"
-    return queue
+def reversed_(queue, prepared):
+    def reverse(queue):
+        done = update(queue, POSTGRES, "--reverses", REDIS, summary="It lost jobs")
+        assert done.err == f"note: taken out of queue:\n  {REDIS}\n"
+
+    return prepared(queue, reverse)
 
 
 @pytest.mark.parametrize(

@@ -34,35 +34,41 @@ def test_every_form_of_link_is_found():
     assert [link.target for link in links.find(text)] == targets
 
 
-@pytest.mark.parametrize(
-    ("link", "is_fine"),
-    [
-        ("[[CAFE\u0301]]", True),
-        ("[[café#anything]]", True),
-        ("[[pages/café|label]]", True),
-        ("[[missing|label]]", False),
-        ("[[elsewhere/café]]", False),
-        ("![[plan.png]]", True),
-        ("[x](caf%C3%A9.md) [y](./café) [z](../img/plan.png) [folder](../img/)", True),
-        ("[x](missing.md)", False),
-        ("[x]: <café.md#top> 'Title'\r\n\r\nSee [x].", True),
-        ("[x]: missing\n\nSee [this][x].", False),
-        ("[unused]: missing.md", False),
-        ("[source](../../src/anything.py) [from the top](src/app.py) [site](/blog/feed/)", True),
-        ("[[call]] [[2026-01-05-call]] [[2025-12-30-call]]", True),
-        ("[[2026-01-05-café]]", False),
-    ],
-)
-def test_what_a_link_resolves_to(brain, link, is_fine):
+LINKS = [
+    ("[[CAFE\u0301]]", True),
+    ("[[café#anything]]", True),
+    ("[[pages/café|label]]", True),
+    ("[[missing|label]]", False),
+    ("[[elsewhere/café]]", False),
+    ("![[plan.png]]", True),
+    ("[x](caf%C3%A9.md) [y](./café) [z](../img/plan.png) [folder](../img/)", True),
+    ("[x](missing.md)", False),
+    ("[x]: <café.md#top> 'Title'\r\n\r\nSee [x].", True),
+    ("[x]: missing\n\nSee [this][x].", False),
+    ("[unused]: missing.md", False),
+    ("[source](../../src/anything.py) [from the top](src/app.py) [site](/blog/feed/)", True),
+    ("[[call]] [[2026-01-05-call]] [[2025-12-30-call]]", True),
+    ("[[2026-01-05-café]]", False),
+]
+
+
+def test_what_a_link_resolves_to(brain):
     files = ("pages/café.md", "img/plan.png", "diary/2026/2026-01-05-call.md")
     for path in files:
         brain.write(f"brain/{path}", "Text.\n")
-    brain.write("brain/pages/source.md", f"---\ntitle: Source\n---\n\n{link}\n")
-    report = brain.run("lint-links", "--json", status=int(not is_fine)).json
-    places = [(finding["path"], finding["line"]) for finding in report["findings"]]
-    assert places == ([] if is_fine else [("brain/pages/source.md", 5)])
+    broken = []
+    for number, (link, is_fine) in enumerate(LINKS):
+        source = f"brain/pages/source-{number:02}.md"
+        brain.write(source, f"---\ntitle: Source {number}\n---\n\n{link}\n")
+        if not is_fine:
+            broken.append((source, 5))
+    report = brain.run("lint-links", "--json", status=1).json
+    assert [(finding["path"], finding["line"]) for finding in report["findings"]] == broken
     brain.run("list-pages")
-    assert brain.run("lint-links", "--json", status=int(not is_fine)).json == report
+    assert brain.run("lint-links", "--json", status=1).json == report
+    for source, _ in broken:
+        (brain / source).unlink()
+    brain.run("lint-links")
 
 
 def test_a_fresh_clone_gives_the_same_findings_without_filling_its_catalog(brain):

@@ -22,16 +22,26 @@ SET_UP = {
 OUTSIDE = [pytest.param(kind, marks=pytest.mark.slow) for kind in ("git-crypt", "lfs")]
 
 
-def made(tmp_path, kind, pattern="brain/pages/priv*"):
-    """A brain with the hook, in which `queue` links to `private`."""
+def empty(tmp_path, kind, pattern):
+    """A brain with no pages, in a repository of this kind. A filter applies to `pattern`."""
     flags = {"sha256": ["--object-format=sha256"], "shared": ["--shared=group"]}.get(kind, [])
     desk = Sandbox.create(tmp_path / "desk", *flags)
     for command in SET_UP[kind]:
         desk.git(*command)
-    desk.commit({".gitattributes": f"{pattern} filter={kind}\n" if SET_UP[kind] else ""})
-    desk.commit({"brain/index.md": listing.document("Brain index", listing.EMPTY)})
-    desk.create_page("private", "Hidden truth.")
-    desk.create_page("queue", "See [[private]].")
+    attributes = f"{pattern} filter={kind}\n" if SET_UP[kind] else ""
+    index = listing.document("Brain index", listing.EMPTY)
+    desk.commit({".gitattributes": attributes, "brain/index.md": index})
+    return desk
+
+
+def made(tmp_path, kind, pattern="brain/pages/priv*"):
+    """A brain with the hook, in which `queue` links to `private`."""
+    desk = empty(tmp_path, kind, pattern)
+    lines = []
+    for id, truth in (("private", "Hidden truth."), ("queue", "See [[private]].")):
+        fields = {"id": id, "title": id.title(), "category": "decision", "truth": truth}
+        lines.append(json.dumps({"op": "create-page", **fields}))
+    desk.run("batch", stdin="\n".join(lines))
     install(desk)
     return desk
 
@@ -112,7 +122,7 @@ def test_a_pointer_is_opaque_until_lfs_has_fetched_it(tmp_path):
 
 @pytest.mark.parametrize("kind", ["sha256", "rot13"])
 def test_an_unedited_skill_may_show_a_token_however_git_stores_it(tmp_path, kind):
-    desk, upstream = made(tmp_path, kind, "*.txt"), Sandbox.create(tmp_path / "upstream")
+    desk, upstream = empty(tmp_path, kind, "*.txt"), Sandbox.create(tmp_path / "upstream")
     header = "---\nname: demo\ndescription: Shows a token.\n---\n\nSee the sample.\n"
     upstream.commit({"demo/SKILL.md": header, "demo/sample.txt": f"{TOKEN}\n"})
     desk.run("install", "demo", "--from", upstream.path)

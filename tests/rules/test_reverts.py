@@ -16,15 +16,19 @@ from tests.support.guarding import (
 
 
 @pytest.fixture
-def shipped(queue, clock):
+def shipped(queue, clock, prepared):
     """A pull request with code, a new page and a changed truth, squashed in as #7."""
-    queue.git("switch", "-qc", "feature")
-    queue.commit({"src/app.py": "postgres\n"})
-    update(queue, POSTGRES)
-    queue.create_page("tables")
-    queue.git("switch", "-q", "main")
-    queue.git("merge", "-q", "--squash", "feature")
-    queue.git("commit", "-qm", "Move the queue (#7)")
+
+    def ship(queue):
+        queue.git("switch", "-qc", "feature")
+        queue.commit({"src/app.py": "postgres\n"})
+        update(queue, POSTGRES)
+        queue.create_page("tables")
+        queue.git("switch", "-q", "main")
+        queue.git("merge", "-q", "--squash", "feature")
+        queue.git("commit", "-qm", "Move the queue (#7)")
+
+    prepared(queue, ship)
     clock("2026-06-26T12:00:00+02:00")
     return queue
 
@@ -84,13 +88,30 @@ def test_a_pull_request_that_was_merged_or_rebased_in(shipped, how):
     assert verify_says(shipped) == []
 
 
+@pytest.fixture
+def hooked(queue, prepared):
+    """The commit hook is installed, and the last commit has added an entry."""
+
+    def add_hook(queue):
+        queue.run("install-hooks")
+        note(queue, "Disk is tight")
+
+    return prepared(queue, add_hook)
+
+
+@pytest.fixture
+def moved_twice(hooked, prepared):
+    def add_three_commits(queue):
+        update(queue, POSTGRES)
+        queue.create_page("tables")
+        update(queue, "Kafka holds the jobs.", summary="More load")
+
+    return prepared(hooked, add_three_commits)
+
+
 @pytest.mark.parametrize("message", [["--no-edit"], ["-m", "Revert the move"]])
+@pytest.mark.usefixtures("moved_twice")
 def test_several_commits_reverted_as_one(queue, message):
-    queue.run("install-hooks")
-    note(queue, "Disk is tight")
-    update(queue, POSTGRES)
-    queue.create_page("tables")
-    queue.run("update-truth", "queue", "--summary", "More load", stdin="Kafka holds the jobs.")
     queue.git("revert", "--no-commit", "HEAD~3..")
     kept = queue.read(PAGE)
     drop_entry(queue, "Disk is tight")
@@ -100,9 +121,8 @@ def test_several_commits_reverted_as_one(queue, message):
     assert verify_says(queue) == []
 
 
+@pytest.mark.usefixtures("hooked")
 def test_an_amend_may_reword_what_its_commit_made_and_nothing_older(queue):
-    queue.run("install-hooks")
-    note(queue, "Disk is tight")
     queue.git("config", "alias.fix", "commit -a --amend --no-edit")
     queue.replace(PAGE, "Disk is tight", "We are short of memory")
     queue.git("commit", "-am", "Reword", status=1)

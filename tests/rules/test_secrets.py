@@ -85,10 +85,12 @@ def test_only_real_values_of_secret_looking_keys_count():
 
 
 @pytest.fixture
-def env(queue):
-    queue.commit({".gitignore": ".env\n"})
-    queue.write(".env", f"\ufeffexport DB_PASSWORD='{PASSWORD}'\r\nTZ=Europe/Rome\r\n")
-    return queue
+def env(queue, prepared):
+    def add_env(queue):
+        queue.commit({".gitignore": ".env\n"})
+        queue.write(".env", f"\ufeffexport DB_PASSWORD='{PASSWORD}'\r\nTZ=Europe/Rome\r\n")
+
+    return prepared(queue, add_env)
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-commit"], ["--dry-run"], ["--json"]])
