@@ -91,15 +91,13 @@ def proposed(
 
 
 def merged_in(repo: Repository) -> list[str]:
-    """The commits that are being merged into HEAD. What one of them has is no new work."""
-    file = repo.git_dir / "MERGE_HEAD"
-    return file.read_text().split() if file.is_file() else []
+    return repo.merge_heads()
 
 
 def _without_merged(work: Snapshot, paths: Collection[str]) -> set[str]:
     """Leave out the paths that are exactly as a commit which is being merged in has them."""
     own = set(paths)
-    for commit in merged_in(work.repo):
+    for commit in work.repo.merge_heads():
         theirs = _at(work.repo, commit)
         own = {path for path in own if work.entry(path) != theirs.entry(path)}
     return own

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from brain_git.check.diff import ChangedFile, Hunk, Line, Unread
 from brain_git.errors import BrainError
-from brain_git.formats.text import clean
+from brain_git.formats.text import clean, is_binary
 from brain_git.git import text_diff
 from brain_git.git.entries import SUBMODULE, SYMLINK, Entry
 from brain_git.git.snapshot import Snapshot
@@ -16,8 +16,6 @@ MAX_FILES = 5_000
 MAX_FILE_BYTES = 1_000_000
 MAX_BYTES = 50_000_000
 """Of all the files that are read, before the change or after it."""
-_BINARY_WITHIN = 8_000
-"""As for git, a file is binary if it has a NUL among so many first bytes."""
 
 
 class TooLargeError(BrainError):
@@ -127,7 +125,7 @@ def _read_side(snapshot: Snapshot, entries: dict[str, Entry]) -> _Side:
     if total > MAX_BYTES:
         raise TooLargeError(f"over {MAX_BYTES // 10**6} MB of files")
     for (path, _), data in zip(small, snapshot.contents(small), strict=True):
-        if b"\0" in data[:_BINARY_WITHIN]:
+        if is_binary(data):
             side.unread[path] = "binary"
         else:
             side.texts[path] = clean(data.decode(errors="replace"))

@@ -58,7 +58,7 @@ class _Commit:
 def _from_other_parents(workspace: Workspace) -> list[Diff]:
     """The staged work as a change from each commit besides HEAD that will be its parent."""
     repo = workspace.home
-    parents = changes.merged_in(repo)
+    parents = repo.merge_heads()
     if amend.is_under_way():
         parents = repo.line("rev-parse", "HEAD^@").split()
     return [hurried(changes.staged(workspace, parent)) for parent in parents]

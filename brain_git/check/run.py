@@ -65,7 +65,7 @@ def check(
         return Check(list(judge(diff, checks=checks)), range.strip(), len(diff.files), strict)
     make = partial(changes.staged if staged else changes.uncommitted, workspace)
     diff = make()
-    findings = judge(diff, lambda: map(make, changes.merged_in(workspace.home)), checks)
+    findings = judge(diff, lambda: map(make, workspace.home.merge_heads()), checks)
     return Check(list(findings), f"{diff.kind} work", len(diff.files), strict)
 
 

@@ -187,9 +187,8 @@ def unchecked_stems(path: str, page: Page) -> list[str]:
     """The `PAGE/TRUTH` of a page that has no entry to go by: for its id, and each earlier one."""
     names = [page_id(path)]
     for entry in page.entries:
-        if "git brain rename-page" in entry.text:
-            old_and_new = entry.get("summary").removeprefix("Renamed from ")
-            names.append(old_and_new.rpartition(" to ")[0])
+        if entry.renamed_from:
+            names.append(entry.renamed_from)
     kind = posixpath.basename(posixpath.dirname(path.removesuffix("/index.md")))
     truth = _UNCHECKED if kind == "pages" else text.digest(kind.encode())[:8]
     return [f"{_folder(name)}/{truth}" for name in names]
@@ -224,3 +223,12 @@ def _table_lines(field: str, digests: Mapping[str, str]) -> list[str]:
         return []
     rows = [f'  {yaml_write.scalar(key)}: "{value}"' for key, value in digests.items()]
     return [f"{field}:", *rows]
+
+
+def __getattr__(name: str) -> Any:
+    """Two names that have moved to `verdicts.py`."""
+    if name not in ("Verdict", "judge"):
+        raise AttributeError(name)
+    from brain_git.code import verdicts
+
+    return verdicts.judge if name == "judge" else verdicts.PageVerdict

@@ -13,7 +13,7 @@ from functools import cached_property
 from brain_git.code import definitions
 from brain_git.errors import GitError
 from brain_git.formats.mentions import Name
-from brain_git.formats.text import clean
+from brain_git.formats.text import clean, is_binary
 from brain_git.git import pickaxe, revisions
 from brain_git.git.entries import (
     EXECUTABLE,
@@ -183,7 +183,7 @@ def ends_in(path: str, ending: str) -> bool:
 
 def as_text(data: bytes | None) -> str:
     """A file's text with LF line ends. Empty for a binary file, or for none."""
-    if not data or b"\0" in data[:8000]:
+    if not data or is_binary(data):
         return ""
     return clean(data.decode(errors="replace"))
 

@@ -11,11 +11,10 @@ from brain_git.code.pattern_rules import PageRule
 from brain_git.code.symbols import language_of
 from brain_git.errors import UsageError
 from brain_git.formats.page_rules import FORBID, Rule
-from brain_git.formats.text import clean, some
+from brain_git.formats.text import clean, is_binary, some
 from brain_git.git.entries import EXECUTABLE, FILE
 from brain_git.store.view import View
 
-_BINARY_WITHIN = 8_000
 _MAX_UNSEARCHED = 5
 """A rule is given up once it has been too slow in so many files."""
 
@@ -85,7 +84,7 @@ def fill(view: View, standings: Sequence[Standing]) -> None:
             files.append((path, entry.oid))
     contents = progress.track(view.code.contents(files), "Trying rules", len(files))
     for (path, _), data in zip(files, contents, strict=True):
-        if b"\0" not in data[:_BINARY_WITHIN]:
+        if not is_binary(data):
             _search(path, data, usable)
     for standing in usable:
         standing.problem = _why_no_match(standing)

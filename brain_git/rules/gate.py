@@ -84,8 +84,8 @@ def judge_write(
 
 def pending_parents(repo: Repository) -> list[str]:
     """The parents of the merge that is waiting to be committed; none if there is no merge."""
-    merging = repo.git_dir / "MERGE_HEAD"
-    return ["HEAD", *merging.read_text().split()] if merging.is_file() else []
+    merged = repo.merge_heads()
+    return ["HEAD", *merged] if merged else []
 
 
 def _leaks(before: View, after: View, changed: Difference) -> list[Finding]:

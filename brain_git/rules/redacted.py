@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
 from sqlite3 import Connection
+from weakref import WeakKeyDictionary
 
 from brain_git.formats import redaction
 from brain_git.formats.mask import Mask, hide
@@ -26,6 +27,8 @@ SHORTEST = 3
 _FILE_NAME = "redactions-1.sqlite"
 _DEEPEST = 50_000
 """How far back the first search for redactions goes, along first parents."""
+_BY_VIEW: "WeakKeyDictionary[View, Redacted]" = WeakKeyDictionary()
+"""A reader asks for a mask for each page that it quotes, and the diffs are read once."""
 
 
 class Redacted:
@@ -91,7 +94,9 @@ class _RedactingMask(Mask):
 
 def added_to(mask: Mask, view: View) -> Mask:
     """The mask for what is quoted from the past: it also takes out all that was redacted."""
-    redacted = Redacted(view)
+    if view not in _BY_VIEW:
+        _BY_VIEW[view] = Redacted(view.of(view.snapshot))  # A copy, so that the key can be freed.
+    redacted = _BY_VIEW[view]
     return _RedactingMask(mask, redacted) if redacted.texts else mask
 
 

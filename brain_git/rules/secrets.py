@@ -17,7 +17,7 @@ from brain_git.formats.mask import HIDDEN, Mask
 from brain_git.formats.mask import hide as hide
 from brain_git.formats.sameness import REDACTED
 from brain_git.formats.secret_shapes import Secret
-from brain_git.formats.text import clean, decode, digest, line_at
+from brain_git.formats.text import clean, decode, digest, is_binary, line_at
 from brain_git.formats.trailers import Key
 from brain_git.git import entries
 from brain_git.git.snapshot import Snapshot
@@ -29,7 +29,6 @@ from brain_git.store.view import View, committed
 
 CHECK = "secrets"
 
-_BINARY_WITHIN = 8000
 _READ_ALL_UP_TO = 50
 _LEAVE_OUT = "name it and leave its value out"
 
@@ -233,7 +232,7 @@ def private(view: View, paths: Iterable[str]) -> set[str]:
 def text_of(snapshot: Snapshot, path: str) -> str:
     """A file's text; empty if it is missing or binary."""
     data = snapshot.read(path) or b""
-    if b"\0" in data[:_BINARY_WITHIN]:
+    if is_binary(data):
         return ""
     return data.decode(errors="surrogateescape")
 
