@@ -7,9 +7,10 @@ question, and `hide` keeps the changelog's lines from being searched.
 
 import random
 import re
-import subprocess
 from collections import defaultdict
 from typing import NamedTuple
+
+from benchmarks.processes import git
 
 CHANGELOG = r"(?i)(?:^|/)(?:change(?:s|log)|history|news|release.?notes)(?:\.(?:md|rst|txt))?$"
 ENTRY = r"(?m)^\+ {0,4}[-*] +(.+(?:\n\+ +[^-*\s].*)*)"
@@ -43,10 +44,6 @@ class Commit(NamedTuple):
 class Question(NamedTuple):
     query: str
     answers: list[str]
-
-
-def git(folder, *args):
-    return subprocess.check_output(["git", *args], cwd=folder).decode(errors="replace")
 
 
 def history(folder):
@@ -105,7 +102,7 @@ def is_copied(words, subject):
 
 
 def questions(folder, commits, count):
-    """Up to so many questions, drawn by a fixed chance. No two have the same answer."""
+    """A sample of up to `count` questions, the same at each run. No two share an answer."""
     numbered = by_number(folder, commits)
     messages = "\n".join(" ".join(plain_words(commit.message)) for commit in commits.values())
     seen = set()
@@ -119,7 +116,9 @@ def questions(folder, commits, count):
             if len(words) < 4 or tuple(words[:6]) in seen:
                 continue
             seen.add(tuple(words[:6]))
-            answers = set().union(*(numbered[number] for number in re.findall(NUMBER, entry)))
+            answers = set()
+            for number in re.findall(NUMBER, entry):
+                answers |= numbered[number]
             if not answers and is_beside and commit.is_change:
                 answers = {commit.id}
             if not 0 < len(answers) <= MOST_ANSWERS or answers & answered:

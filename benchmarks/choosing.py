@@ -1,70 +1,81 @@
-"""Rank offers for needs in plain words, and sort labelled skills into families.
+"""Rank offers for needs in plain words, or sort labelled skills into families.
 
-    python -m benchmarks.choosing REGISTRY...
+    python -m benchmarks.choosing rank|classify REGISTRY...
 
-Each REGISTRY is a clone of a repository of skills, which is not changed. The first five offers for
-each need are printed, for a reader to judge. The labelled skills are those of
-github/awesome-copilot, mattpocock/skills, openai/skills and ComposioHQ/awesome-claude-skills.
+Each REGISTRY is a clone of a repository of skills, which is not changed. questions/skills.yaml has
+the labels, and names the registries. For a need that seems unmet, the first five offers are
+printed: if one of them does fit, add it to the labels.
 """
 
 import argparse
-import json
 import shutil
-import subprocess
-import tempfile
 from pathlib import Path
 
-import yaml
+from benchmarks import corpus, scratch
+from benchmarks.processes import brain, brain_json, git
 
-from benchmarks import program
+QUESTIONS = corpus.read_yaml("skills.yaml")
+TOP = 5
 
-QUESTIONS = yaml.safe_load((Path(__file__).parent / "questions" / "skills.yaml").read_text())
+
+def offers(project, *words):
+    rows = brain_json(project, "list", "--available", "--offline", *words)
+    return [row["name"] for row in rows]
 
 
 def rank(project, registries):
     for number, registry in enumerate(registries):
-        program.run(project, "registry", "add", f"r{number}", str(registry), "--no-commit")
-    print(len(offers(project)), "offers")
-    for need in QUESTIONS["needs"]:
-        print(f"{need}: {', '.join(offers(project, *need.split())[:5])}")
+        brain(project, "registry", "add", f"r{number}", registry, "--no-commit")
+    needs = QUESTIONS["needs"]
+    met = 0
+    for need, fitting in needs.items():
+        best = offers(project, *need.split())[:TOP]
+        if set(best) & set(fitting):
+            met += 1
+        else:
+            print(f"unmet: {need}: {', '.join(best)}")
+    print(f"{met} of {len(needs)} needs met in the first {TOP} of {len(offers(project))} offers")
 
 
-def offers(project, *words):
-    """The names on offer, whether or not every entry of the registries could be read."""
-    command = [*program.COMMAND, "list", "--available", "--offline", "--json", *words]
-    done = subprocess.run(command, cwd=project, env=program.ENV, capture_output=True)
-    return [row["name"] for row in json.loads(done.stdout)]
-
-
-def classify(project, registries):
+def copy_labelled(project, registries):
+    """Copy the labelled skills into a project. Returns the families that fit each, by its name."""
     labels = {}
     for folder, families in QUESTIONS["families"].items():
         name = Path(folder).name
         for registry in registries:
             if (registry / folder / "SKILL.md").is_file():
-                target = project / ".claude" / "skills" / name
+                target = project / ".claude/skills" / name
                 target.mkdir(parents=True, exist_ok=True)
                 shutil.copy(registry / folder / "SKILL.md", target)
                 labels[name] = families
-    scan = json.loads(program.run(project, "capabilities", "--json", "--dry-run").output)
-    found = {row["skill"]: row["verb_family"] for row in scan["capabilities"]}
-    unclassified = [name for name in labels if found[name] == "unclassified"]
-    wrong = [name for name in labels if found[name] not in (*labels[name], "unclassified")]
+    return labels
+
+
+def classify(project, registries):
+    labels = copy_labelled(project, registries)
+    rows = brain_json(project, "capabilities", "--dry-run")["capabilities"]
+    found = {row["skill"]: row["verb_family"] for row in rows}
+    unclassified = []
+    wrong = []
+    for name, families in labels.items():
+        if found[name] == "unclassified":
+            unclassified.append(name)
+        elif found[name] not in families:
+            wrong.append(f"{name} ({found[name]})")
     print(f"of {len(labels)} skills, {len(unclassified)} unclassified: {', '.join(unclassified)}")
-    print(f"{len(wrong)} wrong:", ", ".join(f"{name} ({found[name]})" for name in wrong))
+    print(f"{len(wrong)} wrong: {', '.join(wrong)}")
 
 
 def main():
+    measures = {"rank": rank, "classify": classify}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("registries", nargs="+", type=lambda path: Path(path).resolve())
-    parser.add_argument("--only", choices=("rank", "classify"))
-    arguments = parser.parse_args()
-    for measure in (classify, rank):
-        if arguments.only in (None, measure.__name__):
-            with tempfile.TemporaryDirectory() as folder:
-                subprocess.run(["git", "init", "-q", folder], env=program.ENV, check=True)
-                program.run(folder, "init", "--no-commit")
-                measure(Path(folder), arguments.registries)
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("registries", nargs="+", type=Path)
+    args = parser.parse_args()
+    with scratch.folder() as top:
+        git(top, "init", "-q", "project")
+        brain(top / "project", "init", "--no-commit")
+        measures[args.measure](top / "project", [path.resolve() for path in args.registries])
 
 
 if __name__ == "__main__":

@@ -1,98 +1,85 @@
 """Measure how often `search --commits` finds the commit that a changelog's entry tells of.
 
-    python -m benchmarks.commit_recall CLONE... [--other PYTHON]
+    python -m benchmarks.commit_recall CLONE... [--count 200]
 
-It compares this code with plain BM25 over commit messages, and with the git brain that is installed
-for another PYTHON. Each repository is cloned, so nothing is written to it.
+It is compared with plain BM25 over commit messages. The clones are not changed.
 """
 
 import argparse
-import json
 import sqlite3
-import subprocess
-import tempfile
+from functools import partial
 from pathlib import Path
 from statistics import mean
+from typing import NamedTuple
 
-from benchmarks import changelogs
+from benchmarks import changelogs, scratch
 from brain_git import Brain
 
 TOP = 3
-ASK = f"""
-import json, sys
-from brain_git import Brain
-search = Brain(".").recall.search_commits
-found = [search(query, limit={TOP}) for query in json.load(sys.stdin)]
-json.dump([[hit.commit for hit in hits] for hits in found], sys.stdout)
-"""
 
 
-def by_this_code(folder, queries):
-    search = Brain(folder).recall.search_commits
-    return [[hit.commit for hit in search(query, limit=TOP, whole=True)] for query in queries]
+class Outcome(NamedTuple):
+    """Whether each search answered a question."""
+
+    ours: bool
+    bm25: bool
 
 
-def by_other(python, folder, queries):
-    asked = json.dumps(queries).encode()
-    return json.loads(subprocess.check_output([python, "-I", "-c", ASK], cwd=folder, input=asked))
-
-
-def by_messages(commits, queries):
-    """SQLite's BM25, with stemming, over the messages of the commits that could be an answer."""
+def index_of_messages(commits):
+    """An index, with stemming, of the messages of the commits that could be an answer."""
     index = sqlite3.connect(":memory:")
     index.execute("CREATE VIRTUAL TABLE commits USING fts5(id UNINDEXED, text, tokenize=porter)")
     rows = [(commit.id, commit.message) for commit in commits.values() if commit.is_change]
     index.executemany("INSERT INTO commits VALUES (?, ?)", rows)
-    found = []
-    for query in queries:
-        pattern = " OR ".join(f'"{word}"' for word in changelogs.plain_words(query))
-        best = index.execute("SELECT id FROM commits(?) ORDER BY rank LIMIT ?", [pattern, TOP])
-        found.append([id for (id,) in best])
-    return found
+    return index
 
 
-def measure(source, folder, count, other):
-    """For each way to search, whether it answered each question."""
-    changelogs.git(folder, "clone", "-q", "--shared", "--no-checkout", source.resolve(), ".")
+def best_messages(index, query):
+    pattern = " OR ".join(f'"{word}"' for word in changelogs.plain_words(query))
+    best = index.execute("SELECT id FROM commits(?) ORDER BY rank LIMIT ?", [pattern, TOP])
+    return [id for (id,) in best]
+
+
+def measure(folder, count):
+    """The outcome of each question that the repository's changelog gives."""
     commits = changelogs.history(folder)
     questions = changelogs.questions(folder, commits, count)
     changelogs.hide(folder, commits)
-    queries = [question.query for question in questions]
-    found = {"messages": by_messages(commits, queries), "this": by_this_code(folder, queries)}
-    if other:
-        found["other"] = by_other(other, folder, queries)
-    answered = {}
-    for way, results in found.items():
-        pairs = zip(questions, results, strict=True)
-        answered[way] = [not set(ids).isdisjoint(question.answers) for question, ids in pairs]
-    return answered
+    index = index_of_messages(commits)
+    search = partial(Brain(folder).recall.search_commits, limit=TOP, whole=True)
+    outcomes = []
+    for question in questions:
+        ours = any(hit.commit in question.answers for hit in search(question.query))
+        bm25 = any(id in question.answers for id in best_messages(index, question.query))
+        outcomes.append(Outcome(ours, bm25))
+    return outcomes
 
 
-def report(label, answered):
-    """Print each way's recall, and how many questions this code wins and loses against it."""
-    figures = [f"this {mean(answered['this']):.3f}"]
-    for way in sorted(answered.keys() - {"this"}):
-        pairs = list(zip(answered["this"], answered[way], strict=True))
-        gains = f"+{pairs.count((True, False))} -{pairs.count((False, True))}"
-        figures.append(f"{way} {mean(answered[way]):.3f} ({gains})")
-    print(f"{label}: {len(answered['this'])} questions, recall@{TOP}:", *figures, flush=True)
+def report(label, outcomes):
+    """Print each search's recall, and how many questions it alone answered."""
+    ours = mean(outcome.ours for outcome in outcomes)
+    bm25 = mean(outcome.bm25 for outcome in outcomes)
+    won = outcomes.count(Outcome(ours=True, bm25=False))
+    lost = outcomes.count(Outcome(ours=False, bm25=True))
+    print(
+        f"{label}: {len(outcomes)} questions, recall@{TOP} {ours:.3f}, "
+        f"BM25 {bm25:.3f} ({won} won, {lost} lost)"
+    )
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path, nargs="+")
-    parser.add_argument("--other", metavar="PYTHON")
     parser.add_argument("--count", type=int, default=200, help="questions for each repository")
-    asked = parser.parse_args()
-    overall = {}
-    for clone in asked.clones:
-        with tempfile.TemporaryDirectory() as folder:
-            answered = measure(clone, Path(folder), asked.count, asked.other)
-        if not answered["this"]:
-            parser.error(f"no question could be made of a changelog in {clone}")
-        report(clone, answered)
-        for way, results in answered.items():
-            overall.setdefault(way, []).extend(results)
+    args = parser.parse_args()
+    overall = []
+    for source in args.clones:
+        with scratch.folder() as top:
+            outcomes = measure(scratch.clone(source, top / "clone", "--no-checkout"), args.count)
+        if not outcomes:
+            parser.error(f"no question could be made of a changelog in {source}")
+        report(source.name, outcomes)
+        overall += outcomes
     report("all", overall)
 
 

@@ -1,51 +1,83 @@
-"""Public brains, copied into scratch repositories, and the questions in `questions/` about them.
+"""Public brains, copied into scratch repositories, and the questions in `questions/`.
 
 A corpus is a folder with:
 
     brains/frasi-squisite/brain   from super-e/frasi-squisite at 521d7df
     brains/qwrt/brain             from adam-ikari/qwrt at 6f0701f0
-    brainbench                    gbrain-evals' world-v1, as `benchmarks.recall` reads it
+    brainbench/pages.jsonl        gbrain-evals' world-v1 (`slug`, `type`, `title`, `truth`,
+                                  `timeline`)
+    brainbench/queries.jsonl      its queries (`query`, and the `relevant` slugs)
     leakcanary/questions.jsonl    issue titles from square/leakcanary (`query`, `commit`)
 """
 
+import json
 import shutil
 from pathlib import Path
+from typing import NamedTuple
 
-from benchmarks import recall
-from benchmarks.generate import git
+import yaml
+
+from benchmarks import scratch
+from benchmarks.processes import git
 from brain_git import Brain
 
 NAMES = ("frasi-squisite", "qwrt", "brainbench")
+QUESTIONS = Path(__file__).parent / "questions"
+
+
+class Question(NamedTuple):
+    page: str | None
+    """The id of the page that answers it."""
+    text: str
 
 
 def brain(corpus, name, parent):
-    """The brain of this name, in a repository under `parent`."""
+    """Copy the brain of this name into a new repository, `parent / name`."""
     folder = parent / name
-    folder.mkdir(parents=True, exist_ok=True)
     if name == "brainbench":
-        return recall.build(folder, recall.read(corpus / name / "pages.jsonl"))
+        _write_wiki(folder, read_json_lines(corpus / name / "pages.jsonl"))
+    else:
+        shutil.copytree(corpus / "brains" / name, folder, copy_function=shutil.copyfile)
     git(folder, "init", "-q")
-    for file in (corpus / "brains" / name).rglob("*.md"):
-        copy = folder / file.relative_to(corpus / "brains" / name)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(file, copy)
     return Brain(folder)
 
 
+def _write_wiki(folder, pages):
+    files = {"boot/brain.md": "# Brain\n"}
+    for page in pages:
+        files[f"wiki/{page['slug']}.md"] = (
+            f"---\ntype: {page['type']}\ntitle: {json.dumps(page['title'])}\n---\n\n"
+            f"{page['truth']}\n\n## Timeline\n\n{page['timeline']}\n"
+        )
+    scratch.write_files(folder, files)
+
+
+def read_json_lines(file):
+    return [json.loads(line) for line in file.read_text("utf-8").splitlines() if line.strip()]
+
+
+def read_yaml(name):
+    """A file of `questions/`. Every value is text, even a commit's id of digits alone."""
+    return yaml.load((QUESTIONS / name).read_text("utf-8"), yaml.BaseLoader)
+
+
 def questions(name):
-    """The page id and the text of each question in a file, by heading."""
+    """The questions in a text file of `questions/`, by heading."""
     found = {}
-    for line in (Path(__file__).parent / "questions" / name).read_text("utf-8").splitlines():
+    for line in (QUESTIONS / name).read_text("utf-8").splitlines():
         if line.startswith("["):
-            section = found[line.strip("[]")] = []
+            heading = line.strip("[]")
+            found[heading] = []
         elif line and not line.startswith("#"):
             page, text = line.split("  ", 1)
-            section.append((page, text.replace("\\n", "\n")))
+            found[heading].append(Question(page, text.replace("\\n", "\n")))
     return found
 
 
-def part(items, name):
-    """`tuning`, `held-out` or `all`. Pairs take turns to lead, so that neither gets one kind."""
-    if name == "all":
-        return items
-    return [item for n, item in enumerate(items) if (n % 4 in (0, 3)) == (name == "tuning")]
+def score(results):
+    """Say how many results are true, with the count for the held-out half in brackets.
+
+    Of every four questions, the middle two were held out from tuning.
+    """
+    held_out = [result for number, result in enumerate(results) if number % 4 in (1, 2)]
+    return f"{sum(results)} of {len(results)} ({sum(held_out)} of {len(held_out)})"

@@ -9,19 +9,24 @@ the same pages.
 import argparse
 import itertools
 import random
-import subprocess
 from pathlib import Path
+
+from benchmarks.processes import git
 
 CATEGORIES = ("project", "concept", "decision", "person", "reference")
 KINDS = ("decision", "evidence", "reversal", "note")
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstv" for vowel in "aeiou"]
-WORDS = [*map("".join, itertools.product(SYLLABLES, repeat=2))]
+WORDS = [first + second for first in SYLLABLES for second in SYLLABLES]
 # Word frequencies follow Zipf's law, as in real text.
 WEIGHTS = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 
 
 def page_id(number):
     return f"page-{number:06d}"
+
+
+def page_path(number):
+    return f"brain/pages/{page_id(number)}.md"
 
 
 def words(rng, count):
@@ -50,23 +55,24 @@ def page(rng, number, pages):
     )
 
 
-def git(folder, *args, **how):
-    return subprocess.run(["git", *args], cwd=folder, check=True, capture_output=True, **how)
+def entry(summary):
+    """A timeline entry, to append to a page."""
+    return f"\n- time: 2026-02-01T12:00:00\n  kind: note\n  summary: {summary}\n"
 
 
 def generate(folder, pages):
     """Make the repository: one commit, packed and checked out, with no index of pages yet."""
     rng = random.Random(pages)
+    files = {page_path(number): page(rng, number, pages) for number in range(pages)}
+    files["src/app.py"] = "print()\n"
+    stream = ["commit refs/heads/main\ncommitter Benchmark <> 1767225600 +0000\ndata 5\nPages\n"]
+    for path, text in files.items():
+        stream.append(f"M 644 inline {path}\ndata {len(text)}\n{text}\n")
     folder.mkdir(parents=True)
     git(folder, "init", "-q", "-b", "main")
-    git(folder, "config", "user.name", "Benchmark")
-    git(folder, "config", "user.email", "benchmark@example.invalid")
-    stream = ["commit refs/heads/main\ncommitter Benchmark <> 1767225600 +0000\ndata 5\nPages\n"]
-    files = {f"brain/pages/{page_id(n)}.md": page(rng, n, pages) for n in range(pages)}
-    for path, text in (files | {"src/app.py": "print()\n"}).items():
-        stream.append(f"M 644 inline {path}\ndata {len(text)}\n{text}\n")
-    git(folder, "fast-import", "--quiet", input="".join(stream).encode())
+    git(folder, "fast-import", "--quiet", stdin="".join(stream))
     git(folder, "reset", "-q", "--hard")
+    return folder
 
 
 if __name__ == "__main__":

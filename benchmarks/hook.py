@@ -1,4 +1,4 @@
-"""What the native hook adds to a commit, and what `doctor` takes.
+"""Time what the native hook adds to a commit, and `doctor`.
 
 python -m benchmarks.hook [--pages 10000] [--rounds 15]
 """
@@ -6,13 +6,11 @@ python -m benchmarks.hook [--pages 10000] [--rounds 15]
 import argparse
 import itertools
 import re
-import tempfile
-from pathlib import Path
+from functools import partial
 
-from benchmarks import generate
-from benchmarks.timing import in_turn, measure
+from benchmarks import generate, scratch, timing
+from benchmarks.processes import brain, git, shell
 
-ENTRY = "\n- time: 2026-02-01T12:00:00\n  kind: note\n  summary: Edit {}\n"
 _edits = itertools.count()
 
 
@@ -21,44 +19,41 @@ def edit_code(folder):
 
 
 def add_an_entry(folder):
-    with (folder / f"brain/pages/{generate.page_id(0)}.md").open("a") as file:
-        file.write(ENTRY.format(next(_edits)))
+    scratch.append(folder / generate.page_path(0), generate.entry(f"Edit {next(_edits)}"))
 
 
 def change_a_truth(folder):
-    """Its first sentence is in the index, so the hook has to fold that in too."""
-    file, number = folder / f"brain/pages/{generate.page_id(1)}.md", next(_edits)
+    """Replace a page's first sentence. It is in the index, which the hook then writes too."""
+    file = folder / generate.page_path(1)
+    number = next(_edits)
     text = re.sub(r"(?<=compiled_truth -->\n\n)[^.]*", f"Belief {number}", file.read_text())
-    file.write_text(text + ENTRY.format(number))
+    file.write_text(text + generate.entry(f"Edit {number}"))
 
 
-def commit(folder, edit, flags):
+def commit(folder, edit, flags=""):
     edit(folder)
-    generate.git(folder, "add", "-u")
-    return measure(f"git commit -q -m Edit {flags}", folder)
+    git(folder, "add", "-u")
+    return shell(folder, f"git commit -q -m Edit {flags}")
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=10_000)
     parser.add_argument("--rounds", type=int, default=15)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch) / "brain"
-        generate.generate(folder, arguments.pages)
-        measure("git brain init", folder)
-        print(f"{arguments.pages:,} pages, median seconds: without the hook, with it, added")
-        for edit in (edit_code, add_an_entry, change_a_truth):
-            bare, hooked = in_turn(
-                arguments.rounds,
-                lambda e=edit: commit(folder, e, "--no-verify"),
-                lambda e=edit: commit(folder, e, ""),
-            )
-            times = (bare.seconds, hooked.seconds, hooked.seconds - bare.seconds)
-            print(f"{edit.__name__.replace('_', ' '):16}", *(f"{time:.3f}" for time in times))
-        # The commits without the hook skipped the index; this shows that those with it mended it.
-        [sample] = in_turn(3, lambda: measure("git brain doctor --offline", folder))
-        print(f"doctor: {sample.seconds:.2f} s, {sample.mebibytes:.0f} MiB")
+    args = parser.parse_args()
+    edits = {"edit code": edit_code, "add an entry": add_an_entry, "change a truth": change_a_truth}
+    with scratch.folder() as top:
+        folder = generate.generate(top / "repo", args.pages)
+        brain(folder, "init")
+        scratch.age(folder)
+        print(f"{args.pages:,} pages")
+        for label, edit in edits.items():
+            job = partial(commit, folder, edit)
+            bare, hooked = timing.in_turn(args.rounds, partial(job, "--no-verify"), job)
+            added = hooked.seconds - bare.seconds
+            print(f"{label}: the hook adds {added:.3f} s to {bare.seconds:.3f} s")
+        # Commits without the hook left the index behind. Doctor fails unless the hook mended it.
+        print("doctor:", timing.repeated(3, lambda: shell(folder, "git brain doctor --offline")))
 
 
 if __name__ == "__main__":

@@ -1,65 +1,52 @@
 """Measure what search by meaning adds to search by words.
 
-    python -m benchmarks.meaning CORPUS MODEL [--part tuning|held-out|all] [--keep FOLDER]
+    python -m benchmarks.meaning CORPUS MODEL
 
-`benchmarks/corpus.py` describes the corpus. With `--keep`, the brains and their vectors stay in
-that folder, and the next run does not make them again. It needs the `embeddings` extra.
+`benchmarks/corpus.py` describes the corpus. MODEL is a value for `brain.embeddings`; one that is
+no folder is downloaded at each run. It needs the `embeddings` extra.
 """
 
 import argparse
-import tempfile
 from pathlib import Path
-from statistics import mean
 
-from benchmarks import corpus, recall
-from benchmarks.generate import git
+from benchmarks import corpus, recall, scratch
+from benchmarks.processes import git
 
 TOP = 3
 
 
-def reworded(brain, questions):
-    """The share of questions whose page is in the top few."""
-    return mean(
-        page in [hit.id for hit in brain.recall.search(text, limit=TOP)] for page, text in questions
-    )
+def score(brain, questions):
+    """Say for how many questions the right page is among the first results."""
+    results = []
+    for question in questions:
+        hits = brain.recall.search(question.text, limit=TOP)
+        results.append(any(hit.id == question.page for hit in hits))
+    return corpus.score(results)
 
 
-def compare(label, folder, model, measure, *args):
-    figures = []
-    for setting in ("", model):
-        git(folder, "config", "brain.embeddings", setting)
-        figures.append(measure(*args))
-    print(f"{label:58} {figures[0]:.3f}    {figures[1]:.3f}")
+def require_meaning(notes):
+    """End the benchmark if a search says that it went without the model."""
+    for note in notes:
+        if "by words alone" in note:
+            raise SystemExit(note)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("model")
-    parser.add_argument("--part", choices=("tuning", "held-out", "all"), default="all")
-    parser.add_argument("--keep", type=Path)
     args = parser.parse_args()
-    print(f"{'':58} words    with meaning")
-    with tempfile.TemporaryDirectory() as scratch:
-        parent = args.keep or Path(scratch)
+    with scratch.folder() as top:
         for name, questions in corpus.questions("reworded.txt").items():
-            brain, asked = (
-                corpus.brain(args.corpus, name, parent),
-                corpus.part(questions, args.part),
-            )
-            label = f"{name}, {len(asked)} reworded questions, recall@{TOP}"
-            compare(label, parent / name, args.model, reworded, brain, asked)
-        queries = corpus.part(recall.read(args.corpus / "brainbench/queries.jsonl"), args.part)
-
-        def own(history):
-            return recall.measure(brain, queries, history)[0]
-
-        label = f"brainbench, its {len(queries)} queries, recall@{recall.TOP}"
-        compare(label, parent / "brainbench", args.model, own, False)
-        compare(f"{label}, --history", parent / "brainbench", args.model, own, True)
-        failed = [note for note in brain.take_notes() if "by words alone" in note]
-        if failed:
-            raise SystemExit(failed[0])
+            brain = corpus.brain(args.corpus, name, top)
+            by_words = score(brain, questions)
+            git(top / name, "config", "brain.embeddings", args.model)
+            with_meaning = score(brain, questions)
+            require_meaning(brain.take_notes())
+            print(f"{name}: by words {by_words}, with meaning {with_meaning}")
+            if name == "brainbench":
+                print("its own queries, with meaning:")
+                recall.report(brain, args.corpus)
 
 
 if __name__ == "__main__":

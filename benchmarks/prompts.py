@@ -1,51 +1,49 @@
 """Measure which prompts bring up a page: those about one should, and the rest should not.
 
-    python -m benchmarks.prompts CORPUS [--part tuning|held-out|all] [--misses]
+    python -m benchmarks.prompts CORPUS [--misses]
 
 `benchmarks/corpus.py` describes the folder.
 """
 
 import argparse
-import tempfile
 from pathlib import Path
 
-from benchmarks import corpus, recall
+from benchmarks import corpus, scratch
+from benchmarks.corpus import Question
 
 
-def share(label, results, show):
-    """Print how many are right. A result is whether it is, the prompt, and the ids that it got."""
-    right = sum(is_right for is_right, *_ in results)
-    print(f"  {label:42} {right:3} of {len(results):3}  {right / len(results):4.0%}")
-    for is_right, prompt, found in results:
-        if show and not is_right:
-            print(f"      {prompt[:90]!r} {found}")
+def report(label, brain, prompts, show_misses):
+    """Print how many prompts bring up their page, or nothing if they have none."""
+    results = []
+    for prompt in prompts:
+        found = [fit.id for fit in brain.recall.fitting(prompt.text)]
+        if prompt.page:
+            is_right = prompt.page in found
+        else:
+            is_right = not found
+        results.append(is_right)
+        if show_misses and not is_right:
+            print(f"    {prompt.text[:90]!r} {found}")
+    print(f"  {label}: {corpus.score(results)}")
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--part", choices=("tuning", "held-out", "all"), default="all")
     parser.add_argument("--misses", action="store_true", help="show each wrong answer")
     args = parser.parse_args()
     prompts = corpus.questions("prompts.txt")
-    issues = [
-        (None, row["query"]) for row in recall.read(args.corpus / "leakcanary/questions.jsonl")
-    ]
-    with tempfile.TemporaryDirectory() as parent:
+    everyday = [Question(None, prompt.text) for prompt in prompts["any"]]
+    issues = corpus.read_json_lines(args.corpus / "leakcanary/questions.jsonl")
+    titles = [Question(None, issue["query"]) for issue in issues]
+    with scratch.folder() as top:
         for name in corpus.NAMES:
             print(name)
-            brain = corpus.brain(args.corpus, name, Path(parent))
+            brain = corpus.brain(args.corpus, name, top)
             brain.recall.search("build the index")
-            for label, asked in (
-                ("on-topic prompts that get their page", prompts[name]),
-                ("everyday prompts that get nothing", [(None, text) for _, text in prompts["any"]]),
-                ("another project's issues that get nothing", issues),
-            ):
-                results = []
-                for page, prompt in corpus.part(asked, args.part):
-                    found = [fit.id for fit in brain.recall.fitting(prompt)]
-                    results.append((page in found if page else not found, prompt, found))
-                share(label, results, args.misses)
+            report("the right page came up", brain, prompts[name], args.misses)
+            report("silent on everyday prompts", brain, everyday, args.misses)
+            report("silent on another project's issues", brain, titles, args.misses)
 
 
 if __name__ == "__main__":

@@ -13,161 +13,135 @@ differs, it starts itself again and clones again. That is slow, so those rows ar
 
 import argparse
 import shutil
-import statistics
-import subprocess
-import tempfile
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from benchmarks import timing
+from benchmarks import scratch, timing
+from benchmarks.processes import git, shell
 from tests.support.servers import Server
 
-GIT_CONFIG = "[user]\nname = Benchmark\nemail = benchmark@example.invalid\n"
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu: float
+NO_TELEMETRY = {"DISABLE_TELEMETRY": "1", "DO_NOT_TRACK": "1"}
 
 
 class Installer:
     """One program, with a home and a project that each install makes anew."""
 
     def __init__(self, folder, program):
-        self.home, self.project = folder / "home", folder / "project"
+        self.folder = folder
+        self.home = folder / "home"
+        self.project = folder / "project"
         self.program = program
 
-    def install(self, args, expected):
-        shutil.rmtree(self.home.parent, ignore_errors=True)
-        self.home.mkdir(parents=True)
-        (self.home / ".gitconfig").write_text(GIT_CONFIG)
-        git("init", "-q", self.project)
-        sample = self.run(args)
-        found = len(list(self.project.glob(".claude/skills/*/SKILL.md")))
-        if found < expected:
-            raise SystemExit(f"{self.program} installed {found} skills, not {expected}")
-        self.installed = found
-        return sample
-
-    def update(self, args, line, expected):
-        sample = self.run(args)
-        files = self.project.glob(".claude/skills/*/SKILL.md")
-        found = sum(line in file.read_text() for file in files)
-        if found != expected:
-            raise SystemExit(f"{self.program} updated {found} skills, not {expected}")
-        return sample
+    def skills(self):
+        return list(self.project.glob(".claude/skills/*/SKILL.md"))
 
     def run(self, args):
-        quiet = "DISABLE_TELEMETRY=1 DO_NOT_TRACK=1"
-        homes = f"HOME={self.home} XDG_CACHE_HOME={self.home}/.cache"
-        file = self.home / "times"
-        command = f"{homes} {quiet} time -o {file} -f '%U %S' {self.program} {args}"
-        sample = timing.measure(command, self.project)
-        return Cost(sample.seconds, sum(map(float, file.read_text().split())))
+        env = NO_TELEMETRY | {"HOME": str(self.home)}
+        return shell(self.project, f"{self.program} {args}", env=env)
+
+    def install(self, args, at_least):
+        shutil.rmtree(self.folder, ignore_errors=True)
+        scratch.new_home(self.home)
+        git(self.folder, "init", "-q", self.project)
+        run = self.run(args)
+        if len(self.skills()) < at_least:
+            raise SystemExit(f"{self.program} installed only {len(self.skills())} skills")
+        return run
+
+    def update(self, args, line, expected):
+        """Run an update, after which so many skills must have this line."""
+        run = self.run(args)
+        found = sum(line in file.read_text() for file in self.skills())
+        if found != expected:
+            raise SystemExit(f"{self.program} updated {found} skills, not {expected}")
+        return run
 
 
-def git(*args):
-    subprocess.run(["git", *map(str, args)], check=True)
+def publish(registry, folders, line):
+    """Commit a new line in each skill whose folder matches a glob."""
+    for file in registry.glob(f"**/{folders}/SKILL.md"):
+        scratch.append(file, f"\n{line}\n")
+    scratch.commit_all(registry, "Change")
 
 
-def commit(registry):
-    git("-C", registry, "add", "-A")
-    author = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid"]
-    git("-C", registry, *author, "commit", "-qm", "Change")
+def compare(label, rounds, our_job, their_job):
+    ours, theirs = timing.in_turn(rounds, our_job, their_job)
+    ratio = theirs.seconds / ours.seconds
+    timing.print_row(label, f"{ours.seconds:.2f}", f"{theirs.seconds:.2f}", f"{ratio:.1f}")
 
 
-def publish(registry, pattern, line):
-    """Add a line to the skills in the folders that match."""
-    for file in registry.glob(f"**/{pattern}/SKILL.md"):
-        file.write_text(f"{file.read_text()}\n{line}\n")
-    commit(registry)
-
-
-def row(label, rounds, contestants):
-    """The contestants take turns, so that drift hits all alike."""
-    runs = [[contestant() for contestant in contestants] for _ in range(rounds)]
-    mine, *theirs = (
-        [statistics.median(values) for values in zip(*column, strict=True)]
-        for column in zip(*runs, strict=True)
-    )
-    cells = [f"{wall:.2f} ({cpu:.2f})" for wall, cpu in (mine, *theirs)]
-    cells += (
-        [f"{theirs[0][0] / mine[0]:.1f} ({theirs[0][1] / mine[1]:.1f})"] if theirs else ["", ""]
-    )
-    print(f"| {label} | {' | '.join(cells)} |", flush=True)
-
-
-def compare(scratch, url, options):
-    ours = Installer(scratch / "ours", "git brain")
-    peer = options.peer and Installer(scratch / "peer", options.peer)
+def beside_peer(ours, peer, registry, url, skill, rounds):
     add = f"add {url} -y -a claude-code --skill"
-    jobs = {
-        "Install one": (
-            lambda: ours.install(f"install {options.skill} --from {url}", 1),
-            lambda: peer.install(f"{add} {options.skill}", 1),
-        ),
-        "Install all": (
-            lambda: ours.install(f"install --all --from {url}", 2),
-            lambda: peer.install(f"{add} '*'", 2),
-        ),
-        "Update, nothing new": (lambda: ours.run("update"), lambda: peer.run("update -p -y")),
-        "List": (lambda: ours.run("list"), lambda: peer.run("list")),
-    }
-    print("| Seconds (CPU) | git brain | peer | Times as fast |\n|---|---|---|---|")
-    for label, contestants in jobs.items():
-        row(label, options.rounds, contestants[: 2 if peer else 1])
-    for which, pattern in (("one", options.skill), ("all", "*")):
-        line = f"A change to {which}."
-        publish(scratch / "served/registry.git", pattern, line)
-        # The two do not offer the same skills: the peer installs a registry's template too.
-        contestants = [
-            partial(side.update, args, line, 1 if which == "one" else side.installed)
-            for side, args in ((ours, "update"), (peer, "update -p -y"))
-            if side
-        ]
-        row(f"Update, {which} changed", 1, contestants)
-    print(f"\nSkills installed: {ours.installed}", f"and {peer.installed}" if peer else "")
+    update = "update -p -y"
+    print("| Job | git brain | Peer | Peer ÷ ours |\n|---|--:|--:|--:|")
+    compare(
+        "Install one",
+        rounds,
+        partial(ours.install, f"install {skill} --from {url}", 1),
+        partial(peer.install, f"{add} {skill}", 1),
+    )
+    compare(
+        "Install all",
+        rounds,
+        partial(ours.install, f"install --all --from {url}", 2),
+        partial(peer.install, f"{add} '*'", 2),
+    )
+    compare("Update, nothing new", rounds, partial(ours.run, "update"), partial(peer.run, update))
+    compare("List", rounds, partial(ours.run, "list"), partial(peer.run, "list"))
+    line = "A change to one."
+    publish(registry, skill, line)
+    compare(
+        "Update, one changed",
+        1,
+        partial(ours.update, "update", line, 1),
+        partial(peer.update, update, line, 1),
+    )
+    line = "A change to all."
+    publish(registry, "*", line)
+    compare(
+        "Update, all changed",
+        1,
+        partial(ours.update, "update", line, len(ours.skills())),
+        partial(peer.update, update, line, len(peer.skills())),
+    )
+    # The peer also installs a registry's template.
+    print(f"Skills installed: {len(ours.skills())}, and by the peer {len(peer.skills())}")
 
 
-def at_scale(scratch, url, count):
-    registry = scratch / "served/many"
+def at_scale(ours, registry, url, count):
+    """Time single runs on a made-up registry of many skills."""
     for number in range(count):
-        folder = registry / f"skills/skill-{number}"
-        folder.mkdir(parents=True)
         header = f"---\nname: skill-{number}\ndescription: Job {number}\n---\n"
         for name in ("SKILL.md", "reference.md", "examples.md", "run.py"):
-            (folder / name).write_text(header + f"A line of {name}.\n" * 100)
-    git("init", "-q", registry)
-    commit(registry)
-    ours = Installer(scratch / "ours", "git brain")
-    times = {"install --all": ours.install(f"install --all --from {url}", count)}
-    times["update, nothing new"] = ours.run("update")
-    (registry / "skills/skill-0/run.py").write_text("changed\n")
-    commit(registry)
-    for args in ("diff", "update", "list", "info skill-1", "uninstall skill-1", "install"):
-        times[args] = ours.run(args)
-    print(f"\n| {count} skills | Seconds |\n|---|---|")
-    for label, sample in times.items():
-        print(f"| {label} | {sample.seconds:.2f} |")
+            text = header + f"A line of {name}.\n" * 100
+            scratch.write_files(registry, {f"skills/skill-{number}/{name}": text})
+    scratch.commit_all(registry, "Skills")
+    runs = {"install --all": ours.install(f"install --all --from {url}", count)}
+    runs["update, nothing new"] = ours.run("update")
+    publish(registry, "skill-0", "A change.")
+    runs["update, one changed"] = ours.update("update", "A change.", 1)
+    runs["list"] = ours.run("list")
+    for label, run in runs.items():
+        print(f"{count} skills, {label}: {run.seconds:.2f} s")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("registry", type=Path)
-    parser.add_argument("--peer", help="the command that runs npm's skills")
+    parser.add_argument("--peer", required=True, help="the command that runs npm's skills")
     parser.add_argument("--skill", default="pdf", help="the one to install alone")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=9)
     parser.add_argument("--many", type=int, metavar="N")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        git("clone", "-q", options.registry.resolve().as_uri(), scratch / "served/registry.git")
-        with Server(scratch / "served", git=True) as server:
-            if options.rounds:
-                compare(scratch, f"{server.url}/registry.git", options)
-            if options.many:
-                at_scale(scratch, f"{server.url}/many", options.many)
+    args = parser.parse_args()
+    with scratch.folder() as top:
+        ours = Installer(top / "ours", "git brain")
+        peer = Installer(top / "peer", args.peer)
+        registry = top / "served/registry.git"
+        git(top, "clone", "-q", args.registry.resolve().as_uri(), registry)
+        with Server(top / "served", git=True) as server:
+            beside_peer(ours, peer, registry, f"{server.url}/registry.git", args.skill, args.rounds)
+            if args.many:
+                at_scale(ours, top / "served/many", f"{server.url}/many", args.many)
 
 
 if __name__ == "__main__":

@@ -7,21 +7,13 @@ repository of skills is served over loopback, and `install --all` of it is timed
 """
 
 import argparse
-import json
 import random
 import shutil
-import statistics
-import subprocess
-import sys
-import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
-from benchmarks import generate, timing
-from benchmarks.file_event import HOOK
-from benchmarks.program import Run, children_cpu
-from benchmarks.skills import GIT_CONFIG
+from benchmarks import file_event, generate, processes, scratch, timing
+from benchmarks.processes import git
 from tests.support.servers import Server
 
 PAGES = 100
@@ -33,26 +25,14 @@ class Contestant:
 
     def __init__(self, program, folder):
         self.program = program.absolute()
-        self.home = folder / "home"
-        self.brain = folder / "brain"
+        self.home = scratch.new_home(folder / "home")
+        self.brain = generate.generate(folder / "brain", PAGES)
         self.project = folder / "project"
         self.rng = random.Random(0)
-        self.home.mkdir(parents=True)
-        (self.home / ".gitconfig").write_text(GIT_CONFIG)
-        generate.generate(self.brain, PAGES)
         self.run(self.brain, "init")
 
     def run(self, folder, *args, stdin=""):
-        env = timing.ENV | {"HOME": str(self.home), "XDG_CACHE_HOME": str(self.home / ".cache")}
-        command = [self.program, *args]
-        started = time.perf_counter()
-        cpu_before = children_cpu()
-        done = subprocess.run(
-            command, cwd=folder, env=env, input=stdin, capture_output=True, text=True
-        )
-        if done.returncode:
-            sys.exit(f"{self.program} {' '.join(args)} failed:\n{done.stderr}")
-        return Run(done.stdout, time.perf_counter() - started, children_cpu() - cpu_before)
+        return processes.run(folder, self.program, *args, stdin=stdin, env={"HOME": str(self.home)})
 
     def read_page(self):
         run = self.run(self.brain, "read-page", PAGE)
@@ -65,8 +45,7 @@ class Contestant:
         return run
 
     def silent_file_event(self):
-        event = {"session_id": "s", "tool_name": "Read", "tool_input": {"file_path": "src/app.py"}}
-        run = self.run(self.brain, *HOOK, stdin=json.dumps(event))
+        run = self.run(self.brain, *file_event.HOOK, stdin=file_event.event("s", "src/app.py"))
         assert not run.output
         return run
 
@@ -78,8 +57,7 @@ class Contestant:
         """Install every skill of a registry into a new repository, with an empty cache."""
         for folder in (self.project, self.home / ".cache"):
             shutil.rmtree(folder, ignore_errors=True)
-        self.project.mkdir()
-        generate.git(self.project, "init", "-q")
+        git(self.home, "init", "-q", self.project)
         run = self.run(self.project, "install", "--all", "--from", url)
         assert any(self.project.glob(".claude/skills/*/SKILL.md"))
         return run
@@ -89,54 +67,46 @@ def compare(label, job, old, new, rounds):
     """Print a row with the median times of a job. A first round fills the caches."""
     job(old)
     job(new)
-    old_runs = []
-    new_runs = []
-    for _ in range(rounds):
-        old_runs.append(job(old))
-        new_runs.append(job(new))
-    cells = [label]
-    for kind in ("seconds", "cpu"):
-        before = statistics.median(getattr(run, kind) for run in old_runs)
-        after = statistics.median(getattr(run, kind) for run in new_runs)
-        cells += [f"{before:.3f}", f"{after:.3f}", f"{after / before:.2f}"]
-    print("|", " | ".join(cells), "|", flush=True)
+    before, after = timing.in_turn(rounds, partial(job, old), partial(job, new))
+    timing.print_row(
+        label,
+        f"{before.seconds:.3f}",
+        f"{after.seconds:.3f}",
+        f"{after.seconds / before.seconds:.2f}",
+        f"{after.cpu / before.cpu:.2f}",
+    )
 
 
-def compare_installs(registry, scratch, old, new, rounds):
-    served = scratch / "served"
-    generate.git(scratch, "clone", "-q", registry.absolute(), served / "registry.git")
+def compare_installs(registry, served, old, new, rounds):
+    git(served.parent, "clone", "-q", registry.absolute(), served / "registry.git")
     with Server(served, git=True) as server:
         job = partial(Contestant.install_all, url=f"{server.url}/registry.git")
         compare("install --all", job, old, new, rounds)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("old", type=Path)
     parser.add_argument("new", type=Path)
     parser.add_argument("--registry", type=Path)
     parser.add_argument("--rounds", type=int, default=21)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        old = Contestant(arguments.old, scratch / "old")
-        new = Contestant(arguments.new, scratch / "new")
-        # Files as young as the index are compared by content, until it is written again.
-        time.sleep(1)
-        generate.git(old.brain, "status")
-        generate.git(new.brain, "status")
-        print("| Command | Old, s | New, s | Share | Old CPU, s | New CPU, s | Share of CPU |")
-        print("|---|--:|--:|--:|--:|--:|--:|")
-        jobs = {
-            "read-page": Contestant.read_page,
-            "search": Contestant.search,
-            "a file event with nothing to say": Contestant.silent_file_event,
-            "update-truth": Contestant.update_truth,
-        }
+    args = parser.parse_args()
+    jobs = {
+        "read-page": Contestant.read_page,
+        "search": Contestant.search,
+        "a file event with nothing to say": Contestant.silent_file_event,
+        "update-truth": Contestant.update_truth,
+    }
+    with scratch.folder() as top:
+        old = Contestant(args.old, top / "old")
+        new = Contestant(args.new, top / "new")
+        scratch.age(old.brain, new.brain)
+        print("| Command | Old, s | New, s | Share | Share of CPU |")
+        print("|---|--:|--:|--:|--:|")
         for label, job in jobs.items():
-            compare(label, job, old, new, arguments.rounds)
-        if arguments.registry:
-            compare_installs(arguments.registry, scratch, old, new, arguments.rounds)
+            compare(label, job, old, new, args.rounds)
+        if args.registry:
+            compare_installs(args.registry, top / "served", old, new, args.rounds)
 
 
 if __name__ == "__main__":

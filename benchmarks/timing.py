@@ -1,40 +1,44 @@
-"""Timing whole processes."""
+"""Comparing the costs of repeated runs."""
 
-import os
 import statistics
-import subprocess
-import time
 from typing import NamedTuple
 
-# An installed program has its bytecode cached and its output buffered. Extra certificates would
-# double the time that Node takes to start.
-_UNUSUAL = ("PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED", "NODE_EXTRA_CA_CERTS")
-ENV = {name: value for name, value in os.environ.items() if name not in _UNUSUAL}
 
-
-class Sample(NamedTuple):
+class Cost(NamedTuple):
     seconds: float
+    cpu: float
     mebibytes: float
-    """The peak memory of the largest process."""
+
+    def __str__(self):
+        text = f"{self.seconds:.3f} s, {self.cpu:.3f} s of CPU"
+        if self.mebibytes:
+            text += f", {self.mebibytes:.0f} MiB"
+        return text
 
 
-def measure(command, folder, stdin=""):
-    """Run a shell command, which must succeed."""
-    started = time.perf_counter()
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-    # GNU time reports the child's own peak, whereas rusage would count ours, from before the exec.
-    timed = ["time", "-f", "%M", "sh", "-c", command]
-    done = subprocess.Popen(timed, cwd=folder, env=ENV, text=True, **pipes)
-    errors = done.communicate(stdin)[1]
-    if done.returncode:
-        raise SystemExit(f"{command} failed in {folder}:\n{errors}")
-    return Sample(time.perf_counter() - started, int(errors.split()[-1]) / 1024)
+def median(runs):
+    """The median of each measure of some runs."""
+    return Cost(
+        statistics.median(run.seconds for run in runs),
+        statistics.median(run.cpu for run in runs),
+        statistics.median(run.mebibytes for run in runs),
+    )
 
 
-def in_turn(rounds, *contestants):
-    """The median sample of each function. They take turns, so that drift hits all alike."""
-    samples = [[contestant() for contestant in contestants] for _ in range(rounds)]
-    return [
-        Sample(*map(statistics.median, zip(*column, strict=True)))
-        for column in zip(*samples, strict=True)
-    ]
+def repeated(rounds, job):
+    """The median cost of a function that returns a `Run`."""
+    return median([job() for _ in range(rounds)])
+
+
+def in_turn(rounds, *jobs):
+    """The median cost of each job. They take turns, so that drift hits all alike."""
+    runs = [[] for _ in jobs]
+    for _ in range(rounds):
+        for job, own_runs in zip(jobs, runs, strict=True):
+            own_runs.append(job())
+    return [median(own_runs) for own_runs in runs]
+
+
+def print_row(*cells):
+    """Print a row of a Markdown table."""
+    print("|", " | ".join(cells), "|")

@@ -1,6 +1,6 @@
 """Count the skills of six months ago that update in one step, with an appended rule kept.
 
-    python -m benchmarks.upstream REGISTRY
+    python -m benchmarks.upstream REGISTRY [--days 183]
 
 REGISTRY is a clone of a repository of skills, which is not changed. Everything that it offered 183
 days before its tip is installed, and a rule is appended to each skill that git can trace to the
@@ -9,40 +9,26 @@ renames in `git log -M`, played from the oldest commit to the newest.
 """
 
 import argparse
-import json
+import os
 import posixpath
 import shutil
-import subprocess
-import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 import yaml
 
-from benchmarks import program
+from benchmarks import scratch
+from benchmarks.processes import brain_json, git
 
 DAY = 24 * 3600
 RULE = "Always answer in the words of our glossary."
-GIT_CONFIG = """[user]
-name = Benchmark
-email = benchmark@example.invalid
-[uploadpack]
-allowFilter = true
-allowAnySHA1InWant = true
-"""
 
 
-def git(folder, *args):
-    command = ["git", "-c", "core.quotePath=false", *args]
-    return subprocess.check_output(command, cwd=folder, env=program.ENV, text=True).strip()
+class Installed(NamedTuple):
+    """An installed `SKILL.md`, and the name of the skill or plugin that it belongs to."""
 
-
-def brain(folder, *args):
-    """The JSON of a command, which may have failed for some skills."""
-    command = [*program.COMMAND, *args, "--json"]
-    done = subprocess.run(command, cwd=folder, env=program.ENV, capture_output=True, text=True)
-    if not done.stdout:
-        raise SystemExit(done.stderr)
-    return json.loads(done.stdout)
+    name: str
+    file: Path
 
 
 def skill_files(registry, commit):
@@ -55,23 +41,24 @@ def traced(registry, old, tip):
     at_tip = skill_files(registry, tip)
     now = {path: path for path in skill_files(registry, old)}
     options = ["--reverse", "--topo-order", "-M", "--diff-filter=R", "--name-status", "--format="]
-    for line in git(registry, "log", *options, f"{old}..{tip}", "--", "*SKILL.md").splitlines():
-        if line:
-            _, before, after = line.split("\t")
-            for first, path in now.items():
-                if path == before and first not in at_tip:
-                    now[first] = after
+    renames = git(registry, "log", *options, f"{old}..{tip}", "--", "*SKILL.md")
+    for line in filter(None, renames.splitlines()):
+        _, before, after = line.split("\t")
+        for first, path in now.items():
+            if path == before and first not in at_tip:
+                now[first] = after
     return {first: path for first, path in now.items() if path in at_tip}
 
 
 def installed_files(project):
-    """For each installed `SKILL.md`, by its path upstream: its skill's name and the file."""
+    """Each installed `SKILL.md`, by its path upstream."""
     lock = yaml.safe_load((project / "brain/wiki/skills/index.yaml").read_text())
     found = {}
     for name, entry in lock["installed"].items():
         folder = project / ".claude/skills" / name
         for file in folder.rglob("SKILL.md"):
-            found[posixpath.normpath(f"{entry['path']}/{file.relative_to(folder)}")] = name, file
+            path = posixpath.normpath(f"{entry['path']}/{file.relative_to(folder)}")
+            found[path] = Installed(name, file)
     return found
 
 
@@ -84,33 +71,31 @@ def is_updated(file, upstream_text):
     return "\n".join(lines).split() == upstream_text.split()
 
 
-def measure(source, scratch, days=183):
-    registry, project, home = scratch / "registry.git", scratch / "project", scratch / "home"
-    home.mkdir()
-    (home / ".gitconfig").write_text(GIT_CONFIG)
-    program.ENV.update(HOME=str(home), XDG_CACHE_HOME=str(home / "cache"))
-    program.ENV.update(GIT_CONFIG_GLOBAL=str(home / ".gitconfig"), GIT_ALLOW_PROTOCOL="file")
-    git(scratch, "clone", "-q", "--bare", "--shared", source, registry)
-    git(scratch, "init", "-q", project)
-    tip, time = git(registry, "log", "-1", "--format=%H %ct").split()
-    old = git(
-        registry, "rev-list", "-1", "--first-parent", f"--until={int(time) - days * DAY}", tip
-    )
-    if not old:
+def commit_before(registry, days):
+    """The last commit of the main line that is so many days older than the tip."""
+    until = int(git(registry, "log", "-1", "--format=%ct")) - days * DAY
+    commit = git(registry, "rev-list", "-1", "--first-parent", f"--until={until}", "HEAD")
+    if not commit:
         raise SystemExit(f"this registry is not {days} days old; lower --days")
+    return commit
+
+
+def measure(registry, project, days):
+    """Print the counts. Returns whether every traced skill was updated."""
+    tip = git(registry, "rev-parse", "HEAD")
+    old = commit_before(registry, days)
     git(registry, "update-ref", "HEAD", old)
-    brain(project, "install", "--all", "--from", registry.as_uri())
+    brain_json(project, "install", "--all", "--from", registry.as_uri())
     before = installed_files(project)
     wanted = {first: path for first, path in traced(registry, old, tip).items() if first in before}
     for first in wanted:
-        with before[first][1].open("a") as file:
-            file.write(f"\n{RULE}\n")
+        scratch.append(before[first].file, f"\n{RULE}\n")
     git(project, "commit", "-qam", "Add our rule")
+
     git(registry, "update-ref", "HEAD", tip)
-    shutil.rmtree(home / "cache")
-    cpu = program.children_cpu()
-    result = brain(project, "update", "--allow-run")
-    cpu = program.children_cpu() - cpu
+    shutil.rmtree(Path.home() / ".cache")
+    result = brain_json(project, "update", "--allow-run")
+
     after = installed_files(project)
     reasons = {problem["name"]: problem["message"] for problem in result.get("skipped", [])}
     good = 0
@@ -122,17 +107,22 @@ def measure(source, scratch, days=183):
             print(f"  missed {first}: {reasons.get(name) or result.get('error', 'wrong text')}")
     moved = sum(first != path for first, path in wanted.items())
     print(f"{old[:7]}..{tip[:7]}: {len(before)} installed, {len(wanted)} traced, {moved} moved")
-    print(f"{good} of {len(wanted)} updated with the rule kept, in {cpu:.1f} s of CPU")
+    print(f"{good} of {len(wanted)} updated with the rule kept")
     return good == len(wanted)
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("registry", type=Path)
     parser.add_argument("--days", type=int, default=183)
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        raise SystemExit(0 if measure(args.registry.resolve(), Path(scratch), args.days) else 1)
+    with scratch.folder() as top:
+        os.environ["GIT_ALLOW_PROTOCOL"] = "file"  # A marketplace may name other hosts.
+        registry = scratch.clone(args.registry, top / "registry.git", "--bare")
+        git(registry, "config", "core.quotePath", "false")
+        git(top, "init", "-q", "project")
+        if not measure(registry, top / "project", args.days):
+            raise SystemExit(1)
 
 
 if __name__ == "__main__":

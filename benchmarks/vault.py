@@ -1,4 +1,4 @@
-"""Adopting an Obsidian vault, and a week of edits as Obsidian makes them, committed with git.
+"""Time the adoption of an Obsidian vault, and a week of its edits, committed with git.
 
     python -m benchmarks.vault [--notes 10000]
     python -m benchmarks.vault REPOSITORY
@@ -11,14 +11,12 @@ import argparse
 import json
 import random
 import re
-import subprocess
 import sys
-import tempfile
-import time
 from pathlib import Path
 
-from benchmarks import generate, program
-from benchmarks.generate import git
+from benchmarks import generate, scratch
+from benchmarks.processes import brain, brain_json, git, run
+from benchmarks.scratch import append
 
 WIRING = {".gitattributes", ".gitignore", ".prettierignore", "AGENTS.md", "CLAUDE.md"}
 
@@ -36,17 +34,18 @@ def make_vault(folder, notes):
             f'---\naliases: [{generate.words(rng, 2)}]\nup: "[[{up}]]"\n---\n# {name}\n\n'
             f"{generate.words(rng, rng.randint(150, 300))} #{generate.words(rng, 1)}\n\n{links}\n"
         )
-    (folder / ".obsidian").mkdir()
-    (folder / ".obsidian/app.json").write_text("{}")
-    git(folder, "init", "-q")
-    git(folder, "add", "-A", env=program.ENV)
-    git(folder, "commit", "-qm", "Notes", env=program.ENV)
+    scratch.write_files(folder, {".obsidian/app.json": "{}"})
+    scratch.commit_all(folder, "Notes")
 
 
-def append(file, text):
-    file.parent.mkdir(parents=True, exist_ok=True)
-    with file.open("a") as stream:
-        stream.write(text)
+def rename(note, notes):
+    """Rename a note and the links to it, as Obsidian does. Returns its new path."""
+    link = rb"(?<=\[\[)" + re.escape(note.stem.encode()) + rb"(?=[\]|#])"
+    for other in notes:
+        text, count = re.subn(link, rb"\g<0> (renamed)", other.read_bytes())
+        if count:
+            other.write_bytes(text)
+    return note.rename(note.with_name(f"{note.stem} (renamed).md"))
 
 
 def week(folder, notes):
@@ -67,12 +66,7 @@ def week(folder, notes):
         '---\nup: "[[Nowhere]]"\nmade: {{date}}: x\n---\nHm.\n',
     )
     yield "emoji in a name, and properties that a template left broken"
-    renamed = second.rename(second.with_name(f"{second.stem} (renamed).md"))
-    for note in (note for note in notes if note != second):
-        pattern = rb"(?<=\[\[)" + re.escape(second.stem.encode()) + rb"(?=[\]|#])"
-        new = re.sub(pattern, rb"\g<0> (renamed)", note.read_bytes())
-        if new != note.read_bytes():
-            note.write_bytes(new)
+    renamed = rename(second, notes)
     yield "a rename, with the links to it"
     (folder / "Filed away").mkdir()
     third.rename(folder / "Filed away" / third.name)
@@ -87,43 +81,37 @@ def week(folder, notes):
     yield "a canvas, and a list of dates under a Timeline heading"
 
 
-def commit(folder, message):
-    git(folder, "add", "-A", env=program.ENV)
-    start = time.perf_counter()
-    command = ["git", "commit", "-qm", message]
-    done = subprocess.run(command, cwd=folder, env=program.ENV, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"refused: {message}\n{done.stdout}{done.stderr}")
-    print(
-        f"{time.perf_counter() - start:5.2f} s  {message}",
-        done.stderr,
-        sep="\n" * bool(done.stderr),
-    )
+def adopt(folder):
+    """Time `init --vault`, which may change no note."""
+    before = git(folder, "rev-parse", "HEAD")
+    adoption = brain(folder, "init", "--vault")
+    changed = git(folder, "diff", "--name-only", "--diff-filter=a", before).splitlines()
+    notes = sorted(set(changed) - WIRING)
+    if notes:
+        sys.exit(f"adoption changed {', '.join(notes)}")
+    return adoption
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repository", nargs="?", type=Path)
     parser.add_argument("--notes", type=int, default=10_000)
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch) / "vault"
-        if arguments.repository:
-            git(scratch, "clone", "-q", arguments.repository.resolve(), folder)
+    args = parser.parse_args()
+    with scratch.folder() as top:
+        folder = top / "vault"
+        if args.repository:
+            scratch.clone(args.repository, folder)
         else:
-            make_vault(folder, arguments.notes)
-        before = git(folder, "rev-parse", "HEAD", text=True).stdout.strip()
-        adoption = program.run(folder, "init", "--vault")
-        altered = git(folder, "diff", "--name-only", "--diff-filter=a", before, text=True).stdout
-        altered = set(altered.splitlines()) - WIRING
-        if altered:
-            sys.exit(f"adoption changed {', '.join(sorted(altered))}")
-        pages = json.loads(program.run(folder, "list-pages", "--json").output)
-        print(f"{len(pages):,} notes in {adoption.seconds:.1f} s ({adoption.cpu:.1f} s of CPU)")
-        notes = [folder / page["path"] for page in pages]
+            make_vault(folder, args.notes)
+        adoption = adopt(folder)
+        notes = [folder / page["path"] for page in brain_json(folder, "list-pages")]
+        print(f"adopting {len(notes):,} notes: {adoption.seconds:.1f} s")
         random.Random(1).shuffle(notes)
         for message in week(folder, notes):
-            commit(folder, message)
+            git(folder, "add", "-A")
+            commit = run(folder, "git", "commit", "-qm", message)
+            print(f"{commit.seconds:5.2f} s  {message}")
+            print(commit.errors, end="")
 
 
 if __name__ == "__main__":

@@ -2,18 +2,18 @@
 
     python -m benchmarks.view [PAGES] [--vault]
 
-The first build starts with no catalog and no site. The browser's part needs `chromium` on PATH.
+The first build starts with no catalog and no site. The browser's part needs `chromium` on PATH, and
+is left out for a vault.
 """
 
 import argparse
-import tempfile
 import time
 from contextlib import contextmanager
-from pathlib import Path
 
 from playwright.sync_api import expect
 
-from benchmarks import generate, program, vault
+from benchmarks import generate, scratch, timing, vault
+from benchmarks.processes import brain
 from tests.support import browser
 
 
@@ -21,16 +21,21 @@ from tests.support import browser
 def timed(label):
     start = time.perf_counter()
     yield
-    print(f"{label:<34}{time.perf_counter() - start:8.2f} s", flush=True)
+    print(f"{label}: {time.perf_counter() - start:.2f} s")
 
 
-def build(label, repository):
-    with timed(label):
-        cpu = program.run(repository, "view").cpu
-    print(f"{'  of CPU':<34}{cpu:8.2f} s")
+def build(repository):
+    """Time the first build and a second one. Returns the site's folder."""
+    for label in ("first build", "second build"):
+        print(f"{label}: {timing.median([brain(repository, 'view')])}")
+    site = repository / ".git/brain/site"
+    size = sum(file.stat().st_size for file in site.rglob("*") if file.is_file())
+    print(f"size of the site: {size / 1e6:.0f} MB")
+    return site
 
 
-def use(site, pages):
+def browse(site, pages):
+    """Time each screen of a site, and two searches."""
     expect.set_options(timeout=60_000)
     with browser.launch() as chromium, browser.tab(chromium) as tab:
         for label, address, shown in (
@@ -55,34 +60,30 @@ def use(site, pages):
                 expect(status).to_contain_text(answer)
 
 
-def main(pages, in_vault):
-    with tempfile.TemporaryDirectory() as scratch:
-        repository = Path(scratch) / "brain"
-        if in_vault:
-            vault.make_vault(repository, pages)
-            program.run(repository, "init", "--vault")
-            for catalog in repository.glob(".git/brain/catalog-*"):
-                catalog.unlink()
-        else:
-            generate.generate(repository, pages)
-        build(f"first build of {pages:,} pages", repository)
-        build("second build", repository)
-        site = repository / ".git/brain/site"
-        size = sum(file.stat().st_size for file in site.rglob("*") if file.is_file())
-        print(f"{'size of the site':<34}{size / 1e6:8.0f} MB")
-        if in_vault:
+def new_vault(folder, notes):
+    vault.make_vault(folder, notes)
+    brain(folder, "init", "--vault")
+    for catalog in folder.glob(".git/brain/catalog-*"):
+        catalog.unlink()
+    return folder
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pages", type=int, nargs="?", default=10_000)
+    parser.add_argument("--vault", action="store_true", help="build the site of an Obsidian vault")
+    args = parser.parse_args()
+    print(f"{args.pages:,} pages")
+    with scratch.folder() as top:
+        if args.vault:
+            build(new_vault(top / "vault", args.pages))
             return
+        site = build(generate.generate(top / "repo", args.pages))
         if browser.PROGRAMS["chromium"]:
-            use(site, pages)
+            browse(site, args.pages)
         else:
             print("there is no chromium on PATH, so the site was not opened")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("pages", type=int, nargs="?", default=10_000)
-    parser.add_argument(
-        "--vault", action="store_true", help="build an Obsidian vault's site instead"
-    )
-    arguments = parser.parse_args()
-    main(arguments.pages, arguments.vault)
+    main()

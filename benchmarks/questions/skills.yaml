@@ -1,49 +1,53 @@
 # For benchmarks/choosing.py. All is model-labelled, and none of it was used for tuning.
 
-# Written before the ranking was.
+# The needs were written before the ranking was. Each has those of its first five offers that were
+# judged to fit. The registries are the `skills` of anthropics, openai, getsentry and mattpocock,
+# obra/superpowers, wshobson/agents and github/awesome-copilot.
 needs:
-  - fill in a PDF form
-  - make a slide deck for my talk
-  - work with a spreadsheet and its formulas
-  - write a Word document with tracked changes
-  - find out why my test keeps failing
-  - write tests before the code
-  - review a pull request
-  - write a good commit message
-  - make my slow SQL queries faster
-  - set up continuous integration on GitHub
-  - package my app in a small container
-  - deploy to a Kubernetes cluster
-  - write Terraform for my cloud setup
-  - check my site for accessibility problems
-  - take card payments in my shop
-  - add login with OAuth to my API
-  - build a server that gives tools to an AI agent
-  - write a new skill for my agent
-  - test my web app in a real browser
-  - draw an architecture diagram
-  - write a README for my project
-  - look for security holes in my code
-  - keep passwords and keys out of the pipeline
-  - write a report after an outage
-  - set up dashboards and alerts for my service
-  - answer questions from my documents with an LLM
-  - improve my prompts
-  - manage state in a React app
-  - write async code in Python
-  - speed up a slow Python program
-  - design a REST API
-  - change a database schema without downtime
-  - record why we made an architecture decision
-  - turn an idea into a product requirements document
-  - clean up messy code without changing behaviour
-  - generate a picture from a description
-  - turn a recording into text
-  - write release notes from the git history
-  - comply with European privacy law
-  - estimate how big the market for my startup is
+  fill in a PDF form: [pdf, pdftk-server]
+  make a slide deck for my talk: [presentation-creator, pptx]
+  work with a spreadsheet and its formulas: [xlsx]
+  write a Word document with tracked changes: [docx]
+  find out why my test keeps failing: []
+  write tests before the code: [test-driven-development]
+  review a pull request: [code-review, code-review-excellence]
+  write a good commit message: [commit-message-storyteller, git-commit, conventional-commit, commit]
+  make my slow SQL queries faster: [sql-optimization-patterns, sql-optimization]
+  set up continuous integration on GitHub: [github-actions-templates]
+  package my app in a small container: []
+  deploy to a Kubernetes cluster: [kubernetes-operations, k8s-manifest-generator]
+  write Terraform for my cloud setup: [cloud-infrastructure, terraform-module-library]
+  check my site for accessibility problems: []
+  take card payments in my shop: [payment-processing, stripe-integration]
+  add login with OAuth to my API: []
+  build a server that gives tools to an AI agent: []
+  write a new skill for my agent: [writing-skills, skill-writer]
+  test my web app in a real browser: [webapp-testing]
+  draw an architecture diagram: [draw-io-diagram-generator, excalidraw-diagram-generator, drawio]
+  write a README for my project: [create-readme, readme-blueprint-generator]
+  look for security holes in my code: [security-review, find-bugs]
+  keep passwords and keys out of the pipeline: []
+  write a report after an outage: [incident-postmortem]
+  set up dashboards and alerts for my service: [slo-implementation, prometheus-configuration]
+  answer questions from my documents with an LLM: [rag-implementation]
+  improve my prompts: [prompt-optimizer, prompt-engineering-patterns]
+  manage state in a React app: [react-state-management]
+  write async code in Python: [async-python-patterns]
+  speed up a slow Python program: [python-performance-optimization]
+  design a REST API: [api-design-principles]
+  change a database schema without downtime: [database-migration]
+  record why we made an architecture decision: [architecture-decision-records, create-architectural-decision-record]
+  turn an idea into a product requirements document: [prd, breakdown-feature-prd]
+  clean up messy code without changing behaviour: [refactor, code-simplifier]
+  generate a picture from a description: []
+  turn a recording into text: []
+  write release notes from the git history: [changelog-automation]
+  comply with European privacy law: [gdpr-data-handling, gdpr-compliant]
+  estimate how big the market for my startup is: [market-sizing-analysis]
 
 # A random sample, by folder, with the families that fit each. Labelled before the classifier ran.
+# It is of github/awesome-copilot, mattpocock/skills, openai/skills and
+# ComposioHQ/awesome-claude-skills.
 families:
   skills/suggest-awesome-github-copilot-instructions: [code_gen]
   skills/create-implementation-plan: [code_gen]
