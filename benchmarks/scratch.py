@@ -79,10 +79,10 @@ def commit_all(repository, message):
 
 
 def age(*repositories):
-    """Write git's index again a second later, as in a repository that someone works in.
+    """Wait until the files are no longer new, and write git's index again.
 
-    Until then, git compares by content every file that is as young as the index.
+    Until then, git and git brain trust no file's time, and read every file.
     """
-    time.sleep(1)
+    time.sleep(2)
     for repository in repositories:
         git(repository, "status")
