@@ -223,12 +223,3 @@ def _table_lines(field: str, digests: Mapping[str, str]) -> list[str]:
         return []
     rows = [f'  {yaml_write.scalar(key)}: "{value}"' for key, value in digests.items()]
     return [f"{field}:", *rows]
-
-
-def __getattr__(name: str) -> Any:
-    """Two names that have moved to `verdicts.py`."""
-    if name not in ("Verdict", "judge"):
-        raise AttributeError(name)
-    from brain_git.code import verdicts
-
-    return verdicts.judge if name == "judge" else verdicts.PageVerdict

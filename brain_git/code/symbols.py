@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 from typing import TYPE_CHECKING
 
-from brain_git.code import rereading, syntax
+from brain_git.code import rereading
 from brain_git.code.symbol_extent import extent
 from brain_git.code.symbol_names import defined_by, dotted, last_name, type_name
 from brain_git.code.syntax import Role, is_bare_namespace, last_line, role_of, start_of
@@ -311,6 +311,3 @@ def _is_prototype(symbol: Symbol) -> bool:
     if node.kind() != "declaration" or not node.text().endswith(");"):
         return False
     return symbol.nodes[-1].kind() == "declaration"
-
-
-is_comment = syntax.is_comment

@@ -37,7 +37,3 @@ def definitions(path: str, text: str, lines: Iterable[int]) -> list[Touched]:
 def _span(symbol: Symbol) -> Touched:
     is_function = not symbol.is_value and syntax.role_of(symbol.node.kind()) != "type"
     return Touched(symbol.name, symbol.first, symbol.last, is_function)
-
-
-def names(path: str, text: str) -> set[str]:
-    return symbols.names(path, text.encode(errors="replace"))

@@ -5,8 +5,9 @@ from typing import Annotated, NamedTuple
 
 from brain_git.code import looks, stale, uncommitted
 from brain_git.code.anchors import Code
-from brain_git.code.confirmations import Verdict, are_encrypted, judge
+from brain_git.code.confirmations import are_encrypted
 from brain_git.code.covers import declared, given, symbol_of
+from brain_git.code.verdicts import PageVerdict, judge
 from brain_git.errors import BrainError, UsageError
 from brain_git.formats.page import Page
 from brain_git.formats.text import count, some
@@ -81,7 +82,7 @@ def _confirm_each(
     view: View,
     change: Change,
     code: Code,
-    verdicts: dict[str, Verdict],
+    verdicts: dict[str, PageVerdict],
     reason: _Reason,
     *,
     all: bool,
@@ -114,7 +115,7 @@ def _confirm_each(
 
 
 def _drop_unseen(
-    view: View, change: Change, code: Code, verdicts: dict[str, Verdict], *, all: bool
+    view: View, change: Change, code: Code, verdicts: dict[str, PageVerdict], *, all: bool
 ) -> None:
     """Take out of `verdicts` the pages whose code has changed since `stale` showed it."""
     for path in sorted(looks.changed_since(view, code, verdicts, all=all)):
@@ -124,7 +125,7 @@ def _drop_unseen(
         del verdicts[path]
 
 
-def _is_due(code: Code, verdict: Verdict, *, all: bool) -> bool:
+def _is_due(code: Code, verdict: PageVerdict, *, all: bool) -> bool:
     """Whether a confirmation would vouch for code that nothing vouches for yet."""
     if verdict.needs_confirming:
         return True
@@ -143,8 +144,8 @@ def _as_landing(view: View) -> View:
 
 
 def _judge_staged(
-    view: View, change: Change, on_disk: Code, verdicts: dict[str, Verdict], *, skip: bool
-) -> tuple[Code, dict[str, Verdict]]:
+    view: View, change: Change, on_disk: Code, verdicts: dict[str, PageVerdict], *, skip: bool
+) -> tuple[Code, dict[str, PageVerdict]]:
     """The verdicts on the staged code. Names the pages that unstaged edits leave stale."""
     code, staged = judge(view, {path: view.page(path) for path in verdicts})
     for path, verdict in verdicts.items():
@@ -180,7 +181,7 @@ def _believed(view: View, path: str) -> Page:
     return page
 
 
-def _can_hold(change: Change, path: str, code: Code, verdict: Verdict, *, skip: bool) -> bool:
+def _can_hold(change: Change, path: str, code: Code, verdict: PageVerdict, *, skip: bool) -> bool:
     """Whether a page can be confirmed: it cannot if a symbol is gone, or all of its files are.
 
     Such a page is refused unless `skip`. Any anchor that matches nothing gets a note.
@@ -209,7 +210,7 @@ def _unsafe_outside(view: View, paths: Sequence[str]) -> set[str]:
     return encrypted
 
 
-def _is_retry(view: View, verdict: Verdict, reason: _Reason) -> bool:
+def _is_retry(view: View, verdict: PageVerdict, reason: _Reason) -> bool:
     """Whether the page was confirmed today in the same words, as when an agent retries."""
     today = view.now.date().isoformat()
     for earlier in verdict.record.confirmations:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from brain_git.code import touched
+from brain_git.code import symbols, touched
 from brain_git.errors import NotFoundError, UsageError
 from brain_git.formats import links, message, revert_message
 from brain_git.formats.markdown import literal_spans
@@ -116,7 +116,7 @@ def _touched_names(edit: CodeEdit, today: str) -> list[str]:
     """The definitions that an edit changed, of those that the file has today."""
     changed = touched.definitions(edit.path, edit.old, _with_code(edit.old, edit.removed))
     changed += touched.definitions(edit.path, edit.new, _with_code(edit.new, edit.added))
-    present = touched.names(edit.path, today)
+    present = symbols.names(edit.path, today.encode(errors="replace"))
     return list(dict.fromkeys(one.name for one in changed if one.name in present))
 
 

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from brain_git.code import anchors, patterns, symbols, undo_lines
+from brain_git.code import anchors, patterns, symbols, syntax, undo_lines
 from brain_git.code.pattern_files import File, UnsearchableError
 from brain_git.errors import UsageError
 from brain_git.formats.page_rules import FORBID, REQUIRE, Rule
@@ -71,8 +71,8 @@ def _lines_in_long_strings(path: str, text: str) -> set[int]:
         return set()
     lines: set[int] = set()
     for node in source.root.find_all(regex=r"\n"):
-        if "string" in node.kind() or symbols.is_comment(node):
-            lines.update(range(node.range().start.line + 1, symbols.last_line(node) + 1))
+        if "string" in node.kind() or syntax.is_comment(node):
+            lines.update(range(node.range().start.line + 1, syntax.last_line(node) + 1))
     return lines
 
 
