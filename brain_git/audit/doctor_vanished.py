@@ -27,6 +27,7 @@ _AS_CODE = (
 )
 """Wordings that speak of a name as a piece of code."""
 _PROPER_NOUN = r"[a-z,] [A-Z][a-z]"
+_INCLUDE_OR_PATTERN_RULE = rb"(?m)^(?:-?include |\.DEFAULT:|[^\s#:=]*(?:%|\$\()[^=\n]*:(?!=))"
 
 
 class _Use(NamedTuple):
@@ -37,19 +38,11 @@ class _Use(NamedTuple):
 def check(view: View) -> Iterator[Finding]:
     """A warning for each name that has gone since it was written, or that a page made up."""
     code = Names(view.code, view.layout)
-    retired = view.catalog.retired_paths()
-    uses = []
-    for text in prose.texts(view, code):
-        if text.path not in retired:
-            uses += [_Use(text, mention) for mention in text.mentions()]
-    missing = code.missing({use.mention.name for use in uses})
-    # A missing boot file has a check of its own.
-    missing = {name for name in missing if view.layout.role(name.text) != "boot"}
-    uses = [use for use in uses if use.mention.name in missing]
+    uses = _uses_of_missing_names(view, code)
     if not uses:
         return
     rows = {row.path: row for row in view.catalog.at({use.text.path for use in uses})}
-    claimed = [use for use in uses if _is_claim(view, code, use, rows.get(use.text.path))]
+    claimed = [use for use in uses if _page_claims(view, code, use, rows.get(use.text.path))]
     removals = _removals(view, code, [use.mention.name for use in claimed + uses])
     claims = {(use.text.path, use.mention) for use in claimed}
     seen = set()
@@ -61,8 +54,21 @@ def check(view: View) -> Iterator[Finding]:
             yield _finding(text, mention, removal)
 
 
+def _uses_of_missing_names(view: View, code: Names) -> list[_Use]:
+    """Each place where a current page or an instruction file names what the code lacks."""
+    retired = view.catalog.retired_paths()
+    uses = []
+    for text in prose.texts(view, code):
+        if text.path not in retired:
+            uses += [_Use(text, mention) for mention in text.mentions()]
+    missing = code.missing({use.mention.name for use in uses})
+    # A missing boot file has a check of its own.
+    missing = {name for name in missing if view.layout.role(name.text) != "boot"}
+    return [use for use in uses if use.mention.name in missing]
+
+
 def _removals(view: View, code: Names, names: list[Name]) -> dict[Name, Removal]:
-    """How each of the first names went, if the code had it when a text came to use it."""
+    """Find in the history what removed each name that the code had when it was written down."""
     traced = list(dict.fromkeys(names))[:_MOST_TRACED]
     paths = {"AGENTS.md", "CLAUDE.md", *(text.path for text in prose.instructions(code))}
     if view.repo is code.snapshot.repo:
@@ -70,8 +76,11 @@ def _removals(view: View, code: Names, names: list[Name]) -> dict[Name, Removal]
     return name_history.removals(code, traced, sorted(paths))
 
 
-def _is_claim(view: View, code: Names, use: _Use, row: Row | None) -> bool:
-    """Whether a page plainly says that this repository has a name."""
+def _page_claims(view: View, code: Names, use: _Use, row: Row | None) -> bool:
+    """Whether a page says that this repository has a name, so that a missing one is a mistake.
+
+    A draft, the roadmap and a page on another subject may name what is planned, or is elsewhere.
+    """
     mention = use.mention
     if not row or not use.text.is_page or row.status == "draft" or row.id == "roadmap":
         return False
@@ -83,7 +92,10 @@ def _is_claim(view: View, code: Names, use: _Use, row: Row | None) -> bool:
 
 
 def is_claim(code: Names, mention: Mention, *, is_anchored: bool) -> bool:
-    """Whether a sentence offers a name as this repository's, by its wording and the name's form."""
+    """Whether a sentence speaks of a name as this repository's own, and not as an example.
+
+    `is_anchored` says that the sentence is on a page which covers code.
+    """
     name = mention.name
     if mention.is_unsure or re.search(_PLACEHOLDER, name.text):
         return False
@@ -99,16 +111,14 @@ def is_claim(code: Names, mention: Mention, *, is_anchored: bool) -> bool:
 
 
 def _is_own_symbol(code: Names, mention: Mention, *, is_anchored: bool) -> bool:
-    """Whether a symbol is tied to this repository: by its owner, a file, an anchor or a call."""
+    """Whether a symbol must be this repository's, and no library's, by the sentence around it."""
     word = mention.name.text
     files = list(filter(is_file_name, re.findall(r"[\w./-]+\w", mention.sentence)))
     if not all(map(code.paths_ending, files)):
         return False
     owner = re.search(rf"(\w+)(?:\.|::|#|->){word}\b", mention.written)
     if owner and not mention.written.startswith(tuple(files)):
-        if owner[1][0].isupper():
-            return bool(code.homes(Name("symbol", owner[1])))
-        return bool(code.paths_ending(f"{owner[1]}.py"))
+        return _has_class_or_module(code, owner[1])
     if not re.search(_COMPOUND, word) or re.search(_PROPER_NOUN, mention.sentence):
         return False
     if "(" in mention.written or mention.written.startswith(tuple(files)):
@@ -117,15 +127,21 @@ def _is_own_symbol(code: Names, mention: Mention, *, is_anchored: bool) -> bool:
     return (is_anchored or bool(files)) and bool(re.search(wording, mention.sentence))
 
 
+def _has_class_or_module(code: Names, name: str) -> bool:
+    """Whether the code has what stands before the dot of `Queue.push` or `jobs.push`."""
+    if name[0].isupper():
+        return bool(code.homes(Name("symbol", name)))
+    return bool(code.paths_ending(f"{name}.py"))
+
+
 def _has_hidden_targets(code: Names) -> bool:
     """Whether the makefile at the top has targets that it does not spell out."""
     text = code.snapshot.read("Makefile") or b""
-    return bool(
-        re.search(rb"(?m)^(?:-?include |\.DEFAULT:|[^\s#:=]*(?:%|\$\()[^=\n]*:(?!=))", text)
-    )
+    return bool(re.search(_INCLUDE_OR_PATTERN_RULE, text))
 
 
 def _finding(text: prose.Text, mention: Mention, removal: Removal | None) -> Finding:
+    """The warning on a missing name, which says what became of it."""
     hint = "correct the sentence, or say that it is about the past"
     if not removal:
         fate = "does not exist in the code"

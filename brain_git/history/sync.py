@@ -290,7 +290,7 @@ def _count(repo: Repository, tip: str | None, *known: str | None) -> int:
 
 
 def _broken_together(view: View, theirs: str, ours: str) -> list[Finding]:
-    """Links that were right on each side and that the merge broke. They only warn."""
+    """Warnings for the links that were right on each side, and that the merge broke."""
     before = view.of(Snapshot(view.repo, tree_of(view.repo, theirs)))
     after = view.of(Snapshot(view.repo, tree_of(view.repo, ours)))
     changed = after.snapshot.changes_since(before.snapshot, *view.layout.folders)

@@ -25,7 +25,7 @@ def merge_stored(merger: Merger, path: str, base: bytes, ours: bytes, theirs: by
 
 
 def _merge(merger: Merger, path: str, base: bytes, ours: bytes, theirs: bytes) -> Merged:
-    """Merge a file, unless its sides are two pages. A driver cannot reach the one that moved."""
+    """Merge a file's sides. If they are two different pages, leave the conflict to `resolve`."""
     new_page = reuse.newcomer(base, ours, theirs)
     if new_page:
         return Merged(new_page, reuse.REASON)

@@ -45,7 +45,7 @@ def merge(sides: list[str], markers: Markers, deliberate: Collection[str]) -> Te
 
 
 def _redaction(base: str, side: str) -> Rewrite | None:
-    """The redaction that accounts for all that a side did, if there is one."""
+    """If a side only redacted some text, a function that does the same to another text."""
     if REDACTED not in side:
         return None
     secrets = taken_out(side, base)
@@ -57,7 +57,7 @@ def _redaction(base: str, side: str) -> Rewrite | None:
 
 
 def _renames(base: str, side: str, other: str) -> Rewrite | None:
-    """The link renames that account for all that a side did, if the other side has those links."""
+    """If a side only renamed links that the other side has too, a function that renames them."""
     pairs = zip(links.candidates(base), links.candidates(side), strict=False)
     renamed = {old.target: new.target for old, new in pairs if old.target != new.target}
 

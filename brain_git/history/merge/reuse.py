@@ -10,7 +10,7 @@ REASON = "one side gave its name to another page; `git brain resolve` keeps the 
 
 
 def newcomer(base: bytes, ours: bytes, theirs: bytes) -> bytes | None:
-    """The side that is another page than the base, while the other side is still the base's."""
+    """The side that has put a new page in the base's place, if the other side kept the old one."""
     with suppress(FormatError):
         old, mine, other = (Page.from_bytes(side) for side in (base, ours, theirs))
         if _is_another(old, mine) and essences(old) & essences(other):

@@ -119,7 +119,7 @@ def is_merged_by_key(layout: Layout, path: str) -> bool:
 
 
 def is_list(layout: Layout, path: str) -> bool:
-    """Whether a file is made with its first item and may be deleted with its last."""
+    """Whether a file is the lock, a log or an index. A side that lacks one just has no items."""
     return is_merged_by_key(layout, path) and (
         is_lock(path) or is_log(path) or layout.role(path) == "index"
     )
