@@ -46,10 +46,14 @@ def test_the_users_log_settings_change_nothing(shared):
 
 
 @pytest.fixture
-def aged(shared, clock):
-    for day, truth in (("01", "July."), ("10", "Later.")):
-        clock(f"2026-07-{day}T12:00:00+02:00")
-        believe(shared, truth)
+def aged(shared, clock, prepared):
+    def believe_twice(shared):
+        for day, truth in (("01", "July."), ("10", "Later.")):
+            clock(f"2026-07-{day}T12:00:00+02:00")
+            believe(shared, truth)
+
+    prepared(shared, believe_twice)
+    clock("2026-07-10T12:00:00+02:00")
     return shared
 
 

@@ -7,30 +7,33 @@ from tests.support.teams import assert_sound, believe, diverge, note, page_of, s
 PAGE = "brain/pages/queue.md"
 
 
-def collide(sandbox):
+@pytest.fixture
+def colliding(shared, prepared):
     """Two commits on each branch, whose insertions meet in a timeline and in the index."""
 
     def work(name):
-        note(sandbox, name)
-        sandbox.create_page(name.lower())
+        note(shared, name)
+        shared.create_page(name.lower())
 
-    diverge(sandbox, partial(work, "Alpha"), partial(work, "Beta"))
+    prepared(shared, lambda _: diverge(shared, partial(work, "Alpha"), partial(work, "Beta")))
 
 
 @pytest.fixture
-def disagreeing(shared):
-    redis, kafka = (partial(believe, shared, f"{x}.", summary=x) for x in ("Redis", "Kafka"))
-    diverge(shared, redis, kafka)
-    shared.git("merge", "side", status=1)
-    return shared
+def disagreeing(shared, prepared):
+    def stop_in_a_merge(shared):
+        redis, kafka = (partial(believe, shared, f"{x}.", summary=x) for x in ("Redis", "Kafka"))
+        diverge(shared, redis, kafka)
+        shared.git("merge", "side", status=1)
+
+    return prepared(shared, stop_in_a_merge)
 
 
 @pytest.mark.parametrize(
     ("command", "style"),
     [("merge side", "merge"), ("rebase side", "diff3"), ("cherry-pick main..side", "merge")],
 )
+@pytest.mark.usefixtures("colliding")
 def test_one_resolve_finishes_what_git_stopped(shared, command, style):
-    collide(shared)
     shared.git("-c", f"merge.conflictStyle={style}", *command.split(), status=1)
     done = shared.run("resolve", "--json").json
     assert (done["commit"], done["finished_operation"]) == (shared.head, command.split()[0])
@@ -40,8 +43,8 @@ def test_one_resolve_finishes_what_git_stopped(shared, command, style):
     assert_sound(shared)
 
 
+@pytest.mark.usefixtures("colliding")
 def test_a_dry_run_changes_nothing_and_no_commit_only_stages(shared):
-    collide(shared)
     shared.git("merge", "side", status=1)
     before, head = shared.state(), shared.head
     shown = shared.run("resolve", "--dry-run").out
@@ -51,8 +54,8 @@ def test_a_dry_run_changes_nothing_and_no_commit_only_stages(shared):
     assert (shared.head, shared.git("ls-files", "-u")) == (head, "")
 
 
+@pytest.mark.usefixtures("colliding")
 def test_unrelated_and_untracked_files_stay_out_of_the_merge(shared):
-    collide(shared)
     shared.write("src/app.py", "unfinished\n")
     shared.write("brain/pages/draft.md", "# Draft\n")
     shared.git("merge", "side", status=1)

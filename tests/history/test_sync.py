@@ -115,9 +115,9 @@ def test_it_tries_again_when_another_clone_gets_there_first(team):
 
 
 @pytest.mark.parametrize("how", ["commit", "amend", "merge", "instructions", "amended settings"])
+@pytest.mark.usefixtures("ahead")
 def test_unpushed_code_is_never_published(team, how):
     clone, published = team.editor, team.hub.head
-    note(clone, "Mine")
     if how == "merge":
         clone.git("switch", "-qc", "side", "HEAD~")
         clone.create_page("other")
@@ -187,9 +187,9 @@ def test_a_pre_push_hook_has_git_as_the_user_has_it(team):
     assert "Not yet" in team.editor.run("sync", status=1).err
 
 
+@pytest.mark.usefixtures("ahead")
 def test_over_http_a_refusal_is_explained_and_shows_no_credential(team, tmp_path):
     clone = team.editor
-    note(clone, "Mine")
 
     def sync(login, status):
         clone.git(
@@ -235,8 +235,8 @@ def test_it_carries_the_brains_tags_and_no_others(team):
         assert refs == ["refs/brain/deploy/1-abc", "refs/tags/brain/lint/1-abc"]
 
 
+@pytest.mark.usefixtures("ahead")
 def test_offline_it_keeps_the_commits_and_says_so(team, tmp_path):
-    note(team.editor, "Mine")
     team.editor.git("remote", "set-url", "origin", tmp_path / "gone.git")
     before = team.editor.state()
     assert "cannot reach origin" in team.editor.run("sync", status=1).err
@@ -362,8 +362,8 @@ def test_a_shallow_clone_syncs(team):
         ("status", ["--branch", "a:b"], 2, "branch's name"),
     ],
 )
+@pytest.mark.usefixtures("ahead")
 def test_a_request_that_cannot_be_met_is_explained(team, setup, flags, status, said):
-    note(team.editor, "Mine")
     team.editor.git(*setup.split())
     published = team.hub.git("show-ref")
     assert said in team.editor.run("sync", *flags, status=status).err

@@ -229,10 +229,11 @@ class Registry(Sandbox):
 
 
 @pytest.fixture
-def registry(tmp_path):
-    source = Registry.create(tmp_path / "registry")
-    source.publish("lint", "One.")
-    return source
+def registry(tmp_path, prepared):
+    def publish_lint(source):
+        Registry.create(source.path).publish("lint", "One.")
+
+    return prepared(Registry(tmp_path / "registry"), publish_lint)
 
 
 def install(sandbox, registry, name):

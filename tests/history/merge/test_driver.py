@@ -18,9 +18,19 @@ from tests.support.teams import (
 )
 
 
+@pytest.fixture
+def noted_on_both(driven, prepared):
+    """The branch `side` has the entry A, and `main` the entry B."""
+
+    def write(driven):
+        diverge(driven, partial(note, driven, "A"), partial(note, driven, "B"))
+
+    prepared(driven, write)
+
+
 @pytest.mark.parametrize("command", ["merge", "rebase", "cherry-pick"])
+@pytest.mark.usefixtures("noted_on_both")
 def test_two_branches_that_write_to_one_page_combine(driven, command):
-    diverge(driven, partial(note, driven, "A"), partial(note, driven, "B"))
     driven.git(command, "side")
     assert summaries(driven) == ["A", "B"]
     assert_sound(driven)
@@ -85,8 +95,8 @@ def test_a_disagreement_stops_the_merge_with_markers_in_the_truth(driven):
 
 
 @pytest.mark.parametrize("program", [None, "#!/bin/sh\nexit 1\n"], ids=["missing", "broken"])
+@pytest.mark.usefixtures("noted_on_both")
 def test_without_a_working_program_a_conflict_still_has_markers(driven, tmp_path, program):
-    diverge(driven, partial(note, driven, "A"), partial(note, driven, "B"))
     (tools := tmp_path / "bin").mkdir()
     (tools / "git").symlink_to(shutil.which("git"))
     if program:
