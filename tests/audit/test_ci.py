@@ -14,8 +14,8 @@ BREACH = f"::error file={PAGE},line=12,title=git brain%3A timeline::the truth ch
 
 
 @pytest.fixture
-def hub(brain, tmp_path):
-    brain.create_page("queue", "Postgres. It is enough.")
+def hub(brain, tmp_path, prepared):
+    prepared(brain, lambda brain: brain.create_page("queue", "Postgres. It is enough."))
     return Hub(brain, tmp_path)
 
 
@@ -39,6 +39,12 @@ def force_in_an_edit(desk):
     desk.replace(PAGE, "It is enough.", "It is not enough.")
     desk.commit()
     desk.commit({"src/app.py": "later\n"})
+
+
+@pytest.fixture
+def breached(hub, prepared):
+    """The desk has an unpushed hand edit of a truth, below a commit of code."""
+    prepared(hub.desk, force_in_an_edit)
 
 
 def note(desk, summary="Still fine"):
@@ -90,8 +96,8 @@ def test_the_actions_own_steps(hub, brain, tmp_path, pip_settings):
 
 
 @pytest.mark.parametrize("ref", ["refs/heads/main", "refs/heads/new", "refs/tags/v1"])
+@pytest.mark.usefixtures("breached")
 def test_a_breach_below_the_tip_of_a_shallow_checkout_is_annotated(hub, brain, ci, ref):
-    force_in_an_edit(brain)
     brain.git("tag", "-am", "Release", "release")
     out, summary = ci(hub.push(ref, "release" if "tags" in ref else "HEAD"), status=1)
     assert BREACH in out
@@ -99,15 +105,15 @@ def test_a_breach_below_the_tip_of_a_shallow_checkout_is_annotated(hub, brain, c
 
 
 @pytest.mark.parametrize("ref", ["refs/heads/main", "refs/heads/new", "refs/tags/v1"])
+@pytest.mark.usefixtures("breached")
 def test_a_breach_that_main_already_had_is_not_this_pushs(hub, brain, ci, ref):
-    force_in_an_edit(brain)
     hub.push()
     note(brain)
     assert "| queue | noted | Still fine |" in ci(hub.push(ref))[1]
 
 
+@pytest.mark.usefixtures("breached")
 def test_the_first_push_and_a_schedule_verify_everything(hub, brain, ci):
-    force_in_an_edit(brain)
     assert BREACH in ci(hub.push() | {"before": "0" * 40}, status=1)[0]
     assert BREACH in ci({"schedule": "0 0 * * *"}, status=1)[0]
 
@@ -231,8 +237,8 @@ def test_a_payload_that_names_no_commits_is_an_error(brain, tmp_path, monkeypatc
     assert "event.json: the event" in brain.run("ci", status=1).err
 
 
+@pytest.mark.usefixtures("breached")
 def test_away_from_github_it_takes_a_range(hub, brain):
-    force_in_an_edit(brain)
     assert "::" not in brain.run("ci", status=1).out
     assert brain.run("ci", "--range", "HEAD~..HEAD", "--json").json["range"] == "HEAD~..HEAD"
 

@@ -14,10 +14,12 @@ PAGE = "brain/pages/queue.md"
 
 
 @pytest.fixture
-def hooked(brain):
-    brain.create_page("queue", "Jobs go through Postgres.")
-    install(brain)
-    return brain
+def hooked(brain, prepared):
+    def add_queue_and_hook(brain):
+        brain.create_page("queue", "Jobs go through Postgres.")
+        install(brain)
+
+    return prepared(brain, add_queue_and_hook)
 
 
 def assert_index_is_current(sandbox):

@@ -16,10 +16,11 @@ ENTITY = "---\ntype: person\ndate: 2026-06-01\n---\n\nThe editor.\n"
 @pytest.fixture
 def sound(tmp_path, prepared):
     def start(sandbox):
+        Sandbox.create(sandbox.path)
         (sandbox / "skills").mkdir()
         sandbox.run("init", "--personal")
 
-    return prepared(Sandbox.create(tmp_path / "sound"), start)
+    return prepared(Sandbox(tmp_path / "sound"), start)
 
 
 def troubled(sandbox, *flags):

@@ -18,8 +18,8 @@ def upstream(tmp_path):
 
 
 @pytest.fixture
-def installed(repo, upstream):
-    repo.run("init")
+def installed(repo, upstream, prepared):
+    prepared(repo, lambda repo: repo.run("init"))
     repo.run("install", "alpha", "--from", upstream.path.as_uri())
     install(repo)
     return repo

@@ -1,8 +1,9 @@
 import re
 from html.parser import HTMLParser
 
+import pytest
+
 from brain_git.site import lists
-from tests.site import sample
 
 
 def prose(html):
@@ -24,8 +25,8 @@ class Addresses(HTMLParser):
         self.found += [value for name, value in attrs if name in ("href", "src")]
 
 
-def test_every_address_in_the_site_leads_to_a_file(brain, clock):
-    sample.fill(brain, clock)
+@pytest.mark.usefixtures("filled")
+def test_every_address_in_the_site_leads_to_a_file(brain):
     top = brain.library.site.build().path.parent
     targets = {
         (file.parent / re.split("[#?]", address)[0]).resolve()

@@ -15,8 +15,8 @@ def test_embeds_stop_at_a_cycle_a_depth_and_a_size(tmp_path, built, monkeypatch)
     files |= {f"deep{n}.md": f"Level{n} ![[deep{n + 1}]]" for n in range(7)}
     files |= {f"wide{n}.md": f"Leaf{n} " + f"![[wide{n + 1}]]" * 30 for n in range(5)}
     brain = make(tmp_path, files)
-    assert "some embeds are only links" in brain.run("view").err
     site = built(brain)
+    assert "some embeds are only links" in site.notes
     assert [site("pages/a.html").count(word) for word in ("Alpha", "Beta", "Mine")] == [1, 1, 3]
     assert "Level4" in site("pages/deep0.html") and "Level5" not in site("pages/deep0.html")
     assert len(site("pages/wide0.html")) < 100_000
@@ -50,8 +50,9 @@ def test_line_breaks_follow_the_vaults_setting(tmp_path, built):
 def test_mermaid_stays_source_without_the_extra(brain, built, monkeypatch):
     monkeypatch.setitem(sys.modules, "merman", None)
     brain.write("brain/pages/one.md", vault.NOTES["Diagram"])
-    assert ".[diagrams]" in brain.run("view").err
-    assert "flowchart LR" in built(brain)("pages/one.html").partition("<pre>")[2]
+    site = built(brain)
+    assert ".[diagrams]" in site.notes
+    assert "flowchart LR" in site("pages/one.html").partition("<pre>")[2]
 
 
 def test_a_comment_is_nowhere_in_the_site(tmp_path, built):

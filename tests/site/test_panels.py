@@ -11,15 +11,15 @@ def words(html):
     return " ".join(re.sub(r"<[^>]*>", " ", html.partition("<main")[2]).split())
 
 
-def test_each_panel_shows_its_subject(brain, clock, built):
-    sample.fill(brain, clock)
-    brain.write("brain/pages/stray.md", "See [[nowhere]].")
-    site = built(brain)
+def test_each_panel_shows_its_subject(filled, built):
+    filled.write("brain/pages/stray.md", "See [[nowhere]].")
+    site = built(filled)
     assert "waiting room 19 Jun 2026 · Waiting room 3 days late" in words(site("agenda.html"))
     skills = words(site("skills.html"))
     assert "Audits and tests audit migration-check" in skills and "0.70 in 4 runs" in skills
     assert "Payment API 1 2 1 0 Postgres 0 0 1 3" in words(site("risks.html"))
     assert "broken link [[nowhere]] brain/pages/stray.md:1" in words(site("health.html"))
+    assert "name code that exists" not in site("health.html")
     assert "run <code>git brain reindex</code>" in site("health.html")
     assert "Support can no longer edit a row The ledger only grows" in words(site("history.html"))
     assert "Agree the refund limits" in site("pages/refunds.html").partition("Linked from")[2]
@@ -41,8 +41,8 @@ def test_an_edited_skill_shows_where_it_drifted(brain, built):
 def test_a_broken_file_spoils_only_its_own_panel(brain, built, path, screen):
     brain.create_page("one")
     brain.write(path, "{ broken")
-    assert f"the site shows no {screen}: {path}" in brain.run("view").err
     site = built(brain)
+    assert f"the site shows no {screen}: {path}" in site.notes
     assert f"This cannot be shown {path}" in words(site(f"{screen}.html"))
     assert "It holds." in site("pages/one.html")
 

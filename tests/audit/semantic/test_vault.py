@@ -11,10 +11,8 @@ FOOTER = f"%% {prose('hint')} %%\n\n# About\n\n{prose('footer', 60)}\n"
 FORM = "Mode: dark\n\n## Features\n\nIn the store.\n\n## Settings\n\n"
 
 
-@pytest.fixture
-def vault(tmp_path):
-    """Ten linked notes, in the style that Obsidian gives."""
-    sandbox = Sandbox.create(tmp_path / "vault")
+def start_vault(sandbox):
+    Sandbox.create(sandbox.path)
     names = [f"Idea {letter}" for letter in "ABCDEFGHIJ"]
     sandbox.commit(
         {f"Ideas/{name}.md": f"{prose(name)} [[🗂️ Ideas]]\n" for name in names}
@@ -26,7 +24,12 @@ def vault(tmp_path):
         }
     )
     sandbox.run("init")
-    return sandbox
+
+
+@pytest.fixture
+def vault(tmp_path, prepared):
+    """Ten linked notes, in the style that Obsidian gives."""
+    return prepared(Sandbox(tmp_path / "vault"), start_vault)
 
 
 def found(box, files):
