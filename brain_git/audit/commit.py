@@ -44,6 +44,7 @@ def commit(
     Unpushed commits are mended too, or with `since` all those after that one. `paths` are
     pages, or files and folders relative to the path that the brain was opened with.
     """
+    workspace.require_repository()
     names = [paths] if isinstance(paths, str) else paths
 
     def operation(view: View) -> Change:
