@@ -23,7 +23,12 @@ _NAMES = {
     "🔁": "repeat",
 }
 """The name that Dataview has for each of Tasks' signs."""
-_LINKED_DAY = r"(?:\[\[)?(?P<value>\d{4}[-/.]\d\d?[-/.]\d\d?)(?:\]\])?"
+_DAY = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}"
+    r"|\d\d?(?:st|nd|rd|th)?[ -][A-Za-z]{3,9},?[ -]\d{4}"
+    r"|[A-Za-z]{3,9} \d\d?(?:st|nd|rd|th)?,? \d{4}"
+)
+_LINKED_DAY = rf"(?:\[\[)?(?P<value>{_DAY})(?:\]\])?"
 _FIELDS = (
     r"[\[(](?P<name>[\w -]{1,40})::\s*+(?P<link>\[\[)?"
     r"(?P<value>(?(link)[^\[\]]*+|[^\[\]()]*+))(?(link)\]\] *)[\])]",
@@ -63,6 +68,16 @@ class ListItem(NamedTuple):
     def planned_by(self) -> str:
         """The field that dates it: `due`, else `scheduled`, else `start`. Empty if none does."""
         return next(filter(self.day, _PLANNED), "")
+
+    @property
+    def unclear_day(self) -> str:
+        """What is written as its day, if that is ambiguous or does not exist. Else it is empty."""
+        for name in _PLANNED:
+            if self.day(name):
+                break
+            if re.search(_DAY, self.get(name)):
+                return self.get(name)
+        return ""
 
 
 def with_fields(page: Page) -> Iterator[ListItem]:

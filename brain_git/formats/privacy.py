@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from brain_git.formats import frontmatter, yaml_read
-from brain_git.formats.text import BOM
+from brain_git.formats.text import legible
 
 _PRIVATE_IF_OFF = ("publish", "published", "dg-publish", "share", "public")
 _PRIVATE_IF_ON = ("private", "draft", "unlisted", "hidden", "headless", "password")
@@ -16,9 +16,8 @@ _FIELD = r"""(?m)^[ \t]*+["']?([\w-]++)["']?[ \t]*+[:=][ \t]*+["']?([^"'#,\s]*+)
 
 def is_private(data: bytes) -> bool:
     """Whether a file's header marks it private, even if the file is otherwise unreadable."""
-    encoding = "utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
-    text = data.decode(encoding, "replace").removeprefix(BOM)
-    return any(_is_mark(key, value) for key, value in _fields(re.sub(r"\r\n?", "\n", text)))
+    text = legible(data).replace("\r", "\n")
+    return any(_is_mark(key, value) for key, value in _fields(text))
 
 
 def marks(fields: Mapping[str, Any]) -> dict[str, str]:

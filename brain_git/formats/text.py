@@ -29,6 +29,18 @@ def clean(text: str) -> str:
     return text.removeprefix(BOM).replace("\r\n", "\n")
 
 
+def legible(data: bytes) -> str:
+    """As much of a file as can be read, with LF line ends. It is never to be written back.
+
+    PowerShell's `>` writes UTF-16, which is known by its BOM.
+    """
+    is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff"))
+    text = clean(data.decode("utf-16" if is_wide else "utf-8", "replace"))
+    if "\n" in text:
+        return text
+    return text.replace("\r", "\n")
+
+
 def in_style_of(original: str, addition: str) -> str:
     """LF text, with the line ends of the file that it is going into."""
     first_line, newline, _ = original.partition("\n")

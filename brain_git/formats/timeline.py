@@ -12,7 +12,6 @@ from brain_git.formats import yaml_read, yaml_write
 from brain_git.formats.text import clean
 
 KINDS = ("decision", "evidence", "reversal", "note")
-RENAME_SOURCE = "git brain rename-page"
 
 _UNTYPED = r"(?:\*\*)?(\d{4}-\d\d(?:-\d\d)?)(?:\*\*)?[ \t]*[|:—–-]?"
 ENTRY_START = re.compile(rf"\n-[ \t]+(?:(?i:time|kind|summary):|{_UNTYPED})")
@@ -76,9 +75,9 @@ class Entry:
 
     @property
     def renamed_from(self) -> str:
-        """The page's former id, if the entry records a `rename-page`. Else empty."""
+        """The page's former id, if the entry records a rename by git brain. Else empty."""
         renamed = re.fullmatch(r"Renamed from (.+) to .+", self.get("summary"))
-        if renamed and self.get("source") == RENAME_SOURCE:
+        if renamed and self.get("source").startswith("git brain "):
             return renamed[1]
         return ""
 

@@ -29,8 +29,10 @@ def additions(repo: Repository, commit: Commit, paths: Sequence[str]) -> Iterato
             continue
         if old and old.oid not in repo.objects:
             continue
+        if max(repo.objects.sizes([entry.oid for entry in (old, new) if entry])) > _MAX_BYTES:
+            continue
         after = repo.objects.read(new.oid)
-        if len(after) > _MAX_BYTES or is_binary(after):
+        if is_binary(after):
             continue
         before = repo.objects.read(old.oid) if old else b""
         flag = pygit2.enums.DiffOption.IGNORE_WHITESPACE

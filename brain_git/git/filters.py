@@ -2,13 +2,13 @@
 
 import os
 import re
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from brain_git.errors import BrainError
-from brain_git.formats.text import digest
 from brain_git.git import process, temporary
 from brain_git.git.entries import FILE, Entry, read_disk
 from brain_git.git.index import Index
@@ -140,7 +140,7 @@ class Filters:
             )
 
     def fingerprint(self, folders: Iterable[str], common_dir: Path) -> str:
-        """A digest that changes whenever the files in these folders may read differently.
+        """A checksum that changes whenever the files in these folders may read differently.
 
         That is with the filters' settings, the attributes above the folders, and `git lfs pull`.
         """
@@ -155,7 +155,7 @@ class Filters:
         texts = list(map(read_disk, files))
         uses_lfs = any(text and b"filter=lfs" in text for text in texts)
         pointers = sorted(self.opaque(self._markdown_in_lfs())) if uses_lfs else []
-        return digest(ascii([settings, *texts, *pointers]).encode())
+        return str(zlib.crc32(ascii([settings, *texts, *pointers]).encode()))
 
     def _markdown_in_lfs(self) -> list[str]:
         args = ["ls-files", "-z", "--", ":(attr:filter=lfs)*.md"]

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import IO, Literal, NamedTuple
 
-from brain_git.formats.text import digest, one_line
+from brain_git.formats.text import BOM, digest, one_line
 from brain_git.formats.trailers import Record, operation_pattern
 from brain_git.git import process
 from brain_git.git.entries import Entry
@@ -193,7 +193,7 @@ def _commit(fields: list[str]) -> Commit:
         parents.split(),
         author,
         _time(time),
-        subject,
+        subject.removeprefix(BOM),  # Git keeps that of a file given to `commit -F`.
         body.strip(),
         [(key.strip(), value.strip()) for key, _, value in pairs],
         {},

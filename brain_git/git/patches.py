@@ -5,7 +5,6 @@ from datetime import datetime
 from typing import NamedTuple
 
 from brain_git.git import log, process
-from brain_git.git.blame import Stretch, blame, ignored_revisions  # noqa: F401
 from brain_git.git.entries import SUBMODULE, within
 from brain_git.git.log import Commit, FileChange
 from brain_git.git.process import OFFLINE

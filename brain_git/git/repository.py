@@ -71,6 +71,7 @@ class Repository(process.Git):
         """The hash kind: `sha1` or `sha256`."""
         git = process.Git(git_dir, top)  # Not `self`: see `process.BatchCommand`.
         self._config = cache(partial(_read_config, git))
+        self._hooks_folder = cache(partial(_find_hooks_folder, git))
         self.filters = Filters(git, self._config)
         self.objects = Objects(git, algorithm=self.algorithm, filters=self.filters)
         self.empty_tree = self.objects.empty_tree
@@ -103,6 +104,11 @@ class Repository(process.Git):
         """Every setting, with section and key in lower case."""
         return self._config()
 
+    @property
+    def hooks_folder(self) -> Path:
+        """Where git looks for hooks, which `core.hooksPath` may change."""
+        return self._hooks_folder()
+
     def set_config(self, key: str, value: str | None) -> None:
         """Set or remove one of this clone's settings."""
         if value is None:
@@ -114,6 +120,7 @@ class Repository(process.Git):
     def forget_config(self) -> None:
         """Have the settings and attributes read again when they are next needed."""
         self._config.cache_clear()
+        self._hooks_folder.cache_clear()
         self.filters.forget()
 
     def share(self, path: Path) -> None:
@@ -239,6 +246,11 @@ class Repository(process.Git):
             ok=(0, 1, 128),
         )
         return {path.removeprefix("./") for path in process.fields(output)}
+
+
+def _find_hooks_folder(git: process.Git) -> Path:
+    """Ask git where it looks for hooks."""
+    return Path(git.line("rev-parse", "--path-format=absolute", "--git-path", "hooks"))
 
 
 def _read_config(git: process.Git) -> dict[str, str]:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from brain_git.errors import BrainError, UsageError
 from brain_git.formats import links
 from brain_git.formats.page import Page
-from brain_git.formats.timeline import RENAME_SOURCE, Entry, renaming
+from brain_git.formats.timeline import Entry, renaming
 from brain_git.formats.trailers import Key
 from brain_git.git.entries import FILE, check_path
 from brain_git.pages import create, edit, lookup
@@ -17,6 +17,7 @@ from brain_git.store.layout import page_id
 from brain_git.store.rows import home
 from brain_git.store.view import View
 
+RENAME_SOURCE = "git brain rename-page"
 _NOT_IN_A_LINK = re.compile(r"[#^\[\]|\x00-\x1f]")
 
 

@@ -11,7 +11,7 @@ from brain_git.errors import FormatError
 from brain_git.formats import canvas, diary, frontmatter, links, queries, yaml_read
 from brain_git.formats.links import Link
 from brain_git.formats.page import Page
-from brain_git.formats.text import fold, some
+from brain_git.formats.text import fold, legible, some
 from brain_git.git import grep
 from brain_git.git.entries import within
 from brain_git.git.folders import visible_files
@@ -45,6 +45,9 @@ def relink(view: View, moves: Mapping[str, str], *, keep_words: bool = False) ->
     _prepare_resolvers(view, after, moves, files + foreign)
     change = Change()
     stranded = [file.path for file in foreign if _is_stranded(view, after, moves, file)]
+    read = {file.path for file in files}
+    unread = [path for path in (*paths, *view.catalog.broken_paths()) if path not in read]
+    stranded += _unreadable_naming(view, moves, unread)
     if stranded:
         change.notes.append(f"correct the old name or path by hand in {some(stranded, 10)}")
     for path, page, page_links, in_queries in files:
@@ -74,6 +77,20 @@ def _foreign(view: View, moves: Mapping[str, str], mended: set[str]) -> list[str
     paths = grep.markdown_with(view.repo, spellings, (layout.pages, layout.wiki, layout.diary))
     others = [path for path in paths if path not in mended]
     return [path for path in others if layout.role(path) in ("asset", "document")]
+
+
+def _unreadable_naming(view: View, moves: Mapping[str, str], paths: list[str]) -> list[str]:
+    """Those of these files that cannot be read as pages, and mention a moved file's name."""
+    names = {fold(links.name(source)) for source in moves} - {""}
+    found = []
+    for path in dict.fromkeys(paths):
+        try:
+            view.page(path)
+        except FormatError as error:
+            text = fold(legible(view.snapshot.read(path) or b""))
+            if any(name in text for name in names):
+                found.append(f"{path} ({error.problem})")
+    return found
 
 
 def _is_stranded(before: View, after: View, moves: Mapping[str, str], file: _LinkingFile) -> bool:

@@ -278,3 +278,9 @@ def test_reading_a_page_tells_of_a_successor_however_that_says_so(brain):
     ):
         brain.write("brain/pages/0002-postgres.md", claim)
         assert "is superseded by 0002-postgres" in brain.run("read-page", "0001-redis").err, claim
+
+
+def test_a_commit_message_from_a_file_with_a_bom_gives_the_same_page(brain):
+    brain.commit({"a.py": "x = 1\n"}, '\ufeffRevert "Cache it"\n\nIt served old prices.')
+    brain.run("create-page", "--from", "HEAD", "--id", "cache")
+    assert 'title: "Taken back: Cache it"' in brain.read("brain/pages/cache.md")

@@ -144,3 +144,21 @@ def test_an_unwritten_link_gets_a_suggestion_only_for_a_typo(vault):
     result = vault.run("lint-links")
     assert (result.out + result.err).count("did you mean") == 1
     assert "did you mean Sourdough" in result.out + result.err
+
+
+def test_a_tasks_date_is_read_in_any_clear_spelling_and_else_named(vault):
+    days = ["30.12.2020", "Dec 30, 2020", "30th December 2020", "01/02/2020", "2020-02-30"]
+    tasks = "".join(f"- [ ] Pay 📅 {day}\n" for day in days)
+    others = "- [x] Paid 📅 01/02/2020\n- [ ] Nap [due:: some day]\n"
+    vault.commit({"A.md": tasks + others, "B.md": tasks.encode("utf-16")})
+    assert due(vault) == [("Pay", "2020-12-30")] * 3
+    notes = vault.run("agenda").err
+    assert ": 01/02/2020 in A.md:4, 2020-02-30 in A.md:5; write it like" in notes
+    assert "B.md:1: the text is not UTF-8, so its tasks are left out" in notes
+
+
+def test_a_rename_names_the_linking_files_that_it_cannot_read(vault):
+    files = {"A.base": 'link("Flat")'.encode("utf-16"), "B.md": "[[flat]] é".encode("cp1252")}
+    vault.commit(files | {"C.md": "é".encode("cp1252")})
+    notes = vault.run("rename-page", "Flat", "Home").err
+    assert "by hand in A.base (the text is not UTF-8), B.md (the text is not UTF-8)\n" in notes

@@ -13,7 +13,7 @@ from brain_git.formats import diary, list_items, notes
 from brain_git.formats.links import Link
 from brain_git.formats.list_items import ListItem
 from brain_git.formats.page import Page, trim
-from brain_git.formats.text import clean, in_style_of, with_paragraph
+from brain_git.formats.text import clean, in_style_of, legible, some, with_paragraph
 from brain_git.formats.trailers import Record
 from brain_git.pages import edit
 from brain_git.pages.diary import habits
@@ -34,7 +34,8 @@ class NewEntry(NamedTuple):
 
 
 def entries(view: View, problems: list[str]) -> list[DiaryEntry]:
-    """The entries in all current notes. `problems` gains a line if settings are broken."""
+    """The entries in all current notes. `problems` gains a line for what cannot be read."""
+    problems += _unreadable_notes(view)
     rows = view.catalog.pages_with_fields_in_lists()
     if not rows:
         return []
@@ -46,18 +47,38 @@ def entries(view: View, problems: list[str]) -> list[DiaryEntry]:
         style = habits.PLAIN_TASKS
         daily = None
     found: list[DiaryEntry] = []
+    unclear = []
     for row, page in zip(rows, view.catalog.read_pages(rows), strict=True):
         day_of_note = daily.day(row.path) if daily else None
-        found += _in_note(view, row, page, style, day_of_note)
+        items = list(list_items.with_fields(page))
+        found += _in_note(view, row, items, style, day_of_note)
+        for item in items:
+            if item.mark and item.mark not in style.closed and item.unclear_day:
+                unclear.append(f"{item.unclear_day} in {row.path}:{item.line}")
+    if unclear:
+        problems.append(
+            f"a task's date is ambiguous or does not exist, and was not read: {some(unclear, 5)}; "
+            "write it like 2026-06-22"
+        )
     return found
 
 
+def _unreadable_notes(view: View) -> Iterator[str]:
+    """A line for each note that cannot be read, and seems to have tasks."""
+    for path in view.catalog.broken_paths():
+        try:
+            view.page(path)
+        except FormatError as error:
+            if notes.may_have_list_fields(Page(legible(view.snapshot.read(path) or b""))):
+                yield f"{error.message}, so its tasks are left out; {error.hint}"
+
+
 def _in_note(
-    view: View, row: Row, page: Page, style: TaskStyle, day_of_note: date | None
+    view: View, row: Row, items: list[ListItem], style: TaskStyle, day_of_note: date | None
 ) -> Iterator[DiaryEntry]:
     """The entries in one note."""
     project = row.id if is_project(view.layout, row) else diary.project(row.fields)
-    for item in list_items.with_fields(page):
+    for item in items:
         day = item.day(item.planned_by)
         if item.mark and day:
             state = style.closed.get(item.mark, open_state(day, view.now.date()))
