@@ -6,7 +6,6 @@ from functools import cached_property
 
 from brain_git.errors import FormatError
 from brain_git.formats import frontmatter, timeline, yaml_read, yaml_write
-from brain_git.formats.categories import CATEGORIES as CATEGORIES
 from brain_git.formats.text import clean, decode, in_style_of
 from brain_git.formats.timeline import Entry
 

@@ -69,11 +69,12 @@ def hidden(view: View, agent: Agent, *, is_in_use: bool) -> list[str]:
     for name in _names(agent)[:-1]:
         if not view.snapshot.exists(name):
             continue
-        arrival = _arrival(view, name)
         is_new = not committed(view).snapshot.exists(name)
-        if _is_ours(view, name) and (is_in_use or is_new):
+        if (is_in_use or is_new) and _is_ours(view, name):
             found += _behind(view, agent, name)
-        elif arrival:
+            continue
+        arrival = _arrival(view, name)
+        if arrival:
             then = view.of(Snapshot(view.repo, arrival.tree))
             found += filter(view.snapshot.exists, _behind(then, agent, name))
     return [path for path in dict.fromkeys(found) if not _is_named(view, agent, path)]
