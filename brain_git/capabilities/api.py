@@ -26,6 +26,7 @@ class Capabilities(Part):
 
     def scan(self, *, markdown: bool = False) -> Scan:
         """Log a row for each skill. With `markdown`, also rewrite the page that lists them."""
+        self._workspace.require_repository()
         found = Scan()
 
         def log_rows(view: View) -> Change:
