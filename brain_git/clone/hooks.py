@@ -12,7 +12,6 @@ from brain_git.clone.use import TOLD_OF_UNINIT
 from brain_git.errors import FormatError
 from brain_git.formats.text import decode
 from brain_git.git.entries import read_disk
-from brain_git.git.index import hooks_folder
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import WorkTree
 from brain_git.store import places
@@ -72,7 +71,7 @@ def uninstall(repo: Repository) -> list[str]:
 
 def problem(repo: Repository, layout: Layout) -> HookProblem | None:
     """Why a commit in this clone would go unchecked, and the fix. None if it would be checked."""
-    if migration.starts_framework_twice(hooks_folder(repo)):
+    if migration.starts_framework_twice(repo.hooks_folder):
         twice = f"{migration.RENAMED_HOOK} starts the framework a second time, which stops commits"
         return HookProblem(twice, _FIX)
     if managers.framework_guards(repo):
@@ -102,7 +101,7 @@ def is_configured(repo: Repository) -> bool:
 def location(repo: Repository) -> Path:
     """The file that runs our check, or should."""
     manager = managers.find(repo)
-    place = manager.place if manager and manager.is_active else hooks_folder(repo)
+    place = manager.place if manager and manager.is_active else repo.hooks_folder
     if place.is_file():
         return place
     return managers.caller(place) or place / PRE_COMMIT
@@ -183,7 +182,7 @@ def _watch_problem(repo: Repository, layout: Layout) -> HookProblem | None:
 
 def _why_unchecked(repo: Repository, manager: Manager | None) -> HookProblem:
     """The likeliest reason that no hook calls our check."""
-    folder = hooks_folder(repo)
+    folder = repo.hooks_folder
     if managers.framework_gates(repo) and managers.framework_runs(repo):
         return HookProblem(
             f"without {framework.DOCTOR}, no hook guards timelines or stops secrets",
@@ -209,7 +208,7 @@ def _awaits_framework(repo: Repository) -> bool:
         return False
     if "core.hookspath" in repo.config:
         return False  # Then that command refuses.
-    return not managers.caller(hooks_folder(repo)) and not managers.find(repo)
+    return not managers.caller(repo.hooks_folder) and not managers.find(repo)
 
 
 def _needs_own_hook(repo: Repository, manager: Manager | None) -> bool:
@@ -221,7 +220,7 @@ def _needs_own_hook(repo: Repository, manager: Manager | None) -> bool:
 
 def _own_hook_runs_check(repo: Repository) -> bool:
     """Whether a hook that git runs calls our check, and any script that it calls is there."""
-    hook = managers.caller(hooks_folder(repo))
+    hook = managers.caller(repo.hooks_folder)
     if not hook:
         return False
     if hook_script.CHECK in read(hook):
@@ -231,7 +230,7 @@ def _own_hook_runs_check(repo: Repository) -> bool:
 
 def _join(repo: Repository) -> list[str]:
     """Put our script where git looks, or a call of it in the hook that is there. Returns notes."""
-    folder = hooks_folder(repo)
+    folder = repo.hooks_folder
     hook = managers.caller(folder) or managers.slot(folder)
     if not hook:
         return []
@@ -268,7 +267,7 @@ def _add_call(repo: Repository, hook: Path) -> list[str]:
 def _own_files(repo: Repository) -> list[Path]:
     """The hooks that may hold something of ours, but for those that the team commits."""
     manager = managers.find(repo)
-    folders = {repo.common_dir / "hooks", hooks_folder(repo)}
+    folders = {repo.common_dir / "hooks", repo.hooks_folder}
     folders.discard(manager.place if manager else repo.top)
     files = []
     for folder in sorted(folders):

@@ -10,7 +10,6 @@ from brain_git.clone import framework, hook_script, lefthook, migration, simple_
 from brain_git.clone.hook_files import BRAIN_MD_HOOK, read
 from brain_git.errors import FormatError, errors_in
 from brain_git.git.entries import EXECUTABLE, SYMLINK, list_tree
-from brain_git.git.index import hooks_folder
 from brain_git.git.repository import Repository
 from brain_git.store.change import Change, Owner
 from brain_git.store.view import View
@@ -44,7 +43,7 @@ class Manager(NamedTuple):
 
 def find(repo: Repository) -> Manager | None:
     """The hook manager that a repository uses, even if this clone has not set it up."""
-    folder = hooks_folder(repo)
+    folder = repo.hooks_folder
     hook_text = _as_run(folder / PRE_COMMIT)
     if is_huskys_own(repo, folder):
         is_active = bool(hook_text) and not hook_script.is_ours(hook_text)
@@ -82,7 +81,7 @@ def framework_config(repo: Repository) -> tuple[bytes | None, str]:
     """The content and the path of the file that pre-commit or prek reads here."""
     path = framework.CONFIG
     has_prek_config = (repo.top / framework.PREK_CONFIG).is_file()
-    if has_prek_config and hook_script.is_prek(read(hooks_folder(repo) / PRE_COMMIT)):
+    if has_prek_config and hook_script.is_prek(read(repo.hooks_folder / PRE_COMMIT)):
         path = framework.PREK_CONFIG
     if not (repo.top / path).is_file():
         return None, path
@@ -91,7 +90,7 @@ def framework_config(repo: Repository) -> tuple[bytes | None, str]:
 
 def framework_runs(repo: Repository) -> bool:
     """Whether a commit starts pre-commit or prek, by their own hook or through a manager."""
-    texts = [_as_run(hooks_folder(repo) / PRE_COMMIT)]
+    texts = [_as_run(repo.hooks_folder / PRE_COMMIT)]
     manager = find(repo)
     if manager and manager.is_active:
         if manager.has_folder:
@@ -136,7 +135,7 @@ def runs_check(repo: Repository, manager: Manager) -> bool:
         return False
     if manager.name == LEFTHOOK:
         return any(_lefthook_runs(repo, manager, stage) for stage in STAGES)
-    if manager.name == SIMPLE and not caller(hooks_folder(repo)):
+    if manager.name == SIMPLE and not caller(repo.hooks_folder):
         return False
     return is_joined(repo, manager)
 
@@ -144,7 +143,7 @@ def runs_check(repo: Repository, manager: Manager) -> bool:
 def is_joined(repo: Repository, manager: Manager) -> bool:
     """Whether the team's files have all that `join` would put there."""
     if manager.has_folder:
-        return bool(caller(manager.place, run_by_git=manager.place == hooks_folder(repo)))
+        return bool(caller(manager.place, run_by_git=manager.place == repo.hooks_folder))
     with suppress(FormatError):
         if manager.name == SIMPLE:
             return simple_git_hooks.has_call(read(manager.place), manager.place.name)
@@ -159,7 +158,7 @@ def join(view: View) -> Change:
     manager = find(repo)
     if not manager or is_joined(repo, manager) or framework_guards(repo):
         return change
-    run_by_git = manager.place == hooks_folder(repo)
+    run_by_git = manager.place == repo.hooks_folder
     file = slot(manager.place, run_by_git=run_by_git) if manager.has_folder else manager.place
     if not file or not _is_in_work_tree(repo, file.resolve()):
         return change
@@ -252,7 +251,7 @@ def _lefthook_lacks(repo: Repository, manager: Manager) -> list[str]:
     lacking = []
     for stage in wanted:
         # Once a hook is in its settings, lefthook puts the user's own file of that name aside.
-        is_taken = _is_users_own(read(hooks_folder(repo) / stage))
+        is_taken = _is_users_own(read(repo.hooks_folder / stage))
         would_displace = is_taken and not lefthook.has_hook(text, name, stage)
         if not would_displace and not lefthook.has_command(text, name, stage):
             lacking.append(stage)
@@ -261,7 +260,7 @@ def _lefthook_lacks(repo: Repository, manager: Manager) -> list[str]:
 
 def _lefthook_runs(repo: Repository, manager: Manager, stage: str) -> bool:
     """Whether lefthook runs our command at this stage of every commit."""
-    is_installed = hook_script.is_lefthook(_as_run(hooks_folder(repo) / stage))
+    is_installed = hook_script.is_lefthook(_as_run(repo.hooks_folder / stage))
     if not is_installed or _lefthook_may_skip(repo, manager, stage):
         return False
     return lefthook.has_command(read(manager.place), manager.place.name, stage)
