@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brain_git.agents.conversation import Work, edited_by_tools
-from brain_git.git import reflog
+from brain_git.git import log, reflog
 from brain_git.git.reflog import Step
+from brain_git.git.repository import Repository
 from brain_git.git.snapshot import WorkTree
 from brain_git.store.view import View
 
 _MAKE_COMMITS = ("commit:", "commit (amend)", "commit (initial)", "revert", "cherry-pick")
 """How the reflog names the steps that commit a change. The others bring in someone else's."""
+_MOVE_HEAD = ("checkout", "merge", "pull", "rebase", "reset")
 
 
 class Series(NamedTuple):
@@ -43,25 +45,41 @@ def turn_of(view: View, work: Work) -> Turn:
         return Turn([])
     base = None
     earlier = []
-    for places in _places_of_series(steps, work.commands_since):
+    for places in _places_of_series(view.home, steps, work.commands_since):
         before = view.home.resolve(f"HEAD@{{{places[-1] + 1}}}")
         latest = places[0]
         if latest == 0:
             base = before
-        elif before and not steps[latest - 1].action.startswith("reset"):
+        elif before and not _discards(steps[latest - 1], steps[latest]):
             earlier.append(Series(before, steps[latest].commit))
     return Turn(edited, base, tuple(earlier))
 
 
-def _places_of_series(steps: list[Step], since: float) -> list[list[int]]:
+def _discards(step: Step, previous: Step) -> bool:
+    """Whether a step is a reset to another commit. A stash resets to the same one."""
+    return step.action.startswith("reset") and step.commit != previous.commit
+
+
+def _places_of_series(repo: Repository, steps: list[Step], since: float) -> list[list[int]]:
     """The places in the reflog of the commits made since a time, with neighbours in one list."""
-    series: list[list[int]] = []
-    for place in _places_of_commits(steps, since):
-        if series and series[-1][-1] == place - 1:
+    commits = _places_of_commits(steps, since)
+    if not commits:
+        return []
+    series: list[list[int]] = [[]]
+    for place in range(commits[-1] + 1):
+        if place in commits or _writes_to_brain(repo, steps[place], steps[place + 1]):
             series[-1].append(place)
-        else:
-            series.append([place])
+        elif series[-1]:
+            series.append([])
     return series
+
+
+def _writes_to_brain(repo: Repository, step: Step, previous: Step) -> bool:
+    """Whether a step only adds one commit of ours. Its action is that commit's subject."""
+    if step.action.startswith(_MOVE_HEAD):
+        return False
+    commit = log.read(repo, step.commit)
+    return bool(commit.operation) and list(commit.parents) == [previous.commit]
 
 
 def _places_of_commits(steps: list[Step], since: float) -> list[int]:

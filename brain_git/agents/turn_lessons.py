@@ -51,4 +51,8 @@ def _of_turn(turn: Turn, undone: list[Undoing], is_fix: bool, workspace: Workspa
     if changes.merged_in(workspace.home):
         return []
     work = hurried(changes.uncommitted(workspace, turn.base, turn.edited))
-    return lessons.find(workspace, work, is_fix=is_fix, undone=undone)
+    found = lessons.find(workspace, work, is_fix=is_fix, undone=undone)
+    for series in turn.earlier:
+        committed = hurried(changes.between(workspace, series.base, series.tip))
+        found += lessons.find(workspace, committed, undone=[])
+    return found

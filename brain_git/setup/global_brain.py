@@ -70,11 +70,13 @@ class GlobalWorkspace(Workspace):
         return replace(done, notes=notes + done.notes)
 
     def with_code(self) -> Workspace:
+        """A copy whose code is that of the repository which the user is in."""
         other = copy(self)
         other.home = self._around() or self.home
         return other
 
     def with_code_in(self, view: View) -> View:
+        """The view, with the code of the repository which the user is in."""
         return view.serving(self._around() or view.home)
 
     def _around(self) -> Repository | None:

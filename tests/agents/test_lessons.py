@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import time
 from unittest.mock import Mock
 
 import pytest
@@ -165,12 +166,13 @@ def test_a_write_after_a_reading_command_is_seen(command):
     assert not shell.only_reads(command)
 
 
-def test_a_revert_that_a_command_commits_is_asked_about_as_the_turn_ends(fixed, monkeypatch):
-    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
-        monkeypatch.delenv(name)  # A turn is timed by the real clock.
+@pytest.mark.parametrize("then", ["status", "switch -c topic"])
+def test_a_revert_that_a_command_commits_is_asked_about_as_the_turn_ends(fixed, clock, then):
     told(fixed, "prompt", prompt="Take the wait out")
     told(fixed, "file", tool_name="Bash", tool_input={"command": "git revert HEAD"})
+    clock(f"{int(time.time()) + 2} +0000")  # A turn is timed by the real clock.
     fixed.git("revert", "--no-edit", "HEAD")
+    fixed.git(*then.split())
     assert "git brain create-page --from" in told(fixed, "stop")
 
 

@@ -148,15 +148,29 @@ def test_a_hook_that_cannot_decide_in_time_says_so_and_lets_the_edit_go(ruled, m
 
 @pytest.mark.parametrize(
     ("then", "is_warned"),
-    [("status", True), ("switch -c topic", True), ("reset --hard HEAD~", False)],
+    [
+        ("status", True),
+        ("switch -c topic", True),
+        ("reset -q HEAD", True),
+        ("reset --hard HEAD~", False),
+    ],
 )
 def test_an_undoing_that_is_committed_in_the_turn_is_warned_of(
-    ruled, reverted, monkeypatch, then, is_warned
+    ruled, reverted, clock, then, is_warned
 ):
     told(ruled, "prompt", prompt="Go")
     told(ruled, "file", tool_name="Bash", tool_input={"command": "./rewrite && git commit"})
-    for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):  # A turn is timed by the real clock.
-        monkeypatch.setenv(name, f"{int(time.time()) + 2} +0000")
+    clock(f"{int(time.time()) + 2} +0000")  # A turn is timed by the real clock.
     ruled.commit({"src/jobs.py": TRIED}, "Tidy")
     ruled.git(*then.split())
     assert ("warn (undoing)" in told(ruled, "stop")) == is_warned
+
+
+def test_an_undoing_that_the_same_turn_mends_is_not_warned_of(reverted, clock):
+    told(reverted, "prompt", prompt="Go")
+    told(reverted, "file", tool_name="Bash", tool_input={"command": "./rewrite && git commit"})
+    clock(f"{int(time.time()) + 2} +0000")
+    reverted.commit({"src/jobs.py": TRIED}, "Tidy")
+    reverted.create_page("aside")
+    reverted.write("src/jobs.py", CODE)
+    assert told(reverted, "stop") == ""
