@@ -48,7 +48,7 @@ def after_turn(
 
 def _of_turn(turn: Turn, undone: list[Undoing], is_fix: bool, workspace: Workspace) -> list[Lesson]:
     """The lessons of a turn's edits and commits. The user's earlier work is not the agent's."""
-    if changes.merged_in(workspace.home):
+    if workspace.home.merge_heads():
         return []
     work = hurried(changes.uncommitted(workspace, turn.base, turn.edited))
     found = lessons.find(workspace, work, is_fix=is_fix, undone=undone)

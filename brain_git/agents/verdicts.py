@@ -98,7 +98,7 @@ def _judge_turn(checks: Sequence[Finder], turn: Turn, workspace: Workspace) -> I
         return hurried(changes.uncommitted(workspace, base, turn.edited))
 
     def other_sides() -> Iterator[Diff]:
-        return map(since_commit, changes.merged_in(workspace.home))
+        return map(since_commit, workspace.home.merge_heads())
 
     yield from judge(since_commit(turn.base), other_sides, checks)
     for series in turn.earlier:

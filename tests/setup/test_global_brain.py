@@ -55,8 +55,8 @@ def test_only_a_write_with_work_to_do_makes_the_brain(home, team):
     assert "+step 1" in home.run("install", "-g", "alpha", "--from", team.url, "--dry-run").out
     home.run("update", "-g")
     assert "`git brain -g install nope" in home.run("install", "-g", "nope", status=1).err
-    for command in ("sync", "install", "doctor"):
-        assert "no global brain yet" in home.run(command, "-g", status=1).err
+    for command in ("sync", "install", "doctor", "capabilities", "commit -m Why"):
+        assert "no global brain yet" in home.run(*command.split(), "-g", status=1).err
     assert {item.name for item in home.path.iterdir()} <= {".cache", ".git", ".gitconfig"}
 
 
