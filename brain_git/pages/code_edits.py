@@ -55,7 +55,10 @@ def text_of(snapshot: Snapshot, path: str) -> str | None:
     entry = snapshot.entry(path)
     if not entry or entry.mode not in (FILE, EXECUTABLE):
         return None
+    [size] = snapshot.sizes([(path, entry.oid)])
+    if size > _MAX_BYTES:
+        return None
     data = snapshot.read(path) or b""
-    if len(data) > _MAX_BYTES or is_binary(data):
+    if is_binary(data):
         return None
     return clean(data.decode(errors="replace"))
