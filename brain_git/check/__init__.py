@@ -6,6 +6,7 @@
     run        Lists the checks and runs them. `Check` is the outcome
     in_time    Gives a hook its time limit
     on_commit  What a commit hook runs
+    branch     A branch's findings and lessons together, for `review`
     lessons    What a piece of work has learned that no page says. It is a request, not a check
 
 Each check is a file with a function `find`, from a `Diff` to findings. Nothing here writes.

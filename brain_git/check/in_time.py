@@ -55,7 +55,7 @@ def in_time(
             own = workspace.reopened()
             findings.extend(rules(own))
             decided.set()
-            for finding in judge(own):
+            for finding in judge(own):  # One by one, so that what is found in time counts.
                 findings.append(finding)
         except BrainError as error:
             findings.append(unchecked(f"not checked: {error.message}", error.hint))

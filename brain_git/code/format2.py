@@ -70,6 +70,7 @@ def _arrival(view: View, tip: str, path: str, words: bytes) -> log.Commit | None
     """The commit that brought some words into a file of the brain, through any renames."""
 
     def has_words(path: str, entry: Entry | None) -> bool:
+        """Whether a version of a file holds the words."""
         if not entry:
             return False
         return words in view.snapshot.content(path, entry.oid).replace(b"\r\n", b"\n")

@@ -214,6 +214,7 @@ class _FormerNames(Names):
         return self._now.defined(path, entry)
 
     def _files_with(self, word: str) -> list[str]:
+        """The files of code that have a word. All the sought words are found in one reading."""
         if word not in self._words.sought:
             return super()._files_with(word)
         return self._readable(self._by_word[word])

@@ -73,6 +73,7 @@ class File:
 
     @cached_property
     def searched_text(self) -> str:
+        """The text of the lines that are searched."""
         if self._near is None:
             return self.text
         return "\n".join(map(self.text_of, self._near))

@@ -25,6 +25,7 @@ def pages(top: Path, covers_fields: Iterable[tuple[str, str]], path: str) -> lis
 
     @cache
     def may_have_moved(anchor: str) -> bool:
+        """Whether an anchor's place is gone, or its symbol has left its file and is named here."""
         glob, name = covers.split(anchor)
         if not os.path.lexists(f"{top}/{covers.stem(anchor)}"):
             return True

@@ -249,6 +249,7 @@ def _is_local(source: Source, symbol: Symbol, use: "SgNode", mentions: list["SgN
 
 
 def _block_around(node: "SgNode") -> "SgNode | None":
+    """The innermost block that holds a node, if any does."""
     for outer in node.ancestors():
         if _BLOCK.fullmatch(outer.kind()):
             return outer

@@ -175,6 +175,7 @@ class Source:
 
     @cached_property
     def _by_last_name(self) -> dict[str, list[Symbol]]:
+        """The symbols by the last part of their names."""
         namesakes = defaultdict(list)
         for symbol in self.symbols:
             namesakes[last_name(symbol.name)].append(symbol)

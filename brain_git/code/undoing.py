@@ -1,8 +1,7 @@
 """Which earlier commits a change undoes, judged by content and never by what a message claims.
 
-    History(repo, base, seconds).undoings(edits)    What does this change take back or bring back?
-    undone_by(repo, commit, seconds)                The same for a commit.
-    undoer_of(repo, commit, tip, seconds)           Which later commit took this one back?
+    History.undoings(edits)    What does this change take back or bring back?
+    History.undoer_of(id)      Which later commit took this one back?
 
 Candidates come from the log of the changed files and, in a long history, from the index. Each is
 then read whole. A commit is undone by a change that holds most of its diff backwards.
@@ -11,7 +10,6 @@ then read whole. A commit is undone by a change that holds most of its diff back
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from brain_git.code import undo_lines
@@ -337,23 +335,3 @@ def _rough_share(core: list[Patch], edits: Sequence[Edit]) -> float:
 def _is_revert(commit: Commit) -> bool:
     """Whether a commit's message calls it a revert."""
     return revert_message.parse(commit.message).announced
-
-
-def edits_of(repo: Repository, id: str) -> list[Edit]:
-    """What a commit does to each file. Empty for a merge, and if the clone lacks a file."""
-    with suppress(GitError):
-        for commit in diffs.of_commits(repo, [id], _CONTEXT):
-            return [Edit.of(file) for file in commit.files]
-    return []
-
-
-def undone_by(repo: Repository, commit: Commit, seconds: float) -> list[Undoing]:
-    """The earlier commits that a commit undoes."""
-    if not commit.first_parent:
-        return []
-    return History(repo, commit.first_parent, seconds).undoings(edits_of(repo, commit.id))
-
-
-def undoer_of(repo: Repository, id: str, tip: str, seconds: float) -> str | None:
-    """The id of a commit up to `tip` that took this one back, if one is found in time."""
-    return History(repo, tip, seconds).undoer_of(id)

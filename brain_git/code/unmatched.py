@@ -125,6 +125,7 @@ class Explainer:
         return [path for path in paths if covers.is_code(self._view, path)]
 
     def _read(self, path: str) -> bytes:
+        """What a file of the code says. Each is read once."""
         if path not in self._texts:
             self._texts[path] = self._view.code.read(path) or b""
         return self._texts[path]

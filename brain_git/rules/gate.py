@@ -46,6 +46,7 @@ def judge(
     sides = append_only.other_sides(after, parents)
 
     def new_on_every_side(stage: Stage) -> list[Finding]:
+        """What a stage finds that no parent of the commit already had."""
         found = opaque.dismiss(after, stage(before, after, changed))
         if not found:
             return []

@@ -84,6 +84,7 @@ class _RedactingMask(Mask):
         return self._mask.text(self._redacted.hide(text))
 
     def part(self, text: str, whole: str) -> str:
+        """Mask a passage, which may hold only some lines of a redacted text."""
         spellings = self._redacted.spellings_in(whole)
         their_lines = hide(self._redacted.hide(text), spellings)
         return self._mask.part(their_lines, whole)
@@ -145,6 +146,7 @@ def commit_ids(repo: Repository) -> list[str]:
         return []
 
     def catch_up(connection: Connection) -> list[str]:
+        """Add the `redact` commits since the last search to those that are noted."""
         notes = read_meta(connection)
         ids = set(notes.get("commits", "").split())
         if notes.get("tip") != tip:

@@ -7,7 +7,6 @@ import pytest
 from brain_git.check import changes, undoing
 from brain_git.code import undo_index
 from brain_git.code import undoing as engine
-from brain_git.git import log
 from tests.support.hooks import TOKEN, workspace
 
 TWO = """import queue
@@ -82,11 +81,10 @@ def test_a_change_that_comes_back_is_told_why_it_went(repo, by_hand):
     assert message.startswith(f'brings back {tried[:7]} "Try ten times", which {revert[:7]} took')
     assert message.endswith(REASON)
     home = workspace(repo).home
-    assert engine.undoer_of(home, tried, revert, 10) == revert
-    assert engine.undoer_of(home, revert, revert, 10) is None
-    assert [found.undone.id for found in engine.undone_by(home, log.read(home, revert), 10)] == [
-        tried
-    ]
+    history = engine.History(home, revert, 10)
+    assert (history.undoer_of(tried), history.undoer_of(revert)) == (revert, None)
+    reverting = changes.between(workspace(repo), tried, revert)
+    assert [found.undone.id for found in undoing.undoings(reverting)] == [tried]
 
 
 def test_code_that_only_goes_counts_if_it_is_most_of_the_change(repo):
