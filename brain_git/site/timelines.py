@@ -1,6 +1,5 @@
 """The timelines that pages show: entries and confirmations, with links that follow a rename."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from datetime import datetime
@@ -20,8 +19,6 @@ from brain_git.site.markdown.inline import render_line
 from brain_git.site.sharing import Sharing
 from brain_git.site.targets import DocumentTargets
 from brain_git.store.view import View
-
-_RENAMED = re.compile(r"Renamed from (.+) to .+")
 
 
 class _Rename(NamedTuple):
@@ -45,12 +42,11 @@ class _FormerNames:
 
     def _note_rename(self, document: Document, entry: Entry) -> None:
         """If an entry records a rename, note the name that its document gave up, and when."""
-        renamed = _RENAMED.fullmatch(entry.get("summary"))
-        if not renamed:
+        if not entry.renamed_from:
             return
         time = dates.parse_time(entry.get("time"), self._view.now.tzinfo)
         if time:
-            self._recorded[links.name(renamed[1])].append(_Rename(time, document))
+            self._recorded[links.name(entry.renamed_from)].append(_Rename(time, document))
 
     def renamed_after(self, name: str, written: datetime | None) -> Document | None:
         """The first page whose timeline says that it gave up this name after a time."""
