@@ -6,7 +6,7 @@ from brain_git.code.pattern_rules import PageRule
 from brain_git.code.pattern_survey import Standing, survey
 from brain_git.findings import Finding
 from brain_git.formats.page import RULE_FIELDS
-from brain_git.formats.text import count, some
+from brain_git.formats.text import count, legible, some
 from brain_git.formats.yaml_read import is_flat
 from brain_git.formats.yaml_write import key_line
 from brain_git.store.view import View
@@ -32,7 +32,8 @@ def check(view: View) -> Iterator[Finding]:
 
 def _warning(view: View, path: str, field: str, message: str, hint: str) -> Finding:
     """A warning on the line of a page's header that has this field."""
-    return Finding(CHECK, "warn", path, key_line(view.page(path).text, field), message, hint)
+    text = legible(view.snapshot.read(path) or b"")
+    return Finding(CHECK, "warn", path, key_line(text, field), message, hint)
 
 
 def _problems(one: PageRule, standing: Standing) -> Iterator[tuple[str, str]]:
