@@ -9,7 +9,7 @@ questions/lessons.yaml lists a lesson for its change.
 
 from benchmarks import corpus, replays, scratch
 from benchmarks.processes import git
-from brain_git.check import lessons
+from brain_git.check import branch
 from brain_git.write.workspace import Options, Workspace
 
 
@@ -19,7 +19,7 @@ def replay(folder, commits, show):
     stopped = set()
     for commit in commits:
         parent = git(folder, "rev-parse", f"{commit}^")
-        for lesson in lessons.of_branch(Workspace(folder, Options()), parent, commit):
+        for lesson in branch.review(Workspace(folder, Options()), parent, commit).lessons:
             if lesson.about in asked:
                 continue
             asked.add(lesson.about)
