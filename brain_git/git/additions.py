@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from brain_git.formats.text import is_binary
 from brain_git.git.entries import EXECUTABLE, FILE
-from brain_git.git.log import Commit
+from brain_git.git.log import Commit, FileChange, blobs_of
 from brain_git.git.repository import Repository
 
 _MAX_BYTES = 500_000
@@ -23,13 +23,12 @@ def additions(repo: Repository, commit: Commit, paths: Sequence[str]) -> Iterato
     """What a commit added to each of these files, if it is text and the clone has both versions."""
     import pygit2
 
+    readable = _readable(repo, [commit.changes[path] for path in paths])
     for path in paths:
         old, new = commit.changes[path]
-        if not new or new.mode not in (FILE, EXECUTABLE) or new.oid not in repo.objects:
+        if not new or new.mode not in (FILE, EXECUTABLE) or new.oid not in readable:
             continue
-        if old and old.oid not in repo.objects:
-            continue
-        if max(repo.objects.sizes([entry.oid for entry in (old, new) if entry])) > _MAX_BYTES:
+        if old and old.oid not in readable:
             continue
         after = repo.objects.read(new.oid)
         if is_binary(after):
@@ -42,3 +41,10 @@ def additions(repo: Repository, commit: Commit, paths: Sequence[str]) -> Iterato
             lines.update(range(hunk.new_start, hunk.new_start + hunk.new_lines))
         if lines:
             yield Addition(path, after.decode("utf-8-sig", "replace").replace("\r\n", "\n"), lines)
+
+
+def _readable(repo: Repository, changes: list[FileChange]) -> set[str]:
+    """The ids of the blobs on either side of these changes that the clone has, and are small."""
+    present = sorted(repo.objects.present(blobs_of(changes)))
+    sizes = repo.objects.sizes(present)
+    return {oid for oid, size in zip(present, sizes, strict=True) if size <= _MAX_BYTES}

@@ -130,11 +130,6 @@ class Index:
         return self._git.git(*self._settings, *args, stdin=stdin, env=env, ok=ok)
 
 
-def hooks_folder(repo: process.Git) -> Path:
-    """Where git looks for hooks, which `core.hooksPath` may change."""
-    return Path(repo.line("rev-parse", "--path-format=absolute", "--git-path", "hooks"))
-
-
 def commit_index() -> Path | None:
     """The index that git is about to commit. None outside a commit."""
     name = os.environ.get("GIT_INDEX_FILE")

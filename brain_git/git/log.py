@@ -9,7 +9,7 @@ from typing import IO, Literal, NamedTuple
 from brain_git.formats.text import BOM, digest, one_line
 from brain_git.formats.trailers import Record, operation_pattern
 from brain_git.git import process
-from brain_git.git.entries import Entry
+from brain_git.git.entries import SUBMODULE, Entry
 from brain_git.git.repository import Repository
 
 _FIELDS = ("%H", "%T", "%P", "%an", "%at %aI", "%s", "%b", "%(trailers:only,unfold)")
@@ -152,6 +152,16 @@ def read(repo: Repository, commit: str) -> Commit:
     """One commit, by its id."""
     [found] = commits(repo, commit, limit=1)
     return found
+
+
+def blobs_of(changes: list[FileChange]) -> set[str]:
+    """The ids of the files before and after these changes."""
+    blobs = set()
+    for change in changes:
+        for entry in change:
+            if entry and entry.mode != SUBMODULE:
+                blobs.add(entry.oid)
+    return blobs
 
 
 def _items(stream: IO[bytes]) -> Iterator[bytes]:

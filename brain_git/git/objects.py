@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import IO, NamedTuple
 
@@ -95,6 +95,17 @@ class Objects:
             return False
         args = ["rev-list", "--objects", "--missing=allow-any", "--ignore-missing", "--no-walk"]
         return bool(self._git.git(*args, "--filter=tree:0", oid, "--"))
+
+    def present(self, blobs: Iterable[str]) -> set[str]:
+        """Those of the blobs that the clone has. `cat-file` would fetch the others, or die."""
+        asked = "".join(f"{blob}\n" for blob in blobs).encode()
+        if not asked:
+            return set()
+        args = ["rev-list", "--objects", "--no-object-names", "--missing=allow-any"]
+        output = self._git.git(
+            *args, "--ignore-missing", "--stdin", stdin=asked, env=process.OFFLINE
+        )
+        return set(output.decode().split())
 
     def read(self, oid: str) -> bytes:
         """An object as it is stored. `Snapshot.content` gives what a file says."""

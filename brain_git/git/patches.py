@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from brain_git.git import log, process
-from brain_git.git.entries import SUBMODULE, within
-from brain_git.git.log import Commit, FileChange
+from brain_git.git.entries import within
+from brain_git.git.log import Commit
 from brain_git.git.process import OFFLINE
 from brain_git.git.repository import Repository
 from brain_git.git.revisions import lacks_trees
@@ -84,26 +84,9 @@ def readable(
     for commit in commits:
         changes = [change for path, change in commit.changes.items() if within(path, paths)]
         if 0 < len(changes) <= most:
-            blobs_by_commit[commit.id] = _blobs(changes)
-    present = _present(repo, set().union(*blobs_by_commit.values()))
+            blobs_by_commit[commit.id] = log.blobs_of(changes)
+    present = repo.objects.present(set().union(*blobs_by_commit.values()))
     return [id for id, blobs in blobs_by_commit.items() if blobs <= present]
-
-
-def _blobs(changes: list[FileChange]) -> set[str]:
-    """The ids of the files before and after these changes."""
-    blobs = set()
-    for change in changes:
-        for entry in change:
-            if entry and entry.mode != SUBMODULE:
-                blobs.add(entry.oid)
-    return blobs
-
-
-def _present(repo: Repository, blobs: set[str]) -> set[str]:
-    """Those of the blobs that the clone has. `cat-file` would fetch the others, or die of them."""
-    args = ["rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing"]
-    asked = "".join(f"{blob}\n" for blob in blobs).encode()
-    return set(repo.git(*args, "--stdin", stdin=asked, env=OFFLINE).decode().split())
 
 
 def _parse(lines: Iterator[bytes]) -> Iterator[tuple[str, list[Hunk]]]:
