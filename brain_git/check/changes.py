@@ -90,10 +90,6 @@ def proposed(
     return _make(workspace, "proposed", before, after, texts, base or head.commit)
 
 
-def merged_in(repo: Repository) -> list[str]:
-    return repo.merge_heads()
-
-
 def _without_merged(work: Snapshot, paths: Collection[str]) -> set[str]:
     """Leave out the paths that are exactly as a commit which is being merged in has them."""
     own = set(paths)

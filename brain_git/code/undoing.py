@@ -18,8 +18,9 @@ from brain_git.code.undo_lines import Edit, Overlap, Patch
 from brain_git.errors import GitError
 from brain_git.formats import revert_message
 from brain_git.git import diffs, log, patches, revisions
-from brain_git.git.diffs import CommitDiff, OutOfTimeError
+from brain_git.git.diffs import CommitDiff
 from brain_git.git.log import Commit
+from brain_git.git.process import OutOfTimeError
 from brain_git.git.repository import Repository
 
 SHORT_HISTORY = 300
