@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from brain_git.audit.affected import Covered, affected
-from brain_git.check.lessons import Lesson, of_branch
-from brain_git.check.run import judge_branch
+from brain_git.check import branch
+from brain_git.check.lessons import Lesson
 from brain_git.code.confirmations import Confirmations
 from brain_git.errors import BrainError, NotFoundError, UsageError
 from brain_git.findings import Finding
@@ -89,9 +89,8 @@ def review(workspace: Workspace, base: str | None = None) -> Review:
         workspace.notes.append("the code is in another repository; `git brain stale` judges it")
         return changes
     last = tip if end or at else None
-    return changes._replace(
-        findings=judge_branch(workspace, fork, last), lessons=of_branch(workspace, fork, last)
-    )
+    code = branch.review(workspace, fork, last)
+    return changes._replace(findings=code.findings, lessons=code.lessons)
 
 
 def _main_lines(repo: Repository) -> list[str]:
