@@ -8,7 +8,6 @@ from typing import NamedTuple
 from brain_git.git import patches, process
 from brain_git.git.log import Commit
 from brain_git.git.process import OFFLINE
-from brain_git.git.process import OutOfTimeError as OutOfTimeError
 from brain_git.git.repository import Repository
 
 _SETTINGS = {
