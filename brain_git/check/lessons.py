@@ -3,7 +3,6 @@
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
@@ -83,16 +82,6 @@ def find(
         return unwritten
     hide = Redacted(work.brain).hide
     return [lesson._replace(message=hide(lesson.message)) for lesson in unwritten]
-
-
-def of_branch(workspace: Workspace, fork: str, tip: str | None) -> list[Lesson]:
-    """The lessons of a branch, and with no `tip` of its uncommitted work too.
-
-    A change that is too large to check has none.
-    """
-    with suppress(TooLargeError):
-        return find(workspace, changes.of_branch(workspace, fork, tip))
-    return []
 
 
 def _of_commit(workspace: Workspace, work: Diff, commit: Commit) -> list[Lesson]:

@@ -102,7 +102,7 @@ def judge(
 def judge_branch(
     workspace: Workspace, fork: str | None, tip: str | None, brain: View | None = None
 ) -> list[Finding]:
-    """Judge a branch for `ci` or `review`, where a change that is too large is only a warning.
+    """Judge a branch for `ci`, where a change that is too large is only a warning.
 
     With no `tip`, the uncommitted work counts too. `brain` has the pages, if not the branch itself.
     """
