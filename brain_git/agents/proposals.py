@@ -6,7 +6,7 @@ from typing import Any
 from brain_git.agents import patch_format
 from brain_git.agents.events import NEW_KEYS, OLD_KEYS, HookEvent, text_of
 from brain_git.check.files import MAX_FILE_BYTES
-from brain_git.formats.text import clean
+from brain_git.formats.text import clean, legible
 
 Texts = dict[Path, str | None]
 """Each file's new text, or None if it is deleted."""
@@ -33,7 +33,7 @@ def _read(file: Path) -> str | None:
         return ""
     if file.stat().st_size > MAX_FILE_BYTES:
         return None
-    return clean(file.read_bytes().decode(errors="replace"))
+    return legible(file.read_bytes())
 
 
 def _edited(file: Path, edits: list[dict[str, Any]]) -> str | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from brain_git.formats import frontmatter
-from brain_git.formats.text import clean, one_line, slug
+from brain_git.formats.text import legible, one_line, slug
 from brain_git.git.repository import Repository
 from brain_git.pages import similar
 from brain_git.rules import secrets
@@ -56,7 +56,7 @@ def folders(repo: Repository) -> Iterator[Path]:
 def read(file: Path) -> str:
     """The start of a file's text. Empty if it cannot be read."""
     with suppress(OSError), file.open("rb") as stream:
-        return clean(stream.read(_MAX_BYTES).decode(errors="replace"))
+        return legible(stream.read(_MAX_BYTES))
     return ""
 
 

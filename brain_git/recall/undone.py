@@ -8,11 +8,13 @@ from brain_git.code import undo_lines
 from brain_git.code.undo_lines import Edit
 from brain_git.code.undoing import History
 from brain_git.git import diffs, patches
+from brain_git.git.entries import SUBMODULE
 from brain_git.git.log import Commit
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot, Staged
 from brain_git.recall.reasons import Shown
 
+_MAX_BYTES = 1_000_000
 _SECONDS = 5
 _MOST_COMMITS = 100
 
@@ -46,12 +48,12 @@ def marked(
 
 def _mostly_gone(repo: Repository, tip: str, ids: list[str]) -> set[str]:
     """The commits of which at most half the changed lines still stand. A quick first sieve."""
-    tree = repo.resolve(tip, "tree") or repo.empty_tree
+    at_tip = Snapshot(repo, repo.resolve(tip, "tree") or repo.empty_tree)
 
     @cache
     def lines_at_tip(path: str) -> set[bytes]:
-        entry = repo.objects.entry(tree, path)
-        if not entry or entry.oid not in repo.objects:
+        entry = at_tip.entry(path)
+        if not entry or entry.oid not in repo.objects or _is_large(at_tip, path):
             return set()
         return set(undo_lines.essences(path, repo.objects.read(entry.oid)))
 
@@ -75,5 +77,15 @@ def by_staged(repo: Repository, tip: str) -> list[Commit]:
     after = Staged(repo, tree)
     edits = []
     for path in after.overlay():
+        if _is_large(before, path) or _is_large(after, path):
+            continue
         edits.append(Edit.between(path, path, before.read(path) or b"", after.read(path) or b""))
     return [undoing.undone for undoing in History(repo, tip, _SECONDS).undoings(edits)]
+
+
+def _is_large(snapshot: Snapshot, path: str) -> bool:
+    """Whether a file is too large to be compared line by line. It is not read."""
+    entry = snapshot.entry(path)
+    if not entry or entry.mode == SUBMODULE:
+        return False
+    return snapshot.sizes([(path, entry.oid)])[0] > _MAX_BYTES
