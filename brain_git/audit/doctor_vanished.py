@@ -38,7 +38,11 @@ class _Use(NamedTuple):
 def check(view: View) -> Iterator[Finding]:
     """A warning for each name that has gone since it was written, or that a page made up."""
     code = Names(view.code, view.layout)
-    uses = _uses_of_missing_names(view, code)
+    texts = prose.texts(view, code)
+    for text in texts:
+        if text.is_too_large:
+            yield Finding(CHECK, "warn", text.path, None, prose.TOO_LARGE, "shorten it")
+    uses = _uses_of_missing_names(view, code, texts)
     if not uses:
         return
     rows = {row.path: row for row in view.catalog.at({use.text.path for use in uses})}
@@ -54,11 +58,11 @@ def check(view: View) -> Iterator[Finding]:
             yield _finding(text, mention, removal)
 
 
-def _uses_of_missing_names(view: View, code: Names) -> list[_Use]:
+def _uses_of_missing_names(view: View, code: Names, texts: list[prose.Text]) -> list[_Use]:
     """Each place where a current page or an instruction file names what the code lacks."""
     retired = view.catalog.retired_paths()
     uses = []
-    for text in prose.texts(view, code):
+    for text in texts:
         if text.path not in retired:
             uses += [_Use(text, mention) for mention in text.mentions()]
     missing = code.missing({use.mention.name for use in uses})

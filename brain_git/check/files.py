@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from brain_git.check.diff import ChangedFile, Hunk, Line, Unread
 from brain_git.errors import BrainError
-from brain_git.formats.text import clean, is_binary
+from brain_git.formats.text import is_binary, legible
 from brain_git.git import text_diff
 from brain_git.git.entries import SUBMODULE, SYMLINK, Entry
 from brain_git.git.snapshot import Snapshot
@@ -125,10 +125,11 @@ def _read_side(snapshot: Snapshot, entries: dict[str, Entry]) -> _Side:
     if total > MAX_BYTES:
         raise TooLargeError(f"over {MAX_BYTES // 10**6} MB of files")
     for (path, _), data in zip(small, snapshot.contents(small), strict=True):
-        if is_binary(data):
+        text = legible(data)
+        if is_binary(text.encode()):
             side.unread[path] = "binary"
         else:
-            side.texts[path] = clean(data.decode(errors="replace"))
+            side.texts[path] = text
     return side
 
 

@@ -10,7 +10,7 @@ from brain_git.check.rule_edits import RuledFile
 from brain_git.code import covers, moves, pattern_rules, patterns
 from brain_git.code.pattern_files import ALLOW, UnsearchableError
 from brain_git.code.pattern_rules import PageRule
-from brain_git.errors import UsageError
+from brain_git.errors import FormatError, UsageError
 from brain_git.findings import Finding
 from brain_git.formats.page import Page
 from brain_git.formats.page_rules import FORBID
@@ -26,9 +26,12 @@ _REASON_WIDTH = 500
 def find(diff: Diff) -> list[Finding]:
     """A failure for each breach that a change brings in. A warning where that cannot be told."""
     pages = _ChangedPages(diff)
-    rules = pattern_rules.declared(diff.brain) + pages.unexplained_rules()
+    problems: list[FormatError] = []
+    declared = pattern_rules.declared(diff.brain, problems)
+    rules = declared + pages.unexplained_rules()
+    kept = [_misread(problem) for problem in problems]
     if not rules:
-        return []
+        return kept
     scopes = _Scopes(diff, pages)
     findings_by_rule = {}
     for rule in dict.fromkeys(rules):
@@ -36,7 +39,6 @@ def find(diff: Diff) -> list[Finding]:
         if findings:
             findings_by_rule[rule] = findings
     current = pattern_rules.without_superseded(diff.brain, list(findings_by_rule))
-    kept: list[Finding] = []
     for rule in current:
         kept += findings_by_rule[rule]
     return list(dict.fromkeys(kept))
@@ -160,6 +162,12 @@ def _judge(diff: Diff, rule: PageRule, pages: _ChangedPages, scopes: _Scopes) ->
         message = f"this file was not checked against the rules: {reason}"
         hint = "if people write this file, read the change against the pages that have rules"
         yield Finding(CHECK, "warn", path, None, message, hint)
+
+
+def _misread(problem: FormatError) -> Finding:
+    """The warning that some of a page's rules may not have been applied."""
+    message = f"this page's rules may not all hold: {problem.problem}"
+    return Finding(CHECK, "warn", problem.path, problem.line, message, problem.hint)
 
 
 def _message(diff: Diff, rule: PageRule) -> str:

@@ -1,15 +1,13 @@
 """A changed file as rules see it: its two versions, searched only around the lines that differ."""
 
-import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from brain_git.check.diff import ChangedFile, Line
 from brain_git.code import covers
-from brain_git.code.pattern_files import File, Span, first_touched
+from brain_git.code.pattern_files import File, Span, first_touched, may_be_text
 
 _PAIRED_MARKS = (("/*", "*/"), ("=begin", "=end"), ("<?php", "?>"))
-_MEDIA = r"image/|audio/|video/|font/|application/(pdf|zip|wasm|octet-stream|vnd\.|java-archive)"
 _CLOSE = 2
 _QUOTES = ('"""', "'''", "`")
 
@@ -47,13 +45,7 @@ class RuledFile:
     @cached_property
     def is_large_text(self) -> bool:
         """Whether the file is too large to be read, and not named as a picture or the like."""
-        if self.changed.unread != "large":
-            return False
-        import mimetypes
-
-        kind, compression = mimetypes.guess_type(self.path)
-        is_media = compression or re.match(_MEDIA, kind or "")
-        return bool(self.new.language) or not is_media
+        return self.changed.unread == "large" and may_be_text(self.path)
 
     def is_within(self, anchors: Sequence[str]) -> bool:
         """Whether any of the anchors covers the file, before the change or after it."""

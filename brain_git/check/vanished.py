@@ -42,7 +42,9 @@ def find(diff: Diff) -> list[Finding]:
     after = Names(diff.after, diff.brain.layout)
     suspects: list[_Suspect] = []
     for text in prose.texts(diff.brain, after):
-        if not change.words.isdisjoint(re.findall(r"\w+", text.text)):
+        if text.is_too_large:
+            diff.notes.append(f"{text.path}: {prose.TOO_LARGE}")
+        elif not change.words.isdisjoint(re.findall(r"\w+", text.text)):
             suspects += _still_named(diff, change, text)
     missing = after.missing({suspect.mention.name for suspect in suspects})
     findings = []

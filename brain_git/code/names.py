@@ -13,7 +13,7 @@ from functools import cached_property
 from brain_git.code import definitions
 from brain_git.errors import GitError
 from brain_git.formats.mentions import Name
-from brain_git.formats.text import clean, is_binary
+from brain_git.formats.text import is_binary, legible
 from brain_git.git import pickaxe, revisions
 from brain_git.git.entries import (
     EXECUTABLE,
@@ -183,9 +183,8 @@ def ends_in(path: str, ending: str) -> bool:
 
 def as_text(data: bytes | None) -> str:
     """A file's text with LF line ends. Empty for a binary file, or for none."""
-    if not data or is_binary(data):
-        return ""
-    return clean(data.decode(errors="replace"))
+    text = legible(data or b"")
+    return "" if is_binary(text.encode()) else text
 
 
 def words_in(code: str) -> set[str]:

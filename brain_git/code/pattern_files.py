@@ -16,6 +16,7 @@ TOO_LARGE = "it is over 1 MB"
 ALLOW = "brain-allow:"
 """In a comment and before a reason, it lets a line break a rule."""
 
+_MEDIA = r"image/|audio/|video/|font/|application/(pdf|zip|wasm|octet-stream|vnd\.|java-archive)"
 _LONG_LINE = 5_000
 _MAX_WORDS_IN_LINE = 1_000
 """Finding a node's place takes time by the length of its line."""
@@ -175,6 +176,15 @@ class File:
             if sign:
                 comments.append((Span(number, number), line[: sign.start()]))
         return comments
+
+
+def may_be_text(path: str) -> bool:
+    """Whether a file is not named as a picture, an archive or the like."""
+    import mimetypes
+
+    kind, compression = mimetypes.guess_type(path)
+    is_media = compression or re.match(_MEDIA, kind or "")
+    return bool(symbols.language_of(path, b"")) or not is_media
 
 
 def span_of(node: "SgNode") -> Span:

@@ -8,14 +8,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from brain_git.code import covers
+from brain_git.errors import FormatError
 from brain_git.formats import frontmatter, page_rules
 from brain_git.formats.categories import MAY_SUPERSEDE
 from brain_git.formats.page import RULE_FIELDS, Page
 from brain_git.formats.page_rules import Rule
-from brain_git.formats.text import clean, fold, one_line
+from brain_git.formats.text import clean, fold, legible, one_line
 from brain_git.git.entries import Entry
 from brain_git.store import describe
-from brain_git.store.rows import page_or_blank, prose
+from brain_git.store.rows import prose
 from brain_git.store.view import View
 
 _MANY_PAGES = 500
@@ -41,13 +42,24 @@ def in_force(view: View) -> list[PageRule]:
     return without_superseded(view, declared(view))
 
 
-def declared(view: View) -> list[PageRule]:
-    """The rules of the pages whose own header does not retire them, superseded or not."""
+def declared(view: View, problems: list[FormatError] | None = None) -> list[PageRule]:
+    """The rules of the pages whose own header does not retire them, superseded or not.
+
+    Rules hold however a page was saved. `problems` gains an error for each page where some may
+    have been misread.
+    """
     rules = []
     for path, data in _contents(view, _candidates(view)):
-        data = re.sub(rb"\r(?!\n)", b"\n", data)  # Rules hold however the page's lines end.
-        if _RULE_FIELD.search(frontmatter.source(data.decode(errors="replace"))):
-            rules += of_page(view, path, page_or_blank(data))
+        text = legible(data).replace("\r", "\n")
+        if not _RULE_FIELD.search(frontmatter.source(text)):
+            continue
+        page = Page(text)
+        rules += of_page(view, path, page)
+        problem = page_rules.misreading(page)
+        if problems is None or not problem:
+            continue
+        if not describe.facts_of(view.layout, path, page).standing.retired:
+            problems.append(problem.at(path))
     return rules
 
 
@@ -105,6 +117,7 @@ def _candidates(view: View) -> dict[str, Entry]:
     if len(pages) <= _MANY_PAGES or not view.catalog.is_filled():
         return pages
     ruling = {row.path for row in view.catalog.pages_that_may_have_rules()}
+    ruling.update(view.catalog.broken_paths())
     return {path: entry for path, entry in pages.items() if path in ruling}
 
 

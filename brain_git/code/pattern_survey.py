@@ -6,12 +6,11 @@ from typing import NamedTuple
 
 from brain_git import progress
 from brain_git.code import covers, moves, pattern_rules, patterns
-from brain_git.code.pattern_files import MAX_BYTES, TOO_LARGE, File, UnsearchableError
+from brain_git.code.pattern_files import MAX_BYTES, TOO_LARGE, File, UnsearchableError, may_be_text
 from brain_git.code.pattern_rules import PageRule
-from brain_git.code.symbols import language_of
 from brain_git.errors import UsageError
 from brain_git.formats.page_rules import FORBID, Rule
-from brain_git.formats.text import clean, is_binary, some
+from brain_git.formats.text import is_binary, legible, some
 from brain_git.git.entries import EXECUTABLE, FILE
 from brain_git.store.view import View
 
@@ -82,10 +81,17 @@ def fill(view: View, standings: Sequence[Standing]) -> None:
     for path, entry in covers.covered(view, anchors).items():
         if entry.mode in (FILE, EXECUTABLE) and view.code.repo.filters.driver(path) != "lfs":
             files.append((path, entry.oid))
-    contents = progress.track(view.code.contents(files), "Trying rules", len(files))
-    for (path, _), data in zip(files, contents, strict=True):
-        if not is_binary(data):
-            _search(path, data, usable)
+    small = []
+    for (path, oid), size in zip(files, view.code.sizes(files), strict=True):
+        if size <= MAX_BYTES:
+            small.append((path, oid))
+        elif may_be_text(path):
+            _search(path, None, usable)
+    contents = progress.track(view.code.contents(small), "Trying rules", len(small))
+    for (path, _), data in zip(small, contents, strict=True):
+        text = legible(data)
+        if not is_binary(text.encode()):
+            _search(path, text, usable)
     for standing in usable:
         standing.problem = _why_no_match(standing)
 
@@ -99,11 +105,10 @@ def _is_usable(standing: Standing) -> bool:
     return standing.problem is None
 
 
-def _search(path: str, data: bytes, standings: Sequence[Standing]) -> None:
-    """Search one file for each rule that holds in it."""
-    language = language_of(path, data)
-    is_small = len(data) <= MAX_BYTES
-    file = File(path, clean(data.decode(errors="replace")) if is_small else "")
+def _search(path: str, text: str | None, standings: Sequence[Standing]) -> None:
+    """Search one file for each rule that holds in it. One that is too large comes with no text."""
+    file = File(path, text or "")
+    language = file.language
     for standing in standings:
         anchors = [anchor for anchor in standing.anchors if covers.matches([anchor], path)]
         if not anchors:
@@ -112,7 +117,7 @@ def _search(path: str, data: bytes, standings: Sequence[Standing]) -> None:
         pattern = patterns.parse(standing.rule.pattern)
         if not pattern.reads(language):
             standing.invalid_in.update(filter(None, [language]))
-        elif not is_small:
+        elif text is None:
             standing.unsearched[path] = TOO_LARGE
         elif list(standing.unsearched.values()).count(patterns.TOO_SLOW) < _MAX_UNSEARCHED:
             try:

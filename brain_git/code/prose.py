@@ -22,6 +22,8 @@ _INSTRUCTIONS = (
     r")$|^(?:agents|claude|(?-i:CONTEXT))\.md$"
 )
 _IMPORT = r"(?m)(?:^|\s)@([\w./-]+\.md)\b"
+_MAX_INSTRUCTION_BYTES = 1_000_000
+TOO_LARGE = "it is over 1 MB, so the names in it were not checked"
 
 
 class Text(NamedTuple):
@@ -29,6 +31,8 @@ class Text(NamedTuple):
     text: str
     """With LF line ends."""
     is_page: bool
+    is_too_large: bool = False
+    """Whether it is an instruction file that is past the limit. Its text is then empty."""
 
     def mentions(self) -> list[Mention]:
         """What it names. Of a page, only the truth counts."""
@@ -57,6 +61,10 @@ def instructions(code: Names) -> list[Text]:
             continue
         seen.add(path)
         try:
+            [size] = code.snapshot.sizes([(path, code.files[path].oid)])
+            if size > _MAX_INSTRUCTION_BYTES:
+                texts.append(Text(path, "", is_page=False, is_too_large=True))
+                continue
             text = as_text(code.snapshot.read(path))
         except GitError:  # A partial clone has left it on a remote that is out of reach.
             continue

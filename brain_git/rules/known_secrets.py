@@ -1,6 +1,5 @@
 """The secrets that `.env` files name, and the mask that hides them in all that we print."""
 
-import codecs
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from brain_git.errors import BrainError
 from brain_git.formats import secret_shapes
 from brain_git.formats.mask import Mask
 from brain_git.formats.secret_shapes import Secret
+from brain_git.formats.text import legible
 from brain_git.git.repository import Repository, global_folder
 from brain_git.store.layout import Layout
 
@@ -73,10 +73,9 @@ def _env_files(folder: Path) -> list[Path]:
 
 
 def _loose_text(file: Path) -> str:
-    """As much of a file as can be read. PowerShell's `>` writes UTF-16."""
+    """As much of a file as can be read."""
     try:
         data = file.read_bytes() if file.is_file() else b""
     except OSError:
         return ""
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if is_wide else "utf-8", "replace")
+    return legible(data)

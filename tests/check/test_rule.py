@@ -195,3 +195,36 @@ def test_rules_hold_however_the_pages_lines_end(ruled, line_end):
     page = "brain/pages/quoting.md"
     ruled.commit({page: ruled.read(page).replace("\n", line_end)})
     assert found(ruled, util="x = shlex.quote(y)\n") == ["fail src/util.py:1"]
+
+
+def test_rules_hold_however_a_page_or_a_file_was_saved(ruled):
+    page = ruled.read("brain/pages/quoting.md").replace("Windows", "Windows, café")
+    code = "x = 1\nshlex.quote(x)\n"
+    saved = [
+        (page.encode("utf-16"), code.replace("\n", "\r")),
+        (page.encode("cp1252"), code.encode("utf-16")),
+    ]
+    for page_bytes, code_bytes in saved:
+        ruled.commit({"brain/pages/quoting.md": page_bytes, "src/util.py": "x = 1\n"})
+        ruled.write("src/util.py", code_bytes)
+        assert found(ruled) == ["fail src/util.py:2"]
+    assert "2 older breaches: src/shell.py:5, src/util.py:2" in ruled.run("doctor", status=1).out
+
+
+def test_rules_that_were_mistyped_by_hand_do_not_pass_in_silence(ruled):
+    typed = {
+        "a": ("[run($$$, shell=True)]", "`run($$$` was cut at a comma"),
+        "b": ("\n  - retries: 10", "`forbid` has something that is not text"),
+        "c": ("\u201ceval\u201d", "is in curly quotes"),
+        "d": ('["regex:a\\sb"]', "not valid YAML"),
+        "e": ("['text:caf\xe9']", "the text is not UTF-8"),
+    }
+    for id, (value, _) in typed.items():
+        page = f"---\ntitle: T\nforbid: {value}\n---\n"
+        ruled.write(f"brain/pages/{id}.md", page.encode("cp1252" if id == "e" else "utf-8"))
+    ruled.write("brain/pages/f.md", "---\nstatus: archived\nforbid: [f(a, b)]\n---\n")
+    ruled.write("brain/pages/g.md", "---\nforbid: ['text:f(', 'f(a, b)']\n---\n")
+    findings = rule.find(changes.uncommitted(workspace(ruled)))
+    assert [one.path for one in findings] == [f"brain/pages/{id}.md" for id in typed]
+    for finding, (_, cause) in zip(findings, typed.values(), strict=True):
+        assert cause in finding.message
