@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from brain_git.audit import debts, github_event, verify
+from brain_git.audit import debts, doctor_vanished, github_event, verify
 from brain_git.audit.affected import Covered
 from brain_git.audit.doctor import attempt, examine
 from brain_git.audit.examination import CheckResult, Examination, score, status_of
@@ -104,11 +104,14 @@ def _summary(steps: Steps, changes: Review, range_name: str | None, *, strict: b
 
 
 def _check_files(view: View) -> Steps:
-    """Run the doctor's checks of the files, and sort their findings into steps."""
+    """Run the doctor's checks of the files, and sort their findings into steps.
+
+    Vanished names are left to `check`, which reports only those that the range removes.
+    """
     view.require_brain()
     steps: Steps = {"reindex": [], "lint-links": [], "doctor": []}
     step_of_check = {index.CHECK: "reindex", links.CHECK: "lint-links"}
-    for finding in examine(view, machine=False).findings:
+    for finding in examine(view, machine=False, skip=[doctor_vanished.CHECK]).findings:
         steps[step_of_check.get(finding.check, "doctor")].append(finding)
     steps["reindex"] = index.for_hand_edits(view, steps["reindex"])
     return steps

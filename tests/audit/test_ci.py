@@ -262,3 +262,14 @@ def test_a_teammate_without_the_program_can_correct_a_page_and_add_one(brain):
     index = "brain/index.md"
     brain.commit({PAGE: f"{brain.read(PAGE)}{entry}\n", index: f"{brain.read(index)}\n{listed}\n"})
     brain.run("ci")
+
+
+def test_it_reports_only_the_names_that_its_range_removes(brain):
+    brain.commit({"src/a.py": "a\n", "src/b.py": "b\n", "AGENTS.md": "`src/a.py`, `src/b.py`\n"})
+    for path in ("src/a.py", "src/b.py"):
+        brain.git("rm", path)
+        brain.commit()
+    [finding] = brain.run("ci", "--range", "HEAD~..HEAD", "--json").json["findings"]
+    assert (finding["check"], finding["path"]) == ("vanished", "src/b.py")
+    brain.commit({"src/c.py": "c\n"})
+    brain.run("ci", "--range", "HEAD~..HEAD", "--strict")
