@@ -119,7 +119,8 @@ def _undoings(undone: list[Undoing]) -> Iterator[Lesson]:
     for found in undone:
         paths = sorted(filter(_is_product, found.overlaps))
         if paths:
-            text = f'this work undoes {found.undone.id[:7]} "{found.undone.subject}"'
+            part = "part of " if found.is_partial else ""
+            text = f'this work undoes {part}{found.undone.id[:7]} "{found.undone.subject}"'
             yield Lesson("undoing", found.undone.id, None, paths, text)
 
 

@@ -158,9 +158,10 @@ def _is_own_draft(diff: Diff, commit: Commit) -> bool:
 
 
 def _finding(diff: Diff, undoing: Undoing, files: list[ChangedFile]) -> Finding:
-    """Word an undoing, on the first of its lines in the file that has most of them."""
+    """Word an undoing, on the first of its lines in the file that shows it best."""
     undone = undoing.undone
-    file = max(files, key=lambda file: (not file.is_deleted, undoing.overlaps[file.path].size))
+    file = max(files, key=lambda file: _weight(file, undoing.overlaps[file.path]))
+    part = "part of " if undoing.is_partial else ""
     by = f"{one_line(undone.author)}, {undone.time.date()}"
     reason = _reason(undone)
     stated = revert_message.parse(undone.message).stated_subject
@@ -169,17 +170,22 @@ def _finding(diff: Diff, undoing: Undoing, files: list[ChangedFile]) -> Finding:
         if not stated:
             reason = f"{undone.subject.rstrip('.')}. {reason}"
     elif stated:
-        text = f'brings back "{stated}", which {undone.id[:7]} took back ({by})'
+        text = f'brings back {part}"{stated}", which {undone.id[:7]} took back ({by})'
     else:
-        text = f"takes back {_label(undone)} ({by})"
+        text = f"takes back {part}{_label(undone)} ({by})"
     if reason:
         text += f": {one_line(_hidden(diff, reason), _REASON_WIDTH)}"
     hint = (
         f"read `git show {undone.id[:7]}`; if you mean it, "
-        f'say "This reverts commit {undone.id[:7]}" and why in your commit message'
+        f'say "This reverts {part}commit {undone.id[:7]}" and why in your commit message'
     )
     line = _line(file, undoing.overlaps[file.path])
     return Finding(CHECK, "warn", file.path, line, one_line(_hidden(diff, text)), hint)
+
+
+def _weight(file: ChangedFile, overlap: Overlap) -> tuple[bool, bool, int]:
+    """How well a file shows an undoing. Old code that returns says more than code that goes."""
+    return not file.is_deleted, bool(overlap.old_code), overlap.size
 
 
 def _hidden(diff: Diff, text: str) -> str:
@@ -216,17 +222,19 @@ def _label(commit: Commit) -> str:
 
 
 def _line(file: ChangedFile, overlap: Overlap) -> int | None:
-    """The first changed line in the hunk that shows most of an undoing."""
+    """The first changed line in the hunk that shows most of an undoing, old code first."""
     if file.is_deleted or not file.hunks:
         return None
-    best = (0, file.hunks[0].line)
+    best = (False, 0)
+    number = file.hunks[0].line
     for hunk in file.hunks:
-        added = _among(file.path, [line.text for line in hunk.added], overlap.returned)
+        added = _among(file.path, [line.text for line in hunk.added], overlap.old_code)
         removed = _among(file.path, [line.text for line in hunk.removed], overlap.gone)
-        count = len(added) + len(removed)
-        if count > best[0]:
-            best = (count, hunk.added[added[0]].number if added else hunk.line)
-    return best[1]
+        weight = (bool(added), len(added) + len(removed))
+        if weight > best:
+            best = weight
+            number = hunk.added[added[0]].number if added else hunk.line
+    return number
 
 
 def _among(path: str, lines: list[str], wanted: set[bytes]) -> list[int]:

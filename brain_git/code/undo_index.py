@@ -1,7 +1,8 @@
 """An index of a long history: for each commit, digests of the few longest lines that it changed.
 
-A change that undoes a commit holds most of its lines, and so some of those. The index is built in
-the background, in a copy that then takes its place, so no reader waits for it.
+A change that undoes a commit holds most of its lines, and so some of those. The longest in
+each of its source files are kept too. The index is built in the background, in a copy that then
+takes its place, so no reader waits for it.
 """
 
 import hashlib
@@ -19,7 +20,7 @@ from brain_git.git.diffs import CommitDiff
 from brain_git.git.repository import Repository
 from brain_git.store.database import IN_LIST, META_TABLE, as_list, read_meta, write_meta
 
-FILE_NAME = "undoings-1.sqlite"
+FILE_NAME = "undoings-2.sqlite"
 """Raise the number when the tables or what goes into them change."""
 
 _LINES_A_SIDE = 3
@@ -28,6 +29,7 @@ _SCHEMA = (
     "CREATE TABLE seen (digest INTEGER PRIMARY KEY)",
     """CREATE TABLE lines (
         digest INTEGER, added INTEGER, id BLOB, path BLOB, among INTEGER,
+        among_in_part INTEGER, part_size INTEGER,
         PRIMARY KEY (digest, added, id, path)
     ) WITHOUT ROWID""",
 )
@@ -39,7 +41,17 @@ class IndexedLine(NamedTuple):
     id: str
     path: str
     among: int
-    """How many of the commit's lines the index has."""
+    """How many longest lines the whole commit has. Zero if this is not one of them."""
+    among_in_part: int
+    """How many its patch to this file has. Zero if that does not count by itself."""
+    part_size: int
+    """How many lines that patch has in all."""
+
+
+class _Line(NamedTuple):
+    essence: bytes
+    is_added: bool
+    path: str
 
 
 class UndoIndex:
@@ -86,9 +98,9 @@ class UndoIndex:
         if not self.exists:
             return
         by_digest = {_digest(line): line for line in lines}
-        rows = self._select("SELECT digest, added, id, path, among FROM lines", by_digest)
-        for digest, added, id, path, among in rows:
-            yield by_digest[digest], bool(added), IndexedLine(id.hex(), os.fsdecode(path), among)
+        query = "SELECT digest, added, id, path, among, among_in_part, part_size FROM lines"
+        for digest, added, id, path, *counts in self._select(query, by_digest):
+            yield by_digest[digest], bool(added), IndexedLine(id.hex(), os.fsdecode(path), *counts)
 
     def extend_later(self, tip: str, limit: int) -> bool:
         """Have another process run `extend`, unless one is at it. False if none may be started."""
@@ -118,7 +130,8 @@ class UndoIndex:
             if not self.exists:
                 connection.executescript(";".join(_SCHEMA))
             for commit in self._read(unread):
-                connection.executemany("REPLACE INTO lines VALUES (?, ?, ?, ?, ?)", _rows(commit))
+                rows = _rows(commit)
+                connection.executemany("REPLACE INTO lines VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
             digests = [(_id_digest(id),) for id in unread]
             connection.executemany("REPLACE INTO seen VALUES (?)", digests)
             cut_at = str(limit) if len(ids) > limit else ""
@@ -149,18 +162,32 @@ def _id_digest(id: str) -> int:
     return int(id[:15], 16)
 
 
-def _rows(commit: CommitDiff) -> Iterator[tuple[int, bool, bytes, bytes, int]]:
-    """A row for each of the longest lines that a commit added, and of those that it removed."""
+def _rows(commit: CommitDiff) -> Iterator[tuple[int, bool, bytes, bytes, int, int, int]]:
+    """A row for each of the longest lines of a commit, and of each of its parts."""
+    core = undo_lines.core(commit.files)
+    of_commit = _longest(core)
+    part_counts = dict.fromkeys(of_commit, (0, 0))
+    for part in undo_lines.parts(core):
+        of_part = _longest([part])
+        part_counts |= dict.fromkeys(of_part, (len(of_part), part.size))
+    id = bytes.fromhex(commit.id)
+    for line, counts in part_counts.items():
+        among = len(of_commit) if line in of_commit else 0
+        yield _digest(line.essence), line.is_added, id, os.fsencode(line.path), among, *counts
+
+
+def _longest(core: list[undo_lines.Patch]) -> list[_Line]:
+    """The few longest lines that some patches added, and the few longest that they removed."""
     added: dict[bytes, str] = {}
     removed: dict[bytes, str] = {}
-    for patch in undo_lines.core(commit.files):
+    for patch in core:
         added |= dict.fromkeys(patch.added, patch.file.path)
         removed |= dict.fromkeys(patch.removed, patch.file.path)
-    among = min(len(added), _LINES_A_SIDE) + min(len(removed), _LINES_A_SIDE)
+    longest = []
     for is_added, paths in ((True, added), (False, removed)):
         by_length = sorted(paths, key=lambda line: (len(line), line))
-        for line in by_length[-_LINES_A_SIDE:]:
-            yield _digest(line), is_added, bytes.fromhex(commit.id), os.fsencode(paths[line]), among
+        longest += [_Line(line, is_added, paths[line]) for line in by_length[-_LINES_A_SIDE:]]
+    return longest
 
 
 def build(repo: Repository, tip: str, limit: int) -> None:

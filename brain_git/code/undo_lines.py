@@ -40,6 +40,8 @@ _LAYOUT = b" \t\r\f\v\"'`\\(){},;"
 _LONGEST_RUN = 10
 _MANY_LINES = 300
 """With more changed lines in a file than this, a run has at most two."""
+_MOST_PARTS = 20
+"""A commit to more source files is a sweep, in which no one file matters."""
 
 
 @lru_cache(maxsize=4096)
@@ -192,6 +194,13 @@ def core(files: Sequence[FileDiff]) -> list[Patch]:
     return []
 
 
+def parts(core: list[Patch]) -> list[Patch]:
+    """The patches that also count each by itself: those to source code, unless they are many."""
+    if not 1 < len(core) <= _MOST_PARTS:
+        return []
+    return [patch for patch in core if kind(patch.file.path) == "source"]
+
+
 class Overlap(NamedTuple):
     """The lines of a patch that an edit takes back."""
 
@@ -199,6 +208,12 @@ class Overlap(NamedTuple):
     gone: set[bytes]
     is_in_place: bool
     """Whether some of them come or go beside the same neighbour as in the patch."""
+    moved_back: set[bytes]
+    """The lines that the patch only moved, and that are back between their old neighbours."""
+
+    @property
+    def old_code(self) -> set[bytes]:
+        return self.returned | self.moved_back
 
     @property
     def size(self) -> int:
@@ -224,7 +239,27 @@ def taken_back(patch: Patch, edit: Edit) -> Overlap:
         if edit.replaces(new, old):
             returned |= patch.removed.intersection(old)
             gone |= patch.added.intersection(new)
-    return Overlap(returned, gone, returns_in_place or goes_in_place)
+    moved_back = _moved_back(patch, edit) if returned or gone else set()
+    return Overlap(returned, gone, returns_in_place or goes_in_place, moved_back)
+
+
+def _moved_back(patch: Patch, edit: Edit) -> set[bytes]:
+    """Find the lines that a patch moved and an edit puts back between their old neighbours."""
+    path = patch.file.path
+    hunks = [line for hunk in patch.file.hunks for line in hunk]
+    moved = set(_code_lines(path, _side(hunks, b"<"))) & set(_code_lines(path, _side(hunks, b">")))
+    if not moved:
+        return set()
+    old_places = set()
+    for hunk in patch.file.hunks:
+        old_places |= _places(_code_lines(path, _side(hunk, b"< ")))
+    restored = (old_places & _places(edit.after)) - _places(edit.before)
+    return {line for _, line, _ in restored if line in moved}
+
+
+def _places(lines: list[bytes]) -> set[tuple[bytes, bytes, bytes]]:
+    """Each line between its two neighbours."""
+    return set(zip(lines, lines[1:], lines[2:], strict=False))
 
 
 def _replacements(file: FileDiff) -> Iterator[tuple[list[bytes], list[bytes]]]:

@@ -4,11 +4,12 @@
     History.undoer_of(id)      Which later commit took this one back?
 
 Candidates come from the log of the changed files and, in a long history, from the index. Each is
-then read whole. A commit is undone by a change that holds most of its diff backwards.
+then read whole. A commit is undone by a change that holds most of its diff backwards, and
+partly undone by one that holds most of its diff to one source file.
 """
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -36,6 +37,8 @@ _MOST_OF_CHANGE = 0.8
 _FEW_LINES = 4
 """Fewer lines than this can match by chance, so they must also be in the same place."""
 _LONG_SWAP = 30
+_OLD_LINES_OF_PART = 2
+"""Beside other work, a partial undoing must bring back so many lines."""
 _CANDIDATES = 40
 _CONTEXT = 3
 
@@ -47,6 +50,8 @@ class Undoing(NamedTuple):
     """If that had itself taken back a commit, the one that now comes back."""
     overlaps: dict[str, Overlap]
     """The lines that show it, by the path of the changed file."""
+    is_partial: bool = False
+    """Whether the commit is undone only in these files."""
 
 
 class _Match(NamedTuple):
@@ -85,8 +90,7 @@ class _Match(NamedTuple):
             return True
         if not any(undo_lines.kind(path) == "source" for path in self.overlaps):
             return False
-        source = [edit for edit in edits if undo_lines.kind(edit.path) == "source"]
-        return self.size >= _MOST_OF_CHANGE * sum(edit.size for edit in source)
+        return _is_most_of_change(self.overlaps, edits)
 
 
 class History:
@@ -107,7 +111,10 @@ class History:
         """Whether git could not read an old version of a file, as in a partial clone."""
 
     def undoings(self, edits: Sequence[Edit]) -> list[Undoing]:
-        """The commits that these edits undo, the latest first. No two are for the same lines."""
+        """The commits that these edits undo wholly and then those undone in part, the latest first.
+
+        No two are for the same lines.
+        """
         edits = [edit for edit in edits if edit.size and undo_lines.kind(edit.path) != "other"]
         if not edits:
             return []
@@ -126,7 +133,15 @@ class History:
             match = backwards.get(commit.id) or self._match(commit.id, edits)
             if match.size and (match.is_evidence(edits) or _is_revert(commit)):
                 found.append(Undoing(commit, originals.get(commit.id), match.overlaps))
+        found += self._partial_undoings([id for id in ids if id not in undone], edits)
         return _distinct(found)
+
+    def _partial_undoings(self, ids: list[str], edits: Sequence[Edit]) -> list[Undoing]:
+        """Those of the commits that the edits take back in some source files, the latest first."""
+        overlaps = {id: _undone_parts(self._diffs[id], edits) for id in ids}
+        commits = self._in_history([id for id in ids if overlaps[id]])
+        commits.sort(key=lambda commit: commit.time, reverse=True)
+        return [Undoing(commit, None, overlaps[commit.id], is_partial=True) for commit in commits]
 
     def _in_history(self, ids: list[str]) -> list[Commit]:
         """Those of the commits that lead to the base. The index holds other branches too."""
@@ -205,7 +220,10 @@ class History:
         lost = set().union(*(edit.lost for edit in edits))
         names = _names(edits)
         hits: dict[tuple[str, bool], list[IndexedLine]] = defaultdict(list)
-        for line, was_added, hit in self.index.hits(gained | lost):
+        found = list(self.index.hits(gained | lost))
+        for line, was_added, hit in found:
+            if not hit.among:
+                continue
             if line in gained:
                 hits[hit.id, was_added].append(hit)
             if line in lost:
@@ -217,6 +235,8 @@ class History:
             # One line in a file of another name is a coincidence, and very common.
             if not is_elsewhere or len(its_hits) > 1:
                 shares[id] = max(shares.get(id, 0), share)
+        for id in _with_likely_part(found, edits):
+            shares[id] = max(shares.get(id, 0), _LIKELY)
         return shares
 
     def _logged(self, unread: list[str], edits: Sequence[Edit]) -> dict[str, float]:
@@ -234,6 +254,8 @@ class History:
             for commit in self._log(walk, paths):
                 core = undo_lines.core(commit.files)
                 shares[commit.id] = max(_rough_share(core, way) for way in both_ways)
+                if _has_likely_part(core, edits):
+                    shares[commit.id] = max(shares[commit.id], _LIKELY)
                 births[commit.id] += [file.path for file in commit.files if not file.old_path]
             for id, born in births.items():
                 former = self._former_names(id, born) - followed
@@ -296,6 +318,68 @@ class History:
             if edit:
                 overlaps[edit.path] = undo_lines.taken_back(patch, edit)
         return _Match({path: found for path, found in overlaps.items() if found.size}, wanted)
+
+
+def _undone_parts(commit: CommitDiff, edits: Sequence[Edit]) -> dict[str, Overlap]:
+    """The source files in which the edits take back a commit and do little else.
+
+    Empty unless some old code returns, or these files are most of the change.
+    """
+    overlaps = {}
+    for part, edit in _comparable_parts(undo_lines.core(commit.files), edits):
+        overlap = undo_lines.taken_back(part, edit)
+        is_undone = _Match({edit.path: overlap}, part.size).holds
+        if is_undone and overlap.size >= _MOST_OF_CHANGE * edit.size:
+            overlaps[edit.path] = overlap
+    old_lines = sum(len(overlap.old_code) for overlap in overlaps.values())
+    if old_lines >= _OLD_LINES_OF_PART or _is_most_of_change(overlaps, edits):
+        return overlaps
+    return {}
+
+
+def _is_most_of_change(overlaps: dict[str, Overlap], edits: Sequence[Edit]) -> bool:
+    """Whether the lines that are taken back are most of what the edits do to source code."""
+    source = [edit for edit in edits if undo_lines.kind(edit.path) == "source"]
+    size = sum(overlap.size for overlap in overlaps.values())
+    return size >= _MOST_OF_CHANGE * sum(edit.size for edit in source)
+
+
+def _comparable_parts(core: list[Patch], edits: Sequence[Edit]) -> Iterator[tuple[Patch, Edit]]:
+    """Each part of a commit with the edit of its file, unless that edit is far larger.
+
+    Files that are deleted or emptied are left out: nobody does that by saving a stale copy.
+    """
+    by_name = _by_old_name(edits)
+    for part in undo_lines.parts(core):
+        edit = by_name.get(part.file.path)
+        if edit and edit.after and part.size >= _MOST_OF_CHANGE * edit.size:
+            yield part, edit
+
+
+def _has_likely_part(core: list[Patch], edits: Sequence[Edit]) -> bool:
+    """Whether the edits seem to take back one part of a commit."""
+    pairs = _comparable_parts(core, edits)
+    return any(_rough_share([part], [edit]) >= _LIKELY for part, edit in pairs)
+
+
+def _with_likely_part(
+    hits: list[tuple[bytes, bool, IndexedLine]], edits: Sequence[Edit]
+) -> list[str]:
+    """The indexed commits of which the edits seem to take back one part."""
+    by_name = _by_old_name(edits)
+    counts: Counter[tuple[str, str, int]] = Counter()
+    for line, was_added, hit in hits:
+        edit = by_name.get(hit.path)
+        if not edit or hit.part_size < _MOST_OF_CHANGE * edit.size:
+            continue
+        if line in (edit.lost if was_added else edit.gained):
+            counts[hit.id, hit.path, hit.among_in_part] += 1
+    return [id for (id, _, among), count in counts.items() if count >= _LIKELY * among]
+
+
+def _by_old_name(edits: Sequence[Edit]) -> dict[str, Edit]:
+    """The edits by the path that each file had before, or that a new one gets."""
+    return {edit.old_path or edit.path: edit for edit in edits}
 
 
 def _distinct(undoings: list[Undoing]) -> list[Undoing]:

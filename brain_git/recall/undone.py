@@ -80,7 +80,8 @@ def by_staged(repo: Repository, tip: str) -> list[Commit]:
         if _is_large(before, path) or _is_large(after, path):
             continue
         edits.append(Edit.between(path, path, before.read(path) or b"", after.read(path) or b""))
-    return [undoing.undone for undoing in History(repo, tip, _SECONDS).undoings(edits)]
+    undoings = History(repo, tip, _SECONDS).undoings(edits)
+    return [undoing.undone for undoing in undoings if not undoing.is_partial]
 
 
 def _is_large(snapshot: Snapshot, path: str) -> bool:

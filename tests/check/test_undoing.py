@@ -184,3 +184,33 @@ def test_a_fix_that_wrapped_its_line_is_undone_by_an_edit_within_the_wrapping(re
     [message] = messages(repo, {"jobs.py": wrapped})
     assert "Skip taken jobs" in message and message.endswith("): Based on #12 by Ann.")
     assert messages(repo, {"jobs.py": fixed.replace("is_taken", "is_done")}) == []
+
+
+@pytest.mark.parametrize("is_indexed", [False, True])
+def test_one_stale_file_takes_back_part_of_a_commit(repo, is_indexed):
+    stale = TEN.replace("prepare", "warm_up")
+    repo.commit({"jobs.py": stale, "mail.py": TWO})
+    long_lines = "".join(f"LIMIT_{name * 40} = 2\n" for name in "UVWXYZ")
+    fix = repo.commit({"jobs.py": TWO, "limits.py": long_lines}, "Try only twice")
+    if is_indexed:
+        undo_index.build(workspace(repo).home, fix, 100)
+    [finding], _ = check(repo, {"jobs.py": stale, "mail.py": TWO + OTHER_WORK})
+    assert finding.place == "jobs.py:5"
+    assert finding.message.startswith(f'takes back part of {fix[:7]} "Try only twice"')
+    assert check(repo, {}, messages=["Tidy\n\n" + finding.hint.split('"')[1]])[0] == []
+    assert messages(repo, {"jobs.py": stale + OTHER_WORK}) == []
+    repo.git("reset", "--hard")
+    repo.commit({"mail.py": GUARDED, "cancel.py": OTHER_WORK, "jobs.py": GUARDED})
+    repo.git("rm", "cancel.py")
+    assert messages(repo, {}) == []
+
+
+def test_it_points_at_code_that_moves_back_and_not_at_a_helper_that_goes(repo):
+    late = GUARDED.replace("    job.prepare()\n", "").replace("lock()", "lock()\n    job.prepare()")
+    repo.commit({"jobs.py": late, "helpers.py": "import os\n"})
+    fixed = {"jobs.py": GUARDED + "    cancel(job)\n", "helpers.py": "import os\n" + OTHER_WORK}
+    repo.commit(fixed, "Prepare first")
+    [partial], _ = check(repo, {"jobs.py": late})
+    [whole], _ = check(repo, {"helpers.py": "import os\n"})
+    assert (partial.place, whole.place) == ("jobs.py:7", "jobs.py:7")
+    assert ("part of" in partial.message, "part of" in whole.message) == (True, False)
