@@ -31,9 +31,11 @@ docs: .venv/ready
 	.venv/bin/python -m docs.generate
 	.venv/bin/python -m docs.replay
 
+# Most installed modules are never imported, so Python compiles the others as they are needed.
+unexport PYTHONDONTWRITEBYTECODE
 .venv/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install -q -c constraints.txt -e '.[dev]'
+	.venv/bin/pip install -q --no-compile -c constraints.txt -e '.[dev]'
 	touch $@
 
 .venv-lowest/ready: .venv/ready
