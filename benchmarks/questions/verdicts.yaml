@@ -25,6 +25,13 @@ undoing:
     - curl 937899a3
     - hono 49ce5376
     - hono a60e46ae
+    # Part of a commit is undone on purpose. These were judged without their diffs.
+    - caddy 25dea290
+    - click 11bfb2c9
+    - click 1602436c
+    - hono 03fc36f7
+    - hono 68808453
+    - hono 86270100
 
 # Right: the sentence offers the name as this repository's now, and it is not there.
 vanished:
