@@ -20,6 +20,8 @@ class Key(StrEnum):
     """Where the page's news, or the skill, on the line before came from."""
     UNDOES = "Brain-Undoes"
     """The commit that an `undo` took back."""
+    UNCOMMITTED = "Brain-Uncommitted"
+    """How many files had uncommitted edits that the write took in or replaced."""
     OVERRIDE = "Brain-Override"
     """A person's reason for letting a breach of the history rule stand."""
 

@@ -3,11 +3,13 @@
 import os
 import posixpath
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from brain_git.errors import BrainError
-from brain_git.formats.text import some
+from brain_git.formats.text import count, some
+from brain_git.formats.trailers import Key, Record
 from brain_git.git import entries
 from brain_git.git.entries import EXECUTABLE, FILE, SUBMODULE, SYMLINK, Difference, Entry
 from brain_git.git.index import Index, unmerged
@@ -40,6 +42,8 @@ class Draft:
         """The edits that make the work tree differ from what it is."""
         self.tree: str | None = None
         """The commit's tree, once it is stored."""
+        self.uncommitted: Difference = {}
+        """The user's edits that the commit takes in or replaces: each file as it was on disk."""
         self._found: Difference = {}
         """What was on disk at each path when its edit was placed."""
         self._stamps: dict[str, entries.FileStamp | None] = {}
@@ -81,9 +85,15 @@ class Draft:
 
     def described(self) -> Change:
         """The change as the commit's message tells of it: by name only, if a file is encrypted."""
-        if not self.change.commit and self.repo.filters.encrypted(self.committed):
-            return record.discreet(self.change)
-        return self.change
+        change = self.change
+        if self.uncommitted:
+            trailers = Record()
+            trailers.extend(change.record)
+            trailers.add(Key.UNCOMMITTED, count(len(self.uncommitted), "file"))
+            change = replace(change, record=trailers)
+        if not change.commit and self.repo.filters.encrypted(self.committed):
+            return record.discreet(change)
+        return change
 
     def is_on_disk(self, path: str) -> bool:
         """Whether a file or a link is at this path.
@@ -122,6 +132,7 @@ class Draft:
         """Put an edit in `written` if it changes the disk, in `committed` if it changes HEAD."""
         self.committed.pop(path, None)
         self.written.pop(path, None)
+        self.uncommitted.pop(path, None)
         self._stamps[path] = entries.stamp(self.repo.top / path)
         old = self.base.entry(path)
         disk = self._on_disk(path, old)
@@ -138,6 +149,28 @@ class Draft:
                 self._keep_copy(path, edit, commits=commits)
         if commits and old != edit.entry and edit.owner is not Owner.LOCAL:
             self._commit(path, edit)
+        is_edited = disk != old and not _is_submodule(old, disk)
+        if commits and is_edited and self._takes_edits(path, edit):
+            self._note_uncommitted(path, disk)
+
+    def _takes_edits(self, path: str, edit: Edit) -> bool:
+        """Whether the user's edits to a file join the commit, or are knowingly overwritten."""
+        if edit.owner is Owner.GENERATED:
+            return path in self.change.expected  # As `--force` does. No index is expected.
+        return edit.owner in (Owner.BRAIN, Owner.OFFERED)
+
+    def _note_uncommitted(self, path: str, disk: Entry | None) -> None:
+        """Note a file as the user had it, so that `undo` can put it back.
+
+        What the write moves away, or records the former places of, comes back by those.
+        """
+        if self.stages or self.change.commit or self.change.former_places:
+            return
+        if not disk and os.path.lexists(self.repo.top / path):
+            return
+        self.uncommitted[path] = disk
+        if disk and path in self.written and path not in self._replaced:
+            self._replaced[path] = entries.read_disk(self.repo.top / path) or b""
 
     def _on_disk(self, path: str, old: Entry | None) -> Entry | None:
         """What the checkout will find at a path, whose committed entry is `old`."""
@@ -330,6 +363,12 @@ class Draft:
         # A filter that salts its output gives another id each time.
         for file, oid in zip(files, ids, strict=False):
             self._set_id(file.path, oid)
+        copy_ids = dict(zip(self._replaced, ids[len(files) :], strict=True))
+        for path, disk in self.uncommitted.items():
+            if disk and path in self.written:
+                self.uncommitted[path] = Entry(disk.mode, copy_ids[path])
+            elif disk:
+                self.uncommitted[path] = self.committed[path].entry
 
     def _set_id(self, path: str, oid: str) -> None:
         """Give the edit at a path the id under which its blob was stored."""

@@ -29,7 +29,7 @@ from brain_git.git.refs import RaceError
 from brain_git.git.repository import Repository
 from brain_git.git.snapshot import Snapshot
 from brain_git.store.change import Move
-from brain_git.write import disk, moves
+from brain_git.write import disk, moves, uncommitted
 from brain_git.write.disk import Stamps
 from brain_git.write.draft import Draft
 
@@ -424,7 +424,7 @@ def _as_race(error: CommandError) -> BrainError:
 
 
 def _moves_of(draft: Draft, new: str | None) -> list[Move]:
-    """The write's moves in order, with the record of where adopted skills were."""
+    """The write's moves in order, with the records that `undo` needs."""
     change = draft.change
     late = list(change.moves.after)
     members = [step for step in late if step.kind in moves.MEMBER_EDITS]
@@ -438,6 +438,8 @@ def _moves_of(draft: Draft, new: str | None) -> list[Move]:
         if members:
             file = moves.member_edits_of(draft.repo, commit)
             late.append(Move("record", json.dumps(members), str(file)))
+    if new and draft.uncommitted:
+        late.append(uncommitted.recording(draft.repo, new, draft.uncommitted))
     if late:
         # Once this step is counted, the journal knows that the checkout is complete.
         late.insert(0, Move("record", "", "checked-out"))

@@ -29,7 +29,7 @@ def test_a_hand_edit_lands_with_its_entry_and_the_index(queue):
     )
     assert queue.git("log", "-1", "--format=%B").strip() == (
         "brain: edit queue: One fewer service\n\n"
-        "Brain-Op: commit\nBrain-Source: review\nBrain-Page: queue"
+        "Brain-Op: commit\nBrain-Source: review\nBrain-Page: queue\nBrain-Uncommitted: 1 file"
     )
     assert (queue.changed(), queue.status) == (["brain/index.md", PAGE], [])
     assert verify_says(queue) == []

@@ -293,9 +293,73 @@ def test_skill_files_that_git_ignores_follow_the_lock(brain, registry):
     assert not (brain / skill).exists()
 
 
-def test_removing_a_plain_page_that_the_operation_took_in_is_said(shared):
+def test_a_plain_page_that_the_operation_took_in_is_untracked_again(shared):
     shared.write("brain/pages/draft.md", "My own words.\n")
     shared.run("set-tags", "--id", "draft", "--tags", "x")
-    assert "removed brain/pages/draft.md; `git brain undo HEAD`" in shared.run("undo").err
-    shared.run("undo", "HEAD")
-    assert shared.read("brain/pages/draft.md").endswith("My own words.\n")
+    assert "removed" not in shared.run("undo").err
+    assert shared.read("brain/pages/draft.md") == "My own words.\n"
+    assert shared.status == ["?? brain/pages/draft.md"]
+
+
+QUEUE = "brain/pages/queue.md"
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        ["update-truth", "queue", "--summary", "Faster"],
+        ["append-timeline", "queue", "--kind", "note", "--summary", "Seen"],
+        ["rename-page", "queue", "jobs"],
+        ["commit", "-m", "Why"],
+    ],
+    ids=lambda write: write[0],
+)
+def test_edits_that_a_write_took_in_come_back_uncommitted(shared, write):
+    shared.replace(QUEUE, "First.", "First. By hand.")
+    edited = page_of(shared).truth
+    shared.run(*write, stdin=f"{edited}\n\nRedis.")
+    assert "are back in the work tree" in shared.run("undo").err
+    assert page_of(shared).truth == edited
+    assert "By hand" not in shared.git("show", f"HEAD:{QUEUE}")
+    assert shared.git("diff", "--name-only", "HEAD").split() == [QUEUE]
+    assert not shared.git("diff", "--cached")
+    shared.run("commit", "-m", "After all")
+    assert_sound(shared)
+
+
+def test_an_untracked_page_comes_back_as_it_was(shared):
+    shared.create_page("cache", "It holds.", "--no-commit")
+    shared.git("checkout", "--", ".")
+    note(shared, "Seen", "cache")
+    shared.run("undo")
+    assert page_of(shared, "cache").status == "active"
+    assert "status: archived" in shared.git("show", "HEAD:brain/pages/cache.md")
+
+
+def test_edits_that_cannot_come_back_are_named_with_a_command(shared, tmp_path):
+    shared.replace(QUEUE, "First.", "First. By hand.")
+    note(shared, "Seen")
+    shows = f"`git show {shared.head[:7]}` shows those"
+    assert shows in shared.clone(tmp_path / "other").run("undo", "HEAD").err
+    shared.git("prune", "--expire=now")
+    assert shows in shared.run("undo").err
+
+
+@pytest.mark.parametrize("flags", [[], ["--force"]])
+def test_edits_to_a_skill_come_back_after_its_update_is_undone(brain, tmp_path, flags):
+    registry = Sandbox.create(tmp_path / "registry")
+    text = "---\nname: pdf\ndescription: Reads PDFs.\n---\nOne.\n\nTwo.\n\nThree.\n"
+    registry.commit({"skills/pdf/SKILL.md": text})
+    brain.run("install", "pdf", "--from", registry.path)
+    registry.commit({"skills/pdf/SKILL.md": text.replace("One.", "First.")})
+    mine = {
+        ".claude/skills/pdf/SKILL.md": text + "Mine.\n",
+        ".claude/skills/pdf/notes.md": "Too.\n",
+    }
+    for path, content in mine.items():
+        brain.write(path, content)
+    before = brain.status
+    brain.run("update", *flags)
+    brain.run("undo")
+    assert {path: brain.read(path) for path in mine} == mine
+    assert brain.status == before

@@ -1,5 +1,8 @@
 """`undo`: merge a commit's inverse into HEAD. A conflict means that later work depends on it."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
 from brain_git.errors import BrainError, NotFoundError
 from brain_git.formats.text import some
 from brain_git.formats.trailers import Key, Record
@@ -12,8 +15,9 @@ from brain_git.git.snapshot import Snapshot, Staged
 from brain_git.history import redactions
 from brain_git.history.merge.snapshots import merge_snapshots, moves
 from brain_git.history.redactions import Redaction
-from brain_git.history.undo import pages, skills, target
+from brain_git.history.undo import pages, skills, target, uncommitted
 from brain_git.history.undo.pages import PageStep
+from brain_git.history.undo.uncommitted import HandEdits
 from brain_git.rules import append_only
 from brain_git.store import view as views
 from brain_git.store.change import Change, Edit, Result
@@ -25,21 +29,37 @@ from brain_git.write.workspace import Workspace
 _NAME_UP_TO = 3
 
 
+class _Undo(NamedTuple):
+    change: Change
+    back: HandEdits
+
+
 def undo(workspace: Workspace, commit: str | None = None) -> Result:
     """Take back a commit with a new one. By default, the last operation that still stands."""
-    return workspace.write(lambda view: _chosen(view, commit))
+    back = HandEdits()
+
+    def operation(view: View) -> Change:
+        nonlocal back
+        change, back = _chosen(view, commit)
+        return change
+
+    done = workspace.write(operation)
+    if not done.paths:
+        return done
+    notes = uncommitted.give_back(workspace.repo, back, dry_run=workspace.options.dry_run)
+    return replace(done, notes=done.notes + notes)
 
 
-def _chosen(view: View, name: str | None) -> Change:
+def _chosen(view: View, name: str | None) -> _Undo:
     """The change that undoes the named commit, or else the last operation with an effect left."""
     if name is not None:
         return _take_back(view, target.named(view.repo, name))
     passed: list[str] = []
     for standing in target.standing(view.repo):
-        change = _take_back(view, standing)
+        change, back = _take_back(view, standing)
         if change.edits:
             change.notes = passed + change.notes
-            return change
+            return _Undo(change, back)
         # One that was reverted by hand leaves nothing to commit, and would block the way for ever.
         passed.append(f"passed over {standing.id[:7]}, whose effect is gone")
     raise NotFoundError(
@@ -48,7 +68,7 @@ def _chosen(view: View, name: str | None) -> Change:
     )
 
 
-def _take_back(view: View, commit: Commit) -> Change:
+def _take_back(view: View, commit: Commit) -> _Undo:
     """Merge the commit's inverse into HEAD. An uncommitted edit to one of its files stops this."""
     repo = view.repo
     own = Places(view).own(commit)
@@ -73,9 +93,10 @@ def _take_back(view: View, commit: Commit) -> Change:
         now = later.get(step.path, step.path)
         pages.explain(merged, change, commit, step, agree(step.path, now, step.old_path)[0])
     _refuse_staged(head, change)
-    change.notes += _removals(view, commit, change)
+    back = uncommitted.plan(head.after(change), commit, redacted)
+    change.notes += _removals(view, commit, change, back)
     skills.follow_lock(view, head, merged, change, commit)
-    return change
+    return _Undo(change, back)
 
 
 def _merged_inverse(
@@ -119,10 +140,10 @@ def _empty_undo(view: View, commit: Commit, redacted: list[Redaction]) -> Change
     return Change(subject, record=record)
 
 
-def _removals(view: View, commit: Commit, change: Change) -> list[str]:
-    """Name the pages that the undo deletes: the commit may have adopted an untracked page."""
+def _removals(view: View, commit: Commit, change: Change, back: HandEdits) -> list[str]:
+    """Name the pages that the undo deletes and does not give back: one may have been untracked."""
     deleted = [path for path, edit in change.edits.items() if not edit.entry]
-    gone = [path for path in deleted if view.layout.is_page(path)]
+    gone = [path for path in deleted if view.layout.is_page(path) and path not in back.edits]
     may_have_moved = any(not step.new for step in commit.changes.values())
     if not gone or may_have_moved:
         return []
