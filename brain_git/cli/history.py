@@ -106,7 +106,7 @@ def _print_sync(done: "Synced") -> None:
     if output.mode.json:
         output.written(done)
         return
-    output.diff(done.diff or "")
+    output.preview(done)
     output.line(f"{done.upstream}: {_sync_summary(done)}")
 
 
@@ -135,7 +135,7 @@ def _print_resolution(done: "Resolution") -> None:
     if output.mode.json:
         output.written(_resolution_json(done), ok=not done.conflicts)
         return
-    output.diff(done.diff or "")
+    output.preview(done)
     verb = "resolved" if done.diff is None else "would resolve"
     for path in done.resolved:
         output.line(f"{verb} {one_line(path)}")

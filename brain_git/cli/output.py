@@ -189,6 +189,18 @@ def diff(patch: str) -> None:
         line(Styled(text.rstrip("\r"), style))
 
 
+def preview(done: "Result") -> None:
+    """Print a dry run's diff, and after it the list of its files if they are more than a few.
+
+    The list goes to stderr, so that the output stays a patch.
+    """
+    diff(done.diff or "")
+    if done.diff and len(done.paths) > _FEW:
+        line(f"{count(len(done.paths), 'file')} would change:", err=True)
+        for path in done.paths:
+            line("  ", one_line(path), err=True)
+
+
 def json(value: object) -> None:
     """Print a value as JSON, which is indented on a terminal."""
     indent = 2 if sys.stdout.isatty() else None
@@ -248,7 +260,7 @@ def result(done: "Result", nothing: str = "nothing to change", *, ok: bool = Tru
     elif not done.paths and not done.commit:
         line(aimed(nothing))
     elif done.diff is not None:
-        diff(done.diff)
+        preview(done)
         note(f"dry run; nothing was changed ({done.subject})")
     elif done.commit:
         line(Styled(f"[{done.commit[:7]}] ", "yellow"), done.subject)
