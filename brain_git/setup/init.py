@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from brain_git.agents import in_use
-from brain_git.clone import ci_files, hooks, machine_file, managers, merge_driver
+from brain_git.clone import ci_files, framework, hooks, machine_file, managers, merge_driver
 from brain_git.errors import BrainError
 from brain_git.formats.trailers import Record
 from brain_git.git.entries import within
@@ -14,7 +14,7 @@ from brain_git.setup import in_place, manual, personal, prettier, wire
 from brain_git.skills import builtin, unfinished
 from brain_git.store.agents import Agent
 from brain_git.store.change import Change, Result
-from brain_git.store.layout import PREFERENCES, UPDATES_WORKFLOW, Layout, bare_layout
+from brain_git.store.layout import PREFERENCES, UPDATES_WORKFLOW, WORKFLOW, Layout, bare_layout
 from brain_git.store.user_files import add_lines
 from brain_git.store.view import View, committed
 from brain_git.write.workspace import Workspace
@@ -63,6 +63,7 @@ def init(workspace: Workspace, options: InitOptions) -> Result:
             unfinished.hold_back(view, change)
         if is_brain_at_home:
             change.include(for_agents(view))
+        change.subject = _subject(view, change)
         return change
 
     notes = machine_file.settle(workspace)
@@ -144,7 +145,7 @@ def _become_personal(workspace: Workspace, *, is_vault: bool) -> None:
 def _brain_files(view: View, options: InitOptions, agents: Sequence[Agent]) -> Change:
     """All that `init` writes in the repository that holds the brain."""
     _refuse_foreign_folder(view)
-    change = Change(_subject(view, options), record=Record("init"))
+    change = Change(record=Record("init"))
     change.include(_untracked_brain(view))
     if view.layout.boot_files:
         change.include(personal.scaffold(view, options.answers))
@@ -220,17 +221,21 @@ def _is_private(layout: Layout, path: str) -> bool:
     return is_env or path == layout.machine or layout.is_excluded(path)
 
 
-def _subject(view: View, options: InitOptions) -> str:
-    """The subject of the commit, which says what this run of `init` is for."""
+def _subject(view: View, change: Change) -> str:
+    """The subject of the commit, which says what this run of `init` has changed."""
     if not view.is_populated():
         return "start the brain"
     if not view.snapshot.exists(view.layout.lock):
         return "adopt the brain"
+    changed = {path for path, edit in change.edits.items() if edit.data != view.snapshot.read(path)}
+    workflows = changed & {WORKFLOW, UPDATES_WORKFLOW}
     added = []
-    if options.github:
-        added.append("the workflows" if options.updates else "the workflow")
-    if options.pre_commit:
+    if workflows:
+        added.append("the workflows" if len(workflows) > 1 else "the workflow")
+    if framework.CONFIG in changed:
         added.append("the pre-commit hooks")
     if not added:
         return "set up the brain"
+    if changed - workflows - {framework.CONFIG}:
+        return f"set up the brain, with {' and '.join(added)}"
     return f"add {' and '.join(added)}"

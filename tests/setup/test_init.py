@@ -129,3 +129,15 @@ def test_a_folder_called_brain_that_is_the_users_own_is_left_alone(repo):
     before = repo.state()
     assert "brainRoot" in repo.run("init", status=1).err
     assert repo.state() == before
+
+
+def test_a_later_init_has_a_subject_that_is_true_to_its_commit(repo):
+    assert "would change:\n  .claude/" in repo.run("init", "--dry-run").err
+    repo.run("init")
+    repo.create_page("queue")
+    repo.commit({"AGENTS.md": "Ours alone.\n"})
+    flags = ["--source", "acme/git-brain@v1", "--json"]
+    done = repo.run("init", "--github", *flags).json
+    assert "AGENTS.md" in done["paths"]
+    assert done["subject"] == "brain: set up the brain, with the workflow"
+    assert repo.run("init", "--updates", *flags).json["subject"] == "brain: add the workflow"
