@@ -55,6 +55,14 @@ def remove_from(file: Path, texts: Rewrite) -> None:
     else:
         file.unlink()
     _record_of(file).unlink(missing_ok=True)
+    with suppress(OSError):  # It has other files' records.
+        _state_folder().rmdir()
+
+
+def forget_all() -> None:
+    """Delete every record, including those of files that the user has cleaned or deleted."""
+    with suppress(FileNotFoundError):
+        shutil.rmtree(_state_folder())
 
 
 def _write(file: Path, text: str) -> None:
@@ -103,5 +111,8 @@ def _restore(file: Path, original: _Original) -> None:
 
 def _record_of(file: Path) -> Path:
     """Where it is recorded what a file was before our edits."""
-    state = Path.home() / (os.environ.get("XDG_STATE_HOME") or ".local/state")
-    return state / "git-brain" / f"{digest(os.fsencode(file))}.json"
+    return _state_folder() / f"{digest(os.fsencode(file))}.json"
+
+
+def _state_folder() -> Path:
+    return Path.home() / (os.environ.get("XDG_STATE_HOME") or ".local/state") / "git-brain"

@@ -4,6 +4,7 @@ A file that only set-up commands have changed goes back to the blob that it had.
 each piece is taken out, so that the user's edits stay.
 """
 
+import posixpath
 import re
 import shutil
 from collections import defaultdict
@@ -13,12 +14,12 @@ from brain_git.clone import ci_files, framework, managers, use
 from brain_git.errors import BrainError, errors_in
 from brain_git.formats import yaml_read
 from brain_git.formats.sources import BUILTIN
-from brain_git.formats.text import clean
+from brain_git.formats.text import clean, count
 from brain_git.formats.trailers import Record
 from brain_git.git import cache, commits, log
 from brain_git.git.entries import Entry, within
 from brain_git.git.repository import Repository
-from brain_git.setup import hooks, ignore_rules, manual, user_hooks, wire
+from brain_git.setup import home_files, hooks, ignore_rules, manual, user_hooks, wire
 from brain_git.skills import builtin
 from brain_git.skills.inventory import Inventory
 from brain_git.skills.uninstall import uninstall
@@ -41,6 +42,8 @@ def uninit(workspace: Workspace) -> Result:
     if not workspace.layout.implies_global:
         return _leave_repositories(workspace)
     unhooked = user_hooks.uninstall(workspace, [])
+    if not workspace.options.dry_run:
+        home_files.forget_all()
     if not workspace.view().has_brain():  # A write would make it.
         return unhooked
     done = _leave_repositories(workspace)
@@ -60,22 +63,30 @@ def _leave_repositories(workspace: Workspace) -> Result:
         beside = home.write(lambda view: _removal(view, workspace.layout, root))
     notes = _leave_clone(workspace)
     if notes or done.commit:
-        notes += _what_stays(workspace.repo, has_committed=bool(done.commit))
+        notes += _what_stays(workspace.view(), has_committed=bool(done.commit))
     return hooks.together(beside, done, notes)
 
 
-def _what_stays(repo: Repository, *, has_committed: bool) -> list[str]:
-    """Notes on what `uninit` leaves: other clones' hooks, our tags, and the user's cache."""
+def _what_stays(view: View, *, has_committed: bool) -> list[str]:
+    """Notes on what `uninit` leaves: other clones' hooks, the lock, our tags, and the cache."""
+    repo = view.repo
     notes = []
     if has_committed and any(key.startswith("remote.") for key in repo.config):
         notes.append(
             "in other clones the hook checks nothing once they have this commit, "
             "and `git brain uninit` there removes it"
         )
+    if view.snapshot.exists(view.layout.lock):
+        notes.append(
+            f"{posixpath.dirname(view.layout.lock)}/ stays with your skills: it has their sources "
+            "and parameters, which only git brain needs to update them"
+        )
     for folder in _TAG_FOLDERS:
-        if repo.git("for-each-ref", "--count=1", folder):
+        tags = repo.git("for-each-ref", folder).splitlines()
+        if tags:
             notes.append(
-                f"the tags in {folder}/ stay, here and wherever they were pushed; "
+                f"{folder}/ still has {count(len(tags), 'tag')}, since only the built-in skills' "
+                "are deleted, and only in this clone; "
                 f"`git for-each-ref {folder}` lists them, and `git update-ref -d NAME` deletes one"
             )
     if cache.root().is_dir():

@@ -126,7 +126,7 @@ def test_a_clone_that_pulls_the_removal_is_told_once_and_not_stopped(started, tm
     started.git("remote", "add", "mate", mate.path)
     started.git("update-ref", "refs/brain/pdf/1.0", "HEAD")
     said = started.run("uninit", "--yes").err
-    assert "in other clones" in said and "the tags in refs/brain/ stay" in said
+    assert "in other clones" in said and "refs/brain/ still has 1 tag," in said
     mate.write("src/bad.py", "eval(x)\n")
     mate.git("add", "-A")
     mate.run("hook", "check", status=3)
@@ -136,3 +136,19 @@ def test_a_clone_that_pulls_the_removal_is_told_once_and_not_stopped(started, tm
     assert "still has its hook" in mate.run("status").out
     mate.run("uninit", "--yes")
     assert "still has its hook" not in mate.run("status").out
+
+
+def test_it_names_the_lock_that_stays_and_leaves_no_state(repo, sealed, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    (tmp_path / "pdf").mkdir()
+    (tmp_path / "pdf/SKILL.md").write_text("---\nname: pdf\ndescription: Reads PDFs.\n---\nDo.\n")
+    repo.run("init")
+    repo.run("install", "pdf", "--from", tmp_path / "pdf")
+    said = repo.run("uninit", "--yes").err
+    assert "brain/wiki/skills/ stays" in said and "still has 1 tag," in said
+    (sealed / ".claude").mkdir(exist_ok=True)
+    repo.run("install-hooks", "--agent", "-g")
+    assert (tmp_path / "state/git-brain").exists()
+    (sealed / ".claude/settings.json").unlink()
+    repo.run("uninit", "--global", "--yes")
+    assert not (tmp_path / "state/git-brain").exists()
