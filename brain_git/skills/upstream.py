@@ -167,6 +167,7 @@ def _offer(
         if not found and locked.commit:
             found = moved.by_history(fetcher, there, old, locked.commit)
         found = found or _by_likeness(inventory, fetcher, there, old)
+        found = found or _by_siblings(inventory, fetcher, there, old)
     if found:
         return replace(found, registry=source)
     if to:
@@ -237,6 +238,39 @@ def _by_likeness(
     if not alike:
         return None
     return max(alike, key=lambda candidate: (candidate.is_namesake, candidate.likeness)).offer
+
+
+def _by_siblings(
+    inventory: Inventory, fetcher: Fetcher, source: Source, old: Offer
+) -> Offer | None:
+    """The skill of this name in the folder to which the installed skills beside it have moved.
+
+    That finds one that was rewritten too. Its old folder must have no skill left.
+    """
+    locked = inventory.lock.installed[old.name]
+    if old.plugin or locked.via:
+        return None
+    parent, folder = posixpath.split(old.path)
+    offers = _skills_on_offer(fetcher, source, elsewhere_too=False)
+    if any(posixpath.dirname(offer.path) == parent for offer in offers):
+        return None
+    new_parents = set()
+    for name, other in inventory.lock.installed.items():
+        is_beside = posixpath.dirname(other.path or "") == parent and other.url == locked.url
+        if name == old.name or not is_beside:
+            continue
+        heir = _by_likeness(inventory, fetcher, source, Offer.of(name, other, source, old.home))
+        if heir:
+            new_parents.add(posixpath.dirname(heir.path))
+    if len(new_parents) != 1:
+        return None
+    path = posixpath.join(new_parents.pop(), folder)
+    if posixpath.join(path, skill.FILE) in (paths_at_install(fetcher, locked) or ()):
+        return None  # That skill was there all along.
+    for offer in offers:
+        if offer.path == path and fold(offer.name) == fold(old.original or old.name):
+            return offer
+    return None
 
 
 def paths_at_install(fetcher: Fetcher, locked: LockEntry) -> Collection[str] | None:

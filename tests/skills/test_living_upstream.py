@@ -155,3 +155,22 @@ def test_lfs_is_kept_from_a_pointer(repo, team):
     repo.run("install", "alpha")
     assert repo.git("check-attr", "filter", ".claude/skills/alpha/a [1].bin").endswith("specified")
     assert lfs.as_published(lfs.exempted(files(published), published)) == files(published)
+
+
+@pytest.mark.parametrize(("folder", "status"), [("skills", 0), ("others", 1)])
+def test_a_rewritten_skill_is_followed_only_to_where_its_siblings_went(
+    brain, tmp_path, folder, status
+):
+    def publish(parent, name, body):
+        file = tmp_path / "plain" / parent / name / "SKILL.md"
+        file.parent.mkdir(parents=True)
+        file.write_text(f"---\nname: {name}\ndescription: Helps.\n---\n{body}\n")
+
+    publish("old/skills", "branch", "Name it well.")
+    publish("old/skills", "commit", "Say why.")
+    brain.run("install", "branch", "commit", "--from", tmp_path / "plain")
+    shutil.rmtree(tmp_path / "plain/old")
+    publish("skills", "branch", "Name it well.")
+    publish(folder, "commit", "All new words.")
+    brain.run("update", status=status)
+    assert ("All new" in brain.read(".claude/skills/commit/SKILL.md")) == (status == 0)
